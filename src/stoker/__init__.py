@@ -1,0 +1,1 @@
+"""Stoker: an orchestrator for OpenStack that runs Heat templates. See `stoker.stacks`."""

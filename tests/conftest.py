@@ -1,0 +1,65 @@
+"""What every test shares: isolation from the user's files, and the rules for skipping."""
+
+import os
+import socket
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100)
+settings.load_profile("seeded")
+
+LAB_HOME = Path(os.environ.get("LAB_HOME", "~/.cache/stoker-lab")).expanduser()
+LAB_PORTS = {"lab": 5000, "heat": 8004}
+
+
+def _listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def pytest_runtest_setup(item):
+    for tool, port in LAB_PORTS.items():
+        if not item.get_closest_marker(tool):
+            continue
+        if not os.environ.get("STOKER_LAB"):
+            pytest.skip(f"needs the lab: run `tools/lab/{tool} up` and set STOKER_LAB=1")
+        if not _listening(port):
+            pytest.fail(f"STOKER_LAB is set, but `tools/lab/{tool} up` has not been run")
+    if item.get_closest_marker("shared") and not os.environ.get("STOKER_SHARED"):
+        pytest.skip("reads other people's templates: set STOKER_SHARED to their folder")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """Where everything has been provided, as in CI, a skip means that something is broken."""
+    report = yield
+    excused = item.get_closest_marker("shared") and not os.environ.get("STOKER_SHARED")
+    skipped = report.skipped and not hasattr(report, "wasxfail")
+    if skipped and os.environ.get("STOKER_NO_SKIPS") and not excused:
+        report.outcome = "failed"
+        report.longrepr = f"skipped, but STOKER_NO_SKIPS is set: {report.longrepr[-1]}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def _own_files(tmp_path, monkeypatch):
+    """Keep every test away from the user's state, key and clouds."""
+    kept = ("STOKER_SHARED", "STOKER_LAB", "STOKER_NO_SKIPS", "STOKER_TEST_")
+    for name in list(os.environ):
+        if name.startswith(("OS_", "STOKER_")) and not name.startswith(kept):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+
+
+@pytest.fixture(scope="session")
+def shared():
+    return Path(os.environ["STOKER_SHARED"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def lab_clouds():
+    """The lab's clouds.yaml, with the clouds `lab`, `lab-alt` and `lab-admin`."""
+    return LAB_HOME / "etc" / "clouds.yaml"
