@@ -62,4 +62,4 @@ def shared():
 @pytest.fixture(scope="session")
 def lab_clouds():
     """The lab's clouds.yaml, with the clouds `lab`, `lab-alt` and `lab-admin`."""
-    return LAB_HOME / "etc" / "clouds.yaml"
+    return LAB_HOME / "clouds.yaml"

@@ -1,0 +1,1 @@
+"""The words that every other part shares. Nothing here imports the rest of Stoker."""

@@ -1,0 +1,102 @@
+"""A cloud as resource types see it: one project in one region, with errors already classified."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeAlias
+
+Json: TypeAlias = dict[str, Any]
+Query: TypeAlias = Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    status: int
+    headers: Mapping[str, str]
+    """Names are in lower case."""
+    body: bytes
+    json: Any = None
+
+
+@dataclass(frozen=True, slots=True)
+class Collection:
+    """A REST collection: `Collection("network", "/ports", "port", "ports")`.
+
+    `service` is an official service type. `path` is relative to the service's versioned root,
+    which the connection discovers. A key is None where the service does not wrap its bodies.
+    """
+
+    service: str
+    path: str
+    item_key: str | None
+    list_key: str | None
+    detail_path: str | None = None
+    """Where full objects are listed, if `path` gives only summaries."""
+    microversion: str | None = None
+    id_key: str = field(default="id", kw_only=True)
+
+
+class Cloud(Protocol):
+    """Requests that were certainly not carried out are retried here, within the ready timeout:
+    not ready, throttled, busy and expired. So is an unsure read. An unsure write is raised as
+    `Unsure`, unless it is `repeatable`, which PUT, PATCH and DELETE are by default.
+    """
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def region(self) -> str: ...
+
+    @property
+    def project_id(self) -> str: ...
+
+    @property
+    def project_name(self) -> str: ...
+
+    @property
+    def user_id(self) -> str: ...
+
+    @property
+    def roles(self) -> frozenset[str]: ...
+
+    def endpoint(self, service: str, interface: str | None = None) -> str | None:
+        """The catalog's URL, on the connection's own interface by default. None if absent."""
+
+    async def supports(self, service: str, feature: str) -> bool:
+        """Whether the service has a microversion, such as "2.67", or a Neutron extension."""
+
+    async def request(
+        self,
+        service: str,
+        method: str,
+        path: str,
+        *,
+        json: Any = None,
+        data: bytes | None = None,
+        query: Query | None = None,
+        headers: Mapping[str, str] | None = None,
+        microversion: str | None = None,
+        repeatable: bool | None = None,
+    ) -> Reply:
+        """Send one request. `microversion` is the newest that the caller understands."""
+
+    async def get(self, collection: Collection, id: str) -> Json | None:
+        """One object, or None when the service has proved that it is gone."""
+
+    async def list(self, collection: Collection, query: Query | None = None) -> list[Json]:
+        """Every page. Services ignore filters that they do not know, so check what comes back."""
+
+    async def watch(
+        self,
+        collection: Collection,
+        id: str,
+        done: Callable[[Json | None], bool],
+        waiting_for: str,
+    ) -> Json | None:
+        """Wait until `done` accepts the object, or None once it is gone. `done` may raise.
+
+        All who wait on one collection share their requests. The operation's deadline is the limit.
+        """
+
+    def in_region(self, region: str) -> "Cloud":
+        """The same credentials in another region."""

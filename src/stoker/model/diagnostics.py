@@ -1,0 +1,41 @@
+"""Remarks about a template, each tied to the place that it is about."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Position:
+    file: str
+    line: int
+    """Counted from 1, as is `column`."""
+    column: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    severity: Literal["error", "warning"]
+    message: str
+    position: Position | None = None
+    suggestion: str | None = None
+    resource: str | None = None
+    """The path of the resource concerned."""
+    source_line: str | None = None
+
+    def __str__(self) -> str:
+        parts = (self.position, self.resource, self.message)
+        text = ": ".join(str(part) for part in parts if part)
+        return f"{text} ({self.suggestion})" if self.suggestion else text
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """What a resource type has to say about its properties. The caller adds the position."""
+
+    message: str
+    property: str | None = None
+    suggestion: str | None = None
+    severity: Literal["error", "warning"] = "error"

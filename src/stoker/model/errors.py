@@ -1,0 +1,149 @@
+"""Every failure that Stoker expects. Anything else that is raised is a bug."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from stoker.model.diagnostics import Diagnostic
+
+
+class StokerError(Exception):
+    """A failure with a cause that the user can act on. `hint` is the next step."""
+
+    def __init__(self, message: str, *, hint: str | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+
+
+class TemplateError(StokerError):
+    """One or more mistakes in a template, an environment or the parameters."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
+        self.diagnostics = list(diagnostics)
+        errors = [each for each in self.diagnostics if each.severity == "error"]
+        super().__init__("\n".join(map(str, errors or self.diagnostics)))
+
+
+class StateError(StokerError):
+    """The state database or its key cannot be read or written."""
+
+
+class LeaseLost(StateError):
+    """Another runner has taken the stack over, so this one may write nothing more."""
+
+
+class NotFound(StokerError):
+    """No such stack, resource or output, or no object in the cloud with a given name."""
+
+
+class Ambiguous(StokerError):
+    """A name that fits several objects. The message lists them."""
+
+
+class StackBusy(StokerError):
+    """Another runner holds the stack. The message names it."""
+
+
+class Refused(StokerError):
+    """Stoker will not do this: it is protected, not in the plan, or would lose data."""
+
+
+class ResourceFailed(StokerError):
+    """The cloud took the request, but the object did not become usable."""
+
+
+class TimedOut(StokerError):
+    """Something that was awaited did not happen in time."""
+
+
+@dataclass(frozen=True, slots=True)
+class Blocker:
+    """An object in the cloud that keeps another from being deleted."""
+
+    kind: str
+    id: str
+    name: str = ""
+    owner: str = ""
+    command: str = ""
+    """A shell command that would clear it."""
+
+    def __str__(self) -> str:
+        name = f" ({self.name})" if self.name else ""
+        owner = f", owned by {self.owner}" if self.owner else ""
+        return f"{self.kind} {self.id}{name}{owner}"
+
+
+class Blocked(StokerError):
+    """A deletion is held up by objects that are not ours to remove."""
+
+    def __init__(self, blockers: Sequence[Blocker]) -> None:
+        self.blockers = list(blockers)
+        commands = "; ".join(each.command for each in blockers if each.command)
+        super().__init__(
+            "blocked by " + " and ".join(map(str, blockers)),
+            hint=f"To clear the way: {commands}" if commands else None,
+        )
+
+
+class CloudError(StokerError):
+    """A reply, or the lack of one, that has been classified. The subclass is the class."""
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        hint: str | None = None,
+        service: str = "",
+        status: int | None = None,
+        error_type: str = "",
+        request_id: str = "",
+    ) -> None:
+        super().__init__(message, hint=hint)
+        self.service = service
+        self.status = status
+        self.error_type = error_type
+        self.request_id = request_id
+
+
+class Gone(CloudError):
+    """The service's own proof that the object addressed does not exist."""
+
+
+class NotReady(CloudError):
+    """The request was not carried out, and the service did not become ready in time."""
+
+
+class Unsure(CloudError):
+    """A write that may or may not have been carried out, and that may still land."""
+
+
+class Busy(CloudError):
+    """The object stayed in a pending state."""
+
+
+class InUse(CloudError):
+    """Something depends on the object."""
+
+
+class Duplicate(CloudError):
+    """The object exists already."""
+
+
+class QuotaExceeded(CloudError):
+    """The project has no room for the object."""
+
+
+class Forbidden(CloudError):
+    """The credentials do not allow it."""
+
+
+class Invalid(CloudError):
+    """The request is wrong, or refers to something that does not exist."""
+
+
+class AuthenticationFailed(CloudError):
+    """Keystone refused the credentials."""
+
+
+class ServiceAbsent(CloudError):
+    """The catalog has no such service, which is not the same as its being down."""

@@ -1,0 +1,68 @@
+"""A plan is data: what `up` would do. Values in it are already safe to show."""
+
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from stoker.model.diagnostics import Diagnostic
+from stoker.model.values import Value
+
+Verb: TypeAlias = Literal["create", "update", "replace", "delete"]
+Replacement: TypeAlias = Literal["create-first", "hand-over", "delete-first"]
+
+
+@dataclass(frozen=True, slots=True)
+class PropertyChange:
+    name: str
+    before: Value
+    after: Value
+    forces_replacement: bool = False
+
+
+@dataclass(slots=True)
+class Change:
+    resource: str
+    """Its path."""
+    type: str
+    action: Verb
+    properties: list[PropertyChange] = field(default_factory=list)
+    replacement: Replacement | None = None
+    rebuild: bool = False
+    harms: list[str] = field(default_factory=list)
+    """Any of `downtime`, `new_address` and `data_loss`."""
+    because_of: list[str] = field(default_factory=list)
+    """The resources whose own change brings this one about."""
+    note: str = ""
+    physical_id: str | None = None
+    position: str = ""
+    retained: bool = False
+    """The old object leaves the stack, but stays in the cloud."""
+
+    @property
+    def loses_data(self) -> bool:
+        return "data_loss" in self.harms
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """One resource waits for another."""
+
+    resource: str
+    waits_for: str
+    reason: str
+    inferred: bool = False
+
+
+@dataclass(slots=True)
+class Plan:
+    stack: str
+    new: bool
+    changes: list[Change] = field(default_factory=list)
+    """In an order in which they could be made."""
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    """Warnings. A plan with an error is raised, not returned."""
+    renames: list[tuple[str, str]] = field(default_factory=list)
+    """A deleted path and a created one that look like the same resource."""
+
+    @property
+    def loses_data(self) -> bool:
+        return any(change.loses_data for change in self.changes)

@@ -1,0 +1,49 @@
+"""How a run tells its caller what is happening, and how it ended."""
+
+from dataclasses import dataclass, field
+
+from stoker.model.diagnostics import Diagnostic
+from stoker.model.errors import Blocker
+from stoker.model.stack import Event
+
+
+class Observer:
+    """Override what is of interest. Calls come from the event loop, so they must not block."""
+
+    def event(self, event: Event) -> None: ...
+
+    def waiting(self, path: str, what: str | None) -> None:
+        """A resource, started or not, is waiting for something. None means that it no longer is."""
+
+    def retrying(self, path: str, why: str) -> None: ...
+
+    def warning(self, diagnostic: Diagnostic) -> None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    resource: str
+    message: str
+    hint: str | None = None
+    position: str = ""
+    error: str = ""
+    """The name of the error's class."""
+    blockers: tuple[Blocker, ...] = ()
+
+
+@dataclass(slots=True)
+class Outcome:
+    stack: str
+    state: str
+    """Such as `CREATE_COMPLETE`."""
+    reason: str = ""
+    failures: list[Failure] = field(default_factory=list)
+    """Root causes only, earliest first."""
+    skipped: list[str] = field(default_factory=list)
+    """Resources that were not started, because of a failure or a cancel."""
+    cancelled: bool = False
+    seconds: float = 0.0
+
+    @property
+    def ok(self) -> bool:
+        return self.state.endswith("_COMPLETE") and not self.failures

@@ -1,0 +1,75 @@
+"""What a resource type accepts and offers: data, which `template/` checks values against."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self
+
+from stoker.model.values import Value
+
+
+@dataclass(frozen=True, slots=True)
+class Property:
+    type: Literal["string", "integer", "number", "boolean", "list", "map", "any"] = "any"
+    description: str = ""
+    required: bool = False
+    default: Value = None
+    update: bool = False
+    """A change can be made in place."""
+    immutable: bool = False
+    """A change is refused, where otherwise it would force a replacement."""
+    secret: bool = False
+    deprecated: bool = False
+    renamed_to: str | None = None
+    """An old spelling of this sibling. The type sees only the new one."""
+    lookup: str | None = None
+    """The kind of object that it names, such as `network`. The type sees only the ID."""
+    constraints: Sequence[Mapping[str, Value]] = ()
+    """Written as in a HOT parameter: `range`, `length`, `allowed_values` and so on."""
+    items: "Property | None" = None
+    keys: "Mapping[str, Property] | None" = None
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> Self:
+        fields = dict(data)
+        if "items" in fields:
+            fields["items"] = cls.from_data(fields["items"])
+        if "keys" in fields:
+            fields["keys"] = _properties(fields["keys"])
+        return cls(**fields)
+
+
+@dataclass(frozen=True, slots=True)
+class Attribute:
+    type: str = "any"
+    description: str = ""
+    secret: bool = False
+    volatile: bool = False
+    """Other resources can change it, as a floating IP changes a server's addresses."""
+
+
+@dataclass(frozen=True, slots=True)
+class Schema:
+    description: str = ""
+    properties: Mapping[str, Property] = field(default_factory=dict)
+    attributes: Mapping[str, Attribute] = field(default_factory=dict)
+    """`show`, which every type has, is not listed."""
+    update_policy: Mapping[str, Property] = field(default_factory=dict)
+    unknown_properties: Literal["error", "warning", "allowed"] = "error"
+    any_attribute: bool = False
+    """It also has attributes that depend on its properties, as groups and deployments do."""
+    status: Literal["supported", "deprecated", "hidden", "unsupported"] = "supported"
+    successor: str | None = None
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> Self:
+        attributes = data.get("attributes", {})
+        parsed = {
+            "properties": _properties(data.get("properties", {})),
+            "attributes": {name: Attribute(**each) for name, each in attributes.items()},
+            "update_policy": _properties(data.get("update_policy", {})),
+        }
+        return cls(**{**data, **parsed})
+
+
+def _properties(data: Mapping[str, Any]) -> dict[str, Property]:
+    return {name: Property.from_data(each) for name, each in data.items()}

@@ -1,0 +1,132 @@
+"""The protocol for types that hold other resources: nested stacks, groups and chains."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from stoker.model.resource import ResourceType
+from stoker.model.values import Properties, Value, reveal
+
+PROVIDER_TEMPLATE = "Stoker::Template"
+"""The kind of a resource whose type is a template. Its properties are the parameters."""
+
+
+@dataclass(frozen=True, slots=True)
+class NestedTemplate:
+    parameters: Properties
+    file: str | None = None
+    """A name or URL, relative to the template that holds the resource."""
+    text: str | None = None
+    """With neither `file` nor `text`, the resource's own type is the template."""
+    region: str | None = None
+    inherits_environment: bool = True
+    timeout: float | None = None
+    """In seconds."""
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """One resource of a group. Its values are final: no function in them is evaluated again."""
+
+    type: str
+    properties: Properties = field(default_factory=dict)
+    metadata: dict[str, Value] = field(default_factory=dict)
+    after: tuple[str, ...] = ()
+    """The members that it depends on, as in a chain."""
+
+    @property
+    def fingerprint(self) -> str:
+        definition = reveal([self.type, self.properties, self.metadata])
+        text = json.dumps(definition, sort_keys=True, default=str)
+        return hashlib.sha256(text.encode()).hexdigest()[:24]
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    members: Mapping[str, Member]
+    data: dict[str, Value] = field(default_factory=dict)
+    """Replaces the group's private data, such as its size and removed names."""
+    batches: Sequence[Sequence[str]] = ()
+    """Each batch starts when the one before has finished. Other members start at once."""
+    pause: float = 0.0
+    """Seconds between batches."""
+    temporary: Sequence[str] = ()
+    """Members that only keep the group in service during this update, and go at its end."""
+
+
+@dataclass(frozen=True, slots=True)
+class PastMember:
+    """A member as it stands before this operation."""
+
+    reference: Value
+    healthy: bool
+    created_at: float
+    definition: str
+    """The `fingerprint` of the Member that it was last completed from, or "" if it never was."""
+
+
+@dataclass(frozen=True, slots=True)
+class ScopeInput:
+    """All that decides what a scope holds. Values keep their secret marks, and may be Unknown."""
+
+    properties: Properties
+    update_policy: Properties = field(default_factory=dict)
+    before: Properties | None = None
+    """None when the scope is new."""
+    data: Mapping[str, Value] = field(default_factory=dict)
+    members: Mapping[str, PastMember] = field(default_factory=dict)
+    stack_id: str = ""
+    """Fixed for the scope's life. Seed generated names with it, so that plan and run agree."""
+
+
+class Contents(Protocol):
+    """A finished scope from inside. While planning, any answer may be Unknown."""
+
+    @property
+    def stack_id(self) -> str: ...
+
+    @property
+    def arn(self) -> str: ...
+
+    @property
+    def data(self) -> Mapping[str, Value]: ...
+
+    @property
+    def names(self) -> Sequence[str]:
+        """Its resources, in the order of the template or of `Group.members`."""
+
+    @property
+    def output_names(self) -> Sequence[str]: ...
+
+    def output(self, name: str) -> Value:
+        """Raises if the output has failed."""
+
+    def reference(self, name: str) -> Value: ...
+
+    def attribute(self, name: str, attribute: str, path: Sequence[Value] = ()) -> Value: ...
+
+    def attributes(self, name: str) -> Value:
+        """All of one resource's attributes, as a map."""
+
+
+class ScopeType(ResourceType):
+    """A scope is pure: it says what it holds, and the engine does the rest."""
+
+    def expand(self, given: ScopeInput) -> NestedTemplate | Group:
+        """With an Unknown size, keep the present members, or give one to stand for them all."""
+        raise NotImplementedError
+
+    def scope_reference(self, contents: Contents) -> Value:
+        return contents.stack_id
+
+    def scope_attribute(
+        self, contents: Contents, name: str, path: Sequence[Value]
+    ) -> tuple[Value, Sequence[Value]]:
+        """The attribute, and the part of the path that is still to be followed into it."""
+        raise NotImplementedError
+
+    def scope_attribute_names(self, contents: Contents) -> Sequence[str]:
+        """The attributes that `get_attr` gives when it names none."""
+        return list(self.schema.attributes)

@@ -1,0 +1,103 @@
+"""What is remembered about a root stack: its inputs, its operations and their events."""
+
+from dataclasses import dataclass, field
+
+from stoker.model.instance import Action, Status
+from stoker.model.values import Value
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """Everything that a stack is built from, so that no file is ever read again."""
+
+    template: str
+    """The key, in `files`, of the root template."""
+    files: dict[str, str]
+    environments: list[str] = field(default_factory=list)
+    """Keys in `files`. Later ones win."""
+    parameters: dict[str, Value] = field(default_factory=dict)
+    """These win over the environments."""
+
+
+@dataclass(slots=True, eq=False)
+class Stack:
+    id: str
+    name: str
+    project_id: str
+    region: str
+    cloud: str = ""
+    """The name under which its cloud was last reached, for display."""
+    project_name: str = ""
+    action: Action = Action.INIT
+    status: Status = Status.COMPLETE
+    reason: str = ""
+    description: str = ""
+    tags: list[str] = field(default_factory=list)
+    revision: int = 0
+    """Grows with every operation and edit, so that a saved plan can tell that it is stale."""
+    created_at: float = 0.0
+    updated_at: float | None = None
+    deleted_at: float | None = None
+
+    @property
+    def state(self) -> str:
+        return f"{self.action}_{self.status}"
+
+
+@dataclass(slots=True, eq=False)
+class StackDetail:
+    """The large and private part of a stack. It is stored encrypted, and `list` never reads it."""
+
+    source: Source | None = None
+    last_good: Source | None = None
+    parameters: dict[str, Value] = field(default_factory=dict)
+    """As resolved, with secret marks."""
+    outputs: dict[str, dict[str, Value]] = field(default_factory=dict)
+    """Each is `{"value": ...}` or `{"error": ...}`, and a description."""
+    protected: list[str] = field(default_factory=list)
+    """Paths. "" stands for the whole stack."""
+    extras: dict[str, Value] = field(default_factory=dict)
+    """What a face keeps with the stack, such as the service's Keystone trust."""
+
+
+@dataclass(slots=True, eq=False)
+class Operation:
+    id: str
+    stack_id: str
+    action: Action
+    started_at: float
+    deadline: float | None = None
+    status: Status = Status.IN_PROGRESS
+    reason: str = ""
+    ended_at: float | None = None
+    record: dict[str, Value] = field(default_factory=dict)
+    """Its options, and afterwards its timeline. Stored encrypted."""
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    time: float
+    path: str
+    """"" for the root stack itself."""
+    action: Action
+    status: Status
+    reason: str = ""
+    physical_id: str | None = None
+    type: str = ""
+    about_stack: bool = False
+    """It is about the stack at `path` itself, not about the resource that holds that stack."""
+    sequence: int = 0
+    """Given by the store. It only grows."""
+
+    @property
+    def state(self) -> str:
+        return f"{self.action}_{self.status}"
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """Word from another process to whoever runs the stack, such as `cancel` or `clear-hook`."""
+
+    kind: str
+    body: dict[str, Value] = field(default_factory=dict)
+    sequence: int = 0

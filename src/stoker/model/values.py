@@ -1,0 +1,145 @@
+"""Template values: JSON data, in which any part may be not known yet, or secret."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+Value: TypeAlias = Any
+Properties: TypeAlias = dict[str, Value]
+
+MASK = "******"
+
+
+@dataclass(frozen=True, slots=True)
+class Unknown:
+    """A value that does not exist yet. Two that will come from the same place are equal."""
+
+    source: str
+    is_reference: bool = False
+    """The ID of the unborn resource at `source`, and so unlike the ID of anything else."""
+
+    def __str__(self) -> str:
+        return f"(known after {self.source})"
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Secret:
+    """Marks the value inside as one that is never displayed."""
+
+    value: Value
+
+    def __repr__(self) -> str:
+        return MASK
+
+
+def leaves(value: Value) -> Iterator[Value]:
+    """Every scalar and Unknown inside a value, secret or not."""
+    pending = [value]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, dict):
+            pending.extend(item.values())
+        elif isinstance(item, list):
+            pending.extend(item)
+        elif isinstance(item, Secret):
+            pending.append(item.value)
+        else:
+            yield item
+
+
+def first_unknown(value: Value) -> Unknown | None:
+    return next((leaf for leaf in leaves(value) if isinstance(leaf, Unknown)), None)
+
+
+def is_known(value: Value) -> bool:
+    return first_unknown(value) is None
+
+
+def secrets_in(value: Value) -> Iterator[Secret]:
+    if isinstance(value, Secret):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            if isinstance(item, Secret | dict | list):
+                yield from secrets_in(item)
+
+
+def has_secret(value: Value) -> bool:
+    return next(secrets_in(value), None) is not None
+
+
+def reveal(value: Value) -> Value:
+    """A copy of the value without its secret marks."""
+    if isinstance(value, dict):
+        return {key: reveal(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [reveal(item) for item in value]
+    return reveal(value.value) if isinstance(value, Secret) else value
+
+
+def display(value: Value) -> Value:
+    """Plain JSON data that is safe to show."""
+    if isinstance(value, dict):
+        return {key: display(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [display(item) for item in value]
+    if isinstance(value, Secret):
+        return MASK
+    return str(value) if isinstance(value, Unknown) else value
+
+
+def same(left: Value, right: Value) -> bool:
+    """Equality as JSON means it: Python alone would take 1 for true."""
+    if isinstance(left, dict) and isinstance(right, dict):
+        return left.keys() == right.keys() and all(same(v, right[k]) for k, v in left.items())
+    if isinstance(left, list) and isinstance(right, list):
+        return len(left) == len(right) and all(map(same, left, right))
+    return bool(left == right) and isinstance(left, bool) == isinstance(right, bool)
+
+
+def select(value: Value, path: Sequence[Value]) -> Value:
+    """Follow keys and indexes into a value. A path that is missing gives None, as in Heat."""
+    for position, step in enumerate(path):
+        if isinstance(value, Secret):
+            return Secret(select(value.value, path[position:]))
+        if isinstance(value, Unknown):
+            return Unknown(".".join([value.source, *map(str, path[position:])]))
+        if isinstance(step, Unknown):
+            return Unknown(step.source)
+        try:
+            value = value[step] if isinstance(value, dict) else value[int(step)]
+        except (KeyError, IndexError, TypeError, ValueError):
+            return None
+    return value
+
+
+# A NUL cannot come from a template, so these keys cannot be confused with a user's own.
+_SECRET_KEY, _UNKNOWN_KEY = "\0secret", "\0unknown"
+
+
+def _encode_mark(value: object) -> Value:
+    if isinstance(value, Secret):
+        return {_SECRET_KEY: value.value}
+    if isinstance(value, Unknown):
+        return {_UNKNOWN_KEY: [value.source, value.is_reference]}
+    raise TypeError(f"a {type(value).__name__} cannot be stored")
+
+
+def _decode_mark(mapping: dict[str, Value]) -> Value:
+    if _SECRET_KEY in mapping:
+        return Secret(mapping[_SECRET_KEY])
+    return Unknown(*mapping[_UNKNOWN_KEY]) if _UNKNOWN_KEY in mapping else mapping
+
+
+_ENCODER = json.JSONEncoder(default=_encode_mark, separators=(",", ":"), check_circular=False)
+_DECODER = json.JSONDecoder(object_hook=_decode_mark)
+
+
+def dumps(value: Value) -> str:
+    """JSON text that keeps the marks. Secrets are in clear, so it must be encrypted."""
+    return _ENCODER.encode(value)
+
+
+def loads(text: str) -> Value:
+    return _DECODER.decode(text) if "\\u0000" in text else json.loads(text)

@@ -1,0 +1,9 @@
+properties:
+  VpcId: {type: string, required: true}
+  Tags:
+    type: list
+    items:
+      type: map
+      keys:
+        Key: {type: string, required: true}
+        Value: {type: string, required: true}

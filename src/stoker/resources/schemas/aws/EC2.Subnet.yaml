@@ -1,0 +1,13 @@
+properties:
+  AvailabilityZone: {type: string}
+  CidrBlock: {type: string, required: true}
+  VpcId: {type: string, required: true}
+  Tags:
+    type: list
+    items:
+      type: map
+      keys:
+        Key: {type: string, required: true}
+        Value: {type: string, required: true}
+attributes:
+  AvailabilityZone: {type: string}

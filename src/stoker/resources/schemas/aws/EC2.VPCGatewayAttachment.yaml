@@ -1,0 +1,4 @@
+properties:
+  VpcId: {type: string, required: true}
+  InternetGatewayId: {type: string}
+  VpnGatewayId: {type: string}

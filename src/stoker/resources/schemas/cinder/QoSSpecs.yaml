@@ -1,0 +1,3 @@
+properties:
+  name: {type: string}
+  specs: {type: map, required: true, update: true}

@@ -1,0 +1,1 @@
+{status: hidden, unknown_properties: allowed, any_attribute: true}

@@ -1,0 +1,2 @@
+properties:
+  AllowedResources: {type: list, required: true}

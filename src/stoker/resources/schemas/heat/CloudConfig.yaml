@@ -1,0 +1,4 @@
+properties:
+  cloud_config: {type: map}
+attributes:
+  config: {type: string}

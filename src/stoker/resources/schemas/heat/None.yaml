@@ -1,0 +1,1 @@
+{unknown_properties: allowed, any_attribute: true}

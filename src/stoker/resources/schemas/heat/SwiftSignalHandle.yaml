@@ -1,0 +1,4 @@
+attributes:
+  token: {type: string}
+  endpoint: {type: string}
+  curl_cli: {type: string}

@@ -1,0 +1,7 @@
+properties:
+  name: {type: string, update: true}
+  domain:
+    type: string
+    lookup: domain
+    constraints:
+    - {custom_constraint: keystone.domain}

@@ -1,0 +1,6 @@
+status: hidden
+properties:
+  pool: {type: string}
+attributes:
+  pool: {type: string}
+  ip: {type: string}

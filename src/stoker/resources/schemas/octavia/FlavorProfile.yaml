@@ -1,0 +1,9 @@
+properties:
+  name: {type: string, update: true}
+  flavor_data:
+    type: string
+    required: true
+    update: true
+    constraints:
+    - {custom_constraint: json_string}
+  provider_name: {type: string, update: true}
