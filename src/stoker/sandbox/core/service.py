@@ -1,0 +1,131 @@
+"""A service: its routes, its seed, its timed transitions and what it can assume."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeVar
+from urllib.parse import unquote
+
+from stoker.sandbox.core.http import Refusal, Reply, Request, bare_error
+
+if TYPE_CHECKING:
+    from stoker.sandbox.core.world import World
+
+F = TypeVar("F", bound=Callable[..., Any])
+Middleware = Callable[[Request, Callable[[], Reply]], Reply]
+
+
+@dataclass(frozen=True)
+class Route:
+    handler: Callable[..., Any]
+    names: tuple[str, ...]
+    status: int | None
+    public: bool
+    is_listing: bool
+
+
+@dataclass
+class _Node:
+    children: dict[str, _Node] = field(default_factory=dict)
+    routes: dict[str, Route] = field(default_factory=dict)
+
+
+# Keys that no literal segment can equal.
+_ONE, _REST = "/one", "/rest"
+
+
+class Service:
+    """`error(status, message)` words the refusals that no handler makes: 400, 404 and 405."""
+
+    def __init__(self, type: str, *, error: Callable[[int, str], Refusal] = bare_error) -> None:
+        self.type = type
+        self.error = error
+        self.seeders: list[Callable[[World], None]] = []
+        self.assumers: dict[str, Callable[..., Any]] = {}
+        self.transitions: dict[str, Callable[..., None]] = {}
+        self._middleware: Middleware = lambda _request, proceed: proceed()
+        self._root = _Node()
+
+    def route(
+        self, method: str, pattern: str, *, status: int | None = None, public: bool = False
+    ) -> Callable[[F], F]:
+        """Serve `handler(request, **parts)` at a pattern such as "/v1/{box}/{name...}".
+
+        The handler returns a Reply, or JSON (200) or None (204), unless `status` says otherwise.
+        A public route needs no token, but `request.who` is set if a good one came.
+        """
+
+        def register(handler: F) -> F:
+            node, names = self._root, []
+            for segment in filter(None, pattern.split("/")):
+                if segment.startswith("{"):
+                    names.append(segment.strip("{.}"))
+                    segment = _REST if segment.endswith("...}") else _ONE
+                node = node.children.setdefault(segment, _Node())
+            is_listing = method == "GET" and not public and not pattern.endswith("}")
+            node.routes[method] = Route(handler, tuple(names), status, public, is_listing)
+            return handler
+
+        return register
+
+    def middleware(self, wrap: Middleware) -> Middleware:
+        """Run `wrap(request, proceed)` around every handler."""
+        self._middleware = wrap
+        return wrap
+
+    def seed(self, seeder: F) -> F:
+        """Run `seeder(world)` before first use. What it makes is not in the inventory."""
+        self.seeders.append(seeder)
+        return seeder
+
+    def assumes(self, kind: str) -> Callable[[F], F]:
+        """`assumer(world, who, name_or_id, **hints)` finds or makes one, and returns its ID."""
+
+        def register(assumer: F) -> F:
+            self.assumers[kind] = assumer
+            return assumer
+
+        return register
+
+    def transition(self, step: F) -> F:
+        """Let `step(world, **args)` be given to `World.later`. Files store its name."""
+        if self.transitions.setdefault(step.__name__, step) is not step:
+            raise ValueError(f"{self.type} has two transitions named {step.__name__}")
+        step.service_type = self.type  # type: ignore[attr-defined]
+        return step
+
+    def match(self, method: str, path: str) -> tuple[Route, dict[str, str]]:
+        segments = [unquote(segment) for segment in path.split("/")[1:]]
+        found = _find(self._root, segments, [])
+        if found is None:
+            raise self.error(404, "The resource could not be found.")
+        node, values = found
+        if method not in node.routes:
+            raise self.error(405, f"The method {method} is not allowed for this resource.")
+        route = node.routes[method]
+        return route, dict(zip(route.names, values, strict=True))
+
+    def run(self, request: Request, route: Route, parts: dict[str, str]) -> Reply:
+        def proceed() -> Reply:
+            result = route.handler(request, **parts)
+            if isinstance(result, Reply):
+                return result
+            return Reply(route.status or (204 if result is None else 200), result)
+
+        with request.world.tables.atomic():
+            return self._middleware(request, proceed)
+
+
+def _find(node: _Node, segments: list[str], values: list[str]) -> tuple[_Node, list[str]] | None:
+    """Prefer a literal segment to a named one, and that to the rest of the path."""
+    if not segments or segments == [""]:
+        return (node, values) if node.routes else None
+    head, *tail = segments
+    if head in node.children and (found := _find(node.children[head], tail, values)):
+        return found
+    if _ONE in node.children and (found := _find(node.children[_ONE], tail, [*values, head])):
+        return found
+    if _REST in node.children:
+        return node.children[_REST], [*values, "/".join(segments)]
+    return None

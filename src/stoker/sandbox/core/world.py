@@ -1,0 +1,194 @@
+"""What the services share: tables, time, IDs and a way to call one another."""
+
+import hashlib
+import heapq
+import importlib
+import json
+import re
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import parse_qs
+
+from stoker.sandbox.core.http import Identity, Request
+from stoker.sandbox.core.service import Service
+from stoker.sandbox.core.store import Row, Store, Table
+from stoker.sandbox.registry import BY_TYPE
+
+REGION = "RegionOne"
+
+_UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
+
+
+def is_uuid(value: object) -> bool:
+    return isinstance(value, str) and _UUID.fullmatch(value) is not None
+
+
+def stable_id(name: str) -> str:
+    """32 hex digits that depend only on the name, such as "project/demo" or "user/admin"."""
+    return hashlib.blake2b(name.encode(), digest_size=16).hexdigest()
+
+
+def as_uuid(digits: str) -> str:
+    return f"{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-a{digits[17:20]}-{digits[20:32]}"
+
+
+@dataclass
+class Settings:
+    pace: float  # What a realistic delay is multiplied by.
+    origins: dict[str, str]  # Scheme and host, for each interface.
+    absent: frozenset[str]  # Service types that the catalog lacks.
+    token_lifetime: float
+    lab_is_admin: bool
+
+
+class World:
+    """`world["port"]` is a table. One whose name starts with "_" is left out of the inventory."""
+
+    # For a service that acts in its own right, as Nova does to bind a port.
+    admin = Identity(
+        stable_id("user/admin"),
+        stable_id("project/service"),
+        frozenset({"admin", "service", "manager", "member", "reader"}),
+    )
+
+    def __init__(self, settings: Settings, salt: str) -> None:
+        self.settings = settings
+        self.tables = Store()
+        self.now = 0.0
+        # A fault asks that whatever this request starts should end in an error state.
+        self.doomed = False
+        self._salt = salt
+        self._stream = "requests"
+        self._due: list[tuple[float, int, str]] = []
+        self["_timer"].on_write = lambda timer: heapq.heappush(
+            self._due, (timer["due"], int(timer["id"]), timer["id"])
+        )
+
+    def __getitem__(self, kind: str) -> Table:
+        return self.tables[kind]
+
+    def member(self, project: str = "demo") -> Identity:
+        """The seeded user of a seeded project: demo, alt_demo or admin."""
+        roles = self.admin.roles if project == "admin" else frozenset({"member", "reader"})
+        return Identity(stable_id(f"user/{project}"), stable_id(f"project/{project}"), roles)
+
+    def timestamp(self, layout: str = "%Y-%m-%dT%H:%M:%SZ", *, at: float | None = None) -> str:
+        """The time in UTC. The layout may hold %f."""
+        moment = self.now if at is None else at
+        layout = layout.replace("%f", f"{int(moment % 1 * 1e6):06d}")
+        return time.strftime(layout, time.gmtime(moment))
+
+    def count(self, name: str) -> int:
+        """The next number of a stored sequence, from 1."""
+        last = self["_counter"].get(name)
+        value = last["value"] + 1 if last else 1
+        self["_counter"].put({"id": name, "value": value})
+        return value
+
+    def new_hex(self) -> str:
+        """32 hex digits: the only source of chance, so that a seed decides everything."""
+        salt = self._salt if self._stream == "requests" else ""
+        return stable_id(f"{salt}/{self._stream}/{self.count(f'ids/{self._stream}')}")
+
+    def new_id(self) -> str:
+        return as_uuid(self.new_hex())
+
+    def url(self, type: str, interface: str = "public") -> str:
+        """A service's root URL."""
+        return self.settings.origins[interface] + BY_TYPE[type].mount
+
+    def has(self, type: str) -> bool:
+        return type in BY_TYPE and type not in self.settings.absent
+
+    def service(self, type: str) -> Service:
+        """Import and seed a service. Call this before reading its tables from another one."""
+        service = load(type)
+        if type not in self["_seeded"]:
+            with self.seeding(type):
+                self["_seeded"].put({"id": type})
+                for seeder in service.seeders:
+                    seeder(self)
+        return service
+
+    @contextmanager
+    def seeding(self, stream: str) -> Iterator[None]:
+        """What the block makes joins the seed, with the same IDs in every sandbox."""
+        outer = self._stream, self.doomed
+        self._stream, self.doomed = stream, False
+        mark = len(self.tables.changes)
+        try:
+            yield
+        finally:
+            self._stream, self.doomed = outer
+        for kind, id, before in self.tables.changes[mark:]:
+            if before is None and not kind.startswith("_"):
+                self["_seed"].put({"id": f"{kind}/{id}"})
+
+    def in_seed(self, kind: str, id: str) -> bool:
+        return f"{kind}/{id}" in self["_seed"]
+
+    def call(
+        self,
+        who: Identity,
+        type: str,
+        method: str,
+        path: str,
+        body: Any = None,
+        headers: Mapping[str, str] = {},
+    ) -> Any:
+        """Call a service's API at once, and return the reply's body or raise its Refusal."""
+        service = self.service(type)
+        path, _, query = path.partition("?")
+        request = Request(
+            self,
+            type,
+            method,
+            path,
+            self.url(type),
+            parse_qs(query, keep_blank_values=True) if query else {},
+            {name.lower(): value for name, value in headers.items()},
+            body if isinstance(body, bytes) else b"" if body is None else json.dumps(body).encode(),
+            who,
+        )
+        return service.run(request, *service.match(method, path)).body
+
+    def later(self, seconds: float, step: Callable[..., None], /, **args: Any) -> None:
+        """Run a transition after what a real cloud would take. The delay profile scales it."""
+        self.at(self.now + seconds * self.settings.pace, step, **args)
+
+    def at(self, due: float, step: Callable[..., None], /, **args: Any) -> None:
+        """Run a transition at a time. By then its object may have changed or gone."""
+        self["_timer"].put(
+            {
+                "id": str(self.count("timers")),
+                "due": due,
+                "service": step.service_type,  # type: ignore[attr-defined]
+                "step": step.__name__,
+                "args": args,
+            }
+        )
+
+    def advance(self, now: float) -> None:
+        """Run the transitions that are due, each at its own time."""
+        timers = self["_timer"]
+        while self._due and self._due[0][0] <= now:
+            due, _, id = heapq.heappop(self._due)
+            timer: Row | None = timers.get(id)
+            # A timer that was undone leaves its entry here, and its ID is used again.
+            if timer and timer["due"] == due:
+                timers.delete(id)
+                self.now = due
+                load(timer["service"]).transitions[timer["step"]](self, **timer["args"])
+        self.now = now
+
+
+_loaded: dict[str, Service] = {}
+
+
+def load(type: str) -> Service:
+    if type not in _loaded:
+        _loaded[type] = importlib.import_module(f"stoker.sandbox.{BY_TYPE[type].name}").service
+    return _loaded[type]

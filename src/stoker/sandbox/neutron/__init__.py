@@ -1,0 +1,5 @@
+"""Neutron, the networking service."""
+
+from stoker.sandbox.core import Service
+
+service = Service("network")

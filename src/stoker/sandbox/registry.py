@@ -1,0 +1,25 @@
+"""The services of the sandbox. Each is imported and seeded when it is first used."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One service in the catalog."""
+
+    type: str
+    name: str  # Also its module or package under stoker.sandbox, which exports `service`.
+    path: str = ""  # What its endpoint adds to its root. May hold {project_id}.
+    at_root: bool = False  # Served from "/" and not "/<type>", as signed URLs need.
+
+    @property
+    def mount(self) -> str:
+        return "" if self.at_root else f"/{self.type}"
+
+
+ENTRIES = (
+    Entry("identity", "keystone", "/v3"),
+    Entry("network", "neutron"),
+)
+
+BY_TYPE = {entry.type: entry for entry in ENTRIES}

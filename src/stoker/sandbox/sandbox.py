@@ -1,0 +1,288 @@
+"""The sandbox as its users see it: a transport to send to, and a cloud to look into."""
+
+import asyncio
+import math
+import os
+import threading
+import time
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import parse_qs, urlsplit
+
+from stoker.sandbox.core.faults import Fault, Faults, Injection
+from stoker.sandbox.core.file import SandboxFile
+from stoker.sandbox.core.history import History
+from stoker.sandbox.core.http import Identity, Json, Refusal, Reply, Request, bare_error
+from stoker.sandbox.core.log import Exchange, RequestLog
+from stoker.sandbox.core.store import thaw
+from stoker.sandbox.core.world import REGION, Settings, World, as_uuid, load, stable_id
+from stoker.sandbox.keystone import accounts, tokens
+from stoker.sandbox.registry import BY_TYPE, ENTRIES, Entry
+
+Response = tuple[int, Mapping[str, str], bytes]
+
+
+@dataclass(frozen=True)
+class _Profile:
+    read: float  # Seconds for a request.
+    write: float
+    pace: float  # How long pending states last, against a real cloud's.
+
+
+_PROFILES = {"quick": _Profile(0.001, 0.002, 0.01), "realistic": _Profile(0.05, 0.3, 1.0)}
+
+# No resolver answers for .invalid, so a request that misses the seam goes nowhere.
+_ORIGINS = {name: f"http://{name}.sandbox.invalid" for name in ("public", "internal", "admin")}
+
+
+class Sandbox:
+    """An OpenStack cloud in memory or, given a path, in a file that processes can share.
+
+    `without` names service types to leave out of the catalog. `admin` gives the user of the cloud
+    `lab` the admin role. With a `seed`, the same requests get the same replies.
+    """
+
+    def __init__(
+        self,
+        path: Path | None = None,
+        *,
+        clock: Callable[[], float] = time.time,
+        seed: object = None,
+        delays: Literal["quick", "realistic"] = "quick",
+        without: Collection[str] = (),
+        admin: bool = False,
+        token_lifetime: float = 3600,
+    ) -> None:
+        self._salt = os.urandom(16).hex() if seed is None else str(seed)
+        self._clock = clock
+        self._profile = _PROFILES[delays]
+        settings = Settings(self._profile.pace, _ORIGINS, frozenset(without), token_lifetime, admin)
+        self._world = World(settings, self._salt)
+        self._history = History(self._world)
+        self._file = SandboxFile(Path(path)) if path else None
+        self._lock = threading.Lock()
+        self._late: list[tuple[float, Request]] = []
+        self._sent = 0
+        self.faults = Faults(clock, self._salt)
+        self.requests = RequestLog()
+        # Called before a request takes effect, and after. What they raise reaches the sender.
+        self.before_request: list[Callable[[Exchange], None]] = []
+        self.after_request: list[Callable[[Exchange], None]] = []
+
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
+
+    def credentials(self, cloud: str = "lab") -> Json:
+        """The clouds.yaml entry for `lab`, `lab-alt` or `lab-admin`."""
+        name = accounts.CLOUDS[cloud]
+        return {
+            "region_name": REGION,
+            "auth": {
+                "auth_url": self._world.url("identity") + "/v3",
+                "username": name,
+                "password": accounts.PASSWORD,
+                "project_name": name,
+                "user_domain_name": "Default",
+                "project_domain_name": "Default",
+            },
+        }
+
+    def move_to(self, public: str, internal: str | None = None) -> None:
+        """Point the catalog at another scheme, host and port."""
+        internal = internal or public
+        self._world.settings.origins = {"public": public, "internal": internal, "admin": internal}
+
+    async def send(
+        self, method: str, url: str, headers: Mapping[str, str], body: bytes | None
+    ) -> Response:
+        """Answer a request, with latency and faults.
+
+        Raises ConnectionRefusedError if it never arrived, and ConnectionResetError or TimeoutError
+        if its reply was lost.
+        """
+        request = self._parse(method, url, headers, body)
+        latency = self._profile.read if method in ("GET", "HEAD") else self._profile.write
+        await asyncio.sleep(latency / 2)
+        self._sent += 1
+        exchange = Exchange(
+            self._sent,
+            request.service,
+            request.method,
+            request.path,
+            self._clock(),
+            url.partition("?")[2],
+            request.body,
+        )
+        for hook in self.before_request:
+            hook(exchange)
+        self.requests.append(exchange)
+        try:
+            status, reply_headers, content = self._deliver(request, exchange).encode()
+            exchange.status = status
+            if status >= 400 and exchange.fault is None:
+                exchange.refusal = content
+        finally:
+            for hook in self.after_request:
+                hook(exchange)
+        await asyncio.sleep(latency / 2)
+        request_id = "req-" + as_uuid(stable_id(f"{self._salt}/request/{exchange.number}"))
+        reply_headers.setdefault("x-openstack-request-id", request_id)
+        return status, reply_headers, b"" if request.method == "HEAD" else content
+
+    def call(
+        self,
+        service: str,
+        method: str,
+        path: str,
+        body: Any = None,
+        *,
+        cloud: str = "lab",
+        headers: Mapping[str, str] = {},
+    ) -> Any:
+        """Act behind the clients' backs: at once, with no fault and no entry in the log.
+
+        The path starts at the service's root. Returns the reply's JSON, or raises Refusal.
+        """
+        with self._transaction() as world:
+            return thaw(world.call(self._user(cloud), service, method, path, body, headers))
+
+    def assume(self, kind: str, name_or_id: str, **hints: Any) -> str:
+        """Make an object part of the seed, unless it exists, and return its ID."""
+        for entry in ENTRIES:
+            if assumer := load(entry.type).assumers.get(kind):
+                with self._transaction() as world, world.seeding("assumed"):
+                    world.service(entry.type)
+                    return str(assumer(world, self._user("lab"), name_or_id, **hints))
+        raise LookupError(f"The sandbox cannot assume a {kind}.")
+
+    @staticmethod
+    def assumable_kinds() -> set[str]:
+        return {kind for entry in ENTRIES for kind in load(entry.type).assumers}
+
+    def inventory(self, *, with_seed: bool = False) -> dict[str, list[Json]]:
+        """Every object that is not in the seed, by kind. Kinds with none are left out."""
+        with self._transaction() as world:
+            for entry in ENTRIES if with_seed else ():
+                world.service(entry.type)
+            found = {
+                kind: [thaw(r) for r in table if with_seed or not world.in_seed(kind, r["id"])]
+                for kind, table in sorted(world.tables.items())
+                if not kind.startswith("_")
+            }
+        return {kind: rows for kind, rows in found.items() if rows}
+
+    def land_late_requests(self) -> None:
+        """Carry out now every request that a LATE fault is holding."""
+        self._late = [(-math.inf, request) for _, request in self._late]
+        with self._transaction():
+            pass
+
+    def _user(self, cloud: str) -> Identity:
+        self._world.service("identity")
+        name = accounts.CLOUDS[cloud]
+        user_id, project_id = stable_id(f"user/{name}"), stable_id(f"project/{name}")
+        roles = accounts.roles_of(self._world, user_id, project_id)
+        return Identity(user_id, project_id, frozenset(role["name"] for role in roles))
+
+    def _parse(
+        self, method: str, url: str, headers: Mapping[str, str], body: bytes | None
+    ) -> Request:
+        parts = urlsplit(url)
+        origin = f"{parts.scheme}://{parts.netloc}"
+        if origin not in self._world.settings.origins.values():
+            raise ConnectionRefusedError(f"{origin} is not an address of the sandbox")
+        entry = _mounted_at(parts.path)
+        return Request(
+            self._world,
+            entry.type if entry else "",
+            method.upper(),
+            parts.path.removeprefix(entry.mount if entry else ""),
+            origin + (entry.mount if entry else ""),
+            parse_qs(parts.query, keep_blank_values=True) if parts.query else {},
+            {name.lower(): value for name, value in headers.items()},
+            body or b"",
+        )
+
+    def _deliver(self, request: Request, exchange: Exchange) -> Reply:
+        injection = self.faults.choose(exchange)
+        if injection is None:
+            with self._transaction():
+                return self._answer(request)
+        fault = injection.fault
+        if fault not in (Fault.ERROR_STATE, Fault.STALE_LISTING):
+            exchange.fault = fault
+        match fault:
+            case Fault.REFUSED:
+                raise ConnectionRefusedError("Connection refused")
+            case Fault.LATE:
+                self._late.append((exchange.time + injection.seconds, request))
+                raise TimeoutError("No reply in time")
+            case Fault.BARE_404:
+                return bare_error(404).reply
+            case Fault.ERROR_BEFORE:
+                return bare_error(injection.status).reply
+            case Fault.THROTTLED:
+                reply = bare_error(429).reply
+                reply.headers["retry-after"] = str(math.ceil(injection.seconds))
+                return reply
+        with self._transaction() as world:
+            if fault is Fault.EXPIRED_TOKEN:
+                world["_token"].delete(request.headers.get("x-auth-token", ""))
+            reply = self._answer(request, injection)
+        if fault is Fault.LOST_REPLY:
+            raise ConnectionResetError("Connection reset by peer")
+        return bare_error(injection.status).reply if fault is Fault.ERROR_AFTER else reply
+
+    def _answer(self, request: Request, injection: Injection | None = None) -> Reply:
+        world = self._world
+        if not world.has(request.service):
+            return bare_error(404).reply
+        service = world.service(request.service)
+        who = tokens.identify(world, request.headers.get("x-auth-token"))
+        request.who = who or request.who
+        world.doomed = injection is not None and injection.fault is Fault.ERROR_STATE
+        try:
+            route, parts = service.match(request.method, request.path)
+            if who is None and not route.public:
+                raise tokens.unauthorized(world)
+            if injection and injection.fault is Fault.STALE_LISTING and route.is_listing:
+                with self._history.rewound(injection.seconds):
+                    return service.run(request, route, parts)
+            return service.run(request, route, parts)
+        except Refusal as refusal:
+            return refusal.reply
+        finally:
+            world.doomed = False
+
+    @contextmanager
+    def _transaction(self) -> Iterator[World]:
+        """Bring the world up to the present, and keep all of the block's changes or none."""
+        world, tables = self._world, self._world.tables
+        with self._lock:
+            late = self._late
+            with (
+                tables.atomic(),
+                self._file.transaction(tables) if self._file else nullcontext(),
+            ):
+                now = self._clock()
+                for due, request in sorted(late, key=lambda held: held[0]):
+                    if due <= now:
+                        world.advance(due if due > world.now else now)
+                        self._answer(request)
+                world.advance(now)
+                yield world
+            self._late = [(due, request) for due, request in late if due > now]
+            if self.faults.active:
+                self._history.record()
+            tables.changes.clear()
+
+
+def _mounted_at(path: str) -> Entry | None:
+    entry = BY_TYPE.get(path[1:].partition("/")[0])
+    if entry and not entry.at_root:
+        return entry
+    return next((entry for entry in ENTRIES if entry.at_root), None)

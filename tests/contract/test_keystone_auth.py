@@ -1,0 +1,79 @@
+"""Tokens: how they are got, what they hold, and when they stop working."""
+
+from tests.support.rest import Response
+
+
+def log_in(cloud, method, proof, scope=None) -> Response:
+    auth = {"identity": {"methods": [method], method: proof}} | ({"scope": scope} if scope else {})
+    return cloud.request("identity", "POST", "/auth/tokens", {"auth": auth}, {"X-Auth-Token": None})
+
+
+def password(client, secret=None):
+    return {"user": {"id": client.user_id, "password": secret or client.auth["password"]}}
+
+
+def validate(client, token):
+    return client.request("identity", "GET", "/auth/tokens", headers={"X-Subject-Token": token})
+
+
+def test_versions_are_discovered_without_a_token(cloud):
+    root = cloud.endpoint("identity").removesuffix("/v3")
+    reply = cloud.request(None, "GET", root, headers={"X-Auth-Token": None})
+    assert reply.status == 300
+    assert reply.json["versions"]["values"][0]["links"][0]["href"] == f"{root}/v3/"
+    assert cloud.get("identity", "")["version"]["status"] == "stable"
+
+
+def test_a_token_names_its_project_roles_and_endpoints(cloud, admin):
+    assert cloud.token_body["project"]["name"] == "demo"
+    assert cloud.token_body["project"]["domain"] == {"id": "default", "name": "Default"}
+    assert {role["name"] for role in cloud.token_body["roles"]} == {"member", "reader"}
+    assert {"admin", "member"} <= {role["name"] for role in admin.token_body["roles"]}
+    assert cloud.endpoint("identity") != cloud.endpoint("identity", "internal")
+
+
+def test_a_wrong_password_or_project_is_401(cloud, alt):
+    reply = log_in(cloud, "password", password(cloud, "wrong"))
+    assert (reply.status, reply.json["error"]["title"]) == (401, "Unauthorized")
+    scope = {"project": {"id": alt.project_id}}
+    assert log_in(cloud, "password", password(cloud), scope).status == 401
+
+
+def test_a_token_is_rescoped_validated_and_revoked(cloud, alt, admin):
+    unscoped = log_in(cloud, "password", password(cloud))
+    assert "catalog" not in unscoped.json["token"]
+    proof = {"id": unscoped.headers["x-subject-token"]}
+    scoped = log_in(cloud, "token", proof, {"project": {"id": cloud.project_id}})
+    token = scoped.headers["x-subject-token"]
+    assert validate(admin, token).json["token"]["project"]["id"] == cloud.project_id
+    assert validate(alt, token).status == 403
+    cloud.call("identity", "DELETE", "/auth/tokens", headers={"X-Subject-Token": token})
+    assert validate(admin, token).status == 404
+    assert (
+        cloud.request("identity", "GET", "/auth/projects", None, {"X-Auth-Token": token}).status
+        == 401
+    )
+
+
+def test_an_application_credential_gives_its_project(cloud):
+    path = f"/users/{cloud.user_id}/application_credentials"
+    made = cloud.create("identity", path, {"application_credential": {"name": cloud.unique()}})
+    reply = log_in(cloud, "application_credential", {"id": made["id"], "secret": made["secret"]})
+    assert reply.json["token"]["project"]["id"] == cloud.project_id
+    assert reply.json["token"]["application_credential"]["restricted"] is True
+    assert log_in(cloud, "application_credential", {"id": made["id"], "secret": "x"}).status == 401
+
+
+def test_a_trust_lends_a_project_to_its_trustee_alone(cloud, alt, admin):
+    trust = {
+        "trustor_user_id": cloud.user_id,
+        "trustee_user_id": alt.user_id,
+        "project_id": cloud.project_id,
+        "impersonation": True,
+        "roles": [{"name": "member"}],
+    }
+    made = cloud.create("identity", "/OS-TRUST/trusts", {"trust": trust})
+    scope = {"OS-TRUST:trust": {"id": made["id"]}}
+    token = log_in(alt, "password", password(alt), scope).json["token"]
+    assert (token["user"]["id"], token["project"]["id"]) == (cloud.user_id, cloud.project_id)
+    assert log_in(admin, "password", password(admin), scope).status == 403
