@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -79,6 +79,8 @@ class ScopeInput:
     members: Mapping[str, PastMember] = field(default_factory=dict)
     stack_id: str = ""
     """Fixed for the scope's life. Seed generated names with it, so that plan and run agree."""
+    definition_of: Callable[[Value], Member | None] = lambda reference: None
+    """The kind, properties and metadata of the resource with this ID or unborn reference."""
 
 
 class Contents(Protocol):
