@@ -1,0 +1,77 @@
+"""The base of every type that joins two objects and has no name of its own to carry a mark.
+
+A link is found by its natural key. It is Stoker's only if it was seen to be absent before the
+request was sent, and it is undone only if the cloud still shows it joining the same things.
+"""
+
+from contextlib import suppress
+from typing import ClassVar
+
+from stoker.model.cloud import Json
+from stoker.model.errors import Duplicate, Gone
+from stoker.model.instance import Intent
+from stoker.model.resource import Context, Health, ResourceType
+from stoker.model.values import Value
+
+
+class LinkType(ResourceType):
+    noun: ClassVar[str] = "link"
+    key_properties: ClassVar[tuple[str, ...]] = ()
+    """The properties that say what is joined."""
+    tolerates_existing: ClassVar[bool] = False
+    """A link that is there already will do. It is then left in place when the resource goes."""
+
+    def key(self, ctx: Context) -> Json:
+        return {name: ctx.properties.get(name) for name in self.key_properties}
+
+    async def locate(self, ctx: Context, key: Json) -> str | None:
+        """The link's physical ID, if the cloud has it now."""
+        raise NotImplementedError
+
+    async def join(self, ctx: Context) -> str:
+        """Send the one request that makes the link, and give its physical ID."""
+        raise NotImplementedError
+
+    async def sever(self, ctx: Context, key: Json) -> None:
+        """Undo a link that `locate` has just seen, and return when that is done."""
+        raise NotImplementedError
+
+    async def settle(self, ctx: Context) -> None:
+        """Wait until the link is usable."""
+
+    async def create(self, ctx: Context) -> None:
+        key = self.key(ctx)
+        if "" not in ctx.parts and (existing := await self.locate(ctx, key)):
+            if not self.tolerates_existing:
+                raise Duplicate(
+                    f"the same {self.noun} exists already, as {existing}",
+                    hint="Remove it, take it out of the template, or use `stoker state adopt`.",
+                )
+            ctx.data["borrowed"] = True
+            ctx.identify(existing)
+        else:
+            ctx.data.pop("borrowed", None)
+            await ctx.make(lambda _: self.join(ctx), hint=key, natural=True)
+        await self.settle(ctx)
+
+    async def find(self, ctx: Context, intent: Intent) -> list[str]:
+        found = await self.locate(ctx, intent.hint)
+        return [found] if found else []
+
+    async def health(self, ctx: Context) -> Health:
+        return Health.SOUND if await self.locate(ctx, self.key(ctx)) else Health.MISSING
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        return self.key(ctx) if name == "show" else await super().attribute(ctx, name)
+
+    async def delete(self, ctx: Context) -> None:
+        if ctx.physical_id and not ctx.data.get("borrowed"):
+            await self.undo(ctx, self.key(ctx))
+
+    async def discard(self, ctx: Context, intent: Intent, id: str) -> None:
+        await self.undo(ctx, intent.hint)
+
+    async def undo(self, ctx: Context, key: Json) -> None:
+        if await self.locate(ctx, key):
+            with suppress(Gone):
+                await self.sever(ctx, key)

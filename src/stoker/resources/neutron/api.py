@@ -1,0 +1,54 @@
+"""Neutron's collections, and the few requests that several types send."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from stoker.model.cloud import Cloud, Collection, Json
+from stoker.model.errors import Gone
+from stoker.resources.rest import item_path
+
+NETWORK = "network"
+
+
+def collection(path: str, item: str, plural: str | None = None) -> Collection:
+    return Collection(NETWORK, path, item, plural or f"{item}s")
+
+
+NETWORKS = collection("/networks", "network")
+SUBNETS = collection("/subnets", "subnet")
+PORTS = collection("/ports", "port")
+ROUTERS = collection("/routers", "router")
+FLOATING_IPS = collection("/floatingips", "floatingip")
+SECURITY_GROUPS = collection("/security-groups", "security_group")
+SECURITY_GROUP_RULES = collection("/security-group-rules", "security_group_rule")
+TRUNKS = collection("/trunks", "trunk")
+SEGMENTS = collection("/segments", "segment")
+SUBNET_POOLS = collection("/subnetpools", "subnetpool")
+ADDRESS_SCOPES = collection("/address-scopes", "address_scope")
+QOS_POLICIES = collection("/qos/policies", "policy", "policies")
+
+
+async def having(cloud: Cloud, among: Collection, **fields: str) -> list[Json]:
+    """The objects with these values, checked here because Neutron may ignore a filter."""
+    listed = await cloud.list(among, fields)
+    return [each for each in listed if all(each.get(key) == fields[key] for key in fields)]
+
+
+async def put(cloud: Cloud, among: Collection, id: str, fields: Mapping[str, object]) -> Json:
+    body = {among.item_key: fields}
+    reply = await cloud.request(NETWORK, "PUT", item_path(among, id), json=body)
+    changed: Json = reply.json[among.item_key]
+    return changed
+
+
+async def act(cloud: Cloud, among: Collection, id: str, action: str, body: Json) -> Json:
+    """Send an action such as `add_router_interface`. Though a PUT, it may not be sent twice."""
+    path = f"{item_path(among, id)}/{action}"
+    reply = await cloud.request(NETWORK, "PUT", path, json=body, repeatable=False)
+    answer: Json = reply.json or {}
+    return answer
+
+
+async def delete(cloud: Cloud, among: Collection, id: str) -> None:
+    with suppress(Gone):
+        await cloud.request(NETWORK, "DELETE", item_path(among, id))

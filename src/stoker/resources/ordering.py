@@ -1,0 +1,260 @@
+"""The facts and claims that types of different families share, and the needs built from them.
+
+Every function here is pure, and takes IDs, references to unborn resources, other Unknowns, or None
+for "cannot be known".
+"""
+
+import ipaddress
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass
+
+from stoker.model.facts import Claim, Fact, Need, Peers
+from stoker.model.values import Properties, Unknown, Value
+
+SUBNET = "OS::Neutron::Subnet"
+PORT = "OS::Neutron::Port"
+ROUTER_INTERFACE = "OS::Neutron::RouterInterface"
+SERVER = "OS::Nova::Server"
+EC2_SUBNET = "AWS::EC2::Subnet"
+EC2_INTERFACE = "AWS::EC2::NetworkInterface"
+EC2_INSTANCE = "AWS::EC2::Instance"
+
+
+def subject(value: Value) -> Hashable:
+    """A value that can identify something, or None."""
+    is_identity = value.is_reference if isinstance(value, Unknown) else isinstance(value, str)
+    return value if is_identity and value else None
+
+
+def entries(value: Value) -> list[Properties]:
+    """The maps in a list property. One that is not known yet is given as an empty map."""
+    if isinstance(value, list):
+        return [each if isinstance(each, dict) else {} for each in value]
+    return [{}] if isinstance(value, Unknown) else []
+
+
+# Facts.
+
+
+def subnets_of(network: Value) -> Fact:
+    """A network has its subnets."""
+    return Fact("subnets", subject(network))
+
+
+def route(subnet: Value) -> Fact:
+    """A subnet is on a router."""
+    return Fact("route", subject(subnet))
+
+
+def routes_of(network: Value) -> Fact:
+    """A network's subnets are on their routers."""
+    return Fact("network routes", subject(network))
+
+
+def interfaces_of(router: Value) -> Fact:
+    return Fact("interfaces", subject(router))
+
+
+def gateway(router: Value) -> Fact:
+    """A router has its external gateway."""
+    return Fact("gateway", subject(router))
+
+
+def gateway_to(network: Value) -> Fact:
+    """The routers that lead to an external network have their gateways."""
+    return Fact("gateway to", subject(network))
+
+
+def rules_of(group: Value) -> Fact:
+    """A security group has the rules that are resources of their own."""
+    return Fact("rules", subject(group))
+
+
+def floating_address(holder: Value) -> Fact:
+    """A port or a server has its floating IP."""
+    return Fact("floating address", subject(holder))
+
+
+def volumes_of(server: Value) -> Fact:
+    """A server has its volumes attached."""
+    return Fact("volumes", subject(server))
+
+
+def trunk_on(port: Value) -> Fact:
+    """A port is the parent of its trunk, which has to be so before a server takes the port."""
+    return Fact("trunk", subject(port))
+
+
+# Claims.
+
+
+def address_claim(network: Value, address: Value) -> Claim:
+    """A fixed or floating address on a network."""
+    try:
+        address = str(ipaddress.ip_address(address))
+    except ValueError:
+        address = address if isinstance(address, Hashable) else None
+    return Claim("address", subject(network), address)
+
+
+def port_claim(port: Value) -> Claim:
+    """The use of a port, by a server or a router."""
+    return Claim("port", port)
+
+
+def binding_claim(floating_ip: Value) -> Claim:
+    """The right to say where a floating IP leads."""
+    return Claim("floating IP binding", floating_ip)
+
+
+def volume_claim(volume: Value) -> Claim:
+    """The use of a volume that only one server can have."""
+    return Claim("volume", volume)
+
+
+# Where things are.
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where one address is. None stands for what the template does not say."""
+
+    network: Hashable = None
+    subnet: Hashable = None
+
+
+def place(peers: Peers, network: Value = None, subnet: Value = None) -> Place:
+    """The place, with its network filled in if the subnet is one of the stack's."""
+    network, subnet = subject(network), subject(subnet)
+    if network is None and subnet is not None and (peer := peers.get(subnet)):
+        network = subject(peer.properties.get("network") or peer.properties.get("VpcId"))
+    return Place(network, subnet)
+
+
+def places(kind: str, properties: Properties, peers: Peers) -> list[Place]:
+    """Where a port or a server of this type and with these properties has its addresses."""
+    found = []
+    if kind == PORT:
+        for entry in entries(properties.get("fixed_ips")) or [{}]:
+            found.append(place(peers, properties.get("network"), entry.get("subnet")))
+    elif kind == SERVER:
+        for entry in entries(properties.get("networks")):
+            found += places_of_entry(entry, peers)
+    elif kind in (EC2_INTERFACE, EC2_INSTANCE):
+        for port in ports_of(kind, properties):
+            found += places_of(port, peers)
+        if not found:
+            found.append(place(peers, subnet=properties.get("SubnetId")))
+    return list(dict.fromkeys(found)) or [Place()]
+
+
+def places_of_entry(entry: Properties, peers: Peers) -> list[Place]:
+    """For one entry of a server's `networks`."""
+    if entry.get("port"):
+        return places_of(entry["port"], peers)
+    return [place(peers, entry.get("network"), entry.get("subnet"))]
+
+
+def places_of(holder: Value, peers: Peers) -> list[Place]:
+    """For a port or a server given by reference. One from outside the stack may be anywhere."""
+    peer = peers.get(holder) if subject(holder) else None
+    return places(peer.kind, peer.properties, peers) if peer else [Place()]
+
+
+def ports_of(kind: str, properties: Properties) -> list[Value]:
+    """The ports that a server's properties name."""
+    if kind == SERVER:
+        return [each["port"] for each in entries(properties.get("networks")) if each.get("port")]
+    given = properties.get("NetworkInterfaces") if kind == EC2_INSTANCE else None
+    if not isinstance(given, list):
+        return [given] if given else []
+    return [each.get("NetworkInterfaceId") if isinstance(each, dict) else each for each in given]
+
+
+def subnets_at(where: Place, peers: Peers) -> list[Value]:
+    """The subnets that an address there may be on, as far as the stack knows them."""
+    if where.subnet is not None:
+        return [where.subnet]
+    if where.network is None:
+        return []
+    return [each.reference for each in peers.having(SUBNET, "network", where.network)]
+
+
+# Needs.
+
+
+def needs_subnets(where: Iterable[Place], who: str) -> Iterator[Need]:
+    """For what takes an address. With a subnet named, the network's others are only advice."""
+    for each in where:
+        if each.subnet is None:
+            reason = f"{who} needs its network's subnets"
+            yield Need(subnets_of(each.network), reason, enforced=each.network is not None)
+        elif each.network is not None:
+            reason = f"{who} waits for its network's other subnets"
+            yield Need(subnets_of(each.network), reason, enforced=False)
+
+
+def needs_routes(
+    where: Iterable[Place], peers: Peers, who: str, *, enforced: bool, external: Value = None
+) -> Iterator[Need]:
+    """A way out: the router interfaces there, and the gateways of those routers.
+
+    `external` is the network that it has to lead to, if that is known.
+    """
+    for each in where:
+        fact = routes_of(each.network) if each.subnet is None else route(each.subnet)
+        yield Need(fact, f"{who} needs its subnet to be on a router", enforced)
+        gateways = [
+            gateway(interface.properties.get("router"))
+            for subnet in subnets_at(each, peers)
+            for interface in peers.having(ROUTER_INTERFACE, "subnet", subnet)
+        ]
+        for fact in dict.fromkeys(gateways) or [gateway_to(external)]:
+            yield Need(fact, f"{who} needs its router's gateway", enforced)
+
+
+def needs_to_bind(floating_ip: Value, where: Iterable[Place], peers: Peers) -> Iterator[Need]:
+    """For whatever points a floating IP at an address."""
+    peer = peers.get(floating_ip) if subject(floating_ip) else None
+    external = peer.properties.get("floating_network") if peer else None
+    return needs_routes(where, peers, "a floating IP", enforced=True, external=external)
+
+
+def needs_to_boot(kind: str, properties: Properties, peers: Peers) -> Iterator[Need]:
+    """All that a server wants of the network, apart from its own floating IPs."""
+    where = places(kind, properties, peers)
+    ports = ports_of(kind, properties)
+    if kind == SERVER:
+        own = [each for each in entries(properties.get("networks")) or [{}] if not each.get("port")]
+        yield from needs_subnets([places_of_entry(each, peers)[0] for each in own], "a server")
+    elif not ports:
+        yield from needs_subnets(where, "a server")
+    yield from needs_routes(where, peers, "a server", enforced=False)
+    groups = _groups_in(properties)
+    for port in ports:
+        if subject(port):
+            yield Need(trunk_on(port), "a port has to be a trunk before a server takes it")
+            groups += _groups_in(peer.properties) if (peer := peers.get(port)) else []
+    for group in dict.fromkeys(map(subject, groups)):
+        yield Need(rules_of(group), "a server waits for its security groups' rules", False)
+
+
+def needs_whole_server(server: Value, peers: Peers, who: str) -> Iterator[Need]:
+    """For software on a server: its floating IPs and its volumes. This is advice."""
+    peer = peers.get(server) if subject(server) else None
+    for holder in [server, *(ports_of(peer.kind, peer.properties) if peer else ())]:
+        yield Need(floating_address(holder), f"{who} waits for its server's floating IP", False)
+    yield Need(volumes_of(server), f"{who} waits for its server's volumes", False)
+
+
+def provides_floating_address(holder: Value, peers: Peers) -> Fact:
+    """A port that is not a resource, such as one that a server made, may be any server's."""
+    return floating_address(holder if subject(holder) and peers.get(holder) else None)
+
+
+def _groups_in(properties: Properties) -> list[Value]:
+    groups = []
+    for name in ("security_groups", "SecurityGroups", "SecurityGroupIds", "GroupSet"):
+        if value := properties.get(name):
+            groups += value if isinstance(value, list) else [None]
+    return groups

@@ -1,0 +1,335 @@
+"""The base of every type that is one object in a REST collection.
+
+A plain type names its collection and the properties whose fields are spelled differently. The
+rest follows from its schema. Each step is a method, so a type overrides only where its service
+differs.
+
+To be found after a lost reply, an object is created with a mark. If the user gave no name, the
+generated name is the mark. Otherwise the description is, until the ID has been recorded, and then
+it is given the user's text. An object with neither is found by its `natural_key`.
+"""
+
+from collections.abc import Iterable, Mapping, Set
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, ClassVar
+from urllib.parse import quote
+
+from stoker.model.cloud import Collection, Json, Query
+from stoker.model.errors import Duplicate, Gone, ResourceFailed
+from stoker.model.instance import Intent
+from stoker.model.resource import Context, Difference, Health, ResourceType
+from stoker.model.values import Properties, Value
+from stoker.resources.compare import satisfies
+from stoker.resources.lookup import owner_of
+
+SEEN = "object"
+"""The key in `Context.memo` of the object as it was last seen."""
+
+
+def item_path(collection: Collection, id: str) -> str:
+    return f"{collection.path}/{quote(id, safe='')}"
+
+
+class RestType(ResourceType):
+    collection: ClassVar[Collection]
+    fields: ClassVar[Mapping[str, str]] = {}
+    """The field for each property or attribute whose own name is not the field's."""
+    unsent: ClassVar[Set[str]] = frozenset()
+    """Properties that are not fields: the type carries them out in some other way."""
+    resets: ClassVar[Mapping[str, Value]] = {}
+    """The value that a property has in the cloud when the template leaves it out."""
+    name_field: ClassVar[str | None] = "name"
+    mark_field: ClassVar[str | None] = "description"
+    """A text field that can be updated, and so can hold the mark for a moment."""
+    natural_key: ClassVar[tuple[str, ...]] = ()
+    """The fields that tell it from all others. If there are any, no mark is sent."""
+    status_field: ClassVar[str] = "status"
+    ready: ClassVar[Set[str]] = frozenset()
+    """The statuses in which it is usable. With none, it is usable as soon as it exists."""
+    failed: ClassVar[Set[str]] = frozenset({"ERROR"})
+    lingers: ClassVar[bool] = False
+    """It is still there when its DELETE is answered."""
+    update_method: ClassVar[str] = "PUT"
+    quota: ClassVar[str | None] = None
+    """The quota of its service that it takes one of."""
+
+    def __init_subclass__(cls) -> None:
+        if "collection" in vars(cls):
+            cls.service = cls.collection.service
+
+    @property
+    def noun(self) -> str:
+        return (self.collection.item_key or self.name.rpartition("::")[2]).replace("_", " ")
+
+    # From properties to requests.
+
+    def where(self, ctx: Context) -> Collection:
+        """Its collection. That of a child has its parent's ID in the path."""
+        return self.collection
+
+    def encode(self, name: str, value: Value) -> Json:
+        """The fields that one property stands for."""
+        return {} if name in self.unsent else {self.fields.get(name, name): value}
+
+    def body(self, properties: Properties) -> Json:
+        body: Json = {}
+        for name, value in properties.items():
+            if value is not None:
+                body |= self.encode(name, value)
+        return body
+
+    async def create_body(self, ctx: Context) -> Json:
+        return self.body(ctx.properties)
+
+    async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
+        """The fields to send. A property that was taken out goes back to its empty value."""
+        body: Json = {}
+        for name, schema in self.schema.properties.items():
+            if name not in changed:
+                continue
+            if (value := ctx.properties.get(name)) is not None:
+                body |= self.encode(name, value)
+            elif name in self.resets:
+                body |= self.encode(name, self.resets[name])
+            elif schema.type in _EMPTY:
+                body |= self.encode(name, None if schema.lookup else _EMPTY[schema.type]())
+        if self.name_field in body and not body[self.name_field]:
+            body[self.name_field] = ctx.generated_name
+        return body
+
+    async def send(self, ctx: Context, method: str, body: Json, id: str | None = None) -> Json:
+        """Write to the collection, or to one object. Gives the object that the reply holds."""
+        collection = self.where(ctx)
+        key = collection.item_key
+        reply = await ctx.cloud.request(
+            collection.service,
+            method,
+            item_path(collection, id) if id else collection.path,
+            json={key: body} if key else body,
+            microversion=collection.microversion,
+        )
+        answer: Json = reply.json if isinstance(reply.json, dict) else {}
+        return dict(answer.get(key) or {}) if key else answer
+
+    # Marks.
+
+    def stamp(self, body: Json, mark: str) -> Json:
+        """The create request, with the mark in it."""
+        return body | {self.mark_field: mark} if self.mark_field else body
+
+    def stamp_query(self, mark: str) -> Query:
+        return {self.mark_field: mark} if self.mark_field else {}
+
+    def is_stamped(self, found: Json, mark: str) -> bool:
+        return self.mark_field is not None and found.get(self.mark_field) == mark
+
+    async def unstamp(self, ctx: Context, body: Json) -> None:
+        """Take the mark off. `body` is the create request as it would have been without it."""
+        if self.mark_field:
+            await self.put(ctx, {self.mark_field: body.get(self.mark_field) or ""})
+
+    # Reading.
+
+    def object_id(self, ctx: Context) -> str:
+        assert ctx.physical_id is not None
+        return ctx.physical_id
+
+    async def read(self, ctx: Context) -> Json | None:
+        """The object as it was last seen in this run, or None if it is gone."""
+        if SEEN not in ctx.memo:
+            found = await ctx.cloud.get(self.where(ctx), self.object_id(ctx))
+            if found is None:
+                return None
+            ctx.memo[SEEN] = found
+        seen: Json = ctx.memo[SEEN]
+        return seen
+
+    async def current(self, ctx: Context, *, fresh: bool = False) -> Json:
+        """As `read`, where the object has to exist."""
+        if fresh:
+            ctx.memo.pop(SEEN, None)
+        if (found := await self.read(ctx)) is None:
+            raise Gone(
+                f"{self.noun} {ctx.physical_id} no longer exists",
+                hint="`stoker up --repair` makes it again.",
+            )
+        return found
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        found = await self.current(ctx)
+        if name == "show":
+            return found
+        return found[name] if name in found else found.get(self.fields.get(name, name))
+
+    async def health(self, ctx: Context) -> Health:
+        if (found := await self.read(ctx)) is None:
+            return Health.MISSING
+        return Health.BROKEN if found.get(self.status_field) in self.failed else Health.SOUND
+
+    def expected(self, ctx: Context, name: str) -> Json:
+        """The fields that a property says the object has. Those of the cloud's choosing are not."""
+        if (value := ctx.properties.get(name)) is not None:
+            return self.encode(name, value) if value or name != self.name_field else {}
+        return self.encode(name, self.resets[name]) if name in self.resets else {}
+
+    async def drift(self, ctx: Context) -> Iterable[Difference]:
+        found = await self.current(ctx)
+        differences = []
+        for name, schema in self.schema.properties.items():
+            if not schema.update or schema.renamed_to or schema.secret:
+                continue
+            wanted = {key: each for key, each in self.expected(ctx, name).items() if key in found}
+            if not all(satisfies(found[key], each) for key, each in wanted.items()):
+                actual = {key: found[key] for key in wanted}
+                if wanted.keys() == {field := self.fields.get(name, name)}:
+                    differences.append(Difference(name, wanted[field], actual[field]))
+                else:
+                    differences.append(Difference(name, wanted, actual))
+        return differences
+
+    async def footprint(self, ctx: Context) -> Mapping[tuple[str, str], int]:
+        return {(self.collection.service, self.quota): 1} if self.quota else {}
+
+    async def find(self, ctx: Context, intent: Intent) -> list[str]:
+        hint, collection = intent.hint, self._collection_of(ctx, intent)
+        if intent.natural:
+            found = await self.with_key(ctx, collection, hint["key"])
+        else:
+            # The template may have gained or lost a name between two attempts, so try both marks.
+            mark = _mark(ctx)
+            found = []
+            if self.name_field:
+                listed = await ctx.cloud.list(collection, {self.name_field: hint["name"]})
+                found += [each for each in listed if each.get(self.name_field) == hint["name"]]
+            if self.is_stamped(self.stamp({}, mark), mark):
+                listed = await ctx.cloud.list(collection, self.stamp_query(mark))
+                found += [each for each in listed if self.is_stamped(each, mark)]
+        own = (each for each in found if owner_of(each) in (None, hint["project"]))
+        return list(dict.fromkeys(str(each[collection.id_key]) for each in own))
+
+    async def with_key(self, ctx: Context, collection: Collection, key: Json) -> list[Json]:
+        """The objects that have this natural key."""
+        query = {field: value for field, value in key.items() if isinstance(value, str) and value}
+        return [each for each in await ctx.cloud.list(collection, query) if satisfies(each, key)]
+
+    # Writing.
+
+    async def create(self, ctx: Context) -> None:
+        body = await self.create_body(ctx)
+        await self.make(ctx, body)
+        if self.is_stamped(await self.settle(ctx), _mark(ctx)):
+            await self.unstamp(ctx, body)
+        await self.follow_up(ctx, None)
+
+    async def make(self, ctx: Context, body: Json) -> str:
+        """Send the create request, exactly once."""
+        collection = self.where(ctx)
+        hint: Json = {
+            "path": collection.path,
+            "name": ctx.generated_name,
+            "project": owner_of(body) or ctx.cloud.project_id,
+        }
+        unnamed = self.name_field is not None and not body.get(self.name_field)
+        if self.name_field and unnamed:
+            body = body | {self.name_field: ctx.generated_name}
+        if self.natural_key:
+            hint["key"] = {field: body.get(field) for field in self.natural_key}
+            if "" not in ctx.parts:
+                await self._refuse_existing(ctx, hint["key"])
+        elif not unnamed:
+            body = self.stamp(body, _mark(ctx))
+
+        async def send(intent: Intent) -> str:
+            made = ctx.memo[SEEN] = await self.send(ctx, "POST", body)
+            return str(made[collection.id_key])
+
+        return await ctx.make(send, hint=hint, natural=bool(self.natural_key))
+
+    async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
+        """What takes requests of its own, such as tags. `changed` is None after a create."""
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        if body := await self.update_body(ctx, changed):
+            await self.put(ctx, body)
+        await self.follow_up(ctx, changed)
+
+    async def put(self, ctx: Context, body: Json) -> Json:
+        """Change some fields, and wait until the object is usable again."""
+        ctx.memo.pop(SEEN, None)
+        answer = await self.send(ctx, self.update_method, body, self.object_id(ctx))
+        if self.where(ctx).id_key in answer:
+            ctx.memo[SEEN] = answer
+        return await self.settle(ctx)
+
+    def is_usable(self, found: Json) -> bool:
+        """Raises `ResourceFailed` if it never will be."""
+        status = found.get(self.status_field)
+        if status in self.failed:
+            id = found[self.collection.id_key]
+            raise ResourceFailed(f"{self.noun} {id} went to {status}{self.fault(found)}")
+        return not self.ready or status in self.ready
+
+    def fault(self, found: Json) -> str:
+        """What the object says about its failure, as the end of a sentence."""
+        return ""
+
+    async def settle(self, ctx: Context) -> Json:
+        """Wait until the object is usable. This costs no request if it was when last seen."""
+        found = await self.current(ctx)
+        if self.is_usable(found):
+            return found
+        id = self.object_id(ctx)
+        awaited = f"{self.noun} {id} to be ready"
+        ctx.waiting(awaited)
+        del ctx.memo[SEEN]
+        latest = await ctx.cloud.watch(
+            self.where(ctx), id, lambda now: now is None or self.is_usable(now), awaited
+        )
+        if latest is None:
+            raise ResourceFailed(f"{self.noun} {id} was deleted before it became ready")
+        ctx.memo[SEEN] = latest
+        return latest
+
+    async def delete(self, ctx: Context) -> None:
+        if ctx.physical_id:
+            await self.remove(ctx, self.where(ctx), self.object_id(ctx))
+        ctx.memo.pop(SEEN, None)
+
+    async def discard(self, ctx: Context, intent: Intent, id: str) -> None:
+        await self.remove(ctx, self._collection_of(ctx, intent), id)
+
+    async def remove(self, ctx: Context, collection: Collection, id: str) -> None:
+        """Delete one object, and return when the cloud says that it is gone."""
+        with suppress(Gone):
+            path = item_path(collection, id)
+            await ctx.cloud.request(
+                collection.service, "DELETE", path, microversion=collection.microversion
+            )
+            if self.lingers:
+                awaited = f"{self.noun} {id} to be deleted"
+                ctx.waiting(awaited)
+                await ctx.cloud.watch(collection, id, self.is_deleted, awaited)
+
+    def is_deleted(self, found: Json | None) -> bool:
+        """Raises `ResourceFailed` if it never will be."""
+        return found is None
+
+    def _collection_of(self, ctx: Context, intent: Intent) -> Collection:
+        return replace(self.where(ctx), path=intent.hint["path"])
+
+    async def _refuse_existing(self, ctx: Context, key: Json) -> None:
+        collection = self.where(ctx)
+        if existing := await self.with_key(ctx, collection, key):
+            id = existing[0][collection.id_key]
+            raise Duplicate(
+                f"the same {self.noun} exists already, as {id}",
+                hint="Delete it, take it out of the template, or use `stoker state adopt`.",
+            )
+
+
+_EMPTY: dict[str, Any] = {"string": str, "list": list, "map": dict}
+
+
+def _mark(ctx: Context) -> str:
+    return f"stoker:{ctx.mark}"
