@@ -1,0 +1,196 @@
+"""Connections and transactions: what differs between the three databases, and what can fail."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
+from importlib import import_module
+from typing import Any, TypeVar
+
+from sqlalchemy import Connection, Engine, Executable, StaticPool, Table, create_engine, event, exc
+
+from stoker.model.errors import StateError
+from stoker.store.location import Location
+
+T = TypeVar("T")
+
+PATIENCE = 120.0
+"""Seconds for which a server that has answered before is waited for."""
+
+# A process that is frozen inside a transaction must lose its row locks before its lease ends.
+_IDLE_SECONDS = 8
+_SESSION = {
+    "sqlite": [
+        "PRAGMA journal_mode = WAL",
+        "PRAGMA synchronous = FULL",
+        "PRAGMA fullfsync = ON",
+        "PRAGMA cache_size = -16384",
+    ],
+    "postgresql": [f"SET idle_in_transaction_session_timeout = '{_IDLE_SECONDS}s'"],
+    "mariadb": [f"SET time_zone = '+00:00', idle_transaction_timeout = {_IDLE_SECONDS}"],
+}
+_CONNECT: dict[str, dict[str, Any]] = {
+    "sqlite": {"isolation_level": None, "check_same_thread": False, "timeout": 60},
+    "postgresql": {"connect_timeout": 10, "keepalives_idle": 10, "tcp_user_timeout": 30_000},
+    "mariadb": {"connect_timeout": 10, "read_timeout": 120, "write_timeout": 120},
+}
+# Lost connections, a server that is stopping, starting or full, and deadlocks.
+_PASSING_SQLSTATES = ("08", "57P", "40", "25P03", "53300")
+_PASSING_MARIADB_CODES = {0, 1040, 1053, 1205, 1213, 1927, 2002, 2003, 2006, 2013}
+
+
+class Database:
+    def __init__(self, location: Location) -> None:
+        self.location = location
+        self.backend = location.backend
+        self._engine = _engine(location)
+        self._answered = False
+        self._upserts: dict[Table, Executable] = {}
+        # In memory there is one connection, so threads take turns.
+        self._turn: AbstractContextManager[Any] = (
+            threading.RLock() if location.in_memory else nullcontext()
+        )
+
+    def read(self, work: Callable[[Connection], T]) -> T:
+        return self._run(work, writing=False, patience=PATIENCE)
+
+    def write(self, work: Callable[[Connection], T], *, patience: float = PATIENCE) -> T:
+        """Run `work` in a transaction. It may run again, even after a commit that took effect."""
+        return self._run(work, writing=True, patience=patience)
+
+    def upsert(self, table: Table) -> Executable:
+        """An insert that overwrites the row with the same unique key, keeping its `sequence`."""
+        if table not in self._upserts:
+            self._upserts[table] = _upsert(self.backend, table)
+        return self._upserts[table]
+
+    def insert_if_absent(self, connection: Connection, table: Table, row: dict[str, Any]) -> None:
+        """Of several processes that race to add a row, the first wins and none fails."""
+        insert = _insert(self.backend, table)
+        if self.backend == "mariadb":
+            unchanged = {column.name: column for column in table.primary_key}
+            connection.execute(insert.on_duplicate_key_update(unchanged), row)
+        else:
+            connection.execute(insert.on_conflict_do_nothing(), row)
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    def _run(self, work: Callable[[Connection], T], *, writing: bool, patience: float) -> T:
+        give_up, pause = time.monotonic() + patience, 0.02
+        while True:
+            try:
+                with self._turn, self._engine.connect() as connection:
+                    self._answered = True
+                    if writing and self.backend == "sqlite":
+                        connection.exec_driver_sql("BEGIN IMMEDIATE")
+                    result = work(connection)
+                    if writing:
+                        connection.commit()
+                    return result
+            except (exc.DBAPIError, exc.TimeoutError) as error:
+                if not self._may_pass(error) or time.monotonic() + pause > give_up:
+                    raise self._explain(getattr(error, "orig", error)) from None
+            time.sleep(pause)
+            pause = min(pause * 2, 0.5)
+
+    def _may_pass(self, error: exc.DBAPIError | exc.TimeoutError) -> bool:
+        if isinstance(error, exc.TimeoutError):
+            return True
+        cause: Any = error.orig
+        if self.backend == "sqlite":
+            # Switching a new file to WAL does not wait for other processes, as writes do.
+            return bool(getattr(cause, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY)
+        if not self._answered:
+            return False
+        if error.connection_invalidated:
+            return True
+        if self.backend == "mariadb":
+            return bool(cause.args) and cause.args[0] in _PASSING_MARIADB_CODES
+        if cause.sqlstate is None:
+            return isinstance(error, exc.OperationalError)
+        return bool(cause.sqlstate.startswith(_PASSING_SQLSTATES))
+
+    def _explain(self, cause: BaseException) -> StateError:
+        said = str(cause.args[-1] if cause.args else cause).strip().partition("\n")[0][:300]
+        if self.backend == "sqlite":
+            return unusable(self.location, said, _sqlite_hint(cause))
+        for password in (self.location.url.password, self.location.url.query.get("password")):
+            if isinstance(password, str) and password:
+                said = said.replace(password, "***")
+        hint = "Check that the server is running and has room, and that STOKER_STATE is right."
+        return unusable(self.location, said, hint)
+
+
+def unusable(location: Location, cause: str | None, hint: str) -> StateError:
+    return StateError(f"Cannot use the state at {location}: {cause}", hint=hint)
+
+
+FILE_HINT = "Check its permissions and the free space there, or set STOKER_STATE to another place."
+
+
+def _sqlite_hint(cause: BaseException) -> str:
+    match getattr(cause, "sqlite_errorcode", 0) & 0xFF:
+        case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
+            return "The disk may be full. Free some space and run the same command again."
+        case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
+            return "Restore the file from a backup, or set STOKER_STATE to the right one."
+        case sqlite3.SQLITE_BUSY:
+            return "Another program has kept it locked. Close that program and try again."
+    return FILE_HINT
+
+
+def _engine(location: Location) -> Engine:
+    backend = location.backend
+    options: dict[str, Any] = {"pool_size": 5, "max_overflow": 20}
+    if location.in_memory:
+        options = {"poolclass": StaticPool}
+    elif location.file:
+        _make_private_file(location)
+    else:
+        options["isolation_level"] = "READ COMMITTED"
+    arguments = {k: v for k, v in _CONNECT[backend].items() if k not in location.url.query}
+    try:
+        engine = create_engine(location.url, connect_args=arguments, **options)
+    except ImportError:
+        raise StateError(
+            f"The driver for {backend} is not installed.",
+            hint=f"Install it with: pip install 'stoker[{backend}]'",
+        ) from None
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _record: object) -> None:
+        cursor = connection.cursor()
+        for statement in _SESSION[backend]:
+            cursor.execute(statement)
+        cursor.close()
+        connection.commit()
+
+    return engine
+
+
+def _make_private_file(location: Location) -> None:
+    assert location.file
+    try:
+        location.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with suppress(FileExistsError):
+            location.file.touch(mode=0o600, exist_ok=False)
+    except OSError as error:
+        raise unusable(location, error.strerror, FILE_HINT) from None
+
+
+def _insert(backend: str, table: Table) -> Any:
+    """The dialect's own insert. Only the dialect in use is imported."""
+    dialect = "mysql" if backend == "mariadb" else backend
+    return import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
+
+
+def _upsert(backend: str, table: Table) -> Any:
+    unique = next(index for index in table.indexes if index.unique).columns.keys()
+    rest = [column.name for column in table.columns if column.name not in (*unique, "sequence")]
+    insert = _insert(backend, table)
+    if backend == "mariadb":
+        return insert.on_duplicate_key_update({name: insert.inserted[name] for name in rest})
+    changes = {name: insert.excluded[name] for name in rest}
+    return insert.on_conflict_do_update(index_elements=unique, set_=changes)

@@ -1,0 +1,129 @@
+"""One runner for each stack, on a database server: a lease by the database's clock.
+
+Every takeover raises the lease's epoch, and every commit begins by updating the lease's row at its
+own epoch, so a runner that has been replaced can write nothing. The row also counts the commits,
+which tells a runner whose reply was lost whether its commit took effect.
+"""
+
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from sqlalchemy import Connection, Double, literal_column, select, update
+
+from stoker.model.errors import LeaseLost, StateError
+from stoker.store.database import Database
+from stoker.store.locks import Grip, Held, this_runner
+from stoker.store.tables import leases
+
+TERM = 10.0
+"""Seconds for which a lease lasts without renewal."""
+_RENEW_AFTER, _STOP_SENDING_AFTER = 0.1, 0.8
+
+_NOW = {
+    "postgresql": literal_column("date_part('epoch', clock_timestamp())", Double),
+    "mariadb": literal_column("UNIX_TIMESTAMP(NOW(6))", Double),
+}
+
+
+def _uptime() -> float:
+    """A clock that runs on while the process is stopped and, on Linux, while the machine sleeps."""
+    return time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))
+
+
+class Leases:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    @contextmanager
+    def acquire(self, name: str) -> Iterator[Grip]:
+        lease = _Lease(self._database, name)
+        stop = threading.Event()
+        threading.Thread(target=lease.keep, args=[stop], name="stoker-lease", daemon=True).start()
+        try:
+            yield lease
+        finally:
+            stop.set()
+            lease.give_up()
+
+    def runner(self, name: str) -> str | None:
+        live = leases.c.expires_at > _NOW[self._database.backend]
+        query = select(leases.c.runner).where(leases.c.name == name, live)
+        return self._database.read(lambda connection: connection.scalar(query))
+
+
+class _Lease(Grip):
+    def __init__(self, database: Database, name: str) -> None:
+        self._database = database
+        self._now = _NOW[database.backend]
+        self._name = name
+        self._token = os.urandom(16).hex()
+        self._taken_over = False
+        self._renewed_at = self._fenced_at = 0.0
+        epoch = database.write(self._take)
+        self._ours = (leases.c.name == name) & (leases.c.epoch == epoch)
+        self._renewal = update(leases).where(self._ours).values(expires_at=self._now + TERM)
+
+    def verify(self) -> None:
+        super().verify()
+        if self._taken_over:
+            raise self._replaced()
+        if _uptime() - self._renewed_at > TERM * _STOP_SENDING_AFTER:
+            raise LeaseLost(
+                "This run could not renew its hold on the stack in time, so it has stopped.",
+                hint="Check the state database, then run the same command again to continue.",
+            )
+
+    def fence(self, connection: Connection, commit: int) -> bool:
+        # Being overdue is no bar: if nobody has taken over, what the cloud said is worth keeping.
+        super().verify()
+        self._fenced_at = _uptime()
+        advance = self._renewal.where(leases.c.commits < commit).values(commits=commit)
+        if connection.execute(advance).rowcount:
+            return True
+        if connection.execute(self._renewal).rowcount:
+            return False
+        raise self._replaced()
+
+    def committed(self) -> None:
+        self._renewed_at = max(self._renewed_at, self._fenced_at)
+
+    def keep(self, stop: threading.Event) -> None:
+        while not self._taken_over and not stop.wait(TERM * _RENEW_AFTER):
+            began = _uptime()
+            with suppress(StateError):
+                if self._database.write(lambda it: it.execute(self._renewal).rowcount, patience=0):
+                    self._renewed_at = max(self._renewed_at, began)
+                else:
+                    self._taken_over = True
+
+    def give_up(self) -> None:
+        """If the database cannot be told, the lease runs out by itself."""
+        # A new epoch, so that a renewal that is still on its way cannot bring the lease back.
+        end = update(leases).where(self._ours).values(expires_at=0, epoch=leases.c.epoch + 1)
+        with suppress(StateError):
+            self._database.write(lambda connection: connection.execute(end), patience=2)
+
+    def _take(self, connection: Connection) -> int:
+        self._renewed_at = _uptime()
+        vacant = {"epoch": 0, "commits": 0, "expires_at": 0, "token": "", "runner": ""}
+        self._database.insert_if_absent(connection, leases, {"name": self._name, **vacant})
+        named = leases.c.name == self._name
+        # The token is ours if an earlier try took the lease, and its reply was lost.
+        free = (leases.c.expires_at <= self._now) | (leases.c.token == self._token)
+        take = update(leases).where(named, free)
+        take = take.values(epoch=leases.c.epoch + 1, commits=0, expires_at=self._now + TERM)
+        taken = connection.execute(take.values(token=self._token, runner=this_runner())).rowcount
+        row = connection.execute(select(leases).where(named)).one()
+        if not taken:
+            raise Held(row.runner)
+        return int(row.epoch)
+
+    def _replaced(self) -> LeaseLost:
+        self._taken_over = True
+        return LeaseLost(
+            "Another runner has taken the stack over, so this run has stopped.",
+            hint="Follow the other run with `stoker events NAME --follow`.",
+        )

@@ -1,0 +1,97 @@
+"""The journal's writes. This is the hot path: one transaction, and one statement a table."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Executable, Table, bindparam, delete, insert, select
+
+from stoker.model.ledger import Entry
+from stoker.model.stack import Event, Message
+from stoker.store import codec, tables
+from stoker.store.database import Database
+from stoker.store.locks import Grip
+from stoker.store.vault import Vault
+
+Batch = tuple[Executable, Sequence[dict[str, Any]]]
+
+
+def _deletion(table: Table, column: str) -> Executable:
+    in_stack = table.c.stack_id == bindparam("stack")
+    return delete(table).where(in_stack, table.c[column] == bindparam("key"))
+
+
+_DROP_INSTANCE = _deletion(tables.instances, "uid")
+_DROP_MESSAGE = _deletion(tables.messages, "sequence")
+_ADD_EVENT = insert(tables.events)
+_INBOX = (
+    select(tables.messages.c.sequence, tables.messages.c.body)
+    .where(tables.messages.c.stack_id == bindparam("stack"))
+    .order_by(tables.messages.c.sequence)
+)
+
+
+class SqlLedger:
+    def __init__(self, database: Database, vault: Vault, grip: Grip) -> None:
+        self._database = database
+        self._vault = vault
+        self._grip = grip
+        self._commits = 0
+        self._turn = threading.Lock()
+
+    def commit(self, entry: Entry) -> None:
+        batches = [(statement, rows) for statement, rows in self._batches(entry) if rows]
+
+        def write(connection: Connection) -> None:
+            if self._grip.fence(connection, self._commits):
+                for statement, rows in batches:
+                    connection.execute(statement, rows)
+
+        with self._turn:
+            self._commits += 1
+            self._database.write(write)
+            self._grip.committed()
+
+    def inbox(self, stack_id: str) -> list[Message]:
+        rows = self._database.read(lambda it: it.execute(_INBOX, {"stack": stack_id}).all())
+        return [self._vault.open(Message, row.body, sequence=row.sequence) for row in rows]
+
+    def verify(self) -> None:
+        self._grip.verify()
+
+    def _batches(self, entry: Entry) -> Iterator[Batch]:
+        stack, seal, upsert = entry.stack, self._vault.seal, self._database.upsert
+        if entry.stack_changed:
+            columns = ("id", "name", "project_id", "region", "deleted_at")
+            row = {column: getattr(stack, column) for column in columns}
+            yield upsert(tables.stacks), [{**row, "body": codec.encode(stack)}]
+        if entry.detail:
+            yield upsert(tables.details), [{"stack_id": stack.id, "body": seal(entry.detail)}]
+        if operation := entry.operation:
+            row = {"stack_id": stack.id, "id": operation.id, "body": seal(operation)}
+            yield upsert(tables.operations), [row]
+        instances = [
+            {
+                "stack_id": stack.id,
+                "uid": instance.uid,
+                "scope": instance.scope,
+                "path": instance.path,
+                "physical_id": instance.physical_id,
+                "body": seal(instance),
+            }
+            for instance in entry.instances
+        ]
+        yield upsert(tables.instances), instances
+        yield _DROP_INSTANCE, [{"stack": stack.id, "key": uid} for uid in entry.removed]
+        yield _ADD_EVENT, [_event_row(stack.id, event) for event in entry.events]
+        yield _DROP_MESSAGE, [{"stack": stack.id, "key": number} for number in entry.consumed]
+
+
+def _event_row(stack_id: str, event: Event) -> dict[str, Any]:
+    return {
+        "stack_id": stack_id,
+        "scope": event.path if event.about_stack else event.path.rpartition("/")[0],
+        "path": event.path,
+        "time": event.time,
+        "body": codec.encode(event),
+    }

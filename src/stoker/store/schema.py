@@ -1,0 +1,76 @@
+"""Brings a database to the current schema. Alembic is slow to import, so only old ones load it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from sqlalchemy import Connection, exc, insert, inspect, select
+
+from stoker.store import tables
+from stoker.store.database import Database, unusable
+
+MIGRATIONS = Path(__file__).with_name("migrations")
+_ADVISORY_LOCK = int.from_bytes(b"stoker")
+
+
+def prepare(database: Database) -> None:
+    if database.location.in_memory:
+        database.write(lambda connection: _create(connection, resuming=False))
+    elif database.read(_version) != tables.VERSION:
+        database.write(lambda connection: _bring_up_to_date(database, connection))
+
+
+def upgrade(connection: Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, "head")
+
+
+def _version(connection: Connection) -> str | None:
+    if not inspect(connection).has_table(tables.version.name):
+        return None
+    return connection.scalar(select(tables.version.c.version_num))
+
+
+def _bring_up_to_date(database: Database, connection: Connection) -> None:
+    with _alone(database.backend, connection):
+        found = _version(connection)
+        if found is None:
+            _create(connection, resuming=True)
+        elif found < tables.VERSION:
+            upgrade(connection)
+        elif found > tables.VERSION:
+            cause = f"its schema is version {found}, and this Stoker knows up to {tables.VERSION}"
+            raise unusable(database.location, cause, "A newer Stoker wrote it. Upgrade Stoker.")
+        connection.commit()
+
+
+def _create(connection: Connection, *, resuming: bool) -> None:
+    """MariaDB commits each statement, so a crash can leave part of the schema, but no stamp."""
+    tables.metadata.create_all(connection, checkfirst=resuming)
+    if connection.dialect.name == "mariadb":
+        for table in tables.metadata.sorted_tables:
+            for index in table.indexes:
+                index.create(connection, checkfirst=True)
+    connection.execute(insert(tables.version), {"version_num": tables.VERSION})
+
+
+@contextmanager
+def _alone(backend: str, connection: Connection) -> Iterator[None]:
+    """Keep other processes out. On SQLite the write transaction already does."""
+    if backend == "postgresql":
+        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_ADVISORY_LOCK})")
+    if backend != "mariadb":
+        yield
+        return
+    while not connection.exec_driver_sql("SELECT GET_LOCK(MD5(DATABASE()), 60)").scalar():
+        continue
+    try:
+        yield
+    finally:
+        # A broken connection has given the lock up already.
+        with suppress(exc.SQLAlchemyError):
+            connection.exec_driver_sql("SELECT RELEASE_LOCK(MD5(DATABASE()))")

@@ -1,0 +1,202 @@
+"""The store's face: reading, holding a stack, and upkeep. It is synchronous and thread-safe."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Executable, Row, Table, delete, exists, select
+
+from stoker.model.errors import StackBusy
+from stoker.model.instance import Instance
+from stoker.model.ledger import Ledger
+from stoker.model.shelf import Document, Shelf
+from stoker.model.stack import Event, Message, Operation, Stack, StackDetail
+from stoker.store import codec, schema, tables
+from stoker.store.database import Database
+from stoker.store.lease import Leases
+from stoker.store.ledger import SqlLedger
+from stoker.store.location import locate
+from stoker.store.locks import FileLocks, Held, Locks, MemoryLocks
+from stoker.store.vault import Vault
+
+_LATE_REQUEST_SECONDS = 24 * 3600
+_PURGE_BATCH = 5000
+
+
+@dataclass(frozen=True, slots=True)
+class Purged:
+    stacks: int
+    events: int
+
+
+class Store:
+    """With no URL it is STOKER_STATE, else a file in the data directory. `sqlite://` is memory."""
+
+    def __init__(self, url: str | None = None) -> None:
+        self._location = locate(url)
+        self._database = Database(self._location)
+        self._vault = Vault(self._database)
+        self._locks = _locks_for(self._database)
+        try:
+            schema.prepare(self._database)
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def directory(self) -> Path | None:
+        return self._location.directory
+
+    @property
+    def key_file(self) -> Path | None:
+        return self._vault.key_file
+
+    def stacks(
+        self,
+        *,
+        name: str | None = None,
+        project_id: str | None = None,
+        region: str | None = None,
+        deleted: bool = False,
+    ) -> list[Stack]:
+        """Oldest first. `deleted` includes the deleted ones."""
+        query = _matching(tables.stacks, name=name, project_id=project_id, region=region)
+        if not deleted:
+            query = query.where(tables.stacks.c.deleted_at.is_(None))
+        return [codec.decode(Stack, row.body) for row in self._rows(query)]
+
+    def stack(self, id: str) -> Stack | None:
+        rows = self._rows(_matching(tables.stacks, id=id))
+        return codec.decode(Stack, rows[0].body) if rows else None
+
+    def detail(self, stack_id: str) -> StackDetail:
+        rows = self._rows(_matching(tables.details, stack_id=stack_id))
+        return self._vault.open(StackDetail, rows[0].body) if rows else StackDetail()
+
+    def instances(
+        self, stack_id: str, *, scope: str | None = None, path: str | None = None
+    ) -> list[Instance]:
+        """Of every standing, in the order in which they were first stored."""
+        if path is not None and scope is None:
+            scope = path.rpartition("/")[0]
+        query = _matching(tables.instances, stack_id=stack_id, scope=scope, path=path)
+        return [self._vault.open(Instance, row.body) for row in self._rows(query)]
+
+    def find_instances(self, physical_id: str) -> list[tuple[str, Instance]]:
+        """Each with the ID of its root stack."""
+        query = _matching(tables.instances, physical_id=physical_id)
+        rows = self._rows(query.add_columns(tables.instances.c.stack_id))
+        return [(row.stack_id, self._vault.open(Instance, row.body)) for row in rows]
+
+    def operations(self, stack_id: str, limit: int | None = None) -> list[Operation]:
+        """Newest first."""
+        query = _matching(tables.operations, newest_first=True, stack_id=stack_id).limit(limit)
+        return [self._vault.open(Operation, row.body) for row in self._rows(query)]
+
+    def events(
+        self,
+        stack_id: str,
+        *,
+        after: int = 0,
+        path: str | None = None,
+        scope: str | None = None,
+        limit: int | None = None,
+        newest_first: bool = False,
+    ) -> list[Event]:
+        """A scope's events are those of its own resources, and those about itself as a stack."""
+        query = _matching(
+            tables.events, newest_first=newest_first, stack_id=stack_id, path=path, scope=scope
+        )
+        rows = self._rows(query.where(tables.events.c.sequence > after).limit(limit))
+        return [codec.decode(Event, row.body, sequence=row.sequence) for row in rows]
+
+    def send(self, stack_id: str, message: Message) -> None:
+        # The token makes a second try harmless, after a commit whose reply was lost.
+        token = os.urandom(16).hex()
+        row = {"stack_id": stack_id, "token": token, "body": self._vault.seal(message)}
+        self._database.write(lambda it: it.execute(self._database.upsert(tables.messages), row))
+
+    @contextmanager
+    def hold(self, project_id: str, region: str, name: str) -> Iterator[Ledger]:
+        """Become the one runner of the stack with this name, or raise `StackBusy`."""
+        self._vault.unlock()
+        with ExitStack() as held:
+            try:
+                grip = held.enter_context(self._locks.acquire(_lock_name(project_id, region, name)))
+            except Held as runner:
+                raise StackBusy(
+                    f"Stack {name} is being run by {runner}.",
+                    hint=f"Wait for it to end, or stop it with `stoker cancel {name}`.",
+                ) from None
+            try:
+                yield SqlLedger(self._database, self._vault, grip)
+            finally:
+                grip.released = True
+
+    def runner(self, project_id: str, region: str, name: str) -> str | None:
+        return self._locks.runner(_lock_name(project_id, region, name))
+
+    def shelf(self, project_id: str) -> Shelf:
+        from stoker.store.shelf import SqlShelf
+
+        return SqlShelf(self._database, self._vault, project_id)
+
+    def document(self, kind: str, id: str) -> Document | None:
+        """From any project, for a guest that has only its secret."""
+        rows = self._rows(_matching(tables.documents, kind=kind, id=id))
+        return self._vault.open(Document, rows[0].body) if rows else None
+
+    def purge(self, before: float) -> Purged:
+        """Drop the events from before a time, and the stacks that were deleted before it."""
+        stacks, events = tables.stacks, tables.events
+        # A deleted stack keeps an instance only while a request for it may still land.
+        haunted = exists().where(tables.instances.c.stack_id == stacks.c.id)
+        settled = ~haunted | (stacks.c.deleted_at < time.time() - _LATE_REQUEST_SECONDS)
+        doomed = self._rows(select(stacks.c.id).where(stacks.c.deleted_at < before, settled))
+        old = select(events.c.sequence).where(events.c.time < before).limit(_PURGE_BATCH)
+        dropped = 0
+        while numbers := [row.sequence for row in self._rows(old)]:
+            self._write(delete(events).where(events.c.sequence.in_(numbers)))
+            dropped += len(numbers)
+        for row in doomed:
+            parts = [delete(table).where(table.c.stack_id == row.id) for table in tables.OF_A_STACK]
+            self._write(*parts, delete(stacks).where(stacks.c.id == row.id))
+        return Purged(stacks=len(doomed), events=dropped)
+
+    def rotate_key(self) -> None:
+        """Add a new key to the key file and encrypt everything again. Stacks may be running."""
+        self._vault.rotate()
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _rows(self, query: Executable) -> Sequence[Row[Any]]:
+        return self._database.read(lambda connection: connection.execute(query).all())
+
+    def _write(self, *statements: Executable) -> None:
+        def run(connection: Connection) -> None:
+            for statement in statements:
+                connection.execute(statement)
+
+        self._database.write(run)
+
+
+def _matching(table: Table, *, newest_first: bool = False, **wanted: str | None) -> Any:
+    """The rows whose columns have the values given, ignoring those given as None."""
+    tests = [table.c[column] == value for column, value in wanted.items() if value is not None]
+    order = table.c.sequence.desc() if newest_first else table.c.sequence
+    return select(table.c.sequence, table.c.body).where(*tests).order_by(order)
+
+
+def _locks_for(database: Database) -> Locks:
+    if database.backend != "sqlite":
+        return Leases(database)
+    return MemoryLocks() if database.location.in_memory else FileLocks(database.location)
+
+
+def _lock_name(project_id: str, region: str, name: str) -> str:
+    return tables.digest(f"{project_id}\0{region}\0{name}")
