@@ -1,47 +1,59 @@
+description: How the instances of a group are made.
 properties:
   ImageId:
+    description: The image.
     type: string
     constraints:
     - {custom_constraint: glance.image}
   InstanceType:
+    description: The flavor.
     type: string
     constraints:
     - {custom_constraint: nova.flavor}
   InstanceId:
+    description: An instance to copy. Not supported.
     type: string
     constraints:
     - {custom_constraint: nova.server}
   KeyName:
+    description: The key pair.
     type: string
     constraints:
     - {custom_constraint: nova.keypair}
-  UserData: {type: string}
-  SecurityGroups: {type: list}
-  KernelId: {type: string}
-  RamDiskId: {type: string}
+  UserData: {description: A script that runs at first boot., type: string}
+  SecurityGroups: {description: 'Security groups, by name or ID.', type: list}
+  KernelId: {description: Has no effect., type: string}
+  RamDiskId: {description: Has no effect., type: string}
   BlockDeviceMappings:
+    description: Volumes to attach at boot.
     type: list
     items:
       type: map
       keys:
-        DeviceName: {type: string, required: true}
+        DeviceName: {description: 'The device, such as vdb.', type: string, required: true}
         Ebs:
+          description: How the volume is made.
           type: map
           keys:
-            DeleteOnTermination: {type: boolean, default: true}
-            Iops: {type: number}
+            DeleteOnTermination:
+              description: Whether it is deleted with the instance.
+              type: boolean
+              default: true
+            Iops: {description: Has no effect., type: number}
             SnapshotId:
+              description: The snapshot that it is made from.
               type: string
               constraints:
               - {custom_constraint: cinder.snapshot}
-            VolumeSize: {type: string}
-            VolumeType: {type: string}
-        NoDevice: {type: map}
-        VirtualName: {type: string}
+            VolumeSize: {description: Its size in GiB., type: string}
+            VolumeType: {description: Has no effect., type: string}
+        NoDevice: {description: Has no effect., type: map}
+        VirtualName: {description: Has no effect., type: string}
   NovaSchedulerHints:
+    description: Hints for Nova's scheduler.
     type: list
     items:
       type: map
       keys:
-        Key: {type: string, required: true}
-        Value: {type: string, required: true}
+        Key: {description: The name., type: string, required: true}
+        Value: {description: The value., type: string, required: true}

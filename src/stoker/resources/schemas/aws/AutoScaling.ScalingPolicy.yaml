@@ -1,17 +1,30 @@
+description: Resizes a scaling group when its webhook is called. A reference gives the webhook.
 properties:
-  AutoScalingGroupName: {type: string, required: true}
-  ScalingAdjustment: {type: integer, required: true, update: true}
+  AutoScalingGroupName: {description: A reference to the group., type: string, required: true}
+  ScalingAdjustment:
+    description: The size, or the change in it.
+    type: integer
+    required: true
+    update: true
   AdjustmentType:
+    description: How the adjustment is read.
     type: string
     required: true
     update: true
     constraints:
     - allowed_values: [ChangeInCapacity, ExactCapacity, PercentChangeInCapacity]
-  Cooldown: {type: integer, update: true}
+  Cooldown:
+    description: Seconds after a resize during which webhooks are ignored.
+    type: integer
+    update: true
   MinAdjustmentStep:
+    description: The smallest change that a percentage makes.
     type: integer
     update: true
     constraints:
     - range: {min: 0}
 attributes:
-  AlarmUrl: {type: string}
+  AlarmUrl:
+    type: string
+    description: A signed URL that applies the policy when it gets a POST.
+    secret: true

@@ -1,10 +1,12 @@
+description: A key with which cfn-hup and cfn-get-metadata read the stack's metadata.
 properties:
-  Serial: {type: integer}
-  UserName: {type: string, required: true}
+  Serial: {description: Has no effect., type: integer}
+  UserName: {description: A reference to the user., type: string, required: true}
   Status:
+    description: Has no effect.
     type: string
     constraints:
     - allowed_values: [Active, Inactive]
 attributes:
-  UserName: {type: string}
-  SecretAccessKey: {type: string}
+  UserName: {type: string, description: A reference to the user.}
+  SecretAccessKey: {type: string, description: The secret half of the key., secret: true}

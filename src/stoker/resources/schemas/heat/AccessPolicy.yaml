@@ -1,2 +1,6 @@
+description: The resources whose metadata an IAM user's keys may read.
 properties:
-  AllowedResources: {type: list, required: true}
+  AllowedResources:
+    description: Names of resources in the same template.
+    type: list
+    required: true

@@ -1,4 +1,5 @@
+description: A cloud-config document for cloud-init, written as a map.
 properties:
-  cloud_config: {type: map}
+  cloud_config: {description: The settings., type: map}
 attributes:
-  config: {type: string}
+  config: {type: string, description: The config as it is stored.}

@@ -1,1 +1,4 @@
-{status: hidden, unknown_properties: allowed, any_attribute: true}
+description: Retired. It creates nothing.
+status: hidden
+unknown_properties: allowed
+any_attribute: true

@@ -1,18 +1,29 @@
+description: Several configs joined into one multipart message for cloud-init.
 properties:
-  group: {type: string, default: 'Heat::Ungrouped'}
+  group:
+    description: Which hook in the guest applies it.
+    type: string
+    default: Heat::Ungrouped
   parts:
+    description: The parts, in order.
     type: list
     default: []
     items:
       type: map
       keys:
-        config: {type: string, required: true}
-        filename: {type: string}
+        config:
+          description: The part's text, or the ID of a config.
+          type: string
+          required: true
+        filename: {description: The part's file name., type: string}
         type:
+          description: With multipart, the config's own parts are added one by one.
           type: string
           default: text
           constraints:
           - allowed_values: [text, multipart]
-        subtype: {type: string}
+        subtype:
+          description: The MIME subtype. By default the file name without its extension, or else plain.
+          type: string
 attributes:
-  config: {type: string}
+  config: {type: string, description: The config as it is stored.}

@@ -1,1 +1,3 @@
-{unknown_properties: allowed, any_attribute: true}
+description: Takes any properties, creates nothing, and gives null for every attribute.
+unknown_properties: allowed
+any_attribute: true

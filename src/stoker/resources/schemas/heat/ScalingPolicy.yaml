@@ -1,18 +1,33 @@
+description: Resizes a scaling group when its webhook is called.
 properties:
-  auto_scaling_group_id: {type: string, required: true}
-  scaling_adjustment: {type: number, required: true, update: true}
+  auto_scaling_group_id: {description: A reference to the group., type: string, required: true}
+  scaling_adjustment:
+    description: The size, or the change in it.
+    type: number
+    required: true
+    update: true
   adjustment_type:
+    description: How the adjustment is read.
     type: string
     required: true
     update: true
     constraints:
     - allowed_values: [change_in_capacity, exact_capacity, percent_change_in_capacity]
-  cooldown: {type: number, update: true}
+  cooldown:
+    description: Seconds after a resize during which webhooks are ignored.
+    type: number
+    update: true
   min_adjustment_step:
+    description: The smallest change that a percentage makes.
     type: integer
     update: true
     constraints:
     - range: {min: 0}
 attributes:
-  alarm_url: {type: string}
-  signal_url: {type: string}
+  alarm_url:
+    type: string
+    description: A signed URL that applies the policy when it gets a POST.
+    secret: true
+  signal_url:
+    type: string
+    description: A URL that applies the policy, for a caller with a Keystone token.

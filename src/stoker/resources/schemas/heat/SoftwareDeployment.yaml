@@ -1,20 +1,27 @@
+description: Has a server's agent apply a config, and waits for the result.
+any_attribute: true
 properties:
-  config: {type: string, update: true}
-  server: {type: string, required: true}
-  input_values: {type: map, update: true}
+  config: {description: The ID of the config., type: string, update: true}
+  server: {description: The ID of the server., type: string, required: true}
+  input_values: {description: Values for the config's inputs., type: map, update: true}
   actions:
+    description: The actions on which it is applied. A component names its own.
     type: list
     default: [CREATE, UPDATE]
     update: true
     constraints:
     - allowed_values: [CREATE, UPDATE, DELETE, SUSPEND, RESUME]
-  name: {type: string, update: true}
+  name:
+    description: A server applies its deployments in the order of their names.
+    type: string
+    update: true
   signal_transport:
+    description: How the guest sends its signal.
     type: string
     default: CFN_SIGNAL
     constraints:
     - allowed_values: [CFN_SIGNAL, TEMP_URL_SIGNAL, HEAT_SIGNAL, NO_SIGNAL, ZAQAR_SIGNAL]
 attributes:
-  deploy_stdout: {type: string}
-  deploy_stderr: {type: string}
-  deploy_status_code: {type: string}
+  deploy_stdout: {type: string, description: The standard output.}
+  deploy_stderr: {type: string, description: The standard error.}
+  deploy_status_code: {type: string, description: The exit status.}

@@ -1,24 +1,41 @@
+description: Takes time, fails or is replaced on request, for trying out templates.
 properties:
-  constraint_prop_secs:
+  constraint_prop_secs: {description: Has no effect., type: number, default: 0, update: true}
+  attr_wait_secs:
+    description: Seconds that reading an attribute takes.
     type: number
     default: 0
     update: true
-    constraints:
-    - {custom_constraint: test_constr}
-  attr_wait_secs: {type: number, default: 0, update: true}
-  value: {type: string, default: test_string, update: true}
-  update_replace_value: {type: string}
-  fail: {type: boolean, default: false, update: true}
-  update_replace: {type: boolean, default: false, update: true}
-  wait_secs: {type: number, default: 0, update: true}
+  value:
+    description: The output.
+    type: string
+    default: test_string
+    update: true
+  update_replace_value: {description: Changing it replaces the resource., type: string}
+  fail:
+    description: Whether creating and updating fail.
+    type: boolean
+    default: false
+    update: true
+  update_replace:
+    description: Whether a new value replaces the resource.
+    type: boolean
+    default: false
+    update: true
+  wait_secs:
+    description: Seconds that each action takes. Less than zero is for ever.
+    type: number
+    default: 0
+    update: true
   action_wait_secs:
+    description: Seconds for particular actions.
     type: map
     update: true
     keys:
-      create: {type: number, update: true}
-      update: {type: number, update: true}
-      delete: {type: number, update: true}
-  client_name: {type: string, default: '', update: true}
-  entity_name: {type: string, default: '', update: true}
+      create: {description: Seconds to create it., type: number, update: true}
+      update: {description: Seconds to update it., type: number, update: true}
+      delete: {description: Seconds to delete it., type: number, update: true}
+  client_name: {description: Has no effect., type: string, default: '', update: true}
+  entity_name: {description: Has no effect., type: string, default: '', update: true}
 attributes:
-  output: {type: any}
+  output: {type: any, description: The value.}

@@ -1,0 +1,1 @@
+"""What software inside a server sees: user data, signal URLs and its deployments."""

@@ -1,0 +1,12 @@
+"""IDs that are worked out, not drawn, so that a repeated step writes the same document."""
+
+import uuid
+
+from stoker.model.resource import Context
+
+_NAMESPACE = uuid.UUID("5b1f0c0e-7d0b-4a53-9a55-3f6f6b657221")
+
+
+def derived_id(ctx: Context, *purpose: object) -> uuid.UUID:
+    """The same for one instance and purpose, and for nothing else."""
+    return uuid.uuid5(_NAMESPACE, "/".join(map(str, (ctx.mark, *purpose))))

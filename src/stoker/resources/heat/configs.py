@@ -1,0 +1,87 @@
+"""The software config types. Each puts one document on the shelf, and is replaced to change it."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+import yaml
+
+from stoker.guests import configs, mime
+from stoker.guests.identifiers import derived_id
+from stoker.model.diagnostics import Remark
+from stoker.model.resource import Context, Health, ResourceType
+from stoker.model.values import Properties, Unknown, Value, is_known, select
+
+
+class SoftwareConfig(ResourceType):
+    """Also StructuredConfig, whose `config` is a map."""
+
+    def predict(self, properties: Properties) -> Mapping[str, Value]:
+        return {"config": properties["config"]}
+
+    def fields(self, ctx: Context) -> dict[str, Value]:
+        """What the document holds, besides its name."""
+        return {"group": configs.UNGROUPED, **ctx.properties, **self.predict(ctx.properties)}
+
+    async def create(self, ctx: Context) -> None:
+        id = ctx.physical_id or str(derived_id(ctx))
+        fields = {**self.fields(ctx), "name": ctx.generated_name}
+        configs.create(ctx.shelf, fields, id=id, owner=ctx.stack.root_id)
+        ctx.identify(id)
+
+    async def health(self, ctx: Context) -> Health:
+        found = ctx.shelf.get(configs.KIND, ctx.physical_id or "")
+        return Health.SOUND if found else Health.MISSING
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        found = ctx.shelf.get(configs.KIND, ctx.physical_id or "")
+        if found is None:
+            return self.fields(ctx).get(name)
+        return configs.view(found) if name == "show" else found.body.get(name)
+
+    async def delete(self, ctx: Context) -> None:
+        ctx.shelf.delete(configs.KIND, ctx.physical_id or str(derived_id(ctx)))
+
+
+class SoftwareComponent(SoftwareConfig):
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        listed = properties["configs"]
+        if isinstance(listed, Unknown):
+            return
+        actions = [select(each, ["actions"]) or [] for each in listed]
+        counts = Counter(action for each in actions if is_known(each) for action in set(each))
+        for action in sorted(action for action, count in counts.items() if count > 1):
+            yield Remark(f"more than one config is given for the action {action}", "configs")
+
+    def predict(self, properties: Properties) -> Mapping[str, Value]:
+        return {"config": {"configs": properties["configs"]}}
+
+    def fields(self, ctx: Context) -> dict[str, Value]:
+        return {**super().fields(ctx), "group": "component"}
+
+
+class _PlainDumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+
+class CloudConfig(SoftwareConfig):
+    def predict(self, properties: Properties) -> Mapping[str, Value]:
+        settings = properties["cloud_config"]
+        if not is_known(settings):
+            return {}
+        return {"config": "#cloud-config\n" + yaml.dump(settings or {}, Dumper=_PlainDumper)}
+
+
+class MultipartMime(SoftwareConfig):
+    def predict(self, properties: Properties) -> Mapping[str, Value]:
+        return {}
+
+    def fields(self, ctx: Context) -> dict[str, Value]:
+        parts = []
+        for each in ctx.properties["parts"]:
+            text = configs.text(ctx.shelf, each["config"])
+            if each.get("type") == "multipart":
+                parts += mime.split(text) or []
+            else:
+                parts.append(mime.part(text, each.get("filename"), each.get("subtype")))
+        return {"group": ctx.properties["group"], "config": mime.join(parts)}

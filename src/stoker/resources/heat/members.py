@@ -1,0 +1,133 @@
+"""What every kind of group shares: its members' attributes, its size limit and its batches."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import NotFound, Refused
+from stoker.model.scope import Contents, Group, Member, ScopeInput
+from stoker.model.values import Secret, Unknown, Value, first_unknown, reveal
+
+MEMBER_LIMIT = 100_000
+
+
+def too_many(count: Value, property: str) -> Iterator[Remark]:
+    if isinstance(count, int) and count > MEMBER_LIMIT:
+        yield Remark(
+            f"a group of {count:,} is past the limit of {MEMBER_LIMIT:,} resources", property
+        )
+
+
+def refuse_too_many(count: int) -> None:
+    for remark in too_many(count, ""):
+        raise Refused(remark.message)
+
+
+def unsized(cause: Value) -> dict[str, Value]:
+    """Data for a group whose membership cannot be known yet, or nothing if it can."""
+    unknown = first_unknown(cause)
+    return {"awaits": unknown.source} if unknown else {}
+
+
+def awaited(contents: Contents, name: str, path: Sequence[Value]) -> Unknown | None:
+    """What stands for an attribute while its group's members are only provisional."""
+    source = contents.data.get("awaits")
+    return Unknown(".".join(map(str, [source, name, *path]))) if source else None
+
+
+def member_attribute(
+    contents: Contents, name: str, path: Sequence[Value], names: Sequence[str] | None = None
+) -> Value:
+    """`resource.NAME` or `resource.NAME.ATTRIBUTE`. Given `names`, NAME is an index into them."""
+    _, member, *attribute = name.split(".", 2)
+    if names is not None and member.isdigit() and int(member) < len(names):
+        member = names[int(member)]
+    if member not in contents.names:
+        raise NotFound(f"Member '{member}' not found in the group or nested stack")
+    steps = [*attribute, *path]
+    return read(contents, member, steps) if steps else contents.reference(member)
+
+
+def read(contents: Contents, member: str, steps: Sequence[Value]) -> Value:
+    """One member's attribute: the first step is its name, and the rest a path into it."""
+    attribute = reveal(steps[0])
+    if isinstance(attribute, Unknown):
+        return Unknown(attribute.source)
+    return contents.attribute(member, str(attribute), steps[1:])
+
+
+def by_name(
+    contents: Contents, names: Iterable[str], attribute: str, path: Sequence[Value]
+) -> dict[str, Value]:
+    if not path:
+        raise NotFound(
+            f"'{attribute}' must be followed by the name of an attribute of the members",
+            hint=f"As in: get_attr: [GROUP, {attribute}, ATTRIBUTE]",
+        )
+    return {name: read(contents, name, path) for name in names}
+
+
+def entries(value: Value) -> Value:
+    """A map with any secret mark moved down onto its values, and with no nulls."""
+    if isinstance(value, Secret) and isinstance(inner := entries(value.value), dict):
+        return {key: Secret(item) for key, item in inner.items()}
+    if isinstance(value, dict):
+        return {key: item for key, item in value.items() if item is not None}
+    return reveal(value) or {}
+
+
+@dataclass(frozen=True, slots=True)
+class Pace:
+    """How fast a group may change."""
+
+    batch_size: int
+    pause: float = 0.0
+    min_in_service: int = 0
+
+    @classmethod
+    def read(cls, policy: Value) -> "Pace | None":
+        """From a `rolling_update` or `batch_create` map. A part not known yet has its default."""
+        policy = reveal(policy)
+        if not isinstance(policy, dict):
+            return None
+        known = {k: v for k, v in policy.items() if isinstance(v, int | float)}
+        return cls(
+            max(int(known.get("max_batch_size", 1)), 1),
+            known.get("pause_time", 0.0),
+            int(known.get("min_in_service", 0)),
+        )
+
+    def batches(self, names: Sequence[str]) -> list[Sequence[str]]:
+        size = self.batch_size
+        return [names[start : start + size] for start in range(0, len(names), size)]
+
+
+def stale(given: ScopeInput, members: Mapping[str, Member]) -> list[str]:
+    """The existing members that are about to change, the failed ones first."""
+    names = [
+        name
+        for name, member in members.items()
+        if name in given.members and given.members[name].definition != member.fingerprint
+    ]
+    return sorted(names, key=lambda name: given.members[name].healthy)
+
+
+def roll(
+    given: ScopeInput,
+    members: Mapping[str, Member],
+    data: dict[str, Value],
+    pace: Pace | None,
+    spares: Iterable[tuple[str, Member]] = (),
+) -> Group:
+    """Change the members a batch at a time, after adding enough `spares` to stay in service."""
+    changing = stale(given, members) if pace else []
+    if pace is None or not changing:
+        return Group(members, data)
+    new = [name for name in members if name not in given.members]
+    serving = {name for name, past in given.members.items() if past.healthy}
+    at_once = min(pace.batch_size, len(serving.intersection(changing)))
+    required = min(pace.min_in_service, len(members), len(serving))
+    left = len(serving & members.keys()) + len(new) - at_once
+    temporary = dict(pair for _, pair in zip(range(required - left), spares, strict=False))
+    batches = [*pace.batches([*new, *temporary]), *pace.batches(changing)]
+    return Group({**members, **temporary}, data, batches, pace.pause, list(temporary))

@@ -1,0 +1,108 @@
+"""OS::Heat::ResourceGroup and ResourceChain: numbered resources with shared attribute forms."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+
+from stoker.model.diagnostics import Remark
+from stoker.model.scope import Contents, Group, Member, ScopeInput, ScopeType
+from stoker.model.values import Properties, Secret, Unknown, Value, leaves, reveal, select
+from stoker.resources.heat import members
+from stoker.resources.heat.members import Pace
+
+
+class _Numbered(ScopeType):
+    def scope_attribute(
+        self, contents: Contents, name: str, path: Sequence[Value]
+    ) -> tuple[Value, Sequence[Value]]:
+        if unknown := members.awaited(contents, name, path):
+            return unknown, ()
+        names = contents.names[: contents.data.get("size")]
+        if name.startswith("resource."):
+            return members.member_attribute(contents, name, path), ()
+        if name == "refs":
+            return [contents.reference(each) for each in names], path
+        if name == "refs_map":
+            return {each: contents.reference(each) for each in names}, path
+        if name == "removed_rsrc_list":
+            return contents.data.get("removed", []), path
+        if name == "attributes":
+            return members.by_name(contents, names, name, path), ()
+        return [contents.attribute(each, name, path) for each in names], ()
+
+    def scope_attribute_names(self, contents: Contents) -> Sequence[str]:
+        return [name for name in self.schema.attributes if name != "attributes"]
+
+
+class ResourceGroup(_Numbered):
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        return members.too_many(properties["count"], "count")
+
+    def expand(self, given: ScopeInput) -> Group:
+        properties = given.properties
+        definition = members.entries(properties["resource_def"])
+        kind = reveal(select(definition, ["type"]))
+        count = reveal(properties["count"])
+        data = members.unsized([count, kind, properties["removal_policies"]])
+        if isinstance(kind, Unknown):
+            return Group({}, data)
+        if isinstance(count, Unknown):
+            count = len(given.members) or 1
+        members.refuse_too_many(count)
+
+        removed = _removed(given)
+        variable = reveal(properties["index_var"])
+        shared = members.entries(definition.get("properties"))
+        metadata = members.entries(definition.get("metadata"))
+        numbered = (
+            (name, Member(kind, _with_index(shared, variable, name), metadata))
+            for name in map(str, itertools.count())
+            if name not in removed
+        )
+        wanted = dict(itertools.islice(numbered, count))
+        data |= {"size": count, "removed": sorted(removed)}
+
+        creating = Pace.read(given.update_policy.get("batch_create"))
+        if creating and given.before is None:
+            return Group(wanted, data, creating.batches(list(wanted)), creating.pause)
+        rolling = Pace.read(given.update_policy.get("rolling_update"))
+        return members.roll(given, wanted, data, rolling, spares=numbered)
+
+
+class ResourceChain(_Numbered):
+    def expand(self, given: ScopeInput) -> Group:
+        kinds = reveal(given.properties["resources"])
+        if data := members.unsized(kinds):
+            return Group({}, data)
+        members.refuse_too_many(len(kinds))
+        shared = members.entries(given.properties["resource_properties"])
+        in_turn = reveal(given.properties["concurrent"]) is not True
+        links = {}
+        for index, kind in enumerate(kinds):
+            after = (str(index - 1),) if in_turn and index else ()
+            links[str(index)] = Member(kind, shared, after=after)
+        return Group(links)
+
+
+def _removed(given: ScopeInput) -> set[str]:
+    """The names to skip. A policy may give a member's name or its reference."""
+    earlier = set(given.data.get("removed", ()))
+    appending = reveal(given.properties["removal_policies_mode"]) != "update"
+    removed = set(earlier) if appending else set()
+    listed = leaves(given.properties["removal_policies"])
+    named = {str(reveal(past.reference)): name for name, past in given.members.items()}
+    for entry in (str(each) for each in listed if not isinstance(each, Unknown | None)):
+        if given.before is None or entry in earlier or entry in given.members:
+            removed.add(entry)
+        elif entry in named:
+            removed.add(named[entry])
+    return removed
+
+
+def _with_index(value: Value, variable: Value, name: str) -> Value:
+    if isinstance(value, str):
+        return value.replace(variable, name) if isinstance(variable, str) else variable
+    if isinstance(value, dict):
+        return {key: _with_index(item, variable, name) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_index(item, variable, name) for item in value]
+    return Secret(_with_index(value.value, variable, name)) if isinstance(value, Secret) else value
