@@ -8,6 +8,7 @@ from operator import attrgetter
 from types import NoneType, UnionType
 from typing import Any, Generic, TypeVar, Union, get_args, get_origin, get_type_hints
 
+from stoker.model.errors import StateError
 from stoker.model.values import dumps, loads
 
 T = TypeVar("T")
@@ -19,7 +20,13 @@ def encode(record: Any) -> str:
 
 
 def decode(kind: type[T], text: str, **overrides: Any) -> T:
-    record: T = _shape(kind).build(loads(text) | overrides)
+    try:
+        record: T = _shape(kind).build(loads(text) | overrides)
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise StateError(
+            f"A stored {kind.__name__} record is damaged, or was written by a newer Stoker.",
+            hint="Upgrade Stoker, or restore the state from a backup.",
+        ) from None
     return record
 
 

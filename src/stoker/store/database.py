@@ -8,7 +8,17 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from importlib import import_module
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Engine, Executable, StaticPool, Table, create_engine, event, exc
+from sqlalchemy import (
+    Connection,
+    Dialect,
+    Engine,
+    Executable,
+    StaticPool,
+    Table,
+    create_engine,
+    event,
+    exc,
+)
 
 from stoker.model.errors import StateError
 from stoker.store.location import Location
@@ -127,6 +137,7 @@ def unusable(location: Location, cause: str | None, hint: str) -> StateError:
     return StateError(f"Cannot use the state at {location}: {cause}", hint=hint)
 
 
+_OPTION_HINT = "Check the options after the ? in STOKER_STATE."
 FILE_HINT = "Check its permissions and the free space there, or set STOKER_STATE to another place."
 
 
@@ -158,6 +169,15 @@ def _engine(location: Location) -> Engine:
             f"The driver for {backend} is not installed.",
             hint=f"Install it with: pip install 'stoker[{backend}]'",
         ) from None
+    except (ValueError, exc.ArgumentError) as error:
+        raise unusable(location, str(error), _OPTION_HINT) from None
+
+    @event.listens_for(engine, "do_connect")
+    def connect(dialect: Dialect, _record: object, args: Any, options: Any) -> Any:
+        try:
+            return dialect.connect(*args, **options)
+        except (TypeError, ValueError, OSError) as error:
+            raise unusable(location, str(error), _OPTION_HINT) from None
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _record: object) -> None:

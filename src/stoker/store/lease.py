@@ -51,7 +51,8 @@ class Leases:
     def runner(self, name: str) -> str | None:
         live = leases.c.expires_at > _NOW[self._database.backend]
         query = select(leases.c.runner).where(leases.c.name == name, live)
-        return self._database.read(lambda connection: connection.scalar(query))
+        runner: str | None = self._database.read(lambda connection: connection.scalar(query))
+        return runner
 
 
 class _Lease(Grip):

@@ -32,7 +32,8 @@ def upgrade(connection: Connection) -> None:
 def _version(connection: Connection) -> str | None:
     if not inspect(connection).has_table(tables.version.name):
         return None
-    return connection.scalar(select(tables.version.c.version_num))
+    found: str | None = connection.scalar(select(tables.version.c.version_num))
+    return found
 
 
 def _bring_up_to_date(database: Database, connection: Connection) -> None:

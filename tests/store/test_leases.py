@@ -1,0 +1,114 @@
+"""On a server: takeover, fencing, restarts and lost replies."""
+
+import signal
+import socket
+import socketserver
+import threading
+import time
+from contextlib import contextmanager, suppress
+
+import pytest
+
+from stoker.model.errors import StackBusy
+from stoker.model.ledger import Entry
+from stoker.model.stack import Message
+from stoker.store import lease
+from tests.store.records import STACK, WEB, another_process, event, write
+
+
+def test_a_frozen_runner_is_replaced_and_then_writes_nothing(server, open_store):
+    code = """
+import sys
+from stoker.store import lease
+lease.TERM = 1.5
+with Store(sys.argv[1]).hold(*WEB) as ledger:
+    print(flush=True)
+    input()
+    for act in ledger.verify, lambda: ledger.commit(Entry(STACK, events=[event()])):
+        try:
+            act()
+        except Exception as error:
+            print(type(error).__name__)
+"""
+    store = open_store(url := server.new_database())
+    with another_process(code, url) as runner:
+        runner.stdout.readline()
+        time.sleep(2)
+        with pytest.raises(StackBusy, match=f"pid {runner.pid}"):
+            write(store)
+        runner.send_signal(signal.SIGSTOP)
+        while True:
+            with suppress(StackBusy), store.hold(*WEB) as ledger:
+                runner.send_signal(signal.SIGCONT)
+                assert runner.communicate("\n")[0].split() == ["LeaseLost", "LeaseLost"]
+                assert store.runner(*WEB)
+                ledger.commit(Entry(STACK, events=[event("successor")]))
+                break
+            time.sleep(0.05)
+    assert [each.path for each in store.events("id")] == ["successor"]
+
+
+def test_a_restart_loses_nothing(server, open_store, monkeypatch):
+    monkeypatch.setattr(lease, "TERM", 0.5)
+    store = open_store(server.new_database())
+    with store.hold(*WEB) as ledger:
+        ledger.commit(Entry(STACK, events=[event("before")]))
+        server.crash()
+        time.sleep(0.5)
+        try:
+            with pytest.raises(lease.LeaseLost, match="could not renew"):
+                ledger.verify()
+        finally:
+            restart = threading.Thread(target=server.start)
+            restart.start()
+        ledger.commit(Entry(STACK, events=[event("during")]))
+        restart.join()
+    assert [each.path for each in store.events("id")] == ["before", "during"]
+
+
+@contextmanager
+def lossy_proxy(port, triggers):
+    """For each trigger, hangs up once, instead of replying to the COMMIT that follows it."""
+
+    class Relay(socketserver.BaseRequestHandler):
+        losing = False
+
+        def handle(self):
+            with socket.create_connection(("127.0.0.1", port)) as upstream, suppress(OSError):
+                threading.Thread(target=self.replies, args=[upstream], daemon=True).start()
+                armed = False
+                while data := self.request.recv(65536):
+                    if triggers and triggers[0] in data:
+                        armed = bool(triggers.pop(0))
+                    self.losing = armed and b"COMMIT" in data
+                    upstream.sendall(data)
+
+        def replies(self, upstream):
+            with suppress(OSError):
+                while (data := upstream.recv(65536)) and not self.losing:
+                    self.request.sendall(data)
+                self.request.shutdown(socket.SHUT_RDWR)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as proxy:
+        proxy.daemon_threads = True
+        threading.Thread(target=proxy.serve_forever, args=[0.01], daemon=True).start()
+        yield proxy.server_address[1]
+        proxy.shutdown()
+
+
+def test_a_commit_whose_reply_is_lost_takes_effect_once(server, open_store):
+    triggers = [b"INTO leases", b"INTO events", b"INTO messages", b"UPDATE documents"]
+    with lossy_proxy(server.port, triggers) as port:
+        store = open_store(server.new_database().replace(str(server.port), str(port)))
+        with store.hold(*WEB) as ledger:
+            ledger.commit(Entry(STACK, events=[event("once")]))
+            ledger.commit(Entry(STACK, events=[event("next")]))
+            store.send("id", Message("cancel"))
+            assert len(ledger.inbox("id")) == 1
+        shelf = store.shelf("project")
+        shelf.put("signal", "s", {"count": 0})
+        shelf.change("signal", "s", lambda body: {"count": body["count"] + 1})
+
+        assert triggers == []
+        assert [each.path for each in store.events("id")] == ["once", "next"]
+        assert shelf.get("signal", "s").body == {"count": 1}
