@@ -96,6 +96,16 @@ class Instance:
     """It is to be replaced, whatever its properties."""
     doubted_at: float | None = None
     """When a write to it, other than a create, last went unanswered."""
+    mark: str = ""
+    label: str = ""
+    """The name for an object that the user did not name, or a nested stack's name."""
+    holds: dict[str, str] = field(default_factory=dict)
+    """For a scope, the name and type of each resource in it, whether or not it has been made."""
+    definition: str = ""
+    """For a group's member, the fingerprint that it was last completed from."""
+    hooks: list[str] = field(default_factory=list)
+    paused_at: str | None = None
+    """The hook that it is waiting at."""
     position: str = ""
     """`file:line:column` of its definition."""
     created_at: float = 0.0

@@ -54,6 +54,8 @@ class StackDetail:
     """As resolved, with secret marks."""
     outputs: dict[str, dict[str, Value]] = field(default_factory=dict)
     """Each is `{"value": ...}` or `{"error": ...}`, and a description."""
+    holds: dict[str, str] = field(default_factory=dict)
+    """The name and type of each resource in the template, whether or not it has been made."""
     protected: list[str] = field(default_factory=list)
     """Paths. "" stands for the whole stack."""
     extras: dict[str, Value] = field(default_factory=dict)
