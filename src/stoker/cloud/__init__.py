@@ -1,0 +1,16 @@
+"""One authenticated connection: catalog, transport, error classes, pacing, paging and waiting."""
+
+from stoker.cloud.connection import Connection, connect
+from stoker.cloud.error_table import Row, Verdict, add_rows
+from stoker.cloud.transport import Tls, Transport, http_transport
+
+__all__ = [
+    "Connection",
+    "Row",
+    "Tls",
+    "Transport",
+    "Verdict",
+    "add_rows",
+    "connect",
+    "http_transport",
+]

@@ -1,0 +1,196 @@
+"""One service in one region: its URLs, its microversions, and reading its collections."""
+
+import json as jsonlib
+from collections.abc import AsyncIterator, Mapping
+from functools import partial
+from typing import Any
+from urllib.parse import quote, unquote, urlencode
+
+from stoker.cloud.channel import Call, Channel
+from stoker.cloud.paging import next_query
+from stoker.cloud.services import Service, Version, parse_version
+from stoker.cloud.session import Session
+from stoker.cloud.shared import Shared
+from stoker.cloud.transport import Transport
+from stoker.model.cloud import Collection, Json, Query, Reply
+from stoker.model.errors import CloudError, Gone, Invalid, NotReady
+
+_PATH_CHARACTERS = "/%?:@!$&'()*+,;="
+_LISTING_ATTEMPTS = 4
+
+
+class Client:
+    def __init__(
+        self,
+        service: Service,
+        endpoint: str,
+        transport: Transport,
+        session: Session,
+        patience: float,
+    ) -> None:
+        self._service = service
+        self._endpoint = endpoint
+        self._root = service.root(endpoint)
+        self._channel = Channel(service, self._root, transport, session, patience)
+        self._versions = Shared(self._discover_versions)
+        self._extensions = Shared(self._discover_extensions)
+
+    def close(self) -> None:
+        self._versions.cancel()
+        self._extensions.cancel()
+
+    async def supports(self, feature: str) -> bool:
+        if wanted := parse_version(feature):
+            versions = await self._versions.once()
+            return versions is not None and wanted <= versions[1]
+        return feature in await self._extensions.once()
+
+    async def request(
+        self,
+        method: str,
+        path: str,
+        *,
+        json: Any = None,
+        data: bytes | None = None,
+        query: Query | None = None,
+        headers: Mapping[str, str] | None = None,
+        microversion: str | None = None,
+        repeatable: bool | None = None,
+    ) -> Reply:
+        method = method.upper()
+        sent = await self._negotiate(microversion) if microversion else {}
+        if json is not None:
+            data = jsonlib.dumps(json).encode()
+            sent["content-type"] = "application/json"
+        for name, value in (headers or {}).items():
+            if not f"{name}{value}".replace("\t", "").isprintable():
+                raise Invalid(
+                    f"The header {name!r} cannot hold a line break or control character.",
+                    service=self._service.type,
+                )
+            sent[name.lower()] = value
+        call = Call(
+            method,
+            path,
+            (self._url(path, query),),
+            sent,
+            data,
+            writes=method not in ("GET", "HEAD"),
+            repeatable=method != "POST" if repeatable is None else repeatable,
+            prove_gone=partial(self._unlisted, method, path),
+        )
+        return await self._channel.send(call)
+
+    async def get(self, collection: Collection, id: str) -> Json | None:
+        if id in ("", ".", "..") or ("/" in id and self._service.type != "object-store"):
+            # The path would address something else.
+            raise Invalid(f"{id!r} is not an ID.", service=self._service.type)
+        path = f"{collection.path.rstrip('/')}/{quote(id, safe='')}"
+        try:
+            reply = await self.request("GET", path, microversion=collection.microversion)
+        except Gone:
+            return None
+        found: Json = self._unwrap(reply, path, collection.item_key, dict)
+        return found
+
+    async def everything(self, collection: Collection, query: Query | None) -> list[Json]:
+        attempts_left = _LISTING_ATTEMPTS
+        while True:
+            attempts_left -= 1
+            pages: list[list[Json]] = []
+            try:
+                async for page in self.pages(collection, query):
+                    pages.append(page)
+            except (Gone, Invalid):
+                # Past the first page, the object that marked our place has been deleted.
+                if not (pages and attempts_left):
+                    raise
+            else:
+                return [item for page in pages for item in page]
+
+    async def pages(self, collection: Collection, query: Query | None) -> AsyncIterator[list[Json]]:
+        path = collection.detail_path or collection.path
+        asked: list[Query] = []
+        following: Query | None = dict(query or {})
+        while following is not None and following not in asked:
+            asked.append(following)
+            reply = await self.request(
+                "GET", path, query=following, microversion=collection.microversion
+            )
+            items = self._items(reply, path, collection.list_key)
+            yield items
+            following = next_query(collection, following, reply, items)
+
+    def _url(self, path: str, query: Query | None) -> str:
+        url = self._root + quote(path, safe=_PATH_CHARACTERS)
+        pairs = [
+            (name, str(each).lower() if isinstance(each, bool) else each)
+            for name, value in (query or {}).items()
+            for each in (value if isinstance(value, list | tuple | set | frozenset) else [value])
+            if each is not None
+        ]
+        separator = "&" if "?" in url else "?"
+        return url + separator + urlencode(pairs, quote_via=quote) if pairs else url
+
+    def _items(self, reply: Reply, path: str, key: str | None) -> list[Json]:
+        if reply.status == 204:
+            return []
+        items: list[Json] = self._unwrap(reply, path, key, list)
+        if key and reply.json.get("truncated"):
+            raise CloudError(
+                f"{self._service.title} cut the listing of {path} short.",
+                hint="Refer to the object by its ID, or ask the operator to raise `list_limit`.",
+                service=self._service.type,
+            )
+        return items
+
+    def _unwrap(self, reply: Reply, path: str, key: str | None, shape: type) -> Any:
+        content = reply.json
+        if key:
+            content = content.get(key) if isinstance(content, dict) else None
+        if not isinstance(content, shape):
+            # A maintenance page must not pass for an empty listing.
+            raise NotReady(
+                f"The reply to GET {self._root}{path} is not what {self._service.title} sends.",
+                hint="A proxy may be answering for it, or its address in the catalog is wrong.",
+                service=self._service.type,
+                status=reply.status,
+            )
+        return content
+
+    async def _unlisted(self, method: str, path: str) -> bool:
+        """Whether a listing of the parent succeeds, and lacks what Swift answered 404 for."""
+        container, _, name = path.partition("?")[0].lstrip("/").partition("/")
+        if not container or (method == "PUT" and not name):
+            return False
+        # An upload needs only its container.
+        parent, wanted = (f"/{container}", name) if name and method != "PUT" else ("", container)
+        query = {"format": "json", "prefix": unquote(wanted), "limit": 1}
+        try:
+            reply = await self.request("GET", parent, query=query)
+        except Gone:
+            return True
+        return all(item.get("name") != unquote(wanted) for item in self._items(reply, parent, None))
+
+    async def _negotiate(self, microversion: str) -> dict[str, str]:
+        wanted = parse_version(microversion)
+        if wanted is None:
+            raise ValueError(f"{microversion!r} is not a microversion")
+        versions = await self._versions.once() if self._service.microversion_name else None
+        if versions is None:
+            return {}
+        oldest, newest = versions
+        return self._service.microversion_headers(max(oldest, min(wanted, newest)))
+
+    async def _discover_versions(self) -> tuple[Version, Version] | None:
+        urls = self._service.version_documents(self._endpoint)
+        reply = await self._channel.send(Call("GET", "/", urls))
+        versions = self._service.version_range(reply.json)
+        if versions is None and len(urls) > 1:  # The root may be a web server's welcome page.
+            reply = await self._channel.send(Call("GET", "/", urls[::-1]))
+            versions = self._service.version_range(reply.json)
+        return versions
+
+    async def _discover_extensions(self) -> frozenset[str]:
+        extensions = Collection(self._service.type, "/extensions", "extension", "extensions")
+        return frozenset(each["alias"] for each in await self.everything(extensions, None))

@@ -1,0 +1,236 @@
+"""One project in one region, as the rest of Stoker uses it."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, Self
+
+from stoker.cloud.client import Client
+from stoker.cloud.keystone import SignIn
+from stoker.cloud.services import service_of
+from stoker.cloud.session import Session
+from stoker.cloud.settings import Settings, load_settings
+from stoker.cloud.token import Token
+from stoker.cloud.transport import Transport, http_transport
+from stoker.cloud.watcher import Watcher
+from stoker.model.activity import activity
+from stoker.model.cloud import Collection, Json, Query, Reply
+from stoker.model.errors import ServiceAbsent, StokerError
+
+_READY_TIMEOUT = 120.0
+
+
+async def connect(
+    cloud: str | Mapping[str, Any] | None = None,
+    *,
+    transport: Transport | None = None,
+    region: str | None = None,
+    ready_timeout: float = _READY_TIMEOUT,
+) -> "Connection":
+    """Sign in to a cloud: a name in clouds.yaml, an entry as a mapping, or what OS_* describes.
+
+    A mapping may give itself a `name`. A `transport` that is handed in is not closed with the
+    connection, so it can be shared.
+    """
+    if isinstance(cloud, Mapping):
+        settings = Settings(str(cloud.get("name", "default")), cloud)
+    else:
+        settings = load_settings(cloud, region)
+    close_transport = None
+    if transport is None:
+        transport = own = http_transport(settings.tls, settings.timeout)
+        close_transport = own.close
+    try:
+        sign_in = SignIn(settings, transport, ready_timeout)
+        session = Session(await sign_in.first(), sign_in.again)
+        region = region or settings.region
+        return Connection(settings, session, transport, region, ready_timeout, close_transport)
+    except BaseException:
+        if close_transport:
+            await close_transport()
+        raise
+
+
+class Connection:
+    """Implements `stoker.model.cloud.Cloud`. Get one from `connect` or `from_token`."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        session: Session,
+        transport: Transport,
+        region: str | None,
+        ready_timeout: float,
+        close_transport: Callable[[], Awaitable[None]] | None = None,
+    ) -> None:
+        self.transport = transport
+        self._settings = settings
+        self._session = session
+        self._region = _choose_region(settings.name, session.token, region)
+        self._ready_timeout = ready_timeout
+        self._close_transport = close_transport
+        self._clients: dict[str, Client] = {}
+        self._watchers: dict[Collection, Watcher] = {}
+        self._regions = {self._region: self}
+
+    @classmethod
+    def from_token(
+        cls,
+        token: str,
+        body: Mapping[str, Any],
+        *,
+        transport: Transport,
+        region: str | None = None,
+        settings: Mapping[str, Any] | None = None,
+        ready_timeout: float = _READY_TIMEOUT,
+    ) -> Self:
+        """Act for a caller, from Keystone's reply to validating the token, catalog included.
+
+        It sends no request and lasts as long as the token. `settings` is a clouds.yaml entry, for
+        the name, interface and endpoint overrides. Its credentials are never used.
+        """
+        entry = {key: value for key, value in (settings or {}).items() if key != "auth"}
+        own = Settings(str(entry.get("name", "default")), entry)
+        session = Session(Token.parse(token, body), None)
+        return cls(own, session, transport, region or own.region, ready_timeout)
+
+    @property
+    def name(self) -> str:
+        return self._settings.name
+
+    @property
+    def region(self) -> str:
+        return self._region
+
+    @property
+    def project_id(self) -> str:
+        return self._session.token.project_id
+
+    @property
+    def project_name(self) -> str:
+        return self._session.token.project_name
+
+    @property
+    def user_id(self) -> str:
+        return self._session.token.user_id
+
+    @property
+    def roles(self) -> frozenset[str]:
+        return self._session.token.roles
+
+    async def token(self) -> str:
+        return await self._session.fresh()
+
+    def endpoint(self, service: str, interface: str | None = None) -> str | None:
+        known = service_of(service)
+        # An override is Stoker's own way in. Whoever names an interface wants the catalog's.
+        if interface is None and (override := self._settings.endpoint_override(known)):
+            return override.replace("%(project_id)s", self.project_id)
+        chosen = interface.removesuffix("URL") if interface else self._settings.interface(known)
+        return self._session.token.endpoint(known, chosen, self._region)
+
+    async def supports(self, service: str, feature: str) -> bool:
+        return self.endpoint(service) is not None and await self._client(service).supports(feature)
+
+    async def request(
+        self,
+        service: str,
+        method: str,
+        path: str,
+        *,
+        json: Any = None,
+        data: bytes | None = None,
+        query: Query | None = None,
+        headers: Mapping[str, str] | None = None,
+        microversion: str | None = None,
+        repeatable: bool | None = None,
+    ) -> Reply:
+        return await self._client(service).request(
+            method,
+            path,
+            json=json,
+            data=data,
+            query=query,
+            headers=headers,
+            microversion=microversion,
+            repeatable=repeatable,
+        )
+
+    async def get(self, collection: Collection, id: str) -> Json | None:
+        return await self._client(collection.service).get(collection, id)
+
+    async def list(self, collection: Collection, query: Query | None = None) -> list[Json]:
+        return await self._client(collection.service).everything(collection, query)
+
+    async def watch(
+        self,
+        collection: Collection,
+        id: str,
+        done: Callable[[Json | None], bool],
+        waiting_for: str,
+    ) -> Json | None:
+        activity.get().waiting(waiting_for)
+        if collection not in self._watchers:
+            self._watchers[collection] = Watcher(self._client(collection.service), collection)
+        watcher = self._watchers[collection]
+        try:
+            return await watcher.wait(id, done)
+        finally:
+            if not watcher.waiters:
+                del self._watchers[collection]
+
+    def in_region(self, region: str) -> "Connection":
+        if region not in self._regions:
+            # Overrides are addresses in the first region.
+            entry = {
+                key: value
+                for key, value in self._settings.entry.items()
+                if not key.endswith(("_endpoint", "_endpoint_override"))
+            }
+            settings = Settings(self.name, entry)
+            other = Connection(settings, self._session, self.transport, region, self._ready_timeout)
+            other._regions = self._regions
+            self._regions[region] = other
+        return self._regions[region]
+
+    async def close(self) -> None:
+        """End the connection, in every region that it has reached."""
+        self._session.close()
+        for connection in self._regions.values():
+            for watcher in connection._watchers.values():
+                watcher.close()
+            for client in connection._clients.values():
+                client.close()
+            if connection._close_transport:
+                await connection._close_transport()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    def _client(self, service: str) -> Client:
+        known = service_of(service)
+        if known.type not in self._clients:
+            endpoint = self.endpoint(service)
+            if endpoint is None:
+                raise ServiceAbsent(
+                    f"The catalog of cloud '{self.name}' has no {known.type} service in region "
+                    f"{self._region}, on the {self._settings.interface(known)} interface.",
+                    hint="`openstack catalog list` shows what the cloud offers.",
+                    service=known.type,
+                )
+            self._clients[known.type] = Client(
+                known, endpoint, self.transport, self._session, self._ready_timeout
+            )
+        return self._clients[known.type]
+
+
+def _choose_region(cloud: str, token: Token, wanted: str | None) -> str:
+    regions = token.regions()
+    hint = f"Set `region_name` in clouds.yaml, or OS_REGION_NAME, to one of: {', '.join(regions)}."
+    if wanted and regions and all(wanted != each.region for each in token.endpoints):
+        raise StokerError(f"Cloud '{cloud}' has no region '{wanted}'.", hint=hint)
+    if not wanted and len(regions) > 1:
+        # A stack is bound to its region, which must not depend on the catalog's order.
+        raise StokerError(f"Cloud '{cloud}' has several regions, and none is chosen.", hint=hint)
+    return wanted or next(iter(regions), "")

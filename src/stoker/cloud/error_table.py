@@ -1,0 +1,184 @@
+"""The one table that says what a refusal means. Status codes alone mislead.
+
+The first row that fits decides. tests/cloud/recordings holds the replies that it was built from.
+"""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+from urllib.parse import unquote
+
+from stoker.cloud.complaint import Complaint
+
+
+class Verdict(Enum):
+    GONE = auto()
+    MISSING = auto()
+    """The service says that something does not exist: gone if it is the object addressed."""
+    PERHAPS_GONE = auto()
+    """A listing has to decide."""
+    NOT_READY = auto()
+    UNSURE = auto()
+    BUSY = auto()
+    IN_USE = auto()
+    DUPLICATE = auto()
+    THROTTLED = auto()
+    EXPIRED = auto()
+    QUOTA = auto()
+    FORBIDDEN = auto()
+    INVALID = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """What is left out fits anything. `type` and `method` are regular expressions for the whole
+    value; `message` and `path` are searched for. Case does not matter.
+    """
+
+    verdict: Verdict
+    service: str | None = None
+    status: int | tuple[int, ...] = ()
+    method: str | None = None
+    type: str | None = None
+    message: str | None = None
+    path: str | None = None
+
+    def fits(self, service: str, method: str, path: str, status: int, said: Complaint) -> bool:
+        statuses = (self.status,) if isinstance(self.status, int) else self.status
+        return bool(
+            self.service in (None, service)
+            and (not statuses or status in statuses)
+            and (not self.method or re.fullmatch(self.method, method, re.IGNORECASE))
+            and (not self.type or re.fullmatch(self.type, said.type, re.IGNORECASE))
+            and (not self.message or re.search(self.message, said.message, re.IGNORECASE))
+            and (not self.path or re.search(self.path, path, re.IGNORECASE))
+        )
+
+
+V = Verdict
+
+_QUOTA = (
+    Row(V.QUOTA, "network", 409, type="OverQuota"),
+    Row(V.QUOTA, "dns", 413, type="over_quota"),
+    Row(V.QUOTA, "block-storage", 413, message="exceed"),
+    Row(V.QUOTA, "image", 413, message="quota|limit"),
+    Row(V.QUOTA, "load-balancer", 403, message="quota has been met"),
+    # Also as one service passes on another's refusal.
+    Row(
+        V.QUOTA,
+        status=(400, 403, 409, 413),
+        message=r"quota (exceeded|reached)|exceeds? (\w+ ){0,3}quota|over ?quota"
+        r"|maximum number of [\w ]+ (\(\d+\) )?exceeded|limitexceeded",
+    ),
+)
+
+_added: list[Row] = []
+
+_SERVICES = (
+    Row(V.GONE, "identity", 404, "GET|HEAD", message="token", path="^/auth/tokens$"),
+    Row(V.MISSING, "identity", 404, message="^could not find|not found in group"),
+    Row(V.DUPLICATE, "identity", 409, message="duplicate|already exists"),
+    Row(V.IN_USE, "identity", 403, "DELETE", message="not a leaf|is enabled|child|has associated"),
+    #
+    Row(V.NOT_READY, "network", 404, type="HTTPNotFound"),
+    Row(V.GONE, "network", 404, "PUT", r"\w+NotFound\w*", path="/remove_router_interface$"),
+    Row(V.MISSING, "network", 404, type=r"\w+(NotFound|NotExist)\w*"),
+    Row(V.DUPLICATE, "network", 409, type="(Ip|Mac)Address(InUse|AlreadyAllocated)"),
+    Row(V.IN_USE, "network", 409, type=r"\w*InUse\w*|FloatingIPPortAlreadyAssociated"),
+    Row(V.DUPLICATE, "network", 409, type=r"\w*(Exists|Duplicate)\w*"),
+    Row(V.DUPLICATE, "network", 400, message="router already has a port on subnet"),
+    Row(V.BUSY, "network", 409, type=r"\w*(StateInvalid|InPendingState)\w*"),
+    Row(V.IN_USE, "network", 400, "DELETE", message="in use|existing allocations"),
+    #
+    Row(V.BUSY, "compute", 409, message="while it is in (task_state|vm_state building)"),
+    Row(V.BUSY, "compute", 409, message="is not ready"),
+    Row(V.INVALID, "compute", 409, message="while it is in|is locked"),
+    Row(V.DUPLICATE, "compute", 409, message="already exists"),
+    Row(V.IN_USE, "compute", 409, message="in use"),
+    Row(V.DUPLICATE, "compute", 400, "POST", message="already attached"),
+    Row(V.IN_USE, "compute", 400, "DELETE", message="is not empty"),
+    Row(V.BUSY, "compute", 400, message=r"status is '?(creating|downloading|detaching)"),
+    #
+    Row(V.IN_USE, "block-storage", 400, "DELETE", message="attached|have snapshots|dependent"),
+    Row(V.IN_USE, "block-storage", 400, "DELETE", message="in use|volumes present|associated"),
+    Row(V.BUSY, "block-storage", 400, "DELETE", message="snapshot status must be"),
+    Row(V.BUSY, "block-storage", 400, message=r"status is:? '?(creating|downloading|extending)"),
+    Row(V.DUPLICATE, "block-storage", 409, message="already exists"),
+    #
+    Row(V.MISSING, "image", 404, message=r"no image found|failed to find image|image .*not found"),
+    Row(V.DUPLICATE, "image", 409, message="already|duplicate"),
+    #
+    Row(V.BUSY, "load-balancer", 409, message="immutable|invalid state PENDING_"),
+    Row(V.DUPLICATE, "load-balancer", 409, message="already|duplicate|another"),
+    Row(V.IN_USE, "load-balancer", (400, 409), "DELETE", message="with children|in use"),
+    #
+    Row(V.PERHAPS_GONE, "object-store", 404),
+    Row(V.THROTTLED, "object-store", 498),
+    #
+    Row(V.MISSING, "dns", 404, type=r"\w+_not_found"),
+    Row(V.DUPLICATE, "dns", 409, type=r"duplicate\w*"),
+    Row(V.IN_USE, "dns", 400, "DELETE", "zone_has_sub_?zone|zone_has_shares"),
+    #
+    Row(V.MISSING, "key-manager", 404, message=r"\b(secret|container|order|consumer)s?\b[^/]"),
+    #
+    # Nova, Cinder, Manila and Trove. They also use this type, with stock words, for a bad route.
+    Row(V.MISSING, status=404, type="itemNotFound", message="^(?!the resource could not be found)"),
+)
+
+_STATUSES = (
+    Row(V.EXPIRED, status=401),
+    Row(V.FORBIDDEN, status=403),
+    Row(V.NOT_READY, status=(404, 408, 503)),
+    Row(V.IN_USE, status=409, method="DELETE"),
+    Row(V.DUPLICATE, status=409, message="already exists|duplicate"),
+    Row(V.THROTTLED, status=429),
+    Row(V.INVALID, status=(501, 505)),
+)
+
+_ID = re.compile(r"[0-9a-f]{8}-?(?:[0-9a-f]{4}-?){3}[0-9a-f]{12}", re.IGNORECASE)
+
+
+def add_rows(*rows: Row) -> None:
+    """Teach the table. These rows come after quota, and before all the others."""
+    _added.extend(row for row in rows if row not in _added)
+
+
+def classify(service: str, method: str, path: str, status: int, said: Complaint) -> Verdict:
+    """What a refusal means. The answer is never MISSING."""
+
+    def first(*rows: Row) -> Verdict | None:
+        return next((r.verdict for r in rows if r.fits(service, method, path, status, said)), None)
+
+    segments = [unquote(each) for each in path.partition("?")[0].split("/") if each]
+    verdict = first(*_QUOTA, *_added, *_SERVICES)
+    if verdict is None and status == 404 and said.structured:
+        # With no row to go by, a service proves that it looked by naming an object.
+        named = _names_any(said.message, segments[1:]) or _ID.search(_without_paths(said.message))
+        verdict = V.MISSING if named else None
+    if verdict is V.MISSING:
+        return _what_is_missing(method, segments, said)
+    return verdict or first(*_STATUSES) or (V.UNSURE if status >= 500 else V.INVALID)
+
+
+def _what_is_missing(method: str, segments: list[str], said: Complaint) -> Verdict:
+    if _names_any(said.message, segments[1:]):
+        return V.GONE
+    names_another = _ID.search(said.message)
+    if method == "DELETE":
+        # Deleting one object can trip over another that vanished meanwhile. That proves nothing.
+        return V.NOT_READY if names_another else V.GONE
+    if method in ("GET", "HEAD"):
+        return V.INVALID if names_another else V.GONE
+    # Some services say only what kind of object they missed: "Could not find Zone".
+    kinds = [each.removesuffix("s") for each in segments[:-1]]
+    return V.GONE if not names_another and _names_any(said.message.lower(), kinds) else V.INVALID
+
+
+def _names_any(message: str, names: list[str]) -> bool:
+    words = _without_paths(message)
+    return any(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", words) for name in names)
+
+
+def _without_paths(message: str) -> str:
+    """A proxy may quote the URL that it could not route, and the URL holds the ID."""
+    return " ".join(word for word in message.split() if "/" not in word)

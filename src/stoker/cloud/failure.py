@@ -1,0 +1,108 @@
+"""One failed attempt at a request, and the error that it becomes if it is the last."""
+
+import math
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+
+from stoker.cloud.complaint import Complaint
+from stoker.cloud.error_table import Verdict, classify
+from stoker.cloud.services import Service
+from stoker.model import errors
+from stoker.model.clock import now
+from stoker.model.cloud import Reply
+
+_MOST_WORDS = 500
+_REQUEST_ID_HEADERS = ("x-openstack-request-id", "x-compute-request-id", "x-trans-id")
+_ERRORS: dict[Verdict, tuple[type[errors.CloudError], str | None]] = {
+    Verdict.GONE: (errors.Gone, None),
+    Verdict.IN_USE: (errors.InUse, None),
+    Verdict.DUPLICATE: (errors.Duplicate, None),
+    Verdict.INVALID: (errors.Invalid, None),
+    Verdict.QUOTA: (
+        errors.QuotaExceeded,
+        "Free some of the project's quota (`openstack quota show --usage`), or ask for more.",
+    ),
+    Verdict.FORBIDDEN: (
+        errors.Forbidden,
+        "Use credentials with a role that allows this, or ask the cloud's operator.",
+    ),
+    Verdict.EXPIRED: (
+        errors.AuthenticationFailed,
+        "The service refuses a token that Keystone has just issued. Tell the cloud's operator.",
+    ),
+    Verdict.BUSY: (errors.Busy, "Try again once the object has left its pending state."),
+    Verdict.UNSURE: (errors.Unsure, "Run the command again: Stoker looks before it repeats."),
+    Verdict.THROTTLED: (errors.NotReady, "The cloud limits the rate of requests. Try again later."),
+    Verdict.NOT_READY: (
+        errors.NotReady,
+        "The service may be down or starting. Try again, or allow longer with --ready-timeout.",
+    ),
+}
+_BARE_404 = (
+    "This 404 does not say that an object is missing. The service may be starting or lack this "
+    "feature, or its address in the catalog may be wrong. --ready-timeout allows longer."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    verdict: Verdict
+    words: str
+    status: int | None = None
+    error_type: str = ""
+    request_id: str = ""
+    retry_after: float = 0.0
+
+    @classmethod
+    def of_reply(cls, service: Service, method: str, path: str, reply: Reply) -> "Failure":
+        said = Complaint.of(reply)
+        words = said.message
+        if reply.status < 400 and "location" in reply.headers:
+            words = f"redirected to {reply.headers['location']}"
+        return cls(
+            classify(service.type, method, path, reply.status, said),
+            words if len(words) <= _MOST_WORDS else words[: _MOST_WORDS - 1] + "…",
+            reply.status,
+            said.type,
+            request_id(reply),
+            _retry_after(reply.headers.get("retry-after", "")),
+        )
+
+    @classmethod
+    def of_silence(cls, error: OSError) -> "Failure":
+        verdict = Verdict.NOT_READY if isinstance(error, ConnectionRefusedError) else Verdict.UNSURE
+        return cls(verdict, str(error) or "no reply in time")
+
+    def __str__(self) -> str:
+        facts = ", ".join(filter(None, (self.status and f"HTTP {self.status}", self.request_id)))
+        return f"{self.words} ({facts})" if self.words and facts else self.words or facts
+
+    def error(self, service: Service, lead: str) -> errors.CloudError:
+        error_class, hint = _ERRORS[self.verdict]
+        if self.verdict is Verdict.NOT_READY and self.status == 404:
+            hint = _BARE_404
+        elif self.status and self.status < 400:
+            hint = "Stoker follows no redirects. Use the final address in the settings or catalog."
+        return error_class(
+            f"{lead[0].upper()}{lead[1:]}: {self}",
+            hint=hint,
+            service=service.type,
+            status=self.status,
+            error_type=self.error_type,
+            request_id=self.request_id,
+        )
+
+
+def request_id(reply: Reply) -> str:
+    return next((reply.headers[name] for name in _REQUEST_ID_HEADERS if name in reply.headers), "")
+
+
+def _retry_after(value: str) -> float:
+    try:
+        seconds = float(value)
+    except ValueError:
+        try:
+            seconds = parsedate_to_datetime(value).timestamp() - now()
+        except ValueError:
+            return 0.0
+    return max(0.0, seconds) if math.isfinite(seconds) else 0.0

@@ -1,0 +1,188 @@
+"""Signs in to Keystone v3: directly for the common methods, through keystoneauth for the rest."""
+
+import asyncio
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from stoker.cloud.channel import Call, Channel
+from stoker.cloud.services import service_of
+from stoker.cloud.settings import Settings
+from stoker.cloud.token import Token
+from stoker.cloud.transport import Transport
+from stoker.model.cloud import Json
+from stoker.model.errors import (
+    AuthenticationFailed,
+    Forbidden,
+    Gone,
+    Invalid,
+    NotReady,
+    StokerError,
+)
+
+_KEYSTONE = service_of("identity")
+_FIRST_CONTACT = 10.0
+_WHAT_TO_CHECK = {
+    "password": "Check the user name, password, project and their domains",
+    "applicationcredential": "Check the application credential's ID, secret and expiry",
+    "token": "The token may have expired. Put a new one",
+}
+
+
+class SignIn:
+    def __init__(self, settings: Settings, transport: Transport, ready_timeout: float) -> None:
+        self._settings = settings
+        self._auth = settings.auth
+        self._transport = transport
+        self._ready_timeout = ready_timeout
+        self._plugin: Any = None
+        self._url = _KEYSTONE.root(self._auth_url())
+
+    async def first(self) -> Token:
+        """Give up soon, because a cloud that has never answered is more likely mistyped."""
+        if self._settings.method not in _WHAT_TO_CHECK:
+            return await self.again()
+        patience = min(_FIRST_CONTACT, self._ready_timeout)
+        hint = "Check `auth_url` in clouds.yaml, or OS_AUTH_URL, and your network or proxy."
+        try:
+            async with asyncio.timeout(_FIRST_CONTACT + 1):
+                return await self._directly(patience)
+        except TimeoutError:
+            raise NotReady(
+                f"Keystone at {self._url} did not answer within {_FIRST_CONTACT:g} s",
+                hint=hint,
+                service="identity",
+            ) from None
+        except NotReady as error:
+            error.hint = hint
+            raise
+
+    async def again(self) -> Token:
+        if self._settings.method in _WHAT_TO_CHECK:
+            return await self._directly(self._ready_timeout)
+        return await asyncio.to_thread(self._through_plugin)
+
+    async def _directly(self, patience: float) -> Token:
+        given = self._need("token") if self._settings.method == "token" else None
+        url = f"{self._url}/auth/tokens"
+        if given and not self._scope():
+            # With no project to change to, the token is used as it is.
+            headers = {"x-auth-token": given, "x-subject-token": given}
+            call = Call("GET", "/auth/tokens", (url,), headers)
+        else:
+            body = json.dumps({"auth": self._request()}).encode()
+            headers = {"content-type": "application/json"}
+            call = Call("POST", "/auth/tokens", (url,), headers, body, writes=False)
+        try:
+            reply = await Channel(_KEYSTONE, self._url, self._transport, None, patience).send(call)
+        except (AuthenticationFailed, Forbidden, Gone, Invalid) as error:
+            check = f"{_WHAT_TO_CHECK[self._settings.method]} in clouds.yaml or the OS_* variables."
+            raise AuthenticationFailed(
+                f"Cannot sign in to cloud '{self._settings.name}'. {error.message}",
+                hint=check if (error.status or 0) >= 400 else error.hint,
+                service="identity",
+                status=error.status,
+                request_id=error.request_id,
+            ) from error
+        value = reply.headers.get("x-subject-token")
+        if not (value and isinstance(reply.json, dict)):
+            raise AuthenticationFailed(
+                f"{self._url} answered, but not with a token.",
+                hint="`auth_url` must be Keystone's address, not the dashboard's.",
+                service="identity",
+            )
+        return Token.parse(value, reply.json)
+
+    def _request(self) -> Json:
+        method = self._settings.method
+        if method == "applicationcredential":
+            credential: Json = {"secret": self._need("application_credential_secret")}
+            if name := self._auth.get("application_credential_name"):
+                credential |= {"name": str(name), "user": self._user()}
+            if "application_credential_id" in self._auth or not name:
+                credential["id"] = self._need("application_credential_id")
+            # The credential carries its project, and Keystone refuses a scope beside it.
+            return {"identity": _identity("application_credential", credential)}
+        if method == "token":
+            identity = _identity("token", {"id": self._need("token")})
+        else:
+            user = {**self._user(), "password": self._need("password")}
+            identity = _identity("password", {"user": user})
+        scope = self._scope()
+        return {"identity": identity, "scope": scope} if scope else {"identity": identity}
+
+    def _user(self) -> Json:
+        if "user_id" in self._auth:
+            return {"id": self._need("user_id")}
+        return {"name": self._need("username"), "domain": self._domain("user")}
+
+    def _scope(self) -> Json | None:
+        if "trust_id" in self._auth:
+            return {"OS-TRUST:trust": {"id": self._need("trust_id")}}
+        if "project_id" in self._auth:
+            return {"project": {"id": self._need("project_id")}}
+        if "project_name" in self._auth:
+            name = self._need("project_name")
+            return {"project": {"name": name, "domain": self._domain("project")}}
+        return None
+
+    def _domain(self, owner: str) -> Json:
+        for prefix in (f"{owner}_domain", "default_domain", "domain"):
+            for key in ("id", "name"):
+                if f"{prefix}_{key}" in self._auth:
+                    return {key: self._need(f"{prefix}_{key}")}
+        return {"id": self._auth.get("default_domain", "default")}
+
+    def _need(self, key: str) -> str:
+        if key not in self._auth:
+            raise AuthenticationFailed(
+                f"The settings of cloud '{self._settings.name}' have no {key}.",
+                hint=f"Set `{key}` under `auth` in clouds.yaml, or OS_{key.upper()}.",
+                service="identity",
+            )
+        return str(self._auth[key])
+
+    def _auth_url(self) -> str:
+        url = self._need("auth_url").strip()
+        if not url.lower().startswith(("http://", "https://")):
+            raise StokerError(
+                f"The auth_url of cloud '{self._settings.name}' is not a web address: {url}",
+                hint="It looks like https://keystone.example.com:5000/v3.",
+            )
+        return url
+
+    def _through_plugin(self) -> Token:
+        from keystoneauth1 import exceptions, loading, session
+
+        settings, tls = self._settings, self._settings.tls
+        certificate: Any = (tls.certificate, tls.key) if tls.key else tls.certificate
+        http = session.Session(
+            verify=tls.verify and (tls.ca_bundle or True),
+            cert=certificate,
+            timeout=settings.timeout or _FIRST_CONTACT,
+        )
+        try:
+            if self._plugin is None:
+                loader: Any = loading.get_plugin_loader(settings.entry["auth_type"])
+                given: Mapping[str, Any] = {**settings.entry, **self._auth}
+                self._plugin = loader.load_from_options_getter(lambda opt: given.get(opt.dest))
+            self._plugin.invalidate()
+            self._plugin.get_token(http)
+            state = json.loads(self._plugin.get_auth_state())
+        except (exceptions.ClientException, NotImplementedError, OSError) as error:
+            failure = (
+                NotReady if isinstance(error, exceptions.ConnectionError) else AuthenticationFailed
+            )
+            raise failure(
+                f"Cannot sign in to cloud '{settings.name}' with {settings.entry['auth_type']}: "
+                f"{str(error) or 'it does not give Keystone tokens'}",
+                hint="Check `auth_type` and `auth` in clouds.yaml, or the OS_* variables.",
+                service="identity",
+            ) from error
+        finally:
+            http.session.close()
+        return Token.parse(state["auth_token"], state["body"])
+
+
+def _identity(method: str, proof: Json) -> Json:
+    return {"methods": [method], method: proof}

@@ -1,0 +1,92 @@
+"""Decides how many requests one service gets at once, from how it copes.
+
+The allowance grows while replies are as quick as ever, and shrinks when they slow down (requests
+are queueing at the service, so more would gain nothing) or when the service refuses.
+"""
+
+import asyncio
+import math
+from collections import deque
+from collections.abc import Hashable
+
+_AT_FIRST = 16
+_AT_MOST = 256
+_WHEN_SLOW = 6
+_SLOW_FACTOR = 2.5
+_JITTER = 0.05
+"""Seconds of delay that say nothing about load."""
+_CAUTIOUS_FOR = 30.0
+
+
+class Pacer:
+    def __init__(self) -> None:
+        self._allowed: float = _AT_FIRST
+        self._running = 0
+        self._queue: deque[asyncio.Future[None]] = deque()
+        self._quickest: dict[Hashable, float] = {}
+        self._shrunk_at = -math.inf
+        self._paused_until = -math.inf
+        self._resumption: asyncio.TimerHandle | None = None
+
+    async def enter(self, *, first_in_line: bool = False) -> None:
+        """Wait for a turn, which must be ended with `leave`."""
+        if not self._queue and self._has_room():
+            self._running += 1
+            return
+        turn = asyncio.get_running_loop().create_future()
+        (self._queue.appendleft if first_in_line else self._queue.append)(turn)
+        try:
+            await turn
+        except asyncio.CancelledError:
+            if not turn.cancelled():
+                self.leave()
+            raise
+
+    def leave(self) -> None:
+        self._running -= 1
+        self._admit()
+
+    def answered(self, kind: Hashable, sent_at: float) -> None:
+        """Learn from a success. Only requests of one `kind` can be compared."""
+        now = asyncio.get_running_loop().time()
+        took = now - sent_at
+        # The record fades, so that one lucky reply does not make all later ones look slow.
+        quickest = self._quickest[kind] = min(took, self._quickest.get(kind, took) * 1.002)
+        if took > quickest * _SLOW_FACTOR + _JITTER:
+            self._shrink(sent_at, 0.75, _WHEN_SLOW)
+        elif self._queue:
+            cautious = now - self._shrunk_at < _CAUTIOUS_FOR
+            self._allowed = min(_AT_MOST, self._allowed + (1 / self._allowed if cautious else 1))
+
+    def overloaded(self, sent_at: float) -> None:
+        self._shrink(sent_at, 0.75, _WHEN_SLOW)
+
+    def throttled(self, sent_at: float, pause: float) -> None:
+        """Send nothing for a while, and less afterwards."""
+        self._shrink(sent_at, 0.5, 1)
+        loop = asyncio.get_running_loop()
+        if loop.time() + pause > self._paused_until:
+            self._paused_until = loop.time() + pause
+            if self._resumption:
+                self._resumption.cancel()
+            self._resumption = loop.call_later(pause, self._resume)
+
+    def _shrink(self, sent_at: float, factor: float, floor: int) -> None:
+        # Requests that left before the last cut tell of the old allowance.
+        if sent_at > self._shrunk_at and self._allowed > floor:
+            self._allowed = max(floor, self._allowed * factor)
+            self._shrunk_at = asyncio.get_running_loop().time()
+
+    def _resume(self) -> None:
+        self._resumption = None
+        self._admit()
+
+    def _has_room(self) -> bool:
+        return self._resumption is None and self._running < int(self._allowed)
+
+    def _admit(self) -> None:
+        while self._queue and self._has_room():
+            turn = self._queue.popleft()
+            if not turn.cancelled():
+                self._running += 1
+                turn.set_result(None)

@@ -1,0 +1,125 @@
+"""What differs between services before any request is made: names, roots and microversions."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+from urllib.parse import urlsplit
+
+Version: TypeAlias = tuple[int, int]
+
+_VERSION_SEGMENT = re.compile(r"/v\d+(\.\d+)?(?=/|$)")
+_VERSION = re.compile(r"v?(\d+)\.(\d+)")
+
+
+@dataclass(frozen=True, slots=True)
+class Service:
+    type: str
+    title: str
+    version: str | None = None
+    """The path segment of the API that Stoker speaks. None: the catalog's URL is used as it is."""
+    aliases: tuple[str, ...] = ()
+    """Other types that catalogs list it under, best first."""
+    microversion_name: str | None = None
+    """Its name in the OpenStack-API-Version header."""
+    microversion_header: str | None = None
+    """A header of its own, which older releases read instead."""
+
+    @property
+    def types(self) -> tuple[str, ...]:
+        return (self.type, *self.aliases)
+
+    def root(self, endpoint: str) -> str:
+        """The URL that paths are relative to."""
+        if self.version is None:
+            return endpoint.rstrip("/")
+        base, project = _around_version(endpoint)
+        return f"{base}/{self.version}{project}"
+
+    def version_documents(self, endpoint: str) -> tuple[str, ...]:
+        """Where the range of microversions is published. Proxies sometimes hide one of the two."""
+        base, _ = _around_version(endpoint)
+        return (f"{base}/", f"{base}/{self.version}/") if self.version else (f"{base}/",)
+
+    def version_range(self, document: Any) -> tuple[Version, Version] | None:
+        """The oldest and newest microversion in a version document."""
+        if not isinstance(document, dict):
+            return None
+        entries = document.get("versions") or [document.get("version")]
+        if isinstance(entries, dict):
+            entries = entries.get("values", [])
+        major = self.version.removeprefix("v").partition(".")[0] if self.version else None
+        ranges = []
+        for entry in filter(lambda entry: isinstance(entry, dict), entries):
+            newest = parse_version(
+                entry.get("max_version") or entry.get("version") or entry.get("id")
+            )
+            if newest and major in (None, str(newest[0])):
+                ranges.append((parse_version(entry.get("min_version")) or (newest[0], 0), newest))
+        return max(ranges, key=lambda found: found[1], default=None)
+
+    def microversion_headers(self, version: Version) -> dict[str, str]:
+        text = f"{version[0]}.{version[1]}"
+        headers = {"openstack-api-version": f"{self.microversion_name} {text}"}
+        if self.microversion_header:
+            headers[self.microversion_header] = text
+        return headers
+
+
+_SERVICES = (
+    Service("identity", "Keystone", "v3"),
+    Service("network", "Neutron", "v2.0"),
+    Service("compute", "Nova", "v2.1", (), "compute", "x-openstack-nova-api-version"),
+    Service(
+        "block-storage", "Cinder", "v3", ("volumev3", "volumev2", "volume", "block-store"), "volume"
+    ),
+    Service("image", "Glance", "v2"),
+    Service("load-balancer", "Octavia", "v2"),
+    Service("object-store", "Swift"),
+    Service("dns", "Designate", "v2"),
+    Service("key-manager", "Barbican", "v1", (), "key-manager"),
+    Service("orchestration", "the orchestration service"),
+    Service("cloudformation", "the CloudFormation service"),
+    Service("alarming", "Aodh", "v2", ("alarm",)),
+    Service("workflow", "Mistral", "v2", ("workflowv2",)),
+    Service("message", "Zaqar", "v2", ("messaging",)),
+    Service(
+        "container-infrastructure-management",
+        "Magnum",
+        "v1",
+        ("container-infrastructure", "container-infra"),
+        "container-infra",
+    ),
+    Service(
+        "shared-file-system",
+        "Manila",
+        "v2",
+        ("sharev2", "share"),
+        "shared-file-system",
+        "x-openstack-manila-api-version",
+    ),
+    Service("database", "Trove", "v1.0"),
+    Service("reservation", "Blazar", "v1"),
+    Service("application-container", "Zun", "v1", ("container",), "container"),
+    Service(
+        "baremetal", "Ironic", "v1", ("bare-metal",), "baremetal", "x-openstack-ironic-api-version"
+    ),
+)
+_BY_TYPE = {name: service for service in _SERVICES for name in service.types}
+
+
+def service_of(service_type: str) -> Service:
+    return _BY_TYPE.get(service_type) or Service(service_type, f"the {service_type} service")
+
+
+def parse_version(text: object) -> Version | None:
+    match = _VERSION.fullmatch(text) if isinstance(text, str) else None
+    return (int(match[1]), int(match[2])) if match else None
+
+
+def _around_version(endpoint: str) -> tuple[str, str]:
+    """What comes before and after the version in a URL. After it there may be a project ID."""
+    parts = urlsplit(endpoint)
+    origin, path = f"{parts.scheme}://{parts.netloc}", parts.path.rstrip("/")
+    if found := list(_VERSION_SEGMENT.finditer(path)):
+        return origin + path[: found[-1].start()], path[found[-1].end() :]
+    return origin + path, ""

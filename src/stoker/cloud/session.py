@@ -1,0 +1,51 @@
+"""Keeps one valid token for everyone who uses the same credentials."""
+
+import asyncio
+import math
+from collections.abc import Awaitable, Callable
+
+from stoker.cloud.shared import Shared
+from stoker.cloud.token import Token
+from stoker.model.errors import AuthenticationFailed
+
+# A service passes the token on to others while it works, so it must not be about to expire.
+_RENEWAL_MARGIN = 120.0
+
+
+class Session:
+    """Without `sign_in`, the token is somebody else's and cannot be renewed."""
+
+    def __init__(self, token: Token, sign_in: Callable[[], Awaitable[Token]] | None) -> None:
+        self.token = token
+        self._sign_in = sign_in
+        self._renewal = Shared(self._renew)
+        self._renew_at = self._next_renewal()
+
+    async def fresh(self) -> str:
+        if self._sign_in and asyncio.get_running_loop().time() >= self._renew_at:
+            await self._renewal.again()
+        return self.token.value
+
+    async def replace(self, refused: str) -> None:
+        """Get another token, unless somebody who met the same refusal already has."""
+        if refused == self.token.value:
+            await self._renewal.again()
+
+    def close(self) -> None:
+        self._renewal.cancel()
+
+    async def _renew(self) -> None:
+        if self._sign_in is None:
+            raise AuthenticationFailed(
+                "The token has expired or was revoked.",
+                hint="Get a new token and repeat the request.",
+                service="identity",
+                status=401,
+            )
+        self.token = await self._sign_in()
+        self._renew_at = self._next_renewal()
+
+    def _next_renewal(self) -> float:
+        if self._sign_in is None or self.token.lifetime < 2 * _RENEWAL_MARGIN:
+            return math.inf
+        return asyncio.get_running_loop().time() + self.token.lifetime - _RENEWAL_MARGIN

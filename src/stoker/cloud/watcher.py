@@ -1,0 +1,210 @@
+"""Lets all who wait on one collection share their polling.
+
+A listing only tells a waiter when to look. It may be older than the waiter's own write, or leave
+objects out, so a wait always ends on a GET of the object itself.
+"""
+
+import asyncio
+import contextvars
+import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from stoker.cloud.client import Client
+from stoker.model.clock import now
+from stoker.model.cloud import Collection, Json, Query
+from stoker.model.errors import Forbidden, Gone, Invalid
+
+_FIRST_PAUSE = 0.02
+_SHORTEST_PAUSE = 0.25
+_LONGEST_PAUSE = 15.0
+_SHARE_OF_WAIT = 0.1
+_WORTH_A_LISTING = 3
+"""Waiters."""
+_TRUST_LISTINGS_FOR = 60.0
+_IDS_IN_A_QUERY = 100
+"""Makes a URL of 4 kB, half of what web servers take."""
+_ITEMS_FOR_A_WAITER = 20
+"""Beyond this, the project is so big that GETs are cheaper."""
+_NEW_SERVERS_WITHIN = 120
+
+
+@dataclass(eq=False, slots=True)
+class _Waiter:
+    id: str
+    done: Callable[[Json | None], bool]
+    started: float
+    read_at: float
+    """When it last saw the object itself."""
+    pause: float = _FIRST_PAUSE
+    due: float = 0.0
+    updated: str | None = None
+    """When the object last changed, by the service's clock."""
+
+    def put_off(self, seen: Json | None, moment: float) -> None:
+        share = (moment - self.started) * _SHARE_OF_WAIT
+        self.pause = min(max(share, _SHORTEST_PAUSE), _LONGEST_PAUSE)
+        self.due = moment + self.pause
+        self.updated = seen.get("updated") if seen else None
+
+    def may_be_over(self, listed: Json) -> bool:
+        try:
+            return listed.get("status") == "DELETED" or self.done(listed)
+        except Exception:  # If it is true, it will be raised again on the object itself.
+            return True
+
+
+class Watcher:
+    def __init__(self, client: Client, collection: Collection) -> None:
+        self._client = client
+        self._collection = collection
+        self.waiters = 0
+        self._parked: dict[_Waiter, asyncio.Future[None]] = {}
+        self._arrival = asyncio.Event()
+        self._poller: asyncio.Task[None] | None = None
+        self._no_listing_until = -math.inf
+
+    async def wait(self, id: str, done: Callable[[Json | None], bool]) -> Json | None:
+        loop = asyncio.get_running_loop()
+        waiter = _Waiter(id, done, loop.time(), loop.time(), due=loop.time() + _FIRST_PAUSE)
+        self.waiters += 1
+        try:
+            while True:
+                await self._time_to_look(waiter)
+                found = await self._client.get(self._collection, id)
+                if done(found):
+                    return found
+                waiter.read_at = loop.time()
+                waiter.put_off(found, loop.time())
+        finally:
+            self.waiters -= 1
+            if not self.waiters:
+                self.close()
+
+    def close(self) -> None:
+        if self._poller:
+            self._poller.cancel()
+            self._poller = None
+        for turn in self._parked.values():
+            turn.cancel()
+
+    async def _time_to_look(self, waiter: _Waiter) -> None:
+        turn = self._parked[waiter] = asyncio.get_running_loop().create_future()
+        self._arrival.set()
+        if self._poller is None:
+            # It works for all of the waiters, so it is part of no one's activity.
+            self._poller = asyncio.create_task(self._poll(), context=contextvars.Context())
+        try:
+            await turn
+        finally:
+            self._parked.pop(waiter, None)
+
+    def _release(self, waiter: _Waiter, error: Exception | None = None) -> None:
+        turn = self._parked.pop(waiter, None)
+        if turn is None or turn.done():
+            return
+        if error:
+            turn.set_exception(error)
+        else:
+            turn.set_result(None)
+
+    async def _poll(self) -> None:
+        loop = asyncio.get_running_loop()
+        while True:
+            await self._until_someone_is_due()
+            began = loop.time()
+            ready = [each for each in self._parked if each.due - each.pause / 2 <= began]
+            if len(ready) < _WORTH_A_LISTING or began < self._no_listing_until:
+                for waiter in ready:
+                    if _is_due(waiter, began):
+                        self._release(waiter)
+                continue
+            try:
+                await self._share_a_listing(ready)
+            except Exception as error:
+                for waiter in ready:
+                    self._release(waiter, error)
+            # A stream of newcomers must not keep the service listing without a break.
+            await asyncio.sleep(min(max(loop.time() - began, _SHORTEST_PAUSE / 2), 1.0))
+
+    async def _until_someone_is_due(self) -> None:
+        loop = asyncio.get_running_loop()
+        while True:
+            first = min(self._parked, key=lambda waiter: waiter.due, default=None)
+            if first and _is_due(first, loop.time()):
+                return
+            self._arrival.clear()
+            with suppress(TimeoutError):
+                async with asyncio.timeout_at(first.due if first else None):
+                    await self._arrival.wait()
+            # Those who arrive together are considered together.
+            await asyncio.sleep(_FIRST_PAUSE / 2)
+
+    async def _share_a_listing(self, ready: list[_Waiter]) -> None:
+        audience = list(self._parked)
+        try:
+            listed, useless = await self._list(ready)
+        except (Forbidden, Gone, Invalid):  # Each waiter's own GET may fare better.
+            listed, useless = {}, True
+        moment = asyncio.get_running_loop().time()
+        if useless:
+            self._no_listing_until = moment + _TRUST_LISTINGS_FOR
+        sought = set(ready)
+        for waiter in audience:
+            item = listed.get(waiter.id)
+            if waiter not in self._parked or (item is None and waiter not in sought):
+                continue
+            overdue = moment - waiter.read_at > _TRUST_LISTINGS_FOR
+            if item is None or overdue or waiter.may_be_over(item):
+                self._release(waiter)
+            else:
+                waiter.put_off(item, moment)
+
+    async def _list(self, waiters: list[_Waiter]) -> tuple[dict[str, Json], bool]:
+        """The objects by ID, and whether the waiters' own were lost among too many others."""
+        wanted = {waiter.id for waiter in waiters}
+        budget = 100 + _ITEMS_FOR_A_WAITER * len(wanted)
+        listed: dict[str, Json] = {}
+
+        async def read(query: Query) -> int:
+            count = 0
+            async for page in self._client.pages(self._collection, query):
+                listed.update((str(item.get(self._collection.id_key)), item) for item in page)
+                count += len(page)
+                if count >= budget or wanted <= listed.keys():
+                    break
+            return count
+
+        reads = [asyncio.ensure_future(read(query)) for query in self._queries(waiters, budget)]
+        try:
+            count = max(await asyncio.gather(*reads))
+        finally:
+            for each in reads:
+                each.cancel()
+        return listed, count >= budget and len(wanted & listed.keys()) < _WORTH_A_LISTING
+
+    def _queries(self, waiters: list[_Waiter], budget: int) -> Iterator[Query]:
+        """The narrowest listings that should hold the waiters' objects."""
+        collection = self._collection
+        page = {"limit": min(budget, 1000)}
+        if collection.service == "network" or collection.path == "/images":
+            ids = sorted({waiter.id for waiter in waiters})
+            for start in range(0, len(ids), _IDS_IN_A_QUERY):
+                batch = ids[start : start + _IDS_IN_A_QUERY]
+                if collection.service == "network":
+                    yield {collection.id_key: batch}
+                else:
+                    yield {"id": "in:" + ",".join(batch), "limit": _IDS_IN_A_QUERY}
+        elif (collection.service, collection.path) == ("compute", "/servers"):
+            # Nova has no ID filter for tenants.
+            lately = datetime.fromtimestamp(now() - _NEW_SERVERS_WITHIN, UTC)
+            changes = [each.updated or f"{lately:%Y-%m-%dT%H:%M:%SZ}" for each in waiters]
+            yield {"changes-since": min(changes), **page}
+        else:
+            yield page if collection.service in ("block-storage", "dns", "load-balancer") else {}
+
+
+def _is_due(waiter: _Waiter, moment: float) -> bool:
+    return waiter.due <= moment + 1e-3  # Timers may fire a little early.
