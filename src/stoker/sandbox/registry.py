@@ -20,6 +20,10 @@ class Entry:
 ENTRIES = (
     Entry("identity", "keystone", "/v3"),
     Entry("network", "neutron"),
+    Entry("load-balancer", "octavia"),
+    Entry("object-store", "swift", "/v1/AUTH_{project_id}", at_root=True),
+    Entry("dns", "designate"),
+    Entry("key-manager", "barbican"),
 )
 
 BY_TYPE = {entry.type: entry for entry in ENTRIES}

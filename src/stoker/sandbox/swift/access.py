@@ -1,0 +1,55 @@
+"""Who may do what: the account's owner, a container's ACLs and temporary URLs."""
+
+import hmac
+from urllib.parse import unquote
+
+from stoker.sandbox.core import Request
+from stoker.sandbox.swift.api import TEMP_URL_DIGESTS, account_headers, error
+
+
+def owns(request: Request, account: str) -> bool:
+    who = request.who
+    return account == f"AUTH_{who.project_id}" and bool(who.roles & {"member", "admin"})
+
+
+def authorise(request: Request, account: str, container: str = "", name: str = "") -> None:
+    row = request.world["container"].get(f"{account}/{container}")
+    headers = row["headers"] if row else {}
+    if "temp_url_sig" in request.query:
+        keys = [
+            value
+            for header, value in (account_headers(request.world, account) | headers).items()
+            if header.endswith(("-meta-temp-url-key", "-meta-temp-url-key-2"))
+        ]
+        if not name or not _is_signed(request, keys):
+            raise error(401)
+        return
+    if owns(request, account):
+        return
+    who = request.who
+    reads = request.method in ("GET", "HEAD")
+    acl = set(headers.get("x-container-read" if reads else "x-container-write", "").split(","))
+    if reads and ".r:*" in acl and (name or ".rlistings" in acl):
+        return
+    if not who.user_id:
+        raise error(401)
+    names = {
+        f"{project}:{user}" for project in (who.project_id, "*") for user in (who.user_id, "*")
+    }
+    if not (acl & names and (reads or name)):
+        raise error(403)
+
+
+def _is_signed(request: Request, keys: list[str]) -> bool:
+    expires = request.param("temp_url_expires") or ""
+    if not expires.isdigit() or int(expires) < request.world.now:
+        return False
+    methods = ("HEAD", "GET", "PUT", "POST") if request.method == "HEAD" else (request.method,)
+    return request.param("temp_url_sig") in {
+        hmac.digest(
+            key.encode(), f"{method}\n{expires}\n{unquote(request.path)}".encode(), digest
+        ).hex()
+        for key in keys
+        for method in methods
+        for digest in TEMP_URL_DIGESTS
+    }
