@@ -1,5 +1,6 @@
-"""Neutron, the networking service."""
+"""Neutron, the networking service. Importing a module gives its collections their routes."""
 
-from stoker.sandbox.core import Service
+from stoker.sandbox.neutron import discovery, floating_ips, metering, qos, rbac, seed, trunks
+from stoker.sandbox.neutron.api import service
 
-service = Service("network")
+__all__ = ["discovery", "floating_ips", "metering", "qos", "rbac", "seed", "service", "trunks"]
