@@ -3,9 +3,10 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from importlib import import_module
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from sqlalchemy import (
@@ -24,6 +25,7 @@ from stoker.model.errors import StateError
 from stoker.store.location import Location
 
 T = TypeVar("T")
+Row = dict[str, Any]
 
 PATIENCE = 120.0
 """Seconds for which a server that has answered before is waited for."""
@@ -57,6 +59,7 @@ class Database:
         self._engine = _engine(location)
         self._answered = False
         self._upserts: dict[Table, Executable] = {}
+        self._compiled: dict[Executable, Any] = {}
         # In memory there is one connection, so threads take turns.
         self._turn: AbstractContextManager[Any] = (
             threading.RLock() if location.in_memory else nullcontext()
@@ -75,7 +78,17 @@ class Database:
             self._upserts[table] = _upsert(self.backend, table)
         return self._upserts[table]
 
-    def insert_if_absent(self, connection: Connection, table: Table, row: dict[str, Any]) -> None:
+    def execute_many(self, connection: Connection, statement: Any, rows: Sequence[Row]) -> None:
+        """Skips SQLAlchemy's costly work on each row, so pass keys through `tables.key`."""
+        if statement not in self._compiled:
+            self._compiled[statement] = statement.compile(
+                dialect=connection.dialect, column_keys=list(rows[0]), for_executemany=True
+            )
+        compiled = self._compiled[statement]
+        values = map(itemgetter(*compiled.positiontup), rows) if compiled.positional else rows
+        connection.exec_driver_sql(compiled.string, list(values))
+
+    def insert_if_absent(self, connection: Connection, table: Table, row: Row) -> None:
         """Of several processes that race to add a row, the first wins and none fails."""
         insert = _insert(self.backend, table)
         if self.backend == "mariadb":

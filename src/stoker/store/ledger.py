@@ -2,18 +2,19 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from sqlalchemy import Connection, Executable, Table, bindparam, delete, insert, select
 
+from stoker.model.instance import Instance
 from stoker.model.ledger import Entry
-from stoker.model.stack import Event, Message
+from stoker.model.stack import Event, Message, Stack
 from stoker.store import codec, tables
-from stoker.store.database import Database
+from stoker.store.database import Database, Row
 from stoker.store.locks import Grip
+from stoker.store.tables import key
 from stoker.store.vault import Vault
 
-Batch = tuple[Executable, Sequence[dict[str, Any]]]
+Batch = tuple[Executable, Sequence[Row]]
 
 
 def _deletion(table: Table, column: str) -> Executable:
@@ -45,7 +46,7 @@ class SqlLedger:
         def write(connection: Connection) -> None:
             if self._grip.fence(connection, self._commits):
                 for statement, rows in batches:
-                    connection.execute(statement, rows)
+                    self._database.execute_many(connection, statement, rows)
 
         with self._turn:
             self._commits += 1
@@ -61,37 +62,42 @@ class SqlLedger:
 
     def _batches(self, entry: Entry) -> Iterator[Batch]:
         stack, seal, upsert = entry.stack, self._vault.seal, self._database.upsert
+        stack_id = key(stack.id)
         if entry.stack_changed:
-            columns = ("id", "name", "project_id", "region", "deleted_at")
-            row = {column: getattr(stack, column) for column in columns}
-            yield upsert(tables.stacks), [{**row, "body": codec.encode(stack)}]
+            yield upsert(tables.stacks), [_stack_row(stack)]
         if entry.detail:
-            yield upsert(tables.details), [{"stack_id": stack.id, "body": seal(entry.detail)}]
+            yield upsert(tables.details), [{"stack_id": stack_id, "body": seal(entry.detail)}]
         if operation := entry.operation:
-            row = {"stack_id": stack.id, "id": operation.id, "body": seal(operation)}
+            row = {"stack_id": stack_id, "id": key(operation.id), "body": seal(operation)}
             yield upsert(tables.operations), [row]
-        instances = [
-            {
-                "stack_id": stack.id,
-                "uid": instance.uid,
-                "scope": instance.scope,
-                "path": instance.path,
-                "physical_id": instance.physical_id,
-                "body": seal(instance),
-            }
-            for instance in entry.instances
-        ]
+        instances = [_instance_row(stack_id, each, seal(each)) for each in entry.instances]
         yield upsert(tables.instances), instances
-        yield _DROP_INSTANCE, [{"stack": stack.id, "key": uid} for uid in entry.removed]
-        yield _ADD_EVENT, [_event_row(stack.id, event) for event in entry.events]
-        yield _DROP_MESSAGE, [{"stack": stack.id, "key": number} for number in entry.consumed]
+        yield _DROP_INSTANCE, [{"stack": stack_id, "key": key(uid)} for uid in entry.removed]
+        yield _ADD_EVENT, [_event_row(stack_id, event) for event in entry.events]
+        yield _DROP_MESSAGE, [{"stack": stack_id, "key": number} for number in entry.consumed]
 
 
-def _event_row(stack_id: str, event: Event) -> dict[str, Any]:
+def _stack_row(stack: Stack) -> Row:
+    keys = {name: key(getattr(stack, name)) for name in ("id", "name", "project_id", "region")}
+    return {**keys, "deleted_at": stack.deleted_at, "body": codec.encode(stack)}
+
+
+def _instance_row(stack_id: str | None, instance: Instance, sealed: bytes) -> Row:
     return {
         "stack_id": stack_id,
-        "scope": event.path if event.about_stack else event.path.rpartition("/")[0],
-        "path": event.path,
+        "uid": key(instance.uid),
+        "scope": key(instance.scope),
+        "path": key(instance.path),
+        "physical_id": key(instance.physical_id),
+        "body": sealed,
+    }
+
+
+def _event_row(stack_id: str | None, event: Event) -> Row:
+    return {
+        "stack_id": stack_id,
+        "scope": key(event.path if event.about_stack else event.path.rpartition("/")[0]),
+        "path": key(event.path),
         "time": event.time,
         "body": codec.encode(event),
     }

@@ -28,20 +28,22 @@ def digest(text: str) -> str:
     return blake2b(text.encode(errors="surrogatepass"), digest_size=16).hexdigest()
 
 
-class Key(TypeDecorator[str]):
-    """Text of any length or alphabet, which every database can index and compares exactly.
+def key(text: str | None) -> str | None:
+    """Short, plain text as it is, and anything else as a digest."""
+    if not text:
+        return text
+    plain = len(text) <= 64 and text.isascii() and text.isprintable()
+    return text if plain and text[0] != "#" and text[-1] != " " else "#" + digest(text)
 
-    Short, plain text is stored as it is. Anything else is stored as a digest.
-    """
+
+class Key(TypeDecorator[str]):
+    """Text of any length or alphabet, which every database can index and compares exactly."""
 
     impl = String(64).with_variant(String(64, collation="ascii_bin"), "mariadb")
     cache_ok = True
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
-        if not value:
-            return value
-        plain = len(value) <= 64 and value.isascii() and value.isprintable()
-        return value if plain and value[0] != "#" and value[-1] != " " else "#" + digest(value)
+        return key(value)
 
 
 # MariaDB picks a column's type by its length, and stops at 64 KiB if none is given.
