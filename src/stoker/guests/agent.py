@@ -1,0 +1,161 @@
+"""All that a server type has to do for the software inside it.
+
+    create:  text = await agent.user_data(ctx); make the server; await agent.connect(ctx)
+    update:  await agent.connect(ctx), if the metadata or the transport changed
+    delete:  await agent.disconnect(ctx)
+
+These read the properties of OS::Nova::Server: `user_data`, `user_data_format`,
+`software_config_transport` and `deployment_swift_data`. Each step can be repeated, and costs
+nothing for a server that has no agent.
+"""
+
+from collections.abc import Iterator
+
+from stoker.guests import configs, keys, servers, urls
+from stoker.guests import user_data as formats
+from stoker.guests.identifiers import derived_id
+from stoker.guests.swift import Container
+from stoker.model.diagnostics import Remark
+from stoker.model.resource import Context
+from stoker.model.values import Value
+
+_SETTINGS = "os-collect-config"
+
+
+def preflight(ctx: Context) -> Iterator[Remark]:
+    if not _has_agent(ctx):
+        return
+    # Many servers have this format only for cloud-init's sake. It is a deployment that is refused.
+    yield from urls.advice(ctx, prefer_swift=_prefers_swift(ctx), if_no_way="warning")
+    if ctx.properties["software_config_transport"] == "ZAQAR_MESSAGE":
+        message = "Zaqar is not used: the agent is told to poll a URL instead"
+        yield Remark(message, "software_config_transport", severity="warning")
+
+
+async def user_data(ctx: Context) -> str:
+    """The text for Nova, before base64. It is empty if there is nothing to send."""
+    text = ctx.properties.get("user_data") or ""
+    if ctx.properties.get("user_data_format") == "RAW":
+        return configs.text(ctx.shelf, text)
+    if not _has_agent(ctx):
+        return cfn_user_data(ctx, text)
+    text = configs.text(ctx.shelf, text)
+    await _arrange(ctx)
+    return formats.software_config(text, {**_metadata(ctx), "deployments": []})
+
+
+def cfn_user_data(ctx: Context, text: str) -> str:
+    """The HEAT_CFNTOOLS format, which is all that AWS::EC2::Instance needs."""
+    return formats.cfn_tools(text, ctx.metadata, urls.listener(ctx))
+
+
+async def connect(ctx: Context) -> None:
+    """Give the agent something to poll. The server must have its physical ID."""
+    if not _has_agent(ctx) or ctx.physical_id is None:
+        return
+    await _arrange(ctx)
+    agent = ctx.data["agent"]
+    if agent["listener"]:
+        keys.issue(ctx, keys.Purpose.READ, agent["listener"], [ctx.name])
+    record = {
+        "metadata": _metadata(ctx),
+        "reachable": agent["collector"] is not None,
+        "swift": ctx.data.get("swift"),
+        "object": agent["object"],
+        "in_nova": _in_nova(ctx),
+    }
+    ctx.shelf.put(servers.KIND, ctx.physical_id, record, ctx.stack.root_id)
+    await servers.publish(ctx.cloud, ctx.shelf, ctx.physical_id)
+
+
+async def disconnect(ctx: Context) -> None:
+    if "agent" not in ctx.data:
+        return
+    ctx.shelf.delete(servers.KIND, ctx.physical_id or "")
+    keys.revoke(ctx)
+    if container := Container.of(ctx):
+        await _vacate(ctx, container)
+
+
+def collect_config(ctx: Context) -> dict[str, Value]:
+    """The attribute `os_collect_config`."""
+    given = ctx.metadata.get(_SETTINGS)
+    settings = dict(given) if isinstance(given, dict) else {}
+    agent = ctx.data.get("agent")
+    if agent is None:
+        return settings
+    # The agent merges what it polls over what it had, so a collector is turned off with nulls.
+    for name, block in agent["blocks"].items():
+        settings[name] = block if name == agent["collector"] else dict.fromkeys(block)
+    collectors = ["ec2" if _in_nova(ctx) else None, agent["collector"], "local"]
+    return {**settings, "collectors": [name for name in collectors if name]}
+
+
+async def _arrange(ctx: Context) -> None:
+    """Decide how the agent polls. An earlier way stays open, so that it can learn the new one."""
+    agent = ctx.data.setdefault(
+        "agent", {"wish": None, "collector": None, "blocks": {}, "listener": None, "object": None}
+    )
+    named = ctx.properties["deployment_swift_data"] or {}
+    wish = [
+        ctx.properties["software_config_transport"],
+        named.get("container"),
+        named.get("object"),
+    ]
+    if agent["wish"] == wish or not (urls.listener(ctx) or urls.swift_root(ctx)):
+        return
+    if listener := urls.choose(ctx, prefer_swift=_prefers_swift(ctx)):
+        agent["listener"] = listener
+        await ctx.save()
+        collector, block = "cfn", _cfn_block(ctx, listener)
+    else:
+        collector, block = "request", await _swift_block(ctx, named)
+    agent["blocks"][collector] = block
+    agent.update(wish=wish, collector=collector)
+    await ctx.save()
+
+
+def _cfn_block(ctx: Context, listener: str) -> dict[str, Value]:
+    key = keys.issue(ctx, keys.Purpose.READ, listener, [ctx.name])
+    return {
+        "metadata_url": f"{listener}/v1/",
+        "access_key_id": key.id,
+        "secret_access_key": key.secret,
+        "stack_name": ctx.stack.name,
+        "path": f"{ctx.name}.Metadata",
+    }
+
+
+async def _swift_block(ctx: Context, named: dict[str, Value]) -> dict[str, Value]:
+    agent, earlier = ctx.data["agent"], Container.of(ctx)
+    name = named.get("object") or agent["object"] or str(derived_id(ctx, "object"))
+    shared = named.get("container") or (earlier.name if earlier and earlier.shared else None)
+    if earlier and (name != agent["object"] or shared not in (None, earlier.name)):
+        await _vacate(ctx, earlier)
+    agent["object"] = name
+    container = await (Container.share(ctx, shared) if shared else Container.open(ctx))
+    return {"metadata_url": container.url(ctx, name, "GET")}
+
+
+async def _vacate(ctx: Context, container: Container) -> None:
+    if container.shared:
+        await container.leave(ctx.cloud, ctx.data["agent"]["object"])
+    else:
+        await container.remove(ctx.cloud)
+
+
+def _metadata(ctx: Context) -> dict[str, Value]:
+    return {**ctx.metadata, _SETTINGS: collect_config(ctx)}
+
+
+def _in_nova(ctx: Context) -> bool:
+    """A server with no user data is one that was deployed by other means."""
+    return "user_data_format" in ctx.properties
+
+
+def _has_agent(ctx: Context) -> bool:
+    return bool(ctx.properties.get("user_data_format", "SOFTWARE_CONFIG") == "SOFTWARE_CONFIG")
+
+
+def _prefers_swift(ctx: Context) -> bool:
+    return bool(ctx.properties["software_config_transport"] == "POLL_TEMP_URL")

@@ -1,0 +1,82 @@
+"""What a listener does with a guest's request, once `keys` has said whose it is."""
+
+import json
+from dataclasses import dataclass
+from xml.sax.saxutils import escape
+
+from stoker.guests import configs, deployments, servers, signals
+from stoker.model.errors import NotFound
+from stoker.model.shelf import Document, Shelf
+from stoker.model.values import Value
+
+
+def signal(shelf: Shelf, physical_id: str, details: Value) -> str | None:
+    """Give a signal to a handle or a deployment, and return the reason for an event, if any.
+
+    Raises `Refused` for a malformed signal, and `NotFound` for any other kind of resource.
+    """
+    if shelf.get(signals.KIND, physical_id):
+        return signals.record(shelf, physical_id, details)
+    if shelf.get(deployments.KIND, physical_id):
+        return deployments.record(shelf, physical_id, details)
+    raise NotFound(f"no wait handle or deployment has the ID {physical_id}")
+
+
+def metadata(shelf: Shelf, physical_id: str) -> dict[str, Value] | None:
+    """A server's or a handle's metadata. None if the template's `metadata` is all there is."""
+    handle = shelf.get(signals.KIND, physical_id)
+    return signals.metadata(handle) if handle else servers.document(shelf, physical_id)
+
+
+def as_described_resource(resource: str, document: dict[str, Value]) -> str:
+    """The least answer to DescribeStackResource that os-collect-config takes."""
+    detail = (
+        f"<LogicalResourceId>{escape(resource)}</LogicalResourceId>"
+        f"<Metadata>{escape(json.dumps(document))}</Metadata>"
+    )
+    for tag in ("StackResourceDetail", "DescribeStackResourceResult"):
+        detail = f"<{tag}>{detail}</{tag}>"
+    return f"<DescribeStackResourceResponse>{detail}</DescribeStackResourceResponse>"
+
+
+@dataclass(frozen=True, slots=True)
+class Awaited:
+    """A signal that has not come yet."""
+
+    physical_id: str
+    success: dict[str, Value]
+    """What a guest for which all went well would give to `signal`."""
+
+
+def awaited(shelf: Shelf) -> list[Awaited]:
+    """Everything that waits for a guest, so that a rehearsal can play the guests."""
+    missing = [
+        Awaited(handle.id, success)
+        for handle in shelf.list(signals.KIND)
+        for success in _missing_signals(handle)
+    ]
+    for deployment in shelf.list(deployments.KIND):
+        if deployment.body["status"] == deployments.IN_PROGRESS:
+            declared = configs.get(shelf, deployment.body["config_id"]).body["outputs"]
+            outputs = {each["name"]: _sample(each) for each in declared if not each["error_output"]}
+            standard = {"deploy_stdout": "", "deploy_stderr": "", "deploy_status_code": 0}
+            missing.append(Awaited(deployment.id, standard | outputs))
+    return missing
+
+
+def _missing_signals(handle: Document) -> list[dict[str, Value]]:
+    have = handle.body["signals"]
+    successes = sum(each["status"] == signals.SUCCESS for each in have.values())
+    lacking = max(handle.body["conditions"].values(), default=0) - successes
+    if handle.body["dialect"] != signals.Dialect.AWS:
+        return [{"data": "played"} for _ in range(lacking)]
+    first = handle.body["received"] + 1
+    return [
+        {"Status": signals.SUCCESS, "Reason": "played", "Data": "played", "UniqueId": f"guest-{n}"}
+        for n in range(first, first + lacking)
+    ]
+
+
+def _sample(output: dict[str, Value]) -> Value:
+    samples = {"Number": 1, "Boolean": True, "Json": {}, "CommaDelimitedList": []}
+    return samples.get(output["type"], output["name"])

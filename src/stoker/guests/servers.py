@@ -1,0 +1,34 @@
+"""The document that a server's agent polls. It is put together when read, as any stack can add."""
+
+import json
+
+from stoker.guests import deployments
+from stoker.guests.swift import Container
+from stoker.model.cloud import Cloud
+from stoker.model.shelf import Shelf
+from stoker.model.values import Value
+
+KIND = "guest_server"
+"""By server ID: its `metadata`, the `swift` container and `object` that hold a copy, if any, and
+whether it is `reachable` and `in_nova`."""
+
+
+def document(shelf: Shelf, server_id: str) -> dict[str, Value] | None:
+    """None for a server that has no agent."""
+    server = shelf.get(KIND, server_id)
+    if server is None:
+        return None
+    return {**server.body["metadata"], "deployments": deployments.for_server(shelf, server_id)}
+
+
+async def publish(cloud: Cloud, shelf: Shelf, server_id: str) -> bool:
+    """Refresh the copy in Swift, and say if there is one. Call it after changing a deployment."""
+    server = shelf.get(KIND, server_id)
+    if server is None or not server.body["swift"]:
+        return False
+    container, written = Container(**server.body["swift"]), None
+    # Another writer's older copy may have landed after ours, but then it too goes round again.
+    while (latest := document(shelf, server_id)) not in (written, None):
+        await container.write(cloud, server.body["object"], json.dumps(latest).encode())
+        written = latest
+    return True

@@ -1,0 +1,149 @@
+"""A container in Swift that a guest reaches by temporary URLs.
+
+The URLs are signed with the container's own key. So they open nothing else, and the account's key,
+which others may rely on, is left alone.
+"""
+
+import asyncio
+import contextlib
+import hmac
+import secrets
+from dataclasses import asdict, dataclass, field
+from urllib.parse import quote, unquote, urlsplit
+from weakref import WeakValueDictionary
+
+from stoker.guests.urls import SWIFT, swift_root
+from stoker.model.clock import backoff
+from stoker.model.cloud import Cloud, Reply
+from stoker.model.errors import Gone, InUse
+from stoker.model.resource import Context
+
+_KEY = "x-container-meta-temp-url-key"
+_OURS = "x-container-meta-stoker"
+# The last moment that a signed 32-bit clock can hold, less a minute.
+_EXPIRES = 2**31 - 61
+_LONGEST_NAME = 200
+
+_turns: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+
+
+@dataclass(frozen=True, slots=True)
+class Container:
+    name: str
+    key: str = field(repr=False)
+    shared: bool = False
+    """The template named it, so it may hold what others put there."""
+
+    @classmethod
+    def of(cls, ctx: Context) -> "Container | None":
+        stored = ctx.data.get("swift")
+        return cls(**stored) if stored else None
+
+    @classmethod
+    async def open(cls, ctx: Context, *, keep_versions: bool = False) -> "Container":
+        """The instance's own container. It is on record before Swift hears of it."""
+        container = cls.of(ctx)
+        if container is None:
+            name = ctx.generated_name.encode("ascii", "replace").decode().replace("/", "-")
+            container = await cls(name[-_LONGEST_NAME:], secrets.token_hex(20))._record(ctx)
+        headers = {_KEY: container.key, _OURS: "guests"}
+        if keep_versions:
+            headers["x-versions-location"] = quote(container.name)
+        await ctx.cloud.request(SWIFT, "PUT", container._path(), headers=headers)
+        return container
+
+    @classmethod
+    async def share(cls, ctx: Context, name: str) -> "Container":
+        """A container that the template names. It is made, or given a key, only if need be."""
+        async with _turns.setdefault((ctx.cloud.project_id, name), asyncio.Lock()):
+            found = await _read(ctx.cloud, "HEAD", f"/{quote(name, safe='')}")
+            key = found.headers.get(_KEY) if found else None
+            container = await cls(name, key or secrets.token_hex(20), shared=True)._record(ctx)
+            if key is None:
+                headers = {_KEY: container.key} | ({} if found else {_OURS: "guests"})
+                await ctx.cloud.request(SWIFT, "PUT", container._path(), headers=headers)
+            return container
+
+    def url(self, ctx: Context, name: str, method: str) -> str:
+        url = (swift_root(ctx) or "").rstrip("/") + self._path(name)
+        path = unquote(urlsplit(url).path)
+        # A gateway may put a prefix before the version, and it is not signed.
+        text = f"{method}\n{_EXPIRES}\n{path[max(path.find('/v1/'), 0) :]}"
+        signature = hmac.new(self.key.encode(), text.encode(), "sha256").hexdigest()
+        return f"{url}?temp_url_sig={signature}&temp_url_expires={_EXPIRES}"
+
+    async def write(self, cloud: Cloud, name: str, content: bytes) -> None:
+        headers = {"content-type": "application/json"}
+        await cloud.request(SWIFT, "PUT", self._path(name), data=content, headers=headers)
+
+    async def read(self, cloud: Cloud, name: str) -> bytes | None:
+        found = await _read(cloud, "GET", self._path(name))
+        return found.body if found else None
+
+    async def versions(self, cloud: Cloud, name: str, seen: set[str]) -> dict[str, bytes]:
+        """What was written to an object, oldest first, by a stamp that is not among those seen."""
+        current = await _read(cloud, "GET", self._path(name))
+        found = {_stamp(current.headers["x-timestamp"]): current.body} if current else {}
+        for archived in await self._names(cloud):
+            stamp = archived.partition(f"{name}/")[2]
+            if not stamp or _stamp(stamp) in seen or _stamp(stamp) in found:
+                continue
+            if (content := await self.read(cloud, archived)) is not None:
+                found[_stamp(stamp)] = content
+        return {stamp: found[stamp] for stamp in sorted(found) if stamp not in seen}
+
+    async def remove(self, cloud: Cloud) -> None:
+        """Delete an instance's own container, with all that it holds."""
+        for pause in backoff():
+            # Archived versions have a slash. They go first, or Swift would bring them back.
+            for name in sorted(await self._names(cloud), key=lambda name: "/" not in name):
+                await self._delete(cloud, name)
+            with contextlib.suppress(InUse):
+                return await self._delete(cloud)
+            await asyncio.sleep(pause)
+        return None
+
+    async def leave(self, cloud: Cloud, name: str) -> None:
+        """Delete one object of a shared container, and the container if it is ours and empty."""
+        await self._delete(cloud, name)
+        found = await _read(cloud, "HEAD", self._path())
+        if found and _OURS in found.headers and not await self._names(cloud):
+            with contextlib.suppress(InUse):
+                await self._delete(cloud)
+
+    async def _record(self, ctx: Context) -> "Container":
+        ctx.data["swift"] = asdict(self)
+        await ctx.save()
+        return self
+
+    async def _names(self, cloud: Cloud) -> list[str]:
+        names: list[str] = []
+        while True:
+            query = {"format": "json", "marker": names[-1] if names else ""}
+            page = await _read(cloud, "GET", self._path(), query)
+            if page is None or not page.json:
+                return names
+            names += [each["name"] for each in page.json]
+            if len(names) >= int(page.headers.get("x-container-object-count", len(names) + 1)):
+                return names
+
+    async def _delete(self, cloud: Cloud, name: str | None = None) -> None:
+        with contextlib.suppress(Gone):
+            await cloud.request(SWIFT, "DELETE", self._path(name))
+
+    def _path(self, name: str | None = None) -> str:
+        return f"/{quote(self.name, safe='')}" + (f"/{quote(name)}" if name else "")
+
+
+async def _read(
+    cloud: Cloud, method: str, path: str, query: dict[str, str] | None = None
+) -> Reply | None:
+    try:
+        return await cloud.request(SWIFT, method, path, query=query)
+    except Gone:
+        return None
+
+
+def _stamp(text: str) -> str:
+    """Swift writes a time with more or fewer digits, and sometimes with an offset after it."""
+    return f"{float(text.partition('_')[0]):016.5f}"

@@ -1,0 +1,105 @@
+"""Which way a guest reaches Stoker, the URLs that it is given, and whether they can work."""
+
+import ipaddress
+from collections.abc import Iterator
+from typing import Literal
+from urllib.parse import quote, unquote, urlencode, urlsplit
+
+from stoker.guests import keys
+from stoker.guests.configs import timestamp
+from stoker.model.clock import now
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import Refused
+from stoker.model.resource import Context
+
+SWIFT = "object-store"
+
+_NO_WAY = "guests have no way to reach Stoker: nothing listens for them, and the cloud has no Swift"
+_GIVE_A_WAY = "give --listen an address that servers can reach, or use `stoker serve`"
+
+
+def listener(ctx: Context, *, native: bool = False) -> str | None:
+    """Where Stoker listens. Any one of its addresses serves both APIs."""
+    given = ctx.guest_urls
+    url = (given.native or given.cfn) if native else (given.cfn or given.native)
+    return url.rstrip("/") if url else None
+
+
+def swift_root(ctx: Context) -> str | None:
+    """The project's account in Swift, as guests see it."""
+    return ctx.cloud.endpoint(SWIFT, "public")
+
+
+def choose(ctx: Context, *, prefer_swift: bool, native: bool = False) -> str | None:
+    """The listener's URL, or None for Swift. Raises if there is neither."""
+    url = listener(ctx, native=native)
+    if (prefer_swift or url is None) and swift_root(ctx):
+        return None
+    if url is None:
+        raise Refused(_NO_WAY, hint=f"To go on, {_GIVE_A_WAY}.")
+    return url
+
+
+def advice(
+    ctx: Context,
+    *,
+    prefer_swift: bool,
+    native: bool = False,
+    if_no_way: Literal["error", "warning"] = "error",
+) -> Iterator[Remark]:
+    """What a plan should say about the URL that `choose` will give."""
+    if not listener(ctx) and not swift_root(ctx):
+        yield Remark(_NO_WAY, suggestion=_GIVE_A_WAY, severity=if_no_way)
+        return
+    url = choose(ctx, prefer_swift=prefer_swift, native=native) or swift_root(ctx) or ""
+    if doubt := _why_unreachable(ctx, url):
+        yield Remark(
+            f"guests will be given {urlsplit(url).scheme}://{urlsplit(url).netloc}, {doubt}",
+            suggestion="listen on an address that servers can reach, or name one with --guest-url",
+            severity="warning",
+        )
+
+
+def native_signal(ctx: Context, base: str) -> str:
+    stack = ctx.stack
+    steps = [stack.project_id, "stacks", stack.name, stack.id, "resources", ctx.name, "signal"]
+    return f"{base}/v1/" + "/".join(quote(step, safe="") for step in steps)
+
+
+def presigned(ctx: Context, key: keys.Key, route: Literal["waitcondition", "signal"]) -> str:
+    """A URL that needs no header. `waitcondition` takes a PUT, and `signal` a POST."""
+    stack, base = ctx.stack, urlsplit(key.base)
+    steps = [f"arn:openstack:heat::{stack.project_id}:stacks", stack.name, stack.id, "resources"]
+    path = f"/v1/{route}/" + "/".join(quote(step, safe="") for step in [*steps, ctx.name])
+    query = {"SignatureMethod": "HmacSHA256", "SignatureVersion": "2", "AWSAccessKeyId": key.id}
+    if key.purpose == keys.Purpose.SIGNAL:
+        query["Timestamp"] = timestamp(now())
+    method = "PUT" if route == "waitcondition" else "POST"
+    signature = keys.sign(key.secret, method, base.netloc, base.path + unquote(path), query)
+    return f"{key.base}{path}?{urlencode({**query, 'Signature': signature})}"
+
+
+def without_secret(url: str) -> str:
+    return url.partition("?")[0]
+
+
+def _why_unreachable(ctx: Context, url: str) -> str | None:
+    parts = urlsplit(url)
+    if _is_loopback(parts.hostname or ""):
+        return "a loopback address, which a server cannot reach"
+    for service in ("orchestration", "cloudformation", SWIFT):
+        public, internal = (
+            urlsplit(ctx.cloud.endpoint(service, interface) or "").netloc
+            for interface in ("public", "internal")
+        )
+        if parts.netloc == internal != public:
+            return f"the internal endpoint of {service}, which servers seldom can reach"
+    return None
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    return address.is_loopback or address.is_unspecified

@@ -1,0 +1,34 @@
+"""OS::Heat::DeployedServer: an agent's settings and deployments, with no server in Nova."""
+
+from collections.abc import Iterable, Set
+
+from stoker.guests import agent
+from stoker.guests.identifiers import derived_id
+from stoker.model.diagnostics import Remark
+from stoker.model.resource import Context, Impact, ResourceType
+from stoker.model.values import Properties, Value
+
+
+class DeployedServer(ResourceType):
+    updates_metadata = True
+
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        return Impact(attributes={"os_collect_config"} if changed - {"name"} else set())
+
+    async def preflight(self, ctx: Context) -> Iterable[Remark]:
+        return list(agent.preflight(ctx))
+
+    async def create(self, ctx: Context) -> None:
+        ctx.identify(ctx.physical_id or str(derived_id(ctx)))
+        await agent.connect(ctx)
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        await agent.connect(ctx)
+
+    async def delete(self, ctx: Context) -> None:
+        await agent.disconnect(ctx)
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        if name == "os_collect_config":
+            return agent.collect_config(ctx)
+        return (ctx.properties["name"] or ctx.generated_name) if name == "name" else None

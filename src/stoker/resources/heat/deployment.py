@@ -1,0 +1,246 @@
+"""Software deployments: for each action, send the server's agent a config and await its answer."""
+
+import asyncio
+import json
+from collections.abc import Iterable, Set
+
+from stoker.guests import configs, deployments, keys, servers, signals, urls
+from stoker.guests.identifiers import derived_id
+from stoker.guests.swift import Container
+from stoker.model.clock import now
+from stoker.model.cloud import Collection
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import NotFound, Refused, ResourceFailed
+from stoker.model.facts import Need, Peers
+from stoker.model.resource import Context, Impact, ResourceType
+from stoker.model.values import Properties, Value, same
+from stoker.resources import ordering
+from stoker.resources.heat import deployment_config
+from stoker.resources.heat.polling import pauses
+
+_NOVA_SERVERS = Collection("compute", "/servers", "server", "servers")
+_SERVER_CHECK_SECONDS = 10.0
+# An agent skips a copy in Swift that is no newer, to the second, than the last one that it read.
+_REPUBLISH_SECONDS = 1.5
+_STDERR_TAIL = 500
+
+
+class SoftwareDeployment(ResourceType):
+    """Also StructuredDeployment, which is the one that has an `input_key`."""
+
+    def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
+        return ordering.needs_whole_server(properties["server"], peers, "a deployment")
+
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        replace = super().impact(before, after, changed).replace
+        return Impact(replace=replace, attributes={"*"} if changed else set())
+
+    async def preflight(self, ctx: Context) -> Iterable[Remark]:
+        remarks = list(urls.advice(ctx, prefer_swift=_prefers_swift(ctx)))
+        if ctx.properties["signal_transport"] == "ZAQAR_SIGNAL":
+            message = "Zaqar is not used: the agent is told to answer at a URL instead"
+            remarks.append(Remark(message, "signal_transport", severity="warning"))
+        return remarks
+
+    async def create(self, ctx: Context) -> None:
+        _require_agent(ctx)
+        ctx.identify(ctx.physical_id or str(derived_id(ctx)))
+        await _run(ctx, "CREATE", ctx.properties)
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        if _must_start_over(ctx):
+            await _run(ctx, "DELETE", ctx.before)
+            ctx.data.update(fixed_inputs={}, starting_over=True)
+            await ctx.save()
+        await _run(ctx, "CREATE" if ctx.data.get("starting_over") else "UPDATE", ctx.properties)
+        ctx.data.pop("starting_over", None)
+
+    async def suspend(self, ctx: Context) -> None:
+        await _run(ctx, "SUSPEND", ctx.properties)
+
+    async def resume(self, ctx: Context) -> None:
+        await _run(ctx, "RESUME", ctx.properties)
+
+    async def delete(self, ctx: Context) -> None:
+        if ctx.physical_id is None:
+            return
+        if not ctx.data.get("undeployed"):
+            await _run(ctx, "DELETE", ctx.properties)
+            ctx.data["undeployed"] = True
+            await ctx.save()
+        if deployment := ctx.shelf.get(deployments.KIND, ctx.physical_id):
+            ctx.shelf.delete(configs.KIND, deployment.body["config_id"])
+            ctx.shelf.delete(deployments.KIND, deployment.id)
+        await servers.publish(ctx.cloud, ctx.shelf, ctx.properties["server"])
+        keys.revoke(ctx)
+        if container := Container.of(ctx):
+            await container.remove(ctx.cloud)
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        deployment = ctx.shelf.get(deployments.KIND, ctx.physical_id or "")
+        if name == "show":
+            return deployments.view(deployment) if deployment else None
+        outputs = (deployment.body["output_values"] if deployment else None) or {}
+        if name in outputs or name in deployments.STANDARD_OUTPUTS:
+            return outputs.get(name)
+        declared = [it["name"] for it in deployment_config.source(ctx, ctx.properties)["outputs"]]
+        if name not in declared:
+            known = ", ".join([*declared, *deployments.STANDARD_OUTPUTS])
+            raise NotFound(f"the config declares no output {name}", hint=f"It has: {known}.")
+        return None
+
+
+def _prefers_swift(ctx: Context) -> bool:
+    return bool(ctx.properties["signal_transport"] == "TEMP_URL_SIGNAL")
+
+
+def _require_agent(ctx: Context) -> None:
+    """Refuse at once what could only end in a timeout."""
+    id = ctx.properties["server"]
+    peer, server = ctx.peer(id), ctx.shelf.get(servers.KIND, id)
+    if peer and peer.properties.get("user_data_format") in ("RAW", "HEAT_CFNTOOLS"):
+        if ctx.properties["signal_transport"] == "NO_SIGNAL":
+            return
+        raise Refused(
+            f"the server {peer.path} is not set up to take deployments",
+            hint="Set its user_data_format to SOFTWARE_CONFIG.",
+        )
+    if server and not server.body["reachable"]:
+        raise Refused(
+            f"the server {id} was made when guests had no way to reach Stoker",
+            hint="Replace it with `stoker up --replace`, so that its agent is given a URL.",
+        )
+
+
+def _fixed_inputs(config: dict[str, Value], properties: Properties) -> dict[str, Value]:
+    inputs = deployment_config.given_inputs(config, properties)
+    return {each["name"]: each["value"] for each in inputs if each.get("replace_on_change")}
+
+
+def _must_start_over(ctx: Context) -> bool:
+    earlier = ctx.data.get("fixed_inputs", {})
+    wanted = _fixed_inputs(deployment_config.source(ctx, ctx.properties), ctx.properties)
+    return any(not same(value, earlier.get(name, value)) for name, value in wanted.items())
+
+
+async def _run(ctx: Context, action: str, properties: Properties) -> None:
+    """Carry out one action, or go on awaiting it if an earlier process had sent it."""
+    leaving = action == "DELETE"
+    if leaving and properties["config"] and not ctx.shelf.get(configs.KIND, properties["config"]):
+        return
+    config = deployment_config.source(ctx, properties)
+    if not deployment_config.applies(config, properties, action):
+        return
+    if leaving and await _server_is_gone(ctx):
+        return
+    # A guest runs each ID once. So a restart must keep it, and a retry must change it.
+    runs = ctx.data.get("runs", 0)
+    content = json.dumps([config, properties], sort_keys=True, default=str)
+    config_id = str(derived_id(ctx, runs, action, content))
+    if not leaving:
+        ctx.data["fixed_inputs"] = _fixed_inputs(config, properties)
+    await _send(ctx, action, properties, config, config_id)
+    try:
+        result = await _await_answer(ctx, config_id, leaving=leaving)
+    except asyncio.CancelledError:
+        _set_status(ctx, deployments.FAILED, deployments.CANCELLED)
+        raise
+    ctx.data["runs"] = runs + 1
+    if result["status"] == deployments.FAILED:
+        await ctx.save()
+        stderr = str((result["output_values"] or {}).get("deploy_stderr") or "").strip()
+        raise ResourceFailed(
+            f"Deployment to server failed: {result['status_reason']}",
+            hint=f"Its standard error ends: {stderr[-_STDERR_TAIL:]}" if stderr else None,
+        )
+
+
+async def _send(
+    ctx: Context, action: str, properties: Properties, config: dict[str, Value], config_id: str
+) -> None:
+    earlier = ctx.shelf.get(deployments.KIND, ctx.physical_id or "")
+    if earlier and earlier.body["config_id"] == config_id:
+        _set_status(ctx, deployments.IN_PROGRESS, "Deploy data available")
+        return
+    silent = properties["signal_transport"] == "NO_SIGNAL"
+    reply_to = {} if silent else await _open_reply(ctx, config_id)
+    await ctx.save()
+    derived = deployment_config.derive(ctx, config, properties, action, reply_to)
+    configs.create(ctx.shelf, derived, id=config_id, owner=ctx.stack.root_id)
+    fields = {
+        "server_id": properties["server"],
+        "config_id": config_id,
+        "action": action,
+        "input_values": properties["input_values"],
+        "output_values": earlier.body["output_values"] if earlier else None,
+        "status": deployments.COMPLETE if silent else deployments.IN_PROGRESS,
+        "status_reason": "Not waiting for outputs signal" if silent else "Deploy data available",
+    }
+    deployments.create(ctx.shelf, fields, id=ctx.physical_id)
+    if earlier:
+        ctx.shelf.delete(configs.KIND, earlier.body["config_id"])
+
+
+async def _open_reply(ctx: Context, config_id: str) -> dict[str, str]:
+    """The inputs that tell the agent where to answer. In Swift, each action has its own object."""
+    if listener := urls.choose(ctx, prefer_swift=_prefers_swift(ctx)):
+        await ctx.save()
+        key = keys.issue(ctx, keys.Purpose.SIGNAL, listener, [ctx.name])
+        url, verb = urls.presigned(ctx, key, "signal"), "POST"
+    else:
+        container = await Container.open(ctx)
+        await container.write(ctx.cloud, config_id, signals.PLACEHOLDER)
+        url, verb = container.url(ctx, config_id, "PUT"), "PUT"
+    ctx.data.update(reply_url=urls.without_secret(url), reply_in_swift=listener is None)
+    return {"deploy_signal_id": url, "deploy_signal_verb": verb}
+
+
+async def _await_answer(ctx: Context, config_id: str, *, leaving: bool) -> dict[str, Value]:
+    id, server = ctx.physical_id or "", ctx.properties["server"]
+    container = Container.of(ctx) if ctx.data.get("reply_in_swift") else None
+    republish = await servers.publish(ctx.cloud, ctx.shelf, server)
+    published = checked = now()
+    if url := ctx.data.get("reply_url"):
+        ctx.waiting(f"the agent on server {server} to answer at {url} (0 of 1 received)")
+    waits = pauses(in_swift=container is not None)
+    while True:
+        if container:
+            content = await container.read(ctx.cloud, config_id)
+            if content not in (None, signals.PLACEHOLDER):
+                _record(ctx, content or b"")
+        deployment = deployments.get(ctx.shelf, id).body
+        if deployment["status"] != deployments.IN_PROGRESS:
+            return deployment
+        await asyncio.sleep(next(waits))
+        if republish and now() > published + _REPUBLISH_SECONDS:
+            await servers.publish(ctx.cloud, ctx.shelf, server)
+            republish = False
+        if leaving and now() > checked + _SERVER_CHECK_SECONDS:
+            checked = now()
+            if await _server_is_gone(ctx):
+                return deployment
+
+
+def _record(ctx: Context, content: bytes) -> None:
+    try:
+        deployments.record(ctx.shelf, ctx.physical_id or "", signals.parse(content))
+    except Refused as refusal:
+        _set_status(ctx, deployments.FAILED, refusal.message)
+
+
+def _set_status(ctx: Context, status: str, reason: str) -> None:
+    """An answer that has come in the meantime stands."""
+    fields = {"status": status, "status_reason": reason}
+    ctx.shelf.change(
+        deployments.KIND,
+        ctx.physical_id or "",
+        lambda body: body | fields if deployments.is_open(body) else body,
+    )
+
+
+async def _server_is_gone(ctx: Context) -> bool:
+    id = ctx.properties["server"]
+    server = ctx.shelf.get(servers.KIND, id)
+    if server and not server.body["in_nova"]:
+        return False
+    return not ctx.cloud.endpoint("compute") or await ctx.cloud.get(_NOVA_SERVERS, id) is None

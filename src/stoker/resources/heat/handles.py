@@ -1,0 +1,144 @@
+"""Wait handles: each gives guests one URL for their signals, at the listener or in Swift."""
+
+import json
+import shlex
+from collections.abc import Iterable, Set
+
+from stoker.guests import keys, signals, urls
+from stoker.guests.identifiers import derived_id
+from stoker.guests.signals import Dialect
+from stoker.guests.swift import Container
+from stoker.model.diagnostics import Remark
+from stoker.model.instance import Instance
+from stoker.model.resource import Context, Health, Impact, ResourceType
+from stoker.model.values import Properties, Secret, Value
+
+OBJECT = "signal"
+"""What guests write to, in a handle's container."""
+
+_JSON = "-H 'Content-Type: application/json'"
+
+
+class _Handle(ResourceType):
+    dialect: Dialect
+    referred_to_by_url = True
+
+    def transport(self, properties: Properties) -> Value:
+        raise NotImplementedError
+
+    async def preflight(self, ctx: Context) -> Iterable[Remark]:
+        if self.transport(ctx.properties) == "NO_SIGNAL":
+            return ()
+        return list(urls.advice(ctx, **self._wishes(ctx)))
+
+    async def create(self, ctx: Context) -> None:
+        id = ctx.physical_id or derived_id(ctx).hex
+        ctx.identify(id)
+        await ctx.save()
+        url = ctx.data["url"] = await self._open(ctx)
+        route = {"url": url and urls.without_secret(url), "swift": ctx.data.get("swift")}
+        reference = url if url and self.referred_to_by_url else id
+        signals.open_handle(ctx.shelf, id, reference, self.dialect, route)
+
+    def reference(self, instance: Instance) -> Value:
+        if self.referred_to_by_url and "url" in instance.data:
+            return Secret(instance.data["url"])
+        return super().reference(instance)
+
+    async def health(self, ctx: Context) -> Health:
+        # Until its creation has got as far as a URL, there is nothing that could be missing.
+        lost = "url" in ctx.data and not ctx.shelf.get(signals.KIND, ctx.physical_id or "")
+        return Health.MISSING if lost else Health.SOUND
+
+    async def delete(self, ctx: Context) -> None:
+        keys.revoke(ctx)
+        if container := Container.of(ctx):
+            await container.remove(ctx.cloud)
+        ctx.shelf.delete(signals.KIND, ctx.physical_id or "")
+
+    async def suspend(self, ctx: Context) -> None:
+        ctx.shelf.change(signals.KIND, ctx.physical_id or "", lambda it: it | {"suspended": True})
+
+    async def resume(self, ctx: Context) -> None:
+        ctx.shelf.change(signals.KIND, ctx.physical_id or "", lambda it: it | {"suspended": False})
+
+    async def _open(self, ctx: Context) -> str | None:
+        transport = self.transport(ctx.properties)
+        if transport == "NO_SIGNAL":
+            return None
+        listener = None if Container.of(ctx) else urls.choose(ctx, **self._wishes(ctx))
+        if listener is None:
+            container = await Container.open(ctx, keep_versions=True)
+            await container.write(ctx.cloud, OBJECT, signals.PLACEHOLDER)
+            return container.url(ctx, OBJECT, "PUT")
+        key = keys.issue(ctx, keys.Purpose.SIGNAL, listener, [ctx.name])
+        if transport == "TOKEN_SIGNAL":
+            ctx.data["token"] = key.token
+            return urls.native_signal(ctx, listener)
+        return urls.presigned(ctx, key, "signal" if transport == "HEAT_SIGNAL" else "waitcondition")
+
+    def _wishes(self, ctx: Context) -> dict[str, Value]:
+        transport = self.transport(ctx.properties)
+        return {
+            "prefer_swift": transport == "TEMP_URL_SIGNAL",
+            "native": transport == "TOKEN_SIGNAL",
+        }
+
+
+class WaitConditionHandle(_Handle):
+    dialect = Dialect.NATIVE
+    referred_to_by_url = False
+
+    def transport(self, properties: Properties) -> Value:
+        return properties["signal_transport"]
+
+    async def preflight(self, ctx: Context) -> Iterable[Remark]:
+        remarks = list(await super().preflight(ctx))
+        transport = self.transport(ctx.properties)
+        if transport == "ZAQAR_SIGNAL":
+            message = "a handle cannot take signals through Zaqar"
+            remarks.append(Remark(message, "signal_transport", "use TOKEN_SIGNAL or CFN_SIGNAL"))
+        if transport == "HEAT_SIGNAL":
+            message = "the guest gets no Keystone user: the alarm_url in `signal` needs no login"
+            remarks.append(Remark(message, "signal_transport", severity="warning"))
+        return remarks
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        url, token = ctx.data.get("url"), ctx.data.get("token", "")
+        by_token = self.transport(ctx.properties) == "TOKEN_SIGNAL"
+        if name == "signal":
+            return json.dumps({"alarm_url": url} if url and not by_token else {})
+        if not by_token or url is None:
+            return None
+        if token:
+            headers = f"-H 'X-Auth-Token: {token}' {_JSON} -H 'Accept: application/json'"
+            command = f"curl -i -X POST {headers} {url}"
+        else:
+            # Swift refuses a PUT with no length, and a signal with no body is a success.
+            command = f"curl -i -X PUT {_JSON} --data-binary '' {shlex.quote(url)}"
+        return {"token": token, "endpoint": url, "curl_cli": command}.get(name)
+
+
+class SwiftSignalHandle(_Handle):
+    service = urls.SWIFT
+    dialect = Dialect.SWIFT
+
+    def transport(self, properties: Properties) -> Value:
+        return "TEMP_URL_SIGNAL"
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        url = ctx.data.get("url", "")
+        command = f"curl -i -X PUT {shlex.quote(url)}"
+        return {"token": "", "endpoint": url, "curl_cli": command}.get(name)
+
+
+class CloudFormationHandle(_Handle):
+    dialect = Dialect.AWS
+
+    def transport(self, properties: Properties) -> Value:
+        return "CFN_SIGNAL"
+
+
+class UpdateHandle(CloudFormationHandle):
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        return Impact(replace={"@update"}, forced={"@update"})

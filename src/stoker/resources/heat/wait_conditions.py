@@ -1,0 +1,146 @@
+"""Wait conditions: each completes when its handle has had enough signals."""
+
+import asyncio
+import json
+from collections.abc import Set
+from typing import NoReturn
+
+from stoker.guests import signals
+from stoker.guests.swift import Container
+from stoker.model.clock import now
+from stoker.model.errors import NotFound, ResourceFailed, StokerError, TimedOut
+from stoker.model.resource import Context, Impact, ResourceType
+from stoker.model.shelf import Document
+from stoker.model.values import Properties, Value
+from stoker.resources.heat.handles import OBJECT
+from stoker.resources.heat.polling import pauses
+
+_LONGEST_REASONS = 2000
+
+
+class WaitCondition(ResourceType):
+    """Also OS::Heat::SwiftSignal."""
+
+    awaits_readers_of = "handle"
+
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        replace = super().impact(before, after, changed).replace
+        return Impact(replace=replace, attributes=set(self.schema.attributes) if changed else set())
+
+    async def create(self, ctx: Context) -> None:
+        ctx.identify(ctx.generated_name)
+        await self._wait(ctx)
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        await self._wait(ctx)
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        if name not in self.schema.attributes:
+            return None
+        handle = signals.find(ctx.shelf, _setting(ctx, "handle"))
+        if handle is None:
+            return ""
+        return json.dumps({id: each["data"] for id, each in handle.body["signals"].items()})
+
+    async def delete(self, ctx: Context) -> None:
+        def leave(handle: dict[str, Value]) -> dict[str, Value]:
+            handle["conditions"].pop(ctx.mark, None)
+            # A later condition starts afresh, but one that has replaced this keeps the signals.
+            return handle if handle["conditions"] else handle | {"signals": {}, "malformed": []}
+
+        if handle := signals.find(ctx.shelf, _setting(ctx, "handle") or ""):
+            ctx.shelf.change(signals.KIND, handle.id, leave)
+
+    async def _wait(self, ctx: Context) -> None:
+        count = _setting(ctx, "count")
+        handle = await _look(ctx)
+        if handle.body["url"] is None:
+            return
+        ctx.shelf.change(
+            signals.KIND,
+            handle.id,
+            lambda it: it | {"conditions": it["conditions"] | {ctx.mark: count}},
+        )
+        if "deadline" not in ctx.data:
+            ctx.data["deadline"] = now() + _setting(ctx, "timeout")
+            await ctx.save()
+
+        reported = None
+        for pause in pauses(in_swift=bool(handle.body["swift"])):
+            if failure := _failure(ctx, handle.body):
+                await _give_up(ctx, handle, failure)
+            successes = len(_reasons(handle.body, signals.SUCCESS))
+            if successes >= count:
+                break
+            if (left := ctx.data["deadline"] - now()) <= 0:
+                await _give_up(ctx, handle, _timeout(ctx, handle.body))
+            if successes != reported:
+                reported = successes
+                ctx.waiting(f"signals at {handle.body['url']} ({successes} of {count} received)")
+            await asyncio.sleep(min(pause, max(left, 0.001)))
+            handle = await _look(ctx)
+        del ctx.data["deadline"]
+
+
+class CloudFormationWaitCondition(WaitCondition):
+    awaits_readers_of = "Handle"
+
+
+def _setting(ctx: Context, name: str) -> Value:
+    return ctx.properties.get(name, ctx.properties.get(name.capitalize()))
+
+
+async def _look(ctx: Context) -> Document:
+    """The handle, with whatever has reached Swift meanwhile."""
+    handle = signals.find(ctx.shelf, _setting(ctx, "handle"))
+    if handle is None:
+        raise NotFound(
+            "its handle is not a valid wait condition handle",
+            hint="Give it a reference (get_resource or Ref) to a handle.",
+        )
+    if handle.body["swift"]:
+        container = Container(**handle.body["swift"])
+        if uploads := await container.versions(ctx.cloud, OBJECT, set(handle.body["collected"])):
+            signals.collect(ctx.shelf, handle.id, uploads)
+            return ctx.shelf.get(signals.KIND, handle.id) or handle
+    return handle
+
+
+def _reasons(handle: dict[str, Value], status: str, after: int = 0) -> list[str]:
+    found = handle["signals"].values()
+    return [str(it["reason"]) for it in found if it["status"] == status and it["serial"] > after]
+
+
+def _failure(ctx: Context, handle: dict[str, Value]) -> ResourceFailed | None:
+    reasons = _reasons(handle, signals.FAILURE, after=ctx.data.get("answered_for", 0))
+    if handle["dialect"] == signals.Dialect.SWIFT:
+        reasons += handle["malformed"]
+    return ResourceFailed(";".join(reasons)[:_LONGEST_REASONS]) if reasons else None
+
+
+def _timeout(ctx: Context, handle: dict[str, Value]) -> TimedOut:
+    reasons, malformed = _reasons(handle, signals.SUCCESS), handle["malformed"]
+    message = f"{len(reasons)} of {_setting(ctx, 'count')} received"
+    if reasons:
+        message += f" - {';'.join(reasons)[:_LONGEST_REASONS]}"
+    message += (
+        f" (timed out after {_setting(ctx, 'timeout'):g} s; guests were given {handle['url']})"
+    )
+    if malformed:
+        hint = f"A signal came, but was refused. {malformed[-1]}."
+    elif handle["swift"]:
+        hint = (
+            "Check that the server can reach that URL, and that it sends a PUT, as curl_cli does."
+        )
+    else:
+        hint = "Check that the server can reach that URL, and read its console log."
+    return TimedOut(message, hint=hint)
+
+
+async def _give_up(ctx: Context, handle: Document, error: StokerError) -> NoReturn:
+    """Fail, so that the next try has its full time and is not failed by the same signals."""
+    del ctx.data["deadline"]
+    ctx.data["answered_for"] = handle.body["received"]
+    await ctx.save()
+    ctx.shelf.change(signals.KIND, handle.id, lambda it: it | {"malformed": []})
+    raise error
