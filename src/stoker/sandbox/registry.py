@@ -20,6 +20,9 @@ class Entry:
 ENTRIES = (
     Entry("identity", "keystone", "/v3"),
     Entry("network", "neutron"),
+    Entry("image", "glance"),
+    Entry("block-storage", "cinder", "/v3"),
+    Entry("compute", "nova", "/v2.1"),
     Entry("load-balancer", "octavia"),
     Entry("object-store", "swift", "/v1/AUTH_{project_id}", at_root=True),
     Entry("dns", "designate"),

@@ -1,0 +1,61 @@
+"""Cinder's version document, and the life cycle that volumes, snapshots and backups share."""
+
+from stoker.sandbox.core import Json, Reply, Request, Row, Service, World
+from stoker.sandbox.dialect import PRECISE_TIME, fault, negotiate, route_error
+
+NEWEST = "3.71"
+
+service = Service("block-storage", error=route_error)
+negotiate(service, "volume", "3.0", NEWEST)
+
+
+@service.route("GET", "/", public=True)
+@service.route("GET", "/v3", public=True)
+def list_versions(request: Request) -> Reply:
+    version = {"id": "v3.0", "status": "CURRENT", "version": NEWEST, "min_version": "3.0"}
+    link = {"rel": "self", "href": f"{request.root}/v3/"}
+    return Reply(200 if "v3" in request.path else 300, {"versions": [version | {"links": [link]}]})
+
+
+@service.route("GET", "/v3/os-availability-zone")
+def list_zones(request: Request) -> Json:
+    names = ["nova", *(zone["id"] for zone in request.world["_zone"])]
+    zones = [{"zoneName": name, "zoneState": {"available": True}} for name in names]
+    return {"availabilityZoneInfo": zones}
+
+
+def stamp(world: World) -> Json:
+    return {"created_at": world.timestamp(PRECISE_TIME), "updated_at": None}
+
+
+def change(world: World, kind: str, id: str, **fields: object) -> Row:
+    return world[kind].update(id, fields, updated_at=world.timestamp(PRECISE_TIME))
+
+
+def require_status(volume: Row, *allowed: str) -> None:
+    if volume["status"] not in allowed:
+        raise fault(
+            400,
+            f"Invalid volume: Volume {volume['id']} status must be {' or '.join(allowed)}, "
+            f"but current status is: {volume['status']}.",
+        )
+
+
+def begin(
+    world: World, kind: str, id: str, status: str, seconds: float, then: Json | None, failed: str
+) -> Row:
+    """Hold a pending status, and then take on the fields in `then`, or vanish if it is None."""
+    outcome = {"status": failed} if world.doomed else then
+    world.later(seconds, finish, kind=kind, id=id, pending=status, outcome=outcome)
+    return change(world, kind, id, status=status)
+
+
+@service.transition
+def finish(world: World, kind: str, id: str, pending: str, outcome: Json | None) -> None:
+    row = world[kind].get(id)
+    if row is None or row["status"] != pending:
+        return
+    if outcome is None:
+        world[kind].delete(id)
+    else:
+        change(world, kind, id, **outcome)

@@ -1,0 +1,87 @@
+"""Cinder's record of which server has a volume. Nova keeps it up to date."""
+
+from stoker.sandbox.cinder.api import change, require_status, service
+from stoker.sandbox.cinder.volumes import volume_of
+from stoker.sandbox.core import Json, Request, Row, World
+from stoker.sandbox.dialect import (
+    PRECISE_TIME,
+    fault,
+    given,
+    in_scope,
+    matching,
+    owned,
+    page,
+    require_version,
+)
+
+
+def reserve(world: World, volume: Row, server_id: str, device: str | None = None) -> Row:
+    shared = ("in-use", "reserved") if volume["multiattach"] else ()
+    require_status(volume, "available", *shared)
+    change(world, "volume", volume["id"], status="reserved")
+    return world["volume_attachment"].put(
+        {
+            "id": world.new_id(),
+            "project_id": volume["project_id"],
+            "volume_id": volume["id"],
+            "instance": server_id,
+            "device": device,
+            "status": "reserved",
+            "attached_at": "",
+        }
+    )
+
+
+def complete(world: World, volume_id: str, server_id: str) -> None:
+    now = world.timestamp(PRECISE_TIME)
+    for each in world["volume_attachment"].where(volume_id=volume_id, instance=server_id):
+        world["volume_attachment"].update(each["id"], status="attached", attached_at=now)
+        change(world, "volume", volume_id, status="in-use")
+
+
+def release(world: World, volume_id: str, server_id: str) -> None:
+    table = world["volume_attachment"]
+    if table.first(volume_id=volume_id, instance=server_id):
+        table.delete_where(volume_id=volume_id, instance=server_id)
+        rest = {each["status"] for each in table.where(volume_id=volume_id)}
+        status = "in-use" if "attached" in rest else "reserved" if rest else "available"
+        change(world, "volume", volume_id, status=status)
+
+
+def _shown(row: Row) -> Json:
+    return {name: row[name] for name in ("id", "status", "instance", "volume_id", "attached_at")}
+
+
+@service.route("POST", "/v3/attachments")
+def create_attachment(request: Request) -> Json:
+    require_version(request, 27)
+    body = given(request, "attachment", ["volume_uuid"])
+    volume = volume_of(request, body["volume_uuid"])
+    return {"attachment": _shown(reserve(request.world, volume, body.get("instance_uuid", "")))}
+
+
+@service.route("GET", "/v3/attachments")
+@service.route("GET", "/v3/attachments/detail")
+def list_attachments(request: Request) -> Json:
+    require_version(request, 27)
+    rows = matching(request, in_scope(request, "volume_attachment"), "volume_id", "status")
+    return page(request, "attachments", rows, _shown)
+
+
+@service.route("GET", "/v3/attachments/{id}")
+def show_attachment(request: Request, id: str) -> Json:
+    return {"attachment": _shown(owned(request, "volume_attachment", id, "Volume attachment"))}
+
+
+@service.route("DELETE", "/v3/attachments/{id}")
+def delete_attachment(request: Request, id: str) -> Json:
+    row = owned(request, "volume_attachment", id, "Volume attachment")
+    held = request.world["_server_volume"].get(f"{row['instance']}/{row['volume_id']}")
+    if held and row["status"] == "attached":
+        raise fault(
+            409,
+            f"ConflictNovaUsingAttachment: Detach volume from instance {row['instance']} using "
+            "the Compute API",
+        )
+    release(request.world, row["volume_id"], row["instance"])
+    return {"attachments": []}

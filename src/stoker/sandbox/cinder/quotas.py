@@ -1,0 +1,104 @@
+"""How much storage a project may have, and how much it has."""
+
+from stoker.sandbox.cinder.api import service
+from stoker.sandbox.core import Json, Request, World, stable_id
+from stoker.sandbox.dialect import fault, flag, quota_of, require_admin, set_quota
+
+_DEFAULTS = {
+    "volumes": 10,
+    "snapshots": 10,
+    "backups": 10,
+    "gigabytes": 1000,
+    "backup_gigabytes": 1000,
+    "per_volume_gigabytes": -1,
+}
+_LIMIT_NAMES = {
+    "volumes": ("maxTotalVolumes", "totalVolumesUsed"),
+    "snapshots": ("maxTotalSnapshots", "totalSnapshotsUsed"),
+    "backups": ("maxTotalBackups", "totalBackupsUsed"),
+    "gigabytes": ("maxTotalVolumeGigabytes", "totalGigabytesUsed"),
+    "backup_gigabytes": ("maxTotalBackupGigabytes", "totalBackupGigabytesUsed"),
+}
+
+
+@service.seed
+def seed(world: World) -> None:
+    world["volume_quota"].put(
+        {"id": stable_id("project/demo"), "limits": dict.fromkeys(_DEFAULTS, -1)}
+    )
+
+
+def _limits(world: World, project: str) -> Json:
+    return quota_of(world, "volume_quota", project, _DEFAULTS)
+
+
+def _used(world: World, project: str, name: str) -> int:
+    kinds = {"gigabytes": ("volume", "snapshot"), "backup_gigabytes": ("backup",)}
+    if name in kinds:
+        return sum(r["size"] for kind in kinds[name] for r in world[kind].where(project_id=project))
+    return world[name[:-1]].count("project_id", project) if name in _LIMIT_NAMES else 0
+
+
+def reserve(world: World, project: str, **wanted: int) -> None:
+    limits = _limits(world, project)
+    for name, amount in wanted.items():
+        limit = limits[name]
+        if limit < 0 or (used := _used(world, project, name)) + amount <= limit:
+            continue
+        if name.endswith("gigabytes"):
+            raise fault(
+                413,
+                f"VolumeSizeExceedsAvailableQuota: Requested volume or snapshot exceeds allowed "
+                f"{name} quota. Requested {amount}G, quota is {limit}G and {used}G has been "
+                "consumed.",
+            )
+        raise fault(
+            413,
+            f"{name[:-1].title()}LimitExceeded: Maximum number of {name} allowed ({limit}) "
+            f"exceeded for quota '{name}'.",
+        )
+
+
+@service.route("GET", "/v3/limits")
+def show_limits(request: Request) -> Json:
+    world, project = request.world, request.who.project_id
+    limits, absolute = _limits(world, project), {}
+    for name, (most, used) in _LIMIT_NAMES.items():
+        absolute |= {most: limits[name], used: _used(world, project, name)}
+    return {"limits": {"rate": [], "absolute": absolute}}
+
+
+@service.route("GET", "/v3/os-quota-sets/{project}")
+def show_quota(request: Request, project: str) -> Json:
+    if project != request.who.project_id:
+        require_admin(request, "volume_extension:quotas:show")
+    limits = _limits(request.world, project)
+    if flag(request.param("usage")):
+        limits = {
+            name: {"limit": limit, "in_use": _used(request.world, project, name), "reserved": 0}
+            for name, limit in limits.items()
+        }
+    return {"quota_set": limits | {"id": project}}
+
+
+@service.route("GET", "/v3/os-quota-sets/{project}/defaults")
+def show_defaults(_request: Request, project: str) -> Json:
+    return {"quota_set": {**_DEFAULTS, "id": project}}
+
+
+@service.route("PUT", "/v3/os-quota-sets/{project}")
+def update_quota(request: Request, project: str) -> Json:
+    require_admin(request, "volume_extension:quotas:update")
+    set_quota(request, "volume_quota", project, _DEFAULTS)
+    limits = _limits(request.world, project)
+    for name in request.json["quota_set"]:
+        if name in limits and 0 <= limits[name] < _used(request.world, project, name):
+            why = f"Quota {name} limit must be equal or greater than existing resources."
+            raise fault(400, why)
+    return {"quota_set": limits}
+
+
+@service.route("DELETE", "/v3/os-quota-sets/{project}", status=200)
+def reset_quota(request: Request, project: str) -> None:
+    require_admin(request, "volume_extension:quotas:delete")
+    request.world["volume_quota"].delete(project)

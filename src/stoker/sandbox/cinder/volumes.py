@@ -1,0 +1,218 @@
+"""Volumes: made, listed, renamed and deleted."""
+
+from typing import Any
+
+from stoker.sandbox.cinder import quotas, types
+from stoker.sandbox.cinder.api import begin, change, require_status, service, stamp
+from stoker.sandbox.core import Identity, Json, Request, Row, World, is_uuid
+from stoker.sandbox.dialect import (
+    fault,
+    flag,
+    given,
+    has_zone,
+    in_scope,
+    links,
+    matching,
+    owned,
+    page,
+    require_admin,
+    since,
+    text,
+    texts,
+    whole,
+)
+from stoker.sandbox.glance import api as glance
+
+_VOLUME = "/v3/volumes/{id}"
+_DELETABLE = ("available", "error", "error_restoring", "error_extending", "error_managing")
+_SOURCES = ("imageRef", "snapshot_id", "source_volid", "backup_id")
+_FIELDS = ("size", "name", "description", "metadata", "volume_type", "availability_zone")
+_SHOWN = (
+    *("id", "status", "size", "availability_zone", "created_at", "updated_at", "name"),
+    *("description", "snapshot_id", "source_volid", "user_id", "multiattach", "encrypted"),
+)
+
+
+def volume_of(request: Request, id: object) -> Row:
+    return owned(request, "volume", id, "Volume")
+
+
+def add(world: World, who: Identity, volume_type: Row, **fields: Any) -> Row:
+    quotas.reserve(world, who.project_id, volumes=1, gigabytes=fields["size"])
+    row = {
+        "id": world.new_id(),
+        "project_id": who.project_id,
+        "user_id": who.user_id,
+        "status": "available",
+        "availability_zone": "nova",
+        "metadata": {},
+        "bootable": False,
+        "volume_type_id": volume_type["id"],
+        "multiattach": volume_type["extra_specs"].get("multiattach") == "<is> True",
+        "encrypted": bool(volume_type["encryption"]),
+    }
+    blank = dict.fromkeys(("name", "description", "snapshot_id", "source_volid", "readonly"))
+    return world["volume"].put(blank | row | stamp(world) | fields)
+
+
+@service.assumes("volume")
+def assume_volume(world: World, who: Identity, name: str, **_hints: Any) -> str:
+    if found := world["volume"].get(name) or world["volume"].first(name=name):
+        return str(found["id"])
+    default = world["volume_type"].where(name=types.DEFAULT)[0]
+    id = name if is_uuid(name) else world.new_id()
+    return str(add(world, who, default, id=id, name=name, size=1, bootable=True)["id"])
+
+
+def shown(request: Request, volume: Row) -> Json:
+    id, world = volume["id"], request.world
+    attachments = [
+        {
+            "id": id,
+            "attachment_id": each["id"],
+            "volume_id": id,
+            "server_id": each["instance"],
+            "host_name": None,
+            "device": each["device"],
+            "attached_at": each["attached_at"],
+        }
+        for each in world["volume_attachment"].where(volume_id=id, status="attached")
+    ]
+    readonly = {} if volume["readonly"] is None else {"readonly": str(volume["readonly"])}
+    return {name: volume[name] for name in _SHOWN} | {
+        "volume_type": world["volume_type"][volume["volume_type_id"]]["name"],
+        "metadata": {**volume["metadata"], **readonly},
+        "bootable": str(volume["bootable"]).lower(),
+        "attachments": attachments,
+        "links": links(request, f"/volumes/{id}"),
+        "os-vol-tenant-attr:tenant_id": volume["project_id"],
+        **({"volume_type_id": volume["volume_type_id"]} if since(request, 63) else {}),
+    }
+
+
+def _source(request: Request, body: Json) -> Row:
+    """What the volume is made from, as its least size and what it inherits."""
+    if len([name for name in _SOURCES if body.get(name)]) > 1:
+        raise fault(400, "Invalid input received: May specify only one of " + ", ".join(_SOURCES))
+    if body.get("imageRef"):
+        image = glance.visible(request.world, request.who, body["imageRef"])
+        if image is None:
+            raise fault(400, "Invalid image identifier or unable to access requested image.")
+        if image["status"] != "active":
+            raise fault(400, f"Invalid input received: Image {image['id']} is not active.")
+        return {"least": image["min_disk"], "bootable": True}
+    for field, kind in (("snapshot_id", "snapshot"), ("backup_id", "backup")):
+        if body.get(field):
+            copy = owned(request, kind, body[field], kind.title())
+            if copy["status"] != "available":
+                raise fault(400, f"Invalid {kind}: Originating {kind} status must be available")
+            return copy
+    if body.get("source_volid"):
+        original = volume_of(request, body["source_volid"])
+        require_status(original, "available", "in-use")
+        return original
+    return {}
+
+
+@service.route("POST", "/v3/volumes", status=202)
+def create_volume(request: Request) -> Json:
+    world, known = request.world, (*_FIELDS, *_SOURCES, "multiattach")
+    body = given(request, "volume", (), known if since(request, 53) else None)
+    body = {name: value for name, value in body.items() if value is not None}
+    if not since(request, 47):
+        body.pop("backup_id", None)
+    if flag(body.get("multiattach")):
+        raise fault(400, "multiattach parameter has been removed. Use a multiattach volume type.")
+    source = _source(request, body)
+    size = whole("size", body.get("size", source.get("size")), 1)
+    if size < source.get("least", source.get("size", 0)):
+        raise fault(400, f"Invalid input received: Volume size '{size}'GB is too small.")
+    if not has_zone(world, zone := body.get("availability_zone", "nova")):
+        raise fault(400, f"Availability zone '{zone}' is invalid.")
+    volume = add(
+        world,
+        request.who,
+        types.find(request, body.get("volume_type", source.get("volume_type_id", types.DEFAULT))),
+        size=size,
+        availability_zone=zone,
+        metadata=texts("metadata", body.get("metadata", {})),
+        bootable=source.get("bootable", False),
+        **{n: text(n, body[n]) for n in ("name", "description", *_SOURCES[1:3]) if n in body},
+    )
+    volume = begin(world, "volume", volume["id"], "creating", 4, {"status": "available"}, "error")
+    return {"volume": shown(request, volume)}
+
+
+def _listed(request: Request) -> list[Row]:
+    rows = in_scope(request, "volume")
+    return matching(request, rows, "name", "status", "availability_zone")
+
+
+@service.route("GET", "/v3/volumes")
+def list_volumes(request: Request) -> Json:
+    return page(request, "volumes", _listed(request), lambda v: {"id": v["id"], "name": v["name"]})
+
+
+@service.route("GET", "/v3/volumes/detail")
+def list_volumes_in_detail(request: Request) -> Json:
+    return page(request, "volumes", _listed(request), lambda volume: shown(request, volume))
+
+
+@service.route("GET", _VOLUME)
+def show_volume(request: Request, id: str) -> Json:
+    return {"volume": shown(request, volume_of(request, id))}
+
+
+@service.route("PUT", _VOLUME)
+def update_volume(request: Request, id: str) -> Json:
+    volume_of(request, id)
+    body = given(request, "volume", (), ("name", "description", "metadata"))
+    for name, value in body.items():
+        if value is not None:
+            (texts if name == "metadata" else text)(name, value)
+    return {"volume": shown(request, change(request.world, "volume", id, **body))}
+
+
+@service.route("GET", _VOLUME + "/metadata")
+def show_metadata(request: Request, id: str) -> Json:
+    return {"metadata": volume_of(request, id)["metadata"]}
+
+
+@service.route("POST", _VOLUME + "/metadata")
+@service.route("PUT", _VOLUME + "/metadata")
+def set_metadata(request: Request, id: str) -> Json:
+    old, new = volume_of(request, id)["metadata"], texts("metadata", given(request, "metadata"))
+    metadata = {**old, **new} if request.method == "POST" else new
+    return {"metadata": change(request.world, "volume", id, metadata=metadata)["metadata"]}
+
+
+@service.route("DELETE", _VOLUME + "/metadata/{key}", status=200)
+def unset_metadata(request: Request, id: str, key: str) -> None:
+    metadata = dict(volume_of(request, id)["metadata"])
+    if metadata.pop(key, None) is None:
+        raise fault(404, "Metadata item was not found")
+    change(request.world, "volume", id, metadata=metadata)
+
+
+@service.route("DELETE", _VOLUME, status=202)
+def delete_volume(request: Request, id: str) -> None:
+    force = since(request, 23) and flag(request.param("force"))
+    if force:
+        require_admin(request, "volume:force_delete")
+    remove(request.world, volume_of(request, id), force, flag(request.param("cascade")))
+
+
+def remove(world: World, volume: Row, force: bool, cascade: bool = False) -> None:
+    id = volume["id"]
+    attached = world["volume_attachment"].first(volume_id=id, status="attached")
+    needed = not cascade and world["snapshot"].first(volume_id=id)
+    if attached or needed or not (force or volume["status"] in _DELETABLE):
+        raise fault(
+            400,
+            f"Invalid volume: Volume status must be {' or '.join(_DELETABLE)} and must not be "
+            "migrating, attached, belong to a group, have snapshots, awaiting a transfer, or be "
+            "disassociated from snapshots after volume transfer.",
+        )
+    world["snapshot"].delete_where(volume_id=id)
+    world["volume_attachment"].delete_where(volume_id=id)
+    begin(world, "volume", id, "deleting", 3, None, "error_deleting")

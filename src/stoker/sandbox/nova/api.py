@@ -1,0 +1,88 @@
+"""Nova's version documents, and the states in which a server accepts a request."""
+
+from collections.abc import Collection
+from typing import Any
+
+from stoker.sandbox.core import Identity, Json, Request, Row, Service, World
+from stoker.sandbox.dialect import TRAITS, fault, negotiate, owned, route_error
+
+NEWEST = "2.104"
+SERVER = "/v2.1/servers/{id}"
+
+service = Service("compute", error=route_error)
+negotiate(service, "compute", "2.1", NEWEST)
+
+
+@service.route("GET", "/v2.1", public=True)
+def show_version(request: Request) -> Json:
+    version = {"id": "v2.1", "status": "CURRENT", "version": NEWEST, "min_version": "2.1"}
+    return {"version": version | {"links": [{"rel": "self", "href": f"{request.root}/v2.1/"}]}}
+
+
+@service.route("GET", "/", public=True)
+def list_versions(request: Request) -> Json:
+    return {"versions": [show_version(request)["version"]]}
+
+
+@service.seed
+def seed_neighbours(world: World) -> None:
+    """Nova reads their tables."""
+    for other in ("network", "image", "block-storage"):
+        world.service(other)
+
+
+@service.assumes("trait")
+def assume_trait(world: World, _who: Identity, name: str, **_hints: Any) -> str:
+    if name not in TRAITS:
+        raise LookupError(f"The sandbox has no trait {name!r}. It has {', '.join(TRAITS)}.")
+    world["_trait"].put({"id": name})
+    return name
+
+
+def server_of(request: Request, id: str) -> Row:
+    return owned(request, "server", id, "Instance")
+
+
+def require_unlocked(request: Request, server: Row) -> None:
+    if server["locked"] and not request.who.is_admin:
+        raise fault(409, f"Instance {server['id']} is locked")
+
+
+def ready_for(
+    request: Request,
+    id: str,
+    action: str,
+    states: Collection[str] = ("active", "paused", "stopped"),
+) -> Row:
+    """The server, if it is unlocked, in one of these states and doing nothing else."""
+    server = server_of(request, id)
+    require_unlocked(request, server)
+    refusal = f"Cannot '{action}' instance {id} while it is in"
+    if server["vm_state"] not in states:
+        raise fault(409, f"{refusal} vm_state {server['vm_state']}")
+    if server["task_state"]:
+        raise fault(409, f"{refusal} task_state {server['task_state']}")
+    return server
+
+
+def change(world: World, id: str, **fields: Any) -> Row:
+    return world["server"].update(id, fields, updated=world.timestamp())
+
+
+def failure(world: World, message: str) -> Json:
+    details = {"code": 500, "message": message, "created": world.timestamp()}
+    return {"vm_state": "error", "task_state": None, "fault": details}
+
+
+def begin(world: World, id: str, task: str | None, seconds: float, **then: Any) -> Row:
+    """Hold a task state, and then take on the fields in `then`."""
+    outcome = failure(world, "The hypervisor failed.") if world.doomed else then
+    world.later(seconds, finish_task, id=id, task=task, outcome=outcome)
+    return change(world, id, task_state=task)
+
+
+@service.transition
+def finish_task(world: World, id: str, task: str | None, outcome: Json) -> None:
+    server = world["server"].get(id)
+    if server and server["task_state"] == task:
+        change(world, id, **{"task_state": None, **outcome})

@@ -1,0 +1,187 @@
+"""A server's volumes: those that it boots with, and those attached later."""
+
+import re
+import string
+
+from stoker.sandbox.cinder import api as cinder
+from stoker.sandbox.cinder import attachments, volumes
+from stoker.sandbox.core import Json, Refusal, Reply, Request, Row, World
+from stoker.sandbox.dialect import check_fields, fault, flag, given, invalid, owned, since
+from stoker.sandbox.nova.api import SERVER, change, ready_for, server_of, service
+
+_ALL = SERVER + "/os-volume_attachments"
+_ATTACHABLE = ("active", "paused", "stopped", "resized", "soft-delete", "shelved_offloaded")
+_MAPPING_FIELDS = (
+    *("uuid", "source_type", "destination_type", "boot_index", "delete_on_termination", "tag"),
+    *("device_name", "device_type", "disk_bus", "guest_format", "volume_size", "no_device"),
+)
+
+
+def held_by(world: World, server_id: str) -> list[Row]:
+    return world["_server_volume"].where(server_id=server_id)
+
+
+def is_root(mapping: Json) -> bool:
+    return str(mapping.get("boot_index")) == "0"
+
+
+def mappings_of(request: Request, body: Json) -> list[Json]:
+    """A create request's block devices, in the newer of the two forms."""
+    old, new = body.get("block_device_mapping", []), body.get("block_device_mapping_v2", [])
+    if old and new:
+        raise fault(400, "Using different block_device_mapping syntaxes is not allowed.")
+    for each in new:
+        known = (*_MAPPING_FIELDS, *(["volume_type"] * since(request, 67)))
+        check_fields("block_device_mapping_v2", each, ["source_type"], known)
+    return list(new) + [
+        {
+            **each,
+            "uuid": each.get("snapshot_id") or each.get("volume_id"),
+            "source_type": "snapshot" if each.get("snapshot_id") else "volume",
+            "boot_index": 0 if each["device_name"].endswith("vda") else -1,
+        }
+        for each in old
+    ]
+
+
+def prepare(request: Request, server_id: str, mappings: list[Json]) -> None:
+    """Reserve the volumes that a new server boots with, making those that do not exist."""
+    if len(list(filter(is_root, mappings))) > 1:
+        why = "Boot sequence for the instance and image/block device mapping combination"
+        raise fault(400, f"Block Device Mapping is Invalid: {why} is not valid.")
+    for mapping in mappings:
+        if mapping.get("destination_type") == "local" or mapping.get("no_device"):
+            continue
+        if mapping["source_type"] == "volume":
+            volume = owned(request, "volume", mapping.get("uuid"), "Volume", 400)
+            if is_root(mapping) and not volume["bootable"]:
+                raise fault(400, f"Block Device {volume['id']} is not bootable.")
+        else:
+            volume = _make_volume(request, mapping)
+        doomed_with_it = flag(mapping.get("delete_on_termination"))
+        _hold(
+            request, server_id, volume, mapping.get("device_name"), doomed_with_it, is_root(mapping)
+        )
+
+
+def _make_volume(request: Request, mapping: Json) -> Row:
+    source = {"image": "imageRef", "snapshot": "snapshot_id"}.get(mapping["source_type"])
+    body = {
+        "size": mapping.get("volume_size"),
+        "volume_type": mapping.get("volume_type"),
+        "name": "",
+    }
+    if source != "snapshot_id" and not body["size"]:
+        why = "Images with destination_type 'volume' need to have a non-zero size specified"
+        raise fault(400, why)
+    body |= {source: mapping.get("uuid")} if source else {}
+    try:
+        made = request.world.call(
+            request.who, "block-storage", "POST", "/v3/volumes", {"volume": body}
+        )
+    except Refusal as refusal:
+        (details,) = refusal.body.values()
+        status = 403 if refusal.status == 413 else 400
+        raise fault(status, f"Block Device Mapping is Invalid: {details['message']}") from None
+    return cinder.change(request.world, "volume", made["volume"]["id"], status="available")
+
+
+def _hold(
+    request: Request, server_id: str, volume: Row, device: str | None, doomed: bool, root: bool
+) -> Row:
+    world, id = request.world, volume["id"]
+    holders = [each["instance"] for each in world["volume_attachment"].where(volume_id=id)]
+    if server_id in holders or (holders and not volume["multiattach"]):
+        why = f"is already attached to instances: {' '.join(holders)}"
+        raise fault(400, f"Invalid volume: volume {id} {why}")
+    if volume["multiattach"] and not since(request, 60):
+        why = "Multiattach volumes are only supported starting with compute API version 2.60."
+        raise fault(400, why)
+    taken = {each["device"][-1] for each in held_by(world, server_id)} | (
+        {"a"} if not root else set()
+    )
+    if device and device[-1] in taken:
+        raise fault(409, f"The supplied device path ({device}) is in use.")
+    letter = device[-1] if device else next(c for c in string.ascii_letters if c not in taken)
+    # As on a real hypervisor, the name that was asked for is only a hint.
+    device = f"/dev/sd{letter}"
+    attachments.reserve(world, volume, server_id, device)
+    link = {"id": f"{server_id}/{id}", "server_id": server_id, "volume_id": id, "device": device}
+    return world["_server_volume"].put(link | {"delete_on_termination": doomed, "root": root})
+
+
+def release_all(world: World, server_id: str) -> None:
+    for link in held_by(world, server_id):
+        finish_detaching_volume(world, server_id, link["volume_id"])
+        volume = world["volume"].get(link["volume_id"])
+        kept = not link["delete_on_termination"] or world["snapshot"].first(
+            volume_id=link["volume_id"]
+        )
+        if volume and volume["status"] == "available" and not kept:
+            volumes.remove(world, volume, force=False)
+
+
+def _shown(link: Row) -> Json:
+    ids = {"id": link["volume_id"], "volumeId": link["volume_id"], "serverId": link["server_id"]}
+    return ids | {"device": link["device"]}
+
+
+def _link(request: Request, id: str, volume_id: str) -> Row:
+    link = request.world["_server_volume"].get(f"{server_of(request, id)['id']}/{volume_id}")
+    if link is None:
+        raise fault(404, f"Instance {id} is not attached to volume {volume_id}")
+    return link
+
+
+@service.route("GET", _ALL)
+def list_volumes(request: Request, id: str) -> Json:
+    links = held_by(request.world, server_of(request, id)["id"])
+    return {"volumeAttachments": [_shown(link) for link in links]}
+
+
+@service.route("GET", _ALL + "/{volume_id}")
+def show_volume(request: Request, id: str, volume_id: str) -> Json:
+    return {"volumeAttachment": _shown(_link(request, id, volume_id))}
+
+
+@service.route("POST", _ALL)
+def attach_volume(request: Request, id: str) -> Reply:
+    world = request.world
+    body = given(
+        request, "volumeAttachment", ["volumeId"], ["device", "tag", "delete_on_termination"]
+    )
+    device = body.get("device")
+    if device is not None and not re.fullmatch(r"/dev/x?[a-z]?d?[a-z]+[0-9]*", device):
+        raise invalid("device", device, "It does not match the pattern of a device.")
+    ready_for(request, id, "attach_volume", _ATTACHABLE)
+    volume = owned(request, "volume", body["volumeId"], "Volume")
+    link = _hold(request, id, volume, device, flag(body.get("delete_on_termination")), False)
+    step = finish_detaching_volume if world.doomed else finish_attaching_volume
+    world.later(4, step, id=id, volume_id=volume["id"])
+    return Reply(202) if since(request, 101) else Reply(200, {"volumeAttachment": _shown(link)})
+
+
+@service.route("DELETE", _ALL + "/{volume_id}", status=202)
+def detach_volume(request: Request, id: str, volume_id: str) -> None:
+    world, volume = request.world, owned(request, "volume", volume_id, "Volume")
+    if _link(request, id, volume_id)["root"]:
+        raise fault(400, "Cannot detach a root device volume")
+    ready_for(request, id, "detach_volume", _ATTACHABLE)
+    cinder.require_status(volume, "in-use")
+    cinder.change(world, "volume", volume_id, status="detaching")
+    # A guest that will not let go of the disk sends it back to in-use.
+    step = finish_attaching_volume if world.doomed else finish_detaching_volume
+    world.later(4, step, id=id, volume_id=volume_id)
+
+
+@service.transition
+def finish_attaching_volume(world: World, id: str, volume_id: str) -> None:
+    attachments.complete(world, volume_id, id)
+
+
+@service.transition
+def finish_detaching_volume(world: World, id: str, volume_id: str) -> None:
+    attachments.release(world, volume_id, id)
+    world["_server_volume"].delete(f"{id}/{volume_id}")
+    if id in world["server"]:
+        change(world, id)
