@@ -4,8 +4,8 @@ import base64
 import hashlib
 import hmac
 import secrets
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from typing import TypeAlias
 from urllib.parse import quote, unquote, urlsplit
@@ -15,6 +15,7 @@ from stoker.model.resource import Context
 from stoker.model.shelf import Document
 
 KIND = "guest_key"
+POLICY = "access_policy"
 TOKEN_PREFIX = "stoker_"
 """Tells a guest's token from one that only Keystone can check."""
 
@@ -49,6 +50,8 @@ class Key:
     """The names, in that stack, that it is good for. None stands for all of them."""
     base: str
     """The URL that the guest was given, which a proxy may have changed on the way."""
+    policies: list[str] = field(default_factory=list)
+    """Access policies in that stack. When the key is used, each narrows its `resources`."""
 
     @property
     def token(self) -> str:
@@ -67,12 +70,27 @@ def key_id(ctx: Context) -> str:
     return derived_id(ctx, KIND).hex
 
 
-def issue(ctx: Context, purpose: Purpose, base: str, resources: list[str] | None) -> Key:
+def policy_id(stack_id: str, name: str) -> str:
+    return hashlib.sha256(f"{stack_id}/{name}".encode()).hexdigest()
+
+
+def held(ctx: Context) -> Key | None:
+    document = ctx.shelf.get(KIND, key_id(ctx))
+    return Key(**document.body) if document else None
+
+
+def issue(
+    ctx: Context,
+    purpose: Purpose,
+    base: str,
+    resources: list[str] | None,
+    policies: Sequence[str] = (),
+) -> Key:
     """The instance's one key. Issuing it again keeps its secret."""
-    earlier = ctx.shelf.get(KIND, key_id(ctx))
+    earlier = held(ctx)
     key = Key(
         id=key_id(ctx),
-        secret=earlier.body["secret"] if earlier else secrets.token_hex(20),
+        secret=earlier.secret if earlier else secrets.token_hex(20),
         purpose=purpose.value,
         target=ctx.physical_id or "",
         project_id=ctx.stack.project_id,
@@ -81,8 +99,9 @@ def issue(ctx: Context, purpose: Purpose, base: str, resources: list[str] | None
         stack_name=ctx.stack.name,
         resources=resources,
         base=base,
+        policies=list(policies),
     )
-    if earlier is None or earlier.body != asdict(key):
+    if key != earlier:
         ctx.shelf.put(KIND, key.id, asdict(key), ctx.stack.root_id)
     return key
 
@@ -135,7 +154,15 @@ def _escape(text: str) -> str:
 def _load(find: Find, id: str) -> Key | None:
     well_formed = len(id) == _ID_LENGTH and id.isascii() and id.isalnum()
     document = find(KIND, id) if well_formed else None
-    return Key(**document.body) if document else None
+    if document is None:
+        return None
+    key = Key(**document.body)
+    for name in key.policies:
+        policy = find(POLICY, policy_id(key.stack_id, name))
+        allowed = policy.body["resources"] if policy else []
+        both = [each for each in allowed if key.resources is None or each in key.resources]
+        key = replace(key, resources=both)
+    return key
 
 
 def _equal(ours: str, theirs: str) -> bool:

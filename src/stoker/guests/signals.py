@@ -31,7 +31,7 @@ class Dialect(StrEnum):
 def open_handle(
     shelf: Shelf, id: str, reference: str, dialect: Dialect, route: Mapping[str, Value]
 ) -> None:
-    """`route` has the `url` that guests are given, without its secret, and any `swift` container."""
+    """`route` has the `url` that guests get, without its secret, and any `swift` container."""
     body = {
         "dialect": dialect.value,
         **route,

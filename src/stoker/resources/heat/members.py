@@ -7,20 +7,18 @@ from stoker.model.diagnostics import Remark
 from stoker.model.errors import NotFound, Refused
 from stoker.model.scope import Contents, Group, Member, ScopeInput
 from stoker.model.values import Secret, Unknown, Value, first_unknown, reveal
-
-MEMBER_LIMIT = 100_000
+from stoker.template.limits import Limits
 
 
 def too_many(count: Value, property: str) -> Iterator[Remark]:
-    if isinstance(count, int) and count > MEMBER_LIMIT:
-        yield Remark(
-            f"a group of {count:,} is past the limit of {MEMBER_LIMIT:,} resources", property
-        )
+    if isinstance(count, int) and count > (limit := Limits.current().resources):
+        message = f"a group of {count:,} is past the limit of {limit:,} resources"
+        yield Remark(message, property, "if that is intended, raise STOKER_MAX_RESOURCES")
 
 
 def refuse_too_many(count: int) -> None:
     for remark in too_many(count, ""):
-        raise Refused(remark.message)
+        raise Refused(remark.message, hint=remark.suggestion)
 
 
 def unsized(cause: Value) -> dict[str, Value]:

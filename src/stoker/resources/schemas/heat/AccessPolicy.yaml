@@ -4,3 +4,4 @@ properties:
     description: Names of resources in the same template.
     type: list
     required: true
+    update: true

@@ -33,6 +33,8 @@ update_policy:
         default: 0
       MaxBatchSize: {description: How many members are in a batch., type: integer, default: 1}
       PauseTime:
-        description: The time between batches, such as PT30S. At most one hour.
+        description: The time between batches, such as PT30S.
         type: string
         default: PT0S
+        constraints:
+        - allowed_pattern: 'PT(\d+H)?(\d+M)?(\d+S)?'

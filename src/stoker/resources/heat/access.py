@@ -1,0 +1,67 @@
+"""IAM users, their keys and access policies. They let guests read metadata, and nothing else."""
+
+from collections.abc import Iterable, Mapping, Set
+
+from stoker.guests import keys, urls
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import NotFound
+from stoker.model.instance import Instance
+from stoker.model.resource import Context, ResourceType
+from stoker.model.values import Properties, Value, reveal
+
+
+class AccessPolicy(ResourceType):
+    async def create(self, ctx: Context) -> None:
+        ctx.identify(ctx.generated_name)
+        await ctx.save()
+        await self.update(ctx, set())
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        body = {"resources": ctx.properties["AllowedResources"]}
+        ctx.shelf.put(keys.POLICY, keys.policy_id(ctx.stack.id, ctx.name), body, ctx.stack.root_id)
+
+    async def delete(self, ctx: Context) -> None:
+        ctx.shelf.delete(keys.POLICY, keys.policy_id(ctx.stack.id, ctx.name))
+
+    def reference(self, instance: Instance) -> Value:
+        return instance.name
+
+
+class User(ResourceType):
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        if properties["LoginProfile"]:
+            yield Remark("the user cannot log in to the cloud", "LoginProfile", severity="warning")
+        policies = properties["Policies"]
+        if isinstance(policies, list) and any(isinstance(each, dict) for each in policies):
+            message = "a policy document has no effect: only OS::Heat::AccessPolicy resources do"
+            yield Remark(message, "Policies", severity="warning")
+
+
+class AccessKey(ResourceType):
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        if properties["Status"] == "Inactive":
+            yield Remark("the key is active all the same", "Status", severity="warning")
+
+    def predict(self, properties: Properties) -> Mapping[str, Value]:
+        return {"UserName": properties["UserName"]}
+
+    async def create(self, ctx: Context) -> None:
+        user = ctx.peer(ctx.properties["UserName"])
+        if user is None or "Policies" not in user.properties:
+            raise NotFound(
+                f"could not find user {ctx.properties['UserName']}",
+                hint="Give UserName a reference to an AWS::IAM::User of this stack.",
+            )
+        ctx.identify(keys.key_id(ctx))
+        await ctx.save()
+        policies = [it for it in reveal(user.properties["Policies"]) or () if isinstance(it, str)]
+        keys.issue(ctx, keys.Purpose.READ, urls.listener(ctx) or "", None, policies)
+
+    async def delete(self, ctx: Context) -> None:
+        keys.revoke(ctx)
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        if name == "SecretAccessKey":
+            key = keys.held(ctx)
+            return key.secret if key else None
+        return await super().attribute(ctx, name)

@@ -1,0 +1,283 @@
+"""Groups of interchangeable members, whose size a scaling policy may change between updates.
+
+The private data holds `size`, the `members` from oldest to newest, and the `serial` of the next
+name. `guests.scaling` reads the limits from it, and edits the size.
+"""
+
+import base64
+import hashlib
+import itertools
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import NotFound
+from stoker.model.scope import Contents, Group, Member, ScopeInput, ScopeType
+from stoker.model.values import Properties, Unknown, Value, is_known, reveal, same, select
+from stoker.resources.heat import members
+from stoker.resources.heat.members import Pace
+
+_DURATION = re.compile(r"PT(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)S)?")
+_MEMBER_KEYS = {"type", "properties", "metadata"}
+
+
+@dataclass(frozen=True, slots=True)
+class _Sizes:
+    least: Value
+    most: Value
+    desired: Value
+    cooldown: Value = None
+
+    def mistakes(self, least: str, most: str, desired: str) -> Iterator[Remark]:
+        yield from members.too_many(self.least, least)
+        yield from members.too_many(self.desired, desired)
+        if not is_known([self.least, self.most]):
+            return
+        if self.least < 0:
+            yield Remark(f"{least} cannot be less than zero", least)
+        elif self.least > self.most:
+            yield Remark(f"{least} cannot be greater than {most}", least)
+        elif isinstance(self.desired, int) and not self.least <= self.desired <= self.most:
+            yield Remark(f"{desired} must be between {least} and {most}", desired)
+
+    def settle(self, given: ScopeInput) -> dict[str, Value]:
+        """The group's data, with its size. A size that a policy set lasts until a change."""
+        present = given.data.get("size", len(given.members))
+        data = {key: value for key, value in given.data.items() if key != "awaits"}
+        if awaits := members.unsized([self.least, self.most, self.desired]):
+            return {**data, **awaits, "size": present or 1}
+        changed = given.before is None or not same(reveal(given.before), reveal(given.properties))
+        size = self.desired if changed and self.desired is not None else present
+        return {
+            **data,
+            "size": min(max(size, self.least), self.most),
+            "min_size": self.least,
+            "max_size": self.most,
+            "cooldown": self.cooldown if isinstance(self.cooldown, int) else 0,
+        }
+
+
+class _Scaled(ScopeType):
+    def _fill(
+        self,
+        given: ScopeInput,
+        data: dict[str, Value],
+        member: Member,
+        pace: Pace | None,
+        unchanged: Mapping[str, Member] | None = None,
+    ) -> Group:
+        members.refuse_too_many(data["size"])
+        names = _survivors(given, data["size"])
+        serials = itertools.count(given.data.get("serial", 0))
+        fresh = (_name(given.stack_id, serial) for serial in serials)
+        names += itertools.islice(fresh, data["size"] - len(names))
+        serial = next(serials)
+        spares = ((_name(given.stack_id, f"spare-{n}"), member) for n in itertools.count())
+        wanted = {name: (unchanged or {}).get(name, member) for name in names}
+        return members.roll(
+            given, wanted, {**data, "members": names, "serial": serial}, pace, spares
+        )
+
+    def _names(self, contents: Contents) -> list[str]:
+        present = set(contents.names)
+        return [name for name in contents.data.get("members", contents.names) if name in present]
+
+
+class AutoScalingGroup(_Scaled):
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        yield from self._sizes(properties).mistakes("min_size", "max_size", "desired_capacity")
+        resource = properties["resource"]
+        if isinstance(resource, dict):
+            if not isinstance(resource.get("type"), str | Unknown):
+                yield Remark("the resource needs a type", "resource")
+            for key in sorted(map(str, resource.keys() - _MEMBER_KEYS)):
+                yield Remark(f"{key} has no effect on the members", "resource", severity="warning")
+
+    def expand(self, given: ScopeInput) -> Group:
+        data = self._sizes(reveal(given.properties)).settle(given)
+        resource = members.entries(given.properties["resource"])
+        kind = reveal(select(resource, ["type"]))
+        if isinstance(kind, Unknown):
+            return Group({}, data | members.unsized(kind))
+        member = Member(
+            kind,
+            members.entries(resource.get("properties")),
+            members.entries(resource.get("metadata")),
+        )
+        pace = Pace.read(given.properties["rolling_updates"] or {})
+        return self._fill(given, data, member, pace)
+
+    def scope_attribute(
+        self, contents: Contents, name: str, path: Sequence[Value]
+    ) -> tuple[Value, Sequence[Value]]:
+        if unknown := members.awaited(contents, name, path):
+            return unknown, ()
+        names = self._names(contents)
+        if name.startswith("resource."):
+            return members.member_attribute(contents, name, path, names), ()
+        if name == "current_size":
+            return len(names), path
+        if name == "refs":
+            return [contents.reference(each) for each in names], path
+        if name == "refs_map":
+            return {each: contents.reference(each) for each in names}, path
+        if name not in ("outputs", "outputs_list"):
+            raise NotFound(
+                f"{self.name} has no attribute {name}", hint=f"Try outputs_list, {name}."
+            )
+        values = members.by_name(contents, names, name, path)
+        return (values if name == "outputs" else list(values.values())), ()
+
+    def scope_attribute_names(self, contents: Contents) -> Sequence[str]:
+        return ["current_size", "refs", "refs_map"]
+
+    def _sizes(self, properties: Properties) -> _Sizes:
+        names = ("min_size", "max_size", "desired_capacity", "cooldown")
+        return _Sizes(*(properties[name] for name in names))
+
+
+class InstanceGroup(_Scaled):
+    rolling_policy = "RollingUpdate"
+    name_tags: Sequence[str] = ()
+
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        yield from self._size_mistakes(properties)
+        if properties["LoadBalancerNames"]:
+            yield Remark(
+                "the instances are not added to these load balancers",
+                "LoadBalancerNames",
+                "use OS::Heat::AutoScalingGroup, with an OS::Octavia::PoolMember in each member",
+                "warning",
+            )
+
+    def expand(self, given: ScopeInput) -> Group:
+        data = self._data(given)
+        reference = reveal(given.properties["LaunchConfigurationName"])
+        launch = given.definition_of(reference)
+        if launch is None and isinstance(reference, Unknown):
+            return Group({}, data | members.unsized(reference))
+        if launch is None:
+            raise NotFound(
+                f"the launch configuration {reference} is not in this stack",
+                hint="Give LaunchConfigurationName a reference (Ref or get_resource) to it.",
+            )
+        member = Member("AWS::EC2::Instance", self._instance(given, launch), launch.metadata)
+        pace = _aws_pace(given.update_policy.get(self.rolling_policy))
+        unchanged = {} if pace else _as_launched(given)
+        group = self._fill(given, data, member, pace, unchanged)
+        group.data["launched"] = _launches(
+            {name: group.members[name] for name in group.data["members"]}
+        )
+        return group
+
+    def scope_attribute(
+        self, contents: Contents, name: str, path: Sequence[Value]
+    ) -> tuple[Value, Sequence[Value]]:
+        if name != "InstanceList":
+            raise NotFound(f"{self.name} has no attribute {name}")
+        if unknown := members.awaited(contents, name, path):
+            return unknown, ()
+        addresses = [reveal(contents.attribute(each, "PublicIp")) for each in self._names(contents)]
+        if not is_known(addresses):
+            return Unknown(f"{members.unsized(addresses)['awaits']}.{name}"), ()
+        return ",".join(address or "0.0.0.0" for address in addresses) or None, path
+
+    def _size_mistakes(self, properties: Properties) -> Iterable[Remark]:
+        return members.too_many(properties["Size"], "Size")
+
+    def _data(self, given: ScopeInput) -> dict[str, Value]:
+        size = reveal(given.properties["Size"])
+        awaits = members.unsized(size)
+        size = (len(given.members) or 1) if awaits else max(size, 0)
+        return {**awaits, "size": size}
+
+    def _instance(self, given: ScopeInput, launch: Member) -> Properties:
+        instance = members.entries(launch.properties)
+        if subnets := given.properties.get("VPCZoneIdentifier"):
+            instance["SubnetId"] = select(subnets, [0])
+        tags = given.properties["Tags"] or []
+        if not isinstance(tags, list):
+            return {**instance, "Tags": tags}
+        metered = any(str(reveal(select(tag, ["Key"]))).startswith("metering.") for tag in tags)
+        keys = [*([] if metered else ["metering.groupname"]), *self.name_tags]
+        return {**instance, "Tags": tags + [{"Key": key, "Value": given.stack_id} for key in keys]}
+
+
+class CloudFormationGroup(InstanceGroup):
+    rolling_policy = "AutoScalingRollingUpdate"
+    name_tags = ("metering.AutoScalingGroupName",)
+
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        yield from super().check(properties)
+        if properties["InstanceId"]:
+            suggestion = "describe it in an AWS::AutoScaling::LaunchConfiguration"
+            yield Remark("an instance cannot be copied", "InstanceId", suggestion)
+        elif not properties["LaunchConfigurationName"]:
+            yield Remark("LaunchConfigurationName is required")
+        subnets = properties["VPCZoneIdentifier"]
+        if isinstance(subnets, list) and len(subnets) > 1:
+            yield Remark("only one subnet can be given", "VPCZoneIdentifier")
+        for name in ("HealthCheckType", "HealthCheckGracePeriod"):
+            if properties[name] is not None:
+                yield Remark("members' health is not checked", name, severity="warning")
+
+    def _size_mistakes(self, properties: Properties) -> Iterable[Remark]:
+        return self._sizes(properties).mistakes("MinSize", "MaxSize", "DesiredCapacity")
+
+    def _data(self, given: ScopeInput) -> dict[str, Value]:
+        return self._sizes(reveal(given.properties)).settle(given)
+
+    def _sizes(self, properties: Properties) -> _Sizes:
+        names = ("MinSize", "MaxSize", "DesiredCapacity", "Cooldown")
+        return _Sizes(*(properties[name] for name in names))
+
+
+def _survivors(given: ScopeInput, size: int) -> list[str]:
+    """The members to keep, oldest first. Those that have failed go first, and then the oldest."""
+    by_age = sorted(given.members, key=lambda name: (given.members[name].created_at, name))
+    names: list[str] = given.data.get("members", by_age)
+    ranked = sorted(names, key=lambda name: name in given.members and given.members[name].healthy)
+    leaving = set(ranked[: max(len(names) - size, 0)])
+    return [name for name in names if name not in leaving]
+
+
+def _name(stack_id: str, serial: object) -> str:
+    digest = hashlib.sha256(f"{stack_id}/{serial}".encode()).digest()
+    return base64.b32encode(digest)[:12].decode().lower()
+
+
+def _launches(group: Mapping[str, Member]) -> list[dict[str, Value]]:
+    """Each definition in use, with its members' names."""
+    launches: dict[int, dict[str, Value]] = {}
+    for name, member in group.items():
+        fields = {"properties": member.properties, "metadata": member.metadata, "names": []}
+        launches.setdefault(id(member), fields)["names"].append(name)
+    return list(launches.values())
+
+
+def _as_launched(given: ScopeInput) -> dict[str, Member]:
+    """With no rolling update, a new launch configuration leaves the sound instances as they are."""
+    unchanged = {}
+    for launch in given.data.get("launched", ()):
+        member = Member("AWS::EC2::Instance", launch["properties"], launch["metadata"])
+        for name in launch["names"]:
+            if name in given.members and given.members[name].healthy:
+                unchanged[name] = member
+    return unchanged
+
+
+def _aws_pace(policy: Value) -> Pace | None:
+    policy = reveal(policy)
+    if not isinstance(policy, dict):
+        return None
+    pause = policy.get("PauseTime")
+    found = _DURATION.fullmatch(pause if isinstance(pause, str) else "PT0S")
+    hours, minutes, seconds = (int(part or 0) for part in found.groups()) if found else (0, 0, 0)
+    return Pace.read(
+        {
+            "max_batch_size": policy.get("MaxBatchSize"),
+            "min_in_service": policy.get("MinInstancesInService"),
+            "pause_time": hours * 3600 + minutes * 60 + seconds,
+        }
+    )

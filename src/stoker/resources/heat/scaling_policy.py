@@ -1,0 +1,63 @@
+"""Scaling policies: each hands out a webhook. `guests.scaling` says what a call to it does."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from stoker.guests import keys, scaling, urls
+from stoker.guests.identifiers import derived_id
+from stoker.model.diagnostics import Remark
+from stoker.model.instance import Instance
+from stoker.model.resource import Context, ResourceType
+from stoker.model.values import Properties, Secret, Unknown, Value
+
+# Alarms insist on a well-formed URL. No name under .invalid ever resolves.
+_NOWHERE = "http://stoker.invalid"
+
+
+class ScalingPolicy(ResourceType):
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        rule = scaling.in_native_words(properties)
+        kind = rule["adjustment_type"]
+        if rule["min_adjustment_step"] is None or isinstance(kind, Unknown):
+            return
+        if kind != "percent_change_in_capacity":
+            yield Remark("a smallest step can be given only for an adjustment by percentage")
+
+    async def preflight(self, ctx: Context) -> Iterable[Remark]:
+        if urls.listener(ctx):
+            return list(urls.advice(ctx, prefer_swift=False))
+        message = (
+            "nothing listens for this policy's webhook, so calls to it will not scale the group"
+        )
+        return [
+            Remark(message, suggestion="run the stack through `stoker serve`", severity="warning")
+        ]
+
+    async def create(self, ctx: Context) -> None:
+        ctx.identify(ctx.physical_id or derived_id(ctx).hex)
+        await ctx.save()
+        key = keys.issue(ctx, keys.Purpose.SCALE, urls.listener(ctx) or _NOWHERE, [ctx.name])
+        ctx.data["alarm_url"] = urls.presigned(ctx, key, "signal")
+        ctx.data["signal_url"] = urls.native_signal(
+            ctx, urls.listener(ctx, native=True) or _NOWHERE
+        )
+
+    async def delete(self, ctx: Context) -> None:
+        keys.revoke(ctx)
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        """A listener that has come since the policy was made is the one to call."""
+        if name == "signal_url":
+            listener = urls.listener(ctx, native=True)
+            return urls.native_signal(ctx, listener) if listener else ctx.data.get(name)
+        if name not in self.schema.attributes:
+            return None
+        key, listener = keys.held(ctx), urls.listener(ctx)
+        if key and listener:
+            return urls.presigned(ctx, replace(key, base=listener), "signal")
+        return ctx.data.get("alarm_url")
+
+
+class CloudFormationPolicy(ScalingPolicy):
+    def reference(self, instance: Instance) -> Value:
+        return Secret(instance.data.get("alarm_url"))
