@@ -9,7 +9,16 @@ from stoker.guests import configs, mime
 from stoker.guests.identifiers import derived_id
 from stoker.model.diagnostics import Remark
 from stoker.model.resource import Context, Health, ResourceType
-from stoker.model.values import Properties, Unknown, Value, is_known, select
+from stoker.model.values import (
+    Properties,
+    Secret,
+    Unknown,
+    Value,
+    has_secret,
+    is_known,
+    reveal,
+    select,
+)
 
 
 class SoftwareConfig(ResourceType):
@@ -85,3 +94,16 @@ class MultipartMime(SoftwareConfig):
             else:
                 parts.append(mime.part(text, each.get("filename"), each.get("subtype")))
         return {"group": ctx.properties["group"], "config": mime.join(parts)}
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        value = await super().attribute(ctx, name)
+        return Secret(value) if holds_secret(ctx, ctx.physical_id) else value
+
+
+def holds_secret(ctx: Context, config_id: str | None) -> bool:
+    """Whether a config, or one that it includes, was made from a secret. Its ID does not say."""
+    config = ctx.peer(config_id) if config_id else None
+    if config is None:
+        return False
+    parts = reveal(config.properties.get("parts")) or ()
+    return has_secret(config.properties) or any(holds_secret(ctx, it["config"]) for it in parts)

@@ -13,9 +13,10 @@ from stoker.model.diagnostics import Remark
 from stoker.model.errors import NotFound, Refused, ResourceFailed
 from stoker.model.facts import Need, Peers
 from stoker.model.resource import Context, Impact, ResourceType
-from stoker.model.values import Properties, Value, same
+from stoker.model.values import Properties, Secret, Value, same
 from stoker.resources import ordering
 from stoker.resources.heat import deployment_config
+from stoker.resources.heat.configs import holds_secret
 from stoker.resources.heat.polling import pauses
 
 _NOVA_SERVERS = Collection("compute", "/servers", "server", "servers")
@@ -82,7 +83,9 @@ class SoftwareDeployment(ResourceType):
             return deployments.view(deployment) if deployment else None
         outputs = (deployment.body["output_values"] if deployment else None) or {}
         if name in outputs or name in deployments.STANDARD_OUTPUTS:
-            return outputs.get(name)
+            value = outputs.get(name)
+            secret = name != "deploy_status_code" and holds_secret(ctx, ctx.properties["config"])
+            return Secret(value) if secret and value is not None else value
         declared = [it["name"] for it in deployment_config.source(ctx, ctx.properties)["outputs"]]
         if name not in declared:
             known = ", ".join([*declared, *deployments.STANDARD_OUTPUTS])
