@@ -17,6 +17,8 @@ class Source:
     """Keys in `files`. Later ones win."""
     parameters: dict[str, Value] = field(default_factory=dict)
     """These win over the environments."""
+    unreadable: dict[str, str] = field(default_factory=dict)
+    """Why each file that is referred to, but is not in `files`, could not be read."""
 
 
 @dataclass(slots=True, eq=False)

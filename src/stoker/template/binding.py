@@ -1,0 +1,81 @@
+"""Gives each of a template's parameters its value, from the first place that has one."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from stoker.model.diagnostics import Diagnostic, Position
+from stoker.model.resource import StackIdentity
+from stoker.model.values import Unknown, Value
+from stoker.template.environment import Given
+from stoker.template.evaluation import FAILED
+from stoker.template.limits import Limits
+from stoker.template.mistakes import Mistake, OverLimit, no_such, quote
+from stoker.template.parsed import Template
+
+_AWS_REGION = "ap-southeast-1"
+"""What Heat answers on every cloud. Templates use it as a key in their mappings."""
+
+
+@dataclass(slots=True)
+class Bound:
+    values: dict[str, Value]
+    defaulted: set[str] = field(default_factory=set)
+    errors: list[Diagnostic] = field(default_factory=list)
+    halted: bool = False
+
+
+def pseudo_parameters(template: Template, stack: StackIdentity | None) -> dict[str, Value]:
+    """With no stack, as when checking, they are Unknown."""
+    name, id, project = (stack.name, stack.id, stack.project_id) if stack else ("", "", "")
+    values = {"OS::stack_name": name, "OS::stack_id": id, "OS::project_id": project}
+    if not template.version.dialect.is_hot:
+        arn = f"arn:openstack:heat::{project}:stacks/{name}/{id}"
+        values = {"AWS::StackName": name, "AWS::StackId": arn, "AWS::Region": _AWS_REGION}
+    return values if stack else {key: Unknown(key) for key in values}
+
+
+def bind(
+    template: Template,
+    stack: StackIdentity | None,
+    given: Mapping[str, Value],
+    locate: Callable[[str], Position | None],
+    defaults: Mapping[str, Given],
+    limits: Limits,
+    *,
+    caller: str | None,
+    may_lack: bool,
+) -> Bound:
+    """`caller` is the path of the resource that gives the values, and None for a root stack."""
+    bound = Bound(pseudo_parameters(template, stack))
+    for name in bound.values.keys() & defaults.keys():
+        bound.values[name] = str(defaults[name].value)
+    for name in given:
+        if name not in template.parameters:
+            mistake = no_such("parameter", name, template.parameters)
+            bound.errors.append(mistake.at(locate(name), resource=caller))
+    for name, parameter in template.parameters.items():
+        bound.values[name] = FAILED
+        if (value := given.get(name)) is None:
+            value = defaults[name].value if name in defaults else parameter.default
+            if name not in defaults and value is not None:
+                bound.defaulted.add(name)
+        if value is None and may_lack:
+            bound.values[name] = Unknown(f"the parameter {name}")
+        elif value is None:
+            advice = "give it one" if caller else f"give it with -P {name}=VALUE"
+            mistake = Mistake(f"the parameter {quote(name)} has no value", advice)
+            where = locate(name) or template.locate("parameters", name)
+            bound.errors.append(mistake.at(where, resource=caller))
+        elif not bound.halted:
+            try:
+                bound.values[name] = parameter.accept(value, limits)
+            except Mistake as mistake:
+                if name in bound.defaulted:
+                    where = template.locate("parameters", name, "default")
+                elif given.get(name) is None:
+                    where = defaults[name].position or template.locate("parameters", name)
+                else:
+                    where = locate(name) or template.locate("parameters", name)
+                bound.errors.append(mistake.at(where, f"the parameter {quote(name)}", caller))
+                bound.halted = isinstance(mistake, OverLimit)
+    return bound

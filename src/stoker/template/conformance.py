@@ -1,0 +1,167 @@
+"""Fits values to a type's schema: checks, converts as Heat does, renames and fills in defaults."""
+
+from collections.abc import Callable, Mapping
+from typing import Literal
+
+from stoker.model.schema import Property
+from stoker.model.values import Properties, Secret, Unknown, Value, has_secret, reveal
+from stoker.template import constraints
+from stoker.template.document import plain
+from stoker.template.evaluation import FAILED
+from stoker.template.functions.arguments import conceal, wrong_kind
+from stoker.template.limits import Limits
+from stoker.template.mistakes import Mistake, no_such, quote
+
+Place = tuple[str | int, ...]
+Complain = Callable[[Place, Mistake, Literal["key", "value", "warning"]], None]
+
+_EMPTY: dict[str, Callable[[], Value]] = {
+    "string": str,
+    "integer": int,
+    "number": int,
+    "boolean": bool,
+    "list": list,
+    "map": dict,
+    "any": lambda: None,
+}
+
+
+def _string(value: Value) -> str:
+    if isinstance(value, str | int):
+        return str(value)
+    raise wrong_kind("it", "a string", value)
+
+
+def _integer(value: Value) -> int:
+    try:
+        return int(value)
+    except (TypeError, ValueError, OverflowError):
+        raise Mistake(
+            "it is not a whole number", "give one such as 3", detail=quote(value)
+        ) from None
+
+
+def _boolean(value: Value) -> bool:
+    if isinstance(value, bool | str) and str(value).lower() in ("true", "false"):
+        return str(value).lower() == "true"
+    raise Mistake("it is not a boolean", "give true or false", detail=quote(value))
+
+
+_SCALARS: dict[str, Callable[[Value], Value]] = {
+    "string": _string,
+    "integer": _integer,
+    "number": constraints.as_number,
+    "boolean": _boolean,
+}
+
+
+def marked_at_leaves(value: Value, secret: bool = False) -> Value:
+    """A copy in which no list or map is itself marked, so that it can be walked."""
+    while isinstance(value, Secret):
+        value, secret = value.value, True
+    if isinstance(value, dict):
+        return {key: marked_at_leaves(item, secret) for key, item in value.items()}
+    if isinstance(value, list):
+        return [marked_at_leaves(item, secret) for item in value]
+    return conceal(value) if secret and value is not None else value
+
+
+class Conformer:
+    """A value that is wrong is complained of, and becomes Unknown."""
+
+    def __init__(self, complain: Complain, limits: Limits, *, demands: bool = True) -> None:
+        self._complain = complain
+        self._limits = limits
+        self._demands = demands
+
+    def keys(
+        self,
+        given: Properties,
+        schemas: Mapping[str, Property],
+        place: Place = (),
+        others: Literal["error", "warning", "allowed"] = "error",
+    ) -> Properties:
+        """`given` has secret marks only at its leaves."""
+        result: Properties = dict.fromkeys(schemas)
+        misspelt = []
+        for key, value in given.items():
+            schema = schemas.get(key)
+            if schema is None:
+                if others != "allowed":
+                    current = [name for name, each in schemas.items() if not each.deprecated]
+                    mistake = no_such("property", key, current)
+                    misspelt.append(mistake.suggestion)
+                    self._complain((*place, key), mistake, "key" if others == "error" else others)
+                if others != "error":
+                    result[key] = value
+            elif value is not None:
+                name = key
+                while (newer := schemas[name].renamed_to) in schemas:
+                    name = newer
+                    if schemas[name].type == "list" and schema.type == "string":
+                        value, schema = [value], schemas[name]
+                self._set(result, name, self._fit(value, schemas[name], (*place, key)), place, key)
+        for name, schema in schemas.items():
+            if result[name] is not None or schema.renamed_to:
+                continue
+            if schema.default is not None:
+                result[name] = marked_at_leaves(plain(schema.default), schema.secret)
+                if schema.keys and isinstance(result[name], dict):
+                    result[name] = self.keys(result[name], schema.keys, (*place, name))
+            elif schema.required and name in given:
+                result[name] = self._fit(_EMPTY[schema.type](), schema, (*place, name))
+            elif schema.required and self._demands:
+                if f"did you mean {quote(name)}?" not in misspelt:
+                    message = f"the property {quote(name)} is required"
+                    self._complain(place, Mistake(message, "add it", certain=True), "key")
+                result[name] = FAILED
+        return result
+
+    def _set(self, result: Properties, name: str, value: Value, place: Place, key: str) -> None:
+        if result[name] in (None, "", []):
+            result[name] = value
+        elif value not in (None, "", [], result[name]):
+            message = f"{quote(name)} is also given under an older name"
+            self._complain((*place, key), Mistake(message, f"keep only {name}"), "value")
+
+    def _fit(self, value: Value, schema: Property, place: Place) -> Value:
+        if isinstance(value, Unknown):
+            return value
+        if schema.secret:
+            value = marked_at_leaves(value, secret=True)
+        try:
+            return self._convert(value, schema, place)
+        except Mistake as mistake:
+            if has_secret(value):
+                mistake.conceal()
+            self._complain(place, mistake, "value")
+            return FAILED
+
+    def _convert(self, value: Value, schema: Property, place: Place) -> Value:
+        convert = _SCALARS.get(schema.type)
+        if convert:
+            secret = isinstance(value, Secret)
+            bare = convert(value.value if secret else value)
+            if bare == "" and schema.lookup and not schema.required:
+                return None
+            if schema.constraints:
+                constraints.enforce(schema.constraints, bare, convert, self._limits)
+            return Secret(bare) if secret else bare
+        if schema.type == "list":
+            if not isinstance(value, list):
+                raise wrong_kind("it", "a list", reveal(value))
+            if schema.items:
+                value = [self._item(v, schema.items, (*place, i)) for i, v in enumerate(value)]
+        elif schema.type == "map":
+            if not isinstance(value, dict):
+                raise wrong_kind("it", "a map", reveal(value))
+            if schema.keys:
+                value = self.keys(value, schema.keys, place)
+        if schema.constraints:
+            constraints.enforce(schema.constraints, reveal(value), str, self._limits)
+        return value
+
+    def _item(self, value: Value, schema: Property, place: Place) -> Value:
+        empty = _EMPTY[schema.type]()
+        fitted = self._fit(empty if value is None else value, schema, place)
+        return empty if fitted is None else fitted

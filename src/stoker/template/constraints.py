@@ -1,0 +1,171 @@
+"""Constraints, as HOT writes them, on parameters and on the properties of resource types."""
+
+import functools
+import math
+import re
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, TypeAlias
+
+from stoker.model.values import Unknown, Value
+from stoker.template import formats
+from stoker.template.limits import Limits
+from stoker.template.mistakes import Mistake, OverLimit, no_such, quote, suggest
+
+if TYPE_CHECKING:
+    import regex
+
+Constraint: TypeAlias = Mapping[str, Value]
+
+APPLIES_TO = {
+    "range": ("number",),
+    "length": ("string", "comma_delimited_list", "json"),
+    "modulo": ("number",),
+    "allowed_values": ("string", "number", "boolean", "comma_delimited_list"),
+    "allowed_pattern": ("string",),
+    "custom_constraint": ("string", "number", "boolean", "comma_delimited_list"),
+}
+_MOST_REPEATS = 100_000
+
+
+def as_number(value: Value) -> int | float:
+    if isinstance(value, int | float):
+        return value
+    if isinstance(value, str):
+        for convert in (int, float):
+            try:
+                return convert(value)
+            except ValueError:
+                continue
+    raise Mistake("it is not a number", "give one such as 3 or 0.5", detail=quote(value))
+
+
+def parse(kind: str, rule: Value) -> Value:
+    """The rule with its numbers as numbers. Raises if it could never be applied."""
+    if kind == "allowed_values":
+        return rule if isinstance(rule, list) else [rule]
+    if kind in ("allowed_pattern", "custom_constraint"):
+        if not isinstance(rule, str):
+            raise Mistake(f"{kind} must be a string", "put it in quotes")
+        if kind == "allowed_pattern":
+            _compile(rule)
+        elif "." not in rule and rule not in (*formats.NAMES, "test_constr"):
+            raise no_such("custom constraint", rule, formats.NAMES)
+        return rule
+    keys = ("step", "offset") if kind == "modulo" else ("min", "max")
+    if not isinstance(rule, dict):
+        raise Mistake(f"{kind} must be a map", f"write {{{keys[0]}: NUMBER, {keys[1]}: NUMBER}}")
+    for key in rule:
+        if key not in keys:
+            raise no_such(f"{kind} setting", key, keys)
+    numbers = {key: as_number(value) for key, value in rule.items() if value is not None}
+    if kind == "modulo":
+        step, offset = numbers.get("step"), numbers.get("offset")
+        if not step or offset is None or step % 1 or offset % 1 or offset % step != offset:
+            advice = "give whole numbers, with an offset from 0 up to but not including the step"
+            raise Mistake("no value fits this modulo", advice)
+    elif not numbers:
+        raise Mistake(f"{kind} has no bounds", "give min, max or both")
+    return numbers
+
+
+def enforce(
+    constraints: Sequence[Constraint],
+    value: Value,
+    convert: Callable[[Value], Value],
+    limits: Limits,
+) -> None:
+    """`value` has no secret marks. `convert` makes an allowed value comparable with it."""
+    for constraint in constraints:
+        try:
+            _enforce(constraint, value, convert, limits)
+        except OverLimit:
+            raise
+        except Mistake as mistake:
+            if description := constraint.get("description"):
+                mistake.message += f" ({' '.join(str(description).split())})"
+            raise
+
+
+def _enforce(
+    constraint: Constraint, value: Value, convert: Callable[[Value], Value], limits: Limits
+) -> None:
+    each_value = value if isinstance(value, list) else [value]
+    each_value = [each for each in each_value if not isinstance(each, Unknown)]
+    if (rule := constraint.get("range")) is not None:
+        if not _within(value, rule):
+            raise Mistake("it is out of range", f"give {_bounds(rule)}", detail=quote(value))
+    elif (rule := constraint.get("length")) is not None:
+        if not isinstance(value, str | list | dict) or not _within(len(value), rule):
+            raise Mistake("it is too short or too long", f"give a length of {_bounds(rule)}")
+    elif (rule := constraint.get("modulo")) is not None:
+        if value % rule["step"] != rule["offset"]:
+            advice = f"give a multiple of {rule['step']}, plus {rule['offset']}"
+            raise Mistake("it is not an allowed number", advice, detail=quote(value))
+    elif (rule := constraint.get("allowed_values")) is not None:
+        for each in each_value:
+            if each not in rule and not any(_matches(each, choice, convert) for choice in rule):
+                raise Mistake("it is not an allowed value", suggest(each, rule), detail=quote(each))
+    elif (rule := constraint.get("allowed_pattern")) is not None:
+        if not _fits(rule, value, limits):
+            message = f"it does not match {quote(rule)}"
+            raise Mistake(message, "give a value that matches as a whole", detail=quote(value))
+    elif (rule := constraint.get("custom_constraint")) is not None:
+        for each in each_value:
+            if expected := formats.expected_instead(rule, str(each)):
+                message = f"it does not pass {rule}"
+                raise Mistake(message, f"give {expected}", detail=quote(each))
+
+
+def _within(number: float, rule: Mapping[str, float]) -> bool:
+    return rule.get("min", -math.inf) <= number <= rule.get("max", math.inf)
+
+
+def _bounds(rule: Mapping[str, float]) -> str:
+    if len(rule) == 2:
+        return f"{rule['min']} to {rule['max']}"
+    return f"at least {rule['min']}" if "min" in rule else f"at most {rule['max']}"
+
+
+def _matches(value: Value, choice: Value, convert: Callable[[Value], Value]) -> bool:
+    try:
+        return bool(value == convert(choice))
+    except Mistake:
+        return False
+
+
+@functools.lru_cache(maxsize=512)
+def _compile(pattern: str) -> "regex.Pattern[str]":
+    import regex
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            re.compile(pattern)  # The syntax is Python's own, as in Heat.
+            if _unrolled(re._parser.parse(pattern)) > _MOST_REPEATS:  # type: ignore[attr-defined]
+                raise OverLimit("the pattern repeats too often", "use a length constraint instead")
+            return regex.compile(pattern)
+    except (re.error, regex.error, OverflowError, RecursionError, ValueError) as error:
+        raise Mistake(
+            f"the pattern is not a regular expression: {error}", "use Python's syntax"
+        ) from None
+
+
+def _unrolled(parsed: Value) -> int:
+    """How large a parsed pattern is with each least count written out, as `regex` builds it."""
+    parts = getattr(parsed, "data", parsed)
+    if not isinstance(parts, list | tuple):
+        return 0
+    if parts and isinstance(parts[0], int) and str(parts[0]).endswith("_REPEAT"):
+        least, _, body = parts[1]
+        return int(max(least, 1) * max(_unrolled(body), 1))
+    return sum(max(_unrolled(part), isinstance(part, tuple)) for part in parts)
+
+
+def _fits(pattern: str, text: str, limits: Limits) -> bool:
+    """As in Heat, the first match must cover the text: `a|ab` does not fit "ab"."""
+    try:
+        match = _compile(pattern).match(text, timeout=limits.pattern_seconds)
+    except (TimeoutError, MemoryError):
+        message = "matching it against allowed_pattern took more than {} s"
+        raise limits.exceeded("pattern_seconds", message) from None
+    return match is not None and match.end() == len(text)

@@ -1,0 +1,63 @@
+"""A parsed file: JSON data in which every key and value knows where it was written."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from stoker.model.diagnostics import Diagnostic, Position
+from stoker.model.values import Value
+
+Mark: TypeAlias = int
+"""A line and a column, both from 0, in one number: a large file has millions of them."""
+Path: TypeAlias = Sequence[str | int]
+
+LINE_SHIFT = 32
+
+
+class Map(dict[str, Value]):
+    __slots__ = ("marks",)
+    marks: dict[str, tuple[Mark, Mark]]
+    """Of each key and of its value."""
+
+
+class List(list[Value]):
+    __slots__ = ("marks",)
+    marks: list[Mark]
+
+
+def position(file: str, mark: Mark) -> Position:
+    line, column = divmod(mark, 1 << LINE_SHIFT)
+    return Position(file, line + 1, column + 1)
+
+
+def plain(value: Value) -> Value:
+    """A copy made of ordinary dicts and lists."""
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    return [plain(item) for item in value] if isinstance(value, list) else value
+
+
+@dataclass(slots=True, eq=False)
+class Document:
+    """Shared by all who read the same text, so nobody changes it."""
+
+    file: str
+    root: Value
+    warnings: list[Diagnostic] = field(default_factory=list)
+
+    def locate(self, path: Path, *, key: bool = False) -> Position:
+        """Where the value at a path is, or its key; failing that, as near as the path leads."""
+        node, mark = self.root, 0
+        for count, step in enumerate(path, 1):
+            if isinstance(node, Map) and isinstance(step, str) and step in node:
+                on_value = count == len(path) and not key and _is_scalar(node[step])
+                node, mark = node[step], node.marks[step][on_value]
+            elif isinstance(node, List) and isinstance(step, int) and step < len(node):
+                node, mark = node[step], node.marks[step]
+            else:
+                break
+        return position(self.file, mark)
+
+
+def _is_scalar(value: Value) -> bool:
+    return value is not None and not isinstance(value, dict | list)

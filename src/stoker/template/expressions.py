@@ -1,0 +1,243 @@
+"""Template data compiled, once for each file, into expressions that are cheap to evaluate."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from stoker.model.values import Unknown, Value
+from stoker.template.document import List, Map, Mark
+from stoker.template.evaluation import FAILED, Evaluation, Expression
+from stoker.template.functions import lookups
+from stoker.template.functions.arguments import Function, Undecided, misuse
+from stoker.template.mistakes import Mistake
+from stoker.template.versions import VERSIONS, Version
+
+OMITTED = object()
+"""What a false `if` with no third argument gives: its key or item is left out."""
+
+_RESOURCE_READERS = {"get_resource": False, "get_attr": True, "Fn::GetAtt": True}
+"""Whether the resource's name is the first of a list."""
+_REPLACEMENTS = {
+    "Fn::Base64": "the text itself",
+    "Fn::FindInMap": "get_param with a path",
+    "Fn::GetAZs": "a parameter",
+    "Fn::GetAtt": "get_attr",
+    "Fn::Join": "list_join",
+    "Fn::MemberListToMap": "a json parameter",
+    "Fn::Replace": "str_replace",
+    "Fn::ResourceFacade": "resource_facade",
+    "Fn::Select": "get_param or get_attr with a path",
+    "Fn::Split": "str_split",
+    "Ref": "get_param or get_resource",
+}
+
+
+@dataclass(slots=True, eq=False)
+class Constant(Expression):
+    value: Value
+
+    def evaluate(self, run: Evaluation) -> Value:
+        return self.value
+
+
+@dataclass(slots=True, eq=False)
+class ListOf(Expression):
+    items: list[Expression]
+
+    def evaluate(self, run: Evaluation) -> Value:
+        return [value for item in self.items if (value := item.evaluate(run)) is not OMITTED]
+
+
+@dataclass(slots=True, eq=False)
+class MapOf(Expression):
+    items: dict[str, Expression]
+
+    def evaluate(self, run: Evaluation) -> Value:
+        return {
+            key: value
+            for key, item in self.items.items()
+            if (value := item.evaluate(run)) is not OMITTED
+        }
+
+
+@dataclass(slots=True, eq=False)
+class Call(Expression):
+    name: str
+    function: Function
+    arguments: Expression
+    mark: Mark
+
+    def evaluate(self, run: Evaluation) -> Value:
+        arguments = self.arguments.evaluate(run)
+        if run.halted:
+            return FAILED
+        try:
+            return self.function(None if arguments is OMITTED else arguments, run, self.mark)
+        except Undecided as undecided:
+            return undecided.result(self.name, arguments)
+        except Mistake as mistake:
+            return run.fail(mistake, self.mark, self.name)
+        except (RecursionError, UnicodeError):
+            mistake = Mistake("a value is too deeply nested, or not valid text", "simplify it")
+            return run.fail(mistake, self.mark, self.name)
+
+
+@dataclass(slots=True, eq=False)
+class Condition(Expression):
+    test: Expression
+    mark: Mark
+
+    def evaluate(self, run: Evaluation) -> bool | Unknown:
+        try:
+            return run.truth(self.test.evaluate(run))
+        except Mistake as mistake:
+            return run.fail(mistake, self.mark)
+
+
+@dataclass(slots=True, eq=False)
+class Choice(Expression):
+    condition: Condition
+    if_true: Expression
+    if_false: Expression
+
+    def evaluate(self, run: Evaluation) -> Value:
+        truth = self.condition.evaluate(run)
+        if not isinstance(truth, Unknown):
+            return (self.if_true if truth else self.if_false).evaluate(run)
+        with run.in_doubt():
+            both = [self.if_true.evaluate(run), self.if_false.evaluate(run)]
+        return Undecided(truth).result("if", [None if v is OMITTED else v for v in both])
+
+
+@dataclass(slots=True, eq=False)
+class Broken(Expression):
+    """A mistake that counts only if it is reached: Heat ignores a branch that is not taken."""
+
+    name: str
+    mistake: Mistake
+    mark: Mark
+
+    def evaluate(self, run: Evaluation) -> Value:
+        return run.fail(self.mistake, self.mark, self.name)
+
+
+Guards: TypeAlias = tuple[tuple[Condition, bool], ...]
+
+
+@dataclass(slots=True, eq=False)
+class Mention:
+    """A reference to a resource, which counts if the branches around it are taken."""
+
+    resource: Expression
+    function: str
+    part: str
+    mark: Mark
+    guards: Guards
+
+
+class Compiler:
+    def __init__(self, version: Version, resources: Collection[str]) -> None:
+        self._version = version
+        self._resources = resources
+        self._part = ""
+        self._guards: Guards = ()
+        self._in_condition = False
+        self.mentions: list[Mention] = []
+
+    def part(self, data: Value, name: str, *, by_key: bool = False) -> Expression:
+        """With `by_key`, the references in a map are said to be in its keys, not in `name`."""
+        self._part = name
+        if by_key and isinstance(data, Map) and (len(data) != 1 or not self._is_call(*data)):
+            return _map_of({key: self.part(item, key) for key, item in data.items()})
+        return self._compile(data)
+
+    def test(self, data: Value) -> Expression:
+        before, self._in_condition = self._in_condition, True
+        expression = self._compile(data)
+        self._in_condition = before
+        return expression
+
+    def _is_call(self, name: str) -> bool:
+        version = self._version
+        return (
+            name in version.functions
+            or name == version.conditional
+            or name in version.removed
+            or (self._in_condition and name in version.condition_functions)
+        )
+
+    def _compile(self, data: Value) -> Expression:
+        if isinstance(data, Map):
+            if len(data) == 1:
+                [name] = data
+                if self._is_call(name):
+                    return self._call(name, data[name], data.marks[name][0])
+            return _map_of({key: self._compile(item) for key, item in data.items()})
+        if isinstance(data, List):
+            items = [self._compile(item) for item in data]
+            values = [item.value for item in items if isinstance(item, Constant)]
+            return Constant(values) if len(values) == len(items) else ListOf(items)
+        return Constant(data)
+
+    def _call(self, name: str, data: Value, mark: Mark) -> Expression:
+        version = self._version
+        functions = version.condition_functions if self._in_condition else version.functions
+        if name == version.conditional and not self._in_condition:
+            return self._choice(name, data, mark)
+        if name not in functions:
+            mistake = unavailable(name, version)
+            if name not in version.removed:
+                allowed = ", ".join(functions)
+                mistake = Mistake(
+                    "it cannot be used in a condition", f"use {allowed}", certain=True
+                )
+            return Broken(name, mistake, mark)
+        function, arguments = functions[name], self._compile(data)
+        resource = None
+        if name == "Ref" and isinstance(data, str) and not self._in_condition:
+            if data in self._resources:
+                function, resource = lookups.get_resource, arguments
+        elif name in _RESOURCE_READERS:
+            resource = _first(arguments) if _RESOURCE_READERS[name] else arguments
+        if resource:
+            self.mentions.append(Mention(resource, name, self._part, mark, self._guards))
+        return Call(name, function, arguments, mark)
+
+    def _choice(self, name: str, data: Value, mark: Mark) -> Expression:
+        least = 2 if self._version.since("2021-04-16") else 3
+        if not isinstance(data, List) or not least <= len(data) <= 3:
+            return Broken(name, misuse("[CONDITION, VALUE_IF_TRUE, VALUE_IF_FALSE]"), mark)
+        condition = Condition(self.test(data[0]), data.marks[0])
+        outer, branches = self._guards, []
+        for taken_if, branch in zip((True, False), data[1:], strict=False):
+            self._guards = (*outer, (condition, taken_if))
+            branches.append(self._compile(branch))
+        self._guards = outer
+        return Choice(condition, branches[0], branches[1] if branches[1:] else Constant(OMITTED))
+
+
+def _map_of(items: dict[str, Expression]) -> Expression:
+    values = {key: item.value for key, item in items.items() if isinstance(item, Constant)}
+    return Constant(values) if len(values) == len(items) else MapOf(items)
+
+
+def _first(arguments: Expression) -> Expression | None:
+    if isinstance(arguments, ListOf):
+        return arguments.items[0]
+    if isinstance(arguments, Constant) and isinstance(arguments.value, list) and arguments.value:
+        return Constant(arguments.value[0])
+    return None
+
+
+def unavailable(name: str, version: Version) -> Mistake:
+    """For a function of some other version."""
+    having = [each for each in VERSIONS if name in each.function_names]
+    same_dialect = [each for each in having if each.dialect == version.dialect]
+    if version.dialect.is_hot and name in _REPLACEMENTS:
+        advice = f"use {_REPLACEMENTS[name]}"
+    elif same_dialect:
+        advice = f"set {same_dialect[0].key} to {same_dialect[0].date}"
+        advice += " or later" * version.dialect.is_hot
+    else:
+        advice = f"it belongs to {'CloudFormation' if version.dialect.is_hot else 'HOT'} templates"
+    return Mistake(f"version {version.date} does not have this function", advice, certain=True)

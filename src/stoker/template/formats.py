@@ -1,0 +1,110 @@
+"""The custom constraints that need no cloud."""
+
+import ipaddress
+import json
+import re
+from collections.abc import Callable
+from datetime import datetime
+
+_MAC_FORMS = re.compile(
+    r"X{1,2}([:-])X{1,2}(\1X{1,2}){4}|X{1,4}([:.-])X{1,4}\3X{1,4}|X{5,6}[:-]X{5,6}|X{11,12}".replace(
+        "X", "[0-9a-fA-F]"
+    )
+)
+_DNS_LABEL = re.compile(r"(?!-)[a-z0-9-]{1,63}(?<!-)")
+_CRON_FIELDS = (
+    (0, 59, ""),
+    (0, 23, ""),
+    (1, 31, "l"),
+    (1, 12, "jan feb mar apr may jun jul aug sep oct nov dec"),
+    (0, 7, "sun mon tue wed thu fri sat"),
+    (0, 59, ""),
+    (1970, 2099, ""),
+)
+_CRON_NAMES = "@yearly @annually @monthly @weekly @daily @midnight @hourly"
+
+
+def _is_cidr(text: str) -> bool:
+    return "/" in text and bool(ipaddress.ip_network(text, strict=False))
+
+
+def _is_dns_name(text: str) -> bool:
+    labels = text.removesuffix(".").split(".")
+    numeric_top = text.endswith(".") and len(labels) > 1 and labels[-1].isdigit()
+    fits = len(text.removesuffix(".")) <= 255 and all(map(_DNS_LABEL.fullmatch, labels))
+    return fits and not numeric_top
+
+
+def _is_cron(text: str) -> bool:
+    fields = text.lower().split()
+    if len(fields) == 1:
+        return fields[0] in _CRON_NAMES.split()
+    return 5 <= len(fields) <= 7 and all(
+        _is_cron_item(item, *bounds)
+        for field, bounds in zip(fields, _CRON_FIELDS, strict=False)
+        for item in field.split(",")
+    )
+
+
+def _is_cron_item(item: str, low: int, high: int, names: str) -> bool:
+    match = re.fullmatch(r"(?:[*?]|(\w+)(?:-(\w+))?)(?:/0*[1-9]\d*|#[1-5])?", item)
+    return match is not None and all(
+        end in names.split() or low <= int(end.strip("lw")) <= high for end in match.groups() if end
+    )
+
+
+def _is_timezone(text: str) -> bool:
+    import zoneinfo
+
+    return bool(zoneinfo.ZoneInfo(text))
+
+
+def _is_time(text: str) -> bool:
+    return bool(re.fullmatch(r"\d{4}(-\d\d?)?", text) or datetime.fromisoformat(text.strip()))
+
+
+def _is_json(text: str) -> bool:
+    json.loads(text)
+    return True
+
+
+_FORMATS: dict[str, tuple[Callable[[str], object], str]] = {
+    "ip_addr": (ipaddress.ip_address, "an IP address, such as 192.0.2.1"),
+    "net_cidr": (_is_cidr, "a network, such as 192.0.2.0/24"),
+    "ip_or_cidr": (
+        lambda text: ipaddress.ip_network(text, strict=False),
+        "an IP address or a network, such as 192.0.2.0/24",
+    ),
+    "mac_addr": (_MAC_FORMS.fullmatch, "a MAC address, such as fa:16:3e:00:00:01"),
+    "iso_8601": (_is_time, "a time, such as 2030-01-31T12:00:00Z"),
+}
+_FORMATS_OR_EMPTY: dict[str, tuple[Callable[[str], object], str]] = {
+    "dns_name": (_is_dns_name, "a DNS name in lower case"),
+    "rel_dns_name": (
+        lambda text: _is_dns_name(text) and not text.endswith(".") and len(text) <= 252,
+        "a DNS name in lower case with no final dot",
+    ),
+    "dns_domain": (
+        lambda text: _is_dns_name(text) and text.endswith("."),
+        "a DNS name in lower case with a final dot",
+    ),
+    "cron_expression": (_is_cron, "a cron expression, such as 0 3 * * 1"),
+    "timezone": (_is_timezone, "a time zone, such as Europe/Oslo"),
+    # A time that has passed is left to the cloud, or the stack could never be updated again.
+    "expiration": _FORMATS["iso_8601"],
+    "json_string": (_is_json, "JSON text"),
+}
+
+NAMES = [*_FORMATS, *_FORMATS_OR_EMPTY]
+
+
+def expected_instead(name: str, text: str) -> str | None:
+    """What the text should have been. None if it is that, or if only a cloud could tell."""
+    found = _FORMATS.get(name) or (_FORMATS_OR_EMPTY.get(name) if text else None)
+    if found is None:
+        return None
+    test, description = found
+    try:
+        return None if test(text) else description
+    except (ValueError, LookupError, OSError, RecursionError):
+        return description

@@ -1,0 +1,367 @@
+"""A frame: one template, or one group, bound to its parameter values and environment.
+
+Building a frame never raises for a user's mistake: it lists them in `errors`, so that `check` can
+read on. The methods that the engine calls raise.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from stoker.model.diagnostics import Diagnostic, Position
+from stoker.model.errors import TemplateError
+from stoker.model.resource import Catalogue, StackIdentity
+from stoker.model.schema import Schema
+from stoker.model.scope import Group, NestedTemplate
+from stoker.model.stack import Source
+from stoker.model.values import Unknown, Value, first_unknown, is_known, reveal, same
+from stoker.template import resolution
+from stoker.template.binding import Bound, bind
+from stoker.template.context import Context
+from stoker.template.definitions import Definition, link
+from stoker.template.environment import Given, merge_environments
+from stoker.template.evaluation import Bindings, Evaluation, Siblings, Unborn
+from stoker.template.expressions import OMITTED, Constant
+from stoker.template.functions.arguments import Undecided, survey
+from stoker.template.mistakes import Mistake, OverLimit, no_such, quote
+from stoker.template.parsed import Resource, Template
+from stoker.template.registry import Registry
+from stoker.template.resolution import Resolved
+from stoker.template.versions import HOT
+
+_ANYTHING = Schema(unknown_properties="allowed", any_attribute=True)
+_NO_DEFAULTS: dict[str, Given] = {}
+_NO_REGISTRY = Registry({}, {})
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """What a frame takes from the frames around it."""
+
+    context: Context
+    registry: Registry
+    defaults: dict[str, Given]
+    facade: Mapping[str, Value] | Unknown | None = None
+    path: str = ""
+    parent: "Frame | None" = None
+    origins: tuple[str, ...] = ()
+    """The templates that led here, nearest first."""
+    depth: int = 0
+    copies: int = 1
+
+
+class Frame:
+    def __init__(
+        self,
+        template: Template,
+        bound: Bound,
+        setting: Setting,
+        members: Mapping[str, Resource] | None = None,
+    ) -> None:
+        """A group has `members`, and the template that the group is written in."""
+        context, file = setting.context, template.document.file
+        self.template = template
+        self.setting = setting
+        self.is_group = members is not None
+        self.description = "" if self.is_group else template.description
+        self.parameters = bound.values
+        """Hidden ones are Secret. The pseudo parameters are among them."""
+        self.defaulted = bound.defaulted
+        self.definitions: dict[str, Definition] = {}
+        """In the template's order, without those whose condition is false."""
+        self.outputs = (
+            {} if self.is_group else {n: o.description for n, o in template.outputs.items()}
+        )
+        self.unknown: Unknown | None = None
+        """Set, on an empty frame, while the nested stack's template is itself not known."""
+        self.errors = list(bound.errors)
+        self._prefix = f"{setting.path}/" if setting.path else ""
+        self._origins = tuple(dict.fromkeys((file, *setting.origins)))
+        resources = template.resources if members is None else members
+        self.bindings = Bindings(
+            file,
+            context.limits,
+            self.parameters,
+            template.mappings,
+            template.conditions,
+            resources,
+            setting.facade,
+            context.zones,
+            self._read_file,
+            context.warn,
+        )
+        run = Evaluation(self.bindings, Unborn())
+        run.halted = bound.halted
+        for resource in resources.values():
+            self._define(resource, run)
+        self.order = link(self.definitions, run, self._prefix)
+        self.halted = run.halted
+        self.errors += [error for _, error in run.errors]
+        if not self.is_group:
+            self.errors[:0] = context.errors_among(template.diagnostics)
+
+    def resolve(self, name: str, siblings: Siblings) -> Resolved:
+        run = self.evaluation(name, siblings)
+        resolved = resolution.resolve(self.definitions[name], self.template.version, run)
+        if run.errors:
+            raise self.setting.context.failure(error for _, error in run.errors)
+        return resolved
+
+    def output(self, name: str, siblings: Siblings) -> Value:
+        if name not in self.outputs:
+            raise TemplateError([no_such("output", name, self.outputs).at(None)])
+        run = self.evaluation("", siblings)
+        value = self.evaluate_output(name, run)
+        if run.errors:
+            raise self.setting.context.failure(error for _, error in run.errors)
+        return value
+
+    def enter(
+        self,
+        name: str,
+        resolved: Resolved,
+        expansion: NestedTemplate | Group,
+        identity: StackIdentity,
+    ) -> "Frame":
+        try:
+            child = self.child(name, resolved, expansion, identity)
+        except Mistake as mistake:
+            where = self.definitions[name].position
+            raise self.setting.context.failure(
+                [mistake.at(where, "", self._prefix + name)]
+            ) from None
+        except TemplateError as error:
+            raise self.setting.context.failure(error.diagnostics) from None
+        if child.errors:
+            raise self.setting.context.failure(child.errors)
+        return child
+
+    def refuse_immutable_changes(self, before: Mapping[str, Value]) -> None:
+        """`before` is what `parameters` was in the last operation."""
+        advice = "keep its value, or make a new stack"
+        errors = [
+            Mistake(f"the parameter {quote(name)} is immutable, but has changed", advice).at(
+                self.template.locate("parameters", name), resource=self.setting.path or None
+            )
+            for name, value in self.parameters.items()
+            if name in before and name in self.template.parameters
+            if self.template.parameters[name].immutable and is_known(value)
+            if not same(reveal(value), reveal(before[name]))
+        ]
+        if errors:
+            raise self.setting.context.failure(errors)
+
+    def evaluation(self, name: str, siblings: Siblings) -> Evaluation:
+        path = self._prefix + name if name else self.setting.path
+        return Evaluation(self.bindings, siblings, path or None)
+
+    def evaluate_output(self, name: str, run: Evaluation) -> Value:
+        output = self.template.outputs[name]
+        truth = output.condition.evaluate(run) if output.condition else True
+        if truth is False:
+            return None
+        run.doubtful = isinstance(truth, Unknown)
+        value = output.value.evaluate(run)
+        value = None if value is OMITTED else value
+        try:
+            survey(value, run.bindings.limits)
+        except OverLimit as refusal:
+            value = run.fail(refusal, self.template.locate("outputs", name))
+        run.errors = [
+            (mistake, replace(error, message=f"the output {quote(name)}: {error.message}"))
+            for mistake, error in run.errors
+        ]
+        return Undecided(truth).result("if", value) if isinstance(truth, Unknown) else value
+
+    def child(
+        self,
+        name: str,
+        resolved: Resolved,
+        expansion: NestedTemplate | Group,
+        identity: StackIdentity | None,
+    ) -> "Frame":
+        """Raises a Mistake or TemplateError only if there is no frame to be had."""
+        definition, outer = self.definitions[name], self.setting
+        context = outer.context
+        if outer.depth >= context.limits.nesting:
+            raise context.limits.exceeded("nesting", "stacks are nested more than {} deep")
+        inherits = isinstance(expansion, Group) or expansion.inherits_environment
+        target = definition.implementation.target
+        setting = Setting(
+            context,
+            outer.registry.inside(name, target) if inherits else _NO_REGISTRY,
+            outer.defaults if inherits else _NO_DEFAULTS,
+            {
+                "metadata": resolved.metadata,
+                "deletion_policy": resolved.deletion_policy,
+                "update_policy": resolved.update_policy,
+            },
+            self._prefix + name,
+            self,
+            self._origins,
+            outer.depth + 1,
+            outer.copies * (len(self.definitions) if self.is_group else 1),
+        )
+        if isinstance(expansion, Group):
+            context.count(setting.path, len(expansion.members), setting.copies)
+            return Frame(self.template, Bound({}), setting, _members(definition, expansion))
+        if unknown := first_unknown([expansion.text, expansion.file]):
+            frame = Frame(self.template, Bound({}), setting, {})
+            frame.unknown = unknown
+            return frame
+        template = self._nested_template(definition, expansion)
+        context.count(setting.path, len(template.resources), setting.copies)
+        given: Value = expansion.parameters or {}
+        if isinstance(given, Unknown):
+            given = {each: Undecided(given).result(each, given) for each in template.parameters}
+        is_provider = definition.implementation.template is not None
+        holder = () if is_provider else (definition.resource.dialect("parameters"),)
+        bound = bind(
+            template,
+            identity,
+            given,
+            lambda key: definition.resource.locate("properties", *holder, key),
+            setting.defaults,
+            context.limits,
+            caller=setting.path,
+            may_lack=False,
+        )
+        if definition.undecided and not bound.halted:
+            bound.errors.clear()
+        if not definition.undecided:
+            self._refuse_recursion(template, bound, setting.registry)
+        return Frame(template, bound, setting)
+
+    def _nested_template(self, definition: Definition, expansion: NestedTemplate) -> Template:
+        library = self.setting.context.library
+        if expansion.text is not None:
+            return library.template(library.adopt(expansion.text, self._origins[0]))
+        if expansion.file is not None:
+            return library.template(library.find(expansion.file, self._origins))
+        assert definition.implementation.template, f"{definition.kind} named no template"
+        return definition.implementation.template
+
+    def _refuse_recursion(self, template: Template, bound: Bound, registry: Registry) -> None:
+        """A template may include itself, but with the same values it would never stop."""
+        frame: Frame | None = self
+        files = [template.document.file]
+        while frame and files[0] in self._origins:
+            if not frame.is_group:
+                files.append(frame.template.document.file)
+                if (
+                    frame.template is template
+                    and frame.setting.registry is registry
+                    and all(frame.parameters[n] == bound.values[n] for n in template.parameters)
+                ):
+                    circle = " -> ".join(reversed(files))
+                    raise OverLimit(f"the template includes itself: {circle}", "break the circle")
+            frame = frame.setting.parent
+
+    def _read_file(self, reference: str) -> str:
+        library = self.setting.context.library
+        return library.source.files[library.find(reference, self._origins)]
+
+    def _define(self, resource: Resource, run: Evaluation) -> None:
+        name, setting = resource.name, self.setting
+        run.resource = self._prefix + name
+        truth = resource.condition.evaluate(run) if resource.condition else True
+        if truth is False:
+            return
+        self.bindings.schemas[name] = _ANYTHING
+        if resource.type is None:
+            return
+        try:
+            found = setting.context.implementation(
+                resource.type, name, setting.registry, setting.defaults, self._origins
+            )
+        except Mistake as mistake:
+            run.fail(mistake, resource.locate("type"))
+            return
+        except TemplateError as error:
+            self.errors += error.diagnostics
+            return
+        self.bindings.schemas[name] = found.schema
+        definition = Definition(name, resource.type, found.type.name, resource, found)
+        definition.undecided = isinstance(truth, Unknown)
+        if setting.registry.resources:
+            definition.hooks = setting.registry.flags(name, "hooks")
+            definition.restricted_actions = setting.registry.flags(name, "restricted_actions")
+        self.definitions[name] = definition
+
+
+def _members(definition: Definition, group: Group) -> dict[str, Resource]:
+    """Each is positioned at the property that describes it, if there is one."""
+    holder = definition.resource
+    path = (*holder.path, holder.dialect("properties"))
+    for name, schema in definition.implementation.schema.properties.items():
+        if schema.type == "map" and name.startswith("resource"):
+            path = (*path, name)
+            break
+    return {
+        name: Resource(
+            name,
+            member.type,
+            holder.document,
+            path,
+            HOT,
+            {"properties": Constant(member.properties)}
+            | ({"metadata": Constant(member.metadata)} if member.metadata else {}),
+            member.after,
+        )
+        for name, member in group.members.items()
+    }
+
+
+def root_frame(context: Context, identity: StackIdentity | None) -> Frame:
+    """With no identity, as when checking, whatever has no value is Unknown."""
+    template = context.library.template(context.library.source.template)
+    environment = merge_environments(context.library, template.parameters)
+    given = environment.parameters
+
+    def locate(name: str) -> Position | None:
+        return given[name].position if name in given else None
+
+    bound = bind(
+        template,
+        identity,
+        {name: each.value for name, each in given.items()},
+        locate,
+        environment.parameter_defaults,
+        context.limits,
+        caller=None,
+        may_lack=identity is None or any(d.severity == "error" for d in environment.diagnostics),
+    )
+    bound.errors[:0] = context.errors_among(environment.diagnostics)
+    try:
+        context.count("", len(template.resources), 1)
+    except OverLimit as refusal:
+        raise TemplateError([refusal.at(Position(template.document.file, 1))]) from None
+    setting = Setting(
+        context,
+        Registry(environment.rules.types, environment.rules.inside),
+        environment.parameter_defaults,
+        None if identity else Unknown("the parent resource"),
+    )
+    return Frame(template, bound, setting)
+
+
+def open_root(
+    source: Source,
+    catalogue: Catalogue,
+    identity: StackIdentity,
+    warn: Callable[[Diagnostic], None],
+    *,
+    zones: Sequence[str] = ("nova",),
+) -> Frame:
+    """`zones` is what `Fn::GetAZs` gives. `needs_zones` says whether it is worth asking for."""
+    context = Context(source, catalogue, warn, list(zones))
+    try:
+        frame = root_frame(context, identity)
+    except TemplateError as error:
+        raise context.failure(error.diagnostics) from None
+    if frame.errors:
+        raise context.failure(frame.errors)
+    return frame
+
+
+def needs_zones(source: Source) -> bool:
+    return any("Fn::GetAZs" in text for text in source.files.values())

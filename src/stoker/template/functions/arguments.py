@@ -1,0 +1,149 @@
+"""How functions take their arguments, so that none has to think about Unknown or Secret.
+
+A function asks for each argument as the kind that it needs. If that one is Unknown, so is the
+result. What it never asks about passes through, and so a list keeps its length.
+"""
+
+import zlib
+from collections.abc import Callable, Collection
+from typing import NamedTuple, TypeAlias
+
+from stoker.model.values import Secret, Unknown, Value, display, first_unknown, reveal
+from stoker.template.document import Mark
+from stoker.template.evaluation import FAILED, Evaluation
+from stoker.template.limits import Limits
+from stoker.template.mistakes import Mistake, kind_of, no_such
+
+Function: TypeAlias = Callable[[Value, Evaluation, Mark], Value]
+
+
+class Undecided(Exception):
+    """The result depends on a value that is not known yet."""
+
+    def __init__(self, unknown: Unknown) -> None:
+        self.unknown = unknown
+
+    def result(self, function: str, arguments: Value) -> Unknown:
+        """Equal to another only if both are the same call on the same things."""
+        if self.unknown is FAILED:
+            return FAILED
+        call = zlib.crc32(ascii(display(arguments)).encode())
+        return Unknown(f"{self.unknown.source.partition(' via ')[0]} via {function} {call:08x}")
+
+
+class Survey(NamedTuple):
+    values: int
+    text: int
+    secret: bool
+
+
+def survey(value: Value, limits: Limits) -> Survey:
+    """Measure a value. Shared parts can make it vast, so this stops at the limits."""
+    values, text, secret = 1, 0, False
+    pending = [value]
+    while pending:
+        item = pending.pop()
+        kind = type(item)
+        if kind is str:
+            text += len(item)
+        elif kind is dict or kind is list:
+            values += len(item)
+            if values > limits.values:
+                break
+            if kind is dict:
+                text += sum(len(key) for key in item if type(key) is str)
+            pending.extend(item.values() if kind is dict else item)
+        elif kind is Secret:
+            secret = True
+            pending.append(item.value)
+    limits.allow(values, text)
+    return Survey(values, text, secret)
+
+
+def conceal(value: Value) -> Value:
+    return value if isinstance(value, Secret | Unknown) else Secret(value)
+
+
+def pure(function: Callable[[Value, Limits], Value]) -> Function:
+    """For a function of its arguments alone. Any secret among them makes its result secret."""
+
+    def call(arguments: Value, run: Evaluation, mark: Mark) -> Value:
+        limits = run.bindings.limits
+        if not survey(arguments, limits).secret:
+            return function(arguments, limits)
+        try:
+            return conceal(function(reveal(arguments), limits))
+        except Mistake as mistake:
+            mistake.conceal()
+            raise
+
+    return call
+
+
+def known(value: Value) -> Value:
+    if isinstance(value, Unknown):
+        raise Undecided(value)
+    return value
+
+
+def wholly_known(value: Value) -> Value:
+    known(first_unknown(value))
+    return value
+
+
+def wrong_kind(what: str, wanted: str, value: Value) -> Mistake:
+    advice = f"give {wanted}"
+    if "string" in wanted and isinstance(value, int | float):
+        advice = "put it in quotes, or pass it through str_replace"
+    return Mistake(f"{what} must be {wanted}, not {kind_of(value)}", advice)
+
+
+def text(value: Value, what: str) -> str:
+    if isinstance(value, str):
+        return value
+    raise wrong_kind(what, "a string", known(value))
+
+
+def items(value: Value, what: str) -> list[Value]:
+    if isinstance(value, list):
+        return value
+    raise wrong_kind(what, "a list", known(value))
+
+
+def mapping(value: Value, what: str) -> dict[str, Value]:
+    if isinstance(value, dict):
+        return value
+    raise wrong_kind(what, "a map", known(value))
+
+
+def integer(value: Value, what: str) -> int:
+    try:
+        return int(known(value))
+    except (TypeError, ValueError, OverflowError):
+        raise wrong_kind(what, "a whole number", value) from None
+
+
+def misuse(form: str) -> Mistake:
+    return Mistake("the arguments have the wrong form", f"write {form}", certain=True)
+
+
+def positional(arguments: Value, form: str, least: int, most: float | None = None) -> list[Value]:
+    if isinstance(arguments, list) and least <= len(arguments) <= (most or least):
+        return arguments
+    known(arguments)
+    raise misuse(form)
+
+
+def named(
+    arguments: Value, form: str, required: Collection[str], allowed: Collection[str] | None = None
+) -> dict[str, Value]:
+    """With no `allowed`, other keys are ignored."""
+    if not isinstance(arguments, dict):
+        known(arguments)
+        raise misuse(form)
+    for key in arguments:
+        if allowed is not None and key not in allowed:
+            raise no_such("argument", key, allowed)
+    if any(key not in arguments for key in required):
+        raise misuse(form)
+    return arguments

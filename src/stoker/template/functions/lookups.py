@@ -1,0 +1,216 @@
+"""Functions that read something: a parameter, a resource, a file, a mapping or a condition."""
+
+import math
+from collections.abc import Sequence
+
+from stoker.model.errors import StokerError
+from stoker.model.schema import Schema
+from stoker.model.values import Secret, Unknown, Value, has_secret, reveal
+from stoker.template.document import Mark
+from stoker.template.evaluation import Evaluation
+from stoker.template.functions.arguments import (
+    conceal,
+    known,
+    mapping,
+    misuse,
+    positional,
+    text,
+)
+from stoker.template.mistakes import Mistake, kind_of, no_such, quote, suggest
+
+
+def _name(value: Value, what: str) -> str:
+    return value if isinstance(value, str) else text(reveal(value), what)
+
+
+def _follow(
+    value: Value, path: Sequence[Value], run: Evaluation, mark: Mark, *, start: str, in_param: bool
+) -> Value:
+    """A missing path gives Heat's empty value, which templates rely on, and a warning."""
+    secret = False
+    for count, marked_step in enumerate(path):
+        secret = secret or isinstance(value, Secret) or isinstance(marked_step, Secret)
+        while isinstance(value, Secret):
+            value = value.value
+        if isinstance(value, Unknown):
+            return Unknown(".".join([value.source, *map(str, path[count:])]))
+        step = known(reveal(marked_step))
+        try:
+            if in_param and isinstance(step, str) and isinstance(value, list | str):
+                step = int(step)
+            value = value[step]
+        except (LookupError, TypeError, ValueError):
+            reached = ".".join([start, *map(str, path[:count])])
+            outcome = "an empty string" if in_param else "null"
+            run.warn(
+                f"{reached} has no {quote(marked_step)}, so the result is {outcome}",
+                mark,
+                "check the path" if secret else _nearest_step(value, step),
+            )
+            return "" if in_param else None
+    return conceal(value) if secret else value
+
+
+def _nearest_step(value: Value, step: Value) -> str | None:
+    if isinstance(value, dict):
+        return suggest(step, value) or "the map is empty"
+    if isinstance(value, list):
+        return f"use an unquoted index from 0 to {len(value) - 1}" if value else "the list is empty"
+    return f"it is {kind_of(value)}, so end the path there"
+
+
+def _parameter(name: Value, run: Evaluation) -> Value:
+    parameters = run.bindings.parameters
+    try:
+        return parameters[_name(name, "the parameter's name")]
+    except KeyError:
+        advice = "declare it under parameters"
+        if reveal(name) in run.bindings.declared:
+            advice = "it is a resource, so use get_resource or get_attr"
+        raise no_such("parameter", name, parameters, advice) from None
+
+
+def get_param(arguments: Value, run: Evaluation, mark: Mark) -> Value:
+    if isinstance(arguments, str | Secret):
+        return _parameter(arguments, run)
+    name, *path = positional(arguments, "NAME or [NAME, KEY, ...]", 1, math.inf)
+    return _follow(
+        _parameter(name, run), path, run, mark, start=f"the parameter {name}", in_param=True
+    )
+
+
+def ref_parameter(arguments: Value, run: Evaluation, mark: Mark) -> Value:
+    name, bindings = _name(arguments, "the name"), run.bindings
+    if name not in bindings.parameters:
+        choices = [*bindings.parameters, *bindings.declared]
+        raise no_such("parameter or resource", arguments, choices, "declare it")
+    return bindings.parameters[name]
+
+
+def _resource(name: Value, run: Evaluation) -> tuple[str, Schema]:
+    bare = _name(name, "the resource's name")
+    if bare not in run.bindings.schemas:
+        if isinstance(name, Secret):
+            raise Mistake("a hidden value names no resource", "correct the hidden parameter")
+        raise run.bindings.absence(bare)
+    return bare, run.bindings.schemas[bare]
+
+
+def _refusal(error: StokerError) -> Mistake:
+    return Mistake(error.message, error.hint)
+
+
+def get_resource(arguments: Value, run: Evaluation, mark: Mark) -> Value:
+    if isinstance(arguments, list | dict):
+        raise misuse("the resource's name alone")
+    try:
+        return run.siblings.reference(_resource(arguments, run)[0])
+    except StokerError as error:
+        raise _refusal(error) from error
+
+
+def get_attr(
+    arguments: Value,
+    run: Evaluation,
+    mark: Mark,
+    *,
+    least: int = 1,
+    most: float = math.inf,
+    passes_path: bool = True,
+) -> Value:
+    """In the oldest versions the resource never sees the path, which matters to groups."""
+    form = "[RESOURCE, ATTRIBUTE, KEY, ...]" if most > 2 else "[RESOURCE, ATTRIBUTE]"
+    given, *rest = positional(arguments, form, least, most)
+    name, schema = _resource(given, run)
+    try:
+        if not rest:
+            return run.siblings.attributes(name)
+        attribute, path = _name(rest[0], "the attribute's name"), rest[1:]
+        if not has_attribute(schema, attribute):
+            raise no_such(
+                f"attribute of {quote(name)} named", rest[0], [*schema.attributes, "show"]
+            )
+        if passes_path:
+            value, remaining = run.siblings.attribute(
+                name, attribute, [known(reveal(step)) for step in path]
+            )
+            taken = len(path) - len(remaining)
+            path = path[taken:] if taken >= 0 else list(remaining)
+        else:
+            value, remaining = run.siblings.attribute(name, attribute, ())
+            path = [*remaining, *path]
+    except StokerError as error:
+        raise _refusal(error) from error
+    if attribute in schema.attributes and schema.attributes[attribute].secret:
+        value = value if value is None or has_secret(value) else conceal(value)
+    if not path or (value is None and schema.unknown_properties == "allowed"):
+        return value
+    return _follow(value, path, run, mark, start=f"{name}.{attribute}", in_param=False)
+
+
+def has_attribute(schema: Schema, name: str) -> bool:
+    """`resource.NAME` reaches into a nested stack, whose type judges it."""
+    return (
+        name in schema.attributes
+        or schema.any_attribute
+        or name == "show"
+        or name.startswith("resource.")
+    )
+
+
+def get_file(arguments: Value, run: Evaluation, mark: Mark) -> Value:
+    if isinstance(arguments, Secret):
+        raise Mistake("the file's name is hidden", "write the name in the template")
+    return run.bindings.read_file(text(arguments, "the file's name"))
+
+
+def resource_facade(
+    arguments: Value,
+    run: Evaluation,
+    mark: Mark,
+    *,
+    names: Sequence[str] = ("metadata", "deletion_policy", "update_policy"),
+) -> Value:
+    if known(arguments) not in names:
+        raise no_such("part of a resource named", arguments, names)
+    facade = known(run.bindings.facade)
+    if facade is None:
+        raise Mistake("this stack has no parent resource", "use this template as a resource's type")
+    return list(facade.values())[names.index(arguments)]
+
+
+def find_in_map(arguments: Value, run: Evaluation, mark: Mark) -> Value:
+    value: Value = run.bindings.mappings
+    keys = positional(arguments, "[MAPPING, KEY, KEY]", 3)
+    for what, marked in zip(("mapping", "key", "key"), keys, strict=True):
+        key, choices = known(reveal(marked)), mapping(value, "what the key is looked up in")
+        if isinstance(key, dict | list) or str(key) not in choices:
+            advice = "add it" if has_secret(keys) else suggest(key, choices) or "add it to Mappings"
+            raise Mistake(f"there is no {what} {quote(marked)}", advice)
+        value = choices[str(key)]
+    return conceal(value) if has_secret(keys) else value
+
+
+def availability_zones(arguments: Value, run: Evaluation, mark: Mark) -> Value:
+    return run.bindings.zones
+
+
+def negation(arguments: Value, run: Evaluation, mark: Mark) -> Value:
+    return not known(run.truth(arguments))
+
+
+def cfn_negation(arguments: Value, run: Evaluation, mark: Mark) -> Value:
+    return negation(positional(arguments, "[CONDITION]", 1)[0], run, mark)
+
+
+def junction(arguments: Value, run: Evaluation, mark: Mark, *, decisive: bool) -> Value:
+    """`or` is decided by one true condition and `and` by one false, whatever is Unknown."""
+    undecided = None
+    for condition in positional(arguments, "[CONDITION, CONDITION, ...]", 2, math.inf):
+        truth = run.truth(condition)
+        if truth is decisive:
+            return decisive
+        if isinstance(truth, Unknown):
+            undecided = undecided or truth
+    known(undecided)
+    return not decisive

@@ -1,0 +1,216 @@
+"""Bytes to text, and text to a Document: as JSON if it is JSON, and otherwise as YAML 1.1.
+
+PyYAML's own composer recurses in C and crashes on deep nesting, so only its events are used.
+"""
+
+import codecs
+import json
+import re
+import threading
+from collections import OrderedDict
+from typing import Any
+
+import yaml
+from yaml.constructor import SafeConstructor
+from yaml.resolver import Resolver
+
+from stoker.model.diagnostics import Diagnostic, Position
+from stoker.model.errors import TemplateError
+from stoker.model.values import Value
+from stoker.template.builder import MERGE_KEY, Builder
+from stoker.template.document import LINE_SHIFT, Document, position
+from stoker.template.limits import MIB, Limits
+from stoker.template.mistakes import Mistake
+
+_Parser: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_TAG = "tag:yaml.org,2002:"
+_TEXT_TAGS = {"!", *(_TAG + name for name in ("str", "timestamp", "value", "yaml"))}
+_CONSTRUCTED_TAGS = {_TAG + name for name in ("null", "bool", "int", "float", "binary")}
+_COLLECTION_TAGS = {None, "!", _TAG + "map", _TAG + "seq"}
+_LONGEST_NUMBER = 1000
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_JSON_TOKEN = re.compile(r'[\n{}\[\]]|"[^"\\]*+(?:\\.[^"\\]*+)*+"|[^\s,:{}\[\]]+')
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
+_CACHED_TEXT = 8 * MIB
+
+_cache: OrderedDict[tuple[str, str, Limits], Document] = OrderedDict()
+_cache_lock = threading.Lock()
+
+
+def decode(content: bytes) -> str:
+    """The text of a template or environment, however an editor saved it."""
+    encoding = next((name for bom, name in _BYTE_ORDER_MARKS if content.startswith(bom)), None)
+    if encoding is None and content[:4].count(0) == 2 and content[:2].count(0) == 1:
+        encoding = "utf-16-le" if content[0] else "utf-16-be"
+    try:
+        text = content.decode(encoding or "utf-8-sig")
+    except UnicodeDecodeError as error:
+        if encoding is None and b"\0" not in content:
+            line = content.count(b"\n", 0, error.start) + 1
+            raise Mistake(
+                f"it is binary, or text that is not UTF-8 (line {line})", "save it as UTF-8"
+            ) from None
+        text = "\0"
+    if "\0" in text:
+        raise Mistake("it is a binary file", "give a YAML or JSON text file")
+    return text.replace("\r\n", "\n")
+
+
+def load(file: str, text: str, limits: Limits) -> Document:
+    """Recent files are remembered, as gathering, checking, planning and running each ask."""
+    key = (file, text, limits)
+    with _cache_lock:
+        if key in _cache:
+            _cache.move_to_end(key)
+            return _cache[key]
+    document = _load(file, text.removeprefix("\ufeff"), limits)
+    with _cache_lock:
+        _cache[key] = document
+        while len(_cache) > 1 and (
+            len(_cache) > 256 or sum(len(each[1]) for each in _cache) > _CACHED_TEXT
+        ):
+            _cache.popitem(last=False)
+    return document
+
+
+def _load(file: str, text: str, limits: Limits) -> Document:
+    if len(text) > limits.file_bytes:
+        refusal = limits.exceeded("file_bytes", "the file is larger than {} bytes")
+        raise TemplateError([refusal.at(Position(file, 1))])
+    json_error = None
+    if re.match(r'\s*\{\s*"', text):
+        try:
+            json.loads(text)
+        except json.JSONDecodeError as error:
+            json_error = error
+        except (RecursionError, ValueError):
+            pass  # Too deep, or too long a number. The YAML reader says where.
+        else:
+            return _read_json(text, Builder(file, limits))
+    try:
+        return _read_yaml(text, Builder(file, limits))
+    except (yaml.YAMLError, UnicodeError) as error:
+        raise TemplateError([_syntax_error(file, text, json_error or error)]) from None
+
+
+def _read_json(text: str, builder: Builder) -> Document:
+    """The text is known to be valid, so commas and colons can be passed over."""
+    line = line_start = mark = 0
+    try:
+        for match in _JSON_TOKEN.finditer(text):
+            token = match[0]
+            mark = line << LINE_SHIFT | match.start() - line_start
+            if token == "\n":
+                line, line_start = line + 1, match.end()
+            elif token in ("{", "["):
+                builder.start(token == "{", mark)
+            elif token in ("}", "]"):
+                builder.end()
+            elif token[0] == '"' and "\\" not in token:
+                builder.add(token[1:-1], mark)
+            else:
+                builder.add(_without_nul(json.loads(token)), mark)
+    except Mistake as mistake:
+        raise TemplateError([mistake.at(position(builder.document.file, mark))]) from None
+    return builder.document
+
+
+def _read_yaml(text: str, builder: Builder) -> Document:
+    parser = _Parser(text)
+    unquoted: dict[str, Value] = {}
+    mark = documents = 0
+    try:
+        while event := parser.get_event():
+            kind, start = type(event), event.start_mark
+            mark = start.line << LINE_SHIFT | start.column
+            if kind is yaml.ScalarEvent:
+                value = event.value
+                if event.tag:
+                    value = _construct(event.tag, value)
+                elif event.style:
+                    value = _without_nul(value)
+                elif value in unquoted:
+                    value = unquoted[value]
+                else:
+                    value = unquoted[event.value] = _construct(_implicit_tag(value), value)
+                builder.add(value, mark, event.anchor)
+            elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
+                if event.tag not in _COLLECTION_TAGS:
+                    raise _unknown_tag(event.tag)
+                builder.start(kind is yaml.MappingStartEvent, mark, event.anchor)
+            elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
+                builder.end()
+            elif kind is yaml.AliasEvent:
+                builder.alias(event.anchor, mark)
+            elif kind is yaml.DocumentStartEvent:
+                documents += 1
+                if documents > 1 and getattr(parser.get_event(), "value", None) != "":
+                    raise Mistake("a second YAML document begins here", "keep one in each file")
+    except Mistake as mistake:
+        raise TemplateError([mistake.at(position(builder.document.file, mark))]) from None
+    finally:
+        parser.dispose()
+    return builder.document
+
+
+def _implicit_tag(text: str) -> str:
+    if len(text) <= _LONGEST_NUMBER:
+        for tag, pattern in Resolver.yaml_implicit_resolvers.get(text[:1], ()):
+            if pattern.match(text):
+                return str(tag)
+    return "!"
+
+
+def _construct(tag: str, text: str) -> Value:
+    """Dates stay text, as in Heat."""
+    if tag in _TEXT_TAGS:
+        return _without_nul(text)
+    if tag == _TAG + "merge":
+        return MERGE_KEY
+    if tag not in _CONSTRUCTED_TAGS:
+        raise _unknown_tag(tag)
+    try:
+        if len(text) > _LONGEST_NUMBER and tag != _TAG + "binary":
+            raise ValueError(tag)
+        value = SafeConstructor().construct_object(yaml.ScalarNode(tag, text))
+        return _without_nul(value.decode()) if isinstance(value, bytes) else value
+    except (ValueError, LookupError, OverflowError, yaml.YAMLError):
+        kind = tag.removeprefix(_TAG)
+        raise Mistake(f"this cannot be read as YAML's {kind}", "quote it if it is text") from None
+
+
+def _without_nul(value: Value) -> Value:
+    if isinstance(value, str) and "\0" in value:
+        raise Mistake("a string holds a NUL character", "encode binary data as base64")
+    return value
+
+
+def _unknown_tag(tag: str) -> Mistake:
+    return Mistake(
+        f"the YAML tag {tag.replace(_TAG, '!!')} is not supported",
+        "write a function as a map, such as {Ref: name}, and quote text that begins with !",
+    )
+
+
+def _syntax_error(file: str, text: str, error: Exception) -> Diagnostic:
+    if isinstance(error, json.JSONDecodeError):
+        where = Position(file, error.lineno, error.colno)
+        advice = "look for a missing or surplus comma, quote or bracket just before this"
+        return Diagnostic("error", f"this is not valid JSON: {error.msg}", where, advice)
+    if isinstance(error, yaml.MarkedYAMLError) and (mark := error.problem_mark):
+        message = f"this is not valid YAML: {error.problem}"
+        if error.context and error.context_mark and error.context_mark.line != mark.line:
+            message += f" {error.context} that begins on line {error.context_mark.line + 1}"
+        advice = "check the indentation, and quote text that holds : # { [ or begins with % @ *"
+        if "\t" in text[max(mark.index - mark.column, 0) : mark.index + 1]:
+            advice = "indent with spaces, not tabs"
+        return Diagnostic("error", message, Position(file, mark.line + 1, mark.column + 1), advice)
+    index = found.start() if (found := _UNPRINTABLE.search(text)) else 0
+    where = Position(file, text.count("\n", 0, index) + 1, index - text.rfind("\n", 0, index))
+    message = f"the control character U+{ord(text[index]):04X} cannot be in a YAML file"
+    return Diagnostic("error", message, where, "remove it; a binary file is not a template")

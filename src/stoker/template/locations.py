@@ -1,0 +1,54 @@
+"""Where a reference to a file leads, and reading what is there."""
+
+import os
+import re
+from urllib.parse import unquote, urljoin, urlsplit
+
+from stoker.template.limits import Limits
+
+TEMPLATE_ENDINGS = (".yaml", ".template", ".yml", ".json")
+
+_URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+://|file:/")
+_FETCH_SECONDS = 30
+
+
+def is_url(location: str) -> bool:
+    return _URL.match(location) is not None
+
+
+def is_remote(location: str) -> bool:
+    return is_url(location) and not location.startswith("file:")
+
+
+def join(origin: str, reference: str) -> str:
+    """The location that `reference` means when it is written in the file at `origin`."""
+    if is_url(reference):
+        return reference
+    if is_url(origin):
+        try:
+            return urljoin(origin, reference)
+        except ValueError:
+            return reference
+    return os.path.normpath(os.path.join(os.path.dirname(origin), reference))
+
+
+def read_location(location: str) -> bytes:
+    """A local file or an http(s) URL, up to just past the size limit. Raises OSError."""
+    most = Limits.current().file_bytes + 1
+    if not is_remote(location):
+        path = unquote(urlsplit(location).path) if is_url(location) else location
+        with open(path, "rb") as file:
+            return file.read(most)
+    if not location.lower().startswith(("http://", "https://")):
+        raise OSError("only files and http or https URLs can be read")
+    from http.client import HTTPException
+    from urllib.request import urlopen
+
+    try:
+        with urlopen(location, timeout=_FETCH_SECONDS) as reply:
+            content: bytes = reply.read(most)
+            if reply.length and len(content) < most:
+                raise OSError("the reply was cut short")
+            return content
+    except HTTPException as error:
+        raise OSError(f"the reply was not understood: {type(error).__name__}") from None

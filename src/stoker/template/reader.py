@@ -1,0 +1,48 @@
+"""Checks on the outline of a template or environment, noting each fault and reading on."""
+
+from collections.abc import Collection, Mapping
+
+from stoker.model.diagnostics import Diagnostic
+from stoker.model.values import Value
+from stoker.template.document import Document, Path
+from stoker.template.mistakes import Mistake, kind_of, no_such
+
+
+class Reader:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.diagnostics = list(document.warnings)
+
+    def error(self, path: Path, mistake: Mistake, *, key: bool = False) -> None:
+        self.diagnostics.append(mistake.at(self.document.locate(path, key=key)))
+
+    def warn(self, path: Path, message: str, advice: str | None, *, key: bool = False) -> None:
+        where = self.document.locate(path, key=key)
+        self.diagnostics.append(Diagnostic("warning", message, where, advice))
+
+    def as_map(self, value: Value, path: Path, what: str) -> Mapping[str, Value]:
+        """Nothing at all is an empty map."""
+        if isinstance(value, dict):
+            return value
+        if value not in (None, "", []):
+            message = f"{what} must be a map, not {kind_of(value)}"
+            self.error(path, Mistake(message, "write it as indented `key: value` lines"))
+        return {}
+
+    def only_keys(
+        self,
+        data: Mapping[str, Value],
+        path: Path,
+        what: str,
+        allowed: Collection[str],
+        *,
+        tolerated: bool = False,
+    ) -> None:
+        for key in data:
+            if key not in allowed:
+                mistake = no_such(what, key, allowed)
+                if tolerated:
+                    message = f"{mistake.message}, so it is ignored"
+                    self.warn([*path, key], message, mistake.suggestion, key=True)
+                else:
+                    self.error([*path, key], mistake, key=True)

@@ -1,0 +1,167 @@
+"""An environment's `resource_registry`: what a type name stands for, hooks and restrictions."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from typing import Self
+
+from stoker.model.diagnostics import Position
+from stoker.model.values import Value
+from stoker.template.document import Path
+from stoker.template.locations import TEMPLATE_ENDINGS, is_url, join
+from stoker.template.mistakes import Mistake, no_such, quote
+from stoker.template.reader import Reader
+
+HOOKS = tuple(f"{a}-{b}" for a in ("pre", "post") for b in ("create", "update", "delete"))
+_FLAGS = {"hooks": HOOKS, "restricted_actions": ("update", "replace")}
+_LONGEST_CHAIN = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """A type's name, or a template's location."""
+
+    name: str
+    is_file: bool = False
+    entry: str | None = None
+    """The name under which the registry lists the template."""
+    written: str = ""
+    position: Position | None = field(default=None, compare=False)
+
+
+def _names_file(value: str) -> bool:
+    return value.endswith(TEMPLATE_ENDINGS) or is_url(value) or ("/" in value and "::" not in value)
+
+
+def _base(rules: Mapping[str, Value], origin: str) -> str:
+    url = rules.get("base_url")
+    return join(origin, url).rstrip("/") + "/" if isinstance(url, str) else origin
+
+
+def registry_files(rules: Value, origin: str) -> Iterator[str]:
+    if isinstance(rules, dict):
+        origin = _base(rules, origin)
+        for key, value in rules.items():
+            if isinstance(value, str) and key != "base_url" and _names_file(value):
+                yield join(origin, value)
+            yield from registry_files(value, origin)
+
+
+@dataclass(slots=True, eq=False)
+class Rules:
+    """For the resources that one name or pattern matches, or for all."""
+
+    types: dict[str, Target] = field(default_factory=dict)
+    flags: dict[str, frozenset[str]] = field(default_factory=dict)
+    inside: dict[str, "Rules"] = field(default_factory=dict)
+
+    def read(self, data: Value, path: Path, origin: str, reader: Reader) -> None:
+        """Add what one more file says. Null takes an earlier entry away."""
+        entries = reader.as_map(data, path, str(path[-1]))
+        origin, top = _base(entries, origin), len(path) == 1
+        for key, value in entries.items():
+            where = (*path, key)
+            if top and key == "resources":
+                for name, rules in reader.as_map(value, where, key).items():
+                    self.inside.setdefault(name, Rules()).read(
+                        rules, (*where, name), origin, reader
+                    )
+            elif key in _FLAGS and not top and not isinstance(value, dict):
+                words = value if isinstance(value, list) else [value] if value else []
+                for index, word in enumerate(words):
+                    if word not in _FLAGS[key]:
+                        reader.error((*where, index), no_such(key[:-1], word, _FLAGS[key]))
+                self.flags[key] = frozenset(map(str, words))
+            elif value is None:
+                for name in list(self.types):
+                    if name == key or (key.endswith("*") and name.startswith(key[:-1])):
+                        del self.types[name]
+            elif isinstance(value, dict) and not top:
+                self.inside.setdefault(key, Rules()).read(value, where, origin, reader)
+            elif not isinstance(value, str):
+                advice = "give a type or a template; rules for one resource go under `resources`"
+                reader.error(where, Mistake(f"{quote(key)} is not mapped to a name", advice))
+            elif key != "base_url":
+                is_file = _names_file(value)
+                name = join(origin, value) if is_file else value
+                entry = key if top and is_file else None
+                self.types[key] = Target(name, is_file, entry, value, reader.document.locate(where))
+
+    def targets(self) -> Iterator[Target]:
+        yield from self.types.values()
+        for rules in self.inside.values():
+            yield from rules.targets()
+
+    def as_data(self) -> dict[str, Value]:
+        return {
+            **{name: target.name for name, target in self.types.items()},
+            **{name: sorted(words) for name, words in self.flags.items()},
+            **{name: rules.as_data() for name, rules in self.inside.items()},
+        }
+
+
+class Registry:
+    """The rules as one stack sees them."""
+
+    def __init__(self, types: Mapping[str, Target], resources: Mapping[str, Rules]) -> None:
+        self.types = types
+        self.resources = resources
+        self._wildcards = [name for name in types if name.endswith("*")]
+        self._children: dict[tuple[str | None, tuple[Rules, ...]], Self] = {}
+
+    def resolve(self, name: str, resource: str, is_type: Callable[[str], bool]) -> Target:
+        """Follow the mappings. If none leads to a type or template, the result is no type."""
+        own = self.resources.get(resource)
+        tried: dict[str, Target] = {}
+        pending = [Target(name)]
+        dead_end = pending[0]
+        while pending and len(tried) < _LONGEST_CHAIN:
+            target = pending.pop()
+            if target.is_file:
+                return target
+            if target.name.endswith(TEMPLATE_ENDINGS):
+                return Target(target.name, is_file=True)
+            if target.name in tried:
+                if is_type(target.name):
+                    return target
+                continue
+            tried[target.name] = dead_end = target
+            # Once its mappings have all led nowhere, the name stands for itself.
+            pending += [target, *reversed(list(self._mappings(target.name, own)))]
+        return dead_end
+
+    def _mappings(self, name: str, own: Rules | None) -> Iterator[Target]:
+        """In Heat's order: a resource's own first, then alphabetically, wildcard or not."""
+        if own and name in own.types:
+            yield own.types[name]
+        keys = [key for key in self._wildcards if name.startswith(key[:-1])]
+        for key in sorted([*keys, name] if name in self.types else keys):
+            target = self.types[key]
+            if key.endswith("*") and target.name.endswith("*"):
+                yield Target(target.name[:-1] + name[len(key) - 1 :], position=target.position)
+            elif target.name != name:
+                yield target
+
+    def _matching(self, resource: str) -> tuple[Rules, ...]:
+        exact = self.resources.get(resource)
+        patterns = [
+            rules
+            for pattern, rules in self.resources.items()
+            if rules is not exact and fnmatchcase(resource, pattern)
+        ]
+        return (*patterns, exact) if exact else tuple(patterns)
+
+    def flags(self, resource: str, kind: str) -> frozenset[str]:
+        matching = self._matching(resource)
+        return frozenset(word for rules in matching for word in rules.flags.get(kind, ()))
+
+    def inside(self, resource: str, target: Target) -> Self:
+        """For a nested stack. A template that shadows a type sees the original type."""
+        key = (target.entry, self._matching(resource) if self.resources else ())
+        if target.entry is None and not self.resources:
+            return self
+        if key not in self._children:
+            types = {name: each for name, each in self.types.items() if name != target.entry}
+            resources = {name: each for rules in key[1] for name, each in rules.inside.items()}
+            self._children[key] = type(self)(types, resources)
+        return self._children[key]

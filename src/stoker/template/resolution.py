@@ -1,0 +1,174 @@
+"""One resource's definition, evaluated and fitted to its type."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Literal
+
+from stoker.model.diagnostics import Remark
+from stoker.model.values import (
+    MASK,
+    Properties,
+    Unknown,
+    Value,
+    leaves,
+    reveal,
+    secrets_in,
+)
+from stoker.template.conformance import Conformer, Place, marked_at_leaves
+from stoker.template.definitions import Definition
+from stoker.template.evaluation import FAILED, Evaluation
+from stoker.template.expressions import OMITTED, Constant, MapOf
+from stoker.template.functions.arguments import Undecided, survey, wrong_kind
+from stoker.template.mistakes import Mistake, suggest
+from stoker.template.parsed import Resource, Template
+from stoker.template.versions import Version
+
+
+@dataclass(slots=True)
+class Resolved:
+    properties: Properties
+    """Every key of the schema, None if unset. Secret marks are at the leaves."""
+    metadata: dict[str, Value] = field(default_factory=dict)
+    update_policy: Properties = field(default_factory=dict)
+    deletion_policy: str = "Delete"
+    external_id: Value = None
+
+
+def resolve(definition: Definition, version: Version, run: Evaluation) -> Resolved:
+    """Mistakes go to `run`."""
+    resource, schema = definition.resource, definition.implementation.schema
+    run.doubtful = definition.undecided
+    resolved = Resolved({})
+    if "external_id" in resource.parts:
+        resolved.external_id = _external_id(resource, run)
+    resolved.properties = _properties(definition, run, is_external=bool(resolved.external_id))
+    if "metadata" in resource.parts:
+        metadata = _section(resource, "metadata", run)
+        resolved.metadata = {"": metadata} if isinstance(metadata, Unknown) else metadata
+    if "update_policy" in resource.parts or schema.update_policy:
+        policy = _section(resource, "update_policy", run)
+        resolved.update_policy = {} if isinstance(policy, Unknown) else policy
+        if schema.update_policy:
+            complain = partial(_complain, resource, "update_policy", run)
+            conformer = Conformer(complain, run.bindings.limits)
+            resolved.update_policy = conformer.keys(resolved.update_policy, schema.update_policy)
+    if "deletion_policy" in resource.parts:
+        resolved.deletion_policy = _deletion_policy(resource, version, run)
+    return resolved
+
+
+def _evaluate(resource: Resource, part: str, run: Evaluation) -> Value:
+    value = resource.parts[part].evaluate(run) if part in resource.parts else None
+    return None if value is OMITTED else value
+
+
+def _section(resource: Resource, part: str, run: Evaluation) -> Properties | Unknown:
+    value = _evaluate(resource, part, run)
+    try:
+        survey(value, run.bindings.limits)
+        value = marked_at_leaves(value)
+        if isinstance(value, dict | Unknown):
+            return value
+        if reveal(value) in (None, ""):
+            return {}
+        raise wrong_kind("it", "a map", reveal(value))
+    except RecursionError:
+        mistake = Mistake("it is too deeply nested", "simplify it")
+        return run.fail(mistake, resource.locate(part), resource.dialect(part))
+    except Mistake as mistake:
+        return run.fail(mistake, resource.locate(part), resource.dialect(part))
+
+
+def _external_id(resource: Resource, run: Evaluation) -> Value:
+    value = _evaluate(resource, "external_id", run)
+    if isinstance(reveal(value), str | Unknown | None):
+        return value if reveal(value) else None
+    mistake = wrong_kind("it", "a string", reveal(value))
+    return run.fail(mistake, resource.locate("external_id"), "external_id")
+
+
+def _deletion_policy(resource: Resource, version: Version, run: Evaluation) -> str:
+    """While it is Unknown, the resource is taken to be one that must be kept."""
+    policy = reveal(_evaluate(resource, "deletion_policy", run))
+    if policy is None or policy in version.deletion_policies:
+        return str(policy or "Delete").title()
+    if not isinstance(policy, Unknown):
+        advice = suggest(policy, version.deletion_policies[:3])
+        run.fail(
+            Mistake("this is not a deletion policy", advice), resource.locate("deletion_policy")
+        )
+    return "Retain"
+
+
+def _complain(
+    resource: Resource,
+    part: str,
+    run: Evaluation,
+    place: Place,
+    mistake: Mistake,
+    about: Literal["key", "value", "warning"],
+) -> None:
+    where = resource.locate(part, *place, key=about != "value")
+    if about == "warning":
+        run.warn(mistake.message, where, mistake.suggestion)
+        return
+    written = resource.parts.get(part)
+    if isinstance(written, MapOf) and place:
+        written = written.items.get(str(place[0]))
+    mistake.certain = mistake.certain or isinstance(written, Constant)
+    inside = place if about == "value" or not mistake.message.startswith("there is") else place[:-1]
+    run.fail(mistake, where, ".".join(map(str, inside)))
+
+
+def _properties(definition: Definition, run: Evaluation, *, is_external: bool) -> Properties:
+    resource, implementation = definition.resource, definition.implementation
+    schema = implementation.schema
+    given = _section(resource, "properties", run)
+    if isinstance(given, Unknown):
+        current = (name for name, each in schema.properties.items() if not each.renamed_to)
+        unknowns = {name: Undecided(given).result(name, given) for name in current}
+        return dict.fromkeys(schema.properties) | unknowns
+    complain = partial(_complain, resource, "properties", run)
+    if implementation.template:
+        _convert_for_template(given, implementation.template, complain)
+    conformer = Conformer(complain, run.bindings.limits, demands=not is_external)
+    properties = conformer.keys(given, schema.properties, (), schema.unknown_properties)
+    if implementation.template:
+        return properties
+    described = schema.properties.get("description")
+    if described and described.update and "description" not in given and not described.default:
+        properties["description"] = properties["description"] or resource.description
+    if is_external:
+        return properties
+    # A property that was misspelt is absent, and the type would report that too.
+    misspelt = any(key not in properties for key in given)
+    properties = implementation.type.normalise(properties)
+    if not misspelt and not run.halted:
+        _relay(implementation.type.check(reveal(properties)), properties, definition, run)
+    return properties
+
+
+def _convert_for_template(given: Properties, template: Template, complain: "partial[None]") -> None:
+    for name in given.keys() & template.parameters.keys():
+        try:
+            given[name] = marked_at_leaves(template.parameters[name].from_property(given[name]))
+        except Mistake as mistake:
+            complain((name,), mistake, "value")
+            given[name] = FAILED
+
+
+def _relay(
+    remarks: Iterable[Remark], properties: Properties, definition: Definition, run: Evaluation
+) -> None:
+    for remark in remarks:
+        message, advice = remark.message, remark.suggestion
+        for secret in {str(leaf) for each in secrets_in(properties) for leaf in leaves(each)} - {
+            ""
+        }:
+            message, advice = message.replace(secret, MASK), advice and advice.replace(secret, MASK)
+        where = definition.locate(remark.property)
+        if remark.severity == "warning":
+            run.warn(message, where, advice)
+        else:
+            run.fail(Mistake(message, advice), where)
