@@ -51,6 +51,8 @@ class Intent:
     unanswered: int = 0
     """How many requests were sent whose outcome is still not known."""
     sent_at: float = 0.0
+    discarded: list[str] = field(default_factory=list)
+    """The IDs of its objects that have been deleted, each of which answers for one request."""
 
 
 @dataclass(slots=True, eq=False)

@@ -31,6 +31,8 @@ class Change:
     """Any of `downtime`, `new_address` and `data_loss`."""
     because_of: list[str] = field(default_factory=list)
     """The resources whose own change brings this one about."""
+    collateral: bool = False
+    """It is replaced only because it is in the way of another's replacement."""
     note: str = ""
     physical_id: str | None = None
     position: str = ""

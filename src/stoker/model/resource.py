@@ -176,6 +176,8 @@ class ResourceType:
     """The service type that the catalog must have."""
     harms: ClassVar[Set[Harm]] = frozenset()
     """Of replacing it. Deleting it has only the data loss."""
+    disposable: ClassVar[bool] = False
+    """Taking it out of the template is consent enough to lose its data, as when a group shrinks."""
     named_as: ClassVar[tuple[str, str] | None] = None
     """The lookup kind and the property by which others may name it: `("network", "name")`."""
     updates_metadata: ClassVar[bool] = False
