@@ -4,22 +4,33 @@
 its parameters as a Frame, which evaluates resources and outputs and opens the frames inside it.
 """
 
+from stoker.template.checking import check
 from stoker.template.definitions import Definition
+from stoker.template.describing import Outline, outline, read_data
 from stoker.template.evaluation import Siblings
 from stoker.template.frame import Frame, needs_zones, open_root
 from stoker.template.gathering import gather
 from stoker.template.limits import Limits
 from stoker.template.locations import read_location
+from stoker.template.parameters import Parameter
 from stoker.template.resolution import Resolved
+from stoker.template.versions import VERSIONS, Version
 
 __all__ = [
+    "VERSIONS",
     "Definition",
     "Frame",
     "Limits",
+    "Outline",
+    "Parameter",
     "Resolved",
     "Siblings",
+    "Version",
+    "check",
     "gather",
     "needs_zones",
     "open_root",
+    "outline",
+    "read_data",
     "read_location",
 ]

@@ -62,10 +62,6 @@ class Template:
     outputs: dict[str, Output] = field(default_factory=dict)
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
-    @property
-    def data(self) -> Value:
-        return plain(self.document.root)
-
     def locate(self, section: str, name: str, part: str = "") -> Position:
         word = self.version.dialect
         path = [word(section), name, *([word(part)] if part else [])]

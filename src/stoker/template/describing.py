@@ -1,0 +1,52 @@
+"""A Source as plain data, for those who show it and do not run it."""
+
+from dataclasses import dataclass
+
+from stoker.model.errors import TemplateError
+from stoker.model.stack import Source
+from stoker.model.values import Value
+from stoker.template.document import plain
+from stoker.template.environment import merge_environments
+from stoker.template.library import Library
+from stoker.template.limits import Limits
+from stoker.template.loader import load
+from stoker.template.parameters import Parameter
+from stoker.template.versions import Version
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    """Values are in clear. `Parameter.hidden` says which of them must not be shown."""
+
+    template: dict[str, Value]
+    version: Version
+    description: str
+    parameters: dict[str, Parameter]
+    parameter_groups: list[Value]
+    outputs: dict[str, str]
+    """The description of each."""
+    environment: dict[str, Value]
+    """All of the environments and the Source's own parameters, merged."""
+
+
+def outline(source: Source) -> Outline:
+    """Raises `TemplateError` only if the root is no template. `check` finds other mistakes."""
+    library = Library(source)
+    try:
+        template = library.template(source.template)
+    except TemplateError as error:
+        raise TemplateError(map(library.quoted, error.diagnostics)) from None
+    return Outline(
+        plain(template.document.root),
+        template.version,
+        template.description,
+        template.parameters,
+        template.parameter_groups,
+        {name: output.description for name, output in template.outputs.items()},
+        merge_environments(library, template.parameters).as_data(),
+    )
+
+
+def read_data(text: str, name: str) -> Value:
+    """Untrusted YAML or JSON, read as a template is and within the same limits."""
+    return plain(load(name, text, Limits.current()).root)
