@@ -1,6 +1,5 @@
 """A guest's secret: good for one resource, and sent as a token or used to sign a URL."""
 
-import base64
 import hashlib
 import hmac
 import secrets
@@ -8,8 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from typing import TypeAlias
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
+from stoker.guests import signing
 from stoker.guests.identifiers import derived_id
 from stoker.model.resource import Context
 from stoker.model.shelf import Document
@@ -23,7 +23,6 @@ Find: TypeAlias = Callable[[str, str], Document | None]
 """Gives a document of any project, by its kind and ID."""
 
 _ID_LENGTH = 32
-_DIGESTS = {"HmacSHA256": hashlib.sha256, "HmacSHA1": hashlib.sha1}
 
 
 class Purpose(StrEnum):
@@ -121,12 +120,12 @@ def by_signature(
 ) -> Key | None:
     """The key that signed a request. `path` is as it was sent, and `parameters` are decoded."""
     key = _load(find, parameters.get("AWSAccessKeyId", ""))
-    if key is None or parameters.get("SignatureMethod") not in _DIGESTS:
+    if key is None or parameters.get("SignatureMethod") not in signing.DIGESTS:
         return None
     given = urlsplit(key.base)
     hosts = {host, host.rpartition(":")[0] or host, given.netloc}
     signatures = [
-        sign(key.secret, method, each, prefix + unquote(path), parameters)
+        signing.version_2(key.secret, method, each, prefix + unquote(path), parameters)
         for each in hosts
         for prefix in {"", given.path}
     ]
@@ -135,20 +134,17 @@ def by_signature(
     )
 
 
-def sign(secret: str, method: str, host: str, path: str, parameters: Mapping[str, str]) -> str:
-    """AWS signature version 2, over the decoded path, as Heat's clients expect."""
-    query = "&".join(
-        f"{_escape(name)}={_escape(value)}"
-        for name, value in sorted(parameters.items())
-        if name != "Signature"
-    )
-    text = "\n".join([method, host.lower(), path, query]).encode(errors="replace")
-    digest = hmac.digest(secret.encode(), text, _DIGESTS[parameters["SignatureMethod"]])
-    return base64.b64encode(digest).decode()
-
-
-def _escape(text: str) -> str:
-    return quote(text, safe="", errors="replace")
+def by_authorization(
+    find: Find, method: str, target: str, headers: Mapping[str, str], body: bytes
+) -> Key | None:
+    """The key that signed a request's Authorization header. `target` is its raw path and query."""
+    headers = {name.lower(): value for name, value in headers.items()}
+    given = signing.Authorization.parse(headers.get("authorization", ""))
+    key = _load(find, given.key_id) if given else None
+    if given is None or key is None:
+        return None
+    expected = given.expected(key.secret, method, target, headers, body)
+    return key if _equal(expected, given.signature) else None
 
 
 def _load(find: Find, id: str) -> Key | None:

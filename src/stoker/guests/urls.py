@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal
 from urllib.parse import quote, unquote, urlencode, urlsplit
 
-from stoker.guests import keys
+from stoker.guests import keys, signing
 from stoker.guests.configs import timestamp
 from stoker.model.clock import now
 from stoker.model.diagnostics import Remark
@@ -75,7 +75,7 @@ def presigned(ctx: Context, key: keys.Key, route: Literal["waitcondition", "sign
     if key.purpose == keys.Purpose.SIGNAL:
         query["Timestamp"] = timestamp(now())
     method = "PUT" if route == "waitcondition" else "POST"
-    signature = keys.sign(key.secret, method, base.netloc, base.path + unquote(path), query)
+    signature = signing.version_2(key.secret, method, base.netloc, base.path + unquote(path), query)
     return f"{key.base}{path}?{urlencode({**query, 'Signature': signature})}"
 
 

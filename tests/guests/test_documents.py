@@ -1,0 +1,93 @@
+"""Configs and deployments as the HTTP API makes and reads them."""
+
+import pytest
+
+from stoker.guests import configs, deployments, receive
+from stoker.model.errors import NotFound, Refused
+from stoker.store import Store
+
+
+@pytest.fixture
+def shelf():
+    store = Store("sqlite://")
+    yield store.shelf("project")
+    store.close()
+
+
+def deploy(shelf, name="step", **config):
+    made = configs.create(shelf, {"name": name, **config})
+    fields = {"server_id": "server", "config_id": made.id, "status": "IN_PROGRESS"}
+    return deployments.create(shelf, fields)
+
+
+def test_a_servers_deployments_are_in_order_of_name(shelf):
+    for name in "bca":
+        deploy(shelf, name)
+    assert [each["name"] for each in deployments.for_server(shelf, "server")] == ["a", "b", "c"]
+    assert deployments.for_server(shelf, "other") == []
+
+
+@pytest.mark.parametrize(
+    ("answer", "status", "reason"),
+    [
+        (None, "COMPLETE", "Outputs received"),
+        ({"deploy_status_code": "0"}, "COMPLETE", "Outputs received"),
+        ({"deploy_status_code": 2}, "FAILED", "non-zero status code: 2"),
+        ({"problem": "no disk"}, "FAILED", "problem : no disk"),
+    ],
+)
+def test_an_answer_decides_the_status(shelf, answer, status, reason):
+    id = deploy(shelf, outputs=[{"name": "problem", "error_output": True}]).id
+    receive.signal(shelf, id, answer)
+    shown = deployments.view(deployments.get(shelf, id))
+    assert shown["status"] == status
+    assert reason in shown["status_reason"]
+
+
+def test_only_the_first_answer_and_its_declared_outputs_count(shelf):
+    id = deploy(shelf, outputs=[{"name": "result"}]).id
+    receive.signal(shelf, id, {"result": 1, "other": 2})
+    assert receive.signal(shelf, id, {"result": 3}) is None
+    outputs = deployments.get(shelf, id).body["output_values"]
+    assert outputs == {"result": 1, **dict.fromkeys(deployments.STANDARD_OUTPUTS)}
+
+
+def test_an_update_leaves_what_it_does_not_name(shelf):
+    before = deploy(shelf)
+    after = deployments.update(shelf, before.id, {"action": "UPDATE", "server_id": "other"})
+    assert after.body == before.body | {"action": "UPDATE"}
+
+
+def test_a_config_in_use_is_not_deleted(shelf):
+    deployment = deploy(shelf)
+    config_id = deployment.body["config_id"]
+    with pytest.raises(Refused, match="referenced"):
+        deployments.delete_config(shelf, config_id)
+    shelf.delete(deployments.KIND, deployment.id)
+    deployments.delete_config(shelf, config_id)
+    with pytest.raises(NotFound):
+        configs.get(shelf, config_id)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"name": 1},
+        {"inputs": {}},
+        {"inputs": ["a"]},
+        {"inputs": [{"name": "a", "colour": "red"}]},
+        {"outputs": [{"name": "a", "type": ["String"]}]},
+    ],
+)
+def test_a_malformed_config_is_refused(shelf, fields):
+    with pytest.raises(Refused):
+        configs.create(shelf, fields)
+
+
+def test_a_malformed_deployment_is_refused(shelf):
+    with pytest.raises(Refused, match="needs a server_id"):
+        deployments.create(shelf, {})
+    with pytest.raises(Refused, match="must be a string"):
+        deployments.create(shelf, {"server_id": ["a"]})
+    with pytest.raises(NotFound, match="config"):
+        deployments.create(shelf, {"server_id": "a", "config_id": "absent"})
