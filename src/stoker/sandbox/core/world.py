@@ -4,6 +4,7 @@ import hashlib
 import heapq
 import importlib
 import json
+import logging
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -12,7 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import parse_qs
 
-from stoker.sandbox.core.http import Identity, Request
+from stoker.sandbox.core.http import Identity, Refusal, Request
 from stoker.sandbox.core.service import Service
 from stoker.sandbox.core.store import Row, Store, Table
 from stoker.sandbox.registry import BY_TYPE
@@ -181,8 +182,16 @@ class World:
             if timer and timer["due"] == due:
                 timers.delete(id)
                 self.now = due
-                load(timer["service"]).transitions[timer["step"]](self, **timer["args"])
+                self._run(timer)
         self.now = now
+
+    def _run(self, timer: Row) -> None:
+        """A refused step leaves its object pending, as a real worker's crash would."""
+        try:
+            with self.tables.atomic():
+                load(timer["service"]).transitions[timer["step"]](self, **timer["args"])
+        except Refusal as refusal:
+            logging.getLogger(__name__).warning("%s was refused: %s", timer["step"], refusal)
 
 
 _loaded: dict[str, Service] = {}

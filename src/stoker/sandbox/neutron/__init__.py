@@ -1,6 +1,25 @@
 """Neutron, the networking service. Importing a module gives its collections their routes."""
 
-from stoker.sandbox.neutron import discovery, floating_ips, metering, qos, rbac, seed, trunks
+from stoker.sandbox.neutron import (
+    addons,
+    discovery,
+    floating_ips,
+    metering,
+    qos,
+    rbac,
+    seed,
+    trunks,
+)
 from stoker.sandbox.neutron.api import service
 
-__all__ = ["discovery", "floating_ips", "metering", "qos", "rbac", "seed", "service", "trunks"]
+__all__ = [
+    "addons",
+    "discovery",
+    "floating_ips",
+    "metering",
+    "qos",
+    "rbac",
+    "seed",
+    "service",
+    "trunks",
+]
