@@ -75,7 +75,8 @@ class Channel:
 
             if failure.verdict is Verdict.EXPIRED and self._session and token:
                 # Once, unless the new token has worked meanwhile and so has expired in its turn.
-                if renewals and (token != self._accepted_token or renewals == _MOST_RENEWALS):
+                untried = token == self._session.token.value and token != self._accepted_token
+                if renewals == _MOST_RENEWALS or (renewals and untried):
                     raise self._refusal(call, failure)
                 renewals += 1
                 await self._session.replace(token)

@@ -2,18 +2,20 @@
 
 import json as jsonlib
 from collections.abc import AsyncIterator, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any
-from urllib.parse import quote, unquote, urlencode
+from urllib.parse import quote, urlencode
 
 from stoker.cloud.channel import Call, Channel
 from stoker.cloud.paging import next_query
+from stoker.cloud.proof import is_gone
 from stoker.cloud.services import Service, Version, parse_version
 from stoker.cloud.session import Session
 from stoker.cloud.shared import Shared
 from stoker.cloud.transport import Transport
 from stoker.model.cloud import Collection, Json, Query, Reply
-from stoker.model.errors import CloudError, Gone, Invalid, NotReady
+from stoker.model.errors import CloudError, Forbidden, Gone, Invalid, NotReady
 
 _PATH_CHARACTERS = "/%?:@!$&'()*+,;="
 _LISTING_ATTEMPTS = 4
@@ -77,7 +79,7 @@ class Client:
             data,
             writes=method not in ("GET", "HEAD"),
             repeatable=method != "POST" if repeatable is None else repeatable,
-            prove_gone=partial(self._unlisted, method, path),
+            prove_gone=partial(is_gone, self._read, self._service.type, method, path),
         )
         return await self._channel.send(call)
 
@@ -121,6 +123,9 @@ class Client:
             yield items
             following = next_query(collection, following, reply, items)
 
+    async def _read(self, path: str, query: Query) -> Reply:
+        return await self.request("GET", path, query=query)
+
     def _url(self, path: str, query: Query | None) -> str:
         url = self._root + quote(path, safe=_PATH_CHARACTERS)
         pairs = [
@@ -158,20 +163,6 @@ class Client:
             )
         return content
 
-    async def _unlisted(self, method: str, path: str) -> bool:
-        """Whether a listing of the parent succeeds, and lacks what Swift answered 404 for."""
-        container, _, name = path.partition("?")[0].lstrip("/").partition("/")
-        if not container or (method == "PUT" and not name):
-            return False
-        # An upload needs only its container.
-        parent, wanted = (f"/{container}", name) if name and method != "PUT" else ("", container)
-        query = {"format": "json", "prefix": unquote(wanted), "limit": 1}
-        try:
-            reply = await self.request("GET", parent, query=query)
-        except Gone:
-            return True
-        return all(item.get("name") != unquote(wanted) for item in self._items(reply, parent, None))
-
     async def _negotiate(self, microversion: str) -> dict[str, str]:
         wanted = parse_version(microversion)
         if wanted is None:
@@ -184,12 +175,13 @@ class Client:
 
     async def _discover_versions(self) -> tuple[Version, Version] | None:
         urls = self._service.version_documents(self._endpoint)
-        reply = await self._channel.send(Call("GET", "/", urls))
-        versions = self._service.version_range(reply.json)
-        if versions is None and len(urls) > 1:  # The root may be a web server's welcome page.
-            reply = await self._channel.send(Call("GET", "/", urls[::-1]))
-            versions = self._service.version_range(reply.json)
-        return versions
+        # The root may be closed to us, or be a web server's welcome page.
+        with suppress(Forbidden, Invalid):
+            reply = await self._channel.send(Call("GET", "/", urls))
+            if versions := self._service.version_range(reply.json):
+                return versions
+        reply = await self._channel.send(Call("GET", "/", urls[::-1]))
+        return self._service.version_range(reply.json)
 
     async def _discover_extensions(self) -> frozenset[str]:
         extensions = Collection(self._service.type, "/extensions", "extension", "extensions")

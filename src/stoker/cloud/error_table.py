@@ -16,7 +16,7 @@ class Verdict(Enum):
     MISSING = auto()
     """The service says that something does not exist: gone if it is the object addressed."""
     PERHAPS_GONE = auto()
-    """A listing has to decide."""
+    """The reply cannot be trusted alone, so `proof` looks at the parent."""
     NOT_READY = auto()
     UNSURE = auto()
     BUSY = auto()
@@ -63,6 +63,7 @@ _QUOTA = (
     Row(V.QUOTA, "block-storage", 413, message="exceed"),
     Row(V.QUOTA, "image", 413, message="quota|limit"),
     Row(V.QUOTA, "load-balancer", 403, message="quota has been met"),
+    Row(V.QUOTA, "key-manager", 403, message="quota has been reached"),
     # Also as one service passes on another's refusal.
     Row(
         V.QUOTA,
@@ -74,13 +75,16 @@ _QUOTA = (
 
 _added: list[Row] = []
 
+_NO_INSTANCE = r"^instance \S+ (could not be found|has no mapping)"
+
 _SERVICES = (
     Row(V.GONE, "identity", 404, "GET|HEAD", message="token", path="^/auth/tokens$"),
     Row(V.MISSING, "identity", 404, message="^could not find|not found in group"),
-    Row(V.DUPLICATE, "identity", 409, message="duplicate|already exists"),
+    Row(V.DUPLICATE, "identity", 409, message="attempting to store|duplicate"),
     Row(V.IN_USE, "identity", 403, "DELETE", message="not a leaf|is enabled|child|has associated"),
     #
     Row(V.NOT_READY, "network", 404, type="HTTPNotFound"),
+    Row(V.NOT_READY, "network", 404, message="^the resource could not be found"),
     Row(V.GONE, "network", 404, "PUT", r"\w+NotFound\w*", path="/remove_router_interface$"),
     Row(V.MISSING, "network", 404, type=r"\w+(NotFound|NotExist)\w*"),
     Row(V.DUPLICATE, "network", 409, type="(Ip|Mac)Address(InUse|AlreadyAllocated)"),
@@ -90,6 +94,9 @@ _SERVICES = (
     Row(V.BUSY, "network", 409, type=r"\w*(StateInvalid|InPendingState)\w*"),
     Row(V.IN_USE, "network", 400, "DELETE", message="in use|existing allocations"),
     #
+    # Until a server has been scheduled, all but GET and DELETE of the server itself deny it.
+    Row(V.PERHAPS_GONE, "compute", 404, message=_NO_INSTANCE, path="^/servers/[^/]+/"),
+    Row(V.PERHAPS_GONE, "compute", 404, "PUT", message=_NO_INSTANCE, path="^/servers/"),
     Row(V.BUSY, "compute", 409, message="while it is in (task_state|vm_state building)"),
     Row(V.BUSY, "compute", 409, message="is not ready"),
     Row(V.INVALID, "compute", 409, message="while it is in|is locked"),
@@ -105,21 +112,23 @@ _SERVICES = (
     Row(V.BUSY, "block-storage", 400, message=r"status is:? '?(creating|downloading|extending)"),
     Row(V.DUPLICATE, "block-storage", 409, message="already exists"),
     #
-    Row(V.MISSING, "image", 404, message=r"no image found|failed to find image|image .*not found"),
+    Row(V.MISSING, "image", 404, message=r"no image found|failed to find|image \S+ not found"),
+    Row(V.PERHAPS_GONE, "image", 404, "DELETE", path="^/images/[^/]+/tags/"),
     Row(V.DUPLICATE, "image", 409, message="already|duplicate"),
     #
     Row(V.BUSY, "load-balancer", 409, message="immutable|invalid state PENDING_"),
     Row(V.DUPLICATE, "load-balancer", 409, message="already|duplicate|another"),
-    Row(V.IN_USE, "load-balancer", (400, 409), "DELETE", message="with children|in use"),
+    Row(V.IN_USE, "load-balancer", (400, 409), "DELETE", message="children|in use"),
     #
     Row(V.PERHAPS_GONE, "object-store", 404),
+    Row(V.DUPLICATE, "object-store", 412, "PUT"),
     Row(V.THROTTLED, "object-store", 498),
     #
     Row(V.MISSING, "dns", 404, type=r"\w+_not_found"),
     Row(V.DUPLICATE, "dns", 409, type=r"duplicate\w*"),
     Row(V.IN_USE, "dns", 400, "DELETE", "zone_has_sub_?zone|zone_has_shares"),
     #
-    Row(V.MISSING, "key-manager", 404, message=r"\b(secret|container|order|consumer)s?\b[^/]"),
+    Row(V.MISSING, "key-manager", 404, message=r"(^|\s)(secret|container|order|consumer) "),
     #
     # Nova, Cinder, Manila and Trove. They also use this type, with stock words, for a bad route.
     Row(V.MISSING, status=404, type="itemNotFound", message="^(?!the resource could not be found)"),
@@ -153,7 +162,8 @@ def classify(service: str, method: str, path: str, status: int, said: Complaint)
     verdict = first(*_QUOTA, *_added, *_SERVICES)
     if verdict is None and status == 404 and said.structured:
         # With no row to go by, a service proves that it looked by naming an object.
-        named = _names_any(said.message, segments[1:]) or _ID.search(_without_paths(said.message))
+        words = _without_paths(said.message)
+        named = _names_any(words, segments[1:][-1:]) or _ID.search(words)
         verdict = V.MISSING if named else None
     if verdict is V.MISSING:
         return _what_is_missing(method, segments, said)

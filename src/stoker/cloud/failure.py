@@ -74,8 +74,10 @@ class Failure:
         return cls(verdict, str(error) or "no reply in time")
 
     def __str__(self) -> str:
-        facts = ", ".join(filter(None, (self.status and f"HTTP {self.status}", self.request_id)))
-        return f"{self.words} ({facts})" if self.words and facts else self.words or facts
+        if self.status is None:
+            return self.words
+        facts = ", ".join(filter(None, (f"HTTP {self.status}", self.request_id)))
+        return f"{self.words} ({facts})" if self.words else facts
 
     def error(self, service: Service, lead: str) -> errors.CloudError:
         error_class, hint = _ERRORS[self.verdict]

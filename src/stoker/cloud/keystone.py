@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from collections.abc import Mapping
 from typing import Any
 
 from stoker.cloud.channel import Call, Channel
@@ -152,7 +151,7 @@ class SignIn:
         return url
 
     def _through_plugin(self) -> Token:
-        from keystoneauth1 import exceptions, loading, session
+        from keystoneauth1 import exceptions, session
 
         settings, tls = self._settings, self._settings.tls
         certificate: Any = (tls.certificate, tls.key) if tls.key else tls.certificate
@@ -163,9 +162,7 @@ class SignIn:
         )
         try:
             if self._plugin is None:
-                loader: Any = loading.get_plugin_loader(settings.entry["auth_type"])
-                given: Mapping[str, Any] = {**settings.entry, **self._auth}
-                self._plugin = loader.load_from_options_getter(lambda opt: given.get(opt.dest))
+                self._plugin = _load_plugin(settings)
             self._plugin.invalidate()
             self._plugin.get_token(http)
             state = json.loads(self._plugin.get_auth_state())
@@ -182,6 +179,19 @@ class SignIn:
         finally:
             http.session.close()
         return Token.parse(state["auth_token"], state["body"])
+
+
+def _load_plugin(settings: Settings) -> Any:
+    from keystoneauth1 import loading
+
+    given = {**settings.entry, **settings.auth}
+    factors = given.get("auth_methods") or []
+    if isinstance(factors, str):
+        factors = given["auth_methods"] = factors.split(",")
+    name = settings.entry["auth_type"]
+    known = {opt.dest for each in (name, *factors) for opt in loading.get_plugin_options(each)}
+    options = {key: given[key] for key in known if given.get(key) is not None}
+    return loading.get_plugin_loader(name).load_from_options(**options)
 
 
 def _identity(method: str, proof: Json) -> Json:

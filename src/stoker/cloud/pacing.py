@@ -50,13 +50,15 @@ class Pacer:
         """Learn from a success. Only requests of one `kind` can be compared."""
         now = asyncio.get_running_loop().time()
         took = now - sent_at
-        # The record fades, so that one lucky reply does not make all later ones look slow.
-        quickest = self._quickest[kind] = min(took, self._quickest.get(kind, took) * 1.002)
+        # A reply that is slow when we send little is not our doing, so the record then fades.
+        fade = 1.02 if self._running <= _WHEN_SLOW else 1
+        quickest = self._quickest[kind] = min(took, self._quickest.get(kind, took) * fade)
         if took > quickest * _SLOW_FACTOR + _JITTER:
             self._shrink(sent_at, 0.75, _WHEN_SLOW)
         elif self._queue:
             cautious = now - self._shrunk_at < _CAUTIOUS_FOR
-            self._allowed = min(_AT_MOST, self._allowed + (1 / self._allowed if cautious else 1))
+            step = 0.25 / self._allowed if cautious else 1
+            self._allowed = min(_AT_MOST, self._allowed + step)
 
     def overloaded(self, sent_at: float) -> None:
         self._shrink(sent_at, 0.75, _WHEN_SLOW)

@@ -10,6 +10,8 @@ from stoker.model.errors import AuthenticationFailed
 
 # A service passes the token on to others while it works, so it must not be about to expire.
 _RENEWAL_MARGIN = 120.0
+# Keystone may lock an account if every queued request tries a changed password in its turn.
+_REFUSAL_STANDS_FOR = 60.0
 
 
 class Session:
@@ -20,6 +22,7 @@ class Session:
         self._sign_in = sign_in
         self._renewal = Shared(self._renew)
         self._renew_at = self._next_renewal()
+        self._refusal: tuple[float, AuthenticationFailed] | None = None
 
     async def fresh(self) -> str:
         if self._sign_in and asyncio.get_running_loop().time() >= self._renew_at:
@@ -42,7 +45,14 @@ class Session:
                 service="identity",
                 status=401,
             )
-        self.token = await self._sign_in()
+        loop = asyncio.get_running_loop()
+        if self._refusal and loop.time() < self._refusal[0] + _REFUSAL_STANDS_FOR:
+            raise self._refusal[1]
+        try:
+            self.token = await self._sign_in()
+        except AuthenticationFailed as error:
+            self._refusal = loop.time(), error
+            raise
         self._renew_at = self._next_renewal()
 
     def _next_renewal(self) -> float:

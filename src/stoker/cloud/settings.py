@@ -1,10 +1,12 @@
 """One cloud's settings, from a mapping or from where the `openstack` client reads them."""
 
 import getpass
+import logging
 import os
 import sys
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -111,14 +113,12 @@ def load_settings(name: str | None, region: str | None) -> Settings:
     from openstack.exceptions import SDKException
 
     name = name or os.environ.get("OS_CLOUD") or None
-    # The client lets variables override a named cloud. The library alone would ignore them.
-    overrides = _variables(*_OTHER_VARIABLES)
-    if credentials := _variables(*_AUTH_KEYS):
-        overrides["auth"] = credentials
+    # The client applies variables to a named cloud too. The library alone would ignore them.
+    overrides = _variables(*_OTHER_VARIABLES, *_AUTH_KEYS)
     if region:
         overrides["region_name"] = region
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"), _no_skipping_broken_files():
             files = openstack.config.OpenStackConfig()
             known = sorted(set(files.get_cloud_names()) - {"defaults", "envvars"})
             if name and name not in files.get_cloud_names():
@@ -144,6 +144,24 @@ def load_settings(name: str | None, region: str | None) -> Settings:
         choice = f" clouds.yaml has: {', '.join(known)}." if known else ""
         raise StokerError(f"No cloud is configured.{choice}", hint=_HOW_TO_CONFIGURE)
     return _with_password(settings)
+
+
+@contextmanager
+def _no_skipping_broken_files() -> Iterator[None]:
+    """The library logs a file that it cannot parse and tries the next: maybe another cloud."""
+
+    def raise_the_cause(record: logging.LogRecord) -> bool:
+        for argument in record.args or ():
+            if isinstance(argument, yaml.YAMLError | ValueError):
+                raise argument
+        return True
+
+    logger = logging.getLogger("openstack.config")
+    logger.addFilter(raise_the_cause)
+    try:
+        yield
+    finally:
+        logger.removeFilter(raise_the_cause)
 
 
 def _variables(*keys: str) -> dict[str, Any]:

@@ -1,0 +1,39 @@
+"""Settles the 404s that a service gives both for what is gone and for other reasons."""
+
+from collections.abc import Awaitable, Callable
+from typing import TypeAlias
+from urllib.parse import unquote
+
+from stoker.model.cloud import Query, Reply
+from stoker.model.errors import Gone
+
+Read: TypeAlias = Callable[[str, Query], Awaitable[Reply]]
+
+
+async def is_gone(read: Read, service: str, method: str, path: str) -> bool:
+    """Whether a successful read of the parent, or proof that the parent is gone, bears it out."""
+    path = path.partition("?")[0].lstrip("/")
+    try:
+        if service == "object-store":
+            return await _is_unlisted(read, method, path)
+        collection, id, *rest = path.split("/")
+        if method == "GET" and not rest:
+            return False
+        parent = await read(f"/{collection}/{id}", {})
+    except Gone:
+        return True
+    if service == "image" and isinstance(parent.json, dict):
+        return unquote(rest[-1]) not in parent.json.get("tags", ())
+    return False
+
+
+async def _is_unlisted(read: Read, method: str, path: str) -> bool:
+    container, _, name = path.partition("/")
+    if not container or (method == "PUT" and not name):
+        return False
+    # An upload needs only its container.
+    parent, wanted = (f"/{container}", name) if name and method != "PUT" else ("", container)
+    wanted = unquote(wanted)
+    reply = await read(parent, {"format": "json", "prefix": wanted, "limit": 1})
+    listing = [] if reply.status == 204 else reply.json
+    return isinstance(listing, list) and all(item.get("name") != wanted for item in listing)
