@@ -1,8 +1,15 @@
 """Comparing what a template asked for with what the cloud holds, without false alarms."""
 
 import ipaddress
+import re
+from typing import TypeAlias
 
 from stoker.model.values import Value
+
+Range: TypeAlias = ipaddress.IPv4Network | ipaddress.IPv6Network
+
+_MAC = re.compile(r"[0-9a-f]{2}([:-][0-9a-f]{2}){5}", re.IGNORECASE)
+_ADDRESS = re.compile(r"[0-9a-f.:/]+", re.IGNORECASE)
 
 
 def satisfies(actual: Value, expected: Value) -> bool:
@@ -26,13 +33,25 @@ def canonical(value: Value) -> str:
     text = "" if value is None else str(value)
     if text.lower() in ("true", "false"):
         return text.lower()
-    if ":" in text or "/" in text:
-        try:
-            return str(ipaddress.ip_network(text, strict=False))
-        except ValueError:
-            is_mac = len(text) == 17 and text.count(":") == 5
-            return text.lower() if is_mac else text
-    return text
+    if _MAC.fullmatch(text):
+        return text.lower().replace("-", ":")
+    return str(as_range(text) or text)
+
+
+def as_range(value: Value) -> Range | None:
+    """The range of addresses that a CIDR or one address stands for. None for anything else."""
+    if not isinstance(value, str) or not _ADDRESS.fullmatch(value):
+        return None
+    try:
+        return ipaddress.ip_network(value, strict=False)
+    except ValueError:
+        return None
+
+
+def is_within(inner: Value, outer: Value) -> bool:
+    """Whether an address or a CIDR lies wholly in a CIDR."""
+    small, large = as_range(inner), as_range(outer)
+    return bool(small and large and small.overlaps(large) and small.prefixlen >= large.prefixlen)
 
 
 def _same_members(actual: Value, expected: list[Value]) -> bool:

@@ -46,6 +46,11 @@ def route(subnet: Value) -> Fact:
     return Fact("route", subject(subnet))
 
 
+def gateway_address(subnet: Value) -> Fact:
+    """As `route`, but only by an interface that makes its own port, so any port can wait for it."""
+    return Fact("gateway address", subject(subnet))
+
+
 def routes_of(network: Value) -> Fact:
     """A network's subnets are on their routers."""
     return Fact("network routes", subject(network))
@@ -63,6 +68,11 @@ def gateway(router: Value) -> Fact:
 def gateway_to(network: Value) -> Fact:
     """The routers that lead to an external network have their gateways."""
     return Fact("gateway to", subject(network))
+
+
+def access_to(network: Value) -> Fact:
+    """A network has been shared, or made external, by its access policies."""
+    return Fact("access", subject(network))
 
 
 def rules_of(group: Value) -> Fact:
@@ -94,7 +104,7 @@ def address_claim(network: Value, address: Value) -> Claim:
         address = str(ipaddress.ip_address(address))
     except ValueError:
         address = address if isinstance(address, Hashable) else None
-    return Claim("address", subject(network), address)
+    return Claim("address", network, address)
 
 
 def port_claim(port: Value) -> Claim:
@@ -253,7 +263,7 @@ def provides_floating_address(holder: Value, peers: Peers) -> Fact:
 
 
 def _groups_in(properties: Properties) -> list[Value]:
-    groups = []
+    groups: list[Value] = []
     for name in ("security_groups", "SecurityGroups", "SecurityGroupIds", "GroupSet"):
         if value := properties.get(name):
             groups += value if isinstance(value, list) else [None]

@@ -194,7 +194,10 @@ class RestType(ResourceType):
     async def find(self, ctx: Context, intent: Intent) -> list[str]:
         hint, collection = intent.hint, self._collection_of(ctx, intent)
         if intent.natural:
-            found = await self.with_key(ctx, collection, hint["key"])
+            try:
+                found = await self.with_key(ctx, collection, hint["key"])
+            except Gone:  # It went with its parent.
+                return []
         else:
             # The template may have gained or lost a name between two attempts, so try both marks.
             mark = _mark(ctx)
@@ -236,7 +239,7 @@ class RestType(ResourceType):
         if self.natural_key:
             hint["key"] = {field: body.get(field) for field in self.natural_key}
             if "" not in ctx.parts:
-                await self._refuse_existing(ctx, hint["key"])
+                await self._refuse_existing(ctx, hint)
         elif not unnamed:
             body = self.stamp(body, _mark(ctx))
 
@@ -318,9 +321,10 @@ class RestType(ResourceType):
     def _collection_of(self, ctx: Context, intent: Intent) -> Collection:
         return replace(self.where(ctx), path=intent.hint["path"])
 
-    async def _refuse_existing(self, ctx: Context, key: Json) -> None:
+    async def _refuse_existing(self, ctx: Context, hint: Json) -> None:
         collection = self.where(ctx)
-        if existing := await self.with_key(ctx, collection, key):
+        alike = await self.with_key(ctx, collection, hint["key"])
+        if existing := [each for each in alike if owner_of(each) in (None, hint["project"])]:
             id = existing[0][collection.id_key]
             raise Duplicate(
                 f"the same {self.noun} exists already, as {id}",

@@ -26,6 +26,7 @@ SEGMENTS = collection("/segments", "segment")
 SUBNET_POOLS = collection("/subnetpools", "subnetpool")
 ADDRESS_SCOPES = collection("/address-scopes", "address_scope")
 QOS_POLICIES = collection("/qos/policies", "policy", "policies")
+RBAC_POLICIES = collection("/rbac-policies", "rbac_policy", "rbac_policies")
 
 
 async def having(cloud: Cloud, among: Collection, **fields: str) -> list[Json]:
@@ -41,10 +42,12 @@ async def put(cloud: Cloud, among: Collection, id: str, fields: Mapping[str, obj
     return changed
 
 
-async def act(cloud: Cloud, among: Collection, id: str, action: str, body: Json) -> Json:
-    """Send an action such as `add_router_interface`. Though a PUT, it may not be sent twice."""
+async def act(
+    cloud: Cloud, among: Collection, id: str, action: str, body: Json, *, repeatable: bool = False
+) -> Json:
+    """Send an action such as `add_router_interface`. Most are refused the second time."""
     path = f"{item_path(among, id)}/{action}"
-    reply = await cloud.request(NETWORK, "PUT", path, json=body, repeatable=False)
+    reply = await cloud.request(NETWORK, "PUT", path, json=body, repeatable=repeatable)
     answer: Json = reply.json or {}
     return answer
 

@@ -1,10 +1,13 @@
 """Work on ports and floating IPs that Neutron's types share with Nova's and Octavia's."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from stoker.model.cloud import Cloud, Collection, Json
 from stoker.model.errors import Blocker, Forbidden, Gone, InUse
+from stoker.model.resource import Context
 from stoker.resources.neutron import api
+from stoker.resources.neutron.blockers import INTERFACE_OWNERS
 
 _SERVERS = Collection("compute", "/servers", "server", "servers")
 
@@ -21,6 +24,58 @@ async def unbind(cloud: Cloud, floating_ip: str, port: str) -> None:
     if found and found["port_id"] == port:
         with suppress(Gone):
             await api.put(cloud, api.FLOATING_IPS, floating_ip, {"port_id": None})
+
+
+async def park_floating_ips(ctx: Context, port: str, kept: Sequence[str | None] = ()) -> None:
+    """Unbind and remember the floating IPs on a port, but for those on the addresses `kept`."""
+    bound = await api.having(ctx.cloud, api.FLOATING_IPS, port_id=port)
+    if leaving := [each["id"] for each in bound if each["fixed_ip_address"] not in kept]:
+        ctx.data["parked"] = sorted({*ctx.data.get("parked", ()), *leaving})
+        await ctx.save()
+        for id in leaving:
+            await api.put(ctx.cloud, api.FLOATING_IPS, id, {"port_id": None})
+
+
+async def restore_floating_ips(ctx: Context, port: Json) -> None:
+    """Bind the parked floating IPs that are still free to the port's routed addresses, if any."""
+    if not ctx.data.get("parked") or not (free := await routed_addresses(ctx.cloud, port)):
+        return
+    bound = await api.having(ctx.cloud, api.FLOATING_IPS, port_id=port["id"])
+    free = [address for address in free if all(e["fixed_ip_address"] != address for e in bound)]
+    for id in ctx.data["parked"]:
+        found = await ctx.cloud.get(api.FLOATING_IPS, id)
+        if free and found and found["port_id"] is None:
+            await bind(ctx.cloud, id, port["id"], free.pop(0))
+    del ctx.data["parked"]
+
+
+async def routed_addresses(cloud: Cloud, port: Json) -> list[str]:
+    """The port's IPv4 addresses on subnets that have a router."""
+    if not (addresses := [each for each in port["fixed_ips"] if "." in each["ip_address"]]):
+        return []
+    query = {"network_id": port["network_id"], "device_owner": list(INTERFACE_OWNERS)}
+    routed = {
+        each["subnet_id"]
+        for interface in await cloud.list(api.PORTS, query)
+        if interface["device_owner"] in INTERFACE_OWNERS
+        for each in interface["fixed_ips"]
+    }
+    return [each["ip_address"] for each in addresses if each["subnet_id"] in routed]
+
+
+async def address_of_server(cloud: Cloud, server: str) -> tuple[str, str] | None:
+    """The port and the address that a server's floating IP should lead to."""
+    choices = [
+        (port, each["ip_address"])
+        for port in await ports_of_device(cloud, server)
+        for each in port["fixed_ips"]
+        if "." in each["ip_address"]
+    ]
+    for port, address in choices:
+        if len(choices) == 1 or address in await routed_addresses(cloud, port):
+            return port["id"], address
+    # Another project's router cannot be seen, so Neutron is left to judge.
+    return (choices[0][0]["id"], choices[0][1]) if choices else None
 
 
 async def ports_of_device(cloud: Cloud, device: str) -> list[Json]:

@@ -1,8 +1,10 @@
+description: Stands for the cloud's external network.
 properties:
   Tags:
+    description: Has no effect.
     type: list
     items:
       type: map
       keys:
-        Key: {type: string, required: true}
-        Value: {type: string, required: true}
+        Key: {description: The tag's name., type: string, required: true}
+        Value: {description: The tag's value., type: string, required: true}

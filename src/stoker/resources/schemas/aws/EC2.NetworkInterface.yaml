@@ -1,19 +1,27 @@
+description: A port on a subnet.
 properties:
-  Description: {type: string}
-  GroupSet: {type: list, update: true}
-  PrivateIpAddress: {type: string}
-  SourceDestCheck: {type: boolean}
+  Description: {description: Free text about it., type: string, update: true}
+  GroupSet:
+    description: Its security groups.
+    type: list
+    update: true
+    items: {type: string, lookup: security_group}
+  PrivateIpAddress: {description: Its address. Neutron chooses one if none is given., type: string}
+  SourceDestCheck: {description: Has no effect., type: boolean}
   SubnetId:
+    description: The subnet.
     type: string
     required: true
     constraints:
     - {custom_constraint: neutron.subnet}
+    lookup: subnet
   Tags:
+    description: Has no effect.
     type: list
     items:
       type: map
       keys:
-        Key: {type: string, required: true}
-        Value: {type: string, required: true}
+        Key: {description: The tag's name., type: string, required: true}
+        Value: {description: The tag's value., type: string, required: true}
 attributes:
-  PrivateIpAddress: {type: string}
+  PrivateIpAddress: {description: Its address., type: string}

@@ -1,13 +1,15 @@
+description: A subnet on a VPC's router.
 properties:
-  AvailabilityZone: {type: string}
-  CidrBlock: {type: string, required: true}
-  VpcId: {type: string, required: true}
+  AvailabilityZone: {description: 'Has no effect, but is given back as an attribute.', type: string}
+  CidrBlock: {description: The range., type: string, required: true}
+  VpcId: {description: The VPC., type: string, required: true}
   Tags:
+    description: Has no effect.
     type: list
     items:
       type: map
       keys:
-        Key: {type: string, required: true}
-        Value: {type: string, required: true}
+        Key: {description: The tag's name., type: string, required: true}
+        Value: {description: The tag's value., type: string, required: true}
 attributes:
-  AvailabilityZone: {type: string}
+  AvailabilityZone: {description: The property of that name., type: string}

@@ -1,14 +1,17 @@
+description: A network with a router of its own.
 properties:
-  CidrBlock: {type: string}
+  CidrBlock: {description: 'Has no effect: each subnet has its own range.', type: string}
   InstanceTenancy:
+    description: Has no effect.
     type: string
     default: default
     constraints:
-    - allowed_values: [default, dedicated]
+    - {allowed_values: [default, dedicated]}
   Tags:
+    description: Has no effect.
     type: list
     items:
       type: map
       keys:
-        Key: {type: string, required: true}
-        Value: {type: string, required: true}
+        Key: {description: The tag's name., type: string, required: true}
+        Value: {description: The tag's value., type: string, required: true}

@@ -1,4 +1,5 @@
+description: Gives a VPC's routers a gateway to the external network.
 properties:
-  VpcId: {type: string, required: true}
-  InternetGatewayId: {type: string}
-  VpnGatewayId: {type: string}
+  VpcId: {description: The VPC., type: string, required: true}
+  InternetGatewayId: {description: The internet gateway., type: string}
+  VpnGatewayId: {description: Has no effect., type: string}

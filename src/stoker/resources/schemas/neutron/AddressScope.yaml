@@ -1,12 +1,15 @@
+description: A space in which subnet pools may not overlap.
 properties:
-  name: {type: string, update: true}
-  shared: {type: boolean, default: false, update: true}
+  name: {description: 'Its name, which no other scope of the project may have.', type: string, update: true}
+  shared: {description: Whether every project can use it., type: boolean, default: false, update: true}
   tenant_id:
+    description: The project that owns it. Only an administrator can name another.
     type: string
     constraints:
     - {custom_constraint: keystone.project}
   ip_version:
+    description: The IP version.
     type: integer
     default: 4
     constraints:
-    - allowed_values: [4, 6]
+    - {allowed_values: [4, 6]}

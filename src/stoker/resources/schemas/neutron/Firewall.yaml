@@ -1,18 +1,20 @@
+description: A firewall that applies a policy on routers.
 properties:
-  name: {type: string, update: true}
-  description: {type: string, update: true}
-  admin_state_up: {type: boolean, default: true, update: true}
-  firewall_policy_id: {type: string, required: true, update: true}
+  name: {description: Its name. One is generated if none is given., type: string, update: true}
+  description: {description: Free text about it., type: string, update: true}
+  admin_state_up: {description: Whether it is switched on., type: boolean, default: true, update: true}
+  firewall_policy_id: {description: The policy to apply., type: string, required: true, update: true}
   value_specs:
+    description: More fields for Neutron, passed on as they are.
     type: map
     default: {}
     update: true
-  shared: {type: boolean, update: true}
+  shared: {description: Has no effect., type: boolean, update: true}
 attributes:
-  name: {type: string}
-  description: {type: string}
-  admin_state_up: {type: string}
-  firewall_policy_id: {type: string}
-  shared: {type: string}
-  status: {type: string}
-  tenant_id: {type: string}
+  name: {description: Its name., type: string}
+  description: {description: Its description., type: string}
+  admin_state_up: {description: Whether it is switched on., type: string}
+  firewall_policy_id: {description: The ID of its firewall policy., type: string}
+  shared: {description: Always empty., type: string}
+  status: {description: Its status in Neutron., type: string}
+  tenant_id: {description: The project that owns it., type: string}

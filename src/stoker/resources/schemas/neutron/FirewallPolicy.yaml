@@ -1,13 +1,15 @@
+description: An ordered list of firewall rules.
 properties:
-  name: {type: string, update: true}
-  description: {type: string, update: true}
-  shared: {type: boolean, default: false, update: true}
-  audited: {type: boolean, default: false, update: true}
-  firewall_rules: {type: list, update: true}
+  name: {description: Its name. One is generated if none is given., type: string, update: true}
+  description: {description: Free text about it., type: string, update: true}
+  shared: {description: Whether every project can use it., type: boolean, default: false, update: true}
+  audited: {description: Whether it has been reviewed since it last changed., type: boolean, default: false,
+    update: true}
+  firewall_rules: {description: 'The IDs of its rules, in order.', type: list, update: true}
 attributes:
-  name: {type: string}
-  description: {type: string}
-  firewall_rules: {type: list}
-  shared: {type: string}
-  audited: {type: string}
-  tenant_id: {type: string}
+  name: {description: Its name., type: string}
+  description: {description: Its description., type: string}
+  firewall_rules: {description: 'The IDs of its rules, in order.', type: list}
+  shared: {description: Whether every project can use it., type: string}
+  audited: {description: Whether it has been reviewed since it last changed., type: string}
+  tenant_id: {description: The project that owns it., type: string}

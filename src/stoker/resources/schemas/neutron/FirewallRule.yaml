@@ -1,50 +1,57 @@
+description: One rule for a firewall policy.
 properties:
-  name: {type: string, update: true}
-  description: {type: string, update: true}
-  shared: {type: boolean, default: false, update: true}
+  name: {description: Its name. One is generated if none is given., type: string, update: true}
+  description: {description: Free text about it., type: string, update: true}
+  shared: {description: Whether every project can use it., type: boolean, default: false, update: true}
   protocol:
+    description: The IP protocol.
     type: string
     default: any
     update: true
     constraints:
-    - allowed_values: [tcp, udp, icmp, any]
+    - {allowed_values: [tcp, udp, icmp, any]}
   ip_version:
+    description: The IP version.
     type: string
     default: '4'
     update: true
     constraints:
-    - allowed_values: ['4', '6']
+    - {allowed_values: ['4', '6']}
   source_ip_address:
+    description: The range that the traffic comes from.
     type: string
     update: true
     constraints:
     - {custom_constraint: net_cidr}
   destination_ip_address:
+    description: The range that the traffic goes to.
     type: string
     update: true
     constraints:
     - {custom_constraint: net_cidr}
-  source_port: {type: string, update: true}
-  destination_port: {type: string, update: true}
+  source_port: {description: The port or range of ports that the traffic comes from., type: string, update: true}
+  destination_port: {description: The port or range of ports that the traffic goes to., type: string,
+    update: true}
   action:
+    description: What is done with the traffic.
     type: string
     default: deny
     update: true
     constraints:
-    - allowed_values: [allow, deny]
-  enabled: {type: boolean, default: true, update: true}
+    - {allowed_values: [allow, deny]}
+  enabled: {description: Whether the rule is in force., type: boolean, default: true, update: true}
 attributes:
-  name: {type: string}
-  description: {type: string}
-  firewall_policy_id: {type: string}
-  shared: {type: string}
-  protocol: {type: string}
-  ip_version: {type: string}
-  source_ip_address: {type: string}
-  destination_ip_address: {type: string}
-  source_port: {type: string}
-  destination_port: {type: string}
-  action: {type: string}
-  enabled: {type: string}
-  position: {type: string}
-  tenant_id: {type: string}
+  name: {description: Its name., type: string}
+  description: {description: Its description., type: string}
+  firewall_policy_id: {description: The ID of its firewall policy., type: string}
+  shared: {description: Whether every project can use it., type: string}
+  protocol: {description: The IP protocol., type: string}
+  ip_version: {description: The IP version., type: string}
+  source_ip_address: {description: The range that the traffic comes from., type: string}
+  destination_ip_address: {description: The range that the traffic goes to., type: string}
+  source_port: {description: The port or range of ports that the traffic comes from., type: string}
+  destination_port: {description: The port or range of ports that the traffic goes to., type: string}
+  action: {description: What is done with the traffic., type: string}
+  enabled: {description: Whether the rule is in force., type: string}
+  position: {description: 'Its place in its policy, counted from 1.', type: string}
+  tenant_id: {description: The project that owns it., type: string}

@@ -1,56 +1,63 @@
+description: How the ends of a VPN agree on keys.
 properties:
-  name: {type: string, update: true}
-  description: {type: string, update: true}
+  name: {description: Its name. One is generated if none is given., type: string, update: true}
+  description: {description: Free text about it., type: string, update: true}
   auth_algorithm:
+    description: The hash. The default is sha1, or sha256 on a cloud that has dropped it.
     type: string
-    default: sha1
     update: true
     constraints:
-    - allowed_values: [sha1, sha256, sha384, sha512, aes-xcbc, aes-cmac]
+    - {allowed_values: [sha1, sha256, sha384, sha512, aes-xcbc, aes-cmac]}
   encryption_algorithm:
+    description: The cipher.
     type: string
     default: aes-128
     update: true
     constraints:
-    - allowed_values: [3des, aes-128, aes-192, aes-256, aes-128-ccm-8, aes-192-ccm-8, aes-256-ccm-8, aes-128-ccm-12,
-        aes-192-ccm-12, aes-256-ccm-12, aes-128-ccm-16, aes-192-ccm-16, aes-256-ccm-16, aes-128-gcm-8,
-        aes-192-gcm-8, aes-256-gcm-8, aes-128-gcm-12, aes-192-gcm-12, aes-256-gcm-12, aes-128-gcm-16,
-        aes-192-gcm-16, aes-256-gcm-16, aes-128-ctr, aes-192-ctr, aes-256-ctr]
+    - {allowed_values: [3des, aes-128, aes-192, aes-256, aes-128-ccm-8, aes-192-ccm-8, aes-256-ccm-8,
+        aes-128-ccm-12, aes-192-ccm-12, aes-256-ccm-12, aes-128-ccm-16, aes-192-ccm-16, aes-256-ccm-16,
+        aes-128-gcm-8, aes-192-gcm-8, aes-256-gcm-8, aes-128-gcm-12, aes-192-gcm-12, aes-256-gcm-12, aes-128-gcm-16,
+        aes-192-gcm-16, aes-256-gcm-16, aes-128-ctr, aes-192-ctr, aes-256-ctr]}
   phase1_negotiation_mode:
+    description: The mode of the first phase.
     type: string
     default: main
     constraints:
-    - allowed_values: [main]
+    - {allowed_values: [main]}
   lifetime:
+    description: How long a key lasts.
     type: map
     update: true
     keys:
       units:
+        description: What the value counts.
         type: string
         default: seconds
         constraints:
-        - allowed_values: [seconds, kilobytes]
-      value: {type: integer, default: 3600}
+        - {allowed_values: [seconds, kilobytes]}
+      value: {description: How many., type: integer, default: 3600}
   pfs:
+    description: The Diffie-Hellman group for forward secrecy.
     type: string
     default: group5
     update: true
     constraints:
-    - allowed_values: [group2, group5, group14, group15, group16, group17, group18, group19, group20,
-        group21, group22, group23, group24, group25, group26, group27, group28, group29, group30, group31]
+    - {allowed_values: [group2, group5, group14, group15, group16, group17, group18, group19, group20,
+        group21, group22, group23, group24, group25, group26, group27, group28, group29, group30, group31]}
   ike_version:
+    description: The version of IKE.
     type: string
     default: v1
     update: true
     constraints:
-    - allowed_values: [v1, v2]
+    - {allowed_values: [v1, v2]}
 attributes:
-  auth_algorithm: {type: string}
-  description: {type: string}
-  encryption_algorithm: {type: string}
-  ike_version: {type: string}
-  lifetime: {type: map}
-  name: {type: string}
-  pfs: {type: string}
-  phase1_negotiation_mode: {type: string}
-  tenant_id: {type: string}
+  auth_algorithm: {description: The hash., type: string}
+  description: {description: Its description., type: string}
+  encryption_algorithm: {description: The cipher., type: string}
+  ike_version: {description: The version of IKE., type: string}
+  lifetime: {description: How long a key lasts., type: map}
+  name: {description: Its name., type: string}
+  pfs: {description: The Diffie-Hellman group for forward secrecy., type: string}
+  phase1_negotiation_mode: {description: The mode of the first phase., type: string}
+  tenant_id: {description: The project that owns it., type: string}

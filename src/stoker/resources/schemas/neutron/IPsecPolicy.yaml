@@ -1,51 +1,58 @@
+description: How the traffic of a VPN is protected.
 properties:
-  name: {type: string, update: true}
-  description: {type: string, update: true}
+  name: {description: Its name. One is generated if none is given., type: string, update: true}
+  description: {description: Free text about it., type: string, update: true}
   transform_protocol:
+    description: The IPsec protocol.
     type: string
     default: esp
     constraints:
-    - allowed_values: [esp, ah, ah-esp]
+    - {allowed_values: [esp, ah, ah-esp]}
   encapsulation_mode:
+    description: Whether whole packets or only their payloads are wrapped.
     type: string
     default: tunnel
     constraints:
-    - allowed_values: [tunnel, transport]
+    - {allowed_values: [tunnel, transport]}
   auth_algorithm:
+    description: The hash. The default is sha1, or sha256 on a cloud that has dropped it.
     type: string
-    default: sha1
     constraints:
-    - allowed_values: [sha1, sha256, sha384, sha512, aes-xcbc, aes-cmac]
+    - {allowed_values: [sha1, sha256, sha384, sha512, aes-xcbc, aes-cmac]}
   encryption_algorithm:
+    description: The cipher.
     type: string
     default: aes-128
     constraints:
-    - allowed_values: [3des, aes-128, aes-192, aes-256, aes-128-ccm-8, aes-192-ccm-8, aes-256-ccm-8, aes-128-ccm-12,
-        aes-192-ccm-12, aes-256-ccm-12, aes-128-ccm-16, aes-192-ccm-16, aes-256-ccm-16, aes-128-gcm-8,
-        aes-192-gcm-8, aes-256-gcm-8, aes-128-gcm-12, aes-192-gcm-12, aes-256-gcm-12, aes-128-gcm-16,
-        aes-192-gcm-16, aes-256-gcm-16, aes-128-ctr, aes-192-ctr, aes-256-ctr]
+    - {allowed_values: [3des, aes-128, aes-192, aes-256, aes-128-ccm-8, aes-192-ccm-8, aes-256-ccm-8,
+        aes-128-ccm-12, aes-192-ccm-12, aes-256-ccm-12, aes-128-ccm-16, aes-192-ccm-16, aes-256-ccm-16,
+        aes-128-gcm-8, aes-192-gcm-8, aes-256-gcm-8, aes-128-gcm-12, aes-192-gcm-12, aes-256-gcm-12, aes-128-gcm-16,
+        aes-192-gcm-16, aes-256-gcm-16, aes-128-ctr, aes-192-ctr, aes-256-ctr]}
   lifetime:
+    description: How long a key lasts.
     type: map
     keys:
       units:
+        description: What the value counts.
         type: string
         default: seconds
         constraints:
-        - allowed_values: [seconds, kilobytes]
-      value: {type: integer, default: 3600}
+        - {allowed_values: [seconds, kilobytes]}
+      value: {description: How many., type: integer, default: 3600}
   pfs:
+    description: The Diffie-Hellman group for forward secrecy.
     type: string
     default: group5
     constraints:
-    - allowed_values: [group2, group5, group14, group15, group16, group17, group18, group19, group20,
-        group21, group22, group23, group24, group25, group26, group27, group28, group29, group30, group31]
+    - {allowed_values: [group2, group5, group14, group15, group16, group17, group18, group19, group20,
+        group21, group22, group23, group24, group25, group26, group27, group28, group29, group30, group31]}
 attributes:
-  auth_algorithm: {type: string}
-  description: {type: string}
-  encapsulation_mode: {type: string}
-  encryption_algorithm: {type: string}
-  lifetime: {type: map}
-  name: {type: string}
-  pfs: {type: string}
-  tenant_id: {type: string}
-  transform_protocol: {type: string}
+  auth_algorithm: {description: The hash., type: string}
+  description: {description: Its description., type: string}
+  encapsulation_mode: {description: Whether whole packets or only their payloads are wrapped., type: string}
+  encryption_algorithm: {description: The cipher., type: string}
+  lifetime: {description: How long a key lasts., type: map}
+  name: {description: Its name., type: string}
+  pfs: {description: The Diffie-Hellman group for forward secrecy., type: string}
+  tenant_id: {description: The project that owns it., type: string}
+  transform_protocol: {description: The IPsec protocol., type: string}

@@ -1,18 +1,22 @@
+description: Switch ports through which networks can be bridged to physical ones.
 properties:
-  name: {type: string, required: true, update: true}
+  name: {description: 'Its name, which no other gateway of the project may have.', type: string, required: true,
+    update: true}
   devices:
+    description: The switches.
     type: list
     required: true
     update: true
     items:
       type: map
       keys:
-        device_name: {type: string, required: true}
+        device_name: {description: The switch's name., type: string, required: true}
         interfaces:
+          description: Its ports.
           type: list
           required: true
           items:
             type: map
             keys:
-              name: {type: string, required: true}
-              segmentation_id: {type: list}
+              name: {description: The port's name., type: string, required: true}
+              segmentation_id: {description: The VLANs on it., type: list}

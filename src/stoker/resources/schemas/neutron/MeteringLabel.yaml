@@ -1,8 +1,9 @@
+description: A counter of traffic through routers.
 properties:
-  name: {type: string}
-  description: {type: string}
-  shared: {type: boolean, default: false}
+  name: {description: Its name. One is generated if none is given., type: string}
+  description: {description: Free text about it., type: string}
+  shared: {description: Whether it counts on the routers of every project., type: boolean, default: false}
 attributes:
-  name: {type: string}
-  description: {type: string}
-  shared: {type: string}
+  name: {description: Its name., type: string}
+  description: {description: Its description., type: string}
+  shared: {description: Whether it counts on the routers of every project., type: string}

@@ -1,14 +1,16 @@
+description: Says which traffic a metering label counts.
 properties:
-  metering_label_id: {type: string, required: true}
-  remote_ip_prefix: {type: string, required: true}
+  metering_label_id: {description: The label., type: string, required: true}
+  remote_ip_prefix: {description: The range that the other end must be in., type: string, required: true}
   direction:
+    description: The direction of the traffic that it applies to.
     type: string
     default: ingress
     constraints:
-    - allowed_values: [ingress, egress]
-  excluded: {type: boolean, default: 'False'}
+    - {allowed_values: [ingress, egress]}
+  excluded: {description: Whether this traffic is left out of the count., type: boolean, default: false}
 attributes:
-  direction: {type: string}
-  excluded: {type: string}
-  metering_label_id: {type: string}
-  remote_ip_prefix: {type: string}
+  direction: {description: The direction of the traffic that it applies to., type: string}
+  excluded: {description: Whether this traffic is left out of the count., type: string}
+  metering_label_id: {description: The label., type: string}
+  remote_ip_prefix: {description: The range that the other end must be in., type: string}

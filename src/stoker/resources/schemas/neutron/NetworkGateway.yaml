@@ -1,43 +1,49 @@
+description: An NSX gateway between networks and physical ones.
 properties:
-  name: {type: string, update: true}
+  name: {description: Its name. One is generated if none is given., type: string, update: true}
   devices:
+    description: The gateway's devices.
     type: list
     required: true
-    update: true
     constraints:
-    - length: {min: 1}
+    - {length: {min: 1}}
     items:
       type: map
       keys:
-        id: {type: string, required: true}
-        interface_name: {type: string, required: true}
+        id: {description: The device's ID., type: string, required: true}
+        interface_name: {description: Its interface to the physical network., type: string, required: true}
   connections:
+    description: The networks that it bridges.
     type: list
-    default: {}
+    default: []
     update: true
     items:
       type: map
       keys:
         network_id:
+          description: The old name of network.
           type: string
           deprecated: true
           renamed_to: network
           constraints:
           - {custom_constraint: neutron.network}
         network:
+          description: The network.
           type: string
           required: true
           lookup: network
           constraints:
           - {custom_constraint: neutron.network}
         segmentation_type:
+          description: How the traffic is told apart.
           type: string
           default: flat
           constraints:
-          - allowed_values: [flat, vlan]
+          - {allowed_values: [flat, vlan]}
         segmentation_id:
+          description: The VLAN or tunnel number.
           type: integer
           constraints:
-          - range: {min: 0, max: 4094}
+          - {range: {min: 0, max: 4094}}
 attributes:
-  default: {type: string}
+  default: {description: Whether it is the cloud's default gateway., type: string}

@@ -1,110 +1,136 @@
+description: A place on a network for a server or a router, with its addresses.
 properties:
-  name: {type: string, update: true}
+  name: {description: Its name. One is generated if none is given., type: string, update: true}
   network_id:
+    description: The old name of network.
     type: string
     deprecated: true
     renamed_to: network
     constraints:
     - {custom_constraint: neutron.network}
   network:
+    description: The network that it is on.
     type: string
     required: true
     lookup: network
     constraints:
     - {custom_constraint: neutron.network}
-  device_id: {type: string, default: '', update: true}
-  device_owner: {type: string, default: '', update: true}
+  device_id: {description: The ID of what uses it., type: string, default: '', update: true}
+  device_owner: {description: The kind of thing that uses it., type: string, default: '', update: true}
   fixed_ips:
+    description: Its addresses. With none, Neutron chooses.
     type: list
     update: true
     items:
       type: map
       keys:
         subnet_id:
+          description: The old name of subnet.
           type: string
           deprecated: true
           renamed_to: subnet
           constraints:
           - {custom_constraint: neutron.subnet}
         subnet:
+          description: The subnet.
           type: string
           lookup: subnet
           constraints:
           - {custom_constraint: neutron.subnet}
         ip_address:
+          description: The address. Neutron chooses one if none is given.
           type: string
           constraints:
           - {custom_constraint: ip_addr}
-  security_groups: {type: list, update: true}
+  security_groups:
+    description: Its security groups. The default is the project's own, and an empty list means none.
+    type: list
+    update: true
+    items: {type: string, lookup: security_group}
   replacement_policy:
+    description: REPLACE_ALWAYS replaces it on every update of the stack.
     type: string
     default: AUTO
     update: true
     deprecated: true
     constraints:
-    - allowed_values: [REPLACE_ALWAYS, AUTO]
+    - {allowed_values: [REPLACE_ALWAYS, AUTO]}
   dns_name:
+    description: Its host name in DNS.
     type: string
     update: true
     constraints:
     - {custom_constraint: dns_name}
   tags:
+    description: Its tags.
     type: list
     update: true
     items: {type: string}
   value_specs:
+    description: More fields for Neutron, passed on as they are.
     type: map
     default: {}
     update: true
-  admin_state_up: {type: boolean, default: true, update: true}
+  admin_state_up: {description: Whether it is switched on., type: boolean, default: true, update: true}
   mac_address:
+    description: Its MAC address. Neutron chooses one if none is given.
     type: string
     constraints:
     - {custom_constraint: mac_addr}
   allowed_address_pairs:
+    description: Other addresses that it may send from.
     type: list
     update: true
     items:
       type: map
       keys:
         mac_address:
+          description: The MAC address to go with it. The default is the port's.
           type: string
           constraints:
           - {custom_constraint: mac_addr}
         ip_address:
+          description: An address or a range.
           type: string
           required: true
           constraints:
           - {custom_constraint: ip_or_cidr}
   binding:vnic_type:
+    description: The kind of network card.
     type: string
     default: normal
     update: true
     constraints:
-    - allowed_values: [normal, direct, macvtap, direct-physical, baremetal, virtio-forwarder, smart-nic]
-  port_security_enabled: {type: boolean, update: true}
+    - {allowed_values: [normal, direct, macvtap, direct-physical, baremetal, virtio-forwarder, smart-nic]}
+  port_security_enabled: {description: Whether security groups and anti-spoofing apply., type: boolean,
+    update: true}
   qos_policy:
+    description: The QoS policy that applies to it.
     type: string
     update: true
     constraints:
     - {custom_constraint: neutron.qos_policy}
-  propagate_uplink_status: {type: boolean, update: true}
-  no_fixed_ips: {type: boolean, default: false, update: true}
+    lookup: qos_policy
+  propagate_uplink_status: {description: Whether an SR-IOV card follows the state of its physical link.,
+    type: boolean, update: true}
+  no_fixed_ips: {description: Gives it no address at all., type: boolean, default: false, update: true}
 attributes:
-  admin_state_up: {type: string}
-  device_id: {type: string}
-  device_owner: {type: string}
-  fixed_ips: {type: list}
-  mac_address: {type: string}
-  name: {type: string}
-  network_id: {type: string}
-  security_groups: {type: list}
-  status: {type: string}
-  tenant_id: {type: string}
-  allowed_address_pairs: {type: list}
-  subnets: {type: list}
-  port_security_enabled: {type: boolean}
-  qos_policy_id: {type: string}
-  dns_assignment: {type: map}
-  network: {type: map}
-  propagate_uplink_status: {type: boolean}
+  admin_state_up: {description: Whether it is switched on., type: string}
+  device_id: {description: The ID of what uses it., type: string, volatile: true}
+  device_owner: {description: The kind of thing that uses it., type: string, volatile: true}
+  fixed_ips: {description: 'Its addresses, each with ip_address and subnet_id, in the template''s order.',
+    type: list}
+  mac_address: {description: Its MAC address., type: string}
+  name: {description: Its name., type: string}
+  network_id: {description: The ID of its network., type: string}
+  security_groups: {description: The IDs of its security groups., type: list}
+  status: {description: Its status in Neutron., type: string, volatile: true}
+  tenant_id: {description: The project that owns it., type: string}
+  allowed_address_pairs: {description: Other addresses that it may send from., type: list}
+  subnets: {description: The whole subnet of each address., type: list}
+  port_security_enabled: {description: Whether security groups and anti-spoofing apply., type: boolean}
+  qos_policy_id: {description: The ID of its QoS policy., type: string}
+  dns_assignment: {description: The host names of its addresses., type: map}
+  network: {description: Its whole network., type: map}
+  propagate_uplink_status: {description: Whether an SR-IOV card follows the state of its physical link.,
+    type: boolean}

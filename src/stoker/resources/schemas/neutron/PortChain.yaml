@@ -1,8 +1,10 @@
+description: Steers traffic through a series of service functions.
 status: unsupported
 properties:
-  name: {type: string, update: true}
-  description: {type: string, update: true}
+  name: {description: Its name. One is generated if none is given., type: string, update: true}
+  description: {description: Free text about it., type: string, update: true}
   port_pair_groups:
+    description: The groups to pass through, in order.
     type: list
     required: true
     update: true
@@ -12,6 +14,7 @@ properties:
       constraints:
       - {custom_constraint: neutron.port_pair_group}
   flow_classifiers:
+    description: The traffic to steer.
     type: list
     default: []
     update: true
@@ -21,5 +24,6 @@ properties:
       constraints:
       - {custom_constraint: neutron.flow_classifier}
   chain_parameters:
+    description: Options of the chain.
     type: map
     default: {correlation: mpls}

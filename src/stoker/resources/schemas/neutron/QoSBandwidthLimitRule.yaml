@@ -1,25 +1,31 @@
+description: Caps the rate of traffic.
 properties:
   max_kbps:
+    description: The highest rate, in kilobits a second.
     type: integer
     required: true
     update: true
     constraints:
-    - range: {min: 0}
+    - {range: {min: 0}}
   max_burst_kbps:
+    description: The largest burst, in kilobits.
     type: integer
     default: 0
     update: true
     constraints:
-    - range: {min: 0}
+    - {range: {min: 0}}
   direction:
+    description: The direction of the traffic that it applies to.
     type: string
     default: egress
     update: true
     constraints:
-    - allowed_values: [egress, ingress]
+    - {allowed_values: [egress, ingress]}
   policy:
+    description: The QoS policy that it is a rule of.
     type: string
     required: true
     constraints:
     - {custom_constraint: neutron.qos_policy}
-  tenant_id: {type: string}
+    lookup: qos_policy
+  tenant_id: {description: The project that owns it. Only an administrator can name another., type: string}

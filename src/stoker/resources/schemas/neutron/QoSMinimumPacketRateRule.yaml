@@ -1,19 +1,24 @@
+description: Guarantees a rate of packets.
 properties:
   min_kpps:
+    description: The rate, in thousands of packets a second.
     type: integer
     required: true
     update: true
     constraints:
-    - range: {min: 0}
+    - {range: {min: 0}}
   direction:
+    description: The direction of the traffic that it applies to.
     type: string
     default: egress
     update: true
     constraints:
-    - allowed_values: [any, egress, ingress]
+    - {allowed_values: [any, egress, ingress]}
   policy:
+    description: The QoS policy that it is a rule of.
     type: string
     required: true
     constraints:
     - {custom_constraint: neutron.qos_policy}
-  tenant_id: {type: string}
+    lookup: qos_policy
+  tenant_id: {description: The project that owns it. Only an administrator can name another., type: string}

@@ -1,0 +1,187 @@
+"""Pointing a floating IP at a port or a server, in Neutron's spelling, Nova's and AWS's.
+
+Binding can be repeated, so there is no object to find again. Each pair of floating IP and port is
+recorded before it is sent, and is undone only while the floating IP still leads to that port.
+"""
+
+from collections.abc import Iterable, Set
+from dataclasses import replace
+from typing import ClassVar
+
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import NotFound, ResourceFailed
+from stoker.model.facts import Claim, Fact, Need, Peer, Peers
+from stoker.model.resource import Context, Difference, Harm, Health, Impact
+from stoker.model.values import Properties, Value
+from stoker.resources import ordering
+from stoker.resources.lookup import is_uuid
+from stoker.resources.neutron import api, routing, wiring
+from stoker.resources.neutron.base import Networking, at_least_one, exactly_one
+from stoker.resources.neutron.vpc import router_of_vpc
+
+ROUTE_CARRIERS = (
+    ordering.ROUTER_INTERFACE,
+    ordering.EC2_SUBNET,
+    "OS::Neutron::Router",
+    "OS::Neutron::RouterGateway",
+    "AWS::EC2::SubnetRouteTableAssociation",
+    "AWS::EC2::VPCGatewayAttachment",
+)
+"""The types that a bound floating IP keeps from being deleted."""
+
+
+def target_claim(network: Value, holder: Value, address: Value = None) -> Claim:
+    """An address can have only one floating IP from each external network."""
+    return Claim("floating IP of", (network, holder), address)
+
+
+async def address_of(ctx: Context, server: str) -> tuple[str, str]:
+    if (found := await wiring.address_of_server(ctx.cloud, server)) is None:
+        raise ResourceFailed(f"server {server} has no IPv4 address for a floating IP to lead to")
+    return found
+
+
+class Association(Networking):
+    floating_ips: ClassVar[tuple[str, ...]]
+    """The properties that may give the floating IP, by ID or address."""
+    port: ClassVar[str] = ""
+    server: ClassVar[str] = ""
+    harms = {Harm.DOWNTIME}
+
+    def _floating_ip(self, properties: Properties) -> Value:
+        return next((properties[name] for name in self.floating_ips if properties[name]), None)
+
+    def _holder(self, properties: Properties) -> Value:
+        return properties.get(self.port) or properties.get(self.server)
+
+    def _unbound(self, properties: Properties) -> Properties:
+        return properties | {name: None for name in (self.port, self.server) if name}
+
+    def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
+        where = ordering.places_of(self._holder(properties), peers)
+        return ordering.needs_to_bind(self._floating_ip(properties), where, peers)
+
+    def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
+        return [ordering.provides_floating_address(self._holder(properties), peers)]
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        if holder := self._holder(properties):
+            floating_ip = self._floating_ip(properties)
+            yield ordering.binding_claim(floating_ip)
+            peer = peers.get(floating_ip) if ordering.subject(floating_ip) else None
+            # A floating IP that names the port itself has made this claim already.
+            if not peer or peer.properties.get("port_id") != holder:
+                network = peer.properties.get("floating_network") if peer else None
+                yield target_claim(network, holder, properties.get("fixed_ip_address"))
+
+    def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
+        return self._unbound(properties)
+
+    def let_go(self, properties: Properties, other: Peer) -> Properties | None:
+        ends = (self._holder(properties), self._floating_ip(properties))
+        in_the_way = other.kind in ROUTE_CARRIERS or other.reference in ends
+        return self._unbound(properties) if in_the_way else properties
+
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        impact = super().impact(before, after, changed)
+        return replace(impact, harms={Harm.DOWNTIME}) if changed else impact
+
+    async def create(self, ctx: Context) -> None:
+        ctx.data.setdefault("bound", [])
+        ctx.identify(ctx.generated_name)
+        await self.update(ctx, set())
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        earlier = await self._bound(ctx)
+        if not self._holder(ctx.properties):
+            await self.delete(ctx)
+            return
+        floating_ip = await _id_of(ctx, self._floating_ip(ctx.properties))
+        port, address = ctx.properties.get(self.port), ctx.properties.get("fixed_ip_address")
+        if not port:
+            port, address = await address_of(ctx, ctx.properties[self.server])
+        ctx.data["bound"] = [*earlier, [floating_ip, port]]
+        await ctx.save()
+        for pair in earlier:
+            if pair[0] != floating_ip:
+                await wiring.unbind(ctx.cloud, *pair)
+        await self.bind(ctx, floating_ip, port, address)
+        ctx.data["bound"] = [[floating_ip, port]]
+
+    async def bind(self, ctx: Context, floating_ip: str, port: str, address: str | None) -> None:
+        await wiring.bind(ctx.cloud, floating_ip, port, address)
+
+    async def delete(self, ctx: Context) -> None:
+        for pair in await self._bound(ctx):
+            await wiring.unbind(ctx.cloud, *pair)
+        ctx.data["bound"] = []
+
+    async def health(self, ctx: Context) -> Health:
+        return Health.SOUND if await self._read(ctx, ctx.properties) else Health.MISSING
+
+    async def drift(self, ctx: Context) -> Iterable[Difference]:
+        found, properties = await self._read(ctx, ctx.properties) or {}, ctx.properties
+        name = self.port if properties.get(self.port) else self.server or self.port
+        actual = found.get("port_id")
+        if actual and name == self.server:
+            actual = (await ctx.cloud.get(api.PORTS, actual) or {}).get("device_id")
+        if actual != properties[name]:
+            return [Difference(name, properties[name], actual)]
+        wanted, actual = properties.get("fixed_ip_address"), found.get("fixed_ip_address")
+        return (
+            [Difference("fixed_ip_address", wanted, actual)] if wanted not in (None, actual) else []
+        )
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        return await self._read(ctx, ctx.properties) if name == "show" else None
+
+    async def _read(self, ctx: Context, properties: Properties) -> Value:
+        try:
+            id = await _id_of(ctx, self._floating_ip(properties))
+        except NotFound:
+            return None
+        return await ctx.cloud.get(api.FLOATING_IPS, id)
+
+    async def _bound(self, ctx: Context) -> list[list[str]]:
+        """The pairs that may be bound. One that was adopted has no record, only its properties."""
+        if "bound" in ctx.data or not ctx.physical_id:
+            return list(ctx.data.get("bound", []))
+        found = await self._read(ctx, ctx.before)
+        id = found and found["port_id"]
+        port = await ctx.cloud.get(api.PORTS, id) if id else None
+        ours = port and self._holder(ctx.before) in (id, port["device_id"])
+        return [[found["id"], id]] if ours else []
+
+
+async def _id_of(ctx: Context, floating_ip: str) -> str:
+    return floating_ip if is_uuid(floating_ip) else await ctx.lookup("floating_ip", floating_ip)
+
+
+class NeutronAssociation(Association):
+    floating_ips = ("floatingip_id",)
+    port = "port_id"
+
+
+class NovaAssociation(Association):
+    floating_ips = ("floating_ip",)
+    server = "server_id"
+
+
+class ElasticAssociation(Association):
+    floating_ips = ("AllocationId", "EIP")
+    port = "NetworkInterfaceId"
+    server = "InstanceId"
+
+    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+        yield from exactly_one(properties, "EIP", "AllocationId")
+        yield from at_least_one(properties, "InstanceId", "NetworkInterfaceId")
+
+    async def bind(self, ctx: Context, floating_ip: str, port: str, address: str | None) -> None:
+        # As in Heat, a VPC's own router gets its gateway when an address first needs one.
+        found = await ctx.cloud.get(api.PORTS, port)
+        router = await router_of_vpc(ctx.cloud, found["network_id"]) if found else None
+        if router and not routing.gateway_network(router):
+            allocated = await self._read(ctx, ctx.properties) or {}
+            gateway = {"network_id": allocated.get("floating_network_id")}
+            await routing.set_gateway(ctx, router["id"], gateway)
+        await super().bind(ctx, floating_ip, port, address)

@@ -1,0 +1,150 @@
+"""What Neutron's objects share: tags, `value_specs`, extensions and optional references."""
+
+from collections.abc import Iterable, Iterator, Mapping, Set
+from dataclasses import replace
+from typing import ClassVar
+
+from stoker.model.cloud import Json
+from stoker.model.diagnostics import Remark
+from stoker.model.facts import Peer
+from stoker.model.resource import Context, Impact, ResourceType
+from stoker.model.values import Properties, Value, leaves
+from stoker.resources.compare import satisfies
+from stoker.resources.neutron import api
+from stoker.resources.rest import SEEN, RestType, item_path
+
+UP_OR_DOWN = frozenset({"ACTIVE", "DOWN"})
+"""Both are usable: an object is DOWN until something is plugged into it."""
+
+
+class Networking(ResourceType):
+    """Any type that Neutron carries out, whether it is an object or a link."""
+
+    service = api.NETWORK
+    extension: ClassVar[str | None] = None
+    """The extension that Neutron must have."""
+    meaningful_blanks: ClassVar[Set[str]] = frozenset()
+    """The properties for which "" is not the same as no value."""
+    without_effect: ClassVar[Mapping[str, str]] = {}
+    """The properties that Heat accepts and ignores, each with the reason."""
+
+    def normalise(self, properties: Properties) -> Properties:
+        # Templates pass "" for a parameter that was left empty.
+        return {
+            name: value if name in self.meaningful_blanks else _blanks_to_none(name, value)
+            for name, value in properties.items()
+        }
+
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        for name, reason in self.without_effect.items():
+            if properties.get(name) not in (None, [], self.schema.properties[name].default):
+                yield Remark(f"{name} has no effect: {reason}", name, severity="warning")
+        yield from self.mistakes(properties)
+
+    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+        return ()
+
+    async def preflight(self, ctx: Context) -> Iterable[Remark]:
+        if self.extension and not await ctx.cloud.supports(api.NETWORK, self.extension):
+            message = f"{self.name} needs Neutron's extension {self.extension}"
+            return [Remark(f"{message}, which this cloud does not have")]
+        return ()
+
+    def let_go(self, properties: Properties, other: Peer) -> Properties | None:
+        """Drop the reference wherever an update can."""
+        freed = dict(properties)
+        for name, value in properties.items():
+            if other.reference not in leaves(value):
+                continue
+            schema = self.schema.properties[name]
+            if not schema.update or (schema.required and schema.type != "list"):
+                return None
+            is_list = isinstance(value, list)
+            kept = [e for e in value if other.reference not in leaves(e)] if is_list else None
+            if schema.required and not kept:
+                return None
+            freed[name] = kept
+        return freed
+
+
+class NeutronType(Networking, RestType):
+    def encode(self, name: str, value: Value) -> Json:
+        if name == "value_specs":
+            return dict(value)
+        return {} if name == "tags" or name in self.without_effect else super().encode(name, value)
+
+    def body(self, properties: Properties) -> Json:
+        return super().body(properties) | (properties.get("value_specs") or {})
+
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        attributes = {self.fields[name] for name in changed if name in self.fields}
+        if "value_specs" in changed:
+            specs = after["value_specs"]
+            attributes |= set(specs if isinstance(specs, dict) else self.schema.attributes)
+        return replace(super().impact(before, after, changed), attributes=attributes)
+
+    async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
+        body = await super().update_body(ctx, changed - {"value_specs"})
+        if "value_specs" in changed:
+            # Only what differs is sent: some fields can be given at creation and never again.
+            found = await self.current(ctx, fresh=True)
+            specs, earlier = ctx.properties["value_specs"] or {}, ctx.before["value_specs"] or {}
+            emptied = {key: _EMPTY_SPECS[key] for key in _EMPTY_SPECS.keys() & earlier.keys()}
+            wanted = emptied | specs
+            body |= {
+                k: v for k, v in wanted.items() if k not in found or not satisfies(found[k], v)
+            }
+        return body
+
+    def expected(self, ctx: Context, name: str) -> Json:
+        if name == "tags":
+            return {"tags": ctx.properties["tags"] or []}
+        specs = ctx.properties.get("value_specs") or {}
+        fields = super().expected(ctx, name)
+        return fields if name == "value_specs" else {k: fields[k] for k in fields if k not in specs}
+
+    async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
+        tags = ctx.properties.get("tags")
+        if tags if changed is None else "tags" in changed:
+            await self.set_tags(ctx, tags or [])
+
+    async def set_tags(self, ctx: Context, tags: list[str]) -> None:
+        tags = list(dict.fromkeys(tags))
+        path = f"{item_path(self.collection, self.object_id(ctx))}/tags"
+        await ctx.cloud.request(api.NETWORK, "PUT", path, json={"tags": tags})
+        if SEEN in ctx.memo:
+            ctx.memo[SEEN] = ctx.memo[SEEN] | {"tags": tags}
+
+
+_EMPTY_SPECS: Json = {"description": "", "extra_dhcp_opts": [], "qos_policy_id": None}
+
+
+def compact(entry: Properties, **fields: str) -> Json:
+    """An entry of a list property as Neutron takes it: no empty keys, and some renamed."""
+    return {fields.get(key, key): value for key, value in entry.items() if value is not None}
+
+
+def at_most_one(properties: Properties, *names: str) -> Iterator[Remark]:
+    given = [name for name in names if properties.get(name)]
+    if len(given) > 1:
+        yield Remark(f"{' and '.join(given)} cannot be given together", given[-1], "keep one")
+
+
+def at_least_one(properties: Properties, *names: str) -> Iterator[Remark]:
+    if all(properties.get(name) is None for name in names):
+        yield Remark(f"one of {' and '.join(names)} is required")
+
+
+def exactly_one(properties: Properties, *names: str) -> Iterator[Remark]:
+    yield from at_most_one(properties, *names)
+    yield from at_least_one(properties, *names)
+
+
+def _blanks_to_none(name: str, value: Value) -> Value:
+    if name == "value_specs":
+        return value
+    if isinstance(value, dict):
+        return {key: _blanks_to_none(key, each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_blanks_to_none(name, each) for each in value if each not in ("", None)]
+    return None if value == "" else value

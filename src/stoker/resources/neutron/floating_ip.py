@@ -1,0 +1,184 @@
+"""Floating IPs, in Neutron's spelling, Nova's and AWS's, and the ports that they forward."""
+
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import replace
+
+from stoker.model.cloud import Collection, Json
+from stoker.model.diagnostics import Remark
+from stoker.model.facts import Claim, Fact, Need, Peer, Peers
+from stoker.model.instance import Instance
+from stoker.model.resource import Context, Difference, Harm, Impact
+from stoker.model.values import Properties, Value
+from stoker.resources import ordering
+from stoker.resources.neutron import api, routing, wiring
+from stoker.resources.neutron.association import ROUTE_CARRIERS, address_of, target_claim
+from stoker.resources.neutron.base import NeutronType
+from stoker.resources.rest import SEEN
+
+_BINDING = frozenset({"port_id", "fixed_ip_address"})
+
+
+class FloatingIPBase(NeutronType):
+    collection = api.FLOATING_IPS
+    extension = "router"
+    name_field = None
+    quota = "floatingip"
+    harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS}
+
+    @property
+    def noun(self) -> str:
+        return "floating IP"
+
+
+class FloatingIP(FloatingIPBase):
+    fields = {"floating_network": "floating_network_id", "floating_subnet": "subnet_id"}
+
+    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+        if properties["fixed_ip_address"] and not properties["port_id"]:
+            yield Remark("fixed_ip_address needs a port_id", "fixed_ip_address")
+
+    def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
+        network, who = properties["floating_network"], "a floating IP"
+        own = ordering.place(peers, network, properties["floating_subnet"])
+        yield from ordering.needs_subnets([own], who)
+        yield Need(ordering.access_to(network), f"{who} needs its network to be external")
+        if properties["port_id"]:
+            where = ordering.places_of(properties["port_id"], peers)
+            yield from ordering.needs_routes(where, peers, who, enforced=True, external=network)
+        else:
+            # Software in a guest may bind it, and then it has to go before the gateway does.
+            reason = f"{who} waits for the gateways to its network"
+            yield Need(ordering.gateway_to(network), reason, enforced=False)
+
+    def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
+        if properties["port_id"]:
+            yield ordering.provides_floating_address(properties["port_id"], peers)
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        network = properties["floating_network"]
+        if properties["floating_ip_address"]:
+            yield ordering.address_claim(network, properties["floating_ip_address"])
+        if properties["port_id"]:
+            yield target_claim(network, properties["port_id"], properties["fixed_ip_address"])
+
+    def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
+        return None if claim.kind == "address" else properties | dict.fromkeys(_BINDING)
+
+    def let_go(self, properties: Properties, other: Peer) -> Properties | None:
+        network = properties["floating_network"]
+        if other.kind == ordering.SUBNET and other.properties["network"] == network:
+            return (
+                properties if properties["floating_subnet"] not in (None, other.reference) else None
+            )
+        if other.kind in ROUTE_CARRIERS or other.reference == properties["port_id"]:
+            return properties | dict.fromkeys(_BINDING)
+        return super().let_go(properties, other)
+
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        impact = super().impact(before, after, changed)
+        if not changed & _BINDING:
+            return impact
+        harms = {Harm.DOWNTIME} if before["port_id"] else set()
+        return replace(impact, harms=harms, attributes={*_BINDING, "router_id"})
+
+    def predict(self, properties: Properties) -> Mapping[str, Value]:
+        address = properties["floating_ip_address"]
+        known = {"floating_network_id": properties["floating_network"]}
+        return known | ({"floating_ip_address": address} if address else {})
+
+    async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
+        if not changed & _BINDING:
+            return {}
+        return {"port_id": None} | self.body({name: ctx.properties[name] for name in _BINDING})
+
+
+class NovaFloatingIP(FloatingIPBase):
+    fields = {"pool": "floating_network_id", "ip": "floating_ip_address"}
+
+    def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
+        return ordering.needs_subnets([ordering.place(peers, properties["pool"])], "a floating IP")
+
+    async def create_body(self, ctx: Context) -> Json:
+        network = ctx.properties["pool"] or await routing.only_external_network(ctx.cloud)
+        return {"floating_network_id": network}
+
+
+class ElasticIP(FloatingIPBase):
+    """Its reference is its address."""
+
+    fields = {"AllocationId": "id"}
+    unsent = {"Domain", "InstanceId"}
+
+    def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
+        if not properties["InstanceId"]:
+            return ()
+        where = ordering.places_of(properties["InstanceId"], peers)
+        return ordering.needs_to_bind(None, where, peers)
+
+    def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
+        if properties["InstanceId"]:
+            yield ordering.floating_address(properties["InstanceId"])
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        return [target_claim(None, properties["InstanceId"])] if properties["InstanceId"] else ()
+
+    def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
+        return properties | {"InstanceId": None}
+
+    def let_go(self, properties: Properties, other: Peer) -> Properties | None:
+        if other.kind in ROUTE_CARRIERS:
+            return properties | {"InstanceId": None}
+        return super().let_go(properties, other)
+
+    def reference(self, instance: Instance) -> Value:
+        return instance.data.get("address") or super().reference(instance)
+
+    async def create_body(self, ctx: Context) -> Json:
+        return {"floating_network_id": await routing.only_external_network(ctx.cloud)}
+
+    async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
+        found = await self.current(ctx)
+        ctx.data["address"] = found["floating_ip_address"]
+        if server := ctx.properties["InstanceId"]:
+            port, address = await address_of(ctx, server)
+            ctx.memo[SEEN] = await wiring.bind(ctx.cloud, found["id"], port, address)
+        elif changed and "InstanceId" in changed:
+            await self.put(ctx, {"port_id": None})
+
+    async def drift(self, ctx: Context) -> Iterable[Difference]:
+        if not (server := ctx.properties["InstanceId"]):
+            return ()
+        id = (await self.current(ctx))["port_id"]
+        port = await ctx.cloud.get(api.PORTS, id) if id else None
+        actual = port["device_id"] if port else None
+        return [Difference("InstanceId", server, actual)] if actual != server else []
+
+
+class PortForward(NeutronType):
+    collection = api.collection("/floatingips/{}/port_forwardings", "port_forwarding")
+    extension = "floating-ip-port-forwarding"
+    fields = {"internal_port": "internal_port_id", "internal_port_number": "internal_port"}
+    unsent = {"floating_ip"}
+    name_field = None
+    natural_key = ("protocol", "external_port")
+
+    def where(self, ctx: Context) -> Collection:
+        path = self.collection.path.format(ctx.properties["floating_ip"])
+        return replace(self.collection, path=path)
+
+    def normalise(self, properties: Properties) -> Properties:
+        inner = properties["internal_port_number"] or properties["external_port"]
+        return super().normalise(properties) | {"internal_port_number": inner}
+
+    def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
+        where = ordering.places_of(properties["internal_port"], peers)
+        return ordering.needs_to_bind(properties["floating_ip"], where, peers)
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        kind = f"forwarded {properties['protocol']} port"
+        inside = (properties["internal_port"], properties["internal_ip_address"])
+        yield Claim(kind, properties["floating_ip"], properties["external_port"])
+        yield Claim(kind, inside, properties["internal_port_number"])
+
+    def let_go(self, properties: Properties, other: Peer) -> Properties | None:
+        return None if other.kind in ROUTE_CARRIERS else super().let_go(properties, other)

@@ -1,0 +1,118 @@
+"""Networks and their segments."""
+
+from collections.abc import Iterable, Iterator, Set
+from dataclasses import replace
+
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import Blocker
+from stoker.model.facts import Claim, Peers
+from stoker.model.resource import Context, Difference, Harm, Impact
+from stoker.model.values import Properties, Value, is_known
+from stoker.resources.neutron import api, blockers
+from stoker.resources.neutron.agents import DHCP
+from stoker.resources.neutron.base import UP_OR_DOWN, NeutronType
+
+_TUNNELS = ("vxlan", "gre", "geneve")
+
+
+class Net(NeutronType):
+    collection = api.NETWORKS
+    fields = {"qos_policy": "qos_policy_id"}
+    unsent = {"dhcp_agent_ids"}
+    resets = {"port_security_enabled": True, "qos_policy": None}
+    ready = UP_OR_DOWN
+    quota = "network"
+    named_as = ("network", "name")
+    harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS}
+
+    async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
+        await super().follow_up(ctx, changed)
+        agents = ctx.properties.get("dhcp_agent_ids")
+        if agents if changed is None else "dhcp_agent_ids" in changed:
+            await DHCP.place(ctx.cloud, self.object_id(ctx), agents or [])
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        if name != "segments":
+            return await super().attribute(ctx, name)
+        if not await ctx.cloud.supports(api.NETWORK, "segment"):
+            return []
+        segments = await api.having(ctx.cloud, api.SEGMENTS, network_id=self.object_id(ctx))
+        # The one that came with the network has no name, and templates take it to be the first.
+        return sorted(segments, key=lambda segment: segment["name"] is not None)
+
+    async def drift(self, ctx: Context) -> Iterable[Difference]:
+        id, found = self.object_id(ctx), list(await super().drift(ctx))
+        switched_on = [e for e in found if e.property in ("shared", "router_external") and e.actual]
+        if switched_on:
+            policies = await api.having(ctx.cloud, api.RBAC_POLICIES, object_id=id)
+            if any(ctx.peer(policy["id"]) for policy in policies):
+                found = [each for each in found if each not in switched_on]
+        agents = ctx.properties.get("dhcp_agent_ids") or []
+        return found + await DHCP.drift(ctx.cloud, id, "dhcp_agent_ids", agents)
+
+    async def blockers(self, ctx: Context) -> Iterable[Blocker]:
+        ports = await api.having(ctx.cloud, api.PORTS, network_id=self.object_id(ctx))
+        return blockers.holders(ctx, ports)
+
+
+class ProviderNet(Net):
+    extension = "provider"
+    fields = {
+        "network_type": "provider:network_type",
+        "physical_network": "provider:physical_network",
+        "segmentation_id": "provider:segmentation_id",
+        "router_external": "router:external",
+    }
+    resets = {"port_security_enabled": True}
+
+    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+        return _segment_mistakes(properties)
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        return _segment_claims(properties)
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        # With none given, Neutron chooses; the one that it has will do.
+        kept = {"segmentation_id"} if ctx.properties["segmentation_id"] is None else set()
+        await super().update(ctx, changed - kept)
+
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        impact = super().impact(before, after, changed)
+        if "segmentation_id" not in changed:
+            return impact
+        return replace(impact, harms={Harm.DOWNTIME}, attributes={*impact.attributes, "segments"})
+
+
+class Segment(NeutronType):
+    collection = api.SEGMENTS
+    extension = "segment"
+    fields = {"network": "network_id"}
+    named_as = ("segment", "name")
+
+    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+        yield from _segment_mistakes(properties)
+        kind, number = properties["network_type"], properties["segmentation_id"]
+        if kind in ("flat", "vlan") and properties["physical_network"] is None:
+            yield Remark(f"a {kind} segment needs a physical_network", "network_type")
+        if kind == "vlan" and (number is None or (isinstance(number, int) and number > 4094)):
+            yield Remark("a vlan segment needs a segmentation_id up to 4094", "segmentation_id")
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        return _segment_claims(properties)
+
+    async def blockers(self, ctx: Context) -> Iterable[Blocker]:
+        subnets = await api.having(ctx.cloud, api.SUBNETS, segment_id=self.object_id(ctx))
+        return [blockers.named("subnet", each) for each in subnets]
+
+
+def _segment_mistakes(properties: Properties) -> Iterator[Remark]:
+    kind = properties["network_type"]
+    for name, kinds in ("segmentation_id", ("local", "flat")), ("physical_network", _TUNNELS):
+        if properties[name] and kind in kinds:
+            yield Remark(f"a {kind} network has no {name}", name, "take it out")
+
+
+def _segment_claims(properties: Properties) -> Iterator[Claim]:
+    kind, number = properties["network_type"], properties["segmentation_id"]
+    if is_known([kind, number]) and (number or kind == "flat"):
+        yield Claim(f"{kind} segment", properties["physical_network"], str(number or ""))

@@ -1,0 +1,244 @@
+"""Ports.
+
+A port can give up its addresses and take others without being deleted, so its server stays. Neutron
+will not change an address that a floating IP leads to, so such a floating IP is parked: unbound,
+remembered, and bound again once the port has an address.
+"""
+
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import replace
+
+from stoker.model.cloud import Json
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import Blocker, InUse
+from stoker.model.facts import Claim, Need, Peer, Peers
+from stoker.model.instance import Standing
+from stoker.model.resource import Context, Harm, Impact
+from stoker.model.values import Properties, Value, leaves
+from stoker.resources import ordering
+from stoker.resources.compare import as_range, canonical, is_within, satisfies
+from stoker.resources.neutron import api, blockers, wiring
+from stoker.resources.neutron.base import UP_OR_DOWN, NeutronType, at_most_one, compact
+from stoker.resources.neutron.subnet import is_self_assigned
+from stoker.resources.rest import SEEN
+
+_ADDRESSING = frozenset({"fixed_ips", "no_fixed_ips"})
+
+
+class PortBase(NeutronType):
+    collection = api.PORTS
+    ready = UP_OR_DOWN | {"N/A"}
+    quota = "port"
+    harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS}
+
+    async def delete(self, ctx: Context) -> None:
+        try:
+            if ctx.physical_id:
+                await wiring.delete_port(ctx.cloud, ctx.physical_id)
+        except InUse:
+            ctx.memo["refused"] = True
+            raise
+
+    async def blockers(self, ctx: Context) -> Iterable[Blocker]:
+        if (port := await ctx.cloud.get(api.PORTS, self.object_id(ctx))) is None:
+            return ()
+        found = []
+        if port["device_owner"] in blockers.INTERFACE_OWNERS:
+            found.append(blockers.holder(ctx, port))
+        elif ctx.peer(port["device_id"]) is None:
+            found += filter(None, [await wiring.server_holding(ctx.cloud, port)])
+        # A subport shows no sign of its trunk until that is bound, but is refused all the same.
+        suspect = port["device_owner"] == "trunk:subport" or "refused" in ctx.memo
+        if port.get("trunk_details") or (suspect and await ctx.cloud.supports("network", "trunk")):
+            for trunk in await ctx.cloud.list(api.TRUNKS):
+                blocker = blockers.named("trunk", trunk, "network trunk")
+                if trunk["port_id"] == port["id"]:
+                    found.append(blocker)
+                elif port["id"] in leaves(trunk["sub_ports"]):
+                    command = f"openstack network trunk unset --subport {port['id']} {trunk['id']}"
+                    found.append(replace(blocker, command=command))
+        return found
+
+    async def default_groups(self, ctx: Context) -> list[str]:
+        return [await ctx.lookup("security_group", "default")]
+
+
+class Port(PortBase):
+    fields = {"network": "network_id", "qos_policy": "qos_policy_id"}
+    unsent = {"replacement_policy"}
+    resets = {"allowed_address_pairs": [], "qos_policy": None}
+    named_as = ("port", "name")
+
+    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+        return at_most_one(properties, "fixed_ips", "no_fixed_ips")
+
+    def encode(self, name: str, value: Value) -> Json:
+        if name == "fixed_ips":
+            # An empty list or entry leaves the choice to Neutron, as in Heat.
+            entries = [entry for each in value if (entry := compact(each, subnet="subnet_id"))]
+            return {name: entries} if entries else {}
+        if name == "no_fixed_ips":
+            return {"fixed_ips": []} if value else {}
+        if name == "allowed_address_pairs":
+            return {name: [compact(pair) for pair in value]}
+        return super().encode(name, value)
+
+    def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
+        if properties["no_fixed_ips"] is True:
+            return
+        where = ordering.places(self.name, properties, peers)
+        yield from ordering.needs_subnets(where, "a port")
+        for subnet in dict.fromkeys(s for each in where for s in ordering.subnets_at(each, peers)):
+            if peers.having(ordering.ROUTER_INTERFACE, "subnet", subnet):
+                reason = "a port's floating IP can follow it only to a subnet that is on a router"
+                yield Need(ordering.gateway_address(subnet), reason, enforced=False)
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        for entry in ordering.entries(properties["fixed_ips"]):
+            if entry.get("ip_address"):
+                yield ordering.address_claim(properties["network"], entry["ip_address"])
+        if isinstance(mac := properties["mac_address"], str):
+            yield Claim("MAC address", properties["network"], canonical(mac))
+
+    def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
+        if claim.kind != "address":
+            return None
+        kept = [
+            entry
+            for entry in ordering.entries(properties["fixed_ips"])
+            if ordering.address_claim(claim.within, entry.get("ip_address")) != claim
+        ]
+        return _with_addresses(properties, kept)
+
+    def let_go(self, properties: Properties, other: Peer) -> Properties | None:
+        if other.kind != ordering.SUBNET:
+            return super().let_go(properties, other)
+        if other.properties["network"] != properties["network"]:
+            return properties
+        entries = ordering.entries(properties["fixed_ips"])
+        kept = [entry for entry in entries if not _may_be_on(entry, other)]
+        return properties if kept and kept == entries else _with_addresses(properties, kept)
+
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        impact = super().impact(before, after, changed)
+        if after["replacement_policy"] == "REPLACE_ALWAYS":
+            always = {"replacement_policy"}
+            return replace(impact, replace={*impact.replace, *always}, forced=always)
+        attributes = {*impact.attributes, *(["dns_assignment"] if "dns_name" in changed else [])}
+        if changed & _ADDRESSING:
+            attributes |= {"fixed_ips", "subnets", "dns_assignment"}
+            return replace(impact, harms={Harm.NEW_ADDRESS}, attributes=attributes)
+        return replace(impact, attributes=attributes)
+
+    def predict(self, properties: Properties) -> Mapping[str, Value]:
+        return {"network_id": properties["network"]}
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        if name == "network":
+            return await ctx.cloud.get(api.NETWORKS, (await self.current(ctx))["network_id"])
+        if name not in ("subnets", "fixed_ips"):
+            return await super().attribute(ctx, name)
+        addresses = _in_template_order((await self.current(ctx))["fixed_ips"], ctx.properties)
+        if name == "fixed_ips":
+            return addresses
+        return [await ctx.cloud.get(api.SUBNETS, each["subnet_id"]) for each in addresses]
+
+    def expected(self, ctx: Context, name: str) -> Json:
+        fields = super().expected(ctx, name)
+        if name == "fixed_ips" and fields and (seen := ctx.memo.get(SEEN)):
+            # Neutron adds an address on each subnet where hosts assign their own.
+            asked = fields[name]
+            added = [
+                each
+                for each in seen["fixed_ips"]
+                if "ff:fe" in each["ip_address"] and not any(satisfies(each, a) for a in asked)
+            ]
+            return {name: asked + added}
+        return fields
+
+    async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
+        body = await super().update_body(ctx, changed - _ADDRESSING)
+        properties = ctx.properties
+        if not changed & {"security_groups", "port_security_enabled"}:
+            return body
+        secured = properties["port_security_enabled"]
+        if secured is None:
+            network = await self.attribute(ctx, "network")
+            secured = network.get("port_security_enabled", True)
+            body |= {"port_security_enabled": secured} if "port_security_enabled" in changed else {}
+        if properties["security_groups"] is None:
+            body["security_groups"] = await self.default_groups(ctx) if secured else []
+        return body
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        if changed & _ADDRESSING:
+            await self._readdress(ctx)
+        await super().update(ctx, changed)
+
+    async def delete(self, ctx: Context) -> None:
+        # A router's port is deleted with its interface. Such a port names its subnet or address.
+        if ctx.physical_id and ctx.properties.get("fixed_ips"):
+            ctx.memo.pop(SEEN, None)
+            if await self.read(ctx) is None:
+                return
+        await super().delete(ctx)
+
+    async def _readdress(self, ctx: Context) -> None:
+        port = await self.current(ctx, fresh=True)
+        wanted = self.body(ctx.properties).get("fixed_ips")
+        if wanted is None:
+            wanted = port["fixed_ips"] or await _any_addresses(ctx, port["network_id"])
+        wanted = _keeping(port["fixed_ips"], wanted)
+        if not satisfies(port["fixed_ips"], wanted):
+            kept = [each.get("ip_address") for each in wanted]
+            await wiring.park_floating_ips(ctx, port["id"], kept)
+            port = await self.put(ctx, {"fixed_ips": wanted})
+        await wiring.restore_floating_ips(ctx, port)
+
+
+def _with_addresses(properties: Properties, entries: list[Properties]) -> Properties:
+    return properties | {"fixed_ips": entries or None, "no_fixed_ips": not entries}
+
+
+def _may_be_on(entry: Properties, subnet: Peer) -> bool:
+    if entry.get("subnet"):
+        return bool(entry["subnet"] == subnet.reference)
+    address, cidr = entry.get("ip_address"), subnet.properties["cidr"]
+    return is_within(address, cidr) if as_range(address) and as_range(cidr) else True
+
+
+def _keeping(held: list[Json], wanted: list[Json]) -> list[Json]:
+    """The request, with the address that the port has wherever any on that subnet would do."""
+    named = [canonical(each["ip_address"]) for each in wanted if "ip_address" in each]
+    spare = [each for each in held if canonical(each["ip_address"]) not in named]
+    request = []
+    for entry in wanted:
+        match = next((each for each in spare if satisfies(each, entry)), None)
+        if match:
+            spare.remove(match)
+        request.append(match or entry)
+    return request
+
+
+async def _any_addresses(ctx: Context, network: str) -> list[Json]:
+    """What Neutron gives a new port: an address on one subnet of each IP version."""
+    subnets = await api.having(ctx.cloud, api.SUBNETS, network_id=network)
+    # The stack's own and the newest come last and win: a replaced one is about to be deleted.
+    subnets.sort(key=lambda each: (_is_current(ctx, each["id"]), each.get("created_at", "")))
+    chosen = {s["id"] if is_self_assigned(s) else s["ip_version"]: s["id"] for s in subnets}
+    return [{"subnet_id": subnet} for subnet in chosen.values()]
+
+
+def _is_current(ctx: Context, id: str) -> bool:
+    peer = ctx.peer(id)
+    return peer is not None and peer.standing is Standing.CURRENT
+
+
+def _in_template_order(held: list[Json], properties: Properties) -> list[Json]:
+    """Neutron lists addresses in its own order, while templates pick them by position."""
+    asked = [compact(each, subnet="subnet_id") for each in properties.get("fixed_ips") or []]
+
+    def position(address: Json) -> int:
+        return next((i for i, entry in enumerate(asked) if satisfies(address, entry)), len(asked))
+
+    return sorted(held, key=position)

@@ -1,0 +1,129 @@
+"""Static routes on a router."""
+
+from collections.abc import Iterable, Iterator, Set
+from contextlib import suppress
+
+from stoker.model.cloud import Json
+from stoker.model.errors import Duplicate, Gone
+from stoker.model.facts import Claim, Need, Peer, Peers
+from stoker.model.resource import Context, Difference, Health
+from stoker.model.values import Properties, Value, is_known
+from stoker.resources import ordering
+from stoker.resources.compare import canonical
+from stoker.resources.link import LinkType
+from stoker.resources.neutron import api, routing
+from stoker.resources.neutron.base import Networking
+
+_CARRIERS = (ordering.ROUTER_INTERFACE, "OS::Neutron::RouterGateway")
+
+
+def _needs(router: Value) -> Iterator[Need]:
+    yield Need(ordering.interfaces_of(router), "a route's next hop may be behind an interface")
+    yield Need(ordering.gateway(router), "a route's next hop may be beyond the gateway")
+
+
+def _claim(router: Value, route: Properties) -> Claim:
+    ends = [route.get("destination"), route.get("nexthop")]
+    return Claim("route", router, " via ".join(map(canonical, ends)))
+
+
+class ExtraRoute(Networking, LinkType):
+    extension = "extraroute"
+    noun = "route"
+    key_properties = ("router_id", "destination", "nexthop")
+
+    def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
+        return _needs(properties["router_id"])
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        return [_claim(properties["router_id"], properties)]
+
+    def lock(self, properties: Properties, peers: Peers) -> str | None:
+        return properties["router_id"] if isinstance(properties["router_id"], str) else None
+
+    def let_go(self, properties: Properties, other: Peer) -> Properties | None:
+        return None if other.kind in _CARRIERS else super().let_go(properties, other)
+
+    async def locate(self, ctx: Context, key: Json) -> str | None:
+        routes = await routing.routes_of(ctx.cloud, key["router_id"])
+        found = routing.has_route(routes, _route(key))
+        return routing.route_id(key["router_id"], key) if found else None
+
+    async def join(self, ctx: Context) -> str:
+        key = self.key(ctx)
+        await routing.change_routes(ctx.cloud, key["router_id"], add=[_route(key)])
+        return routing.route_id(key["router_id"], key)
+
+    async def sever(self, ctx: Context, key: Json) -> None:
+        await routing.change_routes(ctx.cloud, key["router_id"], remove=[_route(key)])
+
+
+def _route(key: Json) -> Json:
+    return {"destination": key["destination"], "nexthop": key["nexthop"]}
+
+
+class ExtraRouteSet(Networking):
+    """Each route is recorded as ours before it is sent, and only if the router lacked it."""
+
+    extension = "extraroute"
+
+    def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
+        return _needs(properties["router"])
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        routes = ordering.entries(properties["routes"])
+        return {_claim(properties["router"], each) for each in routes if each and is_known(each)}
+
+    def lock(self, properties: Properties, peers: Peers) -> str | None:
+        return properties["router"] if isinstance(properties["router"], str) else None
+
+    def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
+        kept = [each for each in properties["routes"] if _claim(claim.within, each) != claim]
+        return properties | {"routes": kept}
+
+    def let_go(self, properties: Properties, other: Peer) -> Properties | None:
+        if other.kind in _CARRIERS:
+            return properties | {"routes": []}
+        return super().let_go(properties, other)
+
+    async def create(self, ctx: Context) -> None:
+        ctx.data.setdefault("routes", [])
+        ctx.identify(ctx.properties["router"])
+        await self._converge(ctx, ctx.properties["routes"] or [])
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        await self._converge(ctx, ctx.properties["routes"] or [])
+
+    async def delete(self, ctx: Context) -> None:
+        if ctx.physical_id or ctx.data:
+            with suppress(Gone):
+                await self._converge(ctx, [])
+
+    async def health(self, ctx: Context) -> Health:
+        found = await ctx.cloud.get(api.ROUTERS, ctx.properties["router"])
+        return Health.SOUND if found else Health.MISSING
+
+    async def drift(self, ctx: Context) -> Iterable[Difference]:
+        wanted = ctx.properties["routes"] or []
+        held = await routing.routes_of(ctx.cloud, ctx.properties["router"])
+        present = [each for each in wanted if routing.has_route(held, each)]
+        return [Difference("routes", wanted, present)] if present != wanted else []
+
+    async def _converge(self, ctx: Context, wanted: list[Json]) -> None:
+        router = ctx.properties["router"]
+        ours = ctx.data.get("routes", ctx.before["routes"] or [])
+        held = await routing.routes_of(ctx.cloud, router)
+        for route in wanted:
+            if routing.has_route(held, route) and not routing.has_route(ours, route):
+                raise Duplicate(
+                    f"router {router} has a route to {route['destination']} "
+                    f"via {route['nexthop']} already",
+                    hint="Remove it from the router, or take it out of the template.",
+                )
+        stale = [e for e in held if routing.has_route(ours, e) and not routing.has_route(wanted, e)]
+        missing = [each for each in wanted if not routing.has_route(held, each)]
+        if missing:
+            ctx.data["routes"] = stale + wanted
+            await ctx.save()
+        await routing.change_routes(ctx.cloud, router, add=missing, remove=stale)
+        ctx.data["routes"] = wanted

@@ -1,0 +1,258 @@
+"""Routers, and their links to subnets and to an external network."""
+
+from collections.abc import Iterable, Iterator, Set
+from dataclasses import replace
+
+from stoker.model.cloud import Json
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import Blocker, ResourceFailed
+from stoker.model.facts import Claim, Fact, Need, Peer, Peers
+from stoker.model.resource import Context, Difference, Harm, Impact
+from stoker.model.values import Properties, Unknown, Value
+from stoker.resources import ordering
+from stoker.resources.compare import as_range
+from stoker.resources.link import LinkType
+from stoker.resources.neutron import api, blockers, routing
+from stoker.resources.neutron.agents import L3
+from stoker.resources.neutron.base import (
+    UP_OR_DOWN,
+    Networking,
+    NeutronType,
+    at_most_one,
+    compact,
+    exactly_one,
+)
+
+GATEWAY = "external_gateway_info"
+
+
+class RouterBase(NeutronType):
+    collection = api.ROUTERS
+    extension = "router"
+    ready = UP_OR_DOWN
+    quota = "router"
+    harms = {Harm.DOWNTIME}
+
+    async def blockers(self, ctx: Context) -> Iterable[Blocker]:
+        return blockers.holders(ctx, await routing.interfaces(ctx.cloud, self.object_id(ctx)))
+
+
+class Router(RouterBase):
+    unsent = {"l3_agent_id", "l3_agent_ids"}
+    named_as = ("router", "name")
+
+    def normalise(self, properties: Properties) -> Properties:
+        properties = super().normalise(properties)
+        if properties["l3_agent_id"] and not properties["l3_agent_ids"]:
+            return properties | {"l3_agent_id": None, "l3_agent_ids": [properties["l3_agent_id"]]}
+        return properties
+
+    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+        yield from at_most_one(properties, "l3_agent_id", "l3_agent_ids")
+        if properties["distributed"] is True:
+            yield from at_most_one(properties, "distributed", "l3_agent_ids")
+        agents = properties["l3_agent_ids"]
+        if not properties["ha"] and isinstance(agents, list) and len(agents) > 1:
+            yield Remark("only a router with ha can have several agents", "l3_agent_ids")
+
+    def encode(self, name: str, value: Value) -> Json:
+        if name != GATEWAY:
+            return super().encode(name, value)
+        gateway = compact(value, network="network_id")
+        if addresses := gateway.pop("external_fixed_ips", None):
+            gateway["external_fixed_ips"] = [compact(e, subnet="subnet_id") for e in addresses]
+        return {name: gateway if "network_id" in gateway else {}}
+
+    def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
+        return _gateway_needs(network) if (network := _external(properties)) else ()
+
+    def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
+        if network := _external(properties):
+            yield ordering.gateway(reference)
+            yield ordering.gateway_to(network)
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        if isinstance(gateway := properties[GATEWAY], dict):
+            for entry in ordering.entries(gateway.get("external_fixed_ips")):
+                if entry.get("ip_address"):
+                    yield ordering.address_claim(gateway["network"], entry["ip_address"])
+
+    def let_go(self, properties: Properties, other: Peer) -> Properties | None:
+        if other.kind == ordering.SUBNET and other.properties["network"] == _external(properties):
+            return properties | {GATEWAY: None}
+        return super().let_go(properties, other)
+
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        impact = super().impact(before, after, changed)
+        if GATEWAY in changed and before[GATEWAY]:
+            moved = _external(before) != _external(after)
+            return replace(impact, harms={Harm.DOWNTIME, Harm.NEW_ADDRESS} if moved else set())
+        return impact
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        if GATEWAY in changed:
+            network = routing.gateway_network(await self.current(ctx, fresh=True))
+            if network not in (None, _external(ctx.properties)):
+                await routing.clear_way_from_gateway(ctx, self.object_id(ctx))
+        await super().update(ctx, changed)
+
+    async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
+        await super().follow_up(ctx, changed)
+        agents = ctx.properties["l3_agent_ids"]
+        if agents if changed is None else "l3_agent_ids" in changed:
+            await L3.place(ctx.cloud, self.object_id(ctx), agents or [])
+
+    async def drift(self, ctx: Context) -> Iterable[Difference]:
+        agents = ctx.properties["l3_agent_ids"] or []
+        misplaced = await L3.drift(ctx.cloud, self.object_id(ctx), "l3_agent_ids", agents)
+        return [*await super().drift(ctx), *misplaced]
+
+
+def _external(properties: Properties) -> Value:
+    """The network that a router's properties give it a gateway to."""
+    gateway, specs = properties[GATEWAY], properties["value_specs"]
+    if not gateway and isinstance(specs, dict):
+        gateway = specs.get(GATEWAY)
+    if isinstance(gateway, dict):
+        return gateway.get("network") or gateway.get("network_id")
+    return gateway if isinstance(gateway, Unknown) else None
+
+
+def _gateway_needs(network: Value) -> Iterator[Need]:
+    yield from ordering.needs_subnets([ordering.Place(ordering.subject(network))], "a gateway")
+    yield Need(ordering.access_to(network), "a gateway needs its network to be external")
+
+
+class RouterInterface(Networking, LinkType):
+    extension = "router"
+    noun = "router interface"
+    key_properties = ("router", "subnet", "port")
+    harms = {Harm.DOWNTIME}
+
+    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+        return exactly_one(properties, "subnet", "port")
+
+    def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
+        yield ordering.interfaces_of(properties["router"])
+        if properties["subnet"]:
+            yield ordering.gateway_address(properties["subnet"])
+        for where in _places(properties, peers):
+            yield ordering.routes_of(where.network)
+            yield from map(ordering.route, ordering.subnets_at(where, peers) or [None])
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        if properties["subnet"]:
+            yield Claim("gateway address", properties["subnet"])
+        else:
+            yield ordering.port_claim(properties["port"])
+        for subnet in _subnets(properties, peers):
+            if cidr := as_range(subnet.properties.get("cidr")):
+                yield Claim("address range on a router", properties["router"], cidr)
+
+    def lock(self, properties: Properties, peers: Peers) -> str | None:
+        # The IPv6 subnets of a network share one port, whose addresses each request rewrites.
+        shared = any(each.properties.get("ip_version") == 6 for each in _subnets(properties, peers))
+        return properties["router"] if shared and isinstance(properties["router"], str) else None
+
+    async def footprint(self, ctx: Context) -> dict[tuple[str, str], int]:
+        return {(api.NETWORK, "port"): 1} if ctx.properties["subnet"] else {}
+
+    async def locate(self, ctx: Context, key: Json) -> str | None:
+        if key["subnet"]:
+            found = await routing.interface_on(ctx.cloud, key["router"], key["subnet"]) is not None
+        else:
+            port = await ctx.cloud.get(api.PORTS, key["port"])
+            found = port is not None and port["device_id"] == key["router"]
+        return _interface_id(key) if found else None
+
+    async def join(self, ctx: Context) -> str:
+        key = self.key(ctx)
+        if key["port"] and not await ctx.cloud.get(api.PORTS, key["port"]):
+            raise ResourceFailed(
+                f"port {key['port']} no longer exists: Neutron deletes a port with its interface",
+                hint="`stoker up --repair` makes the port again.",
+            )
+        await routing.add_interface(ctx.cloud, key["router"], _target(key))
+        return _interface_id(key)
+
+    async def sever(self, ctx: Context, key: Json) -> None:
+        subnets = await _subnets_now(ctx, key)
+        await routing.remove_interface(ctx, key["router"], _target(key), subnets)
+
+    async def blockers(self, ctx: Context) -> Iterable[Blocker]:
+        key = self.key(ctx)
+        return await routing.interface_blockers(ctx, key["router"], await _subnets_now(ctx, key))
+
+
+def _places(properties: Properties, peers: Peers) -> list[ordering.Place]:
+    if properties["subnet"]:
+        return [ordering.place(peers, subnet=properties["subnet"])]
+    return ordering.places_of(properties["port"], peers)
+
+
+def _subnets(properties: Properties, peers: Peers) -> list[Peer]:
+    """The stack's subnets that an interface is certainly on."""
+    named = (each.subnet for each in _places(properties, peers) if each.subnet)
+    return [peer for subnet in named if (peer := peers.get(subnet))]
+
+
+async def _subnets_now(ctx: Context, key: Json) -> list[str]:
+    if key["subnet"]:
+        return [key["subnet"]]
+    port = await ctx.cloud.get(api.PORTS, key["port"])
+    return [each["subnet_id"] for each in port["fixed_ips"]] if port else []
+
+
+def _target(key: Json) -> Json:
+    return {"subnet_id": key["subnet"]} if key["subnet"] else {"port_id": key["port"]}
+
+
+def _interface_id(key: Json) -> str:
+    ((field, id),) = _target(key).items()
+    return f"{key['router']}:{field}={id}"
+
+
+class RouterGateway(Networking, LinkType):
+    extension = "router"
+    noun = "router gateway"
+    key_properties = ("router_id", "network")
+    tolerates_existing = True
+    harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS}
+
+    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+        if properties["network"] is None:
+            yield Remark("network is required")
+
+    def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
+        yield from _gateway_needs(properties["network"])
+        reason = "a gateway waits for its router's interfaces"
+        yield Need(ordering.interfaces_of(properties["router_id"]), reason, enforced=False)
+
+    def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
+        return ordering.gateway(properties["router_id"]), ordering.gateway_to(properties["network"])
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        return [Claim("gateway", properties["router_id"])]
+
+    def let_go(self, properties: Properties, other: Peer) -> Properties | None:
+        if other.kind == ordering.SUBNET and other.properties["network"] == properties["network"]:
+            return None
+        return super().let_go(properties, other)
+
+    async def locate(self, ctx: Context, key: Json) -> str | None:
+        network = routing.gateway_network(await ctx.cloud.get(api.ROUTERS, key["router_id"]))
+        return f"{key['router_id']}:{network}" if network == key["network"] else None
+
+    async def join(self, ctx: Context) -> str:
+        router, network = ctx.properties["router_id"], ctx.properties["network"]
+        await routing.set_gateway(ctx, router, {"network_id": network})
+        return f"{router}:{network}"
+
+    async def sever(self, ctx: Context, key: Json) -> None:
+        await routing.set_gateway(ctx, key["router_id"], {})
+
+    async def blockers(self, ctx: Context) -> Iterable[Blocker]:
+        if ctx.data.get("borrowed"):
+            return ()
+        bound = await api.having(ctx.cloud, api.FLOATING_IPS, router_id=ctx.properties["router_id"])
+        return routing.floating_ip_blockers(ctx, bound)

@@ -1,0 +1,141 @@
+"""Changes to a router that several types make: its interfaces, its gateway and its routes."""
+
+from collections.abc import Iterable
+
+from stoker.model.cloud import Cloud, Json
+from stoker.model.errors import Ambiguous, Blocked, Blocker, NotFound
+from stoker.model.resource import Context
+from stoker.resources.compare import is_within, satisfies
+from stoker.resources.neutron import api, blockers
+
+
+async def interfaces(cloud: Cloud, router: str) -> list[Json]:
+    ports = await api.having(cloud, api.PORTS, device_id=router)
+    return [port for port in ports if port["device_owner"] in blockers.INTERFACE_OWNERS]
+
+
+async def interface_on(cloud: Cloud, router: str, subnet: str) -> Json | None:
+    for port in await interfaces(cloud, router):
+        if any(each["subnet_id"] == subnet for each in port["fixed_ips"]):
+            return port
+    return None
+
+
+async def add_interface(cloud: Cloud, router: str, target: Json) -> None:
+    await api.act(cloud, api.ROUTERS, router, "add_router_interface", target)
+
+
+async def remove_interface(ctx: Context, router: str, target: Json, subnets: list[str]) -> None:
+    """Take an interface off, with the static routes through it if the router is the stack's."""
+    if _is_ours(ctx, router) and (held := await routes_through(ctx.cloud, router, subnets)):
+        await change_routes(ctx.cloud, router, remove=held)
+    await api.act(ctx.cloud, api.ROUTERS, router, "remove_router_interface", target)
+
+
+async def interface_blockers(ctx: Context, router: str, subnets: list[str]) -> list[Blocker]:
+    """The floating IPs that lead through the interface, and the routes of a router not ours."""
+    found = []
+    if bound := await api.having(ctx.cloud, api.FLOATING_IPS, router_id=router):
+        cidrs = await _ranges(ctx.cloud, subnets)
+        through = (e for e in bound if any(is_within(e["fixed_ip_address"], c) for c in cidrs))
+        found += floating_ip_blockers(ctx, through)
+    if not _is_ours(ctx, router):
+        # A route set's physical ID is its router's.
+        in_set = (peer.properties.get("routes") or []) if (peer := ctx.peer(router)) else []
+        for route in await routes_through(ctx.cloud, router, subnets):
+            if has_route(in_set, route):
+                continue
+            where = f"destination={route['destination']},gateway={route['nexthop']}"
+            command = f"openstack router remove route --route {where} {router}"
+            found.append(Blocker("route", route_id(router, route), "", f"router {router}", command))
+    return found
+
+
+def floating_ip_blockers(ctx: Context, bound: Iterable[Json]) -> list[Blocker]:
+    """One that leads to a port or server of the stack is unbound by the time that has gone."""
+    return [
+        blockers.bound_floating_ip(each)
+        for each in bound
+        if not ctx.peer(each["port_id"] or "")
+        and not ctx.peer((each.get("port_details") or {}).get("device_id") or "")
+    ]
+
+
+async def set_gateway(ctx: Context, router: str, gateway: Json) -> Json:
+    return await api.put(ctx.cloud, api.ROUTERS, router, {"external_gateway_info": gateway})
+
+
+async def clear_way_from_gateway(ctx: Context, router: str) -> None:
+    """Before a gateway leaves its network: unbind our floating IPs, which could no longer work."""
+    bound = await api.having(ctx.cloud, api.FLOATING_IPS, router_id=router)
+    if foreign := [each for each in floating_ip_blockers(ctx, bound) if not ctx.peer(each.id)]:
+        raise Blocked(foreign)
+    for each in bound:
+        if each["port_id"]:
+            await api.put(ctx.cloud, api.FLOATING_IPS, each["id"], {"port_id": None})
+
+
+def gateway_network(router: Json | None) -> str | None:
+    gateway = router and router.get("external_gateway_info")
+    return str(gateway["network_id"]) if gateway else None
+
+
+async def only_external_network(cloud: Cloud) -> str:
+    listed = await cloud.list(api.NETWORKS, {"router:external": True})
+    external = [each for each in listed if each.get("router:external")]
+    if len(external) > 1:
+        external = [each for each in external if each.get("is_default")] or external
+    if not external:
+        raise NotFound(f"project {cloud.project_name} can see no external network")
+    if len(external) > 1:
+        names = ", ".join(sorted(each["name"] or each["id"] for each in external))
+        raise Ambiguous(
+            f"there are several external networks and none is the default: {names}",
+            hint="Use OS::Neutron::FloatingIP and OS::Neutron::Router, which name theirs.",
+        )
+    return str(external[0]["id"])
+
+
+def route_id(router: str, route: Json) -> str:
+    return f"{router}:{route['destination']}:{route['nexthop']}"
+
+
+async def routes_of(cloud: Cloud, router: str) -> list[Json]:
+    found = await cloud.get(api.ROUTERS, router)
+    return list(found.get("routes") or []) if found else []
+
+
+async def routes_through(cloud: Cloud, router: str, subnets: list[str]) -> list[Json]:
+    if not (routes := await routes_of(cloud, router)):
+        return []
+    cidrs = await _ranges(cloud, subnets)
+    return [each for each in routes if any(is_within(each["nexthop"], cidr) for cidr in cidrs)]
+
+
+def has_route(routes: Iterable[Json], route: Json) -> bool:
+    return any(satisfies(each, route) for each in routes)
+
+
+async def change_routes(
+    cloud: Cloud, router: str, *, add: Iterable[Json] = (), remove: Iterable[Json] = ()
+) -> None:
+    add, remove = list(add), list(remove)
+    if await cloud.supports(api.NETWORK, "extraroute-atomic"):
+        for action, routes in ("remove_extraroutes", remove), ("add_extraroutes", add):
+            if routes:
+                body = {"router": {"routes": routes}}
+                await api.act(cloud, api.ROUTERS, router, action, body, repeatable=True)
+    elif add or remove:
+        kept = [
+            each for each in await routes_of(cloud, router) if not has_route(remove + add, each)
+        ]
+        await api.put(cloud, api.ROUTERS, router, {"routes": kept + add})
+
+
+def _is_ours(ctx: Context, router: str) -> bool:
+    peer = ctx.peer(router)
+    return peer is not None and not peer.external and peer.kind != "OS::Neutron::ExtraRouteSet"
+
+
+async def _ranges(cloud: Cloud, subnets: list[str]) -> list[str]:
+    return [found["cidr"] for id in subnets if (found := await cloud.get(api.SUBNETS, id))]

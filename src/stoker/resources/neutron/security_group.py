@@ -1,0 +1,265 @@
+"""Security groups and their rules, in Neutron's spelling and AWS's."""
+
+from collections.abc import Iterable, Iterator, Mapping, Set
+from dataclasses import replace
+from difflib import get_close_matches
+from typing import ClassVar
+
+from stoker.model.cloud import Collection, Json
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import Blocker
+from stoker.model.facts import Claim, Fact, Peers
+from stoker.model.resource import Context, Difference, Impact
+from stoker.model.values import Properties, Value, is_known, reveal
+from stoker.resources import ordering
+from stoker.resources.neutron import api, blockers
+from stoker.resources.neutron.base import NeutronType, at_most_one
+from stoker.resources.neutron.rules import (
+    FIELDS,
+    ICMP,
+    PROTOCOLS,
+    Rule,
+    protocol_name,
+    protocol_number,
+)
+from stoker.resources.rest import SEEN
+
+_USUAL_DEFAULTS = [{"direction": "egress", "ethertype": each} for each in ("IPv4", "IPv6")]
+
+
+class GroupBase(NeutronType):
+    """Its rules are those that its properties list, and those that the cloud gives every group.
+
+    As in Heat, listing any egress rule takes away the cloud's egress rules.
+    """
+
+    collection = api.SECURITY_GROUPS
+    extension = "security-group"
+    rule_lists: ClassVar[Mapping[str, str]]
+    """By direction, the property that lists its rules."""
+
+    @staticmethod
+    def listed(properties: Properties, group: str) -> list[Rule]:
+        raise NotImplementedError
+
+    async def footprint(self, ctx: Context) -> Mapping[tuple[str, str], int]:
+        lists = {*self.rule_lists.values()}
+        count = sum(len(ordering.entries(ctx.properties[name])) for name in lists)
+        return {
+            (api.NETWORK, "security_group"): 1,
+            (api.NETWORK, "security_group_rule"): count + len(_USUAL_DEFAULTS),
+        }
+
+    async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
+        if changed is None and "defaults" not in ctx.data:
+            held = (await self.current(ctx))["security_group_rules"]
+            ctx.data["defaults"] = [Rule.of(each).fields for each in held]
+            await ctx.save()
+        elif changed is None or changed & {*self.rule_lists.values()}:
+            await self.current(ctx, fresh=True)
+        else:
+            return
+        missing, surplus = await self._compare(ctx)
+        # New rules go in first, so that traffic which both lists allow is never dropped.
+        in_the_way = [each for each in surplus if Rule.of(each) in missing]
+        for each in in_the_way:
+            await api.delete(ctx.cloud, api.SECURITY_GROUP_RULES, each["id"])
+        if missing:
+            group = {"security_group_id": ctx.physical_id}
+            body = {"security_group_rules": [rule.fields | group for rule in missing]}
+            ctx.memo.pop(SEEN, None)
+            await ctx.cloud.request(api.NETWORK, "POST", api.SECURITY_GROUP_RULES.path, json=body)
+        for each in surplus:
+            if each not in in_the_way:
+                ctx.memo.pop(SEEN, None)
+                await api.delete(ctx.cloud, api.SECURITY_GROUP_RULES, each["id"])
+
+    async def drift(self, ctx: Context) -> Iterable[Difference]:
+        found = list(await super().drift(ctx))
+        missing, surplus = await self._compare(ctx)
+        added = [Rule.of(each) for each in surplus]
+        for name in dict.fromkeys(self.rule_lists.values()):
+            expected, actual = (
+                [rule.fields for rule in rules if self.rule_lists[rule.fields["direction"]] == name]
+                for rules in (missing, added)
+            )
+            if expected or actual:
+                found.append(Difference(name, expected, actual))
+        return found
+
+    async def blockers(self, ctx: Context) -> Iterable[Blocker]:
+        id = self.object_id(ctx)
+        found = []
+        for port in await ctx.cloud.list(api.PORTS, {"security_groups": id}):
+            if id in port.get("security_groups", ()):
+                command = f"openstack port unset --security-group {id} {port['id']}"
+                found.append(replace(blockers.holder(ctx, port), command=command))
+        return found
+
+    async def _compare(self, ctx: Context) -> tuple[list[Rule], list[Json]]:
+        """The rules that the group lacks, and those that it has and should not."""
+        listed = self.listed(ctx.properties, self.object_id(ctx))
+        own_egress = any(rule.is_egress for rule in listed)
+        defaults = map(Rule.of, ctx.data.get("defaults", _USUAL_DEFAULTS))
+        wanted: dict[Rule, Rule] = {}
+        for rule in [*listed, *(each for each in defaults if not (each.is_egress and own_egress))]:
+            wanted.setdefault(rule, rule)
+        surplus = []
+        for each in (await self.current(ctx))["security_group_rules"]:
+            rule = Rule.of(each)
+            is_resource = ctx.peer(each["id"]) is not None
+            if rule in wanted and (is_resource or wanted[rule].description == rule.description):
+                del wanted[rule]
+            elif not is_resource:
+                surplus.append(each)
+        return list(wanted), surplus
+
+
+class SecurityGroup(GroupBase):
+    unsent = {"rules"}
+    resets = {"description": "", "stateful": True}
+    rule_lists = {"ingress": "rules", "egress": "rules"}
+    named_as = ("security_group", "name")
+
+    @staticmethod
+    def listed(properties: Properties, group: str) -> list[Rule]:
+        rules = []
+        for entry in properties["rules"] or []:
+            if entry["remote_mode"] == "remote_group_id":
+                remote = {"remote_group_id": entry["remote_group_id"] or group}
+                remote["remote_ip_prefix"] = None
+            else:
+                remote = {"remote_group_id": None}
+            rules.append(Rule.of(entry | remote | {"protocol": protocol_name(entry["protocol"])}))
+        return rules
+
+    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+        if properties["name"] == "default":
+            yield Remark("the name default is kept for a project's own group", "name")
+        for entry in ordering.entries(properties["rules"]):
+            yield from _protocol_mistakes(entry.get("protocol"), "rules")
+            mode = entry.get("remote_mode")
+            ignored = "remote_ip_prefix" if mode == "remote_group_id" else "remote_group_id"
+            if isinstance(mode, str) and entry.get(ignored):
+                message = f"a rule's {ignored} has no effect while its remote_mode is {mode}"
+                yield Remark(message, "rules", f"set remote_mode to {ignored}", "warning")
+
+    def expected(self, ctx: Context, name: str) -> Json:
+        unset = name == "stateful" and ctx.properties[name] is None
+        return {} if unset else super().expected(ctx, name)
+
+    async def create_body(self, ctx: Context) -> Json:
+        body = self.body(ctx.properties)
+        can_choose = await ctx.cloud.supports(api.NETWORK, "stateful-security-group")
+        if body.get("stateful") and not can_choose:
+            del body["stateful"]
+        return body
+
+
+class EC2SecurityGroup(GroupBase):
+    fields = {"GroupDescription": "description"}
+    unsent = {"SecurityGroupIngress", "SecurityGroupEgress"}
+    without_effect = {"VpcId": "a Neutron security group serves its whole project"}
+    rule_lists = {"ingress": "SecurityGroupIngress", "egress": "SecurityGroupEgress"}
+
+    @staticmethod
+    def listed(properties: Properties, group: str) -> list[Rule]:
+        return [
+            _ec2_rule(entry, direction)
+            for direction, name in EC2SecurityGroup.rule_lists.items()
+            for entry in properties[name] or []
+        ]
+
+    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+        for name in self.rule_lists.values():
+            for entry in ordering.entries(properties[name]):
+                yield from _protocol_mistakes(entry.get("IpProtocol"), name)
+                for key in ("FromPort", "ToPort"):
+                    port = entry.get(key)
+                    if isinstance(port, str) and not port.removeprefix("-").isdecimal():
+                        yield Remark(f"{key} is {port!r}, which is not a number", name)
+                if entry.get("SourceSecurityGroupOwnerId"):
+                    message = "SourceSecurityGroupOwnerId has no effect: the group is enough"
+                    yield Remark(message, name, severity="warning")
+
+
+def _ec2_rule(entry: Properties, direction: str) -> Rule:
+    protocol = protocol_name(entry["IpProtocol"])
+    low, high = (int(entry[key] or -1) for key in ("FromPort", "ToPort"))
+    if protocol is None:
+        low = high = -1
+    elif low == 0 and protocol_number(protocol) not in ICMP:
+        low, high = 1, max(high, 1)  # AWS counts ports from 0, and Neutron from 1.
+    group = entry["SourceSecurityGroupId"] or entry["SourceSecurityGroupName"]
+    cidr = None if group else entry["CidrIp"]
+    fields = {
+        "direction": direction,
+        "ethertype": "IPv6" if cidr and ":" in cidr else "IPv4",
+        "protocol": protocol,
+        "port_range_min": low if low >= 0 else None,
+        "port_range_max": high if high >= 0 else None,
+        "remote_ip_prefix": cidr,
+        "remote_group_id": group,
+    }
+    return Rule.of(fields)
+
+
+def _protocol_mistakes(protocol: Value, name: str) -> Iterator[Remark]:
+    if not isinstance(protocol, str) or protocol_name(protocol) is None:
+        return
+    number = protocol_number(protocol)
+    if number is None or number > 255:
+        close = get_close_matches(protocol.lower(), PROTOCOLS, n=1)
+        advice = f"did you mean {close[0]}?" if close else "give a name or a number up to 255"
+        yield Remark(f"{protocol!r} is not a protocol", name, advice)
+
+
+class SecurityGroupRule(NeutronType):
+    collection = api.SECURITY_GROUP_RULES
+    extension = "security-group"
+    fields = {"security_group": "security_group_id", "remote_group": "remote_group_id"}
+    name_field = None
+    natural_key = ("security_group_id", *FIELDS)
+    quota = "security_group_rule"
+
+    def encode(self, name: str, value: Value) -> Json:
+        return super().encode(name, protocol_name(value) if name == "protocol" else value)
+
+    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+        yield from at_most_one(properties, "remote_group", "remote_ip_prefix")
+        yield from _protocol_mistakes(properties["protocol"], "protocol")
+        low, high = properties["port_range_min"], properties["port_range_max"]
+        has_ports = protocol_number(properties["protocol"]) not in (*ICMP, None)
+        if has_ports and isinstance(low, int) and isinstance(high, int) and low > high:
+            yield Remark("port_range_min is above port_range_max", "port_range_min")
+
+    def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
+        return [ordering.rules_of(properties["security_group"])]
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        plain = {name: value for name, value in properties.items() if name not in self.fields}
+        if is_known(plain):
+            meaning = Rule.of(self.body(properties)).meaning
+            yield Claim("rule", properties["security_group"], meaning)
+
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        respelled = "protocol" in changed and is_known(after["protocol"])
+        if respelled and protocol_number(before["protocol"]) == protocol_number(after["protocol"]):
+            changed = changed - {"protocol"}
+        return super().impact(before, after, changed)
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        """Only the spelling of the protocol has changed."""
+
+    async def with_key(self, ctx: Context, collection: Collection, key: Json) -> list[Json]:
+        rules = await api.having(ctx.cloud, collection, security_group_id=key["security_group_id"])
+        return [each for each in rules if Rule.of(each) == Rule.of(key)]
+
+    async def delete(self, ctx: Context) -> None:
+        # A rule that has been moved into its group's own list is now the group's.
+        id = ctx.properties.get("security_group") or ""
+        if (group := ctx.peer(id)) and "rules" in group.properties and not group.external:
+            listed = SecurityGroup.listed(reveal(group.properties), id)
+            if Rule.of(self.body(ctx.properties)) in listed:
+                return
+        await super().delete(ctx)

@@ -1,0 +1,58 @@
+"""Sending traffic where it would not otherwise go: service chains and taps."""
+
+from collections.abc import Iterable
+
+from stoker.model.facts import Claim, Peers
+from stoker.model.values import Properties
+from stoker.resources.lookup import ByName
+from stoker.resources.neutron import api
+from stoker.resources.neutron.base import UP_OR_DOWN, NeutronType
+
+
+class FlowClassifier(NeutronType):
+    collection = api.collection("/sfc/flow_classifiers", "flow_classifier")
+    extension = "flow_classifier"
+    named_as = ("flow_classifier", "name")
+
+
+class PortPair(NeutronType):
+    collection = api.collection("/sfc/port_pairs", "port_pair")
+    extension = "sfc"
+    named_as = ("port_pair", "name")
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        return [Claim("port pair", properties["ingress"], properties["egress"])]
+
+
+class PortPairGroup(NeutronType):
+    collection = api.collection("/sfc/port_pair_groups", "port_pair_group")
+    extension = "sfc"
+    named_as = ("port_pair_group", "name")
+
+
+class PortChain(NeutronType):
+    collection = api.collection("/sfc/port_chains", "port_chain")
+    extension = "sfc"
+
+
+class TapService(NeutronType):
+    collection = api.collection("/taas/tap_services", "tap_service")
+    extension = "taas"
+    fields = {"port": "port_id"}
+    ready = UP_OR_DOWN
+    lingers = True
+    named_as = ("tap_service", "name")
+
+
+class TapFlow(NeutronType):
+    collection = api.collection("/taas/tap_flows", "tap_flow")
+    extension = "taas"
+    fields = {"port": "source_port", "tap_service": "tap_service_id"}
+    ready = UP_OR_DOWN
+    lingers = True
+
+
+flow_classifier = ByName("flow classifier", FlowClassifier.collection)
+port_pair = ByName("port pair", PortPair.collection)
+port_pair_group = ByName("port pair group", PortPairGroup.collection)
+tap_service = ByName("tap service", TapService.collection)

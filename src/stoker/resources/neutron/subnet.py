@@ -1,0 +1,156 @@
+"""Subnets, and the pools and scopes that their ranges can come from."""
+
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import replace
+from ipaddress import collapse_addresses
+
+from stoker.model.cloud import Json
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import Blocker
+from stoker.model.facts import Claim, Fact, Peers
+from stoker.model.resource import Context, Harm, Impact
+from stoker.model.values import Properties, Value, is_known
+from stoker.resources import ordering
+from stoker.resources.compare import as_range, is_within
+from stoker.resources.neutron import api, blockers
+from stoker.resources.neutron.base import NeutronType, at_most_one, exactly_one
+
+_NO_GATEWAY = ("", "~")
+_SELF_ASSIGNED = ("slaac", "dhcpv6-stateless")
+
+
+class Subnet(NeutronType):
+    collection = api.SUBNETS
+    fields = {"network": "network_id", "subnetpool": "subnetpool_id", "segment": "segment_id"}
+    resets = {"host_routes": []}
+    meaningful_blanks = {"gateway_ip"}
+    quota = "subnet"
+    named_as = ("subnet", "name")
+    harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS}
+
+    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+        yield from exactly_one(properties, "subnetpool", "cidr")
+        yield from at_most_one(properties, "cidr", "prefixlen")
+        modes = {name: properties[name] for name in ("ipv6_ra_mode", "ipv6_address_mode")}
+        for name, mode in modes.items():
+            if isinstance(mode, str) and properties["ip_version"] == 4:
+                yield Remark(f"an IPv4 subnet has no {name}", name, "set ip_version to 6")
+        if all(isinstance(mode, str) for mode in modes.values()) and len({*modes.values()}) > 1:
+            yield Remark("ipv6_ra_mode and ipv6_address_mode differ", "ipv6_address_mode")
+        gateway = properties["gateway_ip"]
+        is_address = isinstance(gateway, str) and gateway not in (*_NO_GATEWAY, "auto")
+        if is_address and (not as_range(gateway) or "/" in gateway):
+            yield Remark("gateway_ip is not an IP address", "gateway_ip")
+
+    def encode(self, name: str, value: Value) -> Json:
+        if name == "gateway_ip":
+            return {} if value == "auto" else {name: None if value in _NO_GATEWAY else value}
+        return super().encode(name, value)
+
+    async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
+        body = await super().update_body(ctx, changed)
+        if "gateway_ip" in changed and ctx.properties["gateway_ip"] == "auto":
+            cidr = as_range((await self.current(ctx))["cidr"])
+            assert cidr is not None
+            body["gateway_ip"] = str(cidr[1 if cidr.version == 4 else 0])
+        return body
+
+    def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
+        return [ordering.subnets_of(properties["network"])]
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        if cidr := as_range(properties["cidr"]):
+            yield Claim("address range", properties["network"], cidr)
+
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        impact = super().impact(before, after, changed)
+        if "segment" in changed and before["segment"] is not None:
+            return replace(impact, replace={*impact.replace, "segment"})
+        return impact
+
+    def predict(self, properties: Properties) -> Mapping[str, Value]:
+        known = {"network_id": properties["network"], "ip_version": properties["ip_version"]}
+        cidr = as_range(properties["cidr"])
+        return known | ({"cidr": str(cidr)} if cidr else {})
+
+    async def blockers(self, ctx: Context) -> Iterable[Blocker]:
+        if (subnet := await self.read(ctx)) is None:
+            return ()
+        ports = [
+            port
+            for port in await api.having(ctx.cloud, api.PORTS, network_id=subnet["network_id"])
+            if any(each["subnet_id"] == subnet["id"] for each in port["fixed_ips"])
+        ]
+        if is_self_assigned(subnet):
+            ports = [port for port in ports if port["device_owner"] in blockers.INTERFACE_OWNERS]
+        return blockers.holders(ctx, ports)
+
+
+def is_self_assigned(subnet: Json) -> bool:
+    """Neutron gives every port an address on such a subnet, and takes it away with the subnet."""
+    return any(subnet.get(key) in _SELF_ASSIGNED for key in ("ipv6_ra_mode", "ipv6_address_mode"))
+
+
+class SubnetPool(NeutronType):
+    collection = api.SUBNET_POOLS
+    extension = "subnet_allocation"
+    fields = {"address_scope": "address_scope_id"}
+    resets = {"address_scope": None}
+    quota = "subnetpool"
+    named_as = ("subnetpool", "name")
+
+    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+        names = ("min_prefixlen", "default_prefixlen", "max_prefixlen")
+        lengths = [properties[n] for n in names if isinstance(properties[n], int) and properties[n]]
+        if lengths != sorted(lengths):
+            yield Remark("min_prefixlen, default_prefixlen and max_prefixlen are out of order")
+
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        impact = super().impact(before, after, changed)
+        if is_known(after["prefixes"]) and not _covers(after["prefixes"], before["prefixes"]):
+            return replace(impact, replace={*impact.replace, "prefixes"})
+        return impact
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        if properties["address_scope"] and isinstance(properties["prefixes"], list):
+            for cidr in filter(None, map(as_range, properties["prefixes"])):
+                yield Claim("address range", properties["address_scope"], cidr)
+
+    def expected(self, ctx: Context, name: str) -> Json:
+        if name == "prefixes":
+            return {name: _merged(ctx.properties[name])}
+        return super().expected(ctx, name)
+
+    async def blockers(self, ctx: Context) -> Iterable[Blocker]:
+        subnets = await api.having(ctx.cloud, api.SUBNETS, subnetpool_id=self.object_id(ctx))
+        return [blockers.named("subnet", each) for each in subnets]
+
+
+def _merged(prefixes: list[str]) -> list[str]:
+    """As Neutron keeps them, with neighbours joined."""
+    ranges: list[Value] = [cidr for cidr in map(as_range, prefixes) if cidr]
+    families = ([cidr for cidr in ranges if cidr.version == version] for version in (4, 6))
+    return [str(cidr) for family in families for cidr in collapse_addresses(family)]
+
+
+def _covers(wider: list[str], narrower: list[str]) -> bool:
+    merged = _merged(wider)
+    return all(any(is_within(each, cidr) for cidr in merged) for each in narrower)
+
+
+class AddressScope(NeutronType):
+    collection = api.ADDRESS_SCOPES
+    extension = "address-scope"
+    mark_field = None
+    natural_key = ("name", "ip_version")
+    named_as = ("address_scope", "name")
+
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        impact = super().impact(before, after, changed)
+        if before["shared"] and after["shared"] is False:
+            return replace(impact, replace={*impact.replace, "shared"})
+        return impact
+
+    async def blockers(self, ctx: Context) -> Iterable[Blocker]:
+        pools = await api.having(ctx.cloud, api.SUBNET_POOLS, address_scope_id=self.object_id(ctx))
+        return [blockers.named("subnet pool", each) for each in pools]

@@ -1,0 +1,72 @@
+"""Trunks: one port that carries others on VLANs."""
+
+from collections.abc import Iterable, Set
+
+from stoker.model.cloud import Json
+from stoker.model.errors import Blocker
+from stoker.model.facts import Claim, Fact, Peers
+from stoker.model.resource import Context, Harm
+from stoker.model.values import Properties, Value
+from stoker.resources import ordering
+from stoker.resources.compare import satisfies
+from stoker.resources.neutron import api, wiring
+from stoker.resources.neutron.base import UP_OR_DOWN, NeutronType, compact
+from stoker.resources.rest import SEEN
+
+
+class Trunk(NeutronType):
+    collection = api.TRUNKS
+    extension = "trunk"
+    fields = {"port": "port_id"}
+    resets = {"admin_state_up": True, "description": "", "sub_ports": []}
+    ready = UP_OR_DOWN
+    failed = {"ERROR", "DEGRADED"}
+    quota = "trunk"
+    harms = {Harm.DOWNTIME}
+
+    def encode(self, name: str, value: Value) -> Json:
+        if name == "sub_ports":
+            return {name: [compact(each, port="port_id") for each in value]}
+        return super().encode(name, value)
+
+    def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
+        return [ordering.trunk_on(properties["port"])]
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        yield Claim("trunk", properties["port"])
+        for entry in ordering.entries(properties["sub_ports"]):
+            if entry.get("port"):
+                yield ordering.port_claim(entry["port"])
+
+    def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
+        if claim.kind == "trunk":
+            return None
+        kept = [each for each in properties["sub_ports"] if each["port"] != claim.within]
+        return properties | {"sub_ports": kept}
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        if "sub_ports" in changed:
+            await self._rewire(ctx)
+        await super().update(ctx, changed - {"sub_ports"})
+
+    async def _rewire(self, ctx: Context) -> None:
+        trunk = await self.current(ctx, fresh=True)
+        held, wanted = trunk["sub_ports"], self.expected(ctx, "sub_ports")["sub_ports"]
+        stale = [
+            {"port_id": e["port_id"]} for e in held if not any(satisfies(e, w) for w in wanted)
+        ]
+        missing = [each for each in wanted if not any(satisfies(h, each) for h in held)]
+        # A trunk that is down refuses any change to its subports.
+        if (stale or missing) and not trunk["admin_state_up"]:
+            await self.put(ctx, {"admin_state_up": True})
+        for action, ports in ("remove_subports", stale), ("add_subports", missing):
+            if ports:
+                ctx.memo.pop(SEEN, None)
+                await api.act(ctx.cloud, api.TRUNKS, trunk["id"], action, {"sub_ports": ports})
+        if (await self.settle(ctx))["admin_state_up"] and ctx.properties["admin_state_up"] is False:
+            await self.put(ctx, {"admin_state_up": False})
+
+    async def blockers(self, ctx: Context) -> Iterable[Blocker]:
+        port = await ctx.cloud.get(api.PORTS, ctx.properties["port"])
+        server = await wiring.server_holding(ctx.cloud, port) if port else None
+        return [server] if server else []

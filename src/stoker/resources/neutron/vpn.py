@@ -1,0 +1,56 @@
+"""Site-to-site IPsec."""
+
+from collections.abc import Iterable
+
+from stoker.model.cloud import Json
+from stoker.model.facts import Need, Peer, Peers
+from stoker.model.resource import Context, Harm
+from stoker.model.values import Properties, Value
+from stoker.resources import ordering
+from stoker.resources.neutron import api
+from stoker.resources.neutron.base import UP_OR_DOWN, NeutronType, compact
+
+
+class VPNService(NeutronType):
+    collection = api.collection("/vpn/vpnservices", "vpnservice")
+    extension = "vpnaas"
+    fields = {"subnet": "subnet_id", "router": "router_id"}
+    # It stays pending until it has a connection, and the connection has to wait for it.
+    ready = UP_OR_DOWN | {"PENDING_CREATE"}
+    harms = {Harm.DOWNTIME}
+
+    def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
+        yield Need(ordering.route(properties["subnet"]), "a VPN needs its subnet to be routed")
+        yield Need(ordering.gateway(properties["router"]), "a VPN needs its router's gateway")
+
+    def let_go(self, properties: Properties, other: Peer) -> Properties | None:
+        carriers = (ordering.ROUTER_INTERFACE, "OS::Neutron::RouterGateway")
+        return None if other.kind in carriers else super().let_go(properties, other)
+
+
+class IKEPolicy(NeutronType):
+    collection = api.collection("/vpn/ikepolicies", "ikepolicy", "ikepolicies")
+    extension = "vpnaas"
+    resets = {"lifetime": {"units": "seconds", "value": 3600}}
+
+    async def create_body(self, ctx: Context) -> Json:
+        body = self.body(ctx.properties)
+        if "auth_algorithm" not in body:
+            modern = await ctx.cloud.supports(api.NETWORK, "vpn-no-sha1-3des")
+            body["auth_algorithm"] = "sha256" if modern else "sha1"
+        return body
+
+
+class IPsecPolicy(IKEPolicy):
+    collection = api.collection("/vpn/ipsecpolicies", "ipsecpolicy", "ipsecpolicies")
+
+
+class SiteConnection(NeutronType):
+    collection = api.collection("/vpn/ipsec-site-connections", "ipsec_site_connection")
+    extension = "vpnaas"
+    # It is DOWN until the far end answers, which may be made later or by someone else.
+    ready = UP_OR_DOWN
+    harms = {Harm.DOWNTIME}
+
+    def encode(self, name: str, value: Value) -> Json:
+        return super().encode(name, compact(value, actions="action") if name == "dpd" else value)
