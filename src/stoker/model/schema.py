@@ -18,6 +18,8 @@ class Property:
     immutable: bool = False
     """A change is refused, where otherwise it would force a replacement."""
     secret: bool = False
+    null_is_empty: bool = False
+    """A null that is written out arrives as "" or the like, and not as if it were left out."""
     deprecated: bool = False
     renamed_to: str | None = None
     """An old spelling of this sibling. The type sees only the new one."""

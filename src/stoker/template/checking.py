@@ -10,6 +10,7 @@ from stoker.model.scope import Group, ScopeInput, ScopeType
 from stoker.model.stack import Source
 from stoker.model.values import Unknown, Value, has_secret, reveal, select
 from stoker.template import resolution
+from stoker.template.binding import Bound
 from stoker.template.context import Context
 from stoker.template.definitions import Definition
 from stoker.template.evaluation import FAILED, Evaluation, Unborn
@@ -17,7 +18,8 @@ from stoker.template.expressions import Condition, Constant
 from stoker.template.frame import Frame, root_frame
 from stoker.template.functions.arguments import conceal
 from stoker.template.functions.lookups import has_attribute
-from stoker.template.mistakes import Mistake, OverLimit, no_such
+from stoker.template.mistakes import Mistake, OverLimit, Undeclared, no_such
+from stoker.template.parsed import Template
 from stoker.template.resolution import Resolved
 
 _MEMBERS_AT_EACH_END = 50
@@ -31,7 +33,9 @@ class _Stop(Exception):
 def check(source: Source, catalogue: Catalogue) -> list[Diagnostic]:
     """In the order of the files and their lines. A parameter with no value is no mistake."""
     report = _Report()
-    context = Context(source, catalogue, report.add, Unknown("the availability zones"))
+    context = Context(
+        source, catalogue, report.add, Unknown("the availability zones"), checking=True
+    )
     try:
         try:
             _Scope(root_frame(context, None), report).examine()
@@ -53,6 +57,7 @@ class _Report:
 
     def __init__(self) -> None:
         self.found: dict[object, Diagnostic] = {}
+        self.seen_undecided: set[Template] = set()
         self._errors = 0
 
     def add(self, *diagnostics: Diagnostic) -> None:
@@ -97,6 +102,7 @@ class _Scope:
         self.size += nested * len(frame.order) // max(len(names), 1)
         if not frame.is_group:
             self._examine_the_rest()
+            self._examine_what_is_off()
 
     def _distinct_members(self) -> Iterator[str]:
         """Members of one type differ only by their index, so the two ends stand for the rest."""
@@ -113,6 +119,10 @@ class _Scope:
         resolved = resolution.resolve(definition, frame.template.version, run)
         self._take(run)
         kind = definition.implementation.type
+        if not frame.setting.context.catalogue.is_built(kind.name):
+            message = f"Stoker cannot create {kind.name} yet"
+            advice = "map it to a template or to OS::Heat::None in an environment"
+            run.warn(message, definition.resource.locate("type"), advice)
         if not isinstance(kind, ScopeType):
             if not run.errors and not resolved.external_id:
                 self._resolved[name] = resolved
@@ -150,7 +160,7 @@ class _Scope:
             if run.errors:
                 self._outputs[name] = FAILED
             for mistake, error in run.errors:
-                if not mistake.certain:
+                if _is_survivable(mistake):
                     self._failures.setdefault(name, error)
             self._take(run, lenient=True)
         run = frame.evaluation("", Unborn())
@@ -159,9 +169,27 @@ class _Scope:
             Condition(Constant(name), conditions.marks[name][0]).evaluate(run)
         self._take(run, lenient=True)
 
+    def _examine_what_is_off(self) -> None:
+        """Warn of what would be wrong under other parameters, by making them all Unknown."""
+        template, setting = self._frame.template, self._frame.setting
+        names = [name for name, each in template.resources.items() if each.is_conditional]
+        if not names or template in self._report.seen_undecided:
+            return
+        self._report.seen_undecided.add(template)
+        values = {name: Unknown(name) for name in self._frame.parameters}
+        frame = Frame(template, Bound(values), setting)
+        errors = list(frame.errors)
+        for name in frame.definitions.keys() & names:
+            run = frame.evaluation(name, Unborn())
+            resolution.resolve(frame.definitions[name], template.version, run)
+            errors += [error for mistake, error in run.errors if mistake.certain]
+            if run.halted:
+                break
+        self._report.add(*(replace(each, severity="warning") for each in errors))
+
     def _take(self, run: Evaluation, *, lenient: bool = False) -> None:
         for mistake, error in run.errors:
-            harmless = lenient and not mistake.certain
+            harmless = lenient and _is_survivable(mistake)
             self._report.add(replace(error, severity="warning") if harmless else error)
         if run.halted:
             raise _Stop
@@ -225,6 +253,11 @@ class _Scope:
 
     def attributes(self, name: str) -> Value:
         return self._unknown(name)
+
+
+def _is_survivable(mistake: Mistake) -> bool:
+    """In an output or condition that nothing reads."""
+    return isinstance(mistake, Undeclared) or not mistake.certain
 
 
 class _Siblings:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from stoker.model.schema import Property
 from stoker.model.values import Properties, Secret, Unknown, Value, has_secret, reveal
-from stoker.template import constraints
+from stoker.template import constraints, formats
 from stoker.template.document import plain
 from stoker.template.evaluation import FAILED
 from stoker.template.functions.arguments import conceal, wrong_kind
@@ -15,6 +15,7 @@ from stoker.template.mistakes import Mistake, no_such, quote
 Place = tuple[str | int, ...]
 Complain = Callable[[Place, Mistake, Literal["key", "value", "warning"]], None]
 
+_EXPIRATION = {"custom_constraint": "expiration"}
 _EMPTY: dict[str, Callable[[], Value]] = {
     "string": str,
     "integer": int,
@@ -96,7 +97,7 @@ class Conformer:
                     result[key] = value
             elif value is not None:
                 name = key
-                while (newer := schemas[name].renamed_to) in schemas:
+                while (newer := schemas[name].renamed_to) and newer in schemas:
                     name = newer
                     if schemas[name].type == "list" and schema.type == "string":
                         value, schema = [value], schemas[name]
@@ -108,7 +109,7 @@ class Conformer:
                 result[name] = marked_at_leaves(plain(schema.default), schema.secret)
                 if schema.keys and isinstance(result[name], dict):
                     result[name] = self.keys(result[name], schema.keys, (*place, name))
-            elif schema.required and name in given:
+            elif name in given and (schema.required or schema.null_is_empty):
                 result[name] = self._fit(_EMPTY[schema.type](), schema, (*place, name))
             elif schema.required and self._demands:
                 if f"did you mean {quote(name)}?" not in misspelt:
@@ -146,6 +147,10 @@ class Conformer:
                 return None
             if schema.constraints:
                 constraints.enforce(schema.constraints, bare, convert, self._limits)
+                # Only a warning, or a stack could never be updated once the time had come.
+                if bare and _EXPIRATION in schema.constraints and formats.has_passed(bare):
+                    expired = Mistake("this time has passed", "give one that is still to come")
+                    self._complain(place, expired, "warning")
             return Secret(bare) if secret else bare
         if schema.type == "list":
             if not isinstance(value, list):

@@ -24,7 +24,10 @@ class Context:
         catalogue: Catalogue,
         warn: Callable[[Diagnostic], None],
         zones: Value,
+        *,
+        checking: bool = False,
     ) -> None:
+        self.checking = checking
         self.library = Library(source)
         self.limits = self.library.limits
         self.catalogue = catalogue

@@ -72,9 +72,9 @@ def link(definitions: Mapping[str, Definition], run: Evaluation, prefix: str) ->
                 continue
             if other not in definition.dependencies:
                 definition.dependencies[other] = f"{mention.function} in {mention.part}"
-                if taken is None:
+                if taken is None or definition.undecided:
                     tentative.add((name, other))
-            elif taken:
+            elif taken and not definition.undecided:
                 tentative.discard((name, other))
     run.doubtful = False
     return _order(definitions, tentative, run, prefix)

@@ -61,6 +61,11 @@ def merge_environments(library: Library, declared: Mapping[str, Parameter]) -> E
             continue
         merger.add(reader)
         environment.diagnostics += reader.diagnostics
+    for target in environment.rules.targets():
+        if reason := library.source.unreadable.get(target.name):
+            message = f"cannot read {target.name}: {reason}"
+            advice = "a relative path starts from the file that it is written in"
+            environment.diagnostics.append(Diagnostic("warning", message, target.position, advice))
     for name, value in library.source.parameters.items():
         if name not in declared:
             environment.diagnostics.append(no_such("parameter", name, declared).at(None))
@@ -167,7 +172,7 @@ def _combine(kind: str | None, old: Value, new: Value, deep: bool) -> Value:
 def _merge_maps(old: dict[str, Value], new: dict[str, Value], deep: bool) -> dict[str, Value]:
     merged = dict(old)
     for key, value in new.items():
-        before = old.get(key)
+        before: Value = old.get(key, ())
         if deep and isinstance(value, dict) and isinstance(before, dict):
             merged[key] = _merge_maps(before, value, deep)
         elif deep and isinstance(value, list | str) and type(before) is type(value):

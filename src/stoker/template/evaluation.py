@@ -72,6 +72,7 @@ class Bindings:
     zones: Value
     read_file: Callable[[str], str]
     warn: Callable[[Diagnostic], None]
+    checking: bool
     schemas: dict[str, Schema] = field(default_factory=dict)
     """Of the resources that are present."""
     decided: dict[str, bool | Unknown] = field(default_factory=dict)
@@ -164,6 +165,7 @@ class Evaluation:
                 f"the condition {quote(name)} is {kind_of(result)}, not true or false",
                 "compare the value with `equals`, or use a boolean parameter",
             )
-        if result is not FAILED:
-            self.bindings.decided[name] = result
-        return result
+        truth: bool | Unknown = result
+        if truth is not FAILED:
+            self.bindings.decided[name] = truth
+        return truth

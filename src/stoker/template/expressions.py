@@ -9,27 +9,15 @@ from stoker.template.document import List, Map, Mark
 from stoker.template.evaluation import FAILED, Evaluation, Expression
 from stoker.template.functions import lookups
 from stoker.template.functions.arguments import Function, Undecided, misuse
+from stoker.template.lookalikes import lookalike, unavailable
 from stoker.template.mistakes import Mistake
-from stoker.template.versions import VERSIONS, Version
+from stoker.template.versions import Version
 
 OMITTED = object()
 """What a false `if` with no third argument gives: its key or item is left out."""
 
 _RESOURCE_READERS = {"get_resource": False, "get_attr": True, "Fn::GetAtt": True}
 """Whether the resource's name is the first of a list."""
-_REPLACEMENTS = {
-    "Fn::Base64": "the text itself",
-    "Fn::FindInMap": "get_param with a path",
-    "Fn::GetAZs": "a parameter",
-    "Fn::GetAtt": "get_attr",
-    "Fn::Join": "list_join",
-    "Fn::MemberListToMap": "a json parameter",
-    "Fn::Replace": "str_replace",
-    "Fn::ResourceFacade": "resource_facade",
-    "Fn::Select": "get_param or get_attr with a path",
-    "Fn::Split": "str_split",
-    "Ref": "get_param or get_resource",
-}
 
 
 @dataclass(slots=True, eq=False)
@@ -78,8 +66,8 @@ class Call(Expression):
         except Mistake as mistake:
             return run.fail(mistake, self.mark, self.name)
         except (RecursionError, UnicodeError):
-            mistake = Mistake("a value is too deeply nested, or not valid text", "simplify it")
-            return run.fail(mistake, self.mark, self.name)
+            unusable = Mistake("a value is too deeply nested, or not valid text", "simplify it")
+            return run.fail(unusable, self.mark, self.name)
 
 
 @dataclass(slots=True, eq=False)
@@ -121,6 +109,23 @@ class Broken(Expression):
         return run.fail(self.mistake, self.mark, self.name)
 
 
+@dataclass(slots=True, eq=False)
+class Lookalike(Expression):
+    """Data that was probably meant as a call. Heat runs it as data, so only `check` objects."""
+
+    name: str
+    mistake: Mistake
+    mark: Mark
+    data: Expression
+
+    def evaluate(self, run: Evaluation) -> Value:
+        if self.mistake.certain and run.bindings.checking:
+            self.data.evaluate(run)
+            return run.fail(self.mistake, self.mark, self.name)
+        run.warn(f"{self.name}: {self.mistake.message}", self.mark, self.mistake.suggestion)
+        return self.data.evaluate(run)
+
+
 Guards: TypeAlias = tuple[tuple[Condition, bool], ...]
 
 
@@ -143,6 +148,7 @@ class Compiler:
         self._guards: Guards = ()
         self._in_condition = False
         self.mentions: list[Mention] = []
+        self.has_branches = False
 
     def part(self, data: Value, name: str, *, by_key: bool = False) -> Expression:
         """With `by_key`, the references in a map are said to be in its keys, not in `name`."""
@@ -172,6 +178,9 @@ class Compiler:
                 [name] = data
                 if self._is_call(name):
                     return self._call(name, data[name], data.marks[name][0])
+                if mistake := lookalike(name, data[name], self._version):
+                    inside = _map_of({name: self._compile(data[name])})
+                    return Lookalike(name, mistake, data.marks[name][0], inside)
             return _map_of({key: self._compile(item) for key, item in data.items()})
         if isinstance(data, List):
             items = [self._compile(item) for item in data]
@@ -208,6 +217,7 @@ class Compiler:
         if not isinstance(data, List) or not least <= len(data) <= 3:
             return Broken(name, misuse("[CONDITION, VALUE_IF_TRUE, VALUE_IF_FALSE]"), mark)
         condition = Condition(self.test(data[0]), data.marks[0])
+        self.has_branches = True
         outer, branches = self._guards, []
         for taken_if, branch in zip((True, False), data[1:], strict=False):
             self._guards = (*outer, (condition, taken_if))
@@ -227,17 +237,3 @@ def _first(arguments: Expression) -> Expression | None:
     if isinstance(arguments, Constant) and isinstance(arguments.value, list) and arguments.value:
         return Constant(arguments.value[0])
     return None
-
-
-def unavailable(name: str, version: Version) -> Mistake:
-    """For a function of some other version."""
-    having = [each for each in VERSIONS if name in each.function_names]
-    same_dialect = [each for each in having if each.dialect == version.dialect]
-    if version.dialect.is_hot and name in _REPLACEMENTS:
-        advice = f"use {_REPLACEMENTS[name]}"
-    elif same_dialect:
-        advice = f"set {same_dialect[0].key} to {same_dialect[0].date}"
-        advice += " or later" * version.dialect.is_hot
-    else:
-        advice = f"it belongs to {'CloudFormation' if version.dialect.is_hot else 'HOT'} templates"
-    return Mistake(f"version {version.date} does not have this function", advice, certain=True)

@@ -4,7 +4,7 @@ import ipaddress
 import json
 import re
 from collections.abc import Callable
-from datetime import datetime
+from datetime import UTC, datetime
 
 _MAC_FORMS = re.compile(
     r"X{1,2}([:-])X{1,2}(\1X{1,2}){4}|X{1,4}([:.-])X{1,4}\3X{1,4}|X{5,6}[:-]X{5,6}|X{11,12}".replace(
@@ -63,6 +63,11 @@ def _is_time(text: str) -> bool:
     return bool(re.fullmatch(r"\d{4}(-\d\d?)?", text) or datetime.fromisoformat(text.strip()))
 
 
+def has_passed(text: str) -> bool:
+    time = datetime.fromisoformat(text.strip())
+    return time.replace(tzinfo=time.tzinfo or UTC) <= datetime.now(UTC)
+
+
 def _is_json(text: str) -> bool:
     json.loads(text)
     return True
@@ -90,8 +95,10 @@ _FORMATS_OR_EMPTY: dict[str, tuple[Callable[[str], object], str]] = {
     ),
     "cron_expression": (_is_cron, "a cron expression, such as 0 3 * * 1"),
     "timezone": (_is_timezone, "a time zone, such as Europe/Oslo"),
-    # A time that has passed is left to the cloud, or the stack could never be updated again.
-    "expiration": _FORMATS["iso_8601"],
+    "expiration": (
+        lambda text: datetime.fromisoformat(text.strip()),
+        "a time, such as 2090-01-31T12:00:00Z",
+    ),
     "json_string": (_is_json, "JSON text"),
 }
 

@@ -88,6 +88,7 @@ class Frame:
             context.zones,
             self._read_file,
             context.warn,
+            context.checking,
         )
         run = Evaluation(self.bindings, Unborn())
         run.halted = bound.halted
@@ -281,6 +282,8 @@ class Frame:
             return
         self.bindings.schemas[name] = found.schema
         definition = Definition(name, resource.type, found.type.name, resource, found)
+        if successor := found.schema.successor:
+            run.warn(f"{found.type.name} is retired", resource.locate("type"), f"use {successor}")
         definition.undecided = isinstance(truth, Unknown)
         if setting.registry.resources:
             definition.hooks = setting.registry.flags(name, "hooks")

@@ -44,6 +44,10 @@ class Mistake(Exception):
         return Diagnostic("error", message, position, self.suggestion, resource)
 
 
+class Undeclared(Mistake):
+    """A parameter that does not exist. Heat minds only when the value is needed."""
+
+
 class OverLimit(Mistake):
     """Work stops at the first of these, so that many cannot add up to a long wait."""
 
@@ -76,6 +80,13 @@ def suggest(word: Value, choices: Iterable[Value], otherwise: str | None = None)
     return f"choose from {', '.join(listed[:_MOST_CHOICES])}" + f" and {more} more" * (more > 0)
 
 
-def no_such(what: str, word: Value, choices: Iterable[Value], otherwise: str = "") -> Mistake:
+def no_such(
+    what: str,
+    word: Value,
+    choices: Iterable[Value],
+    otherwise: str = "",
+    *,
+    kind: type[Mistake] = Mistake,
+) -> Mistake:
     suggestion = suggest(word, choices, otherwise) or "there are none here, so remove it"
-    return Mistake(f"there is no {what} {quote(word)}", suggestion, certain=True)
+    return kind(f"there is no {what} {quote(word)}", suggestion, certain=True)

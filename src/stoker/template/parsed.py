@@ -35,6 +35,8 @@ class Resource:
     mentions: Sequence[Mention] = ()
     condition: Condition | None = None
     description: str | None = None
+    is_conditional: bool = False
+    """Some or all of it depends on a condition."""
 
     def locate(self, part: str = "", *inside: str | int, key: bool = False) -> Position:
         if not part:
@@ -189,12 +191,14 @@ def _resource(
     if not isinstance(data, Map):
         return resource
     compiler.mentions = resource.mentions = []
+    compiler.has_branches = False
     resource.parts = {
         parts[key]: compiler.part(value, parts[key], by_key=parts[key] == "properties")
         for key, value in data.items()
         if key in parts and value is not None
     }
     resource.condition = _condition(data, version, compiler)
+    resource.is_conditional = compiler.has_branches or resource.condition is not None
     if after := data.get(word("depends_on")):
         resource.depends_on = after if isinstance(after, list) else [after]
     if description := data.get(word("description")):

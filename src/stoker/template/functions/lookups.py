@@ -16,7 +16,7 @@ from stoker.template.functions.arguments import (
     positional,
     text,
 )
-from stoker.template.mistakes import Mistake, kind_of, no_such, quote, suggest
+from stoker.template.mistakes import Mistake, Undeclared, kind_of, no_such, quote, suggest
 
 
 def _name(value: Value, what: str) -> str:
@@ -67,7 +67,7 @@ def _parameter(name: Value, run: Evaluation) -> Value:
         advice = "declare it under parameters"
         if reveal(name) in run.bindings.declared:
             advice = "it is a resource, so use get_resource or get_attr"
-        raise no_such("parameter", name, parameters, advice) from None
+        raise no_such("parameter", name, parameters, advice, kind=Undeclared) from None
 
 
 def get_param(arguments: Value, run: Evaluation, mark: Mark) -> Value:
@@ -83,7 +83,7 @@ def ref_parameter(arguments: Value, run: Evaluation, mark: Mark) -> Value:
     name, bindings = _name(arguments, "the name"), run.bindings
     if name not in bindings.parameters:
         choices = [*bindings.parameters, *bindings.declared]
-        raise no_such("parameter or resource", arguments, choices, "declare it")
+        raise no_such("parameter or resource", arguments, choices, "declare it", kind=Undeclared)
     return bindings.parameters[name]
 
 

@@ -28,7 +28,7 @@ def _identity(value: Value) -> Hashable:
     """Equal where Python finds the values equal, so that membership need not be a search."""
     if isinstance(value, dict):
         return frozenset((key, _identity(item)) for key, item in value.items())
-    return tuple(map(_identity, value)) if isinstance(value, list) else known(value)  # type: ignore[no-any-return]
+    return tuple(map(_identity, value)) if isinstance(value, list) else known(value)
 
 
 def _optional_map(value: Value, what: str) -> dict[str, Value]:
