@@ -63,3 +63,28 @@ def shared():
 def lab_clouds():
     """The lab's clouds.yaml, with the clouds `lab`, `lab-alt` and `lab-admin`."""
     return LAB_HOME / "clouds.yaml"
+
+
+@pytest.fixture
+def world():
+    from tests.support.world import World
+
+    world = World()
+    yield world
+    world.close()
+
+
+@pytest.fixture
+def lab_world(lab_clouds, monkeypatch):
+    """Mark the test `lab`. Whatever stacks it leaves are deleted."""
+    from tests.support.world import World, unique_name
+
+    monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(lab_clouds))
+    world = World(cloud="lab", name=unique_name())
+    yield world
+    try:
+        for stack in world.stacks.list():
+            world.stacks.unprotect(stack.stack_name)
+            world.down(name=stack.stack_name)
+    finally:
+        world.close()

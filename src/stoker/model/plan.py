@@ -68,3 +68,14 @@ class Plan:
     @property
     def loses_data(self) -> bool:
         return any(change.loses_data for change in self.changes)
+
+
+@dataclass(slots=True)
+class Drift:
+    """How one object differs from the stack. `before` is the stack's value, `after` the cloud's."""
+
+    resource: str
+    type: str
+    physical_id: str | None
+    state: Literal["changed", "missing", "broken"]
+    properties: list[PropertyChange] = field(default_factory=list)

@@ -54,6 +54,8 @@ class StackDetail:
     last_good: Source | None = None
     parameters: dict[str, Value] = field(default_factory=dict)
     """As resolved, with secret marks."""
+    defaulted: list[str] = field(default_factory=list)
+    """The parameters that took the template's default."""
     outputs: dict[str, dict[str, Value]] = field(default_factory=dict)
     """Each is `{"value": ...}` or `{"error": ...}`, and a description."""
     holds: dict[str, str] = field(default_factory=dict)

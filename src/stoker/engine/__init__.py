@@ -1,0 +1,1 @@
+"""Expand, order, plan, run. The engine knows no resource type by name."""

@@ -1,0 +1,194 @@
+"""What a resource type is handed, and the rule that an object is made exactly once.
+
+The intent is on disk before the request leaves, and the ID as soon as it is known. Each intent
+counts the requests whose outcome is unknown; while that count is not zero, we look before we send,
+and later runs keep looking (see `strays`).
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+
+from stoker.engine.controls import Stopped
+from stoker.engine.inventory import plain
+from stoker.engine.session import Session
+from stoker.model.activity import activity
+from stoker.model.clock import backoff, now
+from stoker.model.cloud import Cloud
+from stoker.model.errors import CloudError, Duplicate, Unsure
+from stoker.model.instance import Instance, Intent
+from stoker.model.resource import GuestUrls, StackIdentity
+from stoker.model.shelf import Shelf
+from stoker.model.values import Value, reveal
+
+ABANDONED = "~"
+"""Prefixes the key of an intent that no part wants any more, but whose request may still land."""
+
+_MOST_UNSURE_SENDS = 6
+
+
+class InstanceContext:
+    """Implements `Context`."""
+
+    def __init__(self, session: Session, instance: Instance) -> None:
+        self.session = session
+        self.instance = instance
+        self.type = session.inventory.type_of(instance)
+        self.properties = self.before = plain(self.type, instance.properties)
+        self.metadata: dict[str, Value] = reveal(instance.metadata)
+        self.unanswered_writes = 0
+
+    @property
+    def cloud(self) -> Cloud:
+        return self.session.cloud(self.instance.region)
+
+    @property
+    def stack(self) -> StackIdentity:
+        return self.session.identity(self.instance.scope)
+
+    @property
+    def path(self) -> str:
+        return self.instance.path
+
+    @property
+    def name(self) -> str:
+        return self.instance.name
+
+    @property
+    def generated_name(self) -> str:
+        return self.instance.label
+
+    @property
+    def mark(self) -> str:
+        return self.instance.mark
+
+    @property
+    def physical_id(self) -> str | None:
+        return self.instance.physical_id
+
+    @property
+    def data(self) -> dict[str, Value]:
+        return self.instance.data
+
+    @property
+    def memo(self) -> dict[str, Value]:
+        return self.session.memos[self.instance.uid]
+
+    @property
+    def parts(self) -> Mapping[str, Intent]:
+        intents = self.instance.intents
+        return {key: each for key, each in intents.items() if not key.startswith(ABANDONED)}
+
+    @property
+    def shelf(self) -> Shelf:
+        return self.session.shelf
+
+    @property
+    def guest_urls(self) -> GuestUrls:
+        return self.session.guest_urls
+
+    def identify(self, physical_id: str) -> None:
+        self.instance.physical_id = physical_id
+        self.session.journal.save(self.instance)
+
+    async def save(self) -> None:
+        self.session.journal.save(self.instance)
+        await self.session.journal.flush()
+
+    async def lookup(self, kind: str, name: str) -> str:
+        return await self.session.lookup(self.instance.region, kind, name)
+
+    def peer(self, physical_id: str) -> Instance | None:
+        holders = self.session.inventory.holding(physical_id)
+        return next((each for each in holders if each.physical_id == physical_id), None)
+
+    def waiting(self, what: str) -> None:
+        activity.get().waiting(what)
+
+    def look_again(self) -> None:
+        self.memo.pop("object", None)
+
+    def forget(self, part: str) -> None:
+        intent = self.instance.intents.pop(part, None)
+        if intent and intent.unanswered:
+            intent.id = None
+            self.instance.intents[f"{ABANDONED}{intent.sent_at} {part}"] = intent
+        self.session.journal.save(self.instance)
+
+    async def make(
+        self,
+        send: Callable[[Intent], Awaitable[str]],
+        *,
+        part: str = "",
+        hint: dict[str, Value] | None = None,
+        natural: bool = False,
+    ) -> str:
+        if earlier := self.instance.intents.get(part):
+            if earlier.id or await self.adopt(earlier):
+                assert earlier.id
+                return earlier.id
+            if earlier.hint != (hint or {}) or not earlier.unanswered:
+                self.forget(part)
+        if part not in self.instance.intents:
+            intent = Intent(part, self._mark_for(part), hint or {}, natural)
+            if natural and (found := await self.type.find(self, intent)):
+                raise Duplicate(
+                    f"{found[0]} exists already, and was not made for this resource",
+                    hint="Delete it, choose another name, or take it in with `stoker state adopt`.",
+                )
+            self.instance.intents[part] = intent
+        return await self._send(send, self.instance.intents[part])
+
+    async def adopt(self, intent: Intent) -> bool:
+        """Look for what an unanswered request made, and take it as the intent's object."""
+        if not intent.unanswered:
+            return False
+        found = await self.type.find(self, intent)
+        others = self.session.inventory.holding
+        free = [id for id in found if intent.natural or not others(id)]
+        if free:
+            await self._record(intent, free[0])
+        return bool(free)
+
+    async def _send(self, send: Callable[[Intent], Awaitable[str]], intent: Intent) -> str:
+        pauses = backoff(first=1)
+        for attempt in range(1, _MOST_UNSURE_SENDS + 1):
+            try:
+                await self._record(intent, await self._send_once(send, intent))
+            except Unsure as error:
+                activity.get().retrying(f"{error}; looking for what it may have made")
+                await asyncio.sleep(next(pauses))
+                if not await self.adopt(intent) and attempt == _MOST_UNSURE_SENDS:
+                    raise
+            except CloudError:
+                # The refusal may be the work of our own earlier request, landing late.
+                if not await self.adopt(intent):
+                    raise
+            if intent.id:
+                break
+        assert intent.id
+        return intent.id
+
+    async def _send_once(self, send: Callable[[Intent], Awaitable[str]], intent: Intent) -> str:
+        intent.unanswered += 1
+        intent.sent_at = now()
+        await self.save()
+        repeats = self.unanswered_writes
+        try:
+            return await send(intent)
+        except (CloudError, Stopped) as error:
+            intent.unanswered -= not isinstance(error, Unsure)
+            raise
+        finally:
+            intent.unanswered += self.unanswered_writes - repeats
+
+    async def _record(self, intent: Intent, id: str) -> None:
+        intent.id = id
+        intent.unanswered -= 1
+        if not intent.part:
+            self.instance.physical_id = id
+        await self.save()
+
+    def _mark_for(self, part: str) -> str:
+        mark = f"{self.mark}-{part}" if part else self.mark
+        earlier = sum(each.part == part for each in self.instance.intents.values())
+        return f"{mark}-{earlier}" if earlier else mark

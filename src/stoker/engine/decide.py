@@ -1,0 +1,187 @@
+"""Decides what one resource takes: nothing, an update, or another instance.
+
+Planning and running both ask here, which is why they agree.
+"""
+
+from collections.abc import Callable, Mapping, Set
+from dataclasses import dataclass, field
+
+from stoker.engine.context import InstanceContext
+from stoker.engine.inventory import plain
+from stoker.engine.session import Session
+from stoker.engine.tree import Node
+from stoker.model.errors import Refused
+from stoker.model.instance import Action, Instance, Standing, Status
+from stoker.model.plan import Verb
+from stoker.model.resource import Difference, Health, Impact, ResourceType
+from stoker.model.values import Properties, is_known, reveal, same
+
+METADATA = "@metadata"
+"""Stands for the `metadata` section among changed properties."""
+
+_WRITES = (Action.CREATE, Action.UPDATE, Action.DELETE)
+
+
+@dataclass(slots=True)
+class Decision:
+    instance: Instance | None = None
+    """The one to carry on with. None means a new one."""
+    replaces: Instance | None = None
+    changed: set[str] = field(default_factory=set)
+    impact: Impact = field(default_factory=Impact)
+    health: Health = Health.SOUND
+    differences: list[Difference] = field(default_factory=list)
+    note: str = ""
+
+    @property
+    def must_create(self) -> bool:
+        instance = self.instance
+        if instance is None or not instance.born or instance.action is Action.DELETE:
+            return True
+        return instance.action is Action.CREATE and instance.status is not Status.COMPLETE
+
+    @property
+    def verb(self) -> Verb | None:
+        if self.replaces and self.health is not Health.MISSING:
+            return "replace"
+        if self.instance is None or not self.instance.born:
+            return "create"
+        unfinished = self.instance.status is not Status.COMPLETE or self.must_create
+        return "update" if self.changed or unfinished or self.replaces else None
+
+    @property
+    def destroys(self) -> bool:
+        """Whether something that was once complete, and still exists, is replaced or wiped."""
+        if self.verb == "replace":
+            return self.replaces is not None and self.replaces.born
+        return self.verb == "update" and bool(self.impact.rebuild)
+
+
+@dataclass(slots=True)
+class Pressures:
+    """Reasons for change that do not come from the template."""
+
+    repair: bool = False
+    blind: bool = False
+    """Ask the cloud nothing about existing objects."""
+    doomed: Mapping[str, str] = field(default_factory=dict)
+    """By uid, why an instance cannot be kept."""
+    disturbed: Mapping[str, Set[str]] = field(default_factory=dict)
+    """By uid, the properties that it gives up for a while, to make room for another."""
+
+
+def changed_properties(before: Properties, after: Properties) -> set[str]:
+    return {name for name in before.keys() | after if not same(before.get(name), after.get(name))}
+
+
+def altered_attributes(
+    type: ResourceType, changed: Set[str], impact: Impact
+) -> Callable[[str], bool]:
+    """Which attributes may read differently after an update in place."""
+    properties_change = bool(changed - {METADATA})
+    if "*" in impact.attributes or (properties_change and type.service is None):
+        return lambda name: True
+    if not properties_change:
+        return impact.attributes.__contains__
+    return {*changed, *impact.attributes, "show"}.__contains__
+
+
+async def decide(session: Session, node: Node, pressures: Pressures) -> Decision:
+    """Keep the current instance if possible, else a retired one, as a rollback does."""
+    replacement = Decision()
+    for candidate in session.inventory.at(node.path):
+        verdict = await _examine(session, node, candidate, pressures)
+        if candidate.standing is Standing.CURRENT:
+            if verdict.instance:
+                return verdict
+            replacement = verdict
+            replacement.replaces = candidate
+        elif verdict.instance:
+            verdict.replaces, verdict.health = replacement.replaces, replacement.health
+            verdict.note = "the earlier one still exists, and is taken back"
+            return verdict
+    return replacement
+
+
+async def _examine(
+    session: Session, node: Node, instance: Instance, pressures: Pressures
+) -> Decision:
+    assert node.properties is not None and node.resolved
+    if instance.kind != node.type.name or instance.is_scope:
+        return Decision(note=f"its type was {instance.type}")
+    if instance.region != node.scope.region:
+        return Decision(note="its region changes")
+    if node.resolved.external_id is not None:
+        return _examine_external(node, instance)
+    if not instance.born and not _has_begun(instance):
+        return Decision(instance)
+
+    before, after = plain(node.type, instance.properties), plain(node.type, node.properties)
+    changed = changed_properties(before, after)
+    _refuse_immutable(node, instance, changed, after)
+    changed |= {*instance.unsettled, *pressures.disturbed.get(instance.uid, ())}
+    decision = Decision(instance, changed=changed)
+    if not instance.external and not pressures.blind:
+        await _inspect(session, decision, instance, pressures)
+    decision.impact = node.type.impact(before, after, changed - {METADATA})
+    changed |= decision.impact.forced
+    if not same(reveal(instance.metadata), reveal(node.resolved.metadata or {})):
+        changed.add(METADATA)
+
+    if decision.health is not Health.SOUND:
+        missing = decision.health is Health.MISSING
+        decision.note = "it no longer exists" if missing else "it is broken"
+    elif instance.condemned or instance.uid in pressures.doomed:
+        decision.note = pressures.doomed.get(instance.uid, "it was marked for replacement")
+    elif not decision.impact.replace:
+        return decision
+    decision.instance = None
+    return decision
+
+
+async def _inspect(
+    session: Session, decision: Decision, instance: Instance, pressures: Pressures
+) -> None:
+    """Ask the cloud, but only where there is reason not to trust the state."""
+    unfinished = instance.status is not Status.COMPLETE
+    deleting = instance.action is Action.DELETE
+    suspect = pressures.repair or deleting or session.inventory.is_doubted(instance)
+    if not instance.physical_id or not (unfinished or suspect):
+        return
+    ctx = InstanceContext(session, instance)
+    decision.health = await ctx.type.health(ctx)
+    if suspect and instance.born and decision.health is Health.SOUND:
+        decision.differences = list(await ctx.type.drift(ctx))
+        decision.changed.update(each.property for each in decision.differences)
+    if decision.differences:
+        decision.note = "the cloud differs from the stack"
+    elif unfinished and instance.action in _WRITES:
+        decision.note = f"continues from {instance.state}"
+
+
+def _has_begun(instance: Instance) -> bool:
+    sent = any(each.id or each.unanswered for each in instance.intents.values())
+    return sent or bool(instance.data) or (bool(instance.physical_id) and not instance.external)
+
+
+def _examine_external(node: Node, instance: Instance) -> Decision:
+    assert node.resolved
+    wanted = reveal(node.resolved.external_id)
+    if wanted == instance.physical_id:
+        return Decision(instance)
+    if instance.born and not instance.external and instance.standing is Standing.CURRENT:
+        raise Refused(
+            "a resource that the stack made cannot be pointed at another object with external_id",
+            hint="Give the external resource a new name in the template.",
+        )
+    return Decision(note="its external_id changes")
+
+
+def _refuse_immutable(node: Node, instance: Instance, changed: set[str], after: Properties) -> None:
+    schemas = node.type.schema.properties
+    fixed = [n for n in changed if n in schemas and schemas[n].immutable and is_known(after[n])]
+    if fixed and instance.born and instance.standing is Standing.CURRENT:
+        raise Refused(
+            f"{', '.join(sorted(fixed))} cannot be changed once the resource exists",
+            hint="Put the value back, or give the resource a new name in the template.",
+        )

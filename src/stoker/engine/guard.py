@@ -1,0 +1,62 @@
+"""Stands before every replacement, rebuild and deletion: is it allowed, and was it in the plan?"""
+
+from collections.abc import Iterable, Sequence
+
+from stoker.engine.decide import Decision
+from stoker.engine.identity import is_under
+from stoker.engine.session import Session
+from stoker.engine.tree import Node
+from stoker.model.errors import Refused
+from stoker.model.instance import Instance, Standing
+from stoker.model.plan import Change
+
+_PAST_TENSE = {"replace": "replaced", "rebuild": "rebuilt", "delete": "deleted"}
+
+
+def destructive_steps(changes: Iterable[Change]) -> set[tuple[str, str]]:
+    """What a plan permits, as pairs of path and step."""
+    steps = set()
+    for change in changes:
+        if change.action == "delete":
+            steps.add((change.resource, "delete"))
+        if change.action == "replace":
+            steps |= {(change.resource, "replace"), (change.resource, "delete")}
+        if change.rebuild or (change.action == "replace" and change.loses_data):
+            steps.add((change.resource, "rebuild"))
+    return steps
+
+
+class Guard:
+    def __init__(self, session: Session, approved: Sequence[Change] | None = None) -> None:
+        """With nothing `approved`, only protection and restrictions apply."""
+        self._stack = session.stack.name
+        self._protected = session.detail.protected
+        self._approved = None if approved is None else destructive_steps(approved)
+
+    def check_change(self, node: Node, decision: Decision) -> None:
+        verb = decision.verb
+        if verb in node.definition.restricted_actions and (decision.changed or decision.destroys):
+            raise Refused(
+                f"{verb} is restricted for resource.",
+                hint="Lift its restricted_actions in the environment, or undo the change.",
+            )
+        if decision.destroys:
+            forcing = decision.impact.replace if verb == "replace" else decision.impact.rebuild
+            because = f", because of {', '.join(sorted(forcing))}" if forcing else ""
+            self._check(node.path, "replace" if verb == "replace" else "rebuild", because)
+
+    def check_deletion(self, instance: Instance) -> None:
+        if instance.born and instance.standing is Standing.CURRENT:
+            self._check(instance.path, "delete")
+
+    def _check(self, path: str, step: str, because: str = "") -> None:
+        what = f"it would be {_PAST_TENSE[step]}{because}"
+        for protected in self._protected:
+            if is_under(path, protected):
+                command = f"stoker unprotect {self._stack} {protected}".rstrip()
+                raise Refused(f"{what}, but it is protected", hint=f"To allow it: {command}")
+        if self._approved is not None and (path, step) not in self._approved:
+            raise Refused(
+                f"{what}, which the plan did not show",
+                hint="Nothing was done to it. Run `stoker up` again to see a plan that does.",
+            )

@@ -1,0 +1,49 @@
+"""The names and IDs that Stoker makes up."""
+
+import base64
+import os
+import uuid
+
+from stoker.model.resource import StackIdentity
+from stoker.model.stack import Stack
+
+_LONGEST_NAME = 255
+
+
+def new_id() -> str:
+    return os.urandom(16).hex()
+
+
+def mark_of(id: str) -> str:
+    """12 letters and digits, the form of the suffix in Heat's physical names."""
+    return base64.b32encode(bytes.fromhex(id.replace("-", ""))[:10]).decode()[:12].lower()
+
+
+def generated_name(stack_name: str, resource: str, mark: str) -> str:
+    """Shortened in the middle if need be, so that the mark always survives."""
+    name = f"{stack_name}-{resource}-{mark}"
+    return name if len(name) <= _LONGEST_NAME else f"{name[:2]}-{name[3 - _LONGEST_NAME :]}"
+
+
+def root_identity(stack: Stack) -> StackIdentity:
+    return StackIdentity(stack.name, stack.id, stack.name, stack.id, stack.project_id)
+
+
+def nested_identity(parent: StackIdentity, resource: str) -> StackIdentity:
+    """Derived, not drawn, so that a plan knows `OS::stack_id` before the scope exists."""
+    id = str(uuid.uuid5(uuid.NAMESPACE_URL, f"{parent.id}/{resource}"))
+    name = generated_name(parent.name, resource, mark_of(id))
+    return StackIdentity(name, id, parent.root_name, parent.root_id, parent.project_id)
+
+
+def is_under(path: str, scope: str) -> bool:
+    """Whether a path is the scope itself or lies beneath it. "" is the root stack."""
+    return not scope or path == scope or path.startswith(f"{scope}/")
+
+
+def ancestors(path: str) -> list[str]:
+    """The scopes around a path, innermost first, without the root stack."""
+    found = []
+    while path := path.rpartition("/")[0]:
+        found.append(path)
+    return found

@@ -1,0 +1,125 @@
+"""All the instances of one root stack, in memory and indexed."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from stoker.engine.peers import PeerIndex
+from stoker.model.errors import StokerError
+from stoker.model.facts import Peer
+from stoker.model.instance import Instance, Standing
+from stoker.model.resource import Catalogue, ResourceType
+from stoker.model.values import Properties, Value, reveal
+
+
+def plain(type: ResourceType, properties: Properties) -> Properties:
+    """Properties as a type sees them: a copy with every key, and no secret marks."""
+    return {**dict.fromkeys(type.schema.properties), **reveal(properties)}
+
+
+def compact(properties: Properties) -> Properties:
+    """Properties as they are stored."""
+    return {name: value for name, value in properties.items() if value is not None}
+
+
+class Inventory:
+    """Also implements `Peers`, over the stored values."""
+
+    def __init__(self, instances: Iterable[Instance], catalogue: Catalogue) -> None:
+        self._catalogue = catalogue
+        self._by_uid: dict[str, Instance] = {}
+        self._by_path: dict[str, list[Instance]] = defaultdict(list)
+        self._by_scope: dict[str, dict[str, Instance]] = defaultdict(dict)
+        self._peers = PeerIndex()
+        # Most runs never ask about most peers, so they are indexed only when one does.
+        self._unindexed: dict[str, Instance] = {}
+        self._holders: dict[str, dict[str, Instance]] = defaultdict(dict)
+        for instance in instances:
+            self.put(instance)
+
+    def __iter__(self) -> Iterator[Instance]:
+        """Every instance but the ghosts."""
+        return (each for each in self.with_ghosts() if each.standing is not Standing.GHOST)
+
+    def __contains__(self, instance: Instance) -> bool:
+        return instance.uid in self._by_uid and instance.standing is not Standing.GHOST
+
+    def with_ghosts(self) -> list[Instance]:
+        return list(self._by_uid.values())
+
+    def put(self, instance: Instance) -> None:
+        """Add an instance, or take note that it has changed."""
+        if instance.uid not in self._by_uid:
+            self._by_uid[instance.uid] = instance
+            self._by_path[instance.path].append(instance)
+            self._by_scope[instance.scope][instance.uid] = instance
+        self._unindexed[instance.uid] = instance
+        for id in _ids(instance):
+            self._holders[id][instance.uid] = instance
+
+    def drop(self, instance: Instance) -> None:
+        del self._by_uid[instance.uid]
+        del self._by_scope[instance.scope][instance.uid]
+        self._by_path[instance.path].remove(instance)
+        self._unindexed[instance.uid] = instance
+
+    def at(self, path: str) -> list[Instance]:
+        """The current instance, then the retired ones, newest first."""
+        living = [each for each in reversed(self._by_path.get(path, ())) if each in self]
+        return sorted(living, key=lambda each: each.standing is not Standing.CURRENT)
+
+    def current(self, path: str) -> Instance | None:
+        for each in self._by_path.get(path, ()):
+            if each.standing is Standing.CURRENT:
+                return each
+        return None
+
+    def inside(self, scope: str) -> list[Instance]:
+        """The current instances directly in a scope."""
+        members = self._by_scope.get(scope, {}).values()
+        return [each for each in members if each.standing is Standing.CURRENT]
+
+    def holding(self, id: str) -> list[Instance]:
+        """The instances that this cloud object is, or is a part of."""
+        holders = self._holders.get(id, {}).values()
+        return [each for each in holders if each in self and id in _ids(each)]
+
+    def is_doubted(self, instance: Instance) -> bool:
+        """Whether a stray write may hit it: its own, or one meant for a predecessor."""
+        namesakes = self._holders.get(instance.physical_id or "", {}).values()
+        return any(
+            each.doubted_at is not None and each.uid in self._by_uid
+            for each in (*self._by_path[instance.path], *namesakes)
+        )
+
+    def type_of(self, instance: Instance) -> ResourceType:
+        if (found := self._catalogue.get(instance.kind)) is None:
+            raise StokerError(
+                f"{instance.path} is of the type {instance.kind}, which is not installed",
+                hint="Install the package that provides it, or use `stoker state forget`.",
+            )
+        return found
+
+    def peer(self, instance: Instance) -> Peer:
+        type = self.type_of(instance)
+        reference = reveal(type.reference(instance)) if instance.physical_id else None
+        return Peer(instance.path, instance.kind, reference, plain(type, instance.properties))
+
+    def get(self, reference: Value) -> Peer | None:
+        return self._indexed().get(reference)
+
+    def having(self, kind: str, name: str, value: Value) -> list[Peer]:
+        return self._indexed().having(kind, name, value)
+
+    def _indexed(self) -> PeerIndex:
+        for uid, instance in self._unindexed.items():
+            if instance in self and not instance.is_scope and self._catalogue.get(instance.kind):
+                self._peers.put(uid, self.peer(instance))
+            else:
+                self._peers.drop(uid)
+        self._unindexed.clear()
+        return self._peers
+
+
+def _ids(instance: Instance) -> list[str]:
+    ids = [instance.physical_id, *(intent.id for intent in instance.intents.values())]
+    return [id for id in ids if id]

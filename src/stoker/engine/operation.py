@@ -1,0 +1,212 @@
+"""The frame around every operation: its row, its deadline and inbox, and its verdict."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any
+
+from stoker.engine.controls import Stopped
+from stoker.engine.identity import ancestors, new_id
+from stoker.engine.session import Session
+from stoker.engine.strays import lay_to_rest, remove_strays
+from stoker.engine.tree import END, START, Key
+from stoker.engine.walker import Walker
+from stoker.engine.work import explain
+from stoker.model.clock import now
+from stoker.model.errors import Blocked, StateError, StokerError
+from stoker.model.instance import Action, Instance, Status
+from stoker.model.ledger import Ledger
+from stoker.model.progress import Failure, Outcome
+from stoker.model.stack import Event, Operation
+from stoker.model.values import Value
+
+_INBOX_SECONDS = 0.5
+_TIMED_OUT = "timed out"
+
+
+class Tally:
+    """What went wrong in the walks of one operation."""
+
+    def __init__(self, session: Session) -> None:
+        self.failures: list[Failure] = []
+        self.skipped: list[str] = []
+        self._session = session
+
+    @property
+    def is_clean(self) -> bool:
+        return not (self.failures or self.skipped or self._session.controls.stopping)
+
+    def add(self, path: str, error: BaseException, position: str = "") -> None:
+        if isinstance(error, StateError):
+            raise error
+        hint = error.hint if isinstance(error, StokerError) else None
+        blockers = tuple(error.blockers) if isinstance(error, Blocked) else ()
+        message = explain(self._session, error)
+        hint = hint and self._session.scrub(hint)
+        self.failures.append(Failure(path, message, hint, position, type(error).__name__, blockers))
+
+    def add_walk(self, walker: Walker[Key], subject: Callable[[Key], Instance | None]) -> None:
+        """`subject` gives the instance that a vertex is about, stored or not."""
+        for key, error in walker.errors.items():
+            instance = subject(key) if key[0] in (START, END) else None
+            path, position = (instance.path, instance.position) if instance else (key[1], "")
+            if not isinstance(error, asyncio.CancelledError | Stopped):
+                self.add(path, error, position)
+            elif self._session.controls.stopping == _TIMED_OUT and instance and instance.reason:
+                hint = "Run it again to continue, with a longer --timeout if the cloud is slow."
+                self.failures.append(Failure(path, instance.reason, hint, position, "TimedOut"))
+        unstarted = (subject(key) for key in walker.unstarted if key[0] == START)
+        self.skipped += [each.path for each in unstarted if each]
+        for path in self.skipped:
+            self._session.observer.waiting(path, None)
+
+
+async def conduct(
+    session: Session,
+    ledger: Ledger,
+    action: Action,
+    work: Callable[[Tally], Awaitable[None]],
+    *,
+    timeout: float | None = None,
+    stop: asyncio.Event | None = None,
+    record: dict[str, Value] | None = None,
+) -> Outcome:
+    """Run `work` as one recorded operation. Only trouble with the state is raised."""
+    started, tally = now(), Tally(session)
+    deadline = started + timeout if timeout else None
+    operation = Operation(new_id(), session.stack.id, action, started, deadline)
+    operation.record = dict(record or {})
+    session.ledger = ledger
+    session.journal.open(ledger, on_failure=lambda: session.controls.stop("lost its state"))
+    watchers: list[asyncio.Task[None]] = []
+    try:
+        _begin(session, ledger, operation)
+        await session.journal.flush()
+        watchers = [asyncio.create_task(each) for each in _watchers(session, ledger, timeout, stop)]
+        await _with_strays_removed(session, work, tally)
+        _finish(session, operation, tally)
+        await session.journal.flush()
+    finally:
+        for watcher in watchers:
+            watcher.cancel()
+        session.controls.close()
+        session.journal.close()
+        session.ledger = None
+    stack, cancelled = session.stack, session.controls.stopping == "cancelled"
+    return Outcome(
+        stack.name, stack.state, stack.reason, tally.failures, tally.skipped, cancelled,
+        now() - started,
+    )  # fmt: skip
+
+
+def _begin(session: Session, ledger: Ledger, operation: Operation) -> None:
+    stack = session.stack
+    for message in ledger.inbox(stack.id):
+        session.journal.consume(message.sequence)  # It was meant for a runner that is gone.
+    for instance in session.inventory:
+        if instance.status is Status.IN_PROGRESS or instance.paused_at:
+            _note_interruption(session, instance)
+    session.memos.clear()
+    stack.revision += 1
+    stack.updated_at = None if operation.action is Action.CREATE else operation.started_at
+    _announce(session, operation, Status.IN_PROGRESS, f"Stack {operation.action} started")
+
+
+def _note_interruption(session: Session, instance: Instance) -> None:
+    """The last runner died here, perhaps with a write on its way."""
+    instance.paused_at = None
+    if instance.status is Status.IN_PROGRESS:
+        instance.status, instance.reason = Status.FAILED, f"{instance.action} was interrupted"
+        if not instance.is_scope and instance.physical_id:
+            instance.doubted_at = now()
+    session.journal.save(instance)
+
+
+async def _with_strays_removed(
+    session: Session, work: Callable[[Tally], Awaitable[None]], tally: Tally
+) -> None:
+    looked_at = now()
+    try:
+        await remove_strays(session)
+        await work(tally)
+        if not session.controls.stopping:
+            await remove_strays(session)
+    except Stopped:
+        return
+    except StokerError as error:
+        tally.add("", error)
+    if tally.is_clean:
+        lay_to_rest(session, looked_at)
+
+
+def _watchers(
+    session: Session, ledger: Ledger, timeout: float | None, stop: asyncio.Event | None
+) -> list[Coroutine[Any, Any, None]]:
+    async def read_inbox() -> None:
+        seen: set[int] = set()
+        while True:
+            await asyncio.sleep(_INBOX_SECONDS)
+            try:
+                messages = ledger.inbox(session.stack.id)
+            except StateError:
+                continue  # If it lasts, the next commit says so.
+            for message in messages:
+                if message.sequence not in seen:
+                    seen.add(message.sequence)
+                    session.journal.consume(message.sequence)
+                    session.controls.receive(message)
+
+    async def stop_after(trigger: Callable[[], Awaitable[object]], why: str) -> None:
+        await trigger()
+        session.controls.stop(why)
+
+    watchers = [read_inbox()]
+    if timeout:
+        watchers.append(stop_after(lambda: asyncio.sleep(timeout), _TIMED_OUT))
+    if stop:
+        watchers.append(stop_after(stop.wait, "cancelled"))
+    return watchers
+
+
+def _finish(session: Session, operation: Operation, tally: Tally) -> None:
+    action = operation.action
+    operation.ended_at = now()
+    operation.record["timeline"] = session.timeline
+    if tally.is_clean:
+        if action is Action.DELETE:
+            session.stack.deleted_at = operation.ended_at
+        _announce(session, operation, Status.COMPLETE, f"Stack {action} completed successfully")
+        return
+    stopped = f"Stack {action} {session.controls.stopping or 'did not finish'}"
+    causes: dict[str, str] = {}
+    for failure in tally.failures:
+        for scope in ["", *ancestors(failure.resource)]:
+            causes.setdefault(scope, _reason(action, failure, scope))
+    for instance in session.inventory:
+        if instance.is_scope and instance.status is Status.IN_PROGRESS:
+            reason = causes.get(instance.path, stopped)
+            session.transition(instance, instance.action, Status.FAILED, reason)
+    operation.record["failures"] = [
+        {"resource": each.resource, "message": each.message, "position": each.position}
+        for each in tally.failures
+    ]
+    reason = causes.get("", stopped)
+    if session.controls.stopping == _TIMED_OUT:
+        reason = f"Timed out: {reason}"
+    _announce(session, operation, Status.FAILED, reason)
+
+
+def _reason(action: Action, failure: Failure, scope: str) -> str:
+    """In Heat's form, which clients match."""
+    if not failure.resource:
+        return failure.message
+    names = failure.resource.removeprefix(f"{scope}/").split("/")
+    where = ".".join(f"resources.{name}" for name in names)
+    return f"Resource {action} failed: {failure.error}: {where}: {failure.message}"
+
+
+def _announce(session: Session, operation: Operation, status: Status, reason: str) -> None:
+    stack = session.stack
+    stack.action, stack.status, stack.reason = operation.action, status, reason
+    operation.status, operation.reason = status, reason
+    session.journal.save_stack(operation)
+    session.announce(Event(now(), "", stack.action, status, reason, stack.id, about_stack=True))

@@ -1,0 +1,324 @@
+"""Makes a plan: sketches the stack until the sketch is stable, then checks and describes it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from stoker.engine import changes
+from stoker.engine.cleanup import retained_among
+from stoker.engine.decide import Pressures
+from stoker.engine.graph import Edge, Graph
+from stoker.engine.guard import Guard
+from stoker.engine.identity import ancestors, is_under
+from stoker.engine.names import Bearers, name_borne
+from stoker.engine.preflight import preflight
+from stoker.engine.room import ClaimIndex, Move, Room, is_range
+from stoker.engine.session import Session
+from stoker.engine.sketch import Sketch
+from stoker.engine.stored_order import StoredOrder
+from stoker.engine.tree import START, Key
+from stoker.model.diagnostics import Diagnostic
+from stoker.model.errors import NotFound, Refused, TemplateError
+from stoker.model.facts import Claim
+from stoker.model.instance import Instance
+from stoker.model.plan import Change, Plan
+from stoker.model.resource import Harm
+from stoker.model.stack import Source
+from stoker.model.values import reveal, same
+
+_MOST_SKETCHES = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    source: Source
+    only: Sequence[str] = ()
+    replace: Sequence[str] = ()
+    repair: bool = False
+    strict: bool = False
+
+
+@dataclass(slots=True)
+class Draft:
+    """A plan, and what running it needs besides."""
+
+    request: Request
+    plan: Plan
+    graph: Graph[Key]
+    bearers: Bearers
+    condemned: set[str]
+    """The uids that the user asked to have replaced."""
+    immovable: set[str]
+    """The uids that keep their claims, whoever else wants them."""
+    selected: set[Key] | None = None
+
+
+async def draft(session: Session, request: Request, *, new: bool) -> Draft:
+    """Raises TemplateError, with every mistake found, unless the plan can be run."""
+    return await _Planner(session, request).draft(new)
+
+
+class _Planner:
+    sketch: Sketch
+
+    def __init__(self, session: Session, request: Request) -> None:
+        self.session = session
+        self.inventory = session.inventory
+        self.request = request
+        self.room = Room(session.inventory)
+        self.moves: dict[str, list[Move]] = {}
+        """By path, what makes room for each resource."""
+        self.disturbers: dict[str, str] = {}
+        """By uid, the path that each instance makes room for."""
+        self.immovable: set[str] = set()
+        self.collisions: list[Diagnostic] = []
+
+    async def draft(self, new: bool) -> Draft:
+        condemned = self._condemned()
+        await self._settle(dict.fromkeys(condemned, "--replace was given"))
+        sketch = self.sketch
+        if self.session.detail.last_good:
+            sketch.root.frame.refuse_immutable_changes(self.session.detail.parameters)
+        disturbed = [(node.path, node.instance) for node in sketch.nodes.values()]
+        disturbed += [(path, each.replaces) for path, each in sketch.decisions.items()]
+        dropped = sketch.infer_order(
+            [
+                Edge((START, path), (START, self.disturbers[instance.uid]), "it makes way first")
+                for path, instance in disturbed
+                if instance and instance.uid in self.disturbers
+            ]
+        )
+        await sketch.read_outputs(sketch.root)
+        selected = self._selection()
+        plan = Plan(self.session.stack.name, new)
+        refusals = self._describe(plan, selected)
+        found = [*sketch.errors, *sketch.warnings, *self.collisions, *refusals]
+        found += [*map(self._dropped, dropped), *self._failing_outputs(), *self._lapsed_values()]
+        if not any(each.severity == "error" for each in found):
+            found += await self._preflight(plan)
+        plan.diagnostics = self._verdict(found)
+        bearers = sketch.names.bearers
+        return Draft(self.request, plan, sketch.graph, bearers, condemned, self.immovable, selected)
+
+    async def _settle(self, doomed: dict[str, str]) -> None:
+        """Names and claims reach across the order of the walk, so it may take several."""
+        bearers = self._stored_bearers()
+        disturbed: dict[str, set[str]] = defaultdict(set)
+        pressures = Pressures(self.request.repair, doomed=doomed, disturbed=disturbed)
+        for _ in range(_MOST_SKETCHES):
+            self.sketch = sketch = Sketch(self.session, self.request.source, bearers, pressures)
+            await sketch.draw()
+            used = {name: each for name, each in bearers.items() if name in sketch.names.users}
+            bearers = sketch.bearers()
+            if bearers == used and not self._make_room(doomed, disturbed):
+                return
+
+    def _make_room(self, doomed: dict[str, str], disturbed: dict[str, set[str]]) -> bool:
+        """Returns whether that disturbs an instance which the sketch took to be safe."""
+        decisions = self.sketch.decisions
+        kept = {each.instance.uid for each in decisions.values() if each.instance}
+        claims = self._claims()
+        self.moves, news = {}, False
+        for path, decision in decisions.items():
+            if not (decision.verb and path in claims):
+                continue
+            fixed = {decision.instance.uid} if decision.instance else set()
+            self.moves[path] = self.room.moves(
+                claims[path],
+                lambda holder, own=fixed: holder.uid in own or holder.uid in self.immovable,  # type: ignore[misc]
+            )
+            for move in self.moves[path]:
+                uid = move.instance.uid
+                if move.properties is None or uid in kept:
+                    self.disturbers.setdefault(uid, path)
+                if uid in kept and move.properties is None:
+                    doomed[uid], news = f"it is in the way of {path}, and is made again", True
+                elif uid in kept and not move.changed <= disturbed[uid]:
+                    disturbed[uid] |= move.changed
+                    news = True
+        return news
+
+    def _claims(self) -> dict[str, list[Claim]]:
+        """Also finds the claims that two resources of the template both make."""
+        sketch, decisions = self.sketch, self.sketch.decisions
+        wanted: ClaimIndex[str] = ClaimIndex()
+        claims: dict[str, list[Claim]] = {}
+        firm = {path for path, decision in decisions.items() if decision.verb is None}
+        self.collisions = []
+        for path, party in sketch.parties.items():
+            if party.external or path not in decisions:
+                continue
+            for claim in party.type.claims(party.peer.properties, sketch.peers):
+                claims.setdefault(path, []).append(claim)
+                for held, rival in wanted.colliding(claim):
+                    if rival != path and (decisions[path].verb or decisions[rival].verb):
+                        firm |= {path, rival}
+                        self.collisions.append(self._collision(path, claim, rival, held))
+                        break
+                wanted.add(claim, path)
+        self.immovable = {each.uid for path in firm if (each := decisions[path].instance)}
+        return claims
+
+    def _describe(self, plan: Plan, selected: set[Key] | None) -> list[Diagnostic]:
+        """Fill in the changes, and return the refusals of those that are not allowed."""
+        sketch, guard, refusals = self.sketch, Guard(self.session), []
+        doomed = self._doomed()
+        for kind, path in sketch.graph.in_order():
+            if kind != START or (selected is not None and (kind, path) not in selected):
+                continue
+            node, decision = sketch.nodes[path], sketch.decisions.get(path)
+            change = None
+            if node.is_scope:
+                change = changes.describe_scope(node, self.inventory.current(path))
+            elif decision and decision.verb:
+                old = decision.replaces or decision.instance
+                disturber = self.disturbers.get(old.uid) if old else None
+                change = changes.describe(node, decision, self.moves.get(path, []), disturber)
+                try:
+                    guard.check_change(node, decision)
+                except Refused as error:
+                    refusals.append(self._refusal(error, path))
+            plan.changes += [change] if change else []
+        deletions = self._deletions(doomed)
+        for instance in doomed:
+            try:
+                guard.check_deletion(instance)
+            except Refused as error:
+                refusals.append(self._refusal(error, instance.path))
+        created = (sketch.nodes[each.resource] for each in plan.changes if each.action == "create")
+        for instance, node in changes.likely_renames(doomed, created, self.inventory):
+            plan.renames.append((instance.path, node.path))
+            if changes.loses_data(instance, node.type):
+                # A rename is a replacement in all but name.
+                deletion = deletions[instance.uid]
+                deletion.harms = sorted({*deletion.harms, str(Harm.DATA_LOSS)})
+        plan.changes += deletions.values()
+        return refusals
+
+    def _doomed(self) -> list[Instance]:
+        """What the template no longer has, besides what it replaces."""
+        sketch = self.sketch
+        spoken_for = {node.instance.uid for node in sketch.nodes.values() if node.instance}
+        for decision in sketch.decisions.values():
+            spoken_for |= {each.uid for each in (decision.instance, decision.replaces) if each}
+        undecided = {
+            path
+            for path, node in sketch.nodes.items()
+            if (node.inner is None if node.is_scope else path not in sketch.decisions)
+        }
+        only = self.request.only
+        return [
+            each
+            for each in self.inventory
+            if each.uid not in spoken_for
+            and undecided.isdisjoint([each.path, *ancestors(each.path)])
+            and (
+                not only
+                or each.uid in self.disturbers
+                or any(is_under(each.path, target) for target in only)
+            )
+        ]
+
+    def _deletions(self, doomed: Sequence[Instance]) -> dict[str, Change]:
+        retained = retained_among(self.inventory, doomed)
+        found = {}
+        for instance in StoredOrder(self.inventory, doomed).deletion_order():
+            uid, type = instance.uid, self.inventory.type_of(instance)
+            found[uid] = changes.describe_deletion(instance, type, retained=uid in retained)
+            if uid in self.disturbers:
+                found[uid].note = f"it goes first, to make way for {self.disturbers[uid]}"
+        return found
+
+    def _selection(self) -> set[Key] | None:
+        if not self.request.only:
+            return None
+        nodes, graph = self.sketch.nodes, self.sketch.graph
+        for path in self.request.only:
+            if path not in nodes and not self.inventory.at(path):
+                raise NotFound(f"there is no resource {path!r}", hint=_PATH_HINT)
+        selected = graph.closure(nodes[path].last for path in self.request.only if path in nodes)
+        # What is disturbed along the way has to be put back.
+        while (
+            more := {
+                (START, move.instance.path)
+                for path, moves in self.moves.items()
+                for move in moves
+                if (START, path) in selected and move.instance.path in nodes
+            }
+            - selected
+        ):
+            selected |= graph.closure(more)
+        return selected
+
+    async def _preflight(self, plan: Plan) -> list[Diagnostic]:
+        sketch = self.sketch
+        paths = [each.resource for each in plan.changes if each.action != "delete"]
+        changing = [(sketch.nodes[p], sketch.decisions[p]) for p in paths if p in sketch.decisions]
+        moves = (move for path in paths for move in self.moves.get(path, ()))
+        first = {move.instance.uid: move.instance for move in moves if move.properties is None}
+        return await preflight(self.session, changing, first.values())
+
+    def _verdict(self, found: list[Diagnostic]) -> list[Diagnostic]:
+        found = list(dict.fromkeys(found))
+        if self.request.strict:
+            found = [replace(each, severity="error") for each in found]
+        if any(each.severity == "error" for each in found):
+            raise TemplateError(found)
+        return found
+
+    def _condemned(self) -> set[str]:
+        uids = set()
+        for path in self.request.replace:
+            if not self.inventory.current(path):
+                raise NotFound(f"the stack has no resource {path!r} to replace", hint=_PATH_HINT)
+            uids |= {e.uid for e in self.inventory if is_under(e.path, path) and not e.is_scope}
+        return uids
+
+    def _stored_bearers(self) -> Bearers:
+        """A first guess, which is right whenever the names have not changed."""
+        bearers = {}
+        for instance in self.inventory:
+            type = self.inventory.type_of(instance)
+            name = name_borne(type, instance.properties, instance.region)
+            if name and instance.physical_id:
+                bearers[name] = (instance.path, type.reference(instance))
+        return bearers
+
+    def _failing_outputs(self) -> Iterator[Diagnostic]:
+        for name, output in self.sketch.root.outputs.items():
+            if "error" in output:
+                yield Diagnostic("warning", f"the output {name!r} fails: {output['error']}")
+
+    def _lapsed_values(self) -> Iterator[Diagnostic]:
+        frame, detail = self.sketch.root.frame, self.session.detail
+        for name in sorted(frame.defaulted - set(detail.defaulted)):
+            before, after = detail.parameters.get(name), frame.parameters.get(name)
+            if name in detail.parameters and not same(reveal(before), reveal(after)):
+                yield Diagnostic(
+                    "warning",
+                    f"the parameter {name} falls back from {before!r} to its default, {after!r}",
+                    suggestion="give it again, or use --existing to keep earlier values",
+                )
+
+    def _collision(self, path: str, claim: Claim, rival: str, held: Claim) -> Diagnostic:
+        position = self.sketch.nodes[path].definition.position
+        if is_range(claim):
+            message = f"its {claim.kind} {claim.value} overlaps {held.value}, of {rival}"
+            return Diagnostic("error", message, position, "give them separate ranges", path)
+        what = f"the {claim.kind} {claim.value}" if claim.value else f"the same {claim.kind}"
+        message = self.session.scrub(f"it takes {what}, as does {rival}, and only one can have it")
+        return Diagnostic("warning", message, position, resource=path)
+
+    def _dropped(self, edge: Edge[Key]) -> Diagnostic:
+        path, needed = edge.node[1], edge.needs[1]
+        message = f"it does not wait for {needed}, which comes after it, although {edge.reason}"
+        position = self.sketch.nodes[path].definition.position
+        return Diagnostic("warning", message, position, resource=path)
+
+    def _refusal(self, error: Refused, path: str) -> Diagnostic:
+        node = self.sketch.nodes.get(path)
+        position = node.definition.position if node else None
+        return Diagnostic("error", error.message, position, error.hint, path)
+
+
+_PATH_HINT = "`stoker resources` lists them. One in a nested stack is written like web/2/port."

@@ -1,0 +1,188 @@
+"""Answers a template's references and attributes.
+
+Evaluation is pure, and an attribute may take a request. So an attribute that is not at hand is
+answered with Unknown and noted; those are fetched together, and the expression is evaluated again.
+A value once read is pinned on its instance, so an unchanged template gives unchanged properties.
+"""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
+
+from stoker.engine.context import InstanceContext
+from stoker.engine.inventory import plain
+from stoker.engine.scrub import echoes, secret_texts
+from stoker.engine.session import Session
+from stoker.engine.tree import Node, Scope
+from stoker.model.errors import NotFound, StateError, StokerError
+from stoker.model.scope import ScopeType
+from stoker.model.values import Secret, Unknown, Value, has_secret, is_known, select
+
+T = TypeVar("T")
+
+_SHOW = "show"
+
+
+class Reader:
+    """The reads of one resource, or of one scope's outputs."""
+
+    def __init__(self, session: Session, name: str, *, afresh: bool = False) -> None:
+        self.errors: dict[tuple[Node, str], StokerError] = {}
+        self._session = session
+        self._name = name
+        self._afresh = afresh
+        self._missing: dict[Node, dict[str, str]] = {}
+        self._fetched: set[tuple[Node, str]] = set()
+
+    async def evaluate(self, scope: Scope, expression: Callable[["ScopeView"], T]) -> T:
+        view = ScopeView(self, scope)
+        while True:
+            result = expression(view)
+            if not self._missing:
+                return result
+            missing, self._missing = self._missing, {}
+            if len(missing) == 1:
+                await self._fetch(*missing.popitem())
+            else:
+                await asyncio.gather(*(self._fetch(*each) for each in missing.items()))
+
+    def attribute(self, node: Node, name: str) -> Value:
+        schema = node.type.schema
+        if name != _SHOW and name not in schema.attributes and not schema.any_attribute:
+            raise NotFound(f"{node.definition.type} has no attribute {name!r}")
+        unknown = Unknown(f"{node.path}.{name}")
+        if node.properties is None:
+            return unknown
+        if node.predicted is None:
+            external = node.resolved and node.resolved.external_id is not None
+            properties = plain(node.type, node.properties)
+            node.predicted = {} if external else node.type.predict(properties)
+        if name in node.predicted:
+            return _marked(node, name, node.predicted[name])
+        if node.instance is None or (node.is_altered and node.is_altered(name)):
+            return unknown
+        if error := self.errors.get((node, name)):
+            raise error
+        # What other resources can change depends on when it is read, so each reader has its own.
+        volatile = name == _SHOW or (name in schema.attributes and schema.attributes[name].volatile)
+        key = f"{name}@{self._name}" if volatile else name
+        stale = volatile and self._afresh and (node, name) not in self._fetched
+        if key in node.instance.attributes and not stale:
+            return node.instance.attributes[key]
+        self._missing.setdefault(node, {})[name] = key
+        return unknown
+
+    async def _fetch(self, node: Node, keys: dict[str, str]) -> None:
+        instance, session = node.instance, self._session
+        assert instance
+        async with session.locks[f"read {instance.uid}"]:
+            ctx = InstanceContext(session, instance)
+            if any(name != key for name, key in keys.items()):
+                ctx.look_again()
+            for name, key in keys.items():
+                self._fetched.add((node, name))
+                if name == key and key in instance.attributes:
+                    continue
+                try:
+                    value = _marked(node, name, await node.type.attribute(ctx, name))
+                except StateError:
+                    raise
+                except StokerError as error:
+                    self.errors[node, name] = error
+                    continue
+                if key not in instance.attributes or instance.attributes[key] != value:
+                    instance.attributes[key] = value
+                    session.journal.save(instance)
+
+
+def _marked(node: Node, name: str, value: Value) -> Value:
+    if value is None or isinstance(value, Secret | Unknown):
+        return value
+    attribute = node.type.schema.attributes.get(name)
+    if attribute and attribute.secret:
+        return Secret(value)
+    if not has_secret(node.properties):
+        return value
+    derived = node.type.service is None or echoes(value, secret_texts([node.properties]))
+    return Secret(value) if derived else value
+
+
+class ScopeView:
+    """A scope's resources as a template beside them sees them. Implements `Siblings`."""
+
+    def __init__(self, reader: Reader, scope: Scope) -> None:
+        self._reader = reader
+        self._scope = scope
+
+    def reference(self, name: str) -> Value:
+        node = self._node(name)
+        if isinstance(node.type, ScopeType) and node.inner:
+            return node.type.scope_reference(_Contents(self._reader, node.inner))
+        return node.reference
+
+    def attribute(
+        self, name: str, attribute: str, path: Sequence[Value]
+    ) -> tuple[Value, Sequence[Value]]:
+        node = self._node(name)
+        if not isinstance(node.type, ScopeType):
+            return self._reader.attribute(node, attribute), path
+        if node.inner is None or not is_known(list(path)):
+            return Unknown(f"{node.path}.{attribute}"), ()
+        return node.type.scope_attribute(_Contents(self._reader, node.inner), attribute, path)
+
+    def attributes(self, name: str) -> Value:
+        node = self._node(name)
+        names = list(node.type.schema.attributes)
+        if isinstance(node.type, ScopeType):
+            if node.inner is None:
+                return Unknown(node.path)
+            names = list(node.type.scope_attribute_names(_Contents(self._reader, node.inner)))
+        return {each: self.attribute(name, each, ())[0] for each in names}
+
+    def _node(self, name: str) -> Node:
+        if name not in self._scope.nodes:
+            raise NotFound(f"{self._scope.path or 'the stack'} has no resource {name!r}")
+        return self._scope.nodes[name]
+
+
+class _Contents:
+    """A scope as the resource that holds it sees it. Implements `Contents`."""
+
+    def __init__(self, reader: Reader, scope: Scope) -> None:
+        self._scope = scope
+        self._view = ScopeView(reader, scope)
+        self.reference = self._view.reference
+        self.attributes = self._view.attributes
+
+    @property
+    def stack_id(self) -> str:
+        return self._scope.identity.id
+
+    @property
+    def arn(self) -> str:
+        stack = self._scope.identity
+        return f"arn:openstack:heat::{stack.project_id}:stacks/{stack.name}/{stack.id}"
+
+    @property
+    def data(self) -> Mapping[str, Value]:
+        return self._scope.group.data if self._scope.group else {}
+
+    @property
+    def names(self) -> Sequence[str]:
+        return list(self._scope.holds)
+
+    @property
+    def output_names(self) -> Sequence[str]:
+        return list(self._scope.frame.outputs)
+
+    def output(self, name: str) -> Value:
+        scope = self._scope
+        if name not in scope.frame.outputs:
+            raise NotFound(f"{scope.path} has no output {name!r}")
+        output = scope.outputs.get(name, {"value": Unknown(f"{scope.path}.{name}")})
+        if "error" in output:
+            raise StokerError(f"the output {name!r} of {scope.path} failed: {output['error']}")
+        return output["value"]
+
+    def attribute(self, name: str, attribute: str, path: Sequence[Value] = ()) -> Value:
+        return select(*self._view.attribute(name, attribute, path))

@@ -1,0 +1,106 @@
+"""One root stack, loaded, with everything that working on it takes."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from stoker.engine.controls import Controls
+from stoker.engine.identity import root_identity
+from stoker.engine.inventory import Inventory
+from stoker.engine.journal import Journal
+from stoker.engine.scrub import scrub, secret_texts
+from stoker.model.clock import now
+from stoker.model.cloud import Cloud
+from stoker.model.instance import Action, Instance, Status
+from stoker.model.ledger import Ledger
+from stoker.model.progress import Observer
+from stoker.model.resource import Catalogue, GuestUrls, StackIdentity
+from stoker.model.shelf import Shelf
+from stoker.model.stack import Event, Stack, StackDetail
+from stoker.model.values import Value
+
+
+class Session:
+    def __init__(
+        self,
+        stack: Stack,
+        detail: StackDetail,
+        instances: Iterable[Instance],
+        *,
+        catalogue: Catalogue,
+        cloud: Cloud,
+        shelf: Shelf,
+        guest_urls: GuestUrls,
+        observer: Observer,
+    ) -> None:
+        self.stack = stack
+        self.detail = detail
+        self.catalogue = catalogue
+        self.shelf = shelf
+        self.guest_urls = guest_urls
+        self.observer = observer
+        self.inventory = Inventory(instances, catalogue)
+        self.journal = Journal(stack, detail, self.inventory)
+        self.controls = Controls()
+        self.ledger: Ledger | None = None
+        """Set only while an operation runs."""
+        self.zones: Sequence[str] = ("nova",)
+        """What `Fn::GetAZs` gives."""
+        self.secret_inputs: list[Value] = [detail.parameters]
+        self.memos: dict[str, dict[str, Value]] = defaultdict(dict)
+        self.locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self.at_work: set[str] = set()
+        """The uids of the instances that are being written to."""
+        self.timeline: list[dict[str, Value]] = []
+        self._clouds = {None: cloud, cloud.region: cloud}
+        self._lookups: dict[tuple[str | None, str, str], str] = {}
+
+    def cloud(self, region: str | None = None) -> Cloud:
+        if region not in self._clouds:
+            assert region
+            self._clouds[region] = self._clouds[None].in_region(region)
+        return self._clouds[region]
+
+    @property
+    def lookups(self) -> dict[tuple[str | None, str, str], str]:
+        """The ID found for each region, kind and name. Plan and run share them, so they agree."""
+        return self._lookups
+
+    async def lookup(self, region: str | None, kind: str, name: str) -> str:
+        if self.inventory.holding(name):
+            return name
+        key = (region, kind, name)
+        if key not in self._lookups:
+            async with self.locks[f"lookup {key}"]:
+                if key not in self._lookups:
+                    self._lookups[key] = await self.catalogue.lookup(self.cloud(region), kind, name)
+        return self._lookups[key]
+
+    def identity(self, scope: str) -> StackIdentity:
+        root = root_identity(self.stack)
+        for instance in self.inventory.at(scope):
+            if instance.is_scope and instance.physical_id:
+                return replace(root, name=instance.label, id=instance.physical_id)
+        return root
+
+    def scrub(self, text: str) -> str:
+        held = (
+            value
+            for each in self.inventory.with_ghosts()
+            for value in (each.properties, each.attributes)
+        )
+        return scrub(text, secret_texts([*self.secret_inputs, *held]))
+
+    def transition(
+        self, instance: Instance, action: Action, status: Status, reason: str = "state changed"
+    ) -> None:
+        instance.action, instance.status, instance.reason = action, status, reason
+        self.journal.save(instance)
+        self.announce(
+            Event(now(), instance.path, action, status, reason, instance.physical_id, instance.type)
+        )
+
+    def announce(self, event: Event) -> None:
+        self.journal.record(event)
+        self.observer.event(event)

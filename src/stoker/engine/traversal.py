@@ -1,0 +1,188 @@
+"""The walk over a template that planning and running share.
+
+It unfolds scopes as it reaches them, and evaluates each resource once all that it needs is done.
+What then happens to the resource is the subclass's business.
+"""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from stoker.engine.decide import Decision, Pressures, decide
+from stoker.engine.graph import Graph
+from stoker.engine.identity import nested_identity, root_identity
+from stoker.engine.names import Bearers, Names
+from stoker.engine.reading import Reader, ScopeView
+from stoker.engine.session import Session
+from stoker.engine.tree import END, START, Key, Node, Scope
+from stoker.engine.walker import Visit, Walker
+from stoker.model.diagnostics import Diagnostic
+from stoker.model.errors import TemplateError
+from stoker.model.instance import Instance, Status
+from stoker.model.resource import StackIdentity
+from stoker.model.scope import Group, Member, NestedTemplate, PastMember, ScopeInput, ScopeType
+from stoker.model.stack import Source
+from stoker.model.values import Value, is_known, reveal
+from stoker.template import open_root
+
+T = TypeVar("T")
+
+
+class Traversal:
+    def __init__(self, session: Session, source: Source, bearers: Bearers) -> None:
+        self.session = session
+        self.names = Names(session, bearers)
+        self.graph: Graph[Key] = Graph()
+        self.nodes: dict[str, Node] = {}
+        self.warnings: dict[Diagnostic, None] = {}
+        self.walker = Walker(self.graph, self._visit, self.on_waiting)
+        identity = root_identity(session.stack)
+        frame = open_root(source, session.catalogue, identity, self.warn, zones=session.zones)
+        self.root = Scope("", frame, identity)
+        session.secret_inputs.append(self.root.frame.parameters)
+
+    async def apply(self, node: Node) -> None:
+        raise NotImplementedError
+
+    async def enter(self, node: Node) -> None:
+        raise NotImplementedError
+
+    async def leave(self, node: Node) -> None:
+        raise NotImplementedError
+
+    def on_waiting(self, key: Key, needed: Key) -> None: ...
+
+    def includes(self, key: Key) -> bool:
+        return True
+
+    def is_up_to_date(self, member: Instance) -> bool:
+        return True
+
+    def report(self, problems: list[Diagnostic]) -> None:
+        raise TemplateError(problems)
+
+    def warn(self, diagnostic: Diagnostic) -> None:
+        self.warnings[diagnostic] = None
+
+    def open(self, scope: Scope, holder: Node | None = None) -> list[Key]:
+        """Add a scope's resources to the graph, and return the vertices that this touched."""
+        for name, definition in scope.frame.definitions.items():
+            node = Node(scope.path_of(name), scope, definition, definition.implementation.type)
+            scope.nodes[name] = self.nodes[node.path] = node
+        keys = [holder.last] if holder and self.includes(holder.last) else []
+        for node in scope.nodes.values():
+            if not self.includes(node.first):
+                continue
+            self.graph.add(node.first)
+            keys.append(node.first)
+            if node.is_scope and self.includes(node.last):
+                self.graph.link(node.last, node.first, "")
+                keys.append(node.last)
+            for name, reason in node.definition.dependencies.items():
+                self.graph.link(node.first, scope.nodes[name].last, reason)
+            if holder:
+                self.graph.link(node.first, holder.first, "")
+                if self.includes(holder.last):
+                    self.graph.link(holder.last, node.last, "")
+        return keys
+
+    async def evaluate(self, reader: Reader, scope: Scope, what: Callable[[ScopeView], T]) -> T:
+        return await reader.evaluate(scope, what)
+
+    async def resolve(self, node: Node) -> None:
+        resolve = partial(node.scope.frame.resolve, node.definition.name)
+        node.resolved = await self.evaluate(Reader(self.session, node.path), node.scope, resolve)
+
+    async def decide(self, node: Node, pressures: Pressures) -> Decision:
+        past = reversed(self.session.inventory.at(node.path))
+        pins = {name: id for instance in past for name, id in instance.pins.items()}
+        problems = await self.names.resolve(node, pins)
+        decision = await decide(self.session, node, pressures)
+        if decision.instance is None and pins:
+            # A new object is made from what its names mean today.
+            problems = await self.names.resolve(node, {})
+        if problems:
+            self.report(problems)
+        return decision
+
+    def scope_instance(self, path: str) -> Instance | None:
+        return next((each for each in self.session.inventory.at(path) if each.is_scope), None)
+
+    def expand(self, node: Node) -> Scope | None:
+        """What a scope holds, or None if not even its template is known yet."""
+        assert node.resolved and isinstance(node.type, ScopeType)
+        node.properties = node.resolved.properties
+        past = self.scope_instance(node.path)
+        made = past if past and past.physical_id else None
+        identity = nested_identity(node.scope.identity, node.definition.name)
+        if made:
+            identity = self.session.identity(node.path)
+        expansion = node.type.expand(self._scope_input(node, made, identity))
+        region, deadline = node.scope.region, node.scope.deadline
+        if isinstance(expansion, NestedTemplate):
+            if not is_known([expansion.file, expansion.text, expansion.region]):
+                return None
+            region = reveal(expansion.region) or region
+            if isinstance(expansion.timeout, int | float) and expansion.timeout > 0:
+                own = asyncio.get_running_loop().time() + expansion.timeout
+                deadline = min(own, deadline or own)
+        frame = node.scope.frame.enter(node.definition.name, node.resolved, expansion, identity)
+        self.session.secret_inputs.append(frame.parameters)
+        region = None if region == self.session.stack.region else region
+        group = expansion if isinstance(expansion, Group) else None
+        return Scope(node.path, frame, identity, region, deadline, group)
+
+    async def read_outputs(self, scope: Scope) -> None:
+        """Each is a value or an error, so that one which nobody reads holds nothing up."""
+        reader = Reader(self.session, f"{scope.path}/", afresh=scope.has_news)
+
+        def outputs(view: ScopeView) -> dict[str, dict[str, Value]]:
+            found: dict[str, dict[str, Value]] = {}
+            for name, description in scope.frame.outputs.items():
+                try:
+                    found[name] = {"value": scope.frame.output(name, view)}
+                except TemplateError as error:
+                    found[name] = {"error": self.session.scrub(error.message)}
+                found[name]["description"] = description
+            return found
+
+        scope.outputs = await self.evaluate(reader, scope, outputs)
+
+    def _visit(self, key: Key) -> Visit:
+        kind, path = key
+        node = self.nodes.get(path) if kind in (START, END) else None
+        if node is None:
+            return None
+        if node.is_scope:
+            return self.enter(node) if kind == START else self.leave(node)
+        return self.apply(node) if kind == START else None
+
+    def _scope_input(self, node: Node, past: Instance | None, stack: StackIdentity) -> ScopeInput:
+        assert node.resolved
+        inventory = self.session.inventory
+        members = {
+            each.name: PastMember(
+                each.physical_id if each.is_scope else inventory.peer(each).reference,
+                each.status is not Status.FAILED and not each.condemned,
+                each.created_at,
+                each.definition if self.is_up_to_date(each) else "",
+            )
+            for each in (inventory.inside(node.path) if past else ())
+        }
+        unset = dict.fromkeys(node.type.schema.properties)
+        return ScopeInput(
+            node.resolved.properties,
+            node.resolved.update_policy or {},
+            before={**unset, **past.properties} if past else None,
+            data=past.data if past else {},
+            members=members,
+            stack_id=stack.id,
+            definition_of=self._definition_of,
+        )
+
+    def _definition_of(self, reference: Value) -> Member | None:
+        for node in self.nodes.values():
+            if node.reference == reference and node.resolved and node.properties is not None:
+                return Member(node.type.name, node.properties, node.resolved.metadata or {})
+        return None

@@ -1,0 +1,83 @@
+"""Operations on a stack as it stands, with no template: delete, suspend, resume, check, drift."""
+
+import asyncio
+from collections.abc import Sequence
+
+from stoker.engine.cleanup import delete_instances
+from stoker.engine.context import InstanceContext
+from stoker.engine.identity import is_under
+from stoker.engine.operation import Tally
+from stoker.engine.session import Session
+from stoker.engine.stored_order import StoredOrder
+from stoker.engine.tree import FACT, START, Key
+from stoker.engine.walker import Visit, Walker
+from stoker.engine.work import working_on
+from stoker.model.errors import ResourceFailed
+from stoker.model.instance import Action, Instance, Standing, Status
+from stoker.model.plan import Drift, PropertyChange
+from stoker.model.resource import Health
+from stoker.model.values import MASK, has_secret
+
+
+async def delete_stack(session: Session, retain: Sequence[str], tally: Tally) -> None:
+    doomed = list(session.inventory)
+    kept = [each.uid for each in doomed if any(is_under(each.path, path) for path in retain)]
+    await delete_instances(session, doomed, tally, retain=kept)
+    if tally.is_clean:
+        session.detail.outputs, session.detail.holds = {}, {}
+
+
+async def act(session: Session, action: Action, tally: Tally) -> None:
+    """Suspend, resume or check every resource."""
+    order = StoredOrder(session.inventory, _standing(session))
+    graph = order.graph().reversed() if action is Action.SUSPEND else order.graph()
+
+    async def act_on(instance: Instance) -> None:
+        ctx = InstanceContext(session, instance)
+        async with working_on(ctx, action) as work:
+            if action is Action.CHECK:
+                health = await ctx.type.health(ctx)
+                if health is not Health.SOUND:
+                    raise ResourceFailed(f"it is {health.value}", hint="`stoker up` replaces it.")
+            elif not instance.external:
+                step = ctx.type.suspend if action is Action.SUSPEND else ctx.type.resume
+                await work.insist(lambda: step(ctx))
+
+    def visit(key: Key) -> Visit:
+        if key[0] == FACT:
+            return None
+        instance = order.instances[key[1]]
+        if not instance.is_scope:
+            return act_on(instance)
+        opening = (key[0] == START) != (action is Action.SUSPEND)
+        session.transition(instance, action, Status.IN_PROGRESS if opening else Status.COMPLETE)
+        return None
+
+    walker = Walker(graph, visit)
+    await session.controls.walk(walker)
+    tally.add_walk(walker, lambda key: order.instances[key[1]])
+
+
+async def find_drift(session: Session) -> list[Drift]:
+    instances = [each for each in _standing(session) if not each.is_scope and not each.external]
+    found = await asyncio.gather(*(_drift_of(session, each) for each in instances))
+    return [each for each in found if each]
+
+
+async def _drift_of(session: Session, instance: Instance) -> Drift | None:
+    ctx = InstanceContext(session, instance)
+    health = await ctx.type.health(ctx)
+    drift = Drift(instance.path, instance.type, instance.physical_id, "changed")
+    if health is not Health.SOUND:
+        drift.state = "missing" if health is Health.MISSING else "broken"
+        return drift
+    for difference in await ctx.type.drift(ctx):
+        values = (difference.expected, difference.actual)
+        if has_secret(instance.properties.get(difference.property)):
+            values = (MASK, MASK)
+        drift.properties.append(PropertyChange(difference.property, *values))
+    return drift if drift.properties else None
+
+
+def _standing(session: Session) -> list[Instance]:
+    return [each for each in session.inventory if each.born and each.standing is Standing.CURRENT]

@@ -1,0 +1,152 @@
+"""One piece of work on one instance: its status, its lock, and what it is waiting for."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, nullcontext
+
+from stoker.engine.context import InstanceContext
+from stoker.engine.controls import Stopped
+from stoker.engine.session import Session
+from stoker.model.activity import Activity, activity
+from stoker.model.clock import backoff, now
+from stoker.model.errors import StokerError, Unsure
+from stoker.model.instance import Action, Instance, Status
+from stoker.model.values import has_secret
+
+log = logging.getLogger(__name__)
+
+_MOST_UNSURE_ATTEMPTS = 5
+
+
+class Work(Activity):
+    def __init__(self, ctx: InstanceContext) -> None:
+        task = asyncio.current_task()
+        assert task
+        self.ctx = ctx
+        self.awaited = ""
+        self.retries: list[tuple[float, str]] = []
+        self._task = task
+        self._session = ctx.session
+        self._in_flight = False
+
+    def waiting(self, what: str) -> None:
+        self._answered()
+        if has_secret(self.ctx.instance.properties):
+            what = self._session.scrub(what)
+        self.awaited = what
+        self._session.observer.waiting(self.ctx.path, what)
+
+    def retrying(self, why: str) -> None:
+        self._answered()
+        why = self._session.scrub(why)
+        self.retries.append((now(), why))
+        self._session.observer.retrying(self.ctx.path, why)
+
+    def unanswered(self) -> None:
+        self.ctx.unanswered_writes += 1
+        self.ctx.instance.doubted_at = now()
+
+    async def before_write(self) -> None:
+        session = self._session
+        assert session.ledger, "a resource type wrote to the cloud while it was only asked to read"
+        session.controls.check()
+        session.journal.save(self.ctx.instance)
+        await session.journal.flush()
+        session.ledger.verify()
+        session.controls.shield(self._task)
+        self._in_flight = True
+
+    @contextmanager
+    def in_effect(self) -> Iterator[None]:
+        token = activity.set(self)
+        try:
+            yield
+        except asyncio.CancelledError:
+            if self._in_flight:
+                self.unanswered()
+            raise
+        finally:
+            activity.reset(token)
+            self._session.controls.unshield(self._task, finished=True)
+
+    async def insist(self, step: Callable[[], Awaitable[None]]) -> None:
+        """Repeat a step after an unsure reply. Steps look at the cloud before they write."""
+        pauses = backoff(first=1)
+        for attempt in range(1, _MOST_UNSURE_ATTEMPTS + 1):
+            try:
+                await step()
+                return
+            except Unsure as error:
+                self.unanswered()
+                intents = self.ctx.parts.values()
+                gave_up_making = any(each.unanswered and not each.id for each in intents)
+                if gave_up_making or attempt == _MOST_UNSURE_ATTEMPTS:
+                    raise
+                self.retrying(str(error))
+                await asyncio.sleep(next(pauses))
+                self.ctx.look_again()
+
+    def _answered(self) -> None:
+        self._in_flight = False
+        self._session.controls.unshield(self._task)
+
+
+@asynccontextmanager
+async def working_on(ctx: InstanceContext, action: Action) -> AsyncIterator[Work]:
+    """Take an instance through IN_PROGRESS to COMPLETE or FAILED."""
+    session, instance = ctx.session, ctx.instance
+    session.controls.check()
+    work, started = Work(ctx), now()
+    session.transition(instance, action, Status.IN_PROGRESS)
+    session.at_work.add(instance.uid)
+    try:
+        with work.in_effect():
+            key = ctx.type.lock(ctx.properties, session.inventory)
+            lock = session.locks[f"object {key}"] if key else None
+            if lock and lock.locked():
+                work.waiting(f"another change to {key}")
+            async with lock or nullcontext():
+                yield work
+    except (asyncio.CancelledError, Stopped):
+        reason = f"{action} {session.controls.stopping or 'timed out'}"
+        reason += f" while waiting for {work.awaited}" if work.awaited else ""
+        session.transition(instance, action, Status.FAILED, reason)
+        raise
+    except Exception as error:
+        session.transition(instance, action, Status.FAILED, explain(session, error))
+        raise
+    else:
+        session.transition(instance, action, Status.COMPLETE)
+    finally:
+        session.at_work.discard(instance.uid)
+        session.observer.waiting(instance.path, None)
+        span = {"resource": instance.path, "state": instance.state, "start": started, "end": now()}
+        session.timeline.append({**span, "retries": work.retries} if work.retries else span)
+
+
+def explain(session: Session, error: BaseException) -> str:
+    """An error as text that is safe to store and show."""
+    if isinstance(error, StokerError):
+        return session.scrub(error.message)
+    log.debug("unexpected error", exc_info=error)
+    return session.scrub(f"{type(error).__name__}: {error} (a bug in Stoker; see --debug)")
+
+
+async def pause_at(session: Session, instance: Instance, hook: str) -> None:
+    """Wait for the user, if the environment puts this hook on the resource."""
+    if hook not in instance.hooks:
+        return
+    state = instance.action, instance.status
+    verb = hook.partition("-")[2].upper()
+    instance.paused_at = hook
+    session.transition(instance, *state, f"{verb} paused until Hook {hook} is cleared")
+    command = f"stoker hook clear {session.stack.name} {instance.path}"
+    session.observer.waiting(instance.path, f"its {hook} hook ({command})")
+    try:
+        await session.controls.pause(instance.path, hook)
+    finally:
+        instance.paused_at = None
+        session.journal.save(instance)
+        session.observer.waiting(instance.path, None)
+    session.transition(instance, *state, f"Hook {hook} is cleared")

@@ -1,0 +1,57 @@
+"""Stoker's Python API. The command line and the HTTP service use nothing beneath it.
+
+    async with Stacks(sandbox=True) as stacks:
+        outcome = await stacks.up("demo", stacks.gather("web.yaml"))
+        print(outcome.state, stacks.outputs("demo"))
+
+Only the names in `__all__` are public. Importing this is cheap: the engine loads on first use.
+"""
+
+from stoker.model.diagnostics import Diagnostic, Position
+from stoker.model.errors import (
+    Ambiguous,
+    Blocker,
+    CloudError,
+    NotFound,
+    Refused,
+    StackBusy,
+    StateError,
+    StokerError,
+    TemplateError,
+)
+from stoker.model.plan import Change, Drift, Plan, PropertyChange
+from stoker.model.progress import Failure, Observer, Outcome
+from stoker.model.stack import Event, Source
+from stoker.stacks.facade import Stacks
+from stoker.stacks.pending import Options, Pending, Target
+from stoker.stacks.views import OutputInfo, ResourceInfo, StackInfo
+
+__all__ = [
+    "Ambiguous",
+    "Blocker",
+    "Change",
+    "CloudError",
+    "Diagnostic",
+    "Drift",
+    "Event",
+    "Failure",
+    "NotFound",
+    "Observer",
+    "Options",
+    "Outcome",
+    "OutputInfo",
+    "Pending",
+    "Plan",
+    "Position",
+    "PropertyChange",
+    "Refused",
+    "ResourceInfo",
+    "Source",
+    "StackBusy",
+    "StackInfo",
+    "Stacks",
+    "StateError",
+    "StokerError",
+    "Target",
+    "TemplateError",
+]

@@ -1,0 +1,179 @@
+"""`up` and `rollback`: plan a template, then run exactly that."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from functools import partial
+
+from stoker.cloud import Connection
+from stoker.engine.changes import loses_data
+from stoker.engine.converge import Convergence
+from stoker.engine.guard import Guard
+from stoker.engine.planner import Draft, Request, draft
+from stoker.engine.session import Session
+from stoker.engine.upkeep import delete_stack
+from stoker.model.cloud import Cloud
+from stoker.model.errors import Refused, StateError, StokerError
+from stoker.model.instance import Action
+from stoker.model.ledger import Ledger
+from stoker.model.plan import Change, Plan
+from stoker.model.progress import Failure, Observer, Outcome
+from stoker.model.stack import Source, Stack
+from stoker.stacks.pending import DEFAULT_TIMEOUT, Options, Pending
+from stoker.stacks.running import new_stack, run, target_of
+from stoker.stacks.workspace import Workspace
+from stoker.template import needs_zones
+
+
+async def plan(workspace: Workspace, name: str, source: Source, options: Options) -> Plan:
+    cloud = await workspace.connect()
+    session = workspace.session(_stack_for(workspace, cloud, name), cloud)
+    return (await make_draft(session, source, options)).plan
+
+
+@asynccontextmanager
+async def prepare_up(
+    workspace: Workspace, name: str, source: Source, options: Options
+) -> AsyncIterator["PendingUp"]:
+    cloud = await workspace.connect()
+    with workspace.store.hold(cloud.project_id, cloud.region, name) as ledger:
+        session = workspace.session(_stack_for(workspace, cloud, name), cloud)
+        action = Action.UPDATE if session.detail.last_good else Action.CREATE
+        drafted = await make_draft(session, source, options)
+        yield PendingUp(workspace, cloud, ledger, session, drafted, options, action)
+
+
+@asynccontextmanager
+async def prepare_rollback(workspace: Workspace, name: str) -> AsyncIterator["PendingUp"]:
+    cloud = await workspace.connect()
+    name = workspace.find_bound(cloud, name).name
+    with workspace.store.hold(cloud.project_id, cloud.region, name) as ledger:
+        session = workspace.session(workspace.find_bound(cloud, name), cloud)
+        if session.detail.last_good is None:
+            raise Refused(
+                f"Stack {name} has never been complete, so there is nothing to go back to.",
+                hint=f"Continue with `stoker up`, or delete it with `stoker down {name}`.",
+            )
+        drafted = await make_draft(session, session.detail.last_good, Options())
+        yield PendingUp(workspace, cloud, ledger, session, drafted, Options(), Action.ROLLBACK)
+
+
+async def make_draft(session: Session, source: Source, options: Options) -> Draft:
+    stack = session.stack
+    if stack.action is Action.SUSPEND:
+        raise Refused(f"Stack {stack.name} is suspended.", hint="Resume it, or delete it.")
+    if needs_zones(source):
+        session.zones = await _zones(session.cloud()) or session.zones
+    request = Request(source, options.only, options.replace, options.repair, options.strict)
+    return await draft(session, request, new=stack.revision == 0)
+
+
+async def _zones(cloud: Cloud) -> list[str]:
+    if not cloud.endpoint("compute"):
+        return []
+    reply = await cloud.request("compute", "GET", "/os-availability-zone")
+    return [zone["zoneName"] for zone in reply.json["availabilityZoneInfo"]]
+
+
+def _stack_for(workspace: Workspace, cloud: Connection, name: str) -> Stack:
+    living = [each for each in workspace.bound(cloud, name) if not each.deleted_at]
+    return living[-1] if living else new_stack(cloud, name)
+
+
+class PendingUp(Pending):
+    def __init__(
+        self,
+        workspace: Workspace,
+        cloud: Connection,
+        ledger: Ledger,
+        session: Session,
+        drafted: Draft,
+        options: Options,
+        action: Action,
+    ) -> None:
+        self.plan, self.target = drafted.plan, target_of(cloud)
+        self.session = session
+        self.guard = Guard(session, drafted.plan.changes)
+        self._workspace = workspace
+        self._cloud = cloud
+        self._ledger = ledger
+        self._draft = drafted
+        self._options = options
+        self._action = action
+        self._applied = False
+
+    async def apply(
+        self,
+        *,
+        allow_data_loss: bool = False,
+        timeout: float | None = DEFAULT_TIMEOUT,
+        observer: Observer | None = None,
+        stop: asyncio.Event | None = None,
+    ) -> Outcome:
+        if self._applied:
+            raise Refused("This plan has been applied already.", hint="Make a new one.")
+        if not allow_data_loss:
+            _refuse_data_loss(self.plan.changes)
+        self._applied = True
+        session = self.session
+        existing = {each.physical_id for each in session.inventory}
+        if self._options.tags is not None:
+            session.stack.tags = list(self._options.tags)
+        convergence = Convergence(session, self._draft, self.guard)
+        running = partial(run, self._workspace, timeout=timeout, observer=observer, stop=stop)
+        outcome = await running(session, self._ledger, self._action, convergence.run)
+        cancel = session.controls.cancel
+        wanted = cancel.body.get("rollback") if cancel else self._options.rollback
+        if outcome.ok or not wanted or (stop and stop.is_set()):
+            return outcome
+
+        session = self._workspace.session(session.stack, self._cloud)
+        try:
+            if last_good := session.detail.last_good:
+                drafted = await make_draft(session, last_good, Options())
+                changes = drafted.plan.changes
+                if not allow_data_loss:
+                    _refuse_data_loss([each for each in changes if each.physical_id in existing])
+                work = Convergence(session, drafted, Guard(session, changes)).run
+            else:
+                _refuse_to_delete_earlier_work(session, existing, allow_data_loss)
+                work = partial(delete_stack, session, ())
+        except StateError:
+            raise
+        except StokerError as error:
+            outcome.failures.append(Failure("", f"not rolled back: {error.message}", error.hint))
+            return outcome
+        undone = await running(session, self._ledger, Action.ROLLBACK, work)
+        return replace(
+            undone,
+            failures=outcome.failures + undone.failures,
+            cancelled=outcome.cancelled or undone.cancelled,
+            seconds=outcome.seconds + undone.seconds,
+        )
+
+
+def _refuse_data_loss(changes: list[Change]) -> None:
+    if losing := [each.resource for each in changes if each.loses_data]:
+        shown = ", ".join(losing[:10]) + (f" and {len(losing) - 10} more" if losing[10:] else "")
+        raise Refused(
+            f"This would lose the data of {shown}.",
+            hint="If that is intended, add --allow-data-loss.",
+        )
+
+
+def _refuse_to_delete_earlier_work(
+    session: Session, existing: set[str | None], allow_data_loss: bool
+) -> None:
+    """A stack that was never complete may still hold what an earlier run made, and users used."""
+    guard, inventory = Guard(session), session.inventory
+    for instance in inventory:
+        guard.check_deletion(instance)
+    if not allow_data_loss:
+        _refuse_data_loss(
+            [
+                Change(each.path, each.type, "delete", harms=["data_loss"])
+                for each in inventory
+                if each.physical_id in existing and loses_data(each, inventory.type_of(each))
+            ]
+        )

@@ -1,0 +1,259 @@
+"""`Stacks`: everything that can be done to the stacks in one state database."""
+
+import builtins
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
+from typing import TYPE_CHECKING, Any, Self
+
+from stoker.model.diagnostics import Diagnostic
+from stoker.model.errors import NotFound, Refused, StokerError
+from stoker.model.instance import Action, Status
+from stoker.model.ledger import Entry
+from stoker.model.plan import Drift, Plan
+from stoker.model.progress import Observer, Outcome
+from stoker.model.stack import Event, Message, Source, Stack
+from stoker.model.values import Value
+from stoker.stacks import views
+from stoker.stacks.pending import DEFAULT_TIMEOUT, Options, Pending, Target
+from stoker.stacks.views import OutputInfo, ResourceInfo, StackInfo
+from stoker.stacks.workspace import Workspace
+
+if TYPE_CHECKING:
+    import asyncio
+
+    from stoker.sandbox import Sandbox
+
+_EVERY_LEVEL = 1000
+_DEFAULTS = Options()
+
+
+class Stacks:
+    """Methods that are not async use the state alone, and need no cloud.
+
+    `state` is a SQLAlchemy URL; by default, STOKER_STATE or a file in the user's data directory.
+    `cloud` is a name in clouds.yaml, or such an entry; by default, what OS_* describes. `sandbox`
+    replaces the cloud. Every expected failure is a `StokerError`.
+    """
+
+    def __init__(
+        self,
+        state: str | None = None,
+        *,
+        cloud: str | Mapping[str, Any] | None = None,
+        sandbox: "bool | Sandbox" = False,
+        region: str | None = None,
+        ready_timeout: float = 120,
+    ) -> None:
+        self._workspace = Workspace(
+            state, cloud=cloud, sandbox=sandbox, region=region, ready_timeout=ready_timeout
+        )
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        await self._workspace.close()
+
+    # Templates.
+
+    def gather(
+        self,
+        template: str | None,
+        environments: Sequence[str] = (),
+        parameters: Mapping[str, Value] | None = None,
+        *,
+        existing: str | None = None,
+    ) -> Source:
+        """Read a template and all that it refers to, by path or URL.
+
+        `existing` names a stack whose template, environments and parameters fill in the rest.
+        """
+        from stoker.stacks import sources
+
+        if existing is not None:
+            earlier = self.source(existing)
+            return sources.gather_onto(earlier, template, environments, parameters or {})
+        if template is None:
+            raise Refused("No template was given.", hint="Give one with -t.")
+        from stoker.template import gather
+
+        return gather(template, environments, parameters or {})
+
+    def check(self, source: Source) -> builtins.list[Diagnostic]:
+        """Every mistake that can be found with no cloud and no state."""
+        from stoker.template import check
+
+        return check(source, self._workspace.catalogue)
+
+    # Changing a stack.
+
+    async def target(self) -> Target:
+        from stoker.stacks.running import target_of
+
+        return target_of(await self._workspace.connect())
+
+    async def plan(self, name: str, source: Source, options: Options = _DEFAULTS) -> Plan:
+        """What `up` would do. It writes nothing, and raises `TemplateError` for any mistake."""
+        from stoker.stacks import converging
+
+        return await converging.plan(self._workspace, name, source, options)
+
+    def prepare_up(
+        self, name: str, source: Source, options: Options = _DEFAULTS
+    ) -> AbstractAsyncContextManager[Pending]:
+        """Hold the stack and plan, so that the plan can be looked at before it is applied."""
+        from stoker.stacks import converging
+
+        return converging.prepare_up(self._workspace, name, source, options)
+
+    def prepare_rollback(self, name: str) -> AbstractAsyncContextManager[Pending]:
+        """As `prepare_up`, with the last template that was applied in full."""
+        from stoker.stacks import converging
+
+        return converging.prepare_rollback(self._workspace, name)
+
+    def prepare_down(
+        self, name: str, *, retain: Sequence[str] = ()
+    ) -> AbstractAsyncContextManager[Pending]:
+        """`retain` names resources to leave in the cloud."""
+        from stoker.stacks import teardown
+
+        return teardown.prepare_down(self._workspace, name, retain)
+
+    async def up(
+        self,
+        name: str,
+        source: Source,
+        options: Options = _DEFAULTS,
+        *,
+        allow_data_loss: bool = False,
+        timeout: float | None = DEFAULT_TIMEOUT,
+        observer: Observer | None = None,
+        stop: "asyncio.Event | None" = None,
+    ) -> Outcome:
+        """Create, update or continue a stack."""
+        async with self.prepare_up(name, source, options) as pending:
+            return await pending.apply(
+                allow_data_loss=allow_data_loss, timeout=timeout, observer=observer, stop=stop
+            )
+
+    async def down(
+        self,
+        name: str,
+        *,
+        retain: Sequence[str] = (),
+        timeout: float | None = DEFAULT_TIMEOUT,
+        observer: Observer | None = None,
+        stop: "asyncio.Event | None" = None,
+    ) -> Outcome:
+        async with self.prepare_down(name, retain=retain) as pending:
+            return await pending.apply(timeout=timeout, observer=observer, stop=stop)
+
+    async def drift(self, name: str) -> builtins.list[Drift]:
+        from stoker.engine.upkeep import find_drift
+
+        cloud = await self._workspace.connect()
+        stack = self._workspace.find_bound(cloud, name)
+        return await find_drift(self._workspace.session(stack, cloud))
+
+    # Steering a run, from any process.
+
+    def cancel(self, name: str, *, rollback: bool = False) -> None:
+        """Ask the runner to stop. This returns at once."""
+        stack = self._running(name)
+        self._workspace.store.send(stack.id, Message("cancel", {"rollback": rollback}))
+
+    def clear_hook(self, name: str, resource: str, hook: str | None = None) -> None:
+        stack = self._running(name)
+        store = self._workspace.store
+        paused = [e.paused_at for e in store.instances(stack.id, path=resource) if e.paused_at]
+        if not paused or hook not in (None, *paused):
+            raise NotFound(
+                f"{resource} is not paused at {f'its {hook} hook' if hook else 'a hook'}.",
+                hint=f"`stoker resources {name}` shows where each resource is.",
+            )
+        store.send(stack.id, Message("clear-hook", {"path": resource, "hook": hook}))
+
+    def protect(self, name: str, resource: str | None = None) -> None:
+        """Refuse any plan that would replace, rebuild or delete the resource, or any at all."""
+        self._set_protection(name, resource or "", protected=True)
+
+    def unprotect(self, name: str, resource: str | None = None) -> None:
+        """With no resource, lift every protection in the stack."""
+        self._set_protection(name, resource or "", protected=False)
+
+    # Reading. A stack is given by its name or its ID.
+
+    def list(self, *, deleted: bool = False) -> builtins.list[StackInfo]:
+        stacks = self._workspace.visible(deleted=deleted)
+        return [views.stack_info(each, self._runner(each)) for each in stacks]
+
+    def show(self, name: str) -> StackInfo:
+        stack = self._workspace.find(name)
+        return views.stack_info(stack, self._runner(stack), self._workspace.store.detail(stack.id))
+
+    def source(self, name: str) -> Source:
+        """What the stack was last given. Its parameters and files are in clear."""
+        source = self._workspace.store.detail(self._workspace.find(name).id).source
+        if source is None:
+            raise NotFound(f"Stack {name} has no template yet.", hint="Give it one with `up -t`.")
+        return source
+
+    def resources(self, name: str, *, nested: bool = False) -> builtins.list[ResourceInfo]:
+        stack, store = self._workspace.find(name), self._workspace.store
+        instances = store.instances(stack.id, scope=None if nested else "")
+        tree = views.ResourceTree(instances, deleting=stack.action is Action.DELETE)
+        return [*tree.walk("", store.detail(stack.id).holds, _EVERY_LEVEL if nested else 0)]
+
+    def output_details(self, name: str) -> builtins.list[OutputInfo]:
+        stack = self._workspace.find(name)
+        return views.output_infos(self._workspace.store.detail(stack.id).outputs)
+
+    def outputs(self, name: str) -> dict[str, Value]:
+        """In clear. Raises if one has failed: `output_details` gives the others."""
+        outputs = self.output_details(name)
+        for output in outputs:
+            if output.error:
+                raise StokerError(f"The output {output.name} failed: {output.error}")
+        return {output.name: output.value for output in outputs}
+
+    def events(
+        self, name: str, *, after: int = 0, resource: str | None = None
+    ) -> builtins.list[Event]:
+        """Oldest first, from after the event with that `sequence`. A deleted stack has them too."""
+        stack = self._workspace.find(name, deleted=True)
+        return self._workspace.store.events(stack.id, after=after, path=resource)
+
+    def _runner(self, stack: Stack) -> str | None:
+        if stack.status is not Status.IN_PROGRESS:
+            return None
+        return self._workspace.store.runner(stack.project_id, stack.region, stack.name)
+
+    def _running(self, name: str) -> Stack:
+        stack = self._workspace.find(name)
+        if self._runner(stack) is None:
+            raise Refused(f"Stack {name} is not running: it is {stack.state}.")
+        return stack
+
+    def _set_protection(self, name: str, path: str, *, protected: bool) -> None:
+        store = self._workspace.store
+        with self._workspace.editing(name) as (stack, ledger):
+            detail = store.detail(stack.id)
+            if protected and path and not store.instances(stack.id, path=path):
+                raise NotFound(
+                    f"Stack {name} has no resource {path!r}.",
+                    hint=f"`stoker resources {name}` lists them.",
+                )
+            if protected:
+                detail.protected = sorted({*detail.protected, path})
+            elif path and path not in detail.protected:
+                raise NotFound(
+                    f"{path} has no protection of its own.",
+                    hint=f"`stoker show {name}` says what is protected.",
+                )
+            else:
+                detail.protected = [each for each in detail.protected if path and each != path]
+            ledger.commit(Entry(stack, stack_changed=True, detail=detail))

@@ -1,0 +1,61 @@
+"""An operation that has been planned, and that waits for its caller's word."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from stoker.model.plan import Plan
+from stoker.model.progress import Observer, Outcome
+
+if TYPE_CHECKING:
+    import asyncio
+
+DEFAULT_TIMEOUT = 3600.0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Options:
+    """How a template is to be applied. Resources are given by path, such as `web/2/port`."""
+
+    only: Sequence[str] = ()
+    """Limit the run to these resources and what they need."""
+    replace: Sequence[str] = ()
+    repair: bool = False
+    """Also put right what has been changed behind Stoker's back."""
+    strict: bool = False
+    """Warnings are errors."""
+    rollback: bool = False
+    """After a failure, return to the last good template, or delete a stack that never had one."""
+    tags: Sequence[str] | None = None
+    """None keeps the stack's tags."""
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """Where an operation would act."""
+
+    cloud: str
+    project: str
+    project_id: str
+    region: str
+
+
+class Pending:
+    """The stack is held, so nothing else can change it between the plan and `apply`."""
+
+    plan: Plan
+    target: Target
+
+    async def apply(
+        self,
+        *,
+        allow_data_loss: bool = False,
+        timeout: float | None = DEFAULT_TIMEOUT,
+        observer: Observer | None = None,
+        stop: "asyncio.Event | None" = None,
+    ) -> Outcome:
+        """Carry out the plan, once. Setting `stop` cancels the run cleanly.
+
+        A resource that fails is reported in the outcome, not raised.
+        """
+        raise NotImplementedError

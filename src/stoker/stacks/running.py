@@ -1,0 +1,89 @@
+"""What every operation has in common: the stack's row, and what an earlier runner left behind."""
+
+import asyncio
+import re
+import uuid
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from stoker.cloud import Connection
+from stoker.engine.identity import new_id
+from stoker.engine.operation import Tally, conduct
+from stoker.engine.session import Session
+from stoker.model.clock import now
+from stoker.model.errors import Refused
+from stoker.model.instance import Action, Status
+from stoker.model.ledger import Entry, Ledger
+from stoker.model.progress import Observer, Outcome
+from stoker.model.stack import Stack
+from stoker.model.values import Value
+from stoker.stacks.pending import Target
+from stoker.stacks.workspace import Workspace
+
+_NAME = re.compile(r"[a-zA-Z][a-zA-Z0-9_.-]{0,254}")
+
+
+def new_stack(cloud: Connection, name: str) -> Stack:
+    if not _NAME.fullmatch(name):
+        raise Refused(
+            f"{name[:80]!r} cannot be the name of a stack.",
+            hint="Start with a letter, and use at most 255 letters, digits, '_', '.' and '-'.",
+        )
+    id = str(uuid.UUID(new_id(), version=4))
+    return Stack(id, name, cloud.project_id, cloud.region, created_at=now())
+
+
+def target_of(cloud: Connection) -> Target:
+    return Target(cloud.name, cloud.project_name, cloud.project_id, cloud.region)
+
+
+async def run(
+    workspace: Workspace,
+    session: Session,
+    ledger: Ledger,
+    action: Action,
+    work: Callable[[Tally], Awaitable[None]],
+    *,
+    timeout: float | None,
+    observer: Observer | None = None,
+    stop: asyncio.Event | None = None,
+    record: dict[str, Value] | None = None,
+) -> Outcome:
+    cloud, stack = await workspace.connect(), session.stack
+    stack.cloud, stack.project_name = cloud.name, cloud.project_name
+    session.observer = observer or Observer()
+    _close_interrupted_operation(workspace, stack, ledger)
+    predecessors = _inherit_ghosts(workspace, session, cloud)
+
+    async def after_handover(tally: Tally) -> None:
+        # Only now are the ghosts on disk under their new stack.
+        for entry in predecessors:
+            ledger.commit(entry)
+        await work(tally)
+
+    return await conduct(
+        session, ledger, action, after_handover, timeout=timeout, stop=stop, record=record
+    )
+
+
+def _close_interrupted_operation(workspace: Workspace, stack: Stack, ledger: Ledger) -> None:
+    if stack.status is not Status.IN_PROGRESS:
+        return
+    for operation in workspace.store.operations(stack.id, limit=1):
+        operation.status, operation.reason = Status.FAILED, "interrupted"
+        ledger.commit(Entry(stack, operation=operation))
+
+
+def _inherit_ghosts(workspace: Workspace, session: Session, cloud: Connection) -> list[Entry]:
+    """Take over the unanswered requests of the deleted stack that last had this name."""
+    earlier = [e for e in workspace.bound(cloud, session.stack.name) if e.id != session.stack.id]
+    known = {each.mark for each in session.inventory.with_ghosts()}
+    entries = []
+    for stack in earlier[-1:]:
+        ghosts = workspace.store.instances(stack.id) if stack.deleted_at else []
+        for ghost in ghosts:
+            if ghost.mark not in known:
+                session.journal.save(replace(ghost, uid=new_id()))
+        if ghosts:
+            entries.append(Entry(stack, removed=[each.uid for each in ghosts]))
+    return entries

@@ -1,0 +1,151 @@
+"""A sandbox and a state to run stacks in, through the public API, on a virtual clock.
+
+    def test_something(world):            # the fixture is in conftest.py
+        world.up(hot({"net": {"type": "OS::Neutron::Net"}}))
+        assert world.plan(...).changes == []
+        world.down()
+
+A template is a dict, YAML text, a Path or a Source. `lab_world` is the same on the lab.
+"""
+
+import asyncio
+import json
+import uuid
+from dataclasses import fields
+from pathlib import Path
+
+from stoker.model.clock import VirtualLoop, now
+from stoker.sandbox import Sandbox
+from stoker.stacks import Options, Source, Stacks
+
+_OPTIONS = {each.name for each in fields(Options)}
+
+
+def hot(resources, outputs=None, **sections):
+    """A template of the newest version. Outputs are given as their values."""
+    outputs = {name: {"value": value} for name, value in (outputs or {}).items()}
+    return {
+        "heat_template_version": "wallaby",
+        "resources": resources,
+        "outputs": outputs,
+        **sections,
+    }
+
+
+def resource(type, depends_on=None, **properties):
+    order = {"depends_on": depends_on} if depends_on else {}
+    return {"type": type, "properties": properties, **order}
+
+
+def ref(name):
+    return {"get_resource": name}
+
+
+def attr(*path):
+    return {"get_attr": list(path)}
+
+
+def source_of(template, parameters=None, files=None, environment=None):
+    def text(content):
+        return content if isinstance(content, str) else json.dumps(content, indent=1)
+
+    if isinstance(template, Source):
+        return template
+    if isinstance(template, Path):
+        return Stacks().gather(str(template), parameters=parameters)
+    environments = {"env.yaml": environment} if environment else {}
+    contents = {"main.yaml": template, **environments, **(files or {})}
+    texts = {name: text(content) for name, content in contents.items()}
+    return Source("main.yaml", texts, list(environments), dict(parameters or {}))
+
+
+class World:
+    """`plan` and `up` take the keywords of `source_of`, Options and `Stacks.up`."""
+
+    def __init__(self, state="sqlite://", *, cloud=None, name="demo", **sandbox_options):
+        """`cloud` names a real cloud, and then time is real too."""
+        self.name = name
+        self._runner = asyncio.Runner(loop_factory=None if cloud else VirtualLoop)
+        if cloud:
+            self.sandbox = None
+            self.stacks = Stacks(state, cloud=cloud)
+        else:
+            self._time = self.run(_now())
+            self.sandbox = Sandbox(**{"seed": 1, "clock": self._clock, **sandbox_options})
+            self.stacks = Stacks(state, sandbox=self.sandbox)
+
+    def _clock(self):
+        return self._time + self._runner.get_loop().time()
+
+    def run(self, coroutine):
+        return self._runner.run(coroutine)
+
+    def sleep(self, seconds):
+        self.run(asyncio.sleep(seconds))
+
+    def close(self):
+        self.run(self.stacks.close())
+        self._runner.close()
+
+    def plan(self, template, *, name=None, **given):
+        source, options, _ = _sorted_out(template, given)
+        return self.run(self.stacks.plan(name or self.name, source, options))
+
+    def changes(self, template, **given):
+        """The plan as {path: action}."""
+        return {each.resource: each.action for each in self.plan(template, **given).changes}
+
+    def starting_up(self, template, *, name=None, **given):
+        """The coroutine, for tests that act while it runs."""
+        source, options, rest = _sorted_out(template, given)
+        return self.stacks.up(name or self.name, source, options, **rest)
+
+    def try_up(self, template, **given):
+        return self.run(self.starting_up(template, **given))
+
+    def up(self, template, **given):
+        """Returns the outputs, and fails the test if the stack does."""
+        outcome = self.try_up(template, **given)
+        assert outcome.ok, (outcome.reason, outcome.failures)
+        details = self.stacks.output_details(given.get("name") or self.name)
+        return {each.name: each.value for each in details if not each.error}
+
+    def rollback(self, *, name=None, **options):
+        async def roll_back():
+            async with self.stacks.prepare_rollback(name or self.name) as pending:
+                return await pending.apply(**options)
+
+        return self.run(roll_back())
+
+    def try_down(self, *, name=None, **options):
+        return self.run(self.stacks.down(name or self.name, **options))
+
+    def down(self, **options):
+        outcome = self.try_down(**options)
+        assert outcome.ok, (outcome.reason, outcome.failures)
+
+    def drift(self, name=None):
+        return self.run(self.stacks.drift(name or self.name))
+
+    def ids(self, name=None):
+        """The physical ID of every resource, by path."""
+        resources = self.stacks.resources(name or self.name, nested=True)
+        return {each.path: each.physical_resource_id for each in resources}
+
+    def states(self, name=None):
+        resources = self.stacks.resources(name or self.name, nested=True)
+        return {each.path: each.resource_status for each in resources}
+
+
+def unique_name():
+    return f"test-{uuid.uuid4().hex[:8]}"
+
+
+async def _now():
+    return now()
+
+
+def _sorted_out(template, given):
+    inputs = {k: given.pop(k) for k in ("parameters", "files", "environment") if k in given}
+    options = Options(**{k: given.pop(k) for k in _OPTIONS & given.keys()})
+    return source_of(template, **inputs), options, given
