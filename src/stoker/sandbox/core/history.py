@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from stoker.sandbox.core.store import Change
-from stoker.sandbox.core.world import World
+from stoker.sandbox.core.world import BOOKKEEPING, World
 
 _MEMORY = 120.0  # Seconds.
-_NEVER_STALE = frozenset({"_counter", "_seed", "_seeded", "_timer", "_token"})
 
 
 class History:
@@ -32,7 +31,7 @@ class History:
         past = [change for changes in (*commits, world.tables.changes) for change in changes]
         try:
             for kind, id, before in reversed(past):
-                if kind in _NEVER_STALE:
+                if kind in BOOKKEEPING:
                     continue
                 if before is not None:
                     world[kind].put(before)

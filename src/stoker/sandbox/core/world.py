@@ -19,6 +19,7 @@ from stoker.sandbox.core.store import Row, Store, Table
 from stoker.sandbox.registry import BY_TYPE
 
 REGION = "RegionOne"
+BOOKKEEPING = frozenset({"_counter", "_seed", "_seeded", "_timer", "_token"})
 
 _UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
 
@@ -125,7 +126,7 @@ class World:
         finally:
             self._stream, self.doomed = outer
         for kind, id, before in self.tables.changes[mark:]:
-            if before is None and not kind.startswith("_"):
+            if before is None and kind not in BOOKKEEPING:
                 self["_seed"].put({"id": f"{kind}/{id}"})
 
     def in_seed(self, kind: str, id: str) -> bool:

@@ -30,6 +30,10 @@ def owns(request: Request, row: Row) -> bool:
     return who.is_admin or row["project_id"] == who.project_id or "_assumed" in row
 
 
+def fabric_is_assumed(request: Request) -> bool:
+    return len(request.world["_fabric"]) > 0
+
+
 def granted(request: Request, row: Row, action: str) -> bool:
     """Whether an RBAC policy opens the object to the caller's project."""
     return any(

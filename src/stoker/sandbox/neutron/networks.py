@@ -3,7 +3,14 @@
 from stoker.sandbox.core import Json, Refusal, Request, Row
 from stoker.sandbox.neutron import fields
 from stoker.sandbox.neutron.api import error, invalid
-from stoker.sandbox.neutron.collection import Collection, elevated, granted, is_shared, owns
+from stoker.sandbox.neutron.collection import (
+    Collection,
+    elevated,
+    fabric_is_assumed,
+    granted,
+    is_shared,
+    owns,
+)
 from stoker.sandbox.neutron.fields import ADMIN_STATE, NAMED, QOS, SHARED, Field, optional
 from stoker.sandbox.neutron.rest import serve
 from stoker.sandbox.neutron.security_groups import GROUPS
@@ -29,9 +36,9 @@ def usable_as_external(request: Request, network: Row) -> bool:
     return "_assumed" in network or is_external(request, network)
 
 
-def check_zones(given: Row) -> None:
+def check_zones(request: Request, given: Row) -> None:
     """Without agents there are no availability zones."""
-    for zone in given.get("availability_zone_hints", ()):
+    for zone in () if fabric_is_assumed(request) else given.get("availability_zone_hints", ()):
         raise error(404, "AvailabilityZoneNotFound", f"AvailabilityZone {zone} could not be found.")
 
 
@@ -63,7 +70,7 @@ class Networks(Collection):
         return owns(request, row) or is_shared(request, row) or is_external(request, row)
 
     def prepare(self, request: Request, old: Row | None, new: Json, given: Row) -> None:
-        check_zones(given)
+        check_zones(request, given)
         provider = {name: new.pop(name) for name in _PROVIDER if name in new}
         wanted = new.pop("segments", None) or [provider or {"provider:network_type": "vxlan"}]
         if old is None:
@@ -76,7 +83,7 @@ class Networks(Collection):
             types = [segment["network_type"] for segment in held]
         largest = min((MTU.get(type, 1500) for type in types), default=1500)
         new["mtu"] = new["mtu"] or largest
-        if new["mtu"] > largest:
+        if new["mtu"] > largest and not fabric_is_assumed(request):
             raise invalid(f"Requested MTU is too big, maximum is {largest}")
 
     def _check_update(self, request: Request, old: Row, new: Row, provider: Json) -> None:

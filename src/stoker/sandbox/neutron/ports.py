@@ -5,7 +5,7 @@ from typing import Any
 from stoker.sandbox.core import Json, Request, Row
 from stoker.sandbox.neutron import fields, ipam
 from stoker.sandbox.neutron.api import error, forbidden
-from stoker.sandbox.neutron.collection import Collection, is_shared, owns
+from stoker.sandbox.neutron.collection import Collection, fabric_is_assumed, is_shared, owns
 from stoker.sandbox.neutron.fields import ADMIN_STATE, NAMED, QOS, Field, optional, reference
 from stoker.sandbox.neutron.networks import NETWORKS
 from stoker.sandbox.neutron.rest import serve
@@ -79,8 +79,8 @@ class Ports(Collection):
     def authorize(self, request: Request, old: Row | None, given: Row) -> None:
         action = "update_port" if old else "create_port"
         roles = request.who.roles
-        # In somebody's real cloud, an admin may well be allowed what the lab keeps for services.
-        trusted = "service" in roles or request.world.settings.lab_is_admin
+        # Most clouds allow an admin what the lab keeps for services.
+        trusted = "service" in roles or (request.who.is_admin and fabric_is_assumed(request))
         if "binding:profile" in given and not trusted:
             raise forbidden(action, "binding:profile")
         if old and "mac_address" in given and not roles & {"admin", "manager"}:

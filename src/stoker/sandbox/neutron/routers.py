@@ -70,7 +70,7 @@ class Routers(Collection):
                 raise forbidden(action, f"external_gateway_info:{name}")
 
     def prepare(self, request: Request, old: Row | None, new: Json, given: Row) -> None:
-        check_zones(given)
+        check_zones(request, given)
         if "external_gateway_info" in given:
             info = new["external_gateway_info"] = _set_gateway(request, new)
             new["_gateway_qos"] = info and info.get("qos_policy_id")

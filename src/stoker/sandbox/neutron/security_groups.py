@@ -174,7 +174,9 @@ class Rules(Collection):
 
 def _number(rule: Row) -> int | None:
     protocol = rule["protocol"]
-    return None if protocol is None else int(_PROTOCOLS.get(protocol, protocol))
+    if protocol is None:
+        return None
+    return _PROTOCOLS[protocol] if protocol in _PROTOCOLS else int(protocol)
 
 
 def _meaning(rule: Row) -> str:

@@ -122,7 +122,8 @@ for _kind in _ASSUMED:
 service.assumes("floating_ip")(_assumer("floatingip"))
 
 
-@service.assumes("physical_network")
-def assume_physical_network(world: World, who: Identity, name: str) -> str:
-    world["_assumed_physical_network"].put({"id": name})
+@service.assumes("fabric")
+def assume_fabric(world: World, who: Identity, name: str) -> str:
+    """Somebody's real fabric may have any zone, MTU, network type and physical network."""
+    world["_fabric"].put({"id": name})
     return name

@@ -3,7 +3,7 @@
 from stoker.sandbox.core import Json, Refusal, Request, Row
 from stoker.sandbox.neutron import fields
 from stoker.sandbox.neutron.api import error, invalid
-from stoker.sandbox.neutron.collection import Collection
+from stoker.sandbox.neutron.collection import Collection, fabric_is_assumed
 from stoker.sandbox.neutron.fields import REQUIRED, Field, optional, reference
 from stoker.sandbox.neutron.rest import serve
 
@@ -39,7 +39,7 @@ class Segments(Collection):
             return
         network = request.world["network"][new["network_id"]]
         type, number = new["network_type"], new["segmentation_id"]
-        if new["physical_network"] in request.world["_assumed_physical_network"]:
+        if fabric_is_assumed(request):
             return
         _check(new)
         if network["mtu"] > MTU[type]:

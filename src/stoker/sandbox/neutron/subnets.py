@@ -99,7 +99,8 @@ class Subnets(Collection):
             _check_ipv6_modes(new)
         network = as_prefix(new["cidr"])
         if "gateway_ip" not in new:
-            new["gateway_ip"] = str(network.network_address + (network.version == 4))
+            offset = network.version == 4 and network.num_addresses > 1
+            new["gateway_ip"] = str(network.network_address + offset)
         _check_versions(new)
         if new["enable_dhcp"]:
             _check_dhcp(network)

@@ -1,0 +1,25 @@
+from contextlib import ExitStack, closing
+
+import pytest
+
+from tests.support.neutron import Neutron
+from tests.support.rest import Client, SandboxWire
+
+
+@pytest.fixture
+def open_sandbox():
+    """Make a sandbox with the given options, and return its member's view of Neutron."""
+    with ExitStack() as stack:
+        yield lambda **options: Neutron(
+            Client(stack.enter_context(closing(SandboxWire(**options))))
+        )
+
+
+@pytest.fixture
+def net(open_sandbox):
+    return open_sandbox()
+
+
+@pytest.fixture
+def sandbox(net):
+    return net.client.wire.sandbox
