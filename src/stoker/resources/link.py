@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import ClassVar
 
 from stoker.model.cloud import Json
-from stoker.model.errors import Duplicate, Gone
+from stoker.model.errors import Gone
 from stoker.model.instance import Intent
 from stoker.model.resource import Context, Health, ResourceType
 from stoker.model.values import Value
@@ -41,12 +41,8 @@ class LinkType(ResourceType):
 
     async def create(self, ctx: Context) -> None:
         key = self.key(ctx)
-        if "" not in ctx.parts and (existing := await self.locate(ctx, key)):
-            if not self.tolerates_existing:
-                raise Duplicate(
-                    f"the same {self.noun} exists already, as {existing}",
-                    hint="Remove it, take it out of the template, or use `stoker state adopt`.",
-                )
+        may_borrow = self.tolerates_existing and "" not in ctx.parts
+        if may_borrow and (existing := await self.locate(ctx, key)):
             ctx.data["borrowed"] = True
             ctx.identify(existing)
         else:

@@ -16,7 +16,7 @@ from typing import Any, ClassVar
 from urllib.parse import quote
 
 from stoker.model.cloud import Collection, Json, Query
-from stoker.model.errors import Duplicate, Gone, ResourceFailed
+from stoker.model.errors import Gone, ResourceFailed
 from stoker.model.instance import Intent
 from stoker.model.resource import Context, Difference, Health, ResourceType
 from stoker.model.values import Properties, Value
@@ -238,8 +238,6 @@ class RestType(ResourceType):
             body = body | {self.name_field: ctx.generated_name}
         if self.natural_key:
             hint["key"] = {field: body.get(field) for field in self.natural_key}
-            if "" not in ctx.parts:
-                await self._refuse_existing(ctx, hint)
         elif not unnamed:
             body = self.stamp(body, _mark(ctx))
 
@@ -320,16 +318,6 @@ class RestType(ResourceType):
 
     def _collection_of(self, ctx: Context, intent: Intent) -> Collection:
         return replace(self.where(ctx), path=intent.hint["path"])
-
-    async def _refuse_existing(self, ctx: Context, hint: Json) -> None:
-        collection = self.where(ctx)
-        alike = await self.with_key(ctx, collection, hint["key"])
-        if existing := [each for each in alike if owner_of(each) in (None, hint["project"])]:
-            id = existing[0][collection.id_key]
-            raise Duplicate(
-                f"the same {self.noun} exists already, as {id}",
-                hint="Delete it, take it out of the template, or use `stoker state adopt`.",
-            )
 
 
 _EMPTY: dict[str, Any] = {"string": str, "list": list, "map": dict}

@@ -36,7 +36,6 @@ FAMILY = Family(
         "OS::Neutron::MeteringLabel": "project:MeteringLabel",
         "OS::Neutron::MeteringRule": "project:MeteringRule",
         "OS::Neutron::Net": "net:Net",
-        "OS::Neutron::NetworkGateway": "bridge:NetworkGateway",
         "OS::Neutron::Port": "port:Port",
         "OS::Neutron::PortChain": "steering:PortChain",
         "OS::Neutron::PortPair": "steering:PortPair",

@@ -101,7 +101,6 @@ class Association(Networking):
         if not port:
             port, address = await address_of(ctx, ctx.properties[self.server])
         ctx.data["bound"] = [*earlier, [floating_ip, port]]
-        await ctx.save()
         for pair in earlier:
             if pair[0] != floating_ip:
                 await wiring.unbind(ctx.cloud, *pair)

@@ -1,31 +1,96 @@
-"""The first version of the firewall service."""
+"""Firewalls. These types describe version 1 of the service, and are carried out on version 2.
+
+A firewall becomes a group that has its policy in both directions, on the interfaces of its routers.
+"""
+
+from collections.abc import Iterable, Set
 
 from stoker.model.cloud import Json
-from stoker.model.values import Value
-from stoker.resources.neutron import api
+from stoker.model.diagnostics import Remark
+from stoker.model.facts import Need, Peers
+from stoker.model.resource import Context, Difference
+from stoker.model.values import Properties, Value
+from stoker.resources import ordering
+from stoker.resources.neutron import api, routing
 from stoker.resources.neutron.base import UP_OR_DOWN, NeutronType
 
 
 class Firewall(NeutronType):
-    collection = api.collection("/fw/firewalls", "firewall")
-    extension = "fwaas"
-    without_effect = {"shared": "Neutron does not share firewalls"}
-    ready = UP_OR_DOWN | {"INACTIVE"}
+    collection = api.collection("/fwaas/firewall_groups", "firewall_group")
+    extension = "fwaas_v2"
+    fields = {"firewall_policy_id": "ingress_firewall_policy_id"}
+    ready = UP_OR_DOWN | {"INACTIVE", "CREATED"}
     lingers = True
+
+    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+        specs = properties["value_specs"] or {}
+        if isinstance(specs, dict) and not specs.keys() & {"router_ids", "ports"}:
+            message = "it guards this stack's routers, not all of the project's"
+            yield Remark(message, None, "name them in value_specs: router_ids", "warning")
+
+    def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
+        return [Need(ordering.interfaces_of(None), "a firewall is set on router interfaces", False)]
+
+    def encode(self, name: str, value: Value) -> Json:
+        if name == "firewall_policy_id":
+            return {f"{way}_firewall_policy_id": value for way in ("ingress", "egress")}
+        return super().encode(name, value)
+
+    async def create_body(self, ctx: Context) -> Json:
+        return await self._with_ports(ctx, self.body(ctx.properties))
+
+    async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
+        body = await super().update_body(ctx, changed)
+        return await self._with_ports(ctx, body) if "value_specs" in changed else body
+
+    async def delete(self, ctx: Context) -> None:
+        if ctx.physical_id and (found := await self.read(ctx)) and found["ports"]:
+            await self.send(ctx, "PUT", {"ports": []}, found["id"])
+            await ctx.cloud.watch(self.collection, found["id"], _is_idle, "the firewall to stop")
+        await super().delete(ctx)
+
+    async def _with_ports(self, ctx: Context, body: Json) -> Json:
+        specs = ctx.properties["value_specs"] or {}
+        body = {key: value for key, value in body.items() if key != "router_ids"}
+        if "ports" in specs:
+            return body
+        if (routers := specs.get("router_ids")) is None:
+            routers = [e["id"] for e in await ctx.cloud.list(api.ROUTERS) if ctx.peer(e["id"])]
+        ports = [port["id"] for id in routers for port in await routing.interfaces(ctx.cloud, id)]
+        return body | {"ports": ports}
+
+
+def _is_idle(found: Json | None) -> bool:
+    return found is None or found["status"] not in ("ACTIVE", "PENDING_UPDATE")
 
 
 class FirewallPolicy(NeutronType):
-    collection = api.collection("/fw/firewall_policies", "firewall_policy", "firewall_policies")
-    extension = "fwaas"
+    collection = api.collection("/fwaas/firewall_policies", "firewall_policy", "firewall_policies")
+    extension = "fwaas_v2"
     resets = {"firewall_rules": []}
+
+    async def drift(self, ctx: Context) -> Iterable[Difference]:
+        found = [each for each in await super().drift(ctx) if each.property != "firewall_rules"]
+        wanted = ctx.properties["firewall_rules"] or []
+        held = (await self.current(ctx))["firewall_rules"]
+        # The first rule that matches decides, so here the order counts.
+        return found + ([Difference("firewall_rules", wanted, held)] if held != wanted else [])
 
 
 class FirewallRule(NeutronType):
-    collection = api.collection("/fw/firewall_rules", "firewall_rule")
-    extension = "fwaas"
+    collection = api.collection("/fwaas/firewall_rules", "firewall_rule")
+    extension = "fwaas_v2"
     resets = dict.fromkeys(
         ("source_ip_address", "destination_ip_address", "source_port", "destination_port")
     )
 
     def encode(self, name: str, value: Value) -> Json:
         return super().encode(name, None if (name, value) == ("protocol", "any") else value)
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        if name not in ("firewall_policy_id", "position"):
+            return await super().attribute(ctx, name)
+        for policy in await ctx.cloud.list(FirewallPolicy.collection):
+            if ctx.physical_id in (rules := policy["firewall_rules"]):
+                return rules.index(ctx.physical_id) + 1 if name == "position" else policy["id"]
+        return None

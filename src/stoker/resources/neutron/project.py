@@ -57,7 +57,6 @@ class Quota(Networking):
 
     async def create(self, ctx: Context) -> None:
         ctx.identify(ctx.generated_name)
-        await ctx.save()
         await self.update(ctx, set())
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:

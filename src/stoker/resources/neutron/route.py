@@ -124,6 +124,5 @@ class ExtraRouteSet(Networking):
         missing = [each for each in wanted if not routing.has_route(held, each)]
         if missing:
             ctx.data["routes"] = stale + wanted
-            await ctx.save()
         await routing.change_routes(ctx.cloud, router, add=missing, remove=stale)
         ctx.data["routes"] = wanted

@@ -54,7 +54,6 @@ class GroupBase(NeutronType):
         if changed is None and "defaults" not in ctx.data:
             held = (await self.current(ctx))["security_group_rules"]
             ctx.data["defaults"] = [Rule.of(each).fields for each in held]
-            await ctx.save()
         elif changed is None or changed & {*self.rule_lists.values()}:
             await self.current(ctx, fresh=True)
         else:

@@ -239,7 +239,6 @@ class VPCGatewayAttachment(Networking):
 
     async def create(self, ctx: Context) -> None:
         ctx.identify(ctx.generated_name)
-        await ctx.save()
         gateway = {"network_id": await routing.only_external_network(ctx.cloud)}
         for router in await self._routers(ctx):
             if not routing.gateway_network(router):

@@ -31,7 +31,6 @@ async def park_floating_ips(ctx: Context, port: str, kept: Sequence[str | None] 
     bound = await api.having(ctx.cloud, api.FLOATING_IPS, port_id=port)
     if leaving := [each["id"] for each in bound if each["fixed_ip_address"] not in kept]:
         ctx.data["parked"] = sorted({*ctx.data.get("parked", ()), *leaving})
-        await ctx.save()
         for id in leaving:
             await api.put(ctx.cloud, api.FLOATING_IPS, id, {"port_id": None})
 

@@ -1,4 +1,4 @@
-description: A firewall that applies a policy on routers.
+description: 'Applies a policy on the stack''s routers, or on those in value_specs: router_ids.'
 properties:
   name: {description: Its name. One is generated if none is given., type: string, update: true}
   description: {description: Free text about it., type: string, update: true}
@@ -9,12 +9,12 @@ properties:
     type: map
     default: {}
     update: true
-  shared: {description: Has no effect., type: boolean, update: true}
+  shared: {description: Whether every project can use it., type: boolean, update: true}
 attributes:
   name: {description: Its name., type: string}
   description: {description: Its description., type: string}
   admin_state_up: {description: Whether it is switched on., type: string}
   firewall_policy_id: {description: The ID of its firewall policy., type: string}
-  shared: {description: Always empty., type: string}
+  shared: {description: Whether every project can use it., type: string}
   status: {description: Its status in Neutron., type: string}
   tenant_id: {description: The project that owns it., type: string}

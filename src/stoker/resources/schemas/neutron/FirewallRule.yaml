@@ -43,7 +43,7 @@ properties:
 attributes:
   name: {description: Its name., type: string}
   description: {description: Its description., type: string}
-  firewall_policy_id: {description: The ID of its firewall policy., type: string}
+  firewall_policy_id: {description: The ID of its policy., type: string, volatile: true}
   shared: {description: Whether every project can use it., type: string}
   protocol: {description: The IP protocol., type: string}
   ip_version: {description: The IP version., type: string}
@@ -53,5 +53,5 @@ attributes:
   destination_port: {description: The port or range of ports that the traffic goes to., type: string}
   action: {description: What is done with the traffic., type: string}
   enabled: {description: Whether the rule is in force., type: string}
-  position: {description: 'Its place in its policy, counted from 1.', type: string}
+  position: {description: 'Its place in its policy, counted from 1.', type: string, volatile: true}
   tenant_id: {description: The project that owns it., type: string}
