@@ -48,7 +48,7 @@ properties:
     default: []
     update: true
   gateway_ip: {description: 'The router''s address. The default is the first, and "" or null means none.',
-    type: string, update: true}
+    type: string, update: true, null_is_empty: true}
   enable_dhcp: {description: Whether hosts get their addresses by DHCP., type: boolean, default: true,
     update: true}
   allocation_pools:

@@ -1,0 +1,139 @@
+"""One case, on the sandbox or the lab, with the checks that hold after every step."""
+
+import json
+import re
+import shutil
+from contextlib import contextmanager
+
+from stoker.cloud import connect, http_transport
+from stoker.stacks import Stacks
+from tests.support.world import World, hot, unique_name
+
+
+class Recorder:
+    """A transport that remembers the writes that pass through it, and their answers."""
+
+    def __init__(self, inner):
+        self.inner = inner
+        self.writes = []
+
+    async def send(self, method, url, headers, body):
+        status, reply_headers, reply = await self.inner.send(method, url, headers, body)
+        if method not in ("GET", "HEAD") and not url.endswith("/auth/tokens"):
+            self.writes.append((method, url, status, reply[:300] if status >= 400 else b""))
+        return status, reply_headers, reply
+
+    @property
+    def refused(self):
+        return [write for write in self.writes if write[2] >= 400]
+
+
+class Trial:
+    """With `folder`, the state is a file there. With `lab`, a clouds.yaml entry, it is real."""
+
+    def __init__(self, case, *, folder=None, lab=None):
+        self.case, self.folder = case, folder
+        self.world = World(cloud=lab, name=unique_name() if lab else "trial")
+        self.sandbox = self.world.sandbox
+        if self.sandbox and case.prepare:
+            case.prepare(self.sandbox)
+        self.wire = Recorder(self.sandbox or http_transport())
+        account = lab or self.sandbox.credentials(case.user)
+        self.cloud = self.world.run(connect(account, transport=self.wire))
+        self._open()
+
+    def close(self):
+        try:
+            if not self.sandbox and self.world.stacks.list():
+                self.world.down()
+        finally:
+            self.world.run(self.cloud.close())
+            if not self.sandbox:
+                self.world.run(self.wire.inner.close())
+            self.world.close()
+
+    def template(self, patches, attributes=()):
+        outputs = {name: {"get_attr": _path(name)} for name in attributes}
+        text = json.dumps(hot(self.case.resources(*patches), outputs), indent=1)
+        return text.replace("UNIQUE", self.world.name)
+
+    def up(self, *patches, **options):
+        self.world.up(self.template(patches), allow_data_loss=True, **options)
+        self.patches = patches
+
+    def read(self, attributes):
+        """Apply the same resources with these outputs, which has to write nothing."""
+        template = self.template(self.patches, attributes)
+        assert self.world.changes(template) == {}
+        sent = len(self.wire.writes)
+        outputs = self.world.up(template)
+        assert self.wire.writes[sent:] == []
+        assert outputs.keys() == set(attributes), self.world.stacks.output_details(self.world.name)
+        return outputs
+
+    def verify(self, expect=None):
+        """The stack is at rest and has not drifted, and its attributes are as expected."""
+        assert self.world.drift() == []
+        for name, actual in self.read(expect or {}).items():
+            wanted = expect[name]
+            if isinstance(wanted, str):
+                wanted = wanted.replace("UNIQUE", self.world.name)
+            assert wanted(actual) if callable(wanted) else actual == wanted, (name, actual)
+
+    def change(self, change):
+        """From the full stack."""
+        before, kept = self.world.ids(), self.read(change.keeps) if change.keeps else {}
+        self.up(self.case.full, change.patch)
+        after = self.world.ids()
+        replaced = {path for path in before.keys() & after.keys() if before[path] != after[path]}
+        assert replaced == set(change.replaces.split())
+        self.verify({**kept, **change.expect})
+
+    def tamper(self):
+        """Every tampering is noticed, and repaired."""
+        ids = self.world.ids()
+        for each in self.case.tampering:
+            request = re.sub(r"<([\w/]+)>", lambda m: ids[m[1]], json.dumps([each.path, each.body]))
+            path, body = json.loads(request)
+            self.world.run(self.cloud.request(each.service, each.method, path, json=body))
+        noticed = {each.resource for each in self.world.drift()}
+        assert noticed == {each.noticed for each in self.case.tampering}
+        self.up(*self.patches, repair=True)
+
+    @contextmanager
+    def forgetting(self):
+        """What is done inside happens in the cloud, but leaves no trace in the state."""
+        self.world.run(self.world.stacks.close())
+        shutil.copytree(self.folder / "state", self.folder / "copy")
+        self._open()
+        yield
+        self.world.run(self.world.stacks.close())
+        shutil.rmtree(self.folder / "state")
+        shutil.move(self.folder / "copy", self.folder / "state")
+        self._open()
+
+    def down(self):
+        self.world.down()
+        if self.sandbox:
+            assert self.leftovers() == {}
+
+    def leftovers(self):
+        found = self.sandbox.inventory()
+        # Neutron makes a project's default group when it is first needed, and keeps it.
+        defaults = {e["id"] for e in found.get("security_group", ()) if e["name"] == "default"}
+        kept = {
+            kind: [row for row in rows if not defaults & {row["id"], row.get("security_group_id")}]
+            for kind, rows in found.items()
+        }
+        return {kind: rows for kind, rows in kept.items() if rows}
+
+    def _open(self):
+        state = "sqlite://"
+        if self.folder:
+            (self.folder / "state").mkdir(exist_ok=True)
+            state = f"sqlite:///{self.folder}/state/stoker.db"
+        self.world.stacks = Stacks(state, cloud=self.cloud)
+
+
+def _path(name):
+    return [int(step) if step.isdecimal() else step for step in name.split(".")]
