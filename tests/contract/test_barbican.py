@@ -70,3 +70,11 @@ def test_an_order_makes_a_secret_that_outlives_it(cloud):
     cloud.defer(cloud.remove, KEYS, filled["secret_ref"])
     cloud.call(KEYS, "DELETE", filled["order_ref"])
     assert cloud.get(KEYS, filled["secret_ref"])["secret_type"] == "symmetric"
+
+
+def test_an_empty_secret_takes_its_payload_once(cloud):
+    url = create(cloud, "secret", {"name": cloud.unique()})
+    assert "content_types" not in cloud.get(KEYS, url)
+    puts = [cloud.request(KEYS, "PUT", url, b"text", {"Content-Type": "text/plain"}) for _ in "12"]
+    assert [reply.status for reply in puts] == [204, 409]
+    assert cloud.get(KEYS, url)["content_types"] == {"default": "text/plain"}

@@ -43,6 +43,16 @@ def create_secret(request: Request) -> Json:
     return SECRETS.created(request, secret)
 
 
+@service.route("PUT", "/v1/secrets/{id}")
+def put_payload(request: Request, id: str) -> None:
+    content_type = request.headers.get("content-type", "")
+    if content_type not in ("text/plain", BINARY):
+        raise error(415, f"Content-Type of '{content_type}' is not supported for PUT.")
+    if "payload" in SECRETS.find(request, id):
+        raise error(409, "Secret already has data, cannot modify it.")
+    request.world[SECRETS.table].update(id, stored(request.body, content_type))
+
+
 @service.route("GET", "/v1/secrets/{id}/payload")
 def show_payload(request: Request, id: str) -> Reply:
     secret = SECRETS.find(request, id)

@@ -1,36 +1,90 @@
+description: An Octavia load balancer in front of a list of servers.
 properties:
-  AvailabilityZones: {type: list, required: true}
+  AvailabilityZones:
+    type: list
+    description: Required by the format, and without effect.
+    required: true
   HealthCheck:
     type: map
+    description: The checks that decide which servers get traffic.
     keys:
-      HealthyThreshold: {type: integer, required: true}
-      Interval: {type: integer, required: true}
-      Target: {type: string, required: true}
-      Timeout: {type: integer, required: true}
-      UnhealthyThreshold: {type: integer, required: true}
-  Instances: {type: list, update: true}
+      HealthyThreshold:
+        type: integer
+        description: How many checks must pass to bring a server into service, up to 10.
+        required: true
+      Interval:
+        type: integer
+        description: Seconds between checks.
+        required: true
+      Target:
+        type: string
+        description: What to check, such as TCP:22 or HTTP:80/health.
+        required: true
+      Timeout:
+        type: integer
+        description: Seconds that a check may take.
+        required: true
+      UnhealthyThreshold:
+        type: integer
+        description: How many checks must fail to take a server out of service, up to 10.
+        required: true
+  Instances:
+    type: list
+    description: The IDs of the servers.
+    update: true
   Listeners:
     type: list
+    description: The ports on which it takes connections.
     required: true
     items:
       type: map
       keys:
-        InstancePort: {type: integer, required: true}
-        LoadBalancerPort: {type: integer, required: true}
+        InstancePort:
+          type: integer
+          description: The port that the servers listen on.
+          required: true
+        LoadBalancerPort:
+          type: integer
+          description: The port that clients connect to.
+          required: true
         Protocol:
           type: string
+          description: The protocol of both ports.
           required: true
           constraints:
-          - allowed_values: [TCP, HTTP]
-        SSLCertificateId: {type: string}
-        PolicyNames: {type: list}
-  AppCookieStickinessPolicy: {type: string}
-  LBCookieStickinessPolicy: {type: string}
-  SecurityGroups: {type: list, update: true}
-  Subnets: {type: list}
+          - {allowed_values: [TCP, HTTP]}
+        SSLCertificateId:
+          type: string
+          description: Without effect.
+        PolicyNames:
+          type: list
+          description: Without effect.
+  AppCookieStickinessPolicy:
+    type: string
+    description: Without effect.
+  LBCookieStickinessPolicy:
+    type: string
+    description: Without effect.
+  SecurityGroups:
+    type: list
+    description: Without effect, as Octavia opens the listeners' ports itself.
+    update: true
+  Subnets:
+    type: list
+    description: Its address is on the first. By default, the first server's or the project's only network.
 attributes:
-  CanonicalHostedZoneName: {type: string}
-  CanonicalHostedZoneNameID: {type: string}
-  DNSName: {type: string}
-  SourceSecurityGroup.GroupName: {type: string}
-  SourceSecurityGroup.OwnerAlias: {type: string}
+  CanonicalHostedZoneName:
+    type: string
+    description: Always empty.
+  CanonicalHostedZoneNameID:
+    type: string
+    description: Always empty.
+  DNSName:
+    type: string
+    description: The load balancer's IP address.
+  SourceSecurityGroup.GroupName:
+    type: string
+    description: Always empty.
+  SourceSecurityGroup.OwnerAlias:
+    type: string
+    description: Always empty.

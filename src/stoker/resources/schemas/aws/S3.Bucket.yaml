@@ -1,20 +1,41 @@
+description: A Swift container with a generated name. It has to be empty to be deleted.
 properties:
   AccessControl:
     type: string
+    description: Who besides the project may read and write.
+    update: true
     constraints:
-    - allowed_values: [Private, PublicRead, PublicReadWrite, AuthenticatedRead, BucketOwnerRead, BucketOwnerFullControl]
+    - {allowed_values: [Private, PublicRead, PublicReadWrite, AuthenticatedRead, BucketOwnerRead, BucketOwnerFullControl]}
   WebsiteConfiguration:
     type: map
+    description: Serves it as a static web site.
     keys:
-      IndexDocument: {type: string}
-      ErrorDocument: {type: string}
+      IndexDocument:
+        type: string
+        description: The object that stands for a folder.
+      ErrorDocument:
+        type: string
+        description: The end of the names of error pages, as in 404error.html.
+    update: true
   Tags:
     type: list
+    description: Stored as the container's metadata.
     items:
       type: map
       keys:
-        Key: {type: string, required: true}
-        Value: {type: string, required: true}
+        Key:
+          type: string
+          description: The tag's name.
+          required: true
+        Value:
+          type: string
+          description: The tag's value.
+          required: true
+    update: true
 attributes:
-  DomainName: {type: string}
-  WebsiteURL: {type: string}
+  DomainName:
+    type: string
+    description: The host name of the object store.
+  WebsiteURL:
+    type: string
+    description: Its public URL.

@@ -1,23 +1,38 @@
+description: A certificate with its key and chain. Its reference is its URL.
 properties:
-  name: {type: string}
+  name:
+    type: string
+    description: Its name. By default, a generated one.
   certificate_ref:
     type: string
+    description: The URL of the secret that holds the certificate.
     constraints:
     - {custom_constraint: barbican.secret}
   private_key_ref:
     type: string
+    description: The URL of the secret that holds the private key.
     constraints:
     - {custom_constraint: barbican.secret}
   private_key_passphrase_ref:
     type: string
+    description: The URL of the secret that holds the private key's passphrase.
     constraints:
     - {custom_constraint: barbican.secret}
   intermediates_ref:
     type: string
+    description: The URL of the secret that holds the intermediate certificates.
     constraints:
     - {custom_constraint: barbican.secret}
 attributes:
-  status: {type: string}
-  container_ref: {type: string}
-  secret_refs: {type: map}
-  consumers: {type: list}
+  status:
+    type: string
+    description: Its status in Barbican.
+  container_ref:
+    type: string
+    description: The container's URL.
+  secret_refs:
+    type: map
+    description: The URL of each secret, by its name in the container.
+  consumers:
+    type: list
+    description: The services that have registered their use of it.

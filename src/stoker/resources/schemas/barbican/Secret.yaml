@@ -1,29 +1,49 @@
+description: A secret kept by Barbican. Its reference is its URL.
 properties:
-  name: {type: string}
-  payload: {type: string}
+  name:
+    type: string
+    description: Its name. By default, a generated one.
+  payload:
+    type: string
+    description: The secret itself. Space at its ends is dropped.
+    secret: true
   secret_type:
     type: string
+    description: What kind of secret it is.
     default: opaque
     constraints:
-    - allowed_values: [symmetric, public, private, certificate, passphrase, opaque]
+    - {allowed_values: [symmetric, public, private, certificate, passphrase, opaque]}
   payload_content_type:
     type: string
+    description: The payload's media type. By default, text/plain.
     constraints:
-    - allowed_values: [text/plain, application/octet-stream]
+    - {allowed_values: [text/plain, application/octet-stream]}
   payload_content_encoding:
     type: string
+    description: How a binary payload is written in the template.
     constraints:
-    - allowed_values: [base64]
+    - {allowed_values: [base64]}
   expiration:
     type: string
+    description: When it stops being available, in ISO 8601.
     constraints:
     - {custom_constraint: expiration}
-  algorithm: {type: string}
+  algorithm:
+    type: string
+    description: The key's algorithm, such as aes or rsa.
   bit_length:
     type: integer
+    description: The key's length in bits.
     constraints:
-    - range: {min: 0}
-  mode: {type: string}
+    - {range: {min: 0}}
+  mode:
+    type: string
+    description: The cipher's mode, such as cbc.
 attributes:
-  status: {type: string}
-  decrypted_payload: {type: string}
+  status:
+    type: string
+    description: Its status in Barbican.
+  decrypted_payload:
+    type: string
+    description: The payload, in base64 if it is not text.
+    secret: true

@@ -1,26 +1,37 @@
+description: All the DNS records of one name and type.
 properties:
   name:
     type: string
+    description: The DNS name. One without a final dot is inside the zone. By default, a generated one.
     constraints:
-    - length: {max: 255}
+    - {length: {max: 255}}
   ttl:
     type: integer
+    description: Seconds for which resolvers may keep an answer.
     update: true
     constraints:
-    - range: {min: 1, max: 2147483647}
+    - {range: {min: 1, max: 2147483647}}
   description:
     type: string
+    description: A note about it.
     update: true
     constraints:
-    - length: {max: 160}
+    - {length: {max: 160}}
   type:
     type: string
+    description: The type of the records.
     required: true
     constraints:
-    - allowed_values: [A, AAAA, CNAME, MX, SRV, TXT, SPF, NS, PTR, SSHFP, SOA, CAA, CERT, NAPTR]
-  records: {type: list, required: true, update: true}
+    - {allowed_values: [A, AAAA, CNAME, MX, SRV, TXT, SPF, NS, PTR, SSHFP, SOA, CAA, CERT, NAPTR]}
+  records:
+    type: list
+    description: The records' values.
+    required: true
+    update: true
   zone:
     type: string
+    description: The zone that it is in.
     required: true
+    lookup: zone
     constraints:
     - {custom_constraint: designate.zone}

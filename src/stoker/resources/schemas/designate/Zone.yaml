@@ -1,27 +1,47 @@
+description: A DNS zone. Deleting it deletes all of its records.
 properties:
   name:
     type: string
+    description: The zone's name, with a final dot.
     required: true
     constraints:
-    - length: {max: 255}
+    - {length: {max: 255}}
   ttl:
     type: integer
+    description: Seconds for which resolvers may keep an answer.
     update: true
     constraints:
-    - range: {min: 1, max: 2147483647}
+    - {range: {min: 1, max: 2147483647}}
   description:
     type: string
+    description: A note about it.
     update: true
     constraints:
-    - length: {max: 160}
-  email: {type: string, update: true}
+    - {length: {max: 160}}
+  email:
+    type: string
+    description: The address of whoever is responsible for the zone.
+    update: true
   type:
     type: string
+    description: SECONDARY copies the zone from other name servers.
     default: PRIMARY
     constraints:
-    - allowed_values: [PRIMARY, SECONDARY]
-  masters: {type: list, update: true, deprecated: true}
-  primaries: {type: list, update: true, renamed_to: masters}
-  attributes: {type: map}
+    - {allowed_values: [PRIMARY, SECONDARY]}
+  masters:
+    type: list
+    description: The name servers that a secondary zone is copied from.
+    update: true
+  primaries:
+    type: list
+    description: Another spelling of masters.
+    update: true
+    renamed_to: masters
+  attributes:
+    type: map
+    description: Hints by which Designate chooses a pool of name servers.
 attributes:
-  serial: {type: string}
+  serial:
+    type: string
+    description: The zone's serial number.
+    volatile: true

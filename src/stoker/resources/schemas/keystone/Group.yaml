@@ -1,29 +1,44 @@
+description: A group of users.
 properties:
-  name: {type: string, update: true}
+  name:
+    type: string
+    description: Its name. By default, a generated one.
+    update: true
   domain:
     type: string
+    description: The domain that it is in.
     default: default
-    update: true
     lookup: domain
     constraints:
     - {custom_constraint: keystone.domain}
-  description: {type: string, default: '', update: true}
+  description:
+    type: string
+    description: A note about it.
+    default: ''
+    update: true
   roles:
     type: list
+    description: The roles to give, each on a project or on a domain.
     update: true
     items:
       type: map
       keys:
         role:
           type: string
+          description: The role's name or ID.
           required: true
+          lookup: role
           constraints:
           - {custom_constraint: keystone.role}
         project:
           type: string
+          description: The project that the role applies to.
+          lookup: project
           constraints:
           - {custom_constraint: keystone.project}
         domain:
           type: string
+          description: The domain that the role applies to.
+          lookup: domain
           constraints:
           - {custom_constraint: keystone.domain}

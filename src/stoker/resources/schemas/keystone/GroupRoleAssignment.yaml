@@ -1,26 +1,36 @@
+description: Gives a group roles. Deleting it takes away only those that it gave.
 properties:
   group:
     type: string
+    description: The group.
     required: true
     update: true
+    lookup: group
     constraints:
     - {custom_constraint: keystone.group}
   roles:
     type: list
+    description: The roles to give, each on a project or on a domain.
     update: true
     items:
       type: map
       keys:
         role:
           type: string
+          description: The role's name or ID.
           required: true
+          lookup: role
           constraints:
           - {custom_constraint: keystone.role}
         project:
           type: string
+          description: The project that the role applies to.
+          lookup: project
           constraints:
           - {custom_constraint: keystone.project}
         domain:
           type: string
+          description: The domain that the role applies to.
+          lookup: domain
           constraints:
           - {custom_constraint: keystone.domain}

@@ -1,1 +1,4 @@
-{status: hidden, unknown_properties: allowed, any_attribute: true}
+description: An LBaaS v2 L7 rule, made on Octavia.
+status: deprecated
+successor: OS::Octavia::L7Rule
+unknown_properties: warning

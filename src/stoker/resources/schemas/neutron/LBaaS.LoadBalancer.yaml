@@ -1,1 +1,4 @@
-{status: hidden, unknown_properties: allowed, any_attribute: true}
+description: An LBaaS v2 load balancer, made on Octavia.
+status: deprecated
+successor: OS::Octavia::LoadBalancer
+unknown_properties: warning

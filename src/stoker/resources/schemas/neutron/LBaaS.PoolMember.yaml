@@ -1,1 +1,4 @@
-{status: hidden, unknown_properties: allowed, any_attribute: true}
+description: An LBaaS v2 pool member, made on Octavia.
+status: deprecated
+successor: OS::Octavia::PoolMember
+unknown_properties: warning

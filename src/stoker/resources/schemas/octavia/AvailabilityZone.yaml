@@ -1,12 +1,26 @@
+description: A place for load balancers that users can choose.
 properties:
-  description: {type: string, default: '', update: true}
-  enabled: {type: boolean, default: true, update: true}
-  name: {type: string, update: true}
+  description:
+    type: string
+    description: A note about it.
+    default: ''
+    update: true
+  enabled:
+    type: boolean
+    description: False keeps it from being used.
+    default: true
+    update: true
+  name:
+    type: string
+    description: Its name. By default, a generated one.
   availability_zone_profile:
     type: string
+    description: The profile that holds its settings.
     required: true
     lookup: availabilityzoneprofile
     constraints:
     - {custom_constraint: octavia.availabilityzoneprofile}
 attributes:
-  availability_zone_profile_id: {type: string}
+  availability_zone_profile_id:
+    type: string
+    description: The ID of its profile.

@@ -1,9 +1,17 @@
+description: A provider's settings for a load balancer flavor.
 properties:
-  name: {type: string, update: true}
+  name:
+    type: string
+    description: Its name. By default, a generated one.
+    update: true
   flavor_data:
     type: string
+    description: The settings, as JSON text. They cannot change while a flavor uses them.
     required: true
     update: true
     constraints:
     - {custom_constraint: json_string}
-  provider_name: {type: string, update: true}
+  provider_name:
+    type: string
+    description: The Octavia provider that the settings are for.
+    update: true

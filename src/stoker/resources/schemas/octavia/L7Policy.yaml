@@ -1,30 +1,51 @@
+description: What a listener does with the requests that match all of a set of rules.
 properties:
-  name: {type: string, update: true}
-  description: {type: string, update: true}
-  admin_state_up: {type: boolean, default: true, update: true}
+  name:
+    type: string
+    description: Its name. By default, a generated one.
+    update: true
+  description:
+    type: string
+    description: A note about it.
+    update: true
+  admin_state_up:
+    type: boolean
+    description: False takes it out of service.
+    default: true
+    update: true
   action:
     type: string
+    description: What happens to a matching request.
     required: true
     update: true
     constraints:
-    - allowed_values: [REJECT, REDIRECT_TO_POOL, REDIRECT_TO_URL]
+    - {allowed_values: [REJECT, REDIRECT_TO_POOL, REDIRECT_TO_URL]}
   redirect_pool:
     type: string
+    description: The pool, for REDIRECT_TO_POOL.
     update: true
     lookup: pool
     constraints:
     - {custom_constraint: octavia.pool}
-  redirect_url: {type: string, update: true}
+  redirect_url:
+    type: string
+    description: The URL, for REDIRECT_TO_URL.
+    update: true
   position:
     type: number
+    description: Its place among the listener's policies, from 1. By default, the last.
     update: true
     constraints:
-    - range: {min: 1}
+    - {range: {min: 1}}
   listener:
     type: string
+    description: The listener that it belongs to.
     required: true
     lookup: listener
     constraints:
     - {custom_constraint: octavia.listener}
 attributes:
-  rules: {type: list}
+  rules:
+    type: list
+    description: Its rules.
+    volatile: true

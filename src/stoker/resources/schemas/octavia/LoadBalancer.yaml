@@ -1,34 +1,66 @@
+description: A load balancer, with a virtual IP address on a subnet.
 properties:
-  description: {type: string, default: '', update: true}
-  name: {type: string, update: true}
-  provider: {type: string}
+  description:
+    type: string
+    description: A note about it.
+    default: ''
+    update: true
+  name:
+    type: string
+    description: Its name. By default, a generated one.
+    update: true
+  provider:
+    type: string
+    description: The Octavia provider that runs it. By default, the cloud's.
   vip_address:
     type: string
+    description: The virtual IP address. By default, a free one.
     constraints:
     - {custom_constraint: ip_addr}
   vip_subnet:
     type: string
+    description: The subnet that the address is on.
     required: true
     lookup: subnet
     constraints:
     - {custom_constraint: neutron.subnet}
-  admin_state_up: {type: boolean, default: true, update: true}
+  admin_state_up:
+    type: boolean
+    description: False takes it out of service.
+    default: true
+    update: true
   tenant_id:
     type: string
+    description: The project that owns it. Only an administrator may name another.
+    lookup: project
     constraints:
     - {custom_constraint: keystone.project}
   flavor:
     type: string
-    lookup: flavor
+    description: The load balancer flavor.
+    lookup: lb_flavor
     constraints:
     - {custom_constraint: octavia.flavor}
   availability_zone:
     type: string
+    description: The load balancer availability zone.
+    lookup: lb_zone
     constraints:
     - {custom_constraint: octavia.availabilityzone}
 attributes:
-  vip_address: {type: string}
-  vip_port_id: {type: string}
-  vip_subnet_id: {type: string}
-  pools: {type: list}
-  flavor_id: {type: string}
+  vip_address:
+    type: string
+    description: The virtual IP address.
+  vip_port_id:
+    type: string
+    description: The port that holds the address, for a floating IP to point at.
+  vip_subnet_id:
+    type: string
+    description: The subnet that the address is on.
+  pools:
+    type: list
+    description: Its pools.
+    volatile: true
+  flavor_id:
+    type: string
+    description: The ID of its flavor.

@@ -1,40 +1,73 @@
+description: The members among which a load balancer shares traffic.
 properties:
-  admin_state_up: {type: boolean, default: true, update: true}
-  description: {type: string, default: '', update: true}
+  admin_state_up:
+    type: boolean
+    description: False takes it out of service.
+    default: true
+    update: true
+  description:
+    type: string
+    description: A note about it.
+    default: ''
+    update: true
   session_persistence:
     type: map
+    description: Keeps a client on one member.
     update: true
     keys:
       type:
         type: string
+        description: How a client is recognised.
         required: true
         constraints:
-        - allowed_values: [SOURCE_IP, HTTP_COOKIE, APP_COOKIE]
-      cookie_name: {type: string}
-  name: {type: string, update: true}
+        - {allowed_values: [SOURCE_IP, HTTP_COOKIE, APP_COOKIE]}
+      cookie_name:
+        type: string
+        description: The application's cookie, for APP_COOKIE.
+  name:
+    type: string
+    description: Its name. By default, a generated one.
+    update: true
   lb_algorithm:
     type: string
+    description: How a member is chosen.
     required: true
     update: true
     constraints:
-    - allowed_values: [ROUND_ROBIN, LEAST_CONNECTIONS, SOURCE_IP, SOURCE_IP_PORT]
+    - {allowed_values: [ROUND_ROBIN, LEAST_CONNECTIONS, SOURCE_IP, SOURCE_IP_PORT]}
   listener:
     type: string
+    description: The listener whose default pool it becomes.
     lookup: listener
     constraints:
     - {custom_constraint: octavia.listener}
   loadbalancer:
     type: string
+    description: The load balancer that it belongs to, if no listener is given.
     lookup: loadbalancer
     constraints:
     - {custom_constraint: octavia.loadbalancer}
   protocol:
     type: string
+    description: The protocol that the members speak.
     required: true
     constraints:
-    - allowed_values: [TCP, HTTP, HTTPS, TERMINATED_HTTPS, PROXY, UDP]
-  tls_enabled: {type: boolean, default: false, update: true}
+    - {allowed_values: [TCP, HTTP, HTTPS, TERMINATED_HTTPS, PROXY, UDP]}
+  tls_enabled:
+    type: boolean
+    description: Encrypts the traffic to the members.
+    default: false
+    update: true
 attributes:
-  healthmonitor_id: {type: string}
-  listeners: {type: string}
-  members: {type: list}
+  healthmonitor_id:
+    type: string
+    description: The ID of its health monitor.
+    volatile: true
+  listeners:
+    type: list
+    description: The listeners that use it.
+    volatile: true
+  members:
+    type: list
+    description: Its members.
+    volatile: true

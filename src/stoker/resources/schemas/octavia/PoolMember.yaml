@@ -1,38 +1,53 @@
+description: An address and port to which a pool sends traffic.
 properties:
   pool:
     type: string
+    description: The pool that it belongs to.
     required: true
     lookup: pool
     constraints:
     - {custom_constraint: octavia.pool}
   address:
     type: string
+    description: The member's IP address.
     required: true
     constraints:
     - {custom_constraint: ip_addr}
   protocol_port:
     type: integer
+    description: The port that the member listens on.
     required: true
     constraints:
-    - range: {min: 1, max: 65535}
+    - {range: {min: 1, max: 65535}}
   monitor_address:
     type: string
+    description: Another address to send health checks to.
     constraints:
     - {custom_constraint: ip_addr}
   monitor_port:
     type: integer
+    description: Another port to send health checks to.
     constraints:
-    - range: {min: 1, max: 65535}
+    - {range: {min: 1, max: 65535}}
   weight:
     type: integer
+    description: Its share of the traffic. With 0 it gets no new connections.
     default: 1
     update: true
     constraints:
-    - range: {min: 0, max: 256}
-  admin_state_up: {type: boolean, default: true, update: true}
+    - {range: {min: 0, max: 256}}
+  admin_state_up:
+    type: boolean
+    description: False takes it out of service.
+    default: true
+    update: true
   subnet:
     type: string
+    description: The subnet through which it is reached. By default, the virtual IP's.
     lookup: subnet
     constraints:
     - {custom_constraint: neutron.subnet}
-  tags: {type: list, update: true}
+  tags:
+    type: list
+    description: Its tags.
+    update: true

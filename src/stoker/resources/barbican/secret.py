@@ -1,0 +1,73 @@
+"""OS::Barbican::Secret.
+
+It is made empty, and given its payload once its URL is on record. So what a lost reply leaves
+behind holds nothing, and a namesake that holds something is never taken for it.
+"""
+
+import base64
+from collections.abc import Iterable, Set
+
+from stoker.model.cloud import Json
+from stoker.model.diagnostics import Remark
+from stoker.model.facts import Peer
+from stoker.model.resource import Context, Harm
+from stoker.model.values import Properties, Value, is_known
+from stoker.resources.barbican import api
+from stoker.resources.rest import SEEN, item_path
+
+_TEXT, _BINARY = "text/plain", "application/octet-stream"
+_PAYLOAD = ("payload", "payload_content_type", "payload_content_encoding")
+
+
+class Secret(api.BarbicanType):
+    collection = api.SECRETS
+    unsent = set(_PAYLOAD)
+    quota = "secrets"
+    harms = {Harm.DATA_LOSS}
+
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        payload, kind, encoding = map(properties.get, _PAYLOAD)
+        if kind and not payload:
+            yield Remark("payload_content_type needs a payload", "payload_content_type")
+        if not is_known([kind, encoding]):
+            return
+        if (kind == _BINARY) != bool(encoding):
+            message = f"payload_content_encoding goes with the content type {_BINARY}, and only it"
+            yield Remark(
+                message, "payload_content_encoding" if encoding else "payload_content_type"
+            )
+        elif encoding and isinstance(payload, str):
+            try:
+                base64.b64decode(payload)
+            except ValueError:
+                yield Remark("the payload is not valid base64", "payload")
+
+    def let_go(self, properties: Properties, other: Peer) -> Properties | None:
+        return properties
+
+    def is_like(self, found: Json, body: Json) -> bool:
+        return "content_types" not in found and found["secret_type"] == body["secret_type"]
+
+    async def create_body(self, ctx: Context) -> Json:
+        given = {name: value for name, value in self.body(ctx.properties).items() if value}
+        return {"name": ctx.generated_name} | given
+
+    async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
+        # Barbican trims a payload that comes with the create request, as Heat's does.
+        text = (ctx.properties["payload"] or "").strip()
+        if text and "content_types" not in await self.current(ctx):
+            kind = ctx.properties["payload_content_type"] or _TEXT
+            del ctx.memo[SEEN]
+            await ctx.cloud.request(
+                api.BARBICAN,
+                "PUT",
+                item_path(api.SECRETS, self.object_id(ctx)),
+                data=base64.b64decode(text) if kind == _BINARY else text.encode(),
+                headers={"content-type": kind},
+                repeatable=False,
+            )
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        if name == "decrypted_payload":
+            return await api.payload_of(ctx.cloud, await self.current(ctx))
+        return await super().attribute(ctx, name)

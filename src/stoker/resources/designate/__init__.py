@@ -1,0 +1,14 @@
+"""DNS: Designate's zones and record sets, and the retired domains and records on top of them."""
+
+from stoker.resources.family import Family
+
+FAMILY = Family(
+    types={
+        "OS::Designate::Zone": "zone:Zone",
+        "OS::Designate::RecordSet": "recordset:RecordSet",
+        "OS::Designate::Domain": "zone:Zone",
+        "OS::Designate::Record": "record:Record",
+    },
+    lookups={"zone": "zone:lookup"},
+    quotas={"dns": "zone:headroom"},
+)

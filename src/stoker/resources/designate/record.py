@@ -1,0 +1,132 @@
+"""The retired OS::Designate::Record: one value in a record set, which other records may share."""
+
+from collections.abc import Iterable, Set
+from contextlib import suppress
+
+from stoker.model.cloud import Json
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import Gone, ResourceFailed
+from stoker.model.facts import Claim, Peer, Peers
+from stoker.model.resource import Context, Difference
+from stoker.model.values import Properties, Value, is_known
+from stoker.resources.compare import canonical
+from stoker.resources.designate.recordset import in_full, name_claims, recordsets_of
+from stoker.resources.designate.zone import DNS
+from stoker.resources.link import LinkType
+from stoker.resources.rest import item_path
+
+_RANKED = ("MX", "SRV")
+_SETTINGS = ("ttl", "description")
+
+
+def _value(properties: Properties) -> str:
+    is_ranked = properties["type"] in _RANKED and properties["priority"] is not None
+    return f"{properties['priority']} {properties['data']}" if is_ranked else properties["data"]
+
+
+def _others(recordset: Json, key: Json) -> list[str]:
+    return [each for each in recordset["records"] if canonical(each) != canonical(key["value"])]
+
+
+class Record(LinkType):
+    service = DNS
+    noun = "record"
+
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        kind = properties["type"]
+        if properties["priority"] and is_known(kind) and kind not in _RANKED:
+            yield Remark(
+                f"priority has no effect on a {kind} record", "priority", severity="warning"
+            )
+
+    def lock(self, properties: Properties, peers: Peers) -> str | None:
+        return str(properties["domain"])
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        zone, name, kind = properties["domain"], properties["name"], properties["type"]
+        if kind == "CNAME":
+            yield from name_claims(zone, name, kind, [kind], peers)
+        elif is_known([name, kind, properties["data"], properties["priority"]]):
+            yield Claim("record", zone, (name, kind, _value(properties)))
+
+    def let_go(self, properties: Properties, other: Peer) -> Properties | None:
+        return None if other.reference == properties["domain"] else properties
+
+    def key(self, ctx: Context) -> Json:
+        given = ctx.properties
+        return {name: given[name] for name in ("domain", "name", "type")} | {"value": _value(given)}
+
+    async def locate(self, ctx: Context, key: Json) -> str | None:
+        found = await self._recordset(ctx, key)
+        is_there = found and _others(found, key) != found["records"]
+        return f"{found['id']}:{key['value']}" if found and is_there else None
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        return await self._recordset(ctx, self.key(ctx))
+
+    async def drift(self, ctx: Context) -> Iterable[Difference]:
+        found = await self._recordset(ctx, self.key(ctx)) or {}
+        # The records of one set share its settings, so with several there is no right answer.
+        return [
+            Difference(name, ctx.properties[name], found[name])
+            for name in (_SETTINGS if len(found.get("records", ())) == 1 else ())
+            if ctx.properties[name] and ctx.properties[name] != found[name]
+        ]
+
+    async def join(self, ctx: Context) -> str:
+        key = self.key(ctx)
+        body = {name: ctx.properties[name] for name in _SETTINGS if ctx.properties[name]}
+        if found := await self._recordset(ctx, key):
+            await self._put(
+                ctx, key, found, body | {"records": [*_others(found, key), key["value"]]}
+            )
+        else:
+            name = await in_full(ctx, key["domain"], key["name"])
+            body |= {"name": name, "type": key["type"], "records": [key["value"]]}
+            path = recordsets_of(key["domain"]).path
+            found = (await ctx.cloud.request(DNS, "POST", path, json=body)).json
+        return f"{found['id']}:{key['value']}"
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        key = self.key(ctx)
+        if (found := await self._recordset(ctx, key)) is None:
+            hint = "`stoker up --repair` makes it again."
+            raise Gone(f"record {ctx.physical_id} no longer exists", hint=hint)
+        await self._put(ctx, key, found, {n: ctx.properties[n] for n in _SETTINGS if n in changed})
+        await self.settle(ctx)
+
+    async def sever(self, ctx: Context, key: Json) -> None:
+        if (found := await self._recordset(ctx, key)) is None:
+            return
+        if remaining := _others(found, key):
+            await self._put(ctx, key, found, {"records": remaining})
+        else:
+            path = item_path(recordsets_of(key["domain"]), found["id"])
+            await ctx.cloud.request(DNS, "DELETE", path)
+        await self._propagated(ctx, key["domain"], found["id"])
+
+    async def settle(self, ctx: Context) -> None:
+        recordset = str(ctx.physical_id).partition(":")[0]
+        await self._propagated(ctx, ctx.properties["domain"], recordset)
+
+    async def _recordset(self, ctx: Context, key: Json) -> Json | None:
+        with suppress(Gone):  # Its zone has gone.
+            listed = await ctx.cloud.list(recordsets_of(key["domain"]), {"type": key["type"]})
+            for each in listed:
+                names = (key["name"].lower(), f"{key['name']}.{each['zone_name']}".lower())
+                if each["type"] == key["type"] and each["name"].lower() in names:
+                    return each
+        return None
+
+    async def _put(self, ctx: Context, key: Json, recordset: Json, body: Json) -> None:
+        path = item_path(recordsets_of(key["domain"]), recordset["id"])
+        await ctx.cloud.request(DNS, "PUT", path, json=body, repeatable="records" not in body)
+
+    async def _propagated(self, ctx: Context, zone: str, id: str) -> None:
+        awaited = f"the name servers to have record set {id}"
+        ctx.waiting(awaited)
+        found = await ctx.cloud.watch(
+            recordsets_of(zone), id, lambda now: not now or now["status"] != "PENDING", awaited
+        )
+        if found and found["status"] == "ERROR":
+            raise ResourceFailed(f"record set {id} went to ERROR")

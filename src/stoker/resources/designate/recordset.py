@@ -1,0 +1,78 @@
+"""OS::Designate::RecordSet."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from urllib.parse import quote
+
+from stoker.model.cloud import Collection, Json
+from stoker.model.errors import Gone, NotFound
+from stoker.model.facts import Claim, Peer, Peers
+from stoker.model.instance import Intent
+from stoker.model.resource import Context
+from stoker.model.values import Properties, Value, is_known
+from stoker.resources.designate.zone import DNS, ZONES
+from stoker.resources.rest import RestType
+
+_LONGEST_LABEL = 63
+
+
+def recordsets_of(zone: str) -> Collection:
+    return Collection(DNS, f"/zones/{quote(zone, safe='')}/recordsets", None, "recordsets")
+
+
+async def in_full(ctx: Context, zone: str, name: str) -> str:
+    """A name without a final dot is taken to be inside its zone."""
+    if name.endswith("."):
+        return name
+    if (found := await ctx.cloud.get(ZONES, zone)) is None:
+        raise NotFound(f"zone {zone} does not exist")
+    return f"{name}.{found['name'].lstrip('.')}"
+
+
+def name_claims(
+    zone: Value, name: Value, kind: Value, kinds: Iterable[str], peers: Peers
+) -> Iterator[Claim]:
+    """A name has one record set of each type, or a CNAME and nothing else."""
+    if not name or not is_known([name, kind]):
+        return
+    if (peer := peers.get(zone)) and isinstance(suffix := peer.properties.get("name"), str):
+        name = name.removesuffix(f".{suffix}")
+    for each in kinds if kind == "CNAME" else [kind]:
+        yield Claim(f"{each} records", zone, name.lower())
+
+
+class RecordSet(RestType):
+    collection = recordsets_of("")
+    unsent = {"zone"}
+    natural_key = ("name", "type")
+    resets = {"description": None, "ttl": None}
+    ready = {"ACTIVE"}
+    lingers = True
+
+    def where(self, ctx: Context) -> Collection:
+        return recordsets_of(ctx.properties["zone"])
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        kinds = self.schema.properties["type"].constraints[0]["allowed_values"]
+        return name_claims(properties["zone"], properties["name"], properties["type"], kinds, peers)
+
+    def let_go(self, properties: Properties, other: Peer) -> Properties | None:
+        return None if other.reference == properties["zone"] else properties
+
+    def encode(self, name: str, value: Value) -> Json:
+        if name == "records":
+            value = list(dict.fromkeys(map(str, value)))
+        return super().encode(name, value)
+
+    async def create_body(self, ctx: Context) -> Json:
+        label = re.sub(r"[^\w-]", "-", ctx.generated_name, flags=re.ASCII)[-_LONGEST_LABEL:]
+        name = await in_full(
+            ctx, ctx.properties["zone"], ctx.properties["name"] or label.lstrip("-")
+        )
+        return await super().create_body(ctx) | {"name": name}
+
+    async def find(self, ctx: Context, intent: Intent) -> list[str]:
+        with suppress(Gone):  # Its zone has gone.
+            return await super().find(ctx, intent)
+        return []

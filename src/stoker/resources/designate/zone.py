@@ -1,0 +1,101 @@
+"""OS::Designate::Zone, which also carries out the retired OS::Designate::Domain."""
+
+from collections.abc import Iterable, Set
+from contextlib import suppress
+
+from stoker.model.cloud import Cloud, Collection, Json
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import Blocker, Forbidden, ResourceFailed
+from stoker.model.facts import Claim, Fact, Need, Peer, Peers
+from stoker.model.resource import Context, Harm
+from stoker.model.values import Properties, Value
+from stoker.resources.lookup import ByName
+from stoker.resources.rest import RestType
+
+DNS = "dns"
+ZONES = Collection(DNS, "/zones", None, "zones")
+
+_STOCK_TTL = 3600
+_NEEDED = {"PRIMARY": "email", "SECONDARY": "masters"}
+_REFUSED = {"PRIMARY": ("masters",), "SECONDARY": ("email", "ttl")}
+
+lookup = ByName("zone", ZONES)
+
+
+async def headroom(cloud: Cloud) -> dict[str, int]:
+    with suppress(Forbidden):
+        quotas = await cloud.request(DNS, "GET", f"/quotas/{cloud.project_id}")
+        if (limit := quotas.json["zones"]) >= 0:
+            return {"zones": limit - len(await cloud.list(ZONES))}
+    return {}
+
+
+def _kind(properties: Properties) -> Value:
+    return properties.get("type", "PRIMARY")
+
+
+def _applicable(ctx: Context, fields: Json) -> Json:
+    refused = _REFUSED[_kind(ctx.properties)]
+    return {name: value for name, value in fields.items() if name not in refused}
+
+
+class Zone(RestType):
+    collection = ZONES
+    natural_key = ("name",)
+    resets = {"description": None}
+    ready = {"ACTIVE"}
+    lingers = True
+    update_method = "PATCH"
+    quota = "zones"
+    harms = {Harm.DOWNTIME, Harm.DATA_LOSS}
+    named_as = ("zone", "name")
+
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        name, kind = properties["name"], _kind(properties)
+        if isinstance(name, str) and not name.endswith("."):
+            advice = f"Write {name}. instead."
+            yield Remark("Designate refuses a name without a final dot", "name", advice, "warning")
+        if kind in _NEEDED:
+            if not properties[_NEEDED[kind]]:
+                yield Remark(f"a {kind} zone needs {_NEEDED[kind]}")
+            for unused in filter(properties.get, _REFUSED[kind]):
+                yield Remark(f"{unused} has no effect on a {kind} zone", unused, severity="warning")
+
+    def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
+        name = properties["name"]
+        return [Fact("zone", name.lower())] if isinstance(name, str) else []
+
+    def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
+        labels = name.lower().split(".") if isinstance(name := properties["name"], str) else []
+        for start in range(1, len(labels) - 2):
+            yield Need(Fact("zone", ".".join(labels[start:])), "a zone has to outlast its subzones")
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        yield Claim("zone", properties["name"])
+
+    def let_go(self, properties: Properties, other: Peer) -> Properties | None:
+        return None if other.kind.startswith("OS::Designate::") else properties
+
+    def expected(self, ctx: Context, name: str) -> Json:
+        return _applicable(ctx, super().expected(ctx, name))
+
+    async def create_body(self, ctx: Context) -> Json:
+        return _applicable(ctx, await super().create_body(ctx))
+
+    async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
+        # A zone's TTL cannot be unset, and the cloud does not say what its default is.
+        ttl = {"ttl": _STOCK_TTL} if "ttl" in changed else {}
+        return _applicable(ctx, ttl | await super().update_body(ctx, changed))
+
+    def is_deleted(self, found: Json | None) -> bool:
+        if found and found["status"] == "ERROR":
+            raise ResourceFailed(f"the name servers failed to delete zone {found['name']}")
+        return found is None
+
+    async def blockers(self, ctx: Context) -> Iterable[Blocker]:
+        suffix = f".{ctx.properties['name']}"
+        return [
+            Blocker("zone", each["id"], each["name"], command=f"openstack zone delete {each['id']}")
+            for each in await ctx.cloud.list(ZONES, {"name": f"*{suffix}"})
+            if each["name"].endswith(suffix) and each["action"] != "DELETE"
+        ]

@@ -1,0 +1,22 @@
+"""Identity: Keystone's directory, its role assignments and its catalog."""
+
+from stoker.resources.family import Family
+
+FAMILY = Family(
+    types={
+        "OS::Keystone::Domain": "directory:Domain",
+        "OS::Keystone::Project": "directory:Project",
+        "OS::Keystone::Role": "directory:Role",
+        "OS::Keystone::User": "actors:User",
+        "OS::Keystone::Group": "actors:Group",
+        "OS::Keystone::UserRoleAssignment": "actors:UserRoleAssignment",
+        "OS::Keystone::GroupRoleAssignment": "actors:GroupRoleAssignment",
+        "OS::Keystone::Region": "catalog:Region",
+        "OS::Keystone::Service": "catalog:Service",
+        "OS::Keystone::Endpoint": "catalog:Endpoint",
+    },
+    lookups={
+        kind: f"lookups:{kind}"
+        for kind in ("domain", "project", "user", "group", "role", "region", "service")
+    },
+)

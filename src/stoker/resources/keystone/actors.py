@@ -1,0 +1,124 @@
+"""OS::Keystone::User and Group, and the types that give roles to ones made elsewhere."""
+
+from collections.abc import Iterable, Set
+from typing import ClassVar
+
+from stoker.model.cloud import Json
+from stoker.model.diagnostics import Remark
+from stoker.model.facts import Claim, Peer, Peers
+from stoker.model.resource import Context, Difference, ResourceType
+from stoker.model.values import Properties, is_known
+from stoker.resources.keystone import api, grants
+from stoker.resources.keystone.directory import Entry
+from stoker.resources.ordering import entries
+
+
+async def _grant_roles(ctx: Context, kind: str, actor: str) -> None:
+    wanted = grants.role_paths(kind, actor, ctx.properties["roles"])
+    held = await grants.roles_held(ctx.cloud, kind, actor) if wanted else set()
+    await grants.converge(ctx, "roles", wanted, held)
+
+
+async def _revoked_roles(ctx: Context, kind: str, actor: str) -> list[Difference]:
+    """Further roles are no drift: other resources may have given them."""
+    roles = ctx.properties["roles"] or []
+    held = await grants.roles_held(ctx.cloud, kind, actor) if roles else set()
+    kept = [each for each in roles if grants.role_paths(kind, actor, [each]) <= held]
+    return [] if kept == roles else [Difference("roles", roles, kept)]
+
+
+def _without_grants_on(properties: Properties, other: Peer) -> Properties:
+    roles = [each for each in properties["roles"] or () if other.reference not in each.values()]
+    return properties | {"roles": roles} if properties["roles"] else properties
+
+
+class Group(Entry):
+    collection = api.GROUPS
+    unsent = {"roles"}
+    named_as = ("group", "name")
+
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        return grants.check_roles(properties["roles"])
+
+    def let_go(self, properties: Properties, other: Peer) -> Properties | None:
+        is_home = other.reference == properties["domain"]
+        return None if is_home else _without_grants_on(properties, other)
+
+    async def drift(self, ctx: Context) -> Iterable[Difference]:
+        return [
+            *await super().drift(ctx),
+            *await _revoked_roles(ctx, self.noun, self.object_id(ctx)),
+        ]
+
+    async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
+        if changed is None or "roles" in changed:
+            await _grant_roles(ctx, self.noun, self.object_id(ctx))
+
+
+class User(Group):
+    collection = api.USERS
+    fields = {"domain": "domain_id", "default_project": "default_project_id"}
+    unsent = {"roles", "groups"}
+    resets = {"email": None}
+    named_as = ("user", "name")
+
+    async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
+        body = await super().update_body(ctx, changed)
+        # As in Heat, a password that leaves the template stays in force.
+        return {name: value for name, value in body.items() if value or name != "password"}
+
+    async def drift(self, ctx: Context) -> Iterable[Difference]:
+        user, groups = self.object_id(ctx), ctx.properties["groups"] or []
+        held = await grants.groups_held(ctx.cloud, user) if groups else set()
+        kept = [each for each in groups if grants.group_paths(user, [each]) <= held]
+        left = [] if kept == groups else [Difference("groups", groups, kept)]
+        return [*await super().drift(ctx), *left]
+
+    async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
+        if changed is None or "groups" in changed:
+            user = self.object_id(ctx)
+            wanted = grants.group_paths(user, ctx.properties["groups"])
+            held = await grants.groups_held(ctx.cloud, user) if wanted else set()
+            await grants.converge(ctx, "groups", wanted, held)
+        await super().follow_up(ctx, changed)
+
+
+class UserRoleAssignment(ResourceType):
+    service = api.IDENTITY
+    actor: ClassVar[str] = "user"
+
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        return grants.check_roles(properties["roles"])
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        for each in entries(properties["roles"]):
+            if each and is_known(each):
+                target = each.get("project") or each.get("domain")
+                yield Claim("role", properties[self.actor], (each["role"], target))
+
+    def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
+        def is_kept(each: Json) -> bool:
+            return bool((each["role"], each.get("project") or each.get("domain")) != claim.value)
+
+        return properties | {"roles": list(filter(is_kept, properties["roles"]))}
+
+    def let_go(self, properties: Properties, other: Peer) -> Properties | None:
+        is_actor = other.reference == properties[self.actor]
+        return None if is_actor else _without_grants_on(properties, other)
+
+    async def drift(self, ctx: Context) -> Iterable[Difference]:
+        return await _revoked_roles(ctx, self.actor, ctx.properties[self.actor])
+
+    async def create(self, ctx: Context) -> None:
+        ctx.identify(ctx.generated_name)
+        await self.update(ctx, {"roles"})
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        await _grant_roles(ctx, self.actor, ctx.properties[self.actor])
+
+    async def delete(self, ctx: Context) -> None:
+        await grants.converge(ctx, "roles", set(), set())
+
+
+class GroupRoleAssignment(UserRoleAssignment):
+    actor = "group"

@@ -1,0 +1,41 @@
+"""Keystone's collections, and the base of its types."""
+
+import shlex
+from collections.abc import Iterable, Mapping
+from typing import ClassVar
+
+from stoker.model.cloud import Collection
+from stoker.model.errors import Blocker, InUse
+from stoker.model.resource import Context
+from stoker.resources.rest import RestType
+
+IDENTITY = "identity"
+DOMAINS, PROJECTS, USERS, GROUPS, ROLES, REGIONS, SERVICES, ENDPOINTS = (
+    Collection(IDENTITY, f"/{kind}s", kind, f"{kind}s")
+    for kind in ("domain", "project", "user", "group", "role", "region", "service", "endpoint")
+)
+ASSIGNMENTS = Collection(IDENTITY, "/role_assignments", None, "role_assignments")
+
+
+class KeystoneType(RestType):
+    update_method = "PATCH"
+    holds: ClassVar[Mapping[Collection, str]] = {}
+    """What it would take along or be refused for, and the field by which each refers to it."""
+
+    async def blockers(self, ctx: Context) -> Iterable[Blocker]:
+        return [
+            Blocker(
+                str(collection.item_key),
+                each["id"],
+                each.get("name") or "",
+                command=f"openstack {collection.item_key} delete {shlex.quote(each['id'])}",
+            )
+            for collection, field in self.holds.items()
+            for each in await ctx.cloud.list(collection, {field: ctx.physical_id})
+            if each.get(field) == ctx.physical_id
+        ]
+
+    async def delete(self, ctx: Context) -> None:
+        if ctx.physical_id and (held := list(await self.blockers(ctx))):
+            raise InUse(f"{self.noun} {ctx.physical_id} still has {held[0]}")
+        await super().delete(ctx)

@@ -1,0 +1,70 @@
+"""Role assignments and group memberships. Each is a path that is either there or not.
+
+A resource records the paths that it added, before it adds them, and takes away only those.
+"""
+
+from collections.abc import Iterator, Set
+from contextlib import suppress
+from urllib.parse import quote
+
+from stoker.model.cloud import Cloud, Collection
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import Gone
+from stoker.model.resource import Context
+from stoker.model.values import Value, is_known
+from stoker.resources.keystone import api
+
+_TARGETS = ("project", "domain")
+
+
+def _path(*segments: str) -> str:
+    return "".join(f"/{quote(segment, safe='')}" for segment in segments)
+
+
+def check_roles(roles: Value) -> Iterator[Remark]:
+    for each in roles if isinstance(roles, list) else ():
+        if is_known(each) and sum(each.get(target) is not None for target in _TARGETS) != 1:
+            yield Remark(f"the role {each['role']} needs either a project or a domain", "roles")
+
+
+def role_paths(kind: str, actor: str, roles: Value) -> set[str]:
+    return {
+        _path(f"{target}s", each[target], f"{kind}s", actor, "roles", each["role"])
+        for each in roles or ()
+        for target in _TARGETS
+        if each.get(target)
+    }
+
+
+def group_paths(user: str, groups: Value) -> set[str]:
+    return {_path("groups", group, "users", user) for group in groups or ()}
+
+
+async def roles_held(cloud: Cloud, kind: str, actor: str) -> set[str]:
+    roles = [
+        {"role": each["role"]["id"], target: each["scope"][target]["id"]}
+        for each in await cloud.list(api.ASSIGNMENTS, {f"{kind}.id": actor})
+        for target in _TARGETS
+        if target in each["scope"] and "OS-INHERIT:inherited_to" not in each["scope"]
+    ]
+    return role_paths(kind, actor, roles)
+
+
+async def groups_held(cloud: Cloud, user: str) -> set[str]:
+    listed = await cloud.list(
+        Collection(api.IDENTITY, _path("users", user, "groups"), None, "groups")
+    )
+    return group_paths(user, [each["id"] for each in listed])
+
+
+async def converge(ctx: Context, name: str, wanted: Set[str], held: Set[str]) -> None:
+    """Add what is wanted and not held, then take away what `name` added and no longer wants."""
+    added = ctx.data[name] = sorted({*ctx.data.get(name, ()), *(wanted - held)})
+    await ctx.save()
+    for path in sorted(wanted - held):
+        await ctx.cloud.request(api.IDENTITY, "PUT", path)
+    for path in added:
+        if path not in wanted:
+            with suppress(Gone):
+                await ctx.cloud.request(api.IDENTITY, "DELETE", path)
+    ctx.data[name] = [path for path in added if path in wanted]

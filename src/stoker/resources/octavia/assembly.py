@@ -1,0 +1,192 @@
+"""The base of the types that stand for several of Octavia's objects at once.
+
+Such a type draws up a layout: the objects that its properties call for, parents first. Creating,
+updating, repairing and reporting drift are all a comparison of that layout with the cloud.
+"""
+
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from stoker.model.cloud import Collection, Json
+from stoker.model.errors import Blocker, ResourceFailed
+from stoker.model.instance import Intent
+from stoker.model.resource import Context, Difference, Health, ResourceType
+from stoker.resources.compare import satisfies
+from stoker.resources.neutron.api import PORTS, having
+from stoker.resources.octavia import api
+from stoker.resources.octavia.part import balancer_above
+from stoker.resources.rest import item_path
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    collection: Collection
+    property: str
+    """The property that drift blames if the object is missing."""
+    fixed: Json
+    """The fields that are given once. If one changes, the object is made anew."""
+    settings: Mapping[str, Json] = field(default_factory=dict)
+    """The fields that can be updated, by the property that they come from."""
+
+
+def id_of(ctx: Context, name: str) -> str:
+    """The ID of a piece, or "" if it has not been made."""
+    return (intent.id or "") if (intent := ctx.parts.get(name)) else ""
+
+
+async def address_of(ctx: Context, server: str, subnet: str | None) -> Json:
+    """A member's fields for a server: its address on the subnet, or else its first."""
+    ports = await having(ctx.cloud, PORTS, device_id=server)
+    addresses = [each for port in ports for each in port["fixed_ips"]]
+    if not addresses:
+        raise ResourceFailed(f"server {server} does not exist, or has no address to balance to")
+    best = min(addresses, key=lambda each: (each["subnet_id"] != subnet, ":" in each["ip_address"]))
+    return {"address": best["ip_address"], "subnet_id": best["subnet_id"]}
+
+
+class Assembly(ResourceType):
+    service = api.OCTAVIA
+    balancer_piece: ClassVar[str | None] = None
+    """The name of the piece that is its load balancer, if it has one of its own."""
+
+    async def layout(self, ctx: Context) -> dict[str, Piece]:
+        """The pieces by name. It is drawn up again whenever one that others refer to is made."""
+        raise NotImplementedError
+
+    async def balancer(self, ctx: Context) -> str:
+        if self.balancer_piece is None:
+            return await balancer_above(ctx)
+        return id_of(ctx, self.balancer_piece)
+
+    async def health(self, ctx: Context) -> Health:
+        if self.balancer_piece is None:
+            return Health.SOUND
+        if (balancer := await self._read(ctx, self.balancer_piece)) is None:
+            return Health.MISSING
+        main = await self._read(ctx, "")
+        is_sound = main and "ERROR" not in (main[api.STATUS], balancer[api.STATUS])
+        return Health.SOUND if is_sound else Health.BROKEN
+
+    async def drift(self, ctx: Context) -> Iterable[Difference]:
+        differences = []
+        for name, piece in (await self.layout(ctx)).items():
+            if (found := await self._read(ctx, name)) is None:
+                missing = f"a {piece.collection.item_key}"
+                differences.append(Difference(piece.property, missing, None))
+                continue
+            for source, wanted in piece.settings.items():
+                if _differing(found, wanted):
+                    differences.append(
+                        Difference(source, wanted, {k: found.get(k) for k in wanted})
+                    )
+        return differences
+
+    async def find(self, ctx: Context, intent: Intent) -> list[str]:
+        return await api.tagged(ctx.cloud, _collection_of(intent), _tag(intent))
+
+    async def blockers(self, ctx: Context) -> Iterable[Blocker]:
+        if self.balancer_piece is None:
+            return ()
+        return api.foreign_parts(await self._read(ctx, self.balancer_piece), _own_ids(ctx))
+
+    async def create(self, ctx: Context) -> None:
+        layout = await self.layout(ctx)
+        for name in reversed(list(ctx.parts)):
+            if name not in layout:
+                await self._drop(ctx, name)
+        for name in list(layout):
+            if await self._ensure(ctx, name, layout[name]) and _is_parent(layout[name]):
+                layout = await self.layout(ctx)
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        await self.create(ctx)
+
+    async def delete(self, ctx: Context) -> None:
+        if self.balancer_piece is None:
+            for name in list(ctx.parts):
+                await self._drop(ctx, name)
+        elif id := id_of(ctx, self.balancer_piece):
+            await api.delete_balancer(ctx, id, _own_ids(ctx))
+
+    async def discard(self, ctx: Context, intent: Intent, id: str) -> None:
+        if _collection_of(intent) == api.BALANCERS:
+            await api.delete_balancer(ctx, id, _own_ids(ctx))
+        else:
+            await api.delete_part(ctx, ctx.data["balancer"], _collection_of(intent), id)
+
+    async def _read(self, ctx: Context, name: str) -> Json | None:
+        id = id_of(ctx, name)
+        return await ctx.cloud.get(_collection_of(ctx.parts[name]), id) if id else None
+
+    async def _ensure(self, ctx: Context, name: str, piece: Piece) -> bool:
+        """Make one piece true, and say whether it had to be made."""
+        collection = piece.collection
+        settings = {key: each for fields in piece.settings.values() for key, each in fields.items()}
+        hint = {"path": collection.path, "key": collection.item_key, "fixed": piece.fixed}
+        found = await self._read(ctx, name)
+        if found and found[api.STATUS] != "ACTIVE":
+            await api.idle(ctx, await self.balancer(ctx))
+            found = await self._read(ctx, name)
+        is_usable = found and found[api.STATUS] != "ERROR" and ctx.parts[name].hint == hint
+        if id_of(ctx, name) and not is_usable:
+            await self._drop(ctx, name)
+            found = None
+        if found is None:
+            given = {
+                key: each for key, each in (piece.fixed | settings).items() if each is not None
+            }
+            await self._make(ctx, name, collection, given, hint)
+        elif changes := _differing(found, settings):
+            await api.mutable(ctx, await self.balancer(ctx))
+            path = item_path(collection, found["id"])
+            await ctx.cloud.request(api.OCTAVIA, "PUT", path, json={collection.item_key: changes})
+            await self._settle(ctx, name)
+        return found is None
+
+    async def _make(
+        self, ctx: Context, name: str, collection: Collection, fields: Json, hint: Json
+    ) -> None:
+        async def send(intent: Intent) -> str:
+            body = {collection.item_key: fields | {"tags": [_tag(intent)]}}
+            reply = await ctx.cloud.request(api.OCTAVIA, "POST", collection.path, json=body)
+            return str(reply.json[collection.item_key]["id"])
+
+        if collection != api.BALANCERS:
+            ctx.data["balancer"] = (await api.mutable(ctx, await self.balancer(ctx)))["id"]
+        await ctx.make(send, part=name, hint=hint)
+        await self._settle(ctx, name)
+
+    async def _settle(self, ctx: Context, name: str) -> None:
+        await api.finished(ctx, await self.balancer(ctx))
+        found, intent = await self._read(ctx, name), ctx.parts[name]
+        if found is None or found[api.STATUS] == "ERROR":
+            outcome = "went to ERROR, and only Octavia's logs say why" if found else "was deleted"
+            raise ResourceFailed(f"{intent.hint['key']} {intent.id} {outcome}")
+
+    async def _drop(self, ctx: Context, name: str) -> None:
+        if id := id_of(ctx, name):
+            await self.discard(ctx, ctx.parts[name], id)
+        ctx.forget(name)
+
+
+def _collection_of(intent: Intent) -> Collection:
+    return Collection(
+        api.OCTAVIA, intent.hint["path"], intent.hint["key"], f"{intent.hint['key']}s"
+    )
+
+
+def _is_parent(piece: Piece) -> bool:
+    return piece.collection in (api.BALANCERS, api.LISTENERS, api.POOLS)
+
+
+def _tag(intent: Intent) -> str:
+    return f"stoker:{intent.mark}"
+
+
+def _own_ids(ctx: Context) -> set[str]:
+    return {intent.id for intent in ctx.parts.values() if intent.id}
+
+
+def _differing(found: Json, wanted: Json) -> Json:
+    return {key: each for key, each in wanted.items() if not satisfies(found.get(key), each)}

@@ -1,0 +1,55 @@
+"""OS::Octavia::LoadBalancer."""
+
+from collections.abc import Iterable, Iterator
+
+from stoker.model.cloud import Collection, Json
+from stoker.model.errors import Blocker
+from stoker.model.facts import Claim, Need, Peer, Peers
+from stoker.model.resource import Context, Harm
+from stoker.model.values import Properties, Value
+from stoker.resources import ordering
+from stoker.resources.octavia import api
+from stoker.resources.octavia.part import Provisioned, unless_held
+
+
+def needs_of_vip(subnet: Value, peers: Peers) -> Iterator[Need]:
+    where = [ordering.place(peers, subnet=subnet)]
+    yield from ordering.needs_subnets(where, "a load balancer")
+    yield from ordering.needs_routes(where, peers, "a load balancer", enforced=False)
+
+
+def claims_of_vip(subnet: Value, address: Value, peers: Peers) -> list[Claim]:
+    network = ordering.place(peers, subnet=subnet).network
+    return [ordering.address_claim(network or subnet, address)] if address else []
+
+
+class LoadBalancer(Provisioned):
+    collection = api.BALANCERS
+    fields = {"vip_subnet": "vip_subnet_id", "flavor": "flavor_id", "tenant_id": "project_id"}
+    quota = "loadbalancer"
+    harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS}
+    named_as = ("loadbalancer", "name")
+
+    def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
+        return needs_of_vip(properties["vip_subnet"], peers)
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        return claims_of_vip(properties["vip_subnet"], properties["vip_address"], peers)
+
+    def let_go(self, properties: Properties, other: Peer) -> Properties | None:
+        held = ("vip_subnet", "flavor", "availability_zone")
+        return unless_held(properties, other, map(properties.get, held))
+
+    def encode(self, name: str, value: Value) -> Json:
+        # Templates pass an empty parameter to mean the default.
+        return super().encode(name, value) if value != "" or name in ("name", "description") else {}
+
+    async def blockers(self, ctx: Context) -> Iterable[Blocker]:
+        return api.foreign_parts(await self.read(ctx))
+
+    async def put(self, ctx: Context, body: Json) -> Json:
+        await api.mutable(ctx, self.object_id(ctx))
+        return await super().put(ctx, body)
+
+    async def remove(self, ctx: Context, collection: Collection, id: str) -> None:
+        await api.delete_balancer(ctx, id)

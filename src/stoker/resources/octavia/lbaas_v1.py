@@ -1,0 +1,208 @@
+"""The retired LBaaS v1 types, on Octavia.
+
+A v1 pool with its `vip` is a load balancer, a listener and a pool, and its ID is that pool's. A v1
+monitor belongs to no pool, so it is only a definition until a pool lists it. A v1 load balancer
+is just a list of servers to make members of.
+"""
+
+from collections.abc import Iterable, Mapping, Set
+
+from stoker.model.cloud import Json
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import Gone, NotFound
+from stoker.model.facts import Claim, Need, Peer, Peers
+from stoker.model.resource import Context, Harm, Impact, ResourceType
+from stoker.model.values import Properties, Value, is_known, reveal
+from stoker.resources.octavia import api
+from stoker.resources.octavia.assembly import Assembly, Piece, address_of, id_of
+from stoker.resources.octavia.balancer import claims_of_vip, needs_of_vip
+from stoker.resources.octavia.lbaas_v2 import RETIRED_PROVIDER, check_provider
+from stoker.resources.octavia.part import lock_above, unless_held
+from stoker.resources.octavia.pool import (
+    HTTP_CHECK,
+    Member,
+    check_monitor,
+    check_persistence,
+    for_monitor,
+)
+
+_BALANCER = "balancer"
+_MONITOR = "OS::Neutron::HealthMonitor"
+_MONITOR_SETTINGS = ("delay", "timeout", "max_retries", "admin_state_up", *HTTP_CHECK)
+
+
+def _vip(properties: Properties, name: str) -> Value:
+    vip = properties["vip"]
+    return vip.get(name) if isinstance(vip, dict) else vip
+
+
+def _vip_subnet(properties: Properties) -> Value:
+    return _vip(properties, "subnet") or properties["subnet"]
+
+
+def _members_subnet(ctx: Context) -> str | None:
+    pool = ctx.peer(ctx.properties["pool_id"])
+    subnet: str | None = reveal(pool.properties.get("subnet")) if pool else None
+    return subnet
+
+
+class HealthMonitorV1(ResourceType):
+    """Any change replaces the definition, and so brings the pools that list it up to date."""
+
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        return check_monitor(properties)
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        shown = ctx.properties | {"id": ctx.physical_id, "tenant_id": ctx.cloud.project_id}
+        return shown if name == "show" else shown.get(name)
+
+
+class PoolV1(Assembly):
+    harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS}
+    balancer_piece = _BALANCER
+    named_as = ("pool", "name")
+
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        if properties["subnet"] is None:
+            yield Remark("a pool needs a subnet")
+        if isinstance(monitors := properties["monitors"], list) and len(monitors) > 1:
+            message = "Octavia gives a pool one health monitor, so only the first is used"
+            yield Remark(message, "monitors", severity="warning")
+        yield from check_provider(properties)
+        yield from check_persistence(_vip(properties, "session_persistence"), "vip")
+
+    def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
+        return needs_of_vip(_vip_subnet(properties), peers)
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        return claims_of_vip(_vip_subnet(properties), _vip(properties, "address"), peers)
+
+    def let_go(self, properties: Properties, other: Peer) -> Properties | None:
+        return unless_held(properties, other, (properties["subnet"], _vip_subnet(properties)))
+
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        replace = set(super().impact(before, after, changed).replace)
+        if any(_vip(before, key) != _vip(after, key) for key in ("subnet", "address")):
+            replace.add("vip")
+        moves = _vip(before, "protocol_port") != _vip(after, "protocol_port")
+        return Impact(replace=replace, harms={Harm.DOWNTIME} if moves else set())
+
+    async def footprint(self, ctx: Context) -> Mapping[tuple[str, str], int]:
+        counts = dict.fromkeys(("loadbalancer", "listener", "pool"), 1)
+        counts["healthmonitor"] = int(bool(ctx.properties["monitors"]))
+        return {(api.OCTAVIA, name): count for name, count in counts.items()}
+
+    async def layout(self, ctx: Context) -> dict[str, Piece]:
+        given, vip, balancer = ctx.properties, ctx.properties["vip"], id_of(ctx, _BALANCER)
+        provider = None if given["provider"] == RETIRED_PROVIDER else given["provider"] or None
+        place = {"vip_subnet_id": _vip_subnet(given), "vip_address": vip.get("address") or None}
+        named = {"name": vip.get("name") or ctx.generated_name}
+        limit = vip.get("connection_limit")
+        balancer_settings = named | {
+            "description": vip.get("description") or "",
+            "admin_state_up": vip.get("admin_state_up") is not False,
+        }
+        pool_settings = {
+            "name": {"name": given["name"] or ctx.generated_name},
+            "description": {"description": given["description"] or ""},
+            "lb_method": {"lb_algorithm": given["lb_method"]},
+            "admin_state_up": {"admin_state_up": given["admin_state_up"]},
+            "vip": {"session_persistence": vip.get("session_persistence") or None},
+        }
+        listener_settings = named | {
+            "connection_limit": -1 if limit is None else limit,
+            "default_pool_id": id_of(ctx, ""),
+        }
+        serving = {"loadbalancer_id": balancer, "protocol": given["protocol"]}
+        port = {"protocol_port": vip["protocol_port"]}
+        layout = {
+            _BALANCER: Piece(
+                api.BALANCERS, "vip", place | {"provider": provider}, {"vip": balancer_settings}
+            ),
+            "": Piece(api.POOLS, "protocol", serving, pool_settings),
+            "listener": Piece(api.LISTENERS, "vip", serving | port, {"vip": listener_settings}),
+        }
+        if given["monitors"]:
+            layout["monitor"] = self._monitor(ctx, given["monitors"][0])
+        return layout
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        balancer = await ctx.cloud.get(api.BALANCERS, id_of(ctx, _BALANCER))
+        pool = await ctx.cloud.get(api.POOLS, id_of(ctx, ""))
+        if balancer is None or pool is None:
+            hint = "`stoker up --repair` makes it again."
+            raise Gone(f"pool {ctx.physical_id} no longer exists", hint=hint)
+        vip = ctx.properties["vip"] | {
+            "id": balancer["id"],
+            "name": balancer["name"],
+            "address": balancer["vip_address"],
+            "port_id": balancer["vip_port_id"],
+            "subnet_id": balancer["vip_subnet_id"],
+            "status": balancer[api.STATUS],
+            "tenant_id": balancer["project_id"],
+            "protocol": pool["protocol"],
+            "pool_id": pool["id"],
+        }
+        shown = pool | {
+            "vip_id": balancer["id"],
+            "lb_method": pool["lb_algorithm"],
+            "subnet_id": ctx.properties["subnet"],
+            "provider": balancer["provider"],
+            "tenant_id": pool["project_id"],
+        }
+        return {"vip": vip, "show": shown}.get(name, shown.get(name))
+
+    def _monitor(self, ctx: Context, id: str) -> Piece:
+        definition = ctx.peer(id)
+        if definition is None or definition.kind != _MONITOR:
+            raise NotFound(
+                f"{id} in `monitors` is not an {_MONITOR} of this stack",
+                hint="Such a monitor exists only in its stack, so define it in this one.",
+            )
+        given = reveal(definition.properties)
+        settings = for_monitor(given["type"], {key: given.get(key) for key in _MONITOR_SETTINGS})
+        fixed = {"pool_id": id_of(ctx, ""), "type": given["type"]}
+        return Piece(api.MONITORS, "monitors", fixed, {"monitors": settings})
+
+
+class MemberV1(Member):
+    unsent = {"pool_id"}
+    resets = {"weight": 1}
+    pool_property = "pool_id"
+
+    async def create_body(self, ctx: Context) -> Json:
+        subnet = _members_subnet(ctx)
+        return await super().create_body(ctx) | ({"subnet_id": subnet} if subnet else {})
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        shown = await self.current(ctx) | {"pool_id": ctx.properties["pool_id"]}
+        return shown if name == "show" else shown.get(name)
+
+
+class LoadBalancerV1(Assembly):
+    def lock(self, properties: Properties, peers: Peers) -> str | None:
+        return lock_above(properties, peers)
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        port, servers = properties["protocol_port"], properties["members"]
+        for server in servers if isinstance(servers, list) and is_known(port) else ():
+            yield Claim(f"member on port {port}", properties["pool_id"], server)
+
+    def let_go(self, properties: Properties, other: Peer) -> Properties | None:
+        return unless_held(properties, other, [properties["pool_id"]])
+
+    async def footprint(self, ctx: Context) -> Mapping[tuple[str, str], int]:
+        servers = ctx.properties["members"]
+        return {(api.OCTAVIA, "member"): len(servers) if isinstance(servers, list) else 0}
+
+    async def layout(self, ctx: Context) -> dict[str, Piece]:
+        members = api.members_of(ctx.properties["pool_id"])
+        port, subnet = {"protocol_port": ctx.properties["protocol_port"]}, _members_subnet(ctx)
+        return {
+            f"member-{id}": Piece(members, "members", await address_of(ctx, id, subnet) | port)
+            for id in ctx.properties["members"] or ()
+        }
+
+    async def create(self, ctx: Context) -> None:
+        ctx.identify(ctx.generated_name)
+        await super().create(ctx)

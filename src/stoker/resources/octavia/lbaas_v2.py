@@ -1,0 +1,61 @@
+"""The retired OS::Neutron::LBaaS types. Octavia took their API over, so each is its successor."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from stoker.model.cloud import Json
+from stoker.model.diagnostics import Remark
+from stoker.model.resource import ResourceType
+from stoker.model.schema import Schema
+from stoker.model.values import Properties, Value
+from stoker.resources import catalogue
+from stoker.resources.octavia.balancer import LoadBalancer
+from stoker.resources.octavia.l7 import Policy, Rule
+from stoker.resources.octavia.listener import Listener
+from stoker.resources.octavia.pool import HealthMonitor, Member, Pool
+
+RETIRED_PROVIDER = "haproxy"
+
+
+def check_provider(properties: Properties) -> Iterator[Remark]:
+    if properties["provider"] == RETIRED_PROVIDER:
+        message = f"Octavia has no provider {RETIRED_PROVIDER}, so the cloud's default is used"
+        yield Remark(message, "provider", severity="warning")
+
+
+class Succeeded(ResourceType):
+    """It has the properties and attributes of the successor that its schema names."""
+
+    def __init__(self, name: str, schema: Schema) -> None:
+        successor = catalogue().get(str(schema.successor))
+        assert successor
+        properties, attributes = successor.schema.properties, successor.schema.attributes
+        super().__init__(name, replace(schema, properties=properties, attributes=attributes))
+
+
+class LoadBalancerV2(Succeeded, LoadBalancer):
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        return check_provider(properties)
+
+    def encode(self, name: str, value: Value) -> Json:
+        return (
+            {} if (name, value) == ("provider", RETIRED_PROVIDER) else super().encode(name, value)
+        )
+
+
+class ListenerV2(Succeeded, Listener): ...
+
+
+class PoolV2(Succeeded, Pool): ...
+
+
+class MemberV2(Succeeded, Member): ...
+
+
+class HealthMonitorV2(Succeeded, HealthMonitor): ...
+
+
+class PolicyV2(Succeeded, Policy): ...
+
+
+class RuleV2(Succeeded, Rule): ...

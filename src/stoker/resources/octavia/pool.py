@@ -1,0 +1,122 @@
+"""OS::Octavia::Pool, PoolMember and HealthMonitor."""
+
+from collections.abc import Iterable, Iterator, Set
+
+from stoker.model.cloud import Collection, Json
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import Blocker
+from stoker.model.facts import Claim, Need, Peers
+from stoker.model.resource import Context
+from stoker.model.values import Properties, Value, is_known
+from stoker.resources import ordering
+from stoker.resources.compare import canonical
+from stoker.resources.octavia import api
+from stoker.resources.octavia.part import Part
+
+HTTP_CHECK = {"http_method": "GET", "url_path": "/", "expected_codes": "200"}
+"""The fields that only an HTTP or HTTPS monitor may have, with their defaults."""
+
+
+def check_persistence(persistence: Value, name: str) -> Iterator[Remark]:
+    if isinstance(persistence, dict) and is_known(persistence):
+        kind, cookie = persistence.get("type"), persistence.get("cookie_name")
+        if kind == "APP_COOKIE" and not cookie:
+            yield Remark("APP_COOKIE session persistence needs a cookie_name", name)
+        elif kind != "APP_COOKIE" and cookie:
+            yield Remark(f"{kind} session persistence takes no cookie_name", name)
+
+
+def check_monitor(properties: Properties) -> Iterator[Remark]:
+    kind = properties["type"]
+    for name in HTTP_CHECK:
+        if properties[name] and is_known(kind) and not kind.startswith("HTTP"):
+            yield Remark(f"{name} has no effect on a {kind} monitor", name, severity="warning")
+
+
+def for_monitor(kind: str, fields: Json) -> Json:
+    """The fields without those that Octavia refuses for this kind of monitor."""
+    if kind.startswith("HTTP"):
+        return fields | {
+            name: fields[name] or HTTP_CHECK[name] for name in HTTP_CHECK.keys() & fields
+        }
+    return {name: value for name, value in fields.items() if name not in HTTP_CHECK}
+
+
+class Pool(Part):
+    collection = api.POOLS
+    fields = {"listener": "listener_id", "loadbalancer": "loadbalancer_id"}
+    resets = {"session_persistence": None}
+    quota = "pool"
+    named_as = ("pool", "name")
+
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        if not properties["listener"] and not properties["loadbalancer"]:
+            yield Remark("a pool needs a listener or a loadbalancer")
+        if properties["protocol"] == "TERMINATED_HTTPS":
+            advice = "Use HTTP here, and TERMINATED_HTTPS as the listener's protocol."
+            yield Remark("Octavia refuses a TERMINATED_HTTPS pool", "protocol", advice, "warning")
+        yield from check_persistence(properties["session_persistence"], "session_persistence")
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        return [Claim("default pool", properties["listener"])] if properties["listener"] else []
+
+    def encode(self, name: str, value: Value) -> Json:
+        return super().encode(name, (value or None) if name == "session_persistence" else value)
+
+    async def blockers(self, ctx: Context) -> Iterable[Blocker]:
+        listed = await ctx.cloud.list(api.POLICIES, {"redirect_pool_id": ctx.physical_id})
+        command = "openstack loadbalancer l7policy delete"
+        return [
+            Blocker("L7 policy", each["id"], each["name"], command=f"{command} {each['id']}")
+            for each in listed
+            if each["redirect_pool_id"] == ctx.physical_id
+        ]
+
+
+class Member(Part):
+    collection = api.members_of("")
+    fields = {"subnet": "subnet_id"}
+    unsent = {"pool"}
+    resets = {"tags": []}
+    built_on = ("subnet",)
+    quota = "member"
+    harms = frozenset()
+    pool_property = "pool"
+
+    def where(self, ctx: Context) -> Collection:
+        return api.members_of(ctx.properties[self.pool_property])
+
+    def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
+        where = [ordering.place(peers, subnet=properties.get("subnet"))]
+        return ordering.needs_routes(where, peers, "a pool member", enforced=False)
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        address, port = properties["address"], properties["protocol_port"]
+        if is_known([address, port]):
+            yield Claim("member", properties[self.pool_property], (canonical(address), port))
+
+    def encode(self, name: str, value: Value) -> Json:
+        return {} if value == "" else super().encode(name, value)
+
+
+class HealthMonitor(Part):
+    collection = api.MONITORS
+    fields = {"pool": "pool_id"}
+    resets = HTTP_CHECK
+    quota = "healthmonitor"
+    harms = frozenset()
+
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        return check_monitor(properties)
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        yield Claim("health monitor", properties["pool"])
+
+    def expected(self, ctx: Context, name: str) -> Json:
+        return for_monitor(ctx.properties["type"], super().expected(ctx, name))
+
+    async def create_body(self, ctx: Context) -> Json:
+        return for_monitor(ctx.properties["type"], await super().create_body(ctx))
+
+    async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
+        return for_monitor(ctx.properties["type"], await super().update_body(ctx, changed))

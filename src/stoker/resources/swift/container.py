@@ -1,0 +1,150 @@
+"""OS::Swift::Container, and the base that it shares with buckets.
+
+A container's name is its ID, and making one that exists succeeds. So it is Stoker's only if the
+name was seen to be free, and everything but the name changes in place.
+"""
+
+import shlex
+from collections.abc import Iterable, Mapping, Set
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import Blocker, Gone, InUse
+from stoker.model.facts import Claim, Peer, Peers
+from stoker.model.instance import Intent
+from stoker.model.resource import Context, Difference, Harm, Health, ResourceType
+from stoker.model.values import Properties, Value
+from stoker.resources.swift import api
+from stoker.resources.swift.api import SWIFT
+
+Headers = dict[str, str]
+
+_MOST_NAMED = 5
+_COUNTS = {"ObjectCount": "x-container-object-count", "BytesUsed": "x-container-bytes-used"}
+_OF_ACCOUNT = "x-account-"
+
+
+def meta(prefix: str, values: Mapping[str, Value] | None) -> Headers:
+    return {f"{prefix}-{key}".lower(): str(value) for key, value in (values or {}).items()}
+
+
+class BaseContainer(ResourceType):
+    service = SWIFT
+    harms = {Harm.DATA_LOSS}
+
+    def headers(self, ctx: Context, properties: Properties) -> dict[str, Headers]:
+        """The headers that each property stands for. An empty value means none."""
+        raise NotImplementedError
+
+    def let_go(self, properties: Properties, other: Peer) -> Properties | None:
+        return properties
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        root = (ctx.cloud.endpoint(SWIFT, "public") or ctx.cloud.endpoint(SWIFT) or "").rstrip("/")
+        container = str(ctx.physical_id)
+        urls = {
+            "DomainName": urlsplit(root).hostname,
+            "RootURL": root,
+            "WebsiteURL": root + api.path_of(container),
+        }
+        if name in urls:
+            return urls[name]
+        headers = (await ctx.cloud.request(SWIFT, "HEAD", api.path_of(container))).headers
+        if name in _COUNTS:
+            return int(headers.get(_COUNTS[name], 0))
+        return {key: value for key, value in headers.items() if "temp-url-key" not in key}
+
+    async def health(self, ctx: Context) -> Health:
+        found = await api.headers_of(ctx.cloud, str(ctx.physical_id))
+        return Health.MISSING if found is None else Health.SOUND
+
+    async def drift(self, ctx: Context) -> Iterable[Difference]:
+        expected = self.headers(ctx, ctx.properties)
+        found = dict(await api.headers_of(ctx.cloud, str(ctx.physical_id)) or {})
+        if any(key.startswith(_OF_ACCOUNT) for each in expected.values() for key in each):
+            found |= (await ctx.cloud.request(SWIFT, "HEAD", "")).headers
+        differences = []
+        for name, wanted in expected.items():
+            actual = {key: found.get(key, "") for key in wanted}
+            if any(_tidy(actual[key]) != _tidy(value) for key, value in wanted.items()):
+                differences.append(Difference(name, wanted, actual))
+        return differences
+
+    async def find(self, ctx: Context, intent: Intent) -> list[str]:
+        name = intent.hint["name"]
+        query = {"format": "json", "prefix": name, "limit": 1}
+        listed = (await ctx.cloud.request(SWIFT, "GET", "", query=query)).json or []
+        return [each["name"] for each in listed if each["name"] == name]
+
+    async def blockers(self, ctx: Context) -> Iterable[Blocker]:
+        container = str(ctx.physical_id)
+        if ctx.properties.get("PurgeOnDelete"):
+            return ()
+        command = f"openstack container delete --recursive {shlex.quote(container)}"
+        names = await api.names_in(ctx.cloud, container, most=_MOST_NAMED)
+        return [
+            Blocker("object", f"{container}/{name}", command=command if name == names[0] else "")
+            for name in names
+        ]
+
+    async def create(self, ctx: Context) -> None:
+        name = ctx.physical_id or ctx.properties.get("name") or ctx.generated_name
+
+        async def send(intent: Intent) -> str:
+            await ctx.cloud.request(SWIFT, "PUT", api.path_of(name), repeatable=False)
+            return str(name)
+
+        await ctx.make(send, hint={"name": name}, natural=True)
+        headers = self.headers(ctx, ctx.properties).values()
+        await self._write(ctx, {k: value for each in headers for k, value in each.items() if value})
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        before, after = self.headers(ctx, ctx.before), self.headers(ctx, ctx.properties)
+        headers: Headers = {}
+        for name in changed & after.keys():
+            headers |= dict.fromkeys(before[name], "") | after[name]
+        await self._write(ctx, headers)
+
+    async def delete(self, ctx: Context) -> None:
+        if container := ctx.physical_id:
+            with suppress(Gone):
+                if ctx.properties.get("PurgeOnDelete"):
+                    await api.empty(ctx.cloud, container)
+                elif await api.names_in(ctx.cloud, container, most=1):
+                    raise InUse(f"container {container} is not empty")
+                await api.delete(ctx.cloud, api.path_of(container))
+
+    async def discard(self, ctx: Context, intent: Intent, id: str) -> None:
+        await api.delete(ctx.cloud, api.path_of(id))
+
+    async def _write(self, ctx: Context, headers: Headers) -> None:
+        by_path: dict[str, Headers] = {}
+        for key, value in headers.items():
+            path = "" if key.startswith(_OF_ACCOUNT) else api.path_of(str(ctx.physical_id))
+            by_path.setdefault(path, {})[key if value else f"x-remove-{key[2:]}"] = value or "x"
+        for path, sent in by_path.items():
+            await ctx.cloud.request(SWIFT, "POST", path, headers=sent, repeatable=True)
+
+
+class Container(BaseContainer):
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        if isinstance(name := properties["name"], str) and ("/" in name or name in (".", "..")):
+            yield Remark("a container's name cannot hold a slash, or be only dots", "name")
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        return [Claim("container", properties["name"])] if properties["name"] else []
+
+    def predict_reference(self, properties: Properties) -> Value:
+        return properties["name"] or None
+
+    def headers(self, ctx: Context, properties: Properties) -> dict[str, Headers]:
+        acls = ("X-Container-Read", "X-Container-Write")
+        return {name: {name.lower(): properties[name] or ""} for name in acls} | {
+            name: meta(name, properties[name]) for name in ("X-Container-Meta", "X-Account-Meta")
+        }
+
+
+def _tidy(value: str) -> list[str]:
+    """Swift takes the spaces out of an ACL, and shortens `.referrer:` to `.r:`."""
+    return [each.strip().replace(".referrer:", ".r:") for each in value.split(",")]
