@@ -1,0 +1,5 @@
+"""Lets `python -m stoker` stand for `stoker`."""
+
+from stoker.cli import main
+
+main()

@@ -1,0 +1,5 @@
+"""The command line. It calls nothing under `stoker.stacks`, and loads one command at a time."""
+
+from stoker.cli.app import main
+
+__all__ = ["main"]

@@ -1,0 +1,122 @@
+"""What `up`, `down` and `rollback` share: show the plan, ask, run, and say how it went."""
+
+import asyncio
+import os
+import signal
+from collections.abc import AsyncIterator, Iterator
+from contextlib import (
+    AbstractAsyncContextManager,
+    AsyncExitStack,
+    asynccontextmanager,
+    contextmanager,
+)
+from typing import Any
+
+from stoker.cli.asking import confirm, place
+from stoker.cli.opening import command_line
+from stoker.cli.progress import Progress, progress
+from stoker.cli.terminal import Span, err, out
+from stoker.cli.views.diagnostics import diagnostic_lines
+from stoker.cli.views.outcome import outcome_json, outcome_lines
+from stoker.cli.views.plan import plan_json, plan_lines
+from stoker.cli.views.stacks import masked, output_lines
+from stoker.stacks import Outcome, Pending, Plan, Stacks, Target
+
+_STOPPING = "Stopping once the requests in flight are answered. Press Ctrl-C again to quit now."
+_QUIT = b"\nQuit. Nothing is lost: run the same command again to continue.\n"
+
+
+@asynccontextmanager
+async def planned(preparing: AbstractAsyncContextManager[Pending]) -> AsyncIterator[Pending]:
+    async with AsyncExitStack() as held:
+        with progress("Planning"):
+            pending = await held.enter_async_context(preparing)
+        yield pending
+
+
+def stack_phrase(plan: Plan, target: Target) -> list[Span]:
+    age = "new" if plan.new else "existing"
+    where = place(target.cloud, target.project, target.region)
+    return [f"the {age} stack ", (plan.stack, "strong"), " ", *where]
+
+
+async def carry_out(
+    pending: Pending,
+    verb: str,
+    *,
+    yes: bool,
+    timeout: float | None,
+    allow_data_loss: bool = False,
+) -> Outcome:
+    """`verb` begins the question, as "Create" does."""
+    plan = pending.plan
+    subject = stack_phrase(plan, pending.target)
+    err.lines(diagnostic_lines(plan.diagnostics))
+    if plan.changes or plan.new:
+        err.lines([["Plan for ", *subject, ":"], [], *plan_lines(plan, brief=True), []])
+        if not yes:
+            loss: list[Span] = [", and ", ("lose data", "error")] if plan.loses_data else []
+            confirm(f"{verb} ", *subject, *loss, "?")
+            allow_data_loss |= plan.loses_data
+    else:
+        err.line("No resource changes in ", *subject, ".")
+    limit: dict[str, Any] = {} if timeout is None else {"timeout": timeout or None}
+    with (
+        progress(plan.stack, [change.resource for change in plan.changes]) as observer,
+        stopped_by_signals(observer) as stop,
+    ):
+        observer.warned.update(plan.diagnostics)
+        return await pending.apply(
+            allow_data_loss=allow_data_loss, observer=observer, stop=stop, **limit
+        )
+
+
+def conclude(stacks: Stacks, plan: Plan, outcome: Outcome, *, as_json: bool) -> int:
+    """Returns the exit status. What is printed here ends up in logs, so secrets are masked."""
+    err.lines([[], *outcome_lines(outcome)])
+    deleting = outcome.state.startswith("DELETE")
+    succeeded = outcome.ok and not outcome.cancelled
+    outputs = stacks.output_details(outcome.stack) if succeeded and not deleting else []
+    if not outcome.state.endswith("_COMPLETE"):
+        err.line("Everything so far is recorded. To continue, run the same command again.")
+        if not deleting:
+            undo = "down" if outcome.state.startswith("CREATE") else "rollback"
+            err.line("To undo: ", (command_line(undo, outcome.stack), "active"))
+    if as_json:
+        values = {each.name: masked(each) for each in outputs}
+        out.json(
+            {**outcome_json(outcome), "changes": plan_json(plan)["changes"], "outputs": values}
+        )
+    elif outputs:
+        err.line()
+        out.lines(output_lines(outputs, masking=True))
+    return 0 if succeeded else 1
+
+
+@contextmanager
+def stopped_by_signals(observer: Progress) -> Iterator[asyncio.Event]:
+    """The first signal sets the event. A second ends the process, which the journal allows."""
+    loop, stop, received = asyncio.get_running_loop(), asyncio.Event(), False
+
+    def stop_cleanly() -> None:
+        observer.title = "Stopping"
+        observer.say((_STOPPING, "warning"))
+        stop.set()
+
+    # Not the loop's own handlers: a second signal has to work while the loop is blocked.
+    def on_signal(*_: object) -> None:
+        nonlocal received
+        if received:
+            try:
+                os.write(2, _QUIT)
+            finally:
+                os._exit(1)
+        received = True
+        loop.call_soon_threadsafe(stop_cleanly)
+
+    earlier = {each: signal.signal(each, on_signal) for each in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield stop
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)

@@ -1,0 +1,1 @@
+"""One module for each subcommand, exporting `command`. `cli.registry` lists them."""

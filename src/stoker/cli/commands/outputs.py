@@ -1,0 +1,56 @@
+"""`stoker outputs`."""
+
+import click
+
+from stoker.cli import options
+from stoker.cli.opening import with_stacks
+from stoker.cli.terminal import err, out
+from stoker.cli.views.diagnostics import problem_lines
+from stoker.cli.views.stacks import output_lines
+from stoker.cli.views.text import bare, some
+from stoker.stacks import NotFound, OutputInfo, Stacks, StokerError
+
+
+@click.command()
+@options.name
+@click.argument("key", required=False)
+@options.as_json
+@with_stacks
+def command(stacks: Stacks, name: str, key: str | None, as_json: bool) -> int:
+    """Print a stack's outputs, in clear.
+
+    With KEY, print that value alone, for scripts: a string as it is, anything else as JSON.
+    """
+    outputs = stacks.output_details(name)
+    if key is not None:
+        value = _chosen(stacks, name, outputs, key).value
+        if as_json:
+            out.json(value)
+        else:
+            out.verbatim(bare(value).removesuffix("\n") + "\n")
+        return 0
+    if as_json:
+        out.json({each.name: each.value for each in outputs})
+    elif outputs:
+        out.lines(output_lines([each for each in outputs if not each.error], masking=False))
+    else:
+        err.line(f"Stack {name} has no outputs.")
+    failed = [each for each in outputs if each.error]
+    for output in failed:
+        err.lines(problem_lines(_failure(output), None))
+    return 1 if failed else 0
+
+
+def _chosen(stacks: Stacks, name: str, outputs: list[OutputInfo], key: str) -> OutputInfo:
+    by_name = {each.name: each for each in outputs}
+    if key not in by_name:
+        has = f"It has: {some([*by_name], 20)}."
+        hint = has if outputs else f"It has none, and is {stacks.show(name).stack_status}."
+        raise NotFound(f"Stack {name} has no output {key!r}.", hint=hint)
+    if by_name[key].error:
+        raise StokerError(_failure(by_name[key]))
+    return by_name[key]
+
+
+def _failure(output: OutputInfo) -> str:
+    return f"The output {output.name} failed: {output.error}"

@@ -1,0 +1,48 @@
+"""`stoker plan`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from stoker.cli import options
+from stoker.cli.applying import stack_phrase
+from stoker.cli.desired import Desired, desired_options
+from stoker.cli.files import write_privately
+from stoker.cli.opening import command_line, with_stacks
+from stoker.cli.progress import progress
+from stoker.cli.terminal import err, out
+from stoker.cli.views.diagnostics import diagnostic_lines
+from stoker.cli.views.plan import plan_json, plan_lines
+from stoker.stacks import Stacks
+
+
+@click.command()
+@options.name
+@desired_options
+@click.option("--out", "file", type=options.FILE, help="Save the plan, for `up --plan`.")
+@options.exit_code
+@options.as_json
+@with_stacks
+async def command(
+    stacks: Stacks, name: str, file: Path | None, exit_code: bool, as_json: bool, **given: Any
+) -> int:
+    """Show what `up` would do, and change nothing."""
+    desired = Desired(**given)
+    source = desired.source(stacks, name)
+    with progress("Planning"):
+        target = await stacks.target()
+        if file:
+            plan, saved = await stacks.save_plan(name, source, desired.options())
+            write_privately(file, saved)
+        else:
+            plan = await stacks.plan(name, source, desired.options())
+    err.lines(diagnostic_lines(plan.diagnostics))
+    if as_json:
+        out.json(plan_json(plan))
+    else:
+        out.lines([["Plan for ", *stack_phrase(plan, target), ":"], [], *plan_lines(plan)])
+    if file:
+        apply = command_line("up", name, "--plan", str(file))
+        err.line("To apply exactly this: ", (apply, "active"))
+    return 3 if exit_code and (plan.changes or plan.new) else 0

@@ -1,0 +1,18 @@
+"""`stoker protect`."""
+
+import click
+
+from stoker.cli import options
+from stoker.cli.opening import with_stacks
+from stoker.cli.terminal import err
+from stoker.stacks import Stacks
+
+
+@click.command()
+@options.name
+@options.resource(required=False)
+@with_stacks
+def command(stacks: Stacks, name: str, resource: str | None) -> None:
+    """Make any plan fail that would replace, rebuild or delete RESOURCE, or any resource at all."""
+    stacks.protect(name, resource)
+    err.line(f"Protected {resource or 'everything'} in {name}.")

@@ -1,0 +1,31 @@
+"""`stoker rollback`."""
+
+import click
+
+from stoker.cli import options
+from stoker.cli.applying import carry_out, conclude, planned
+from stoker.cli.opening import with_stacks
+from stoker.stacks import Stacks
+
+
+@click.command()
+@options.name
+@options.yes
+@options.allow_data_loss
+@options.timeout
+@options.as_json
+@with_stacks
+async def command(
+    stacks: Stacks,
+    name: str,
+    yes: bool,
+    allow_data_loss: bool,
+    timeout: float | None,
+    as_json: bool,
+) -> int:
+    """Return a stack to the last template that was applied in full. It shows the plan first."""
+    async with planned(stacks.prepare_rollback(name)) as pending:
+        outcome = await carry_out(
+            pending, "Roll back", yes=yes, timeout=timeout, allow_data_loss=allow_data_loss
+        )
+    return conclude(stacks, pending.plan, outcome, as_json=as_json)

@@ -1,0 +1,141 @@
+"""`stoker state`."""
+
+from pathlib import Path
+
+import click
+
+from stoker.cli import options
+from stoker.cli.asking import confirm, place
+from stoker.cli.files import write_privately
+from stoker.cli.opening import command_line, with_stacks
+from stoker.cli.terminal import err, out
+from stoker.cli.views.drift import drift_lines
+from stoker.cli.views.text import count, some
+from stoker.stacks import Stacks
+
+
+@click.group()
+def command() -> None:
+    """Edit and look after the state. None of these commands writes to the cloud."""
+
+
+@command.command()
+@options.name
+@options.resource("old")
+@click.argument("new")
+@with_stacks
+def move(stacks: Stacks, name: str, old: str, new: str) -> None:
+    """Rename a resource, or move it to a nested stack.
+
+    OLD and NEW are paths, such as `port` and `web/0/port`. Make the same change in the template,
+    then run `up`.
+    """
+    stacks.state.move(name, old, new)
+    err.line(f"Moved {old} to {new}. Run `stoker up` with a template that has it there.")
+
+
+@command.command()
+@options.name
+@options.resource()
+@click.argument("id")
+@options.template
+@options.inputs
+@with_stacks
+async def adopt(
+    stacks: Stacks,
+    name: str,
+    resource: str,
+    id: str,
+    template: str | None,
+    environments: list[str],
+    parameters: dict[str, str],
+) -> None:
+    """Take an existing object in as a resource.
+
+    The resource must be in the stack's template, or in the one given with -t, and then the stack
+    may be new. From now on the object is the stack's, and `down` deletes it.
+    """
+    existing = None if template else name
+    source = stacks.gather(template, environments, parameters, existing=existing)
+    drift = await stacks.state.adopt(name, resource, id, source)
+    err.line(f"Adopted {id} as {resource}.")
+    if drift:
+        err.lines([["It differs from the template, which the next plan will show:"], []])
+        err.lines(drift_lines([drift]))
+
+
+@command.command()
+@options.name
+@options.resource(required=False)
+@options.yes
+@with_stacks
+def forget(stacks: Stacks, name: str, resource: str | None, yes: bool) -> None:
+    """Let a resource, or the whole stack, go.
+
+    Its objects stay in the cloud, and Stoker no longer knows of them.
+    """
+    stack = stacks.show(name)
+    if not yes:
+        what = (
+            f"Forget {resource} of the existing stack "
+            if resource
+            else "Forget the existing stack "
+        )
+        where = place(stack.cloud, stack.project, stack.region)
+        confirm(what, (stack.stack_name, "strong"), " ", *where, "?")
+    ids = stacks.state.forget(stack.id, resource)
+    err.line(f"Forgot {resource or name}.", f" Left as they are: {some(ids)}" if ids else "")
+
+
+@command.command()
+@options.name
+@click.option("-o", "--out", "file", type=options.FILE, help="Write it here, not to stdout.")
+@with_stacks
+def export(stacks: Stacks, name: str, file: Path | None) -> None:
+    """Write out a whole stack, encrypted."""
+    archive = stacks.state.export(name)
+    if file:
+        write_privately(file, archive)
+    else:
+        out.write(archive)
+    err.line(f"Exported {name}. Restoring it takes the key in {stacks.state.key_file}.")
+
+
+@command.command()
+@click.argument("file", type=click.Path(dir_okay=False, readable=False, allow_dash=True))
+@click.option("--key-file", type=options.FILE, help="The key of the state that it came from.")
+@with_stacks
+def restore(stacks: Stacks, file: str, key_file: Path | None) -> None:
+    """Put an exported stack into this state."""
+    with click.open_file(file, "rb") as archive:
+        name = stacks.state.restore(archive.read(), key_file=key_file)
+    compare = command_line("drift", name)
+    err.line(f"Restored {name}. To compare it with the cloud: ", (compare, "active"))
+
+
+@command.command("rotate-key")
+@with_stacks
+def rotate_key(stacks: Stacks) -> None:
+    """Encrypt the state with a new key."""
+    stacks.state.rotate_key()
+    err.line(f"The new key is the first line of {stacks.state.key_file}.")
+    err.line("Back that file up, and copy it to every machine that shares this state.")
+
+
+@command.command()
+@click.option(
+    "--older-than",
+    type=options.duration("d"),
+    default="30d",
+    show_default=True,
+    help="Days, or 12h, 90m.",
+)
+@options.as_json
+@with_stacks
+def purge(stacks: Stacks, older_than: float, as_json: bool) -> None:
+    """Drop old events and deleted stacks, of every cloud."""
+    gone, events = stacks.state.purge(older_than)
+    if as_json:
+        out.json({"stacks": gone, "events": events})
+    else:
+        out.line(f"Purged {count(gone, 'deleted stack')} and {count(events, 'event')}.")

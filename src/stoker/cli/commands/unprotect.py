@@ -1,0 +1,19 @@
+"""`stoker unprotect`."""
+
+import click
+
+from stoker.cli import options
+from stoker.cli.opening import with_stacks
+from stoker.cli.terminal import err
+from stoker.stacks import Stacks
+
+
+@click.command()
+@options.name
+@options.resource(required=False)
+@with_stacks
+def command(stacks: Stacks, name: str, resource: str | None) -> None:
+    """Lift the protection of RESOURCE, or every protection in the stack."""
+    stacks.unprotect(name, resource)
+    lifted = f"the protection of {resource}" if resource else "every protection"
+    err.line(f"Lifted {lifted} in {name}.")

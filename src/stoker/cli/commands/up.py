@@ -1,0 +1,59 @@
+"""`stoker up`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from stoker.cli import options
+from stoker.cli.applying import carry_out, conclude, planned
+from stoker.cli.desired import Desired, desired_options
+from stoker.cli.opening import with_stacks
+from stoker.stacks import Stacks
+
+
+@click.command()
+@options.name
+@desired_options
+@click.option("--plan", "saved", type=options.FILE, help="Apply a saved plan, without asking.")
+@click.option(
+    "--rollback", is_flag=True, help="After a failure, go back to the last good template."
+)
+@options.yes
+@options.allow_data_loss
+@options.timeout
+@options.as_json
+@with_stacks
+async def command(
+    stacks: Stacks,
+    name: str,
+    saved: Path | None,
+    rollback: bool,
+    yes: bool,
+    allow_data_loss: bool,
+    timeout: float | None,
+    as_json: bool,
+    **given: Any,
+) -> int:
+    """Create, update or resume a stack.
+
+    It shows the plan and asks first. After a failure, a crash or Ctrl-C, run the same command
+    again to continue.
+    """
+    if saved is None:
+        desired = Desired(**given)
+        source = desired.source(stacks, name)
+        preparing = stacks.prepare_up(name, source, desired.options(rollback=rollback))
+    elif any(given.values()):
+        raise click.UsageError("A saved plan holds its own template, parameters and options.")
+    else:
+        preparing = stacks.prepare_saved(name, saved.read_bytes(), rollback=rollback)
+    async with planned(preparing) as pending:
+        outcome = await carry_out(
+            pending,
+            "Create" if pending.plan.new else "Update",
+            yes=yes or saved is not None,
+            timeout=timeout,
+            allow_data_loss=allow_data_loss,
+        )
+    return conclude(stacks, pending.plan, outcome, as_json=as_json)

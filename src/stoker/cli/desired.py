@@ -1,0 +1,53 @@
+"""The options with which `plan` and `up` say what a stack should be."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import click
+
+from stoker.cli import options
+from stoker.stacks import Options, Source, Stacks
+
+desired_options = options.together(
+    options.template,
+    options.inputs,
+    click.option(
+        "--existing",
+        is_flag=True,
+        help="Keep the stack's template, environments and parameters, where none is given.",
+    ),
+    options.resources("--only", "Change only this resource and what it needs."),
+    options.resources("--replace", "Replace this resource, even if it has not changed."),
+    click.option("--repair", is_flag=True, help="Also put back what has drifted."),
+    click.option("--tag", "tags", metavar="TAG", multiple=True, help="Set the stack's tags."),
+    options.strict,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Desired:
+    template: str | None
+    environments: Sequence[str]
+    parameters: dict[str, str]
+    existing: bool
+    only: Sequence[str]
+    replace: Sequence[str]
+    repair: bool
+    tags: Sequence[str]
+    strict: bool
+
+    def source(self, stacks: Stacks, name: str) -> Source:
+        if self.template is None and not self.existing:
+            raise click.UsageError("Give a template with -t, or keep the stack's with --existing.")
+        earlier = name if self.existing else None
+        return stacks.gather(self.template, self.environments, self.parameters, existing=earlier)
+
+    def options(self, *, rollback: bool = False) -> Options:
+        return Options(
+            only=self.only,
+            replace=self.replace,
+            repair=self.repair,
+            strict=self.strict,
+            tags=self.tags or None,
+            rollback=rollback,
+        )

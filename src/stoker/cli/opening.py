@@ -1,0 +1,68 @@
+"""Gives a command its `Stacks`, and the options that say which cloud it is for."""
+
+from collections.abc import Callable
+from functools import wraps
+from inspect import iscoroutinefunction
+from typing import Any
+
+import click
+
+from stoker.cli import options
+from stoker.stacks import Stacks
+
+Command = Callable[..., Any]
+
+_place = options.together(
+    click.option("--sandbox", is_flag=True, help="Use the built-in cloud instead of a real one."),
+    click.option("--os-cloud", metavar="NAME", help="A cloud in clouds.yaml.  [env: OS_CLOUD]"),
+    click.option("--os-region-name", metavar="NAME", help="The region.  [env: OS_REGION_NAME]"),
+)
+_patience = click.option(
+    "--ready-timeout",
+    type=options.duration("s"),
+    default="120s",
+    show_default=True,
+    help="How long to wait for a service that is not ready.",
+)
+
+
+def with_stacks(command: Command) -> Command:
+    """Passes `stacks` first. An async command may use the cloud; another never loads asyncio."""
+
+    @wraps(command)
+    def opened(
+        sandbox: bool,
+        os_cloud: str | None,
+        os_region_name: str | None,
+        ready_timeout: float = 0,
+        **arguments: Any,
+    ) -> None:
+        stacks = Stacks(
+            cloud=os_cloud, sandbox=sandbox, region=os_region_name, ready_timeout=ready_timeout
+        )
+        if iscoroutinefunction(command):
+            import asyncio
+
+            status = asyncio.run(_closing(stacks, command, arguments))
+        else:
+            status = command(stacks, **arguments)
+        click.get_current_context().exit(status or 0)
+
+    return _place(_patience(opened) if iscoroutinefunction(command) else opened)
+
+
+async def _closing(stacks: Stacks, command: Command, arguments: dict[str, Any]) -> Any:
+    async with stacks:
+        return await command(stacks, **arguments)
+
+
+def command_line(*words: str) -> str:
+    """A command to suggest, aimed at the same cloud as this one."""
+    from shlex import join
+
+    given = click.get_current_context().params
+    place = ["--sandbox"] if given.get("sandbox") else []
+    for option in ("os-cloud", "os-region-name"):
+        if value := given.get(option.replace("-", "_")):
+            place += [f"--{option}", value]
+    return join(["stoker", *words, *place])

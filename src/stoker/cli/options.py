@@ -1,0 +1,123 @@
+"""The arguments and options that several commands share."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+_AMOUNT = r"(\d{1,9}(?:\.\d+)?)([smhd])"
+
+
+def duration(unit: str) -> Callable[[str], float]:
+    """An option type: seconds, from text such as `90s`, `1h30m`, or a bare number of `unit`."""
+
+    def duration(given: str) -> float:
+        text = given.strip().lower()
+        text += unit if re.fullmatch(r"[\d.]+", text) else ""
+        if not re.fullmatch(f"(?:{_AMOUNT})+", text):
+            raise click.BadParameter(f"{given!r} is not a duration such as 90s, 20m, 1h30m or 7d.")
+        return sum(float(number) * _UNITS[each] for number, each in re.findall(_AMOUNT, text))
+
+    return duration
+
+
+def address(given: str) -> tuple[str, int]:
+    """An option type: `HOST:PORT`."""
+    host, _, port = given.rpartition(":")
+    if not (host and re.fullmatch("[0-9]{1,5}", port) and int(port) < 2**16):
+        raise click.BadParameter(f"{given!r} is not HOST:PORT.")
+    return host.strip("[]"), int(port)
+
+
+def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(function: F) -> F:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+def _as_mapping(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    parts = [each.partition("=") for each in given]
+    if not all(name and equals for name, equals, _value in parts):
+        # The text is not repeated, as it may be a password.
+        raise click.BadParameter("write each one as NAME=VALUE.")
+    return {name: value for name, _equals, value in parts}
+
+
+def _stack_names(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
+    from stoker.stacks import Stacks, StokerError
+
+    try:
+        names = {each.stack_name for each in Stacks().list()}
+    except StokerError:
+        return []
+    return sorted(name for name in names if name.startswith(typed))
+
+
+def _resource_paths(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
+    from stoker.stacks import Stacks, StokerError
+
+    try:
+        resources = Stacks().resources(context.params.get("name") or "", nested=True)
+    except StokerError:
+        return []
+    return [each.path for each in resources if each.path.startswith(typed)]
+
+
+def resource(name: str = "resource", *, required: bool = True) -> Callable[[F], F]:
+    return click.argument(name, required=required, shell_complete=_resource_paths)
+
+
+def resources(flag: str, help: str) -> Callable[[F], F]:
+    return click.option(
+        flag, metavar="RESOURCE", multiple=True, shell_complete=_resource_paths, help=help
+    )
+
+
+# A URL is allowed too, and a missing file is a failure, not wrong usage.
+LOCATION = click.Path(readable=False)
+FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
+
+name = click.argument("name", shell_complete=_stack_names)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+yes = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
+strict = click.option("--strict", is_flag=True, help="Treat warnings as errors.")
+exit_code = click.option("--exit-code", is_flag=True, help="Exit with 3 if there are changes.")
+timeout = click.option(
+    "--timeout",
+    type=duration("s"),
+    help="Give up after this long: seconds, or 20m, 2h. 0 is never.  [default: 1h]",
+)
+allow_data_loss = click.option(
+    "--allow-data-loss", is_flag=True, help="With --yes, accept a plan that loses data."
+)
+template = click.option(
+    "-t", "--template", type=LOCATION, metavar="FILE", help="The template: a path or a URL."
+)
+inputs = together(
+    click.option(
+        "-e",
+        "--environment",
+        "environments",
+        type=LOCATION,
+        metavar="FILE",
+        multiple=True,
+        help="An environment file. Later ones win.",
+    ),
+    click.option(
+        "-P",
+        "--parameter",
+        "parameters",
+        metavar="NAME=VALUE",
+        multiple=True,
+        callback=_as_mapping,
+        help="A parameter. It wins over environment files.",
+    ),
+)

@@ -1,0 +1,30 @@
+"""Every subcommand, as `stoker --help` shows it. Each is `command` in `commands/<name>.py`."""
+
+SECTIONS = {
+    "Make and change stacks": {
+        "check": "Find every mistake in a template, offline.",
+        "plan": "Show what `up` would do.",
+        "up": "Create, update or resume a stack.",
+        "down": "Delete a stack.",
+        "rollback": "Return to the last template that worked.",
+    },
+    "Look at stacks": {
+        "list": "List the stacks.",
+        "show": "Show a stack's status, parameters and outputs.",
+        "resources": "List a stack's resources.",
+        "outputs": "Print a stack's outputs.",
+        "events": "Print what has happened to a stack.",
+        "drift": "Show how the cloud differs from a stack.",
+    },
+    "Steer and protect": {
+        "cancel": "Stop a run from another shell.",
+        "hook": "Release a resource that is paused at a hook.",
+        "protect": "Forbid replacing or deleting a stack or a resource.",
+        "unprotect": "Lift a protection.",
+        "state": "Move, adopt or forget resources, and look after the state.",
+    },
+    "More": {
+        "sandbox": "Serve or reset the built-in cloud.",
+    },
+}
+COMMANDS = {name: summary for section in SECTIONS.values() for name, summary in section.items()}

@@ -1,0 +1,129 @@
+"""Everything that is printed goes through here, so that users' text can only ever be text.
+
+A line is a sequence of spans. A span is a string, or a string and the name of a style.
+"""
+
+import json
+import os
+import re
+import sys
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import Any, TextIO, TypeAlias
+
+Span: TypeAlias = str | tuple[str, str]
+Line: TypeAlias = Sequence[Span]
+
+_STYLES = {
+    "strong": "1",
+    "dim": "2",
+    "good": "32",
+    "bad": "31",
+    "warn": "33",
+    "active": "36",
+    "special": "35",
+    "error": "1;31",
+    "warning": "1;33",
+    "success": "1;32",
+    "alarm": "1;97;41",
+}
+# Control characters, and those that break a line or reorder it.
+_UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def safe(text: str) -> str:
+    if text.isprintable():
+        return text
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.expandtabs(4))
+
+
+def width(text: str) -> int:
+    """In columns, once it has been made safe."""
+    text = safe(text)
+    if text.isascii():
+        return len(text)
+    visible = [each for each in text if not unicodedata.combining(each)]
+    return len(visible) + sum(unicodedata.east_asian_width(each) in "WF" for each in visible)
+
+
+class Stream:
+    """If its reader goes away, the rest is dropped, and the command keeps its own exit status."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self.abandoned = False
+
+    @property
+    def _file(self) -> TextIO | None:
+        file: TextIO | None = getattr(sys, self._name)
+        return file
+
+    @property
+    def is_terminal(self) -> bool:
+        return self._file is not None and self._file.isatty()
+
+    @property
+    def takes_escapes(self) -> bool:
+        return self.is_terminal and os.environ.get("TERM") != "dumb"
+
+    def size(self) -> os.terminal_size:
+        """A pipe has no edge."""
+        if not (self._file and self.is_terminal):
+            return os.terminal_size((sys.maxsize, sys.maxsize))
+        columns, rows = os.get_terminal_size(self._file.fileno())
+        return os.terminal_size((columns or 80, rows or 24))
+
+    def line(self, *spans: Span) -> None:
+        self.lines([spans])
+
+    def lines(self, lines: Iterable[Line]) -> None:
+        self.write(self.render(lines))
+
+    def json(self, data: Any) -> None:
+        self.write(json.dumps(data, indent=2, default=str) + "\n")
+
+    def verbatim(self, text: str) -> None:
+        """Exactly as it is for a program, and harmless for a terminal."""
+        if self.is_terminal:
+            self.lines([line] for line in text.splitlines())
+        else:
+            self.write(text)
+
+    def render(self, lines: Iterable[Line]) -> str:
+        wanted = self.takes_escapes or os.environ.get("FORCE_COLOR")
+        paint = _coloured if wanted and not os.environ.get("NO_COLOR") else _plain
+        return "".join("".join(map(paint, line)) + "\n" for line in lines)
+
+    def write(self, rendered: str) -> None:
+        file = self._file
+        if file is None or not rendered:
+            return
+        encoding = file.encoding or "utf-8"
+        try:
+            file.write(rendered.encode(encoding, "backslashreplace").decode(encoding))
+            file.flush()
+        except OSError as error:
+            self.abandoned = True
+            # Python flushes again on exit, and would complain again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), file.fileno())
+            # Data that was lost is a failure. Progress that was lost must not stop a run.
+            if self._name == "stdout" and not isinstance(error, BrokenPipeError):
+                raise
+
+
+def text_of(span: Span) -> str:
+    return span if isinstance(span, str) else span[0]
+
+
+def _plain(span: Span) -> str:
+    return safe(text_of(span))
+
+
+def _coloured(span: Span) -> str:
+    if isinstance(span, str) or not all(span):
+        return _plain(span)
+    return f"\x1b[{_STYLES[span[1]]}m{safe(span[0])}\x1b[0m"
+
+
+out = Stream("stdout")
+err = Stream("stderr")

@@ -1,0 +1,1 @@
+"""Data in, lines of text out. Nothing here prints, or reads the state."""

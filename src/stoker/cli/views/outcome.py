@@ -1,0 +1,44 @@
+"""How a run ended: root causes first, then what was left undone."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from stoker.cli.terminal import Line
+from stoker.cli.views.diagnostics import problem_lines, short_path
+from stoker.cli.views.text import count, duration, some
+from stoker.model.progress import Failure, Outcome
+from stoker.model.values import Value
+
+_MOST_FAILURES = 10
+
+
+def outcome_json(outcome: Outcome) -> dict[str, Value]:
+    return {
+        "stack_name": outcome.stack,
+        "stack_status": outcome.state,
+        "stack_status_reason": outcome.reason,
+        "cancelled": outcome.cancelled,
+        "seconds": round(outcome.seconds, 3),
+        "failures": [asdict(failure) for failure in outcome.failures],
+        "skipped": outcome.skipped,
+    }
+
+
+def outcome_lines(outcome: Outcome) -> Iterator[Line]:
+    for failure in outcome.failures[:_MOST_FAILURES]:
+        yield from _failure_lines(failure)
+        yield []
+    if rest := outcome.failures[_MOST_FAILURES:]:
+        yield [f"{count(len(rest), 'more failure')}: {some([each.resource for each in rest])}"]
+    if outcome.skipped:
+        yield [(f"Not started: {some(outcome.skipped)}", "dim")]
+    mark, style = ("✓", "success") if outcome.ok else ("✗", "error")
+    why = f": {outcome.reason}" if outcome.reason and not (outcome.ok or outcome.failures) else ""
+    took = f" in {duration(outcome.seconds)}"
+    yield [(f"{mark} {outcome.stack} {outcome.state}", style), (took, "dim"), why]
+
+
+def _failure_lines(failure: Failure) -> Iterator[Line]:
+    where = f"{short_path(failure.position)}: " if failure.position else ""
+    message = f"{failure.resource}: {failure.message}" if failure.resource else failure.message
+    return problem_lines(message, failure.hint, (where, "strong"))

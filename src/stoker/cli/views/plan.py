@@ -1,0 +1,100 @@
+"""A plan, for people and for programs. What does harm is said twice: in place, and last of all."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict
+from shlex import join
+
+from stoker.cli.terminal import Line, Span
+from stoker.cli.views.diagnostics import diagnostic_json
+from stoker.cli.views.text import column_width, padded, some
+from stoker.cli.views.values import change_lines, value_lines
+from stoker.model.plan import Change, Plan, Verb
+from stoker.model.values import Value
+
+_SIGNS: dict[Verb, tuple[str, str]] = {
+    "create": ("+", "good"),
+    "update": ("~", "warn"),
+    "replace": ("±", "special"),
+    "delete": ("-", "bad"),
+}
+_REPLACEMENTS = {
+    "create-first": "the new one is made before the old one is deleted",
+    "hand-over": "the old one gives up what the new one needs, and is deleted last",
+    "delete-first": "the old one is deleted before the new one is made",
+}
+_HARMS: dict[str, Span] = {
+    "downtime": ("Downtime", "warning"),
+    "new_address": ("New IP address", "warning"),
+    "data_loss": ("DATA WILL BE LOST", "alarm"),
+}
+_INDENT = "      "
+
+
+def plan_json(plan: Plan) -> dict[str, Value]:
+    return {
+        "stack": plan.stack,
+        "new": plan.new,
+        "changes": [asdict(change) for change in plan.changes],
+        "loses_data": plan.loses_data,
+        "renames": [{"from": old, "to": new} for old, new in plan.renames],
+        "warnings": [diagnostic_json(each) for each in plan.diagnostics],
+    }
+
+
+def plan_lines(plan: Plan, *, brief: bool = False) -> Iterator[Line]:
+    """`brief` leaves out the properties of new resources."""
+    if not plan.changes:
+        yield [("No changes.", "success"), f" Stack {plan.stack} needs nothing done."]
+        return
+    names = column_width([change.resource for change in plan.changes])
+    for change in plan.changes:
+        sign, style = _SIGNS[change.action]
+        name = padded((change.resource, "strong"), names)
+        yield ["  ", (sign, style), " ", *name, (change.type, "dim"), (_manner(change), style)]
+        yield from _consequences(change)
+        yield from _properties(change, brief)
+    yield []
+    yield from _summary(plan)
+
+
+def _manner(change: Change) -> str:
+    if change.replacement:
+        return f"  replace ({change.replacement})"
+    if change.action == "update":
+        return "  rebuild" if change.rebuild else "  update in place"
+    return "" if change.action == "create" else f"  {change.action}"
+
+
+def _consequences(change: Change) -> Iterator[Line]:
+    if harms := [span for harm, span in _HARMS.items() if harm in change.harms]:
+        yield [_INDENT, *[part for span in reversed(harms) for part in (span, "  ")][:-1]]
+    notes = [
+        _REPLACEMENTS[change.replacement] if change.replacement and not change.retained else "",
+        "the old object stays in the cloud" if change.retained else "",
+        f"because of {some(change.because_of)}" if change.because_of else "",
+        *change.note.splitlines(),
+    ]
+    for note in filter(None, notes):
+        yield [_INDENT, (f"# {note}", "dim")]
+
+
+def _properties(change: Change, brief: bool) -> Iterator[Line]:
+    for each in change.properties:
+        if change.action in ("update", "replace"):
+            remark = ("  forces replacement" if each.forces_replacement else "", "special")
+            yield from change_lines(each.name, each.before, each.after, remark)
+        elif change.action == "create" and not brief and each.after not in (None, [], {}):
+            yield from value_lines(each.name, each.after)
+
+
+def _summary(plan: Plan) -> Iterator[Line]:
+    for old, new in plan.renames:
+        command = join(["stoker", "state", "move", plan.stack, old, new])
+        yield [f"{old} → {new} looks like a rename. To keep the object: ", (command, "active")]
+    counts = Counter(change.action for change in plan.changes)
+    parts = [(f"{counts[v]:,} to {v}", style) for v, (_, style) in _SIGNS.items() if counts[v]]
+    yield [("Plan: ", "strong"), *[span for part in parts for span in (part, ", ")][:-1], "."]
+    for harm, label in _HARMS.items():
+        if harmed := [change.resource for change in plan.changes if harm in change.harms]:
+            yield [label, ": ", some(harmed)]
