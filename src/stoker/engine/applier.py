@@ -9,7 +9,7 @@ from stoker.engine.graph import Graph
 from stoker.engine.guard import Guard
 from stoker.engine.identity import generated_name, mark_of, new_id
 from stoker.engine.inventory import compact, plain
-from stoker.engine.room import Move, Room
+from stoker.engine.room import Move, Room, claims_of
 from stoker.engine.session import Session
 from stoker.engine.tree import Node
 from stoker.engine.walker import Walker
@@ -128,9 +128,12 @@ class Applier:
 
         def keeps_claim(holder: Instance) -> bool:
             uid = holder.uid
+            if holder is decision.replaces and decision.health is Health.MISSING:
+                return True  # Only its record is left, and that goes first in any case.
             return holder is decision.instance or uid in self.final or uid in self._immovable
 
-        claims = node.type.claims(plain(node.type, node.properties), self._session.inventory)
+        properties = plain(node.type, node.properties)
+        claims = claims_of(node.type, node.path, properties, self._session.inventory)
         return self._room.moves(claims, keeps_claim)
 
     async def _make_room(self, moves: Sequence[Move]) -> None:

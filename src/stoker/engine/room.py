@@ -6,7 +6,7 @@ first, and so is any dependant that cannot let go of it. This module only decide
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from ipaddress import IPv4Network, IPv6Network
 from typing import Generic, TypeVar
@@ -15,8 +15,9 @@ from stoker.engine.decide import changed_properties
 from stoker.engine.inventory import Inventory, plain
 from stoker.engine.ordering import is_identity
 from stoker.engine.stored_order import StoredOrder
-from stoker.model.facts import Claim
+from stoker.model.facts import Claim, Peers
 from stoker.model.instance import Instance
+from stoker.model.resource import ResourceType
 from stoker.model.values import Properties, Unknown
 
 T = TypeVar("T")
@@ -24,6 +25,11 @@ T = TypeVar("T")
 
 def is_range(claim: Claim) -> bool:
     return isinstance(claim.value, IPv4Network | IPv6Network)
+
+
+def claims_of(type: ResourceType, path: str, properties: Properties, peers: Peers) -> list[Claim]:
+    claims = type.claims(properties, peers)
+    return [replace(each, value=path) if each.successor_only else each for each in claims]
 
 
 class ClaimIndex(Generic[T]):
@@ -95,7 +101,8 @@ class Room:
         return plain(self._inventory.type_of(instance), instance.properties)
 
     def _claims(self, instance: Instance, properties: Properties) -> list[Claim]:
-        return list(self._inventory.type_of(instance).claims(properties, self._inventory))
+        type = self._inventory.type_of(instance)
+        return claims_of(type, instance.path, properties, self._inventory)
 
 
 class _Search:

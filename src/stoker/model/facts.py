@@ -41,6 +41,8 @@ class Claim:
     kind: str
     within: Hashable
     value: Hashable = None
+    successor_only: bool = False
+    """It collides only with the same claim of the resource's own replacement."""
 
 
 @dataclass(frozen=True, slots=True)
