@@ -163,7 +163,7 @@ class Traversal:
         inventory = self.session.inventory
         members = {
             each.name: PastMember(
-                each.physical_id if each.is_scope else inventory.peer(each).reference,
+                _past_reference(each) if each.is_scope else inventory.peer(each).reference,
                 each.status is not Status.FAILED and not each.condemned,
                 each.created_at,
                 each.definition if self.is_up_to_date(each) else "",
@@ -186,3 +186,8 @@ class Traversal:
             if node.reference == reference and node.resolved and node.properties is not None:
                 return Member(node.type.name, node.properties, node.resolved.metadata or {})
         return None
+
+
+def _past_reference(scope: Instance) -> Value:
+    """A nested stack may name its own reference, and removal policies then go by that."""
+    return (scope.outputs or {}).get("OS::stack_id", {}).get("value") or scope.physical_id
