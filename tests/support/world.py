@@ -17,6 +17,7 @@ from pathlib import Path
 from stoker.model.clock import VirtualLoop, now
 from stoker.sandbox import Sandbox
 from stoker.stacks import Options, Source, Stacks
+from stoker.store import Store
 
 _OPTIONS = {each.name for each in fields(Options)}
 
@@ -35,6 +36,12 @@ def hot(resources, outputs=None, **sections):
 def resource(type, depends_on=None, **properties):
     order = {"depends_on": depends_on} if depends_on else {}
     return {"type": type, "properties": properties, **order}
+
+
+def unforeseen(character, **properties):
+    """A resource whose attribute `value` is this character, though no plan can know it."""
+    alphabet = {"character_classes": [], "character_sequences": [{"sequence": character}]}
+    return resource("OS::Heat::RandomString", length=1, **alphabet, **properties)
 
 
 def ref(name):
@@ -68,11 +75,18 @@ class World:
         self._runner = asyncio.Runner(loop_factory=None if cloud else VirtualLoop)
         if cloud:
             self.sandbox = None
-            self.stacks = Stacks(state, cloud=cloud)
+            self.store = Store(state)
+            self.stacks = Stacks(self.store, cloud=cloud)
         else:
             self._time = self.run(_now())
             self.sandbox = Sandbox(**{"seed": 1, "clock": self._clock, **sandbox_options})
-            self.stacks = Stacks(state, sandbox=self.sandbox)
+            self.store = Store(state)
+            self.stacks = Stacks(self.store, sandbox=self.sandbox)
+
+    def restart(self):
+        """Carry on as a new process would, with the same state and sandbox."""
+        self.run(self.stacks.close())
+        self.stacks = Stacks(self.store, sandbox=self.sandbox)
 
     def _clock(self):
         return self._time + self._runner.get_loop().time()
@@ -85,6 +99,7 @@ class World:
 
     def close(self):
         self.run(self.stacks.close())
+        self.store.close()
         self._runner.close()
 
     def plan(self, template, *, name=None, **given):

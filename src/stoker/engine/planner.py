@@ -13,6 +13,7 @@ from stoker.engine.identity import ancestors, is_under
 from stoker.engine.names import Bearers, name_borne
 from stoker.engine.preflight import preflight
 from stoker.engine.room import ClaimIndex, Move, Room, claims_of, is_range
+from stoker.engine.scrub import scrub
 from stoker.engine.session import Session
 from stoker.engine.sketch import Sketch
 from stoker.engine.stored_order import StoredOrder
@@ -259,7 +260,8 @@ class _Planner:
         return await preflight(self.session, changing, first.values())
 
     def _verdict(self, found: list[Diagnostic]) -> list[Diagnostic]:
-        found = list(dict.fromkeys(found))
+        secrets = self.session.secrets() if found else set()
+        found = [replace(e, message=scrub(e.message, secrets)) for e in dict.fromkeys(found)]
         if self.request.strict:
             found = [replace(each, severity="error") for each in found]
         if any(each.severity == "error" for each in found):
@@ -306,7 +308,7 @@ class _Planner:
             message = f"its {claim.kind} {claim.value} overlaps {held.value}, of {rival}"
             return Diagnostic("error", message, position, "give them separate ranges", path)
         what = f"the {claim.kind} {claim.value}" if claim.value else f"the same {claim.kind}"
-        message = self.session.scrub(f"it takes {what}, as does {rival}, and only one can have it")
+        message = f"it takes {what}, as does {rival}, and only one can have it"
         return Diagnostic("warning", message, position, resource=path)
 
     def _dropped(self, edge: Edge[Key]) -> Diagnostic:

@@ -72,7 +72,7 @@ async def _check(
     return [
         Diagnostic(
             remark.severity,
-            session.scrub(remark.message),
+            remark.message,
             node.definition.locate(remark.property),
             remark.suggestion,
             node.path,

@@ -85,12 +85,15 @@ class Session:
         return root
 
     def scrub(self, text: str) -> str:
+        return scrub(text, self.secrets())
+
+    def secrets(self) -> set[str]:
         held = (
             value
             for each in self.inventory.with_ghosts()
             for value in (each.properties, each.attributes)
         )
-        return scrub(text, secret_texts([*self.secret_inputs, *held]))
+        return secret_texts([*self.secret_inputs, *held])
 
     def transition(
         self, instance: Instance, action: Action, status: Status, reason: str = "state changed"

@@ -60,11 +60,11 @@ async def act(session: Session, action: Action, tally: Tally) -> None:
 
 async def find_drift(session: Session) -> list[Drift]:
     instances = [each for each in _standing(session) if not each.is_scope and not each.external]
-    found = await asyncio.gather(*(_drift_of(session, each) for each in instances))
+    found = await asyncio.gather(*(drift_of(session, each) for each in instances))
     return [each for each in found if each]
 
 
-async def _drift_of(session: Session, instance: Instance) -> Drift | None:
+async def drift_of(session: Session, instance: Instance) -> Drift | None:
     ctx = InstanceContext(session, instance)
     health = await ctx.type.health(ctx)
     drift = Drift(instance.path, instance.type, instance.physical_id, "changed")

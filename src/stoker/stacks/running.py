@@ -51,7 +51,7 @@ async def run(
 ) -> Outcome:
     cloud, stack = await workspace.connect(), session.stack
     stack.cloud, stack.project_name = cloud.name, cloud.project_name
-    session.observer = observer or Observer()
+    session.observer = Observer() if observer is None else observer
     _close_interrupted_operation(workspace, stack, ledger)
     predecessors = _inherit_ghosts(workspace, session, cloud)
 

@@ -1,0 +1,73 @@
+"""Kills a run as `kill -9` would: from that moment nothing more is stored and nothing more is sent."""
+
+import asyncio
+from contextlib import contextmanager
+from unittest.mock import patch
+
+from stoker.model.errors import StateError
+from stoker.store.ledger import SqlLedger
+
+
+class Killed(Exception):
+    pass
+
+
+class Executioner:
+    """Counts the moments of a run, just before and just after each commit and each request."""
+
+    def __init__(self, sandbox):
+        self.moments = 0
+        self._sandbox = sandbox
+        self._fatal = None
+        self._victim = None
+        self._dead = False
+
+    async def run(self, coroutine, *, kill_at=None):
+        """Raises Killed if the run reaches that moment."""
+        self.moments, self._fatal, self._dead = 0, kill_at, False
+        others = asyncio.all_tasks()
+        with self._watching():
+            self._victim = asyncio.create_task(coroutine)
+            await asyncio.wait([self._victim])
+            if not self._dead:
+                return self._victim.result()
+            while survivors := asyncio.all_tasks() - others:
+                for task in survivors:
+                    task.cancel()
+                await asyncio.gather(*survivors, return_exceptions=True)
+        if not self._victim.cancelled():
+            self._victim.exception()
+        raise Killed
+
+    def _tick(self):
+        self.moments += 1
+        if self.moments == self._fatal:
+            self._dead = True
+            self._victim.cancel()
+
+    @contextmanager
+    def _watching(self):
+        real_commit = SqlLedger.commit
+
+        def commit(ledger, entry):
+            self._tick()
+            if not self._dead:
+                real_commit(ledger, entry)
+                self._tick()
+            if self._dead:
+                raise StateError("killed")
+
+        def on_request(exchange):
+            self._tick()
+            if self._dead:
+                raise asyncio.CancelledError
+
+        hooks = (self._sandbox.before_request, self._sandbox.after_request)
+        for each in hooks:
+            each.append(on_request)
+        try:
+            with patch.object(SqlLedger, "commit", commit):
+                yield
+        finally:
+            for each in hooks:
+                each.remove(on_request)
