@@ -24,6 +24,7 @@ class Controls:
         self.stopping: str | None = None
         """Why, as it reads after the action's name: "cancelled"."""
         self.cancel: Message | None = None
+        self.handed_over = False
         self._walkers: list[Walker[Any]] = []
         self._shielded: set[asyncio.Task[Any]] = set()
         self._paused: dict[tuple[str, str], asyncio.Event] = {}
@@ -49,6 +50,12 @@ class Controls:
         self._cancel_tasks(lambda task: task not in self._shielded)
         loop = asyncio.get_running_loop()
         self._grace = loop.call_later(_GRACE_SECONDS, self._cancel_tasks, lambda task: True)
+
+    def hand_over(self) -> None:
+        """Stop with no verdict: the stack stays in progress, for the run that follows this one."""
+        if not self.stopping:
+            self.handed_over = True
+            self.stop("interrupted")
 
     def close(self) -> None:
         if self._grace:

@@ -81,9 +81,12 @@ async def conduct(
     try:
         _begin(session, ledger, operation)
         await session.journal.flush()
-        watchers = [asyncio.create_task(each) for each in _watchers(session, ledger, timeout, stop)]
+        inbox = _Inbox(session, ledger)
+        watchers = [asyncio.create_task(each) for each in _watchers(session, inbox, timeout, stop)]
         await _with_strays_removed(session, work, tally)
-        _finish(session, operation, tally)
+        inbox.read()
+        if not session.controls.handed_over:
+            _finish(session, operation, tally)
         await session.journal.flush()
     finally:
         for watcher in watchers:
@@ -138,28 +141,49 @@ async def _with_strays_removed(
         lay_to_rest(session, looked_at)
 
 
-def _watchers(
-    session: Session, ledger: Ledger, timeout: float | None, stop: asyncio.Event | None
-) -> list[Coroutine[Any, Any, None]]:
-    async def read_inbox() -> None:
-        seen: set[int] = set()
+class _Inbox:
+    def __init__(self, session: Session, ledger: Ledger) -> None:
+        self._session = session
+        self._ledger = ledger
+        self._seen: set[int] = set()
+
+    async def watch(self) -> None:
         while True:
             await asyncio.sleep(_INBOX_SECONDS)
-            try:
-                messages = ledger.inbox(session.stack.id)
-            except StateError:
-                continue  # If it lasts, the next commit says so.
-            for message in messages:
-                if message.sequence not in seen:
-                    seen.add(message.sequence)
-                    session.journal.consume(message.sequence)
-                    session.controls.receive(message)
+            self.read(steering=True)
 
+    def read(self, *, steering: bool = False) -> None:
+        """Once the work is over there is nothing to steer, but signals still become events."""
+        session = self._session
+        try:
+            messages = self._ledger.inbox(session.stack.id)
+        except StateError:
+            return  # If it lasts, the next commit says so.
+        for message in messages:
+            if message.sequence in self._seen:
+                continue
+            self._seen.add(message.sequence)
+            session.journal.consume(message.sequence)
+            if message.kind == "signal":
+                self._record_signal(**message.body)
+            elif steering:
+                session.controls.receive(message)
+
+    def _record_signal(self, physical_id: str, reason: str) -> None:
+        session, state = self._session, (Action.SIGNAL, Status.COMPLETE)
+        for each in session.inventory.holding(physical_id)[:1]:
+            said = session.scrub(f"Signal: {reason}")
+            session.announce(Event(now(), each.path, *state, said, physical_id, each.type))
+
+
+def _watchers(
+    session: Session, inbox: _Inbox, timeout: float | None, stop: asyncio.Event | None
+) -> list[Coroutine[Any, Any, None]]:
     async def stop_after(trigger: Callable[[], Awaitable[object]], why: str) -> None:
         await trigger()
         session.controls.stop(why)
 
-    watchers = [read_inbox()]
+    watchers = [inbox.watch()]
     if timeout:
         watchers.append(stop_after(lambda: asyncio.sleep(timeout), _TIMED_OUT))
     if stop:

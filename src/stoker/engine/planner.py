@@ -320,7 +320,7 @@ class _Planner:
     def _refusal(self, error: Refused, path: str) -> Diagnostic:
         node = self.sketch.nodes.get(path)
         position = node.definition.position if node else None
-        return Diagnostic("error", error.message, position, error.hint, path)
+        return Diagnostic("error", error.message, position, error.hint, path, refusal=True)
 
 
 _PATH_HINT = "`stoker resources` lists them. One in a nested stack is written like web/2/port."

@@ -1,6 +1,7 @@
 """The walk with no writes: what each resource would take, and in what order."""
 
 from collections.abc import Coroutine
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +15,14 @@ from stoker.engine.session import Session
 from stoker.engine.traversal import Traversal
 from stoker.engine.tree import END, START, Key, Node
 from stoker.model.diagnostics import Diagnostic
-from stoker.model.errors import CloudError, ServiceAbsent, StateError, StokerError, TemplateError
+from stoker.model.errors import (
+    CloudError,
+    Refused,
+    ServiceAbsent,
+    StateError,
+    StokerError,
+    TemplateError,
+)
 from stoker.model.facts import Peer
 from stoker.model.stack import Source
 from stoker.model.values import is_known, reveal
@@ -84,7 +92,8 @@ class Sketch(Traversal):
             if isinstance(error, CloudError | StateError) and not isinstance(error, ServiceAbsent):
                 raise
             position = node.definition.position
-            self.errors.append(Diagnostic("error", error.message, position, error.hint, node.path))
+            found = Diagnostic("error", error.message, position, error.hint, node.path)
+            self.errors.append(replace(found, refusal=isinstance(error, Refused)))
 
     @cached_property
     def parties(self) -> dict[str, Party]:

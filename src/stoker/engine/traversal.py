@@ -124,6 +124,7 @@ class Traversal:
             if not is_known([expansion.file, expansion.text, expansion.region]):
                 return None
             region = reveal(expansion.region) or region
+            self.session.cloud(region)  # Raises if there is no such region.
             if isinstance(expansion.timeout, int | float) and expansion.timeout > 0:
                 own = asyncio.get_running_loop().time() + expansion.timeout
                 deadline = min(own, deadline or own)

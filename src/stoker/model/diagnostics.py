@@ -24,6 +24,8 @@ class Diagnostic:
     resource: str | None = None
     """The path of the resource concerned."""
     source_line: str | None = None
+    refusal: bool = False
+    """The template may be sound, but this stack may not be changed in that way."""
 
     def __str__(self) -> str:
         parts = (self.position, self.resource, self.message)

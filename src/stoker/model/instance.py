@@ -18,6 +18,7 @@ class Action(StrEnum):
     ADOPT = "ADOPT"
     SNAPSHOT = "SNAPSHOT"
     RESTORE = "RESTORE"
+    SIGNAL = "SIGNAL"
 
 
 class Status(StrEnum):

@@ -96,6 +96,10 @@ class Sandbox:
         internal = internal or public
         self._world.settings.origins = {"public": public, "internal": internal, "admin": internal}
 
+    def advertise(self, service_type: str, url: str) -> None:
+        """List in the catalog a service that something else provides. `{project_id}` is filled."""
+        self._world.settings.outsiders[service_type] = url
+
     async def send(
         self, method: str, url: str, headers: Mapping[str, str], body: bytes | None
     ) -> Response:

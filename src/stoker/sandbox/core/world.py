@@ -9,7 +9,7 @@ import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import parse_qs
 
@@ -44,6 +44,7 @@ class Settings:
     absent: frozenset[str]  # Service types that the catalog lacks.
     token_lifetime: float
     lab_is_admin: bool
+    outsiders: dict[str, str] = field(default_factory=dict)  # The URLs of others' services.
 
 
 class World:

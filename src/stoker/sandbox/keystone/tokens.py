@@ -78,25 +78,32 @@ def document(world: World, token: Row, *, with_catalog: bool) -> Json:
 
 
 def catalog(world: World, project_id: str | None) -> list[Json]:
+    origins = world.settings.origins
+    own = [
+        (entry.type, entry.name, {k: v + entry.mount + entry.path for k, v in origins.items()})
+        for entry in ENTRIES
+        if world.has(entry.type)
+    ]
+    outsiders = world.settings.outsiders.items()
+    others = [(type, type, dict.fromkeys(origins, url)) for type, url in outsiders]
     return [
         {
-            "id": stable_id(f"service/{entry.type}"),
-            "type": entry.type,
-            "name": entry.name,
+            "id": stable_id(f"service/{type}"),
+            "type": type,
+            "name": name,
             "endpoints": [
                 {
-                    "id": stable_id(f"endpoint/{entry.type}/{interface}"),
+                    "id": stable_id(f"endpoint/{type}/{interface}"),
                     "interface": interface,
                     "region": REGION,
                     "region_id": REGION,
-                    "url": origin + entry.mount + entry.path.format(project_id=project_id),
+                    "url": url.replace("{project_id}", project_id or ""),
                 }
-                for interface, origin in world.settings.origins.items()
-                if project_id or "{project_id}" not in entry.path
+                for interface, url in urls.items()
+                if project_id or "{project_id}" not in url
             ],
         }
-        for entry in ENTRIES
-        if world.has(entry.type)
+        for type, name, urls in (*own, *others)
     ]
 
 
