@@ -57,6 +57,8 @@ async def connect(ctx: Context) -> None:
     agent = ctx.data["agent"]
     if agent["listener"]:
         keys.issue(ctx, keys.Purpose.READ, agent["listener"], [ctx.name])
+    if (container := Container.of(ctx)) and not await container.exists(ctx.cloud):
+        await container.make(ctx.cloud)
     record = {
         "metadata": _metadata(ctx),
         "reachable": agent["collector"] is not None,

@@ -46,7 +46,7 @@ def adjust(policy: Instance, group: Instance) -> dict[str, Value]:
     size = min(max(_resized(data["size"], rule), data["min_size"]), data["max_size"])
     if size == data["size"]:
         raise NoAction(f"{group.path} stays at {size} members")
-    rest = data["cooldown"] if rule["cooldown"] is None else rule["cooldown"]
+    rest = data["cooldown"] if rule.get("cooldown") is None else rule["cooldown"]
     return rested({**data, "size": size, "rest": rest})
 
 
@@ -63,5 +63,5 @@ def _resized(size: int, rule: Properties) -> int:
         return size + int(amount)
     share = abs(size * amount / 100)
     # Less than one member rounds up, and anything more rounds down.
-    step = max(math.ceil(share) if share < 1 else int(share), rule["min_adjustment_step"] or 0)
+    step = max(math.ceil(share) if share < 1 else int(share), rule.get("min_adjustment_step") or 0)
     return size + (step if amount > 0 else -step)

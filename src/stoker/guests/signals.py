@@ -13,8 +13,6 @@ from stoker.model.values import Value
 KIND = "wait_handle"
 SUCCESS, FAILURE = "SUCCESS", "FAILURE"
 MOST_SIGNALS = 10_000
-PLACEHOLDER = b"in progress"
-"""What an object in Swift holds before its first signal."""
 
 _AWS_KEYS = {"Status": "status", "Reason": "reason", "Data": "data", "UniqueId": "id"}
 
@@ -72,8 +70,7 @@ def collect(shelf: Shelf, id: str, uploads: Mapping[str, bytes]) -> None:
         for stamp, content in uploads.items():
             if stamp not in handle["collected"]:
                 handle["collected"].append(stamp)
-                if content != PLACEHOLDER:
-                    _add(handle, parse(content))
+                _add(handle, parse(content))
         return handle
 
     shelf.change(KIND, id, add)

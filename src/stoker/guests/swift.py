@@ -13,10 +13,11 @@ from urllib.parse import quote, unquote, urlsplit
 from weakref import WeakValueDictionary
 
 from stoker.guests.urls import SWIFT, swift_root
+from stoker.model.activity import activity
 from stoker.model.clock import backoff
 from stoker.model.cloud import Cloud, Reply
 from stoker.model.errors import Gone, InUse
-from stoker.model.resource import Context
+from stoker.model.resource import Context, Difference
 
 _KEY = "x-container-meta-temp-url-key"
 _OURS = "x-container-meta-stoker"
@@ -46,10 +47,7 @@ class Container:
         if container is None:
             name = ctx.generated_name.encode("ascii", "replace").decode().replace("/", "-")
             container = await cls(name[-_LONGEST_NAME:], secrets.token_hex(20))._record(ctx)
-        headers = {_KEY: container.key, _OURS: "guests"}
-        if keep_versions:
-            headers["x-versions-location"] = quote(container.name)
-        await ctx.cloud.request(SWIFT, "PUT", container._path(), headers=headers)
+        await container.make(ctx.cloud, keep_versions=keep_versions)
         return container
 
     @classmethod
@@ -64,6 +62,16 @@ class Container:
                 await ctx.cloud.request(SWIFT, "PUT", container._path(), headers=headers)
             return container
 
+    async def make(self, cloud: Cloud, *, keep_versions: bool = False) -> None:
+        """Made again after a loss, it has the same key, so the URLs inside guests work again."""
+        headers = {_KEY: self.key, _OURS: "guests"}
+        if keep_versions:
+            headers["x-versions-location"] = quote(self.name)
+        await cloud.request(SWIFT, "PUT", self._path(), headers=headers)
+
+    async def exists(self, cloud: Cloud) -> bool:
+        return await _read(cloud, "HEAD", self._path()) is not None
+
     def url(self, ctx: Context, name: str, method: str) -> str:
         url = (swift_root(ctx) or "").rstrip("/") + self._path(name)
         path = unquote(urlsplit(url).path)
@@ -76,20 +84,23 @@ class Container:
         headers = {"content-type": "application/json"}
         await cloud.request(SWIFT, "PUT", self._path(name), data=content, headers=headers)
 
-    async def read(self, cloud: Cloud, name: str) -> bytes | None:
-        found = await _read(cloud, "GET", self._path(name))
-        return found.body if found else None
+    async def read(self, cloud: Cloud, name: str) -> Reply | None:
+        """An object that is likely not there yet. A listing says so more cheaply than a 404."""
+        listed = name in await self._names(cloud)
+        return await _read(cloud, "GET", self._path(name)) if listed else None
 
     async def versions(self, cloud: Cloud, name: str, seen: set[str]) -> dict[str, bytes]:
         """What was written to an object, oldest first, by a stamp that is not among those seen."""
-        current = await _read(cloud, "GET", self._path(name))
-        found = {_stamp(current.headers["x-timestamp"]): current.body} if current else {}
+        current = await self.read(cloud, name)
+        if current is None:
+            return {}
+        found = {_stamp(current.headers["x-timestamp"]): current.body}
         for archived in await self._names(cloud):
             stamp = archived.partition(f"{name}/")[2]
             if not stamp or _stamp(stamp) in seen or _stamp(stamp) in found:
                 continue
-            if (content := await self.read(cloud, archived)) is not None:
-                found[_stamp(stamp)] = content
+            if earlier := await _read(cloud, "GET", self._path(archived)):
+                found[_stamp(stamp)] = earlier.body
         return {stamp: found[stamp] for stamp in sorted(found) if stamp not in seen}
 
     async def remove(self, cloud: Cloud) -> None:
@@ -99,9 +110,10 @@ class Container:
             for name in sorted(await self._names(cloud), key=lambda name: "/" not in name):
                 await self._delete(cloud, name)
             with contextlib.suppress(InUse):
-                return await self._delete(cloud)
+                await self._delete(cloud)
+                return
+            activity.get().waiting(f"the container {self.name} to be empty")
             await asyncio.sleep(pause)
-        return None
 
     async def leave(self, cloud: Cloud, name: str) -> None:
         """Delete one object of a shared container, and the container if it is ours and empty."""
@@ -133,6 +145,14 @@ class Container:
 
     def _path(self, name: str | None = None) -> str:
         return f"/{quote(self.name, safe='')}" + (f"/{quote(name)}" if name else "")
+
+
+async def drift(ctx: Context) -> list[Difference]:
+    """A lost container is repaired in place. A new URL would mean replacing its servers."""
+    container = Container.of(ctx)
+    if container is None or await container.exists(ctx.cloud):
+        return []
+    return [Difference("container", container.name, None)]
 
 
 async def _read(

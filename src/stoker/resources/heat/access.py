@@ -47,14 +47,16 @@ class AccessKey(ResourceType):
 
     async def create(self, ctx: Context) -> None:
         user = ctx.peer(ctx.properties["UserName"])
-        if user is None or "Policies" not in user.properties:
+        if user is None or user.kind != "AWS::IAM::User":
             raise NotFound(
                 f"could not find user {ctx.properties['UserName']}",
                 hint="Give UserName a reference to an AWS::IAM::User of this stack.",
             )
         ctx.identify(keys.key_id(ctx))
         await ctx.save()
-        policies = [it for it in reveal(user.properties["Policies"]) or () if isinstance(it, str)]
+        policies = [
+            it for it in reveal(user.properties.get("Policies")) or () if isinstance(it, str)
+        ]
         keys.issue(ctx, keys.Purpose.READ, urls.listener(ctx) or "", None, policies)
 
     async def delete(self, ctx: Context) -> None:

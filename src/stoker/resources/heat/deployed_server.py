@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Set
 
-from stoker.guests import agent
+from stoker.guests import agent, swift
 from stoker.guests.identifiers import derived_id
 from stoker.model.diagnostics import Remark
-from stoker.model.resource import Context, Impact, ResourceType
+from stoker.model.resource import Context, Difference, Impact, ResourceType
 from stoker.model.values import Properties, Value
 
 
@@ -17,6 +17,9 @@ class DeployedServer(ResourceType):
 
     async def preflight(self, ctx: Context) -> Iterable[Remark]:
         return list(agent.preflight(ctx))
+
+    async def drift(self, ctx: Context) -> Iterable[Difference]:
+        return await swift.drift(ctx)
 
     async def create(self, ctx: Context) -> None:
         ctx.identify(ctx.physical_id or str(derived_id(ctx)))

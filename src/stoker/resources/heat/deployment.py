@@ -1,6 +1,7 @@
 """Software deployments: for each action, send the server's agent a config and await its answer."""
 
 import asyncio
+import contextlib
 import json
 from collections.abc import Iterable, Set
 
@@ -10,7 +11,7 @@ from stoker.guests.swift import Container
 from stoker.model.clock import now
 from stoker.model.cloud import Collection
 from stoker.model.diagnostics import Remark
-from stoker.model.errors import NotFound, Refused, ResourceFailed
+from stoker.model.errors import Gone, NotFound, Refused, ResourceFailed
 from stoker.model.facts import Need, Peers
 from stoker.model.resource import Context, Impact, ResourceType
 from stoker.model.values import Properties, Secret, Value, same
@@ -72,7 +73,8 @@ class SoftwareDeployment(ResourceType):
         if deployment := ctx.shelf.get(deployments.KIND, ctx.physical_id):
             ctx.shelf.delete(configs.KIND, deployment.body["config_id"])
             ctx.shelf.delete(deployments.KIND, deployment.id)
-        await servers.publish(ctx.cloud, ctx.shelf, ctx.properties["server"])
+        with contextlib.suppress(Gone):
+            await servers.publish(ctx.cloud, ctx.shelf, ctx.properties["server"])
         keys.revoke(ctx)
         if container := Container.of(ctx):
             await container.remove(ctx.cloud)
@@ -192,7 +194,6 @@ async def _open_reply(ctx: Context, config_id: str) -> dict[str, str]:
         url, verb = urls.presigned(ctx, key, "signal"), "POST"
     else:
         container = await Container.open(ctx)
-        await container.write(ctx.cloud, config_id, signals.PLACEHOLDER)
         url, verb = container.url(ctx, config_id, "PUT"), "PUT"
     ctx.data.update(reply_url=urls.without_secret(url), reply_in_swift=listener is None)
     return {"deploy_signal_id": url, "deploy_signal_verb": verb}
@@ -203,17 +204,15 @@ async def _await_answer(ctx: Context, config_id: str, *, leaving: bool) -> dict[
     container = Container.of(ctx) if ctx.data.get("reply_in_swift") else None
     republish = await servers.publish(ctx.cloud, ctx.shelf, server)
     published = checked = now()
-    if url := ctx.data.get("reply_url"):
-        ctx.waiting(f"the agent on server {server} to answer at {url} (0 of 1 received)")
+    what = f"the agent on server {server} to answer at {ctx.data.get('reply_url')}"
     waits = pauses(in_swift=container is not None)
     while True:
-        if container:
-            content = await container.read(ctx.cloud, config_id)
-            if content not in (None, signals.PLACEHOLDER):
-                _record(ctx, content or b"")
+        if container and (answer := await container.read(ctx.cloud, config_id)):
+            _record(ctx, answer.body)
         deployment = deployments.get(ctx.shelf, id).body
         if deployment["status"] != deployments.IN_PROGRESS:
             return deployment
+        ctx.waiting(what)
         await asyncio.sleep(next(waits))
         if republish and now() > published + _REPUBLISH_SECONDS:
             await servers.publish(ctx.cloud, ctx.shelf, server)

@@ -4,13 +4,13 @@ import json
 import shlex
 from collections.abc import Iterable, Set
 
-from stoker.guests import keys, signals, urls
+from stoker.guests import keys, signals, swift, urls
 from stoker.guests.identifiers import derived_id
 from stoker.guests.signals import Dialect
 from stoker.guests.swift import Container
 from stoker.model.diagnostics import Remark
 from stoker.model.instance import Instance
-from stoker.model.resource import Context, Health, Impact, ResourceType
+from stoker.model.resource import Context, Difference, Health, Impact, ResourceType
 from stoker.model.values import Properties, Secret, Value
 
 OBJECT = "signal"
@@ -50,6 +50,13 @@ class _Handle(ResourceType):
         lost = "url" in ctx.data and not ctx.shelf.get(signals.KIND, ctx.physical_id or "")
         return Health.MISSING if lost else Health.SOUND
 
+    async def drift(self, ctx: Context) -> Iterable[Difference]:
+        return await swift.drift(ctx)
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        if Container.of(ctx):
+            await self._open(ctx)
+
     async def delete(self, ctx: Context) -> None:
         keys.revoke(ctx)
         if container := Container.of(ctx):
@@ -69,7 +76,6 @@ class _Handle(ResourceType):
         listener = None if Container.of(ctx) else urls.choose(ctx, **self._wishes(ctx))
         if listener is None:
             container = await Container.open(ctx, keep_versions=True)
-            await container.write(ctx.cloud, OBJECT, signals.PLACEHOLDER)
             return container.url(ctx, OBJECT, "PUT")
         key = keys.issue(ctx, keys.Purpose.SIGNAL, listener, [ctx.name])
         if transport == "TOKEN_SIGNAL":

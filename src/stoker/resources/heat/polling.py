@@ -6,5 +6,5 @@ from stoker.model.clock import backoff
 
 
 def pauses(*, in_swift: bool) -> Iterator[float]:
-    """A look at the shelf is a local read. A look at Swift is two requests, so it is rarer."""
+    """A look at the shelf is a local read. One at Swift takes requests, so it is rarer."""
     return backoff(0.25, 3.0) if in_swift else backoff(0.05, 1.0)

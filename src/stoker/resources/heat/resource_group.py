@@ -93,8 +93,9 @@ def _removed(given: ScopeInput) -> set[str]:
     for entry in (str(each) for each in listed if not isinstance(each, Unknown | None)):
         if given.before is None or entry in earlier or entry in given.members:
             removed.add(entry)
-        elif entry in named:
-            removed.add(named[entry])
+        # A nested stack is known here by its ID, which is how its ARN ends.
+        elif name := named.get(entry) or named.get(entry.rpartition("/")[2]):
+            removed.add(name)
     return removed
 
 

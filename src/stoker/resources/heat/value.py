@@ -1,31 +1,19 @@
 """OS::Heat::Value and OS::Heat::None: a named value, and a resource that does nothing."""
 
-import contextlib
 from collections.abc import Iterable, Mapping, Set
 
 from stoker.guests.identifiers import derived_id
 from stoker.model.diagnostics import Remark
 from stoker.model.resource import Context, Impact, ResourceType
-from stoker.model.values import Properties, Secret, Unknown, Value, reveal
-
-_PYTHON_TYPES: dict[str, tuple[type, ...]] = {
-    "string": (str,),
-    "number": (int, float),
-    "comma_delimited_list": (list,),
-    "json": (dict, list),
-    "boolean": (bool,),
-}
+from stoker.model.values import Properties, Unknown, Value
 
 
 class NamedValue(ResourceType):
-    def normalise(self, properties: Properties) -> Properties:
-        return {**properties, "value": _converted(properties["value"], reveal(properties["type"]))}
+    """As in Heat, `type` only checks the value. It does not convert it."""
 
     def check(self, properties: Properties) -> Iterable[Remark]:
         value, wanted = properties["value"], properties["type"]
-        if wanted not in _PYTHON_TYPES or isinstance(value, Unknown | None):
-            return
-        if not isinstance(value, _PYTHON_TYPES[wanted]):
+        if not isinstance(value, Unknown | None) and not _fits(value, wanted):
             yield Remark(f"the value is not of the type {wanted}", "value")
 
     def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
@@ -45,20 +33,19 @@ class Nothing(ResourceType):
         ctx.identify(str(derived_id(ctx)))
 
 
-def _converted(value: Value, wanted: Value) -> Value:
-    """The value as the type wanted, or unchanged if it cannot be one."""
-    if isinstance(value, Secret):
-        return Secret(_converted(value.value, wanted))
-    if wanted == "string" and isinstance(value, int | float):
-        return str(value)
-    if not isinstance(value, str):
-        return value
-    if wanted == "number":
-        for number in (int, float):
-            with contextlib.suppress(ValueError):
-                return number(value)
-    if wanted == "boolean":
-        return {"true": True, "false": False}.get(value.lower(), value)
-    if wanted == "comma_delimited_list":
-        return value.split(",") if value else []
-    return value
+def _fits(value: Value, wanted: Value) -> bool:
+    match wanted:
+        case "string":
+            return not isinstance(value, dict | list)
+        case "number":
+            try:
+                float(value)
+            except (TypeError, ValueError, OverflowError):
+                return False
+        case "boolean":
+            return str(value).lower() in ("true", "false")
+        case "comma_delimited_list":
+            return isinstance(value, list | str)
+        case "json":
+            return isinstance(value, dict | list | str)
+    return True

@@ -2,7 +2,7 @@ description: A value with a name, for use in several places.
 properties:
   value: {description: The value., type: any, required: true, update: true}
   type:
-    description: The type that the value is converted to.
+    description: The type that the value must have.
     type: string
     update: true
     constraints:

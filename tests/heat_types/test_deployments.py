@@ -1,0 +1,202 @@
+"""Software deployments, with an agent that polls and answers as the real one does."""
+
+import asyncio
+
+import pytest
+
+from stoker.guests import deployments
+from tests.support.guests import Agent
+from tests.support.world import attr, hot, ref, resource
+
+EVERY_ACTION = ["CREATE", "UPDATE", "DELETE"]
+CONFIG = resource(
+    "OS::Heat::SoftwareConfig",
+    group="script",
+    config="#!/bin/sh",
+    inputs=[{"name": "a", "default": "A"}, {"name": "fixed", "replace_on_change": True}],
+    outputs=[{"name": "result"}],
+)
+
+
+def server(**properties):
+    return hot(
+        {"server": resource("OS::Heat::DeployedServer", **properties)},
+        {"id": ref("server"), "settings": attr("server", "os_collect_config")},
+    )
+
+
+def deploying(config=CONFIG, kind="OS::Heat::SoftwareDeployment", **properties):
+    template = server()
+    step = resource(kind, **{"server": ref("server"), "config": ref("config"), **properties})
+    template["resources"] |= {"config": config, "step": step}
+    template["outputs"]["result"] = {"value": attr("step", "result")}
+    return template
+
+
+@pytest.fixture
+def agent(world, guests):
+    settings = world.up(server())["settings"]
+    return Agent(guests, settings, lambda config, inputs: {"result": inputs.get("a")})
+
+
+def up(agent, template, **options):
+    return agent.guests.during(agent.guests.world.starting_up(template, **options), agent)
+
+
+def test_each_action_runs_once_and_nothing_is_left(world, guests, agent):
+    assert up(agent, deploying(actions=EVERY_ACTION, input_values={"extra": 1})).ok
+    [(config, inputs)] = agent.ran.values()
+    assert (config["group"], config["config"]) == ("script", "#!/bin/sh")
+    assert list(inputs.items())[:4] == [
+        ("a", "A"),
+        ("fixed", None),
+        ("extra", 1),
+        ("deploy_server_id", world.ids()["server"]),
+    ]
+    assert world.stacks.outputs("demo")["result"] == "A"
+
+    changed = deploying(actions=EVERY_ACTION, input_values={"a": "B"})
+    assert up(agent, changed).ok
+    assert up(agent, changed).ok
+    assert world.stacks.outputs("demo")["result"] == "B"
+
+    assert guests.during(world.stacks.down("demo"), agent).ok
+    assert agent.actions == EVERY_ACTION
+    assert guests.documents() == []
+    assert world.sandbox.inventory() == {}
+    assert world.sandbox.requests.refused_writes == []
+
+
+@pytest.mark.parametrize("transport", ["TEMP_URL_SIGNAL", "HEAT_SIGNAL", "ZAQAR_SIGNAL"])
+def test_every_transport_carries_the_answer(world, agent, transport):
+    assert up(agent, deploying(signal_transport=transport)).ok
+    assert world.stacks.outputs("demo")["result"] == "A"
+
+
+def test_no_signal_is_published_but_not_awaited(world, guests, agent):
+    assert world.up(deploying(signal_transport="NO_SIGNAL"))["result"] is None
+    assert len(world.run(guests.poll(agent.settings))["deployments"]) == 1
+
+
+def test_a_failure_is_explained_and_the_next_up_runs_it_again(agent):
+    agent.answer = lambda *_: {"deploy_status_code": 7, "deploy_stderr": "no such file"}
+    [failure] = up(agent, deploying()).failures
+    assert "non-zero status code: 7" in failure.message
+    assert "no such file" in failure.hint
+    agent.answer = lambda *_: {}
+    assert up(agent, deploying()).ok
+    assert agent.actions == ["CREATE", "CREATE"]
+
+
+def test_a_restart_awaits_the_same_run(world, guests, agent):
+    agent.answer = lambda *_: None
+    assert not up(agent, deploying(), timeout=30).ok
+    [(_, inputs)] = agent.ran.values()
+    [step] = [each for each in world.stacks.resources("demo") if each.path == "step"]
+    assert step.resource_status_reason.endswith(inputs["deploy_signal_id"].partition("?")[0])
+    assert guests.shelf.list(deployments.KIND)[0].body["status"] == "FAILED"
+
+    world.run(
+        guests.send(inputs["deploy_signal_verb"], inputs["deploy_signal_id"], b'{"result": 1}')
+    )
+    assert up(agent, deploying()).ok
+    assert agent.actions == ["CREATE"]
+    assert world.stacks.outputs("demo")["result"] == 1
+
+
+def test_a_cancel_is_heard_at_once(world, guests, agent):
+    async def cancel():
+        await asyncio.sleep(10)
+        world.stacks.cancel("demo")
+
+    outcome = guests.during(world.starting_up(deploying()), cancel)
+    assert outcome.cancelled
+    assert outcome.seconds < 13
+
+
+def test_a_fixed_input_undoes_and_redoes_it(agent):
+    for value in ("old", "new"):
+        assert up(agent, deploying(actions=EVERY_ACTION, input_values={"fixed": value})).ok
+    ran = [(inputs["deploy_action"], inputs["fixed"]) for _, inputs in agent.ran.values()]
+    assert ran == [("CREATE", "old"), ("DELETE", "old"), ("CREATE", "new")]
+
+
+def test_a_component_names_its_own_actions(world, guests, agent):
+    configs = [{"actions": ["DELETE"], "tool": "script", "config": "bye"}]
+    assert up(agent, deploying(resource("OS::Heat::SoftwareComponent", configs=configs))).ok
+    assert guests.during(world.stacks.down("demo"), agent).ok
+    [(config, inputs)] = agent.ran.values()
+    assert (config["group"], config["config"]) == ("component", {"configs": configs})
+    assert inputs["deploy_action"] == "DELETE"
+
+
+def test_a_structured_deployment_fills_in_its_inputs(agent):
+    content = {"list": [{"get_input": "a"}], "missing": {"get_input": "b"}}
+    config = resource("OS::Heat::StructuredConfig", config=content)
+    structured = {"kind": "OS::Heat::StructuredDeployment", "input_values": {"a": [1]}}
+    strict = up(agent, deploying(config, **structured, input_values_validate="STRICT"))
+    assert "reads the input b" in strict.failures[0].message
+    assert up(agent, deploying(config, **structured)).ok
+    assert [each["config"] for each, _ in agent.ran.values()] == [{"list": [[1]], "missing": None}]
+
+
+def test_another_stack_can_deploy_to_the_server(world, guests, agent):
+    step = resource("OS::Heat::SoftwareDeployment", server=world.ids()["server"], config=ref("c"))
+    assert up(agent, hot({"c": CONFIG, "step": step}), name="other").ok
+    world.down(name="other")
+    assert world.run(guests.poll(agent.settings))["deployments"] == []
+
+
+def test_a_delete_action_does_not_wait_for_a_server_that_is_gone(world, agent):
+    id = world.ids()["server"]
+    step = resource("OS::Heat::SoftwareDeployment", server=id, actions=["DELETE"])
+    world.up(hot({"step": step}), name="other")
+    world.down()
+    assert world.try_down(name="other").seconds < 5
+
+
+def test_a_group_gives_each_servers_outputs(world, agent):
+    template = deploying(kind="OS::Heat::SoftwareDeploymentGroup")
+    properties = template["resources"]["step"]["properties"]
+    properties["servers"] = dict.fromkeys(["one", "two"], properties.pop("server"))
+    template["outputs"]["codes"] = {"value": attr("step", "deploy_status_codes")}
+    assert up(agent, template).ok
+    outputs = world.stacks.outputs("demo")
+    assert (outputs["result"], outputs["codes"]) == ({"one": "A", "two": "A"}, {"one": 0, "two": 0})
+
+
+def test_the_agent_learns_of_a_new_transport_by_the_old_one(world, listener):
+    old = world.up(server())["settings"]
+    changed = server(software_config_transport="POLL_TEMP_URL")
+    changed["resources"]["server"]["metadata"] = {"role": "web"}
+    world.up(changed)
+    new = world.run(listener.poll(old))["os-collect-config"]
+    assert new["collectors"] == ["request", "local"]
+    assert new["cfn"] == dict.fromkeys(old["cfn"])
+    assert world.run(listener.poll(new))["role"] == "web"
+    world.down()
+    assert world.sandbox.inventory() == {}
+
+
+@pytest.mark.parametrize("users_own", [False, True])
+def test_servers_share_a_named_container_and_only_ours_is_deleted(world, listener, users_own):
+    if users_own:
+        account = world.run(world.stacks.target()).project_id
+        world.sandbox.call("object-store", "PUT", f"/v1/AUTH_{account}/shared")
+    before = world.sandbox.inventory().keys()
+    resources = {
+        name: resource(
+            "OS::Heat::DeployedServer",
+            software_config_transport="POLL_TEMP_URL",
+            deployment_swift_data={"container": "shared", "object": name},
+        )
+        for name in ("a", "b")
+    }
+    outputs = world.up(
+        hot(resources, {name: attr(name, "os_collect_config") for name in resources})
+    )
+    for name, settings in outputs.items():
+        assert f"/shared/{name}?" in settings["request"]["metadata_url"]
+        assert world.run(listener.poll(settings))["deployments"] == []
+    world.down()
+    assert world.sandbox.inventory().keys() == before

@@ -1,0 +1,69 @@
+"""With no listener, guests reach the lab's real Swift with real curl."""
+
+import asyncio
+import json
+import shlex
+
+import pytest
+
+from tests.support.guests import Agent, Guests
+from tests.support.world import attr, hot, ref, resource
+
+pytestmark = pytest.mark.lab
+
+
+async def shell(command):
+    process = await asyncio.create_subprocess_shell(f"{command} -sS --fail", stdout=-1)
+    output, _ = await process.communicate()
+    return process.returncode, output
+
+
+class CurlGuests(Guests):
+    async def send(self, method, url, body=b"", headers=None):
+        data = ["-H", "Content-Type:", "--data-binary", body.decode()] if body else []
+        status, output = await shell(shlex.join(["curl", "-X", method, *data, url]))
+        return 400 if status else 200, output
+
+
+@pytest.mark.parametrize(
+    ("handle", "condition"),
+    [("WaitConditionHandle", "WaitCondition"), ("SwiftSignalHandle", "SwiftSignal")],
+)
+def test_curl_cli_completes_a_condition(lab_world, handle, condition):
+    resources = {"handle": resource(f"OS::Heat::{handle}")}
+    curl = lab_world.up(hot(resources, {"curl": attr("handle", "curl_cli")}))["curl"]
+    assert "//127.0.0.1" in curl
+    resources["wait"] = resource(
+        f"OS::Heat::{condition}", handle=ref("handle"), count=3, timeout=30
+    )
+    template = hot(resources, {"data": attr("wait", "data")})
+    bare = "" if handle == "WaitConditionHandle" else "--data-binary ''"
+
+    async def play():
+        for id in ("disk", "disk", "app"):
+            body = shlex.quote(json.dumps({"id": id, "data": "a&b"}))
+            assert (await shell(f"{curl} --data-binary {body}"))[0] == 0
+        await asyncio.sleep(1)
+        assert (await shell(f"{curl} {bare}"))[0] == 0
+
+    assert Guests(lab_world, None).during(lab_world.starting_up(template), play).ok
+    data = json.loads(lab_world.stacks.outputs(lab_world.name)["data"])
+    assert data == {"disk": "a&b", "app": "a&b", "3": None}
+    lab_world.down()
+    assert lab_world.run(shell(f"{curl} {bare}"))[0] != 0
+
+
+def test_an_agent_is_deployed_to_and_undeployed(lab_world):
+    guests = CurlGuests(lab_world, None)
+    resources = {"sérver 1": resource("OS::Heat::DeployedServer")}
+    outputs = lab_world.up(hot(resources, {"settings": attr("sérver 1", "os_collect_config")}))
+    agent = Agent(guests, outputs["settings"], lambda *_: {"deploy_stdout": "grüß"})
+    resources["step"] = resource(
+        "OS::Heat::SoftwareDeployment", server=ref("sérver 1"), actions=["CREATE", "DELETE"]
+    )
+    template = hot(resources, {"out": attr("step", "deploy_stdout")})
+    assert guests.during(lab_world.starting_up(template, timeout=30), agent).ok
+    assert lab_world.stacks.outputs(lab_world.name) == {"out": "grüß"}
+    assert guests.during(lab_world.stacks.down(lab_world.name, timeout=30), agent).ok
+    assert agent.actions == ["CREATE", "DELETE"]
+    assert lab_world.run(guests.send("GET", agent.settings["request"]["metadata_url"]))[0] == 400
