@@ -8,12 +8,13 @@ from stoker.template.checking import check
 from stoker.template.definitions import Definition
 from stoker.template.describing import Outline, outline, read_data
 from stoker.template.evaluation import Siblings
-from stoker.template.frame import Frame, needs_zones, open_root
+from stoker.template.frame import Frame
 from stoker.template.gathering import gather
 from stoker.template.limits import Limits
 from stoker.template.locations import read_location
 from stoker.template.parameters import Parameter
 from stoker.template.resolution import Resolved
+from stoker.template.root import needs_zones, open_root
 from stoker.template.versions import VERSIONS, Version
 
 __all__ = [

@@ -90,6 +90,9 @@ class Builder:
             raise
         self.add(value, mark)
 
+    def too_deep(self) -> OverLimit:
+        return self._limits.exceeded("depth", "lists and maps are nested more than {} deep")
+
     def _put(self, parent: _Open, node: Map, value: Value, mark: Mark) -> None:
         key, parent.key = parent.key, None
         if key is MERGE_KEY:
@@ -115,7 +118,7 @@ class Builder:
 
     def _allow_depth(self, more: int) -> None:
         if len(self._open) + more > self._limits.depth:
-            raise self._limits.exceeded("depth", "lists and maps are nested more than {} deep")
+            raise self.too_deep()
 
     def _size(self, value: Value) -> tuple[Value, int, int, int]:
         """The value (held, so that its id stays its own), and its count, text and depth."""

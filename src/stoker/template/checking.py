@@ -15,12 +15,13 @@ from stoker.template.context import Context
 from stoker.template.definitions import Definition
 from stoker.template.evaluation import FAILED, Evaluation, Unborn
 from stoker.template.expressions import Condition, Constant
-from stoker.template.frame import Frame, root_frame
+from stoker.template.frame import Frame
 from stoker.template.functions.arguments import conceal
 from stoker.template.functions.lookups import has_attribute
 from stoker.template.mistakes import Mistake, OverLimit, Undeclared, no_such
 from stoker.template.parsed import Template
 from stoker.template.resolution import Resolved
+from stoker.template.root import root_frame
 
 _MEMBERS_AT_EACH_END = 50
 _MOST_DIAGNOSTICS = 1000
@@ -135,8 +136,8 @@ class _Scope:
                 inner, self._report, expansion.data if isinstance(expansion, Group) else {}
             )
             child.examine()
-            if child.size > (limits := frame.bindings.limits).resources:
-                raise limits.exceeded("resources", "the stack has more than {} resources")
+            if child.size > frame.bindings.limits.resources:
+                raise frame.setting.context.too_many_resources()
             if not inner.unknown:
                 self._children[name] = child
         except TemplateError as error:

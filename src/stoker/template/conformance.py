@@ -74,6 +74,10 @@ class Conformer:
         self._complain = complain
         self._limits = limits
         self._demands = demands
+        self.met_strangers = False
+        """Some key is not in its schema."""
+        self.met_empty_names = False
+        """Some name or ID was "", which counts as not given."""
 
     def keys(
         self,
@@ -93,7 +97,9 @@ class Conformer:
                     mistake = no_such("property", key, current)
                     misspelt.append(mistake.suggestion)
                     self._complain((*place, key), mistake, "key" if others == "error" else others)
-                if others != "error":
+                if others == "error":
+                    self.met_strangers = True
+                else:
                     result[key] = value
             elif value is not None:
                 name = key
@@ -144,6 +150,7 @@ class Conformer:
             secret = isinstance(value, Secret)
             bare = convert(value.value if secret else value)
             if bare == "" and schema.lookup and not schema.required:
+                self.met_empty_names = True
                 return None
             if schema.constraints:
                 constraints.enforce(schema.constraints, bare, convert, self._limits)

@@ -13,7 +13,8 @@ from stoker.model.values import Value
 from stoker.template.definitions import Implementation
 from stoker.template.environment import Given
 from stoker.template.library import Library
-from stoker.template.mistakes import Mistake, no_such, quote
+from stoker.template.mistakes import Mistake, OverLimit, no_such, quote
+from stoker.template.parsed import Resource
 from stoker.template.registry import Registry, Target
 
 
@@ -32,6 +33,8 @@ class Context:
         self.limits = self.library.limits
         self.catalogue = catalogue
         self.zones = zones
+        self.circular: set[Resource] = set()
+        """Those through which a template always includes itself."""
         self._warn = warn
         self._warned: set[object] = set()
         self._implementations: dict[object, Implementation | Mistake] = {}
@@ -61,8 +64,11 @@ class Context:
         """Note the size of the stack at a path, of which groups make about so many copies."""
         total = self._total + size - self._sizes.get(path, 0)
         if max(total, size * copies) > self.limits.resources:
-            raise self.limits.exceeded("resources", "the stack has more than {} resources")
+            raise self.too_many_resources()
         self._total, self._sizes[path] = total, size
+
+    def too_many_resources(self) -> OverLimit:
+        return self.limits.exceeded("resources", "the stack has more than {} resources")
 
     def implementation(
         self,

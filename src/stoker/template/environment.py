@@ -8,7 +8,7 @@ from stoker.model.diagnostics import Diagnostic, Position
 from stoker.model.errors import TemplateError
 from stoker.model.values import Value
 from stoker.template.document import plain
-from stoker.template.library import Library
+from stoker.template.library import PATH_ADVICE, Library
 from stoker.template.mistakes import Mistake, kind_of, no_such, quote
 from stoker.template.parameters import LIST, Parameter
 from stoker.template.reader import Reader
@@ -64,8 +64,8 @@ def merge_environments(library: Library, declared: Mapping[str, Parameter]) -> E
     for target in environment.rules.targets():
         if reason := library.source.unreadable.get(target.name):
             message = f"cannot read {target.name}: {reason}"
-            advice = "a relative path starts from the file that it is written in"
-            environment.diagnostics.append(Diagnostic("warning", message, target.position, advice))
+            warning = Diagnostic("warning", message, target.position, PATH_ADVICE)
+            environment.diagnostics.append(warning)
     for name, value in library.source.parameters.items():
         if name not in declared:
             environment.diagnostics.append(no_such("parameter", name, declared).at(None))

@@ -4,21 +4,19 @@ Building a frame never raises for a user's mistake: it lists them in `errors`, s
 read on. The methods that the engine calls raise.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from stoker.model.diagnostics import Diagnostic, Position
 from stoker.model.errors import TemplateError
-from stoker.model.resource import Catalogue, StackIdentity
+from stoker.model.resource import StackIdentity
 from stoker.model.schema import Schema
 from stoker.model.scope import Group, NestedTemplate
-from stoker.model.stack import Source
 from stoker.model.values import Unknown, Value, first_unknown, is_known, reveal, same
 from stoker.template import resolution
 from stoker.template.binding import Bound, bind
 from stoker.template.context import Context
 from stoker.template.definitions import Definition, link
-from stoker.template.environment import Given, merge_environments
+from stoker.template.environment import Given
 from stoker.template.evaluation import Bindings, Evaluation, Siblings, Unborn
 from stoker.template.expressions import OMITTED, Constant
 from stoker.template.functions.arguments import Undecided, survey
@@ -26,6 +24,7 @@ from stoker.template.mistakes import Mistake, OverLimit, no_such, quote
 from stoker.template.parsed import Resource, Template
 from stoker.template.registry import Registry
 from stoker.template.resolution import Resolved
+from stoker.template.sizing import self_inclusion
 from stoker.template.versions import HOT
 
 _ANYTHING = Schema(unknown_properties="allowed", any_attribute=True)
@@ -72,7 +71,7 @@ class Frame:
             {} if self.is_group else {n: o.description for n, o in template.outputs.items()}
         )
         self.unknown: Unknown | None = None
-        """Set, on an empty frame, while the nested stack's template is itself not known."""
+        """Set, on an empty frame, while what the nested stack holds cannot be known."""
         self.errors = list(bound.errors)
         self._prefix = f"{setting.path}/" if setting.path else ""
         self._origins = tuple(dict.fromkeys((file, *setting.origins)))
@@ -206,9 +205,7 @@ class Frame:
             context.count(setting.path, len(expansion.members), setting.copies)
             return Frame(self.template, Bound({}), setting, _members(definition, expansion))
         if unknown := first_unknown([expansion.text, expansion.file]):
-            frame = Frame(self.template, Bound({}), setting, {})
-            frame.unknown = unknown
-            return frame
+            return self._unopened(setting, unknown)
         template = self._nested_template(definition, expansion)
         context.count(setting.path, len(template.resources), setting.copies)
         given: Value = expansion.parameters or {}
@@ -228,9 +225,18 @@ class Frame:
         )
         if definition.undecided and not bound.halted:
             bound.errors.clear()
-        if not definition.undecided:
+        if template.document.file in self._origins:
+            # A template may include itself until a condition stops it, which needs known values.
+            unknown = first_unknown([bound.values[each] for each in template.parameters])
+            if unknown or definition.undecided or definition.resource in context.circular:
+                return self._unopened(setting, unknown or Unknown(setting.path))
             self._refuse_recursion(template, bound, setting.registry)
         return Frame(template, bound, setting)
+
+    def _unopened(self, setting: Setting, cause: Unknown) -> "Frame":
+        frame = Frame(self.template, Bound({}), setting, {})
+        frame.unknown = cause
+        return frame
 
     def _nested_template(self, definition: Definition, expansion: NestedTemplate) -> Template:
         library = self.setting.context.library
@@ -242,10 +248,10 @@ class Frame:
         return definition.implementation.template
 
     def _refuse_recursion(self, template: Template, bound: Bound, registry: Registry) -> None:
-        """A template may include itself, but with the same values it would never stop."""
+        """With the same values as before, it would never stop."""
         frame: Frame | None = self
         files = [template.document.file]
-        while frame and files[0] in self._origins:
+        while frame:
             if not frame.is_group:
                 files.append(frame.template.document.file)
                 if (
@@ -253,8 +259,7 @@ class Frame:
                     and frame.setting.registry is registry
                     and all(frame.parameters[n] == bound.values[n] for n in template.parameters)
                 ):
-                    circle = " -> ".join(reversed(files))
-                    raise OverLimit(f"the template includes itself: {circle}", "break the circle")
+                    raise self_inclusion(files[::-1])
             frame = frame.setting.parent
 
     def _read_file(self, reference: str) -> str:
@@ -312,59 +317,3 @@ def _members(definition: Definition, group: Group) -> dict[str, Resource]:
         )
         for name, member in group.members.items()
     }
-
-
-def root_frame(context: Context, identity: StackIdentity | None) -> Frame:
-    """With no identity, as when checking, whatever has no value is Unknown."""
-    template = context.library.template(context.library.source.template)
-    environment = merge_environments(context.library, template.parameters)
-    given = environment.parameters
-
-    def locate(name: str) -> Position | None:
-        return given[name].position if name in given else None
-
-    bound = bind(
-        template,
-        identity,
-        {name: each.value for name, each in given.items()},
-        locate,
-        environment.parameter_defaults,
-        context.limits,
-        caller=None,
-        may_lack=identity is None or any(d.severity == "error" for d in environment.diagnostics),
-    )
-    bound.errors[:0] = context.errors_among(environment.diagnostics)
-    try:
-        context.count("", len(template.resources), 1)
-    except OverLimit as refusal:
-        raise TemplateError([refusal.at(Position(template.document.file, 1))]) from None
-    setting = Setting(
-        context,
-        Registry(environment.rules.types, environment.rules.inside),
-        environment.parameter_defaults,
-        None if identity else Unknown("the parent resource"),
-    )
-    return Frame(template, bound, setting)
-
-
-def open_root(
-    source: Source,
-    catalogue: Catalogue,
-    identity: StackIdentity,
-    warn: Callable[[Diagnostic], None],
-    *,
-    zones: Sequence[str] = ("nova",),
-) -> Frame:
-    """`zones` is what `Fn::GetAZs` gives. `needs_zones` says whether it is worth asking for."""
-    context = Context(source, catalogue, warn, list(zones))
-    try:
-        frame = root_frame(context, identity)
-    except TemplateError as error:
-        raise context.failure(error.diagnostics) from None
-    if frame.errors:
-        raise context.failure(frame.errors)
-    return frame
-
-
-def needs_zones(source: Source) -> bool:
-    return any("Fn::GetAZs" in text for text in source.files.values())

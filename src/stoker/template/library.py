@@ -17,6 +17,8 @@ from stoker.template.locations import join
 from stoker.template.mistakes import Mistake, quote
 from stoker.template.parsed import VERSION_KEYS, Template, parse_template
 
+PATH_ADVICE = "a relative path starts from the file that it is written in"
+
 _LINE_END = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
 _LONGEST_LINE = 400
 
@@ -40,7 +42,7 @@ class Library:
                 reason = self.source.unreadable[key]
                 raise Mistake(
                     f"cannot read {key}: {reason}",
-                    "a relative path starts from the file that it is written in",
+                    None if ";" in reason else PATH_ADVICE,
                     certain=True,
                 )
             if key in self._texts:
@@ -56,8 +58,8 @@ class Library:
         """The key for a template that is given as text: its file's, if `get_file` gave it."""
         keys = [key for key, each in self._texts.items() if each == text]
         if keys:
-            folder = origin.rpartition("/")[0]
-            return min(keys, key=lambda key: (not key.startswith(folder), len(key)))
+            # Two files may have the same text, but `get_file` gave this very string.
+            return next((key for key in keys if self._texts[key] is text), keys[0])
         key = f"{origin}#{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:8]}"
         self._texts[key] = text
         return key

@@ -21,7 +21,7 @@ class Limits:
     text_bytes: int = 64 * MIB
     """In the same places."""
     resources: int = 250_000
-    nesting: int = 32
+    nesting: int = 64
     """Of stacks and groups inside each other."""
     pattern_seconds: int = 1
     yaql_seconds: int = 2

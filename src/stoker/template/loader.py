@@ -153,6 +153,13 @@ def _read_yaml(text: str, builder: Builder) -> Document:
                     raise Mistake("a second YAML document begins here", "keep one in each file")
     except Mistake as mistake:
         raise TemplateError([mistake.at(position(builder.document.file, mark))]) from None
+    except yaml.MarkedYAMLError as error:
+        # libyaml reads ahead, and its newer releases have a limit of their own.
+        if "nesting depth" not in str(error.problem):
+            raise
+        raise TemplateError(
+            [builder.too_deep().at(position(builder.document.file, mark))]
+        ) from None
     finally:
         parser.dispose()
     return builder.document

@@ -1,7 +1,7 @@
 """One resource's definition, evaluated and fitted to its type."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal
 
@@ -123,8 +123,13 @@ def _complain(
 
 def _properties(definition: Definition, run: Evaluation, *, is_external: bool) -> Properties:
     resource, implementation = definition.resource, definition.implementation
-    schema = implementation.schema
+    schema, checking = implementation.schema, run.bindings.checking
+    start = len(run.errors)
     given = _section(resource, "properties", run)
+    if run.errors[start:] and schema.unknown_properties == "allowed" and not schema.properties:
+        # Heat never evaluates the properties of a type that ignores them.
+        _soften(run, start, keep_certain=checking and definition.type == definition.kind)
+        given = {}
     if isinstance(given, Unknown):
         current = (name for name, each in schema.properties.items() if not each.renamed_to)
         unknowns = {name: Undecided(given).result(name, given) for name in current}
@@ -138,15 +143,29 @@ def _properties(definition: Definition, run: Evaluation, *, is_external: bool) -
         return properties
     described = schema.properties.get("description")
     if described and described.update and "description" not in given and not described.default:
-        properties["description"] = properties["description"] or resource.description
+        properties["description"] = resource.description
     if is_external:
         return properties
-    # A property that was misspelt is absent, and the type would report that too.
-    misspelt = any(key not in properties for key in given)
     properties = implementation.type.normalise(properties)
-    if not misspelt and not run.halted:
+    # A property that was misspelt is absent, and the type would report that too.
+    if not conformer.met_strangers and not run.halted:
+        judged = len(run.errors)
         _relay(implementation.type.check(reveal(properties)), properties, definition, run)
+        if checking and conformer.met_empty_names:
+            _soften(run, judged)  # Such as an ID that defaults to "" until the user gives one.
+    if checking and schema.unknown_properties == "warning":
+        _soften(run, start)  # In Heat the type does nothing, and so takes anything.
     return properties
+
+
+def _soften(run: Evaluation, start: int, *, keep_certain: bool = False) -> None:
+    """Make warnings of the latest errors, where Heat's validation would have none."""
+    errors, run.errors = run.errors[start:], run.errors[:start]
+    for mistake, error in errors:
+        if run.halted or (keep_certain and mistake.certain):
+            run.errors.append((mistake, error))
+        else:
+            run.bindings.warn(replace(error, severity="warning"))
 
 
 def _convert_for_template(given: Properties, template: Template, complain: "partial[None]") -> None:
@@ -162,11 +181,12 @@ def _relay(
     remarks: Iterable[Remark], properties: Properties, definition: Definition, run: Evaluation
 ) -> None:
     for remark in remarks:
-        message, advice = remark.message, remark.suggestion
+        message = remark.message
+        advice = remark.suggestion or f"see `stoker types {definition.kind}`"
         for secret in {str(leaf) for each in secrets_in(properties) for leaf in leaves(each)} - {
             ""
         }:
-            message, advice = message.replace(secret, MASK), advice and advice.replace(secret, MASK)
+            message, advice = message.replace(secret, MASK), advice.replace(secret, MASK)
         where = definition.locate(remark.property)
         if remark.severity == "warning":
             run.warn(message, where, advice)

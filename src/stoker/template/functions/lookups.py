@@ -149,10 +149,14 @@ def get_attr(
 
 
 def has_attribute(schema: Schema, name: str) -> bool:
-    """`resource.NAME` reaches into a nested stack, whose type judges it."""
+    """`resource.NAME` reaches into a nested stack, whose type judges it.
+
+    A retired type that takes any property, as it does in Heat, also has any attribute.
+    """
     return (
         name in schema.attributes
         or schema.any_attribute
+        or schema.unknown_properties == "warning"
         or name == "show"
         or name.startswith("resource.")
     )

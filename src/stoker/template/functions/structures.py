@@ -60,8 +60,8 @@ def map_replace(arguments: Value, limits: Limits) -> Value:
             value = Undecided(value).result("map_replace", [value, values])
         elif isinstance(value, str):
             value = values.get(value, value)
-        result[new if isinstance(new, str) else json.dumps(new)] = value
-    return result
+        result[new] = value
+    return {key if isinstance(key, str) else json.dumps(key): v for key, v in result.items()}
 
 
 def list_concat(arguments: Value, limits: Limits) -> list[Value]:
@@ -191,7 +191,7 @@ class _Filler:
 
     def _fill_text(self, template: str, pairs: list[tuple[str, Value]]) -> Value:
         for placeholder, value in pairs:
-            if placeholder not in template:
+            if isinstance(value, Unknown) and placeholder not in template:
                 continue
             if template == placeholder and isinstance(value, Unknown) and value.is_reference:
                 return value

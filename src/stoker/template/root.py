@@ -1,0 +1,71 @@
+"""Opens the root frame: the root template, bound to its environments and parameters."""
+
+from collections.abc import Callable, Sequence
+
+from stoker.model.diagnostics import Diagnostic, Position
+from stoker.model.errors import TemplateError
+from stoker.model.resource import Catalogue, StackIdentity
+from stoker.model.stack import Source
+from stoker.model.values import Unknown
+from stoker.template.binding import bind
+from stoker.template.context import Context
+from stoker.template.environment import merge_environments
+from stoker.template.frame import Frame, Setting
+from stoker.template.registry import Registry
+from stoker.template.sizing import Sizer
+
+
+def root_frame(context: Context, identity: StackIdentity | None) -> Frame:
+    """With no identity, as when checking, whatever has no value is Unknown."""
+    template = context.library.template(context.library.source.template)
+    environment = merge_environments(context.library, template.parameters)
+    given = environment.parameters
+
+    def locate(name: str) -> Position | None:
+        return given[name].position if name in given else None
+
+    bound = bind(
+        template,
+        identity,
+        {name: each.value for name, each in given.items()},
+        locate,
+        environment.parameter_defaults,
+        context.limits,
+        caller=None,
+        may_lack=identity is None or any(d.severity == "error" for d in environment.diagnostics),
+    )
+    bound.errors[:0] = context.errors_among(environment.diagnostics)
+    registry = Registry(environment.rules.types, environment.rules.inside)
+    sizer = Sizer(context, environment.parameter_defaults)
+    sizer.measure(template, registry)
+    bound.errors += sizer.circles
+    setting = Setting(
+        context,
+        registry,
+        environment.parameter_defaults,
+        None if identity else Unknown("the parent resource"),
+    )
+    return Frame(template, bound, setting)
+
+
+def open_root(
+    source: Source,
+    catalogue: Catalogue,
+    identity: StackIdentity,
+    warn: Callable[[Diagnostic], None],
+    *,
+    zones: Sequence[str] = ("nova",),
+) -> Frame:
+    """`zones` is what `Fn::GetAZs` gives. `needs_zones` says whether it is worth asking for."""
+    context = Context(source, catalogue, warn, list(zones))
+    try:
+        frame = root_frame(context, identity)
+    except TemplateError as error:
+        raise context.failure(error.diagnostics) from None
+    if frame.errors:
+        raise context.failure(frame.errors)
+    return frame
+
+
+def needs_zones(source: Source) -> bool:
+    return any("Fn::GetAZs" in text for text in source.files.values())

@@ -1,0 +1,58 @@
+"""How many resources a template has at least, whatever its parameters.
+
+Templates that include each other multiply. This finds a runaway before anything is expanded.
+"""
+
+from stoker.model.diagnostics import Diagnostic
+from stoker.model.errors import TemplateError
+from stoker.template.context import Context
+from stoker.template.environment import Given
+from stoker.template.mistakes import Mistake
+from stoker.template.parsed import Template
+from stoker.template.registry import Registry
+
+
+def self_inclusion(files: list[str]) -> Mistake:
+    circle = " -> ".join(files)
+    return Mistake(f"the template includes itself: {circle}", "break the circle", certain=True)
+
+
+class Sizer:
+    def __init__(self, context: Context, defaults: dict[str, Given]) -> None:
+        self.circles: list[Diagnostic] = []
+        self._context = context
+        self._defaults = defaults
+        self._sizes: dict[tuple[Template, Registry], int] = {}
+        self._trail: list[tuple[Template, Registry]] = []
+
+    def measure(self, template: Template, registry: Registry) -> int:
+        """Raises `TemplateError` past the limit."""
+        key, context = (template, registry), self._context
+        if key in self._sizes or len(self._trail) > context.limits.nesting:
+            return self._sizes.get(key, 0)
+        self._trail.append(key)
+        files = [each.document.file for each, _ in self._trail]
+        origins, size = tuple(dict.fromkeys(reversed(files))), 0
+        for name, resource in template.resources.items():
+            if resource.condition or resource.type is None:
+                continue
+            try:
+                found = context.implementation(
+                    resource.type, name, registry, self._defaults, origins
+                )
+            except (Mistake, TemplateError):
+                continue  # The frame that holds it reports this.
+            size += 1
+            if found.template:
+                inner = (found.template, registry.inside(name, found.target))
+                if inner in self._trail:
+                    circle = [*files[self._trail.index(inner) :], found.template.document.file]
+                    self.circles.append(self_inclusion(circle).at(resource.locate("type")))
+                    context.circular.add(resource)
+                else:
+                    size += self.measure(*inner)
+            if size > context.limits.resources:
+                raise TemplateError([context.too_many_resources().at(resource.locate())])
+        self._trail.pop()
+        self._sizes[key] = size
+        return size

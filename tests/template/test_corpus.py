@@ -1,0 +1,73 @@
+"""Other people's templates, against the verdict that Heat gave on each."""
+
+import json
+
+import pytest
+
+from stoker.model.errors import TemplateError
+from stoker.template import VERSIONS, check, gather, read_location
+from tests.support.templates import CATALOGUE
+
+pytestmark = pytest.mark.shared
+
+# Heat's reasons for refusing what Stoker runs, or only warns of.
+NO_OBSTACLE = ("The public_key property is required", "Expiration time is out of date")
+
+
+@pytest.fixture(scope="module")
+def verdicts(shared):
+    corpus = shared / "corpus"
+
+    def read(location):
+        if not location.startswith(str(corpus)):
+            raise FileNotFoundError(2, "It is outside the corpus")
+        return read_location(location)
+
+    def errors(entry):
+        parameters = (entry["cloud_overrides"] or {}) | (entry["parameters"] or {})
+        environments = [str(corpus / each) for each in entry["environment"] or ()]
+        try:
+            source = gather(str(corpus / entry["path"]), environments, parameters, read=read)
+        except TemplateError as error:
+            return error.diagnostics
+        return [each for each in check(source, CATALOGUE) if each.severity == "error"]
+
+    entries = map(json.loads, (corpus / "index.jsonl").read_text().splitlines())
+    return [(entry, errors(entry)) for entry in entries]
+
+
+def test_all_that_heat_accepts_pass(verdicts):
+    accepted = [errors for entry, errors in verdicts if entry["create_verdict"] == "accepted"]
+    assert accepted
+    assert [str(errors[0]) for errors in accepted if errors] == []
+
+
+def test_all_that_heat_rejects_have_a_fault_or_can_run(verdicts):
+    rejected = [
+        (entry["path"], entry["create_cause"] or entry["cause"], errors)
+        for entry, errors in verdicts
+        if (entry["create_verdict"] or entry["verdict"]) == "rejected"
+    ]
+    assert rejected
+    passed = [(path, cause) for path, cause, errors in rejected if not errors]
+    assert [each for each in passed if not any(why in each[1] for why in NO_OBSTACLE)] == []
+
+
+def test_the_versions_are_heats(shared):
+    reference = json.loads((shared / "reference/heat-template-versions.json").read_text())
+    assert [version.name for version in VERSIONS] == list(reference)
+    for version in VERSIONS:
+        ours = {
+            "sections": version.sections,
+            "resource_keys": version.resource_keys,
+            "functions": version.function_names,
+            "removed_functions": version.removed,
+            "condition_functions": version.condition_functions,
+            "deletion_policies": version.deletion_policies,
+            "aliases": [version.alias] if version.alias else [],
+        }
+        for key, names in ours.items():
+            assert sorted(names) == sorted(reference[version.name].get(key, [])), (
+                version.name,
+                key,
+            )
