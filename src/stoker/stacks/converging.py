@@ -14,12 +14,13 @@ from stoker.engine.planner import Draft, Request, draft
 from stoker.engine.session import Session
 from stoker.engine.upkeep import delete_stack
 from stoker.model.cloud import Cloud
-from stoker.model.errors import Refused, StateError, StokerError
+from stoker.model.errors import Refused, StateError, StokerError, TemplateError
 from stoker.model.instance import Action
 from stoker.model.ledger import Ledger
 from stoker.model.plan import Change, Plan
 from stoker.model.progress import Failure, Observer, Outcome
 from stoker.model.stack import Source, Stack
+from stoker.stacks.namesakes import find_namesakes
 from stoker.stacks.pending import DEFAULT_TIMEOUT, Options, Pending
 from stoker.stacks.running import new_stack, run, target_of
 from stoker.stacks.workspace import Workspace
@@ -28,7 +29,7 @@ from stoker.template import needs_zones
 
 async def plan(workspace: Workspace, name: str, source: Source, options: Options) -> Plan:
     cloud = await workspace.connect()
-    session = workspace.session(_stack_for(workspace, cloud, name), cloud)
+    session = workspace.session(stack_for(workspace, cloud, name), cloud)
     return (await make_draft(session, source, options)).plan
 
 
@@ -38,7 +39,7 @@ async def prepare_up(
 ) -> AsyncIterator["PendingUp"]:
     cloud = await workspace.connect()
     with workspace.store.hold(cloud.project_id, cloud.region, name) as ledger:
-        session = workspace.session(_stack_for(workspace, cloud, name), cloud)
+        session = workspace.session(stack_for(workspace, cloud, name), cloud)
         action = Action.UPDATE if session.detail.last_good else Action.CREATE
         drafted = await make_draft(session, source, options)
         yield PendingUp(workspace, cloud, ledger, session, drafted, options, action)
@@ -63,10 +64,19 @@ async def make_draft(session: Session, source: Source, options: Options) -> Draf
     stack = session.stack
     if stack.action is Action.SUSPEND:
         raise Refused(f"Stack {stack.name} is suspended.", hint="Resume it, or delete it.")
+    await learn_zones(session, source)
+    request = Request(source, options.only, options.replace, options.repair, options.strict)
+    drafted = await draft(session, request, new=stack.revision == 0)
+    if drafted.plan.new and (namesakes := await find_namesakes(session, drafted.plan)):
+        if options.strict:
+            raise TemplateError(replace(each, severity="error") for each in namesakes)
+        drafted.plan.diagnostics += namesakes
+    return drafted
+
+
+async def learn_zones(session: Session, source: Source) -> None:
     if needs_zones(source):
         session.zones = await _zones(session.cloud()) or session.zones
-    request = Request(source, options.only, options.replace, options.repair, options.strict)
-    return await draft(session, request, new=stack.revision == 0)
 
 
 async def _zones(cloud: Cloud) -> list[str]:
@@ -76,7 +86,7 @@ async def _zones(cloud: Cloud) -> list[str]:
     return [zone["zoneName"] for zone in reply.json["availabilityZoneInfo"]]
 
 
-def _stack_for(workspace: Workspace, cloud: Connection, name: str) -> Stack:
+def stack_for(workspace: Workspace, cloud: Connection, name: str) -> Stack:
     living = [each for each in workspace.bound(cloud, name) if not each.deleted_at]
     return living[-1] if living else new_stack(cloud, name)
 

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     import asyncio
 
     from stoker.sandbox import Sandbox
+    from stoker.stacks.state import State
 
 _EVERY_LEVEL = 1000
 _DEFAULTS = Options()
@@ -56,6 +57,13 @@ class Stacks:
 
     async def close(self) -> None:
         await self._workspace.close()
+
+    @property
+    def state(self) -> "State":
+        """Moving, adopting and forgetting resources, backups, the key and purging."""
+        from stoker.stacks.state import State
+
+        return State(self._workspace)
 
     # Templates.
 
@@ -108,6 +116,22 @@ class Stacks:
         from stoker.stacks import converging
 
         return converging.prepare_up(self._workspace, name, source, options)
+
+    async def save_plan(
+        self, name: str, source: Source, options: Options = _DEFAULTS
+    ) -> tuple[Plan, str]:
+        """As `plan`, and also encrypted text for `prepare_saved`."""
+        from stoker.stacks import saved_plans
+
+        return await saved_plans.save(self._workspace, name, source, options)
+
+    def prepare_saved(
+        self, name: str, saved: str | bytes, *, rollback: bool = False
+    ) -> AbstractAsyncContextManager[Pending]:
+        """As `prepare_up`. Refused if the stack has changed, or would change in any other way."""
+        from stoker.stacks import saved_plans
+
+        return saved_plans.prepare(self._workspace, name, saved, rollback=rollback)
 
     def prepare_rollback(self, name: str) -> AbstractAsyncContextManager[Pending]:
         """As `prepare_up`, with the last template that was applied in full."""
@@ -194,6 +218,10 @@ class Stacks:
     def show(self, name: str) -> StackInfo:
         stack = self._workspace.find(name)
         return views.stack_info(stack, self._runner(stack), self._workspace.store.detail(stack.id))
+
+    def runner(self, name: str) -> str | None:
+        """Who is running the stack now."""
+        return self._runner(self._workspace.find(name))
 
     def source(self, name: str) -> Source:
         """What the stack was last given. Its parameters and files are in clear."""

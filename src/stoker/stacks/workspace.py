@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from stoker.model.errors import Ambiguous, NotFound
@@ -64,8 +65,12 @@ class Workspace:
 
         if isinstance(self._sandbox, Sandbox):
             return self._sandbox
+        return Sandbox(self.sandbox_file, clock=now)
+
+    @property
+    def sandbox_file(self) -> Path | None:
         directory = self.store.directory
-        return Sandbox(directory and directory / "sandbox.db", clock=now)
+        return directory and directory / "sandbox.db"
 
     async def connect(self) -> "Connection":
         if self._connection is None:

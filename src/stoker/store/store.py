@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Executable, Row, Table, delete, exists, select
 
@@ -22,6 +22,8 @@ from stoker.store.ledger import SqlLedger
 from stoker.store.location import locate
 from stoker.store.locks import FileLocks, Held, Locks, MemoryLocks
 from stoker.store.vault import Vault
+
+T = TypeVar("T")
 
 _LATE_REQUEST_SECONDS = 24 * 3600
 _PURGE_BATCH = 5000
@@ -149,6 +151,18 @@ class Store:
         """From any project, for a guest that has only its secret."""
         rows = self._rows(_matching(tables.documents, kind=kind, id=id))
         return self._vault.open(Document, rows[0].body) if rows else None
+
+    def documents(self, project_id: str) -> list[Document]:
+        rows = self._rows(_matching(tables.documents, project_id=project_id))
+        return [self._vault.open(Document, row.body) for row in rows]
+
+    def seal(self, record: Any) -> bytes:
+        """Encrypt a dataclass that is to leave the database, such as a saved plan."""
+        return self._vault.seal_for_export(record)
+
+    def unseal(self, kind: type[T], sealed: bytes, key_file: Path | None = None) -> T | None:
+        """None if no key in the file fits, or if it has been altered."""
+        return self._vault.open_export(kind, sealed, key_file)
 
     def purge(self, before: float) -> Purged:
         """Drop the events from before a time, and the stacks that were deleted before it."""

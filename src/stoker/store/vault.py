@@ -61,6 +61,15 @@ class Vault:
     def open(self, kind: type[T], sealed: bytes, **overrides: Any) -> T:
         return codec.decode(kind, self._decrypt(sealed).decode(), **overrides)
 
+    def seal_for_export(self, record: Any) -> bytes:
+        """Sealed with the key file's own key, so that it can be opened without this database."""
+        self.unlock()
+        return self._file_ciphers(self.key_file)[0].seal(codec.encode(record).encode())
+
+    def open_export(self, kind: type[T], sealed: bytes, key_file: Path | None) -> T | None:
+        opened = (cipher.open(sealed) for cipher in self._file_ciphers(key_file or self.key_file))
+        return next((codec.decode(kind, data.decode()) for data in opened if data), None)
+
     def unlock(self) -> None:
         """Load any data keys that are new, making the first if the database has none."""
         if self.key_file is None:
@@ -79,6 +88,9 @@ class Vault:
             self.unlock()
             for table in tables.SEALED:
                 self._reseal(table)
+
+    def _file_ciphers(self, key_file: Path | None) -> list[_Cipher]:
+        return [*map(_Cipher, keyfile.read(key_file))] if key_file else [self._newest()]
 
     def _newest(self) -> _Cipher:
         if not self._ciphers:

@@ -69,7 +69,7 @@ async def _serve(
                 server.serve(sandbox, *listen, public_url=public_url)
             )
         except OSError as error:
-            cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
             raise StokerError(
                 f"Cannot listen on {listen[0]}:{listen[1]}: {cause}",
                 hint="Choose another address with --listen.",

@@ -1,0 +1,47 @@
+"""The file around a saved plan or an exported stack: a readable label, and encrypted content."""
+
+import base64
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from stoker.model.errors import Refused
+from stoker.store import Store
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Envelope(Generic[T]):
+    what: str
+    content: type[T]
+    version: int
+    made_by: str
+    key_hint: str
+
+    def pack(self, store: Store, stack: str, content: T) -> str:
+        label = {"stoker": self.what, "version": self.version, "stack": stack}
+        sealed = base64.b64encode(store.seal(content)).decode()
+        return json.dumps({**label, "sealed": sealed}, indent=2) + "\n"
+
+    def unpack(self, store: Store, text: str | bytes, key_file: Path | None = None) -> T:
+        try:
+            file: dict[str, Any] = json.loads(text)
+            if file["stoker"] != self.what:
+                raise ValueError
+            if file["version"] > self.version:
+                raise Refused(f"A newer Stoker wrote this {self.what}.", hint="Upgrade Stoker.")
+            sealed = base64.b64decode(file["sealed"])
+        except (ValueError, KeyError, TypeError, RecursionError):
+            raise Refused(
+                f"This is no {self.what}, or it has been cut short.",
+                hint=f"`{self.made_by}` writes one.",
+            ) from None
+        if (content := store.unseal(self.content, sealed, key_file)) is None:
+            raise Refused(
+                f"No key in {key_file or store.key_file or 'this state'} opens this {self.what}: "
+                "it comes from another state, or has been altered.",
+                hint=self.key_hint,
+            )
+        return content

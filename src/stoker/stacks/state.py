@@ -1,0 +1,65 @@
+"""`Stacks.state`: edits to the state itself. None of them writes to the cloud."""
+
+from pathlib import Path
+
+from stoker.model.clock import now
+from stoker.model.plan import Drift
+from stoker.model.stack import Source
+from stoker.stacks import archive
+from stoker.stacks.workspace import SANDBOX, Workspace
+
+
+class State:
+    """Resources are given by path, such as `web/2/port`."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    @property
+    def key_file(self) -> Path | None:
+        return self._workspace.store.key_file
+
+    @property
+    def sandbox_file(self) -> Path | None:
+        return self._workspace.sandbox_file
+
+    def move(self, name: str, old: str, new: str) -> None:
+        """Give a resource or a whole nested stack another path. Its parent need not exist yet."""
+        from stoker.stacks import moving
+
+        moving.move(self._workspace, name, old, new)
+
+    async def adopt(self, name: str, resource: str, id: str, source: Source) -> Drift | None:
+        """Take an object in as a resource of the template, and return how it differs from that."""
+        from stoker.stacks import adoption
+
+        return await adoption.adopt(self._workspace, name, resource, id, source)
+
+    def forget(self, name: str, resource: str | None = None) -> list[str]:
+        """Let a resource or the whole stack go, and return the IDs of what is left in the cloud."""
+        from stoker.stacks import moving
+
+        return moving.forget(self._workspace, name, resource)
+
+    def export(self, name: str) -> str:
+        """The whole stack as text, encrypted with the state's key."""
+        return archive.export(self._workspace, name)
+
+    def restore(self, exported: str | bytes, *, key_file: Path | None = None) -> str:
+        """Returns the stack's name. `key_file` is that of the state that it came from."""
+        return archive.restore(self._workspace, exported, key_file)
+
+    def rotate_key(self) -> None:
+        self._workspace.store.rotate_key()
+
+    def purge(self, older_than: float) -> tuple[int, int]:
+        """Drop deleted stacks and events older than this many seconds, and return both counts."""
+        purged = self._workspace.store.purge(now() - older_than)
+        return purged.stacks, purged.events
+
+    def reset_sandbox(self) -> None:
+        for stack in self._workspace.store.stacks():
+            if stack.cloud == SANDBOX:
+                self.forget(stack.id)
+        for suffix in ("-wal", "-shm", "") if self.sandbox_file else ():
+            Path(f"{self.sandbox_file}{suffix}").unlink(missing_ok=True)
