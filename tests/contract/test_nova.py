@@ -16,6 +16,7 @@ from tests.support.compute import (
 
 NOVA = "compute"
 KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAABAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f"
+SWAP = {"source_type": "blank", "destination_type": "local", "volume_size": 1, "boot_index": -1}
 
 
 def act(client, id, **action):
@@ -45,6 +46,7 @@ def test_a_missing_object_is_told_from_a_missing_route(cloud):
         ({"tags": ["a"]}, "2.51", "'tags' was unexpected"),
         ({"tags": ["a,b"]}, "2.52", "does not match"),
         ({"personality": []}, "2.57", "'personality' was unexpected"),
+        ({"block_device_mapping_v2": [SWAP]}, "2.67", "Boot sequence"),
         ({}, "2.36", "networks"),
     ],
 )

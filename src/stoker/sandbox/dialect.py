@@ -16,6 +16,7 @@ TRAITS = {
     "many_hosts": "an anti-affinity group never runs out of hosts",
     "no_backups": "Cinder has no backup service, so a backup ends in error",
     "no_web_download": "Glance imports no image from a URL",
+    "one_network": "a server that names no network gets the newest, where Nova would refuse",
     "soft_delete": "a deleted server keeps its ports and volumes for an hour",
 }
 

@@ -116,7 +116,7 @@ def _source(request: Request, body: Json) -> Row:
 
 @service.route("POST", "/v3/volumes", status=202)
 def create_volume(request: Request) -> Json:
-    world, known = request.world, (*_FIELDS, *_SOURCES, "multiattach")
+    world, known = request.world, (*_FIELDS, *_SOURCES, "multiattach", "consistencygroup_id")
     body = given(request, "volume", (), known if since(request, 53) else None)
     body = {name: value for name, value in body.items() if value is not None}
     if not since(request, 47):

@@ -2,8 +2,9 @@
 
 import base64
 import re
+from typing import Any
 
-from stoker.sandbox.core import Json, Refusal, Request, Row, World
+from stoker.sandbox.core import Identity, Json, Refusal, Request, Row, World, is_uuid
 from stoker.sandbox.dialect import (
     PRECISE_TIME,
     fault,
@@ -17,6 +18,7 @@ from stoker.sandbox.dialect import (
     texts,
 )
 from stoker.sandbox.glance import api as glance
+from stoker.sandbox.glance import images
 from stoker.sandbox.nova import disks, flavors, groups, hosts, interfaces, quotas
 from stoker.sandbox.nova.api import change, failure, service
 
@@ -148,6 +150,22 @@ def create_server(request: Request) -> Json:
     world.later(2, allocate, id=id, wishes=wishes, group_ids=group_ids, doomed=world.doomed)
     password = body.get("adminPass") or world.new_hex()[:12]
     return {"server": {"id": id, "links": links(request, f"/servers/{id}"), "adminPass": password}}
+
+
+@service.assumes("server")
+def assume_server(world: World, who: Identity, name: str, **_hints: Any) -> str:
+    if found := world["server"].get(name) or world["server"].first(name=name):
+        return str(found["id"])
+    body = {"name": name, "flavorRef": "1", "networks": "none"}
+    body["imageRef"] = images.assume_image(world, who, "cirros")
+    version = {"openstack-api-version": "compute 2.37"}
+    made = world.call(who, "compute", "POST", "/v2.1/servers", {"server": body}, version)
+    row = world["server"][made["server"]["id"]]
+    world["server"].delete(row["id"])
+    running = {"vm_state": "active", "task_state": None, "launched_at": row["created"]}
+    id: str = name if is_uuid(name) else row["id"]
+    world["server"].put({**row, **running, "id": id})
+    return id
 
 
 @service.transition

@@ -33,6 +33,9 @@ def mappings_of(request: Request, body: Json) -> list[Json]:
     for each in new:
         known = (*_MAPPING_FIELDS, *(["volume_type"] * since(request, 67)))
         check_fields("block_device_mapping_v2", each, ["source_type"], known)
+    local = {"source_type": "image", "destination_type": "local", "boot_index": 0}
+    if old and not any(each["device_name"].endswith("vda") for each in old):
+        new = [local]
     return list(new) + [
         {
             **each,
@@ -46,7 +49,7 @@ def mappings_of(request: Request, body: Json) -> list[Json]:
 
 def prepare(request: Request, server_id: str, mappings: list[Json]) -> None:
     """Reserve the volumes that a new server boots with, making those that do not exist."""
-    if len(list(filter(is_root, mappings))) > 1:
+    if mappings and len(list(filter(is_root, mappings))) != 1:
         why = "Boot sequence for the instance and image/block device mapping combination"
         raise fault(400, f"Block Device Mapping is Invalid: {why} is not valid.")
     for mapping in mappings:
@@ -159,6 +162,14 @@ def attach_volume(request: Request, id: str) -> Reply:
     step = finish_detaching_volume if world.doomed else finish_attaching_volume
     world.later(4, step, id=id, volume_id=volume["id"])
     return Reply(202) if since(request, 101) else Reply(200, {"volumeAttachment": _shown(link)})
+
+
+@service.route("PUT", _ALL + "/{volume_id}", status=202)
+def update_volume(request: Request, id: str, volume_id: str) -> None:
+    known = ["delete_on_termination"] * since(request, 85)
+    doomed = given(request, "volumeAttachment", ["volumeId"], known).get("delete_on_termination")
+    link = _link(request, id, volume_id)
+    request.world["_server_volume"].update(link["id"], delete_on_termination=flag(doomed))
 
 
 @service.route("DELETE", _ALL + "/{volume_id}", status=202)

@@ -4,7 +4,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from stoker.sandbox.core import Identity, Json, Refusal, Request, Row, World, is_uuid
-from stoker.sandbox.dialect import check_fields, fault, given, since
+from stoker.sandbox.dialect import check_fields, fault, given, has_trait, since
 from stoker.sandbox.nova.api import SERVER, change, ready_for, server_of, service
 from stoker.sandbox.nova.hosts import HOST
 
@@ -29,6 +29,8 @@ def _default_networks(request: Request) -> list[Json]:
     networks = request.world["network"]
     usable = {n["id"] for n in networks.where(project_id=request.who.project_id)}
     usable |= {n["id"] for n in networks.where(shared=True)}
+    if len(usable) > 1 and has_trait(request.world, "one_network"):
+        usable = {n["id"] for n in [n for n in networks if n["id"] in usable and n["subnets"]][-1:]}
     if len(usable) > 1:
         why = "Multiple possible networks found, use a Network ID to be more specific."
         raise fault(409, why)

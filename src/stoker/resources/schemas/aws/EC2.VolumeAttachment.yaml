@@ -1,17 +1,23 @@
+description: Gives a volume to a server, in CloudFormation's spelling.
 properties:
   InstanceId:
+    description: The server.
     type: string
     required: true
     immutable: true
     constraints:
     - {custom_constraint: nova.server}
+    lookup: server
   VolumeId:
+    description: The volume.
     type: string
     required: true
     immutable: true
     constraints:
     - {custom_constraint: cinder.volume}
+    lookup: volume
   Device:
+    description: Where the disk should appear, from /dev/vdb to /dev/vdz.
     type: string
     required: true
     immutable: true

@@ -1,11 +1,14 @@
+description: Applies QoS specs to volume types. This takes an admin.
 properties:
   qos_specs:
+    description: The specs, by name or ID.
     type: string
     required: true
     lookup: qos_specs
     constraints:
     - {custom_constraint: cinder.qos_specs}
   volume_types:
+    description: The types, by name or ID.
     type: list
     required: true
     update: true

@@ -1,3 +1,5 @@
+description: Limits on the speed of volumes. This takes an admin.
 properties:
-  name: {type: string}
-  specs: {type: map, required: true, update: true}
+  name: {description: Its name. By default one is generated., type: string}
+  specs: {description: 'The limits, and the `consumer` that enforces them.', type: map, required: true,
+    update: true}

@@ -1,5 +1,7 @@
+description: A size of server. This takes an admin.
 properties:
   tenants:
+    description: The projects that may use a private flavor. By default, the stack's own.
     type: list
     default: []
     update: true
@@ -8,16 +10,16 @@ properties:
       lookup: project
       constraints:
       - {custom_constraint: keystone.project}
-  flavorid: {type: string}
-  name: {type: string}
-  ram: {type: integer, required: true}
-  vcpus: {type: integer, required: true}
-  disk: {type: integer, default: 0}
-  swap: {type: integer, default: 0}
-  ephemeral: {type: integer, default: 0}
-  rxtx_factor: {type: number, default: 1.0}
-  extra_specs: {type: map, update: true}
-  is_public: {type: boolean, default: true}
+  flavorid: {description: Its ID. By default Nova chooses., type: string}
+  name: {description: Its name. By default one is generated., type: string}
+  ram: {description: 'Memory, in MB.', type: integer, required: true}
+  vcpus: {description: Processors., type: integer, required: true}
+  disk: {description: 'The root disk, in GB. With 0, the image''s own size.', type: integer, default: 0}
+  swap: {description: 'Swap space, in MB.', type: integer, default: 0}
+  ephemeral: {description: 'The scratch disk, in GB.', type: integer, default: 0}
+  rxtx_factor: {description: Its share of the network's bandwidth., type: number, default: 1.0}
+  extra_specs: {description: Settings for the scheduler and the hypervisor., type: map, update: true}
+  is_public: {description: Whether every project may use it., type: boolean, default: true}
 attributes:
-  is_public: {type: boolean}
-  extra_specs: {type: map}
+  is_public: {description: Whether every project may use it., type: boolean}
+  extra_specs: {description: Its extra specs., type: map}

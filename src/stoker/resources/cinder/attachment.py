@@ -1,0 +1,115 @@
+"""OS::Cinder::VolumeAttachment.
+
+As in Heat, its physical ID is the volume's. The link itself is a part, whose ID names both ends.
+"""
+
+from collections.abc import Iterator, Set
+from typing import ClassVar
+
+from stoker.model.cloud import Json
+from stoker.model.errors import Blocker
+from stoker.model.facts import Claim, Fact, Peers
+from stoker.model.instance import Intent
+from stoker.model.resource import Context, Harm, Health, Impact, ResourceType
+from stoker.model.values import Properties, Value
+from stoker.resources import ordering
+from stoker.resources.cinder import api, attaching
+from stoker.resources.cinder.removal import link_id
+from stoker.resources.nova import api as nova
+
+_LINK = "link"
+
+
+class VolumeAttachment(ResourceType):
+    service = api.STORAGE
+    harms = frozenset({Harm.DOWNTIME})
+    spellings: ClassVar[dict[str, str]] = {
+        "server": "instance_uuid",
+        "volume": "volume_id",
+        "device": "mountpoint",
+    }
+
+    def ends(self, properties: Properties) -> Json:
+        return {end: properties[name] or None for end, name in self.spellings.items()}
+
+    def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterator[Fact]:
+        yield ordering.volumes_of(self.ends(properties)["server"])
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterator[Claim]:
+        ends = self.ends(properties)
+        yield ordering.volume_claim(ends["volume"])
+        if ends["device"]:
+            yield Claim("device", ends["server"], ends["device"])
+
+    def lock(self, properties: Properties, peers: Peers) -> str | None:
+        """One at a time, since each may have to wake a suspended server."""
+        return str(self.ends(properties)["server"])
+
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        return Impact(super().impact(before, after, changed).replace, harms=self.harms)
+
+    def predict_reference(self, properties: Properties) -> Value:
+        return self.ends(properties)["volume"]
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        ends = self.ends(ctx.properties)
+        path = f"/servers/{ends['server']}/os-volume_attachments/{ends['volume']}"
+        return (await ctx.cloud.request(nova.COMPUTE, "GET", path)).json["volumeAttachment"]
+
+    async def health(self, ctx: Context) -> Health:
+        """Between the halves of an update it has no link, and the update goes on from there."""
+        ends = self._joined(ctx)
+        there = ctx.data.get("moving") or await attaching.holding(
+            ctx, ends["server"], ends["volume"]
+        )
+        return Health.SOUND if there else Health.MISSING
+
+    async def blockers(self, ctx: Context) -> list[Blocker]:
+        ends = self._joined(ctx)
+        server = await attaching.holding(ctx, ends["server"], ends["volume"])
+        return nova.lock_on(server) if server and not ctx.peer(server["id"]) else []
+
+    async def find(self, ctx: Context, intent: Intent) -> list[str]:
+        ends = intent.hint["server"], intent.hint["volume"]
+        return [link_id(*ends)] if await attaching.holding(ctx, *ends) else []
+
+    async def create(self, ctx: Context) -> None:
+        ends = self.ends(ctx.properties)
+        server, volume = ends["server"], ends["volume"]
+        if (earlier := ctx.parts.get(_LINK)) and earlier.id:
+            if earlier.hint != ends:
+                await attaching.detach(ctx, earlier.hint["server"], earlier.hint["volume"])
+            if earlier.hint != ends or not await self.find(ctx, earlier):
+                ctx.forget(_LINK)
+
+        async def send(_: Intent) -> str:
+            await attaching.send(ctx, server, volume, ends["device"])
+            return link_id(server, volume)
+
+        await ctx.make(send, part=_LINK, hint=ends, natural=True)
+        if ctx.parts[_LINK].hint != ends:
+            # What an earlier attempt asked for has only now come to light.
+            await self.create(ctx)
+        ctx.identify(volume)
+        await attaching.settle(ctx, server, volume)
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        if _LINK not in ctx.parts and not ctx.data.get("moving"):
+            old = self.ends(ctx.before)
+            await attaching.detach(ctx, old["server"], old["volume"])
+        ctx.data["moving"] = True
+        await self.create(ctx)
+        del ctx.data["moving"]
+
+    async def delete(self, ctx: Context) -> None:
+        link = ctx.parts.get(_LINK)
+        if link.id if link else ctx.physical_id and not ctx.data.get("moving"):
+            ends = self._joined(ctx)
+            await attaching.detach(ctx, ends["server"], ends["volume"])
+
+    async def discard(self, ctx: Context, intent: Intent, id: str) -> None:
+        await attaching.detach(ctx, intent.hint["server"], intent.hint["volume"])
+
+    def _joined(self, ctx: Context) -> Json:
+        """One that was adopted has only its properties to go by."""
+        return ctx.parts[_LINK].hint if _LINK in ctx.parts else self.ends(ctx.properties)

@@ -1,0 +1,31 @@
+"""Finding Cinder's objects by name, and reading how much of its quota is free."""
+
+from dataclasses import replace
+
+from stoker.model.cloud import Cloud
+from stoker.resources.cinder import api
+from stoker.resources.lookup import ByName
+from stoker.resources.nova.lookups import free_of
+
+volume = ByName("volume", replace(api.VOLUMES, detail_path=None))
+snapshot = ByName("volume snapshot", api.SNAPSHOTS)
+backup = ByName("volume backup", api.BACKUPS)
+qos_specs = ByName("QoS specs", api.QOS_SPECS, filtered=False)
+
+_listed_type = ByName("volume type", api.TYPES, filtered=False)
+_LIMITS = {
+    "volumes": ("maxTotalVolumes", "totalVolumesUsed"),
+    "gigabytes": ("maxTotalVolumeGigabytes", "totalGigabytesUsed"),
+}
+
+
+async def volume_type(cloud: Cloud, name: str) -> str:
+    """Cinder lists private types only when it is asked to."""
+    for each in await cloud.list(api.TYPES, {"is_public": "None"}):
+        if name in (each["id"], each["name"]):
+            return str(each["id"])
+    return await _listed_type(cloud, name)
+
+
+async def headroom(cloud: Cloud) -> dict[str, int]:
+    return await free_of(cloud, api.STORAGE, _LIMITS)

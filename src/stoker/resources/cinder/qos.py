@@ -1,0 +1,119 @@
+"""OS::Cinder::QoSSpecs and OS::Cinder::QoSAssociation."""
+
+from collections.abc import Iterator, Set
+from contextlib import suppress
+
+from stoker.model.cloud import Collection, Json
+from stoker.model.errors import Blocker, Gone
+from stoker.model.facts import Claim, Fact, Peer, Peers
+from stoker.model.resource import Context, Difference, Health, ResourceType
+from stoker.model.values import Properties, Value
+from stoker.resources.cinder import api
+from stoker.resources.rest import SEEN, RestType
+from stoker.resources.specs import as_specs
+
+
+class QosSpecs(RestType):
+    collection = api.QOS_SPECS
+    named_as = ("qos_specs", "name")
+    natural_key = ("name",)
+    mark_field = None
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterator[Claim]:
+        if properties["name"]:
+            yield Claim("QoS specs", "name", properties["name"])
+
+    async def with_key(self, ctx: Context, collection: Collection, key: Json) -> list[Json]:
+        return [each for each in await ctx.cloud.list(collection) if each["name"] == key["name"]]
+
+    def encode(self, name: str, value: Value) -> Json:
+        return {"consumer": "back-end"} | as_specs(value) if name == "specs" else {name: value}
+
+    async def drift(self, ctx: Context) -> list[Difference]:
+        found, wanted = await self.current(ctx), self.encode("specs", ctx.properties["specs"])
+        held = found["specs"] | {"consumer": found["consumer"]}
+        return [] if held == wanted else [Difference("specs", wanted, held)]
+
+    async def blockers(self, ctx: Context) -> list[Blocker]:
+        types = await _associated(ctx, self.object_id(ctx)) if ctx.physical_id else {}
+        command = f"openstack volume qos disassociate {ctx.physical_id} --volume-type"
+        return [
+            Blocker("volume type", id, name, "", f"{command} {id}") for id, name in types.items()
+        ]
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        found, wanted = await self.current(ctx), self.encode("specs", ctx.properties["specs"])
+        del ctx.memo[SEEN]
+        if surplus := sorted(found["specs"].keys() - wanted.keys()):
+            path = f"/qos-specs/{found['id']}/delete_keys"
+            await ctx.cloud.request(
+                api.STORAGE, "PUT", path, json={"keys": surplus}, repeatable=False
+            )
+        await self.send(ctx, "PUT", wanted, found["id"])
+
+
+class QosAssociation(ResourceType):
+    """Private data lists the types that it has associated. It frees no others."""
+
+    service = api.STORAGE
+
+    def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterator[Fact]:
+        return map(api.type_ready, _types(properties))
+
+    def claims(self, properties: Properties, peers: Peers) -> list[Claim]:
+        return [Claim("QoS association", each) for each in _types(properties)]
+
+    def give_up(self, properties: Properties, claim: Claim) -> Properties:
+        return properties | {"volume_types": [t for t in _types(properties) if t != claim.within]}
+
+    def let_go(self, properties: Properties, other: Peer) -> Properties | None:
+        if other.reference == properties["qos_specs"]:
+            return None
+        return self.give_up(properties, Claim("QoS association", other.reference))
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        return {"volume_types": sorted(await _associated(ctx, ctx.properties["qos_specs"]))}
+
+    async def health(self, ctx: Context) -> Health:
+        found = await ctx.cloud.get(api.QOS_SPECS, ctx.properties["qos_specs"])
+        return Health.SOUND if found else Health.MISSING
+
+    async def drift(self, ctx: Context) -> list[Difference]:
+        held, wanted = await _associated(ctx, ctx.properties["qos_specs"]), _types(ctx.properties)
+        present = [each for each in wanted if each in held]
+        return [] if present == wanted else [Difference("volume_types", wanted, present)]
+
+    async def create(self, ctx: Context) -> None:
+        ctx.identify(ctx.generated_name)
+        await self._arrange(ctx, _types(ctx.properties))
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        await self._arrange(ctx, _types(ctx.properties))
+
+    async def delete(self, ctx: Context) -> None:
+        await self._arrange(ctx, [])
+
+    async def _arrange(self, ctx: Context, wanted: list[str]) -> None:
+        id = ctx.properties["qos_specs"]
+        held, ours = await _associated(ctx, id), set(ctx.data.get("types", ()))
+        missing = [each for each in wanted if each not in held]
+        ctx.data["types"] = sorted({*ours, *missing})
+        # Cinder takes both changes as GETs, before which the engine would save nothing.
+        await ctx.save()
+        steps = [("disassociate", each) for each in held if each in ours and each not in wanted]
+        for action, each in (*steps, *(("associate", each) for each in missing)):
+            path = f"/qos-specs/{id}/{action}"
+            await ctx.cloud.request(api.STORAGE, "GET", path, query={"vol_type_id": each})
+        ctx.data["types"] = [each for each in ctx.data["types"] if each in wanted]
+
+
+def _types(properties: Properties) -> list[Value]:
+    types = properties["volume_types"]
+    return types if isinstance(types, list) else [types]
+
+
+async def _associated(ctx: Context, id: str) -> dict[str, str]:
+    with suppress(Gone):
+        reply = await ctx.cloud.request(api.STORAGE, "GET", f"/qos-specs/{id}/associations")
+        return {each["id"]: each["name"] for each in reply.json["qos_associations"]}
+    return {}

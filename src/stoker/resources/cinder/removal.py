@@ -1,0 +1,72 @@
+"""Deleting a volume from whatever state it is in, or naming what keeps it."""
+
+from contextlib import suppress
+
+from stoker.model.cloud import Json
+from stoker.model.errors import Blocker, Gone, InUse
+from stoker.model.resource import Context
+from stoker.resources.cinder import api, attaching
+from stoker.resources.lookup import owner_of
+from stoker.resources.nova import api as nova
+
+_DELETABLE = ("available", "error", "error_restoring", "error_extending", "error_managing")
+
+
+def link_id(server_id: str, volume_id: str) -> str:
+    return f"{server_id}/{volume_id}"
+
+
+async def remove(ctx: Context, id: str) -> None:
+    """Raises `InUse`, having sent nothing that Cinder would refuse, if it is kept."""
+    volume = await api.at_rest_or_stuck(ctx, id)
+    if volume and volume["status"] in api.CHANGING_HANDS:
+        volume = await attaching.unstick(ctx, volume)
+    if volume and volume["attachments"]:
+        for server_id in attaching.holders(volume):
+            if await attaching.holding(ctx, server_id, id):
+                raise InUse(f"volume {id} is attached to server {server_id}")
+            await attaching.forget(ctx, id, server_id)
+        volume = await api.at_rest_or_stuck(ctx, id)
+    if volume is None:
+        return
+    if await api.snapshots_of(ctx.cloud, id):
+        raise InUse(f"volume {id} has snapshots")
+    if _needs_an_admin(ctx, volume):
+        raise InUse(f"volume {id} is {volume['status']}")
+    with suppress(Gone):
+        if volume["status"] in _DELETABLE:
+            await ctx.cloud.request(api.STORAGE, "DELETE", f"/volumes/{id}", repeatable=False)
+        else:
+            await api.act(ctx.cloud, id, "os-force_delete")
+    if left := await api.wait(ctx, id, "be deleted"):
+        raise InUse(f"volume {id} went to {left['status']}")
+
+
+def _needs_an_admin(ctx: Context, volume: Json) -> bool:
+    """Only what a failure left is forced: a volume in maintenance or on offer is someone's work."""
+    status = volume["status"]
+    forcible = "admin" in ctx.cloud.roles and status not in ("maintenance", "awaiting-transfer")
+    return status not in _DELETABLE and not forcible
+
+
+async def blockers(ctx: Context, volume: Json) -> list[Blocker]:
+    id, owner = volume["id"], f"project {owner_of(volume) or ctx.cloud.project_id}"
+    found = []
+    for each in await api.snapshots_of(ctx.cloud, id):
+        if each["status"] != "deleting":
+            command = f"openstack volume snapshot delete {each['id']}"
+            found.append(Blocker("snapshot", each["id"], each["name"] or "", owner, command))
+    for server_id in attaching.holders(volume):
+        server = await attaching.holding(ctx, server_id, id)
+        if server and server.get(nova.TASK) != "deleting":
+            # The engine knows the stack's own servers and attachments by these two IDs.
+            link = server_id if ctx.peer(server_id) else link_id(server_id, id)
+            command = f"openstack server remove volume {server_id} {id}"
+            holder = f"project {server['tenant_id']}"
+            found.append(Blocker("volume attachment", link, server["name"], holder, command))
+    if api.is_at_rest(volume) and not volume["attachments"] and _needs_an_admin(ctx, volume):
+        command = f"openstack volume set --state error {id}  # as an admin"
+        found.append(
+            Blocker(f"{volume['status']} volume", id, volume["name"] or "", owner, command)
+        )
+    return found

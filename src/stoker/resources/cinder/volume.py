@@ -1,0 +1,269 @@
+"""OS::Cinder::Volume. It holds data, so only one that never became usable counts as broken."""
+
+import json
+from collections.abc import AsyncIterator, Iterator, Mapping, Set
+from contextlib import asynccontextmanager
+
+from stoker.model.cloud import Collection, Json, Query
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import Blocker, Gone, Refused, ResourceFailed
+from stoker.model.facts import Need, Peer, Peers
+from stoker.model.instance import Intent
+from stoker.model.resource import Context, Difference, Harm, Health, Impact
+from stoker.model.values import Properties, Unknown, Value
+from stoker.resources import keepsake
+from stoker.resources.cinder import api, attaching, removal
+from stoker.resources.nova.api import as_texts, given
+from stoker.resources.rest import SEEN, RestType
+
+_SOURCES = ("image", "snapshot_id", "source_volid", "backup_id")
+_CINDERS_OWN = ("readonly", "attached_mode", "src_backup_id")
+_CANNOT_SHRINK = "Cinder cannot shrink a volume, and this one has {} GB"
+
+
+class Volume(RestType):
+    collection = api.VOLUMES
+    fields = {
+        "image": "imageRef",
+        "display_name": "name",
+        "display_description": "description",
+        "metadata_values": "metadata",
+        "attachments_list": "attachments",
+    }
+    unsent = {"scheduler_hints", "read_only", "multiattach"}
+    named_as = ("volume", "name")
+    harms = frozenset({Harm.DATA_LOSS, Harm.DOWNTIME})
+    ready = {*api.USABLE, *api.CHANGING_HANDS}
+    failed = {"error", "error_restoring", "error_deleting", "error_extending"}
+
+    def wish(self, properties: Properties) -> Properties:
+        """The properties, as this type spells them."""
+        return properties
+
+    def check(self, properties: Properties) -> Iterator[Remark]:
+        named = [name for name in _SOURCES if properties[name]]
+        certain = [n for n in named if not isinstance(properties[n], Unknown)]
+        if len(certain) > 1:
+            yield Remark(
+                f"a volume cannot be made from both {certain[0]} and {certain[1]}", certain[1]
+            )
+        if properties["size"] is None and named in ([], ["image"]):
+            yield Remark(
+                "a volume needs a size, unless it copies a snapshot, volume or backup", "size"
+            )
+        if properties["multiattach"] is True:
+            advice = "give a volume_type that allows it"
+            yield Remark("multiattach has no effect", "multiattach", advice, "warning")
+
+    def needs(self, properties: Properties, peers: Peers) -> Iterator[Need]:
+        if volume_type := self.wish(properties)["volume_type"]:
+            yield Need(api.type_ready(volume_type), "a volume needs its type's encryption and QoS")
+
+    def let_go(self, properties: Properties, other: Peer) -> Properties | None:
+        """What it was copied from can go."""
+        return None if other.kind.endswith("VolumeType") else properties
+
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        restores = changed & {"backup_id"} if after.get("backup_id") else set()
+        harms = self.harms if restores else {Harm.DOWNTIME} if "read_only" in changed else set()
+        attributes = {name for name, field in self.fields.items() if field in changed}
+        attributes |= {"metadata", "metadata_values"} if "read_only" in changed else set()
+        return Impact(super().impact(before, after, changed).replace, restores, harms, attributes)
+
+    # Reading.
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        """Heat gives most of them as text."""
+        value = await super().attribute(ctx, name)
+        if name == "metadata":
+            return json.dumps(value)
+        return (
+            value if name in ("show", "multiattach", *self.fields) or value is None else str(value)
+        )
+
+    async def health(self, ctx: Context) -> Health:
+        volume = await self.read(ctx)
+        if volume is None or volume["status"] == "deleting":
+            return Health.MISSING
+        stillborn = ctx.data.get("creating") and volume["status"] in self.failed
+        return Health.BROKEN if stillborn else Health.SOUND
+
+    async def preflight(self, ctx: Context) -> list[Remark]:
+        wish, old = self.wish(ctx.properties), self.wish(ctx.before)["size"]
+        if wish["backup_id"] and not await ctx.cloud.supports(api.STORAGE, "3.47"):
+            return [Remark("this Cinder is too old to make a volume from a backup")]
+        if ctx.physical_id and isinstance(size := wish["size"], int) and size < (old or 0):
+            advice = "keep the size, or give the resource a new name to get an empty volume"
+            return [Remark(_CANNOT_SHRINK.format(old), "size", advice)]
+        return []
+
+    async def footprint(self, ctx: Context) -> Mapping[tuple[str, str], int]:
+        size = self.wish(ctx.properties)["size"]
+        return {
+            (api.STORAGE, "volumes"): 1,
+            (api.STORAGE, "gigabytes"): size if isinstance(size, int) else 0,
+        }
+
+    async def drift(self, ctx: Context) -> list[Difference]:
+        volume, wish = await self.current(ctx), ctx.properties
+        wanted = wish | {
+            "metadata": as_texts(wish["metadata"]),
+            "description": wish["description"] or "",
+        }
+        held = volume | {
+            "metadata": _users_metadata(volume),
+            "description": volume["description"] or "",
+            "read_only": _is_read_only(volume),
+            "volume_type": await _type_of(ctx, volume) if wish["volume_type"] else None,
+        }
+        optional = [name for name in ("name", "size", "volume_type") if wish[name]]
+        optional += ["read_only"] if wish["read_only"] is not None else []
+        names = ("description", "metadata", *optional)
+        return [Difference(n, wanted[n], held[n]) for n in names if wanted[n] != held[n]]
+
+    async def blockers(self, ctx: Context) -> list[Blocker]:
+        volume = await self.read(ctx) if ctx.physical_id else None
+        return await removal.blockers(ctx, volume) if volume else []
+
+    async def find(self, ctx: Context, intent: Intent) -> list[str]:
+        if intent.part == keepsake.PART:
+            return await keepsake.find(ctx, api.BACKUPS, intent)
+        return await super().find(ctx, intent)
+
+    def stamp_query(self, mark: str) -> Query:
+        """Cinder refuses a filter on the description."""
+        return {}
+
+    # Writing.
+
+    async def create_body(self, ctx: Context) -> Json:
+        wish = self.wish(ctx.properties)
+        return given(**self.body(wish | {"metadata": as_texts(wish["metadata"])}))
+
+    async def send(self, ctx: Context, method: str, body: Json, id: str | None = None) -> Json:
+        hints = self.wish(ctx.properties)["scheduler_hints"]
+        if id or not hints:
+            return await super().send(ctx, method, body, id)
+        request = {"volume": body, "OS-SCH-HNT:scheduler_hints": hints}
+        version = self.collection.microversion
+        reply = await ctx.cloud.request(
+            api.STORAGE, "POST", "/volumes", json=request, microversion=version
+        )
+        return dict(reply.json["volume"])
+
+    async def make(self, ctx: Context, body: Json) -> str:
+        if not ctx.physical_id:
+            ctx.data["creating"] = True
+        return await super().make(ctx, body)
+
+    async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
+        ctx.data.pop("creating", None)
+        if self.wish(ctx.properties)["read_only"]:
+            await api.act(ctx.cloud, self.object_id(ctx), "os-update_readonly_flag", readonly=True)
+            ctx.memo.pop(SEEN, None)
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        wish, volume = ctx.properties, await self._at_rest(ctx)
+        size = wish["size"] if "size" in changed and wish["size"] else volume["size"]
+        # One that someone else has grown cannot be put right, which is no reason to stop a repair.
+        if size < volume["size"] and size != ctx.before["size"]:
+            raise Refused(_CANNOT_SHRINK.format(volume["size"]), hint="Give that as its size.")
+        labels = {
+            "name": wish["name"] or ctx.generated_name,
+            "description": wish["description"] or "",
+            "metadata": as_texts(wish["metadata"]),
+        }
+        if labels := {name: value for name, value in labels.items() if name in changed}:
+            await self.send(ctx, "PUT", labels, volume["id"])
+        if "volume_type" in changed and wish["volume_type"]:
+            await self._retype(ctx, volume, wish["volume_type"])
+        if size > volume["size"]:
+            await api.act(ctx.cloud, volume["id"], "os-extend", new_size=size)
+            if (await self._at_rest(ctx))["size"] < size:
+                raise ResourceFailed(f"Cinder did not extend volume {volume['id']}")
+        restores = "backup_id" in changed and wish["backup_id"]
+        flips = "read_only" in changed and bool(wish["read_only"]) != _is_read_only(volume)
+        if restores or flips or "holders" in ctx.data:
+            async with _detached(ctx, volume):
+                if restores:
+                    path, body = (
+                        f"/backups/{wish['backup_id']}/restore",
+                        {"volume_id": volume["id"]},
+                    )
+                    await ctx.cloud.request(api.STORAGE, "POST", path, json={"restore": body})
+                    await self._at_rest(ctx)
+                if flips:
+                    flag = bool(wish["read_only"])
+                    await api.act(ctx.cloud, volume["id"], "os-update_readonly_flag", readonly=flag)
+
+    async def _at_rest(self, ctx: Context) -> Json:
+        ctx.memo.pop(SEEN, None)
+        volume = await api.at_rest_or_stuck(ctx, id := self.object_id(ctx))
+        if volume is None:
+            raise Gone(f"volume {id} no longer exists", hint="`stoker up --repair` makes it again.")
+        if volume["status"] not in api.USABLE:
+            raise ResourceFailed(
+                f"volume {id} is {volume['status']}, and is kept for the data on it",
+                hint=f"Have an admin reset its state, or use `stoker up --replace {ctx.path}`.",
+            )
+        return volume
+
+    async def _retype(self, ctx: Context, volume: Json, wanted: str) -> None:
+        if await _type_of(ctx, volume) == wanted:
+            return
+        await api.act(
+            ctx.cloud, volume["id"], "os-retype", new_type=wanted, migration_policy="never"
+        )
+        if await _type_of(ctx, await self._at_rest(ctx)) != wanted:
+            raise ResourceFailed(
+                f"Cinder did not change the type of volume {volume['id']}",
+                hint="It may have to move: see `openstack volume set --retype-policy on-demand`.",
+            )
+
+    async def remove(self, ctx: Context, collection: Collection, id: str) -> None:
+        await removal.remove(ctx, id)
+
+    async def discard(self, ctx: Context, intent: Intent, id: str) -> None:
+        if intent.part == keepsake.PART:
+            await keepsake.discard(ctx, api.BACKUPS, id)
+        else:
+            await removal.remove(ctx, id)
+
+    async def back_up(self, ctx: Context) -> None:
+        volume = await api.at_rest_or_stuck(ctx, id := self.object_id(ctx))
+        if volume is None:
+            return
+
+        async def send(name: str) -> str:
+            body = {"backup": {"volume_id": id, "name": name, "force": True}}
+            reply = await ctx.cloud.request(api.STORAGE, "POST", "/backups", json=body)
+            return str(reply.json["backup"]["id"])
+
+        await keepsake.keep(ctx, api.BACKUPS, send, ready="available", failed={"error"})
+
+
+@asynccontextmanager
+async def _detached(ctx: Context, volume: Json) -> AsyncIterator[None]:
+    """Take a volume off its servers for a while. The record of them outlasts a crash."""
+    id, holders = volume["id"], ctx.data.setdefault("holders", {})
+    holders |= {each["server_id"]: each["device"] for each in volume["attachments"]}
+    for server_id in holders:
+        await attaching.detach(ctx, server_id, id)
+    yield
+    for server_id, device in holders.items():
+        await attaching.send(ctx, server_id, id, device)
+        await attaching.settle(ctx, server_id, id)
+    del ctx.data["holders"]
+
+
+def _users_metadata(volume: Json) -> Json:
+    return {key: value for key, value in volume["metadata"].items() if key not in _CINDERS_OWN}
+
+
+def _is_read_only(volume: Json) -> bool:
+    return bool(volume["metadata"].get("readonly") == "True")
+
+
+async def _type_of(ctx: Context, volume: Json) -> str:
+    """Before 3.63, a volume shows only the name of its type."""
+    return volume.get("volume_type_id") or await ctx.lookup("volume_type", volume["volume_type"])

@@ -1,0 +1,83 @@
+"""OS::Cinder::VolumeType."""
+
+from collections.abc import Iterator, Set
+
+from stoker.model.cloud import Collection, Json
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import Blocker
+from stoker.model.facts import Claim, Peers
+from stoker.model.resource import Context, Difference
+from stoker.model.values import Properties
+from stoker.resources.cinder import api
+from stoker.resources.lookup import owner_of
+from stoker.resources.rest import SEEN, RestType
+from stoker.resources.specs import as_specs, set_members, set_specs
+
+_ACCESS = ("addProjectAccess", "removeProjectAccess", "project")
+
+
+class VolumeType(RestType):
+    collection = api.TYPES
+    unsent = {"metadata", "projects"}
+    resets = {"description": ""}
+    named_as = ("volume_type", "name")
+    natural_key = ("name",)
+
+    def check(self, properties: Properties) -> Iterator[Remark]:
+        if properties["projects"] and properties["is_public"] is True:
+            yield Remark("a public type cannot have projects", "projects", "set is_public to false")
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterator[Claim]:
+        yield Claim("volume type", "name", properties["name"])
+
+    async def with_key(self, ctx: Context, collection: Collection, key: Json) -> list[Json]:
+        listed = await ctx.cloud.list(collection, {"is_public": "None"})
+        return [each for each in listed if each["name"] == key["name"]]
+
+    async def create_body(self, ctx: Context) -> Json:
+        body = await super().create_body(ctx)
+        body["os-volume-type-access:is_public"] = body.pop("is_public")
+        return body | {"extra_specs": as_specs(ctx.properties["metadata"])}
+
+    async def drift(self, ctx: Context) -> list[Difference]:
+        specs = (await self.current(ctx))["extra_specs"]
+        pairs = {
+            "metadata": (as_specs(ctx.properties["metadata"]), specs),
+            "projects": (sorted(set(ctx.properties["projects"] or ())), await self._projects(ctx)),
+        }
+        found = [Difference(name, *pair) for name, pair in pairs.items() if pair[0] != pair[1]]
+        return [*await super().drift(ctx), *found]
+
+    async def blockers(self, ctx: Context) -> list[Blocker]:
+        return await volumes_of_type(ctx, self.object_id(ctx)) if ctx.physical_id else []
+
+    async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
+        path, found = f"/types/{ctx.physical_id}", await self.current(ctx, fresh=bool(changed))
+        admitted, specs = await self._projects(ctx), as_specs(ctx.properties["metadata"])
+        del ctx.memo[SEEN]
+        await set_specs(ctx.cloud, api.STORAGE, f"{path}/extra_specs", found["extra_specs"], specs)
+        projects = ctx.properties["projects"] or ()
+        await set_members(ctx.cloud, api.STORAGE, path, _ACCESS, admitted, projects)
+
+    async def _projects(self, ctx: Context) -> list[str]:
+        if (await self.current(ctx))["is_public"]:
+            return []
+        path = f"/types/{ctx.physical_id}/os-volume-type-access"
+        access = (await ctx.cloud.request(api.STORAGE, "GET", path)).json["volume_type_access"]
+        return sorted(each["project_id"] for each in access)
+
+
+async def volumes_of_type(ctx: Context, id: str) -> list[Blocker]:
+    found = await ctx.cloud.get(api.TYPES, id)
+    listed = await ctx.cloud.list(api.VOLUMES, {"all_tenants": True}) if found else []
+    return [
+        Blocker(
+            "volume",
+            each["id"],
+            each["name"] or "",
+            f"project {owner_of(each)}",
+            f"openstack volume delete {each['id']}",
+        )
+        for each in listed
+        if found and each["volume_type"] in (id, found["name"]) and each["status"] != "deleting"
+    ]

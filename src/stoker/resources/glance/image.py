@@ -1,0 +1,183 @@
+"""OS::Glance::WebImage, and the retired OS::Glance::Image. Glance does the downloading.
+
+The request names the image's ID, so a repeated one cannot make a second image.
+"""
+
+import json
+import uuid
+from collections.abc import Iterator, Set
+
+from stoker.model.cloud import Collection, Json
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import Blocker, InUse, ResourceFailed
+from stoker.model.facts import Claim, Peers
+from stoker.model.instance import Intent
+from stoker.model.resource import Context, Difference, Health
+from stoker.model.values import Properties, Value
+from stoker.resources.compare import satisfies
+from stoker.resources.glance.api import IMAGE, IMAGES
+from stoker.resources.rest import SEEN, RestType
+from stoker.resources.specs import as_specs
+
+_AMAZON_FORMATS = ("ami", "ari", "aki")
+_OPTIONAL = ("architecture", "kernel_id", "ramdisk_id", "os_distro", "os_version")
+_PATCH = {"content-type": "application/openstack-images-v2.1-json-patch"}
+
+
+class WebImage(RestType):
+    collection = IMAGES
+    unsent = {"location", "active", "members"}
+    resets = {"tags": []}
+    named_as = ("image", "name")
+    mark_field = None
+    ready = {"active", "deactivated"}
+    failed = {"killed", "deleted", "pending_delete"}
+
+    def check(self, properties: Properties) -> Iterator[Remark]:
+        disk, container = properties["disk_format"], properties["container_format"]
+        if container in _AMAZON_FORMATS and isinstance(disk, str) and disk != container:
+            yield Remark(
+                f"the container format {container} needs the same disk format", "disk_format"
+            )
+        visibility = properties.get("visibility")
+        if properties.get("members") and isinstance(visibility, str) and visibility != "shared":
+            yield Remark("only a shared image has members", "members", "set visibility to shared")
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterator[Claim]:
+        if properties["id"]:
+            yield Claim("image", properties["id"])
+
+    def encode(self, name: str, value: Value) -> Json:
+        if name == "extra_properties":
+            return dict(as_specs(value))
+        return (
+            {"tags": [str(tag) for tag in value]} if name == "tags" else super().encode(name, value)
+        )
+
+    def is_usable(self, found: Json) -> bool:
+        if found.get("os_glance_failed_import"):
+            raise ResourceFailed(
+                f"Glance could not download image {found['id']}",
+                hint="Check that its location can be reached from the cloud.",
+            )
+        return super().is_usable(found)
+
+    async def preflight(self, ctx: Context) -> list[Remark]:
+        if ctx.physical_id:
+            return []
+        methods = (await ctx.cloud.request(IMAGE, "GET", "/info/import")).json["import-methods"]
+        if "web-download" in methods["value"]:
+            return []
+        advice = "upload it with `openstack image create`, and refer to it by name"
+        return [Remark("this cloud imports no image from a URL", "location", advice)]
+
+    async def health(self, ctx: Context) -> Health:
+        found = await self.read(ctx)
+        return (
+            Health.BROKEN
+            if found and found.get("os_glance_failed_import")
+            else await super().health(ctx)
+        )
+
+    async def drift(self, ctx: Context) -> list[Difference]:
+        found, wish = await self.current(ctx), ctx.properties
+        differences = [
+            Difference(name, wanted, {key: found.get(key) for key in wanted})
+            for name, schema in self.schema.properties.items()
+            if schema.update
+            and (wanted := self.expected(ctx, name))
+            and not satisfies(found, wanted)
+        ]
+        pairs = {
+            "active": (wish.get("active", True), found["status"] == "active"),
+            "members": (sorted(set(wish.get("members") or ())), await self._members(ctx, found)),
+        }
+        return differences + [
+            Difference(n, *p) for n, p in pairs.items() if n in wish and p[0] != p[1]
+        ]
+
+    async def blockers(self, ctx: Context) -> list[Blocker]:
+        found = await self.read(ctx) if ctx.physical_id else None
+        if not found or not found["protected"]:
+            return []
+        id, owner = found["id"], f"project {found['owner']}"
+        command = f"openstack image set --unprotected {id}"
+        return [Blocker("protected image", id, found["name"] or "", owner, command)]
+
+    async def find(self, ctx: Context, intent: Intent) -> list[str]:
+        return [intent.hint["id"]] if await ctx.cloud.get(IMAGES, intent.hint["id"]) else []
+
+    async def make(self, ctx: Context, body: Json) -> str:
+        """It is protected only once it is complete, so that a failed one can be cleared away."""
+        id = body.get("id") or str(uuid.uuid5(uuid.NAMESPACE_OID, ctx.mark))
+        body = body | {"id": id, "name": body.get("name") or ctx.generated_name, "protected": False}
+
+        async def send(_: Intent) -> str:
+            ctx.memo[SEEN] = await self.send(ctx, "POST", body)
+            return id
+
+        hint = {"path": IMAGES.path, "id": id}
+        await ctx.make(send, hint=hint, natural=bool(ctx.properties["id"]))
+        found = await self.current(ctx)
+        if found["status"] == "queued" and not found.get("os_glance_importing_to_stores"):
+            method = {"name": "web-download", "uri": ctx.properties["location"]}
+            await ctx.cloud.request(IMAGE, "POST", f"/images/{id}/import", json={"method": method})
+        return id
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        await self.follow_up(ctx, changed)
+
+    async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
+        found, wish = await self.current(ctx), ctx.properties
+        path, members = f"/images/{found['id']}", await self._members(ctx, found)
+        del ctx.memo[SEEN]
+        for each in sorted(set(members) - set(wish.get("members") or ())):
+            await ctx.cloud.request(IMAGE, "DELETE", f"{path}/members/{each}")
+        if patch := self._patch(ctx, found):
+            data = json.dumps(patch).encode()
+            await ctx.cloud.request(
+                IMAGE, "PATCH", path, data=data, headers=_PATCH, repeatable=False
+            )
+        for each in sorted(set(wish.get("members") or ()) - set(members)):
+            await ctx.cloud.request(IMAGE, "POST", f"{path}/members", json={"member": each})
+        if wish.get("active", True) != (found["status"] == "active"):
+            action = "deactivate" if found["status"] == "active" else "reactivate"
+            await ctx.cloud.request(IMAGE, "POST", f"{path}/actions/{action}", repeatable=True)
+
+    def _patch(self, ctx: Context, found: Json) -> list[Json]:
+        changeable = {
+            n: ctx.properties[n] for n, each in self.schema.properties.items() if each.update
+        }
+        wanted = {"tags": []} | self.body(changeable)
+        former = [
+            *as_specs(ctx.before["extra_properties"]),
+            *(n for n in _OPTIONAL if ctx.before.get(n)),
+        ]
+        steps = [("remove", key, {}) for key in former if key in found and key not in wanted]
+        steps += [
+            ("add", k, {"value": v}) for k, v in wanted.items() if not satisfies(found.get(k), v)
+        ]
+        return [
+            {"op": op, "path": "/" + key.replace("~", "~0").replace("/", "~1"), **value}
+            for op, key, value in steps
+        ]
+
+    async def _members(self, ctx: Context, found: Json) -> list[str]:
+        if found["visibility"] != "shared":
+            return []
+        reply = await ctx.cloud.request(IMAGE, "GET", f"/images/{found['id']}/members")
+        return sorted(each["member_id"] for each in reply.json["members"])
+
+    async def remove(self, ctx: Context, collection: Collection, id: str) -> None:
+        found = await ctx.cloud.get(collection, id)
+        if found and found["protected"]:
+            raise InUse(f"image {id} is protected")
+        if found:
+            await super().remove(ctx, collection, id)
+
+
+class LegacyImage(WebImage):
+    def encode(self, name: str, value: Value) -> Json:
+        if name == "is_public":
+            return {"visibility": "public" if value else "private"}
+        return super().encode(name, value)

@@ -1,0 +1,77 @@
+"""OS::Nova::HostAggregate."""
+
+from collections.abc import Iterator, Set
+from contextlib import suppress
+
+from stoker.model.cloud import Collection, Json
+from stoker.model.errors import Gone
+from stoker.model.facts import Claim, Fact, Peers
+from stoker.model.resource import Context, Difference
+from stoker.model.values import Properties, Value
+from stoker.resources.nova import api
+from stoker.resources.rest import SEEN, RestType, item_path
+from stoker.resources.specs import as_specs, set_members
+
+_HOSTS = ("add_host", "remove_host", "host")
+_ZONE = "availability_zone"
+
+
+def zone(name: Value) -> Fact:
+    """An availability zone has its hosts."""
+    return Fact("zone", name if isinstance(name, str) else None)
+
+
+class HostAggregate(RestType):
+    collection = api.AGGREGATES
+    unsent = {"hosts", "metadata"}
+    natural_key = ("name",)
+    mark_field = None
+    resets = {_ZONE: None}
+
+    def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterator[Fact]:
+        if properties[_ZONE]:
+            yield zone(properties[_ZONE])
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterator[Claim]:
+        yield Claim("aggregate", "name", properties["name"])
+
+    async def with_key(self, ctx: Context, collection: Collection, key: Json) -> list[Json]:
+        return [each for each in await ctx.cloud.list(collection) if each["name"] == key["name"]]
+
+    async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
+        """Nova takes a zone away only as metadata."""
+        return api.given(**await super().update_body(ctx, changed))
+
+    async def drift(self, ctx: Context) -> list[Difference]:
+        found, properties = await self.current(ctx), ctx.properties
+        metadata = {key: value for key, value in found["metadata"].items() if key != _ZONE}
+        pairs = {
+            "hosts": (sorted(set(properties["hosts"] or ())), sorted(found["hosts"])),
+            "metadata": ({k: v for k, v in _metadata(properties).items() if k != _ZONE}, metadata),
+            "name": (properties["name"], found["name"]),
+            _ZONE: (_metadata(properties).get(_ZONE), found[_ZONE]),
+        }
+        return [Difference(name, *pair) for name, pair in pairs.items() if pair[0] != pair[1]]
+
+    async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
+        found = await self.current(ctx, fresh=True)
+        del ctx.memo[SEEN]
+        path, wanted = item_path(api.AGGREGATES, self.object_id(ctx)), _metadata(ctx.properties)
+        if found["metadata"] != wanted:
+            body = {"set_metadata": {"metadata": dict.fromkeys(found["metadata"]) | wanted}}
+            await ctx.cloud.request(
+                api.COMPUTE, "POST", f"{path}/action", json=body, repeatable=True
+            )
+        hosts = ctx.properties["hosts"] or ()
+        await set_members(ctx.cloud, api.COMPUTE, path, _HOSTS, found["hosts"], hosts)
+
+    async def remove(self, ctx: Context, collection: Collection, id: str) -> None:
+        if found := await ctx.cloud.get(collection, id):
+            with suppress(Gone):
+                path = item_path(collection, id)
+                await set_members(ctx.cloud, api.COMPUTE, path, _HOSTS, found["hosts"], ())
+            await super().remove(ctx, collection, id)
+
+
+def _metadata(properties: Properties) -> Json:
+    return as_specs(properties["metadata"]) | api.given(availability_zone=properties[_ZONE])

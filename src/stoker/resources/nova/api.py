@@ -1,0 +1,144 @@
+"""Nova's collections, and waiting for a server to accept a request."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from stoker.model.clock import now
+from stoker.model.cloud import Cloud, Collection, Json
+from stoker.model.errors import Blocked, Blocker, Gone, Invalid, ResourceFailed
+from stoker.model.resource import Context
+from stoker.model.values import Value
+
+COMPUTE = "compute"
+
+# From 2.47, a server no longer shows its flavor's ID.
+SERVERS = Collection(COMPUTE, "/servers", "server", "servers", "/servers/detail", "2.46")
+FLAVORS = Collection(COMPUTE, "/flavors", "flavor", "flavors", "/flavors/detail", "2.61")
+KEYPAIRS = Collection(COMPUTE, "/os-keypairs", "keypair", "keypairs", None, "2.92", id_key="name")
+SERVER_GROUPS = Collection(
+    COMPUTE, "/os-server-groups", "server_group", "server_groups", None, "2.64"
+)
+AGGREGATES = Collection(COMPUTE, "/os-aggregates", "aggregate", "aggregates")
+
+DELETED = ("DELETED", "SOFT_DELETED")
+TASK = "OS-EXT-STS:task_state"
+VOLUMES_HELD = "os-extended-volumes:volumes_attached"
+
+_FRESH_FOR = 60.0
+_recent: WeakKeyDictionary[Cloud, dict[str, tuple[asyncio.Lock, dict[str, Any]]]]
+_recent = WeakKeyDictionary()
+
+
+async def recent(cloud: Cloud, collection: Collection, id: str) -> Json | None:
+    """A flavor or an image, read once for all the servers that are planned together."""
+    key = f"{collection.path}/{id}"
+    lock, kept = _recent.setdefault(cloud, {}).setdefault(key, (asyncio.Lock(), {}))
+    async with lock:
+        if not kept or now() - kept["at"] > _FRESH_FOR:
+            kept.update(found=await cloud.get(collection, id), at=now())
+    found: Json | None = kept["found"]
+    return found
+
+
+def as_texts(mapping: Mapping[str, Value] | None) -> dict[str, str]:
+    """Metadata as the services take it. What is not text becomes JSON, as in Heat."""
+    return {
+        str(key): value if isinstance(value, str) else json.dumps(value)
+        for key, value in (mapping or {}).items()
+    }
+
+
+def given(**fields: Value) -> Json:
+    """The fields that have a value."""
+    return {name: value for name, value in fields.items() if value not in (None, "", [], {})}
+
+
+async def act(
+    cloud: Cloud, id: str, action: str, body: Json | None = None, at: str = "2.46"
+) -> Any:
+    path = f"/servers/{id}/action"
+    return (await cloud.request(COMPUTE, "POST", path, json={action: body}, microversion=at)).json
+
+
+def fault_of(server: Json) -> str:
+    message = (server.get("fault") or {}).get("message")
+    return f": {message[:500]}" if message else ""
+
+
+def is_idle(server: Json) -> bool:
+    return not server.get(TASK) and server["status"] not in ("BUILD", "REBUILD", "RESIZE")
+
+
+async def wait(ctx: Context, id: str, what: str, done: Callable[[Json], bool] = is_idle) -> Json:
+    """Wait for a server that has to go on existing."""
+    awaited = f"server {id} to {what}"
+    ctx.waiting(awaited)
+    found = await ctx.cloud.watch(
+        SERVERS, id, lambda now: now is None or now["status"] in DELETED or done(now), awaited
+    )
+    if found is None or found["status"] in DELETED:
+        raise Gone(f"server {id} no longer exists", hint="`stoker up --repair` makes it again.")
+    return found
+
+
+async def idle(ctx: Context, server: Json) -> Json:
+    return server if is_idle(server) else await wait(ctx, server["id"], "finish its task")
+
+
+async def perform(ctx: Context, server: Json, action: str, ends_in: str) -> Json:
+    """Send an action that takes no arguments, and see that it has its effect."""
+    await act(ctx.cloud, server["id"], action)
+    server = await wait(ctx, server["id"], f"be {ends_in}")
+    require_status(server, ends_in)
+    return server
+
+
+def require_status(server: Json, *statuses: str) -> None:
+    if server["status"] not in statuses:
+        raise ResourceFailed(f"server {server['id']} went to {server['status']}{fault_of(server)}")
+
+
+async def confirmed(ctx: Context, server: Json) -> Json:
+    """The server when it is idle, with no resize left to confirm."""
+    server = await idle(ctx, server)
+    if server["status"] != "VERIFY_RESIZE":
+        return server
+    try:
+        await act(ctx.cloud, server["id"], "confirmResize")
+    except Invalid as refusal:
+        # Confirming has no task state, so only this refusal shows that it is under way.
+        if "has not been resized" not in refusal.message and "vm_state" not in refusal.message:
+            raise
+    return await wait(
+        ctx,
+        server["id"],
+        "finish resizing",
+        lambda s: is_idle(s) and s["status"] != "VERIFY_RESIZE",
+    )
+
+
+def lock_on(server: Json) -> list[Blocker]:
+    if not server.get("locked"):
+        return []
+    id, owner = server["id"], f"project {server['tenant_id']}"
+    return [Blocker("locked server", id, server["name"], owner, f"openstack server unlock {id}")]
+
+
+@asynccontextmanager
+async def pliable(ctx: Context, server: Json) -> AsyncIterator[None]:
+    """Have a server in a state in which Nova attaches and detaches, if it is the stack's own."""
+    if locks := lock_on(server):
+        raise Blocked(locks)
+    server = await idle(ctx, server)
+    status = server["status"] if ctx.peer(server["id"]) else None
+    if status == "SUSPENDED":
+        await perform(ctx, server, "resume", "ACTIVE")
+    elif status == "ERROR" and server.get("OS-SRV-USG:launched_at"):
+        await perform(ctx, server, "os-stop", "SHUTOFF")
+    yield
+    if status == "SUSPENDED":
+        await perform(ctx, server, "suspend", "SUSPENDED")

@@ -1,0 +1,68 @@
+"""OS::Nova::Flavor."""
+
+from collections.abc import Iterator, Set
+
+from stoker.model.cloud import Collection, Json
+from stoker.model.diagnostics import Remark
+from stoker.model.facts import Claim, Peers
+from stoker.model.resource import Context, Difference
+from stoker.model.values import Properties
+from stoker.resources.nova import api
+from stoker.resources.rest import SEEN, RestType, item_path
+from stoker.resources.specs import as_specs, set_members, set_specs
+
+_ACCESS = ("addTenantAccess", "removeTenantAccess", "tenant")
+
+
+class Flavor(RestType):
+    collection = api.FLAVORS
+    fields = {
+        "flavorid": "id",
+        "ephemeral": "OS-FLV-EXT-DATA:ephemeral",
+        "is_public": "os-flavor-access:is_public",
+    }
+    unsent = {"tenants", "extra_specs"}
+    named_as = ("flavor", "name")
+    natural_key = ("name",)
+    mark_field = None
+
+    def check(self, properties: Properties) -> Iterator[Remark]:
+        if properties["tenants"] and properties["is_public"] is True:
+            message = "tenants has no effect on a public flavor"
+            yield Remark(message, "tenants", "set is_public to false", "warning")
+
+    def claims(self, properties: Properties, peers: Peers) -> list[Claim]:
+        return [
+            Claim("flavor", key, properties[key]) for key in ("name", "flavorid") if properties[key]
+        ]
+
+    async def with_key(self, ctx: Context, collection: Collection, key: Json) -> list[Json]:
+        listed = await ctx.cloud.list(collection, {"is_public": "None"})
+        return [each for each in listed if each["name"] == key["name"]]
+
+    async def drift(self, ctx: Context) -> list[Difference]:
+        pairs = {
+            "extra_specs": (as_specs(ctx.properties["extra_specs"]), await self._specs(ctx)),
+            "tenants": await self._tenants(ctx),
+        }
+        return [Difference(name, *pair) for name, pair in pairs.items() if pair[0] != pair[1]]
+
+    async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
+        path = item_path(api.FLAVORS, self.object_id(ctx))
+        held, specs = await self._specs(ctx), as_specs(ctx.properties["extra_specs"])
+        ctx.memo.pop(SEEN, None)
+        await set_specs(ctx.cloud, api.COMPUTE, f"{path}/os-extra_specs", held, specs)
+        wanted, admitted = await self._tenants(ctx)
+        await set_members(ctx.cloud, api.COMPUTE, path, _ACCESS, admitted, wanted)
+
+    async def _specs(self, ctx: Context) -> dict[str, str]:
+        return dict((await self.current(ctx)).get("extra_specs") or {})
+
+    async def _tenants(self, ctx: Context) -> tuple[list[str], list[str]]:
+        """Those that should have it, and those that do. With none named, it is the stack's own."""
+        if ctx.properties["is_public"]:
+            return [], []
+        path = item_path(api.FLAVORS, self.object_id(ctx)) + "/os-flavor-access"
+        access = (await ctx.cloud.request(api.COMPUTE, "GET", path)).json["flavor_access"]
+        wanted = ctx.properties["tenants"] or [ctx.cloud.project_id]
+        return sorted(set(wanted)), sorted(each["tenant_id"] for each in access)

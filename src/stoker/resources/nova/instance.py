@@ -1,0 +1,170 @@
+"""AWS::EC2::Instance: a server, in CloudFormation's spelling.
+
+Nova ignores security groups for the ports that it is given, so here they are put on those ports.
+"""
+
+from collections.abc import Iterator, Set
+from dataclasses import replace
+
+from stoker.guests import agent
+from stoker.model.diagnostics import Remark
+from stoker.model.resource import Context, Impact
+from stoker.model.values import Properties, Unknown, Value
+from stoker.resources.nova import server_attributes, server_disks, server_nics, server_ports
+from stoker.resources.nova.machine import Machine
+from stoker.resources.ordering import entries
+
+_ADDRESSES = {"PrivateIp", "PublicIp", "PrivateDnsName", "PublicDnsName"}
+_NO_EQUIVALENT = (
+    *("DisableApiTermination", "KernelId", "Monitoring", "PlacementGroupName"),
+    *("RamDiskId", "SourceDestCheck", "Tenancy"),
+)
+_CONSTANT: Properties = {
+    **dict.fromkeys(("name", "tags", "config_drive", "admin_pass", "diskConfig", server_disks.OLD)),
+    "flavor_update_policy": "RESIZE",
+    "image_update_policy": "REPLACE",
+    "user_data_update_policy": "REPLACE",
+}
+
+
+class Instance(Machine):
+    spellings = {
+        "ImageId": "image",
+        "InstanceType": "flavor",
+        "NetworkInterfaces": "networks",
+        "SubnetId": "networks",
+        "PrivateIpAddress": "networks",
+        "SecurityGroups": "security_groups",
+        "SecurityGroupIds": "security_groups",
+        "Tags": "metadata",
+        "UserData": "user_data",
+        "Volumes": server_disks.NEW,
+    }
+
+    def wish(self, properties: Properties) -> Properties:
+        groups = [*_listed(properties["SecurityGroups"]), *_listed(properties["SecurityGroupIds"])]
+        return _CONSTANT | {
+            "image": properties["ImageId"],
+            "flavor": properties["InstanceType"],
+            "key_name": properties["KeyName"],
+            "availability_zone": properties["AvailabilityZone"],
+            "user_data": properties["UserData"],
+            "security_groups": groups,
+            "networks": _networks(properties),
+            "metadata": {
+                each.get("Key"): each.get("Value") for each in entries(properties["Tags"])
+            },
+            "scheduler_hints": _hints(properties["NovaSchedulerHints"]),
+            server_disks.NEW: _devices(properties),
+        }
+
+    def granted(self, properties: Properties, wish: Properties) -> Properties | None:
+        volumes = server_disks.volumes_named(wish)
+        less = properties | {
+            "Volumes": [each for each in properties["Volumes"] or () if each["VolumeId"] in volumes]
+        }
+        if wish["networks"] == _networks(properties):
+            return less
+        ports = [nic["port"] for nic in server_nics.nics(wish) if nic.get("port")]
+        return less | {"NetworkInterfaces": ports or [_NO_INTERFACE]}
+
+    def check(self, properties: Properties) -> Iterator[Remark]:
+        for name in _NO_EQUIVALENT:
+            if properties[name] is not None:
+                yield Remark(f"OpenStack has nothing like {name}", name, "take it out")
+        if properties["PrivateIpAddress"] and not properties["SubnetId"]:
+            yield Remark("PrivateIpAddress needs a SubnetId", "PrivateIpAddress")
+        if properties["NetworkInterfaces"] and properties["SubnetId"]:
+            message = "SubnetId has no effect beside NetworkInterfaces"
+            yield Remark(message, "SubnetId", severity="warning")
+        for each in _listed(properties["NetworkInterfaces"]):
+            if isinstance(each, dict) and not each.get("NetworkInterfaceId"):
+                yield Remark("each interface needs a NetworkInterfaceId", "NetworkInterfaces")
+        for each in entries(properties["BlockDeviceMappings"]):
+            yield from _check_mapping(each)
+
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        found = super().impact(before, after, changed)
+        return replace(found, attributes=_ADDRESSES if found.attributes else set())
+
+    async def user_data(self, ctx: Context) -> str:
+        return agent.cfn_user_data(ctx, ctx.properties["UserData"] or "")
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        if name not in _ADDRESSES:
+            found = await self.current(ctx)
+            return found if name == "show" else found.get("OS-EXT-AZ:availability_zone")
+        ports = await server_ports.attached(ctx, self.wish(ctx.properties))
+        addresses = server_attributes.fixed_addresses(ports)
+        if name.startswith("Public"):
+            floating = await server_attributes.floating_addresses(ctx.cloud, ports)
+            addresses = [each["floating_ip_address"] for each in floating] or addresses
+        return addresses[0] if addresses else "0.0.0.0"
+
+
+_NO_INTERFACE = {"NetworkInterfaceId": None}
+"""Stands for no network at all, while the instance has handed its last port over."""
+
+
+def _listed(value: Value) -> list[Value]:
+    return value if isinstance(value, list) else [value] if value else []
+
+
+def _networks(properties: Properties) -> list[Properties] | None:
+    interfaces = _listed(properties["NetworkInterfaces"])
+    if interfaces == [_NO_INTERFACE]:
+        return list(server_nics.UNPLUGGED)
+    if not interfaces:
+        subnet, address = properties["SubnetId"], properties["PrivateIpAddress"]
+        return [{"subnet": subnet, "fixed_ip": address}] if subnet else None
+    places = []
+    for position, each in enumerate(interfaces):
+        spelled = each if isinstance(each, dict) else {"NetworkInterfaceId": each}
+        index = str(spelled.get("DeviceIndex"))
+        places.append(
+            (int(index) if index.isdecimal() else position, spelled.get("NetworkInterfaceId"))
+        )
+    return [{"port": port} for _, port in sorted(places, key=lambda place: place[0])]
+
+
+def _hints(pairs: Value) -> Properties:
+    """A key that is given several times has a list of values."""
+    values: dict[Value, list[Value]] = {}
+    for each in entries(pairs):
+        values.setdefault(each.get("Key"), []).append(each.get("Value"))
+    return {key: each[0] if len(each) == 1 else each for key, each in values.items()}
+
+
+def _devices(properties: Properties) -> list[Properties]:
+    devices = [
+        {"volume_id": each.get("VolumeId"), "device_name": each.get("Device"), "boot_index": -1}
+        for each in entries(properties["Volumes"])
+    ]
+    for each in entries(properties["BlockDeviceMappings"]):
+        if isinstance(disk := each.get("Ebs"), dict):
+            size = str(disk.get("VolumeSize"))
+            devices.append(
+                {
+                    "device_name": each["DeviceName"],
+                    "boot_index": 0 if each["DeviceName"] in ("vda", "/dev/vda") else -1,
+                    "snapshot_id": disk.get("SnapshotId"),
+                    "volume_size": int(size) if size.isdecimal() else None,
+                    "volume_type": disk.get("VolumeType"),
+                    "delete_on_termination": disk.get("DeleteOnTermination"),
+                }
+            )
+    return devices
+
+
+def _check_mapping(mapping: Properties) -> Iterator[Remark]:
+    disk = mapping.get("Ebs")
+    if not mapping or isinstance(disk, Unknown):
+        return
+    given = {**mapping, **(disk or {})}
+    for key in ("NoDevice", "VirtualName", "Iops"):
+        if given.get(key) is not None:
+            yield Remark(f"OpenStack has nothing like {key}", "BlockDeviceMappings", "take it out")
+    if not given.get("SnapshotId"):
+        yield Remark("each mapping needs Ebs with a SnapshotId", "BlockDeviceMappings")
+    if isinstance(size := given.get("VolumeSize"), str) and not size.isdecimal():
+        yield Remark("VolumeSize has to be a whole number of GB", "BlockDeviceMappings")

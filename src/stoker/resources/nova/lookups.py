@@ -1,0 +1,52 @@
+"""Finding Nova's objects by name, and reading how much of its quota is free."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from stoker.model.cloud import Cloud
+from stoker.model.errors import Forbidden, NotFound
+from stoker.resources.lookup import ByName
+from stoker.resources.nova import api
+
+flavor = ByName("flavor", replace(api.FLAVORS, detail_path=None), filtered=False)
+server = ByName("server", replace(api.SERVERS, detail_path=None), filtered=False)
+server_group = ByName("server group", api.SERVER_GROUPS, filtered=False)
+
+_LIMITS = {
+    "instances": ("maxTotalInstances", "totalInstancesUsed"),
+    "cores": ("maxTotalCores", "totalCoresUsed"),
+    "ram": ("maxTotalRAMSize", "totalRAMUsed"),
+    "server_groups": ("maxServerGroups", "totalServerGroupsUsed"),
+}
+
+
+async def keypair(cloud: Cloud, name: str) -> str:
+    if await cloud.get(api.KEYPAIRS, name):
+        return name
+    reply = await cloud.request(api.COMPUTE, "GET", api.KEYPAIRS.path)
+    names = sorted(each["keypair"]["name"] for each in reply.json["keypairs"])
+    raise NotFound(
+        f"the user has no key pair {name!r}",
+        hint=f"The user has: {', '.join(names[:10])}."
+        if names
+        else "Add one with `openstack keypair create`.",
+    )
+
+
+async def free_of(
+    cloud: Cloud, service: str, limits: Mapping[str, tuple[str, str]]
+) -> dict[str, int]:
+    """From `/limits`, which Nova and Cinder word alike."""
+    try:
+        said = (await cloud.request(service, "GET", "/limits")).json["limits"]["absolute"]
+    except Forbidden:
+        return {}
+    return {
+        name: said[most] - said.get(used, 0)
+        for name, (most, used) in limits.items()
+        if said.get(most, -1) >= 0
+    }
+
+
+async def headroom(cloud: Cloud) -> dict[str, int]:
+    return await free_of(cloud, api.COMPUTE, _LIMITS)

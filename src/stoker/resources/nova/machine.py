@@ -1,0 +1,299 @@
+"""The life of a server, whichever type describes it.
+
+A subclass turns its properties into a `wish`, which is spelled as OS::Nova::Server's are.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Set
+from typing import ClassVar
+
+from stoker.guests import agent
+from stoker.model.cloud import Json
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import Blocker
+from stoker.model.facts import Claim, Need, Peer, Peers
+from stoker.model.instance import Intent
+from stoker.model.resource import Context, Difference, Harm, Health, Impact
+from stoker.model.values import Properties, same
+from stoker.resources import keepsake, ordering
+from stoker.resources.cinder.api import STORAGE
+from stoker.resources.glance.api import IMAGES
+from stoker.resources.neutron import wiring
+from stoker.resources.nova import (
+    aggregate,
+    api,
+    server_boot,
+    server_changes,
+    server_disks,
+    server_nics,
+    server_ports,
+)
+from stoker.resources.rest import SEEN, RestType
+
+
+class Machine(RestType):
+    collection = api.SERVERS
+    harms = frozenset(Harm)
+    disposable = True
+    spellings: ClassVar[Mapping[str, str]] = {}
+    """The key in the wish that each property goes into, where its own name is not that."""
+
+    def wish(self, properties: Properties) -> Properties:
+        return properties
+
+    def granted(self, properties: Properties, wish: Properties) -> Properties | None:
+        """The properties for a wish that has lost some of its ports or volumes."""
+        return wish
+
+    async def user_data(self, ctx: Context) -> str:
+        raise NotImplementedError
+
+    def _in_wish(self, names: Iterable[str]) -> set[str]:
+        return {self.spellings.get(name, name) for name in names}
+
+    def _spelled(self, properties: Properties, key: str) -> str:
+        names = [name for name in self.spellings if self.spellings[name] == key] or [key]
+        return next((name for name in names if properties.get(name)), names[0])
+
+    # Order and change.
+
+    def needs(self, properties: Properties, peers: Peers) -> Iterator[Need]:
+        wish = self.wish(properties)
+        if server_nics.nics(wish) or server_nics.is_automatic(wish):
+            yield from ordering.needs_to_boot(self.name, properties, peers)
+        if name := wish["availability_zone"]:
+            yield Need(aggregate.zone(name), "a server waits for its availability zone", False)
+        for nic in server_nics.nics(wish):
+            if nic.get("floating_ip"):
+                where = ordering.places_of_entry(nic, peers)
+                yield from ordering.needs_to_bind(nic["floating_ip"], where, peers)
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterator[Claim]:
+        wish = self.wish(properties)
+        for nic in server_nics.nics(wish):
+            yield from server_nics.claims_of(nic, peers)
+        yield from map(ordering.volume_claim, server_disks.volumes_named(wish))
+
+    def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
+        wish = self.wish(properties)
+        if claim == ordering.volume_claim(claim.within):
+            less = server_disks.without(wish, claim.within)
+        else:
+            less = server_nics.give_up(wish, claim)
+        return less and self.granted(properties, less)
+
+    def let_go(self, properties: Properties, other: Peer) -> Properties | None:
+        """A key pair, flavor, image or group can go while the server runs."""
+        wish = self.wish(properties)
+        if other.kind.endswith("::Volume"):
+            less = server_disks.without(wish, other.reference)
+        elif other.kind.endswith("::SecurityGroup"):
+            return None
+        else:
+            less = server_nics.let_go(wish, other)
+        return properties if less == wish else less and self.granted(properties, less)
+
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        old, new = self.wish(before), self.wish(after)
+        found = server_changes.impact(old, new, self._in_wish(changed))
+
+        def own(keys: Set[str]) -> set[str]:
+            return {name for name in changed if self._in_wish([name]) <= keys}
+
+        replace = own(found.replace) | set(super().impact(before, after, changed).replace)
+        return Impact(replace, own(found.rebuild), found.harms, found.attributes)
+
+    # Reading.
+
+    async def read(self, ctx: Context) -> Json | None:
+        found = await super().read(ctx)
+        return None if found and found["status"] in api.DELETED else found
+
+    async def health(self, ctx: Context) -> Health:
+        found = await self.read(ctx)
+        return (
+            Health.MISSING
+            if found and found.get(api.TASK) == "deleting"
+            else await super().health(ctx)
+        )
+
+    async def preflight(self, ctx: Context) -> list[Remark]:
+        """The image of a server that exists may have been retired since, which does no harm."""
+        wish = self.wish(ctx.properties)
+        if (
+            not isinstance(wish["image"], str)
+            or not wish["image"]
+            or not ctx.cloud.endpoint("image")
+        ):
+            return []
+        if ctx.physical_id and self.wish(ctx.before)["image"] == wish["image"]:
+            return []
+        image, flavor = await api.recent(ctx.cloud, IMAGES, wish["image"]), await self._flavor(ctx)
+        problems = []
+        if image and image["status"] != "active" and not ctx.peer(image["id"]):
+            problems.append(f"is {image['status']}, and a server needs an active one")
+        if image and flavor and flavor["ram"] < image["min_ram"]:
+            problems.append(
+                f"needs {image['min_ram']} MB of memory, and the flavor has {flavor['ram']}"
+            )
+        if image and flavor and 0 < flavor["disk"] < image["min_disk"]:
+            problems.append(
+                f"needs a disk of {image['min_disk']} GB, and the flavor has {flavor['disk']}"
+            )
+        return [
+            Remark(f"the image {each}", self._spelled(ctx.properties, "image")) for each in problems
+        ]
+
+    async def _flavor(self, ctx: Context) -> Json | None:
+        id = self.wish(ctx.properties)["flavor"]
+        return await api.recent(ctx.cloud, api.FLAVORS, id) if isinstance(id, str) else None
+
+    async def footprint(self, ctx: Context) -> Mapping[tuple[str, str], int]:
+        wish, flavor = self.wish(ctx.properties), await self._flavor(ctx) or {}
+        sizes = [each.get("volume_size") for each in server_disks.volumes_made(wish)]
+        taken = {
+            (api.COMPUTE, "instances"): 1,
+            (api.COMPUTE, "cores"): flavor.get("vcpus", 0),
+            (api.COMPUTE, "ram"): flavor.get("ram", 0),
+            ("network", "port"): sum(not nic.get("port") for nic in server_nics.nics(wish)),
+            (STORAGE, "volumes"): len(sizes),
+            (STORAGE, "gigabytes"): sum(size for size in sizes if isinstance(size, int)),
+        }
+        return {key: amount for key, amount in taken.items() if amount}
+
+    async def drift(self, ctx: Context) -> list[Difference]:
+        server, wish = await self.current(ctx), self.wish(ctx.properties)
+        held = {each["id"] for each in server[api.VOLUMES_HELD]}
+        volumes = sorted(server_disks.removable_volumes(wish))
+        form = next((name for name in server_disks.PROPERTIES if wish[name]), "")
+        pairs = {
+            "name": (wish["name"] or server["name"], server["name"]),
+            "flavor": (wish["flavor"], server["flavor"]["id"]),
+            "image": (wish["image"], server["image"]["id"] if server["image"] else wish["image"]),
+            "metadata": (api.as_texts(wish["metadata"]), server["metadata"]),
+            "tags": (sorted(set(wish["tags"] or ())), sorted(server.get("tags", ()))),
+            form: (volumes, [each for each in volumes if each in held]),
+        }
+        found = [Difference(key, *pair) for key, pair in pairs.items() if not same(*pair)]
+        found += await server_ports.drift(ctx, wish)
+        named = [(self._spelled(ctx.properties, each.property), each) for each in found]
+        return [
+            Difference(n, d.expected, d.actual) for n, d in named if n in self.schema.properties
+        ]
+
+    async def blockers(self, ctx: Context) -> list[Blocker]:
+        server = await self.read(ctx) if ctx.physical_id else None
+        return api.lock_on(server) if server else []
+
+    async def find(self, ctx: Context, intent: Intent) -> list[str]:
+        if intent.part == keepsake.PART:
+            return await keepsake.find(ctx, IMAGES, intent)
+        return await (server_ports.find if intent.part else server_boot.find)(ctx, intent)
+
+    # Writing.
+
+    async def create(self, ctx: Context) -> None:
+        wish, earlier = self.wish(ctx.properties), ctx.parts.get("")
+        id = earlier.id if earlier else None
+        if id is None:
+            user_data = server_boot.encoded(await self.user_data(ctx))
+            networks = await server_ports.prepare(ctx, wish)
+            ctx.data["booting"] = True
+
+            async def send(_: Intent) -> str:
+                ctx.data["user_data"] = server_changes.digest(wish)
+                return await server_boot.send(ctx, wish, networks, user_data)
+
+            id = await ctx.make(send, hint={"name": wish["name"] or ctx.generated_name})
+        await self.connect(ctx)
+        server = await api.wait(ctx, id, "boot")
+        # A guest may power itself off as soon as its work is done.
+        api.require_status(server, "ACTIVE", "SHUTOFF", "SUSPENDED", "PAUSED")
+        ctx.data.pop("booting", None)
+        await server_changes.relabel(ctx, server, wish, {"metadata", "tags"})
+        ctx.memo[SEEN] = server | {
+            "metadata": api.as_texts(wish["metadata"]),
+            "tags": sorted(set(wish["tags"] or ())),
+        }
+
+    async def connect(self, ctx: Context) -> None:
+        """Give the software inside the server something to poll."""
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        before, wish, changed = (
+            self.wish(ctx.before),
+            self.wish(ctx.properties),
+            self._in_wish(changed),
+        )
+        if changed & {"@metadata", "software_config_transport", "deployment_swift_data"}:
+            await self.connect(ctx)
+        server = await api.confirmed(ctx, await self.current(ctx, fresh=True))
+        del ctx.memo[SEEN]
+        await server_changes.relabel(ctx, server, wish, changed)
+        if changed & {"networks", "security_groups"}:
+            await server_ports.rearrange(ctx, server, before, wish)
+        if changed & set(server_disks.PROPERTIES):
+            await server_disks.rearrange(ctx, server, before, wish)
+        if "flavor" in changed:
+            server = await server_changes.resize(ctx, server, wish["flavor"])
+        new_image = (
+            "image" in changed and server["image"] and server["image"]["id"] != wish["image"]
+        )
+        new_data = (
+            "user_data" in changed
+            and wish["user_data_update_policy"] == "REBUILD"
+            and ctx.data.get("user_data") != server_changes.digest(wish)
+        )
+        if new_image or new_data:
+            text = await self.user_data(ctx) if new_data else None
+            await server_changes.rebuild(ctx, server, wish, text)
+        elif "admin_pass" in changed and wish["admin_pass"]:
+            await api.act(
+                ctx.cloud, server["id"], "changePassword", {"adminPass": wish["admin_pass"]}
+            )
+        elif changed & {"flavor", "image", "user_data"} and server["status"] == "ERROR":
+            api.require_status(server, "ACTIVE")
+
+    async def delete(self, ctx: Context) -> None:
+        if ctx.physical_id:
+            unused = bool(ctx.data.get("booting")) and await self.health(ctx) is Health.BROKEN
+            await server_boot.remove(ctx, ctx.physical_id, self.wish(ctx.properties), unused=unused)
+        ctx.memo.pop(SEEN, None)
+        await server_ports.release(ctx)
+        await agent.disconnect(ctx)
+
+    async def discard(self, ctx: Context, intent: Intent, id: str) -> None:
+        if intent.part == keepsake.PART:
+            await keepsake.discard(ctx, IMAGES, id)
+        elif intent.part:
+            await wiring.delete_port(ctx.cloud, id)
+        else:
+            await server_boot.remove(ctx, id, self.wish(ctx.properties), unused=True)
+
+    async def back_up(self, ctx: Context) -> None:
+        """As in Heat, the copy of a server is an image."""
+        server = await self.read(ctx)
+        if server is None or server.get(api.TASK) == "deleting":
+            return
+
+        async def send(name: str) -> str:
+            await api.idle(ctx, server)
+            return str(
+                (await api.act(ctx.cloud, server["id"], "createImage", {"name": name}))["image_id"]
+            )
+
+        await keepsake.keep(ctx, IMAGES, send, ready="active", failed={"killed", "deleted"})
+        await api.wait(ctx, server["id"], "finish its snapshot")
+
+    async def suspend(self, ctx: Context) -> None:
+        await self._switch(ctx, "ACTIVE", "suspend", "SUSPENDED")
+
+    async def resume(self, ctx: Context) -> None:
+        await self._switch(ctx, "SUSPENDED", "resume", "ACTIVE")
+
+    async def _switch(self, ctx: Context, start: str, action: str, end: str) -> None:
+        """A server that someone has shut off stays so."""
+        server = await api.idle(ctx, await self.current(ctx, fresh=True))
+        api.require_status(server, start, end, "SHUTOFF")
+        if server["status"] == start:
+            server = await api.perform(ctx, server, action, end)
+        ctx.memo[SEEN] = server

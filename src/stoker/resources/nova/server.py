@@ -1,0 +1,61 @@
+"""OS::Nova::Server. Its life is in `machine`, which AWS::EC2::Instance shares."""
+
+from collections.abc import Iterator, Mapping
+
+from stoker.guests import agent
+from stoker.model.diagnostics import Remark
+from stoker.model.resource import Context
+from stoker.model.values import Properties, Value
+from stoker.resources.nova import (
+    server_attributes,
+    server_boot,
+    server_disks,
+    server_nics,
+    server_ports,
+)
+from stoker.resources.nova.machine import Machine
+
+
+class Server(Machine):
+    fields = {"instance_name": "OS-EXT-SRV-ATTR:instance_name"}
+    updates_metadata = True
+
+    def check(self, properties: Properties) -> Iterator[Remark]:
+        yield from server_nics.check(properties)
+        yield from server_disks.check(properties)
+        text = properties["user_data"]
+        if isinstance(text, str) and (size := len(text.encode())) > server_boot.MOST_USER_DATA:
+            yield Remark(server_boot.too_long(size), "user_data", "have it fetch the rest")
+        for name in ("admin_user", "reservation_id"):
+            if properties[name]:
+                yield Remark(f"{name} has no effect", name, "take it out", "warning")
+        for tag in properties["tags"] if isinstance(properties["tags"], list) else ():
+            if isinstance(tag, str) and (not 0 < len(tag) <= 60 or "," in tag or "/" in tag):
+                yield Remark("a tag has 1 to 60 characters, and no comma or slash", "tags")
+
+    def predict(self, properties: Properties) -> Mapping[str, Value]:
+        return {"name": properties["name"]} if properties["name"] else {}
+
+    async def preflight(self, ctx: Context) -> list[Remark]:
+        return [*await super().preflight(ctx), *agent.preflight(ctx)]
+
+    async def user_data(self, ctx: Context) -> str:
+        return await agent.user_data(ctx)
+
+    async def connect(self, ctx: Context) -> None:
+        await agent.connect(ctx)
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        if name == "os_collect_config":
+            return agent.collect_config(ctx)
+        if name == "console_urls":
+            return await server_attributes.console_urls(ctx.cloud, self.object_id(ctx))
+        if name not in ("first_address", "addresses", "networks"):
+            return await super().attribute(ctx, name)
+        ports = await server_ports.attached(ctx, ctx.properties)
+        if name == "first_address":
+            return next(iter(server_attributes.fixed_addresses(ports)), "")
+        found = await server_attributes.addresses(ctx.cloud, ports, in_full=name == "addresses")
+        if name == "addresses":
+            return found
+        return {network: [each["addr"] for each in held] for network, held in found.items()}

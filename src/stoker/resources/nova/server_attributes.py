@@ -1,0 +1,92 @@
+"""A server's addresses and consoles.
+
+Addresses are read from Neutron, since Nova's copy of them lags behind every change.
+"""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+
+from stoker.model.cloud import Cloud, Collection, Json
+from stoker.model.errors import Forbidden, Invalid
+from stoker.resources.neutron import api as neutron
+from stoker.resources.nova import api
+
+_CONSOLES = {"novnc": "vnc", "spice-html5": "spice", "serial": "serial"}
+_RETIRED_CONSOLES = ("xvpvnc", "rdp-html5")
+
+
+def fixed_addresses(ports: Iterable[Json]) -> list[str]:
+    return [
+        address
+        for port in ports
+        for address in sorted((each["ip_address"] for each in port["fixed_ips"]), key=_version)
+    ]
+
+
+async def floating_addresses(cloud: Cloud, ports: Sequence[Json]) -> list[Json]:
+    ids = [port["id"] for port in ports]
+    listed = await cloud.list(neutron.FLOATING_IPS, {"port_id": ids}) if ids else []
+    return [each for id in ids for each in listed if each["port_id"] == id]
+
+
+async def addresses(cloud: Cloud, ports: Sequence[Json], *, in_full: bool) -> dict[str, list[Json]]:
+    """By both the name and the ID of each network. A port's fixed addresses come first."""
+    subnet_ids = {each["subnet_id"] for port in ports for each in port["fixed_ips"] if in_full}
+    floating, networks, subnets = await asyncio.gather(
+        floating_addresses(cloud, ports),
+        _by_id(cloud, neutron.NETWORKS, {port["network_id"] for port in ports}),
+        _by_id(cloud, neutron.SUBNETS, subnet_ids),
+    )
+    found: dict[str, list[Json]] = {}
+    for port in ports:
+        network = networks.get(port["network_id"], {})
+        on = [
+            subnets[each["subnet_id"]] for each in port["fixed_ips"] if each["subnet_id"] in subnets
+        ]
+        where = {"port": port["id"], "subnets": on, "network": network}
+        held = [_entry(port, each, "fixed") | where for each in fixed_addresses([port])]
+        held += [
+            _entry(port, each["floating_ip_address"], "floating") | {"port": None}
+            for each in floating
+            if each["port_id"] == port["id"]
+        ]
+        for key in dict.fromkeys(filter(None, [network.get("name"), port["network_id"]])):
+            found.setdefault(key, []).extend(held)
+    return found
+
+
+async def console_urls(cloud: Cloud, id: str) -> dict[str, str]:
+    """As in Heat, a console that the cloud lacks has the reason in place of its URL."""
+    urls = {kind: f"Unavailable console type {kind}." for kind in (*_CONSOLES, *_RETIRED_CONSOLES)}
+    for kind, protocol in _CONSOLES.items():
+        try:
+            reply = await cloud.request(
+                api.COMPUTE,
+                "POST",
+                f"/servers/{id}/remote-consoles",
+                json={"remote_console": {"protocol": protocol, "type": kind}},
+                microversion="2.8",
+                repeatable=True,
+            )
+        except (Invalid, Forbidden):
+            continue
+        urls[kind] = reply.json["remote_console"]["url"]
+    return urls
+
+
+def _version(address: str) -> int:
+    return 6 if ":" in address else 4
+
+
+def _entry(port: Json, address: str, kind: str) -> Json:
+    return {
+        "addr": address,
+        "version": _version(address),
+        "OS-EXT-IPS:type": kind,
+        "OS-EXT-IPS-MAC:mac_addr": port["mac_address"],
+    }
+
+
+async def _by_id(cloud: Cloud, collection: Collection, ids: set[str]) -> dict[str, Json]:
+    listed = await cloud.list(collection, {"id": sorted(ids)}) if ids else []
+    return {each["id"]: each for each in listed}

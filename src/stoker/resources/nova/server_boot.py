@@ -1,0 +1,128 @@
+"""The request that creates a server, finding the server again, and deleting it."""
+
+import base64
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from stoker.model.cloud import Json
+from stoker.model.errors import Gone, InUse, Refused, ResourceFailed
+from stoker.model.instance import Intent
+from stoker.model.resource import Context
+from stoker.model.values import Properties
+from stoker.resources.cinder import api as cinder
+from stoker.resources.cinder import removal
+from stoker.resources.nova import api, server_disks, server_nics
+
+MARK = "stoker:mark"
+"""The metadata key that marks a server with a name of the user's, until its ID is recorded."""
+
+MOST_USER_DATA = 65535 // 4 * 3
+"""In bytes, before base64."""
+
+
+def too_long(size: int) -> str:
+    return f"the user data is {size:,} bytes long, and Nova takes {MOST_USER_DATA:,}"
+
+
+def encoded(text: str) -> str:
+    if len(raw := text.encode()) > MOST_USER_DATA:
+        raise Refused(too_long(len(raw)), hint="Shorten it, or have it fetch the rest.")
+    return base64.b64encode(raw).decode()
+
+
+def files(properties: Properties) -> list[Json]:
+    return [
+        {"path": path, "contents": base64.b64encode(str(text or "").encode()).decode()}
+        for path, text in (properties.get("personality") or {}).items()
+    ]
+
+
+async def send(ctx: Context, wish: Properties, networks: Sequence[Json], user_data: str) -> str:
+    name, mappings = wish["name"] or ctx.generated_name, server_disks.for_nova(wish)
+    nova_makes_ports = server_nics.is_automatic(wish) or any("uuid" in each for each in networks)
+    groups = wish["security_groups"] if nova_makes_ports else None
+    fields = {"name": name, "flavorRef": wish["flavor"], "imageRef": ""} | api.given(
+        imageRef=None if server_disks.boots_from_volume(wish) else wish["image"],
+        block_device_mapping_v2=mappings,
+        metadata=api.as_texts(wish["metadata"]) | ({MARK: ctx.mark} if wish["name"] else {}),
+        security_groups=[{"name": each} for each in dict.fromkeys(groups or ())],
+        key_name=wish["key_name"],
+        availability_zone=wish["availability_zone"],
+        config_drive=wish["config_drive"],
+        adminPass=wish["admin_pass"],
+        personality=files(wish),
+        user_data=user_data,
+        **{"OS-DCF:diskConfig": wish["diskConfig"]},
+    )
+    # Only before 2.37 may `networks` be left out, and only before 2.57 may files be injected.
+    version = "2.36" if not (wish["networks"] or mappings) else "2.56" if files(wish) else "2.67"
+    if version != "2.36":
+        fields["networks"] = networks or ("auto" if server_nics.is_automatic(wish) else "none")
+        if wish["tags"] and await ctx.cloud.supports(api.COMPUTE, "2.52"):
+            fields["tags"] = sorted(set(wish["tags"]))
+    body: Json = {"server": fields}
+    if hints := dict(wish["scheduler_hints"] or {}):
+        if (group := hints.get("group")) and not ctx.peer(group):
+            hints["group"] = await ctx.lookup("server_group", group)
+        body["os:scheduler_hints"] = hints
+    reply = await ctx.cloud.request(
+        api.COMPUTE, "POST", "/servers", json=body, microversion=version
+    )
+    return str(reply.json["server"]["id"])
+
+
+async def find(ctx: Context, intent: Intent) -> list[str]:
+    """A server that works comes before one that lost the race for its ports."""
+    name = intent.hint["name"]
+    # Nova takes the name for a regular expression, in the dialect of its database.
+    listed = await ctx.cloud.list(api.SERVERS, {"name": re.sub(r"[^A-Za-z0-9_-]+", ".+", name)})
+    ours = [
+        each
+        for each in listed
+        if each["status"] != "DELETED"
+        and (each["name"] == ctx.generated_name or each["metadata"].get(MARK) == ctx.mark)
+    ]
+    ours.sort(key=lambda each: (each["status"] == "ERROR", each["created"]))
+    return [each["id"] for each in ours]
+
+
+async def remove(ctx: Context, id: str, wish: Properties, *, unused: bool) -> None:
+    """Delete a server for good. If it was never used, so go the volumes that Nova made for it."""
+    if server := await ctx.cloud.get(api.SERVERS, id):
+        if server.get("locked"):
+            raise InUse(f"server {id} is locked")
+        named = server_disks.volumes_named(wish)
+        made = [each for each in server[api.VOLUMES_HELD] if each["id"] not in named]
+        doomed = [each["id"] for each in made if unused or each.get("delete_on_termination")]
+        if doomed := [each for each in doomed if not ctx.peer(each)]:
+            ctx.data["doomed"] = sorted({*ctx.data.get("doomed", ()), *doomed})
+        with suppress(Gone):
+            await server_disks.spare_own_volumes(ctx, server)
+            await _destroy(ctx, server)
+    for volume in ctx.data.get("doomed", ()):
+        # Nova, too, leaves a volume that has snapshots.
+        if not await cinder.snapshots_of(ctx.cloud, volume):
+            await removal.remove(ctx, volume)
+    ctx.data.pop("doomed", None)
+
+
+async def _destroy(ctx: Context, server: Json) -> None:
+    """A cloud that only soft-deletes keeps the ports and volumes, so it is made to finish."""
+    id = server["id"]
+    if server["status"] not in api.DELETED and server.get(api.TASK) != "deleting":
+        await ctx.cloud.request(api.COMPUTE, "DELETE", f"/servers/{id}")
+    left = server if server["status"] == "SOFT_DELETED" else await _gone_or(ctx, id, "SOFT_DELETED")
+    if left and left["status"] == "SOFT_DELETED":
+        await api.act(ctx.cloud, id, "forceDelete")
+        left = await _gone_or(ctx, id)
+    if left:
+        raise ResourceFailed(f"server {id} could not be deleted{api.fault_of(left)}")
+
+
+async def _gone_or(ctx: Context, id: str, *statuses: str) -> Json | None:
+    def done(now: Json | None) -> bool:
+        return now is None or (now["status"] in ("ERROR", *statuses) and not now.get(api.TASK))
+
+    ctx.waiting(awaited := f"server {id} to be deleted")
+    return await ctx.cloud.watch(api.SERVERS, id, done, awaited)

@@ -1,0 +1,100 @@
+"""The changes to a server that Nova makes in place, and what each costs.
+
+Every step compares first, so an update that was cut short does not resize or wipe a server twice.
+"""
+
+import hashlib
+from collections.abc import Set
+
+from stoker.model.cloud import Json
+from stoker.model.errors import CloudError, ResourceFailed, Unsure
+from stoker.model.resource import Context, Harm, Impact
+from stoker.model.values import Properties, is_known, same
+from stoker.resources.nova import api, server_boot, server_disks, server_nics
+
+ADDRESSES = frozenset({"addresses", "networks", "first_address"})
+
+
+def impact(before: Properties, after: Properties, changed: Set[str]) -> Impact:
+    replace, rebuild, harms, attributes = set(), set(), set(), set[str]()
+    for name in changed & {"flavor", "image", "user_data"}:
+        policy = after[f"{name}_update_policy"]
+        on_volume = server_disks.boots_from_volume(before) or server_disks.boots_from_volume(after)
+        if not is_known(policy) or policy == "REPLACE":
+            replace.add(name)
+        elif policy == "RESIZE":
+            harms.add(Harm.DOWNTIME)
+        elif policy != "IGNORE":
+            (replace if on_volume else rebuild).add(name)
+    if disks := changed & set(server_disks.PROPERTIES):
+        if same(server_disks.fixed_devices(before), server_disks.fixed_devices(after)):
+            harms.add(Harm.DOWNTIME)
+        else:
+            replace |= disks
+    if "networks" in changed:
+        attributes |= ADDRESSES
+        if any(nic not in server_nics.nics(after) for nic in server_nics.nics(before) or [{}]):
+            harms |= {Harm.NEW_ADDRESS, Harm.DOWNTIME}
+    if rebuild:
+        harms |= {Harm.DOWNTIME, Harm.DATA_LOSS}
+    if changed & {"software_config_transport", "deployment_swift_data"}:
+        attributes.add("os_collect_config")
+    return Impact(replace, rebuild, harms, attributes)
+
+
+def digest(wish: Properties) -> str:
+    return hashlib.sha256((wish["user_data"] or "").encode()).hexdigest()[:16]
+
+
+async def relabel(ctx: Context, server: Json, wish: Properties, changed: Set[str]) -> None:
+    path, name = f"/servers/{server['id']}", wish["name"] or ctx.generated_name
+    metadata, tags = api.as_texts(wish["metadata"]), sorted(set(wish["tags"] or ()))
+
+    async def put(where: str, body: Json) -> None:
+        await ctx.cloud.request(api.COMPUTE, "PUT", path + where, json=body, microversion="2.26")
+
+    if "name" in changed and server["name"] != name:
+        await put("", {"server": {"name": name}})
+    if "metadata" in changed and server["metadata"] != metadata:
+        await put("/metadata", {"metadata": metadata})
+    if "tags" in changed and sorted(server.get("tags", ())) != tags:
+        await put("/tags", {"tags": tags})
+
+
+async def resize(ctx: Context, server: Json, flavor: str) -> Json:
+    if server["flavor"]["id"] == flavor:
+        return server
+    id = server["id"]
+    await api.act(ctx.cloud, id, "resize", {"flavorRef": flavor})
+    server = await api.confirmed(ctx, await api.wait(ctx, id, "be resized"))
+    api.require_status(server, "ACTIVE", "SHUTOFF")
+    if server["flavor"]["id"] != flavor:
+        raise ResourceFailed(
+            f"Nova did not resize server {id}, which has the flavor that it had",
+            hint=f"`openstack server event list {id}` gives the reason, such as no host with room.",
+        )
+    return server
+
+
+async def rebuild(ctx: Context, server: Json, wish: Properties, user_data: str | None) -> None:
+    """With `user_data` None, the server keeps what it has."""
+    body = {"imageRef": wish["image"]} | api.given(adminPass=wish["admin_pass"])
+    if wish["image_update_policy"] == "REBUILD_PRESERVE_EPHEMERAL":
+        body["preserve_ephemeral"] = True
+    booted_with = ctx.data.get("user_data")
+    if user_data is None:
+        body |= api.given(personality=server_boot.files(wish))
+    else:
+        body["user_data"] = server_boot.encoded(user_data) or None
+        ctx.data["user_data"] = "unknown"
+    try:
+        await api.act(
+            ctx.cloud, server["id"], "rebuild", body, "2.57" if "user_data" in body else "2.46"
+        )
+    except CloudError as error:
+        if not isinstance(error, Unsure):
+            ctx.data["user_data"] = booted_with
+        raise
+    if user_data is not None:
+        ctx.data["user_data"] = digest(wish)
+    api.require_status(await api.wait(ctx, server["id"], "be rebuilt"), "ACTIVE", "SHUTOFF")

@@ -1,0 +1,166 @@
+"""A server's block devices: what Nova is asked for, and which of them can come and go."""
+
+from collections.abc import Iterator
+
+from stoker.model.cloud import Json
+from stoker.model.diagnostics import Remark
+from stoker.model.resource import Context
+from stoker.model.values import Properties, Unknown, Value
+from stoker.resources.cinder import attaching
+from stoker.resources.nova import api
+from stoker.resources.ordering import entries
+
+OLD, NEW = PROPERTIES = ("block_device_mapping", "block_device_mapping_v2")
+
+_SOURCES = {"volume_id": "volume", "snapshot_id": "snapshot", "image": "image"}
+_PASSED_ON = ("device_name", "device_type", "disk_bus", "volume_size", "volume_type")
+
+
+def devices(properties: Properties) -> list[Properties]:
+    """The entries of both forms, each with the boot index that it has in effect."""
+    return [_indexed(name, each) for name in PROPERTIES for each in entries(properties.get(name))]
+
+
+def _indexed(form: str, entry: Properties) -> Properties:
+    if entry.get("boot_index") is not None:
+        return entry
+    if form == OLD:
+        boots = entry.get("device_name") in ("vda", "/dev/vda")
+    else:
+        boots = any(entry.get(source) for source in _SOURCES)
+    return entry | {"boot_index": 0 if boots else -1}
+
+
+def boots_from_volume(properties: Properties) -> bool:
+    return any(each["boot_index"] == 0 for each in devices(properties))
+
+
+def _is_removable(device: Properties) -> bool:
+    """An existing volume that the server does not boot from, and that can be attached later."""
+    special = device.get("disk_bus") or device.get("device_type") not in (None, "disk")
+    index = device["boot_index"]
+    return bool(device.get("volume_id")) and isinstance(index, int) and index < 0 and not special
+
+
+def fixed_devices(properties: Properties) -> list[Properties]:
+    """Those that only a new server can change."""
+    return [each for each in devices(properties) if not _is_removable(each)]
+
+
+def removable_volumes(properties: Properties) -> dict[str, Properties]:
+    return {each["volume_id"]: each for each in devices(properties) if _is_removable(each)}
+
+
+def volumes_named(properties: Properties) -> list[Value]:
+    return [each["volume_id"] for each in devices(properties) if each.get("volume_id")]
+
+
+def volumes_made(properties: Properties) -> list[Properties]:
+    return [each for each in devices(properties) if each.get("snapshot_id") or each.get("image")]
+
+
+def without(properties: Properties, volume: Value) -> Properties | None:
+    if any(each.get("volume_id") == volume for each in fixed_devices(properties)):
+        return None
+    return properties | {
+        name: [each for each in properties[name] if each.get("volume_id") != volume]
+        for name in PROPERTIES
+        if properties.get(name)
+    }
+
+
+def check(properties: Properties) -> Iterator[Remark]:
+    if properties.get(OLD) and properties.get(NEW):
+        yield Remark(f"{OLD} and {NEW} cannot both be given", OLD, f"move its entries to {NEW}")
+    all_known = True
+    for name in PROPERTIES:
+        for entry in entries(properties.get(name)):
+            all_known &= bool(entry) and not isinstance(entry.get("boot_index"), Unknown)
+            yield from _check_entry(name, entry)
+    roots = [each for each in devices(properties) if each["boot_index"] == 0]
+    if all_known and not roots and not properties.get("image"):
+        yield Remark("a server needs an image or a volume to boot from", "image")
+    image = properties.get("image")
+    sure = [each for each in roots if not any(isinstance(v, Unknown) for v in each.values())]
+    if properties.get(NEW) and len(sure) + (isinstance(image, str) and bool(image)) > 1:
+        advice = "give the others a boot_index of -1"
+        yield Remark("a server can boot from only one image or volume", NEW, advice)
+    elif properties.get(OLD) and roots and image:
+        message = "image has no effect, because the server boots from the volume at vda"
+        yield Remark(message, "image", severity="warning")
+
+
+def _check_entry(name: str, entry: Properties) -> Iterator[Remark]:
+    keys = [*_SOURCES, "swap_size"] if name == NEW else ["volume_id", "snapshot_id"]
+    values = [entry.get(key) for key in keys]
+    values.append(entry.get("ephemeral_size") or entry.get("ephemeral_format"))
+    choices = ", ".join([*keys, *(["ephemeral_size"] if name == NEW else [])])
+    certain = [each for each in values if each and not isinstance(each, Unknown)]
+    if entry and (len(certain) > 1 or not any(values)):
+        yield Remark(f"each block device needs exactly one of {choices}", name)
+    if entry.get("image") and not entry.get("volume_size"):
+        yield Remark("a volume that is made from an image needs a volume_size", name)
+    made = entry.get("image") or entry.get("snapshot_id")
+    if made and entry.get("delete_on_termination") is None:
+        yield Remark(
+            "the volume that Nova makes for this server stays when the server is deleted",
+            name,
+            "set delete_on_termination to say which you mean",
+            "warning",
+        )
+
+
+def for_nova(properties: Properties) -> list[Json]:
+    mappings = [_mapping(each) for each in devices(properties)]
+    if mappings and not boots_from_volume(properties):
+        root = {"source_type": "image", "destination_type": "local", "boot_index": 0}
+        mappings.insert(0, root | {"uuid": properties["image"], "delete_on_termination": True})
+    return mappings
+
+
+def _mapping(device: Properties) -> Json:
+    source = next((key for key in _SOURCES if device.get(key)), None)
+    if source:
+        kind = {"source_type": _SOURCES[source], "destination_type": "volume"}
+        mapping = kind | {"uuid": device[source]}
+    else:
+        mapping = {"source_type": "blank", "destination_type": "local"} | api.given(
+            volume_size=device.get("swap_size") or device.get("ephemeral_size"),
+            guest_format="swap" if device.get("swap_size") else device.get("ephemeral_format"),
+        )
+    doomed = device.get("delete_on_termination")
+    return {
+        **mapping,
+        **{key: device[key] for key in _PASSED_ON if device.get(key)},
+        "boot_index": device["boot_index"],
+        "delete_on_termination": not source if doomed is None else doomed,
+    }
+
+
+async def rearrange(ctx: Context, server: Json, before: Properties, after: Properties) -> None:
+    """Detach the volumes that are no longer asked for, and attach those that are missing."""
+    id, wanted, old = server["id"], removable_volumes(after), removable_volumes(before)
+    # An update that was cut short may have attached volumes that neither side names.
+    ours = ctx.data["volumes"] = sorted({*ctx.data.get("volumes", ()), *old, *wanted})
+    held = {each["id"]: each for each in server[api.VOLUMES_HELD]}
+    for volume in ours:
+        moves = volume in old and old[volume] != wanted.get(volume)
+        if volume in held and (moves or volume not in wanted):
+            await attaching.detach(ctx, id, volume)
+            del held[volume]
+    for volume, device in wanted.items():
+        if volume not in held:
+            doomed = bool(device.get("delete_on_termination"))
+            await attaching.send(ctx, id, volume, device.get("device_name"), doomed)
+        await attaching.settle(ctx, id, volume)
+    del ctx.data["volumes"]
+
+
+async def spare_own_volumes(ctx: Context, server: Json) -> None:
+    """Keep Nova from deleting a volume that is a resource itself, and may have another use."""
+    for held in server[api.VOLUMES_HELD]:
+        at_risk = held.get("delete_on_termination") and ctx.peer(held["id"])
+        if at_risk and await ctx.cloud.supports(api.COMPUTE, "2.85"):
+            path = f"/servers/{server['id']}/os-volume_attachments/{held['id']}"
+            body = {"volumeAttachment": {"volumeId": held["id"], "delete_on_termination": False}}
+            await ctx.cloud.request(api.COMPUTE, "PUT", path, json=body, microversion="2.85")

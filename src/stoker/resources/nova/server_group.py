@@ -1,0 +1,92 @@
+"""OS::Nova::ServerGroup.
+
+A group has no field for a mark, its name cannot change, and names need not differ. So the groups
+that have the user's name are noted before the request, and ours is an empty one that came later.
+"""
+
+from collections.abc import Iterator
+from itertools import count
+
+from stoker.model.cloud import Json
+from stoker.model.diagnostics import Remark
+from stoker.model.facts import Peers
+from stoker.model.instance import Intent
+from stoker.model.resource import Context
+from stoker.model.values import Properties
+from stoker.resources.nova import api
+from stoker.resources.rest import SEEN, RestType
+
+_PAGE = 1000
+
+
+class ServerGroup(RestType):
+    collection = api.SERVER_GROUPS
+    named_as = ("server_group", "name")
+    mark_field = None
+    quota = "server_groups"
+
+    def check(self, properties: Properties) -> Iterator[Remark]:
+        policies, rules = properties["policies"], properties["rules"]
+        if not isinstance(policies, list):
+            return
+        if not policies:
+            yield Remark("a server group needs a policy", "policies")
+        elif len(policies) > 1:
+            yield Remark(
+                "a group has one policy: only the first is used", "policies", None, "warning"
+            )
+        limited = isinstance(rules, dict) and rules.get("max_server_per_host") is not None
+        if limited and policies and isinstance(policies[0], str) and policies[0] != "anti-affinity":
+            yield Remark("only the policy anti-affinity takes rules", "rules")
+
+    def lock(self, properties: Properties, peers: Peers) -> str | None:
+        return f"server group {properties['name']}" if properties["name"] else None
+
+    async def create_body(self, ctx: Context) -> Json:
+        name, policy = ctx.properties["name"] or ctx.generated_name, ctx.properties["policies"][0]
+        most = (ctx.properties["rules"] or {}).get("max_server_per_host")
+        if most is None and not await ctx.cloud.supports(api.COMPUTE, "2.64"):
+            return {"name": name, "policies": [policy]}
+        rules = {} if most is None else {"rules": {"max_server_per_host": int(most)}}
+        return {"name": name, "policy": policy, **rules}
+
+    async def make(self, ctx: Context, body: Json) -> str:
+        hint = {"path": self.collection.path, "name": body["name"], "others": []}
+        if earlier := ctx.parts.get(""):
+            hint = earlier.hint
+        elif ctx.properties["name"]:
+            hint["others"] = [each["id"] for each in await _named(ctx, body["name"])]
+
+        async def send(_: Intent) -> str:
+            made = ctx.memo[SEEN] = await self.send(ctx, "POST", body)
+            return str(made["id"])
+
+        return await ctx.make(send, hint=hint)
+
+    async def find(self, ctx: Context, intent: Intent) -> list[str]:
+        policy, user = ctx.properties["policies"][0], ctx.cloud.user_id
+        return [
+            each["id"]
+            for each in await _named(ctx, intent.hint["name"])
+            if each["id"] not in intent.hint["others"]
+            and not each["members"]
+            and each.get("user_id", user) == user
+            and policy in (each.get("policy"), *each.get("policies", ()))
+        ]
+
+
+async def _named(ctx: Context, name: str) -> list[Json]:
+    """This listing is paged by offset."""
+    found = []
+    for offset in count(0, _PAGE):
+        reply = await ctx.cloud.request(
+            api.COMPUTE,
+            "GET",
+            api.SERVER_GROUPS.path,
+            query={"offset": offset},
+            microversion=api.SERVER_GROUPS.microversion,
+        )
+        found += [each for each in reply.json["server_groups"] if each["name"] == name]
+        if len(reply.json["server_groups"]) < _PAGE:
+            break
+    return found

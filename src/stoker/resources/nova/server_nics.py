@@ -1,0 +1,185 @@
+"""The entries of a server's `networks`: what each asks for, and which port answers it. Pure."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from stoker.model.cloud import Json
+from stoker.model.diagnostics import Remark
+from stoker.model.facts import Claim, Peer, Peers
+from stoker.model.values import Properties, Unknown, Value
+from stoker.resources import ordering
+from stoker.resources.compare import canonical
+
+EXTRAS = "port_extra_properties"
+UNPLUGGED = [{"allocate_network": "none"}]
+
+_SUBNETS = (ordering.SUBNET, ordering.EC2_SUBNET)
+_ROUTING = ("Router", "RouterInterface", "RouterGateway", "VPCGatewayAttachment")
+
+
+def nics(properties: Properties) -> list[Properties]:
+    listed = ordering.entries(properties.get("networks"))
+    return [each for each in listed if not each.get("allocate_network")]
+
+
+def is_automatic(properties: Properties) -> bool:
+    """Whether Nova is left to choose the network."""
+    listed = ordering.entries(properties.get("networks"))
+    return all(each.get("allocate_network") == "auto" for each in listed)
+
+
+def needs_own_port(nic: Properties) -> bool:
+    """Nova makes the port for a bare network. Anything more exact, Stoker makes."""
+    exact = any(nic.get(key) for key in ("subnet", "fixed_ip", "floating_ip", EXTRAS))
+    return exact and not nic.get("port")
+
+
+def signature(nic: Properties) -> str:
+    said = [nic.get(key) or None for key in ("network", "subnet", "fixed_ip", EXTRAS)]
+    return hashlib.sha256(json.dumps(said, sort_keys=True).encode()).hexdigest()[:6]
+
+
+def extra_fields(nic: Properties) -> Json:
+    """The port's fields that `port_extra_properties` stands for."""
+    extras = {key: value for key, value in (nic.get(EXTRAS) or {}).items() if value is not None}
+    specs, bare = extras.pop("value_specs", {}), extras.pop("no_fixed_ips", False)
+    if policy := extras.pop("qos_policy", None):
+        extras["qos_policy_id"] = policy
+    if "allowed_address_pairs" in extras:
+        pairs = extras["allowed_address_pairs"]
+        extras["allowed_address_pairs"] = [{k: v for k, v in p.items() if v} for p in pairs]
+    if extras.get("port_security_enabled") is False:
+        extras["security_groups"] = []
+    return {**specs, **extras, **({"fixed_ips": []} if bare else {})}
+
+
+def fits(nic: Properties, port: Json) -> bool:
+    """Whether a port is what an entry asks for, in all that cannot be changed while attached."""
+    if nic.get("port"):
+        return bool(nic["port"] == port["id"])
+    extras = extra_fields(nic)
+    lasting = {key: extras[key] for key in ("mac_address", "binding:vnic_type") if key in extras}
+    if any(canonical(port.get(key, value)) != canonical(value) for key, value in lasting.items()):
+        return False
+    if nic.get("network") and nic["network"] != port["network_id"]:
+        return False
+    if extras.get("fixed_ips") == []:
+        return not port["fixed_ips"]
+    return not (nic.get("subnet") or nic.get("fixed_ip")) or any(
+        nic.get("subnet") in (None, "", held["subnet_id"])
+        and canonical(nic.get("fixed_ip") or held["ip_address"]) == canonical(held["ip_address"])
+        for held in port["fixed_ips"]
+    )
+
+
+def match(
+    wanted: Sequence[Properties],
+    ports: Sequence[Json],
+    made_for: Mapping[str, str],
+    allowed: Callable[[Properties, Json], bool] = lambda _nic, _port: True,
+) -> list[Json | None]:
+    """The port for each entry. Exact entries choose first, and each prefers the port made for it.
+
+    `made_for` has the signature of the entry that each of Stoker's own ports was made for.
+    """
+
+    def vagueness(index: int) -> list[bool]:
+        return [not wanted[index].get(key) for key in ("port", "fixed_ip", EXTRAS, "subnet")]
+
+    free, found = list(ports), list[Json | None]([None] * len(wanted))
+    for index in sorted(range(len(wanted)), key=vagueness):
+        nic = wanted[index]
+        if fitting := [port for port in free if fits(nic, port) and allowed(nic, port)]:
+            own = signature(nic)
+            ranks = [(made_for.get(p["id"]) != own, p["id"] in made_for) for p in fitting]
+            found[index] = port = fitting[ranks.index(min(ranks))]
+            free.remove(port)
+    return found
+
+
+def check(properties: Properties) -> Iterator[Remark]:
+    listed = ordering.entries(properties.get("networks"))
+    for nic in filter(None, listed):
+        said = {key for key, value in nic.items() if value}
+        certain = {
+            key for key in said if not isinstance(nic[key], Unknown) or nic[key].is_reference
+        }
+        if "allocate_network" in certain and (len(certain) > 1 or len(listed) > 1):
+            yield Remark("allocate_network has to be the only thing in networks", "networks")
+        elif not said & {"network", "subnet", "port", "allocate_network"}:
+            yield Remark("each entry of networks needs a network, a subnet or a port", "networks")
+        elif {"port", "fixed_ip"} <= certain:
+            advice = "put the address in the port's fixed_ips"
+            yield Remark("an entry cannot have both port and fixed_ip", "networks", advice)
+        elif {"port", EXTRAS} <= certain:
+            message = f"{EXTRAS} has no effect on a port that exists already"
+            yield Remark(message, "networks", "set these on the port", "warning")
+        if (
+            "port" in certain
+            and isinstance(groups := properties.get("security_groups"), list)
+            and groups
+        ):
+            message = "Nova does not put security_groups on a port that it is given"
+            yield Remark(message, "security_groups", "set security_groups on the port")
+
+
+def claims_of(nic: Properties, peers: Peers) -> Iterator[Claim]:
+    if nic.get("port"):
+        yield ordering.port_claim(nic["port"])
+    if nic.get("fixed_ip"):
+        network = ordering.place(peers, nic.get("network"), nic.get("subnet")).network
+        yield ordering.address_claim(network, nic["fixed_ip"])
+    if nic.get("floating_ip"):
+        yield ordering.binding_claim(nic["floating_ip"])
+
+
+def give_up(properties: Properties, claim: Claim) -> Properties:
+    def holds(nic: Properties) -> bool:
+        if nic.get("port"):
+            return claim == ordering.port_claim(nic["port"])
+        network = nic.get("network") or claim.within
+        return bool(nic.get("fixed_ip")) and claim == ordering.address_claim(
+            network, nic["fixed_ip"]
+        )
+
+    if claim.kind == ordering.binding_claim(None).kind:
+        return _unbound(properties, lambda nic: nic["floating_ip"] == claim.within)
+    return _without(properties, holds)
+
+
+def let_go(properties: Properties, other: Peer) -> Properties:
+    """Drop the entries that sit on a port, subnet or network that has to go."""
+    gone, kind = other.reference, other.kind.rpartition("::")[2]
+    if kind in _ROUTING:
+        return _unbound(properties, lambda _: True)
+    if kind == "Trunk":
+        gone = other.properties.get("port")
+    network: Value = None
+    if other.kind in _SUBNETS:
+        network = other.properties.get("network") or other.properties.get("VpcId")
+        if is_automatic(properties):
+            return properties | {"networks": UNPLUGGED}
+
+    def sits_on(nic: Properties) -> bool:
+        if nic.get("port"):
+            return bool(nic["port"] == gone)
+        anywhere = network and not nic.get("subnet") and nic.get("network") == network
+        return bool(anywhere) or (
+            gone is not None and gone in (nic.get("subnet"), nic.get("network"))
+        )
+
+    return _without(properties, sits_on)
+
+
+def _without(properties: Properties, unwanted: Callable[[Properties], bool]) -> Properties:
+    kept = [nic for nic in nics(properties) if not unwanted(nic)]
+    if len(kept) == len(nics(properties)):
+        return properties
+    return properties | {"networks": kept or UNPLUGGED}
+
+
+def _unbound(properties: Properties, unwanted: Callable[[Properties], bool]) -> Properties:
+    old = nics(properties)
+    new = [n | {"floating_ip": None} if n.get("floating_ip") and unwanted(n) else n for n in old]
+    return properties if new == old else properties | {"networks": new}

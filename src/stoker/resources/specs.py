@@ -1,0 +1,38 @@
+"""Bringing a flavor's or a volume type's extra specs and projects in line, one request each."""
+
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from urllib.parse import quote
+
+from stoker.model.cloud import Cloud
+from stoker.model.errors import Gone
+from stoker.model.values import Value
+
+
+def as_specs(mapping: Mapping[str, Value] | None) -> dict[str, str]:
+    return {str(key): str(value) for key, value in (mapping or {}).items()}
+
+
+async def set_specs(
+    cloud: Cloud, service: str, path: str, held: Mapping[str, str], wanted: Mapping[str, str]
+) -> None:
+    for key in sorted(held.keys() - wanted.keys()):
+        with suppress(Gone):
+            await cloud.request(service, "DELETE", f"{path}/{quote(key, safe='')}")
+    if new := {key: value for key, value in wanted.items() if held.get(key) != value}:
+        await cloud.request(service, "POST", path, json={"extra_specs": new}, repeatable=True)
+
+
+async def set_members(
+    cloud: Cloud,
+    service: str,
+    path: str,
+    actions: tuple[str, str, str],
+    held: Collection[str],
+    wanted: Collection[str],
+) -> None:
+    """`actions` names the action that adds, the one that removes, and their one argument."""
+    add, remove, key = actions
+    for member in sorted({*held} ^ {*wanted}):
+        body = {add if member in wanted else remove: {key: member}}
+        await cloud.request(service, "POST", f"{path}/action", json=body)
