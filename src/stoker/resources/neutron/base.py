@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 from typing import ClassVar
 
-from stoker.model.cloud import Json
+from stoker.model.cloud import Collection, Json
 from stoker.model.diagnostics import Remark
 from stoker.model.facts import Peer
 from stoker.model.resource import Context, Impact, ResourceType
@@ -102,6 +102,11 @@ class NeutronType(Networking, RestType):
         specs = ctx.properties.get("value_specs") or {}
         fields = super().expected(ctx, name)
         return fields if name == "value_specs" else {k: fields[k] for k in fields if k not in specs}
+
+    async def with_key(self, ctx: Context, collection: Collection, key: Json) -> list[Json]:
+        # Neutron refuses a filter that it does not know, so only the sure ones are sent.
+        query = {name: key[name] for name in key if name == "name" or name.endswith("_id")}
+        return [each for each in await ctx.cloud.list(collection, query) if satisfies(each, key)]
 
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
         tags = ctx.properties.get("tags")

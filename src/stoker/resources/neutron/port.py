@@ -7,6 +7,7 @@ remembered, and bound again once the port has an address.
 
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
+from ipaddress import ip_address
 
 from stoker.model.cloud import Json
 from stoker.model.diagnostics import Remark
@@ -145,15 +146,8 @@ class Port(PortBase):
 
     def expected(self, ctx: Context, name: str) -> Json:
         fields = super().expected(ctx, name)
-        if name == "fixed_ips" and fields and (seen := ctx.memo.get(SEEN)):
-            # Neutron adds an address on each subnet where hosts assign their own.
-            asked = fields[name]
-            added = [
-                each
-                for each in seen["fixed_ips"]
-                if "ff:fe" in each["ip_address"] and not any(satisfies(each, a) for a in asked)
-            ]
-            return {name: asked + added}
+        if "fixed_ips" in fields and (seen := ctx.memo.get(SEEN)):
+            return {"fixed_ips": _with_automatic(seen["fixed_ips"], fields["fixed_ips"])}
         return fields
 
     async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
@@ -187,9 +181,10 @@ class Port(PortBase):
         port = await self.current(ctx, fresh=True)
         wanted = self.body(ctx.properties).get("fixed_ips")
         if wanted is None:
-            wanted = port["fixed_ips"] or await _any_addresses(ctx, port["network_id"])
+            wanted = [each for each in port["fixed_ips"] if not _is_automatic(each)]
+            wanted = wanted or await _any_addresses(ctx, port["network_id"])
         wanted = _keeping(port["fixed_ips"], wanted)
-        if not satisfies(port["fixed_ips"], wanted):
+        if not satisfies(port["fixed_ips"], _with_automatic(port["fixed_ips"], wanted)):
             kept = [each.get("ip_address") for each in wanted]
             await wiring.park_floating_ips(ctx, port["id"], kept)
             port = await self.put(ctx, {"fixed_ips": wanted})
@@ -207,10 +202,20 @@ def _may_be_on(entry: Properties, subnet: Peer) -> bool:
     return is_within(address, cidr) if as_range(address) and as_range(cidr) else True
 
 
+def _is_automatic(address: Json) -> bool:
+    """Made from the MAC address, on a subnet where Neutron gives every port one."""
+    return ip_address(address["ip_address"]).packed[11:13] == b"\xff\xfe"
+
+
+def _with_automatic(held: list[Json], wanted: list[Json]) -> list[Json]:
+    unasked = (each for each in held if not any(satisfies(each, entry) for entry in wanted))
+    return wanted + [each for each in unasked if _is_automatic(each)]
+
+
 def _keeping(held: list[Json], wanted: list[Json]) -> list[Json]:
     """The request, with the address that the port has wherever any on that subnet would do."""
     named = [canonical(each["ip_address"]) for each in wanted if "ip_address" in each]
-    spare = [each for each in held if canonical(each["ip_address"]) not in named]
+    spare = [e for e in held if canonical(e["ip_address"]) not in named and not _is_automatic(e)]
     request = []
     for entry in wanted:
         match = next((each for each in spare if satisfies(each, entry)), None)

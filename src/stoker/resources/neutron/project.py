@@ -8,6 +8,7 @@ from stoker.model.facts import Claim, Fact, Peers
 from stoker.model.resource import Context, Difference
 from stoker.model.values import Properties, Value
 from stoker.resources import ordering
+from stoker.resources.compare import as_range
 from stoker.resources.lookup import is_uuid
 from stoker.resources.neutron import api
 from stoker.resources.neutron.base import Networking, NeutronType
@@ -97,4 +98,5 @@ class MeteringRule(NeutronType):
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         within = tuple(properties[name] for name in ("metering_label_id", "direction", "excluded"))
-        return [Claim("metered range", within, properties["remote_ip_prefix"])]
+        if cidr := as_range(properties["remote_ip_prefix"]):
+            yield Claim("metered range", within, cidr)

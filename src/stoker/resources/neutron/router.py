@@ -8,7 +8,7 @@ from stoker.model.diagnostics import Remark
 from stoker.model.errors import Blocker, ResourceFailed
 from stoker.model.facts import Claim, Fact, Need, Peer, Peers
 from stoker.model.resource import Context, Difference, Harm, Impact
-from stoker.model.values import Properties, Unknown, Value
+from stoker.model.values import Properties, Unknown, Value, reveal
 from stoker.resources import ordering
 from stoker.resources.compare import as_range
 from stoker.resources.link import LinkType
@@ -92,7 +92,9 @@ class Router(RouterBase):
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         if GATEWAY in changed:
             network = routing.gateway_network(await self.current(ctx, fresh=True))
-            if network not in (None, _external(ctx.properties)):
+            if not ctx.properties[GATEWAY] and ctx.peer(f"{ctx.physical_id}:{network}"):
+                changed = changed - {GATEWAY}  # It is a RouterGateway's now.
+            elif network not in (None, _external(ctx.properties)):
                 await routing.clear_way_from_gateway(ctx, self.object_id(ctx))
         await super().update(ctx, changed)
 
@@ -110,7 +112,7 @@ class Router(RouterBase):
 
 def _external(properties: Properties) -> Value:
     """The network that a router's properties give it a gateway to."""
-    gateway, specs = properties[GATEWAY], properties["value_specs"]
+    gateway, specs = properties.get(GATEWAY), properties.get("value_specs")
     if not gateway and isinstance(specs, dict):
         gateway = specs.get(GATEWAY)
     if isinstance(gateway, dict):
@@ -249,7 +251,10 @@ class RouterGateway(Networking, LinkType):
         return f"{router}:{network}"
 
     async def sever(self, ctx: Context, key: Json) -> None:
-        await routing.set_gateway(ctx, key["router_id"], {})
+        # A gateway that has been moved into the router's own properties is now the router's.
+        router = ctx.peer(key["router_id"])
+        if not router or _external(reveal(router.properties)) != key["network"]:
+            await routing.set_gateway(ctx, key["router_id"], {})
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         if ctx.data.get("borrowed"):

@@ -1,17 +1,17 @@
 """Subnets, and the pools and scopes that their ranges can come from."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
-from ipaddress import collapse_addresses
+from ipaddress import collapse_addresses, ip_address
 
 from stoker.model.cloud import Json
 from stoker.model.diagnostics import Remark
 from stoker.model.errors import Blocker
 from stoker.model.facts import Claim, Fact, Peers
 from stoker.model.resource import Context, Harm, Impact
-from stoker.model.values import Properties, Value, is_known
+from stoker.model.values import Properties, Value, is_known, leaves
 from stoker.resources import ordering
-from stoker.resources.compare import as_range, is_within
+from stoker.resources.compare import as_range, is_within, satisfies
 from stoker.resources.neutron import api, blockers
 from stoker.resources.neutron.base import NeutronType, at_most_one, exactly_one
 
@@ -53,7 +53,24 @@ class Subnet(NeutronType):
             cidr = as_range((await self.current(ctx))["cidr"])
             assert cidr is not None
             body["gateway_ip"] = str(cidr[1 if cidr.version == 4 else 0])
+        if body.get("gateway_ip") and "allocation_pools" not in body | self.body(ctx.properties):
+            pools = (await self.current(ctx))["allocation_pools"]
+            body["allocation_pools"] = list(_without(body["gateway_ip"], pools))
         return body
+
+    async def preflight(self, ctx: Context) -> Iterable[Remark]:
+        wanted = ctx.properties["gateway_ip"]
+        if not ctx.physical_id or wanted == ctx.before["gateway_ip"] or not is_known(wanted):
+            return ()
+        subnet = await self.read(ctx)
+        if not subnet or satisfies(subnet["gateway_ip"], wanted) or wanted == "auto":
+            return ()
+        for port in await api.having(ctx.cloud, api.PORTS, network_id=subnet["network_id"]):
+            is_router = port["device_owner"] in blockers.INTERFACE_OWNERS
+            if is_router and subnet["gateway_ip"] in leaves(port["fixed_ips"]):
+                message = "Neutron cannot change gateway_ip while a router holds that address"
+                return [Remark(message, "gateway_ip", f"replace the subnet: --replace {ctx.path}")]
+        return ()
 
     def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
         return [ordering.subnets_of(properties["network"])]
@@ -61,6 +78,8 @@ class Subnet(NeutronType):
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         if cidr := as_range(properties["cidr"]):
             yield Claim("address range", properties["network"], cidr)
+        # A port that names only the network would stay on the old subnet, unless made to let go.
+        yield Claim("ports of a subnet", properties["network"], successor_only=True)
 
     def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
         impact = super().impact(before, after, changed)
@@ -84,6 +103,17 @@ class Subnet(NeutronType):
         if is_self_assigned(subnet):
             ports = [port for port in ports if port["device_owner"] in blockers.INTERFACE_OWNERS]
         return blockers.holders(ctx, ports)
+
+
+def _without(address: str, pools: list[Json]) -> Iterator[Json]:
+    """The pools, split where need be to leave an address out."""
+    hole: Value = ip_address(address)
+    for pool in pools:
+        start, end = ip_address(pool["start"]), ip_address(pool["end"])
+        if start < hole:
+            yield {"start": str(start), "end": str(min(end, hole - 1))}
+        if end > hole:
+            yield {"start": str(max(start, hole + 1)), "end": str(end)}
 
 
 def is_self_assigned(subnet: Json) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Set
 
-from stoker.model.cloud import Json
+from stoker.model.cloud import Collection, Json
 from stoker.model.errors import Blocker
 from stoker.model.facts import Claim, Fact, Peers
 from stoker.model.resource import Context, Harm
@@ -48,6 +48,14 @@ class Trunk(NeutronType):
         if "sub_ports" in changed:
             await self._rewire(ctx)
         await super().update(ctx, changed - {"sub_ports"})
+
+    async def remove(self, ctx: Context, collection: Collection, id: str) -> None:
+        # Neutron refuses to delete a trunk that is down.
+        if (found := await ctx.cloud.get(collection, id)) is None:
+            return
+        if not found["admin_state_up"]:
+            await api.put(ctx.cloud, collection, id, {"admin_state_up": True})
+        await super().remove(ctx, collection, id)
 
     async def _rewire(self, ctx: Context) -> None:
         trunk = await self.current(ctx, fresh=True)
