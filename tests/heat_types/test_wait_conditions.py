@@ -6,8 +6,9 @@ import re
 
 import pytest
 
+from stoker.cloud import connect
 from stoker.guests import receive
-from stoker.stacks import TemplateError
+from stoker.stacks import Stacks, TemplateError
 from tests.support.guests import LISTENER, Guests
 from tests.support.world import World, attr, hot, ref, resource
 
@@ -185,6 +186,19 @@ def test_with_no_listener_and_no_swift_the_plan_refuses():
 def test_the_plan_warns_of_loopback(world, host):
     Guests(world, f"http://{host}:8004")
     assert "loopback" in str(world.plan(waiting()).diagnostics[0])
+
+
+def test_guests_get_the_public_url_while_stoker_uses_the_internal_one(world):
+    account = world.sandbox.credentials() | {"interface": "internal"}
+    cloud = world.run(connect(account, transport=world.sandbox))
+    world.stacks = Stacks("sqlite://", cloud=cloud)
+    internal, public = cloud.endpoint("object-store"), cloud.endpoint("object-store", "public")
+    assert internal != public
+    assert public in world.up(hot(HANDLE, CURL))["curl"]
+
+    Guests(world, internal.partition("/v1")[0])
+    assert "internal endpoint" in str(world.plan(hot(HANDLE), name="other").diagnostics[0])
+    world.run(cloud.close())
 
 
 def test_a_rehearsal_can_play_every_guest(world, guests):

@@ -126,7 +126,6 @@ class Agent:
 
     async def _run(self, config):
         inputs = {each["name"]: each["value"] for each in config["inputs"]}
-        self.ran[config["id"]] = config, inputs
         answer = self.answer(config, inputs)
         if answer is not None and "deploy_signal_id" in inputs:
             body = json.dumps({"deploy_status_code": 0, **answer}).encode()
@@ -134,3 +133,4 @@ class Agent:
                 inputs["deploy_signal_verb"], inputs["deploy_signal_id"], body
             )
             assert status < 300
+        self.ran[config["id"]] = config, inputs

@@ -34,8 +34,10 @@ class SoftwareConfig(ResourceType):
     async def create(self, ctx: Context) -> None:
         id = ctx.physical_id or str(derived_id(ctx))
         fields = {**self.fields(ctx), "name": ctx.generated_name}
-        configs.create(ctx.shelf, fields, id=id, owner=ctx.stack.root_id)
         ctx.identify(id)
+        # The ID goes on record first, or a crash would leave a document that nobody deletes.
+        await ctx.save()
+        configs.create(ctx.shelf, fields, id=id, owner=ctx.stack.root_id)
 
     async def health(self, ctx: Context) -> Health:
         found = ctx.shelf.get(configs.KIND, ctx.physical_id or "")
@@ -48,7 +50,7 @@ class SoftwareConfig(ResourceType):
         return configs.view(found) if name == "show" else found.body.get(name)
 
     async def delete(self, ctx: Context) -> None:
-        ctx.shelf.delete(configs.KIND, ctx.physical_id or str(derived_id(ctx)))
+        ctx.shelf.delete(configs.KIND, ctx.physical_id or "")
 
 
 class SoftwareComponent(SoftwareConfig):

@@ -70,9 +70,8 @@ class SoftwareDeployment(ResourceType):
             await _run(ctx, "DELETE", ctx.properties)
             ctx.data["undeployed"] = True
             await ctx.save()
-        if deployment := ctx.shelf.get(deployments.KIND, ctx.physical_id):
-            ctx.shelf.delete(configs.KIND, deployment.body["config_id"])
-            ctx.shelf.delete(deployments.KIND, deployment.id)
+        ctx.shelf.delete(deployments.KIND, ctx.physical_id)
+        _drop_sent_configs(ctx)
         with contextlib.suppress(Gone):
             await servers.publish(ctx.cloud, ctx.shelf, ctx.properties["server"])
         keys.revoke(ctx)
@@ -145,6 +144,7 @@ async def _run(ctx: Context, action: str, properties: Properties) -> None:
     if not leaving:
         ctx.data["fixed_inputs"] = _fixed_inputs(config, properties)
     await _send(ctx, action, properties, config, config_id)
+    _drop_sent_configs(ctx, keep=config_id)
     try:
         result = await _await_answer(ctx, config_id, leaving=leaving)
     except asyncio.CancelledError:
@@ -168,6 +168,7 @@ async def _send(
         _set_status(ctx, deployments.IN_PROGRESS, "Deploy data available")
         return
     silent = properties["signal_transport"] == "NO_SIGNAL"
+    ctx.data["sent"] = [*ctx.data.get("sent", ()), config_id]
     reply_to = {} if silent else await _open_reply(ctx, config_id)
     await ctx.save()
     derived = deployment_config.derive(ctx, config, properties, action, reply_to)
@@ -182,8 +183,12 @@ async def _send(
         "status_reason": "Not waiting for outputs signal" if silent else "Deploy data available",
     }
     deployments.create(ctx.shelf, fields, id=ctx.physical_id)
-    if earlier:
-        ctx.shelf.delete(configs.KIND, earlier.body["config_id"])
+
+
+def _drop_sent_configs(ctx: Context, keep: str | None = None) -> None:
+    for id in set(ctx.data.get("sent", ())) - {keep}:
+        ctx.shelf.delete(configs.KIND, id)
+    ctx.data["sent"] = [keep] if keep else []
 
 
 async def _open_reply(ctx: Context, config_id: str) -> dict[str, str]:
