@@ -75,7 +75,7 @@ class RestType(ResourceType):
     def body(self, properties: Properties) -> Json:
         body: Json = {}
         for name, value in properties.items():
-            if value is not None:
+            if value is not None and name in self.schema.properties:
                 body |= self.encode(name, value)
         return body
 
