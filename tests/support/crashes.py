@@ -1,4 +1,4 @@
-"""Kills a run as `kill -9` would: from that moment nothing more is stored and nothing more is sent."""
+"""Kills a run as `kill -9` would: from that moment nothing is stored and nothing is sent."""
 
 import asyncio
 from contextlib import contextmanager

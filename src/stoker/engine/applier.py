@@ -105,6 +105,8 @@ class Applier:
             physical_id = instance.physical_id if external_id is None else external_id
             if instance.external and external_id is None:
                 physical_id = None
+            if decision.instance and decision.changed:
+                instance.attempted.append(instance.properties)
             external = external_id is not None
             self.refresh(instance, node, **settled, physical_id=physical_id, external=external)
             await steps.create(session, instance, decision.changed if decision.instance else set())
@@ -134,7 +136,7 @@ class Applier:
 
         properties = plain(node.type, node.properties)
         claims = claims_of(node.type, node.path, properties, self._session.inventory)
-        return self._room.moves(claims, keeps_claim)
+        return self._room.moves(node.path, claims, keeps_claim)
 
     async def _make_room(self, moves: Sequence[Move]) -> None:
         graph: Graph[Move] = Graph()

@@ -104,6 +104,11 @@ class Inventory:
         reference = reveal(type.reference(instance)) if instance.physical_id else None
         return Peer(instance.path, instance.kind, reference, plain(type, instance.properties))
 
+    def versions(self, instance: Instance) -> list[Properties]:
+        """Every set of properties that the cloud may hold for it, as its type would see them."""
+        type = self.type_of(instance)
+        return [plain(type, each) for each in (instance.properties, *instance.attempted)]
+
     def get(self, reference: Value) -> Peer | None:
         return self._indexed().get(reference)
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from stoker.engine import changes
 from stoker.engine.cleanup import retained_among
@@ -123,11 +124,8 @@ class _Planner:
         for path, decision in decisions.items():
             if not (decision.verb and path in claims):
                 continue
-            fixed = {decision.instance.uid} if decision.instance else set()
-            self.moves[path] = self.room.moves(
-                claims[path],
-                lambda holder, own=fixed: holder.uid in own or holder.uid in self.immovable,  # type: ignore[misc]
-            )
+            keeps_claim = partial(self._keeps_claim, decision.instance)
+            self.moves[path] = self.room.moves(path, claims[path], keeps_claim)
             for move in self.moves[path]:
                 uid = move.instance.uid
                 if move.properties is None or uid in kept:
@@ -138,6 +136,9 @@ class _Planner:
                     disturbed[uid] |= move.changed
                     news = True
         return news
+
+    def _keeps_claim(self, claimant: Instance | None, holder: Instance) -> bool:
+        return holder is claimant or holder.uid in self.immovable
 
     def _claims(self) -> dict[str, list[Claim]]:
         """Also finds the claims that two resources of the template both make."""

@@ -12,10 +12,10 @@ from ipaddress import IPv4Network, IPv6Network
 from typing import Generic, TypeVar
 
 from stoker.engine.decide import changed_properties
-from stoker.engine.inventory import Inventory, plain
+from stoker.engine.inventory import Inventory
 from stoker.engine.ordering import is_identity
 from stoker.engine.stored_order import StoredOrder
-from stoker.model.facts import Claim, Peers
+from stoker.model.facts import Claim, Peer, Peers
 from stoker.model.instance import Instance
 from stoker.model.resource import ResourceType
 from stoker.model.values import Properties, Unknown
@@ -80,36 +80,40 @@ class Room:
     def __init__(self, inventory: Inventory) -> None:
         self._inventory = inventory
         self._held: ClaimIndex[Instance] = ClaimIndex()
+        self._acquired: ClaimIndex[Instance] = ClaimIndex()
         for instance in inventory:
-            if not instance.is_scope and not instance.external and _may_exist(instance):
-                for claim in self._claims(instance, self._stored(instance)):
+            if instance.is_scope or instance.external or not _may_exist(instance):
+                continue
+            type = inventory.type_of(instance)
+            for properties in inventory.versions(instance):
+                for claim in claims_of(type, instance.path, properties, inventory):
                     self._held.add(claim, instance)
+            for claim in type.acquired(instance.data):
+                self._acquired.add(claim, instance)
 
     def __bool__(self) -> bool:
-        return bool(self._held)
+        return bool(self._held or self._acquired)
 
-    def moves(self, claims: Iterable[Claim], keeps_claim: Callable[[Instance], bool]) -> list[Move]:
-        """What frees these claims, in order. Holders that `keeps_claim` are left alone."""
-        search = _Search(self)
+    def moves(
+        self, path: str, claims: Iterable[Claim], keeps_claim: Callable[[Instance], bool]
+    ) -> list[Move]:
+        """What frees a resource's claims, in order. Holders that `keeps_claim` are left alone."""
+        search = _Search(self._inventory)
         for claim in claims:
-            for held, holder in self._held.colliding(claim):
+            # What a resource was given by chance is taken only by its own replacement.
+            predecessors = [
+                each for each in self._acquired.colliding(claim) if each[1].path == path
+            ]
+            for held, holder in (*self._held.colliding(claim), *predecessors):
                 if holder in self._inventory and not keeps_claim(holder):
                     search.free(held, holder)
         return search.moves
 
-    def _stored(self, instance: Instance) -> Properties:
-        return plain(self._inventory.type_of(instance), instance.properties)
-
-    def _claims(self, instance: Instance, properties: Properties) -> list[Claim]:
-        type = self._inventory.type_of(instance)
-        return claims_of(type, instance.path, properties, self._inventory)
-
 
 class _Search:
-    def __init__(self, room: Room) -> None:
+    def __init__(self, inventory: Inventory) -> None:
         self.moves: list[Move] = []
-        self._room = room
-        self._inventory = room._inventory
+        self._inventory = inventory
         self._latest: dict[str, Move] = {}
         self._clearing: set[str] = set()
 
@@ -118,37 +122,35 @@ class _Search:
         return StoredOrder(self._inventory, list(self._inventory)).dependants()
 
     def free(self, claim: Claim, holder: Instance) -> None:
-        before = self._properties(holder)
-        if before is None:
-            return
-        if claim not in self._room._claims(holder, before):
-            return
         type = self._inventory.type_of(holder)
-        reduced = type.give_up(before, claim) if holder.born else None
-        if reduced is None:
-            self._delete(holder, before)
+        acquired = holder.uid not in self._latest and claim in type.acquired(holder.data)
+        for properties in self._versions(holder):
+            if acquired or claim in claims_of(type, holder.path, properties, self._inventory):
+                self._reduce(holder, properties, type.give_up(properties, claim))
+                return
+
+    def _reduce(self, instance: Instance, before: Properties, after: Properties | None) -> None:
+        if after is None or not instance.born:
+            self._delete(instance, before)
         else:
-            self._add(Move(holder, before, reduced))
+            self._add(Move(instance, before, after))
 
     def _delete(self, instance: Instance, properties: Properties) -> None:
         self._clearing.add(instance.uid)
         peer, after = self._inventory.peer(instance), []
         for dependant in self._dependants.get(instance.uid, {}).values():
-            before = self._properties(dependant)
-            if (
-                before is not None
-                and dependant.uid not in self._clearing
-                and not dependant.external
-            ):
-                reduced = self._inventory.type_of(dependant).let_go(before, peer)
-                lets_go = reduced is not None and changed_properties(before, reduced)
-                if reduced is None or (lets_go and not dependant.born):
-                    self._delete(dependant, before)
-                elif lets_go:
-                    self._add(Move(dependant, before, reduced))
+            if dependant.uid not in self._clearing and not dependant.external:
+                self._let_go(dependant, peer)
             if move := self._latest.get(dependant.uid):
                 after.append(move)
         self._add(Move(instance, properties, None, after))
+
+    def _let_go(self, dependant: Instance, other: Peer) -> None:
+        for properties in self._versions(dependant):
+            reduced = self._inventory.type_of(dependant).let_go(properties, other)
+            if reduced is None or changed_properties(properties, reduced):
+                self._reduce(dependant, properties, reduced)
+                return
 
     def _add(self, move: Move) -> None:
         if earlier := self._latest.get(move.instance.uid):
@@ -156,10 +158,11 @@ class _Search:
         self._latest[move.instance.uid] = move
         self.moves.append(move)
 
-    def _properties(self, instance: Instance) -> Properties | None:
-        """As the moves so far leave them."""
-        move = self._latest.get(instance.uid)
-        return move.properties if move else self._room._stored(instance)
+    def _versions(self, instance: Instance) -> list[Properties]:
+        """The properties that it may have, after the moves so far."""
+        if move := self._latest.get(instance.uid):
+            return [] if move.properties is None else [move.properties]
+        return self._inventory.versions(instance)
 
 
 def _may_exist(instance: Instance) -> bool:

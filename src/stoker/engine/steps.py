@@ -29,7 +29,8 @@ async def create(session: Session, instance: Instance, changed: Set[str] = froze
         else:
             await work.insist(lambda: ctx.type.create(ctx))
             await _update(work, changed)
-        instance.born, instance.unsettled, instance.attributes = True, [], {}
+        instance.born, instance.attributes = True, {}
+        instance.unsettled, instance.attempted = [], []
 
 
 async def update(
@@ -50,12 +51,14 @@ async def update(
         if not is_altered(key.partition("@")[0])
     }
     instance.unsettled = sorted({*instance.unsettled, *changed})
+    if compact(properties) not in (instance.properties, *instance.attempted):
+        instance.attempted.append(compact(properties))
     instance.updated_at = now()
     async with working_on(ctx, Action.UPDATE) as work:
         ctx.look_again()
         await _update(work, set(instance.unsettled))
         instance.properties, instance.metadata = compact(properties), metadata
-        instance.unsettled = []
+        instance.unsettled, instance.attempted = [], []
 
 
 async def delete(session: Session, instance: Instance, *, retain: bool = False) -> None:

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from stoker.engine.graph import Edge, Graph
 from stoker.engine.inventory import Inventory
 from stoker.engine.ordering import Facts, Party
 from stoker.engine.peers import owns_reference
 from stoker.engine.tree import END, START, Key
+from stoker.model.facts import Peer
 from stoker.model.instance import Instance
 from stoker.model.values import leaves
 
@@ -28,14 +30,13 @@ def last(instance: Instance) -> Key:
 class StoredOrder:
     def __init__(self, inventory: Inventory, instances: Sequence[Instance]) -> None:
         self.instances = {each.uid: each for each in instances}
-        self._parties = {
-            each.uid: Party(
-                first(each), inventory.type_of(each), inventory.peer(each), each.external
-            )
+        self._parties = [
+            Party(first(each), inventory.type_of(each), peer, each.external)
             for each in instances
             if not each.is_scope
-        }
-        self._facts = Facts(list(self._parties.values()), inventory)
+            for peer in _possible_peers(inventory, each)
+        ]
+        self._facts = Facts(self._parties, inventory)
 
     def graph(self) -> Graph[Key]:
         """In the direction of creation. Vertices are keyed by uid."""
@@ -83,14 +84,21 @@ class StoredOrder:
     def _implied_by_values(self) -> Iterator[Edge[Key]]:
         owners = {
             party.peer.reference: party.key
-            for party in self._parties.values()
+            for party in self._parties
             if party.type.service
             and isinstance(party.peer.reference, str)
             and owns_reference(party.peer)
         }
-        for uid, party in self._parties.items():
+        for party in self._parties:
             for value in leaves(party.peer.properties) if owners else ():
                 owner = owners.get(value)
-                edges = self.instances[uid].edges
+                edges = self.instances[party.key[1]].edges
                 if owner and (len(value) >= _SHORTEST_UNIQUE_ID or owner[1] in edges):
                     yield Edge(party.key, owner, HOLDS_ID)
+
+
+def _possible_peers(inventory: Inventory, instance: Instance) -> list[Peer]:
+    peer = inventory.peer(instance)
+    if not instance.attempted:
+        return [peer]
+    return [replace(peer, properties=each) for each in inventory.versions(instance)]

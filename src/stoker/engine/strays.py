@@ -5,6 +5,7 @@ as a ghost. Each run looks again, until the request is accounted for or cannot b
 """
 
 import asyncio
+from functools import partial
 
 from stoker.engine.context import ABANDONED, InstanceContext
 from stoker.engine.session import Session
@@ -76,7 +77,7 @@ async def _account_for(work: Work, intent: Intent) -> bool:
     for id in surplus:
         work.retrying(f"removing {id}, which a late request made")
         try:
-            await work.insist(lambda id=id: ctx.type.discard(ctx, intent, id))  # type: ignore[misc]
+            await work.insist(partial(ctx.type.discard, ctx, intent, id))
         except Gone:
             continue
         finally:

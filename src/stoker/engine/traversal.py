@@ -129,6 +129,8 @@ class Traversal:
                 own = asyncio.get_running_loop().time() + expansion.timeout
                 deadline = min(own, deadline or own)
         frame = node.scope.frame.enter(node.definition.name, node.resolved, expansion, identity)
+        if frame.unknown:
+            return None
         self.session.secret_inputs.append(frame.parameters)
         region = None if region == self.session.stack.region else region
         group = expansion if isinstance(expansion, Group) else None

@@ -95,6 +95,8 @@ class Instance:
     """Its creation was completed."""
     unsettled: list[str] = field(default_factory=list)
     """Properties that an unfinished update may have left at either value."""
+    attempted: list[Properties] = field(default_factory=list)
+    """The other sets of properties that unfinished work may have left it with."""
     condemned: bool = False
     """It is to be replaced, whatever its properties."""
     doubted_at: float | None = None

@@ -208,6 +208,13 @@ class ResourceType:
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         return ()
 
+    def acquired(self, data: Mapping[str, Value]) -> Iterable[Claim]:
+        """What its private data says that it has unasked, such as an address that it was given.
+
+        Its replacement may ask for that, and then `give_up` is called with the claim.
+        """
+        return ()
+
     def lock(self, properties: Properties, peers: Peers) -> str | None:
         """The ID of one thing that takes a single change at a time, such as a load balancer."""
         return None

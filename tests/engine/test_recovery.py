@@ -1,0 +1,164 @@
+"""Nothing is lost and nothing is made twice, wherever the process dies or a reply goes missing."""
+
+import itertools
+
+import pytest
+
+from stoker.sandbox import Fault
+from tests.simulation import oracle
+from tests.simulation.designs import Design
+from tests.support.crashes import Executioner, Killed
+from tests.support.world import World, hot, resource
+
+CHOICES = {
+    "label": "named",
+    "cidr": "10.1.0.0/24",
+    "gateway": "separate",
+    "open_ports": (22,),
+    "spares": 0,
+    "key": True,
+}
+HOST = {
+    "port": "own",
+    "address": 10,
+    "floating": "association",
+    "server": True,
+    "flavor": "m1.tiny",
+    "image": "cirros",
+    "user_data": "one",
+    "role": "web",
+    "volume": "data",
+}
+DESIGN = Design(CHOICES, {"h0": HOST}, nested={"interface"})
+NETWORK = hot({"net": resource("OS::Neutron::Net", name="named")})
+
+
+class Scene(World):
+    def __init__(self):
+        super().__init__()
+        self.bystanders = oracle.survey(self.sandbox)
+
+    def is_killed(self, coroutine, moment):
+        try:
+            self.run(Executioner(self.sandbox).run(coroutine, kill_at=moment))
+        except Killed:
+            self.restart()
+            return True
+        return False
+
+    def assert_complete(self):
+        oracle.assert_matches(self.sandbox, self.bystanders, DESIGN, self.ids())
+
+    def assert_empty(self):
+        oracle.assert_empty(self.sandbox, self.bystanders)
+
+
+def scenes():
+    """A fresh scene for each number from 1, until the caller breaks."""
+    for number in itertools.count(1):
+        scene = Scene()
+        yield number, scene
+        scene.close()
+
+
+def test_up_finishes_after_a_kill_at_any_commit_or_request():
+    for moment, scene in scenes():
+        if not scene.is_killed(scene.starting_up(DESIGN.source()), moment):
+            break
+        scene.up(DESIGN.source())
+        scene.assert_complete()
+    assert moment > 100
+
+
+def test_down_leaves_nothing_after_a_kill_at_any_moment_of_up():
+    for moment, scene in scenes():
+        if not scene.is_killed(scene.starting_up(DESIGN.source()), moment):
+            break
+        if scene.stacks.list():
+            scene.down()
+        scene.assert_empty()
+    assert moment > 100
+
+
+def test_down_finishes_after_a_kill_at_any_moment_of_down():
+    for moment, scene in scenes():
+        scene.up(DESIGN.source())
+        if not scene.is_killed(scene.stacks.down("demo"), moment):
+            break
+        scene.down()
+        scene.assert_empty()
+    assert moment > 50
+
+
+@pytest.mark.parametrize("fault", [Fault.LOST_REPLY, Fault.LATE])
+def test_any_request_may_lose_its_reply_or_land_late(fault):
+    for number, scene in scenes():
+        scene.sandbox.faults.inject(fault, number=number, seconds=1000)
+        scene.up(DESIGN.source())
+        if fault is Fault.LATE:
+            scene.sandbox.land_late_requests()
+            scene.sleep(10)
+            scene.up(DESIGN.source())
+        scene.assert_complete()
+        scene.down()
+        scene.sandbox.land_late_requests()
+        scene.down()
+        scene.assert_empty()
+        if number > len(scene.sandbox.requests):
+            break
+    assert number > 50
+
+
+def late_network(world):
+    world.sandbox.faults.inject(Fault.LATE, method="POST", path="/networks", seconds=1000)
+    world.up(NETWORK)
+    world.down()
+    world.sandbox.land_late_requests()
+    assert len(world.sandbox.inventory()["network"]) == 1
+
+
+def test_a_request_that_lands_after_down_is_removed_by_the_next_down(world):
+    late_network(world)
+    world.down()
+    assert world.sandbox.inventory() == {}
+
+
+def test_a_request_that_lands_after_down_is_removed_by_the_next_up(world):
+    late_network(world)
+    world.up(NETWORK)
+    assert [each["id"] for each in world.sandbox.inventory()["network"]] == [world.ids()["net"]]
+
+
+def test_a_request_that_never_lands_is_not_looked_for_for_ever(world):
+    world.sandbox.faults.inject(Fault.ERROR_BEFORE, method="POST", path="/networks")
+    world.up(NETWORK)
+    world.sleep(4000)
+    world.up(NETWORK)
+    sent = len(world.sandbox.requests)
+    world.up(NETWORK)
+    assert [each for each in world.sandbox.requests[sent:] if each.service == "network"] == []
+
+
+def test_a_namesake_of_someone_else_is_never_adopted(world):
+    body = {"network": {"name": "named"}}
+    theirs = world.sandbox.call("network", "POST", "/v2.0/networks", body)["network"]["id"]
+    world.sandbox.faults.inject(Fault.ERROR_BEFORE, method="POST", path="/networks")
+    world.up(NETWORK)
+    world.down()
+    assert [each["id"] for each in world.sandbox.inventory()["network"]] == [theirs]
+
+
+def test_a_bare_404_is_waited_out_on_create(world):
+    world.sandbox.faults.start_late("network", 60)
+    world.up(NETWORK)
+    assert len(world.sandbox.inventory()["network"]) == 1
+
+
+def test_a_bare_404_is_no_proof_of_deletion(world):
+    world.up(NETWORK)
+    world.sandbox.faults.start_late("network", 10_000)
+    assert not world.try_down().ok
+    assert world.states() == {"net": "DELETE_FAILED"}
+    world.sandbox.faults.stop()
+    world.down()
+    assert world.sandbox.inventory() == {}

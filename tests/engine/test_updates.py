@@ -1,0 +1,234 @@
+"""A plan tells the truth, and `up` does nothing beyond it."""
+
+import pytest
+
+from stoker.stacks import Refused, TemplateError
+from tests.support.world import attr, hot, ref, resource, unforeseen
+
+
+def made(value="a", **more):
+    return resource("OS::Heat::TestResource", value=value, **more)
+
+
+def network(cidr="10.1.0.0/24", name=None, **others):
+    return hot(
+        {
+            "net": resource("OS::Neutron::Net", name=name),
+            "subnet": resource("OS::Neutron::Subnet", network=ref("net"), cidr=cidr),
+            **others,
+        }
+    )
+
+
+def volume(**properties):
+    return hot({"disk": resource("OS::Cinder::Volume", size=1, **properties)})
+
+
+def test_a_plan_writes_nothing(world):
+    assert world.changes(network()) == {"net": "create", "subnet": "create"}
+    assert world.sandbox.requests.writes == [] and world.stacks.list() == []
+
+
+def test_an_unchanged_template_asks_the_cloud_nothing(world):
+    template = network(port=resource("OS::Neutron::Port", network="private"))
+    template["outputs"] = {"ips": {"value": attr("port", "fixed_ips")}}
+    outputs, sent = world.up(template), len(world.sandbox.requests)
+    assert world.up(template) == outputs
+    assert world.sandbox.requests[sent:] == []
+
+
+def test_a_change_shows_before_and_after_and_what_forces_a_replacement(world):
+    world.up(network(name="old"))
+    net, subnet = world.plan(network("10.2.0.0/24", "new")).changes
+    assert (net.action, subnet.action, subnet.replacement) == ("update", "replace", "delete-first")
+    shown = [
+        (p.name, p.before, p.after, p.forces_replacement)
+        for p in net.properties + subnet.properties
+    ]
+    assert shown == [("name", "old", "new", False), ("cidr", "10.1.0.0/24", "10.2.0.0/24", True)]
+
+
+def test_a_consequence_names_its_cause(world):
+    def template(length):
+        word = resource("OS::Heat::RandomString", length=length)
+        return hot({"word": word, "user": made(update_replace_value=attr("word", "value"))})
+
+    world.up(template(8))
+    _, user = world.plan(template(9)).changes
+    assert (user.action, user.because_of) == ("replace", ["word"])
+
+
+def test_an_unknown_that_turns_out_the_same_replaces_nothing(world):
+    def template(salt):
+        word = unforeseen("x", salt=salt)
+        return hot({"word": word, "user": made(update_replace_value=attr("word", "value"))})
+
+    world.up(template("a"))
+    before = world.ids()["user"]
+    assert world.changes(template("b"))["user"] == "replace"
+    world.up(template("b"))
+    assert world.ids()["user"] == before
+
+
+def test_up_stops_before_a_deletion_that_the_plan_did_not_show(world):
+    def template(digit):
+        size = unforeseen(digit)
+        group = resource(
+            "OS::Heat::ResourceGroup", count=attr("size", "value"), resource_def=made()
+        )
+        return hot({"size": size, "group": group})
+
+    world.up(template("2"))
+    assert "delete" not in world.changes(template("1")).values()
+    [failure] = world.try_up(template("1")).failures
+    assert failure.resource == "group/1" and "the plan did not show" in failure.message
+    assert world.changes(template("1"))["group/1"] == "delete"
+    world.up(template("1"))
+    assert "group/1" not in world.ids()
+
+
+def test_losing_data_takes_consent(world):
+    world.up(volume())
+    assert world.plan(hot({})).changes[0].loses_data
+    with pytest.raises(Refused, match="disk"):
+        world.up(hot({}))
+    assert len(world.sandbox.inventory()["volume"]) == 1
+    world.up(hot({}), allow_data_loss=True)
+    assert world.sandbox.inventory() == {}
+
+
+def test_retain_leaves_the_object_and_loses_no_data(world):
+    template = volume()
+    template["resources"]["disk"]["deletion_policy"] = "Retain"
+    world.up(template)
+    world.up(hot({}))
+    assert world.ids() == {} and len(world.sandbox.inventory()["volume"]) == 1
+
+
+def test_a_rename_is_pointed_out(world):
+    world.up(volume())
+    renamed = hot({"data": volume()["resources"]["disk"]})
+    assert world.plan(renamed).renames == [("disk", "data")]
+
+
+@pytest.mark.parametrize("resource_name", [None, "subnet"])
+def test_protection_refuses_replacing_and_deleting_but_not_updating(world, resource_name):
+    world.up(network())
+    world.stacks.protect("demo", resource_name)
+    world.up(network(name="updated"))
+    for template in (network("10.2.0.0/24"), hot({})):
+        with pytest.raises(TemplateError, match="protected"):
+            world.plan(template)
+    with pytest.raises(Refused, match="protected"):
+        world.down()
+    world.stacks.unprotect("demo", resource_name)
+    world.down()
+
+
+def test_restricted_actions(world):
+    environment = {"resource_registry": {"resources": {"it": {"restricted_actions": "replace"}}}}
+    world.up(hot({"it": made()}), environment=environment)
+    world.up(hot({"it": made("b")}), environment=environment)
+    with pytest.raises(TemplateError, match="replace is restricted"):
+        world.plan(hot({"it": made(update_replace_value="x")}), environment=environment)
+
+
+def test_replace_forces_one_replacement(world):
+    world.up(network())
+    before = world.ids()
+    world.up(network(), replace=["subnet"])
+    assert world.ids()["net"] == before["net"] and world.ids()["subnet"] != before["subnet"]
+    assert world.changes(network()) == {}
+
+
+def test_only_runs_a_resource_and_what_it_needs(world):
+    world.up(hot({"old": made(), "other": made()}))
+    template = network(other=made("changed"))
+    assert world.changes(template, only=["subnet"]) == {"net": "create", "subnet": "create"}
+    world.up(template, only=["subnet"])
+    assert world.changes(template) == {"other": "update", "old": "delete"}
+
+
+def test_only_reaches_into_a_nested_stack(world):
+    files = {"inner.yaml": hot({"a": made(), "b": made()})}
+    world.up(hot({"inner": resource("inner.yaml")}), files=files, only=["inner/a"])
+    assert world.changes(hot({"inner": resource("inner.yaml")}), files=files) == {
+        "inner/b": "create"
+    }
+
+
+def test_a_value_that_falls_back_to_its_default_is_pointed_out(world):
+    template = hot({}, parameters={"size": {"type": "number", "default": 1}})
+    world.up(template, parameters={"size": "5"})
+    [warning] = world.plan(template).diagnostics
+    assert "size falls back from 5 to its default, 1" in warning.message
+
+
+def test_existing_keeps_earlier_parameters_and_environments(world, tmp_path):
+    template, environment = tmp_path / "t.yaml", tmp_path / "e.yaml"
+    template.write_text(
+        "heat_template_version: wallaby\n"
+        "parameters: {a: {type: string}, b: {type: string}, c: {type: string}}\n"
+        "outputs: {all: {value: [{get_param: a}, {get_param: b}, {get_param: c}]}}\n"
+    )
+    environment.write_text("parameters: {a: from-file}\n")
+    world.up(world.stacks.gather(str(template), [str(environment)], {"b": "kept", "c": "old"}))
+    template.unlink()
+    environment.unlink()
+    source = world.stacks.gather(None, parameters={"c": "new"}, existing="demo")
+    assert world.up(source) == {"all": ["from-file", "kept", "new"]}
+
+
+def test_every_bad_name_is_reported_before_any_write(world):
+    ports = {name: resource("OS::Neutron::Port", network=name) for name in ("nowhere", "absent")}
+    with pytest.raises(TemplateError) as raised:
+        world.up(network(**ports))
+    assert {each.resource for each in raised.value.diagnostics} == {"nowhere", "absent"}
+    assert world.sandbox.requests.writes == []
+
+
+def test_overlapping_subnets_on_a_router_are_refused(world):
+    resources = {"router": resource("OS::Neutron::Router")}
+    for n, cidr in enumerate(["10.1.0.0/16", "10.1.2.0/24"]):
+        resources[f"net{n}"] = resource("OS::Neutron::Net")
+        resources[f"subnet{n}"] = resource("OS::Neutron::Subnet", network=ref(f"net{n}"), cidr=cidr)
+        resources[f"interface{n}"] = resource(
+            "OS::Neutron::RouterInterface", router=ref("router"), subnet=ref(f"subnet{n}")
+        )
+    with pytest.raises(TemplateError, match="overlaps"):
+        world.plan(hot(resources))
+
+
+def test_quota_is_checked_at_the_peak_when_old_and_new_coexist(world):
+    def ports(mac):
+        return network(port=resource("OS::Neutron::Port", network=ref("net"), mac_address=mac))
+
+    world.up(ports("fa:16:3e:00:00:01"))
+    project = world.run(world.stacks.target()).project_id
+    quota = {"quota": {"port": len(world.sandbox.call("network", "GET", "/v2.0/ports")["ports"])}}
+    world.sandbox.call("network", "PUT", f"/v2.0/quotas/{project}", quota, cloud="lab-admin")
+    assert world.changes(ports("fa:16:3e:00:00:01")) == {}
+    with pytest.raises(TemplateError, match="quota for port"):
+        world.plan(ports("fa:16:3e:00:00:02"))
+
+
+def test_drift_is_found_and_repaired(world):
+    world.up(network(name="ours"))
+    ids, call = world.ids(), world.sandbox.call
+    call("network", "PUT", f"/v2.0/networks/{ids['net']}", {"network": {"name": "theirs"}})
+    call("network", "DELETE", f"/v2.0/subnets/{ids['subnet']}")
+    net, subnet = world.drift()
+    assert [(p.name, p.before, p.after) for p in net.properties] == [("name", "ours", "theirs")]
+    assert subnet.state == "missing"
+    assert world.changes(network(name="ours")) == {}
+    assert world.changes(network(name="ours"), repair=True) == {"net": "update", "subnet": "create"}
+    world.up(network(name="ours"), repair=True)
+    assert world.drift() == []
+
+
+def test_an_external_resource_is_read_and_never_written(world):
+    listed = world.sandbox.call("network", "GET", "/v2.0/networks?name=private")["networks"]
+    external = {"type": "OS::Neutron::Net", "external_id": listed[0]["id"]}
+    assert world.up(hot({"net": external}, {"name": attr("net", "name")})) == {"name": "private"}
+    world.down()
+    assert world.sandbox.requests.writes == []

@@ -1,0 +1,1 @@
+"""Random stacks, operations and faults. Run more with `python -m tests.simulation`."""

@@ -1,0 +1,50 @@
+"""A fixed set of seeds, and proof that the harness can fail."""
+
+import subprocess
+import sys
+
+import pytest
+
+from stoker.engine.journal import Journal
+from stoker.resources import ordering
+from tests.simulation.harness import simulate
+
+
+@pytest.mark.parametrize("first", range(0, 400, 50))
+def test_every_promise_holds(first):
+    for seed in range(first, first + 50):
+        try:
+            simulate(seed)
+        except Exception as error:
+            error.add_note(f"To see it: python -m tests.simulation --tell {seed}")
+            raise
+
+
+def test_one_seed_tells_one_story_in_any_process():
+    command = [sys.executable, "-m", "tests.simulation", "--tell", "7"]
+    first, second = (subprocess.check_output(command, text=True).splitlines() for _ in range(2))
+    assert len(first) > 20
+    # Bodies hold passwords, which are drawn from the system whatever the seed.
+    assert [line.partition("{")[0] for line in first] == [line.partition("{")[0] for line in second]
+
+
+def assert_caught(match):
+    with pytest.raises(AssertionError, match=match):
+        for seed in range(100):
+            simulate(seed)
+
+
+def test_it_catches_a_journal_that_does_not_wait_for_the_disk(monkeypatch):
+    real_flush = Journal.flush
+
+    async def flush_only_the_stack(journal):
+        if journal._stack_changed:
+            await real_flush(journal)
+
+    monkeypatch.setattr(Journal, "flush", flush_only_the_stack)
+    assert_caught("surplus|exists already|already allocated|overlaps")
+
+
+def test_it_catches_a_dropped_ordering_rule(monkeypatch):
+    monkeypatch.setattr(ordering, "needs_to_bind", lambda *_: ())
+    assert_caught("not reachable|InUse|floating")
