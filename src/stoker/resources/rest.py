@@ -18,7 +18,7 @@ from urllib.parse import quote
 from stoker.model.cloud import Collection, Json, Query
 from stoker.model.errors import Gone, ResourceFailed
 from stoker.model.instance import Intent
-from stoker.model.resource import Context, Difference, Health, ResourceType
+from stoker.model.resource import Context, Difference, Health, Impact, ResourceType
 from stoker.model.values import Properties, Value
 from stoker.resources.compare import satisfies
 from stoker.resources.lookup import owner_of
@@ -61,6 +61,10 @@ class RestType(ResourceType):
     @property
     def noun(self) -> str:
         return (self.collection.item_key or self.name.rpartition("::")[2]).replace("_", " ")
+
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        altered = {self.fields[name] for name in changed if name in self.fields}
+        return replace(super().impact(before, after, changed), attributes=altered)
 
     # From properties to requests.
 
