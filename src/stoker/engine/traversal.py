@@ -6,6 +6,7 @@ What then happens to the resource is the subclass's business.
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -32,6 +33,7 @@ T = TypeVar("T")
 class Traversal:
     def __init__(self, session: Session, source: Source, bearers: Bearers) -> None:
         self.session = session
+        self._overrides = source.overrides
         self.names = Names(session, bearers)
         self.graph: Graph[Key] = Graph()
         self.nodes: dict[str, Node] = {}
@@ -93,6 +95,9 @@ class Traversal:
     async def resolve(self, node: Node) -> None:
         resolve = partial(node.scope.frame.resolve, node.definition.name)
         node.resolved = await self.evaluate(Reader(self.session, node.path), node.scope, resolve)
+        if overrides := self._overrides.get(node.path):
+            properties = {**node.resolved.properties, **overrides}
+            node.resolved = replace(node.resolved, properties=properties)
 
     async def decide(self, node: Node, pressures: Pressures) -> Decision:
         past = reversed(self.session.inventory.at(node.path))

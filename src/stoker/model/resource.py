@@ -298,6 +298,13 @@ class ResourceType:
         """For the deletion policy Snapshot: keep a copy. `delete` follows only on success."""
         raise Refused(f"{self.name} does not support the deletion policy Snapshot")
 
+    async def snapshot(self, ctx: Context, name: str) -> Properties | None:
+        """Copy its data under this unique name, and return the properties that bring it back."""
+        return None
+
+    async def delete_snapshot(self, ctx: Context, name: str) -> None:
+        """Delete whatever `snapshot` made under this name. The resource itself may be gone."""
+
     async def suspend(self, ctx: Context) -> None: ...
 
     async def resume(self, ctx: Context) -> None: ...

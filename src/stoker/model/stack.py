@@ -19,6 +19,8 @@ class Source:
     """These win over the environments."""
     unreadable: dict[str, str] = field(default_factory=dict)
     """Why each file that is referred to, but is not in `files`, could not be read."""
+    overrides: dict[str, dict[str, Value]] = field(default_factory=dict)
+    """By path, properties that win over the template's: what a restored snapshot boots from."""
 
 
 @dataclass(slots=True, eq=False)
@@ -40,6 +42,8 @@ class Stack:
     created_at: float = 0.0
     updated_at: float | None = None
     deleted_at: float | None = None
+    owner: str = ""
+    """The user who asked the service for it."""
 
     @property
     def state(self) -> str:
