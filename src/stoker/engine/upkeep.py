@@ -1,7 +1,7 @@
 """Operations on a stack as it stands, with no template: delete, suspend, resume, check, drift."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from stoker.engine.cleanup import delete_instances
 from stoker.engine.context import InstanceContext
@@ -27,8 +27,13 @@ async def delete_stack(session: Session, retain: Sequence[str], tally: Tally) ->
         session.detail.outputs, session.detail.holds = {}, {}
 
 
-async def act(session: Session, action: Action, tally: Tally) -> None:
-    """Suspend, resume or check every resource."""
+async def act(
+    session: Session,
+    action: Action,
+    tally: Tally,
+    deed: Callable[[InstanceContext], Awaitable[None]] | None = None,
+) -> None:
+    """Suspend, resume or check every resource, or else do the `deed` to each."""
     order = StoredOrder(session.inventory, _standing(session))
     graph = order.graph().reversed() if action is Action.SUSPEND else order.graph()
 
@@ -41,7 +46,7 @@ async def act(session: Session, action: Action, tally: Tally) -> None:
                     raise ResourceFailed(f"it is {health.value}", hint="`stoker up` replaces it.")
             elif not instance.external:
                 step = ctx.type.suspend if action is Action.SUSPEND else ctx.type.resume
-                await work.insist(lambda: step(ctx))
+                await work.insist(lambda: (deed or step)(ctx))
 
     def visit(key: Key) -> Visit:
         if key[0] == FACT:
