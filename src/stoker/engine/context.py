@@ -15,6 +15,7 @@ from stoker.model.activity import activity
 from stoker.model.clock import backoff, now
 from stoker.model.cloud import Cloud
 from stoker.model.errors import CloudError, Duplicate, Unsure
+from stoker.model.facts import Peers
 from stoker.model.instance import Instance, Intent
 from stoker.model.resource import GuestUrls, StackIdentity
 from stoker.model.shelf import Shelf
@@ -100,6 +101,10 @@ class InstanceContext:
     def peer(self, physical_id: str) -> Instance | None:
         holders = self.session.inventory.holding(physical_id)
         return next((each for each in holders if each.physical_id == physical_id), None)
+
+    @property
+    def peers(self) -> Peers:
+        return self.session.inventory
 
     def waiting(self, what: str) -> None:
         activity.get().waiting(what)

@@ -165,6 +165,10 @@ class Context(Protocol):
     def peer(self, physical_id: str) -> Instance | None:
         """Another instance under the same root stack, to read."""
 
+    @property
+    def peers(self) -> Peers:
+        """The root stack's instances as they are stored now."""
+
     def waiting(self, what: str) -> None:
         """Tell the user what is awaited."""
 
