@@ -3,7 +3,7 @@
 import pytest
 
 from stoker.model.errors import StokerError, TemplateError
-from tests.support.templates import checked, evaluate, hot, opened, source
+from tests.support.templates import Siblings, checked, evaluate, hot, opened, source
 
 HUNDRED = list(map(str, range(100)))
 
@@ -52,6 +52,10 @@ RUNAWAYS = {
     ),
     "brackets": ("[" * 100_000, "DEPTH"),
     "JSON": ('{"a":' * 100_000 + "1" + "}" * 100_000, "DEPTH"),
+    "JSON text": (
+        hot(f"parameters: {{p: {{type: json, default: '{'[' * 500}{']' * 500}'}}}}"),
+        "DEPTH",
+    ),
     "dashes": ("- " * 100_000, "DEPTH"),
     "a billion": (template(a=group(10**9)), "RESOURCES"),
     "groups of groups": (template(a=group(1000, group(1000, group(1000)))), "RESOURCES"),
@@ -72,19 +76,26 @@ RUNAWAYS = {
 
 
 @pytest.mark.parametrize("name", RUNAWAYS)
-def test_a_runaway_is_refused_once_naming_the_limit(name, monkeypatch):
-    monkeypatch.setenv("STOKER_MAX_YAQL_SECONDS", "1")
+def test_a_runaway_is_refused_once_naming_the_limit(name):
     main, limit = RUNAWAYS[name]
     [error] = checked(main)
     assert error.position
     assert error.suggestion.endswith(f"STOKER_MAX_{limit}")
 
 
-def test_yaql_works_after_its_process_was_ended(monkeypatch):
-    monkeypatch.setenv("STOKER_MAX_YAQL_SECONDS", "1")
+def test_yaql_works_after_its_process_was_ended():
     with pytest.raises(TemplateError, match="more than 1 s"):
         evaluate({"yaql": {"expression": "sequence().select(pow(9, 99999)).sum()"}})
     assert evaluate({"yaql": {"expression": "6 * 7"}}) == 42
+
+
+def test_after_one_runaway_no_other_is_started():
+    runaway = RUNAWAYS["repeat"][0]["resources"]["a"]
+    frame = opened(template(a=runaway, b=runaway))
+    for name in "ab":
+        with pytest.raises(TemplateError) as caught:
+            frame.resolve(name, Siblings())
+        assert [each.resource for each in caught.value.diagnostics] == ["a"]
 
 
 def test_a_pattern_too_large_to_compile_is_refused():

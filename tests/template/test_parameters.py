@@ -34,6 +34,7 @@ def test_conversion(kind, given, expected):
     ("kind", "constraint", "good", "bad"),
     [
         ("number", {"range": {"min": 0.5}}, "0.5", "0"),
+        ("number", {"range": {"max": 1}}, "1", "1.01"),
         ("number", {"modulo": {"step": 2, "offset": 1}}, "7", "8"),
         ("number", {"allowed_values": ["1", 2]}, 1, 3),
         ("string", {"allowed_values": [1, True]}, "True", "true"),
@@ -65,6 +66,12 @@ def test_constraints(kind, constraint, good, bad):
     assert checked(template, p=good) == []
     [error] = checked(template, p=bad)
     assert "Ask the owner." in error.message
+
+
+@pytest.mark.parametrize("given", ["", "n/a", "nan", "inf", [1]])
+def test_what_is_no_number(given):
+    [error] = checked(declaring("number"), p=given)
+    assert "not a number" in error.message
 
 
 def test_a_constraint_that_needs_a_cloud_passes_offline():
@@ -149,6 +156,12 @@ def test_a_hidden_value_is_in_no_diagnostic(default, environment):
     diagnostics = checked(main, environments=[environment])
     assert diagnostics
     assert "hunter2" not in repr(diagnostics)
+
+
+def test_a_hidden_value_written_in_the_calling_template_is_masked():
+    main = hot("resources:\n  a:\n    type: a.yaml\n    properties:\n      p: hunter2")
+    [error] = checked(main, {"a.yaml": declaring("number", hidden=True)})
+    assert error.source_line == "      p: ******"
 
 
 def test_hidden_parameters_are_marked_in_both_dialects():

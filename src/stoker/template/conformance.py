@@ -140,7 +140,7 @@ class Conformer:
             return self._convert(value, schema, place)
         except Mistake as mistake:
             if has_secret(value):
-                mistake.conceal()
+                mistake.conceal(masks_line=schema.secret)
             self._complain(place, mistake, "value")
             return FAILED
 

@@ -1,5 +1,6 @@
 """Constraints, as HOT writes them, on parameters and on the properties of resource types."""
 
+import contextlib
 import functools
 import math
 import re
@@ -29,14 +30,13 @@ _MOST_REPEATS = 100_000
 
 
 def as_number(value: Value) -> int | float:
-    if isinstance(value, int | float):
-        return value
+    number = value
     if isinstance(value, str):
-        for convert in (int, float):
-            try:
-                return convert(value)
-            except ValueError:
-                continue
+        with contextlib.suppress(ValueError):
+            number = float(value)
+            number = int(value)
+    if isinstance(number, int) or (isinstance(number, float) and math.isfinite(number)):
+        return number
     raise Mistake("it is not a number", "give one such as 3 or 0.5", detail=quote(value))
 
 

@@ -35,6 +35,8 @@ class Context:
         self.zones = zones
         self.circular: set[Resource] = set()
         """Those through which a template always includes itself."""
+        self.overrun: list[Diagnostic] = []
+        """Once a resource has reached a limit, all later ones fail at once with its errors."""
         self._warn = warn
         self._warned: set[object] = set()
         self._implementations: dict[object, Implementation | Mistake] = {}
@@ -57,8 +59,11 @@ class Context:
                 self.warn(each)
         return errors
 
-    def failure(self, errors: Iterable[Diagnostic]) -> TemplateError:
-        return TemplateError(map(self.library.quoted, dict.fromkeys(errors)))
+    def failure(self, errors: Iterable[Diagnostic], *, final: bool = False) -> TemplateError:
+        failure = TemplateError(map(self.library.quoted, dict.fromkeys(errors)))
+        if final:
+            self.overrun = failure.diagnostics
+        return failure
 
     def count(self, path: str, size: int, copies: int) -> None:
         """Note the size of the stack at a path, of which groups make about so many copies."""

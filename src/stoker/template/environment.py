@@ -172,10 +172,10 @@ def _combine(kind: str | None, old: Value, new: Value, deep: bool) -> Value:
 def _merge_maps(old: dict[str, Value], new: dict[str, Value], deep: bool) -> dict[str, Value]:
     merged = dict(old)
     for key, value in new.items():
-        before: Value = old.get(key, ())
+        before: Value = old.get(key)
         if deep and isinstance(value, dict) and isinstance(before, dict):
             merged[key] = _merge_maps(before, value, deep)
-        elif deep and isinstance(value, list | str) and type(before) is type(value):
+        elif deep and type(value) in (list, str) and type(before) is type(value):
             merged[key] = before + value
         elif value is not None:
             merged[key] = value

@@ -100,10 +100,13 @@ class Frame:
             self.errors[:0] = context.errors_among(template.diagnostics)
 
     def resolve(self, name: str, siblings: Siblings) -> Resolved:
+        context = self.setting.context
+        if context.overrun:
+            raise TemplateError(context.overrun)
         run = self.evaluation(name, siblings)
         resolved = resolution.resolve(self.definitions[name], self.template.version, run)
         if run.errors:
-            raise self.setting.context.failure(error for _, error in run.errors)
+            raise context.failure((error for _, error in run.errors), final=run.halted)
         return resolved
 
     def output(self, name: str, siblings: Siblings) -> Value:
@@ -122,17 +125,16 @@ class Frame:
         expansion: NestedTemplate | Group,
         identity: StackIdentity,
     ) -> "Frame":
+        context = self.setting.context
         try:
             child = self.child(name, resolved, expansion, identity)
         except Mistake as mistake:
-            where = self.definitions[name].position
-            raise self.setting.context.failure(
-                [mistake.at(where, "", self._prefix + name)]
-            ) from None
-        except TemplateError as error:
-            raise self.setting.context.failure(error.diagnostics) from None
+            error = mistake.at(self.definitions[name].position, "", self._prefix + name)
+            raise context.failure([error], final=isinstance(mistake, OverLimit)) from None
+        except TemplateError as broken:
+            raise context.failure(broken.diagnostics) from None
         if child.errors:
-            raise self.setting.context.failure(child.errors)
+            raise context.failure(child.errors, final=child.halted)
         return child
 
     def refuse_immutable_changes(self, before: Mapping[str, Value]) -> None:

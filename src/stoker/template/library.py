@@ -90,12 +90,14 @@ class Library:
     def quoted(self, diagnostic: Diagnostic) -> Diagnostic:
         """With its source line, in which the values of hidden parameters are masked."""
         where = diagnostic.position
-        if where is None or where.file not in self._texts or diagnostic.source_line:
+        if not where or where.file not in self._texts or diagnostic.source_line not in (None, MASK):
             return diagnostic
         if where.file not in self._lines:
             self._lines[where.file] = self._masked_lines(where.file)
         lines = self._lines[where.file]
         line = lines[where.line - 1] if where.line <= len(lines) else ""
+        if diagnostic.source_line == MASK:
+            line = line[: min(where.column - 1, line.find(":") + 2)] + MASK
         return replace(diagnostic, source_line=line[:_LONGEST_LINE] or None)
 
     def _masked_lines(self, file: str) -> list[str]:

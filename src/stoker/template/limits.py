@@ -24,7 +24,7 @@ class Limits:
     nesting: int = 64
     """Of stacks and groups inside each other."""
     pattern_seconds: int = 1
-    yaql_seconds: int = 2
+    yaql_seconds: int = 1
     yaql_bytes: int = 512 * MIB
 
     @classmethod

@@ -36,6 +36,7 @@ _BYTE_ORDER_MARKS = (
 )
 _JSON_TOKEN = re.compile(r'[\n{}\[\]]|"[^"\\]*+(?:\\.[^"\\]*+)*+"|[^\s,:{}\[\]]+')
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _CACHED_TEXT = 8 * MIB
 
 _cache: OrderedDict[tuple[str, str, Limits], Document] = OrderedDict()
@@ -83,7 +84,7 @@ def _load(file: str, text: str, limits: Limits) -> Document:
         refusal = limits.exceeded("file_bytes", "the file is larger than {} bytes")
         raise TemplateError([refusal.at(Position(file, 1))])
     json_error = None
-    if re.match(r'\s*\{\s*"', text):
+    if re.match(r'\s*\{\s*["/]', text):
         try:
             json.loads(text)
         except json.JSONDecodeError as error:
@@ -114,7 +115,7 @@ def _read_json(text: str, builder: Builder) -> Document:
             elif token[0] == '"' and "\\" not in token:
                 builder.add(token[1:-1], mark)
             else:
-                builder.add(_without_nul(json.loads(token)), mark)
+                builder.add(_storable(json.loads(token)), mark)
     except Mistake as mistake:
         raise TemplateError([mistake.at(position(builder.document.file, mark))]) from None
     return builder.document
@@ -133,7 +134,7 @@ def _read_yaml(text: str, builder: Builder) -> Document:
                 if event.tag:
                     value = _construct(event.tag, value)
                 elif event.style:
-                    value = _without_nul(value)
+                    value = _storable(value)
                 elif value in unquoted:
                     value = unquoted[value]
                 else:
@@ -176,7 +177,7 @@ def _implicit_tag(text: str) -> str:
 def _construct(tag: str, text: str) -> Value:
     """Dates stay text, as in Heat."""
     if tag in _TEXT_TAGS:
-        return _without_nul(text)
+        return _storable(text)
     if tag == _TAG + "merge":
         return MERGE_KEY
     if tag not in _CONSTRUCTED_TAGS:
@@ -185,15 +186,16 @@ def _construct(tag: str, text: str) -> Value:
         if len(text) > _LONGEST_NUMBER and tag != _TAG + "binary":
             raise ValueError(tag)
         value = SafeConstructor().construct_object(yaml.ScalarNode(tag, text))
-        return _without_nul(value.decode()) if isinstance(value, bytes) else value
+        return _storable(value.decode()) if isinstance(value, bytes) else value
     except (ValueError, LookupError, OverflowError, yaml.YAMLError):
         kind = tag.removeprefix(_TAG)
         raise Mistake(f"this cannot be read as YAML's {kind}", "quote it if it is text") from None
 
 
-def _without_nul(value: Value) -> Value:
-    if isinstance(value, str) and "\0" in value:
-        raise Mistake("a string holds a NUL character", "encode binary data as base64")
+def _storable(value: Value) -> Value:
+    if isinstance(value, str) and _UNSTORABLE.search(value):
+        message = "a string holds a NUL or half of a surrogate pair"
+        raise Mistake(message, "encode binary data as base64")
     return value
 
 
@@ -207,7 +209,7 @@ def _unknown_tag(tag: str) -> Mistake:
 def _syntax_error(file: str, text: str, error: Exception) -> Diagnostic:
     if isinstance(error, json.JSONDecodeError):
         where = Position(file, error.lineno, error.colno)
-        advice = "look for a missing or surplus comma, quote or bracket just before this"
+        advice = "look for a missing or surplus comma, quote or bracket, or a comment"
         return Diagnostic("error", f"this is not valid JSON: {error.msg}", where, advice)
     if isinstance(error, yaml.MarkedYAMLError) and (mark := error.problem_mark):
         message = f"this is not valid YAML: {error.problem}"
@@ -216,6 +218,10 @@ def _syntax_error(file: str, text: str, error: Exception) -> Diagnostic:
         advice = "check the indentation, and quote text that holds : # { [ or begins with % @ *"
         if "\t" in text[max(mark.index - mark.column, 0) : mark.index + 1]:
             advice = "indent with spaces, not tabs"
+        elif (space := text.rfind("\xa0", 0, mark.index + 1)) >= 0:
+            line = text.count("\n", 0, space) + 1
+            if line >= mark.line:
+                advice = f"replace the no-break space on line {line} with an ordinary one"
         return Diagnostic("error", message, Position(file, mark.line + 1, mark.column + 1), advice)
     index = found.start() if (found := _UNPRINTABLE.search(text)) else 0
     where = Position(file, text.count("\n", 0, index) + 1, index - text.rfind("\n", 0, index))

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable
 
 from stoker.model.diagnostics import Diagnostic, Position
-from stoker.model.values import Value, display
+from stoker.model.values import MASK, Value, display
 
 _LONGEST_QUOTE = 80
 _MOST_CHOICES = 8
@@ -31,17 +31,21 @@ class Mistake(Exception):
         self.suggestion = suggestion
         self.detail = detail
         self.certain = certain
+        self.masks_line = False
+        """The source line may hold the secret itself."""
 
-    def conceal(self) -> None:
+    def conceal(self, *, masks_line: bool = False) -> None:
         """Drop whatever was made from the values."""
+        self.masks_line = masks_line
         if self.detail is not None:
-            self.detail = self.suggestion = None
+            self.detail, self.suggestion = None, "correct the hidden value"
 
     def at(
         self, position: Position | None, subject: str = "", resource: str | None = None
     ) -> Diagnostic:
         message = ": ".join(part for part in (subject, self.message, self.detail) if part)
-        return Diagnostic("error", message, position, self.suggestion, resource)
+        line = MASK if self.masks_line and position else None
+        return Diagnostic("error", message, position, self.suggestion, resource, line)
 
 
 class Undeclared(Mistake):

@@ -55,6 +55,8 @@ class Parameter:
             return bare
         try:
             value = self._convert(bare)
+            if self.type == "json" and isinstance(bare, str):
+                _allow_depth(value, limits)
             if self.constraints:
                 convert = str if self.type == LIST else self._convert
                 constraints.enforce(self.constraints, value, convert, limits)
@@ -62,7 +64,7 @@ class Parameter:
             return undecided.result(self.type, given)
         except Mistake as mistake:
             if secret:
-                mistake.conceal()
+                mistake.conceal(masks_line=self.hidden)
             raise
         if secret and not self.hidden and self.type == "json" and isinstance(given, dict | list):
             return given
@@ -114,6 +116,17 @@ class Parameter:
         except (ValueError, RecursionError):
             advice = 'give a map or list, or JSON text such as {"key": "value"}'
             raise Mistake("it is not JSON", advice, detail=quote(value)) from None
+
+
+def _allow_depth(value: Value, limits: Limits) -> None:
+    level = [value]
+    for _ in range(limits.depth + 1):
+        inside = (
+            v.values() if isinstance(v, dict) else v for v in level if isinstance(v, dict | list)
+        )
+        if not (level := [item for items in inside for item in items]):
+            return
+    raise limits.exceeded("depth", "lists and maps are nested more than {} deep")
 
 
 def _as_text(value: Value) -> str:
