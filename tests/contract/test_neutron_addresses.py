@@ -96,6 +96,8 @@ def test_an_automatic_subnet_gives_and_takes_back_addresses(net):
     network = {"id": first["network_id"]}
     automatic = net.subnet("fd00::/64", network, ipv6_address_mode="slaac", ipv6_ra_mode="slaac")
     assert "fd00::f816:3eff:fe94:58d1" in addresses(net.show("ports", port))
+    assert len(addresses(net.port(first, fixed_ips=[]))) == 1
+    assert len(addresses(net.change("ports", net.port(first), fixed_ips=[]))) == 1
     reply = net.post("ports", network_id=network["id"], fixed_ips=[{"ip_address": "fd00::5"}])
     assert refusal(reply) == (400, "AllocationOnAutoAddressSubnet")
     assert net.delete("subnets", automatic).status == 204

@@ -33,6 +33,9 @@ def test_a_trunk_holds_its_ports(net, boss):
         (vlan(other, 5000), (400, "InvalidInput")),
     ]:
         assert refusal(net.act("trunks", trunk, "add_subports", sub_ports=subports)) == expected
+    net.change("trunks", trunk, admin_state_up=False)
+    assert refusal(net.delete("trunks", trunk)) == (409, "TrunkDisabled")
+    net.change("trunks", trunk, admin_state_up=True)
     assert refusal(net.delete("ports", parent)) == (409, "PortInUseAsTrunkParent")
     assert refusal(net.delete("ports", child)) == (409, "PortInUseAsSubPort")
     reply = net.act("trunks", trunk, "remove_subports", sub_ports=vlan(child, 5))
@@ -86,6 +89,7 @@ def test_rbac_lets_a_guest_make_plain_ports(net, alt):
     network = {"id": subnet["network_id"]}
     share = {"object_type": "network", "object_id": network["id"], "action": "access_as_shared"}
     assert refusal(net.post("rbac-policies", **share, target_tenant="*")) == FORBIDDEN
+    assert net.post("rbac-policies", **share, target_tenant="a name").status == 400
     policy = net.make("rbac-policies", **share, target_tenant=alt.project_id)
     assert guest.show("networks", network)["shared"] is True
     assert net.show("networks", network)["shared"] is False

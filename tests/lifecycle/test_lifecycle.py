@@ -1,5 +1,6 @@
 """Every resource type goes through the same life. The cases are in cases/, a module per family."""
 
+import os
 from contextlib import closing
 from importlib import import_module
 from pathlib import Path
@@ -9,6 +10,9 @@ import yaml
 
 from stoker.sandbox import Fault
 from tests.lifecycle.trial import Trial
+
+THOROUGH = bool(os.environ.get("STOKER_TEST_THOROUGH"))
+"""On the lab, also lose each create reply, and make the changes that are left out for speed."""
 
 MODULES = sorted(file.stem for file in Path(__file__).with_name("cases").glob("*.py"))
 CASES = {
@@ -75,6 +79,7 @@ def test_every_write_goes_unanswered_once(trial, case, fault):
 
     trial.sandbox.faults.inject(fault, when=is_new, times=float("inf"), seconds=0.5)
     trial.up(case.full)
+    trial.sandbox.land_late_requests()
     trial.verify(case.expect)
     with closing(Trial(case)) as undisturbed:
         undisturbed.up(case.full)
@@ -107,11 +112,13 @@ def test_deleted_from_outside(case, tmp_path):
 def test_on_the_lab(case, lab_clouds):
     account = yaml.safe_load(lab_clouds.read_text())["clouds"][case.user]
     with closing(Trial(case, lab=account)) as trial:
+        trial.wire.loses_creations = THOROUGH
         trial.up(case.full)
+        trial.wire.loses_creations = False
         trial.verify(case.expect)
         if case.tampering:
             trial.tamper()
-        for number, change in enumerate(each for each in case.changes if each.on_lab):
+        for number, change in enumerate(each for each in case.changes if each.on_lab or THOROUGH):
             if number:
                 trial.up(case.full)
             trial.change(change)

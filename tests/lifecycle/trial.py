@@ -16,11 +16,14 @@ class Recorder:
     def __init__(self, inner):
         self.inner = inner
         self.writes = []
+        self.loses_creations = False
 
     async def send(self, method, url, headers, body):
         status, reply_headers, reply = await self.inner.send(method, url, headers, body)
         if method not in ("GET", "HEAD") and not url.endswith("/auth/tokens"):
             self.writes.append((method, url, status, reply[:300] if status >= 400 else b""))
+            if self.loses_creations and method == "POST" and status == 201:
+                raise ConnectionResetError("the reply was lost on purpose")
         return status, reply_headers, reply
 
     @property
@@ -57,8 +60,8 @@ class Trial:
         text = json.dumps(hot(self.case.resources(*patches), outputs), indent=1)
         return text.replace("UNIQUE", self.world.name)
 
-    def up(self, *patches, **options):
-        self.world.up(self.template(patches), allow_data_loss=True, **options)
+    def up(self, *patches, outputs=(), **options):
+        self.world.up(self.template(patches, outputs), allow_data_loss=True, **options)
         self.patches = patches
 
     def read(self, attributes):
@@ -83,7 +86,7 @@ class Trial:
     def change(self, change):
         """From the full stack."""
         before, kept = self.world.ids(), self.read(change.keeps) if change.keeps else {}
-        self.up(self.case.full, change.patch)
+        self.up(self.case.full, change.patch, outputs=[*kept, *change.expect])
         after = self.world.ids()
         replaced = {path for path in before.keys() & after.keys() if before[path] != after[path]}
         assert replaced == set(change.replaces.split())
@@ -98,7 +101,7 @@ class Trial:
             self.world.run(self.cloud.request(each.service, each.method, path, json=body))
         noticed = {each.resource for each in self.world.drift()}
         assert noticed == {each.noticed for each in self.case.tampering}
-        self.up(*self.patches, repair=True)
+        self.up(*self.patches, outputs=self.case.expect, repair=True)
 
     @contextmanager
     def forgetting(self):

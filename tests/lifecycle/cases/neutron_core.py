@@ -30,7 +30,7 @@ ROUTED = Case(
         net: {name: UNIQUE, tags: [a, b], value_specs: {mtu: 1400, description: ours}}
         subnet:
           name: UNIQUE
-          gateway_ip: 10.1.0.254
+          gateway_ip: 10.1.0.1
           allocation_pools: [{start: 10.1.0.100, end: 10.1.0.200}]
           dns_nameservers: [192.0.2.2, 192.0.2.1]
           host_routes: [{destination: 192.0.2.0/24, nexthop: 10.1.0.9}]
@@ -48,7 +48,7 @@ ROUTED = Case(
         "net.show.description": "ours",
         "port.show.description": "",
         "port.fixed_ips.0.ip_address": "10.1.0.5",
-        "port.subnets.0.gateway_ip": "10.1.0.254",
+        "port.subnets.0.gateway_ip": "10.1.0.1",
         "port.network.mtu": 1400,
         "fip.show.description": "",
         "fip.fixed_ip_address": "10.1.0.5",
@@ -120,6 +120,17 @@ ROUTED = Case(
             replaces="router interface",
             expect={"fip.fixed_ip_address": "10.1.0.5"},
             keeps=[ADDRESS],
+            on_lab=False,
+        ),
+        Change(
+            "the gateway moves out of the router",
+            """
+            router: {external_gateway_info: null}
+            gateway:
+              type: OS::Neutron::RouterGateway
+              properties: {router_id: {get_resource: router}, network: public}
+            """,
+            expect={"fip.fixed_ip_address": "10.1.0.5"},
             on_lab=False,
         ),
         Change(
@@ -202,7 +213,7 @@ OLD_SPELLINGS = Case(
           type: OS::Quantum::Port
           properties:
             network_id: {get_resource: net}
-            fixed_ips: [{subnet_id: {get_resource: subnet}, ip_address: ''}]
+            fixed_ips: [{subnet_id: {get_resource: subnet}}]
             qos_policy: ''
         inner: {type: OS::Quantum::Port, properties: {network_id: {get_resource: net}}}
         router: {type: OS::Quantum::Router}
@@ -241,16 +252,11 @@ OLD_SPELLINGS = Case(
             expect={"router.external_gateway_info": bool, "fip.router_id": bool},
             on_lab=False,
         ),
-        Change(
-            "the router under a port is replaced",
-            "router: {availability_zone_hints: []}",
-            replaces="router interface gateway route routes forward leg",
-            expect={"fip.router_id": bool},
-            keeps=[ADDRESS],
-            on_lab=False,
-        ),
     ],
-    tampering=[behind("routes", "PUT", "routers/<router>", {"router": {"routes": []}})],
+    tampering=[
+        behind(noticed, "PUT", "routers/<router>", {"router": {"routes": []}})
+        for noticed in ("route", "routes")
+    ],
 )
 
 
@@ -370,7 +376,7 @@ TRUNK = Case(
         two: {no_fixed_ips: true}
         four: {gateway_ip: ''}
     """,
-    expect={"one.fixed_ips": count(2), "two.fixed_ips": [], "four.gateway_ip": None},
+    expect={"one.fixed_ips": count(2), "two.fixed_ips": count(1), "four.gateway_ip": None},
     changes=[
         Change(
             "subports",

@@ -72,7 +72,7 @@ PROVIDER = Case(
             object_type: network
             object_id: {get_resource: provider}
             action: access_as_shared
-            target_tenant: UNIQUE
+            target_tenant: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa
     """,
     full="""
         provider: {name: UNIQUE, tags: [a], port_security_enabled: false}
@@ -89,7 +89,7 @@ PROVIDER = Case(
             "in place",
             """
             pool: {prefixes: [10.8.0.0/16, 10.9.0.0/16]}
-            access: {target_tenant: UNIQUE-2}
+            access: {target_tenant: bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb}
             segment: {description: null}
             scope: {name: UNIQUE-2}
             """,

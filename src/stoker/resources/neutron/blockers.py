@@ -32,13 +32,11 @@ def bound_floating_ip(found: Json) -> Blocker:
 
 def holders(ctx: Context, ports: list[Json]) -> list[Blocker]:
     """What is behind each of these ports, leaving out those that go with something else."""
-    blocking = (
-        port
-        for port in ports
-        if port["device_owner"] not in _REMOVED_BY_NEUTRON
-        and not port["name"].startswith(_AMPHORA_PORTS)
-    )
-    return list(dict.fromkeys(holder(ctx, port) for port in blocking))
+    return list(dict.fromkeys(holder(ctx, port) for port in ports if not goes_by_itself(port)))
+
+
+def goes_by_itself(port: Json) -> bool:
+    return port["device_owner"] in _REMOVED_BY_NEUTRON or port["name"].startswith(_AMPHORA_PORTS)
 
 
 def holder(ctx: Context, port: Json) -> Blocker:

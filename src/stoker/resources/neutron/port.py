@@ -101,14 +101,18 @@ class Port(PortBase):
         if isinstance(mac := properties["mac_address"], str):
             yield Claim("MAC address", properties["network"], canonical(mac))
 
+    def acquired(self, data: Mapping[str, Value]) -> Iterable[Claim]:
+        return [ordering.address_claim(*each) for each in data.get("addresses", ())]
+
     def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
         if claim.kind != "address":
             return None
+        entries = ordering.entries(properties["fixed_ips"])
         kept = [
-            entry
-            for entry in ordering.entries(properties["fixed_ips"])
-            if ordering.address_claim(claim.within, entry.get("ip_address")) != claim
+            e for e in entries if ordering.address_claim(claim.within, e["ip_address"]) != claim
         ]
+        if kept == entries:  # It was given the address unasked.
+            kept = [entry for entry in entries if entry["ip_address"]]
         return _with_addresses(properties, kept)
 
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
@@ -163,6 +167,11 @@ class Port(PortBase):
         if properties["security_groups"] is None:
             body["security_groups"] = await self.default_groups(ctx) if secured else []
         return body
+
+    async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
+        await super().follow_up(ctx, changed)
+        port = await self.current(ctx)
+        ctx.data["addresses"] = [[port["network_id"], e["ip_address"]] for e in port["fixed_ips"]]
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         if changed & _ADDRESSING:

@@ -97,6 +97,9 @@ class Router(RouterBase):
             elif network not in (None, _external(ctx.properties)):
                 await routing.clear_way_from_gateway(ctx, self.object_id(ctx))
         await super().update(ctx, changed)
+        if GATEWAY in changed and (network := _external(ctx.properties)):
+            await routing.restore_bindings(ctx, ctx.data, network)
+            ctx.data.pop("parked", None)
 
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
         await super().follow_up(ctx, changed)
@@ -161,7 +164,7 @@ class RouterInterface(Networking, LinkType):
 
     async def locate(self, ctx: Context, key: Json) -> str | None:
         if key["subnet"]:
-            found = await routing.interface_on(ctx.cloud, key["router"], key["subnet"]) is not None
+            found = await routing.has_interface(ctx, key["router"], key["subnet"])
         else:
             port = await ctx.cloud.get(api.PORTS, key["port"])
             found = port is not None and port["device_id"] == key["router"]
@@ -174,7 +177,7 @@ class RouterInterface(Networking, LinkType):
                 f"port {key['port']} no longer exists: Neutron deletes a port with its interface",
                 hint="`stoker up --repair` makes the port again.",
             )
-        await routing.add_interface(ctx.cloud, key["router"], _target(key))
+        await routing.add_interface(ctx, key["router"], _target(key))
         return _interface_id(key)
 
     async def sever(self, ctx: Context, key: Json) -> None:
@@ -249,6 +252,11 @@ class RouterGateway(Networking, LinkType):
         router, network = ctx.properties["router_id"], ctx.properties["network"]
         await routing.set_gateway(ctx, router, {"network_id": network})
         return f"{router}:{network}"
+
+    async def settle(self, ctx: Context) -> None:
+        if (router := ctx.peer(ctx.properties["router_id"])) and not router.external:
+            ctx.data.pop("borrowed", None)  # Nobody else has a say in the stack's own router.
+            await routing.restore_bindings(ctx, router.data, ctx.properties["network"])
 
     async def sever(self, ctx: Context, key: Json) -> None:
         # A gateway that has been moved into the router's own properties is now the router's.

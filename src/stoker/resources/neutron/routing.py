@@ -4,9 +4,17 @@ from collections.abc import Iterable
 
 from stoker.model.cloud import Cloud, Json
 from stoker.model.errors import Ambiguous, Blocked, Blocker, NotFound
+from stoker.model.facts import Peers
 from stoker.model.resource import Context
+from stoker.model.values import leaves
 from stoker.resources.compare import is_within, satisfies
-from stoker.resources.neutron import api, blockers
+from stoker.resources.neutron import api, blockers, wiring
+
+_BINDERS = (
+    ("OS::Neutron::FloatingIPAssociation", "floatingip_id"),
+    ("OS::Nova::FloatingIPAssociation", "floating_ip"),
+    ("AWS::EC2::EIPAssociation", "AllocationId"),
+)
 
 
 async def interfaces(cloud: Cloud, router: str) -> list[Json]:
@@ -14,15 +22,22 @@ async def interfaces(cloud: Cloud, router: str) -> list[Json]:
     return [port for port in ports if port["device_owner"] in blockers.INTERFACE_OWNERS]
 
 
-async def interface_on(cloud: Cloud, router: str, subnet: str) -> Json | None:
-    for port in await interfaces(cloud, router):
-        if any(each["subnet_id"] == subnet for each in port["fixed_ips"]):
-            return port
-    return None
+async def has_interface(ctx: Context, router: str, subnet: str) -> bool:
+    """A listing can be out of date, so the answer rests on reading the port wherever it can."""
+
+    def joins(port: Json | None) -> bool:
+        on_subnet = port and any(each["subnet_id"] == subnet for each in port["fixed_ips"])
+        return bool(port and on_subnet and port["device_id"] == router)
+
+    if "interface" in ctx.data and joins(await ctx.cloud.get(api.PORTS, ctx.data["interface"])):
+        return True
+    listed = next(filter(joins, await interfaces(ctx.cloud, router)), None)
+    return listed is not None and joins(await ctx.cloud.get(api.PORTS, listed["id"]))
 
 
-async def add_interface(cloud: Cloud, router: str, target: Json) -> None:
-    await api.act(cloud, api.ROUTERS, router, "add_router_interface", target)
+async def add_interface(ctx: Context, router: str, target: Json) -> None:
+    made = await api.act(ctx.cloud, api.ROUTERS, router, "add_router_interface", target)
+    ctx.data["interface"] = made["port_id"]
 
 
 async def remove_interface(ctx: Context, router: str, target: Json, subnets: list[str]) -> None:
@@ -66,13 +81,38 @@ async def set_gateway(ctx: Context, router: str, gateway: Json) -> Json:
 
 
 async def clear_way_from_gateway(ctx: Context, router: str) -> None:
-    """Before a gateway leaves its network: unbind our floating IPs, which could no longer work."""
+    """Before a router loses its gateway: unbind our floating IPs, and record them in its data."""
     bound = await api.having(ctx.cloud, api.FLOATING_IPS, router_id=router)
     if foreign := [each for each in floating_ip_blockers(ctx, bound) if not ctx.peer(each.id)]:
         raise Blocked(foreign)
     for each in bound:
         if each["port_id"]:
+            binding = [each["port_id"], each["fixed_ip_address"]]
+            ctx.data["parked"] = ctx.data.get("parked", {}) | {each["id"]: binding}
             await api.put(ctx.cloud, api.FLOATING_IPS, each["id"], {"port_id": None})
+
+
+async def restore_bindings(ctx: Context, router_data: Json, network: str) -> None:
+    """When a router has a gateway again: rebind those that the stack still wants as they were."""
+    for id, (port_id, address) in router_data.get("parked", {}).items():
+        found = await ctx.cloud.get(api.FLOATING_IPS, id)
+        if not found or found["port_id"] or found["floating_network_id"] != network:
+            continue
+        port = await ctx.cloud.get(api.PORTS, port_id)
+        routed = await wiring.routed_addresses(ctx.cloud, port) if port else []
+        if port and address in routed and _is_wanted(ctx.peers, id, port):
+            await wiring.bind(ctx.cloud, id, port_id, address)
+
+
+def _is_wanted(peers: Peers, floating_ip: str, port: Json) -> bool:
+    """Whether any resource joins this floating IP to the port, or to the port's server."""
+    holders = {port["id"], port["device_id"]} - {""}
+    binders = [peers.get(floating_ip)]
+    binders += [each for kind, name in _BINDERS for each in peers.having(kind, name, floating_ip)]
+    if any(each and not holders.isdisjoint(leaves(each.properties)) for each in binders):
+        return True
+    server = peers.get(port["device_id"])
+    return server is not None and floating_ip in leaves(server.properties)
 
 
 def gateway_network(router: Json | None) -> str | None:

@@ -251,7 +251,8 @@ class SecurityGroupRule(NeutronType):
         """Only the spelling of the protocol has changed."""
 
     async def with_key(self, ctx: Context, collection: Collection, key: Json) -> list[Json]:
-        rules = await api.having(ctx.cloud, collection, security_group_id=key["security_group_id"])
+        group = await ctx.cloud.get(api.SECURITY_GROUPS, key["security_group_id"])
+        rules = group["security_group_rules"] if group else []
         return [each for each in rules if Rule.of(each) == Rule.of(key)]
 
     async def delete(self, ctx: Context) -> None:

@@ -145,12 +145,12 @@ class Subnet(NeutronType):
 
 
 async def _put_on(ctx: Context, router: str, subnet: str) -> None:
-    if not await routing.interface_on(ctx.cloud, router, subnet):
-        await routing.add_interface(ctx.cloud, router, {"subnet_id": subnet})
+    if not await routing.has_interface(ctx, router, subnet):
+        await routing.add_interface(ctx, router, {"subnet_id": subnet})
 
 
 async def _take_off(ctx: Context, router: str, subnet: str) -> None:
-    if await routing.interface_on(ctx.cloud, router, subnet):
+    if await routing.has_interface(ctx, router, subnet):
         with suppress(Gone):
             await routing.remove_interface(ctx, router, {"subnet_id": subnet}, [subnet])
 
@@ -184,7 +184,7 @@ class SubnetRouteTableAssociation(Networking, LinkType):
         return [Claim("route table", properties["SubnetId"])]
 
     async def locate(self, ctx: Context, key: Json) -> str | None:
-        found = await routing.interface_on(ctx.cloud, key["RouteTableId"], key["SubnetId"])
+        found = await routing.has_interface(ctx, key["RouteTableId"], key["SubnetId"])
         return f"{key['RouteTableId']}:subnet_id={key['SubnetId']}" if found else None
 
     async def create(self, ctx: Context) -> None:
@@ -194,7 +194,7 @@ class SubnetRouteTableAssociation(Networking, LinkType):
 
     async def join(self, ctx: Context) -> str:
         table, subnet = ctx.properties["RouteTableId"], ctx.properties["SubnetId"]
-        await routing.add_interface(ctx.cloud, table, {"subnet_id": subnet})
+        await routing.add_interface(ctx, table, {"subnet_id": subnet})
         return f"{table}:subnet_id={subnet}"
 
     async def sever(self, ctx: Context, key: Json) -> None:

@@ -31,9 +31,11 @@ def assign(request: Request, port: Row, wanted: Sequence[Row] | None) -> list[Js
         order = sorted(range(len(wanted)), key=lambda at: "ip_address" not in wanted[at])
         taken = {at: _assign_one(request, port, wanted[at], held) for at in order}
         assigned = [taken[at] for at in sorted(taken)]
-    if not held and wanted != [] and not is_router_port(port):
+    if not is_router_port(port):
+        # A new port gets every automatic address, and an update cannot take one away.
         used = {fixed["subnet_id"] for fixed in assigned}
-        extra = [s for s in subnets if is_automatic(s) and s["id"] not in used]
+        had = {fixed["subnet_id"] for fixed in held} or {s["id"] for s in subnets}
+        extra = [s for s in subnets if is_automatic(s) and s["id"] in had - used]
         assigned += [take_automatic(world, port, subnet) for subnet in extra]
     return assigned
 

@@ -1,6 +1,6 @@
 """RBAC policies, which open an object to one other project or to all."""
 
-from stoker.sandbox.core import Json, Request, Row
+from stoker.sandbox.core import Json, Request, Row, is_uuid
 from stoker.sandbox.neutron import fields
 from stoker.sandbox.neutron.api import error, forbidden, invalid
 from stoker.sandbox.neutron.collection import COLLECTIONS, Collection, owns
@@ -41,6 +41,8 @@ class Policies(Collection):
         if action != "access_as_shared" and (kind, action) != ("network", "access_as_external"):
             message = f"Invalid action '{action}' for object type '{kind}'."
             raise error(400, "InvalidActionForType", message)
+        if (project := new["target_tenant"]) != "*" and not is_uuid(project):
+            raise invalid(f"'{project}' is not a valid target project ID; expected a UUID or '*'")
         target = request.world[kind].get(new["object_id"])
         if target is None or not owns(request, target):
             raise invalid("Only admins can manipulate policies on objects they do not own")

@@ -28,6 +28,11 @@ def _in_another_trunk(port_id: str) -> Refusal:
     return error(409, "TrunkPortInUse", f"Port {port_id} is in use by another trunk.")
 
 
+def _refuse_if_disabled(trunk: Row) -> None:
+    if not trunk["admin_state_up"]:
+        raise error(409, "TrunkDisabled", f"Trunk {trunk['id']} is currently disabled.")
+
+
 def _is_bound(world: World, port_id: str) -> bool:
     return bool(world["port"][port_id]["binding:host_id"])
 
@@ -62,6 +67,7 @@ class Trunks(Collection):
         new |= {"sub_ports": kept, "_subport_ids": [subport["port_id"] for subport in kept]}
 
     def delete(self, request: Request, row: Row) -> None:
+        _refuse_if_disabled(row)
         if _is_bound(request.world, row["port_id"]):
             raise error(409, "TrunkInUse", f"Trunk {row['id']} is currently in use.")
         super().delete(request, row)
@@ -100,8 +106,7 @@ TRUNKS = serve(Trunks())
 
 def _subport_request(request: Request, id: str) -> tuple[Row, list[Json]]:
     trunk = changeable(request, TRUNKS, id)
-    if not trunk["admin_state_up"]:
-        raise error(409, "TrunkDisabled", f"Trunk {id} is currently disabled.")
+    _refuse_if_disabled(trunk)
     return trunk, checked("sub_ports", _SUBPORTS, unwrap(request, "sub_ports"))
 
 

@@ -127,10 +127,10 @@ attributes:
   status: {description: Its status in Neutron., type: string, volatile: true}
   tenant_id: {description: The project that owns it., type: string}
   allowed_address_pairs: {description: Other addresses that it may send from., type: list}
-  subnets: {description: The whole subnet of each address., type: list}
+  subnets: {description: The whole subnet of each address., type: list, volatile: true}
   port_security_enabled: {description: Whether security groups and anti-spoofing apply., type: boolean}
   qos_policy_id: {description: The ID of its QoS policy., type: string}
   dns_assignment: {description: The host names of its addresses., type: map}
-  network: {description: Its whole network., type: map}
+  network: {description: Its whole network., type: map, volatile: true}
   propagate_uplink_status: {description: Whether an SR-IOV card follows the state of its physical link.,
     type: boolean}
