@@ -73,3 +73,11 @@ def test_a_diagnostic_points_at_its_column(lead, wide):
 def test_a_table_aligns_wide_characters_and_drops_empty_columns():
     text = out.render(table(["NAME", "NOTE", "ID"], [["名前前", "", "1"], ["a", "", "2"]]))
     assert text == "NAME    ID\n名前前  1\na       2\n"
+
+
+def test_a_brief_plan_shortens_only_the_list_of_new_resources():
+    changes = [Change(f"new{number}", "T", "create") for number in range(1000)]
+    changes += [Change(f"old{number}", "T", "delete") for number in range(100)]
+    text = out.render(plan_lines(Plan("web", False, changes), brief=True))
+    assert (text.count(" new"), text.count(" old")) == (50, 100)
+    assert "950 more" in text

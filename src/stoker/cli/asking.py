@@ -17,10 +17,10 @@ def confirm(*question: Span) -> None:
     """Returns only on a yes."""
     if not (sys.stdin and sys.stdin.isatty()):
         raise CannotAsk("There is no terminal to ask on. Add --yes to go ahead without asking.")
-    err.write(err.render([[*question, (" [y/N] ", "strong")]]).removesuffix("\n"))
     # asyncio's own handler would wait for the answer before it acted on Ctrl-C.
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
+        err.write(err.render([[*question, (" [y/N] ", "strong")]]).removesuffix("\n"))
         answer = sys.stdin.readline()
     finally:
         signal.signal(signal.SIGINT, handler)

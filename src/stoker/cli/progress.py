@@ -1,7 +1,7 @@
 """Progress on stderr: live on a terminal, and plain lines elsewhere.
 
 The engine's calls only take notes. A thread prints them ten times a second, so a slow terminal
-never holds up a run, and a frame costs the same for 20 resources or 20,000.
+never holds up a run, and a frame has as few lines for 20,000 resources as for 20.
 """
 
 import threading
@@ -152,6 +152,7 @@ class _Live(Progress):
 
     def __init__(self, title: str, paths: Sequence[str]) -> None:
         super().__init__(title, paths)
+        self._scopes = {path.rpartition("/")[0] for path in paths}
         self._done: set[str] = set()
         self._failed: set[str] = set()
         self._unlisted = 0
@@ -181,7 +182,10 @@ class _Live(Progress):
         spinner = (_SPINNER[int(elapsed / _FRAME_SECONDS) % len(_SPINNER)], "active")
         room = max(min(_MOST_ROWS, err.size().lines - 4), 0)
         idle = len(self._waits) - len(self._waits.keys() & self._running.keys())
-        running = list(islice(self._running.values(), room - min(idle, room // 3)))
+        # Nested stacks only wait for what is in them, so they get the rows that are left over.
+        at_work = (each for each in self._running.values() if each.path not in self._scopes)
+        around = (each for each in self._running.values() if each.path in self._scopes)
+        running = list(islice(chain(at_work, around), room - min(idle, room // 3)))
         for event in running:
             wait = f"  waiting for {what}" if (what := self._waits.get(event.path)) else ""
             doing = f"{_verb(event, 'ing')} {duration(max(time.time() - event.time, 0))}"

@@ -29,6 +29,7 @@ _HARMS: dict[str, Span] = {
     "data_loss": ("DATA WILL BE LOST", "alarm"),
 }
 _INDENT = "      "
+_MOST_CREATES = 50
 
 
 def plan_json(plan: Plan) -> dict[str, Value]:
@@ -43,34 +44,41 @@ def plan_json(plan: Plan) -> dict[str, Value]:
 
 
 def plan_lines(plan: Plan, *, brief: bool = False) -> Iterator[Line]:
-    """`brief` leaves out the properties of new resources."""
+    """`brief` leaves out the properties of new resources, and the names of most if many."""
     if not plan.changes:
         yield [("No changes.", "success"), f" Stack {plan.stack} needs nothing done."]
         return
-    names = column_width([change.resource for change in plan.changes])
-    for change in plan.changes:
+    harmless = [each for each in plan.changes if each.action == "create" and not each.harms]
+    unlisted = {each.resource for each in harmless[_MOST_CREATES:]} if brief else set()
+    listed = [e for e in plan.changes if e.action != "create" or e.resource not in unlisted]
+    names = column_width([change.resource for change in listed])
+    types = column_width([change.type for change in listed])
+    for change in listed:
         sign, style = _SIGNS[change.action]
-        name = padded((change.resource, "strong"), names)
-        yield ["  ", (sign, style), " ", *name, (change.type, "dim"), (_manner(change), style)]
+        kind: Span = (change.type, "dim")
+        tail = [*padded(kind, types), (manner, style)] if (manner := _manner(change)) else [kind]
+        yield ["  ", (sign, style), " ", *padded((change.resource, "strong"), names), *tail]
         yield from _consequences(change)
         yield from _properties(change, brief)
+    if unlisted:
+        yield ["  ", _SIGNS["create"], f" … and {len(unlisted):,} more, which `stoker plan` lists"]
     yield []
     yield from _summary(plan)
 
 
 def _manner(change: Change) -> str:
     if change.replacement:
-        return f"  replace ({change.replacement})"
+        return f"replace ({change.replacement})"
     if change.action == "update":
-        return "  rebuild" if change.rebuild else "  update in place"
-    return "" if change.action == "create" else f"  {change.action}"
+        return "rebuild" if change.rebuild else "update in place"
+    return "" if change.action == "create" else change.action
 
 
 def _consequences(change: Change) -> Iterator[Line]:
     if harms := [span for harm, span in _HARMS.items() if harm in change.harms]:
         yield [_INDENT, *[part for span in reversed(harms) for part in (span, "  ")][:-1]]
     notes = [
-        _REPLACEMENTS[change.replacement] if change.replacement and not change.retained else "",
+        "" if change.note or change.retained else _REPLACEMENTS.get(change.replacement or ""),
         "the old object stays in the cloud" if change.retained else "",
         f"because of {some(change.because_of)}" if change.because_of else "",
         *change.note.splitlines(),
@@ -84,7 +92,7 @@ def _properties(change: Change, brief: bool) -> Iterator[Line]:
         if change.action in ("update", "replace"):
             remark = ("  forces replacement" if each.forces_replacement else "", "special")
             yield from change_lines(each.name, each.before, each.after, remark)
-        elif change.action == "create" and not brief and each.after not in (None, [], {}):
+        elif change.action == "create" and not brief:
             yield from value_lines(each.name, each.after)
 
 

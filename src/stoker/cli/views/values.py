@@ -15,7 +15,9 @@ _DIFF_STYLES = {"+": "good", "-": "bad", "@": "dim", " ": "dim"}
 
 
 def value_lines(name: str, value: Value) -> Iterator[Line]:
-    label = (f"{_INDENT}{name}:", "dim")
+    label, value = (f"{_INDENT}{name}:", "dim"), _without_unset(value)
+    if value in (None, [], {}):
+        return
     if not _is_long(value):
         yield [label, " ", _span(value)]
         return
@@ -28,9 +30,11 @@ def value_lines(name: str, value: Value) -> Iterator[Line]:
 
 def change_lines(name: str, before: Value, after: Value, remark: Span = "") -> Iterator[Line]:
     label = f"{_INDENT}{name}:"
+    if _without_unset(before) != _without_unset(after):
+        before, after = _without_unset(before), _without_unset(after)
     if before == after == MASK:
         yield [label, (" (a secret that changes)", "dim"), remark]
-    elif _is_long(before) or _is_long(after):
+    elif _is_long(before) or _is_long(after) or _are_long_together(before, after):
         yield [label, remark]
         yield from _diff(before, after)
     else:
@@ -48,10 +52,21 @@ def _diff(before: Value, after: Value) -> Iterator[Line]:
             yield [_INDENT, ("    ⋮", "dim")]
 
 
+def _without_unset(value: Value) -> Value:
+    """Every key of a schema is present in a property, and most are null."""
+    if isinstance(value, dict):
+        return {key: _without_unset(item) for key, item in value.items() if item is not None}
+    return [_without_unset(item) for item in value] if isinstance(value, list) else value
+
+
 def _is_long(value: Value) -> bool:
     if isinstance(value, str):
         return "\n" in value
     return len(literal(value)) > _SHORT
+
+
+def _are_long_together(before: Value, after: Value) -> bool:
+    return isinstance(before or after, dict | list) and _is_long([before, after])
 
 
 def _span(value: Value, style: str = "") -> Span:
