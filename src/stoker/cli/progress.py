@@ -23,6 +23,7 @@ _FRAME_SECONDS = 0.1
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 _MOST_ROWS = 16
 _MOST_FINISHED_IN_A_FRAME = 40
+_MOST_FAILED = 20
 _QUIET_SECONDS = 5
 _NO_WRAP, _WRAP, _ERASE_BELOW = "\x1b[?7l", "\x1b[?7h", "\x1b[J"
 
@@ -167,7 +168,9 @@ class _Live(Progress):
         name = padded(event.path, self._columns)
         if event.status is Status.FAILED:
             self._failed.add(event.path)
-            self._unprinted.append([("  ✗ ", "error"), *name, (_verb(event, " failed"), "bad")])
+            # The rest are counted in the panel, and the report that follows has the root causes.
+            if len(self._failed) <= _MOST_FAILED:
+                self._unprinted.append([("  ✗ ", "error"), *name, (_verb(event, " failed"), "bad")])
             return
         if event.path in self._expected:
             self._done.add(event.path)
