@@ -1,4 +1,6 @@
-"""Raw calls to Nova, Cinder and Glance, for tests that hold a `rest.Client`."""
+"""Servers and volumes for tests: raw calls through a `rest.Client`, and pieces of templates."""
+
+from tests.support.world import ref, resource
 
 MISSING = "11111111-1111-4111-8111-111111111111"
 
@@ -46,3 +48,26 @@ def volume_in(client, id, status, kind="volume"):
 def new_volume(client, **fields):
     made = client.create("block-storage", "/volumes", {"volume": {"size": 1} | fields})
     return volume_in(client, made["id"], "available")
+
+
+def server(**properties):
+    """A server for a template, with no network unless it is given one."""
+    usual = {"image": "cirros", "flavor": "m1.micro", "networks": [{"allocate_network": "none"}]}
+    given = {name: value for name, value in (usual | properties).items() if value is not None}
+    return resource("OS::Nova::Server", **given)
+
+
+def network():
+    return {
+        "net": resource("OS::Neutron::Net"),
+        "subnet": resource("OS::Neutron::Subnet", network=ref("net"), cidr="10.1.0.0/24"),
+    }
+
+
+def attached_volume(**properties):
+    link = {"instance_uuid": ref("server"), "volume_id": ref("volume")}
+    return {
+        "server": server(),
+        "volume": resource("OS::Cinder::Volume", **{"size": 1} | properties),
+        "attachment": resource("OS::Cinder::VolumeAttachment", **link),
+    }

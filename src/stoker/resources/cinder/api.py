@@ -3,14 +3,15 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from stoker.model.clock import now
 from stoker.model.cloud import Cloud, Collection, Json
-from stoker.model.facts import Fact
+from stoker.model.facts import Claim, Fact, Peers
 from stoker.model.resource import Context
 from stoker.model.values import Value
-from stoker.resources.ordering import subject
+from stoker.resources.ordering import subject, volume_claim
 
 STORAGE = "block-storage"
 
@@ -30,6 +31,16 @@ _STUCK_AFTER = 60.0
 def type_ready(volume_type: Value) -> Fact:
     """A volume type has its encryption and its QoS, which cannot change once it has volumes."""
     return Fact("volume type settings", subject(volume_type))
+
+
+def use_of(volume: Value, peers: Peers) -> Claim:
+    """Several servers can have a volume that the stack says is for sharing."""
+    peer = peers.get(volume) if subject(volume) else None
+    said = peer.properties if peer else {}
+    kind = peers.get(said["volume_type"]) if subject(said.get("volume_type")) else None
+    specs = kind.properties.get("metadata") if kind else None
+    shared = said.get("multiattach") is True or (isinstance(specs, dict) and "multiattach" in specs)
+    return replace(volume_claim(volume), successor_only=shared)
 
 
 async def act(cloud: Cloud, id: str, action: str, **arguments: Value) -> None:

@@ -37,7 +37,7 @@ class VolumeAttachment(ResourceType):
 
     def claims(self, properties: Properties, peers: Peers) -> Iterator[Claim]:
         ends = self.ends(properties)
-        yield ordering.volume_claim(ends["volume"])
+        yield api.use_of(ends["volume"], peers)
         if ends["device"]:
             yield Claim("device", ends["server"], ends["device"])
 

@@ -1,4 +1,4 @@
-"""AWS::EC2::Volume and AWS::EC2::VolumeAttachment. Neither can be changed once it exists."""
+"""AWS::EC2::Volume and AWS::EC2::VolumeAttachment."""
 
 from collections.abc import Iterator
 

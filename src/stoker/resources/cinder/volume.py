@@ -3,6 +3,7 @@
 import json
 from collections.abc import AsyncIterator, Iterator, Mapping, Set
 from contextlib import asynccontextmanager
+from typing import ClassVar
 
 from stoker.model.cloud import Collection, Json, Query
 from stoker.model.diagnostics import Remark
@@ -31,7 +32,7 @@ class Volume(RestType):
         "attachments_list": "attachments",
     }
     unsent = {"scheduler_hints", "read_only", "multiattach"}
-    named_as = ("volume", "name")
+    named_as: ClassVar[tuple[str, str] | None] = ("volume", "name")
     harms = frozenset({Harm.DATA_LOSS, Harm.DOWNTIME})
     ready = {*api.USABLE, *api.CHANGING_HANDS}
     failed = {"error", "error_restoring", "error_deleting", "error_extending"}
@@ -138,7 +139,9 @@ class Volume(RestType):
 
     async def create_body(self, ctx: Context) -> Json:
         wish = self.wish(ctx.properties)
-        return given(**self.body(wish | {"metadata": as_texts(wish["metadata"])}))
+        sent = {self.fields.get(name, name): wish[name] for name in wish if name not in self.unsent}
+        sent |= {"imageRef": wish.get("image"), "metadata": as_texts(wish["metadata"])}
+        return given(**sent)
 
     async def send(self, ctx: Context, method: str, body: Json, id: str | None = None) -> Json:
         hints = self.wish(ctx.properties)["scheduler_hints"]

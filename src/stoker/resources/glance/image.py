@@ -148,11 +148,12 @@ class WebImage(RestType):
         changeable = {
             n: ctx.properties[n] for n, each in self.schema.properties.items() if each.update
         }
-        wanted = {"tags": []} | self.body(changeable)
+        wanted: Json = {"tags": [], **self.body(changeable)}
         former = [
             *as_specs(ctx.before["extra_properties"]),
             *(n for n in _OPTIONAL if ctx.before.get(n)),
         ]
+        steps: list[tuple[str, str, Json]]
         steps = [("remove", key, {}) for key in former if key in found and key not in wanted]
         steps += [
             ("add", k, {"value": v}) for k, v in wanted.items() if not satisfies(found.get(k), v)

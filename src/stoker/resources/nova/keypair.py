@@ -127,7 +127,7 @@ def _generate(kind: str | None, owner: str) -> tuple[str, str]:
         start = datetime.fromtimestamp(now(), UTC)
         end, serial = start + timedelta(days=3650), x509.random_serial_number()
         builder = x509.CertificateBuilder(name, name, key.public_key(), serial, start, end)
-        usage = x509.ExtendedKeyUsage([x509.ExtendedKeyUsageOID.CLIENT_AUTH])
+        usage = x509.ExtendedKeyUsage([x509.oid.ExtendedKeyUsageOID.CLIENT_AUTH])
         public = builder.add_extension(usage, False).sign(key, hashes.SHA256()).public_bytes(pem)
     else:
         public = key.public_key().public_bytes(

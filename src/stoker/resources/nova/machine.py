@@ -15,7 +15,7 @@ from stoker.model.instance import Intent
 from stoker.model.resource import Context, Difference, Harm, Health, Impact
 from stoker.model.values import Properties, same
 from stoker.resources import keepsake, ordering
-from stoker.resources.cinder.api import STORAGE
+from stoker.resources.cinder.api import STORAGE, use_of
 from stoker.resources.glance.api import IMAGES
 from stoker.resources.neutron import wiring
 from stoker.resources.nova import (
@@ -63,6 +63,8 @@ class Machine(RestType):
         if name := wish["availability_zone"]:
             yield Need(aggregate.zone(name), "a server waits for its availability zone", False)
         for nic in server_nics.nics(wish):
+            if nic.get("port") and not (ordering.subject(nic["port"]) and peers.get(nic["port"])):
+                yield from ordering.needs_subnets([ordering.Place()], "a server")
             if nic.get("floating_ip"):
                 where = ordering.places_of_entry(nic, peers)
                 yield from ordering.needs_to_bind(nic["floating_ip"], where, peers)
@@ -71,11 +73,11 @@ class Machine(RestType):
         wish = self.wish(properties)
         for nic in server_nics.nics(wish):
             yield from server_nics.claims_of(nic, peers)
-        yield from map(ordering.volume_claim, server_disks.volumes_named(wish))
+        yield from (use_of(each, peers) for each in server_disks.volumes_named(wish))
 
     def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
         wish = self.wish(properties)
-        if claim == ordering.volume_claim(claim.within):
+        if claim.kind == ordering.volume_claim(None).kind:
             less = server_disks.without(wish, claim.within)
         else:
             less = server_nics.give_up(wish, claim)

@@ -99,7 +99,7 @@ async def remove(ctx: Context, id: str, wish: Properties, *, unused: bool) -> No
             ctx.data["doomed"] = sorted({*ctx.data.get("doomed", ()), *doomed})
         with suppress(Gone):
             await server_disks.spare_own_volumes(ctx, server)
-            await _destroy(ctx, server)
+            await destroy(ctx, server)
     for volume in ctx.data.get("doomed", ()):
         # Nova, too, leaves a volume that has snapshots.
         if not await cinder.snapshots_of(ctx.cloud, volume):
@@ -107,7 +107,7 @@ async def remove(ctx: Context, id: str, wish: Properties, *, unused: bool) -> No
     ctx.data.pop("doomed", None)
 
 
-async def _destroy(ctx: Context, server: Json) -> None:
+async def destroy(ctx: Context, server: Json) -> None:
     """A cloud that only soft-deletes keeps the ports and volumes, so it is made to finish."""
     id = server["id"]
     if server["status"] not in api.DELETED and server.get(api.TASK) != "deleting":

@@ -16,7 +16,7 @@ ADDRESSES = frozenset({"addresses", "networks", "first_address"})
 
 
 def impact(before: Properties, after: Properties, changed: Set[str]) -> Impact:
-    replace, rebuild, harms, attributes = set(), set(), set(), set[str]()
+    replace, rebuild, harms, attributes = set[str](), set[str](), set[Harm](), set[str]()
     for name in changed & {"flavor", "image", "user_data"}:
         policy = after[f"{name}_update_policy"]
         on_volume = server_disks.boots_from_volume(before) or server_disks.boots_from_volume(after)

@@ -156,7 +156,7 @@ async def rearrange(ctx: Context, server: Json, before: Properties, after: Prope
     if surplus or None in found:
         async with api.pliable(ctx, server):
             for id in surplus:
-                await _detach(ctx, server["id"], id)
+                await detach(ctx, server["id"], id)
             await _delete_own(ctx, but=[*in_use, *parts])
             await server_loans.lend_groups(ctx, after)
             for nic, port, part in zip(wanted, found, parts, strict=True):
@@ -216,7 +216,7 @@ async def _attach(ctx: Context, server_id: str, port_id: str, tag: str | None) -
     ctx.data["order"].append(port_id)
 
 
-async def _detach(ctx: Context, server_id: str, port_id: str) -> None:
+async def detach(ctx: Context, server_id: str, port_id: str) -> None:
     with suppress(Gone):
         path = f"/servers/{server_id}/os-interface/{port_id}"
         await ctx.cloud.request(api.COMPUTE, "DELETE", path)

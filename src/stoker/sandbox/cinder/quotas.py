@@ -62,7 +62,7 @@ def reserve(world: World, project: str, **wanted: int) -> None:
 @service.route("GET", "/v3/limits")
 def show_limits(request: Request) -> Json:
     world, project = request.world, request.who.project_id
-    limits, absolute = _limits(world, project), {}
+    limits, absolute = _limits(world, project), dict[str, int]()
     for name, (most, used) in _LIMIT_NAMES.items():
         absolute |= {most: limits[name], used: _used(world, project, name)}
     return {"limits": {"rate": [], "absolute": absolute}}

@@ -129,10 +129,11 @@ def create_volume(request: Request) -> Json:
         raise fault(400, f"Invalid input received: Volume size '{size}'GB is too small.")
     if not has_zone(world, zone := body.get("availability_zone", "nova")):
         raise fault(400, f"Availability zone '{zone}' is invalid.")
+    volume_type = body.get("volume_type") or source.get("volume_type_id") or types.DEFAULT
     volume = add(
         world,
         request.who,
-        types.find(request, body.get("volume_type", source.get("volume_type_id", types.DEFAULT))),
+        types.find(request, volume_type),
         size=size,
         availability_zone=zone,
         metadata=texts("metadata", body.get("metadata", {})),

@@ -70,7 +70,7 @@ def _known(request: Request) -> list[str]:
 @service.route("GET", "/v2.1/limits")
 def show_limits(request: Request) -> Json:
     world, project = request.world, request.who.project_id
-    limits, absolute = limits_of(world, project), {}
+    limits, absolute = limits_of(world, project), dict[str, int]()
     for name, (most, used) in _LIMIT_NAMES.items():
         absolute |= {most: limits[name]} | ({used: _used(world, project, name)} if used else {})
     return {"limits": {"rate": [], "absolute": absolute}}

@@ -4,7 +4,6 @@ properties:
     description: The server.
     type: string
     required: true
-    immutable: true
     constraints:
     - {custom_constraint: nova.server}
     lookup: server
@@ -12,7 +11,6 @@ properties:
     description: The volume.
     type: string
     required: true
-    immutable: true
     constraints:
     - {custom_constraint: cinder.volume}
     lookup: volume
@@ -20,6 +18,5 @@ properties:
     description: Where the disk should appear, from /dev/vdb to /dev/vdz.
     type: string
     required: true
-    immutable: true
     constraints:
     - {allowed_pattern: '/dev/vd[b-z]'}

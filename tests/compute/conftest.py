@@ -1,0 +1,65 @@
+"""A cloud to run stacks in and to look into: the sandbox, or for `anywhere` the lab as well."""
+
+from contextlib import closing
+
+import pytest
+import yaml
+
+from stoker.model.errors import Gone
+from tests.lifecycle.case import Case
+from tests.lifecycle.trial import Trial
+
+
+class Site(Trial):
+    def __init__(self, user="lab", **options):
+        super().__init__(Case("", "", user=user), **options)
+
+    def send(self, service, method, path, body=None, version=None):
+        """As the user's own hand would: it is not counted among Stoker's writes."""
+        sent = len(self.wire.writes)
+        request = self.cloud.request(service, method, path, json=body, microversion=version)
+        reply = self.world.run(request)
+        del self.wire.writes[sent:]
+        return reply.json
+
+    def look(self, service, kind, name):
+        """The object of a resource or with an ID, or None if it is gone."""
+        id = self.world.ids().get(name, name) if self.world.stacks.list() else name
+        try:
+            return self.send(service, "GET", f"/{kind}s/{id}")[kind]
+        except Gone:
+            return None
+
+    def server(self, name="server"):
+        return self.look("compute", "server", name)
+
+    def volume(self, name="volume"):
+        return self.look("block-storage", "volume", name)
+
+    def act(self, name, **action):
+        self.send("compute", "POST", f"/servers/{self.world.ids()[name]}/action", action)
+        self.world.sleep(1)
+
+    def finish(self):
+        self.down()
+        assert [write for write in self.wire.refused if write[2] < 500] == []
+
+
+@pytest.fixture
+def site():
+    with closing(Site()) as site:
+        yield site
+
+
+@pytest.fixture
+def admin_site():
+    with closing(Site("lab-admin")) as site:
+        yield site
+
+
+@pytest.fixture(params=["sandbox", pytest.param("lab", marks=pytest.mark.lab)])
+def anywhere(request, lab_clouds):
+    on_lab = request.param == "lab"
+    account = yaml.safe_load(lab_clouds.read_text())["clouds"]["lab"] if on_lab else None
+    with closing(Site(lab=account)) as site:
+        yield site
