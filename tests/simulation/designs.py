@@ -36,6 +36,8 @@ class Design:
     renamed: set = field(default_factory=set)
     nested: set = field(default_factory=set)
     order: float = 0.0
+    kept: dict = field(default_factory=dict)
+    """The host that may still have each address, having stopped asking for it."""
 
     @classmethod
     def draw(cls, random):
@@ -48,6 +50,10 @@ class Design:
         design = copy.deepcopy(self)
         for _ in range(random.randint(1, 3)):
             design._mutate(random)
+        design.made_valid()
+        for name, host in self.hosts.items():
+            if host["address"] and design.hosts.get(name, host)["address"] is None:
+                design.kept[host["address"]] = name
         return design.made_valid()
 
     def _mutate(self, random):
@@ -65,8 +71,8 @@ class Design:
 
     def made_valid(self):
         taken = set()
-        for host in self.hosts.values():
-            if host["address"] in taken:
+        for name, host in self.hosts.items():
+            if host["address"] in taken or self.kept.get(host["address"], name) != name:
                 host["address"] = None
             taken.add(host["address"])
             if host["port"] == "implicit":

@@ -1,15 +1,16 @@
 """Carries out the decision for one resource, first making room for it if need be."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 
 from stoker.engine import steps
+from stoker.engine.context import InstanceContext
 from stoker.engine.decide import Decision
 from stoker.engine.graph import Graph
 from stoker.engine.guard import Guard
 from stoker.engine.identity import generated_name, mark_of, new_id
 from stoker.engine.inventory import compact, plain
-from stoker.engine.room import Move, Room, claims_of
+from stoker.engine.room import Move, Room, Tenure, claims_of
 from stoker.engine.session import Session
 from stoker.engine.tree import Node
 from stoker.engine.walker import Walker
@@ -23,12 +24,12 @@ _MOST_ROUNDS = 4
 
 
 class Applier:
-    def __init__(self, session: Session, guard: Guard, immovable: set[str]) -> None:
+    def __init__(self, session: Session, guard: Guard, tenures: Mapping[str, Tenure]) -> None:
         self.final: set[str] = set()
         """The uids that this run has finished with, and wants as they are."""
         self._session = session
         self._guard = guard
-        self._immovable = immovable
+        self._tenures = tenures
         self._room = Room(session.inventory)
 
     async def apply(self, node: Node, decide: Callable[[], Awaitable[Decision]]) -> Decision:
@@ -128,15 +129,16 @@ class Applier:
         if not (self._room and decision.verb) or node.resolved.external_id is not None:
             return []
 
-        def keeps_claim(holder: Instance) -> bool:
-            uid = holder.uid
-            if holder is decision.replaces and decision.health is Health.MISSING:
-                return True  # Only its record is left, and that goes first in any case.
-            return holder is decision.instance or uid in self.final or uid in self._immovable
+        def tenure(holder: Instance) -> Tenure:
+            # Of one that is missing only the record is left, and that goes first in any case.
+            missing = holder is decision.replaces and decision.health is Health.MISSING
+            if missing or holder is decision.instance or holder.uid in self.final:
+                return Tenure.FIRM
+            return self._tenures.get(holder.uid, Tenure.LEAVING)
 
         properties = plain(node.type, node.properties)
         claims = claims_of(node.type, node.path, properties, self._session.inventory)
-        return self._room.moves(node.path, claims, keeps_claim)
+        return self._room.moves(claims, tenure)
 
     async def _make_room(self, moves: Sequence[Move]) -> None:
         graph: Graph[Move] = Graph()
@@ -162,11 +164,20 @@ class Applier:
         async with self._holding(instance.path):
             if instance not in session.inventory or instance.uid in self.final:
                 return
-            if move.properties is None:
+            if move.properties is None or await self._is_beyond_updating(instance):
                 await steps.delete(session, instance)
             else:
                 properties = _with_marks(move.properties, instance.properties)
                 await steps.update(session, instance, properties, instance.metadata, move.changed)
+
+    async def _is_beyond_updating(self, instance: Instance) -> bool:
+        """One that has gone or broken cannot hand anything over, so it is deleted instead."""
+        ctx = InstanceContext(self._session, instance)
+        ctx.look_again()
+        health = await ctx.type.health(ctx)
+        if health is Health.BROKEN:
+            self._guard.check_deletion(instance)
+        return health is not Health.SOUND
 
 
 def _with_marks(properties: Properties, marked: Properties) -> Properties:

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Sequence
 
 from stoker.engine import steps
+from stoker.engine.foresight import needed_by_retained, retained_blockers
+from stoker.engine.graph import Graph
 from stoker.engine.identity import ancestors
 from stoker.engine.inventory import Inventory
 from stoker.engine.operation import Tally
@@ -11,6 +13,7 @@ from stoker.engine.stored_order import StoredOrder
 from stoker.engine.tree import END, FACT, START, Key
 from stoker.engine.walker import Visit, Walker
 from stoker.engine.work import pause_at
+from stoker.model.errors import Blocked
 from stoker.model.instance import Action, Instance, Status
 
 
@@ -18,36 +21,81 @@ async def delete_instances(
     session: Session, doomed: Sequence[Instance], tally: Tally, *, retain: Collection[str] = ()
 ) -> None:
     """Delete all that can be deleted. `retain` holds the uids to forget instead."""
-    order = StoredOrder(session.inventory, doomed)
-    retained = {*retain, *retained_among(session.inventory, doomed)}
+    deletion = _Deletion(session, doomed, retain)
+    walker = await deletion.walk(deletion.order.graph())
+    if walker.errors and walker.unstarted and not session.controls.stopping:
+        # An order that is only advisable is no reason to leave an object behind.
+        walker = await deletion.walk(deletion.order.graph(advice=False), earlier=walker)
+    tally.add_walk(walker, lambda key: deletion.order.instances[key[1]])
 
-    async def open_scope(instance: Instance) -> None:
-        await pause_at(session, instance, "pre-delete")
-        session.transition(instance, Action.DELETE, Status.IN_PROGRESS)
 
-    async def close_scope(instance: Instance) -> None:
-        session.transition(instance, Action.DELETE, Status.COMPLETE)
-        await pause_at(session, instance, "post-delete")
-        session.journal.remove(instance)
+class _Deletion:
+    def __init__(
+        self, session: Session, doomed: Sequence[Instance], retain: Collection[str]
+    ) -> None:
+        inventory = session.inventory
+        self.order = StoredOrder(inventory, doomed)
+        self._session = session
+        self._retained = {*retain, *retained_among(inventory, doomed)}
+        self._needed = needed_by_retained(inventory, doomed, set(retain), self._retained)
+        # These stay on record, or a second run would delete what they need without a word.
+        holders = [each for holders in self._needed.values() for each in holders]
+        self._recorded = {each.uid for each in holders}
+        self._open_scopes = {path for each in holders for path in ancestors(each.path)}
 
-    def visit(key: Key) -> Visit:
-        if key[0] == FACT or (instance := order.instances[key[1]]) not in session.inventory:
+    async def walk(self, creation: Graph[Key], earlier: Walker[Key] | None = None) -> Walker[Key]:
+        """What an `earlier` walk has tried ends as it did then."""
+
+        def visit(key: Key) -> Visit:
+            if earlier and earlier.has_started(key):
+                return _fail(earlier.errors[key]) if key in earlier.errors else None
+            return self._visit(key)
+
+        def on_waiting(key: Key, needed: Key) -> None:
+            instances = self.order.instances
+            if key[0] == START and not instances[key[1]].is_scope:
+                while needed[0] == FACT:
+                    needed = next((n for n in graph.needs[needed] if n not in walker.done), key)
+                what = f"{instances[needed[1]].path} to be deleted"
+                self._session.observer.waiting(instances[key[1]].path, what)
+
+        graph = creation.reversed()
+        walker = Walker(graph, visit, None if earlier else on_waiting)
+        await self._session.controls.walk(walker)
+        return walker
+
+    def _visit(self, key: Key) -> Visit:
+        session = self._session
+        if key[0] == FACT or (instance := self.order.instances[key[1]]) not in session.inventory:
             return None
+        if instance.is_scope and key[0] == END:
+            return self._open(instance)
         if instance.is_scope:
-            return open_scope(instance) if key[0] == END else close_scope(instance)
-        return steps.delete(session, instance, retain=instance.uid in retained)
+            return None if instance.path in self._open_scopes else self._close(instance)
+        if instance.uid in self._needed:
+            return self._hold_back(instance)
+        if instance.uid in self._recorded:
+            return None
+        return steps.delete(session, instance, retain=instance.uid in self._retained)
 
-    def on_waiting(key: Key, needed: Key) -> None:
-        if key[0] == START and not order.instances[key[1]].is_scope:
-            while needed[0] == FACT:
-                needed = next((n for n in graph.needs[needed] if n not in walker.done), key)
-            what = f"{order.instances[needed[1]].path} to be deleted"
-            session.observer.waiting(order.instances[key[1]].path, what)
+    async def _open(self, scope: Instance) -> None:
+        await pause_at(self._session, scope, "pre-delete")
+        self._session.transition(scope, Action.DELETE, Status.IN_PROGRESS)
 
-    graph = order.graph().reversed()
-    walker = Walker(graph, visit, on_waiting)
-    await session.controls.walk(walker)
-    tally.add_walk(walker, lambda key: order.instances[key[1]])
+    async def _close(self, scope: Instance) -> None:
+        self._session.transition(scope, Action.DELETE, Status.COMPLETE)
+        await pause_at(self._session, scope, "post-delete")
+        self._session.journal.remove(scope)
+
+    async def _hold_back(self, instance: Instance) -> None:
+        session = self._session
+        error = Blocked(retained_blockers(session.stack.name, self._needed[instance.uid], instance))
+        session.transition(instance, Action.DELETE, Status.FAILED, error.message)
+        raise error
+
+
+async def _fail(error: BaseException) -> None:
+    raise error
 
 
 def retained_among(inventory: Inventory, doomed: Sequence[Instance]) -> set[str]:

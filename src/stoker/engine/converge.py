@@ -41,7 +41,7 @@ class Convergence(Traversal):
         self._news: list[Diagnostic] = []
         super().__init__(session, draft.request.source, {})
         self._guard = guard
-        self._applier = Applier(session, guard, draft.immovable)
+        self._applier = Applier(session, guard, draft.tenures)
         self._pressures = Pressures(draft.request.repair)
         self._bearing = {path: name for name, (path, _) in draft.bearers.items()}
         changed = [change.resource for change in draft.plan.changes]
@@ -72,7 +72,8 @@ class Convergence(Traversal):
             await self._leave_partial_scopes()
             await self._clean_up()
         if tally.is_clean:
-            self.root.has_news = bool(session.timeline)
+            edited = self._draft.request.source != session.detail.last_good
+            self.root.has_news = edited or bool(session.timeline)
             await self.read_outputs(self.root)
             session.detail.outputs = _keeping_known(self.root, session.detail.outputs)
             if self._draft.selected is None:

@@ -7,13 +7,13 @@ from functools import partial
 
 from stoker.engine import changes
 from stoker.engine.cleanup import retained_among
-from stoker.engine.decide import Pressures
+from stoker.engine.decide import Decision, Pressures
 from stoker.engine.graph import Edge, Graph
 from stoker.engine.guard import Guard
 from stoker.engine.identity import ancestors, is_under
 from stoker.engine.names import Bearers, name_borne
 from stoker.engine.preflight import preflight
-from stoker.engine.room import ClaimIndex, Move, Room, claims_of, is_range
+from stoker.engine.room import ClaimIndex, Move, Room, Tenure, claims_of, is_range
 from stoker.engine.scrub import scrub
 from stoker.engine.session import Session
 from stoker.engine.sketch import Sketch
@@ -50,8 +50,8 @@ class Draft:
     bearers: Bearers
     condemned: set[str]
     """The uids that the user asked to have replaced."""
-    immovable: set[str]
-    """The uids that keep their claims, whoever else wants them."""
+    tenures: dict[str, Tenure]
+    """By uid, for the instances that the plan keeps."""
     selected: set[Key] | None = None
 
 
@@ -72,7 +72,7 @@ class _Planner:
         """By path, what makes room for each resource."""
         self.disturbers: dict[str, str] = {}
         """By uid, the path that each instance makes room for."""
-        self.immovable: set[str] = set()
+        self.tenures: dict[str, Tenure] = {}
         self.collisions: list[Diagnostic] = []
 
     async def draft(self, new: bool) -> Draft:
@@ -100,7 +100,7 @@ class _Planner:
             found += await self._preflight(plan)
         plan.diagnostics = self._verdict(found)
         bearers = sketch.names.bearers
-        return Draft(self.request, plan, sketch.graph, bearers, condemned, self.immovable, selected)
+        return Draft(self.request, plan, sketch.graph, bearers, condemned, self.tenures, selected)
 
     async def _settle(self, doomed: dict[str, str]) -> None:
         """Names and claims reach across the order of the walk, so it may take several."""
@@ -124,8 +124,7 @@ class _Planner:
         for path, decision in decisions.items():
             if not (decision.verb and path in claims):
                 continue
-            keeps_claim = partial(self._keeps_claim, decision.instance)
-            self.moves[path] = self.room.moves(path, claims[path], keeps_claim)
+            self.moves[path] = self.room.moves(claims[path], partial(self._tenure, decision))
             for move in self.moves[path]:
                 uid = move.instance.uid
                 if move.properties is None or uid in kept:
@@ -137,8 +136,10 @@ class _Planner:
                     news = True
         return news
 
-    def _keeps_claim(self, claimant: Instance | None, holder: Instance) -> bool:
-        return holder is claimant or holder.uid in self.immovable
+    def _tenure(self, claimant: Decision, holder: Instance) -> Tenure:
+        if holder is claimant.instance:
+            return Tenure.FIRM
+        return self.tenures.get(holder.uid, Tenure.LEAVING)
 
     def _claims(self) -> dict[str, list[Claim]]:
         """Also finds the claims that two resources of the template both make."""
@@ -158,7 +159,11 @@ class _Planner:
                         self.collisions.append(self._collision(path, claim, rival, held))
                         break
                 wanted.add(claim, path)
-        self.immovable = {each.uid for path in firm if (each := decisions[path].instance)}
+        self.tenures = {
+            each.instance.uid: Tenure.FIRM if path in firm else Tenure.CHANGING
+            for path, each in decisions.items()
+            if each.instance
+        }
         return claims
 
     def _describe(self, plan: Plan, selected: set[Key] | None) -> list[Diagnostic]:

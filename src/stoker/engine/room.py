@@ -7,6 +7,7 @@ first, and so is any dependant that cannot let go of it. This module only decide
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
+from enum import IntEnum
 from functools import cached_property
 from ipaddress import IPv4Network, IPv6Network
 from typing import Generic, TypeVar
@@ -74,6 +75,16 @@ class Move:
         return changed_properties(self.before, self.properties or {})
 
 
+class Tenure(IntEnum):
+    """How firmly an instance holds what it has."""
+
+    LEAVING = 0
+    """It gives up anything, even what it was given by chance."""
+    CHANGING = 1
+    """It gives up what it no longer asks for."""
+    FIRM = 2
+
+
 class Room:
     """Knows the claims of the instances that existed when it was made."""
 
@@ -94,19 +105,14 @@ class Room:
     def __bool__(self) -> bool:
         return bool(self._held or self._acquired)
 
-    def moves(
-        self, path: str, claims: Iterable[Claim], keeps_claim: Callable[[Instance], bool]
-    ) -> list[Move]:
-        """What frees a resource's claims, in order. Holders that `keeps_claim` are left alone."""
+    def moves(self, claims: Iterable[Claim], tenure: Callable[[Instance], Tenure]) -> list[Move]:
+        """What frees these claims, in order."""
         search = _Search(self._inventory)
         for claim in claims:
-            # What a resource was given by chance is taken only by its own replacement.
-            predecessors = [
-                each for each in self._acquired.colliding(claim) if each[1].path == path
-            ]
-            for held, holder in (*self._held.colliding(claim), *predecessors):
-                if holder in self._inventory and not keeps_claim(holder):
-                    search.free(held, holder)
+            for index, weakest in ((self._held, Tenure.CHANGING), (self._acquired, Tenure.LEAVING)):
+                for held, holder in index.colliding(claim):
+                    if holder in self._inventory and tenure(holder) <= weakest:
+                        search.free(held, holder)
         return search.moves
 
 

@@ -38,7 +38,7 @@ class StoredOrder:
         ]
         self._facts = Facts(self._parties, inventory)
 
-    def graph(self) -> Graph[Key]:
+    def graph(self, *, advice: bool = True) -> Graph[Key]:
         """In the direction of creation. Vertices are keyed by uid."""
         graph: Graph[Key] = Graph()
         scopes = {each.path: each for each in self.instances.values() if each.is_scope}
@@ -52,7 +52,8 @@ class StoredOrder:
         # An update that stopped half way can leave edges of two templates, which may disagree.
         graph.link_where_possible([*self._written(), *self._implied_by_values()])
         self._facts.order(graph, enforced=True)
-        self._facts.order(graph, enforced=False)
+        if advice:
+            self._facts.order(graph, enforced=False)
         return graph
 
     def deletion_order(self) -> list[Instance]:
