@@ -23,7 +23,7 @@ PORT = """\
     type: OS::Neutron::Port
     properties:
       network: {{get_resource: network}}
-      name: {{str_replace: {{template: STACK-{0}, params: {{STACK: {{get_param: OS::stack_name}}}}}}}}
+      name: {{str_replace: {{template: S-{0}, params: {{S: {{get_param: OS::stack_name}}}}}}}}
 """
 
 
