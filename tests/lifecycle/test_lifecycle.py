@@ -40,6 +40,7 @@ def test_minimal_then_full(trial, case):
     if case.full:
         trial.up(case.full)
     trial.verify(case.expect)
+    assert trial.foreseen_blockers() == {}
     trial.down()
     assert trial.wire.refused == []
 
@@ -108,6 +109,7 @@ def test_deleted_from_outside(case, tmp_path):
 
 
 @pytest.mark.lab
+@pytest.mark.timeout(900)
 @cases(lambda case: case.on_lab)
 def test_on_the_lab(case, lab_clouds):
     account = yaml.safe_load(lab_clouds.read_text())["clouds"][case.user]

@@ -120,6 +120,13 @@ class Trial:
         if self.sandbox:
             assert self.leftovers() == {}
 
+    def foreseen_blockers(self):
+        async def foresee():
+            async with self.world.stacks.prepare_down(self.world.name, foresee=True) as pending:
+                return pending.plan.blockers
+
+        return self.world.run(foresee())
+
     def leftovers(self):
         found = self.sandbox.inventory()
         # Neutron makes a project's default group when it is first needed, and keeps it.

@@ -44,6 +44,14 @@ def blockers_of_down(world):
     return {(b.kind, b.id, b.command) for failure in outcome.failures for b in failure.blockers}
 
 
+def blockers_in_preview(world):
+    async def preview():
+        async with world.stacks.prepare_down(world.name, foresee=True) as pending:
+            return pending.plan.blockers
+
+    return world.run(preview())
+
+
 def slow(world, path):
     """Hold up the first request to a path, so that whatever does not wait for it comes first."""
     world.sandbox.faults.inject("throttled", path=path, when=lambda r: r.is_write, seconds=1)
@@ -260,6 +268,18 @@ def test_a_static_route_on_a_foreign_router_is_a_blocker(world):
     ((kind, _, command),) = blockers_of_down(world)
     assert kind == "route"
     assert "destination=192.0.2.0/24,gateway=10.1.0.9" in command
+
+
+def test_our_routes_leave_a_foreign_router_before_the_interface_does(world):
+    template = routed(
+        interface=neutron("RouterInterface", router="router", subnet=ref("subnet")),
+        routes=neutron("ExtraRouteSet", router="router", routes=[ROUTE]),
+    )
+    del template["router"]
+    world.up(hot(template))
+    assert blockers_in_preview(world) == {}
+    world.down()
+    assert world.sandbox.requests.refused_writes == []
 
 
 def test_a_port_left_by_a_failed_boot_is_deleted(world):

@@ -200,6 +200,7 @@ OLD_SPELLINGS = Case(
           properties:
             {router_id: {get_resource: router}, destination: 192.0.2.0/26, nexthop: 10.1.0.9}
         routes: {type: OS::Neutron::ExtraRouteSet, properties: {router: {get_resource: router}}}
+        others: {type: OS::Neutron::ExtraRouteSet, properties: {router: {get_resource: router}}}
         gateway:
           type: OS::Quantum::RouterGateway
           properties: {router_id: {get_resource: router}, network_id: public}
@@ -245,6 +246,12 @@ OLD_SPELLINGS = Case(
             """,
             replaces="route",
             expect={"fip.port_id": None, "forward.show.external_port": 81},
+        ),
+        Change(
+            "one of two route sets goes",
+            "routes: null",
+            expect={"router.show.routes": lambda routes: len(routes) == 1},
+            on_lab=False,
         ),
         Change(
             "the gateway moves into the router",

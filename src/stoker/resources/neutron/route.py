@@ -6,8 +6,9 @@ from contextlib import suppress
 from stoker.model.cloud import Json
 from stoker.model.errors import Duplicate, Gone
 from stoker.model.facts import Claim, Need, Peer, Peers
+from stoker.model.instance import Instance
 from stoker.model.resource import Context, Difference, Health
-from stoker.model.values import Properties, Value, is_known
+from stoker.model.values import Properties, Value, is_known, reveal
 from stoker.resources import ordering
 from stoker.resources.compare import canonical
 from stoker.resources.link import LinkType
@@ -86,9 +87,12 @@ class ExtraRouteSet(Networking):
             return properties | {"routes": []}
         return super().let_go(properties, other)
 
+    def reference(self, instance: Instance) -> Value:
+        return reveal(instance.properties["router"])
+
     async def create(self, ctx: Context) -> None:
         ctx.data.setdefault("routes", [])
-        ctx.identify(ctx.properties["router"])
+        ctx.identify(ctx.generated_name)  # Not the router's ID, which several sets would share.
         await self._converge(ctx, ctx.properties["routes"] or [])
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:

@@ -55,8 +55,8 @@ async def interface_blockers(ctx: Context, router: str, subnets: list[str]) -> l
         through = (e for e in bound if any(is_within(e["fixed_ip_address"], c) for c in cidrs))
         found += floating_ip_blockers(ctx, through)
     if not _is_ours(ctx, router):
-        # A route set's physical ID is its router's.
-        in_set = (peer.properties.get("routes") or []) if (peer := ctx.peer(router)) else []
+        sets = ctx.peers.having("OS::Neutron::ExtraRouteSet", "router", router)
+        in_set = [route for each in sets for route in each.properties["routes"] or []]
         for route in await routes_through(ctx.cloud, router, subnets):
             if has_route(in_set, route):
                 continue
@@ -174,7 +174,7 @@ async def change_routes(
 
 def _is_ours(ctx: Context, router: str) -> bool:
     peer = ctx.peer(router)
-    return peer is not None and not peer.external and peer.kind != "OS::Neutron::ExtraRouteSet"
+    return peer is not None and not peer.external
 
 
 async def _ranges(cloud: Cloud, subnets: list[str]) -> list[str]:
