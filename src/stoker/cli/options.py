@@ -34,6 +34,13 @@ def address(given: str) -> tuple[str, int]:
     return host.strip("[]"), int(port)
 
 
+def web_url(given: str) -> str:
+    """An option type: an http or https URL with no query."""
+    if not re.fullmatch(r"https?://[^\s/?#'\"]+(/[^\s?#'\"]*)?", given):
+        raise click.BadParameter(f"{given!r} is not a URL such as https://stoker.example.com:8004.")
+    return given.rstrip("/")
+
+
 def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     def decorate(function: F) -> F:
         for decorator in reversed(decorators):
@@ -88,12 +95,25 @@ FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 name = click.argument("name", shell_complete=_stack_names)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
+dry_run = click.option(
+    "--dry-run", is_flag=True, help="Show what would happen, and change nothing."
+)
+remove_blockers = click.option(
+    "--remove-blocker",
+    "remove_blockers",
+    metavar="ID",
+    multiple=True,
+    help="Also clear this blocker, although it is someone else's.",
+)
 strict = click.option("--strict", is_flag=True, help="Treat warnings as errors.")
 exit_code = click.option("--exit-code", is_flag=True, help="Exit with 3 if there are changes.")
 timeout = click.option(
     "--timeout",
     type=duration("s"),
     help="Give up after this long: seconds, or 20m, 2h. 0 is never.  [default: 1h]",
+)
+guest_url = click.option(
+    "--guest-url", type=web_url, metavar="URL", help="The address at which servers reach Stoker."
 )
 allow_data_loss = click.option(
     "--allow-data-loss", is_flag=True, help="With --yes, accept a plan that loses data."

@@ -1,0 +1,170 @@
+"""A request as a route sees it, and the reply that the route gives."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl
+
+from stoker.model.values import Value
+from stoker.stacks.service.errors import bad_request
+
+if TYPE_CHECKING:
+    from stoker.stacks.service.credentials import Caller
+    from stoker.stacks.service.guests import Guests, Key
+    from stoker.stacks.service.site import Site
+
+_DEEPEST = 100
+_MOST_FIELDS = 2000
+_KINDS: dict[type, str] = {str: "a string", dict: "a map", list: "a list"}
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    status: int = 200
+    body: bytes = b""
+    content_type: str = "application/json"
+    headers: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def json(cls, data: Value, status: int = 200, **headers: str) -> "Reply":
+        return cls(status, json.dumps(data, default=str).encode(), headers=headers)
+
+
+ACCEPTED = Reply(202, content_type="text/plain")
+NO_CONTENT = Reply(204, content_type="text/plain")
+
+
+class Fields:
+    """A query string or a form. Names may repeat."""
+
+    def __init__(self, *encoded: str) -> None:
+        try:
+            self.pairs = [
+                pair
+                for text in encoded
+                for pair in parse_qsl(text, keep_blank_values=True, max_num_fields=_MOST_FIELDS)
+            ]
+        except ValueError:
+            raise bad_request(f"A request has at most {_MOST_FIELDS:,} parameters.") from None
+        self.last = dict(self.pairs)
+
+    def get(self, name: str) -> str | None:
+        return self.last.get(name) or None
+
+    def all(self, *names: str) -> list[str]:
+        return [value for name, value in self.pairs if name in names and value]
+
+    def flag(self, name: str, default: bool = False) -> bool:
+        given = self.get(name)
+        return default if given is None else boolean(name, given)
+
+    def count(self, name: str) -> int | None:
+        given = self.get(name)
+        return None if given is None else count(name, given)
+
+
+@dataclass(kw_only=True)
+class Request:
+    method: str
+    origin: str
+    """Scheme, host and any prefix, as the client knows them."""
+    target: str
+    """The path and query as they were sent."""
+    headers: Mapping[str, str]
+    body: bytes = b""
+
+    @cached_property
+    def query(self) -> Fields:
+        return Fields(self.target.partition("?")[2])
+
+    @cached_property
+    def form(self) -> Fields:
+        """The query, and the body if that is a form."""
+        is_form = self.headers.get("Content-Type", "").startswith("application/x-www-form")
+        posted = is_form and self.method == "POST" and self.target.partition("?")[0] in _FORM_PATHS
+        text = self.body.decode(errors="replace") if posted else ""
+        return Fields(self.target.partition("?")[2], text)
+
+    @cached_property
+    def document(self) -> "Document":
+        try:
+            data = json.loads(self.body, parse_constant=_refuse) if self.body.strip() else {}
+        except (ValueError, RecursionError) as error:
+            raise bad_request(f"The request's body is not JSON: {error}") from None
+        if not isinstance(data, dict | None):
+            raise bad_request("The request's body must be a JSON object.")
+        return Document(storable(data or {}))
+
+
+_FORM_PATHS = ("/v1", "/v1/")
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """From a user."""
+
+    request: Request
+    site: "Site"
+    caller: "Caller"
+
+
+@dataclass(frozen=True, slots=True)
+class GuestCall:
+    request: Request
+    guests: "Guests"
+    key: "Key"
+
+
+class Document(dict[str, Value]):
+    """A JSON object whose keys are read by type. A null counts as absent."""
+
+    def typed(self, name: str, *kinds: type) -> Any:
+        value = self.get(name)
+        if value is not None and not isinstance(value, kinds):
+            raise bad_request(f"{name} must be {' or '.join(_KINDS[kind] for kind in kinds)}.")
+        return value
+
+    def strings(self, name: str) -> list[str]:
+        values = self.typed(name, list) or []
+        if not all(isinstance(each, str) for each in values):
+            raise bad_request(f"{name} must be a list of strings.")
+        return list(values)
+
+
+def boolean(name: str, value: Value) -> bool:
+    if str(value).lower() not in ("true", "false"):
+        raise bad_request(
+            f'Unrecognized value "{str(value)[:80]}" for "{name}", acceptable values are: '
+            "true, false."
+        )
+    return str(value).lower() == "true"
+
+
+def count(name: str, value: Value) -> int:
+    if not re.fullmatch("[0-9]{1,9}", str(value)):
+        raise bad_request(f"Only integer is acceptable by '{name}', from 0 to 999999999.")
+    return int(value)
+
+
+def storable(data: Value) -> Value:
+    """Refuse JSON that could not be stored and read back as it is."""
+    level = [data]
+    for _ in range(_DEEPEST):
+        maps = [each for each in level if isinstance(each, dict)]
+        keys = [key for each in maps for key in each]
+        texts = [*keys, *(each for each in level if isinstance(each, str))]
+        if any(key.startswith("\0") for key in keys) or any(map(_SURROGATE.search, texts)):
+            raise bad_request("The request's body holds text that is not valid Unicode.")
+        level = [item for each in level if isinstance(each, list) for item in each]
+        level += [item for each in maps for item in each.values()]
+        if not level:
+            return data
+    raise bad_request(f"The request's body is nested more than {_DEEPEST} deep.")
+
+
+def _refuse(constant: str) -> Value:
+    raise ValueError(f"{constant} is not a number")

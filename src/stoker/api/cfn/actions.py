@@ -1,0 +1,257 @@
+"""The query actions, which are the native API under other names, and signals from users."""
+
+import json
+import re
+from collections.abc import Callable
+
+from stoker.api import guests, wording
+from stoker.api.calls import Call, Reply, boolean, count
+from stoker.api.cfn.encoding import answer
+from stoker.api.native import resources as native_resources
+from stoker.api.native import shapes
+from stoker.api.native.finding import addressed, named
+from stoker.api.routing import Routes
+from stoker.model.stack import Source
+from stoker.model.values import Value
+from stoker.stacks.service import commands, definitions, events, places, resources, validation
+from stoker.stacks.service.errors import Fault
+from stoker.stacks.service.places import Place
+from stoker.stacks.service.resources import Resource
+from stoker.stacks.service.submissions import Submission, source_of
+
+routes = Routes()
+
+_PARAMETER_KEY = re.compile(r"(Parameters\.member\.\d+)\.ParameterKey")
+
+
+@routes.on("POST", f"/v1/signal/{guests.ARN}")
+def signal(call: Call, stack_name: str, stack_id: str, resource_name: str) -> None:
+    native_resources.signal(call, stack_name, stack_id, resource_name)
+
+
+@routes.on("PUT", f"/v1/waitcondition/{guests.ARN}")
+def wait_condition(call: Call, stack_name: str, stack_id: str, resource_name: str) -> Value:
+    resource = resources.named(call.site, addressed(call, stack_name, stack_id), resource_name)
+    native_resources.deliver(call, resource)
+    metadata = resources.metadata(call.site, resource, in_clear=True)
+    return {"resource": resource_name, "metadata": metadata}
+
+
+@routes.on("GET POST", "/v1", "reader")
+def query(call: Call) -> Reply:
+    action = call.request.form.get("Action")
+    if action is None:
+        raise Fault("MissingAction", "The request names no Action.")
+    if action not in _READING | _WRITING:
+        raise Fault("InvalidAction", f"There is no action {action[:80]}.")
+    if action in _WRITING and not call.caller.is_member:
+        raise Fault("Forbidden", f"Action {action} not allowed for user")
+    return answer(call.request, action, (_READING | _WRITING)[action](call))
+
+
+def _create(call: Call) -> Value:
+    name, terms, source = _required(call, "StackName"), _terms(call), _source(call)
+    with wording.about(source, call.site.region):
+        return {"StackId": _arn(commands.create(call.site, call.caller, name, source, terms))}
+
+
+def _update(call: Call) -> Value:
+    place, terms, source = _stack(call), _terms(call), _source(call)
+    with wording.about(source, call.site.region):
+        commands.update(call.site, call.caller, place, source, terms)
+    return {"StackId": _arn(place)}
+
+
+def _delete(call: Call) -> Value:
+    commands.delete(call.site, call.caller, _stack(call))
+    return ""
+
+
+def _cancel(call: Call) -> Value:
+    commands.cancel(call.site, _stack(call), roll_back=True)
+    return {}
+
+
+def _list(call: Call) -> Value:
+    summaries = [
+        {**_summary(each), "TemplateDescription": each.stack.description}
+        | {"DeletionTime": shapes.timestamp(each.stack.deleted_at)}
+        for each in _visible(call)
+    ]
+    return {"StackSummaries": summaries}
+
+
+def _describe(call: Call) -> Value:
+    def described(place: Place) -> Value:
+        particulars = definitions.particulars(call.site, place)
+        parameters = shapes.parameters(particulars.parameters).items()
+        outputs = (shapes.output(*each) for each in particulars.outputs.items())
+        names = {"Description": "description", "OutputKey": "output_key"}
+        names["OutputValue"] = "output_value"
+        return {
+            **{key: value for key, value in _summary(place).items() if value is not None},
+            "Capabilities": [],
+            "NotificationARNs": [],
+            "Description": particulars.description or shapes.NO_DESCRIPTION,
+            "DisableRollback": particulars.disable_rollback,
+            "TimeoutInMinutes": particulars.timeout_mins,
+            "Parameters": [{"ParameterKey": k, "ParameterValue": v} for k, v in parameters],
+            "Outputs": [{ours: each[theirs] for ours, theirs in names.items()} for each in outputs],
+        }
+
+    chosen = [_stack(call)] if call.request.form.get("StackName") else _visible(call)
+    return {"Stacks": [described(each) for each in chosen]}
+
+
+def _events(call: Call) -> Value:
+    chosen = [_stack(call)] if call.request.form.get("StackName") else _visible(call)
+    told = [(place, each) for place in chosen for each in events.of(call.site, place)]
+    listed = [
+        {
+            "EventId": each.id,
+            "StackId": _arn(place),
+            "StackName": place.name,
+            "Timestamp": shapes.timestamp(each.event.time),
+            "LogicalResourceId": each.resource_name,
+            "PhysicalResourceId": each.event.physical_id,
+            "ResourceType": each.event.type,
+            "ResourceStatus": each.event.state,
+            "ResourceStatusReason": each.event.reason,
+            "ResourceProperties": json.dumps({}),
+        }
+        for place, each in sorted(told, key=lambda pair: pair[1].event.sequence, reverse=True)
+    ]
+    return {"StackEvents": listed}
+
+
+def _describe_resource(call: Call) -> Value:
+    resource = resources.named(call.site, _stack(call), _required(call, "LogicalResourceId"))
+    metadata = resources.metadata(call.site, resource, in_clear=call.caller.is_member)
+    detail = _resource(resource, "LastUpdatedTimestamp") | _whose(resource)
+    return {"StackResourceDetail": {**detail, "Metadata": metadata}}
+
+
+def _describe_resources(call: Call) -> Value:
+    form = call.request.form
+    physical_id, name = form.get("PhysicalResourceId"), form.get("LogicalResourceId")
+    if physical_id and form.get("StackName"):
+        message = "Use `StackName` or `PhysicalResourceId` but not both"
+        raise Fault("InvalidParameterCombination", message)
+    place = places.holding(call.site, call.caller, physical_id) if physical_id else _stack(call)
+    chosen = [each for each in resources.listing(call.site, place) if name in (None, each.name)]
+    return {"StackResources": [_resource(each, "Timestamp") | _whose(each) for each in chosen]}
+
+
+def _list_resources(call: Call) -> Value:
+    listed = resources.listing(call.site, _stack(call))
+    return {"StackResourceSummaries": [_resource(each, "LastUpdatedTimestamp") for each in listed]}
+
+
+def _validate(call: Call) -> Value:
+    interface, _ = validation.validate(call.site, _source(call), nested=False)
+    parameters = [
+        {
+            "ParameterKey": name,
+            "DefaultValue": "" if each.default is None else each.default,
+            "Description": each.description,
+            "NoEcho": str(each.hidden).lower(),
+        }
+        for name, each in interface.parameters.items()
+    ]
+    return {"Description": interface.description or shapes.NO_DESCRIPTION, "Parameters": parameters}
+
+
+_READING: dict[str, Callable[[Call], Value]] = {
+    "ListStacks": _list,
+    "DescribeStacks": _describe,
+    "DescribeStackEvents": _events,
+    "DescribeStackResource": _describe_resource,
+    "DescribeStackResources": _describe_resources,
+    "ListStackResources": _list_resources,
+    "GetTemplate": lambda call: {"TemplateBody": definitions.template(call.site, _stack(call))},
+    # Stoker knows no prices, so there is no page to point at.
+    "EstimateTemplateCost": lambda call: {"Url": "about:blank"},
+}
+_WRITING: dict[str, Callable[[Call], Value]] = {
+    "CreateStack": _create,
+    "UpdateStack": _update,
+    "DeleteStack": _delete,
+    "CancelUpdateStack": _cancel,
+    "ValidateTemplate": _validate,
+}
+
+
+def _required(call: Call, name: str) -> str:
+    if value := call.request.form.get(name):
+        return value
+    raise Fault("MissingParameter", f"{name} was not given.")
+
+
+def _stack(call: Call) -> Place:
+    return named(call, _required(call, "StackName"))
+
+
+def _visible(call: Call) -> list[Place]:
+    hidden = call.site.policy.hidden_tags
+    listed = places.listing(call.site, call.caller)
+    return [each for each in reversed(listed) if hidden.isdisjoint(each.stack.tags)]
+
+
+def _source(call: Call) -> Source:
+    form = call.request.form
+    body, url = form.get("TemplateBody"), form.get("TemplateUrl") or form.get("TemplateURL")
+    if not (body or url):
+        raise Fault("MissingParameter", "TemplateBody or TemplateUrl were not given.")
+    parameters = {
+        name: form.last.get(f"{member[1]}.ParameterValue", "")
+        for field, name in form.pairs
+        if (member := _PARAMETER_KEY.fullmatch(field))
+    }
+    given = Submission(template=body, template_url=url, parameters=parameters)
+    return source_of(call.site, call.caller, given)
+
+
+def _terms(call: Call) -> commands.Terms:
+    form = call.request.form
+    keep, on_failure = form.get("DisableRollback"), form.get("OnFailure")
+    if keep and on_failure:
+        message = "DisableRollback and OnFailure may not be used together"
+        raise Fault("InvalidParameterCombination", message)
+    if on_failure:
+        keep = {"DO_NOTHING": "true", "ROLLBACK": "false", "DELETE": "false"}.get(on_failure, "?")
+    minutes = form.get("TimeoutInMinutes")
+    return commands.Terms(
+        timeout_mins=count("TimeoutInMinutes", minutes or 0) or None,
+        disable_rollback=boolean("DisableRollback", keep) if keep else None,
+    )
+
+
+def _arn(place: Place) -> str:
+    return f"arn:openstack:heat::{place.project_id}:stacks/{place.name}/{place.id}"
+
+
+def _summary(place: Place) -> dict[str, Value]:
+    return {
+        "StackId": _arn(place),
+        "StackName": place.name,
+        "StackStatus": place.subject.state,
+        "StackStatusReason": place.reason,
+        "CreationTime": shapes.timestamp(place.subject.created_at),
+        "LastUpdatedTime": shapes.timestamp(place.subject.updated_at),
+    }
+
+
+def _resource(resource: Resource, time_key: str) -> dict[str, Value]:
+    shown = shapes.resource_facts(resource.name, resource.type, resource.instance)
+    return {
+        "LogicalResourceId": resource.name,
+        "PhysicalResourceId": shown["physical_resource_id"],
+        "ResourceType": resource.type,
+        "ResourceStatus": shown["resource_status"],
+        "ResourceStatusReason": shown["resource_status_reason"],
+        time_key: shown["updated_time"],
+    }
+
+
+def _whose(resource: Resource) -> dict[str, Value]:
+    return {"Description": "", "StackId": _arn(resource.place), "StackName": resource.place.name}

@@ -1,0 +1,80 @@
+"""Every error as Heat's clients expect it: a status, a type, and a body in the API's dialect."""
+
+from http import HTTPStatus
+
+from stoker.api import wording
+from stoker.api.calls import Reply
+from stoker.api.cfn.encoding import as_xml
+from stoker.model import errors
+from stoker.stacks.service.errors import Fault
+
+_STATUSES = {
+    **dict.fromkeys(["EntityNotFound", "NotFound", "ResourceNotFound", "HTTPNotFound"], 404),
+    **dict.fromkeys(["Forbidden", "HTTPForbidden", "SignatureDoesNotMatch"], 403),
+    **dict.fromkeys(["ActionInProgress", "StackExists", "StackProtected"], 409),
+    "ResourceNotAvailable": 404,
+    "HTTPUnauthorized": 401,
+    "HTTPMethodNotAllowed": 405,
+    "HTTPRequestTimeout": 408,
+    "HTTPRequestEntityTooLarge": 413,
+    "TooManyRequests": 429,
+    "InternalError": 500,
+    "HTTPServiceUnavailable": 503,
+}
+"""Any other type is a 400."""
+_KINDS: list[tuple[type | tuple[type, ...], str]] = [
+    (errors.NotFound, "NotFound"),
+    (errors.AuthenticationFailed, "HTTPUnauthorized"),
+    (errors.Forbidden, "Forbidden"),
+    (errors.StackBusy, "ActionInProgress"),
+    ((errors.NotReady, errors.Unsure, errors.Busy), "HTTPServiceUnavailable"),
+]
+_CFN_CODES = {
+    "StackExists": (400, "AlreadyExists"),
+    "ActionInProgress": (400, "InvalidAction"),
+    "TooManyRequests": (400, "Throttling"),
+    "HTTPUnauthorized": (403, "MissingAuthenticationToken"),
+    "SignatureDoesNotMatch": (403, "SignatureDoesNotMatch"),
+    **dict.fromkeys(["Forbidden", "HTTPForbidden"], (403, "AccessDenied")),
+    "HTTPNotFound": (404, "MalformedQueryString"),
+    "HTTPRequestEntityTooLarge": (413, "RequestLimitExceeded"),
+    "InternalError": (500, "InternalFailure"),
+    "HTTPServiceUnavailable": (503, "ServiceUnavailable"),
+    **{
+        code: (400, code)
+        for code in (
+            *("InvalidAction", "MissingAction", "MissingParameter"),
+            *("InvalidParameterCombination", "RequestLimitExceeded"),
+        )
+    },
+}
+
+
+def as_fault(error: errors.StokerError) -> Fault:
+    if isinstance(error, Fault):
+        return error
+    if isinstance(error, errors.TemplateError):
+        return wording.refusal(error)
+    if isinstance(error, errors.StateError):
+        # Its own words name the database, which is the operator's business.
+        return Fault("HTTPServiceUnavailable", "The service cannot use its database.")
+    kind = next((kind for classes, kind in _KINDS if isinstance(error, classes)), "Invalid")
+    return Fault(kind, " ".join(filter(None, [error.message, error.hint])))
+
+
+def native_reply(fault: Fault) -> Reply:
+    status = HTTPStatus(_STATUSES.get(fault.kind, 400))
+    error = {"type": fault.kind, "traceback": None, "message": fault.message}
+    summary = {"code": status.value, "title": status.phrase}
+    if status is HTTPStatus.UNAUTHORIZED:
+        return Reply.json({"error": {**summary, "message": fault.message}}, status)
+    headers = {"Retry-After": "5"} if status in (429, 503) else {}
+    body = {**summary, "explanation": status.description, "error": error}
+    return Reply.json(body, status, **headers)
+
+
+def cfn_reply(fault: Fault) -> Reply:
+    status, code = _CFN_CODES.get(fault.kind, (400, "InvalidParameterValue"))
+    blame = "Server" if status >= 500 else "Sender"
+    error = {"Type": blame, "Code": code, "Message": fault.message}
+    return Reply(status, as_xml({"ErrorResponse": {"Error": error}}), "application/xml")

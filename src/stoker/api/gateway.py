@@ -1,0 +1,210 @@
+"""Takes each request from the socket to its route. This alone runs on the listener's loop."""
+
+import asyncio
+import logging
+import re
+import time
+import uuid
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
+
+from aiohttp import web
+from aiohttp.http import HttpProcessingError
+
+from stoker.api import faults, guests
+from stoker.api.calls import Call, GuestCall, Reply, Request
+from stoker.api.lanes import Lanes
+from stoker.api.routing import Route
+from stoker.model.errors import StateError, StokerError
+from stoker.stacks.service.credentials import Caller
+from stoker.stacks.service.errors import Fault, bad_request
+from stoker.stacks.service.guests import TOKEN_PREFIX, Guests, Key
+from stoker.stacks.service.site import request_id
+
+if TYPE_CHECKING:
+    from stoker.api.users import Users
+
+log = logging.getLogger(__name__)
+
+_GUEST_BYTES = 2**20
+_BODY_SECONDS = 120
+_CFN_PATH = re.compile(r"/v1/?$|/v1/(signal|waitcondition)/")
+_FORWARDED = {
+    "Proto": re.compile("https?"),
+    "Host": re.compile(r"[\w.:\[\]-]+", re.ASCII),
+    "Prefix": re.compile(r"(/[\w.~-]+)+", re.ASCII),
+}
+
+
+@dataclass(slots=True)
+class Visit:
+    """What is logged and counted of one request. It has no query, which may hold a secret."""
+
+    method: str
+    path: str
+    route: str = "unknown"
+    status: int = 0
+    seconds: float = 0.0
+    who: dict[str, str] = field(default_factory=dict)
+
+
+class Gateway:
+    def __init__(self, guests: Guests, users: "Users | None" = None) -> None:
+        """With no `users`, it answers guests alone."""
+        self.open_pages: dict[str, Callable[[Request], Reply]] = {}
+        """By path, what anybody may GET."""
+        self.on_visit: list[Callable[[Visit], None]] = []
+        self._guests = guests
+        self._users = users
+        self._lanes = Lanes()
+
+    def close(self) -> None:
+        self._lanes.close()
+
+    async def handle(self, wire: web.Request) -> web.Response:
+        started, id = time.monotonic(), f"req-{uuid.uuid4()}"
+        request_id.set(id)
+        target = _printable(wire.rel_url.raw_path_qs)
+        visit = Visit(wire.method, unquote(target.partition("?")[0]))
+        request = Request(
+            method="GET" if wire.method == "HEAD" else wire.method,
+            origin=_origin(wire),
+            target=target,
+            headers=wire.headers,
+        )
+        try:
+            reply = await self._answer(wire, request, visit)
+        except Exception as error:
+            as_reply = faults.cfn_reply if _CFN_PATH.match(visit.path) else faults.native_reply
+            reply = as_reply(_explained(error))
+        visit.status, visit.seconds = reply.status, time.monotonic() - started
+        for listener in self.on_visit:
+            listener(visit)
+        headers = {"Content-Type": reply.content_type, "X-Openstack-Request-Id": id}
+        if reply.status == 401 and self._users:
+            headers["WWW-Authenticate"] = 'Keystone realm="stoker"'
+        return web.Response(
+            status=reply.status, body=reply.body, headers=headers | {**reply.headers}
+        )
+
+    async def _answer(self, wire: web.Request, request: Request, visit: Visit) -> Reply:
+        if request.method == "GET" and (page := self.open_pages.get(visit.path)):
+            visit.route = visit.path
+            async with self._lanes.turn("open pages"):
+                return await self._lanes.run(partial(page, request))
+        who = await self._identify(wire, request, visit)
+        call: Call | GuestCall
+        if isinstance(who, Caller):
+            assert self._users
+            visit.who = {"project_id": who.project_id, "user_id": who.user_id}
+            route, parts = self._users.routes.match(request.method, visit.path)
+            visit.route, role = route.name, route.role_for(request.method)
+            call = self._users.admit(request, who, role, parts.pop("project", None))
+            lane, most = who.project_id, self._users.site.policy.max_body_bytes
+        else:
+            visit.who = {"project_id": who.project_id, "guest_key": who.id}
+            route, parts = _guest_route(request.method, visit.path, who)
+            visit.route, call = route.name, GuestCall(request, self._guests, who)
+            lane, most = f"guests of {who.project_id}", _GUEST_BYTES
+        async with self._lanes.turn(lane):
+            request.body = request.body or await _read(wire, most)
+            return await self._lanes.run(partial(_carry_out, route, call, parts))
+
+    async def _identify(self, wire: web.Request, request: Request, visit: Visit) -> Caller | Key:
+        who: Caller | Key | None = None
+        if (token := request.headers.get("X-Auth-Token", "")).startswith(TOKEN_PREFIX):
+            who = await self._look_up(partial(self._guests.by_token, token))
+        elif token and self._users:
+            who = await self._users.by_token(token)
+        elif _CFN_PATH.match(visit.path):
+            return await self._signer(wire, request)
+        if who is None:
+            raise Fault("HTTPUnauthorized", "The request you have made requires authentication.")
+        return who
+
+    async def _signer(self, wire: web.Request, request: Request) -> Caller | Key:
+        """A signature may cover the body, so that is read first."""
+        request.body = await _read(wire, _GUEST_BYTES)
+
+        def guest() -> Key | None:
+            if not (request.form.get("Signature") or "Authorization" in request.headers):
+                raise Fault("HTTPUnauthorized", "The request has neither a token nor a signature.")
+            return self._guests.by_signature(
+                request.method, request.target, request.headers, request.form.last, request.body
+            )
+
+        who: Caller | Key | None = await self._look_up(guest)
+        if who is None and self._users:
+            who = await self._users.by_signature(request)
+        if who is None:
+            raise Fault("SignatureDoesNotMatch", "The signature is wrong, or its key has ended.")
+        return who
+
+    async def _look_up(self, find: Callable[[], Key | None]) -> Key | None:
+        async with self._lanes.turn("strangers"):
+            return await self._lanes.run(find)
+
+
+def _guest_route(method: str, path: str, key: Key) -> tuple[Route, dict[str, str]]:
+    try:
+        route, parts = guests.routes.match(method, path)
+    except Fault:
+        route, parts = None, {}
+    if route is None or parts.pop("project", key.project_id) != key.project_id:
+        raise Fault("Forbidden", "These credentials are not for this resource.")
+    return route, parts
+
+
+def _carry_out(route: Route, call: Call | GuestCall, parts: Mapping[str, str]) -> Reply:
+    result = route.handler(call, **parts)
+    return result if isinstance(result, Reply) else Reply.json(result)
+
+
+async def _read(wire: web.Request, most: int) -> bytes:
+    too_large = Fault(
+        "HTTPRequestEntityTooLarge",
+        f"Request limit exceeded: the body exceeds the maximum allowed size ({most} bytes).",
+    )
+    if (wire.content_length or 0) > most:
+        raise too_large
+    body = bytearray()
+    try:
+        async with asyncio.timeout(_BODY_SECONDS):
+            while chunk := await wire.content.readany():
+                body += chunk
+                if len(body) > most:
+                    raise too_large
+    except TimeoutError:
+        raise Fault("HTTPRequestTimeout", f"The body took more than {_BODY_SECONDS} s.") from None
+    except (OSError, HttpProcessingError, web.RequestPayloadError):
+        raise bad_request("The request's body could not be read.") from None
+    return bytes(body)
+
+
+def _explained(error: Exception) -> Fault:
+    if not isinstance(error, StokerError):
+        log.error("a bug in a route", exc_info=error)
+        return Fault("InternalError", f"Stoker met a bug. Its log has it under {request_id.get()}.")
+    if isinstance(error, StateError):
+        log.error("%s", error.message)
+    return faults.as_fault(error)
+
+
+def _printable(target: str) -> str:
+    """Bytes that should have been percent-encoded now are."""
+    raw = target.encode(errors="surrogateescape")
+    return re.sub(rb"[^!-~]", lambda byte: b"%%%02X" % byte[0][0], raw).decode()
+
+
+def _origin(wire: web.Request) -> str:
+    """A proxy's headers shape only the links in this one reply, so they need not be trusted."""
+
+    def forwarded(name: str, *otherwise: str) -> str:
+        given = wire.headers.get(f"X-Forwarded-{name}", "").partition(",")[0].strip().rstrip("/")
+        return next((each for each in (given, *otherwise) if _FORWARDED[name].fullmatch(each)), "")
+
+    host = forwarded("Host", wire.headers.get("Host", ""), "localhost")
+    return f"{forwarded('Proto', wire.scheme, 'http')}://{host}{forwarded('Prefix')}"

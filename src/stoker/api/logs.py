@@ -1,0 +1,43 @@
+"""The service's log: one JSON object on each line, with the ID of the request that it is about."""
+
+import json
+import logging
+import sys
+from datetime import UTC, datetime
+
+from stoker.api.gateway import Visit
+from stoker.stacks.service.site import request_id
+
+log = logging.getLogger("stoker.api")
+
+_PROBES = ("/healthcheck", "/metrics")
+
+
+class JsonLines(logging.Formatter):
+    """A record's `facts`, given through `extra`, become keys of their own."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        moment = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
+        line = {"time": moment, "level": record.levelname.lower(), "message": record.getMessage()}
+        if id := request_id.get():
+            line["request_id"] = id
+        line |= getattr(record, "facts", {})
+        if record.exc_info and record.name.startswith("stoker"):
+            # The HTTP parser's errors quote the request, which may hold a secret.
+            line["traceback"] = self.formatException(record.exc_info)
+        return json.dumps(line)
+
+
+def to_stderr() -> None:
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(JsonLines())
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    ours = logging.getLogger("stoker")
+    ours.setLevel(ours.level or logging.INFO)
+
+
+def note(visit: Visit) -> None:
+    routine = visit.route in _PROBES and visit.status == 200
+    facts = {"method": visit.method, "path": visit.path[:500], "status": visit.status}
+    facts |= {"seconds": round(visit.seconds, 4), **visit.who}
+    log.log(logging.DEBUG if routine else logging.INFO, "request", extra={"facts": facts})

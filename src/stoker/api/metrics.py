@@ -1,0 +1,48 @@
+"""Prometheus metrics. They name no project or stack, since anybody may read them."""
+
+import prometheus_client as prometheus
+
+from stoker.api.calls import Reply, Request
+from stoker.api.gateway import Visit
+from stoker.model.progress import Outcome
+from stoker.stacks.service.site import Site
+
+_METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
+_OPERATION_BUCKETS = (0.1, 1, 5, 15, 60, 300, 900, 3600)
+
+
+class Metrics:
+    def __init__(self, site: Site) -> None:
+        self._registry = registry = prometheus.CollectorRegistry()
+        prometheus.ProcessCollector(registry=registry)
+        self._requests = prometheus.Counter(
+            "stoker_requests",
+            "Requests answered.",
+            ["method", "route", "status"],
+            registry=registry,
+        )
+        self._request_seconds = prometheus.Histogram(
+            "stoker_request_seconds", "Time to answer.", ["method", "route"], registry=registry
+        )
+        self._operation_seconds = prometheus.Histogram(
+            "stoker_operation_seconds",
+            "Operations that this process has ended, by how they ended.",
+            ["state"],
+            buckets=_OPERATION_BUCKETS,
+            registry=registry,
+        )
+        unfinished = prometheus.Gauge(
+            "stoker_operations_unfinished", "Accepted, and waiting or running.", registry=registry
+        )
+        unfinished.set_function(lambda: len(site.orders.of()))
+
+    def count_visit(self, visit: Visit) -> None:
+        method = visit.method if visit.method in _METHODS else "other"
+        self._requests.labels(method, visit.route, visit.status).inc()
+        self._request_seconds.labels(method, visit.route).observe(visit.seconds)
+
+    def count_outcome(self, outcome: Outcome) -> None:
+        self._operation_seconds.labels(outcome.state).observe(outcome.seconds)
+
+    def page(self, request: Request) -> Reply:
+        return Reply(200, prometheus.generate_latest(self._registry), "text/plain; version=0.0.4")

@@ -1,0 +1,1 @@
+"""Heat's native API, for users."""

@@ -1,0 +1,38 @@
+"""The service about itself."""
+
+import socket
+import uuid
+from importlib.metadata import version
+
+from stoker.api.calls import Call
+from stoker.api.native import shapes
+from stoker.api.routing import PROJECT, Routes
+from stoker.model.clock import now
+from stoker.model.values import Value
+
+routes = Routes()
+
+_ID, _STARTED_AT = str(uuid.uuid4()), now()
+
+
+@routes.on("GET", PROJECT + "/build_info")
+def build_info(call: Call) -> Value:
+    revision = {"revision": f"stoker {version('stoker')}"}
+    return {"api": revision, "engine": revision}
+
+
+@routes.on("GET", PROJECT + "/services", "admin")
+def services(call: Call) -> Value:
+    """Only the process that answers is listed: there is no register of others."""
+    this = {
+        **dict.fromkeys(["id", "engine_id"], _ID),
+        **dict.fromkeys(["host", "hostname"], socket.gethostname()),
+        "binary": "stoker",
+        "topic": "engine",
+        "status": "up",
+        "report_interval": 0,
+        "created_at": shapes.timestamp(_STARTED_AT),
+        "updated_at": shapes.timestamp(now()),
+        "deleted_at": None,
+    }
+    return {"services": [this]}

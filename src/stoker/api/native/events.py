@@ -1,0 +1,81 @@
+"""The events of a stack, and of one resource."""
+
+from collections.abc import Callable
+
+from stoker.api.calls import Call
+from stoker.api.native import shapes
+from stoker.api.native.finding import addressed, link
+from stoker.api.native.paging import is_ascending, matches, matches_state, page
+from stoker.api.routing import RESOURCE, STACK, Routes
+from stoker.model.values import Value, display
+from stoker.stacks.service import events, resources
+from stoker.stacks.service.errors import Fault
+from stoker.stacks.service.events import Happening
+
+routes = Routes()
+
+_SORT_KEYS: dict[str, Callable[[Happening], Value]] = {
+    "event_time": lambda each: each.event.sequence,
+    "resource_type": lambda each: each.event.type,
+}
+
+
+@routes.on("GET", STACK + "/events")
+@routes.on("GET", RESOURCE + "/events")
+def index(call: Call, stack_name: str, stack_id: str, resource_name: str | None = None) -> Value:
+    query, place = call.request.query, addressed(call, stack_name, stack_id, deleted=True)
+    depth = query.count("nested_depth") or 0
+    names = [resource_name] if resource_name else query.all("resource_name")
+    states, actions = query.all("resource_status"), query.all("resource_action")
+    types = query.all("resource_type")
+
+    def wanted(each: Happening) -> bool:
+        return (
+            matches(names, each.resource_name)
+            and matches_state(states, each.event.state)
+            and matches(actions, each.event.action)
+            and matches(types, each.event.type)
+        )
+
+    following = is_ascending(query) and "resource_type" not in query.all("sort_keys")
+    found = events.of(
+        call.site, place, depth=depth, since=query.get("marker") if following else None
+    )
+    shown = page(query, found, lambda each: each.id, _SORT_KEYS, wanted)
+    if resource_name and not shown:
+        raise Fault("HTTPNotFound", f"No events found for resource {resource_name}")
+    root = [link("root_stack", call, place.name, place.id)] if depth else []
+    return {"events": [_summary(call, each, root) for each in shown]}
+
+
+@routes.on("GET", RESOURCE + "/events/{event_id}")
+def show(call: Call, stack_name: str, stack_id: str, resource_name: str, event_id: str) -> Value:
+    place = addressed(call, stack_name, stack_id, deleted=True)
+    for each in events.of(call.site, place, since=event_id):
+        if (each.id, each.resource_name) == (event_id, resource_name):
+            # Events keep no properties, so these are the resource's present ones.
+            held = (it.instance for it in resources.listing(call.site, place) if it.instance)
+            properties = next((it.properties for it in held if it.path == each.event.path), {})
+            more = {"resource_type": each.event.type, "resource_properties": display(properties)}
+            return {"event": _summary(call, each, []) | more}
+    raise Fault("HTTPNotFound", f"No event {event_id} found")
+
+
+def _summary(call: Call, happening: Happening, root: list[Value]) -> dict[str, Value]:
+    event, name = happening.event, happening.resource_name
+    stack = (happening.stack.name, happening.stack.id)
+    return {
+        "id": happening.id,
+        "links": [
+            link("self", call, *stack, "resources", name, "events", happening.id),
+            link("resource", call, *stack, "resources", name),
+            link("stack", call, *stack),
+            *root,
+        ],
+        "event_time": shapes.timestamp(event.time),
+        "resource_name": name,
+        "logical_resource_id": name,
+        "physical_resource_id": event.physical_id,
+        "resource_status": event.state,
+        "resource_status_reason": event.reason,
+    }

@@ -1,0 +1,33 @@
+"""From the names in a request to a stack, and from a stack to its URL."""
+
+from urllib.parse import quote
+
+from stoker.api.calls import Call
+from stoker.model.values import Value
+from stoker.stacks.service import places
+from stoker.stacks.service.errors import missing
+from stoker.stacks.service.places import Place
+
+
+def addressed(call: Call, stack_name: str, stack_id: str, *, deleted: bool = False) -> Place:
+    place = places.by_id(call.site, call.caller, stack_id)
+    if place is None or place.name != stack_name or (place.stack.deleted_at and not deleted):
+        raise missing("Stack", stack_name)
+    return place
+
+
+def named(call: Call, name: str) -> Place:
+    """By name, ID or ARN."""
+    if name.startswith("arn:") and len(parts := name.split("/")) == 3:
+        return addressed(call, parts[1], parts[2], deleted=True)
+    return places.look_up(call.site, call.caller, name)
+
+
+def url(call: Call, stack_name: str, stack_id: str, *beneath: str) -> str:
+    """Under the caller's own project, since clients follow only what is under their endpoint."""
+    steps = [call.caller.project_id, "stacks", stack_name, stack_id, *beneath]
+    return f"{call.request.origin}/v1/" + "/".join(quote(step, safe="") for step in steps)
+
+
+def link(rel: str, call: Call, stack_name: str, stack_id: str, *beneath: str) -> dict[str, Value]:
+    return {"href": url(call, stack_name, stack_id, *beneath), "rel": rel}

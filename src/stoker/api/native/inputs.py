@@ -1,0 +1,91 @@
+"""Reads the body of a create, an update, a preview or a validation."""
+
+from dataclasses import replace
+
+from stoker.api.calls import Call, Document, boolean, count, storable
+from stoker.model.errors import TemplateError
+from stoker.model.stack import Source
+from stoker.model.values import Value
+from stoker.stacks.service import commands
+from stoker.stacks.service.errors import bad_request
+from stoker.stacks.service.language import read_data
+from stoker.stacks.service.places import Place
+from stoker.stacks.service.submissions import Submission, source_of
+
+_LONGEST_TAG = 80
+_MOST_TAGS = 100
+
+
+def stack_name(call: Call) -> str:
+    if (name := call.request.document.typed("stack_name", str)) is None:
+        raise bad_request("No stack name specified")
+    return str(name)
+
+
+def source(call: Call, place: Place | None = None, adopting: Document | None = None) -> Source:
+    """With PATCH, the stack at `place` fills in what is not given."""
+    body = call.request.document
+    given = Submission(
+        template=body.typed("template", str, dict),
+        template_url=body.typed("template_url", str),
+        environment=body.typed("environment", str, dict),
+        environment_files=body.strings("environment_files"),
+        files=body.typed("files", dict) or {},
+        files_container=body.typed("files_container", str),
+        parameters=body.typed("parameters", dict) or {},
+        existing=call.request.method == "PATCH",
+        cleared=body.strings("clear_parameters"),
+    )
+    if adopting is not None:
+        given = replace(
+            given,
+            template=adopting.typed("template", dict),
+            files={**(adopting.typed("files", dict) or {}), **given.files},
+            base_environment=adopting.typed("environment", dict),
+        )
+    earlier = commands.latest_source(call.site, place) if place and given.existing else None
+    return source_of(call.site, call.caller, given, earlier)
+
+
+def terms(call: Call) -> commands.Terms:
+    body = call.request.document
+    keep, converge = body.get("disable_rollback"), body.get("converge")
+    if converge is not None and call.request.method == "POST":
+        raise bad_request(
+            "converge flag only supported in stack update (or update preview) request."
+        )
+    tags = _tags(body)
+    return commands.Terms(
+        timeout_mins=count("timeout_mins", body.get("timeout_mins") or 0) or None,
+        disable_rollback=None if keep is None else boolean("disable_rollback", keep),
+        tags=tags if call.request.method == "PATCH" else tags or [],
+        repair=converge is not None and boolean("converge", converge),
+    )
+
+
+def adopt_data(call: Call) -> Document | None:
+    data: Value = call.request.document.typed("adopt_stack_data", str, dict)
+    if data is None:
+        return None
+    try:
+        data = storable(read_data(data, "adopt_stack_data")) if isinstance(data, str) else data
+    except TemplateError as error:
+        raise bad_request(f"Invalid adopt data: {error.message}") from None
+    if not isinstance(data, dict) or not isinstance(data.get("template"), dict):
+        raise bad_request("Invalid adopt data: it has no template.")
+    return Document(data)
+
+
+def _tags(body: Document) -> list[str] | None:
+    given = body.typed("tags", str, list)
+    if given is None:
+        return None
+    tags = given.split(",") if isinstance(given, str) else body.strings("tags")
+    if len(tags) > _MOST_TAGS:
+        raise bad_request(f"A stack has at most {_MOST_TAGS} tags.")
+    for tag in tags:
+        if len(tag) > _LONGEST_TAG:
+            raise bad_request(f'Invalid tag, "{tag}" is longer than {_LONGEST_TAG} characters')
+        if "," in tag:
+            raise bad_request(f'Invalid tag, "{tag}" contains a comma')
+    return list(dict.fromkeys(filter(None, tags)))

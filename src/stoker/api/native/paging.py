@@ -1,0 +1,53 @@
+"""Heat's sorting and paging, which every listing shares."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+from urllib.parse import urlencode
+
+from stoker.api.calls import Fields, Request
+from stoker.model.values import Value
+from stoker.stacks.service.errors import Fault
+
+T = TypeVar("T")
+
+
+def is_ascending(query: Fields) -> bool:
+    """Newest first, unless a key or a direction is given."""
+    direction = query.get("sort_dir") or ("asc" if query.all("sort_keys") else "desc")
+    if direction not in ("asc", "desc"):
+        raise Fault("Invalid", "Unknown sort direction, must be one of: asc, desc")
+    return direction == "asc"
+
+
+def page(
+    query: Fields,
+    oldest_first: list[T],
+    id_of: Callable[[T], str],
+    keys: Mapping[str, Callable[[T], Value]],
+    wanted: Callable[[T], bool] = lambda item: True,
+) -> list[T]:
+    """The marker need not be among the wanted, since its status may have moved on."""
+    chosen = [keys[name] for name in query.all("sort_keys") if name in keys]
+    items = sorted(oldest_first, key=lambda item: [key(item) for key in chosen])
+    if not is_ascending(query):
+        items.reverse()
+    if (marker := query.get("marker")) and marker in (ids := list(map(id_of, items))):
+        items = items[ids.index(marker) + 1 :]
+    return list(filter(wanted, items))[: query.count("limit")]
+
+
+def next_links(request: Request, ids: list[str]) -> dict[str, Value]:
+    if not ids or len(ids) != request.query.count("limit"):
+        return {}
+    pairs = [*(pair for pair in request.query.pairs if pair[0] != "marker"), ("marker", ids[-1])]
+    path = request.target.partition("?")[0]
+    return {"links": [{"rel": "next", "href": f"{request.origin}{path}?{urlencode(pairs)}"}]}
+
+
+def matches_state(wanted: list[str], state: str) -> bool:
+    """Each is a status, such as `FAILED`, or has its action too: `CREATE_FAILED`."""
+    return not wanted or any(each.upper() in (state, state.partition("_")[2]) for each in wanted)
+
+
+def matches(wanted: list[str], value: Value) -> bool:
+    return not wanted or value in wanted

@@ -1,0 +1,98 @@
+"""Previews of a create and of an update."""
+
+from collections.abc import Iterator
+
+from stoker.api import wording
+from stoker.api.calls import Call
+from stoker.api.native import inputs, shapes
+from stoker.api.native.finding import addressed, link
+from stoker.api.routing import PROJECT, STACK, Routes
+from stoker.model.clock import now
+from stoker.model.values import Value
+from stoker.stacks.service import previews
+from stoker.stacks.service.previews import NO_ID, Foreseen
+
+routes = Routes()
+
+
+@routes.on("POST", PROJECT + "/stacks/preview")
+def of_create(call: Call) -> Value:
+    name, terms, source = inputs.stack_name(call), inputs.terms(call), inputs.source(call)
+    with wording.about(source, call.site.region):
+        preview = previews.of_create(call.site, call.caller, name, source)
+
+    def listed(resources: list[Foreseen]) -> list[Value]:
+        """A nested stack is a list of its own."""
+        return [
+            {**_resource(call, each, name, NO_ID), "properties": each.properties}
+            if each.inside is None
+            else listed(each.inside)
+            for each in resources
+        ]
+
+    description = preview.description or shapes.NO_DESCRIPTION
+    stack = {
+        "id": NO_ID,
+        "links": [link("self", call, name, NO_ID)],
+        "stack_name": name,
+        "description": description,
+        "template_description": description,
+        "creation_time": shapes.timestamp(now()),
+        **dict.fromkeys(["updated_time", "deletion_time", "parent", "stack_user_project_id"]),
+        "stack_owner": call.caller.user_name,
+        "parameters": shapes.parameters(preview.parameters),
+        "outputs": [shapes.output(k, {"description": v}) for k, v in preview.outputs.items()],
+        "notification_topics": [],
+        "capabilities": [],
+        "disable_rollback": terms.disable_rollback is not False,
+        "timeout_mins": terms.timeout_mins,
+        "tags": terms.tags,
+        "resources": listed(preview.resources),
+    }
+    return {"stack": stack}
+
+
+@routes.on("PUT PATCH", STACK + "/preview")
+def of_update(call: Call, stack_name: str, stack_id: str) -> Value:
+    place, terms = addressed(call, stack_name, stack_id), inputs.terms(call)
+    nested, source = call.request.query.flag("show_nested"), inputs.source(call, place)
+    with wording.about(source, call.site.region):
+        preview = previews.of_update(call.site, call.caller, place, source, terms.repair)
+    changes: dict[str, list[Value]] = {
+        outcome: [] for outcome in ("unchanged", "updated", "replaced", "added", "deleted")
+    }
+    for each in (*_flattened(preview.resources), *preview.deleted):
+        if nested or "/" not in each.path:
+            changes[each.outcome].append(_resource(call, each, stack_name, stack_id))
+    return {"resource_changes": changes}
+
+
+def _flattened(resources: list[Foreseen]) -> Iterator[Foreseen]:
+    for each in resources:
+        yield each
+        yield from _flattened(each.inside or [])
+
+
+def _resource(call: Call, resource: Foreseen, root_name: str, root_id: str) -> dict[str, Value]:
+    *around, name = resource.path.split("/")
+    stack_name = "-".join([root_name, *around])
+    identity = {
+        "tenant": call.caller.project_id,
+        "stack_name": stack_name,
+        "stack_id": NO_ID if around else root_id,
+    }
+    facts = shapes.resource_facts(name, resource.type, resource.instance)
+    action, _, status = facts["resource_status"].partition("_")
+    return {
+        **facts,
+        "resource_action": action,
+        "resource_status": status,
+        "resource_identity": {**identity, "path": f"/resources/{name}"},
+        "stack_identity": {**identity, "path": ""},
+        "stack_name": stack_name,
+        **({"parent_resource": around[-1]} if around else {}),
+        "required_by": resource.required_by,
+        "description": resource.description,
+        "metadata": resource.metadata,
+        "attributes": dict.fromkeys(resource.attributes),
+    }

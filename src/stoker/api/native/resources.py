@@ -1,0 +1,118 @@
+"""A stack's resources: reading them, signalling them, and marking them unhealthy."""
+
+import logging
+
+from stoker.api.calls import Call, boolean
+from stoker.api.guests import details
+from stoker.api.native import shapes
+from stoker.api.native.finding import addressed, link
+from stoker.api.native.paging import matches, matches_state
+from stoker.api.routing import RESOURCE, STACK, Routes
+from stoker.model.errors import Refused
+from stoker.model.values import Value
+from stoker.stacks.service import attributes, resources
+from stoker.stacks.service.errors import Fault, bad_request
+from stoker.stacks.service.guests import Guests
+from stoker.stacks.service.resources import Resource
+
+log = logging.getLogger(__name__)
+routes = Routes()
+
+_FILTERS = {"type", "status", "name", "action", "id", "physical_resource_id"}
+_OPTIONS = {"nested_depth", "with_detail"}
+_MARK, _REASON = "mark_unhealthy", "resource_status_reason"
+
+
+@routes.on("GET", STACK + "/resources")
+def index(call: Call, stack_name: str, stack_id: str) -> Value:
+    query = call.request.query
+    if unknown := query.last.keys() - _FILTERS - _OPTIONS:
+        raise bad_request(f"Invalid filter parameters {sorted(unknown)}")
+    place = addressed(call, stack_name, stack_id, deleted=True)
+    types, states, actions = query.all("type"), query.all("status"), query.all("action")
+    names, ids = query.all("name"), query.all("physical_resource_id", "id")
+
+    def wanted(resource: Resource) -> bool:
+        facts = shapes.resource_facts(resource.name, resource.type, resource.instance)
+        return (
+            (not types or any(each in resource.type for each in types))
+            and matches_state(states, facts["resource_status"])
+            and matches(actions, facts["resource_status"].partition("_")[0])
+            and matches(names, resource.name)
+            and matches(ids, facts["physical_resource_id"])
+        )
+
+    everything = resources.listing(call.site, place, query.count("nested_depth") or 0)
+    chosen = list(filter(wanted, everything))
+    if query.flag("with_detail"):
+        return {"resources": _in_detail(call, chosen)}
+    return {"resources": [_summary(call, each) for each in chosen]}
+
+
+@routes.on("GET", RESOURCE)
+def show(call: Call, stack_name: str, stack_id: str, resource_name: str) -> Value:
+    resource = resources.named(call.site, addressed(call, stack_name, stack_id), resource_name)
+    return {"resource": _in_detail(call, [resource])[0]}
+
+
+@routes.on("GET", RESOURCE + "/metadata")
+def metadata(call: Call, stack_name: str, stack_id: str, resource_name: str) -> Value:
+    resource = resources.named(call.site, addressed(call, stack_name, stack_id), resource_name)
+    return {"metadata": resources.metadata(call.site, resource, in_clear=call.caller.is_member)}
+
+
+@routes.on("POST", RESOURCE + "/signal")
+def signal(call: Call, stack_name: str, stack_id: str, resource_name: str) -> None:
+    resource = resources.named(call.site, addressed(call, stack_name, stack_id), resource_name)
+    try:
+        deliver(call, resource)
+    except Refused as refusal:
+        log.info("a signal was ignored: %s", refusal.message)
+
+
+def deliver(call: Call, resource: Resource) -> None:
+    given, stack = details(call.request), resource.place.stack
+    if isinstance(given, dict) and "unset_hook" in given:
+        resources.clear_hook(call.site, resource, given["unset_hook"])
+    elif resource.instance is None:
+        raise Fault("ResourceNotAvailable", f"The Resource ({resource.name}) is not available.")
+    else:
+        guests = Guests(call.site.store, call.site)
+        guests.deliver_for_user(stack.project_id, stack.id, resource.instance, given)
+
+
+@routes.on("PATCH", RESOURCE)
+def mark_unhealthy(call: Call, stack_name: str, stack_id: str, resource_name: str) -> None:
+    body = call.request.document
+    if unknown := body.keys() - {_MARK, _REASON}:
+        raise bad_request(f"Invalid keys in resource mark unhealthy {sorted(unknown)}")
+    if _MARK not in body:
+        raise bad_request(f"Missing mandatory ({_MARK}) key from mark unhealthy request")
+    reason = body.typed(_REASON, str) or "state changed by resource_mark_unhealthy api"
+    place = addressed(call, stack_name, stack_id)
+    resource = resources.named(call.site, place, resource_name, or_id=True)
+    resources.mark_unhealthy(call.site, resource, boolean(_MARK, body[_MARK]), reason[:2000])
+
+
+def _summary(call: Call, resource: Resource) -> dict[str, Value]:
+    place, nested = resource.place, resource.nested
+    links = [
+        link("self", call, place.name, place.id, "resources", resource.name),
+        link("stack", call, place.name, place.id),
+        *([link("nested", call, nested.name, nested.id)] if nested else []),
+    ]
+    return {
+        **shapes.resource_facts(resource.name, resource.type, resource.instance),
+        "logical_resource_id": resource.name,
+        "required_by": resource.required_by,
+        "links": links,
+        **({"parent_resource": place.holder.name} if place.holder else {}),
+    }
+
+
+def _in_detail(call: Call, chosen: list[Resource]) -> list[dict[str, Value]]:
+    values = attributes.read(call.site, call.caller, chosen, call.request.query.all("with_attr"))
+    return [
+        {**_summary(call, resource), "description": "", "attributes": read}
+        for resource, read in zip(chosen, values, strict=True)
+    ]

@@ -1,0 +1,47 @@
+"""Pieces that several of Heat's bodies share."""
+
+import json
+from collections.abc import Mapping
+
+from stoker.api import wording
+from stoker.model.instance import Instance
+from stoker.model.values import MASK, Value, has_secret, reveal
+from stoker.stacks.views import timestamp
+
+__all__ = ["NO_DESCRIPTION", "output", "parameters", "resource_facts", "timestamp"]
+
+NO_DESCRIPTION = "No description"
+
+
+def parameters(values: Mapping[str, Value]) -> dict[str, str]:
+    return {name: _as_text(value) for name, value in values.items()}
+
+
+def output(name: str, stored: Mapping[str, Value], *, resolved: bool = True) -> dict[str, Value]:
+    """In clear, since the template's author chose to expose it."""
+    shown = {"output_key": name, "description": stored.get("description") or "No description given"}
+    if resolved:
+        shown["output_value"] = reveal(stored.get("value"))
+    if resolved and "error" in stored:
+        shown["output_error"] = wording.output_error(stored["error"])
+    return shown
+
+
+def resource_facts(name: str, type: str, instance: Instance | None) -> dict[str, Value]:
+    return {
+        "resource_name": name,
+        "resource_type": type,
+        "physical_resource_id": (instance and instance.physical_id) or "",
+        "resource_status": instance.state if instance else "INIT_COMPLETE",
+        "resource_status_reason": instance.reason if instance else "",
+        "creation_time": instance and timestamp(instance.created_at),
+        "updated_time": instance and timestamp(instance.updated_at or instance.created_at),
+    }
+
+
+def _as_text(value: Value) -> str:
+    if has_secret(value):
+        return MASK
+    if isinstance(value, list) and all(isinstance(each, str) for each in value):
+        return ",".join(value)
+    return json.dumps(value) if isinstance(value, dict | list) else str(value)

@@ -1,0 +1,70 @@
+"""Software configs and deployments."""
+
+from stoker.api.calls import NO_CONTENT, Call, Reply
+from stoker.api.native.paging import page
+from stoker.api.routing import PROJECT, Routes
+from stoker.model.values import Value
+from stoker.stacks.service.software import Software
+
+routes = Routes()
+
+_CONFIGS, _DEPLOYMENTS = f"{PROJECT}/software_configs", f"{PROJECT}/software_deployments"
+
+
+def _software(call: Call) -> Software:
+    return Software(call.site, call.caller)
+
+
+@routes.on("GET", _CONFIGS)
+def list_configs(call: Call) -> Value:
+    configs = _software(call).configs()
+    return {"software_configs": page(call.request.query, configs, lambda each: each["id"], {})}
+
+
+@routes.on("POST", _CONFIGS)
+def create_config(call: Call) -> Value:
+    return {"software_config": _software(call).create_config(call.request.document)}
+
+
+@routes.on("GET", _CONFIGS + "/{id}")
+def show_config(call: Call, id: str) -> Value:
+    return {"software_config": _software(call).config(id)}
+
+
+@routes.on("DELETE", _CONFIGS + "/{id}")
+def delete_config(call: Call, id: str) -> Reply:
+    _software(call).delete_config(id)
+    return NO_CONTENT
+
+
+@routes.on("GET", _DEPLOYMENTS)
+def list_deployments(call: Call) -> Value:
+    return {
+        "software_deployments": _software(call).deployments(call.request.query.get("server_id"))
+    }
+
+
+@routes.on("POST", _DEPLOYMENTS)
+def create_deployment(call: Call) -> Value:
+    return {"software_deployment": _software(call).create_deployment(call.request.document)}
+
+
+@routes.on("GET", _DEPLOYMENTS + "/metadata/{server_id}")
+def server_metadata(call: Call, server_id: str) -> Value:
+    return {"metadata": _software(call).for_server(server_id)}
+
+
+@routes.on("GET", _DEPLOYMENTS + "/{id}")
+def show_deployment(call: Call, id: str) -> Value:
+    return {"software_deployment": _software(call).deployment(id)}
+
+
+@routes.on("PUT", _DEPLOYMENTS + "/{id}")
+def update_deployment(call: Call, id: str) -> Value:
+    return {"software_deployment": _software(call).update_deployment(id, call.request.document)}
+
+
+@routes.on("DELETE", _DEPLOYMENTS + "/{id}")
+def delete_deployment(call: Call, id: str) -> Reply:
+    _software(call).delete_deployment(id)
+    return NO_CONTENT

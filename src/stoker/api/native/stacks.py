@@ -1,0 +1,176 @@
+"""Reading stacks: listings, one stack, its inputs and its outputs."""
+
+from collections.abc import Callable
+
+from stoker.api.calls import Call, Reply
+from stoker.api.native import shapes
+from stoker.api.native.finding import addressed, link, named, url
+from stoker.api.native.paging import matches, matches_state, next_links, page
+from stoker.api.routing import PROJECT, STACK, Routes
+from stoker.model.values import Value
+from stoker.stacks.service import commands, definitions, places, submissions
+from stoker.stacks.service.errors import Fault
+from stoker.stacks.service.places import Place
+
+routes = Routes()
+
+_SORT_KEYS: dict[str, Callable[[Place], Value]] = {
+    "stack_name": lambda place: place.name,
+    "stack_status": lambda place: place.subject.status,
+    "creation_time": lambda place: place.subject.created_at,
+    "updated_time": lambda place: place.subject.updated_at or 0,
+}
+_FILTERS: dict[tuple[str, ...], Callable[[Place], Value]] = {
+    ("id",): lambda place: place.id,
+    ("name", "stack_name"): lambda place: place.name,
+    ("action", "stack_action"): lambda place: place.subject.action,
+    ("stack_status_reason",): lambda place: place.reason,
+    ("tenant",): lambda place: place.project_id,
+    ("username", "stack_owner"): lambda place: place.stack.owner,
+    ("owner_id", "parent"): lambda place: place.parent_id,
+}
+_TAG_TESTS: dict[str, Callable[[set[str], set[str]], bool]] = {
+    "tags": lambda given, tags: given <= tags,
+    "tags_any": lambda given, tags: not given.isdisjoint(tags),
+    "not_tags": lambda given, tags: not given <= tags,
+    "not_tags_any": lambda given, tags: given.isdisjoint(tags),
+}
+
+
+@routes.on("GET", PROJECT + "/stacks")
+def index(call: Call) -> Value:
+    query = call.request.query
+    if query.flag("global_tenant") and not call.caller.is_admin:
+        raise Fault("Forbidden", "You are not authorized to use stacks:global_index.")
+    everything = places.listing(
+        call.site, call.caller, deleted=query.flag("show_deleted"), nested=query.flag("show_nested")
+    )
+    wanted = _wanted(call)
+    shown = page(query, everything, lambda place: place.id, _SORT_KEYS, wanted)
+    counted = {"count": sum(map(wanted, everything))} if query.flag("with_count") else {}
+    links = next_links(call.request, [each.id for each in shown])
+    return {"stacks": [_summary(call, each) for each in shown], **links, **counted}
+
+
+@routes.on("GET", PROJECT + "/stacks/detail")
+def index_in_detail(call: Call) -> Value:
+    shown = filter(_wanted(call), reversed(places.listing(call.site, call.caller)))
+    return {"stacks": [_detail(call, each, outputs=False) for each in shown]}
+
+
+@routes.on("GET POST PUT PATCH DELETE", PROJECT + "/stacks/{name}")
+@routes.on("GET POST PUT PATCH DELETE", PROJECT + "/stacks/{name:arn:[^/]+/[^/]+/[^/]+}")
+@routes.on("GET POST", PROJECT + "/stacks/{name}/{part:resources|events|template|actions}")
+@routes.on("GET", PROJECT + "/stacks/{name}/{part:environment|files}")
+def look_up(call: Call, name: str, part: str | None = None) -> Reply:
+    place = named(call, name)
+    location = url(call, place.name, place.id, *filter(None, [part]))
+    query = call.request.target.partition("?")[2]
+    headers = {"Location": f"{location}?{query}" if query else location}
+    return Reply(302, content_type="text/plain", headers=headers)
+
+
+@routes.on("GET", STACK)
+def show(call: Call, stack_name: str, stack_id: str) -> Value:
+    place = addressed(call, stack_name, stack_id, deleted=True)
+    outputs = call.request.query.flag("resolve_outputs", True) and not place.stack.deleted_at
+    return {"stack": _detail(call, place, outputs=outputs)}
+
+
+@routes.on("GET", STACK + "/template")
+def template(call: Call, stack_name: str, stack_id: str) -> Value:
+    return definitions.template(call.site, addressed(call, stack_name, stack_id, deleted=True))
+
+
+@routes.on("GET", STACK + "/environment")
+def environment(call: Call, stack_name: str, stack_id: str) -> Value:
+    return definitions.environment(call.site, addressed(call, stack_name, stack_id, deleted=True))
+
+
+@routes.on("GET", STACK + "/files")
+def files(call: Call, stack_name: str, stack_id: str) -> Value:
+    """An environment file may hold passwords, so a reader does not get those."""
+    source = commands.latest_source(call.site, addressed(call, stack_name, stack_id, deleted=True))
+    if source is None:
+        return {}
+    withheld = () if call.caller.is_member else source.environments
+    return {k: text for k, text in submissions.own_files(source).items() if k not in withheld}
+
+
+@routes.on("GET", STACK + "/outputs")
+def outputs(call: Call, stack_name: str, stack_id: str) -> Value:
+    stored = definitions.particulars(call.site, addressed(call, stack_name, stack_id)).outputs
+    return {"outputs": [shapes.output(*each, resolved=False) for each in stored.items()]}
+
+
+@routes.on("GET", STACK + "/outputs/{key:.+?}")
+def output(call: Call, stack_name: str, stack_id: str, key: str) -> Value:
+    stored = definitions.particulars(call.site, addressed(call, stack_name, stack_id)).outputs
+    if key not in stored:
+        raise Fault("NotFound", f"Specified output key {key} not found.")
+    return {"output": shapes.output(key, stored[key])}
+
+
+def _wanted(call: Call) -> Callable[[Place], bool]:
+    query = call.request.query
+    hidden = frozenset() if query.flag("show_hidden") else call.site.policy.hidden_tags
+    filters = [(query.all(*names), value) for names, value in _FILTERS.items()]
+    states = query.all("status", "stack_status")
+    tag_tests = [
+        (set(given.split(",")), test)
+        for name, test in _TAG_TESTS.items()
+        if (given := query.get(name))
+    ]
+
+    def wanted(place: Place) -> bool:
+        tags = set(_tags(place))
+        return (
+            hidden.isdisjoint(place.stack.tags)
+            and matches_state(states, place.subject.state)
+            and all(matches(given, value(place)) for given, value in filters)
+            and all(test(given, tags) for given, test in tag_tests)
+        )
+
+    return wanted
+
+
+def _tags(place: Place) -> list[str]:
+    return [] if place.holder else place.stack.tags
+
+
+def _summary(call: Call, place: Place) -> dict[str, Value]:
+    subject = place.subject
+    return {
+        "id": place.id,
+        "links": [link("self", call, place.name, place.id)],
+        **({"project": place.project_id} if call.caller.is_admin else {}),
+        "stack_name": place.name,
+        "description": "" if place.holder else place.stack.description,
+        "stack_status": subject.state,
+        "stack_status_reason": place.reason,
+        "creation_time": shapes.timestamp(subject.created_at),
+        "updated_time": shapes.timestamp(subject.updated_at),
+        "deletion_time": shapes.timestamp(place.stack.deleted_at),
+        "stack_owner": place.stack.owner or None,
+        "parent": place.parent_id,
+        "stack_user_project_id": None,
+        "tags": _tags(place),
+    }
+
+
+def _detail(call: Call, place: Place, *, outputs: bool) -> dict[str, Value]:
+    particulars = definitions.particulars(call.site, place)
+    description = particulars.description or shapes.NO_DESCRIPTION
+    shown = {
+        **_summary(call, place),
+        "description": description,
+        "template_description": description,
+        "parameters": shapes.parameters(particulars.parameters),
+        "notification_topics": [],
+        "capabilities": [],
+        "disable_rollback": particulars.disable_rollback,
+        "timeout_mins": particulars.timeout_mins,
+    }
+    if outputs:
+        shown["outputs"] = [shapes.output(*each) for each in particulars.outputs.items()]
+    return shown

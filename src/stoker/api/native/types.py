@@ -1,0 +1,156 @@
+"""The resource types: their names, their schemas, and a first template for each."""
+
+import fnmatch
+from collections.abc import Mapping
+
+from stoker.api.calls import Call
+from stoker.api.native.templates import camel, constraint_keys
+from stoker.api.routing import PROJECT, Routes
+from stoker.model.schema import Attribute, Property, Schema
+from stoker.model.values import Value
+from stoker.stacks.service import language
+from stoker.stacks.service.errors import Fault, bad_request
+
+routes = Routes()
+
+_TYPES = f"{PROJECT}/resource_types"
+_STATUSES = ("SUPPORTED", "DEPRECATED", "UNSUPPORTED", "HIDDEN", "UNKNOWN")
+_SHOW = {"show": Attribute("map", "All that the cloud says of it.")}
+_PARAMETER_TYPES = {
+    "integer": "number",
+    "list": "comma_delimited_list",
+    "map": "json",
+    "any": "json",
+}
+
+
+@routes.on("GET", _TYPES)
+def index(call: Call) -> Value:
+    query = call.request.query
+    status = query.get("support_status")
+    if status and status not in _STATUSES:
+        raise Fault("Invalid", f"Invalid support status and should be one of {_STATUSES}")
+    # Heat takes a regular expression. This much of one cannot be made to run away.
+    pattern = (query.get("name") or "")[:100].removeprefix("^").replace(".*", "*").replace(".", "?")
+    pattern = pattern[:-1] if pattern.endswith("$") else f"{pattern}*"
+    chosen = {
+        name: schema
+        for name, schema in language.schemas(call.site, call.caller).items()
+        if fnmatch.fnmatchcase(name, pattern) and status in (None, schema.status.upper())
+    }
+    if query.flag("with_description"):
+        described = [{"resource_type": k, "description": v.description} for k, v in chosen.items()]
+        return {"resource_types": described}
+    return {"resource_types": list(chosen)}
+
+
+@routes.on("GET", _TYPES + "/{name}")
+def show(call: Call, name: str) -> Value:
+    schema = language.schema(call.site, name)
+    attributes = {
+        key: {
+            "description": each.description,
+            **({"type": each.type} if each.type != "any" else {}),
+        }
+        for key, each in {**schema.attributes, **_SHOW}.items()
+    }
+    support = {
+        "status": schema.status.upper(),
+        "message": schema.successor and f"Use {schema.successor} instead.",
+        "version": None,
+        "previous_status": None,
+    }
+    described = call.request.query.flag("with_description")
+    return {
+        "resource_type": name,
+        "properties": _properties(schema.properties),
+        "attributes": attributes,
+        "support_status": support,
+        **({"description": schema.description} if described else {}),
+    }
+
+
+@routes.on("GET", _TYPES + "/{name}/template")
+def first_template(call: Call, name: str) -> Value:
+    dialect = (call.request.query.get("template_type") or "cfn").lower()
+    if dialect not in ("cfn", "hot"):
+        raise bad_request("Template type is not supported: valid types are cfn and hot.")
+    write = _hot if dialect == "hot" else _cfn
+    return write(name.rpartition("::")[2], name, language.schema(call.site, name))
+
+
+def _current(properties: Mapping[str, Property]) -> dict[str, Property]:
+    return {name: each for name, each in properties.items() if not each.renamed_to}
+
+
+def _properties(properties: Mapping[str, Property]) -> dict[str, Value]:
+    return {name: _property(each) for name, each in _current(properties).items()}
+
+
+def _property(schema: Property) -> dict[str, Value]:
+    inner = {"*": schema.items} if schema.items else schema.keys
+    optional = {
+        "description": schema.description or None,
+        "default": schema.default,
+        "schema": _properties(inner) if inner else None,
+        "constraints": list(schema.constraints) or None,
+    }
+    return {
+        "type": schema.type,
+        **{key: value for key, value in optional.items() if value is not None},
+        "required": schema.required,
+        "update_allowed": schema.update,
+        "immutable": schema.immutable,
+    }
+
+
+def _parameter(schema: Property) -> dict[str, Value]:
+    default = {} if schema.default is None else {"default": schema.default}
+    type = _PARAMETER_TYPES.get(schema.type, schema.type)
+    return {"type": type, "description": schema.description, **default}
+
+
+def _hot(resource: str, type: str, schema: Schema) -> dict[str, Value]:
+    properties = _current(schema.properties)
+    outputs = {
+        name: {"value": {"get_attr": [resource, name]}, "description": each.description}
+        for name, each in {**schema.attributes, **_SHOW}.items()
+    }
+    return {
+        "heat_template_version": "2016-10-14",
+        "description": f"Initial template of {resource}",
+        "parameters": {
+            name: _parameter(each) | ({"constraints": each.constraints} if each.constraints else {})
+            for name, each in properties.items()
+        },
+        "resources": {
+            resource: {
+                "type": type,
+                "properties": {name: {"get_param": name} for name in properties},
+            }
+        },
+        "outputs": {**outputs, "OS::stack_id": {"value": {"get_resource": resource}}},
+    }
+
+
+def _cfn(resource: str, type: str, schema: Schema) -> dict[str, Value]:
+    properties, parameters = _current(schema.properties), {}
+    for name, each in properties.items():
+        fields = {camel(key): value for key, value in _parameter(each).items()}
+        parameters[name] = (
+            fields | {"Type": camel(fields["Type"])} | constraint_keys(each.constraints)
+        )
+        parameters[name].pop("CustomConstraint", None)
+    outputs = {
+        name: {"Value": {"Fn::GetAtt": [resource, name]}, "Description": each.description}
+        for name, each in {**schema.attributes, **_SHOW}.items()
+    }
+    return {
+        "HeatTemplateFormatVersion": "2012-12-12",
+        "Description": f"Initial template of {resource}",
+        "Parameters": parameters,
+        "Resources": {
+            resource: {"Type": type, "Properties": {name: {"Ref": name} for name in properties}}
+        },
+        "Outputs": {**outputs, "OS::stack_id": {"Value": {"Ref": resource}}},
+    }

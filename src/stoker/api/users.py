@@ -1,0 +1,66 @@
+"""Lets users in: their token or signature, their project, and their role."""
+
+import hashlib
+
+from stoker.api.calls import Call, Request
+from stoker.api.cfn import actions
+from stoker.api.native import (
+    about,
+    changes,
+    events,
+    previews,
+    resources,
+    snapshots,
+    software,
+    stacks,
+    templates,
+    types,
+)
+from stoker.api.routing import Role, Routes
+from stoker.stacks.service.credentials import Caller
+from stoker.stacks.service.errors import Fault
+from stoker.stacks.service.site import Site
+from stoker.stacks.service.tokens import Tokens
+
+# The order matters where a word, such as `preview`, could also be a stack's name.
+_MODULES = (actions, previews, stacks, changes, resources, events, snapshots, software)
+ROUTES = Routes(*(each.routes for each in (*_MODULES, templates, types, about)))
+
+
+class Users:
+    routes = ROUTES
+
+    def __init__(self, site: Site, tokens: Tokens) -> None:
+        self.site = site
+        self._tokens = tokens
+
+    async def by_token(self, token: str) -> Caller | None:
+        return await self._tokens.validate(token)
+
+    async def by_signature(self, request: Request) -> Caller | None:
+        """Signed with EC2 credentials, in version 2's query or version 4's header."""
+        fields = dict(request.form.last)
+        header = request.headers.get("Authorization", "")
+        credentials = {
+            "access": fields.get("AWSAccessKeyId") or _after("Credential=", header).split("/")[0],
+            "signature": fields.pop("Signature", None) or _after("Signature=", header),
+            "host": request.headers.get("Host", ""),
+            "verb": request.method,
+            "path": request.target.partition("?")[0],
+            "params": fields,
+            "headers": dict(request.headers),
+            "body_hash": hashlib.sha256(request.body).hexdigest(),
+        }
+        return await self._tokens.by_signature(credentials) if credentials["access"] else None
+
+    def admit(self, request: Request, caller: Caller, role: Role, project: str | None) -> Call:
+        if not caller.project_id or not (project in (None, caller.project_id) or caller.is_admin):
+            raise Fault("HTTPForbidden", "The token is not for the project that the URL names.")
+        holds = {"reader": caller.is_reader, "member": caller.is_member, "admin": caller.is_admin}
+        if not holds[role]:
+            raise Fault("Forbidden", f"You are not authorized: this takes the role {role}.")
+        return Call(request, self.site, caller)
+
+
+def _after(label: str, header: str) -> str:
+    return header.partition(label)[2].partition(",")[0].strip()

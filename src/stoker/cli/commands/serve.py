@@ -1,0 +1,149 @@
+"""`stoker serve`."""
+
+import asyncio
+import ipaddress
+import resource
+import shlex
+import signal
+import ssl
+from collections.abc import Callable
+from contextlib import AsyncExitStack, closing, suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from stoker.cli import options
+from stoker.stacks.service.policy import Policy
+
+if TYPE_CHECKING:
+    from stoker.sandbox import Sandbox
+
+_DEFAULTS = Policy()
+_ACCOUNTS = {"sandbox": "lab", "sandbox-alt": "lab-alt", "sandbox-admin": "lab-admin"}
+
+
+def _limit(name: str, help: str) -> Callable[[options.F], options.F]:
+    default = getattr(_DEFAULTS, name.replace("-", "_"))
+    kind = click.IntRange(min=1)
+    return click.option(
+        f"--{name}", type=kind, metavar="N", default=default, show_default=True, help=help
+    )
+
+
+@click.command()
+@click.option(
+    "--listen",
+    "addresses",
+    type=options.address,
+    metavar="HOST:PORT",
+    multiple=True,
+    default=["127.0.0.1:8004"],
+    show_default=True,
+    help="May be repeated. Each address serves both APIs.",
+)
+@options.guest_url
+@click.option("--tls-cert", type=click.Path(), help="Serve HTTPS with this PEM certificate chain.")
+@click.option("--tls-key", type=click.Path(), help="Its key, if that is in a file of its own.")
+@click.option(
+    "--allow-fetch",
+    "allowed_networks",
+    type=ipaddress.ip_network,
+    metavar="CIDR",
+    multiple=True,
+    help="Let templates be fetched from these addresses, although they are not public.",
+)
+@click.option(
+    "--hidden-tag",
+    "hidden_tags",
+    metavar="TAG",
+    multiple=True,
+    default=sorted(_DEFAULTS.hidden_tags),
+    show_default=True,
+    help="Stacks with this tag are listed only on request.",
+)
+@_limit("max-body-bytes", "The largest request.")
+@_limit("max-stacks", "For each project.")
+@_limit("max-operations", "Running at once, for each project.")
+@click.option("--sandbox", is_flag=True, help="Use the built-in cloud, and serve that too.")
+@click.option("--os-cloud", metavar="NAME", help="The service account.  [env: OS_CLOUD]")
+@click.option("--os-region-name", metavar="NAME", help="The region.  [env: OS_REGION_NAME]")
+def command(
+    addresses: tuple[tuple[str, int], ...],
+    tls_cert: str | None,
+    tls_key: str | None,
+    sandbox: bool,
+    os_cloud: str | None,
+    os_region_name: str | None,
+    hidden_tags: tuple[str, ...],
+    **settings: Any,
+) -> None:
+    """Serve Heat's API, for the `openstack` client and all else that speaks it.
+
+    It keeps its stacks in STOKER_STATE, as the other commands do, and logs JSON lines to stderr.
+    SIGTERM or Ctrl-C stops it, and the next start continues whatever was running.
+    """
+    from stoker.api import listening, logs
+
+    if tls_key and not tls_cert:
+        raise click.UsageError("--tls-key needs --tls-cert.")
+    tls = listening.tls_context(tls_cert, tls_key) if tls_cert else None
+    policy = replace(_DEFAULTS, hidden_tags=frozenset(hidden_tags), **settings)
+    logs.to_stderr()
+    _raise_file_limit()
+    asyncio.run(
+        _serve(addresses, tls, sandbox, cloud=os_cloud, region=os_region_name, policy=policy)
+    )
+
+
+async def _serve(
+    addresses: tuple[tuple[str, int], ...],
+    tls: ssl.SSLContext | None,
+    in_sandbox: bool,
+    **given: Any,
+) -> None:
+    from stoker.api import server
+    from stoker.stacks.service.site import Site
+
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    async with AsyncExitStack() as held:
+        sandbox = await _serve_sandbox(held) if in_sandbox else None
+        site = held.enter_context(closing(Site(sandbox=sandbox, **given)))
+        urls = await held.enter_async_context(server.serving(site, addresses, tls=tls))
+        if sandbox:
+            server.advertise(sandbox, urls[0])
+            _welcome(sandbox)
+        await stop.wait()
+
+
+async def _serve_sandbox(held: AsyncExitStack) -> "Sandbox":
+    """Its password is no secret, so it stays on loopback."""
+    from stoker.sandbox import Sandbox, server
+    from stoker.stacks import Stacks
+
+    async with Stacks() as stacks:
+        sandbox = held.enter_context(closing(Sandbox(stacks.state.sandbox_file)))
+    await held.enter_async_context(server.serve(sandbox))
+    return sandbox
+
+
+def _welcome(sandbox: "Sandbox") -> None:
+    import yaml
+    from platformdirs import user_data_path
+
+    from stoker.cli.files import write_privately
+
+    path = user_data_path("stoker", ensure_exists=True) / "sandbox-clouds.yaml"
+    clouds = {name: sandbox.credentials(account) for name, account in _ACCOUNTS.items()}
+    write_privately(path, yaml.safe_dump({"clouds": clouds}, sort_keys=False))
+    click.echo("# In another shell, run this line, and then try `openstack stack list`.")
+    click.echo(f"export OS_CLIENT_CONFIG_FILE={shlex.quote(str(path))} OS_CLOUD=sandbox")
+
+
+def _raise_file_limit() -> None:
+    """Each running operation has sockets of its own."""
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))

@@ -1,0 +1,69 @@
+"""Who is asking, and what an operation later signs in with."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from stoker.model.cloud import Json
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    """The bearer of a token that Keystone has vouched for."""
+
+    token: str = field(repr=False)
+    body: Json = field(repr=False)
+    """Keystone's description of the token."""
+
+    @property
+    def user_id(self) -> str:
+        return str(self.body["user"]["id"])
+
+    @property
+    def user_name(self) -> str:
+        return str(self.body["user"].get("name", ""))
+
+    @property
+    def project_id(self) -> str:
+        """Empty if the token is not scoped to a project."""
+        return str((self.body.get("project") or {}).get("id", ""))
+
+    @property
+    def roles(self) -> frozenset[str]:
+        return frozenset(role["name"].lower() for role in self.body.get("roles", ()))
+
+    @property
+    def role_ids(self) -> list[str]:
+        return sorted(role["id"] for role in self.body.get("roles", ()))
+
+    @property
+    def is_admin(self) -> bool:
+        return "admin" in self.roles and bool(self.body.get("is_admin_project", True))
+
+    @property
+    def is_member(self) -> bool:
+        return not self.roles.isdisjoint({"admin", "manager", "member", "_member_"})
+
+    @property
+    def is_reader(self) -> bool:
+        return self.is_member or "reader" in self.roles
+
+    @property
+    def expires_at(self) -> float:
+        return datetime.fromisoformat(self.body["expires_at"]).timestamp()
+
+
+@dataclass(frozen=True, slots=True)
+class Trust:
+    """A user's leave, recorded in Keystone, for the service account to act as that user."""
+
+    id: str
+    user_id: str
+    role_ids: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Credentials:
+    """The trust is tried first, since it outlasts the token."""
+
+    trust: Trust | None = None
+    token: str | None = field(default=None, repr=False)

@@ -1,0 +1,116 @@
+"""What a stack, nested or not, was built from: its template, parameters and environment."""
+
+from dataclasses import dataclass, field, replace
+
+from stoker.engine.identity import root_identity
+from stoker.model.errors import StokerError
+from stoker.model.instance import Instance, Standing
+from stoker.model.scope import Group, Member, NestedTemplate, ScopeInput, ScopeType
+from stoker.model.stack import Source, StackDetail
+from stoker.model.values import MASK, Value, display
+from stoker.stacks.service.places import Place
+from stoker.stacks.service.site import Site
+from stoker.template import Frame, Resolved, open_root, outline
+from stoker.template.document import plain
+from stoker.template.library import Library
+
+
+@dataclass(frozen=True, slots=True)
+class Particulars:
+    """Values keep their secret marks."""
+
+    description: str = ""
+    parameters: dict[str, Value] = field(default_factory=dict)
+    outputs: dict[str, dict[str, Value]] = field(default_factory=dict)
+    timeout_mins: int | None = None
+    disable_rollback: bool = True
+
+
+def particulars(site: Site, place: Place) -> Particulars:
+    detail = site.store.detail(place.stack.id)
+    timeout, keep = detail.extras.get("timeout_mins"), detail.extras.get("disable_rollback", True)
+    if place.holder is None:
+        # Until a stack is first complete, Heat lists its outputs with no values.
+        promised = {} if detail.last_good else detail.extras.get("first_outputs", {})
+        outputs = detail.outputs or {name: {"description": it} for name, it in promised.items()}
+        return Particulars(place.stack.description, detail.parameters, outputs, timeout, keep)
+    frame = _frame(site, place, detail)
+    identity = {"OS::stack_id": place.id, "OS::stack_name": place.name}
+    parameters = frame.parameters if frame else {**identity, "OS::project_id": place.project_id}
+    description = frame.description if frame else ""
+    return Particulars(description, parameters, place.holder.outputs or {}, timeout)
+
+
+def template(site: Site, place: Place) -> dict[str, Value]:
+    """A group has no template, so it is given one that lists its members."""
+    detail = site.store.detail(place.stack.id)
+    if place.holder is None:
+        return outline(detail.source).template if detail.source else {}
+    if frame := _frame(site, place, detail):
+        return dict(plain(frame.template.document.root))
+    members = site.store.instances(place.stack.id, scope=place.path)
+    resources = {
+        each.name: {"type": each.type, "properties": display(each.properties)}
+        for each in members
+        if each.standing is Standing.CURRENT
+    }
+    return {"heat_template_version": "2016-10-14", "resources": resources}
+
+
+def environment(site: Site, place: Place) -> dict[str, Value]:
+    """With the values of hidden parameters masked."""
+    detail = site.store.detail(place.stack.id)
+    if detail.source is None:
+        return {}
+    merged, hidden = outline(detail.source).environment, _hidden_names(detail.source)
+    if place.holder:
+        given = particulars(site, place).parameters
+        merged["parameters"] = {k: display(v) for k, v in given.items() if "::" not in k}
+    hidden |= set(map(str, merged["encrypted_param_names"]))
+    for section in ("parameters", "parameter_defaults"):
+        merged[section] = {k: MASK if k in hidden else v for k, v in merged[section].items()}
+    return merged
+
+
+def _hidden_names(source: Source) -> set[str]:
+    templates = Library(source).all_templates()
+    return {each.name for it in templates for each in it.parameters.values() if each.hidden}
+
+
+def _frame(site: Site, place: Place, detail: StackDetail) -> Frame | None:
+    """A nested stack's template, bound again from what is stored. None for a group."""
+    stack, names = place.stack, place.path.split("/")
+    paths = ["/".join(names[: depth + 1]) for depth in range(len(names))]
+    chain = [e for path in paths for e in site.store.instances(stack.id, path=path) if e.is_scope]
+    if detail.source is None or len(chain) != len(paths):
+        return None
+    identity = root_identity(stack)
+    try:
+        frame = open_root(detail.source, site.catalogue, identity, lambda warning: None)
+        for holder, child in zip(chain, [*chain[1:], None], strict=True):
+            if holder.name not in frame.definitions:
+                return None
+            own = replace(identity, name=holder.label, id=holder.physical_id or "")
+            resolved = Resolved(_with_every_key(frame, holder), holder.metadata)
+            type = frame.definitions[holder.name].implementation.type
+            if not isinstance(type, ScopeType):
+                return None
+            expansion = _expansion(type, resolved, holder, child)
+            frame = frame.enter(holder.name, resolved, expansion, own)
+    except StokerError:
+        return None  # An update has moved the template on, and has not reached this stack yet.
+    return None if frame.is_group else frame
+
+
+def _with_every_key(frame: Frame, holder: Instance) -> dict[str, Value]:
+    schema = frame.definitions[holder.name].implementation.type.schema
+    return {**dict.fromkeys(schema.properties), **holder.properties}
+
+
+def _expansion(
+    type: ScopeType, resolved: Resolved, holder: Instance, child: Instance | None
+) -> NestedTemplate | Group:
+    """Of a group, which alone keeps data, only the member on the way is needed."""
+    if not holder.data:
+        return type.expand(ScopeInput(resolved.properties))
+    return Group({child.name: Member(child.type, child.properties)} if child else {})

@@ -1,0 +1,122 @@
+"""Accepted requests, kept in the store until they have been carried out.
+
+Each order is a document of its own, so accepting one never contends with a runner. An update or a
+delete supersedes the orders before it. Any other waits its turn.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+from stoker.model.instance import Action
+from stoker.model.stack import Operation, Source
+from stoker.model.values import Value
+from stoker.stacks.service.credentials import Credentials
+from stoker.store import codec
+
+if TYPE_CHECKING:
+    from stoker.store import Store
+
+_ORDER, _BRIEF = "order", "order_brief"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Order:
+    """It is small, because its runner keeps reading it. What is large is in its `Brief`."""
+
+    id: str
+    stack_id: str
+    stack_name: str
+    project_id: str
+    action: Action
+    accepted_at: float
+    timeout: float
+    credentials: Credentials
+    request_id: str = ""
+    follows: str | None = None
+    """The stack's last operation when this was accepted."""
+    roll_back: bool = False
+    """If it fails or is cancelled."""
+    cancelled: bool = False
+    repair: bool = False
+    abandon: bool = False
+    """Whatever it removes from the stack stays in the cloud."""
+    policy_id: str | None = None
+    """The scaling policy that an update is only to apply."""
+    snapshot_id: str | None = None
+
+    @property
+    def step(self) -> str:
+        """Names it in an operation's record. Its rollback is a step of its own."""
+        return f"{self.id}/{self.action}"
+
+    @property
+    def supersedes(self) -> bool:
+        return self.action is Action.DELETE or (self.action is Action.UPDATE and not self.policy_id)
+
+    def began(self, operation: Operation | None) -> bool:
+        return operation is not None and operation.record.get("order") == self.step
+
+    def is_overtaken(self, last: Operation | None) -> bool:
+        """The command line has run the stack since, as it can while no service is up."""
+        return last is not None and last.id != self.follows and "order" not in last.record
+
+
+@dataclass(frozen=True, slots=True)
+class Brief:
+    """What a stack is to become."""
+
+    source: Source | None = None
+    tags: list[str] | None = None
+    settings: dict[str, Value] = field(default_factory=dict)
+    """Kept in the stack's extras: `timeout_mins` and `disable_rollback`."""
+    adopted: dict[str, Value] | None = None
+    """The `resources` of an abandoned stack."""
+
+
+class Orders:
+    def __init__(self, store: "Store", site: str) -> None:
+        self._store = store
+        self._shelf = store.shelf(f"service/{site}")
+
+    def add(self, order: Order, brief: Brief | None = None) -> None:
+        if brief:
+            self._shelf.put(_BRIEF, order.id, {"json": codec.encode(brief)}, order.stack_id)
+        self._shelf.put(_ORDER, order.id, {"json": codec.encode(order)}, order.stack_id)
+
+    def amend(self, order: Order, **changes: Any) -> None:
+        def edit(body: dict[str, Value]) -> dict[str, Value]:
+            return {"json": codec.encode(replace(codec.decode(Order, body["json"]), **changes))}
+
+        self._shelf.change(_ORDER, order.id, edit)
+
+    def remove(self, order: Order) -> None:
+        self._shelf.delete(_ORDER, order.id)
+        self._shelf.delete(_BRIEF, order.id)
+
+    def of(self, stack_id: str | None = None) -> list[Order]:
+        """One stack's, or everyone's. Oldest first."""
+        documents = self._shelf.list(_ORDER, stack_id)
+        return [codec.decode(Order, each.body["json"]) for each in documents]
+
+    def brief(self, order: Order) -> Brief:
+        document = self._shelf.get(_BRIEF, order.id)
+        return codec.decode(Brief, document.body["json"]) if document else Brief()
+
+    def last_operation(self, stack_id: str) -> Operation | None:
+        return next(iter(self._store.operations(stack_id, limit=1)), None)
+
+    def waiting(self, orders: Sequence[Order]) -> Order | None:
+        """Of one stack's orders, the one that has the last word, if it has not begun."""
+        if not orders:
+            return None
+        order, last = still_due(orders)[-1], self.last_operation(orders[0].stack_id)
+        return None if order.began(last) or order.is_overtaken(last) else order
+
+
+def still_due(orders: Sequence[Order]) -> list[Order]:
+    """Those of one stack's orders that nothing supersedes. The first is the one to run."""
+    if deletions := [each for each in orders if each.action is Action.DELETE]:
+        return deletions[-1:]
+    start = max((index for index, each in enumerate(orders) if each.supersedes), default=0)
+    return list(orders[start:])

@@ -1,0 +1,165 @@
+"""Finds the stacks that a caller may see. Here a nested stack is a stack like any other."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from stoker.model.instance import Action, Instance, Standing, Status
+from stoker.model.stack import Stack
+from stoker.stacks.service.credentials import Caller
+from stoker.stacks.service.errors import missing
+from stoker.stacks.service.orders import Order
+from stoker.stacks.service.site import Site
+
+_GENERATED = re.compile(r".+-[a-zA-Z0-9]{12}")
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    stack: Stack
+    """The root stack."""
+    holder: Instance | None = None
+    """The resource that a nested stack belongs to."""
+    parent_id: str | None = None
+
+    @property
+    def id(self) -> str:
+        return (self.holder.physical_id or "") if self.holder else self.stack.id
+
+    @property
+    def name(self) -> str:
+        return self.holder.label if self.holder else self.stack.name
+
+    @property
+    def path(self) -> str:
+        return self.holder.path if self.holder else ""
+
+    @property
+    def project_id(self) -> str:
+        return self.stack.project_id
+
+    @property
+    def subject(self) -> Instance | Stack:
+        """Whichever has its action, status and times."""
+        return self.holder or self.stack
+
+    @property
+    def reason(self) -> str:
+        if self.holder is None:
+            return self.stack.reason
+        return stack_reason(self.holder.action, self.holder.status, self.holder.reason)
+
+    def path_of(self, name: str) -> str:
+        return f"{self.path}/{name}" if self.holder else name
+
+    def inside(self, holder: Instance) -> "Place":
+        return Place(self.stack, holder, self.id)
+
+
+def stack_reason(action: Action, status: Status, reason: str = "") -> str:
+    """A resource's reason, as a stack would put it."""
+    if status is Status.FAILED:
+        return reason
+    return f"Stack {action} {'completed successfully' if status is Status.COMPLETE else 'started'}"
+
+
+def is_nested_stack(instance: Instance) -> bool:
+    return (
+        instance.is_scope and instance.standing is Standing.CURRENT and bool(instance.physical_id)
+    )
+
+
+def by_id(site: Site, caller: Caller, id: str) -> Place | None:
+    """A deleted stack is found too. Only an admin sees into other projects."""
+    if (stack := current(site, id)) is not None:
+        return Place(stack) if _is_visible(site, caller, stack) else None
+    for stack_id, instance in site.store.find_instances(id):
+        stack = site.store.stack(stack_id) if is_nested_stack(instance) else None
+        if stack and _is_visible(site, caller, stack):
+            return _around(site, stack, instance)
+    return None
+
+
+def look_up(site: Site, caller: Caller, name: str) -> Place:
+    """By ID, or else by name in the caller's project."""
+    if place := by_id(site, caller, name):
+        return place
+    for stack in site.store.stacks(name=name, project_id=caller.project_id, region=site.region):
+        return Place(current(site, stack.id) or stack)
+    if _GENERATED.fullmatch(name):
+        for stack in site.store.stacks(project_id=caller.project_id, region=site.region):
+            for place in _nested(site, stack) if name.startswith(f"{stack.name}-") else ():
+                if place.name == name:
+                    return place
+    raise missing("Stack", name)
+
+
+def holding(site: Site, caller: Caller, physical_id: str) -> Place:
+    """The stack that has a resource with this ID."""
+    for stack_id, instance in site.store.find_instances(physical_id):
+        stack = site.store.stack(stack_id)
+        if stack and instance.standing is Standing.CURRENT and _is_visible(site, caller, stack):
+            return at(site, stack, instance.scope)
+    raise missing("Resource", physical_id)
+
+
+def at(site: Site, stack: Stack, path: str) -> Place:
+    for instance in site.store.instances(stack.id, path=path) if path else ():
+        if is_nested_stack(instance):
+            return _around(site, stack, instance)
+    return Place(stack)
+
+
+def current(site: Site, stack_id: str) -> Stack | None:
+    """A root stack, which is in progress from the moment that an order for it is accepted."""
+    # In this order, a runner that gets in between can only make the row newer.
+    waiting = site.orders.waiting(site.orders.of(stack_id))
+    stack = site.store.stack(stack_id)
+    return stack and _promised(stack, waiting)
+
+
+def listing(
+    site: Site, caller: Caller, *, deleted: bool = False, nested: bool = False
+) -> list[Place]:
+    """Oldest first. As in Heat, an admin's has every project's."""
+    project_id = None if caller.is_admin else caller.project_id
+    orders: dict[str, list[Order]] = defaultdict(list)
+    for order in site.orders.of():
+        if project_id in (None, order.project_id):
+            orders[order.stack_id].append(order)
+    waiting = {id: site.orders.waiting(each) for id, each in orders.items()}
+    places = []
+    for stack in filter(site.serves, site.store.stacks(project_id=project_id, deleted=deleted)):
+        places.append(Place(_promised(stack, waiting.get(stack.id))))
+        places += _nested(site, stack) if nested else ()
+    return places
+
+
+def _is_visible(site: Site, caller: Caller, stack: Stack) -> bool:
+    return site.serves(stack) and (caller.is_admin or stack.project_id == caller.project_id)
+
+
+def _promised(stack: Stack, order: Order | None) -> Stack:
+    if order is None or stack.deleted_at:
+        return stack
+    return replace(
+        stack,
+        action=order.action,
+        status=Status.IN_PROGRESS,
+        reason=stack_reason(order.action, Status.IN_PROGRESS),
+        updated_at=None if order.action is Action.CREATE else order.accepted_at,
+    )
+
+
+def _around(site: Site, stack: Stack, holder: Instance) -> Place:
+    outer = site.store.instances(stack.id, path=holder.scope) if holder.scope else []
+    parent = next((each.physical_id for each in outer if is_nested_stack(each)), stack.id)
+    return Place(stack, holder, parent)
+
+
+def _nested(site: Site, stack: Stack) -> Iterator[Place]:
+    holders = {each.path: each for each in site.store.instances(stack.id) if is_nested_stack(each)}
+    for holder in holders.values():
+        parent = holders.get(holder.scope)
+        yield Place(stack, holder, parent.physical_id if parent else stack.id)

@@ -1,0 +1,136 @@
+"""A stack's resources: listing them, reading their metadata, and marking them unhealthy."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+
+from stoker.guests import receive
+from stoker.model.clock import now
+from stoker.model.errors import StackBusy
+from stoker.model.instance import Action, Instance, Standing, Status
+from stoker.model.ledger import Entry, Ledger
+from stoker.model.stack import Event, Message, Stack
+from stoker.model.values import Value, display, reveal
+from stoker.stacks.service import places
+from stoker.stacks.service.errors import Fault, in_progress, missing
+from stoker.stacks.service.places import Place, is_nested_stack
+from stoker.stacks.service.site import Site
+
+_HOOKS = [f"{when}-{verb}" for when in ("pre", "post") for verb in ("create", "update", "delete")]
+_LETTING_GO_SECONDS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Resource:
+    place: Place
+    name: str
+    type: str
+    instance: Instance | None = None
+    """None until work on it has begun."""
+    required_by: list[str] = field(default_factory=list)
+
+    @property
+    def nested(self) -> Place | None:
+        holds_stack = self.instance is not None and is_nested_stack(self.instance)
+        return self.place.inside(self.instance) if self.instance and holds_stack else None
+
+
+def listing(site: Site, place: Place, depth: int = 0) -> list[Resource]:
+    """`depth` is how many levels of nested stacks to go into."""
+    store, stack = site.store, place.stack
+    scopes: dict[str, dict[str, Instance]] = defaultdict(dict)
+    required_by: dict[str, list[str]] = defaultdict(list)
+    for each in store.instances(stack.id, scope=None if depth else place.path):
+        if each.standing is Standing.CURRENT:
+            scopes[each.scope][each.name] = each
+            for uid in each.edges:
+                required_by[uid].append(each.name)
+        elif each.standing is Standing.RETIRED:
+            scopes[each.scope].setdefault(each.name, each)
+
+    def walk(place: Place, holds: Mapping[str, str], depth: int) -> Iterator[Resource]:
+        made = scopes[place.path]
+        for name in {**holds, **made}:
+            if instance := made.get(name):
+                yield (
+                    it := Resource(place, name, instance.type, instance, required_by[instance.uid])
+                )
+                if depth and it.nested:
+                    yield from walk(it.nested, instance.holds, depth - 1)
+            elif stack.action is not Action.DELETE:
+                yield Resource(place, name, holds[name])
+
+    holds = place.holder.holds if place.holder else store.detail(stack.id).holds
+    return list(walk(place, holds, depth))
+
+
+def named(site: Site, place: Place, name: str, *, or_id: bool = False) -> Resource:
+    resources = listing(site, place)
+    found = [each for each in resources if each.name == name]
+    if or_id and not found:
+        found = [each for each in resources if each.instance and each.instance.physical_id == name]
+    if not found:
+        message = f"The Resource ({name}) could not be found in Stack {place.name}."
+        raise Fault("ResourceNotFound", message)
+    return found[0]
+
+
+def metadata(site: Site, resource: Resource, *, in_clear: bool) -> dict[str, Value]:
+    """What a guest is sent holds its secrets, so it is given only `in_clear`."""
+    instance = resource.instance
+    if instance is None:
+        return {}
+    if not in_clear:
+        return dict(display(instance.metadata))
+    shelf = site.store.shelf(resource.place.project_id)
+    shared = receive.metadata(shelf, instance.physical_id or "")
+    return dict(reveal(instance.metadata if shared is None else shared))
+
+
+def clear_hook(site: Site, resource: Resource, hook: Value) -> None:
+    if hook not in _HOOKS:
+        raise Fault("InvalidBreakPointHook", f'Invalid hook type "{hook}" for {resource.name}')
+    if resource.instance is None or resource.instance.paused_at != hook:
+        raise Fault("InvalidBreakPointHook", f'The "{hook}" hook is not defined on {resource.name}')
+    message = Message("clear-hook", {"path": resource.instance.path, "hook": hook})
+    site.store.send(resource.place.stack.id, message)
+
+
+def mark_unhealthy(site: Site, resource: Resource, unhealthy: bool, reason: str) -> None:
+    """The next update replaces it, or everything in it if it holds a stack."""
+    path = resource.place.path_of(resource.name)
+    with ExitStack() as held:
+        ledger = _hold(site, resource.place.stack, held)
+        stack = site.store.stack(resource.place.stack.id) or resource.place.stack
+        instances = [e for e in site.store.instances(stack.id) if e.standing is Standing.CURRENT]
+        target = next((each for each in instances if each.path == path), None)
+        if target is None:
+            raise missing("Resource", resource.name)
+        is_marked = (target.action, target.status) == (Action.CHECK, Status.FAILED)
+        if target.action is Action.DELETE or not (unhealthy or is_marked):
+            return
+        marked = [target, *(each for each in instances if each.path.startswith(f"{path}/"))]
+        for each in marked:
+            each.condemned = unhealthy
+        target.action, target.reason = Action.CHECK, reason
+        target.status = Status.FAILED if unhealthy else Status.COMPLETE
+        event = Event(
+            now(), path, Action.CHECK, target.status, reason, target.physical_id, target.type
+        )
+        stack.revision += 1
+        ledger.commit(Entry(stack, stack_changed=True, instances=marked, events=[event]))
+
+
+def _hold(site: Site, stack: Stack, held: ExitStack) -> Ledger:
+    """A runner lets go a moment after its stack is seen to be complete."""
+    give_up = time.monotonic() + _LETTING_GO_SECONDS
+    while True:
+        try:
+            return held.enter_context(site.store.hold(stack.project_id, stack.region, stack.name))
+        except StackBusy:
+            stack = places.current(site, stack.id) or stack
+            if stack.status is Status.IN_PROGRESS or time.monotonic() > give_up:
+                raise in_progress(stack.name, stack.action) from None
+            time.sleep(0.02)

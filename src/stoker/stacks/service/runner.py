@@ -1,0 +1,197 @@
+"""Runs a stack's stored orders, from the store alone. This is all that a worker has to call."""
+
+import asyncio
+import logging
+from contextlib import AsyncExitStack, suppress
+
+from stoker.cloud import Connection
+from stoker.engine.identity import new_id
+from stoker.engine.operation import Tally
+from stoker.engine.session import Session
+from stoker.guests.scaling import NoAction
+from stoker.model.clock import now
+from stoker.model.errors import NotReady, StateError, StokerError
+from stoker.model.instance import Action, Status
+from stoker.model.ledger import Entry, Ledger
+from stoker.model.progress import Outcome
+from stoker.model.stack import Event, Operation, Stack, StackDetail
+from stoker.stacks.running import run
+from stoker.stacks.service import snapshots, trusts, works
+from stoker.stacks.service.credentials import Trust
+from stoker.stacks.service.orders import Order, still_due
+from stoker.stacks.service.site import Site, request_id
+
+log = logging.getLogger(__name__)
+
+_WATCH_SECONDS = 0.25
+
+
+async def run_stored(site: Site, stack_id: str, stop: asyncio.Event | None = None) -> None:
+    """Carry out the stack's orders until none is left. Calling it too often does no harm.
+
+    Setting `stop` makes it return soon, leaving the work for the next call, as a crash would. It
+    raises `StackBusy`, `StateError` or `NotReady` if it should be called again after a pause. It
+    blocks on SQL and on planning, so give it an event loop of its own.
+    """
+    stop = stop or asyncio.Event()
+    if not (orders := site.orders.of(stack_id)):
+        return
+    with site.store.hold(orders[0].project_id, site.region, orders[0].stack_name) as ledger:
+        while not stop.is_set() and (orders := site.orders.of(stack_id)):
+            order = still_due(orders)[0]
+            request_id.set(order.request_id)
+            await _Turn(site, ledger, order, stop).take(orders)
+
+
+class _Turn:
+    """One attempt at one order."""
+
+    def __init__(self, site: Site, ledger: Ledger, order: Order, stop: asyncio.Event) -> None:
+        self._site = site
+        self._ledger = ledger
+        self._order = order
+        self._stop = stop
+        self._last = site.orders.last_operation(order.stack_id)
+        self._cloud: Connection | None = None
+        self._left = order.accepted_at + order.timeout - now()
+
+    async def take(self, orders: list[Order]) -> None:
+        site, order, last = self._site, self._order, self._last
+        stack = site.store.stack(order.stack_id)
+        earlier = trusts.kept_in(site.store.detail(order.stack_id))
+        due = {each.id for each in still_due(orders)}
+        spent = [each for each in orders if each.id not in due]
+        async with AsyncExitStack() as held:
+            if stack is None or stack.deleted_at or order.is_overtaken(last):
+                spent.append(order)
+            elif last and order.began(last) and last.ended_at:
+                spent += self._conclude(last.status)
+            elif outcome := await self._attempt(stack, held):
+                self._report(outcome)
+                spent += self._conclude(stack.status)
+            for each in spent:
+                site.orders.remove(each)
+            await self._release([earlier, *(each.credentials.trust for each in spent)])
+
+    async def _attempt(self, stack: Stack, held: AsyncExitStack) -> Outcome | None:
+        """None if the work was handed over, or there proved to be none."""
+        site, order = self._site, self._order
+        if self._left <= 0:
+            return self._fail(stack, "Timed out before it could be carried out")
+        try:
+            self._cloud = await held.enter_async_context(site.connected(order.credentials))
+        except NotReady:
+            raise
+        except StokerError as error:
+            return self._fail(stack, f"Stoker can no longer act for its user: {error.message}")
+        workspace = site.workspace(self._cloud)
+        session = workspace.session(stack, self._cloud)
+        try:
+            work = await works.prepare(site, session, order, continuing=order.began(self._last))
+            if self._stop.is_set() or not self._reread():
+                return None
+            trusts.keep_in(session.detail, order.credentials.trust)
+            outcome = await run(
+                workspace,
+                session,
+                self._ledger,
+                order.action,
+                lambda tally: self._watched(session, work, tally),
+                timeout=self._left,
+                record={"order": order.step, "request_id": order.request_id},
+            )
+        except StateError:
+            raise
+        except NoAction as reason:
+            log.info("not scaling: %s", reason.message)
+            site.orders.remove(order)
+            return None
+        except StokerError as error:
+            return self._fail(stack, session.scrub(error.message))
+        except Exception:
+            log.exception("a bug stopped stack %s", stack.id)
+            return self._fail(stack, f"Stoker met a bug. Its log has it under {order.request_id}.")
+        return None if session.controls.handed_over else outcome
+
+    async def _watched(self, session: Session, work: works.Work, tally: Tally) -> None:
+        async def watch() -> None:
+            while not session.controls.stopping:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._stop.wait(), _WATCH_SECONDS)
+                # If the state stays out of reach, the next commit says so.
+                with suppress(StateError):
+                    self._steer(session, self._reread())
+
+        self._steer(session, due=True)
+        watcher = asyncio.create_task(watch())
+        try:
+            await work(tally)
+        finally:
+            watcher.cancel()
+            if (cancel := session.controls.cancel) is not None:  # From the command line.
+                roll_back = bool(cancel.body.get("rollback"))
+                self._site.orders.amend(self._order, cancelled=True, roll_back=roll_back)
+
+    def _steer(self, session: Session, due: bool) -> None:
+        if self._stop.is_set() or not due:
+            session.controls.hand_over()
+        elif self._order.cancelled:
+            session.controls.stop("cancelled")
+
+    def _reread(self) -> bool:
+        """Take note of a cancel, and say whether the order is still the one to run."""
+        due = still_due(self._site.orders.of(self._order.stack_id))
+        if not due or due[0].id != self._order.id:
+            return False
+        self._order = due[0]
+        return True
+
+    def _conclude(self, status: Status) -> list[Order]:
+        """Returns the order if nothing more is to come of it."""
+        if not (self._reread() and status is Status.FAILED and self._order.roll_back):
+            return [self._order]
+        self._site.orders.amend(
+            self._order, action=Action.ROLLBACK, accepted_at=now(), roll_back=False, cancelled=False
+        )
+        return []
+
+    def _fail(self, stack: Stack, reason: str) -> Outcome:
+        """Record an operation that could not begin, or could not go on."""
+        store, order, moment = self._site.store, self._order, now()
+        stored = store.stack(stack.id) or stack
+        stack.tags, stack.description = stored.tags, stored.description
+        stack.action, stack.status, stack.reason = order.action, Status.FAILED, reason
+        stack.updated_at = None if order.action is Action.CREATE else moment
+        stack.revision += 1
+        operation = Operation(new_id(), stack.id, order.action, moment, None, Status.FAILED, reason)
+        operation.ended_at, operation.record = moment, {"order": order.step}
+        stranded = [each for each in store.instances(stack.id) if each.status is Status.IN_PROGRESS]
+        for each in stranded:
+            each.status, each.reason = Status.FAILED, f"{each.action} was interrupted"
+            each.doubted_at = moment if each.physical_id and not each.is_scope else None
+        detail = store.detail(stack.id)
+        trusts.keep_in(detail, order.credentials.trust)
+        event = Event(moment, "", order.action, Status.FAILED, reason, stack.id, about_stack=True)
+        self._ledger.commit(Entry(stack, True, detail, operation, stranded, events=[event]))
+        return Outcome(stack.name, stack.state, reason)
+
+    def _report(self, outcome: Outcome) -> None:
+        order = self._order
+        if order.action is Action.SNAPSHOT:
+            snapshots.conclude(self._site.store.shelf(order.project_id), order, outcome)
+        facts = {"stack_id": order.stack_id, "project_id": order.project_id}
+        facts |= {"state": outcome.state, "reason": outcome.reason}
+        log.info("operation ended", extra={"facts": {**facts, "seconds": outcome.seconds}})
+        for listener in self._site.on_outcome:
+            listener(outcome)
+
+    async def _release(self, candidates: list[Trust | None]) -> None:
+        """Delete the trusts that neither the stack nor an order has any more."""
+        site, stack_id = self._site, self._order.stack_id
+        stack = site.store.stack(stack_id)
+        detail = site.store.detail(stack_id) if stack and not stack.deleted_at else StackDetail()
+        wanted = [trusts.kept_in(detail), *(e.credentials.trust for e in site.orders.of(stack_id))]
+        unwanted = {each.id: each for each in candidates if each and each not in wanted}
+        # The one that this connection rests on goes last.
+        for trust in sorted(unwanted.values(), key=lambda e: e == self._order.credentials.trust):
+            await trusts.release(site, trust, self._cloud)

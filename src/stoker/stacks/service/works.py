@@ -1,0 +1,111 @@
+"""What each kind of order has the engine do."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import partial
+from typing import TypeAlias
+
+from stoker.engine.converge import Convergence
+from stoker.engine.guard import Guard
+from stoker.engine.operation import Tally
+from stoker.engine.planner import Draft, Request, draft
+from stoker.engine.session import Session
+from stoker.engine.upkeep import act, delete_stack
+from stoker.guests import scaling
+from stoker.model.errors import Refused
+from stoker.model.instance import Action, Instance, Standing, Status
+from stoker.model.stack import Source
+from stoker.model.values import Value
+from stoker.stacks.converging import learn_zones
+from stoker.stacks.service import snapshots, transfer
+from stoker.stacks.service.orders import Order
+from stoker.stacks.service.site import Site
+
+Work: TypeAlias = Callable[[Tally], Awaitable[None]]
+
+
+async def prepare(site: Site, session: Session, order: Order, *, continuing: bool) -> Work:
+    """Plan, writing nothing. `continuing` means that an earlier runner began this order."""
+    if order.policy_id:
+        return await _scaling(session, order.policy_id, continuing)
+    match order.action:
+        case Action.SUSPEND | Action.RESUME | Action.CHECK:
+            return partial(act, session, order.action)
+        case Action.SNAPSHOT:
+            return partial(snapshots.take, session, order)
+        case Action.ROLLBACK if session.detail.last_good:
+            return await _converging(session, Request(session.detail.last_good))
+        case Action.DELETE | Action.ROLLBACK:
+            return _deleting(session, order)
+    brief = site.orders.brief(order)
+    assert brief.source
+    session.stack.tags = session.stack.tags if brief.tags is None else brief.tags
+    session.detail.extras |= brief.settings
+    if brief.adopted is not None and not continuing:
+        await transfer.adopt(session, brief.source, brief.adopted)
+    return await _converging(session, Request(brief.source, repair=order.repair))
+
+
+async def plan(session: Session, request: Request) -> Draft:
+    await learn_zones(session, request.source)
+    return await draft(session, request, new=session.stack.revision == 0)
+
+
+def resized(policy: Instance, group: Instance) -> dict[str, Value]:
+    """The group's new data. One that failed is idle too, and may be scaled out of its trouble."""
+    idle = replace(group, status=Status.COMPLETE) if group.status is Status.FAILED else group
+    return scaling.adjust(policy, idle)
+
+
+async def _converging(session: Session, request: Request) -> Work:
+    """What Heat would do goes ahead, but Heat would never take a bystander's data."""
+    drafted = await plan(session, request)
+    for change in drafted.plan.changes:
+        if change.collateral and change.loses_data:
+            raise Refused(
+                f"{change.resource} would be deleted and made again, losing its data, only to make "
+                f"way for {', '.join(change.because_of)}. Nothing was changed. To go ahead, mark "
+                f"{change.resource} unhealthy first, or use `stoker up --allow-data-loss`."
+            )
+    return Convergence(session, drafted, Guard(session)).run
+
+
+def _deleting(session: Session, order: Order) -> Work:
+    guard = Guard(session)
+    for instance in session.inventory:
+        try:
+            guard.check_deletion(instance)
+        except Refused as error:
+            raise Refused(f"{instance.path}: {error.message}. {error.hint}") from None
+
+    async def delete(tally: Tally) -> None:
+        await snapshots.delete_all(session, keep_copies=order.abandon)
+        await delete_stack(session, [""] if order.abandon else [], tally)
+
+    return delete
+
+
+async def _scaling(session: Session, policy_id: str, continuing: bool) -> Work:
+    policy = _current(session, policy_id)
+    group = _current(session, scaling.group_id(policy))
+    source = session.detail.source
+    assert isinstance(source, Source)
+    if not continuing:
+        # The new size is committed with the start of the operation, so it is applied once.
+        group.data = resized(policy, group)
+        session.journal.save(group)
+    converge = await _converging(session, Request(source, only=[group.path]))
+
+    async def scale(tally: Tally) -> None:
+        await converge(tally)
+        group.data = scaling.rested(group.data)
+        session.journal.save(group)
+
+    return scale
+
+
+def _current(session: Session, physical_id: str) -> Instance:
+    for instance in session.inventory.holding(physical_id):
+        if instance.standing is Standing.CURRENT:
+            return instance
+    raise Refused(f"the stack no longer has the resource {physical_id}")
