@@ -6,6 +6,7 @@ SECTIONS = {
         "plan": "Show what `up` would do.",
         "up": "Create, update or resume a stack.",
         "down": "Delete a stack.",
+        "sweep": "Delete objects by tag, cluster or project, with no stack.",
         "rollback": "Return to the last template that worked.",
     },
     "Look at stacks": {
@@ -24,6 +25,7 @@ SECTIONS = {
         "state": "Move, adopt or forget resources, and look after the state.",
     },
     "More": {
+        "serve": "Serve Heat's API.",
         "sandbox": "Serve or reset the built-in cloud.",
     },
 }
