@@ -108,6 +108,8 @@ _SERVICES = (
     #
     Row(V.IN_USE, "block-storage", 400, "DELETE", message="attached|have snapshots|dependent"),
     Row(V.IN_USE, "block-storage", 400, "DELETE", message="in use|volumes present|associated"),
+    Row(V.IN_USE, "block-storage", 400, "DELETE", message="incremental backups exist"),
+    Row(V.IN_USE, "shared-file-system", 403, "DELETE", message="dependent|status must be"),
     Row(V.BUSY, "block-storage", 400, "DELETE", message="snapshot status must be"),
     Row(V.BUSY, "block-storage", 400, message=r"status is:? '?(creating|downloading|extending)"),
     Row(V.DUPLICATE, "block-storage", 409, message="already exists"),

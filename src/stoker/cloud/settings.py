@@ -14,7 +14,7 @@ import yaml
 
 from stoker.cloud.services import Service
 from stoker.cloud.transport import Tls
-from stoker.model.errors import StokerError
+from stoker.model.errors import NotFound, StokerError
 
 _AUTH_KEYS = (
     "auth_url",
@@ -106,6 +106,15 @@ class Settings:
         return next((str(self.entry[key]) for key in keys if self.entry.get(key)), None)
 
 
+def is_configured(name: str) -> bool:
+    """Whether clouds.yaml has a cloud of this name. Trouble with the file is raised."""
+    try:
+        load_settings(name, None)
+    except NotFound:
+        return False
+    return True
+
+
 def load_settings(name: str | None, region: str | None) -> Settings:
     """Read clouds.yaml, secure.yaml, vendor profiles and OS_* variables."""
     import openstack.config  # Slow, and not needed for a mapping.
@@ -168,14 +177,14 @@ def _variables(*keys: str) -> dict[str, Any]:
     return {key: value for key in keys if (value := os.environ.get(f"OS_{key.upper()}"))}
 
 
-def _unknown_cloud(name: str, known: list[str], path: str | None) -> StokerError:
+def _unknown_cloud(name: str, known: list[str], path: str | None) -> NotFound:
     if not path:
-        return StokerError(
+        return NotFound(
             f"There is no cloud '{name}', because no clouds.yaml was found.",
             hint="Put it in the current folder or ~/.config/openstack, "
             "or name it in OS_CLIENT_CONFIG_FILE.",
         )
-    return StokerError(
+    return NotFound(
         f"There is no cloud '{name}' in {path}.",
         hint=f"Choose one of: {', '.join(known)}." if known else "Add it under `clouds`.",
     )

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from stoker.model.diagnostics import Diagnostic
+from stoker.model.errors import Blocker
+from stoker.model.sweep import Swept
 from stoker.model.values import Value
 
 Verb: TypeAlias = Literal["create", "update", "replace", "delete"]
@@ -64,10 +66,16 @@ class Plan:
     """Warnings. A plan with an error is raised, not returned."""
     renames: list[tuple[str, str]] = field(default_factory=list)
     """A deleted path and a created one that look like the same resource."""
+    blockers: dict[str, list[Blocker]] = field(default_factory=dict)
+    """For `down`, by path: what would keep each resource from being deleted."""
+    removals: list[Swept] = field(default_factory=list)
+    """For `down`: what is not the stack's, but goes because the user named it as a blocker."""
 
     @property
     def loses_data(self) -> bool:
-        return any(change.loses_data for change in self.changes)
+        return any(change.loses_data for change in self.changes) or any(
+            each.loses_data for each in self.removals
+        )
 
 
 @dataclass(slots=True)

@@ -27,6 +27,7 @@ ENTRIES = (
     Entry("object-store", "swift", "/v1/AUTH_{project_id}", at_root=True),
     Entry("dns", "designate"),
     Entry("key-manager", "barbican"),
+    Entry("shared-file-system", "manila", "/v2"),
 )
 
 BY_TYPE = {entry.type: entry for entry in ENTRIES}

@@ -21,9 +21,11 @@ from stoker.model.errors import (
 )
 from stoker.model.plan import Change, Drift, Plan, PropertyChange
 from stoker.model.progress import Failure, Observer, Outcome
+from stoker.model.rehearsal import Rehearsal
 from stoker.model.stack import Event, Source
+from stoker.model.sweep import Selection, Sweep, Swept
 from stoker.stacks.facade import Stacks
-from stoker.stacks.pending import Options, Pending, Target
+from stoker.stacks.pending import Options, Pending, PendingSweep, Target
 from stoker.stacks.views import OutputInfo, ResourceInfo, StackInfo
 
 __all__ = [
@@ -41,17 +43,22 @@ __all__ = [
     "Outcome",
     "OutputInfo",
     "Pending",
+    "PendingSweep",
     "Plan",
     "Position",
     "PropertyChange",
     "Refused",
+    "Rehearsal",
     "ResourceInfo",
+    "Selection",
     "Source",
     "StackBusy",
     "StackInfo",
     "Stacks",
     "StateError",
     "StokerError",
+    "Sweep",
+    "Swept",
     "Target",
     "TemplateError",
 ]

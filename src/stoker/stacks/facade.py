@@ -11,10 +11,12 @@ from stoker.model.instance import Action, Status
 from stoker.model.ledger import Entry
 from stoker.model.plan import Drift, Plan
 from stoker.model.progress import Observer, Outcome
+from stoker.model.rehearsal import Rehearsal
 from stoker.model.stack import Event, Message, Source, Stack
+from stoker.model.sweep import Selection, Sweep
 from stoker.model.values import Value
 from stoker.stacks import views
-from stoker.stacks.pending import DEFAULT_TIMEOUT, Options, Pending, Target
+from stoker.stacks.pending import DEFAULT_TIMEOUT, Options, Pending, PendingSweep, Target
 from stoker.stacks.views import OutputInfo, ResourceInfo, StackInfo
 from stoker.stacks.workspace import Workspace
 
@@ -96,6 +98,18 @@ class Stacks:
 
         return check(source, self._workspace.catalogue)
 
+    def rehearse(
+        self, source: Source, *, member: bool = False, faults: int = 0, assume: Sequence[str] = ()
+    ) -> Rehearsal:
+        """Up and down in a throwaway sandbox, then again under each of `faults` fault schedules.
+
+        `assume` names what does exist, although it looks like a misspelling. This runs an event
+        loop of its own, so async code calls it through `asyncio.to_thread`.
+        """
+        from stoker.stacks.rehearsal import rehearse
+
+        return rehearse(source, member=member, faults=faults, existing=assume)
+
     # Changing a stack.
 
     async def target(self) -> Target:
@@ -140,12 +154,25 @@ class Stacks:
         return converging.prepare_rollback(self._workspace, name)
 
     def prepare_down(
-        self, name: str, *, retain: Sequence[str] = ()
+        self,
+        name: str,
+        *,
+        retain: Sequence[str] = (),
+        remove_blockers: Sequence[str] = (),
+        foresee: bool = True,
     ) -> AbstractAsyncContextManager[Pending]:
-        """`retain` names resources to leave in the cloud."""
-        from stoker.stacks import teardown
+        """`retain` names resources to leave in the cloud, and `remove_blockers` IDs to clear.
 
-        return teardown.prepare_down(self._workspace, name, retain)
+        With `foresee`, the cloud is asked for the plan's `blockers`: a request or two a resource.
+        """
+        from stoker.stacks.teardown import prepare_down
+
+        return prepare_down(self._workspace, name, retain, remove_blockers, foresee=foresee)
+
+    def prepare_sweep(self, selection: Selection) -> AbstractAsyncContextManager[PendingSweep]:
+        from stoker.stacks import sweeping
+
+        return sweeping.prepare_sweep(self._workspace, selection)
 
     async def up(
         self,
@@ -169,11 +196,26 @@ class Stacks:
         name: str,
         *,
         retain: Sequence[str] = (),
+        remove_blockers: Sequence[str] = (),
         timeout: float | None = DEFAULT_TIMEOUT,
         observer: Observer | None = None,
         stop: "asyncio.Event | None" = None,
     ) -> Outcome:
-        async with self.prepare_down(name, retain=retain) as pending:
+        async with self.prepare_down(
+            name, retain=retain, remove_blockers=remove_blockers, foresee=False
+        ) as pending:
+            return await pending.apply(timeout=timeout, observer=observer, stop=stop)
+
+    async def sweep(
+        self,
+        selection: Selection,
+        *,
+        timeout: float | None = DEFAULT_TIMEOUT,
+        observer: Observer | None = None,
+        stop: "asyncio.Event | None" = None,
+    ) -> Sweep:
+        """Delete objects that belong to no stack."""
+        async with self.prepare_sweep(selection) as pending:
             return await pending.apply(timeout=timeout, observer=observer, stop=stop)
 
     async def drift(self, name: str) -> builtins.list[Drift]:

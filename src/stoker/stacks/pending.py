@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from stoker.model.plan import Plan
 from stoker.model.progress import Observer, Outcome
+from stoker.model.sweep import Sweep
 
 if TYPE_CHECKING:
     import asyncio
@@ -58,4 +59,21 @@ class Pending:
 
         A resource that fails is reported in the outcome, not raised.
         """
+        raise NotImplementedError
+
+
+class PendingSweep:
+    """Nothing is held: whatever fits the selection by the time of `apply` goes too."""
+
+    plan: Sweep
+    target: Target
+
+    async def apply(
+        self,
+        *,
+        timeout: float | None = DEFAULT_TIMEOUT,
+        observer: Observer | None = None,
+        stop: "asyncio.Event | None" = None,
+    ) -> Sweep:
+        """An object that cannot be deleted is reported, not raised."""
         raise NotImplementedError

@@ -3,37 +3,56 @@
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from functools import partial
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from stoker.cloud import Connection
+from stoker.engine import foresight
 from stoker.engine.changes import describe_deletion, loses_data
 from stoker.engine.cleanup import retained_among
 from stoker.engine.guard import Guard
 from stoker.engine.identity import is_under
+from stoker.engine.operation import Tally
 from stoker.engine.session import Session
 from stoker.engine.stored_order import StoredOrder
 from stoker.engine.upkeep import delete_stack
-from stoker.model.errors import NotFound, Refused
+from stoker.model.diagnostics import Diagnostic
+from stoker.model.errors import Blocked, Blocker, NotFound, Refused
 from stoker.model.instance import Action
 from stoker.model.ledger import Ledger
 from stoker.model.plan import Plan
-from stoker.model.progress import Observer, Outcome
+from stoker.model.progress import Failure, Observer, Outcome
 from stoker.model.resource import Harm
 from stoker.stacks.pending import DEFAULT_TIMEOUT, Pending
 from stoker.stacks.running import run, target_of
 from stoker.stacks.workspace import Workspace
 
+if TYPE_CHECKING:
+    from stoker.stacks.unblocking import Unblocking
+
+_ITS_STACK_DECIDES = "What belongs to a stack is removed by changing or deleting that stack."
+
 
 @asynccontextmanager
 async def prepare_down(
-    workspace: Workspace, name: str, retain: Sequence[str]
+    workspace: Workspace,
+    name: str,
+    retain: Sequence[str] = (),
+    remove_blockers: Sequence[str] = (),
+    *,
+    foresee: bool,
 ) -> AsyncIterator["PendingDown"]:
     """A stack that is already deleted is still looked at, for requests that landed late."""
     cloud = await workspace.connect()
     name = workspace.find_bound(cloud, name, deleted=True).name
     with workspace.store.hold(cloud.project_id, cloud.region, name) as ledger:
         session = workspace.session(workspace.find_bound(cloud, name, deleted=True), cloud)
-        yield PendingDown(workspace, cloud, ledger, session, retain)
+        pending = PendingDown(workspace, cloud, ledger, session, retain)
+        if foresee or remove_blockers:
+            await pending.foresee()
+        if remove_blockers:
+            await pending.plan_to_remove(remove_blockers)
+        yield pending
 
 
 class PendingDown(Pending):
@@ -45,11 +64,54 @@ class PendingDown(Pending):
         session: Session,
         retain: Sequence[str],
     ) -> None:
-        self.plan, self.target = _plan(session, retain), target_of(cloud)
         self.session = session
         self._workspace = workspace
+        self._cloud = cloud
         self._ledger = ledger
         self._retain = retain
+        self._unblocking: Unblocking | None = None
+        self._check_retained()
+        inventory, doomed = session.inventory, list(session.inventory)
+        asked = {each.uid for each in doomed if any(is_under(each.path, path) for path in retain)}
+        self._staying = asked | retained_among(inventory, doomed)
+        self.plan, self.target = _plan(session, self._staying), target_of(cloud)
+        needed = foresight.needed_by_retained(inventory, doomed, asked, self._staying)
+        for held in (each for each in doomed if each.uid in needed):
+            blockers = foresight.retained_blockers(session.stack.name, needed[held.uid], held)
+            self.plan.blockers[held.path] = blockers
+
+    async def foresee(self) -> None:
+        spare_session = self._workspace.session(self.session.stack, self._cloud)
+        found = await foresight.foresee(spare_session, self._staying)
+        self.plan.diagnostics += found.warnings
+        for path, blockers in found.blockers.items():
+            known = self.plan.blockers.setdefault(path, [])
+            ids = {each.id for each in known}
+            known += [self._with_owner(each) for each in blockers if each.id not in ids]
+
+    async def plan_to_remove(self, ids: Sequence[str]) -> None:
+        from stoker.stacks.unblocking import Unblocking
+
+        plan = self.plan
+        named = {
+            path: chosen
+            for path, blockers in plan.blockers.items()
+            if (chosen := [each for each in blockers if each.id in ids])
+        }
+        for id in sorted(set(ids) - {each.id for chosen in named.values() for each in chosen}):
+            message = f"{id} does not block stack {plan.stack}, so it will not be removed"
+            # An earlier run of the same command may have removed it.
+            if self.session.stack.action is not Action.DELETE:
+                raise Refused(f"{message}.", hint="`stoker down --dry-run` shows the blockers.")
+            plan.diagnostics.append(Diagnostic("warning", message))
+        for blocker in (each for chosen in named.values() for each in chosen):
+            if blocker.owner.startswith((foresight.RETAINED, "stack ")):
+                raise Refused(f"The {blocker}, will not be removed.", hint=_ITS_STACK_DECIDES)
+        if named:
+            self._unblocking = Unblocking(self._workspace, self._cloud, self.session, named)
+            plan.removals = await self._unblocking.plan()
+        left = {path: [e for e in each if e.id not in ids] for path, each in plan.blockers.items()}
+        plan.blockers = {path: blockers for path, blockers in left.items() if blockers}
 
     async def apply(
         self,
@@ -60,8 +122,14 @@ class PendingDown(Pending):
         stop: asyncio.Event | None = None,
     ) -> Outcome:
         """Asking to delete a stack is consent to lose its data."""
-        work = partial(delete_stack, self.session, self._retain)
-        return await run(
+
+        async def work(tally: Tally) -> None:
+            if self._unblocking:
+                for error in await self._unblocking.apply(timeout, observer, stop):
+                    tally.add("", error)
+            await delete_stack(self.session, self._retain, tally)
+
+        outcome = await run(
             self._workspace,
             self.session,
             self._ledger,
@@ -71,22 +139,44 @@ class PendingDown(Pending):
             observer=observer,
             stop=stop,
         )
+        outcome.failures = [self._with_owners(each) for each in outcome.failures]
+        return outcome
+
+    def _check_retained(self) -> None:
+        stack, store = self.session.stack, self._workspace.store
+        for path in self._retain:
+            # An earlier run of the same command has let go of it already.
+            let_go = stack.action is Action.DELETE and store.events(stack.id, path=path, limit=1)
+            if not (path and (self.session.inventory.at(path) or let_go)):
+                raise NotFound(
+                    f"Stack {stack.name} has no resource {path!r} to retain.",
+                    hint="`stoker resources` lists them.",
+                )
+
+    def _with_owners(self, failure: Failure) -> Failure:
+        if not failure.blockers:
+            return failure
+        foreseen = {each.id: each for each in self.plan.blockers.get(failure.resource, ())}
+        blockers = tuple(foreseen.get(e.id) or self._with_owner(e) for e in failure.blockers)
+        return replace(failure, blockers=blockers, message=Blocked(blockers).message)
+
+    def _with_owner(self, blocker: Blocker) -> Blocker:
+        """Names the other stack that has the blocker, or the device that it is on."""
+        store, own = self._workspace.store, self.session.stack
+        for id in (blocker.id, blocker.owner.rpartition(" ")[2]):
+            for stack_id, instance in store.find_instances(id) if id else ():
+                stack = store.stack(stack_id) if stack_id != own.id else None
+                if stack and not stack.deleted_at and not instance.external:
+                    owner = f"stack {stack.name} (resource {instance.path})"
+                    return replace(blocker, owner=owner, command=f"stoker down {stack.name}")
+        return blocker
 
 
-def _plan(session: Session, retain: Sequence[str]) -> Plan:
-    inventory, stack = session.inventory, session.stack
-    for path in retain:
-        if not inventory.at(path):
-            raise NotFound(
-                f"Stack {stack.name} has no resource {path!r} to retain.",
-                hint="`stoker resources` lists them.",
-            )
-    doomed, guard = list(inventory), Guard(session)
-    retained = retained_among(inventory, doomed)
-    retained |= {each.uid for each in doomed if any(is_under(each.path, path) for path in retain)}
-    plan = Plan(stack.name, new=False)
-    for instance in StoredOrder(inventory, doomed).deletion_order():
-        type, stays = inventory.type_of(instance), instance.uid in retained
+def _plan(session: Session, staying: set[str]) -> Plan:
+    inventory, guard = session.inventory, Guard(session)
+    plan = Plan(session.stack.name, new=False)
+    for instance in StoredOrder(inventory, list(inventory)).deletion_order():
+        type, stays = inventory.type_of(instance), instance.uid in staying
         change = describe_deletion(instance, type, retained=stays)
         if not stays:
             try:

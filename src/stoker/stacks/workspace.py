@@ -72,6 +72,16 @@ class Workspace:
         directory = self.store.directory
         return directory and directory / "sandbox.db"
 
+    @property
+    def has_no_cloud(self) -> bool:
+        """None was chosen, so it is up to the environment."""
+        return self._cloud is None and not self.in_sandbox
+
+    def aimed_at(self, cloud: str, region: str | None) -> "Workspace":
+        """The same state, with another cloud."""
+        region = self._region or region
+        return Workspace(self.store, cloud=cloud, region=region, ready_timeout=self._ready_timeout)
+
     async def connect(self) -> "Connection":
         if self._connection is None:
             self._connection = await self._sign_in()

@@ -3,22 +3,49 @@
 import click
 
 from stoker.cli import options
-from stoker.cli.applying import carry_out, conclude, planned
+from stoker.cli.applying import carry_out, conclude, planned, stack_phrase
 from stoker.cli.opening import with_stacks
-from stoker.stacks import Stacks
+from stoker.cli.terminal import err, out
+from stoker.cli.views.diagnostics import diagnostic_lines
+from stoker.cli.views.plan import plan_json, plan_lines
+from stoker.stacks import Pending, Stacks
 
 
 @click.command()
 @options.name
 @options.resources("--retain", "Leave this resource in the cloud.")
+@options.remove_blockers
+@options.dry_run
 @options.yes
 @options.timeout
 @options.as_json
 @with_stacks
 async def command(
-    stacks: Stacks, name: str, retain: list[str], yes: bool, timeout: float | None, as_json: bool
+    stacks: Stacks,
+    name: str,
+    retain: list[str],
+    remove_blockers: list[str],
+    dry_run: bool,
+    yes: bool,
+    timeout: float | None,
+    as_json: bool,
 ) -> int:
     """Delete a stack. It needs no template, and takes nothing that is not the stack's own."""
-    async with planned(stacks.prepare_down(name, retain=retain)) as pending:
+    preparing = stacks.prepare_down(
+        name, retain=retain, remove_blockers=remove_blockers, foresee=dry_run or not yes
+    )
+    async with planned(preparing) as pending:
+        if dry_run:
+            _show(pending, as_json=as_json)
+            return 0
         outcome = await carry_out(pending, "Delete", yes=yes, timeout=timeout)
     return conclude(stacks, pending.plan, outcome, as_json=as_json)
+
+
+def _show(pending: Pending, *, as_json: bool) -> None:
+    plan = pending.plan
+    err.lines(diagnostic_lines(plan.diagnostics))
+    if as_json:
+        out.json(plan_json(plan))
+    else:
+        out.lines([["Plan for ", *stack_phrase(plan, pending.target), ":"], [], *plan_lines(plan)])

@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from stoker.cli.terminal import Line
 from stoker.cli.views.diagnostics import problem_lines, short_path
+from stoker.cli.views.sweep import blocker_lines
 from stoker.cli.views.text import count, duration, some
 from stoker.model.progress import Failure, Outcome
 from stoker.model.values import Value
@@ -25,10 +26,12 @@ def outcome_json(outcome: Outcome) -> dict[str, Value]:
 
 
 def outcome_lines(outcome: Outcome) -> Iterator[Line]:
-    for failure in outcome.failures[:_MOST_FAILURES]:
+    # Each blocker needs a decision from the user, so none is left out.
+    rest = [each for each in outcome.failures[_MOST_FAILURES:] if not each.blockers]
+    for failure in (each for each in outcome.failures if each not in rest):
         yield from _failure_lines(failure)
         yield []
-    if rest := outcome.failures[_MOST_FAILURES:]:
+    if rest:
         yield [f"{count(len(rest), 'more failure')}: {some([each.resource for each in rest])}"]
     if outcome.skipped:
         yield [(f"Not started: {some(outcome.skipped)}", "dim")]
@@ -40,5 +43,9 @@ def outcome_lines(outcome: Outcome) -> Iterator[Line]:
 
 def _failure_lines(failure: Failure) -> Iterator[Line]:
     where = f"{short_path(failure.position)}: " if failure.position else ""
+    if failure.blockers:
+        yield from problem_lines(f"{failure.resource} cannot be deleted", None, (where, "strong"))
+        yield from blocker_lines(failure.blockers, "  ")
+        return
     message = f"{failure.resource}: {failure.message}" if failure.resource else failure.message
-    return problem_lines(message, failure.hint, (where, "strong"))
+    yield from problem_lines(message, failure.hint, (where, "strong"))

@@ -7,6 +7,7 @@ from shlex import join
 
 from stoker.cli.terminal import Line, Span
 from stoker.cli.views.diagnostics import diagnostic_json
+from stoker.cli.views.sweep import blocker_lines, removal_lines
 from stoker.cli.views.text import column_width, padded, some
 from stoker.cli.views.values import change_lines, value_lines
 from stoker.model.plan import Change, Plan, Verb
@@ -38,6 +39,12 @@ def plan_json(plan: Plan) -> dict[str, Value]:
         "new": plan.new,
         "changes": [asdict(change) for change in plan.changes],
         "loses_data": plan.loses_data,
+        "blockers": [
+            {"resource": path, **asdict(each)}
+            for path, blockers in plan.blockers.items()
+            for each in blockers
+        ],
+        "removals": [asdict(each) for each in plan.removals],
         "renames": [{"from": old, "to": new} for old, new in plan.renames],
         "warnings": [diagnostic_json(each) for each in plan.diagnostics],
     }
@@ -51,6 +58,7 @@ def plan_lines(plan: Plan, *, brief: bool = False) -> Iterator[Line]:
     harmless = [each for each in plan.changes if each.action == "create" and not each.harms]
     unlisted = {each.resource for each in harmless[_MOST_CREATES:]} if brief else set()
     listed = [e for e in plan.changes if e.action != "create" or e.resource not in unlisted]
+    yield from removal_lines(plan.removals)
     names = column_width([change.resource for change in listed])
     types = column_width([change.type for change in listed])
     for change in listed:
@@ -59,6 +67,7 @@ def plan_lines(plan: Plan, *, brief: bool = False) -> Iterator[Line]:
         tail = [*padded(kind, types), (manner, style)] if (manner := _manner(change)) else [kind]
         yield ["  ", (sign, style), " ", *padded((change.resource, "strong"), names), *tail]
         yield from _consequences(change)
+        yield from blocker_lines(plan.blockers.get(change.resource, ()), _INDENT)
         yield from _properties(change, brief)
     if unlisted:
         yield ["  ", _SIGNS["create"], f" … and {len(unlisted):,} more, which `stoker plan` lists"]
@@ -106,3 +115,11 @@ def _summary(plan: Plan) -> Iterator[Line]:
     for harm, label in _HARMS.items():
         if harmed := [change.resource for change in plan.changes if harm in change.harms]:
             yield [label, ": ", some(harmed)]
+    if lost := [f"{each.kind} {each.id}" for each in plan.removals if each.loses_data]:
+        yield [_HARMS["data_loss"], ": ", some(lost)]
+    if plan.blockers:
+        yield [
+            ("Blocked", "error"),
+            f": {some(list(plan.blockers))}. All else that can go will go.",
+        ]
+        yield ["To have Stoker clear a blocker, add ", ("--remove-blocker ID", "active"), "."]

@@ -107,11 +107,11 @@ async def delete_part(ctx: Context, balancer: str, collection: Collection, id: s
     await _await_deletion(ctx, collection, id)
 
 
-async def delete_balancer(ctx: Context, id: str, own_parts: Set[str] = frozenset()) -> None:
-    """Delete a load balancer with `own_parts`. One in ERROR can only go with all that it has."""
+async def delete_balancer(ctx: Context, id: str, own_parts: Set[str] | None = frozenset()) -> None:
+    """Delete it with `own_parts`, or with all if None. One in ERROR can only go with all."""
     if (found := await idle(ctx, id)) is None:
         return
-    if blockers := foreign_parts(found, own_parts):
+    if own_parts is not None and (blockers := foreign_parts(found, own_parts)):
         raise InUse(f"load balancer {id} still has {blockers[0]}")
     cascade = {"cascade": True} if found["listeners"] or found["pools"] else None
     with suppress(Gone):

@@ -1,0 +1,45 @@
+"""Manila's version document, and the life cycle that shares and snapshots have in common."""
+
+from stoker.sandbox.core import Json, Reply, Request, Row, Service, World
+from stoker.sandbox.dialect import PRECISE_TIME, negotiate, route_error
+
+NEWEST = "2.81"
+
+service = Service("shared-file-system", error=route_error)
+negotiate(service, "shared-file-system", "2.0", NEWEST)
+
+
+@service.route("GET", "/", public=True)
+@service.route("GET", "/v2", public=True)
+def list_versions(request: Request) -> Reply:
+    version = {"id": "v2.0", "status": "CURRENT", "version": NEWEST, "min_version": "2.0"}
+    link = {"rel": "self", "href": f"{request.root}/v2/"}
+    return Reply(200 if "v2" in request.path else 300, {"versions": [version | {"links": [link]}]})
+
+
+def create(request: Request, kind: str, given: Json, **fields: object) -> Row:
+    world = request.world
+    row = {
+        "id": world.new_id(),
+        "name": given.get("name"),
+        "description": given.get("description"),
+        "project_id": request.who.project_id,
+        "created_at": world.timestamp(PRECISE_TIME),
+        "status": "creating",
+    }
+    id = world[kind].put(row | fields)["id"]
+    world.later(10, finish, kind=kind, id=id, status="error" if world.doomed else "available")
+    return world[kind][id]
+
+
+def delete(world: World, kind: str, id: str) -> None:
+    world[kind].update(id, status="deleting")
+    world.later(5, finish, kind=kind, id=id, status="error_deleting" if world.doomed else None)
+
+
+@service.transition
+def finish(world: World, kind: str, id: str, status: str | None) -> None:
+    if status is None:
+        world[kind].delete(id)
+    elif id in world[kind]:
+        world[kind].update(id, status=status)

@@ -1,0 +1,44 @@
+"""Snapshots of shares."""
+
+from stoker.sandbox.core import Json, Request
+from stoker.sandbox.dialect import fault, given, in_scope, matching, owned, page
+from stoker.sandbox.manila import api
+from stoker.sandbox.manila.api import service
+
+_KIND = "share_snapshot"
+_SNAPSHOT = "/v2/snapshots/{id}"
+
+
+@service.route("POST", "/v2/snapshots", status=202)
+def create_snapshot(request: Request) -> Json:
+    body = given(request, "snapshot", ["share_id"])
+    share = owned(request, "share", body["share_id"], "Share")
+    if share["status"] != "available":
+        raise fault(400, "Invalid share: Source share status must be available.")
+    inherited = {
+        "share_id": share["id"],
+        "size": share["size"],
+        "share_proto": share["share_proto"],
+    }
+    return {"snapshot": api.create(request, _KIND, body, **inherited)}
+
+
+@service.route("GET", "/v2/snapshots")
+@service.route("GET", "/v2/snapshots/detail")
+def list_snapshots(request: Request) -> Json:
+    rows = matching(request, in_scope(request, _KIND), "name", "status", "share_id")
+    if request.path.endswith("detail"):
+        return page(request, "snapshots", rows, dict)
+    return page(request, "snapshots", rows, lambda row: {"id": row["id"], "name": row["name"]})
+
+
+@service.route("GET", _SNAPSHOT)
+def show_snapshot(request: Request, id: str) -> Json:
+    return {"snapshot": owned(request, _KIND, id, "Snapshot")}
+
+
+@service.route("DELETE", _SNAPSHOT, status=202)
+def delete_snapshot(request: Request, id: str) -> None:
+    if owned(request, _KIND, id, "Snapshot")["status"] not in ("available", "error"):
+        raise fault(400, "Invalid share snapshot: Its status must be available or error.")
+    api.delete(request.world, _KIND, id)

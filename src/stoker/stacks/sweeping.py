@@ -1,0 +1,98 @@
+"""`sweep`: delete what a selection finds in the cloud. The state only says what to spare."""
+
+import asyncio
+import math
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from stoker.cloud import Connection
+from stoker.cloud.settings import is_configured
+from stoker.model.clock import now
+from stoker.model.errors import Refused, ResourceFailed
+from stoker.model.progress import Observer
+from stoker.model.sweep import Selection, Sweep
+from stoker.stacks.pending import DEFAULT_TIMEOUT, PendingSweep
+from stoker.stacks.running import target_of
+from stoker.stacks.teardown import prepare_down
+from stoker.stacks.workspace import Workspace
+from stoker.sweep.judging import Judge
+from stoker.sweep.openshift import Cluster, read_metadata
+from stoker.sweep.owners import Owner, stoker_stack
+from stoker.sweep.rounds import Run, Sweeper
+from stoker.sweep.selectors import Selector, Tagged, WholeProject
+
+
+@asynccontextmanager
+async def prepare_sweep(workspace: Workspace, selection: Selection) -> AsyncIterator[PendingSweep]:
+    if [selection.tag, selection.openshift, selection.project].count(None) != 2:
+        raise Refused("A sweep needs exactly one of --tag, --openshift and --project.")
+    async with AsyncExitStack() as opened:
+        selector: Selector
+        if selection.tag is not None:
+            selector = Tagged(selection.tag)
+        elif selection.openshift is not None:
+            metadata = read_metadata(selection.openshift)
+            selector = Cluster(metadata)
+            if metadata.cloud and workspace.has_no_cloud and is_configured(metadata.cloud):
+                workspace = workspace.aimed_at(metadata.cloud, metadata.region)
+                opened.push_async_callback(workspace.close)
+        else:
+            selector = WholeProject(selection.project or "", await workspace.connect())
+        cloud = await workspace.connect()
+        sweeper = new_sweeper(workspace, cloud, selection, selector)
+        plan = await sweeper.plan(stacks=selection.stacks)
+        yield _PendingSweep(workspace, cloud, sweeper, plan)
+
+
+def new_sweeper(
+    workspace: Workspace, cloud: Connection, selection: Selection, selector: Selector
+) -> Sweeper:
+    store = workspace.store
+
+    def stacks() -> list[Owner]:
+        # A stack of another region can have a nested stack in this one.
+        listed = store.stacks(project_id=cloud.project_id)
+        held = {
+            stack: [
+                e for e in store.instances(stack.id) if (e.region or stack.region) == cloud.region
+            ]
+            for stack in listed
+        }
+        return [
+            stoker_stack(stack, instances)
+            for stack, instances in held.items()
+            if instances or stack.region == cloud.region
+        ]
+
+    return Sweeper(cloud, store.shelf(cloud.project_id), Judge(cloud, selection, selector, stacks))
+
+
+def run_of(timeout: float | None, observer: Observer | None, stop: asyncio.Event | None) -> Run:
+    deadline = now() + timeout if timeout else math.inf
+    return Run(observer or Observer(), stop or asyncio.Event(), deadline)
+
+
+class _PendingSweep(PendingSweep):
+    def __init__(
+        self, workspace: Workspace, cloud: Connection, sweeper: Sweeper, plan: Sweep
+    ) -> None:
+        self.plan, self.target = plan, target_of(cloud)
+        self._workspace = workspace
+        self._sweeper = sweeper
+
+    async def apply(
+        self,
+        *,
+        timeout: float | None = DEFAULT_TIMEOUT,
+        observer: Observer | None = None,
+        stop: asyncio.Event | None = None,
+    ) -> Sweep:
+        return await self._sweeper.run(run_of(timeout, observer, stop), self._delete_stack)
+
+    async def _delete_stack(self, stack: Owner, run: Run) -> None:
+        async with prepare_down(self._workspace, stack.id, foresee=False) as pending:
+            outcome = await pending.apply(
+                timeout=run.time_left, observer=run.observer, stop=run.stop
+            )
+        if not outcome.ok:
+            raise ResourceFailed(outcome.reason)

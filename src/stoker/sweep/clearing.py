@@ -1,0 +1,44 @@
+"""Selects the blockers of a stack that the user has named, so that a sweep removes them."""
+
+from collections.abc import Collection, Sequence
+
+from stoker.model.errors import Blocker
+from stoker.sweep.deciding import NAMED, named_blockers
+from stoker.sweep.kinds import KINDS, Item
+from stoker.sweep.removal import UNLISTED
+from stoker.sweep.selectors import Selector
+from stoker.sweep.web import Web
+
+# The services whose objects can hold those of each service.
+_NEIGHBOURS = {"network": ("compute", "load-balancer"), "block-storage": ("compute",)}
+
+
+class InTheWay(Selector):
+    """Takes the least that clears the way: a link is undone, and its ends are left."""
+
+    def __init__(
+        self, blockers: Sequence[Blocker], own_ids: Collection[str], services: Collection[str]
+    ) -> None:
+        """`own_ids` are the stack's objects, and `services` those of the ones that are blocked."""
+        self._blockers = blockers
+        self.found: set[str] = set()
+        """The IDs of the blockers that it has a way to remove."""
+        self._own_ids = own_ids
+        self._services = {*services, *(n for each in services for n in _NEIGHBOURS.get(each, ()))}
+
+    def kinds(self) -> list[str]:
+        wanted = self._services - {"object-store"}
+        return [name for name, kind in KINDS.items() if kind.collection.service in wanted]
+
+    def choose(self, web: Web) -> dict[Item, str]:
+        survey = web.survey
+        own = [e for e in survey.everything() if any(id in self._own_ids for id in e.ids)]
+        # A lock has the ID of its own server, but is no part of the stack.
+        own = [each for each in own if not each.is_link]
+        chosen = named_blockers(web, own, {each.id for each in self._blockers})
+        for each in self._blockers:
+            if each.kind in UNLISTED:
+                item = Item(each.kind, each.id, each.name, survey.project, presented_as=each)
+                chosen[survey.add(item)] = NAMED
+        self.found |= {item.as_blocker().id for item in chosen}
+        return chosen

@@ -1,0 +1,154 @@
+"""The kinds of object that a sweep lists, and the one shape that it gives them all."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from shlex import quote
+
+from stoker.model.cloud import Collection, Json
+from stoker.model.errors import Blocker
+from stoker.resources.barbican import api as barbican
+from stoker.resources.cinder import api as cinder
+from stoker.resources.designate.zone import ZONES
+from stoker.resources.glance.api import IMAGES
+from stoker.resources.neutron import api as neutron
+from stoker.resources.nova import api as nova
+from stoker.resources.octavia.api import BALANCERS
+from stoker.resources.swift.api import SWIFT
+
+_MANILA = "shared-file-system"
+
+
+@dataclass(frozen=True, slots=True)
+class Kind:
+    collection: Collection
+    command: str
+    """What comes between `openstack` and the ID, to delete one."""
+    extension: str | None = None
+    holds_data: bool = False
+    markable: bool = True
+    """Otherwise only a whole project selects it."""
+    held_by: tuple[str, ...] = ()
+    """If one of these kinds cannot be listed, there is no telling whether it is in use."""
+
+
+KINDS: Mapping[str, Kind] = {
+    "server": Kind(nova.SERVERS, "server delete", holds_data=True),
+    "server group": Kind(nova.SERVER_GROUPS, "server group delete", held_by=("server",)),
+    "port": Kind(neutron.PORTS, "port delete", held_by=("trunk",)),
+    "trunk": Kind(neutron.TRUNKS, "network trunk delete", "trunk", held_by=("port",)),
+    "floating IP": Kind(neutron.FLOATING_IPS, "floating ip delete", "router"),
+    "router": Kind(neutron.ROUTERS, "router delete", "router", held_by=("port", "floating IP")),
+    "subnet": Kind(neutron.SUBNETS, "subnet delete", held_by=("port", "router", "floating IP")),
+    "subnet pool": Kind(
+        neutron.SUBNET_POOLS, "subnet pool delete", "subnet_allocation", held_by=("subnet",)
+    ),
+    "network": Kind(neutron.NETWORKS, "network delete", held_by=("port", "subnet")),
+    "security group": Kind(
+        neutron.SECURITY_GROUPS, "security group delete", "security-group", held_by=("port",)
+    ),
+    "load balancer": Kind(BALANCERS, "loadbalancer delete --cascade"),
+    # These versions are the first to show a volume's encryption key and a backup's metadata.
+    "volume": Kind(
+        replace(cinder.VOLUMES, microversion="3.64"),
+        "volume delete",
+        holds_data=True,
+        held_by=("snapshot",),
+    ),
+    "snapshot": Kind(cinder.SNAPSHOTS, "volume snapshot delete", holds_data=True),
+    "backup": Kind(
+        replace(cinder.BACKUPS, microversion="3.43"), "volume backup delete", holds_data=True
+    ),
+    "image": Kind(IMAGES, "image delete", holds_data=True),
+    "container": Kind(
+        Collection(SWIFT, "", None, None, id_key="name"),
+        "container delete --recursive",
+        holds_data=True,
+    ),
+    "zone": Kind(ZONES, "zone delete", holds_data=True, markable=False),
+    "secret": Kind(
+        barbican.SECRETS,
+        "secret delete",
+        holds_data=True,
+        markable=False,
+        held_by=("volume", "secret container", "load balancer", "listener"),
+    ),
+    "secret container": Kind(barbican.CONTAINERS, "secret container delete", markable=False),
+    "secret order": Kind(barbican.ORDERS, "secret order delete", markable=False),
+    "share": Kind(
+        Collection(_MANILA, "/shares", "share", "shares", "/shares/detail", "2.17"),
+        "share delete",
+        holds_data=True,
+        held_by=("share snapshot",),
+    ),
+    "share snapshot": Kind(
+        Collection(_MANILA, "/snapshots", "snapshot", "snapshots", "/snapshots/detail", "2.17"),
+        "share snapshot delete",
+        holds_data=True,
+    ),
+}
+
+INTERFACE, ROUTE = "router interface", "route"
+
+# Links. Undoing one destroys neither of its ends.
+BINDING = "floating IP binding"
+GROUP_USE = "security group use"
+PORT_ATTACHMENT = "port attachment"
+VOLUME_ATTACHMENT = "volume attachment"
+SUBPORT = "subport"
+LOCK = "server lock"
+PROTECTION = "image protection"
+TAG = "tag"
+LINKS = frozenset(
+    {BINDING, GROUP_USE, PORT_ATTACHMENT, VOLUME_ATTACHMENT, SUBPORT, LOCK, PROTECTION, TAG}
+)
+
+
+@dataclass(slots=True, eq=False)
+class Item:
+    """An object as it was listed, or a part or link that the listings imply."""
+
+    kind: str
+    id: str
+    name: str = ""
+    project: str | None = None
+    """None if it is only known through another's reference to it."""
+    body: Json = field(default_factory=dict)
+    created: float | None = None
+    aliases: tuple[str, ...] = ()
+    """Other IDs under which a stack may record it."""
+    presented_as: Blocker | None = None
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.kind, self.id
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return self.id, *self.aliases
+
+    @property
+    def is_link(self) -> bool:
+        return self.kind in LINKS
+
+    @property
+    def tags(self) -> list[str]:
+        return self.body.get("tags") or []
+
+    @property
+    def description(self) -> str:
+        return self.body.get("description") or ""
+
+    def metadata(self, key: str) -> str | None:
+        """Swift does not keep the case of a key."""
+        values: Mapping[str, str] = self.body.get("metadata") or {}
+        return values.get(key.lower() if self.kind == "container" else key)
+
+    def as_blocker(self) -> Blocker:
+        if self.presented_as:
+            return self.presented_as
+        owner = f"project {self.project}" if self.project else ""
+        command = f"openstack {KINDS[self.kind].command} {quote(self.id)}"
+        return Blocker(self.kind, self.id, self.name, owner, command)
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.name or self.id}"

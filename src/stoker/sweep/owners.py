@@ -1,0 +1,102 @@
+"""The stacks that objects belong to: those in the state, and those in the cloud's own Heat."""
+
+import asyncio
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from urllib.parse import quote
+
+from stoker.model.clock import backoff, now
+from stoker.model.cloud import Cloud, Collection, Json
+from stoker.model.errors import Gone, ResourceFailed
+from stoker.model.instance import Instance
+from stoker.model.stack import Stack
+from stoker.sweep.kinds import Item
+from stoker.sweep.survey import moment
+
+HEAT = "orchestration"
+HEAT_STACK = "Heat stack"
+
+_STACKS = Collection(HEAT, "/stacks", "stack", "stacks")
+_EVERY_LEVEL = 100
+_OLD_FAILURE_SHOWS_FOR = 3.0
+# These take the ID of an object that they only connect to something.
+_BORROWS_ITS_ID = re.compile("(Attachment|Association|RouteSet)$")
+
+
+@dataclass(slots=True, eq=False)
+class Owner:
+    kind: str
+    id: str
+    name: str
+    created: float | None
+    ids: set[str] = field(default_factory=set)
+    marks: set[str] = field(default_factory=set)
+    """Names and descriptions, which know an object whose ID is not on record yet."""
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.name}"
+
+
+class Owners:
+    def __init__(self, stacks: Iterable[Owner] = ()) -> None:
+        """Stoker's own service may be the cloud's Heat, so a stack can come twice."""
+        self.stacks = list({each.id: each for each in reversed(list(stacks))}.values())[::-1]
+        self._by_id = {id: each for each in self.stacks for id in each.ids}
+        self._by_mark = {mark: each for each in self.stacks for mark in each.marks}
+
+    def of_id(self, id: str) -> Owner | None:
+        return self._by_id.get(id)
+
+    def of(self, item: Item) -> Owner | None:
+        if item.is_link:
+            return None
+        marked = map(self._by_mark.get, (item.name, item.description))
+        return next(filter(None, (*map(self._by_id.get, item.ids), *marked)), None)
+
+
+def stoker_stack(stack: Stack, instances: Iterable[Instance]) -> Owner:
+    owner = Owner("stack", stack.id, stack.name, stack.created_at)
+    for each in instances:
+        if not each.external and not _BORROWS_ITS_ID.search(each.kind):
+            ids = [each.physical_id, *(intent.id for intent in each.intents.values())]
+            owner.ids.update(filter(None, ids))
+            if any(not intent.id for intent in each.intents.values()):
+                owner.marks.update(filter(None, (each.label, f"stoker:{each.mark}")))
+    return owner
+
+
+async def heat_stacks(cloud: Cloud) -> list[Owner]:
+    """An admin is shown the stacks of every project."""
+    listed = await cloud.list(_STACKS, {"show_hidden": True})
+    own = [each for each in listed if each.get("project", cloud.project_id) == cloud.project_id]
+    return await asyncio.gather(*(_heat_stack(cloud, each) for each in own))
+
+
+async def _heat_stack(cloud: Cloud, stack: Json) -> Owner:
+    owner = Owner(HEAT_STACK, stack["id"], stack["stack_name"], moment(stack.get("creation_time")))
+    resources = Collection(HEAT, f"{_path(owner)}/resources", "resource", "resources")
+    with suppress(Gone):
+        for each in await cloud.list(resources, {"nested_depth": _EVERY_LEVEL}):
+            if each["physical_resource_id"] and not _BORROWS_ITS_ID.search(each["resource_type"]):
+                owner.ids.add(each["physical_resource_id"])
+    return owner
+
+
+async def delete_heat_stack(cloud: Cloud, stack: Owner) -> None:
+    with suppress(Gone):
+        await cloud.request(HEAT, "DELETE", _path(stack))
+        asked_at = now()
+        for pause in backoff(longest=5):
+            await asyncio.sleep(pause)
+            found = (await cloud.request(HEAT, "GET", _path(stack))).json["stack"]
+            if found["stack_status"] == "DELETE_COMPLETE":
+                return
+            is_news = now() - asked_at > _OLD_FAILURE_SHOWS_FOR
+            if found["stack_status"] == "DELETE_FAILED" and is_news:
+                raise ResourceFailed(found["stack_status_reason"][:500])
+
+
+def _path(stack: Owner) -> str:
+    return f"/stacks/{quote(stack.name, safe='')}/{quote(stack.id, safe='')}"

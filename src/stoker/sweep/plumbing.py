@@ -1,0 +1,249 @@
+"""Neutron's part of the web: what each port stands for, and what runs through each router."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from stoker.model.errors import Blocker
+from stoker.resources.compare import is_within
+from stoker.resources.neutron import blockers, routing
+from stoker.resources.neutron.subnet import is_self_assigned
+from stoker.sweep.kinds import (
+    BINDING,
+    GROUP_USE,
+    INTERFACE,
+    PORT_ATTACHMENT,
+    ROUTE,
+    SUBPORT,
+    TAG,
+    Item,
+)
+from stoker.sweep.survey import server_of
+from stoker.sweep.web import Web
+
+_STANDS_FOR = {"network:router_gateway": "router", "network:floatingip": "floating IP"}
+
+
+def relate(web: Web, borrowed_tags: Mapping[str, str]) -> None:
+    survey = web.survey
+    for subnet in survey.of("subnet"):
+        web.part(subnet, survey.get("network", subnet.body["network_id"]))
+        web.holds(subnet, survey.get("subnet pool", subnet.body.get("subnetpool_id")))
+    for balancer in survey.of("load balancer"):
+        for kind in ("subnet", "network"):
+            web.holds(balancer, survey.get(kind, balancer.body.get(f"vip_{kind}_id")))
+        web.holds(balancer, survey.get("port", balancer.body.get("vip_port_id")))
+    balancers = {f"lb-{each.id}": each for each in survey.of("load balancer")}
+    for group in survey.of("security group"):
+        web.dies_with(group, balancers.get(group.name))
+        web.holds(balancers.get(group.name), group)
+    for port in survey.of("port"):
+        _port(web, port)
+    for trunk in survey.of("trunk"):
+        _trunk(web, trunk)
+    interfaces = defaultdict(list)
+    for interface in survey.of(INTERFACE):
+        interfaces[interface.body["device_id"]].append(interface)
+    for router in survey.of("router"):
+        _routes(web, router, interfaces[router.id])
+    for address in survey.of("floating IP"):
+        _floating_ip(web, address, interfaces[address.body.get("router_id")])
+    for kind, tag in borrowed_tags.items():
+        for item in survey.of(kind):
+            if tag in item.tags:
+                _borrowed(web, item, tag)
+
+
+def _port(web: Web, port: Item) -> None:
+    """A port that Neutron or Octavia looks after leaves the survey, for what it stands for."""
+    survey, owner, device = web.survey, port.body["device_owner"], port.body["device_id"]
+    if owner in blockers.INTERFACE_OWNERS and device:
+        survey.drop(port)
+        _interfaces(web, port)
+    elif owner in _STANDS_FOR:
+        survey.drop(port)
+        _occupy(web, _known_or_not(web, _STANDS_FOR[owner], device), port)
+    elif blockers.goes_by_itself(port.body):
+        survey.drop(port)
+    elif owner == "Octavia" and (balancer := _balancer_of(web, port)):
+        web.holds(balancer, port)
+        if port.name == f"octavia-lb-{balancer.id}":
+            web.dies_with(port, balancer)
+            _occupy(web, balancer, port)
+            for place in _places(web, port):
+                web.precedes(port, place)
+        else:
+            _occupy(web, port, port)
+        _group_uses(web, port)
+    else:
+        _occupy(web, port, port)
+        _group_uses(web, port)
+        if (server := server_of(port)) and server not in survey.dead_servers:
+            _attachment(web, port, server)
+
+
+def _balancer_of(web: Web, port: Item) -> Item | None:
+    """None only if Octavia has shown that it is gone."""
+    id = port.body["device_id"].removeprefix("lb-")
+    if web.is_own(port) and "load balancer" in web.survey.listed:
+        return web.survey.get("load balancer", id)
+    return _known_or_not(web, "load balancer", id)
+
+
+def _known_or_not(web: Web, kind: str, id: str) -> Item:
+    return web.survey.get(kind, id) or Item(kind, id)
+
+
+def _places(web: Web, port: Item) -> Iterator[Item]:
+    subnets = (web.survey.get("subnet", each["subnet_id"]) for each in port.body["fixed_ips"])
+    return filter(None, [*subnets, web.survey.get("network", port.body["network_id"])])
+
+
+def _occupy(web: Web, occupant: Item, port: Item) -> None:
+    for place in _places(web, port):
+        if place.kind == "subnet" and is_self_assigned(place.body):
+            web.uses(occupant, place)
+        else:
+            web.holds(occupant, place)
+
+
+def _attachment(web: Web, port: Item, server_id: str) -> None:
+    server, detach = _known_or_not(web, "server", server_id), f"{server_id} {port.id}"
+    command = f"openstack server remove port {detach}"
+    link = Item(
+        PORT_ATTACHMENT,
+        f"{server_id}/{port.id}",
+        f"{port.name or port.id} on {server.name or server_id}",
+        port.project,
+        {"server": server_id, "port": port.id},
+        presented_as=replace(server.as_blocker(), command=command),
+    )
+    web.holds(web.survey.add(link), port)
+    web.ends_with(link, server)
+    command += f"; openstack port delete {port.id}"
+    port.presented_as = Blocker("port", port.id, port.name, str(server), command)
+    # Nova does not say which ports it made, so removal checks this guess before it deletes one.
+    if not port.name and not port.tags and (port.created or 0) >= (server.created or float("inf")):
+        web.dies_with(port, server)
+
+
+def _group_uses(web: Web, port: Item) -> None:
+    for id in port.body.get("security_groups") or ():
+        if group := web.survey.get("security group", id):
+            command = f"openstack port unset --security-group {id} {port.id}"
+            link = Item(
+                GROUP_USE,
+                f"{port.id}/{id}",
+                f"{group.name} on {port.name or port.id}",
+                port.project,
+                {"port": port.id, "group": id, "lock": port.id},
+                presented_as=replace(port.as_blocker(), command=command),
+            )
+            web.holds(web.survey.add(link), group)
+            web.ends_with(link, port)
+
+
+def _trunk(web: Web, trunk: Item) -> None:
+    survey = web.survey
+    if parent := survey.get("port", trunk.body["port_id"]):
+        web.part(trunk, parent)
+        # Most drivers refuse to delete a trunk while its port is bound.
+        web.holds(survey.get(PORT_ATTACHMENT, f"{server_of(parent)}/{parent.id}"), trunk)
+    for each in trunk.body["sub_ports"]:
+        if port := survey.get("port", each["port_id"]):
+            command = f"openstack network trunk unset --subport {port.id} {trunk.id}"
+            link = Item(
+                SUBPORT,
+                f"{trunk.id}/{port.id}",
+                f"{port.name or port.id} on {trunk.name or trunk.id}",
+                trunk.project,
+                {"trunk": trunk.id, "port": port.id},
+                presented_as=replace(trunk.as_blocker(), command=command),
+            )
+            web.holds(survey.add(link), port)
+            web.ends_with(link, trunk)
+
+
+def _interfaces(web: Web, port: Item) -> None:
+    """One for each subnet, since the IPv6 subnets of a network share a port."""
+    survey, router_id = web.survey, port.body["device_id"]
+    router = survey.get("router", router_id)
+    command = f"openstack router remove port {router_id} {port.id}"
+    subnet_ids = [each["subnet_id"] for each in port.body["fixed_ips"]]
+    for subnet_id in dict.fromkeys(subnet_ids):
+        subnet = survey.get("subnet", subnet_id)
+        interface = Item(
+            INTERFACE,
+            f"{router_id}:subnet_id={subnet_id}",
+            f"{(router and router.name) or router_id} to {(subnet and subnet.name) or subnet_id}",
+            port.project,
+            port.body | {"subnet_id": subnet_id, "lock": port.id},
+            port.created,
+            aliases=(port.id, f"{router_id}:port_id={port.id}"),
+            presented_as=Blocker(INTERFACE, port.id, port.name, f"router {router_id}", command),
+        )
+        web.part(survey.add(interface), subnet)
+        web.part(interface, router, vital=False)
+        web.holds(interface, survey.get("network", port.body["network_id"]))
+
+
+def _reaches(web: Web, interface: Item, address: str) -> bool | None:
+    """None if its subnet is another project's, and so was not listed."""
+    subnet = web.survey.get("subnet", interface.body["subnet_id"])
+    return is_within(address, subnet.body["cidr"]) if subnet else None
+
+
+def _leading_to(web: Web, address: str, interfaces: list[Item]) -> list[Item]:
+    certain = [each for each in interfaces if _reaches(web, each, address)]
+    return certain or [each for each in interfaces if _reaches(web, each, address) is None]
+
+
+def _routes(web: Web, router: Item, interfaces: list[Item]) -> None:
+    for each in router.body.get("routes") or ():
+        id = routing.route_id(router.id, each)
+        where = f"destination={each['destination']},gateway={each['nexthop']}"
+        command = f"openstack router remove route --route {where} {router.id}"
+        route = Item(
+            ROUTE,
+            id,
+            f"{each['destination']} via {each['nexthop']}",
+            router.project,
+            {"router": router.id, "route": each, "lock": router.id},
+            presented_as=Blocker(ROUTE, id, "", f"router {router.id}", command),
+        )
+        for interface in _leading_to(web, each["nexthop"], interfaces):
+            web.part(web.survey.add(route), interface)
+
+
+def _floating_ip(web: Web, address: Item, interfaces: list[Item]) -> None:
+    survey, body = web.survey, address.body
+    router = survey.get("router", body.get("router_id"))
+    if not body.get("port_id"):
+        # One with a router and no port has port forwardings.
+        for each in [router, *interfaces]:
+            web.uses(address, each)
+        return
+    binding = Item(
+        BINDING,
+        address.id,
+        address.name,
+        address.project,
+        {"port": body["port_id"]},
+        presented_as=blockers.bound_floating_ip(body),
+    )
+    web.ends_with(survey.add(binding), address, vital=False)
+    port = survey.get("port", body["port_id"])
+    web.part(binding, port)
+    web.protects(port, address)
+    for each in [router, *_leading_to(web, body["fixed_ip_address"], interfaces)]:
+        web.holds(binding, each)
+
+
+def _borrowed(web: Web, item: Item, text: str) -> None:
+    """The tag goes last, as it is all that a later run could know the object by."""
+    body = {"kind": item.kind, "object": item.id, "tag": text}
+    tag = Item(TAG, f"{item.id}/{text}", f"{text} on {item.name or item.id}", item.project, body)
+    web.ends_with(web.survey.add(tag), item)
+    for link in web.followers[item]:
+        if link.kind in (BINDING, GROUP_USE):
+            web.precedes(link, tag)
