@@ -43,6 +43,7 @@ def test_a_port_that_still_fits_is_kept(site, old, new):
 
 def test_ports_come_and_go_and_one_attached_by_hand_stays(site):
     kept, _ = ports(site.world.up(plugged([NET, NET | {"fixed_ip": "10.1.0.250"}])))
+    site.world.sleep(5)
     path = f"/servers/{site.world.ids()['server']}/os-interface"
     body = {"interfaceAttachment": {"net_id": site.world.ids()["net"]}}
     foreign = site.send("compute", "POST", path, body)["interfaceAttachment"]["port_id"]

@@ -158,6 +158,18 @@ def test_a_server_stays_while_its_port_and_subnet_are_replaced(site):
     site.finish()
 
 
+@pytest.mark.parametrize("nic", [{"network": ref("net")}, {"subnet": ref("subnet")}])
+def test_a_replacement_can_ask_for_the_address_that_the_old_server_was_given(site, nic):
+    def template(user_data, nic):
+        resources = network() | {"server": server(user_data=user_data, networks=[nic])}
+        return hot(resources, {"address": attr("server", "first_address")})
+
+    address = site.world.up(template("one", nic))["address"]
+    pinned = template("two", nic | {"fixed_ip": address})
+    assert site.world.up(pinned, allow_data_loss=True)["address"] == address
+    site.finish()
+
+
 def test_two_attachments_swap_their_volumes(site):
     def template(first, second):
         resources = attached_volume() | {"other": resource("OS::Cinder::Volume", size=1)}

@@ -5,7 +5,7 @@ import pytest
 from stoker.model.errors import TemplateError
 from stoker.sandbox import Fault
 from tests.support.compute import MISSING, attached_volume, network, server
-from tests.support.world import hot, ref, resource
+from tests.support.world import hot, ref, resource, source_of
 
 CINDER = "block-storage"
 ALONE = {"volume": resource("OS::Cinder::Volume", size=1)}
@@ -78,6 +78,15 @@ def test_a_port_that_a_vanished_server_still_owns_is_deleted(site):
     owned = {"port": {"device_id": id, "device_owner": "compute:nova"}}
     site.sandbox.call("network", "PUT", f"/v2.0/ports/{port['id']}", owned, cloud="lab-admin")
     site.down()
+
+
+def test_a_server_that_was_adopted_takes_the_port_made_for_it_along(site):
+    template = hot(network() | {"server": server(networks=[{"subnet": ref("subnet")}])})
+    site.world.up(template)
+    state, name, id = site.world.stacks.state, site.world.name, site.world.ids()["server"]
+    state.forget(name, "server")
+    assert site.world.run(state.adopt(name, "server", id, source_of(template))) is None
+    site.finish()
 
 
 def test_a_volume_stuck_attaching_is_freed(site):

@@ -165,7 +165,13 @@ INSTANCE = Case(
             expect={"server.PrivateIp": "10.1.0.250", "volume.show.status": "available"},
             on_lab=False,
         ),
-        Change("user data", "server: {UserData: other}", "server", keeps=["server.PrivateIp"]),
+        Change(
+            "user data",
+            "server: {UserData: other}",
+            "server",
+            keeps=["server.PrivateIp"],
+            on_lab=False,
+        ),
         Change("group removed", "{group: null, server: {SecurityGroups: null}}", on_lab=False),
     ],
     tampering=[

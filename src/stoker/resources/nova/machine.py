@@ -13,7 +13,7 @@ from stoker.model.errors import Blocker
 from stoker.model.facts import Claim, Need, Peer, Peers
 from stoker.model.instance import Intent
 from stoker.model.resource import Context, Difference, Harm, Health, Impact
-from stoker.model.values import Properties, same
+from stoker.model.values import Properties, Value, same
 from stoker.resources import keepsake, ordering
 from stoker.resources.cinder.api import STORAGE, use_of
 from stoker.resources.glance.api import IMAGES
@@ -26,6 +26,7 @@ from stoker.resources.nova import (
     server_disks,
     server_nics,
     server_ports,
+    server_rewiring,
 )
 from stoker.resources.rest import SEEN, RestType
 
@@ -74,6 +75,9 @@ class Machine(RestType):
         for nic in server_nics.nics(wish):
             yield from server_nics.claims_of(nic, peers)
         yield from (use_of(each, peers) for each in server_disks.volumes_named(wish))
+
+    def acquired(self, data: Mapping[str, Value]) -> list[Claim]:
+        return [ordering.address_claim(*each) for each in data.get("addresses", ())]
 
     def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
         wish = self.wish(properties)
@@ -176,7 +180,7 @@ class Machine(RestType):
             form: (volumes, [each for each in volumes if each in held]),
         }
         found = [Difference(key, *pair) for key, pair in pairs.items() if not same(*pair)]
-        found += await server_ports.drift(ctx, wish)
+        found += await server_rewiring.drift(ctx, wish)
         named = [(self._spelled(ctx.properties, each.property), each) for each in found]
         return [
             Difference(n, d.expected, d.actual) for n, d in named if n in self.schema.properties
@@ -194,8 +198,7 @@ class Machine(RestType):
     # Writing.
 
     async def create(self, ctx: Context) -> None:
-        wish, earlier = self.wish(ctx.properties), ctx.parts.get("")
-        id = earlier.id if earlier else None
+        wish, id = self.wish(ctx.properties), ctx.physical_id
         if id is None:
             user_data = server_boot.encoded(await self.user_data(ctx))
             networks = await server_ports.prepare(ctx, wish)
@@ -210,7 +213,8 @@ class Machine(RestType):
         server = await api.wait(ctx, id, "boot")
         # A guest may power itself off as soon as its work is done.
         api.require_status(server, "ACTIVE", "SHUTOFF", "SUSPENDED", "PAUSED")
-        ctx.data.pop("booting", None)
+        if ctx.data.pop("booting", None):
+            server_ports.note_addresses(ctx, server, wish)
         await server_changes.relabel(ctx, server, wish, {"metadata", "tags"})
         ctx.memo[SEEN] = server | {
             "metadata": api.as_texts(wish["metadata"]),
@@ -232,7 +236,7 @@ class Machine(RestType):
         del ctx.memo[SEEN]
         await server_changes.relabel(ctx, server, wish, changed)
         if changed & {"networks", "security_groups"}:
-            await server_ports.rearrange(ctx, server, before, wish)
+            await server_rewiring.rearrange(ctx, server, before, wish)
         if changed & set(server_disks.PROPERTIES):
             await server_disks.rearrange(ctx, server, before, wish)
         if "flavor" in changed:
@@ -257,6 +261,7 @@ class Machine(RestType):
 
     async def delete(self, ctx: Context) -> None:
         if ctx.physical_id:
+            await server_ports.inherit(ctx, self.wish(ctx.properties))
             unused = bool(ctx.data.get("booting")) and await self.health(ctx) is Health.BROKEN
             await server_boot.remove(ctx, ctx.physical_id, self.wish(ctx.properties), unused=unused)
         ctx.memo.pop(SEEN, None)

@@ -62,7 +62,7 @@ async def send(ctx: Context, wish: Properties, networks: Sequence[Json], user_da
         if wish["tags"] and await ctx.cloud.supports(api.COMPUTE, "2.52"):
             fields["tags"] = sorted(set(wish["tags"]))
     body: Json = {"server": fields}
-    if hints := dict(wish["scheduler_hints"] or {}):
+    if hints := {k: v for k, v in (wish["scheduler_hints"] or {}).items() if v not in (None, "")}:
         if (group := hints.get("group")) and not ctx.peer(group):
             hints["group"] = await ctx.lookup("server_group", group)
         body["os:scheduler_hints"] = hints

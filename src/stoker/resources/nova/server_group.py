@@ -21,7 +21,6 @@ _PAGE = 1000
 
 class ServerGroup(RestType):
     collection = api.SERVER_GROUPS
-    named_as = ("server_group", "name")
     mark_field = None
     quota = "server_groups"
 

@@ -145,7 +145,15 @@ def give_up(properties: Properties, claim: Claim) -> Properties:
 
     if claim.kind == ordering.binding_claim(None).kind:
         return _unbound(properties, lambda nic: nic["floating_ip"] == claim.within)
-    return _without(properties, holds)
+    if any(map(holds, nics(properties))):
+        return _without(properties, holds)
+
+    def may_hold(nic: Properties) -> bool:
+        """For an address that it was given unasked."""
+        exact = nic.get("port") or nic.get("fixed_ip")
+        return not exact and nic.get("network") in (None, "", claim.within)
+
+    return _without(properties, may_hold)
 
 
 def let_go(properties: Properties, other: Peer) -> Properties:

@@ -1,0 +1,199 @@
+"""Comparing a running server's ports with its `networks`, and bringing them in line."""
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+
+from stoker.model.cloud import Json
+from stoker.model.errors import Ambiguous
+from stoker.model.resource import Context, Difference
+from stoker.model.values import Properties
+from stoker.resources.compare import satisfies
+from stoker.resources.neutron import api as neutron
+from stoker.resources.nova import api, server_loans, server_nics, server_ports
+from stoker.resources.nova.server_nics import nics
+
+_UNSET: Json = {"admin_state_up": True, "allowed_address_pairs": [], "qos_policy_id": None}
+
+
+@dataclass(slots=True)
+class _Slot:
+    """One entry of `networks`, and the attached port that answers it."""
+
+    nic: Properties
+    port: Json | None
+    was: Properties
+    """The entry that the port answered before."""
+
+
+def _entries_of(
+    ctx: Context, ports: Sequence[Json], properties: Properties
+) -> dict[str, Properties]:
+    """By port ID."""
+    found = server_nics.match(nics(properties), ports, server_ports.made_for(ctx))
+    return {port["id"]: nic for nic, port in zip(nics(properties), found, strict=True) if port}
+
+
+def _slots(
+    ctx: Context, wanted: Sequence[Properties], ports: Sequence[Json], before: Properties
+) -> list[_Slot]:
+    """A port that was given by ID is not taken for a bare network, nor one with another tag."""
+    was, made_for = _entries_of(ctx, ports, before), server_ports.made_for(ctx)
+
+    def allowed(nic: Properties, port: Json) -> bool:
+        earlier = was.get(port["id"], nic)
+        borrowed = port["id"] not in made_for and (earlier.get("port") or ctx.peer(port["id"]))
+        return earlier.get("tag") == nic.get("tag") and bool(nic.get("port") or not borrowed)
+
+    found = server_nics.match(wanted, ports, made_for, allowed)
+    return [
+        _Slot(nic, port, was.get(port["id"], {}) if port else {})
+        for nic, port in zip(wanted, found, strict=True)
+    ]
+
+
+async def rearrange(ctx: Context, server: Json, before: Properties, after: Properties) -> None:
+    """Keep every port that fits an entry, detach the rest of ours, and attach what is missing."""
+    await server_ports.inherit(ctx, before)
+    ports = await server_ports.attached(ctx, before)
+    if not server_nics.is_automatic(after):
+        slots = _slots(ctx, nics(after), ports, before)
+    elif server_nics.is_automatic(before) and ports:
+        slots = [_Slot({}, port, {}) for port in ports]
+    else:
+        slots = _slots(ctx, [await _default_nic(ctx)], ports, before)
+    kept = {slot.port["id"]: slot.nic for slot in slots if slot.port}
+    named = [slot.nic["port"] for slot in slots if slot.nic.get("port")]
+    # An update that is cut short may leave these attached, and the next may not name them.
+    ctx.data["named"] = sorted({*ctx.data.get("named", ()), *named})
+    ctx.data["order"] = [port["id"] for port in ports if port["id"] in kept]
+    surplus = [id for id in _ours(ctx, ports, before, after) if id not in kept]
+
+    await server_loans.unbind(ctx, but={nic.get("floating_ip"): id for id, nic in kept.items()})
+    needs_nova = bool(surplus) or len(kept) < len(slots)
+    async with api.pliable(ctx, server) if needs_nova else nullcontext():
+        for id in surplus:
+            await server_ports.detach(ctx, server["id"], id)
+        implicit = (p for p in ports if p["id"] in kept and p["id"] not in named)
+        ctx.data["addresses"] = server_ports.addresses_of(implicit)
+        await server_loans.lend_groups(ctx, after)
+        ids = await _fill(ctx, server["id"], slots, after)
+    await _tune(ctx, slots, before, after)
+    await server_loans.bind(ctx, [slot.nic for slot in slots], ids)
+    del ctx.data["named"]
+
+
+def _ours(ctx: Context, ports: Sequence[Json], before: Properties, after: Properties) -> list[str]:
+    """A port that someone else attached is left alone, unless this is a repair."""
+    if server_nics.is_automatic(before) or before == after:
+        return [port["id"] for port in ports]
+    known = {*_entries_of(ctx, ports, before), *server_ports.made_for(ctx), *ctx.data["named"]}
+    return [port["id"] for port in ports if port["id"] in known]
+
+
+async def _default_nic(ctx: Context) -> Properties:
+    """The network that Nova would choose for a new server."""
+    cloud = ctx.cloud
+    usable = await neutron.having(cloud, neutron.NETWORKS, project_id=cloud.project_id)
+    usable += [n for n in await cloud.list(neutron.NETWORKS, {"shared": True}) if n["shared"]]
+    ids = sorted({network["id"] for network in usable})
+    if len(ids) > 1:
+        raise Ambiguous(
+            f"the project can use {len(ids)} networks, so none can be chosen for the server",
+            hint="Name one in its networks.",
+        )
+    if not ids:
+        path = f"/auto-allocated-topology/{cloud.project_id}"
+        ids = [
+            (await cloud.request(neutron.NETWORK, "GET", path)).json["auto_allocated_topology"][
+                "id"
+            ]
+        ]
+    return {"network": ids[0]}
+
+
+async def _fill(
+    ctx: Context, server_id: str, slots: Sequence[_Slot], properties: Properties
+) -> list[str]:
+    """Attach a port for each empty slot, and give every slot's. Old ports free addresses first."""
+    kept = {slot.port["id"] for slot in slots if slot.port}
+    in_use = [part for part, intent in server_ports.own(ctx).items() if intent.id in kept]
+    missing = [not (slot.port or slot.nic.get("port")) for slot in slots]
+    parts = server_ports.parts_for([slot.nic for slot in slots], missing, in_use)
+    await server_ports.delete_own(ctx, but=[*in_use, *parts])
+    ids = []
+    for slot, part in zip(slots, parts, strict=True):
+        if slot.port:
+            ids.append(slot.port["id"])
+            continue
+        nic = slot.nic
+        id = await server_ports.own_port(ctx, part, nic, properties) if part else nic["port"]
+        body = {"interfaceAttachment": api.given(port_id=id, tag=nic.get("tag"))}
+        path = f"/servers/{server_id}/os-interface"
+        await ctx.cloud.request(api.COMPUTE, "POST", path, json=body, microversion="2.49")
+        ctx.data["order"].append(id)
+        ids.append(id)
+    return ids
+
+
+def _settings(old: Properties, new: Properties, groups: Sequence[str]) -> Json:
+    """What a port that was made for the server has to say."""
+    fields = server_nics.extra_fields(new)
+    undone = {key: _UNSET[key] for key in server_nics.extra_fields(old) if key in _UNSET}
+    if server_nics.extra_fields(old).get("port_security_enabled") is False:
+        undone["port_security_enabled"] = True
+    fields.pop("name", None)
+    return undone | api.given(security_groups=list(groups)) | fields
+
+
+async def _tune(
+    ctx: Context, slots: Sequence[_Slot], before: Properties, after: Properties
+) -> None:
+    """Bring the ports that were made for the server, and stay, in line with their new entries."""
+    groups = after["security_groups"] or []
+    if not groups and before["security_groups"]:
+        groups = [await ctx.lookup("security_group", "default")]
+    for slot in slots:
+        if (port := slot.port) is None or slot.nic.get("port"):
+            continue
+        settings = _settings(slot.was, slot.nic, groups)
+        if not settings.get("port_security_enabled", port.get("port_security_enabled", True)):
+            settings["security_groups"] = []
+        if changes := {k: v for k, v in settings.items() if not satisfies(port.get(k), v)}:
+            await neutron.put(ctx.cloud, neutron.PORTS, port["id"], changes)
+
+
+async def drift(ctx: Context, properties: Properties) -> list[Difference]:
+    ports, groups = await server_ports.attached(ctx, properties), properties["security_groups"]
+    if server_nics.is_automatic(properties):
+        slots = [_Slot({}, port, {}) for port in ports]
+    else:
+        slots = _slots(ctx, nics(properties), ports, properties)
+    differences = [
+        Difference("security_groups", groups, slot.port["security_groups"])
+        for slot in slots
+        if slot.port and groups and not _has_groups(slot.nic, slot.port, groups)
+    ][:1]
+    if len(ports) != len(slots) or not all([await _is_met(ctx, slot) for slot in slots]):
+        shown = ("id", "network_id", "fixed_ips", "allowed_address_pairs", "admin_state_up")
+        actual = [{key: port.get(key) for key in shown} for port in ports]
+        differences.append(Difference("networks", [api.given(**s.nic) for s in slots], actual))
+    return differences
+
+
+def _has_groups(nic: Properties, port: Json, groups: Sequence[str]) -> bool:
+    """A port that was given may have groups of its own as well."""
+    held = set(port["security_groups"])
+    right = held >= set(groups) if nic.get("port") else held == set(groups)
+    return right or not port.get("port_security_enabled", True)
+
+
+async def _is_met(ctx: Context, slot: _Slot) -> bool:
+    if (port := slot.port) is None:
+        return False
+    if floating := slot.nic.get("floating_ip"):
+        address = await ctx.cloud.get(neutron.FLOATING_IPS, floating)
+        if address is None or address["port_id"] != port["id"]:
+            return False
+    settings = {} if slot.nic.get("port") else _settings({}, slot.nic, ())
+    return all(satisfies(port.get(key), value) for key, value in settings.items())
