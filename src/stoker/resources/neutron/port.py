@@ -49,7 +49,7 @@ class PortBase(NeutronType):
         elif ctx.peer(port["device_id"]) is None:
             found += filter(None, [await wiring.server_holding(ctx.cloud, port)])
         # A subport shows no sign of its trunk until that is bound, but is refused all the same.
-        suspect = port["device_owner"] == "trunk:subport" or "refused" in ctx.memo
+        suspect = port["device_owner"] in ("", "trunk:subport") or "refused" in ctx.memo
         if port.get("trunk_details") or (suspect and await ctx.cloud.supports("network", "trunk")):
             for trunk in await ctx.cloud.list(api.TRUNKS):
                 blocker = blockers.named("trunk", trunk, "network trunk")
