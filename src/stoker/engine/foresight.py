@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from shlex import join
 
 from stoker.engine.context import InstanceContext
@@ -27,9 +27,7 @@ class Foresight:
 async def foresee(session: Session, retained: Collection[str]) -> Foresight:
     """The session is spent: it loses the `retained` uids, so that types see them as foreign."""
     inventory, found = session.inventory, Foresight()
-    staying = [each for each in inventory if each.uid in retained]
-    paths = {each.physical_id: each.path for each in reversed(staying) if not each.external}
-    for each in staying:
+    for each in [each for each in inventory if each.uid in retained]:
         inventory.drop(each)
 
     async def blockers_of(instance: Instance) -> list[Blocker]:
@@ -43,14 +41,10 @@ async def foresee(session: Session, retained: Collection[str]) -> Foresight:
             found.warnings.append(Diagnostic("warning", message, resource=instance.path))
             return []
 
-    def describe(blocker: Blocker) -> Blocker:
-        path = paths.get(blocker.id) or paths.get(blocker.owner.rpartition(" ")[2])
-        return replace(blocker, owner=f"{RETAINED} {path}") if path else blocker
-
     doomed = [each for each in inventory if each.physical_id and not each.is_scope]
     answers = await asyncio.gather(*map(blockers_of, doomed))
     for instance, blockers in zip(doomed, answers, strict=True):
-        if lasting := [describe(each) for each in blockers if not _goes(inventory, instance, each)]:
+        if lasting := [each for each in blockers if not _goes(inventory, instance, each)]:
             found.blockers.setdefault(instance.path, []).extend(lasting)
     return found
 

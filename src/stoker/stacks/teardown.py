@@ -70,10 +70,13 @@ class PendingDown(Pending):
         self._ledger = ledger
         self._retain = retain
         self._unblocking: Unblocking | None = None
-        self._check_retained()
+        self._retained_paths = self._let_go_earlier()
         inventory, doomed = session.inventory, list(session.inventory)
         asked = {each.uid for each in doomed if any(is_under(each.path, path) for path in retain)}
         self._staying = asked | retained_among(inventory, doomed)
+        for each in reversed(doomed):
+            if each.uid in self._staying and each.physical_id and not each.external:
+                self._retained_paths[each.physical_id] = each.path
         self.plan, self.target = _plan(session, self._staying), target_of(cloud)
         needed = foresight.needed_by_retained(inventory, doomed, asked, self._staying)
         for held in (each for each in doomed if each.uid in needed):
@@ -142,28 +145,33 @@ class PendingDown(Pending):
         outcome.failures = [self._with_owners(each) for each in outcome.failures]
         return outcome
 
-    def _check_retained(self) -> None:
-        stack, store = self.session.stack, self._workspace.store
+    def _let_go_earlier(self) -> dict[str, str]:
+        """By ID, the resources to retain that an earlier run of this command has forgotten."""
+        stack, store, paths = self.session.stack, self._workspace.store, {}
         for path in self._retain:
-            # An earlier run of the same command has let go of it already.
-            let_go = stack.action is Action.DELETE and store.events(stack.id, path=path, limit=1)
-            if not (path and (self.session.inventory.at(path) or let_go)):
+            if self.session.inventory.at(path):
+                continue
+            last = store.events(stack.id, path=path, limit=1, newest_first=True)
+            if not (path and last and stack.action is Action.DELETE):
                 raise NotFound(
                     f"Stack {stack.name} has no resource {path!r} to retain.",
                     hint="`stoker resources` lists them.",
                 )
+            paths[last[0].physical_id or path] = path
+        return paths
 
     def _with_owners(self, failure: Failure) -> Failure:
         if not failure.blockers:
             return failure
-        foreseen = {each.id: each for each in self.plan.blockers.get(failure.resource, ())}
-        blockers = tuple(foreseen.get(e.id) or self._with_owner(e) for e in failure.blockers)
+        blockers = tuple(map(self._with_owner, failure.blockers))
         return replace(failure, blockers=blockers, message=Blocked(blockers).message)
 
     def _with_owner(self, blocker: Blocker) -> Blocker:
-        """Names the other stack that has the blocker, or the device that it is on."""
+        """Names the retained resource or other stack that has the blocker, or its device."""
         store, own = self._workspace.store, self.session.stack
         for id in (blocker.id, blocker.owner.rpartition(" ")[2]):
+            if path := self._retained_paths.get(id):
+                return replace(blocker, owner=f"{foresight.RETAINED} {path}")
             for stack_id, instance in store.find_instances(id) if id else ():
                 stack = store.stack(stack_id) if stack_id != own.id else None
                 if stack and not stack.deleted_at and not instance.external:

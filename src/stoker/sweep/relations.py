@@ -87,7 +87,8 @@ def _backups(web: Web) -> None:
     """An incremental backup does not name its parent, which is the one before it."""
     chains = defaultdict(list)
     # Cinder lists the newest first, which settles the order of two made in one second.
-    for backup in sorted(web.survey.of("backup")[::-1], key=lambda each: each.created or 0):
+    backups = web.survey.of("backup")[::-1]
+    for backup in sorted(backups, key=lambda each: each.created or 0):
         chains[backup.body["volume_id"]].append(backup)
         web.precedes(backup, web.survey.get("volume", backup.body["volume_id"]))
     for chain in chains.values():

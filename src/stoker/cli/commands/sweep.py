@@ -16,6 +16,13 @@ from stoker.cli.views.text import count
 from stoker.stacks import PendingSweep, Selection, Stacks, Sweep
 
 
+def _age(given: str) -> float:
+    """A bare number is refused: taking days for seconds would delete what is in use."""
+    if not given.strip()[-1:].isalpha():
+        raise click.BadParameter(f"{given!r} needs a unit, as in 90m, 12h or 7d.")
+    return options.duration("s")(given)
+
+
 @click.command()
 @click.option("--tag", metavar="TAG", help="Objects with this tag. KEY=VALUE also fits metadata.")
 @click.option(
@@ -33,7 +40,8 @@ from stoker.stacks import PendingSweep, Selection, Stacks, Sweep
 )
 @click.option(
     "--older-than",
-    type=options.duration("s"),
+    type=_age,
+    metavar="AGE",
     help="Leave what is newer than this, such as 12h or 7d, and all that it needs.",
 )
 @click.option(

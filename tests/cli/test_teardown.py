@@ -1,0 +1,93 @@
+"""`sweep`, and what `down` says of blockers."""
+
+import json
+from pathlib import Path
+
+import yaml
+
+from tests.support.world import hot, ref, resource
+
+NETWORK = hot(
+    {
+        "net": resource("OS::Neutron::Net"),
+        "subnet": resource("OS::Neutron::Subnet", network=ref("net"), cidr="10.5.0.0/24"),
+        "disk": resource("OS::Cinder::Volume", size=1),
+    }
+)
+
+
+def make(cloud, kind, *tags, **fields):
+    id = cloud.call("network", "POST", f"/v2.0/{kind}s", {kind: fields})[kind]["id"]
+    cloud.call("network", "PUT", f"/v2.0/{kind}s/{id}/tags", {"tags": tags})
+    return id
+
+
+def test_sweep_shows_asks_deletes_and_counts(stoker, cloud):
+    network = make(cloud, "network", "ci", name="a/b\x1b[2J")
+    make(cloud, "port", "ci", network_id=network)
+    shown = stoker("sweep --tag ci --dry-run --sandbox").stdout
+    assert (
+        shown.index("Step 1") < shown.index("port") < shown.index("Step 2") < shown.index(network)
+    )
+    assert "tagged ci" in shown
+    assert "\x1b" not in shown
+    stoker("sweep --tag ci --sandbox", status=2)
+    assert "network" in cloud.inventory()
+
+    done = stoker("sweep --tag ci --sandbox --yes").stdout
+    assert "2 deleted, 0 already gone, 0 skipped, 0 blocked" in done
+    assert stoker.json("sweep --tag ci --sandbox")["objects"] == []
+
+
+def test_a_blocked_sweep_exits_1_and_names_the_blocker(stoker, cloud):
+    port = make(cloud, "port", network_id=make(cloud, "network", "ci"), name="printer")
+    assert f"openstack port delete {port}" in stoker("sweep --tag ci --dry-run --sandbox").stdout
+    report = stoker.json("sweep --tag ci --sandbox --yes", status=1)
+    assert (report["ok"], report["summary"]["blocked"]) == (False, 1)
+    assert report["objects"][0]["blockers"][0]["name"] == "printer"
+    stoker(f"sweep --tag ci --sandbox --yes --remove-blocker {port}")
+    assert "network" not in cloud.inventory()
+
+
+def test_wrong_usage_of_sweep(stoker):
+    stoker("sweep --sandbox --yes", status=2)
+    stoker("sweep --sandbox --yes --tag a --project demo", status=2)
+    stoker("sweep --sandbox --yes --project demo --older-than 7", status=2)
+    assert "is empty" in stoker("sweep --sandbox --yes --tag ''", status=1).stderr
+    assert "object-store" in stoker("sweep --sandbox --tag a --skip-service swift", 1).stderr
+
+
+def test_the_installers_cloud_is_used_unless_one_is_chosen(stoker, monkeypatch):
+    # Neither has an address, so the complaint shows which was tried.
+    Path("clouds.yaml").write_text(yaml.safe_dump({"clouds": {"built": {}, "chosen": {}}}))
+    monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", "clouds.yaml")
+    monkeypatch.setenv("OS_CLOUD", "chosen")
+    for cloud, options, tried in [
+        ("built", "", "built"),
+        ("built", "--os-cloud chosen", "chosen"),
+        ("unknown", "", "chosen"),
+    ]:
+        platform = {"cloud": cloud, "identifier": {"openshiftClusterID": "demo-1"}}
+        Path("metadata.json").write_text(json.dumps({"openstack": platform}))
+        assert tried in stoker(f"sweep --openshift . {options}", status=1).stderr
+
+
+def test_down_shows_blockers_and_data_loss_before_anything_goes(stoker, cloud):
+    stoker.up(NETWORK)
+    port = make(cloud, "port", network_id=stoker.ids()["net"], name="printer")
+    dry_run, prompt = stoker("down demo --sandbox --dry-run"), stoker("down demo --sandbox", 2)
+    for shown in (dry_run.stdout, prompt.stderr):
+        assert f"blocked by port {port} (printer), owned by project " in shown
+        assert f"openstack port delete {port}" in shown
+        assert "DATA WILL BE LOST: disk" in shown
+    plan = stoker.json("down demo --sandbox --dry-run")
+    assert {(each["resource"], each["id"]) for each in plan["blockers"]} == {
+        ("net", port),
+        ("subnet", port),
+    }
+    assert "volume" in cloud.inventory()
+
+    assert f"openstack port delete {port}" in stoker("down demo --sandbox --yes", 1).stderr
+    assert "volume" not in cloud.inventory()
+    stoker(f"down demo --sandbox --yes --remove-blocker {port}")
+    assert "network" not in cloud.inventory()
