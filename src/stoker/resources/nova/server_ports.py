@@ -50,15 +50,14 @@ async def attached(ctx: Context, properties: Properties) -> list[Json]:
 
 
 async def made_by_heat(ctx: Context, properties: Properties) -> dict[str, str]:
-    """The ports that Heat made for a server, by the part that each would be here."""
-    assert ctx.physical_id
+    """The ports that Heat, or another state, made for a server, by the part that each would be."""
     wanted = nics(properties)
-    ports = server_nics.match(wanted, await wiring.ports_of_device(ctx.cloud, ctx.physical_id), {})
+    ports = server_nics.match(wanted, await attached(ctx, properties), {})
     owned = [
-        bool(port and not nic.get("port") and re.search(r"-port-\d+$", port["name"]))
+        bool(port and not nic.get("port") and _MADE_FOR_A_SERVER.search(port["name"]))
         for nic, port in zip(wanted, ports, strict=True)
     ]
-    parts = _parts_for(wanted, owned, ())
+    parts = parts_for(wanted, owned, ())
     return {part: port["id"] for part, port in zip(parts, ports, strict=True) if part and port}
 
 
@@ -102,7 +101,7 @@ async def own_port(ctx: Context, part: str, nic: Properties, properties: Propert
             return earlier.id
         ctx.forget(part)
     address = api.given(subnet_id=nic.get("subnet"), ip_address=nic.get("fixed_ip"))
-    name = f"{ctx.generated_name[-200:]}-{part}"
+    name = _port_name(ctx, part)
     body = {
         "network_id": nic.get("network") or await _network_of(ctx, nic["subnet"]),
         **api.given(fixed_ips=address and [address], security_groups=properties["security_groups"]),
@@ -119,6 +118,10 @@ async def own_port(ctx: Context, part: str, nic: Properties, properties: Propert
         return str(reply.json["port"]["id"])
 
     return await ctx.make(send, part=part, hint={"name": name})
+
+
+def _port_name(ctx: Context, part: str) -> str:
+    return f"{ctx.generated_name[-200:]}-{part}"
 
 
 async def _network_of(ctx: Context, subnet_id: str) -> str:
@@ -148,20 +151,14 @@ def note_addresses(ctx: Context, server: Json, properties: Properties) -> None:
 
 
 async def inherit(ctx: Context, properties: Properties) -> None:
-    """The ports that Heat or Stoker made for a server that was taken in become its parts."""
+    """Make good what a server that was taken in lacks: its ports as parts, and its bindings."""
     if "addresses" in ctx.data or "booting" in ctx.data:
         return
-    wanted, ports = nics(properties), await attached(ctx, properties)
-    found = server_nics.match(wanted, ports, {})
-    made = [
-        bool(port and not nic.get("port") and _MADE_FOR_A_SERVER.search(port["name"]))
-        for nic, port in zip(wanted, found, strict=True)
-    ]
-    for nic, port, part in zip(wanted, found, parts_for(wanted, made, ()), strict=True):
-        if port and part:
-            await ctx.make(partial(_known, port["id"]), part=part, hint={"name": port["name"]})
-        if port and nic.get("floating_ip"):
-            ctx.data.setdefault("floating", {})[nic["floating_ip"]] = port["id"]
+    for part, id in (await made_by_heat(ctx, properties)).items():
+        await ctx.make(partial(_known, id), part=part, hint={"name": _port_name(ctx, part)})
+    for nic in nics(properties):
+        if nic.get("port") and nic.get("floating_ip"):
+            ctx.data.setdefault("floating", {})[nic["floating_ip"]] = nic["port"]
     ctx.data["addresses"] = []
 
 
