@@ -118,6 +118,8 @@ _SERVICES = (
     Row(V.PERHAPS_GONE, "image", 404, "DELETE", path="^/images/[^/]+/tags/"),
     Row(V.DUPLICATE, "image", 409, message="already|duplicate"),
     #
+    # Neutron refused the VIP's port, as for an address outside the subnet.
+    Row(V.INVALID, "load-balancer", 500, "POST", message="reports error: BadRequestException"),
     Row(V.BUSY, "load-balancer", 409, message="immutable|invalid state PENDING_"),
     Row(V.DUPLICATE, "load-balancer", 409, message="already|duplicate|another"),
     Row(V.IN_USE, "load-balancer", (400, 409), "DELETE", message="children|in use"),
