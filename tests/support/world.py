@@ -33,7 +33,7 @@ def hot(resources, outputs=None, **sections):
     }
 
 
-def resource(type, depends_on=None, **properties):
+def resource(type, /, depends_on=None, **properties):
     order = {"depends_on": depends_on} if depends_on else {}
     return {"type": type, "properties": properties, **order}
 
