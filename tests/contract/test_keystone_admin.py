@@ -68,6 +68,7 @@ def test_an_endpoint_holds_its_region_and_goes_with_its_service(admin):
     service = create(admin, "service", type=admin.unique())["id"]
     where = {"interface": "public", "url": "http://service.invalid", "enabled": False}
     endpoint = create(admin, "endpoint", service_id=service, region_id=region, **where)["id"]
+    assert admin.request(IDENTITY, "GET", f"/regions?name={region}").status == 400
     assert admin.request(IDENTITY, "DELETE", f"/regions/{region}").status == 403
     admin.call(IDENTITY, "DELETE", f"/services/{service}")
     assert admin.request(IDENTITY, "GET", f"/endpoints/{endpoint}").status == 404

@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from urllib.parse import quote
 
 from stoker.model.cloud import Collection, Json
-from stoker.model.errors import Gone, NotFound
+from stoker.model.errors import NotFound
 from stoker.model.facts import Claim, Peer, Peers
-from stoker.model.instance import Intent
 from stoker.model.resource import Context
 from stoker.model.values import Properties, Value, is_known
 from stoker.resources.designate.zone import DNS, ZONES
@@ -71,8 +69,3 @@ class RecordSet(RestType):
             ctx, ctx.properties["zone"], ctx.properties["name"] or label.lstrip("-")
         )
         return await super().create_body(ctx) | {"name": name}
-
-    async def find(self, ctx: Context, intent: Intent) -> list[str]:
-        with suppress(Gone):  # Its zone has gone.
-            return await super().find(ctx, intent)
-        return []

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from stoker.model.cloud import Json
+from stoker.model.cloud import Collection, Json
 from stoker.model.facts import Claim, Peers
 from stoker.model.resource import Context
 from stoker.model.values import Properties, Value
@@ -26,6 +26,10 @@ class Region(api.KeystoneType):
 
     async def create_body(self, ctx: Context) -> Json:
         return await super().create_body(ctx) | {"id": ctx.properties["id"] or ctx.generated_name}
+
+    async def with_key(self, ctx: Context, collection: Collection, key: Json) -> list[Json]:
+        found = await ctx.cloud.get(collection, key["id"])
+        return [found] if found else []
 
 
 class Service(api.KeystoneType):

@@ -35,11 +35,10 @@ class _Named:
             }
         elif "/" not in given and given.strip(".") and await cloud.get(self.collection, given):
             return given
-        ids = [
-            each["id"]
-            for each in await cloud.list(self.collection, query)
-            if str(each.get("name")).lower() == query["name"].lower()
-        ]
+        # A region has no name, and Keystone refuses to search for one.
+        listed = [] if self.collection == api.REGIONS else await cloud.list(self.collection, query)
+        name = query["name"].lower()
+        ids = [each["id"] for each in listed if str(each.get("name")).lower() == name]
         if len(ids) > 1:
             raise Ambiguous(
                 f"the name {given!r} fits {len(ids)} {kind}s: {', '.join(sorted(ids))}",

@@ -39,10 +39,13 @@ async def address_of(ctx: Context, server: str, subnet: str | None) -> Json:
     """A member's fields for a server: its address on the subnet, or else its first."""
     ports = await having(ctx.cloud, PORTS, device_id=server)
     addresses = [each for port in ports for each in port["fixed_ips"]]
-    if not addresses:
+    known: dict[str, Json] = ctx.data.setdefault("addresses", {})
+    if addresses:
+        best = min(addresses, key=lambda at: (at["subnet_id"] != subnet, ":" in at["ip_address"]))
+        known[server] = {"address": best["ip_address"], "subnet_id": best["subnet_id"]}
+    elif server not in known:  # One that has gone since must not hold up every other change.
         raise ResourceFailed(f"server {server} does not exist, or has no address to balance to")
-    best = min(addresses, key=lambda each: (each["subnet_id"] != subnet, ":" in each["ip_address"]))
-    return {"address": best["ip_address"], "subnet_id": best["subnet_id"]}
+    return known[server]
 
 
 class Assembly(ResourceType):
@@ -98,6 +101,9 @@ class Assembly(ResourceType):
         for name in list(layout):
             if await self._ensure(ctx, name, layout[name]) and _is_parent(layout[name]):
                 layout = await self.layout(ctx)
+        for server in list(ctx.data.get("addresses", ())):
+            if not any(name.endswith(server) for name in layout):
+                del ctx.data["addresses"][server]
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         await self.create(ctx)

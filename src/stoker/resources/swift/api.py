@@ -1,17 +1,20 @@
 """Reading a container, and emptying one."""
 
 import asyncio
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from urllib.parse import quote
 
-from stoker.model.cloud import Cloud, Collection
+from stoker.model.cloud import Cloud, Collection, Json
 from stoker.model.errors import Gone
 
 SWIFT = "object-store"
 
-_BATCH = 1000
-"""A tenth of Swift's default limit for one bulk deletion, and all that Ceph's gateway takes."""
+_BATCH = 500
+"""Well within the default limits of Swift and of Ceph's gateway. Each is worked through in turn."""
+_BATCHES_AT_ONCE = 4
+_LIMIT = re.compile(r"Maximum Bulk Deletes: (\d+)")
 _VERSIONING = ("x-versions-location", "x-history-location")
 
 
@@ -41,10 +44,13 @@ async def empty(cloud: Cloud, container: str) -> None:
     if versioning := {f"x-remove-{name[2:]}": "x" for name in _VERSIONING if name in headers}:
         await cloud.request(SWIFT, "POST", path_of(container), headers=versioning, repeatable=True)
     paths = [path_of(container, name) for name in await names_in(cloud, container)]
-    for start in range(0, len(paths), _BATCH):
-        batch = paths[start : start + _BATCH]
-        if not await _delete_in_bulk(cloud, batch):
-            await asyncio.gather(*(delete(cloud, path) for path in batch))
+    batches = _split(paths, _BATCH)
+
+    async def work() -> None:
+        for batch in batches:
+            await _delete_all(cloud, batch)
+
+    await asyncio.gather(*(work() for _ in range(_BATCHES_AT_ONCE)))
 
 
 async def delete(cloud: Cloud, path: str) -> None:
@@ -52,8 +58,27 @@ async def delete(cloud: Cloud, path: str) -> None:
         await cloud.request(SWIFT, "DELETE", path)
 
 
-async def _delete_in_bulk(cloud: Cloud, paths: list[str]) -> bool:
-    """False if any is left, as when the cloud has no bulk deletion or a lower limit."""
+def _split(paths: list[str], size: int) -> Iterator[list[str]]:
+    return (paths[start : start + size] for start in range(0, len(paths), size))
+
+
+async def _delete_all(cloud: Cloud, paths: list[str]) -> None:
+    """A cloud may have a lower limit, silently stop part of the way, or lack bulk deletion."""
+    while paths:
+        outcome = await _delete_in_bulk(cloud, paths)
+        done = outcome.get("Number Deleted", 0) + outcome.get("Number Not Found", 0)
+        limit = _LIMIT.search(outcome.get("Response Body") or "")
+        if limit and 0 < int(limit[1]) < len(paths):
+            for batch in _split(paths, int(limit[1])):
+                await _delete_all(cloud, batch)
+            return
+        if not done or outcome.get("Errors"):
+            await asyncio.gather(*(delete(cloud, path) for path in paths))
+            return
+        paths = paths[done:]
+
+
+async def _delete_in_bulk(cloud: Cloud, paths: list[str]) -> Json:
     reply = await cloud.request(
         SWIFT,
         "POST",
@@ -63,5 +88,4 @@ async def _delete_in_bulk(cloud: Cloud, paths: list[str]) -> bool:
         headers={"content-type": "text/plain"},
         repeatable=True,
     )
-    outcome = reply.json if isinstance(reply.json, dict) else {}
-    return bool(outcome.get("Number Deleted", 0) + outcome.get("Number Not Found", 0) == len(paths))
+    return reply.json if isinstance(reply.json, dict) else {}

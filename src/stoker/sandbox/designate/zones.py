@@ -67,9 +67,10 @@ def delete_zone(request: Request, id: str) -> Reply:
 @service.assumes("zone")
 def assume_zone(world: World, who: Identity, name_or_id: str) -> str:
     """One that is known only by its ID is named ".", and so holds any name."""
-    zone = world["zone"].get(name_or_id) or world["zone"].first(name=name_or_id)
+    name = name_or_id.removesuffix(".") + "."
+    zone = world["zone"].get(name_or_id) or world["zone"].first(name=name)
     if zone is None:
-        id, name = (name_or_id, ".") if is_uuid(name_or_id) else (world.new_id(), name_or_id)
+        id, name = (name_or_id, ".") if is_uuid(name_or_id) else (world.new_id(), name)
         state = {"status": "ACTIVE", "action": "NONE", "version": 1}
         zone = world["zone"].put(_new_zone(world, who, id, name) | state)
     return str(zone["id"])

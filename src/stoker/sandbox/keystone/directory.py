@@ -31,6 +31,9 @@ class Kind:
     def list(self, request: Request) -> Json:
         if self.name != "region":
             require_admin(request, f"list_{self.name}s")
+        elif unknown := request.query.keys() - {"parent_region_id"}:
+            unexpected = f"'{min(unknown)}' was unexpected"
+            raise error(400, f"Additional properties are not allowed ({unexpected})")
         wanted = {name: request.param(name) for name in _FILTERS if name in request.query}
         if self.name == "role":
             wanted.setdefault("domain_id", None)

@@ -27,6 +27,8 @@ _TARGETS = {
 
 
 def check_pairing(listener: Row, pool: Row) -> None:
+    if "_assumed" in listener or "_assumed" in pool:
+        return
     if pool["loadbalancer_id"] != listener["loadbalancer_id"]:
         raise fault(404, f"Pool {pool['id']} not found.")
     if pool["protocol"] not in _POOL_PROTOCOLS[listener["protocol"]]:

@@ -57,7 +57,8 @@ class Part:
         return {}
 
     def show(self, world: World, row: Row) -> Json:
-        shown = {name: value for name, value in row.items() if name not in self.private}
+        hidden = (*self.private, "_assumed")
+        shown = {name: value for name, value in row.items() if name not in hidden}
         return shown | {"tenant_id": row["project_id"]} | self.relations(world, row)
 
     def list(self, request: Request, parent: str = "") -> Json:
