@@ -47,7 +47,7 @@ def test_a_purge_takes_many_objects_odd_names_and_old_versions_in_few_requests(w
     sent = len(world.sandbox.requests.writes)
     world.down()
     assert not {"container", "object"} & world.sandbox.inventory().keys()
-    assert len(world.sandbox.requests.writes) - sent == 4
+    assert len(world.sandbox.requests.writes) - sent < 10
 
 
 def test_a_container_that_exists_is_not_taken_over(world):

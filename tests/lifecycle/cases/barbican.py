@@ -12,7 +12,8 @@ SECRETS = Case(
         pair: {type: OS::Barbican::RSAContainer}
     """,
     full="""
-        text: {name: UNIQUE, payload: "pässword\\n", secret_type: passphrase, expiration: "2099-01-01"}
+        text:
+          {name: UNIQUE, payload: "pässword\\n", secret_type: passphrase, expiration: "2099-01-01"}
         binary:
           payload: /wAB
           payload_content_type: application/octet-stream
@@ -21,7 +22,8 @@ SECRETS = Case(
           bit_length: 24
           mode: cbc
         generic: {name: UNIQUE, secrets: [{name: login, ref: {get_resource: text}}]}
-        certificate: {certificate_ref: {get_resource: text}, private_key_ref: {get_resource: binary}}
+        certificate:
+          {certificate_ref: {get_resource: text}, private_key_ref: {get_resource: binary}}
         pair: {public_key_ref: {get_resource: text}, private_key_ref: {get_resource: binary}}
     """,
     expect={

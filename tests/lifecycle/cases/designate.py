@@ -62,7 +62,11 @@ DOMAINS = Case(
         first:
           type: OS::Designate::Record
           properties:
-            {domain: {get_resource: domain}, name: UNIQUE.example., type: MX, data: a.mail., priority: 1}
+            domain: {get_resource: domain}
+            name: UNIQUE.example.
+            type: MX
+            data: a.mail.
+            priority: 1
     """,
     full="""
         domain: {ttl: 600, description: ours}
@@ -70,7 +74,11 @@ DOMAINS = Case(
         second:
           type: OS::Designate::Record
           properties:
-            {domain: {get_resource: domain}, name: UNIQUE.example., type: MX, data: b.mail., priority: 2}
+            domain: {get_resource: domain}
+            name: UNIQUE.example.
+            type: MX
+            data: b.mail.
+            priority: 2
     """,
     expect={"domain.serial": bool, "second.show.records": holding("1 a.mail.", "2 b.mail.")},
     changes=[

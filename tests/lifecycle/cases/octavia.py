@@ -20,7 +20,8 @@ NETWORK = """
 SERVERS = """
         one: &server
           type: OS::Nova::Server
-          properties: {image: cirros, flavor: m1.micro, networks: [{subnet: {get_resource: subnet}}]}
+          properties:
+            {image: cirros, flavor: m1.micro, networks: [{subnet: {get_resource: subnet}}]}
         two: *server
 """
 TREE = """
@@ -30,7 +31,8 @@ TREE = """
           properties: {loadbalancer: {get_resource: lb}, protocol: HTTP, protocol_port: 80}
         pool:
           type: FAMILY::Pool
-          properties: {listener: {get_resource: listener}, protocol: HTTP, lb_algorithm: ROUND_ROBIN}
+          properties:
+            {listener: {get_resource: listener}, protocol: HTTP, lb_algorithm: ROUND_ROBIN}
         member:
           type: FAMILY::PoolMember
           properties: {pool: {get_resource: pool}, address: 10.30.0.11, protocol_port: 8080}
@@ -60,7 +62,8 @@ OCTAVIA = Case(
           monitor_port: 81
           tags: [a]
         monitor: {http_method: HEAD, url_path: /health, expected_codes: 200-204}
-        policy: {name: UNIQUE, action: REDIRECT_TO_URL, redirect_url: "http://a.example", position: 4}
+        policy:
+          {name: UNIQUE, action: REDIRECT_TO_URL, redirect_url: "http://a.example", position: 4}
         rule: {type: HEADER, key: X-Colour, value: red, invert: true}
     """,
     expect={
@@ -237,7 +240,11 @@ ELASTIC = Case(
           - {LoadBalancerPort: 80, InstancePort: 8080, Protocol: HTTP}
           - {LoadBalancerPort: 22, InstancePort: 22, Protocol: TCP}
           HealthCheck:
-            {Target: "HTTP:81/up", HealthyThreshold: 3, UnhealthyThreshold: 5, Interval: 9, Timeout: 5}
+            Target: HTTP:81/up
+            HealthyThreshold: 3
+            UnhealthyThreshold: 5
+            Interval: 9
+            Timeout: 5
     """,
     expect={"lb.DNSName": lambda name: name.startswith("10.30.0."), "lb.show.pools": count(2)},
     changes=[
