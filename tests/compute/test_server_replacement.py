@@ -170,6 +170,18 @@ def test_a_replacement_can_ask_for_the_address_that_the_old_server_was_given(sit
     site.finish()
 
 
+def test_a_volume_moves_on_a_suspended_server_which_stays_so(site):
+    resources = attached_volume()
+    site.world.up(hot(resources))
+    site.act("server", suspend=None)
+    resources["attachment"]["properties"]["mountpoint"] = "/dev/vdd"
+    resources["volume"]["properties"]["read_only"] = True
+    site.world.up(hot(resources))
+    assert site.volume()["attachments"][0]["device"] == "/dev/sdd"
+    assert site.server()["status"] == "SUSPENDED"
+    site.finish()
+
+
 def test_two_attachments_swap_their_volumes(site):
     def template(first, second):
         resources = attached_volume() | {"other": resource("OS::Cinder::Volume", size=1)}

@@ -190,6 +190,15 @@ def test_a_volume_is_not_replaced_because_a_step_failed(site):
         site.world.plan(hot(ALONE))
 
 
+def test_a_rollback_leaves_a_volume_that_has_grown(site):
+    site.world.up(hot(ALONE))
+    trap = resource("OS::Heat::TestResource", "volume", fail=True)
+    grown = resource("OS::Cinder::Volume", size=2, description="grown")
+    assert not site.world.try_up(hot({"volume": grown, "trap": trap})).ok
+    assert site.world.rollback().ok
+    assert (site.volume()["size"], site.volume()["description"]) == (2, "")
+
+
 def test_a_volume_that_never_became_usable_is_made_again(site):
     site.sandbox.faults.inject(Fault.ERROR_STATE, method="POST", path="/volumes$")
     assert not site.world.try_up(hot(ALONE)).ok

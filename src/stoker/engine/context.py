@@ -84,6 +84,10 @@ class InstanceContext:
         return self.session.shelf
 
     @property
+    def reverting(self) -> bool:
+        return self.session.reverting
+
+    @property
     def guest_urls(self) -> GuestUrls:
         return self.session.guest_urls
 

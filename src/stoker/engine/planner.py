@@ -76,6 +76,7 @@ class _Planner:
         self.collisions: list[Diagnostic] = []
 
     async def draft(self, new: bool) -> Draft:
+        self.session.reverting = self.request.source == self.session.detail.last_good
         condemned = self._condemned()
         await self._settle(dict.fromkeys(condemned, "--replace was given"))
         sketch = self.sketch

@@ -50,6 +50,7 @@ class Session:
         self.secret_inputs: list[Value] = [detail.parameters]
         self.memos: dict[str, dict[str, Value]] = defaultdict(dict)
         self.locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self.reverting = False
         self.at_work: set[str] = set()
         """The uids of the instances that are being written to."""
         self.timeline: list[dict[str, Value]] = []

@@ -135,6 +135,10 @@ class Context(Protocol):
     @property
     def guest_urls(self) -> GuestUrls: ...
 
+    @property
+    def reverting(self) -> bool:
+        """The last good template is being applied again, so what cannot be undone should stay."""
+
     async def make(
         self,
         send: Callable[[Intent], Awaitable[str]],

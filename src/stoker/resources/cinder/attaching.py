@@ -1,6 +1,7 @@
 """Attaching and detaching a volume. Nova takes the request, and Cinder shows the outcome."""
 
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext, suppress
 
 from stoker.model.cloud import Json
 from stoker.model.errors import Gone, ResourceFailed
@@ -18,6 +19,23 @@ async def holding(ctx: Context, server_id: str, volume_id: str) -> Json | None:
     server = await ctx.cloud.get(nova.SERVERS, server_id)
     held = server and any(each["id"] == volume_id for each in server[nova.VOLUMES_HELD])
     return server if held else None
+
+
+@asynccontextmanager
+async def receptive(ctx: Context, server_id: str) -> AsyncIterator[None]:
+    """Have a server ready for a volume. One that is missing or has failed is for Nova to refuse."""
+    server = await ctx.cloud.get(nova.SERVERS, server_id)
+    usable = server if server and server["status"] != "ERROR" else None
+    async with nova.pliable(ctx, usable) if usable else nullcontext():
+        yield
+
+
+async def attach(
+    ctx: Context, server_id: str, volume_id: str, device: str | None, doomed: bool = False
+) -> None:
+    async with receptive(ctx, server_id):
+        await send(ctx, server_id, volume_id, device, doomed)
+        await settle(ctx, server_id, volume_id)
 
 
 async def send(

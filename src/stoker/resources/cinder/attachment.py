@@ -86,12 +86,13 @@ class VolumeAttachment(ResourceType):
             await attaching.send(ctx, server, volume, ends["device"])
             return link_id(server, volume)
 
-        await ctx.make(send, part=_LINK, hint=ends, natural=True)
-        if ctx.parts[_LINK].hint != ends:
-            # What an earlier attempt asked for has only now come to light.
-            await self.create(ctx)
-        ctx.identify(volume)
-        await attaching.settle(ctx, server, volume)
+        async with attaching.receptive(ctx, server):
+            await ctx.make(send, part=_LINK, hint=ends, natural=True)
+            if ctx.parts[_LINK].hint != ends:
+                # What an earlier attempt asked for has only now come to light.
+                await self.create(ctx)
+            ctx.identify(volume)
+            await attaching.settle(ctx, server, volume)
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         if _LINK not in ctx.parts and not ctx.data.get("moving"):

@@ -94,6 +94,8 @@ class Volume(RestType):
         if wish["backup_id"] and not await ctx.cloud.supports(api.STORAGE, "3.47"):
             return [Remark("this Cinder is too old to make a volume from a backup")]
         if ctx.physical_id and isinstance(size := wish["size"], int) and size < (old or 0):
+            if ctx.reverting:
+                return [Remark(_CANNOT_SHRINK.format(old), "size", "it stays so", "warning")]
             advice = "keep the size, or give the resource a new name to get an empty volume"
             return [Remark(_CANNOT_SHRINK.format(old), "size", advice)]
         return []
@@ -169,7 +171,7 @@ class Volume(RestType):
         wish, volume = ctx.properties, await self._at_rest(ctx)
         size = wish["size"] if "size" in changed and wish["size"] else volume["size"]
         # One that someone else has grown cannot be put right, which is no reason to stop a repair.
-        if size < volume["size"] and size != ctx.before["size"]:
+        if size < volume["size"] and size != ctx.before["size"] and not ctx.reverting:
             raise Refused(_CANNOT_SHRINK.format(volume["size"]), hint="Give that as its size.")
         labels = {
             "name": wish["name"] or ctx.generated_name,
@@ -254,8 +256,7 @@ async def _detached(ctx: Context, volume: Json) -> AsyncIterator[None]:
         await attaching.detach(ctx, server_id, id)
     yield
     for server_id, device in holders.items():
-        await attaching.send(ctx, server_id, id, device)
-        await attaching.settle(ctx, server_id, id)
+        await attaching.attach(ctx, server_id, id, device)
     del ctx.data["holders"]
 
 

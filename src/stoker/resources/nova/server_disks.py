@@ -149,10 +149,11 @@ async def rearrange(ctx: Context, server: Json, before: Properties, after: Prope
             await attaching.detach(ctx, id, volume)
             del held[volume]
     for volume, device in wanted.items():
-        if volume not in held:
+        if volume in held:
+            await attaching.settle(ctx, id, volume)
+        else:
             doomed = bool(device.get("delete_on_termination"))
-            await attaching.send(ctx, id, volume, device.get("device_name"), doomed)
-        await attaching.settle(ctx, id, volume)
+            await attaching.attach(ctx, id, volume, device.get("device_name"), doomed)
     del ctx.data["volumes"]
 
 
