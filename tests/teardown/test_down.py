@@ -244,6 +244,21 @@ def test_a_load_balancer_that_is_pending_or_in_error(new_site, state):
     assert (site.left(), site.sandbox.requests.refused_writes) == ({}, [])
 
 
+def test_a_load_balancer_that_stays_pending_is_a_blocker_for_down_and_sweep(
+    site, make, monkeypatch
+):
+    site.up(WHOLE)
+    id = site.ids()["balancer"]
+    monkeypatch.setattr("stoker.sandbox.octavia.balancers.LoadBalancer.seconds", 1e9)
+    make.call("PUT", f"/lbaas/loadbalancers/{id}", {"loadbalancer": {"name": "renamed"}})
+    assert named(site.try_down()) == {id}
+    assert site.foresee().blockers["balancer"][0].kind == "load balancer stuck in PENDING_UPDATE"
+    assert site.try_down().seconds < 5
+    site.down(retain=list(site.ids()))
+    sweep = site.sweep(project="demo", keep=["private"], ok=False)
+    assert {each.id for blocked in sweep.objects for each in blocked.blockers} == {id}
+
+
 def test_soft_deleted_servers(site, make):
     site.sandbox.assume("trait", "soft_delete")
     site.up(WHOLE)

@@ -52,7 +52,7 @@ def test_a_whole_project_goes_in_one_round_with_no_refusal(site, make):
 @pytest.mark.parametrize("seed", range(4))
 def test_it_finishes_on_a_cloud_that_fails_at_random(site, make, seed):
     one_of_everything(make)
-    passing = set(Fault) - {Fault.ERROR_STATE, Fault.STALE_LISTING}
+    passing = set(Fault) - {Fault.ERROR_STATE, Fault.EXPIRED_TOKEN}
     site.sandbox.faults.schedule(dict.fromkeys(passing, 0.02), seed=seed)
     sweep = site.try_sweep(project="demo", keep=["private"])
     assert sweep.ok, sweep
@@ -200,6 +200,37 @@ def test_a_kept_floating_ip_or_router_holds_nothing_back(site, make):
     assert site.left().keys() == {"floatingip", "router", "port"}
 
 
+def test_a_kept_group_keeps_those_that_its_rules_name(site, make):
+    kept, remote, _ = (make.neutron("security_group", CI)["id"] for _ in range(3))
+    make.neutron(
+        "security_group_rule", security_group_id=kept, remote_group_id=remote, direction="ingress"
+    )
+    site.sweep(tag="run=7", keep=[kept])
+    assert site.left() == {"security_group": {kept, remote}}
+
+
+def test_a_kept_balancer_keeps_its_certificate(site, make):
+    balancer, certificate = make.balancer(make.subnet(), name="front"), make.secret("certificate")
+    make.secret("other")
+    tls = {
+        "protocol": "TERMINATED_HTTPS",
+        "protocol_port": 443,
+        "default_tls_container_ref": certificate,
+    }
+    make.call("POST", "/lbaas/listeners", {"listener": {"loadbalancer_id": balancer["id"], **tls}})
+    site.sweep(project="demo", keep=["front", "private"])
+    assert site.left()["secret"] == {certificate.rpartition("/")[2]}
+
+
+def test_a_protected_image_is_a_blocker_and_a_hidden_one_is_found(site, make):
+    make.image("hidden", tags=CI, os_hidden=True)
+    protected = make.image("golden", tags=CI, protected=True)["id"]
+    site.sweep(tag="run=7", ok=False)
+    assert site.left() == {"image": {protected}}
+    site.sweep(tag="run=7", remove_blockers=[protected])
+    assert site.left() == {}
+
+
 def test_a_mistyped_keep_deletes_nothing(site, make):
     make.server("db", tags=CI)
     with pytest.raises(Refused, match="'bd' is not the ID or name"):
@@ -258,11 +289,30 @@ def test_nothing_is_asked_of_neutron_that_unlisted_ports_could_make_it_refuse(si
     assert fates(site.sweep(cluster=ID, ok=False))["network", "blocked"] == 1
 
 
-def test_a_container_is_emptied_in_bulk_page_by_page(site, make):
-    make.container("logs", 2100, run="7")
+@pytest.mark.parametrize(
+    ("manner", "most_writes"), [("usual", 3), ("low limit", 10), ("partial", 10), ("no bulk", 603)]
+)
+def test_a_container_is_emptied_within_the_clouds_limits(
+    site, make, monkeypatch, manner, most_writes
+):
+    make.container("logs", 600, run="7")
+    send = site.sandbox.send
+
+    async def altered(method, url, headers, body):
+        if "marker" not in url and url.partition("?")[0].endswith("/logs") and method == "GET":
+            url += "&limit=250"
+        if "bulk-delete" in url and manner == "partial":
+            body = b"\n".join(body.split(b"\n")[:100])
+        if "bulk-delete" in url and manner == "no bulk":
+            url, body = url.partition("?")[0], None
+        return await send(method, url, headers, body)
+
+    monkeypatch.setattr(site.sandbox, "send", altered)
+    if manner == "low limit":
+        monkeypatch.setattr("stoker.sandbox.swift.bulk.MAX_BULK_DELETES", 100)
     site.sweep(tag="run=7")
     assert site.left() == {}
-    assert len(site.sandbox.requests.writes) < 30
+    assert len(site.sandbox.requests.writes) <= most_writes
 
 
 def test_a_controller_that_keeps_making_objects_does_not_keep_it_running(site, make):

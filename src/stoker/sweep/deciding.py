@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from stoker.engine.graph import Edge, Graph
 from stoker.model.errors import Blocker
-from stoker.sweep.kinds import KINDS, Item
+from stoker.sweep.kinds import KINDS, LOCK, Item
 from stoker.sweep.web import Web
 
 NAMED = "named with --remove-blocker"
@@ -71,7 +71,11 @@ def named_blockers(web: Web, targets: Iterable[Item], ids: Collection[str]) -> d
                 continue
             if holder.as_blocker().id in ids:
                 found[holder] = NAMED
-            elif is_named and (holder.is_link or holder in web.followers[target]):
+            elif (
+                is_named
+                and holder.kind != LOCK
+                and (holder.is_link or holder in web.followers[target])
+            ):
                 found[holder] = f"holds {target}"
             else:
                 continue
@@ -107,6 +111,8 @@ def _stuck(
 ) -> dict[Item, Obstacle]:
     stuck = {}
     for item in going:
+        if item.is_link and web.makers.get(item) in going:
+            continue  # It shares its maker's fate.
         holders = (each.as_blocker() for each in web.holders[item] if each not in going)
         if blockers := tuple(dict.fromkeys(holders)):
             stuck[item] = Obstacle(blockers=blockers)

@@ -12,6 +12,7 @@ from stoker.sweep.kinds import (
     BINDING,
     GROUP_USE,
     INTERFACE,
+    LOCK,
     PORT_ATTACHMENT,
     ROUTE,
     SUBPORT,
@@ -37,6 +38,9 @@ def relate(web: Web, borrowed_tags: Mapping[str, str]) -> None:
     for group in survey.of("security group"):
         web.dies_with(group, balancers.get(group.name))
         web.holds(balancers.get(group.name), group)
+        # Neutron would silently drop the rules that name a group which is deleted.
+        for rule in group.body.get("security_group_rules") or ():
+            web.protects(group, survey.get("security group", rule.get("remote_group_id")))
     for port in survey.of("port"):
         _port(web, port)
     for trunk in survey.of("trunk"):
@@ -62,7 +66,7 @@ def _port(web: Web, port: Item) -> None:
         _interfaces(web, port)
     elif owner in _STANDS_FOR:
         survey.drop(port)
-        _occupy(web, _known_or_not(web, _STANDS_FOR[owner], device), port)
+        _occupy(web, web.known_or_not(_STANDS_FOR[owner], device), port)
     elif blockers.goes_by_itself(port.body):
         survey.drop(port)
     elif owner == "Octavia" and (balancer := _balancer_of(web, port)):
@@ -87,11 +91,7 @@ def _balancer_of(web: Web, port: Item) -> Item | None:
     id = port.body["device_id"].removeprefix("lb-")
     if web.is_own(port) and "load balancer" in web.survey.listed:
         return web.survey.get("load balancer", id)
-    return _known_or_not(web, "load balancer", id)
-
-
-def _known_or_not(web: Web, kind: str, id: str) -> Item:
-    return web.survey.get(kind, id) or Item(kind, id)
+    return web.known_or_not("load balancer", id)
 
 
 def _places(web: Web, port: Item) -> Iterator[Item]:
@@ -108,7 +108,7 @@ def _occupy(web: Web, occupant: Item, port: Item) -> None:
 
 
 def _attachment(web: Web, port: Item, server_id: str) -> None:
-    server, detach = _known_or_not(web, "server", server_id), f"{server_id} {port.id}"
+    server, detach = web.known_or_not("server", server_id), f"{server_id} {port.id}"
     command = f"openstack server remove port {detach}"
     link = Item(
         PORT_ATTACHMENT,
@@ -119,6 +119,7 @@ def _attachment(web: Web, port: Item, server_id: str) -> None:
         presented_as=replace(server.as_blocker(), command=command),
     )
     web.holds(web.survey.add(link), port)
+    web.holds(web.survey.get(LOCK, server_id), link)
     web.ends_with(link, server)
     command += f"; openstack port delete {port.id}"
     port.presented_as = Blocker("port", port.id, port.name, str(server), command)

@@ -79,6 +79,7 @@ def _attachment(web: Web, server_id: str, volume: Item) -> None:
         presented_as=Blocker(VOLUME_ATTACHMENT, id, holder, f"server {server_id}", command),
     )
     web.holds(web.survey.add(link), volume)
+    web.holds(web.survey.get(LOCK, server_id), link)
     if server:
         web.ends_with(link, server)
 

@@ -44,7 +44,9 @@ async def remove(ctx: Context, item: Item) -> None:
 
 
 def needs_an_operator(cloud: Cloud, item: Item) -> Obstacle | None:
-    """Cinder will not try again to delete what it has failed to, unless an admin forces it."""
+    if item.kind == "load balancer" and (blockers := octavia.stuck(item.body or None)):
+        return Obstacle(blockers=tuple(blockers))
+    # Cinder will not try again to delete what it has failed to, unless an admin forces it.
     forced = item.kind == "volume" and "admin" in cloud.roles
     if item.kind not in _RESETS or item.body.get("status") != "error_deleting" or forced:
         return None
@@ -68,7 +70,7 @@ async def _await(ctx: Context, item: Item, what: str, done: Callable[[Json], boo
 
 def _is_at_rest(found: Json) -> bool:
     status: str = found["status"]
-    return "error" in status or not (status.endswith("ing") or status.startswith("creating"))
+    return "error" in status or status in ("available", "inactive")
 
 
 async def _delete_and_wait(ctx: Context, item: Item) -> None:

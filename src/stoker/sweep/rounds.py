@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from stoker.model.clock import backoff, now
 from stoker.model.cloud import Cloud
-from stoker.model.errors import Blocker, Busy, ResourceFailed, StokerError
+from stoker.model.errors import Blocked, Blocker, Busy, ResourceFailed, StokerError
 from stoker.model.progress import Failure, Observer
 from stoker.model.shelf import Shelf
 from stoker.model.sweep import Sweep, Swept
@@ -21,7 +21,7 @@ from stoker.sweep.walking import Walk, walk
 
 _FRESH_FOR = 10.0
 _MOST_ROUNDS = 20
-_ATTEMPTS = {Busy.__name__: 7, ResourceFailed.__name__: 2}
+_ATTEMPTS = {Busy.__name__: 7, ResourceFailed.__name__: 2, Blocked.__name__: 2}
 """By the class of the error. Any other would only come again."""
 
 _Key = tuple[str, str]

@@ -25,6 +25,11 @@ class Web:
         """What stays if it is spared, besides what it holds."""
         self.makers: dict[Item, Item] = {}
         """The object whose deletion removes each, with no request of its own."""
+        self._unlisted: dict[tuple[str, str], Item] = {}
+
+    def known_or_not(self, kind: str, id: str) -> Item:
+        """An object that another refers to. One that was not listed is nobody's, so it holds."""
+        return self.survey.get(kind, id) or self._unlisted.setdefault((kind, id), Item(kind, id))
 
     def is_own(self, item: Item) -> bool:
         return item.project == self.survey.project

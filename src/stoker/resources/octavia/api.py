@@ -6,8 +6,10 @@ for it to be idle first, and again afterwards, before the engine lets the next r
 
 from collections.abc import Set
 from contextlib import suppress
+from datetime import UTC, datetime
 from urllib.parse import quote
 
+from stoker.model.clock import now
 from stoker.model.cloud import Cloud, Collection, Json
 from stoker.model.errors import Blocked, Blocker, Gone, InUse, ResourceFailed
 from stoker.model.resource import Context
@@ -15,6 +17,9 @@ from stoker.resources.rest import item_path
 
 OCTAVIA = "load-balancer"
 STATUS = "provisioning_status"
+
+_STUCK_AFTER = 1800.0
+"""Longer than Octavia goes on trying to reach an amphora."""
 
 
 def _collection(path: str, item: str, plural: str = "", id_key: str = "id") -> Collection:
@@ -90,9 +95,35 @@ async def mutable(ctx: Context, balancer: str) -> Json:
     return found
 
 
+def stuck(balancer: Json | None) -> list[Blocker]:
+    """One whose worker has died stays pending for ever, and no request can change that."""
+    if balancer is None or _is_idle(balancer):
+        return []
+    since = datetime.fromisoformat(balancer["updated_at"] or balancer["created_at"])
+    if now() - since.replace(tzinfo=since.tzinfo or UTC).timestamp() < _STUCK_AFTER:
+        return []
+    id, owner = balancer["id"], f"project {balancer['project_id']}"
+    command = f"openstack loadbalancer delete --cascade {id}  # once an operator sets it to ERROR"
+    kind = f"load balancer stuck in {balancer[STATUS]}"
+    return [Blocker(kind, id, balancer["name"], owner, command)]
+
+
+async def _idle_unless_stuck(ctx: Context, balancer: str) -> Json | None:
+    def is_over(found: Json | None) -> bool:
+        return _is_idle(found) or bool(stuck(found))
+
+    found = await ctx.cloud.get(BALANCERS, balancer)
+    if not is_over(found):
+        awaited = f"load balancer {balancer} to finish its change"
+        found = await ctx.cloud.watch(BALANCERS, balancer, is_over, awaited)
+    if blockers := stuck(found):
+        raise Blocked(blockers)
+    return found
+
+
 async def delete_part(ctx: Context, balancer: str, collection: Collection, id: str) -> None:
     """Delete a listener, a pool or anything below them, and return when it is gone."""
-    owner = await idle(ctx, balancer)
+    owner = await _idle_unless_stuck(ctx, balancer)
     if owner is None or await ctx.cloud.get(collection, id) is None:
         return
     if owner[STATUS] == "ERROR":
@@ -109,7 +140,7 @@ async def delete_part(ctx: Context, balancer: str, collection: Collection, id: s
 
 async def delete_balancer(ctx: Context, id: str, own_parts: Set[str] | None = frozenset()) -> None:
     """Delete it with `own_parts`, or with all if None. One in ERROR can only go with all."""
-    if (found := await idle(ctx, id)) is None:
+    if (found := await _idle_unless_stuck(ctx, id)) is None:
         return
     if own_parts is not None and (blockers := foreign_parts(found, own_parts)):
         raise InUse(f"load balancer {id} still has {blockers[0]}")

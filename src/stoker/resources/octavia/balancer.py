@@ -45,7 +45,8 @@ class LoadBalancer(Provisioned):
         return super().encode(name, value) if value != "" or name in ("name", "description") else {}
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
-        return api.foreign_parts(await self.read(ctx))
+        found = await self.read(ctx)
+        return api.stuck(found) or api.foreign_parts(found)
 
     async def put(self, ctx: Context, body: Json) -> Json:
         await api.mutable(ctx, self.object_id(ctx))

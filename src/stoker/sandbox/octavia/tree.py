@@ -117,10 +117,13 @@ class Part:
         id = balancer["id"]
         if balancer["provisioning_status"] != "ACTIVE":
             raise fault(409, f"Load Balancer {id} is immutable and cannot be updated.")
-        world["loadbalancer"].update(id, provisioning_status="PENDING_UPDATE")
+        world["loadbalancer"].update(
+            id, provisioning_status="PENDING_UPDATE", updated_at=world.timestamp(TIME)
+        )
 
     def _begin(self, world: World, row: Row, status: str) -> Json:
-        row = world[self.table].put({**row, "provisioning_status": status})
+        touched = {"updated_at": world.timestamp(TIME)} if status == "PENDING_DELETE" else {}
+        row = world[self.table].put({**row, "provisioning_status": status, **touched})
         world.later(self.seconds, finish_change, table=self.table, id=row["id"], fails=world.doomed)
         return {self.key: self.show(world, row)}
 
