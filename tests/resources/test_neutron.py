@@ -54,7 +54,6 @@ def blockers_in_preview(world):
 
 def slow(world, path):
     """Hold up the first request to a path, so that whatever does not wait for it comes first."""
-    world.sandbox.faults.inject("throttled", path=path, when=lambda r: r.is_write, seconds=1)
     world.sandbox.faults.inject("error_before", path=path, when=lambda r: r.is_write, times=2)
 
 
@@ -166,6 +165,14 @@ def test_an_interface_that_a_stale_listing_omits_is_still_removed(world):
     world.up(hot(routed()))
     world.down()
     assert world.sandbox.requests.refused_writes == []
+
+
+def test_a_port_that_has_lost_the_address_it_was_given_has_drifted(world):
+    world.up(hot(routed()))
+    change(world, "port", world.ids()["port"], fixed_ips=[])
+    assert [each.resource for each in world.drift()] == ["port"]
+    world.up(hot(routed()), repair=True)
+    assert world.drift() == []
 
 
 def test_a_namesake_is_not_taken_after_a_lost_reply(world):

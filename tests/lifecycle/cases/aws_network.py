@@ -48,7 +48,6 @@ VPC = Case(
 
 SERVERS = Case(
     "floating IPs on servers",
-    on_lab=False,
     minimal="""
         one: &server
           type: OS::Nova::Server

@@ -14,7 +14,7 @@ from stoker.model.diagnostics import Remark
 from stoker.model.errors import Blocker, InUse
 from stoker.model.facts import Claim, Need, Peer, Peers
 from stoker.model.instance import Standing
-from stoker.model.resource import Context, Harm, Impact
+from stoker.model.resource import Context, Difference, Harm, Impact
 from stoker.model.values import Properties, Value, leaves
 from stoker.resources import ordering
 from stoker.resources.compare import as_range, canonical, is_within, satisfies
@@ -153,6 +153,16 @@ class Port(PortBase):
         if "fixed_ips" in fields and (seen := ctx.memo.get(SEEN)):
             return {"fixed_ips": _with_automatic(seen["fixed_ips"], fields["fixed_ips"])}
         return fields
+
+    async def drift(self, ctx: Context) -> Iterable[Difference]:
+        found, port = list(await super().drift(ctx)), await self.current(ctx)
+        takes_any = "fixed_ips" not in self.body(ctx.properties)
+        awaits_host = port.get("ip_allocation") == "deferred"
+        if takes_any and not awaits_host and all(map(_is_automatic, port["fixed_ips"])):
+            subnets = await api.having(ctx.cloud, api.SUBNETS, network_id=port["network_id"])
+            if not all(map(is_self_assigned, subnets)):
+                found.append(Difference("fixed_ips", "any address", port["fixed_ips"]))
+        return found
 
     async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
         body = await super().update_body(ctx, changed - _ADDRESSING)
