@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from stoker.stacks import Observer, TemplateError
-from tests.support.world import attr, hot, resource
+from tests.support.world import attr, hot, resource, unforeseen
 
 SCENARIO = Path(__file__).parent / "nested-outputs" / "main.yaml"
 
@@ -99,3 +99,24 @@ def test_a_failure_is_reported_by_every_stack_around_it(world):
     outcome = world.try_up(hot({"a": resource("a.yaml")}), files=files)
     assert "resources.a.resources.b.resources.c" in outcome.reason
     assert world.states() == dict.fromkeys(["a", "a/b", "a/b/c"], "CREATE_FAILED")
+
+
+def test_groups_that_multiply_past_the_limit_are_refused_before_they_are_expanded(world):
+    member = resource("OS::Heat::None")
+    for _ in range(9):
+        member = resource("OS::Heat::ResourceGroup", count=10, resource_def=member)
+    with pytest.raises(TemplateError, match="STOKER_MAX_RESOURCES"):
+        world.plan(hot({"bomb": member}))
+
+
+def test_recursion_ends_on_a_condition_that_only_the_run_can_decide(world):
+    inner = hot(
+        {
+            "digit": unforeseen("0"),
+            "deeper": {**resource("inner.yaml", go=attr("digit", "value")), "condition": "go"},
+        },
+        parameters={"go": {"type": "string"}},
+        conditions={"go": {"equals": [{"get_param": "go"}, "1"]}},
+    )
+    world.up(hot({"top": resource("inner.yaml", go="1")}), files={"inner.yaml": inner})
+    assert [*world.ids()] == ["top", "top/digit", "top/deeper", "top/deeper/digit"]

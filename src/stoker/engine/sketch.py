@@ -26,6 +26,9 @@ from stoker.model.errors import (
 from stoker.model.facts import Peer
 from stoker.model.stack import Source
 from stoker.model.values import is_known, reveal
+from stoker.template import refuse_if_too_large
+
+_MANY, _DEEP = 2000, 2
 
 
 class Sketch(Traversal):
@@ -38,6 +41,7 @@ class Sketch(Traversal):
         self.pressures = pressures
         self.decisions: dict[str, Decision] = {}
         self.errors: list[Diagnostic] = []
+        self._unsized: Source | None = source
 
     async def draw(self) -> None:
         self.open(self.root)
@@ -52,6 +56,14 @@ class Sketch(Traversal):
         await self._gathering_errors(node, self._apply(node))
 
     async def enter(self, node: Node) -> None:
+        if self._unsized and len(self.nodes) > _MANY and node.path.count("/") >= _DEEP:
+            # The walk is breadth first, so groups of groups would fill memory before any limit.
+            source, self._unsized = self._unsized, None
+            try:
+                refuse_if_too_large(source, self.session.catalogue)
+            except TemplateError:
+                self.walker.halted = True
+                raise
         await self._gathering_errors(node, self._enter(node))
 
     async def leave(self, node: Node) -> None:
@@ -102,7 +114,8 @@ class Sketch(Traversal):
                 node.first,
                 node.type,
                 Peer(path, node.type.name, reveal(node.reference), plain(node.type, properties)),
-                external=node.resolved.external_id is not None,
+                external=node.resolved.external_id is not None
+                or bool(node.instance and node.instance.inert),
             )
             for path, node in self.nodes.items()
             if not node.is_scope and node.resolved and (properties := node.properties) is not None

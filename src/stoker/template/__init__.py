@@ -4,7 +4,7 @@
 its parameters as a Frame, which evaluates resources and outputs and opens the frames inside it.
 """
 
-from stoker.template.checking import check
+from stoker.template.checking import check, refuse_if_too_large
 from stoker.template.definitions import Definition
 from stoker.template.describing import Outline, outline, read_data
 from stoker.template.evaluation import Siblings
@@ -34,4 +34,5 @@ __all__ = [
     "outline",
     "read_data",
     "read_location",
+    "refuse_if_too_large",
 ]

@@ -18,6 +18,7 @@ from stoker.template.expressions import Condition, Constant
 from stoker.template.frame import Frame
 from stoker.template.functions.arguments import conceal
 from stoker.template.functions.lookups import has_attribute
+from stoker.template.limits import Limits
 from stoker.template.mistakes import Mistake, OverLimit, Undeclared, no_such
 from stoker.template.parsed import Template
 from stoker.template.resolution import Resolved
@@ -51,6 +52,13 @@ def check(source: Source, catalogue: Catalogue) -> list[Diagnostic]:
         return (-files.get(at.file, 0), at.line, at.column) if at else (-len(files) - 1, 0, 0)
 
     return sorted(map(context.library.quoted, report.found.values()), key=place)
+
+
+def refuse_if_too_large(source: Source, catalogue: Catalogue) -> None:
+    """Checking goes depth first and samples big groups, so it finds a runaway without making it."""
+    advice = Limits.current().exceeded("resources", "").suggestion
+    if found := [each for each in check(source, catalogue) if each.suggestion == advice]:
+        raise TemplateError(found)
 
 
 class _Report:

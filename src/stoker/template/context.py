@@ -132,7 +132,7 @@ class Context:
             for name, each in template.parameters.items()
         }
         schema = Schema(
-            template.description, properties, dict.fromkeys(template.outputs, Attribute())
+            template.description, properties, dict.fromkeys(template.outputs, Attribute("output"))
         )
         provider = self.catalogue.get(PROVIDER_TEMPLATE) or ResourceType(PROVIDER_TEMPLATE, schema)
         return Implementation(target, provider, schema, template)

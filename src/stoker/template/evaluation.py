@@ -115,11 +115,18 @@ class Evaluation:
             self.halted = self.halted or isinstance(mistake, OverLimit)
         return FAILED
 
-    def warn(self, message: str, where: Mark | Position, suggestion: str | None) -> None:
+    def warn(
+        self,
+        message: str,
+        where: Mark | Position,
+        suggestion: str | None,
+        dead_end: str | None = None,
+    ) -> None:
         if not self.doubtful:
             if isinstance(where, int):
                 where = position(self.bindings.file, where)
-            self.bindings.warn(Diagnostic("warning", message, where, suggestion, self.resource))
+            about = (message, where, suggestion, self.resource)
+            self.bindings.warn(Diagnostic("warning", *about, dead_end=dead_end))
 
     @contextmanager
     def in_doubt(self) -> Iterator[None]:

@@ -24,7 +24,14 @@ def _name(value: Value, what: str) -> str:
 
 
 def _follow(
-    value: Value, path: Sequence[Value], run: Evaluation, mark: Mark, *, start: str, in_param: bool
+    value: Value,
+    path: Sequence[Value],
+    run: Evaluation,
+    mark: Mark,
+    *,
+    start: str,
+    in_param: bool,
+    attribute: str | None = None,
 ) -> Value:
     """A missing path gives Heat's empty value, which templates rely on, and a warning."""
     secret = False
@@ -46,6 +53,7 @@ def _follow(
                 f"{reached} has no {quote(marked_step)}, so the result is {outcome}",
                 mark,
                 "check the path" if secret else _nearest_step(value, step),
+                dead_end=attribute,
             )
             return "" if in_param else None
     return conceal(value) if secret else value
@@ -145,7 +153,11 @@ def get_attr(
         value = value if value is None or has_secret(value) else conceal(value)
     if not path or (value is None and schema.unknown_properties == "allowed"):
         return value
-    return _follow(value, path, run, mark, start=f"{name}.{attribute}", in_param=False)
+    # Templates probe the outputs of nested ones for keys that only some of them have.
+    declared = schema.attributes.get(attribute)
+    fixed = attribute if declared and declared.type != "output" else None
+    start = f"{name}.{attribute}"
+    return _follow(value, path, run, mark, start=start, in_param=False, attribute=fixed)
 
 
 def has_attribute(schema: Schema, name: str) -> bool:
