@@ -3,6 +3,7 @@
 SECTIONS = {
     "Make and change stacks": {
         "check": "Find every mistake in a template, offline.",
+        "rehearse": "Bring a template up and down in a throwaway sandbox.",
         "plan": "Show what `up` would do.",
         "up": "Create, update or resume a stack.",
         "down": "Delete a stack.",
@@ -25,6 +26,8 @@ SECTIONS = {
         "state": "Move, adopt or forget resources, and look after the state.",
     },
     "More": {
+        "types": "List the resource types, or describe one.",
+        "import": "Take over a stack from Heat.",
         "serve": "Serve Heat's API.",
         "sandbox": "Serve or reset the built-in cloud.",
     },

@@ -26,6 +26,8 @@ class Diagnostic:
     source_line: str | None = None
     refusal: bool = False
     """The template may be sound, but this stack may not be changed in that way."""
+    dead_end: str | None = None
+    """The attribute in which a path led nowhere, unless the template may mean it to."""
 
     def __str__(self) -> str:
         parts = (self.position, self.resource, self.message)

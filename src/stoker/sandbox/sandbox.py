@@ -179,6 +179,12 @@ class Sandbox:
             }
         return {kind: rows for kind, rows in found.items() if rows}
 
+    def has_made(self, id: str) -> bool:
+        """Whether an object with this ID is in the inventory."""
+        with self._transaction() as world:
+            kinds = (kind for kind, table in world.tables.items() if id in table)
+            return any(not kind.startswith("_") and not world.in_seed(kind, id) for kind in kinds)
+
     def land_late_requests(self) -> None:
         """Carry out now every request that a LATE fault is holding."""
         self._late = [(-math.inf, request) for _, request in self._late]

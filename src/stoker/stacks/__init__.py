@@ -26,6 +26,7 @@ from stoker.model.stack import Event, Source
 from stoker.model.sweep import Selection, Sweep, Swept
 from stoker.stacks.facade import Stacks
 from stoker.stacks.pending import Options, Pending, PendingSweep, Target
+from stoker.stacks.reference import TypeInfo
 from stoker.stacks.views import OutputInfo, ResourceInfo, StackInfo
 
 __all__ = [
@@ -61,4 +62,5 @@ __all__ = [
     "Swept",
     "Target",
     "TemplateError",
+    "TypeInfo",
 ]

@@ -17,6 +17,7 @@ from stoker.model.sweep import Selection, Sweep
 from stoker.model.values import Value
 from stoker.stacks import views
 from stoker.stacks.pending import DEFAULT_TIMEOUT, Options, Pending, PendingSweep, Target
+from stoker.stacks.reference import TypeInfo
 from stoker.stacks.views import OutputInfo, ResourceInfo, StackInfo
 from stoker.stacks.workspace import Workspace
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     import asyncio
 
     from stoker.sandbox import Sandbox
+    from stoker.stacks.pictures import Pictures
     from stoker.stacks.state import State
 
 _EVERY_LEVEL = 1000
@@ -67,6 +69,13 @@ class Stacks:
 
         return State(self._workspace)
 
+    @property
+    def pictures(self) -> "Pictures":
+        """Stacks, plans and templates as plain data, which `graph` and `report` draw."""
+        from stoker.stacks.pictures import Pictures
+
+        return Pictures(self._workspace)
+
     # Templates.
 
     def gather(
@@ -109,6 +118,24 @@ class Stacks:
         from stoker.stacks.rehearsal import rehearse
 
         return rehearse(source, member=member, faults=faults, existing=assume)
+
+    def types(self) -> builtins.list[TypeInfo]:
+        """Every resource type that this installation knows, by name."""
+        from stoker.stacks.reference.describing import describe
+
+        catalogue = self._workspace.catalogue
+        return [describe(catalogue, name) for name in catalogue.names()]
+
+    def describe_type(self, name: str) -> TypeInfo:
+        from stoker.stacks.reference.describing import describe
+
+        return describe(self._workspace.catalogue, name)
+
+    def template_schema(self) -> dict[str, Value]:
+        """A JSON Schema of HOT templates, for editors."""
+        from stoker.stacks.reference.json_schema import template_schema
+
+        return template_schema(self._workspace.catalogue)
 
     # Changing a stack.
 
@@ -217,6 +244,22 @@ class Stacks:
         """Delete objects that belong to no stack."""
         async with self.prepare_sweep(selection) as pending:
             return await pending.apply(timeout=timeout, observer=observer, stop=stop)
+
+    async def import_from_heat(
+        self,
+        name: str,
+        *,
+        template: str | None = None,
+        environments: Sequence[str] = (),
+        parameters: Mapping[str, Value] | None = None,
+    ) -> builtins.list[Diagnostic]:
+        """Record a live Heat stack as Stoker's, changing nothing in the cloud or in Heat.
+
+        Files that are given stand in for Heat's copies. Returns what the user still has to do.
+        """
+        from stoker.stacks.from_heat import import_stack
+
+        return await import_stack(self._workspace, name, template, environments, parameters or {})
 
     async def drift(self, name: str) -> builtins.list[Drift]:
         from stoker.engine.upkeep import find_drift

@@ -1,6 +1,6 @@
 """Issued tokens: whom each speaks for, whether it still holds, and its document."""
 
-from stoker.sandbox.core import REGION, Identity, Json, Refusal, Row, World, stable_id
+from stoker.sandbox.core import Identity, Json, Refusal, Row, World, stable_id
 from stoker.sandbox.keystone.api import TIME, error, service
 from stoker.sandbox.registry import ENTRIES
 
@@ -86,6 +86,8 @@ def catalog(world: World, project_id: str | None) -> list[Json]:
     ]
     outsiders = world.settings.outsiders.items()
     others = [(type, type, dict.fromkeys(origins, url)) for type, url in outsiders]
+    # An assumed region is another name for the one that there is.
+    regions = [row["id"] for row in world["region"] if world.in_seed("region", row["id"])]
     return [
         {
             "id": stable_id(f"service/{type}"),
@@ -93,12 +95,13 @@ def catalog(world: World, project_id: str | None) -> list[Json]:
             "name": name,
             "endpoints": [
                 {
-                    "id": stable_id(f"endpoint/{type}/{interface}"),
+                    "id": stable_id(f"endpoint/{region}/{type}/{interface}"),
                     "interface": interface,
-                    "region": REGION,
-                    "region_id": REGION,
+                    "region": region,
+                    "region_id": region,
                     "url": url.replace("{project_id}", project_id or ""),
                 }
+                for region in regions
                 for interface, url in urls.items()
                 if project_id or "{project_id}" not in url
             ],

@@ -30,7 +30,8 @@ def _default_networks(request: Request) -> list[Json]:
     usable = {n["id"] for n in networks.where(project_id=request.who.project_id)}
     usable |= {n["id"] for n in networks.where(shared=True)}
     if len(usable) > 1 and has_trait(request.world, "one_network"):
-        usable = {n["id"] for n in [n for n in networks if n["id"] in usable and n["subnets"]][-1:]}
+        addressed = [each["network_id"] for each in request.world["subnet"]]
+        usable = set([id for id in addressed if id in usable][-1:])
     if len(usable) > 1:
         why = "Multiple possible networks found, use a Network ID to be more specific."
         raise fault(409, why)

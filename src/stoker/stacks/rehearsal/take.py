@@ -1,0 +1,122 @@
+"""One take: the stack goes up and down, while its guests and its operator are played."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from stoker.engine.cleanup import retained_among
+from stoker.engine.inventory import Inventory
+from stoker.engine.scrub import scrub
+from stoker.model.diagnostics import Diagnostic
+from stoker.model.errors import CloudError, TemplateError
+from stoker.model.progress import Outcome
+from stoker.model.rehearsal import Assumption, Rehearsal, Take
+from stoker.model.stack import Source
+from stoker.resources.lookup import is_uuid
+from stoker.stacks.converging import prepare_up
+from stoker.stacks.pending import Options
+from stoker.stacks.rehearsal.assuming import Assuming
+from stoker.stacks.rehearsal.cast import Cast
+from stoker.stacks.rehearsal.leftovers import leftovers, spared_volumes
+from stoker.stacks.rehearsal.stage import STACK, Stage
+from stoker.stacks.rehearsal.survey import Survey
+from stoker.stacks.teardown import prepare_down
+
+_FAULT_RATE = 0.1
+_SETTLING_SECONDS = 10.0
+_BY_NETWORK_NAME = ("networks", "addresses")
+
+
+class Performance(Cast):
+    """It adds what it finds to the rehearsal. A template that cannot be planned is raised."""
+
+    def __init__(self, stage: Stage, survey: Survey, rehearsal: Rehearsal) -> None:
+        super().__init__()
+        self._stage = stage
+        self._survey = survey
+        self._rehearsal = rehearsal
+        self._assuming = stage.catalogue = Assuming(stage, survey.is_foreign)
+        self._secrets = set(survey.secrets)
+        self._kept: dict[str, str] = {}
+        self._reruns = 0
+        self._is_calm = True
+
+    async def give(self, source: Source, schedule: int | None) -> None:
+        stage, sandbox = self._stage, self._stage.sandbox
+        stage.open_to_any_cloud(self._survey.own)
+        for premise in self._survey.premises():
+            if premise.kind in sandbox.assumable_kinds():
+                self._assuming.assume(premise)
+        await stage.connect()
+        self._is_calm = schedule is None
+        cast = asyncio.create_task(self.play_along(stage, STACK))
+        try:
+            up = await self._through_faults(lambda: self._up(source), schedule and f"up {schedule}")
+            down = await self._through_faults(self._down, schedule and f"down {schedule}")
+        finally:
+            cast.cancel()
+            self._note_assumptions()
+        left = [
+            replace(e, name=scrub(e.name, self._secrets)) for e in leftovers(sandbox, self._kept)
+        ]
+        faults = sum(each.fault is not None for each in sandbox.requests)
+        self._rehearsal.takes.append(Take(schedule, up, down, left, faults, self._reruns))
+
+    def warning(self, diagnostic: Diagnostic) -> None:
+        if self._is_calm:
+            is_mistake = diagnostic.dead_end and not self._may_differ(diagnostic.dead_end)
+            found = replace(diagnostic, severity="error") if is_mistake else diagnostic
+            self._rehearsal.diagnostics.append(found)
+
+    def _may_differ(self, attribute: str) -> bool:
+        """Whether the author's cloud may have keys in it that the sandbox cannot know."""
+        nameless = (e.kind == "network" and is_uuid(e.name) for e in self._assuming.assumed)
+        return attribute in _BY_NETWORK_NAME and any(nameless)
+
+    async def _through_faults(
+        self, command: Callable[[], Awaitable[Outcome]], seed: object
+    ) -> Outcome:
+        """Under faults a command may fail, but once they are over, running it again must not."""
+        if seed is None:
+            return await command()
+        sandbox = self._stage.sandbox
+        sandbox.faults.schedule(_FAULT_RATE, seed=seed)
+        try:
+            self._reruns += not (await command()).ok
+        except (CloudError, TemplateError):
+            self._reruns += 1
+        sandbox.faults.stop()
+        sandbox.land_late_requests()
+        await asyncio.sleep(_SETTLING_SECONDS)
+        return await command()
+
+    async def _up(self, source: Source) -> Outcome:
+        async with prepare_up(self._stage, STACK, source, Options()) as pending:
+            for diagnostic in pending.plan.diagnostics:
+                self.warning(diagnostic)
+            outcome = await pending.apply(allow_data_loss=True, observer=self)
+            self._secrets |= pending.session.secrets()
+            if self._is_calm:
+                self._rehearsal.resources = sum(not e.is_scope for e in pending.session.inventory)
+                self._rehearsal.diagnostics += self._survey.failed_outputs(pending.session.detail)
+            self._note_kept(pending.session.inventory)
+            return outcome
+
+    async def _down(self) -> Outcome:
+        async with prepare_down(self._stage, STACK, foresee=False) as pending:
+            return await pending.apply(observer=self)
+
+    def _note_kept(self, inventory: Inventory) -> None:
+        instances = list(inventory)
+        retained = retained_among(inventory, instances)
+        self._kept |= spared_volumes(self._stage.sandbox, instances)
+        for each in instances:
+            if each.physical_id and (each.uid in retained or each.deletion_policy == "Snapshot"):
+                self._kept[each.physical_id] = each.path
+
+    def _note_assumptions(self) -> None:
+        if self._is_calm:
+            shown = (
+                Assumption(e.kind, scrub(e.name, self._secrets)) for e in self._assuming.assumed
+            )
+            self._rehearsal.assumed = sorted(shown)

@@ -1,0 +1,175 @@
+"""Bring templates of a corpus up and down on the lab and in the sandbox, and compare the two.
+
+python -m tools.corpus.lab FOLDER [--count N] [--only TEXT...]
+
+Nothing is assumed on either side, so it takes the templates that name only what both start with.
+"""
+
+import argparse
+import asyncio
+import os
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import yaml
+
+from stoker.cloud import connect, http_transport
+from stoker.model.clock import now, run_virtual
+from stoker.model.resource import GuestUrls
+from stoker.sandbox import Sandbox
+from stoker.stacks import Options, TemplateError
+from stoker.stacks.converging import prepare_up
+from stoker.stacks.rehearsal.cast import Cast
+from stoker.stacks.teardown import prepare_down
+from stoker.stacks.workspace import Workspace
+from tools.corpus.entries import Entry, entries
+from tools.corpus.tenancy import census, tenancy
+
+_STACK = "corpus"
+_PROJECTS = 3
+_NOBODY = "http://stoker.invalid"
+# The lab cannot delete a backup, must fetch no image, and lacks the other services.
+_NOT_FOR_THE_LAB = re.compile(r"/backups|/images|/vpn/|/fwaas/|/sfc/|/taas/|l2-gateway")
+_SERVICES = (
+    *("network", "compute", "block-storage", "load-balancer", "dns", "key-manager"),
+    "object-store",
+)
+
+
+@dataclass
+class Result:
+    failed: dict[str, str] = field(default_factory=dict)
+    """By command and resource, the message."""
+    refused: list[str] = field(default_factory=list)
+    left: Counter[str] = field(default_factory=Counter)
+    warnings: set[str] = field(default_factory=set)
+
+    @property
+    def is_clean(self) -> bool:
+        return not (self.failed or self.refused or self.left)
+
+    def agrees_with(self, other: "Result") -> bool:
+        mine, theirs = (
+            (bool(e.failed), bool(e.refused), e.left, e.warnings) for e in (self, other)
+        )
+        return mine == theirs
+
+
+class Witness(Cast):
+    """A transport and an observer, which notes what the cloud refuses."""
+
+    def __init__(self, transport) -> None:
+        super().__init__()
+        self.result = Result()
+        self._transport = transport
+
+    async def send(self, method, url, headers, body):
+        status, reply_headers, reply = await self._transport.send(method, url, headers, body)
+        if method not in ("GET", "HEAD") and status >= 400:
+            self.result.refused.append(f"{method} {url}: {status} {reply[:300]!r}")
+        return status, reply_headers, reply
+
+    def warning(self, diagnostic) -> None:
+        self.result.warnings.add(diagnostic.message)
+
+
+async def attempt(entry: Entry, account: dict, transport) -> Result:
+    witness = Witness(transport)
+    result = witness.result
+    async with await connect(account, transport=witness) as cloud:
+        workspace = Workspace("sqlite://", cloud=cloud)
+        workspace.guest_urls = GuestUrls(_NOBODY, _NOBODY)
+        before = await census(cloud)
+        cast = asyncio.create_task(witness.play_along(workspace, _STACK))
+        try:
+            async with prepare_up(workspace, _STACK, entry.source(), Options()) as pending:
+                up = await pending.apply(observer=witness, timeout=600)
+            outputs = workspace.store.detail(workspace.find(_STACK).id).outputs
+            result.warnings |= {f"{name} fails" for name, e in outputs.items() if "error" in e}
+            async with prepare_down(workspace, _STACK, foresee=False) as pending:
+                down = await pending.apply(observer=witness, timeout=600)
+            for verb, outcome in (("up", up), ("down", down)):
+                result.failed |= {f"{verb} {e.resource}": e.message for e in outcome.failures}
+        except TemplateError as error:
+            result.failed["plan"] = error.message
+        finally:
+            cast.cancel()
+            await workspace.close()
+        result.left = await census(cloud) - before
+    return result
+
+
+async def in_sandbox(entry: Entry) -> Result | None:
+    """None if it is no test of the lab."""
+    sandbox = Sandbox(clock=now)
+    result = await attempt(entry, sandbox.credentials(), sandbox)
+    writes = sandbox.requests.writes
+    unfit = any(e.service not in _SERVICES or _NOT_FOR_THE_LAB.search(e.path) for e in writes)
+    return result if writes and not unfit else None
+
+
+def choose(candidates: list[Entry], count: int) -> list[tuple[Entry, Result]]:
+    """Each next one is that whose types and repository have been seen least."""
+    seen, chosen = Counter(), []
+
+    def novelty(entry: Entry) -> float:
+        types = sum(4 ** -seen[name] for name in entry.facts["types"])
+        return types + 2 / (1 + seen[entry.repository])
+
+    while candidates and len(chosen) < count:
+        candidates.remove(best := max(candidates, key=novelty))
+        if expected := run_virtual(in_sandbox(best)):
+            chosen.append((best, expected))
+            seen.update([best.repository, *best.facts["types"]])
+    return chosen
+
+
+async def on_the_lab(chosen: list[tuple[Entry, Result]], admin: dict) -> None:
+    waiting, clean, differing = list(chosen), [], []
+    transport = http_transport()
+
+    async def work() -> None:
+        while waiting:
+            async with tenancy(admin) as account:
+                is_fresh = True
+                while waiting and is_fresh:
+                    entry, expected = waiting.pop(0)
+                    found = await attempt(entry, account, transport)
+                    is_fresh = not found.left
+                    clean.extend([entry] * found.is_clean)
+                    differing.extend([entry] * (not found.agrees_with(expected)))
+                    _report(entry, expected, found)
+
+    await asyncio.gather(*(work() for _ in range(min(_PROJECTS, len(chosen)))))
+    await transport.close()
+    repositories = len({entry.repository for entry in clean})
+    print(f"Of {len(chosen)}, {len(clean)} from {repositories} repositories were clean on the lab.")
+    print(f"The lab and the sandbox disagree on {len(differing)}.")
+
+
+def _report(entry: Entry, expected: Result, found: Result) -> None:
+    if not found.agrees_with(expected):
+        print(f"DIFFERS {entry.path}\n  sandbox: {expected}\n  lab: {found}", flush=True)
+    elif found.is_clean:
+        print(f"clean   {entry.path}", flush=True)
+    else:
+        print(f"alike   {entry.path}\n  {found.failed or found.refused or found.left}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--count", type=int, default=80)
+    parser.add_argument("--only", nargs="*", default=[""], help="parts of paths")
+    given = parser.parse_args()
+    measured = (entry for entry in entries(given.folder) if entry.is_measured)
+    candidates = [entry for entry in measured if any(text in entry.path for text in given.only)]
+    home = Path(os.environ.get("LAB_HOME", "~/.cache/stoker-lab")).expanduser()
+    admin = yaml.safe_load((home / "clouds.yaml").read_text())["clouds"]["lab-admin"]
+    asyncio.run(on_the_lab(choose(candidates, given.count), admin))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,55 @@
+"""Rehearse the templates of a corpus, and say why each that fails does.
+
+python -m tools.corpus.rehearse FOLDER [--others] [--faults N] [--only TEXT]
+"""
+
+import argparse
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from stoker.stacks import Rehearsal, Stacks, TemplateError
+from tools.corpus.entries import Entry, entries
+
+
+def rehearse(entry: Entry, faults: int = 0) -> Rehearsal:
+    try:
+        return Stacks().rehearse(entry.source(), faults=faults)
+    except TemplateError as error:
+        return Rehearsal(diagnostics=error.diagnostics)
+
+
+def causes(rehearsal: Rehearsal) -> Iterator[str]:
+    for each in rehearsal.diagnostics:
+        if each.severity == "error":
+            yield f"template: {each.resource or ''}: {each.message}"
+    for take in rehearsal.takes:
+        under = f" under schedule {take.schedule}" if take.schedule else ""
+        for verb, outcome in (("up", take.up), ("down", take.down)):
+            yield from (f"{verb}{under}: {e.resource}: {e.message}" for e in outcome.failures)
+        yield from (f"left{under}: {e.kind} {e.name}" for e in take.leftovers if not e.kept_by)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--others", action="store_true", help="those that are not measured")
+    parser.add_argument("--faults", type=int, default=0, help="fault schedules for each")
+    parser.add_argument("--only", nargs="*", default=[""], help="parts of paths")
+    given = parser.parse_args()
+    chosen = [
+        entry
+        for entry in entries(given.folder)
+        if entry.is_measured != given.others and any(text in entry.path for text in given.only)
+    ]
+    passed = 0
+    for entry in chosen:
+        rehearsal = rehearse(entry, given.faults)
+        passed += rehearsal.ok
+        if not rehearsal.ok:
+            print(entry.path, *list(causes(rehearsal))[:3], sep="\n    ", flush=True)
+    print(f"{passed} of {len(chosen)} rehearse, in {time.process_time():.0f} s of CPU.")
+
+
+if __name__ == "__main__":
+    main()
