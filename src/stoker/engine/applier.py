@@ -99,6 +99,9 @@ class Applier:
             else:
                 self.retire(old, node)
         instance = decision.instance or self.begin(node)
+        if instance.inert:
+            self.refresh(instance, node, properties=compact(node.properties), pins=node.pins)
+            return instance
         external_id = reveal(node.resolved.external_id)
         metadata = node.resolved.metadata or {}
         settled = {"properties": compact(node.properties), "metadata": metadata, "pins": node.pins}

@@ -9,7 +9,8 @@ from stoker.engine.identity import ancestors
 from stoker.engine.inventory import Inventory
 from stoker.engine.operation import Tally
 from stoker.engine.session import Session
-from stoker.engine.stored_order import StoredOrder
+from stoker.engine.stored_order import StoredOrder, first
+from stoker.engine.timeline import note_waits
 from stoker.engine.tree import END, FACT, START, Key
 from stoker.engine.walker import Visit, Walker
 from stoker.engine.work import pause_at
@@ -61,7 +62,11 @@ class _Deletion:
 
         graph = creation.reversed()
         walker = Walker(graph, visit, None if earlier else on_waiting)
+        timeline = self._session.timeline
+        before = len(timeline)
         await self._session.controls.walk(walker)
+        workers = {first(e): e.path for e in self.order.instances.values() if not e.is_scope}
+        note_waits(timeline[before:], walker, workers)
         return walker
 
     def _visit(self, key: Key) -> Visit:

@@ -21,6 +21,7 @@ from stoker.engine.planner import Draft
 from stoker.engine.reading import Reader, ScopeView
 from stoker.engine.session import Session
 from stoker.engine.sketch import Sketch
+from stoker.engine.timeline import note_waits
 from stoker.engine.traversal import Traversal
 from stoker.engine.tree import BATCH, END, FACT, START, Key, Node, Scope
 from stoker.engine.walker import Visit
@@ -67,7 +68,8 @@ class Convergence(Traversal):
         self.open(self.root)
         await session.controls.walk(self.walker)
         tally.add_walk(self.walker, self._subject)
-        self._note_waits()
+        workers = {node.first: path for path, node in self.nodes.items() if not node.is_scope}
+        note_waits(session.timeline, self.walker, workers)
         if tally.is_clean:
             await self._leave_partial_scopes()
             await self._clean_up()
@@ -329,16 +331,6 @@ class Convergence(Traversal):
         if stored:
             unborn.reason = stored.reason if stored.status is Status.FAILED else ""
         return unborn
-
-    def _note_waits(self) -> None:
-        """Add to the timeline what each resource waited for last, which gives the critical path."""
-        released_by = self.walker.released_by
-        for span in self.session.timeline:
-            key: Key | None = released_by.get((START, span["resource"]))
-            while key and (key[0] != START or key[1] not in self.nodes or self.nodes[key[1]].inner):
-                key = released_by.get(key)
-            if key:
-                span["after"] = key[1]
 
 
 def _keeping_known(

@@ -113,6 +113,9 @@ async def _examine(
         return Decision(note="its region changes")
     if node.resolved.external_id is not None:
         return _examine_external(node, instance)
+    if instance.inert:
+        replaced = instance.condemned or instance.uid in pressures.doomed
+        return Decision(note="it was a no-op in Heat") if replaced else Decision(instance)
     if not instance.born and not _has_begun(instance):
         return Decision(instance)
 

@@ -82,6 +82,14 @@ class Journal:
         if self.failure:
             raise self.failure
 
+    async def commit_to(self, ledger: Ledger) -> None:
+        """Commit all that has been gathered, at once, for an edit that is not an operation."""
+        self.open(ledger)
+        try:
+            await self.flush()
+        finally:
+            self.close()
+
     def _changed(self) -> None:
         self._dirty = True
         if self._ledger and self._timer is None:

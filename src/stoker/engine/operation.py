@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import asdict
 from typing import Any
 
 from stoker.engine.controls import Stopped
@@ -209,10 +210,7 @@ def _finish(session: Session, operation: Operation, tally: Tally) -> None:
         if instance.is_scope and instance.status is Status.IN_PROGRESS:
             reason = causes.get(instance.path, stopped)
             session.transition(instance, instance.action, Status.FAILED, reason)
-    operation.record["failures"] = [
-        {"resource": each.resource, "message": each.message, "position": each.position}
-        for each in tally.failures
-    ]
+    operation.record["failures"] = [asdict(each) for each in tally.failures]
     reason = causes.get("", stopped)
     if session.controls.stopping == _TIMED_OUT:
         reason = f"Timed out: {reason}"

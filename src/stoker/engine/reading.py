@@ -53,6 +53,8 @@ class Reader:
         unknown = Unknown(f"{node.path}.{name}")
         if node.properties is None:
             return unknown
+        if node.instance and node.instance.inert:
+            return None
         if node.predicted is None:
             external = node.resolved and node.resolved.external_id is not None
             properties = plain(node.type, node.properties)

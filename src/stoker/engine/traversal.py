@@ -123,7 +123,7 @@ class Traversal:
         identity = nested_identity(node.scope.identity, node.definition.name)
         if made:
             identity = self.session.identity(node.path)
-        expansion = node.type.expand(self._scope_input(node, made, identity))
+        expansion = node.type.expand(self.scope_input(node, made, identity))
         region, deadline = node.scope.region, node.scope.deadline
         if isinstance(expansion, NestedTemplate):
             if not is_known([expansion.file, expansion.text, expansion.region]):
@@ -166,7 +166,7 @@ class Traversal:
             return self.enter(node) if kind == START else self.leave(node)
         return self.apply(node) if kind == START else None
 
-    def _scope_input(self, node: Node, past: Instance | None, stack: StackIdentity) -> ScopeInput:
+    def scope_input(self, node: Node, past: Instance | None, stack: StackIdentity) -> ScopeInput:
         assert node.resolved
         inventory = self.session.inventory
         members = {

@@ -17,6 +17,7 @@ from stoker.model.values import has_secret
 log = logging.getLogger(__name__)
 
 _MOST_UNSURE_ATTEMPTS = 5
+_MOST_WAITS_KEPT = 20
 
 
 class Work(Activity):
@@ -26,6 +27,8 @@ class Work(Activity):
         self.ctx = ctx
         self.awaited = ""
         self.retries: list[tuple[float, str]] = []
+        self.waits: dict[str, float] = {}
+        """When it first waited for each thing."""
         self._task = task
         self._session = ctx.session
         self._in_flight = False
@@ -35,6 +38,8 @@ class Work(Activity):
         if has_secret(self.ctx.instance.properties):
             what = self._session.scrub(what)
         self.awaited = what
+        if len(self.waits) < _MOST_WAITS_KEPT:
+            self.waits.setdefault(what, now())
         self._session.observer.waiting(self.ctx.path, what)
 
     def retrying(self, why: str) -> None:
@@ -122,7 +127,8 @@ async def working_on(ctx: InstanceContext, action: Action) -> AsyncIterator[Work
         session.at_work.discard(instance.uid)
         session.observer.waiting(instance.path, None)
         span = {"resource": instance.path, "state": instance.state, "start": started, "end": now()}
-        session.timeline.append({**span, "retries": work.retries} if work.retries else span)
+        extras = {"retries": work.retries, "waits": [(at, e) for e, at in work.waits.items()]}
+        session.timeline.append(span | {name: each for name, each in extras.items() if each})
 
 
 def explain(session: Session, error: BaseException) -> str:

@@ -87,6 +87,8 @@ class Instance:
     deletion_policy: str = "Delete"
     external: bool = False
     """It belongs to someone else, so it is read and never written."""
+    inert: bool = False
+    """It was a no-op in the Heat stack that it came from, and stays one until it is replaced."""
     standing: Standing = Standing.CURRENT
     action: Action = Action.INIT
     status: Status = Status.COMPLETE

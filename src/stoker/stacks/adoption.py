@@ -50,11 +50,7 @@ async def adopt(
             detail.source, detail.holds = source, sketch.root.holds
         stack.revision += 1
         session.journal.save_stack()
-        session.journal.open(ledger)
-        try:
-            await session.journal.flush()
-        finally:
-            session.journal.close()
+        await session.journal.commit_to(ledger)
         return drift
 
 

@@ -19,7 +19,7 @@ OBJECT = "signal"
 _JSON = "-H 'Content-Type: application/json'"
 
 
-class _Handle(ResourceType):
+class Handle(ResourceType):
     dialect: Dialect
     referred_to_by_url = True
 
@@ -91,7 +91,7 @@ class _Handle(ResourceType):
         }
 
 
-class WaitConditionHandle(_Handle):
+class WaitConditionHandle(Handle):
     dialect = Dialect.NATIVE
     referred_to_by_url = False
 
@@ -125,7 +125,7 @@ class WaitConditionHandle(_Handle):
         return {"token": token, "endpoint": url, "curl_cli": command}.get(name)
 
 
-class SwiftSignalHandle(_Handle):
+class SwiftSignalHandle(Handle):
     service = urls.SWIFT
     dialect = Dialect.SWIFT
 
@@ -138,7 +138,7 @@ class SwiftSignalHandle(_Handle):
         return {"token": "", "endpoint": url, "curl_cli": command}.get(name)
 
 
-class CloudFormationHandle(_Handle):
+class CloudFormationHandle(Handle):
     dialect = Dialect.AWS
 
     def transport(self, properties: Properties) -> Value:

@@ -1,0 +1,89 @@
+"""A stack that the lab's Heat made becomes Stoker's, and nothing changes on the way."""
+
+import json
+import time
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from stoker.cli.app import stoker as command_line
+from tests.simulation import oracle
+from tests.support.projects import own_project
+
+pytestmark = [pytest.mark.lab, pytest.mark.heat, pytest.mark.timeout(600)]
+
+FILES = Path(__file__).parent / "files"
+PARAMETERS = ["-P", "password=swordfish", "-P", "size=1"]
+
+
+def stoker(*words, status=0):
+    result = CliRunner().invoke(command_line, words, catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+class Heat:
+    """By its port, since other tests point the catalog elsewhere."""
+
+    def __init__(self, project):
+        self.url = f"http://127.0.0.1:8004/v1/{project.client.project_id}"
+        self._client = project.client
+
+    def call(self, method, path, body=None):
+        return self._client.call(None, method, self.url + path, body)
+
+    def create(self, name):
+        files = {each.name: each.read_text() for each in FILES.iterdir()}
+        request = {"stack_name": name, "template": files.pop("main.yaml"), "files": files}
+        request["parameters"] = {"password": "swordfish"}
+        self.path = f"/stacks/{name}/{self.call('POST', '/stacks', request)['stack']['id']}"
+        while (stack := self.call("GET", self.path)["stack"])["stack_status"].endswith("PROGRESS"):
+            time.sleep(1)
+        assert stack["stack_status"] == "CREATE_COMPLETE", stack["stack_status_reason"]
+        return {each["output_key"]: each["output_value"] for each in stack["outputs"]}
+
+
+@pytest.fixture
+def project(lab_clouds, monkeypatch, tmp_path):
+    with own_project(lab_clouds) as project:
+        project.heat = Heat(project)
+        entry = {**project.cloud, "orchestration_endpoint_override": project.heat.url}
+        (tmp_path / "clouds.yaml").write_text(json.dumps({"clouds": {"own": entry}}))
+        monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(tmp_path / "clouds.yaml"))
+        monkeypatch.setenv("OS_CLOUD", "own")
+        yield project
+
+
+def revisions(survey):
+    return {
+        id: [found.get(field) for field in ("revision_number", "updated", "updated_at")]
+        for objects in survey.values()
+        for id, found in objects.items()
+    }
+
+
+def test_import_plan_let_go_and_delete(project):
+    empty = oracle.survey(project)
+    outputs = project.heat.create("moved")
+    made = oracle.survey(project)
+
+    assert "-P password=VALUE" in stoker("import", "moved", "--from-heat", status=1).output
+    imported = stoker("import", "moved", "--from-heat", "-P", "password=swordfish")
+    assert "stays a no-op" in imported.output and "openstack stack abandon" in imported.output
+    assert json.loads(stoker("outputs", "moved", "--json").stdout) == outputs
+    stoker("plan", "moved", "--existing", "--exit-code")
+    stoker("drift", "moved", "--exit-code")
+    own_files = ["-t", str(FILES / "main.yaml"), *PARAMETERS]
+    stoker("plan", "moved", *own_files, "--exit-code")
+    stoker("up", "moved", *own_files, "--yes")
+    assert revisions(oracle.survey(project)) == revisions(made)
+    assert "already has" in stoker("import", "moved", "--from-heat", status=1).output
+
+    project.heat.call("DELETE", f"{project.heat.path}/abandon")
+    stoker("up", "moved", "--existing", "-P", "password=changed", "--yes")
+    [server] = oracle.survey(project)["servers"].values()
+    assert server["id"] in made["servers"]
+    assert server["metadata"].items() >= {"password": "changed", "word": outputs["word"]}.items()
+    stoker("down", "moved", "--yes")
+    oracle.assert_empty(project, empty)

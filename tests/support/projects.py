@@ -1,0 +1,42 @@
+"""A throwaway project on the lab, for tests that look at everything in one."""
+
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+from tests.support.rest import Client, LabWire
+
+
+class Project:
+    """`cloud` is its clouds.yaml entry. `call` is as the sandbox's."""
+
+    def __init__(self, wire, cloud):
+        self.cloud = cloud
+        wire.credentials = {"own": cloud}.__getitem__
+        self.client = Client(wire, "own")
+
+    def call(self, service, method, path, body=None):
+        root = urlsplit(self.client.endpoint(service))
+        return self.client.call(service, method, f"{root.scheme}://{root.netloc}{path}", body)
+
+    @property
+    def environment(self):
+        return {f"OS_{name.upper()}": value for name, value in self.cloud["auth"].items()}
+
+
+@contextmanager
+def own_project(clouds_file):
+    admin = Client(LabWire(clouds_file), "lab-admin")
+    keystone, name = admin.auth["auth_url"], admin.unique("project")
+    password = admin.auth["password"]
+    try:
+        project = admin.create(None, f"{keystone}/projects", {"project": {"name": name}})
+        user = admin.create(
+            None, f"{keystone}/users", {"user": {"name": name, "password": password}}
+        )
+        [role] = admin.get(None, f"{keystone}/roles?name=member")["roles"]
+        grant = f"{keystone}/projects/{project['id']}/users/{user['id']}/roles/{role['id']}"
+        admin.call(None, "PUT", grant)
+        auth = {**admin.auth, "username": name, "project_name": name}
+        yield Project(LabWire(clouds_file), {"auth": auth})
+    finally:
+        admin.clean_up()
