@@ -6,6 +6,7 @@ import shlex
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 from xml.etree import ElementTree
 
+from stoker.api.cfn.encoding import as_xml
 from stoker.guests import keys, receive, signals, signing
 from stoker.model.errors import NotFound, Refused
 from stoker.model.resource import GuestUrls
@@ -64,9 +65,9 @@ class Guests:
             return 403, b""
         shelf = self.store.shelf(key.project_id)
         if "Action" in query:
-            return 200, receive.as_described_resource(
-                wanted[2], receive.metadata(shelf, key.target)
-            )
+            detail = {"StackResourceDetail": {"Metadata": receive.metadata(shelf, key.target)}}
+            result = {"DescribeStackResourceResult": detail}
+            return 200, as_xml({"DescribeStackResourceResponse": result}).decode()
         try:
             return 200, receive.signal(shelf, key.target, signals.parse(body))
         except (Refused, NotFound) as error:

@@ -1,8 +1,6 @@
 """What a listener does with a guest's request, once `keys` has said whose it is."""
 
-import json
 from dataclasses import dataclass
-from xml.sax.saxutils import escape
 
 from stoker.guests import configs, deployments, servers, signals
 from stoker.model.errors import NotFound
@@ -26,17 +24,6 @@ def metadata(shelf: Shelf, physical_id: str) -> dict[str, Value] | None:
     """A server's or a handle's metadata. None if the template's `metadata` is all there is."""
     handle = shelf.get(signals.KIND, physical_id)
     return signals.metadata(handle) if handle else servers.document(shelf, physical_id)
-
-
-def as_described_resource(resource: str, document: dict[str, Value]) -> str:
-    """The least answer to DescribeStackResource that os-collect-config takes."""
-    detail = (
-        f"<LogicalResourceId>{escape(resource)}</LogicalResourceId>"
-        f"<Metadata>{escape(json.dumps(document))}</Metadata>"
-    )
-    for tag in ("StackResourceDetail", "DescribeStackResourceResult"):
-        detail = f"<{tag}>{detail}</{tag}>"
-    return f"<DescribeStackResourceResponse>{detail}</DescribeStackResourceResponse>"
 
 
 @dataclass(frozen=True, slots=True)

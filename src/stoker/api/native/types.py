@@ -106,7 +106,8 @@ def _property(schema: Property) -> dict[str, Value]:
 
 def _parameter(schema: Property) -> dict[str, Value]:
     default = {} if schema.default is None else {"default": schema.default}
-    type = _PARAMETER_TYPES.get(schema.type, schema.type)
+    of_maps = schema.items is not None and schema.items.type == "map"
+    type = "json" if of_maps else _PARAMETER_TYPES.get(schema.type, schema.type)
     return {"type": type, "description": schema.description, **default}
 
 

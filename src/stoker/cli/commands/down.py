@@ -4,6 +4,7 @@ import click
 
 from stoker.cli import options
 from stoker.cli.applying import carry_out, conclude, planned, stack_phrase
+from stoker.cli.listener import with_listener
 from stoker.cli.opening import with_stacks
 from stoker.cli.terminal import err, out
 from stoker.cli.views.diagnostics import diagnostic_lines
@@ -20,6 +21,7 @@ from stoker.stacks import Pending, Stacks
 @options.timeout
 @options.as_json
 @with_stacks
+@with_listener
 async def command(
     stacks: Stacks,
     name: str,

@@ -9,6 +9,7 @@ from stoker.cli import options
 from stoker.cli.applying import stack_phrase
 from stoker.cli.desired import Desired, desired_options
 from stoker.cli.files import write_privately
+from stoker.cli.listener import with_listener
 from stoker.cli.opening import command_line, with_stacks
 from stoker.cli.progress import progress
 from stoker.cli.terminal import err, out
@@ -24,6 +25,7 @@ from stoker.stacks import Stacks
 @options.exit_code
 @options.as_json
 @with_stacks
+@with_listener
 async def command(
     stacks: Stacks, name: str, file: Path | None, exit_code: bool, as_json: bool, **given: Any
 ) -> int:

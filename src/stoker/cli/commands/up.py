@@ -8,6 +8,7 @@ import click
 from stoker.cli import options
 from stoker.cli.applying import carry_out, conclude, planned
 from stoker.cli.desired import Desired, desired_options
+from stoker.cli.listener import with_listener
 from stoker.cli.opening import with_stacks
 from stoker.stacks import Stacks
 
@@ -24,6 +25,7 @@ from stoker.stacks import Stacks
 @options.timeout
 @options.as_json
 @with_stacks
+@with_listener
 async def command(
     stacks: Stacks,
     name: str,

@@ -26,6 +26,7 @@ from stoker.stacks.service.site import Site, request_id
 from stoker.template import open_root
 
 _LETTING_GO_SECONDS = 2
+_SUPERSEDABLE = (Action.CREATE, Action.UPDATE, Action.ROLLBACK, Action.CHECK)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -96,11 +97,15 @@ def create(
 
 
 def update(site: Site, caller: Caller, place: Place, source: Source, terms: Terms) -> None:
-    """It supersedes whatever the service is doing to the stack."""
+    """It supersedes a create, update, rollback or check that the service is running."""
     stack = updatable(place)
+    if stack.status is Status.IN_PROGRESS and stack.action not in _SUPERSEDABLE:
+        raise in_progress(stack.name, stack.action)
     _make_way(site, stack)
-    detail = _latest_detail(site, stack)
-    detail.extras |= terms.settings
+    detail, earlier = site.store.detail(stack.id), _latest_brief(site, stack)
+    tags = earlier.tags if terms.tags is None else terms.tags
+    brief = Brief(source, tags, earlier.settings | terms.settings)
+    detail.extras |= brief.settings
 
     async def vet(cloud: Connection) -> None:
         try:
@@ -111,9 +116,7 @@ def update(site: Site, caller: Caller, place: Place, source: Source, terms: Term
                 raise
 
     site.with_cloud(acting_as(site, caller, stack), vet)
-    settings = {name: detail.extras.get(name) for name in ("timeout_mins", "disable_rollback")}
-    brief = Brief(source, terms.tags, {k: v for k, v in settings.items() if v is not None})
-    roll_back = settings["disable_rollback"] is False
+    roll_back = detail.extras.get("disable_rollback") is False
     _accept(
         site, caller, stack, detail, Action.UPDATE, brief, roll_back=roll_back, repair=terms.repair
     )
@@ -154,7 +157,7 @@ def cancel(site: Site, place: Place, *, roll_back: bool) -> None:
         raise unsupported(f"Cancelling update when stack is {stack.state}")
     if orders := site.orders.of(stack.id):
         for order in still_due(orders):
-            site.orders.amend(order, cancelled=True, roll_back=roll_back and not order.policy_id)
+            site.orders.amend(order, cancelled=True, roll_back=roll_back and order.can_roll_back)
     else:
         site.store.send(stack.id, Message("cancel", {"rollback": roll_back}))
 
@@ -183,7 +186,7 @@ def restore(site: Site, caller: Caller, place: Place, snapshot: Document) -> Non
 
 def latest_source(site: Site, place: Place) -> Source | None:
     """What the stack was last given, even if that is still waiting to be run."""
-    return _latest_detail(site, place.stack).source
+    return _latest_brief(site, place.stack).source or site.store.detail(place.stack.id).source
 
 
 def updatable(place: Place) -> Stack:
@@ -286,14 +289,10 @@ def _store_new(site: Site, caller: Caller, entry: Entry, order: Order, brief: Br
             time.sleep(0.02)
 
 
-def _latest_detail(site: Site, stack: Stack) -> StackDetail:
-    briefs = [site.orders.brief(order) for order in still_due(site.orders.of(stack.id))]
-    detail = site.store.detail(stack.id)
-    if stack.action is not Action.ROLLBACK:
-        for brief in briefs:
-            detail.source = brief.source or detail.source
-            detail.extras |= brief.settings
-    return detail
+def _latest_brief(site: Site, stack: Stack) -> Brief:
+    """Of an update that may not have reached the stack's own record yet. Otherwise it is empty."""
+    updates = [each for each in still_due(site.orders.of(stack.id)) if each.action is Action.UPDATE]
+    return site.orders.brief(updates[0]) if updates else Brief()
 
 
 def _root(place: Place, doing: str) -> Stack:

@@ -54,6 +54,10 @@ class Order:
     def supersedes(self) -> bool:
         return self.action is Action.DELETE or (self.action is Action.UPDATE and not self.policy_id)
 
+    @property
+    def can_roll_back(self) -> bool:
+        return self.action in (Action.CREATE, Action.UPDATE, Action.RESTORE) and not self.policy_id
+
     def began(self, operation: Operation | None) -> bool:
         return operation is not None and operation.record.get("order") == self.step
 

@@ -129,7 +129,7 @@ class _Turn:
         finally:
             watcher.cancel()
             if (cancel := session.controls.cancel) is not None:  # From the command line.
-                roll_back = bool(cancel.body.get("rollback"))
+                roll_back = bool(cancel.body.get("rollback")) and self._order.can_roll_back
                 self._site.orders.amend(self._order, cancelled=True, roll_back=roll_back)
 
     def _steer(self, session: Session, due: bool) -> None:

@@ -43,6 +43,8 @@ async def prepare(site: Site, session: Session, order: Order, *, continuing: boo
     session.detail.extras |= brief.settings
     if brief.adopted is not None and not continuing:
         await transfer.adopt(session, brief.source, brief.adopted)
+    if order.action is Action.RESTORE and not continuing:
+        _unsettle(session, brief.source)
     return await _converging(session, Request(brief.source, repair=order.repair))
 
 
@@ -64,10 +66,18 @@ async def _converging(session: Session, request: Request) -> Work:
         if change.collateral and change.loses_data:
             raise Refused(
                 f"{change.resource} would be deleted and made again, losing its data, only to make "
-                f"way for {', '.join(change.because_of)}. Nothing was changed. To go ahead, mark "
-                f"{change.resource} unhealthy first, or use `stoker up --allow-data-loss`."
+                f"way for {', '.join(change.because_of)}. Nothing was changed. To go ahead, "
+                "take it out of the template first, or use `stoker up --allow-data-loss`."
             )
     return Convergence(session, drafted, Guard(session)).run
+
+
+def _unsettle(session: Session, source: Source) -> None:
+    """Have the copies put back even if they are the ones that the last restore used."""
+    for path, properties in source.overrides.items():
+        if instance := session.inventory.current(path):
+            instance.unsettled = sorted({*instance.unsettled, *properties})
+            session.journal.save(instance)
 
 
 def _deleting(session: Session, order: Order) -> Work:

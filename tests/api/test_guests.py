@@ -1,0 +1,191 @@
+"""What a guest's secret opens, and what it does not."""
+
+import json
+import shlex
+import subprocess
+import sys
+from urllib.parse import urlencode, urlsplit
+from xml.etree import ElementTree
+
+from stoker.api import server
+from stoker.guests import signing
+from stoker.stacks import Stacks
+from tests.api.service import eventually, send
+from tests.api.templates import DEPLOYMENT, SCALING, waiting
+from tests.support.world import hot, ref, resource
+
+AWS_WAIT = hot(
+    {
+        "handle": resource("AWS::CloudFormation::WaitConditionHandle"),
+        "url": resource("OS::Heat::Value", value=ref("handle")),
+        "wait": resource("AWS::CloudFormation::WaitCondition", Handle=ref("handle"), Timeout=600),
+    }
+)
+
+
+def handle_of(api, stack, name="handle"):
+    api.reaches(stack, name, "CREATE_COMPLETE")
+    shown = api.attributes(stack, name)
+    return shown["endpoint"], {"X-Auth-Token": shown["token"]}
+
+
+def test_a_handles_token_signals_that_handle_and_does_nothing_else(api):
+    stack = api.begin(waiting(other=resource("OS::Heat::WaitConditionHandle")))
+    (url, token), (other_url, _) = handle_of(api, stack), handle_of(api, stack, "other")
+    home = url.partition("/resources/")[0]
+    for method, refused in [
+        ("POST", other_url),
+        ("GET", home),
+        ("DELETE", home),
+        ("GET", url.replace("/signal", "/metadata")),
+        ("POST", url.replace(api.project_id, "another")),
+        ("GET", home.partition("/stacks")[0] + "/stacks"),
+    ]:
+        assert send(method, refused, headers=token).status == 403
+    assert send("POST", url, headers={"X-Auth-Token": token["X-Auth-Token"] + "0"}).status == 401
+    assert send("POST", url, b"not a signal", token).status == 200
+    assert api.get(f"{stack}/resources/handle/metadata") == {"metadata": {}}
+
+    assert send("POST", url, {"reason": "ready"}, token).status == 200
+    api.settles(stack, "CREATE_COMPLETE")
+    [event] = api.events(stack, "resource_action=SIGNAL")
+    assert event["resource_status_reason"] == "Signal: status:SUCCESS reason:ready"
+    api.delete(stack)
+    assert send("POST", url, headers=token).status == 401
+
+
+def test_a_signed_url_signals_an_aws_handle(api):
+    stack = api.begin(AWS_WAIT)
+    api.reaches(stack, "url", "CREATE_COMPLETE")
+    url = api.attributes(stack, "url")["value"]
+    signal = {"Status": "SUCCESS", "Reason": "up", "Data": "d", "UniqueId": "1"}
+    assert b"SignatureDoesNotMatch" in send("PUT", url.replace("/handle?", "/wait?"), signal).body
+    assert send("PUT", url.partition("?")[0], signal).status == 403
+    assert send("PUT", url, {"Status": "SUCCESS"}).status == 400
+    # cfn-signal's curl calls its JSON a form.
+    form = {"Content-Type": "application/x-www-form-urlencoded"}
+    assert send("PUT", url, json.dumps(signal).encode(), form).json == {
+        "resource": "handle",
+        "metadata": {"1": {"Status": "SUCCESS", "Reason": "up", "Data": "d"}},
+    }
+    api.settles(stack, "CREATE_COMPLETE")
+
+
+def test_guests_are_given_the_public_endpoint_or_the_operators_url(service):
+    server.advertise(service.sandbox, "https://cloud.example/heat")
+    api = service.client()
+    assert handle_of(api, api.begin(waiting()))[0].startswith("https://cloud.example/heat/v1/")
+    service.start(guest_url="http://guests.example:8004")
+    assert handle_of(api, api.begin(waiting(), "two"))[0].startswith(
+        "http://guests.example:8004/v1"
+    )
+
+
+def test_an_agent_polls_for_its_deployment_and_answers_it(api):
+    stack = api.begin(DEPLOYMENT)
+    api.reaches(stack, "server", "CREATE_COMPLETE")
+    cfn = api.get(f"{stack}/resources/server/metadata")["metadata"]["os-collect-config"]["cfn"]
+
+    def poll(**changes):
+        url = urlsplit(cfn["metadata_url"])
+        query = {
+            "Action": "DescribeStackResource",
+            "StackName": cfn["stack_name"],
+            "LogicalResourceId": "server",
+            "AWSAccessKeyId": cfn["access_key_id"],
+            "SignatureVersion": "2",
+            "SignatureMethod": "HmacSHA256",
+            **changes,
+        }
+        signature = signing.version_2(cfn["secret_access_key"], "GET", url.netloc, url.path, query)
+        return send("GET", f"{url.geturl()}?{urlencode({**query, 'Signature': signature})}")
+
+    def deployments():
+        return json.loads(ElementTree.fromstring(poll().body).findtext(".//Metadata"))[
+            "deployments"
+        ]
+
+    [deployment] = eventually(deployments)
+    assert poll(LogicalResourceId="config").status == poll(Action="ListStacks").status == 403
+    inputs = {each["name"]: each["value"] for each in deployment["inputs"]}
+    assert send("POST", inputs["deploy_signal_id"], {"result": "done"}).status == 200
+    api.settles(stack, "CREATE_COMPLETE")
+    assert api.outputs(stack) == {"result": "done"}
+
+
+def test_a_webhook_scales_on_the_trust_and_keeps_its_cooldown(service, api):
+    stack = api.create(SCALING)
+    hooks = api.outputs(stack)
+    service.revoke(api)
+    api = service.client()
+
+    def call(name, body=None):
+        assert send("POST", hooks[name], body).status == 200
+        eventually(lambda: not service.site.orders.of())
+        return api.outputs(stack)["size"], len(service.objects("network"))
+
+    assert call("grow", {"current": "ok"}) == (1, 1)
+    assert call("grow_and_rest", {"current": "alarm"}) == (2, 2)
+    assert call("grow") == (2, 2)
+
+
+def test_a_user_can_signal_a_policy_up_to_the_groups_limit(service, api):
+    stack = api.create(SCALING)
+    for size in (2, 3, 3):
+        api("POST", f"{stack}/resources/grow/signal", status=200)
+        api.settles(stack, "UPDATE_COMPLETE")
+        assert len(api.resources(api.nested(stack, "group"))) == size
+
+
+def test_a_caller_who_cannot_make_a_trust_still_gets_a_stack(service, api):
+    path = f"/v3/users/{api.user_id}/application_credentials"
+    made = service.sandbox.call(
+        "identity", "POST", path, {"application_credential": {"name": "ci"}}
+    )
+    proof = {key: made["application_credential"][key] for key in ("id", "secret")}
+    identity = {"methods": ["application_credential"], "application_credential": proof}
+    robot = service.signed_in({"auth": {"identity": identity}})
+    stack = robot.create(SCALING)
+    refusal = send("POST", robot.outputs(stack)["grow"])
+    assert (refusal.status, b"no trust" in refusal.body) == (400, True)
+
+    api("PATCH", stack, {}, 202)
+    api.settles(stack, "UPDATE_COMPLETE")
+    assert send("POST", robot.outputs(stack)["grow"]).status == 200
+    eventually(lambda: len(service.objects("network")) == 2)
+
+
+def test_a_stack_keeps_one_trust_that_of_its_last_user(service, api):
+    stack = api.create(hot({}))
+    [first] = service.objects("trust")
+    api.update(stack, hot({}))
+    assert service.objects("trust") == [first]
+    colleague = service.user_with("member")
+    colleague.update(stack, hot({}))
+    eventually(
+        lambda: [e["trustor_user_id"] for e in service.objects("trust")] == [colleague.user_id]
+    )
+    api.delete(stack)
+    eventually(lambda: not service.objects("trust"))
+
+
+def test_up_listens_for_its_guests(tmp_path):
+    template = waiting(
+        command=resource("OS::Heat::Value", value={"get_attr": ["handle", "curl_cli"]})
+    )
+    (tmp_path / "main.yaml").write_text(json.dumps(template))
+    words = "up demo -t main.yaml --sandbox --yes --listen 127.0.0.1:0"
+    with subprocess.Popen([sys.executable, "-m", "stoker", *words.split()], cwd=tmp_path) as up:
+        try:
+            store = Stacks()._workspace.store
+            [stack] = eventually(store.stacks)
+            [told] = eventually(
+                lambda: [e for e in store.instances(stack.id, path="command") if e.born]
+            )
+            curl = shlex.split(told.properties["value"].value)
+            url, token = curl[-1], dict([curl[curl.index("-H") + 1].split(": ")])
+            assert send("GET", url.partition("/stacks")[0] + "/stacks", headers=token).status == 403
+            assert send("POST", url, headers=token).status == 200
+            assert up.wait(60) == 0
+        finally:
+            up.kill()

@@ -1,0 +1,183 @@
+"""Tokens, roles, projects, limits, and requests that make no sense."""
+
+import re
+import threading
+
+import pytest
+
+from stoker.api.users import ROUTES
+from stoker.sandbox import Fault
+from stoker.stacks.service import commands
+from tests.api.service import eventually, send
+from tests.api.templates import simple, waiting
+from tests.support.world import attr, hot, resource
+
+ODD = [None, True, -1, 10**30, 1.5, "", "x", "\0", [], [[]], {}, {"x": {}}, {"name": []}]
+BODY_KEYS = [
+    *("stack_name", "template", "template_url", "environment", "environment_files", "files"),
+    *("files_container", "parameters", "clear_parameters", "timeout_mins", "disable_rollback"),
+    *("tags", "converge", "adopt_stack_data"),
+]
+
+
+def furnished(api):
+    """A stack, and a real value for every part of a route."""
+    stack = api.create(simple())
+    snapshot = api("POST", f"{stack}/snapshots", {}, 200).json["id"]
+    api.settles(stack, "SNAPSHOT_COMPLETE")
+    config = api("POST", "/software_configs", {"config": "x"}).json["software_config"]["id"]
+    made = api("POST", "/software_deployments", {"config_id": config, "server_id": "s"})
+    ids = {"snapshots": snapshot, "software_configs": config}
+    ids["software_deployments"] = made.json["software_deployment"]["id"]
+    parts = {
+        **dict.fromkeys(["stack_name", "name"], "demo"),
+        "stack_id": stack.rpartition("/")[2],
+        "resource_name": "it",
+        "event_id": api.events(stack, "resource_name=it")[0]["id"],
+        "key": "said",
+        "part": "events",
+        "server_id": "s",
+    }
+
+    def routes(project):
+        for route in ROUTES.all:
+            id = next((id for kind, id in ids.items() if kind in route.name), "")
+            path = route.name.format(**parts, id=id, project=project)
+            yield from ((route, method, api.url + path) for method in route.methods)
+
+    return stack, routes
+
+
+def test_every_route_takes_a_token_a_role_and_the_right_project(service, api):
+    stack, routes = furnished(api)
+    stranger, reader = service.client("lab-alt"), service.user_with("reader")
+    nobody = service.user_with("heat_stack_user", "nobody")
+    for route, method, url in routes(api.project_id):
+        refused = 403 if re.search("/v1($|/signal|/waitcondition)", url) else 401
+        assert send(method, url).status == refused, url
+        assert send(method, url, headers={"X-Auth-Token": "wrong"}).status == refused, url
+        assert nobody(method, url).status == 403, url
+        if "{project}" in route.name:
+            assert stranger(method, url).status == 403, url
+        if method != "GET" and route.name != "/v1":
+            assert reader(method, url, {}).status == 403, url
+    for route, method, url in routes(stranger.project_id):
+        if re.search("{stack_id}|stacks/{name}|{id}", route.name):
+            body = {"check": None} if url.endswith("actions") else {"mark_unhealthy": True}
+            response = stranger(method, url, body)
+            assert response.status == 404 or b"could not be found" in response.body, url
+    assert stranger.names() == stranger.get("/software_configs")["software_configs"] == []
+    assert stranger.get("/software_deployments/metadata/s") == {"metadata": []}
+    assert reader.outputs(stack) == {"said": "one"}
+    assert api.show(stack)["stack_status"] == "SNAPSHOT_COMPLETE"
+
+
+def test_a_reader_is_not_shown_secrets(service, api):
+    stack = api.create(
+        hot({"key": resource("OS::Heat::RandomString")}, {"key": attr("key", "value")})
+    )
+    reader = service.user_with("reader")
+    assert api.attributes(stack, "key") == {"value": api.outputs(stack)["key"]}
+    assert reader.attributes(stack, "key") == {"value": "******"}
+    assert reader("GET", f"{stack}/export").status == 403
+
+
+def test_an_admin_sees_every_project_and_acts_on_the_stacks_trust(service, api):
+    stack, admin = (
+        api.create(hot({"net": resource("OS::Neutron::Net")})),
+        service.client("lab-admin"),
+    )
+    assert api("GET", "/stacks?global_tenant=true").status == api("GET", "/services").status == 403
+    assert admin.get("/services")["services"][0]["status"] == "up"
+    [listed] = admin.get("/stacks?global_tenant=true")["stacks"]
+    assert listed["project"] == api.project_id
+    admin.update(stack, hot({"other": resource("OS::Neutron::Net")}))
+    assert [each["project_id"] for each in service.objects("network")] == [api.project_id]
+    admin.delete(stack)
+
+
+def test_a_token_is_cached_only_briefly(service, api):
+    def validations():
+        return sum(
+            e.path == "/v3/auth/tokens" and e.method == "GET" for e in service.sandbox.requests
+        )
+
+    api.names(), api.names()
+    assert validations() == 1
+    service.start(token_cache_seconds=0.05)
+    api.names()
+    service.revoke(api)
+    eventually(lambda: api("GET", "/stacks").status == 401)
+
+
+def test_a_keystone_that_is_down_is_not_a_bad_token(service, api):
+    service.sandbox.faults.inject(Fault.REFUSED, service="identity")
+    assert [api("GET", "/stacks").status for _ in range(2)] == [503, 200]
+
+
+def test_limits_give_clear_refusals(service, api):
+    service.start(max_stacks=2, max_operations=1, max_body_bytes=2000)
+    body = {"stack_name": "more", "template": hot({})}
+    assert api("POST", "/stacks", {**body, "padding": "x" * 2000}).status == 413
+    idle = api.create(hot({}), "idle")
+    eventually(lambda: not service.site.orders.of())
+    busy = api.begin(waiting(), "busy")
+    assert api("PUT", idle, body).error == (429, "TooManyRequests")
+    assert "maximum stacks per tenant, 2" in api("POST", "/stacks", body, 400).message
+    service.client("lab-alt").create(hot({}))
+    api.delete(busy)
+
+
+def test_one_projects_slow_requests_do_not_hold_up_anothers(service, api, monkeypatch):
+    release, entered, create = threading.Event(), threading.Semaphore(0), commands.create
+
+    def slow(site, caller, *rest):
+        if caller.project_id == api.project_id:
+            entered.release()
+            release.wait(60)
+        return create(site, caller, *rest)
+
+    monkeypatch.setattr(commands, "create", slow)
+    threads = [threading.Thread(target=api.begin, args=[hot({}), f"s{n}"]) for n in range(10)]
+    for thread in threads:
+        thread.start()
+    try:
+        assert all(entered.acquire(timeout=30) for _ in range(8))
+        service.client("lab-alt").create(simple())
+        assert send("GET", f"{service.url}/healthcheck").status == 200
+    finally:
+        release.set()
+        for thread in threads:
+            thread.join()
+
+
+@pytest.mark.parametrize(
+    "body",
+    [b"{", b"[]", b"7", b"\xff\xfe", b'{"a": NaN}', b'{"name": "\\ud800"}', b"[" * 100_000],
+    ids=lambda body: repr(body[:12]),
+)
+def test_a_malformed_body_is_refused(api, body):
+    for path in ("/stacks", "/validate", "/software_configs", "/software_deployments"):
+        assert api("POST", path, body).status == 400
+
+
+def test_no_value_of_any_field_or_parameter_gives_a_500(api):
+    stack, routes = furnished(api)
+    base = {"stack_name": "other", "template": simple()}
+    for odd in ODD:
+        for key in BODY_KEYS:
+            assert api("PATCH", f"{stack}/preview", {**base, key: odd}).status < 500, (key, odd)
+        for key in ("resources", "environment", "files", "template"):
+            adopting = {"template": simple(), "resources": {"it": odd}, key: odd}
+            body = {"stack_name": "demo", "adopt_stack_data": adopting}
+            assert api("POST", "/stacks", body).status < 500, (key, odd)
+        for key in ("name", "group", "config", "inputs", "outputs", "options"):
+            assert api("POST", "/software_configs", {key: odd}).status < 500, (key, odd)
+        fields = dict.fromkeys(["config_id", "server_id", "input_values", "status"], odd)
+        assert api("POST", "/software_deployments", fields).status < 500, odd
+    names = "limit marker sort_dir sort_keys nested_depth name with_attr template_type show_nested"
+    for _, method, url in routes(api.project_id):
+        for odd in ("-1", "%00", "%ff%5B", "9" * 40) if method == "GET" else ():
+            query = "&".join(f"{name}={odd}" for name in names.split())
+            assert api("GET", f"{url}?{query}").status < 500, (url, odd)
+            assert api("GET", f"{url}{odd}").status < 500, (url, odd)

@@ -1,0 +1,110 @@
+"""Export, abandon, adopt and snapshots."""
+
+import json
+
+from tests.api.templates import NETWORK, SCALING, server, simple
+from tests.support.world import attr, hot, ref, resource
+
+WHOLE = hot(
+    {
+        **NETWORK,
+        "password": resource("OS::Heat::RandomString", length={"get_param": "length"}),
+        "server": server(networks=[{"subnet": ref("subnet")}]),
+        "ports": resource(
+            "OS::Heat::ResourceGroup",
+            count=2,
+            resource_def=resource("OS::Neutron::Port", network=ref("net")),
+        ),
+        "group": SCALING["resources"]["group"],
+    },
+    {"password": attr("password", "value"), "ports": attr("ports", "refs")},
+    parameters={"length": {"type": "number"}},
+)
+
+
+def cloud_objects(service):
+    return {kind: rows for kind, rows in service.sandbox.inventory().items() if kind != "trust"}
+
+
+def adopt(api, data, ends="ADOPT_COMPLETE", **fields):
+    body = {"stack_name": "heir", "adopt_stack_data": json.dumps(data), **fields}
+    stack = f"/stacks/heir/{api('POST', '/stacks', body, 201).json['stack']['id']}"
+    return stack, api.settles(stack, ends)
+
+
+def test_an_abandoned_stack_is_adopted_with_no_change_to_the_cloud(service, api):
+    stack = api.create(WHOLE, parameters={"length": 9})
+    outputs, objects = api.outputs(stack), cloud_objects(service)
+    exported = api.get(f"{stack}/export")
+    assert api("DELETE", f"{stack}/abandon", status=200).json == exported
+    api.settles(stack, "DELETE_COMPLETE")
+
+    heir, _ = adopt(api, exported)
+    assert api.outputs(heir) == outputs
+    api("PATCH", heir, {}, 202)
+    api.settles(heir, "UPDATE_COMPLETE")
+    assert cloud_objects(service) == objects
+    api.delete(heir)
+    assert cloud_objects(service) == {}
+
+
+def test_heats_own_abandon_data_is_enough(service, api):
+    made = service.sandbox.call("network", "POST", "/v2.0/networks", {"network": {"name": "old"}})
+    template = hot({"net": resource("OS::Neutron::Net", name="old")}, {"id": ref("net")})
+    entry = {"name": "net", "resource_id": made["network"]["id"], "resource_data": {}}
+    heir, _ = adopt(api, {"template": template, "resources": {"net": entry}})
+    assert api.outputs(heir) == {"id": made["network"]["id"]}
+    api.delete(heir)
+    assert service.objects("network") == []
+
+
+def test_an_adoption_that_fails_makes_and_deletes_nothing(service, api):
+    exported = api.get(f"{api.create(hot(NETWORK))}/export")
+    objects = cloud_objects(service)
+    exported["resources"]["subnet"]["resource_id"] = None
+    heir, _ = adopt(api, exported, "ROLLBACK_COMPLETE", disable_rollback=False)
+    assert "Resource ID was not provided" in api.events(heir)[0]["resource_status_reason"]
+    api.delete(heir)
+    assert cloud_objects(service) == objects
+
+
+def snapshot(api, stack):
+    taken = api("POST", f"{stack}/snapshots", {"name": "before"}, 200).json
+    api.settles(stack, "SNAPSHOT_COMPLETE")
+    return f"{stack}/snapshots/{taken['id']}"
+
+
+def restore(api, stack, path):
+    api("POST", f"{path}/restore", status=202)
+    api.settles(stack, "RESTORE_COMPLETE")
+
+
+def test_a_snapshot_restores_the_template(service, api):
+    service.start(max_snapshots=1)
+    stack, other = api.create(simple()), api.create(simple(), "other")
+    path = snapshot(api, stack)
+    shown = api.get(path)["snapshot"]
+    assert (shown["name"], shown["status"]) == ("before", "COMPLETE")
+    assert api.get(f"{stack}/snapshots") == {"snapshots": [shown]}
+    assert api("GET", path.replace(stack, other)).status == 404
+    assert api("POST", f"{stack}/snapshots", {}).error == (400, "RequestLimitExceeded")
+    api.update(stack, simple("two"))
+    restore(api, stack, path)
+    assert api.outputs(stack) == {"said": "one"}
+    api("DELETE", path, status=204)
+    assert api.get(f"{stack}/snapshots") == {"snapshots": []}
+
+
+def test_a_snapshot_copies_servers_and_volumes_and_restores_them_each_time(service, api):
+    stack = api.create(hot({"server": server(), "disk": resource("OS::Cinder::Volume", size=1)}))
+    ids, path = api.ids(stack), snapshot(api, stack)
+    [image], [backup] = service.objects("image"), service.objects("backup")
+    for times in (1, 2):
+        restore(api, stack, path)
+        sent = [each for each in service.sandbox.requests if each.method == "POST"]
+        assert sum(b'"rebuild"' in each.body for each in sent) == times
+        assert sum(each.path.endswith(f"{backup['id']}/restore") for each in sent) == times
+    assert api.ids(stack) == ids
+    assert api.attributes(stack, "server")["image"]["id"] == image["id"]
+    api.delete(stack)
+    assert cloud_objects(service) == {}
