@@ -182,8 +182,8 @@ def test_a_member_of_another_stacks_broken_load_balancer_names_it(world):
     world.up(hot({"member": member(world.ids()["pool"], 1)}), name="other")
     broken = break_balancer(world)
     (failure,) = world.try_down(name="other").failures
-    assert [(each.id, each.command) for each in failure.blockers] == [
-        (broken, f"openstack loadbalancer failover {broken}")
+    assert [(each.kind, each.id) for each in failure.blockers] == [
+        ("load balancer in ERROR", broken)
     ]
 
 
