@@ -118,13 +118,14 @@ def test_the_plan_says_what_a_change_in_place_costs(site, change, harms, rebuild
     assert (planned.action, sorted(planned.harms), planned.rebuild) == ("update", harms, rebuild)
 
 
-def test_a_rollback_does_not_wipe_a_server_that_was_never_rebuilt(site):
-    def template(text, **more):
-        return hot({"server": server(user_data=text, user_data_update_policy="REBUILD", **more)})
+@pytest.mark.parametrize("change", [{"user_data": "new"}, {"image": "U12-i386-cfntools"}])
+def test_a_rollback_does_not_wipe_a_server_that_was_never_rebuilt(site, change):
+    def template(**more):
+        return hot({"server": server(user_data_update_policy="REBUILD", **more)})
 
-    site.world.up(template("one"))
+    site.world.up(template())
     site.act("server", lock=None)
-    assert not site.world.try_up(template("two"), allow_data_loss=True).ok
+    assert not site.world.try_up(template(**change), allow_data_loss=True).ok
     site.act("server", unlock=None)
     written = len(site.wire.writes)
     assert site.world.rollback(allow_data_loss=True).ok

@@ -26,8 +26,12 @@ async def keep(
     *,
     ready: str,
     failed: Set[str],
+    copying: Callable[[], Awaitable[object]] | None = None,
 ) -> None:
-    """Return only when the copy is complete. `send` is given its name, and gives its ID."""
+    """Return only when the copy is complete. `send` is given its name, and gives its ID.
+
+    `copying` waits for the original to have done its share.
+    """
     if now() - ctx.data.get("copied_at", now()) > _CURRENT_FOR:
         del ctx.data["copied_at"]
         ctx.forget(PART)
@@ -39,6 +43,8 @@ async def keep(
     id = await ctx.make(lambda _: send(name), part=PART, hint={"name": name})
     if id not in kept:
         kept.append(id)
+    if copying:
+        await copying()
 
     def done(copy: Json | None) -> bool:
         return copy is None or copy["status"] == ready or copy["status"] in failed

@@ -12,7 +12,7 @@ from stoker.model.facts import Need, Peer, Peers
 from stoker.model.instance import Intent
 from stoker.model.resource import Context, Difference, Harm, Health, Impact
 from stoker.model.values import Properties, Unknown, Value
-from stoker.resources import keepsake
+from stoker.resources import copies, keepsake
 from stoker.resources.cinder import api, attaching, removal
 from stoker.resources.nova.api import as_texts, given
 from stoker.resources.rest import SEEN, RestType
@@ -233,6 +233,23 @@ class Volume(RestType):
             await keepsake.discard(ctx, api.BACKUPS, id)
         else:
             await removal.remove(ctx, id)
+
+    async def snapshot(self, ctx: Context, name: str) -> Properties | None:
+        if "backup_id" not in self.schema.properties:
+            return None
+        body = {
+            "backup": {"volume_id": (await self._at_rest(ctx))["id"], "name": name, "force": True}
+        }
+
+        async def send() -> str:
+            reply = await ctx.cloud.request(api.STORAGE, "POST", "/backups", json=body)
+            return str(reply.json["backup"]["id"])
+
+        id = await copies.make(ctx, api.BACKUPS, name, send, ready="available", failed={"error"})
+        return {"backup_id": id}
+
+    async def delete_snapshot(self, ctx: Context, name: str) -> None:
+        await copies.delete(ctx, api.BACKUPS, name)
 
     async def back_up(self, ctx: Context) -> None:
         volume = await api.at_rest_or_stuck(ctx, id := self.object_id(ctx))

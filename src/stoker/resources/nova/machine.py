@@ -4,6 +4,7 @@ A subclass turns its properties into a `wish`, which is spelled as OS::Nova::Ser
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Set
+from functools import partial
 from typing import ClassVar
 
 from stoker.guests import agent
@@ -241,8 +242,8 @@ class Machine(RestType):
             await server_disks.rearrange(ctx, server, before, wish)
         if "flavor" in changed:
             server = await server_changes.resize(ctx, server, wish["flavor"])
-        new_image = (
-            "image" in changed and server["image"] and server["image"]["id"] != wish["image"]
+        new_image = "image" in changed and await server_changes.needs_image(
+            ctx, server, before, wish
         )
         new_data = (
             "user_data" in changed
@@ -288,8 +289,9 @@ class Machine(RestType):
                 (await api.act(ctx.cloud, server["id"], "createImage", {"name": name}))["image_id"]
             )
 
-        await keepsake.keep(ctx, IMAGES, send, ready="active", failed={"killed", "deleted"})
-        await api.wait(ctx, server["id"], "finish its snapshot")
+        failed = server_boot.FAILED_SNAPSHOT
+        copying = partial(api.wait, ctx, server["id"], "finish its snapshot")
+        await keepsake.keep(ctx, IMAGES, send, ready="active", failed=failed, copying=copying)
 
     async def suspend(self, ctx: Context) -> None:
         await self._switch(ctx, "ACTIVE", "suspend", "SUSPENDED")

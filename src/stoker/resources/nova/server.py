@@ -6,7 +6,10 @@ from stoker.guests import agent
 from stoker.model.diagnostics import Remark
 from stoker.model.resource import Context
 from stoker.model.values import Properties, Value
+from stoker.resources import copies
+from stoker.resources.glance.api import IMAGES
 from stoker.resources.nova import (
+    api,
     server_attributes,
     server_boot,
     server_disks,
@@ -44,6 +47,23 @@ class Server(Machine):
 
     async def connect(self, ctx: Context) -> None:
         await agent.connect(ctx)
+
+    async def snapshot(self, ctx: Context, name: str) -> Properties | None:
+        """One that boots from a volume has no disk of its own."""
+        server = await api.idle(ctx, await self.current(ctx, fresh=True))
+        if not server["image"]:
+            return None
+
+        async def send() -> str:
+            made = await api.act(ctx.cloud, server["id"], "createImage", {"name": name})
+            await api.wait(ctx, server["id"], "finish its snapshot")
+            return str(made["image_id"])
+
+        failed = server_boot.FAILED_SNAPSHOT
+        return {"image": await copies.make(ctx, IMAGES, name, send, ready="active", failed=failed)}
+
+    async def delete_snapshot(self, ctx: Context, name: str) -> None:
+        await copies.delete(ctx, IMAGES, name)
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         if name == "os_collect_config":

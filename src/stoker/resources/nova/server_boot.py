@@ -17,6 +17,9 @@ from stoker.resources.nova import api, server_disks, server_nics
 MARK = "stoker:mark"
 """The metadata key that marks a server with a name of the user's, until its ID is recorded."""
 
+FAILED_SNAPSHOT = frozenset({"queued", "killed", "deleted"})
+"""An image that is still empty when its server has finished will never be filled."""
+
 MOST_USER_DATA = 65535 // 4 * 3
 """In bytes, before base64."""
 

@@ -10,6 +10,7 @@ from stoker.model.cloud import Json
 from stoker.model.errors import CloudError, ResourceFailed, Unsure
 from stoker.model.resource import Context, Harm, Impact
 from stoker.model.values import Properties, is_known, same
+from stoker.resources.glance.api import IMAGES
 from stoker.resources.nova import api, server_boot, server_disks, server_nics
 
 ADDRESSES = frozenset({"addresses", "networks", "first_address"})
@@ -74,6 +75,15 @@ async def resize(ctx: Context, server: Json, flavor: str) -> Json:
             hint=f"`openstack server event list {id}` gives the reason, such as no host with room.",
         )
     return server
+
+
+async def needs_image(ctx: Context, server: Json, before: Properties, wish: Properties) -> bool:
+    """The image that it has is put on again only when that is its own snapshot, restored anew."""
+    if not server["image"] or server["image"]["id"] != wish["image"]:
+        return bool(server["image"])
+    again = before["image"] == wish["image"]
+    image = await ctx.cloud.get(IMAGES, wish["image"]) if again else None
+    return image is not None and image.get("instance_uuid") == server["id"]
 
 
 async def rebuild(ctx: Context, server: Json, wish: Properties, user_data: str | None) -> None:

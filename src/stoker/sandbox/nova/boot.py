@@ -164,7 +164,9 @@ def assume_server(world: World, who: Identity, name: str, **_hints: Any) -> str:
     world["server"].delete(row["id"])
     running = {"vm_state": "active", "task_state": None, "launched_at": row["created"]}
     id: str = name if is_uuid(name) else row["id"]
-    world["server"].put({**row, **running, "id": id})
+    server = world["server"].put({**row, **running, "id": id})
+    network = world.service("network").assumers["network"](world, who, f"network of {id}")
+    interfaces.plug(world, server, {"uuid": network}, [])
     return id
 
 
