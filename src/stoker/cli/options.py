@@ -93,6 +93,7 @@ LOCATION = click.Path(readable=False)
 FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 
 name = click.argument("name", shell_complete=_stack_names)
+optional_name = click.argument("name", required=False, shell_complete=_stack_names)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 dry_run = click.option(

@@ -17,6 +17,8 @@ SECTIONS = {
         "outputs": "Print a stack's outputs.",
         "events": "Print what has happened to a stack.",
         "drift": "Show how the cloud differs from a stack.",
+        "graph": "Draw what waits for what, or say why.",
+        "report": "Write a page with a stack's network and last run.",
     },
     "Steer and protect": {
         "cancel": "Stop a run from another shell.",

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from stoker.model.diagnostics import Diagnostic
+from stoker.model.picture import Picture
 from stoker.model.progress import Outcome
 
 
@@ -55,6 +56,8 @@ class Rehearsal:
     diagnostics: list[Diagnostic] = field(default_factory=list)
     takes: list[Take] = field(default_factory=list)
     """The one with no faults is first. There is none if the template could not be planned."""
+    picture: Picture | None = None
+    """Only on request: of the first take, or of the one that fails."""
 
     @property
     def ok(self) -> bool:

@@ -108,7 +108,13 @@ class Stacks:
         return check(source, self._workspace.catalogue)
 
     def rehearse(
-        self, source: Source, *, member: bool = False, faults: int = 0, assume: Sequence[str] = ()
+        self,
+        source: Source,
+        *,
+        member: bool = False,
+        faults: int = 0,
+        assume: Sequence[str] = (),
+        pictured: bool = False,
     ) -> Rehearsal:
         """Up and down in a throwaway sandbox, then again under each of `faults` fault schedules.
 
@@ -117,7 +123,7 @@ class Stacks:
         """
         from stoker.stacks.rehearsal import rehearse
 
-        return rehearse(source, member=member, faults=faults, existing=assume)
+        return rehearse(source, member=member, faults=faults, existing=assume, pictured=pictured)
 
     def types(self) -> builtins.list[TypeInfo]:
         """Every resource type that this installation knows, by name."""

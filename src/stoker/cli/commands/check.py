@@ -1,22 +1,37 @@
 """`stoker check`."""
 
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import click
 
 from stoker.cli import options
 from stoker.cli.terminal import out
 from stoker.cli.views.diagnostics import diagnostic_json, diagnostic_lines, tally
-from stoker.stacks import Stacks, TemplateError
+from stoker.cli.views.text import count
+from stoker.stacks import Diagnostic, Stacks, TemplateError
+
+# In YAML it begins a line. In JSON it is a quoted key.
+_VERSION = re.compile(
+    rb"""(^|["'])(heat_template_version|(AWS|Heat)TemplateFormatVersion)["']?\s*:""", re.MULTILINE
+)
 
 
 @click.command()
-@click.argument("template", type=options.LOCATION)
+@click.argument("files", metavar="TEMPLATE", nargs=-1, required=True, type=options.LOCATION)
+@click.option(
+    "--each",
+    "is_batch",
+    is_flag=True,
+    help="Take any number of files, and check those that are templates.",
+)
 @options.inputs
 @options.strict
 @options.as_json
 def command(
-    template: str,
+    files: list[str],
+    is_batch: bool,
     environments: list[str],
     parameters: dict[str, str],
     strict: bool,
@@ -27,11 +42,16 @@ def command(
     It looks inside groups and nested templates. A parameter may be left without a value.
     Warnings alone exit with 0.
     """
-    stacks = Stacks()
-    try:
-        found = stacks.check(stacks.gather(template, environments, parameters))
-    except TemplateError as error:
-        found = error.diagnostics
+    if files[1:] and not is_batch:
+        raise click.UsageError("Give environments with -e, or several templates with --each.")
+    templates = [each for each in files if not is_batch or _may_be_template(each)]
+    # A nested template is met on its own, and again inside each that uses it.
+    distinct = {
+        (each.position, each.message): each
+        for template in templates
+        for each in _check(template, environments, parameters)
+    }
+    found = list(distinct.values())
     if strict:
         found = [replace(each, severity="error") for each in found]
     valid = all(each.severity != "error" for each in found)
@@ -40,5 +60,24 @@ def command(
     elif found:
         out.lines([*diagnostic_lines(found), [(tally(found), "strong")]])
     else:
-        out.line(("✓", "success"), f" No mistakes in {template}.")
+        checked = templates[0] if len(templates) == 1 else count(len(templates), "template")
+        out.line(("✓", "success"), f" No mistakes in {checked}.")
     click.get_current_context().exit(0 if valid else 1)
+
+
+def _check(template: str, environments: list[str], parameters: dict[str, str]) -> list[Diagnostic]:
+    stacks = Stacks()
+    try:
+        return stacks.check(stacks.gather(template, environments, parameters))
+    except TemplateError as error:
+        return error.diagnostics
+
+
+def _may_be_template(file: str) -> bool:
+    """By its text, since a template that does not parse is the first that should be checked."""
+    try:
+        content = Path(file).read_bytes()
+    except OSError:
+        return True
+    # What is left without byte order marks and NULs reads alike in UTF-8 and UTF-16.
+    return bool(_VERSION.search(content.translate(None, b"\0\xef\xbb\xbf\xff\xfe")))

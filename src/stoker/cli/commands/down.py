@@ -6,6 +6,7 @@ from stoker.cli import options
 from stoker.cli.applying import carry_out, conclude, planned, stack_phrase
 from stoker.cli.listener import with_listener
 from stoker.cli.opening import with_stacks
+from stoker.cli.reporting import Report, with_report
 from stoker.cli.terminal import err, out
 from stoker.cli.views.diagnostics import diagnostic_lines
 from stoker.cli.views.plan import plan_json, plan_lines
@@ -21,6 +22,7 @@ from stoker.stacks import Pending, Stacks
 @options.timeout
 @options.as_json
 @with_stacks
+@with_report
 @with_listener
 async def command(
     stacks: Stacks,
@@ -31,16 +33,21 @@ async def command(
     yes: bool,
     timeout: float | None,
     as_json: bool,
+    report: Report | None,
 ) -> int:
     """Delete a stack. It needs no template, and takes nothing that is not the stack's own."""
     preparing = stacks.prepare_down(
         name, retain=retain, remove_blockers=remove_blockers, foresee=dry_run or not yes
     )
     async with planned(preparing) as pending:
+        if report:
+            report.picture = await stacks.pictures.of_stack(name, pending.plan, since=report.began)
         if dry_run:
             _show(pending, as_json=as_json)
             return 0
         outcome = await carry_out(pending, "Delete", yes=yes, timeout=timeout)
+    if report:
+        stacks.pictures.add_deletion(report.picture, since=report.began)
     return conclude(stacks, pending.plan, outcome, as_json=as_json)
 
 

@@ -12,6 +12,7 @@ from stoker.cli.files import write_privately
 from stoker.cli.listener import with_listener
 from stoker.cli.opening import command_line, with_stacks
 from stoker.cli.progress import progress
+from stoker.cli.reporting import Report, with_report
 from stoker.cli.terminal import err, out
 from stoker.cli.views.diagnostics import diagnostic_lines
 from stoker.cli.views.plan import plan_json, plan_lines
@@ -25,9 +26,16 @@ from stoker.stacks import Stacks
 @options.exit_code
 @options.as_json
 @with_stacks
+@with_report
 @with_listener
 async def command(
-    stacks: Stacks, name: str, file: Path | None, exit_code: bool, as_json: bool, **given: Any
+    stacks: Stacks,
+    name: str,
+    file: Path | None,
+    exit_code: bool,
+    as_json: bool,
+    report: Report | None,
+    **given: Any,
 ) -> int:
     """Show what `up` would do, and change nothing."""
     desired = Desired(**given)
@@ -39,6 +47,8 @@ async def command(
             write_privately(file, saved)
         else:
             plan = await stacks.plan(name, source, desired.options())
+        if report:
+            report.picture = await stacks.pictures.of_plan(plan, source)
     err.lines(diagnostic_lines(plan.diagnostics))
     if as_json:
         out.json(plan_json(plan))

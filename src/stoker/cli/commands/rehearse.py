@@ -1,11 +1,13 @@
 """`stoker rehearse`."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import click
 
 from stoker.cli import options
 from stoker.cli.progress import progress
+from stoker.cli.reporting import report_option, write_page
 from stoker.cli.terminal import out
 from stoker.cli.views.rehearsal import rehearsal_json, rehearsal_lines
 from stoker.stacks import Rehearsal, Stacks, TemplateError
@@ -29,6 +31,7 @@ from stoker.stacks import Rehearsal, Stacks, TemplateError
     help="This does exist, although it looks like a misspelling of one of the stack's own.",
 )
 @options.as_json
+@report_option
 def command(
     template: str | None,
     environments: list[str],
@@ -37,6 +40,7 @@ def command(
     faults: int,
     assume: Sequence[str],
     as_json: bool,
+    report: Path | None,
 ) -> None:
     """Bring a template up and down in a throwaway sandbox, with no cloud, credentials or state.
 
@@ -49,11 +53,15 @@ def command(
     try:
         source = stacks.gather(template, environments, parameters)
         with progress("Rehearsing"):
-            found = stacks.rehearse(source, member=member, faults=faults, assume=assume)
+            found = stacks.rehearse(
+                source, member=member, faults=faults, assume=assume, pictured=bool(report)
+            )
     except TemplateError as error:
         found = Rehearsal(diagnostics=error.diagnostics)
     if as_json:
         out.json(rehearsal_json(found))
     else:
         out.lines(rehearsal_lines(found, template))
+    if report:
+        write_page(report, stacks.pictures.of_rehearsal(found, template))
     click.get_current_context().exit(0 if found.ok else 1)

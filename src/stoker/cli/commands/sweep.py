@@ -10,6 +10,7 @@ from stoker.cli.applying import stopped_by_signals
 from stoker.cli.asking import confirm, place
 from stoker.cli.opening import with_stacks
 from stoker.cli.progress import progress
+from stoker.cli.reporting import Report, with_report
 from stoker.cli.terminal import Span, err, out
 from stoker.cli.views.sweep import plan_lines, result_lines, sweep_json
 from stoker.cli.views.text import count
@@ -63,6 +64,7 @@ def _age(given: str) -> float:
 @options.timeout
 @options.as_json
 @with_stacks
+@with_report
 async def command(
     stacks: Stacks,
     with_their_stacks: bool,
@@ -70,6 +72,7 @@ async def command(
     yes: bool,
     timeout: float | None,
     as_json: bool,
+    report: Report | None,
     **chosen: Any,
 ) -> int:
     """Delete objects by tag, by OpenShift cluster or by project, with no stack."""
@@ -81,7 +84,10 @@ async def command(
             pending = await held.enter_async_context(stacks.prepare_sweep(selection))
         sweep = pending.plan
         if not dry_run:
+            pending = stacks.pictures.recording(pending) if report else pending
             sweep = await _carry_out(pending, yes=yes, timeout=timeout)
+    if report:
+        report.picture = stacks.pictures.of_sweep(pending, sweep)
     if as_json:
         out.json(sweep_json(sweep))
     elif dry_run:

@@ -10,6 +10,7 @@ from stoker.cli.applying import carry_out, conclude, planned
 from stoker.cli.desired import Desired, desired_options
 from stoker.cli.listener import with_listener
 from stoker.cli.opening import with_stacks
+from stoker.cli.reporting import Report, with_report
 from stoker.stacks import Stacks
 
 
@@ -25,6 +26,7 @@ from stoker.stacks import Stacks
 @options.timeout
 @options.as_json
 @with_stacks
+@with_report
 @with_listener
 async def command(
     stacks: Stacks,
@@ -35,6 +37,7 @@ async def command(
     allow_data_loss: bool,
     timeout: float | None,
     as_json: bool,
+    report: Report | None,
     **given: Any,
 ) -> int:
     """Create, update or resume a stack.
@@ -58,4 +61,7 @@ async def command(
             timeout=timeout,
             allow_data_loss=allow_data_loss,
         )
-    return conclude(stacks, pending.plan, outcome, as_json=as_json)
+    status = conclude(stacks, pending.plan, outcome, as_json=as_json)
+    if report:
+        report.picture = await stacks.pictures.of_stack(name, pending.plan, since=report.began)
+    return status

@@ -1,25 +1,14 @@
 """Errors and warnings, in the form that editors know: `file:line:column: error: message`."""
 
-import os
 from collections.abc import Iterator, Sequence
-from urllib.parse import unquote
 
 from stoker.cli.terminal import Line, Span, width
 from stoker.cli.views.text import count
 from stoker.model.diagnostics import Diagnostic, Position
 from stoker.model.values import Value
+from stoker.report.text import short_path
 
 _CONTEXT = 60
-
-
-def short_path(location: str) -> str:
-    """Relative to the working directory, if it is inside it."""
-    if location.startswith("file://"):
-        location = unquote(location.removeprefix("file://"))
-    try:
-        return location.removeprefix(os.getcwd() + os.sep)
-    except OSError:
-        return location
 
 
 def problem_lines(message: str, hint: str | None, *where: Span) -> Iterator[Line]:

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from stoker.cli.terminal import Line
-from stoker.cli.views.diagnostics import problem_lines, short_path
+from stoker.cli.views.diagnostics import problem_lines
 from stoker.cli.views.sweep import blocker_lines
 from stoker.cli.views.text import count, duration, some
 from stoker.model.progress import Failure, Outcome
 from stoker.model.values import Value
+from stoker.report.text import short_path
 
 _MOST_FAILURES = 10
 

@@ -1,12 +1,12 @@
 """Small pieces of wording and layout that every view shares."""
 
-import json
 import time
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from stoker.cli.terminal import Line, Span, text_of, width
 from stoker.model.values import Value
+from stoker.report.values import literal
 
 _WIDEST_COLUMN = 60
 
@@ -33,10 +33,6 @@ def local_time(iso: str | None) -> str:
 
 def iso_time(moment: float | None) -> str | None:
     return None if moment is None else time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment))
-
-
-def literal(value: Value, indent: int | None = None) -> str:
-    return json.dumps(value, ensure_ascii=False, indent=indent, default=str)
 
 
 def bare(value: Value) -> str:

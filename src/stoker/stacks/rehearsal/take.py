@@ -7,6 +7,7 @@ from dataclasses import replace
 from stoker.engine.cleanup import retained_among
 from stoker.engine.inventory import Inventory
 from stoker.engine.scrub import scrub
+from stoker.model.clock import now
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import CloudError, TemplateError
 from stoker.model.progress import Outcome
@@ -15,6 +16,7 @@ from stoker.model.stack import Source
 from stoker.resources.lookup import is_uuid
 from stoker.stacks.converging import prepare_up
 from stoker.stacks.pending import Options
+from stoker.stacks.pictures import Pictures
 from stoker.stacks.rehearsal.assuming import Assuming
 from stoker.stacks.rehearsal.cast import Cast
 from stoker.stacks.rehearsal.leftovers import leftovers, spared_volumes
@@ -41,7 +43,7 @@ class Performance(Cast):
         self._reruns = 0
         self._is_calm = True
 
-    async def give(self, source: Source, schedule: int | None) -> None:
+    async def give(self, source: Source, schedule: int | None, pictured: bool) -> None:
         stage, sandbox = self._stage, self._stage.sandbox
         stage.open_to_any_cloud(self._survey.own)
         for premise in self._survey.premises():
@@ -52,6 +54,8 @@ class Performance(Cast):
         cast = asyncio.create_task(self.play_along(stage, STACK))
         try:
             up = await self._through_faults(lambda: self._up(source), schedule and f"up {schedule}")
+            pictures, turned_at = Pictures(stage), now()
+            picture = await pictures.of_stack(STACK, since=0) if pictured else None
             down = await self._through_faults(self._down, schedule and f"down {schedule}")
         finally:
             cast.cancel()
@@ -61,6 +65,9 @@ class Performance(Cast):
         ]
         faults = sum(each.fault is not None for each in sandbox.requests)
         self._rehearsal.takes.append(Take(schedule, up, down, left, faults, self._reruns))
+        if picture and (self._is_calm or not self._rehearsal.ok):
+            pictures.add_deletion(picture, since=turned_at)
+            self._rehearsal.picture = picture
 
     def warning(self, diagnostic: Diagnostic) -> None:
         if self._is_calm:

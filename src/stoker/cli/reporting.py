@@ -1,0 +1,75 @@
+"""`--report FILE`: a page about what a command did, written whether or not it succeeded."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from stoker.cli import options
+from stoker.cli.files import write_privately
+from stoker.cli.opening import Command
+from stoker.cli.terminal import err
+from stoker.model.clock import now
+from stoker.model.diagnostics import Diagnostic
+from stoker.model.errors import StokerError, TemplateError
+from stoker.model.picture import Picture
+from stoker.stacks import Stacks
+
+
+@dataclass(slots=True)
+class Report:
+    """The command replaces `picture` once it has a better one."""
+
+    picture: Picture
+    began: float = field(default_factory=now)
+
+
+def _in_a_folder(_: click.Context, __: click.Parameter, file: Path | None) -> Path | None:
+    """Better said now than after an hour's run."""
+    if file and not (file.exists() or os.access(f"{file.parent}/.", os.W_OK)):
+        raise click.BadParameter(f"{file.parent} is not a folder that can be written to.")
+    return file
+
+
+report_option = click.option(
+    "--report", type=options.FILE, callback=_in_a_folder, help="Also write a report, as HTML."
+)
+
+
+def with_report(command: Command) -> Command:
+    """Passes `report`, or None, to an async command. It goes beneath `with_stacks`."""
+
+    @wraps(command)
+    async def reported(stacks: Stacks, report: Path | None, **arguments: Any) -> Any:
+        with reporting(report, arguments.get("name", "sweep")) as opened:
+            return await command(stacks, report=opened, **arguments)
+
+    return report_option(reported)
+
+
+@contextmanager
+def reporting(file: Path | None, name: str) -> Iterator[Report | None]:
+    if file is None:
+        yield None
+        return
+    report = Report(Picture(name))
+    try:
+        yield report
+    except StokerError as error:
+        own = [Diagnostic("error", error.message, suggestion=error.hint)]
+        report.picture.diagnostics += error.diagnostics if isinstance(error, TemplateError) else own
+        write_page(file, report.picture)
+        raise
+    write_page(file, report.picture)
+
+
+def write_page(file: Path, picture: Picture) -> None:
+    from stoker.report.page import page
+
+    write_privately(file, page(picture))
+    err.line("Report: ", (str(file), "active"))

@@ -1,0 +1,141 @@
+// The dependency graph. Nested stacks fold, and in a crowded stack resources of one type are piled.
+
+const CROWD = 40;
+const SMALLEST_PILE = 5;
+const CARDS_AT_FIRST = 30;
+const MOST_CARDS = 250;
+const MOST_NEIGHBOURS = 12;
+
+const TYPE_ICONS = [
+  [/Octavia|LBaaS|LoadBalanc/, "balancer"],
+  [/::(Server|Instance)$/, "server"],
+  [/SecurityGroup|Firewall|KeyPair|Barbican/, "shield"],
+  [/FloatingIP|EIP/, "external"],
+  [/Route/, "router"],
+  [/::(Port|Trunk|NetworkInterface)$/, "port"],
+  [/::(Net|ProviderNet|Subnet|VPC)$/, "network"],
+  [/Volume|Swift::|S3|Manila|Trove/, "storage"],
+];
+const iconOf = ({ type, nested }) =>
+  nested ? "stack" : (TYPE_ICONS.find(([pattern]) => pattern.test(type))?.[1] ?? "other");
+
+const scopesOf = (path) => (scopeOf(path) ? [scopeOf(path), ...scopesOf(scopeOf(path))] : []);
+const beneath = (path) => (contents.get(path) ?? []).flatMap((each) => [each, ...beneath(each.path)]);
+
+class Folding {
+  open = new Set();
+  apart = new Set();
+
+  // What a scope shows: lists of one resource, or of the many in a pile.
+  groupsIn(scope) {
+    const held = contents.get(scope) ?? [];
+    const isAlone = ({ path }) => held.length <= CROWD || this.apart.has(path) || this.open.has(path);
+    const groups = [...groupBy(held, (each) => (isAlone(each) ? each : each.type)).values()];
+    return groups.flatMap((group) => (group.length < SMALLEST_PILE ? group.map((each) => [each]) : [group]));
+  }
+
+  // Level by level, for as long as the cards stay within the limit.
+  unfold(limit) {
+    let level = this.groupsIn("");
+    let cards = level.length;
+    while (level.length) {
+      const scopes = level.filter((group) => group.length === 1 && contents.has(group[0].path));
+      level = scopes.flatMap(([{ path }]) => this.groupsIn(path));
+      if ((cards += level.length) > limit) return;
+      for (const [{ path }] of scopes) this.open.add(path);
+    }
+  }
+
+  // Returns whether that changes anything.
+  reveal(path) {
+    const before = this.open.size + this.apart.size;
+    for (const scope of scopesOf(path)) this.open.add(scope);
+    if (contents.get(scopeOf(path)).length > CROWD) this.apart.add(path);
+    return this.open.size + this.apart.size > before;
+  }
+
+  // A resource, and its own neighbours in place of the piles that they are in.
+  revealWithNeighbours(path) {
+    const awaited = (linksFrom.get(path) ?? []).map((each) => each.awaited);
+    const waiters = (linksTo.get(path) ?? []).map((each) => each.waiter);
+    const few = [awaited, waiters].filter((each) => each.length <= MOST_NEIGHBOURS).flat();
+    const beside = few.filter((each) => scopeOf(each) === scopeOf(path));
+    return [path, ...beside].map((each) => this.reveal(each)).includes(true);
+  }
+}
+
+function graphScene(folding, toggle) {
+  const drawnAs = new Map();
+  const item = (group) => {
+    const [first] = group;
+    const { path } = first;
+    const paths = group.map((each) => each.path);
+    const common = { key: path, title: nameOf(path), icon: iconOf(first), mark: markOf(path) };
+    const type = shortType(first.type);
+    let drawn;
+    if (group.length > 1) {
+      drawn = pile(`/${path}`, paths, type, someOf(paths.map(nameOf)), common.icon);
+    } else if (!contents.has(path)) {
+      drawn = card({ ...common, lines: [type], act: () => select(path) });
+    } else if (folding.open.has(path)) {
+      const frame = card({ ...common, expanded: true, act: () => toggle(path) });
+      drawn = { ...frame, items: folding.groupsIn(path).map(item) };
+    } else {
+      const inside = beneath(path).filter((each) => !each.nested);
+      const lines = [type, `▸ ${count(inside.length, "resource")}`];
+      const mark = common.mark || inside.map((each) => markOf(each.path)).find(Boolean);
+      drawn = card({ ...common, lines, mark, layered: true, expanded: false, act: () => toggle(path) });
+    }
+    for (const each of paths) drawnAs.set(each, drawn);
+    return drawn;
+  };
+  const items = folding.groupsIn("").map(item);
+
+  const cardOf = (path) => drawnAs.get(path) ?? cardOf(scopeOf(path));
+  const ends = (link) => [cardOf(link.awaited), cardOf(link.waiter)];
+  const between = links.filter((link) => new Set(ends(link)).size === 2);
+  const joined = groupBy(between, (link) => JSON.stringify([link.inferred, ends(link).map((each) => each.key)]));
+  const edges = [...joined.values()].map((group) => {
+    const [from, to] = ends(group[0]);
+    const { inferred } = group[0];
+    const reasons = [...new Set(group.map((each) => each.reason))];
+    const told = (link) => [pathButton(link.waiter), " waits for ", pathButton(link.awaited), reasonOf(link)];
+    return {
+      from,
+      to,
+      arrow: true,
+      look: inferred ? "inferred" : "written",
+      tip: `${to.name} waits for ${from.name}: ${reasons.slice(0, 5).join("; ")}`,
+      act: () => openPanel(inferred ? "Inferred order" : "Written order", listing("", group, told)),
+    };
+  });
+  return { items, edges, settings: "rankdir=LR; nodesep=0.3; ranksep=0.6;" };
+}
+
+function graphView() {
+  let folding = new Folding();
+  const toggle = (path) => {
+    if (!folding.open.delete(path)) folding.open.add(path);
+    diagram.draw(path);
+  };
+  const refold = (limit) => {
+    folding = new Folding();
+    folding.unfold(limit);
+    diagram.draw();
+  };
+  const tools = [button("Fold all", () => refold(0)), button("Unfold", () => refold(MOST_CARDS))];
+  const diagram = new Diagram(
+    () => graphScene(folding, toggle),
+    { written: "Written in the template", inferred: "Inferred by Stoker" },
+    contents.size > 1 ? tools : [],
+  );
+  folding.unfold(CARDS_AT_FIRST);
+  for (const path of failures) folding.reveal(path);
+  return {
+    element: diagram.element,
+    show(path) {
+      const isStale = resources.has(path) && folding.revealWithNeighbours(path);
+      diagram.show(path ?? (diagram.picture ? null : failures[0]), isStale);
+    },
+  };
+}

@@ -1,0 +1,94 @@
+// The network from the outside in: external networks, routers, networks, and what is on them.
+
+const MOST_ALIKE = 6;
+const MOST_DEVICES = 80;
+const NOUNS = { balancer: "load balancer", external: "external network" };
+const isSegment = (item) => item.icon === "network" || item.icon === "external";
+
+function deviceCard(device, index) {
+  const noun = NOUNS[device.kind] ?? device.kind;
+  const details = device.details.filter(Boolean);
+  const isAddress = (each) => /^[\d.]+(\/\d+)?$|^[\da-f]*:[\da-f:]+(\/\d+)?$/.test(each);
+  const parts = [details.filter(isAddress), details.filter((each) => !isAddress(each))];
+  const lines = parts.map((each) => each.join(" · ")).filter(Boolean);
+  const outside = () => openPanel(device.name, html("p", {}, `This ${noun} is not the stack's own.`));
+  return card({
+    key: device.resource ?? index,
+    title: device.name,
+    lines: lines.length ? lines : [noun],
+    highlight: device.floating_ips.map((each) => `↗ ${each}`).join("  "),
+    icon: device.kind,
+    mark: markOf(device.resource),
+    look: !device.resource && "foreign",
+    act: device.resource ? () => select(device.resource) : outside,
+  });
+}
+
+function networkScene(apart) {
+  const neighbours = data.devices.map(() => []);
+  for (const { upper, lower } of data.wires) {
+    neighbours[upper].push(lower);
+    neighbours[lower].push(upper);
+  }
+  const indexes = [...data.devices.keys()];
+  const gather = (likeness) =>
+    [...groupBy(indexes, (index) => {
+      const { kind, resource } = data.devices[index];
+      return resource && !apart.has(resource) ? `${kind} ${likeness(index)}` : index;
+    }).values()].flatMap((group) => (group.length > MOST_ALIKE ? [group] : group.map((each) => [each])));
+  let groups = gather((index) => neighbours[index].sort());
+  if (groups.length > MOST_DEVICES) groups = gather(() => "");
+
+  const cards = [];
+  const items = groups.map((group) => {
+    const { kind } = data.devices[group[0]];
+    const paths = group.map((index) => data.devices[index].resource);
+    const item = group.length === 1
+      ? deviceCard(data.devices[group[0]], group[0])
+      : pile(`/${group[0]}`, paths, NOUNS[kind] ?? kind, someOf(paths), kind);
+    for (const index of group) cards[index] = item;
+    item.round = isSegment(item);
+    return item;
+  });
+  const joined = groupBy(data.wires, ({ upper, lower }) => JSON.stringify([cards[upper].key, cards[lower].key]));
+  const edges = [...joined.values()].map(([{ upper, lower, balanced }]) => ({
+    from: cards[upper],
+    to: cards[lower],
+    look: balanced ? "balanced" : "wire",
+    arrow: balanced,
+    weight: balanced ? 1 : 2,
+  })).filter(({ from, to }) => from !== to);
+
+  // A network is a bar as long as the row of devices that hangs from it.
+  for (const [segment, drops] of groupBy(edges.filter(({ from }) => isSegment(from)), (each) => each.from)) {
+    segment.width = Math.max(segment.width, drops.reduce((sum, { to }) => sum + to.width + 22, 0));
+  }
+  const route = (edge) => (edge.arrow ? null : straightDrop(edge, items)) ?? edge.points;
+  return { items, edges, route, settings: "nodesep=0.3; ranksep=0.55;" };
+}
+
+// Graphviz aims at a bar's centre. A cable meets it squarely, if nothing is in the way.
+function straightDrop({ from, to }, items) {
+  const [bar, device] = isSegment(from) ? [from.box, to.box] : [to.box, from.box];
+  const x = device.x + device.width / 2;
+  const [top, bottom] = [from.box.y + from.box.height, to.box.y];
+  const isCrossed = ({ box }) =>
+    box.x - 4 < x && x < box.x + box.width + 4 && box.y < bottom - 1 && box.y + box.height > top + 1;
+  const isOnBar = bar.x + 20 < x && x < bar.x + bar.width - 20;
+  return isOnBar && top < bottom && !items.some(isCrossed) ? [[x, top], [x, bottom]] : null;
+}
+
+function networkView() {
+  const apart = new Set(failures);
+  const isDevice = new Set(data.devices.map((each) => each.resource));
+  const legend = { wire: "Attached", ...(data.wires.some((each) => each.balanced) && { balanced: "Balanced" }) };
+  const diagram = new Diagram(() => networkScene(apart), legend);
+  return {
+    element: diagram.element,
+    show(path) {
+      const isHidden = path && isDevice.has(path) && !diagram.cards.has(path);
+      if (isHidden) apart.add(path);
+      diagram.show(path, isHidden);
+    },
+  };
+}

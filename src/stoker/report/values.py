@@ -1,0 +1,52 @@
+"""Values as lines of text, and the difference between two. The terminal and the page share them."""
+
+import json
+from collections.abc import Iterator
+from difflib import unified_diff
+from itertools import islice
+
+from stoker.model.values import Value
+
+_SHORT = 80
+
+
+def literal(value: Value, indent: int | None = None) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=indent, default=str)
+
+
+def difference(before: Value, after: Value) -> list[tuple[str, str]]:
+    """Each line with its sign: `+`, `-`, a space, or `@` where lines are left out."""
+    old, new = ([] if each is None else list(spread(each)) for each in (before, after))
+    lines = islice(unified_diff(old, new, n=2, lineterm=""), 3, None)
+    return [(line[0], "" if line[0] == "@" else line[1:]) for line in lines]
+
+
+def without_unset(value: Value) -> Value:
+    """Every key of a schema is present in a property, and most are null."""
+    if isinstance(value, dict):
+        return {key: without_unset(item) for key, item in value.items() if item is not None}
+    return [without_unset(item) for item in value] if isinstance(value, list) else value
+
+
+def is_long(value: Value) -> bool:
+    if isinstance(value, str):
+        return "\n" in value
+    return len(literal(value)) > _SHORT
+
+
+def spread(value: Value, label: str = "", indent: str = "") -> Iterator[str]:
+    """Like YAML, so that a script deep inside a map is still compared line by line."""
+    inner = indent + "  " if label else indent
+    if isinstance(value, str) and ("\n" in value or not label):
+        yield from [f"{indent}{label} |"] if label else []
+        yield from (inner + line for line in value.splitlines())
+    elif isinstance(value, dict | list) and value and (not label or is_long(value)):
+        yield from [indent + label] if label else []
+        if isinstance(value, dict):
+            for key in sorted(value, key=str):
+                yield from spread(value[key], f"{key}:", inner)
+        else:
+            for item in value:
+                yield from spread(item, "•", inner)
+    else:
+        yield f"{indent}{label} {literal(value)}" if label else literal(value)

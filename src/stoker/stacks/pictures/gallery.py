@@ -1,0 +1,95 @@
+"""`Pictures`: one method for each thing that there can be a picture of."""
+
+from dataclasses import replace
+
+from stoker.engine.inventory import Inventory
+from stoker.engine.scrub import secret_texts
+from stoker.model.diagnostics import Diagnostic
+from stoker.model.instance import Action, Status
+from stoker.model.picture import Picture
+from stoker.model.plan import Plan
+from stoker.model.rehearsal import Rehearsal
+from stoker.model.stack import Source, Stack, StackDetail
+from stoker.model.sweep import Sweep
+from stoker.stacks.converging import learn_zones, stack_for
+from stoker.stacks.pending import PendingSweep
+from stoker.stacks.pictures import runs
+from stoker.stacks.pictures.recording import RecordedSweep
+from stoker.stacks.pictures.sketched import sketch_alone, sketch_in
+from stoker.stacks.pictures.stored import add_unstarted, after_deletion, stored
+from stoker.stacks.workspace import Workspace
+
+
+class Pictures:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    async def of_template(self, source: Source) -> Picture:
+        """With no cloud and no state. A parameter may be left without a value."""
+        return await sketch_alone(source)
+
+    async def of_plan(self, plan: Plan, source: Source) -> Picture:
+        """The stack as the plan would leave it."""
+        cloud = await self._workspace.connect()
+        session = self._workspace.session(stack_for(self._workspace, cloud, plan.stack), cloud)
+        await learn_zones(session, source)
+        picture = await sketch_in(session, source)
+        place = _place(cloud.name, cloud.project_name, cloud.region)
+        return replace(picture, name=plan.stack, place=place, plan=plan, diagnostics=[])
+
+    async def of_stack(
+        self, name: str, plan: Plan | None = None, *, since: float | None = None
+    ) -> Picture:
+        """From the state alone, with its last run or those `since` a time. It may be deleted."""
+        stack, detail, inventory, secrets = self._load(name)
+        picture = stored(inventory, secrets)
+        picture.name, picture.description = stack.name, stack.description
+        picture.place = _place(stack.cloud, stack.project_name, stack.region)
+        picture.plan = plan
+        picture.runs = runs.stored(self._workspace.store, stack, detail.source, secrets, since)
+        unfinished = stack.status is not Status.COMPLETE and stack.action is not Action.DELETE
+        if unfinished and detail.source:
+            await add_unstarted(picture, inventory, detail)
+        return picture
+
+    def add_deletion(self, picture: Picture, *, since: float) -> None:
+        """Bring a picture that was taken before a deletion up to date."""
+        stack, detail, inventory, secrets = self._load(picture.name)
+        recent = runs.stored(self._workspace.store, stack, detail.source, secrets, since)
+        picture.runs += [each for each in recent if each.state.startswith(Action.DELETE)]
+        picture.resources = [after_deletion(each, inventory) for each in picture.resources]
+
+    def of_rehearsal(self, rehearsal: Rehearsal, template: str) -> Picture:
+        leaks = [
+            Diagnostic("error", f"the {each.kind} {each.name or each.id} was left behind")
+            for take in rehearsal.takes
+            for each in take.leftovers
+            if take.down.ok and not each.kept_by
+        ]
+        return replace(
+            rehearsal.picture or Picture(""),
+            name=template.rpartition("/")[2],
+            place="rehearsed in a sandbox",
+            diagnostics=[*rehearsal.diagnostics, *leaks],
+        )
+
+    def recording(self, pending: PendingSweep) -> PendingSweep:
+        """The same sweep, but it keeps a timeline for `of_sweep`."""
+        return RecordedSweep(pending)
+
+    def of_sweep(self, pending: PendingSweep, sweep: Sweep) -> Picture:
+        target = pending.target
+        place = _place(target.cloud, target.project, target.region)
+        recorded = pending.runs if isinstance(pending, RecordedSweep) else []
+        return Picture("sweep", place, sweep=sweep, runs=recorded)
+
+    def _load(self, name: str) -> tuple[Stack, StackDetail, Inventory, set[str]]:
+        stack, store = self._workspace.find(name, deleted=True), self._workspace.store
+        detail, instances = store.detail(stack.id), store.instances(stack.id)
+        held = [value for each in instances for value in (each.properties, each.attributes)]
+        secrets = secret_texts([detail.parameters, *held])
+        return stack, detail, Inventory(instances, self._workspace.catalogue), secrets
+
+
+def _place(cloud: str, project: str, region: str) -> str:
+    return " / ".join(filter(None, [cloud, project, region]))

@@ -1,0 +1,87 @@
+"""The picture of a template, from the same walk that makes a plan."""
+
+from dataclasses import replace
+
+from stoker.engine.decide import Pressures
+from stoker.engine.names import Bearers
+from stoker.engine.scrub import scrub
+from stoker.engine.session import Session
+from stoker.engine.sketch import Sketch
+from stoker.engine.tree import START, Node
+from stoker.model.picture import Picture, Resource
+from stoker.model.stack import Source
+from stoker.model.values import Unknown, reveal
+from stoker.stacks.pictures.links import links_in
+from stoker.stacks.pictures.network import Piece, wiring
+from stoker.stacks.running import new_stack
+from stoker.template import outline
+
+
+async def sketch_alone(source: Source) -> Picture:
+    from stoker.stacks.rehearsal.assuming import Credulous
+    from stoker.stacks.rehearsal.stage import STACK, Stage
+
+    async with Stage() as stage:
+        stage.catalogue = Credulous()
+        cloud = await stage.connect()
+        session = stage.session(new_stack(cloud, STACK), cloud)
+        return await sketch_in(session, _with_unknowns(source))
+
+
+async def sketch_in(session: Session, source: Source) -> Picture:
+    """What cannot be worked out is left out, with a warning."""
+    sketch = await _draw(session, source, {})
+    if bearers := sketch.bearers():
+        sketch = await _draw(session, source, bearers)
+    sketch.infer_order([])
+    nodes, secrets = sketch.nodes, session.secrets()
+    written = {
+        (path, node.scope.path_of(name))
+        for path, node in nodes.items()
+        for name in node.definition.dependencies
+    }
+    devices, wires = wiring([_piece(nodes[path]) for path in sketch.parties])
+    return Picture(
+        source.template.rpartition("/")[2],
+        description=sketch.root.frame.description,
+        resources=[_resource(nodes[key[1]]) for key in sketch.graph.in_order() if key[0] == START],
+        links=links_in(sketch.graph, lambda key: key[1], written, secrets),
+        devices=devices,
+        wires=wires,
+        diagnostics=[
+            replace(each, severity="warning", message=scrub(each.message, secrets))
+            for each in dict.fromkeys(sketch.errors)
+        ],
+    )
+
+
+async def _draw(session: Session, source: Source, bearers: Bearers) -> Sketch:
+    sketch = Sketch(session, source, bearers, Pressures(blind=True))
+    await sketch.draw()
+    return sketch
+
+
+def _with_unknowns(source: Source) -> Source:
+    found = outline(source)
+    given = {**found.environment["parameter_defaults"], **found.environment["parameters"]}
+    lacking = {
+        name: Unknown(f"the parameter {name}")
+        for name, parameter in found.parameters.items()
+        if parameter.default is None and given.get(name) is None
+    }
+    return replace(source, parameters={**source.parameters, **lacking})
+
+
+def _resource(node: Node) -> Resource:
+    resource = Resource(
+        node.path, node.definition.type, node.is_scope, str(node.definition.position)
+    )
+    if made := node.instance:
+        return replace(resource, state=made.state, physical_id=made.physical_id or "")
+    return resource
+
+
+def _piece(node: Node) -> Piece:
+    data = node.instance.data if node.instance else {}
+    properties = node.properties or {}
+    return Piece(node.path, node.type.name, reveal(node.reference), properties, node.pins, data)
