@@ -301,7 +301,6 @@ attributes:
   instance_name: {description: 'The hypervisor''s name for it, which only admins see.', type: string}
   accessIPv4: {description: 'The IPv4 address that was set for reaching it, if any.', type: string}
   accessIPv6: {description: 'The IPv6 address that was set for reaching it, if any.', type: string}
-  console_urls: {description: 'The URL of each kind of console, such as novnc.', type: map, secret: true,
-    volatile: true}
+  console_urls: {description: 'The URL of each kind of console, such as novnc.', type: map, secret: true}
   tags: {description: Its tags., type: list}
   os_collect_config: {description: The settings of the agent in the server., type: map, secret: true}
