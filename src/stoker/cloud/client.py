@@ -19,6 +19,8 @@ from stoker.model.errors import CloudError, Forbidden, Gone, Invalid, NotReady
 
 _PATH_CHARACTERS = "/%?:@!$&'()*+,;="
 _LISTING_ATTEMPTS = 4
+_CLIENT_ID = "5f0c3a52-7b1e-4c59-9d55-73746f6b6572"
+"""Zaqar uses it to keep a client from reading its own messages, and Stoker posts none."""
 
 
 class Client:
@@ -61,6 +63,8 @@ class Client:
     ) -> Reply:
         method = method.upper()
         sent = await self._negotiate(microversion) if microversion else {}
+        if self._service.names_client:
+            sent["client-id"] = _CLIENT_ID
         if json is not None:
             data = jsonlib.dumps(json).encode()
             sent["content-type"] = "application/json"

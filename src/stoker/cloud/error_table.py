@@ -134,6 +134,20 @@ _SERVICES = (
     #
     Row(V.MISSING, "key-manager", 404, message=r"(^|\s)(secret|container|order|consumer) "),
     #
+    # From here to the next gap, rows follow API references, and not recordings.
+    Row(V.MISSING, "alarming", 404, message=r"^alarm \S+ not found"),
+    Row(V.MISSING, "workflow", 404, message=r"not found \["),
+    Row(V.IN_USE, "workflow", 400, "DELETE", message="triggers associated"),
+    Row(V.IN_USE, "container-infrastructure-management", 400, "DELETE", message="is referenced"),
+    Row(V.BUSY, "container-infrastructure-management", 400, message="status is .*IN_PROGRESS"),
+    Row(V.BUSY, "database", 422, message="not ready|cluster task|not currently available"),
+    Row(V.DUPLICATE, "database", 400, "POST", message="already exists"),
+    Row(V.IN_USE, "database", 403, "DELETE", message="replica"),
+    Row(V.BUSY, "application-container", 409, message="in (creating|deleting|rebuilding) state"),
+    Row(V.BUSY, "baremetal", 409, message="is locked by host"),
+    Row(V.IN_USE, "shared-file-system", (400, 403), "DELETE", message="in use"),
+    Row(V.DUPLICATE, "shared-file-system", 400, "POST", message="^share access .* exists"),
+    #
     # Nova, Cinder, Manila and Trove. They also use this type, with stock words, for a bad route.
     Row(V.MISSING, status=404, type="itemNotFound", message="^(?!the resource could not be found)"),
 )

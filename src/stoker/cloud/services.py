@@ -23,6 +23,8 @@ class Service:
     """Its name in the OpenStack-API-Version header."""
     microversion_header: str | None = None
     """A header of its own, which older releases read instead."""
+    names_client: bool = False
+    """Every request needs a Client-ID header."""
 
     @property
     def types(self) -> tuple[str, ...]:
@@ -81,7 +83,7 @@ _SERVICES = (
     Service("cloudformation", "the CloudFormation service"),
     Service("alarming", "Aodh", "v2", ("alarm",)),
     Service("workflow", "Mistral", "v2", ("workflowv2",)),
-    Service("message", "Zaqar", "v2", ("messaging",)),
+    Service("message", "Zaqar", "v2", ("messaging",), names_client=True),
     Service(
         "container-infrastructure-management",
         "Magnum",

@@ -28,6 +28,14 @@ ENTRIES = (
     Entry("dns", "designate"),
     Entry("key-manager", "barbican"),
     Entry("shared-file-system", "manila", "/v2"),
+    Entry("alarming", "aodh"),
+    Entry("workflow", "mistral", "/v2"),
+    Entry("message", "zaqar"),
+    Entry("container-infrastructure-management", "magnum", "/v1"),
+    Entry("database", "trove", "/v1.0/{project_id}"),
+    Entry("reservation", "blazar", "/v1"),
+    Entry("application-container", "zun", "/v1"),
+    Entry("baremetal", "ironic"),
 )
 
 BY_TYPE = {entry.type: entry for entry in ENTRIES}

@@ -1,11 +1,18 @@
 """Manila's version document, and the life cycle that shares and snapshots have in common."""
 
-from stoker.sandbox.core import Json, Reply, Request, Row, Service, World
-from stoker.sandbox.dialect import PRECISE_TIME, negotiate, route_error
+from stoker.sandbox.core import Json, Refusal, Reply, Request, Row, World
+from stoker.sandbox.dialect import PRECISE_TIME, fault, negotiate, route_error
+from stoker.sandbox.tabular import Api
 
 NEWEST = "2.81"
 
-service = Service("shared-file-system", error=route_error)
+
+def _error(status: int, message: str) -> Refusal:
+    is_unrouted = status == 405 or message == "The resource could not be found."
+    return route_error(status, message) if is_unrouted else fault(status, message)
+
+
+service = Api("shared-file-system", _error)
 negotiate(service, "shared-file-system", "2.0", NEWEST)
 
 

@@ -1,6 +1,6 @@
 """Snapshots of shares."""
 
-from stoker.sandbox.core import Json, Request
+from stoker.sandbox.core import Identity, Json, Request, World
 from stoker.sandbox.dialect import fault, given, in_scope, matching, owned, page
 from stoker.sandbox.manila import api
 from stoker.sandbox.manila.api import service
@@ -42,3 +42,10 @@ def delete_snapshot(request: Request, id: str) -> None:
     if owned(request, _KIND, id, "Snapshot")["status"] not in ("available", "error"):
         raise fault(400, "Invalid share snapshot: Its status must be available or error.")
     api.delete(request.world, _KIND, id)
+
+
+@service.assumes("share_snapshot")
+def assume_snapshot(world: World, who: Identity, name: str, **_hints: object) -> str:
+    found = world[_KIND].get(name) or world[_KIND].first(name=name)
+    fields = {"name": name, "project_id": who.project_id, "status": "available", "share_id": None}
+    return str((found or world[_KIND].put({"id": world.new_id(), **fields}))["id"])

@@ -1,47 +1,58 @@
+description: An alarm on one of Ceilometer's meters.
 status: deprecated
 properties:
   comparison_operator:
     type: string
+    description: How the value is compared with the threshold.
     update: true
     constraints:
-    - allowed_values: [le, ge, eq, lt, gt, ne]
-  evaluation_periods: {type: integer, update: true}
-  meter_name: {type: string, required: true}
-  period: {type: integer, update: true}
+    - {allowed_values: [le, ge, eq, lt, gt, ne]}
+  evaluation_periods:
+    type: integer
+    description: How many periods in a row must cross the threshold.
+    update: true
+  meter_name: {type: string, description: The meter to watch., required: true}
+  period: {type: integer, description: 'The length of a period, in seconds.', update: true}
   statistic:
     type: string
+    description: How a period's samples are summed up.
     update: true
     constraints:
-    - allowed_values: [count, avg, sum, min, max]
-  threshold: {type: number, required: true, update: true}
+    - {allowed_values: [count, avg, sum, min, max]}
+  threshold: {type: number, description: The value to compare with., required: true, update: true}
   matching_metadata:
     type: map
+    description: Only samples of resources with this metadata count.
     default: {}
     update: true
   query:
     type: list
+    description: Which samples or events count.
     update: true
     items:
       type: map
       keys:
-        field: {type: string}
+        field: {type: string, description: The field to test.}
         type:
           type: string
+          description: The type of the value.
           default: string
           constraints:
-          - allowed_values: [integer, float, string, boolean, datetime]
+          - {allowed_values: [integer, float, string, boolean, datetime]}
         op:
           type: string
+          description: The comparison.
           constraints:
-          - allowed_values: [le, ge, eq, lt, gt, ne]
-        value: {type: string}
-  description: {type: string, update: true}
-  enabled: {type: boolean, default: 'true', update: true}
-  alarm_actions: {type: list, update: true}
-  ok_actions: {type: list, update: true}
-  insufficient_data_actions: {type: list, update: true}
+          - {allowed_values: [le, ge, eq, lt, gt, ne]}
+        value: {type: string, description: The value to compare with.}
+  description: {type: string, description: Free text about it., update: true}
+  enabled: {type: boolean, description: Whether it is evaluated., default: true, update: true}
+  alarm_actions: {type: list, description: URLs to call when it goes off., update: true}
+  ok_actions: {type: list, description: URLs to call when it clears., update: true}
+  insufficient_data_actions: {type: list, description: URLs to call when data runs short., update: true}
   alarm_queues:
     type: list
+    description: Zaqar queues to post to when it goes off.
     default: []
     update: true
     items:
@@ -50,6 +61,7 @@ properties:
       - {custom_constraint: zaqar.queue}
   ok_queues:
     type: list
+    description: Zaqar queues to post to when it clears.
     default: []
     update: true
     items:
@@ -58,38 +70,48 @@ properties:
       - {custom_constraint: zaqar.queue}
   insufficient_data_queues:
     type: list
+    description: Zaqar queues to post to when data runs short.
     default: []
     update: true
     items:
       type: string
       constraints:
       - {custom_constraint: zaqar.queue}
-  repeat_actions: {type: boolean, default: 'true', update: true}
+  repeat_actions:
+    type: boolean
+    description: Whether actions repeat for as long as the state lasts.
+    default: true
+    update: true
   severity:
     type: string
+    description: How serious it is.
     default: low
     update: true
     constraints:
-    - allowed_values: [low, moderate, critical]
+    - {allowed_values: [low, moderate, critical]}
   time_constraints:
     type: list
+    description: The only times at which it is evaluated.
     default: []
     items:
       type: map
       keys:
-        name: {type: string, required: true}
+        name: {type: string, description: Its name., required: true}
         start:
           type: string
+          description: When the window opens, as a cron expression.
           required: true
           constraints:
           - {custom_constraint: cron_expression}
-        description: {type: string}
+        description: {type: string, description: Free text about it.}
         duration:
           type: integer
+          description: How long the window stays open, in seconds.
           required: true
           constraints:
-          - range: {min: 0}
+          - {range: {min: 0}}
         timezone:
           type: string
+          description: The time zone of the start.
           constraints:
           - {custom_constraint: timezone}

@@ -1,28 +1,33 @@
+description: An alarm that combines several threshold rules.
 properties:
   composite_rule:
     type: map
+    description: Threshold rules, and how they combine.
     required: true
     update: true
     keys:
       operator:
         type: string
+        description: Whether all of the rules must hold, or any.
         required: true
         update: true
         constraints:
-        - allowed_values: [or, and]
+        - {allowed_values: [or, and]}
       rules:
         type: list
+        description: The rules, which may be composite too.
         required: true
         update: true
         constraints:
-        - length: {min: 2}
-  description: {type: string, update: true}
-  enabled: {type: boolean, default: 'true', update: true}
-  alarm_actions: {type: list, update: true}
-  ok_actions: {type: list, update: true}
-  insufficient_data_actions: {type: list, update: true}
+        - {length: {min: 2}}
+  description: {type: string, description: Free text about it., update: true}
+  enabled: {type: boolean, description: Whether it is evaluated., default: true, update: true}
+  alarm_actions: {type: list, description: URLs to call when it goes off., update: true}
+  ok_actions: {type: list, description: URLs to call when it clears., update: true}
+  insufficient_data_actions: {type: list, description: URLs to call when data runs short., update: true}
   alarm_queues:
     type: list
+    description: Zaqar queues to post to when it goes off.
     default: []
     update: true
     items:
@@ -31,6 +36,7 @@ properties:
       - {custom_constraint: zaqar.queue}
   ok_queues:
     type: list
+    description: Zaqar queues to post to when it clears.
     default: []
     update: true
     items:
@@ -39,38 +45,48 @@ properties:
       - {custom_constraint: zaqar.queue}
   insufficient_data_queues:
     type: list
+    description: Zaqar queues to post to when data runs short.
     default: []
     update: true
     items:
       type: string
       constraints:
       - {custom_constraint: zaqar.queue}
-  repeat_actions: {type: boolean, default: 'true', update: true}
+  repeat_actions:
+    type: boolean
+    description: Whether actions repeat for as long as the state lasts.
+    default: true
+    update: true
   severity:
     type: string
+    description: How serious it is.
     default: low
     update: true
     constraints:
-    - allowed_values: [low, moderate, critical]
+    - {allowed_values: [low, moderate, critical]}
   time_constraints:
     type: list
+    description: The only times at which it is evaluated.
     default: []
     items:
       type: map
       keys:
-        name: {type: string, required: true}
+        name: {type: string, description: Its name., required: true}
         start:
           type: string
+          description: When the window opens, as a cron expression.
           required: true
           constraints:
           - {custom_constraint: cron_expression}
-        description: {type: string}
+        description: {type: string, description: Free text about it.}
         duration:
           type: integer
+          description: How long the window stays open, in seconds.
           required: true
           constraints:
-          - range: {min: 0}
+          - {range: {min: 0}}
         timezone:
           type: string
+          description: The time zone of the start.
           constraints:
           - {custom_constraint: timezone}

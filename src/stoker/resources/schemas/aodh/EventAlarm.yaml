@@ -1,29 +1,38 @@
+description: An alarm that goes off on an event.
 properties:
-  event_type: {type: string, default: '*', update: true}
+  event_type:
+    type: string
+    description: The events to watch. It may hold a *.
+    default: '*'
+    update: true
   query:
     type: list
+    description: Which samples or events count.
     update: true
     items:
       type: map
       keys:
-        field: {type: string}
+        field: {type: string, description: The field to test.}
         type:
           type: string
+          description: The type of the value.
           default: string
           constraints:
-          - allowed_values: [integer, float, string, boolean, datetime]
+          - {allowed_values: [integer, float, string, boolean, datetime]}
         op:
           type: string
+          description: The comparison.
           constraints:
-          - allowed_values: [le, ge, eq, lt, gt, ne]
-        value: {type: string}
-  description: {type: string, update: true}
-  enabled: {type: boolean, default: 'true', update: true}
-  alarm_actions: {type: list, update: true}
-  ok_actions: {type: list, update: true}
-  insufficient_data_actions: {type: list, update: true}
+          - {allowed_values: [le, ge, eq, lt, gt, ne]}
+        value: {type: string, description: The value to compare with.}
+  description: {type: string, description: Free text about it., update: true}
+  enabled: {type: boolean, description: Whether it is evaluated., default: true, update: true}
+  alarm_actions: {type: list, description: URLs to call when it goes off., update: true}
+  ok_actions: {type: list, description: URLs to call when it clears., update: true}
+  insufficient_data_actions: {type: list, description: URLs to call when data runs short., update: true}
   alarm_queues:
     type: list
+    description: Zaqar queues to post to when it goes off.
     default: []
     update: true
     items:
@@ -32,6 +41,7 @@ properties:
       - {custom_constraint: zaqar.queue}
   ok_queues:
     type: list
+    description: Zaqar queues to post to when it clears.
     default: []
     update: true
     items:
@@ -40,38 +50,48 @@ properties:
       - {custom_constraint: zaqar.queue}
   insufficient_data_queues:
     type: list
+    description: Zaqar queues to post to when data runs short.
     default: []
     update: true
     items:
       type: string
       constraints:
       - {custom_constraint: zaqar.queue}
-  repeat_actions: {type: boolean, default: 'true', update: true}
+  repeat_actions:
+    type: boolean
+    description: Whether actions repeat for as long as the state lasts.
+    default: true
+    update: true
   severity:
     type: string
+    description: How serious it is.
     default: low
     update: true
     constraints:
-    - allowed_values: [low, moderate, critical]
+    - {allowed_values: [low, moderate, critical]}
   time_constraints:
     type: list
+    description: The only times at which it is evaluated.
     default: []
     items:
       type: map
       keys:
-        name: {type: string, required: true}
+        name: {type: string, description: Its name., required: true}
         start:
           type: string
+          description: When the window opens, as a cron expression.
           required: true
           constraints:
           - {custom_constraint: cron_expression}
-        description: {type: string}
+        description: {type: string, description: Free text about it.}
         duration:
           type: integer
+          description: How long the window stays open, in seconds.
           required: true
           constraints:
-          - range: {min: 0}
+          - {range: {min: 0}}
         timezone:
           type: string
+          description: The time zone of the start.
           constraints:
           - {custom_constraint: timezone}

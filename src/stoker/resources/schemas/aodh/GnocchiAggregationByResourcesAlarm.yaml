@@ -1,23 +1,37 @@
+description: An alarm on one metric of all the resources that a query finds.
 properties:
-  metric: {type: string, required: true, update: true}
-  query: {type: string, required: true, update: true}
-  resource_type: {type: string, required: true, update: true}
+  metric: {type: string, description: The name of the metric., required: true, update: true}
+  query:
+    type: string
+    description: Gnocchi's filter for the resources, as JSON.
+    required: true
+    update: true
+  resource_type:
+    type: string
+    description: Gnocchi's type of resource, such as instance.
+    required: true
+    update: true
   comparison_operator:
     type: string
+    description: How the value is compared with the threshold.
     update: true
     constraints:
-    - allowed_values: [le, ge, eq, lt, gt, ne]
-  evaluation_periods: {type: integer, update: true}
-  aggregation_method: {type: string, update: true}
-  granularity: {type: integer, update: true}
-  threshold: {type: number, required: true, update: true}
-  description: {type: string, update: true}
-  enabled: {type: boolean, default: 'true', update: true}
-  alarm_actions: {type: list, update: true}
-  ok_actions: {type: list, update: true}
-  insufficient_data_actions: {type: list, update: true}
+    - {allowed_values: [le, ge, eq, lt, gt, ne]}
+  evaluation_periods:
+    type: integer
+    description: How many periods in a row must cross the threshold.
+    update: true
+  aggregation_method: {type: string, description: 'How measures are summed up, such as mean.', update: true}
+  granularity: {type: integer, description: 'The length of a period, in seconds.', update: true}
+  threshold: {type: number, description: The value to compare with., required: true, update: true}
+  description: {type: string, description: Free text about it., update: true}
+  enabled: {type: boolean, description: Whether it is evaluated., default: true, update: true}
+  alarm_actions: {type: list, description: URLs to call when it goes off., update: true}
+  ok_actions: {type: list, description: URLs to call when it clears., update: true}
+  insufficient_data_actions: {type: list, description: URLs to call when data runs short., update: true}
   alarm_queues:
     type: list
+    description: Zaqar queues to post to when it goes off.
     default: []
     update: true
     items:
@@ -26,6 +40,7 @@ properties:
       - {custom_constraint: zaqar.queue}
   ok_queues:
     type: list
+    description: Zaqar queues to post to when it clears.
     default: []
     update: true
     items:
@@ -34,38 +49,48 @@ properties:
       - {custom_constraint: zaqar.queue}
   insufficient_data_queues:
     type: list
+    description: Zaqar queues to post to when data runs short.
     default: []
     update: true
     items:
       type: string
       constraints:
       - {custom_constraint: zaqar.queue}
-  repeat_actions: {type: boolean, default: 'true', update: true}
+  repeat_actions:
+    type: boolean
+    description: Whether actions repeat for as long as the state lasts.
+    default: true
+    update: true
   severity:
     type: string
+    description: How serious it is.
     default: low
     update: true
     constraints:
-    - allowed_values: [low, moderate, critical]
+    - {allowed_values: [low, moderate, critical]}
   time_constraints:
     type: list
+    description: The only times at which it is evaluated.
     default: []
     items:
       type: map
       keys:
-        name: {type: string, required: true}
+        name: {type: string, description: Its name., required: true}
         start:
           type: string
+          description: When the window opens, as a cron expression.
           required: true
           constraints:
           - {custom_constraint: cron_expression}
-        description: {type: string}
+        description: {type: string, description: Free text about it.}
         duration:
           type: integer
+          description: How long the window stays open, in seconds.
           required: true
           constraints:
-          - range: {min: 0}
+          - {range: {min: 0}}
         timezone:
           type: string
+          description: The time zone of the start.
           constraints:
           - {custom_constraint: timezone}

@@ -1,14 +1,25 @@
+description: An alarm that goes off when a pool's member is unhealthy.
 properties:
-  pool: {type: string, required: true, update: true, lookup: pool}
-  stack: {type: string, required: true}
-  autoscaling_group_id: {type: string, required: true, update: true}
-  description: {type: string, update: true}
-  enabled: {type: boolean, default: 'true', update: true}
-  alarm_actions: {type: list, update: true}
-  ok_actions: {type: list, update: true}
-  insufficient_data_actions: {type: list, update: true}
+  pool:
+    type: string
+    description: The load balancer pool to watch.
+    required: true
+    update: true
+    lookup: pool
+  stack: {type: string, description: The ID of the root stack., required: true}
+  autoscaling_group_id:
+    type: string
+    description: The ID of the group that has the pool's members.
+    required: true
+    update: true
+  description: {type: string, description: Free text about it., update: true}
+  enabled: {type: boolean, description: Whether it is evaluated., default: true, update: true}
+  alarm_actions: {type: list, description: URLs to call when it goes off., update: true}
+  ok_actions: {type: list, description: URLs to call when it clears., update: true}
+  insufficient_data_actions: {type: list, description: URLs to call when data runs short., update: true}
   alarm_queues:
     type: list
+    description: Zaqar queues to post to when it goes off.
     default: []
     update: true
     items:
@@ -17,6 +28,7 @@ properties:
       - {custom_constraint: zaqar.queue}
   ok_queues:
     type: list
+    description: Zaqar queues to post to when it clears.
     default: []
     update: true
     items:
@@ -25,38 +37,48 @@ properties:
       - {custom_constraint: zaqar.queue}
   insufficient_data_queues:
     type: list
+    description: Zaqar queues to post to when data runs short.
     default: []
     update: true
     items:
       type: string
       constraints:
       - {custom_constraint: zaqar.queue}
-  repeat_actions: {type: boolean, default: 'true', update: true}
+  repeat_actions:
+    type: boolean
+    description: Whether actions repeat for as long as the state lasts.
+    default: true
+    update: true
   severity:
     type: string
+    description: How serious it is.
     default: low
     update: true
     constraints:
-    - allowed_values: [low, moderate, critical]
+    - {allowed_values: [low, moderate, critical]}
   time_constraints:
     type: list
+    description: The only times at which it is evaluated.
     default: []
     items:
       type: map
       keys:
-        name: {type: string, required: true}
+        name: {type: string, description: Its name., required: true}
         start:
           type: string
+          description: When the window opens, as a cron expression.
           required: true
           constraints:
           - {custom_constraint: cron_expression}
-        description: {type: string}
+        description: {type: string, description: Free text about it.}
         duration:
           type: integer
+          description: How long the window stays open, in seconds.
           required: true
           constraints:
-          - range: {min: 0}
+          - {range: {min: 0}}
         timezone:
           type: string
+          description: The time zone of the start.
           constraints:
           - {custom_constraint: timezone}

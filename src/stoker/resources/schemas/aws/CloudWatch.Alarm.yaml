@@ -1,31 +1,45 @@
+description: An alarm on a meter, made in Aodh.
 properties:
-  AlarmDescription: {type: string, update: true}
-  EvaluationPeriods: {type: string, required: true, update: true}
-  MetricName: {type: string, required: true, update: true}
-  Namespace: {type: string, update: true}
-  Period: {type: string, required: true, update: true}
+  AlarmDescription: {type: string, description: Free text about it., update: true}
+  EvaluationPeriods:
+    type: string
+    description: How many periods in a row must cross the threshold.
+    required: true
+    update: true
+  MetricName: {type: string, description: The meter to watch., required: true, update: true}
+  Namespace: {type: string, description: Has no effect., update: true}
+  Period:
+    type: string
+    description: The length of a period, in seconds.
+    required: true
+    update: true
   ComparisonOperator:
     type: string
+    description: How the value is compared with the threshold.
     required: true
     update: true
     constraints:
-    - allowed_values: [GreaterThanOrEqualToThreshold, GreaterThanThreshold, LessThanThreshold, LessThanOrEqualToThreshold]
+    - {allowed_values: [GreaterThanOrEqualToThreshold, GreaterThanThreshold, LessThanThreshold, LessThanOrEqualToThreshold]}
   Statistic:
     type: string
+    description: How a period's samples are summed up.
     required: true
     update: true
     constraints:
-    - allowed_values: [SampleCount, Average, Sum, Minimum, Maximum]
-  Threshold: {type: string, required: true, update: true}
+    - {allowed_values: [SampleCount, Average, Sum, Minimum, Maximum]}
+  Threshold: {type: string, description: The value to compare with., required: true, update: true}
   Units:
     type: string
+    description: Has no effect.
     update: true
     constraints:
-    - allowed_values: [Seconds, Microseconds, Milliseconds, Bytes, Kilobytes, Megabytes, Gigabytes, Terabytes,
-        Bits, Kilobits, Megabits, Gigabits, Terabits, Percent, Count, Bytes/Second, Kilobytes/Second,
-        Megabytes/Second, Gigabytes/Second, Terabytes/Second, Bits/Second, Kilobits/Second, Megabits/Second,
-        Gigabits/Second, Terabits/Second, Count/Second, None]
-  AlarmActions: {type: list, update: true}
-  OKActions: {type: list, update: true}
-  InsufficientDataActions: {type: list, update: true}
-  Dimensions: {type: list, update: true}
+    - {allowed_values: [Seconds, Microseconds, Milliseconds, Bytes, Kilobytes, Megabytes, Gigabytes, Terabytes, Bits, Kilobits,
+        Megabits, Gigabits, Terabits, Percent, Count, Bytes/Second, Kilobytes/Second, Megabytes/Second, Gigabytes/Second,
+        Terabytes/Second, Bits/Second, Kilobits/Second, Megabits/Second, Gigabits/Second, Terabits/Second, Count/Second, None]}
+  AlarmActions: {type: list, description: URLs to call when it goes off., update: true}
+  OKActions: {type: list, description: URLs to call when it clears., update: true}
+  InsufficientDataActions: {type: list, description: URLs to call when data runs short., update: true}
+  Dimensions:
+    type: list
+    description: Only resources with this metadata count, each a Name and a Value.
+    update: true

@@ -1,18 +1,19 @@
+description: Makes a compute host available to leases.
 properties:
-  name: {type: string, required: true}
-  extra_capability: {type: map}
+  name: {type: string, description: The name of the compute host., required: true}
+  extra_capability: {type: map, description: 'More facts about it, for leases to filter on.'}
 attributes:
-  hypervisor_hostname: {type: string}
-  hypervisor_type: {type: string}
-  hypervisor_version: {type: integer}
-  vcpus: {type: integer}
-  cpu_info: {type: map}
-  memory_mb: {type: integer}
-  local_gb: {type: integer}
-  service_name: {type: string}
-  reservable: {type: boolean}
-  status: {type: string}
-  trust_id: {type: string}
-  extra_capability: {type: map}
-  created_at: {type: string}
-  updated_at: {type: string}
+  hypervisor_hostname: {type: string, description: The hypervisor's host name.}
+  hypervisor_type: {type: string, description: The kind of hypervisor.}
+  hypervisor_version: {type: integer, description: The hypervisor's version.}
+  vcpus: {type: integer, description: The number of virtual CPUs.}
+  cpu_info: {type: map, description: Facts about its CPU.}
+  memory_mb: {type: integer, description: 'Memory, in MB.'}
+  local_gb: {type: integer, description: 'Its disk, in GB.'}
+  service_name: {type: string, description: The name of its compute service.}
+  reservable: {type: boolean, description: Whether it can be reserved.}
+  status: {type: string, description: Its status.}
+  trust_id: {type: string, description: The ID of the trust that Blazar acts on.}
+  extra_capability: {type: map, description: 'More facts about it, for leases to filter on.'}
+  created_at: {type: string, description: When it was made.}
+  updated_at: {type: string, description: When it last changed.}

@@ -1,80 +1,94 @@
+description: Reserves hosts, or room for servers, for a time.
 properties:
-  name: {type: string, required: true}
+  name: {type: string, description: Its name., required: true}
   start_date:
     type: string
+    description: When it starts, in UTC.
     required: true
     constraints:
     - {allowed_pattern: '\d{4}-\d{2}-\d{2}\s\d{2}:\d{2}'}
   end_date:
     type: string
+    description: When it ends, in UTC.
     required: true
     constraints:
     - {allowed_pattern: '\d{4}-\d{2}-\d{2}\s\d{2}:\d{2}'}
   before_end_date:
     type: string
+    description: When the before_end actions run, in UTC.
     constraints:
     - {allowed_pattern: '\d{4}-\d{2}-\d{2}\s\d{2}:\d{2}'}
   reservations:
     type: list
+    description: What it reserves.
     required: true
     items:
       type: map
       keys:
         resource_type:
           type: string
+          description: Whole hosts, or room for servers.
           required: true
           constraints:
-          - allowed_values: ['virtual:instance', 'physical:host']
+          - {allowed_values: ['virtual:instance', 'physical:host']}
         min:
           type: integer
+          description: The fewest hosts.
           constraints:
-          - range: {min: 1}
+          - {range: {min: 1}}
         max:
           type: integer
+          description: The most hosts.
           constraints:
-          - range: {min: 1}
-        hypervisor_properties: {type: string}
-        resource_properties: {type: string}
+          - {range: {min: 1}}
+        hypervisor_properties: {type: string, description: 'A filter on hypervisors, as JSON.'}
+        resource_properties: {type: string, description: 'A filter on extra capabilities, as JSON.'}
         before_end:
           type: string
+          description: What to do before it ends.
           default: default
           constraints:
-          - allowed_values: [default, snapshot]
+          - {allowed_values: [default, snapshot]}
         amount:
           type: integer
+          description: The number of servers.
           constraints:
-          - range: {min: 0, max: 2147483647}
+          - {range: {min: 0, max: 2147483647}}
         vcpus:
           type: integer
+          description: The number of virtual CPUs.
           constraints:
-          - range: {min: 0, max: 2147483647}
+          - {range: {min: 0, max: 2147483647}}
         memory_mb:
           type: integer
+          description: Memory, in MB.
           constraints:
-          - range: {min: 0, max: 2147483647}
+          - {range: {min: 0, max: 2147483647}}
         disk_gb:
           type: integer
+          description: Each server's disk, in GB.
           constraints:
-          - range: {min: 0, max: 2147483647}
-        affinity: {type: boolean, default: false}
+          - {range: {min: 0, max: 2147483647}}
+        affinity: {type: boolean, description: Whether the servers share a host., default: false}
   events:
     type: list
+    description: Its events.
     default: []
     items:
       type: map
       keys:
-        event_type: {type: string, required: true}
-        time: {type: string, required: true}
+        event_type: {type: string, description: The kind of event., required: true}
+        time: {type: string, description: When it happens., required: true}
 attributes:
-  name: {type: string}
-  start_date: {type: string}
-  end_date: {type: string}
-  created_at: {type: string}
-  updated_at: {type: string}
-  status: {type: string}
-  degraded: {type: boolean}
-  user_id: {type: string}
-  project_id: {type: string}
-  trust_id: {type: string}
-  reservations: {type: list}
-  events: {type: list}
+  name: {type: string, description: Its name.}
+  start_date: {type: string, description: 'When it starts, in UTC.'}
+  end_date: {type: string, description: 'When it ends, in UTC.'}
+  created_at: {type: string, description: When it was made.}
+  updated_at: {type: string, description: When it last changed.}
+  status: {type: string, description: Its status.}
+  degraded: {type: boolean, description: Whether some of what it reserved is unavailable.}
+  user_id: {type: string, description: The ID of its user.}
+  project_id: {type: string, description: The ID of its project.}
+  trust_id: {type: string, description: The ID of the trust that Blazar acts on.}
+  reservations: {type: list, description: What it reserves.}
+  events: {type: list, description: Its events.}

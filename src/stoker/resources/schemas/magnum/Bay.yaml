@@ -1,1 +1,51 @@
-{status: hidden, unknown_properties: allowed, any_attribute: true}
+description: The old name of a cluster.
+status: hidden
+successor: OS::Magnum::Cluster
+unknown_properties: warning
+properties:
+  name: {type: string, description: Its name.}
+  node_count:
+    type: integer
+    description: The number of workers.
+    default: 1
+    update: true
+    constraints:
+    - {range: {min: 1}}
+  master_count:
+    type: integer
+    description: The number of masters.
+    default: 1
+    update: true
+    constraints:
+    - {range: {min: 1}}
+  discovery_url: {type: string, description: The URL at which nodes find each other., update: true}
+  baymodel:
+    type: string
+    description: The template that it is made from.
+    required: true
+    lookup: cluster_template
+    constraints:
+    - {custom_constraint: magnum.cluster_template}
+  bay_create_timeout:
+    type: integer
+    description: How long creating it may take, in minutes.
+    default: 60
+    update: true
+    constraints:
+    - {range: {min: 0}}
+attributes:
+  api_address: {type: string, description: The URL of its API.}
+  stack_id: {type: string, description: The ID of the stack that Magnum made for it.}
+  coe_version: {type: string, description: The orchestrator's version.}
+  master_addresses: {type: list, description: The masters' addresses.}
+  status: {type: string, description: Its status.}
+  master_count: {type: integer, description: The number of masters.}
+  node_addresses: {type: list, description: The workers' addresses.}
+  status_reason: {type: string, description: Why it has that status.}
+  node_count: {type: integer, description: The number of workers.}
+  name: {type: string, description: Its name.}
+  container_version: {type: string, description: The container runtime's version.}
+  discovery_url: {type: string, description: The URL at which nodes find each other.}
+  cluster_template_id: {type: string, description: The ID of its template.}
+  keypair: {type: string, description: The key pair for logging in to nodes.}
+  create_timeout: {type: integer, description: 'How long creating it may take, in minutes.'}

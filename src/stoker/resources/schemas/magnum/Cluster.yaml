@@ -1,47 +1,54 @@
+description: A cluster for containers.
 properties:
-  name: {type: string}
+  name: {type: string, description: Its name.}
   cluster_template:
     type: string
+    description: The template that it is made from.
     required: true
     lookup: cluster_template
     constraints:
     - {custom_constraint: magnum.cluster_template}
   keypair:
     type: string
+    description: The key pair for logging in to nodes.
     constraints:
     - {custom_constraint: nova.keypair}
+    lookup: keypair
   node_count:
     type: integer
+    description: The number of workers.
     default: 1
     update: true
     constraints:
-    - range: {min: 1}
+    - {range: {min: 1}}
   master_count:
     type: integer
+    description: The number of masters.
     default: 1
     update: true
     constraints:
-    - range: {min: 1}
-  discovery_url: {type: string, update: true}
+    - {range: {min: 1}}
+  discovery_url: {type: string, description: The URL at which nodes find each other., update: true}
   create_timeout:
     type: integer
+    description: How long creating it may take, in minutes.
     default: 60
     update: true
     constraints:
-    - range: {min: 0}
+    - {range: {min: 0}}
 attributes:
-  api_address: {type: string}
-  stack_id: {type: string}
-  coe_version: {type: string}
-  master_addresses: {type: list}
-  status: {type: string}
-  master_count: {type: integer}
-  node_addresses: {type: list}
-  status_reason: {type: string}
-  node_count: {type: integer}
-  name: {type: string}
-  container_version: {type: string}
-  discovery_url: {type: string}
-  cluster_template_id: {type: string}
-  keypair: {type: string}
-  create_timeout: {type: integer}
+  api_address: {type: string, description: The URL of its API.}
+  stack_id: {type: string, description: The ID of the stack that Magnum made for it.}
+  coe_version: {type: string, description: The orchestrator's version.}
+  master_addresses: {type: list, description: The masters' addresses.}
+  status: {type: string, description: Its status.}
+  master_count: {type: integer, description: The number of masters.}
+  node_addresses: {type: list, description: The workers' addresses.}
+  status_reason: {type: string, description: Why it has that status.}
+  node_count: {type: integer, description: The number of workers.}
+  name: {type: string, description: Its name.}
+  container_version: {type: string, description: The container runtime's version.}
+  discovery_url: {type: string, description: The URL at which nodes find each other.}
+  cluster_template_id: {type: string, description: The ID of its template.}
+  keypair: {type: string, description: The key pair for logging in to nodes.}
+  create_timeout: {type: integer, description: 'How long creating it may take, in minutes.'}

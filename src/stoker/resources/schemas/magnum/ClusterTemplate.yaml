@@ -1,72 +1,94 @@
+description: The settings that clusters are made from.
 properties:
-  name: {type: string}
+  name: {type: string, description: Its name.}
   image:
     type: string
+    description: The nodes' image.
     required: true
     constraints:
     - {custom_constraint: glance.image}
+    lookup: image
   flavor:
     type: string
+    description: The workers' flavor.
     constraints:
     - {custom_constraint: nova.flavor}
+    lookup: flavor
   master_flavor:
     type: string
+    description: The masters' flavor.
     constraints:
     - {custom_constraint: nova.flavor}
+    lookup: flavor
   keypair:
     type: string
+    description: The key pair for logging in to nodes.
     constraints:
     - {custom_constraint: nova.keypair}
+    lookup: keypair
   external_network:
     type: string
+    description: The network that leads out.
     required: true
     lookup: network
     constraints:
     - {custom_constraint: neutron.network}
   fixed_network:
     type: string
+    description: The nodes' network. Without one, Magnum makes it.
     lookup: network
     constraints:
     - {custom_constraint: neutron.network}
   fixed_subnet:
     type: string
+    description: The nodes' subnet.
     lookup: subnet
     constraints:
     - {custom_constraint: neutron.subnet}
   dns_nameserver:
     type: string
+    description: The nodes' DNS server.
     constraints:
     - {custom_constraint: ip_addr}
   docker_volume_size:
     type: integer
+    description: The size of each node's volume for containers, in GB.
     constraints:
-    - range: {min: 1}
+    - {range: {min: 1}}
   docker_storage_driver:
     type: string
+    description: The containers' storage driver.
     default: devicemapper
     constraints:
-    - allowed_values: [devicemapper, overlay]
+    - {allowed_values: [devicemapper, overlay]}
   coe:
     type: string
+    description: The container orchestrator.
     required: true
     constraints:
-    - allowed_values: [kubernetes, swarm, mesos]
-  network_driver: {type: string}
+    - {allowed_values: [kubernetes, swarm, mesos]}
+  network_driver: {type: string, description: The containers' network driver.}
   volume_driver:
     type: string
+    description: The containers' volume driver.
     constraints:
-    - allowed_values: [cinder, rexray]
-  http_proxy: {type: string}
-  https_proxy: {type: string}
-  no_proxy: {type: string}
-  labels: {type: map}
-  tls_disabled: {type: boolean, default: false}
-  public: {type: boolean, default: false, update: true}
-  registry_enabled: {type: boolean, default: false}
+    - {allowed_values: [cinder, rexray]}
+  http_proxy: {type: string, description: The nodes' proxy for HTTP.}
+  https_proxy: {type: string, description: The nodes' proxy for HTTPS.}
+  no_proxy: {type: string, description: 'Hosts that are reached without a proxy, between commas.'}
+  labels: {type: map, description: Settings for the cluster's driver.}
+  tls_disabled: {type: boolean, description: Whether the cluster's API goes without TLS., default: false}
+  public:
+    type: boolean
+    description: Whether every project may use it.
+    default: false
+    update: true
+  registry_enabled: {type: boolean, description: Whether the cluster has an image registry., default: false}
   server_type:
     type: string
+    description: Whether nodes are virtual or bare metal.
     default: vm
     constraints:
-    - allowed_values: [vm, bm]
-  master_lb_enabled: {type: boolean, default: true}
-  floating_ip_enabled: {type: boolean, default: true}
+    - {allowed_values: [vm, bm]}
+  master_lb_enabled: {type: boolean, description: Whether the masters get a load balancer., default: true}
+  floating_ip_enabled: {type: boolean, description: Whether nodes get floating IPs., default: true}

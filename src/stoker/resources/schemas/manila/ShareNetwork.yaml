@@ -1,26 +1,34 @@
+description: The network that shares are served on.
 properties:
-  name: {type: string, update: true}
+  name: {type: string, description: Its name., update: true}
   neutron_network:
     type: string
+    description: The network.
     update: true
     lookup: network
     constraints:
     - {custom_constraint: neutron.network}
   neutron_subnet:
     type: string
+    description: The subnet.
     update: true
     lookup: subnet
     constraints:
     - {custom_constraint: neutron.subnet}
-  nova_network: {type: string, update: true, deprecated: true}
-  description: {type: string, update: true}
+  nova_network:
+    type: string
+    description: Refused, as Nova has no networks any more.
+    update: true
+    deprecated: true
+  description: {type: string, description: Free text about it., update: true}
   security_services:
     type: list
+    description: Its security services.
     default: []
     update: true
-    items: {type: string}
+    items: {type: string, lookup: security_service}
 attributes:
-  segmentation_id: {type: string}
-  cidr: {type: string}
-  ip_version: {type: string}
-  network_type: {type: string}
+  segmentation_id: {type: string, description: The network's segmentation ID.}
+  cidr: {type: string, description: The subnet's range.}
+  ip_version: {type: string, description: The subnet's IP version.}
+  network_type: {type: string, description: The network's type.}

@@ -1,6 +1,7 @@
+description: A class of shares.
 properties:
-  name: {type: string, required: true}
-  is_public: {type: boolean, default: true}
-  driver_handles_share_servers: {type: boolean, required: true}
-  extra_specs: {type: map, update: true}
-  snapshot_support: {type: boolean, default: true}
+  name: {type: string, description: Its name., required: true}
+  is_public: {type: boolean, description: Whether every project can see it., default: true}
+  driver_handles_share_servers: {type: boolean, description: Whether the driver makes share servers., required: true}
+  extra_specs: {type: map, description: Settings for the scheduler and the driver., update: true}
+  snapshot_support: {type: boolean, description: Whether its shares can have snapshots., default: true}

@@ -1,21 +1,26 @@
+description: Runs a workflow on a schedule.
 properties:
-  name: {type: string}
+  name: {type: string, description: Its name.}
   pattern:
     type: string
+    description: When it fires, as a cron expression.
     constraints:
     - {custom_constraint: cron_expression}
   workflow:
     type: map
+    description: The workflow to run.
     required: true
     keys:
       name:
         type: string
+        description: Its name.
         required: true
         constraints:
         - {custom_constraint: mistral.workflow}
-      input: {type: map}
-  first_time: {type: string}
-  count: {type: integer}
+        lookup: workflow
+      input: {type: map, description: The workflow's input.}
+  first_time: {type: string, description: 'When it first fires, as YYYY-MM-DD HH:MM.'}
+  count: {type: integer, description: How many times it fires.}
 attributes:
-  next_execution_time: {type: string}
-  remaining_executions: {type: integer}
+  next_execution_time: {type: string, description: When it fires next.}
+  remaining_executions: {type: integer, description: How many more times it fires.}

@@ -1,65 +1,73 @@
+description: A workflow of tasks.
 properties:
-  name: {type: string}
+  name: {type: string, description: Its name.}
   type:
     type: string
+    description: Whether tasks lead on to others, or require others.
     required: true
     update: true
     constraints:
-    - allowed_values: [direct, reverse]
-  use_request_body_as_input: {type: boolean, update: true}
-  tags: {type: list, update: true}
-  description: {type: string, update: true}
-  input: {type: map, update: true}
-  output: {type: map, update: true}
-  params: {type: map, update: true}
+    - {allowed_values: [direct, reverse]}
+  use_request_body_as_input:
+    type: boolean
+    description: For signals, which Stoker does not pass to workflows.
+    update: true
+  tags: {type: list, description: Its tags., update: true}
+  description: {type: string, description: Free text about it., update: true}
+  input: {type: map, description: The workflow's input., update: true}
+  output: {type: map, description: What the workflow gives back., update: true}
+  params: {type: map, description: 'For signals, which Stoker does not pass to workflows.', update: true}
   task_defaults:
     type: map
+    description: Settings for every task that has none of its own.
     update: true
     keys:
-      on_success: {type: list}
-      on_error: {type: list}
-      on_complete: {type: list}
-      requires: {type: list}
-      retry: {type: map}
-      wait_before: {type: integer}
-      wait_after: {type: integer}
-      pause_before: {type: boolean}
-      timeout: {type: integer}
-      concurrency: {type: integer}
+      on_success: {type: list, description: The tasks to run after success.}
+      on_error: {type: list, description: The tasks to run after failure.}
+      on_complete: {type: list, description: The tasks to run afterwards in any case.}
+      requires: {type: list, description: 'The tasks that come first, in a reverse workflow.'}
+      retry: {type: map, description: When and how often to try again.}
+      wait_before: {type: integer, description: Seconds to wait before starting.}
+      wait_after: {type: integer, description: Seconds to wait after ending.}
+      pause_before: {type: boolean, description: Whether the workflow pauses first.}
+      timeout: {type: integer, description: Seconds after which the task fails.}
+      concurrency: {type: integer, description: How many items are worked on at once.}
   tasks:
     type: list
+    description: Its tasks.
     required: true
     update: true
     constraints:
-    - length: {min: 1}
+    - {length: {min: 1}}
     items:
       type: map
       keys:
-        name: {type: string, required: true}
-        description: {type: string}
-        input: {type: map}
-        action: {type: string}
+        name: {type: string, description: Its name., required: true}
+        description: {type: string, description: Free text about it.}
+        input: {type: map, description: The workflow's input.}
+        action: {type: string, description: The action to run.}
         workflow:
           type: string
+          description: The workflow to run.
           constraints:
           - {custom_constraint: mistral.workflow}
-        publish: {type: map}
-        on_success: {type: list}
-        on_error: {type: list}
-        on_complete: {type: list}
-        policies: {type: map, deprecated: true, renamed_to: retry}
-        requires: {type: list}
-        retry: {type: map}
-        wait_before: {type: integer}
-        wait_after: {type: integer}
-        pause_before: {type: boolean}
-        timeout: {type: integer}
-        with_items: {type: string}
-        keep_result: {type: boolean}
-        concurrency: {type: integer}
-        target: {type: string}
-        join: {type: string}
+        publish: {type: map, description: Variables to pass on to later tasks.}
+        on_success: {type: list, description: The tasks to run after success.}
+        on_error: {type: list, description: The tasks to run after failure.}
+        on_complete: {type: list, description: The tasks to run afterwards in any case.}
+        policies: {type: map, description: 'An old place for retry, timeout and the like.', deprecated: true}
+        requires: {type: list, description: 'The tasks that come first, in a reverse workflow.'}
+        retry: {type: map, description: When and how often to try again.}
+        wait_before: {type: integer, description: Seconds to wait before starting.}
+        wait_after: {type: integer, description: Seconds to wait after ending.}
+        pause_before: {type: boolean, description: Whether the workflow pauses first.}
+        timeout: {type: integer, description: Seconds after which the task fails.}
+        with_items: {type: string, description: An expression for the items to repeat the task for.}
+        keep_result: {type: boolean, description: Whether the result is stored.}
+        concurrency: {type: integer, description: How many items are worked on at once.}
+        target: {type: string, description: The executor to run on.}
+        join: {type: string, description: How many of the tasks that lead here to wait for.}
 attributes:
-  data: {type: map}
-  alarm_url: {type: string}
-  executions: {type: list}
+  data: {type: map, description: Its name and input.}
+  alarm_url: {type: string, description: 'Refused, as Stoker has no webhook that starts a workflow.'}
+  executions: {type: list, description: Its executions.}

@@ -1,59 +1,71 @@
+description: A running container.
 properties:
-  name: {type: string, update: true}
-  image: {type: string, required: true}
-  command: {type: string}
-  cpu: {type: number, update: true}
-  memory: {type: integer, update: true}
-  environment: {type: map}
-  workdir: {type: string}
-  labels: {type: map}
+  name: {type: string, description: Its name., update: true}
+  image: {type: string, description: Its image., required: true}
+  command: {type: string, description: 'The command to run, split as a shell would.'}
+  cpu: {type: number, description: The number of virtual CPUs., update: true}
+  memory: {type: integer, description: 'Its memory, in MB.', update: true}
+  environment: {type: map, description: Its environment variables.}
+  workdir: {type: string, description: Its working directory.}
+  labels: {type: map, description: Its labels.}
   image_pull_policy:
     type: string
+    description: When the image is pulled.
     constraints:
-    - allowed_values: [ifnotpresent, always, never]
-  restart_policy: {type: string}
-  interactive: {type: boolean}
-  tty: {type: boolean}
+    - {allowed_values: [ifnotpresent, always, never]}
+  restart_policy: {type: string, description: 'One of no, always, unless-stopped, on-failure and on-failure:COUNT.'}
+  interactive: {type: boolean, description: Whether its standard input stays open.}
+  tty: {type: boolean, description: Whether it has a terminal.}
   image_driver:
     type: string
+    description: Where the image comes from.
     constraints:
-    - allowed_values: [docker, glance]
-  hints: {type: map}
-  hostname: {type: string}
+    - {allowed_values: [docker, glance]}
+  hints: {type: map, description: Hints for the scheduler.}
+  hostname: {type: string, description: Its host name.}
   security_groups:
     type: list
+    description: Its security groups.
     default: []
+    items: {type: string, lookup: security_group}
   mounts:
     type: list
+    description: Its volumes.
     items:
       type: map
       keys:
         volume_id:
           type: string
+          description: A volume to mount.
           constraints:
           - {custom_constraint: cinder.volume}
-        volume_size: {type: integer}
-        mount_path: {type: string, required: true}
+          lookup: volume
+        volume_size: {type: integer, description: 'The size of a new volume, in GB.'}
+        mount_path: {type: string, description: Where it is mounted., required: true}
   networks:
     type: list
+    description: The networks that it is on.
     update: true
     items:
       type: map
       keys:
         network:
           type: string
+          description: A network.
           lookup: network
           constraints:
           - {custom_constraint: neutron.network}
         fixed_ip:
           type: string
+          description: Its address there.
           constraints:
           - {custom_constraint: ip_addr}
         port:
           type: string
+          description: A port to use.
           lookup: port
           constraints:
           - {custom_constraint: neutron.port}
 attributes:
-  name: {type: string}
-  addresses: {type: map}
+  name: {type: string, description: Its name.}
+  addresses: {type: map, description: 'Its addresses, by each network''s ID and name.'}

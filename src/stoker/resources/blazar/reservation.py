@@ -1,0 +1,82 @@
+"""Leases, and the hosts that they draw on. Blazar wraps its replies, but not its requests."""
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+
+from stoker.model.cloud import Collection, Json
+from stoker.model.diagnostics import Remark
+from stoker.model.facts import Fact, Need, Peers
+from stoker.model.resource import Context, Harm
+from stoker.model.values import Properties, Value
+from stoker.resources.named import NamedType
+from stoker.resources.ordering import entries
+
+BLAZAR = "reservation"
+
+_HOSTS = Fact("reservable hosts")
+# By resource type: the keys that a reservation must have, and the others that are for it alone.
+_KEYS = {
+    "physical:host": (("min", "max"), ("hypervisor_properties", "before_end")),
+    "virtual:instance": (("amount", "vcpus", "memory_mb", "disk_gb"), ("affinity",)),
+}
+
+
+def _reservation(given: Json) -> Json:
+    required, optional = _KEYS[given["resource_type"]]
+    keys = ("resource_type", "resource_properties", *required, *optional)
+    # Blazar wants its filters even when they are empty.
+    return {key: "" if given[key] is None else given[key] for key in keys}
+
+
+class _Blazar(NamedType):
+    async def post(self, ctx: Context, body: Json) -> Json:
+        reply = await ctx.cloud.request(BLAZAR, "POST", self.collection.path, json=body)
+        return dict(reply.json[self.collection.item_key])
+
+
+class Lease(_Blazar):
+    collection = Collection(BLAZAR, "/leases", "lease", "leases")
+    harms = {Harm.DOWNTIME}
+    ready = {"PENDING", "ACTIVE", "TERMINATED"}
+
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        for each in entries(properties["reservations"]):
+            kind = each.get("resource_type")
+            if kind not in _KEYS:
+                continue
+            if missing := [key for key in _KEYS[kind][0] if each[key] is None]:
+                yield Remark(f"a reservation of {kind} needs {', '.join(missing)}", "reservations")
+            others = (key for other in _KEYS if other != kind for key in _KEYS[other][0])
+            if idle := [key for key in others if each[key] is not None]:
+                message = f"a reservation of {kind} makes no use of {', '.join(idle)}"
+                yield Remark(message, "reservations", severity="warning")
+
+    def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
+        yield Need(_HOSTS, "a lease needs hosts to reserve")
+
+    def encode(self, name: str, value: Value) -> Json:
+        return {name: [_reservation(each) for each in value] if name == "reservations" else value}
+
+
+class Host(_Blazar):
+    collection = Collection(BLAZAR, "/os-hosts", "host", "hosts")
+
+    def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
+        yield _HOSTS
+
+    def body(self, properties: Properties) -> Json:
+        return {**(properties["extra_capability"] or {}), "name": properties["name"]}
+
+    async def named(self, ctx: Context, name: str) -> list[Json]:
+        listed = await ctx.cloud.list(self.collection)
+        return [e for e in listed if name in (e["hypervisor_hostname"], e.get("service_name"))]
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        found = await self.current(ctx)
+        if name == "extra_capability":
+            return {key: found.get(key) for key in ctx.properties[name] or ()}
+        if name == "cpu_info":
+            with suppress(TypeError, ValueError):
+                return json.loads(found[name])
+        return await super().attribute(ctx, name)

@@ -1,0 +1,126 @@
+"""Clusters and their templates. Bays and bay models were their earlier names."""
+
+from collections.abc import Iterable, Set
+from dataclasses import replace
+
+from stoker.model.cloud import Collection, Json
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import Blocker, ResourceFailed
+from stoker.model.facts import Need, Peers
+from stoker.model.resource import Context, Harm, Impact
+from stoker.model.values import Properties, is_known
+from stoker.resources.lookup import ByName
+from stoker.resources.named import NamedType, json_patch
+from stoker.resources.ordering import needs_routes, needs_subnets, place, subject
+from stoker.resources.rest import SEEN, item_path
+
+MAGNUM = "container-infrastructure-management"
+
+
+def _collection(name: str) -> Collection:
+    return Collection(MAGNUM, f"/{name}", None, name, f"/{name}/detail", "1.2", id_key="uuid")
+
+
+TEMPLATES, CLUSTERS = _collection("clustertemplates"), _collection("clusters")
+template_by_name = ByName("cluster template", TEMPLATES, filtered=False, prefer_own=True)
+
+_VOLUME_DRIVERS = {"kubernetes": "cinder", "swarm": "rexray", "mesos": "rexray"}
+_ACTIONS = ("CREATE", "UPDATE", "ROLLBACK", "RESUME", "RESTORE", "SNAPSHOT", "CHECK", "ADOPT")
+
+
+async def _patch(ctx: Context, among: Collection, id: str, fields: Json) -> None:
+    ctx.memo.pop(SEEN, None)
+    await ctx.cloud.request(
+        MAGNUM,
+        "PATCH",
+        item_path(among, id),
+        json=json_patch(fields),
+        microversion=among.microversion,
+        repeatable=False,
+    )
+
+
+class ClusterTemplate(NamedType):
+    collection = TEMPLATES
+    named_as = ("cluster_template", "name")
+    fields = {
+        name: f"{name}_id"
+        for name in ("image", "flavor", "master_flavor", "keypair", "external_network")
+    }
+
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        coe, driver = properties["coe"], properties["volume_driver"]
+        if driver and is_known([coe, driver]) and driver != _VOLUME_DRIVERS.get(coe, driver):
+            yield Remark(f"the volume driver for {coe} is {_VOLUME_DRIVERS[coe]}", "volume_driver")
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        await _patch(ctx, TEMPLATES, self.object_id(ctx), await self.update_body(ctx, changed))
+
+    async def blockers(self, ctx: Context) -> Iterable[Blocker]:
+        return [
+            Blocker("cluster", each["uuid"], each["name"])
+            for each in await ctx.cloud.list(CLUSTERS)
+            if each["cluster_template_id"] == ctx.physical_id
+        ]
+
+
+class Cluster(NamedType):
+    collection = CLUSTERS
+    harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS, Harm.DATA_LOSS}
+    fields = {"cluster_template": "cluster_template_id"}
+    ready = {f"{action}_COMPLETE" for action in _ACTIONS}
+    failed = {"CREATE_FAILED", "DELETE_FAILED"}
+    lingers = True
+
+    def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
+        reference = properties.get("cluster_template") or properties.get("baymodel")
+        template = peers.get(reference) if subject(reference) else None
+        if template and (network := template.properties.get("fixed_network")):
+            where = [place(peers, network, template.properties.get("fixed_subnet"))]
+            yield from needs_subnets(where, "a cluster")
+            yield from needs_routes(where, peers, "a cluster", enforced=False)
+
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        altered = {"status", "status_reason", "node_addresses", "master_addresses"}
+        return replace(super().impact(before, after, changed), attributes=altered)
+
+    def expected(self, ctx: Context, name: str) -> Json:
+        return {} if name.endswith("create_timeout") else super().expected(ctx, name)
+
+    def fault(self, found: Json) -> str:
+        return f": {found['status_reason']}" if found.get("status_reason") else ""
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        """The time limit is only for creating it. Magnum refuses what else it cannot change."""
+        id, found = self.object_id(ctx), await self.current(ctx, fresh=True)
+        if found["status"].endswith("IN_PROGRESS"):
+            found = await self._idle(ctx, {})
+        wanted = await self.update_body(ctx, changed)
+        wanted.pop("create_timeout", None)
+        retry = found["status"] == "UPDATE_FAILED"
+        if fields := {k: v for k, v in wanted.items() if v and (retry or found.get(k) != v)}:
+            await _patch(ctx, CLUSTERS, id, fields)
+            # It takes a moment to leave its last status, so the new values are awaited too.
+            found = await self._idle(ctx, fields, since=found)
+            if found["status"] != "UPDATE_COMPLETE":
+                raise ResourceFailed(f"cluster {id} went to {found['status']}{self.fault(found)}")
+
+    async def _idle(self, ctx: Context, fields: Json, since: Json | None = None) -> Json:
+        def is_over(now: Json | None) -> bool:
+            if now is None or now["status"].endswith("IN_PROGRESS"):
+                return now is None
+            gave_up = now["status"].endswith("FAILED") or now["status"].startswith("ROLLBACK")
+            return now != since and (gave_up or all(now[k] == v for k, v in fields.items()))
+
+        ctx.waiting(awaited := f"cluster {ctx.physical_id} to be updated")
+        await ctx.cloud.watch(CLUSTERS, self.object_id(ctx), is_over, awaited)
+        return await self.current(ctx, fresh=True)
+
+    def is_deleted(self, found: Json | None) -> bool:
+        if found and found["status"] == "DELETE_FAILED":
+            raise ResourceFailed(f"cluster {found['uuid']} could not be deleted{self.fault(found)}")
+        return found is None
+
+
+class Bay(Cluster):
+    fields = {"baymodel": "cluster_template_id", "bay_create_timeout": "create_timeout"}

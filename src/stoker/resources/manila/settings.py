@@ -1,0 +1,103 @@
+"""What shares are made with: share types, share networks and security services."""
+
+from collections.abc import Iterable, Set
+from dataclasses import replace
+
+from stoker.model.cloud import Json
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import NotFound
+from stoker.model.resource import Context, Difference
+from stoker.model.values import Properties, Value
+from stoker.resources.manila import api
+from stoker.resources.named import NamedType
+from stoker.resources.neutron.api import SUBNETS
+from stoker.resources.rest import SEEN, RestType, item_path
+from stoker.resources.specs import as_specs, set_specs
+
+_PLACE = {"neutron_network": "neutron_net_id", "neutron_subnet": "neutron_subnet_id"}
+
+
+def _specs(properties: Properties) -> dict[str, str]:
+    flags = {key: properties[key] for key in ("driver_handles_share_servers", "snapshot_support")}
+    return as_specs(flags | (properties["extra_specs"] or {}))
+
+
+class ShareType(NamedType):
+    collection = api.TYPES
+    named_as = ("share_type", "name")
+
+    def body(self, properties: Properties) -> Json:
+        return {
+            "name": properties["name"],
+            "share_type_access:is_public": properties["is_public"],
+            "extra_specs": _specs(properties),
+        }
+
+    def expected(self, ctx: Context, name: str) -> Json:
+        return {name: _specs(ctx.properties)}
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        held, wanted = (await self.current(ctx, fresh=True))["extra_specs"], _specs(ctx.properties)
+        ours = {key: held[key] for key in wanted | _specs(ctx.before) if key in held}
+        path = f"{item_path(api.TYPES, self.object_id(ctx))}/extra_specs"
+        del ctx.memo[SEEN]
+        await set_specs(ctx.cloud, api.MANILA, path, ours, wanted)
+
+
+class SecurityService(RestType):
+    collection = api.SERVICES
+    named_as = ("security_service", "name")
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        return {key: value for key, value in (await self.current(ctx)).items() if key != "password"}
+
+
+class ShareNetwork(RestType):
+    collection = api.NETWORKS
+    named_as = ("share_network", "name")
+    fields = _PLACE
+    unsent = {"security_services", "nova_network"}
+
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        if properties["nova_network"]:
+            yield Remark("Nova has no networks any more", "nova_network", "Give a neutron_subnet.")
+        if properties["neutron_network"] and not properties["neutron_subnet"]:
+            yield Remark("a neutron_network needs a neutron_subnet", "neutron_network")
+
+    async def create_body(self, ctx: Context) -> Json:
+        return await super().create_body(ctx) | await self._place(ctx)
+
+    async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
+        body = await super().update_body(ctx, changed)
+        return body | await self._place(ctx) if changed & _PLACE.keys() else body
+
+    async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
+        if changed is not None and "security_services" not in changed:
+            return
+        held, wanted = await self._services(ctx), {*(ctx.properties["security_services"] or ())}
+        # A network takes one service of each type, so the old ones go first.
+        for verb, ids in (("remove", held - wanted), ("add", wanted - held)):
+            for id in sorted(ids):
+                action, body = f"{verb}_security_service", {"security_service_id": id}
+                await api.act(ctx.cloud, api.NETWORKS, self.object_id(ctx), action, body)
+
+    async def drift(self, ctx: Context) -> Iterable[Difference]:
+        differences = list(await super().drift(ctx))
+        held, wanted = await self._services(ctx), {*(ctx.properties["security_services"] or ())}
+        if held != wanted:
+            differences.append(Difference("security_services", sorted(wanted), sorted(held)))
+        return differences
+
+    async def _services(self, ctx: Context) -> set[str]:
+        summaries = replace(api.SERVICES, detail_path=None)
+        listed = await ctx.cloud.list(summaries, {"share_network_id": ctx.physical_id})
+        return {each["id"] for each in listed}
+
+    async def _place(self, ctx: Context) -> Json:
+        """Manila wants the network too, where a template may give only the subnet."""
+        network, subnet = (ctx.properties[name] for name in _PLACE)
+        if subnet and not network:
+            if (found := await ctx.cloud.get(SUBNETS, subnet)) is None:
+                raise NotFound(f"subnet {subnet} no longer exists")
+            network = found["network_id"]
+        return dict(zip(_PLACE.values(), (network, subnet), strict=True)) if subnet else {}

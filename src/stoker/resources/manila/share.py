@@ -1,0 +1,123 @@
+"""OS::Manila::Share, with its access rules."""
+
+import asyncio
+from collections.abc import Iterable, Set
+from contextlib import suppress
+
+from stoker.model.clock import backoff
+from stoker.model.cloud import Collection, Json
+from stoker.model.errors import Blocker, Duplicate, ResourceFailed
+from stoker.model.resource import Context, Difference, Harm
+from stoker.model.values import Value
+from stoker.resources.manila import api
+from stoker.resources.manila.api import MANILA, SHARES
+from stoker.resources.rest import SEEN, RestType, item_path
+from stoker.resources.specs import as_specs
+
+_ON_UPDATE = {"name": "display_name", "description": "display_description"}
+_RULE_FIELDS = ("access_type", "access_to", "access_level")
+
+
+def _key(rule: Json) -> tuple[str, ...]:
+    return rule["access_type"], rule["access_to"], rule["access_level"] or "rw"
+
+
+def _shown(keys: Iterable[tuple[str, ...]]) -> list[Json]:
+    return [dict(zip(_RULE_FIELDS, key, strict=True)) for key in sorted(keys)]
+
+
+class Share(RestType):
+    collection = SHARES
+    harms = {Harm.DATA_LOSS, Harm.NEW_ADDRESS}
+    fields = {
+        "share_protocol": "share_proto",
+        "snapshot": "snapshot_id",
+        "share_network": "share_network_id",
+    }
+    unsent = {"access_rules"}
+    ready = {"available"}
+    failed = {"error", "error_deleting"}
+    lingers = True
+
+    def encode(self, name: str, value: Value) -> Json:
+        return super().encode(name, as_specs(value) if name == "metadata" else value)
+
+    async def send(self, ctx: Context, method: str, body: Json, id: str | None = None) -> Json:
+        if method == "PUT":
+            body = {_ON_UPDATE.get(name, name): value for name, value in body.items()}
+        return await super().send(ctx, method, body, id)
+
+    async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
+        return await super().update_body(ctx, changed - {"metadata"})
+
+    async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
+        if changed and "metadata" in changed:
+            path = f"{item_path(SHARES, self.object_id(ctx))}/metadata"
+            body = {"metadata": as_specs(ctx.properties["metadata"])}
+            await ctx.cloud.request(MANILA, "PUT", path, json=body, microversion=api.VERSION)
+            ctx.memo.pop(SEEN, None)
+        if "access_rules" in changed if changed is not None else ctx.properties["access_rules"]:
+            await self._set_rules(ctx)
+
+    async def drift(self, ctx: Context) -> Iterable[Difference]:
+        differences = list(await super().drift(ctx))
+        wanted, held = self._wanted(ctx), {*map(_key, await self._rules(ctx))}
+        if held != wanted:
+            differences.append(Difference("access_rules", _shown(wanted), _shown(held)))
+        return differences
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        if name != "export_locations":
+            return await super().attribute(ctx, name)
+        path = f"{item_path(SHARES, self.object_id(ctx))}/{name}"
+        exports = Collection(MANILA, path, None, name, microversion=api.VERSION)
+        return [each["path"] for each in await ctx.cloud.list(exports)]
+
+    async def blockers(self, ctx: Context) -> Iterable[Blocker]:
+        command = "openstack share snapshot delete"
+        return [
+            Blocker("share snapshot", e["id"], e["name"] or "", command=f"{command} {e['id']}")
+            for e in await ctx.cloud.list(api.SNAPSHOTS, {"share_id": ctx.physical_id})
+            if e["share_id"] == ctx.physical_id
+        ]
+
+    async def remove(self, ctx: Context, collection: Collection, id: str) -> None:
+        """Manila refuses to delete a share that it is still making, or deleting already."""
+
+        def is_idle(now: Json | None) -> bool:
+            return now is None or now["status"] not in ("creating", "deleting")
+
+        if await ctx.cloud.watch(collection, id, is_idle, f"share {id} to be idle"):
+            await super().remove(ctx, collection, id)
+
+    def is_deleted(self, found: Json | None) -> bool:
+        if found and found["status"] == "error_deleting":
+            raise ResourceFailed(f"share {found['id']} went to error_deleting")
+        return found is None
+
+    def _wanted(self, ctx: Context) -> set[tuple[str, ...]]:
+        return {*map(_key, ctx.properties["access_rules"] or ())}
+
+    async def _rules(self, ctx: Context) -> list[Json]:
+        return await ctx.cloud.list(api.RULES, {"share_id": ctx.physical_id})
+
+    async def _settled_rules(self, ctx: Context) -> list[Json]:
+        pauses = backoff(first=0.5)
+        while True:
+            rules = await self._rules(ctx)
+            if all(each["state"] in ("active", "error") for each in rules):
+                return rules
+            ctx.waiting(f"the access rules of share {ctx.physical_id}")
+            await asyncio.sleep(next(pauses))
+
+    async def _set_rules(self, ctx: Context) -> None:
+        id, wanted = self.object_id(ctx), self._wanted(ctx)
+        for rule in await self._settled_rules(ctx):
+            if _key(rule) not in wanted or rule["state"] == "error":
+                await api.act(ctx.cloud, SHARES, id, "deny_access", {"access_id": rule["id"]})
+        for rule in _shown(wanted - {*map(_key, await self._settled_rules(ctx))}):
+            with suppress(Duplicate):
+                await api.act(ctx.cloud, SHARES, id, "allow_access", rule)
+        active = {_key(e) for e in await self._settled_rules(ctx) if e["state"] == "active"}
+        if refused := _shown(wanted - active):
+            raise ResourceFailed(f"share {id} could not give access to {refused[0]['access_to']}")

@@ -1,0 +1,12 @@
+"""Mistral's workflows, and what starts them."""
+
+from stoker.resources.family import Family
+
+FAMILY = Family(
+    types={
+        "OS::Mistral::Workflow": "workflow:Workflow",
+        "OS::Mistral::CronTrigger": "trigger:CronTrigger",
+        "OS::Mistral::ExternalResource": "external:ExternalResource",
+    },
+    lookups={"workflow": "workflow:by_name"},
+)

@@ -1,0 +1,41 @@
+"""OS::Mistral::CronTrigger. Mistral deletes one that has fired for the last time."""
+
+import json
+from collections.abc import Iterable
+
+from stoker.model.cloud import Json
+from stoker.model.diagnostics import Remark
+from stoker.model.resource import Context, Difference, Health
+from stoker.model.values import Properties, Value
+from stoker.resources.mistral.workflow import TRIGGERS, naming
+from stoker.resources.named import NamedType
+
+
+def _runs_out(properties: Properties) -> bool:
+    return bool(properties["count"] or not properties["pattern"])
+
+
+class CronTrigger(NamedType):
+    collection = TRIGGERS
+    fields = {"first_time": "first_execution_time", "count": "remaining_executions"}
+
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        if not properties["pattern"] and not properties["first_time"]:
+            yield Remark("a pattern or a first_time is required")
+
+    def encode(self, name: str, value: Value) -> Json:
+        if name == "workflow":
+            return naming(value["name"]) | {"workflow_input": json.dumps(value["input"] or {})}
+        return super().encode(name, value) if value != "" else {}
+
+    async def health(self, ctx: Context) -> Health:
+        return Health.SOUND if _runs_out(ctx.properties) else await super().health(ctx)
+
+    async def drift(self, ctx: Context) -> Iterable[Difference]:
+        """Nothing about a trigger can be changed."""
+        return ()
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        if _runs_out(ctx.properties) and await self.read(ctx) is None:
+            return 0 if name == "remaining_executions" else None
+        return await super().attribute(ctx, name)

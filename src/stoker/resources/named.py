@@ -1,0 +1,55 @@
+"""The base of types whose service has no field for a mark, so that the name has to do.
+
+A generated name is a mark. A name that the user gave is a natural key: it must be free beforehand,
+and so a replacement that keeps it deletes the old object first.
+"""
+
+from collections.abc import Iterable
+
+from stoker.model.cloud import Json
+from stoker.model.facts import Claim, Peers
+from stoker.model.instance import Intent
+from stoker.model.resource import Context
+from stoker.model.values import Properties
+from stoker.resources.lookup import owner_of
+from stoker.resources.rest import RestType
+
+
+def json_patch(fields: Json) -> list[Json]:
+    """The steps that set some fields. One that is None goes back to its default."""
+    return [
+        {"op": "remove", "path": f"/{name}"}
+        if value is None
+        else {"op": "add", "path": f"/{name}", "value": value}
+        for name, value in fields.items()
+    ]
+
+
+class NamedType(RestType):
+    mark_field = None
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        if name := properties.get("name"):
+            yield Claim("name", (self.collection.service, self.collection.path), name)
+
+    async def post(self, ctx: Context, body: Json) -> Json:
+        """Send the create request. The answer has the new object's ID, and may have no more."""
+        return await self.send(ctx, "POST", body)
+
+    async def named(self, ctx: Context, name: str) -> list[Json]:
+        listed = await ctx.cloud.list(self.collection)
+        return [each for each in listed if each.get("name") == name]
+
+    async def find(self, ctx: Context, intent: Intent) -> list[str]:
+        found = await self.named(ctx, intent.hint["name"])
+        own = (each for each in found if owner_of(each) in (None, ctx.cloud.project_id))
+        return [str(each[self.collection.id_key]) for each in own]
+
+    async def make(self, ctx: Context, body: Json) -> str:
+        name = body.get("name") or ctx.generated_name
+
+        async def send(intent: Intent) -> str:
+            return str((await self.post(ctx, body | {"name": name}))[self.collection.id_key])
+
+        hint = {"path": self.collection.path, "name": name}
+        return await ctx.make(send, hint=hint, natural=name != ctx.generated_name)

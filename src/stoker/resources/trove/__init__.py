@@ -1,0 +1,12 @@
+"""Trove's databases, and RDS's on top of them."""
+
+from stoker.resources.family import Family
+
+FAMILY = Family(
+    types={
+        "OS::Trove::Instance": "instance:Instance",
+        "OS::Trove::Cluster": "cluster:Cluster",
+        "AWS::RDS::DBInstance": "rds:DBInstance",
+    },
+    lookups={"database_instance": "instance:by_name"},
+)

@@ -1,0 +1,63 @@
+"""OS::Trove::Cluster."""
+
+from collections.abc import Iterable
+
+from stoker.model.cloud import Json
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import ResourceFailed
+from stoker.model.facts import Need, Peers
+from stoker.model.resource import Context, Harm, Health
+from stoker.model.values import Properties, Value
+from stoker.resources.named import NamedType
+from stoker.resources.ordering import entries
+from stoker.resources.trove import api
+
+
+def _member(given: Json) -> Json:
+    body = {
+        "flavorRef": given["flavor"],
+        "volume": {"size": given["volume_size"]},
+        "nics": api.nics(given["networks"] or []),
+        "availability_zone": given["availability_zone"],
+    }
+    return {name: value for name, value in body.items() if value}
+
+
+def _failures(cluster: Json) -> list[str]:
+    return [each["id"] for each in cluster["instances"] if each.get("status") in api.FAILED]
+
+
+class Cluster(NamedType):
+    collection = api.CLUSTERS
+    harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS, Harm.DATA_LOSS}
+    lingers = True
+
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        for member in entries(properties["instances"]):
+            yield from api.network_mistakes(member.get("networks"), "instances")
+
+    def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
+        for member in entries(properties["instances"]):
+            yield from api.network_needs(entries(member.get("networks")), peers)
+
+    def body(self, properties: Properties) -> Json:
+        return {
+            "name": properties["name"],
+            "datastore": api.datastore(properties),
+            "instances": [_member(each) for each in properties["instances"]],
+        }
+
+    def is_usable(self, found: Json) -> bool:
+        if failures := _failures(found):
+            raise ResourceFailed(f"instance {failures[0]} of cluster {found['id']} has failed")
+        ready = all(each.get("status") in api.READY for each in found["instances"])
+        return ready and found["task"]["name"] == "NONE"
+
+    async def health(self, ctx: Context) -> Health:
+        if (found := await self.read(ctx)) is None:
+            return Health.MISSING
+        return Health.BROKEN if _failures(found) else Health.SOUND
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        value = await super().attribute(ctx, name)
+        return [each["id"] for each in value] if name == "instances" else value

@@ -1,0 +1,123 @@
+"""OS::Trove::Instance."""
+
+from collections.abc import Iterable, Set
+from dataclasses import replace
+
+from stoker.model.cloud import Json
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import Refused
+from stoker.model.facts import Need, Peers
+from stoker.model.resource import Context, Difference, Harm, Impact
+from stoker.model.values import Properties, Value, is_known, select
+from stoker.resources.lookup import ByName
+from stoker.resources.named import NamedType
+from stoker.resources.ordering import entries
+from stoker.resources.rest import SEEN, item_path
+from stoker.resources.trove import api
+from stoker.resources.trove.contents import Contents, account, user_body
+
+by_name = ByName("database instance", api.INSTANCES, filtered=False)
+
+
+def _database_names(properties: Properties) -> set[Value]:
+    return {each.get("name") for each in entries(properties["databases"])}
+
+
+class Instance(NamedType):
+    collection = api.INSTANCES
+    named_as = ("database_instance", "name")
+    harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS, Harm.DATA_LOSS}
+    ready = api.READY
+    failed = api.FAILED
+    lingers = True
+
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        yield from api.network_mistakes(properties["networks"], "networks")
+        if isinstance(count := properties["replica_count"], int) and count > 1:
+            advice = "Put one replica in an OS::Heat::ResourceGroup."
+            yield Remark("a resource can keep track of only one replica", "replica_count", advice)
+        granted = [each.get("databases") or [] for each in entries(properties["users"])]
+        if is_known([granted, properties["databases"]]):
+            for name in sorted({n for each in granted for n in each} - _database_names(properties)):
+                yield Remark(f"a user is given {name}, which is not among the databases", "users")
+
+    def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
+        return api.network_needs(entries(properties.get("networks")), peers)
+
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        harms = {Harm.DOWNTIME} if changed & {"flavor", "size"} else set()
+        if "databases" in changed and _database_names(before) - _database_names(after):
+            harms.add(Harm.DATA_LOSS)
+        return replace(super().impact(before, after, changed), harms=harms)
+
+    async def native(self, ctx: Context, properties: Properties) -> Properties:
+        """The properties under this type's names."""
+        return properties
+
+    def property_of(self, native: str) -> str:
+        return native
+
+    async def create_body(self, ctx: Context) -> Json:
+        given = await self.native(ctx, ctx.properties)
+        body = {
+            name: given[name] for name in ("name", "availability_zone", "replica_of", "databases")
+        } | {
+            "flavorRef": given["flavor"],
+            "volume": {"size": given["size"]},
+            "datastore": api.datastore(given),
+            "nics": api.nics(given["networks"] or []),
+            "users": [user_body(each) for each in given["users"] or ()],
+            "restorePoint": given["restore_point"] and {"backupRef": given["restore_point"]},
+        }
+        return {name: value for name, value in body.items() if value}
+
+    def fault(self, found: Json) -> str:
+        return f": {message}" if (message := select(found, ["fault", "message"])) else ""
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        before, given = await self.native(ctx, ctx.before), await self.native(ctx, ctx.properties)
+        ctx.memo.pop(SEEN, None)
+        found = await self.settle(ctx)
+        if "name" in changed:
+            await self.put(ctx, {"name": given["name"] or ctx.generated_name})
+        size = found["volume"]["size"]
+        if self.property_of("size") in changed and given["size"] != size:
+            if given["size"] < size:
+                raise Refused(f"a database's volume cannot shrink from {size} GB")
+            await self._resize(ctx, {"volume": {"size": given["size"]}})
+        if self.property_of("flavor") in changed and given["flavor"] != found["flavor"]["id"]:
+            await self._resize(ctx, {"flavorRef": given["flavor"]})
+        contents = Contents(ctx.cloud, self.object_id(ctx))
+        if self.property_of("databases") in changed:
+            await contents.set_databases(before["databases"] or [], given["databases"] or [])
+        if self.property_of("users") in changed or before["users"] != given["users"]:
+            await contents.set_users(before["users"] or [], given["users"] or [])
+
+    async def drift(self, ctx: Context) -> Iterable[Difference]:
+        found, given = await self.current(ctx), await self.native(ctx, ctx.properties)
+        pairs = {
+            "name": (given["name"] or found["name"], found["name"]),
+            "flavor": (given["flavor"], found["flavor"]["id"]),
+            "size": (given["size"], found["volume"]["size"]),
+        }
+        contents = Contents(ctx.cloud, self.object_id(ctx))
+        if found["status"] in self.ready and (names := _database_names(given)):
+            pairs["databases"] = sorted(names), sorted(names & await contents.databases())
+            wanted = {account(each): sorted(each["databases"]) for each in given["users"] or ()}
+            held = await contents.grants()
+            pairs["users"] = wanted, {name: sorted(held[name]) for name in wanted if name in held}
+        return [Difference(self.property_of(k), *v) for k, v in pairs.items() if v[0] != v[1]]
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        found = await self.current(ctx)
+        if name == "hostname":  # It has a name only where Trove is set up with DNS.
+            return found.get("hostname") or select(found, ["ip", 0])
+        if name == "href":
+            return next((e["href"] for e in found.get("links", ()) if e["rel"] == "self"), None)
+        return found
+
+    async def _resize(self, ctx: Context, to: Json) -> None:
+        path = f"{item_path(api.INSTANCES, self.object_id(ctx))}/action"
+        ctx.memo.pop(SEEN, None)
+        await ctx.cloud.request(api.TROVE, "POST", path, json={"resize": to})
+        await self.settle(ctx)

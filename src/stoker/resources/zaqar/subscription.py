@@ -1,0 +1,76 @@
+"""Subscriptions. A queue has at most one for each subscriber."""
+
+import json
+from collections.abc import Iterable, Set
+from dataclasses import replace
+
+from stoker.model.cloud import Collection, Json
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import ServiceAbsent
+from stoker.model.facts import Claim, Peer, Peers
+from stoker.model.resource import Context
+from stoker.model.values import Properties
+from stoker.resources.mistral.workflow import MISTRAL
+from stoker.resources.rest import SEEN, RestType, item_path
+from stoker.resources.zaqar.queue import QUEUES, ZAQAR
+
+_SCHEMES = ("http", "https", "mailto", "trust+http", "trust+https")
+
+
+class Subscription(RestType):
+    collection = Collection(ZAQAR, "", None, "subscriptions")
+    unsent = {"queue_name"}
+    resets = {"options": {}}
+    name_field = mark_field = None
+    natural_key = ("subscriber",)
+    update_method = "PATCH"
+
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        subscriber = properties.get("subscriber")
+        if isinstance(subscriber, str) and subscriber.partition(":")[0] not in _SCHEMES:
+            yield Remark(f"a subscriber starts with one of {', '.join(_SCHEMES)}", "subscriber")
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        yield Claim("subscriber", properties["queue_name"], properties.get("subscriber", MISTRAL))
+
+    def let_go(self, properties: Properties, other: Peer) -> Properties | None:
+        return None if other.kind == "OS::Zaqar::Queue" else properties
+
+    def where(self, ctx: Context) -> Collection:
+        queue = item_path(QUEUES, ctx.properties["queue_name"])
+        return replace(self.collection, path=f"{queue}/subscriptions")
+
+    async def send(self, ctx: Context, method: str, body: Json, id: str | None = None) -> Json:
+        answer = await super().send(ctx, method, body, id)
+        return body | {"id": answer["subscription_id"]} if method == "POST" else answer
+
+    async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
+        """The reply to a create is not the whole object."""
+        ctx.memo.pop(SEEN, None)
+
+
+class MistralTrigger(Subscription):
+    """Zaqar posts each message to Mistral, as a request for an execution."""
+
+    def expected(self, ctx: Context, name: str) -> Json:
+        if name == "workflow_id":
+            return {"options": self._options(ctx.properties)}
+        return super().expected(ctx, name) if name == "ttl" else {}
+
+    async def create_body(self, ctx: Context) -> Json:
+        if (endpoint := ctx.cloud.endpoint(MISTRAL)) is None:
+            raise ServiceAbsent("the catalog has no Mistral for the queue to trigger")
+        return {
+            "subscriber": f"trust+{endpoint.rstrip('/').removesuffix('/v2')}/v2/executions",
+            "ttl": ctx.properties["ttl"],
+            "options": self._options(ctx.properties),
+        }
+
+    async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
+        return await self.create_body(ctx)
+
+    def _options(self, properties: Properties) -> Json:
+        params = dict(properties["params"] or {})
+        params["env"] = params.get("env", {}) | {"notification": "$zaqar_message$"}
+        request = {"workflow_id": properties["workflow_id"], "input": properties["input"] or {}}
+        return {"post_data": json.dumps(request | {"params": params}, sort_keys=True)}

@@ -1,0 +1,179 @@
+"""OS::Zun::Container."""
+
+import re
+import shlex
+from collections.abc import Iterable, Set
+from contextlib import suppress
+from dataclasses import replace
+
+from stoker.model.cloud import Collection, Json, Query
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import Gone, ResourceFailed
+from stoker.model.facts import Claim, Need, Peers
+from stoker.model.resource import Context, Difference, Harm, Impact
+from stoker.model.values import Properties, Value
+from stoker.resources import ordering
+from stoker.resources.named import NamedType
+from stoker.resources.neutron.api import NETWORKS
+from stoker.resources.ordering import entries
+from stoker.resources.rest import SEEN, item_path
+
+ZUN = "application-container"
+CONTAINERS = Collection(ZUN, "/containers", None, "containers", microversion="1.36", id_key="uuid")
+
+_POLICY = re.compile(r"no|always|unless-stopped|on-failure(:\d*)?")
+_NET_FIELDS = {"network": "network", "port": "port", "fixed_ip": "v4-fixed-ip"}
+_MOUNT_FIELDS = {"mount_path": "destination", "volume_id": "source", "volume_size": "size"}
+
+
+def _renamed(given: Json, fields: dict[str, str]) -> Json:
+    return {field: given[name] for name, field in fields.items() if given[name]}
+
+
+def _unmatched(container: Json, wanted: list[Json]) -> tuple[list[str], list[Json]]:
+    """The ports that none of the networks asks for, and the networks that have no port."""
+    held = [(net, e) for net, each in (container["addresses"] or {}).items() for e in each]
+    missing = []
+    for entry in sorted(wanted, key=lambda each: not (each["port"] or each["fixed_ip"])):
+        fitting = (
+            each["port"]
+            for net, each in held
+            if entry["port"] == each["port"]
+            or (not entry["port"] and net == entry["network"] and not each["preserve_on_delete"])
+            if entry["fixed_ip"] in (None, "", each["addr"])
+        )
+        if port := next(fitting, None):
+            held = [(net, each) for net, each in held if each["port"] != port]
+        else:
+            missing.append(entry)
+    return sorted({each["port"] for _, each in held}), missing
+
+
+class Container(NamedType):
+    collection = CONTAINERS
+    harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS, Harm.DATA_LOSS}
+    ready = {"Running", "Stopped"}
+    failed = {"Error", "Dead"}
+    update_method = "PATCH"
+
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        policy, command = properties["restart_policy"], properties["command"]
+        if policy and isinstance(policy, str) and not _POLICY.fullmatch(policy):
+            advice = "Give no, always, unless-stopped, on-failure or on-failure:COUNT."
+            yield Remark(f"{policy!r} is not a restart policy", "restart_policy", advice)
+        try:
+            shlex.split(command if isinstance(command, str) else "")
+        except ValueError:
+            yield Remark("the command has a quotation or an escape that does not end", "command")
+        for mount in entries(properties["mounts"]):
+            if mount and bool(mount["volume_id"]) == bool(mount["volume_size"]):
+                yield Remark("each mount needs either a volume_id or a volume_size", "mounts")
+        for each in entries(properties["networks"]):
+            if each and not (each["network"] or each["port"]):
+                yield Remark("each of the networks needs a network or a port", "networks")
+            if each.get("port") and each.get("fixed_ip"):
+                yield Remark("a port has its own address, and so takes no fixed_ip", "networks")
+
+    def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
+        return ordering.needs_to_boot(ordering.SERVER, properties, peers)
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        yield from super().claims(properties, peers)
+        for each in entries(properties["networks"]):
+            if each.get("port"):
+                yield ordering.port_claim(each["port"])
+            elif each.get("fixed_ip"):
+                yield ordering.address_claim(each["network"], each["fixed_ip"])
+        for mount in entries(properties["mounts"]):
+            if mount.get("volume_id"):
+                yield ordering.volume_claim(mount["volume_id"])
+
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        impact = super().impact(before, after, changed)
+        if "networks" not in changed:
+            return impact
+        return replace(impact, harms={Harm.NEW_ADDRESS}, attributes={"addresses"})
+
+    def encode(self, name: str, value: Value) -> Json:
+        if value in ("", []) and name != "name":
+            return {}
+        match name:
+            case "command":
+                return {name: shlex.split(value)}
+            case "restart_policy":
+                policy, _, count = value.partition(":")
+                return {name: {"Name": policy, "MaximumRetryCount": count or "0"}}
+            case "mounts":
+                return {name: [{"type": "volume"} | _renamed(e, _MOUNT_FIELDS) for e in value]}
+            case "networks":
+                return {"nets": [_renamed(each, _NET_FIELDS) for each in value]}
+        return {name: value}
+
+    async def post(self, ctx: Context, body: Json) -> Json:
+        return dict(await self._request(ctx, "POST", CONTAINERS.path, {"run": True}, body))
+
+    def fault(self, found: Json) -> str:
+        return f": {found['status_reason']}" if found.get("status_reason") else ""
+
+    async def create(self, ctx: Context) -> None:
+        await super().create(ctx)
+        if ctx.properties["interactive"] and (await self.current(ctx))["status"] == "Stopped":
+            raise ResourceFailed(f"container {ctx.physical_id} is interactive, but has stopped")
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        await super().update(ctx, changed - {"networks"})
+        if "networks" not in changed:
+            return
+        id, wanted = self.object_id(ctx), ctx.properties["networks"] or []
+        path = item_path(CONTAINERS, id)
+        spare, missing = _unmatched(await self.current(ctx, fresh=True), wanted)
+        del ctx.memo[SEEN]
+        for port in spare:
+            await self._request(ctx, "POST", f"{path}/network_detach", {"port": port})
+        await self._until(ctx, wanted, side=0)
+        for each in missing:
+            query = {key: value for key, value in each.items() if value}
+            await self._request(ctx, "POST", f"{path}/network_attach", query)
+        await self._until(ctx, wanted, side=1)
+
+    async def drift(self, ctx: Context) -> Iterable[Difference]:
+        differences = list(await super().drift(ctx))
+        found, wanted = await self.current(ctx), ctx.properties["networks"]
+        if wanted and any(_unmatched(found, wanted)):
+            differences.append(Difference("networks", wanted, found["addresses"]))
+        return differences
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        """Addresses are listed under each network's ID, and again under its name."""
+        value = await super().attribute(ctx, name)
+        if name != "addresses":
+            return value
+        addresses = dict(value or {})
+        for id, held in list(addresses.items()):
+            network = await ctx.cloud.get(NETWORKS, id)
+            if network and network["name"] not in ("", id):
+                addresses[network["name"]] = addresses.get(network["name"], []) + held
+        return addresses
+
+    async def remove(self, ctx: Context, collection: Collection, id: str) -> None:
+        with suppress(Gone):
+            await self._request(ctx, "DELETE", item_path(collection, id), {"stop": True})
+            ctx.waiting(awaited := f"container {id} to be deleted")
+            await ctx.cloud.watch(collection, id, self.is_deleted, awaited)
+
+    async def _until(self, ctx: Context, wanted: list[Json], side: int) -> None:
+        """Wait until that side of `_unmatched` is empty."""
+        await ctx.cloud.watch(
+            CONTAINERS,
+            self.object_id(ctx),
+            lambda now: now is None or not _unmatched(now, wanted)[side],
+            f"the networks of container {ctx.physical_id} to change",
+        )
+
+    async def _request(
+        self, ctx: Context, method: str, path: str, query: Query, body: Json | None = None
+    ) -> Value:
+        reply = await ctx.cloud.request(
+            ZUN, method, path, query=query, json=body, microversion=CONTAINERS.microversion
+        )
+        return reply.json

@@ -1,0 +1,86 @@
+"""Aodh: alarms of every type. None is ever evaluated."""
+
+from urllib.parse import urlsplit
+
+from stoker.sandbox.core import Json, Refusal, Reply, Request
+from stoker.sandbox.tabular import Api, Kind, wsme_fault
+
+service = Api("alarming", lambda status, text: Refusal(status, {"error_message": wsme_fault(text)}))
+
+_COMPARED = {"comparison_operator": "eq", "evaluation_periods": 1}
+_GNOCCHI = _COMPARED | {"granularity": 60}
+_AGGREGATED = ("threshold", "aggregation_method")
+# By type: the fields that its rule must have, and the defaults of the others.
+_RULES: dict[str, tuple[tuple[str, ...], Json]] = {
+    "threshold": (
+        ("meter_name", "threshold"),
+        _COMPARED | {"period": 60, "statistic": "avg", "query": []},
+    ),
+    "event": ((), {"event_type": "*", "query": []}),
+    "composite": ((), {"and": None, "or": None}),
+    "prometheus": (("threshold", "query"), {"comparison_operator": "eq"}),
+    "loadbalancer_member_health": (("pool_id", "stack_id", "autoscaling_group_id"), {}),
+    "gnocchi_resources_threshold": (
+        (*_AGGREGATED, "metric", "resource_id", "resource_type"),
+        _GNOCCHI,
+    ),
+    "gnocchi_aggregation_by_metrics_threshold": ((*_AGGREGATED, "metrics"), _GNOCCHI),
+    "gnocchi_aggregation_by_resources_threshold": (
+        (*_AGGREGATED, "metric", "query", "resource_type"),
+        _GNOCCHI,
+    ),
+}
+_ACTIONS = ("alarm_actions", "ok_actions", "insufficient_data_actions")
+_SCHEMES = ("http", "https", "log", "test", "zaqar", "heat")
+
+ALARMS = Kind(
+    api=service,
+    table="alarm",
+    path="/v2/alarms",
+    missing="Alarm {} not found",
+    id_key="alarm_id",
+    required=("name", "type"),
+    optional={
+        "description": "",
+        "enabled": True,
+        "repeat_actions": False,
+        "severity": "low",
+        "state": "insufficient data",
+        "time_constraints": [],
+        **{name: [] for name in _ACTIONS},
+        **{f"{type}_rule": None for type in _RULES},
+    },
+    filters=("q.field", "q.op", "q.value"),
+).readable()
+
+
+def _checked(request: Request) -> Json:
+    alarm = {name: value for name, value in ALARMS.given(request).items() if value is not None}
+    key = f"{alarm['type']}_rule"
+    if [name for name in alarm if name.endswith("_rule")] != [key]:
+        raise service.error(400, f"{key} must be set for {alarm['type']} type alarm")
+    required, defaults = _RULES[alarm["type"]]
+    rule = defaults | service.fields(alarm[key], required, defaults)
+    if alarm["type"] == "gnocchi_aggregation_by_resources_threshold":
+        service.decoded("query", rule["query"])
+    for name in _ACTIONS:
+        for url in alarm[name]:
+            if urlsplit(str(url)).scheme.removeprefix("trust+") not in _SCHEMES:
+                raise service.error(400, f"Unsupported action {url}")
+    return alarm | {key: {name: value for name, value in rule.items() if value is not None}}
+
+
+@service.route("POST", ALARMS.path)
+def create_alarm(request: Request) -> Reply:
+    return ALARMS.reply(ALARMS.add(request, _checked(request)), 201)
+
+
+@service.route("PUT", "/v2/alarms/{id}")
+def replace_alarm(request: Request, id: str) -> Reply:
+    ALARMS.find(request, id)
+    return ALARMS.reply(request.world["alarm"].update(id, _checked(request)))
+
+
+@service.route("DELETE", "/v2/alarms/{id}")
+def delete_alarm(request: Request, id: str) -> None:
+    request.world["alarm"].delete(ALARMS.find(request, id)["id"])

@@ -1,0 +1,123 @@
+"""Blazar: leases, and the hosts that can be reserved. There is always room, and no lease starts."""
+
+from datetime import datetime
+
+from stoker.sandbox.core import Json, Refusal, Reply, Request
+from stoker.sandbox.tabular import Api, Kind
+
+
+def _error(status: int, message: str) -> Refusal:
+    return Refusal(status, {"error_code": status, "error_message": message, "error_name": status})
+
+
+service = Api("reservation", _error)
+
+# By resource type: the fields that a reservation must have, and those that it may.
+_RESERVATIONS = {
+    "physical:host": (("min", "max", "hypervisor_properties", "resource_properties"), "before_end"),
+    "virtual:instance": (
+        ("amount", "vcpus", "memory_mb", "disk_gb", "resource_properties"),
+        "affinity",
+    ),
+}
+_HARDWARE = {
+    "hypervisor_type": "QEMU",
+    "hypervisor_version": 8002002,
+    "vcpus": 16,
+    "memory_mb": 65536,
+    "local_gb": 500,
+    "cpu_info": '{"arch": "x86_64"}',
+    "reservable": True,
+    "status": None,
+}
+
+LEASES = Kind(
+    api=service,
+    table="lease",
+    path="/v1/leases",
+    missing="Object with lease_id {} not found",
+    item_key="lease",
+    list_key="leases",
+    unique="name",
+).readable()
+HOSTS = Kind(
+    api=service,
+    table="reservable_host",
+    path="/v1/os-hosts",
+    missing="Object with host_id {} not found",
+    item_key="host",
+    list_key="hosts",
+    unique="hypervisor_hostname",
+    is_global=True,
+).readable()
+
+
+def _date(text: object) -> str:
+    try:
+        return datetime.strptime(str(text), "%Y-%m-%d %H:%M").isoformat(timespec="microseconds")
+    except ValueError:
+        raise _error(400, f"{text} is an invalid date. Required format: %Y-%m-%d %H:%M") from None
+
+
+def _reservation(request: Request, given: Json) -> Json:
+    if given.get("resource_type") not in _RESERVATIONS:
+        raise _error(400, f"The {given.get('resource_type')} resource type is not supported")
+    required, optional = _RESERVATIONS[given["resource_type"]]
+    fields = service.fields(given, ("resource_type", *required), (optional,))
+    if fields.get("min", 0) > fields.get("max", 0):
+        raise _error(400, "Invalid values for min/max of hosts.")
+    return fields | {"id": request.world.new_id(), "status": "pending"}
+
+
+@service.route("POST", LEASES.path)
+def create_lease(request: Request) -> Reply:
+    required = ("name", "start_date", "end_date", "reservations")
+    given = service.fields(request.json, required, ("events", "before_end_date"))
+    start, end = _date(given["start_date"]), _date(given["end_date"])
+    if start < request.world.timestamp("%Y-%m-%dT%H:%M"):
+        raise _error(400, "Start date must be later than current date")
+    if end <= start:
+        raise _error(400, "End date must be later than start date.")
+    events = [
+        {"event_type": "start_lease", "time": start},
+        {"event_type": "end_lease", "time": end},
+    ]
+    fields = {
+        "name": given["name"],
+        "start_date": start,
+        "end_date": end,
+        "reservations": [_reservation(request, each) for each in given["reservations"]],
+        "events": [*given.get("events", ()), *events],
+        "status": "ERROR" if request.world.doomed else "PENDING",
+        "degraded": False,
+        "user_id": request.who.user_id,
+        "trust_id": request.world.new_hex(),
+    }
+    return LEASES.reply(LEASES.add(request, fields), 201)
+
+
+@service.route("DELETE", "/v1/leases/{id}")
+def delete_lease(request: Request, id: str) -> None:
+    request.world["lease"].delete(LEASES.find(request, id)["id"])
+
+
+@service.route("POST", HOSTS.path)
+def enrol_host(request: Request) -> Reply:
+    given = service.fields(request.json, ("name",), request.json or ())
+    name = given.pop("name")
+    known = {
+        "id": str(request.world.count("reservable hosts")),
+        "hypervisor_hostname": name,
+        "service_name": name,
+        "trust_id": request.world.new_hex(),
+    }
+    return HOSTS.reply(HOSTS.add(request, given | _HARDWARE | known), 201)
+
+
+@service.route("DELETE", "/v1/os-hosts/{id}")
+def delete_host(request: Request, id: str) -> None:
+    HOSTS.authorise(request)
+    id = HOSTS.find(request, id)["id"]
+    if len(request.world["lease"]) and len(request.world[HOSTS.table]) == 1:
+        raise _error(409, f"Can't delete host {id}. The host is reserved.")
+    request.world[HOSTS.table].delete(id)

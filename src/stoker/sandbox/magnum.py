@@ -1,0 +1,125 @@
+"""Magnum: cluster templates and clusters. A cluster makes no servers."""
+
+from stoker.sandbox.core import Json, Reply, Request
+from stoker.sandbox.tabular import Api, Kind, listed_error
+
+service = Api("container-infrastructure-management", listed_error, ("1.1", "1.11"))
+
+_TEXTS = (
+    "name flavor_id master_flavor_id keypair_id external_network_id fixed_network fixed_subnet "
+    "docker_volume_size docker_storage_driver network_driver volume_driver http_proxy "
+    "https_proxy no_proxy dns_nameserver"
+)
+_FLAGS = "tls_disabled public registry_enabled master_lb_enabled floating_ip_enabled"
+_REFERENCES = {
+    "image_id": ("image", "image"),
+    "flavor_id": ("compute", "flavor"),
+    "master_flavor_id": ("compute", "flavor"),
+    "external_network_id": ("network", "network"),
+    "fixed_network": ("network", "network"),
+    "fixed_subnet": ("network", "subnet"),
+}
+
+TEMPLATES = (
+    Kind(
+        api=service,
+        table="cluster_template",
+        path="/v1/clustertemplates",
+        missing="ClusterTemplate {} could not be found.",
+        list_key="clustertemplates",
+        id_key="uuid",
+        required=("image_id", "coe"),
+        optional={"labels": {}, "server_type": "vm"}
+        | dict.fromkeys(_TEXTS.split())
+        | dict.fromkeys(_FLAGS.split(), False),
+        filters=(),
+    )
+    .readable()
+    .assumable("cluster_template", coe="kubernetes", master_lb_enabled=True)
+)
+CLUSTERS = Kind(
+    api=service,
+    table="cluster",
+    path="/v1/clusters",
+    missing="Cluster {} could not be found.",
+    list_key="clusters",
+    id_key="uuid",
+    required=("cluster_template_id",),
+    optional={"node_count": 1, "master_count": 1, "create_timeout": 60}
+    | dict.fromkeys(("name", "keypair", "discovery_url")),
+    filters=(),
+).readable()
+
+
+def _addresses(first: int, count: int) -> list[str]:
+    return [f"198.51.100.{first + index}" for index in range(count)]
+
+
+@service.route("POST", TEMPLATES.path)
+def create_template(request: Request) -> Reply:
+    given = TEMPLATES.given(request)
+    for name, (type, table) in _REFERENCES.items():
+        if given[name]:
+            service.elsewhere(request, type, table, given[name])
+    if given["public"] and not request.who.is_admin:
+        raise service.error(403, "Not authorized to set public flag for cluster template.")
+    return TEMPLATES.reply(TEMPLATES.add(request, given), 201)
+
+
+@service.route("PATCH", "/v1/clustertemplates/{id}")
+def update_template(request: Request, id: str) -> Reply:
+    changed = TEMPLATES.patched(request, TEMPLATES.find(request, id), ("name", "public"))
+    return TEMPLATES.reply(request.world[TEMPLATES.table].put(changed))
+
+
+@service.route("DELETE", "/v1/clustertemplates/{id}")
+def delete_template(request: Request, id: str) -> None:
+    TEMPLATES.find(request, id)
+    if request.world["cluster"].count("cluster_template_id", id):
+        raise service.error(400, f"ClusterTemplate {id} is referenced by one or multiple clusters.")
+    request.world[TEMPLATES.table].delete(id)
+
+
+def _begin(request: Request, id: str, action: str, result: Json | None) -> Json:
+    request.world["cluster"].update(id, status=f"{action}_IN_PROGRESS")
+    if request.world.doomed:
+        result = {"status": f"{action}_FAILED", "status_reason": "No valid host was found."}
+    elif result is not None:
+        result = result | {"status": f"{action}_COMPLETE", "status_reason": None}
+    service.after(request.world, 120, "cluster", id, result)
+    return {"uuid": id}
+
+
+@service.route("POST", CLUSTERS.path, status=202)
+def create_cluster(request: Request) -> Json:
+    given = CLUSTERS.given(request)
+    template = TEMPLATES.find(request, given["cluster_template_id"])
+    if given["master_count"] > 1 and not template["master_lb_enabled"]:
+        raise service.error(400, "master_count must be 1 when master_lb_enabled is False")
+    given["keypair"] = given["keypair"] or template["keypair_id"]
+    built = {
+        "api_address": "https://198.51.100.10:6443",
+        "stack_id": request.world.new_id(),
+        "coe_version": "v1.30.0",
+        "container_version": "1.7.0",
+        "master_addresses": _addresses(10, given["master_count"]),
+        "node_addresses": _addresses(50, given["node_count"]),
+    }
+    id = CLUSTERS.add(request, given | dict.fromkeys([*built, "status_reason"]))["id"]
+    return _begin(request, id, "CREATE", built)
+
+
+@service.route("PATCH", "/v1/clusters/{id}", status=202)
+def update_cluster(request: Request, id: str) -> Json:
+    cluster = CLUSTERS.find(request, id)
+    count = CLUSTERS.patched(request, cluster, ("node_count",))["node_count"]
+    if cluster["status"].endswith("IN_PROGRESS"):
+        message = f'Updating a cluster when status is "{cluster["status"]}" is not supported.'
+        raise service.error(400, message)
+    grown = {"node_count": count, "node_addresses": _addresses(50, count)}
+    return _begin(request, id, "UPDATE", grown)
+
+
+@service.route("DELETE", "/v1/clusters/{id}")
+def delete_cluster(request: Request, id: str) -> None:
+    _begin(request, CLUSTERS.find(request, id)["id"], "DELETE", None)

@@ -1,0 +1,166 @@
+"""What shares are made with: share types, share networks and security services."""
+
+from stoker.sandbox.core import Json, Reply, Request
+from stoker.sandbox.dialect import action_of, fault, given, texts
+from stoker.sandbox.manila.api import service
+from stoker.sandbox.tabular import Kind
+
+_DRIVER = "driver_handles_share_servers"
+_PLACE = ("neutron_net_id", "neutron_subnet_id")
+
+TYPES = (
+    Kind(
+        api=service,
+        table="share_type",
+        path="/v2/types",
+        missing="Share type {} could not be found.",
+        item_key="share_type",
+        list_key="share_types",
+        required=("name", "extra_specs"),
+        optional={"share_type_access:is_public": True},
+        unique="name",
+        is_global=True,
+    )
+    .readable()
+    .assumable("share_type", extra_specs={})
+)
+NETWORKS = (
+    Kind(
+        api=service,
+        table="share_network",
+        path="/v2/share-networks",
+        missing="Share network {} could not be found.",
+        item_key="share_network",
+        list_key="share_networks",
+        optional=dict.fromkeys(("name", "description", *_PLACE)),
+    )
+    .readable()
+    .assumable("share_network", _services=[])
+)
+SERVICES = (
+    Kind(
+        api=service,
+        table="security_service",
+        path="/v2/security-services",
+        missing="Security service {} could not be found.",
+        item_key="security_service",
+        list_key="security_services",
+        required=("type",),
+        optional=dict.fromkeys(
+            ("name", "description", "dns_ip", "server", "domain", "user", "password")
+        ),
+    )
+    .readable()
+    .assumable("security_service", type="assumed")
+)
+
+
+@service.route("POST", TYPES.path)
+def create_type(request: Request) -> Reply:
+    fields = TYPES.given(request)
+    if _DRIVER not in texts("extra_specs", fields["extra_specs"]):
+        raise fault(400, f"Required extra specs '{_DRIVER}' not specified.")
+    return TYPES.reply(TYPES.add(request, fields))
+
+
+@service.route("POST", "/v2/types/{id}/extra_specs")
+def set_specs(request: Request, id: str) -> Json:
+    TYPES.authorise(request)
+    new = texts("extra_specs", given(request, "extra_specs"))
+    request.world[TYPES.table].update(id, extra_specs=TYPES.find(request, id)["extra_specs"] | new)
+    return {"extra_specs": new}
+
+
+@service.route("DELETE", "/v2/types/{id}/extra_specs/{key}", status=202)
+def unset_spec(request: Request, id: str, key: str) -> None:
+    TYPES.authorise(request)
+    specs = dict(TYPES.find(request, id)["extra_specs"])
+    if key == _DRIVER:
+        raise fault(403, f"Extra spec '{key}' can't be deleted.")
+    if specs.pop(key, None) is None:
+        raise fault(404, f"Share Type {id} has no extra specs with key {key}.")
+    request.world[TYPES.table].update(id, extra_specs=specs)
+
+
+@service.route("DELETE", "/v2/types/{id}", status=202)
+def delete_type(request: Request, id: str) -> None:
+    TYPES.authorise(request)
+    if request.world["share"].count("share_type", TYPES.find(request, id)["id"]):
+        raise fault(400, f"Share type {id} is still in use.")
+    request.world[TYPES.table].delete(id)
+
+
+def _placed(request: Request, fields: Json) -> Json:
+    network, subnet = (fields[name] for name in _PLACE)
+    if bool(network) != bool(subnet):
+        raise fault(400, "A neutron net and subnet must be given together.")
+    found = service.elsewhere(request, "network", "subnet", subnet) if subnet else {}
+    if found and found["network_id"] != network:
+        raise fault(400, f"The subnet {subnet} is not on the network {network}.")
+    facts = ("cidr", "ip_version", "network_type", "segmentation_id")
+    return fields | {name: found.get(name) for name in facts}
+
+
+@service.route("POST", NETWORKS.path)
+def create_network(request: Request) -> Reply:
+    fields = _placed(request, NETWORKS.given(request)) | {"_services": []}
+    return NETWORKS.reply(NETWORKS.add(request, fields))
+
+
+@service.route("PUT", "/v2/share-networks/{id}")
+def update_network(request: Request, id: str) -> Reply:
+    changes = given(request, "share_network", (), NETWORKS.optional)
+    if changes.keys() & {*_PLACE} and request.world["share"].count("share_network_id", id):
+        raise fault(403, f"Cannot update share network {id}. It is used by share servers.")
+    changed = _placed(request, {**NETWORKS.find(request, id), **changes})
+    return NETWORKS.reply(request.world[NETWORKS.table].put(changed))
+
+
+@service.route("POST", "/v2/share-networks/{id}/action")
+def link_service(request: Request, id: str) -> Reply:
+    action, argument = action_of(request, ["add_security_service", "remove_security_service"])
+    held = NETWORKS.find(request, id)["_services"]
+    other = SERVICES.find(request, argument.get("security_service_id"))
+    if action == "add_security_service":
+        if any(SERVICES.find(request, each)["type"] == other["type"] for each in held):
+            raise fault(409, f"Security service with '{other['type']}' type already exists.")
+        held = [*held, other["id"]]
+    elif other["id"] in held:
+        held = [each for each in held if each != other["id"]]
+    else:
+        raise fault(400, "No association defined.")
+    return NETWORKS.reply(request.world[NETWORKS.table].update(id, _services=held))
+
+
+@service.route("DELETE", "/v2/share-networks/{id}", status=202)
+def delete_network(request: Request, id: str) -> None:
+    if count := request.world["share"].count("share_network_id", NETWORKS.find(request, id)["id"]):
+        raise fault(409, f"Can not delete share network {id}, it has {count} share(s).")
+    request.world[NETWORKS.table].delete(id)
+
+
+@service.route("GET", SERVICES.path)
+def list_services(request: Request) -> Json:
+    rows = SERVICES.visible(request)
+    if network := request.param("share_network_id"):
+        rows = [row for row in rows if row["id"] in NETWORKS.find(request, network)["_services"]]
+    return {"security_services": [{k: row[k] for k in ("id", "name", "type")} for row in rows]}
+
+
+@service.route("POST", SERVICES.path)
+def create_service(request: Request) -> Reply:
+    return SERVICES.reply(SERVICES.add(request, SERVICES.given(request)))
+
+
+@service.route("PUT", "/v2/security-services/{id}")
+def update_service(request: Request, id: str) -> Reply:
+    changes = given(request, "security_service", (), SERVICES.optional)
+    id = SERVICES.find(request, id)["id"]
+    return SERVICES.reply(request.world[SERVICES.table].update(id, changes))
+
+
+@service.route("DELETE", "/v2/security-services/{id}", status=202)
+def delete_service(request: Request, id: str) -> None:
+    if request.world[NETWORKS.table].count("_services", SERVICES.find(request, id)["id"]):
+        raise fault(403, f"Security service {id} is in use by a share network.")
+    request.world[SERVICES.table].delete(id)

@@ -1,0 +1,210 @@
+"""Trove: database instances with their databases and users, and clusters. Nothing runs."""
+
+from typing import Any
+
+from stoker.sandbox.core import Json, Reply, Request, Row
+from stoker.sandbox.dialect import action_of, fault
+from stoker.sandbox.tabular import Api, Kind
+
+service = Api("database", fault)
+
+_ROOT = "/v1.0/{project}"
+_INSTANCE = f"{_ROOT}/instances/{{id}}"
+_MISSING = "Resource {} cannot be found."
+_DATASTORE = {"type": "mysql", "version": "8.0"}
+
+INSTANCES = (
+    Kind(
+        api=service,
+        table="database_instance",
+        path=f"{_ROOT}/instances",
+        missing=_MISSING,
+        item_key="instance",
+        list_key="instances",
+        required=("name", "flavorRef", "volume"),
+        optional={"databases": [], "users": [], "nics": [], "datastore": {}, "replica_count": 1}
+        | dict.fromkeys(("availability_zone", "restorePoint", "replica_of")),
+    )
+    .readable()
+    .assumable("database_instance", status="ACTIVE")
+)
+CLUSTERS = Kind(
+    api=service,
+    table="database_cluster",
+    path=f"{_ROOT}/clusters",
+    missing=_MISSING,
+    item_key="cluster",
+    list_key="clusters",
+    required=("name", "datastore", "instances"),
+).readable()
+
+
+def _placed(request: Request, given: Json) -> Json:
+    """The fields of one instance, alone or in a cluster."""
+    for nic in given.get("nics", ()):
+        service.fields(nic, (), ("net-id", "port-id", "v4-fixed-ip"))
+        for key, table in (("net-id", "network"), ("port-id", "port")):
+            if key in nic:
+                service.elsewhere(request, "network", table, nic[key])
+    flavor = service.elsewhere(request, "compute", "flavor", given["flavorRef"])
+    address = f"203.0.113.{request.world.count('databases') % 250 + 1}"
+    volume = service.fields(given["volume"], ("size",))
+    return {"flavor": {"id": flavor["id"]}, "volume": volume, "ip": [address], "status": "BUILD"}
+
+
+def _named(entries: list[Json]) -> dict[str, Json]:
+    return {each["name"]: each for each in entries}
+
+
+def _users(entries: list[Json]) -> dict[str, Json]:
+    users = [service.fields(each, ("name", "password"), ("host", "databases")) for each in entries]
+    return {f"{u['name']}@{u.get('host', '%')}": {"host": "%", "databases": []} | u for u in users}
+
+
+def _ready(request: Request, id: str) -> Row:
+    instance = INSTANCES.find(request, id)
+    if instance["status"] != "ACTIVE":
+        raise fault(422, f"Instance {id} is not ready.")
+    return instance
+
+
+def _begin(request: Request, id: str, status: str, result: Json | None) -> None:
+    request.world[INSTANCES.table].update(id, status=status)
+    result = None if result is None else result | {"status": "ACTIVE"}
+    if request.world.doomed:
+        result = {"status": "ERROR", "fault": {"message": "The guest agent did not answer."}}
+    service.after(request.world, 60, INSTANCES.table, id, result)
+
+
+@service.route("POST", INSTANCES.path)
+def create_instance(request: Request, project: str) -> Reply:
+    given, id = INSTANCES.given(request), request.world.new_id()
+    source = given["replica_of"] and _ready(request, given["replica_of"])["id"]
+    fields = {
+        "id": id,
+        "name": given["name"],
+        "datastore": _DATASTORE | given["datastore"],
+        "links": [{"rel": "self", "href": f"{request.root}{request.path}/{id}"}],
+        "_source": source,
+        "_databases": _named(given["databases"]),
+        "_users": _users(given["users"]),
+    }
+    made = INSTANCES.add(request, fields | _placed(request, given))
+    _begin(request, id, "BUILD", {})
+    return INSTANCES.reply(made)
+
+
+@service.route("PUT", _INSTANCE, status=202)
+def rename_instance(request: Request, project: str, id: str) -> None:
+    changes = service.fields(service.fields(request.json, ("instance",))["instance"], ("name",))
+    request.world[INSTANCES.table].update(INSTANCES.find(request, id)["id"], changes)
+
+
+@service.route("POST", f"{_INSTANCE}/action", status=202)
+def resize_instance(request: Request, project: str, id: str) -> None:
+    instance, (_, wanted) = _ready(request, id), action_of(request, ["resize"])
+    if "volume" in wanted:
+        if wanted["volume"]["size"] <= instance["volume"]["size"]:
+            raise fault(400, "The new volume 'size' must be larger than the current volume size.")
+        return _begin(request, id, "RESIZE", {"volume": wanted["volume"]})
+    flavor = service.elsewhere(request, "compute", "flavor", wanted.get("flavorRef"))["id"]
+    if flavor == instance["flavor"]["id"]:
+        raise fault(400, "The new flavor id must be different than the current flavor id.")
+    return _begin(request, id, "RESIZE", {"flavor": {"id": flavor}})
+
+
+@service.route("DELETE", _INSTANCE, status=202)
+def delete_instance(request: Request, project: str, id: str) -> None:
+    if INSTANCES.find(request, id)["status"] in ("BUILD", "RESIZE"):
+        raise fault(422, f"Instance {id} is not ready.")
+    if request.world[INSTANCES.table].count("_source", id):
+        raise fault(403, "The replica source cannot be deleted without detaching the replicas.")
+    _begin(request, id, "SHUTDOWN", None)
+
+
+def _kind(request: Request) -> str:
+    """What follows the instance's ID in the path."""
+    return request.path.split("/")[5]
+
+
+def _contents(request: Request, id: str, kind: str, name: str | None = None) -> dict[str, Any]:
+    """A copy of an instance's databases or users, which has to hold `name`."""
+    held = dict(_ready(request, id)[f"_{kind}"])
+    if name is not None and name not in held:
+        raise fault(404, f"{name} cannot be found on the instance.")
+    return held
+
+
+@service.route("GET", f"{_INSTANCE}/users")
+@service.route("GET", f"{_INSTANCE}/databases")
+def list_contents(request: Request, project: str, id: str) -> Json:
+    kind = _kind(request)
+    held = _contents(request, id, kind).values()
+    return {kind: [{k: v for k, v in each.items() if k != "password"} for each in held]}
+
+
+@service.route("POST", f"{_INSTANCE}/users", status=202)
+@service.route("POST", f"{_INSTANCE}/databases", status=202)
+def add_contents(request: Request, project: str, id: str) -> None:
+    kind = _kind(request)
+    held = _contents(request, id, kind)
+    new = (_users if kind == "users" else _named)(service.fields(request.json, (kind,))[kind])
+    if twins := held.keys() & new.keys():
+        raise fault(400, f"One with the name {min(twins)} already exists.")
+    request.world[INSTANCES.table].update(id, {f"_{kind}": held | new})
+
+
+@service.route("DELETE", f"{_INSTANCE}/users/{{name}}", status=202)
+@service.route("DELETE", f"{_INSTANCE}/databases/{{name}}", status=202)
+def drop_contents(request: Request, project: str, id: str, name: str) -> None:
+    kind, name = _kind(request), name.replace("%2e", ".")
+    held = _contents(request, id, kind, name)
+    del held[name]
+    request.world[INSTANCES.table].update(id, {f"_{kind}": held})
+
+
+@service.route("PUT", f"{_INSTANCE}/users", status=202)
+def change_passwords(request: Request, project: str, id: str) -> None:
+    for name, user in _users(service.fields(request.json, ("users",))["users"]).items():
+        held = _contents(request, id, "users", name)
+        held[name] = held[name] | {"password": user["password"]}
+        request.world[INSTANCES.table].update(id, _users=held)
+
+
+@service.route("PUT", f"{_INSTANCE}/users/{{name}}/databases", status=202)
+@service.route("DELETE", f"{_INSTANCE}/users/{{name}}/databases/{{database}}", status=202)
+def set_access(request: Request, project: str, id: str, name: str, database: str = "") -> None:
+    name = name.replace("%2e", ".")
+    held = _contents(request, id, "users", name)
+    granted = _named([*held[name]["databases"], *(request.json or {}).get("databases", ())])
+    granted.pop(database, None)
+    held[name] = held[name] | {"databases": list(granted.values())}
+    request.world[INSTANCES.table].update(id, _users=held)
+
+
+@service.route("POST", CLUSTERS.path)
+def create_cluster(request: Request, project: str) -> Reply:
+    world, given = request.world, CLUSTERS.given(request)
+    members = [
+        {"id": world.new_id()}
+        | _placed(
+            request, service.fields(each, ("flavorRef", "volume"), ("nics", "availability_zone"))
+        )
+        for each in given["instances"]
+    ]
+    made = CLUSTERS.add(request, given | {"instances": members, "task": {"name": "BUILDING"}})
+    built = {
+        "task": {"name": "NONE"},
+        "ip": [each["ip"][0] for each in members],
+        "instances": [each | {"status": "ERROR" if world.doomed else "ACTIVE"} for each in members],
+    }
+    service.after(world, 90, CLUSTERS.table, made["id"], built)
+    return CLUSTERS.reply(made)
+
+
+@service.route("DELETE", f"{CLUSTERS.path}/{{id}}", status=202)
+def delete_cluster(request: Request, project: str, id: str) -> None:
+    if CLUSTERS.find(request, id)["task"]["name"] == "BUILDING":
+        raise fault(422, "This action cannot be performed while the cluster task is 'BUILDING'.")
+    request.world[CLUSTERS.table].update(id, task={"name": "DELETING"})
+    service.after(request.world, 20, CLUSTERS.table, id, None)
