@@ -77,6 +77,7 @@ def test_a_subnet_pool_hands_out_prefixes(net):
     usual = {"network_id": net.make("networks")["id"], "ip_version": 4, "subnetpool_id": pool["id"]}
     assert net.make("subnets", **usual)["cidr"] == "10.8.0.0/24"
     assert net.make("subnets", **usual, prefixlen=26)["cidr"] == "10.8.1.0/26"
+    assert net.make("subnets", **usual, gateway_ip=None)["gateway_ip"] is None
     assert refusal(net.post("subnets", **usual, prefixlen=9)) == (500, "SubnetAllocationError")
     reply = net.put("subnetpools", pool, prefixes=["10.8.0.0/16"])
     assert refusal(reply) == (400, "IllegalSubnetPoolPrefixUpdate")

@@ -155,6 +155,11 @@ def test_a_delete_action_does_not_wait_for_a_server_that_is_gone(world, agent):
     assert world.try_down(name="other").seconds < 5
 
 
+def test_a_delete_action_for_no_server_does_not_hold_up_down(world):
+    world.up(hot({"step": resource("OS::Heat::SoftwareDeployment", server="", actions=["DELETE"])}))
+    assert world.try_down().ok
+
+
 def test_a_group_gives_each_servers_outputs(world, agent):
     template = deploying(kind="OS::Heat::SoftwareDeploymentGroup")
     properties = template["resources"]["step"]["properties"]

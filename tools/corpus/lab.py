@@ -19,7 +19,7 @@ from stoker.cloud import connect, http_transport
 from stoker.model.clock import now, run_virtual
 from stoker.model.resource import GuestUrls
 from stoker.sandbox import Sandbox
-from stoker.stacks import Options, TemplateError
+from stoker.stacks import Options, StokerError
 from stoker.stacks.converging import prepare_up
 from stoker.stacks.rehearsal.cast import Cast
 from stoker.stacks.teardown import prepare_down
@@ -92,7 +92,7 @@ async def attempt(entry: Entry, account: dict, transport) -> Result:
                 down = await pending.apply(observer=witness, timeout=600)
             for verb, outcome in (("up", up), ("down", down)):
                 result.failed |= {f"{verb} {e.resource}": e.message for e in outcome.failures}
-        except TemplateError as error:
+        except StokerError as error:
             result.failed["plan"] = error.message
         finally:
             cast.cancel()

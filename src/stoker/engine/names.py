@@ -10,7 +10,7 @@ from typing import TypeAlias
 from stoker.engine.session import Session
 from stoker.engine.tree import Node
 from stoker.model.diagnostics import Diagnostic
-from stoker.model.errors import Ambiguous, NotFound
+from stoker.model.errors import Ambiguous, Forbidden, NotFound
 from stoker.model.resource import ResourceType
 from stoker.model.schema import Property
 from stoker.model.values import Properties, Secret, Unknown, Value, reveal
@@ -45,7 +45,7 @@ class Names:
             for kind, name in _names_in(properties.get(key), schema):
                 try:
                     ids[kind, name] = await self._resolve(node, pins, kind, name)
-                except (NotFound, Ambiguous) as error:
+                except (NotFound, Ambiguous, Forbidden) as error:
                     ids[kind, name] = Unknown(f"{kind} lookup")
                     position = node.definition.locate(key)
                     problems.append(

@@ -11,7 +11,7 @@ from stoker.guests.swift import Container
 from stoker.model.clock import now
 from stoker.model.cloud import Collection
 from stoker.model.diagnostics import Remark
-from stoker.model.errors import Gone, NotFound, Refused, ResourceFailed
+from stoker.model.errors import Gone, Invalid, NotFound, Refused, ResourceFailed
 from stoker.model.facts import Need, Peers
 from stoker.model.resource import Context, Impact, ResourceType
 from stoker.model.values import Properties, Secret, Value, same
@@ -250,4 +250,7 @@ async def _server_is_gone(ctx: Context) -> bool:
     server = ctx.shelf.get(servers.KIND, id)
     if server and not server.body["in_nova"]:
         return False
-    return not ctx.cloud.endpoint("compute") or await ctx.cloud.get(_NOVA_SERVERS, id) is None
+    try:
+        return not ctx.cloud.endpoint("compute") or await ctx.cloud.get(_NOVA_SERVERS, id) is None
+    except Invalid:
+        return True  # No server can have that ID, as when a parameter was left empty.

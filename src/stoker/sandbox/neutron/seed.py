@@ -66,7 +66,7 @@ _ASSUMED: dict[str, Callable[[Request], Json]] = {
     },
     "port": lambda request: {"network_id": _new_port_network(request)},
     "router": lambda request: {"external_gateway_info": {"network_id": _public(request)}},
-    "floatingip": lambda request: {"floating_network_id": _public(request)},
+    "floatingip": lambda request: {"floating_network_id": _new_port_network(request)},
     "security_group": lambda _: {},
     "address_group": lambda _: {},
     "address_scope": lambda _: {"ip_version": 4},
@@ -104,8 +104,6 @@ def _assumer(kind: str) -> Callable[..., str]:
             row = (mine or found)[0]
         else:
             given = _ASSUMED[kind](request) | {label: name_or_id}
-            if label == "floating_ip_address":
-                given["floating_network_id"] = _new_port_network(request)
             row = collection.create(
                 request, given | ({"id": name_or_id} if is_uuid(name_or_id) else {})
             )

@@ -24,9 +24,11 @@ _BARE_IDS = {
         "NetworkInterfaceId": "port",
     },
     "AWS::EC2::Subnet": {"VpcId": "network"},
+    "AWS::ElasticLoadBalancing::LoadBalancer": {"Instances": "server", "Subnets": "subnet"},
     "OS::Heat::SoftwareDeployment": {"server": "server", "config": _CONFIG},
     "OS::Heat::StructuredDeployment": {"server": "server", "config": _CONFIG},
     "OS::Neutron::FloatingIPAssociation": {"floatingip_id": "floating_ip"},
+    "OS::Neutron::LoadBalancer": {"members": "server"},
     "OS::Neutron::MeteringRule": {"metering_label_id": "metering_label"},
     "OS::Nova::FloatingIPAssociation": {"server_id": "server", "floating_ip": "floating_ip"},
 }
@@ -91,7 +93,9 @@ class Assuming(Credulous):
 def _looking_up_ids(type: ResourceType) -> ResourceType:
     properties = dict(type.schema.properties)
     for name, kind in _BARE_IDS[type.name].items():
-        properties[name] = replace(properties[name], lookup=kind)
+        plain = properties[name]
+        items = plain.items and replace(plain.items, lookup=kind)
+        properties[name] = replace(plain, items=items) if items else replace(plain, lookup=kind)
     altered = copy(type)
     altered.schema = replace(type.schema, properties=properties)
     return altered

@@ -5,15 +5,24 @@ from typing import Self
 
 from stoker.engine.decide import Pressures
 from stoker.engine.names import name_borne
+from stoker.engine.session import Session
 from stoker.engine.sketch import Sketch
+from stoker.model.cloud import Cloud
 from stoker.model.diagnostics import Diagnostic
+from stoker.model.progress import Observer
 from stoker.model.rehearsal import Assumption
+from stoker.model.resource import GuestUrls
 from stoker.model.stack import Source, StackDetail
 from stoker.model.values import leaves, reveal
 from stoker.stacks.rehearsal.assuming import Credulous
 from stoker.stacks.rehearsal.spelling import is_slip
 from stoker.stacks.rehearsal.stage import STACK, Stage
 from stoker.stacks.running import new_stack
+
+
+class _InAnyRegion(Session):
+    def cloud(self, region: str | None = None) -> Cloud:
+        return super().cloud()
 
 
 class Survey:
@@ -33,9 +42,18 @@ class Survey:
     @classmethod
     async def of(cls, source: Source) -> Self:
         async with Stage() as stage:
-            stage.catalogue = Credulous()
             cloud = await stage.connect()
-            sketch = Sketch(stage.session(new_stack(cloud, STACK), cloud), source, {}, Pressures())
+            session = _InAnyRegion(
+                new_stack(cloud, STACK),
+                StackDetail(),
+                (),
+                catalogue=Credulous(),
+                cloud=cloud,
+                shelf=stage.store.shelf(cloud.project_id),
+                guest_urls=GuestUrls(),
+                observer=Observer(),
+            )
+            sketch = Sketch(session, source, {}, Pressures())
             await sketch.draw()
             await sketch.read_outputs(sketch.root)
         return cls(source, sketch)
@@ -51,8 +69,8 @@ class Survey:
     def premises(self) -> Iterator[Assumption]:
         """What must be there although nothing looks it up: regions, and external resources."""
         for node in self._sketch.nodes.values():
-            if node.scope.region:
-                yield Assumption("region", node.scope.region)
+            if node.inner and node.inner.region:
+                yield Assumption("region", node.inner.region)
             id = reveal(node.resolved.external_id) if node.resolved else None
             if isinstance(id, str) and node.type.service:
                 noun = node.type.name.rpartition("::")[2].lower()

@@ -27,6 +27,7 @@ from stoker.stacks.teardown import prepare_down
 _FAULT_RATE = 0.1
 _SETTLING_SECONDS = 10.0
 _BY_NETWORK_NAME = ("networks", "addresses")
+_ON_A_NETWORK = ("server", "port", "subnet")
 
 
 class Performance(Cast):
@@ -77,8 +78,10 @@ class Performance(Cast):
 
     def _may_differ(self, attribute: str) -> bool:
         """Whether the author's cloud may have keys in it that the sandbox cannot know."""
-        nameless = (e.kind == "network" and is_uuid(e.name) for e in self._assuming.assumed)
-        return attribute in _BY_NETWORK_NAME and any(nameless)
+        return attribute in _BY_NETWORK_NAME and any(
+            each.kind in _ON_A_NETWORK or (each.kind == "network" and is_uuid(each.name))
+            for each in self._assuming.assumed
+        )
 
     async def _through_faults(
         self, command: Callable[[], Awaitable[Outcome]], seed: object
