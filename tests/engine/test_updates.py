@@ -232,3 +232,23 @@ def test_an_external_resource_is_read_and_never_written(world):
     assert world.up(hot({"net": external}, {"name": attr("net", "name")})) == {"name": "private"}
     world.down()
     assert world.sandbox.requests.writes == []
+
+
+def test_replacing_one_subnet_leaves_the_ports_of_another_alone(world):
+    def template(cidr):
+        other = resource("OS::Neutron::Subnet", "port", network=ref("net"), cidr=cidr)
+        return network(port=resource("OS::Neutron::Port", network=ref("net")), other=other)
+
+    world.up(template("10.2.0.0/24"))
+    assert world.changes(template("10.3.0.0/24")) == {"other": "replace"}
+
+
+def test_a_port_follows_its_subnet_through_a_rename(world):
+    template = network(port=resource("OS::Neutron::Port", network=ref("net")))
+    world.up(template)
+    moved = network("10.2.0.0/24")["resources"].pop("subnet")
+    template["resources"] = {"moved": moved, **template["resources"]}
+    del template["resources"]["subnet"]
+    world.up(template)
+    [port] = world.sandbox.inventory()["port"]
+    assert [each["subnet_id"] for each in port["fixed_ips"]] == [world.ids()["moved"]]

@@ -58,6 +58,7 @@ class _Story(Observer):
         self.sandbox.faults.stop()
         self.sandbox.land_late_requests()
         self.world.sleep(10)
+        _reset_undeletable_volumes(self.sandbox)
         ending = random.choice(["retry", "retry", "down"])
         outcome = self.operate(ending, "finish", must_succeed=True)
         if ending == "down":
@@ -153,6 +154,15 @@ def _told(request):
     result = f"{request.status} {request.fault or ''} {request.refusal[:200].decode()}"
     asked = f"{request.method} {request.path} {request.body[:200].decode()}"
     return f"      {request.time % 1e5:9.2f} {asked} -> {result}"
+
+
+def _reset_undeletable_volumes(sandbox):
+    """Cinder lets only an administrator do this, so Stoker can only name the command."""
+    for volume in oracle.survey(sandbox)["volumes"].values():
+        if volume["status"] == "error_deleting":
+            path = f"/v3/volumes/{volume['id']}/action"
+            body = {"os-reset_status": {"status": "error"}}
+            sandbox.call("block-storage", "POST", path, body, cloud="lab-admin")
 
 
 def _add_bystanders(sandbox):

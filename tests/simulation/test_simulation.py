@@ -20,6 +20,11 @@ def test_every_promise_holds(first):
             raise
 
 
+@pytest.mark.parametrize("seed", [446, 1002, 1154, 1172, 1582, 1595, 1936, 2075, 2481, 2819])
+def test_seeds_that_have_found_faults(seed):
+    assert simulate(seed)
+
+
 def test_one_seed_tells_one_story_in_any_process():
     command = [sys.executable, "-m", "tests.simulation", "--tell", "7"]
     first, second = (subprocess.check_output(command, text=True).splitlines() for _ in range(2))

@@ -10,7 +10,7 @@ from stoker.engine.graph import Graph
 from stoker.engine.guard import Guard
 from stoker.engine.identity import generated_name, mark_of, new_id
 from stoker.engine.inventory import compact, plain
-from stoker.engine.room import Move, Room, Tenure, claims_of
+from stoker.engine.room import Move, Room, Tenure
 from stoker.engine.session import Session
 from stoker.engine.tree import Node
 from stoker.engine.walker import Walker
@@ -140,7 +140,7 @@ class Applier:
             return self._tenures.get(holder.uid, Tenure.LEAVING)
 
         properties = plain(node.type, node.properties)
-        claims = claims_of(node.type, node.path, properties, self._session.inventory)
+        claims = node.type.claims(properties, self._session.inventory)
         return self._room.moves(claims, tenure)
 
     async def _make_room(self, moves: Sequence[Move]) -> None:

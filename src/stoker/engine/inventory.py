@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 
 from stoker.engine.peers import PeerIndex
 from stoker.model.errors import StokerError
 from stoker.model.facts import Peer
-from stoker.model.instance import Instance, Standing
+from stoker.model.instance import Instance, Standing, Status
 from stoker.model.resource import Catalogue, ResourceType
-from stoker.model.values import Properties, Value, reveal
+from stoker.model.values import Properties, Value, leaves, reveal
 
 
 def plain(type: ResourceType, properties: Properties) -> Properties:
@@ -19,6 +20,16 @@ def plain(type: ResourceType, properties: Properties) -> Properties:
 def compact(properties: Properties) -> Properties:
     """Properties as they are stored."""
     return {name: value for name, value in properties.items() if value is not None}
+
+
+@dataclass(slots=True)
+class _Doubts:
+    """What the unanswered writes of earlier runs were about."""
+
+    paths: set[str] = field(default_factory=set)
+    ids: set[str] = field(default_factory=set)
+    named: set[str] = field(default_factory=set)
+    named_by_the_departed: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
 
 
 class Inventory:
@@ -35,6 +46,10 @@ class Inventory:
         self._holders: dict[str, dict[str, Instance]] = defaultdict(dict)
         for instance in instances:
             self.put(instance)
+        self._doubts = _Doubts()
+        for instance in self._by_uid.values():
+            if instance.doubted_at is not None or instance.status is Status.IN_PROGRESS:
+                self._note_doubt(instance)
 
     def __iter__(self) -> Iterator[Instance]:
         """Every instance but the ghosts."""
@@ -84,12 +99,33 @@ class Inventory:
         return [each for each in holders if each in self and id in _ids(each)]
 
     def is_doubted(self, instance: Instance) -> bool:
-        """Whether a stray write may hit it: its own, or one meant for a predecessor."""
-        namesakes = self._holders.get(instance.physical_id or "", {}).values()
-        return any(
-            each.doubted_at is not None and each.uid in self._by_uid
-            for each in (*self._by_path[instance.path], *namesakes)
+        """Whether a stray write may hit it: its own, or one of a predecessor or a neighbour.
+
+        A late request to unbind a floating IP, say, undoes the work of whatever has bound it since.
+        """
+        doubts = self._doubts
+        if not doubts.paths:
+            return False
+        named = self._named_by(instance)
+        return (
+            instance.path in doubts.paths
+            or instance.physical_id in doubts.named
+            or not doubts.ids.isdisjoint(named)
+            or not doubts.named_by_the_departed[instance.kind].isdisjoint(named)
         )
+
+    def _note_doubt(self, instance: Instance) -> None:
+        doubts, named = self._doubts, self._named_by(instance)
+        doubts.paths.add(instance.path)
+        doubts.ids.update(_ids(instance))
+        doubts.named.update(named, _ids(instance))
+        if instance.standing is not Standing.CURRENT:
+            doubts.named_by_the_departed[instance.kind] |= named
+
+    def _named_by(self, instance: Instance) -> set[str]:
+        """The IDs of the stack's own objects that its properties hold."""
+        values = leaves([instance.properties, instance.attempted])
+        return {each for each in values if each in self._holders}
 
     def type_of(self, instance: Instance) -> ResourceType:
         if (found := self._catalogue.get(instance.kind)) is None:

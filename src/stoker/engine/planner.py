@@ -13,7 +13,7 @@ from stoker.engine.guard import Guard
 from stoker.engine.identity import ancestors, is_under
 from stoker.engine.names import Bearers, name_borne
 from stoker.engine.preflight import preflight
-from stoker.engine.room import ClaimIndex, Move, Room, Tenure, claims_of, is_range
+from stoker.engine.room import ClaimIndex, Move, Room, Tenure, is_range
 from stoker.engine.scrub import scrub
 from stoker.engine.session import Session
 from stoker.engine.sketch import Sketch
@@ -152,8 +152,10 @@ class _Planner:
         for path, party in sketch.parties.items():
             if party.external or path not in decisions:
                 continue
-            for claim in claims_of(party.type, path, party.peer.properties, sketch.peers):
+            for claim in party.type.claims(party.peer.properties, sketch.peers):
                 claims.setdefault(path, []).append(claim)
+                if claim.shared:
+                    continue
                 for held, rival in wanted.colliding(claim):
                     if rival != path and (decisions[path].verb or decisions[rival].verb):
                         firm |= {path, rival}

@@ -6,31 +6,25 @@ first, and so is any dependant that cannot let go of it. This module only decide
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
-from ipaddress import IPv4Network, IPv6Network
+from ipaddress import IPv4Network, IPv6Network, ip_address
 from typing import Generic, TypeVar
 
 from stoker.engine.decide import changed_properties
 from stoker.engine.inventory import Inventory
 from stoker.engine.ordering import is_identity
 from stoker.engine.stored_order import StoredOrder
-from stoker.model.facts import Claim, Peer, Peers
-from stoker.model.instance import Instance
-from stoker.model.resource import ResourceType
-from stoker.model.values import Properties, Unknown
+from stoker.model.facts import Claim, Peer
+from stoker.model.instance import Instance, Status
+from stoker.model.values import Properties, Unknown, leaves
 
 T = TypeVar("T")
 
 
 def is_range(claim: Claim) -> bool:
     return isinstance(claim.value, IPv4Network | IPv6Network)
-
-
-def claims_of(type: ResourceType, path: str, properties: Properties, peers: Peers) -> list[Claim]:
-    claims = type.claims(properties, peers)
-    return [replace(each, value=path) if each.successor_only else each for each in claims]
 
 
 class ClaimIndex(Generic[T]):
@@ -91,25 +85,26 @@ class Room:
     def __init__(self, inventory: Inventory) -> None:
         self._inventory = inventory
         self._held: ClaimIndex[Instance] = ClaimIndex()
-        self._acquired: ClaimIndex[Instance] = ClaimIndex()
+        self._loose: ClaimIndex[Instance] = ClaimIndex()
+        """What is shared, or was acquired by chance. Only one that is leaving gives that up."""
         for instance in inventory:
             if instance.is_scope or instance.external or not _may_exist(instance):
                 continue
             type = inventory.type_of(instance)
             for properties in inventory.versions(instance):
-                for claim in claims_of(type, instance.path, properties, inventory):
-                    self._held.add(claim, instance)
+                for claim in type.claims(properties, inventory):
+                    (self._loose if claim.shared else self._held).add(claim, instance)
             for claim in type.acquired(instance.data):
-                self._acquired.add(claim, instance)
+                self._loose.add(claim, instance)
 
     def __bool__(self) -> bool:
-        return bool(self._held or self._acquired)
+        return bool(self._held or self._loose)
 
     def moves(self, claims: Iterable[Claim], tenure: Callable[[Instance], Tenure]) -> list[Move]:
         """What frees these claims, in order."""
         search = _Search(self._inventory)
         for claim in claims:
-            for index, weakest in ((self._held, Tenure.CHANGING), (self._acquired, Tenure.LEAVING)):
+            for index, weakest in ((self._held, Tenure.CHANGING), (self._loose, Tenure.LEAVING)):
                 for held, holder in index.colliding(claim):
                     if holder in self._inventory and tenure(holder) <= weakest:
                         search.free(held, holder)
@@ -131,7 +126,7 @@ class _Search:
         type = self._inventory.type_of(holder)
         acquired = holder.uid not in self._latest and claim in type.acquired(holder.data)
         for properties in self._versions(holder):
-            if acquired or claim in claims_of(type, holder.path, properties, self._inventory):
+            if acquired or claim in type.claims(properties, self._inventory):
                 self._reduce(holder, properties, type.give_up(properties, claim))
                 return
 
@@ -144,12 +139,23 @@ class _Search:
     def _delete(self, instance: Instance, properties: Properties) -> None:
         self._clearing.add(instance.uid)
         peer, after = self._inventory.peer(instance), []
+        claims = self._inventory.type_of(instance).claims(properties, self._inventory)
+        ranges = [claim for claim in claims if is_range(claim)]
         for dependant in self._dependants.get(instance.uid, {}).values():
-            if dependant.uid not in self._clearing and not dependant.external:
+            spared = dependant.external or self._is_outside(dependant, ranges, peer)
+            if dependant.uid not in self._clearing and not spared:
                 self._let_go(dependant, peer)
             if move := self._latest.get(dependant.uid):
                 after.append(move)
         self._add(Move(instance, properties, None, after))
+
+    def _is_outside(self, dependant: Instance, ranges: list[Claim], other: Peer) -> bool:
+        """Whether it might have had an address in these ranges, but is known not to."""
+        held = list(self._inventory.type_of(dependant).acquired(dependant.data))
+        unsure = dependant.status is not Status.COMPLETE
+        if unsure or not (ranges and held) or other.reference in leaves(dependant.properties):
+            return False
+        return not any(_lies_in(claim, each) for claim in held for each in ranges)
 
     def _let_go(self, dependant: Instance, other: Peer) -> None:
         for properties in self._versions(dependant):
@@ -169,6 +175,14 @@ class _Search:
         if move := self._latest.get(instance.uid):
             return [] if move.properties is None else [move.properties]
         return self._inventory.versions(instance)
+
+
+def _lies_in(address: Claim, range: Claim) -> bool:
+    assert isinstance(range.value, IPv4Network | IPv6Network)
+    try:
+        return ip_address(str(address.value)) in range.value
+    except ValueError:
+        return True
 
 
 def _may_exist(instance: Instance) -> bool:

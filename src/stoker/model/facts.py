@@ -41,8 +41,8 @@ class Claim:
     kind: str
     within: Hashable
     value: Hashable = None
-    successor_only: bool = False
-    """It collides only with the same claim of the resource's own replacement."""
+    shared: bool = False
+    """Resources that stay may all make it. One that is on its way out must first give it up."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,7 +40,7 @@ def use_of(volume: Value, peers: Peers) -> Claim:
     kind = peers.get(said["volume_type"]) if subject(said.get("volume_type")) else None
     specs = kind.properties.get("metadata") if kind else None
     shared = said.get("multiattach") is True or (isinstance(specs, dict) and "multiattach" in specs)
-    return replace(volume_claim(volume), successor_only=shared)
+    return replace(volume_claim(volume), shared=shared)
 
 
 async def act(cloud: Cloud, id: str, action: str, **arguments: Value) -> None:

@@ -79,7 +79,7 @@ class Subnet(NeutronType):
         if cidr := as_range(properties["cidr"]):
             yield Claim("address range", properties["network"], cidr)
         # A port that names only the network would stay on the old subnet, unless made to let go.
-        yield Claim("ports of a subnet", properties["network"], successor_only=True)
+        yield Claim("ports of a subnet", properties["network"], shared=True)
 
     def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
         impact = super().impact(before, after, changed)

@@ -211,7 +211,7 @@ class Machine(RestType):
 
             id = await ctx.make(send, hint={"name": wish["name"] or ctx.generated_name})
         await self.connect(ctx)
-        server = await api.wait(ctx, id, "boot")
+        server = await api.confirmed(ctx, await api.wait(ctx, id, "boot"))
         # A guest may power itself off as soon as its work is done.
         api.require_status(server, "ACTIVE", "SHUTOFF", "SUSPENDED", "PAUSED")
         if ctx.data.pop("booting", None):

@@ -1,5 +1,6 @@
 """Comparing a running server's ports with its `networks`, and bringing them in line."""
 
+import asyncio
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -55,7 +56,7 @@ def _slots(
 async def rearrange(ctx: Context, server: Json, before: Properties, after: Properties) -> None:
     """Keep every port that fits an entry, detach the rest of ours, and attach what is missing."""
     await server_ports.inherit(ctx, before)
-    ports = await server_ports.attached(ctx, before)
+    ports = await _surely_attached(ctx, before)
     if not server_nics.is_automatic(after):
         slots = _slots(ctx, nics(after), ports, before)
     elif server_nics.is_automatic(before) and ports:
@@ -81,6 +82,13 @@ async def rearrange(ctx: Context, server: Json, before: Properties, after: Prope
     await _tune(ctx, slots, before, after)
     await server_loans.bind(ctx, [slot.nic for slot in slots], ids)
     del ctx.data["named"]
+
+
+async def _surely_attached(ctx: Context, properties: Properties) -> list[Json]:
+    """A listing can lag behind a detachment that this very run has made."""
+    listed = await server_ports.attached(ctx, properties)
+    read = await asyncio.gather(*(ctx.cloud.get(neutron.PORTS, port["id"]) for port in listed))
+    return [port for port in read if port and port["device_id"] == ctx.physical_id]
 
 
 def _ours(ctx: Context, ports: Sequence[Json], before: Properties, after: Properties) -> list[str]:
