@@ -74,7 +74,8 @@ class Cause:
 class Run:
     state: str
     reason: str
-    started_at: float
+    started_at: float | None
+    """None in a rehearsal, whose clock is not the real one."""
     seconds: float
     spans: list[Span] = field(default_factory=list)
     """In the order in which they ended."""

@@ -34,7 +34,7 @@ def page(picture: Picture) -> str:
 <style>{style}</style>
 <body>
 {summary(picture)}
-<p id=scriptless>The pictures need JavaScript. If a server forbids it, save this file and open it.
+<p id=scriptless>The pictures need JavaScript. If a server forbids it, save this file.</p>
 <script type=application/json id=data>{data}</script>
 <!-- {_CREDIT} -->
 <script type=text/plain id=graphviz>{b64encode(graphviz).decode()}</script>

@@ -51,7 +51,7 @@ def _facts(picture: Picture) -> Iterator[str]:
     if picture.sweep:
         fates = Counter(each.fate.replace("_", " ") for each in picture.sweep.objects)
         yield ", ".join(f"{n:,} {fate}" for fate, n in fates.items()) or "nothing was selected"
-    if picture.runs:
+    if picture.runs and picture.runs[0].started_at:
         yield time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime(picture.runs[0].started_at))
 
 

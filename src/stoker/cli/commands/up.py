@@ -54,6 +54,8 @@ async def command(
     else:
         preparing = stacks.prepare_saved(name, saved.read_bytes(), rollback=rollback)
     async with planned(preparing) as pending:
+        if report:
+            report.picture.plan = pending.plan
         outcome = await carry_out(
             pending,
             "Create" if pending.plan.new else "Update",

@@ -26,7 +26,7 @@ function card({ title, lines = [], highlight = "", ...rest }) {
   const name = fitted(title, true);
   const widest = Math.max(textWidth(name, true), ...shown.map((each) => textWidth(each)));
   const label = [title, ...lines, highlight, rest.mark].filter(Boolean).join(", ");
-  const height = Math.max(42, 30 + 15 * shown.length);
+  const height = 30 + 15 * shown.length;
   return { ...rest, name, label, lines: shown, highlight, width: widest + 58, height };
 }
 
@@ -125,7 +125,7 @@ class Diagram {
       this.canvas.replaceChildren(html("p", { class: "empty" }, `Graphviz failed: ${size.message}`));
     } else {
       this.paint(scene, size);
-      this.fit(0.6);
+      this.fit(0.7);
       this.mark(selection.path);
       const element = this.cards.get(around);
       element?.scrollIntoView({ block: "center", inline: "center" });

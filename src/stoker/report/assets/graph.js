@@ -2,7 +2,7 @@
 
 const CROWD = 40;
 const SMALLEST_PILE = 5;
-const CARDS_AT_FIRST = 30;
+const CARDS_AT_FIRST = 16;
 const MOST_CARDS = 250;
 const MOST_NEIGHBOURS = 12;
 
@@ -64,7 +64,7 @@ class Folding {
   }
 }
 
-function graphScene(folding, toggle) {
+function graphScene(folding, toggle, everyEdge) {
   const drawnAs = new Map();
   const item = (group) => {
     const [first] = group;
@@ -109,7 +109,42 @@ function graphScene(folding, toggle) {
       act: () => openPanel(inferred ? "Inferred order" : "Written order", listing("", group, told)),
     };
   });
-  return { items, edges, settings: "rankdir=LR; nodesep=0.3; ranksep=0.6;" };
+  const frames = [...new Set(drawnAs.values())].filter((each) => each.items);
+  for (const frame of frames) {
+    const inner = edges.filter(({ from, to }) => frame.items.includes(from) && frame.items.includes(to));
+    const allBut = (end) => {
+      const free = frame.items.filter((each) => !inner.some((edge) => edge[end] === each));
+      return free.length ? free : frame.items;
+    };
+    Object.assign(frame, { entries: allBut("to"), exits: allBut("from") });
+  }
+  const settings = "rankdir=LR; nodesep=0.3; ranksep=0.5;";
+  return { items, edges: everyEdge ? edges : withoutImplied(edges, frames), settings };
+}
+
+// An inferred edge adds nothing if the others already put its two ends in that order.
+function withoutImplied(edges, frames) {
+  // A frame starts before all that it holds, and ends after. A card is a single moment.
+  const ends = new Map(frames.map((frame) => [frame, Symbol()]));
+  const end = (item) => ends.get(item) ?? item;
+  const steps = [
+    ...edges.map((edge) => ({ edge, from: end(edge.from), to: edge.to })),
+    ...frames.flatMap((frame) => frame.items.flatMap((each) => [
+      { from: frame, to: each },
+      { from: end(each), to: end(frame) },
+    ])),
+  ];
+  const stepsFrom = groupBy(steps, (each) => each.from);
+  const implied = new Set();
+  for (const edge of edges.filter((each) => each.look === "inferred")) {
+    implied.add(edge);
+    const reached = new Set([end(edge.from)]);
+    for (const moment of reached) {
+      for (const step of stepsFrom.get(moment) ?? []) if (!implied.has(step.edge)) reached.add(step.to);
+    }
+    if (!reached.has(edge.to)) implied.delete(edge);
+  }
+  return edges.filter((each) => !implied.has(each));
 }
 
 function graphView() {
@@ -123,11 +158,16 @@ function graphView() {
     folding.unfold(limit);
     diagram.draw();
   };
+  let everyEdge = false;
+  const implied = button("Implied edges", () => {
+    implied.setAttribute("aria-pressed", (everyEdge = !everyEdge));
+    diagram.draw();
+  }, { "aria-pressed": false, title: "Also draw inferred edges that follow from the others" });
   const tools = [button("Fold all", () => refold(0)), button("Unfold", () => refold(MOST_CARDS))];
   const diagram = new Diagram(
-    () => graphScene(folding, toggle),
-    { written: "Written in the template", inferred: "Inferred by Stoker" },
-    contents.size > 1 ? tools : [],
+    () => graphScene(folding, toggle, everyEdge),
+    { written: "Written", inferred: "Inferred", note: "Arrows run in the order of creation" },
+    [links.some((each) => each.inferred) && implied, contents.size > 1 && tools],
   );
   folding.unfold(CARDS_AT_FIRST);
   for (const path of failures) folding.reveal(path);

@@ -36,7 +36,8 @@ function runGraphviz(source) {
 const POINTS_PER_INCH = 72;
 const MANY_EDGES = 300;
 
-// `items` are cards, and frames with `items` of their own. Each gets a `box`, and each edge `points`.
+// `items` are cards, and frames with `items` of their own, among which are `entries` and `exits`.
+// Each item gets a `box`, and each edge `points`.
 async function layOut({ items, edges, settings }) {
   const ids = new Map();
   const declare = (item) => {
@@ -47,18 +48,24 @@ async function layOut({ items, edges, settings }) {
       return `${id} [width=${width}, height=${height}];`;
     }
     const roomForTitle = "x".repeat(Math.ceil(item.width / 10));
-    return `subgraph ${id} { label="${roomForTitle}"; ${item.items.map(declare).join("\n")} }`;
+    return `subgraph ${id} { label="${roomForTitle}"; ${item.items.toReversed().map(declare).join("\n")} }`;
   };
-  // An edge of a frame is tied to its first or last card, and is cut off at the border.
-  const anchor = (item, end) => (item.items ? anchor(item.items.at(end), end) : ids.get(item));
+  // An edge of a frame is cut off at its border. Unseen ones keep the whole frame on its side.
+  const ends = (item, side) => (item.items ? item[side].flatMap((each) => ends(each, side)) : [ids.get(item)]);
   const connect = ({ from, to, weight = 1 }, index) => {
-    const tail = from.items ? `, ltail=${ids.get(from)}` : "";
-    const head = to.items ? `, lhead=${ids.get(to)}` : "";
-    return `${anchor(from, -1)} -> ${anchor(to, 0)} [id=${index}, weight=${weight}${tail}${head}];`;
+    const [tails, heads] = [ends(from, "exits"), ends(to, "entries")];
+    const [tail, head] = [tails[tails.length >> 1], heads[heads.length >> 1]];
+    const cuts = `${from.items ? `ltail=${ids.get(from)}` : ""} ${to.items ? `lhead=${ids.get(to)}` : ""}`;
+    const unseen = [
+      ...tails.filter((each) => each !== tail).map((each) => `${each} -> ${head}`),
+      ...heads.filter((each) => each !== head).map((each) => `${tail} -> ${each}`),
+    ];
+    const seen = `${tail} -> ${head} [id=${index} weight=${weight} ${cuts}];`;
+    return [seen, ...unseen.map((each) => `${each} [style=invis];`)].join("\n");
   };
   const hurry = edges.length > MANY_EDGES ? "nslimit=1; mclimit=0.1; splines=line;" : "";
   const result = await runGraphviz(`digraph {
-    compound=true; fontsize=20; ${settings} ${hurry}
+    compound=true; newrank=true; fontsize=20; ${settings} ${hurry}
     node [shape=box, fixedsize=true, label=""]; edge [arrowhead=none];
     ${items.map(declare).join("\n")}
     ${edges.map(connect).join("\n")}
@@ -77,7 +84,7 @@ async function layOut({ items, edges, settings }) {
       item.box = { ...corner, width: item.width, height: item.height };
     }
   }
-  for (const { id, pos } of result.edges ?? []) {
+  for (const { id, pos } of result.edges?.filter((each) => each.id) ?? []) {
     edges[id].points = pos?.split(" ").map(numbers).map(([x, y]) => [x, height - y]);
   }
   return { width, height };

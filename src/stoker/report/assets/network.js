@@ -15,7 +15,7 @@ function deviceCard(device, index) {
   return card({
     key: device.resource ?? index,
     title: device.name,
-    lines: lines.length ? lines : [noun],
+    lines: lines.length || device.name === noun ? lines : [noun],
     highlight: device.floating_ips.map((each) => `↗ ${each}`).join("  "),
     icon: device.kind,
     mark: markOf(device.resource),

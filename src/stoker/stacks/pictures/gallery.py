@@ -66,8 +66,10 @@ class Pictures:
             for each in take.leftovers
             if take.down.ok and not each.kept_by
         ]
+        picture = rehearsal.picture or Picture("")
         return replace(
-            rehearsal.picture or Picture(""),
+            picture,
+            runs=[replace(each, started_at=None) for each in picture.runs],
             name=template.rpartition("/")[2],
             place="rehearsed in a sandbox",
             diagnostics=[*rehearsal.diagnostics, *leaks],

@@ -8,6 +8,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from stoker.engine.scrub import scrub, secret_texts
+from stoker.model.instance import Instance
 from stoker.model.picture import Device, DeviceKind, Wire
 from stoker.model.values import MASK, Properties, Unknown, Value, leaves, reveal
 
@@ -36,6 +37,8 @@ _ROLES = {
     ],
 }
 _ROLE_OF = {kind: role for role, kinds in _ROLES.items() for kind in kinds}
+_LINKS = ("interface", "gateway", "association")
+"""These may bear the ID of what they join."""
 _BOUND_TO = ("port_id", "server_id", "InstanceId", "NetworkInterfaceId")
 _UNALLOCATED = "floating IP"
 
@@ -49,11 +52,27 @@ class Piece:
     reference: Value
     properties: Properties
     pins: Mapping[str, str]
-    data: Mapping[str, Value]
+    instance: Instance | None
 
     @property
     def role(self) -> str:
         return _ROLE_OF.get(self.kind, "")
+
+    @property
+    def data(self) -> Mapping[str, Value]:
+        return self.instance.data if self.instance else {}
+
+    def remembered(self, name: str) -> Value:
+        """An attribute, if the template has read it. The cloud is never asked."""
+        made = self.instance
+        return made and reveal(made.attributes.get(name))
+
+    @property
+    def ids(self) -> list[Value]:
+        """Its own, and those of the ports that came with it."""
+        parts = self.instance.intents.values() if self.instance else ()
+        found = [self.reference, self.remembered("vip_port_id"), *(each.id for each in parts)]
+        return [each for each in found if each and isinstance(each, Hashable)]
 
     def values(self, *names: str) -> list[Value]:
         """The scalars at dotted names, through any lists on the way, in clear."""
@@ -83,6 +102,7 @@ class Piece:
     def addresses(self) -> list[str]:
         asked = self.values("fixed_ips.ip_address", "networks.fixed_ip", "vip_address")
         given = [address for _, address in self.data.get("addresses", ())]
+        asked.append(self.remembered("vip_address"))
         return [each for each in dict.fromkeys(given or asked) if isinstance(each, str)]
 
 
@@ -96,7 +116,9 @@ class _Diagram:
         self.devices: list[Device] = []
         self.wires: dict[Wire, None] = {}
         self._by_path = {each.path: each for each in pieces}
-        self._by_reference = {e.reference: e for e in pieces if isinstance(e.reference, Hashable)}
+        self._by_reference = {
+            id: each for each in pieces if each.role not in _LINKS for id in each.ids
+        }
         self._by_address = {address: each for each in pieces for address in each.addresses}
         self._drawn_as: dict[Piece, int] = {}
         """The device that each piece is, or is a part of."""
@@ -209,7 +231,8 @@ class _Diagram:
             self.devices[device].floating_ips += [*map(self._floating_ip, own)] or [_UNALLOCATED]
 
     def _floating_ip(self, piece: Piece) -> str:
-        return piece.shown(piece.data.get("address") or _UNALLOCATED)
+        address = piece.data.get("address") or piece.remembered("floating_ip_address")
+        return piece.shown(address or _UNALLOCATED)
 
     def _add(self, piece: Piece, kind: DeviceKind) -> int:
         self._drawn_as[piece] = len(self.devices)

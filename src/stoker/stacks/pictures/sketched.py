@@ -82,6 +82,5 @@ def _resource(node: Node) -> Resource:
 
 
 def _piece(node: Node) -> Piece:
-    data = node.instance.data if node.instance else {}
-    properties = node.properties or {}
-    return Piece(node.path, node.type.name, reveal(node.reference), properties, node.pins, data)
+    reference, properties = reveal(node.reference), node.properties or {}
+    return Piece(node.path, node.type.name, reference, properties, node.pins, node.instance)

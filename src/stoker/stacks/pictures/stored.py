@@ -22,16 +22,9 @@ def stored(inventory: Inventory, secrets: set[str]) -> Picture:
     written = {(e.path, shown[uid].path) for e in shown.values() for uid in e.edges if uid in shown}
     links = links_in(graph, lambda key: shown[key[1]].path, written, secrets)
     pieces = [
-        Piece(
-            each.path,
-            each.kind,
-            inventory.peer(each).reference,
-            each.properties,
-            each.pins,
-            each.data,
-        )
-        for each in shown.values()
-        if not each.is_scope
+        Piece(e.path, e.kind, inventory.peer(e).reference, e.properties, e.pins, e)
+        for e in shown.values()
+        if not e.is_scope
     ]
     devices, wires = wiring(pieces)
     return Picture(
