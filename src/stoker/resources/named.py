@@ -5,6 +5,7 @@ and so a replacement that keeps it deletes the old object first.
 """
 
 from collections.abc import Iterable
+from typing import ClassVar
 
 from stoker.model.cloud import Json
 from stoker.model.facts import Claim, Peers
@@ -27,6 +28,7 @@ def json_patch(fields: Json) -> list[Json]:
 
 class NamedType(RestType):
     mark_field = None
+    longest_name: ClassVar[int] = 255
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         if name := properties.get("name"):
@@ -46,10 +48,11 @@ class NamedType(RestType):
         return [str(each[self.collection.id_key]) for each in own]
 
     async def make(self, ctx: Context, body: Json) -> str:
-        name = body.get("name") or ctx.generated_name
+        # The mark is at the end of a generated name.
+        name = body.get("name") or ctx.generated_name[-self.longest_name :].lstrip("-_.")
 
         async def send(intent: Intent) -> str:
             return str((await self.post(ctx, body | {"name": name}))[self.collection.id_key])
 
         hint = {"path": self.collection.path, "name": name}
-        return await ctx.make(send, hint=hint, natural=name != ctx.generated_name)
+        return await ctx.make(send, hint=hint, natural=bool(body.get("name")))

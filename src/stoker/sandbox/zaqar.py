@@ -52,7 +52,7 @@ def _page(request: Request, key: str, items: list[Json], order: str) -> Json:
 
 def _ensure(request: Request, name: str, metadata: Json) -> bool:
     if not re.fullmatch(r"[\w.-]{1,64}", name, re.ASCII):
-        raise _error(400, "Queue names may only contain ASCII letters, digits, _, - and dots.")
+        raise _error(400, "A queue's name is at most 64 ASCII letters, digits, _, - and dots.")
     if QUEUES.get(request, name):
         return False
     return bool(QUEUES.add(request, {"name": name, "metadata": metadata}))

@@ -13,11 +13,13 @@ ALARMS = Case(
         one:
           type: OS::Aodh::GnocchiResourcesAlarm
           properties:
-            {metric: cpu, resource_id: x, resource_type: instance, threshold: 1, aggregation_method: mean}
+            {metric: cpu, resource_id: x, resource_type: instance,
+             threshold: 1, aggregation_method: mean}
         many:
           type: OS::Aodh::GnocchiAggregationByResourcesAlarm
           properties:
-            {metric: cpu, query: "{}", resource_type: instance, threshold: 1, aggregation_method: mean}
+            {metric: cpu, query: "{}", resource_type: instance,
+             threshold: 1, aggregation_method: mean}
         metrics:
           type: OS::Aodh::GnocchiAggregationByMetricsAlarm
           properties: {metrics: [a, b], threshold: 1, aggregation_method: max}

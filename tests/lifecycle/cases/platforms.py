@@ -16,7 +16,9 @@ CLUSTERS = Case(
         template:
           type: OS::Magnum::ClusterTemplate
           properties: {image: cirros, external_network: public, coe: kubernetes}
-        cluster: {type: OS::Magnum::Cluster, properties: {cluster_template: {get_resource: template}}}
+        cluster:
+          type: OS::Magnum::Cluster
+          properties: {cluster_template: {get_resource: template}}
         model:
           type: OS::Magnum::BayModel
           properties: {image: cirros, external_network: public, coe: swarm}
@@ -147,7 +149,9 @@ SHARES = Case(
           type: OS::Manila::ShareType
           properties: {name: UNIQUE, driver_handles_share_servers: true}
         ldap: {type: OS::Manila::SecurityService, properties: {type: ldap}}
-        place: {type: OS::Manila::ShareNetwork, properties: {neutron_subnet: {get_resource: subnet}}}
+        place:
+          type: OS::Manila::ShareNetwork
+          properties: {neutron_subnet: {get_resource: subnet}}
         share:
           type: OS::Manila::Share
           properties:

@@ -3,20 +3,54 @@
 from collections.abc import Iterable, Set
 
 from stoker.model.diagnostics import Remark
+from stoker.model.errors import NotFound
 from stoker.model.resource import Impact, ResourceType
-from stoker.model.values import Properties, select
+from stoker.model.scope import Member, ScopeInput
+from stoker.model.values import Properties, Unknown, Value, reveal, select
+
+# What is copied from an instance, with its name in OS::Nova::Server.
+_COPIED = {
+    "ImageId": "image",
+    "InstanceType": "flavor",
+    "KeyName": "key_name",
+    "SecurityGroups": "security_groups",
+}
+
+
+def launch_of(group: ScopeInput) -> Member | Unknown:
+    """What a group's instances are made from. An InstanceId supplies what is not given."""
+    launch: Member | Unknown = Member("", {"InstanceId": group.properties.get("InstanceId")})
+    if reference := group.properties["LaunchConfigurationName"]:
+        launch = _definition(group, reference, "launch configuration", "LaunchConfigurationName")
+    if isinstance(launch, Unknown) or not launch.properties.get("InstanceId"):
+        return launch
+    own = dict(launch.properties)
+    model = _definition(group, own.pop("InstanceId"), "instance", "InstanceId")
+    if isinstance(model, Unknown):
+        return model
+    for name, native in _COPIED.items():
+        own[name] = own.get(name) or model.properties.get(name) or model.properties.get(native)
+    return Member(launch.type, own, launch.metadata)
+
+
+def _definition(group: ScopeInput, reference: Value, noun: str, name: str) -> Member | Unknown:
+    reference = reveal(reference)
+    if found := group.definition_of(reference):
+        return found
+    if isinstance(reference, Unknown):
+        return reference
+    raise NotFound(
+        f"the {noun} {reference} is not in this stack",
+        hint=f"Give {name} a reference (Ref or get_resource) to one that is.",
+    )
 
 
 class LaunchConfiguration(ResourceType):
     updates_metadata = True
 
     def check(self, properties: Properties) -> Iterable[Remark]:
-        if properties["InstanceId"]:
-            yield Remark(
-                "an instance cannot be copied", "InstanceId", "give ImageId and InstanceType"
-            )
-        elif not properties["ImageId"] or not properties["InstanceType"]:
-            yield Remark("ImageId and InstanceType are required")
+        if not (properties["InstanceId"] or (properties["ImageId"] and properties["InstanceType"])):
+            yield Remark("ImageId and InstanceType are required, unless there is an InstanceId")
         mappings = properties["BlockDeviceMappings"]
         for mapping in mappings if isinstance(mappings, list) else ():
             if not select(mapping, ["Ebs", "SnapshotId"]):

@@ -9,16 +9,20 @@ import hashlib
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from stoker.model.diagnostics import Remark
 from stoker.model.errors import NotFound
 from stoker.model.scope import Contents, Group, Member, ScopeInput, ScopeType
 from stoker.model.values import Properties, Unknown, Value, is_known, reveal, same, select
 from stoker.resources.heat import members
+from stoker.resources.heat.launch_configuration import launch_of
 from stoker.resources.heat.members import Pace
+from stoker.resources.octavia.enrolment import BALANCERS
 
 _DURATION = re.compile(r"PT(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)S)?")
+_INSTANCE = "AWS::EC2::Instance"
+_BALANCER_TYPES = ("AWS::ElasticLoadBalancing::LoadBalancer", "OS::Neutron::LoadBalancer")
 _MEMBER_KEYS = {"type", "properties", "metadata"}
 
 
@@ -143,26 +147,13 @@ class InstanceGroup(_Scaled):
 
     def check(self, properties: Properties) -> Iterable[Remark]:
         yield from self._size_mistakes(properties)
-        if properties["LoadBalancerNames"]:
-            yield Remark(
-                "the instances are not added to these load balancers",
-                "LoadBalancerNames",
-                "use OS::Heat::AutoScalingGroup, with an OS::Octavia::PoolMember in each member",
-                "warning",
-            )
 
     def expand(self, given: ScopeInput) -> Group:
         data = self._data(given)
-        reference = reveal(given.properties["LaunchConfigurationName"])
-        launch = given.definition_of(reference)
-        if launch is None and isinstance(reference, Unknown):
-            return Group({}, data | members.unsized(reference))
-        if launch is None:
-            raise NotFound(
-                f"the launch configuration {reference} is not in this stack",
-                hint="Give LaunchConfigurationName a reference (Ref or get_resource) to it.",
-            )
-        member = Member("AWS::EC2::Instance", self._instance(given, launch), launch.metadata)
+        launch = launch_of(given)
+        if isinstance(launch, Unknown):
+            return Group({}, data | members.unsized(launch))
+        member = _balanced(Member(_INSTANCE, self._instance(given, launch), launch.metadata), given)
         pace = _aws_pace(given.update_policy.get(self.rolling_policy))
         unchanged = {} if pace else _as_launched(given)
         group = self._fill(given, data, member, pace, unchanged)
@@ -210,11 +201,8 @@ class CloudFormationGroup(InstanceGroup):
 
     def check(self, properties: Properties) -> Iterable[Remark]:
         yield from super().check(properties)
-        if properties["InstanceId"]:
-            suggestion = "describe it in an AWS::AutoScaling::LaunchConfiguration"
-            yield Remark("an instance cannot be copied", "InstanceId", suggestion)
-        elif not properties["LaunchConfigurationName"]:
-            yield Remark("LaunchConfigurationName is required")
+        if bool(properties["InstanceId"]) == bool(properties["LaunchConfigurationName"]):
+            yield Remark("either LaunchConfigurationName or InstanceId is required")
         subnets = properties["VPCZoneIdentifier"]
         if isinstance(subnets, list) and len(subnets) > 1:
             yield Remark("only one subnet can be given", "VPCZoneIdentifier")
@@ -247,6 +235,20 @@ def _name(stack_id: str, serial: object) -> str:
     return base64.b32encode(digest)[:12].decode().lower()
 
 
+def _balanced(member: Member, given: ScopeInput) -> Member:
+    """The member, told which load balancers to join."""
+    references = reveal(given.properties["LoadBalancerNames"])
+    for each in references if isinstance(references, list) else ():
+        found = given.definition_of(each)
+        if not isinstance(each, Unknown) and (found is None or found.type not in _BALANCER_TYPES):
+            raise NotFound(
+                f"{each}, in LoadBalancerNames, is not a load balancer of this stack",
+                hint=f"Give a reference (Ref or get_resource) to an {_BALANCER_TYPES[0]}.",
+            )
+    metadata = {key: value for key, value in member.metadata.items() if key != BALANCERS}
+    return replace(member, metadata=metadata | ({BALANCERS: references} if references else {}))
+
+
 def _launches(group: Mapping[str, Member]) -> list[dict[str, Value]]:
     """Each definition in use, with its members' names."""
     launches: dict[int, dict[str, Value]] = {}
@@ -260,7 +262,7 @@ def _as_launched(given: ScopeInput) -> dict[str, Member]:
     """With no rolling update, a new launch configuration leaves the sound instances as they are."""
     unchanged = {}
     for launch in given.data.get("launched", ()):
-        member = Member("AWS::EC2::Instance", launch["properties"], launch["metadata"])
+        member = _balanced(Member(_INSTANCE, launch["properties"], launch["metadata"]), given)
         for name in launch["names"]:
             if name in given.members and given.members[name].healthy:
                 unchanged[name] = member

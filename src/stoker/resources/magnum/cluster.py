@@ -66,6 +66,7 @@ class ClusterTemplate(NamedType):
 
 class Cluster(NamedType):
     collection = CLUSTERS
+    longest_name = 242
     harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS, Harm.DATA_LOSS}
     fields = {"cluster_template": "cluster_template_id"}
     ready = {f"{action}_COMPLETE" for action in _ACTIONS}

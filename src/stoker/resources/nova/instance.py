@@ -12,6 +12,7 @@ from stoker.model.resource import Context, Impact
 from stoker.model.values import Properties, Unknown, Value
 from stoker.resources.nova import server_attributes, server_disks, server_nics, server_ports
 from stoker.resources.nova.machine import Machine
+from stoker.resources.octavia import enrolment
 from stoker.resources.ordering import entries
 
 _ADDRESSES = {"PrivateIp", "PublicIp", "PrivateDnsName", "PublicDnsName"}
@@ -28,6 +29,7 @@ _CONSTANT: Properties = {
 
 
 class Instance(Machine):
+    updates_metadata = True
     spellings = {
         "ImageId": "image",
         "InstanceType": "flavor",
@@ -89,6 +91,19 @@ class Instance(Machine):
 
     async def user_data(self, ctx: Context) -> str:
         return agent.cfn_user_data(ctx, ctx.properties["UserData"] or "")
+
+    async def create(self, ctx: Context) -> None:
+        await super().create(ctx)
+        await enrolment.enrol(ctx)
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        if changed - {"@metadata"}:
+            await super().update(ctx, changed)
+        await enrolment.enrol(ctx)
+
+    async def delete(self, ctx: Context) -> None:
+        await enrolment.withdraw(ctx)
+        await super().delete(ctx)
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         if name not in _ADDRESSES:

@@ -35,14 +35,20 @@ def id_of(ctx: Context, name: str) -> str:
     return (intent.id or "") if (intent := ctx.parts.get(name)) else ""
 
 
-async def address_of(ctx: Context, server: str, subnet: str | None) -> Json:
+async def present_address(ctx: Context, server: str, subnet: str | None) -> Json | None:
     """A member's fields for a server: its address on the subnet, or else its first."""
     ports = await having(ctx.cloud, PORTS, device_id=server)
-    addresses = [each for port in ports for each in port["fixed_ips"]]
+    if not (addresses := [each for port in ports for each in port["fixed_ips"]]):
+        return None
+    best = min(addresses, key=lambda at: (at["subnet_id"] != subnet, ":" in at["ip_address"]))
+    return {"address": best["ip_address"], "subnet_id": best["subnet_id"]}
+
+
+async def address_of(ctx: Context, server: str, subnet: str | None) -> Json:
+    """As `present_address`, or else the address that the server last had."""
     known: dict[str, Json] = ctx.data.setdefault("addresses", {})
-    if addresses:
-        best = min(addresses, key=lambda at: (at["subnet_id"] != subnet, ":" in at["ip_address"]))
-        known[server] = {"address": best["ip_address"], "subnet_id": best["subnet_id"]}
+    if address := await present_address(ctx, server, subnet):
+        known[server] = address
     elif server not in known:  # One that has gone since must not hold up every other change.
         raise ResourceFailed(f"server {server} does not exist, or has no address to balance to")
     return known[server]

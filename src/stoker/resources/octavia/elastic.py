@@ -11,7 +11,7 @@ from stoker.model.instance import Instance
 from stoker.model.resource import Context, Harm
 from stoker.model.values import Properties, Value, is_known
 from stoker.resources.neutron.api import NETWORKS, SUBNETS, having
-from stoker.resources.octavia import api
+from stoker.resources.octavia import api, enrolment
 from stoker.resources.octavia.assembly import Assembly, Piece, address_of, id_of
 from stoker.resources.octavia.balancer import needs_of_vip
 from stoker.resources.octavia.pool import for_monitor
@@ -97,6 +97,22 @@ class ElasticLoadBalancer(Assembly):
                 member = Piece(api.members_of(pool), "Instances", address | ports)
                 layout[f"member-{port}-{id}"] = member
         return layout
+
+    async def create(self, ctx: Context) -> None:
+        await super().create(ctx)
+        _, checked_port = self._monitor(ctx.properties["HealthCheck"])
+        pools = {
+            id_of(ctx, f"pool-{each['LoadBalancerPort']}"): {
+                "protocol_port": int(each["InstancePort"]),
+                "monitor_port": checked_port,
+            }
+            for each in ctx.properties["Listeners"]
+        }
+        await enrolment.offer(ctx, ctx.name, id_of(ctx, ""), ctx.data["subnet"], pools)
+
+    async def delete(self, ctx: Context) -> None:
+        await super().delete(ctx)
+        enrolment.retract(ctx)
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         if name not in ("DNSName", "show"):

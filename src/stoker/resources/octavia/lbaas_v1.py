@@ -13,7 +13,7 @@ from stoker.model.errors import Gone, NotFound
 from stoker.model.facts import Claim, Need, Peer, Peers
 from stoker.model.resource import Context, Harm, Impact, ResourceType
 from stoker.model.values import Properties, Value, is_known, reveal
-from stoker.resources.octavia import api
+from stoker.resources.octavia import api, enrolment
 from stoker.resources.octavia.assembly import Assembly, Piece, address_of, id_of
 from stoker.resources.octavia.balancer import claims_of_vip, needs_of_vip
 from stoker.resources.octavia.lbaas_v2 import RETIRED_PROVIDER, check_provider
@@ -206,3 +206,10 @@ class LoadBalancerV1(Assembly):
     async def create(self, ctx: Context) -> None:
         ctx.identify(ctx.generated_name)
         await super().create(ctx)
+        pools = {ctx.properties["pool_id"]: {"protocol_port": ctx.properties["protocol_port"]}}
+        balancer = await self.balancer(ctx)
+        await enrolment.offer(ctx, ctx.generated_name, balancer, _members_subnet(ctx), pools)
+
+    async def delete(self, ctx: Context) -> None:
+        await super().delete(ctx)
+        enrolment.retract(ctx)

@@ -18,8 +18,6 @@ _PROPERTIES = {
 
 
 class DBInstance(Instance):
-    named_as = None
-
     def check(self, properties: Properties) -> Iterable[Remark]:
         if isinstance(size := properties["AllocatedStorage"], str) and not size.isdecimal():
             yield Remark("AllocatedStorage has to be a whole number of GB", "AllocatedStorage")

@@ -31,6 +31,7 @@ def _compared(held: Json, wanted: Json) -> Json:
 
 class Queue(NamedType):
     collection = QUEUES
+    longest_name = 64
     harms = {Harm.DATA_LOSS}
 
     def predict_reference(self, properties: Properties) -> Value:

@@ -103,7 +103,7 @@ def _placed(request: Request, fields: Json) -> Json:
 
 @service.route("POST", NETWORKS.path)
 def create_network(request: Request) -> Reply:
-    fields = _placed(request, NETWORKS.given(request)) | {"_services": []}
+    fields: Json = _placed(request, NETWORKS.given(request)) | {"_services": []}
     return NETWORKS.reply(NETWORKS.add(request, fields))
 
 

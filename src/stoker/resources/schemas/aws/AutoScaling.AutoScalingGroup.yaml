@@ -6,7 +6,7 @@ properties:
     type: string
     update: true
   InstanceId:
-    description: An instance to copy. Not supported.
+    description: A server of this stack, whose image, flavor, key pair and security groups are copied.
     type: string
     constraints:
     - {custom_constraint: nova.server}

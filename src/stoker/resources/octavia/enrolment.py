@@ -1,0 +1,111 @@
+"""How a scaling group's instances join the load balancers in its `LoadBalancerNames`.
+
+The group depends on the load balancer, so neither can list the other in its properties. They meet
+on the shelf instead: a load balancer leaves its pools there, and each instance its ID. Whichever
+comes second makes the members, so they follow both a resized group and a replaced load balancer.
+A member is named after its server, and Octavia refuses a second one with the same address.
+"""
+
+import hashlib
+from contextlib import suppress
+
+from stoker.model.cloud import Json
+from stoker.model.errors import Duplicate, Gone, ResourceFailed
+from stoker.model.resource import Context
+from stoker.resources.octavia import api
+from stoker.resources.octavia.assembly import present_address
+
+BALANCERS = "Stoker::LoadBalancers"
+"""The key in an instance's metadata of the references that its group was given."""
+
+_FRONT, _SERVER = "balancer_front", "balanced_server"
+
+
+def _key(ctx: Context, depth: int, reference: str) -> str:
+    """A reference may be a bare name, so it counts within the scope `depth` levels up."""
+    scope = ctx.path.split("/")[:-depth]
+    return _digest(ctx.stack.root_id, *scope, reference)
+
+
+def _digest(*parts: str) -> str:
+    return hashlib.sha256("/".join(parts).encode()).hexdigest()
+
+
+async def offer(
+    ctx: Context, reference: str, balancer: str, subnet: str | None, pools: dict[str, Json]
+) -> None:
+    """For a load balancer. `pools` has, by ID, the fields of the members of each."""
+    key = _key(ctx, 1, reference)
+    front = {"mark": ctx.mark, "balancer": balancer, "subnet": subnet, "pools": pools}
+    ctx.data["front"] = key
+    await ctx.save()
+    ctx.shelf.put(_FRONT, key, front, ctx.stack.root_id)
+    for each in ctx.shelf.list(_SERVER, key):
+        with suppress(Gone):
+            await _join(ctx, front, each.body["server"])
+
+
+def retract(ctx: Context) -> None:
+    """For a load balancer that is being deleted. Its replacement's offer stands."""
+    front = ctx.shelf.get(_FRONT, ctx.data["front"]) if "front" in ctx.data else None
+    if front and front.body["mark"] == ctx.mark:
+        ctx.shelf.delete(_FRONT, front.id)
+
+
+async def enrol(ctx: Context) -> None:
+    """For an instance: be in the load balancers that its metadata names, and in no others."""
+    wanted = [_key(ctx, 2, str(each)) for each in ctx.metadata.get(BALANCERS) or ()]
+    await withdraw(ctx, keep=wanted)
+    if not wanted:
+        return
+    server = str(ctx.physical_id)
+    ctx.data["balancers"] = wanted
+    await ctx.save()
+    for key in wanted:
+        ctx.shelf.put(_SERVER, _digest(key, server), {"server": server}, key)
+        if front := ctx.shelf.get(_FRONT, key):
+            await _join(ctx, front.body, server)
+
+
+async def withdraw(ctx: Context, keep: list[str] | None = None) -> None:
+    server = str(ctx.physical_id)
+    for key in ctx.data.get("balancers", ()):
+        if key in (keep or ()):
+            continue
+        ctx.shelf.delete(_SERVER, _digest(key, server))
+        if front := ctx.shelf.get(_FRONT, key):
+            for pool in front.body["pools"]:
+                with suppress(Gone):
+                    for member in await _members(ctx, pool, server):
+                        await _remove(ctx, front.body, pool, member)
+    if not keep:
+        ctx.data.pop("balancers", None)
+
+
+async def _members(ctx: Context, pool: str, server: str) -> list[Json]:
+    listed = await ctx.cloud.list(api.members_of(pool), {"name": server})
+    return [each for each in listed if each["name"] == server]
+
+
+async def _remove(ctx: Context, front: Json, pool: str, member: Json) -> None:
+    await api.delete_part(ctx, front["balancer"], api.members_of(pool), member["id"])
+
+
+async def _join(ctx: Context, front: Json, server: str) -> None:
+    for pool, ports in front["pools"].items():
+        held = await _members(ctx, pool, server)
+        for member in held[:]:
+            if member[api.STATUS] == "ERROR" or any(member[k] != v for k, v in ports.items()):
+                await _remove(ctx, front, pool, member)
+                held.remove(member)
+        if not held:
+            if (address := await present_address(ctx, server, front["subnet"])) is None:
+                raise Gone(f"server {server} does not exist, or has no address to balance to")
+            fields = address | ports | {"name": server}
+            body = {"member": {name: value for name, value in fields.items() if value is not None}}
+            await api.mutable(ctx, front["balancer"])
+            with suppress(Duplicate):
+                await ctx.cloud.request(api.OCTAVIA, "POST", api.members_of(pool).path, json=body)
+        await api.idle(ctx, front["balancer"])
+        if any(each[api.STATUS] == "ERROR" for each in await _members(ctx, pool, server)):
+            raise ResourceFailed(f"the member for server {server} in pool {pool} went to ERROR")

@@ -1,0 +1,125 @@
+"""What the lifecycle table cannot say about the services that the lab lacks."""
+
+import json
+
+import pytest
+
+from stoker.sandbox import Fault
+from stoker.stacks import TemplateError
+from tests.support.world import attr, hot, ref, resource
+
+DATABASE = {"flavor": "m1.small", "size": 2}
+CLUSTER = {
+    "template": resource(
+        "OS::Magnum::ClusterTemplate", image="cirros", external_network="public", coe="kubernetes"
+    ),
+    "it": resource("OS::Magnum::Cluster", cluster_template=ref("template")),
+}
+
+
+def workflow(action="std.noop", **properties):
+    tasks = [{"name": "only", "action": action}]
+    return resource("OS::Mistral::Workflow", type="direct", tasks=tasks, **properties)
+
+
+@pytest.mark.parametrize(
+    ("it", "words"),
+    [
+        (resource("OS::Aodh::EventAlarm", alarm_actions=["policy"]), "has to be a URL"),
+        (resource("OS::Mistral::CronTrigger", workflow={"name": "w"}), "pattern or a first_time"),
+        (workflow(action=None), "either an action or a workflow"),
+        (resource("OS::Zaqar::Subscription", queue_name="q", subscriber="ftp://x"), "starts with"),
+        (resource("OS::Trove::Instance", **DATABASE, replica_count=2), "only one replica"),
+        (resource("OS::Trove::Instance", **DATABASE, networks=[{"fixed_ip": "10.0.0.9"}]), "port"),
+        (resource("OS::Zun::Container", image="i", restart_policy="often"), "restart policy"),
+        (resource("OS::Zun::Container", image="i", command="echo 'a"), "does not end"),
+        (resource("OS::Manila::ShareNetwork", nova_network="n"), "no networks any more"),
+    ],
+    ids=lambda each: each if isinstance(each, str) else each["type"],
+)
+def test_a_mistake_is_refused_before_anything_is_made(world, it, words):
+    with pytest.raises(TemplateError, match=words):
+        world.up(hot({"it": it}))
+    assert world.sandbox.inventory() == {}
+
+
+@pytest.mark.parametrize(
+    ("resources", "path", "words"),
+    [
+        (CLUSTER, "/clusters", "No valid host"),
+        ({"it": resource("OS::Trove::Instance", **DATABASE)}, "/instances", "guest agent"),
+        ({"it": resource("OS::Zun::Container", image="i")}, "/containers", "could not be pulled"),
+        ({"it": resource("OS::Manila::Share", share_protocol="NFS", size=1)}, "/shares", "error"),
+    ],
+    ids=["magnum", "trove", "zun", "manila"],
+)
+def test_a_failure_is_explained_and_the_next_run_mends_it(world, resources, path, words):
+    world.sandbox.faults.inject(
+        Fault.ERROR_STATE, when=lambda sent: sent.is_write and sent.path.endswith(path)
+    )
+    assert words in world.try_up(hot(resources)).reason
+    world.up(hot(resources), allow_data_loss=True)
+    assert world.drift() == []
+    world.down()
+    assert world.sandbox.inventory().keys() <= {"security_group", "security_group_rule"}
+
+
+def test_a_queue_of_someone_else_is_neither_taken_nor_deleted(world):
+    template = hot({"it": resource("OS::Zaqar::Queue", name="jobs")})
+    world.up(template, name="first")
+    assert "exists already" in world.try_up(template).reason
+    world.down()
+    assert len(world.sandbox.inventory()["queue"]) == 1
+
+
+def test_a_queue_is_found_past_the_first_page_and_under_a_long_name(world):
+    names = [f"{number}-jobs" for number in range(12)] + ["jobs"]
+    queues = {f"q{name}": resource("OS::Zaqar::Queue", name=name) for name in names}
+    world.up(hot(queues | {"x" * 80: resource("OS::Zaqar::Queue")}))
+    assert world.drift() == []
+
+
+def test_a_workflow_that_fails_fails_its_resource(world):
+    actions = {"CREATE": {"workflow": ref("flow")}}
+    external = resource("OS::Mistral::ExternalResource", actions=actions)
+    outcome = world.try_up(hot({"flow": workflow("std.fail"), "it": external}))
+    assert "error in tasks" in outcome.reason
+    world.up(hot({"flow": workflow(), "it": external}))
+
+
+def test_each_step_of_an_external_resource_runs_once(world):
+    world.sandbox.faults.inject(
+        Fault.LOST_REPLY, when=lambda sent: sent.is_write and "executions" in sent.path
+    )
+    actions = {step: {"workflow": ref("flow")} for step in ("CREATE", "DELETE")}
+    resources = {
+        "flow": workflow(output={"resource_id": "ticket-7"}),
+        "it": resource("OS::Mistral::ExternalResource", actions=actions),
+    }
+    assert world.up(hot(resources, {"id": ref("it")})) == {"id": "ticket-7"}
+    world.down()
+    created, deleted = world.sandbox.call("workflow", "GET", "/v2/executions")["executions"]
+    assert created["params"] == "{}"
+    told = json.loads(deleted["params"])["env"]["heat_extresource_data"]
+    assert told == {"resource_id": "ticket-7"}
+
+
+def test_a_trigger_that_has_run_out_has_not_drifted(world):
+    once = resource("OS::Mistral::CronTrigger", first_time="2099-01-01 00:00", name="once")
+    once["properties"]["workflow"] = {"name": ref("flow")}
+    resources = {"flow": workflow(), "it": once}
+    world.up(hot(resources))
+    world.sandbox.call("workflow", "DELETE", "/v2/cron_triggers/once")
+    assert world.drift() == []
+    assert world.up(hot(resources, {"left": attr("it", "remaining_executions")})) == {"left": 0}
+
+
+def test_dropping_a_database_needs_consent_and_a_volume_does_not_shrink(world):
+    def template(names, **more):
+        databases = [{"name": name} for name in names]
+        return hot({"it": resource("OS::Trove::Instance", databases=databases, **DATABASE | more)})
+
+    world.up(template(["shop", "blog"]))
+    [change] = world.plan(template(["shop"])).changes
+    assert "data_loss" in change.harms
+    assert "cannot shrink" in world.try_up(template(["shop", "blog"], size=1)).reason
