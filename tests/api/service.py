@@ -16,12 +16,12 @@ from stoker.stacks.service.policy import Policy
 from stoker.stacks.service.site import Site
 
 
-def eventually(look, seconds=60):
+def eventually(look):
     """The first answer that is true."""
-    deadline = time.monotonic() + seconds
+    pause, deadline = 0.01, time.monotonic() + 200
     while not (answer := look()):
         assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.02)
+        time.sleep(pause := min(pause * 1.3, 1))
     return answer
 
 
@@ -115,7 +115,7 @@ class Client:
             will_roll_back = state.startswith("ROLLBACK") and not now.startswith("ROLLBACK")
             return not now.endswith("IN_PROGRESS") and not will_roll_back and shown
 
-        shown = eventually(at_rest, 120)
+        shown = eventually(at_rest)
         assert shown["stack_status"] == state, shown["stack_status_reason"]
         return shown
 

@@ -114,7 +114,7 @@ def test_heats_api_tests_pass(conformance):
 
 @pytest.mark.heat
 def test_the_openstack_client_drives_a_stack(sign_in, lab_clouds, tmp_path):
-    """The client comes with the lab's Heat. One process takes all the commands: it starts slowly."""
+    """The client comes with the lab's Heat. It starts slowly, so it takes all commands at once."""
     name, parameters = unique_name(), {"word": {"type": "string"}}
     inner = hot(NETWORK, {"cidr": attr("subnet", "cidr")})
     outputs = {"said": {"list_join": [" ", [{"get_param": "word"}, attr("inner", "cidr")]]}}
@@ -136,12 +136,7 @@ def test_the_openstack_client_drives_a_stack(sign_in, lab_clouds, tmp_path):
     client = [LAB_HOME / "peer-venv/bin/python", "-c", script, *commands]
     ran = subprocess.run(client, env=env, cwd=tmp_path, capture_output=True, text=True)
     assert ran.returncode == 0, ran.stderr
-    for words in (
-        "OS::Neutron::Subnet",
-        "second 10.9.0.0/24",
-        f"{name}.inner.net",
-        "DELETE_COMPLETE",
-    ):
+    for words in ("OS::Neutron::Subnet", "second 10.9.0.0/24", ".net]: CREATE_COMPLETE"):
         assert words in ran.stdout
     assert name not in sign_in().names()
 

@@ -13,8 +13,8 @@ import yaml
 
 from stoker.api.listening import tls_context
 from tests.api.process import Process
-from tests.api.service import Client, send, sign_in_body
-from tests.api.templates import NETWORK, waiting
+from tests.api.service import Client, eventually, send, sign_in_body
+from tests.api.templates import NETWORK, simple, waiting
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def serve(tmp_path):
         started.append(process)
         advice = process.stdout.readline() + process.stdout.readline()
         clouds = Path(advice.partition("OS_CLIENT_CONFIG_FILE=")[2].split()[0])
-        auth = yaml.safe_load(clouds.read_text())["clouds"]["sandbox"]["auth"]
+        auth = process.auth = yaml.safe_load(clouds.read_text())["clouds"]["sandbox"]["auth"]
         reply = send("POST", f"{auth['auth_url']}/auth/tokens", sign_in_body(auth))
         catalog = {e["type"]: e["endpoints"][0]["url"] for e in reply.json["token"]["catalog"]}
         url = catalog["orchestration"].partition("/v1/")[0]
@@ -65,6 +65,23 @@ def test_it_continues_after_a_kill_and_stops_cleanly_on_sigterm(serve):
     ]
     assert (line["method"], line["status"], line["project_id"]) == ("POST", 200, api.project_id)
     assert {each["level"] for each in process.lines()} == {"info"}
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_openstacksdk_drives_a_stack_on_the_sandbox(serve, tmp_path):
+    """These are the calls that Ansible's module makes."""
+    import openstack
+
+    process, _ = serve()
+    cloud, file = openstack.connect(**process.auth), tmp_path / "main.yaml"
+    for word, call in (("one", cloud.create_stack), ("two", cloud.update_stack)):
+        file.write_text(json.dumps(simple(word)))
+        call("demo", template_file=str(file), tags=["a"])
+        eventually(lambda: cloud.get_stack("demo").status.endswith("_COMPLETE"))
+        assert cloud.get_stack("demo").outputs[0]["output_value"] == word
+    assert [each.name for each in cloud.orchestration.resources("demo")] == ["it"]
+    assert cloud.delete_stack("demo")
+    eventually(lambda: cloud.get_stack("demo") is None)
 
 
 def test_an_address_that_is_taken_is_explained(tmp_path):

@@ -6,14 +6,17 @@ import re
 import pytest
 
 from stoker.api.users import ROUTES
+from stoker.sandbox import Sandbox
 from tests.api.templates import INNER, NESTED, value
 from tests.support.world import hot, resource
 
 
-def test_every_listed_type_has_a_schema(api):
+def test_every_listed_type_has_a_schema(service):
+    service.sandbox = Sandbox(without=["dns"])
+    api = service.start().client()
     names = api.get("/resource_types")["resource_types"]
     assert "OS::Nova::Server" in names
-    assert "OS::Magnum::Cluster" not in names, "its service is not in the catalog"
+    assert "OS::Designate::Zone" not in names, "its service is not in the catalog"
     assert api.get("/resource_types?name=OS::Neutron::Rout.r$")["resource_types"] == [
         "OS::Neutron::Router"
     ]

@@ -1,7 +1,9 @@
 """Tokens, roles, projects, limits, and requests that make no sense."""
 
 import re
+import socket
 import threading
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -159,6 +161,25 @@ def test_one_projects_slow_requests_do_not_hold_up_anothers(service, api, monkey
 def test_a_malformed_body_is_refused(api, body):
     for path in ("/stacks", "/validate", "/software_configs", "/software_deployments"):
         assert api("POST", path, body).status == 400
+
+
+def test_malformed_http_is_refused(service, api):
+    home, token = f"/v1/{api.project_id}".encode(), f"X-Auth-Token: {api.token}\r\n".encode()
+    heads = [
+        b"GET /v1/\xff\xfe HTTP/1.1\r\n" + token,
+        b"GET " + home + b"/stacks/a%0Ab%00/%2F HTTP/1.1\r\n" + token,
+        b"GET " + home + b"/stacks HTTP/1.1\r\nX-Auth-Token: \xff\r\n",
+        b"GET " + home + b"/stacks HTTP/1.1\r\nX-Auth-Token: stoker_\xff\r\n",
+        b"GET /v1/?Signature=%ff&AWSAccessKeyId=%00 HTTP/1.1\r\nX-Other: \xff\r\n",
+        b"GET /v1/ HTTP/1.1\r\nAuthorization: AWS4-HMAC-SHA256 Credential=\xff/\r\n",
+        b"GET /v1/?" + b"a=b&" * 3000 + b" HTTP/1.1\r\n",
+        b"POST " + home + b"/stacks HTTP/1.1\r\nContent-Encoding: gzip\r\n" + token,
+        b"PURGE " + home + b"/stacks HTTP/1.1\r\n" + token,
+    ]
+    for head in heads:
+        with socket.create_connection(("127.0.0.1", urlsplit(service.url).port)) as connection:
+            connection.sendall(head + b"Host: [\xff\r\nContent-Length: 4\r\n\r\nnope")
+            assert connection.recv(12).split()[1].startswith(b"4"), head[:80]
 
 
 def test_no_value_of_any_field_or_parameter_gives_a_500(api):

@@ -1,6 +1,7 @@
 """A request as a route sees it, and the reply that the route gives."""
 
 import json
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 _DEEPEST = 100
 _MOST_FIELDS = 2000
+_FORM_PATHS = ("/v1", "/v1/")
 _KINDS: dict[type, str] = {str: "a string", dict: "a map", list: "a list"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -92,15 +94,12 @@ class Request:
     @cached_property
     def document(self) -> "Document":
         try:
-            data = json.loads(self.body, parse_constant=_refuse) if self.body.strip() else {}
+            data = json.loads(self.body) if self.body.strip() else {}
         except (ValueError, RecursionError) as error:
             raise bad_request(f"The request's body is not JSON: {error}") from None
         if not isinstance(data, dict | None):
             raise bad_request("The request's body must be a JSON object.")
         return Document(storable(data or {}))
-
-
-_FORM_PATHS = ("/v1", "/v1/")
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,12 +158,10 @@ def storable(data: Value) -> Value:
         texts = [*keys, *(each for each in level if isinstance(each, str))]
         if any(key.startswith("\0") for key in keys) or any(map(_SURROGATE.search, texts)):
             raise bad_request("The request's body holds text that is not valid Unicode.")
+        if not all(math.isfinite(each) for each in level if isinstance(each, float)):
+            raise bad_request("The request's body holds a number that is not finite.")
         level = [item for each in level if isinstance(each, list) for item in each]
         level += [item for each in maps for item in each.values()]
         if not level:
             return data
     raise bad_request(f"The request's body is nested more than {_DEEPEST} deep.")
-
-
-def _refuse(constant: str) -> Value:
-    raise ValueError(f"{constant} is not a number")

@@ -1,18 +1,21 @@
 """The attributes of stored resources, as the cloud gives them now."""
 
 import asyncio
+import logging
 from collections.abc import Mapping, Sequence
 
 from stoker.cloud import Connection
 from stoker.engine.context import InstanceContext
 from stoker.engine.session import Session
-from stoker.model.errors import NotFound, StateError, StokerError
+from stoker.model.errors import NotFound, StateError
 from stoker.model.instance import Instance
 from stoker.model.scope import ScopeType
 from stoker.model.values import MASK, Value, display, has_secret, reveal, select
 from stoker.stacks.service.credentials import Caller
 from stoker.stacks.service.resources import Resource
 from stoker.stacks.service.site import Site
+
+log = logging.getLogger(__name__)
 
 
 def read(
@@ -48,7 +51,9 @@ async def _read(
                 value = None
         except StateError:
             raise
-        except StokerError:
+        except Exception:
+            # Types expect to be asked only about what is complete, and this may be anything.
+            log.debug("%s of %s cannot be read", name, instance.path, exc_info=True)
             return None
         if in_clear:
             return reveal(value)

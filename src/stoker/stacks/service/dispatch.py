@@ -23,7 +23,7 @@ def dispatch_orphans(site: Site) -> None:
     """Dispatch every stack that has an order and no runner, as after a restart."""
     for order in {each.stack_id: each for each in site.orders.of()}.values():
         if site.store.runner(order.project_id, site.region, order.stack_name) is None:
-            site.dispatcher.dispatch(order.stack_id)
+            site.dispatcher.remind(order.stack_id)
 
 
 class Threads:
@@ -44,6 +44,8 @@ class Threads:
                 thread = threading.Thread(target=self._serve, args=[stack_id], daemon=True)
                 thread.start()
                 self._threads[stack_id] = thread
+
+    remind = dispatch
 
     def close(self) -> None:
         with self._lock:

@@ -73,7 +73,7 @@ class Guests:
         return None
 
     def deliver_for_user(self, project_id: str, root_id: str, to: Instance, details: Value) -> None:
-        scales = "alarm_url" in to.data
+        scales = to.kind.endswith("::ScalingPolicy")
         try:
             self.deliver(project_id, root_id, to.physical_id or "", details, scales)
         except NotFound:

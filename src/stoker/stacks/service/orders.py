@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from stoker.model.instance import Action
+from stoker.model.ledger import Ledger
 from stoker.model.stack import Operation, Source
 from stoker.model.values import Value
 from stoker.stacks.service.credentials import Credentials
@@ -79,9 +80,14 @@ class Brief:
 
 
 class Orders:
-    def __init__(self, store: "Store", site: str) -> None:
+    def __init__(self, store: "Store", site: str, ledger: Ledger | None = None) -> None:
         self._store = store
-        self._shelf = store.shelf(f"service/{site}")
+        self._site = site
+        self._shelf = store.shelf(f"service/{site}", under=ledger)
+
+    def under(self, ledger: Ledger) -> "Orders":
+        """For a runner, which may change them only while it holds the stack."""
+        return Orders(self._store, self._site, ledger)
 
     def add(self, order: Order, brief: Brief | None = None) -> None:
         if brief:

@@ -10,7 +10,7 @@ from stoker.engine.operation import Tally
 from stoker.engine.session import Session
 from stoker.guests.scaling import NoAction
 from stoker.model.clock import now
-from stoker.model.errors import NotReady, StateError, StokerError
+from stoker.model.errors import LeaseLost, NotReady, StateError, StokerError
 from stoker.model.instance import Action, Status
 from stoker.model.ledger import Entry, Ledger
 from stoker.model.progress import Outcome
@@ -40,6 +40,7 @@ async def run_stored(site: Site, stack_id: str, stop: asyncio.Event | None = Non
         while not stop.is_set() and (orders := site.orders.of(stack_id)):
             order = still_due(orders)[0]
             request_id.set(order.request_id)
+            ledger.verify()
             await _Turn(site, ledger, order, stop).take(orders)
 
 
@@ -49,6 +50,7 @@ class _Turn:
     def __init__(self, site: Site, ledger: Ledger, order: Order, stop: asyncio.Event) -> None:
         self._site = site
         self._ledger = ledger
+        self._orders = site.orders.under(ledger)
         self._order = order
         self._stop = stop
         self._last = site.orders.last_operation(order.stack_id)
@@ -70,7 +72,7 @@ class _Turn:
                 self._report(outcome)
                 spent += self._conclude(stack.status)
             for each in spent:
-                site.orders.remove(each)
+                self._orders.remove(each)
             await self._release([earlier, *(each.credentials.trust for each in spent)])
 
     async def _attempt(self, stack: Stack, held: AsyncExitStack) -> Outcome | None:
@@ -79,7 +81,8 @@ class _Turn:
         if self._left <= 0:
             return self._fail(stack, "Timed out before it could be carried out")
         try:
-            self._cloud = await held.enter_async_context(site.connected(order.credentials))
+            connected = site.connected(order.credentials, may_send=self._holds_stack)
+            self._cloud = await held.enter_async_context(connected)
         except NotReady:
             raise
         except StokerError as error:
@@ -104,7 +107,7 @@ class _Turn:
             raise
         except NoAction as reason:
             log.info("not scaling: %s", reason.message)
-            site.orders.remove(order)
+            self._orders.remove(order)
             return None
         except StokerError as error:
             return self._fail(stack, session.scrub(error.message))
@@ -130,13 +133,20 @@ class _Turn:
             watcher.cancel()
             if (cancel := session.controls.cancel) is not None:  # From the command line.
                 roll_back = bool(cancel.body.get("rollback")) and self._order.can_roll_back
-                self._site.orders.amend(self._order, cancelled=True, roll_back=roll_back)
+                self._orders.amend(self._order, cancelled=True, roll_back=roll_back)
 
     def _steer(self, session: Session, due: bool) -> None:
-        if self._stop.is_set() or not due:
+        if self._stop.is_set() or not due or not self._holds_stack():
             session.controls.hand_over()
         elif self._order.cancelled:
             session.controls.stop("cancelled")
+
+    def _holds_stack(self) -> bool:
+        try:
+            self._ledger.verify()
+        except LeaseLost:
+            return False
+        return True
 
     def _reread(self) -> bool:
         """Take note of a cancel, and say whether the order is still the one to run."""
@@ -150,13 +160,14 @@ class _Turn:
         """Returns the order if nothing more is to come of it."""
         if not (self._reread() and status is Status.FAILED and self._order.roll_back):
             return [self._order]
-        self._site.orders.amend(
+        self._orders.amend(
             self._order, action=Action.ROLLBACK, accepted_at=now(), roll_back=False, cancelled=False
         )
         return []
 
     def _fail(self, stack: Stack, reason: str) -> Outcome:
         """Record an operation that could not begin, or could not go on."""
+        self._ledger.verify()  # If not, the cause may only be that this runner could not send.
         store, order, moment = self._site.store, self._order, now()
         stored = store.stack(stack.id) or stack
         stack.tags, stack.description = stored.tags, stored.description

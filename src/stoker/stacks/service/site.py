@@ -42,6 +42,9 @@ class Dispatcher(Protocol):
         A call of `run_stored` must begin after this one, and be repeated until one returns.
         """
 
+    def remind(self, stack_id: str) -> None:
+        """The stack has an order and no runner. It is said again for as long as that lasts."""
+
     def close(self) -> None:
         """Stop what runs in this process. Its orders stay stored."""
 
@@ -106,7 +109,8 @@ class Site:
 
     def serves(self, stack: Stack) -> bool:
         """The state may also hold the stacks of other regions, and the sandbox's."""
-        return stack.region == self.region and (stack.cloud == SANDBOX) == bool(self._sandbox)
+        in_sandbox = self._account.name == SANDBOX  # Built in, or from `stoker sandbox serve`.
+        return stack.region == self.region and (stack.cloud == SANDBOX) == in_sandbox
 
     def offers(self, caller: Caller, service: str) -> bool:
         """Whether the caller's catalog lists the service in this region."""
@@ -115,12 +119,14 @@ class Site:
         return token.endpoint(known, self._account.interface(known), self.region) is not None
 
     @asynccontextmanager
-    async def transport(self) -> AsyncIterator[Transport]:
+    async def transport(
+        self, may_send: Callable[[], bool] | None = None
+    ) -> AsyncIterator[Transport]:
         """One for the running event loop."""
         if self._sandbox:
             yield self._sandbox
             return
-        transport = http_transport(self._account.tls, self._account.timeout)
+        transport = http_transport(self._account.tls, self._account.timeout, may_send)
         try:
             yield transport
         finally:
@@ -131,9 +137,14 @@ class Site:
         return await connect(entry, transport=transport, region=self._wanted_region)
 
     @asynccontextmanager
-    async def connected(self, who: Caller | Credentials) -> AsyncIterator[Connection]:
+    async def connected(
+        self, who: Caller | Credentials, may_send: Callable[[], bool] | None = None
+    ) -> AsyncIterator[Connection]:
         """Act as a user. A caller is waiting for its reply, so it gets less patience."""
-        async with self.transport() as transport, await self._connect(who, transport) as cloud:
+        async with (
+            self.transport(may_send) as transport,
+            await self._connect(who, transport) as cloud,
+        ):
             yield cloud
 
     def with_cloud(

@@ -8,7 +8,7 @@ from typing import Any
 
 from stoker.cloud import Connection, Transport
 from stoker.model.clock import now
-from stoker.model.errors import NotReady
+from stoker.model.errors import CloudError, NotReady
 from stoker.stacks.service.credentials import Caller
 from stoker.stacks.service.site import Site
 
@@ -57,7 +57,7 @@ class Tokens:
             if status in (400, 401, 403, 404):
                 return None
             return Caller(token or answer["x-subject-token"], json.loads(content)["token"])
-        except (OSError, ValueError, KeyError, TypeError) as error:
+        except (CloudError, OSError, ValueError, KeyError, TypeError) as error:
             raise NotReady(
                 "Keystone could not be asked about these credentials.",
                 hint="Try again shortly.",

@@ -1,5 +1,6 @@
 """What each kind of order has the engine do."""
 
+import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
@@ -21,7 +22,11 @@ from stoker.stacks.service import snapshots, transfer
 from stoker.stacks.service.orders import Order
 from stoker.stacks.service.site import Site
 
+log = logging.getLogger(__name__)
+
 Work: TypeAlias = Callable[[Tally], Awaitable[None]]
+
+_MOST_WARNINGS = 20
 
 
 async def prepare(site: Site, session: Session, order: Order, *, continuing: bool) -> Work:
@@ -62,6 +67,8 @@ def resized(policy: Instance, group: Instance) -> dict[str, Value]:
 async def _converging(session: Session, request: Request) -> Work:
     """What Heat would do goes ahead, but Heat would never take a bystander's data."""
     drafted = await plan(session, request)
+    for warning in drafted.plan.diagnostics[:_MOST_WARNINGS]:
+        log.info("the plan warns: %s", warning, extra={"facts": {"stack_id": session.stack.id}})
     for change in drafted.plan.changes:
         if change.collateral and change.loses_data:
             raise Refused(
