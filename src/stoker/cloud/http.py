@@ -2,10 +2,13 @@
 
 import ipaddress
 import os
+import socket
 import ssl
 import urllib.request
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
+from typing import Any
 
 import aiohttp
 from yarl import URL
@@ -21,8 +24,11 @@ _MOST_CONNECTIONS = 512
 
 
 class HttpTransport:
-    def __init__(self, tls: Tls, timeout: float | None) -> None:
+    def __init__(
+        self, tls: Tls, timeout: float | None, may_send: Callable[[], bool] | None = None
+    ) -> None:
         self._tls = tls
+        self._sockets = partial(_GuardedSocket, may_send) if may_send else None
         self._timeout = timeout or _REPLY_TIMEOUT
         self._session: aiohttp.ClientSession | None = None
         self._context: ssl.SSLContext | None = None
@@ -78,7 +84,9 @@ class HttpTransport:
         if self._session is None:
             self._session = aiohttp.ClientSession(
                 connector=aiohttp.TCPConnector(
-                    limit=_MOST_CONNECTIONS, keepalive_timeout=_IDLE_TIMEOUT
+                    limit=_MOST_CONNECTIONS,
+                    keepalive_timeout=_IDLE_TIMEOUT,
+                    socket_factory=self._sockets,
                 ),
                 timeout=aiohttp.ClientTimeout(
                     sock_connect=min(_CONNECT_TIMEOUT, self._timeout), sock_read=self._timeout
@@ -99,6 +107,26 @@ class HttpTransport:
         if origin not in self._proxies:
             self._proxies[origin] = _proxy_from_environment(url)
         return self._proxies[origin]
+
+
+class _GuardedSocket(socket.socket):
+    """A process that is frozen while a request is being prepared must not send it on waking."""
+
+    def __init__(self, may_send: Callable[[], bool], address: aiohttp.AddrInfoType) -> None:
+        super().__init__(*address[:3])
+        self._may_send = may_send
+
+    def send(self, *arguments: Any) -> int:
+        self._check()
+        return super().send(*arguments)
+
+    def sendmsg(self, *arguments: Any) -> int:
+        self._check()
+        return super().sendmsg(*arguments)
+
+    def _check(self) -> None:
+        if not self._may_send():
+            raise ConnectionAbortedError("this run may send nothing more")
 
 
 async def _at_most_once(

@@ -1,6 +1,6 @@
 """The seam between a connection and the network, or a sandbox."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
@@ -29,8 +29,13 @@ class Tls:
     key: str | None = None
 
 
-def http_transport(tls: Tls | None = None, timeout: float | None = None) -> "HttpTransport":
-    """A transport over the network, which connections can share. Its maker closes it."""
+def http_transport(
+    tls: Tls | None = None, timeout: float | None = None, may_send: Callable[[], bool] | None = None
+) -> "HttpTransport":
+    """A transport over the network, which connections can share. Its maker closes it.
+
+    `may_send` is asked just before any bytes leave. If it says no, the connection is dropped.
+    """
     from stoker.cloud.http import HttpTransport  # aiohttp is slow to import.
 
-    return HttpTransport(tls or Tls(), timeout)
+    return HttpTransport(tls or Tls(), timeout, may_send)

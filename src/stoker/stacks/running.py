@@ -61,9 +61,13 @@ async def run(
             ledger.commit(entry)
         await work(tally)
 
-    return await conduct(
-        session, ledger, action, after_handover, timeout=timeout, stop=stop, record=record
-    )
+    unfenced, session.shelf = session.shelf, workspace.store.shelf(stack.project_id, under=ledger)
+    try:
+        return await conduct(
+            session, ledger, action, after_handover, timeout=timeout, stop=stop, record=record
+        )
+    finally:
+        session.shelf = unfenced
 
 
 def _close_interrupted_operation(workspace: Workspace, stack: Stack, ledger: Ledger) -> None:

@@ -88,6 +88,10 @@ class _Lease(Grip):
             return False
         raise self._replaced()
 
+    def guard(self, connection: Connection) -> None:
+        if not connection.execute(self._renewal).rowcount:
+            raise self._replaced()
+
     def committed(self) -> None:
         self._renewed_at = max(self._renewed_at, self._fenced_at)
 

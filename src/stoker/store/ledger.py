@@ -36,7 +36,7 @@ class SqlLedger:
     def __init__(self, database: Database, vault: Vault, grip: Grip) -> None:
         self._database = database
         self._vault = vault
-        self._grip = grip
+        self.grip = grip
         self._commits = 0
         self._turn = threading.Lock()
 
@@ -44,21 +44,21 @@ class SqlLedger:
         batches = [(statement, rows) for statement, rows in self._batches(entry) if rows]
 
         def write(connection: Connection) -> None:
-            if self._grip.fence(connection, self._commits):
+            if self.grip.fence(connection, self._commits):
                 for statement, rows in batches:
                     self._database.execute_many(connection, statement, rows)
 
         with self._turn:
             self._commits += 1
             self._database.write(write)
-            self._grip.committed()
+            self.grip.committed()
 
     def inbox(self, stack_id: str) -> list[Message]:
         rows = self._database.read(lambda it: it.execute(_INBOX, {"stack": stack_id}).all())
         return [self._vault.open(Message, row.body, sequence=row.sequence) for row in rows]
 
     def verify(self) -> None:
-        self._grip.verify()
+        self.grip.verify()
 
     def _batches(self, entry: Entry) -> Iterator[Batch]:
         stack, seal, upsert = entry.stack, self._vault.seal, self._database.upsert

@@ -38,6 +38,10 @@ class Grip:
         self.verify()
         return True
 
+    def guard(self, connection: Connection) -> None:
+        """Begins a write that is not one of the numbered commits."""
+        self.verify()
+
     def committed(self) -> None:
         """Follows each commit."""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 from sqlalchemy import ColumnElement, Connection, delete, select, update
 
@@ -9,15 +10,19 @@ from stoker.model.clock import now
 from stoker.model.shelf import Document
 from stoker.model.values import Value
 from stoker.store.database import Database
+from stoker.store.locks import Grip
 from stoker.store.tables import documents
 from stoker.store.vault import Vault
 
+T = TypeVar("T")
+
 
 class SqlShelf:
-    def __init__(self, database: Database, vault: Vault, project_id: str) -> None:
+    def __init__(self, database: Database, vault: Vault, project_id: str, grip: Grip) -> None:
         self._database = database
         self._vault = vault
         self._project_id = project_id
+        self._grip = grip
 
     def put(self, kind: str, id: str, body: dict[str, Value], owner: str = "") -> Document:
         document = Document(kind, id, self._project_id, owner, body, created_at=now())
@@ -25,7 +30,7 @@ class SqlShelf:
             document = replace(document, created_at=earlier.created_at, updated_at=now())
         row = {"kind": kind, "id": id, "project_id": self._project_id, "owner": owner}
         sealed = {**row, "body": self._vault.seal(document)}
-        self._database.write(lambda it: it.execute(self._database.upsert(documents), sealed))
+        self._write(lambda it: it.execute(self._database.upsert(documents), sealed))
         return document
 
     def get(self, kind: str, id: str) -> Document | None:
@@ -51,7 +56,7 @@ class SqlShelf:
                 connection.execute(update(documents).where(self._one(kind, id)), {"body": written})
             return document
 
-        return self._database.write(rewrite)
+        return self._write(rewrite)
 
     def list(self, kind: str, owner: str | None = None) -> list[Document]:
         query = select(documents.c.body).where(self._all(kind)).order_by(documents.c.sequence)
@@ -61,7 +66,14 @@ class SqlShelf:
         return [self._vault.open(Document, sealed) for sealed in bodies]
 
     def delete(self, kind: str, id: str) -> None:
-        self._database.write(lambda it: it.execute(delete(documents).where(self._one(kind, id))))
+        self._write(lambda it: it.execute(delete(documents).where(self._one(kind, id))))
+
+    def _write(self, work: Callable[[Connection], T]) -> T:
+        def guarded(connection: Connection) -> T:
+            self._grip.guard(connection)
+            return work(connection)
+
+        return self._database.write(guarded)
 
     def _all(self, kind: str) -> ColumnElement[bool]:
         return (documents.c.project_id == self._project_id) & (documents.c.kind == kind)

@@ -20,7 +20,7 @@ from stoker.store.database import Database
 from stoker.store.lease import Leases
 from stoker.store.ledger import SqlLedger
 from stoker.store.location import locate
-from stoker.store.locks import FileLocks, Held, Locks, MemoryLocks
+from stoker.store.locks import FileLocks, Grip, Held, Locks, MemoryLocks
 from stoker.store.vault import Vault
 
 T = TypeVar("T")
@@ -56,6 +56,15 @@ class Store:
     @property
     def key_file(self) -> Path | None:
         return self._vault.key_file
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether other machines can use it too."""
+        return self._database.backend != "sqlite"
+
+    def unlock(self) -> None:
+        """Raise `StateError` if the key is missing or wrong."""
+        self._vault.unlock()
 
     def stacks(
         self,
@@ -142,10 +151,12 @@ class Store:
     def runner(self, project_id: str, region: str, name: str) -> str | None:
         return self._locks.runner(_lock_name(project_id, region, name))
 
-    def shelf(self, project_id: str) -> Shelf:
+    def shelf(self, project_id: str, under: Ledger | None = None) -> Shelf:
+        """`under` a ledger, its writes are fenced as that ledger's commits are."""
         from stoker.store.shelf import SqlShelf
 
-        return SqlShelf(self._database, self._vault, project_id)
+        grip = under.grip if isinstance(under, SqlLedger) else Grip()
+        return SqlShelf(self._database, self._vault, project_id, grip)
 
     def document(self, kind: str, id: str) -> Document | None:
         """From any project, for a guest that has only its secret."""
