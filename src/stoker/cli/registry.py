@@ -31,6 +31,7 @@ SECTIONS = {
         "types": "List the resource types, or describe one.",
         "import": "Take over a stack from Heat.",
         "serve": "Serve Heat's API.",
+        "worker": "Run the service's operations, on one of many machines.",
         "sandbox": "Serve or reset the built-in cloud.",
     },
 }

@@ -2,22 +2,22 @@
 
 import asyncio
 import ipaddress
-import resource
 import shlex
-import signal
 import ssl
 from collections.abc import Callable
-from contextlib import AsyncExitStack, closing, suppress
+from contextlib import AsyncExitStack, closing
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from stoker.cli import options
+from stoker.cli import daemons, options
 from stoker.stacks.service.policy import Policy
 
 if TYPE_CHECKING:
     from stoker.sandbox import Sandbox
+    from stoker.workers.settings import Temporal
 
 _DEFAULTS = Policy()
 _ACCOUNTS = {"sandbox": "lab", "sandbox-alt": "lab-alt", "sandbox-admin": "lab-admin"}
@@ -66,8 +66,15 @@ def _limit(name: str, help: str) -> Callable[[options.F], options.F]:
 @_limit("max-stacks", "For each project.")
 @_limit("max-operations", "Running at once, for each project.")
 @click.option("--sandbox", is_flag=True, help="Use the built-in cloud, and serve that too.")
-@click.option("--os-cloud", metavar="NAME", help="The service account.  [env: OS_CLOUD]")
-@click.option("--os-region-name", metavar="NAME", help="The region.  [env: OS_REGION_NAME]")
+@daemons.service_account
+@click.option(
+    "--temporal",
+    "temporal_address",
+    type=options.address,
+    metavar="HOST:PORT",
+    help="Hand operations to `stoker worker` processes, through this Temporal.",
+)
+@daemons.temporal_details
 def command(
     addresses: tuple[tuple[str, int], ...],
     tls_cert: str | None,
@@ -76,6 +83,7 @@ def command(
     os_cloud: str | None,
     os_region_name: str | None,
     hidden_tags: tuple[str, ...],
+    temporal_address: tuple[str, int] | None,
     **settings: Any,
 ) -> None:
     """Serve Heat's API, for the `openstack` client and all else that speaks it.
@@ -87,31 +95,37 @@ def command(
 
     if tls_key and not tls_cert:
         raise click.UsageError("--tls-key needs --tls-cert.")
+    if sandbox and temporal_address:
+        raise click.UsageError("Workers cannot share --sandbox. Use `stoker sandbox serve`.")
+    temporal = daemons.take_temporal(temporal_address, settings)
     tls = listening.tls_context(tls_cert, tls_key) if tls_cert else None
     policy = replace(_DEFAULTS, hidden_tags=frozenset(hidden_tags), **settings)
     logs.to_stderr()
-    _raise_file_limit()
-    asyncio.run(
-        _serve(addresses, tls, sandbox, cloud=os_cloud, region=os_region_name, policy=policy)
-    )
+    daemons.raise_file_limit()
+    account = {"cloud": os_cloud, "region": os_region_name}
+    asyncio.run(_serve(addresses, tls, sandbox, temporal, policy=policy, **account))
 
 
 async def _serve(
     addresses: tuple[tuple[str, int], ...],
     tls: ssl.SSLContext | None,
     in_sandbox: bool,
+    temporal: "Temporal | None",
     **given: Any,
 ) -> None:
     from stoker.api import server
     from stoker.stacks.service.site import Site
 
-    stop = asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    how: dict[str, Any] = {"tls": tls}
+    if temporal:
+        from stoker.workers.dispatcher import TemporalDispatcher
+
+        how["dispatcher"] = partial(TemporalDispatcher, temporal)
+    stop = daemons.stop_on_signals()
     async with AsyncExitStack() as held:
         sandbox = await _serve_sandbox(held) if in_sandbox else None
         site = held.enter_context(closing(Site(sandbox=sandbox, **given)))
-        urls = await held.enter_async_context(server.serving(site, addresses, tls=tls))
+        urls = await held.enter_async_context(server.serving(site, addresses, **how))
         if sandbox:
             server.advertise(sandbox, urls[0])
             _welcome(sandbox)
@@ -140,10 +154,3 @@ def _welcome(sandbox: "Sandbox") -> None:
     write_privately(path, yaml.safe_dump({"clouds": clouds}, sort_keys=False))
     click.echo("# In another shell, run this line, and then try `openstack stack list`.")
     click.echo(f"export OS_CLIENT_CONFIG_FILE={shlex.quote(str(path))} OS_CLOUD=sandbox")
-
-
-def _raise_file_limit() -> None:
-    """Each running operation has sockets of its own."""
-    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    with suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))

@@ -1,0 +1,60 @@
+"""`stoker worker`."""
+
+import asyncio
+from contextlib import closing
+from typing import Any
+
+import click
+
+from stoker.cli import daemons, options
+
+
+@click.command()
+@click.option(
+    "--temporal",
+    "address",
+    type=options.address,
+    metavar="HOST:PORT",
+    required=True,
+    help="Temporal's frontend.",
+)
+@daemons.temporal_details
+@options.guest_url
+@click.option(
+    "--concurrency",
+    type=click.IntRange(min=1),
+    metavar="N",
+    default=200,
+    show_default=True,
+    help="The most stacks to take at once.",
+)
+@daemons.service_account
+def command(
+    address: tuple[str, int],
+    guest_url: str | None,
+    concurrency: int,
+    os_cloud: str | None,
+    os_region_name: str | None,
+    **given: Any,
+) -> None:
+    """Run the operations that `stoker serve --temporal` accepts.
+
+    It needs the same STOKER_STATE, key file and service account as the service, and logs JSON lines
+    to stderr. SIGTERM or Ctrl-C hands its stacks to the other workers.
+    """
+    temporal = daemons.take_temporal(address, given)
+
+    from stoker.api import logs
+    from stoker.stacks.service.policy import Policy
+    from stoker.stacks.service.site import Site
+    from stoker.workers.worker import work
+
+    async def run(site: Site) -> None:
+        assert temporal
+        await work(site, temporal, concurrency, daemons.stop_on_signals())
+
+    logs.to_stderr()
+    daemons.raise_file_limit()
+    policy = Policy(guest_url=guest_url)
+    with closing(Site(cloud=os_cloud, region=os_region_name, policy=policy)) as site:
+        asyncio.run(run(site))

@@ -1,0 +1,56 @@
+"""What `serve` and `worker` share: the options for Temporal, and the life of a daemon."""
+
+import asyncio
+import resource
+import signal
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from stoker.cli import options
+from stoker.workers.settings import Temporal, require_library
+
+service_account = options.together(
+    click.option("--os-cloud", metavar="NAME", help="The service account.  [env: OS_CLOUD]"),
+    click.option("--os-region-name", metavar="NAME", help="The region.  [env: OS_REGION_NAME]"),
+)
+temporal_details = options.together(
+    click.option("--temporal-namespace", metavar="NAME", help="[default: default]"),
+    click.option(
+        "--temporal-queue", metavar="NAME", help="The task queue.  [default: stoker-REGION]"
+    ),
+    click.option("--temporal-tls", is_flag=True, help="Use TLS, with the system's authorities."),
+    click.option("--temporal-ca", type=options.FILE, help="Use TLS, with this PEM authority."),
+    click.option("--temporal-cert", type=options.FILE, help="Use TLS, with this PEM identity."),
+    click.option("--temporal-key", type=options.FILE, help="Its key, if that is a separate file."),
+)
+
+
+def take_temporal(address: tuple[str, int] | None, given: dict[str, Any]) -> Temporal | None:
+    """Removes the `temporal_details` from a command's arguments."""
+    names = [name for name in given if name.startswith("temporal_")]
+    details = {name.removeprefix("temporal_"): each for name in names if (each := given.pop(name))}
+    if address is None:
+        if details:
+            raise click.UsageError(f"--temporal-{next(iter(details))} needs --temporal.")
+        return None
+    if "key" in details and "cert" not in details:
+        raise click.UsageError("--temporal-key needs --temporal-cert.")
+    require_library()
+    host, port = address
+    return Temporal(address=f"[{host}]:{port}" if ":" in host else f"{host}:{port}", **details)
+
+
+def stop_on_signals() -> asyncio.Event:
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    return stop
+
+
+def raise_file_limit() -> None:
+    """Each running operation has sockets of its own."""
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))

@@ -1,0 +1,63 @@
+"""Connects to Temporal, and explains why that fails."""
+
+import logging
+import ssl
+from functools import cache
+from pathlib import Path
+
+from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
+from temporalio.client import Client
+from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, TelemetryConfig
+from temporalio.service import RPCError, RPCStatusCode, TLSConfig
+
+from stoker.model.errors import NotReady, Refused
+from stoker.workers.settings import Temporal
+
+
+def tls_of(temporal: Temporal) -> TLSConfig | bool:
+    ca, cert, key = temporal.ca, temporal.cert, temporal.key or temporal.cert
+    try:
+        # Temporal's library would report a bad file as a failure to connect.
+        trial = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        if ca:
+            trial.load_verify_locations(ca)
+        if cert:
+            trial.load_cert_chain(cert, key, password="")
+    except OSError as error:
+        files = ", ".join(dict.fromkeys(str(each) for each in (ca, cert, key) if each))
+        raise Refused(
+            f"Cannot use {files} for TLS to Temporal: {error.strerror}",
+            hint="Give readable PEM files, and a key that has no passphrase.",
+        ) from None
+    if not (ca or cert):
+        return temporal.tls
+    return TLSConfig(_read(ca), client_cert=_read(cert), client_private_key=_read(key))
+
+
+async def connect(temporal: Temporal, tls: TLSConfig | bool) -> Client:
+    """Raises `NotReady` if waiting may help. Once connected, the client reconnects by itself."""
+    address, namespace = temporal.address, temporal.namespace
+    try:
+        client = await Client.connect(address, namespace=namespace, tls=tls, runtime=_runtime())
+        question = DescribeNamespaceRequest(namespace=namespace)
+        await client.workflow_service.describe_namespace(question)
+    except (RPCError, RuntimeError) as error:
+        if isinstance(error, RPCError) and error.status is RPCStatusCode.NOT_FOUND:
+            raise Refused(
+                f"Temporal at {address} has no namespace {namespace}.",
+                hint="Create it, or name another with --temporal-namespace.",
+            ) from None
+        raise NotReady(f"Cannot reach Temporal at {address}: {str(error)[:300]}") from None
+    return client
+
+
+def _read(path: Path | None) -> bytes | None:
+    return path.read_bytes() if path else None
+
+
+@cache
+def _runtime() -> Runtime:
+    """The library's native half would otherwise write to the console, in a format of its own."""
+    forwarding = LogForwardingConfig(logging.getLogger("temporalio"))
+    logs = LoggingConfig(LoggingConfig.default.filter, forwarding)
+    return Runtime(telemetry=TelemetryConfig(logging=logs))

@@ -1,0 +1,115 @@
+"""The service's side: tells Temporal which stacks have orders.
+
+No request waits for Temporal. What it has not yet been told is kept here and tried again; if this
+process dies meanwhile, any service finds the orders in the store.
+"""
+
+import asyncio
+import logging
+import threading
+from contextlib import suppress
+from datetime import timedelta
+
+from temporalio.client import Client
+from temporalio.common import WorkflowIDConflictPolicy
+from temporalio.service import RPCError
+
+from stoker.model.clock import backoff
+from stoker.model.errors import StokerError
+from stoker.stacks.service.site import Site
+from stoker.workers.client import connect, tls_of
+from stoker.workers.settings import Temporal, require_shared_state
+from stoker.workers.workflow import NEW_ORDER, SILENCE, WORKFLOW
+
+log = logging.getLogger(__name__)
+
+_AT_ONCE = 20
+_PATIENCE = timedelta(seconds=10)
+_STOP_SECONDS = 2
+
+
+class TemporalDispatcher:
+    """Implements `Dispatcher`, on a thread and an event loop of its own."""
+
+    def __init__(self, temporal: Temporal, site: Site) -> None:
+        require_shared_state(site)
+        self._temporal = temporal
+        self._tls = tls_of(temporal)
+        self._queue = temporal.queue_of(site)
+        self._client: Client | None = None
+        self._untold: dict[str, bool] = {}
+        """For each stack, whether its order is new."""
+        self._changed = asyncio.Event()
+        self._closing = False
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._serve, name="stoker-dispatch", daemon=True)
+        self._thread.start()
+
+    def dispatch(self, stack_id: str) -> None:
+        self._post(stack_id, True)
+
+    def remind(self, stack_id: str) -> None:
+        """It sends no signal, so a history does not grow while its stack waits for a worker."""
+        self._post(stack_id, False)
+
+    def close(self) -> None:
+        self._closing = True
+        with suppress(RuntimeError):
+            self._loop.call_soon_threadsafe(self._changed.set)
+        self._thread.join(_STOP_SECONDS)
+
+    def _post(self, stack_id: str, is_new: bool) -> None:
+        with suppress(RuntimeError):  # The loop has closed.
+            self._loop.call_soon_threadsafe(self._note, stack_id, is_new)
+
+    def _note(self, stack_id: str, is_new: bool) -> None:
+        self._untold[stack_id] = is_new or self._untold.get(stack_id, False)
+        self._changed.set()
+
+    def _serve(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.run(self._keep_telling())
+
+    async def _keep_telling(self) -> None:
+        while True:
+            for pause in backoff(longest=5):
+                if await self._catch_up() or self._closing:
+                    break
+                await asyncio.sleep(pause)
+            if self._closing:
+                return
+            await self._changed.wait()
+            self._changed.clear()
+
+    async def _catch_up(self) -> bool:
+        try:
+            client = self._client = self._client or await connect(self._temporal, self._tls)
+            while some := list(self._untold)[:_AT_ONCE]:
+                tellings = [self._tell(client, each, self._untold.pop(each)) for each in some]
+                for error in await asyncio.gather(*tellings, return_exceptions=True):
+                    if error:
+                        raise error
+        except (StokerError, RPCError) as error:
+            facts = {"stacks": len(self._untold)}
+            log.warning("operations wait for Temporal: %s", error, extra={"facts": facts})
+            return False
+        except Exception:
+            log.exception("operations could not be handed to Temporal")
+            return False
+        return True
+
+    async def _tell(self, client: Client, stack_id: str, is_new: bool) -> None:
+        try:
+            await client.start_workflow(
+                WORKFLOW,
+                stack_id,
+                id=f"stack-{stack_id}",
+                task_queue=self._queue,
+                id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
+                start_signal=NEW_ORDER if is_new else None,
+                task_timeout=SILENCE,
+                rpc_timeout=_PATIENCE,
+            )
+        except Exception:
+            self._note(stack_id, is_new)
+            raise

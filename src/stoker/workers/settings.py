@@ -1,0 +1,45 @@
+"""Where Temporal is, and what must hold before it is used."""
+
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from stoker.model.errors import Refused
+
+if TYPE_CHECKING:
+    from stoker.stacks.service.site import Site
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Temporal:
+    address: str
+    namespace: str = "default"
+    queue: str | None = None
+    tls: bool = False
+    """Any of the files below implies it."""
+    ca: Path | None = None
+    cert: Path | None = None
+    key: Path | None = None
+
+    def queue_of(self, site: "Site") -> str:
+        return self.queue or f"stoker-{site.region}"
+
+
+def require_library() -> None:
+    if find_spec("temporalio") is None:
+        raise Refused(
+            "Temporal's library is not installed.",
+            hint="Install it with: pip install 'stoker[temporal]'",
+        )
+
+
+def require_shared_state(site: "Site") -> None:
+    if not site.store.is_shared:
+        raise Refused(
+            "The state is in SQLite, which workers on other machines cannot share.",
+            hint="Set STOKER_STATE to a PostgreSQL or MariaDB URL, and give every machine the same"
+            " key file. One `stoker serve` needs no Temporal.",
+        )
+    # A process that lacks the key must fail now, and not with a stack in its hands.
+    site.store.unlock()

@@ -1,0 +1,68 @@
+"""A worker: takes stacks from Temporal until it is told to stop, and then hands them over."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+from temporalio.client import Client
+from temporalio.worker import PollerBehaviorSimpleMaximum, Worker
+
+from stoker.model.clock import backoff
+from stoker.model.errors import NotReady, StokerError
+from stoker.stacks.service.site import Site
+from stoker.workers.client import connect, tls_of
+from stoker.workers.runs import Runs
+from stoker.workers.settings import Temporal, require_shared_state
+from stoker.workers.workflow import HEARTBEAT, SILENCE, StackWorkflow
+
+log = logging.getLogger(__name__)
+
+# A frozen worker's open polls each swallow a task until it times out, so there are few.
+_POLLS = PollerBehaviorSimpleMaximum(2)
+
+
+async def work(site: Site, temporal: Temporal, most: int, stop: asyncio.Event) -> None:
+    """Run at most `most` stacks at once, until `stop` is set."""
+    require_shared_state(site)
+    await site.sign_in()
+    if (client := await _await_temporal(temporal, stop)) is None:
+        return
+    runs, queue = Runs(site), temporal.queue_of(site)
+    worker = Worker(
+        client,
+        task_queue=queue,
+        workflows=[StackWorkflow],
+        activities=[runs.run_orders],
+        # A cached workflow's tasks would wait for this worker, even when it is dead.
+        max_cached_workflows=0,
+        max_concurrent_activities=most,
+        max_heartbeat_throttle_interval=HEARTBEAT / 2,
+        workflow_task_poller_behavior=_POLLS,
+        activity_task_poller_behavior=_POLLS,
+        graceful_shutdown_timeout=SILENCE,
+    )
+    polling, stopped = asyncio.create_task(worker.run()), asyncio.create_task(stop.wait())
+    log.info("working", extra={"facts": {"queue": queue, "region": site.region}})
+    await asyncio.wait([polling, stopped], return_when=asyncio.FIRST_COMPLETED)
+    leaving = asyncio.create_task(worker.shutdown())
+    await runs.hand_over()
+    # If Temporal cannot be told in this time, the silence tells it.
+    await asyncio.wait([polling, leaving], timeout=SILENCE.total_seconds())
+    if polling.done() and (error := polling.exception()):
+        raise StokerError(
+            f"Temporal at {temporal.address} has turned this worker away: {error}",
+            hint="Check the namespace and its permissions, then start the worker again.",
+        )
+    log.info("stopped")
+
+
+async def _await_temporal(temporal: Temporal, stop: asyncio.Event) -> Client | None:
+    tls, pauses = tls_of(temporal), backoff(longest=5)
+    while not stop.is_set():
+        try:
+            return await connect(temporal, tls)
+        except NotReady as error:
+            log.warning("%s", error.message)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(stop.wait(), next(pauses))
+    return None
