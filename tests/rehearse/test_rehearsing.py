@@ -230,7 +230,7 @@ def test_a_member_is_refused_what_takes_an_admin():
                     "OS::Neutron::FloatingIP", floating_network="ext", port_id=ref("port")
                 ),
             },
-            "is not reachable",
+            "network <ext> is not reachable from subnet <subnet>",
         ),
         (
             {"port": port(), "two": port(name=attr("port", "fixed_ips", 0, "ip_adress"))},
@@ -261,6 +261,13 @@ def test_a_path_that_may_be_sound_is_only_a_warning():
         files={"inner.yaml": hot({}, {"data": {"usual": 1}})},
     )
     assert [each.severity for each in passes(found).diagnostics] == ["warning", "warning"]
+
+
+def test_a_path_that_no_member_of_a_group_has_is_a_warning():
+    group = resource("OS::Heat::ResourceGroup", count=2, resource_def=port(network="theirs"))
+    found = rehearse({"ports": group}, {"all": attr("ports", "fixed_ips", 0, "ip_adress")})
+    [warning] = passes(found).diagnostics
+    assert 'no member of "ports"' in warning.message
 
 
 def test_a_lookalike_can_be_declared_to_exist():

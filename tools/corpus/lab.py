@@ -1,6 +1,6 @@
 """Bring templates of a corpus up and down on the lab and in the sandbox, and compare the two.
 
-python -m tools.corpus.lab FOLDER [--count N] [--only TEXT...]
+python -m tools.corpus.lab FOLDER [--count N] [--most-writes N] [--only TEXT...]
 
 Nothing is assumed on either side, so it takes the templates that name only what both start with.
 """
@@ -10,6 +10,7 @@ import asyncio
 import os
 import re
 from collections import Counter
+from collections.abc import Set
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -25,17 +26,17 @@ from stoker.stacks.rehearsal.cast import Cast
 from stoker.stacks.teardown import prepare_down
 from stoker.stacks.workspace import Workspace
 from tools.corpus.entries import Entry, entries
-from tools.corpus.tenancy import census, tenancy
+from tools.corpus.tenancy import FURNITURE, census, tenancy
 
 _STACK = "corpus"
-_PROJECTS = 3
+_PROJECTS = 4
 _NOBODY = "http://stoker.invalid"
 # The lab cannot delete a backup, must fetch no image, and lacks the other services.
 _NOT_FOR_THE_LAB = re.compile(r"/backups|/images|/vpn/|/fwaas/|/sfc/|/taas/|l2-gateway")
-_SERVICES = (
+_SERVICES = {
     *("network", "compute", "block-storage", "load-balancer", "dns", "key-manager"),
     "object-store",
-)
+}
 
 
 @dataclass
@@ -45,6 +46,8 @@ class Result:
     refused: list[str] = field(default_factory=list)
     left: Counter[str] = field(default_factory=Counter)
     warnings: set[str] = field(default_factory=set)
+    services: set[str] = field(default_factory=set)
+    """Those that were written to, and that they write to in turn."""
 
     @property
     def is_clean(self) -> bool:
@@ -75,13 +78,12 @@ class Witness(Cast):
         self.result.warnings.add(diagnostic.message)
 
 
-async def attempt(entry: Entry, account: dict, transport) -> Result:
+async def attempt(entry: Entry, account: dict, transport, services: Set[str]) -> Result:
     witness = Witness(transport)
     result = witness.result
     async with await connect(account, transport=witness) as cloud:
         workspace = Workspace("sqlite://", cloud=cloud)
         workspace.guest_urls = GuestUrls(_NOBODY, _NOBODY)
-        before = await census(cloud)
         cast = asyncio.create_task(witness.play_along(workspace, _STACK))
         try:
             async with prepare_up(workspace, _STACK, entry.source(), Options()) as pending:
@@ -97,20 +99,22 @@ async def attempt(entry: Entry, account: dict, transport) -> Result:
         finally:
             cast.cancel()
             await workspace.close()
-        result.left = await census(cloud) - before
+        result.left = await census(cloud, services) - FURNITURE
     return result
 
 
-async def in_sandbox(entry: Entry) -> Result | None:
-    """None if it is no test of the lab."""
+async def in_sandbox(entry: Entry, most_writes: int) -> Result | None:
+    """None if it is no test of the lab, or too long a one."""
     sandbox = Sandbox(clock=now)
-    result = await attempt(entry, sandbox.credentials(), sandbox)
+    result = await attempt(entry, sandbox.credentials(), sandbox, _SERVICES)
     writes = sandbox.requests.writes
     unfit = any(e.service not in _SERVICES or _NOT_FOR_THE_LAB.search(e.path) for e in writes)
-    return result if writes and not unfit else None
+    result.services = {e.service for e in writes}
+    result.services |= {"network", "block-storage"} if "compute" in result.services else {"network"}
+    return result if 0 < len(writes) <= most_writes and not unfit else None
 
 
-def choose(candidates: list[Entry], count: int) -> list[tuple[Entry, Result]]:
+def choose(candidates: list[Entry], count: int, most_writes: int) -> list[tuple[Entry, Result]]:
     """Each next one is that whose types and repository have been seen least."""
     seen, chosen = Counter(), []
 
@@ -120,7 +124,7 @@ def choose(candidates: list[Entry], count: int) -> list[tuple[Entry, Result]]:
 
     while candidates and len(chosen) < count:
         candidates.remove(best := max(candidates, key=novelty))
-        if expected := run_virtual(in_sandbox(best)):
+        if expected := run_virtual(in_sandbox(best, most_writes)):
             chosen.append((best, expected))
             seen.update([best.repository, *best.facts["types"]])
     return chosen
@@ -136,7 +140,7 @@ async def on_the_lab(chosen: list[tuple[Entry, Result]], admin: dict) -> None:
                 is_fresh = True
                 while waiting and is_fresh:
                     entry, expected = waiting.pop(0)
-                    found = await attempt(entry, account, transport)
+                    found = await attempt(entry, account, transport, expected.services)
                     is_fresh = not found.left
                     clean.extend([entry] * found.is_clean)
                     differing.extend([entry] * (not found.agrees_with(expected)))
@@ -161,14 +165,15 @@ def _report(entry: Entry, expected: Result, found: Result) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--count", type=int, default=80)
+    parser.add_argument("--count", type=int, default=50)
+    parser.add_argument("--most-writes", type=int, default=40, help="skip larger templates")
     parser.add_argument("--only", nargs="*", default=[""], help="parts of paths")
     given = parser.parse_args()
     measured = (entry for entry in entries(given.folder) if entry.is_measured)
     candidates = [entry for entry in measured if any(text in entry.path for text in given.only)]
     home = Path(os.environ.get("LAB_HOME", "~/.cache/stoker-lab")).expanduser()
     admin = yaml.safe_load((home / "clouds.yaml").read_text())["clouds"]["lab-admin"]
-    asyncio.run(on_the_lab(choose(candidates, given.count), admin))
+    asyncio.run(on_the_lab(choose(candidates, given.count, given.most_writes), admin))
 
 
 if __name__ == "__main__":

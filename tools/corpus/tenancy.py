@@ -2,7 +2,7 @@
 
 import uuid
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Container
 from contextlib import asynccontextmanager
 
 from cryptography.hazmat.primitives import serialization
@@ -25,6 +25,8 @@ _LISTINGS = [
     Collection("key-manager", "/containers", None, "containers"),
     Collection("key-manager", "/orders", None, "orders"),
 ]
+FURNITURE = Counter(networks=1, subnets=1, ports=1, routers=1, security_groups=1, keypairs=1)
+"""What a project has from the start."""
 _QUOTAS = {
     ("network", "/quotas", "quota"): (
         *("network", "subnet", "port", "router", "floatingip"),
@@ -35,14 +37,15 @@ _QUOTAS = {
 }
 
 
-async def census(cloud: Cloud) -> Counter[str]:
+async def census(cloud: Cloud, services: Container[str]) -> Counter[str]:
     """How many objects of each kind the project has, by the services' own listings."""
     found = Counter()
-    for kind in _LISTINGS:
+    for kind in (each for each in _LISTINGS if each.service in services):
         query = {"project_id": cloud.project_id} if kind.service == "network" else None
         found[kind.list_key] = len(await cloud.list(kind, query))
-    account = await cloud.request("object-store", "GET", "", query={"format": "json"})
-    found["swift containers"] = len(account.json or ())
+    if "object-store" in services:
+        account = await cloud.request("object-store", "GET", "", query={"format": "json"})
+        found["swift containers"] = len(account.json or ())
     return found
 
 

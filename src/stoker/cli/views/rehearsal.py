@@ -55,7 +55,8 @@ def _trouble(take: Take) -> Iterator[Line]:
         yield [(f"Under fault schedule {take.schedule}, and again once it had ended:", "strong")]
     for outcome in (take.up, take.down):
         if not outcome.ok:
-            yield from [*outcome_lines(outcome), []]
+            *causes, verdict = outcome_lines(outcome)
+            yield from causes if outcome.failures else [verdict]
     yield from _objects("Left behind:", [each for each in take.leftovers if not each.kept_by])
 
 

@@ -59,7 +59,8 @@ class Assuming(Credulous):
     """Adds to the stage whatever is looked up, if it is for the author's cloud to provide."""
 
     def __init__(self, stage: Stage, is_foreign: Callable[[Assumption], bool]) -> None:
-        self.assumed: set[Assumption] = set()
+        self.assumed: dict[Assumption, str] = {}
+        """With the ID of each."""
         self._stage = stage
         self._is_foreign = is_foreign
 
@@ -67,7 +68,7 @@ class Assuming(Credulous):
         wanted = Assumption(kind, name)
         if kind == _CONFIG and self._is_foreign(wanted):
             configs.create(self._stage.store.shelf(cloud.project_id), {}, id=name)
-            self.assumed.add(wanted)
+            self.assumed[wanted] = name
         is_assumable = kind in Sandbox.assumable_kinds() and self._is_foreign(wanted)
         try:
             id = await catalogue().lookup(cloud, kind, name)
@@ -85,7 +86,7 @@ class Assuming(Credulous):
             id = self._stage.sandbox.assume(wanted.kind, wanted.name)
         except Refusal as refusal:
             raise NotFound(f"no {wanted.noun} can be named {wanted.name!r}") from refusal
-        self.assumed.add(wanted)
+        self.assumed[wanted] = id
         return id
 
 

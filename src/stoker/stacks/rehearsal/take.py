@@ -1,6 +1,7 @@
 """One take: the stack goes up and down, while its guests and its operator are played."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
@@ -27,6 +28,8 @@ from stoker.stacks.teardown import prepare_down
 _FAULT_RATE = 0.1
 _SETTLING_SECONDS = 10.0
 _BY_NETWORK_NAME = ("networks", "addresses")
+_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_REQUEST = re.compile(r", req-[0-9a-f-]{36}")
 _ON_A_NETWORK = ("server", "port", "subnet")
 
 
@@ -41,6 +44,7 @@ class Performance(Cast):
         self._assuming = stage.catalogue = Assuming(stage, survey.is_foreign)
         self._secrets = set(survey.secrets)
         self._kept: dict[str, str] = {}
+        self._paths: dict[str, str] = {}
         self._reruns = 0
         self._is_calm = True
 
@@ -61,9 +65,9 @@ class Performance(Cast):
         finally:
             cast.cancel()
             self._note_assumptions()
-        left = [
-            replace(e, name=scrub(e.name, self._secrets)) for e in leftovers(sandbox, self._kept)
-        ]
+        for outcome in (up, down):
+            outcome.failures = [replace(e, message=self._told(e.message)) for e in outcome.failures]
+        left = [replace(e, name=self._told(e.name)) for e in leftovers(sandbox, self._kept)]
         faults = sum(each.fault is not None for each in sandbox.requests)
         self._rehearsal.takes.append(Take(schedule, up, down, left, faults, self._reruns))
         if picture and (self._is_calm or not self._rehearsal.ok):
@@ -75,6 +79,12 @@ class Performance(Cast):
             is_mistake = diagnostic.dead_end and not self._may_differ(diagnostic.dead_end)
             found = replace(diagnostic, severity="error") if is_mistake else diagnostic
             self._rehearsal.diagnostics.append(found)
+
+    def _told(self, text: str) -> str:
+        """The sandbox's IDs mean nothing once it is gone, so the author's names stand for them."""
+        names = self._paths | {id: each.name for each, id in self._assuming.assumed.items()}
+        named = _ID.sub(lambda id: f"<{names[id[0]]}>" if id[0] in names else id[0], text)
+        return scrub(_REQUEST.sub("", named), self._secrets)
 
     def _may_differ(self, attribute: str) -> bool:
         """Whether the author's cloud may have keys in it that the sandbox cannot know."""
@@ -109,15 +119,16 @@ class Performance(Cast):
             if self._is_calm:
                 self._rehearsal.resources = sum(not e.is_scope for e in pending.session.inventory)
                 self._rehearsal.diagnostics += self._survey.failed_outputs(pending.session.detail)
-            self._note_kept(pending.session.inventory)
+            self._note_objects(pending.session.inventory)
             return outcome
 
     async def _down(self) -> Outcome:
         async with prepare_down(self._stage, STACK, foresee=False) as pending:
             return await pending.apply(observer=self)
 
-    def _note_kept(self, inventory: Inventory) -> None:
+    def _note_objects(self, inventory: Inventory) -> None:
         instances = list(inventory)
+        self._paths |= {each.physical_id: each.path for each in instances if each.physical_id}
         retained = retained_among(inventory, instances)
         self._kept |= spared_volumes(self._stage.sandbox, instances)
         for each in instances:
@@ -126,7 +137,7 @@ class Performance(Cast):
 
     def _note_assumptions(self) -> None:
         if self._is_calm:
-            shown = (
-                Assumption(e.kind, scrub(e.name, self._secrets)) for e in self._assuming.assumed
-            )
-            self._rehearsal.assumed = sorted(shown)
+            assumed = sorted(self._assuming.assumed)
+            self._rehearsal.assumed = [
+                replace(e, name=scrub(e.name, self._secrets)) for e in assumed
+            ]

@@ -143,6 +143,9 @@ def get_attr(
                 name, attribute, [known(reveal(step)) for step in path]
             )
             taken = len(path) - len(remaining)
+            if taken > 0 and isinstance(value, list) and value.count(None) == len(value) > 0:
+                message = f"no member of {quote(name)} has a value at this path"
+                run.warn(message, mark, "check the path")
             path = path[taken:] if taken >= 0 else list(remaining)
         else:
             value, remaining = run.siblings.attribute(name, attribute, ())
