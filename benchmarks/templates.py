@@ -1,6 +1,6 @@
 """Times `check` against a bare YAML parse, and the refusal of each runaway template.
 
-python -m tools.bench.templates
+python -m benchmarks.templates
 """
 
 import json
