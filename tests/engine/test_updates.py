@@ -252,3 +252,15 @@ def test_a_port_follows_its_subnet_through_a_rename(world):
     world.up(template)
     [port] = world.sandbox.inventory()["port"]
     assert [each["subnet_id"] for each in port["fixed_ips"]] == [world.ids()["moved"]]
+
+
+def test_a_plan_speaks_in_the_names_that_the_template_gave(world):
+    def server(flavor):
+        networks = [{"network": "private"}]
+        return hot(
+            {"it": resource("OS::Nova::Server", image="cirros", flavor=flavor, networks=networks)}
+        )
+
+    world.up(server("m1.tiny"))
+    [[flavor]] = (each.properties for each in world.plan(server("m1.small")).changes)
+    assert (flavor.name, flavor.before, flavor.after) == ("flavor", "m1.tiny", "m1.small")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from stoker.engine.decide import METADATA, Decision, changed_properties
 from stoker.engine.inventory import Inventory
+from stoker.engine.names import as_named
 from stoker.engine.room import Move
 from stoker.engine.steps import is_retained
 from stoker.engine.tree import Node
@@ -151,11 +152,12 @@ def _describe_replacement(
 def _properties(node: Node, decision: Decision, old: Instance | None) -> list[PropertyChange]:
     assert node.resolved and node.properties is not None
     after = {**node.properties, METADATA: node.resolved.metadata or None}
+    named_after = as_named(node.type, after, node.pins)
     if old is None:
         schemas = node.type.schema.properties
         return [
             PropertyChange(name, None, display(value))
-            for name, value in after.items()
+            for name, value in named_after.items()
             if value is not None and not (name in schemas and same(value, schemas[name].default))
         ]
     before = {**old.properties, METADATA: old.metadata or None}
@@ -167,10 +169,14 @@ def _properties(node: Node, decision: Decision, old: Instance | None) -> list[Pr
         names.add(difference.property)
     forcing = decision.impact.replace
     names |= {name for name in forcing if name in after}
-    return [
-        PropertyChange(name, *_shown(before.get(name), after.get(name)), name in forcing)
-        for name in sorted(names)
-    ]
+    named_before = as_named(node.type, before, old.pins)
+
+    def sides(name: str) -> tuple[Value, Value]:
+        """By name, unless one name has come to mean another object."""
+        named = named_before.get(name), named_after.get(name)
+        return (before.get(name), after.get(name)) if named[0] == named[1] else named
+
+    return [PropertyChange(name, *_shown(*sides(name)), name in forcing) for name in sorted(names)]
 
 
 def _shown(before: Value, after: Value) -> tuple[Value, Value]:

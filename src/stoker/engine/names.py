@@ -28,6 +28,16 @@ def name_borne(type: ResourceType, properties: Properties, region: str | None) -
     return (region, kind, name) if isinstance(name, str) and name else None
 
 
+def as_named(type: ResourceType, properties: Properties, pins: Mapping[str, str]) -> Properties:
+    """The properties with the names that the template gave, in place of their IDs."""
+    names = {(pin.partition(":")[0], id): pin.partition(":")[2] for pin, id in pins.items()}
+    schemas = type.schema.properties
+    return {
+        key: _substitute(value, schemas[key], names) if names and key in schemas else value
+        for key, value in properties.items()
+    }
+
+
 class Names:
     def __init__(self, session: Session, bearers: Bearers) -> None:
         self.bearers = dict(bearers)
