@@ -60,18 +60,19 @@ async def command(
     else:
         raise click.UsageError("Give either a stack's name, or a template with -t and its inputs.")
     err.lines(diagnostic_lines(picture.diagnostics))
+    status = 1 if picture.diagnostics else 0
     if why:
-        return _explain(picture, *why, as_json=as_json)
+        return _explain(picture, *why, as_json=as_json) or status
     if as_json:
         resources = [{"path": each.path, "type": each.type} for each in picture.resources]
         out.json({"resources": resources, "links": [asdict(each) for each in picture.links]})
-        return 0
+        return status
     draw = _FORMATS[format or _SUFFIXES.get(output.suffix.lower() if output else "", "dot")]
     if output:
         write_privately(output, draw(picture))
     else:
         out.verbatim(draw(picture))
-    return 0
+    return status
 
 
 def _explain(picture: Picture, waiter: str, awaited: str, *, as_json: bool) -> int:

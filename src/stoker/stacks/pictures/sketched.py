@@ -29,7 +29,7 @@ async def sketch_alone(source: Source) -> Picture:
 
 
 async def sketch_in(session: Session, source: Source) -> Picture:
-    """What cannot be worked out is left out, with a warning."""
+    """What cannot be worked out is left out, and `diagnostics` says why."""
     sketch = await _draw(session, source, {})
     if bearers := sketch.bearers():
         sketch = await _draw(session, source, bearers)
@@ -49,7 +49,7 @@ async def sketch_in(session: Session, source: Source) -> Picture:
         devices=devices,
         wires=wires,
         diagnostics=[
-            replace(each, severity="warning", message=scrub(each.message, secrets))
+            replace(each, message=scrub(each.message, secrets))
             for each in dict.fromkeys(sketch.errors)
         ],
     )

@@ -1,0 +1,115 @@
+"""What a picture holds: the network, and the timeline with its critical path."""
+
+import asyncio
+
+import pytest
+
+from stoker.report.data import critical_path
+from stoker.sandbox import Fault
+from tests.report.samples import SITE, WEB_SERVER, delays
+from tests.support.world import hot, ref, resource, source_of
+
+
+def stored(world):
+    return world.run(world.stacks.pictures.of_stack(world.name))
+
+
+def sketched(world, template):
+    return world.run(world.stacks.pictures.of_template(source_of(template)))
+
+
+def made(world, template):
+    world.up(template)
+    return stored(world)
+
+
+def wires(picture):
+    return {(picture.devices[e.upper].name, picture.devices[e.lower].name) for e in picture.wires}
+
+
+def critical(run):
+    return [run.spans[number].resource for number in critical_path(run.spans)]
+
+
+@pytest.mark.parametrize("picture_of", [sketched, made])
+def test_the_network_is_drawn_as_an_operator_would(world, picture_of):
+    picture = picture_of(world, SITE)
+    servers = [f"web/{n}/server" for n in range(3)]
+    assert wires(picture) == {
+        ("public", "router"),
+        ("router", "front"),
+        ("router", "back"),
+        ("front", "balancer"),
+        ("back", "database"),
+        *((upper, server) for upper in ("front", "balancer") for server in servers),
+    }
+    devices = {each.name: each for each in picture.devices}
+    assert (devices["public"].kind, devices["public"].resource) == ("external", None)
+    assert devices["back"].details == ["10.30.0.0/24"]
+    assert "HTTP 80" in devices["balancer"].details
+    assert len(devices["balancer"].floating_ips) == 1
+
+
+def test_a_port_and_its_floating_ip_belong_to_their_server(world):
+    url = world.up(WEB_SERVER)["url"]
+    devices = {each.name: each for each in stored(world).devices}
+    assert devices.keys() == {"public", "router", "network", "server"}
+    assert devices["server"].floating_ips == [url.removeprefix("http://")]
+    assert devices["server"].details[0].startswith("10.10.0.")
+
+
+def test_what_is_not_the_stacks_own_is_drawn_by_name(world):
+    template = hot(
+        {
+            "spare": resource("OS::Neutron::Port", network="shared"),
+            "subnet": resource("OS::Neutron::Subnet", network="shared", cidr="10.1.0.0/24"),
+            "join": resource("OS::Neutron::RouterInterface", router="edge", subnet=ref("subnet")),
+        }
+    )
+    assert wires(sketched(world, template)) == {("shared", "spare"), ("edge", "shared")}
+
+
+def test_the_critical_path_follows_the_slowest_need(world):
+    [run] = made(world, delays(slow=[30], quick=[5], last=[10, "slow", "quick"], aside=[35])).runs
+    assert critical(run) == ["slow", "last"]
+    last = run.spans[-1]
+    assert (last.after, last.why) == ("slow", "depends_on")
+    assert (last.start, last.end) == pytest.approx((30, 40), abs=1)
+
+
+def test_the_critical_path_passes_over_what_did_not_change_and_ends_in_the_cleanup(world):
+    def template(value, **more):
+        first = resource("OS::Heat::TestResource", value=value, action_wait_secs={"update": 9})
+        same = resource("OS::Heat::None", depends_on=["first"])
+        last = resource("OS::Heat::TestResource", depends_on=["same"], value=value)
+        return hot({"first": first, "same": same, "last": last, **more})
+
+    world.up(template("a", old=resource("OS::Neutron::Net")))
+    assert critical(made(world, template("b")).runs[0]) == ["first", "last", "old"]
+
+
+def test_a_deletion_has_a_critical_path(world):
+    world.up(WEB_SERVER)
+    world.down()
+    [run] = stored(world).runs
+    assert run.state == "DELETE_COMPLETE"
+    assert critical(run)[0] == "server" and critical(run)[-1] in ("network", "router")
+
+
+def test_retries_and_waits_are_kept(world):
+    world.sandbox.faults.inject(Fault.REFUSED, method="POST", path="/v2.0/routers")
+    spans = {each.resource: each for each in made(world, WEB_SERVER).runs[0].spans}
+    assert len(spans["router"].retries) == 1
+    assert "boot" in spans["server"].waits[0][1]
+
+
+def test_a_run_that_has_not_ended_is_told_from_its_events(world):
+    async def look_half_way():
+        running = asyncio.create_task(world.starting_up(delays(one=[5], two=[60, "one"])))
+        await asyncio.sleep(20)
+        picture = await world.stacks.pictures.of_stack(world.name)
+        await running
+        return picture
+
+    [run] = world.run(look_half_way()).runs
+    assert [each.state for each in run.spans] == ["CREATE_COMPLETE", "CREATE_IN_PROGRESS"]

@@ -1,0 +1,108 @@
+"""`stoker report`, and `--report` on each command."""
+
+from pathlib import Path
+
+from tests.report.samples import FAILING, WEB_SERVER, read, with_secrets
+from tests.support.world import hot, resource
+
+
+def test_plan_shows_differences(stoker):
+    stoker.up(hot({"net": resource("OS::Neutron::Net", name="old")}))
+    stoker.write(hot({"net": resource("OS::Neutron::Net", name="new")}))
+    stoker("plan demo -t main.yaml --sandbox --report r.html --exit-code", 3)
+    summary, data = read("r.html")
+    assert "1 to update" in summary and data["runs"] == []
+    assert data["changes"][0]["properties"][0]["lines"] == [["-", "old"], ["+", "new"]]
+
+
+def test_up_and_down(stoker):
+    assert stoker.json(f"up demo -t {WEB_SERVER} --sandbox --yes --report up.html")["outputs"]
+    stoker("down demo --sandbox --dry-run --report dry.html")
+    stoker("down demo --sandbox --yes --report down.html")
+    stoker("report demo -o gone.html")
+    up, dry, down, gone = (read(f"{name}.html")[1] for name in ("up", "dry", "down", "gone"))
+    assert [each["state"] for each in up["runs"]] == ["CREATE_COMPLETE"]
+    assert dry["runs"] == [] and {each["action"] for each in dry["changes"]} == {"delete"}
+    assert down["devices"] == up["devices"]
+    assert {each["state"] for each in down["resources"]} == {"DELETE_COMPLETE"}
+    assert down["runs"] == gone["runs"] and len(gone["runs"][0]["spans"]) == 8
+
+
+def test_a_failure_leads_with_its_cause_and_line(stoker):
+    stoker.up(FAILING, "--report up.html", status=1)
+    stoker("report demo -o later.html")
+    for file in ("up.html", "later.html"):
+        summary, data = read(file)
+        assert summary.count("Root cause") == 1
+        assert "<span>main.yaml:4</span><code>broken:</code>" in summary
+        states = {each["path"]: each["state"] for each in data["resources"]}
+        assert states == {"first": "CREATE_COMPLETE", "broken": "CREATE_FAILED", "later": ""}
+        assert len(data["links"]) == 2
+
+
+def test_a_rollback_keeps_the_failure_that_led_to_it(stoker):
+    stoker.up(hot({}))
+    stoker.up(FAILING, "--rollback --report r.html", status=1)
+    summary, data = read("r.html")
+    assert [each["state"] for each in data["runs"]] == ["UPDATE_FAILED", "ROLLBACK_COMPLETE"]
+    assert "main.yaml:4" in summary
+
+
+def test_a_plan_that_cannot_be_made_is_reported(stoker):
+    stoker.up(FAILING.replace("fail: true", "fial: true"), "--report r.html", status=1)
+    assert "<span>main.yaml:7</span><code>properties: {fial: true}</code>" in read("r.html")[0]
+
+
+def test_blockers_are_named(stoker, cloud):
+    stoker.up(hot({"net": resource("OS::Neutron::Net")}))
+    body = {"port": {"network_id": stoker.ids()["net"], "name": "stranger"}}
+    cloud.call("network", "POST", "/v2.0/ports", body)
+    for options, status in [("--dry-run", 0), ("--yes", 1)]:
+        stoker(f"down demo --sandbox {options} --report r.html", status)
+        assert "Blocked by port" in read("r.html")[0] and "stranger" in read("r.html")[0]
+
+
+def test_rehearse(stoker):
+    stoker(f"rehearse -t {WEB_SERVER} --report r.html")
+    data = read("r.html")[1]
+    assert [each["state"] for each in data["runs"]] == ["CREATE_COMPLETE", "DELETE_COMPLETE"]
+    assert len(data["devices"]) == 4
+    stoker.write(FAILING)
+    stoker("rehearse -t main.yaml --report r.html", 1)
+    assert "main.yaml:4" in read("r.html")[0]
+
+
+def test_sweep(stoker, cloud):
+    made = cloud.call("network", "POST", "/v2.0/networks", {"network": {"name": "stray"}})
+    network = made["network"]["id"]
+    cloud.call("network", "POST", "/v2.0/ports", {"port": {"network_id": network, "name": "p"}})
+    stoker("sweep --project demo --sandbox --dry-run --report r.html")
+    assert "stray" in [each["name"] for each in read("r.html")[1]["swept"]]
+    stoker("sweep --project demo --sandbox --yes --report r.html")
+    [run] = read("r.html")[1]["runs"]
+    stray = next(each for each in run["spans"] if "stray" in each["resource"])
+    assert stray["after"].startswith("port")
+
+
+def test_a_report_that_could_not_be_written_is_refused_first(stoker):
+    stoker.up(hot({}), "--report nowhere/r.html", status=2)
+    assert stoker.json("list") == []
+
+
+def test_no_secret_appears(stoker):
+    template, secrets = with_secrets()
+    stoker.write(template)
+    texts = [stoker(f"graph -t main.yaml --format {e}").stdout for e in ("dot", "mermaid", "html")]
+    stoker("plan demo -t main.yaml --sandbox --report plan.html")
+    stoker("rehearse -t main.yaml --report rehearse.html")
+    stoker.up(template, "--report up.html")
+    secrets.append(stoker.json("outputs demo")["random"])
+    texts.append(stoker("graph demo").stdout)
+    leak = resource("OS::Neutron::Router", value_specs={"ha": {"get_param": "password"}})
+    template["resources"]["leak"] = leak
+    stoker.up(template, "--report failed.html", status=1)
+    stoker("report demo -o report.html")
+    stoker("down demo --sandbox --yes --report down.html")
+    texts += [each.read_text() for each in Path().glob("*.html")]
+    assert len(texts) == 10 and "******" in read("up.html")[1]["devices"][-1]["details"]
+    assert [secret for secret in secrets if any(secret in text for text in texts)] == []
