@@ -19,7 +19,7 @@ from stoker.model.errors import StokerError
 from stoker.stacks.service.site import Site
 from stoker.workers.client import connect, tls_of
 from stoker.workers.settings import Temporal, require_shared_state
-from stoker.workers.workflow import NEW_ORDER, SILENCE, WORKFLOW
+from stoker.workers.workflow import NEW_ORDER, WORKFLOW
 
 log = logging.getLogger(__name__)
 
@@ -107,7 +107,6 @@ class TemporalDispatcher:
                 task_queue=self._queue,
                 id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
                 start_signal=NEW_ORDER if is_new else None,
-                task_timeout=SILENCE,
                 rpc_timeout=_PATIENCE,
             )
         except Exception:

@@ -53,8 +53,9 @@ class Runs:
             while not run.finished.done():
                 activity.heartbeat()
                 await asyncio.wait([run.finished], timeout=HEARTBEAT.total_seconds())
-        finally:
+        except asyncio.CancelledError:  # Temporal has given this attempt up.
             run.stands_by = False
+            return False
         return run.finished.result()
 
 

@@ -35,6 +35,8 @@ async def work(site: Site, temporal: Temporal, most: int, stop: asyncio.Event) -
         activities=[runs.run_orders],
         # A cached workflow's tasks would wait for this worker, even when it is dead.
         max_cached_workflows=0,
+        # A task's timeout runs from when it is taken, so a busy worker leaves them in the queue.
+        max_concurrent_workflow_tasks=4,
         max_concurrent_activities=most,
         max_heartbeat_throttle_interval=HEARTBEAT / 2,
         workflow_task_poller_behavior=_POLLS,

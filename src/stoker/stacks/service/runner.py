@@ -9,7 +9,7 @@ from stoker.engine.identity import new_id
 from stoker.engine.operation import Tally
 from stoker.engine.session import Session
 from stoker.guests.scaling import NoAction
-from stoker.model.clock import now
+from stoker.model.clock import backoff, now
 from stoker.model.errors import LeaseLost, NotReady, StateError, StokerError
 from stoker.model.instance import Action, Status
 from stoker.model.ledger import Entry, Ledger
@@ -22,8 +22,6 @@ from stoker.stacks.service.orders import Order, still_due
 from stoker.stacks.service.site import Site, request_id
 
 log = logging.getLogger(__name__)
-
-_WATCH_SECONDS = 0.25
 
 
 async def run_stored(site: Site, stack_id: str, stop: asyncio.Event | None = None) -> None:
@@ -118,9 +116,11 @@ class _Turn:
 
     async def _watched(self, session: Session, work: works.Work, tally: Tally) -> None:
         async def watch() -> None:
+            # Most of a long operation is waiting, and these looks are much of its cost.
+            pauses = backoff(first=0.25, longest=1.5)
             while not session.controls.stopping:
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self._stop.wait(), _WATCH_SECONDS)
+                    await asyncio.wait_for(self._stop.wait(), next(pauses))
                 # If the state stays out of reach, the next commit says so.
                 with suppress(StateError):
                     self._steer(session, self._reread())
