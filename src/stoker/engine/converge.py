@@ -16,6 +16,7 @@ from stoker.engine.graph import Edge
 from stoker.engine.guard import Guard
 from stoker.engine.identity import ancestors, is_under
 from stoker.engine.inventory import compact
+from stoker.engine.late_order import take_in
 from stoker.engine.operation import Tally
 from stoker.engine.planner import Draft
 from stoker.engine.reading import Reader, ScopeView
@@ -49,7 +50,6 @@ class Convergence(Traversal):
         self._touched = {path for each in changed for path in (each, *ancestors(each))}
         self._batches: dict[Key, tuple[Scope, list[str]]] = {}
         self._temporary: list[str] = []
-        self._sketches = 0
         for key, needs in draft.graph.needs.items():
             if self.includes(key):
                 self.graph.needs[key] = dict(needs)
@@ -225,32 +225,8 @@ class Convergence(Traversal):
         )
         await sketch.draw()
         sketch.infer_order([])
-        self._sketches += 1
-
-        def renamed(key: Key) -> Key:
-            return (FACT, f"{key[1]} #{self._sketches}") if key[0] == FACT else key
-
-        def inside(key: Key) -> bool:
-            return key[0] != FACT and is_under(key[1], scope.path)
-
-        firm, inferred = [], []
-        for key, needs in sketch.graph.needs.items():
-            for needed, reason in needs.items():
-                edge = Edge(renamed(key), renamed(needed), reason, divisible=needed[0] == FACT)
-                ends = [each for each in (key, needed) if each[0] != FACT]
-                if self.walker.has_started(key) or not all(
-                    each in self.graph or (inside(each) and self.includes(each)) for each in ends
-                ):
-                    continue
-                if needed[0] == FACT:
-                    inferred.append(edge)
-                elif key[0] == FACT or inside(key):
-                    firm.append(edge)
-        for key in sketch.graph.needs:
-            if inside(key):
-                self._draft.graph.add(key)
-        self.graph.link_where_possible([*firm, *inferred])
-        self.walker.admit(self.walker.unstarted)
+        for key in take_in(self.walker, sketch.graph, scope.path, self.includes):
+            self._draft.graph.add(key)
 
     def _link_batches(self, scope: Scope) -> list[Key]:
         group = scope.group
@@ -271,9 +247,9 @@ class Convergence(Traversal):
         return [edge.node for edge in edges]
 
     def _visit(self, key: Key) -> Visit:
-        return (
-            self._between_batches(*self._batches[key]) if key[0] == BATCH else super()._visit(key)
-        )
+        if key[0] == BATCH:
+            return self._between_batches(*self._batches[key])
+        return super()._visit(key)
 
     async def _between_batches(self, scope: Scope, finished: list[str]) -> None:
         """Delete what the last batch replaced, so that a rolling update needs little quota."""
