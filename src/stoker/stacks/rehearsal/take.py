@@ -12,7 +12,7 @@ from stoker.model.clock import now
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import CloudError, TemplateError
 from stoker.model.progress import Outcome
-from stoker.model.rehearsal import Assumption, Rehearsal, Take
+from stoker.model.rehearsal import Rehearsal, Take
 from stoker.model.stack import Source
 from stoker.resources.lookup import is_uuid
 from stoker.stacks.converging import prepare_up
