@@ -1,5 +1,6 @@
 """`stoker graph`."""
 
+import json
 import re
 from pathlib import Path
 
@@ -43,6 +44,13 @@ def test_parameters_may_lack_values(stoker):
     stoker.write({"parameters": {"size": 2}}, "env.yaml")
     found = stoker.json("graph -t main.yaml -e env.yaml")["resources"]
     assert [each["path"] for each in found] == ["group", "group/0", "group/1"]
+
+
+def test_a_stack_in_another_region_is_drawn(stoker):
+    inner = json.dumps(hot({"net": resource("OS::Neutron::Net")}))
+    far = resource("OS::Heat::Stack", template=inner, context={"region_name": "Far"})
+    stoker.write(hot({"far": far}))
+    assert stoker.json("graph -t main.yaml")["resources"][-1]["path"] == "far/net"
 
 
 def test_a_name_that_the_stack_bears_is_an_inferred_link(stoker):

@@ -48,7 +48,7 @@ async function layOut({ items, edges, settings }) {
       return `${id} [width=${width}, height=${height}];`;
     }
     const roomForTitle = "x".repeat(Math.ceil(item.width / 10));
-    return `subgraph ${id} { label="${roomForTitle}"; ${item.items.toReversed().map(declare).join("\n")} }`;
+    return `subgraph ${id} { label="${roomForTitle}"; ${item.items.map(declare).join("\n")} }`;
   };
   // An edge of a frame is cut off at its border. Unseen ones keep the whole frame on its side.
   const ends = (item, side) => (item.items ? item[side].flatMap((each) => ends(each, side)) : [ids.get(item)]);

@@ -13,18 +13,13 @@ from stoker.model.stack import Source
 from stoker.model.values import Unknown, reveal
 from stoker.stacks.pictures.links import links_in
 from stoker.stacks.pictures.network import Piece, wiring
-from stoker.stacks.running import new_stack
 from stoker.template import outline
 
 
 async def sketch_alone(source: Source) -> Picture:
-    from stoker.stacks.rehearsal.assuming import Credulous
-    from stoker.stacks.rehearsal.stage import STACK, Stage
+    from stoker.stacks.rehearsal.survey import blank_session
 
-    async with Stage() as stage:
-        stage.catalogue = Credulous()
-        cloud = await stage.connect()
-        session = stage.session(new_stack(cloud, STACK), cloud)
+    async with blank_session() as session:
         return await sketch_in(session, _with_unknowns(source))
 
 

@@ -1,6 +1,7 @@
 """What a template makes and what it only names, from one walk that looks nothing up."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import AsyncIterator, Collection, Iterator
+from contextlib import asynccontextmanager
 from typing import Self
 
 from stoker.engine.decide import Pressures
@@ -25,6 +26,23 @@ class _InAnyRegion(Session):
         return super().cloud()
 
 
+@asynccontextmanager
+async def blank_session() -> AsyncIterator[Session]:
+    """For a walk with no cloud and no state, in which every name and region is taken to exist."""
+    async with Stage() as stage:
+        cloud = await stage.connect()
+        yield _InAnyRegion(
+            new_stack(cloud, STACK),
+            StackDetail(),
+            (),
+            catalogue=Credulous(),
+            cloud=cloud,
+            shelf=stage.store.shelf(cloud.project_id),
+            guest_urls=GuestUrls(),
+            observer=Observer(),
+        )
+
+
 class Survey:
     def __init__(self, source: Source, sketch: Sketch) -> None:
         self._sketch = sketch
@@ -41,18 +59,7 @@ class Survey:
 
     @classmethod
     async def of(cls, source: Source) -> Self:
-        async with Stage() as stage:
-            cloud = await stage.connect()
-            session = _InAnyRegion(
-                new_stack(cloud, STACK),
-                StackDetail(),
-                (),
-                catalogue=Credulous(),
-                cloud=cloud,
-                shelf=stage.store.shelf(cloud.project_id),
-                guest_urls=GuestUrls(),
-                observer=Observer(),
-            )
+        async with blank_session() as session:
             sketch = Sketch(session, source, {}, Pressures())
             await sketch.draw()
             await sketch.read_outputs(sketch.root)
