@@ -70,12 +70,13 @@ function networkScene(apart) {
 // Graphviz aims at a bar's centre. A cable meets it squarely, if nothing is in the way.
 function straightDrop({ from, to }, items) {
   const [bar, device] = isSegment(from) ? [from.box, to.box] : [to.box, from.box];
-  const x = device.x + device.width / 2;
   const [top, bottom] = [from.box.y + from.box.height, to.box.y];
-  const isCrossed = ({ box }) =>
-    box.x - 4 < x && x < box.x + box.width + 4 && box.y < bottom - 1 && box.y + box.height > top + 1;
-  const isOnBar = bar.x + 20 < x && x < bar.x + bar.width - 20;
-  return isOnBar && top < bottom && !items.some(isCrossed) ? [[x, top], [x, bottom]] : null;
+  const between = items.map(({ box }) => box).filter((box) => box.y < bottom - 1 && box.y + box.height > top + 1);
+  const x = [0.5, 0.25, 0.75]
+    .map((share) => device.x + share * device.width)
+    .filter((each) => bar.x + 20 < each && each < bar.x + bar.width - 20)
+    .find((each) => between.every((box) => each < box.x - 8 || each > box.x + box.width + 8));
+  return x && top < bottom ? [[x, top], [x, bottom]] : null;
 }
 
 function networkView() {
