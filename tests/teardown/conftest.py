@@ -28,6 +28,7 @@ class Site(World):
 
     def __init__(self, folder, **options):
         super().__init__(**options)
+        self.skip_services = []
         self._folder = folder
         self._hands = []
         self.make = self.hands(options.get("cloud") or "lab")
@@ -49,6 +50,7 @@ class Site(World):
     def _selection(self, cluster=None, **given):
         if self.sandbox:
             self.sandbox.requests.clear()
+        given.setdefault("skip_services", self.skip_services)
         return Selection(
             **given | ({"openshift": self.installer_directory(cluster)} if cluster else {})
         )

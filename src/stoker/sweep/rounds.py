@@ -14,7 +14,7 @@ from stoker.model.shelf import Shelf
 from stoker.model.sweep import Sweep, Swept
 from stoker.sweep.deciding import steps_of
 from stoker.sweep.judging import Judge, Judgement
-from stoker.sweep.kinds import KINDS, LINKS, Item
+from stoker.sweep.kinds import BINDING, KINDS, LINKS, Item
 from stoker.sweep.owners import HEAT_STACK, Owner, delete_heat_stack
 from stoker.sweep.removal import UNLISTED
 from stoker.sweep.walking import Walk, walk
@@ -149,7 +149,8 @@ class Sweeper:
         decision, stacks = self._judgement.decision, self._judgement.stacks
 
         def entry(item: Item) -> Swept:
-            return Swept(item.kind, item.id, item.name, decision.why[item])
+            aside = "; the address stays" if item.kind == BINDING else ""
+            return Swept(item.kind, item.id, item.name, decision.why[item] + aside)
 
         entries = [Swept(e.kind, e.id, e.name, "--stacks", step=1) for e in stacks]
         for item, step in steps_of(decision.order).items():

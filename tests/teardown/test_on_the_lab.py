@@ -1,0 +1,133 @@
+"""The real services' refusals. Each test has a project of its own."""
+
+from contextlib import AsyncExitStack
+
+import pytest
+import yaml
+
+from tests.support.world import World, hot, resource, unique_name
+from tests.teardown.builder import CLUSTER_KEY, own_project
+from tests.teardown.stacks import WHOLE, named
+
+pytestmark = pytest.mark.lab
+
+NO_SERVER = "11111111-1111-4111-8111-111111111111"
+
+
+@pytest.fixture
+def admin_entry(lab_clouds):
+    return yaml.safe_load(lab_clouds.read_text())["clouds"]["lab-admin"]
+
+
+@pytest.fixture
+def site(new_site, admin_entry, request):
+    host, held = World(cloud=admin_entry), AsyncExitStack()
+    entry = host.run(held.enter_async_context(own_project(admin_entry)))
+    try:
+        site = new_site(cloud=entry)
+        site.project = entry["name"]
+        # Other tests point the catalog's orchestration service elsewhere.
+        site.skip_services = [] if request.node.get_closest_marker("heat") else ["orchestration"]
+        yield site
+        for server in site.make.get("/servers"):
+            site.make.call("POST", f"/servers/{server['id']}/action", {"unlock": None})
+        site.sweep(project=site.project, stacks=True)
+    finally:
+        host.run(held.aclose())
+        host.close()
+
+
+def watch_refusals(site):
+    transport, refused = site.run(site.stacks._workspace.connect()).transport, []
+    send = transport.send
+
+    async def watched(method, url, headers, body):
+        reply = await send(method, url, headers, body)
+        if method not in ("GET", "HEAD") and reply[0] >= 400:
+            refused.append((method, url, reply))
+        return reply
+
+    transport.send = watched
+    return refused
+
+
+def test_a_cluster_goes_with_no_refusal_and_what_is_the_users_stays(site, make):
+    id = "demo-1"
+    subnet = make.cluster(id, servers=1, objects=3)
+    make.route(make.get("/routers")[0]["id"], "10.128.0.200")
+    make.server("nova-made-port", subnet, metadata={CLUSTER_KEY: id})
+    tags = [f"{CLUSTER_KEY}={id}"]
+    make.port(subnet, tags, device_owner="compute:nova", device_id=NO_SERVER)
+    reserved = make.floating_ip(make.port(subnet, tags)["id"])
+    printer = make.port(subnet, name="printer")
+    make.copy("snapshot", make.volume("demo-10-data")["id"])
+    make.zone(f"{unique_name()}.example.")
+    make.secret("key")
+    refused = watch_refusals(site)
+
+    sweep = site.sweep(cluster=id, ok=False)
+    assert {each.id for blocked in sweep.objects for each in blocked.blockers} == {printer["id"]}
+    site.sweep(cluster=id, remove_blockers=[printer["id"]])
+    assert make.get(f"/floatingips/{reserved['id']}")["port_id"] is None
+    rest = site.sweep(project=site.project).objects
+    assert sorted(each.kind for each in rest) == [
+        "floating IP",
+        "secret",
+        "snapshot",
+        "volume",
+        "zone",
+    ]
+    assert refused == []
+
+
+def test_down_names_its_blockers_first_and_copes_with_the_rest(site, make, admin_entry):
+    stuck = {name: resource("OS::Cinder::Volume", size=1) for name in ("attaching", "undeletable")}
+    site.up(hot(WHOLE["resources"] | stuck))
+    assert site.foresee().blockers == {}
+    ids, admin = site.ids(), site.hands(admin_entry)
+
+    def set_status(status):
+        admin.call(
+            "POST", f"/volumes/{ids['undeletable']}/action", {"os-reset_status": {"status": status}}
+        )
+
+    make.call("POST", f"/volumes/{ids['attaching']}/action", {"os-reserve": {}})
+    make.call("DELETE", f"/floatingips/{ids['address']}")
+    make.route(ids["router"], "10.5.0.200")
+    failed_boot = {"device_owner": "compute:nova", "device_id": NO_SERVER}
+    admin.call("PUT", f"/ports/{ids['spare']}", {"port": failed_boot})
+    make.call("POST", f"/servers/{ids['plain']}/action", {"lock": None})
+    printer = make.port({"network_id": ids["net"]}, name="printer")["id"]
+    snapshot = make.copy("snapshot", ids["disk"])["id"]
+    set_status("error_deleting")
+    try:
+        foreseen = {each.id for found in site.foresee().blockers.values() for each in found}
+        assert foreseen == {printer, snapshot, ids["plain"], ids["undeletable"]}
+        make.call(
+            "PUT", f"/lbaas/loadbalancers/{ids['balancer']}", {"loadbalancer": {"name": "busy"}}
+        )
+        assert named(site.try_down(remove_blockers=[ids["plain"]])) == foreseen - {ids["plain"]}
+    finally:
+        set_status("error")
+    assert site.ids().keys() == {"net", "subnet", "disk", "undeletable"}
+    site.down(remove_blockers=[printer, snapshot])
+    assert site.dry_run(project=site.project).objects == []
+
+
+@pytest.mark.heat
+def test_heats_stacks_are_spared_unless_they_are_to_be_deleted(site, make):
+    group = {"count": 1, "resource_def": resource("OS::Neutron::Net", tags=["ci"])}
+    template = hot({"nested": resource("OS::Heat::ResourceGroup", **group)})
+    stack = make.call(
+        "POST", "/stacks", {"stack_name": "theirs", "template": template}, "orchestration"
+    )
+    path = f"/stacks/theirs/{stack['id']}"
+    while (status := make.get(path, "orchestration")["stack_status"]) != "CREATE_COMPLETE":
+        assert status == "CREATE_IN_PROGRESS"
+        site.sleep(0.5)
+    assert [each.reason for each in site.sweep(tag="ci").objects] == [
+        "it belongs to Heat stack theirs"
+    ]
+    gone = site.sweep(tag="ci", stacks=True).having("deleted")
+    assert [each.kind for each in gone] == ["Heat stack", "network"]
+    assert make.get("/stacks", "orchestration") == []
