@@ -1,0 +1,145 @@
+"""Runs Stoker and its peers side by side, and prints medians and ratios as Markdown.
+
+    python -m benchmarks                         every suite, in about 12 minutes
+    python -m benchmarks engine cloud=cloud:3    chosen suites, with their own workloads or others
+
+`engine` and `cloud` need the lab and its Heat, with nothing else using them.
+"""
+
+import argparse
+import statistics
+import tempfile
+from collections import defaultdict
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+
+from benchmarks import commands, critical_path, lab, services
+from benchmarks.meter import memory_mib
+
+UPS = {"create": "1", "unchanged": "1", "one change": "2"}
+COLUMNS = {"wall": "Wall s", "cpu": "CPU s", "mib": "MiB", "requests": "Requests", "rows": "Rows"}
+SUITES = {
+    # The workloads, with the rounds of each.
+    "engine": {"chain:50": 3, "nested:5": 1, "wide:10": 1},
+    "cloud": {"cloud:10": 1},
+    "command": {"wide:1000": 3},
+    "scale": {"group:550": 3, "group:5500": 1},
+    "sandbox": {"fleet:500": 1},
+}
+
+
+class Tools(ExitStack):
+    """Each is started when first needed, and ended with the run."""
+
+    @cached_property
+    def scratch(self):
+        return Path(self.enter_context(tempfile.TemporaryDirectory()))
+
+    @cached_property
+    def auth(self):
+        return self.enter_context(lab.project())
+
+    @cached_property
+    def services(self):
+        both = [
+            self.enter_context(services.stoker(self.auth, self.scratch)),
+            services.heat(self.auth),
+        ]
+        for each in both:
+            life(each, "chain:2")  # So that neither is charged for loading its code.
+        return both
+
+    def of(self, suite):
+        match suite:
+            case "engine":
+                return self.services
+            case "cloud":
+                return [*self.services, commands.Tofu(self.scratch, self.auth)]
+            case "command":
+                return [commands.StokerCommand(self.scratch), commands.Tofu(self.scratch)]
+        return [commands.StokerCommand(self.scratch)]
+
+
+def life(tool, workload):
+    """The cost of each step in the life of one stack."""
+    tool.prepare(workload)
+    try:
+        costs = {step: tool.up(revision) for step, revision in UPS.items()}
+    finally:
+        deletion = tool.down()
+    return {**costs, "delete": deletion}
+
+
+def compare(tools, workload, rounds):
+    costs = defaultdict(lambda: defaultdict(list))
+    for number in range(rounds):
+        first = number % len(tools)
+        for tool in tools[first:] + tools[:first]:
+            for step, cost in life(tool, workload).items():
+                costs[step][tool.name].append(cost)
+    print(f"\n`{workload}`, rounds: {rounds}. In brackets, the multiple of Stoker's figure.\n")
+    print_row("Step", "Tool", *COLUMNS.values())
+    print_row(*["---"] * (2 + len(COLUMNS)))
+    for step, by_tool in costs.items():
+        ours = medians(by_tool["Stoker"])
+        for name, each in by_tool.items():
+            bases = [None] * len(ours) if name == "Stoker" else ours
+            print_row(step, name, *map(cell, medians(each), bases))
+
+
+def medians(costs):
+    columns = ([getattr(cost, column) for cost in costs] for column in COLUMNS)
+    return [None if None in each else statistics.median(each) for each in columns]
+
+
+def cell(value, ours):
+    if value is None:
+        return ""
+    text = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+    return f"{text} ({value / ours:.1f})" if ours else text
+
+
+def print_row(*cells):
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def against_critical_path(workload):
+    seconds, requests = critical_path.create_fleet(int(workload.split(":")[1]))
+    least = critical_path.critical_path()
+    print(
+        f"\n`{workload}`: {seconds:.1f} virtual s and {len(requests):,} requests. "
+        f"That is {seconds / least:.2f} times the critical path, of {least:.1f} s."
+    )
+
+
+def suite(text):
+    name, _, chosen = text.partition("=")
+    if name not in SUITES:
+        raise argparse.ArgumentTypeError(f"choose from {', '.join(SUITES)}")
+    return name, dict.fromkeys(chosen.split(","), 1) if chosen else SUITES[name]
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("suites", nargs="*", type=suite, help=", ".join(SUITES))
+    parser.add_argument("--rounds", type=int, help="for every workload, instead of its own")
+    options = parser.parse_args()
+    with Tools() as tools:
+        for name, chosen in options.suites or SUITES.items():
+            for workload, rounds in chosen.items():
+                if name == "sandbox":
+                    against_critical_path(workload)
+                else:
+                    compare(tools.of(name), workload, options.rounds or rounds)
+        if "services" in vars(tools):
+            ours, heats = (memory_mib(each.processes) for each in tools.services)
+            print(
+                f"\nIdle afterwards, in MiB: Stoker {cell(ours, None)}, Heat {cell(heats, ours)}."
+            )
+
+
+if __name__ == "__main__":
+    main()

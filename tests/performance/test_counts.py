@@ -1,0 +1,118 @@
+"""What the benchmarks' workloads cost in requests, queries, commits, rows and calls."""
+
+import cProfile
+import gc
+from collections import Counter
+from contextlib import closing
+
+import pytest
+from sqlalchemy import Engine, event
+
+from benchmarks import critical_path, workloads
+from stoker.stacks import Source
+from tests.support.world import World
+
+STEPS = {"create": "1", "unchanged": "1", "one change": "2", "delete": None}
+
+
+def take(world, workload, step):
+    if revision := STEPS[step]:
+        world.up(Source("main.yaml", workloads.build(workload), [], {"revision": revision}))
+    else:
+        world.down()
+
+
+@pytest.fixture
+def sql():
+    """Counts `statements`, `commits`, and the rows written to each table."""
+    counts = Counter()
+
+    def executed(_connection, _cursor, statement, parameters, _context, many):
+        counts["statements"] += 1
+        verb, *words = statement.split()
+        if verb in ("INSERT", "DELETE", "UPDATE"):
+            counts[words[verb != "UPDATE"]] += len(parameters) if many else 1
+
+    def committed(_connection):
+        counts["commits"] += 1
+
+    listeners = {"after_cursor_execute": executed, "commit": committed}
+    for name, listener in listeners.items():
+        event.listen(Engine, name, listener)
+    yield counts
+    for name, listener in listeners.items():
+        event.remove(Engine, name, listener)
+
+
+def sql_of(sql, workload):
+    counts = {}
+    with closing(World()) as world:
+        for step in STEPS:
+            sql.clear()
+            take(world, workload, step)
+            counts[step] = sql.copy()
+    return counts
+
+
+@pytest.mark.parametrize("kind", ["wide", "chain", "group"])
+def test_queries_and_commits_do_not_grow_with_a_stack_that_needs_no_cloud(sql, kind):
+    small, large = sql_of(sql, f"{kind}:4"), sql_of(sql, f"{kind}:60")
+    for step in STEPS:
+        assert 0 < large[step]["commits"] == small[step]["commits"] <= 4
+        assert large[step]["statements"] == small[step]["statements"] <= 40
+
+
+@pytest.mark.parametrize(
+    ("workload", "created", "changed"),
+    [
+        ("wide:40", 40, 1),
+        ("chain:40", 40, 1),
+        # The group and each member's nested stack hold the parameter too.
+        ("group:10", 41, 12),
+    ],
+)
+def test_only_the_rows_that_change_are_written(sql, workload, created, changed):
+    counts = sql_of(sql, workload)
+    assert [counts[step]["instances"] for step in STEPS] == [created, 0, changed, created]
+    assert counts["unchanged"]["events"] == 2
+
+
+def test_cloud_writes_share_commits(sql):
+    small, large = sql_of(sql, "cloud:2"), sql_of(sql, "cloud:12")
+    for step in ("create", "delete"):
+        assert large[step]["commits"] - small[step]["commits"] < 10
+
+
+def test_requests_for_ten_servers(world):
+    counts = {}
+    for step in STEPS:
+        before = len(world.sandbox.requests)
+        take(world, "cloud:10", step)
+        counts[step] = len(world.sandbox.requests) - before
+    assert counts["unchanged"] == 0
+    assert counts["create"] <= 80 and counts["one change"] <= 4 and counts["delete"] <= 70, counts
+
+
+def test_waiting_for_a_fleet_takes_few_requests_for_each_server():
+    _, requests = critical_path.create_fleet(40)
+    assert sum(each.method == "GET" for each in requests) <= 40 * 5 + 100
+
+
+def calls_of(workload):
+    counts = {}
+    with closing(World()) as world:
+        for step in STEPS:
+            gc.collect()  # Or the last stack's finalizers would be counted.
+            with cProfile.Profile() as profile:
+                take(world, workload, step)
+            counts[step] = sum(each.callcount for each in profile.getstats())
+    return counts
+
+
+@pytest.mark.parametrize(("kind", "size"), [("wide", 40), ("chain", 40), ("group", 10)])
+def test_work_grows_linearly(kind, size):
+    """Counted in function calls, each further batch of resources costs what the last one did."""
+    calls_of(f"{kind}:2")  # Loads the code.
+    one, two, three = (calls_of(f"{kind}:{size * batches}") for batches in (1, 2, 3))
+    for step in STEPS:
+        assert three[step] - two[step] == pytest.approx(two[step] - one[step], rel=0.03), step
