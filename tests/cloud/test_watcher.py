@@ -96,6 +96,20 @@ def test_a_project_too_big_to_list_is_not_listed_again_and_again():
     assert len(service.listings) == 1
 
 
+def test_a_crowd_shares_listings_although_its_first_few_were_lost_in_one():
+    service = Service(VOLUMES, objects(200, 20))
+    service.listed = [{"id": n} for n in range(200)]
+
+    async def crowd(cloud):
+        first = [asyncio.create_task(service.wait(cloud, f"id-{n}")) for n in range(3)]
+        await asyncio.sleep(1)
+        service.listed = None
+        await asyncio.gather(*first, *(service.wait(cloud, f"id-{n}") for n in range(3, 200)))
+
+    service.run(crowd)
+    assert len(service.sent) < 400
+
+
 @pytest.mark.parametrize("status", ["ACTIVE", "ERROR", "DELETED", None])
 def test_a_stale_listing_ends_no_wait(status):
     ready_at = objects(5, 10)

@@ -65,6 +65,8 @@ class Watcher:
         self._arrival = asyncio.Event()
         self._poller: asyncio.Task[None] | None = None
         self._no_listing_until = -math.inf
+        self._too_few = 0
+        """How many waiters were last lost in a listing. Twice as many may be worth another."""
 
     async def wait(self, id: str, done: Callable[[Json | None], bool]) -> Json | None:
         loop = asyncio.get_running_loop()
@@ -116,7 +118,8 @@ class Watcher:
             await self._until_someone_is_due()
             began = loop.time()
             ready = [each for each in self._parked if each.due - each.pause / 2 <= began]
-            if len(ready) < _WORTH_A_LISTING or began < self._no_listing_until:
+            fewest = 2 * self._too_few if began < self._no_listing_until else _WORTH_A_LISTING
+            if len(ready) < fewest:
                 for waiter in ready:
                     if _is_due(waiter, began):
                         self._release(waiter)
@@ -151,6 +154,7 @@ class Watcher:
         moment = asyncio.get_running_loop().time()
         if useless:
             self._no_listing_until = moment + _TRUST_LISTINGS_FOR
+            self._too_few = len(ready)
         sought = set(ready)
         for waiter in audience:
             item = listed.get(waiter.id)
