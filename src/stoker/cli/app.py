@@ -1,5 +1,6 @@
 """The root command. `stoker --help` needs nothing but click and the registry."""
 
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -97,4 +98,9 @@ def stoker() -> None:
 
 
 def main() -> None:
-    stoker(prog_name="stoker")
+    # A stack's objects live as long as its run, so frequent collections only walk them again.
+    gc.set_threshold(50_000, 5, 5)
+    try:
+        stoker(prog_name="stoker")
+    finally:
+        gc.freeze()  # Nor is there any use in collecting them on the way out.

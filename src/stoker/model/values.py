@@ -72,7 +72,8 @@ def has_secret(value: Value) -> bool:
 def reveal(value: Value) -> Value:
     """A copy of the value without its secret marks."""
     if isinstance(value, dict):
-        return {key: reveal(item) for key, item in value.items()}
+        # Most properties are unset or text, and this is the engine's most frequent call.
+        return {k: v if v is None or type(v) is str else reveal(v) for k, v in value.items()}
     if isinstance(value, list):
         return [reveal(item) for item in value]
     return reveal(value.value) if isinstance(value, Secret) else value

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from sqlalchemy import ColumnElement, Connection, delete, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, select, update
 
 from stoker.model.clock import now
 from stoker.model.shelf import Document
@@ -15,6 +15,14 @@ from stoker.store.tables import documents
 from stoker.store.vault import Vault
 
 T = TypeVar("T")
+
+# The service looks at its orders all the time, and building a query costs more than running it.
+_OF_KIND = (
+    select(documents.c.body)
+    .where(documents.c.project_id == bindparam("project"), documents.c.kind == bindparam("kind"))
+    .order_by(documents.c.sequence)
+)
+_OF_OWNER = _OF_KIND.where(documents.c.owner == bindparam("owner"))
 
 
 class SqlShelf:
@@ -59,10 +67,9 @@ class SqlShelf:
         return self._write(rewrite)
 
     def list(self, kind: str, owner: str | None = None) -> list[Document]:
-        query = select(documents.c.body).where(self._all(kind)).order_by(documents.c.sequence)
-        if owner is not None:
-            query = query.where(documents.c.owner == owner)
-        bodies = self._database.read(lambda connection: connection.scalars(query).all())
+        query = _OF_KIND if owner is None else _OF_OWNER
+        values = {"project": self._project_id, "kind": kind, "owner": owner}
+        bodies = self._database.read(lambda connection: connection.scalars(query, values).all())
         return [self._vault.open(Document, sealed) for sealed in bodies]
 
     def delete(self, kind: str, id: str) -> None:
