@@ -81,7 +81,8 @@ class Builder:
         return router
 
     async def join(self, router_id, **what):
-        return await self.call("PUT", f"/routers/{router_id}/add_router_interface", what)
+        path = f"/routers/{router_id}/add_router_interface"
+        return await self.call("PUT", path, what, repeatable=False)
 
     async def route(self, router_id, nexthop):
         routes = [{"destination": "192.0.2.0/24", "nexthop": nexthop}]
