@@ -137,14 +137,18 @@ def test_a_user_can_signal_a_policy_up_to_the_groups_limit(service, api):
         assert len(api.resources(api.nested(stack, "group"))) == size
 
 
-def test_a_caller_who_cannot_make_a_trust_still_gets_a_stack(service, api):
+def robot_of(service, api):
     path = f"/v3/users/{api.user_id}/application_credentials"
     made = service.sandbox.call(
         "identity", "POST", path, {"application_credential": {"name": "ci"}}
     )
     proof = {key: made["application_credential"][key] for key in ("id", "secret")}
     identity = {"methods": ["application_credential"], "application_credential": proof}
-    robot = service.signed_in({"auth": {"identity": identity}})
+    return service.signed_in({"auth": {"identity": identity}})
+
+
+def test_a_caller_who_cannot_make_a_trust_still_gets_a_stack(service, api):
+    robot = robot_of(service, api)
     stack = robot.create(SCALING)
     refusal = send("POST", robot.outputs(stack)["grow"])
     assert (refusal.status, b"no trust" in refusal.body) == (400, True)
@@ -189,3 +193,20 @@ def test_up_listens_for_its_guests(tmp_path):
             assert up.wait(60) == 0
         finally:
             up.kill()
+
+
+def test_one_users_template_never_runs_on_anothers_trust(service, api):
+    colleague = service.user_with("member")
+    stack = colleague.create(SCALING)
+
+    def trustors():
+        eventually(lambda: not service.site.orders.of())
+        return [each["trustor_user_id"] for each in service.objects("trust")]
+
+    api.act(stack, "check", "CHECK_COMPLETE")
+    eventually(lambda: len(trustors()) == 1)
+    assert trustors() == [colleague.user_id]
+    robot_of(service, api).update(stack, SCALING)
+    refusal = send("POST", api.outputs(stack)["grow"])
+    assert (refusal.status, b"no trust" in refusal.body) == (400, True)
+    eventually(lambda: not trustors())

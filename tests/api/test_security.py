@@ -1,5 +1,6 @@
 """Tokens, roles, projects, limits, and requests that make no sense."""
 
+import json
 import re
 import socket
 import threading
@@ -82,6 +83,16 @@ def test_a_reader_is_not_shown_secrets(service, api):
     assert api.attributes(stack, "key") == {"value": api.outputs(stack)["key"]}
     assert reader.attributes(stack, "key") == {"value": "******"}
     assert reader("GET", f"{stack}/export").status == 403
+
+
+def test_a_reader_is_not_shown_an_environment_file_that_has_gone_out_of_use(service, api):
+    template = hot({}, parameters={"pin": {"type": "string", "hidden": True}})
+    files = {"env.yaml": "parameters: {pin: '4711'}", "inner.yaml": json.dumps(template)}
+    stack = api.create(template, files=files, environment_files=["env.yaml"])
+    api("PATCH", stack, {}, 202)
+    api.settles(stack, "UPDATE_COMPLETE")
+    assert api.get(f"{stack}/files") == files
+    assert list(service.user_with("reader").get(f"{stack}/files")) == ["inner.yaml"]
 
 
 def test_an_admin_sees_every_project_and_acts_on_the_stacks_trust(service, api):

@@ -93,8 +93,11 @@ def files(call: Call, stack_name: str, stack_id: str) -> Value:
     source = commands.latest_source(call.site, addressed(call, stack_name, stack_id, deleted=True))
     if source is None:
         return {}
-    withheld = () if call.caller.is_member else source.environments
-    return {k: text for k, text in submissions.own_files(source).items() if k not in withheld}
+    return {
+        name: text
+        for name, text in submissions.own_files(source).items()
+        if call.caller.is_member or not submissions.sets_parameters(text)
+    }
 
 
 @routes.on("GET", STACK + "/outputs")

@@ -56,6 +56,10 @@ class Order:
         return self.action is Action.DELETE or (self.action is Action.UPDATE and not self.policy_id)
 
     @property
+    def brings_template(self) -> bool:
+        return self.can_roll_back or self.action is Action.ADOPT
+
+    @property
     def can_roll_back(self) -> bool:
         return self.action in (Action.CREATE, Action.UPDATE, Action.RESTORE) and not self.policy_id
 

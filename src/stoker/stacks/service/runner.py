@@ -91,7 +91,8 @@ class _Turn:
             work = await works.prepare(site, session, order, continuing=order.began(self._last))
             if self._stop.is_set() or not self._reread():
                 return None
-            trusts.keep_in(session.detail, order.credentials.trust)
+            if order.brings_template:
+                trusts.keep_in(session.detail, order.credentials.trust)
             outcome = await run(
                 workspace,
                 session,
@@ -181,7 +182,8 @@ class _Turn:
             each.status, each.reason = Status.FAILED, f"{each.action} was interrupted"
             each.doubted_at = moment if each.physical_id and not each.is_scope else None
         detail = store.detail(stack.id)
-        trusts.keep_in(detail, order.credentials.trust)
+        if order.action in (Action.CREATE, Action.ADOPT):  # Its template is already the stack's.
+            trusts.keep_in(detail, order.credentials.trust)
         event = Event(moment, "", order.action, Status.FAILED, reason, stack.id, about_stack=True)
         self._ledger.commit(Entry(stack, True, detail, operation, stranded, events=[event]))
         return Outcome(stack.name, stack.state, reason)

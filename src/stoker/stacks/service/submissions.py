@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import quote
 
 from stoker.cloud import Connection
-from stoker.model.errors import Gone
+from stoker.model.errors import Gone, TemplateError
 from stoker.model.stack import Source
 from stoker.model.values import Value
 from stoker.stacks.service.credentials import Caller
 from stoker.stacks.service.errors import Fault, bad_request
 from stoker.stacks.service.fetching import Fetcher
 from stoker.stacks.service.site import Site
-from stoker.template import gather, outline
+from stoker.template import VERSIONS, gather, outline, read_data
 from stoker.template.locations import is_remote
 
 TEMPLATE, ENVIRONMENT, _EARLIER = "(template)", "(environment)", "(earlier environment)"
@@ -78,6 +78,17 @@ def own_files(source: Source) -> dict[str, str]:
     """The files that were sent as files."""
     inline = (TEMPLATE, ENVIRONMENT, _EARLIER, source.template)
     return {name: text for name, text in source.files.items() if name not in inline}
+
+
+def sets_parameters(text: str) -> bool:
+    """Whether a file is an environment with values. One may outlast its use as an environment."""
+    try:
+        data = read_data(text, ENVIRONMENT) if "parameter" in text else None
+    except TemplateError:
+        return False
+    if not isinstance(data, dict) or any(each.key in data for each in VERSIONS):
+        return False
+    return bool(data.get("parameters") or data.get("parameter_defaults"))
 
 
 def _text(content: Value) -> str:

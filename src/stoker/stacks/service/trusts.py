@@ -20,8 +20,8 @@ def kept_in(detail: StackDetail) -> Trust | None:
 
 
 def keep_in(detail: StackDetail, trust: Trust | None) -> None:
-    if trust:
-        detail.extras["trust"] = asdict(trust)
+    """Webhooks run the stack's template on this, so it is its author's trust or none at all."""
+    detail.extras["trust"] = asdict(trust) if trust else None
 
 
 async def obtain(
