@@ -237,6 +237,29 @@ def test_a_mistyped_keep_deletes_nothing(site, make):
         site.sweep(tag="run=7", keep=["bd"])
 
 
+def test_a_mistyped_keep_deletes_nothing_while_a_service_is_forbidden(site, make):
+    make.server("db", tags=CI)
+    site.sandbox.faults.inject(Fault.ERROR_BEFORE, service="object-store", status=403, times=1e9)
+    with pytest.raises(Refused, match=r"'bd' is not .* could not be listed: container"):
+        site.sweep(tag="run=7", keep=["bd"])
+
+
+def test_what_is_kept_keeps_what_it_needs_though_it_was_not_selected(site, make):
+    subnet = make.subnet()
+    make.router(subnet, tags=CI)
+    port = make.port(subnet)
+    make.floating_ip(port["id"], CI)
+    make.server("db", port)
+    site.sweep(tag="run=7", keep=["db"])
+    assert site.sandbox.requests.writes == []
+
+
+def test_an_images_own_properties_are_not_taken_for_marks(site, make):
+    image = make.image("odd", metadata="run=7")["id"]
+    site.sweep(tag="run=7")
+    assert site.left() == {"image": {image}}
+
+
 def test_older_than_leaves_a_running_job_whole(site, make):
     subnet = make.subnet()
     make.router(subnet)

@@ -37,10 +37,14 @@ def decide(
     chosen: Mapping[Item, str],
     spare: Callable[[Item], str | None],
     obstacle: Callable[[Item], Obstacle | None],
+    kept: Mapping[Item, str],
 ) -> Decision:
-    """`spare` says why an item is to stay, and `obstacle` why it cannot go even once it is free."""
+    """`spare` says why an item is to stay, and `obstacle` why it cannot go even once it is free.
+
+    What is `kept` keeps all that it needs, whether or not it was chosen itself.
+    """
     wanted = web.with_followers(chosen)
-    seeds = {item: reason for item in wanted if (reason := spare(item))}
+    seeds = {item: reason for item in wanted if (reason := spare(item))} | dict(kept)
     spared = _with_all_they_need(web, seeds)
     going = web.with_followers(chosen, without=spared)
     while True:

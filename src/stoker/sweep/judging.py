@@ -93,10 +93,12 @@ class Judge:
     def check(self, decision: Decision) -> None:
         """A mistyped name must not cost the object that it was meant to keep."""
         items = decision.web.survey.everything()
-        for word in self._selection.keep if not self.unread else ():
+        unread = f" These could not be listed: {', '.join(self.unread)}." if self.unread else ""
+        for word in self._selection.keep:
             if not _names_a_kind(word, *KINDS) and not any(_is_called(e, word) for e in items):
                 raise Refused(
-                    f"--keep {word!r} is not the ID or name of anything listed, nor a kind.",
+                    f"--keep {word!r} is not the ID or name of anything listed, nor a kind."
+                    + unread,
                     hint=f"The kinds are: {', '.join(KINDS)}.",
                 )
         named = {item.as_blocker().id for item, why in decision.chosen.items() if why == NAMED}
@@ -141,12 +143,16 @@ class Judge:
             if (owner := owners.of(item)) in doomed and web.is_own(item):
                 chosen[item] = f"in {owner}, which is deleted first"
 
+        kept = {
+            item: f"kept by --keep {word}"
+            for word in self._selection.keep
+            for item in web.survey.everything()
+            if not item.is_link and (_names_a_kind(word, item.kind) or _is_called(item, word))
+        }
+
         def spare(item: Item) -> str | None:
             if item.is_link:
                 return None
-            for word in self._selection.keep:
-                if _names_a_kind(word, item.kind) or _is_called(item, word):
-                    return f"kept by --keep {word}"
             if (owner := owners.of(item)) and owner not in doomed:
                 return f"it belongs to {owner}"
             has_an_age = item.kind in KINDS or item.created is not None
@@ -159,10 +165,10 @@ class Judge:
                 return Obstacle(f"it may be in a Heat stack (to go on: --skip-service {HEAT})")
             return removal.needs_an_operator(self._cloud, item)
 
-        decision = decide(web, chosen, spare, obstacle)
+        decision = decide(web, chosen, spare, obstacle, kept)
         if named := named_blockers(web, decision.stuck, self._selection.remove_blockers):
             chosen = named | chosen
-            decision = decide(web, chosen, spare, obstacle)
+            decision = decide(web, chosen, spare, obstacle, kept)
         return decision
 
     def _too_new(self, created: float | None) -> str | None:

@@ -139,8 +139,8 @@ class Item:
         return self.body.get("description") or ""
 
     def metadata(self, key: str) -> str | None:
-        """Swift does not keep the case of a key."""
-        values: Mapping[str, str] = self.body.get("metadata") or {}
+        """Swift does not keep the case of a key. An image may have a text of this name."""
+        values: Mapping[str, str] = (self.kind != "image" and self.body.get("metadata")) or {}
         return values.get(key.lower() if self.kind == "container" else key)
 
     def as_blocker(self) -> Blocker:
