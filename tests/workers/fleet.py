@@ -123,7 +123,8 @@ class Fleet:
     def start_temporal(self):
         """It keeps its workflows in a file, so they survive a restart."""
         command = f"temporal server start-dev --headless --ip 127.0.0.1 --port {self.temporal_port}"
-        storage = [f"--db-filename={self.folder}/temporal.db", "--sqlite-pragma=synchronous=OFF"]
+        storage = [f"--sqlite-pragma={each}" for each in ("journal_mode=WAL", "synchronous=OFF")]
+        storage.append(f"--db-filename={self.folder}/temporal.db")
         self.temporal = Process(self.folder, "temporal", [*command.split(), *storage])
         self._everyone.append(self.temporal)
 

@@ -108,6 +108,10 @@ class Database:
                     self._answered = True
                     if writing and self.backend == "sqlite":
                         connection.exec_driver_sql("BEGIN IMMEDIATE")
+                    elif self.backend == "postgresql":
+                        # A read then takes one round trip instead of three, and sees the same.
+                        driver: Any = connection.connection.driver_connection
+                        driver.autocommit = not writing
                     result = work(connection)
                     if writing:
                         connection.commit()
@@ -173,7 +177,8 @@ def _engine(location: Location) -> Engine:
     elif location.file:
         _make_private_file(location)
     else:
-        options["isolation_level"] = "READ COMMITTED"
+        # Those beyond the pool's size are closed after each use, which a server finds costly.
+        options = {"pool_size": 12, "max_overflow": 4, "isolation_level": "READ COMMITTED"}
     arguments = {k: v for k, v in _CONNECT[backend].items() if k not in location.url.query}
     try:
         engine = create_engine(location.url, connect_args=arguments, **options)

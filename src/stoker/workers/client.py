@@ -59,5 +59,7 @@ def _read(path: Path | None) -> bytes | None:
 def _runtime() -> Runtime:
     """The library's native half would otherwise write to the console, in a format of its own."""
     forwarding = LogForwardingConfig(logging.getLogger("temporalio"))
-    logs = LoggingConfig(LoggingConfig.default.filter, forwarding)
+    # In an outage, these would warn of each try of each stack's heartbeat.
+    quiet = "temporalio_client::retry=ERROR,temporalio_sdk_core::worker::activities=ERROR"
+    logs = LoggingConfig(f"ERROR,temporalio_sdk_core=WARN,{quiet}", forwarding)
     return Runtime(telemetry=TelemetryConfig(logging=logs))
