@@ -7,6 +7,7 @@
 """
 
 import argparse
+import os
 import statistics
 import tempfile
 from collections import defaultdict
@@ -26,6 +27,7 @@ SUITES = {
     "command": {"wide:1000": 3},
     "scale": {"group:550": 3, "group:5500": 1},
     "sandbox": {"fleet:500": 1},
+    "start": {"--help": 9, "list": 9},
 }
 
 
@@ -113,6 +115,14 @@ def against_critical_path(workload):
     )
 
 
+def against_imports(command, rounds, folder):
+    bare = "import click" if command == "--help" else "import click, sqlalchemy"
+    both = [("-m", "stoker", command), ("-c", bare)]
+    walls = [[commands.time_python(folder, *each).wall for each in both] for _ in range(rounds)]
+    ours, least = map(statistics.median, zip(*walls, strict=True))
+    print(f"\n`stoker {command}`: {ours:.3f} s, which is {ours / least:.2f} times `{bare}`.")
+
+
 def suite(text):
     name, _, chosen = text.partition("=")
     if name not in SUITES:
@@ -127,11 +137,14 @@ def main():
     parser.add_argument("suites", nargs="*", type=suite, help=", ".join(SUITES))
     parser.add_argument("--rounds", type=int, help="for every workload, instead of its own")
     options = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed Stoker has its bytecode.
     with Tools() as tools:
         for name, chosen in options.suites or SUITES.items():
             for workload, rounds in chosen.items():
                 if name == "sandbox":
                     against_critical_path(workload)
+                elif name == "start":
+                    against_imports(workload, options.rounds or rounds, tools.scratch)
                 else:
                     compare(tools.of(name), workload, options.rounds or rounds)
         if "services" in vars(tools):

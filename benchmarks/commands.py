@@ -33,6 +33,12 @@ def _measure(command, folder, **env):
     return Cost(wall, usage.ru_utime + usage.ru_stime, memory.mib)
 
 
+def time_python(folder, *arguments):
+    """Runs the interpreter, with a state of Stoker's in the folder."""
+    state = {"STOKER_STATE": f"sqlite:///{folder}/state.db", "STOKER_KEY_FILE": f"{folder}/key"}
+    return _measure([sys.executable, *arguments], folder, **state)
+
+
 class StokerCommand:
     """It signs in to the sandbox, so it is for workloads that need no cloud."""
 
@@ -62,12 +68,7 @@ class StokerCommand:
         return cost
 
     def _run(self, *arguments):
-        return _measure(
-            [sys.executable, "-m", "stoker", *arguments, "--sandbox"],
-            self._folder,
-            STOKER_STATE=f"sqlite:///{self._state}",
-            STOKER_KEY_FILE=str(self._folder / "key"),
-        )
+        return time_python(self._folder, "-m", "stoker", *arguments, "--sandbox")
 
     def _rows(self):
         """Each write seals a record with a new nonce, so even rewriting the same shows."""

@@ -18,15 +18,18 @@ _TRAILING_WORK = 0.3
 _PATIENCE = 900
 
 
-def _call(url, method, path, body=None, token=""):
+def _connect(url):
+    return closing(http.client.HTTPConnection(urlsplit(url).netloc, timeout=300))
+
+
+def _call(connection, method, path, body=None, token=""):
     headers = {"Content-Type": "application/json", "Accept": "application/json"}
-    with closing(http.client.HTTPConnection(urlsplit(url).netloc, timeout=300)) as connection:
-        text = None if body is None else json.dumps(body)
-        connection.request(method, path, text, headers | ({"X-Auth-Token": token} if token else {}))
-        reply = connection.getresponse()
-        content = reply.read()
+    text = None if body is None else json.dumps(body)
+    connection.request(method, path, text, headers | ({"X-Auth-Token": token} if token else {}))
+    reply = connection.getresponse()
+    content = reply.read()
     if reply.status >= 400:
-        raise RuntimeError(f"{method} {url}{path}: {reply.status} {content[:1000]}")
+        raise RuntimeError(f"{method} {path}: {reply.status} {content[:1000]}")
     return reply.headers, json.loads(content) if content.startswith(b"{") else None
 
 
@@ -36,7 +39,8 @@ class Service:
     def __init__(self, name, url, auth, engines, processes):
         self.name, self.processes = name, processes
         self._url, self._engines = url, engines
-        headers, body = _call(auth["auth_url"], "POST", "/v3/auth/tokens", sign_in_body(auth))
+        with _connect(auth["auth_url"]) as keystone:
+            headers, body = _call(keystone, "POST", "/v3/auth/tokens", sign_in_body(auth))
         self._token = headers["X-Subject-Token"]
         self._stacks = f"/v1/{body['token']['project']['id']}/stacks"
 
@@ -55,11 +59,11 @@ class Service:
         return self._id and self._measure("DELETE", "DELETE", f"/{self._name}/{self._id}")
 
     def _ask(self, method, path, body=None):
-        return _call(self._url, method, self._stacks + path, body, self._token)[1]
+        return _call(self._connection, method, self._stacks + path, body, self._token)[1]
 
     def _measure(self, action, *request):
         requests, cpu = lab.RequestCounter(), cpu_seconds(self._engines)
-        with PeakMemory(self.processes) as memory:
+        with _connect(self._url) as self._connection, PeakMemory(self.processes) as memory:
             started = time.monotonic()
             reply = self._ask(*request)
             self._id = self._id or reply["stack"]["id"]
