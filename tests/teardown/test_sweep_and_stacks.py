@@ -1,6 +1,9 @@
 """A sweep spares what belongs to a stack, unless it is told to delete the stack."""
 
+import pytest
+
 from stoker.sandbox import Fault
+from stoker.stacks import Refused
 from tests.support.world import hot, ref, resource
 
 CI = ["run=7"]
@@ -55,6 +58,15 @@ def test_a_stack_that_is_not_selected_is_named_as_a_blockers_owner(site, make):
     site.up(hot({"port": resource("OS::Neutron::Port", network=network)}))
     sweep = site.sweep(tag="run=7", stacks=True, ok=False)
     assert {each.owner for blocked in sweep.objects for each in blocked.blockers} == {"stack demo"}
+
+
+def test_a_stacks_port_does_not_lose_its_group_though_it_is_named_as_a_blocker(site, make):
+    group = make.neutron("security_group", CI)["id"]
+    site.up(
+        hot({"port": resource("OS::Neutron::Port", network="private", security_groups=[group])})
+    )
+    with pytest.raises(Refused, match="belongs to stack demo"):
+        site.sweep(tag="run=7", remove_blockers=[site.ids()["port"]])
 
 
 def test_nothing_goes_while_heat_cannot_say_what_is_its_own(site, make):

@@ -90,8 +90,9 @@ class Judge:
             if decision.web.makers.get(volume) in deleted:
                 self._orphans[volume.key] = decision.why[volume]
 
-    def check(self, decision: Decision) -> None:
+    def check(self, judgement: Judgement) -> None:
         """A mistyped name must not cost the object that it was meant to keep."""
+        decision = judgement.decision
         items = decision.web.survey.everything()
         unread = f" These could not be listed: {', '.join(self.unread)}." if self.unread else ""
         for word in self._selection.keep:
@@ -103,6 +104,11 @@ class Judge:
                 )
         named = {item.as_blocker().id for item, why in decision.chosen.items() if why == NAMED}
         for id in self._selection.remove_blockers:
+            if (owner := judgement.owners.of_id(id)) and owner not in judgement.stacks:
+                raise Refused(
+                    f"{id} belongs to {owner}, so it will not be touched.",
+                    hint="Change or delete that stack.",
+                )
             if id not in named and any(id in each.ids for each in items):
                 raise Refused(
                     f"{id} blocks nothing that is selected, so it will not be removed.",

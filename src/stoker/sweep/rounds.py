@@ -56,7 +56,7 @@ class Sweeper:
 
     async def plan(self, *, stacks: bool = False) -> Sweep:
         await self._look(stacks=stacks)
-        self._judge.check(self._judgement.decision)
+        self._judge.check(self._judgement)
         return self._report()
 
     async def run(
