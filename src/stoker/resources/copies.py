@@ -1,4 +1,4 @@
-"""The copies that a stack's snapshot makes, each found again by its unique name."""
+"""Copies of a server or a volume, each found again by its unique name."""
 
 from collections.abc import Awaitable, Callable, Set
 from contextlib import suppress
@@ -19,32 +19,47 @@ async def make(
     failed: Set[str],
 ) -> str:
     """Return its ID when it is complete. `send` is called only if there is none yet."""
-    found = await _named(ctx, copies, name)
+    found = await named(ctx, copies, name)
     id = found[0] if found else await send()
-    noun = copies.item_key or "image"
+    if fault := await outcome(ctx, copies, id, ready=ready, failed=failed):
+        raise ResourceFailed(f"{noun(copies)} {id} failed: {fault}")
+    return id
+
+
+async def outcome(
+    ctx: Context, copies: Collection, id: str, *, ready: str, failed: Set[str]
+) -> str | None:
+    """Wait for a copy to be finished, and say why if it has failed."""
 
     def done(copy: Json | None) -> bool:
         return copy is None or copy["status"] == ready or copy["status"] in failed
 
-    copy = await ctx.cloud.watch(copies, id, done, f"{noun} {id} to be {ready}")
-    if copy is None or copy["status"] != ready:
-        reason = (copy.get("fail_reason") or copy["status"]) if copy else "it vanished"
-        raise ResourceFailed(f"{noun} {id} failed: {reason}")
-    return id
+    copy = await ctx.cloud.watch(copies, id, done, f"{noun(copies)} {id} to be {ready}")
+    if copy is None:
+        return "it vanished"
+    return None if copy["status"] == ready else str(copy.get("fail_reason") or copy["status"])
+
+
+def noun(copies: Collection) -> str:
+    return copies.item_key or "image"
 
 
 async def delete(ctx: Context, copies: Collection, name: str) -> None:
     """A request that landed late may have made a second one, which goes too."""
-    for id in await _named(ctx, copies, name):
-        with suppress(Gone):
-            await ctx.cloud.request(copies.service, "DELETE", item_path(copies, id))
+    for id in await named(ctx, copies, name):
+        await discard(ctx, copies, id)
         await ctx.cloud.watch(copies, id, _is_gone_or_stuck, f"the copy {id} to be deleted")
+
+
+async def discard(ctx: Context, copies: Collection, id: str) -> None:
+    with suppress(Gone):
+        await ctx.cloud.request(copies.service, "DELETE", item_path(copies, id))
 
 
 def _is_gone_or_stuck(copy: Json | None) -> bool:
     return copy is None or copy["status"] != "deleting"
 
 
-async def _named(ctx: Context, copies: Collection, name: str) -> list[str]:
+async def named(ctx: Context, copies: Collection, name: str) -> list[str]:
     listed = await ctx.cloud.list(copies, {"name": name})
     return [each["id"] for each in listed if each["name"] == name]

@@ -4,14 +4,13 @@ It is made as a part, so that it is made once, but it is the one part that is ne
 """
 
 from collections.abc import Awaitable, Callable, Set
-from contextlib import suppress
 
 from stoker.model.clock import now
-from stoker.model.cloud import Collection, Json
-from stoker.model.errors import Gone, ResourceFailed
+from stoker.model.cloud import Collection
+from stoker.model.errors import ResourceFailed
 from stoker.model.instance import Intent
 from stoker.model.resource import Context
-from stoker.resources.rest import item_path
+from stoker.resources import copies
 
 PART = "copy"
 
@@ -21,7 +20,7 @@ _CURRENT_FOR = 600.0
 
 async def keep(
     ctx: Context,
-    copies: Collection,
+    where: Collection,
     send: Callable[[str], Awaitable[str]],
     *,
     ready: str,
@@ -45,31 +44,21 @@ async def keep(
         kept.append(id)
     if copying:
         await copying()
-
-    def done(copy: Json | None) -> bool:
-        return copy is None or copy["status"] == ready or copy["status"] in failed
-
-    noun = copies.item_key or "image"
-    ctx.waiting(awaited := f"{noun} {id} to be {ready}")
-    copy = await ctx.cloud.watch(copies, id, done, awaited)
-    if copy is None or copy["status"] != ready:
+    if fault := await copies.outcome(ctx, where, id, ready=ready, failed=failed):
         ctx.forget(PART)
-        reason = (copy.get("fail_reason") or copy["status"]) if copy else "it vanished"
         raise ResourceFailed(
-            f"{noun} {id} failed, so {ctx.physical_id} is not deleted: {reason}",
+            f"{copies.noun(where)} {id} failed, so {ctx.physical_id} is not deleted: {fault}",
             hint="Try again, or change the deletion_policy to Delete or Retain.",
         )
     ctx.data.setdefault("copied_at", now())
 
 
-async def find(ctx: Context, copies: Collection, intent: Intent) -> list[str]:
-    listed = await ctx.cloud.list(copies, {"name": intent.hint["name"]})
-    others = set(ctx.data.get("copies", ()))
-    return [e["id"] for e in listed if e["name"] == intent.hint["name"] and e["id"] not in others]
+async def find(ctx: Context, where: Collection, intent: Intent) -> list[str]:
+    found = await copies.named(ctx, where, intent.hint["name"])
+    return [id for id in found if id not in ctx.data.get("copies", ())]
 
 
-async def discard(ctx: Context, copies: Collection, id: str) -> None:
+async def discard(ctx: Context, where: Collection, id: str) -> None:
     """A surplus copy goes only if there is a complete one."""
     if "copied_at" in ctx.data:
-        with suppress(Gone):
-            await ctx.cloud.request(copies.service, "DELETE", item_path(copies, id))
+        await copies.discard(ctx, where, id)

@@ -134,7 +134,7 @@ def _first_free(pool: Row, taken: list[str], length: int) -> str | None:
 
 
 POOLS = serve(SubnetPools())
-SCOPES = serve(
+serve(
     Collection(
         kind="address_scope",
         path="address-scopes",
