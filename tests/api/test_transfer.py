@@ -2,6 +2,7 @@
 
 import json
 
+from stoker.sandbox import Fault
 from tests.api.templates import NETWORK, SCALING, server, simple
 from tests.support.world import attr, hot, ref, resource
 
@@ -108,3 +109,11 @@ def test_a_snapshot_copies_servers_and_volumes_and_restores_them_each_time(servi
     assert api.attributes(stack, "server")["image"]["id"] == image["id"]
     api.delete(stack)
     assert cloud_objects(service) == {}
+
+
+def test_a_snapshot_whose_copy_fails_to_go_is_not_forgotten(service, api):
+    stack = api.create(hot({"disk": resource("OS::Cinder::Volume", size=1)}))
+    path, [backup] = snapshot(api, stack), service.objects("backup")
+    service.sandbox.faults.inject(Fault.ERROR_STATE, method="DELETE", path="/backups/")
+    assert f"{backup['id']} was not deleted" in api("DELETE", path, status=400).message
+    assert len(api.get(f"{stack}/snapshots")["snapshots"]) == 1

@@ -48,7 +48,12 @@ async def delete(ctx: Context, copies: Collection, name: str) -> None:
     """A request that landed late may have made a second one, which goes too."""
     for id in await named(ctx, copies, name):
         await discard(ctx, copies, id)
-        await ctx.cloud.watch(copies, id, _is_gone_or_stuck, f"the copy {id} to be deleted")
+        left = await ctx.cloud.watch(copies, id, _is_gone_or_stuck, f"the copy {id} to be deleted")
+        if left and "error" in left["status"]:
+            raise ResourceFailed(
+                f"{noun(copies)} {id} was not deleted: it is in {left['status']}",
+                hint="Try again. If it fails again, an admin can force its deletion.",
+            )
 
 
 async def discard(ctx: Context, copies: Collection, id: str) -> None:
