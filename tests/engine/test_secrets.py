@@ -80,3 +80,16 @@ def test_generated_secrets_are_hidden(world, tmp_path, caplog):
     plan = world.plan(hot({**resources, "copy": copy}))
     shown = all_that_is_shown(world, tmp_path, caplog, asdict(plan))
     assert secrets["word"] not in shown and secrets["key"].splitlines()[2] not in shown
+
+
+@pytest.mark.parametrize("unquoted", [f"*{PASSWORD}", f"!{PASSWORD}", f"{PASSWORD}: x"])
+@pytest.mark.parametrize("as_default", [False, True])
+def test_a_password_that_is_not_valid_yaml_is_not_repeated(world, unquoted, as_default):
+    template = (
+        "heat_template_version: wallaby\nparameters:\n  pw:\n    type: string\n    hidden: true\n"
+    )
+    template += f"    default: {unquoted}\n" * as_default
+    environment = None if as_default else f"parameters:\n  pw: {unquoted}\n"
+    with pytest.raises(TemplateError) as raised:
+        world.plan(template, environment=environment)
+    assert PASSWORD not in repr(raised.value.diagnostics)

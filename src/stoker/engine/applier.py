@@ -62,8 +62,9 @@ class Applier:
     def retire(self, instance: Instance, successor: Node) -> None:
         assert successor.resolved
         instance.standing = Standing.RETIRED
-        if successor.resolved.deletion_policy != "Delete" and instance.kind == successor.type.name:
-            instance.deletion_policy = successor.resolved.deletion_policy
+        policy, is_alike = successor.resolved.deletion_policy, instance.kind == successor.type.name
+        if policy != "Delete" and is_alike and instance.deletion_policy != "Retain":
+            instance.deletion_policy = policy
         self._session.journal.save(instance)
 
     def refresh(self, instance: Instance, node: Node, **fields: object) -> None:

@@ -44,7 +44,11 @@ class Convergence(Traversal):
         super().__init__(session, draft.request.source, {})
         self._guard = guard
         self._applier = Applier(session, guard, draft.tenures)
-        self._pressures = Pressures(draft.request.repair)
+        self._pressures = Pressures(
+            draft.request.repair,
+            doomed=dict.fromkeys(draft.condemned, ""),
+            rolling_back=draft.request.rolling_back,
+        )
         self._bearing = {path: name for name, (path, _) in draft.bearers.items()}
         changed = [change.resource for change in draft.plan.changes]
         self._touched = {path for each in changed for path in (each, *ancestors(each))}
@@ -62,8 +66,9 @@ class Convergence(Traversal):
         session = self.session
         self._tally = tally
         for instance in session.inventory:
-            if instance.uid in self._draft.condemned:
-                instance.condemned = True
+            if instance.uid in self._draft.backed_up:
+                # It may have to make way before its successor is reached.
+                instance.deletion_policy = "Snapshot"
                 session.journal.save(instance)
         self.open(self.root)
         await session.controls.walk(self.walker)

@@ -20,6 +20,7 @@ METADATA = "@metadata"
 """Stands for the `metadata` section among changed properties."""
 
 _WRITES = (Action.CREATE, Action.UPDATE, Action.DELETE)
+_TAKEN_BACK = "the earlier one still exists, and is taken back"
 
 
 @dataclass(slots=True)
@@ -68,6 +69,9 @@ class Pressures:
     """By uid, why an instance cannot be kept."""
     disturbed: Mapping[str, Set[str]] = field(default_factory=dict)
     """By uid, the properties that it gives up for a while, to make room for another."""
+    stale_members: Set[str] = frozenset()
+    """The paths of groups' members that change although their definitions do not."""
+    rolling_back: bool = False
 
 
 def changed_properties(before: Properties, after: Properties) -> set[str]:
@@ -93,14 +97,30 @@ async def decide(session: Session, node: Node, pressures: Pressures) -> Decision
         verdict = await _examine(session, node, candidate, pressures)
         if candidate.standing is Standing.CURRENT:
             if verdict.instance:
-                return verdict
+                earlier = pressures.rolling_back and await _predecessor(session, node, candidate)
+                return earlier or verdict
             replacement = verdict
             replacement.replaces = candidate
         elif verdict.instance:
             verdict.replaces, verdict.health = replacement.replaces, replacement.health
-            verdict.note = "the earlier one still exists, and is taken back"
+            verdict.note = _TAKEN_BACK
             return verdict
     return replacement
+
+
+async def _predecessor(session: Session, node: Node, current: Instance) -> Decision | None:
+    """After a forced replacement both fit the template, and the older one has the data."""
+    for older in sorted(session.inventory.at(node.path), key=lambda each: each.created_at):
+        if (
+            older.born
+            and older.action is not Action.DELETE
+            and older.created_at < current.created_at
+        ):
+            verdict = await _examine(session, node, older, Pressures(repair=True))
+            if verdict.instance:
+                verdict.replaces, verdict.note = current, _TAKEN_BACK
+                return verdict
+    return None
 
 
 async def _examine(

@@ -46,16 +46,16 @@ class Guard:
             self._check(node.path, "replace" if verb == "replace" else "rebuild", because)
 
     def check_deletion(self, instance: Instance) -> None:
-        if instance.born and instance.standing is Standing.CURRENT:
-            self._check(instance.path, "delete")
+        if instance.born:
+            self._check(instance.path, "delete", planned=instance.standing is not Standing.CURRENT)
 
-    def _check(self, path: str, step: str, because: str = "") -> None:
+    def _check(self, path: str, step: str, because: str = "", *, planned: bool = False) -> None:
         what = f"it would be {_PAST_TENSE[step]}{because}"
         for protected in self._protected:
             if is_under(path, protected):
                 command = f"stoker unprotect {self._stack} {protected}".rstrip()
                 raise Refused(f"{what}, but it is protected", hint=f"To allow it: {command}")
-        if self._approved is not None and (path, step) not in self._approved:
+        if not planned and self._approved is not None and (path, step) not in self._approved:
             raise Refused(
                 f"{what}, which the plan did not show",
                 hint="Nothing was done to it. Run `stoker up` again to see a plan that does.",

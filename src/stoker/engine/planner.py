@@ -6,19 +6,19 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from stoker.engine import changes
-from stoker.engine.cleanup import retained_among
 from stoker.engine.decide import Decision, Pressures
 from stoker.engine.graph import Edge, Graph
 from stoker.engine.guard import Guard
 from stoker.engine.identity import ancestors, is_under
 from stoker.engine.names import Bearers, name_borne
 from stoker.engine.preflight import preflight
+from stoker.engine.retention import Retention, undermined
 from stoker.engine.room import ClaimIndex, Move, Room, Tenure, is_range
 from stoker.engine.scrub import scrub
 from stoker.engine.session import Session
 from stoker.engine.sketch import Sketch
 from stoker.engine.stored_order import StoredOrder
-from stoker.engine.tree import START, Key
+from stoker.engine.tree import START, Key, Node
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import NotFound, Refused, TemplateError
 from stoker.model.facts import Claim
@@ -38,6 +38,7 @@ class Request:
     replace: Sequence[str] = ()
     repair: bool = False
     strict: bool = False
+    rolling_back: bool = False
 
 
 @dataclass(slots=True)
@@ -52,6 +53,8 @@ class Draft:
     """The uids that the user asked to have replaced."""
     tenures: dict[str, Tenure]
     """By uid, for the instances that the plan keeps."""
+    backed_up: set[str]
+    """The uids that are replaced by a resource whose deletion policy is Snapshot."""
     selected: set[Key] | None = None
 
 
@@ -94,27 +97,54 @@ class _Planner:
         await sketch.read_outputs(sketch.root)
         selected = self._selection()
         plan = Plan(self.session.stack.name, new)
-        refusals = self._describe(plan, selected)
+        doomed = self._doomed(selected)
+        retention = Retention(sketch, doomed)
+        refusals = self._describe(plan, selected, doomed, retention.kept)
         found = [*sketch.errors, *sketch.warnings, *self.collisions, *refusals]
+        found += retention.diagnostics(self._deleted_first(plan))
+        found += undermined(self.inventory, doomed, retention.kept)
         found += [*map(self._dropped, dropped), *self._failing_outputs(), *self._lapsed_values()]
         if not any(each.severity == "error" for each in found):
             found += await self._preflight(plan)
         plan.diagnostics = self._verdict(found)
-        bearers = sketch.names.bearers
-        return Draft(self.request, plan, sketch.graph, bearers, condemned, self.tenures, selected)
+        return Draft(
+            self.request, plan, sketch.graph, sketch.names.bearers, condemned, self.tenures,
+            retention.backed_up, selected,
+        )  # fmt: skip
 
     async def _settle(self, doomed: dict[str, str]) -> None:
         """Names and claims reach across the order of the walk, so it may take several."""
         bearers = self._stored_bearers()
         disturbed: dict[str, set[str]] = defaultdict(set)
         pressures = Pressures(self.request.repair, doomed=doomed, disturbed=disturbed)
+        pressures.rolling_back = self.request.rolling_back
         for _ in range(_MOST_SKETCHES):
             self.sketch = sketch = Sketch(self.session, self.request.source, bearers, pressures)
             await sketch.draw()
             used = {name: each for name, each in bearers.items() if name in sketch.names.users}
             bearers = sketch.bearers()
-            if bearers == used and not self._make_room(doomed, disturbed):
+            if bearers != used or self._make_room(doomed, disturbed):
+                continue
+            if not (stale := self._stale_members() - pressures.stale_members):
                 return
+            pressures.stale_members |= stale
+
+    def _stale_members(self) -> set[str]:
+        """The members of groups that change only by way of a template beneath them."""
+        sketch = self.sketch
+        seemingly_unchanged = {
+            path
+            for path, node in sketch.nodes.items()
+            if node.is_scope
+            and node.instance
+            and (group := node.scope.group)
+            and node.instance.definition == group.members[node.definition.name].fingerprint
+        }
+        if not seemingly_unchanged:
+            return set()
+        changed = [path for path, decision in sketch.decisions.items() if decision.verb]
+        changed += [each.path for each in self._doomed(None)]
+        return seemingly_unchanged & {scope for path in changed for scope in ancestors(path)}
 
     def _make_room(self, doomed: dict[str, str], disturbed: dict[str, set[str]]) -> bool:
         """Returns whether that disturbs an instance which the sketch took to be safe."""
@@ -169,10 +199,11 @@ class _Planner:
         }
         return claims
 
-    def _describe(self, plan: Plan, selected: set[Key] | None) -> list[Diagnostic]:
+    def _describe(
+        self, plan: Plan, selected: set[Key] | None, doomed: list[Instance], kept: set[str]
+    ) -> list[Diagnostic]:
         """Fill in the changes, and return the refusals of those that are not allowed."""
         sketch, guard, refusals = self.sketch, Guard(self.session), []
-        doomed = self._doomed()
         for kind, path in sketch.graph.in_order():
             if kind != START or (selected is not None and (kind, path) not in selected):
                 continue
@@ -189,7 +220,7 @@ class _Planner:
                 except Refused as error:
                     refusals.append(self._refusal(error, path))
             plan.changes += [change] if change else []
-        deletions = self._deletions(doomed)
+        deletions = self._deletions(doomed, kept)
         for instance in doomed:
             try:
                 guard.check_deletion(instance)
@@ -198,14 +229,14 @@ class _Planner:
         created = (sketch.nodes[each.resource] for each in plan.changes if each.action == "create")
         for instance, node in changes.likely_renames(doomed, created, self.inventory):
             plan.renames.append((instance.path, node.path))
-            if changes.loses_data(instance, node.type):
+            if instance.uid not in kept and changes.loses_data(instance, node.type):
                 # A rename is a replacement in all but name.
                 deletion = deletions[instance.uid]
                 deletion.harms = sorted({*deletion.harms, str(Harm.DATA_LOSS)})
         plan.changes += deletions.values()
         return refusals
 
-    def _doomed(self) -> list[Instance]:
+    def _doomed(self, selected: set[Key] | None) -> list[Instance]:
         """What the template no longer has, besides what it replaces."""
         sketch = self.sketch
         spoken_for = {node.instance.uid for node in sketch.nodes.values() if node.instance}
@@ -225,12 +256,12 @@ class _Planner:
             and (
                 not only
                 or each.uid in self.disturbers
+                or (START, each.path) in (selected or ())
                 or any(is_under(each.path, target) for target in only)
             )
         ]
 
-    def _deletions(self, doomed: Sequence[Instance]) -> dict[str, Change]:
-        retained = retained_among(self.inventory, doomed)
+    def _deletions(self, doomed: Sequence[Instance], retained: set[str]) -> dict[str, Change]:
         found = {}
         for instance in StoredOrder(self.inventory, doomed).deletion_order():
             uid, type = instance.uid, self.inventory.type_of(instance)
@@ -264,9 +295,32 @@ class _Planner:
         sketch = self.sketch
         paths = [each.resource for each in plan.changes if each.action != "delete"]
         changing = [(sketch.nodes[p], sketch.decisions[p]) for p in paths if p in sketch.decisions]
-        moves = (move for path in paths for move in self.moves.get(path, ()))
-        first = {move.instance.uid: move.instance for move in moves if move.properties is None}
-        return await preflight(self.session, changing, first.values())
+        early = {*self._deleted_first(plan), *self._deleted_between_batches(changing)}
+        return await preflight(self.session, changing, early)
+
+    def _deleted_first(self, plan: Plan) -> dict[Instance, str]:
+        """Each with the path that it makes room for."""
+        return {
+            move.instance: change.resource
+            for change in plan.changes
+            for move in self.moves.get(change.resource, ())
+            if move.properties is None and change.action != "delete"
+        }
+
+    def _deleted_between_batches(self, changing: list[tuple[Node, Decision]]) -> list[Instance]:
+        """What a rolling update has replaced is gone before its last batch starts."""
+        scopes = (node.inner for node in self.sketch.nodes.values() if node.inner)
+        early = {
+            scope.path_of(name)
+            for scope in scopes
+            for batch in (scope.group.batches[:-1] if scope.group else ())
+            for name in batch
+        }
+        return [
+            decision.replaces
+            for node, decision in changing
+            if decision.replaces and not early.isdisjoint([node.path, *ancestors(node.path)])
+        ]
 
     def _verdict(self, found: list[Diagnostic]) -> list[Diagnostic]:
         secrets = self.session.secrets() if found else set()

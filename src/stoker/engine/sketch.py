@@ -24,6 +24,7 @@ from stoker.model.errors import (
     TemplateError,
 )
 from stoker.model.facts import Peer
+from stoker.model.instance import Instance
 from stoker.model.stack import Source
 from stoker.model.values import is_known, reveal
 from stoker.template import refuse_if_too_large
@@ -51,6 +52,9 @@ class Sketch(Traversal):
 
     def report(self, problems: list[Diagnostic]) -> None:
         self.errors += problems
+
+    def is_up_to_date(self, member: Instance) -> bool:
+        return member.path not in self.pressures.stale_members
 
     async def apply(self, node: Node) -> None:
         await self._gathering_errors(node, self._apply(node))

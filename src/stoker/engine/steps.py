@@ -70,7 +70,7 @@ async def delete(session: Session, instance: Instance, *, retain: bool = False) 
             for intent in ctx.parts.values():
                 if not intent.id:
                     await ctx.adopt(intent)
-            if instance.deletion_policy == "Snapshot" and instance.born:
+            if instance.deletion_policy == "Snapshot" and instance.born and ctx.type.service:
                 await work.insist(lambda: ctx.type.back_up(ctx))
             if instance.physical_id or instance.intents or instance.data:
                 await _delete(work)

@@ -56,19 +56,27 @@ async def prepare_rollback(workspace: Workspace, name: str) -> AsyncIterator["Pe
                 f"Stack {name} has never been complete, so there is nothing to go back to.",
                 hint=f"Continue with `stoker up`, or delete it with `stoker down {name}`.",
             )
-        drafted = await make_draft(session, session.detail.last_good, Options())
+        drafted = await _draft_rollback(session, session.detail.last_good)
         yield PendingUp(workspace, cloud, ledger, session, drafted, Options(), Action.ROLLBACK)
 
 
 async def make_draft(session: Session, source: Source, options: Options) -> Draft:
+    request = Request(source, options.only, options.replace, options.repair, options.strict)
+    return await _draft(session, request)
+
+
+async def _draft_rollback(session: Session, last_good: Source) -> Draft:
+    return await _draft(session, Request(last_good, rolling_back=True))
+
+
+async def _draft(session: Session, request: Request) -> Draft:
     stack = session.stack
     if stack.action is Action.SUSPEND:
         raise Refused(f"Stack {stack.name} is suspended.", hint="Resume it, or delete it.")
-    await learn_zones(session, source)
-    request = Request(source, options.only, options.replace, options.repair, options.strict)
+    await learn_zones(session, request.source)
     drafted = await draft(session, request, new=stack.revision == 0)
     if drafted.plan.new and (namesakes := await find_namesakes(session, drafted.plan)):
-        if options.strict:
+        if request.strict:
             raise TemplateError(replace(each, severity="error") for each in namesakes)
         drafted.plan.diagnostics += namesakes
     return drafted
@@ -141,7 +149,7 @@ class PendingUp(Pending):
         session = self._workspace.session(session.stack, self._cloud)
         try:
             if last_good := session.detail.last_good:
-                drafted = await make_draft(session, last_good, Options())
+                drafted = await _draft_rollback(session, last_good)
                 changes = drafted.plan.changes
                 if not allow_data_loss:
                     _refuse_data_loss([each for each in changes if each.physical_id in existing])

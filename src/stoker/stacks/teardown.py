@@ -13,6 +13,7 @@ from stoker.engine.cleanup import retained_among
 from stoker.engine.guard import Guard
 from stoker.engine.identity import is_under
 from stoker.engine.operation import Tally
+from stoker.engine.retention import undermined
 from stoker.engine.session import Session
 from stoker.engine.stored_order import StoredOrder
 from stoker.engine.upkeep import delete_stack
@@ -78,6 +79,7 @@ class PendingDown(Pending):
             if each.uid in self._staying and each.physical_id and not each.external:
                 self._retained_paths[each.physical_id] = each.path
         self.plan, self.target = _plan(session, self._staying), target_of(cloud)
+        self.plan.diagnostics += undermined(inventory, doomed, self._staying, spared=asked)
         needed = foresight.needed_by_retained(inventory, doomed, asked, self._staying)
         for held in (each for each in doomed if each.uid in needed):
             blockers = foresight.retained_blockers(session.stack.name, needed[held.uid], held)

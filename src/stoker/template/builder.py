@@ -75,8 +75,9 @@ class Builder:
     def alias(self, anchor: str, mark: Mark) -> None:
         if anchor not in self._anchors:
             raise Mistake(
-                f"the alias *{anchor} has no finished anchor before it",
-                f"define &{anchor} earlier, or quote the text if it is not an alias",
+                # It is not named, since it may be a password that lacks its quotes.
+                "this alias has no finished anchor before it",
+                "define its &anchor earlier, or quote the text if it is not an alias",
             )
         value = self._anchors[anchor]
         _, values, text, depth = self._size(value)

@@ -20,6 +20,8 @@ from stoker.template.parsed import VERSION_KEYS, Template, parse_template
 PATH_ADVICE = "a relative path starts from the file that it is written in"
 
 _LINE_END = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
+_HIDING = re.compile("hidden|NoEcho")
+_DEFAULT = re.compile(r"(\b[Dd]efault[\"']?\s*:\s*)\S.*")
 _LONGEST_LINE = 400
 
 
@@ -105,7 +107,11 @@ class Library:
         try:
             starts = list(self._private(file))
         except TemplateError:
-            return [] if file in self.source.environments else lines
+            if file in self.source.environments:
+                return []
+            # Which defaults are hidden cannot be told, so all of them are masked.
+            hides = _HIDING.search(self._texts[file])
+            return [_DEFAULT.sub(rf"\1{MASK}", line) for line in lines] if hides else lines
         for start in starts:
             if start.line <= len(lines) and len(line := lines[start.line - 1]) >= start.column:
                 lines[start.line - 1] = line[: start.column - 1] + MASK

@@ -23,6 +23,7 @@ from stoker.template.limits import MIB, Limits
 from stoker.template.mistakes import Mistake
 
 _Parser: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_SHORT_FUNCTIONS = ("Ref", "GetAtt", "Sub", "Join", "Select", "If", "FindInMap", "Base64")
 _TAG = "tag:yaml.org,2002:"
 _TEXT_TAGS = {"!", *(_TAG + name for name in ("str", "timestamp", "value", "yaml"))}
 _CONSTRUCTED_TAGS = {_TAG + name for name in ("null", "bool", "int", "float", "binary")}
@@ -200,8 +201,10 @@ def _storable(value: Value) -> Value:
 
 
 def _unknown_tag(tag: str) -> Mistake:
+    """Any other tag may be a password that lacks its quotes, and so is not repeated."""
+    familiar = tag.startswith(_TAG) or tag[1:] in _SHORT_FUNCTIONS
     return Mistake(
-        f"the YAML tag {tag.replace(_TAG, '!!')} is not supported",
+        f"the YAML tag {tag.replace(_TAG, '!!') if familiar else 'here'} is not supported",
         "write a function as a map, such as {Ref: name}, and quote text that begins with !",
     )
 

@@ -39,7 +39,7 @@ async def prepare(site: Site, session: Session, order: Order, *, continuing: boo
         case Action.SNAPSHOT:
             return partial(snapshots.take, session, order)
         case Action.ROLLBACK if session.detail.last_good:
-            return await _converging(session, Request(session.detail.last_good))
+            return await _converging(session, Request(session.detail.last_good, rolling_back=True))
         case Action.DELETE | Action.ROLLBACK:
             return _deleting(session, order)
     brief = site.orders.brief(order)

@@ -1,0 +1,86 @@
+"""What a plan must honour of deletion policies, including those that the template only now sets."""
+
+from collections.abc import Iterator, Mapping, Sequence, Set
+
+from stoker.engine.cleanup import retained_among
+from stoker.engine.foresight import needed_by_retained
+from stoker.engine.inventory import Inventory
+from stoker.engine.sketch import Sketch
+from stoker.model.diagnostics import Diagnostic
+from stoker.model.instance import Instance
+from stoker.model.resource import Health, ResourceType
+from stoker.model.values import reveal
+
+
+class Retention:
+    """`doomed` are the instances that the template no longer has."""
+
+    def __init__(self, sketch: Sketch, doomed: Sequence[Instance]) -> None:
+        self._sketch = sketch
+        replaced = {
+            decision.replaces: sketch.nodes[path].resolved
+            for path, decision in sketch.decisions.items()
+            if decision.replaces and decision.health is not Health.MISSING
+        }
+        self._leaving = [*doomed, *replaced]
+        policies = {
+            old.uid: new.deletion_policy
+            for old, new in replaced.items()
+            if new and old.born and old.kind == sketch.nodes[old.path].type.name
+        }
+        external = {
+            str(reveal(node.resolved.external_id))
+            for node in sketch.nodes.values()
+            if node.resolved and node.resolved.external_id is not None
+        }
+        self.kept = retained_among(sketch.session.inventory, self._leaving)
+        """The uids that leave the stack while their objects stay."""
+        self.kept |= {uid for uid, policy in policies.items() if policy == "Retain"}
+        self.kept |= {each.uid for each in self._leaving if each.physical_id in external}
+        self.backed_up = {uid for uid, name in policies.items() if name == "Snapshot"} - self.kept
+
+    def diagnostics(self, deleted_first: Mapping[Instance, str]) -> Iterator[Diagnostic]:
+        """`deleted_first` gives the path that each of them makes room for."""
+        sketch, inventory = self._sketch, self._sketch.session.inventory
+        for instance, path in deleted_first.items():
+            if instance.uid in self.kept and instance.born and inventory.type_of(instance).service:
+                holder = "the old one" if instance.path == path else instance.path
+                yield Diagnostic(
+                    "error",
+                    f"{holder} has to be deleted first to make way for it, but is to be retained",
+                    sketch.nodes[path].definition.position,
+                    "to let it go, first apply `deletion_policy: Delete` by itself; "
+                    "to rename it, use `stoker state move`",
+                    path,
+                    refusal=True,
+                )
+        for node in sketch.nodes.values():
+            asked = node.resolved and node.resolved.deletion_policy == "Snapshot"
+            if asked and (node.is_scope or node.type.service) and not _can_back_up(node.type):
+                message = f"{node.definition.type} does not support the deletion policy Snapshot"
+                position = node.definition.position
+                yield Diagnostic("error", message, position, "use Retain or Delete", node.path)
+
+
+def undermined(
+    inventory: Inventory, doomed: Sequence[Instance], kept: set[str], spared: Set[str] = frozenset()
+) -> Iterator[Diagnostic]:
+    """A warning for each retained object that needs one which is deleted.
+
+    What the `spared` need is not deleted, so they are left out.
+    """
+    paths = {each.uid: each.path for each in doomed}
+    by_policy = {each.uid for each in doomed if each.uid in kept and not each.external} - spared
+    for uid, holders in needed_by_retained(inventory, doomed, by_policy, kept).items():
+        for holder in holders:
+            yield Diagnostic(
+                "warning",
+                f"it is retained, but needs {paths[uid]}, which is not: "
+                "the cloud will take it too, or refuse",
+                suggestion=f"retain {paths[uid]} as well",
+                resource=holder.path,
+            )
+
+
+def _can_back_up(type: ResourceType) -> bool:
+    return type.__class__.back_up is not ResourceType.back_up
