@@ -2,7 +2,7 @@
 
 import pytest
 
-from stoker.stacks import TemplateError
+from stoker.stacks import Refused, TemplateError
 from tests.support.compute import network, server
 from tests.support.world import hot, ref, resource
 
@@ -145,3 +145,37 @@ def test_a_rolling_update_needs_quota_for_one_batch(world):
     with pytest.raises(TemplateError, match="needs 3 more"):
         world.plan(servers("b", 3))
     world.up(servers("b", 1), allow_data_loss=True)
+
+
+@pytest.mark.parametrize("policy", ["Delete", "Retain"])
+def test_a_change_of_type_loses_the_data_of_the_old_type(world, policy):
+    nothing = hot({"disk": under(policy, resource("OS::Heat::None"))})
+    world.up(hot({"disk": DISK}))
+    with pytest.raises(Refused, match="lose the data of disk"):
+        world.up(nothing)
+    world.up(nothing, allow_data_loss=True)
+    assert not world.plan(hot({"disk": DISK})).loses_data
+
+
+def test_a_safeguard_that_ends_is_pointed_out(world):
+    private = world.sandbox.call("network", "GET", "/v2.0/networks?name=private")["networks"][0]
+    net = resource("OS::Neutron::Net")
+    world.up(hot({"disk": under("Retain", DISK), "net": net | {"external_id": private["id"]}}))
+    said = {e.resource: e.message for e in world.plan(hot({"disk": DISK, "net": net})).diagnostics}
+    assert "from Retain to Delete" in said["disk"] and "no longer external" in said["net"]
+
+
+def test_restricted_actions_cover_what_a_nested_stack_holds(world):
+    def given(value):
+        return {
+            "files": {"app.yaml": hot({"app": resource("OS::Heat::TestResource", value=value)})},
+            "environment": {
+                "resource_registry": {"resources": {"inner": {"restricted_actions": "update"}}}
+            },
+        }
+
+    template = hot({"inner": resource("app.yaml")})
+    world.up(template, **given("a"))
+    assert world.changes(template, **given("a")) == {}
+    with pytest.raises(TemplateError, match="inner: update is restricted"):
+        world.plan(template, **given("b"))

@@ -30,7 +30,11 @@ _MOST_RENAME_PAIRS = 100_000
 
 
 def describe(
-    node: Node, decision: Decision, moves: Sequence[Move], disturber: str | None
+    node: Node,
+    decision: Decision,
+    moves: Sequence[Move],
+    disturber: str | None,
+    inventory: Inventory,
 ) -> Change | None:
     """`moves` make room for this resource. `disturber` is one that this one makes room for."""
     if decision.verb is None:
@@ -50,6 +54,7 @@ def describe(
         change.note = change.note or f"it makes way for {disturber}, and is then put back"
     if decision.replaces and change.action == "replace":
         _describe_replacement(change, node, decision.replaces, moves, disturber)
+        _describe_loss(change, node, decision.replaces, inventory.type_of(decision.replaces))
     elif change.action == "update":
         change.rebuild = bool(decision.impact.rebuild)
         wiped = {Harm.DATA_LOSS, Harm.DOWNTIME} if change.rebuild else set()
@@ -127,7 +132,6 @@ def _alike(before: Properties, after: Properties | None) -> bool:
 def _describe_replacement(
     change: Change, node: Node, old: Instance, moves: Sequence[Move], disturber: str | None
 ) -> None:
-    assert node.resolved
     deleted_first = any(move.instance is old and move.properties is None for move in moves)
     change.collateral = disturber not in (None, node.path) and not any(
         each.forces_replacement and is_known((node.properties or {}).get(each.name))
@@ -137,12 +141,17 @@ def _describe_replacement(
         change.replacement = "delete-first"
     else:
         change.replacement = "hand-over" if moves else "create-first"
-    policy = node.resolved.deletion_policy
+
+
+def _describe_loss(change: Change, node: Node, old: Instance, type: ResourceType) -> None:
+    """`type` is the old object's, which is what goes, whatever takes its place."""
+    assert node.resolved
+    policy = node.resolved.deletion_policy if old.kind == node.type.name else "Delete"
     change.retained = is_retained(old) or (policy == "Retain" and old.born)
-    harms = set(node.type.harms) if old.born else set()
-    if old.born and node.type.service and change.replacement != "create-first":
+    harms = set(type.harms) if old.born else set()
+    if old.born and type.service and change.replacement != "create-first":
         harms.add(Harm.DOWNTIME)
-    if policy != "Delete" or not loses_data(old, node.type):
+    if policy != "Delete" or not loses_data(old, type):
         harms.discard(Harm.DATA_LOSS)
     if change.replacement == "hand-over" and not change.retained:
         change.note = change.note or "the old one gives up what the new one needs"

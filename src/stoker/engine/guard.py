@@ -26,6 +26,13 @@ def destructive_steps(changes: Iterable[Change]) -> set[tuple[str, str]]:
     return steps
 
 
+def restricted(verb: str) -> Refused:
+    return Refused(
+        f"{verb} is restricted for resource.",
+        hint="Lift its restricted_actions in the environment, or undo the change.",
+    )
+
+
 class Guard:
     def __init__(self, session: Session, approved: Sequence[Change] | None = None) -> None:
         """With nothing `approved`, only protection and restrictions apply."""
@@ -36,10 +43,7 @@ class Guard:
     def check_change(self, node: Node, decision: Decision) -> None:
         verb = decision.verb
         if verb in node.definition.restricted_actions and (decision.changed or decision.destroys):
-            raise Refused(
-                f"{verb} is restricted for resource.",
-                hint="Lift its restricted_actions in the environment, or undo the change.",
-            )
+            raise restricted(str(verb))
         if decision.destroys:
             forcing = decision.impact.replace if verb == "replace" else decision.impact.rebuild
             because = f", because of {', '.join(sorted(forcing))}" if forcing else ""

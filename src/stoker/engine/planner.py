@@ -8,7 +8,7 @@ from functools import partial
 from stoker.engine import changes
 from stoker.engine.decide import Decision, Pressures
 from stoker.engine.graph import Edge, Graph
-from stoker.engine.guard import Guard
+from stoker.engine.guard import Guard, restricted
 from stoker.engine.identity import ancestors, is_under
 from stoker.engine.names import Bearers, name_borne
 from stoker.engine.preflight import preflight
@@ -26,7 +26,7 @@ from stoker.model.instance import Instance
 from stoker.model.plan import Change, Plan
 from stoker.model.resource import Harm
 from stoker.model.stack import Source
-from stoker.model.values import reveal, same
+from stoker.model.values import Secret, has_secret, reveal, same
 
 _MOST_SKETCHES = 20
 
@@ -214,7 +214,8 @@ class _Planner:
             elif decision and decision.verb:
                 old = decision.replaces or decision.instance
                 disturber = self.disturbers.get(old.uid) if old else None
-                change = changes.describe(node, decision, self.moves.get(path, []), disturber)
+                moves = self.moves.get(path, [])
+                change = changes.describe(node, decision, moves, disturber, self.inventory)
                 try:
                     guard.check_change(node, decision)
                 except Refused as error:
@@ -234,7 +235,20 @@ class _Planner:
                 deletion = deletions[instance.uid]
                 deletion.harms = sorted({*deletion.harms, str(Harm.DATA_LOSS)})
         plan.changes += deletions.values()
-        return refusals
+        return refusals + self._restricted_scopes(plan)
+
+    def _restricted_scopes(self, plan: Plan) -> list[Diagnostic]:
+        """Any change inside a nested stack or a group is an update of it."""
+        verbs = {scope: "update" for each in plan.changes for scope in ancestors(each.resource)}
+        verbs |= {each.resource: each.action for each in plan.changes if each.action != "delete"}
+        return [
+            self._refusal(restricted(verbs[path]), path)
+            for path, node in self.sketch.nodes.items()
+            if node.is_scope
+            and verbs.get(path) in node.definition.restricted_actions
+            and (current := self.inventory.current(path))
+            and current.born
+        ]
 
     def _doomed(self, selected: set[Key] | None) -> list[Instance]:
         """What the template no longer has, besides what it replaces."""
@@ -359,6 +373,7 @@ class _Planner:
         for name in sorted(frame.defaulted - set(detail.defaulted)):
             before, after = detail.parameters.get(name), frame.parameters.get(name)
             if name in detail.parameters and not same(reveal(before), reveal(after)):
+                before = Secret(before) if has_secret(after) else before
                 yield Diagnostic(
                     "warning",
                     f"the parameter {name} falls back from {before!r} to its default, {after!r}",

@@ -6,6 +6,7 @@ from stoker.engine.cleanup import retained_among
 from stoker.engine.foresight import needed_by_retained
 from stoker.engine.inventory import Inventory
 from stoker.engine.sketch import Sketch
+from stoker.engine.tree import Node
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.instance import Instance
 from stoker.model.resource import Health, ResourceType
@@ -55,6 +56,8 @@ class Retention:
                     refusal=True,
                 )
         for node in sketch.nodes.values():
+            if lapse := _lapse(node):
+                yield Diagnostic("warning", lapse, node.definition.position, resource=node.path)
             asked = node.resolved and node.resolved.deletion_policy == "Snapshot"
             if asked and (node.is_scope or node.type.service) and not _can_back_up(node.type):
                 message = f"{node.definition.type} does not support the deletion policy Snapshot"
@@ -80,6 +83,18 @@ def undermined(
                 suggestion=f"retain {paths[uid]} as well",
                 resource=holder.path,
             )
+
+
+def _lapse(node: Node) -> str | None:
+    """A safeguard that ends with no write to the cloud, and so would not show as a change."""
+    old, new = node.instance, node.resolved
+    if not (old and new) or new.external_id is not None or new.deletion_policy != "Delete":
+        return None
+    if old.external:
+        return "it is no longer external: the stack takes it over, and may delete it"
+    if old.deletion_policy != "Delete":
+        return f"its deletion_policy changes from {old.deletion_policy} to Delete"
+    return None
 
 
 def _can_back_up(type: ResourceType) -> bool:
