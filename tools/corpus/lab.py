@@ -1,6 +1,6 @@
 """Bring templates of a corpus up and down on the lab and in the sandbox, and compare the two.
 
-python -m tools.corpus.lab FOLDER [--count N] [--most-writes N] [--only TEXT...]
+python -m tools.corpus.lab FOLDER [--count N] [--most-writes N] [--projects N] [--only TEXT...]
 
 Nothing is assumed on either side, so it takes the templates that name only what both start with.
 """
@@ -29,7 +29,6 @@ from tools.corpus.entries import Entry, entries
 from tools.corpus.tenancy import FURNITURE, census, tenancy
 
 _STACK = "corpus"
-_PROJECTS = 4
 _NOBODY = "http://stoker.invalid"
 # The lab cannot delete a backup, must fetch no image, and lacks the other services.
 _NOT_FOR_THE_LAB = re.compile(r"/backups|/images|/vpn/|/fwaas/|/sfc/|/taas/|l2-gateway")
@@ -130,7 +129,7 @@ def choose(candidates: list[Entry], count: int, most_writes: int) -> list[tuple[
     return chosen
 
 
-async def on_the_lab(chosen: list[tuple[Entry, Result]], admin: dict) -> None:
+async def on_the_lab(chosen: list[tuple[Entry, Result]], admin: dict, projects: int) -> None:
     waiting, clean, differing = list(chosen), [], []
     transport = http_transport()
 
@@ -146,7 +145,7 @@ async def on_the_lab(chosen: list[tuple[Entry, Result]], admin: dict) -> None:
                     differing.extend([entry] * (not found.agrees_with(expected)))
                     _report(entry, expected, found)
 
-    await asyncio.gather(*(work() for _ in range(min(_PROJECTS, len(chosen)))))
+    await asyncio.gather(*(work() for _ in range(min(projects, len(chosen)))))
     await transport.close()
     repositories = len({entry.repository for entry in clean})
     print(f"Of {len(chosen)}, {len(clean)} from {repositories} repositories were clean on the lab.")
@@ -165,15 +164,18 @@ def _report(entry: Entry, expected: Result, found: Result) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--count", type=int, default=50)
+    parser.add_argument("--count", type=int, default=70)
     parser.add_argument("--most-writes", type=int, default=40, help="skip larger templates")
+    parser.add_argument("--projects", type=int, default=3, help="how many run at a time")
     parser.add_argument("--only", nargs="*", default=[""], help="parts of paths")
     given = parser.parse_args()
     measured = (entry for entry in entries(given.folder) if entry.is_measured)
     candidates = [entry for entry in measured if any(text in entry.path for text in given.only)]
     home = Path(os.environ.get("LAB_HOME", "~/.cache/stoker-lab")).expanduser()
     admin = yaml.safe_load((home / "clouds.yaml").read_text())["clouds"]["lab-admin"]
-    asyncio.run(on_the_lab(choose(candidates, given.count, given.most_writes), admin))
+    asyncio.run(
+        on_the_lab(choose(candidates, given.count, given.most_writes), admin, given.projects)
+    )
 
 
 if __name__ == "__main__":

@@ -92,7 +92,7 @@ async def _furnish(entry: dict) -> None:
         gateway = {"external_gateway_info": {"network_id": public["id"]}}
         router = await _make(cloud, "network", "router", name="router", **gateway)
         joining = f"/routers/{router}/add_router_interface"
-        await cloud.request("network", "PUT", joining, json={"subnet_id": subnet})
+        await cloud.request("network", "PUT", joining, json={"subnet_id": subnet}, repeatable=False)
         key = Ed25519PrivateKey.generate().public_key()
         text = key.public_bytes(serialization.Encoding.OpenSSH, serialization.PublicFormat.OpenSSH)
         pair = {"keypair": {"name": "default", "public_key": text.decode()}}
