@@ -123,3 +123,19 @@ def test_a_chain_goes_in_turn_unless_concurrent(world, concurrent, expected):
     )
     world.up(hot({"group": chain}))
     assert waves(world) == expected
+
+
+def test_a_forced_replacement_of_a_group_keeps_its_pace(world):
+    template = group(2, policy={"rolling_update": {"max_batch_size": 1}})
+    world.up(template)
+    mark = last_event(world)
+    world.up(template, replace=["group"])
+    assert waves(world, mark) == [{"CREATE 0"}, {"DELETE 0"}, {"CREATE 1"}, {"DELETE 1"}]
+
+
+def test_only_reaches_a_member_in_a_later_batch(world):
+    policy = {"rolling_update": {"max_batch_size": 1}}
+    world.up(group(3, policy=policy))
+    mark = last_event(world)
+    world.up(group(3, "w", policy), only=["group/2"])
+    assert waves(world, mark) == [{"UPDATE 2"}]

@@ -210,7 +210,9 @@ class Convergence(Traversal):
 
     def is_up_to_date(self, member: Instance) -> bool:
         """Its own definition may be the same while a template beneath it is not."""
-        return not (member.is_scope and member.path in self._touched)
+        if member.is_scope:
+            return member.path not in self._touched
+        return member.uid not in self._draft.condemned
 
     def on_waiting(self, key: Key, needed: Key) -> None:
         if key[0] != START or key[1] not in self.nodes:
@@ -239,6 +241,7 @@ class Convergence(Traversal):
             return []
         self._temporary += map(scope.path_of, group.temporary)
         edges: list[Edge[Key]] = []
+        previous = (START, scope.path)
         for number in range(1, len(group.batches)):
             barrier = (BATCH, f"{scope.path} {number}")
             earlier, later = (
@@ -246,6 +249,9 @@ class Convergence(Traversal):
                 for batch in group.batches[number - 1 : number + 1]
             )
             self._batches[barrier] = (scope, [node.path for node in earlier])
+            # With --only a batch may be empty, so each barrier also follows the one before.
+            edges.append(Edge(barrier, previous, ""))
+            previous = barrier
             edges += [Edge(barrier, node.last, "") for node in earlier]
             edges += [Edge(node.first, barrier, "the group's update_policy") for node in later]
         self.graph.link_where_possible(edges)

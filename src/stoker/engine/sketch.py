@@ -54,7 +54,8 @@ class Sketch(Traversal):
         self.errors += problems
 
     def is_up_to_date(self, member: Instance) -> bool:
-        return member.path not in self.pressures.stale_members
+        pressures = self.pressures
+        return member.path not in pressures.stale_members and member.uid not in pressures.doomed
 
     async def apply(self, node: Node) -> None:
         await self._gathering_errors(node, self._apply(node))
