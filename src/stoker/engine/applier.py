@@ -6,7 +6,7 @@ from contextlib import AbstractAsyncContextManager, nullcontext
 from stoker.engine import steps
 from stoker.engine.context import InstanceContext
 from stoker.engine.decide import Decision
-from stoker.engine.graph import Graph
+from stoker.engine.graph import Edge, Graph
 from stoker.engine.guard import Guard
 from stoker.engine.identity import generated_name, mark_of, new_id
 from stoker.engine.inventory import compact, plain
@@ -153,15 +153,29 @@ class Applier:
                     hint="Run `stoker up` again to see a plan that does.",
                 )
             if move.properties is None:
-                self._guard.check_deletion(move.instance)
+                await self._check_early_deletion(move.instance)
             graph.add(move)
-            for earlier in move.after:
-                graph.link(move, earlier, "")
+        deletions_first = sorted(moves, key=lambda move: move.properties is not None)
+        graph.link_where_possible(Edge(m, each, "") for m in deletions_first for each in m.after)
         walker = Walker(graph, self._move)
         await self._session.controls.walk(walker)
         self._session.controls.check()
         for error in walker.errors.values():
             raise error
+
+    async def _check_early_deletion(self, instance: Instance) -> None:
+        """One that is gone already was planned as a creation, and there is nothing to guard."""
+        try:
+            self._guard.check_deletion(instance)
+        except Refused as refusal:
+            if await self._health(instance) is not Health.MISSING:
+                message = f"{instance.path} is in its way: {refusal.message}"
+                raise Refused(message, hint=refusal.hint) from None
+
+    async def _health(self, instance: Instance) -> Health:
+        ctx = InstanceContext(self._session, instance)
+        ctx.look_again()
+        return await ctx.type.health(ctx)
 
     async def _move(self, move: Move) -> None:
         session, instance = self._session, move.instance
@@ -176,9 +190,7 @@ class Applier:
 
     async def _is_beyond_updating(self, instance: Instance) -> bool:
         """One that has gone or broken cannot hand anything over, so it is deleted instead."""
-        ctx = InstanceContext(self._session, instance)
-        ctx.look_again()
-        health = await ctx.type.health(ctx)
+        health = await self._health(instance)
         if health is Health.BROKEN:
             self._guard.check_deletion(instance)
         return health is not Health.SOUND

@@ -63,6 +63,7 @@ class Move:
     properties: Properties | None
     """What to update it to. None means delete it."""
     after: list["Move"] = field(default_factory=list)
+    """The moves of what leans on it."""
 
     @property
     def changed(self) -> set[str]:
@@ -101,14 +102,14 @@ class Room:
         return bool(self._held or self._loose)
 
     def moves(self, claims: Iterable[Claim], tenure: Callable[[Instance], Tenure]) -> list[Move]:
-        """What frees these claims, in order."""
+        """What frees these claims."""
         search = _Search(self._inventory)
         for claim in claims:
             for index, weakest in ((self._held, Tenure.CHANGING), (self._loose, Tenure.LEAVING)):
                 for held, holder in index.colliding(claim):
                     if holder in self._inventory and tenure(holder) <= weakest:
                         search.free(held, holder)
-        return search.moves
+        return search.finish()
 
 
 class _Search:
@@ -129,6 +130,14 @@ class _Search:
             if acquired or claim in type.claims(properties, self._inventory):
                 self._reduce(holder, properties, type.give_up(properties, claim))
                 return
+
+    def finish(self) -> list[Move]:
+        """A port lets go only after its floating IP has, or it would bind that one again later."""
+        for move in self.moves if self._clearing else ():
+            if move.properties is not None:
+                leaning = self._dependants.get(move.instance.uid, {})
+                move.after += [self._latest[uid] for uid in leaning if uid in self._latest]
+        return self.moves
 
     def _reduce(self, instance: Instance, before: Properties, after: Properties | None) -> None:
         if after is None or not instance.born:
