@@ -17,8 +17,8 @@ from stoker.workers.workflow import HEARTBEAT, SILENCE, StackWorkflow
 
 log = logging.getLogger(__name__)
 
-# A frozen worker's open polls each swallow a task until it times out, so there are few.
-_POLLS = PollerBehaviorSimpleMaximum(2)
+# Enough that each of a task queue's partitions, four by default, is likely to have one.
+_POLLS = 12
 
 
 async def work(site: Site, temporal: Temporal, most: int, stop: asyncio.Event) -> None:
@@ -36,11 +36,11 @@ async def work(site: Site, temporal: Temporal, most: int, stop: asyncio.Event) -
         # A cached workflow's tasks would wait for this worker, even when it is dead.
         max_cached_workflows=0,
         # A task's timeout runs from when it is taken, so a busy worker leaves them in the queue.
-        max_concurrent_workflow_tasks=4,
+        max_concurrent_workflow_tasks=_POLLS + 4,
         max_concurrent_activities=most,
         max_heartbeat_throttle_interval=HEARTBEAT / 2,
-        workflow_task_poller_behavior=_POLLS,
-        activity_task_poller_behavior=_POLLS,
+        workflow_task_poller_behavior=PollerBehaviorSimpleMaximum(_POLLS),
+        activity_task_poller_behavior=PollerBehaviorSimpleMaximum(_POLLS),
         graceful_shutdown_timeout=SILENCE,
     )
     polling, stopped = asyncio.create_task(worker.run()), asyncio.create_task(stop.wait())
