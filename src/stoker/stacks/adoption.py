@@ -102,7 +102,7 @@ def _refuse_if_taken(workspace: Workspace, session: Session, node: Node, id: str
 
 def _instance(session: Session, sketch: Sketch, node: Node, id: str) -> Instance:
     assert node.resolved and node.properties is not None
-    applier = Applier(session, Guard(session), set())
+    applier = Applier(session, Guard(session), {})
     for scope in reversed(ancestors(node.path)):
         if sketch.scope_instance(scope) is None:
             applier.begin(sketch.nodes[scope])
