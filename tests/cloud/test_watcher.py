@@ -84,6 +84,16 @@ def test_waiters_that_arrive_one_by_one_share_too():
     assert len(service.sent) < 400
 
 
+def test_waiters_that_are_never_due_together_share_too():
+    service = Service(SERVERS, objects(4, 60))
+    starts = dict(zip(service.ready_at, (0, 13, 29, 47), strict=True))
+    service.run(
+        lambda cloud: asyncio.gather(*(service.wait(cloud, id, at) for id, at in starts.items()))
+    )
+    shared = [each for each in service.sent if 30 < each.time < 59]
+    assert shared and all(each in service.listings for each in shared)
+
+
 def test_neutron_is_asked_for_the_waiters_objects_only_in_short_urls():
     service = Service(PORTS, objects(1000, 0))
     service.wait_for_all(list(objects(250, 0)))

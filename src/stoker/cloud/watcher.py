@@ -118,8 +118,7 @@ class Watcher:
             await self._until_someone_is_due()
             began = loop.time()
             ready = [each for each in self._parked if each.due - each.pause / 2 <= began]
-            fewest = 2 * self._too_few if began < self._no_listing_until else _WORTH_A_LISTING
-            if len(ready) < fewest:
+            if not self._is_worth_listing(len(ready), began):
                 for waiter in ready:
                     if _is_due(waiter, began):
                         self._release(waiter)
@@ -131,6 +130,12 @@ class Watcher:
                     self._release(waiter, error)
             # A stream of newcomers must not keep the service listing without a break.
             await asyncio.sleep(min(max(loop.time() - began, _SHORTEST_PAUSE / 2), 1.0))
+
+    def _is_worth_listing(self, ready: int, moment: float) -> bool:
+        if moment < self._no_listing_until:
+            return ready >= max(_WORTH_A_LISTING, 2 * self._too_few)
+        # Those who are not ready count too: on a slow service they would never be ready together.
+        return ready > 0 and self.waiters >= _WORTH_A_LISTING
 
     async def _until_someone_is_due(self) -> None:
         loop = asyncio.get_running_loop()
