@@ -1,6 +1,6 @@
 """Runs Stoker and its peers side by side, and prints medians and ratios as Markdown.
 
-    python -m benchmarks                         every suite, in about 12 minutes
+    python -m benchmarks                         every suite, in about 11 minutes
     python -m benchmarks engine cloud=cloud:3    chosen suites, with their own workloads or others
 
 `engine` and `cloud` need the lab and its Heat, with nothing else using them.

@@ -20,7 +20,8 @@ _TOOLS = re.compile(r"stoker|heat-engine|HashiCorp Terraform")
 # Heat shares these clients with the services, which call each other. Only the requests that no
 # service makes are counted, so Heat's figure is a little low.
 _ONLY_HEAT_ASKS = {
-    "python-novaclient": re.compile(r"\w+ /v2.1/(servers|flavors|os-keypairs)"),
+    "python-novaclient": re.compile(r"\w+ /v2.1(?!/os-server-external-events)"),
+    "python-glanceclient": re.compile(r"GET /v2/images\?name="),
     "python-neutronclient": re.compile(
         r"(POST|DELETE) /v2.0/(?!ports/.*/bindings)"
         r"|PUT /v2.0/(routers|floatingips)"

@@ -101,6 +101,8 @@ def test_waiting_for_a_fleet_takes_few_requests_for_each_server():
 def calls_of(workload):
     counts = {}
     with closing(World()) as world:
+        # Files are parsed once in a process, and other tests may have used some of these.
+        world.plan(Source("main.yaml", workloads.build(workload)))
         for step in STEPS:
             gc.collect()  # Or the last stack's finalizers would be counted.
             with cProfile.Profile() as profile:
