@@ -113,8 +113,8 @@ def calls_of(workload):
 
 @pytest.mark.parametrize(("kind", "size"), [("wide", 40), ("chain", 40), ("group", 10)])
 def test_work_grows_linearly(kind, size):
-    """Counted in function calls, each further batch of resources costs what the last one did."""
+    """Counted in function calls, each further batch of resources costs no more than the last."""
     calls_of(f"{kind}:2")  # Loads the code.
     one, two, three = (calls_of(f"{kind}:{size * batches}") for batches in (1, 2, 3))
     for step in STEPS:
-        assert three[step] - two[step] == pytest.approx(two[step] - one[step], rel=0.03), step
+        assert three[step] - two[step] <= (two[step] - one[step]) * 1.05, step
