@@ -141,3 +141,17 @@ def test_a_long_chain_needs_no_recursion(world):
     world.down()
     deleted = [path for path, status in order_of(world, "DELETE") if path and status == "COMPLETE"]
     assert deleted == list(reversed(chain))
+
+
+def test_the_addresses_of_a_port_that_asks_for_none_are_final_when_they_are_read(world):
+    automatic = {"ip_version": 6, "ipv6_address_mode": "slaac", "ipv6_ra_mode": "slaac"}
+    resources = {
+        "net": resource("OS::Neutron::Net"),
+        "delay": slow(),
+        "six": resource(
+            "OS::Neutron::Subnet", "delay", network=ref("net"), cidr="2001:db8::/64", **automatic
+        ),
+        "port": resource("OS::Neutron::Port", network=ref("net"), no_fixed_ips=True),
+    }
+    [held] = world.up(hot(resources, {"held": attr("port", "fixed_ips")}))["held"]
+    assert held["subnet_id"] == world.ids()["six"]

@@ -161,7 +161,7 @@ def _reset_undeletable_volumes(sandbox):
     for volume in oracle.survey(sandbox)["volumes"].values():
         if volume["status"] == "error_deleting":
             path = f"/v3/volumes/{volume['id']}/action"
-            body = {"os-reset_status": {"status": "error"}}
+            body = {"os-reset_status": {"status": "available"}}
             sandbox.call("block-storage", "POST", path, body, cloud="lab-admin")
 
 

@@ -86,6 +86,8 @@ class Port(PortBase):
 
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
         if properties["no_fixed_ips"] is True:
+            reason = "a SLAAC subnet gives an address even to a port that asks for none"
+            yield Need(ordering.subnets_of(properties["network"]), reason, enforced=False)
             return
         where = ordering.places(self.name, properties, peers)
         yield from ordering.needs_subnets(where, "a port")
