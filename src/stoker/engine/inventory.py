@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from stoker.engine.peers import PeerIndex
+from stoker.model.clock import now
 from stoker.model.errors import StokerError
 from stoker.model.facts import Peer
 from stoker.model.instance import Instance, Standing, Status
@@ -114,11 +115,20 @@ class Inventory:
             or not doubts.named_by_the_departed[instance.kind].isdisjoint(named)
         )
 
+    def doubt(self, instance: Instance) -> None:
+        """Record that a write of this instance's may still land."""
+        instance.doubted_at, instance.doubted_for = now(), self._in_hand(instance)
+
+    def _in_hand(self, instance: Instance) -> list[str]:
+        remembered = (each for each in leaves(instance.data) if each in self._holders)
+        return sorted({*instance.doubted_for, *remembered})
+
     def _note_doubt(self, instance: Instance) -> None:
         doubts, named = self._doubts, self._named_by(instance)
         doubts.paths.add(instance.path)
-        doubts.ids.update(_ids(instance))
-        doubts.named.update(named, _ids(instance))
+        ids = [*_ids(instance), *self._in_hand(instance)]
+        doubts.ids.update(ids)
+        doubts.named.update(named, ids)
         if instance.standing is not Standing.CURRENT:
             doubts.named_by_the_departed[instance.kind] |= named
 

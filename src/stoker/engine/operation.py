@@ -121,7 +121,7 @@ def _note_interruption(session: Session, instance: Instance) -> None:
     if instance.status is Status.IN_PROGRESS:
         instance.status, instance.reason = Status.FAILED, f"{instance.action} was interrupted"
         if not instance.is_scope and instance.physical_id:
-            instance.doubted_at = now()
+            session.inventory.doubt(instance)
     session.journal.save(instance)
 
 

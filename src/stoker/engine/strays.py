@@ -45,7 +45,7 @@ def lay_to_rest(session: Session, looked_at: float) -> None:
     """Forget doubts that were already too old when this run checked them."""
     for instance in session.inventory.with_ghosts():
         if instance.doubted_at and looked_at - instance.doubted_at > LONGEST_REQUEST_LIFE:
-            instance.doubted_at = None
+            instance.doubted_at, instance.doubted_for = None, []
             session.journal.save(instance)
         if instance.standing is Standing.GHOST and not is_unsure(instance):
             session.journal.remove(instance)

@@ -50,7 +50,7 @@ class Work(Activity):
 
     def unanswered(self) -> None:
         self.ctx.unanswered_writes += 1
-        self.ctx.instance.doubted_at = now()
+        self._session.inventory.doubt(self.ctx.instance)
 
     async def before_write(self) -> None:
         session = self._session

@@ -103,6 +103,8 @@ class Instance:
     """It is to be replaced, whatever its properties."""
     doubted_at: float | None = None
     """When a write to it, other than a create, last went unanswered."""
+    doubted_for: list[str] = field(default_factory=list)
+    """The other objects that it had in hand then, such as a router's floating IPs."""
     mark: str = ""
     label: str = ""
     """The name for an object that the user did not name, or a nested stack's name."""
