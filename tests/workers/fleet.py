@@ -50,7 +50,9 @@ class Process(subprocess.Popen):
         return self
 
     def lines(self):
-        return [json.loads(line) for line in self.log.read_text().splitlines()]
+        """Without a last line that a kill cut short, or what Temporal's core prints itself."""
+        lines = self.log.read_text().splitlines()
+        return [json.loads(line) for line in lines if line.startswith("{") and line.endswith("}")]
 
     def end(self):
         self.kill()

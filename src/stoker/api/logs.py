@@ -32,6 +32,7 @@ def to_stderr() -> None:
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(JsonLines())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.captureWarnings(True)  # Or a library's warning would be a line that is not JSON.
     ours = logging.getLogger("stoker")
     ours.setLevel(ours.level or logging.INFO)
 
