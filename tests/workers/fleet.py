@@ -50,7 +50,7 @@ class Process(subprocess.Popen):
         return self
 
     def lines(self):
-        """Without a last line that a kill cut short, or what Temporal's core prints itself."""
+        """A kill may cut the last line short."""
         lines = self.log.read_text().splitlines()
         return [json.loads(line) for line in lines if line.startswith("{") and line.endswith("}")]
 
@@ -217,7 +217,7 @@ class Fleet:
         return found | {"trusts": len(trusts)}
 
     def bugs(self):
-        """The tracebacks in the logs, which must be JSON throughout."""
+        """The tracebacks in the logs."""
         lines = [line for each in (*self.services, *self.workers) for line in each.lines()]
         return [line["traceback"] for line in lines if "traceback" in line]
 
