@@ -12,8 +12,8 @@ from stoker.api.users import ROUTES
 from stoker.sandbox import Fault
 from stoker.stacks.service import commands
 from tests.api.service import eventually, send
-from tests.api.templates import simple, waiting
-from tests.support.world import attr, hot, resource
+from tests.api.templates import SCALING, server, simple, waiting
+from tests.support.world import attr, hot, ref, resource
 
 ODD = [None, True, -1, 10**30, 1.5, "", "x", "\0", [], [[]], {}, {"x": {}}, {"name": []}]
 BODY_KEYS = [
@@ -85,6 +85,50 @@ def test_a_reader_is_not_shown_secrets(service, api):
     assert reader("GET", f"{stack}/export").status == 403
 
 
+def test_no_route_gives_a_reader_a_guests_secret_or_a_hidden_parameter(service, api):
+    pin = {"get_param": "pin"}
+    script = {"list_join": [" ", [attr("handle", "curl_cli"), pin]]}
+    inputs = [{"name": "pin", "default": pin}]
+    resources = SCALING["resources"] | {
+        "handle": resource("OS::Heat::WaitConditionHandle"),
+        "aws": resource("AWS::CloudFormation::WaitConditionHandle"),
+        "url": resource("OS::Heat::Value", value=ref("aws")),
+        "server": server(user_data_format="SOFTWARE_CONFIG"),
+        "config": resource(
+            "OS::Heat::SoftwareConfig", config=script, inputs=inputs, options={"pin": pin}
+        ),
+        "deploy": resource(
+            "OS::Heat::SoftwareDeployment",
+            server=ref("server"),
+            config=ref("config"),
+            input_values={"again": pin},
+        ),
+    }
+    template = hot(resources, parameters={"pin": {"type": "string", "hidden": True}})
+    stack = api.begin(template, parameters={"pin": "open-sesame"})
+    for name in resources.keys() - {"deploy"}:
+        api.reaches(stack, name, "CREATE_COMPLETE")
+    [deployment] = eventually(lambda: api.get("/software_deployments")["software_deployments"])
+    paths = [
+        *(stack + part for part in ("", "/resources?with_detail=true", "/environment", "/files")),
+        *(f"{stack}/resources/{name}/metadata" for name in resources),
+        *(e["links"][0]["href"] for e in api.events(stack) if e["resource_name"] in resources),
+        *(f"/software_configs/{e['id']}" for e in api.get("/software_configs")["software_configs"]),
+        "/software_deployments",
+        f"/software_deployments/{deployment['id']}",
+        f"/software_deployments/metadata/{deployment['server_id']}",
+    ]
+    secrets = {"open-sesame", "Signature=", api.attributes(stack, "handle")["token"]}
+
+    def seen_by(client):
+        pages = {path: json.dumps(client.get(path)) for path in paths}
+        return {(each, path) for each in secrets for path in paths if each in pages[path]}
+
+    assert {secret for secret, _ in seen_by(api)} == secrets
+    assert seen_by(service.user_with("reader")) == set()
+    api.delete(stack)
+
+
 def test_a_reader_is_not_shown_an_environment_file_that_has_gone_out_of_use(service, api):
     template = hot({}, parameters={"pin": {"type": "string", "hidden": True}})
     files = {"env.yaml": "parameters: {pin: '4711'}", "inner.yaml": json.dumps(template)}
@@ -139,6 +183,19 @@ def test_limits_give_clear_refusals(service, api):
     assert "maximum stacks per tenant, 2" in api("POST", "/stacks", body, 400).message
     service.client("lab-alt").create(hot({}))
     api.delete(busy)
+
+
+def test_a_project_has_only_so_many_software_configs_and_deployments(service, api):
+    service.start(max_software_configs=1, max_software_deployments=1)
+    api.create(hot({name: resource("OS::Heat::SoftwareConfig") for name in "ab"}))
+    config = api("POST", "/software_configs", {}, 200).json["software_config"]["id"]
+    fields = {"config_id": config, "server_id": "s"}
+    made = api("POST", "/software_deployments", fields, 200).json["software_deployment"]
+    for path in ("/software_configs", "/software_deployments"):
+        assert api("POST", path, fields).error == (400, "RequestLimitExceeded")
+    service.client("lab-alt")("POST", "/software_configs", {}, 200)
+    api("DELETE", f"/software_deployments/{made['id']}", status=204)
+    api("POST", "/software_deployments", fields, 200)
 
 
 def test_one_projects_slow_requests_do_not_hold_up_anothers(service, api, monkeypatch):

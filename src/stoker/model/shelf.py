@@ -34,4 +34,6 @@ class Shelf(Protocol):
     def list(self, kind: str, owner: str | None = None) -> list[Document]:
         """Oldest first."""
 
+    def count(self, kind: str, owner: str | None = None) -> int: ...
+
     def delete(self, kind: str, id: str) -> None: ...

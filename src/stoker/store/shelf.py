@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, select, update
 
 from stoker.model.clock import now
 from stoker.model.shelf import Document
@@ -71,6 +71,11 @@ class SqlShelf:
         values = {"project": self._project_id, "kind": kind, "owner": owner}
         bodies = self._database.read(lambda connection: connection.scalars(query, values).all())
         return [self._vault.open(Document, sealed) for sealed in bodies]
+
+    def count(self, kind: str, owner: str | None = None) -> int:
+        query = select(func.count()).where(self._all(kind))
+        query = query if owner is None else query.where(documents.c.owner == owner)
+        return self._database.read(lambda connection: connection.scalar(query)) or 0
 
     def delete(self, kind: str, id: str) -> None:
         self._write(lambda it: it.execute(delete(documents).where(self._one(kind, id))))

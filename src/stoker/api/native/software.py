@@ -3,7 +3,7 @@
 from stoker.api.calls import NO_CONTENT, Call, Reply
 from stoker.api.native.paging import page
 from stoker.api.routing import PROJECT, Routes
-from stoker.model.values import Value
+from stoker.model.values import MASK, Value
 from stoker.stacks.service.software import Software
 
 routes = Routes()
@@ -28,7 +28,7 @@ def create_config(call: Call) -> Value:
 
 @routes.on("GET", _CONFIGS + "/{id}")
 def show_config(call: Call, id: str) -> Value:
-    return {"software_config": _software(call).config(id)}
+    return {"software_config": _config(call, _software(call).config(id))}
 
 
 @routes.on("DELETE", _CONFIGS + "/{id}")
@@ -39,9 +39,8 @@ def delete_config(call: Call, id: str) -> Reply:
 
 @routes.on("GET", _DEPLOYMENTS)
 def list_deployments(call: Call) -> Value:
-    return {
-        "software_deployments": _software(call).deployments(call.request.query.get("server_id"))
-    }
+    found = _software(call).deployments(call.request.query.get("server_id"))
+    return {"software_deployments": [_deployment(call, each) for each in found]}
 
 
 @routes.on("POST", _DEPLOYMENTS)
@@ -51,12 +50,12 @@ def create_deployment(call: Call) -> Value:
 
 @routes.on("GET", _DEPLOYMENTS + "/metadata/{server_id}")
 def server_metadata(call: Call, server_id: str) -> Value:
-    return {"metadata": _software(call).for_server(server_id)}
+    return {"metadata": [_config(call, each) for each in _software(call).for_server(server_id)]}
 
 
 @routes.on("GET", _DEPLOYMENTS + "/{id}")
 def show_deployment(call: Call, id: str) -> Value:
-    return {"software_deployment": _software(call).deployment(id)}
+    return {"software_deployment": _deployment(call, _software(call).deployment(id))}
 
 
 @routes.on("PUT", _DEPLOYMENTS + "/{id}")
@@ -68,3 +67,24 @@ def update_deployment(call: Call, id: str) -> Value:
 def delete_deployment(call: Call, id: str) -> Reply:
     _software(call).delete_deployment(id)
     return NO_CONTENT
+
+
+def _config(call: Call, config: dict[str, Value]) -> dict[str, Value]:
+    """What a guest is sent holds signal URLs and hidden parameters, with no mark on them."""
+    if call.caller.is_member:
+        return config
+    inputs = [
+        each | {key: MASK for key in ("default", "value") if key in each}
+        for each in config["inputs"]
+    ]
+    return config | {"config": MASK, "inputs": inputs, "options": _masked(config["options"])}
+
+
+def _deployment(call: Call, deployment: dict[str, Value]) -> dict[str, Value]:
+    if call.caller.is_member:
+        return deployment
+    return deployment | {"input_values": _masked(deployment["input_values"])}
+
+
+def _masked(values: Value) -> Value:
+    return dict.fromkeys(values, MASK) if isinstance(values, dict) else MASK

@@ -65,6 +65,8 @@ def _limit(name: str, help: str) -> Callable[[options.F], options.F]:
 @_limit("max-body-bytes", "The largest request.")
 @_limit("max-stacks", "For each project.")
 @_limit("max-operations", "Running at once, for each project.")
+@_limit("max-software-configs", "Made outside stacks, for each project.")
+@_limit("max-software-deployments", "For each project. Stacks may go beyond it.")
 @click.option("--sandbox", is_flag=True, help="Use the built-in cloud, and serve that too.")
 @daemons.service_account
 @click.option(

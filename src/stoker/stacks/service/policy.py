@@ -14,8 +14,10 @@ class Policy:
     """Addresses that templates may be fetched from, although they are not public."""
     max_body_bytes: int = 10 * 2**20
     max_stacks: int = 5000
-    """For each project, as is `max_operations`."""
+    """For each project, as are the next three."""
     max_operations: int = 200
+    max_software_configs: int = 4096
+    max_software_deployments: int = 4096
     max_snapshots: int = 32
     """For each stack."""
     token_cache_seconds: float = 30

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from stoker.guests import configs, deployments, servers
 from stoker.model.values import Value
 from stoker.stacks.service.credentials import Caller
+from stoker.stacks.service.errors import Fault
 from stoker.stacks.service.site import Site
 
 View = dict[str, Value]
@@ -25,6 +26,8 @@ class Software:
         return configs.view(configs.get(self._shelf, id))
 
     def create_config(self, fields: Mapping[str, Value]) -> View:
+        held = self._shelf.count(configs.KIND, owner="")
+        _check_limit("configs", held, self._site.policy.max_software_configs)
         return configs.view(configs.create(self._shelf, fields))
 
     def delete_config(self, id: str) -> None:
@@ -40,6 +43,8 @@ class Software:
         return deployments.for_server(self._shelf, server_id)
 
     def create_deployment(self, fields: Mapping[str, Value]) -> View:
+        held = self._shelf.count(deployments.KIND)
+        _check_limit("deployments", held, self._site.policy.max_software_deployments)
         return self._published(deployments.view(deployments.create(self._shelf, fields)))
 
     def update_deployment(self, id: str, fields: Mapping[str, Value]) -> View:
@@ -56,3 +61,9 @@ class Software:
             self._caller, lambda cloud: servers.publish(cloud, self._shelf, server_id)
         )
         return deployment
+
+
+def _check_limit(what: str, held: int, most: int) -> None:
+    if held >= most:
+        message = f"You have reached the maximum software {what} per tenant, {most}."
+        raise Fault("RequestLimitExceeded", f"{message} Please delete some {what}.")
