@@ -73,8 +73,7 @@ class Api(Service):
     def elsewhere(self, request: Request, type: str, table: str, name: object) -> Row:
         """An object of another service, by its ID or name."""
         request.world.service(type)
-        rows = request.world[table]
-        if found := rows.get(name) or rows.first(name=str(name)):
+        if found := request.world[table].named(str(name)):
             return found
         raise self.error(400, f"Unable to find {table} {name}.")
 
@@ -188,7 +187,7 @@ class Kind:
 
         @self.api.assumes(kind)
         def assume(world: World, who: Identity, name: str, **_hints: Any) -> str:
-            found = world[self.table].get(name) or world[self.table].first(name=name)
+            found = world[self.table].named(name)
             made = {**self.optional, **fields, "name": name}
             return str((found or self.put(world, who, made))["id"])
 

@@ -30,7 +30,7 @@ def _store(world: World, row: Row, pairs: Json) -> Row:
 
 @service.assumes("qos_specs")
 def assume_specs(world: World, _who: Identity, name: str, **_hints: Any) -> str:
-    found = world["qos_specs"].get(name) or world["qos_specs"].first(name=name)
+    found = world["qos_specs"].named(name)
     new = {"id": name if is_uuid(name) else world.new_id(), "name": name}
     return str((found or _store(world, new, {}))["id"])
 

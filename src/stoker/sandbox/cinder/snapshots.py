@@ -38,7 +38,7 @@ def copy_of(world: World, volume: Row, body: Json) -> Json:
 
 
 def assume_copy(world: World, who: Identity, kind: str, name: str) -> str:
-    if found := world[kind].get(name) or world[kind].first(name=name):
+    if found := world[kind].named(name):
         return str(found["id"])
     volume = world["volume"][volumes.assume_volume(world, who, f"source of {name}")]
     copy = copy_of(world, volume, {"name": name, "id": name if is_uuid(name) else None})

@@ -25,7 +25,7 @@ def seed(world: World) -> None:
 
 @service.assumes("volume_type")
 def assume_type(world: World, _who: Identity, name: str, **_hints: Any) -> str:
-    found = world["volume_type"].get(name) or world["volume_type"].first(name=name)
+    found = world["volume_type"].named(name)
     return str((found or _add(world, name, **({"id": name} if is_uuid(name) else {})))["id"])
 
 
@@ -35,7 +35,7 @@ def _visible(who: Identity, row: Row) -> bool:
 
 def find(request: Request, name: str) -> Row:
     table = request.world["volume_type"]
-    row = table.get(name) or table.first(name=name)
+    row = table.named(name)
     if row is None or not _visible(request.who, row):
         which = name if is_uuid(name) else f"with name {name}"
         raise fault(404, f"Volume type {which} could not be found.")

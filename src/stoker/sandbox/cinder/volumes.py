@@ -57,7 +57,7 @@ def add(world: World, who: Identity, volume_type: Row, **fields: Any) -> Row:
 
 @service.assumes("volume")
 def assume_volume(world: World, who: Identity, name: str, **_hints: Any) -> str:
-    if found := world["volume"].get(name) or world["volume"].first(name=name):
+    if found := world["volume"].named(name):
         return str(found["id"])
     default = world["volume_type"].where(name=types.DEFAULT)[0]
     id = name if is_uuid(name) else world.new_id()

@@ -93,6 +93,9 @@ class Table:
     def first(self, **wanted: Any) -> Row | None:
         return next(iter(self.where(**wanted)), None)
 
+    def named(self, name_or_id: str) -> Row | None:
+        return self.get(name_or_id) or self.first(name=name_or_id)
+
     def count(self, field: str, value: Any) -> int:
         return len(self._ids(field, value))
 

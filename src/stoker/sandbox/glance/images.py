@@ -45,7 +45,7 @@ def seed(world: World) -> None:
 def assume_image(world: World, _who: Identity, name: str, **_hints: Any) -> str:
     fields = {"name": name, "id": name if is_uuid(name) else None, "visibility": "public"}
     stored = {"status": "active", "size": 1024, "disk_format": "raw", "container_format": "bare"}
-    image = world["image"].get(name) or world["image"].first(name=name)
+    image = world["image"].named(name)
     return str((image or _add(world, stable_id("project/admin"), fields | stored))["id"])
 
 

@@ -207,7 +207,7 @@ def _assume(kind: Kind) -> None:
     def assume(world: World, _who: Identity, name_or_id: str) -> str:
         table = world[kind.name]
         id = name_or_id if is_uuid(name_or_id) or kind.name == "region" else world.new_hex()
-        row = table.get(name_or_id) or table.first(name=name_or_id)
+        row = table.named(name_or_id)
         return str((row or table.put(kind.defaults | {"id": id, "name": name_or_id}))["id"])
 
 

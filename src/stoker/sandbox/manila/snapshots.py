@@ -46,6 +46,6 @@ def delete_snapshot(request: Request, id: str) -> None:
 
 @service.assumes("share_snapshot")
 def assume_snapshot(world: World, who: Identity, name: str, **_hints: object) -> str:
-    found = world[_KIND].get(name) or world[_KIND].first(name=name)
+    found = world[_KIND].named(name)
     fields = {"name": name, "project_id": who.project_id, "status": "available", "share_id": None}
     return str((found or world[_KIND].put({"id": world.new_id(), **fields}))["id"])

@@ -8,17 +8,12 @@ from stoker.sandbox.core import Json, Request, Row
 from stoker.sandbox.neutron.api import bad_request, malformed
 from stoker.sandbox.neutron.collection import Collection
 from stoker.sandbox.neutron.fields import boolean
+from stoker.sandbox.tags import TAG_FILTERS
 
 _CONTROLS = frozenset({"fields", "limit", "marker", "page_reverse", "sort_key", "sort_dir"})
 _STANDARD = frozenset({"id", "project_id", "tenant_id"})
 _REVISED = frozenset({"created_at", "updated_at", "revision_number"})
 _INDEXED = ("device_id", "port_id", "name", "mac_address", "network_id", "security_group_id")
-_TAG_FILTERS: dict[str, Callable[[set[str], set[str]], bool]] = {
-    "tags": lambda wanted, held: wanted <= held,
-    "tags-any": lambda wanted, held: bool(wanted & held),
-    "not-tags": lambda wanted, held: not wanted <= held,
-    "not-tags-any": lambda wanted, held: not wanted & held,
-}
 
 
 def attributes(collection: Collection) -> set[str]:
@@ -34,7 +29,7 @@ def select(request: Request, shown: Json) -> Json:
 
 def listing(request: Request, collection: Collection, parent: str | None) -> Json:
     filters = {name: values for name, values in request.query.items() if name not in _CONTROLS}
-    known = attributes(collection) | _tags(collection, set(_TAG_FILTERS)) | {"changed_since"}
+    known = attributes(collection) | _tags(collection, set(TAG_FILTERS)) | {"changed_since"}
     if unknown := sorted(filters.keys() - known):
         raise malformed(f"{unknown} is invalid attribute for filtering")
     if unknown := sorted(set(request.query.get("sort_key", ())) - known):
@@ -69,8 +64,8 @@ def _candidates(
 
 
 def _matches(shown: Json, name: str, values: list[str]) -> bool:
-    if name in _TAG_FILTERS:
-        return _TAG_FILTERS[name](set(",".join(values).split(",")), set(shown["tags"]))
+    if name in TAG_FILTERS:
+        return TAG_FILTERS[name](set(",".join(values).split(",")), set(shown["tags"]))
     if name == "changed_since":
         return bool(shown.get("updated_at", "")[:19] >= values[0][:19])
     if name == "fixed_ips":

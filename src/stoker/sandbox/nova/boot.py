@@ -154,7 +154,7 @@ def create_server(request: Request) -> Json:
 
 @service.assumes("server")
 def assume_server(world: World, who: Identity, name: str, **_hints: Any) -> str:
-    if found := world["server"].get(name) or world["server"].first(name=name):
+    if found := world["server"].named(name):
         return str(found["id"])
     body = {"name": name, "flavorRef": "1", "networks": "none"}
     body["imageRef"] = images.assume_image(world, who, "cirros")

@@ -44,7 +44,7 @@ def seed(world: World) -> None:
 
 @service.assumes("flavor")
 def assume_flavor(world: World, _who: Identity, name: str, **_hints: Any) -> str:
-    found = world["flavor"].get(name) or world["flavor"].first(name=name)
+    found = world["flavor"].named(name)
     return str((found or _add(world, name, name, 2048, 1, 20))["id"])
 
 

@@ -8,17 +8,12 @@ from typing import Any
 from urllib.parse import urlencode
 
 from stoker.sandbox.core import Json, Refusal, Request, Row, Service, is_uuid
+from stoker.sandbox.tags import TAG_FILTERS
 
 TIME = "%Y-%m-%dT%H:%M:%S"
 PAGE_LIMIT = 1000
 PROVIDERS = ("amphora", "octavia")
 
-_TAG_FILTERS: Mapping[str, Callable[[set[str], set[str]], bool]] = {
-    "tags": lambda wanted, held: wanted <= held,
-    "tags-any": lambda wanted, held: bool(wanted & held),
-    "not-tags": lambda wanted, held: not wanted <= held,
-    "not-tags-any": lambda wanted, held: not wanted & held,
-}
 _PAGING = {"limit", "marker", "fields", "sort", "sort_key", "sort_dir", "page_reverse"}
 _FILTER_ALIASES = {"load_balancer_id": "loadbalancer_id", "tenant_id": "project_id"}
 
@@ -154,9 +149,9 @@ def page(
     found = list(rows)
     for given, values in request.query.items():
         name = _FILTER_ALIASES.get(given, given)
-        if name in _TAG_FILTERS:
+        if name in TAG_FILTERS:
             wanted = {tag for value in values for tag in value.split(",")}
-            found = [row for row in found if _TAG_FILTERS[name](wanted, set(row.get("tags", ())))]
+            found = [row for row in found if TAG_FILTERS[name](wanted, set(row.get("tags", ())))]
         elif name in filters:
             found = [row for row in found if _filter_text(row.get(name)) == values[-1]]
         elif name not in _PAGING:

@@ -35,7 +35,7 @@ def _add(world: World, who: Identity, table: str, name: str) -> Row:
 
 def _assumer(table: str) -> Callable[[World, Identity, str], str]:
     def assume(world: World, who: Identity, name_or_id: str) -> str:
-        found = world[table].get(name_or_id) or world[table].first(name=name_or_id)
+        found = world[table].named(name_or_id)
         return str((found or _add(world, who, table, name_or_id))["id"])
 
     return assume

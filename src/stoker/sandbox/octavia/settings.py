@@ -124,7 +124,7 @@ _serve(
 def assume_flavor(world: World, _who: Identity, name_or_id: str) -> str:
     flavors = world["lb_flavor"]
     id = name_or_id if is_uuid(name_or_id) else world.new_id()
-    flavor = flavors.get(name_or_id) or flavors.first(name=name_or_id)
+    flavor = flavors.named(name_or_id)
     return str((flavor or flavors.put({"id": id, "name": name_or_id, "enabled": True}))["id"])
 
 
