@@ -5,8 +5,9 @@ import json
 import pytest
 
 from stoker.model.errors import TemplateError
-from stoker.template import VERSIONS, check, gather, read_location
+from stoker.template import VERSIONS, check
 from tests.support.templates import CATALOGUE
+from tools.corpus.entries import entries
 
 pytestmark = pytest.mark.shared
 
@@ -16,24 +17,14 @@ NO_OBSTACLE = ("The public_key property is required", "Expiration time is out of
 
 @pytest.fixture(scope="module")
 def verdicts(shared):
-    corpus = shared / "corpus"
-
-    def read(location):
-        if not location.startswith(str(corpus)):
-            raise FileNotFoundError(2, "It is outside the corpus")
-        return read_location(location)
-
     def errors(entry):
-        parameters = (entry["cloud_overrides"] or {}) | (entry["parameters"] or {})
-        environments = [str(corpus / each) for each in entry["environment"] or ()]
         try:
-            source = gather(str(corpus / entry["path"]), environments, parameters, read=read)
+            source = entry.source()
         except TemplateError as error:
             return error.diagnostics
         return [each for each in check(source, CATALOGUE) if each.severity == "error"]
 
-    entries = map(json.loads, (corpus / "index.jsonl").read_text().splitlines())
-    return [(entry, errors(entry)) for entry in entries]
+    return [(entry.facts, errors(entry)) for entry in entries(shared / "corpus")]
 
 
 def test_all_that_heat_accepts_pass(verdicts):
