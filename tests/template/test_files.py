@@ -98,6 +98,8 @@ def test_data_is_what_heat_receives(text, expected):
         (b"a: [1\nb: 2", (2, 2), "begins on line 1"),
         (b'{"a": 1\n "b": 2}', (2, 2), "not valid JSON"),
         ("a:\xa01\nb: 2".encode(), (2, 2), "no-break space on line 1"),
+        (b"```yaml\na: 1\n```", (1, 1), "Markdown"),
+        (b'// A note\n{\n  "a": 1\n}', (3, 6), "remove the comment"),
         (b"a: !Ref b", (1, 4), "!Ref"),
         (b"a: {{ name }}", (1, 12), "used as a key"),
         (b"a: 1\nb: x\x07", (2, 5), "U+0007"),
@@ -150,6 +152,31 @@ def test_a_template_given_by_get_file_keeps_its_own_folder():
 )
 def test_get_file_gives_text_exactly_and_other_bytes_as_base64(content, expected):
     assert opened(reads("a"), {"a": content}).output("out", Siblings()) == expected
+
+
+SCRIPT = "#!/bin/sh\necho café\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (SCRIPT.replace("\n", "\r\n").encode(), "carriage return"),
+        (SCRIPT.replace("\n", "\r").encode(), "carriage return"),
+        (SCRIPT.encode("utf-8-sig"), "byte-order mark"),
+        ("#cloud-config\n".encode("utf-8-sig"), "byte-order mark"),
+        (SCRIPT.encode("latin-1"), "base64"),
+        (SCRIPT.encode("utf-16"), "base64"),
+        ("#cloud-config\n".encode("utf-16"), "base64"),
+        (SCRIPT.encode(), None),
+        (base64.encodebytes(SCRIPT.encode()), None),
+        (b"#ps1\r\nWrite-Host a\r\n", None),
+        (b"\x89PNG\r\n", None),
+    ],
+    ids=lambda each: "",
+)
+def test_a_script_that_its_editor_has_spoilt_is_warned_of(content, words):
+    found = checked(reads("boot"), {"boot": content})
+    assert [(e.severity, words in e.message) for e in found] == [("warning", True)] * bool(words)
 
 
 def test_files_as_heatclient_sends_them():

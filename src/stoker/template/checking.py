@@ -19,7 +19,7 @@ from stoker.template.frame import Frame
 from stoker.template.functions.arguments import conceal
 from stoker.template.functions.lookups import has_attribute
 from stoker.template.limits import Limits
-from stoker.template.mistakes import Mistake, OverLimit, Undeclared, no_such
+from stoker.template.mistakes import Latent, Mistake, OverLimit, no_such
 from stoker.template.parsed import Template
 from stoker.template.resolution import Resolved
 from stoker.template.root import root_frame
@@ -266,7 +266,7 @@ class _Scope:
 
 def _is_survivable(mistake: Mistake) -> bool:
     """In an output or condition that nothing reads."""
-    return isinstance(mistake, Undeclared) or not mistake.certain
+    return isinstance(mistake, Latent) or not mistake.certain
 
 
 class _Siblings:

@@ -141,6 +141,8 @@ class Evaluation:
         bare = reveal(condition)
         if isinstance(bare, bool | Unknown):
             return bare
+        if bare is None:
+            return True  # As if there were no condition.
         if not isinstance(bare, str):
             raise Mistake(
                 f"a condition must be true, false or a condition's name, not {kind_of(bare)}",

@@ -1,11 +1,11 @@
 """Template data compiled, once for each file, into expressions that are cheap to evaluate."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from stoker.model.values import Unknown, Value
-from stoker.template.document import List, Map, Mark
+from stoker.template.document import List, Map, Mark, position
 from stoker.template.evaluation import FAILED, Evaluation, Expression
 from stoker.template.functions import lookups
 from stoker.template.functions.arguments import Function, Undecided, misuse
@@ -18,6 +18,13 @@ OMITTED = object()
 
 _RESOURCE_READERS = {"get_resource": False, "get_attr": True, "Fn::GetAtt": True}
 """Whether the resource's name is the first of a list."""
+_UNVALIDATED = frozenset(
+    {"get_param", "get_resource", "Ref", "digest", "str_split", "map_merge", "map_replace"}
+    | {"list_concat", "list_concat_unique", "and", "or", "not", "Fn::And", "Fn::Or", "Fn::Not"}
+)
+"""Heat looks into their arguments only when it needs the result."""
+_FIXED_ARGUMENTS = frozenset({"list_join", "filter", "contains", "repeat", "yaql"})
+"""An argument that `if` leaves out keeps its place, as null."""
 
 
 @dataclass(slots=True, eq=False)
@@ -49,6 +56,15 @@ class MapOf(Expression):
 
 
 @dataclass(slots=True, eq=False)
+class OrNull(Expression):
+    inner: Expression
+
+    def evaluate(self, run: Evaluation) -> Value:
+        value = self.inner.evaluate(run)
+        return None if value is OMITTED else value
+
+
+@dataclass(slots=True, eq=False)
 class Call(Expression):
     name: str
     function: Function
@@ -60,11 +76,12 @@ class Call(Expression):
         if run.halted:
             return FAILED
         try:
-            return self.function(None if arguments is OMITTED else arguments, run, self.mark)
+            return self.function(arguments, run, self.mark)
         except Undecided as undecided:
             return undecided.result(self.name, arguments)
         except Mistake as mistake:
-            return run.fail(mistake, self.mark, self.name)
+            is_latent = self.name in _UNVALIDATED
+            return run.fail(mistake.latent() if is_latent else mistake, self.mark, self.name)
         except (RecursionError, UnicodeError):
             unusable = Mistake("a value is too deeply nested, or not valid text", "simplify it")
             return run.fail(unusable, self.mark, self.name)
@@ -111,7 +128,7 @@ class Broken(Expression):
 
 @dataclass(slots=True, eq=False)
 class Lookalike(Expression):
-    """Data that was probably meant as a call. Heat runs it as data, so only `check` objects."""
+    """Data that was probably meant as a call. Heat takes it as data, and so do we."""
 
     name: str
     mistake: Mistake
@@ -119,10 +136,10 @@ class Lookalike(Expression):
     data: Expression
 
     def evaluate(self, run: Evaluation) -> Value:
-        if self.mistake.certain and run.bindings.checking:
-            self.data.evaluate(run)
-            return run.fail(self.mistake, self.mark, self.name)
-        run.warn(f"{self.name}: {self.mistake.message}", self.mark, self.mistake.suggestion)
+        where = position(run.bindings.file, self.mark)
+        run.bindings.warn(
+            replace(self.mistake.at(where, self.name, run.resource), severity="warning")
+        )
         return self.data.evaluate(run)
 
 
@@ -210,7 +227,11 @@ class Compiler:
             resource = _first(arguments) if _RESOURCE_READERS[name] else arguments
         if resource:
             self.mentions.append(Mention(resource, name, self._part, mark, self._guards))
-        return Call(name, function, arguments, mark)
+        if name in _FIXED_ARGUMENTS and isinstance(arguments, ListOf):
+            arguments = ListOf(list(map(or_null, arguments.items)))
+        elif name in _FIXED_ARGUMENTS and isinstance(arguments, MapOf):
+            arguments = MapOf({key: or_null(item) for key, item in arguments.items.items()})
+        return Call(name, function, or_null(arguments), mark)
 
     def _choice(self, name: str, data: Value, mark: Mark) -> Expression:
         least = 2 if self._version.since("2021-04-16") else 3
@@ -224,6 +245,11 @@ class Compiler:
             branches.append(self._compile(branch))
         self._guards = outer
         return Choice(condition, branches[0], branches[1] if branches[1:] else Constant(OMITTED))
+
+
+def or_null(expression: Expression) -> Expression:
+    """For a place from which nothing can be left out."""
+    return OrNull(expression) if isinstance(expression, Choice) else expression
 
 
 def _map_of(items: dict[str, Expression]) -> Expression:

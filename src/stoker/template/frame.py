@@ -18,7 +18,7 @@ from stoker.template.context import Context
 from stoker.template.definitions import Definition, link
 from stoker.template.environment import Given
 from stoker.template.evaluation import Bindings, Evaluation, Siblings, Unborn
-from stoker.template.expressions import OMITTED, Constant
+from stoker.template.expressions import Constant
 from stoker.template.functions.arguments import Undecided, survey
 from stoker.template.mistakes import Mistake, OverLimit, no_such, quote
 from stoker.template.parsed import Resource, Template
@@ -163,7 +163,6 @@ class Frame:
             return None
         run.doubtful = isinstance(truth, Unknown)
         value = output.value.evaluate(run)
-        value = None if value is OMITTED else value
         try:
             survey(value, run.bindings.limits)
         except OverLimit as refusal:

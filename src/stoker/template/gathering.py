@@ -1,6 +1,5 @@
 """Collects a template and everything that it refers to, as python-heatclient does."""
 
-import base64
 import contextlib
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -14,6 +13,7 @@ from stoker.template.locations import TEMPLATE_ENDINGS, is_remote, join, read_lo
 from stoker.template.mistakes import Mistake
 from stoker.template.parsed import VERSION_KEYS, is_template
 from stoker.template.registry import registry_files
+from stoker.template.scripts import as_text
 
 
 def gather(
@@ -95,7 +95,7 @@ class _Gatherer:
             unreadable[location] = mistake.message + advice
             return
         if text is None:
-            files[location] = _as_text(content)
+            files[location] = as_text(content)
         else:
             files[location] = text
             self._unscanned.append(location)
@@ -109,13 +109,6 @@ class _Gatherer:
             ):
                 return text
         return None
-
-
-def _as_text(content: bytes) -> str:
-    """What `get_file` gives: the text exactly, or base64 if it is not UTF-8."""
-    with contextlib.suppress(UnicodeDecodeError):
-        return content.decode()
-    return base64.encodebytes(content).decode()
 
 
 def _references(root: Value) -> Iterator[tuple[str, bool]]:

@@ -219,7 +219,11 @@ def _syntax_error(file: str, text: str, error: Exception) -> Diagnostic:
         if error.context and error.context_mark and error.context_mark.line != mark.line:
             message += f" {error.context} that begins on line {error.context_mark.line + 1}"
         advice = "check the indentation, and quote text that holds : # { [ or begins with % @ *"
-        if "\t" in text[max(mark.index - mark.column, 0) : mark.index + 1]:
+        if text.startswith("```", mark.index):
+            advice = "remove the ``` lines, which are Markdown's"
+        elif text.lstrip().startswith(("//", "/*")):
+            advice = "remove the comment at the top: JSON has none, and YAML's begin with #"
+        elif "\t" in text[max(mark.index - mark.column, 0) : mark.index + 1]:
             advice = "indent with spaces, not tabs"
         elif (space := text.rfind("\xa0", 0, mark.index + 1)) >= 0:
             line = text.count("\n", 0, space) + 1

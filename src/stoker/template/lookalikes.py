@@ -39,13 +39,12 @@ def unavailable(name: str, version: Version) -> Mistake:
 
 
 def lookalike(name: str, arguments: Value, version: Version) -> Mistake | None:
-    """Of a map's only key. The Mistake is `certain` if it can hardly be meant as data."""
+    """Of a map's only key."""
     if name in _FUNCTIONS:
         if not _has_the_form(name, arguments):
             return None
         mistake = unavailable(name, version)
-        # A template of the other dialect may be held as data, for a nested stack or a workflow.
-        mistake.certain = name.startswith("Fn::") or version.dialect.is_hot
+        mistake.message += ", so it is taken as data"
         return mistake
     if name.startswith(_PREFIXES) and (meant := _nearest(name, version)):
         advice = f"did you mean {quote(meant)}?"

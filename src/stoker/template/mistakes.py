@@ -40,6 +40,9 @@ class Mistake(Exception):
         if self.detail is not None:
             self.detail, self.suggestion = None, "correct the hidden value"
 
+    def latent(self) -> "Mistake":
+        return Latent(self.message, self.suggestion, detail=self.detail, certain=self.certain)
+
     def at(
         self, position: Position | None, subject: str = "", resource: str | None = None
     ) -> Diagnostic:
@@ -48,8 +51,8 @@ class Mistake(Exception):
         return Diagnostic("error", message, position, self.suggestion, resource, line)
 
 
-class Undeclared(Mistake):
-    """A parameter that does not exist. Heat minds only when the value is needed."""
+class Latent(Mistake):
+    """One that Heat's validation passes. It counts only when the value is needed."""
 
 
 class OverLimit(Mistake):
@@ -57,6 +60,9 @@ class OverLimit(Mistake):
 
     def __init__(self, message: str, suggestion: str) -> None:
         super().__init__(message, suggestion, certain=True)
+
+    def latent(self) -> Mistake:
+        return self
 
 
 def kind_of(value: Value) -> str:
@@ -84,13 +90,6 @@ def suggest(word: Value, choices: Iterable[Value], otherwise: str | None = None)
     return f"choose from {', '.join(listed[:_MOST_CHOICES])}" + f" and {more} more" * (more > 0)
 
 
-def no_such(
-    what: str,
-    word: Value,
-    choices: Iterable[Value],
-    otherwise: str = "",
-    *,
-    kind: type[Mistake] = Mistake,
-) -> Mistake:
+def no_such(what: str, word: Value, choices: Iterable[Value], otherwise: str = "") -> Mistake:
     suggestion = suggest(word, choices, otherwise) or "there are none here, so remove it"
-    return kind(f"there is no {what} {quote(word)}", suggestion, certain=True)
+    return Mistake(f"there is no {what} {quote(word)}", suggestion, certain=True)

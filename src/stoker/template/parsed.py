@@ -8,7 +8,7 @@ from stoker.model.errors import TemplateError
 from stoker.model.values import Value
 from stoker.template.document import Document, Map, Path, plain
 from stoker.template.evaluation import FAILED, Expression
-from stoker.template.expressions import Compiler, Condition, Constant, Mention
+from stoker.template.expressions import Compiler, Condition, Constant, Mention, or_null
 from stoker.template.mistakes import Mistake, kind_of, no_such, quote, suggest
 from stoker.template.parameters import Parameter, check_groups, read_parameter
 from stoker.template.reader import Reader
@@ -193,7 +193,7 @@ def _resource(
     compiler.mentions = resource.mentions = []
     compiler.has_branches = False
     resource.parts = {
-        parts[key]: compiler.part(value, parts[key], by_key=parts[key] == "properties")
+        parts[key]: or_null(compiler.part(value, parts[key], by_key=parts[key] == "properties"))
         for key, value in data.items()
         if key in parts and value is not None
     }
@@ -219,7 +219,7 @@ def _output(name: str, data: Value, version: Version, compiler: Compiler, reader
         return Output(Constant(FAILED))
     compiler.mentions = []
     return Output(
-        compiler.part(data[word("value")], "value"),
+        or_null(compiler.part(data[word("value")], "value")),
         str(data.get(word("description")) or ""),
         _condition(data, version, compiler),
     )

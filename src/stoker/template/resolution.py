@@ -18,7 +18,7 @@ from stoker.model.values import (
 from stoker.template.conformance import Conformer, Place, marked_at_leaves
 from stoker.template.definitions import Definition
 from stoker.template.evaluation import FAILED, Evaluation
-from stoker.template.expressions import OMITTED, Constant, MapOf
+from stoker.template.expressions import Constant, MapOf
 from stoker.template.functions.arguments import Undecided, survey, wrong_kind
 from stoker.template.mistakes import Mistake, suggest
 from stoker.template.parsed import Resource, Template
@@ -59,8 +59,7 @@ def resolve(definition: Definition, version: Version, run: Evaluation) -> Resolv
 
 
 def _evaluate(resource: Resource, part: str, run: Evaluation) -> Value:
-    value = resource.parts[part].evaluate(run) if part in resource.parts else None
-    return None if value is OMITTED else value
+    return resource.parts[part].evaluate(run) if part in resource.parts else None
 
 
 def _section(resource: Resource, part: str, run: Evaluation) -> Properties | Unknown:
@@ -128,7 +127,7 @@ def _properties(definition: Definition, run: Evaluation, *, is_external: bool) -
     given = _section(resource, "properties", run)
     if run.errors[start:] and schema.unknown_properties == "allowed" and not schema.properties:
         # Heat never evaluates the properties of a type that ignores them.
-        _soften(run, start, keep_certain=checking and definition.type == definition.kind)
+        _soften(run, start)
         given = {}
     if isinstance(given, Unknown):
         current = (name for name, each in schema.properties.items() if not each.renamed_to)
@@ -158,11 +157,11 @@ def _properties(definition: Definition, run: Evaluation, *, is_external: bool) -
     return properties
 
 
-def _soften(run: Evaluation, start: int, *, keep_certain: bool = False) -> None:
+def _soften(run: Evaluation, start: int) -> None:
     """Make warnings of the latest errors, where Heat's validation would have none."""
     errors, run.errors = run.errors[start:], run.errors[:start]
     for mistake, error in errors:
-        if run.halted or (keep_certain and mistake.certain):
+        if run.halted:
             run.errors.append((mistake, error))
         else:
             run.bindings.warn(replace(error, severity="warning"))

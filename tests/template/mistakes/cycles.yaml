@@ -2,7 +2,7 @@ heat_template_version: 2018-08-31
 parameters:
   undecided: {type: boolean}
 conditions:
-  left: {not: left}  # error: left -> left | break
+  left: {not: left}  # warning: left -> left | break
   wrong: {equals: [{get_resource: a}, 1]}  # error: cannot be used in a condition | get_param
 resources:
   a:  # error: a -> b -> c -> a | b on c by get_attr in value

@@ -16,7 +16,8 @@ from stoker.template.functions.arguments import (
     positional,
     text,
 )
-from stoker.template.mistakes import Mistake, Undeclared, kind_of, no_such, quote, suggest
+from stoker.template.mistakes import Mistake, kind_of, no_such, quote, suggest
+from stoker.template.scripts import script_flaw
 
 
 def _name(value: Value, what: str) -> str:
@@ -75,7 +76,7 @@ def _parameter(name: Value, run: Evaluation) -> Value:
         advice = "declare it under parameters"
         if reveal(name) in run.bindings.declared:
             advice = "it is a resource, so use get_resource or get_attr"
-        raise no_such("parameter", name, parameters, advice, kind=Undeclared) from None
+        raise no_such("parameter", name, parameters, advice) from None
 
 
 def get_param(arguments: Value, run: Evaluation, mark: Mark) -> Value:
@@ -91,7 +92,7 @@ def ref_parameter(arguments: Value, run: Evaluation, mark: Mark) -> Value:
     name, bindings = _name(arguments, "the name"), run.bindings
     if name not in bindings.parameters:
         choices = [*bindings.parameters, *bindings.declared]
-        raise no_such("parameter or resource", arguments, choices, "declare it", kind=Undeclared)
+        raise no_such("parameter or resource", arguments, choices, "declare it")
     return bindings.parameters[name]
 
 
@@ -180,7 +181,10 @@ def has_attribute(schema: Schema, name: str) -> bool:
 def get_file(arguments: Value, run: Evaluation, mark: Mark) -> Value:
     if isinstance(arguments, Secret):
         raise Mistake("the file's name is hidden", "write the name in the template")
-    return run.bindings.read_file(text(arguments, "the file's name"))
+    content = run.bindings.read_file(text(arguments, "the file's name"))
+    if flaw := script_flaw(content):
+        run.warn(f"{arguments} {flaw}", mark, "save it as UTF-8, with no BOM and LF line ends")
+    return content
 
 
 def resource_facade(
