@@ -243,3 +243,18 @@ def test_the_command_line_and_the_service_share_their_stacks(service, api):
     api.settles(typed, "UPDATE_COMPLETE")
     assert api.outputs(typed) == {"a": "1", "b": "2"}
     assert api("DELETE", served).error == (409, "StackProtected")
+
+
+def test_a_list_is_shown_as_its_parameters_type_would_take_it_back(api):
+    parameters = {
+        "commas": {"type": "comma_delimited_list", "default": ["a", "b"]},
+        "json": {"type": "json", "default": ["a", "b"]},
+        "empty": {"type": "json", "default": []},
+    }
+    template = hot({"inner": resource("inner.yaml")}, parameters=parameters)
+    files = {"inner.yaml": json.dumps(hot({}, parameters=parameters))}
+    body = {"stack_name": "demo", "template": template, "files": files}
+    preview = api("POST", "/stacks/preview", body, 200).json["stack"]
+    stack = api.create(template, files=files)
+    for shown in (preview, api.show(stack), api.show(api.nested(stack, "inner"))):
+        assert [shown["parameters"][name] for name in parameters] == ["a,b", '["a", "b"]', "[]"]

@@ -6,7 +6,7 @@ its parameters as a Frame, which evaluates resources and outputs and opens the f
 
 from stoker.template.checking import check, refuse_if_too_large
 from stoker.template.definitions import Definition
-from stoker.template.describing import Outline, outline, read_data
+from stoker.template.describing import Outline, json_parameters, outline, read_data
 from stoker.template.evaluation import Siblings
 from stoker.template.frame import Frame
 from stoker.template.gathering import gather
@@ -29,6 +29,7 @@ __all__ = [
     "Version",
     "check",
     "gather",
+    "json_parameters",
     "needs_zones",
     "open_root",
     "outline",

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from stoker.model.errors import TemplateError
 from stoker.model.stack import Source
-from stoker.model.values import Value
+from stoker.model.values import Value, select
 from stoker.template.document import plain
 from stoker.template.environment import merge_environments
 from stoker.template.library import Library
 from stoker.template.limits import Limits
 from stoker.template.loader import load
 from stoker.template.parameters import Parameter
-from stoker.template.versions import Version
+from stoker.template.versions import CFN, HOT, Version
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +45,17 @@ def outline(source: Source) -> Outline:
         {name: output.description for name, output in template.outputs.items()},
         merge_environments(library, template.parameters).as_data(),
     )
+
+
+def json_parameters(source: Source) -> set[str]:
+    """The root's parameters of that type. Nothing is compiled, as clients ask at every poll."""
+    root = Library(source).document(source.template).root
+    return {
+        name
+        for word in (HOT, CFN)
+        for name, fields in (select(root, [word("parameters")]) or {}).items()
+        if select(fields, [word("type")]) == word("json")
+    }
 
 
 def read_data(text: str, name: str) -> Value:

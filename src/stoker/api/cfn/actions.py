@@ -84,7 +84,7 @@ def _list(call: Call) -> Value:
 def _describe(call: Call) -> Value:
     def described(place: Place) -> Value:
         particulars = definitions.particulars(call.site, place)
-        parameters = shapes.parameters(particulars.parameters).items()
+        parameters = shapes.parameters(particulars.parameters, particulars.in_json).items()
         outputs = (shapes.output(*each) for each in particulars.outputs.items())
         names = {"Description": "description", "OutputKey": "output_key"}
         names["OutputValue"] = "output_value"

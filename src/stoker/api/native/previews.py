@@ -10,6 +10,7 @@ from stoker.api.routing import PROJECT, STACK, Routes
 from stoker.model.clock import now
 from stoker.model.values import Value
 from stoker.stacks.service import previews
+from stoker.stacks.service.language import json_parameters
 from stoker.stacks.service.previews import NO_ID, Foreseen
 
 routes = Routes()
@@ -40,7 +41,7 @@ def of_create(call: Call) -> Value:
         "creation_time": shapes.timestamp(now()),
         **dict.fromkeys(["updated_time", "deletion_time", "parent", "stack_user_project_id"]),
         "stack_owner": call.caller.user_name,
-        "parameters": shapes.parameters(preview.parameters),
+        "parameters": shapes.parameters(preview.parameters, json_parameters(source)),
         "outputs": [shapes.output(k, {"description": v}) for k, v in preview.outputs.items()],
         "notification_topics": [],
         "capabilities": [],

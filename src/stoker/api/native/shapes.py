@@ -1,7 +1,7 @@
 """Pieces that several of Heat's bodies share."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from stoker.api import wording
 from stoker.model.instance import Instance
@@ -13,8 +13,8 @@ __all__ = ["NO_DESCRIPTION", "output", "parameters", "resource_facts", "timestam
 NO_DESCRIPTION = "No description"
 
 
-def parameters(values: Mapping[str, Value]) -> dict[str, str]:
-    return {name: _as_text(value) for name, value in values.items()}
+def parameters(values: Mapping[str, Value], in_json: Collection[str]) -> dict[str, str]:
+    return {name: _as_text(value, name in in_json) for name, value in values.items()}
 
 
 def output(name: str, stored: Mapping[str, Value], *, resolved: bool = True) -> dict[str, Value]:
@@ -39,9 +39,9 @@ def resource_facts(name: str, type: str, instance: Instance | None) -> dict[str,
     }
 
 
-def _as_text(value: Value) -> str:
+def _as_text(value: Value, is_json: bool) -> str:
     if has_secret(value):
         return MASK
-    if isinstance(value, list) and all(isinstance(each, str) for each in value):
+    if isinstance(value, list) and not is_json and all(isinstance(each, str) for each in value):
         return ",".join(value)
     return json.dumps(value) if isinstance(value, dict | list) else str(value)

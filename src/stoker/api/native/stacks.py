@@ -168,7 +168,7 @@ def _detail(call: Call, place: Place, *, outputs: bool) -> dict[str, Value]:
         **_summary(call, place),
         "description": description,
         "template_description": description,
-        "parameters": shapes.parameters(particulars.parameters),
+        "parameters": shapes.parameters(particulars.parameters, particulars.in_json),
         "notification_topics": [],
         "capabilities": [],
         "disable_rollback": particulars.disable_rollback,

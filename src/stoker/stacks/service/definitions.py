@@ -1,5 +1,6 @@
 """What a stack, nested or not, was built from: its template, parameters and environment."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from stoker.engine.identity import root_identity
@@ -10,7 +11,7 @@ from stoker.model.stack import Source, StackDetail
 from stoker.model.values import MASK, Value, display
 from stoker.stacks.service.places import Place
 from stoker.stacks.service.site import Site
-from stoker.template import Frame, Resolved, open_root, outline
+from stoker.template import Frame, Resolved, json_parameters, open_root, outline
 from stoker.template.document import plain
 from stoker.template.library import Library
 
@@ -24,6 +25,8 @@ class Particulars:
     outputs: dict[str, dict[str, Value]] = field(default_factory=dict)
     timeout_mins: int | None = None
     disable_rollback: bool = True
+    in_json: Collection[str] = ()
+    """Parameters whose lists are not shown with commas."""
 
 
 def particulars(site: Site, place: Place) -> Particulars:
@@ -33,12 +36,16 @@ def particulars(site: Site, place: Place) -> Particulars:
         # Until a stack is first complete, Heat lists its outputs with no values.
         promised = {} if detail.last_good else detail.extras.get("first_outputs", {})
         outputs = detail.outputs or {name: {"description": it} for name, it in promised.items()}
-        return Particulars(place.stack.description, detail.parameters, outputs, timeout, keep)
+        values = detail.parameters
+        has_lists = any(isinstance(each, list) for each in values.values())
+        in_json = json_parameters(detail.source) if has_lists and detail.source else ()
+        return Particulars(place.stack.description, values, outputs, timeout, keep, in_json)
     frame = _frame(site, place, detail)
     identity = {"OS::stack_id": place.id, "OS::stack_name": place.name}
     parameters = frame.parameters if frame else {**identity, "OS::project_id": place.project_id}
     description = frame.description if frame else ""
-    return Particulars(description, parameters, place.holder.outputs or {}, timeout)
+    in_json = {n for n, p in frame.template.parameters.items() if p.type == "json"} if frame else ()
+    return Particulars(description, parameters, place.holder.outputs or {}, timeout, True, in_json)
 
 
 def template(site: Site, place: Place) -> dict[str, Value]:

@@ -5,9 +5,9 @@ from stoker.model.scope import PROVIDER_TEMPLATE
 from stoker.stacks.service.credentials import Caller
 from stoker.stacks.service.errors import Fault, missing, unsupported
 from stoker.stacks.service.site import Site
-from stoker.template import VERSIONS, Version, read_data
+from stoker.template import VERSIONS, Version, json_parameters, read_data
 
-__all__ = ["VERSIONS", "read_data", "schema", "schemas", "version"]
+__all__ = ["VERSIONS", "json_parameters", "read_data", "schema", "schemas", "version"]
 
 
 def version(name: str) -> Version:
