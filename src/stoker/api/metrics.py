@@ -34,7 +34,7 @@ class Metrics:
         unfinished = prometheus.Gauge(
             "stoker_operations_unfinished", "Accepted, and waiting or running.", registry=registry
         )
-        unfinished.set_function(lambda: len(site.orders.of()))
+        unfinished.set_function(site.orders.count)
 
     def count_visit(self, visit: Visit) -> None:
         method = visit.method if visit.method in _METHODS else "other"

@@ -5,15 +5,16 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from sqlalchemy import Connection, Executable, Row, Table, delete, exists, select
+from sqlalchemy import Connection, Executable, Row, Table, bindparam, delete, exists, select
 
 from stoker.model.errors import StackBusy
 from stoker.model.instance import Instance
 from stoker.model.ledger import Ledger
-from stoker.model.shelf import Document, Shelf
+from stoker.model.shelf import Document
 from stoker.model.stack import Event, Message, Operation, Stack, StackDetail
 from stoker.store import codec, schema, tables
 from stoker.store.database import Database
@@ -23,10 +24,15 @@ from stoker.store.location import locate
 from stoker.store.locks import FileLocks, Grip, Held, Locks, MemoryLocks
 from stoker.store.vault import Vault
 
+if TYPE_CHECKING:
+    from stoker.store.shelf import SqlShelf
+
 T = TypeVar("T")
 
 _LATE_REQUEST_SECONDS = 24 * 3600
 _PURGE_BATCH = 5000
+_AFTER = "after"
+"""Stands in the place of a column, to ask for the rows that follow a sequence number."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,23 +75,27 @@ class Store:
     def stacks(
         self,
         *,
+        id: str | None = None,
         name: str | None = None,
         project_id: str | None = None,
         region: str | None = None,
         deleted: bool = False,
     ) -> list[Stack]:
         """Oldest first. `deleted` includes the deleted ones."""
-        query = _matching(tables.stacks, name=name, project_id=project_id, region=region)
-        if not deleted:
-            query = query.where(tables.stacks.c.deleted_at.is_(None))
-        return [codec.decode(Stack, row.body) for row in self._rows(query)]
+        wanted = {"id": id, "name": name, "project_id": project_id, "region": region}
+        rows = self._find(tables.stacks, wanted, living=not deleted)
+        return [codec.decode(Stack, row.body) for row in rows]
+
+    def count_stacks(self, project_id: str, region: str) -> int:
+        wanted = {"project_id": project_id, "region": region}
+        return len(self._find(tables.stacks, wanted, living=True, columns=("sequence",)))
 
     def stack(self, id: str) -> Stack | None:
-        rows = self._rows(_matching(tables.stacks, id=id))
+        rows = self._find(tables.stacks, {"id": id})
         return codec.decode(Stack, rows[0].body) if rows else None
 
     def detail(self, stack_id: str) -> StackDetail:
-        rows = self._rows(_matching(tables.details, stack_id=stack_id))
+        rows = self._find(tables.details, {"stack_id": stack_id})
         return self._vault.open(StackDetail, rows[0].body) if rows else StackDetail()
 
     def instances(
@@ -94,19 +104,19 @@ class Store:
         """Of every standing, in the order in which they were first stored."""
         if path is not None and scope is None:
             scope = path.rpartition("/")[0]
-        query = _matching(tables.instances, stack_id=stack_id, scope=scope, path=path)
-        return [self._vault.open(Instance, row.body) for row in self._rows(query)]
+        rows = self._find(tables.instances, {"stack_id": stack_id, "scope": scope, "path": path})
+        return [self._vault.open(Instance, row.body) for row in rows]
 
     def find_instances(self, physical_id: str) -> list[tuple[str, Instance]]:
         """Each with the ID of its root stack."""
-        query = _matching(tables.instances, physical_id=physical_id)
-        rows = self._rows(query.add_columns(tables.instances.c.stack_id))
+        wanted = {"physical_id": physical_id}
+        rows = self._find(tables.instances, wanted, columns=("stack_id", "body"))
         return [(row.stack_id, self._vault.open(Instance, row.body)) for row in rows]
 
     def operations(self, stack_id: str, limit: int | None = None) -> list[Operation]:
         """Newest first."""
-        query = _matching(tables.operations, newest_first=True, stack_id=stack_id).limit(limit)
-        return [self._vault.open(Operation, row.body) for row in self._rows(query)]
+        rows = self._find(tables.operations, {"stack_id": stack_id}, newest_first=True, limit=limit)
+        return [self._vault.open(Operation, row.body) for row in rows]
 
     def events(
         self,
@@ -119,10 +129,8 @@ class Store:
         newest_first: bool = False,
     ) -> list[Event]:
         """A scope's events are those of its own resources, and those about itself as a stack."""
-        query = _matching(
-            tables.events, newest_first=newest_first, stack_id=stack_id, path=path, scope=scope
-        )
-        rows = self._rows(query.where(tables.events.c.sequence > after).limit(limit))
+        wanted = {"stack_id": stack_id, "path": path, "scope": scope, _AFTER: after}
+        rows = self._find(tables.events, wanted, newest_first=newest_first, limit=limit)
         return [codec.decode(Event, row.body, sequence=row.sequence) for row in rows]
 
     def send(self, stack_id: str, message: Message) -> None:
@@ -151,7 +159,7 @@ class Store:
     def runner(self, project_id: str, region: str, name: str) -> str | None:
         return self._locks.runner(_lock_name(project_id, region, name))
 
-    def shelf(self, project_id: str, under: Ledger | None = None) -> Shelf:
+    def shelf(self, project_id: str, under: Ledger | None = None) -> "SqlShelf":
         """`under` a ledger, its writes are fenced as that ledger's commits are."""
         from stoker.store.shelf import SqlShelf
 
@@ -160,11 +168,11 @@ class Store:
 
     def document(self, kind: str, id: str) -> Document | None:
         """From any project, for a guest that has only its secret."""
-        rows = self._rows(_matching(tables.documents, kind=kind, id=id))
+        rows = self._find(tables.documents, {"kind": kind, "id": id})
         return self._vault.open(Document, rows[0].body) if rows else None
 
     def documents(self, project_id: str) -> list[Document]:
-        rows = self._rows(_matching(tables.documents, project_id=project_id))
+        rows = self._find(tables.documents, {"project_id": project_id})
         return [self._vault.open(Document, row.body) for row in rows]
 
     def seal(self, record: Any) -> bytes:
@@ -199,8 +207,13 @@ class Store:
     def close(self) -> None:
         self._database.close()
 
-    def _rows(self, query: Executable) -> Sequence[Row[Any]]:
-        return self._database.read(lambda connection: connection.execute(query).all())
+    def _find(self, table: Table, wanted: dict[str, Any], **shape: Any) -> Sequence[Row[Any]]:
+        """The rows whose columns have the values given, ignoring those given as None."""
+        given = {column: value for column, value in wanted.items() if value is not None}
+        return self._rows(_query(table, tuple(given), **shape), given)
+
+    def _rows(self, query: Executable, values: dict[str, Any] | None = None) -> Sequence[Row[Any]]:
+        return self._database.read(lambda connection: connection.execute(query, values).all())
 
     def _write(self, *statements: Executable) -> None:
         def run(connection: Connection) -> None:
@@ -210,11 +223,22 @@ class Store:
         self._database.write(run)
 
 
-def _matching(table: Table, *, newest_first: bool = False, **wanted: str | None) -> Any:
-    """The rows whose columns have the values given, ignoring those given as None."""
-    tests = [table.c[column] == value for column, value in wanted.items() if value is not None]
-    order = table.c.sequence.desc() if newest_first else table.c.sequence
-    return select(table.c.sequence, table.c.body).where(*tests).order_by(order)
+@lru_cache(256)
+def _query(
+    table: Table,
+    given: tuple[str, ...],
+    *,
+    columns: tuple[str, ...] = ("sequence", "body"),
+    living: bool = False,
+    newest_first: bool = False,
+    limit: int | None = None,
+) -> Executable:
+    """Remembered, because building a query costs more than running it."""
+    sequence = table.c.sequence
+    tests = [sequence > bindparam(e) if e == _AFTER else table.c[e] == bindparam(e) for e in given]
+    tests += [table.c.deleted_at.is_(None)] if living else []
+    query = select(*(table.c[name] for name in columns)).where(*tests)
+    return query.order_by(sequence.desc() if newest_first else sequence).limit(limit)
 
 
 def _locks_for(database: Database) -> Locks:

@@ -23,6 +23,7 @@ T = TypeVar("T")
 _HEADER, _NONCE = 5, 12
 _COMPRESS_ABOVE = 8192
 _BATCH = 500
+_DATA_KEYS = select(tables.data_keys).order_by(tables.data_keys.c.number)
 
 
 class _Cipher:
@@ -158,5 +159,4 @@ class Vault:
 
 
 def _wrapped_keys(connection: Connection) -> dict[int, bytes]:
-    rows = connection.execute(select(tables.data_keys).order_by(tables.data_keys.c.number))
-    return {row.number: row.wrapped for row in rows}
+    return {row.number: row.wrapped for row in connection.execute(_DATA_KEYS)}

@@ -75,7 +75,9 @@ class Library:
     def template(self, key: str) -> Template:
         if key not in self._templates:
             try:
-                self._templates[key] = parse_template(self.document(key))
+                document = self.document(key)
+                document.template = document.template or parse_template(document)
+                self._templates[key] = document.template
             except TemplateError as error:
                 self._templates[key] = error
         found = self._templates[key]

@@ -42,9 +42,10 @@ def index(call: Call) -> Value:
     query = call.request.query
     if query.flag("global_tenant") and not call.caller.is_admin:
         raise Fault("Forbidden", "You are not authorized to use stacks:global_index.")
-    everything = places.listing(
-        call.site, call.caller, deleted=query.flag("show_deleted"), nested=query.flag("show_nested")
-    )
+    ids, deleted, nested = query.all("id"), query.flag("show_deleted"), query.flag("show_nested")
+    # Clients poll one stack this way, and that must not cost more in a crowded project.
+    only = ids[0] if len(ids) == 1 and not nested and not query.get("marker") else None
+    everything = places.listing(call.site, call.caller, deleted=deleted, nested=nested, only=only)
     wanted = _wanted(call)
     shown = page(query, everything, lambda place: place.id, _SORT_KEYS, wanted)
     counted = {"count": sum(map(wanted, everything))} if query.flag("with_count") else {}

@@ -327,13 +327,13 @@ def _make_way(site: Site, stack: Stack) -> None:
 
 def _check_stack_limit(site: Site, caller: Caller) -> None:
     most = site.policy.max_stacks
-    if len(site.store.stacks(project_id=caller.project_id, region=site.region)) >= most:
+    if site.store.count_stacks(caller.project_id, site.region) >= most:
         message = f"You have reached the maximum stacks per tenant, {most}."
         raise Fault("RequestLimitExceeded", f"{message} Please delete some stacks.")
 
 
 def _check_operation_limit(site: Site, project_id: str) -> None:
-    busy = {each.stack_id for each in site.orders.of() if each.project_id == project_id}
+    busy = {each.stack_id for each in site.orders.in_project(project_id)}
     if len(busy) >= (most := site.policy.max_operations):
         message = f"This project has {most} operations running. Try again when one has ended."
         raise Fault("TooManyRequests", message)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from stoker.model.instance import Action
 from stoker.model.ledger import Ledger
+from stoker.model.shelf import Document
 from stoker.model.stack import Operation, Source
 from stoker.model.values import Value
 from stoker.stacks.service.credentials import Credentials
@@ -94,9 +95,9 @@ class Orders:
         return Orders(self._store, self._site, ledger)
 
     def add(self, order: Order, brief: Brief | None = None) -> None:
-        if brief:
-            self._shelf.put(_BRIEF, order.id, {"json": codec.encode(brief)}, order.stack_id)
-        self._shelf.put(_ORDER, order.id, {"json": codec.encode(order)}, order.stack_id)
+        parts = {_ORDER: order, _BRIEF: brief}
+        bodies = {kind: {"json": codec.encode(each)} for kind, each in parts.items() if each}
+        self._shelf.add_together(order.id, bodies, order.stack_id)
 
     def amend(self, order: Order, **changes: Any) -> None:
         def edit(body: dict[str, Value]) -> dict[str, Value]:
@@ -105,13 +106,17 @@ class Orders:
         self._shelf.change(_ORDER, order.id, edit)
 
     def remove(self, order: Order) -> None:
-        self._shelf.delete(_ORDER, order.id)
-        self._shelf.delete(_BRIEF, order.id)
+        self._shelf.delete_together(order.id, [_ORDER, _BRIEF])
 
     def of(self, stack_id: str | None = None) -> list[Order]:
         """One stack's, or everyone's. Oldest first."""
-        documents = self._shelf.list(_ORDER, stack_id)
-        return [codec.decode(Order, each.body["json"]) for each in documents]
+        return _decoded(self._shelf.list(_ORDER, stack_id))
+
+    def in_project(self, project_id: str) -> list[Order]:
+        return _decoded(self._shelf.owned_by_stacks(_ORDER, project_id))
+
+    def count(self) -> int:
+        return self._shelf.count(_ORDER)
 
     def brief(self, order: Order) -> Brief:
         document = self._shelf.get(_BRIEF, order.id)
@@ -126,6 +131,10 @@ class Orders:
             return None
         order, last = still_due(orders)[-1], self.last_operation(orders[0].stack_id)
         return None if order.began(last) or order.is_overtaken(last) else order
+
+
+def _decoded(documents: Sequence[Document]) -> list[Order]:
+    return [codec.decode(Order, each.body["json"]) for each in documents]
 
 
 def still_due(orders: Sequence[Order]) -> list[Order]:

@@ -120,17 +120,23 @@ def current(site: Site, stack_id: str) -> Stack | None:
 
 
 def listing(
-    site: Site, caller: Caller, *, deleted: bool = False, nested: bool = False
+    site: Site,
+    caller: Caller,
+    *,
+    deleted: bool = False,
+    nested: bool = False,
+    only: str | None = None,
 ) -> list[Place]:
-    """Oldest first. As in Heat, an admin's has every project's."""
+    """Oldest first. As in Heat, an admin's has every project's. `only` is a root stack's ID."""
     project_id = None if caller.is_admin else caller.project_id
     orders: dict[str, list[Order]] = defaultdict(list)
-    for order in site.orders.of():
-        if project_id in (None, order.project_id):
-            orders[order.stack_id].append(order)
+    due = site.orders.of(only) if only or not project_id else site.orders.in_project(project_id)
+    for order in due:
+        orders[order.stack_id].append(order)
     waiting = {id: site.orders.waiting(each) for id, each in orders.items()}
+    stacks = site.store.stacks(id=only, project_id=project_id, deleted=deleted)
     places = []
-    for stack in filter(site.serves, site.store.stacks(project_id=project_id, deleted=deleted)):
+    for stack in filter(site.serves, stacks):
         places.append(Place(_promised(stack, waiting.get(stack.id))))
         places += _nested(site, stack) if nested else ()
     return places
