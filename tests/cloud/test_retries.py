@@ -172,10 +172,28 @@ def test_a_small_cloud_is_not_flooded():
     assert max(load) < 25
 
 
+def test_a_service_that_shares_one_core_is_not_driven_to_a_proxys_timeout():
+    running, durations = set(), []
+
+    async def answer(request):
+        running.add(id(request))
+        left = 1.0
+        while left > 0:
+            await asyncio.sleep(0.25)
+            left -= 0.25 / len(running)
+        running.remove(id(request))
+        durations.append(asyncio.get_running_loop().time() - request.time)
+        return OK
+
+    Scripted(answer).run(many(150))
+    assert len(durations) == 150 and max(durations) < 20
+
+
 def test_a_large_cloud_is_kept_busy():
     transport, _ = serving(workers=1000)
     transport.run(many(500))
-    assert transport.sent[-1].time < 2
+    waves = {round(each.time, 1) for each in transport.sent}
+    assert len(waves) == 4  # 16, 64, 256 and the rest.
 
 
 def test_cancelled_requests_give_their_turns_back():

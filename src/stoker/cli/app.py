@@ -99,7 +99,7 @@ def stoker() -> None:
 
 def main() -> None:
     # A stack's objects live as long as its run, so frequent collections only walk them again.
-    gc.set_threshold(50_000, 5, 5)
+    gc.set_threshold(400_000, 5, 5)
     try:
         stoker(prog_name="stoker")
     finally:

@@ -1,6 +1,7 @@
 """What `serve` and `worker` share: the options for Temporal, and the life of a daemon."""
 
 import asyncio
+import gc
 import resource
 import signal
 from contextlib import suppress
@@ -49,8 +50,9 @@ def stop_on_signals() -> asyncio.Event:
     return stop
 
 
-def raise_file_limit() -> None:
-    """Each running operation has sockets of its own."""
+def prepare_for_a_long_life() -> None:
+    """Each running operation has sockets of its own, and leaves garbage when it ends."""
+    gc.set_threshold(50_000, 5, 5)
     _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))

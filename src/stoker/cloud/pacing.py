@@ -15,6 +15,10 @@ _WHEN_SLOW = 6
 _SLOW_FACTOR = 2.5
 _JITTER = 0.05
 """Seconds of delay that say nothing about load."""
+_UNHURRIED_FACTOR, _BRISK = 1.25, 1.0
+"""A reply that is within both found an idle worker, so there are likely to be more."""
+_NEAR_TIMEOUT = 20.0
+"""A service that shares one core slows all replies alike, even the first. Proxies wait 60 s."""
 _CAUTIOUS_FOR = 30.0
 
 
@@ -25,6 +29,8 @@ class Pacer:
         self._queue: deque[asyncio.Future[None]] = deque()
         self._quickest: dict[Hashable, float] = {}
         self._shrunk_at = -math.inf
+        self._full_at = -math.inf
+        """When the whole allowance was last in use. One that is not used proves nothing."""
         self._paused_until = -math.inf
         self._resumption: asyncio.TimerHandle | None = None
 
@@ -32,6 +38,8 @@ class Pacer:
         """Wait for a turn, which must be ended with `leave`."""
         if not self._queue and self._has_room():
             self._running += 1
+            if not self._has_room():
+                self._full_at = asyncio.get_running_loop().time()
             return
         turn = asyncio.get_running_loop().create_future()
         (self._queue.appendleft if first_in_line else self._queue.append)(turn)
@@ -53,11 +61,13 @@ class Pacer:
         # A reply that is slow when we send little is not our doing, so the record then fades.
         fade = 1.02 if self._running <= _WHEN_SLOW else 1
         quickest = self._quickest[kind] = min(took, self._quickest.get(kind, took) * fade)
-        if took > quickest * _SLOW_FACTOR + _JITTER:
+        if took > min(quickest * _SLOW_FACTOR + _JITTER, _NEAR_TIMEOUT):
             self._shrink(sent_at, 0.75, _WHEN_SLOW)
-        elif self._queue:
-            cautious = now - self._shrunk_at < _CAUTIOUS_FOR
-            step = 0.25 / self._allowed if cautious else 1
+        elif (self._queue or sent_at <= self._full_at) and took < _NEAR_TIMEOUT / _SLOW_FACTOR:
+            if now - self._shrunk_at < _CAUTIOUS_FOR:
+                step = 0.25 / self._allowed
+            else:
+                step = 3 if took <= min(quickest * _UNHURRIED_FACTOR, _BRISK) else 1
             self._allowed = min(_AT_MOST, self._allowed + step)
 
     def overloaded(self, sent_at: float) -> None:

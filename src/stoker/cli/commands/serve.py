@@ -103,7 +103,7 @@ def command(
     tls = listening.tls_context(tls_cert, tls_key) if tls_cert else None
     policy = replace(_DEFAULTS, hidden_tags=frozenset(hidden_tags), **settings)
     logs.to_stderr()
-    daemons.raise_file_limit()
+    daemons.prepare_for_a_long_life()
     account = {"cloud": os_cloud, "region": os_region_name}
     asyncio.run(_serve(addresses, tls, sandbox, temporal, policy=policy, **account))
 

@@ -54,7 +54,7 @@ def command(
         await work(site, temporal, concurrency, daemons.stop_on_signals())
 
     logs.to_stderr()
-    daemons.raise_file_limit()
+    daemons.prepare_for_a_long_life()
     policy = Policy(guest_url=guest_url)
     with closing(Site(cloud=os_cloud, region=os_region_name, policy=policy)) as site:
         asyncio.run(run(site))
