@@ -40,9 +40,16 @@ class Site(Trial):
         self.send("compute", "POST", f"/servers/{self.world.ids()[name]}/action", action)
         self.world.sleep(1)
 
-    def finish(self):
+    def finish(self, refused=()):
+        """`refused` has the resources whose DELETE may be turned down once."""
+        ids = self.world.ids() if refused else {}
         self.down()
-        assert [write for write in self.wire.refused if write[2] < 500] == []
+        actual = [
+            (method, url.rpartition("/")[2])
+            for method, url, status, _ in self.wire.refused
+            if status < 500
+        ]
+        assert actual == [("DELETE", ids[name]) for name in refused], self.wire.refused
 
 
 @pytest.fixture

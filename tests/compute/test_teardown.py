@@ -92,14 +92,14 @@ def test_a_server_that_was_adopted_takes_the_port_made_for_it_along(site):
 def test_a_volume_stuck_attaching_is_freed(site):
     site.world.up(hot(ALONE))
     act_on_volume(site, "os-reserve")
-    site.finish()
+    site.finish(refused=["volume"])
 
 
 def test_a_volume_reserved_for_no_server_is_freed(site):
     site.world.up(hot(ALONE))
     body = {"attachment": {"volume_uuid": site.world.ids()["volume"], "instance_uuid": MISSING}}
     site.send(CINDER, "POST", "/attachments", body, "3.44")
-    site.finish()
+    site.finish(refused=["volume"])
 
 
 @pytest.mark.parametrize("status", ["attaching", "detaching"])
@@ -134,7 +134,7 @@ def test_a_foreign_snapshot_is_named_and_spared(anywhere):
         anywhere.world.sleep(0.2)
     anywhere.send(CINDER, "DELETE", f"/snapshots/{id}")
     assert blockers(outcome) == {("snapshot", f"openstack volume snapshot delete {id}")}
-    anywhere.finish()
+    anywhere.finish(refused=["volume"])
 
 
 def test_a_foreign_attachment_is_named_and_spared(site):
@@ -146,7 +146,7 @@ def test_a_foreign_attachment_is_named_and_spared(site):
     command = f"openstack server remove volume {id} {volume}"
     assert blockers(site.world.try_down()) == {("volume attachment", command)}
     site.world.down(name="other")
-    site.finish()
+    site.finish(refused=["volume"])
 
 
 @pytest.mark.parametrize("fault", [None, Fault.LOST_REPLY, Fault.LATE])
@@ -215,3 +215,13 @@ def test_an_attach_or_detach_that_the_guest_fails_is_tried_again(site, method):
     site.world.up(hot(attached_volume()))
     assert site.volume()["status"] == "in-use"
     site.finish()
+
+
+@pytest.mark.parametrize("user", ["site", "admin_site"])
+def test_a_locked_server_with_no_volume_is_named_although_nova_lets_an_admin_through(request, user):
+    site = request.getfixturevalue(user)
+    site.world.up(hot(network() | {"server": server(networks=[{"network": ref("net")}])}))
+    site.act("server", lock=None)
+    command = f"openstack server unlock {site.world.ids()['server']}"
+    assert blockers(site.world.try_down()) == {("locked server", command)}
+    assert site.server()["status"] == "ACTIVE"

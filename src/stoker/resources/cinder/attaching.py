@@ -17,17 +17,20 @@ def holders(volume: Json) -> list[str]:
 async def holding(ctx: Context, server_id: str, volume_id: str) -> Json | None:
     """The server, if Nova has the volume down for it. It has from the moment it is asked."""
     server = await ctx.cloud.get(nova.SERVERS, server_id)
-    held = server and any(each["id"] == volume_id for each in server[nova.VOLUMES_HELD])
-    return server if held else None
+    return server if holds(server, volume_id) else None
+
+
+def holds(server: Json | None, volume_id: str) -> bool:
+    return bool(server and any(each["id"] == volume_id for each in server[nova.VOLUMES_HELD]))
 
 
 @asynccontextmanager
-async def receptive(ctx: Context, server_id: str) -> AsyncIterator[None]:
+async def receptive(ctx: Context, server_id: str) -> AsyncIterator[Json | None]:
     """Have a server ready for a volume. One that is missing or has failed is for Nova to refuse."""
     server = await ctx.cloud.get(nova.SERVERS, server_id)
     usable = server if server and server["status"] != "ERROR" else None
     async with nova.pliable(ctx, usable) if usable else nullcontext():
-        yield
+        yield server
 
 
 async def attach(
@@ -90,12 +93,8 @@ async def _await_release(ctx: Context, server_id: str, volume_id: str) -> None:
         )
     # Nova hears last, and until then would refuse the same volume or device.
     with suppress(Gone):
-        await nova.wait(
-            ctx,
-            server_id,
-            f"let go of volume {volume_id}",
-            lambda now: all(each["id"] != volume_id for each in now[nova.VOLUMES_HELD]),
-        )
+        what = f"let go of volume {volume_id}"
+        await nova.wait(ctx, server_id, what, lambda now: not holds(now, volume_id))
 
 
 async def forget(ctx: Context, volume_id: str, server_id: str | None, *statuses: str) -> None:

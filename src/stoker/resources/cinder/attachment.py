@@ -18,6 +18,8 @@ from stoker.resources.cinder.removal import link_id
 from stoker.resources.nova import api as nova
 
 _LINK = "link"
+_JUST_READ = "server"
+"""The key in `Context.memo` of the server, for the look that `make` takes at once."""
 
 
 class VolumeAttachment(ResourceType):
@@ -70,8 +72,9 @@ class VolumeAttachment(ResourceType):
         return nova.lock_on(server) if server and not ctx.peer(server["id"]) else []
 
     async def find(self, ctx: Context, intent: Intent) -> list[str]:
-        ends = intent.hint["server"], intent.hint["volume"]
-        return [link_id(*ends)] if await attaching.holding(ctx, *ends) else []
+        id, volume = intent.hint["server"], intent.hint["volume"]
+        server = ctx.memo.pop(_JUST_READ, None) or await ctx.cloud.get(nova.SERVERS, id)
+        return [link_id(id, volume)] if attaching.holds(server, volume) else []
 
     async def create(self, ctx: Context) -> None:
         ends = self.ends(ctx.properties)
@@ -86,7 +89,14 @@ class VolumeAttachment(ResourceType):
             await attaching.send(ctx, server, volume, ends["device"])
             return link_id(server, volume)
 
-        async with attaching.receptive(ctx, server):
+        async with attaching.receptive(ctx, server) as seen:
+            if (
+                _LINK not in ctx.parts
+                and seen
+                and seen["status"] == "ACTIVE"
+                and nova.is_idle(seen)
+            ):
+                ctx.memo[_JUST_READ] = seen
             await ctx.make(send, part=_LINK, hint=ends, natural=True)
             if ctx.parts[_LINK].hint != ends:
                 # What an earlier attempt asked for has only now come to light.

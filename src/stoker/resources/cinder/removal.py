@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from stoker.model.cloud import Json
-from stoker.model.errors import Blocker, Gone, InUse
+from stoker.model.errors import Blocker, Gone, InUse, Invalid
 from stoker.model.resource import Context
 from stoker.resources.cinder import api, attaching
 from stoker.resources.lookup import owner_of
@@ -14,6 +14,18 @@ _DELETABLE = ("available", "error", "error_restoring", "error_extending", "error
 
 def link_id(server_id: str, volume_id: str) -> str:
     return f"{server_id}/{volume_id}"
+
+
+async def remove_unread(ctx: Context, id: str) -> None:
+    """For a volume that is most likely free. Cinder checks that in the same step as it deletes."""
+    try:
+        await ctx.cloud.request(api.STORAGE, "DELETE", f"/volumes/{id}", repeatable=False)
+    except Gone:
+        return
+    except (InUse, Invalid):
+        await remove(ctx, id)
+    else:
+        await _await_end(ctx, id)
 
 
 async def remove(ctx: Context, id: str) -> None:
@@ -38,6 +50,10 @@ async def remove(ctx: Context, id: str) -> None:
             await ctx.cloud.request(api.STORAGE, "DELETE", f"/volumes/{id}", repeatable=False)
         else:
             await api.act(ctx.cloud, id, "os-force_delete")
+    await _await_end(ctx, id)
+
+
+async def _await_end(ctx: Context, id: str) -> None:
     if left := await api.wait(ctx, id, "be deleted"):
         raise InUse(f"volume {id} went to {left['status']}")
 

@@ -226,7 +226,10 @@ class Volume(RestType):
             )
 
     async def remove(self, ctx: Context, collection: Collection, id: str) -> None:
-        await removal.remove(ctx, id)
+        # After a failed create or delete, it may be in any state.
+        is_suspect = "creating" in ctx.data or "deleting" in ctx.data
+        ctx.data["deleting"] = True
+        await (removal.remove if is_suspect else removal.remove_unread)(ctx, id)
 
     async def discard(self, ctx: Context, intent: Intent, id: str) -> None:
         if intent.part == keepsake.PART:

@@ -15,7 +15,7 @@ from stoker.model.errors import Blocker, InUse
 from stoker.model.facts import Claim, Need, Peer, Peers
 from stoker.model.instance import Standing
 from stoker.model.resource import Context, Difference, Harm, Impact
-from stoker.model.values import Properties, Value, leaves
+from stoker.model.values import Properties, Unknown, Value, leaves
 from stoker.resources import ordering
 from stoker.resources.compare import as_range, canonical, is_within, satisfies
 from stoker.resources.neutron import api, blockers, wiring
@@ -91,6 +91,8 @@ class Port(PortBase):
             return
         where = ordering.places(self.name, properties, peers)
         yield from ordering.needs_subnets(where, "a port")
+        if isinstance(network := properties["network"], Unknown) and network.is_reference:
+            return  # On a new network the port is new too, and no floating IP has to follow it.
         for subnet in dict.fromkeys(s for each in where for s in ordering.subnets_at(each, peers)):
             if peers.having(ordering.ROUTER_INTERFACE, "subnet", subnet):
                 reason = "a port's floating IP can follow it only to a subnet that is on a router"
@@ -189,14 +191,6 @@ class Port(PortBase):
         if changed & _ADDRESSING:
             await self._readdress(ctx)
         await super().update(ctx, changed)
-
-    async def delete(self, ctx: Context) -> None:
-        # A router's port is deleted with its interface. Such a port names its subnet or address.
-        if ctx.physical_id and ctx.properties.get("fixed_ips"):
-            ctx.memo.pop(SEEN, None)
-            if await self.read(ctx) is None:
-                return
-        await super().delete(ctx)
 
     async def _readdress(self, ctx: Context) -> None:
         port = await self.current(ctx, fresh=True)

@@ -121,6 +121,11 @@ async def confirmed(ctx: Context, server: Json) -> Json:
     )
 
 
+def heeds_locks(cloud: Cloud) -> bool:
+    """Whether Nova will refuse to touch a locked server. It lets an admin through."""
+    return not any("admin" in role.lower() for role in cloud.roles)
+
+
 def lock_on(server: Json) -> list[Blocker]:
     if not server.get("locked"):
         return []

@@ -216,6 +216,7 @@ class Machine(RestType):
         api.require_status(server, "ACTIVE", "SHUTOFF", "SUSPENDED", "PAUSED")
         if ctx.data.pop("booting", None):
             server_ports.note_addresses(ctx, server, wish)
+            ctx.data["no_volumes"] = not server[api.VOLUMES_HELD]
         await server_changes.relabel(ctx, server, wish, {"metadata", "tags"})
         ctx.memo[SEEN] = server | {
             "metadata": api.as_texts(wish["metadata"]),
@@ -239,6 +240,7 @@ class Machine(RestType):
         if changed & {"networks", "security_groups"}:
             await server_rewiring.rearrange(ctx, server, before, wish)
         if changed & set(server_disks.PROPERTIES):
+            ctx.data.pop("no_volumes", None)
             await server_disks.rearrange(ctx, server, before, wish)
         if "flavor" in changed:
             server = await server_changes.resize(ctx, server, wish["flavor"])
@@ -261,10 +263,13 @@ class Machine(RestType):
             api.require_status(server, "ACTIVE")
 
     async def delete(self, ctx: Context) -> None:
-        if ctx.physical_id:
-            await server_ports.inherit(ctx, self.wish(ctx.properties))
+        id, wish = ctx.physical_id, self.wish(ctx.properties)
+        # The note is used up here, so that any second attempt looks first.
+        is_plain = ctx.data.pop("no_volumes", False)
+        if id and not (is_plain and await server_boot.remove_unread(ctx, id)):
+            await server_ports.inherit(ctx, wish)
             unused = bool(ctx.data.get("booting")) and await self.health(ctx) is Health.BROKEN
-            await server_boot.remove(ctx, ctx.physical_id, self.wish(ctx.properties), unused=unused)
+            await server_boot.remove(ctx, id, wish, unused=unused)
         ctx.memo.pop(SEEN, None)
         await server_ports.release(ctx)
         await agent.disconnect(ctx)

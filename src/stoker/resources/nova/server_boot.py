@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from stoker.model.cloud import Json
-from stoker.model.errors import Gone, InUse, Refused, ResourceFailed
+from stoker.model.errors import Gone, InUse, Invalid, Refused, ResourceFailed
 from stoker.model.instance import Intent
 from stoker.model.resource import Context
 from stoker.model.values import Properties
@@ -110,12 +110,29 @@ async def remove(ctx: Context, id: str, wish: Properties, *, unused: bool) -> No
     ctx.data.pop("doomed", None)
 
 
+async def remove_unread(ctx: Context, id: str) -> bool:
+    """Delete a server with no volumes to see to. False if it has to be looked at after all."""
+    if not api.heeds_locks(ctx.cloud):
+        return False
+    with suppress(Gone):
+        try:
+            await ctx.cloud.request(api.COMPUTE, "DELETE", f"/servers/{id}")
+        except Invalid:
+            return False
+        await _finish(ctx, id, await _gone_or(ctx, id, "SOFT_DELETED"))
+    return True
+
+
 async def destroy(ctx: Context, server: Json) -> None:
-    """A cloud that only soft-deletes keeps the ports and volumes, so it is made to finish."""
     id = server["id"]
     if server["status"] not in api.DELETED and server.get(api.TASK) != "deleting":
         await ctx.cloud.request(api.COMPUTE, "DELETE", f"/servers/{id}")
     left = server if server["status"] == "SOFT_DELETED" else await _gone_or(ctx, id, "SOFT_DELETED")
+    await _finish(ctx, id, left)
+
+
+async def _finish(ctx: Context, id: str, left: Json | None) -> None:
+    """A cloud that only soft-deletes keeps the ports and volumes, so it is made to finish."""
     if left and left["status"] == "SOFT_DELETED":
         await api.act(ctx.cloud, id, "forceDelete")
         left = await _gone_or(ctx, id)
