@@ -297,17 +297,6 @@ def test_a_port_left_by_a_failed_boot_is_deleted(world):
     assert "port" not in world.sandbox.inventory()
 
 
-def test_a_routers_own_port_is_made_again_by_repair(world):
-    leg = neutron("Port", network=ref("net"), fixed_ips=[{"ip_address": "10.1.0.1"}])
-    interface = neutron("RouterInterface", router=ref("router"), port=ref("leg"))
-    template = hot(routed(leg=leg, interface=interface))
-    world.up(template)
-    (failure,) = world.try_up(template, replace=["interface"]).failures
-    assert "--repair" in failure.hint
-    world.up(template, repair=True)
-    assert world.drift() == []
-
-
 @pytest.mark.parametrize(
     ("definition", "severity", "words"),
     [

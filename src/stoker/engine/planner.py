@@ -17,6 +17,7 @@ from stoker.engine.room import ClaimIndex, Move, Room, Tenure, is_range
 from stoker.engine.scrub import scrub
 from stoker.engine.session import Session
 from stoker.engine.sketch import Sketch
+from stoker.engine.steps import is_retained
 from stoker.engine.stored_order import StoredOrder
 from stoker.engine.tree import START, Key, Node
 from stoker.model.diagnostics import Diagnostic
@@ -50,7 +51,7 @@ class Draft:
     graph: Graph[Key]
     bearers: Bearers
     condemned: set[str]
-    """The uids that the user asked to have replaced."""
+    """The uids that are replaced although their own definitions do not call for it."""
     tenures: dict[str, Tenure]
     """By uid, for the instances that the plan keeps."""
     backed_up: set[str]
@@ -77,11 +78,14 @@ class _Planner:
         """By uid, the path that each instance makes room for."""
         self.tenures: dict[str, Tenure] = {}
         self.collisions: list[Diagnostic] = []
+        self.taken_along: set[str] = set()
+        """The uids that are replaced because the cloud deletes them with another."""
 
     async def draft(self, new: bool) -> Draft:
         self.session.reverting = self.request.source == self.session.detail.last_good
         condemned = self._condemned()
         await self._settle(dict.fromkeys(condemned, "--replace was given"))
+        condemned |= self.taken_along
         sketch = self.sketch
         if self.session.detail.last_good:
             sketch.root.frame.refuse_immutable_changes(self.session.detail.parameters)
@@ -123,7 +127,7 @@ class _Planner:
             await sketch.draw()
             used = {name: each for name, each in bearers.items() if name in sketch.names.users}
             bearers = sketch.bearers()
-            if bearers != used or self._make_room(doomed, disturbed):
+            if bearers != used or self._take_along(doomed) or self._make_room(doomed, disturbed):
                 continue
             if not (stale := self._stale_members() - pressures.stale_members):
                 return
@@ -145,6 +149,29 @@ class _Planner:
         changed = [path for path, decision in sketch.decisions.items() if decision.verb]
         changed += [each.path for each in self._doomed(None)]
         return seemingly_unchanged & {scope for path in changed for scope in ancestors(path)}
+
+    def _take_along(self, doomed: dict[str, str]) -> bool:
+        """Returns whether the sketch keeps an instance that goes with one which it does not."""
+        if not self.room.taken_along:
+            return False
+        selected, decisions = self._selection(), self.sketch.decisions
+        leaving = self._doomed(selected) + [
+            each.replaces
+            for path, each in decisions.items()
+            if each.replaces and (selected is None or (START, path) in selected)
+        ]
+        uids = {each.uid for each in leaving if not is_retained(each)}
+        news = {
+            kept.uid: f"the cloud deletes it with {taker.path}, so it is made again"
+            for decision in decisions.values()
+            if (kept := decision.instance)
+            and not kept.external
+            and (taker := self.room.taken_along.get(kept.physical_id or ""))
+            and taker.uid in uids
+        }
+        doomed |= news
+        self.taken_along |= news.keys()
+        return bool(news)
 
     def _make_room(self, doomed: dict[str, str], disturbed: dict[str, set[str]]) -> bool:
         """Returns whether that disturbs an instance which the sketch took to be safe."""

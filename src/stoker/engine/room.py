@@ -5,7 +5,7 @@ first, and so is any dependant that cannot let go of it. This module only decide
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Container, Hashable, Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
@@ -88,11 +88,14 @@ class Room:
         self._held: ClaimIndex[Instance] = ClaimIndex()
         self._loose: ClaimIndex[Instance] = ClaimIndex()
         """What is shared, or was acquired by chance. Only one that is leaving gives that up."""
+        self.taken_along: dict[str, Instance] = {}
+        """By physical ID, the instance that each object would be deleted with."""
         for instance in inventory:
             if instance.is_scope or instance.external or not _may_exist(instance):
                 continue
             type = inventory.type_of(instance)
             for properties in inventory.versions(instance):
+                self.taken_along |= dict.fromkeys(type.takes_along(properties), instance)
                 for claim in type.claims(properties, inventory):
                     (self._loose if claim.shared else self._held).add(claim, instance)
             for claim in type.acquired(instance.data):
@@ -103,7 +106,7 @@ class Room:
 
     def moves(self, claims: Iterable[Claim], tenure: Callable[[Instance], Tenure]) -> list[Move]:
         """What frees these claims."""
-        search = _Search(self._inventory)
+        search = _Search(self._inventory, self.taken_along)
         for claim in claims:
             for index, weakest in ((self._held, Tenure.CHANGING), (self._loose, Tenure.LEAVING)):
                 for held, holder in index.colliding(claim):
@@ -113,8 +116,9 @@ class Room:
 
 
 class _Search:
-    def __init__(self, inventory: Inventory) -> None:
+    def __init__(self, inventory: Inventory, taken_along: Container[str | None]) -> None:
         self.moves: list[Move] = []
+        self._taken_along = taken_along
         self._inventory = inventory
         self._latest: dict[str, Move] = {}
         self._clearing: set[str] = set()
@@ -140,7 +144,7 @@ class _Search:
         return self.moves
 
     def _reduce(self, instance: Instance, before: Properties, after: Properties | None) -> None:
-        if after is None or not instance.born:
+        if after is None or not instance.born or instance.physical_id in self._taken_along:
             self._delete(instance, before)
         else:
             self._add(Move(instance, before, after))

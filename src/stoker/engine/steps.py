@@ -17,6 +17,7 @@ from stoker.model.resource import Health
 from stoker.model.values import Properties, Value, reveal
 
 _LONGEST_IN_USE = 120.0
+_TAKEN_ALONG = "taken along"
 
 
 async def create(session: Session, instance: Instance, changed: Set[str] = frozenset()) -> None:
@@ -74,6 +75,7 @@ async def delete(session: Session, instance: Instance, *, retain: bool = False) 
                 await work.insist(lambda: ctx.type.back_up(ctx))
             if instance.physical_id or instance.intents or instance.data:
                 await _delete(work)
+                _note_taken_along(ctx)
         else:
             instance.intents, instance.doubted_at = {}, None
     await pause_at(session, instance, "post-delete")
@@ -102,6 +104,8 @@ async def _update(work: Work, changed: Set[str]) -> None:
 
 async def _delete(work: Work) -> None:
     ctx, session = work.ctx, work.ctx.session
+    if ctx.memo.pop(_TAKEN_ALONG, False) and await ctx.type.health(ctx) is Health.MISSING:
+        return None
     pauses, give_up_at = backoff(first=1), now() + _LONGEST_IN_USE
     while True:
         try:
@@ -116,6 +120,12 @@ async def _delete(work: Work) -> None:
                 raise
             work.retrying(str(error))
             await asyncio.sleep(next(pauses))
+
+
+def _note_taken_along(ctx: InstanceContext) -> None:
+    for id in ctx.type.takes_along(ctx.properties):
+        if peer := ctx.peer(id):
+            ctx.session.memos[peer.uid][_TAKEN_ALONG] = True
 
 
 async def _refuse_if_blocked(ctx: InstanceContext) -> None:

@@ -247,6 +247,13 @@ class ResourceType:
         """
         return None if self.service else properties
 
+    def takes_along(self, properties: Properties) -> Iterable[Value]:
+        """The references of the objects that the cloud deletes with it.
+
+        They hand nothing over, and are replaced if the template still wants them when it goes.
+        """
+        return ()
+
     def predict(self, properties: Properties) -> Mapping[str, Value]:
         """The attributes that follow from the properties alone, so that a plan can show them."""
         return {}

@@ -1,11 +1,12 @@
 """Routers, and their links to subnets and to an external network."""
 
 from collections.abc import Iterable, Iterator, Set
+from contextlib import suppress
 from dataclasses import replace
 
 from stoker.model.cloud import Json
 from stoker.model.diagnostics import Remark
-from stoker.model.errors import Blocker, ResourceFailed
+from stoker.model.errors import Blocker, Gone, ResourceFailed
 from stoker.model.facts import Claim, Fact, Need, Peer, Peers
 from stoker.model.resource import Context, Difference, Harm, Impact
 from stoker.model.values import Properties, Unknown, Value, reveal
@@ -154,10 +155,25 @@ class RouterInterface(Networking, LinkType):
             if cidr := as_range(subnet.properties.get("cidr")):
                 yield Claim("address range on a router", properties["router"], cidr)
 
+    def takes_along(self, properties: Properties) -> Iterable[Value]:
+        return [properties["port"]] if properties["port"] else ()
+
     def lock(self, properties: Properties, peers: Peers) -> str | None:
         # The IPv6 subnets of a network share one port, whose addresses each request rewrites.
         shared = any(each.properties.get("ip_version") == 6 for each in _subnets(properties, peers))
         return properties["router"] if shared and isinstance(properties["router"], str) else None
+
+    async def preflight(self, ctx: Context) -> Iterable[Remark]:
+        remarks, port = list(await super().preflight(ctx)), ctx.properties["port"]
+        if ctx.physical_id or not isinstance(port, str):
+            return remarks
+        is_foreign = not (peer := ctx.peer(port)) or peer.external
+        if is_foreign and any(e.reference for e in ctx.peers.having(self.name, "port", port)):
+            message = (
+                "Neutron deletes a port with its interface, and the stack cannot make this one"
+            )
+            remarks.append(Remark(message, "port", "give another port, or one of the stack's own"))
+        return remarks
 
     async def footprint(self, ctx: Context) -> dict[tuple[str, str], int]:
         return {(api.NETWORK, "port"): 1} if ctx.properties["subnet"] else {}
@@ -180,13 +196,15 @@ class RouterInterface(Networking, LinkType):
         await routing.add_interface(ctx, key["router"], _target(key))
         return _interface_id(key)
 
-    async def sever(self, ctx: Context, key: Json) -> None:
-        subnets = await _subnets_now(ctx, key)
-        await routing.remove_interface(ctx, key["router"], _target(key), subnets)
+    async def undo(self, ctx: Context, key: Json) -> None:
+        """Neutron itself checks that the router still has this interface."""
+        with suppress(Gone):
+            await routing.remove_interface(ctx, key["router"], _target(key))
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         key = self.key(ctx)
-        return await routing.interface_blockers(ctx, key["router"], await _subnets_now(ctx, key))
+        subnets = await routing.subnets_behind(ctx.cloud, _target(key))
+        return await routing.interface_blockers(ctx, key["router"], subnets)
 
 
 def _places(properties: Properties, peers: Peers) -> list[ordering.Place]:
@@ -199,13 +217,6 @@ def _subnets(properties: Properties, peers: Peers) -> list[Peer]:
     """The stack's subnets that an interface is certainly on."""
     named = (each.subnet for each in _places(properties, peers) if each.subnet)
     return [peer for subnet in named if (peer := peers.get(subnet))]
-
-
-async def _subnets_now(ctx: Context, key: Json) -> list[str]:
-    if key["subnet"]:
-        return [key["subnet"]]
-    port = await ctx.cloud.get(api.PORTS, key["port"])
-    return [each["subnet_id"] for each in port["fixed_ips"]] if port else []
 
 
 def _target(key: Json) -> Json:

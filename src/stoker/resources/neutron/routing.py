@@ -40,11 +40,19 @@ async def add_interface(ctx: Context, router: str, target: Json) -> None:
     ctx.data["interface"] = made["port_id"]
 
 
-async def remove_interface(ctx: Context, router: str, target: Json, subnets: list[str]) -> None:
+async def remove_interface(ctx: Context, router: str, target: Json) -> None:
     """Take an interface off, with the static routes through it if the router is the stack's."""
+    subnets = await subnets_behind(ctx.cloud, target)
     if _is_ours(ctx, router) and (held := await routes_through(ctx.cloud, router, subnets)):
         await change_routes(ctx.cloud, router, remove=held)
     await api.act(ctx.cloud, api.ROUTERS, router, "remove_router_interface", target)
+
+
+async def subnets_behind(cloud: Cloud, target: Json) -> list[str]:
+    if "subnet_id" in target:
+        return [target["subnet_id"]]
+    port = await cloud.get(api.PORTS, target["port_id"])
+    return [each["subnet_id"] for each in port["fixed_ips"]] if port else []
 
 
 async def interface_blockers(ctx: Context, router: str, subnets: list[str]) -> list[Blocker]:

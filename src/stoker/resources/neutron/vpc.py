@@ -152,7 +152,7 @@ async def _put_on(ctx: Context, router: str, subnet: str) -> None:
 async def _take_off(ctx: Context, router: str, subnet: str) -> None:
     if await routing.has_interface(ctx, router, subnet):
         with suppress(Gone):
-            await routing.remove_interface(ctx, router, {"subnet_id": subnet}, [subnet])
+            await routing.remove_interface(ctx, router, {"subnet_id": subnet})
 
 
 class RouteTable(RouterBase):
@@ -199,7 +199,7 @@ class SubnetRouteTableAssociation(Networking, LinkType):
 
     async def sever(self, ctx: Context, key: Json) -> None:
         subnet = key["SubnetId"]
-        await routing.remove_interface(ctx, key["RouteTableId"], {"subnet_id": subnet}, [subnet])
+        await routing.remove_interface(ctx, key["RouteTableId"], {"subnet_id": subnet})
 
     async def delete(self, ctx: Context) -> None:
         await super().delete(ctx)
