@@ -69,6 +69,18 @@ def test_an_adoption_that_fails_makes_and_deletes_nothing(service, api):
     assert cloud_objects(service) == objects
 
 
+def test_another_projects_object_is_not_adopted(service, api):
+    listed = service.sandbox.call("network", "GET", "/v2.0/networks?name=public")["networks"]
+    resources = {"net": {"resource_id": listed[0]["id"]}}
+    data = {"template": hot({"net": resource("OS::Neutron::Net")}), "resources": resources}
+    heir, _ = adopt(api, data, "ADOPT_FAILED")
+    assert "belongs to another project" in api.get(heir)["stack"]["stack_status_reason"]
+    api.delete(heir)
+    assert {each.method for each in service.sandbox.requests if each.service == "network"} == {
+        "GET"
+    }
+
+
 def snapshot(api, stack):
     taken = api("POST", f"{stack}/snapshots", {"name": "before"}, 200).json
     api.settles(stack, "SNAPSHOT_COMPLETE")

@@ -1,26 +1,22 @@
 """Takes an object that exists in as a resource, as if the template had made it."""
 
-from stoker.engine.applier import Applier
 from stoker.engine.context import InstanceContext
 from stoker.engine.decide import Pressures
-from stoker.engine.guard import Guard
 from stoker.engine.identity import ancestors
-from stoker.engine.inventory import compact
 from stoker.engine.session import Session
 from stoker.engine.sketch import Sketch
 from stoker.engine.tree import Node
 from stoker.engine.upkeep import drift_of
 from stoker.model.clock import now
 from stoker.model.errors import NotFound, Refused, TemplateError
-from stoker.model.instance import Action, Instance, Intent, Standing, Status
+from stoker.model.instance import Action, Intent, Standing
 from stoker.model.plan import Drift
-from stoker.model.resource import Health, ResourceType
+from stoker.model.resource import ResourceType
 from stoker.model.stack import Source
 from stoker.model.values import first_unknown
 from stoker.resources.link import LinkType
-from stoker.resources.lookup import owner_of
-from stoker.resources.rest import RestType
 from stoker.stacks.converging import learn_zones, stack_for
+from stoker.stacks.intake import Intake
 from stoker.stacks.workspace import Workspace
 
 
@@ -33,20 +29,25 @@ async def adopt(
         sketch = await _sketch(session, source)
         node = _adoptable(session, sketch, path)
         _refuse_if_taken(workspace, session, node, id)
-        instance = _instance(session, sketch, node, id)
-        await _confirm(InstanceContext(session, instance), id)
+        intake = Intake(session, "adopted")
+        for scope in reversed(ancestors(path)):
+            if sketch.scope_instance(scope) is None:
+                intake.begin(sketch.nodes[scope])
+        instance = session.inventory.current(path) or intake.begin(node)
+        intents = {"": Intent("", instance.mark, id=id)}
+        intake.record(instance, node, physical_id=id, intents=intents)
+        await intake.confirm(instance)
+        await _refuse_another_link(InstanceContext(session, instance), id)
         if drift := await drift_of(session, instance):
             # This makes the next plan compare it with the cloud, and not trust the state.
             instance.doubted_at = now()
-        session.transition(instance, Action.ADOPT, Status.COMPLETE, "adopted")
+        intake.complete(instance)
 
         stack, detail = session.stack, session.detail
         if stack.revision == 0:
             stack.action, stack.cloud = Action.ADOPT, cloud.name
-            stack.project_name, stack.description = (
-                cloud.project_name,
-                sketch.root.frame.description,
-            )
+            stack.project_name = cloud.project_name
+            stack.description = sketch.root.frame.description
             detail.source, detail.holds = source, sketch.root.holds
         stack.revision += 1
         session.journal.save_stack()
@@ -100,39 +101,8 @@ def _refuse_if_taken(workspace: Workspace, session: Session, node: Node, id: str
             )
 
 
-def _instance(session: Session, sketch: Sketch, node: Node, id: str) -> Instance:
-    assert node.resolved and node.properties is not None
-    applier = Applier(session, Guard(session), {})
-    for scope in reversed(ancestors(node.path)):
-        if sketch.scope_instance(scope) is None:
-            applier.begin(sketch.nodes[scope])
-    instance = session.inventory.current(node.path) or applier.begin(node)
-    applier.refresh(
-        instance,
-        node,
-        physical_id=id,
-        intents={"": Intent("", instance.mark, id=id)},
-        born=True,
-        properties=compact(node.properties),
-        metadata=node.resolved.metadata or {},
-        pins=node.pins,
-    )
-    return instance
-
-
-async def _confirm(ctx: InstanceContext, id: str) -> None:
+async def _refuse_another_link(ctx: InstanceContext, id: str) -> None:
+    """A link is found by what it joins, so any ID would pass for its own."""
     type = ctx.type
-    if not id or await type.health(ctx) is Health.MISSING:
-        raise NotFound(
-            f"The cloud has no {ctx.instance.type} with the ID {id!r}.",
-            hint="Give its ID, not its name.",
-        )
     if isinstance(type, LinkType) and (found := await type.locate(ctx, type.key(ctx))) != id:
         raise Refused(f"What the template describes as {ctx.path} has the ID {found}, not {id}.")
-    if isinstance(type, RestType):
-        owner = owner_of(await type.current(ctx))
-        if owner not in (None, owner_of(ctx.properties) or ctx.cloud.project_id):
-            raise Refused(
-                f"{id} belongs to another project.",
-                hint="To use it without owning it, give the resource an external_id.",
-            )

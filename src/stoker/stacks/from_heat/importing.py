@@ -7,16 +7,14 @@ the same template finds nothing to change.
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from stoker.engine.applier import Applier
 from stoker.engine.context import InstanceContext
-from stoker.engine.guard import Guard
 from stoker.engine.inventory import compact
 from stoker.engine.session import Session
 from stoker.engine.traversal import Traversal
 from stoker.engine.tree import Node, Scope
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import Refused
-from stoker.model.instance import Action, Instance, Status
+from stoker.model.instance import Action, Instance
 from stoker.model.resource import StackIdentity
 from stoker.model.scope import PastMember, ScopeInput
 from stoker.model.stack import Source
@@ -25,6 +23,7 @@ from stoker.resources import from_heat
 from stoker.stacks.converging import learn_zones
 from stoker.stacks.from_heat import heat_api
 from stoker.stacks.from_heat.heat_api import HeatStack
+from stoker.stacks.intake import Intake
 from stoker.stacks.running import new_stack
 from stoker.stacks.workspace import Workspace
 from stoker.template import gather
@@ -68,7 +67,7 @@ class _Import(Traversal):
         super().__init__(session, source, {})
         self._source = source
         self._stacks = {"": theirs}
-        self._applier = Applier(session, Guard(session), {})
+        self._intake = Intake(session, _REASON)
         self._notes: list[Diagnostic] = []
 
     async def run(self) -> list[Diagnostic]:
@@ -100,9 +99,9 @@ class _Import(Traversal):
         found = from_heat.HeatResource(theirs.resources[name]["physical_resource_id"] or "")
         if from_heat.generates_values(node.type):
             found.attributes = await theirs.attributes(name)
-        instance = node.instance = self._applier.begin(node)
+        instance = node.instance = self._intake.begin(node)
         external_id = reveal(node.resolved.external_id)
-        self._record(node, instance, pins=node.pins, external=external_id is not None)
+        self._intake.record(instance, node, external=external_id is not None)
         if instance.external:
             instance.physical_id = external_id
         else:
@@ -110,7 +109,7 @@ class _Import(Traversal):
             for message, step in await from_heat.take_over(node.type, ctx, instance, found):
                 self._note(node, message, step)
         node.reference = node.type.reference(instance)
-        self.session.transition(instance, Action.ADOPT, Status.COMPLETE, _REASON)
+        self._intake.complete(instance)
 
     async def enter(self, node: Node) -> None:
         await self.resolve(node)
@@ -122,7 +121,7 @@ class _Import(Traversal):
                 hint="Such a stack cannot be imported.",
             )
         self._stacks[node.path] = theirs
-        instance = node.instance = self._applier.begin(node)
+        instance = node.instance = self._intake.begin(node)
         instance.physical_id, instance.label = theirs.id, theirs.name
         instance.properties = compact(node.resolved.properties)
         oldest_first = sorted(theirs.resources, key=lambda n: theirs.resources[n]["creation_time"])
@@ -132,8 +131,8 @@ class _Import(Traversal):
         scope = node.inner = self.expand(node)
         assert scope
         self._require_agreement(scope)
-        self._record(
-            node, instance, data=scope.group.data if scope.group else {}, holds=scope.holds
+        self._intake.record(
+            instance, node, data=scope.group.data if scope.group else {}, holds=scope.holds
         )
         self.walker.admit(self.open(scope, node))
 
@@ -141,7 +140,7 @@ class _Import(Traversal):
         assert node.inner and node.instance
         await self.read_outputs(node.inner)
         node.instance.outputs = node.inner.outputs
-        self.session.transition(node.instance, Action.ADOPT, Status.COMPLETE, _REASON)
+        self._intake.complete(node.instance)
 
     def scope_input(self, node: Node, past: Instance | None, stack: StackIdentity) -> ScopeInput:
         """The members that Heat has count as made and up to date."""
@@ -161,19 +160,6 @@ class _Import(Traversal):
             await self.names.resolve(node, {})
         for problem in problems:
             self._note(node, problem.message, "this matters only when it is made again")
-
-    def _record(self, node: Node, instance: Instance, **fields: object) -> None:
-        assert node.resolved and node.properties is not None
-        group = node.scope.group
-        self._applier.refresh(
-            instance,
-            node,
-            properties=compact(node.properties),
-            metadata=node.resolved.metadata or {},
-            definition=group.members[node.definition.name].fingerprint if group else "",
-            born=True,
-            **fields,
-        )
 
     def _require_agreement(self, scope: Scope) -> None:
         odd = scope.holds.keys() ^ self._stacks[scope.path].resources.keys()

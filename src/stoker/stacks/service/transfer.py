@@ -3,21 +3,17 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from stoker.engine.applier import Applier
-from stoker.engine.context import InstanceContext
 from stoker.engine.decide import Decision, Pressures
-from stoker.engine.guard import Guard
 from stoker.engine.identity import nested_identity
-from stoker.engine.inventory import compact
 from stoker.engine.session import Session
 from stoker.engine.sketch import Sketch
 from stoker.engine.tree import Node, Scope
 from stoker.model.errors import NotFound, TemplateError
-from stoker.model.instance import Action, Instance, Intent, Standing, Status
-from stoker.model.resource import Health
+from stoker.model.instance import Instance, Intent, Standing
 from stoker.model.stack import Source
 from stoker.model.values import Value, reveal
 from stoker.stacks.converging import learn_zones
+from stoker.stacks.intake import Intake
 from stoker.stacks.service import submissions
 from stoker.stacks.service.errors import bad_request
 from stoker.stacks.service.places import Place
@@ -98,7 +94,7 @@ class _Adoption(Sketch):
     def __init__(self, session: Session, source: Source, resources: Mapping[str, Value]) -> None:
         super().__init__(session, source, {}, Pressures(blind=True))
         self._resources = resources
-        self._applier = Applier(session, Guard(session), {})
+        self._intake = Intake(session)
 
     async def decide(self, node: Node, pressures: Pressures) -> Decision:
         assert node.resolved
@@ -108,16 +104,15 @@ class _Adoption(Sketch):
                 raise NotFound("Resource ID was not provided.")
             self.report(await self.names.resolve(node, {}))
             instance = self._take_in(node, entry)
-            instance.physical_id, instance.pins = id or instance.label, node.pins
+            instance.physical_id = id or instance.label
             parts = entry.get("parts") or ({"": [id, {}, False]} if node.type.service else {})
             instance.intents = {
                 part: Intent(part, instance.mark, hint, natural, part_id)
                 for part, (part_id, hint, natural) in parts.items()
             }
-            ctx = InstanceContext(self.session, instance)
-            if node.type.service and await node.type.health(ctx) is Health.MISSING:
-                raise NotFound(f"the cloud has no {instance.type} with the ID {id}")
-            self.session.transition(instance, Action.ADOPT, Status.COMPLETE)
+            if node.type.service:
+                await self._intake.confirm(instance)
+            self._intake.complete(instance)
         return await super().decide(node, pressures)
 
     def expand(self, node: Node) -> Scope | None:
@@ -128,16 +123,12 @@ class _Adoption(Sketch):
         # Heat keeps no such data for a scaling group. The run drops it where it means nothing.
         members = list(entry.get("resources") or ())
         instance.data = {"members": members, "size": len(members), **instance.data}
-        self.session.transition(instance, Action.ADOPT, Status.COMPLETE)
+        self._intake.complete(instance)
         return super().expand(node)
 
     def _take_in(self, node: Node, entry: Mapping[str, Value]) -> Instance:
-        assert node.resolved
-        instance = self._applier.begin(node)
-        instance.properties = compact(node.properties or node.resolved.properties)
-        instance.metadata = node.resolved.metadata or {}
-        instance.data = dict(entry.get("resource_data") or {})
-        instance.born = True
+        instance = self._intake.begin(node)
+        self._intake.record(instance, node, data=dict(entry.get("resource_data") or {}))
         return instance
 
     def _entry(self, path: str) -> Mapping[str, Value]:
