@@ -142,3 +142,8 @@ def test_completion_knows_stacks_and_their_resources(stoker):
     assert complete("stoker dr") == ["drift"]
     assert complete("stoker show d") == ["demo"]
     assert complete("stoker protect demo s") == ["subnet"]
+    assert complete("stoker up demo --replace s") == ["subnet"]
+    assert complete("stoker graph demo --why subnet n") == ["net"]
+    assert complete("stoker outputs demo ") == sorted(NETWORK["outputs"])
+    # This is how bash breaks up OS::Nova::ServerG.
+    assert complete("stoker types OS :: Nova :: ServerG") == ["ServerGroup"]

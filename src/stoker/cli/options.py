@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 
 import click
 
+from stoker.cli import completion
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
@@ -58,33 +60,13 @@ def _as_mapping(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -
     return {name: value for name, _equals, value in parts}
 
 
-def _stack_names(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
-    from stoker.stacks import Stacks, StokerError
-
-    try:
-        names = {each.stack_name for each in Stacks().list()}
-    except StokerError:
-        return []
-    return sorted(name for name in names if name.startswith(typed))
-
-
-def _resource_paths(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
-    from stoker.stacks import Stacks, StokerError
-
-    try:
-        resources = Stacks().resources(context.params.get("name") or "", nested=True)
-    except StokerError:
-        return []
-    return [each.path for each in resources if each.path.startswith(typed)]
-
-
 def resource(name: str = "resource", *, required: bool = True) -> Callable[[F], F]:
-    return click.argument(name, required=required, shell_complete=_resource_paths)
+    return click.argument(name, required=required, shell_complete=completion.resource_paths)
 
 
 def resources(flag: str, help: str) -> Callable[[F], F]:
     return click.option(
-        flag, metavar="RESOURCE", multiple=True, shell_complete=_resource_paths, help=help
+        flag, metavar="RESOURCE", multiple=True, shell_complete=completion.resource_paths, help=help
     )
 
 
@@ -92,8 +74,8 @@ def resources(flag: str, help: str) -> Callable[[F], F]:
 LOCATION = click.Path(readable=False)
 FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 
-name = click.argument("name", shell_complete=_stack_names)
-optional_name = click.argument("name", required=False, shell_complete=_stack_names)
+name = click.argument("name", shell_complete=completion.stack_names)
+optional_name = click.argument("name", required=False, shell_complete=completion.stack_names)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 dry_run = click.option(

@@ -5,11 +5,12 @@ A line is a sequence of spans. A span is a string, or a string and the name of a
 
 import json
 import os
-import re
 import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any, TextIO, TypeAlias
+
+from stoker.report.text import visible
 
 Span: TypeAlias = str | tuple[str, str]
 Line: TypeAlias = Sequence[Span]
@@ -27,14 +28,12 @@ _STYLES = {
     "success": "1;32",
     "alarm": "1;97;41",
 }
-# Control characters, and those that break a line or reorder it.
-_UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def safe(text: str) -> str:
     if text.isprintable():
         return text
-    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.expandtabs(4))
+    return visible(text.expandtabs(4)).replace("\n", "\\n")
 
 
 def width(text: str) -> int:
@@ -42,8 +41,8 @@ def width(text: str) -> int:
     text = safe(text)
     if text.isascii():
         return len(text)
-    visible = [each for each in text if not unicodedata.combining(each)]
-    return len(visible) + sum(unicodedata.east_asian_width(each) in "WF" for each in visible)
+    spacing = [each for each in text if not unicodedata.combining(each)]
+    return len(spacing) + sum(unicodedata.east_asian_width(each) in "WF" for each in spacing)
 
 
 class Stream:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from stoker.cli import options
+from stoker.cli import completion, options
 from stoker.cli.files import write_privately
 from stoker.cli.opening import with_stacks
 from stoker.cli.terminal import Line, err, out
@@ -32,7 +32,13 @@ _SUFFIXES = {".html": "html", ".htm": "html", ".mmd": "mermaid", ".mermaid": "me
     help="[default: what the output's suffix says, or dot]",
 )
 @click.option("-o", "--output", type=options.FILE, help="Write to this file.")
-@click.option("--why", nargs=2, metavar="A B", help="Print the chain that makes A wait for B.")
+@click.option(
+    "--why",
+    nargs=2,
+    metavar="A B",
+    shell_complete=completion.resource_paths,
+    help="Print the chain that makes A wait for B.",
+)
 @options.as_json
 @with_stacks
 async def command(

@@ -2,7 +2,7 @@
 
 import click
 
-from stoker.cli import options
+from stoker.cli import completion, options
 from stoker.cli.opening import with_stacks
 from stoker.cli.terminal import err, out
 from stoker.cli.views.diagnostics import problem_lines
@@ -13,7 +13,7 @@ from stoker.stacks import NotFound, OutputInfo, Stacks, StokerError
 
 @click.command()
 @options.name
-@click.argument("key", required=False)
+@click.argument("key", required=False, shell_complete=completion.output_names)
 @options.as_json
 @with_stacks
 def command(stacks: Stacks, name: str, key: str | None, as_json: bool) -> int:

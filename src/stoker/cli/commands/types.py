@@ -4,18 +4,14 @@ from dataclasses import asdict
 
 import click
 
-from stoker.cli import options
+from stoker.cli import completion, options
 from stoker.cli.terminal import out
 from stoker.cli.views.types import listing_json, listing_lines, type_lines
 from stoker.stacks import Stacks
 
 
-def _type_names(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-    return [each.name for each in Stacks().types() if each.name.startswith(typed)]
-
-
-@click.command()
-@click.argument("name", metavar="[TYPE]", required=False, shell_complete=_type_names)
+@click.command(cls=completion.TakingTypeName)
+@click.argument("name", metavar="[TYPE]", required=False, shell_complete=completion.type_names)
 @click.option("--json-schema", is_flag=True, help="Print a JSON Schema of templates, for editors.")
 @options.as_json
 def command(name: str | None, json_schema: bool, as_json: bool) -> None:
