@@ -13,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from stoker.model.picture import Run, Span
 from stoker.model.plan import Change, Plan
-from stoker.model.sweep import Sweep, Swept
+from stoker.model.sweep import Selection, Sweep, Swept
 from stoker.report.diagrams import dot
 from stoker.report.page import page as page_of
 from stoker.sandbox import Fault
@@ -40,9 +40,14 @@ def pictures():
         world.try_up(template, name=name)
         return world.run(gallery.of_stack(name, plan))
 
+    async def of_sweep():
+        async with world.stacks.prepare_sweep(Selection(project="demo", stacks=True)) as pending:
+            return gallery.of_sweep(pending, pending.plan)
+
     world.sandbox.faults.inject(Fault.REFUSED, method="POST", path="/v2.0/routers")
     found = {
         "site": after_up("site", SITE),
+        "sweep": world.run(of_sweep()),
         "failed": after_up("failed", FAILING),
         "markup": after_up("markup", MARKED_UP),
     }
@@ -173,6 +178,19 @@ def test_a_plan_opens_on_its_differences(show):
     expect(page.locator(".entry")).to_have_count(3)
 
 
+def test_a_sweep_opens_on_its_objects_and_draws_them(show):
+    page = show("sweep")
+    page.get_by_role("searchbox").fill("floating IP")
+    page.keyboard.press("Enter")
+    expect(page.locator("aside")).to_contain_text("in stack site")
+    expect(page.locator("#objects .entry", has_text="floating IP")).to_be_in_viewport()
+    page.get_by_role("tab", name="Network").click()
+    expect(page.locator("#network .card.server.delete")).to_have_count(4)
+    expect(page.locator("#network .card.balancer")).to_contain_text("site-balancer")
+    page.get_by_role("tab", name="Dependencies").click()
+    expect(page.locator("#dependencies .selected")).to_contain_text("floating IP")
+
+
 def test_a_failure_comes_first_even_without_scripts(show):
     cause = show("failed", java_script_enabled=False).locator(".cause")
     expect(cause).to_contain_text("main.yaml:4")
@@ -193,7 +211,7 @@ def test_light_and_dark(show):
 
 
 def test_markup_stays_text(show):
-    page = show("markup")
+    page = show("markup", "network")
     expect(page.locator(".about")).to_have_text(CLOSER)
     expect(page.locator(".cause").first).to_contain_text("<img src=x")
     page.locator("#network .card", has_text="<img").click()

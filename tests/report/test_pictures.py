@@ -7,7 +7,7 @@ import pytest
 from stoker.report.data import critical_path
 from stoker.sandbox import Fault
 from tests.report.samples import SITE, WEB_SERVER, delays
-from tests.support.world import hot, ref, resource, source_of
+from tests.support.world import attr, hot, ref, resource, source_of
 
 
 def stored(world):
@@ -56,6 +56,42 @@ def test_a_port_and_its_floating_ip_belong_to_their_server(world):
     assert devices.keys() == {"public", "router", "network", "server"}
     assert devices["server"].floating_ips == [url.removeprefix("http://")]
     assert devices["server"].details[0].startswith("10.10.0.")
+
+
+def test_addresses_are_shown_although_the_template_reads_none(world):
+    balancer = resource("OS::Octavia::LoadBalancer", vip_subnet="private-subnet")
+    address = resource(
+        "OS::Neutron::FloatingIP", floating_network="public", port_id=attr("lb", "vip_port_id")
+    )
+    devices = made(world, hot({"lb": balancer, "ip": address})).devices
+    [drawn] = [each for each in devices if each.kind == "balancer"]
+    objects = world.sandbox.inventory()
+    [made_balancer], [made_address] = objects["loadbalancer"], objects["floatingip"]
+    assert drawn.details == [made_balancer["vip_address"]]
+    assert drawn.floating_ips == [made_address["floating_ip_address"]]
+
+
+@pytest.mark.parametrize("picture_of", [sketched, made])
+def test_older_load_balancers_are_drawn_with_their_members(world, picture_of):
+    place, servers = "private-subnet", [ref("web")]
+    listener = {"LoadBalancerPort": "80", "InstancePort": "80", "Protocol": "HTTP"}
+    pool = {"protocol": "HTTP", "lb_method": "ROUND_ROBIN", "vip": {"protocol_port": 80}}
+    resources = {
+        "web": resource(
+            "OS::Nova::Server", image="cirros", flavor="m1.tiny", networks=[{"network": "private"}]
+        ),
+        "elastic": resource(
+            "AWS::ElasticLoadBalancing::LoadBalancer",
+            AvailabilityZones=["nova"],
+            Instances=servers,
+            Listeners=[listener],
+        ),
+        "pool": resource("OS::Neutron::Pool", subnet=place, **pool),
+        "members": resource(
+            "OS::Neutron::LoadBalancer", pool_id=ref("pool"), protocol_port=80, members=servers
+        ),
+    }
+    assert wires(picture_of(world, hot(resources))) >= {("elastic", "web"), ("pool", "web")}
 
 
 def test_what_is_not_the_stacks_own_is_drawn_by_name(world):

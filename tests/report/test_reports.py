@@ -84,6 +84,28 @@ def test_sweep(stoker, cloud):
     assert stray["after"].startswith("port")
 
 
+def test_a_sweep_is_drawn_with_its_order_and_its_neighbours(stoker, cloud):
+    url = stoker.json(f"up demo -t {WEB_SERVER} --sandbox --yes")["outputs"]["url"]
+    ids = stoker.ids()
+    stoker("state forget demo --yes")
+    stoker("sweep --project demo --sandbox --dry-run --report r.html")
+    data = read("r.html")[1]
+    paths = {each["physical_id"]: each["path"] for each in data["resources"]}
+    [server] = [each for each in data["devices"] if each["resource"] == paths[ids["server"]]]
+    assert server["floating_ips"] == [url.removeprefix("http://")]
+    numbers = list(paths)
+    assert [numbers.index(ids["port"]), numbers.index(ids["server"])] in [
+        link[:2] for link in data["links"]
+    ]
+
+    cloud.call("network", "PUT", f"/v2.0/networks/{ids['network']}/tags", {"tags": ["old"]})
+    stoker("sweep --tag old --sandbox --dry-run --report r.html")
+    data = read("r.html")[1]
+    drawn = {each["kind"]: bool(each["resource"]) for each in data["devices"]}
+    assert drawn == {"network": True, "router": False, "server": False}
+    assert len(data["wires"]) == 2
+
+
 def test_a_report_that_could_not_be_written_is_refused_first(stoker):
     stoker.up(hot({}), "--report nowhere/r.html", status=2)
     assert stoker.json("list") == []

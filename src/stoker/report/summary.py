@@ -20,8 +20,9 @@ def summary(picture: Picture) -> str:
     causes = list(_causes(picture))
     errors = [each for each in causes if each.diagnostic.severity == "error"]
     warnings = [each for each in causes if each.diagnostic.severity != "error"]
+    is_planned = picture.plan or picture.sweep
     badges = [_badge(each.state) for each in picture.runs]
-    badges = badges or [_badge("FAILED" if errors else "PLAN")] * bool(errors or picture.plan)
+    badges = badges or [_badge("FAILED" if errors else "PLAN")] * bool(errors or is_planned)
     facts = "".join(f"<li>{escape(each)}</li>" for each in _facts(picture) if each)
     about = " ".join(picture.description.split())
     return "".join(
@@ -41,15 +42,17 @@ def summary(picture: Picture) -> str:
 
 def _facts(picture: Picture) -> Iterator[str]:
     yield picture.place
-    if picture.resources:
+    if picture.resources and not picture.sweep:
         yield _count(sum(not each.nested for each in picture.resources), "resource")
     if nested := sum(each.nested for each in picture.resources):
         yield _count(nested, "nested stack")
     if picture.plan:
         actions = Counter(each.action for each in picture.plan.changes)
-        yield ", ".join(f"{n:,} to {action}" for action, n in actions.items()) or "no changes"
+        planned = ", ".join(f"{n:,} to {action}" for action, n in actions.items()) or "no changes"
+        yield f"the plan was {planned}" if picture.runs else planned
     if picture.sweep:
-        fates = Counter(each.fate.replace("_", " ") for each in picture.sweep.objects)
+        words = {"planned": "to delete", "already_gone": "already gone"}
+        fates = Counter(words.get(each.fate, each.fate) for each in picture.sweep.objects)
         yield ", ".join(f"{n:,} {fate}" for fate, n in fates.items()) or "nothing was selected"
     if picture.runs and picture.runs[0].started_at:
         yield time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime(picture.runs[0].started_at))

@@ -41,7 +41,7 @@ async def prepare_sweep(workspace: Workspace, selection: Selection) -> AsyncIter
         cloud = await workspace.connect()
         sweeper = new_sweeper(workspace, cloud, selection, selector)
         plan = await sweeper.plan(stacks=selection.stacks)
-        yield _PendingSweep(workspace, cloud, sweeper, plan)
+        yield PreparedSweep(workspace, cloud, sweeper, plan)
 
 
 def new_sweeper(
@@ -72,11 +72,12 @@ def run_of(timeout: float | None, observer: Observer | None, stop: asyncio.Event
     return Run(observer or Observer(), stop or asyncio.Event(), deadline)
 
 
-class _PendingSweep(PendingSweep):
+class PreparedSweep(PendingSweep):
     def __init__(
         self, workspace: Workspace, cloud: Connection, sweeper: Sweeper, plan: Sweep
     ) -> None:
         self.plan, self.target = plan, target_of(cloud)
+        self.decision = sweeper.decision
         self._workspace = workspace
         self._sweeper = sweeper
 

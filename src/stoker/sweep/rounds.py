@@ -12,7 +12,7 @@ from stoker.model.errors import Blocked, Blocker, Busy, ResourceFailed, StokerEr
 from stoker.model.progress import Failure, Observer
 from stoker.model.shelf import Shelf
 from stoker.model.sweep import Sweep, Swept
-from stoker.sweep.deciding import steps_of
+from stoker.sweep.deciding import Decision, steps_of
 from stoker.sweep.judging import Judge, Judgement
 from stoker.sweep.kinds import BINDING, KINDS, LINKS, Item
 from stoker.sweep.owners import HEAT_STACK, Owner, delete_heat_stack
@@ -53,6 +53,10 @@ class Sweeper:
         self._given_up: dict[_Key, str] = {}
         self._judgement: Judgement
         self._looked_at = -math.inf
+
+    @property
+    def decision(self) -> Decision:
+        return self._judgement.decision
 
     async def plan(self, *, stacks: bool = False) -> Sweep:
         await self._look(stacks=stacks)

@@ -80,7 +80,9 @@ function changesView() {
 
 function sweepView() {
   const tones = { planned: "delete", deleted: "good", blocked: "bad", failed: "bad" };
-  const rows = data.swept.map(({ kind, id, name, why, fate, reason, step, loses_data }) => {
+  const elements = new Map();
+  const rows = data.swept.map((swept) => {
+    const { kind, id, name, why, fate, reason, step, loses_data } = swept;
     const said = fate.replace("_", " ");
     const heading = [
       html("span", { class: classes("badge", tones[fate]) }, said),
@@ -91,7 +93,11 @@ function sweepView() {
       html("span", { class: "quiet" }, reason || (step && `step ${step}`)),
     ];
     const body = () => html("div", { class: "difference" }, facts({ ID: id, Selected: why, Left: reason }));
-    return [said, entry(heading, body, false)];
+    elements.set(swept, entry(heading, body, false));
+    return [said, elements.get(swept)];
   });
-  return { element: listView(rows, "Nothing was selected."), show() {} };
+  return {
+    element: listView(rows, "Nothing was selected."),
+    show: (path) => elements.get(sweptAt(path))?.scrollIntoView({ block: "nearest" }),
+  };
 }

@@ -10,12 +10,15 @@ function textWidth(text, isTitle) {
   return Math.ceil(ruler.measureText(text).width);
 }
 
-// Long names differ at their ends, so the middle goes.
+// The random parts of a generated name go first. Other long names differ at their ends, so the middle goes.
 function fitted(text, isTitle) {
-  const letters = [...text];
+  const fits = (each) => each.length <= 80 && textWidth(each, isTitle) <= WIDEST_TEXT;
+  const shorter = text.replaceAll(/-[a-z2-7]{12}(?=[- ]|$)/g, "…");
+  const whole = [text, shorter].find(fits);
+  if (whole !== undefined) return whole;
+  const letters = [...shorter];
   let keep = Math.min(letters.length, 80);
   const cut = () => `${letters.slice(0, keep >> 1).join("")}…${letters.slice(-(keep >> 1)).join("")}`;
-  if (keep === letters.length && textWidth(text, isTitle) <= WIDEST_TEXT) return text;
   while (keep > 4 && textWidth(cut(), isTitle) > WIDEST_TEXT) keep -= 2;
   return cut();
 }

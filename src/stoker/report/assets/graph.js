@@ -7,18 +7,19 @@ const MOST_CARDS = 250;
 const MOST_NEIGHBOURS = 12;
 
 const TYPE_ICONS = [
-  [/Octavia|LBaaS|LoadBalanc/, "balancer"],
-  [/::(Server|Instance)$/, "server"],
-  [/SecurityGroup|Firewall|KeyPair|Barbican/, "shield"],
-  [/FloatingIP|EIP/, "external"],
-  [/Route/, "router"],
-  [/::(Port|Trunk|NetworkInterface)$/, "port"],
-  [/::(Net|ProviderNet|Subnet|VPC)$/, "network"],
-  [/Volume|Swift::|S3|Manila|Trove/, "storage"],
+  [/Octavia|LBaaS|LoadBalanc|^load balancer$/, "balancer"],
+  [/::(Server|Instance)$|^server$/, "server"],
+  [/SecurityGroup|Firewall|KeyPair|Barbican|^security group|^secret/, "shield"],
+  [/FloatingIP|EIP|^floating IP/, "external"],
+  [/Route|^route/, "router"],
+  [/::(Port|Trunk|NetworkInterface)$|^(port|trunk)$/, "port"],
+  [/::(Net|ProviderNet|Subnet|VPC)$|^(network|subnet)$/, "network"],
+  [/Volume|Swift::|S3|Manila|Trove|^(volume|snapshot|backup|image|container|share)$/, "storage"],
 ];
 const iconOf = ({ type, nested }) =>
   nested ? "stack" : (TYPE_ICONS.find(([pattern]) => pattern.test(type))?.[1] ?? "other");
 
+const titleOf = (path) => sweptAt(path)?.name || sweptAt(path)?.id || nameOf(path);
 const scopesOf = (path) => (scopeOf(path) ? [scopeOf(path), ...scopesOf(scopeOf(path))] : []);
 const beneath = (path) => (contents.get(path) ?? []).flatMap((each) => [each, ...beneath(each.path)]);
 
@@ -70,11 +71,11 @@ function graphScene(folding, toggle, everyEdge) {
     const [first] = group;
     const { path } = first;
     const paths = group.map((each) => each.path);
-    const common = { key: path, title: nameOf(path), icon: iconOf(first), mark: markOf(path) };
+    const common = { key: path, title: titleOf(path), icon: iconOf(first), mark: markOf(path) };
     const type = shortType(first.type);
     let drawn;
     if (group.length > 1) {
-      drawn = pile(`/${path}`, paths, type, someOf(paths.map(nameOf)), common.icon);
+      drawn = pile(`/${path}`, paths, type, someOf(paths.map(titleOf)), common.icon);
     } else if (!contents.has(path)) {
       drawn = card({ ...common, lines: [type], act: () => select(path) });
     } else if (folding.open.has(path)) {
@@ -166,7 +167,9 @@ function graphView() {
   const tools = [button("Fold all", () => refold(0)), button("Unfold", () => refold(MOST_CARDS))];
   const diagram = new Diagram(
     () => graphScene(folding, toggle, everyEdge),
-    { written: "Written", inferred: "Inferred", note: "Arrows run in the order of creation" },
+    data.swept
+      ? { note: "Arrows run in the order of deletion" }
+      : { written: "Written", inferred: "Inferred", note: "Arrows run in the order of creation" },
     [links.some((each) => each.inferred) && implied, contents.size > 1 && tools],
   );
   folding.unfold(CARDS_AT_FIRST);

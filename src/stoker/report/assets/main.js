@@ -70,7 +70,7 @@ function showViews() {
     }
   });
   const isOnlyPlanned = data.changes?.some(({ action }) => action !== "create") && !data.runs.length;
-  const first = isOnlyPlanned ? "changes" : "";
+  const first = data.swept ? "objects" : isOnlyPlanned ? "changes" : "";
   const named = (name) => tabs.find((each) => each.page.id === name);
   choose(named(location.hash.slice(1)) ?? named(first) ?? tabs[0]);
 }

@@ -11,7 +11,7 @@ function deviceCard(device, index) {
   const isAddress = (each) => /^[\d.]+(\/\d+)?$|^[\da-f]*:[\da-f:]+(\/\d+)?$/.test(each);
   const parts = [details.filter(isAddress), details.filter((each) => !isAddress(each))];
   const lines = parts.map((each) => each.join(" · ")).filter(Boolean);
-  const outside = () => openPanel(device.name, html("p", {}, `This ${noun} is not the stack's own.`));
+  const outside = () => openPanel(device.name, html("p", {}, `This ${noun} ${data.swept ? "was not selected" : "is not the stack's own"}.`));
   return card({
     key: device.resource ?? index,
     title: device.name,
@@ -45,7 +45,7 @@ function networkScene(apart) {
     const paths = group.map((index) => data.devices[index].resource);
     const item = group.length === 1
       ? deviceCard(data.devices[group[0]], group[0])
-      : pile(`/${group[0]}`, paths, NOUNS[kind] ?? kind, someOf(paths), kind);
+      : pile(`/${group[0]}`, paths, NOUNS[kind] ?? kind, someOf(group.map((index) => data.devices[index].name)), kind);
     for (const index of group) cards[index] = item;
     item.round = isSegment(item);
     return item;

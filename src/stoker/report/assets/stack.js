@@ -12,6 +12,8 @@ const linksFrom = groupBy(links, (each) => each.waiter);
 const linksTo = groupBy(links, (each) => each.awaited);
 const changesOf = groupBy(data.changes ?? [], (each) => each.resource);
 const spansOf = groupBy(data.runs.flatMap((run) => run.spans), (each) => each.resource);
+const sweptById = new Map(data.swept?.map((each) => [`${each.kind} ${each.id}`, each]));
+const sweptAt = (path) => sweptById.get(`${resources.get(path)?.type} ${resources.get(path)?.physical_id}`);
 
 const nameOf = (path) => path.slice(path.lastIndexOf("/") + 1);
 const shortType = (type) => type.replace(/^OS::/, "").replace(/^.*\//, "");
@@ -24,10 +26,13 @@ function scopeOf(path) {
 
 const contents = groupBy(data.resources, (each) => scopeOf(each.path));
 
+const FATE_MARKS = { planned: "delete", skipped: "skipped", blocked: "failed", failed: "failed" };
+
 // What a card says of its resource: the plan's action before a run, and afterwards only trouble.
 function markOf(path) {
   const resource = resources.get(path);
   if (!resource) return "";
+  if (sweptAt(path)) return FATE_MARKS[sweptAt(path).fate] ?? "";
   if (hasFailed(resource) || spansOf.get(path)?.some(hasFailed)) return "failed";
   if (data.runs.length) return resource.state ? "" : "unstarted";
   return changesOf.get(path)?.[0].action ?? "";
@@ -91,7 +96,9 @@ function select(path) {
     resource?.reason && html("p", { class: "trouble" }, resource.reason),
     facts({
       Type: resource?.type ?? changesOf.get(path)?.[0].type,
-      State: resource?.state,
+      State: resource?.state || sweptAt(path)?.fate.replace("_", " "),
+      Selected: sweptAt(path)?.why,
+      Left: sweptAt(path)?.reason,
       ID: resource?.physical_id,
       Template: resource?.position,
       In: scope && pathButton(scope),
@@ -99,7 +106,7 @@ function select(path) {
       "Floating IP": device?.floating_ips.join(", "),
     }),
     listing("Waits for", linksFrom.get(path), (each) => [pathButton(each.awaited), reasonOf(each)]),
-    listing("Needed by", linksTo.get(path), (each) => [pathButton(each.waiter), reasonOf(each)]),
+    listing(data.swept ? "Goes before" : "Needed by", linksTo.get(path), (each) => [pathButton(each.waiter), reasonOf(each)]),
     listing("Holds", contents.get(path), (each) => pathButton(each.path)),
     listing("Work", spansOf.get(path), spanStory),
     listing("Plan", changesOf.get(path), (each) => [mannerOf(each), changeBody(each)]),

@@ -14,10 +14,13 @@ function spanStory(span) {
   ];
 }
 
+// Each is a time and its label, all in one unit so that they stay short.
 function ticksUpTo(seconds) {
-  const steps = [0.01, 0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600];
-  const step = steps.find((each) => seconds / each <= 7) ?? seconds / 6;
-  return Array.from({ length: Math.floor((seconds * 0.95) / step) + 1 }, (_, n) => n * step);
+  const steps = [0.01, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600];
+  const step = steps.find((each) => seconds / each <= 6) ?? seconds / 6;
+  const label = (time) => (step < 1 ? duration(time) : step < 60 ? `${time} s` : `${Math.round(time / 60)} min`);
+  const times = Array.from({ length: Math.floor((seconds * 0.95) / step) + 1 }, (_, n) => n * step);
+  return times.map((time) => [time, time ? label(time) : "0"]);
 }
 
 function spanRow(span, share) {
@@ -50,9 +53,7 @@ function timelineView() {
   const sections = data.runs.map(({ state, seconds, spans }) => {
     const total = Math.max(seconds, 0.001);
     const share = (time) => `${(100 * time) / total}%`;
-    const ticks = ticksUpTo(total).map((time) =>
-      html("span", { style: { left: share(time) } }, time ? duration(time) : "0"),
-    );
+    const ticks = ticksUpTo(total).map(([time, label]) => html("span", { style: { left: share(time) } }, label));
     const heading = html("h2", {}, `${state} in ${duration(seconds)}`);
     const ordered = [...spans].sort((a, b) => a.start - b.start);
     for (const span of ordered) rows.set(span, spanRow(span, share));

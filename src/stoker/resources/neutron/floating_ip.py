@@ -29,6 +29,11 @@ class FloatingIPBase(NeutronType):
     def noun(self) -> str:
         return "floating IP"
 
+    async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
+        await super().follow_up(ctx, changed)
+        if changed is None:
+            ctx.data["address"] = (await self.current(ctx))["floating_ip_address"]
+
 
 class FloatingIP(FloatingIPBase):
     fields = {"floating_network": "floating_network_id", "floating_subnet": "subnet_id"}

@@ -1,6 +1,6 @@
 """OS::Octavia::LoadBalancer."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 
 from stoker.model.cloud import Collection, Json
 from stoker.model.errors import Blocker
@@ -30,6 +30,10 @@ class LoadBalancer(Provisioned):
     harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS}
     named_as = ("loadbalancer", "name")
 
+    @property
+    def noun(self) -> str:
+        return "load balancer"
+
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
         return needs_of_vip(properties["vip_subnet"], peers)
 
@@ -43,6 +47,11 @@ class LoadBalancer(Provisioned):
     def encode(self, name: str, value: Value) -> Json:
         # Templates pass an empty parameter to mean the default.
         return super().encode(name, value) if value != "" or name in ("name", "description") else {}
+
+    async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
+        if changed is None:  # For pictures, which ask the cloud nothing.
+            found = await self.current(ctx)
+            ctx.data.update({name: found[name] for name in ("vip_address", "vip_port_id")})
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         found = await self.read(ctx)

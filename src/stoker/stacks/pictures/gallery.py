@@ -80,10 +80,15 @@ class Pictures:
         return RecordedSweep(pending)
 
     def of_sweep(self, pending: PendingSweep, sweep: Sweep) -> Picture:
-        target = pending.target
+        from stoker.stacks.pictures.swept import swept
+        from stoker.stacks.sweeping import PreparedSweep
+
+        recorded, target = [], pending.target
+        if isinstance(pending, RecordedSweep):
+            recorded, pending = pending.runs, pending.inner
+        assert isinstance(pending, PreparedSweep)
         place = _place(target.cloud, target.project, target.region)
-        recorded = pending.runs if isinstance(pending, RecordedSweep) else []
-        return Picture("sweep", place, sweep=sweep, runs=recorded)
+        return replace(swept(pending.decision, sweep), place=place, runs=recorded)
 
     def _load(self, name: str) -> tuple[Stack, StackDetail, Inventory, set[str]]:
         stack, store = self._workspace.find(name, deleted=True), self._workspace.store

@@ -4,106 +4,16 @@ Only a few chosen properties are shown, so user data and the like can never reac
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
-from stoker.engine.scrub import scrub, secret_texts
-from stoker.model.instance import Instance
 from stoker.model.picture import Device, DeviceKind, Wire
-from stoker.model.values import MASK, Properties, Unknown, Value, leaves, reveal
+from stoker.model.values import Unknown, Value
+from stoker.stacks.pictures.pieces import Piece
 
-_ROLES = {
-    "network": ["OS::Neutron::Net", "OS::Neutron::ProviderNet", "AWS::EC2::VPC"],
-    "subnet": ["OS::Neutron::Subnet", "AWS::EC2::Subnet"],
-    "port": ["OS::Neutron::Port", "AWS::EC2::NetworkInterface"],
-    "trunk": ["OS::Neutron::Trunk"],
-    "router": ["OS::Neutron::Router", "AWS::EC2::RouteTable"],
-    "interface": ["OS::Neutron::RouterInterface", "AWS::EC2::SubnetRouteTableAssociation"],
-    "gateway": ["OS::Neutron::RouterGateway"],
-    "server": ["OS::Nova::Server", "AWS::EC2::Instance"],
-    "balancer": [
-        "OS::Octavia::LoadBalancer",
-        "OS::Neutron::LBaaS::LoadBalancer",
-        "AWS::ElasticLoadBalancing::LoadBalancer",
-    ],
-    "listener": ["OS::Octavia::Listener", "OS::Neutron::LBaaS::Listener"],
-    "pool": ["OS::Octavia::Pool", "OS::Neutron::LBaaS::Pool"],
-    "member": ["OS::Octavia::PoolMember", "OS::Neutron::LBaaS::PoolMember"],
-    "floating": ["OS::Neutron::FloatingIP", "OS::Nova::FloatingIP", "AWS::EC2::EIP"],
-    "association": [
-        "OS::Neutron::FloatingIPAssociation",
-        "OS::Nova::FloatingIPAssociation",
-        "AWS::EC2::EIPAssociation",
-    ],
-}
-_ROLE_OF = {kind: role for role, kinds in _ROLES.items() for kind in kinds}
 _LINKS = ("interface", "gateway", "association")
 """These may bear the ID of what they join."""
 _BOUND_TO = ("port_id", "server_id", "InstanceId", "NetworkInterfaceId")
 _UNALLOCATED = "floating IP"
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Piece:
-    """A resource, made or not. Its properties keep their secret marks."""
-
-    path: str
-    kind: str
-    reference: Value
-    properties: Properties
-    pins: Mapping[str, str]
-    instance: Instance | None
-
-    @property
-    def role(self) -> str:
-        return _ROLE_OF.get(self.kind, "")
-
-    @property
-    def data(self) -> Mapping[str, Value]:
-        return self.instance.data if self.instance else {}
-
-    def remembered(self, name: str) -> Value:
-        """An attribute, if the template has read it. The cloud is never asked."""
-        made = self.instance
-        return made and reveal(made.attributes.get(name))
-
-    @property
-    def ids(self) -> list[Value]:
-        """Its own, and those of the ports that came with it."""
-        parts = self.instance.intents.values() if self.instance else ()
-        found = [self.reference, self.remembered("vip_port_id"), *(each.id for each in parts)]
-        return [each for each in found if each and isinstance(each, Hashable)]
-
-    def values(self, *names: str) -> list[Value]:
-        """The scalars at dotted names, through any lists on the way, in clear."""
-        found = []
-        for name in names:
-            level = [reveal(self.properties.get(name.partition(".")[0]))]
-            for key in name.split(".")[1:]:
-                entries = (e for v in level for e in (v if isinstance(v, list) else [v]))
-                level = [each.get(key) for each in entries if isinstance(each, dict)]
-            found += [each for each in reversed([*leaves(level)]) if each not in (None, "")]
-        return found
-
-    def shown(self, value: Value) -> str:
-        """As the template named it, unless that is a secret."""
-        if isinstance(value, Unknown):
-            return value.source
-        secrets = secret_texts([self.properties])
-        if str(value) in secrets:
-            return MASK
-        names = (pin.partition(":")[2] for pin, id in self.pins.items() if id == value)
-        return scrub(next(names, str(value)), secrets)
-
-    def details(self, *names: str) -> list[str]:
-        return [self.shown(each) for each in self.values(*names) if not isinstance(each, Unknown)]
-
-    @property
-    def addresses(self) -> list[str]:
-        asked = self.values("fixed_ips.ip_address", "networks.fixed_ip", "vip_address")
-        given = [address for _, address in self.data.get("addresses", ())]
-        asked.append(self.remembered("vip_address"))
-        return [each for each in dict.fromkeys(given or asked) if isinstance(each, str)]
 
 
 def wiring(pieces: Sequence[Piece]) -> tuple[list[Device], list[Wire]]:
@@ -198,7 +108,7 @@ class _Diagram:
 
     def _balancer(self, piece: Piece) -> None:
         balancer = self._add(piece, "balancer")
-        self._attach(piece, balancer, "vip_subnet", "Subnets")
+        self._attach(piece, balancer, "vip_subnet", "subnet", "Subnets")
         self.devices[balancer].details += map(piece.shown, piece.addresses)
         for server in self._devices(piece, "Instances"):
             self.wires[Wire(balancer, server, balanced=True)] = None
@@ -216,8 +126,8 @@ class _Diagram:
             self._drawn_as[piece] = balancer
 
     def _member(self, piece: Piece) -> None:
-        for balancer in self._devices(piece, "pool"):
-            for server in self._devices(piece, "address"):
+        for balancer in self._devices(piece, "pool", "pool_id"):
+            for server in self._devices(piece, "address", "members"):
                 self.wires[Wire(balancer, server, balanced=True)] = None
 
     def _floating(self, piece: Piece) -> None:
@@ -231,8 +141,9 @@ class _Diagram:
             self.devices[device].floating_ips += [*map(self._floating_ip, own)] or [_UNALLOCATED]
 
     def _floating_ip(self, piece: Piece) -> str:
-        address = piece.data.get("address") or piece.remembered("floating_ip_address")
-        return piece.shown(address or _UNALLOCATED)
+        address = piece.remembered("address") or piece.remembered("floating_ip_address")
+        asked = piece.details("floating_ip_address")
+        return piece.shown(address) if address else next(iter(asked), _UNALLOCATED)
 
     def _add(self, piece: Piece, kind: DeviceKind) -> int:
         self._drawn_as[piece] = len(self.devices)

@@ -60,7 +60,7 @@ class RecordedSweep(PendingSweep):
     def __init__(self, inner: PendingSweep) -> None:
         self.plan, self.target = inner.plan, inner.target
         self.runs: list[Run] = []
-        self._inner = inner
+        self.inner = inner
 
     async def apply(
         self,
@@ -70,7 +70,7 @@ class RecordedSweep(PendingSweep):
         stop: asyncio.Event | None = None,
     ) -> Sweep:
         recorder = Recorder(observer or Observer(), now())
-        sweep = await self._inner.apply(timeout=timeout, observer=recorder, stop=stop)
+        sweep = await self.inner.apply(timeout=timeout, observer=recorder, stop=stop)
         self.runs.append(
             recorder.run(f"DELETE_{'COMPLETE' if sweep.ok else 'FAILED'}", sweep.stopped)
         )

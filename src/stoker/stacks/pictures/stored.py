@@ -12,7 +12,8 @@ from stoker.model.picture import Picture, Resource
 from stoker.model.plan import Link
 from stoker.model.stack import StackDetail
 from stoker.stacks.pictures.links import links_in
-from stoker.stacks.pictures.network import Piece, wiring
+from stoker.stacks.pictures.network import wiring
+from stoker.stacks.pictures.pieces import Piece
 from stoker.stacks.pictures.sketched import sketch_alone
 
 

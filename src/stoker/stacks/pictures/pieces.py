@@ -1,0 +1,108 @@
+"""A resource as the network diagram reads it: its role, its addresses and what it refers to."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+
+from stoker.engine.scrub import scrub, secret_texts
+from stoker.model.instance import Instance
+from stoker.model.values import MASK, Properties, Unknown, Value, leaves, reveal
+
+_ROLES = {
+    "network": ["OS::Neutron::Net", "OS::Neutron::ProviderNet", "AWS::EC2::VPC"],
+    "subnet": ["OS::Neutron::Subnet", "AWS::EC2::Subnet"],
+    "port": ["OS::Neutron::Port", "AWS::EC2::NetworkInterface"],
+    "trunk": ["OS::Neutron::Trunk"],
+    "router": ["OS::Neutron::Router", "AWS::EC2::RouteTable"],
+    "interface": ["OS::Neutron::RouterInterface", "AWS::EC2::SubnetRouteTableAssociation"],
+    "gateway": ["OS::Neutron::RouterGateway"],
+    "server": ["OS::Nova::Server", "AWS::EC2::Instance"],
+    "balancer": [
+        "OS::Octavia::LoadBalancer",
+        "OS::Neutron::LBaaS::LoadBalancer",
+        "OS::Neutron::Pool",
+        "AWS::ElasticLoadBalancing::LoadBalancer",
+    ],
+    "listener": ["OS::Octavia::Listener", "OS::Neutron::LBaaS::Listener"],
+    "pool": ["OS::Octavia::Pool", "OS::Neutron::LBaaS::Pool"],
+    "member": [
+        "OS::Octavia::PoolMember",
+        "OS::Neutron::LBaaS::PoolMember",
+        "OS::Neutron::PoolMember",
+        "OS::Neutron::LoadBalancer",
+    ],
+    "floating": ["OS::Neutron::FloatingIP", "OS::Nova::FloatingIP", "AWS::EC2::EIP"],
+    "association": [
+        "OS::Neutron::FloatingIPAssociation",
+        "OS::Nova::FloatingIPAssociation",
+        "AWS::EC2::EIPAssociation",
+    ],
+}
+_ROLE_OF = {kind: role for role, kinds in _ROLES.items() for kind in kinds}
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Piece:
+    """A resource, made or not. Its properties keep their secret marks."""
+
+    path: str
+    kind: str
+    reference: Value
+    properties: Properties
+    pins: Mapping[str, str]
+    instance: Instance | None
+
+    @property
+    def role(self) -> str:
+        return _ROLE_OF.get(self.kind, "")
+
+    @property
+    def data(self) -> Mapping[str, Value]:
+        return self.instance.data if self.instance else {}
+
+    def remembered(self, name: str) -> Value:
+        """An attribute that its type kept or the template has read. The cloud is never asked."""
+        made = self.instance
+        return made and reveal(made.data.get(name) or made.attributes.get(name))
+
+    @property
+    def ids(self) -> list[Value]:
+        """Its own, and those of the ports that came with it."""
+        parts = self.instance.intents.values() if self.instance else ()
+        found = [self.reference, self.remembered("vip_port_id"), *(each.id for each in parts)]
+        return [each for each in found if each and isinstance(each, Hashable)]
+
+    def values(self, *names: str) -> list[Value]:
+        """The scalars at dotted names, through any lists on the way, in clear."""
+        found = []
+        for name in names:
+            level = [reveal(self.properties.get(name.partition(".")[0]))]
+            for key in name.split(".")[1:]:
+                entries = (e for v in level for e in (v if isinstance(v, list) else [v]))
+                level = [each.get(key) for each in entries if isinstance(each, dict)]
+            found += [each for each in reversed([*leaves(level)]) if each not in (None, "")]
+        return found
+
+    def shown(self, value: Value) -> str:
+        """As the template named it, unless that is a secret."""
+        if isinstance(value, Unknown):
+            return value.source
+        secrets = secret_texts([self.properties])
+        if str(value) in secrets:
+            return MASK
+        names = (pin.partition(":")[2] for pin, id in self.pins.items() if id == value)
+        return scrub(next(names, str(value)), secrets)
+
+    def details(self, *names: str) -> list[str]:
+        return [self.shown(each) for each in self.values(*names) if not isinstance(each, Unknown)]
+
+    @property
+    def addresses(self) -> list[str]:
+        """Those that it was given, or else those that the template asks for."""
+        given = []
+        if self.role == "balancer":
+            given = [self.remembered("vip_address")]
+        elif self.role in ("port", "server"):
+            given = [address for _, address in self.data.get("addresses", ())]
+        asked = ("fixed_ips.ip_address", "networks.fixed_ip", "vip_address", "vip.address")
+        found = given if any(given) else self.values(*asked)
+        return [each for each in dict.fromkeys(found) if isinstance(each, str)]

@@ -1,0 +1,101 @@
+"""The picture of a sweep: what it selected, in the order of deletion and on the network."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from stoker.model.picture import Device, Picture, Resource, Wire
+from stoker.model.plan import Link
+from stoker.model.sweep import Sweep
+from stoker.model.values import Properties
+from stoker.stacks.pictures.network import wiring
+from stoker.stacks.pictures.pieces import Piece
+from stoker.sweep.deciding import Decision
+from stoker.sweep.kinds import INTERFACE, Item
+from stoker.sweep.survey import Survey, server_of
+from stoker.sweep.walking import labels
+
+_MOST_BYSTANDERS = 40
+
+
+def swept(decision: Decision, sweep: Sweep) -> Picture:
+    """`decision` is the one that was made before anything went."""
+    order, web = decision.order, decision.web
+    listed = {(each.kind, each.id) for each in sweep.objects}
+    shown = [e for e in (*order.in_order(), *decision.stuck, *decision.spared) if e.key in listed]
+    # What goes bears the same name as in the timeline.
+    paths = labels(shown) | labels(order.needs)
+    links = [
+        Link(paths[item], paths[sooner], _reason(item, sooner, decision), inferred=True)
+        for item in shown
+        for sooner in (order.needs[item] if item in order.needs else web.holders[item])
+        if sooner in paths and sooner.key in listed
+    ]
+    devices, wires = _network(web.survey, {item: paths[item] for item in shown})
+    resources = [Resource(paths[each], each.kind, physical_id=each.id) for each in shown]
+    return Picture(
+        "sweep", resources=resources, links=links, devices=devices, wires=wires, sweep=sweep
+    )
+
+
+def _reason(item: Item, sooner: Item, decision: Decision) -> str:
+    if decision.web.makers.get(item) is sooner:
+        return f"it goes with the {sooner.kind}"
+    return f"the {sooner.kind} uses the {item.kind}"
+
+
+def _network(survey: Survey, selected: Mapping[Item, str]) -> tuple[list[Device], list[Wire]]:
+    """What was selected, and whatever is wired straight to that."""
+    described = {str(n): each for n, each in enumerate(_as_resources(survey))}
+    devices, wires = wiring(
+        [Piece(n, kind, item.id, given, {}, None) for n, (item, kind, given) in described.items()]
+    )
+    for device in devices:
+        if device.resource:
+            item = described[device.resource][0]
+            device.name, device.resource = item.name or item.id, selected.get(item)
+    own = {number for number, device in enumerate(devices) if device.resource}
+    ends = (end for e in wires if own & {e.upper, e.lower} for end in (e.upper, e.lower))
+    bystanders = sorted(set(ends) - own)[:_MOST_BYSTANDERS]
+    kept = {old: new for new, old in enumerate(sorted([*own, *bystanders]))}
+    return [devices[each] for each in kept], [
+        replace(each, upper=kept[each.upper], lower=kept[each.lower])
+        for each in wires
+        if each.upper in kept and each.lower in kept
+    ]
+
+
+def _as_resources(survey: Survey) -> Iterator[tuple[Item, str, Properties]]:
+    """Each object with the type and properties that a template would give it."""
+    plugged = defaultdict(list)
+    balancers = {each.body.get("vip_port_id"): each.id for each in survey.of("load balancer")}
+    for item in survey.of("port"):
+        if item.id not in balancers:
+            plugged[server_of(item)].append({"port": item.id})
+            given = {"network": item.body["network_id"], "fixed_ips": item.body["fixed_ips"]}
+            yield item, "OS::Neutron::Port", given
+    for item in survey.of("server"):
+        yield item, "OS::Nova::Server", {"networks": plugged[item.id]}
+    for item in survey.of("network"):
+        yield item, "OS::Neutron::Net", {"router_external": item.body.get("router:external")}
+    for item in survey.of("subnet"):
+        given = {"network": item.body["network_id"], "cidr": item.body["cidr"]}
+        yield item, "OS::Neutron::Subnet", given
+    for item in survey.of("router"):
+        gateway = {"network": (item.body.get("external_gateway_info") or {}).get("network_id")}
+        yield item, "OS::Neutron::Router", {"external_gateway_info": gateway}
+    for item in survey.of(INTERFACE):
+        given = {"router": item.body["device_id"], "subnet": item.body["network_id"]}
+        yield item, "OS::Neutron::RouterInterface", given
+    for item in survey.of("trunk"):
+        subports = [{"port": each["port_id"]} for each in item.body["sub_ports"]]
+        yield item, "OS::Neutron::Trunk", {"port": item.body["port_id"], "sub_ports": subports}
+    for item in survey.of("load balancer"):
+        body = item.body
+        given = {"vip_subnet": body.get("vip_network_id"), "vip_address": body.get("vip_address")}
+        yield item, "OS::Octavia::LoadBalancer", given
+    for item in survey.of("floating IP"):
+        port = item.body.get("port_id")
+        bound = balancers.get(port, port) if port else None
+        given = {"port_id": bound, "floating_ip_address": item.body["floating_ip_address"]}
+        yield item, "OS::Neutron::FloatingIP", given
