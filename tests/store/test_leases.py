@@ -5,14 +5,17 @@ import socket
 import socketserver
 import threading
 import time
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 import pytest
+from sqlalchemy import create_engine, text
 
 from stoker.model.errors import StackBusy
 from stoker.model.ledger import Entry
 from stoker.model.stack import Message
 from stoker.store import lease
+from stoker.store.location import locate
+from tests.api.service import eventually
 from tests.store.records import STACK, WEB, another_process, event, write
 
 
@@ -46,6 +49,43 @@ with Store(sys.argv[1]).hold(*WEB) as ledger:
                 break
             time.sleep(0.05)
     assert [each.path for each in store.events("id")] == ["successor"]
+
+
+def test_a_locked_or_lost_lease_holds_up_no_other(server, open_store, monkeypatch):
+    monkeypatch.setattr(lease, "TERM", 2.0)
+    store = open_store(url := server.new_database())
+    rival = create_engine(locate(url).url)
+    with ExitStack() as held:
+        held.callback(rival.dispose)
+        ledgers = [held.enter_context(store.hold("p", "r", f"s{n}")) for n in range(30)]
+        with rival.connect() as frozen:
+            first, second = frozen.scalars(text("SELECT name FROM leases LIMIT 2"))
+            frozen.execute(text("UPDATE leases SET token = 'x' WHERE name = :n"), {"n": first})
+            frozen.commit()
+            frozen.execute(text("SELECT * FROM leases WHERE name = :n FOR UPDATE"), {"n": second})
+            time.sleep(2.2)
+            stopped = sorted(filter(None, map(complaint, ledgers)))
+        assert stopped == ["Another runner has", "This run could"]
+        eventually(lambda: len(list(filter(None, map(complaint, ledgers)))) == 1)
+
+
+def complaint(ledger):
+    try:
+        ledger.verify()
+    except lease.LeaseLost as error:
+        return " ".join(error.message.split()[:3])
+    return None
+
+
+def test_each_runner_of_a_process_hears_of_its_own_messages_alone(server, open_store):
+    store = open_store(server.new_database())
+    with store.hold(*WEB) as ledger:
+        assert not any(map(ledger.may_have_messages, ["id", "other"]))
+        store.send("id", Message("cancel"))
+        eventually(lambda: ledger.may_have_messages("id"))
+        assert not ledger.may_have_messages("other")
+        ledger.commit(Entry(STACK, consumed=[each.sequence for each in ledger.inbox("id")]))
+        eventually(lambda: not ledger.may_have_messages("id"))
 
 
 def test_a_restart_loses_nothing(server, open_store, monkeypatch):

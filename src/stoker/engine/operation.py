@@ -157,6 +157,8 @@ class _Inbox:
         """Once the work is over there is nothing to steer, but signals still become events."""
         session = self._session
         try:
+            if steering and not self._ledger.may_have_messages(session.stack.id):
+                return
             messages = self._ledger.inbox(session.stack.id)
         except StateError:
             return  # If it lasts, the next commit says so.

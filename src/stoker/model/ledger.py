@@ -35,5 +35,8 @@ class Ledger(Protocol):
     def inbox(self, stack_id: str) -> list[Message]:
         """Messages not yet consumed, oldest first."""
 
+    def may_have_messages(self, stack_id: str) -> bool:
+        """Cheaper than `inbox`, for asking again and again. It may be a second out of date."""
+
     def verify(self) -> None:
         """Raise `LeaseLost` if this runner may no longer send to the cloud. It does no I/O."""

@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from sqlalchemy import Connection, Double, literal_column, select, update
 
@@ -36,32 +37,74 @@ def _uptime() -> float:
 class Leases:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._now = _NOW[database.backend]
+        self._guard = threading.Lock()
+        self._held: set[_Lease] = set()
+        self._keeper: threading.Thread | None = None
 
     @contextmanager
     def acquire(self, name: str) -> Iterator[Grip]:
         lease = _Lease(self._database, name)
-        stop = threading.Event()
-        threading.Thread(target=lease.keep, args=[stop], name="stoker-lease", daemon=True).start()
         try:
+            with self._guard:
+                self._held.add(lease)
+                if not (self._keeper and self._keeper.is_alive()):
+                    self._keeper = threading.Thread(target=self._keep, name="leases", daemon=True)
+                    self._keeper.start()
             yield lease
         finally:
-            stop.set()
+            with self._guard:
+                self._held.discard(lease)
             lease.give_up()
 
     def runner(self, name: str) -> str | None:
-        live = leases.c.expires_at > _NOW[self._database.backend]
-        query = select(leases.c.runner).where(leases.c.name == name, live)
+        query = select(leases.c.runner).where(
+            leases.c.name == name, leases.c.expires_at > self._now
+        )
         runner: str | None = self._database.read(lambda connection: connection.scalar(query))
         return runner
+
+    def _keep(self) -> None:
+        """One transaction renews them all, so that a waiting stack costs the database little."""
+        while True:
+            time.sleep(TERM * _RENEW_AFTER)
+            with self._guard:
+                held = {each.token: each for each in self._held}
+                if not held:
+                    self._keeper = None
+                    return
+            began = _uptime()
+            with suppress(StateError):
+                renewed, lost = self._database.write(partial(self._renew, held), patience=0)
+                for token in renewed:
+                    held[token].renewed(began)
+                for token in lost:
+                    held[token].taken_over = True
+
+    def _renew(
+        self, held: dict[str, "_Lease"], connection: Connection
+    ) -> tuple[set[str], set[str]]:
+        """The tokens of those that were renewed, and of those that are no longer ours."""
+        named = leases.c.name.in_([each.name for each in held.values()])
+        # One that has been given up ends at 0, and must not be brought back.
+        ours = select(leases.c.token).where(
+            named, leases.c.token.in_(held), leases.c.expires_at > 0
+        )
+        # A row that another transaction has locked must not hold up the rest.
+        renewed = set(connection.scalars(ours.with_for_update(skip_locked=True)))
+        free = leases.c.name.in_([held[token].name for token in renewed])
+        connection.execute(update(leases).where(free).values(expires_at=self._now + TERM))
+        skipped = held.keys() - renewed
+        return renewed, skipped.difference(connection.scalars(ours) if skipped else ())
 
 
 class _Lease(Grip):
     def __init__(self, database: Database, name: str) -> None:
         self._database = database
         self._now = _NOW[database.backend]
-        self._name = name
-        self._token = os.urandom(16).hex()
-        self._taken_over = False
+        self.name = name
+        self.token = os.urandom(16).hex()
+        self.taken_over = False
         self._renewed_at = self._fenced_at = 0.0
         epoch = database.write(self._take)
         self._ours = (leases.c.name == name) & (leases.c.epoch == epoch)
@@ -69,7 +112,7 @@ class _Lease(Grip):
 
     def verify(self) -> None:
         super().verify()
-        if self._taken_over:
+        if self.taken_over:
             raise self._replaced()
         if _uptime() - self._renewed_at > TERM * _STOP_SENDING_AFTER:
             raise LeaseLost(
@@ -93,20 +136,14 @@ class _Lease(Grip):
             raise self._replaced()
 
     def committed(self) -> None:
-        self._renewed_at = max(self._renewed_at, self._fenced_at)
+        self.renewed(self._fenced_at)
 
-    def keep(self, stop: threading.Event) -> None:
-        while not self._taken_over and not stop.wait(TERM * _RENEW_AFTER):
-            began = _uptime()
-            with suppress(StateError):
-                if self._database.write(lambda it: it.execute(self._renewal).rowcount, patience=0):
-                    self._renewed_at = max(self._renewed_at, began)
-                else:
-                    self._taken_over = True
+    def renewed(self, began: float) -> None:
+        self._renewed_at = max(self._renewed_at, began)
 
     def give_up(self) -> None:
         """If the database cannot be told, the lease runs out by itself."""
-        # A new epoch, so that a renewal that is still on its way cannot bring the lease back.
+        # A new epoch, so that a write that is still on its way cannot bring the lease back.
         end = update(leases).where(self._ours).values(expires_at=0, epoch=leases.c.epoch + 1)
         with suppress(StateError):
             self._database.write(lambda connection: connection.execute(end), patience=2)
@@ -114,20 +151,20 @@ class _Lease(Grip):
     def _take(self, connection: Connection) -> int:
         self._renewed_at = _uptime()
         vacant = {"epoch": 0, "commits": 0, "expires_at": 0, "token": "", "runner": ""}
-        self._database.insert_if_absent(connection, leases, {"name": self._name, **vacant})
-        named = leases.c.name == self._name
+        self._database.insert_if_absent(connection, leases, {"name": self.name, **vacant})
+        named = leases.c.name == self.name
         # The token is ours if an earlier try took the lease, and its reply was lost.
-        free = (leases.c.expires_at <= self._now) | (leases.c.token == self._token)
+        free = (leases.c.expires_at <= self._now) | (leases.c.token == self.token)
         take = update(leases).where(named, free)
         take = take.values(epoch=leases.c.epoch + 1, commits=0, expires_at=self._now + TERM)
-        taken = connection.execute(take.values(token=self._token, runner=this_runner())).rowcount
+        taken = connection.execute(take.values(token=self.token, runner=this_runner())).rowcount
         row = connection.execute(select(leases).where(named)).one()
         if not taken:
             raise Held(row.runner)
         return int(row.epoch)
 
     def _replaced(self) -> LeaseLost:
-        self._taken_over = True
+        self.taken_over = True
         return LeaseLost(
             "Another runner has taken the stack over, so this run has stopped.",
             hint="Follow the other run with `stoker events NAME --follow`.",

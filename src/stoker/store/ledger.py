@@ -10,6 +10,7 @@ from stoker.model.ledger import Entry
 from stoker.model.stack import Event, Message, Stack
 from stoker.store import codec, tables
 from stoker.store.database import Database, Row
+from stoker.store.doorbell import Doorbell
 from stoker.store.locks import Grip
 from stoker.store.tables import key
 from stoker.store.vault import Vault
@@ -33,9 +34,10 @@ _INBOX = (
 
 
 class SqlLedger:
-    def __init__(self, database: Database, vault: Vault, grip: Grip) -> None:
+    def __init__(self, database: Database, vault: Vault, doorbell: Doorbell, grip: Grip) -> None:
         self._database = database
         self._vault = vault
+        self._doorbell = doorbell
         self.grip = grip
         self._commits = 0
         self._turn = threading.Lock()
@@ -56,6 +58,9 @@ class SqlLedger:
     def inbox(self, stack_id: str) -> list[Message]:
         rows = self._database.read(lambda it: it.execute(_INBOX, {"stack": stack_id}).all())
         return [self._vault.open(Message, row.body, sequence=row.sequence) for row in rows]
+
+    def may_have_messages(self, stack_id: str) -> bool:
+        return self._doorbell.rings_for(stack_id)
 
     def verify(self) -> None:
         self.grip.verify()

@@ -18,6 +18,7 @@ from stoker.model.shelf import Document
 from stoker.model.stack import Event, Message, Operation, Stack, StackDetail
 from stoker.store import codec, schema, tables
 from stoker.store.database import Database
+from stoker.store.doorbell import Doorbell
 from stoker.store.lease import Leases
 from stoker.store.ledger import SqlLedger
 from stoker.store.location import locate
@@ -48,6 +49,7 @@ class Store:
         self._location = locate(url)
         self._database = Database(self._location)
         self._vault = Vault(self._database)
+        self._doorbell = Doorbell(self._database)
         self._locks = _locks_for(self._database)
         try:
             schema.prepare(self._database)
@@ -152,7 +154,7 @@ class Store:
                     hint=f"Wait for it to end, or stop it with `stoker cancel {name}`.",
                 ) from None
             try:
-                yield SqlLedger(self._database, self._vault, grip)
+                yield SqlLedger(self._database, self._vault, self._doorbell, grip)
             finally:
                 grip.released = True
 

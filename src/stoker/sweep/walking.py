@@ -148,6 +148,9 @@ class _NoLedger:
 
     def commit(self, entry: Entry) -> None: ...
 
+    def may_have_messages(self, stack_id: str) -> bool:
+        return False
+
     def inbox(self, stack_id: str) -> list[Message]:
         return []
 
