@@ -1,7 +1,7 @@
 """Times `stoker sweep --project` and openstacksdk's `project_cleanup` on the lab.
 
     eval "$(tools/lab/lab env)"
-    python -m benchmarks.teardown [--scale 10] [--runs 3]
+    python -m benchmarks.teardown [--scale 10] [--runs 3] [--no-trunks]
 
 Each run fills a new project with the same cluster. The clock starts once the tool has signed in.
 """
@@ -79,12 +79,12 @@ async def what_is_left(stacks, project):
         return dict(Counter(each.kind for each in pending.plan.objects))
 
 
-async def measure(tool, admin, scale):
+async def measure(tool, admin, scale, trunks):
     async with own_project(admin) as entry, Stacks("sqlite://", cloud=entry) as stacks:
         try:
             async with await connect(entry) as cloud:
                 sizes = {"servers": 6 * scale, "balancers": 2 * scale, "objects": 2000 * scale}
-                await Builder(cloud).cluster("bench-x7k2p", **sizes)
+                await Builder(cloud).cluster("bench-x7k2p", trunks=trunks, **sizes)
             before, meter = await what_is_left(stacks, entry["name"]), Meter()
             seconds = await tool(entry, meter)
             # The SDK returns while deletions that it has asked for are still under way.
@@ -108,6 +108,9 @@ def main():
     parser.add_argument("--scale", type=int, default=1, help="times 6 servers, and so on")
     parser.add_argument("--runs", type=int, default=1)
     parser.add_argument("--only", choices=tools)
+    parser.add_argument(
+        "--no-trunks", dest="trunks", action="store_false", help="so that the SDK can finish"
+    )
     options = parser.parse_args()
     if not (clouds := os.environ.get("OS_CLIENT_CONFIG_FILE")):
         sys.exit('Start the lab, then run: eval "$(tools/lab/lab env)"')
@@ -116,7 +119,7 @@ def main():
     warnings.simplefilter("ignore")
     for _ in range(options.runs):
         for name in [options.only] if options.only else tools:
-            result = asyncio.run(measure(tools[name], admin, options.scale))
+            result = asyncio.run(measure(tools[name], admin, options.scale, options.trunks))
             print(json.dumps({"tool": name, "scale": options.scale, **result}), flush=True)
 
 

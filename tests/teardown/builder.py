@@ -188,7 +188,9 @@ class Builder:
         await self.floating_ip(made["vip_port_id"], description=f"Floating IP for {purpose}")
         return made
 
-    async def cluster(self, id, *, servers=2, balancers=1, objects=5, cidr="10.128.0.0/20"):
+    async def cluster(
+        self, id, *, servers=2, balancers=1, objects=5, cidr="10.128.0.0/20", trunks=True
+    ):
         """As the OpenShift installer and Kubernetes leave one. Returns its subnet."""
         tags = [f"{CLUSTER_KEY}={id}"]
         subnet = await self.subnet(cidr, tags, name=f"{id}-nodes")
@@ -203,7 +205,8 @@ class Builder:
                     await self.port(subnet, tags, name=name + end, security_groups=[rules["id"]])
                     for end in ("", "-pods")
                 ]
-                await self.trunk(port, subport, tags=tags)
+                if trunks:
+                    await self.trunk(port, subport, tags=tags)
                 await self.floating_ip(port["id"], tags)
                 server = await self.server(name, port, group=group, metadata={CLUSTER_KEY: id})
                 await self.volume(f"pvc-{name}", server["id"], metadata={CINDER_KEY: id})
