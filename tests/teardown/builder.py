@@ -95,6 +95,16 @@ class Builder:
         fields |= {"floating_network_id": await self.public(), "port_id": port_id}
         return await self.neutron("floatingip", tags, **fields)
 
+    async def forwarding(self, address, port):
+        inside = {"internal_port_id": port["id"], "internal_port": 22, "protocol": "tcp"}
+        inside["internal_ip_address"] = port["fixed_ips"][0]["ip_address"]
+        body = {"port_forwarding": {**inside, "external_port": 2222}}
+        return await self.call("POST", f"/floatingips/{address['id']}/port_forwardings", body)
+
+    async def vpn(self, router_id, subnet_id):
+        body = {"vpnservice": {"router_id": router_id, "subnet_id": subnet_id}}
+        return await self.call("POST", "/vpn/vpnservices", body)
+
     async def trunk(self, parent, *subports, tags=()):
         entries = [
             {"port_id": each["id"], "segmentation_type": "vlan", "segmentation_id": 100 + number}

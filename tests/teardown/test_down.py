@@ -2,8 +2,9 @@
 
 import pytest
 
+from stoker.model.clock import now
 from stoker.sandbox import Fault
-from stoker.stacks import Refused
+from stoker.stacks import Observer, Refused
 from tests.support.world import hot, ref, resource
 from tests.teardown.stacks import NETWORK, WHOLE, named, server
 
@@ -93,6 +94,22 @@ def foreign_listener(make, ids):
     return make.call("POST", "/lbaas/listeners", {"listener": listener})["id"], set()
 
 
+def foreign_port_on_our_server(make, ids):
+    port = make.port({"network_id": ids["net"]}, name="theirs")
+    body = {"interfaceAttachment": {"port_id": port["id"]}}
+    make.call("POST", f"/servers/{ids['plain']}/os-interface", body)
+    return port["id"], set()
+
+
+def foreign_vpn(make, ids):
+    return make.vpn(ids["router"], ids["subnet"])["id"], set()
+
+
+def foreign_port_pair(make, ids):
+    body = {"port_pair": {"ingress": ids["spare"], "egress": ids["spare"]}}
+    return make.call("POST", "/sfc/port_pairs", body)["id"], set()
+
+
 def locked_server(make, ids):
     make.call("POST", f"/servers/{ids['plain']}/action", {"lock": None})
     return ids["plain"], set()
@@ -104,6 +121,7 @@ def locked_server(make, ids):
         *(foreign_port, foreign_server, foreign_balancer, foreign_router, foreign_interface),
         *(foreign_trunk, foreign_trunk_with_our_subport, foreign_user_of_the_group),
         *(foreign_snapshot, foreign_attachment, foreign_listener, locked_server),
+        *(foreign_port_on_our_server, foreign_vpn, foreign_port_pair),
     ],
 )
 @pytest.mark.parametrize("tried_first", [False, True])
@@ -121,6 +139,59 @@ def test_each_blocker_is_foreseen_named_and_removed_on_request(site, make, obstr
     site.down(remove_blockers=[id])
     assert site.left().keys() == survivors
     assert site.sandbox.requests.refused_writes == []
+
+
+def test_with_no_look_beforehand_a_blocker_is_told_long_before_the_run_meets_it(new_site):
+    site, told = new_site(delays="realistic"), []
+    site.up(WHOLE)
+    port = site.make.port({"network_id": site.ids()["net"]})["id"]
+    began = site.run(the_time())
+
+    class Listener(Observer):
+        def warning(self, diagnostic):
+            told.append((now() - began, diagnostic))
+
+    outcome = site.try_down(observer=Listener())
+    ((after, warning),) = told
+    assert after < 5 < outcome.seconds
+    assert f"blocked by port {port}" in warning.message
+    assert f"openstack port delete {port}" in warning.suggestion
+    assert named(outcome) == {port}
+
+
+async def the_time():
+    return now()
+
+
+def test_a_port_forwarding_that_holds_an_interface(site, make):
+    subnet = make.subnet()
+    router = resource("OS::Neutron::Router", external_gateway_info={"network": "public"})
+    link = resource("OS::Neutron::RouterInterface", router=ref("router"), subnet=subnet["id"])
+    site.up(hot({"router": router, "link": link}))
+    forwarding = make.forwarding(make.floating_ip(), make.port(subnet))["id"]
+    outcome = site.try_down()
+    assert (named(outcome), outcome.seconds < 5) == ({forwarding}, True)
+    site.down(remove_blockers=[forwarding])
+    assert site.left().keys() == {"network", "subnet", "port", "floatingip"}
+
+
+def test_a_share_on_the_stacks_share_network(site, make):
+    site.up(hot({"shares": resource("OS::Manila::ShareNetwork")}))
+    share = make.share(share_network_id=site.ids()["shares"])["id"]
+    assert named(site.try_down()) == {share}
+    site.down(remove_blockers=[share])
+    assert site.left() == {}
+
+
+def test_the_plan_warns_of_another_stacks_resource_that_the_cloud_would_take_along(site):
+    site.up(hot({"net": NETWORK["net"]}))
+    site.up(hot({"unrelated": NETWORK["net"]}), name="other")
+    subnet = resource("OS::Neutron::Subnet", network=site.ids()["net"], cidr="10.5.0.0/24")
+    site.up(hot({"more": subnet}), name="app")
+    (warning,) = site.foresee().diagnostics
+    assert warning.resource == "net"
+    assert "resource more of stack app" in warning.message
+    assert site.foresee(retain=["net"]).diagnostics == []
 
 
 def test_objects_in_a_container_block_it_and_their_removal_is_data_loss(site, make):

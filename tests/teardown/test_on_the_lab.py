@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from tests.support.world import World, hot, resource, unique_name
+from tests.teardown import lodgers
 from tests.teardown.builder import CLUSTER_KEY, own_project
 from tests.teardown.stacks import WHOLE, named
 
@@ -59,6 +60,9 @@ def test_a_cluster_goes_with_no_refusal_and_what_is_the_users_stays(site, make):
     tags = [f"{CLUSTER_KEY}={id}"]
     make.port(subnet, tags, device_owner="compute:nova", device_id=NO_SERVER)
     reserved = make.floating_ip(make.port(subnet, tags)["id"])
+    make.forwarding(make.floating_ip(tags=tags), make.port(subnet, tags))
+    trunk = make.trunk(make.port(subnet, tags))
+    make.call("PUT", f"/trunks/{trunk['id']}", {"trunk": {"admin_state_up": False}})
     printer = make.port(subnet, name="printer")
     make.copy("snapshot", make.volume("demo-10-data")["id"])
     make.zone(f"{unique_name()}.example.")
@@ -114,17 +118,35 @@ def test_down_names_its_blockers_first_and_copes_with_the_rest(site, make, admin
     assert site.dry_run(project=site.project).objects == []
 
 
+def create_in_heat(site, template):
+    body = {"stack_name": "theirs", "template": template}
+    path = f"/stacks/theirs/{site.make.call('POST', '/stacks', body, 'orchestration')['id']}"
+    while (stack := site.make.get(path, "orchestration"))["stack_status"] != "CREATE_COMPLETE":
+        assert stack["stack_status"] == "CREATE_IN_PROGRESS", stack["stack_status_reason"]
+        site.sleep(0.5)
+
+
+@pytest.mark.heat
+def test_what_heats_stacks_have_inside_other_objects_spares_those(site, make):
+    resources, hosts = {"signals": resource("OS::Heat::SwiftSignalHandle")}, set()
+    resources["agent"] = resource(
+        "OS::Heat::DeployedServer", software_config_transport="POLL_TEMP_URL"
+    )
+    for name in ("member", "record set", "rule", "attachment"):
+        template, ids = lodgers.inside_others(make, name)
+        resources[name.replace(" ", "_")] = template["resources"]["lodger"]
+        hosts |= ids
+    create_in_heat(site, hot(resources))
+    plan = site.dry_run(project=site.project)
+    assert plan.having("planned", "blocked") == []
+    assert hosts <= {each.id for each in plan.objects}
+    assert sum(each.kind == "container" for each in plan.objects) == 2
+
+
 @pytest.mark.heat
 def test_heats_stacks_are_spared_unless_they_are_to_be_deleted(site, make):
     group = {"count": 1, "resource_def": resource("OS::Neutron::Net", tags=["ci"])}
-    template = hot({"nested": resource("OS::Heat::ResourceGroup", **group)})
-    stack = make.call(
-        "POST", "/stacks", {"stack_name": "theirs", "template": template}, "orchestration"
-    )
-    path = f"/stacks/theirs/{stack['id']}"
-    while (status := make.get(path, "orchestration")["stack_status"]) != "CREATE_COMPLETE":
-        assert status == "CREATE_IN_PROGRESS"
-        site.sleep(0.5)
+    create_in_heat(site, hot({"nested": resource("OS::Heat::ResourceGroup", **group)}))
     assert [each.reason for each in site.sweep(tag="ci").objects] == [
         "it belongs to Heat stack theirs"
     ]

@@ -107,6 +107,87 @@ def test_a_port_that_only_looks_as_if_nova_made_it_is_not_taken(site, make):
     assert {each.id for blocked in sweep.objects for each in blocked.blockers} == {port["id"]}
 
 
+@pytest.mark.parametrize("trunked", [False, True])
+def test_such_a_port_keeps_its_floating_ip_and_its_trunk(site, make, trunked):
+    server, subnet = make.server("a", tags=CI), make.subnet()
+    make.router(subnet)
+    port = make.port(subnet)
+    address = make.floating_ip(port["id"])
+    if trunked:
+        make.trunk(port)
+    body = {"interfaceAttachment": {"port_id": port["id"]}}
+    make.call("POST", f"/servers/{server['id']}/os-interface", body)
+    theirs = {kind: ids for kind, ids in site.left().items() if kind != "server"}
+    site.sweep(tag="run=7")
+    assert site.left() == theirs
+    assert make.get(f"/floatingips/{address['id']}")["port_id"] == port["id"]
+
+
+def test_a_trunk_that_is_down_goes(site, make):
+    trunk = make.trunk(make.port(make.subnet(tags=CI), CI))
+    make.call("PUT", f"/trunks/{trunk['id']}", {"trunk": {"admin_state_up": False}})
+    site.sweep(tag="run=7")
+    assert site.left() == {}
+
+
+def test_a_port_forwarding_goes_with_its_port_and_otherwise_blocks_the_router(site, make):
+    subnet = make.subnet()
+    make.router(subnet, tags=CI)
+    make.forwarding(make.floating_ip(), make.port(subnet, CI))
+    theirs = make.forwarding(make.floating_ip(), make.port(subnet))["id"]
+    sweep = site.sweep(tag="run=7", ok=False)
+    assert {each.id for blocked in sweep.objects for each in blocked.blockers} == {theirs}
+    site.sweep(tag="run=7", remove_blockers=[theirs])
+    assert site.left().keys() == {"network", "subnet", "port", "floatingip"}
+
+
+def test_a_kind_that_is_not_swept_is_reported_blocks_by_name_and_goes_if_named(site, make):
+    subnet = make.subnet()
+    vpn = make.vpn(make.router(subnet)["id"], subnet["id"])["id"]
+    policy = make.call("POST", "/vpn/ikepolicies", {"ikepolicy": {"name": "ike"}})["id"]
+    sweep = site.sweep(project="demo", keep=["private"], ok=False)
+    assert {each.id for blocked in sweep.objects for each in blocked.blockers} == {vpn}
+    assert {vpn, policy} <= {each.id for each in sweep.having("skipped")}
+
+    sweep = site.sweep(project="demo", keep=["private"], remove_blockers=[vpn])
+    assert site.left() == {"ikepolicy": {policy}}
+    (left,) = [each for each in sweep.objects if each.id == policy]
+    assert left.reason.endswith(f"openstack vpn ike policy delete {policy}")
+    assert "database" in sweep.notes[0]
+
+
+def test_an_add_on_that_is_for_admins_alone_fails_no_sweep(site, make):
+    site.sandbox.faults.inject(Fault.ERROR_BEFORE, path="/metering", status=403, times=1e9)
+    make.subnet(tags=CI)
+    site.sweep(tag="run=7")
+    assert site.left() == {}
+
+
+def test_the_port_of_a_share_server_is_not_taken_from_under_it(site, make):
+    subnet = make.subnet()
+    place = {"neutron_net_id": subnet["network_id"], "neutron_subnet_id": subnet["id"]}
+    shares = make.call("POST", "/share-networks", {"share_network": place}, "shared-file-system")
+    make.port(subnet, device_owner="manila:share")
+    sweep = site.sweep(project="demo", keep=["private"], ok=False)
+    assert {each.id for blocked in sweep.objects for each in blocked.blockers} == {shares["id"]}
+    assert site.sandbox.requests.writes == []
+
+
+def test_a_server_stays_while_the_volumes_that_it_would_take_cannot_be_listed(site, make):
+    server = make.server("db", tags=CI)["id"]
+    make.volume("boot", server, doomed=True)
+    make.server("web", tags=CI)
+    site.sandbox.faults.inject(Fault.ERROR_BEFORE, service="block-storage", status=403, times=1e9)
+    site.sweep(tag="run=7", keep=["volumes"], ok=False)
+    assert site.left()["server"] == {server}
+
+
+def test_a_sweep_that_selects_nothing_says_where_it_looked(site):
+    assert site.sweep(tag="typo").notes == [
+        "Nothing in the project demo and region RegionOne is selected."
+    ]
+
+
 def test_a_volume_that_outlives_the_server_it_was_to_go_with_is_reported(site, make):
     volume = make.volume("boot", make.server("a", tags=CI)["id"], doomed=True)
     make.copy("snapshot", volume["id"])

@@ -26,6 +26,13 @@ def test_an_empty_identifier_is_refused(site, tmp_path, identifier):
     assert site.sandbox.requests == []
 
 
+def test_an_identifier_with_a_second_value_is_refused(site, tmp_path):
+    document = {"openstack": {"identifier": {CLUSTER_KEY: ID, "stage": "prod"}}}
+    (tmp_path / "metadata.json").write_text(json.dumps(document))
+    with pytest.raises(Refused, match="several values"):
+        site.sweep(openshift=str(tmp_path))
+
+
 @pytest.mark.parametrize(
     "selection",
     [

@@ -1,18 +1,21 @@
 """What would stand in the way of deleting a stack, found by reading alone."""
 
 import asyncio
-from collections.abc import Collection, Sequence
+from collections.abc import AsyncIterator, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from shlex import join
 
 from stoker.engine.context import InstanceContext
 from stoker.engine.inventory import Inventory
+from stoker.engine.peers import owns_reference
 from stoker.engine.session import Session
 from stoker.engine.stored_order import StoredOrder
 from stoker.engine.work import explain
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import Blocker, CloudError, Gone
 from stoker.model.instance import Instance
+from stoker.model.values import leaves
 
 RETAINED = "this stack's retained resource"
 
@@ -26,27 +29,54 @@ class Foresight:
 
 async def foresee(session: Session, retained: Collection[str]) -> Foresight:
     """The session is spent: it loses the `retained` uids, so that types see them as foreign."""
-    inventory, found = session.inventory, Foresight()
-    for each in [each for each in inventory if each.uid in retained]:
-        inventory.drop(each)
+    found = Foresight()
 
     async def blockers_of(instance: Instance) -> list[Blocker]:
-        ctx = InstanceContext(session, instance)
         try:
-            return list(await ctx.type.blockers(ctx))
-        except Gone:
-            return []
+            return await _lasting_blockers(session, instance)
         except CloudError as error:
             message = f"its blockers are not known: {explain(session, error)}"
             found.warnings.append(Diagnostic("warning", message, resource=instance.path))
             return []
 
-    doomed = [each for each in inventory if each.physical_id and not each.is_scope]
+    doomed = _doomed(session.inventory, retained)
     answers = await asyncio.gather(*map(blockers_of, doomed))
     for instance, blockers in zip(doomed, answers, strict=True):
-        if lasting := [each for each in blockers if not _goes(inventory, instance, each)]:
-            found.blockers.setdefault(instance.path, []).extend(lasting)
+        if blockers:
+            found.blockers.setdefault(instance.path, []).extend(blockers)
     return found
+
+
+async def look_ahead(
+    running: Session, spare: Session, retained: Collection[str]
+) -> AsyncIterator[tuple[str, list[Blocker]]]:
+    """The blockers of what a run has yet to begin on. The `spare` session is spent.
+
+    It asks about one resource at a time, to take little from the run, and begins with what the
+    run will reach last.
+    """
+    doomed = _doomed(spare.inventory, retained)
+    tried = {span["resource"] for span in running.timeline}
+    for instance in reversed(StoredOrder(spare.inventory, doomed).deletion_order()):
+        is_left = instance.path not in tried and running.inventory.at(instance.path)
+        if is_left and instance.uid not in running.at_work:
+            with suppress(CloudError):
+                if blockers := await _lasting_blockers(spare, instance):
+                    yield instance.path, blockers
+
+
+def _doomed(inventory: Inventory, retained: Collection[str]) -> list[Instance]:
+    for each in [each for each in inventory if each.uid in retained]:
+        inventory.drop(each)
+    return [each for each in inventory if each.physical_id and not each.is_scope]
+
+
+async def _lasting_blockers(session: Session, instance: Instance) -> list[Blocker]:
+    ctx = InstanceContext(session, instance)
+    with suppress(Gone):
+        blockers = await ctx.type.blockers(ctx)
+        return [each for each in blockers if not _goes(session.inventory, instance, each)]
+    return []
 
 
 def _goes(inventory: Inventory, blocked: Instance, blocker: Blocker) -> bool:
@@ -79,6 +109,23 @@ def needed_by_retained(
         if holders and uid not in staying:
             needed[uid] = holders
     return needed
+
+
+def leaning_on(
+    inventory: Inventory, staying: Collection[str], other: Inventory
+) -> Iterator[tuple[Instance, Instance]]:
+    """Each instance of an `other` stack that cannot exist without one that goes, and that one."""
+    for theirs in other:
+        if theirs.is_scope or theirs.external or not theirs.physical_id:
+            continue
+        properties = other.peer(theirs).properties
+        for id in dict.fromkeys(each for each in leaves(properties) if isinstance(each, str)):
+            for ours in inventory.holding(id):
+                goes = ours.uid not in staying and inventory.type_of(ours).service
+                peer = inventory.peer(ours)
+                is_named = goes and peer.reference == id and owns_reference(peer)
+                if is_named and other.type_of(theirs).let_go(properties, peer) is None:
+                    yield theirs, ours
 
 
 def retained_blockers(stack: str, holders: Sequence[Instance], held: Instance) -> list[Blocker]:

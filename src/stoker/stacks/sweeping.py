@@ -13,6 +13,7 @@ from stoker.model.progress import Observer
 from stoker.model.sweep import Selection, Sweep
 from stoker.stacks.pending import DEFAULT_TIMEOUT, PendingSweep
 from stoker.stacks.running import target_of
+from stoker.stacks.snapshot_copies import copy_names
 from stoker.stacks.teardown import prepare_down
 from stoker.stacks.workspace import Workspace
 from stoker.sweep.judging import Judge
@@ -33,9 +34,15 @@ async def prepare_sweep(workspace: Workspace, selection: Selection) -> AsyncIter
         elif selection.openshift is not None:
             metadata = read_metadata(selection.openshift)
             selector = Cluster(metadata)
-            if metadata.cloud and workspace.has_no_cloud and is_configured(metadata.cloud):
-                workspace = workspace.aimed_at(metadata.cloud, metadata.region)
-                opened.push_async_callback(workspace.close)
+            if metadata.cloud and workspace.has_no_cloud:
+                if is_configured(metadata.cloud):
+                    workspace = workspace.aimed_at(metadata.cloud, metadata.region)
+                    opened.push_async_callback(workspace.close)
+                else:
+                    selector.notes = [
+                        f"The cluster was made in the cloud {metadata.cloud}, which clouds.yaml "
+                        "lacks, so the environment's cloud is swept."
+                    ]
         else:
             selector = WholeProject(selection.project or "", await workspace.connect())
         cloud = await workspace.connect()
@@ -47,7 +54,7 @@ async def prepare_sweep(workspace: Workspace, selection: Selection) -> AsyncIter
 def new_sweeper(
     workspace: Workspace, cloud: Connection, selection: Selection, selector: Selector
 ) -> Sweeper:
-    store = workspace.store
+    store, shelf = workspace.store, workspace.store.shelf(cloud.project_id)
 
     def stacks() -> list[Owner]:
         # A stack of another region can have a nested stack in this one.
@@ -59,12 +66,12 @@ def new_sweeper(
             for stack in listed
         }
         return [
-            stoker_stack(stack, instances)
+            stoker_stack(stack, instances, copy_names(shelf, stack.id))
             for stack, instances in held.items()
             if instances or stack.region == cloud.region
         ]
 
-    return Sweeper(cloud, store.shelf(cloud.project_id), Judge(cloud, selection, selector, stacks))
+    return Sweeper(cloud, shelf, Judge(cloud, selection, selector, stacks))
 
 
 def run_of(timeout: float | None, observer: Observer | None, stop: asyncio.Event | None) -> Run:

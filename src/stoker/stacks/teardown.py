@@ -1,7 +1,7 @@
 """`down`: delete a stack from what the state holds, with no template."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -12,6 +12,7 @@ from stoker.engine.changes import describe_deletion, loses_data
 from stoker.engine.cleanup import retained_among
 from stoker.engine.guard import Guard
 from stoker.engine.identity import is_under
+from stoker.engine.inventory import Inventory
 from stoker.engine.operation import Tally
 from stoker.engine.retention import undermined
 from stoker.engine.session import Session
@@ -24,6 +25,7 @@ from stoker.model.ledger import Ledger
 from stoker.model.plan import Plan
 from stoker.model.progress import Failure, Observer, Outcome
 from stoker.model.resource import Harm
+from stoker.stacks import belongings
 from stoker.stacks.pending import DEFAULT_TIMEOUT, Pending
 from stoker.stacks.running import run, target_of
 from stoker.stacks.workspace import Workspace
@@ -32,6 +34,8 @@ if TYPE_CHECKING:
     from stoker.stacks.unblocking import Unblocking
 
 _ITS_STACK_DECIDES = "What belongs to a stack is removed by changing or deleting that stack."
+_LOOK_AHEAD_AFTER = 3.0
+"""Seconds. A run that is over by then has named its blockers itself, with no more requests."""
 
 
 @asynccontextmanager
@@ -71,6 +75,7 @@ class PendingDown(Pending):
         self._ledger = ledger
         self._retain = retain
         self._unblocking: Unblocking | None = None
+        self._has_foreseen = False
         self._retained_paths = self._let_go_earlier()
         inventory, doomed = session.inventory, list(session.inventory)
         asked = {each.uid for each in doomed if any(is_under(each.path, path) for path in retain)}
@@ -79,6 +84,7 @@ class PendingDown(Pending):
             if each.uid in self._staying and each.physical_id and not each.external:
                 self._retained_paths[each.physical_id] = each.path
         self.plan, self.target = _plan(session, self._staying), target_of(cloud)
+        self.plan.removals = belongings.planned(session)
         self.plan.diagnostics += undermined(inventory, doomed, self._staying, spared=asked)
         needed = foresight.needed_by_retained(inventory, doomed, asked, self._staying)
         for held in (each for each in doomed if each.uid in needed):
@@ -93,6 +99,8 @@ class PendingDown(Pending):
             known = self.plan.blockers.setdefault(path, [])
             ids = {each.id for each in known}
             known += [self._with_owner(each) for each in blockers if each.id not in ids]
+        self.plan.diagnostics += self._harm_to_other_stacks()
+        self._has_foreseen = True
 
     async def plan_to_remove(self, ids: Sequence[str]) -> None:
         from stoker.stacks.unblocking import Unblocking
@@ -114,7 +122,7 @@ class PendingDown(Pending):
                 raise Refused(f"The {blocker}, will not be removed.", hint=_ITS_STACK_DECIDES)
         if named:
             self._unblocking = Unblocking(self._workspace, self._cloud, self.session, named)
-            plan.removals = await self._unblocking.plan()
+            plan.removals = [*await self._unblocking.plan(), *plan.removals]
         left = {path: [e for e in each if e.id not in ids] for path, each in plan.blockers.items()}
         plan.blockers = {path: blockers for path, blockers in left.items() if blockers}
 
@@ -132,7 +140,14 @@ class PendingDown(Pending):
             if self._unblocking:
                 for error in await self._unblocking.apply(timeout, observer, stop):
                     tally.add("", error)
-            await delete_stack(self.session, self._retain, tally)
+            lookout = asyncio.create_task(self._look_ahead(observer))
+            try:
+                await delete_stack(self.session, self._retain, tally)
+            finally:
+                lookout.cancel()
+            await belongings.delete_snapshots(self.session, self._retain, tally)
+            if tally.is_clean:
+                await belongings.delete_trust(self.session, self._cloud)
 
         outcome = await run(
             self._workspace,
@@ -146,6 +161,36 @@ class PendingDown(Pending):
         )
         outcome.failures = [self._with_owners(each) for each in outcome.failures]
         return outcome
+
+    async def _look_ahead(self, observer: Observer | None) -> None:
+        if self._has_foreseen or observer is None:
+            return
+        await asyncio.sleep(_LOOK_AHEAD_AFTER)
+        spare, told = self._workspace.session(self.session.stack, self._cloud), set()
+        async for path, blockers in foresight.look_ahead(self.session, spare, self._staying):
+            if news := [self._with_owner(each) for each in blockers if each.id not in told]:
+                told |= {each.id for each in news}
+                error = Blocked(news)
+                message = f"it will be {error.message}"
+                observer.warning(Diagnostic("warning", message, None, error.hint, path))
+
+    def _harm_to_other_stacks(self) -> Iterator[Diagnostic]:
+        """The cloud refuses nothing to a zone with records, or a network with empty subnets."""
+        own, store, types = self.session.stack, self._workspace.store, self._workspace.catalogue
+        named = {each.id for blockers in self.plan.blockers.values() for each in blockers}
+        for stack in store.stacks(project_id=own.project_id, region=own.region):
+            if stack.id == own.id:
+                continue
+            other = Inventory([e for e in store.instances(stack.id) if types.get(e.kind)], types)
+            for theirs, ours in foresight.leaning_on(self.session.inventory, self._staying, other):
+                if theirs.physical_id not in named and ours.path not in self.plan.blockers:
+                    yield Diagnostic(
+                        "warning",
+                        f"resource {theirs.path} of stack {stack.name} needs it: "
+                        "the cloud will take that too, or refuse",
+                        suggestion=f"delete that stack first, or add --retain {ours.path}",
+                        resource=ours.path,
+                    )
 
     def _let_go_earlier(self) -> dict[str, str]:
         """By ID, the resources to retain that an earlier run of this command has forgotten."""

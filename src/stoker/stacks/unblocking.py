@@ -28,7 +28,7 @@ class Unblocking:
         self._blockers = [each for blockers in named.values() for each in blockers]
         self._selector = InTheWay(
             self._blockers,
-            stoker_stack(session.stack, inventory).ids,
+            stoker_stack(session.stack, inventory),
             {each.service for each in types if each.service},
         )
         self._sweeper = new_sweeper(workspace, cloud, Selection(), self._selector)

@@ -5,25 +5,31 @@ from collections.abc import Collection, Sequence
 from stoker.model.errors import Blocker
 from stoker.sweep.deciding import NAMED, named_blockers
 from stoker.sweep.kinds import KINDS, Item
+from stoker.sweep.owners import Owner
 from stoker.sweep.removal import UNLISTED
 from stoker.sweep.selectors import Selector
 from stoker.sweep.web import Web
 
 # The services whose objects can hold those of each service.
-_NEIGHBOURS = {"network": ("compute", "load-balancer"), "block-storage": ("compute",)}
+_DEVICES = ("compute", "application-container")
+_NEIGHBOURS = {
+    "network": (*_DEVICES, "load-balancer", "shared-file-system"),
+    "block-storage": _DEVICES,
+}
 
 
 class InTheWay(Selector):
     """Takes the least that clears the way: a link is undone, and its ends are left."""
 
     def __init__(
-        self, blockers: Sequence[Blocker], own_ids: Collection[str], services: Collection[str]
+        self, blockers: Sequence[Blocker], stack: Owner, services: Collection[str]
     ) -> None:
-        """`own_ids` are the stack's objects, and `services` those of the ones that are blocked."""
+        """`services` are those of the stack's objects that are blocked."""
         self._blockers = blockers
         self.found: set[str] = set()
         """The IDs of the blockers that it has a way to remove."""
-        self._own_ids = own_ids
+        self.acts_for = stack.id
+        self._own_ids = stack.ids
         self._services = {*services, *(n for each in services for n in _NEIGHBOURS.get(each, ()))}
 
     def kinds(self) -> list[str]:

@@ -71,7 +71,8 @@ def named_blockers(web: Web, targets: Iterable[Item], ids: Collection[str]) -> d
         target = pending.pop()
         is_named = target in found or web.makers.get(target) in found
         for holder in web.holders[target]:
-            if holder in seen or (web.makers.get(holder) in seen and holder.is_link):
+            ends_anyway = holder.is_link and web.makers.get(holder) in seen and not is_named
+            if holder in seen or ends_anyway:
                 continue
             if holder.as_blocker().id in ids:
                 found[holder] = NAMED

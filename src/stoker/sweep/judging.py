@@ -7,9 +7,11 @@ from stoker.model.clock import now
 from stoker.model.cloud import Cloud
 from stoker.model.errors import CloudError, Refused
 from stoker.model.sweep import Selection
-from stoker.sweep import removal
+from stoker.resources.nova.api import VOLUMES_HELD
+from stoker.sweep import naming, removal
 from stoker.sweep.deciding import NAMED, Decision, Obstacle, decide, named_blockers
 from stoker.sweep.kinds import KINDS, Item
+from stoker.sweep.lodgers import add_lodgers
 from stoker.sweep.owners import HEAT, HEAT_STACK, Owner, Owners, heat_stacks
 from stoker.sweep.relations import weave
 from stoker.sweep.selectors import Selector
@@ -39,13 +41,16 @@ class Judge:
             hint = f"Choose from: {', '.join(SERVICES)}."
             raise Refused(f"A sweep uses no service of the type {service!r}.", hint=hint)
         self.unread: dict[str, str] = {}
-        self.notes: list[str] = []
+        self.notes = list(selector.notes)
         self._cloud = cloud
         self._selection = selection
         self._selector = selector
         self._stoker_stacks = stoker_stacks
         self._newest = now() - selection.older_than if selection.older_than else None
-        services = (KINDS[name].collection.service for name in selector.kinds())
+        kinds = [KINDS[name] for name in selector.kinds()]
+        services = [
+            e.collection.service for e in kinds if e.swept or cloud.endpoint(e.collection.service)
+        ]
         self._services = set(filter(self._is_available, dict.fromkeys(services)))
         self._reads_heat = HEAT not in selection.skip_services and bool(cloud.endpoint(HEAT))
         self._orphans: dict[tuple[str, str], str] = {}
@@ -68,15 +73,17 @@ class Judge:
         survey = await take_survey(
             self._cloud, kinds, unread=self.unread, container_marks=selector.reads_metadata
         )
-        self.unread |= survey.unread
         web = weave(survey, selector.borrowed_tags())
         chosen = selector.choose(web)
         for (kind, id), why in self._orphans.items():
             if orphan := survey.get(kind, id):
                 chosen.setdefault(orphan, why)
         # Stacks are read after the objects, so that they know of any that they have just made.
-        owners = await self._owners() if chosen or stacks else Owners()
+        owners = await self._owners() if chosen or stacks or self._selection.keep else Owners()
         doomed = self._doomed_stacks(web, chosen, owners) if stacks else []
+        if chosen:
+            await add_lodgers(self._cloud, web, owners)
+        self.unread |= survey.unread
         while True:
             decision = self._decide(web, chosen, owners, doomed, given_up)
             needed = {owners.of(each) for each in decision.spared}
@@ -91,31 +98,15 @@ class Judge:
                 self._orphans[volume.key] = decision.why[volume]
 
     def check(self, judgement: Judgement) -> None:
-        """A mistyped name must not cost the object that it was meant to keep."""
-        decision = judgement.decision
-        items = decision.web.survey.everything()
-        unread = f" These could not be listed: {', '.join(self.unread)}." if self.unread else ""
-        for word in self._selection.keep:
-            if not _names_a_kind(word, *KINDS) and not any(_is_called(e, word) for e in items):
-                raise Refused(
-                    f"--keep {word!r} is not the ID or name of anything listed, nor a kind."
-                    + unread,
-                    hint=f"The kinds are: {', '.join(KINDS)}.",
-                )
-        named = {item.as_blocker().id for item, why in decision.chosen.items() if why == NAMED}
-        for id in self._selection.remove_blockers:
-            if (owner := judgement.owners.of_id(id)) and owner not in judgement.stacks:
-                raise Refused(
-                    f"{id} belongs to {owner}, so it will not be touched.",
-                    hint="Change or delete that stack.",
-                )
-            if id not in named and any(id in each.ids for each in items):
-                raise Refused(
-                    f"{id} blocks nothing that is selected, so it will not be removed.",
-                    hint="--dry-run shows the blockers.",
-                )
-            if id not in named:
-                self.notes.append(f"There is no blocker {id}. It may have been removed already.")
+        decision, owners, cloud = judgement.decision, judgement.owners, self._cloud
+        naming.check_kept(self._selection.keep, decision.web.survey, owners)
+        going = [self._selector.acts_for, *(each.id for each in judgement.stacks)]
+        self.notes += naming.check_blockers(
+            self._selection.remove_blockers, decision, owners, going
+        )
+        if not (decision.why or judgement.stacks or self.unread):
+            place = f"the project {cloud.project_name} and region {cloud.region}"
+            self.notes.append(f"Nothing in {place} is selected.")
 
     async def _owners(self) -> Owners:
         in_heat = []
@@ -132,7 +123,9 @@ class Judge:
         doomed = [
             each
             for each in owners.stacks
-            if (self._selector.whole_project or each in touched) and not self._too_new(each.created)
+            if (self._selector.whole_project or each in touched)
+            and not self._too_new(each.created)
+            and {each.name, each.id}.isdisjoint(self._selection.keep)
         ]
         return sorted(doomed, key=lambda each: -(each.created or 0))
 
@@ -149,12 +142,7 @@ class Judge:
             if (owner := owners.of(item)) in doomed and web.is_own(item):
                 chosen[item] = f"in {owner}, which is deleted first"
 
-        kept = {
-            item: f"kept by --keep {word}"
-            for word in self._selection.keep
-            for item in web.survey.everything()
-            if not item.is_link and (_names_a_kind(word, item.kind) or _is_called(item, word))
-        }
+        kept = naming.kept_by(self._selection.keep, web.survey)
 
         def spare(item: Item) -> str | None:
             if item.is_link:
@@ -169,12 +157,23 @@ class Judge:
                 return Obstacle(given_up[item.key])
             if HEAT_STACK in self.unread and chosen.get(item, NAMED) != NAMED:
                 return Obstacle(f"it may be in a Heat stack (to go on: --skip-service {HEAT})")
+            if "volume" in self.unread and _takes_volumes_along(item):
+                return Obstacle("volumes would go with it, and those could not be listed")
             return removal.needs_an_operator(self._cloud, item)
 
+        # Unlike what is spared, these keep nothing that they need: they block it.
+        left = {
+            item: chosen.pop(item)
+            for item, why in list(chosen.items())
+            if not (item.is_swept or why == NAMED or owners.of(item) or item in kept or spare(item))
+        }
         decision = decide(web, chosen, spare, obstacle, kept)
         if named := named_blockers(web, decision.stuck, self._selection.remove_blockers):
             chosen = named | chosen
             decision = decide(web, chosen, spare, obstacle, kept)
+        for item in (each for each in left if each not in chosen):
+            decision.why[item] = left[item]
+            decision.spared[item] = f"a sweep leaves this kind: {item.as_blocker().command}"
         return decision
 
     def _too_new(self, created: float | None) -> str | None:
@@ -183,10 +182,6 @@ class Judge:
         return "the cloud does not say how old it is" if created is None else "it is too new"
 
 
-def _names_a_kind(word: str, *kinds: str) -> bool:
-    spoken = word.lower().replace("-", " ").replace("_", " ").removesuffix("s")
-    return spoken in map(str.lower, kinds)
-
-
-def _is_called(item: Item, word: str) -> bool:
-    return bool(word) and (word == item.name or word in item.ids)
+def _takes_volumes_along(item: Item) -> bool:
+    volumes = item.body.get(VOLUMES_HELD, ()) if item.kind == "server" else ()
+    return any(each.get("delete_on_termination") for each in volumes)

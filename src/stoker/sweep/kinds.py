@@ -10,12 +10,19 @@ from stoker.resources.barbican import api as barbican
 from stoker.resources.cinder import api as cinder
 from stoker.resources.designate.zone import ZONES
 from stoker.resources.glance.api import IMAGES
+from stoker.resources.manila import api as manila
 from stoker.resources.neutron import api as neutron
+from stoker.resources.neutron.addons import ADDONS
 from stoker.resources.nova import api as nova
 from stoker.resources.octavia.api import BALANCERS
 from stoker.resources.swift.api import SWIFT
+from stoker.resources.zun.container import CONTAINERS
 
-_MANILA = "shared-file-system"
+APP_CONTAINER = "application container"
+INTERFACE, ROUTE, FORWARDING = "router interface", "route", "port forwarding"
+
+# These are listed only to learn which objects hold parts of stacks.
+BALANCER_PART, NETWORK_PART, RECORD_SET = "load balancer part", "network part", "record set"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +36,8 @@ class Kind:
     """Otherwise only a whole project selects it."""
     held_by: tuple[str, ...] = ()
     """If one of these kinds cannot be listed, there is no telling whether it is in use."""
+    swept: bool = True
+    """Otherwise it is reported, and goes only if it is named as a blocker."""
 
 
 KINDS: Mapping[str, Kind] = {
@@ -36,17 +45,19 @@ KINDS: Mapping[str, Kind] = {
     "server group": Kind(nova.SERVER_GROUPS, "server group delete", held_by=("server",)),
     "port": Kind(neutron.PORTS, "port delete", held_by=("trunk",)),
     "trunk": Kind(neutron.TRUNKS, "network trunk delete", "trunk", held_by=("port",)),
-    "floating IP": Kind(neutron.FLOATING_IPS, "floating ip delete", "router"),
+    "floating IP": Kind(
+        neutron.FLOATING_IPS, "floating ip delete", "router", held_by=(FORWARDING,)
+    ),
     "router": Kind(neutron.ROUTERS, "router delete", "router", held_by=("port", "floating IP")),
     "subnet": Kind(neutron.SUBNETS, "subnet delete", held_by=("port", "router", "floating IP")),
     "subnet pool": Kind(
         neutron.SUBNET_POOLS, "subnet pool delete", "subnet_allocation", held_by=("subnet",)
     ),
-    "network": Kind(neutron.NETWORKS, "network delete", held_by=("port", "subnet")),
+    "network": Kind(neutron.NETWORKS, "network delete", held_by=("port", "subnet", NETWORK_PART)),
     "security group": Kind(
         neutron.SECURITY_GROUPS, "security group delete", "security-group", held_by=("port",)
     ),
-    "load balancer": Kind(BALANCERS, "loadbalancer delete --cascade"),
+    "load balancer": Kind(BALANCERS, "loadbalancer delete --cascade", held_by=(BALANCER_PART,)),
     # These versions are the first to show a volume's encryption key and a backup's metadata.
     "volume": Kind(
         replace(cinder.VOLUMES, microversion="3.64"),
@@ -64,7 +75,7 @@ KINDS: Mapping[str, Kind] = {
         "container delete --recursive",
         holds_data=True,
     ),
-    "zone": Kind(ZONES, "zone delete", holds_data=True, markable=False),
+    "zone": Kind(ZONES, "zone delete", holds_data=True, markable=False, held_by=(RECORD_SET,)),
     "secret": Kind(
         barbican.SECRETS,
         "secret delete",
@@ -74,20 +85,15 @@ KINDS: Mapping[str, Kind] = {
     ),
     "secret container": Kind(barbican.CONTAINERS, "secret container delete", markable=False),
     "secret order": Kind(barbican.ORDERS, "secret order delete", markable=False),
-    "share": Kind(
-        Collection(_MANILA, "/shares", "share", "shares", "/shares/detail", "2.17"),
-        "share delete",
-        holds_data=True,
-        held_by=("share snapshot",),
+    "share": Kind(manila.SHARES, "share delete", holds_data=True, held_by=("share snapshot",)),
+    "share snapshot": Kind(manila.SNAPSHOTS, "share snapshot delete", holds_data=True),
+    "share network": Kind(manila.NETWORKS, "share network delete", swept=False),
+    "security service": Kind(
+        manila.SERVICES, "share security service delete", markable=False, swept=False
     ),
-    "share snapshot": Kind(
-        Collection(_MANILA, "/snapshots", "snapshot", "snapshots", "/snapshots/detail", "2.17"),
-        "share snapshot delete",
-        holds_data=True,
-    ),
+    APP_CONTAINER: Kind(CONTAINERS, "appcontainer delete", holds_data=True, swept=False),
+    **{e.kind: Kind(e.collection, f"{e.noun} delete", e.extension, swept=False) for e in ADDONS},
 }
-
-INTERFACE, ROUTE = "router interface", "route"
 
 # Links. Undoing one destroys neither of its ends.
 BINDING = "floating IP binding"
@@ -129,6 +135,10 @@ class Item:
     @property
     def is_link(self) -> bool:
         return self.kind in LINKS
+
+    @property
+    def is_swept(self) -> bool:
+        return self.kind not in KINDS or KINDS[self.kind].swept
 
     @property
     def tags(self) -> list[str]:

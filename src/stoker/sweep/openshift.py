@@ -57,6 +57,11 @@ def read_metadata(location: str) -> Metadata:
             f"{path} has an empty or malformed identifier, which could select anything.",
             hint='It should read "identifier": {"openshiftClusterID": "INFRA-ID"}.',
         )
+    if len(set(identifier.values())) > 1:
+        raise Refused(
+            f"{path} has several values in its identifier, and any could be another's mark too.",
+            hint="Keep only the entry that has the cluster's infra ID.",
+        )
     infra_id = _text(document.get("infraID")) or next(iter(identifier.values()))
     return Metadata(
         identifier, infra_id, _text(platform.get("cloud")), _text(platform.get("region"))
@@ -88,9 +93,9 @@ class Cluster(Selector):
 
     def __init__(self, metadata: Metadata) -> None:
         self._keys = list(metadata.identifier)
-        self._ids = set(metadata.identifier.values())
+        (self._id,) = set(metadata.identifier.values())
         self._infra_id = metadata.infra_id
-        self._known = set(self._ids)
+        self._known = {self._id}
 
     def borrowed_tags(self) -> dict[str, str]:
         return {
@@ -114,8 +119,8 @@ class Cluster(Selector):
         if not is_object(item):
             return None
         if marks := self._marks(item):
-            return next((how for cluster, how in marks.items() if cluster in self._ids), None)
-        if item.kind in ("server group", "volume") and self._named_for(item.name) in self._ids:
+            return marks.get(self._id)
+        if item.kind in ("server group", "volume") and self._named_for(item.name) == self._id:
             return "named for the cluster"
         return None
 

@@ -5,15 +5,17 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from stoker.model.clock import backoff, now
 from stoker.model.cloud import Cloud, Collection, Json
 from stoker.model.errors import Gone, ResourceFailed
 from stoker.model.instance import Instance
 from stoker.model.stack import Stack
+from stoker.model.values import leaves, reveal
 from stoker.sweep.kinds import Item
 from stoker.sweep.survey import moment
+from stoker.sweep.web import Web
 
 HEAT = "orchestration"
 HEAT_STACK = "Heat stack"
@@ -21,8 +23,11 @@ HEAT_STACK = "Heat stack"
 _STACKS = Collection(HEAT, "/stacks", "stack", "stacks")
 _EVERY_LEVEL = 100
 _OLD_FAILURE_SHOWS_FOR = 3.0
+_RANDOM_END = 12
 # These take the ID of an object that they only connect to something.
-_BORROWS_ITS_ID = re.compile("(Attachment|Association|RouteSet)$")
+_BORROWS_ITS_ID = re.compile("(Attachment|Association|RouteSet|RouterGateway)$")
+# These have no object of their own to be found by, or are undone by the loss of another's.
+_JOINS = re.compile("(Attachment|Association|RouteSet|RouterGateway|FloatingIP|EIP)$")
 
 
 @dataclass(slots=True, eq=False)
@@ -34,6 +39,10 @@ class Owner:
     ids: set[str] = field(default_factory=set)
     marks: set[str] = field(default_factory=set)
     """Names and descriptions, which know an object whose ID is not on record yet."""
+    stems: set[str] = field(default_factory=set)
+    """The names of the containers that Heat makes for guests, but for their random ends."""
+    links: dict[str, set[str]] = field(default_factory=dict)
+    """By resource, the IDs of what it joins."""
 
     def __str__(self) -> str:
         return f"{self.kind} {self.name}"
@@ -45,6 +54,17 @@ class Owners:
         self.stacks = list({each.id: each for each in reversed(list(stacks))}.values())[::-1]
         self._by_id = {id: each for each in self.stacks for id in each.ids}
         self._by_mark = {mark: each for each in self.stacks for mark in each.marks}
+        self._by_stem = {stem: each for each in self.stacks for stem in each.stems}
+        self._claimed: dict[Item, Owner] = {}
+
+    def claim(self, item: Item, owner: Owner) -> None:
+        self._claimed[item] = owner
+
+    def behind(self, web: Web, item: Item | None) -> Owner | None:
+        """The owner of the item, or else of what it goes with, as a port does with its server."""
+        while item and not self.of(item):
+            item = web.makers.get(item)
+        return self.of(item) if item else None
 
     def of_id(self, id: str) -> Owner | None:
         return self._by_id.get(id)
@@ -52,18 +72,33 @@ class Owners:
     def of(self, item: Item) -> Owner | None:
         if item.is_link:
             return None
+        if item in self._claimed:
+            return self._claimed[item]
+        if item.kind == "container" and (owner := self._by_stem.get(item.name[:-_RANDOM_END])):
+            return owner
         marked = map(self._by_mark.get, (item.name, item.description))
         return next(filter(None, (*map(self._by_id.get, item.ids), *marked)), None)
 
 
-def stoker_stack(stack: Stack, instances: Iterable[Instance]) -> Owner:
-    owner = Owner("stack", stack.id, stack.name, stack.created_at)
+def stoker_stack(stack: Stack, instances: Iterable[Instance], copies: Iterable[str] = ()) -> Owner:
+    """`copies` are the names of the images and backups that its snapshots keep."""
+    owner = Owner("stack", stack.id, stack.name, stack.created_at, marks=set(copies))
     for each in instances:
-        if not each.external and not _BORROWS_ITS_ID.search(each.kind):
-            ids = [each.physical_id, *(intent.id for intent in each.intents.values())]
-            owner.ids.update(filter(None, ids))
-            if any(not intent.id for intent in each.intents.values()):
-                owner.marks.update(filter(None, (each.label, f"stoker:{each.mark}")))
+        if each.external:
+            continue
+        if _JOINS.search(each.kind):
+            ends = (end for end in leaves(reveal(each.properties)) if isinstance(end, str))
+            owner.links.setdefault(each.path, set()).update(ends)
+        if _BORROWS_ITS_ID.search(each.kind):
+            continue
+        ids = [each.physical_id, *(intent.id for intent in each.intents.values())]
+        if each.kind == "OS::Designate::Record":  # One value in a record set, after the set's ID.
+            ids.append((each.physical_id or "").partition(":")[0])
+        if container := each.data.get("swift"):  # For what its guest reads or signals.
+            ids.append(container["name"])
+        owner.ids.update(filter(None, ids))
+        if any(not intent.id for intent in each.intents.values()):
+            owner.marks.update(filter(None, (each.label, f"stoker:{each.mark}")))
     return owner
 
 
@@ -79,9 +114,22 @@ async def _heat_stack(cloud: Cloud, stack: Json) -> Owner:
     resources = Collection(HEAT, f"{_path(owner)}/resources", "resource", "resources")
     with suppress(Gone):
         for each in await cloud.list(resources, {"nested_depth": _EVERY_LEVEL}):
-            if each["physical_resource_id"] and not _BORROWS_ITS_ID.search(each["resource_type"]):
-                owner.ids.add(each["physical_resource_id"])
+            _note_heat_resource(owner, each)
     return owner
+
+
+def _note_heat_resource(owner: Owner, resource: Json) -> None:
+    name, id, type = (
+        resource[k] for k in ("resource_name", "physical_resource_id", "resource_type")
+    )
+    url = next((each["href"] for each in resource["links"] if each["rel"] == "stack"), "/")
+    stack_name, stack_id = url.split("/")[-2:]
+    owner.ids.add(stack_id)  # The container for its Swift signals has this name.
+    owner.stems.add(f"{unquote(stack_name)}-{name}-")
+    if id and _BORROWS_ITS_ID.search(type):
+        owner.links[f"{stack_name}/{name}".removeprefix(f"{owner.name}/")] = set(id.split(":"))
+    elif id:
+        owner.ids.add(id)
 
 
 async def delete_heat_stack(cloud: Cloud, stack: Owner) -> None:

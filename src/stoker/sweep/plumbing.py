@@ -5,13 +5,18 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from stoker.model.errors import Blocker
+from stoker.model.values import leaves
 from stoker.resources.compare import is_within
 from stoker.resources.neutron import blockers, routing
+from stoker.resources.neutron.addons import ADDONS, VPN_SERVICE
 from stoker.resources.neutron.subnet import is_self_assigned
 from stoker.sweep.kinds import (
+    APP_CONTAINER,
     BINDING,
+    FORWARDING,
     GROUP_USE,
     INTERFACE,
+    KINDS,
     LOCK,
     PORT_ATTACHMENT,
     ROUTE,
@@ -52,6 +57,9 @@ def relate(web: Web, borrowed_tags: Mapping[str, str]) -> None:
         _routes(web, router, interfaces[router.id])
     for address in survey.of("floating IP"):
         _floating_ip(web, address, interfaces[address.body.get("router_id")])
+    for forwarding in survey.of(FORWARDING):
+        _forwarding(web, forwarding, interfaces)
+    _addons(web)
     for kind, tag in borrowed_tags.items():
         for item in survey.of(kind):
             if tag in item.tags:
@@ -82,8 +90,19 @@ def _port(web: Web, port: Item) -> None:
     else:
         _occupy(web, port, port)
         _group_uses(web, port)
-        if (server := server_of(port)) and server not in survey.dead_servers:
+        if devices := _devices_besides_servers(web, port):
+            for each in devices:
+                web.holds(each, port)
+        elif (server := server_of(port)) and server not in survey.dead_servers:
             _attachment(web, port, server)
+
+
+def _devices_besides_servers(web: Web, port: Item) -> list[Item]:
+    """Neutron would let the port be taken from under these."""
+    if port.body["device_owner"] == "manila:share":
+        networks = web.survey.of("share network")
+        return [e for e in networks if e.body.get("neutron_net_id") == port.body["network_id"]]
+    return list(filter(None, [web.survey.get(APP_CONTAINER, server_of(port))]))
 
 
 def _balancer_of(web: Web, port: Item) -> Item | None:
@@ -124,7 +143,8 @@ def _attachment(web: Web, port: Item, server_id: str) -> None:
     command += f"; openstack port delete {port.id}"
     port.presented_as = Blocker("port", port.id, port.name, str(server), command)
     # Nova does not say which ports it made, so removal checks this guess before it deletes one.
-    if not port.name and not port.tags and (port.created or 0) >= (server.created or float("inf")):
+    is_bare = not (port.name or port.tags or port.body.get("trunk_details"))
+    if is_bare and (port.created or 0) >= (server.created or float("inf")):
         web.dies_with(port, server)
 
 
@@ -220,9 +240,6 @@ def _floating_ip(web: Web, address: Item, interfaces: list[Item]) -> None:
     survey, body = web.survey, address.body
     router = survey.get("router", body.get("router_id"))
     if not body.get("port_id"):
-        # One with a router and no port has port forwardings.
-        for each in [router, *interfaces]:
-            web.uses(address, each)
         return
     binding = Item(
         BINDING,
@@ -236,8 +253,33 @@ def _floating_ip(web: Web, address: Item, interfaces: list[Item]) -> None:
     port = survey.get("port", body["port_id"])
     web.part(binding, port)
     web.protects(port, address)
+    if port and server_of(port):  # Only the server's going shows whether the port goes with it.
+        web.precedes(web.makers.get(port), binding)
     for each in [router, *_leading_to(web, body["fixed_ip_address"], interfaces)]:
         web.holds(binding, each)
+
+
+def _forwarding(web: Web, forwarding: Item, interfaces: Mapping[str, list[Item]]) -> None:
+    survey, body = web.survey, forwarding.body
+    address = web.known_or_not("floating IP", body["address"])
+    web.part(forwarding, address)
+    web.part(forwarding, survey.get("port", body["internal_port_id"]))
+    router = address.body["router_id"]
+    ways = _leading_to(web, body["internal_ip_address"], interfaces[router])
+    for each in [survey.get("router", router), *ways]:
+        web.holds(forwarding, each)
+
+
+def _addons(web: Web) -> None:
+    survey, kinds = web.survey, {kind.collection: name for name, kind in KINDS.items()}
+    for addon in ADDONS:
+        for item in survey.of(addon.kind):
+            for field, where in addon.holds.items():
+                for id in leaves(item.body.get(field)):
+                    web.holds(item, survey.get(kinds[where], id))
+    for vpn in survey.of(VPN_SERVICE.kind):
+        interface = f"{vpn.body['router_id']}:subnet_id={vpn.body['subnet_id']}"
+        web.holds(vpn, survey.get(INTERFACE, interface))
 
 
 def _borrowed(web: Web, item: Item, text: str) -> None:

@@ -9,7 +9,7 @@ from stoker.resources.barbican.api import uuid_in
 from stoker.resources.cinder.removal import link_id
 from stoker.resources.nova import api as nova
 from stoker.sweep import plumbing
-from stoker.sweep.kinds import LOCK, PROTECTION, VOLUME_ATTACHMENT, Item
+from stoker.sweep.kinds import APP_CONTAINER, LOCK, PROTECTION, VOLUME_ATTACHMENT, Item
 from stoker.sweep.survey import Survey
 from stoker.sweep.web import Web
 
@@ -52,7 +52,9 @@ def _volumes(web: Web) -> None:
         for each in server.body.get(nova.VOLUMES_HELD, ())
     }
     for (server_id, volume_id), is_doomed in attached.items():
-        if volume := survey.get("volume", volume_id):
+        if container := survey.get(APP_CONTAINER, server_id):
+            web.holds(container, survey.get("volume", volume_id))
+        elif volume := survey.get("volume", volume_id):
             _attachment(web, server_id or "", volume)
             if is_doomed:
                 web.dies_with(volume, survey.get("server", server_id))
@@ -117,6 +119,7 @@ def _shares(web: Web) -> None:
         web.part(snapshot, survey.get("share", snapshot.body["share_id"]))
     for share in survey.of("share"):
         web.precedes(share, survey.get("share snapshot", share.body.get("snapshot_id")))
+        web.holds(share, survey.get("share network", share.body.get("share_network_id")))
 
 
 def _zones(web: Web) -> None:

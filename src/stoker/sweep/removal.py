@@ -87,20 +87,40 @@ async def _zone(ctx: Context, item: Item) -> None:
         raise ResourceFailed(f"the name servers failed to delete zone {item.name}")
 
 
+async def _still_there(ctx: Context, id: str) -> Json | None:
+    """Raises `InUse` if the port was taken for its device's own, but has outlived that."""
+    port, device = await ctx.cloud.get(neutron.PORTS, id), ctx.properties["device"]
+    if port and device and port["device_id"] != device:
+        raise InUse(f"port {id} outlived its device, so it was not made for that")
+    return port
+
+
+async def _binding(ctx: Context, item: Item) -> None:
+    if not ctx.properties["device"] or await _still_there(ctx, item.body["port"]):
+        await wiring.unbind(ctx.cloud, item.id, item.body["port"])
+
+
 async def _port(ctx: Context, item: Item) -> None:
     """One that had a device is looked at again: it may have gone with it, or still be held."""
     if item.body["device_owner"].startswith(("compute:", "Octavia")):
-        port = await ctx.cloud.get(neutron.PORTS, item.id)
-        if port is None:
+        if (port := await _still_there(ctx, item.id)) is None:
             return
-        if ctx.properties["follows"] and port["device_id"] != item.body["device_id"]:
-            raise InUse(f"port {item.id} outlived its device, so it was not made for that")
         if port["device_owner"].startswith("compute:"):
             if server := await wiring.server_holding(ctx.cloud, port):
                 raise InUse(f"port {item.id} is attached to {server}")
             freed = {"device_owner": "", "device_id": ""}
             await neutron.put(ctx.cloud, neutron.PORTS, item.id, freed)
     await _delete(ctx, item)
+
+
+async def _trunk(ctx: Context, item: Item) -> None:
+    await wiring.enable_trunk(ctx.cloud, item.body)
+    await _delete(ctx, item)
+
+
+async def _forwarding(ctx: Context, item: Item) -> None:
+    path = item_path(neutron.forwardings_of(item.body["address"]), item.id)
+    await ctx.cloud.request(neutron.NETWORK, "DELETE", path)
 
 
 async def _security_group(ctx: Context, item: Item) -> None:
@@ -164,6 +184,7 @@ _WAYS: Mapping[str, Callable[[Context, Item], Awaitable[None]]] = {
     "server": lambda ctx, item: server_boot.destroy(ctx, item.body),
     "volume": lambda ctx, item: volumes.remove(ctx, item.id),
     "port": _port,
+    "trunk": _trunk,
     "security group": _security_group,
     "load balancer": _balancer,
     "container": _container,
@@ -173,7 +194,8 @@ _WAYS: Mapping[str, Callable[[Context, Item], Awaitable[None]]] = {
     **dict.fromkeys(_BALANCER_PARTS, _balancer_part),
     kinds.INTERFACE: _interface,
     kinds.ROUTE: _route,
-    kinds.BINDING: lambda ctx, item: wiring.unbind(ctx.cloud, item.id, item.body["port"]),
+    kinds.FORWARDING: _forwarding,
+    kinds.BINDING: _binding,
     kinds.GROUP_USE: _group_use,
     kinds.PORT_ATTACHMENT: lambda ctx, item: server_ports.detach(
         ctx, item.body["server"], item.body["port"]

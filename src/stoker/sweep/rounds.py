@@ -113,8 +113,7 @@ class Sweeper:
             except StokerError as error:
                 entry.fate, entry.reason = "failed", error.message
             for item in web.survey.everything():
-                owner = owners.of(item) or owners.of(web.makers.get(item, item))
-                self._attempts[item.key] += owner is stack
+                self._attempts[item.key] += owners.behind(web, item) is stack
 
     def _record(self, done: Walk) -> None:
         self._judge.remember(self._judgement.decision, done.deleted | done.already_gone)
@@ -176,7 +175,9 @@ class Sweeper:
         return entries
 
     def _with_owner(self, blocker: Blocker) -> Blocker:
-        owner = self._judgement.owners.of_id(blocker.id)
+        owners, web = self._judgement.owners, self._judgement.decision.web
+        item = web.survey.get(blocker.kind, blocker.id)
+        owner = owners.of_id(blocker.id) or owners.behind(web, item)
         return replace(blocker, owner=str(owner)) if owner else blocker
 
     def _report(self) -> Sweep:

@@ -1,14 +1,29 @@
 """Which objects were asked for. Each is judged by what it says of itself, never by a filter."""
 
+from collections.abc import Sequence
+
 from stoker.model.cloud import Cloud
 from stoker.model.errors import Refused
 from stoker.sweep.kinds import INTERFACE, KINDS, Item
 from stoker.sweep.web import Web
 
+_UNLISTED_SERVICES = (
+    "alarming",
+    "baremetal",
+    "container-infrastructure-management",
+    "database",
+    "message",
+    "reservation",
+    "workflow",
+)
+
 
 class Selector:
     whole_project = False
     reads_metadata = False
+    notes: Sequence[str] = ()
+    acts_for: str | None = None
+    """The ID of a stack that is being deleted, and so need not keep its links."""
 
     def kinds(self) -> list[str]:
         """Those to list."""
@@ -58,6 +73,8 @@ class WholeProject(Selector):
                 hint="A sweep takes only the token's own project. Choose others with --os-cloud.",
             )
         self._name = cloud.project_name
+        if others := [each for each in _UNLISTED_SERVICES if cloud.endpoint(each)]:
+            self.notes = [f"A sweep does not list what these services hold: {', '.join(others)}."]
 
     def why(self, item: Item) -> str | None:
         # Neutron would make this group again at once.

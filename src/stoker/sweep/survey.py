@@ -8,13 +8,14 @@ from datetime import UTC, datetime
 from urllib.parse import unquote
 
 from stoker.model.cloud import Cloud, Json, Query
-from stoker.model.errors import CloudError
+from stoker.model.errors import CloudError, Forbidden
 from stoker.resources.barbican.api import BARBICAN, LONGEST_PAGE, uuid_in
 from stoker.resources.lookup import is_uuid, owner_of
 from stoker.resources.neutron import api as neutron
+from stoker.resources.neutron import blockers, routing
 from stoker.resources.octavia.api import LISTENERS
 from stoker.resources.swift import api as swift
-from stoker.sweep.kinds import KINDS, Item
+from stoker.sweep.kinds import APP_CONTAINER, FORWARDING, KINDS, Item
 
 _NETWORKS_IN_A_QUERY = 50
 _CONTAINER_META = "x-container-meta-"
@@ -70,7 +71,10 @@ async def take_survey(
                 else listed
             )
         except CloudError as error:
-            survey.unread[kind] = error.message
+            # Some of Neutron's add-ons are for admins alone.
+            is_addon = KINDS[kind].extension and not KINDS[kind].swept
+            if not (is_addon and isinstance(error, Forbidden)):
+                survey.unread[kind] = error.message
             return []
 
     for kind, listed in zip(kinds, await asyncio.gather(*map(read, kinds)), strict=True):
@@ -82,6 +86,7 @@ async def take_survey(
         await _find_unlisted_servers(cloud, survey)
     if survey.of("load balancer") and survey.of("secret"):
         await _find_listeners(cloud, survey)
+    await asyncio.gather(*(_find_forwardings(cloud, survey, e) for e in survey.of("floating IP")))
     return survey
 
 
@@ -173,17 +178,31 @@ async def _find_unlisted_servers(cloud: Cloud, survey: Survey) -> None:
             return  # It stays unknown, and so counts as a holder.
         if found and found["status"] != "DELETED":
             survey.add(_item(cloud, "server", found))
-        else:
+        elif APP_CONTAINER not in survey.unread:  # Zun's ports and volumes look like Nova's.
             survey.dead_servers.add(id)
 
-    unlisted = sorted(id for id in ids if id and is_uuid(id) and not survey.get("server", id))
+    ids -= {each.id for each in survey.of("server", APP_CONTAINER)}
+    unlisted = sorted(id for id in ids if id and is_uuid(id))
     await asyncio.gather(*map(look_for, unlisted))
+
+
+async def _find_forwardings(cloud: Cloud, survey: Survey, address: Item) -> None:
+    try:
+        for found in await routing.forwardings(cloud, address.body):
+            blocker, body = (
+                blockers.forwarding(address.body, found),
+                found | {"address": address.id},
+            )
+            item = Item(FORWARDING, found["id"], blocker.name, address.project, body)
+            survey.add(item).presented_as = blocker
+    except CloudError as error:
+        survey.unread[FORWARDING] = error.message
 
 
 async def _find_listeners(cloud: Cloud, survey: Survey) -> None:
     """They go with their load balancers, and matter only for the certificates that they name."""
     try:
         for body in await cloud.list(LISTENERS, {"project_id": cloud.project_id}):
-            survey.add(Item("listener", body["id"], body=body))
+            survey.add(Item("listener", body["id"], body["name"], cloud.project_id, body))
     except CloudError as error:
         survey.unread["listener"] = error.message

@@ -23,7 +23,7 @@ from stoker.model.stack import Message, Stack, StackDetail
 from stoker.model.values import Properties
 from stoker.sweep import removal
 from stoker.sweep.deciding import Decision
-from stoker.sweep.kinds import Item
+from stoker.sweep.kinds import BINDING, Item
 
 _TYPE = "Stoker::Swept"
 
@@ -37,7 +37,7 @@ class Walk:
     failures: dict[Item, Failure] = field(default_factory=dict)
 
 
-def labels(items: Iterable[Item]) -> dict[Item, str]:
+def _labels(items: Iterable[Item]) -> dict[Item, str]:
     """What progress calls each. A slash would be read as a nested stack."""
     plain = {item: str(item).replace("/", "\N{DIVISION SLASH}") for item in items}
     uses = Counter(plain.values())
@@ -56,7 +56,7 @@ async def walk(
     timeout: float | None,
     stop: asyncio.Event | None,
 ) -> Walk:
-    paths, result = labels(decision.order.needs), Walk()
+    paths, result = _labels(decision.order.needs), Walk()
     instances = {item: _instance(decision, item, path) for item, path in paths.items()}
     for item, sooner in decision.order.needs.items():
         for each in sooner:
@@ -87,10 +87,18 @@ async def walk(
 def _instance(decision: Decision, item: Item, path: str) -> Instance:
     properties = {
         "lock": item.body.get("lock"),
-        "follows": item not in decision.chosen,
+        "device": _presumed_device(decision, item),
         "has_maker": item in decision.web.makers,
     }
     return Instance(new_id(), path, item.kind, _TYPE, properties, physical_id=item.id, born=True)
+
+
+def _presumed_device(decision: Decision, item: Item) -> str | None:
+    """If it is a port that goes only as its device's own, or a binding to one, that device's ID."""
+    port = decision.web.survey.get("port", item.body["port"]) if item.kind == BINDING else item
+    if not port or port.kind != "port" or port in decision.chosen or item in decision.chosen:
+        return None
+    return str(port.body["device_id"])
 
 
 class _Removal(ResourceType):

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from stoker.model.cloud import Json
 from stoker.model.diagnostics import Remark
-from stoker.model.errors import NotFound
+from stoker.model.errors import Blocker, NotFound
 from stoker.model.resource import Context, Difference
 from stoker.model.values import Properties, Value
 from stoker.resources.manila import api
 from stoker.resources.named import NamedType
+from stoker.resources.neutron import blockers
 from stoker.resources.neutron.api import SUBNETS
 from stoker.resources.rest import SEEN, RestType, item_path
 from stoker.resources.specs import as_specs, set_specs
@@ -87,6 +88,13 @@ class ShareNetwork(RestType):
         if held != wanted:
             differences.append(Difference("security_services", sorted(wanted), sorted(held)))
         return differences
+
+    async def blockers(self, ctx: Context) -> Iterable[Blocker]:
+        return [
+            blockers.named("share", each)
+            for each in await ctx.cloud.list(api.SHARES, {"share_network_id": ctx.physical_id})
+            if each["share_network_id"] == ctx.physical_id
+        ]
 
     async def _services(self, ctx: Context) -> set[str]:
         summaries = replace(api.SERVICES, detail_path=None)

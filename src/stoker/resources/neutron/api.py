@@ -27,6 +27,25 @@ SUBNET_POOLS = collection("/subnetpools", "subnetpool")
 ADDRESS_SCOPES = collection("/address-scopes", "address_scope")
 QOS_POLICIES = collection("/qos/policies", "policy", "policies")
 RBAC_POLICIES = collection("/rbac-policies", "rbac_policy", "rbac_policies")
+VPN_SERVICES = collection("/vpn/vpnservices", "vpnservice")
+ENDPOINT_GROUPS = collection("/vpn/endpoint-groups", "endpoint_group")
+IKE_POLICIES = collection("/vpn/ikepolicies", "ikepolicy", "ikepolicies")
+IPSEC_POLICIES = collection("/vpn/ipsecpolicies", "ipsecpolicy", "ipsecpolicies")
+SITE_CONNECTIONS = collection("/vpn/ipsec-site-connections", "ipsec_site_connection")
+FIREWALL_GROUPS = collection("/fwaas/firewall_groups", "firewall_group")
+FIREWALL_POLICIES = collection("/fwaas/firewall_policies", "firewall_policy", "firewall_policies")
+FIREWALL_RULES = collection("/fwaas/firewall_rules", "firewall_rule")
+FLOW_CLASSIFIERS = collection("/sfc/flow_classifiers", "flow_classifier")
+PORT_PAIRS = collection("/sfc/port_pairs", "port_pair")
+PORT_PAIR_GROUPS = collection("/sfc/port_pair_groups", "port_pair_group")
+PORT_CHAINS = collection("/sfc/port_chains", "port_chain")
+L2_GATEWAYS = collection("/l2-gateways", "l2_gateway")
+L2_CONNECTIONS = collection("/l2-gateway-connections", "l2_gateway_connection")
+METERING_LABELS = collection("/metering/metering-labels", "metering_label")
+
+
+def forwardings_of(floating_ip: str) -> Collection:
+    return collection(f"{item_path(FLOATING_IPS, floating_ip)}/port_forwardings", "port_forwarding")
 
 
 async def having(cloud: Cloud, among: Collection, **fields: str) -> list[Json]:

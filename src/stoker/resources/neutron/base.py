@@ -6,11 +6,12 @@ from typing import ClassVar
 
 from stoker.model.cloud import Collection, Json
 from stoker.model.diagnostics import Remark
+from stoker.model.errors import Blocker
 from stoker.model.facts import Peer
 from stoker.model.resource import Context, Impact, ResourceType
 from stoker.model.values import Properties, Value, leaves
 from stoker.resources.compare import satisfies
-from stoker.resources.neutron import api
+from stoker.resources.neutron import addons, api
 from stoker.resources.rest import SEEN, RestType, item_path
 
 UP_OR_DOWN = frozenset({"ACTIVE", "DOWN"})
@@ -107,6 +108,9 @@ class NeutronType(Networking, RestType):
         # Neutron refuses a filter that it does not know, so only the sure ones are sent.
         query = {name: key[name] for name in key if name == "name" or name.endswith("_id")}
         return [each for each in await ctx.cloud.list(collection, query) if satisfies(each, key)]
+
+    async def blockers(self, ctx: Context) -> Iterable[Blocker]:
+        return await addons.holding(ctx.cloud, self.collection, self.object_id(ctx))
 
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
         tags = ctx.properties.get("tags")

@@ -13,7 +13,12 @@ INTERFACE_OWNERS = (
     "network:router_interface_distributed",
     "network:ha_router_replicated_interface",
 )
-_REMOVED_BY_NEUTRON = ("network:dhcp", "network:distributed", "network:router_centralized_snat")
+_REMOVED_BY_NEUTRON = (
+    "network:dhcp",
+    "network:distributed",
+    "network:floatingip_agent_gateway",
+    "network:router_centralized_snat",
+)
 _AMPHORA_PORTS = ("octavia-lb-vrrp-", "octavia-lb-member-")
 
 
@@ -28,6 +33,12 @@ def bound_floating_ip(found: Json) -> Blocker:
     command = f"openstack floating ip unset --port {found['id']}"
     address = found["floating_ip_address"]
     return Blocker("floating IP", found["id"], address, _project(found), command)
+
+
+def forwarding(address: Json, found: Json) -> Blocker:
+    command = f"openstack floating ip port forwarding delete {address['id']} {found['id']}"
+    name = f"{address['floating_ip_address']} to {found['internal_ip_address']}"
+    return Blocker("port forwarding", found["id"], name, _project(address), command)
 
 
 def holders(ctx: Context, ports: list[Json]) -> list[Blocker]:
@@ -59,7 +70,8 @@ def holder(ctx: Context, port: Json) -> Blocker:
         return Blocker("load balancer", device, "", _project(port), command)
     if owner.startswith("compute:") and device:
         command = f"openstack server remove port {device} {id}; openstack port delete {id}"
-        if ctx.peer(device):
+        # Nova names no port that it makes. Any other outlives the server.
+        if ctx.peer(device) and not port["name"]:
             return Blocker("server", device, "", _project(port), command)
         return Blocker("port", id, port["name"], f"server {device}", command)
     return named("port", port)

@@ -10,7 +10,7 @@ from stoker.resources.neutron.base import NeutronType, compact
 
 
 class L2Gateway(NeutronType):
-    collection = api.collection("/l2-gateways", "l2_gateway")
+    collection = api.L2_GATEWAYS
     extension = "l2-gateway"
     natural_key = ("name",)
 
@@ -21,7 +21,7 @@ class L2Gateway(NeutronType):
 
 
 class L2GatewayConnection(NeutronType):
-    collection = api.collection("/l2-gateway-connections", "l2_gateway_connection")
+    collection = api.L2_CONNECTIONS
     extension = "l2-gateway-connection"
     name_field = None
     natural_key = ("l2_gateway_id", "network_id")

@@ -16,7 +16,7 @@ from stoker.resources.neutron.base import UP_OR_DOWN, NeutronType
 
 
 class Firewall(NeutronType):
-    collection = api.collection("/fwaas/firewall_groups", "firewall_group")
+    collection = api.FIREWALL_GROUPS
     extension = "fwaas_v2"
     fields = {"firewall_policy_id": "ingress_firewall_policy_id"}
     ready = UP_OR_DOWN | {"INACTIVE", "CREATED"}
@@ -65,7 +65,7 @@ def _is_idle(found: Json | None) -> bool:
 
 
 class FirewallPolicy(NeutronType):
-    collection = api.collection("/fwaas/firewall_policies", "firewall_policy", "firewall_policies")
+    collection = api.FIREWALL_POLICIES
     extension = "fwaas_v2"
     resets = {"firewall_rules": []}
 
@@ -78,7 +78,7 @@ class FirewallPolicy(NeutronType):
 
 
 class FirewallRule(NeutronType):
-    collection = api.collection("/fwaas/firewall_rules", "firewall_rule")
+    collection = api.FIREWALL_RULES
     extension = "fwaas_v2"
     resets = dict.fromkeys(
         ("source_ip_address", "destination_ip_address", "source_port", "destination_port")

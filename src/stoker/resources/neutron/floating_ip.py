@@ -160,7 +160,7 @@ class ElasticIP(FloatingIPBase):
 
 
 class PortForward(NeutronType):
-    collection = api.collection("/floatingips/{}/port_forwardings", "port_forwarding")
+    collection = api.forwardings_of("")
     extension = "floating-ip-port-forwarding"
     fields = {"internal_port": "internal_port_id", "internal_port_number": "internal_port"}
     unsent = {"floating_ip"}
@@ -168,8 +168,7 @@ class PortForward(NeutronType):
     natural_key = ("protocol", "external_port")
 
     def where(self, ctx: Context) -> Collection:
-        path = self.collection.path.format(ctx.properties["floating_ip"])
-        return replace(self.collection, path=path)
+        return api.forwardings_of(ctx.properties["floating_ip"])
 
     def normalise(self, properties: Properties) -> Properties:
         inner = properties["internal_port_number"] or properties["external_port"]

@@ -52,7 +52,7 @@ class Net(NeutronType):
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         ports = await api.having(ctx.cloud, api.PORTS, network_id=self.object_id(ctx))
-        return blockers.holders(ctx, ports)
+        return [*blockers.holders(ctx, ports), *await super().blockers(ctx)]
 
 
 class ProviderNet(Net):

@@ -43,7 +43,7 @@ class PortBase(NeutronType):
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         if (port := await ctx.cloud.get(api.PORTS, self.object_id(ctx))) is None:
             return ()
-        found = []
+        found = list(await super().blockers(ctx))
         if port["device_owner"] in blockers.INTERFACE_OWNERS:
             found.append(blockers.holder(ctx, port))
         elif ctx.peer(port["device_id"]) is None:

@@ -85,7 +85,7 @@ def _limits(properties: Properties) -> Json:
 
 
 class MeteringLabel(NeutronType):
-    collection = api.collection("/metering/metering-labels", "metering_label")
+    collection = api.METERING_LABELS
     extension = "metering"
     natural_key = ("name", "description", "shared")  # Nothing about it can be updated.
 

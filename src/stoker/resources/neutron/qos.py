@@ -20,12 +20,16 @@ class Policy(NeutronType):
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         found = []
-        for kind, among in ("network", api.NETWORKS), ("port", api.PORTS):
+        for kind, among in (
+            ("network", api.NETWORKS),
+            ("port", api.PORTS),
+            ("floating IP", api.FLOATING_IPS),
+        ):
             # Not every Neutron takes the policy as a filter, and one that does not refuses it.
             for each in await ctx.cloud.list(among, {"project_id": ctx.cloud.project_id}):
                 if each.get("qos_policy_id") == ctx.physical_id:
                     option = "set --no-qos-policy" if kind == "network" else "unset --qos-policy"
-                    command = f"openstack {kind} {option} {each['id']}"
+                    command = f"openstack {kind.lower()} {option} {each['id']}"
                     found.append(replace(blockers.named(kind, each), command=command))
         return found
 

@@ -13,7 +13,7 @@ from stoker.model.values import Properties, Unknown, Value, reveal
 from stoker.resources import ordering
 from stoker.resources.compare import as_range
 from stoker.resources.link import LinkType
-from stoker.resources.neutron import api, blockers, routing
+from stoker.resources.neutron import addons, api, blockers, routing
 from stoker.resources.neutron.agents import L3
 from stoker.resources.neutron.base import (
     UP_OR_DOWN,
@@ -35,7 +35,8 @@ class RouterBase(NeutronType):
     harms = {Harm.DOWNTIME}
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
-        return blockers.holders(ctx, await routing.interfaces(ctx.cloud, self.object_id(ctx)))
+        ports = await routing.interfaces(ctx.cloud, self.object_id(ctx))
+        return [*blockers.holders(ctx, ports), *await super().blockers(ctx)]
 
 
 class Router(RouterBase):
@@ -278,5 +279,7 @@ class RouterGateway(Networking, LinkType):
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         if ctx.data.get("borrowed"):
             return ()
-        bound = await api.having(ctx.cloud, api.FLOATING_IPS, router_id=ctx.properties["router_id"])
-        return routing.floating_ip_blockers(ctx, bound)
+        router = ctx.properties["router_id"]
+        bound = await api.having(ctx.cloud, api.FLOATING_IPS, router_id=router)
+        vpns = await addons.holding(ctx.cloud, api.ROUTERS, router)
+        return [*routing.floating_ip_blockers(ctx, bound), *vpns]

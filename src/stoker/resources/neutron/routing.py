@@ -1,14 +1,15 @@
 """Changes to a router that several types make: its interfaces, its gateway and its routes."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from stoker.model.cloud import Cloud, Json
-from stoker.model.errors import Ambiguous, Blocked, Blocker, NotFound
+from stoker.model.errors import Ambiguous, Blocked, Blocker, Gone, NotFound
 from stoker.model.facts import Peers
 from stoker.model.resource import Context
 from stoker.model.values import leaves
 from stoker.resources.compare import is_within, satisfies
-from stoker.resources.neutron import api, blockers, wiring
+from stoker.resources.neutron import addons, api, blockers, wiring
 
 _BINDERS = (
     ("OS::Neutron::FloatingIPAssociation", "floatingip_id"),
@@ -56,12 +57,19 @@ async def subnets_behind(cloud: Cloud, target: Json) -> list[str]:
 
 
 async def interface_blockers(ctx: Context, router: str, subnets: list[str]) -> list[Blocker]:
-    """The floating IPs that lead through the interface, and the routes of a router not ours."""
-    found = []
+    """What leads through the interface: VPNs, floating IPs, and the routes of a router not ours."""
+    found = await addons.vpns_through(ctx.cloud, router, subnets)
     if bound := await api.having(ctx.cloud, api.FLOATING_IPS, router_id=router):
         cidrs = await _ranges(ctx.cloud, subnets)
         through = (e for e in bound if any(is_within(e["fixed_ip_address"], c) for c in cidrs))
         found += floating_ip_blockers(ctx, through)
+        found += [
+            blockers.forwarding(address, each)
+            for address in bound
+            for each in await forwardings(ctx.cloud, address)
+            if any(is_within(each["internal_ip_address"], cidr) for cidr in cidrs)
+            and not ctx.peer(each["internal_port_id"])
+        ]
     if not _is_ours(ctx, router):
         sets = ctx.peers.having("OS::Neutron::ExtraRouteSet", "router", router)
         in_set = [route for each in sets for route in each.properties["routes"] or []]
@@ -72,6 +80,14 @@ async def interface_blockers(ctx: Context, router: str, subnets: list[str]) -> l
             command = f"openstack router remove route --route {where} {router}"
             found.append(Blocker("route", route_id(router, route), "", f"router {router}", command))
     return found
+
+
+async def forwardings(cloud: Cloud, address: Json) -> list[Json]:
+    """A floating IP with a router and no port has some."""
+    if address.get("router_id") and not address["port_id"]:
+        with suppress(Gone):
+            return await cloud.list(api.forwardings_of(address["id"]))
+    return []
 
 
 def floating_ip_blockers(ctx: Context, bound: Iterable[Json]) -> list[Blocker]:

@@ -10,13 +10,13 @@ from stoker.resources.neutron.base import UP_OR_DOWN, NeutronType
 
 
 class FlowClassifier(NeutronType):
-    collection = api.collection("/sfc/flow_classifiers", "flow_classifier")
+    collection = api.FLOW_CLASSIFIERS
     extension = "flow_classifier"
     named_as = ("flow_classifier", "name")
 
 
 class PortPair(NeutronType):
-    collection = api.collection("/sfc/port_pairs", "port_pair")
+    collection = api.PORT_PAIRS
     extension = "sfc"
     named_as = ("port_pair", "name")
 
@@ -25,13 +25,13 @@ class PortPair(NeutronType):
 
 
 class PortPairGroup(NeutronType):
-    collection = api.collection("/sfc/port_pair_groups", "port_pair_group")
+    collection = api.PORT_PAIR_GROUPS
     extension = "sfc"
     named_as = ("port_pair_group", "name")
 
 
 class PortChain(NeutronType):
-    collection = api.collection("/sfc/port_chains", "port_chain")
+    collection = api.PORT_CHAINS
     extension = "sfc"
 
 

@@ -102,7 +102,7 @@ class Subnet(NeutronType):
         ]
         if is_self_assigned(subnet):
             ports = [port for port in ports if port["device_owner"] in blockers.INTERFACE_OWNERS]
-        return blockers.holders(ctx, ports)
+        return [*blockers.holders(ctx, ports), *await super().blockers(ctx)]
 
 
 def _without(address: str, pools: list[Json]) -> Iterator[Json]:

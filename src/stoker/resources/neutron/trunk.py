@@ -50,11 +50,9 @@ class Trunk(NeutronType):
         await super().update(ctx, changed - {"sub_ports"})
 
     async def remove(self, ctx: Context, collection: Collection, id: str) -> None:
-        # Neutron refuses to delete a trunk that is down.
         if (found := await ctx.cloud.get(collection, id)) is None:
             return
-        if not found["admin_state_up"]:
-            await api.put(ctx.cloud, collection, id, {"admin_state_up": True})
+        await wiring.enable_trunk(ctx.cloud, found)
         await super().remove(ctx, collection, id)
 
     async def _rewire(self, ctx: Context) -> None:

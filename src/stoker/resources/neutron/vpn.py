@@ -12,7 +12,7 @@ from stoker.resources.neutron.base import UP_OR_DOWN, NeutronType, compact
 
 
 class VPNService(NeutronType):
-    collection = api.collection("/vpn/vpnservices", "vpnservice")
+    collection = api.VPN_SERVICES
     extension = "vpnaas"
     fields = {"subnet": "subnet_id", "router": "router_id"}
     # It stays pending until it has a connection, and the connection has to wait for it.
@@ -29,7 +29,7 @@ class VPNService(NeutronType):
 
 
 class IKEPolicy(NeutronType):
-    collection = api.collection("/vpn/ikepolicies", "ikepolicy", "ikepolicies")
+    collection = api.IKE_POLICIES
     extension = "vpnaas"
     resets = {"lifetime": {"units": "seconds", "value": 3600}}
 
@@ -42,11 +42,11 @@ class IKEPolicy(NeutronType):
 
 
 class IPsecPolicy(IKEPolicy):
-    collection = api.collection("/vpn/ipsecpolicies", "ipsecpolicy", "ipsecpolicies")
+    collection = api.IPSEC_POLICIES
 
 
 class SiteConnection(NeutronType):
-    collection = api.collection("/vpn/ipsec-site-connections", "ipsec_site_connection")
+    collection = api.SITE_CONNECTIONS
     extension = "vpnaas"
     # It is DOWN until the far end answers, which may be made later or by someone else.
     ready = UP_OR_DOWN

@@ -99,6 +99,12 @@ async def delete_port(cloud: Cloud, id: str) -> None:
         await api.delete(cloud, api.PORTS, id)
 
 
+async def enable_trunk(cloud: Cloud, trunk: Json) -> None:
+    """Neutron refuses to delete a trunk that is down, or to change its subports."""
+    if not trunk["admin_state_up"]:
+        await api.put(cloud, api.TRUNKS, trunk["id"], {"admin_state_up": True})
+
+
 async def server_holding(cloud: Cloud, port: Json) -> Blocker | None:
     """The living server that a port is attached to."""
     device = port["device_id"]

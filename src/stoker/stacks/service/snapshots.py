@@ -1,6 +1,5 @@
 """Snapshots: a stack's inputs, and a copy of the data of each resource that can make one."""
 
-import asyncio
 import uuid
 from dataclasses import replace
 
@@ -9,29 +8,29 @@ from stoker.engine.context import InstanceContext
 from stoker.engine.operation import Tally
 from stoker.engine.session import Session
 from stoker.engine.upkeep import act
-from stoker.model.instance import Action, Instance, Status
+from stoker.model.instance import Action, Status
 from stoker.model.progress import Outcome
 from stoker.model.resource import ResourceType
 from stoker.model.shelf import Document, Shelf
 from stoker.model.stack import Source
 from stoker.model.values import Value
+from stoker.stacks import snapshot_copies
 from stoker.stacks.service import transfer
 from stoker.stacks.service.credentials import Caller, Credentials
 from stoker.stacks.service.errors import missing, unsupported
 from stoker.stacks.service.orders import Order
 from stoker.stacks.service.places import Place
 from stoker.stacks.service.site import Site
+from stoker.stacks.snapshot_copies import SNAPSHOT
 from stoker.store import codec
-
-_KIND = "snapshot"
 
 
 def of(site: Site, place: Place) -> list[Document]:
-    return site.store.shelf(place.project_id).list(_KIND, place.id)
+    return site.store.shelf(place.project_id).list(SNAPSHOT, place.id)
 
 
 def get(site: Site, place: Place, id: str) -> Document:
-    document = site.store.shelf(place.project_id).get(_KIND, id)
+    document = site.store.shelf(place.project_id).get(SNAPSHOT, id)
     if document is None or document.owner != place.id:
         raise missing("Snapshot", id)
     return document
@@ -47,14 +46,14 @@ def begin(site: Site, place: Place, name: str | None, source: Source) -> Documen
         "copied": {},
         "overrides": {},
     }
-    return site.store.shelf(place.project_id).put(_KIND, str(uuid.uuid4()), body, place.id)
+    return site.store.shelf(place.project_id).put(SNAPSHOT, str(uuid.uuid4()), body, place.id)
 
 
 async def take(session: Session, order: Order, tally: Tally) -> None:
     id = order.snapshot_id or ""
 
     def note(section: str, path: str, value: Value) -> None:
-        session.shelf.change(_KIND, id, lambda it: {**it, section: {**it[section], path: value}})
+        session.shelf.change(SNAPSHOT, id, lambda it: {**it, section: {**it[section], path: value}})
 
     async def copy(ctx: InstanceContext) -> None:
         if type(ctx.type).snapshot is ResourceType.snapshot:
@@ -62,7 +61,9 @@ async def take(session: Session, order: Order, tally: Tally) -> None:
         # Noted first, so that a copy which is only begun can still be found and deleted.
         instance = ctx.instance
         note("copied", ctx.path, [instance.kind, instance.physical_id, instance.region])
-        if properties := await ctx.type.snapshot(ctx, _copy_name(id, instance.physical_id)):
+        if properties := await ctx.type.snapshot(
+            ctx, snapshot_copies.copy_name(id, instance.physical_id)
+        ):
             note("overrides", ctx.path, properties)
 
     await act(session, Action.SNAPSHOT, tally, copy)
@@ -82,7 +83,7 @@ def status(site: Site, snapshot: Document) -> tuple[str, str]:
         return body["status"], body["status_reason"]
     if any(each.snapshot_id == snapshot.id for each in site.orders.of(snapshot.owner)):
         return body["status"], ""
-    latest = site.store.shelf(snapshot.project_id).get(_KIND, snapshot.id) or snapshot
+    latest = site.store.shelf(snapshot.project_id).get(SNAPSHOT, snapshot.id) or snapshot
     if latest.body["status"] != Status.IN_PROGRESS:
         return latest.body["status"], latest.body["status_reason"]
     return Status.FAILED.value, "Stack SNAPSHOT was interrupted"
@@ -100,33 +101,12 @@ def delete(site: Site, who: Caller | Credentials, place: Place, snapshot: Docume
         raise unsupported("Deleting in-progress snapshot")
 
     async def work(cloud: Connection) -> None:
-        await _delete(site.workspace(cloud).session(place.stack, cloud), snapshot)
+        await snapshot_copies.delete(site.workspace(cloud).session(place.stack, cloud), snapshot)
 
     site.with_cloud(who, work)
 
 
-async def delete_all(session: Session, *, keep_copies: bool) -> None:
-    for snapshot in session.shelf.list(_KIND, session.stack.id):
-        if keep_copies:
-            session.shelf.delete(_KIND, snapshot.id)
-        else:
-            await _delete(session, snapshot)
-
-
-async def _delete(session: Session, snapshot: Document) -> None:
-    async def delete_copy(path: str, kind: str, physical_id: str, region: str | None) -> None:
-        original = Instance(f"copy {path}", path, kind, kind, physical_id=physical_id)
-        ctx = InstanceContext(session, replace(original, region=region))
-        await ctx.type.delete_snapshot(ctx, _copy_name(snapshot.id, physical_id))
-
-    copied = snapshot.body["copied"].items()
-    await asyncio.gather(*(delete_copy(path, *original) for path, original in copied))
-    session.shelf.delete(_KIND, snapshot.id)
-
-
 def _settle(shelf: Shelf, id: str, status: Status, reason: str) -> None:
-    shelf.change(_KIND, id, lambda body: {**body, "status": status.value, "status_reason": reason})
-
-
-def _copy_name(snapshot_id: str, physical_id: str | None) -> str:
-    return f"snapshot-{snapshot_id}-of-{physical_id}"
+    shelf.change(
+        SNAPSHOT, id, lambda body: {**body, "status": status.value, "status_reason": reason}
+    )

@@ -17,6 +17,7 @@ from stoker.model.errors import Refused
 from stoker.model.instance import Action, Instance, Standing, Status
 from stoker.model.stack import Source
 from stoker.model.values import Value
+from stoker.stacks import snapshot_copies
 from stoker.stacks.converging import learn_zones
 from stoker.stacks.service import snapshots, transfer
 from stoker.stacks.service.orders import Order
@@ -96,8 +97,9 @@ def _deleting(session: Session, order: Order) -> Work:
             raise Refused(f"{instance.path}: {error.message}. {error.hint}") from None
 
     async def delete(tally: Tally) -> None:
-        await snapshots.delete_all(session, keep_copies=order.abandon)
-        await delete_stack(session, [""] if order.abandon else [], tally)
+        retain = [""] if order.abandon else []
+        await snapshot_copies.delete_all(session, retain)
+        await delete_stack(session, retain, tally)
 
     return delete
 

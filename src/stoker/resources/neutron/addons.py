@@ -1,0 +1,143 @@
+"""The objects of Neutron's add-ons, and what each keeps from being deleted."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from stoker.model.cloud import Cloud, Collection, Json
+from stoker.model.errors import Blocker, Forbidden
+from stoker.model.values import leaves
+from stoker.resources.neutron import api, blockers
+
+
+@dataclass(frozen=True, slots=True)
+class Addon:
+    kind: str
+    collection: Collection
+    extension: str
+    noun: str
+    """What `openstack` calls it."""
+    holds: Mapping[str, Collection] = field(default_factory=dict)
+    """The fields that have the IDs of what it holds, and where those are."""
+
+
+VPN_SERVICE = Addon(
+    "VPN service",
+    api.VPN_SERVICES,
+    "vpnaas",
+    "vpn service",
+    {"router_id": api.ROUTERS, "subnet_id": api.SUBNETS},
+)
+ADDONS = (
+    Addon("QoS policy", api.QOS_POLICIES, "qos", "network qos policy"),
+    Addon("address scope", api.ADDRESS_SCOPES, "address-scope", "address scope"),
+    Addon("metering label", api.METERING_LABELS, "metering", "network meter"),
+    VPN_SERVICE,
+    Addon("IKE policy", api.IKE_POLICIES, "vpnaas", "vpn ike policy"),
+    Addon("IPsec policy", api.IPSEC_POLICIES, "vpnaas", "vpn ipsec policy"),
+    Addon(
+        "VPN endpoint group",
+        api.ENDPOINT_GROUPS,
+        "vpnaas",
+        "vpn endpoint group",
+        {"endpoints": api.SUBNETS},
+    ),
+    Addon(
+        "VPN connection",
+        api.SITE_CONNECTIONS,
+        "vpnaas",
+        "vpn ipsec site connection",
+        {
+            "vpnservice_id": api.VPN_SERVICES,
+            "ikepolicy_id": api.IKE_POLICIES,
+            "ipsecpolicy_id": api.IPSEC_POLICIES,
+            "local_ep_group_id": api.ENDPOINT_GROUPS,
+            "peer_ep_group_id": api.ENDPOINT_GROUPS,
+        },
+    ),
+    Addon("firewall rule", api.FIREWALL_RULES, "fwaas_v2", "firewall group rule"),
+    Addon(
+        "firewall policy",
+        api.FIREWALL_POLICIES,
+        "fwaas_v2",
+        "firewall group policy",
+        {"firewall_rules": api.FIREWALL_RULES},
+    ),
+    Addon(
+        "firewall group",
+        api.FIREWALL_GROUPS,
+        "fwaas_v2",
+        "firewall group",
+        {f"{way}_firewall_policy_id": api.FIREWALL_POLICIES for way in ("ingress", "egress")},
+    ),
+    Addon(
+        "flow classifier",
+        api.FLOW_CLASSIFIERS,
+        "flow_classifier",
+        "sfc flow classifier",
+        {"logical_source_port": api.PORTS, "logical_destination_port": api.PORTS},
+    ),
+    Addon(
+        "port pair",
+        api.PORT_PAIRS,
+        "sfc",
+        "sfc port pair",
+        {"ingress": api.PORTS, "egress": api.PORTS},
+    ),
+    Addon(
+        "port pair group",
+        api.PORT_PAIR_GROUPS,
+        "sfc",
+        "sfc port pair group",
+        {"port_pairs": api.PORT_PAIRS},
+    ),
+    Addon(
+        "port chain",
+        api.PORT_CHAINS,
+        "sfc",
+        "sfc port chain",
+        {"port_pair_groups": api.PORT_PAIR_GROUPS, "flow_classifiers": api.FLOW_CLASSIFIERS},
+    ),
+    Addon("L2 gateway", api.L2_GATEWAYS, "l2-gateway", "l2gw"),
+    Addon(
+        "L2 gateway connection",
+        api.L2_CONNECTIONS,
+        "l2-gateway-connection",
+        "l2gw connection",
+        {"l2_gateway_id": api.L2_GATEWAYS, "network_id": api.NETWORKS},
+    ),
+)
+
+
+async def holding(cloud: Cloud, among: Collection, id: str) -> list[Blocker]:
+    """Those that hold an object, and those that hold them in turn."""
+    found = []
+    for addon in ADDONS:
+        fields = [name for name, where in addon.holds.items() if where == among]
+        for each in await _listed(cloud, addon) if fields else ():
+            if id in leaves([each.get(name) for name in fields]):
+                found += await _with_its_holders(cloud, addon, each)
+    return list(dict.fromkeys(found))
+
+
+async def vpns_through(cloud: Cloud, router: str, subnets: list[str]) -> list[Blocker]:
+    """Those that hold a router's interface on one of these subnets."""
+    return [
+        blocker
+        for each in await _listed(cloud, VPN_SERVICE)
+        if each["router_id"] == router and each["subnet_id"] in subnets
+        for blocker in await _with_its_holders(cloud, VPN_SERVICE, each)
+    ]
+
+
+async def _with_its_holders(cloud: Cloud, addon: Addon, found: Json) -> list[Blocker]:
+    holders = await holding(cloud, addon.collection, found["id"])
+    return [*holders, blockers.named(addon.kind, found, addon.noun)]
+
+
+async def _listed(cloud: Cloud, addon: Addon) -> list[Json]:
+    if not await cloud.supports(api.NETWORK, addon.extension):
+        return []
+    try:
+        return await cloud.list(addon.collection)
+    except Forbidden:  # Some add-ons are for admins alone.
+        return []

@@ -1,0 +1,50 @@
+"""What the service keeps for a stack besides its resources, for `down` to take away too."""
+
+import asyncio
+from collections.abc import Sequence
+
+from stoker.engine.graph import Graph
+from stoker.engine.operation import Tally
+from stoker.engine.session import Session
+from stoker.engine.walker import Walker
+from stoker.model.cloud import Cloud
+from stoker.model.diagnostics import Diagnostic
+from stoker.model.errors import CloudError, Gone
+from stoker.model.sweep import Swept
+from stoker.stacks import snapshot_copies
+
+_WHY = "it goes with the stack"
+
+
+def planned(session: Session) -> list[Swept]:
+    return [
+        Swept("stack snapshot", e.id, e.body["name"] or "", _WHY, loses_data=bool(e.body["copied"]))
+        for e in session.shelf.list(snapshot_copies.SNAPSHOT, session.stack.id)
+    ]
+
+
+async def delete_snapshots(session: Session, retain: Sequence[str], tally: Tally) -> None:
+    """As a walk, so that a cancel or the deadline ends its waits."""
+    graph: Graph[str] = Graph()
+    graph.add("snapshots")
+    walker = Walker(graph, lambda _: snapshot_copies.delete_all(session, retain))
+    await session.controls.walk(walker)
+    for error in walker.errors.values():
+        if not isinstance(error, asyncio.CancelledError):
+            tally.add("", error)
+
+
+async def delete_trust(session: Session, cloud: Cloud) -> None:
+    """Only its trustor or an admin may, and anyone else's `down` is no less complete."""
+    if not (trust := session.detail.extras.get("trust")):
+        return
+    try:
+        await cloud.request("identity", "DELETE", f"/OS-TRUST/trusts/{trust['id']}")
+    except Gone:
+        pass
+    except CloudError as error:
+        message = f"the stack's trust {trust['id']} was not deleted: {error.message}"
+        advice = f"as user {trust['user_id']} or an admin: openstack trust delete {trust['id']}"
+        session.observer.warning(Diagnostic("warning", message, suggestion=advice))
+        return
+    session.detail.extras["trust"] = None
