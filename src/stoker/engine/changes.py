@@ -1,6 +1,6 @@
 """Describes a sketch to the user: one Change for each resource that would be touched."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from stoker.engine.decide import METADATA, Decision, changed_properties
@@ -120,8 +120,8 @@ def likely_renames(
             alike = [node for node in alike if node.definition.name == instance.name]
         if len(alike) == 1:
             pairs.append((instance, alike[0]))
-    targets = [node.path for _, node in pairs]
-    return [(instance, node) for instance, node in pairs if targets.count(node.path) == 1]
+    suitors = Counter(node.path for _, node in pairs)
+    return [(instance, node) for instance, node in pairs if suitors[node.path] == 1]
 
 
 def _alike(before: Properties, after: Properties | None) -> bool:
@@ -192,10 +192,11 @@ def _shown(before: Value, after: Value) -> tuple[Value, Value]:
     """A value that is secret on one side only would give the other away."""
     if has_secret(before) == has_secret(after):
         return display(before), display(after)
-    return tuple(  # type: ignore[return-value]
-        display(side) if side is None or isinstance(side, Unknown) else MASK
-        for side in (before, after)
-    )
+    return _masked(before), _masked(after)
+
+
+def _masked(value: Value) -> Value:
+    return display(value) if value is None or isinstance(value, Unknown) else MASK
 
 
 def _resource_of(source: str, reader: Node) -> str:

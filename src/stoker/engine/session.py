@@ -54,8 +54,9 @@ class Session:
         self.at_work: set[str] = set()
         """The uids of the instances that are being written to."""
         self.timeline: list[dict[str, Value]] = []
+        self.lookups: dict[tuple[str | None, str, str], str] = {}
+        """The ID found for each region, kind and name. Plan and run share them, so they agree."""
         self._clouds = {None: cloud, cloud.region: cloud}
-        self._lookups: dict[tuple[str | None, str, str], str] = {}
 
     def cloud(self, region: str | None = None) -> Cloud:
         if region not in self._clouds:
@@ -66,17 +67,17 @@ class Session:
     @property
     def lookups(self) -> dict[tuple[str | None, str, str], str]:
         """The ID found for each region, kind and name. Plan and run share them, so they agree."""
-        return self._lookups
+        return self.lookups
 
     async def lookup(self, region: str | None, kind: str, name: str) -> str:
         if self.inventory.holding(name):
             return name
         key = (region, kind, name)
-        if key not in self._lookups:
+        if key not in self.lookups:
             async with self.locks[f"lookup {key}"]:
-                if key not in self._lookups:
-                    self._lookups[key] = await self.catalogue.lookup(self.cloud(region), kind, name)
-        return self._lookups[key]
+                if key not in self.lookups:
+                    self.lookups[key] = await self.catalogue.lookup(self.cloud(region), kind, name)
+        return self.lookups[key]
 
     def identity(self, scope: str) -> StackIdentity:
         root = root_identity(self.stack)

@@ -15,14 +15,12 @@ from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
 from stoker.model.clock import backoff
 from stoker.model.errors import StackBusy, StokerError
+from stoker.stacks.service.dispatch import STOP_SECONDS
 from stoker.stacks.service.runner import run_stored
 from stoker.stacks.service.site import Site
 from stoker.workers.workflow import HEARTBEAT, RUN_ORDERS
 
 log = logging.getLogger(__name__)
-
-_STOP_SECONDS = 35
-"""A little more than the engine allows for the replies to writes in flight."""
 
 
 class Runs:
@@ -44,7 +42,7 @@ class Runs:
         for run in self._runs:
             run.stop()
         if self._runs:
-            await asyncio.wait([run.finished for run in self._runs], timeout=_STOP_SECONDS)
+            await asyncio.wait([run.finished for run in self._runs], timeout=STOP_SECONDS)
 
     async def _attend(self, run: "_Run") -> bool:
         self._runs.add(run)

@@ -15,7 +15,7 @@ from stoker.stacks.service.site import Site
 
 log = logging.getLogger(__name__)
 
-_STOP_SECONDS = 35
+STOP_SECONDS = 35
 """A little more than the engine allows for the replies to writes in flight."""
 
 
@@ -53,7 +53,7 @@ class Threads:
             threads = list(self._threads.values())
             for stop, loop in self._stops.items():
                 loop.call_soon_threadsafe(stop.set)
-        deadline = time.monotonic() + _STOP_SECONDS
+        deadline = time.monotonic() + STOP_SECONDS
         for thread in threads:
             thread.join(max(0, deadline - time.monotonic()))
 
