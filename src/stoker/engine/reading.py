@@ -162,8 +162,7 @@ class _Contents:
 
     @property
     def arn(self) -> str:
-        stack = self._scope.identity
-        return f"arn:openstack:heat::{stack.project_id}:stacks/{stack.name}/{stack.id}"
+        return self._scope.identity.arn
 
     @property
     def data(self) -> Mapping[str, Value]:

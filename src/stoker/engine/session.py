@@ -64,11 +64,6 @@ class Session:
             self._clouds[region] = self._clouds[None].in_region(region)
         return self._clouds[region]
 
-    @property
-    def lookups(self) -> dict[tuple[str | None, str, str], str]:
-        """The ID found for each region, kind and name. Plan and run share them, so they agree."""
-        return self.lookups
-
     async def lookup(self, region: str | None, kind: str, name: str) -> str:
         if self.inventory.holding(name):
             return name

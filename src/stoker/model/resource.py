@@ -75,6 +75,10 @@ class StackIdentity:
     root_id: str
     project_id: str
 
+    @property
+    def arn(self) -> str:
+        return f"arn:openstack:heat::{self.project_id}:stacks/{self.name}/{self.id}"
+
 
 @dataclass(frozen=True, slots=True)
 class GuestUrls:

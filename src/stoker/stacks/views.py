@@ -107,29 +107,33 @@ class ResourceTree:
     def __init__(self, instances: list[Instance], *, deleting: bool) -> None:
         self._deleting = deleting
         self._scopes: dict[str, dict[str, Instance]] = defaultdict(dict)
-        self._required_by: dict[str, list[str]] = defaultdict(list)
+        self.required_by: dict[str, list[str]] = defaultdict(list)
         for instance in instances:
             siblings = self._scopes[instance.scope]
             if instance.standing is Standing.CURRENT:
                 siblings[instance.name] = instance
                 for uid in instance.edges:
-                    self._required_by[uid].append(instance.name)
+                    self.required_by[uid].append(instance.name)
             elif instance.standing is Standing.RETIRED:
                 siblings.setdefault(instance.name, instance)
 
     def walk(self, scope: str, holds: Mapping[str, str], depth: int) -> Iterator[ResourceInfo]:
         """`depth` is how many levels of nested stacks to go into."""
-        instances, parent = self._scopes[scope], scope.rpartition("/")[2] or None
-        for name in {**holds, **instances}:
+        parent = scope.rpartition("/")[2] or None
+        for name, instance in self.members(scope, holds):
             path = f"{scope}/{name}" if scope else name
-            if instance := instances.get(name):
-                yield self._info(instance, parent)
-                if instance.is_scope and depth > 0:
-                    yield from self.walk(path, instance.holds, depth - 1)
-            elif not self._deleting:
+            if instance is None:
                 yield ResourceInfo(
                     name, path, holds[name], logical_resource_id=name, parent_resource=parent
                 )
+                continue
+            yield self._info(instance, parent)
+            if instance.is_scope and depth > 0:
+                yield from self.walk(path, instance.holds, depth - 1)
+
+    def members(self, scope: str, holds: Mapping[str, str]) -> list[tuple[str, Instance | None]]:
+        made = self._scopes[scope]
+        return [(e, made.get(e)) for e in {**holds, **made} if e in made or not self._deleting]
 
     def _info(self, instance: Instance, parent: str | None) -> ResourceInfo:
         return ResourceInfo(
@@ -142,7 +146,7 @@ class ResourceTree:
             instance.name,
             timestamp(instance.created_at),
             timestamp(instance.updated_at or instance.created_at),
-            self._required_by[instance.uid],
+            self.required_by[instance.uid],
             parent,
             instance.paused_at,
         )

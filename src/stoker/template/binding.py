@@ -29,7 +29,7 @@ def pseudo_parameters(template: Template, stack: StackIdentity | None) -> dict[s
     name, id, project = (stack.name, stack.id, stack.project_id) if stack else ("", "", "")
     values = {"OS::stack_name": name, "OS::stack_id": id, "OS::project_id": project}
     if not template.version.dialect.is_hot:
-        arn = f"arn:openstack:heat::{project}:stacks/{name}/{id}"
+        arn = stack.arn if stack else ""
         values = {"AWS::StackName": name, "AWS::StackId": arn, "AWS::Region": _AWS_REGION}
     return values if stack else {key: Unknown(key) for key in values}
 

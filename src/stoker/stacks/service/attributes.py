@@ -79,8 +79,7 @@ class _StoredContents:
 
     @property
     def arn(self) -> str:
-        project_id = self._session.stack.project_id
-        return f"arn:openstack:heat::{project_id}:stacks/{self._holder.label}/{self.stack_id}"
+        return self._session.identity(self._holder.path).arn
 
     def output(self, name: str) -> Value:
         return (self._holder.outputs or {}).get(name, {}).get("value")

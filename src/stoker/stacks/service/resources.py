@@ -1,7 +1,6 @@
 """A stack's resources: listing them, reading their metadata, and marking them unhealthy."""
 
 import time
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -17,6 +16,7 @@ from stoker.stacks.service import places
 from stoker.stacks.service.errors import Fault, in_progress, missing
 from stoker.stacks.service.places import Place, is_nested_stack
 from stoker.stacks.service.site import Site
+from stoker.stacks.views import ResourceTree
 
 _HOOKS = [f"{when}-{verb}" for when in ("pre", "post") for verb in ("create", "update", "delete")]
 _LETTING_GO_SECONDS = 2
@@ -40,27 +40,18 @@ class Resource:
 def listing(site: Site, place: Place, depth: int = 0) -> list[Resource]:
     """`depth` is how many levels of nested stacks to go into."""
     store, stack = site.store, place.stack
-    scopes: dict[str, dict[str, Instance]] = defaultdict(dict)
-    required_by: dict[str, list[str]] = defaultdict(list)
-    for each in store.instances(stack.id, scope=None if depth else place.path):
-        if each.standing is Standing.CURRENT:
-            scopes[each.scope][each.name] = each
-            for uid in each.edges:
-                required_by[uid].append(each.name)
-        elif each.standing is Standing.RETIRED:
-            scopes[each.scope].setdefault(each.name, each)
+    instances = store.instances(stack.id, scope=None if depth else place.path)
+    tree = ResourceTree(instances, deleting=stack.action is Action.DELETE)
 
     def walk(place: Place, holds: Mapping[str, str], depth: int) -> Iterator[Resource]:
-        made = scopes[place.path]
-        for name in {**holds, **made}:
-            if instance := made.get(name):
-                yield (
-                    it := Resource(place, name, instance.type, instance, required_by[instance.uid])
-                )
-                if depth and it.nested:
-                    yield from walk(it.nested, instance.holds, depth - 1)
-            elif stack.action is not Action.DELETE:
+        for name, instance in tree.members(place.path, holds):
+            if instance is None:
                 yield Resource(place, name, holds[name])
+                continue
+            made = Resource(place, name, instance.type, instance, tree.required_by[instance.uid])
+            yield made
+            if depth and made.nested:
+                yield from walk(made.nested, instance.holds, depth - 1)
 
     holds = place.holder.holds if place.holder else store.detail(stack.id).holds
     return list(walk(place, holds, depth))
