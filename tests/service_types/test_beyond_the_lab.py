@@ -123,3 +123,40 @@ def test_dropping_a_database_needs_consent_and_a_volume_does_not_shrink(world):
     [change] = world.plan(template(["shop"])).changes
     assert "data_loss" in change.harms
     assert "cannot shrink" in world.try_up(template(["shop", "blog"], size=1)).reason
+
+
+@pytest.mark.parametrize(("size", "held"), [(1, 2), (3, 3)])
+def test_a_replica_gets_its_own_flavor_and_at_least_the_size_of_its_source(world, size, held):
+    copy = resource("OS::Trove::Instance", flavor="m1.tiny", size=size, replica_of=ref("db"))
+    resources = {"db": resource("OS::Trove::Instance", **DATABASE), "copy": copy}
+    shown = world.up(hot(resources, {"copy": attr("copy", "show")}))["copy"]
+    assert (shown["flavor"]["id"], shown["volume"]["size"]) == ("1", held)
+    assert world.drift() == []
+
+
+def test_a_database_gets_the_address_that_it_asks_for(world):
+    def template(address):
+        networks = [{"network": ref("net"), "fixed_ip": address}]
+        resources = {
+            "net": resource("OS::Neutron::Net"),
+            "subnet": resource("OS::Neutron::Subnet", network=ref("net"), cidr="10.9.0.0/24"),
+            "it": resource("OS::Trove::Instance", **DATABASE, networks=networks),
+        }
+        return hot(resources, {"host": attr("it", "hostname")})
+
+    assert "no subnet that holds 10.8.0.7" in world.try_up(template("10.8.0.7")).reason
+    assert world.up(template("10.9.0.7")) == {"host": "10.9.0.7"}
+
+
+def test_a_subscription_always_has_the_trust_that_zaqar_calls_with(world):
+    def trust_after(**properties):
+        it = resource("OS::Zaqar::Subscription", queue_name="jobs", **properties)
+        options = world.up(hot({"it": it}, {"it": attr("it", "show", "options")}))["it"]
+        assert world.drift() == []
+        return options.get("trust_id")
+
+    trusting = {"subscriber": "trust+https://a.invalid"}
+    assert trust_after(subscriber="https://a.invalid") is None
+    assert (first := trust_after(**trusting))
+    assert trust_after(**trusting, options={"post_data": "{}"}) == first
+    assert trust_after(**trusting, ttl=9999) not in (None, first)

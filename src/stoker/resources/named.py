@@ -16,12 +16,12 @@ from stoker.resources.lookup import owner_of
 from stoker.resources.rest import RestType
 
 
-def json_patch(fields: Json) -> list[Json]:
-    """The steps that set some fields. One that is None goes back to its default."""
+def json_patch(fields: Json, op: str) -> list[Json]:
+    """The steps that set some fields by `op`. One that is None goes back to its default."""
     return [
         {"op": "remove", "path": f"/{name}"}
         if value is None
-        else {"op": "add", "path": f"/{name}", "value": value}
+        else {"op": op, "path": f"/{name}", "value": value}
         for name, value in fields.items()
     ]
 

@@ -1,6 +1,6 @@
 """Magnum: cluster templates and clusters. A cluster makes no servers."""
 
-from stoker.sandbox.core import Json, Reply, Request
+from stoker.sandbox.core import Json, Reply, Request, Row
 from stoker.sandbox.tabular import Api, Kind, listed_error
 
 service = Api("container-infrastructure-management", listed_error, ("1.1", "1.11"))
@@ -51,6 +51,15 @@ CLUSTERS = Kind(
 ).readable()
 
 
+def _patched(request: Request, kind: Kind, row: Row, *changeable: str) -> Json:
+    changed = kind.patched(request, row, changeable)
+    for step in request.json if isinstance(request.json, list) else [request.json]:
+        if step["op"] == "add" and row[step["path"].removeprefix("/")] is not None:
+            advice = "please use 'replace' operation instead."
+            raise service.error(400, f"The attribute {step['path']} has existed, {advice}")
+    return changed
+
+
 def _addresses(first: int, count: int) -> list[str]:
     return [f"198.51.100.{first + index}" for index in range(count)]
 
@@ -68,7 +77,7 @@ def create_template(request: Request) -> Reply:
 
 @service.route("PATCH", "/v1/clustertemplates/{id}")
 def update_template(request: Request, id: str) -> Reply:
-    changed = TEMPLATES.patched(request, TEMPLATES.find(request, id), ("name", "public"))
+    changed = _patched(request, TEMPLATES, TEMPLATES.find(request, id), "name", "public")
     return TEMPLATES.reply(request.world[TEMPLATES.table].put(changed))
 
 
@@ -112,7 +121,7 @@ def create_cluster(request: Request) -> Json:
 @service.route("PATCH", "/v1/clusters/{id}", status=202)
 def update_cluster(request: Request, id: str) -> Json:
     cluster = CLUSTERS.find(request, id)
-    count = CLUSTERS.patched(request, cluster, ("node_count",))["node_count"]
+    count = _patched(request, CLUSTERS, cluster, "node_count")["node_count"]
     if cluster["status"].endswith("IN_PROGRESS"):
         message = f'Updating a cluster when status is "{cluster["status"]}" is not supported.'
         raise service.error(400, message)

@@ -21,9 +21,9 @@ INSTANCES = (
         missing=_MISSING,
         item_key="instance",
         list_key="instances",
-        required=("name", "flavorRef", "volume"),
+        required=("name",),
         optional={"databases": [], "users": [], "nics": [], "datastore": {}, "replica_count": 1}
-        | dict.fromkeys(("availability_zone", "restorePoint", "replica_of")),
+        | dict.fromkeys(("flavorRef", "volume", "availability_zone", "restorePoint", "replica_of")),
     )
     .readable()
     .assumable("database_instance", status="ACTIVE")
@@ -41,13 +41,17 @@ CLUSTERS = Kind(
 
 def _placed(request: Request, given: Json) -> Json:
     """The fields of one instance, alone or in a cluster."""
+    address = f"203.0.113.{request.world.count('databases') % 250 + 1}"
     for nic in given.get("nics", ()):
-        service.fields(nic, (), ("net-id", "port-id", "v4-fixed-ip"))
-        for key, table in (("net-id", "network"), ("port-id", "port")):
+        if not nic.get("net-id") and not nic.get("subnet_id"):
+            raise fault(400, "Instance network or subnet needs to be specified.")
+        if nic.get("ip_address") and not nic.get("subnet_id"):
+            raise fault(400, "Instance subnet needs to be specified.")
+        for key, table in (("net-id", "network"), ("subnet_id", "subnet")):
             if key in nic:
                 service.elsewhere(request, "network", table, nic[key])
+        address = nic.get("ip_address", address)
     flavor = service.elsewhere(request, "compute", "flavor", given["flavorRef"])
-    address = f"203.0.113.{request.world.count('databases') % 250 + 1}"
     volume = service.fields(given["volume"], ("size",))
     return {"flavor": {"id": flavor["id"]}, "volume": volume, "ip": [address], "status": "BUILD"}
 
@@ -76,10 +80,21 @@ def _begin(request: Request, id: str, status: str, result: Json | None) -> None:
     service.after(request.world, 60, INSTANCES.table, id, result)
 
 
+def _as_replica(given: Json, source: Row) -> Json:
+    for key, word in ("flavorRef", "flavor"), ("datastore", "datastore"), ("volume", "volume"):
+        if given[key]:
+            raise fault(400, f"Cannot specify {word} when creating replicas.")
+    inherited = {key: source[key] for key in ("datastore", "volume") if key in source}
+    flavor = source.get("flavor", {"id": "1"})["id"]
+    return given | {"volume": {"size": 1}, "flavorRef": flavor} | inherited
+
+
 @service.route("POST", INSTANCES.path)
 def create_instance(request: Request, project: str) -> Reply:
     given, id = INSTANCES.given(request), request.world.new_id()
-    source = given["replica_of"] and _ready(request, given["replica_of"])["id"]
+    if source := given["replica_of"]:
+        given = _as_replica(given, _ready(request, source))
+    service.fields(given, ("flavorRef", "volume"), given)
     fields = {
         "id": id,
         "name": given["name"],

@@ -132,6 +132,8 @@ def subscribe(request: Request, name: str) -> Json:
     given = SUBSCRIPTIONS.given(request)
     _check(request, name, given)
     _ensure(request, name, {})
+    if given["subscriber"].startswith("trust+"):
+        given["options"] = {"trust_id": request.world.new_id()} | given["options"]
     return {"subscription_id": SUBSCRIPTIONS.add(request, given | {"source": name})["id"]}
 
 

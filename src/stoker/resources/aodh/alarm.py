@@ -67,6 +67,8 @@ class Alarm(NamedType):
     def body(self, properties: Properties) -> Json:
         properties = self.native(properties)
         body = without_nulls({name: properties.get(name) for name in _SETTINGS})
+        if not body.get("description"):  # Aodh writes one of its own.
+            body.pop("description", None)
         body["time_constraints"] = [without_nulls(e) for e in body.get("time_constraints", ())]
         body |= {f"{state}_actions": _actions(properties, state) for state in _STATES}
         return body | {"type": self.kind, f"{self.kind}_rule": self.rule(properties)}

@@ -58,7 +58,7 @@ class Port(RestType):
             IRONIC,
             "PATCH",
             item_path(_PORTS, self.object_id(ctx)),
-            json=json_patch(await self.update_body(ctx, changed)),
+            json=json_patch(await self.update_body(ctx, changed), "add"),
             microversion=_PORTS.microversion,
         )
         ctx.memo[SEEN] = reply.json

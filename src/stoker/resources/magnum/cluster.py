@@ -34,7 +34,7 @@ async def _patch(ctx: Context, among: Collection, id: str, fields: Json) -> None
         MAGNUM,
         "PATCH",
         item_path(among, id),
-        json=json_patch(fields),
+        json=json_patch(fields, "replace"),
         microversion=among.microversion,
         repeatable=False,
     )

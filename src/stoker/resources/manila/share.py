@@ -15,6 +15,7 @@ from stoker.resources.rest import SEEN, RestType, item_path
 from stoker.resources.specs import as_specs
 
 _ON_UPDATE = {"name": "display_name", "description": "display_description"}
+_PENDING = ("creating", "creating_from_snapshot", "deleting")
 _RULE_FIELDS = ("access_type", "access_to", "access_level")
 
 
@@ -85,7 +86,7 @@ class Share(RestType):
         """Manila refuses to delete a share that it is still making, or deleting already."""
 
         def is_idle(now: Json | None) -> bool:
-            return now is None or now["status"] not in ("creating", "deleting")
+            return now is None or now["status"] not in _PENDING
 
         if await ctx.cloud.watch(collection, id, is_idle, f"share {id} to be idle"):
             await super().remove(ctx, collection, id)

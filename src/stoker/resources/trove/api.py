@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from stoker.model.cloud import Collection, Json
+from stoker.model.cloud import Cloud, Collection, Json
 from stoker.model.diagnostics import Remark
+from stoker.model.errors import NotFound
 from stoker.model.facts import Need, Peers
 from stoker.model.values import Properties, Value
+from stoker.resources.compare import is_within
+from stoker.resources.neutron import api as neutron
 from stoker.resources.ordering import entries, needs_routes, needs_subnets, places_of_entry
 
 TROVE = "database"
@@ -15,11 +18,24 @@ CLUSTERS = Collection(TROVE, "/clusters", "cluster", "clusters")
 READY = frozenset({"ACTIVE", "HEALTHY"})
 FAILED = frozenset({"ERROR", "FAILED"})
 
-_NIC_FIELDS = {"network": "net-id", "port": "port-id", "fixed_ip": "v4-fixed-ip"}
+
+async def nics(cloud: Cloud, networks: list[Json]) -> list[Json]:
+    return [await _nic(cloud, each) for each in networks]
 
 
-def nics(networks: list[Json]) -> list[Json]:
-    return [{f: each[name] for name, f in _NIC_FIELDS.items() if each[name]} for each in networks]
+async def _nic(cloud: Cloud, entry: Json) -> Json:
+    """Trove takes an address only together with its subnet."""
+    network, address = entry["network"], entry["fixed_ip"]
+    if not network:
+        return {"port-id": entry["port"]}
+    if not address:
+        return {"net-id": network}
+    for subnet in await neutron.having(cloud, neutron.SUBNETS, network_id=network):
+        if is_within(address, subnet["cidr"]):
+            return {"net-id": network, "subnet_id": subnet["id"], "ip_address": address}
+    raise NotFound(
+        f"network {network} has no subnet that holds {address}", hint="Correct the fixed_ip."
+    )
 
 
 def datastore(properties: Properties) -> Json:
@@ -31,6 +47,9 @@ def network_mistakes(networks: Value, property: str) -> Iterator[Remark]:
     for each in entries(networks):
         if each and bool(each["network"]) == bool(each["port"]):
             yield Remark("each of the networks needs either a network or a port", property)
+        elif each.get("port"):
+            message = "Trove makes its own port, and its recent releases refuse to be given one"
+            yield Remark(message, property, "give network and fixed_ip", "warning")
 
 
 def network_needs(networks: Iterable[Properties], peers: Peers) -> Iterator[Need]:

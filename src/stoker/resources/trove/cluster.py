@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from stoker.model.cloud import Json
+from stoker.model.cloud import Cloud, Json
 from stoker.model.diagnostics import Remark
 from stoker.model.errors import ResourceFailed
 from stoker.model.facts import Need, Peers
@@ -13,11 +13,11 @@ from stoker.resources.ordering import entries
 from stoker.resources.trove import api
 
 
-def _member(given: Json) -> Json:
+async def _member(cloud: Cloud, given: Json) -> Json:
     body = {
         "flavorRef": given["flavor"],
         "volume": {"size": given["volume_size"]},
-        "nics": api.nics(given["networks"] or []),
+        "nics": await api.nics(cloud, given["networks"] or []),
         "availability_zone": given["availability_zone"],
     }
     return {name: value for name, value in body.items() if value}
@@ -40,11 +40,12 @@ class Cluster(NamedType):
         for member in entries(properties["instances"]):
             yield from api.network_needs(entries(member.get("networks")), peers)
 
-    def body(self, properties: Properties) -> Json:
+    async def create_body(self, ctx: Context) -> Json:
+        properties = ctx.properties
         return {
             "name": properties["name"],
             "datastore": api.datastore(properties),
-            "instances": [_member(each) for each in properties["instances"]],
+            "instances": [await _member(ctx.cloud, each) for each in properties["instances"]],
         }
 
     def is_usable(self, found: Json) -> bool:

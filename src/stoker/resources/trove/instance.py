@@ -65,11 +65,18 @@ class Instance(NamedType):
             "flavorRef": given["flavor"],
             "volume": {"size": given["size"]},
             "datastore": api.datastore(given),
-            "nics": api.nics(given["networks"] or []),
+            "nics": await api.nics(ctx.cloud, given["networks"] or []),
             "users": [user_body(each) for each in given["users"] or ()],
             "restorePoint": given["restore_point"] and {"backupRef": given["restore_point"]},
         }
-        return {name: value for name, value in body.items() if value}
+        inherited = ("flavorRef", "volume", "datastore") if given["replica_of"] else ()
+        return {name: value for name, value in body.items() if value and name not in inherited}
+
+    async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
+        """A replica starts with its source's flavor and size."""
+        if ctx.properties.get("replica_of"):
+            grows = ctx.properties["size"] > (await self.current(ctx))["volume"]["size"]
+            await self.update(ctx, {"flavor", "size"} if grows else {"flavor"})
 
     def fault(self, found: Json) -> str:
         return f": {message}" if (message := select(found, ["fault", "message"])) else ""
@@ -100,6 +107,8 @@ class Instance(NamedType):
             "flavor": (given["flavor"], found["flavor"]["id"]),
             "size": (given["size"], found["volume"]["size"]),
         }
+        if given["replica_of"] and given["size"] < found["volume"]["size"]:
+            del pairs["size"]  # It cannot be smaller than its source.
         contents = Contents(ctx.cloud, self.object_id(ctx))
         if found["status"] in self.ready and (names := _database_names(given)):
             pairs["databases"] = sorted(names), sorted(names & await contents.databases())

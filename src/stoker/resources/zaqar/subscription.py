@@ -8,13 +8,19 @@ from stoker.model.cloud import Collection, Json
 from stoker.model.diagnostics import Remark
 from stoker.model.errors import ServiceAbsent
 from stoker.model.facts import Claim, Peer, Peers
-from stoker.model.resource import Context
+from stoker.model.resource import Context, Impact
 from stoker.model.values import Properties
 from stoker.resources.mistral.workflow import MISTRAL
 from stoker.resources.rest import SEEN, RestType, item_path
 from stoker.resources.zaqar.queue import QUEUES, ZAQAR
 
 _SCHEMES = ("http", "https", "mailto", "trust+http", "trust+https")
+
+
+def _uses_trust(properties: Properties) -> bool:
+    """Zaqar makes the trust with the subscription, for its `ttl`, and notes it in the options."""
+    subscriber = properties.get("subscriber", "trust+")
+    return isinstance(subscriber, str) and subscriber.startswith("trust+")
 
 
 class Subscription(RestType):
@@ -36,11 +42,27 @@ class Subscription(RestType):
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
         return None if other.kind == "OS::Zaqar::Queue" else properties
 
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        impact = super().impact(before, after, changed)
+        if not _uses_trust(after):
+            return impact
+        renewing = changed & ({"ttl"} if _uses_trust(before) else {"subscriber"})
+        return replace(impact, replace={*impact.replace, *renewing})
+
+    def expected(self, ctx: Context, name: str) -> Json:
+        fields = super().expected(ctx, name)
+        return {} if fields == {"options": {}} and _uses_trust(ctx.properties) else fields
+
     def where(self, ctx: Context) -> Collection:
         queue = item_path(QUEUES, ctx.properties["queue_name"])
         return replace(self.collection, path=f"{queue}/subscriptions")
 
     async def send(self, ctx: Context, method: str, body: Json, id: str | None = None) -> Json:
+        if id and "options" in body and _uses_trust(ctx.properties):
+            held = (await self.current(ctx))["options"]
+            del ctx.memo[SEEN]
+            trust = {"trust_id": held["trust_id"]} if "trust_id" in held else {}
+            body = body | {"options": trust | body["options"]}
         answer = await super().send(ctx, method, body, id)
         return body | {"id": answer["subscription_id"]} if method == "POST" else answer
 
