@@ -85,6 +85,9 @@ def test_down_shows_blockers_and_data_loss_before_anything_goes(stoker, cloud):
         ("net", port),
         ("subnet", port),
     }
+    assert (
+        "2 to delete, 1 to retain" in stoker("down demo --sandbox --dry-run --retain disk").stdout
+    )
     assert "volume" in cloud.inventory()
 
     assert f"openstack port delete {port}" in stoker("down demo --sandbox --yes", 1).stderr

@@ -175,6 +175,16 @@ def test_a_port_forwarding_that_holds_an_interface(site, make):
     assert site.left().keys() == {"network", "subnet", "port", "floatingip"}
 
 
+def test_a_blocker_is_removed_though_the_stacks_own_floating_ip_leads_to_it(site, make):
+    routed = {name: WHOLE["resources"][name] for name in ("net", "subnet", "router", "link")}
+    site.up(hot(routed))
+    port = make.port({"network_id": site.ids()["net"]})["id"]
+    address = resource("OS::Neutron::FloatingIP", floating_network="public", port_id=port)
+    site.up(hot(routed | {"address": address}))
+    site.down(remove_blockers=[port])
+    assert site.left() == {}
+
+
 def test_a_share_on_the_stacks_share_network(site, make):
     site.up(hot({"shares": resource("OS::Manila::ShareNetwork")}))
     share = make.share(share_network_id=site.ids()["shares"])["id"]

@@ -182,6 +182,25 @@ def test_a_server_stays_while_the_volumes_that_it_would_take_cannot_be_listed(si
     assert site.left()["server"] == {server}
 
 
+def test_a_server_in_a_cell_that_is_down_does_not_stop_the_rest(site, make, monkeypatch):
+    make.server("unreachable")
+    make.subnet(tags=CI)
+    send = site.sandbox.send
+
+    async def with_little_known(method, url, headers, body):
+        status, headers, body = await send(method, url, headers, body)
+        if "/servers/detail" in url:
+            known = ("id", "tenant_id", "created", "links")
+            listed = json.loads(body)["servers"]
+            servers = [{key: each[key] for key in known} | {"status": "UNKNOWN"} for each in listed]
+            body = json.dumps({"servers": servers}).encode()
+        return status, headers, body
+
+    monkeypatch.setattr(site.sandbox, "send", with_little_known)
+    sweep = site.sweep(tag="run=7", ok=False)
+    assert (list(sweep.unread), site.left().keys()) == (["server"], {"server"})
+
+
 def test_a_sweep_that_selects_nothing_says_where_it_looked(site):
     assert site.sweep(tag="typo").notes == [
         "Nothing in the project demo and region RegionOne is selected."

@@ -119,6 +119,18 @@ def test_a_stack_stays_if_it_is_protected_too_new_or_has_something_kept(site):
     assert site.left() == whole
 
 
+def test_a_kind_that_no_tag_selects_is_still_shown_and_kept_in_a_stack(site):
+    zone = resource("OS::Designate::Zone", name="example.org.", email="dns@example.org")
+    site.up(hot({"net": STACK["resources"]["net"], "zone": zone}))
+    assert [e.kind for e in site.dry_run(tag="run=7", stacks=True).objects if e.loses_data] == [
+        "zone"
+    ]
+    site.sweep(tag="run=7", stacks=True, keep=["zones"])
+    site.sandbox.faults.inject(Fault.ERROR_BEFORE, method="GET", path="/zones$", status=403)
+    site.sweep(tag="run=7", stacks=True, keep=["zones"], ok=False)
+    assert site.left().keys() >= {"network", "zone"}
+
+
 def test_a_stack_that_is_not_selected_is_named_as_a_blockers_owner(site, make):
     network = make.subnet(tags=CI)["network_id"]
     site.up(hot({"port": resource("OS::Neutron::Port", network=network)}))

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from heapq import nlargest
 from shlex import join
 
 from stoker.engine.context import InstanceContext
@@ -18,6 +19,8 @@ from stoker.model.instance import Instance
 from stoker.model.values import leaves
 
 RETAINED = "this stack's retained resource"
+
+_MOST_LOOKED_AT = 10
 
 
 @dataclass(slots=True)
@@ -52,14 +55,14 @@ async def look_ahead(
 ) -> AsyncIterator[tuple[str, list[Blocker]]]:
     """The blockers of what a run has yet to begin on. The `spare` session is spent.
 
-    It asks about one resource at a time, to take little from the run, and begins with what the
-    run will reach last.
+    To take little from the run, it asks only about the few that most others wait for, in turn.
     """
     doomed = _doomed(spare.inventory, retained)
+    dependants = StoredOrder(spare.inventory, doomed).dependants()
     tried = {span["resource"] for span in running.timeline}
-    for instance in reversed(StoredOrder(spare.inventory, doomed).deletion_order()):
-        is_left = instance.path not in tried and running.inventory.at(instance.path)
-        if is_left and instance.uid not in running.at_work:
+    waiting = [each for each in doomed if each.path not in tried and each.uid in dependants]
+    for instance in nlargest(_MOST_LOOKED_AT, waiting, key=lambda e: len(dependants[e.uid])):
+        if running.inventory.at(instance.path) and instance.uid not in running.at_work:
             with suppress(CloudError):
                 if blockers := await _lasting_blockers(spare, instance):
                     yield instance.path, blockers

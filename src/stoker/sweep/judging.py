@@ -1,6 +1,6 @@
 """One look at the cloud, and the selection applied to it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from stoker.model.clock import now
@@ -47,31 +47,32 @@ class Judge:
         self._selector = selector
         self._stoker_stacks = stoker_stacks
         self._newest = now() - selection.older_than if selection.older_than else None
-        kinds = [KINDS[name] for name in selector.kinds()]
-        services = [
-            e.collection.service for e in kinds if e.swept or cloud.endpoint(e.collection.service)
-        ]
-        self._services = set(filter(self._is_available, dict.fromkeys(services)))
+        # A stack takes objects of any kind with it, and those too may be kept.
+        self._kinds = self._available(KINDS if selection.stacks else selector.kinds())
         self._reads_heat = HEAT not in selection.skip_services and bool(cloud.endpoint(HEAT))
         self._orphans: dict[tuple[str, str], str] = {}
 
-    def _is_available(self, service: str) -> bool:
-        if service in self._selection.skip_services:
-            self.notes.append(f"The {service} service is left out, as asked.")
-        elif not self._cloud.endpoint(service):
-            self.notes.append(f"The catalog has no {service} service, so it is skipped.")
-        else:
-            return True
-        return False
+    def _available(self, names: Iterable[str]) -> list[str]:
+        available = []
+        for name in names:
+            service = KINDS[name].collection.service
+            if service in self._selection.skip_services:
+                self._note(f"The {service} service is left out, as asked.")
+            elif self._cloud.endpoint(service):
+                available.append(name)
+            elif KINDS[name].swept:
+                self._note(f"The catalog has no {service} service, so it is skipped.")
+        return available
+
+    def _note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
 
     async def look(self, given_up: Mapping[tuple[str, str], str], *, stacks: bool) -> Judgement:
         """`given_up` says why each item that is not to be tried again failed."""
         selector = self._selector
-        kinds = [
-            name for name in selector.kinds() if KINDS[name].collection.service in self._services
-        ]
         survey = await take_survey(
-            self._cloud, kinds, unread=self.unread, container_marks=selector.reads_metadata
+            self._cloud, self._kinds, unread=self.unread, container_marks=selector.reads_metadata
         )
         web = weave(survey, selector.borrowed_tags())
         chosen = selector.choose(web)
@@ -82,7 +83,7 @@ class Judge:
         owners = await self._owners() if chosen or stacks or self._selection.keep else Owners()
         doomed = self._doomed_stacks(web, chosen, owners) if stacks else []
         if chosen:
-            await add_lodgers(self._cloud, web, owners)
+            await add_lodgers(self._cloud, web, owners, but_for=selector.acts_for)
         self.unread |= survey.unread
         while True:
             decision = self._decide(web, chosen, owners, doomed, given_up)
@@ -119,6 +120,8 @@ class Judge:
 
     def _doomed_stacks(self, web: Web, chosen: Mapping[Item, str], owners: Owners) -> list[Owner]:
         """Newest first, as a later stack may build on an earlier one."""
+        if self._selection.keep and web.survey.unread:
+            return []  # Any of them may have something that is to be kept.
         touched = set(map(owners.of, web.with_followers(chosen)))
         doomed = [
             each

@@ -29,7 +29,8 @@ class _Part(NamedTuple):
     host_id: str
 
 
-async def add_lodgers(cloud: Cloud, web: Web, owners: Owners) -> None:
+async def add_lodgers(cloud: Cloud, web: Web, owners: Owners, *, but_for: str | None) -> None:
+    """`but_for` is the ID of a stack that is being deleted."""
     survey = web.survey
 
     async def look_in(kind: str, parts: str, find: Callable[[], Awaitable[list[_Part]]]) -> None:
@@ -42,7 +43,7 @@ async def add_lodgers(cloud: Cloud, web: Web, owners: Owners) -> None:
             survey.unread[parts] = error.message
 
     def lodge(part: _Part, owner: Owner | None, host: Item | None) -> None:
-        if owner and host and owners.of(host) is not owner:
+        if owner and host and owner.id != but_for and owners.of(host) is not owner:
             name = part.body.get("name") or ""
             item = survey.add(Item(part.kind, part.body["id"], name, host.project))
             owners.claim(item, owner)

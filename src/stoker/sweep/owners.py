@@ -122,7 +122,7 @@ def _note_heat_resource(owner: Owner, resource: Json) -> None:
     name, id, type = (
         resource[k] for k in ("resource_name", "physical_resource_id", "resource_type")
     )
-    url = next((each["href"] for each in resource["links"] if each["rel"] == "stack"), "/")
+    url = next((e["href"] for e in resource["links"] if e["rel"] == "stack"), _path(owner))
     stack_name, stack_id = url.split("/")[-2:]
     owner.ids.add(stack_id)  # The container for its Swift signals has this name.
     owner.stems.add(f"{unquote(stack_name)}-{name}-")

@@ -36,7 +36,8 @@ class Selector:
     def choose(self, web: Web) -> dict[Item, str]:
         """The chosen, each with the reason. All of them are in the token's project."""
         own = (each for each in web.survey.everything() if web.is_own(each))
-        return {each: why for each in own if (why := self.why(each))}
+        unmarkable = KINDS.keys() - set(self.kinds())
+        return {e: why for e in own if e.kind not in unmarkable and (why := self.why(e))}
 
     def why(self, item: Item) -> str | None:
         raise NotImplementedError

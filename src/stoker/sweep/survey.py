@@ -79,7 +79,9 @@ async def take_survey(
 
     for kind, listed in zip(kinds, await asyncio.gather(*map(read, kinds)), strict=True):
         for body in listed:
-            if "DELETED" not in (body.get("status"), body.get("provisioning_status")):
+            if kind == "server" and "name" not in body:  # Nova then gives little but the ID.
+                survey.unread[kind] = f"Nova cannot reach the cell of server {body['id']}"
+            elif "DELETED" not in (body.get("status"), body.get("provisioning_status")):
                 survey.add(_item(cloud, kind, body))
     survey.listed = set(kinds) - survey.unread.keys()
     if "server" in survey.listed:

@@ -80,7 +80,7 @@ def _manner(change: Change) -> str:
         return f"replace ({change.replacement})"
     if change.action == "update":
         return "rebuild" if change.rebuild else "update in place"
-    return "" if change.action == "create" else change.action
+    return "" if change.action == "create" else "retain" if change.retained else change.action
 
 
 def _consequences(change: Change) -> Iterator[Line]:
@@ -109,8 +109,9 @@ def _summary(plan: Plan) -> Iterator[Line]:
     for old, new in plan.renames:
         command = join(["stoker", "state", "move", plan.stack, old, new])
         yield [f"{old} → {new} looks like a rename. To keep the object: ", (command, "active")]
-    counts = Counter(change.action for change in plan.changes)
-    parts = [(f"{counts[v]:,} to {v}", style) for v, (_, style) in _SIGNS.items() if counts[v]]
+    counts = Counter("retain" if _manner(e) == "retain" else e.action for e in plan.changes)
+    styles = {**{verb: style for verb, (_, style) in _SIGNS.items()}, "retain": "dim"}
+    parts = [(f"{counts[v]:,} to {v}", style) for v, style in styles.items() if counts[v]]
     yield [("Plan: ", "strong"), *[span for part in parts for span in (part, ", ")][:-1], "."]
     for harm, label in _HARMS.items():
         if harmed := [change.resource for change in plan.changes if harm in change.harms]:
