@@ -122,3 +122,15 @@ def test_a_bug_shows_its_text_only_with_debug(stoker, monkeypatch):
     quiet = stoker("list", 1).stderr
     assert "KeyError" in quiet and "--debug" in quiet and "hunter2" not in quiet
     assert "Traceback" in stoker("list --debug", 1).stderr
+
+
+def test_a_mistake_that_a_whole_group_shares_is_told_once(stoker):
+    server = resource("OS::Nova::Server", image="absent", flavor="m1.tiny")
+    group = resource("OS::Heat::ResourceGroup", count=30, resource_def=server)
+    said = stoker.up(hot({"web": group}), status=1).stderr
+    assert said.count("'absent'") == 1 and "web/0, web/1, web/2 and 27 more: " in said
+
+
+def test_a_template_in_the_place_of_the_name(stoker):
+    stoker.write(hot({}))
+    assert "NAME -t main.yaml" in stoker("up main.yaml --sandbox", 2).stderr

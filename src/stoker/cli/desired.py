@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import click
 
@@ -38,6 +39,8 @@ class Desired:
 
     def source(self, stacks: Stacks, name: str) -> Source:
         if self.template is None and not self.existing:
+            if Path(name).is_file():
+                raise click.UsageError(f"Name the stack, then give the template: NAME -t {name}")
             raise click.UsageError("Give a template with -t, or keep the stack's with --existing.")
         earlier = name if self.existing else None
         return stacks.gather(self.template, self.environments, self.parameters, existing=earlier)

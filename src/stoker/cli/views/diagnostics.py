@@ -1,14 +1,16 @@
 """Errors and warnings, in the form that editors know: `file:line:column: error: message`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from stoker.cli.terminal import Line, Span, width
-from stoker.cli.views.text import count
+from stoker.cli.views.text import count, some
 from stoker.model.diagnostics import Diagnostic, Position
 from stoker.model.values import Value
 from stoker.report.text import short_path
 
 _CONTEXT = 60
+_MOST_SHARERS = 3
 
 
 def problem_lines(message: str, hint: str | None, *where: Span) -> Iterator[Line]:
@@ -19,10 +21,15 @@ def problem_lines(message: str, hint: str | None, *where: Span) -> Iterator[Line
 
 
 def diagnostic_lines(diagnostics: Sequence[Diagnostic]) -> Iterator[Line]:
+    """A mistake in a nested template is told once, with the resources that share it."""
+    alike: dict[Diagnostic, list[str]] = {}
     for each in diagnostics:
+        sharers = alike.setdefault(replace(each, resource=None), [])
+        sharers += [each.resource] if each.resource else []
+    for each, resources in alike.items():
         where = f"{short_path(str(each.position))}: " if each.position else ""
         first, *rest = each.message.splitlines() or [""]
-        subject = f"{each.resource}: " if each.resource else ""
+        subject = f"{some(resources, _MOST_SHARERS)}: " if resources else ""
         yield [(where, "strong"), (f"{each.severity}: ", each.severity), subject, first]
         yield from (["  ", line] for line in rest)
         if each.position and each.source_line:
