@@ -11,6 +11,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+EXAMPLES = [*sorted(each.name for each in ROOT.glob("examples/*.yaml")), "load-balanced/site.yaml"]
 
 
 @pytest.fixture
@@ -41,7 +42,9 @@ def test_the_tutorial(run):
 def test_the_readmes_stoker_commands(run):
     lines = "".join(blocks("README.md", "sh")).splitlines()
     commands = [each for each in lines if each.startswith("stoker ")]
-    assert "DELETE_COMPLETE" in run("sh", "-exc", "\n".join(commands))
+    output = run("sh", "-exc", "\n".join(commands))
+    shown = re.search(r"prints:\n\n```\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1]
+    assert shown in output and "DELETE_COMPLETE" in output
 
 
 def test_the_python_example(run):
@@ -49,7 +52,7 @@ def test_the_python_example(run):
     assert "CREATE_COMPLETE {'url': 'http://" in run(sys.executable, "-c", example)
 
 
-@pytest.mark.parametrize("example", sorted(each.name for each in ROOT.glob("examples/*.yaml")))
+@pytest.mark.parametrize("example", EXAMPLES)
 def test_each_example_rehearses_with_no_warning(run, example):
     run("stoker", "check", "--strict", f"examples/{example}")
     assert "left nothing" in run("stoker", "rehearse", "-t", f"examples/{example}")

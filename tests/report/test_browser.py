@@ -194,8 +194,9 @@ def test_a_sweep_opens_on_its_objects_and_draws_them(show):
 def test_a_failure_comes_first_even_without_scripts(show):
     cause = show("failed", java_script_enabled=False).locator(".cause")
     expect(cause).to_contain_text("main.yaml:4")
-    page = show("failed")
+    page = show("failed", viewport={"width": 900, "height": 300})
     expect(page.locator(".card.failed")).to_contain_text("broken")
+    assert page.evaluate("scrollY") == 0
     expect(page.locator(".card.unstarted")).to_contain_text("later")
 
 
@@ -238,7 +239,7 @@ def test_graphviz_reads_markup_in_dot_as_text(browser, pictures):
 
 def test_two_thousand_resources(show):
     page = show("big")
-    expect(card(page, f"1,000 {TIMES} server")).to_be_visible()
+    expect(card(page, f"500 {TIMES} server")).to_have_count(2)
     page.get_by_role("tab", name="Dependencies").click()
     card(page, f"500 {TIMES} Nova::Server").click()
     page.locator("aside").get_by_role("button", name="server42", exact=True).click()

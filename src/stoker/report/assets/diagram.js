@@ -131,10 +131,19 @@ class Diagram {
       this.fit(0.7);
       this.mark(selection.path);
       const element = this.cards.get(around);
-      element?.scrollIntoView({ block: "center", inline: "center" });
+      if (element) this.centre(element);
       if (hadFocus) (element ?? this.canvas).focus();
     }
     this.element.setAttribute("aria-busy", "false");
+  }
+
+  // scrollIntoView would move the page too, and with it the root cause out of sight.
+  centre(element) {
+    const [inner, outer] = [element, this.canvas].map((each) => each.getBoundingClientRect());
+    this.canvas.scrollBy(
+      inner.x + inner.width / 2 - outer.x - outer.width / 2,
+      inner.y + inner.height / 2 - outer.y - outer.height / 2,
+    );
   }
 
   paint({ items, edges, route = (edge) => edge.points }, { width, height }) {

@@ -1,6 +1,7 @@
 // The network from the outside in: external networks, routers, networks, and what is on them.
 
 const MOST_ALIKE = 6;
+const MOST_ADDRESSES = 2;
 const MOST_DEVICES = 80;
 const NOUNS = { balancer: "load balancer", external: "external network" };
 const isSegment = (item) => item.icon === "network" || item.icon === "external";
@@ -9,7 +10,10 @@ function deviceCard(device, index) {
   const noun = NOUNS[device.kind] ?? device.kind;
   const details = device.details.filter(Boolean);
   const isAddress = (each) => /^[\d.]+(\/\d+)?$|^[\da-f]*:[\da-f:]+(\/\d+)?$/.test(each);
-  const parts = [details.filter(isAddress), details.filter((each) => !isAddress(each))];
+  const addresses = details.filter(isAddress);
+  const more = addresses.length - MOST_ADDRESSES;
+  if (more > 0) addresses.splice(MOST_ADDRESSES, more, `${more} more`);
+  const parts = [addresses, details.filter((each) => !isAddress(each))];
   const lines = parts.map((each) => each.join(" · ")).filter(Boolean);
   const outside = () => openPanel(device.name, html("p", {}, `This ${noun} ${data.swept ? "was not selected" : "is not the stack's own"}.`));
   return card({
@@ -36,7 +40,12 @@ function networkScene(apart) {
       const { kind, resource } = data.devices[index];
       return resource && !apart.has(resource) ? `${kind} ${likeness(index)}` : index;
     }).values()].flatMap((group) => (group.length > MOST_ALIKE ? [group] : group.map((each) => [each])));
-  let groups = gather((index) => neighbours[index].sort());
+  // web/1/server and web/2/server play one part, and db/server another.
+  const byPart = (group) => {
+    const parts = groupBy(group, (index) => data.devices[index].resource?.replaceAll(/\d+/g, ""));
+    return parts.size > MOST_ALIKE ? [group] : [...parts.values()];
+  };
+  let groups = gather((index) => neighbours[index].sort()).flatMap(byPart);
   if (groups.length > MOST_DEVICES) groups = gather(() => "");
 
   const cards = [];
@@ -59,12 +68,16 @@ function networkScene(apart) {
     weight: balanced ? 1 : 2,
   })).filter(({ from, to }) => from !== to);
 
-  // A network is a bar as long as the row of devices that hangs from it.
-  for (const [segment, drops] of groupBy(edges.filter(({ from }) => isSegment(from)), (each) => each.from)) {
-    segment.width = Math.max(segment.width, drops.reduce((sum, { to }) => sum + to.width + 22, 0));
+  // A network is a bar as long as the row of devices that hangs from it. One on several counts in part.
+  const drops = edges.filter(({ from }) => isSegment(from));
+  const homes = groupBy(drops, (each) => each.to);
+  for (const [segment, own] of groupBy(drops, (each) => each.from)) {
+    const row = own.reduce((sum, { to }) => sum + (to.width + 22) / homes.get(to).length, 0);
+    segment.width = Math.max(segment.width, Math.ceil(row));
   }
+  const ranksep = Math.min(1.6, 0.55 + 0.04 * (drops.length - homes.size));
   const route = (edge) => (edge.arrow ? null : straightDrop(edge, items)) ?? edge.points;
-  return { items, edges, route, settings: "nodesep=0.3; ranksep=0.55;" };
+  return { items, edges, route, settings: `nodesep=0.3; ranksep=${ranksep};` };
 }
 
 // Graphviz aims at a bar's centre. A cable meets it squarely, if nothing is in the way.
