@@ -239,7 +239,7 @@ def test_graphviz_reads_markup_in_dot_as_text(browser, pictures):
 
 def test_two_thousand_resources(show):
     page = show("big")
-    expect(card(page, f"500 {TIMES} server")).to_have_count(2)
+    expect(card(page, f"500 {TIMES} server")).to_contain_text(["server*", "group/*/server"])
     page.get_by_role("tab", name="Dependencies").click()
     card(page, f"500 {TIMES} Nova::Server").click()
     page.locator("aside").get_by_role("button", name="server42", exact=True).click()

@@ -265,7 +265,12 @@ function pile(key, paths, title, line, icon) {
   });
 }
 
-const someOf = (names) => `${names[0]} … ${names.at(-1)}`;
+// As web/*/server, if only their numbers differ.
+function someOf(names) {
+  const [pattern, other] = new Set(names.map((each) => each.replaceAll(/\d+/g, "*")));
+  return other || pattern === "*" ? `${names[0]} … ${names.at(-1)}` : pattern;
+}
+
 const MOST_FAILURES_APART = 5;
 const failures = data.resources
   .filter((each) => !each.nested && markOf(each.path) === "failed")
