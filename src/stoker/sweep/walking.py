@@ -37,7 +37,7 @@ class Walk:
     failures: dict[Item, Failure] = field(default_factory=dict)
 
 
-def _labels(items: Iterable[Item]) -> dict[Item, str]:
+def labels(items: Iterable[Item]) -> dict[Item, str]:
     """What progress calls each. A slash would be read as a nested stack."""
     plain = {item: str(item).replace("/", "\N{DIVISION SLASH}") for item in items}
     uses = Counter(plain.values())
@@ -56,7 +56,7 @@ async def walk(
     timeout: float | None,
     stop: asyncio.Event | None,
 ) -> Walk:
-    paths, result = _labels(decision.order.needs), Walk()
+    paths, result = labels(decision.order.needs), Walk()
     instances = {item: _instance(decision, item, path) for item, path in paths.items()}
     for item, sooner in decision.order.needs.items():
         for each in sooner:
