@@ -155,6 +155,16 @@ def test_a_delete_action_does_not_wait_for_a_server_that_is_gone(world, agent):
     assert world.try_down(name="other").seconds < 5
 
 
+def test_a_delete_action_does_not_wait_for_a_soft_deleted_server(world):
+    world.sandbox.assume("trait", "soft_delete")
+    booted = resource("OS::Nova::Server", image="cirros", flavor="m1.tiny")
+    id = world.up(hot({"server": booted}, {"id": ref("server")}), name="other")["id"]
+    world.up(hot({"step": resource("OS::Heat::SoftwareDeployment", server=id, actions=["DELETE"])}))
+    world.sandbox.call("compute", "DELETE", f"/v2.1/servers/{id}")
+    world.sleep(5)
+    assert world.try_down().seconds < 5
+
+
 def test_a_delete_action_for_no_server_does_not_hold_up_down(world):
     world.up(hot({"step": resource("OS::Heat::SoftwareDeployment", server="", actions=["DELETE"])}))
     assert world.try_down().ok

@@ -315,3 +315,9 @@ def test_mistakes_are_found_offline(world, definition, severity, words):
     (found,) = world.stacks.check(source_of(hot({"it": definition})))
     assert found.severity == severity
     assert words in found.message
+
+
+@pytest.mark.parametrize("protocol", ["ip", "hopopt"])
+def test_the_names_of_protocol_zero_are_accepted(world, protocol):
+    world.up(hot({"it": neutron("SecurityGroup", rules=[{"protocol": protocol}])}))
+    assert world.drift() == []

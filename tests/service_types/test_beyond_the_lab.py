@@ -160,3 +160,8 @@ def test_a_subscription_always_has_the_trust_that_zaqar_calls_with(world):
     assert (first := trust_after(**trusting))
     assert trust_after(**trusting, options={"post_data": "{}"}) == first
     assert trust_after(**trusting, ttl=9999) not in (None, first)
+
+
+def test_the_description_that_aodh_writes_for_an_empty_one_is_no_drift(world):
+    world.up(hot({"it": resource("OS::Aodh::EventAlarm", description="")}))
+    assert world.drift() == []

@@ -2,8 +2,10 @@
 
 import ipaddress
 import re
+from collections.abc import Mapping
 from typing import TypeAlias
 
+from stoker.model.resource import Difference
 from stoker.model.values import Value
 
 Range: TypeAlias = ipaddress.IPv4Network | ipaddress.IPv6Network
@@ -60,3 +62,8 @@ def _same_members(actual: Value, expected: list[Value]) -> bool:
     return all(any(satisfies(each, wanted) for each in actual) for wanted in expected) and all(
         any(satisfies(each, wanted) for wanted in expected) for each in actual
     )
+
+
+def differences(pairs: Mapping[str, tuple[Value, Value]]) -> list[Difference]:
+    """`pairs` has, by property, what is expected and what the cloud holds."""
+    return [Difference(name, *pair) for name, pair in pairs.items() if pair[0] != pair[1]]

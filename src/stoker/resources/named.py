@@ -16,16 +16,6 @@ from stoker.resources.lookup import owner_of
 from stoker.resources.rest import RestType
 
 
-def json_patch(fields: Json, op: str) -> list[Json]:
-    """The steps that set some fields by `op`. One that is None goes back to its default."""
-    return [
-        {"op": "remove", "path": f"/{name}"}
-        if value is None
-        else {"op": op, "path": f"/{name}", "value": value}
-        for name, value in fields.items()
-    ]
-
-
 class NamedType(RestType):
     mark_field = None
     longest_name: ClassVar[int] = 255

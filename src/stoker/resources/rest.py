@@ -12,9 +12,11 @@ it is given the user's text. An object with neither is found by its `natural_key
 from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import Any, ClassVar
 from urllib.parse import quote
 
+from stoker.model.clock import now
 from stoker.model.cloud import Collection, Json, Query
 from stoker.model.errors import Gone, ResourceFailed
 from stoker.model.instance import Intent
@@ -31,6 +33,16 @@ def item_path(collection: Collection, id: str) -> str:
     return f"{collection.path}/{quote(id, safe='')}"
 
 
+def unchanged_for(found: Json) -> float:
+    """The seconds since an object last changed. Most services leave the time zone out."""
+    since = datetime.fromisoformat(found["updated_at"] or found["created_at"])
+    return max(0.0, now() - since.replace(tzinfo=since.tzinfo or UTC).timestamp())
+
+
+def vanished(what: str) -> Gone:
+    return Gone(f"{what} no longer exists", hint="`stoker up --repair` makes it again.")
+
+
 class RestType(ResourceType):
     collection: ClassVar[Collection]
     fields: ClassVar[Mapping[str, str]] = {}
@@ -44,6 +56,8 @@ class RestType(ResourceType):
     """A text field that can be updated, and so can hold the mark for a moment."""
     natural_key: ClassVar[tuple[str, ...]] = ()
     """The fields that tell it from all others. If there are any, no mark is sent."""
+    unfiltered: ClassVar[Query | None] = None
+    """Where the service cannot filter by the natural key, the query that lists every object."""
     status_field: ClassVar[str] = "status"
     ready: ClassVar[Set[str]] = frozenset()
     """The statuses in which it is usable. With none, it is usable as soon as it exists."""
@@ -154,10 +168,7 @@ class RestType(ResourceType):
         if fresh:
             ctx.memo.pop(SEEN, None)
         if (found := await self.read(ctx)) is None:
-            raise Gone(
-                f"{self.noun} {ctx.physical_id} no longer exists",
-                hint="`stoker up --repair` makes it again.",
-            )
+            raise vanished(f"{self.noun} {ctx.physical_id}")
         return found
 
     async def attribute(self, ctx: Context, name: str) -> Value:
@@ -217,6 +228,9 @@ class RestType(ResourceType):
 
     async def with_key(self, ctx: Context, collection: Collection, key: Json) -> list[Json]:
         """The objects that have this natural key."""
+        if self.unfiltered is not None:
+            listed = await ctx.cloud.list(collection, self.unfiltered)
+            return [each for each in listed if all(each[field] == key[field] for field in key)]
         query = {field: value for field, value in key.items() if isinstance(value, str) and value}
         return [each for each in await ctx.cloud.list(collection, query) if satisfies(each, key)]
 
@@ -289,7 +303,7 @@ class RestType(ResourceType):
         ctx.waiting(awaited)
         del ctx.memo[SEEN]
         latest = await ctx.cloud.watch(
-            self.where(ctx), id, lambda now: now is None or self.is_usable(now), awaited
+            self.where(ctx), id, lambda seen: seen is None or self.is_usable(seen), awaited
         )
         if latest is None:
             raise ResourceFailed(f"{self.noun} {id} was deleted before it became ready")

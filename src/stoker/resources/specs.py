@@ -6,11 +6,6 @@ from urllib.parse import quote
 
 from stoker.model.cloud import Cloud
 from stoker.model.errors import Gone
-from stoker.model.values import Value
-
-
-def as_specs(mapping: Mapping[str, Value] | None) -> dict[str, str]:
-    return {str(key): str(value) for key, value in (mapping or {}).items()}
 
 
 async def set_specs(

@@ -67,6 +67,7 @@ def _checked(request: Request) -> Json:
         for url in alarm[name]:
             if urlsplit(str(url)).scheme.removeprefix("trust+") not in _SCHEMES:
                 raise service.error(400, f"Unsupported action {url}")
+    alarm["description"] = alarm["description"] or f"{alarm['type']} alarm rule"
     return alarm | {key: {name: value for name, value in rule.items() if value is not None}}
 
 

@@ -10,6 +10,7 @@ from stoker.model.diagnostics import Remark
 from stoker.model.facts import Peer
 from stoker.model.resource import Context, Difference
 from stoker.model.values import Properties, Value
+from stoker.resources.bodies import compact
 from stoker.resources.compare import satisfies
 from stoker.resources.named import NamedType
 
@@ -19,10 +20,6 @@ _ACTIONS = tuple(f"{state}_actions" for state in _STATES)
 _COMMON = {*_SETTINGS, *_ACTIONS, *(f"{state}_queues" for state in _STATES)}
 _TRUST = re.compile(r"(?<=://)\w+:delete@")
 """Aodh writes a trust of its own into an action that asks for one."""
-
-
-def without_nulls(fields: Json) -> Json:
-    return {name: value for name, value in fields.items() if value is not None}
 
 
 def _actions(properties: Properties, state: str) -> list[str]:
@@ -50,8 +47,8 @@ class Alarm(NamedType):
     def rule(self, properties: Properties) -> Json:
         own = {self.fields.get(k, k): v for k, v in properties.items() if k not in _COMMON}
         if isinstance(query := own.get("query"), list):
-            own["query"] = [without_nulls(each) for each in query]
-        return without_nulls(own)
+            own["query"] = [compact(each) for each in query]
+        return compact(own)
 
     def check(self, properties: Properties) -> Iterable[Remark]:
         for name in _ACTIONS:
@@ -66,10 +63,10 @@ class Alarm(NamedType):
 
     def body(self, properties: Properties) -> Json:
         properties = self.native(properties)
-        body = without_nulls({name: properties.get(name) for name in _SETTINGS})
+        body = compact({name: properties.get(name) for name in _SETTINGS})
         if not body.get("description"):  # Aodh writes one of its own.
             body.pop("description", None)
-        body["time_constraints"] = [without_nulls(e) for e in body.get("time_constraints", ())]
+        body["time_constraints"] = [compact(e) for e in body.get("time_constraints", ())]
         body |= {f"{state}_actions": _actions(properties, state) for state in _STATES}
         return body | {"type": self.kind, f"{self.kind}_rule": self.rule(properties)}
 

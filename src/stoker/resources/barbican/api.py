@@ -74,7 +74,7 @@ class BarbicanType(RestType):
     async def make(self, ctx: Context, body: Json) -> str:
         earlier = ctx.parts.get("")
         hint: Json = {"body": body}
-        if earlier and earlier.hint.get("body") == body:
+        if earlier and (earlier.id or earlier.unanswered) and earlier.hint.get("body") == body:
             hint = earlier.hint
         elif body.get("name") not in (None, ctx.generated_name):
             hint["before"] = await self._alike(ctx, body)

@@ -4,14 +4,13 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
 
-from stoker.model.clock import now
 from stoker.model.cloud import Cloud, Collection, Json
 from stoker.model.facts import Claim, Fact, Peers
 from stoker.model.resource import Context
 from stoker.model.values import Value
 from stoker.resources.ordering import subject, volume_claim
+from stoker.resources.rest import unchanged_for
 
 STORAGE = "block-storage"
 
@@ -76,10 +75,8 @@ async def at_rest_or_stuck(ctx: Context, id: str) -> Json | None:
             lambda v: is_at_rest(v) or v["status"] in CHANGING_HANDS,
         )
     if volume and volume["status"] in CHANGING_HANDS:
-        since = datetime.fromisoformat(volume["updated_at"] or volume["created_at"])
-        age = max(0.0, now() - since.replace(tzinfo=since.tzinfo or UTC).timestamp())
         with suppress(TimeoutError):
-            async with asyncio.timeout(max(_STUCK_AFTER - age, 2)):
+            async with asyncio.timeout(max(_STUCK_AFTER - unchanged_for(volume), 2)):
                 return await wait(ctx, id, f"stop being {volume['status']}")
         return await ctx.cloud.get(VOLUMES, id)
     return volume

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager, nullcontext, suppress
 from stoker.model.cloud import Json
 from stoker.model.errors import Gone, ResourceFailed
 from stoker.model.resource import Context
+from stoker.resources.bodies import present
 from stoker.resources.cinder import api
 from stoker.resources.nova import api as nova
 
@@ -46,7 +47,7 @@ async def send(
 ) -> None:
     """`doomed` has Nova delete the volume with the server."""
     device = device and f"/dev/{device.removeprefix('/dev/')}"
-    body = nova.given(volumeId=volume_id, device=device, delete_on_termination=doomed or None)
+    body = present(volumeId=volume_id, device=device, delete_on_termination=doomed or None)
     path = f"/servers/{server_id}/os-volume_attachments"
     await ctx.cloud.request(
         nova.COMPUTE, "POST", path, json={"volumeAttachment": body}, microversion="2.79"

@@ -8,10 +8,10 @@ from stoker.model.errors import Blocker, Gone
 from stoker.model.facts import Claim, Fact, Peers
 from stoker.model.resource import Context, Difference
 from stoker.model.values import Properties, Value
+from stoker.resources.bodies import present
 from stoker.resources.cinder import api
 from stoker.resources.cinder.volume_type import volumes_of_type
 from stoker.resources.link import LinkType
-from stoker.resources.nova.api import given
 
 _SETTINGS = ("provider", "control_location", "cipher", "key_size")
 
@@ -41,7 +41,7 @@ class EncryptedVolumeType(LinkType):
         return key["volume_type"] if await _read(ctx, key) else None
 
     async def join(self, ctx: Context) -> str:
-        body = {"encryption": given(**{name: ctx.properties[name] for name in _SETTINGS})}
+        body = {"encryption": present(**{name: ctx.properties[name] for name in _SETTINGS})}
         await ctx.cloud.request(api.STORAGE, "POST", _path(self.key(ctx)), json=body)
         return str(ctx.properties["volume_type"])
 

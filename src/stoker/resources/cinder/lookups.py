@@ -5,7 +5,7 @@ from dataclasses import replace
 from stoker.model.cloud import Cloud
 from stoker.resources.cinder import api
 from stoker.resources.lookup import ByName
-from stoker.resources.nova.lookups import free_of
+from stoker.resources.quota import free_of
 
 volume = ByName("volume", replace(api.VOLUMES, detail_path=None))
 snapshot = ByName("volume snapshot", api.SNAPSHOTS)

@@ -3,28 +3,26 @@
 from collections.abc import Iterator, Set
 from contextlib import suppress
 
-from stoker.model.cloud import Collection, Json
+from stoker.model.cloud import Json
 from stoker.model.errors import Blocker, Gone
 from stoker.model.facts import Claim, Fact, Peer, Peers
 from stoker.model.resource import Context, Difference, Health, ResourceType
 from stoker.model.values import Properties, Value
+from stoker.resources.bodies import as_specs
 from stoker.resources.cinder import api
 from stoker.resources.rest import SEEN, RestType
-from stoker.resources.specs import as_specs
 
 
 class QosSpecs(RestType):
     collection = api.QOS_SPECS
     named_as = ("qos_specs", "name")
     natural_key = ("name",)
+    unfiltered = {}
     mark_field = None
 
     def claims(self, properties: Properties, peers: Peers) -> Iterator[Claim]:
         if properties["name"]:
             yield Claim("QoS specs", "name", properties["name"])
-
-    async def with_key(self, ctx: Context, collection: Collection, key: Json) -> list[Json]:
-        return [each for each in await ctx.cloud.list(collection) if each["name"] == key["name"]]
 
     def encode(self, name: str, value: Value) -> Json:
         return {"consumer": "back-end"} | as_specs(value) if name == "specs" else {name: value}
@@ -95,7 +93,9 @@ class QosAssociation(ResourceType):
 
     async def _arrange(self, ctx: Context, wanted: list[str]) -> None:
         id = ctx.properties["qos_specs"]
-        held, ours = await _associated(ctx, id), set(ctx.data.get("types", ()))
+        # One that was taken in has no record, and answers for all that it listed.
+        ours = set(ctx.data.get("types", _types(ctx.before) if "" in ctx.parts else ()))
+        held = await _associated(ctx, id)
         missing = [each for each in wanted if each not in held]
         ctx.data["types"] = sorted({*ours, *missing})
         # Cinder takes both changes as GETs, before which the engine would save nothing.

@@ -1,8 +1,8 @@
 """OS::Cinder::Quota."""
 
 from stoker.resources.cinder import api
-from stoker.resources.nova.quota import QuotaSet
+from stoker.resources.quota import ProjectQuota
 
 
-class CinderQuota(QuotaSet):
+class CinderQuota(ProjectQuota):
     service = api.STORAGE

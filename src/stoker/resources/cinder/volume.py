@@ -3,19 +3,20 @@
 import json
 from collections.abc import AsyncIterator, Iterator, Mapping, Set
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import ClassVar
 
 from stoker.model.cloud import Collection, Json, Query
 from stoker.model.diagnostics import Remark
-from stoker.model.errors import Blocker, Gone, Refused, ResourceFailed
+from stoker.model.errors import Blocker, Refused, ResourceFailed
 from stoker.model.facts import Need, Peer, Peers
 from stoker.model.instance import Intent
 from stoker.model.resource import Context, Difference, Harm, Health, Impact
 from stoker.model.values import Properties, Unknown, Value
 from stoker.resources import copies, keepsake
+from stoker.resources.bodies import as_texts, present
 from stoker.resources.cinder import api, attaching, removal
-from stoker.resources.nova.api import as_texts, given
-from stoker.resources.rest import SEEN, RestType
+from stoker.resources.rest import SEEN, RestType, vanished
 
 _SOURCES = ("image", "snapshot_id", "source_volid", "backup_id")
 _CINDERS_OWN = ("readonly", "attached_mode", "src_backup_id")
@@ -143,7 +144,7 @@ class Volume(RestType):
         wish = self.wish(ctx.properties)
         sent = {self.fields.get(name, name): wish[name] for name in wish if name not in self.unsent}
         sent |= {"imageRef": wish.get("image"), "metadata": as_texts(wish["metadata"])}
-        return given(**sent)
+        return present(**sent)
 
     async def send(self, ctx: Context, method: str, body: Json, id: str | None = None) -> Json:
         hints = self.wish(ctx.properties)["scheduler_hints"]
@@ -205,7 +206,7 @@ class Volume(RestType):
         ctx.memo.pop(SEEN, None)
         volume = await api.at_rest_or_stuck(ctx, id := self.object_id(ctx))
         if volume is None:
-            raise Gone(f"volume {id} no longer exists", hint="`stoker up --repair` makes it again.")
+            raise vanished(f"volume {id}")
         if volume["status"] not in api.USABLE:
             raise ResourceFailed(
                 f"volume {id} is {volume['status']}, and is kept for the data on it",
@@ -240,14 +241,7 @@ class Volume(RestType):
     async def snapshot(self, ctx: Context, name: str) -> Properties | None:
         if "backup_id" not in self.schema.properties:
             return None
-        body = {
-            "backup": {"volume_id": (await self._at_rest(ctx))["id"], "name": name, "force": True}
-        }
-
-        async def send() -> str:
-            reply = await ctx.cloud.request(api.STORAGE, "POST", "/backups", json=body)
-            return str(reply.json["backup"]["id"])
-
+        send = partial(_send_backup, ctx, (await self._at_rest(ctx))["id"], name)
         id = await copies.make(ctx, api.BACKUPS, name, send, ready="available", failed={"error"})
         return {"backup_id": id}
 
@@ -258,13 +252,14 @@ class Volume(RestType):
         volume = await api.at_rest_or_stuck(ctx, id := self.object_id(ctx))
         if volume is None:
             return
-
-        async def send(name: str) -> str:
-            body = {"backup": {"volume_id": id, "name": name, "force": True}}
-            reply = await ctx.cloud.request(api.STORAGE, "POST", "/backups", json=body)
-            return str(reply.json["backup"]["id"])
-
+        send = partial(_send_backup, ctx, id)
         await keepsake.keep(ctx, api.BACKUPS, send, ready="available", failed={"error"})
+
+
+async def _send_backup(ctx: Context, id: str, name: str) -> str:
+    body = {"backup": {"volume_id": id, "name": name, "force": True}}
+    reply = await ctx.cloud.request(api.STORAGE, "POST", "/backups", json=body)
+    return str(reply.json["backup"]["id"])
 
 
 @asynccontextmanager

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Set
 
-from stoker.model.cloud import Collection, Json
+from stoker.model.cloud import Json
 from stoker.model.diagnostics import Remark
 from stoker.model.errors import Blocker
 from stoker.model.facts import Claim, Peers
 from stoker.model.resource import Context, Difference
 from stoker.model.values import Properties
+from stoker.resources.bodies import as_specs
 from stoker.resources.cinder import api
+from stoker.resources.compare import differences
 from stoker.resources.lookup import owner_of
 from stoker.resources.rest import SEEN, RestType
-from stoker.resources.specs import as_specs, set_members, set_specs
+from stoker.resources.specs import set_members, set_specs
 
 _ACCESS = ("addProjectAccess", "removeProjectAccess", "project")
 
@@ -22,6 +24,7 @@ class VolumeType(RestType):
     resets = {"description": ""}
     named_as = ("volume_type", "name")
     natural_key = ("name",)
+    unfiltered = {"is_public": "None"}
 
     def check(self, properties: Properties) -> Iterator[Remark]:
         if properties["projects"] and properties["is_public"] is True:
@@ -29,10 +32,6 @@ class VolumeType(RestType):
 
     def claims(self, properties: Properties, peers: Peers) -> Iterator[Claim]:
         yield Claim("volume type", "name", properties["name"])
-
-    async def with_key(self, ctx: Context, collection: Collection, key: Json) -> list[Json]:
-        listed = await ctx.cloud.list(collection, {"is_public": "None"})
-        return [each for each in listed if each["name"] == key["name"]]
 
     async def create_body(self, ctx: Context) -> Json:
         body = await super().create_body(ctx)
@@ -45,8 +44,7 @@ class VolumeType(RestType):
             "metadata": (as_specs(ctx.properties["metadata"]), specs),
             "projects": (sorted(set(ctx.properties["projects"] or ())), await self._projects(ctx)),
         }
-        found = [Difference(name, *pair) for name, pair in pairs.items() if pair[0] != pair[1]]
-        return [*await super().drift(ctx), *found]
+        return [*await super().drift(ctx), *differences(pairs)]
 
     async def blockers(self, ctx: Context) -> list[Blocker]:
         return await volumes_of_type(ctx, self.object_id(ctx)) if ctx.physical_id else []

@@ -13,7 +13,7 @@ from stoker.resources.compare import canonical
 from stoker.resources.designate.recordset import in_full, name_claims, recordsets_of
 from stoker.resources.designate.zone import DNS
 from stoker.resources.link import LinkType
-from stoker.resources.rest import item_path
+from stoker.resources.rest import item_path, vanished
 
 _RANKED = ("MX", "SRV")
 _SETTINGS = ("ttl", "description")
@@ -90,8 +90,7 @@ class Record(LinkType):
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         key = self.key(ctx)
         if (found := await self._recordset(ctx, key)) is None:
-            hint = "`stoker up --repair` makes it again."
-            raise Gone(f"record {ctx.physical_id} no longer exists", hint=hint)
+            raise vanished(f"record {ctx.physical_id}")
         await self._put(ctx, key, found, {n: ctx.properties[n] for n in _SETTINGS if n in changed})
         await self.settle(ctx)
 

@@ -63,12 +63,14 @@ class Zone(RestType):
 
     def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
         name = properties["name"]
-        return [Fact("zone", name.lower())] if isinstance(name, str) else []
+        return [Fact("DNS zone", name.lower())] if isinstance(name, str) else []
 
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
         labels = name.lower().split(".") if isinstance(name := properties["name"], str) else []
         for start in range(1, len(labels) - 2):
-            yield Need(Fact("zone", ".".join(labels[start:])), "a zone has to outlast its subzones")
+            yield Need(
+                Fact("DNS zone", ".".join(labels[start:])), "a zone has to outlast its subzones"
+            )
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         yield Claim("zone", properties["name"])

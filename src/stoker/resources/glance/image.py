@@ -14,10 +14,10 @@ from stoker.model.facts import Claim, Peers
 from stoker.model.instance import Intent
 from stoker.model.resource import Context, Difference, Health
 from stoker.model.values import Properties, Value
+from stoker.resources.bodies import as_specs, pointer
 from stoker.resources.compare import satisfies
 from stoker.resources.glance.api import IMAGE, IMAGES
 from stoker.resources.rest import SEEN, RestType
-from stoker.resources.specs import as_specs
 
 _AMAZON_FORMATS = ("ami", "ari", "aki")
 _OPTIONAL = ("architecture", "kernel_id", "ramdisk_id", "os_distro", "os_version")
@@ -158,10 +158,7 @@ class WebImage(RestType):
         steps += [
             ("add", k, {"value": v}) for k, v in wanted.items() if not satisfies(found.get(k), v)
         ]
-        return [
-            {"op": op, "path": "/" + key.replace("~", "~0").replace("/", "~1"), **value}
-            for op, key, value in steps
-        ]
+        return [{"op": op, "path": pointer(key), **value} for op, key, value in steps]
 
     async def _members(self, ctx: Context, found: Json) -> list[str]:
         if found["visibility"] != "shared":

@@ -9,7 +9,6 @@ from stoker.guests import configs, deployments, keys, servers, signals, urls
 from stoker.guests.identifiers import derived_id
 from stoker.guests.swift import Container
 from stoker.model.clock import now
-from stoker.model.cloud import Collection
 from stoker.model.diagnostics import Remark
 from stoker.model.errors import Gone, Invalid, NotFound, Refused, ResourceFailed
 from stoker.model.facts import Need, Peers
@@ -19,8 +18,8 @@ from stoker.resources import ordering
 from stoker.resources.heat import deployment_config
 from stoker.resources.heat.configs import holds_secret
 from stoker.resources.heat.polling import pauses
+from stoker.resources.nova import api as nova
 
-_NOVA_SERVERS = Collection("compute", "/servers", "server", "servers")
 _SERVER_CHECK_SECONDS = 10.0
 # An agent skips a copy in Swift that is no newer, to the second, than the last one that it read.
 _REPUBLISH_SECONDS = 1.5
@@ -251,6 +250,7 @@ async def _server_is_gone(ctx: Context) -> bool:
     if server and not server.body["in_nova"]:
         return False
     try:
-        return not ctx.cloud.endpoint("compute") or await ctx.cloud.get(_NOVA_SERVERS, id) is None
+        found = await ctx.cloud.get(nova.SERVERS, id) if ctx.cloud.endpoint(nova.COMPUTE) else None
     except Invalid:
         return True  # No server can have that ID, as when a parameter was left empty.
+    return found is None or found["status"] in nova.DELETED

@@ -8,9 +8,9 @@ from stoker.model.diagnostics import Remark
 from stoker.model.facts import Claim, Peers
 from stoker.model.resource import Context
 from stoker.model.values import Properties, Value
+from stoker.resources.bodies import json_patch
 from stoker.resources.compare import canonical
 from stoker.resources.lookup import ByName
-from stoker.resources.named import json_patch
 from stoker.resources.rest import SEEN, RestType, item_path
 
 IRONIC = "baremetal"

@@ -7,16 +7,16 @@ from stoker.model.cloud import Json
 from stoker.model.diagnostics import Remark
 from stoker.model.facts import Claim, Peer, Peers
 from stoker.model.resource import Context, Difference, ResourceType
-from stoker.model.values import Properties, is_known
+from stoker.model.values import Properties, Value, is_known
 from stoker.resources.keystone import api, grants
 from stoker.resources.keystone.directory import Entry
 from stoker.resources.ordering import entries
 
 
-async def _grant_roles(ctx: Context, kind: str, actor: str) -> None:
-    wanted = grants.role_paths(kind, actor, ctx.properties["roles"])
+async def _grant_roles(ctx: Context, kind: str, actor: str, roles: Value) -> None:
+    before, wanted = (grants.role_paths(kind, actor, each) for each in (ctx.before["roles"], roles))
     held = await grants.roles_held(ctx.cloud, kind, actor) if wanted else set()
-    await grants.converge(ctx, "roles", wanted, held)
+    await grants.converge(ctx, "roles", before, wanted, held)
 
 
 async def _revoked_roles(ctx: Context, kind: str, actor: str) -> list[Difference]:
@@ -52,7 +52,7 @@ class Group(Entry):
 
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
         if changed is None or "roles" in changed:
-            await _grant_roles(ctx, self.noun, self.object_id(ctx))
+            await _grant_roles(ctx, self.noun, self.object_id(ctx), ctx.properties["roles"])
 
 
 class User(Group):
@@ -79,7 +79,8 @@ class User(Group):
             user = self.object_id(ctx)
             wanted = grants.group_paths(user, ctx.properties["groups"])
             held = await grants.groups_held(ctx.cloud, user) if wanted else set()
-            await grants.converge(ctx, "groups", wanted, held)
+            before = grants.group_paths(user, ctx.before["groups"])
+            await grants.converge(ctx, "groups", before, wanted, held)
         await super().follow_up(ctx, changed)
 
 
@@ -114,10 +115,10 @@ class UserRoleAssignment(ResourceType):
         await self.update(ctx, {"roles"})
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
-        await _grant_roles(ctx, self.actor, ctx.properties[self.actor])
+        await _grant_roles(ctx, self.actor, ctx.properties[self.actor], ctx.properties["roles"])
 
     async def delete(self, ctx: Context) -> None:
-        await grants.converge(ctx, "roles", set(), set())
+        await _grant_roles(ctx, self.actor, ctx.properties[self.actor], [])
 
 
 class GroupRoleAssignment(UserRoleAssignment):

@@ -57,9 +57,15 @@ async def groups_held(cloud: Cloud, user: str) -> set[str]:
     return group_paths(user, [each["id"] for each in listed])
 
 
-async def converge(ctx: Context, name: str, wanted: Set[str], held: Set[str]) -> None:
-    """Add what is wanted and not held, then take away what `name` added and no longer wants."""
-    added = ctx.data[name] = sorted({*ctx.data.get(name, ()), *(wanted - held)})
+async def converge(
+    ctx: Context, name: str, before: Set[str], wanted: Set[str], held: Set[str]
+) -> None:
+    """Add what is wanted and not held, then take away what `name` added and no longer wants.
+
+    A resource that was taken in has no record of that, and answers for all that it listed `before`.
+    """
+    earlier = ctx.data.get(name, before if "" in ctx.parts else ())
+    added = ctx.data[name] = sorted({*earlier, *(wanted - held)})
     await ctx.save()
     for path in sorted(wanted - held):
         await ctx.cloud.request(api.IDENTITY, "PUT", path)

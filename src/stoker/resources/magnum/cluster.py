@@ -9,8 +9,9 @@ from stoker.model.errors import Blocker, ResourceFailed
 from stoker.model.facts import Need, Peers
 from stoker.model.resource import Context, Harm, Impact
 from stoker.model.values import Properties, is_known
+from stoker.resources.bodies import json_patch
 from stoker.resources.lookup import ByName
-from stoker.resources.named import NamedType, json_patch
+from stoker.resources.named import NamedType
 from stoker.resources.ordering import needs_routes, needs_subnets, place, subject
 from stoker.resources.rest import SEEN, item_path
 

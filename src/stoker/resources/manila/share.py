@@ -9,10 +9,10 @@ from stoker.model.cloud import Collection, Json
 from stoker.model.errors import Blocker, Duplicate, ResourceFailed
 from stoker.model.resource import Context, Difference, Harm
 from stoker.model.values import Value
+from stoker.resources.bodies import as_specs
 from stoker.resources.manila import api
 from stoker.resources.manila.api import MANILA, SHARES
 from stoker.resources.rest import SEEN, RestType, item_path
-from stoker.resources.specs import as_specs
 
 _ON_UPDATE = {"name": "display_name", "description": "display_description"}
 _PENDING = ("creating", "creating_from_snapshot", "deleting")

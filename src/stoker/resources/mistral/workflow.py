@@ -10,6 +10,7 @@ from stoker.model.diagnostics import Remark
 from stoker.model.errors import Blocker, Refused
 from stoker.model.resource import Context, Difference
 from stoker.model.values import Properties, Value, is_known
+from stoker.resources.compare import differences
 from stoker.resources.lookup import ByName, is_uuid
 from stoker.resources.named import NamedType
 from stoker.resources.ordering import entries
@@ -88,7 +89,7 @@ class Workflow(NamedType):
         wanted = _spec(ctx.properties)
         keys = {name: name.replace("_", "-") for name in _SECTIONS}
         pairs = {name: (wanted.get(key), held.get(key)) for name, key in keys.items()}
-        return [Difference(name, *pair) for name, pair in pairs.items() if pair[0] != pair[1]]
+        return differences(pairs)
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         return [

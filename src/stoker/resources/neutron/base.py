@@ -128,11 +128,6 @@ class NeutronType(Networking, RestType):
 _EMPTY_SPECS: Json = {"description": "", "extra_dhcp_opts": [], "qos_policy_id": None}
 
 
-def compact(entry: Properties, **fields: str) -> Json:
-    """An entry of a list property as Neutron takes it: no empty keys, and some renamed."""
-    return {fields.get(key, key): value for key, value in entry.items() if value is not None}
-
-
 def at_most_one(properties: Properties, *names: str) -> Iterator[Remark]:
     given = [name for name in names if properties.get(name)]
     if len(given) > 1:

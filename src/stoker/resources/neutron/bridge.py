@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from stoker.model.cloud import Json
 from stoker.model.facts import Claim, Peers
 from stoker.model.values import Properties, Value
+from stoker.resources.bodies import compact
 from stoker.resources.neutron import api
-from stoker.resources.neutron.base import NeutronType, compact
+from stoker.resources.neutron.base import NeutronType
 
 
 class L2Gateway(NeutronType):

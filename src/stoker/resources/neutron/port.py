@@ -17,9 +17,10 @@ from stoker.model.instance import Standing
 from stoker.model.resource import Context, Difference, Harm, Impact
 from stoker.model.values import Properties, Unknown, Value, leaves
 from stoker.resources import ordering
+from stoker.resources.bodies import compact
 from stoker.resources.compare import as_range, canonical, is_within, satisfies
 from stoker.resources.neutron import api, blockers, wiring
-from stoker.resources.neutron.base import UP_OR_DOWN, NeutronType, at_most_one, compact
+from stoker.resources.neutron.base import UP_OR_DOWN, NeutronType, at_most_one
 from stoker.resources.neutron.subnet import is_self_assigned
 from stoker.resources.rest import SEEN
 

@@ -1,19 +1,18 @@
 """What concerns projects as a whole: sharing between them, their quotas, and metering."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable
 
 from stoker.model.cloud import Json
 from stoker.model.diagnostics import Remark
 from stoker.model.facts import Claim, Fact, Peers
-from stoker.model.resource import Context, Difference
+from stoker.model.resource import Context
 from stoker.model.values import Properties, Value
 from stoker.resources import ordering
 from stoker.resources.compare import as_range
 from stoker.resources.lookup import is_uuid
 from stoker.resources.neutron import api
 from stoker.resources.neutron.base import Networking, NeutronType
-
-_QUOTAS = api.collection("/quotas", "quota")
+from stoker.resources.quota import ProjectQuota
 
 
 class RBACPolicy(NeutronType):
@@ -44,44 +43,9 @@ class RBACPolicy(NeutronType):
         return self.body(ctx.properties) | {"object_id": id}
 
 
-class Quota(Networking):
-    """As in Heat, deleting it puts all of the project's limits back to the cloud's defaults."""
-
+class Quota(ProjectQuota, Networking):
     extension = "quotas"
-
-    def mistakes(self, properties: Properties) -> Iterable[Remark]:
-        if not _limits(properties):
-            yield Remark("at least one limit is required")
-
-    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
-        return [Claim("network quota", properties["project"])]
-
-    async def create(self, ctx: Context) -> None:
-        ctx.identify(ctx.generated_name)
-        await self.update(ctx, set())
-
-    async def update(self, ctx: Context, changed: Set[str]) -> None:
-        project, limits = ctx.properties["project"], _limits(ctx.properties)
-        if dropped := changed - limits.keys() - {"project"}:
-            reply = await ctx.cloud.request(api.NETWORK, "GET", f"/quotas/{project}/default")
-            limits |= {name: reply.json["quota"][name] for name in dropped}
-        await api.put(ctx.cloud, _QUOTAS, project, limits)
-
-    async def delete(self, ctx: Context) -> None:
-        if ctx.physical_id:
-            await api.delete(ctx.cloud, _QUOTAS, ctx.properties["project"])
-
-    async def attribute(self, ctx: Context, name: str) -> Value:
-        return await ctx.cloud.get(_QUOTAS, ctx.properties["project"])
-
-    async def drift(self, ctx: Context) -> Iterable[Difference]:
-        held = await self.attribute(ctx, "show") or {}
-        limits = _limits(ctx.properties).items()
-        return [Difference(name, n, held.get(name)) for name, n in limits if held.get(name) != n]
-
-
-def _limits(properties: Properties) -> Json:
-    return {name: n for name, n in properties.items() if name != "project" and n is not None}
+    path, key, defaults_path = "/quotas", "quota", "/default"
 
 
 class MeteringLabel(NeutronType):

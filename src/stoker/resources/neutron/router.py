@@ -11,6 +11,7 @@ from stoker.model.facts import Claim, Fact, Need, Peer, Peers
 from stoker.model.resource import Context, Difference, Harm, Impact
 from stoker.model.values import Properties, Unknown, Value, reveal
 from stoker.resources import ordering
+from stoker.resources.bodies import compact
 from stoker.resources.compare import as_range
 from stoker.resources.link import LinkType
 from stoker.resources.neutron import addons, api, blockers, routing
@@ -20,7 +21,6 @@ from stoker.resources.neutron.base import (
     Networking,
     NeutronType,
     at_most_one,
-    compact,
     exactly_one,
 )
 

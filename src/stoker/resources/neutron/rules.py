@@ -7,6 +7,8 @@ from stoker.model.values import Value
 from stoker.resources.compare import as_range
 
 PROTOCOLS = {
+    "hopopt": 0,
+    "ip": 0,
     "icmp": 1,
     "igmp": 2,
     "ipip": 4,

@@ -8,9 +8,10 @@ from stoker.model.facts import Claim, Fact, Peers
 from stoker.model.resource import Context, Harm
 from stoker.model.values import Properties, Value
 from stoker.resources import ordering
+from stoker.resources.bodies import compact
 from stoker.resources.compare import satisfies
 from stoker.resources.neutron import api, wiring
-from stoker.resources.neutron.base import UP_OR_DOWN, NeutronType, compact
+from stoker.resources.neutron.base import UP_OR_DOWN, NeutronType
 from stoker.resources.rest import SEEN
 
 

@@ -97,10 +97,11 @@ class VPC(NeutronType):
         return blockers.holders(ctx, ports)
 
     async def _router(self, ctx: Context) -> str | None:
-        if ctx.parts:
-            return ctx.parts["router"].id if "router" in ctx.parts else None
-        adopted = await router_of_vpc(ctx.cloud, ctx.physical_id) if ctx.physical_id else None
-        return adopted["id"] if adopted else None
+        """One that was taken in has no record of its router, which has the network's name."""
+        if "router" in ctx.parts:
+            return ctx.parts["router"].id
+        found = await router_of_vpc(ctx.cloud, ctx.physical_id) if ctx.physical_id else None
+        return found["id"] if found else None
 
 
 class Subnet(NeutronType):

@@ -7,8 +7,9 @@ from stoker.model.facts import Need, Peer, Peers
 from stoker.model.resource import Context, Harm
 from stoker.model.values import Properties, Value
 from stoker.resources import ordering
+from stoker.resources.bodies import compact
 from stoker.resources.neutron import api
-from stoker.resources.neutron.base import UP_OR_DOWN, NeutronType, compact
+from stoker.resources.neutron.base import UP_OR_DOWN, NeutronType
 
 
 class VPNService(NeutronType):

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from stoker.model.cloud import Cloud, Collection, Json
+from stoker.model.cloud import Cloud, Json
 from stoker.model.errors import Blocker, Forbidden, Gone, InUse
 from stoker.model.resource import Context
 from stoker.resources.neutron import api
 from stoker.resources.neutron.blockers import INTERFACE_OWNERS
-
-_SERVERS = Collection("compute", "/servers", "server", "servers")
+from stoker.resources.nova import api as nova
 
 
 async def bind(cloud: Cloud, floating_ip: str, port: str, address: str | None = None) -> Json:
@@ -110,8 +109,8 @@ async def server_holding(cloud: Cloud, port: Json) -> Blocker | None:
     device = port["device_id"]
     if not (device and port["device_owner"].startswith("compute:") and cloud.endpoint("compute")):
         return None
-    server = await cloud.get(_SERVERS, device)
-    if server is None or server["status"] in ("DELETED", "SOFT_DELETED"):
+    server = await cloud.get(nova.SERVERS, device)
+    if server is None or server["status"] in nova.DELETED:
         return None
     command = f"openstack server remove port {device} {port['id']}"
     return Blocker("server", device, server["name"], f"project {server['tenant_id']}", command)

@@ -8,9 +8,11 @@ from stoker.model.errors import Gone
 from stoker.model.facts import Claim, Fact, Peers
 from stoker.model.resource import Context, Difference
 from stoker.model.values import Properties, Value
+from stoker.resources.bodies import as_specs, present
+from stoker.resources.compare import differences
 from stoker.resources.nova import api
 from stoker.resources.rest import SEEN, RestType, item_path
-from stoker.resources.specs import as_specs, set_members
+from stoker.resources.specs import set_members
 
 _HOSTS = ("add_host", "remove_host", "host")
 _ZONE = "availability_zone"
@@ -25,6 +27,7 @@ class HostAggregate(RestType):
     collection = api.AGGREGATES
     unsent = {"hosts", "metadata"}
     natural_key = ("name",)
+    unfiltered = {}
     mark_field = None
     resets = {_ZONE: None}
 
@@ -35,12 +38,9 @@ class HostAggregate(RestType):
     def claims(self, properties: Properties, peers: Peers) -> Iterator[Claim]:
         yield Claim("aggregate", "name", properties["name"])
 
-    async def with_key(self, ctx: Context, collection: Collection, key: Json) -> list[Json]:
-        return [each for each in await ctx.cloud.list(collection) if each["name"] == key["name"]]
-
     async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
         """Nova takes a zone away only as metadata."""
-        return api.given(**await super().update_body(ctx, changed))
+        return present(**await super().update_body(ctx, changed))
 
     async def drift(self, ctx: Context) -> list[Difference]:
         found, properties = await self.current(ctx), ctx.properties
@@ -51,7 +51,7 @@ class HostAggregate(RestType):
             "name": (properties["name"], found["name"]),
             _ZONE: (_metadata(properties).get(_ZONE), found[_ZONE]),
         }
-        return [Difference(name, *pair) for name, pair in pairs.items() if pair[0] != pair[1]]
+        return differences(pairs)
 
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
         found = await self.current(ctx, fresh=True)
@@ -74,4 +74,4 @@ class HostAggregate(RestType):
 
 
 def _metadata(properties: Properties) -> Json:
-    return as_specs(properties["metadata"]) | api.given(availability_zone=properties[_ZONE])
+    return as_specs(properties["metadata"]) | present(availability_zone=properties[_ZONE])

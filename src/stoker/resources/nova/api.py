@@ -1,17 +1,16 @@
 """Nova's collections, and waiting for a server to accept a request."""
 
 import asyncio
-import json
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from stoker.model.clock import now
 from stoker.model.cloud import Cloud, Collection, Json
-from stoker.model.errors import Blocked, Blocker, Gone, Invalid, ResourceFailed
+from stoker.model.errors import Blocked, Blocker, Invalid, ResourceFailed
 from stoker.model.resource import Context
-from stoker.model.values import Value
+from stoker.resources.rest import vanished
 
 COMPUTE = "compute"
 
@@ -44,19 +43,6 @@ async def recent(cloud: Cloud, collection: Collection, id: str) -> Json | None:
     return found
 
 
-def as_texts(mapping: Mapping[str, Value] | None) -> dict[str, str]:
-    """Metadata as the services take it. What is not text becomes JSON, as in Heat."""
-    return {
-        str(key): value if isinstance(value, str) else json.dumps(value)
-        for key, value in (mapping or {}).items()
-    }
-
-
-def given(**fields: Value) -> Json:
-    """The fields that have a value."""
-    return {name: value for name, value in fields.items() if value not in (None, "", [], {})}
-
-
 async def act(
     cloud: Cloud, id: str, action: str, body: Json | None = None, at: str = "2.46"
 ) -> Any:
@@ -81,7 +67,7 @@ async def wait(ctx: Context, id: str, what: str, done: Callable[[Json], bool] = 
         SERVERS, id, lambda now: now is None or now["status"] in DELETED or done(now), awaited
     )
     if found is None or found["status"] in DELETED:
-        raise Gone(f"server {id} no longer exists", hint="`stoker up --repair` makes it again.")
+        raise vanished(f"server {id}")
     return found
 
 

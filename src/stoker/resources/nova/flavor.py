@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Set
 
-from stoker.model.cloud import Collection, Json
 from stoker.model.diagnostics import Remark
 from stoker.model.facts import Claim, Peers
 from stoker.model.resource import Context, Difference
 from stoker.model.values import Properties
+from stoker.resources.bodies import as_specs
+from stoker.resources.compare import differences
 from stoker.resources.nova import api
 from stoker.resources.rest import SEEN, RestType, item_path
-from stoker.resources.specs import as_specs, set_members, set_specs
+from stoker.resources.specs import set_members, set_specs
 
 _ACCESS = ("addTenantAccess", "removeTenantAccess", "tenant")
 
@@ -24,6 +25,7 @@ class Flavor(RestType):
     unsent = {"tenants", "extra_specs"}
     named_as = ("flavor", "name")
     natural_key = ("name",)
+    unfiltered = {"is_public": "None"}
     mark_field = None
 
     def check(self, properties: Properties) -> Iterator[Remark]:
@@ -36,16 +38,12 @@ class Flavor(RestType):
             Claim("flavor", key, properties[key]) for key in ("name", "flavorid") if properties[key]
         ]
 
-    async def with_key(self, ctx: Context, collection: Collection, key: Json) -> list[Json]:
-        listed = await ctx.cloud.list(collection, {"is_public": "None"})
-        return [each for each in listed if each["name"] == key["name"]]
-
     async def drift(self, ctx: Context) -> list[Difference]:
         pairs = {
             "extra_specs": (as_specs(ctx.properties["extra_specs"]), await self._specs(ctx)),
             "tenants": await self._tenants(ctx),
         }
-        return [Difference(name, *pair) for name, pair in pairs.items() if pair[0] != pair[1]]
+        return differences(pairs)
 
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
         path = item_path(api.FLAVORS, self.object_id(ctx))

@@ -16,6 +16,7 @@ from stoker.model.facts import Claim, Peers
 from stoker.model.instance import Intent
 from stoker.model.resource import Context, Health, ResourceType
 from stoker.model.values import Properties, Value
+from stoker.resources.bodies import present
 from stoker.resources.nova import api
 from stoker.resources.rest import item_path
 
@@ -67,7 +68,7 @@ class KeyPair(ResourceType):
         key = self._key(ctx)
 
         async def send(_: Intent) -> str:
-            body = {"keypair": api.given(**key, type=properties["type"])}
+            body = {"keypair": present(**key, type=properties["type"])}
             version = api.KEYPAIRS.microversion
             await ctx.cloud.request(
                 api.COMPUTE, "POST", api.KEYPAIRS.path, json=body, microversion=version

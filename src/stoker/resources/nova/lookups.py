@@ -1,12 +1,12 @@
 """Finding Nova's objects by name, and reading how much of its quota is free."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 from stoker.model.cloud import Cloud
-from stoker.model.errors import Forbidden, NotFound
+from stoker.model.errors import NotFound
 from stoker.resources.lookup import ByName
 from stoker.resources.nova import api
+from stoker.resources.quota import free_of
 
 flavor = ByName("flavor", replace(api.FLAVORS, detail_path=None), filtered=False)
 server = ByName("server", replace(api.SERVERS, detail_path=None), filtered=False)
@@ -31,21 +31,6 @@ async def keypair(cloud: Cloud, name: str) -> str:
         if names
         else "Add one with `openstack keypair create`.",
     )
-
-
-async def free_of(
-    cloud: Cloud, service: str, limits: Mapping[str, tuple[str, str]]
-) -> dict[str, int]:
-    """From `/limits`, which Nova and Cinder word alike."""
-    try:
-        said = (await cloud.request(service, "GET", "/limits")).json["limits"]["absolute"]
-    except Forbidden:
-        return {}
-    return {
-        name: said[most] - said.get(used, 0)
-        for name, (most, used) in limits.items()
-        if said.get(most, -1) >= 0
-    }
 
 
 async def headroom(cloud: Cloud) -> dict[str, int]:

@@ -16,6 +16,7 @@ from stoker.model.instance import Intent
 from stoker.model.resource import Context, Difference, Harm, Health, Impact
 from stoker.model.values import Properties, Value, same
 from stoker.resources import keepsake, ordering
+from stoker.resources.bodies import as_texts
 from stoker.resources.cinder.api import STORAGE, use_of
 from stoker.resources.glance.api import IMAGES
 from stoker.resources.neutron import wiring
@@ -176,7 +177,7 @@ class Machine(RestType):
             "name": (wish["name"] or server["name"], server["name"]),
             "flavor": (wish["flavor"], server["flavor"]["id"]),
             "image": (wish["image"], server["image"]["id"] if server["image"] else wish["image"]),
-            "metadata": (api.as_texts(wish["metadata"]), server["metadata"]),
+            "metadata": (as_texts(wish["metadata"]), server["metadata"]),
             "tags": (sorted(set(wish["tags"] or ())), sorted(server.get("tags", ()))),
             form: (volumes, [each for each in volumes if each in held]),
         }
@@ -219,7 +220,7 @@ class Machine(RestType):
             ctx.data["no_volumes"] = not server[api.VOLUMES_HELD]
         await server_changes.relabel(ctx, server, wish, {"metadata", "tags"})
         ctx.memo[SEEN] = server | {
-            "metadata": api.as_texts(wish["metadata"]),
+            "metadata": as_texts(wish["metadata"]),
             "tags": sorted(set(wish["tags"] or ())),
         }
 

@@ -10,6 +10,7 @@ from stoker.model.errors import Gone, InUse, Invalid, Refused, ResourceFailed
 from stoker.model.instance import Intent
 from stoker.model.resource import Context
 from stoker.model.values import Properties
+from stoker.resources.bodies import as_texts, present
 from stoker.resources.cinder import api as cinder
 from stoker.resources.cinder import removal
 from stoker.resources.nova import api, server_disks, server_nics
@@ -45,10 +46,10 @@ async def send(ctx: Context, wish: Properties, networks: Sequence[Json], user_da
     name, mappings = wish["name"] or ctx.generated_name, server_disks.for_nova(wish)
     nova_makes_ports = server_nics.is_automatic(wish) or any("uuid" in each for each in networks)
     groups = wish["security_groups"] if nova_makes_ports else None
-    fields = {"name": name, "flavorRef": wish["flavor"], "imageRef": ""} | api.given(
+    fields = {"name": name, "flavorRef": wish["flavor"], "imageRef": ""} | present(
         imageRef=None if server_disks.boots_from_volume(wish) else wish["image"],
         block_device_mapping_v2=mappings,
-        metadata=api.as_texts(wish["metadata"]) | ({MARK: ctx.mark} if wish["name"] else {}),
+        metadata=as_texts(wish["metadata"]) | ({MARK: ctx.mark} if wish["name"] else {}),
         security_groups=[{"name": each} for each in dict.fromkeys(groups or ())],
         key_name=wish["key_name"],
         availability_zone=wish["availability_zone"],

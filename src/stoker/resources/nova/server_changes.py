@@ -10,6 +10,7 @@ from stoker.model.cloud import Json
 from stoker.model.errors import CloudError, ResourceFailed, Unsure
 from stoker.model.resource import Context, Harm, Impact
 from stoker.model.values import Properties, is_known, same
+from stoker.resources.bodies import as_texts, present
 from stoker.resources.glance.api import IMAGES
 from stoker.resources.nova import api, server_boot, server_disks, server_nics
 
@@ -49,7 +50,7 @@ def digest(wish: Properties) -> str:
 
 async def relabel(ctx: Context, server: Json, wish: Properties, changed: Set[str]) -> None:
     path, name = f"/servers/{server['id']}", wish["name"] or ctx.generated_name
-    metadata, tags = api.as_texts(wish["metadata"]), sorted(set(wish["tags"] or ()))
+    metadata, tags = as_texts(wish["metadata"]), sorted(set(wish["tags"] or ()))
 
     async def put(where: str, body: Json) -> None:
         await ctx.cloud.request(api.COMPUTE, "PUT", path + where, json=body, microversion="2.26")
@@ -88,12 +89,12 @@ async def needs_image(ctx: Context, server: Json, before: Properties, wish: Prop
 
 async def rebuild(ctx: Context, server: Json, wish: Properties, user_data: str | None) -> None:
     """With `user_data` None, the server keeps what it has."""
-    body = {"imageRef": wish["image"]} | api.given(adminPass=wish["admin_pass"])
+    body = {"imageRef": wish["image"]} | present(adminPass=wish["admin_pass"])
     if wish["image_update_policy"] == "REBUILD_PRESERVE_EPHEMERAL":
         body["preserve_ephemeral"] = True
     booted_with = ctx.data.get("user_data")
     if user_data is None:
-        body |= api.given(personality=server_boot.files(wish))
+        body |= present(personality=server_boot.files(wish))
     else:
         body["user_data"] = server_boot.encoded(user_data) or None
         ctx.data["user_data"] = "unknown"

@@ -6,6 +6,7 @@ from stoker.model.cloud import Json
 from stoker.model.diagnostics import Remark
 from stoker.model.resource import Context
 from stoker.model.values import Properties, Unknown, Value
+from stoker.resources.bodies import present
 from stoker.resources.cinder import attaching
 from stoker.resources.nova import api
 from stoker.resources.ordering import entries
@@ -124,7 +125,7 @@ def _mapping(device: Properties) -> Json:
         kind = {"source_type": _SOURCES[source], "destination_type": "volume"}
         mapping = kind | {"uuid": device[source]}
     else:
-        mapping = {"source_type": "blank", "destination_type": "local"} | api.given(
+        mapping = {"source_type": "blank", "destination_type": "local"} | present(
             volume_size=device.get("swap_size") or device.get("ephemeral_size"),
             guest_format="swap" if device.get("swap_size") else device.get("ephemeral_format"),
         )

@@ -51,7 +51,8 @@ class ServerGroup(RestType):
 
     async def make(self, ctx: Context, body: Json) -> str:
         hint = {"path": self.collection.path, "name": body["name"], "others": []}
-        if earlier := ctx.parts.get(""):
+        earlier = ctx.parts.get("")
+        if earlier and (earlier.id or earlier.unanswered):
             hint = earlier.hint
         elif ctx.properties["name"]:
             hint["others"] = [each["id"] for each in await _named(ctx, body["name"])]

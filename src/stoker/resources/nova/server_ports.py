@@ -16,6 +16,7 @@ from stoker.model.errors import Gone, ResourceFailed
 from stoker.model.instance import Intent
 from stoker.model.resource import Context
 from stoker.model.values import Properties
+from stoker.resources.bodies import present
 from stoker.resources.neutron import api as neutron
 from stoker.resources.neutron import wiring
 from stoker.resources.nova import api, server_loans, server_nics
@@ -78,7 +79,7 @@ async def prepare(ctx: Context, properties: Properties) -> list[Json]:
     await server_loans.lend_groups(ctx, properties)
     await server_loans.bind(ctx, wanted, ports)
     return [
-        ({"port": port} if port else {"uuid": nic["network"]}) | api.given(tag=nic.get("tag"))
+        ({"port": port} if port else {"uuid": nic["network"]}) | present(tag=nic.get("tag"))
         for nic, port in zip(wanted, ports, strict=True)
     ]
 
@@ -100,11 +101,11 @@ async def own_port(ctx: Context, part: str, nic: Properties, properties: Propert
         if await ctx.cloud.get(neutron.PORTS, earlier.id):
             return earlier.id
         ctx.forget(part)
-    address = api.given(subnet_id=nic.get("subnet"), ip_address=nic.get("fixed_ip"))
+    address = present(subnet_id=nic.get("subnet"), ip_address=nic.get("fixed_ip"))
     name = _port_name(ctx, part)
     body = {
         "network_id": nic.get("network") or await _network_of(ctx, nic["subnet"]),
-        **api.given(fixed_ips=address and [address], security_groups=properties["security_groups"]),
+        **present(fixed_ips=address and [address], security_groups=properties["security_groups"]),
         **server_nics.extra_fields(nic),
         "name": name,
     }

@@ -9,6 +9,7 @@ from stoker.model.cloud import Json
 from stoker.model.errors import Ambiguous
 from stoker.model.resource import Context, Difference
 from stoker.model.values import Properties
+from stoker.resources.bodies import present
 from stoker.resources.compare import satisfies
 from stoker.resources.neutron import api as neutron
 from stoker.resources.nova import api, server_loans, server_nics, server_ports
@@ -112,11 +113,8 @@ async def _default_nic(ctx: Context) -> Properties:
         )
     if not ids:
         path = f"/auto-allocated-topology/{cloud.project_id}"
-        ids = [
-            (await cloud.request(neutron.NETWORK, "GET", path)).json["auto_allocated_topology"][
-                "id"
-            ]
-        ]
+        reply = await cloud.request(neutron.NETWORK, "GET", path)
+        ids = [reply.json["auto_allocated_topology"]["id"]]
     return {"network": ids[0]}
 
 
@@ -136,7 +134,7 @@ async def _fill(
             continue
         nic = slot.nic
         id = await server_ports.own_port(ctx, part, nic, properties) if part else nic["port"]
-        body = {"interfaceAttachment": api.given(port_id=id, tag=nic.get("tag"))}
+        body = {"interfaceAttachment": present(port_id=id, tag=nic.get("tag"))}
         path = f"/servers/{server_id}/os-interface"
         await ctx.cloud.request(api.COMPUTE, "POST", path, json=body, microversion="2.49")
         ctx.data["order"].append(id)
@@ -151,7 +149,7 @@ def _settings(old: Properties, new: Properties, groups: Sequence[str]) -> Json:
     if server_nics.extra_fields(old).get("port_security_enabled") is False:
         undone["port_security_enabled"] = True
     fields.pop("name", None)
-    return undone | api.given(security_groups=list(groups)) | fields
+    return undone | present(security_groups=list(groups)) | fields
 
 
 async def _tune(
@@ -185,7 +183,7 @@ async def drift(ctx: Context, properties: Properties) -> list[Difference]:
     if len(ports) != len(slots) or not all([await _is_met(ctx, slot) for slot in slots]):
         shown = ("id", "network_id", "fixed_ips", "allowed_address_pairs", "admin_state_up")
         actual = [{key: port.get(key) for key in shown} for port in ports]
-        differences.append(Difference("networks", [api.given(**s.nic) for s in slots], actual))
+        differences.append(Difference("networks", [present(**s.nic) for s in slots], actual))
     return differences
 
 

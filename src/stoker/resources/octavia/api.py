@@ -6,14 +6,12 @@ for it to be idle first, and again afterwards, before the engine lets the next r
 
 from collections.abc import Set
 from contextlib import suppress
-from datetime import UTC, datetime
 from urllib.parse import quote
 
-from stoker.model.clock import now
 from stoker.model.cloud import Cloud, Collection, Json
 from stoker.model.errors import Blocked, Blocker, Gone, InUse, ResourceFailed
 from stoker.model.resource import Context
-from stoker.resources.rest import item_path
+from stoker.resources.rest import item_path, unchanged_for, vanished
 
 OCTAVIA = "load-balancer"
 STATUS = "provisioning_status"
@@ -85,8 +83,7 @@ async def mutable(ctx: Context, balancer: str) -> Json:
     """The load balancer, once it can take a change."""
     found = await idle(ctx, balancer)
     if found is None:
-        hint = "`stoker up --repair` makes it again."
-        raise Gone(f"load balancer {balancer} no longer exists", hint=hint)
+        raise vanished(f"load balancer {balancer}")
     if found[STATUS] == "ERROR":
         raise ResourceFailed(
             f"load balancer {balancer} is in ERROR, and so takes no changes",
@@ -97,10 +94,7 @@ async def mutable(ctx: Context, balancer: str) -> Json:
 
 def stuck(balancer: Json | None) -> list[Blocker]:
     """One whose worker has died stays pending for ever, and no request can change that."""
-    if balancer is None or _is_idle(balancer):
-        return []
-    since = datetime.fromisoformat(balancer["updated_at"] or balancer["created_at"])
-    if now() - since.replace(tzinfo=since.tzinfo or UTC).timestamp() < _STUCK_AFTER:
+    if balancer is None or _is_idle(balancer) or unchanged_for(balancer) < _STUCK_AFTER:
         return []
     id, owner = balancer["id"], f"project {balancer['project_id']}"
     command = f"openstack loadbalancer delete --cascade {id}  # once an operator sets it to ERROR"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from stoker.model.cloud import Json
 from stoker.model.diagnostics import Remark
-from stoker.model.errors import Ambiguous, Gone
+from stoker.model.errors import Ambiguous
 from stoker.model.facts import Need, Peer, Peers
 from stoker.model.instance import Instance
 from stoker.model.resource import Context, Harm
@@ -16,6 +16,7 @@ from stoker.resources.octavia.assembly import Assembly, Piece, address_of, id_of
 from stoker.resources.octavia.balancer import needs_of_vip
 from stoker.resources.octavia.pool import for_monitor
 from stoker.resources.ordering import entries
+from stoker.resources.rest import vanished
 
 _TARGET = re.compile(r"(?P<kind>TCP|SSL|HTTPS?):(?P<port>\d+)(?P<path>/\S*)?", re.IGNORECASE)
 _WITHOUT_EFFECT = (
@@ -118,8 +119,7 @@ class ElasticLoadBalancer(Assembly):
         if name not in ("DNSName", "show"):
             return ""
         if (found := await ctx.cloud.get(api.BALANCERS, id_of(ctx, ""))) is None:
-            hint = "`stoker up --repair` makes it again."
-            raise Gone(f"load balancer {ctx.physical_id} no longer exists", hint=hint)
+            raise vanished(f"load balancer {ctx.physical_id}")
         return found if name == "show" else found["vip_address"]
 
     def _monitor(self, check: Json | None) -> tuple[Json | None, int | None]:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Set
 
 from stoker.model.cloud import Json
 from stoker.model.diagnostics import Remark
-from stoker.model.errors import Gone, NotFound
+from stoker.model.errors import NotFound
 from stoker.model.facts import Claim, Need, Peer, Peers
 from stoker.model.resource import Context, Harm, Impact, ResourceType
 from stoker.model.values import Properties, Value, is_known, reveal
@@ -25,6 +25,7 @@ from stoker.resources.octavia.pool import (
     check_persistence,
     for_monitor,
 )
+from stoker.resources.rest import vanished
 
 _BALANCER = "balancer"
 _MONITOR = "OS::Neutron::HealthMonitor"
@@ -130,8 +131,7 @@ class PoolV1(Assembly):
         balancer = await ctx.cloud.get(api.BALANCERS, id_of(ctx, _BALANCER))
         pool = await ctx.cloud.get(api.POOLS, id_of(ctx, ""))
         if balancer is None or pool is None:
-            hint = "`stoker up --repair` makes it again."
-            raise Gone(f"pool {ctx.physical_id} no longer exists", hint=hint)
+            raise vanished(f"pool {ctx.physical_id}")
         vip = ctx.properties["vip"] | {
             "id": balancer["id"],
             "name": balancer["name"],

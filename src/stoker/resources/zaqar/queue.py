@@ -11,6 +11,7 @@ from stoker.model.clock import now
 from stoker.model.cloud import Collection, Json
 from stoker.model.resource import Context, Difference, Harm, ResourceType
 from stoker.model.values import Properties, Value
+from stoker.resources.bodies import pointer
 from stoker.resources.named import NamedType
 from stoker.resources.rest import SEEN, item_path
 
@@ -18,10 +19,6 @@ ZAQAR = "message"
 QUEUES = Collection(ZAQAR, "/queues", None, "queues", id_key="name")
 
 _PATCH = {"content-type": "application/openstack-messaging-v2.0-json-patch"}
-
-
-def _pointer(key: str) -> str:
-    return "/metadata/" + key.replace("~", "~0").replace("/", "~1")
 
 
 def _compared(held: Json, wanted: Json) -> Json:
@@ -55,8 +52,12 @@ class Queue(NamedType):
         wanted = ctx.properties["metadata"] or {}
         held = (await self.current(ctx, fresh=True)).get("metadata") or {}
         known = _compared(held, wanted | (ctx.before["metadata"] or {}))
-        steps = [{"op": "remove", "path": _pointer(key)} for key in known if key not in wanted]
-        steps += [{"op": "add", "path": _pointer(k), "value": v} for k, v in wanted.items()]
+        steps = [
+            {"op": "remove", "path": pointer("metadata", key)} for key in known if key not in wanted
+        ]
+        steps += [
+            {"op": "add", "path": pointer("metadata", k), "value": v} for k, v in wanted.items()
+        ]
         del ctx.memo[SEEN]
         if steps:
             path = item_path(QUEUES, self.object_id(ctx))

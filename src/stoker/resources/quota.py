@@ -1,0 +1,94 @@
+"""Setting a project's limits in one service, and reading how much of them is free."""
+
+from collections.abc import Iterable, Mapping, Set
+from contextlib import suppress
+from typing import ClassVar
+from urllib.parse import quote
+
+from stoker.model.cloud import Cloud, Json
+from stoker.model.diagnostics import Remark
+from stoker.model.errors import CloudError, Forbidden, Gone, Unsure
+from stoker.model.facts import Claim, Peers
+from stoker.model.resource import Context, Difference, ResourceType
+from stoker.model.values import Properties, Value
+from stoker.resources.compare import differences
+
+
+class ProjectQuota(ResourceType):
+    """As in Heat, deleting it puts all of the project's limits back to the cloud's defaults."""
+
+    path: ClassVar[str] = "/os-quota-sets"
+    key: ClassVar[str] = "quota_set"
+    defaults_path: ClassVar[str] = "/defaults"
+
+    def check(self, properties: Properties) -> Iterable[Remark]:
+        if not _limits(properties):
+            yield Remark("a quota needs at least one limit", "project")
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        yield Claim(f"{self.service} quota", properties["project"])
+
+    async def attribute(self, ctx: Context, name: str) -> Value:
+        return await self._request(ctx, "GET")
+
+    async def held(self, ctx: Context) -> Json:
+        """The project's limits, under the names of the properties."""
+        return await self._request(ctx, "GET")
+
+    async def defaults(self, ctx: Context) -> Json:
+        """What to send for a limit that has left the template."""
+        return await self._request(ctx, "GET", self.defaults_path)
+
+    async def drift(self, ctx: Context) -> Iterable[Difference]:
+        held, limits = await self.held(ctx), _limits(ctx.properties)
+        return differences({name: (limits[name], held.get(name)) for name in limits})
+
+    async def create(self, ctx: Context) -> None:
+        is_first = ctx.data.pop("refused", False) or not ctx.physical_id
+        ctx.identify(ctx.generated_name)
+        try:
+            await self.update(ctx, set())
+        except CloudError as error:
+            # Then the project's limits are still someone else's, and not for `delete` to reset.
+            ctx.data["refused"] = is_first and not isinstance(error, Unsure)
+            raise
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        limits = _limits(ctx.properties)
+        if dropped := changed - limits.keys() - {"project"}:
+            defaults = await self.defaults(ctx)
+            limits |= {name: defaults.get(name) for name in dropped}
+        await self._request(ctx, "PUT", body={self.key: limits})
+
+    async def delete(self, ctx: Context) -> None:
+        if not ctx.data.get("refused"):
+            with suppress(Gone):
+                await self._request(ctx, "DELETE")
+
+    async def _request(
+        self, ctx: Context, method: str, below: str = "", body: Json | None = None
+    ) -> Json:
+        """With no microversion, as later ones drop some of Nova's limits."""
+        assert self.service
+        path = f"{self.path}/{quote(ctx.properties['project'], safe='')}{below}"
+        reply = await ctx.cloud.request(self.service, method, path, json=body)
+        return dict(reply.json[self.key]) if reply.json else {}
+
+
+def _limits(properties: Properties) -> Json:
+    return {name: n for name, n in properties.items() if name != "project" and n is not None}
+
+
+async def free_of(
+    cloud: Cloud, service: str, limits: Mapping[str, tuple[str, str]]
+) -> dict[str, int]:
+    """From `/limits`, which Nova and Cinder word alike."""
+    try:
+        said = (await cloud.request(service, "GET", "/limits")).json["limits"]["absolute"]
+    except Forbidden:
+        return {}
+    return {
+        name: said[most] - said.get(used, 0)
+        for name, (most, used) in limits.items()
+        if said.get(most, -1) >= 0
+    }
