@@ -68,6 +68,7 @@ class LinkType(ResourceType):
         await self.undo(ctx, intent.hint)
 
     async def undo(self, ctx: Context, key: Json) -> None:
+        """Override this, and not `sever`, where one request both checks and undoes the link."""
         if await self.locate(ctx, key):
             with suppress(Gone):
                 await self.sever(ctx, key)
