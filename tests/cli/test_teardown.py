@@ -94,3 +94,15 @@ def test_down_shows_blockers_and_data_loss_before_anything_goes(stoker, cloud):
     assert "volume" not in cloud.inventory()
     stoker(f"down demo --sandbox --yes --remove-blocker {port}")
     assert "network" not in cloud.inventory()
+
+
+def test_a_blocked_down_ends_with_the_option_that_finishes_it(stoker, cloud):
+    stoker.write(hot({"net": resource("OS::Neutron::Net")}), "inner.yaml")
+    stoker.up(hot({"inner": resource("inner.yaml")}))
+    cloud.call(
+        "network", "POST", "/v2.0/ports", {"port": {"network_id": stoker.ids()["inner/net"]}}
+    )
+    said = stoker("down demo --sandbox --yes", 1).stderr
+    assert "Not started" not in said
+    stoker(f"down demo --sandbox --yes {said.splitlines()[-1]}")
+    assert "network" not in cloud.inventory()

@@ -59,7 +59,8 @@ def test_blockers_are_named(stoker, cloud):
     cloud.call("network", "POST", "/v2.0/ports", body)
     for options, status in [("--dry-run", 0), ("--yes", 1)]:
         stoker(f"down demo --sandbox {options} --report r.html", status)
-        assert "Blocked by port" in read("r.html")[0] and "stranger" in read("r.html")[0]
+        summary = read("r.html")[0]
+        assert "Blocked by port" in summary and summary.count("stranger") == 1
 
 
 def test_rehearse(stoker):

@@ -10,6 +10,7 @@ from contextlib import (
     asynccontextmanager,
     contextmanager,
 )
+from shlex import join
 from typing import Any
 
 from stoker.cli.asking import confirm, place
@@ -77,7 +78,12 @@ def conclude(stacks: Stacks, plan: Plan, outcome: Outcome, *, as_json: bool) -> 
     deleting = outcome.state.startswith("DELETE")
     succeeded = outcome.ok and not outcome.cancelled
     outputs = stacks.output_details(outcome.stack) if succeeded and not deleting else []
-    if not outcome.state.endswith("_COMPLETE"):
+    blockers = {each.id: None for failure in outcome.failures for each in failure.blockers}
+    if blockers and deleting:
+        removals = join(word for id in blockers for word in ("--remove-blocker", id))
+        err.line("Clear the way and run the same command again. To have Stoker clear it, add:")
+        err.line("  ", (removals, "active"))
+    elif not outcome.state.endswith("_COMPLETE"):
         err.line("Everything so far is recorded. To continue, run the same command again.")
         if not deleting:
             undo = "down" if outcome.state.startswith("CREATE") else "rollback"

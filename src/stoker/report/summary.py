@@ -92,7 +92,9 @@ def _cause(cause: Cause) -> str:
         parts.append(
             f'<a href=# data-resource="{escape(found.resource)}">{escape(found.resource)}</a>'
         )
-    parts.append(f"</h2><p class=message>{escape(found.message)}</p>")
+    # The message and hint of a blocked deletion only repeat the blockers.
+    message = "It cannot be deleted." if cause.blockers else found.message
+    parts.append(f"</h2><p class=message>{escape(message)}</p>")
     if found.position:
         where = short_path(f"{found.position.file}:{found.position.line}")
         line = f"<code>{escape(found.source_line.strip())}</code>" if found.source_line else ""
@@ -100,7 +102,7 @@ def _cause(cause: Cause) -> str:
     for blocker in cause.blockers:
         command = f"<code>{escape(blocker.command)}</code>" if blocker.command else ""
         parts.append(f"<p class=source><span>Blocked by {escape(str(blocker))}</span>{command}</p>")
-    if found.suggestion:
+    if found.suggestion and not cause.blockers:
         parts.append(f"<p class=hint>{escape(found.suggestion)}</p>")
     return "".join([*parts, "</article>"])
 

@@ -16,7 +16,7 @@ def literal(value: Value, indent: int | None = None) -> str:
 
 def difference(before: Value, after: Value) -> list[tuple[str, str]]:
     """Each line with its sign: `+`, `-`, a space, or `@` where lines are left out."""
-    old, new = ([] if each is None else list(spread(each)) for each in (before, after))
+    old, new = ([] if each in (None, [], {}) else list(spread(each)) for each in (before, after))
     lines = islice(unified_diff(old, new, n=2, lineterm=""), 3, None)
     return [(line[0], "" if line[0] == "@" else line[1:]) for line in lines]
 

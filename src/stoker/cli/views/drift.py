@@ -30,9 +30,10 @@ def drift_json(drift: Drift) -> dict[str, Value]:
 
 def drift_lines(drifts: Sequence[Drift]) -> Iterator[Line]:
     columns = column_width([each.resource for each in drifts])
+    types = column_width([each.type for each in drifts])
     for drift in drifts:
         sign, words, style = _STATES[drift.state]
         name = padded((drift.resource, "strong"), columns)
-        yield ["  ", (sign, style), " ", *name, (drift.type, "dim"), "  ", (words, style)]
+        yield ["  ", (sign, style), " ", *name, *padded((drift.type, "dim"), types), (words, style)]
         for each in drift.properties:
             yield from change_lines(each.name, each.before, each.after)

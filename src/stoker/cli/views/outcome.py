@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
+from pathlib import PurePosixPath
 
 from stoker.cli.terminal import Line
 from stoker.cli.views.diagnostics import problem_lines
@@ -34,8 +35,10 @@ def outcome_lines(outcome: Outcome) -> Iterator[Line]:
         yield []
     if rest:
         yield [f"{count(len(rest), 'more failure')}: {some([each.resource for each in rest])}"]
-    if outcome.skipped:
-        yield [(f"Not started: {some(outcome.skipped)}", "dim")]
+    # A nested stack with a failure in it was started, though it never got to its end.
+    begun = {str(up) for each in outcome.failures for up in PurePosixPath(each.resource).parents}
+    if unstarted := [path for path in outcome.skipped if path not in begun]:
+        yield [(f"Not started: {some(unstarted)}", "dim")]
     mark, style = ("✓", "success") if outcome.ok else ("✗", "error")
     why = f": {outcome.reason}" if outcome.reason and not (outcome.ok or outcome.failures) else ""
     took = f" in {duration(outcome.seconds)}"

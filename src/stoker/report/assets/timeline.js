@@ -25,6 +25,7 @@ function ticksUpTo(seconds) {
 
 function spanRow(span, share) {
   const notes = [
+    span.state.endsWith("IN_PROGRESS") && "unfinished",
     span.retries.length > 0 && `retried ${span.retries.length} ×`,
     span.after && `after ${span.after}`,
     span.waits.length > 0 && `waited for ${span.waits.at(-1)[1]}`,
