@@ -76,6 +76,15 @@ def world():
 
 
 @pytest.fixture
+def admin_world():
+    from tests.support.world import World
+
+    world = World(admin=True)
+    yield world
+    world.close()
+
+
+@pytest.fixture
 def lab_world(lab_clouds, monkeypatch):
     """Mark the test `lab`. Whatever stacks it leaves are deleted."""
     from tests.support.world import World, unique_name

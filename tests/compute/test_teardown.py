@@ -217,11 +217,19 @@ def test_an_attach_or_detach_that_the_guest_fails_is_tried_again(site, method):
     site.finish()
 
 
-@pytest.mark.parametrize("user", ["site", "admin_site"])
-def test_a_locked_server_with_no_volume_is_named_although_nova_lets_an_admin_through(request, user):
-    site = request.getfixturevalue(user)
+def is_kept_by_its_lock(site):
     site.world.up(hot(network() | {"server": server(networks=[{"network": ref("net")}])}))
     site.act("server", lock=None)
+    outcome, status = site.world.try_down(), site.server()["status"]
     command = f"openstack server unlock {site.world.ids()['server']}"
-    assert blockers(site.world.try_down()) == {("locked server", command)}
-    assert site.server()["status"] == "ACTIVE"
+    site.act("server", unlock=None)
+    site.down()
+    return (blockers(outcome), status) == ({("locked server", command)}, "ACTIVE")
+
+
+def test_a_locked_server_with_no_volume_is_named(anywhere):
+    assert is_kept_by_its_lock(anywhere)
+
+
+def test_a_lock_stops_an_admin_whom_nova_would_let_through(admin_site):
+    assert is_kept_by_its_lock(admin_site)

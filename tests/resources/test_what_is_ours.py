@@ -1,11 +1,9 @@
 """A resource undoes all that it answers for, and nothing else."""
 
-from contextlib import closing
-
 import pytest
 
 from stoker.sandbox import Fault
-from tests.support.world import World, hot, ref, resource, source_of
+from tests.support.world import hot, ref, resource, source_of
 
 QUOTAS = {
     "OS::Nova::Quota": {"cores": 3},
@@ -13,12 +11,6 @@ QUOTAS = {
     "OS::Neutron::Quota": {"port": 3},
     "OS::Octavia::Quota": {"pool": 3},
 }
-
-
-@pytest.fixture
-def admin_world():
-    with closing(World(admin=True)) as world:
-        yield world
 
 
 def made_then_adopted(world, resources, name):

@@ -1,18 +1,10 @@
 """Secrets, zones and grants: what is someone else's stays, and what is secret is not shown."""
 
-from contextlib import closing
-
 import pytest
 
 from stoker.model.errors import TemplateError
 from stoker.sandbox import Fault
-from tests.support.world import World, attr, hot, ref, resource
-
-
-@pytest.fixture
-def admin_world():
-    with closing(World(admin=True)) as world:
-        yield world
+from tests.support.world import attr, hot, ref, resource
 
 
 def keystone(world, method, path, body=None):
