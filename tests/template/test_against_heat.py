@@ -4,31 +4,36 @@ import json
 import os
 import time
 import uuid
+from pathlib import Path
 
 import pytest
 
 from stoker.model.errors import TemplateError
 from stoker.model.values import reveal, same
-from stoker.template import VERSIONS
+from stoker.template import VERSIONS, check, read_data
 from tests.support.rest import Client, LabWire
-from tests.support.templates import Siblings, opened
+from tests.support.templates import CATALOGUE, Siblings, opened
+from tests.support.world import source_of
 from tests.template.calls import Calls
-
-pytestmark = pytest.mark.heat
 
 SEED = os.environ.get("STOKER_TEST_SEED", "0")
 ROUNDS = int(os.environ.get("STOKER_TEST_ROUNDS", "12"))
 FAILS = "(fails)"
+ODD = {file.name: file.read_text() for file in (Path(__file__).parent / "odd").iterdir()}
+ODD_OUTPUTS = {
+    name: FAILS if each["description"] == "fails" else json.loads(each["description"])
+    for name, each in read_data(ODD["main.yaml"], "main.yaml")["outputs"].items()
+}
 
 
 @pytest.fixture(scope="module")
 def heat_outputs(lab_clouds):
     client = Client(LabWire(lab_clouds), "lab")
 
-    def outputs(template, environments=()):
+    def outputs(template, environments=(), nested=()):
         files = {f"env{number}.yaml": json.dumps(each) for number, each in enumerate(environments)}
         body = {"stack_name": f"functions-{uuid.uuid4().hex[:8]}", "template": template}
-        body |= {"files": files, "environment_files": list(files)}
+        body |= {"files": dict(nested) | files, "environment_files": list(files)}
         made = client.request("orchestration", "POST", "/stacks", body)
         assert made.status == 201, made.content
         path = f"/stacks/{body['stack_name']}/{made.json['stack']['id']}"
@@ -58,6 +63,7 @@ def our_outputs(template, environments=()):
     return results
 
 
+@pytest.mark.heat
 @pytest.mark.parametrize("version", VERSIONS, ids=lambda version: version.date)
 def test_generated_calls_give_what_heat_gives(version, heat_outputs):
     calls = Calls(version, SEED)
@@ -74,6 +80,7 @@ def test_generated_calls_give_what_heat_gives(version, heat_outputs):
     assert 0 < list(theirs.values()).count(FAILS) < len(theirs) / 2
 
 
+@pytest.mark.heat
 def test_parameters_are_converted_as_heat_converts_them(heat_outputs):
     given = {
         "string": ["a", "", 1, 1.5, True, ["a", 1], {"a": None}],
@@ -94,6 +101,7 @@ def test_parameters_are_converted_as_heat_converts_them(heat_outputs):
     assert our_outputs(template, environments) == heat_outputs(template, environments)
 
 
+@pytest.mark.heat
 @pytest.mark.parametrize("strategy", ["overwrite", "merge", "deep_merge"])
 def test_environments_merge_as_in_heat(strategy, heat_outputs):
     kinds = {"text": "string", "list": "comma_delimited_list", "map": "json", "kept": "string"}
@@ -112,3 +120,18 @@ def test_environments_merge_as_in_heat(strategy, heat_outputs):
         {"parameter_defaults": second | {"kept": None}},
     ]
     assert our_outputs(template, environments) == heat_outputs(template, environments)
+
+
+@pytest.mark.heat
+def test_heat_creates_the_odd_template(heat_outputs):
+    environment = read_data(ODD["environment.yaml"], "environment.yaml")
+    assert heat_outputs(ODD["main.yaml"], [environment], ODD) == ODD_OUTPUTS
+
+
+def test_the_odd_template_is_only_warned_of_and_gives_the_same(world):
+    source = source_of(ODD["main.yaml"], files=ODD, environment=ODD["environment.yaml"])
+    assert {each.severity for each in check(source, CATALOGUE)} == {"warning"}
+    world.up(source)
+    details = world.stacks.output_details(world.name)
+    assert {each.name: FAILS if each.error else each.value for each in details} == ODD_OUTPUTS
+    assert world.changes(source) == {}

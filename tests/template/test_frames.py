@@ -110,6 +110,20 @@ def test_a_siblings_failure_is_reported_at_its_reader():
     assert error.source_line[error.position.column :].startswith("get_attr")
 
 
+def test_a_nested_stacks_id_is_not_replaced_by_its_arn_when_the_cloud_fails():
+    class Failing(Siblings):
+        def reference(self, name):
+            raise StokerError("the cloud is down")
+
+    inner = hot("""
+        resources: {port: {type: OS::Heat::None}}
+        outputs: {"OS::stack_id": {value: {get_resource: port}}}
+        """)
+    frame = enter(opened(hot("resources: {a: {type: a.yaml}}"), {"a.yaml": inner}), "a")
+    with pytest.raises(TemplateError, match="the cloud is down"):
+        frame.output("OS::stack_id", Failing())
+
+
 def test_a_broken_output_fails_only_when_it_is_read():
     frame = opened(hot("outputs: {bad: {value: {Ref: a}}, off_: {value: 1, condition: false}}"))
     assert frame.output("off_", Siblings()) is None

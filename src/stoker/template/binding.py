@@ -14,6 +14,7 @@ from stoker.template.parsed import Template
 
 _AWS_REGION = "ap-southeast-1"
 """What Heat answers on every cloud. Templates use it as a key in their mappings."""
+_UNBORN = Unknown("the stack's ARN", is_reference=True)
 
 
 @dataclass(slots=True)
@@ -22,6 +23,7 @@ class Bound:
     defaulted: set[str] = field(default_factory=set)
     errors: list[Diagnostic] = field(default_factory=list)
     halted: bool = False
+    arn: Value = _UNBORN
 
 
 def pseudo_parameters(template: Template, stack: StackIdentity | None) -> dict[str, Value]:
@@ -47,6 +49,8 @@ def bind(
 ) -> Bound:
     """`caller` is the path of the resource that gives the values, and None for a root stack."""
     bound = Bound(pseudo_parameters(template, stack))
+    if stack:
+        bound.arn = stack.arn
     for name in bound.values.keys() & defaults.keys():
         bound.values[name] = str(defaults[name].value)
     for name in given:

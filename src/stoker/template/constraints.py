@@ -19,14 +19,16 @@ if TYPE_CHECKING:
 Constraint: TypeAlias = Mapping[str, Value]
 
 APPLIES_TO = {
+    "modulo": ("number",),
     "range": ("number",),
     "length": ("string", "comma_delimited_list", "json"),
-    "modulo": ("number",),
     "allowed_values": ("string", "number", "boolean", "comma_delimited_list"),
     "allowed_pattern": ("string",),
     "custom_constraint": ("string", "number", "boolean", "comma_delimited_list"),
 }
+"""Of several in one item, the first of these counts."""
 _MOST_REPEATS = 100_000
+_BOUNDLESS = (("min", -math.inf), ("max", math.inf))
 
 
 def as_number(value: Value) -> int | float:
@@ -58,13 +60,14 @@ def parse(kind: str, rule: Value) -> Value:
     for key in rule:
         if key not in keys:
             raise no_such(f"{kind} setting", key, keys)
-    numbers = {key: as_number(value) for key, value in rule.items() if value is not None}
+    given = {key: value for key, value in rule.items() if value is not None}
+    numbers = {k: as_number(v) for k, v in given.items() if (k, v) not in _BOUNDLESS}
     if kind == "modulo":
         step, offset = numbers.get("step"), numbers.get("offset")
         if not step or offset is None or step % 1 or offset % 1 or offset % step != offset:
             advice = "give whole numbers, with an offset from 0 up to but not including the step"
             raise Mistake("no value fits this modulo", advice)
-    elif not numbers:
+    elif not given:
         raise Mistake(f"{kind} has no bounds", "give min, max or both")
     return numbers
 

@@ -6,7 +6,7 @@ reported twice.
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from stoker.model.diagnostics import Diagnostic, Position
@@ -127,6 +127,13 @@ class Evaluation:
                 where = position(self.bindings.file, where)
             about = (message, where, suggestion, self.resource)
             self.bindings.warn(Diagnostic("warning", *about, dead_end=dead_end))
+
+    def soften(self, start: int = 0) -> None:
+        """Make warnings of the errors from this one on, where Heat carries on."""
+        if not self.halted:
+            for _, error in self.errors[start:]:
+                self.bindings.warn(replace(error, severity="warning"))
+            del self.errors[start:]
 
     @contextmanager
     def in_doubt(self) -> Iterator[None]:

@@ -218,7 +218,8 @@ class Compiler:
                     "it cannot be used in a condition", f"use {allowed}", certain=True
                 )
             return Broken(name, mistake, mark)
-        function, arguments = functions[name], self._compile(data)
+        # The region that Fn::GetAZs is given is never looked at.
+        function, arguments = functions[name], self._compile(None if name == "Fn::GetAZs" else data)
         resource = None
         if name == "Ref" and isinstance(data, str) and not self._in_condition:
             if data in self._resources:

@@ -59,12 +59,15 @@ def _is_timezone(text: str) -> bool:
     return bool(zoneinfo.ZoneInfo(text))
 
 
-def _is_time(text: str) -> bool:
-    return bool(re.fullmatch(r"\d{4}(-\d\d?)?", text) or datetime.fromisoformat(text.strip()))
+def _time(text: str) -> datetime:
+    """A date alone may lack its day, its month and its leading zeros."""
+    if date := re.fullmatch(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?", text.strip()):
+        return datetime(int(date[1]), int(date[2] or 1), int(date[3] or 1))
+    return datetime.fromisoformat(text.strip())
 
 
 def has_passed(text: str) -> bool:
-    time = datetime.fromisoformat(text.strip())
+    time = _time(text)
     return time.replace(tzinfo=time.tzinfo or UTC) <= datetime.now(UTC)
 
 
@@ -81,7 +84,7 @@ _FORMATS: dict[str, tuple[Callable[[str], object], str]] = {
         "an IP address or a network, such as 192.0.2.0/24",
     ),
     "mac_addr": (_MAC_FORMS.fullmatch, "a MAC address, such as fa:16:3e:00:00:01"),
-    "iso_8601": (_is_time, "a time, such as 2030-01-31T12:00:00Z"),
+    "iso_8601": (_time, "a time, such as 2030-01-31T12:00:00Z"),
 }
 _FORMATS_OR_EMPTY: dict[str, tuple[Callable[[str], object], str]] = {
     "dns_name": (_is_dns_name, "a DNS name in lower case"),
@@ -95,10 +98,7 @@ _FORMATS_OR_EMPTY: dict[str, tuple[Callable[[str], object], str]] = {
     ),
     "cron_expression": (_is_cron, "a cron expression, such as 0 3 * * 1"),
     "timezone": (_is_timezone, "a time zone, such as Europe/Oslo"),
-    "expiration": (
-        lambda text: datetime.fromisoformat(text.strip()),
-        "a time, such as 2090-01-31T12:00:00Z",
-    ),
+    "expiration": (_time, "a time, such as 2090-01-31T12:00:00Z"),
     "json_string": (_is_json, "JSON text"),
 }
 

@@ -20,7 +20,7 @@ from stoker.template.environment import Given
 from stoker.template.evaluation import Bindings, Evaluation, Siblings, Unborn
 from stoker.template.expressions import Constant
 from stoker.template.functions.arguments import Undecided, survey
-from stoker.template.mistakes import Mistake, OverLimit, no_such, quote
+from stoker.template.mistakes import Mistake, OverLimit, Relayed, no_such, quote
 from stoker.template.parsed import Resource, Template
 from stoker.template.registry import Registry
 from stoker.template.resolution import Resolved
@@ -73,6 +73,7 @@ class Frame:
         self.unknown: Unknown | None = None
         """Set, on an empty frame, while what the nested stack holds cannot be known."""
         self.errors = list(bound.errors)
+        self._arn = bound.arn
         self._prefix = f"{setting.path}/" if setting.path else ""
         self._origins = tuple(dict.fromkeys((file, *setting.origins)))
         resources = template.resources if members is None else members
@@ -171,6 +172,9 @@ class Frame:
             (mistake, replace(error, message=f"the output {quote(name)}: {error.message}"))
             for mistake, error in run.errors
         ]
+        if name == "OS::stack_id" and self.setting.parent and _fails_by_itself(run):
+            run.soften()
+            value = self._arn  # As in Heat, the parent then knows the stack by its ARN.
         return Undecided(truth).result("if", value) if isinstance(truth, Unknown) else value
 
     def child(
@@ -295,6 +299,11 @@ class Frame:
             definition.hooks = setting.registry.flags(name, "hooks")
             definition.restricted_actions = setting.registry.flags(name, "restricted_actions")
         self.definitions[name] = definition
+
+
+def _fails_by_itself(run: Evaluation) -> bool:
+    """The cloud had no part in it, so it would fail again."""
+    return bool(run.errors) and not any(isinstance(each, Relayed) for each, _ in run.errors)
 
 
 def _members(definition: Definition, group: Group) -> dict[str, Resource]:

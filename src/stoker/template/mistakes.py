@@ -55,6 +55,13 @@ class Latent(Mistake):
     """One that Heat's validation passes. It counts only when the value is needed."""
 
 
+class Relayed(Mistake):
+    """Another resource could not give a value. It may be the cloud's doing, not the template's."""
+
+    def latent(self) -> Mistake:
+        return self
+
+
 class OverLimit(Mistake):
     """Work stops at the first of these, so that many cannot add up to a long wait."""
 

@@ -190,7 +190,7 @@ def _hot_rules(fields: Mapping[str, Value], path: Path, version: Version, reader
         data = reader.as_map(each, where, "a constraint")
         reader.only_keys(data, where, "constraint", [*constraints.APPLIES_TO, "description"])
         kinds = [kind for kind in constraints.APPLIES_TO if kind in data]
-        if kinds == ["modulo"] and not version.since("2017-02-24"):
+        if "modulo" in kinds and not version.since("2017-02-24"):
             advice = "set heat_template_version to 2017-02-24 or later"
             reader.error(where, Mistake(f"version {version.date} does not have modulo", advice))
         elif kinds:

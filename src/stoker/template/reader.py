@@ -24,7 +24,7 @@ class Reader:
         """Nothing at all is an empty map."""
         if isinstance(value, dict):
             return value
-        if value not in (None, "", []):
+        if value:
             message = f"{what} must be a map, not {kind_of(value)}"
             self.error(path, Mistake(message, "write it as indented `key: value` lines"))
         return {}

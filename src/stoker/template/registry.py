@@ -78,8 +78,11 @@ class Rules:
                         del self.types[name]
             elif isinstance(value, dict) and not top:
                 self.inside.setdefault(key, Rules()).read(value, where, origin, reader)
+            elif isinstance(value, dict):
+                advice = "rules for one resource go under `resources`"
+                reader.warn(where, f"{quote(key)} is mapped to a map, so it is ignored", advice)
             elif not isinstance(value, str):
-                advice = "give a type or a template; rules for one resource go under `resources`"
+                advice = "give a type or a template"
                 reader.error(where, Mistake(f"{quote(key)} is not mapped to a name", advice))
             elif key != "base_url":
                 is_file = _names_file(value)

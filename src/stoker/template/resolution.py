@@ -1,7 +1,7 @@
 """One resource's definition, evaluated and fitted to its type."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
 
@@ -127,7 +127,7 @@ def _properties(definition: Definition, run: Evaluation, *, is_external: bool) -
     given = _section(resource, "properties", run)
     if run.errors[start:] and schema.unknown_properties == "allowed" and not schema.properties:
         # Heat never evaluates the properties of a type that ignores them.
-        _soften(run, start)
+        run.soften(start)
         given = {}
     if isinstance(given, Unknown):
         current = (name for name, each in schema.properties.items() if not each.renamed_to)
@@ -151,20 +151,10 @@ def _properties(definition: Definition, run: Evaluation, *, is_external: bool) -
         judged = len(run.errors)
         _relay(implementation.type.check(reveal(properties)), properties, definition, run)
         if checking and conformer.met_empty_names:
-            _soften(run, judged)  # Such as an ID that defaults to "" until the user gives one.
+            run.soften(judged)  # Such as an ID that defaults to "" until the user gives one.
     if checking and schema.unknown_properties == "warning":
-        _soften(run, start)  # In Heat the type does nothing, and so takes anything.
+        run.soften(start)  # In Heat the type does nothing, and so takes anything.
     return properties
-
-
-def _soften(run: Evaluation, start: int) -> None:
-    """Make warnings of the latest errors, where Heat's validation would have none."""
-    errors, run.errors = run.errors[start:], run.errors[:start]
-    for mistake, error in errors:
-        if run.halted:
-            run.errors.append((mistake, error))
-        else:
-            run.bindings.warn(replace(error, severity="warning"))
 
 
 def _convert_for_template(given: Properties, template: Template, complain: "partial[None]") -> None:

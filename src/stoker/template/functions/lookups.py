@@ -16,7 +16,7 @@ from stoker.template.functions.arguments import (
     positional,
     text,
 )
-from stoker.template.mistakes import Mistake, kind_of, no_such, quote, suggest
+from stoker.template.mistakes import Mistake, Relayed, kind_of, no_such, quote, suggest
 from stoker.template.scripts import script_flaw
 
 
@@ -80,6 +80,8 @@ def _parameter(name: Value, run: Evaluation) -> Value:
 
 
 def get_param(arguments: Value, run: Evaluation, mark: Mark) -> Value:
+    if isinstance(arguments, Secret) and isinstance(arguments.value, list):
+        arguments = list(map(conceal, arguments.value))
     if isinstance(arguments, str | Secret):
         return _parameter(arguments, run)
     name, *path = positional(arguments, "NAME or [NAME, KEY, ...]", 1, math.inf)
@@ -106,7 +108,7 @@ def _resource(name: Value, run: Evaluation) -> tuple[str, Schema]:
 
 
 def _refusal(error: StokerError) -> Mistake:
-    return Mistake(error.message, error.hint)
+    return Relayed(error.message, error.hint)
 
 
 def get_resource(arguments: Value, run: Evaluation, mark: Mark) -> Value:
@@ -132,13 +134,14 @@ def get_attr(
     given, *rest = positional(arguments, form, least, most)
     name, schema = _resource(given, run)
     try:
-        if not rest:
+        if not rest or (rest[0] is None and least == 1):
             return run.siblings.attributes(name)
         attribute, path = _name(rest[0], "the attribute's name"), rest[1:]
         if not has_attribute(schema, attribute):
-            raise no_such(
-                f"attribute of {quote(name)} named", rest[0], [*schema.attributes, "show"]
-            )
+            choices = [*schema.attributes, "show"]
+            mistake = no_such(f"attribute of {quote(name)} named", rest[0], choices)
+            of_template = all(each.type == "output" for each in schema.attributes.values())
+            raise mistake.latent() if of_template else mistake
         if passes_path:
             value, remaining = run.siblings.attribute(
                 name, attribute, [known(reveal(step)) for step in path]
@@ -206,7 +209,10 @@ def find_in_map(arguments: Value, run: Evaluation, mark: Mark) -> Value:
     value: Value = run.bindings.mappings
     keys = positional(arguments, "[MAPPING, KEY, KEY]", 3)
     for what, marked in zip(("mapping", "key", "key"), keys, strict=True):
-        key, choices = known(reveal(marked)), mapping(value, "what the key is looked up in")
+        key = known(reveal(marked))
+        if isinstance(value, list) and isinstance(key, int):
+            value = {str(index): item for index, item in enumerate(value)}
+        choices = mapping(value, "what the key is looked up in")
         if isinstance(key, dict | list) or str(key) not in choices:
             advice = "add it" if has_secret(keys) else suggest(key, choices) or "add it to Mappings"
             raise Mistake(f"there is no {what} {quote(marked)}", advice)

@@ -37,7 +37,7 @@ def _optional_map(value: Value, what: str) -> dict[str, Value]:
 
 def map_merge(arguments: Value, limits: Limits) -> Value:
     merged: dict[str, Value] = {}
-    for each in positional(arguments, "[MAP, MAP, ...]", 0, math.inf):
+    for each in () if arguments == "" else positional(arguments, "[MAP, MAP, ...]", 0, math.inf):
         merged.update(_optional_map(each, "each item"))
     return merged
 

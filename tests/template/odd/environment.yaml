@@ -1,0 +1,2 @@
+resource_registry:
+  misplaced: {hooks: pre-create}
