@@ -1,10 +1,12 @@
 """`sweep`, and what `down` says of blockers."""
 
 import json
+from contextlib import closing
 from pathlib import Path
 
 import yaml
 
+from stoker.store import Store
 from tests.support.world import hot, ref, resource
 
 NETWORK = hot(
@@ -106,3 +108,12 @@ def test_a_blocked_down_ends_with_the_option_that_finishes_it(stoker, cloud):
     assert "Not started" not in said
     stoker(f"down demo --sandbox --yes {said.splitlines()[-1]}")
     assert "network" not in cloud.inventory()
+
+
+def test_down_asks_before_it_takes_the_snapshots_of_a_stack_with_no_resources(stoker):
+    stoker.up(hot({}))
+    copied = {"disk": ["OS::Cinder::Volume", "replaced", None]}
+    with closing(Store()) as store:
+        (stack,) = store.stacks()
+        store.shelf(stack.project_id).put("snapshot", "1", {"name": "", "copied": copied}, stack.id)
+    assert "DATA WILL BE LOST: stack snapshot 1" in stoker("down demo --sandbox", 2).stderr

@@ -53,7 +53,7 @@ async def carry_out(
     plan = pending.plan
     subject = stack_phrase(plan, pending.target)
     err.lines(diagnostic_lines(plan.diagnostics))
-    if plan.changes or plan.new:
+    if plan.changes or plan.new or plan.removals:
         err.lines([["Plan for ", *subject, ":"], [], *plan_lines(plan, brief=True), []])
         if not yes:
             loss: list[Span] = [", and ", ("lose data", "error")] if plan.loses_data else []

@@ -52,7 +52,7 @@ def plan_json(plan: Plan) -> dict[str, Value]:
 
 def plan_lines(plan: Plan, *, brief: bool = False) -> Iterator[Line]:
     """`brief` leaves out the properties of new resources, and the names of most if many."""
-    if not plan.changes:
+    if not (plan.changes or plan.removals):
         yield [("No changes.", "success"), f" Stack {plan.stack} needs nothing done."]
         return
     harmless = [each for each in plan.changes if each.action == "create" and not each.harms]
@@ -110,9 +110,10 @@ def _summary(plan: Plan) -> Iterator[Line]:
         command = join(["stoker", "state", "move", plan.stack, old, new])
         yield [f"{old} → {new} looks like a rename. To keep the object: ", (command, "active")]
     counts = Counter("retain" if _manner(e) == "retain" else e.action for e in plan.changes)
-    styles = {**{verb: style for verb, (_, style) in _SIGNS.items()}, "retain": "dim"}
-    parts = [(f"{counts[v]:,} to {v}", style) for v, style in styles.items() if counts[v]]
-    yield [("Plan: ", "strong"), *[span for part in parts for span in (part, ", ")][:-1], "."]
+    styles = [*((verb, style) for verb, (_, style) in _SIGNS.items()), ("retain", "dim")]
+    parts = [(f"{counts[v]:,} to {v}", style) for v, style in styles if counts[v]]
+    if parts:
+        yield [("Plan: ", "strong"), *[span for part in parts for span in (part, ", ")][:-1], "."]
     for harm, label in _HARMS.items():
         if harmed := [change.resource for change in plan.changes if harm in change.harms]:
             yield [label, ": ", some(harmed)]
