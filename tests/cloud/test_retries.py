@@ -196,6 +196,19 @@ def test_a_large_cloud_is_kept_busy():
     assert len(waves) == 4  # 16, 64, 256 and the rest.
 
 
+def test_a_lone_request_does_not_queue_behind_a_crowd():
+    async def use(cloud):
+        await asyncio.gather(many(100)(cloud), lone(cloud))
+
+    async def lone(cloud):
+        await asyncio.sleep(0.1)
+        await cloud.request("network", "PUT", "/routers/r/add_router_interface")
+
+    transport, _ = serving(workers=2)
+    transport.run(use)
+    assert [each.method for each in transport.sent].index("PUT") == 16
+
+
 def test_cancelled_requests_give_their_turns_back():
     async def use(cloud):
         tasks = [asyncio.create_task(create(cloud)) for _ in range(100)]

@@ -104,7 +104,7 @@ class Channel:
         self, call: Call, url: str, pause: float, retry: bool
     ) -> tuple[Reply | Failure, str | None]:
         """The outcome, and the token that was sent."""
-        await self._pacer.enter(first_in_line=retry)
+        await self._pacer.enter(self._errand(call), first_in_line=retry)
         try:
             headers = {**_HEADERS, **call.headers}
             token = await self._session.fresh() if self._session else None
@@ -150,12 +150,15 @@ class Channel:
         gone = call.prove_gone and await call.prove_gone()
         return replace(failure, verdict=Verdict.GONE if gone else Verdict.NOT_READY)
 
-    def _kind(self, call: Call, reply: Reply) -> tuple[object, ...]:
-        """Requests of one kind take about as long as each other on an idle service."""
+    def _errand(self, call: Call) -> tuple[object, ...]:
         segments = call.path.split("/")
         collection = "" if self._service.type == "object-store" else "".join(segments[1:2])
+        return call.method, collection, len(segments)
+
+    def _kind(self, call: Call, reply: Reply) -> tuple[object, ...]:
+        """Requests of one kind take about as long as each other on an idle service."""
         size = (len(reply.body) + len(call.body or b"")) // 4096
-        return call.method, collection, len(segments), size.bit_length()
+        return *self._errand(call), size.bit_length()
 
     def _awaited(self, failure: Failure) -> str:
         if failure.verdict is Verdict.BUSY:

@@ -6,7 +6,7 @@ are queueing at the service, so more would gain nothing) or when the service ref
 
 import asyncio
 import math
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Hashable
 
 _AT_FIRST = 16
@@ -26,7 +26,8 @@ class Pacer:
     def __init__(self) -> None:
         self._allowed: float = _AT_FIRST
         self._running = 0
-        self._queue: deque[asyncio.Future[None]] = deque()
+        self._queue: deque[tuple[Hashable, asyncio.Future[None]]] = deque()
+        self._errands: Counter[Hashable] = Counter()
         self._quickest: dict[Hashable, float] = {}
         self._shrunk_at = -math.inf
         self._full_at = -math.inf
@@ -34,15 +35,21 @@ class Pacer:
         self._paused_until = -math.inf
         self._resumption: asyncio.TimerHandle | None = None
 
-    async def enter(self, *, first_in_line: bool = False) -> None:
-        """Wait for a turn, which must be ended with `leave`."""
+    async def enter(self, errand: Hashable, *, first_in_line: bool = False) -> None:
+        """Wait for a turn, which must be ended with `leave`.
+
+        One whose `errand` nobody else is queueing for goes first. A crowd may be waiting on it, as
+        500 servers do on the router interface that would otherwise follow their 500 ports.
+        """
         if not self._queue and self._has_room():
             self._running += 1
             if not self._has_room():
                 self._full_at = asyncio.get_running_loop().time()
             return
         turn = asyncio.get_running_loop().create_future()
-        (self._queue.appendleft if first_in_line else self._queue.append)(turn)
+        goes_first = first_in_line or not self._errands[errand]
+        (self._queue.appendleft if goes_first else self._queue.append)((errand, turn))
+        self._errands[errand] += 1
         try:
             await turn
         except asyncio.CancelledError:
@@ -98,7 +105,8 @@ class Pacer:
 
     def _admit(self) -> None:
         while self._queue and self._has_room():
-            turn = self._queue.popleft()
+            errand, turn = self._queue.popleft()
+            self._errands[errand] -= 1
             if not turn.cancelled():
                 self._running += 1
                 turn.set_result(None)
