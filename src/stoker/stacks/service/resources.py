@@ -17,8 +17,8 @@ from stoker.stacks.service.errors import Fault, in_progress, missing
 from stoker.stacks.service.places import Place, is_nested_stack
 from stoker.stacks.service.site import Site
 from stoker.stacks.views import ResourceTree
+from stoker.template.registry import HOOKS
 
-_HOOKS = [f"{when}-{verb}" for when in ("pre", "post") for verb in ("create", "update", "delete")]
 _LETTING_GO_SECONDS = 2
 
 
@@ -81,7 +81,7 @@ def metadata(site: Site, resource: Resource, *, in_clear: bool) -> dict[str, Val
 
 
 def clear_hook(site: Site, resource: Resource, hook: Value) -> None:
-    if hook not in _HOOKS:
+    if hook not in HOOKS:
         raise Fault("InvalidBreakPointHook", f'Invalid hook type "{hook}" for {resource.name}')
     if resource.instance is None or resource.instance.paused_at != hook:
         raise Fault("InvalidBreakPointHook", f'The "{hook}" hook is not defined on {resource.name}')

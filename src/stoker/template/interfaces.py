@@ -1,0 +1,74 @@
+"""The parameters that a template takes, and those of the templates inside it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from stoker.model.errors import StokerError
+from stoker.model.resource import Catalogue
+from stoker.model.scope import Group, ScopeInput, ScopeType
+from stoker.model.stack import Source
+from stoker.model.values import Unknown, Value, display, is_known
+from stoker.template import resolution
+from stoker.template.context import Context
+from stoker.template.evaluation import Unborn
+from stoker.template.frame import Frame
+from stoker.template.mistakes import Mistake
+from stoker.template.parameters import Parameter
+from stoker.template.root import root_frame
+
+
+@dataclass(frozen=True, slots=True)
+class Interface:
+    """One template, as its user sees it."""
+
+    type: str
+    description: str
+    parameters: Mapping[str, Parameter]
+    values: Mapping[str, Value]
+    groups: list[Value]
+    nested: "dict[str, Interface]"
+
+
+def interface_of(
+    source: Source, catalogue: Catalogue, values: Value
+) -> tuple[Interface, dict[str, str]]:
+    """Also returns, by path, the type of each resource that is a template."""
+    context = Context(source, catalogue, lambda warning: None, Unknown("zones"), checking=True)
+    providers: dict[str, str] = {}
+    return _interface(root_frame(context, None), "", values, providers), providers
+
+
+def _interface(frame: Frame, type: str, values: Value, providers: dict[str, str]) -> Interface:
+    inner = {name: _nested(frame, name, providers) for name in frame.definitions}
+    given = values if isinstance(values, dict) else {}
+    return Interface(
+        type,
+        frame.description,
+        {} if frame.is_group else frame.template.parameters,
+        {name: display(value) for name, value in given.items() if is_known(value)},
+        [] if frame.is_group else frame.template.parameter_groups,
+        {name: each for name, each in inner.items() if each},
+    )
+
+
+def _nested(frame: Frame, name: str, providers: dict[str, str]) -> Interface | None:
+    """One member stands for a whole group."""
+    definition = frame.definitions[name]
+    type = definition.implementation.type
+    if not isinstance(type, ScopeType):
+        return None
+    run = frame.evaluation(name, Unborn())
+    if definition.implementation.template:
+        providers[run.resource or name] = definition.type
+    try:
+        resolved = resolution.resolve(definition, frame.template.version, run)
+        expansion = type.expand(ScopeInput(resolved.properties, resolved.update_policy))
+        if isinstance(expansion, Group):
+            first = dict(islice(expansion.members.items(), 1))
+            expansion = replace(expansion, members=first)
+        child = frame.child(name, resolved, expansion, None)
+    except (StokerError, Mistake):
+        return None  # What it holds depends on values that were not given.
+    values = {} if isinstance(expansion, Group) else expansion.parameters
+    return _interface(child, definition.type, values, providers)
