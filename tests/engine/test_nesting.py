@@ -120,3 +120,15 @@ def test_recursion_ends_on_a_condition_that_only_the_run_can_decide(world):
     )
     world.up(hot({"top": resource("inner.yaml", go="1")}), files={"inner.yaml": inner})
     assert [*world.ids()] == ["top", "top/digit", "top/deeper", "top/deeper/digit"]
+
+
+def test_a_nested_resource_says_that_its_deletion_waits_for_the_stacks_readers(world):
+    class Waits(Observer, set):
+        def waiting(self, path, what):
+            self.add((path, what))
+
+    inner = hot({"server": resource("OS::Heat::None")})
+    outer = {"db": resource("db.yaml"), "web": resource("OS::Heat::None", depends_on="db")}
+    world.up(hot(outer), files={"db.yaml": inner})
+    world.down(observer=(waits := Waits()))
+    assert ("db/server", "all that needs db to be deleted") in waits

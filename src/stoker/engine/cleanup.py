@@ -57,7 +57,8 @@ class _Deletion:
             if key[0] == START and not instances[key[1]].is_scope:
                 while needed[0] == FACT:
                     needed = next((n for n in graph.needs[needed] if n not in walker.done), key)
-                what = f"{instances[needed[1]].path} to be deleted"
+                path = instances[needed[1]].path
+                what = f"{'all that needs ' if needed[0] == END else ''}{path} to be deleted"
                 self._session.observer.waiting(instances[key[1]].path, what)
 
         graph = creation.reversed()
