@@ -254,6 +254,16 @@ def test_a_selected_port_and_volume_on_anothers_server_are_left_on_it(site, make
     assert site.left().keys() == {"server", "subnet", "network"}
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_blocker_may_be_named_though_another_takes_it_along(site, make, order):
+    first, second = (make.subnet(f"10.{n}.0.0/24", CI) for n in (1, 2)[::order])
+    make.trunk(make.port(first), make.port(second, CI))
+    blockers = {e.id for blocked in site.dry_run(tag="run=7").objects for e in blocked.blockers}
+    assert len(blockers) == 2
+    site.sweep(tag="run=7", remove_blockers=sorted(blockers))
+    assert site.left() == {}
+
+
 def test_only_a_real_blocker_can_be_removed(site, make):
     make.subnet(tags=CI)
     bystander = make.port(make.subnet("10.9.0.0/24"))

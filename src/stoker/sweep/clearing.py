@@ -47,4 +47,5 @@ class InTheWay(Selector):
                 item = Item(each.kind, each.id, each.name, survey.project, presented_as=each)
                 chosen[survey.add(item)] = NAMED
         self.found |= {item.as_blocker().id for item in chosen}
+        self.found |= {id for item in web.with_followers(chosen) for id in item.ids}
         return chosen

@@ -36,6 +36,9 @@ def check_blockers(
     """Yields a note for each that is not there. `going` are the IDs of the stacks that go."""
     web = decision.web
     named = {each.as_blocker().id: each for each, why in decision.chosen.items() if why == NAMED}
+    taken_along = {
+        id for each in web.with_followers(dict.fromkeys(named.values(), "")) for id in each.ids
+    }
     for id in dict.fromkeys([*ids, *named]):
         # To remove a port is also to take it off its server.
         touched = [named[id], *web.holders[named[id]]] if id in named else []
@@ -46,7 +49,7 @@ def check_blockers(
                     f"{id} belongs to {owner}, so it will not be touched.",
                     hint="Change or delete that stack.",
                 )
-        if id in named:
+        if id in named or id in taken_along:
             continue
         if any(id in each.ids for each in web.survey.everything()):
             raise Refused(
