@@ -1,6 +1,6 @@
 """Runs Stoker and its peers side by side, and prints medians and ratios as Markdown.
 
-    python -m benchmarks                         every suite, in about 11 minutes
+    python -m benchmarks                         every suite, in about 25 minutes
     python -m benchmarks engine cloud=cloud:3    chosen suites, with their own workloads or others
 
 `engine` and `cloud` need the lab and its Heat, with nothing else using them.
@@ -22,12 +22,12 @@ UPS = {"create": "1", "unchanged": "1", "one change": "2"}
 COLUMNS = {"wall": "Wall s", "cpu": "CPU s", "mib": "MiB", "requests": "Requests", "rows": "Rows"}
 SUITES = {
     # The workloads, with the rounds of each.
-    "engine": {"chain:50": 3, "nested:5": 1, "wide:10": 1},
-    "cloud": {"cloud:10": 1},
-    "command": {"wide:1000": 3},
+    "engine": {"chain:50": 5, "chain:200": 1, "nested:5": 5, "wide:10": 5, "wide:50": 1},
+    "cloud": {"cloud:10": 2},
+    "command": {"wide:1000": 5},
     "scale": {"group:550": 3, "group:5500": 1},
     "sandbox": {"fleet:500": 1},
-    "start": {"--help": 9, "list": 9},
+    "start": {"--help": 5, "list": 5},
 }
 
 

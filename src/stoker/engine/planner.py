@@ -28,6 +28,7 @@ from stoker.model.plan import Change, Plan
 from stoker.model.resource import Harm
 from stoker.model.stack import Source
 from stoker.model.values import Secret, has_secret, reveal, same
+from stoker.template import Frame
 
 _MOST_SKETCHES = 20
 
@@ -48,6 +49,8 @@ class Draft:
 
     request: Request
     plan: Plan
+    frame: Frame
+    """The root template, bound to its parameters."""
     graph: Graph[Key]
     bearers: Bearers
     condemned: set[str]
@@ -112,8 +115,8 @@ class _Planner:
             found += await self._preflight(plan)
         plan.diagnostics = self._verdict(found)
         return Draft(
-            self.request, plan, sketch.graph, sketch.names.bearers, condemned, self.tenures,
-            retention.backed_up, selected,
+            self.request, plan, sketch.root.frame, sketch.graph, sketch.names.bearers, condemned,
+            self.tenures, retention.backed_up, selected,
         )  # fmt: skip
 
     async def _settle(self, doomed: dict[str, str]) -> None:

@@ -63,8 +63,9 @@ def create(
         session = new_session(site, cloud, name)
         stack, detail = session.stack, session.detail
         if adopted is None:
-            await works.plan(session, Request(source))
-        frame = open_root(source, site.catalogue, root_identity(stack), lambda warning: None)
+            frame = (await works.plan(session, Request(source))).frame
+        else:
+            frame = open_root(source, site.catalogue, root_identity(stack), lambda warning: None)
         stack.owner, stack.description = caller.user_name, frame.description
         stack.action, stack.status, stack.tags = action, Status.IN_PROGRESS, terms.tags or []
         stack.reason = places.stack_reason(action, Status.IN_PROGRESS)
