@@ -91,6 +91,15 @@ class FloatingIP(FloatingIPBase):
         known = {"floating_network_id": properties["floating_network"]}
         return known | ({"floating_ip_address": address} if address else {})
 
+    async def make(self, ctx: Context, body: Json) -> str:
+        # Neutron does the costly work of binding again at every update, even of a description.
+        return await super().make(ctx, {k: v for k, v in body.items() if k not in _BINDING})
+
+    async def unstamp(self, ctx: Context, body: Json) -> None:
+        """One request binds it and takes the mark off, so it is marked until it is bound."""
+        binding = {field: value for field, value in body.items() if field in _BINDING}
+        await self.put(ctx, {"description": body.get("description") or "", **binding})
+
     async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
         if not changed & _BINDING:
             return {}
