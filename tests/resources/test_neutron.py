@@ -6,6 +6,7 @@ import random
 import pytest
 
 from stoker.model.errors import TemplateError
+from stoker.sandbox import Fault
 from stoker.stacks import Source
 from tests.support.world import attr, hot, ref, resource, source_of
 
@@ -321,3 +322,18 @@ def test_mistakes_are_found_offline(world, definition, severity, words):
 def test_the_names_of_protocol_zero_are_accepted(world, protocol):
     world.up(hot({"it": neutron("SecurityGroup", rules=[{"protocol": protocol}])}))
     assert world.drift() == []
+
+
+def test_a_floating_ip_that_could_not_be_bound_is_bound_by_the_next_run(world):
+    template = hot(routed(ip=neutron("FloatingIP", floating_network="public", port_id=ref("port"))))
+
+    def floating_ips():
+        return world.sandbox.call("network", "GET", "/v2.0/floatingips")["floatingips"]
+
+    world.sandbox.faults.inject(Fault.ERROR_BEFORE, method="PUT", path="/floatingips/", status=403)
+    assert [each.resource for each in world.try_up(template).failures] == ["ip"]
+    [unbound] = floating_ips()
+    world.up(template)
+    [bound] = floating_ips()
+    assert unbound["port_id"] is None and bound["port_id"]
+    assert (bound["id"], bound["description"]) == (unbound["id"], "")
