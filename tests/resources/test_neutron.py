@@ -337,3 +337,15 @@ def test_a_floating_ip_that_could_not_be_bound_is_bound_by_the_next_run(world):
     [bound] = floating_ips()
     assert unbound["port_id"] is None and bound["port_id"]
     assert (bound["id"], bound["description"]) == (unbound["id"], "")
+
+
+def test_a_floating_ip_follows_its_port_while_the_gateway_moves(world):
+    def template(address, **more):
+        port = neutron("Port", network=ref("net"), fixed_ips=[{"ip_address": address}])
+        ip = neutron("FloatingIP", floating_network="public", port_id=ref("port"))
+        return hot(routed(port=port, ip=ip, **more))
+
+    world.up(template("10.1.0.12"))
+    gateway = neutron("RouterGateway", router_id=ref("router"), network="public")
+    world.up(template("10.1.0.10", router=neutron("Router"), gateway=gateway))
+    assert world.drift() == []

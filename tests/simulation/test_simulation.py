@@ -20,7 +20,7 @@ def test_every_promise_holds(first):
             raise
 
 
-@pytest.mark.parametrize("seed", [446, 1002, 1582, 1936, 2481, 2819, 3704, 5117, 7533, 9356])
+@pytest.mark.parametrize("seed", [446, 1002, 1582, 1936, 2481, 2819, 3704, 5117, 7533, 9356, 31531])
 def test_seeds_that_have_found_faults(seed):
     assert simulate(seed)
 

@@ -117,15 +117,19 @@ async def clear_way_from_gateway(ctx: Context, router: str) -> None:
 
 
 async def restore_bindings(ctx: Context, router_data: Json, network: str) -> None:
-    """When a router has a gateway again: rebind those that the stack still wants as they were."""
+    """When a router has a gateway again: rebind those that the stack still wants on their ports."""
     for id, (port_id, address) in router_data.get("parked", {}).items():
         found = await ctx.cloud.get(api.FLOATING_IPS, id)
         if not found or found["port_id"] or found["floating_network_id"] != network:
             continue
         port = await ctx.cloud.get(api.PORTS, port_id)
-        routed = await wiring.routed_addresses(ctx.cloud, port) if port else []
-        if port and address in routed and _is_wanted(ctx.peers, id, port):
-            await wiring.bind(ctx.cloud, id, port_id, address)
+        if not (port and _is_wanted(ctx.peers, id, port)):
+            continue
+        free = await wiring.free_addresses(ctx.cloud, port)
+        # The port may have changed its address meanwhile, and could not take this along.
+        has_moved = all(each["ip_address"] != address for each in port["fixed_ips"])
+        if free and (has_moved or address in free):
+            await wiring.bind(ctx.cloud, id, port_id, free[0] if has_moved else address)
 
 
 def _is_wanted(peers: Peers, floating_ip: str, port: Json) -> bool:

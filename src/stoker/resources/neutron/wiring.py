@@ -38,13 +38,22 @@ async def restore_floating_ips(ctx: Context, port: Json) -> None:
     """Bind the parked floating IPs that are still free to the port's routed addresses, if any."""
     if not ctx.data.get("parked") or not (free := await routed_addresses(ctx.cloud, port)):
         return
-    bound = await api.having(ctx.cloud, api.FLOATING_IPS, port_id=port["id"])
-    free = [address for address in free if all(e["fixed_ip_address"] != address for e in bound)]
+    free = await _without_floating_ips(ctx.cloud, port, free)
     for id in ctx.data["parked"]:
         found = await ctx.cloud.get(api.FLOATING_IPS, id)
         if free and found and found["port_id"] is None:
             await bind(ctx.cloud, id, port["id"], free.pop(0))
     del ctx.data["parked"]
+
+
+async def free_addresses(cloud: Cloud, port: Json) -> list[str]:
+    """The port's routed addresses that no floating IP leads to."""
+    return await _without_floating_ips(cloud, port, await routed_addresses(cloud, port))
+
+
+async def _without_floating_ips(cloud: Cloud, port: Json, addresses: list[str]) -> list[str]:
+    bound = await api.having(cloud, api.FLOATING_IPS, port_id=port["id"])
+    return [each for each in addresses if all(e["fixed_ip_address"] != each for e in bound)]
 
 
 async def routed_addresses(cloud: Cloud, port: Json) -> list[str]:
