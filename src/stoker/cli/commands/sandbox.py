@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 import yaml
 
-from stoker.cli import options
+from stoker.cli import daemons, options
 from stoker.cli.asking import confirm
 from stoker.cli.files import write_privately
 from stoker.cli.terminal import err, out
@@ -50,6 +50,7 @@ def serve(
     It prints a clouds.yaml with the clouds sandbox, sandbox-alt and sandbox-admin. Their password
     is no secret, so keep the port to yourself.
     """
+    daemons.prepare_for_a_long_life()
     file = None if throwaway else Stacks().state.sandbox_file
     with closing(Sandbox(file, delays="realistic" if realistic else "quick")) as sandbox:
         asyncio.run(_serve(sandbox, listen, public_url, clouds_yaml))
