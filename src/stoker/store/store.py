@@ -93,8 +93,7 @@ class Store:
         return len(self._find(tables.stacks, wanted, living=True, columns=("sequence",)))
 
     def stack(self, id: str) -> Stack | None:
-        rows = self._find(tables.stacks, {"id": id})
-        return codec.decode(Stack, rows[0].body) if rows else None
+        return next(iter(self.stacks(id=id, deleted=True)), None)
 
     def detail(self, stack_id: str) -> StackDetail:
         rows = self._find(tables.details, {"stack_id": stack_id})

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from stoker.model.errors import TemplateError
 from stoker.model.stack import Source
-from stoker.model.values import Value, select
+from stoker.model.values import Value
 from stoker.template.document import plain
 from stoker.template.environment import merge_environments
 from stoker.template.library import Library
 from stoker.template.limits import Limits
 from stoker.template.loader import load
 from stoker.template.parameters import Parameter
-from stoker.template.versions import CFN, HOT, Version
+from stoker.template.versions import Version
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,14 +48,7 @@ def outline(source: Source) -> Outline:
 
 
 def json_parameters(source: Source) -> set[str]:
-    """The root's parameters of that type. Nothing is compiled, as clients ask at every poll."""
-    root = Library(source).document(source.template).root
-    return {
-        name
-        for word in (HOT, CFN)
-        for name, fields in (select(root, [word("parameters")]) or {}).items()
-        if select(fields, [word("type")]) == word("json")
-    }
+    return Library(source).template(source.template).json_parameters
 
 
 def read_data(text: str, name: str) -> Value:

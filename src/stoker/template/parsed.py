@@ -64,6 +64,10 @@ class Template:
     outputs: dict[str, Output] = field(default_factory=dict)
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
+    @property
+    def json_parameters(self) -> set[str]:
+        return {name for name, each in self.parameters.items() if each.type == "json"}
+
     def locate(self, section: str, name: str, part: str = "") -> Position:
         word = self.version.dialect
         path = [word(section), name, *([word(part)] if part else [])]

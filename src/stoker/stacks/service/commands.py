@@ -19,7 +19,7 @@ from stoker.stacks.pending import DEFAULT_TIMEOUT
 from stoker.stacks.running import new_stack
 from stoker.stacks.service import places, snapshots, transfer, trusts, works
 from stoker.stacks.service.credentials import Caller, Credentials
-from stoker.stacks.service.errors import Fault, in_progress, missing, unsupported
+from stoker.stacks.service.errors import Fault, in_progress, missing, over_limit, unsupported
 from stoker.stacks.service.orders import Brief, Order, still_due
 from stoker.stacks.service.places import Place
 from stoker.stacks.service.site import Site, request_id
@@ -169,8 +169,7 @@ def snapshot(site: Site, caller: Caller, place: Place, name: str | None) -> Docu
     if detail.source is None or stack.action is Action.SUSPEND:
         raise unsupported(f"Snapshotting a stack when it is {stack.state}")
     if len(snapshots.of(site, place)) >= most:
-        message = f"You have reached the maximum snapshots per stack, {most}."
-        raise Fault("RequestLimitExceeded", f"{message} Please delete some snapshots.")
+        raise over_limit("snapshots per stack", most, "snapshots")
     credentials = _credentials(site, caller, stack, detail)
     document = snapshots.begin(site, place, name, detail.source)
     submit(
@@ -329,8 +328,7 @@ def _make_way(site: Site, stack: Stack) -> None:
 def _check_stack_limit(site: Site, caller: Caller) -> None:
     most = site.policy.max_stacks
     if site.store.count_stacks(caller.project_id, site.region) >= most:
-        message = f"You have reached the maximum stacks per tenant, {most}."
-        raise Fault("RequestLimitExceeded", f"{message} Please delete some stacks.")
+        raise over_limit("stacks per tenant", most, "stacks")
 
 
 def _check_operation_limit(site: Site, project_id: str) -> None:

@@ -44,7 +44,7 @@ def particulars(site: Site, place: Place) -> Particulars:
     identity = {"OS::stack_id": place.id, "OS::stack_name": place.name}
     parameters = frame.parameters if frame else {**identity, "OS::project_id": place.project_id}
     description = frame.description if frame else ""
-    in_json = {n for n, p in frame.template.parameters.items() if p.type == "json"} if frame else ()
+    in_json = frame.template.json_parameters if frame else ()
     return Particulars(description, parameters, place.holder.outputs or {}, timeout, True, in_json)
 
 

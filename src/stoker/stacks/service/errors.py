@@ -23,5 +23,10 @@ def in_progress(stack: str, action: str) -> Fault:
     return Fault("ActionInProgress", f"Stack {stack} already has an action ({action}) in progress.")
 
 
+def over_limit(limit: str, most: int, things: str) -> Fault:
+    message = f"You have reached the maximum {limit}, {most}. Please delete some {things}."
+    return Fault("RequestLimitExceeded", message)
+
+
 def bad_request(message: str) -> Fault:
     return Fault("HTTPBadRequest", message)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from stoker.guests import configs, deployments, servers
 from stoker.model.values import Value
 from stoker.stacks.service.credentials import Caller
-from stoker.stacks.service.errors import Fault
+from stoker.stacks.service.errors import over_limit
 from stoker.stacks.service.site import Site
 
 View = dict[str, Value]
@@ -65,5 +65,4 @@ class Software:
 
 def _check_limit(what: str, held: int, most: int) -> None:
     if held >= most:
-        message = f"You have reached the maximum software {what} per tenant, {most}."
-        raise Fault("RequestLimitExceeded", f"{message} Please delete some {what}.")
+        raise over_limit(f"software {what} per tenant", most, what)
