@@ -10,8 +10,9 @@ from tests.cloud.scripted import BARE_404, ID, PORTS, Noting, Scripted, neutron_
 
 OK = (200, {"port": {"id": ID}})
 EXPIRED = (401, b"")
-NOT_CARRIED_OUT = [BARE_404, (503, b""), (429, b""), EXPIRED, ConnectionRefusedError()]
-UNSURE = [(500, b""), (502, b""), (504, b""), ConnectionResetError(), TimeoutError()]
+NOT_CARRIED_OUT = [BARE_404, (429, b""), EXPIRED, ConnectionRefusedError()]
+GATEWAY_ERRORS = [(status, b"") for status in (408, 500, 502, 503, 504, 520)]
+UNSURE = [*GATEWAY_ERRORS, ConnectionResetError(), TimeoutError()]
 
 
 def create(cloud):
@@ -68,7 +69,7 @@ def test_a_run_that_may_not_write_sends_nothing_more():
             if self.notes:
                 raise errors.LeaseLost("taken over")
 
-    transport = Scripted((503, b""), OK)
+    transport = Scripted(BARE_404, OK)
     with pytest.raises(errors.LeaseLost):
         transport.run(create, work=Fenced())
     assert len(transport.sent) == 1

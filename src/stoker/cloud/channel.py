@@ -86,6 +86,8 @@ class Channel:
                 raise self._refusal(call, failure)
             if failure.verdict is Verdict.UNSURE and call.writes:
                 if not call.repeatable:
+                    if failure.retry_after:  # The caller may send the request again at once.
+                        await asyncio.sleep(min(failure.retry_after, self._patience))
                     raise self._unsure(call, failure)
                 unanswered = True
                 work.unanswered()

@@ -155,6 +155,8 @@ _SERVICES = (
 _STATUSES = (
     Row(V.EXPIRED, status=401),
     Row(V.FORBIDDEN, status=403),
+    # A gateway such as Envoy also gives these after it has passed the request on.
+    Row(V.UNSURE, status=(408, 503), method="(?!GET|HEAD).*"),
     Row(V.NOT_READY, status=(404, 408, 503)),
     Row(V.IN_USE, status=409, method="DELETE"),
     Row(V.DUPLICATE, status=409, message="already exists|duplicate"),

@@ -13,7 +13,7 @@ class Fault(StrEnum):
     LOST_REPLY = "lost_reply"  # Carried out, then ConnectionResetError.
     LATE = "late"  # TimeoutError now, carried out later.
     ERROR_BEFORE = "error_before"  # 500, 502, 503 or 504, and not carried out.
-    ERROR_AFTER = "error_after"  # Carried out, then 500, 502 or 504.
+    ERROR_AFTER = "error_after"  # Carried out, then 500, 502, 503 or 504.
     BARE_404 = "bare_404"  # A proxy's HTML, and not carried out.
     REFUSED = "refused"  # ConnectionRefusedError.
     THROTTLED = "throttled"  # 429 with Retry-After.
@@ -39,7 +39,7 @@ class _Rule:
     times: float
 
 
-_STATUSES = {Fault.ERROR_BEFORE: (500, 502, 503, 504), Fault.ERROR_AFTER: (500, 502, 504)}
+_STATUSES = dict.fromkeys((Fault.ERROR_BEFORE, Fault.ERROR_AFTER), (500, 502, 503, 504))
 _LONGEST = {Fault.LATE: 60, Fault.THROTTLED: 3, Fault.STALE_LISTING: 3}
 
 
