@@ -10,7 +10,6 @@ from contextlib import (
     asynccontextmanager,
     contextmanager,
 )
-from shlex import join
 from typing import Any
 
 from stoker.cli.asking import confirm, place
@@ -21,6 +20,7 @@ from stoker.cli.views.diagnostics import diagnostic_lines
 from stoker.cli.views.outcome import outcome_json, outcome_lines
 from stoker.cli.views.plan import plan_json, plan_lines
 from stoker.cli.views.stacks import masked, output_lines
+from stoker.model.shell import shell_option
 from stoker.stacks import Outcome, Pending, Plan, Stacks, Target
 
 _STOPPING = "Stopping once the requests in flight are answered. Press Ctrl-C again to quit now."
@@ -80,7 +80,7 @@ def conclude(stacks: Stacks, plan: Plan, outcome: Outcome, *, as_json: bool) -> 
     outputs = stacks.output_details(outcome.stack) if succeeded and not deleting else []
     blockers = {each.id: None for failure in outcome.failures for each in failure.blockers}
     if blockers and deleting:
-        removals = join(word for id in blockers for word in ("--remove-blocker", id))
+        removals = " ".join(shell_option("--remove-blocker", id) for id in blockers)
         err.line("Clear the way and run the same command again. To have Stoker clear it, add:")
         err.line("  ", (removals, "active"))
     elif not outcome.state.endswith("_COMPLETE"):

@@ -9,6 +9,7 @@ from stoker.engine.tree import Node
 from stoker.model.errors import Refused
 from stoker.model.instance import Instance, Standing
 from stoker.model.plan import Change
+from stoker.model.shell import shell_command
 
 _PAST_TENSE = {"replace": "replaced", "rebuild": "rebuilt", "delete": "deleted"}
 
@@ -57,7 +58,7 @@ class Guard:
         what = f"it would be {_PAST_TENSE[step]}{because}"
         for protected in self._protected:
             if is_under(path, protected):
-                command = f"stoker unprotect {self._stack} {protected}".rstrip()
+                command = shell_command("stoker unprotect", self._stack, *filter(None, [protected]))
                 raise Refused(f"{what}, but it is protected", hint=f"To allow it: {command}")
         if not planned and self._approved is not None and (path, step) not in self._approved:
             raise Refused(

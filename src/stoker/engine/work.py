@@ -12,6 +12,7 @@ from stoker.model.activity import Activity, activity
 from stoker.model.clock import backoff, now
 from stoker.model.errors import StokerError, Unsure
 from stoker.model.instance import Action, Instance, Status
+from stoker.model.shell import shell_command
 from stoker.model.values import has_secret
 
 log = logging.getLogger(__name__)
@@ -147,7 +148,7 @@ async def pause_at(session: Session, instance: Instance, hook: str) -> None:
     verb = hook.partition("-")[2].upper()
     instance.paused_at = hook
     session.transition(instance, *state, f"{verb} paused until Hook {hook} is cleared")
-    command = f"stoker hook clear {session.stack.name} {instance.path}"
+    command = shell_command("stoker hook clear", session.stack.name, instance.path)
     session.observer.waiting(instance.path, f"its {hook} hook ({command})")
     try:
         await session.controls.pause(instance.path, hook)

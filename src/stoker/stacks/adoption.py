@@ -12,6 +12,7 @@ from stoker.model.errors import NotFound, Refused, TemplateError
 from stoker.model.instance import Action, Intent, Standing
 from stoker.model.plan import Drift
 from stoker.model.resource import ResourceType
+from stoker.model.shell import shell_command
 from stoker.model.stack import Source
 from stoker.model.values import first_unknown
 from stoker.resources.link import LinkType
@@ -77,7 +78,8 @@ def _adoptable(session: Session, sketch: Sketch, path: str) -> Node:
     if any(each.physical_id or each.intents for each in session.inventory.at(path)):
         raise Refused(
             f"{path} already has an object.",
-            hint=f"Let that one go first: stoker state forget {session.stack.name} {path}",
+            hint="Let that one go first: "
+            + shell_command("stoker state forget", session.stack.name, path),
         )
     if node.resolved and node.resolved.external_id is not None:
         raise Refused(f"{path} has an external_id.", hint="Take that out of the template.")
@@ -97,7 +99,8 @@ def _refuse_if_taken(workspace: Workspace, session: Session, node: Node, id: str
         if stack and in_project and owns and other.kind == node.type.name:
             raise Refused(
                 f"{id} is already {other.path} of the stack {stack.name}.",
-                hint=f"Let it go there first: stoker state forget {stack.name} {other.path}",
+                hint="Let it go there first: "
+                + shell_command("stoker state forget", stack.name, other.path),
             )
 
 

@@ -25,6 +25,7 @@ from stoker.model.ledger import Ledger
 from stoker.model.plan import Plan
 from stoker.model.progress import Failure, Observer, Outcome
 from stoker.model.resource import Harm
+from stoker.model.shell import shell_option
 from stoker.stacks import belongings
 from stoker.stacks.pending import DEFAULT_TIMEOUT, Pending
 from stoker.stacks.running import run, target_of
@@ -188,7 +189,8 @@ class PendingDown(Pending):
                         "warning",
                         f"resource {theirs.path} of stack {stack.name} needs it: "
                         "the cloud will take that too, or refuse",
-                        suggestion=f"delete that stack first, or add --retain {ours.path}",
+                        suggestion="delete that stack first, or add "
+                        + shell_option("--retain", ours.path),
                         resource=ours.path,
                     )
 

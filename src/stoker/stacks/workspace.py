@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from stoker.model.errors import Ambiguous, NotFound
 from stoker.model.ledger import Ledger
+from stoker.model.shell import shell_option
 from stoker.model.stack import Stack
 
 if TYPE_CHECKING:
@@ -159,7 +160,7 @@ class Workspace:
         stack = bound[-1] if bound and deleted else self.find(name)
         if (stack.project_id, stack.region) == (cloud.project_id, cloud.region):
             return stack
-        option = "--sandbox" if stack.cloud == SANDBOX else f"--os-cloud {stack.cloud}"
+        option = "--sandbox" if stack.cloud == SANDBOX else shell_option("--os-cloud", stack.cloud)
         raise NotFound(
             f"Stack {name} is in the project {stack.project_name} and region {stack.region}, "
             f"but these credentials are for {cloud.project_name} and {cloud.region}.",

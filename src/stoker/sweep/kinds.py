@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from shlex import quote
 
 from stoker.model.cloud import Collection, Json
 from stoker.model.errors import Blocker
+from stoker.model.shell import shell_command
 from stoker.resources.barbican import api as barbican
 from stoker.resources.cinder import api as cinder
 from stoker.resources.designate.zone import ZONES
@@ -157,7 +157,7 @@ class Item:
         if self.presented_as:
             return self.presented_as
         owner = f"project {self.project}" if self.project else ""
-        command = f"openstack {KINDS[self.kind].command} {quote(self.id)}"
+        command = shell_command(f"openstack {KINDS[self.kind].command}", self.id)
         return Blocker(self.kind, self.id, self.name, owner, command)
 
     def __str__(self) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from stoker.model.diagnostics import Diagnostic, Position
 from stoker.model.resource import StackIdentity
+from stoker.model.shell import shell_option
 from stoker.model.values import Unknown, Value
 from stoker.template.environment import Given
 from stoker.template.evaluation import FAILED
@@ -66,7 +67,8 @@ def bind(
         if value is None and may_lack:
             bound.values[name] = Unknown(f"the parameter {name}")
         elif value is None:
-            advice = "give it one" if caller else f"give it with -P {name}=VALUE"
+            option = shell_option("-P", f"{name}=VALUE")
+            advice = "give it one" if caller else f"give it with {option}"
             mistake = Mistake(f"the parameter {quote(name)} has no value", advice)
             where = locate(name) or template.locate("parameters", name)
             bound.errors.append(mistake.at(where, resource=caller))

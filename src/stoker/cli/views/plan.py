@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
-from shlex import join
 
 from stoker.cli.terminal import Line, Span
 from stoker.cli.views.diagnostics import diagnostic_json
@@ -11,6 +10,7 @@ from stoker.cli.views.sweep import blocker_lines, removal_lines
 from stoker.cli.views.text import column_width, padded, some
 from stoker.cli.views.values import change_lines, value_lines
 from stoker.model.plan import Change, Plan, Verb
+from stoker.model.shell import shell_command
 from stoker.model.values import Value
 
 _SIGNS: dict[Verb, tuple[str, str]] = {
@@ -107,7 +107,7 @@ def _properties(change: Change, brief: bool) -> Iterator[Line]:
 
 def _summary(plan: Plan) -> Iterator[Line]:
     for old, new in plan.renames:
-        command = join(["stoker", "state", "move", plan.stack, old, new])
+        command = shell_command("stoker state move", plan.stack, old, new)
         yield [f"{old} → {new} looks like a rename. To keep the object: ", (command, "active")]
     counts = Counter("retain" if _manner(e) == "retain" else e.action for e in plan.changes)
     styles = [*((verb, style) for verb, (_, style) in _SIGNS.items()), ("retain", "dim")]

@@ -12,6 +12,7 @@ from stoker.model.errors import Blocker, Refused, ResourceFailed
 from stoker.model.facts import Need, Peer, Peers
 from stoker.model.instance import Intent
 from stoker.model.resource import Context, Difference, Harm, Health, Impact
+from stoker.model.shell import shell_option
 from stoker.model.values import Properties, Unknown, Value
 from stoker.resources import copies, keepsake
 from stoker.resources.bodies import as_texts, present
@@ -210,7 +211,8 @@ class Volume(RestType):
         if volume["status"] not in api.USABLE:
             raise ResourceFailed(
                 f"volume {id} is {volume['status']}, and is kept for the data on it",
-                hint=f"Have an admin reset its state, or use `stoker up --replace {ctx.path}`.",
+                hint="Have an admin reset its state, or use "
+                f"`stoker up {shell_option('--replace', ctx.path)}`.",
             )
         return volume
 

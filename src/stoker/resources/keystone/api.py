@@ -1,12 +1,12 @@
 """Keystone's collections, and the base of its types."""
 
-import shlex
 from collections.abc import Iterable, Mapping
 from typing import ClassVar
 
 from stoker.model.cloud import Collection
 from stoker.model.errors import Blocker, InUse
 from stoker.model.resource import Context
+from stoker.model.shell import shell_command
 from stoker.resources.rest import RestType
 
 IDENTITY = "identity"
@@ -28,7 +28,7 @@ class KeystoneType(RestType):
                 str(collection.item_key),
                 each["id"],
                 each.get("name") or "",
-                command=f"openstack {collection.item_key} delete {shlex.quote(each['id'])}",
+                command=shell_command(f"openstack {collection.item_key} delete", each["id"]),
             )
             for collection, field in self.holds.items()
             for each in await ctx.cloud.list(collection, {field: ctx.physical_id})

@@ -9,6 +9,7 @@ from stoker.model.diagnostics import Remark
 from stoker.model.errors import Blocker
 from stoker.model.facts import Claim, Fact, Peers
 from stoker.model.resource import Context, Harm, Impact
+from stoker.model.shell import shell_option
 from stoker.model.values import Properties, Value, is_known, leaves
 from stoker.resources import ordering
 from stoker.resources.compare import as_range, is_within, satisfies
@@ -69,7 +70,8 @@ class Subnet(NeutronType):
             is_router = port["device_owner"] in blockers.INTERFACE_OWNERS
             if is_router and subnet["gateway_ip"] in leaves(port["fixed_ips"]):
                 message = "Neutron cannot change gateway_ip while a router holds that address"
-                return [Remark(message, "gateway_ip", f"replace the subnet: --replace {ctx.path}")]
+                advice = f"replace the subnet: {shell_option('--replace', ctx.path)}"
+                return [Remark(message, "gateway_ip", advice)]
         return ()
 
     def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:

@@ -4,7 +4,6 @@ A container's name is its ID, and making one that exists succeeds. So it is Stok
 name was seen to be free, and everything but the name changes in place.
 """
 
-import shlex
 from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 from urllib.parse import urlsplit
@@ -14,6 +13,7 @@ from stoker.model.errors import Blocker, Gone, InUse
 from stoker.model.facts import Claim, Peer, Peers
 from stoker.model.instance import Intent
 from stoker.model.resource import Context, Difference, Harm, Health, ResourceType
+from stoker.model.shell import shell_command
 from stoker.model.values import Properties, Value
 from stoker.resources.swift import api
 from stoker.resources.swift.api import SWIFT
@@ -81,7 +81,7 @@ class BaseContainer(ResourceType):
         container = str(ctx.physical_id)
         if ctx.properties.get("PurgeOnDelete"):
             return ()
-        command = f"openstack container delete --recursive {shlex.quote(container)}"
+        command = shell_command("openstack container delete --recursive", container)
         names = await api.names_in(ctx.cloud, container, most=_MOST_NAMED)
         return [
             Blocker("object", f"{container}/{name}", command=command if name == names[0] else "")

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from stoker.model.cloud import Cloud, Json
 from stoker.model.errors import NotFound, Refused
+from stoker.model.shell import shell_option
 from stoker.model.stack import Source
 from stoker.model.values import MASK, Value
 
@@ -80,7 +81,7 @@ async def source_of(stack: HeatStack, own: Source | None, given: Mapping[str, Va
             elif name not in declared:
                 values[name] = parameters.pop(name, given[name])
     if lacking:
-        options = " ".join(f"-P {name}=VALUE" for name in sorted(lacking))
+        options = " ".join(shell_option("-P", f"{name}=VALUE") for name in sorted(lacking))
         raise Refused(
             f"Heat does not give out hidden parameters: {', '.join(sorted(lacking))}.",
             hint=f"Supply the values that the stack was made with: {options}",

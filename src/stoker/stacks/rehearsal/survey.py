@@ -13,6 +13,7 @@ from stoker.model.diagnostics import Diagnostic
 from stoker.model.progress import Observer
 from stoker.model.rehearsal import Assumption
 from stoker.model.resource import GuestUrls
+from stoker.model.shell import shell_option
 from stoker.model.stack import Source, StackDetail
 from stoker.model.values import leaves, reveal
 from stoker.stacks.rehearsal.assuming import Credulous
@@ -109,5 +110,5 @@ class Survey:
                 advice = "correct the name"
             else:
                 continue
-            advice += f"; or, if your cloud has that {noun}, add --assume {name}"
+            advice += f"; or, if your cloud has that {noun}, add {shell_option('--assume', name)}"
             yield Diagnostic("error", problem, user.definition.position, advice, user.path)
