@@ -17,7 +17,9 @@ TRAITS = {
     "no_backups": "Cinder has no backup service, so a backup ends in error",
     "no_web_download": "Glance imports no image from a URL",
     "one_network": "a server that names no network gets the newest, where Nova would refuse",
+    "slow_detach": "a guest takes 160 seconds to release a volume",
     "soft_delete": "a deleted server keeps its ports and volumes for an hour",
+    "train": "Nova's microversions end at 2.79",
 }
 
 _FAULTS = {
@@ -56,11 +58,14 @@ def has_zone(world: World, zone: str) -> bool:
     return zone == "nova" or zone in world["_zone"] or has_trait(world, "any_zone")
 
 
-def negotiate(service: Service, header_name: str, oldest: str, newest: str) -> None:
+def negotiate(
+    service: Service, header_name: str, oldest: str, newest_in: Callable[[World], str]
+) -> None:
     """Have a service read the microversion of each request, and confirm it in the reply."""
 
     @service.middleware
     def read_microversion(request: Request, proceed: Callable[[], Reply]) -> Reply:
+        newest = newest_in(request.world)
         header = request.headers.get("openstack-api-version", "")
         named = re.search(rf"{header_name} +([^\s,]+)", header)
         legacy = header_name == "compute" and request.headers.get("x-openstack-nova-api-version")

@@ -6,7 +6,7 @@ from stoker.sandbox.dialect import PRECISE_TIME, fault, negotiate, route_error
 NEWEST = "3.71"
 
 service = Service("block-storage", error=route_error)
-negotiate(service, "volume", "3.0", NEWEST)
+negotiate(service, "volume", "3.0", lambda _: NEWEST)
 
 
 @service.route("GET", "/", public=True)

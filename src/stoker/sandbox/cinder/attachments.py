@@ -5,6 +5,7 @@ from stoker.sandbox.cinder.volumes import volume_of
 from stoker.sandbox.core import Json, Request, Row, World
 from stoker.sandbox.dialect import (
     PRECISE_TIME,
+    action_of,
     fault,
     given,
     in_scope,
@@ -15,8 +16,8 @@ from stoker.sandbox.dialect import (
 )
 
 
-def reserve(world: World, volume: Row, server_id: str, device: str | None = None) -> Row:
-    shared = ("in-use", "reserved") if volume["multiattach"] else ()
+def reserve(world: World, volume: Row, server_id: str | None, device: str | None = None) -> Row:
+    shared = ("in-use",) if volume["multiattach"] else ()
     require_status(volume, "available", *shared)
     change(world, "volume", volume["id"], status="reserved")
     return world["volume_attachment"].put(
@@ -39,13 +40,24 @@ def complete(world: World, volume_id: str, server_id: str) -> None:
         change(world, "volume", volume_id, status="in-use")
 
 
+def disconnect(world: World, volume_id: str, server_id: str) -> None:
+    """Keep the volume reserved for a server that has left its host."""
+    for each in world["volume_attachment"].where(volume_id=volume_id, instance=server_id):
+        world["volume_attachment"].update(each["id"], status="reserved", attached_at="")
+        _follow_attachments(world, volume_id)
+
+
 def release(world: World, volume_id: str, server_id: str) -> None:
     table = world["volume_attachment"]
     if table.first(volume_id=volume_id, instance=server_id):
         table.delete_where(volume_id=volume_id, instance=server_id)
-        rest = {each["status"] for each in table.where(volume_id=volume_id)}
-        status = "in-use" if "attached" in rest else "reserved" if rest else "available"
-        change(world, "volume", volume_id, status=status)
+        _follow_attachments(world, volume_id)
+
+
+def _follow_attachments(world: World, volume_id: str) -> None:
+    rest = {each["status"] for each in world["volume_attachment"].where(volume_id=volume_id)}
+    status = "in-use" if "attached" in rest else "reserved" if rest else "available"
+    change(world, "volume", volume_id, status=status)
 
 
 def _shown(row: Row) -> Json:
@@ -57,7 +69,7 @@ def create_attachment(request: Request) -> Json:
     require_version(request, 27)
     body = given(request, "attachment", ["volume_uuid"])
     volume = volume_of(request, body["volume_uuid"])
-    return {"attachment": _shown(reserve(request.world, volume, body.get("instance_uuid", "")))}
+    return {"attachment": _shown(reserve(request.world, volume, body.get("instance_uuid")))}
 
 
 @service.route("GET", "/v3/attachments")
@@ -71,6 +83,14 @@ def list_attachments(request: Request) -> Json:
 @service.route("GET", "/v3/attachments/{id}")
 def show_attachment(request: Request, id: str) -> Json:
     return {"attachment": _shown(owned(request, "volume_attachment", id, "Volume attachment"))}
+
+
+@service.route("POST", "/v3/attachments/{id}/action", status=204)
+def complete_attachment(request: Request, id: str) -> None:
+    require_version(request, 44)
+    action_of(request, ["os-complete"])
+    row = owned(request, "volume_attachment", id, "Volume attachment")
+    complete(request.world, row["volume_id"], row["instance"])
 
 
 @service.route("DELETE", "/v3/attachments/{id}")

@@ -13,7 +13,7 @@ def _error(status: int, message: str) -> Refusal:
 
 
 service = Api("shared-file-system", _error)
-negotiate(service, "shared-file-system", "2.0", NEWEST)
+negotiate(service, "shared-file-system", "2.0", lambda _: NEWEST)
 
 
 @service.route("GET", "/", public=True)

@@ -13,7 +13,7 @@ from stoker.sandbox.dialect import (
     since,
     text,
 )
-from stoker.sandbox.nova import boot, flavors, quotas, servers
+from stoker.sandbox.nova import boot, flavors, quotas, servers, shelving
 from stoker.sandbox.nova.api import (
     SERVER,
     begin,
@@ -141,6 +141,8 @@ _ACTIONS: dict[str, Callable[[Request, str], Reply | None]] = {
     "forceDelete": _force_delete,
     "os-resetState": _reset_state,
     "createImage": _create_image,
+    "shelve": shelving.shelve,
+    "unshelve": shelving.unshelve,
 }
 
 

@@ -4,18 +4,24 @@ from collections.abc import Collection
 from typing import Any
 
 from stoker.sandbox.core import Identity, Json, Request, Row, Service, World
-from stoker.sandbox.dialect import TRAITS, fault, negotiate, owned, route_error
+from stoker.sandbox.dialect import TRAITS, fault, has_trait, negotiate, owned, route_error
 
-NEWEST = "2.104"
+OFFLOADED = "shelved_offloaded"
 SERVER = "/v2.1/servers/{id}"
 
+
+def _newest(world: World) -> str:
+    return "2.79" if has_trait(world, "train") else "2.104"
+
+
 service = Service("compute", error=route_error)
-negotiate(service, "compute", "2.1", NEWEST)
+negotiate(service, "compute", "2.1", _newest)
 
 
 @service.route("GET", "/v2.1", public=True)
 def show_version(request: Request) -> Json:
-    version = {"id": "v2.1", "status": "CURRENT", "version": NEWEST, "min_version": "2.1"}
+    newest = _newest(request.world)
+    version = {"id": "v2.1", "status": "CURRENT", "version": newest, "min_version": "2.1"}
     return {"version": version | {"links": [{"rel": "self", "href": f"{request.root}/v2.1/"}]}}
 
 

@@ -6,11 +6,22 @@ import string
 from stoker.sandbox.cinder import api as cinder
 from stoker.sandbox.cinder import attachments, volumes
 from stoker.sandbox.core import Json, Refusal, Reply, Request, Row, World
-from stoker.sandbox.dialect import check_fields, fault, flag, given, invalid, owned, since
-from stoker.sandbox.nova.api import SERVER, change, ready_for, server_of, service
+from stoker.sandbox.dialect import (
+    check_fields,
+    fault,
+    flag,
+    given,
+    has_trait,
+    invalid,
+    owned,
+    since,
+)
+from stoker.sandbox.nova import instance_actions
+from stoker.sandbox.nova.api import OFFLOADED, SERVER, change, ready_for, server_of, service
 
 _ALL = SERVER + "/os-volume_attachments"
-_ATTACHABLE = ("active", "paused", "stopped", "resized", "soft-delete", "shelved_offloaded")
+_ATTACHABLE = ("active", "paused", "stopped", "resized", "soft-delete")
+_SLOW_DETACH_SECONDS = 160
 _MAPPING_FIELDS = (
     *("uuid", "source_type", "destination_type", "boot_index", "delete_on_termination", "tag"),
     *("device_name", "device_type", "disk_bus", "guest_format", "volume_size", "no_device"),
@@ -115,18 +126,26 @@ def _hold(
 
 def release_all(world: World, server_id: str) -> None:
     for link in held_by(world, server_id):
-        finish_detaching_volume(world, server_id, link["volume_id"])
-        volume = world["volume"].get(link["volume_id"])
-        kept = not link["delete_on_termination"] or world["snapshot"].first(
-            volume_id=link["volume_id"]
-        )
-        if volume and volume["status"] == "available" and not kept:
-            volumes.remove(world, volume, force=False)
+        _clean_up(world, link)
+
+
+def _clean_up(world: World, link: Row) -> None:
+    """Release a volume, and delete it if it was to go with its server."""
+    id = link["volume_id"]
+    finish_detaching_volume(world, link["server_id"], id)
+    volume = world["volume"].get(id)
+    kept = not link["delete_on_termination"] or world["snapshot"].first(volume_id=id)
+    if volume and volume["status"] == "available" and not kept:
+        volumes.remove(world, volume, force=False)
 
 
 def _shown(link: Row) -> Json:
     ids = {"id": link["volume_id"], "volumeId": link["volume_id"], "serverId": link["server_id"]}
     return ids | {"device": link["device"]}
+
+
+def _ready_for(request: Request, id: str, action: str) -> Row:
+    return ready_for(request, id, action, (*_ATTACHABLE, *[OFFLOADED] * since(request, 20)))
 
 
 def _link(request: Request, id: str, volume_id: str) -> Row:
@@ -156,11 +175,18 @@ def attach_volume(request: Request, id: str) -> Reply:
     device = body.get("device")
     if device is not None and not re.fullmatch(r"/dev/x?[a-z]?d?[a-z]+[0-9]*", device):
         raise invalid("device", device, "It does not match the pattern of a device.")
-    ready_for(request, id, "attach_volume", _ATTACHABLE)
+    offloaded = _ready_for(request, id, "attach_volume")["vm_state"] == OFFLOADED
     volume = owned(request, "volume", body["volumeId"], "Volume")
+    if offloaded and volume["multiattach"]:
+        why = "Attaching multiattach volumes is not supported for shelved-offloaded instances."
+        raise fault(400, why)
     link = _hold(request, id, volume, device, flag(body.get("delete_on_termination")), False)
+    instance_actions.start(world, id, "attach_volume", volume["id"])
     step = finish_detaching_volume if world.doomed else finish_attaching_volume
-    world.later(4, step, id=id, volume_id=volume["id"])
+    if offloaded:
+        step(world, id, volume["id"])
+    else:
+        world.later(4, step, id=id, volume_id=volume["id"])
     return Reply(202) if since(request, 101) else Reply(200, {"volumeAttachment": _shown(link)})
 
 
@@ -175,24 +201,33 @@ def update_volume(request: Request, id: str, volume_id: str) -> None:
 @service.route("DELETE", _ALL + "/{volume_id}", status=202)
 def detach_volume(request: Request, id: str, volume_id: str) -> None:
     world, volume = request.world, owned(request, "volume", volume_id, "Volume")
-    if _link(request, id, volume_id)["root"]:
+    if (link := _link(request, id, volume_id))["root"]:
         raise fault(400, "Cannot detach a root device volume")
-    ready_for(request, id, "detach_volume", _ATTACHABLE)
+    if _ready_for(request, id, "detach_volume")["vm_state"] == OFFLOADED:
+        # Nova uses its code for deleting a server here, so delete_on_termination takes effect.
+        _clean_up(world, link)
+        return
     cinder.require_status(volume, "in-use")
+    instance_actions.start(world, id, "detach_volume", volume_id)
     cinder.change(world, "volume", volume_id, status="detaching")
     # A guest that will not let go of the disk sends it back to in-use.
     step = finish_attaching_volume if world.doomed else finish_detaching_volume
-    world.later(4, step, id=id, volume_id=volume_id)
+    if has_trait(world, "slow_detach"):
+        world.at(world.now + _SLOW_DETACH_SECONDS, step, id=id, volume_id=volume_id)
+    else:
+        world.later(4, step, id=id, volume_id=volume_id)
 
 
 @service.transition
 def finish_attaching_volume(world: World, id: str, volume_id: str) -> None:
     attachments.complete(world, volume_id, id)
+    instance_actions.finish(world, id, volume_id)
 
 
 @service.transition
 def finish_detaching_volume(world: World, id: str, volume_id: str) -> None:
     attachments.release(world, volume_id, id)
+    instance_actions.finish(world, id, volume_id)
     world["_server_volume"].delete(f"{id}/{volume_id}")
     if id in world["server"]:
         change(world, id)

@@ -220,6 +220,7 @@ def finish_deleting(world: World, id: str) -> None:
     for port in world["port"].where(device_id=id):
         interfaces.unplug(world, port["id"])
     disks.release_all(world, id)
+    world["_server_action"].delete_where(server_id=id)
     world["_deleted_server"].put(
         change(world, id, vm_state="deleted", task_state=None, user_data=None)
     )
