@@ -135,6 +135,10 @@ class _Planner:
             if not (stale := self._stale_members() - pressures.stale_members):
                 return
             pressures.stale_members |= stale
+        raise Refused(
+            f"The plan was still changing after {_MOST_SKETCHES} passes, so nothing was done.",
+            hint="Apply the change in smaller steps, such as with --only.",
+        )
 
     def _stale_members(self) -> set[str]:
         """The members of groups that change only by way of a template beneath them."""

@@ -15,7 +15,7 @@ from stoker.engine.session import Session
 from stoker.engine.upkeep import delete_stack
 from stoker.model.cloud import Cloud
 from stoker.model.errors import Refused, StateError, StokerError, TemplateError
-from stoker.model.instance import Action
+from stoker.model.instance import Action, Status
 from stoker.model.ledger import Ledger
 from stoker.model.plan import Change, Plan
 from stoker.model.progress import Failure, Observer, Outcome
@@ -57,7 +57,19 @@ async def prepare_rollback(workspace: Workspace, name: str) -> AsyncIterator["Pe
                 hint=f"Continue with `stoker up`, or delete it with `stoker down {name}`.",
             )
         drafted = await _draft_rollback(session, session.detail.last_good)
+        if not (drafted.plan.changes or _has_unfinished_change(session)):
+            raise Refused(
+                f"Stack {name} has nothing to roll back: its last change was applied in full.",
+                hint="To return to an earlier template, give that template to `stoker up`.",
+            )
         yield PendingUp(workspace, cloud, ledger, session, drafted, Options(), Action.ROLLBACK)
+
+
+def _has_unfinished_change(session: Session) -> bool:
+    stack, detail = session.stack, session.detail
+    only_looked = stack.action in (Action.CHECK, Action.SNAPSHOT)
+    failed = stack.status is not Status.COMPLETE and not only_looked
+    return failed or detail.source != detail.last_good
 
 
 async def make_draft(session: Session, source: Source, options: Options) -> Draft:
@@ -119,7 +131,6 @@ class PendingUp(Pending):
         self._draft = drafted
         self._options = options
         self._action = action
-        self._applied = False
 
     async def apply(
         self,
@@ -129,11 +140,9 @@ class PendingUp(Pending):
         observer: Observer | None = None,
         stop: asyncio.Event | None = None,
     ) -> Outcome:
-        if self._applied:
-            raise Refused("This plan has been applied already.", hint="Make a new one.")
         if not allow_data_loss:
             _refuse_data_loss(self.plan.changes)
-        self._applied = True
+        self._mark_applied()
         session = self.session
         existing = {each.physical_id for each in session.inventory}
         if self._options.tags is not None:

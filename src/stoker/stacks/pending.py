@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from stoker.model.errors import Refused
 from stoker.model.plan import Plan
 from stoker.model.progress import Observer, Outcome
 from stoker.model.sweep import Sweep
@@ -46,6 +47,7 @@ class Pending:
 
     plan: Plan
     target: Target
+    _applied = False
 
     async def apply(
         self,
@@ -60,6 +62,11 @@ class Pending:
         A resource that fails is reported in the outcome, not raised.
         """
         raise NotImplementedError
+
+    def _mark_applied(self) -> None:
+        if self._applied:
+            raise Refused("This plan has been applied already.", hint="Make a new one.")
+        self._applied = True
 
 
 class PendingSweep:
