@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 from stoker.api import server
 from stoker.sandbox import Sandbox
+from stoker.stacks import Stacks
 from stoker.stacks.service.policy import Policy
 from stoker.stacks.service.site import Site
 
@@ -200,6 +201,15 @@ class Service:
         role_id = admin("GET", f"/roles?name={role}")["roles"][0]["id"]
         admin("PUT", f"/projects/{self.client().project_id}/users/{user}/roles/{role_id}")
         return self.client(username=name, password="pw")
+
+    def use_stacks(self, work):
+        """Await `work(stacks)` on the service's state, as the command line would."""
+
+        async def run():
+            async with Stacks(self.state, sandbox=self.sandbox) as stacks:
+                return await work(stacks)
+
+        return asyncio.run(run())
 
     def revoke(self, client):
         headers = {"x-subject-token": client.token}

@@ -1,4 +1,4 @@
-"""What the service keeps for a stack besides its resources, for `down` to take away too."""
+"""Deletes a stack together with its snapshots and its trust, which are not resources."""
 
 import asyncio
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from stoker.engine.graph import Graph
 from stoker.engine.operation import Tally
 from stoker.engine.session import Session
+from stoker.engine.upkeep import delete_stack
 from stoker.engine.walker import Walker
 from stoker.model.cloud import Cloud
 from stoker.model.diagnostics import Diagnostic
@@ -23,7 +24,14 @@ def planned(session: Session) -> list[Swept]:
     ]
 
 
-async def delete_snapshots(session: Session, retain: Sequence[str], tally: Tally) -> None:
+async def delete_stack_and_snapshots(session: Session, retain: Sequence[str], tally: Tally) -> None:
+    """The work of every delete. Snapshots go last, so a failed delete keeps its backups."""
+    await delete_stack(session, retain, tally)
+    if tally.is_clean:
+        await _delete_snapshots(session, retain, tally)
+
+
+async def _delete_snapshots(session: Session, retain: Sequence[str], tally: Tally) -> None:
     """As a walk, so that a cancel or the deadline ends its waits."""
     graph: Graph[str] = Graph()
     graph.add("snapshots")

@@ -17,7 +17,6 @@ from stoker.engine.operation import Tally
 from stoker.engine.retention import undermined
 from stoker.engine.session import Session
 from stoker.engine.stored_order import StoredOrder
-from stoker.engine.upkeep import delete_stack
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import Blocked, Blocker, NotFound, Refused
 from stoker.model.instance import Action
@@ -136,6 +135,7 @@ class PendingDown(Pending):
         stop: asyncio.Event | None = None,
     ) -> Outcome:
         """Asking to delete a stack is consent to lose its data."""
+        self._mark_applied()
 
         async def work(tally: Tally) -> None:
             if self._unblocking:
@@ -143,10 +143,9 @@ class PendingDown(Pending):
                     tally.add("", error)
             lookout = asyncio.create_task(self._look_ahead(observer))
             try:
-                await delete_stack(self.session, self._retain, tally)
+                await belongings.delete_stack_and_snapshots(self.session, self._retain, tally)
             finally:
                 lookout.cancel()
-            await belongings.delete_snapshots(self.session, self._retain, tally)
             if tally.is_clean:
                 await belongings.delete_trust(self.session, self._cloud)
 

@@ -53,6 +53,11 @@ class Order:
         return f"{self.id}/{self.action}"
 
     @property
+    def retained(self) -> list[str]:
+        """The paths whose objects stay in the cloud. The empty path is the whole stack."""
+        return [""] if self.abandon else []
+
+    @property
     def supersedes(self) -> bool:
         return self.action is Action.DELETE or (self.action is Action.UPDATE and not self.policy_id)
 
@@ -124,6 +129,15 @@ class Orders:
 
     def last_operation(self, stack_id: str) -> Operation | None:
         return next(iter(self._store.operations(stack_id, limit=1)), None)
+
+    def started_at(self, order: Order) -> float:
+        """When the order's first operation began. A restart or a rollback adds operations."""
+        starts = [
+            each.started_at
+            for each in self._store.operations(order.stack_id)
+            if each.record.get("order", "").startswith(f"{order.id}/")
+        ]
+        return min(starts, default=order.accepted_at)
 
     def waiting(self, orders: Sequence[Order]) -> Order | None:
         """Of one stack's orders, the one that has the last word, if it has not begun."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
+from stoker.engine.changes import loses_data
 from stoker.engine.converge import Convergence
 from stoker.engine.guard import Guard
 from stoker.engine.operation import Tally
@@ -17,7 +18,7 @@ from stoker.model.errors import Refused
 from stoker.model.instance import Action, Instance, Standing, Status
 from stoker.model.stack import Source
 from stoker.model.values import Value
-from stoker.stacks import snapshot_copies
+from stoker.stacks import belongings
 from stoker.stacks.converging import learn_zones
 from stoker.stacks.service import snapshots, transfer
 from stoker.stacks.service.orders import Order
@@ -39,10 +40,11 @@ async def prepare(site: Site, session: Session, order: Order, *, continuing: boo
             return partial(act, session, order.action)
         case Action.SNAPSHOT:
             return partial(snapshots.take, session, order)
-        case Action.ROLLBACK if session.detail.last_good:
-            return await _converging(session, Request(session.detail.last_good, rolling_back=True))
-        case Action.DELETE | Action.ROLLBACK:
-            return _deleting(session, order)
+        case Action.ROLLBACK:
+            return await _rolling_back(site, session, order)
+        case Action.DELETE:
+            _refuse_if_protected(session)
+            return partial(belongings.delete_stack_and_snapshots, session, order.retained)
     brief = site.orders.brief(order)
     assert brief.source
     session.stack.tags = session.stack.tags if brief.tags is None else brief.tags
@@ -51,7 +53,7 @@ async def prepare(site: Site, session: Session, order: Order, *, continuing: boo
         await transfer.adopt(session, brief.source, brief.adopted)
     if order.action is Action.RESTORE and not continuing:
         _unsettle(session, brief.source)
-    return await _converging(session, Request(brief.source, repair=order.repair))
+    return _converging(session, await plan(session, Request(brief.source, repair=order.repair)))
 
 
 async def plan(session: Session, request: Request) -> Draft:
@@ -65,9 +67,8 @@ def resized(policy: Instance, group: Instance) -> dict[str, Value]:
     return scaling.adjust(policy, idle)
 
 
-async def _converging(session: Session, request: Request) -> Work:
+def _converging(session: Session, drafted: Draft) -> Work:
     """What Heat would do goes ahead, but Heat would never take a bystander's data."""
-    drafted = await plan(session, request)
     for warning in drafted.plan.diagnostics[:_MOST_WARNINGS]:
         log.info("the plan warns: %s", warning, extra={"facts": {"stack_id": session.stack.id}})
     for change in drafted.plan.changes:
@@ -88,20 +89,49 @@ def _unsettle(session: Session, source: Source) -> None:
             session.journal.save(instance)
 
 
-def _deleting(session: Session, order: Order) -> Work:
+async def _rolling_back(site: Site, session: Session, order: Order) -> Work:
+    """Snapshots stay, since nobody asked for the stack to be deleted."""
+    if last_good := session.detail.last_good:
+        drafted = await plan(session, Request(last_good, rolling_back=True))
+        changes = drafted.plan.changes
+        ids = {
+            each.physical_id for each in changes if each.action == "delete" and not each.retained
+        }
+        _refuse_to_delete_earlier_data(site, session, order, ids)
+        return _converging(session, drafted)
+    _refuse_if_protected(session)
+    if not order.abandon:
+        ids = {each.physical_id for each in session.inventory}
+        _refuse_to_delete_earlier_data(site, session, order, ids)
+    return partial(delete_stack, session, order.retained)
+
+
+def _refuse_to_delete_earlier_data(
+    site: Site, session: Session, order: Order, deleted_ids: set[str | None]
+) -> None:
+    """Heat goes back by one request only, so it keeps what an earlier failed request made."""
+    inventory, started_at = session.inventory, site.orders.started_at(order)
+    paths = sorted(
+        each.path
+        for each in inventory
+        if each.physical_id in deleted_ids
+        and each.created_at < started_at
+        and loses_data(each, inventory.type_of(each))
+    )
+    if paths:
+        raise Refused(
+            f"Not rolled back: that would lose the data of {', '.join(paths)}, which an earlier "
+            "request made. Update the stack again, or delete it."
+        )
+
+
+def _refuse_if_protected(session: Session) -> None:
     guard = Guard(session)
     for instance in session.inventory:
         try:
             guard.check_deletion(instance)
         except Refused as error:
             raise Refused(f"{instance.path}: {error.message}. {error.hint}") from None
-
-    async def delete(tally: Tally) -> None:
-        retain = [""] if order.abandon else []
-        await snapshot_copies.delete_all(session, retain)
-        await delete_stack(session, retain, tally)
-
-    return delete
 
 
 async def _scaling(session: Session, policy_id: str, continuing: bool) -> Work:
@@ -113,7 +143,7 @@ async def _scaling(session: Session, policy_id: str, continuing: bool) -> Work:
         # The new size is committed with the start of the operation, so it is applied once.
         group.data = resized(policy, group)
         session.journal.save(group)
-    converge = await _converging(session, Request(source, only=[group.path]))
+    converge = _converging(session, await plan(session, Request(source, only=[group.path])))
 
     async def scale(tally: Tally) -> None:
         await converge(tally)
