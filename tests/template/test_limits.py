@@ -98,8 +98,8 @@ def test_after_one_runaway_no_other_is_started():
         assert [each.resource for each in caught.value.diagnostics] == ["a"]
 
 
-def test_a_pattern_too_large_to_compile_is_refused():
-    assert "repeats too often" in checked(patterned("((a{999}){999}){999}", "a"))[0].message
+def test_a_pattern_with_large_counts_is_matched():
+    assert "does not match" in checked(patterned("((a{999}){999}){999}", "a"))[0].message
     assert checked(patterned("[a-z]{1,1000000}", "a")) == []
 
 

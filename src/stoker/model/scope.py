@@ -28,7 +28,7 @@ class NestedTemplate:
 
 @dataclass(frozen=True, slots=True)
 class Member:
-    """One resource of a group. Its values are final: no function in them is evaluated again."""
+    """One resource of a group. Its values are final, unless the type `evaluates_members`."""
 
     type: str
     properties: Properties = field(default_factory=dict)
@@ -115,6 +115,9 @@ class Contents(Protocol):
 
 class ScopeType(ResourceType):
     """A scope is pure: it says what it holds, and the engine does the rest."""
+
+    evaluates_members = False
+    """Whether a map in a member's values that has the form of a function call is evaluated."""
 
     def expand(self, given: ScopeInput) -> NestedTemplate | Group:
         """With an Unknown size, keep the present members, or give one to stand for them all."""

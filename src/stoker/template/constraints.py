@@ -2,19 +2,19 @@
 
 import contextlib
 import functools
+import json
 import math
 import re
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, TypeAlias
+from pathlib import Path
+from typing import TypeAlias
 
 from stoker.model.values import Unknown, Value
 from stoker.template import formats
 from stoker.template.limits import Limits
 from stoker.template.mistakes import Mistake, OverLimit, no_such, quote, suggest
-
-if TYPE_CHECKING:
-    import regex
+from stoker.template.subprocess_worker import SubprocessWorker
 
 Constraint: TypeAlias = Mapping[str, Value]
 
@@ -27,8 +27,10 @@ APPLIES_TO = {
     "custom_constraint": ("string", "number", "boolean", "comma_delimited_list"),
 }
 """Of several in one item, the first of these counts."""
-_MOST_REPEATS = 100_000
 _BOUNDLESS = (("min", -math.inf), ("max", math.inf))
+_matcher = SubprocessWorker(
+    Path(__file__).with_name("pattern_worker.py"), "matches patterns", "run the command again"
+)
 
 
 def as_number(value: Value) -> int | float:
@@ -50,7 +52,7 @@ def parse(kind: str, rule: Value) -> Value:
         if not isinstance(rule, str):
             raise Mistake(f"{kind} must be a string", "put it in quotes")
         if kind == "allowed_pattern":
-            _compile(rule)
+            _check_pattern(rule)
         elif "." not in rule and rule not in (*formats.NAMES, "test_constr"):
             raise no_such("custom constraint", rule, formats.NAMES)
         return rule
@@ -138,37 +140,20 @@ def _matches(value: Value, choice: Value, convert: Callable[[Value], Value]) -> 
 
 
 @functools.lru_cache(maxsize=512)
-def _compile(pattern: str) -> "regex.Pattern[str]":
-    import regex
-
+def _check_pattern(pattern: str) -> None:
     try:
         with warnings.catch_warnings(action="ignore"):
-            re.compile(pattern)  # The syntax is Python's own, as in Heat.
-            if _unrolled(re._parser.parse(pattern)) > _MOST_REPEATS:  # type: ignore[attr-defined]
-                raise OverLimit("the pattern repeats too often", "use a length constraint instead")
-            return regex.compile(pattern)
-    except (re.error, regex.error, OverflowError, RecursionError, ValueError) as error:
+            re.compile(pattern)
+    except (re.error, OverflowError, RecursionError, ValueError) as error:
         raise Mistake(
             f"the pattern is not a regular expression: {error}", "use Python's syntax"
         ) from None
 
 
-def _unrolled(parsed: Value) -> int:
-    """How large a parsed pattern is with each least count written out, as `regex` builds it."""
-    parts = getattr(parsed, "data", parsed)
-    if not isinstance(parts, list | tuple):
-        return 0
-    if parts and isinstance(parts[0], int) and str(parts[0]).endswith("_REPEAT"):
-        least, _, body = parts[1]
-        return int(max(least, 1) * max(_unrolled(body), 1))
-    return sum(max(_unrolled(part), isinstance(part, tuple)) for part in parts)
-
-
 def _fits(pattern: str, text: str, limits: Limits) -> bool:
     """As in Heat, the first match must cover the text: `a|ab` does not fit "ab"."""
-    try:
-        match = _compile(pattern).match(text, timeout=limits.pattern_seconds)
-    except (TimeoutError, MemoryError):
+    reply = _matcher.ask(json.dumps([pattern, text]), (limits.pattern_seconds,))
+    if not reply:
         message = "matching it against allowed_pattern took more than {} s"
-        raise limits.exceeded("pattern_seconds", message) from None
-    return match is not None and match.end() == len(text)
+        raise limits.exceeded("pattern_seconds", message)
+    return bool(json.loads(reply))

@@ -95,7 +95,16 @@ class Bindings:
 class Evaluation:
     """One pass over a resource, an output or a condition."""
 
-    __slots__ = ("_deciding", "bindings", "doubtful", "errors", "halted", "resource", "siblings")
+    __slots__ = (
+        "_deciding",
+        "bindings",
+        "defines_members",
+        "doubtful",
+        "errors",
+        "halted",
+        "resource",
+        "siblings",
+    )
 
     def __init__(self, bindings: Bindings, siblings: Siblings, resource: str | None = None) -> None:
         self.bindings = bindings
@@ -104,6 +113,8 @@ class Evaluation:
         self.errors: list[tuple[Mistake, Diagnostic]] = []
         self.doubtful = False
         """This may never be evaluated in earnest, so only certain mistakes count."""
+        self.defines_members = False
+        """The values are a group's, and so are evaluated again for each member."""
         self.halted = False
         self._deciding: list[str] = []
 

@@ -1,17 +1,18 @@
 """Template data compiled, once for each file, into expressions that are cheap to evaluate."""
 
+import json
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from stoker.model.values import Unknown, Value
+from stoker.model.values import Secret, Unknown, Value
 from stoker.template.document import List, Map, Mark, position
 from stoker.template.evaluation import FAILED, Evaluation, Expression
 from stoker.template.functions import lookups
-from stoker.template.functions.arguments import Function, Undecided, misuse
+from stoker.template.functions.arguments import Function, Undecided, misuse, survey
 from stoker.template.lookalikes import lookalike, unavailable
 from stoker.template.mistakes import Mistake
-from stoker.template.versions import Version
+from stoker.template.versions import GROUP_VERSION, Version
 
 OMITTED = object()
 """What a false `if` with no third argument gives: its key or item is left out."""
@@ -25,6 +26,8 @@ _UNVALIDATED = frozenset(
 """Heat looks into their arguments only when it needs the result."""
 _FIXED_ARGUMENTS = frozenset({"list_join", "filter", "contains", "repeat", "yaql"})
 """An argument that `if` leaves out keeps its place, as null."""
+_KEY_MAKERS = frozenset({"yaql", "map_replace"})
+"""Their results can have keys that are not text."""
 
 
 @dataclass(slots=True, eq=False)
@@ -88,6 +91,24 @@ class Call(Expression):
 
 
 @dataclass(slots=True, eq=False)
+class TextKeys(Expression):
+    """In Heat a key keeps its kind between functions, and becomes text when it is stored."""
+
+    call: Call
+
+    def evaluate(self, run: Evaluation) -> Value:
+        value = self.call.evaluate(run)
+        try:
+            survey(value, run.bindings.limits)
+            return _with_text_keys(value)
+        except Mistake as mistake:
+            return run.fail(mistake, self.call.mark, self.call.name)
+        except RecursionError:
+            too_deep = Mistake("a value is too deeply nested", "simplify it")
+            return run.fail(too_deep, self.call.mark, self.call.name)
+
+
+@dataclass(slots=True, eq=False)
 class Condition(Expression):
     test: Expression
     mark: Mark
@@ -136,10 +157,11 @@ class Lookalike(Expression):
     data: Expression
 
     def evaluate(self, run: Evaluation) -> Value:
-        where = position(run.bindings.file, self.mark)
-        run.bindings.warn(
-            replace(self.mistake.at(where, self.name, run.resource), severity="warning")
-        )
+        if not (run.defines_members and self.name in GROUP_VERSION.functions):
+            where = position(run.bindings.file, self.mark)
+            run.bindings.warn(
+                replace(self.mistake.at(where, self.name, run.resource), severity="warning")
+            )
         return self.data.evaluate(run)
 
 
@@ -164,6 +186,8 @@ class Compiler:
         self._part = ""
         self._guards: Guards = ()
         self._in_condition = False
+        self._open_calls = 0
+        self._makes_keys = False
         self.mentions: list[Mention] = []
         self.has_branches = False
 
@@ -219,7 +243,9 @@ class Compiler:
                 )
             return Broken(name, mistake, mark)
         # The region that Fn::GetAZs is given is never looked at.
+        self._open_calls += 1
         function, arguments = functions[name], self._compile(None if name == "Fn::GetAZs" else data)
+        self._open_calls -= 1
         resource = None
         if name == "Ref" and isinstance(data, str) and not self._in_condition:
             if data in self._resources:
@@ -232,7 +258,12 @@ class Compiler:
             arguments = ListOf(list(map(or_null, arguments.items)))
         elif name in _FIXED_ARGUMENTS and isinstance(arguments, MapOf):
             arguments = MapOf({key: or_null(item) for key, item in arguments.items.items()})
-        return Call(name, function, or_null(arguments), mark)
+        call = Call(name, function, or_null(arguments), mark)
+        self._makes_keys |= name in _KEY_MAKERS
+        if self._makes_keys and not self._open_calls:
+            self._makes_keys = False
+            return TextKeys(call)
+        return call
 
     def _choice(self, name: str, data: Value, mark: Mark) -> Expression:
         least = 2 if self._version.since("2021-04-16") else 3
@@ -251,6 +282,17 @@ class Compiler:
 def or_null(expression: Expression) -> Expression:
     """For a place from which nothing can be left out."""
     return OrNull(expression) if isinstance(expression, Choice) else expression
+
+
+def _with_text_keys(value: Value) -> Value:
+    if isinstance(value, dict):
+        return {
+            key if isinstance(key, str) else json.dumps(key): _with_text_keys(item)
+            for key, item in value.items()
+        }
+    if isinstance(value, list):
+        return [_with_text_keys(item) for item in value]
+    return Secret(_with_text_keys(value.value)) if isinstance(value, Secret) else value
 
 
 def _map_of(items: dict[str, Expression]) -> Expression:

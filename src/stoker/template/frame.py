@@ -18,14 +18,13 @@ from stoker.template.context import Context
 from stoker.template.definitions import Definition, link
 from stoker.template.environment import Given
 from stoker.template.evaluation import Bindings, Evaluation, Siblings, Unborn
-from stoker.template.expressions import Constant
 from stoker.template.functions.arguments import Undecided, survey
+from stoker.template.group_members import member_resources
 from stoker.template.mistakes import Mistake, OverLimit, Relayed, no_such, quote
 from stoker.template.parsed import Resource, Template
 from stoker.template.registry import Registry
 from stoker.template.resolution import Resolved
 from stoker.template.sizing import self_inclusion
-from stoker.template.versions import HOT
 
 _ANYTHING = Schema(unknown_properties="allowed", any_attribute=True)
 _NO_DEFAULTS: dict[str, Given] = {}
@@ -208,7 +207,7 @@ class Frame:
         )
         if isinstance(expansion, Group):
             context.count(setting.path, len(expansion.members), setting.copies)
-            return Frame(self.template, Bound({}), setting, _members(definition, expansion))
+            return Frame(self.template, Bound({}), setting, member_resources(definition, expansion))
         if unknown := first_unknown([expansion.text, expansion.file]):
             return self._unopened(setting, unknown)
         template = self._nested_template(definition, expansion)
@@ -304,26 +303,3 @@ class Frame:
 def _fails_by_itself(run: Evaluation) -> bool:
     """The cloud had no part in it, so it would fail again."""
     return bool(run.errors) and not any(isinstance(each, Relayed) for each, _ in run.errors)
-
-
-def _members(definition: Definition, group: Group) -> dict[str, Resource]:
-    """Each is positioned at the property that describes it, if there is one."""
-    holder = definition.resource
-    path = (*holder.path, holder.dialect("properties"))
-    for name, schema in definition.implementation.schema.properties.items():
-        if schema.type == "map" and name.startswith("resource"):
-            path = (*path, name)
-            break
-    return {
-        name: Resource(
-            name,
-            member.type,
-            holder.document,
-            path,
-            HOT,
-            {"properties": Constant(member.properties)}
-            | ({"metadata": Constant(member.metadata)} if member.metadata else {}),
-            member.after,
-        )
-        for name, member in group.members.items()
-    }

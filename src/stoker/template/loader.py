@@ -132,7 +132,10 @@ def _read_yaml(text: str, builder: Builder) -> Document:
             mark = start.line << LINE_SHIFT | start.column
             if kind is yaml.ScalarEvent:
                 value = event.value
-                if event.tag:
+                if event.tag == "!" and event.implicit[0]:
+                    # Heat's parser ignores the bare tag, and the quotes after it.
+                    value = _construct(_implicit_tag(value), value)
+                elif event.tag:
                     value = _construct(event.tag, value)
                 elif event.style:
                     value = _storable(value)

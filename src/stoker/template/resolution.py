@@ -20,6 +20,7 @@ from stoker.template.definitions import Definition
 from stoker.template.evaluation import FAILED, Evaluation
 from stoker.template.expressions import Constant, MapOf
 from stoker.template.functions.arguments import Undecided, survey, wrong_kind
+from stoker.template.group_members import evaluates_members
 from stoker.template.mistakes import Mistake, suggest
 from stoker.template.parsed import Resource, Template
 from stoker.template.versions import Version
@@ -39,6 +40,7 @@ def resolve(definition: Definition, version: Version, run: Evaluation) -> Resolv
     """Mistakes go to `run`."""
     resource, schema = definition.resource, definition.implementation.schema
     run.doubtful = definition.undecided
+    run.defines_members = evaluates_members(definition)
     resolved = Resolved({})
     if "external_id" in resource.parts:
         resolved.external_id = _external_id(resource, run)

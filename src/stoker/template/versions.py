@@ -203,3 +203,6 @@ def _hot_versions() -> list[Version]:
 
 VERSIONS = [_AWS, _HEAT_CFN, *_hot_versions()]
 """The HOT versions are in order of age."""
+
+GROUP_VERSION = next(each for each in VERSIONS if each.date == "2015-04-30")
+"""Heat writes a group's members into a template of this version, and evaluates that template."""

@@ -11,6 +11,8 @@ from stoker.resources.heat.members import Pace
 
 
 class _Numbered(ScopeType):
+    evaluates_members = True
+
     def scope_attribute(
         self, contents: Contents, name: str, path: Sequence[Value]
     ) -> tuple[Value, Sequence[Value]]:

@@ -89,6 +89,8 @@ class _Scaled(ScopeType):
 
 
 class AutoScalingGroup(_Scaled):
+    evaluates_members = True
+
     def check(self, properties: Properties) -> Iterable[Remark]:
         yield from self._sizes(properties).mistakes("min_size", "max_size", "desired_capacity")
         resource = properties["resource"]

@@ -13,8 +13,23 @@ import sys
 from typing import Any
 
 
-def _as_json(value: object) -> object:
-    return list(value) if isinstance(value, collections.abc.Set) else str(value)
+def encode(value: object) -> str:
+    """JSON in which a map is a list of pairs, so that a key can be a number."""
+    return json.dumps(_with_pairs(value), default=str)
+
+
+def decode(line: str | bytes) -> Any:
+    return json.loads(line, object_hook=lambda encoded: dict(encoded[""]))
+
+
+def _with_pairs(value: object) -> object:
+    if isinstance(value, dict):
+        if not all(isinstance(key, str | int | float | None) for key in value):
+            raise TypeError("a key must be a string, a number, a boolean or null")
+        return {"": [(key, _with_pairs(item)) for key, item in value.items()]}
+    if isinstance(value, list | tuple | collections.abc.Set):
+        return [_with_pairs(item) for item in value]
+    return value
 
 
 def serve(seconds: int, memory: int, values: int, text: int) -> None:
@@ -32,13 +47,13 @@ def serve(seconds: int, memory: int, values: int, text: int) -> None:
         statement = parse(expression)
         if data:
             result = statement.evaluate({"data": data[0]}, context.create_child_context())
-        reply = json.dumps(["value", result], default=_as_json)
+        reply = encode(["value", result])
         return reply if len(reply) <= text else json.dumps(["text_bytes", "characters"])
 
     for line in sys.stdin:
         signal.setitimer(signal.ITIMER_PROF, seconds)
         try:
-            reply = answer(*json.loads(line))
+            reply = answer(*decode(line))
         except exceptions.YaqlParsingException as error:
             reply = json.dumps(["syntax", str(error)[:200]])
         except exceptions.CollectionTooLargeException:

@@ -36,7 +36,7 @@ def str_replace(
     given = named(arguments, form, ("template", "params"))
     replacements = {}
     for key, value in mapping(given["params"], "params").items():
-        if not key:
+        if not text(key, "each placeholder"):
             raise Mistake("a placeholder is empty", "remove it from params")
         if isinstance(value, dict | list) and not as_json:
             raise Mistake(
@@ -81,7 +81,10 @@ def _cut(template: str, keys: dict[str, Value], limits: Limits) -> tuple[list[st
 
 def _render(value: Value) -> str:
     if isinstance(value, dict | list):
-        return json.dumps(wholly_known(value), sort_keys=True)
+        try:
+            return json.dumps(wholly_known(value), sort_keys=True)
+        except TypeError:
+            raise Mistake("a map's keys are of several kinds", "make every key a string") from None
     return "" if value is None else str(known(value))
 
 

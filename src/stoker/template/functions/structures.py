@@ -58,10 +58,10 @@ def map_replace(arguments: Value, limits: Limits) -> Value:
             raise Mistake("a new key is in the map already", "choose another", detail=quote(new))
         if isinstance(value, Unknown) and values:
             value = Undecided(value).result("map_replace", [value, values])
-        elif isinstance(value, str):
+        elif not isinstance(value, dict | list):
             value = values.get(value, value)
         result[new] = value
-    return {key if isinstance(key, str) else json.dumps(key): v for key, v in result.items()}
+    return result
 
 
 def list_concat(arguments: Value, limits: Limits) -> list[Value]:
@@ -150,6 +150,8 @@ def repeat(
     loops = mapping(given["for_each"], "for_each")
     if not loops:
         raise Mistake("for_each is empty", f"write {form}")
+    for placeholder in loops:
+        text(placeholder, "each placeholder")
     lists = [
         list(each) if isinstance(each, dict) and over_maps and permute else items(each, "each loop")
         for each in loops.values()
