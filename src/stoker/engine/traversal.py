@@ -187,7 +187,16 @@ class Traversal:
             members=members,
             stack_id=stack.id,
             definition_of=self._definition_of,
+            members_holding=partial(self._members_holding, node.path),
         )
+
+    def _members_holding(self, scope: str, id: str) -> set[str]:
+        prefix = f"{scope}/"
+        return {
+            each.path.removeprefix(prefix).partition("/")[0]
+            for each in self.session.inventory.holding(id)
+            if each.path.startswith(prefix) and not each.external
+        }
 
     def _definition_of(self, reference: Value) -> Member | None:
         for node in self.nodes.values():

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -81,6 +81,8 @@ class ScopeInput:
     """Fixed for the scope's life. Seed generated names with it, so that plan and run agree."""
     definition_of: Callable[[Value], Member | None] = lambda reference: None
     """The kind, properties and metadata of the resource with this ID or unborn reference."""
+    members_holding: Callable[[str], Set[str]] = lambda id: frozenset()
+    """The members that are, or that contain, the object with this ID, finished or not."""
 
 
 class Contents(Protocol):

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from stoker.model.diagnostics import Remark
 from stoker.model.scope import Contents, Group, Member, ScopeInput, ScopeType
-from stoker.model.values import Properties, Secret, Unknown, Value, leaves, reveal, select
+from stoker.model.values import Properties, Secret, Unknown, Value, reveal, select
 from stoker.resources.heat import members
 from stoker.resources.heat.members import Pace
+from stoker.resources.heat.removal_policies import Removal
 
 
 class _Numbered(ScopeType):
@@ -51,17 +52,19 @@ class ResourceGroup(_Numbered):
             count = len(given.members) or 1
         members.refuse_too_many(count)
 
-        removed = _removed(given)
+        removal = Removal.read(given)
         variable = reveal(properties["index_var"])
         shared = members.entries(definition.get("properties"))
         metadata = members.entries(definition.get("metadata"))
         numbered = (
             (name, Member(kind, _with_index(shared, variable, name), metadata))
             for name in map(str, itertools.count())
-            if name not in removed
+            if name not in removal.names
         )
         wanted = dict(itertools.islice(numbered, count))
-        data |= {"size": count, "removed": sorted(removed)}
+        if not data:
+            removal.refuse_guess(given, wanted.keys())
+        data |= {"size": count, **removal.data}
 
         creating = Pace.read(given.update_policy.get("batch_create"))
         if creating and given.before is None:
@@ -83,22 +86,6 @@ class ResourceChain(_Numbered):
             after = (str(index - 1),) if in_turn and index else ()
             links[str(index)] = Member(kind, shared, after=after)
         return Group(links)
-
-
-def _removed(given: ScopeInput) -> set[str]:
-    """The names to skip. A policy may give a member's name or its reference."""
-    earlier = set(given.data.get("removed", ()))
-    appending = reveal(given.properties["removal_policies_mode"]) != "update"
-    removed = set(earlier) if appending else set()
-    listed = leaves(given.properties["removal_policies"])
-    named = {str(reveal(past.reference)): name for name, past in given.members.items()}
-    for entry in (str(each) for each in listed if not isinstance(each, Unknown | None)):
-        if given.before is None or entry in earlier or entry in given.members:
-            removed.add(entry)
-        # A nested stack is known here by its ID, which is how its ARN ends.
-        elif name := named.get(entry) or named.get(entry.rpartition("/")[2]):
-            removed.add(name)
-    return removed
 
 
 def _with_index(value: Value, variable: Value, name: str) -> Value:
