@@ -39,9 +39,8 @@ def test_the_default_format_has_the_parts_that_the_cfn_tools_read():
     assert "cfn_region_endpoint = stoker.example" in contents(text)["cfn-boto-cfg"].splitlines()
 
 
-@pytest.mark.parametrize("status", [0, 3])
-def test_a_guest_saves_runs_and_logs_the_user_data(tmp_path, status):
-    text = user_data.cfn_tools(f"#!/bin/sh\necho grüß >&2\nexit {status}\n", {}, None)
+def boot(tmp_path, given):
+    text = user_data.cfn_tools(given, {}, None)
     moved = {name: it.replace("/var/", f"{tmp_path}/") for name, it in contents(text).items()}
     (tmp_path / "log").mkdir()
     handler = {}
@@ -50,8 +49,23 @@ def test_a_guest_saves_runs_and_logs_the_user_data(tmp_path, status):
     for name, kind, content in parts(text):
         if kind in handler["list_types"]():
             handler["handle_part"](None, kind, name, content)
+    return subprocess.run(["sh", "-c", moved["loguserdata.py"]], capture_output=True)
 
-    run = subprocess.run(["sh", "-c", moved["loguserdata.py"]], capture_output=True)
+
+@pytest.mark.parametrize(
+    "start", ["", "#cloud-config\n", "\n#!/bin/sh\n", " #!/bin/sh\n", "\ufeff#!/bin/sh\n", "# !\n"]
+)
+def test_a_guest_runs_nothing_that_is_not_a_program(tmp_path, start):
+    run = boot(tmp_path, f"{start}touch {tmp_path}/ran\n")
+
+    assert not (tmp_path / "ran").exists()
+    assert run.returncode == 0
+    assert "not executable" in (tmp_path / "log/heat-provision.log").read_text()
+
+
+@pytest.mark.parametrize("status", [0, 3])
+def test_a_guest_saves_runs_and_logs_the_user_data(tmp_path, status):
+    run = boot(tmp_path, f"#!/bin/sh\necho grüß >&2\nexit {status}\n")
 
     assert run.returncode == status
     assert "grüß" in (tmp_path / "log/heat-provision.log").read_text()

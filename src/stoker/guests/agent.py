@@ -22,6 +22,18 @@ from stoker.model.values import Value
 _SETTINGS = "os-collect-config"
 
 
+def check_cfn_user_data(text: Value, property: str, remedy: str) -> Iterator[Remark]:
+    """The HEAT_CFNTOOLS format runs a program, and does nothing with any other text."""
+    if not isinstance(text, str) or not text.strip() or text.startswith("#!"):
+        return
+    if text.lstrip().startswith("#cloud-config"):
+        message = "cloud-init does not read a #cloud-config document in the HEAT_CFNTOOLS format"
+        yield Remark(message, property, remedy, "warning")
+    else:
+        message = "the user data does not start with #!, so the HEAT_CFNTOOLS format runs nothing"
+        yield Remark(message, property, f"make #! its first characters, or {remedy}", "warning")
+
+
 def preflight(ctx: Context) -> Iterator[Remark]:
     if not _has_agent(ctx):
         return

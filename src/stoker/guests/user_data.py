@@ -56,7 +56,10 @@ program={_DIRECTORIES[0]}/cfn-userdata
 log=/var/log/heat-provision.log
 (umask 077; echo "Provision began: $(date)" >>"$log")
 status=0
-if [ -s "$program" ]; then
+# A shell would interpret any other text line by line, as root.
+if [ "$(dd if="$program" bs=2 count=1 2>/dev/null)" != '#!' ]; then
+    echo "Userdata empty or not executable: it does not start with #!" | tee -a "$log"
+else
     chmod 700 "$program"
     {{ "$program" 2>&1; echo $? >"$program.status"; }} | tee -a "$log"
     status=$(cat "$program.status")
@@ -68,7 +71,7 @@ exit "$status"
 
 
 def cfn_tools(text: str, metadata: Mapping[str, Value], listener: str | None) -> str:
-    """The text is run as a program, and the cfn tools are told where the listener is."""
+    """The text is run if it starts with `#!`, and the cfn tools are told where the listener is."""
     parts = [
         *_preamble(),
         mime.part(text, "cfn-userdata", _SAVED),
