@@ -6,6 +6,7 @@ import sys
 from datetime import UTC, datetime
 
 from stoker.api.gateway import Visit
+from stoker.model.known_secrets import scrub_known
 from stoker.stacks.service.site import request_id
 
 log = logging.getLogger("stoker.api")
@@ -24,7 +25,7 @@ class JsonLines(logging.Formatter):
         line |= getattr(record, "facts", {})
         if record.exc_info and record.name.startswith("stoker"):
             # The HTTP parser's errors quote the request, which may hold a secret.
-            line["traceback"] = self.formatException(record.exc_info)
+            line["traceback"] = scrub_known(self.formatException(record.exc_info))
         return json.dumps(line)
 
 

@@ -95,7 +95,7 @@ def conclude(stacks: Stacks, plan: Plan, outcome: Outcome, *, as_json: bool) -> 
         )
     elif outputs:
         err.line()
-        out.lines(output_lines(outputs, masking=True))
+        out.lines(output_lines(outputs))
     return 0 if succeeded else 1
 
 

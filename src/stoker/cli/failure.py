@@ -7,11 +7,12 @@ import click
 from stoker.cli.terminal import err
 from stoker.cli.views.diagnostics import diagnostic_lines, problem_lines, tally
 from stoker.model.errors import StokerError, TemplateError
+from stoker.model.known_secrets import scrub_known
 
 
 def report(error: BaseException, *, debug: bool) -> None:
     if debug:
-        err.verbatim("".join(traceback.format_exception(error)))
+        err.verbatim(scrub_known("".join(traceback.format_exception(error))))
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     if isinstance(error, TemplateError):

@@ -19,6 +19,7 @@ from stoker.model.activity import activity
 from stoker.model.clock import backoff
 from stoker.model.cloud import Reply
 from stoker.model.errors import CloudError
+from stoker.model.known_secrets import scrub_known
 
 log = logging.getLogger("stoker.cloud")
 
@@ -201,5 +202,5 @@ def _json_in(body: bytes) -> Any:
 
 def _log(method: str, url: str, outcome: str, seconds: float) -> None:
     if log.isEnabledFor(logging.DEBUG):
-        shown = _SECRET_PARAMETER.sub(r"\1***", url)
+        shown = _SECRET_PARAMETER.sub(r"\1***", scrub_known(url))
         log.debug("%s %s -> %s in %.0f ms", method, shown, outcome, seconds * 1000)

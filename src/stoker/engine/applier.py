@@ -80,6 +80,7 @@ class Applier:
             "deletion_policy": node.resolved.deletion_policy,
             "hooks": sorted(definition.hooks),
             "position": str(definition.position),
+            "secret_external_id": has_secret(node.resolved.external_id),
             **fields,
         }
         stale = {name: new for name, new in wanted.items() if getattr(instance, name) != new}

@@ -10,6 +10,7 @@ from stoker.engine.room import Move
 from stoker.engine.steps import is_retained
 from stoker.engine.tree import Node
 from stoker.model.instance import Instance, Standing
+from stoker.model.masking import marked_id
 from stoker.model.plan import Change, PropertyChange
 from stoker.model.resource import Harm, ResourceType
 from stoker.model.values import (
@@ -43,7 +44,7 @@ def describe(
     old = decision.replaces or decision.instance
     change = Change(node.path, node.definition.type, decision.verb, note=decision.note)
     change.position = str(node.definition.position)
-    change.physical_id = old.physical_id if old else None
+    change.physical_id = marked_id(old) if old else None
     change.properties = _properties(node, decision, None if change.action == "create" else old)
     if change.action != "create":
         values = [(node.properties or {}).get(each.name) for each in change.properties]
@@ -81,13 +82,13 @@ def describe_scope(node: Node, current: Instance | None) -> Change | None:
         change.note = "what it holds is not known yet"
     if current and current.physical_id:
         change.action = "update" if current.is_scope else "replace"
-        change.physical_id = current.physical_id
+        change.physical_id = marked_id(current)
     return change if change.action != "update" or settings or change.note else None
 
 
 def describe_deletion(instance: Instance, type: ResourceType, *, retained: bool) -> Change:
     change = Change(instance.path, instance.type, "delete", position=instance.position)
-    change.physical_id = instance.physical_id
+    change.physical_id = marked_id(instance)
     change.retained = retained
     if instance.standing is Standing.RETIRED:
         change.note = "it was replaced by an earlier run"
@@ -190,9 +191,20 @@ def _properties(node: Node, decision: Decision, old: Instance | None) -> list[Pr
 
 def _shown(before: Value, after: Value) -> tuple[Value, Value]:
     """A value that is secret on one side only would give the other away."""
-    if has_secret(before) == has_secret(after):
-        return display(before), display(after)
-    return _masked(before), _masked(after)
+    if has_secret(before) != has_secret(after):
+        return _masked(before), _masked(after)
+    if isinstance(before, dict) and isinstance(after, dict):
+        both = {key: _shown(before[key], after[key]) for key in before.keys() & after.keys()}
+        return (
+            {key: both[key][0] if key in both else display(it) for key, it in before.items()},
+            {key: both[key][1] if key in both else display(it) for key, it in after.items()},
+        )
+    if isinstance(before, list) and isinstance(after, list) and len(before) == len(after):
+        pairs = list(map(_shown, before, after))
+        return [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+    if isinstance(before, Secret) or isinstance(after, Secret):
+        return _masked(before), _masked(after)
+    return display(before), display(after)
 
 
 def _masked(value: Value) -> Value:

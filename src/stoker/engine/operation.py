@@ -13,9 +13,10 @@ from stoker.engine.tree import END, START, Key
 from stoker.engine.walker import Walker
 from stoker.engine.work import explain
 from stoker.model.clock import now
-from stoker.model.errors import Blocked, StateError, StokerError
+from stoker.model.errors import Blocked, Blocker, StateError, StokerError
 from stoker.model.instance import Action, Instance, Status
 from stoker.model.ledger import Ledger
+from stoker.model.masking import mask_blocker
 from stoker.model.progress import Failure, Outcome
 from stoker.model.stack import Event, Operation
 from stoker.model.values import Value
@@ -39,10 +40,15 @@ class Tally:
     def add(self, path: str, error: BaseException, position: str = "") -> None:
         if isinstance(error, StateError):
             raise error
-        hint = error.hint if isinstance(error, StokerError) else None
-        blockers = tuple(error.blockers) if isinstance(error, Blocked) else ()
-        message = explain(self._session, error)
-        hint = hint and self._session.scrub(hint)
+        message, blockers = explain(self._session, error), tuple[Blocker, ...]()
+        hint = (
+            self._session.scrub(error.hint)
+            if isinstance(error, StokerError) and error.hint
+            else None
+        )
+        if isinstance(error, Blocked):
+            blockers = tuple(mask_blocker(each, self._session.secrets) for each in error.blockers)
+            hint = Blocked(blockers).hint
         self.failures.append(Failure(path, message, hint, position, type(error).__name__, blockers))
 
     def add_walk(self, walker: Walker[Key], subject: Callable[[Key], Instance | None]) -> None:

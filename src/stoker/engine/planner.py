@@ -14,7 +14,6 @@ from stoker.engine.names import Bearers, name_borne
 from stoker.engine.preflight import preflight
 from stoker.engine.retention import Retention, undermined
 from stoker.engine.room import ClaimIndex, Move, Room, Tenure, is_range
-from stoker.engine.scrub import scrub
 from stoker.engine.session import Session
 from stoker.engine.sketch import Sketch
 from stoker.engine.steps import is_retained
@@ -24,6 +23,7 @@ from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import NotFound, Refused, TemplateError
 from stoker.model.facts import Claim
 from stoker.model.instance import Instance
+from stoker.model.masking import mask_diagnostic, masking_errors
 from stoker.model.plan import Change, Plan
 from stoker.model.resource import Harm
 from stoker.model.stack import Source
@@ -64,7 +64,8 @@ class Draft:
 
 async def draft(session: Session, request: Request, *, new: bool) -> Draft:
     """Raises TemplateError, with every mistake found, unless the plan can be run."""
-    return await _Planner(session, request).draft(new)
+    with masking_errors(session.secrets):
+        return await _Planner(session, request).draft(new)
 
 
 class _Planner:
@@ -371,8 +372,7 @@ class _Planner:
         ]
 
     def _verdict(self, found: list[Diagnostic]) -> list[Diagnostic]:
-        secrets = self.session.secrets() if found else set()
-        found = [replace(e, message=scrub(e.message, secrets)) for e in dict.fromkeys(found)]
+        found = [mask_diagnostic(each, self.session.secrets) for each in dict.fromkeys(found)]
         if self.request.strict:
             found = [replace(each, severity="error") for each in found]
         if any(each.severity == "error" for each in found):

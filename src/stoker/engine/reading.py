@@ -11,11 +11,11 @@ from typing import TypeVar
 
 from stoker.engine.context import InstanceContext
 from stoker.engine.inventory import plain
-from stoker.engine.scrub import echoes, secret_texts
 from stoker.engine.session import Session
 from stoker.engine.tree import Node, Scope
 from stoker.model.errors import NotFound, StateError, StokerError
 from stoker.model.scope import ScopeType
+from stoker.model.scrub import echoes, has_secret_key, is_distinctive, is_made_from, secret_texts
 from stoker.model.values import Secret, Unknown, Value, has_secret, is_known, select
 
 T = TypeVar("T")
@@ -60,7 +60,7 @@ class Reader:
             properties = plain(node.type, node.properties)
             node.predicted = {} if external else node.type.predict(properties)
         if name in node.predicted:
-            return _marked(node, name, node.predicted[name])
+            return self._marked(node, name, node.predicted[name])
         if node.instance is None or (node.is_altered and node.is_altered(name)):
             return unknown
         if error := self.errors.get((node, name)):
@@ -86,7 +86,7 @@ class Reader:
                 if name == key and key in instance.attributes:
                     continue
                 try:
-                    value = _marked(node, name, await node.type.attribute(ctx, name))
+                    value = self._marked(node, name, await node.type.attribute(ctx, name))
                 except StateError:
                     raise
                 except StokerError as error:
@@ -96,17 +96,33 @@ class Reader:
                     instance.attributes[key] = value
                     session.journal.save(instance)
 
+    def _marked(self, node: Node, name: str, value: Value) -> Value:
+        if value is None or isinstance(value, Unknown):
+            return value
+        if not isinstance(value, Secret) and self._is_secret(node, name, value):
+            value = Secret(value)
+        self._session.note_secrets(value)
+        return value
 
-def _marked(node: Node, name: str, value: Value) -> Value:
-    if value is None or isinstance(value, Secret | Unknown):
-        return value
-    attribute = node.type.schema.attributes.get(name)
-    if attribute and attribute.secret:
-        return Secret(value)
-    if not has_secret(node.properties):
-        return value
-    derived = node.type.service is None or echoes(value, secret_texts([node.properties]))
-    return Secret(value) if derived else value
+    def _is_secret(self, node: Node, name: str, value: Value) -> bool:
+        attribute = node.type.schema.attributes.get(name)
+        if attribute and attribute.secret:
+            return True
+        if node.type.service is None:
+            return has_secret(node.properties)
+        # An object also repeats the names of others, as a server does those of its networks.
+        given = [node.properties, node.resolved and node.resolved.external_id]
+        parameters = filter(is_distinctive, secret_texts([self._session.detail.parameters]))
+        secrets = secret_texts(given).union(parameters)
+        return echoes(value, secrets) or has_secret_key(value, self._session.secrets)
+
+
+def _marked_reference(node: Node) -> Value:
+    reference = node.reference
+    if not isinstance(reference, str):
+        return reference
+    secrets = secret_texts([node.properties, node.resolved and node.resolved.external_id])
+    return Secret(reference) if is_made_from(reference, secrets) else reference
 
 
 class ScopeView:
@@ -120,7 +136,7 @@ class ScopeView:
         node = self._node(name)
         if isinstance(node.type, ScopeType) and node.inner:
             return node.type.scope_reference(_Contents(self._reader, node.inner))
-        return node.reference
+        return _marked_reference(node)
 
     def attribute(
         self, name: str, attribute: str, path: Sequence[Value]

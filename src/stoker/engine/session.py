@@ -9,13 +9,16 @@ from stoker.engine.controls import Controls
 from stoker.engine.identity import root_identity
 from stoker.engine.inventory import Inventory
 from stoker.engine.journal import Journal
-from stoker.engine.scrub import scrub, secret_texts
+from stoker.model import known_secrets
 from stoker.model.clock import now
 from stoker.model.cloud import Cloud
+from stoker.model.errors import NotFound
 from stoker.model.instance import Action, Instance, Status
 from stoker.model.ledger import Ledger
+from stoker.model.masking import shown_id, stored_secrets
 from stoker.model.progress import Observer
 from stoker.model.resource import Catalogue, GuestUrls, StackIdentity
+from stoker.model.scrub import scrub, secret_texts
 from stoker.model.shelf import Shelf
 from stoker.model.stack import Event, Stack, StackDetail
 from stoker.model.values import Value
@@ -47,7 +50,8 @@ class Session:
         """Set only while an operation runs."""
         self.zones: Sequence[str] = ("nova",)
         """What `Fn::GetAZs` gives."""
-        self.secret_inputs: list[Value] = [detail.parameters]
+        self.secrets = stored_secrets(detail, self.inventory.with_ghosts())
+        known_secrets.track(self.secrets)
         self.memos: dict[str, dict[str, Value]] = defaultdict(dict)
         self.locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.reverting = False
@@ -71,8 +75,16 @@ class Session:
         if key not in self.lookups:
             async with self.locks[f"lookup {key}"]:
                 if key not in self.lookups:
-                    self.lookups[key] = await self.catalogue.lookup(self.cloud(region), kind, name)
+                    self.lookups[key] = await self._find(region, kind, name)
         return self.lookups[key]
+
+    async def _find(self, region: str | None, kind: str, name: str) -> str:
+        try:
+            return await self.catalogue.lookup(self.cloud(region), kind, name)
+        except NotFound as error:
+            if name in self.secrets:  # A similar name would give most of the secret away.
+                error.hint = "Correct the hidden value."
+            raise
 
     def identity(self, scope: str) -> StackIdentity:
         root = root_identity(self.stack)
@@ -82,15 +94,11 @@ class Session:
         return root
 
     def scrub(self, text: str) -> str:
-        return scrub(text, self.secrets())
+        return scrub(text, self.secrets)
 
-    def secrets(self) -> set[str]:
-        held = (
-            value
-            for each in self.inventory.with_ghosts()
-            for value in (each.properties, each.attributes)
-        )
-        return secret_texts([*self.secret_inputs, *held])
+    def note_secrets(self, *values: Value) -> None:
+        """Have whatever is marked in these values scrubbed from messages and logs."""
+        self.secrets |= secret_texts(values)
 
     def transition(
         self, instance: Instance, action: Action, status: Status, reason: str = "state changed"
@@ -98,7 +106,7 @@ class Session:
         instance.action, instance.status, instance.reason = action, status, reason
         self.journal.save(instance)
         self.announce(
-            Event(now(), instance.path, action, status, reason, instance.physical_id, instance.type)
+            Event(now(), instance.path, action, status, reason, shown_id(instance), instance.type)
         )
 
     def announce(self, event: Event) -> None:

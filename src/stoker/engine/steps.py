@@ -38,12 +38,12 @@ async def update(
     session: Session,
     instance: Instance,
     properties: Properties,
-    metadata: dict[str, Value],
+    metadata: Value,
     changed: Set[str],
 ) -> None:
     ctx = InstanceContext(session, instance)
     ctx.properties, ctx.metadata = plain(ctx.type, properties), reveal(metadata)
-    session.secret_inputs.append(properties)
+    session.note_secrets(properties)
     impact = ctx.type.impact(ctx.before, ctx.properties, changed - {METADATA})
     is_altered = altered_attributes(ctx.type, changed, impact)
     instance.attributes = {

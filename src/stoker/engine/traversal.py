@@ -23,8 +23,9 @@ from stoker.model.errors import TemplateError
 from stoker.model.instance import Instance, Status
 from stoker.model.resource import StackIdentity
 from stoker.model.scope import Group, Member, NestedTemplate, PastMember, ScopeInput, ScopeType
+from stoker.model.scrub import mark_echoes, secret_texts
 from stoker.model.stack import Source
-from stoker.model.values import Value, is_known, reveal
+from stoker.model.values import Properties, Value, is_known, reveal
 from stoker.template import open_root
 
 T = TypeVar("T")
@@ -42,7 +43,7 @@ class Traversal:
         identity = root_identity(session.stack)
         frame = open_root(source, session.catalogue, identity, self.warn, zones=session.zones)
         self.root = Scope("", frame, identity)
-        session.secret_inputs.append(self.root.frame.parameters)
+        session.note_secrets(self.root.frame.parameters)
 
     async def apply(self, node: Node) -> None:
         raise NotImplementedError
@@ -98,6 +99,15 @@ class Traversal:
         if overrides := self._overrides.get(node.path):
             properties = {**node.resolved.properties, **overrides}
             node.resolved = replace(node.resolved, properties=properties)
+        resolved = node.resolved
+        if node.scope.has_secret_template:
+            resolved.properties = self._marked(resolved.properties)
+            resolved.metadata = mark_echoes(resolved.metadata, self.session.secrets)
+        self.session.note_secrets(resolved.properties, resolved.metadata, resolved.external_id)
+
+    def _marked(self, values: Properties) -> Properties:
+        secrets = self.session.secrets
+        return {name: mark_echoes(value, secrets) for name, value in values.items()}
 
     async def decide(self, node: Node, pressures: Pressures) -> Decision:
         past = reversed(self.session.inventory.at(node.path))
@@ -136,10 +146,13 @@ class Traversal:
         frame = node.scope.frame.enter(node.definition.name, node.resolved, expansion, identity)
         if frame.unknown:
             return None
-        self.session.secret_inputs.append(frame.parameters)
+        self.session.note_secrets(frame.parameters)
         region = None if region == self.session.stack.region else region
         group = expansion if isinstance(expansion, Group) else None
-        return Scope(node.path, frame, identity, region, deadline, group)
+        scope = Scope(node.path, frame, identity, region, deadline, group)
+        if isinstance(expansion, NestedTemplate) and expansion.text:
+            scope.has_secret_template = expansion.text in secret_texts([node.properties])
+        return scope
 
     async def read_outputs(self, scope: Scope) -> None:
         """Each is a value or an error, so that one which nobody reads holds nothing up."""
@@ -150,6 +163,8 @@ class Traversal:
             for name, description in scope.frame.outputs.items():
                 try:
                     found[name] = {"value": scope.frame.output(name, view)}
+                    if scope.has_secret_template:
+                        found[name] = self._marked(found[name])
                 except TemplateError as error:
                     found[name] = {"error": self.session.scrub(error.message)}
                 found[name]["description"] = description

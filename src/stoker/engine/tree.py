@@ -34,6 +34,8 @@ class Scope:
     outputs: dict[str, dict[str, Value]] = field(default_factory=dict)
     has_news: bool = False
     """Something in it was made during this run, so what its outputs read may have moved."""
+    has_secret_template: bool = False
+    """Its template is text that a function made from a secret, so its values bear no marks."""
 
     def path_of(self, name: str) -> str:
         return f"{self.path}/{name}" if self.path else name

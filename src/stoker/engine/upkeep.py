@@ -14,6 +14,7 @@ from stoker.engine.walker import Visit, Walker
 from stoker.engine.work import working_on
 from stoker.model.errors import ResourceFailed
 from stoker.model.instance import Action, Instance, Standing, Status
+from stoker.model.masking import masking_errors, shown_id
 from stoker.model.plan import Drift, PropertyChange
 from stoker.model.resource import Health
 from stoker.model.values import MASK, has_secret
@@ -65,14 +66,15 @@ async def act(
 
 async def find_drift(session: Session) -> list[Drift]:
     instances = [each for each in _standing(session) if not each.is_scope and not each.external]
-    found = await asyncio.gather(*(drift_of(session, each) for each in instances))
+    with masking_errors(session.secrets):
+        found = await asyncio.gather(*(drift_of(session, each) for each in instances))
     return [each for each in found if each]
 
 
 async def drift_of(session: Session, instance: Instance) -> Drift | None:
     ctx = InstanceContext(session, instance)
     health = await ctx.type.health(ctx)
-    drift = Drift(instance.path, instance.type, instance.physical_id, "changed")
+    drift = Drift(instance.path, instance.type, shown_id(instance), "changed")
     if health is not Health.SOUND:
         drift.state = "missing" if health is Health.MISSING else "broken"
         return drift

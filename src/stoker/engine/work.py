@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, nullcontext
 
@@ -36,7 +37,7 @@ class Work(Activity):
 
     def waiting(self, what: str) -> None:
         self._answered()
-        if has_secret(self.ctx.instance.properties):
+        if has_secret(self.ctx.instance.properties) or self.ctx.instance.secret_external_id:
             what = self._session.scrub(what)
         self.awaited = what
         if len(self.waits) < _MOST_WAITS_KEPT:
@@ -136,7 +137,7 @@ def explain(session: Session, error: BaseException) -> str:
     """An error as text that is safe to store and show."""
     if isinstance(error, StokerError):
         return session.scrub(error.message)
-    log.debug("unexpected error", exc_info=error)
+    log.debug("unexpected error\n%s", session.scrub("".join(traceback.format_exception(error))))
     return session.scrub(f"{type(error).__name__}: {error} (a bug in Stoker; see --debug)")
 
 

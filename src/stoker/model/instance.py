@@ -69,7 +69,8 @@ class Instance:
     """The type that carries it out, after aliases and the resource registry."""
     properties: Properties = field(default_factory=dict)
     """With names turned into IDs, and with secret marks."""
-    metadata: dict[str, Value] = field(default_factory=dict)
+    metadata: Value = field(default_factory=dict)
+    """A map, which may be secret as a whole."""
     physical_id: str | None = None
     data: dict[str, Value] = field(default_factory=dict)
     """Private to the type."""
@@ -87,6 +88,8 @@ class Instance:
     deletion_policy: str = "Delete"
     external: bool = False
     """It belongs to someone else, so it is read and never written."""
+    secret_external_id: bool = False
+    """The template gave its ID as a secret value."""
     inert: bool = False
     """It was a no-op in the Heat stack that it came from, and stays one until it is replaced."""
     standing: Standing = Standing.CURRENT

@@ -37,6 +37,7 @@ class Change:
     """It is replaced only because it is in the way of another's replacement."""
     note: str = ""
     physical_id: str | None = None
+    """The real ID. Pass it through `display` before it is shown, as it may be a `SecretId`."""
     position: str = ""
     retained: bool = False
     """The old object leaves the stack, but stays in the cloud."""

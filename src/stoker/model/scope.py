@@ -32,7 +32,8 @@ class Member:
 
     type: str
     properties: Properties = field(default_factory=dict)
-    metadata: dict[str, Value] = field(default_factory=dict)
+    metadata: Value = field(default_factory=dict)
+    """A map, which may be secret as a whole."""
     after: tuple[str, ...] = ()
     """The members that it depends on, as in a chain."""
 

@@ -33,6 +33,15 @@ class Secret:
         return MASK
 
 
+class SecretId(str):
+    """An ID that is made from a secret. It compares as the ID does, and `display` masks it."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return MASK
+
+
 def leaves(value: Value) -> Iterator[Value]:
     """Every scalar and Unknown inside a value, secret or not."""
     pending = [value]
@@ -85,7 +94,7 @@ def display(value: Value) -> Value:
         return {key: display(item) for key, item in value.items()}
     if isinstance(value, list):
         return [display(item) for item in value]
-    if isinstance(value, Secret):
+    if isinstance(value, Secret | SecretId):
         return MASK
     return str(value) if isinstance(value, Unknown) else value
 

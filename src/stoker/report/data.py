@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from stoker.model.picture import Picture, Run, Span
 from stoker.model.plan import Change, PropertyChange
-from stoker.model.values import MASK, Value
+from stoker.model.values import MASK, Value, display
 from stoker.report.text import short_path, visible
 from stoker.report.values import difference, spread, without_unset
 
@@ -64,7 +64,7 @@ def _run(run: Run) -> Value:
 def _change(change: Change) -> Value:
     shown = (_property(each, change.action == "create") for each in change.properties)
     return {
-        **asdict(change),
+        **display(asdict(change)),
         "position": short_path(change.position),
         "properties": [each for each in shown if each["lines"]],
     }

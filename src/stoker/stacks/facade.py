@@ -9,6 +9,7 @@ from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import NotFound, Refused, StokerError
 from stoker.model.instance import Action, Status
 from stoker.model.ledger import Entry
+from stoker.model.masking import mask_events
 from stoker.model.plan import Drift, Plan
 from stoker.model.progress import Observer, Outcome
 from stoker.model.rehearsal import Rehearsal
@@ -344,7 +345,9 @@ class Stacks:
     ) -> builtins.list[Event]:
         """Oldest first, from after the event with that `sequence`. A deleted stack has them too."""
         stack = self._workspace.find(name, deleted=True)
-        return self._workspace.store.events(stack.id, after=after, path=resource)
+        store = self._workspace.store
+        events = store.events(stack.id, after=after, path=resource)
+        return events and mask_events(events, store.detail(stack.id).parameters)
 
     def _runner(self, stack: Stack) -> str | None:
         if stack.status is not Status.IN_PROGRESS:

@@ -5,6 +5,7 @@ from stoker.model.clock import now
 from stoker.model.errors import NotFound, Refused
 from stoker.model.instance import Action, Instance, Standing, Status
 from stoker.model.ledger import Entry
+from stoker.model.masking import shown_id
 from stoker.model.scope import PROVIDER_TEMPLATE
 from stoker.model.stack import Event, Stack, StackDetail
 from stoker.stacks.workspace import Workspace
@@ -54,7 +55,7 @@ def forget(workspace: Workspace, name: str, path: str | None) -> list[str]:
         removed = [each.uid for each in gone]
         ledger.commit(Entry(stack, True, detail, None, contents.changed_scopes, removed, [event]))
     left = (each for each in gone if each.intents and each.standing is not Standing.GHOST)
-    return [each.physical_id for each in left if each.physical_id]
+    return [id for id in map(shown_id, left) if id]
 
 
 class _Contents:
@@ -102,4 +103,4 @@ class _Contents:
 
 
 def _event(instance: Instance, action: Action, status: Status, reason: str) -> Event:
-    return Event(now(), instance.path, action, status, reason, instance.physical_id, instance.type)
+    return Event(now(), instance.path, action, status, reason, shown_id(instance), instance.type)

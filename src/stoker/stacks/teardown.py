@@ -21,6 +21,7 @@ from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import Blocked, Blocker, NotFound, Refused
 from stoker.model.instance import Action
 from stoker.model.ledger import Ledger
+from stoker.model.masking import mask_blocker, mask_id, mask_swept, masking_errors
 from stoker.model.plan import Plan
 from stoker.model.progress import Failure, Observer, Outcome
 from stoker.model.resource import Harm
@@ -56,7 +57,9 @@ async def prepare_down(
         if foresee or remove_blockers:
             await pending.foresee()
         if remove_blockers:
-            await pending.plan_to_remove(remove_blockers)
+            with masking_errors(session.secrets):
+                await pending.plan_to_remove(remove_blockers)
+        pending.mask_plan()
         yield pending
 
 
@@ -105,7 +108,11 @@ class PendingDown(Pending):
     async def plan_to_remove(self, ids: Sequence[str]) -> None:
         from stoker.stacks.unblocking import Unblocking
 
-        plan = self.plan
+        plan, secrets = self.plan, self.session.secrets
+        # A blocker may be named as the plan shows it, with the secret part of its ID masked.
+        blocking = [each.id for blockers in plan.blockers.values() for each in blockers]
+        masked = {id: mask_id(id, secrets) for id in blocking if mask_id(id, secrets) in ids}
+        ids = [*masked, *(id for id in ids if id not in masked.values())]
         named = {
             path: chosen
             for path, blockers in plan.blockers.items()
@@ -125,6 +132,12 @@ class PendingDown(Pending):
             plan.removals = [*await self._unblocking.plan(), *plan.removals]
         left = {path: [e for e in each if e.id not in ids] for path, each in plan.blockers.items()}
         plan.blockers = {path: blockers for path, blockers in left.items() if blockers}
+
+    def mask_plan(self) -> None:
+        plan, secrets = self.plan, self.session.secrets
+        for blockers in plan.blockers.values():
+            blockers[:] = [mask_blocker(each, secrets) for each in blockers]
+        plan.removals = [mask_swept(each, secrets) for each in plan.removals]
 
     async def apply(
         self,
@@ -170,7 +183,7 @@ class PendingDown(Pending):
         async for path, blockers in foresight.look_ahead(self.session, spare, self._staying):
             if news := [self._with_owner(each) for each in blockers if each.id not in told]:
                 told |= {each.id for each in news}
-                error = Blocked(news)
+                error = Blocked([mask_blocker(each, self.session.secrets) for each in news])
                 message = f"it will be {error.message}"
                 observer.warning(Diagnostic("warning", message, None, error.hint, path))
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from stoker.model.instance import Instance, Standing, Status
+from stoker.model.masking import shown_id
 from stoker.model.stack import Stack, StackDetail
 from stoker.model.values import Value, display, has_secret, reveal
 
@@ -142,7 +143,7 @@ class ResourceTree:
             instance.type,
             instance.state,
             instance.reason,
-            instance.physical_id or "",
+            shown_id(instance) or "",
             instance.name,
             timestamp(instance.created_at),
             timestamp(instance.updated_at or instance.created_at),

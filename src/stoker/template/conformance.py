@@ -57,14 +57,23 @@ _SCALARS: dict[str, Callable[[Value], Value]] = {
 
 
 def marked_at_leaves(value: Value, secret: bool = False) -> Value:
-    """A copy in which no list or map is itself marked, so that it can be walked."""
+    """A copy in which no list is itself marked. A map keeps its mark, which hides its keys."""
     while isinstance(value, Secret):
         value, secret = value.value, True
+    if isinstance(value, dict) and secret and value:
+        return Secret(reveal(value))
     if isinstance(value, dict):
-        return {key: marked_at_leaves(item, secret) for key, item in value.items()}
+        return {key: marked_at_leaves(item) for key, item in value.items()}
     if isinstance(value, list):
         return [marked_at_leaves(item, secret) for item in value]
     return conceal(value) if secret and value is not None else value
+
+
+def with_public_keys(value: Value) -> Value:
+    """Moves a map's mark down to its values. For a map whose keys a schema gives."""
+    if isinstance(value, Secret) and isinstance(value.value, dict):
+        return {key: marked_at_leaves(item, secret=True) for key, item in value.value.items()}
+    return value
 
 
 class Conformer:
@@ -86,7 +95,7 @@ class Conformer:
         place: Place = (),
         others: Literal["error", "warning", "allowed"] = "error",
     ) -> Properties:
-        """`given` has secret marks only at its leaves."""
+        """`given` has its secret marks where `marked_at_leaves` puts them."""
         result: Properties = dict.fromkeys(schemas)
         misspelt = []
         for key, value in given.items():
@@ -165,10 +174,10 @@ class Conformer:
             if schema.items:
                 value = [self._item(v, schema.items, (*place, i)) for i, v in enumerate(value)]
         elif schema.type == "map":
-            if not isinstance(value, dict):
+            if not isinstance(with_public_keys(value), dict):
                 raise wrong_kind("it", "a map", reveal(value))
             if schema.keys:
-                value = self.keys(value, schema.keys, place)
+                value = self.keys(with_public_keys(value), schema.keys, place)
         if schema.constraints:
             constraints.enforce(schema.constraints, reveal(value), str, self._limits)
         return value

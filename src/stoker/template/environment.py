@@ -8,6 +8,7 @@ from stoker.model.diagnostics import Diagnostic, Position
 from stoker.model.errors import TemplateError
 from stoker.model.values import Value
 from stoker.template.document import plain
+from stoker.template.excerpts import masked_key
 from stoker.template.library import PATH_ADVICE, Library
 from stoker.template.mistakes import Mistake, kind_of, no_such, quote
 from stoker.template.parameters import LIST, Parameter
@@ -118,7 +119,7 @@ class _Merger:
             path = (section, name)
             if section == "parameters" and name not in self._declared:
                 mistake = no_such(
-                    "parameter", name, self._declared, "move it to parameter_defaults"
+                    "parameter", masked_key(name), self._declared, "move it to parameter_defaults"
                 )
                 if is_first:
                     reader.error(path, mistake, key=True)

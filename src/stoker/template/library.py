@@ -2,26 +2,31 @@
 
 import contextlib
 import hashlib
+import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 
-from stoker.model.diagnostics import Diagnostic, Position
+from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import TemplateError
+from stoker.model.masking import mask_diagnostic
+from stoker.model.scrub import is_distinctive, secret_texts
 from stoker.model.stack import Source
-from stoker.model.values import MASK
-from stoker.template.document import Document, List, Map, Mark, position
+from stoker.model.values import MASK, Secret
+from stoker.template import excerpts
+from stoker.template.document import Document, Map
 from stoker.template.limits import Limits
 from stoker.template.loader import load
 from stoker.template.locations import join
 from stoker.template.mistakes import Mistake, quote
+from stoker.template.parameters import Parameter
 from stoker.template.parsed import VERSION_KEYS, Template, parse_template
 
 PATH_ADVICE = "a relative path starts from the file that it is written in"
 
 _LINE_END = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
 _HIDING = re.compile("hidden|NoEcho")
-_DEFAULT = re.compile(r"(\b[Dd]efault[\"']?\s*:\s*)\S.*")
 _LONGEST_LINE = 400
 
 
@@ -92,59 +97,64 @@ class Library:
                     yield self.template(key)
 
     def quoted(self, diagnostic: Diagnostic) -> Diagnostic:
-        """With its source line, in which the values of hidden parameters are masked."""
+        """With its source line, and with the values of hidden parameters masked throughout."""
         where = diagnostic.position
         if not where or where.file not in self._texts or diagnostic.source_line not in (None, MASK):
-            return diagnostic
+            return mask_diagnostic(diagnostic, self._hidden_texts)
         if where.file not in self._lines:
             self._lines[where.file] = self._masked_lines(where.file)
         lines = self._lines[where.file]
         line = lines[where.line - 1] if where.line <= len(lines) else ""
         if diagnostic.source_line == MASK:
             line = line[: min(where.column - 1, line.find(":") + 2)] + MASK
-        return replace(diagnostic, source_line=line[:_LONGEST_LINE] or None)
+        masked = mask_diagnostic(replace(diagnostic, source_line=line), self._hidden_texts)
+        return replace(masked, source_line=(masked.source_line or "")[:_LONGEST_LINE] or None)
+
+    @cached_property
+    def hidden_names(self) -> set[str]:
+        """The parameters that any template hides, or that an environment wants encrypted."""
+        lists = (root.get("encrypted_param_names") for root in self._environments())
+        encrypted = {str(name) for names in lists if isinstance(names, list) for name in names}
+        return {each.name for each in self._parameters if each.hidden} | encrypted
+
+    @cached_property
+    def public_names(self) -> set[str]:
+        """The parameters known not to be hidden. A name that nothing declares may be misspelt."""
+        return {each.name for each in self._parameters} - self.hidden_names
+
+    @cached_property
+    def _parameters(self) -> list[Parameter]:
+        return [each for template in self.all_templates() for each in template.parameters.values()]
+
+    @cached_property
+    def _hidden_texts(self) -> set[str]:
+        """Without ordinary words, which would be masked in the names that messages quote."""
+        sections = [section for root in self._environments() for section in root.values()]
+        values = [each.default for each in self._parameters if each.hidden]
+        for given in (self.source.parameters, *sections):
+            if isinstance(given, Mapping):
+                values += [given[name] for name in self.hidden_names & given.keys()]
+        for text in [value for value in values if isinstance(value, str)]:
+            with contextlib.suppress(ValueError, RecursionError):
+                values.append(json.loads(text))
+        return set(filter(is_distinctive, secret_texts(map(Secret, values))))
+
+    def _environments(self) -> Iterator[Map]:
+        for file in self.source.environments:
+            with contextlib.suppress(TemplateError):
+                if isinstance(root := self.document(file).root, Map):
+                    yield root
 
     def _masked_lines(self, file: str) -> list[str]:
-        lines = _LINE_END.split(self._texts[file].removeprefix("\ufeff"))
-        try:
-            starts = list(self._private(file))
-        except TemplateError:
-            if file in self.source.environments:
-                return []
-            # Which defaults are hidden cannot be told, so all of them are masked.
-            hides = _HIDING.search(self._texts[file])
-            return [_DEFAULT.sub(rf"\1{MASK}", line) for line in lines] if hides else lines
-        for start in starts:
-            if start.line <= len(lines) and len(line := lines[start.line - 1]) >= start.column:
-                lines[start.line - 1] = line[: start.column - 1] + MASK
-        return lines
-
-    def _private(self, file: str) -> Iterator[Position]:
-        """Where each value that may be secret begins, with every value inside it."""
-        root = self.document(file).root
-        holders: list[tuple[object, str]] = []
+        text = self._texts[file]
+        lines = _LINE_END.split(text.removeprefix("\ufeff"))
         if file not in self.source.environments:
-            template = self.template(file)
-            word = template.version.dialect
-            hidden = [each.name for each in template.parameters.values() if each.hidden]
-            holders = [(root[word("parameters")][name], word("default")) for name in hidden]
-        elif isinstance(root, Map):
-            parameters = [p for each in self.all_templates() for p in each.parameters.values()]
-            shown = {p.name for p in parameters} - {p.name for p in parameters if p.hidden}
-            for name, section in root.items():
-                if isinstance(section, Map) and not name.endswith(("registry", "strategies")):
-                    holders += [(section, key) for key in section if key not in shown]
-        for holder, key in holders:
-            if isinstance(holder, Map) and key in holder:
-                for mark in _marks(holder[key], holder.marks[key][1]):
-                    yield position(file, mark)
-
-
-def _marks(value: object, mark: Mark) -> Iterator[Mark]:
-    yield mark
-    if isinstance(value, Map):
-        for key, item in value.items():
-            yield from _marks(item, value.marks[key][1])
-    elif isinstance(value, List):
-        for item, item_mark in zip(value, value.marks, strict=True):
-            yield from _marks(item, item_mark)
+            with contextlib.suppress(TemplateError):
+                return excerpts.template_lines(lines, self.template(file))
+            # With no version, it may be an environment that was given as a template.
+            if any(word in text for word in VERSION_KEYS):
+                return excerpts.broken_template_lines(lines) if _HIDING.search(text) else lines
+        try:
+            return excerpts.environment_lines(lines, self.document(file), self.public_names)
+        except TemplateError:
+            return []

@@ -6,16 +6,14 @@ from functools import partial
 from typing import Literal
 
 from stoker.model.diagnostics import Remark
+from stoker.model.scrub import scrub, secret_texts
 from stoker.model.values import (
-    MASK,
     Properties,
     Unknown,
     Value,
-    leaves,
     reveal,
-    secrets_in,
 )
-from stoker.template.conformance import Conformer, Place, marked_at_leaves
+from stoker.template.conformance import Conformer, Place, marked_at_leaves, with_public_keys
 from stoker.template.definitions import Definition
 from stoker.template.evaluation import FAILED, Evaluation
 from stoker.template.expressions import Constant, MapOf
@@ -29,8 +27,9 @@ from stoker.template.versions import Version
 @dataclass(slots=True)
 class Resolved:
     properties: Properties
-    """Every key of the schema, None if unset. Secret marks are at the leaves."""
-    metadata: dict[str, Value] = field(default_factory=dict)
+    """Every key of the schema, None if unset. Secret marks are on scalars and free-form maps."""
+    metadata: Value = field(default_factory=dict)
+    """A map, which may be secret as a whole."""
     update_policy: Properties = field(default_factory=dict)
     deletion_policy: str = "Delete"
     external_id: Value = None
@@ -64,13 +63,16 @@ def _evaluate(resource: Resource, part: str, run: Evaluation) -> Value:
     return resource.parts[part].evaluate(run) if part in resource.parts else None
 
 
-def _section(resource: Resource, part: str, run: Evaluation) -> Properties | Unknown:
+def _section(resource: Resource, part: str, run: Evaluation) -> Value:
+    """A map or an Unknown."""
     value = _evaluate(resource, part, run)
     try:
         survey(value, run.bindings.limits)
-        value = marked_at_leaves(value)
+        marked = marked_at_leaves(value)
+        value = with_public_keys(marked)
         if isinstance(value, dict | Unknown):
-            return value
+            # Only in `metadata` are the keys the user's own.
+            return marked if part == "metadata" else value
         if reveal(value) in (None, ""):
             return {}
         raise wrong_kind("it", "a map", reveal(value))
@@ -174,10 +176,8 @@ def _relay(
     for remark in remarks:
         message = remark.message
         advice = remark.suggestion or f"see `stoker types {definition.kind}`"
-        for secret in {str(leaf) for each in secrets_in(properties) for leaf in leaves(each)} - {
-            ""
-        }:
-            message, advice = message.replace(secret, MASK), advice.replace(secret, MASK)
+        secrets = secret_texts([properties])
+        message, advice = scrub(message, secrets), scrub(advice, secrets)
         where = definition.locate(remark.property)
         if remark.severity == "warning":
             run.warn(message, where, advice)

@@ -10,6 +10,7 @@ from stoker.api.cfn.encoding import answer
 from stoker.api.native import resources as native_resources
 from stoker.api.native import shapes
 from stoker.api.native.finding import addressed, named
+from stoker.api.native.stacks import shown_template
 from stoker.api.routing import Routes
 from stoker.model.stack import Source
 from stoker.model.values import Value
@@ -85,7 +86,8 @@ def _describe(call: Call) -> Value:
     def described(place: Place) -> Value:
         particulars = definitions.particulars(call.site, place)
         parameters = shapes.parameters(particulars.parameters, particulars.in_json).items()
-        outputs = (shapes.output(*each) for each in particulars.outputs.items())
+        in_clear = call.caller.is_member
+        outputs = (shapes.output(*each, in_clear=in_clear) for each in particulars.outputs.items())
         names = {"Description": "description", "OutputKey": "output_key"}
         names["OutputValue"] = "output_value"
         return {
@@ -127,7 +129,7 @@ def _events(call: Call) -> Value:
 def _describe_resource(call: Call) -> Value:
     resource = resources.named(call.site, _stack(call), _required(call, "LogicalResourceId"))
     metadata = resources.metadata(call.site, resource, in_clear=call.caller.is_member)
-    detail = _resource(resource, "LastUpdatedTimestamp") | _whose(resource)
+    detail = _resource(call, resource, "LastUpdatedTimestamp") | _whose(resource)
     return {"StackResourceDetail": {**detail, "Metadata": metadata}}
 
 
@@ -139,12 +141,16 @@ def _describe_resources(call: Call) -> Value:
         raise Fault("InvalidParameterCombination", message)
     place = places.holding(call.site, call.caller, physical_id) if physical_id else _stack(call)
     chosen = [each for each in resources.listing(call.site, place) if name in (None, each.name)]
-    return {"StackResources": [_resource(each, "Timestamp") | _whose(each) for each in chosen]}
+    return {
+        "StackResources": [_resource(call, each, "Timestamp") | _whose(each) for each in chosen]
+    }
 
 
 def _list_resources(call: Call) -> Value:
     listed = resources.listing(call.site, _stack(call))
-    return {"StackResourceSummaries": [_resource(each, "LastUpdatedTimestamp") for each in listed]}
+    return {
+        "StackResourceSummaries": [_resource(call, each, "LastUpdatedTimestamp") for each in listed]
+    }
 
 
 def _validate(call: Call) -> Value:
@@ -168,7 +174,7 @@ _READING: dict[str, Callable[[Call], Value]] = {
     "DescribeStackResource": _describe_resource,
     "DescribeStackResources": _describe_resources,
     "ListStackResources": _list_resources,
-    "GetTemplate": lambda call: {"TemplateBody": definitions.template(call.site, _stack(call))},
+    "GetTemplate": lambda call: {"TemplateBody": shown_template(call, _stack(call))},
     # Stoker knows no prices, so there is no page to point at.
     "EstimateTemplateCost": lambda call: {"Url": "about:blank"},
 }
@@ -241,8 +247,8 @@ def _summary(place: Place) -> dict[str, Value]:
     }
 
 
-def _resource(resource: Resource, time_key: str) -> dict[str, Value]:
-    shown = shapes.resource_facts(resource.name, resource.type, resource.instance)
+def _resource(call: Call, resource: Resource, time_key: str) -> dict[str, Value]:
+    shown = native_resources.resource_facts(call, resource)
     return {
         "LogicalResourceId": resource.name,
         "PhysicalResourceId": shown["physical_resource_id"],

@@ -8,7 +8,7 @@ from stoker.api.native.finding import addressed, link
 from stoker.api.native.paging import is_ascending, matches, matches_state, page
 from stoker.api.routing import RESOURCE, STACK, Routes
 from stoker.model.values import Value, display
-from stoker.stacks.service import events, resources
+from stoker.stacks.service import events, reader_views, resources
 from stoker.stacks.service.errors import Fault
 from stoker.stacks.service.events import Happening
 
@@ -56,7 +56,10 @@ def show(call: Call, stack_name: str, stack_id: str, resource_name: str, event_i
             # Events keep no properties, so these are the resource's present ones.
             held = (it.instance for it in resources.listing(call.site, place) if it.instance)
             properties = next((it.properties for it in held if it.path == each.event.path), {})
-            more = {"resource_type": each.event.type, "resource_properties": display(properties)}
+            shown = display(properties)
+            if not call.caller.is_member:
+                shown = reader_views.without_hidden_defaults(shown)
+            more = {"resource_type": each.event.type, "resource_properties": shown}
             return {"event": _summary(call, each, []) | more}
     raise Fault("HTTPNotFound", f"No event {event_id} found")
 

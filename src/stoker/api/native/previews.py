@@ -82,7 +82,7 @@ def _resource(call: Call, resource: Foreseen, root_name: str, root_id: str) -> d
         "stack_name": stack_name,
         "stack_id": NO_ID if around else root_id,
     }
-    facts = shapes.resource_facts(name, resource.type, resource.instance)
+    facts = shapes.resource_facts(name, resource.type, resource.instance, in_clear=False)
     action, _, status = facts["resource_status"].partition("_")
     return {
         **facts,

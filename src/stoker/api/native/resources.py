@@ -33,7 +33,7 @@ def index(call: Call, stack_name: str, stack_id: str) -> Value:
     names, ids = query.all("name"), query.all("physical_resource_id", "id")
 
     def wanted(resource: Resource) -> bool:
-        facts = shapes.resource_facts(resource.name, resource.type, resource.instance)
+        facts = resource_facts(call, resource)
         return (
             (not types or any(each in resource.type for each in types))
             and matches_state(states, facts["resource_status"])
@@ -94,6 +94,11 @@ def mark_unhealthy(call: Call, stack_name: str, stack_id: str, resource_name: st
     resources.mark_unhealthy(call.site, resource, boolean(_MARK, body[_MARK]), reason[:2000])
 
 
+def resource_facts(call: Call, resource: Resource) -> dict[str, Value]:
+    in_clear = call.caller.is_member
+    return shapes.resource_facts(resource.name, resource.type, resource.instance, in_clear=in_clear)
+
+
 def _summary(call: Call, resource: Resource) -> dict[str, Value]:
     place, nested = resource.place, resource.nested
     links = [
@@ -102,7 +107,7 @@ def _summary(call: Call, resource: Resource) -> dict[str, Value]:
         *([link("nested", call, nested.name, nested.id)] if nested else []),
     ]
     return {
-        **shapes.resource_facts(resource.name, resource.type, resource.instance),
+        **resource_facts(call, resource),
         "logical_resource_id": resource.name,
         "required_by": resource.required_by,
         "links": links,

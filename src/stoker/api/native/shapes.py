@@ -5,7 +5,8 @@ from collections.abc import Collection, Mapping
 
 from stoker.api import wording
 from stoker.model.instance import Instance
-from stoker.model.values import MASK, Value, has_secret, reveal
+from stoker.model.masking import shown_id
+from stoker.model.values import MASK, Value, display, has_secret, reveal
 from stoker.stacks.views import timestamp
 
 __all__ = ["NO_DESCRIPTION", "output", "parameters", "resource_facts", "timestamp"]
@@ -17,21 +18,26 @@ def parameters(values: Mapping[str, Value], in_json: Collection[str]) -> dict[st
     return {name: _as_text(value, name in in_json) for name, value in values.items()}
 
 
-def output(name: str, stored: Mapping[str, Value], *, resolved: bool = True) -> dict[str, Value]:
-    """In clear, since the template's author chose to expose it."""
+def output(
+    name: str, stored: Mapping[str, Value], *, resolved: bool = True, in_clear: bool = False
+) -> dict[str, Value]:
+    """`in_clear` is for a caller who may change the stack, and so could expose any secret."""
     shown = {"output_key": name, "description": stored.get("description") or "No description given"}
     if resolved:
-        shown["output_value"] = reveal(stored.get("value"))
+        shown["output_value"] = (reveal if in_clear else display)(stored.get("value"))
     if resolved and "error" in stored:
         shown["output_error"] = wording.output_error(stored["error"])
     return shown
 
 
-def resource_facts(name: str, type: str, instance: Instance | None) -> dict[str, Value]:
+def resource_facts(
+    name: str, type: str, instance: Instance | None, *, in_clear: bool
+) -> dict[str, Value]:
+    id = instance and (instance.physical_id if in_clear else shown_id(instance))
     return {
         "resource_name": name,
         "resource_type": type,
-        "physical_resource_id": (instance and instance.physical_id) or "",
+        "physical_resource_id": id or "",
         "resource_status": instance.state if instance else "INIT_COMPLETE",
         "resource_status_reason": instance.reason if instance else "",
         "creation_time": instance and timestamp(instance.created_at),

@@ -83,7 +83,14 @@ def _config(call: Call, config: dict[str, Value]) -> dict[str, Value]:
 def _deployment(call: Call, deployment: dict[str, Value]) -> dict[str, Value]:
     if call.caller.is_member:
         return deployment
-    return deployment | {"input_values": _masked(deployment["input_values"])}
+    # A script may print its inputs, and the reason for a failure quotes the outputs.
+    outputs, failed = deployment["output_values"], deployment["status"] == "FAILED"
+    exit_code = {key: outputs[key] for key in ["deploy_status_code"] if key in (outputs or ())}
+    return deployment | {
+        "input_values": _masked(deployment["input_values"]),
+        "output_values": outputs and _masked(outputs) | exit_code,
+        "status_reason": MASK if failed else deployment["status_reason"],
+    }
 
 
 def _masked(values: Value) -> Value:

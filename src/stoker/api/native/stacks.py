@@ -8,7 +8,7 @@ from stoker.api.native.finding import addressed, link, named, url
 from stoker.api.native.paging import matches, matches_state, next_links, page
 from stoker.api.routing import PROJECT, STACK, Routes
 from stoker.model.values import Value
-from stoker.stacks.service import commands, definitions, places, submissions
+from stoker.stacks.service import commands, definitions, places, reader_views, submissions
 from stoker.stacks.service.errors import Fault
 from stoker.stacks.service.places import Place
 
@@ -80,25 +80,26 @@ def show(call: Call, stack_name: str, stack_id: str) -> Value:
 
 @routes.on("GET", STACK + "/template")
 def template(call: Call, stack_name: str, stack_id: str) -> Value:
-    return definitions.template(call.site, addressed(call, stack_name, stack_id, deleted=True))
+    return shown_template(call, addressed(call, stack_name, stack_id, deleted=True))
+
+
+def shown_template(call: Call, place: Place) -> Value:
+    data = definitions.template(call.site, place)
+    return data if call.caller.is_member else reader_views.template(call.site, place, data)
 
 
 @routes.on("GET", STACK + "/environment")
 def environment(call: Call, stack_name: str, stack_id: str) -> Value:
-    return definitions.environment(call.site, addressed(call, stack_name, stack_id, deleted=True))
+    place = addressed(call, stack_name, stack_id, deleted=True)
+    return definitions.environment(call.site, place, for_reader=not call.caller.is_member)
 
 
 @routes.on("GET", STACK + "/files")
 def files(call: Call, stack_name: str, stack_id: str) -> Value:
-    """An environment file may hold passwords, so a reader does not get those."""
     source = commands.latest_source(call.site, addressed(call, stack_name, stack_id, deleted=True))
     if source is None:
         return {}
-    return {
-        name: text
-        for name, text in submissions.own_files(source).items()
-        if call.caller.is_member or not submissions.sets_parameters(text)
-    }
+    return submissions.own_files(source) if call.caller.is_member else reader_views.files(source)
 
 
 @routes.on("GET", STACK + "/outputs")
@@ -112,7 +113,7 @@ def output(call: Call, stack_name: str, stack_id: str, key: str) -> Value:
     stored = definitions.particulars(call.site, addressed(call, stack_name, stack_id)).outputs
     if key not in stored:
         raise Fault("NotFound", f"Specified output key {key} not found.")
-    return {"output": shapes.output(key, stored[key])}
+    return {"output": shapes.output(key, stored[key], in_clear=call.caller.is_member)}
 
 
 def _wanted(call: Call) -> Callable[[Place], bool]:
@@ -176,5 +177,8 @@ def _detail(call: Call, place: Place, *, outputs: bool) -> dict[str, Value]:
         "timeout_mins": particulars.timeout_mins,
     }
     if outputs:
-        shown["outputs"] = [shapes.output(*each) for each in particulars.outputs.items()]
+        shown["outputs"] = [
+            shapes.output(*each, in_clear=call.caller.is_member)
+            for each in particulars.outputs.items()
+        ]
     return shown

@@ -3,11 +3,12 @@
 import click
 
 from stoker.cli import completion, options
-from stoker.cli.opening import with_stacks
+from stoker.cli.opening import command_line, with_stacks
 from stoker.cli.terminal import err, out
 from stoker.cli.views.diagnostics import problem_lines
 from stoker.cli.views.stacks import output_lines
 from stoker.cli.views.text import bare, some
+from stoker.model.shell import shell_command
 from stoker.stacks import NotFound, OutputInfo, Stacks, StokerError
 
 
@@ -17,7 +18,7 @@ from stoker.stacks import NotFound, OutputInfo, Stacks, StokerError
 @options.as_json
 @with_stacks
 def command(stacks: Stacks, name: str, key: str | None, as_json: bool) -> int:
-    """Print a stack's outputs, in clear.
+    """Print a stack's outputs. The table masks secrets; KEY and --json give them in clear.
 
     With KEY, print that value alone, for scripts: a string as it is, anything else as JSON.
     """
@@ -32,7 +33,10 @@ def command(stacks: Stacks, name: str, key: str | None, as_json: bool) -> int:
     if as_json:
         out.json({each.name: each.value for each in outputs})
     elif outputs:
-        out.lines(output_lines([each for each in outputs if not each.error], masking=False))
+        out.lines(output_lines([each for each in outputs if not each.error]))
+        if secret := next((each for each in outputs if each.secret), None):
+            command = shell_command(command_line("outputs"), name, secret.name)
+            err.line("Secrets are masked. To print one: ", (command, "active"))
     else:
         err.line(f"Stack {name} has no outputs.")
     failed = [each for each in outputs if each.error]

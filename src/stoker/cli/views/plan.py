@@ -11,7 +11,7 @@ from stoker.cli.views.text import column_width, padded, some
 from stoker.cli.views.values import change_lines, value_lines
 from stoker.model.plan import Change, Plan, Verb
 from stoker.model.shell import shell_command
-from stoker.model.values import Value
+from stoker.model.values import Value, display
 
 _SIGNS: dict[Verb, tuple[str, str]] = {
     "create": ("+", "good"),
@@ -37,7 +37,7 @@ def plan_json(plan: Plan) -> dict[str, Value]:
     return {
         "stack": plan.stack,
         "new": plan.new,
-        "changes": [asdict(change) for change in plan.changes],
+        "changes": [display(asdict(change)) for change in plan.changes],
         "loses_data": plan.loses_data,
         "blockers": [
             {"resource": path, **asdict(each)}

@@ -56,20 +56,18 @@ def stack_lines(stack: StackInfo, outputs: Sequence[OutputInfo]) -> Iterator[Lin
     if given:
         yield from [[], [("Parameters", "strong")], *pairs(given, "  ")]
     if outputs:
-        yield from [[], [("Outputs", "strong")], *output_lines(outputs, masking=True, indent="  ")]
+        yield from [[], [("Outputs", "strong")], *output_lines(outputs, indent="  ")]
 
 
 def masked(output: OutputInfo) -> Value:
     return MASK if output.secret else output.value
 
 
-def output_lines(
-    outputs: Sequence[OutputInfo], *, masking: bool, indent: str = ""
-) -> Iterator[Line]:
+def output_lines(outputs: Sequence[OutputInfo], *, indent: str = "") -> Iterator[Line]:
     def shown(output: OutputInfo) -> Span:
         if output.error:
             return f"failed: {output.error}", "bad"
-        return bare(masked(output) if masking else output.value)
+        return bare(masked(output))
 
     return pairs([(each.name, shown(each)) for each in outputs], indent)
 

@@ -65,6 +65,13 @@ def by_name(
     return {name: read(contents, name, path) for name in names}
 
 
+def metadata(value: Value) -> Value:
+    """As `entries`, but a secret map keeps its mark, which hides its keys."""
+    if isinstance(value, Secret) and isinstance(inner := entries(reveal(value)), dict) and inner:
+        return Secret(inner)
+    return entries(value)
+
+
 def entries(value: Value) -> Value:
     """A map with any secret mark moved down onto its values, and with no nulls."""
     if isinstance(value, Secret) and isinstance(inner := entries(value.value), dict):

@@ -7,6 +7,7 @@ from stoker.model.errors import NotFound
 from stoker.model.resource import Impact
 from stoker.model.scope import Contents, NestedTemplate, ScopeInput, ScopeType
 from stoker.model.values import Properties, Unknown, Value, reveal, select
+from stoker.resources.heat import members
 from stoker.resources.heat.members import member_attribute
 
 _REFERENCE_OUTPUT = "OS::stack_id"
@@ -102,8 +103,9 @@ class CloudFormationStack(ScopeType):
 
 def _parameters(given: Value) -> Value:
     """A null leaves the parameter to its default."""
+    given = members.entries(given)
     if not isinstance(given, dict):
-        return given or {}
+        return given
     return {name: value for name, value in given.items() if reveal(value) is not None}
 
 

@@ -55,7 +55,7 @@ class ResourceGroup(_Numbered):
         removal = Removal.read(given)
         variable = reveal(properties["index_var"])
         shared = members.entries(definition.get("properties"))
-        metadata = members.entries(definition.get("metadata"))
+        metadata = members.metadata(definition.get("metadata"))
         numbered = (
             (name, Member(kind, _with_index(shared, variable, name), metadata))
             for name in map(str, itertools.count())

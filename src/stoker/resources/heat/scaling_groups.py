@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from stoker.model.diagnostics import Remark
 from stoker.model.errors import NotFound
 from stoker.model.scope import Contents, Group, Member, ScopeInput, ScopeType
-from stoker.model.values import Properties, Unknown, Value, is_known, reveal, same, select
+from stoker.model.values import Properties, Secret, Unknown, Value, is_known, reveal, same, select
 from stoker.resources.heat import members
 from stoker.resources.heat.launch_configuration import launch_of
 from stoker.resources.heat.members import Pace
@@ -109,7 +109,7 @@ class AutoScalingGroup(_Scaled):
         member = Member(
             kind,
             members.entries(resource.get("properties")),
-            members.entries(resource.get("metadata")),
+            members.metadata(resource.get("metadata")),
         )
         pace = Pace.read(given.properties["rolling_updates"] or {})
         return self._fill(given, data, member, pace)
@@ -247,8 +247,11 @@ def _balanced(member: Member, given: ScopeInput) -> Member:
                 f"{each}, in LoadBalancerNames, is not a load balancer of this stack",
                 hint=f"Give a reference (Ref or get_resource) to an {_BALANCER_TYPES[0]}.",
             )
-    metadata = {key: value for key, value in member.metadata.items() if key != BALANCERS}
-    return replace(member, metadata=metadata | ({BALANCERS: references} if references else {}))
+    is_secret = isinstance(member.metadata, Secret)
+    own = reveal(member.metadata) if is_secret else member.metadata
+    metadata = {key: value for key, value in own.items() if key != BALANCERS}
+    metadata |= {BALANCERS: references} if references else {}
+    return replace(member, metadata=Secret(metadata) if is_secret else metadata)
 
 
 def _launches(group: Mapping[str, Member]) -> list[dict[str, Value]]:

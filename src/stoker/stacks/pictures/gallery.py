@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from stoker.engine.inventory import Inventory
-from stoker.engine.scrub import secret_texts
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.instance import Action, Status
+from stoker.model.masking import stored_secrets
 from stoker.model.picture import Picture
 from stoker.model.plan import Plan
 from stoker.model.rehearsal import Rehearsal
@@ -93,8 +93,7 @@ class Pictures:
     def _load(self, name: str) -> tuple[Stack, StackDetail, Inventory, set[str]]:
         stack, store = self._workspace.find(name, deleted=True), self._workspace.store
         detail, instances = store.detail(stack.id), store.instances(stack.id)
-        held = [value for each in instances for value in (each.properties, each.attributes)]
-        secrets = secret_texts([detail.parameters, *held])
+        secrets = stored_secrets(detail, instances)
         return stack, detail, Inventory(instances, self._workspace.catalogue), secrets
 
 

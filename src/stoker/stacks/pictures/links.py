@@ -4,9 +4,9 @@ from collections.abc import Callable, Container, Iterator
 from functools import cache
 
 from stoker.engine.graph import Graph
-from stoker.engine.scrub import scrub
 from stoker.engine.tree import FACT, START, Key
 from stoker.model.plan import Link
+from stoker.model.scrub import scrub
 
 
 def links_in(

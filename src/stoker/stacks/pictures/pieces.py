@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 
-from stoker.engine.scrub import scrub, secret_texts
 from stoker.model.instance import Instance
+from stoker.model.scrub import scrub, secret_texts
 from stoker.model.values import MASK, Properties, Unknown, Value, leaves, reveal
 
 _ROLES = {

@@ -3,12 +3,12 @@
 import re
 from dataclasses import replace
 
-from stoker.engine.scrub import scrub
 from stoker.model.diagnostics import Diagnostic, Position
 from stoker.model.errors import Blocker
 from stoker.model.instance import Action, Status
 from stoker.model.picture import Cause, Run, Span
 from stoker.model.progress import Observer
+from stoker.model.scrub import scrub
 from stoker.model.stack import Operation, Source, Stack
 from stoker.model.values import Value
 from stoker.stacks.pictures.recording import Recorder

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from stoker.engine.decide import Pressures
 from stoker.engine.names import Bearers
-from stoker.engine.scrub import scrub
 from stoker.engine.session import Session
 from stoker.engine.sketch import Sketch
 from stoker.engine.tree import START, Node
+from stoker.model.masking import mask_diagnostic, shown_id
 from stoker.model.picture import Picture, Resource
 from stoker.model.stack import Source
 from stoker.model.values import Unknown, reveal
@@ -30,7 +30,7 @@ async def sketch_in(session: Session, source: Source) -> Picture:
     if bearers := sketch.bearers():
         sketch = await _draw(session, source, bearers)
     sketch.infer_order([])
-    nodes, secrets = sketch.nodes, session.secrets()
+    nodes, secrets = sketch.nodes, session.secrets
     written = {
         (path, node.scope.path_of(name))
         for path, node in nodes.items()
@@ -44,10 +44,7 @@ async def sketch_in(session: Session, source: Source) -> Picture:
         links=links_in(sketch.graph, lambda key: key[1], written, secrets),
         devices=devices,
         wires=wires,
-        diagnostics=[
-            replace(each, message=scrub(each.message, secrets))
-            for each in dict.fromkeys(sketch.errors)
-        ],
+        diagnostics=[mask_diagnostic(each, secrets) for each in dict.fromkeys(sketch.errors)],
     )
 
 
@@ -73,7 +70,7 @@ def _resource(node: Node) -> Resource:
         node.path, node.definition.type, node.is_scope, str(node.definition.position)
     )
     if made := node.instance:
-        return replace(resource, state=made.state, physical_id=made.physical_id or "")
+        return replace(resource, state=made.state, physical_id=shown_id(made) or "")
     return resource
 
 

@@ -8,6 +8,7 @@ from stoker.engine.stored_order import HOLDS_ID, StoredOrder
 from stoker.engine.tree import START
 from stoker.model.errors import TemplateError
 from stoker.model.instance import Instance, Status
+from stoker.model.masking import shown_id
 from stoker.model.picture import Picture, Resource
 from stoker.model.plan import Link
 from stoker.model.stack import StackDetail
@@ -70,7 +71,7 @@ def _resource(instance: Instance) -> Resource:
         instance.position,
         instance.state,
         instance.reason if instance.status is Status.FAILED else "",
-        instance.physical_id or "",
+        shown_id(instance) or "",
     )
 
 

@@ -49,7 +49,7 @@ class Survey:
         self._sketch = sketch
         self._texts = [*source.files.values(), *map(str, leaves(reveal(source.parameters)))]
         self._names = {name for _, _, name in sketch.names.users}
-        self.secrets = sketch.session.secrets()
+        self.secrets = sketch.session.secrets
         self.own: dict[Assumption, str] = {}
         """The path of the resource that bears each name."""
         for path, party in sketch.parties.items():

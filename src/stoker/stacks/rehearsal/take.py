@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from stoker.engine.cleanup import retained_among
 from stoker.engine.inventory import Inventory
-from stoker.engine.scrub import scrub
 from stoker.model.clock import now
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import CloudError, TemplateError
 from stoker.model.progress import Outcome
 from stoker.model.rehearsal import Rehearsal, Take
+from stoker.model.scrub import scrub
 from stoker.model.stack import Source
 from stoker.resources.lookup import is_uuid
 from stoker.stacks.converging import prepare_up
@@ -115,7 +115,7 @@ class Performance(Cast):
             for diagnostic in pending.plan.diagnostics:
                 self.warning(diagnostic)
             outcome = await pending.apply(allow_data_loss=True, observer=self)
-            self._secrets |= pending.session.secrets()
+            self._secrets |= pending.session.secrets
             if self._is_calm:
                 self._rehearsal.resources = sum(not e.is_scope for e in pending.session.inventory)
                 self._rehearsal.diagnostics += self._survey.failed_outputs(pending.session.detail)

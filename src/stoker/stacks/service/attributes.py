@@ -9,8 +9,10 @@ from stoker.engine.context import InstanceContext
 from stoker.engine.session import Session
 from stoker.model.errors import NotFound, StateError
 from stoker.model.instance import Instance
+from stoker.model.masking import has_secret_id
 from stoker.model.scope import ScopeType
-from stoker.model.values import MASK, Value, display, has_secret, reveal, select
+from stoker.model.scrub import scrub_value
+from stoker.model.values import MASK, Secret, Value, display, has_secret, reveal, select
 from stoker.stacks.service.credentials import Caller
 from stoker.stacks.service.resources import Resource
 from stoker.stacks.service.site import Site
@@ -58,7 +60,11 @@ async def _read(
         if in_clear:
             return reveal(value)
         secret = has_secret(instance.properties) or (name in schemas and schemas[name].secret)
-        return MASK if secret and value is not None else display(value)
+        # Stoker's own objects, such as a deployment, hold what others gave them without marks.
+        secret |= instance.secret_external_id or (name == "show" and not type.service)
+        if secret and value is not None:
+            return MASK
+        return scrub_value(display(value), session.secrets)
 
     if type.service and isinstance(shown := await one("show"), dict):
         return {**shown, **{name: await one(name) for name in extra if name not in shown}}
@@ -89,7 +95,8 @@ class _StoredContents:
         type = self._session.inventory.type_of(member)
         if isinstance(type, ScopeType):
             return type.scope_reference(_StoredContents(self._session, member))
-        return type.reference(member)
+        reference = type.reference(member)
+        return Secret(reference) if has_secret_id(member) else reference
 
     def attribute(self, name: str, attribute: str, path: Sequence[Value] = ()) -> Value:
         member = self._member(name)

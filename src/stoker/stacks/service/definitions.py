@@ -7,7 +7,7 @@ from stoker.engine.identity import root_identity
 from stoker.model.errors import StokerError
 from stoker.model.instance import Instance, Standing
 from stoker.model.scope import Group, Member, NestedTemplate, ScopeInput, ScopeType
-from stoker.model.stack import Source, StackDetail
+from stoker.model.stack import StackDetail
 from stoker.model.values import MASK, Value, display
 from stoker.stacks.service.places import Place
 from stoker.stacks.service.site import Site
@@ -64,24 +64,21 @@ def template(site: Site, place: Place) -> dict[str, Value]:
     return {"heat_template_version": "2016-10-14", "resources": resources}
 
 
-def environment(site: Site, place: Place) -> dict[str, Value]:
-    """With the values of hidden parameters masked."""
+def environment(site: Site, place: Place, *, for_reader: bool) -> dict[str, Value]:
+    """Hidden parameters are masked. For a reader, so are those that no template declares."""
     detail = site.store.detail(place.stack.id)
     if detail.source is None:
         return {}
-    merged, hidden = outline(detail.source).environment, _hidden_names(detail.source)
+    merged, library = outline(detail.source).environment, Library(detail.source)
     if place.holder:
         given = particulars(site, place).parameters
         merged["parameters"] = {k: display(v) for k, v in given.items() if "::" not in k}
-    hidden |= set(map(str, merged["encrypted_param_names"]))
+    hidden = set(library.hidden_names)
+    if for_reader:
+        hidden |= merged["parameter_defaults"].keys() - library.public_names
     for section in ("parameters", "parameter_defaults"):
         merged[section] = {k: MASK if k in hidden else v for k, v in merged[section].items()}
     return merged
-
-
-def _hidden_names(source: Source) -> set[str]:
-    templates = Library(source).all_templates()
-    return {each.name for it in templates for each in it.parameters.values() if each.hidden}
 
 
 def _frame(site: Site, place: Place, detail: StackDetail) -> Frame | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from stoker.engine.identity import is_under, nested_identity, root_identity
+from stoker.model.masking import mask_events
 from stoker.model.resource import StackIdentity
 from stoker.model.stack import Event
 from stoker.stacks.service.places import Place, is_nested_stack, stack_reason
@@ -30,6 +31,7 @@ def of(site: Site, place: Place, *, depth: int = 0, since: str | None = None) ->
     if place.holder and not depth:
         events += store.events(stack_id, after=after, path=place.path)
         events.sort(key=lambda event: event.sequence)
+    events = events and mask_events(events, store.detail(stack_id).parameters)
     teller = _Teller(site, place, depth)
     return [each for event in events for each in teller.tell(event)]
 

@@ -10,8 +10,9 @@ from stoker.model.clock import now
 from stoker.model.errors import StackBusy
 from stoker.model.instance import Action, Instance, Standing, Status
 from stoker.model.ledger import Entry, Ledger
+from stoker.model.masking import shown_id
 from stoker.model.stack import Event, Message, Stack
-from stoker.model.values import Value, display, reveal
+from stoker.model.values import MASK, Value, display, reveal
 from stoker.stacks.service import places
 from stoker.stacks.service.errors import Fault, in_progress, missing
 from stoker.stacks.service.places import Place, is_nested_stack
@@ -74,7 +75,8 @@ def metadata(site: Site, resource: Resource, *, in_clear: bool) -> dict[str, Val
     if instance is None:
         return {}
     if not in_clear:
-        return dict(display(instance.metadata))
+        shown = display(instance.metadata)
+        return shown if isinstance(shown, dict) else {MASK: MASK}
     shelf = site.store.shelf(resource.place.project_id)
     shared = receive.metadata(shelf, instance.physical_id or "")
     return dict(reveal(instance.metadata if shared is None else shared))
@@ -108,7 +110,7 @@ def mark_unhealthy(site: Site, resource: Resource, unhealthy: bool, reason: str)
         target.action, target.reason = Action.CHECK, reason
         target.status = Status.FAILED if unhealthy else Status.COMPLETE
         event = Event(
-            now(), path, Action.CHECK, target.status, reason, target.physical_id, target.type
+            now(), path, Action.CHECK, target.status, reason, shown_id(target), target.type
         )
         stack.revision += 1
         ledger.commit(Entry(stack, stack_changed=True, instances=marked, events=[event]))

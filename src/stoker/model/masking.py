@@ -1,0 +1,104 @@
+"""Copies of Stoker's own records that are safe to show."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from stoker.model.diagnostics import Diagnostic
+from stoker.model.errors import Blocker, StokerError, TemplateError
+from stoker.model.instance import Instance
+from stoker.model.scrub import is_made_from, scrub, secret_texts
+from stoker.model.stack import Event, StackDetail
+from stoker.model.sweep import Swept
+from stoker.model.values import MASK, Secret, SecretId, Value, has_secret
+
+_COMMAND_WORD = re.compile("(?<![^ ])[a-z-]+(?![^ ])")
+
+
+def stored_secrets(detail: StackDetail, instances: Iterable[Instance]) -> set[str]:
+    """The text of every secret in a stack's records."""
+    values: list[Value] = [detail.parameters]
+    for instance in instances:
+        values += [instance.properties, instance.metadata, instance.attributes]
+        values += [Secret(instance.physical_id)] if instance.secret_external_id else []
+    return secret_texts(values)
+
+
+def has_secret_id(instance: Instance) -> bool:
+    """The name of a container or a key pair, for example, is also its ID."""
+    id = instance.physical_id
+    if not id or id == instance.label or instance.is_scope:
+        return False
+    if instance.secret_external_id:
+        return True
+    return has_secret(instance.properties) and is_made_from(id, secret_texts([instance.properties]))
+
+
+def shown_id(instance: Instance) -> str | None:
+    return MASK if has_secret_id(instance) else instance.physical_id
+
+
+def marked_id(instance: Instance) -> str | None:
+    """The real ID, which `display` masks if it is secret."""
+    return SecretId(instance.physical_id) if has_secret_id(instance) else instance.physical_id
+
+
+def mask_events(events: list[Event], parameters: Value) -> list[Event]:
+    """Earlier versions stored events with secret IDs in clear."""
+    secrets = secret_texts([parameters])
+    return [
+        replace(event, physical_id=MASK)
+        if event.physical_id and is_made_from(event.physical_id, secrets)
+        else event
+        for event in events
+    ]
+
+
+def mask_diagnostic(diagnostic: Diagnostic, secrets: Collection[str]) -> Diagnostic:
+    return replace(
+        diagnostic,
+        message=scrub(diagnostic.message, secrets),
+        suggestion=diagnostic.suggestion and scrub(diagnostic.suggestion, secrets),
+        source_line=diagnostic.source_line and scrub(diagnostic.source_line, secrets),
+    )
+
+
+def mask_id(id: str, secrets: Collection[str]) -> str:
+    """Only the secret part is masked, so that the objects of a container can be told apart."""
+    return scrub(id, secrets) if is_made_from(id, secrets) else id
+
+
+def mask_blocker(blocker: Blocker, secrets: Collection[str]) -> Blocker:
+    """A command with a secret in it is dropped: a shell would expand the mask to file names."""
+    id, arguments = mask_id(blocker.id, secrets), _COMMAND_WORD.sub("", blocker.command)
+    is_safe = id == blocker.id and not any(
+        is_made_from(argument, secrets) for argument in re.split("[ ;]", arguments) if argument
+    )
+    name, owner = scrub(blocker.name, secrets), scrub(blocker.owner, secrets)
+    return replace(blocker, id=id, name=name, owner=owner, command=blocker.command * is_safe)
+
+
+def mask_swept(swept: Swept, secrets: Collection[str]) -> Swept:
+    return replace(
+        swept,
+        id=mask_id(swept.id, secrets),
+        name=scrub(swept.name, secrets),
+        why=scrub(swept.why, secrets),
+        reason=scrub(swept.reason, secrets),
+        blockers=[mask_blocker(each, secrets) for each in swept.blockers],
+    )
+
+
+@contextmanager
+def masking_errors(secrets: Collection[str]) -> Iterator[None]:
+    """Takes the secrets out of any expected error on its way to the caller."""
+    try:
+        yield
+    except StokerError as error:
+        error.message = scrub(error.message, secrets)
+        error.hint = error.hint and scrub(error.hint, secrets)
+        error.args = (error.message,)
+        if isinstance(error, TemplateError):
+            error.diagnostics = [mask_diagnostic(each, secrets) for each in error.diagnostics]
+        raise

@@ -1,0 +1,62 @@
+"""A stack's files as a reader sees them: with no value of a hidden parameter."""
+
+import json
+
+from stoker.model.errors import TemplateError
+from stoker.model.masking import stored_secrets
+from stoker.model.scrub import scrub_value
+from stoker.model.stack import Source
+from stoker.model.values import MASK, Value
+from stoker.stacks.service import submissions
+from stoker.stacks.service.places import Place
+from stoker.stacks.service.site import Site
+from stoker.template import read_data
+from stoker.template.parsed import VERSION_KEYS
+
+_DIALECTS = (("hidden", "default"), ("NoEcho", "Default"))
+
+
+def template(site: Site, place: Place, data: dict[str, Value]) -> dict[str, Value]:
+    masked = dict(without_hidden_defaults(data))
+    if place.holder is None:
+        return masked
+    # A function may have put a secret into the text of a nested template.
+    stack_id = place.stack.id
+    secrets = stored_secrets(site.store.detail(stack_id), site.store.instances(stack_id))
+    return dict(scrub_value(masked, secrets))
+
+
+def files(source: Source) -> dict[str, str]:
+    """An environment that sets parameters is left out. A template may lose its layout."""
+    return {
+        name: _masked_text(text)
+        for name, text in submissions.own_files(source).items()
+        if not submissions.sets_parameters(text)
+    }
+
+
+def without_hidden_defaults(value: Value) -> Value:
+    """Templates are found at any depth, since a property may hold the text of one."""
+    if isinstance(value, str):
+        return _masked_text(value)
+    if isinstance(value, list):
+        return [without_hidden_defaults(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    masked = {key: without_hidden_defaults(item) for key, item in value.items()}
+    for hidden, default in _DIALECTS:
+        is_hidden = str(value.get(hidden) or False).lower() not in ("false", "0", "no", "off")
+        if is_hidden and value.get(default) not in (None, ""):
+            masked[default] = MASK
+    return masked
+
+
+def _masked_text(text: str) -> str:
+    if not any(key in text for key in VERSION_KEYS) or not any(h in text for h, _ in _DIALECTS):
+        return text
+    try:
+        data = read_data(text, submissions.TEMPLATE)
+    except TemplateError:
+        return MASK
+    masked = without_hidden_defaults(data) if isinstance(data, dict) else data
+    return text if masked == data else json.dumps(masked, indent=2)
