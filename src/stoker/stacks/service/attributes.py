@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import traceback
 from collections.abc import Mapping, Sequence
 
 from stoker.cloud import Connection
@@ -55,7 +56,9 @@ async def _read(
             raise
         except Exception:
             # Types expect to be asked only about what is complete, and this may be anything.
-            log.debug("%s of %s cannot be read", name, instance.path, exc_info=True)
+            if log.isEnabledFor(logging.DEBUG):
+                cause = session.scrub(traceback.format_exc())
+                log.debug("%s of %s cannot be read\n%s", name, instance.path, cause)
             return None
         if in_clear:
             return reveal(value)
