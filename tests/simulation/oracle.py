@@ -28,11 +28,11 @@ def assert_empty(sandbox, bystanders):
     _assert_exactly(survey(sandbox), bystanders, {})
 
 
-def assert_matches(sandbox, bystanders, design, ids):
-    """`ids` are the stack's physical IDs, by path."""
-    cloud, names = survey(sandbox), _images_and_flavors(sandbox)
+def assert_matches(sandbox, bystanders, design, ids, checked=None):
+    """`ids` are the stack's physical IDs, by path. The caller has checked the IDs in `checked`."""
+    cloud, names = survey(sandbox), images_and_flavors(sandbox)
     roles, choices = design.roles(), design.choices
-    expected = {kind: set() for kind in LISTINGS}
+    expected = {kind: set((checked or {}).get(kind, ())) for kind in LISTINGS}
 
     def get(kind, role):
         id = ids[design.path(role)]
@@ -107,7 +107,7 @@ def _assert_exactly(cloud, bystanders, expected):
         assert bystanders[kind].keys() <= objects.keys(), f"a bystander among the {kind} is gone"
 
 
-def _images_and_flavors(sandbox):
+def images_and_flavors(sandbox):
     images = sandbox.call("image", "GET", "/v2/images")["images"]
     flavors = sandbox.call("compute", "GET", "/v2.1/flavors")["flavors"]
     return {each["name"]: each["id"] for each in images + flavors}

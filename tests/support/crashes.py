@@ -39,6 +39,9 @@ class Executioner:
             self._victim.exception()
         raise Killed
 
+    def kill_at_next_moment(self):
+        self._fatal = self.moments + 1
+
     def _tick(self):
         self.moments += 1
         if self.moments == self._fatal:

@@ -79,7 +79,7 @@ class World:
             self.stacks = Stacks(self.store, cloud=cloud)
         else:
             self._time = self.run(_now())
-            self.sandbox = Sandbox(**{"seed": 1, "clock": self._clock, **sandbox_options})
+            self.sandbox = Sandbox(**{"seed": 1, "clock": self.now, **sandbox_options})
             self.store = Store(state)
             self.stacks = Stacks(self.store, sandbox=self.sandbox)
 
@@ -88,7 +88,7 @@ class World:
         self.run(self.stacks.close())
         self.stacks = Stacks(self.store, sandbox=self.sandbox)
 
-    def _clock(self):
+    def now(self):
         return self._time + self._runner.get_loop().time()
 
     def run(self, coroutine):

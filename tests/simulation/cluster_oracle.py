@@ -1,0 +1,38 @@
+"""What must hold of a cluster's workers and multiattach volume, and of the service's trusts."""
+
+from tests.simulation import oracle
+
+
+def workers(sandbox):
+    """The workers' servers."""
+    servers = oracle.survey(sandbox)["servers"].values()
+    return [each for each in servers if "worker" in each["metadata"]]
+
+
+def assert_matches(sandbox, bystanders, design, ids):
+    servers = workers(sandbox)
+    names = sorted((each["metadata"]["worker"] for each in servers), key=int)
+    assert names == design.worker_names(), f"the workers are {names}, not {design.worker_names()}"
+    assert {each["status"] for each in servers} <= {"ACTIVE"}
+    checked = {"servers": [each["id"] for each in servers]}
+    if design.sharers:
+        volume = oracle.survey(sandbox)["volumes"][ids[design.path("common")]]
+        users = sorted(each["server_id"] for each in volume["attachments"])
+        wanted = sorted(ids[design.path(f"{name}_server")] for name in design.attached_sharers())
+        assert users == wanted, f"the multiattach volume is attached to {users}, not {wanted}"
+        assert volume["status"] == ("in-use" if wanted else "available")
+        checked["volumes"] = [volume["id"]]
+    oracle.assert_matches(sandbox, bystanders, design, ids, checked)
+
+
+def assert_wanted_workers_kept(design, before, requests):
+    """A worker's definition never changes, so a finished one is never replaced."""
+    deleted = {each.path.rpartition("/")[2] for each in requests if each.method == "DELETE"}
+    for name in design.worker_names():
+        if server := before.get(f"workers/{name}/server"):
+            assert server.physical_resource_id not in deleted, f"the worker {name} was deleted"
+
+
+def assert_trusts(sandbox, most):
+    trusts = sandbox.inventory().get("trust", [])
+    assert len(trusts) <= most, f"surplus trusts: {len(trusts)} for {most} stacks"
