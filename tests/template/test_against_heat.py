@@ -13,7 +13,7 @@ from stoker.model.values import reveal, same
 from stoker.template import VERSIONS, check, read_data
 from tests.support.rest import Client, LabWire
 from tests.support.templates import CATALOGUE, Siblings, opened
-from tests.support.world import source_of
+from tests.support.world import attr, hot, ref, resource, source_of
 from tests.template.calls import Calls
 
 SEED = os.environ.get("STOKER_TEST_SEED", "0")
@@ -135,3 +135,33 @@ def test_the_odd_template_is_only_warned_of_and_gives_the_same(world):
     details = world.stacks.output_details(world.name)
     assert {each.name: FAILS if each.error else each.value for each in details} == ODD_OUTPUTS
     assert world.changes(source) == {}
+
+
+NULL_GROUPS = hot(
+    {
+        "net": resource("OS::Neutron::Net"),
+        "port": resource("OS::Neutron::Port", network=ref("net"), security_groups=None),
+    },
+    {"groups": attr("port", "security_groups")},
+)
+
+
+@pytest.mark.heat
+def test_heat_gives_a_port_with_null_security_groups_none(heat_outputs):
+    assert heat_outputs(NULL_GROUPS) == {"groups": []}
+
+
+def test_a_port_with_null_security_groups_has_none(world):
+    assert world.up(NULL_GROUPS) == {"groups": []}
+
+
+def test_a_call_that_a_group_evaluates_is_not_warned_of():
+    warnings = check(source_of(ODD["groups.yaml"]), CATALOGUE)
+    lines = ODD["groups.yaml"].splitlines()
+    assert [lines[each.position.line - 1].split()[0] for each in warnings] == ["outside:"]
+
+
+def test_a_pattern_has_no_posix_classes():
+    text = {"type": "string", "default": "a", "constraints": [{"allowed_pattern": "[[:alpha:]]"}]}
+    [error] = check(source_of(hot({}, parameters={"text": text})), CATALOGUE)
+    assert "does not match" in error.message

@@ -43,8 +43,9 @@ properties:
           constraints:
           - {custom_constraint: ip_addr}
   security_groups:
-    description: Its security groups. The default is the project's own, and an empty list means none.
+    description: Its security groups. The default is the project's own, and an empty list or null means none.
     type: list
+    null_is_empty: true
     update: true
     items: {type: string, lookup: security_group}
   replacement_policy:
