@@ -113,6 +113,16 @@ def test_a_hint_does_not_name_an_object_that_resembles_a_secret(stoker, cloud, w
     assert "Correct the hidden value" in refused.stderr
 
 
+def test_a_command_about_another_stack_does_not_show_its_secret_names(stoker, watched):
+    stoker(f"up demo {FILES} --sandbox --yes")
+    stoker.write(hot({"port": resource("OS::Neutron::Port", network="typo")}), "other.yaml")
+    assert "It can see: ******" in watched("plan other -t other.yaml --sandbox", 1).stderr
+    sweep = "sweep --project demo --sandbox --report sweep.html"
+    assert "******" in watched(f"{sweep} --dry-run --json").stdout
+    watched(f"{sweep} --yes")
+    watched(f"{sweep} --yes --stacks")
+
+
 def test_an_external_id_that_is_secret_is_masked(stoker, cloud, watched):
     stoker.up(hot({"box": resource("OS::Swift::Container", name=planted.values()["box_name"])}))
     box = resource("OS::Swift::Container") | {"external_id": param("box_name")}

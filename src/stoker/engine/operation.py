@@ -47,8 +47,9 @@ class Tally:
             else None
         )
         if isinstance(error, Blocked):
-            blockers = tuple(mask_blocker(each, self._session.secrets) for each in error.blockers)
-            hint = Blocked(blockers).hint
+            secrets = self._session.secrets_in_project()
+            masked = Blocked([mask_blocker(each, secrets) for each in error.blockers])
+            hint, blockers = masked.hint, tuple(masked.blockers)
         self.failures.append(Failure(path, message, hint, position, type(error).__name__, blockers))
 
     def add_walk(self, walker: Walker[Key], subject: Callable[[Key], Instance | None]) -> None:

@@ -2,8 +2,9 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 
 from stoker.engine.controls import Controls
 from stoker.engine.identity import root_identity
@@ -36,6 +37,7 @@ class Session:
         shelf: Shelf,
         guest_urls: GuestUrls,
         observer: Observer,
+        secret_names: Callable[[], set[str]] = set,
     ) -> None:
         self.stack = stack
         self.detail = detail
@@ -52,6 +54,7 @@ class Session:
         """What `Fn::GetAZs` gives."""
         self.secrets = stored_secrets(detail, self.inventory.with_ghosts())
         known_secrets.track(self.secrets)
+        self._secret_names = cache(secret_names)
         self.memos: dict[str, dict[str, Value]] = defaultdict(dict)
         self.locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.reverting = False
@@ -84,6 +87,8 @@ class Session:
         except NotFound as error:
             if name in self.secrets:  # A similar name would give most of the secret away.
                 error.hint = "Correct the hidden value."
+            elif error.hint:
+                error.hint = scrub(error.hint, self.secrets_in_project())
             raise
 
     def identity(self, scope: str) -> StackIdentity:
@@ -95,6 +100,10 @@ class Session:
 
     def scrub(self, text: str) -> str:
         return scrub(text, self.secrets)
+
+    def secrets_in_project(self) -> set[str]:
+        """For text that names other stacks' objects. It reads every stack, so use it on failure."""
+        return self.secrets | self._secret_names()
 
     def note_secrets(self, *values: Value) -> None:
         """Have whatever is marked in these values scrubbed from messages and logs."""

@@ -11,8 +11,9 @@ from stoker.engine.controls import Stopped
 from stoker.engine.session import Session
 from stoker.model.activity import Activity, activity
 from stoker.model.clock import backoff, now
-from stoker.model.errors import StokerError, Unsure
+from stoker.model.errors import Blocked, StokerError, Unsure
 from stoker.model.instance import Action, Instance, Status
+from stoker.model.scrub import scrub
 from stoker.model.shell import shell_command
 from stoker.model.values import has_secret
 
@@ -135,6 +136,8 @@ async def working_on(ctx: InstanceContext, action: Action) -> AsyncIterator[Work
 
 def explain(session: Session, error: BaseException) -> str:
     """An error as text that is safe to store and show."""
+    if isinstance(error, Blocked):
+        return scrub(error.message, session.secrets_in_project())
     if isinstance(error, StokerError):
         return session.scrub(error.message)
     log.debug("unexpected error\n%s", session.scrub("".join(traceback.format_exception(error))))

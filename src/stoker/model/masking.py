@@ -1,16 +1,17 @@
 """Copies of Stoker's own records that are safe to show."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import Blocker, StokerError, TemplateError
 from stoker.model.instance import Instance
-from stoker.model.scrub import is_made_from, scrub, secret_texts
+from stoker.model.progress import Observer
+from stoker.model.scrub import is_distinctive, is_made_from, mark_echoes, scrub, secret_texts
 from stoker.model.stack import Event, StackDetail
-from stoker.model.sweep import Swept
+from stoker.model.sweep import Sweep, Swept
 from stoker.model.values import MASK, Secret, SecretId, Value, has_secret
 
 _COMMAND_WORD = re.compile("(?<![^ ])[a-z-]+(?![^ ])")
@@ -23,6 +24,14 @@ def stored_secrets(detail: StackDetail, instances: Iterable[Instance]) -> set[st
         values += [instance.properties, instance.metadata, instance.attributes]
         values += [Secret(instance.physical_id)] if instance.secret_external_id else []
     return secret_texts(values)
+
+
+def secret_names(instances: Iterable[Instance]) -> set[str]:
+    """The secrets that the cloud shows to the whole project, as names or IDs of objects."""
+    return secret_texts(
+        Secret(each.physical_id) if has_secret_id(each) else each.properties.get("name")
+        for each in instances
+    )
 
 
 def has_secret_id(instance: Instance) -> bool:
@@ -42,6 +51,15 @@ def shown_id(instance: Instance) -> str | None:
 def marked_id(instance: Instance) -> str | None:
     """The real ID, which `display` masks if it is secret."""
     return SecretId(instance.physical_id) if has_secret_id(instance) else instance.physical_id
+
+
+def mark_outputs(outputs: Mapping[str, Value], parameters: Value) -> dict[str, Value]:
+    """Earlier versions stored outputs with no mark on an ID or a key made from a secret."""
+    secrets = set(filter(is_distinctive, secret_texts([parameters])))
+    return {
+        name: {**output, "value": mark_echoes(output.get("value"), secrets)}
+        for name, output in outputs.items()
+    }
 
 
 def mask_events(events: list[Event], parameters: Value) -> list[Event]:
@@ -88,6 +106,36 @@ def mask_swept(swept: Swept, secrets: Collection[str]) -> Swept:
         reason=scrub(swept.reason, secrets),
         blockers=[mask_blocker(each, secrets) for each in swept.blockers],
     )
+
+
+def mask_sweep(sweep: Sweep, secrets: Collection[str]) -> Sweep:
+    objects = [mask_swept(each, secrets) for each in sweep.objects]
+    return replace(sweep, objects=objects, notes=[scrub(note, secrets) for note in sweep.notes])
+
+
+class MaskingObserver(Observer):
+    """A sweep labels objects by name, and knows nothing of any stack's secrets."""
+
+    def __init__(self, inner: Observer, secrets: Collection[str]) -> None:
+        self._inner = inner
+        self._secrets = secrets
+
+    def event(self, event: Event) -> None:
+        id = event.physical_id and mask_id(event.physical_id, self._secrets)
+        path, reason = self._scrub(event.path), self._scrub(event.reason)
+        self._inner.event(replace(event, path=path, reason=reason, physical_id=id))
+
+    def waiting(self, path: str, what: str | None) -> None:
+        self._inner.waiting(self._scrub(path), what and self._scrub(what))
+
+    def retrying(self, path: str, why: str) -> None:
+        self._inner.retrying(self._scrub(path), self._scrub(why))
+
+    def warning(self, diagnostic: Diagnostic) -> None:
+        self._inner.warning(mask_diagnostic(diagnostic, self._secrets))
+
+    def _scrub(self, text: str) -> str:
+        return scrub(text, self._secrets)
 
 
 @contextmanager

@@ -141,6 +141,7 @@ def _spellings(secret: str) -> set[str]:
         html.escape(secret),
         shlex.quote(f" {secret}")[2:-1],
         _base64(secret),
+        secret.replace("/", "\N{DIVISION SLASH}"),  # As a sweep labels an object.
     }
     one_line = " ".join(secret.split())
     return spellings | {one_line} if len(one_line) >= _SHORTEST_FRAGMENT else spellings

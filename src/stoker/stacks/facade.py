@@ -9,7 +9,7 @@ from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import NotFound, Refused, StokerError
 from stoker.model.instance import Action, Status
 from stoker.model.ledger import Entry
-from stoker.model.masking import mask_events
+from stoker.model.masking import mark_outputs, mask_events
 from stoker.model.plan import Drift, Plan
 from stoker.model.progress import Observer, Outcome
 from stoker.model.rehearsal import Rehearsal
@@ -330,7 +330,8 @@ class Stacks:
 
     def output_details(self, name: str) -> builtins.list[OutputInfo]:
         stack = self._workspace.find(name)
-        return views.output_infos(self._workspace.store.detail(stack.id).outputs)
+        detail = self._workspace.store.detail(stack.id)
+        return views.output_infos(mark_outputs(detail.outputs, detail.parameters))
 
     def outputs(self, name: str) -> dict[str, Value]:
         """In clear. Raises if one has failed: `output_details` gives the others."""

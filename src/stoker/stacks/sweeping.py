@@ -9,6 +9,7 @@ from stoker.cloud import Connection
 from stoker.cloud.settings import is_configured
 from stoker.model.clock import now
 from stoker.model.errors import Refused, ResourceFailed
+from stoker.model.masking import MaskingObserver, mask_sweep
 from stoker.model.progress import Observer
 from stoker.model.sweep import Selection, Sweep
 from stoker.stacks.pending import DEFAULT_TIMEOUT, PendingSweep
@@ -83,7 +84,8 @@ class PreparedSweep(PendingSweep):
     def __init__(
         self, workspace: Workspace, cloud: Connection, sweeper: Sweeper, plan: Sweep
     ) -> None:
-        self.plan, self.target = plan, target_of(cloud)
+        self.secrets = workspace.secret_names(cloud.project_id)
+        self.plan, self.target = mask_sweep(plan, self.secrets), target_of(cloud)
         self.decision = sweeper.decision
         self._workspace = workspace
         self._sweeper = sweeper
@@ -95,7 +97,8 @@ class PreparedSweep(PendingSweep):
         observer: Observer | None = None,
         stop: asyncio.Event | None = None,
     ) -> Sweep:
-        return await self._sweeper.run(run_of(timeout, observer, stop), self._delete_stack)
+        run = run_of(timeout, observer and MaskingObserver(observer, self.secrets), stop)
+        return mask_sweep(await self._sweeper.run(run, self._delete_stack), self.secrets)
 
     async def _delete_stack(self, stack: Owner, run: Run) -> None:
         async with prepare_down(self._workspace, stack.id, foresee=False) as pending:

@@ -108,7 +108,7 @@ class PendingDown(Pending):
     async def plan_to_remove(self, ids: Sequence[str]) -> None:
         from stoker.stacks.unblocking import Unblocking
 
-        plan, secrets = self.plan, self.session.secrets
+        plan, secrets = self.plan, self.session.secrets_in_project()
         # A blocker may be named as the plan shows it, with the secret part of its ID masked.
         blocking = [each.id for blockers in plan.blockers.values() for each in blockers]
         masked = {id: mask_id(id, secrets) for id in blocking if mask_id(id, secrets) in ids}
@@ -134,7 +134,10 @@ class PendingDown(Pending):
         plan.blockers = {path: blockers for path, blockers in left.items() if blockers}
 
     def mask_plan(self) -> None:
-        plan, secrets = self.plan, self.session.secrets
+        plan = self.plan
+        if not (plan.blockers or plan.removals):
+            return
+        secrets = self.session.secrets_in_project()
         for blockers in plan.blockers.values():
             blockers[:] = [mask_blocker(each, secrets) for each in blockers]
         plan.removals = [mask_swept(each, secrets) for each in plan.removals]
@@ -183,7 +186,8 @@ class PendingDown(Pending):
         async for path, blockers in foresight.look_ahead(self.session, spare, self._staying):
             if news := [self._with_owner(each) for each in blockers if each.id not in told]:
                 told |= {each.id for each in news}
-                error = Blocked([mask_blocker(each, self.session.secrets) for each in news])
+                secrets = self.session.secrets_in_project()
+                error = Blocked([mask_blocker(each, secrets) for each in news])
                 message = f"it will be {error.message}"
                 observer.warning(Diagnostic("warning", message, None, error.hint, path))
 

@@ -2,46 +2,17 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from stoker.cloud import Connection
 from stoker.engine.session import Session
-from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import Blocked, Blocker, Refused, ResourceFailed, StokerError
-from stoker.model.masking import mask_diagnostic, mask_id
+from stoker.model.masking import MaskingObserver
 from stoker.model.progress import Observer
-from stoker.model.scrub import scrub
-from stoker.model.stack import Event
 from stoker.model.sweep import Selection, Swept
 from stoker.stacks.sweeping import new_sweeper, run_of
 from stoker.stacks.workspace import Workspace
 from stoker.sweep.clearing import InTheWay
 from stoker.sweep.owners import stoker_stack
-
-
-class _MaskingObserver(Observer):
-    """A sweep labels objects by name, and knows nothing of the stack's secrets."""
-
-    def __init__(self, inner: Observer, secrets: set[str]) -> None:
-        self._inner = inner
-        self._secrets = secrets
-
-    def event(self, event: Event) -> None:
-        id = event.physical_id and mask_id(event.physical_id, self._secrets)
-        path, reason = self._scrub(event.path), self._scrub(event.reason)
-        self._inner.event(replace(event, path=path, reason=reason, physical_id=id))
-
-    def waiting(self, path: str, what: str | None) -> None:
-        self._inner.waiting(self._scrub(path), what and self._scrub(what))
-
-    def retrying(self, path: str, why: str) -> None:
-        self._inner.retrying(self._scrub(path), self._scrub(why))
-
-    def warning(self, diagnostic: Diagnostic) -> None:
-        self._inner.warning(mask_diagnostic(diagnostic, self._secrets))
-
-    def _scrub(self, text: str) -> str:
-        return scrub(text, self._secrets)
 
 
 class Unblocking:
@@ -56,8 +27,7 @@ class Unblocking:
         inventory = session.inventory
         types = [inventory.type_of(each) for path in named for each in inventory.at(path)]
         self._blockers = [each for blockers in named.values() for each in blockers]
-        # The label of a swept object has another character in place of each slash.
-        self._secrets = session.secrets | {each.replace("/", "\u2215") for each in session.secrets}
+        self._secrets = session.secrets
         self._selector = InTheWay(
             self._blockers,
             stoker_stack(session.stack, inventory),
@@ -81,7 +51,7 @@ class Unblocking:
     async def apply(
         self, timeout: float | None, observer: Observer | None, stop: asyncio.Event | None
     ) -> list[StokerError]:
-        masking = observer and _MaskingObserver(observer, self._secrets)
+        masking = observer and MaskingObserver(observer, self._secrets)
         report = await self._sweeper.run(run_of(timeout, masking, stop))
         return [
             ResourceFailed(f"{each.kind} {each.id} could not be removed: {each.reason}")

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from stoker.model.errors import Ambiguous, NotFound
 from stoker.model.ledger import Ledger
+from stoker.model.masking import secret_names
 from stoker.model.shell import shell_option
 from stoker.model.stack import Stack
 
@@ -191,7 +192,13 @@ class Workspace:
             shelf=store.shelf(stack.project_id),
             guest_urls=self.guest_urls or GuestUrls(),
             observer=Observer(),
+            secret_names=partial(self.secret_names, stack.project_id),
         )
+
+    def secret_names(self, project_id: str) -> set[str]:
+        """The secrets that any of the project's stacks has given to an object as its name."""
+        stacks = self.store.stacks(project_id=project_id)
+        return secret_names(each for stack in stacks for each in self.store.instances(stack.id))
 
 
 def _place(stack: Stack) -> dict[str, str]:

@@ -58,7 +58,7 @@ def show(call: Call, stack_name: str, stack_id: str, resource_name: str, event_i
             properties = next((it.properties for it in held if it.path == each.event.path), {})
             shown = display(properties)
             if not call.caller.is_member:
-                shown = reader_views.without_hidden_defaults(shown)
+                shown = reader_views.properties(call.site, place, shown)
             more = {"resource_type": each.event.type, "resource_properties": shown}
             return {"event": _summary(call, each, []) | more}
     raise Fault("HTTPNotFound", f"No event {event_id} found")

@@ -88,7 +88,8 @@ class Pictures:
             recorded, pending = pending.runs, pending.inner
         assert isinstance(pending, PreparedSweep)
         place = _place(target.cloud, target.project, target.region)
-        return replace(swept(pending.decision, sweep), place=place, runs=recorded)
+        picture = swept(pending.decision, sweep, pending.secrets)
+        return replace(picture, place=place, runs=recorded)
 
     def _load(self, name: str) -> tuple[Stack, StackDetail, Inventory, set[str]]:
         stack, store = self._workspace.find(name, deleted=True), self._workspace.store

@@ -1,11 +1,13 @@
 """The picture of a sweep: what it selected, in the order of deletion and on the network."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from stoker.model.masking import mask_id
 from stoker.model.picture import Device, Picture, Resource, Wire
 from stoker.model.plan import Link
+from stoker.model.scrub import scrub
 from stoker.model.sweep import Sweep
 from stoker.model.values import Properties
 from stoker.stacks.pictures.network import wiring
@@ -18,13 +20,14 @@ from stoker.sweep.walking import labels
 _MOST_BYSTANDERS = 40
 
 
-def swept(decision: Decision, sweep: Sweep) -> Picture:
+def swept(decision: Decision, sweep: Sweep, secrets: set[str]) -> Picture:
     """`decision` is the one that was made before anything went."""
     order, web = decision.order, decision.web
     listed = {(each.kind, each.id) for each in sweep.objects}
-    shown = [e for e in (*order.in_order(), *decision.stuck, *decision.spared) if e.key in listed]
+    decided = (*order.in_order(), *decision.stuck, *decision.spared)
+    shown = [each for each in decided if (each.kind, mask_id(each.id, secrets)) in listed]
     # What goes bears the same name as in the timeline.
-    paths = labels(shown) | labels(order.needs)
+    paths = _masked(labels(shown) | labels(order.needs), secrets)
     links = [
         Link(paths[item], paths[sooner], _reason(item, sooner, decision), inferred=True)
         for item in shown
@@ -32,10 +35,22 @@ def swept(decision: Decision, sweep: Sweep) -> Picture:
         if sooner in paths and sooner.key in listed
     ]
     devices, wires = _network(web.survey, {item: paths[item] for item in shown})
-    resources = [Resource(paths[each], each.kind, physical_id=each.id) for each in shown]
+    for device in devices:
+        device.name = scrub(device.name, secrets)
+    resources = [Resource(paths[e], e.kind, physical_id=mask_id(e.id, secrets)) for e in shown]
     return Picture(
         "sweep", resources=resources, links=links, devices=devices, wires=wires, sweep=sweep
     )
+
+
+def _masked(paths: Mapping[Item, str], secrets: set[str]) -> dict[Item, str]:
+    """Labels that the mask makes equal are numbered."""
+    masked, uses = {}, Counter[str]()
+    for item, path in paths.items():
+        label = scrub(path, secrets)
+        uses[label] += 1
+        masked[item] = label if uses[label] == 1 else f"{label} ({uses[label]})"
+    return masked
 
 
 def _reason(item: Item, sooner: Item, decision: Decision) -> str:

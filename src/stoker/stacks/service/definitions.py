@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from stoker.engine.identity import root_identity
 from stoker.model.errors import StokerError
 from stoker.model.instance import Instance, Standing
+from stoker.model.masking import mark_outputs
 from stoker.model.scope import Group, Member, NestedTemplate, ScopeInput, ScopeType
 from stoker.model.stack import StackDetail
 from stoker.model.values import MASK, Value, display
@@ -36,6 +37,7 @@ def particulars(site: Site, place: Place) -> Particulars:
         # Until a stack is first complete, Heat lists its outputs with no values.
         promised = {} if detail.last_good else detail.extras.get("first_outputs", {})
         outputs = detail.outputs or {name: {"description": it} for name, it in promised.items()}
+        outputs = mark_outputs(outputs, detail.parameters)
         values = detail.parameters
         has_lists = any(isinstance(each, list) for each in values.values())
         in_json = json_parameters(detail.source) if has_lists and detail.source else ()
@@ -45,7 +47,8 @@ def particulars(site: Site, place: Place) -> Particulars:
     parameters = frame.parameters if frame else {**identity, "OS::project_id": place.project_id}
     description = frame.description if frame else ""
     in_json = frame.template.json_parameters if frame else ()
-    return Particulars(description, parameters, place.holder.outputs or {}, timeout, True, in_json)
+    outputs = mark_outputs(place.holder.outputs or {}, detail.parameters)
+    return Particulars(description, parameters, outputs, timeout, True, in_json)
 
 
 def template(site: Site, place: Place) -> dict[str, Value]:

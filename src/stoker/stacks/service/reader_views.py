@@ -4,7 +4,7 @@ import json
 
 from stoker.model.errors import TemplateError
 from stoker.model.masking import stored_secrets
-from stoker.model.scrub import scrub_value
+from stoker.model.scrub import is_distinctive, scrub_value, secret_texts
 from stoker.model.stack import Source
 from stoker.model.values import MASK, Value
 from stoker.stacks.service import submissions
@@ -17,13 +17,19 @@ _DIALECTS = (("hidden", "default"), ("NoEcho", "Default"))
 
 
 def template(site: Site, place: Place, data: dict[str, Value]) -> dict[str, Value]:
-    masked = dict(without_hidden_defaults(data))
+    masked = dict(_without_hidden_defaults(data))
     if place.holder is None:
         return masked
     # A function may have put a secret into the text of a nested template.
     stack_id = place.stack.id
     secrets = stored_secrets(site.store.detail(stack_id), site.store.instances(stack_id))
     return dict(scrub_value(masked, secrets))
+
+
+def properties(site: Site, place: Place, displayed: Value) -> Value:
+    """Earlier versions stored the keys of a secret map with no mark."""
+    secrets = secret_texts([site.store.detail(place.stack.id).parameters])
+    return scrub_value(_without_hidden_defaults(displayed), set(filter(is_distinctive, secrets)))
 
 
 def files(source: Source) -> dict[str, str]:
@@ -35,15 +41,15 @@ def files(source: Source) -> dict[str, str]:
     }
 
 
-def without_hidden_defaults(value: Value) -> Value:
+def _without_hidden_defaults(value: Value) -> Value:
     """Templates are found at any depth, since a property may hold the text of one."""
     if isinstance(value, str):
         return _masked_text(value)
     if isinstance(value, list):
-        return [without_hidden_defaults(item) for item in value]
+        return [_without_hidden_defaults(item) for item in value]
     if not isinstance(value, dict):
         return value
-    masked = {key: without_hidden_defaults(item) for key, item in value.items()}
+    masked = {key: _without_hidden_defaults(item) for key, item in value.items()}
     for hidden, default in _DIALECTS:
         is_hidden = str(value.get(hidden) or False).lower() not in ("false", "0", "no", "off")
         if is_hidden and value.get(default) not in (None, ""):
@@ -58,5 +64,5 @@ def _masked_text(text: str) -> str:
         data = read_data(text, submissions.TEMPLATE)
     except TemplateError:
         return MASK
-    masked = without_hidden_defaults(data) if isinstance(data, dict) else data
+    masked = _without_hidden_defaults(data) if isinstance(data, dict) else data
     return text if masked == data else json.dumps(masked, indent=2)
