@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from stoker.guests import deployments
-from tests.support.guests import Agent
+from tests.support.guests import LISTENER, Agent
 from tests.support.world import attr, hot, ref, resource
 
 EVERY_ACTION = ["CREATE", "UPDATE", "DELETE"]
@@ -215,3 +215,23 @@ def test_servers_share_a_named_container_and_only_ours_is_deleted(world, listene
         assert world.run(listener.poll(settings))["deployments"] == []
     world.down()
     assert world.sandbox.inventory().keys() == before
+
+
+@pytest.mark.parametrize("url", [LISTENER, None], ids=["listening", "no longer listening"])
+def test_no_signal_is_awaited_while_only_the_command_can_hand_it_out(world, listener, url):
+    listener.listen(LISTENER, temporary=True)
+    agent = Agent(listener, world.up(server())["settings"])
+    silent = deploying(signal_transport="NO_SIGNAL", actions=EVERY_ACTION)
+
+    listener.listen(url, temporary=bool(url))
+    assert not world.try_up(silent, timeout=30).ok
+    [step] = [each for each in world.stacks.resources("demo") if each.path == "step"]
+    assert f"to fetch the deployment from {LISTENER}" in step.resource_status_reason
+    assert ("--listen" in step.resource_status_reason) == (url is None)
+
+    listener.listen(LISTENER, temporary=True)
+    assert up(agent, silent).ok
+    silent["resources"]["step"]["properties"]["input_values"] = {"a": "B"}
+    assert up(agent, silent).ok
+    assert listener.during(world.stacks.down("demo"), agent).ok
+    assert agent.actions == EVERY_ACTION

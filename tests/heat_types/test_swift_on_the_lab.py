@@ -7,6 +7,7 @@ import shlex
 import pytest
 
 from tests.support.guests import Agent, Guests
+from tests.support.signalling import KINDS, body, signalled, target
 from tests.support.world import attr, hot, ref, resource
 
 pytestmark = pytest.mark.lab
@@ -67,3 +68,45 @@ def test_an_agent_is_deployed_to_and_undeployed(lab_world):
     assert guests.during(lab_world.stacks.down(lab_world.name, timeout=30), agent).ok
     assert agent.actions == ["CREATE", "DELETE"]
     assert lab_world.run(guests.send("GET", agent.settings["request"]["metadata_url"]))[0] == 400
+
+
+@pytest.mark.parametrize("kind", ["curl_cli", "swift_curl_cli"])
+def test_no_overlapping_run_of_curl_cli_is_lost(lab_world, kind):
+    handle = {"handle": resource(KINDS[kind][0])}
+    curl = lab_world.up(hot(handle, {"curl": target(kind)}))["curl"]
+
+    async def together():
+        bodies = (shlex.quote(json.dumps(body(kind, n))) for n in range(12))
+        return await asyncio.gather(*(shell(f"{curl} --data-binary {each}") for each in bodies))
+
+    assert {status for status, _ in lab_world.run(together())} == {0}
+    assert len(json.loads(lab_world.up(signalled(kind, 12))["data"])) == 12
+    lab_world.down()
+
+
+def test_no_overlapping_put_to_a_handles_url_is_lost(lab_world):
+    """Each guest sends what cfn-signal does, to the URL in its deployment."""
+    guests = CurlGuests(lab_world, None)
+    machine = {"machine": resource("OS::Heat::DeployedServer")}
+    settings = lab_world.up(hot(machine, {"it": attr("machine", "os_collect_config")}))["it"]
+    steps = resource(
+        "OS::Heat::SoftwareDeploymentGroup",
+        servers=dict.fromkeys("abcdef", ref("machine")),
+        input_values={"url": ref("handle")},
+        signal_transport="NO_SIGNAL",
+    )
+
+    async def play():
+        while len(configs := (await guests.poll(settings))["deployments"]) < 6:
+            await asyncio.sleep(0.5)
+        await asyncio.gather(
+            *(
+                guests.send("PUT", each["inputs"][0]["value"], json.dumps(body("aws", n)).encode())
+                for n, each in enumerate(configs)
+            )
+        )
+
+    template = signalled("aws", 6, steps=steps, **machine)
+    assert guests.during(lab_world.starting_up(template), play).ok
+    assert len(json.loads(lab_world.stacks.outputs(lab_world.name)["data"])) == 6
+    lab_world.down()

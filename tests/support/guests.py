@@ -21,8 +21,8 @@ class Guests:
         self.store = world.stacks._workspace.store
         self.listen(listener)
 
-    def listen(self, url):
-        self.world.stacks._workspace.guest_urls = GuestUrls(url, url)
+    def listen(self, url, temporary=False):
+        self.world.stacks._workspace.guest_urls = GuestUrls(url, url, temporary)
 
     @property
     def shelf(self):
@@ -65,7 +65,7 @@ class Guests:
             return 403, b""
         shelf = self.store.shelf(key.project_id)
         if "Action" in query:
-            detail = {"StackResourceDetail": {"Metadata": receive.metadata(shelf, key.target)}}
+            detail = {"StackResourceDetail": {"Metadata": receive.poll(shelf, key.target)}}
             result = {"DescribeStackResourceResult": detail}
             return 200, as_xml({"DescribeStackResourceResponse": result}).decode()
         try:

@@ -72,7 +72,7 @@ async def for_guests(stacks: Stacks, address: Address, url: str | None) -> Async
     """Answer the guests of the stacks that are run in the block. Yields the URL they are given."""
     with bound([address]) as listeners:
         url = (url or url_of(listeners[0])).rstrip("/")
-        async with answering(Gateway(Guests.of(stacks, url)), listeners):
+        async with answering(Gateway(Guests.of(stacks, url, temporary=True)), listeners):
             yield url
 
 

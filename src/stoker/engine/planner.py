@@ -12,6 +12,7 @@ from stoker.engine.guard import Guard, restricted
 from stoker.engine.identity import ancestors, is_under
 from stoker.engine.names import Bearers, name_borne
 from stoker.engine.preflight import preflight
+from stoker.engine.readers import check_readers
 from stoker.engine.retention import Retention, undermined
 from stoker.engine.room import ClaimIndex, Move, Room, Tenure, is_range
 from stoker.engine.session import Session
@@ -345,7 +346,8 @@ class _Planner:
         paths = [each.resource for each in plan.changes if each.action != "delete"]
         changing = [(sketch.nodes[p], sketch.decisions[p]) for p in paths if p in sketch.decisions]
         early = {*self._deleted_first(plan), *self._deleted_between_batches(changing)}
-        return await preflight(self.session, changing, early)
+        found = await preflight(self.session, changing, early)
+        return [*found, *check_readers(sketch, (node for node, _ in changing))]
 
     def _deleted_first(self, plan: Plan) -> dict[Instance, str]:
         """Each with the path that it makes room for."""

@@ -9,7 +9,7 @@ from stoker.engine.context import InstanceContext
 from stoker.engine.decide import Decision
 from stoker.engine.session import Session
 from stoker.engine.tree import Node
-from stoker.model.diagnostics import Diagnostic
+from stoker.model.diagnostics import Diagnostic, Remark
 from stoker.model.errors import Forbidden, Invalid, NotFound, ServiceAbsent
 from stoker.model.instance import Instance
 from stoker.model.resource import ResourceType
@@ -56,28 +56,33 @@ async def _check(
     if node.resolved.external_id is not None:
         return []
     kept = decision.instance
-    wanted = replace(
-        kept or Instance("", node.path, node.definition.type, node.type.name),
-        uid=f"planned {node.path}",
-        properties=node.properties,
-        metadata=node.resolved.metadata or {},
-        region=node.scope.region,
-    )
-    ctx = InstanceContext(session, wanted)
+    ctx = planned_context(session, node, decision)
     needed.update(await _footprint(ctx))
     if kept and kept.physical_id:
         existing = InstanceContext(session, kept)
         ctx.before = existing.properties
         needed.subtract(await _footprint(existing))
+    return located(node, await node.type.preflight(ctx))
+
+
+def planned_context(session: Session, node: Node, decision: Decision) -> InstanceContext:
+    """The context that a resource will have once the plan has given it its properties."""
+    assert node.resolved and node.properties is not None
+    wanted = replace(
+        decision.instance or Instance("", node.path, node.definition.type, node.type.name),
+        uid=f"planned {node.path}",
+        properties=node.properties,
+        metadata=node.resolved.metadata or {},
+        region=node.scope.region,
+    )
+    return InstanceContext(session, wanted)
+
+
+def located(node: Node, remarks: Iterable[Remark]) -> list[Diagnostic]:
+    locate = node.definition.locate
     return [
-        Diagnostic(
-            remark.severity,
-            remark.message,
-            node.definition.locate(remark.property),
-            remark.suggestion,
-            node.path,
-        )
-        for remark in await node.type.preflight(ctx)
+        Diagnostic(each.severity, each.message, locate(each.property), each.suggestion, node.path)
+        for each in remarks
     ]
 
 

@@ -46,7 +46,12 @@ class Reader:
             else:
                 await asyncio.gather(*(self._fetch(*each) for each in missing.items()))
 
+    def reference(self, node: Node) -> Value:
+        node.read_by.setdefault("", set()).add(self._name)
+        return _marked_reference(node)
+
     def attribute(self, node: Node, name: str) -> Value:
+        node.read_by.setdefault(name, set()).add(self._name)
         schema = node.type.schema
         if name != _SHOW and name not in schema.attributes and not schema.any_attribute:
             raise NotFound(f"{node.definition.type} has no attribute {name!r}")
@@ -136,7 +141,7 @@ class ScopeView:
         node = self._node(name)
         if isinstance(node.type, ScopeType) and node.inner:
             return node.type.scope_reference(_Contents(self._reader, node.inner))
-        return _marked_reference(node)
+        return self._reader.reference(node)
 
     def attribute(
         self, name: str, attribute: str, path: Sequence[Value]

@@ -64,6 +64,8 @@ class Node:
     """In a plan, which attributes an update will leave Unknown."""
     predicted: Mapping[str, Value] | None = None
     inner: Scope | None = None
+    read_by: dict[str, set[str]] = field(default_factory=dict)
+    """The readers of each attribute, and under "" of its reference. Outputs read as `SCOPE/`."""
 
     def __post_init__(self) -> None:
         self.reference = Unknown(self.path, is_reference=True)

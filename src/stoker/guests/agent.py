@@ -15,6 +15,7 @@ from stoker.guests import configs, keys, servers, urls
 from stoker.guests import user_data as formats
 from stoker.guests.identifiers import derived_id
 from stoker.guests.swift import Container
+from stoker.guests.uploads import Sender
 from stoker.model.diagnostics import Remark
 from stoker.model.resource import Context
 from stoker.model.values import Value
@@ -48,17 +49,18 @@ async def user_data(ctx: Context) -> str:
     """The text for Nova, before base64. It is empty if there is nothing to send."""
     text = ctx.properties.get("user_data") or ""
     if ctx.properties.get("user_data_format") == "RAW":
-        return configs.text(ctx.shelf, text)
+        return Sender(ctx, "boot").text(configs.text(ctx.shelf, text))
     if not _has_agent(ctx):
         return cfn_user_data(ctx, text)
-    text = configs.text(ctx.shelf, text)
+    text = Sender(ctx, "boot").text(configs.text(ctx.shelf, text))
     await _arrange(ctx)
     return formats.software_config(text, {**_metadata(ctx), "deployments": []})
 
 
 def cfn_user_data(ctx: Context, text: str) -> str:
     """The HEAT_CFNTOOLS format, which is all that AWS::EC2::Instance needs."""
-    return formats.cfn_tools(text, ctx.metadata, urls.listener(ctx))
+    sender = Sender(ctx, "boot")
+    return formats.cfn_tools(sender.text(text), sender.value(ctx.metadata), urls.listener(ctx))
 
 
 async def connect(ctx: Context) -> None:
@@ -159,7 +161,7 @@ async def _vacate(ctx: Context, container: Container) -> None:
 
 
 def _metadata(ctx: Context) -> dict[str, Value]:
-    return {**ctx.metadata, _SETTINGS: collect_config(ctx)}
+    return {**Sender(ctx, "metadata").value(ctx.metadata), _SETTINGS: collect_config(ctx)}
 
 
 def _in_nova(ctx: Context) -> bool:

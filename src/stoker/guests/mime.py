@@ -1,9 +1,10 @@
 """Multipart MIME as cloud-init reads it."""
 
+import base64
 import email
 import hashlib
 import os.path
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from email.message import Message
 from email.mime.multipart import MIMEMultipart
 from email.mime.text import MIMEText
@@ -31,6 +32,23 @@ def split(text: str) -> list[Message] | None:
     if not message.is_multipart():
         return None
     return [_in_ascii(each) for each in message.walk() if not each.is_multipart()]
+
+
+def edit_encoded_parts(text: str, edit: Callable[[str], str]) -> str:
+    """Edit the base64 parts of a multipart message. The text is kept as it is if none changes."""
+    if "base64" not in text or not (message := email.message_from_string(text)).is_multipart():
+        return text
+    changed = False
+    for each in message.walk():
+        content = each.get_payload(decode=True)
+        if each["Content-Transfer-Encoding"] != "base64" or not isinstance(content, bytes):
+            continue
+        # Latin-1 carries any bytes through unchanged.
+        edited = edit(content.decode("latin-1")).encode("latin-1")
+        if edited != content:
+            each.set_payload(base64.encodebytes(edited).decode())
+            changed = True
+    return message.as_string() if changed else text
 
 
 def _in_ascii(message: Message) -> Message:

@@ -26,6 +26,14 @@ def metadata(shelf: Shelf, physical_id: str) -> dict[str, Value] | None:
     return signals.metadata(handle) if handle else servers.document(shelf, physical_id)
 
 
+def poll(shelf: Shelf, physical_id: str) -> dict[str, Value] | None:
+    """`metadata`, for the resource's own guest, which is then known to have its deployments."""
+    found = metadata(shelf, physical_id)
+    if found and "deployments" in found:
+        servers.record_fetch(shelf, physical_id, found)
+    return found
+
+
 @dataclass(frozen=True, slots=True)
 class Awaited:
     """A signal that has not come yet."""

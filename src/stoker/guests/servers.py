@@ -10,7 +10,8 @@ from stoker.model.values import Value
 
 KIND = "guest_server"
 """By server ID: its `metadata`, the `swift` container and `object` that hold a copy, if any, and
-whether it is `reachable` and `in_nova`."""
+whether it is `reachable` and `in_nova`. `fetched` has the IDs of the configs that its agent was
+last given by a listener."""
 
 
 def document(shelf: Shelf, server_id: str) -> dict[str, Value] | None:
@@ -19,6 +20,27 @@ def document(shelf: Shelf, server_id: str) -> dict[str, Value] | None:
     if server is None:
         return None
     return {**server.body["metadata"], "deployments": deployments.for_server(shelf, server_id)}
+
+
+def listener_polled(shelf: Shelf, server_id: str) -> str | None:
+    """The URL of the listener that a server's agent polls. None if it polls Swift, or nothing."""
+    server = shelf.get(KIND, server_id)
+    settings = server.body["metadata"]["os-collect-config"] if server else {}
+    return settings["cfn"]["metadata_url"] if "cfn" in settings.get("collectors", ()) else None
+
+
+def record_fetch(shelf: Shelf, server_id: str, given: dict[str, Value]) -> None:
+    server = shelf.get(KIND, server_id)
+    if server is None:
+        return
+    ids = [config["id"] for config in given["deployments"]]
+    if ids != server.body.get("fetched", []):
+        shelf.change(KIND, server_id, lambda body: body | {"fetched": ids})
+
+
+def has_fetched(shelf: Shelf, server_id: str, config_id: str) -> bool:
+    server = shelf.get(KIND, server_id)
+    return server is not None and config_id in server.body.get("fetched", ())
 
 
 async def publish(cloud: Cloud, shelf: Shelf, server_id: str) -> bool:

@@ -64,12 +64,12 @@ def record(shelf: Shelf, id: str, details: Value) -> str:
 
 
 def collect(shelf: Shelf, id: str, uploads: Mapping[str, bytes]) -> None:
-    """Store what was uploaded to Swift, each upload once, by its stamp."""
+    """Store what was uploaded to Swift, each upload once, by its key."""
 
     def add(handle: dict[str, Value]) -> dict[str, Value]:
-        for stamp, content in uploads.items():
-            if stamp not in handle["collected"]:
-                handle["collected"].append(stamp)
+        for key, content in uploads.items():
+            if key not in handle["collected"]:
+                handle["collected"].append(key)
                 _add(handle, parse(content))
         return handle
 

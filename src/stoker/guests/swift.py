@@ -7,8 +7,11 @@ which others may rely on, is left alone.
 import asyncio
 import contextlib
 import hmac
+import re
 import secrets
+from collections.abc import Set
 from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
 from urllib.parse import quote, unquote, urlsplit
 from weakref import WeakValueDictionary
 
@@ -18,12 +21,15 @@ from stoker.model.clock import backoff
 from stoker.model.cloud import Cloud, Reply
 from stoker.model.errors import Gone, InUse
 from stoker.model.resource import Context, Difference
+from stoker.model.values import Value
 
 _KEY = "x-container-meta-temp-url-key"
 _OURS = "x-container-meta-stoker"
 # The last moment that a signed 32-bit clock can hold, less a minute.
 _EXPIRES = 2**31 - 61
 _LONGEST_NAME = 200
+# An older version is named by the length of its object's name, that name, and its time.
+_ARCHIVED = re.compile(r"[0-9a-f]{3}(?P<name>.+)/(?P<time>\d+\.\d+)(_\w+)?")
 
 _turns: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
 
@@ -72,13 +78,20 @@ class Container:
     async def exists(self, cloud: Cloud) -> bool:
         return await _read(cloud, "HEAD", self._path()) is not None
 
-    def url(self, ctx: Context, name: str, method: str) -> str:
-        url = (swift_root(ctx) or "").rstrip("/") + self._path(name)
-        path = unquote(urlsplit(url).path)
+    def url(self, ctx: Context, name: str, method: str, *, as_prefix: bool = False) -> str:
+        """With `as_prefix`, it stays valid when more is added to the object's name."""
+        folder = (swift_root(ctx) or "").rstrip("/") + self._path() + "/"
+        signature = self.signature(folder, name, method, as_prefix=as_prefix)
+        url = f"{folder}{quote(name)}?temp_url_sig={signature}&temp_url_expires={_EXPIRES}"
+        return f"{url}&temp_url_prefix={quote(name)}" if as_prefix else url
+
+    def signature(self, folder: str, name: str, method: str, *, as_prefix: bool = False) -> str:
+        """`folder` is the container's URL, with a slash at its end."""
+        path = unquote(urlsplit(folder).path) + name
         # A gateway may put a prefix before the version, and it is not signed.
-        text = f"{method}\n{_EXPIRES}\n{path[max(path.find('/v1/'), 0) :]}"
-        signature = hmac.new(self.key.encode(), text.encode(), "sha256").hexdigest()
-        return f"{url}?temp_url_sig={signature}&temp_url_expires={_EXPIRES}"
+        signed = ("prefix:" if as_prefix else "") + path[max(path.find("/v1/"), 0) :]
+        text = f"{method}\n{_EXPIRES}\n{signed}"
+        return hmac.new(self.key.encode(), text.encode(), "sha256").hexdigest()
 
     async def write(self, cloud: Cloud, name: str, content: bytes) -> None:
         headers = {"content-type": "application/json"}
@@ -89,25 +102,43 @@ class Container:
         listed = name in await self._names(cloud)
         return await _read(cloud, "GET", self._path(name)) if listed else None
 
-    async def versions(self, cloud: Cloud, name: str, seen: set[str]) -> dict[str, bytes]:
-        """What was written to an object, oldest first, by a stamp that is not among those seen."""
-        current = await self.read(cloud, name)
-        if current is None:
-            return {}
-        found = {_stamp(current.headers["x-timestamp"]): current.body}
-        for archived in await self._names(cloud):
-            stamp = archived.partition(f"{name}/")[2]
-            if not stamp or _stamp(stamp) in seen or _stamp(stamp) in found:
-                continue
-            if earlier := await _read(cloud, "GET", self._path(archived)):
-                found[_stamp(stamp)] = earlier.body
-        return {stamp: found[stamp] for stamp in sorted(found) if stamp not in seen}
+    async def uploads(self, cloud: Cloud, main: str, seen: Set[str]) -> dict[str, bytes]:
+        """Every version of every object whose key is not among those seen, oldest first.
+
+        A key is the upload's time, and then the object's name unless that is `main`.
+        """
+
+        def key(name: str, time: float) -> str:
+            return f"{time:016.5f}" + ("" if name == main else f" {name}")
+
+        found: dict[str, bytes] = {}
+
+        async def fetch(entry: dict[str, Value]) -> None:
+            name, archived = entry["name"], _ARCHIVED.fullmatch(entry["name"])
+            if archived:
+                listed = key(archived["name"], float(archived["time"]))
+            else:
+                modified = datetime.fromisoformat(entry["last_modified"]).replace(tzinfo=UTC)
+                listed = key(name, modified.timestamp())
+            if listed in seen or listed in found:
+                return
+            if reply := await _read(cloud, "GET", self._path(name)):
+                # The object may have been written again since the listing.
+                written = float(reply.headers["x-timestamp"].partition("_")[0])
+                found[listed if archived else key(name, written)] = reply.body
+
+        await asyncio.gather(*map(fetch, await self._listing(cloud)))
+        if found:
+            # A version that was archived meanwhile has to be counted before the one that follows.
+            entries = await self._listing(cloud)
+            await asyncio.gather(*(fetch(it) for it in entries if _ARCHIVED.fullmatch(it["name"])))
+        return {each: found[each] for each in sorted(found) if each not in seen}
 
     async def remove(self, cloud: Cloud) -> None:
         """Delete an instance's own container, with all that it holds."""
         for pause in backoff():
-            # Archived versions have a slash. They go first, or Swift would bring them back.
-            for name in sorted(await self._names(cloud), key=lambda name: "/" not in name):
+            # Archived versions go first, or Swift would bring them back.
+            for name in sorted(await self._names(cloud), key=lambda it: not _ARCHIVED.match(it)):
                 await self._delete(cloud, name)
             with contextlib.suppress(InUse):
                 await self._delete(cloud)
@@ -129,15 +160,18 @@ class Container:
         return self
 
     async def _names(self, cloud: Cloud) -> list[str]:
-        names: list[str] = []
+        return [entry["name"] for entry in await self._listing(cloud)]
+
+    async def _listing(self, cloud: Cloud) -> list[dict[str, Value]]:
+        entries: list[dict[str, Value]] = []
         while True:
-            query = {"format": "json", "marker": names[-1] if names else ""}
+            query = {"format": "json", "marker": entries[-1]["name"] if entries else ""}
             page = await _read(cloud, "GET", self._path(), query)
             if page is None or not page.json:
-                return names
-            names += [each["name"] for each in page.json]
-            if len(names) >= int(page.headers.get("x-container-object-count", len(names) + 1)):
-                return names
+                return entries
+            entries += page.json
+            if len(entries) >= int(page.headers.get("x-container-object-count", len(entries) + 1)):
+                return entries
 
     async def _delete(self, cloud: Cloud, name: str | None = None) -> None:
         with contextlib.suppress(Gone):
@@ -162,8 +196,3 @@ async def _read(
         return await cloud.request(SWIFT, method, path, query=query)
     except Gone:
         return None
-
-
-def _stamp(text: str) -> str:
-    """Swift writes a time with more or fewer digits, and sometimes with an offset after it."""
-    return f"{float(text.partition('_')[0]):016.5f}"

@@ -25,6 +25,11 @@ def listener(ctx: Context, *, native: bool = False) -> str | None:
     return url.rstrip("/") if url else None
 
 
+def listener_lasts(ctx: Context) -> bool:
+    """Whether guests will still be answered when this run has ended."""
+    return listener(ctx) is not None and not ctx.guest_urls.temporary
+
+
 def swift_root(ctx: Context) -> str | None:
     """The project's account in Swift, as guests see it."""
     return ctx.cloud.endpoint(SWIFT, "public")

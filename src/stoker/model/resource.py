@@ -86,6 +86,8 @@ class GuestUrls:
 
     native: str | None = None
     cfn: str | None = None
+    temporary: bool = False
+    """The listener stops when the command ends."""
 
 
 class Context(Protocol):
@@ -181,6 +183,18 @@ class Context(Protocol):
         """Tell the user what is awaited."""
 
 
+@dataclass(frozen=True, slots=True)
+class Readers:
+    """While planning: a handle, and where its attributes go. "" stands for its reference."""
+
+    type: "ResourceType"
+    ctx: Context
+    reached: Callable[[Iterable[str]], list[Peer]]
+    """The resources that any of these attributes may reach, through configs and scopes too."""
+    in_outputs: Set[str]
+    """The attributes that the root stack's outputs read."""
+
+
 class ResourceType:
     """The defaults describe a resource that exists only in Stoker's state."""
 
@@ -205,6 +219,10 @@ class ResourceType:
 
     def check(self, properties: Properties) -> Iterable[Remark]:
         """Mistakes that the schema cannot express. Here names are not yet IDs."""
+        return ()
+
+    def check_readers(self, properties: Properties, readers: Readers) -> Iterable[Remark]:
+        """While planning a change, for a type that has `awaits_readers_of`."""
         return ()
 
     def normalise(self, properties: Properties) -> Properties:

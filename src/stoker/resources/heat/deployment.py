@@ -5,7 +5,7 @@ import contextlib
 import json
 from collections.abc import Iterable, Set
 
-from stoker.guests import configs, deployments, keys, servers, signals, urls
+from stoker.guests import configs, deployments, keys, servers, signals, uploads, urls
 from stoker.guests.identifiers import derived_id
 from stoker.guests.swift import Container
 from stoker.model.clock import now
@@ -145,7 +145,8 @@ async def _run(ctx: Context, action: str, properties: Properties) -> None:
     await _send(ctx, action, properties, config, config_id)
     _drop_sent_configs(ctx, keep=config_id)
     try:
-        result = await _await_answer(ctx, config_id, leaving=leaving)
+        silent = properties["signal_transport"] == "NO_SIGNAL"
+        result = await _await_answer(ctx, config_id, leaving=leaving, silent=silent)
     except asyncio.CancelledError:
         _set_status(ctx, deployments.FAILED, deployments.CANCELLED)
         raise
@@ -171,6 +172,7 @@ async def _send(
     reply_to = {} if silent else await _open_reply(ctx, config_id)
     await ctx.save()
     derived = deployment_config.derive(ctx, config, properties, action, reply_to)
+    derived = uploads.Sender(ctx, action.lower()).value(derived)
     configs.create(ctx.shelf, derived, id=config_id, owner=ctx.stack.root_id)
     fields = {
         "server_id": properties["server"],
@@ -203,20 +205,29 @@ async def _open_reply(ctx: Context, config_id: str) -> dict[str, str]:
     return {"deploy_signal_id": url, "deploy_signal_verb": verb}
 
 
-async def _await_answer(ctx: Context, config_id: str, *, leaving: bool) -> dict[str, Value]:
+async def _await_answer(
+    ctx: Context, config_id: str, *, leaving: bool, silent: bool
+) -> dict[str, Value]:
+    """A `silent` deployment has no answer, and is awaited only while it could still be lost."""
     id, server = ctx.physical_id or "", ctx.properties["server"]
     container = Container.of(ctx) if ctx.data.get("reply_in_swift") else None
     republish = await servers.publish(ctx.cloud, ctx.shelf, server)
     published = checked = now()
-    what = f"the agent on server {server} to answer at {ctx.data.get('reply_url')}"
+    # A lasting service hands a deployment out whenever the agent asks. This command cannot.
+    polled = None if urls.listener_lasts(ctx) else servers.listener_polled(ctx.shelf, server)
+    to_answer = f"the agent on server {server} to answer at {ctx.data.get('reply_url')}"
+    to_fetch = f"the agent on server {server} to fetch the deployment from {polled}"
+    if not urls.listener(ctx):
+        to_fetch += " (unless a service answers there, run with --listen)"
     waits = pauses(in_swift=container is not None)
     while True:
         if container and (answer := await container.read(ctx.cloud, config_id)):
             _record(ctx, answer.body)
         deployment = deployments.get(ctx.shelf, id).body
-        if deployment["status"] != deployments.IN_PROGRESS:
+        unfetched = polled is not None and not servers.has_fetched(ctx.shelf, server, config_id)
+        if deployment["status"] != deployments.IN_PROGRESS and not (silent and unfetched):
             return deployment
-        ctx.waiting(what)
+        ctx.waiting(to_fetch if unfetched else to_answer)
         await asyncio.sleep(next(waits))
         if republish and now() > published + _REPUBLISH_SECONDS:
             await servers.publish(ctx.cloud, ctx.shelf, server)

@@ -4,7 +4,7 @@ import json
 import shlex
 from collections.abc import Iterable, Set
 
-from stoker.guests import keys, signals, swift, urls
+from stoker.guests import keys, signals, swift, uploads, urls
 from stoker.guests.identifiers import derived_id
 from stoker.guests.signals import Dialect
 from stoker.guests.swift import Container
@@ -12,9 +12,6 @@ from stoker.model.diagnostics import Remark
 from stoker.model.instance import Instance
 from stoker.model.resource import Context, Difference, Health, Impact, ResourceType
 from stoker.model.values import Properties, Secret, Value
-
-OBJECT = "signal"
-"""What guests write to, in a handle's container."""
 
 _JSON = "-H 'Content-Type: application/json'"
 
@@ -26,6 +23,23 @@ class Handle(ResourceType):
     def transport(self, properties: Properties) -> Value:
         raise NotImplementedError
 
+    def uses_swift(self, ctx: Context) -> bool:
+        if "url" in ctx.data or Container.of(ctx):
+            return Container.of(ctx) is not None
+        if self.transport(ctx.properties) == "NO_SIGNAL" or not urls.swift_root(ctx):
+            return False
+        return urls.choose(ctx, **self._wishes(ctx)) is None
+
+    def url_attributes(self, ctx: Context) -> tuple[set[str], set[str]]:
+        """In Swift: the attributes that give one object's URL, and those that name a new object
+        for each signal. "" stands for the reference.
+        """
+        shared = {"endpoint", "signal", *([""] if self.referred_to_by_url else [])}
+        if "url" in ctx.data and "prefix_url" not in ctx.data:
+            return shared | {"curl_cli"}, set()
+        by_token = self.transport(ctx.properties) == "TOKEN_SIGNAL"
+        return shared, {"curl_cli"} if by_token or self.dialect == Dialect.SWIFT else set()
+
     async def preflight(self, ctx: Context) -> Iterable[Remark]:
         if self.transport(ctx.properties) == "NO_SIGNAL":
             return ()
@@ -36,6 +50,8 @@ class Handle(ResourceType):
         ctx.identify(id)
         await ctx.save()
         url = ctx.data["url"] = await self._open(ctx)
+        if container := Container.of(ctx):
+            ctx.data["prefix_url"] = container.url(ctx, uploads.OBJECT, "PUT", as_prefix=True)
         route = {"url": url and urls.without_secret(url), "swift": ctx.data.get("swift")}
         reference = url if url and self.referred_to_by_url else id
         signals.open_handle(ctx.shelf, id, reference, self.dialect, route)
@@ -76,7 +92,7 @@ class Handle(ResourceType):
         listener = None if Container.of(ctx) else urls.choose(ctx, **self._wishes(ctx))
         if listener is None:
             container = await Container.open(ctx, keep_versions=True)
-            return container.url(ctx, OBJECT, "PUT")
+            return container.url(ctx, uploads.OBJECT, "PUT")
         key = keys.issue(ctx, keys.Purpose.SIGNAL, listener, [ctx.name])
         if transport == "TOKEN_SIGNAL":
             ctx.data["token"] = key.token
@@ -86,7 +102,8 @@ class Handle(ResourceType):
     def _wishes(self, ctx: Context) -> dict[str, Value]:
         transport = self.transport(ctx.properties)
         return {
-            "prefer_swift": transport == "TEMP_URL_SIGNAL",
+            # `--listen` is how a user keeps signals out of Swift without editing the template.
+            "prefer_swift": transport == "TEMP_URL_SIGNAL" and not ctx.guest_urls.temporary,
             "native": transport == "TOKEN_SIGNAL",
         }
 
@@ -121,7 +138,7 @@ class WaitConditionHandle(Handle):
             command = f"curl -i -X POST {headers} {url}"
         else:
             # Swift refuses a PUT with no length, and a signal with no body is a success.
-            command = f"curl -i -X PUT {_JSON} --data-binary '' {shlex.quote(url)}"
+            command = f"curl -i -X PUT {_JSON} --data-binary '' {_curl_target(ctx)}"
         return {"token": token, "endpoint": url, "curl_cli": command}.get(name)
 
 
@@ -134,7 +151,7 @@ class SwiftSignalHandle(Handle):
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         url = ctx.data.get("url", "")
-        command = f"curl -i -X PUT {shlex.quote(url)}"
+        command = f"curl -i -X PUT {_curl_target(ctx)}"
         return {"token": "", "endpoint": url, "curl_cli": command}.get(name)
 
 
@@ -148,3 +165,9 @@ class CloudFormationHandle(Handle):
 class UpdateHandle(CloudFormationHandle):
     def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
         return Impact(replace={"@update"}, forced={"@update"})
+
+
+def _curl_target(ctx: Context) -> str:
+    """A handle with no `prefix_url` keeps its command, as a new one would replace its servers."""
+    prefix_url = ctx.data.get("prefix_url")
+    return uploads.shell_word(prefix_url) if prefix_url else shlex.quote(ctx.data.get("url", ""))

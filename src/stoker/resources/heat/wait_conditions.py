@@ -2,17 +2,19 @@
 
 import asyncio
 import json
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from typing import NoReturn
 
 from stoker.guests import signals
 from stoker.guests.swift import Container
+from stoker.guests.uploads import OBJECT
 from stoker.model.clock import now
+from stoker.model.diagnostics import Remark
 from stoker.model.errors import NotFound, ResourceFailed, StokerError, TimedOut
-from stoker.model.resource import Context, Impact, ResourceType
+from stoker.model.resource import Context, Impact, Readers, ResourceType
 from stoker.model.shelf import Document
 from stoker.model.values import Properties, Value
-from stoker.resources.heat.handles import OBJECT
+from stoker.resources.heat import overlapping_signals
 from stoker.resources.heat.polling import pauses
 
 _LONGEST_REASONS = 2000
@@ -26,6 +28,9 @@ class WaitCondition(ResourceType):
     def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
         replace = super().impact(before, after, changed).replace
         return Impact(replace=replace, attributes=set(self.schema.attributes) if changed else set())
+
+    def check_readers(self, properties: Properties, readers: Readers) -> Iterable[Remark]:
+        return overlapping_signals.check(properties.get("count", properties.get("Count")), readers)
 
     async def create(self, ctx: Context) -> None:
         ctx.identify(ctx.generated_name)
@@ -100,7 +105,7 @@ async def _look(ctx: Context) -> Document:
         )
     if handle.body["swift"]:
         container = Container(**handle.body["swift"])
-        if uploads := await container.versions(ctx.cloud, OBJECT, set(handle.body["collected"])):
+        if uploads := await container.uploads(ctx.cloud, OBJECT, set(handle.body["collected"])):
             signals.collect(ctx.shelf, handle.id, uploads)
             return ctx.shelf.get(signals.KIND, handle.id) or handle
     return handle

@@ -21,7 +21,7 @@ def authorise(request: Request, account: str, container: str = "", name: str = "
             for header, value in (account_headers(request.world, account) | headers).items()
             if header.endswith(("-meta-temp-url-key", "-meta-temp-url-key-2"))
         ]
-        if not name or not _is_signed(request, keys):
+        if not name or not _is_signed(request, keys, name):
             raise error(401)
         return
     if owns(request, account):
@@ -40,15 +40,18 @@ def authorise(request: Request, account: str, container: str = "", name: str = "
         raise error(403)
 
 
-def _is_signed(request: Request, keys: list[str]) -> bool:
+def _is_signed(request: Request, keys: list[str], name: str) -> bool:
     expires = request.param("temp_url_expires") or ""
     if not expires.isdigit() or int(expires) < request.world.now:
         return False
+    path, prefix = unquote(request.path), request.param("temp_url_prefix")
+    if prefix is not None:
+        if not name.startswith(prefix):
+            return False
+        path = f"prefix:{path.removesuffix(name)}{prefix}"
     methods = ("HEAD", "GET", "PUT", "POST") if request.method == "HEAD" else (request.method,)
     return request.param("temp_url_sig") in {
-        hmac.digest(
-            key.encode(), f"{method}\n{expires}\n{unquote(request.path)}".encode(), digest
-        ).hex()
+        hmac.digest(key.encode(), f"{method}\n{expires}\n{path}".encode(), digest).hex()
         for key in keys
         for method in methods
         for digest in TEMP_URL_DIGESTS

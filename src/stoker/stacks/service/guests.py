@@ -29,10 +29,10 @@ class Guests:
         self._site = site
 
     @classmethod
-    def of(cls, stacks: "Stacks", url: str) -> "Guests":
+    def of(cls, stacks: "Stacks", url: str, *, temporary: bool = False) -> "Guests":
         """For a listener that guests reach at this URL while these stacks are run."""
         workspace = stacks._workspace
-        workspace.guest_urls = GuestUrls(url, url)
+        workspace.guest_urls = GuestUrls(url, url, temporary)
         return cls(workspace.store)
 
     def by_token(self, token: str) -> Key | None:
@@ -85,7 +85,7 @@ class Guests:
         if not key.allows(Purpose.READ, stack, resource):
             raise _denied()
         shelf = self._store.shelf(key.project_id)
-        if key.resources == [resource] and (own := receive.metadata(shelf, key.target)):
+        if key.resources == [resource] and (own := receive.poll(shelf, key.target)):
             return own
         instance = self._resource(key, resource)
         shared = receive.metadata(shelf, instance.physical_id or "")

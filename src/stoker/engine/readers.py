@@ -1,0 +1,57 @@
+"""Finds which resources a handle's values reach, so that its wait condition can check them."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from stoker.engine.preflight import located, planned_context
+from stoker.engine.sketch import Sketch
+from stoker.engine.tree import END, START, Key, Node
+from stoker.model.diagnostics import Diagnostic
+from stoker.model.facts import Peer
+from stoker.model.resource import Readers
+
+_ROOT_OUTPUTS = "/"
+
+
+def check_readers(sketch: Sketch, changing: Iterable[Node]) -> Iterator[Diagnostic]:
+    conditions = [node for node in changing if node.type.awaits_readers_of]
+    if not conditions:
+        return
+    dependents = sketch.graph.reversed().needs
+
+    def reached(handle: Node, attributes: Iterable[str]) -> list[Peer]:
+        """A value passes through scopes and configs, and stops at an object in the cloud."""
+        readers = {name for each in attributes for name in handle.read_by.get(each, ())}
+        pending: list[Key] = [
+            (END, name[:-1]) if name.endswith("/") else (START, name)
+            for name in readers
+            if name != _ROOT_OUTPUTS
+        ]
+        seen, found = set(pending), []
+        while pending:
+            kind, path = key = pending.pop()
+            party = sketch.parties.get(path) if kind == START else None
+            if party and party.type.awaits_readers_of:
+                continue
+            if party:
+                found.append(party.peer)
+            if not (party and party.type.service):
+                following = set(dependents.get(key, ())) - seen
+                seen |= following
+                pending += following
+        return found
+
+    for node in conditions:
+        condition = sketch.parties.get(node.path)
+        named = condition and condition.peer.properties[node.type.awaits_readers_of or ""]
+        peer = sketch.peers.get(named)
+        if condition is None or peer is None or peer.path not in sketch.decisions:
+            continue
+        handle = sketch.nodes[peer.path]
+        readers = Readers(
+            handle.type,
+            planned_context(sketch.session, handle, sketch.decisions[peer.path]),
+            partial(reached, handle),
+            {name for name, readers in handle.read_by.items() if _ROOT_OUTPUTS in readers},
+        )
+        yield from located(node, node.type.check_readers(condition.peer.properties, readers))

@@ -1,0 +1,69 @@
+"""Signals through Swift, where each sender writes to an object of its own.
+
+Swift answers 201 to two overlapping PUTs of one object and keeps one of them, even with versioning.
+So `curl_cli` makes up an object name each time it runs, and every mention of a handle's URL in a
+guest's user data or deployment is given its own name. Versions keep the signals that follow one
+another at one name.
+"""
+
+import itertools
+import re
+
+from stoker.guests import mime, signals
+from stoker.guests.swift import Container
+from stoker.model.resource import Context
+from stoker.model.values import Value
+
+OBJECT = "signal"
+"""The object behind a handle's own URL. Every other signal's name starts with it."""
+SIGNATURE = "?temp_url_sig="
+
+# No quotes or spaces, so it survives inside a quoted string, and is a valid name with no shell.
+_RANDOM_NAME = "$(cat</proc/sys/kernel/random/uuid||uuidgen)"
+
+
+def shell_word(prefix_url: str) -> str:
+    """A URL, as one word of a shell command, that names a new object each time the command runs."""
+    path, mark, query = prefix_url.partition("?")
+    # Both ends are always quoted, as the URL in Heat's command is. Neither can hold a quote.
+    return f"'{path}'{_RANDOM_NAME}'{mark}{query}'"
+
+
+class Sender:
+    """Rewrites the handles' URLs in whatever one guest is given. `place` names that content."""
+
+    def __init__(self, ctx: Context, place: str) -> None:
+        self._ctx = ctx
+        self._names = (f"{OBJECT}-{ctx.mark}-{place}-{n}" for n in itertools.count())
+
+    def value(self, value: Value) -> Value:
+        if isinstance(value, dict):
+            return {key: self.value(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.value(item) for item in value]
+        return self.text(value) if isinstance(value, str) else value
+
+    def text(self, text: str) -> str:
+        # A part of a multipart message is in base64 if it has any character outside ASCII.
+        return self._plain(mime.edit_encoded_parts(text, self._plain))
+
+    def _plain(self, text: str) -> str:
+        if SIGNATURE not in text:
+            return text
+        for handle in self._ctx.shelf.list(signals.KIND):
+            if handle.body["swift"] and handle.body["url"] in text:
+                text = self._renamed(text, handle.body["url"], Container(**handle.body["swift"]))
+        return text
+
+    def _renamed(self, text: str, url: str, container: Container) -> str:
+        folder = url.removesuffix(OBJECT)
+
+        def rename(found: re.Match[str]) -> str:
+            name = next(self._names)
+            if found["signed"] is None:
+                return f"{folder}{name}-"
+            return folder + name + SIGNATURE + container.signature(folder, name, "PUT")
+
+        # Either the start of a `shell_word`, or the handle's own URL.
+        either = rf"(?:(?=[\\']*\$\()|(?P<signed>{re.escape(SIGNATURE)}[0-9a-f]+))"
+        return re.sub(re.escape(url) + either, rename, text)
