@@ -186,11 +186,10 @@ def test_purge_keeps_what_is_alive_or_may_still_be_needed(store):
     assert [each.time for each in store.events("id")] == [recent + 50]
 
 
-def test_a_record_survives_fields_being_added_and_dropped():
+def test_a_record_survives_fields_being_added():
     @dataclass
     class Before:
         name: str
-        dropped: int
 
     @dataclass
     class After:
@@ -198,6 +197,6 @@ def test_a_record_survives_fields_being_added_and_dropped():
         added: tuple[Intent, ...] = ()
         seen: set[str] = field(default_factory=set)
 
-    assert codec.decode(After, codec.encode(Before("a", 1))) == After("a")
+    assert codec.decode(After, codec.encode(Before("a"))) == After("a")
     full = After("a", (Intent("", "mark"),), {"x"})
     assert codec.decode(After, codec.encode(full)) == full

@@ -1,4 +1,9 @@
-"""Dataclasses as JSON, by field name, so that a field with a default needs no migration."""
+"""Converts dataclasses to and from JSON.
+
+A field is stored under its own name, or under the name that `stored_as` gives it. A missing key
+takes the field's default, so a new field needs no migration. An unknown key is an error, because
+dropping it would lose data.
+"""
 
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
@@ -9,6 +14,7 @@ from types import NoneType, UnionType
 from typing import Any, Generic, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from stoker.model.errors import StateError
+from stoker.model.stored_names import stored_name
 from stoker.model.values import dumps, loads
 
 T = TypeVar("T")
@@ -22,6 +28,11 @@ def encode(record: Any) -> str:
 def decode(kind: type[T], text: str, **overrides: Any) -> T:
     try:
         record: T = _shape(kind).build(loads(text) | overrides)
+    except _UnknownKeys as error:
+        raise StateError(
+            f"A stored {kind.__name__} record has fields that this Stoker does not know: {error}.",
+            hint="A newer Stoker wrote it. Upgrade Stoker.",
+        ) from None
     except (ValueError, KeyError, TypeError, AttributeError):
         raise StateError(
             f"A stored {kind.__name__} record is damaged, or was written by a newer Stoker.",
@@ -30,26 +41,33 @@ def decode(kind: type[T], text: str, **overrides: Any) -> T:
     return record
 
 
+class _UnknownKeys(Exception):
+    pass
+
+
 class _Shape(Generic[T]):
-    """Only the few fields that are not already JSON are visited, which keeps commits cheap."""
+    """Converts one dataclass. To keep commits cheap, it skips fields that are already JSON."""
 
     def __init__(self, kind: Any) -> None:
         self._kind = kind
-        self._names = [field.name for field in fields(kind)]
-        self._known = frozenset(self._names)
-        self._values = attrgetter(*self._names)
+        self._names = {stored_name(field): field.name for field in fields(kind)}
+        self._renamed = {key: name for key, name in self._names.items() if key != name}
+        self._values = attrgetter(*self._names.values())
         hints = get_type_hints(kind)
-        self._outward = {n: c for n in self._names if (c := _converter(hints[n], inward=False))}
-        self._inward = {n: c for n in self._names if (c := _converter(hints[n], inward=True))}
+        by_key = {key: hints[name] for key, name in self._names.items()}
+        self._encoders = {k: c for k in by_key if (c := _converter(by_key[k], decoding=False))}
+        self._decoders = {k: c for k in by_key if (c := _converter(by_key[k], decoding=True))}
 
     def flatten(self, record: T) -> dict[str, Any]:
         data = dict(zip(self._names, self._values(record), strict=True))
-        return _converted(data, self._outward)
+        return _converted(data, self._encoders)
 
     def build(self, data: dict[str, Any]) -> Any:
-        if not self._known.issuperset(data):
-            data = {name: value for name, value in data.items() if name in self._known}
-        return self._kind(**_converted(data, self._inward))
+        if unknown := data.keys() - self._names.keys():
+            raise _UnknownKeys(", ".join(sorted(unknown)))
+        data = _converted(data, self._decoders)
+        renamed = {name: data.pop(key) for key, name in self._renamed.items() if key in data}
+        return self._kind(**data, **renamed)
 
 
 _shape: Callable[[Any], _Shape[Any]] = cache(_Shape)
@@ -62,21 +80,21 @@ def _converted(data: dict[str, Any], converters: dict[str, Convert]) -> dict[str
     return data
 
 
-def _converter(hint: Any, *, inward: bool) -> Convert | None:
-    """How a value of this type comes from JSON, or goes to it. None if it needs no help."""
+def _converter(hint: Any, *, decoding: bool) -> Convert | None:
+    """The function that converts a value of this type, or None if it is already JSON."""
     if is_dataclass(hint):
-        return _shape(hint).build if inward else _shape(hint).flatten
+        return _shape(hint).build if decoding else _shape(hint).flatten
     if isinstance(hint, type) and issubclass(hint, Enum):
-        return {each.value: each for each in hint}.__getitem__ if inward else None
+        return {each.value: each for each in hint}.__getitem__ if decoding else None
     origin, arguments = get_origin(hint), get_args(hint)
     if origin in (Union, UnionType):
         present = [each for each in arguments if each is not NoneType]
-        return _converter(present[0], inward=inward) if len(present) == 1 else None
-    if origin is dict and (convert := _converter(arguments[1], inward=inward)):
+        return _converter(present[0], decoding=decoding) if len(present) == 1 else None
+    if origin is dict and (convert := _converter(arguments[1], decoding=decoding)):
         return lambda mapping: {key: convert(item) for key, item in mapping.items()}
     if origin in (list, tuple, set, frozenset):
-        collect = origin if inward else list
-        if each := _converter(arguments[0], inward=inward):
+        collect = origin if decoding else list
+        if each := _converter(arguments[0], decoding=decoding):
             return lambda items: collect(map(each, items))
         return None if origin is list else collect
     return None
