@@ -53,6 +53,7 @@ def reads(name):
         codecs.BOM_UTF16_BE + CLEAN.encode("utf-16-be"),
         CLEAN.encode("utf-16-le"),
         CLEAN.encode("utf-32"),
+        CLEAN.encode("utf-32-be"),
         AS_JSON.encode(),
         AS_JSON.encode("utf-16"),
         CLEAN.replace('"2024-02-30"', "2024-02-30").encode(),

@@ -54,6 +54,8 @@ def test_conversion(kind, given, expected):
                 ("rel_dns_name", "a.b", "a.b."),
                 ("dns_domain", "", "example.org"),
                 ("cron_expression", "*/5 1-3,7 L jan mon#2", "61 * * * *"),
+                ("cron_expression", "0 0 * * L5", "0 0 * * 1-3#9"),
+                ("cron_expression", "@daily", "0 0 1 l *"),
                 ("timezone", "UTC", "../Mars"),
                 ("iso_8601", "2030-01-31T12:00:00Z", "tomorrow"),
                 ("json_string", "null", "{"),

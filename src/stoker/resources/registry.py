@@ -20,7 +20,6 @@ from stoker.resources.family import Family
 ENTRY_POINTS = "stoker.resource_types"
 
 _HOME = Path(__file__).parent
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _ALIASES = {
     "OS::Metering::Alarm": "OS::Aodh::Alarm",
     **{
@@ -84,7 +83,8 @@ class Registry:
         if name == PROVIDER_TEMPLATE:
             schema = Schema(unknown_properties="allowed", any_attribute=True)
         elif name in self._schema_files:
-            schema = Schema.from_data(yaml.load(self._schema_files[name].read_bytes(), _LOADER))
+            content = self._schema_files[name].read_bytes()
+            schema = Schema.from_data(yaml.load(content, yaml.CSafeLoader))
         else:
             return self._load_plugin(name)
         fallback = Retired if name.startswith(_RETIRED) else ResourceType

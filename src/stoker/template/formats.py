@@ -12,16 +12,6 @@ _MAC_FORMS = re.compile(
     )
 )
 _DNS_LABEL = re.compile(r"(?!-)[a-z0-9-]{1,63}(?<!-)")
-_CRON_FIELDS = (
-    (0, 59, ""),
-    (0, 23, ""),
-    (1, 31, "l"),
-    (1, 12, "jan feb mar apr may jun jul aug sep oct nov dec"),
-    (0, 7, "sun mon tue wed thu fri sat"),
-    (0, 59, ""),
-    (1970, 2099, ""),
-)
-_CRON_NAMES = "@yearly @annually @monthly @weekly @daily @midnight @hourly"
 
 
 def _is_cidr(text: str) -> bool:
@@ -36,21 +26,9 @@ def _is_dns_name(text: str) -> bool:
 
 
 def _is_cron(text: str) -> bool:
-    fields = text.lower().split()
-    if len(fields) == 1:
-        return fields[0] in _CRON_NAMES.split()
-    return 5 <= len(fields) <= 7 and all(
-        _is_cron_item(item, *bounds)
-        for field, bounds in zip(fields, _CRON_FIELDS, strict=False)
-        for item in field.split(",")
-    )
+    from croniter import croniter
 
-
-def _is_cron_item(item: str, low: int, high: int, names: str) -> bool:
-    match = re.fullmatch(r"(?:[*?]|(\w+)(?:-(\w+))?)(?:/0*[1-9]\d*|#[1-5])?", item)
-    return match is not None and all(
-        end in names.split() or low <= int(end.strip("lw")) <= high for end in match.groups() if end
-    )
+    return croniter.is_valid(text)
 
 
 def _is_timezone(text: str) -> bool:

@@ -3,12 +3,10 @@
 PyYAML's own composer recurses in C and crashes on deep nesting, so only its events are used.
 """
 
-import codecs
 import json
 import re
 import threading
 from collections import OrderedDict
-from typing import Any
 
 import yaml
 from yaml.constructor import SafeConstructor
@@ -22,19 +20,12 @@ from stoker.template.document import LINE_SHIFT, Document, position
 from stoker.template.limits import MIB, Limits
 from stoker.template.mistakes import Mistake
 
-_Parser: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _SHORT_FUNCTIONS = ("Ref", "GetAtt", "Sub", "Join", "Select", "If", "FindInMap", "Base64")
 _TAG = "tag:yaml.org,2002:"
 _TEXT_TAGS = {"!", *(_TAG + name for name in ("str", "timestamp", "value", "yaml"))}
 _CONSTRUCTED_TAGS = {_TAG + name for name in ("null", "bool", "int", "float", "binary")}
 _COLLECTION_TAGS = {None, "!", _TAG + "map", _TAG + "seq"}
 _LONGEST_NUMBER = 1000
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _JSON_TOKEN = re.compile(r'[\n{}\[\]]|"[^"\\]*+(?:\\.[^"\\]*+)*+"|[^\s,:{}\[\]]+')
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -46,18 +37,13 @@ _cache_lock = threading.Lock()
 
 def decode(content: bytes) -> str:
     """The text of a template or environment, however an editor saved it."""
-    encoding = next((name for bom, name in _BYTE_ORDER_MARKS if content.startswith(bom)), None)
-    if encoding is None and content[:4].count(0) == 2 and content[:2].count(0) == 1:
-        encoding = "utf-16-le" if content[0] else "utf-16-be"
     try:
-        text = content.decode(encoding or "utf-8-sig")
+        text = content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
-        if encoding is None and b"\0" not in content:
-            line = content.count(b"\n", 0, error.start) + 1
-            raise Mistake(
-                f"it is binary, or text that is not UTF-8 (line {line})", "save it as UTF-8"
-            ) from None
-        text = "\0"
+        line = content.count(b"\n", 0, error.start) + 1
+        raise Mistake(
+            f"it is binary, or text that is not UTF-8 (line {line})", "save it as UTF-8"
+        ) from None
     if "\0" in text:
         raise Mistake("it is a binary file", "give a YAML or JSON text file")
     return text.replace("\r\n", "\n")
@@ -123,7 +109,7 @@ def _read_json(text: str, builder: Builder) -> Document:
 
 
 def _read_yaml(text: str, builder: Builder) -> Document:
-    parser = _Parser(text)
+    parser = yaml.CSafeLoader(text)
     unquoted: dict[str, Value] = {}
     mark = documents = 0
     try:

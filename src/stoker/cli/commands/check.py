@@ -1,5 +1,6 @@
 """`stoker check`."""
 
+import json
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +15,7 @@ from stoker.stacks import Diagnostic, Stacks, TemplateError
 
 # In YAML it begins a line. In JSON it is a quoted key.
 _VERSION = re.compile(
-    rb"""(^|["'])(heat_template_version|(AWS|Heat)TemplateFormatVersion)["']?\s*:""", re.MULTILINE
+    r"""(^|["'])(heat_template_version|(AWS|Heat)TemplateFormatVersion)["']?\s*:""", re.MULTILINE
 )
 
 
@@ -79,5 +80,4 @@ def _may_be_template(file: str) -> bool:
         content = Path(file).read_bytes()
     except OSError:
         return True
-    # What is left without byte order marks and NULs reads alike in UTF-8 and UTF-16.
-    return bool(_VERSION.search(content.translate(None, b"\0\xef\xbb\xbf\xff\xfe")))
+    return bool(_VERSION.search(content.decode(json.detect_encoding(content), "replace")))
