@@ -9,10 +9,10 @@ from tests.api.service import eventually
 
 
 class Process(subprocess.Popen):
-    def __init__(self, folder, *options, env=None):
+    def __init__(self, folder, *options, env=None, module="stoker"):
         self.log = folder / f"serve-{uuid.uuid4().hex}.log"
         with self.log.open("w") as log:
-            command = [sys.executable, "-m", "stoker", "serve", *options]
+            command = [sys.executable, "-m", module, "serve", *options]
             super().__init__(command, stdout=subprocess.PIPE, stderr=log, text=True, env=env)
         eventually(lambda: self.poll() is not None or '"listening"' in self.log.read_text())
         assert self.poll() is None, self.log.read_text()

@@ -17,6 +17,7 @@ from stoker.api.users import Users
 from stoker.model.errors import StateError
 from stoker.stacks.service.dispatch import Threads, dispatch_orphans
 from stoker.stacks.service.guests import Guests
+from stoker.stacks.service.orphan_trusts import delete_orphan_trusts
 from stoker.stacks.service.site import Dispatcher, Site
 from stoker.stacks.service.tokens import Tokens
 
@@ -52,6 +53,7 @@ async def serving(
         tokens = Tokens(site, await held.enter_async_context(site.transport()))
         await held.enter_async_context(listening.answering(_gateway(site, tokens), listeners, tls))
         held.callback(asyncio.create_task(_adopt_orphans(site)).cancel)
+        held.callback(asyncio.create_task(_clean_up_trusts(site)).cancel)
         log.info("listening", extra={"facts": {"urls": urls, "region": site.region}})
         yield urls
 
@@ -92,4 +94,15 @@ async def _adopt_orphans(site: Site) -> None:
             await asyncio.to_thread(dispatch_orphans, site)
         except StateError as error:
             log.error("%s", error.message)
+        await asyncio.sleep(_ORPHAN_SECONDS)
+
+
+async def _clean_up_trusts(site: Site) -> None:
+    while True:
+        try:
+            await delete_orphan_trusts(site)
+        except StateError as error:
+            log.error("%s", error.message)
+        except Exception:
+            log.exception("unused trusts could not be deleted")
         await asyncio.sleep(_ORPHAN_SECONDS)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from stoker.engine.graph import Graph
 from stoker.engine.operation import Tally
@@ -13,6 +14,10 @@ from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import CloudError, Gone
 from stoker.model.sweep import Swept
 from stoker.stacks import snapshot_copies
+from stoker.stacks.service.trust_intents import TrustIntents
+
+if TYPE_CHECKING:
+    from stoker.store import Store
 
 _WHY = "it goes with the stack"
 
@@ -42,8 +47,8 @@ async def _delete_snapshots(session: Session, retain: Sequence[str], tally: Tall
             tally.add("", error)
 
 
-async def delete_trust(session: Session, cloud: Cloud) -> None:
-    """Only its trustor or an admin may, and anyone else's `down` is no less complete."""
+async def delete_trust(session: Session, cloud: Cloud, store: "Store") -> None:
+    """Only its trustor or an admin may. After anyone else's `down`, the service deletes it."""
     if not (trust := session.detail.extras.get("trust")):
         return
     try:
@@ -51,8 +56,12 @@ async def delete_trust(session: Session, cloud: Cloud) -> None:
     except Gone:
         pass
     except CloudError as error:
-        message = f"the stack's trust {trust['id']} was not deleted: {error.message}"
-        advice = f"as user {trust['user_id']} or an admin: openstack trust delete {trust['id']}"
+        TrustIntents(store).add(session.stack, trust["user_id"], trust["id"])
+        message = f"the stack's trust {trust['id']} is left for `stoker serve`: {error.message}"
+        advice = (
+            f"if no service runs on this state, then as user {trust['user_id']} or an admin: "
+            f"openstack trust delete {trust['id']}"
+        )
         session.observer.warning(Diagnostic("warning", message, suggestion=advice))
         return
     session.detail.extras["trust"] = None

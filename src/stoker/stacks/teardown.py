@@ -163,7 +163,7 @@ class PendingDown(Pending):
             finally:
                 lookout.cancel()
             if tally.is_clean:
-                await belongings.delete_trust(self.session, self._cloud)
+                await belongings.delete_trust(self.session, self._cloud, self._workspace.store)
 
         outcome = await run(
             self._workspace,

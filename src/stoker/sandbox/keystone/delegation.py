@@ -23,6 +23,8 @@ def create_trust(request: Request) -> Json:
     if not given.get("project_id") or not given.get("roles"):
         raise error(403, "At least one role should be specified")
     trust = {
+        # Keystone stores the fields that it does not know, and gives them back.
+        **{key: value for key, value in given.items() if key != "allow_redelegation"},
         "id": world.new_hex(),
         "trustor_user_id": given["trustor_user_id"],
         "trustee_user_id": given["trustee_user_id"],

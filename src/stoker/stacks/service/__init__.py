@@ -4,5 +4,6 @@ A request is checked and stored as an *order* (`commands`, `orders`). A dispatch
 `runner.run_stored` called for that stack, which needs nothing but the store. So a restart, or
 another machine, carries on where this one stopped.
 
-Apart from `tokens` and `runner`, these modules block: call them from a thread with no event loop.
+Apart from `tokens`, `runner` and `orphan_trusts`, these modules block: call them from a thread
+with no event loop.
 """

@@ -1,6 +1,7 @@
 """Accepts requests to change a stack: each is checked, stored as an order, and dispatched."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,7 @@ from stoker.engine.identity import new_id, root_identity
 from stoker.engine.planner import Request
 from stoker.engine.session import Session
 from stoker.model.clock import now
-from stoker.model.errors import Refused, StackBusy, TemplateError
+from stoker.model.errors import CloudError, Refused, StackBusy, TemplateError
 from stoker.model.instance import Action, Status
 from stoker.model.ledger import Entry
 from stoker.model.shelf import Document
@@ -72,24 +73,11 @@ def create(
         detail.source, detail.parameters, detail.extras = source, frame.parameters, terms.settings
         detail.extras["first_outputs"] = dict(frame.outputs)
         detail.holds = {name: each.type for name, each in frame.definitions.items()}
-        credentials = await trusts.obtain(site, cloud, caller, None)
-        order = new_order(
-            site,
-            stack,
-            detail,
-            action,
-            credentials,
-            roll_back=terms.disable_rollback is False,
-            abandon=adopted is not None,
-        )
-        try:
-            _store_new(
-                site, caller, Entry(stack, True, detail), order, Brief(source, adopted=adopted)
-            )
-        except Fault:
-            if credentials.trust:
-                await trusts.release(site, credentials.trust, cloud)
-            raise
+        options = {"roll_back": terms.disable_rollback is False, "abandon": adopted is not None}
+        entry, brief = Entry(stack, True, detail), Brief(source, adopted=adopted)
+        async with trusts.obtained(site, cloud, caller, stack, None) as (credentials, orders):
+            order = new_order(site, stack, detail, action, credentials, **options)
+            _store_new(site, caller, entry, lambda: orders.add(order, brief))
         return stack
 
     stack = site.with_cloud(caller, accept)
@@ -170,11 +158,12 @@ def snapshot(site: Site, caller: Caller, place: Place, name: str | None) -> Docu
         raise unsupported(f"Snapshotting a stack when it is {stack.state}")
     if len(snapshots.of(site, place)) >= most:
         raise over_limit("snapshots per stack", most, "snapshots")
-    credentials = _credentials(site, caller, stack, detail)
     document = snapshots.begin(site, place, name, detail.source)
-    submit(
-        site, new_order(site, stack, detail, Action.SNAPSHOT, credentials, snapshot_id=document.id)
-    )
+    try:
+        _accept(site, caller, stack, detail, Action.SNAPSHOT, snapshot_id=document.id)
+    except (CloudError, Fault):
+        site.store.shelf(stack.project_id).delete(document.kind, document.id)
+        raise
     return document
 
 
@@ -259,19 +248,21 @@ def _accept(
     brief: Brief | None = None,
     **options: Any,
 ) -> None:
-    credentials = _credentials(site, caller, stack, detail)
-    submit(site, new_order(site, stack, detail, action, credentials, **options), brief)
-
-
-def _credentials(site: Site, caller: Caller, stack: Stack, detail: StackDetail) -> Credentials:
     if isinstance(who := acting_as(site, caller, stack), Credentials):
-        return who
+        submit(site, new_order(site, stack, detail, action, who, **options), brief)
+        return
     known = [trusts.kept_in(detail), *(e.credentials.trust for e in site.orders.of(stack.id))]
     latest = next(filter(None, reversed(known)), None)
-    return site.with_cloud(caller, lambda cloud: trusts.obtain(site, cloud, caller, latest))
+
+    async def add_order(cloud: Connection) -> None:
+        async with trusts.obtained(site, cloud, caller, stack, latest) as (credentials, orders):
+            orders.add(new_order(site, stack, detail, action, credentials, **options), brief)
+
+    site.with_cloud(caller, add_order)
+    site.dispatcher.dispatch(stack.id)
 
 
-def _store_new(site: Site, caller: Caller, entry: Entry, order: Order, brief: Brief) -> None:
+def _store_new(site: Site, caller: Caller, entry: Entry, add_order: Callable[[], None]) -> None:
     stack = entry.stack
     give_up = time.monotonic() + _LETTING_GO_SECONDS
     while True:
@@ -279,7 +270,7 @@ def _store_new(site: Site, caller: Caller, entry: Entry, order: Order, brief: Br
             with site.store.hold(stack.project_id, stack.region, stack.name) as ledger:
                 refuse_if_taken(site, caller, stack.name)
                 # An order with no stack is dropped, whereas a stack with no order would hang.
-                site.orders.add(order, brief)
+                add_order()
                 return ledger.commit(entry)
         except StackBusy:
             # The runner of a stack that had this name may only be tidying up.

@@ -17,7 +17,6 @@ from stoker.model.progress import Outcome
 from stoker.model.stack import Event, Operation, Stack, StackDetail
 from stoker.stacks.running import run
 from stoker.stacks.service import snapshots, trusts, works
-from stoker.stacks.service.credentials import Trust
 from stoker.stacks.service.orders import Order, still_due
 from stoker.stacks.service.site import Site, request_id
 
@@ -58,7 +57,6 @@ class _Turn:
     async def take(self, orders: list[Order]) -> None:
         site, order, last = self._site, self._order, self._last
         stack = site.store.stack(order.stack_id)
-        earlier = trusts.kept_in(site.store.detail(order.stack_id))
         due = {each.id for each in still_due(orders)}
         spent = [each for each in orders if each.id not in due]
         async with AsyncExitStack() as held:
@@ -69,9 +67,10 @@ class _Turn:
             elif outcome := await self._attempt(stack, held):
                 self._report(outcome)
                 spent += self._conclude(stack.status)
+            self._note_dropped_trusts(spent)
             for each in spent:
                 self._orders.remove(each)
-            await self._release([earlier, *(each.credentials.trust for each in spent)])
+            await self._delete_dropped_trusts()
 
     async def _attempt(self, stack: Stack, held: AsyncExitStack) -> Outcome | None:
         """None if the work was handed over, or there proved to be none."""
@@ -92,7 +91,7 @@ class _Turn:
             if self._stop.is_set() or not self._reread():
                 return None
             if order.brings_template:
-                trusts.keep_in(session.detail, order.credentials.trust)
+                self._replace_trust(stack, session.detail)
             outcome = await run(
                 workspace,
                 session,
@@ -183,7 +182,7 @@ class _Turn:
             each.doubted_at = moment if each.physical_id and not each.is_scope else None
         detail = store.detail(stack.id)
         if order.action in (Action.CREATE, Action.ADOPT):  # Its template is already the stack's.
-            trusts.keep_in(detail, order.credentials.trust)
+            self._replace_trust(stack, detail)
         event = Event(moment, "", order.action, Status.FAILED, reason, stack.id, about_stack=True)
         self._ledger.commit(Entry(stack, True, detail, operation, stranded, events=[event]))
         return Outcome(stack.name, stack.state, reason)
@@ -198,13 +197,32 @@ class _Turn:
         for listener in self._site.on_outcome:
             listener(outcome)
 
-    async def _release(self, candidates: list[Trust | None]) -> None:
-        """Delete the trusts that neither the stack nor an order has any more."""
-        site, stack_id = self._site, self._order.stack_id
-        stack = site.store.stack(stack_id)
-        detail = site.store.detail(stack_id) if stack and not stack.deleted_at else StackDetail()
-        wanted = [trusts.kept_in(detail), *(e.credentials.trust for e in site.orders.of(stack_id))]
-        unwanted = {each.id: each for each in candidates if each and each not in wanted}
-        # The one that this connection rests on goes last.
-        for trust in sorted(unwanted.values(), key=lambda e: e == self._order.credentials.trust):
-            await trusts.release(site, trust, self._cloud)
+    def _replace_trust(self, stack: Stack, detail: StackDetail) -> None:
+        earlier, trust = trusts.kept_in(detail), self._order.credentials.trust
+        if earlier and earlier != trust:
+            self._site.trust_intents.add(stack, earlier.user_id, earlier.id)
+        trusts.keep_in(detail, trust)
+
+    def _note_dropped_trusts(self, spent: list[Order]) -> None:
+        """Record the trusts that will have no holder once these orders are removed."""
+        site, order = self._site, self._order
+        stack = site.store.stack(order.stack_id) or site.unstored_stack(order)
+        kept = trusts.kept_in(site.store.detail(order.stack_id))
+        dropped = {trust.id: trust for each in spent if (trust := each.credentials.trust)}
+        if kept and stack.deleted_at:
+            dropped[kept.id] = kept
+        elif kept:
+            dropped.pop(kept.id, None)
+        for trust in dropped.values():
+            site.trust_intents.add(stack, trust.user_id, trust.id)
+
+    async def _delete_dropped_trusts(self) -> None:
+        """Any that cannot be deleted now keep their intents, for `orphan_trusts`."""
+        site, stack_id, own = self._site, self._order.stack_id, self._order.credentials.trust
+        intents = site.trust_intents.of(stack_id)
+        in_use = trusts.in_use(site, stack_id) if intents else set()
+        # The trust that this connection rests on goes last.
+        for intent in sorted(intents, key=lambda each: own is not None and each.trust_id == own.id):
+            id = intent.trust_id
+            if id and id not in in_use and await trusts.delete(site, intent, id, self._cloud):
+                site.trust_intents.remove(intent)

@@ -16,8 +16,9 @@ from stoker.model.progress import Outcome
 from stoker.model.resource import GuestUrls
 from stoker.model.stack import Stack
 from stoker.stacks.service.credentials import Caller, Credentials
-from stoker.stacks.service.orders import Orders
+from stoker.stacks.service.orders import Order, Orders
 from stoker.stacks.service.policy import Policy
+from stoker.stacks.service.trust_intents import TrustIntents
 from stoker.stacks.workspace import SANDBOX, Workspace
 
 if TYPE_CHECKING:
@@ -88,6 +89,7 @@ class Site:
         self._shared = Workspace(state)
         self.store = self._shared.store
         self.catalogue = self._shared.catalogue
+        self.trust_intents = TrustIntents(self.store)
 
     async def sign_in(self) -> None:
         """Prove the service account, and learn its user and region."""
@@ -111,6 +113,12 @@ class Site:
         """The state may also hold the stacks of other regions, and the sandbox's."""
         in_sandbox = self._account.name == SANDBOX  # Built in, or from `stoker sandbox serve`.
         return stack.region == self.region and (stack.cloud == SANDBOX) == in_sandbox
+
+    def unstored_stack(self, order: Order) -> Stack:
+        """Stands for the stack of a create that was cut off before the stack was stored."""
+        stack = Stack(order.stack_id, order.stack_name, order.project_id, self.region)
+        stack.cloud = self._account.name
+        return stack
 
     def offers(self, caller: Caller, service: str) -> bool:
         """Whether the caller's catalog lists the service in this region."""

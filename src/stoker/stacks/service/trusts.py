@@ -1,17 +1,29 @@
 """Each stack's Keystone trust, which lets it be worked on after its user's token has run out."""
 
 import logging
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import asdict
 
 from stoker.cloud import Connection
-from stoker.model.errors import CloudError, Forbidden, Gone, Invalid
-from stoker.model.stack import StackDetail
+from stoker.model.errors import CloudError, Forbidden, Gone, Invalid, StackBusy, Unsure
+from stoker.model.ledger import Ledger
+from stoker.model.stack import Stack, StackDetail
 from stoker.stacks.service.credentials import Caller, Credentials, Trust
+from stoker.stacks.service.errors import in_progress
+from stoker.stacks.service.orders import Orders
 from stoker.stacks.service.site import Site
+from stoker.stacks.service.trust_intents import TrustIntent
 
 log = logging.getLogger(__name__)
 
-_TRUSTS = "/OS-TRUST/trusts"
+TRUSTS = "/OS-TRUST/trusts"
+_MARK = "stoker_intent"
+"""A trust has no name, but Keystone stores and lists fields that it does not know."""
+_MOST_REQUESTS = 3
+_LOCK_SECONDS = 15
+"""Longer than the lease of a service that has died."""
 
 
 def kept_in(detail: StackDetail) -> Trust | None:
@@ -24,46 +36,86 @@ def keep_in(detail: StackDetail, trust: Trust | None) -> None:
     detail.extras["trust"] = asdict(trust) if trust else None
 
 
-async def obtain(
-    site: Site, cloud: Connection, caller: Caller, earlier: Trust | None
-) -> Credentials:
-    """The earlier trust if it is still this caller's, else a new one, else the token alone."""
-    try:
-        if earlier and await _still_stands(cloud, caller, earlier):
-            return Credentials(earlier, caller.token)
+@asynccontextmanager
+async def obtained(
+    site: Site, cloud: Connection, caller: Caller, stack: Stack, earlier: Trust | None
+) -> AsyncIterator[tuple[Credentials, Orders]]:
+    """The earlier trust if it is still this caller's, else a new one, else the token alone.
+
+    The block must add its order through the `Orders` given, or a new trust is deleted again.
+    """
+    if earlier and await _still_stands(cloud, caller, earlier):
+        yield Credentials(earlier, caller.token), site.orders
+        return
+    with ExitStack() as held:
+        made = None
         if site.can_hold_trusts:
-            return Credentials(await _create(site, cloud, caller), caller.token)
-    except (Forbidden, Gone, Invalid) as error:
-        log.warning("no trust could be made, so the caller's token is used: %s", error.message)
-    return Credentials(token=caller.token)
+            ledger = held.enter_context(_creation_lock(site, stack))
+            made = await _create(site, cloud, caller, stack)
+        if made is None:
+            yield Credentials(token=caller.token), site.orders
+            return
+        intent, trust_id = made
+        trust = Trust(trust_id, caller.user_id, caller.role_ids)
+        try:
+            yield Credentials(trust, caller.token), site.orders.under(ledger)
+        finally:
+            if trust_id in in_use(site, stack.id) or await delete(site, intent, trust_id, cloud):
+                site.trust_intents.remove(intent)
 
 
-async def release(site: Site, trust: Trust, cloud: Connection | None) -> None:
-    """Only its trustor may delete a trust, so another user's is used to delete itself."""
-    path = f"{_TRUSTS}/{trust.id}"
+def is_being_created(site: Site, stack: Stack) -> bool:
+    """Whether a live request may yet store a new trust in one of the stack's orders."""
+    return site.store.runner(stack.project_id, stack.region, _lock_name(stack)) is not None
+
+
+def in_use(site: Site, stack_id: str) -> set[str]:
+    """The IDs of the trusts that the stack and its orders hold."""
+    # Orders are read first, because a trust passes from an order to its stack.
+    held = [each.credentials.trust for each in site.orders.of(stack_id)]
+    if (stack := site.store.stack(stack_id)) and not stack.deleted_at:
+        held.append(kept_in(site.store.detail(stack_id)))
+    return {each.id for each in held if each}
+
+
+async def marked(cloud: Connection, party: str) -> dict[str, str]:
+    """By mark, the IDs of the trusts that the signed-in user is the "trustor" or "trustee" of."""
+    query = {f"{party}_user_id": cloud.user_id}
+    listed = (await cloud.request("identity", "GET", TRUSTS, query=query)).json["trusts"]
+    return {each[_MARK]: each["id"] for each in listed if _MARK in each}
+
+
+async def delete(site: Site, intent: TrustIntent, trust_id: str, cloud: Connection | None) -> bool:
+    """Returns whether it is gone. Only its trustor may delete it, so another's deletes itself."""
+    path = f"{TRUSTS}/{trust_id}"
     try:
-        if cloud and cloud.user_id == trust.user_id:
+        if cloud and cloud.user_id == intent.user_id:
             await cloud.request("identity", "DELETE", path)
         else:
-            async with site.connected(Credentials(trust)) as own:
+            async with site.connected(Credentials(Trust(trust_id, intent.user_id, []))) as own:
                 await own.request("identity", "DELETE", path)
     except Gone:
         pass
     except CloudError as error:
-        log.warning("the trust %s was not deleted: %s", trust.id, error.message)
+        log.warning("the trust %s is not deleted yet: %s", trust_id, error.message)
+        return False
+    return True
 
 
 async def _still_stands(cloud: Connection, caller: Caller, trust: Trust) -> bool:
     if (trust.user_id, trust.role_ids) != (caller.user_id, caller.role_ids):
         return False
     try:
-        await cloud.request("identity", "GET", f"{_TRUSTS}/{trust.id}")
-    except Gone:
+        await cloud.request("identity", "GET", f"{TRUSTS}/{trust.id}")
+    except (Forbidden, Gone, Invalid):
         return False
     return True
 
 
-async def _create(site: Site, cloud: Connection, caller: Caller) -> Trust:
+async def _create(
+    site: Site, cloud: Connection, caller: Caller, stack: Stack
+) -> tuple[TrustIntent, str] | None:
+    """The new trust's intent and ID, or None if Keystone makes no trust for this caller."""
     wanted = {
         "trustor_user_id": caller.user_id,
         "trustee_user_id": site.user_id,
@@ -71,5 +123,43 @@ async def _create(site: Site, cloud: Connection, caller: Caller) -> Trust:
         "impersonation": True,
         "roles": [{"id": id} for id in caller.role_ids],
     }
-    reply = await cloud.request("identity", "POST", _TRUSTS, json={"trust": wanted})
-    return Trust(reply.json["trust"]["id"], caller.user_id, caller.role_ids)
+    requests_left = _MOST_REQUESTS
+    while True:
+        intent = site.trust_intents.add(stack, caller.user_id)
+        body = {"trust": {**wanted, _MARK: intent.id}}
+        try:
+            reply = await cloud.request("identity", "POST", TRUSTS, json=body)
+            return intent, reply.json["trust"]["id"]
+        except Unsure:
+            # If it is not found, the intent stays, since the request may still land.
+            if trust_id := (await marked(cloud, "trustor")).get(intent.id):
+                return intent, trust_id
+            if not (requests_left := requests_left - 1):
+                raise
+        except CloudError as error:
+            site.trust_intents.remove(intent)
+            if not isinstance(error, Forbidden | Gone | Invalid):
+                raise
+            log.warning("no trust could be made, so the caller's token is used: %s", error.message)
+            return None
+
+
+@contextmanager
+def _creation_lock(site: Site, stack: Stack) -> Iterator[Ledger]:
+    """It ends with its process, which tells a cut-off request from a slow one."""
+    give_up = time.monotonic() + _LOCK_SECONDS
+    with ExitStack() as held:
+        while True:
+            with suppress(StackBusy):
+                lock = site.store.hold(stack.project_id, stack.region, _lock_name(stack))
+                ledger = held.enter_context(lock)
+                break
+            if time.monotonic() > give_up:
+                raise in_progress(stack.name, stack.action)
+            time.sleep(0.02)
+        yield ledger
+
+
+def _lock_name(stack: Stack) -> str:
+    """No stack's name has a slash."""
+    return f"{stack.name}/trust"

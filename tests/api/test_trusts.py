@@ -1,0 +1,92 @@
+"""No trust outlives its use, whichever request to Keystone goes wrong."""
+
+import asyncio
+import threading
+
+import pytest
+
+from stoker.api import server
+from stoker.sandbox import Fault
+from stoker.stacks.service.orphan_trusts import delete_orphan_trusts
+from tests.api.service import eventually
+from tests.api.templates import simple
+
+
+@pytest.fixture(autouse=True)
+def frequent_passes(monkeypatch):
+    monkeypatch.setattr(server, "_ORPHAN_SECONDS", 0.05)
+
+
+def fail(service, fault, method, **how):
+    service.sandbox.faults.inject(fault, method=method, path="/OS-TRUST/trusts", **how)
+
+
+def trustors(service):
+    """Once the service has nothing left to do."""
+    eventually(lambda: not service.site.orders.of() and not service.site.trust_intents.of())
+    return [each["trustor_user_id"] for each in service.objects("trust")]
+
+
+@pytest.mark.parametrize("fault", [Fault.LOST_REPLY, Fault.ERROR_AFTER])
+def test_a_trust_whose_reply_is_lost_is_found_and_used(service, api, fault):
+    fail(service, fault, "POST", status=503)
+    stack = api.create(simple())
+    assert trustors(service) == [api.user_id]
+    api.delete(stack)
+    assert trustors(service) == []
+
+
+def test_a_trust_that_is_made_late_is_deleted(service, api):
+    fail(service, Fault.LATE, "POST", seconds=0.5)
+    api.create(simple())
+    assert trustors(service) == [api.user_id]
+    deletes = [each for each in service.sandbox.requests if each.method == "DELETE"]
+    assert len(deletes) == 1
+
+
+def test_the_trust_of_a_request_that_failed_is_deleted(service, api):
+    fail(service, Fault.LOST_REPLY, "POST")
+    fail(service, Fault.ERROR_BEFORE, "GET", status=403)
+    assert api("POST", "/stacks", {"stack_name": "demo", "template": simple()}).status >= 400
+    assert trustors(service) == []
+
+
+def test_a_trust_that_fails_to_go_with_its_stack_is_deleted_later(service, api):
+    stack = api.create(simple())
+    fail(service, Fault.ERROR_BEFORE, "DELETE", status=403, times=2)
+    api.delete(stack)
+    assert trustors(service) == []
+
+
+def test_a_replaced_trust_that_fails_to_go_is_deleted_later(service, api):
+    stack, other = api.create(simple()), service.user_with("member")
+    fail(service, Fault.ERROR_BEFORE, "DELETE", status=403)
+    other.update(stack, simple("two"))
+    assert trustors(service) == [other.user_id]
+
+
+def test_the_service_deletes_the_trust_that_down_may_not(service, api):
+    service.user_with("member").create(simple())
+    service.stop()
+    assert service.use_stacks(lambda stacks: stacks.down("demo")).ok
+    assert len(service.objects("trust")) == 1
+    assert trustors(service.start()) == []
+
+
+def test_the_trust_of_a_slow_request_is_left_alone(service, api, monkeypatch):
+    site, hold = service.site, service.site.store.hold
+    waiting, go_on = threading.Event(), threading.Event()
+
+    def slow_hold(project_id, region, name):
+        if name == "demo":
+            waiting.set()
+            go_on.wait()
+        return hold(project_id, region, name)
+
+    monkeypatch.setattr(site.store, "hold", slow_hold)
+    (request := threading.Thread(target=api.create, args=[simple()])).start()
+    waiting.wait()
+    asyncio.run(delete_orphan_trusts(site))
+    go_on.set()
+    request.join()
+    assert trustors(service) == [api.user_id]
