@@ -60,7 +60,7 @@ def test_heats_own_abandon_data_is_enough(service, api):
 
 
 def test_an_adoption_that_fails_makes_and_deletes_nothing(service, api):
-    exported = api.get(f"{api.create(hot(NETWORK))}/export")
+    exported = api("DELETE", f"{api.create(hot(NETWORK))}/abandon", status=200).json
     objects = cloud_objects(service)
     exported["resources"]["subnet"]["resource_id"] = None
     heir, _ = adopt(api, exported, "ROLLBACK_COMPLETE", disable_rollback=False)

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from stoker.cli.app import stoker as command_line
 from tests.simulation import oracle
 from tests.support.projects import own_project
+from tests.support.world import hot, resource
 
 pytestmark = [pytest.mark.lab, pytest.mark.heat, pytest.mark.timeout(600)]
 
@@ -63,12 +64,20 @@ def revisions(survey):
     }
 
 
-def test_import_plan_let_go_and_delete(project):
+def test_import_plan_let_go_and_delete(project, tmp_path):
     empty = oracle.survey(project)
     outputs = project.heat.create("moved")
     made = oracle.survey(project)
 
     assert "-P password=VALUE" in stoker("import", "moved", "--from-heat", status=1).output
+    [network_id] = made["networks"].keys() - empty["networks"].keys()
+    other = tmp_path / "other.json"
+    other.write_text(json.dumps(hot({"net": resource("OS::Neutron::Net")})))
+    stoker("state", "adopt", "other", "net", network_id, "-t", str(other))
+    refused = stoker("import", "moved", "--from-heat", "-P", "password=swordfish", status=1)
+    assert "is already net of the stack other" in refused.output
+    stoker("state", "forget", "other", "--yes")
+
     imported = stoker("import", "moved", "--from-heat", "-P", "password=swordfish")
     assert "stays a no-op" in imported.output and "openstack stack abandon" in imported.output
     assert json.loads(stoker("outputs", "moved", "--json").stdout) == outputs

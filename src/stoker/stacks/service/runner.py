@@ -16,7 +16,7 @@ from stoker.model.ledger import Entry, Ledger
 from stoker.model.progress import Outcome
 from stoker.model.stack import Event, Operation, Stack, StackDetail
 from stoker.stacks.running import run
-from stoker.stacks.service import snapshots, trusts, works
+from stoker.stacks.service import snapshots, transfer, trusts, works
 from stoker.stacks.service.orders import Order, still_due
 from stoker.stacks.service.site import Site, request_id
 
@@ -87,6 +87,8 @@ class _Turn:
         workspace = site.workspace(self._cloud)
         session = workspace.session(stack, self._cloud)
         try:
+            if order.action is Action.ADOPT:
+                await held.enter_async_context(transfer.turn_to_adopt(site, stack))
             work = await works.prepare(site, session, order, continuing=order.began(self._last))
             if self._stop.is_set() or not self._reread():
                 return None

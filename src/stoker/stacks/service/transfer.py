@@ -1,26 +1,29 @@
 """Export and adopt: a stack's resources as the document that Heat's abandon gives."""
 
+import asyncio
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 
-from stoker.engine.decide import Decision, Pressures
 from stoker.engine.identity import nested_identity
 from stoker.engine.session import Session
-from stoker.engine.sketch import Sketch
-from stoker.engine.tree import Node, Scope
-from stoker.model.errors import NotFound, TemplateError
-from stoker.model.instance import Instance, Intent, Standing
-from stoker.model.stack import Source
+from stoker.engine.tree import Node
+from stoker.model.clock import now
+from stoker.model.errors import NotFound
+from stoker.model.instance import Action, Instance, Standing
+from stoker.model.stack import Source, Stack
 from stoker.model.values import Value, reveal
 from stoker.stacks.converging import learn_zones
-from stoker.stacks.intake import Intake
+from stoker.stacks.intake import ExistingObject, ExistingStack, IdSource, Intake, adoption_lock
 from stoker.stacks.service import submissions
 from stoker.stacks.service.errors import bad_request
+from stoker.stacks.service.orders import Order
 from stoker.stacks.service.places import Place
 from stoker.stacks.service.site import Site
 from stoker.template import outline
 
 _SHAPE = {"resource_id": str, "resource_data": dict, "resources": dict, "parts": dict}
+_ABANDON_SECONDS = 30
 
 
 def export(site: Site, place: Place) -> dict[str, Value]:
@@ -79,62 +82,59 @@ def check_shape(resources: Value) -> None:
         check_shape(entry.get("resources") or {})
 
 
-async def adopt(session: Session, source: Source, resources: Mapping[str, Value]) -> None:
+@asynccontextmanager
+async def turn_to_adopt(site: Site, stack: Stack) -> AsyncIterator[None]:
+    """An abandon is answered before its stack has let go, so an adopt may have to wait for that."""
+
+    def is_abandoning(order: Order) -> bool:
+        in_project = order.project_id == stack.project_id
+        return in_project and order.action is Action.DELETE and order.abandon
+
+    give_up = now() + _ABANDON_SECONDS
+    while now() < give_up and any(map(is_abandoning, site.orders.of())):
+        await asyncio.sleep(0.2)
+    async with adoption_lock(site.store, stack.project_id, stack.region):
+        yield
+
+
+async def adopt(
+    site: Site, session: Session, source: Source, resources: Mapping[str, Value]
+) -> None:
     """Give each resource of the template its existing object. Nothing is written to the cloud."""
     await learn_zones(session, source)
-    adoption = _Adoption(session, source, resources)
-    await adoption.draw()
-    if adoption.errors:
-        raise TemplateError(adoption.errors[:1])
+    await Intake(site.store, session, source, _AdoptData(resources)).run()
 
 
-class _Adoption(Sketch):
-    """Each resource is taken in as the walk reaches it, so that its readers find it there."""
-
-    def __init__(self, session: Session, source: Source, resources: Mapping[str, Value]) -> None:
-        super().__init__(session, source, {}, Pressures(blind=True))
+class _AdoptData(IdSource):
+    def __init__(self, resources: Mapping[str, Value]) -> None:
         self._resources = resources
-        self._intake = Intake(session)
 
-    async def decide(self, node: Node, pressures: Pressures) -> Decision:
+    async def object_of(self, node: Node) -> ExistingObject | None:
         assert node.resolved
-        if node.resolved.external_id is None:
-            entry = self._entry(node.path)
-            if not (id := entry.get("resource_id")) and node.type.service:
-                raise NotFound("Resource ID was not provided.")
-            self.report(await self.names.resolve(node, {}))
-            instance = self._take_in(node, entry)
-            instance.physical_id = id or instance.label
-            parts = entry.get("parts") or ({"": [id, {}, False]} if node.type.service else {})
-            instance.intents = {
-                part: Intent(part, instance.mark, hint, natural, part_id)
-                for part, (part_id, hint, natural) in parts.items()
-            }
-            if node.type.service:
-                await self._intake.confirm(instance)
-            self._intake.complete(instance)
-        return await super().decide(node, pressures)
-
-    def expand(self, node: Node) -> Scope | None:
+        if node.resolved.external_id is not None:
+            return None
         entry = self._entry(node.path)
-        instance = self._take_in(node, entry)
-        identity = nested_identity(node.scope.identity, node.definition.name)
-        instance.physical_id, instance.label = identity.id, identity.name
-        # Heat keeps no such data for a scaling group. The run drops it where it means nothing.
-        members = list(entry.get("resources") or ())
-        instance.data = {"members": members, "size": len(members), **instance.data}
-        self._intake.complete(instance)
-        return super().expand(node)
+        if not (id := entry.get("resource_id")) and node.type.service:
+            raise _no_id(node.path)
+        return ExistingObject(id, entry.get("resource_data") or {}, entry.get("parts") or {})
 
-    def _take_in(self, node: Node, entry: Mapping[str, Value]) -> Instance:
-        instance = self._intake.begin(node)
-        self._intake.record(instance, node, data=dict(entry.get("resource_data") or {}))
-        return instance
+    async def stack_of(self, node: Node) -> ExistingStack:
+        entry = self._entry(node.path)
+        identity = nested_identity(node.scope.identity, node.definition.name)
+        inside = entry.get("resources") or {}
+        members = {name: each.get("resource_id") for name, each in inside.items()}
+        # Heat keeps no such data for a scaling group.
+        data = {"members": [*members], "size": len(members), **(entry.get("resource_data") or {})}
+        return ExistingStack(identity.id, identity.name, members, data)
 
     def _entry(self, path: str) -> Mapping[str, Value]:
         entry: Mapping[str, Value] = {"resources": self._resources}
         for name in path.split("/"):
             if name not in (entry.get("resources") or ()):
-                raise NotFound("Resource ID was not provided.")
+                raise _no_id(path)
             entry = entry["resources"][name]
         return entry
+
+
+def _no_id(path: str) -> NotFound:
+    return NotFound(f"{path}: Resource ID was not provided.")

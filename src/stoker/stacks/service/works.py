@@ -50,7 +50,7 @@ async def prepare(site: Site, session: Session, order: Order, *, continuing: boo
     session.stack.tags = session.stack.tags if brief.tags is None else brief.tags
     session.detail.extras |= brief.settings
     if brief.adopted is not None and not continuing:
-        await transfer.adopt(session, brief.source, brief.adopted)
+        await transfer.adopt(site, session, brief.source, brief.adopted)
     if order.action is Action.RESTORE and not continuing:
         _unsettle(session, brief.source)
     return _converging(session, await plan(session, Request(brief.source, repair=order.repair)))
