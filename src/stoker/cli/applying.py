@@ -1,9 +1,10 @@
 """What `up`, `down` and `rollback` share: show the plan, ask, run, and say how it went."""
 
 import asyncio
+import glob
 import os
 import signal
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import (
     AbstractAsyncContextManager,
     AsyncExitStack,
@@ -48,6 +49,7 @@ async def carry_out(
     yes: bool,
     timeout: float | None,
     allow_data_loss: bool = False,
+    allow_data_loss_of: Sequence[str] = (),
 ) -> Outcome:
     """`verb` begins the question, as "Create" does."""
     plan = pending.plan
@@ -58,7 +60,9 @@ async def carry_out(
         if not yes:
             loss: list[Span] = [", and ", ("lose data", "error")] if plan.loses_data else []
             confirm(f"{verb} ", *subject, *loss, "?")
-            allow_data_loss |= plan.loses_data
+            # The answer covers the losses that were shown, and not those of a later rollback.
+            shown = [glob.escape(each.resource) for each in plan.changes if each.loses_data]
+            allow_data_loss_of = [*allow_data_loss_of, *shown]
     else:
         err.line("No resource changes in ", *subject, ".")
     limit: dict[str, Any] = {} if timeout is None else {"timeout": timeout or None}
@@ -68,7 +72,11 @@ async def carry_out(
     ):
         observer.warned.update(plan.diagnostics)
         return await pending.apply(
-            allow_data_loss=allow_data_loss, observer=observer, stop=stop, **limit
+            allow_data_loss=allow_data_loss,
+            allow_data_loss_of=allow_data_loss_of,
+            observer=observer,
+            stop=stop,
+            **limit,
         )
 
 

@@ -98,8 +98,16 @@ timeout = click.option(
 guest_url = click.option(
     "--guest-url", type=web_url, metavar="URL", help="The address at which servers reach Stoker."
 )
-allow_data_loss = click.option(
-    "--allow-data-loss", is_flag=True, help="With --yes, accept a plan that loses data."
+allow_data_loss = together(
+    click.option(
+        "--allow-data-loss", is_flag=True, help="With --yes, accept a plan that loses data."
+    ),
+    click.option(
+        "--allow-data-loss-of",
+        metavar="GLOB",
+        multiple=True,
+        help="Accept it only for the resources that match, such as 'web/*'.",
+    ),
 )
 template = click.option(
     "-t", "--template", type=LOCATION, metavar="FILE", help="The template: a path or a URL."

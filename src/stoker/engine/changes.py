@@ -3,16 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
+from stoker.engine.data_loss import data_lost
 from stoker.engine.decide import METADATA, Decision, changed_properties
 from stoker.engine.inventory import Inventory
 from stoker.engine.names import as_named
+from stoker.engine.retention import Retention
 from stoker.engine.room import Move
-from stoker.engine.steps import is_retained
 from stoker.engine.tree import Node
 from stoker.model.instance import Instance, Standing
 from stoker.model.masking import marked_id
 from stoker.model.plan import Change, PropertyChange
-from stoker.model.resource import Harm, ResourceType
+from stoker.model.resource import Data, Harm
 from stoker.model.values import (
     MASK,
     Properties,
@@ -36,6 +37,7 @@ def describe(
     moves: Sequence[Move],
     disturber: str | None,
     inventory: Inventory,
+    retention: Retention,
 ) -> Change | None:
     """`moves` make room for this resource. `disturber` is one that this one makes room for."""
     if decision.verb is None:
@@ -55,11 +57,12 @@ def describe(
         change.note = change.note or f"it makes way for {disturber}, and is then put back"
     if decision.replaces and change.action == "replace":
         _describe_replacement(change, node, decision.replaces, moves, disturber)
-        _describe_loss(change, node, decision.replaces, inventory.type_of(decision.replaces))
+        _describe_loss(change, decision.replaces, inventory, retention)
     elif change.action == "update":
         change.rebuild = bool(decision.impact.rebuild)
         wiped = {Harm.DATA_LOSS, Harm.DOWNTIME} if change.rebuild else set()
         change.harms = _names({*decision.impact.harms, *wiped})
+        change.scaled_in = decision.impact.scales_in
     if node.scope.group and node.definition.name in node.scope.group.temporary:
         change.note = "it only keeps the group in service during the update"
     return change
@@ -86,21 +89,19 @@ def describe_scope(node: Node, current: Instance | None) -> Change | None:
     return change if change.action != "update" or settings or change.note else None
 
 
-def describe_deletion(instance: Instance, type: ResourceType, *, retained: bool) -> Change:
+def describe_deletion(
+    inventory: Inventory, instance: Instance, *, retained: bool, scaled_in: bool = False
+) -> Change:
+    """`scaled_in` means that the instance goes as its group's size is lowered."""
     change = Change(instance.path, instance.type, "delete", position=instance.position)
     change.physical_id = marked_id(instance)
     change.retained = retained
     if instance.standing is Standing.RETIRED:
         change.note = "it was replaced by an earlier run"
-    if not retained and loses_data(instance, type):
-        change.harms = _names({Harm.DOWNTIME if type.disposable else Harm.DATA_LOSS})
+    if lost := data_lost(inventory, instance, retained=retained):
+        change.harms = _names({Harm.DATA_LOSS})
+        change.scaled_in = scaled_in and lost == {Data.ROOT_DISK}
     return change
-
-
-def loses_data(instance: Instance, type: ResourceType) -> bool:
-    """Whether deleting it destroys data of which no copy is kept."""
-    kept = is_retained(instance) or instance.deletion_policy == "Snapshot"
-    return instance.born and not kept and Harm.DATA_LOSS in type.harms
 
 
 def likely_renames(
@@ -144,16 +145,18 @@ def _describe_replacement(
         change.replacement = "hand-over" if moves else "create-first"
 
 
-def _describe_loss(change: Change, node: Node, old: Instance, type: ResourceType) -> None:
-    """`type` is the old object's, which is what goes, whatever takes its place."""
-    assert node.resolved
-    policy = node.resolved.deletion_policy if old.kind == node.type.name else "Delete"
-    change.retained = is_retained(old) or (policy == "Retain" and old.born)
-    harms = set(type.harms) if old.born else set()
+def _describe_loss(
+    change: Change, old: Instance, inventory: Inventory, retention: Retention
+) -> None:
+    """The harms are those of the old object's type, whatever takes its place."""
+    type = inventory.type_of(old)
+    change.retained = old.uid in retention.kept
+    harms = set(type.harms) - {Harm.DATA_LOSS} if old.born else set()
     if old.born and type.service and change.replacement != "create-first":
         harms.add(Harm.DOWNTIME)
-    if policy != "Delete" or not loses_data(old, type):
-        harms.discard(Harm.DATA_LOSS)
+    backed_up = old.uid in retention.backed_up
+    if data_lost(inventory, old, retained=change.retained, backed_up=backed_up):
+        harms.add(Harm.DATA_LOSS)
     if change.replacement == "hand-over" and not change.retained:
         change.note = change.note or "the old one gives up what the new one needs"
     change.harms = _names(harms)

@@ -107,7 +107,14 @@ async def _fail(error: BaseException) -> None:
 def retained_among(inventory: Inventory, doomed: Sequence[Instance]) -> set[str]:
     """The uids whose objects stay: by policy, or because a surviving instance now has them."""
     uids = {each.uid for each in doomed}
-    kept_scopes = {each.path for each in doomed if each.is_scope and steps.is_retained(each)}
+    scopes = [each for each in doomed if each.is_scope]
+    kept_scopes = {each.path for each in scopes if steps.is_retained(each)}
+    # A nested stack that never finished may still hold finished resources, and their data.
+    retaining = kept_scopes | {each.path for each in scopes if each.deletion_policy == "Retain"}
+
+    def is_in_retained_scope(instance: Instance) -> bool:
+        paths = retaining if instance.born else kept_scopes
+        return bool(paths) and not paths.isdisjoint(ancestors(instance.path))
 
     def has_heir(instance: Instance) -> bool:
         return any(
@@ -121,7 +128,7 @@ def retained_among(inventory: Inventory, doomed: Sequence[Instance]) -> set[str]
         each.uid
         for each in doomed
         if steps.is_retained(each)
-        or (kept_scopes and not kept_scopes.isdisjoint(ancestors(each.path)))
+        or is_in_retained_scope(each)
         or (inventory.type_of(each).service and has_heir(each))
     }
 

@@ -10,7 +10,7 @@ from functools import partial
 from typing import TypeVar
 
 from stoker.engine.applier import Applier
-from stoker.engine.cleanup import delete_instances, unneeded
+from stoker.engine.cleanup import delete_instances, retained_among, unneeded
 from stoker.engine.decide import Decision, Pressures
 from stoker.engine.graph import Edge
 from stoker.engine.guard import Guard
@@ -296,9 +296,10 @@ class Convergence(Traversal):
                     or any(is_under(each.path, target) for target in request.only)
                 ],
             )
+        retained = retained_among(inventory, doomed)
         for instance in doomed:
             try:
-                self._guard.check_deletion(instance)
+                self._guard.check_deletion(instance, retained=instance.uid in retained)
             except Refused as error:
                 self._tally.add(instance.path, error, instance.position)
         if self._tally.is_clean:

@@ -13,7 +13,7 @@ from stoker.engine.tree import Node
 from stoker.model.errors import Refused
 from stoker.model.instance import Action, Instance, Standing, Status
 from stoker.model.plan import Verb
-from stoker.model.resource import Difference, Health, Impact, ResourceType
+from stoker.model.resource import Difference, Harm, Health, Impact, ResourceType
 from stoker.model.values import Properties, is_known, reveal, same
 
 METADATA = "@metadata"
@@ -55,7 +55,8 @@ class Decision:
         """Whether something that was once complete, and still exists, is replaced or wiped."""
         if self.verb == "replace":
             return self.replaces is not None and self.replaces.born
-        return self.verb == "update" and bool(self.impact.rebuild)
+        wipes = bool(self.impact.rebuild) or Harm.DATA_LOSS in self.impact.harms
+        return self.verb == "update" and wipes
 
 
 @dataclass(slots=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from stoker.engine.data_loss import data_lost
 from stoker.engine.decide import Decision
 from stoker.engine.identity import is_under
 from stoker.engine.session import Session
@@ -11,7 +12,12 @@ from stoker.model.instance import Instance, Standing
 from stoker.model.plan import Change
 from stoker.model.shell import shell_command
 
-_PAST_TENSE = {"replace": "replaced", "rebuild": "rebuilt", "delete": "deleted"}
+_OUTCOMES = {
+    "replace": "be replaced",
+    "rebuild": "be rebuilt",
+    "erase": "lose data",
+    "delete": "be deleted",
+}
 
 
 def destructive_steps(changes: Iterable[Change]) -> set[tuple[str, str]]:
@@ -24,6 +30,8 @@ def destructive_steps(changes: Iterable[Change]) -> set[tuple[str, str]]:
             steps |= {(change.resource, "replace"), (change.resource, "delete")}
         if change.rebuild or (change.action == "replace" and change.loses_data):
             steps.add((change.resource, "rebuild"))
+        if change.loses_data:
+            steps.add((change.resource, "erase"))
     return steps
 
 
@@ -38,6 +46,7 @@ class Guard:
     def __init__(self, session: Session, approved: Sequence[Change] | None = None) -> None:
         """With nothing `approved`, only protection and restrictions apply."""
         self._stack = session.stack.name
+        self._inventory = session.inventory
         self._protected = session.detail.protected
         self._approved = None if approved is None else destructive_steps(approved)
 
@@ -48,14 +57,17 @@ class Guard:
         if decision.destroys:
             forcing = decision.impact.replace if verb == "replace" else decision.impact.rebuild
             because = f", because of {', '.join(sorted(forcing))}" if forcing else ""
-            self._check(node.path, "replace" if verb == "replace" else "rebuild", because)
+            in_place = "rebuild" if decision.impact.rebuild else "erase"
+            self._check(node.path, "replace" if verb == "replace" else in_place, because)
 
-    def check_deletion(self, instance: Instance) -> None:
+    def check_deletion(self, instance: Instance, *, retained: bool = False) -> None:
         if instance.born:
             self._check(instance.path, "delete", planned=instance.standing is not Standing.CURRENT)
+        if self._approved is not None and data_lost(self._inventory, instance, retained=retained):
+            self._check(instance.path, "erase")
 
     def _check(self, path: str, step: str, because: str = "", *, planned: bool = False) -> None:
-        what = f"it would be {_PAST_TENSE[step]}{because}"
+        what = f"it would {_OUTCOMES[step]}{because}"
         for protected in self._protected:
             if is_under(path, protected):
                 command = shell_command("stoker unprotect", self._stack, *filter(None, [protected]))

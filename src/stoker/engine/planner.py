@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from stoker.engine import changes
+from stoker.engine.data_loss import is_scaled_in
 from stoker.engine.decide import Decision, Pressures
 from stoker.engine.graph import Edge, Graph
 from stoker.engine.guard import Guard, restricted
@@ -26,7 +27,6 @@ from stoker.model.facts import Claim
 from stoker.model.instance import Instance
 from stoker.model.masking import mask_diagnostic, masking_errors
 from stoker.model.plan import Change, Plan
-from stoker.model.resource import Harm
 from stoker.model.stack import Source
 from stoker.model.values import Secret, has_secret, reveal, same
 from stoker.template import Frame
@@ -106,9 +106,9 @@ class _Planner:
         await sketch.read_outputs(sketch.root)
         selected = self._selection()
         plan = Plan(self.session.stack.name, new)
-        doomed = self._doomed(selected)
+        doomed = self._doomed(selected) + self._reused_as_spares(selected)
         retention = Retention(sketch, doomed)
-        refusals = self._describe(plan, selected, doomed, retention.kept)
+        refusals = self._describe(plan, selected, doomed, retention)
         found = [*sketch.errors, *sketch.warnings, *self.collisions, *refusals]
         found += retention.diagnostics(self._deleted_first(plan))
         found += undermined(self.inventory, doomed, retention.kept)
@@ -236,7 +236,7 @@ class _Planner:
         return claims
 
     def _describe(
-        self, plan: Plan, selected: set[Key] | None, doomed: list[Instance], kept: set[str]
+        self, plan: Plan, selected: set[Key] | None, doomed: list[Instance], retention: Retention
     ) -> list[Diagnostic]:
         """Fill in the changes, and return the refusals of those that are not allowed."""
         sketch, guard, refusals = self.sketch, Guard(self.session), []
@@ -251,13 +251,15 @@ class _Planner:
                 old = decision.replaces or decision.instance
                 disturber = self.disturbers.get(old.uid) if old else None
                 moves = self.moves.get(path, [])
-                change = changes.describe(node, decision, moves, disturber, self.inventory)
+                change = changes.describe(
+                    node, decision, moves, disturber, self.inventory, retention
+                )
                 try:
                     guard.check_change(node, decision)
                 except Refused as error:
                     refusals.append(self._refusal(error, path))
             plan.changes += [change] if change else []
-        deletions = self._deletions(doomed, kept)
+        deletions = self._deletions(doomed, retention.kept)
         for instance in doomed:
             try:
                 guard.check_deletion(instance)
@@ -266,11 +268,11 @@ class _Planner:
         created = (sketch.nodes[each.resource] for each in plan.changes if each.action == "create")
         for instance, node in changes.likely_renames(doomed, created, self.inventory):
             plan.renames.append((instance.path, node.path))
-            if instance.uid not in kept and changes.loses_data(instance, node.type):
-                # A rename is a replacement in all but name.
-                deletion = deletions[instance.uid]
-                deletion.harms = sorted({*deletion.harms, str(Harm.DATA_LOSS)})
         plan.changes += deletions.values()
+        if self.request.rolling_back:
+            # A rollback may lower a size, but the user has not asked for that size.
+            for change in plan.changes:
+                change.scaled_in = False
         return refusals + self._restricted_scopes(plan)
 
     def _restricted_scopes(self, plan: Plan) -> list[Diagnostic]:
@@ -311,11 +313,29 @@ class _Planner:
             )
         ]
 
+    def _reused_as_spares(self, selected: set[Key] | None) -> list[Instance]:
+        """Existing members that a rolling update keeps in service, and deletes at its end."""
+        nodes = self.sketch.nodes
+        spares = {
+            path
+            for path, node in nodes.items()
+            if node.scope.group
+            and node.definition.name in node.scope.group.temporary
+            and (selected is None or (START, node.scope.path) in selected)
+        }
+        return [
+            node.instance
+            for path, node in (nodes.items() if spares else ())
+            if node.instance and not spares.isdisjoint([path, *ancestors(path)])
+        ]
+
     def _deletions(self, doomed: Sequence[Instance], retained: set[str]) -> dict[str, Change]:
         found = {}
         for instance in StoredOrder(self.inventory, doomed).deletion_order():
-            uid, type = instance.uid, self.inventory.type_of(instance)
-            found[uid] = changes.describe_deletion(instance, type, retained=uid in retained)
+            uid, scaled_in = instance.uid, is_scaled_in(instance.path, self.sketch.nodes)
+            found[uid] = changes.describe_deletion(
+                self.inventory, instance, retained=uid in retained, scaled_in=scaled_in
+            )
             if uid in self.disturbers:
                 found[uid].note = f"it goes first, to make way for {self.disturbers[uid]}"
         return found

@@ -41,10 +41,16 @@ class Change:
     position: str = ""
     retained: bool = False
     """The old object leaves the stack, but stays in the cloud."""
+    scaled_in: bool = False
+    """The only data lost is the root disk of a member that goes as its group's size is lowered."""
 
     @property
     def loses_data(self) -> bool:
         return "data_loss" in self.harms
+
+    @property
+    def needs_consent(self) -> bool:
+        return self.loses_data and not self.scaled_in
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,6 +40,27 @@ class Harm(StrEnum):
     DATA_LOSS = "data_loss"
 
 
+class Data(Enum):
+    """The kinds of data that a deletion can destroy."""
+
+    ROOT_DISK = "root disk"
+    OTHER = "other"
+
+
+@dataclass(frozen=True, slots=True)
+class Deletion:
+    """An object that a plan would delete, as it is stored."""
+
+    properties: Properties
+    data: Mapping[str, Value]
+    """The type's private data."""
+    peers: Peers
+    finished: bool
+    """Its creation was completed, so it may have been used."""
+    backed_up: bool
+    """`back_up` is called first."""
+
+
 @dataclass(frozen=True, slots=True)
 class Impact:
     """What it takes to get from one set of properties to another."""
@@ -54,6 +75,8 @@ class Impact:
     """The attributes that the change in place may alter, besides those named like a property."""
     forced: Set[str] = frozenset()
     """Properties that count as changed although they are equal."""
+    scales_in: bool = False
+    """The only data lost is on the root disks of servers that a lower size removes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -201,9 +224,7 @@ class ResourceType:
     service: ClassVar[str | None] = None
     """The service type that the catalog must have."""
     harms: ClassVar[Set[Harm]] = frozenset()
-    """Of replacing it. Deleting it has only the data loss."""
-    disposable: ClassVar[bool] = False
-    """Taking it out of the template is consent enough to lose its data, as when a group shrinks."""
+    """Of replacing it. Deleting it has only the data loss, which `data_lost` can refine."""
     named_as: ClassVar[tuple[str, str] | None] = None
     """The lookup kind and the property by which others may name it: `("network", "name")`."""
     updates_metadata: ClassVar[bool] = False
@@ -253,6 +274,11 @@ class ResourceType:
         """Called even if nothing changed, for the types that templates count on being replaced."""
         schemas = self.schema.properties
         return Impact(replace={n for n in changed if n in schemas and not schemas[n].update})
+
+    def data_lost(self, deletion: Deletion) -> Set[Data]:
+        """What deleting the object destroys, with no copy left."""
+        at_risk = Harm.DATA_LOSS in self.harms and deletion.finished and not deletion.backed_up
+        return {Data.OTHER} if at_risk else set()
 
     def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
         """Properties that an update in place can reach, and that no longer make the claim.

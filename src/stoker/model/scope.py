@@ -55,6 +55,8 @@ class Group:
     """Seconds between batches."""
     temporary: Sequence[str] = ()
     """Members that only keep the group in service during this update, and go at its end."""
+    surplus: Set[str] = frozenset()
+    """Members that go because the user has lowered the group's size."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,13 +1,14 @@
 """`up` and `rollback`: plan a template, then run exactly that."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
 
 from stoker.cloud import Connection
-from stoker.engine.changes import loses_data
+from stoker.engine.changes import describe_deletion
+from stoker.engine.cleanup import retained_among
 from stoker.engine.converge import Convergence
 from stoker.engine.guard import Guard
 from stoker.engine.planner import Draft, Request, draft
@@ -17,9 +18,10 @@ from stoker.model.cloud import Cloud
 from stoker.model.errors import Refused, StateError, StokerError, TemplateError
 from stoker.model.instance import Action, Status
 from stoker.model.ledger import Ledger
-from stoker.model.plan import Change, Plan
+from stoker.model.plan import Plan
 from stoker.model.progress import Failure, Observer, Outcome
 from stoker.model.stack import Source, Stack
+from stoker.stacks.consent import Consent
 from stoker.stacks.namesakes import find_namesakes
 from stoker.stacks.pending import DEFAULT_TIMEOUT, Options, Pending
 from stoker.stacks.running import new_stack, run, target_of
@@ -136,12 +138,13 @@ class PendingUp(Pending):
         self,
         *,
         allow_data_loss: bool = False,
+        allow_data_loss_of: Sequence[str] = (),
         timeout: float | None = DEFAULT_TIMEOUT,
         observer: Observer | None = None,
         stop: asyncio.Event | None = None,
     ) -> Outcome:
-        if not allow_data_loss:
-            _refuse_data_loss(self.plan.changes)
+        consent = Consent(allow_data_loss, allow_data_loss_of)
+        consent.require(self.plan.changes)
         self._mark_applied()
         session = self.session
         existing = {each.physical_id for each in session.inventory}
@@ -160,11 +163,10 @@ class PendingUp(Pending):
             if last_good := session.detail.last_good:
                 drafted = await _draft_rollback(session, last_good)
                 changes = drafted.plan.changes
-                if not allow_data_loss:
-                    _refuse_data_loss([each for each in changes if each.physical_id in existing])
+                consent.require(each for each in changes if each.physical_id in existing)
                 work = Convergence(session, drafted, Guard(session, changes)).run
             else:
-                _refuse_to_delete_earlier_work(session, existing, allow_data_loss)
+                _refuse_to_delete_earlier_work(session, existing, consent)
                 work = partial(delete_stack, session, ())
         except StateError:
             raise
@@ -180,27 +182,16 @@ class PendingUp(Pending):
         )
 
 
-def _refuse_data_loss(changes: list[Change]) -> None:
-    if losing := [each.resource for each in changes if each.loses_data]:
-        shown = ", ".join(losing[:10]) + (f" and {len(losing) - 10} more" if losing[10:] else "")
-        raise Refused(
-            f"This would lose the data of {shown}.",
-            hint="If that is intended, add --allow-data-loss.",
-        )
-
-
 def _refuse_to_delete_earlier_work(
-    session: Session, existing: set[str | None], allow_data_loss: bool
+    session: Session, existing: set[str | None], consent: Consent
 ) -> None:
     """A stack that was never complete may still hold what an earlier run made, and users used."""
     guard, inventory = Guard(session), session.inventory
     for instance in inventory:
         guard.check_deletion(instance)
-    if not allow_data_loss:
-        _refuse_data_loss(
-            [
-                Change(each.path, each.type, "delete", harms=["data_loss"])
-                for each in inventory
-                if each.physical_id in existing and loses_data(each, inventory.type_of(each))
-            ]
-        )
+    retained = retained_among(inventory, list(inventory))
+    consent.require(
+        describe_deletion(inventory, instance, retained=instance.uid in retained)
+        for instance in inventory
+        if instance.physical_id in existing
+    )

@@ -215,6 +215,7 @@ class Stacks:
         options: Options = _DEFAULTS,
         *,
         allow_data_loss: bool = False,
+        allow_data_loss_of: Sequence[str] = (),
         timeout: float | None = DEFAULT_TIMEOUT,
         observer: Observer | None = None,
         stop: "asyncio.Event | None" = None,
@@ -222,7 +223,11 @@ class Stacks:
         """Create, update or continue a stack."""
         async with self.prepare_up(name, source, options) as pending:
             return await pending.apply(
-                allow_data_loss=allow_data_loss, timeout=timeout, observer=observer, stop=stop
+                allow_data_loss=allow_data_loss,
+                allow_data_loss_of=allow_data_loss_of,
+                timeout=timeout,
+                observer=observer,
+                stop=stop,
             )
 
     async def down(

@@ -53,12 +53,14 @@ class Pending:
         self,
         *,
         allow_data_loss: bool = False,
+        allow_data_loss_of: Sequence[str] = (),
         timeout: float | None = DEFAULT_TIMEOUT,
         observer: Observer | None = None,
         stop: "asyncio.Event | None" = None,
     ) -> Outcome:
         """Carry out the plan, once. Setting `stop` cancels the run cleanly.
 
+        `allow_data_loss_of` takes patterns of paths, such as `web/*`.
         A resource that fails is reported in the outcome, not raised.
         """
         raise NotImplementedError

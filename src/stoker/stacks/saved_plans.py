@@ -86,5 +86,6 @@ def _unchanged(workspace: Workspace, cloud: Connection, name: str, planned: Stac
 
 
 def _effect(change: Change) -> str:
-    """What a change does, without the words that explain it."""
-    return dumps(asdict(replace(change, note="", position="", because_of=[])))
+    """What a change does, without its explanation. Consent is checked against the new plan."""
+    bare = replace(change, note="", position="", because_of=[], harms=[], scaled_in=False)
+    return dumps(asdict(bare))

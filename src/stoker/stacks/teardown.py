@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from stoker.cloud import Connection
 from stoker.engine import foresight
-from stoker.engine.changes import describe_deletion, loses_data
+from stoker.engine.changes import describe_deletion
 from stoker.engine.cleanup import retained_among
 from stoker.engine.guard import Guard
 from stoker.engine.identity import is_under
@@ -24,7 +24,6 @@ from stoker.model.ledger import Ledger
 from stoker.model.masking import mask_blocker, mask_id, mask_swept, masking_errors
 from stoker.model.plan import Plan
 from stoker.model.progress import Failure, Observer, Outcome
-from stoker.model.resource import Harm
 from stoker.model.shell import shell_option
 from stoker.stacks import belongings
 from stoker.stacks.pending import DEFAULT_TIMEOUT, Pending
@@ -146,6 +145,7 @@ class PendingDown(Pending):
         self,
         *,
         allow_data_loss: bool = False,
+        allow_data_loss_of: Sequence[str] = (),
         timeout: float | None = DEFAULT_TIMEOUT,
         observer: Observer | None = None,
         stop: asyncio.Event | None = None,
@@ -249,13 +249,12 @@ def _plan(session: Session, staying: set[str]) -> Plan:
     inventory, guard = session.inventory, Guard(session)
     plan = Plan(session.stack.name, new=False)
     for instance in StoredOrder(inventory, list(inventory)).deletion_order():
-        type, stays = inventory.type_of(instance), instance.uid in staying
-        change = describe_deletion(instance, type, retained=stays)
+        stays = instance.uid in staying
+        change = describe_deletion(inventory, instance, retained=stays)
         if not stays:
             try:
                 guard.check_deletion(instance)
             except Refused as error:
                 raise Refused(f"{instance.path}: {error.message}", hint=error.hint) from None
-            change.harms = [str(Harm.DATA_LOSS)] if loses_data(instance, type) else []
         plan.changes.append(change)
     return plan

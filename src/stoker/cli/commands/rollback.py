@@ -22,12 +22,18 @@ async def command(
     name: str,
     yes: bool,
     allow_data_loss: bool,
+    allow_data_loss_of: tuple[str, ...],
     timeout: float | None,
     as_json: bool,
 ) -> int:
     """Return a stack to the last template that was applied in full. It shows the plan first."""
     async with planned(stacks.prepare_rollback(name)) as pending:
         outcome = await carry_out(
-            pending, "Roll back", yes=yes, timeout=timeout, allow_data_loss=allow_data_loss
+            pending,
+            "Roll back",
+            yes=yes,
+            timeout=timeout,
+            allow_data_loss=allow_data_loss,
+            allow_data_loss_of=allow_data_loss_of,
         )
     return conclude(stacks, pending.plan, outcome, as_json=as_json)

@@ -35,6 +35,7 @@ async def command(
     rollback: bool,
     yes: bool,
     allow_data_loss: bool,
+    allow_data_loss_of: tuple[str, ...],
     timeout: float | None,
     as_json: bool,
     report: Report | None,
@@ -62,6 +63,7 @@ async def command(
             yes=yes or saved is not None,
             timeout=timeout,
             allow_data_loss=allow_data_loss,
+            allow_data_loss_of=allow_data_loss_of,
         )
     status = conclude(stacks, pending.plan, outcome, as_json=as_json)
     if report:

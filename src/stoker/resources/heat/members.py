@@ -1,7 +1,7 @@
 """What every kind of group shares: its members' attributes, its size limit and its batches."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from stoker.model.diagnostics import Remark
 from stoker.model.errors import NotFound, Refused
@@ -115,6 +115,29 @@ def stale(given: ScopeInput, members: Mapping[str, Member]) -> list[str]:
         if name in given.members and given.members[name].definition != member.fingerprint
     ]
     return sorted(names, key=lambda name: given.members[name].healthy)
+
+
+def is_lowered(given: ScopeInput, property: str) -> bool:
+    """Whether a number among the properties is less than in the last run."""
+    old, new = reveal((given.before or {}).get(property)), reveal(given.properties[property])
+    return isinstance(old, int) and isinstance(new, int) and new < old
+
+
+def note_surplus(given: ScopeInput, group: Group, *, lowered: bool) -> Group:
+    """Name the members that go only because the user has `lowered` the size, and the spares.
+
+    The data keeps the names, as a run that is continued no longer sees the size change.
+    """
+    staying = group.members.keys() - set(group.temporary)
+    leaving = given.members.keys() - staying
+    surplus = leaving.intersection(given.data.get("surplus", ()))
+    # A new member means that another is swapped out, and not only made surplus.
+    if lowered and staying <= given.members.keys():
+        surplus = leaving
+    surplus |= set(group.temporary) - given.members.keys()
+    data = {key: value for key, value in group.data.items() if key != "surplus"}
+    data |= {"surplus": sorted(surplus)} if surplus else {}
+    return replace(group, data=data, surplus=surplus)
 
 
 def roll(

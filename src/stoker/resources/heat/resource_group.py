@@ -70,7 +70,8 @@ class ResourceGroup(_Numbered):
         if creating and given.before is None:
             return Group(wanted, data, creating.batches(list(wanted)), creating.pause)
         rolling = Pace.read(given.update_policy.get("rolling_update"))
-        return members.roll(given, wanted, data, rolling, spares=numbered)
+        group = members.roll(given, wanted, data, rolling, spares=numbered)
+        return members.note_surplus(given, group, lowered=members.is_lowered(given, "count"))
 
 
 class ResourceChain(_Numbered):

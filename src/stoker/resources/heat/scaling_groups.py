@@ -63,6 +63,21 @@ class _Sizes:
 
 
 class _Scaled(ScopeType):
+    size_property: str
+    limit_property: str | None = None
+
+    def _is_lowered(self, given: ScopeInput, size: int) -> bool:
+        """An unrelated edit also undoes a scaling policy's work, but that does not count."""
+        desired, limit = self.size_property, self.limit_property
+        was_unset = given.before is not None and given.before.get(desired) is None
+        if members.is_lowered(given, desired):
+            return True
+        if was_unset and reveal(given.properties[desired]) == size:
+            return True
+        return bool(
+            limit and members.is_lowered(given, limit) and reveal(given.properties[limit]) == size
+        )
+
     def _fill(
         self,
         given: ScopeInput,
@@ -79,9 +94,9 @@ class _Scaled(ScopeType):
         serial = next(serials)
         spares = ((_name(given.stack_id, f"spare-{n}"), member) for n in itertools.count())
         wanted = {name: (unchanged or {}).get(name, member) for name in names}
-        return members.roll(
-            given, wanted, {**data, "members": names, "serial": serial}, pace, spares
-        )
+        data = {**data, "members": names, "serial": serial}
+        group = members.roll(given, wanted, data, pace, spares)
+        return members.note_surplus(given, group, lowered=self._is_lowered(given, data["size"]))
 
     def _names(self, contents: Contents) -> list[str]:
         present = set(contents.names)
@@ -89,6 +104,8 @@ class _Scaled(ScopeType):
 
 
 class AutoScalingGroup(_Scaled):
+    size_property = "desired_capacity"
+    limit_property = "max_size"
     evaluates_members = True
 
     def check(self, properties: Properties) -> Iterable[Remark]:
@@ -144,6 +161,7 @@ class AutoScalingGroup(_Scaled):
 
 
 class InstanceGroup(_Scaled):
+    size_property = "Size"
     rolling_policy = "RollingUpdate"
     name_tags: Sequence[str] = ()
 
@@ -198,6 +216,8 @@ class InstanceGroup(_Scaled):
 
 
 class CloudFormationGroup(InstanceGroup):
+    size_property = "DesiredCapacity"
+    limit_property = "MaxSize"
     rolling_policy = "AutoScalingRollingUpdate"
     name_tags = ("metering.AutoScalingGroupName",)
 

@@ -84,7 +84,11 @@ class Cluster(NamedType):
 
     def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
         altered = {"status", "status_reason", "node_addresses", "master_addresses"}
-        return replace(super().impact(before, after, changed), attributes=altered)
+        impact = replace(super().impact(before, after, changed), attributes=altered)
+        old, new = before.get("node_count"), after.get("node_count")
+        if isinstance(old, int) and isinstance(new, int) and new < old:
+            return replace(impact, harms={Harm.DATA_LOSS}, scales_in=True)
+        return impact
 
     def expected(self, ctx: Context, name: str) -> Json:
         return {} if name.endswith("create_timeout") else super().expected(ctx, name)

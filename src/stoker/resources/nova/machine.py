@@ -13,7 +13,7 @@ from stoker.model.diagnostics import Remark
 from stoker.model.errors import Blocker
 from stoker.model.facts import Claim, Need, Peer, Peers
 from stoker.model.instance import Intent
-from stoker.model.resource import Context, Difference, Harm, Health, Impact
+from stoker.model.resource import Context, Data, Deletion, Difference, Harm, Health, Impact
 from stoker.model.values import Properties, Value, same
 from stoker.resources import keepsake, ordering
 from stoker.resources.bodies import as_texts
@@ -36,7 +36,6 @@ from stoker.resources.rest import SEEN, RestType
 class Machine(RestType):
     collection = api.SERVERS
     harms = frozenset(Harm)
-    disposable = True
     spellings: ClassVar[Mapping[str, str]] = {}
     """The key in the wish that each property goes into, where its own name is not that."""
 
@@ -109,6 +108,9 @@ class Machine(RestType):
 
         replace = own(found.replace) | set(super().impact(before, after, changed).replace)
         return Impact(replace, own(found.rebuild), found.harms, found.attributes)
+
+    def data_lost(self, deletion: Deletion) -> Set[Data]:
+        return server_disks.data_lost(self.wish(deletion.properties), deletion)
 
     # Reading.
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from stoker.model.cloud import Json
 from stoker.model.diagnostics import Remark
-from stoker.model.resource import Context
+from stoker.model.resource import Context, Data, Deletion
 from stoker.model.values import Properties, Unknown, Value
 from stoker.resources.bodies import present
 from stoker.resources.cinder import attaching
@@ -58,6 +58,29 @@ def volumes_named(properties: Properties) -> list[Value]:
 
 def volumes_made(properties: Properties) -> list[Properties]:
     return [each for each in devices(properties) if each.get("snapshot_id") or each.get("image")]
+
+
+def data_lost(wish: Properties, deletion: Deletion) -> set[Data]:
+    """The disks that Nova destroys with the server, other than swap.
+
+    Nova's image of a server copies all of its volumes if it boots from one, and otherwise only
+    the root disk. A volume that is a resource of the stack never goes with the server.
+    """
+    on_volume, lost = boots_from_volume(wish), set()
+    if deletion.finished and not on_volume and not deletion.backed_up:
+        lost.add(Data.ROOT_DISK)
+    for device in devices(wish):
+        doomed = device.get("delete_on_termination") and not (deletion.backed_up and on_volume)
+        if volume := device.get("volume_id"):
+            # The volume is older than the server, so it has data even if the boot failed.
+            destroyed = doomed and not deletion.peers.get(volume)
+        elif device.get("image") or device.get("snapshot_id"):
+            destroyed = doomed and deletion.finished
+        else:
+            destroyed = deletion.finished and not device.get("swap_size")
+        if destroyed:
+            lost.add(Data.ROOT_DISK if device["boot_index"] == 0 else Data.OTHER)
+    return lost
 
 
 def without(properties: Properties, volume: Value) -> Properties | None:

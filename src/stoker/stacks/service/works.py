@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
-from stoker.engine.changes import loses_data
 from stoker.engine.converge import Convergence
+from stoker.engine.data_loss import data_lost
 from stoker.engine.guard import Guard
 from stoker.engine.operation import Tally
 from stoker.engine.planner import Draft, Request, draft
@@ -116,7 +116,7 @@ def _refuse_to_delete_earlier_data(
         for each in inventory
         if each.physical_id in deleted_ids
         and each.created_at < started_at
-        and loses_data(each, inventory.type_of(each))
+        and data_lost(inventory, each)
     )
     if paths:
         raise Refused(

@@ -1,0 +1,39 @@
+"""Judges which deletions destroy data. Every kind of plan asks here, so all of them agree."""
+
+from collections.abc import Mapping, Set
+
+from stoker.engine.identity import ancestors
+from stoker.engine.inventory import Inventory
+from stoker.engine.steps import is_retained
+from stoker.engine.tree import Node
+from stoker.model.instance import Instance
+from stoker.model.resource import Data, Deletion
+
+
+def data_lost(
+    inventory: Inventory, instance: Instance, *, retained: bool = False, backed_up: bool = False
+) -> Set[Data]:
+    """`retained` and `backed_up` add to what the instance's own deletion policy says."""
+    if retained or is_retained(instance) or instance.is_scope:
+        return frozenset()
+    if not (instance.born or instance.physical_id):
+        return frozenset()
+    type = inventory.type_of(instance)
+    backed_up = instance.born and (backed_up or instance.deletion_policy == "Snapshot")
+    return {
+        data
+        for properties in inventory.versions(instance)
+        for data in type.data_lost(
+            Deletion(properties, instance.data, inventory, instance.born, backed_up)
+        )
+    }
+
+
+def is_scaled_in(path: str, nodes: Mapping[str, Node]) -> bool:
+    """Whether the resource is, or is inside, a member that goes as its group's size is lowered."""
+    for member in (path, *ancestors(path)):
+        scope, _, name = member.rpartition("/")
+        inner = nodes[scope].inner if scope in nodes else None
+        if inner and inner.group and name in inner.group.surplus:
+            return True
+    return False
