@@ -3,6 +3,7 @@
 import pytest
 
 from stoker.sandbox import Fault
+from tests.api.service import eventually
 from tests.api.templates import server, value
 from tests.support.world import hot, resource
 
@@ -47,7 +48,7 @@ def test_a_backup_that_is_not_deleted_fails_the_delete_and_stays_on_record(servi
     delete(stack, "DELETE_FAILED")
     assert counts(service, "volume", "backup") == [0, 1]
     delete(stack, "DELETE_COMPLETE")
-    assert service.sandbox.inventory() == {}
+    eventually(lambda: service.sandbox.inventory() == {})
 
 
 @pytest.mark.parametrize("was_complete", [False, True])
@@ -62,7 +63,7 @@ def test_a_rollback_keeps_the_data_of_an_earlier_request(service, api, was_compl
     assert "would lose the data of disk" in shown["stack_status_reason"]
     assert counts(service, "volume", "backup") == [1, 1]
     api.delete(stack)
-    assert service.sandbox.inventory() == {}
+    eventually(lambda: service.sandbox.inventory() == {})
 
 
 def test_a_rollback_deletes_what_its_own_request_made_and_no_snapshot(service, api):

@@ -17,6 +17,8 @@ def test_every_listed_type_has_a_schema(service):
     names = api.get("/resource_types")["resource_types"]
     assert "OS::Nova::Server" in names
     assert "OS::Designate::Zone" not in names, "its service is not in the catalog"
+    assert api("GET", "/resource_types?name=.*(Server|Port)").status == 400
+    assert api.get("/resource_types?name=OS::Neutron::Rout[^a]r$")["resource_types"]
     assert api.get("/resource_types?name=OS::Neutron::Rout.r$")["resource_types"] == [
         "OS::Neutron::Router"
     ]

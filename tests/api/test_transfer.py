@@ -4,7 +4,7 @@ import json
 
 from stoker.sandbox import Fault
 from tests.api.templates import NETWORK, SCALING, server, simple
-from tests.support.world import attr, hot, ref, resource
+from tests.support.world import attr, hot, ref, resource, source_of
 
 WHOLE = hot(
     {
@@ -121,6 +121,42 @@ def test_a_snapshot_copies_servers_and_volumes_and_restores_them_each_time(servi
     assert api.attributes(stack, "server")["image"]["id"] == image["id"]
     api.delete(stack)
     assert cloud_objects(service) == {}
+
+
+def overwrites(service):
+    sent = [each for each in service.sandbox.requests if each.method == "POST"]
+    return sum(b'"rebuild"' in each.body or each.path.endswith("/restore") for each in sent)
+
+
+def test_an_update_keeps_restored_data_until_it_changes_the_image(service, api):
+    disk = resource("OS::Cinder::Volume", size=1)
+    group = resource("OS::Heat::ResourceGroup", count=1, resource_def=server())
+    template = hot(
+        {"server": server(image={"get_param": "image"}), "disk": disk, "group": group},
+        parameters={"image": {"type": "string", "default": "cirros"}},
+    )
+    stack = api.create(template)
+    restore(api, stack, path := snapshot(api, stack))
+    ids, restored = api.ids(stack), api.attributes(stack, "server")["image"]["id"]
+    api.update(stack, template)
+    api.update(stack, template, converge=True)
+    assert service.use_stacks(lambda stacks: stacks.plan("demo", source_of(template))).changes == []
+    assert (api.ids(stack), overwrites(service)) == (ids, 3)
+
+    restore(api, stack, path)
+    assert overwrites(service) == 6
+    [other] = [each["id"] for each in service.objects("image") if each["id"] != restored]
+    api("PATCH", stack, {"parameters": {"image": other}}, 202)
+    api.settles(stack, "UPDATE_COMPLETE")
+    assert api.attributes(stack, "server")["image"]["id"] == other
+
+
+def test_a_snapshot_that_would_miss_a_boot_disk_fails(api):
+    booting = server(block_device_mapping_v2=[{"image": "cirros", "volume_size": 1}])
+    del booting["properties"]["image"]
+    stack = api.create(hot({"server": booting}))
+    api("POST", f"{stack}/snapshots", {}, 200)
+    assert "can keep no copy" in api.settles(stack, "SNAPSHOT_FAILED")["stack_status_reason"]
 
 
 def test_a_snapshot_whose_copy_fails_to_go_is_not_forgotten(service, api):

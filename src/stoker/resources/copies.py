@@ -8,6 +8,9 @@ from stoker.model.errors import Gone, ResourceFailed
 from stoker.model.resource import Context
 from stoker.resources.rest import item_path
 
+RESTORED = "restored"
+"""The key in a resource's data of the properties that its last restore was made with."""
+
 
 async def make(
     ctx: Context,

@@ -30,9 +30,7 @@ def index(call: Call) -> Value:
     status = query.get("support_status")
     if status and status not in _STATUSES:
         raise Fault("Invalid", f"Invalid support status and should be one of {_STATUSES}")
-    # Heat takes a regular expression. This much of one cannot be made to run away.
-    pattern = (query.get("name") or "")[:100].removeprefix("^").replace(".*", "*").replace(".", "?")
-    pattern = pattern[:-1] if pattern.endswith("$") else f"{pattern}*"
+    pattern = _as_glob(query.get("name") or "")
     chosen = {
         name: schema
         for name, schema in language.schemas(call.site, call.caller).items()
@@ -42,6 +40,14 @@ def index(call: Call) -> Value:
         described = [{"resource_type": k, "description": v.description} for k, v in chosen.items()]
         return {"resource_types": described}
     return {"resource_types": list(chosen)}
+
+
+def _as_glob(expression: str) -> str:
+    """Heat takes a regular expression. This much of one cannot be made to run away."""
+    if len(expression) > 100 or set(expression.replace(".*", "")) & set("\\|()*+?{}"):
+        raise bad_request("The name may have 100 characters, and use only . .* [...] ^ and $")
+    glob = expression.removeprefix("^").replace(".*", "*").replace(".", "?").replace("[^", "[!")
+    return glob[:-1] if glob.endswith("$") else f"{glob}*"
 
 
 @routes.on("GET", _TYPES + "/{name}")

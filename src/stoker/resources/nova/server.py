@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from stoker.guests import agent
 from stoker.model.diagnostics import Remark
-from stoker.model.resource import Context
+from stoker.model.errors import ResourceFailed
+from stoker.model.resource import Context, Difference
 from stoker.model.values import Properties, Value
 from stoker.resources import copies
 from stoker.resources.glance.api import IMAGES
@@ -50,10 +51,21 @@ class Server(Machine):
     async def connect(self, ctx: Context) -> None:
         await agent.connect(ctx)
 
+    async def drift(self, ctx: Context) -> list[Difference]:
+        """The image that a restore put on is no drift, or a repair would erase the disk."""
+        restored = ("image", ctx.data.get(copies.RESTORED, {}).get("image"))
+        return [e for e in await super().drift(ctx) if (e.property, e.actual) != restored]
+
     async def snapshot(self, ctx: Context, name: str) -> Properties | None:
         """One that boots from a volume has no disk of its own."""
         server = await api.idle(ctx, await self.current(ctx, fresh=True))
         if not server["image"]:
+            made = server_disks.volumes_made(ctx.properties)
+            if any(each["boot_index"] == 0 for each in made):
+                raise ResourceFailed(
+                    "it boots from a volume that Nova made, of which a snapshot can keep no copy",
+                    hint="Back that volume up with Cinder, or boot from an OS::Cinder::Volume.",
+                )
             return None
 
         async def send() -> str:

@@ -20,7 +20,7 @@ from stoker.model.stack import Source
 from stoker.model.values import Value
 from stoker.stacks import belongings
 from stoker.stacks.converging import learn_zones
-from stoker.stacks.service import snapshots, transfer
+from stoker.stacks.service import restoring, snapshots, transfer
 from stoker.stacks.service.orders import Order
 from stoker.stacks.service.site import Site
 
@@ -51,8 +51,8 @@ async def prepare(site: Site, session: Session, order: Order, *, continuing: boo
     session.detail.extras |= brief.settings
     if brief.adopted is not None and not continuing:
         await transfer.adopt(site, session, brief.source, brief.adopted)
-    if order.action is Action.RESTORE and not continuing:
-        _unsettle(session, brief.source)
+    if order.action is Action.RESTORE:
+        return await _restoring(session, brief.source, continuing)
     return _converging(session, await plan(session, Request(brief.source, repair=order.repair)))
 
 
@@ -81,12 +81,17 @@ def _converging(session: Session, drafted: Draft) -> Work:
     return Convergence(session, drafted, Guard(session)).run
 
 
-def _unsettle(session: Session, source: Source) -> None:
-    """Have the copies put back even if they are the ones that the last restore used."""
-    for path, properties in source.overrides.items():
-        if instance := session.inventory.current(path):
-            instance.unsettled = sorted({*instance.unsettled, *properties})
-            session.journal.save(instance)
+async def _restoring(session: Session, source: Source, continuing: bool) -> Work:
+    if not continuing:
+        restoring.begin(session, source)
+    converge = _converging(session, await plan(session, Request(source)))
+
+    async def restore(tally: Tally) -> None:
+        await converge(tally)
+        if tally.is_clean and source.overrides:
+            await restoring.finish(session, source)
+
+    return restore
 
 
 async def _rolling_back(site: Site, session: Session, order: Order) -> Work:
