@@ -98,5 +98,5 @@ def test_a_password_that_is_not_valid_yaml_is_not_repeated(world, unquoted, as_d
 def test_an_earlier_value_of_a_parameter_that_is_now_hidden_is_not_shown(world):
     world.up(hot({}, parameters={"password": {"type": "string"}}), parameters=GIVEN)
     hidden = {"password": HIDDEN["password"] | {"default": "another"}}
-    [warning] = world.plan(hot({}, parameters=hidden)).diagnostics
+    [warning] = world.plan(hot({}, parameters=hidden), reset_inputs=False).diagnostics
     assert "falls back from ******" in warning.message

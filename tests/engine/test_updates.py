@@ -160,7 +160,7 @@ def test_only_reaches_into_a_nested_stack(world):
 def test_a_value_that_falls_back_to_its_default_is_pointed_out(world):
     template = hot({}, parameters={"size": {"type": "number", "default": 1}})
     world.up(template, parameters={"size": "5"})
-    [warning] = world.plan(template).diagnostics
+    [warning] = world.plan(template, reset_inputs=False).diagnostics
     assert "size falls back from 5 to its default, 1" in warning.message
 
 

@@ -162,5 +162,6 @@ async def _now():
 
 def _sorted_out(template, given):
     inputs = {k: given.pop(k) for k in ("parameters", "files", "environment") if k in given}
+    given.setdefault("reset_inputs", True)  # Each call states the whole of what it wants.
     options = Options(**{k: given.pop(k) for k in _OPTIONS & given.keys()})
     return source_of(template, **inputs), options, given

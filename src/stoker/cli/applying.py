@@ -65,6 +65,9 @@ async def carry_out(
             allow_data_loss_of = [*allow_data_loss_of, *shown]
     else:
         err.line("No resource changes in ", *subject, ".")
+    if plan.absent_inputs and not yes:
+        confirm("Go on without ", (" and ".join(plan.absent_inputs), "strong"), "?")
+        pending.reset_inputs()
     limit: dict[str, Any] = {} if timeout is None else {"timeout": timeout or None}
     with (
         progress(plan.stack, [change.resource for change in plan.changes]) as observer,

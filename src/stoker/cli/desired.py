@@ -17,6 +17,11 @@ desired_options = options.together(
         is_flag=True,
         help="Keep the stack's template, environments and parameters, where none is given.",
     ),
+    click.option(
+        "--reset-inputs",
+        is_flag=True,
+        help="Go on without the last run's environments and parameters that are not given.",
+    ),
     options.resources("--only", "Change only this resource and what it needs."),
     options.resources("--replace", "Replace this resource, even if it has not changed."),
     click.option("--repair", is_flag=True, help="Also put back what has drifted."),
@@ -31,6 +36,7 @@ class Desired:
     environments: Sequence[str]
     parameters: dict[str, str]
     existing: bool
+    reset_inputs: bool
     only: Sequence[str]
     replace: Sequence[str]
     repair: bool
@@ -38,6 +44,10 @@ class Desired:
     strict: bool
 
     def source(self, stacks: Stacks, name: str) -> Source:
+        if self.existing and self.reset_inputs:
+            raise click.UsageError(
+                "--existing keeps the earlier inputs and --reset-inputs drops them. Give only one."
+            )
         if self.template is None and not self.existing:
             if Path(name).is_file():
                 raise click.UsageError(f"Name the stack, then give the template: NAME -t {name}")
@@ -53,4 +63,5 @@ class Desired:
             strict=self.strict,
             tags=self.tags or None,
             rollback=rollback,
+            reset_inputs=self.reset_inputs,
         )

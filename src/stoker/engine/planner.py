@@ -42,6 +42,7 @@ class Request:
     repair: bool = False
     strict: bool = False
     rolling_back: bool = False
+    reset_inputs: bool = False
 
 
 @dataclass(slots=True)
@@ -425,6 +426,8 @@ class _Planner:
                 yield Diagnostic("warning", f"the output {name!r} fails: {output['error']}")
 
     def _lapsed_values(self) -> Iterator[Diagnostic]:
+        if self.request.reset_inputs:
+            return
         frame, detail = self.sketch.root.frame, self.session.detail
         for name in sorted(frame.defaulted - set(detail.defaulted)):
             before, after = detail.parameters.get(name), frame.parameters.get(name)
@@ -433,7 +436,7 @@ class _Planner:
                 yield Diagnostic(
                     "warning",
                     f"the parameter {name} falls back from {before!r} to its default, {after!r}",
-                    suggestion="give it again, or use --existing to keep earlier values",
+                    suggestion="give it again, or accept the default with --reset-inputs",
                 )
 
     def _collision(self, path: str, claim: Claim, rival: str, held: Claim) -> Diagnostic:

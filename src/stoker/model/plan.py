@@ -77,6 +77,8 @@ class Plan:
     """For `down`, by path: what would keep each resource from being deleted."""
     removals: list[Swept] = field(default_factory=list)
     """For `down`: what is not the stack's, but goes because the user named it as a blocker."""
+    absent_inputs: list[str] = field(default_factory=list)
+    """The last run's inputs whose absence changes the plan, such as `-e prod.yaml`."""
 
     @property
     def loses_data(self) -> bool:

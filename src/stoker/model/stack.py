@@ -16,7 +16,7 @@ class Source:
     environments: list[str] = field(default_factory=list)
     """Keys in `files`. Later ones win."""
     parameters: dict[str, Value] = field(default_factory=dict)
-    """These win over the environments."""
+    """These win over the environments. None leaves the value to the environments."""
     unreadable: dict[str, str] = field(default_factory=dict)
     """Why each file that is referred to, but is not in `files`, could not be read."""
     overrides: dict[str, dict[str, Value]] = field(default_factory=dict)

@@ -11,7 +11,7 @@ from stoker.engine.changes import describe_deletion
 from stoker.engine.cleanup import retained_among
 from stoker.engine.converge import Convergence
 from stoker.engine.guard import Guard
-from stoker.engine.planner import Draft, Request, draft
+from stoker.engine.planner import Draft, Request
 from stoker.engine.session import Session
 from stoker.engine.upkeep import delete_stack
 from stoker.model.cloud import Cloud
@@ -21,6 +21,7 @@ from stoker.model.ledger import Ledger
 from stoker.model.plan import Plan
 from stoker.model.progress import Failure, Observer, Outcome
 from stoker.model.stack import Source, Stack
+from stoker.stacks.absent_inputs import draft_noting_absent_inputs, refuse_absent_inputs
 from stoker.stacks.consent import Consent
 from stoker.stacks.namesakes import find_namesakes
 from stoker.stacks.pending import DEFAULT_TIMEOUT, Options, Pending
@@ -76,6 +77,7 @@ def _has_unfinished_change(session: Session) -> bool:
 
 async def make_draft(session: Session, source: Source, options: Options) -> Draft:
     request = Request(source, options.only, options.replace, options.repair, options.strict)
+    request = replace(request, reset_inputs=options.reset_inputs)
     return await _draft(session, request)
 
 
@@ -88,7 +90,7 @@ async def _draft(session: Session, request: Request) -> Draft:
     if stack.action is Action.SUSPEND:
         raise Refused(f"Stack {stack.name} is suspended.", hint="Resume it, or delete it.")
     await learn_zones(session, request.source)
-    drafted = await draft(session, request, new=stack.revision == 0)
+    drafted = await draft_noting_absent_inputs(session, request, new=stack.revision == 0)
     if drafted.plan.new and (namesakes := await find_namesakes(session, drafted.plan)):
         if request.strict:
             raise TemplateError(replace(each, severity="error") for each in namesakes)
@@ -143,6 +145,8 @@ class PendingUp(Pending):
         observer: Observer | None = None,
         stop: asyncio.Event | None = None,
     ) -> Outcome:
+        if not self._inputs_reset:
+            refuse_absent_inputs(self.plan.absent_inputs)
         consent = Consent(allow_data_loss, allow_data_loss_of)
         consent.require(self.plan.changes)
         self._mark_applied()

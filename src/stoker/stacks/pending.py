@@ -30,6 +30,8 @@ class Options:
     """After a failure, return to the last good template, or delete a stack that never had one."""
     tags: Sequence[str] | None = None
     """None keeps the stack's tags."""
+    reset_inputs: bool = False
+    """Go on without the last run's environments and parameters that are not given again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +50,11 @@ class Pending:
     plan: Plan
     target: Target
     _applied = False
+    _inputs_reset = False
+
+    def reset_inputs(self) -> None:
+        """Let `apply` go on without the plan's `absent_inputs`."""
+        self._inputs_reset = True
 
     async def apply(
         self,

@@ -6,7 +6,8 @@ from dataclasses import replace
 from stoker.model.errors import StokerError
 from stoker.model.stack import Source
 from stoker.model.values import Value
-from stoker.template import gather, outline, read_data, read_location
+from stoker.stacks.earlier_inputs import file_values
+from stoker.template import gather, outline, read_location
 
 
 def gather_onto(
@@ -31,10 +32,17 @@ def gather_onto(
             return stored.encode()
 
     source = gather(template or earlier.template, [*kept, *environments], parameters, read=read)
-    still_wanted = outline(source).parameters.keys()
-    for location in environments:
-        environment = read_data(source.files[location], location)
-        if isinstance(environment, dict) and isinstance(environment.get("parameters"), dict):
-            still_wanted -= environment["parameters"].keys()
-    inherited = {k: v for k, v in earlier.parameters.items() if k in still_wanted}
+    declared = outline(source).parameters
+    before = file_values(earlier, earlier.environments)
+    # A value that a given file brings anew replaces an earlier parameter. None records that.
+    replaced = {
+        name
+        for name, value in file_values(source, environments, ["parameters"]).items()
+        if value != before.get(name)
+    }
+    inherited = {
+        name: None if name in replaced else value
+        for name, value in earlier.parameters.items()
+        if name in declared and value is not None
+    }
     return replace(source, parameters={**inherited, **parameters})

@@ -50,11 +50,13 @@ async def command(
         desired = Desired(**given)
         source = desired.source(stacks, name)
         preparing = stacks.prepare_up(name, source, desired.options(rollback=rollback))
-    elif any(given.values()):
+    elif any(value for option, value in given.items() if option != "reset_inputs"):
         raise click.UsageError("A saved plan holds its own template, parameters and options.")
     else:
         preparing = stacks.prepare_saved(name, saved.read_bytes(), rollback=rollback)
     async with planned(preparing) as pending:
+        if given["reset_inputs"]:
+            pending.reset_inputs()
         if report:
             report.picture.plan = pending.plan
         outcome = await carry_out(

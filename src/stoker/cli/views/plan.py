@@ -39,6 +39,7 @@ def plan_json(plan: Plan) -> dict[str, Value]:
         "new": plan.new,
         "changes": [display(asdict(change)) for change in plan.changes],
         "loses_data": plan.loses_data,
+        "absent_inputs": plan.absent_inputs,
         "blockers": [
             {"resource": path, **asdict(each)}
             for path, blockers in plan.blockers.items()
