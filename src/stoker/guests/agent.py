@@ -18,14 +18,21 @@ from stoker.guests.swift import Container
 from stoker.guests.uploads import Sender
 from stoker.model.diagnostics import Remark
 from stoker.model.resource import Context
-from stoker.model.values import Value
+from stoker.model.values import Properties, Unknown, Value
 
 _SETTINGS = "os-collect-config"
 
 
-def check_cfn_user_data(text: Value, property: str, remedy: str) -> Iterator[Remark]:
+def check_cfn_user_data(properties: Properties, property: str) -> Iterator[Remark]:
     """The HEAT_CFNTOOLS format runs a program, and does nothing with any other text."""
-    if not isinstance(text, str) or not text.strip() or text.startswith("#!"):
+    text, remedy = properties[property], "set user_data_format to RAW"
+    if "user_data_format" not in properties:
+        remedy = "use an OS::Nova::Server whose user_data_format is RAW"
+    if isinstance(text, Unknown) and text.is_reference:
+        message = "the HEAT_CFNTOOLS format gives the server a config's ID, and not its text"
+        yield Remark(message, property, remedy, "warning")
+    text = text.start if isinstance(text, Unknown) else text
+    if not isinstance(text, str) or not text.strip() or "#!".startswith(text[:2]):
         return
     if text.lstrip().startswith("#cloud-config"):
         message = "cloud-init does not read a #cloud-config document in the HEAT_CFNTOOLS format"

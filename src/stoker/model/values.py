@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 Value: TypeAlias = Any
@@ -18,6 +18,8 @@ class Unknown:
     source: str
     is_reference: bool = False
     """The ID of the unborn resource at `source`, and so unlike the ID of anything else."""
+    start: str = field(default="", compare=False, repr=False)
+    """How the text will begin, as far as that is known. It may be secret, so it is never shown."""
 
     def __str__(self) -> str:
         return f"(known after {self.source})"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Set
 
+from stoker.guests import agent
 from stoker.model.diagnostics import Remark
 from stoker.model.errors import NotFound
 from stoker.model.resource import Impact, ResourceType
@@ -55,6 +56,7 @@ class LaunchConfiguration(ResourceType):
         for mapping in mappings if isinstance(mappings, list) else ():
             if not select(mapping, ["Ebs", "SnapshotId"]):
                 yield Remark("each mapping needs Ebs, with a SnapshotId", "BlockDeviceMappings")
+        yield from agent.check_cfn_user_data(properties, "UserData")
 
     def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
         return Impact(replace=changed)

@@ -84,8 +84,7 @@ class Instance(Machine):
                 yield Remark("each interface needs a NetworkInterfaceId", "NetworkInterfaces")
         for each in entries(properties["BlockDeviceMappings"]):
             yield from _check_mapping(each)
-        remedy = "use an OS::Nova::Server whose user_data_format is RAW"
-        yield from agent.check_cfn_user_data(properties["UserData"], "UserData", remedy)
+        yield from agent.check_cfn_user_data(properties, "UserData")
 
     def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
         found = super().impact(before, after, changed)

@@ -31,7 +31,7 @@ class Server(Machine):
         if isinstance(text, str) and (size := len(text.encode())) > server_boot.MOST_USER_DATA:
             yield Remark(server_boot.too_long(size), "user_data", "have it fetch the rest")
         if properties["user_data_format"] == "HEAT_CFNTOOLS":
-            yield from agent.check_cfn_user_data(text, "user_data", "set user_data_format to RAW")
+            yield from agent.check_cfn_user_data(properties, "user_data")
         for name in ("admin_user", "reservation_id"):
             if properties[name]:
                 yield Remark(f"{name} has no effect", name, "take it out", "warning")

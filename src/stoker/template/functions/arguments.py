@@ -20,15 +20,17 @@ Function: TypeAlias = Callable[[Value, Evaluation, Mark], Value]
 class Undecided(Exception):
     """The result depends on a value that is not known yet."""
 
-    def __init__(self, unknown: Unknown) -> None:
+    def __init__(self, unknown: Unknown, start: str = "") -> None:
         self.unknown = unknown
+        self.start = start
 
     def result(self, function: str, arguments: Value) -> Unknown:
         """Equal to another only if both are the same call on the same things."""
         if self.unknown is FAILED:
             return FAILED
         call = zlib.crc32(ascii(display(arguments)).encode())
-        return Unknown(f"{self.unknown.source.partition(' via ')[0]} via {function} {call:08x}")
+        source = f"{self.unknown.source.partition(' via ')[0]} via {function} {call:08x}"
+        return Unknown(source, start=self.start)
 
 
 class Survey(NamedTuple):

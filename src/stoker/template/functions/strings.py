@@ -8,6 +8,7 @@ from urllib.parse import urlencode, urlunsplit
 
 from stoker.model.values import Unknown, Value
 from stoker.template.functions.arguments import (
+    Undecided,
     integer,
     items,
     known,
@@ -53,7 +54,10 @@ def str_replace(
             "remove them, or use str_replace",
             detail=", ".join(map(quote, unused)),
         )
-    rendered = {key: _render(replacements[key]) for key in used}
+    try:
+        rendered = {key: _render(replacements[key]) for key in used}
+    except Undecided as undecided:
+        raise Undecided(undecided.unknown, start=pieces[0]) from None
     pieces[1::2] = [rendered[key] for key in pieces[1::2]]
     return _join("", pieces, limits)
 
@@ -93,6 +97,17 @@ def _join(delimiter: str, parts: list[str], limits: Limits) -> str:
     return delimiter.join(parts)
 
 
+def _join_rendered(delimiter: str, parts: list[Value], limits: Limits) -> str:
+    rendered: list[str] = []
+    try:
+        for part in parts:
+            rendered.append(_render(part))
+    except Undecided as undecided:
+        start = _join(delimiter, rendered, limits) if rendered else undecided.unknown.start
+        raise Undecided(undecided.unknown, start) from None
+    return _join(delimiter, rendered, limits)
+
+
 def cfn_replace(arguments: Value, limits: Limits) -> str:
     params, template = positional(arguments, "[{PLACEHOLDER: VALUE}, TEXT]", 2)
     return str_replace({"template": template, "params": params}, limits, as_json=False)
@@ -104,7 +119,7 @@ def join_strings(arguments: Value, limits: Limits) -> str:
     for part in parts:
         if not isinstance(part, str | Unknown | None):
             raise wrong_kind("each item", "a string", part)
-    return _join(text(delimiter, "the delimiter"), list(map(_render, parts)), limits)
+    return _join_rendered(text(delimiter, "the delimiter"), parts, limits)
 
 
 def join_lists(arguments: Value, limits: Limits) -> str:
@@ -113,7 +128,7 @@ def join_lists(arguments: Value, limits: Limits) -> str:
     for part in parts:
         if isinstance(part, int | float):
             raise wrong_kind("each item", "a string, list or map", part)
-    return _join(text(delimiter, "the delimiter"), list(map(_render, parts)), limits)
+    return _join_rendered(text(delimiter, "the delimiter"), parts, limits)
 
 
 def _split(delimiter: Value, whole: Value, limits: Limits) -> list[str]:
@@ -149,6 +164,8 @@ def cfn_split(arguments: Value, limits: Limits) -> list[str]:
 
 def base64(arguments: Value, limits: Limits) -> str:
     """Unchanged, as in Heat: user data is encoded when it is sent."""
+    if isinstance(arguments, Unknown):
+        raise Undecided(arguments, arguments.start)
     return text(arguments, "the argument")
 
 
