@@ -1,17 +1,19 @@
 """What a guest's secret opens, and what it does not."""
 
+import asyncio
+import base64
+import email
 import json
 import shlex
 import subprocess
 import sys
-from urllib.parse import urlencode, urlsplit
-from xml.etree import ElementTree
 
 from stoker.api import server
-from stoker.guests import signing
 from stoker.stacks import Stacks
+from tests.api.agent import poll, polled_deployments
 from tests.api.service import eventually, send
 from tests.api.templates import DEPLOYMENT, SCALING, waiting
+from tests.support import signalling
 from tests.support.world import hot, ref, resource
 
 AWS_WAIT = hot(
@@ -85,28 +87,9 @@ def test_an_agent_polls_for_its_deployment_and_answers_it(api):
     stack = api.begin(DEPLOYMENT)
     api.reaches(stack, "server", "CREATE_COMPLETE")
     cfn = api.get(f"{stack}/resources/server/metadata")["metadata"]["os-collect-config"]["cfn"]
-
-    def poll(**changes):
-        url = urlsplit(cfn["metadata_url"])
-        query = {
-            "Action": "DescribeStackResource",
-            "StackName": cfn["stack_name"],
-            "LogicalResourceId": "server",
-            "AWSAccessKeyId": cfn["access_key_id"],
-            "SignatureVersion": "2",
-            "SignatureMethod": "HmacSHA256",
-            **changes,
-        }
-        signature = signing.version_2(cfn["secret_access_key"], "GET", url.netloc, url.path, query)
-        return send("GET", f"{url.geturl()}?{urlencode({**query, 'Signature': signature})}")
-
-    def deployments():
-        return json.loads(ElementTree.fromstring(poll().body).findtext(".//Metadata"))[
-            "deployments"
-        ]
-
-    [deployment] = eventually(deployments)
-    assert poll(LogicalResourceId="config").status == poll(Action="ListStacks").status == 403
+    [deployment] = eventually(lambda: polled_deployments(cfn))
+    assert poll(cfn, LogicalResourceId="config").status == 403
+    assert poll(cfn, Action="ListStacks").status == 403
     inputs = {each["name"]: each["value"] for each in deployment["inputs"]}
     assert send("POST", inputs["deploy_signal_id"], {"result": "done"}).status == 200
     api.settles(stack, "CREATE_COMPLETE")
@@ -210,3 +193,38 @@ def test_one_users_template_never_runs_on_anothers_trust(service, api):
     refusal = send("POST", api.outputs(stack)["grow"])
     assert (refusal.status, b"no trust" in refusal.body) == (400, True)
     eventually(lambda: not trustors())
+
+
+def test_a_no_signal_deployment_can_be_fetched_after_the_stack_is_complete(api):
+    template = json.loads(json.dumps(DEPLOYMENT))
+    template["resources"]["deployment"]["properties"]["signal_transport"] = "NO_SIGNAL"
+    stack = api.create(template)
+    cfn = api.get(f"{stack}/resources/server/metadata")["metadata"]["os-collect-config"]["cfn"]
+    assert len(polled_deployments(cfn)) == 1
+
+
+def test_servers_that_signal_through_swift_do_not_share_an_object(service, api):
+    stack = api.begin(signalling.signalled("swift_endpoint", 3, servers=3))
+    eventually(lambda: len(service.objects("server")) == 3)
+    urls = [
+        base64.b64decode(it["user_data"]).decode().split()[-1] for it in service.objects("server")
+    ]
+    assert len({url.partition("?")[0] for url in urls}) == 3
+    for url in urls:
+        assert asyncio.run(service.sandbox.send("PUT", url, {}, b"{}"))[0] == 201
+    api.settles(stack, "CREATE_COMPLETE")
+
+
+def test_a_server_is_given_nothing_to_run_for_a_cloud_config(service, api, tmp_path):
+    machine = signalling.server(
+        user_data_format="HEAT_CFNTOOLS", user_data=f"#cloud-config\ntouch {tmp_path}/ran\n"
+    )
+    api.create(hot({"server": machine}))
+    message = email.message_from_bytes(base64.b64decode(service.objects("server")[0]["user_data"]))
+    parts = {it.get_filename(): it.get_payload(decode=True) for it in message.get_payload()}
+    for folder in ("lib/heat-cfntools", "log"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "lib/heat-cfntools/cfn-userdata").write_bytes(parts["cfn-userdata"])
+    wrapper = parts["loguserdata.py"].decode().replace("/var/", f"{tmp_path}/")
+    assert "not executable" in subprocess.check_output(["sh", "-c", wrapper], text=True)
+    assert not (tmp_path / "ran").exists()

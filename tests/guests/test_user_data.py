@@ -39,6 +39,20 @@ def test_the_default_format_has_the_parts_that_the_cfn_tools_read():
     assert "cfn_region_endpoint = stoker.example" in contents(text)["cfn-boto-cfg"].splitlines()
 
 
+@pytest.mark.parametrize(
+    ("listener", "port"),
+    [("http://stoker.example:8004", "8004"), ("https://stoker.example", "443")],
+)
+def test_the_cfn_tools_find_the_port_after_the_last_colon(listener, port):
+    given = contents(user_data.cfn_tools("", {}, listener))["cfn-metadata-server"]
+    assert given == f"{listener.removesuffix(':' + port)}:{port}"
+
+
+def test_with_no_listener_the_cfn_tools_are_kept_from_calling_amazon():
+    settings = contents(user_data.cfn_tools("", {}, None))["cfn-boto-cfg"]
+    assert "cfn_region_endpoint = no-listener.invalid" in settings.splitlines()
+
+
 def boot(tmp_path, given):
     text = user_data.cfn_tools(given, {}, None)
     moved = {name: it.replace("/var/", f"{tmp_path}/") for name, it in contents(text).items()}

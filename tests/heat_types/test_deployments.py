@@ -5,7 +5,8 @@ import asyncio
 import pytest
 
 from stoker.guests import deployments
-from tests.support.guests import LISTENER, Agent
+from tests.support import signalling
+from tests.support.guests import LISTENER, Agent, Guests
 from tests.support.world import attr, hot, ref, resource
 
 EVERY_ACTION = ["CREATE", "UPDATE", "DELETE"]
@@ -187,7 +188,7 @@ def test_the_agent_learns_of_a_new_transport_by_the_old_one(world, listener):
     world.up(changed)
     new = world.run(listener.poll(old))["os-collect-config"]
     assert new["collectors"] == ["request", "local"]
-    assert new["cfn"] == dict.fromkeys(old["cfn"])
+    assert new["cfn"] == dict.fromkeys(old["cfn"]) | {"metadata_url": old["cfn"]["metadata_url"]}
     assert world.run(listener.poll(new))["role"] == "web"
     world.down()
     assert world.sandbox.inventory() == {}
@@ -235,3 +236,35 @@ def test_no_signal_is_awaited_while_only_the_command_can_hand_it_out(world, list
     assert up(agent, silent).ok
     assert listener.during(world.stacks.down("demo"), agent).ok
     assert agent.actions == EVERY_ACTION
+
+
+def test_an_agent_that_leaves_swift_is_not_given_an_empty_url(world, listener):
+    old = world.up(server(software_config_transport="POLL_TEMP_URL"))["settings"]
+    world.up(server(software_config_transport="POLL_SERVER_CFN"))
+    new = world.run(listener.poll(old))["os-collect-config"]
+    assert new["collectors"] == ["cfn", "local"]
+    assert new["request"] == old["request"]
+
+
+def test_no_signal_in_swift_is_newer_than_the_copy_that_the_agent_last_read(world):
+    """The agent skips a copy whose Last-Modified, in whole seconds, has not moved on."""
+    swift = Guests(world, None)
+    url = world.up(server())["settings"]["request"]["metadata_url"]
+
+    def modified():
+        return world.run(world.sandbox.send("GET", url, {}, b""))[1]["last-modified"]
+
+    last_read = modified()
+    settings = world.up(deploying(signal_transport="NO_SIGNAL"))["settings"]
+    assert modified() != last_read
+    assert len(world.run(swift.poll(settings))["deployments"]) == 1
+
+
+@pytest.mark.parametrize("url", [LISTENER, None], ids=["listening", "swift"])
+def test_no_signal_to_a_server_without_an_agent_does_not_complete(world, listener, url):
+    listener.listen(url, temporary=bool(url))
+    template = deploying(signal_transport="NO_SIGNAL")
+    template["resources"]["server"] = signalling.server()
+    assert not world.try_up(template).ok
+    [step] = [each for each in world.stacks.resources("demo") if each.path == "step"]
+    assert "not set up to take deployments" in step.resource_status_reason

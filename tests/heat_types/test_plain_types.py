@@ -126,6 +126,15 @@ def test_a_cloudformation_stack_is_read_by_prefixed_outputs(world):
     assert world.up(template, files={"child.yaml": CHILD})["value"] == "w"
 
 
+def test_the_plan_says_that_an_access_key_needs_a_listener(world, listener):
+    key = resource("AWS::IAM::AccessKey", UserName=ref("user"))
+    template = hot({"user": resource("AWS::IAM::User"), "key": key})
+    assert world.plan(template).diagnostics == []
+    listener.listen(None)
+    [warning] = world.plan(template).diagnostics
+    assert "--listen" in warning.suggestion
+
+
 def test_an_access_key_reads_only_what_its_users_policies_allow(world, listener):
     def allowing(*names):
         return hot(

@@ -108,8 +108,10 @@ def collect_config(ctx: Context) -> dict[str, Value]:
     if agent is None:
         return settings
     # The agent merges what it polls over what it had, so a collector is turned off with nulls.
+    # Its URL stays, because the agent exits on an empty one.
     for name, block in agent["blocks"].items():
-        settings[name] = block if name == agent["collector"] else dict.fromkeys(block)
+        turned_off = dict.fromkeys(block) | {"metadata_url": block["metadata_url"]}
+        settings[name] = block if name == agent["collector"] else turned_off
     collectors = ["ec2" if _in_nova(ctx) else None, agent["collector"], "local"]
     return {**settings, "collectors": [name for name in collectors if name]}
 

@@ -11,6 +11,8 @@ from stoker.model.values import Value
 
 _DIRECTORIES = ("/var/lib/heat-cfntools", "/var/lib/cloud/data")
 _SAVED = "x-cfninitdata"
+# With no endpoint of their own, the cfn tools send the key's ID and the stack's name to Amazon.
+_NOWHERE = "https://no-listener.invalid"
 
 _LOG_EVERYTHING = """\
 output:
@@ -79,8 +81,8 @@ def cfn_tools(text: str, metadata: Mapping[str, Value], listener: str | None) ->
         *_init_data(metadata),
     ]
     if listener:
-        parts.append(mime.part(f"{listener}/v1/", "cfn-metadata-server", _SAVED))
-        parts.append(mime.part(_boto_settings(listener), "cfn-boto-cfg", _SAVED))
+        parts.append(mime.part(_with_port(listener), "cfn-metadata-server", _SAVED))
+    parts.append(mime.part(_boto_settings(listener or _NOWHERE), "cfn-boto-cfg", _SAVED))
     return mime.join(parts)
 
 
@@ -103,6 +105,14 @@ def _preamble() -> list[Message]:
 
 def _init_data(metadata: Mapping[str, Value]) -> list[Message]:
     return [mime.part(json.dumps(metadata), "cfn-init-data", _SAVED)] if metadata else []
+
+
+def _with_port(listener: str) -> str:
+    """The cfn tools call port 8000, unless this URL ends with another."""
+    url = urlsplit(listener)
+    if url.port or url.path:
+        return listener
+    return f"{listener}:{443 if url.scheme == 'https' else 80}"
 
 
 def _boto_settings(listener: str) -> str:

@@ -42,6 +42,12 @@ class AccessKey(ResourceType):
         if properties["Status"] == "Inactive":
             yield Remark("the key is active all the same", "Status", severity="warning")
 
+    async def preflight(self, ctx: Context) -> Iterable[Remark]:
+        if urls.listener(ctx):
+            return ()
+        message = "only Stoker accepts this key, and nothing listens for guests"
+        return [Remark(message, None, "run with --listen, or use `stoker serve`", "warning")]
+
     def predict(self, properties: Properties) -> Mapping[str, Value]:
         return {"UserName": properties["UserName"]}
 

@@ -102,7 +102,8 @@ def _require_agent(ctx: Context) -> None:
     id = ctx.properties["server"]
     peer, server = ctx.peer(id), ctx.shelf.get(servers.KIND, id)
     if peer and peer.properties.get("user_data_format") in ("RAW", "HEAT_CFNTOOLS"):
-        if ctx.properties["signal_transport"] == "NO_SIGNAL":
+        # Such a server can still read its deployments from a service, with its own credentials.
+        if ctx.properties["signal_transport"] == "NO_SIGNAL" and urls.listener_lasts(ctx):
             return
         raise Refused(
             f"the server {peer.path} is not set up to take deployments",
@@ -225,9 +226,11 @@ async def _await_answer(
             _record(ctx, answer.body)
         deployment = deployments.get(ctx.shelf, id).body
         unfetched = polled is not None and not servers.has_fetched(ctx.shelf, server, config_id)
-        if deployment["status"] != deployments.IN_PROGRESS and not (silent and unfetched):
+        could_be_lost = silent and (unfetched or republish)
+        if deployment["status"] != deployments.IN_PROGRESS and not could_be_lost:
             return deployment
-        ctx.waiting(to_fetch if unfetched else to_answer)
+        if unfetched or not silent:
+            ctx.waiting(to_fetch if unfetched else to_answer)
         await asyncio.sleep(next(waits))
         if republish and now() > published + _REPUBLISH_SECONDS:
             await servers.publish(ctx.cloud, ctx.shelf, server)
