@@ -34,11 +34,14 @@ class ClusterDesign(Design):
     """The server's ID of each worker that has been removed, by the worker's name."""
     sharers: set = field(default_factory=set)
     """The hosts that the multiattach volume is attached to."""
+    has_archive: bool = False
+    """A volume that the stack attaches to nothing, so a stranger can."""
 
     @classmethod
     def draw(cls, random):
         design = super().draw(random)
         design.workers = random.choice([0, 0, 1])
+        design.has_archive = random.random() < 0.6
         if random.random() < 0.3:
             design.hosts.setdefault("h1", {**design.hosts["h0"], "address": None})
             for host in design.hosts.values():
@@ -50,6 +53,7 @@ class ClusterDesign(Design):
         design = super().mutated(random)
         if design.sharers and random.random() < 0.6:
             design.sharers ^= {random.choice(["h0", "h1"])}
+        design.has_archive ^= random.random() < 0.3
         return design
 
     def worker_names(self):
@@ -73,6 +77,8 @@ class ClusterDesign(Design):
                 removal_policies=[{"resource_list": list(self.removed.values())}],
                 resource_def=resource("worker.yaml", index="%index%"),
             )
+        if self.has_archive:
+            roles["archive"] = resource("OS::Cinder::Volume", size=1)
         if self.sharers:
             roles["common"] = resource("OS::Cinder::Volume", size=1, volume_type=MULTIATTACH)
         for name in self.attached_sharers():

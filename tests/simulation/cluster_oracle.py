@@ -14,14 +14,19 @@ def assert_matches(sandbox, bystanders, design, ids):
     names = sorted((each["metadata"]["worker"] for each in servers), key=int)
     assert names == design.worker_names(), f"the workers are {names}, not {design.worker_names()}"
     assert {each["status"] for each in servers} <= {"ACTIVE"}
-    checked = {"servers": [each["id"] for each in servers]}
+    checked = {"servers": [each["id"] for each in servers], "volumes": []}
+    volumes = oracle.survey(sandbox)["volumes"]
+    if design.has_archive:
+        archive = volumes[ids[design.path("archive")]]
+        assert archive["status"] == "available"
+        checked["volumes"].append(archive["id"])
     if design.sharers:
-        volume = oracle.survey(sandbox)["volumes"][ids[design.path("common")]]
+        volume = volumes[ids[design.path("common")]]
         users = sorted(each["server_id"] for each in volume["attachments"])
         wanted = sorted(ids[design.path(f"{name}_server")] for name in design.attached_sharers())
         assert users == wanted, f"the multiattach volume is attached to {users}, not {wanted}"
         assert volume["status"] == ("in-use" if wanted else "available")
-        checked["volumes"] = [volume["id"]]
+        checked["volumes"].append(volume["id"])
     oracle.assert_matches(sandbox, bystanders, design, ids, checked)
 
 
