@@ -5,28 +5,34 @@ import shlex
 import pytest
 
 from tests.support.disks import BOOT_VOLUME, VOLUME, group, server, server_on
-from tests.support.world import hot, resource, unique_name
+from tests.support.projects import own_project
+from tests.support.world import hot, resource
 
 SHOP = hot({"web": group(2, server()), "db": VOLUME})
 
 
 @pytest.fixture(params=["sandbox", pytest.param("lab", marks=pytest.mark.lab)])
-def up(request, stoker, lab_clouds, monkeypatch):
-    stack = unique_name()
-    if request.param == "lab":
-        monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(lab_clouds))
-        monkeypatch.setenv("OS_CLOUD", "lab")
-    target = f"{stack} --yes {'--sandbox' if request.param == 'sandbox' else ''}"
+def cloud_option(request, lab_clouds, monkeypatch):
+    if request.param == "sandbox":
+        yield "--sandbox"
+        return
+    with own_project(lab_clouds) as project:
+        for name, value in project.environment.items():
+            monkeypatch.setenv(name, value)
+        yield ""
 
+
+@pytest.fixture
+def up(stoker, cloud_option):
     def up(resources, options="", status=0):
         """Returns what was printed, and the resources that the stack then has."""
         stoker.write(hot(resources))
-        printed = stoker(f"up {target} -t main.yaml {options}", status).stderr
-        assert stoker.json(f"drift {target.replace('--yes', '')}")["drift"] == []
-        return printed, {each["path"] for each in stoker.json(f"resources {stack} --nested")}
+        printed = stoker(f"up demo -t main.yaml --yes {cloud_option} {options}", status).stderr
+        assert stoker.json(f"drift demo {cloud_option}")["drift"] == []
+        return printed, set(stoker.ids())
 
     yield up
-    stoker(f"down {target}")
+    stoker(f"down demo --yes {cloud_option}")
 
 
 def test_a_rename_with_an_edit_needs_consent(up):
