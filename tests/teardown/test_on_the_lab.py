@@ -5,9 +5,11 @@ from contextlib import AsyncExitStack
 import pytest
 import yaml
 
-from tests.support.world import World, hot, resource, unique_name
+from stoker.stacks import Refused, TemplateError
+from tests.support.world import World, hot, ref, resource, unique_name
 from tests.teardown import lodgers
 from tests.teardown.builder import CLUSTER_KEY, own_project
+from tests.teardown.shared_objects import ROUTED
 from tests.teardown.stacks import WHOLE, named
 
 pytestmark = pytest.mark.lab
@@ -113,9 +115,52 @@ def test_down_names_its_blockers_first_and_copes_with_the_rest(site, make, admin
         assert named(site.try_down(remove_blockers=[ids["plain"]])) == foreseen - {ids["plain"]}
     finally:
         set_status("error")
-    assert site.ids().keys() == {"net", "subnet", "disk", "undeletable"}
+    assert site.ids().keys() == {"net", "subnet", "router", "link", "disk", "undeletable"}
     site.down(remove_blockers=[printer, snapshot])
     assert site.dry_run(project=site.project).objects == []
+
+
+def test_a_shared_subnet_keeps_its_route(site, make):
+    site.up(hot(ROUTED))
+    ids = site.ids()
+    site.up(hot({"user": resource("OS::Neutron::Port", network=ids["net"])}), name="app")
+    subnet = resource("OS::Neutron::Subnet", network=ref("net"), cidr="10.6.0.0/24")
+    moved, before = hot(ROUTED | {"subnet": subnet}), site.states()
+    with pytest.raises(TemplateError, match="used by stack app"):
+        site.up(moved)
+    with pytest.raises(Refused, match="used by stack app"):
+        site.down()
+    assert (site.states(), site.drift()) == (before, [])
+
+    site.down(name="app")
+    printer = make.port({"network_id": ids["net"]}, name="printer")["id"]
+    with pytest.raises(TemplateError, match=f"blocked by port {printer}"):
+        site.up(moved)
+    assert named(site.try_down()) == {printer}
+    assert make.get(f"/ports?device_id={ids['router']}&network_id={ids['net']}")
+    assert make.get(f"/routers/{ids['router']}")["external_gateway_info"]
+
+    unused = make.neutron("subnet", network_id=ids["net"], cidr="10.9.0.0/24", ip_version=4)["id"]
+    assert named(site.try_down(remove_blockers=[printer])) == {unused}
+    site.down(remove_blockers=[unused])
+
+
+def test_a_shared_zone_keeps_its_records(site, make):
+    name = f"{unique_name()}.example."
+    site.up(hot({"zone": resource("OS::Designate::Zone", name=name, email="a@example.org")}))
+    record = {"name": f"www.{name}", "type": "A", "records": ["192.0.2.7"]}
+    site.up(hot({"user": resource("OS::Designate::RecordSet", zone=name, **record)}), name="app")
+    with pytest.raises(TemplateError, match="used by stack app"):
+        site.up(hot({}), allow_data_loss=True)
+    with pytest.raises(Refused, match="used by stack app"):
+        site.down()
+    assert site.drift("app") == []
+
+    site.down(name="app")
+    path = f"/zones/{site.ids()['zone']}/recordsets"
+    by_hand = make.call("POST", path, record | {"name": f"mail.{name}"})["id"]
+    assert named(site.try_down()) == {by_hand}
+    site.down(remove_blockers=[by_hand])
 
 
 def create_in_heat(site, template):

@@ -13,6 +13,7 @@ _STATUSES = {
     **dict.fromkeys(["Forbidden", "HTTPForbidden", "SignatureDoesNotMatch"], 403),
     **dict.fromkeys(["ActionInProgress", "StackExists", "StackProtected"], 409),
     "ResourceNotAvailable": 404,
+    "StackInUse": 409,
     "HTTPUnauthorized": 401,
     "HTTPMethodNotAllowed": 405,
     "HTTPRequestTimeout": 408,

@@ -7,7 +7,9 @@ from stoker.engine.foresight import needed_by_retained, retained_blockers
 from stoker.engine.graph import Graph
 from stoker.engine.identity import ancestors
 from stoker.engine.inventory import Inventory
+from stoker.engine.kept_routes import KeptRoutes
 from stoker.engine.operation import Tally
+from stoker.engine.other_stacks import find_uses
 from stoker.engine.session import Session
 from stoker.engine.stored_order import StoredOrder, first
 from stoker.engine.timeline import note_waits
@@ -16,6 +18,7 @@ from stoker.engine.walker import Visit, Walker
 from stoker.engine.work import pause_at
 from stoker.model.errors import Blocked
 from stoker.model.instance import Action, Instance, Status
+from stoker.model.usage import UsedByAnotherStack
 
 
 async def delete_instances(
@@ -23,11 +26,26 @@ async def delete_instances(
 ) -> None:
     """Delete all that can be deleted. `retain` holds the uids to forget instead."""
     deletion = _Deletion(session, doomed, retain)
+    # Another stack may have begun to use one of them since the plan was made.
+    if uses := await find_uses(session, [e for e in doomed if e.uid not in deletion.retained]):
+        tally.add("", UsedByAnotherStack(uses))
+        return
     walker = await deletion.walk(deletion.order.graph())
     if walker.errors and walker.unstarted and not session.controls.stopping:
         # An order that is only advisable is no reason to leave an object behind.
         walker = await deletion.walk(deletion.order.graph(advice=False), earlier=walker)
+    for key in [key for key, error in walker.errors.items() if isinstance(error, _RouteKept)]:
+        del walker.errors[key]
+        tally.skipped.append(deletion.order.instances[key[1]].path)
     tally.add_walk(walker, lambda key: deletion.order.instances[key[1]])
+    for instance, error in deletion.still_connected.items():
+        tally.skipped = [path for path in tally.skipped if path != instance.path]
+        session.transition(instance, Action.DELETE, Status.FAILED, session.scrub(error.message))
+        tally.add(instance.path, error, instance.position)
+
+
+class _RouteKept(Exception):
+    """Ends the visit of a connector that stays. The failure is its subnet's."""
 
 
 class _Deletion:
@@ -37,12 +55,15 @@ class _Deletion:
         inventory = session.inventory
         self.order = StoredOrder(inventory, doomed)
         self._session = session
-        self._retained = {*retain, *retained_among(inventory, doomed)}
-        self._needed = needed_by_retained(inventory, doomed, set(retain), self._retained)
+        self.retained = {*retain, *retained_among(inventory, doomed)}
+        self._needed = needed_by_retained(inventory, doomed, set(retain), self.retained)
         # These stay on record, or a second run would delete what they need without a word.
         holders = [each for holders in self._needed.values() for each in holders]
         self._recorded = {each.uid for each in holders}
         self._open_scopes = {path for each in holders for path in ancestors(each.path)}
+        self._routes = KeptRoutes(session, self.order, self.retained)
+        self.still_connected: dict[Instance, Blocked] = {}
+        """The blocked subnets whose connectors were kept."""
 
     async def walk(self, creation: Graph[Key], earlier: Walker[Key] | None = None) -> Walker[Key]:
         """What an `earlier` walk has tried ends as it did then."""
@@ -61,6 +82,7 @@ class _Deletion:
                 what = f"{'all that needs ' if needed[0] == END else ''}{path} to be deleted"
                 self._session.observer.waiting(instances[key[1]].path, what)
 
+        creation.link_where_possible(self._routes.edges())
         graph = creation.reversed()
         walker = Walker(graph, visit, None if earlier else on_waiting)
         timeline = self._session.timeline
@@ -82,7 +104,22 @@ class _Deletion:
             return self._hold_back(instance)
         if instance.uid in self._recorded:
             return None
-        return steps.delete(session, instance, retain=instance.uid in self._retained)
+        if instance.uid in self._routes.served:
+            return self._disconnect(instance)
+        return steps.delete(session, instance, retain=instance.uid in self.retained)
+
+    async def _disconnect(self, connector: Instance) -> None:
+        session, subnets = self._session, self._routes.served[connector.uid]
+        for subnet in (each for each in subnets if each not in self.still_connected):
+            holders = self._needed.get(subnet.uid, ())
+            blockers = retained_blockers(session.stack.name, holders, subnet)
+            if blockers := blockers or await self._routes.blockers_of(subnet):
+                # The connector's own blockers would otherwise show only in the next run.
+                blockers += await self._routes.blockers_of(connector)
+                self.still_connected[subnet] = Blocked(list(dict.fromkeys(blockers)))
+        if any(each in self.still_connected for each in subnets):
+            raise _RouteKept
+        await steps.delete(session, connector)
 
     async def _open(self, scope: Instance) -> None:
         await pause_at(self._session, scope, "pre-delete")

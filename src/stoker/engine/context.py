@@ -106,6 +106,9 @@ class InstanceContext:
         holders = self.session.inventory.holding(physical_id)
         return next((each for each in holders if each.physical_id == physical_id), None)
 
+    def is_in_another_stack(self, physical_id: str) -> bool:
+        return self.session.other_stacks.owner_of(physical_id) is not None
+
     @property
     def peers(self) -> Peers:
         return self.session.inventory

@@ -1,7 +1,7 @@
 """What would stand in the way of deleting a stack, found by reading alone."""
 
 import asyncio
-from collections.abc import AsyncIterator, Collection, Iterator, Sequence
+from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from heapq import nlargest
@@ -9,7 +9,6 @@ from shlex import join
 
 from stoker.engine.context import InstanceContext
 from stoker.engine.inventory import Inventory
-from stoker.engine.peers import owns_reference
 from stoker.engine.session import Session
 from stoker.engine.stored_order import StoredOrder
 from stoker.engine.work import explain
@@ -36,7 +35,7 @@ async def foresee(session: Session, retained: Collection[str]) -> Foresight:
 
     async def blockers_of(instance: Instance) -> list[Blocker]:
         try:
-            return await _lasting_blockers(session, instance)
+            return await lasting_blockers(session, instance)
         except CloudError as error:
             message = f"its blockers are not known: {explain(session, error)}"
             found.warnings.append(Diagnostic("warning", message, resource=instance.path))
@@ -64,7 +63,7 @@ async def look_ahead(
     for instance in nlargest(_MOST_LOOKED_AT, waiting, key=lambda e: len(dependants[e.uid])):
         if running.inventory.at(instance.path) and instance.uid not in running.at_work:
             with suppress(CloudError):
-                if blockers := await _lasting_blockers(spare, instance):
+                if blockers := await lasting_blockers(spare, instance):
                     yield instance.path, blockers
 
 
@@ -74,12 +73,17 @@ def _doomed(inventory: Inventory, retained: Collection[str]) -> list[Instance]:
     return [each for each in inventory if each.physical_id and not each.is_scope]
 
 
-async def _lasting_blockers(session: Session, instance: Instance) -> list[Blocker]:
+async def live_blockers(session: Session, instance: Instance) -> list[Blocker]:
     ctx = InstanceContext(session, instance)
     with suppress(Gone):
-        blockers = await ctx.type.blockers(ctx)
-        return [each for each in blockers if not _goes(session.inventory, instance, each)]
+        return list(await ctx.type.blockers(ctx))
     return []
+
+
+async def lasting_blockers(session: Session, instance: Instance) -> list[Blocker]:
+    """The live blockers that are not the stack's own objects."""
+    blockers = await live_blockers(session, instance)
+    return [each for each in blockers if not _goes(session.inventory, instance, each)]
 
 
 def _goes(inventory: Inventory, blocked: Instance, blocker: Blocker) -> bool:
@@ -114,21 +118,11 @@ def needed_by_retained(
     return needed
 
 
-def leaning_on(
-    inventory: Inventory, staying: Collection[str], other: Inventory
-) -> Iterator[tuple[Instance, Instance]]:
-    """Each instance of an `other` stack that cannot exist without one that goes, and that one."""
-    for theirs in other:
-        if theirs.is_scope or theirs.external or not theirs.physical_id:
-            continue
-        properties = other.peer(theirs).properties
-        for id in dict.fromkeys(each for each in leaves(properties) if isinstance(each, str)):
-            for ours in inventory.holding(id):
-                goes = ours.uid not in staying and inventory.type_of(ours).service
-                peer = inventory.peer(ours)
-                is_named = goes and peer.reference == id and owns_reference(peer)
-                if is_named and other.type_of(theirs).let_go(properties, peer) is None:
-                    yield theirs, ours
+def may_hide_ports(instance: Instance, place: Instance) -> bool:
+    """Whether an instance that makes unrecorded ports may have one on a subnet or network."""
+    ids = {place.physical_id, *(e for e in leaves(place.properties) if isinstance(e, str))}
+    named = {each for each in leaves(instance.properties) if isinstance(each, str)}
+    return place.uid in instance.edges or not ids.isdisjoint(named)
 
 
 def retained_blockers(stack: str, holders: Sequence[Instance], held: Instance) -> list[Blocker]:
@@ -138,6 +132,7 @@ def retained_blockers(stack: str, holders: Sequence[Instance], held: Instance) -
             each.physical_id or "",
             owner=f"{RETAINED} {each.path}",
             command=join(["stoker", "down", stack, "--retain", each.path, "--retain", held.path]),
+            stack=stack,
         )
         for each in holders
     ]

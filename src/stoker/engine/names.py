@@ -52,7 +52,7 @@ class Names:
         properties, ids, problems = dict(node.resolved.properties), {}, []
         node.pins = {}
         for key, schema in self._properties_with_names(node.type).items():
-            for kind, name in _names_in(properties.get(key), schema):
+            for kind, name in names_in(properties.get(key), schema):
                 try:
                     ids[kind, name] = await self._resolve(node, pins, kind, name)
                 except (NotFound, Ambiguous, Forbidden) as error:
@@ -91,15 +91,15 @@ def _has_names(schema: Property) -> bool:
     return bool(schema.lookup) or any(map(_has_names, inner))
 
 
-def _names_in(value: Value, schema: Property) -> Iterator[tuple[str, str]]:
+def names_in(value: Value, schema: Property) -> Iterator[tuple[str, str]]:
     if isinstance(value, Secret):
-        yield from _names_in(value.value, schema)
+        yield from names_in(value.value, schema)
     elif isinstance(value, list):
         for item in value:
-            yield from _names_in(item, schema.items or schema)
+            yield from names_in(item, schema.items or schema)
     elif isinstance(value, dict):
         for key, inner in (schema.keys or {}).items():
-            yield from _names_in(value.get(key), inner)
+            yield from names_in(value.get(key), inner)
     elif schema.lookup and isinstance(value, str) and value:
         yield schema.lookup, value
 

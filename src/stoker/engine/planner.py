@@ -8,6 +8,7 @@ from functools import partial
 from stoker.engine import changes
 from stoker.engine.data_loss import is_scaled_in
 from stoker.engine.decide import Decision, Pressures
+from stoker.engine.deletion_checks import check_deletions
 from stoker.engine.graph import Edge, Graph
 from stoker.engine.guard import Guard, restricted
 from stoker.engine.identity import ancestors, is_under
@@ -108,7 +109,7 @@ class _Planner:
         selected = self._selection()
         plan = Plan(self.session.stack.name, new)
         doomed = self._doomed(selected) + self._reused_as_spares(selected)
-        retention = Retention(sketch, doomed)
+        retention = Retention(sketch, doomed, selected)
         refusals = self._describe(plan, selected, doomed, retention)
         found = [*sketch.errors, *sketch.warnings, *self.collisions, *refusals]
         found += retention.diagnostics(self._deleted_first(plan))
@@ -116,6 +117,7 @@ class _Planner:
         found += [*map(self._dropped, dropped), *self._failing_outputs(), *self._lapsed_values()]
         if not any(each.severity == "error" for each in found):
             found += await self._preflight(plan)
+            found += await check_deletions(self.session, retention.to_delete, retention.replaced)
         plan.diagnostics = self._verdict(found)
         return Draft(
             self.request, plan, sketch.root.frame, sketch.graph, sketch.names.bearers, condemned,

@@ -6,7 +6,7 @@ from stoker.engine.cleanup import retained_among
 from stoker.engine.foresight import needed_by_retained
 from stoker.engine.inventory import Inventory
 from stoker.engine.sketch import Sketch
-from stoker.engine.tree import Node
+from stoker.engine.tree import START, Key, Node
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.instance import Instance
 from stoker.model.resource import Health, ResourceType
@@ -16,7 +16,9 @@ from stoker.model.values import reveal
 class Retention:
     """`doomed` are the instances that the template no longer has."""
 
-    def __init__(self, sketch: Sketch, doomed: Sequence[Instance]) -> None:
+    def __init__(
+        self, sketch: Sketch, doomed: Sequence[Instance], selected: Set[Key] | None
+    ) -> None:
         self._sketch = sketch
         replaced = {
             decision.replaces: sketch.nodes[path].resolved
@@ -39,6 +41,9 @@ class Retention:
         self.kept |= {uid for uid, policy in policies.items() if policy == "Retain"}
         self.kept |= {each.uid for each in self._leaving if each.physical_id in external}
         self.backed_up = {uid for uid, name in policies.items() if name == "Snapshot"} - self.kept
+        self.replaced = [e for e in replaced if selected is None or (START, e.path) in selected]
+        self.to_delete = [e for e in (*doomed, *self.replaced) if e.uid not in self.kept]
+        """The instances whose objects the plan deletes."""
 
     def diagnostics(self, deleted_first: Mapping[Instance, str]) -> Iterator[Diagnostic]:
         """`deleted_first` gives the path that each of them makes room for."""

@@ -22,6 +22,7 @@ from stoker.model.resource import Catalogue, GuestUrls, StackIdentity
 from stoker.model.scrub import scrub, secret_texts
 from stoker.model.shelf import Shelf
 from stoker.model.stack import Event, Stack, StackDetail
+from stoker.model.usage import OtherStacks
 from stoker.model.values import Value
 
 
@@ -48,6 +49,7 @@ class Session:
         self.inventory = Inventory(instances, catalogue)
         self.journal = Journal(stack, detail, self.inventory)
         self.controls = Controls()
+        self.other_stacks = OtherStacks()
         self.ledger: Ledger | None = None
         """Set only while an operation runs."""
         self.zones: Sequence[str] = ("nova",)

@@ -66,6 +66,10 @@ class Blocker:
     owner: str = ""
     command: str = ""
     """A shell command that would clear it."""
+    attached_to: str = ""
+    """The ID of the server, router or zone that it is part of."""
+    stack: str = ""
+    """The name of the stack in the state that it belongs to."""
 
     def __str__(self) -> str:
         name = f" ({self.name})" if self.name else ""

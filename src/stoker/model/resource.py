@@ -198,6 +198,9 @@ class Context(Protocol):
     def peer(self, physical_id: str) -> Instance | None:
         """Another instance under the same root stack, to read."""
 
+    def is_in_another_stack(self, physical_id: str) -> bool:
+        """Whether the object is a resource of another root stack in the state."""
+
     @property
     def peers(self) -> Peers:
         """The root stack's instances as they are stored now."""
@@ -231,6 +234,8 @@ class ResourceType:
     """A change to the `metadata` section calls `update`, with "@metadata" among the changes."""
     awaits_readers_of: ClassVar[str | None] = None
     """A property naming a handle: it cannot finish before all that read the handle have run."""
+    makes_unrecorded_ports: ClassVar[bool] = False
+    """Its service puts ports on its networks that look like foreign ports."""
 
     def __init__(self, name: str, schema: Schema) -> None:
         self.name = name
@@ -302,6 +307,10 @@ class ResourceType:
         """
         return ()
 
+    def connects(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[str]:
+        """The IDs of the subnets that it gives a route. It stays while one cannot be deleted."""
+        return ()
+
     def predict(self, properties: Properties) -> Mapping[str, Value]:
         """The attributes that follow from the properties alone, so that a plan can show them."""
         return {}
@@ -341,6 +350,10 @@ class ResourceType:
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         """Everything that would keep it from being deleted. The engine sets ours aside."""
+        return ()
+
+    async def implicit_parts(self, ctx: Context, kind: str) -> Iterable[str]:
+        """The IDs of the objects of a lookup kind that the cloud made with it, and takes away."""
         return ()
 
     # Writing. Each returns only when the cloud says that the work is done.

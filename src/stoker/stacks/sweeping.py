@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Set
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from stoker.cloud import Connection
@@ -12,6 +12,7 @@ from stoker.model.errors import Refused, ResourceFailed
 from stoker.model.masking import MaskingObserver, mask_sweep
 from stoker.model.progress import Observer
 from stoker.model.sweep import Selection, Sweep
+from stoker.model.usage import UsedByAnotherStack
 from stoker.stacks.pending import DEFAULT_TIMEOUT, PendingSweep
 from stoker.stacks.running import target_of
 from stoker.stacks.snapshot_copies import copy_names
@@ -101,7 +102,31 @@ class PreparedSweep(PendingSweep):
         return mask_sweep(await self._sweeper.run(run, self._delete_stack), self.secrets)
 
     async def _delete_stack(self, stack: Owner, run: Run) -> None:
-        async with prepare_down(self._workspace, stack.id, foresee=False) as pending:
+        going = {each.id for each in self.plan.objects if each.kind == stack.kind}
+        await self._delete_after_users(stack.id, going, (), run)
+
+    async def _delete_after_users(
+        self, stack_id: str, going: Set[str], waiting: tuple[str, ...], run: Run
+    ) -> None:
+        """`waiting` are the stacks that wait for this one. Two stacks may use each other."""
+        try:
+            await self._down(stack_id, waiting, run)
+        except UsedByAnotherStack as error:
+            users = dict.fromkeys(use.stack.id for use in error.uses)
+            if not users.keys() <= going:
+                raise
+            for user in users:
+                await self._delete_after_users(user, going, (*waiting, stack_id), run)
+            await self._down(stack_id, waiting, run)
+
+    async def _down(self, stack_id: str, deleted_with: tuple[str, ...], run: Run) -> None:
+        stack = self._workspace.store.stack(stack_id)
+        if stack is None or stack.deleted_at:
+            return
+        preparing = prepare_down(
+            self._workspace, stack_id, foresee=False, deleted_with=deleted_with
+        )
+        async with preparing as pending:
             outcome = await pending.apply(
                 timeout=run.time_left, observer=run.observer, stop=run.stop
             )

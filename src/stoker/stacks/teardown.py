@@ -1,18 +1,17 @@
 """`down`: delete a stack from what the state holds, with no template."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from stoker.cloud import Connection
-from stoker.engine import foresight
+from stoker.engine import foresight, other_stacks
 from stoker.engine.changes import describe_deletion
 from stoker.engine.cleanup import retained_among
 from stoker.engine.guard import Guard
 from stoker.engine.identity import is_under
-from stoker.engine.inventory import Inventory
 from stoker.engine.operation import Tally
 from stoker.engine.retention import undermined
 from stoker.engine.session import Session
@@ -24,7 +23,7 @@ from stoker.model.ledger import Ledger
 from stoker.model.masking import mask_blocker, mask_id, mask_swept, masking_errors
 from stoker.model.plan import Plan
 from stoker.model.progress import Failure, Observer, Outcome
-from stoker.model.shell import shell_option
+from stoker.model.usage import UsedByAnotherStack
 from stoker.stacks import belongings
 from stoker.stacks.pending import DEFAULT_TIMEOUT, Pending
 from stoker.stacks.running import run, target_of
@@ -46,13 +45,19 @@ async def prepare_down(
     remove_blockers: Sequence[str] = (),
     *,
     foresee: bool,
+    deleted_with: Collection[str] = (),
 ) -> AsyncIterator["PendingDown"]:
-    """A stack that is already deleted is still looked at, for requests that landed late."""
+    """A stack that is already deleted is still looked at, for requests that landed late.
+
+    `deleted_with` are the IDs of stacks that are being deleted too, whose uses do not count.
+    """
     cloud = await workspace.connect()
     name = workspace.find_bound(cloud, name, deleted=True).name
     with workspace.store.hold(cloud.project_id, cloud.region, name) as ledger:
-        session = workspace.session(workspace.find_bound(cloud, name, deleted=True), cloud)
+        stack = workspace.find_bound(cloud, name, deleted=True)
+        session = workspace.session(stack, cloud, deleted_with)
         pending = PendingDown(workspace, cloud, ledger, session, retain)
+        await pending.refuse_if_used()
         if foresee or remove_blockers:
             await pending.foresee()
         if remove_blockers:
@@ -93,6 +98,10 @@ class PendingDown(Pending):
             blockers = foresight.retained_blockers(session.stack.name, needed[held.uid], held)
             self.plan.blockers[held.path] = blockers
 
+    async def refuse_if_used(self) -> None:
+        to_delete = [each for each in self.session.inventory if each.uid not in self._staying]
+        await other_stacks.refuse_if_used(self.session, to_delete)
+
     async def foresee(self) -> None:
         spare_session = self._workspace.session(self.session.stack, self._cloud)
         found = await foresight.foresee(spare_session, self._staying)
@@ -101,7 +110,8 @@ class PendingDown(Pending):
             known = self.plan.blockers.setdefault(path, [])
             ids = {each.id for each in known}
             known += [self._with_owner(each) for each in blockers if each.id not in ids]
-        self.plan.diagnostics += self._harm_to_other_stacks()
+            if uses := other_stacks.uses_among(self.session, path, blockers):
+                raise UsedByAnotherStack(uses)
         self._has_foreseen = True
 
     async def plan_to_remove(self, ids: Sequence[str]) -> None:
@@ -124,7 +134,7 @@ class PendingDown(Pending):
                 raise Refused(f"{message}.", hint="`stoker down --dry-run` shows the blockers.")
             plan.diagnostics.append(Diagnostic("warning", message))
         for blocker in (each for chosen in named.values() for each in chosen):
-            if blocker.owner.startswith((foresight.RETAINED, "stack ")):
+            if blocker.stack:
                 raise Refused(f"The {blocker}, will not be removed.", hint=_ITS_STACK_DECIDES)
         if named:
             self._unblocking = Unblocking(self._workspace, self._cloud, self.session, named)
@@ -191,25 +201,6 @@ class PendingDown(Pending):
                 message = f"it will be {error.message}"
                 observer.warning(Diagnostic("warning", message, None, error.hint, path))
 
-    def _harm_to_other_stacks(self) -> Iterator[Diagnostic]:
-        """The cloud refuses nothing to a zone with records, or a network with empty subnets."""
-        own, store, types = self.session.stack, self._workspace.store, self._workspace.catalogue
-        named = {each.id for blockers in self.plan.blockers.values() for each in blockers}
-        for stack in store.stacks(project_id=own.project_id, region=own.region):
-            if stack.id == own.id:
-                continue
-            other = Inventory([e for e in store.instances(stack.id) if types.get(e.kind)], types)
-            for theirs, ours in foresight.leaning_on(self.session.inventory, self._staying, other):
-                if theirs.physical_id not in named and ours.path not in self.plan.blockers:
-                    yield Diagnostic(
-                        "warning",
-                        f"resource {theirs.path} of stack {stack.name} needs it: "
-                        "the cloud will take that too, or refuse",
-                        suggestion="delete that stack first, or add "
-                        + shell_option("--retain", ours.path),
-                        resource=ours.path,
-                    )
-
     def _let_go_earlier(self) -> dict[str, str]:
         """By ID, the resources to retain that an earlier run of this command has forgotten."""
         stack, store, paths = self.session.stack, self._workspace.store, {}
@@ -233,16 +224,15 @@ class PendingDown(Pending):
 
     def _with_owner(self, blocker: Blocker) -> Blocker:
         """Names the retained resource or other stack that has the blocker, or its device."""
-        store, own = self._workspace.store, self.session.stack
-        for id in (blocker.id, blocker.owner.rpartition(" ")[2]):
+        for id in (blocker.id, blocker.attached_to):
             if path := self._retained_paths.get(id):
-                return replace(blocker, owner=f"{foresight.RETAINED} {path}")
-            for stack_id, instance in store.find_instances(id) if id else ():
-                stack = store.stack(stack_id) if stack_id != own.id else None
-                if stack and not stack.deleted_at and not instance.external:
-                    owner = f"stack {stack.name} (resource {instance.path})"
-                    return replace(blocker, owner=owner, command=f"stoker down {stack.name}")
-        return blocker
+                owner = f"{foresight.RETAINED} {path}"
+                return replace(blocker, owner=owner, stack=self.session.stack.name)
+        use = self.session.other_stacks.owner_of(blocker.id, blocker.attached_to)
+        if use is None:
+            return blocker
+        command = f"stoker down {use.stack.name}"
+        return replace(blocker, owner=use.user, command=command, stack=use.stack.name)
 
 
 def _plan(session: Session, staying: set[str]) -> Plan:

@@ -1,7 +1,7 @@
 """The state and the cloud that the facade works on. Each is opened when first needed."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
@@ -36,6 +36,8 @@ class Workspace:
     ) -> None:
         """A store, connection or sandbox that is handed in is left open by `close`."""
         self.guest_urls: GuestUrls | None = None
+        self.names_other_projects = True
+        """Whether a message may name a stack of another project."""
         self._state = state
         self._cloud = cloud
         self._sandbox = sandbox
@@ -177,13 +179,17 @@ class Workspace:
             stack.revision += 1
             yield stack, ledger
 
-    def session(self, stack: Stack, cloud: "Connection") -> "Session":
+    def session(
+        self, stack: Stack, cloud: "Connection", deleted_with: Collection[str] = ()
+    ) -> "Session":
+        """`deleted_with` are the IDs of other stacks whose use of this one does not count."""
         from stoker.engine.session import Session
         from stoker.model.progress import Observer
         from stoker.model.resource import GuestUrls
+        from stoker.stacks.other_stacks import StoredStacks
 
         store = self.store
-        return Session(
+        session = Session(
             stack,
             store.detail(stack.id),
             store.instances(stack.id),
@@ -194,6 +200,14 @@ class Workspace:
             observer=Observer(),
             secret_names=partial(self.secret_names, stack.project_id),
         )
+        session.other_stacks = StoredStacks(
+            store,
+            self.catalogue,
+            stack,
+            names_other_projects=self.names_other_projects,
+            ignored_ids=deleted_with,
+        )
+        return session
 
     def secret_names(self, project_id: str) -> set[str]:
         """The secrets that any of the project's stacks has given to an object as its name."""

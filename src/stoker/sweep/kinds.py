@@ -8,7 +8,7 @@ from stoker.model.errors import Blocker
 from stoker.model.shell import shell_command
 from stoker.resources.barbican import api as barbican
 from stoker.resources.cinder import api as cinder
-from stoker.resources.designate.zone import ZONES
+from stoker.resources.designate.zone import RECORD_SET, ZONES
 from stoker.resources.glance.api import IMAGES
 from stoker.resources.manila import api as manila
 from stoker.resources.neutron import api as neutron
@@ -22,7 +22,7 @@ APP_CONTAINER = "application container"
 INTERFACE, ROUTE, FORWARDING = "router interface", "route", "port forwarding"
 
 # These are listed only to learn which objects hold parts of stacks.
-BALANCER_PART, NETWORK_PART, RECORD_SET = "load balancer part", "network part", "record set"
+BALANCER_PART, NETWORK_PART = "load balancer part", "network part"
 
 
 @dataclass(frozen=True, slots=True)

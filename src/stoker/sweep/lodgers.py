@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from stoker.model.cloud import Cloud, Collection, Json
 from stoker.model.errors import CloudError, Forbidden
-from stoker.resources.designate.zone import DNS
+from stoker.resources.designate.zone import DNS, RECORD_SET
 from stoker.resources.neutron import api as neutron
 from stoker.resources.octavia import api as octavia
-from stoker.sweep.kinds import BALANCER_PART, NETWORK_PART, RECORD_SET, ROUTE, Item
+from stoker.sweep.kinds import BALANCER_PART, NETWORK_PART, ROUTE, Item
 from stoker.sweep.owners import Owner, Owners
 from stoker.sweep.survey import Survey
 from stoker.sweep.web import Web

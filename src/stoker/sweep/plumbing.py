@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import product
 
 from stoker.model.errors import Blocker
 from stoker.model.values import leaves
 from stoker.resources.compare import is_within
 from stoker.resources.neutron import blockers, routing
 from stoker.resources.neutron.addons import ADDONS, VPN_SERVICE
+from stoker.resources.neutron.port_roles import Role, classify
 from stoker.resources.neutron.subnet import is_self_assigned
 from stoker.sweep.kinds import (
     APP_CONTAINER,
@@ -27,7 +29,7 @@ from stoker.sweep.kinds import (
 from stoker.sweep.survey import server_of
 from stoker.sweep.web import Web
 
-_STANDS_FOR = {"network:router_gateway": "router", "network:floatingip": "floating IP"}
+_STANDS_FOR = {Role.GATEWAY: "router", Role.FLOATING_IP: "floating IP"}
 
 
 def relate(web: Web, borrowed_tags: Mapping[str, str]) -> None:
@@ -46,8 +48,9 @@ def relate(web: Web, borrowed_tags: Mapping[str, str]) -> None:
         # Neutron would silently drop the rules that name a group which is deleted.
         for rule in group.body.get("security_group_rules") or ():
             web.protects(group, survey.get("security group", rule.get("remote_group_id")))
+    vip_ports = {each.id: each.body["vip_port_id"] for each in balancers.values()}
     for port in survey.of("port"):
-        _port(web, port)
+        _port(web, port, vip_ports if "load balancer" in survey.listed else None)
     for trunk in survey.of("trunk"):
         _trunk(web, trunk)
     interfaces = defaultdict(list)
@@ -66,20 +69,26 @@ def relate(web: Web, borrowed_tags: Mapping[str, str]) -> None:
                 _borrowed(web, item, tag)
 
 
-def _port(web: Web, port: Item) -> None:
+def _port(web: Web, port: Item, vip_ports: Mapping[str, str] | None) -> None:
     """A port that Neutron or Octavia looks after leaves the survey, for what it stands for."""
-    survey, owner, device = web.survey, port.body["device_owner"], port.body["device_id"]
-    if owner in blockers.INTERFACE_OWNERS and device:
+    survey, use = web.survey, classify(port.body, vip_ports if web.is_own(port) else None)
+    if use.role is Role.INTERFACE:
         survey.drop(port)
         _interfaces(web, port)
-    elif owner in _STANDS_FOR:
+    elif use.role in _STANDS_FOR:
         survey.drop(port)
-        _occupy(web, web.known_or_not(_STANDS_FOR[owner], device), port)
-    elif blockers.goes_by_itself(port.body):
+        _occupy(web, web.known_or_not(_STANDS_FOR[use.role], use.device_id), port)
+    elif use.role is Role.INTERNAL:
         survey.drop(port)
-    elif owner == "Octavia" and (balancer := _balancer_of(web, port)):
+    elif use.role is Role.HEALTH_CHECK:
+        survey.drop(port)
+        # The port does not say which load balancers check their members through it.
+        for balancer, place in product(survey.of("load balancer"), _places(web, port)):
+            web.uses(balancer, place)
+    elif use.role in (Role.VIP, Role.SUPPLIED_VIP):
+        balancer = web.known_or_not("load balancer", use.device_id)
         web.holds(balancer, port)
-        if port.name == f"octavia-lb-{balancer.id}":
+        if use.role is Role.VIP:
             web.dies_with(port, balancer)
             _occupy(web, balancer, port)
             for place in _places(web, port):
@@ -103,14 +112,6 @@ def _devices_besides_servers(web: Web, port: Item) -> list[Item]:
         networks = web.survey.of("share network")
         return [e for e in networks if e.body.get("neutron_net_id") == port.body["network_id"]]
     return list(filter(None, [web.survey.get(APP_CONTAINER, server_of(port))]))
-
-
-def _balancer_of(web: Web, port: Item) -> Item | None:
-    """None only if Octavia has shown that it is gone."""
-    id = port.body["device_id"].removeprefix("lb-")
-    if web.is_own(port) and "load balancer" in web.survey.listed:
-        return web.survey.get("load balancer", id)
-    return web.known_or_not("load balancer", id)
 
 
 def _places(web: Web, port: Item) -> Iterator[Item]:
@@ -141,7 +142,9 @@ def _attachment(web: Web, port: Item, server_id: str) -> None:
     web.holds(web.survey.get(LOCK, server_id), link)
     web.ends_with(link, server)
     command += f"; openstack port delete {port.id}"
-    port.presented_as = Blocker("port", port.id, port.name, str(server), command)
+    port.presented_as = Blocker(
+        "port", port.id, port.name, str(server), command, attached_to=server_id
+    )
     # Nova does not say which ports it made, so removal checks this guess before it deletes one.
     is_bare = not (port.name or port.tags or port.body.get("trunk_details"))
     if is_bare and (port.created or 0) >= (server.created or float("inf")):
@@ -201,7 +204,9 @@ def _interfaces(web: Web, port: Item) -> None:
             port.body | {"subnet_id": subnet_id, "lock": port.id},
             port.created,
             aliases=(port.id, f"{router_id}:port_id={port.id}"),
-            presented_as=Blocker(INTERFACE, port.id, port.name, f"router {router_id}", command),
+            presented_as=Blocker(
+                INTERFACE, port.id, port.name, f"router {router_id}", command, attached_to=router_id
+            ),
         )
         web.part(survey.add(interface), subnet)
         web.part(interface, router, vital=False)

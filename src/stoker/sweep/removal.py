@@ -12,6 +12,7 @@ from stoker.model.errors import Blocker, Gone, InUse, ResourceFailed
 from stoker.model.resource import Context
 from stoker.resources.cinder import attaching
 from stoker.resources.cinder import removal as volumes
+from stoker.resources.designate.zone import RECORD_SET, recordsets_of
 from stoker.resources.neutron import api as neutron
 from stoker.resources.neutron import routing, wiring
 from stoker.resources.nova import api as nova
@@ -35,7 +36,7 @@ _BALANCER_PARTS = {
     "L7 policy": octavia.POLICIES,
 }
 
-UNLISTED = frozenset({*_BALANCER_PARTS, "object"})
+UNLISTED = frozenset({*_BALANCER_PARTS, "object", "security group rule", RECORD_SET})
 """Kinds of blocker that no survey lists, but that can be removed by their ID alone."""
 
 
@@ -167,6 +168,15 @@ async def _subport(ctx: Context, item: Item) -> None:
     await neutron.act(ctx.cloud, neutron.TRUNKS, item.body["trunk"], "remove_subports", body)
 
 
+async def _record_set(ctx: Context, item: Item) -> None:
+    record_sets = recordsets_of(item.as_blocker().attached_to)
+    await ctx.cloud.request(record_sets.service, "DELETE", item_path(record_sets, item.id))
+
+
+async def _rule(ctx: Context, item: Item) -> None:
+    await neutron.delete(ctx.cloud, neutron.SECURITY_GROUP_RULES, item.id)
+
+
 async def _tag(ctx: Context, item: Item) -> None:
     path = item_path(KINDS[item.body["kind"]].collection, item.body["object"])
     tag = quote(item.body["tag"], safe="")
@@ -190,6 +200,8 @@ _WAYS: Mapping[str, Callable[[Context, Item], Awaitable[None]]] = {
     "container": _container,
     "object": _object,
     "zone": _zone,
+    RECORD_SET: _record_set,
+    "security group rule": _rule,
     **dict.fromkeys(_LINGERING, _delete_and_wait),
     **dict.fromkeys(_BALANCER_PARTS, _balancer_part),
     kinds.INTERFACE: _interface,

@@ -12,6 +12,7 @@ from stoker.model.errors import Blocked, Blocker, Busy, ResourceFailed, StokerEr
 from stoker.model.progress import Failure, Observer
 from stoker.model.shelf import Shelf
 from stoker.model.sweep import Sweep, Swept
+from stoker.resources.designate.zone import RECORD_SET
 from stoker.sweep.deciding import Decision, steps_of
 from stoker.sweep.judging import Judge, Judgement
 from stoker.sweep.kinds import BINDING, KINDS, LINKS, Item
@@ -157,7 +158,7 @@ class Sweeper:
 
         entries = [Swept(e.kind, e.id, e.name, "--stacks", step=1) for e in stacks]
         for item, step in steps_of(decision.order).items():
-            holds_data = item.kind == "object" or (
+            holds_data = item.kind in ("object", RECORD_SET) or (
                 item.kind in KINDS and KINDS[item.kind].holds_data
             )
             entries.append(replace(entry(item), step=step + bool(stacks), loses_data=holds_data))
@@ -178,7 +179,7 @@ class Sweeper:
         owners, web = self._judgement.owners, self._judgement.decision.web
         item = web.survey.get(blocker.kind, blocker.id)
         owner = owners.of_id(blocker.id) or owners.behind(web, item)
-        return replace(blocker, owner=str(owner)) if owner else blocker
+        return replace(blocker, owner=str(owner), stack=owner.name) if owner else blocker
 
     def _report(self) -> Sweep:
         objects = [replace(each) for each in (self._settled | self._open).values()]

@@ -10,8 +10,8 @@ from stoker.model.facts import Claim, Peer, Peers
 from stoker.model.resource import Context, Difference
 from stoker.model.values import Properties, Value, is_known
 from stoker.resources.compare import canonical
-from stoker.resources.designate.recordset import in_full, name_claims, recordsets_of
-from stoker.resources.designate.zone import DNS
+from stoker.resources.designate.recordset import in_full, name_claims
+from stoker.resources.designate.zone import DNS, recordsets_of
 from stoker.resources.link import LinkType
 from stoker.resources.rest import item_path, vanished
 

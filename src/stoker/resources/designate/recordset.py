@@ -2,21 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from urllib.parse import quote
 
 from stoker.model.cloud import Collection, Json
 from stoker.model.errors import NotFound
 from stoker.model.facts import Claim, Peer, Peers
 from stoker.model.resource import Context
 from stoker.model.values import Properties, Value, is_known
-from stoker.resources.designate.zone import DNS, ZONES
+from stoker.resources.designate.zone import ZONES, recordsets_of
 from stoker.resources.rest import RestType
 
 _LONGEST_LABEL = 63
-
-
-def recordsets_of(zone: str) -> Collection:
-    return Collection(DNS, f"/zones/{quote(zone, safe='')}/recordsets", None, "recordsets")
 
 
 async def in_full(ctx: Context, zone: str, name: str) -> str:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Set
 from contextlib import suppress
+from urllib.parse import quote
 
 from stoker.model.cloud import Cloud, Collection, Json
 from stoker.model.diagnostics import Remark
-from stoker.model.errors import Blocker, Forbidden, ResourceFailed
+from stoker.model.errors import Blocker, Forbidden, Gone, InUse, ResourceFailed
 from stoker.model.facts import Claim, Fact, Need, Peer, Peers
 from stoker.model.resource import Context, Harm
 from stoker.model.values import Properties, Value
@@ -14,12 +15,17 @@ from stoker.resources.rest import RestType
 
 DNS = "dns"
 ZONES = Collection(DNS, "/zones", None, "zones")
+RECORD_SET = "record set"
 
 _STOCK_TTL = 3600
 _NEEDED = {"PRIMARY": "email", "SECONDARY": "masters"}
 _REFUSED = {"PRIMARY": ("masters",), "SECONDARY": ("email", "ttl")}
 
 lookup = ByName("zone", ZONES)
+
+
+def recordsets_of(zone: str) -> Collection:
+    return Collection(DNS, f"/zones/{quote(zone, safe='')}/recordsets", None, "recordsets")
 
 
 async def headroom(cloud: Cloud) -> dict[str, int]:
@@ -96,8 +102,40 @@ class Zone(RestType):
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         suffix = f".{ctx.properties['name']}"
-        return [
+        subzones = [
             Blocker("zone", each["id"], each["name"], command=f"openstack zone delete {each['id']}")
             for each in await ctx.cloud.list(ZONES, {"name": f"*{suffix}"})
             if each["name"].endswith(suffix) and each["action"] != "DELETE"
         ]
+        return subzones + await _foreign_record_sets(ctx, self.object_id(ctx))
+
+    async def delete(self, ctx: Context) -> None:
+        if ctx.physical_id and (record_sets := await _foreign_record_sets(ctx, ctx.physical_id)):
+            raise InUse(f"zone {ctx.physical_id} still has {record_sets[0]}")
+        await super().delete(ctx)
+
+
+async def _foreign_record_sets(ctx: Context, zone: str) -> list[Blocker]:
+    """Designate would delete these with the zone. A secondary zone holds only copies."""
+    if _kind(ctx.properties) == "SECONDARY":
+        return []
+    try:
+        listed = await ctx.cloud.list(recordsets_of(zone))
+    except Gone:
+        return []
+    records = ctx.peers.having("OS::Designate::Record", "domain", zone)
+    own_ids = {str(each.reference).partition(":")[0] for each in records}
+    return [
+        Blocker(
+            RECORD_SET,
+            each["id"],
+            f"{each['name']} {each['type']}",
+            command=f"openstack recordset delete {zone} {each['id']}",
+            attached_to=zone,
+        )
+        for each in listed
+        if not (each["type"] in ("SOA", "NS") and each["name"] == each["zone_name"])
+        and each["action"] != "DELETE"
+        and each["id"] not in own_ids
+        and not ctx.peer(each["id"])
+    ]

@@ -67,6 +67,7 @@ class ClusterTemplate(NamedType):
 
 class Cluster(NamedType):
     collection = CLUSTERS
+    makes_unrecorded_ports = True
     longest_name = 242
     harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS, Harm.DATA_LOSS}
     fields = {"cluster_template": "cluster_template_id"}

@@ -56,6 +56,7 @@ class SecurityService(RestType):
 
 class ShareNetwork(RestType):
     collection = api.NETWORKS
+    makes_unrecorded_ports = True
     named_as = ("share_network", "name")
     fields = _PLACE
     unsent = {"security_services", "nova_network"}

@@ -3,23 +3,13 @@
 Where that is a resource of the stack, the blocker has its physical ID, so that the engine knows it.
 """
 
-from stoker.model.cloud import Json
-from stoker.model.errors import Blocker
+from stoker.model.cloud import Cloud, Json
+from stoker.model.errors import Blocker, CloudError
 from stoker.model.resource import Context
 from stoker.resources.lookup import owner_of
-
-INTERFACE_OWNERS = (
-    "network:router_interface",
-    "network:router_interface_distributed",
-    "network:ha_router_replicated_interface",
-)
-_REMOVED_BY_NEUTRON = (
-    "network:dhcp",
-    "network:distributed",
-    "network:floatingip_agent_gateway",
-    "network:router_centralized_snat",
-)
-_AMPHORA_PORTS = ("octavia-lb-vrrp-", "octavia-lb-member-")
+from stoker.resources.neutron import api
+from stoker.resources.neutron.port_roles import PortUse, Role, classify, may_serve_ovn_balancer
+from stoker.resources.octavia import api as octavia
 
 
 def named(kind: str, found: Json, noun: str | None = None) -> Blocker:
@@ -41,40 +31,66 @@ def forwarding(address: Json, found: Json) -> Blocker:
     return Blocker("port forwarding", found["id"], name, _project(address), command)
 
 
-def holders(ctx: Context, ports: list[Json]) -> list[Blocker]:
+async def holders(ctx: Context, ports: list[Json]) -> list[Blocker]:
     """What is behind each of these ports, leaving out those that go with something else."""
-    return list(dict.fromkeys(holder(ctx, port) for port in ports if not goes_by_itself(port)))
+    unclear = {
+        port["id"]
+        for port in ports
+        if may_serve_ovn_balancer(port)
+        and owner_of(port) == ctx.cloud.project_id
+        and not ctx.peer(port["id"])
+    }
+    vip_ports = await _vip_ports(ctx.cloud) if unclear else None
+    found = []
+    for port in ports:
+        use = classify(port, vip_ports if port["id"] in unclear else None)
+        if use.role not in (Role.INTERNAL, Role.HEALTH_CHECK):
+            found.append(holder(ctx, port, use))
+    return list(dict.fromkeys(found))
 
 
-def goes_by_itself(port: Json) -> bool:
-    return port["device_owner"] in _REMOVED_BY_NEUTRON or port["name"].startswith(_AMPHORA_PORTS)
+async def _vip_ports(cloud: Cloud) -> dict[str, str] | None:
+    if not cloud.endpoint(octavia.OCTAVIA):
+        return {}
+    try:
+        balancers = await cloud.list(octavia.BALANCERS, {"project_id": cloud.project_id})
+    except CloudError:
+        return None
+    return {each["id"]: each["vip_port_id"] for each in balancers}
 
 
-def holder(ctx: Context, port: Json) -> Blocker:
-    id, owner, device = port["id"], port["device_owner"], port["device_id"]
-    if owner in INTERFACE_OWNERS:
+def holder(ctx: Context, port: Json, use: PortUse | None = None) -> Blocker:
+    use = use or classify(port)
+    id, device = port["id"], use.device_id
+    if use.role is Role.INTERFACE:
         return _interface(ctx, port)
     if ctx.peer(id):
         return named("port", port)
-    if owner == "network:floatingip":
+    if use.role is Role.FLOATING_IP:
         address = next((each["ip_address"] for each in port["fixed_ips"]), "")
         return named("floating IP", port | {"id": device, "name": address}, "floating ip")
-    if owner == "network:router_gateway":
+    if use.role is Role.GATEWAY:
         link = f"{device}:{port['network_id']}"
         command = f"openstack router unset --external-gateway {device}"
         ours = link if ctx.peer(link) else device if ctx.peer(device) else id
-        return Blocker("router gateway", ours, "", f"router {device}", command)
-    if owner == "Octavia" and device.startswith("lb-"):
-        device = device.removeprefix("lb-")
+        return Blocker("router gateway", ours, "", f"router {device}", command, attached_to=device)
+    if use.role in (Role.VIP, Role.SUPPLIED_VIP):
         command = f"openstack loadbalancer delete --cascade {device}"
         return Blocker("load balancer", device, "", _project(port), command)
-    if owner.startswith("compute:") and device:
+    if use.role is Role.SERVER:
         command = f"openstack server remove port {device} {id}; openstack port delete {id}"
         # Nova names no port that it makes. Any other outlives the server.
         if ctx.peer(device) and not port["name"]:
             return Blocker("server", device, "", _project(port), command)
-        return Blocker("port", id, port["name"], f"server {device}", command)
+        return Blocker("port", id, port["name"], f"server {device}", command, attached_to=device)
     return named("port", port)
+
+
+async def foreign_subnets(ctx: Context, network_id: str) -> list[Blocker]:
+    """Neutron would delete these with the network, if no port is on them."""
+    network = await ctx.cloud.get(api.NETWORKS, network_id)
+    ids = [id for id in network["subnets"] if not ctx.peer(id)] if network else []
+    return [named("subnet", await ctx.cloud.get(api.SUBNETS, id) or {"id": id}) for id in ids]
 
 
 def _interface(ctx: Context, port: Json) -> Blocker:
@@ -85,7 +101,9 @@ def _interface(ctx: Context, port: Json) -> Blocker:
     ours += [s for s in subnets if (peer := ctx.peer(s)) and peer.kind == "AWS::EC2::Subnet"]
     command = f"openstack router remove port {router} {port['id']}"
     id = ours[0] if ours else port["id"]
-    return Blocker("router interface", id, port["name"], f"router {router}", command)
+    return Blocker(
+        "router interface", id, port["name"], f"router {router}", command, attached_to=router
+    )
 
 
 def _project(found: Json) -> str:

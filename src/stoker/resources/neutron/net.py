@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Set
 from dataclasses import replace
 
 from stoker.model.diagnostics import Remark
-from stoker.model.errors import Blocker
+from stoker.model.errors import Blocker, InUse
 from stoker.model.facts import Claim, Peers
 from stoker.model.resource import Context, Difference, Harm, Impact
 from stoker.model.values import Properties, Value, is_known
@@ -52,7 +52,13 @@ class Net(NeutronType):
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         ports = await api.having(ctx.cloud, api.PORTS, network_id=self.object_id(ctx))
-        return [*blockers.holders(ctx, ports), *await super().blockers(ctx)]
+        subnets = await blockers.foreign_subnets(ctx, self.object_id(ctx))
+        return [*await blockers.holders(ctx, ports), *subnets, *await super().blockers(ctx)]
+
+    async def delete(self, ctx: Context) -> None:
+        if ctx.physical_id and (subnets := await blockers.foreign_subnets(ctx, ctx.physical_id)):
+            raise InUse(f"network {ctx.physical_id} still has {subnets[0]}")
+        await super().delete(ctx)
 
 
 class ProviderNet(Net):

@@ -21,6 +21,7 @@ from stoker.resources.bodies import compact
 from stoker.resources.compare import as_range, canonical, is_within, satisfies
 from stoker.resources.neutron import api, blockers, wiring
 from stoker.resources.neutron.base import UP_OR_DOWN, NeutronType, at_most_one
+from stoker.resources.neutron.port_roles import INTERFACE_OWNERS
 from stoker.resources.neutron.subnet import is_self_assigned
 from stoker.resources.rest import SEEN
 
@@ -45,7 +46,7 @@ class PortBase(NeutronType):
         if (port := await ctx.cloud.get(api.PORTS, self.object_id(ctx))) is None:
             return ()
         found = list(await super().blockers(ctx))
-        if port["device_owner"] in blockers.INTERFACE_OWNERS:
+        if port["device_owner"] in INTERFACE_OWNERS:
             found.append(blockers.holder(ctx, port))
         elif ctx.peer(port["device_id"]) is None:
             found += filter(None, [await wiring.server_holding(ctx.cloud, port)])

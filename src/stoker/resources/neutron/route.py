@@ -14,6 +14,7 @@ from stoker.resources.compare import canonical
 from stoker.resources.link import LinkType
 from stoker.resources.neutron import api, routing
 from stoker.resources.neutron.base import Networking
+from stoker.resources.neutron.router import subnets_on
 
 _CARRIERS = (ordering.ROUTER_INTERFACE, "OS::Neutron::RouterGateway")
 
@@ -35,6 +36,9 @@ class ExtraRoute(Networking, LinkType):
 
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
         return _needs(properties["router_id"])
+
+    def connects(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[str]:
+        return subnets_on(properties["router_id"], peers)
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         return [_claim(properties["router_id"], properties)]
@@ -70,6 +74,9 @@ class ExtraRouteSet(Networking):
 
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
         return _needs(properties["router"])
+
+    def connects(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[str]:
+        return subnets_on(properties["router"], peers)
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         routes = ordering.entries(properties["routes"])

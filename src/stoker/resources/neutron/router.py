@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from stoker.model.cloud import Json
 from stoker.model.diagnostics import Remark
-from stoker.model.errors import Blocker, Gone, ResourceFailed
+from stoker.model.errors import Blocked, Blocker, Gone, ResourceFailed
 from stoker.model.facts import Claim, Fact, Need, Peer, Peers
 from stoker.model.resource import Context, Difference, Harm, Impact
 from stoker.model.values import Properties, Unknown, Value, reveal
@@ -36,7 +36,7 @@ class RouterBase(NeutronType):
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         ports = await routing.interfaces(ctx.cloud, self.object_id(ctx))
-        return [*blockers.holders(ctx, ports), *await super().blockers(ctx)]
+        return [*await blockers.holders(ctx, ports), *await super().blockers(ctx)]
 
 
 class Router(RouterBase):
@@ -90,6 +90,19 @@ class Router(RouterBase):
             moved = _external(before) != _external(after)
             return replace(impact, harms={Harm.DOWNTIME, Harm.NEW_ADDRESS} if moved else set())
         return impact
+
+    async def preflight(self, ctx: Context) -> Iterable[Remark]:
+        remarks, network = list(await super().preflight(ctx)), _external(ctx.before)
+        wanted = _external(ctx.properties)
+        # A gateway that leaves the properties may be going to a RouterGateway, and then stays.
+        if not (ctx.physical_id and network and isinstance(wanted, str) and wanted != network):
+            return remarks
+        bound = await api.having(ctx.cloud, api.FLOATING_IPS, router_id=ctx.physical_id)
+        if foreign := routing.foreign_floating_ips(ctx, bound):
+            blocked = Blocked(foreign)
+            message = f"its gateway would move, but is {blocked.message}"
+            remarks.append(Remark(message, GATEWAY, blocked.hint))
+        return remarks
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         if GATEWAY in changed:
@@ -156,6 +169,9 @@ class RouterInterface(Networking, LinkType):
             if cidr := as_range(subnet.properties.get("cidr")):
                 yield Claim("address range on a router", properties["router"], cidr)
 
+    def connects(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[str]:
+        return _subnet_ids(properties, peers)
+
     def takes_along(self, properties: Properties) -> Iterable[Value]:
         return [properties["port"]] if properties["port"] else ()
 
@@ -220,6 +236,16 @@ def _subnets(properties: Properties, peers: Peers) -> list[Peer]:
     return [peer for subnet in named if (peer := peers.get(subnet))]
 
 
+def _subnet_ids(interface: Properties, peers: Peers) -> list[str]:
+    return [id for where in _places(interface, peers) for id in ordering.subnets_at(where, peers)]
+
+
+def subnets_on(router: str, peers: Peers) -> list[str]:
+    """The subnets that the stack's interfaces put on a router."""
+    interfaces = peers.having(ordering.ROUTER_INTERFACE, "router", router)
+    return [id for each in interfaces for id in _subnet_ids(each.properties, peers)]
+
+
 def _target(key: Json) -> Json:
     return {"subnet_id": key["subnet"]} if key["subnet"] else {"port_id": key["port"]}
 
@@ -250,6 +276,9 @@ class RouterGateway(Networking, LinkType):
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         return [Claim("gateway", properties["router_id"])]
+
+    def connects(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[str]:
+        return subnets_on(properties["router_id"], peers)
 
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
         if other.kind == ordering.SUBNET and other.properties["network"] == properties["network"]:

@@ -10,6 +10,7 @@ from stoker.model.resource import Context
 from stoker.model.values import leaves
 from stoker.resources.compare import is_within, satisfies
 from stoker.resources.neutron import addons, api, blockers, wiring
+from stoker.resources.neutron.port_roles import INTERFACE_OWNERS
 
 _BINDERS = (
     ("OS::Neutron::FloatingIPAssociation", "floatingip_id"),
@@ -20,7 +21,7 @@ _BINDERS = (
 
 async def interfaces(cloud: Cloud, router: str) -> list[Json]:
     ports = await api.having(cloud, api.PORTS, device_id=router)
-    return [port for port in ports if port["device_owner"] in blockers.INTERFACE_OWNERS]
+    return [port for port in ports if port["device_owner"] in INTERFACE_OWNERS]
 
 
 async def has_interface(ctx: Context, router: str, subnet: str) -> bool:
@@ -78,7 +79,8 @@ async def interface_blockers(ctx: Context, router: str, subnets: list[str]) -> l
                 continue
             where = f"destination={route['destination']},gateway={route['nexthop']}"
             command = f"openstack router remove route --route {where} {router}"
-            found.append(Blocker("route", route_id(router, route), "", f"router {router}", command))
+            id, owner = route_id(router, route), f"router {router}"
+            found.append(Blocker("route", id, "", owner, command))
     return found
 
 
@@ -100,6 +102,10 @@ def floating_ip_blockers(ctx: Context, bound: Iterable[Json]) -> list[Blocker]:
     ]
 
 
+def foreign_floating_ips(ctx: Context, bound: Iterable[Json]) -> list[Blocker]:
+    return [each for each in floating_ip_blockers(ctx, bound) if not ctx.peer(each.id)]
+
+
 async def set_gateway(ctx: Context, router: str, gateway: Json) -> Json:
     return await api.put(ctx.cloud, api.ROUTERS, router, {"external_gateway_info": gateway})
 
@@ -107,7 +113,7 @@ async def set_gateway(ctx: Context, router: str, gateway: Json) -> Json:
 async def clear_way_from_gateway(ctx: Context, router: str) -> None:
     """Before a router loses its gateway: unbind our floating IPs, and record them in its data."""
     bound = await api.having(ctx.cloud, api.FLOATING_IPS, router_id=router)
-    if foreign := [each for each in floating_ip_blockers(ctx, bound) if not ctx.peer(each.id)]:
+    if foreign := foreign_floating_ips(ctx, bound):
         raise Blocked(foreign)
     for each in bound:
         if each["port_id"]:

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from stoker.model.cloud import Collection, Json
 from stoker.model.diagnostics import Remark
-from stoker.model.errors import Blocker
+from stoker.model.errors import Blocker, InUse
 from stoker.model.facts import Claim, Fact, Peers
 from stoker.model.resource import Context, Difference, Impact
 from stoker.model.values import Properties, Value, is_known, reveal
@@ -93,7 +93,23 @@ class GroupBase(NeutronType):
             if id in port.get("security_groups", ()):
                 command = f"openstack port unset --security-group {id} {port['id']}"
                 found.append(replace(blockers.holder(ctx, port), command=command))
-        return found
+        return found + await self._foreign_rules(ctx)
+
+    async def delete(self, ctx: Context) -> None:
+        if ctx.physical_id and (rules := await self._foreign_rules(ctx)):
+            raise InUse(f"security group {ctx.physical_id} is still named by {rules[0]}")
+        await super().delete(ctx)
+
+    async def _foreign_rules(self, ctx: Context) -> list[Blocker]:
+        """The rules of other people's groups that name this one. Neutron would drop them."""
+        id = self.object_id(ctx)
+        return [
+            blockers.named("security group rule", rule)
+            for rule in await api.having(ctx.cloud, api.SECURITY_GROUP_RULES, remote_group_id=id)
+            if rule["security_group_id"] != id
+            and not ctx.peer(rule["id"])
+            and not ((group := ctx.peer(rule["security_group_id"])) and not group.external)
+        ]
 
     async def _compare(self, ctx: Context) -> tuple[list[Rule], list[Json]]:
         """The rules that the group lacks, and those that it has and should not."""
@@ -106,10 +122,10 @@ class GroupBase(NeutronType):
         surplus = []
         for each in (await self.current(ctx))["security_group_rules"]:
             rule = Rule.of(each)
-            is_resource = ctx.peer(each["id"]) is not None
-            if rule in wanted and (is_resource or wanted[rule].description == rule.description):
-                del wanted[rule]
-            elif not is_resource:
+            is_listed = rule in wanted and wanted[rule].description == rule.description
+            if is_listed or ctx.peer(each["id"]) or ctx.is_in_another_stack(each["id"]):
+                wanted.pop(rule, None)
+            else:
                 surplus.append(each)
         return list(wanted), surplus
 

@@ -15,6 +15,7 @@ from stoker.resources import ordering
 from stoker.resources.compare import as_range, is_within, satisfies
 from stoker.resources.neutron import api, blockers
 from stoker.resources.neutron.base import NeutronType, at_most_one, exactly_one
+from stoker.resources.neutron.port_roles import INTERFACE_OWNERS
 
 _NO_GATEWAY = ("", "~")
 _SELF_ASSIGNED = ("slaac", "dhcpv6-stateless")
@@ -67,7 +68,7 @@ class Subnet(NeutronType):
         if not subnet or satisfies(subnet["gateway_ip"], wanted) or wanted == "auto":
             return ()
         for port in await api.having(ctx.cloud, api.PORTS, network_id=subnet["network_id"]):
-            is_router = port["device_owner"] in blockers.INTERFACE_OWNERS
+            is_router = port["device_owner"] in INTERFACE_OWNERS
             if is_router and subnet["gateway_ip"] in leaves(port["fixed_ips"]):
                 message = "Neutron cannot change gateway_ip while a router holds that address"
                 advice = f"replace the subnet: {shell_option('--replace', ctx.path)}"
@@ -103,8 +104,8 @@ class Subnet(NeutronType):
             if any(each["subnet_id"] == subnet["id"] for each in port["fixed_ips"])
         ]
         if is_self_assigned(subnet):
-            ports = [port for port in ports if port["device_owner"] in blockers.INTERFACE_OWNERS]
-        return [*blockers.holders(ctx, ports), *await super().blockers(ctx)]
+            ports = [port for port in ports if port["device_owner"] in INTERFACE_OWNERS]
+        return [*await blockers.holders(ctx, ports), *await super().blockers(ctx)]
 
 
 def _without(address: str, pools: list[Json]) -> Iterator[Json]:

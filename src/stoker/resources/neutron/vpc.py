@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 
 from stoker.model.cloud import Cloud, Json
-from stoker.model.errors import Ambiguous, Blocker, Gone, NotFound
+from stoker.model.errors import Ambiguous, Blocker, Gone, InUse, NotFound
 from stoker.model.facts import Claim, Fact, Need, Peers
 from stoker.model.instance import Intent
 from stoker.model.resource import Context, Harm, Health
@@ -86,6 +86,8 @@ class VPC(NeutronType):
         return health
 
     async def delete(self, ctx: Context) -> None:
+        if ctx.physical_id and (subnets := await blockers.foreign_subnets(ctx, ctx.physical_id)):
+            raise InUse(f"network {ctx.physical_id} still has {subnets[0]}")
         if router := await self._router(ctx):
             await api.delete(ctx.cloud, api.ROUTERS, router)
         await super().delete(ctx)
@@ -94,7 +96,8 @@ class VPC(NeutronType):
         ports = await api.having(ctx.cloud, api.PORTS, network_id=self.object_id(ctx))
         if router := await self._router(ctx):
             ports += await routing.interfaces(ctx.cloud, router)
-        return blockers.holders(ctx, ports)
+        subnets = await blockers.foreign_subnets(ctx, self.object_id(ctx))
+        return [*await blockers.holders(ctx, ports), *subnets]
 
     async def _router(self, ctx: Context) -> str | None:
         """One that was taken in has no record of its router, which has the network's name."""
@@ -116,6 +119,9 @@ class Subnet(NeutronType):
     def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
         vpc = properties["VpcId"]
         return ordering.subnets_of(vpc), ordering.routes_of(vpc), ordering.route(reference)
+
+    def connects(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[str]:
+        return [reference]
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         if cidr := as_range(properties["CidrBlock"]):
@@ -142,7 +148,7 @@ class Subnet(NeutronType):
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         ports = await api.having(ctx.cloud, api.PORTS, network_id=ctx.properties["VpcId"])
         on_it = [p for p in ports if any(e["subnet_id"] == ctx.physical_id for e in p["fixed_ips"])]
-        return blockers.holders(ctx, on_it)
+        return await blockers.holders(ctx, on_it)
 
 
 async def _put_on(ctx: Context, router: str, subnet: str) -> None:
@@ -180,6 +186,9 @@ class SubnetRouteTableAssociation(Networking, LinkType):
     def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
         where = ordering.place(peers, subnet=properties["SubnetId"])
         return ordering.route(where.subnet), ordering.routes_of(where.network)
+
+    def connects(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[str]:
+        return [properties["SubnetId"]]
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         return [Claim("route table", properties["SubnetId"])]
@@ -234,6 +243,10 @@ class VPCGatewayAttachment(Networking):
 
     def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
         return [ordering.gateway_to(None)]
+
+    def connects(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[str]:
+        subnets = peers.having(ordering.EC2_SUBNET, "VpcId", properties["VpcId"])
+        return [each.reference for each in subnets]
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         return [Claim("gateway", properties["VpcId"])]

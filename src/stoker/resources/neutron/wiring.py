@@ -7,7 +7,7 @@ from stoker.model.cloud import Cloud, Json
 from stoker.model.errors import Blocker, Forbidden, Gone, InUse
 from stoker.model.resource import Context
 from stoker.resources.neutron import api
-from stoker.resources.neutron.blockers import INTERFACE_OWNERS
+from stoker.resources.neutron.port_roles import INTERFACE_OWNERS
 from stoker.resources.nova import api as nova
 
 

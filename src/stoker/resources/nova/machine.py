@@ -14,7 +14,7 @@ from stoker.model.errors import Blocker
 from stoker.model.facts import Claim, Need, Peer, Peers
 from stoker.model.instance import Intent
 from stoker.model.resource import Context, Data, Deletion, Difference, Harm, Health, Impact
-from stoker.model.values import Properties, Value, same
+from stoker.model.values import Properties, Value, leaves, same
 from stoker.resources import keepsake, ordering
 from stoker.resources.bodies import as_texts
 from stoker.resources.cinder.api import STORAGE, use_of
@@ -193,6 +193,14 @@ class Machine(RestType):
     async def blockers(self, ctx: Context) -> list[Blocker]:
         server = await self.read(ctx) if ctx.physical_id else None
         return api.lock_on(server) if server else []
+
+    async def implicit_parts(self, ctx: Context, kind: str) -> Iterable[str]:
+        if kind != "port" or not ctx.physical_id:
+            return ()
+        given = [*leaves(ctx.properties)]
+        ports = await wiring.ports_of_device(ctx.cloud, ctx.physical_id)
+        # Nova names no port that it makes.
+        return [each["id"] for each in ports if not each["name"] and each["id"] not in given]
 
     async def find(self, ctx: Context, intent: Intent) -> list[str]:
         if intent.part == keepsake.PART:

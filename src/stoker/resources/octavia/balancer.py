@@ -57,6 +57,10 @@ class LoadBalancer(Provisioned):
         found = await self.read(ctx)
         return api.stuck(found) or api.foreign_parts(found)
 
+    async def implicit_parts(self, ctx: Context, kind: str) -> Iterable[str]:
+        found = await self.read(ctx) if kind == "port" else None
+        return [found["vip_port_id"]] if found else []
+
     async def put(self, ctx: Context, body: Json) -> Json:
         await api.mutable(ctx, self.object_id(ctx))
         return await super().put(ctx, body)

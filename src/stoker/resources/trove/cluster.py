@@ -29,6 +29,7 @@ def _failures(cluster: Json) -> list[str]:
 
 class Cluster(NamedType):
     collection = api.CLUSTERS
+    makes_unrecorded_ports = True
     harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS, Harm.DATA_LOSS}
     lingers = True
 

@@ -51,6 +51,7 @@ def _unmatched(container: Json, wanted: list[Json]) -> tuple[list[str], list[Jso
 
 class Container(NamedType):
     collection = CONTAINERS
+    makes_unrecorded_ports = True
     harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS, Harm.DATA_LOSS}
     ready = {"Running", "Stopped"}
     failed = {"Error", "Dead"}

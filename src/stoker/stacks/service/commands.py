@@ -15,10 +15,11 @@ from stoker.model.instance import Action, Status
 from stoker.model.ledger import Entry
 from stoker.model.shelf import Document
 from stoker.model.stack import Message, Source, Stack, StackDetail
+from stoker.model.usage import UsedByAnotherStack
 from stoker.model.values import Value
 from stoker.stacks.pending import DEFAULT_TIMEOUT
 from stoker.stacks.running import new_stack
-from stoker.stacks.service import places, snapshots, transfer, trusts, works
+from stoker.stacks.service import places, snapshots, stack_users, transfer, trusts, works
 from stoker.stacks.service.credentials import Caller, Credentials
 from stoker.stacks.service.errors import Fault, in_progress, missing, over_limit, unsupported
 from stoker.stacks.service.orders import Brief, Order, still_due
@@ -126,6 +127,8 @@ def delete(site: Site, caller: Caller, place: Place, *, abandon: bool = False) -
     if detail.protected:
         message = f"Stack {stack.name} is protected. `stoker unprotect {stack.name}` lifts that."
         raise Fault("StackProtected", message)
+    if not abandon:
+        _refuse_if_used(site, caller, stack)
     _make_way(site, stack)
     _accept(site, caller, stack, detail, Action.DELETE, abandon=abandon)
 
@@ -237,6 +240,18 @@ def new_order(
 def submit(site: Site, order: Order, brief: Brief | None = None) -> None:
     site.orders.add(order, brief)
     site.dispatcher.dispatch(order.stack_id)
+
+
+def _refuse_if_used(site: Site, caller: Caller, stack: Stack) -> None:
+    """A delete that failed later would leave a stack that takes no more updates."""
+
+    async def check(cloud: Connection) -> None:
+        await stack_users.refuse_lasting_users(site, site.workspace(cloud).session(stack, cloud))
+
+    try:
+        site.with_cloud(acting_as(site, caller, stack), check)
+    except UsedByAnotherStack as error:
+        raise Fault("StackInUse", f"{error.message} {error.hint}") from None
 
 
 def _accept(

@@ -20,7 +20,7 @@ from stoker.model.stack import Source
 from stoker.model.values import Value
 from stoker.stacks import belongings
 from stoker.stacks.converging import learn_zones
-from stoker.stacks.service import restoring, snapshots, transfer
+from stoker.stacks.service import restoring, snapshots, stack_users, transfer
 from stoker.stacks.service.orders import Order
 from stoker.stacks.service.site import Site
 
@@ -44,7 +44,7 @@ async def prepare(site: Site, session: Session, order: Order, *, continuing: boo
             return await _rolling_back(site, session, order)
         case Action.DELETE:
             _refuse_if_protected(session)
-            return partial(belongings.delete_stack_and_snapshots, session, order.retained)
+            return partial(_delete, site, session, order)
     brief = site.orders.brief(order)
     assert brief.source
     session.stack.tags = session.stack.tags if brief.tags is None else brief.tags
@@ -54,6 +54,12 @@ async def prepare(site: Site, session: Session, order: Order, *, continuing: boo
     if order.action is Action.RESTORE:
         return await _restoring(session, brief.source, continuing)
     return _converging(session, await plan(session, Request(brief.source, repair=order.repair)))
+
+
+async def _delete(site: Site, session: Session, order: Order, tally: Tally) -> None:
+    if not order.abandon:
+        await stack_users.wait_for_users(site, session)
+    await belongings.delete_stack_and_snapshots(session, order.retained, tally)
 
 
 async def plan(session: Session, request: Request) -> Draft:
