@@ -40,6 +40,13 @@ class Site(Trial):
         self.send("compute", "POST", f"/servers/{self.world.ids()[name]}/action", action)
         self.world.sleep(1)
 
+    def until(self, condition):
+        for _ in range(600):
+            if condition():
+                return
+            self.world.sleep(0.3)
+        raise AssertionError("it did not happen in time")
+
     def finish(self, refused=()):
         """`refused` has the resources whose DELETE may be turned down once."""
         ids = self.world.ids() if refused else {}

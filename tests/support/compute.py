@@ -1,5 +1,6 @@
 """Servers and volumes for tests: raw calls through a `rest.Client`, and pieces of templates."""
 
+from tests.api.service import eventually
 from tests.support.world import ref, resource
 
 MISSING = "11111111-1111-4111-8111-111111111111"
@@ -64,10 +65,64 @@ def network():
     }
 
 
+def attachment(server_name, volume="volume"):
+    link = {"instance_uuid": ref(server_name), "volume_id": ref(volume)}
+    return resource("OS::Cinder::VolumeAttachment", **link)
+
+
+def shared_volume(volume_type, *attached):
+    """Two servers, and a multiattach volume on those that are named."""
+    volume = resource("OS::Cinder::Volume", size=1, volume_type=volume_type)
+    links = {f"on_{name}": attachment(name) for name in attached}
+    return {"first": server(), "second": server(), "volume": volume, **links}
+
+
+def booted_from(volume_id, **properties):
+    root = {"volume_id": volume_id, "delete_on_termination": True}
+    return server(image=None, block_device_mapping_v2=[root], user_data_format="RAW", **properties)
+
+
 def attached_volume(**properties):
-    link = {"instance_uuid": ref("server"), "volume_id": ref("volume")}
     return {
         "server": server(),
         "volume": resource("OS::Cinder::Volume", **{"size": 1} | properties),
-        "attachment": resource("OS::Cinder::VolumeAttachment", **link),
+        "attachment": attachment("server"),
     }
+
+
+class ByHand:
+    """Acts on the sandbox as someone else would, for tests that run in real time."""
+
+    def __init__(self, sandbox):
+        self.sandbox = sandbox
+
+    def nova(self, method, path, body=None):
+        return self.sandbox.call("compute", method, f"/v2.1{path}", body, headers=at("2.60"))
+
+    def cinder(self, method, path, body=None, cloud="lab"):
+        return self.sandbox.call("block-storage", method, f"/v3{path}", body, cloud=cloud)
+
+    def server(self, id):
+        return self.nova("GET", f"/servers/{id}")["server"]
+
+    def volume(self, id):
+        return self.cinder("GET", f"/volumes/{id}")["volume"]
+
+    def attached_to(self, volume):
+        return [each["server_id"] for each in self.volume(volume)["attachments"]]
+
+    def multiattach_type(self):
+        fields = {"name": "shared", "extra_specs": {"multiattach": "<is> True"}}
+        self.cinder("POST", "/types", {"volume_type": fields}, cloud="lab-admin")
+        return "shared"
+
+    def grow(self, volume, size):
+        self.cinder("POST", f"/volumes/{volume}/action", {"os-extend": {"new_size": size}})
+        eventually(lambda: self.volume(volume)["status"] == "available")
+
+    def shelve_with(self, server, volume):
+        body = {"volumeAttachment": {"volumeId": volume}}
+        self.nova("POST", f"/servers/{server}/os-volume_attachments", body)
+        eventually(lambda: self.volume(volume)["status"] == "in-use")
+        self.nova("POST", f"/servers/{server}/action", {"shelve": None})
+        eventually(lambda: self.server(server)["status"] == "SHELVED_OFFLOADED")

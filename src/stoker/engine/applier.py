@@ -122,7 +122,16 @@ class Applier:
             edges = dict(instance.edges)
             self.refresh(instance, node, external=external_id is not None)
             instance.edges = {**edges, **instance.edges}
-            await steps.update(session, instance, node.properties, metadata, decision.changed)
+            repairs = {each.property for each in decision.differences}
+            await steps.update(
+                session,
+                instance,
+                node.properties,
+                metadata,
+                decision.changed,
+                repairs,
+                confirm=decision.must_repair,
+            )
         self.refresh(instance, node, **settled, external=external_id is not None)
         return instance
 
@@ -184,7 +193,7 @@ class Applier:
             if instance not in session.inventory or instance.uid in self.final:
                 return
             if move.properties is None or await self._is_beyond_updating(instance):
-                await steps.delete(session, instance)
+                await steps.delete(session, instance, making_way=True)
             else:
                 properties = _with_marks(move.properties, instance.properties)
                 await steps.update(session, instance, properties, instance.metadata, move.changed)

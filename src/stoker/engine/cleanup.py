@@ -6,7 +6,7 @@ from stoker.engine import steps
 from stoker.engine.foresight import needed_by_retained, retained_blockers
 from stoker.engine.graph import Graph
 from stoker.engine.identity import ancestors
-from stoker.engine.inventory import Inventory
+from stoker.engine.inventory import Inventory, plain
 from stoker.engine.kept_routes import KeptRoutes
 from stoker.engine.operation import Tally
 from stoker.engine.other_stacks import find_uses
@@ -19,6 +19,7 @@ from stoker.engine.work import pause_at
 from stoker.model.errors import Blocked
 from stoker.model.instance import Action, Instance, Status
 from stoker.model.usage import UsedByAnotherStack
+from stoker.model.values import Value
 
 
 async def delete_instances(
@@ -157,7 +158,7 @@ def retained_among(inventory: Inventory, doomed: Sequence[Instance]) -> set[str]
         return any(
             other.uid not in uids
             and other.physical_id == instance.physical_id
-            and (other.kind == instance.kind or other.external)
+            and _is_same_object(inventory, instance, other)
             for other in inventory.holding(instance.physical_id or "")
         )
 
@@ -168,6 +169,18 @@ def retained_among(inventory: Inventory, doomed: Sequence[Instance]) -> set[str]
         or is_in_retained_scope(each)
         or (inventory.type_of(each).service and has_heir(each))
     }
+
+
+def link_ends(inventory: Inventory, instance: Instance) -> Value:
+    type = inventory.type_of(instance)
+    return type.link_ends(plain(type, instance.properties))
+
+
+def _is_same_object(inventory: Inventory, instance: Instance, other: Instance) -> bool:
+    """For two with one physical ID. A volume and all its attachments share that ID."""
+    if (ends := link_ends(inventory, instance)) is None:
+        return other.kind == instance.kind or other.external
+    return other.kind == instance.kind and (other.external or link_ends(inventory, other) == ends)
 
 
 def unneeded(inventory: Inventory, doomed: Sequence[Instance]) -> list[Instance]:

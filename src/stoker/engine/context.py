@@ -6,7 +6,7 @@ and later runs keep looking (see `strays`).
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence, Set
 
 from stoker.engine.controls import Stopped
 from stoker.engine.inventory import plain
@@ -19,7 +19,7 @@ from stoker.model.facts import Peers
 from stoker.model.instance import Instance, Intent
 from stoker.model.resource import GuestUrls, StackIdentity
 from stoker.model.shelf import Shelf
-from stoker.model.values import Value, reveal
+from stoker.model.values import Properties, Value, reveal
 
 ABANDONED = "~"
 """Prefixes the key of an intent that no part wants any more, but whose request may still land."""
@@ -36,7 +36,13 @@ class InstanceContext:
         self.type = session.inventory.type_of(instance)
         self.properties = self.before = plain(self.type, instance.properties)
         self.metadata: dict[str, Value] = reveal(instance.metadata)
+        self.repairs: Set[str] = frozenset()
+        self.making_way = False
         self.unanswered_writes = 0
+
+    @property
+    def earlier(self) -> Sequence[Properties]:
+        return self.session.inventory.versions(self.instance)
 
     @property
     def cloud(self) -> Cloud:

@@ -32,6 +32,10 @@ class Decision:
     impact: Impact = field(default_factory=Impact)
     health: Health = Health.SOUND
     differences: list[Difference] = field(default_factory=list)
+    irreparable: list[Difference] = field(default_factory=list)
+    """The differences that no update can undo."""
+    must_repair: bool = False
+    """The user asked for the differences to be undone, by a repair or an adoption."""
     note: str = ""
 
     @property
@@ -120,6 +124,7 @@ async def _predecessor(session: Session, node: Node, current: Instance) -> Decis
             verdict = await _examine(session, node, older, Pressures(repair=True))
             if verdict.instance:
                 verdict.replaces, verdict.note = current, _TAKEN_BACK
+                verdict.must_repair = False
                 return verdict
     return None
 
@@ -175,7 +180,11 @@ async def _inspect(
     ctx = InstanceContext(session, instance)
     decision.health = await ctx.type.health(ctx)
     if suspect and instance.born and decision.health is Health.SOUND:
-        decision.differences = list(await ctx.type.drift(ctx))
+        decision.must_repair = pressures.repair or instance.action is Action.ADOPT
+        for each in await ctx.type.drift(ctx):
+            # The type's preflight checks a new value against the cloud.
+            is_stuck = each.obstacle and each.property not in decision.changed
+            (decision.irreparable if is_stuck else decision.differences).append(each)
         decision.changed.update(each.property for each in decision.differences)
     if decision.differences:
         decision.note = "the cloud differs from the stack"

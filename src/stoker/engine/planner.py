@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from stoker.engine import changes
+from stoker.engine.collateral import collateral_losses
 from stoker.engine.data_loss import is_scaled_in
 from stoker.engine.decide import Decision, Pressures
 from stoker.engine.deletion_checks import check_deletions
@@ -15,6 +16,7 @@ from stoker.engine.identity import ancestors, is_under
 from stoker.engine.names import Bearers, name_borne
 from stoker.engine.preflight import preflight
 from stoker.engine.readers import check_readers
+from stoker.engine.repairs import irreparable
 from stoker.engine.retention import Retention, undermined
 from stoker.engine.room import ClaimIndex, Move, Room, Tenure, is_range
 from stoker.engine.session import Session
@@ -118,6 +120,9 @@ class _Planner:
         if not any(each.severity == "error" for each in found):
             found += await self._preflight(plan)
             found += await check_deletions(self.session, retention.to_delete, retention.replaced)
+            found += await collateral_losses(
+                self.session, retention.to_delete, retention.backed_up, self._deleted_first(plan)
+            )
         plan.diagnostics = self._verdict(found)
         return Draft(
             self.request, plan, sketch.root.frame, sketch.graph, sketch.names.bearers, condemned,
@@ -248,6 +253,7 @@ class _Planner:
                 continue
             node, decision = sketch.nodes[path], sketch.decisions.get(path)
             change = None
+            refusals += irreparable(node, decision) if decision else ()
             if node.is_scope:
                 change = changes.describe_scope(node, self.inventory.current(path))
             elif decision and decision.verb:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence, Set
 
-from stoker.engine.cleanup import retained_among
+from stoker.engine.cleanup import link_ends, retained_among
 from stoker.engine.foresight import needed_by_retained
 from stoker.engine.inventory import Inventory
 from stoker.engine.sketch import Sketch
@@ -32,14 +32,20 @@ class Retention:
             if new and old.born and old.kind == sketch.nodes[old.path].type.name
         }
         external = {
-            str(reveal(node.resolved.external_id))
+            (str(reveal(node.resolved.external_id)), node.type.name)
             for node in sketch.nodes.values()
             if node.resolved and node.resolved.external_id is not None
         }
         self.kept = retained_among(sketch.session.inventory, self._leaving)
         """The uids that leave the stack while their objects stay."""
         self.kept |= {uid for uid, policy in policies.items() if policy == "Retain"}
-        self.kept |= {each.uid for each in self._leaving if each.physical_id in external}
+        self.kept |= {
+            each.uid
+            for each in self._leaving
+            for id, kind in external
+            if each.physical_id == id
+            and (each.kind == kind or link_ends(sketch.session.inventory, each) is None)
+        }
         self.backed_up = {uid for uid, name in policies.items() if name == "Snapshot"} - self.kept
         self.replaced = [e for e in replaced if selected is None or (START, e.path) in selected]
         self.to_delete = [e for e in (*doomed, *self.replaced) if e.uid not in self.kept]

@@ -7,6 +7,7 @@ from contextlib import suppress
 from stoker.engine.context import InstanceContext
 from stoker.engine.decide import METADATA, altered_attributes
 from stoker.engine.inventory import compact, plain
+from stoker.engine.repairs import confirm_repair
 from stoker.engine.session import Session
 from stoker.engine.strays import is_unsure, remove_strays
 from stoker.engine.work import Work, pause_at, working_on
@@ -40,8 +41,13 @@ async def update(
     properties: Properties,
     metadata: Value,
     changed: Set[str],
+    repairs: Set[str] = frozenset(),
+    *,
+    confirm: bool = False,
 ) -> None:
+    """`repairs` are the properties that have drifted. `confirm` reads those back afterwards."""
     ctx = InstanceContext(session, instance)
+    ctx.repairs = repairs
     ctx.properties, ctx.metadata = plain(ctx.type, properties), reveal(metadata)
     session.note_secrets(properties)
     impact = ctx.type.impact(ctx.before, ctx.properties, changed - {METADATA})
@@ -58,13 +64,18 @@ async def update(
     async with working_on(ctx, Action.UPDATE) as work:
         ctx.look_again()
         await _update(work, set(instance.unsettled))
+        if repairs and confirm:
+            await confirm_repair(ctx)
         instance.properties, instance.metadata = compact(properties), metadata
         instance.unsettled, instance.attempted = [], []
 
 
-async def delete(session: Session, instance: Instance, *, retain: bool = False) -> None:
+async def delete(
+    session: Session, instance: Instance, *, retain: bool = False, making_way: bool = False
+) -> None:
     await pause_at(session, instance, "pre-delete")
     ctx = InstanceContext(session, instance)
+    ctx.making_way = making_way
     async with working_on(ctx, Action.DELETE) as work:
         if not (retain or is_retained(instance) or instance.is_scope):
             ctx.look_again()

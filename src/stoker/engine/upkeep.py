@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 
-from stoker.engine.cleanup import delete_instances
+from stoker.engine.cleanup import delete_instances, retained_among
+from stoker.engine.collateral import collateral_losses
 from stoker.engine.context import InstanceContext
 from stoker.engine.identity import is_under
 from stoker.engine.operation import Tally
@@ -12,7 +13,7 @@ from stoker.engine.stored_order import StoredOrder
 from stoker.engine.tree import FACT, START, Key
 from stoker.engine.walker import Visit, Walker
 from stoker.engine.work import working_on
-from stoker.model.errors import ResourceFailed
+from stoker.model.errors import Refused, ResourceFailed
 from stoker.model.instance import Action, Instance, Standing, Status
 from stoker.model.masking import masking_errors, shown_id
 from stoker.model.plan import Drift, PropertyChange
@@ -23,7 +24,11 @@ from stoker.model.values import MASK, has_secret
 async def delete_stack(session: Session, retain: Sequence[str], tally: Tally) -> None:
     doomed = list(session.inventory)
     kept = [each.uid for each in doomed if any(is_under(each.path, path) for path in retain)]
-    await delete_instances(session, doomed, tally, retain=kept)
+    staying = {*kept, *retained_among(session.inventory, doomed)}
+    for loss in await collateral_losses(session, (e for e in doomed if e.uid not in staying)):
+        tally.add(loss.resource or "", Refused(loss.message, hint=loss.suggestion))
+    if tally.is_clean:
+        await delete_instances(session, doomed, tally, retain=kept)
     if tally.is_clean:
         session.detail.outputs, session.detail.holds = {}, {}
 
@@ -83,6 +88,8 @@ async def drift_of(session: Session, instance: Instance) -> Drift | None:
         if has_secret(instance.properties.get(difference.property)):
             values = (MASK, MASK)
         drift.properties.append(PropertyChange(difference.property, *values))
+        if obstacle := difference.obstacle:
+            drift.obstacles.append(session.scrub(f"{obstacle.message}: {obstacle.suggestion}"))
     return drift if drift.properties else None
 
 

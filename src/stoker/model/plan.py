@@ -96,3 +96,5 @@ class Drift:
     physical_id: str | None
     state: Literal["changed", "missing", "broken"]
     properties: list[PropertyChange] = field(default_factory=list)
+    obstacles: list[str] = field(default_factory=list)
+    """For each difference that a repair cannot undo, the reason and the next step."""

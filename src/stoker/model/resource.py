@@ -10,7 +10,7 @@ methods that take `properties` are pure, and are also called while planning, whe
 depth may be `Unknown`.
 """
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Set
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from enum import Enum, StrEnum
 from typing import ClassVar, Protocol
@@ -81,11 +81,13 @@ class Impact:
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    """One way in which an object is not what its properties say. `update` can put it right."""
+    """One way in which an object is not what its properties say."""
 
     property: str
     expected: Value
     actual: Value
+    obstacle: Remark | None = None
+    """Why `update` cannot put it right, if it cannot."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,6 +123,14 @@ class Context(Protocol):
     """In `update`, the last properties that were fully applied. Otherwise `properties`."""
     metadata: dict[str, Value]
     """The resource's `metadata` section."""
+    repairs: Set[str]
+    """In `update`, the properties that are changed because the cloud differs from the stack."""
+    making_way: bool
+    """In `delete`, whether another resource is waiting to take over what this one holds."""
+
+    @property
+    def earlier(self) -> Sequence[Properties]:
+        """Every set of properties that the cloud may hold, including those of unfinished work."""
 
     @property
     def cloud(self) -> Cloud: ...
@@ -271,6 +281,10 @@ class ResourceType:
         """
         return ()
 
+    def link_ends(self, properties: Properties) -> Value:
+        """What a link joins, if it borrows its physical ID from one end. Otherwise None."""
+        return None
+
     def lock(self, properties: Properties, peers: Peers) -> str | None:
         """The ID of one thing that takes a single change at a time, such as a load balancer."""
         return None
@@ -343,6 +357,10 @@ class ResourceType:
     async def drift(self, ctx: Context) -> Iterable[Difference]:
         """Asked only when it is not missing."""
         return ()
+
+    async def collateral(self, ctx: Context) -> Mapping[str, Remark]:
+        """By ID, the wanted objects that this cloud would unavoidably delete with this one."""
+        return {}
 
     async def find(self, ctx: Context, intent: Intent) -> list[str]:
         """The ID of every object that this intent's requests have made, by a fresh look."""

@@ -24,6 +24,7 @@ from stoker.model.resource import Context, Difference, Health, Impact, ResourceT
 from stoker.model.values import Properties, Value
 from stoker.resources.compare import satisfies
 from stoker.resources.lookup import owner_of
+from stoker.resources.shared_entries import own_part
 
 SEEN = "object"
 """The key in `Context.memo` of the object as it was last seen."""
@@ -51,6 +52,8 @@ class RestType(ResourceType):
     """Properties that are not fields: the type carries them out in some other way."""
     resets: ClassVar[Mapping[str, Value]] = {}
     """The value that a property has in the cloud when the template leaves it out."""
+    labels: ClassVar[Set[str]] = frozenset()
+    """Maps such as metadata, in which the entries of others are not drift."""
     name_field: ClassVar[str | None] = "name"
     mark_field: ClassVar[str | None] = "description"
     """A text field that can be updated, and so can hold the mark for a moment."""
@@ -188,8 +191,14 @@ class RestType(ResourceType):
             return self.encode(name, value) if value or name != self.name_field else {}
         return self.encode(name, self.resets[name]) if name in self.resets else {}
 
+    def without_foreign_labels(self, ctx: Context, found: Json) -> Json:
+        return found | {
+            name: own_part(found[name], self.expected(ctx, name).get(name))
+            for name in self.labels & found.keys() & self.schema.properties.keys()
+        }
+
     async def drift(self, ctx: Context) -> Iterable[Difference]:
-        found = await self.current(ctx)
+        found = self.without_foreign_labels(ctx, await self.current(ctx))
         differences = []
         for name, schema in self.schema.properties.items():
             if not schema.update or schema.renamed_to or schema.secret:

@@ -1,6 +1,6 @@
 """Bringing a flavor's or a volume type's extra specs and projects in line, one request each."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Set
 from contextlib import suppress
 from urllib.parse import quote
 
@@ -9,9 +9,14 @@ from stoker.model.errors import Gone
 
 
 async def set_specs(
-    cloud: Cloud, service: str, path: str, held: Mapping[str, str], wanted: Mapping[str, str]
+    cloud: Cloud,
+    service: str,
+    path: str,
+    held: Mapping[str, str],
+    wanted: Mapping[str, str],
+    removable: Set[str],
 ) -> None:
-    for key in sorted(held.keys() - wanted.keys()):
+    for key in sorted(removable - wanted.keys()):
         with suppress(Gone):
             await cloud.request(service, "DELETE", f"{path}/{quote(key, safe='')}")
     if new := {key: value for key, value in wanted.items() if held.get(key) != value}:
@@ -25,9 +30,10 @@ async def set_members(
     actions: tuple[str, str, str],
     held: Collection[str],
     wanted: Collection[str],
+    removable: Set[str],
 ) -> None:
     """`actions` names the action that adds, the one that removes, and their one argument."""
     add, remove, key = actions
-    for member in sorted({*held} ^ {*wanted}):
+    for member in sorted(({*wanted} - {*held}) | (removable - {*wanted})):
         body = {add if member in wanted else remove: {key: member}}
         await cloud.request(service, "POST", f"{path}/action", json=body)

@@ -70,7 +70,7 @@ ATTACHED = Case(
             on_lab=False,
         ),
     ],
-    tampering=[behind("volume", "POST", "/volumes/<volume>/metadata", {"metadata": {"x": "y"}})],
+    tampering=[behind("volume", "PUT", "/volumes/<volume>", {"volume": {"metadata": {}}})],
 )
 
 EC2 = Case(

@@ -116,7 +116,7 @@ SERVER = Case(
     ],
     tampering=[
         behind("server", "PUT", "/servers/<server>", {"server": {"name": "other"}}),
-        behind("server", "POST", "/servers/<server>/metadata", {"metadata": {"added": "x"}}),
+        behind("server", "POST", "/servers/<server>/metadata", {"metadata": {"role": "x"}}),
     ],
 )
 

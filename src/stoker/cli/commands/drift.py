@@ -25,8 +25,9 @@ async def command(stacks: Stacks, name: str, exit_code: bool, as_json: bool) -> 
     elif drifts:
         out.lines([["From the stack → to what the cloud has:"], [], *drift_lines(drifts), []])
         out.line(("Drift: ", "strong"), f"{count(len(drifts), 'resource')}.")
-        repair = command_line("up", name, "--existing", "--repair")
-        err.line("To put it back: ", (repair, "active"))
+        if not any(each.obstacles for each in drifts):
+            repair = command_line("up", name, "--existing", "--repair")
+            err.line("To put it back: ", (repair, "active"))
     else:
         out.line(("No drift.", "success"), f" The cloud matches stack {name}.")
     return 3 if exit_code and drifts else 0

@@ -25,6 +25,7 @@ def drift_json(drift: Drift) -> dict[str, Value]:
             {"name": each.name, "expected": each.before, "actual": each.after}
             for each in drift.properties
         ],
+        "obstacles": drift.obstacles,
     }
 
 
@@ -37,3 +38,5 @@ def drift_lines(drifts: Sequence[Drift]) -> Iterator[Line]:
         yield ["  ", (sign, style), " ", *name, *padded((drift.type, "dim"), types), (words, style)]
         for each in drift.properties:
             yield from change_lines(each.name, each.before, each.after)
+        for obstacle in drift.obstacles:
+            yield ["      ", (obstacle, "warn")]

@@ -1,8 +1,6 @@
 """Cinder's collections, and waiting for a volume."""
 
-import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 
 from stoker.model.cloud import Cloud, Collection, Json
@@ -10,7 +8,6 @@ from stoker.model.facts import Claim, Fact, Peers
 from stoker.model.resource import Context
 from stoker.model.values import Value
 from stoker.resources.ordering import subject, volume_claim
-from stoker.resources.rest import unchanged_for
 
 STORAGE = "block-storage"
 
@@ -23,8 +20,6 @@ QOS_SPECS = Collection(STORAGE, "/qos-specs", "qos_specs", "qos_specs")
 
 USABLE = ("available", "in-use")
 CHANGING_HANDS = ("reserved", "attaching", "detaching")
-
-_STUCK_AFTER = 60.0
 
 
 def type_ready(volume_type: Value) -> Fact:
@@ -62,21 +57,3 @@ async def wait(
 ) -> Json | None:
     ctx.waiting(awaited := f"volume {id} to {what}")
     return await ctx.cloud.watch(VOLUMES, id, lambda seen: seen is None or done(seen), awaited)
-
-
-async def at_rest_or_stuck(ctx: Context, id: str) -> Json | None:
-    """Wait out a pending status. An attach or a detach may never end, so it gets a minute."""
-    volume = await ctx.cloud.get(VOLUMES, id)
-    if volume and not is_at_rest(volume) and volume["status"] not in CHANGING_HANDS:
-        volume = await wait(
-            ctx,
-            id,
-            f"finish {volume['status']}",
-            lambda v: is_at_rest(v) or v["status"] in CHANGING_HANDS,
-        )
-    if volume and volume["status"] in CHANGING_HANDS:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(max(_STUCK_AFTER - unchanged_for(volume), 2)):
-                return await wait(ctx, id, f"stop being {volume['status']}")
-        return await ctx.cloud.get(VOLUMES, id)
-    return volume

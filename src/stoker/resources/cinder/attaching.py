@@ -4,40 +4,31 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext, suppress
 
 from stoker.model.cloud import Json
-from stoker.model.errors import Gone, ResourceFailed
+from stoker.model.errors import Gone, Invalid, Refused, ResourceFailed
 from stoker.model.resource import Context
 from stoker.resources.bodies import present
-from stoker.resources.cinder import api
+from stoker.resources.cinder import api, holders, settling
+from stoker.resources.cinder.holders import attached_to, holding, holds
 from stoker.resources.nova import api as nova
 
-
-def holders(volume: Json) -> list[str]:
-    return [each["server_id"] for each in volume["attachments"]]
-
-
-async def holding(ctx: Context, server_id: str, volume_id: str) -> Json | None:
-    """The server, if Nova has the volume down for it. It has from the moment it is asked."""
-    server = await ctx.cloud.get(nova.SERVERS, server_id)
-    return server if holds(server, volume_id) else None
-
-
-def holds(server: Json | None, volume_id: str) -> bool:
-    return bool(server and any(each["id"] == volume_id for each in server[nova.VOLUMES_HELD]))
+_WITH_SHELVED_SERVERS = "2.20"
+_CHANGES_DELETE_FLAG = "2.85"
 
 
 @asynccontextmanager
-async def receptive(ctx: Context, server_id: str) -> AsyncIterator[Json | None]:
+async def receptive(ctx: Context, server_id: str, volume_id: str) -> AsyncIterator[Json | None]:
     """Have a server ready for a volume. One that is missing or has failed is for Nova to refuse."""
-    server = await ctx.cloud.get(nova.SERVERS, server_id)
-    usable = server if server and server["status"] != "ERROR" else None
-    async with nova.pliable(ctx, usable) if usable else nullcontext():
-        yield server
+    async with settling.in_turn(ctx, [volume_id]):
+        server = await ctx.cloud.get(nova.SERVERS, server_id)
+        usable = server if server and server["status"] != "ERROR" else None
+        async with nova.pliable(ctx, usable) if usable else nullcontext():
+            yield server
 
 
 async def attach(
     ctx: Context, server_id: str, volume_id: str, device: str | None, doomed: bool = False
 ) -> None:
-    async with receptive(ctx, server_id):
+    async with receptive(ctx, server_id, volume_id):
         await send(ctx, server_id, volume_id, device, doomed)
         await settle(ctx, server_id, volume_id)
 
@@ -47,16 +38,36 @@ async def send(
 ) -> None:
     """`doomed` has Nova delete the volume with the server."""
     device = device and f"/dev/{device.removeprefix('/dev/')}"
-    body = present(volumeId=volume_id, device=device, delete_on_termination=doomed or None)
-    path = f"/servers/{server_id}/os-volume_attachments"
-    await ctx.cloud.request(
-        nova.COMPUTE, "POST", path, json={"volumeAttachment": body}, microversion="2.79"
-    )
+    fields = present(volumeId=volume_id, device=device, delete_on_termination=doomed or None)
+    path, body = f"/servers/{server_id}/os-volume_attachments", {"volumeAttachment": fields}
+    try:
+        await ctx.cloud.request(nova.COMPUTE, "POST", path, json=body, microversion="2.79")
+    except Invalid:
+        # Someone else may be attaching or detaching a shared volume.
+        if not await await_shared(ctx, volume_id) or await holding(ctx, server_id, volume_id):
+            raise
+        await ctx.cloud.request(nova.COMPUTE, "POST", path, json=body, microversion="2.79")
+
+
+async def await_shared(ctx: Context, volume_id: str) -> bool:
+    """Wait until a multiattach volume can take another server. False for any other volume."""
+    volume = await ctx.cloud.get(api.VOLUMES, volume_id)
+    if not volume or not volume["multiattach"]:
+        return False
+    await settling.settled(ctx, volume_id)
+    return True
 
 
 async def settle(ctx: Context, server_id: str, volume_id: str) -> None:
-    volume = await api.wait(ctx, volume_id, f"be attached to server {server_id}")
-    if volume is None or server_id not in holders(volume):
+    def is_attached(volume: Json) -> bool:
+        return server_id in attached_to(volume)
+
+    what = f"be attached to server {server_id}"
+    volume = await settling.outcome(ctx, server_id, volume_id, what, is_attached)
+    if volume and is_attached(volume):
+        return
+    server = await holding(ctx, server_id, volume_id)
+    if not (volume and server and nova.is_offloaded(server)):
         raise ResourceFailed(
             f"volume {volume_id} was not attached to server {server_id}, "
             f"and is {volume['status'] if volume else 'gone'}",
@@ -66,28 +77,50 @@ async def settle(ctx: Context, server_id: str, volume_id: str) -> None:
 
 async def detach(ctx: Context, server_id: str, volume_id: str) -> None:
     """Return when the volume is free of the server, which may be gone already."""
-    volume = await api.at_rest_or_stuck(ctx, volume_id)
-    if volume and volume["status"] in api.CHANGING_HANDS:
-        volume = await unstick(ctx, volume, server_id)
-    if volume is None or server_id not in holders(volume):
-        return
-    server = await holding(ctx, server_id, volume_id)
-    if server is None:
-        await forget(ctx, volume_id, server_id)
-        return
-    if server.get(nova.TASK) != "deleting":
-        async with nova.pliable(ctx, server):
-            with suppress(Gone):
-                path = f"/servers/{server_id}/os-volume_attachments/{volume_id}"
-                await ctx.cloud.request(nova.COMPUTE, "DELETE", path, repeatable=False)
-            await _await_release(ctx, server_id, volume_id)
+    async with settling.in_turn(ctx, [volume_id]):
+        if volume := await settling.settled(ctx, volume_id):
+            await _detach(ctx, server_id, volume)
+
+
+async def _detach(ctx: Context, server_id: str, volume: Json) -> None:
+    id = volume["id"]
+    if (server := await holding(ctx, server_id, id)) is None:
+        if volume["status"] != "available":
+            await forget(ctx, id, server_id)
+    elif server.get(nova.TASK) == "deleting":
+        await api.wait(ctx, id, "be let go", lambda now: server_id not in attached_to(now))
+    elif nova.is_offloaded(server := await nova.idle(ctx, server)):
+        # Without a host, Nova detaches as if it were deleting the server.
+        if nova.deletes_with(server, id):
+            await spare(ctx, server_id, id)
+        await _ask_nova(ctx, server, id)
     else:
-        await api.wait(ctx, volume_id, "be let go", lambda now: server_id not in holders(now))
+        is_stuck = volume["status"] in api.CHANGING_HANDS
+        latest = await unstick(ctx, volume, server_id) if is_stuck else volume
+        if latest and server_id in attached_to(latest):
+            await _ask_nova(ctx, server, id)
+
+
+async def _ask_nova(ctx: Context, server: Json, volume_id: str) -> None:
+    async with nova.pliable(ctx, server):
+        with suppress(Gone):
+            await ctx.cloud.request(
+                nova.COMPUTE,
+                "DELETE",
+                f"/servers/{server['id']}/os-volume_attachments/{volume_id}",
+                microversion=_WITH_SHELVED_SERVERS,
+                repeatable=False,
+            )
+        await _await_release(ctx, server["id"], volume_id)
 
 
 async def _await_release(ctx: Context, server_id: str, volume_id: str) -> None:
-    volume = await api.wait(ctx, volume_id, f"be detached from server {server_id}")
-    if volume and server_id in holders(volume):
+    def is_released(volume: Json) -> bool:
+        return server_id not in attached_to(volume)
+
+    what = f"be detached from server {server_id}"
+    volume = await settling.outcome(ctx, server_id, volume_id, what, is_released)
+    if volume and not is_released(volume):
         raise ResourceFailed(
             f"server {server_id} did not let go of volume {volume_id}",
             hint="Unmount it in the guest, or stop the server, and try again.",
@@ -98,11 +131,28 @@ async def _await_release(ctx: Context, server_id: str, volume_id: str) -> None:
         await nova.wait(ctx, server_id, what, lambda now: not holds(now, volume_id))
 
 
+async def can_spare(ctx: Context) -> bool:
+    return await ctx.cloud.supports(nova.COMPUTE, _CHANGES_DELETE_FLAG)
+
+
+async def spare(ctx: Context, server_id: str, volume_id: str) -> None:
+    """Turn an attachment's `delete_on_termination` off."""
+    if not await can_spare(ctx):
+        raise Refused(
+            f"Nova would delete volume {volume_id}, which server {server_id} holds with "
+            f"delete_on_termination, and cannot turn that off before {_CHANGES_DELETE_FLAG}",
+            hint="Unshelve the server if it is shelved. A volume that it boots from cannot be "
+            "kept: copy that with `openstack volume create --source`.",
+        )
+    path = f"/servers/{server_id}/os-volume_attachments/{volume_id}"
+    body = {"volumeAttachment": {"volumeId": volume_id, "delete_on_termination": False}}
+    await ctx.cloud.request(nova.COMPUTE, "PUT", path, json=body, microversion=_CHANGES_DELETE_FLAG)
+
+
 async def forget(ctx: Context, volume_id: str, server_id: str | None, *statuses: str) -> None:
     """Delete Cinder's records of attachments that no server has. None stands for any server."""
-    for each in await ctx.cloud.list(api.ATTACHMENTS, {"volume_id": volume_id}):
-        meant = each["volume_id"] == volume_id and server_id in (None, each["instance"])
-        if meant and (not statuses or each["status"] in statuses):
+    for each in await holders.records(ctx, volume_id):
+        if server_id in (None, each["instance"]) and (not statuses or each["status"] in statuses):
             with suppress(Gone):
                 path = f"/attachments/{each['id']}"
                 await ctx.cloud.request(api.STORAGE, "DELETE", path, microversion="3.27")

@@ -13,7 +13,7 @@ from stoker.model.instance import Intent
 from stoker.model.resource import Context, Harm, Health, Impact, ResourceType
 from stoker.model.values import Properties, Value
 from stoker.resources import ordering
-from stoker.resources.cinder import api, attaching
+from stoker.resources.cinder import api, attaching, holders
 from stoker.resources.cinder.removal import link_id
 from stoker.resources.nova import api as nova
 
@@ -40,8 +40,13 @@ class VolumeAttachment(ResourceType):
     def claims(self, properties: Properties, peers: Peers) -> Iterator[Claim]:
         ends = self.ends(properties)
         yield api.use_of(ends["volume"], peers)
+        yield Claim("attachment of the volume", ends["server"], ends["volume"])
         if ends["device"]:
             yield Claim("device", ends["server"], ends["device"])
+
+    def link_ends(self, properties: Properties) -> Value:
+        ends = self.ends(properties)
+        return [ends["server"], ends["volume"]]
 
     def lock(self, properties: Properties, peers: Peers) -> str | None:
         """One at a time, since each may have to wake a suspended server."""
@@ -61,20 +66,18 @@ class VolumeAttachment(ResourceType):
     async def health(self, ctx: Context) -> Health:
         """Between the halves of an update it has no link, and the update goes on from there."""
         ends = self._joined(ctx)
-        there = ctx.data.get("moving") or await attaching.holding(
-            ctx, ends["server"], ends["volume"]
-        )
+        there = ctx.data.get("moving") or await holders.holding(ctx, ends["server"], ends["volume"])
         return Health.SOUND if there else Health.MISSING
 
     async def blockers(self, ctx: Context) -> list[Blocker]:
         ends = self._joined(ctx)
-        server = await attaching.holding(ctx, ends["server"], ends["volume"])
+        server = await holders.holding(ctx, ends["server"], ends["volume"])
         return nova.lock_on(server) if server and not ctx.peer(server["id"]) else []
 
     async def find(self, ctx: Context, intent: Intent) -> list[str]:
         id, volume = intent.hint["server"], intent.hint["volume"]
         server = ctx.memo.pop(_JUST_READ, None) or await ctx.cloud.get(nova.SERVERS, id)
-        return [link_id(id, volume)] if attaching.holds(server, volume) else []
+        return [link_id(id, volume)] if holders.holds(server, volume) else []
 
     async def create(self, ctx: Context) -> None:
         ends = self.ends(ctx.properties)
@@ -89,7 +92,7 @@ class VolumeAttachment(ResourceType):
             await attaching.send(ctx, server, volume, ends["device"])
             return link_id(server, volume)
 
-        async with attaching.receptive(ctx, server) as seen:
+        async with attaching.receptive(ctx, server, volume) as seen:
             if (
                 _LINK not in ctx.parts
                 and seen
@@ -98,11 +101,12 @@ class VolumeAttachment(ResourceType):
             ):
                 ctx.memo[_JUST_READ] = seen
             await ctx.make(send, part=_LINK, hint=ends, natural=True)
-            if ctx.parts[_LINK].hint != ends:
-                # What an earlier attempt asked for has only now come to light.
-                await self.create(ctx)
-            ctx.identify(volume)
-            await attaching.settle(ctx, server, volume)
+            if ctx.parts[_LINK].hint == ends:
+                ctx.identify(volume)
+                await attaching.settle(ctx, server, volume)
+                return
+        # What an earlier attempt asked for has only now come to light.
+        await self.create(ctx)
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         if _LINK not in ctx.parts and not ctx.data.get("moving"):

@@ -27,6 +27,9 @@ class EncryptedVolumeType(LinkType):
     def claims(self, properties: Properties, peers: Peers) -> Iterator[Claim]:
         yield Claim("encryption", properties["volume_type"])
 
+    def link_ends(self, properties: Properties) -> Value:
+        return [properties["volume_type"]]
+
     async def attribute(self, ctx: Context, name: str) -> Value:
         return await _read(ctx, self.key(ctx))
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from stoker.model.cloud import Json
 from stoker.model.errors import Blocker, Gone, InUse, Invalid
 from stoker.model.resource import Context
-from stoker.resources.cinder import api, attaching
+from stoker.resources.cinder import api, attaching, holders, settling
 from stoker.resources.lookup import owner_of
 from stoker.resources.nova import api as nova
 
@@ -30,15 +30,17 @@ async def remove_unread(ctx: Context, id: str) -> None:
 
 async def remove(ctx: Context, id: str) -> None:
     """Raises `InUse`, having sent nothing that Cinder would refuse, if it is kept."""
-    volume = await api.at_rest_or_stuck(ctx, id)
+    volume = await settling.settled(ctx, id)
+    if volume and (servers := await holders.servers(ctx, volume)):
+        raise InUse(f"volume {id} is attached to server {servers[0]['id']}")
+    if volume and await holders.outside_nova(ctx, volume):
+        raise InUse(f"volume {id} is attached to a host or a container")
     if volume and volume["status"] in api.CHANGING_HANDS:
         volume = await attaching.unstick(ctx, volume)
     if volume and volume["attachments"]:
-        for server_id in attaching.holders(volume):
-            if await attaching.holding(ctx, server_id, id):
-                raise InUse(f"volume {id} is attached to server {server_id}")
+        for server_id in holders.attached_to(volume):
             await attaching.forget(ctx, id, server_id)
-        volume = await api.at_rest_or_stuck(ctx, id)
+        volume = await settling.settled(ctx, id)
     if volume is None:
         return
     if await api.snapshots_of(ctx.cloud, id):
@@ -72,14 +74,18 @@ async def blockers(ctx: Context, volume: Json) -> list[Blocker]:
         if each["status"] != "deleting":
             command = f"openstack volume snapshot delete {each['id']}"
             found.append(Blocker("snapshot", each["id"], each["name"] or "", owner, command))
-    for server_id in attaching.holders(volume):
-        server = await attaching.holding(ctx, server_id, id)
-        if server and server.get(nova.TASK) != "deleting":
+    for server in await holders.servers(ctx, volume):
+        if server.get(nova.TASK) != "deleting":
+            server_id = server["id"]
             # The engine knows the stack's own servers and attachments by these two IDs.
             link = server_id if ctx.peer(server_id) else link_id(server_id, id)
             command = f"openstack server remove volume {server_id} {id}"
             holder = f"project {server['tenant_id']}"
             found.append(Blocker("volume attachment", link, server["name"], holder, command))
+    for each in await holders.outside_nova(ctx, volume):
+        record, user = each["attachment_id"], each["server_id"] or each.get("host_name") or ""
+        command = f"openstack volume attachment delete {record}  # once nothing uses the volume"
+        found.append(Blocker("attachment outside Nova", record, user, owner, command))
     if api.is_at_rest(volume) and not volume["attachments"] and _needs_an_admin(ctx, volume):
         command = f"openstack volume set --state error {id}  # as an admin"
         found.append(

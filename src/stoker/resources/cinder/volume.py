@@ -14,13 +14,16 @@ from stoker.model.instance import Intent
 from stoker.model.resource import Context, Difference, Harm, Health, Impact
 from stoker.model.shell import shell_option
 from stoker.model.values import Properties, Unknown, Value
-from stoker.resources import copies, keepsake
+from stoker.resources import copies, keepsake, shared_entries
 from stoker.resources.bodies import as_texts, present
-from stoker.resources.cinder import api, attaching, removal
+from stoker.resources.cinder import api, attaching, holders, removal, settling
+from stoker.resources.nova import api as nova
 from stoker.resources.rest import SEEN, RestType, vanished
 
 _SOURCES = ("image", "snapshot_id", "source_volid", "backup_id")
-_CINDERS_OWN = ("readonly", "attached_mode", "src_backup_id")
+_NEED_A_HOST = ("size", "volume_type", "read_only", "backup_id")
+_ADMINS_METADATA = ("readonly", "attached_mode")
+"""Cinder shows these among a volume's metadata, but keeps them elsewhere."""
 _CANNOT_SHRINK = "Cinder cannot shrink a volume, and this one has {} GB"
 
 
@@ -92,14 +95,25 @@ class Volume(RestType):
         return Health.BROKEN if stillborn else Health.SOUND
 
     async def preflight(self, ctx: Context) -> list[Remark]:
-        wish, old = self.wish(ctx.properties), self.wish(ctx.before)["size"]
+        wish, before = self.wish(ctx.properties), self.wish(ctx.before)
         if wish["backup_id"] and not await ctx.cloud.supports(api.STORAGE, "3.47"):
             return [Remark("this Cinder is too old to make a volume from a backup")]
-        if ctx.physical_id and isinstance(size := wish["size"], int) and size < (old or 0):
+        changed = [n for n in _NEED_A_HOST if wish[n] not in (None, before[n])]
+        if not (ctx.physical_id and changed and (volume := await self.read(ctx))):
+            return []
+        size, held = wish["size"], volume["size"]
+        if "size" in changed and isinstance(size, int) and size < held:
             if ctx.reverting:
-                return [Remark(_CANNOT_SHRINK.format(old), "size", "it stays so", "warning")]
-            advice = "keep the size, or give the resource a new name to get an empty volume"
-            return [Remark(_CANNOT_SHRINK.format(old), "size", advice)]
+                return [Remark(_CANNOT_SHRINK.format(held), "size", "it stays so", "warning")]
+            return [_cannot_shrink(held)]
+        if shelved := await _shelved_holder(ctx, volume):
+            reason = f"while the shelved server {shelved} holds the volume"
+            advice = f"run `openstack server unshelve {shelved}` first"
+            return [
+                Remark(f"Cinder cannot change {name} {reason}", name, advice)
+                for name in changed
+                if wish[name] != volume.get(name)
+            ]
         return []
 
     async def footprint(self, ctx: Context) -> Mapping[tuple[str, str], int]:
@@ -116,7 +130,7 @@ class Volume(RestType):
             "description": wish["description"] or "",
         }
         held = volume | {
-            "metadata": _users_metadata(volume),
+            "metadata": shared_entries.own_part(volume["metadata"], wanted["metadata"]),
             "description": volume["description"] or "",
             "read_only": _is_read_only(volume),
             "volume_type": await _type_of(ctx, volume) if wish["volume_type"] else None,
@@ -124,7 +138,13 @@ class Volume(RestType):
         optional = [name for name in ("name", "size", "volume_type") if wish[name]]
         optional += ["read_only"] if wish["read_only"] is not None else []
         names = ("description", "metadata", *optional)
-        return [Difference(n, wanted[n], held[n]) for n in names if wanted[n] != held[n]]
+        has_grown = wish["size"] and wish["size"] < volume["size"]
+        obstacles = {"size": _cannot_shrink(volume["size"])} if has_grown else {}
+        return [
+            Difference(n, wanted[n], held[n], obstacles.get(n))
+            for n in names
+            if wanted[n] != held[n]
+        ]
 
     async def blockers(self, ctx: Context) -> list[Blocker]:
         volume = await self.read(ctx) if ctx.physical_id else None
@@ -172,13 +192,15 @@ class Volume(RestType):
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         wish, volume = ctx.properties, await self._at_rest(ctx)
         size = wish["size"] if "size" in changed and wish["size"] else volume["size"]
-        # One that someone else has grown cannot be put right, which is no reason to stop a repair.
+        # An update that was cut short may have grown it past the size that the template had.
         if size < volume["size"] and size != ctx.before["size"] and not ctx.reverting:
             raise Refused(_CANNOT_SHRINK.format(volume["size"]), hint="Give that as its size.")
+        ours = shared_entries.written(ctx, "metadata")
+        others = {k: v for k, v in volume["metadata"].items() if k not in _ADMINS_METADATA}
         labels = {
             "name": wish["name"] or ctx.generated_name,
             "description": wish["description"] or "",
-            "metadata": as_texts(wish["metadata"]),
+            "metadata": shared_entries.merged_map(others, ours, as_texts(wish["metadata"])),
         }
         if labels := {name: value for name, value in labels.items() if name in changed}:
             await self.send(ctx, "PUT", labels, volume["id"])
@@ -205,10 +227,10 @@ class Volume(RestType):
 
     async def _at_rest(self, ctx: Context) -> Json:
         ctx.memo.pop(SEEN, None)
-        volume = await api.at_rest_or_stuck(ctx, id := self.object_id(ctx))
+        volume = await settling.settled(ctx, id := self.object_id(ctx))
         if volume is None:
             raise vanished(f"volume {id}")
-        if volume["status"] not in api.USABLE:
+        if volume["status"] not in api.USABLE and not await _shelved_holder(ctx, volume):
             raise ResourceFailed(
                 f"volume {id} is {volume['status']}, and is kept for the data on it",
                 hint="Have an admin reset its state, or use "
@@ -251,7 +273,7 @@ class Volume(RestType):
         await copies.delete(ctx, api.BACKUPS, name)
 
     async def back_up(self, ctx: Context) -> None:
-        volume = await api.at_rest_or_stuck(ctx, id := self.object_id(ctx))
+        volume = await settling.settled(ctx, id := self.object_id(ctx))
         if volume is None:
             return
         send = partial(_send_backup, ctx, id)
@@ -267,18 +289,30 @@ async def _send_backup(ctx: Context, id: str, name: str) -> str:
 @asynccontextmanager
 async def _detached(ctx: Context, volume: Json) -> AsyncIterator[None]:
     """Take a volume off its servers for a while. The record of them outlasts a crash."""
-    id, holders = volume["id"], ctx.data.setdefault("holders", {})
-    holders |= {each["server_id"]: each["device"] for each in volume["attachments"]}
-    for server_id in holders:
+    if await holders.outside_nova(ctx, volume):
+        raise Refused(
+            f"volume {volume['id']} is attached to a host or a container",
+            hint="Detach it there first.",
+        )
+    id, devices = volume["id"], ctx.data.setdefault("holders", {})
+    devices |= {each["server_id"]: each["device"] for each in volume["attachments"]}
+    for server_id in devices:
         await attaching.detach(ctx, server_id, id)
     yield
-    for server_id, device in holders.items():
+    for server_id, device in devices.items():
         await attaching.attach(ctx, server_id, id, device)
     del ctx.data["holders"]
 
 
-def _users_metadata(volume: Json) -> Json:
-    return {key: value for key, value in volume["metadata"].items() if key not in _CINDERS_OWN}
+def _cannot_shrink(size: int) -> Remark:
+    advice = f"put {size} in the template, or give the resource a new name to get an empty volume"
+    return Remark(_CANNOT_SHRINK.format(size), "size", advice)
+
+
+async def _shelved_holder(ctx: Context, volume: Json) -> str | None:
+    """The ID of the shelved server that the volume is reserved for."""
+    servers = await holders.servers(ctx, volume) if volume["status"] == "reserved" else []
+    return next((each["id"] for each in servers if nova.is_offloaded(each)), None)
 
 
 def _is_read_only(volume: Json) -> bool:

@@ -13,6 +13,7 @@ from stoker.resources.cinder import api
 from stoker.resources.compare import differences
 from stoker.resources.lookup import owner_of
 from stoker.resources.rest import SEEN, RestType
+from stoker.resources.shared_entries import removable
 from stoker.resources.specs import set_members, set_specs
 
 _ACCESS = ("addProjectAccess", "removeProjectAccess", "project")
@@ -53,9 +54,11 @@ class VolumeType(RestType):
         path, found = f"/types/{ctx.physical_id}", await self.current(ctx, fresh=bool(changed))
         admitted, specs = await self._projects(ctx), as_specs(ctx.properties["metadata"])
         del ctx.memo[SEEN]
-        await set_specs(ctx.cloud, api.STORAGE, f"{path}/extra_specs", found["extra_specs"], specs)
-        projects = ctx.properties["projects"] or ()
-        await set_members(ctx.cloud, api.STORAGE, path, _ACCESS, admitted, projects)
+        held = found["extra_specs"]
+        ours = removable(ctx, "metadata", held)
+        await set_specs(ctx.cloud, api.STORAGE, f"{path}/extra_specs", held, specs, ours)
+        projects, ours = ctx.properties["projects"] or (), removable(ctx, "projects", admitted)
+        await set_members(ctx.cloud, api.STORAGE, path, _ACCESS, admitted, projects, ours)
 
     async def _projects(self, ctx: Context) -> list[str]:
         if (await self.current(ctx))["is_public"]:

@@ -18,6 +18,7 @@ from stoker.resources.bodies import as_specs, pointer
 from stoker.resources.compare import satisfies
 from stoker.resources.glance.api import IMAGE, IMAGES
 from stoker.resources.rest import SEEN, RestType
+from stoker.resources.shared_entries import merged_list, removable
 
 _AMAZON_FORMATS = ("ami", "ari", "aki")
 _OPTIONAL = ("architecture", "kernel_id", "ramdisk_id", "os_distro", "os_version")
@@ -131,7 +132,7 @@ class WebImage(RestType):
         found, wish = await self.current(ctx), ctx.properties
         path, members = f"/images/{found['id']}", await self._members(ctx, found)
         del ctx.memo[SEEN]
-        for each in sorted(set(members) - set(wish.get("members") or ())):
+        for each in sorted(removable(ctx, "members", members) - set(wish.get("members") or ())):
             await ctx.cloud.request(IMAGE, "DELETE", f"{path}/members/{each}")
         if patch := self._patch(ctx, found):
             data = json.dumps(patch).encode()
@@ -149,6 +150,8 @@ class WebImage(RestType):
             n: ctx.properties[n] for n, each in self.schema.properties.items() if each.update
         }
         wanted: Json = {"tags": [], **self.body(changeable)}
+        ours = removable(ctx, "tags", found["tags"])
+        wanted["tags"] = merged_list(found["tags"], ours, wanted["tags"])
         former = [
             *as_specs(ctx.before["extra_properties"]),
             *(n for n in _OPTIONAL if ctx.before.get(n)),

@@ -40,10 +40,10 @@ class ShareType(NamedType):
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         held, wanted = (await self.current(ctx, fresh=True))["extra_specs"], _specs(ctx.properties)
-        ours = {key: held[key] for key in wanted | _specs(ctx.before) if key in held}
+        ours = held.keys() & _specs(ctx.before)
         path = f"{item_path(api.TYPES, self.object_id(ctx))}/extra_specs"
         del ctx.memo[SEEN]
-        await set_specs(ctx.cloud, api.MANILA, path, ours, wanted)
+        await set_specs(ctx.cloud, api.MANILA, path, held, wanted, ours)
 
 
 class SecurityService(RestType):

@@ -13,6 +13,7 @@ from stoker.resources.bodies import as_specs
 from stoker.resources.manila import api
 from stoker.resources.manila.api import MANILA, SHARES
 from stoker.resources.rest import SEEN, RestType, item_path
+from stoker.resources.shared_entries import merged_map, written
 
 _ON_UPDATE = {"name": "display_name", "description": "display_description"}
 _PENDING = ("creating", "creating_from_snapshot", "deleting")
@@ -36,6 +37,7 @@ class Share(RestType):
         "share_network": "share_network_id",
     }
     unsent = {"access_rules"}
+    labels = {"metadata"}
     ready = {"available"}
     failed = {"error", "error_deleting"}
     lingers = True
@@ -54,7 +56,8 @@ class Share(RestType):
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
         if changed and "metadata" in changed:
             path = f"{item_path(SHARES, self.object_id(ctx))}/metadata"
-            body = {"metadata": as_specs(ctx.properties["metadata"])}
+            held, ours = (await self.current(ctx, fresh=True))["metadata"], written(ctx, "metadata")
+            body = {"metadata": merged_map(held, ours, as_specs(ctx.properties["metadata"]))}
             await ctx.cloud.request(MANILA, "PUT", path, json=body, microversion=api.VERSION)
             ctx.memo.pop(SEEN, None)
         if "access_rules" in changed if changed is not None else ctx.properties["access_rules"]:

@@ -13,6 +13,7 @@ from stoker.model.values import Properties, Value, leaves
 from stoker.resources.compare import satisfies
 from stoker.resources.neutron import addons, api
 from stoker.resources.rest import SEEN, RestType, item_path
+from stoker.resources.shared_entries import merged_list, removable
 
 UP_OR_DOWN = frozenset({"ACTIVE", "DOWN"})
 """Both are usable: an object is DOWN until something is plugged into it."""
@@ -115,7 +116,8 @@ class NeutronType(Networking, RestType):
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
         tags = ctx.properties.get("tags")
         if tags if changed is None else "tags" in changed:
-            await self.set_tags(ctx, tags or [])
+            held = (await self.current(ctx, fresh=changed is not None)).get("tags", ())
+            await self.set_tags(ctx, merged_list(held, removable(ctx, "tags", held), tags or ()))
 
     async def set_tags(self, ctx: Context, tags: list[str]) -> None:
         tags = list(dict.fromkeys(tags))

@@ -12,6 +12,7 @@ from stoker.resources.bodies import as_specs, present
 from stoker.resources.compare import differences
 from stoker.resources.nova import api
 from stoker.resources.rest import SEEN, RestType, item_path
+from stoker.resources.shared_entries import merged_map, removable
 from stoker.resources.specs import set_members
 
 _HOSTS = ("add_host", "remove_host", "host")
@@ -57,19 +58,22 @@ class HostAggregate(RestType):
         found = await self.current(ctx, fresh=True)
         del ctx.memo[SEEN]
         path, wanted = item_path(api.AGGREGATES, self.object_id(ctx)), _metadata(ctx.properties)
-        if found["metadata"] != wanted:
-            body = {"set_metadata": {"metadata": dict.fromkeys(found["metadata"]) | wanted}}
+        ours = removable(ctx, "metadata", found["metadata"])
+        if _ZONE in ctx.repairs or any(each[_ZONE] for each in ctx.earlier):
+            ours |= found["metadata"].keys() & {_ZONE}
+        if merged_map(found["metadata"], ours, wanted) != found["metadata"]:
+            body = {"set_metadata": {"metadata": dict.fromkeys(sorted(ours)) | wanted}}
             await ctx.cloud.request(
                 api.COMPUTE, "POST", f"{path}/action", json=body, repeatable=True
             )
-        hosts = ctx.properties["hosts"] or ()
-        await set_members(ctx.cloud, api.COMPUTE, path, _HOSTS, found["hosts"], hosts)
+        hosts, ours = ctx.properties["hosts"] or (), removable(ctx, "hosts", found["hosts"])
+        await set_members(ctx.cloud, api.COMPUTE, path, _HOSTS, found["hosts"], hosts, ours)
 
     async def remove(self, ctx: Context, collection: Collection, id: str) -> None:
         if found := await ctx.cloud.get(collection, id):
             with suppress(Gone):
-                path = item_path(collection, id)
-                await set_members(ctx.cloud, api.COMPUTE, path, _HOSTS, found["hosts"], ())
+                path, hosts = item_path(collection, id), set(found["hosts"])
+                await set_members(ctx.cloud, api.COMPUTE, path, _HOSTS, hosts, (), hosts)
             await super().remove(ctx, collection, id)
 
 

@@ -59,6 +59,17 @@ def is_idle(server: Json) -> bool:
     return not server.get(TASK) and server["status"] not in ("BUILD", "REBUILD", "RESIZE")
 
 
+def is_offloaded(server: Json) -> bool:
+    """Whether the server is shelved and has left its host."""
+    return bool(server["status"] == "SHELVED_OFFLOADED")
+
+
+def deletes_with(server: Json, volume_id: str) -> bool:
+    return any(
+        e["id"] == volume_id and e.get("delete_on_termination") for e in server[VOLUMES_HELD]
+    )
+
+
 async def wait(ctx: Context, id: str, what: str, done: Callable[[Json], bool] = is_idle) -> Json:
     """Wait for a server that has to go on existing."""
     awaited = f"server {id} to {what}"

@@ -10,6 +10,7 @@ from stoker.resources.bodies import as_specs
 from stoker.resources.compare import differences
 from stoker.resources.nova import api
 from stoker.resources.rest import SEEN, RestType, item_path
+from stoker.resources.shared_entries import removable
 from stoker.resources.specs import set_members, set_specs
 
 _ACCESS = ("addTenantAccess", "removeTenantAccess", "tenant")
@@ -49,9 +50,13 @@ class Flavor(RestType):
         path = item_path(api.FLAVORS, self.object_id(ctx))
         held, specs = await self._specs(ctx), as_specs(ctx.properties["extra_specs"])
         ctx.memo.pop(SEEN, None)
-        await set_specs(ctx.cloud, api.COMPUTE, f"{path}/os-extra_specs", held, specs)
+        ours = removable(ctx, "extra_specs", held)
+        await set_specs(ctx.cloud, api.COMPUTE, f"{path}/os-extra_specs", held, specs, ours)
         wanted, admitted = await self._tenants(ctx)
-        await set_members(ctx.cloud, api.COMPUTE, path, _ACCESS, admitted, wanted)
+        ours = removable(ctx, "tenants", admitted)
+        if not all(each["tenants"] for each in ctx.earlier):
+            ours |= {ctx.cloud.project_id} & {*admitted}
+        await set_members(ctx.cloud, api.COMPUTE, path, _ACCESS, admitted, wanted, ours)
 
     async def _specs(self, ctx: Context) -> dict[str, str]:
         return dict((await self.current(ctx)).get("extra_specs") or {})

@@ -17,6 +17,7 @@ from stoker.model.resource import Context, Data, Deletion, Difference, Harm, Hea
 from stoker.model.values import Properties, Value, leaves, same
 from stoker.resources import keepsake, ordering
 from stoker.resources.bodies import as_texts
+from stoker.resources.cinder import attaching, settling
 from stoker.resources.cinder.api import STORAGE, use_of
 from stoker.resources.glance.api import IMAGES
 from stoker.resources.neutron import wiring
@@ -29,8 +30,10 @@ from stoker.resources.nova import (
     server_nics,
     server_ports,
     server_rewiring,
+    server_sparing,
 )
 from stoker.resources.rest import SEEN, RestType
+from stoker.resources.shared_entries import own_part
 
 
 class Machine(RestType):
@@ -175,12 +178,13 @@ class Machine(RestType):
         held = {each["id"] for each in server[api.VOLUMES_HELD]}
         volumes = sorted(server_disks.removable_volumes(wish))
         form = next((name for name in server_disks.PROPERTIES if wish[name]), "")
+        metadata, tags = as_texts(wish["metadata"]), sorted(set(wish["tags"] or ()))
         pairs = {
             "name": (wish["name"] or server["name"], server["name"]),
             "flavor": (wish["flavor"], server["flavor"]["id"]),
             "image": (wish["image"], server["image"]["id"] if server["image"] else wish["image"]),
-            "metadata": (as_texts(wish["metadata"]), server["metadata"]),
-            "tags": (sorted(set(wish["tags"] or ())), sorted(server.get("tags", ()))),
+            "metadata": (metadata, own_part(server["metadata"], metadata)),
+            "tags": (tags, sorted(server.get("tags", ()))),
             form: (volumes, [each for each in volumes if each in held]),
         }
         found = [Difference(key, *pair) for key, pair in pairs.items() if not same(*pair)]
@@ -202,6 +206,9 @@ class Machine(RestType):
         # Nova names no port that it makes.
         return [each["id"] for each in ports if not each["name"] and each["id"] not in given]
 
+    async def collateral(self, ctx: Context) -> Mapping[str, Remark]:
+        return await server_sparing.beyond_sparing(ctx, self.wish(ctx.properties))
+
     async def find(self, ctx: Context, intent: Intent) -> list[str]:
         if intent.part == keepsake.PART:
             return await keepsake.find(ctx, IMAGES, intent)
@@ -210,8 +217,20 @@ class Machine(RestType):
     # Writing.
 
     async def create(self, ctx: Context) -> None:
-        wish, id = self.wish(ctx.properties), ctx.physical_id
-        if id is None:
+        wish = self.wish(ctx.properties)
+        async with settling.in_turn(ctx, server_disks.volumes_named(wish)):
+            server = await self._boot(ctx, wish)
+        # A guest may power itself off as soon as its work is done.
+        api.require_status(server, "ACTIVE", "SHUTOFF", "SUSPENDED", "PAUSED")
+        if ctx.data.pop("booting", None):
+            server_ports.note_addresses(ctx, server, wish)
+            ctx.data["no_volumes"] = not server[api.VOLUMES_HELD]
+        ctx.memo[SEEN] = server | await self._relabel(ctx, server, {"metadata", "tags"})
+
+    async def _boot(self, ctx: Context, wish: Properties) -> Json:
+        if (id := ctx.physical_id) is None:
+            for volume in server_disks.volumes_named(wish):
+                await attaching.await_shared(ctx, volume)
             user_data = server_boot.encoded(await self.user_data(ctx))
             networks = await server_ports.prepare(ctx, wish)
             ctx.data["booting"] = True
@@ -222,17 +241,13 @@ class Machine(RestType):
 
             id = await ctx.make(send, hint={"name": wish["name"] or ctx.generated_name})
         await self.connect(ctx)
-        server = await api.confirmed(ctx, await api.wait(ctx, id, "boot"))
-        # A guest may power itself off as soon as its work is done.
-        api.require_status(server, "ACTIVE", "SHUTOFF", "SUSPENDED", "PAUSED")
-        if ctx.data.pop("booting", None):
-            server_ports.note_addresses(ctx, server, wish)
-            ctx.data["no_volumes"] = not server[api.VOLUMES_HELD]
-        await server_changes.relabel(ctx, server, wish, {"metadata", "tags"})
-        ctx.memo[SEEN] = server | {
-            "metadata": as_texts(wish["metadata"]),
-            "tags": sorted(set(wish["tags"] or ())),
-        }
+        return await api.confirmed(ctx, await api.wait(ctx, id, "boot"))
+
+    async def _relabel(self, ctx: Context, server: Json, changed: Set[str]) -> Json:
+        earlier = [self.wish(each) for each in ctx.earlier]
+        return await server_changes.relabel(
+            ctx, server, self.wish(ctx.properties), earlier, changed
+        )
 
     async def connect(self, ctx: Context) -> None:
         """Give the software inside the server something to poll."""
@@ -247,7 +262,7 @@ class Machine(RestType):
             await self.connect(ctx)
         server = await api.confirmed(ctx, await self.current(ctx, fresh=True))
         del ctx.memo[SEEN]
-        await server_changes.relabel(ctx, server, wish, changed)
+        await self._relabel(ctx, server, changed)
         if changed & {"networks", "security_groups"}:
             await server_rewiring.rearrange(ctx, server, before, wish)
         if changed & set(server_disks.PROPERTIES):

@@ -13,7 +13,7 @@ from stoker.model.values import Properties
 from stoker.resources.bodies import as_texts, present
 from stoker.resources.cinder import api as cinder
 from stoker.resources.cinder import removal
-from stoker.resources.nova import api, server_disks, server_nics
+from stoker.resources.nova import api, server_disks, server_nics, server_sparing
 
 MARK = "stoker:mark"
 """The metadata key that marks a server with a name of the user's, until its ID is recorded."""
@@ -44,6 +44,10 @@ def files(properties: Properties) -> list[Json]:
 
 async def send(ctx: Context, wish: Properties, networks: Sequence[Json], user_data: str) -> str:
     name, mappings = wish["name"] or ctx.generated_name, server_disks.for_nova(wish)
+    for each in mappings:
+        if each["source_type"] == "volume":
+            asked = each["delete_on_termination"]
+            each["delete_on_termination"] = await server_disks.may_delete(ctx, each["uuid"], asked)
     nova_makes_ports = server_nics.is_automatic(wish) or any("uuid" in each for each in networks)
     groups = wish["security_groups"] if nova_makes_ports else None
     fields = {"name": name, "flavorRef": wish["flavor"], "imageRef": ""} | present(
@@ -102,7 +106,7 @@ async def remove(ctx: Context, id: str, wish: Properties, *, unused: bool) -> No
         if doomed := [each for each in doomed if not ctx.peer(each)]:
             ctx.data["doomed"] = sorted({*ctx.data.get("doomed", ()), *doomed})
         with suppress(Gone):
-            await server_disks.spare_own_volumes(ctx, server)
+            await server_sparing.spare_volumes(ctx, server, wish)
             await destroy(ctx, server)
     for volume in ctx.data.get("doomed", ()):
         # Nova, too, leaves a volume that has snapshots.

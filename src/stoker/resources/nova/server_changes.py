@@ -4,15 +4,18 @@ Every step compares first, so an update that was cut short does not resize or wi
 """
 
 import hashlib
-from collections.abc import Set
+from collections.abc import Sequence, Set
+from contextlib import suppress
+from urllib.parse import quote
 
 from stoker.model.cloud import Json
-from stoker.model.errors import CloudError, ResourceFailed, Unsure
+from stoker.model.errors import CloudError, Gone, ResourceFailed, Unsure
 from stoker.model.resource import Context, Harm, Impact
 from stoker.model.values import Properties, is_known, same
 from stoker.resources.bodies import as_texts, present
 from stoker.resources.glance.api import IMAGES
 from stoker.resources.nova import api, server_boot, server_disks, server_nics
+from stoker.resources.shared_entries import merged_list, merged_map
 
 ADDRESSES = frozenset({"addresses", "networks", "first_address"})
 
@@ -48,19 +51,35 @@ def digest(wish: Properties) -> str:
     return hashlib.sha256((wish["user_data"] or "").encode()).hexdigest()[:16]
 
 
-async def relabel(ctx: Context, server: Json, wish: Properties, changed: Set[str]) -> None:
+async def relabel(
+    ctx: Context, server: Json, wish: Properties, earlier: Sequence[Properties], changed: Set[str]
+) -> Json:
+    """Returns the server's new metadata and tags. Those that others have set stay."""
     path, name = f"/servers/{server['id']}", wish["name"] or ctx.generated_name
-    metadata, tags = as_texts(wish["metadata"]), sorted(set(wish["tags"] or ()))
 
-    async def put(where: str, body: Json) -> None:
-        await ctx.cloud.request(api.COMPUTE, "PUT", path + where, json=body, microversion="2.26")
+    async def send(method: str, where: str, body: Json | None = None) -> None:
+        await ctx.cloud.request(
+            api.COMPUTE, method, path + where, json=body, microversion="2.26", repeatable=True
+        )
 
     if "name" in changed and server["name"] != name:
-        await put("", {"server": {"name": name}})
-    if "metadata" in changed and server["metadata"] != metadata:
-        await put("/metadata", {"metadata": metadata})
-    if "tags" in changed and sorted(server.get("tags", ())) != tags:
-        await put("/tags", {"tags": tags})
+        await send("PUT", "", {"server": {"name": name}})
+    metadata, tags = server["metadata"], server.get("tags", [])
+    if "metadata" in changed:
+        ours = {server_boot.MARK, *(key for each in earlier for key in as_texts(each["metadata"]))}
+        held, metadata = metadata, merged_map(metadata, ours, as_texts(wish["metadata"]))
+        for key in sorted(held.keys() - metadata.keys()):
+            with suppress(Gone):
+                await send("DELETE", f"/metadata/{quote(key, safe='')}")
+        if news := {key: value for key, value in metadata.items() if held.get(key) != value}:
+            await send("POST", "/metadata", {"metadata": news})
+    if "tags" in changed:
+        ours = {tag for each in earlier for tag in each["tags"] or ()}
+        ours |= set(tags) if "tags" in ctx.repairs else set()
+        tags = sorted(merged_list(tags, ours, wish["tags"] or ()))
+        if tags != sorted(server.get("tags", ())):
+            await send("PUT", "/tags", {"tags": tags})
+    return {"metadata": metadata, "tags": tags}
 
 
 async def resize(ctx: Context, server: Json, flavor: str) -> Json:

@@ -161,6 +161,11 @@ def _mapping(device: Properties) -> Json:
     }
 
 
+async def may_delete(ctx: Context, volume_id: str, asked: Value) -> bool:
+    """The `delete_on_termination` to send. The stack's volumes get it only if it can be undone."""
+    return bool(asked) and (not ctx.peer(volume_id) or await attaching.can_spare(ctx))
+
+
 async def rearrange(ctx: Context, server: Json, before: Properties, after: Properties) -> None:
     """Detach the volumes that are no longer asked for, and attach those that are missing."""
     id, wanted, old = server["id"], removable_volumes(after), removable_volumes(before)
@@ -176,16 +181,6 @@ async def rearrange(ctx: Context, server: Json, before: Properties, after: Prope
         if volume in held:
             await attaching.settle(ctx, id, volume)
         else:
-            doomed = bool(device.get("delete_on_termination"))
+            doomed = await may_delete(ctx, volume, device.get("delete_on_termination"))
             await attaching.attach(ctx, id, volume, device.get("device_name"), doomed)
     del ctx.data["volumes"]
-
-
-async def spare_own_volumes(ctx: Context, server: Json) -> None:
-    """Keep Nova from deleting a volume that is a resource itself, and may have another use."""
-    for held in server[api.VOLUMES_HELD]:
-        at_risk = held.get("delete_on_termination") and ctx.peer(held["id"])
-        if at_risk and await ctx.cloud.supports(api.COMPUTE, "2.85"):
-            path = f"/servers/{server['id']}/os-volume_attachments/{held['id']}"
-            body = {"volumeAttachment": {"volumeId": held["id"], "delete_on_termination": False}}
-            await ctx.cloud.request(api.COMPUTE, "PUT", path, json=body, microversion="2.85")

@@ -12,6 +12,7 @@ from stoker.resources import ordering
 from stoker.resources.compare import canonical
 from stoker.resources.octavia import api
 from stoker.resources.octavia.part import Part
+from stoker.resources.shared_entries import merged_list, removable
 
 HTTP_CHECK = {"http_method": "GET", "url_path": "/", "expected_codes": "200"}
 """The fields that only an HTTP or HTTPS monitor may have, with their defaults."""
@@ -97,6 +98,13 @@ class Member(Part):
 
     def encode(self, name: str, value: Value) -> Json:
         return {} if value == "" else super().encode(name, value)
+
+    async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
+        body = await super().update_body(ctx, changed)
+        if "tags" in body:
+            held = (await self.current(ctx, fresh=True)).get("tags") or ()
+            body["tags"] = merged_list(held, removable(ctx, "tags", held), body["tags"])
+        return body
 
 
 class HealthMonitor(Part):

@@ -90,9 +90,10 @@ class Instance(NamedType):
             await self.put(ctx, {"name": given["name"] or ctx.generated_name})
         size = found["volume"]["size"]
         if self.property_of("size") in changed and given["size"] != size:
-            if given["size"] < size:
-                raise Refused(f"a database's volume cannot shrink from {size} GB")
-            await self._resize(ctx, {"volume": {"size": given["size"]}})
+            if (refusal := self._cannot_shrink(found, given["size"])) is None:
+                await self._resize(ctx, {"volume": {"size": given["size"]}})
+            elif not ctx.reverting:
+                raise Refused(refusal.message)
         if self.property_of("flavor") in changed and given["flavor"] != found["flavor"]["id"]:
             await self._resize(ctx, {"flavorRef": given["flavor"]})
         contents = Contents(ctx.cloud, self.object_id(ctx))
@@ -116,7 +117,29 @@ class Instance(NamedType):
             wanted = {account(each): sorted(each["databases"]) for each in given["users"] or ()}
             held = await contents.grants()
             pairs["users"] = wanted, {name: sorted(held[name]) for name in wanted if name in held}
-        return [Difference(self.property_of(k), *v) for k, v in pairs.items() if v[0] != v[1]]
+        obstacles = {"size": self._cannot_shrink(found, given["size"])}
+        return [
+            Difference(self.property_of(name), wanted, held, obstacles.get(name))
+            for name, (wanted, held) in pairs.items()
+            if wanted != held
+        ]
+
+    async def preflight(self, ctx: Context) -> Iterable[Remark]:
+        name = self.property_of("size")
+        size = ctx.properties[name]
+        if not ctx.physical_id or not is_known(size) or size == ctx.before[name]:
+            return []
+        found = await self.read(ctx)
+        remark = found and self._cannot_shrink(found, int(size))
+        if remark and ctx.reverting:
+            remark = replace(remark, suggestion="it stays so", severity="warning")
+        return [remark] if remark else []
+
+    def _cannot_shrink(self, found: Json, size: int) -> Remark | None:
+        if size >= (held := found["volume"]["size"]):
+            return None
+        message = f"a database's volume cannot shrink from {held} GB"
+        return Remark(message, self.property_of("size"), f"put {held} in the template")
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         found = await self.current(ctx)

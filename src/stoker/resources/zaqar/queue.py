@@ -14,16 +14,12 @@ from stoker.model.values import Properties, Value
 from stoker.resources.bodies import pointer
 from stoker.resources.named import NamedType
 from stoker.resources.rest import SEEN, item_path
+from stoker.resources.shared_entries import own_part, written
 
 ZAQAR = "message"
 QUEUES = Collection(ZAQAR, "/queues", None, "queues", id_key="name")
 
 _PATCH = {"content-type": "application/openstack-messaging-v2.0-json-patch"}
-
-
-def _compared(held: Json, wanted: Json) -> Json:
-    """Keys that start with "_" are settings, which Zaqar fills in."""
-    return {key: value for key, value in held.items() if key in wanted or key[:1] != "_"}
 
 
 class Queue(NamedType):
@@ -51,7 +47,7 @@ class Queue(NamedType):
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         wanted = ctx.properties["metadata"] or {}
         held = (await self.current(ctx, fresh=True)).get("metadata") or {}
-        known = _compared(held, wanted | (ctx.before["metadata"] or {}))
+        known = own_part(held, written(ctx, "metadata"))
         steps = [
             {"op": "remove", "path": pointer("metadata", key)} for key in known if key not in wanted
         ]
@@ -67,7 +63,7 @@ class Queue(NamedType):
 
     async def drift(self, ctx: Context) -> Iterable[Difference]:
         wanted = ctx.properties["metadata"] or {}
-        held = _compared((await self.current(ctx)).get("metadata") or {}, wanted)
+        held = own_part((await self.current(ctx)).get("metadata") or {}, wanted)
         return [] if held == wanted else [Difference("metadata", wanted, held)]
 
     async def attribute(self, ctx: Context, name: str) -> Value:

@@ -1,0 +1,51 @@
+"""Finds who holds a volume.
+
+A volume's own `attachments` show only finished ones. A server that is shelved or booting has just
+a reservation in Cinder's records, and only Nova knows whether that server still wants the volume.
+"""
+
+from stoker.model.cloud import Json
+from stoker.model.resource import Context
+from stoker.resources.cinder import api
+from stoker.resources.nova import api as nova
+from stoker.resources.zun.container import CONTAINERS, ZUN
+
+
+def attached_to(volume: Json) -> list[str]:
+    return [each["server_id"] for each in volume["attachments"]]
+
+
+def holds(server: Json | None, volume_id: str) -> bool:
+    return bool(server and any(each["id"] == volume_id for each in server[nova.VOLUMES_HELD]))
+
+
+async def holding(ctx: Context, server_id: str, volume_id: str) -> Json | None:
+    """The server, if Nova lists the volume for it. Nova does from the moment it is asked."""
+    server = await ctx.cloud.get(nova.SERVERS, server_id)
+    return server if holds(server, volume_id) else None
+
+
+async def records(ctx: Context, volume_id: str) -> list[Json]:
+    """Cinder's attachment records, finished or not."""
+    listed = await ctx.cloud.list(api.ATTACHMENTS, {"volume_id": volume_id})
+    return [each for each in listed if each["volume_id"] == volume_id]
+
+
+async def servers(ctx: Context, volume: Json) -> list[Json]:
+    """The servers that hold the volume, in whatever state."""
+    ids = attached_to(volume)
+    if volume["status"] != "available":
+        ids += [each["instance"] for each in await records(ctx, volume["id"])]
+    found = [await ctx.cloud.get(nova.SERVERS, id) for id in dict.fromkeys(ids) if id]
+    # Nova lists no volumes for a server that it has yet to schedule.
+    return [e for e in found if e and (holds(e, volume["id"]) or e["status"] == "BUILD")]
+
+
+async def outside_nova(ctx: Context, volume: Json) -> list[Json]:
+    """The attachments to a host or a Zun container, which Nova cannot vouch for."""
+    has_zun = ctx.cloud.endpoint(ZUN) is not None
+    return [
+        each
+        for each in volume["attachments"]
+        if not each["server_id"] or (has_zun and await ctx.cloud.get(CONTAINERS, each["server_id"]))
+    ]

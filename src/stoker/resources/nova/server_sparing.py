@@ -1,0 +1,56 @@
+"""Keeps Nova from deleting, with a server, a volume that is still wanted.
+
+Those are the volumes that are resources themselves, and those that a replacement will need.
+"""
+
+from stoker.model.cloud import Json
+from stoker.model.diagnostics import Remark
+from stoker.model.resource import Context
+from stoker.model.values import Properties
+from stoker.resources.cinder import attaching
+from stoker.resources.nova import api, server_disks
+
+
+async def spare_volumes(ctx: Context, server: Json, wish: Properties) -> None:
+    """The plan has made sure that a volume which cannot be spared is due to be deleted."""
+    for id in _at_risk(ctx, server, wish):
+        if await attaching.can_spare(ctx):
+            await attaching.spare(ctx, server["id"], id)
+        elif _can_detach(server, wish, id):
+            await attaching.detach(ctx, server["id"], id)
+
+
+async def beyond_sparing(ctx: Context, wish: Properties) -> dict[str, Remark]:
+    asked = any(
+        each.get("volume_id") and each.get("delete_on_termination")
+        for each in server_disks.devices(wish)
+    )
+    if not asked or await attaching.can_spare(ctx):
+        return {}
+    server = await ctx.cloud.get(api.SERVERS, str(ctx.physical_id))
+    if server is None:
+        return {}
+    return {
+        id: Remark(
+            f"Nova would delete volume {id} with the server, and before microversion 2.85 it "
+            "cannot turn delete_on_termination off",
+            suggestion=f"keep the server, or give the volume up: `openstack volume create "
+            f"--source {id} NAME` makes a copy that can take its place in the template",
+        )
+        for id in _at_risk(ctx, server, wish)
+        if not _can_detach(server, wish, id)
+    }
+
+
+def _at_risk(ctx: Context, server: Json, wish: Properties) -> list[str]:
+    handed_over = server_disks.volumes_named(wish) if ctx.making_way else []
+    return [
+        each["id"]
+        for each in server[api.VOLUMES_HELD]
+        if each.get("delete_on_termination") and (ctx.peer(each["id"]) or each["id"] in handed_over)
+    ]
+
+
+def _can_detach(server: Json, wish: Properties, volume_id: str) -> bool:
+    is_on_a_host = server["status"] not in ("SHELVED_OFFLOADED", "BUILD", "ERROR")
+    return is_on_a_host and volume_id in server_disks.removable_volumes(wish)
