@@ -206,7 +206,7 @@ def test_a_server_group_is_told_from_its_namesake_after_a_lost_reply(site):
         (server(networks=[{"port": "p", "fixed_ip": "10.0.0.5"}]), "error", "both port and"),
         (server(networks=[{"port": "p"}], security_groups=["g"]), "error", "does not put"),
         (server(networks=[{"allocate_network": "auto"}, {"port": "p"}]), "error", "only thing"),
-        (server(user_data="x" * 50_000), "error", "50,000 bytes"),
+        (server(user_data="#!" + "x" * 49_998), "error", "50,000 bytes"),
         (server(tags=["a,b"]), "error", "no comma"),
         (server(reservation_id="r"), "warning", "no effect"),
         (

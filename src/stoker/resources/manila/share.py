@@ -116,8 +116,11 @@ class Share(RestType):
 
     async def _set_rules(self, ctx: Context) -> None:
         id, wanted = self.object_id(ctx), self._wanted(ctx)
+        # Manila takes one rule for each client, whatever its level.
+        ours = {_key(rule)[:2] for each in ctx.earlier for rule in each["access_rules"] or ()}
         for rule in await self._settled_rules(ctx):
-            if _key(rule) not in wanted or rule["state"] == "error":
+            may_remove = _key(rule)[:2] in ours or "access_rules" in ctx.repairs
+            if may_remove and (_key(rule) not in wanted or rule["state"] == "error"):
                 await api.act(ctx.cloud, SHARES, id, "deny_access", {"access_id": rule["id"]})
         for rule in _shown(wanted - {*map(_key, await self._settled_rules(ctx))}):
             with suppress(Duplicate):

@@ -43,8 +43,10 @@ class Contents:
         if new := [each for each in wanted if each["name"] not in held]:
             await self._send("POST", "databases", {"databases": new})
 
-    async def set_users(self, before: list[Json], wanted: list[Json]) -> None:
+    async def set_users(self, before: list[Json], wanted: list[Json], *, repair: bool) -> None:
+        """Only a `repair` revokes the access that someone else gave."""
         held = await self.grants()
+        given = {account(user): {*user["databases"]} for user in before}
         for name in sorted(held.keys() & {*map(account, before)} - {*map(account, wanted)}):
             await self._send("DELETE", f"users/{_segment(name)}")
         for user in wanted:
@@ -56,7 +58,8 @@ class Contents:
             access = f"users/{_segment(account(user))}/databases"
             if new := sorted({*user["databases"]} - granted):
                 await self._send("PUT", access, {"databases": [{"name": name} for name in new]})
-            for name in sorted(granted - {*user["databases"]}):
+            removable = granted if repair else granted & given.get(account(user), set())
+            for name in sorted(removable - {*user["databases"]}):
                 await self._send("DELETE", f"{access}/{_segment(name)}")
 
     async def _list(self, kind: str) -> list[Json]:

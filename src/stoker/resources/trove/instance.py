@@ -100,7 +100,8 @@ class Instance(NamedType):
         if self.property_of("databases") in changed:
             await contents.set_databases(before["databases"] or [], given["databases"] or [])
         if self.property_of("users") in changed or before["users"] != given["users"]:
-            await contents.set_users(before["users"] or [], given["users"] or [])
+            repair = self.property_of("users") in ctx.repairs
+            await contents.set_users(before["users"] or [], given["users"] or [], repair=repair)
 
     async def drift(self, ctx: Context) -> Iterable[Difference]:
         found, given = await self.current(ctx), await self.native(ctx, ctx.properties)
