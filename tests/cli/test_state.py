@@ -74,7 +74,7 @@ def test_a_lost_stack_is_noticed_and_adopted_piece_by_piece(stoker, cloud):
     stoker.up(FLAT)
     ids = stoker.ids()
     assert ids["net"] in stoker("state forget demo --yes").stderr
-    assert "another stack named demo: network demo-net-" in stoker(PLAN).stderr
+    assert "already holds a stack named demo" in stoker(PLAN, 1).stderr
     assert "another stack" not in stoker("plan dem -t main.yaml --sandbox").stderr
 
     adopt = "state adopt --sandbox -t main.yaml"

@@ -77,7 +77,9 @@ def test_cancel_starts_nothing_new_and_up_continues(world):
 
 def test_cancel_records_the_reply_in_flight(world):
     stop = asyncio.Event()
-    world.sandbox.before_request.append(lambda request: request.is_write and stop.set())
+    world.sandbox.before_request.append(
+        lambda request: request.is_write and request.service == "network" and stop.set()
+    )
     subnet = resource("OS::Neutron::Subnet", network=ref("net"), cidr="10.1.0.0/24")
     outcome = world.try_up(hot({"net": resource("OS::Neutron::Net"), "subnet": subnet}), stop=stop)
     [network] = world.sandbox.inventory()["network"]

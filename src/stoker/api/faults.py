@@ -27,6 +27,7 @@ _KINDS: list[tuple[type | tuple[type, ...], str]] = [
     (errors.NotFound, "NotFound"),
     (errors.AuthenticationFailed, "HTTPUnauthorized"),
     (errors.Forbidden, "Forbidden"),
+    (errors.StackExists, "StackExists"),
     (errors.StackBusy, "ActionInProgress"),
     ((errors.NotReady, errors.Unsure, errors.Busy), "HTTPServiceUnavailable"),
 ]

@@ -8,7 +8,7 @@ from stoker.engine.context import InstanceContext
 from stoker.engine.decide import Decision
 from stoker.engine.graph import Edge, Graph
 from stoker.engine.guard import Guard
-from stoker.engine.identity import generated_name, mark_of, new_id
+from stoker.engine.identity import generated_name, instance_mark, new_id
 from stoker.engine.inventory import compact, plain
 from stoker.engine.room import Move, Room, Tenure
 from stoker.engine.session import Session
@@ -52,7 +52,7 @@ class Applier:
         """A new instance, of which nothing exists yet."""
         uid = new_id()
         instance = Instance(uid, node.path, node.definition.type, node.type.name, created_at=now())
-        instance.mark = mark_of(uid)
+        instance.mark = instance_mark(uid, self._session.stack)
         instance.label = generated_name(node.scope.identity.name, instance.name, instance.mark)
         instance.region = node.scope.region
         instance.outputs = {} if node.is_scope else None

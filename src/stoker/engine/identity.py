@@ -7,6 +7,7 @@ import uuid
 from stoker.model.resource import StackIdentity
 from stoker.model.stack import Stack
 
+MARKED = "9"
 _LONGEST_NAME = 255
 
 
@@ -17,6 +18,11 @@ def new_id() -> str:
 def mark_of(id: str) -> str:
     """12 letters and digits, the form of the suffix in Heat's physical names."""
     return base64.b32encode(bytes.fromhex(id.replace("-", ""))[:10]).decode()[:12].lower()
+
+
+def instance_mark(uid: str, stack: Stack) -> str:
+    """Base32 has no 9, so a name shows whether its object was made by a stack with a mark."""
+    return mark_of(uid)[:-1] + MARKED if stack.mark_id else mark_of(uid)
 
 
 def generated_name(stack_name: str, resource: str, mark: str) -> str:

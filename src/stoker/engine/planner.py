@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from stoker.engine import changes
@@ -65,6 +65,8 @@ class Draft:
     backed_up: set[str]
     """The uids that are replaced by a resource whose deletion policy is Snapshot."""
     selected: set[Key] | None = None
+    cloud_nodes: list[Node] = field(default_factory=list)
+    """The resources that have an object of their own in the cloud."""
 
 
 async def draft(session: Session, request: Request, *, new: bool) -> Draft:
@@ -127,6 +129,7 @@ class _Planner:
         return Draft(
             self.request, plan, sketch.root.frame, sketch.graph, sketch.names.bearers, condemned,
             self.tenures, retention.backed_up, selected,
+            [node for node in sketch.nodes.values() if _makes_object(node)],
         )  # fmt: skip
 
     async def _settle(self, doomed: dict[str, str]) -> None:
@@ -469,3 +472,8 @@ class _Planner:
 
 
 _PATH_HINT = "`stoker resources` lists them. One in a nested stack is written like web/2/port."
+
+
+def _makes_object(node: Node) -> bool:
+    is_external = node.resolved is not None and node.resolved.external_id is not None
+    return node.type.service is not None and not is_external

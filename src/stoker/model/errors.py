@@ -48,6 +48,10 @@ class Refused(StokerError):
     """Stoker will not do this: it is protected, not in the plan, or would lose data."""
 
 
+class StackExists(Refused):
+    """The project holds a live stack of this name, which another state records."""
+
+
 class ResourceFailed(StokerError):
     """The cloud took the request, but the object did not become usable."""
 

@@ -44,6 +44,10 @@ class Stack:
     deleted_at: float | None = None
     owner: str = ""
     """The user who asked the service for it."""
+    mark_id: str = ""
+    """The ID of its mark in the cloud. It is stored before the mark is made."""
+    mark_digest: str | None = None
+    """Of the objects that the mark lists, or "" if that is unknown. None until the mark exists."""
 
     @property
     def state(self) -> str:

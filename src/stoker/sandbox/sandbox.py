@@ -17,7 +17,7 @@ from stoker.sandbox.core.file import SandboxFile
 from stoker.sandbox.core.history import History
 from stoker.sandbox.core.http import Identity, Json, Refusal, Reply, Request, bare_error
 from stoker.sandbox.core.log import Exchange, RequestLog
-from stoker.sandbox.core.store import thaw
+from stoker.sandbox.core.store import Row, thaw
 from stoker.sandbox.core.world import REGION, Settings, World, as_uuid, load, stable_id
 from stoker.sandbox.keystone import accounts, tokens
 from stoker.sandbox.registry import BY_TYPE, ENTRIES, Entry
@@ -168,12 +168,15 @@ class Sandbox:
         return {kind for entry in ENTRIES for kind in load(entry.type).assumers}
 
     def inventory(self, *, with_seed: bool = False) -> dict[str, list[Json]]:
-        """Every object that is not in the seed, by kind. Kinds with none are left out."""
+        """Every object that is not in the seed, by kind. Kinds with none are left out.
+
+        So is a hidden image with no format, such as a stack's mark. `with_seed` shows everything.
+        """
         with self._transaction() as world:
             for entry in ENTRIES if with_seed else ():
                 world.service(entry.type)
             found = {
-                kind: [thaw(r) for r in table if with_seed or not world.in_seed(kind, r["id"])]
+                kind: [thaw(r) for r in table if with_seed or _is_counted(world, kind, r)]
                 for kind, table in sorted(world.tables.items())
                 if not kind.startswith("_")
             }
@@ -296,3 +299,8 @@ def _mounted_at(path: str) -> Entry | None:
     if entry and not entry.at_root:
         return entry
     return next((entry for entry in ENTRIES if entry.at_root), None)
+
+
+def _is_counted(world: World, kind: str, row: Row) -> bool:
+    is_bare_record = kind == "image" and row["os_hidden"] and not row["disk_format"]
+    return not (is_bare_record or world.in_seed(kind, row["id"]))

@@ -15,7 +15,7 @@ from stoker.engine.planner import Draft, Request
 from stoker.engine.session import Session
 from stoker.engine.upkeep import delete_stack
 from stoker.model.cloud import Cloud
-from stoker.model.errors import Refused, StateError, StokerError, TemplateError
+from stoker.model.errors import Refused, StateError, StokerError
 from stoker.model.instance import Action, Status
 from stoker.model.ledger import Ledger
 from stoker.model.plan import Plan
@@ -23,7 +23,7 @@ from stoker.model.progress import Failure, Observer, Outcome
 from stoker.model.stack import Source, Stack
 from stoker.stacks.absent_inputs import draft_noting_absent_inputs, refuse_absent_inputs
 from stoker.stacks.consent import Consent
-from stoker.stacks.namesakes import find_namesakes
+from stoker.stacks.namesakes import check_name
 from stoker.stacks.pending import DEFAULT_TIMEOUT, Options, Pending
 from stoker.stacks.running import new_stack, run, target_of
 from stoker.stacks.workspace import Workspace
@@ -33,7 +33,7 @@ from stoker.template import needs_zones
 async def plan(workspace: Workspace, name: str, source: Source, options: Options) -> Plan:
     cloud = await workspace.connect()
     session = workspace.session(stack_for(workspace, cloud, name), cloud)
-    return (await make_draft(session, source, options)).plan
+    return (await make_draft(workspace, session, source, options)).plan
 
 
 @asynccontextmanager
@@ -44,7 +44,7 @@ async def prepare_up(
     with workspace.store.hold(cloud.project_id, cloud.region, name) as ledger:
         session = workspace.session(stack_for(workspace, cloud, name), cloud)
         action = Action.UPDATE if session.detail.last_good else Action.CREATE
-        drafted = await make_draft(session, source, options)
+        drafted = await make_draft(workspace, session, source, options)
         yield PendingUp(workspace, cloud, ledger, session, drafted, options, action)
 
 
@@ -75,10 +75,14 @@ def _has_unfinished_change(session: Session) -> bool:
     return failed or detail.source != detail.last_good
 
 
-async def make_draft(session: Session, source: Source, options: Options) -> Draft:
+async def make_draft(
+    workspace: Workspace, session: Session, source: Source, options: Options
+) -> Draft:
     request = Request(source, options.only, options.replace, options.repair, options.strict)
     request = replace(request, reset_inputs=options.reset_inputs)
-    return await _draft(session, request)
+    drafted = await _draft(session, request)
+    await check_name(workspace.store, session, drafted)
+    return drafted
 
 
 async def _draft_rollback(session: Session, last_good: Source) -> Draft:
@@ -90,12 +94,7 @@ async def _draft(session: Session, request: Request) -> Draft:
     if stack.action is Action.SUSPEND:
         raise Refused(f"Stack {stack.name} is suspended.", hint="Resume it, or delete it.")
     await learn_zones(session, request.source)
-    drafted = await draft_noting_absent_inputs(session, request, new=stack.revision == 0)
-    if drafted.plan.new and (namesakes := await find_namesakes(session, drafted.plan)):
-        if request.strict:
-            raise TemplateError(replace(each, severity="error") for each in namesakes)
-        drafted.plan.diagnostics += namesakes
-    return drafted
+    return await draft_noting_absent_inputs(session, request, new=stack.revision == 0)
 
 
 async def learn_zones(session: Session, source: Source) -> None:

@@ -17,6 +17,7 @@ from stoker.model.ledger import Entry, Ledger
 from stoker.model.progress import Observer, Outcome
 from stoker.model.stack import Stack
 from stoker.model.values import Value
+from stoker.stacks.marking import with_mark
 from stoker.stacks.pending import Target
 from stoker.stacks.workspace import Workspace
 
@@ -59,7 +60,7 @@ async def run(
         # Only now are the ghosts on disk under their new stack.
         for entry in predecessors:
             ledger.commit(entry)
-        await work(tally)
+        await with_mark(session, action, work, tally)
 
     unfenced, session.shelf = session.shelf, workspace.store.shelf(stack.project_id, under=ledger)
     try:

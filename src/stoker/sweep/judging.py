@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
+from stoker.cloud.stack_marks import GLANCE
 from stoker.model.clock import now
 from stoker.model.cloud import Cloud
 from stoker.model.errors import CloudError, Refused
@@ -12,7 +13,15 @@ from stoker.sweep import naming, removal
 from stoker.sweep.deciding import NAMED, Decision, Obstacle, decide, named_blockers
 from stoker.sweep.kinds import KINDS, Item
 from stoker.sweep.lodgers import add_lodgers
-from stoker.sweep.owners import HEAT, HEAT_STACK, Owner, Owners, heat_stacks
+from stoker.sweep.owners import (
+    HEAT,
+    HEAT_STACK,
+    MARKED_STACK,
+    Owner,
+    Owners,
+    heat_stacks,
+    marked_stacks,
+)
 from stoker.sweep.relations import weave
 from stoker.sweep.selectors import Selector
 from stoker.sweep.survey import take_survey
@@ -116,7 +125,13 @@ class Judge:
                 in_heat = await heat_stacks(self._cloud)
             except CloudError as error:
                 self.unread[HEAT_STACK] = error.message
-        return Owners([*self._stoker_stacks(), *in_heat])
+        marked = []
+        if GLANCE not in self._selection.skip_services and MARKED_STACK not in self.unread:
+            try:
+                marked = await marked_stacks(self._cloud)
+            except CloudError as error:
+                self.unread[MARKED_STACK] = error.message
+        return Owners([*self._stoker_stacks(), *in_heat, *marked])
 
     def _doomed_stacks(self, web: Web, chosen: Mapping[Item, str], owners: Owners) -> list[Owner]:
         """Newest first, as a later stack may build on an earlier one."""
@@ -126,7 +141,8 @@ class Judge:
         doomed = [
             each
             for each in owners.stacks
-            if (self._selector.whole_project or each in touched)
+            # Without its state, a stack can go only as a part of the whole project.
+            if (self._selector.whole_project or (each in touched and not each.mark))
             and not self._too_new(each.created)
             and {each.name, each.id}.isdisjoint(self._selection.keep)
         ]
@@ -142,7 +158,8 @@ class Judge:
     ) -> Decision:
         chosen = dict(chosen)
         for item in web.survey.everything() if doomed else ():
-            if (owner := owners.of(item)) in doomed and web.is_own(item):
+            owner = owners.of(item)
+            if owner and owner in doomed and not owner.mark and web.is_own(item):
                 chosen[item] = f"in {owner}, which is deleted first"
 
         kept = naming.kept_by(self._selection.keep, web.survey)
@@ -160,6 +177,8 @@ class Judge:
                 return Obstacle(given_up[item.key])
             if HEAT_STACK in self.unread and chosen.get(item, NAMED) != NAMED:
                 return Obstacle(f"it may be in a Heat stack (to go on: --skip-service {HEAT})")
+            if MARKED_STACK in self.unread and chosen.get(item, NAMED) != NAMED:
+                return Obstacle(f"it may be in {MARKED_STACK} (to go on: --skip-service {GLANCE})")
             if "volume" in self.unread and _takes_volumes_along(item):
                 return Obstacle("volumes would go with it, and those could not be listed")
             return removal.needs_an_operator(self._cloud, item)

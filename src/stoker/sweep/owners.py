@@ -1,31 +1,34 @@
-"""The stacks that objects belong to: those in the state, and those in the cloud's own Heat."""
+"""The stacks that objects belong to: those in this state, in others, and in the cloud's Heat."""
 
 import asyncio
+import math
 import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import quote, unquote
 
+from stoker.cloud import stack_marks
+from stoker.engine.identity import MARKED
 from stoker.model.clock import backoff, now
 from stoker.model.cloud import Cloud, Collection, Json
 from stoker.model.errors import Gone, ResourceFailed
 from stoker.model.instance import Instance
 from stoker.model.stack import Stack
 from stoker.model.values import leaves, reveal
+from stoker.resources.owned_ids import BORROWS_ITS_ID, owned_ids
 from stoker.sweep.kinds import Item
 from stoker.sweep.survey import moment
 from stoker.sweep.web import Web
 
 HEAT = "orchestration"
 HEAT_STACK = "Heat stack"
+MARKED_STACK = "another state's stack"
 
 _STACKS = Collection(HEAT, "/stacks", "stack", "stacks")
 _EVERY_LEVEL = 100
 _OLD_FAILURE_SHOWS_FOR = 3.0
 _RANDOM_END = 12
-# These take the ID of an object that they only connect to something.
-_BORROWS_ITS_ID = re.compile("(Attachment|Association|RouteSet|RouterGateway)$")
 # These have no object of their own to be found by, or are undone by the loss of another's.
 _JOINS = re.compile("(Attachment|Association|RouteSet|RouterGateway|FloatingIP|EIP)$")
 
@@ -43,6 +46,8 @@ class Owner:
     """The names of the containers that Heat makes for guests, but for their random ends."""
     links: dict[str, set[str]] = field(default_factory=dict)
     """By resource, the IDs of what it joins."""
+    mark: stack_marks.StackMark | None = None
+    """All that is known of a stack of another state."""
 
     def __str__(self) -> str:
         return f"{self.kind} {self.name}"
@@ -55,6 +60,7 @@ class Owners:
         self._by_id = {id: each for each in self.stacks for id in each.ids}
         self._by_mark = {mark: each for each in self.stacks for mark in each.marks}
         self._by_stem = {stem: each for each in self.stacks for stem in each.stems}
+        self._marked = [(each, each.mark) for each in self.stacks if each.mark]
         self._claimed: dict[Item, Owner] = {}
 
     def claim(self, item: Item, owner: Owner) -> None:
@@ -67,7 +73,8 @@ class Owners:
         return self.of(item) if item else None
 
     def of_id(self, id: str) -> Owner | None:
-        return self._by_id.get(id)
+        listing = (owner for owner, mark in self._marked if mark.lists(id))
+        return self._by_id.get(id) or next(listing, None)
 
     def of(self, item: Item) -> Owner | None:
         if item.is_link:
@@ -77,7 +84,19 @@ class Owners:
         if item.kind == "container" and (owner := self._by_stem.get(item.name[:-_RANDOM_END])):
             return owner
         marked = map(self._by_mark.get, (item.name, item.description))
-        return next(filter(None, (*map(self._by_id.get, item.ids), *marked)), None)
+        known = (*map(self.of_id, item.ids), *marked)
+        return next(filter(None, known), None) or self._of_name(item)
+
+    def _of_name(self, item: Item) -> Owner | None:
+        """A mark lists the objects of a run only when the run ends, so names count as well."""
+        for owner, mark in self._marked:
+            if item.kind in ("image", "backup") and mark.lists(item.name):  # A snapshot's copy.
+                return owner
+            is_newer = (item.created or math.inf) >= (owner.created or 0)
+            generated = rf"{re.escape(owner.name)}-.+-[a-z2-7]{{11}}{MARKED}"
+            if is_newer and re.fullmatch(generated, item.name):
+                return owner
+        return None
 
 
 def stoker_stack(stack: Stack, instances: Iterable[Instance], copies: Iterable[str] = ()) -> Owner:
@@ -89,17 +108,20 @@ def stoker_stack(stack: Stack, instances: Iterable[Instance], copies: Iterable[s
         if _JOINS.search(each.kind):
             ends = (end for end in leaves(reveal(each.properties)) if isinstance(end, str))
             owner.links.setdefault(each.path, set()).update(ends)
-        if _BORROWS_ITS_ID.search(each.kind):
+        if BORROWS_ITS_ID.search(each.kind):
             continue
-        ids = [each.physical_id, *(intent.id for intent in each.intents.values())]
-        if each.kind == "OS::Designate::Record":  # One value in a record set, after the set's ID.
-            ids.append((each.physical_id or "").partition(":")[0])
-        if container := each.data.get("swift"):  # For what its guest reads or signals.
-            ids.append(container["name"])
-        owner.ids.update(filter(None, ids))
+        owner.ids.update(owned_ids(each))
         if any(not intent.id for intent in each.intents.values()):
             owner.marks.update(filter(None, (each.label, f"stoker:{each.mark}")))
     return owner
+
+
+async def marked_stacks(cloud: Cloud) -> list[Owner]:
+    """Those of this state are among them."""
+    return [
+        Owner(MARKED_STACK, mark.stack_id, mark.stack_name, moment(mark.created_at), mark=mark)
+        for mark in await stack_marks.find(cloud)
+    ]
 
 
 async def heat_stacks(cloud: Cloud) -> list[Owner]:
@@ -126,7 +148,7 @@ def _note_heat_resource(owner: Owner, resource: Json) -> None:
     stack_name, stack_id = url.split("/")[-2:]
     owner.ids.add(stack_id)  # The container for its Swift signals has this name.
     owner.stems.add(f"{unquote(stack_name)}-{name}-")
-    if id and _BORROWS_ITS_ID.search(type):
+    if id and BORROWS_ITS_ID.search(type):
         owner.links[f"{stack_name}/{name}".removeprefix(f"{owner.name}/")] = set(id.split(":"))
     elif id:
         owner.ids.add(id)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
+from stoker.cloud import stack_marks
 from stoker.model.clock import backoff, now
 from stoker.model.cloud import Cloud
 from stoker.model.errors import Blocked, Blocker, Busy, ResourceFailed, StokerError
@@ -106,7 +107,9 @@ class Sweeper:
                 return
             entry = self._settled[stack.kind, stack.id] = self._open.pop((stack.kind, stack.id))
             try:
-                if stack.kind == HEAT_STACK:
+                if stack.mark:  # The rounds then find its objects unowned.
+                    await stack_marks.delete(self._cloud, stack.mark.id)
+                elif stack.kind == HEAT_STACK:
                     await _unless_stopped(delete_heat_stack(self._cloud, stack), run)
                 else:
                     await delete_own(stack, run)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from urllib.parse import unquote
 
+from stoker.cloud.stack_marks import is_mark
 from stoker.model.cloud import Cloud, Json, Query
 from stoker.model.errors import CloudError, Forbidden
 from stoker.resources.barbican.api import BARBICAN, LONGEST_PAGE, uuid_in
@@ -113,7 +114,7 @@ async def _list(cloud: Cloud, name: str) -> list[Json]:
         return []
     queries = await _queries(cloud, name)
     pages = await asyncio.gather(*(cloud.list(kind.collection, query) for query in queries))
-    return [body for page in pages for body in page]
+    return [body for page in pages for body in page if not is_mark(body)]
 
 
 async def _queries(cloud: Cloud, kind: str) -> list[Query]:

@@ -13,7 +13,7 @@ function textWidth(text, isTitle) {
 // The random parts of a generated name go first. Other long names differ at their ends, so the middle goes.
 function fitted(text, isTitle) {
   const fits = (each) => each.length <= 80 && textWidth(each, isTitle) <= WIDEST_TEXT;
-  const shorter = text.replaceAll(/-[a-z2-7]{12}(?=[- ]|$)/g, "…");
+  const shorter = text.replaceAll(/-[a-z2-9]{12}(?=[- ]|$)/g, "…");
   const whole = [text, shorter].find(fits);
   if (whole !== undefined) return whole;
   const letters = [...shorter];

@@ -17,6 +17,7 @@ from stoker.model.shelf import Document
 from stoker.model.stack import Message, Source, Stack, StackDetail
 from stoker.model.usage import UsedByAnotherStack
 from stoker.model.values import Value
+from stoker.stacks.namesakes import check_name, refuse_if_marked
 from stoker.stacks.pending import DEFAULT_TIMEOUT
 from stoker.stacks.running import new_stack
 from stoker.stacks.service import places, snapshots, stack_users, transfer, trusts, works
@@ -65,8 +66,11 @@ def create(
         session = new_session(site, cloud, name)
         stack, detail = session.stack, session.detail
         if adopted is None:
-            frame = (await works.plan(session, Request(source))).frame
+            drafted = await works.plan(session, Request(source))
+            await check_name(site.store, session, drafted)
+            frame = drafted.frame
         else:
+            await refuse_if_marked(session)
             frame = open_root(source, site.catalogue, root_identity(stack), lambda warning: None)
         stack.owner, stack.description = caller.user_name, frame.description
         stack.action, stack.status, stack.tags = action, Status.IN_PROGRESS, terms.tags or []
