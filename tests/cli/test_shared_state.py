@@ -1,11 +1,73 @@
-"""A whole run with its state on a database server."""
+"""The command line with its state on a database server."""
 
+import base64
 import time
+from pathlib import Path
 
 import pytest
 
-from tests.cli.templates import SLOW
+from tests.cli.templates import FLAT, SLOW
 from tests.support.databases import mariadb, postgresql  # noqa: F401
+
+KEY, OTHER_KEY = (base64.b64encode(bytes([byte]) * 32).decode() for byte in (1, 2))
+
+
+@pytest.fixture(params=["postgresql", "mariadb"])
+def new_database(request, monkeypatch):
+    monkeypatch.setenv("STOKER_STATE", request.getfixturevalue(request.param).new_database())
+
+
+def key_files():
+    return list(Path.cwd().rglob("*.key"))
+
+
+@pytest.mark.servers
+def test_only_init_makes_a_key(stoker, new_database, monkeypatch):
+    monkeypatch.setenv("STOKER_KEY", "")  # As a pipeline sets a secret that does not exist.
+    assert "stoker state init" in stoker.up(FLAT, status=1).stderr
+    assert "stoker state init" in stoker("state rotate-key", 1).stderr
+    service = stoker.start("serve --sandbox --listen 127.0.0.1:0")
+    assert "stoker state init" in service.communicate(timeout=60)[1]
+    assert key_files() == stoker.json("list") == []
+
+    said = stoker("state init").output
+    [file] = key_files()
+    key = file.read_text()
+    assert str(file) in said
+    assert key.strip() not in said
+    stoker.up(FLAT)
+    assert "already has a key" in stoker("state init").stderr
+    assert file.read_text() == key
+
+    file.unlink()
+    assert "is missing" in stoker("state init", 1).stderr
+    monkeypatch.setenv("STOKER_KEY", key)
+    stoker("down demo --sandbox --yes")
+    assert key_files() == []
+
+
+@pytest.mark.servers
+@pytest.mark.parametrize("runs_init", [True, False])
+def test_a_key_from_the_environment_is_never_written(stoker, new_database, monkeypatch, runs_init):
+    monkeypatch.setenv("STOKER_KEY", KEY)
+    if runs_init:
+        assert "STOKER_KEY" in stoker("state init").stderr
+    stoker.up(FLAT)
+    ids = stoker.ids()
+    assert "the key in STOKER_KEY" in stoker("state export demo -o backup").stderr
+    assert "could not be saved" in stoker("state rotate-key", 1).stderr
+
+    for key, complaint in ((OTHER_KEY, "holds a different key"), (KEY[:-4], "is not a key")):
+        monkeypatch.setenv("STOKER_KEY", key)
+        said = stoker.up(FLAT, status=1).output
+        assert f"STOKER_KEY {complaint}" in said
+        assert key not in said
+
+    monkeypatch.setenv("STOKER_KEY", f"{OTHER_KEY}\r\n{KEY}\r\n")
+    stoker("state forget demo --yes")
+    stoker("state restore backup")
+    assert stoker.ids() == ids
+    assert key_files() == []
 
 
 @pytest.mark.servers
@@ -13,6 +75,7 @@ from tests.support.databases import mariadb, postgresql  # noqa: F401
 def test_a_run_outlives_a_crash_of_its_database(stoker, cloud, request, monkeypatch, name):
     server = request.getfixturevalue(name)
     monkeypatch.setenv("STOKER_STATE", server.new_database())
+    stoker("state init")
     stoker.write(SLOW)
     stoker.write({"resource_registry": {"resources": {"slow": {"hooks": "pre-create"}}}}, "env")
     runner = stoker.start("up demo -t main.yaml -e env -P wait=0 --sandbox --yes")

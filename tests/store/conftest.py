@@ -19,6 +19,8 @@ def open_store():
 
     def open_one(url=None):
         opened.append(Store(url))
+        if opened[-1].is_shared:
+            opened[-1].initialize()
         return opened[-1]
 
     yield open_one

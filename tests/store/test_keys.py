@@ -131,6 +131,12 @@ def test_rotating_one_database_does_not_lock_out_another(open_store, tmp_path, m
     assert_readable(open_store(other))
 
 
+def test_rotations_that_share_a_key_file_lose_no_key(tmp_path):
+    with ThreadPoolExecutor(8) as pool:
+        added = set(pool.map(keyfile.add_key, [tmp_path / "key"] * 16))
+    assert set(keyfile.read(tmp_path / "key")) == added
+
+
 def test_listing_stacks_loads_nothing_slow(open_store):
     fill(open_store())
     code = "import sys; Store().stacks(); print(*{name.split('.')[0] for name in sys.modules})"

@@ -93,6 +93,7 @@ class Fleet:
 
     def start(self, services, workers):
         self.start_temporal()
+        assert self.stoker("init", "state", "init").wait(60) == 0
         clouds = self.folder / "clouds.yaml"
         listen = f"--listen=127.0.0.1:{self._cloud_port}"
         words = ["sandbox", "serve", "--throwaway", listen, f"--clouds-yaml={clouds}"]

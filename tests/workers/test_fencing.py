@@ -16,6 +16,8 @@ def test_a_replaced_runner_changes_no_document(postgresql):
     import psycopg
 
     state = postgresql.new_database()
+    with closing(Store(state)) as store:
+        store.initialize()
     with closing(Store(state)) as store, store.hold("project", "region", "demo") as ledger:
         shelf = store.shelf("project", under=ledger)
         shelf.put("note", "one", {"by": "holder"})

@@ -41,6 +41,7 @@ async def serving(
 
     On leaving, operations stop where they are, and the next start continues them.
     """
+    site.store.unlock()
     async with AsyncExitStack() as held:
         listeners = held.enter_context(listening.bound(addresses))
         urls = [listening.url_of(each, secure=tls is not None) for each in listeners]

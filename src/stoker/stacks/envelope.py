@@ -40,7 +40,7 @@ class Envelope(Generic[T]):
             ) from None
         if (content := store.unseal(self.content, sealed, key_file)) is None:
             raise Refused(
-                f"No key in {key_file or store.key_file or 'this state'} opens this {self.what}: "
+                f"No key in {key_file or store.key_source} opens this {self.what}: "
                 "it comes from another state, or has been altered.",
                 hint=self.key_hint,
             )

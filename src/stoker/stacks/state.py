@@ -20,8 +20,17 @@ class State:
         return self._workspace.store.key_file
 
     @property
+    def key_source(self) -> str:
+        """The key file's path, or `STOKER_KEY`."""
+        return self._workspace.store.key_source
+
+    @property
     def sandbox_file(self) -> Path | None:
         return self._workspace.sandbox_file
+
+    def init(self) -> bool:
+        """Give a new database its key, and return False if it has one already."""
+        return self._workspace.store.initialize()
 
     def move(self, name: str, old: str, new: str) -> None:
         """Give a resource or a whole nested stack another path. Its parent need not exist yet."""

@@ -1,5 +1,6 @@
 """Connections and transactions: what differs between the three databases, and what can fail."""
 
+import os
 import sqlite3
 import threading
 import time
@@ -32,6 +33,7 @@ PATIENCE = 120.0
 
 # A process that is frozen inside a transaction must lose its row locks before its lease ends.
 _IDLE_SECONDS = 8
+_SMALLEST_SQLITE_FILE = 512
 _SESSION = {
     "sqlite": [
         "PRAGMA journal_mode = WAL",
@@ -175,6 +177,7 @@ def _engine(location: Location) -> Engine:
     if location.in_memory:
         options = {"poolclass": StaticPool}
     elif location.file:
+        _refuse_if_truncated(location)
         _make_private_file(location)
     else:
         # Those beyond the pool's size are closed after each use, which a server finds costly.
@@ -206,6 +209,20 @@ def _engine(location: Location) -> Engine:
         connection.commit()
 
     return engine
+
+
+def _refuse_if_truncated(location: Location) -> None:
+    """SQLite would take the file for a new database, and delete its write-ahead log."""
+    assert location.file
+    # Both are made after the schema, so looking for them first is safe while a new file is set up.
+    was_used = any(os.path.exists(f"{location.file}{suffix}") for suffix in (".key", ".locks"))
+    with suppress(OSError):
+        if was_used and (size := location.file.stat().st_size) < _SMALLEST_SQLITE_FILE:
+            raise unusable(
+                location,
+                f"the file is damaged: it has been in use, but now has {size} bytes",
+                "Restore it from a backup. To start again with no stacks, delete it.",
+            )
 
 
 def _make_private_file(location: Location) -> None:

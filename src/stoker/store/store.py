@@ -63,12 +63,22 @@ class Store:
 
     @property
     def key_file(self) -> Path | None:
+        """None if the key comes from STOKER_KEY, or the state is in memory."""
         return self._vault.key_file
+
+    @property
+    def key_source(self) -> str:
+        """Where the key is, for a message."""
+        return self._vault.key_source
 
     @property
     def is_shared(self) -> bool:
         """Whether other machines can use it too."""
         return self._database.backend != "sqlite"
+
+    def initialize(self) -> bool:
+        """Give the database its key, and return False if it has one already."""
+        return self._vault.initialize()
 
     def unlock(self) -> None:
         """Raise `StateError` if the key is missing or wrong."""

@@ -1,8 +1,8 @@
 """Encrypts records whole, with AES-GCM.
 
 Records are sealed with a numbered data key. The data keys are in the database, sealed with the key
-in the key file. So a rotation takes effect in one transaction, and whatever a running process
-still writes with an older data key stays readable.
+in STOKER_KEY or the key file. So a rotation takes effect in one transaction, and whatever a running
+process still writes with an older data key stays readable.
 
 A sealed record is the key's number (4 bytes), a compression flag (1), a nonce (12) and the data.
 """
@@ -53,8 +53,13 @@ class _Cipher:
 class Vault:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self.key_file = database.location.key_file
+        self._given_keys = [] if database.location.in_memory else keyfile.from_environment()
+        self.key_file = None if self._given_keys else database.location.key_file
         self._ciphers: dict[int, _Cipher] = {}
+
+    @property
+    def key_source(self) -> str:
+        return "STOKER_KEY" if self._given_keys else str(self.key_file or "this state")
 
     def seal(self, record: Any) -> bytes:
         return self._newest().seal(codec.encode(record).encode())
@@ -65,24 +70,46 @@ class Vault:
     def seal_for_export(self, record: Any) -> bytes:
         """Sealed with the key file's own key, so that it can be opened without this database."""
         self.unlock()
-        return self._file_ciphers(self.key_file)[0].seal(codec.encode(record).encode())
+        return self._export_ciphers()[0].seal(codec.encode(record).encode())
 
     def open_export(self, kind: type[T], sealed: bytes, key_file: Path | None) -> T | None:
-        opened = (cipher.open(sealed) for cipher in self._file_ciphers(key_file or self.key_file))
+        opened = (cipher.open(sealed) for cipher in self._export_ciphers(key_file))
         return next((codec.decode(kind, data.decode()) for data in opened if data), None)
 
+    def initialize(self) -> bool:
+        """Give the database its first key. False if it has one, which must then be at hand."""
+        is_new = not (self._database.location.in_memory or self._database.read(_wrapped_keys))
+        if is_new:
+            self._make_first_key()
+        self.unlock()
+        return is_new
+
     def unlock(self) -> None:
-        """Load any data keys that are new, making the first if the database has none."""
-        if self.key_file is None:
+        """Load any data keys that are new."""
+        if self._database.location.in_memory:
             self._ciphers = self._ciphers or {1: _Cipher(os.urandom(keyfile.KEY_BYTES), 1)}
             return
-        wrapped = self._database.read(_wrapped_keys) or self._make_first_key()
+        if not (wrapped := self._database.read(_wrapped_keys)):
+            # A key made in passing would be lost with the first machine that used the database.
+            if self._database.backend != "sqlite" and not self._given_keys:
+                raise StateError(
+                    f"The state at {self._database.location} has no key yet.",
+                    hint="If it is meant to be new, run `stoker state init` once, and keep the "
+                    "key safe. To use a key of your own, set STOKER_KEY first.",
+                )
+            wrapped = self._make_first_key()
         if wrapped.keys() != self._ciphers.keys():
             keys = self._unwrap(wrapped)
             self._ciphers = {number: _Cipher(key, number) for number, key in keys.items()}
 
     def rotate(self) -> None:
         """Each step leaves a state that the key file opens, so it may be cut off anywhere."""
+        if self._given_keys:
+            raise StateError(
+                "The key comes from STOKER_KEY, so a new key could not be saved.",
+                hint="Put its text in a file, set STOKER_KEY_FILE to that file, unset STOKER_KEY "
+                "and run this again. Then store the file's new text as STOKER_KEY.",
+            )
         self.unlock()
         if key_file := self.key_file:
             self._database.write(lambda connection: self._rewrap(connection, key_file))
@@ -90,8 +117,13 @@ class Vault:
             for table in tables.SEALED:
                 self._reseal(table)
 
-    def _file_ciphers(self, key_file: Path | None) -> list[_Cipher]:
-        return [*map(_Cipher, keyfile.read(key_file))] if key_file else [self._newest()]
+    def _keys(self) -> list[bytes]:
+        return keyfile.read(self.key_file) if self.key_file else self._given_keys
+
+    def _export_ciphers(self, key_file: Path | None = None) -> list[_Cipher]:
+        if self._database.location.in_memory and not key_file:
+            return [self._newest()]
+        return [*map(_Cipher, keyfile.read(key_file) if key_file else self._keys())]
 
     def _newest(self) -> _Cipher:
         if not self._ciphers:
@@ -109,25 +141,30 @@ class Vault:
         return data
 
     def _make_first_key(self) -> dict[int, bytes]:
-        assert self.key_file
-        wrapper = _Cipher(keyfile.read_or_create(self.key_file)[0])
+        keys = keyfile.read_or_create(self.key_file) if self.key_file else self._given_keys
+        wrapper = _Cipher(keys[0])
         row = {"number": 1, "wrapped": wrapper.seal(os.urandom(keyfile.KEY_BYTES))}
         self._database.write(lambda it: self._database.insert_if_absent(it, tables.data_keys, row))
         return self._database.read(_wrapped_keys)
 
     def _unwrap(self, wrapped: dict[int, bytes]) -> dict[int, bytes]:
-        assert self.key_file
-        candidates = keyfile.read(self.key_file)
+        candidates = self._keys()
         for wrapper in map(_Cipher, candidates):
             keys = {n: key for n, sealed in wrapped.items() if (key := wrapper.open(sealed))}
             if len(keys) == len(wrapped):
                 return keys
+        if self._given_keys:
+            raise StateError(
+                f"The state at {self._database.location} is encrypted, "
+                "and STOKER_KEY holds a different key.",
+                hint="Set STOKER_KEY to this state's newest key, or unset it to use a key file.",
+            )
         fault = "holds a different key" if candidates else "is missing"
         raise StateError(
             f"The state at {self._database.location} is encrypted, "
             f"and the key file {self.key_file} {fault}.",
             hint="Put its key file there, from a backup or from the machine that made or last "
-            "rotated it, or set STOKER_KEY_FILE to where that file is.",
+            "rotated it. Or set STOKER_KEY_FILE to where that file is, or STOKER_KEY to its text.",
         )
 
     def _rewrap(self, connection: Connection, key_file: Path) -> None:

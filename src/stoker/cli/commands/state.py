@@ -20,6 +20,22 @@ def command() -> None:
 
 
 @command.command()
+@with_stacks
+def init(stacks: Stacks) -> None:
+    """Give a new database its key.
+
+    PostgreSQL and MariaDB need this once. The key is taken from STOKER_KEY or the key file. If
+    there is neither, a new key is written to the key file.
+    """
+    state = stacks.state
+    if not state.init():
+        err.line(f"The state already has a key, which is in {state.key_source}.")
+        return
+    err.line(f"The state is ready, and cannot be read without the key in {state.key_source}.")
+    err.line("Back the key up now. Every machine needs it, in a key file or in STOKER_KEY.")
+
+
+@command.command()
 @options.name
 @options.resource("old")
 @click.argument("new")
@@ -98,7 +114,7 @@ def export(stacks: Stacks, name: str, file: Path | None) -> None:
         write_privately(file, archive)
     else:
         out.write(archive)
-    err.line(f"Exported {name}. Restoring it takes the key in {stacks.state.key_file}.")
+    err.line(f"Exported {name}. Restoring it takes the key in {stacks.state.key_source}.")
 
 
 @command.command()
