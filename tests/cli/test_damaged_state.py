@@ -4,8 +4,9 @@ import base64
 
 import pytest
 
-from tests.cli.templates import FLAT
+from tests.support.world import hot, resource
 
+FLAT = hot({"net": resource("OS::Neutron::Net")})
 KEY = base64.b64encode(bytes(32)).decode()
 
 

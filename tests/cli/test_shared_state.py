@@ -6,9 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.cli.templates import FLAT, SLOW
+from tests.cli.templates import SLOW
 from tests.support.databases import mariadb, postgresql  # noqa: F401
+from tests.support.world import hot, resource
 
+FLAT = hot({"net": resource("OS::Neutron::Net")})
 KEY, OTHER_KEY = (base64.b64encode(bytes([byte]) * 32).decode() for byte in (1, 2))
 
 

@@ -1,7 +1,7 @@
 """A state that does not know a live stack neither builds it again nor sweeps it away."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import pytest
 
@@ -141,6 +141,15 @@ def test_of_two_runs_at_once_at_most_one_builds(world):
     assert len(marks_in(world.sandbox)) == built
 
 
+def test_a_cloud_without_glance_gets_no_mark_and_is_checked_by_names():
+    with closing(World(without=["image"])) as world:
+        world.up(UNNAMED)
+        with another_state(world), pytest.raises(StackExists, match="network demo-net-"):
+            world.up(UNNAMED)
+        world.down()
+        assert world.sandbox.inventory() == {}
+
+
 def test_a_glance_that_is_down_is_not_taken_for_no_mark(world):
     world.up(STACK)
     world.sandbox.faults.start_late("image", 1e6)
@@ -168,7 +177,6 @@ def test_a_deleted_mark_is_made_again_when_the_stack_changes(world):
 
 @pytest.mark.parametrize("runs_up", [False, True])
 def test_a_stack_that_adopts_the_objects_takes_the_mark_over(world, runs_up):
-
     template = hot({"net": NET})
     world.up(template)
     id = world.ids()["net"]

@@ -129,6 +129,8 @@ class _Marker:
     async def delete(self, ids: list[str]) -> None:
         """`ids` are those of the objects that the stack had."""
         stack = self._stack
+        if not self._cloud.endpoint(GLANCE):
+            return
         if stack.mark_digest is None and (ids or stack.mark_id):
             with suppress(NotReady):  # Only a stack that adopted its objects finds a mark here.
                 await self._other_marks(ids)
