@@ -38,6 +38,6 @@ def assert_wanted_workers_kept(design, before, requests):
             assert server.physical_resource_id not in deleted, f"the worker {name} was deleted"
 
 
-def assert_trusts(sandbox, most):
+def assert_trusts(sandbox, stacks):
     trusts = sandbox.inventory().get("trust", [])
-    assert len(trusts) <= most, f"surplus trusts: {len(trusts)} for {most} stacks"
+    assert len(trusts) == stacks, f"{len(trusts)} trusts for {stacks} stacks"

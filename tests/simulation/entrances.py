@@ -13,6 +13,7 @@ from stoker.model.errors import NotReady
 from stoker.stacks import Observer
 from stoker.stacks.service.credentials import Caller
 from stoker.stacks.service.errors import Fault
+from stoker.stacks.service.orphan_trusts import delete_orphan_trusts
 from stoker.stacks.service.runner import run_stored
 from stoker.stacks.service.site import Site
 from tests.api.service import sign_in_body
@@ -111,7 +112,9 @@ class Service:
         return self._outcomes[-1] if self._outcomes else None
 
     def resume(self):
+        """What the service does in the background."""
         self._kill_at = None
+        self._run(delete_orphan_trusts(self._site))
         self._run(self._run_orders(None, Interruption()))
 
     def _start(self):

@@ -17,6 +17,7 @@ from tests.simulation.story import ENDINGS, Story
 _STEPS = ["up"] * 6 + ["retry", "rollback", "down", "down", "remove a worker", "remove a worker"]
 _ENDINGS = [*ENDINGS, "finish", "finish", "kill after a write"]
 _EVENTS = [None] * 3 + ["second stack"] * 2 + ["stranger"] * 2 + ["shelve"]
+_LONGEST_CLEANUP_PAUSE = 3600
 
 
 class SharedStory(Story):
@@ -49,7 +50,9 @@ class SharedStory(Story):
             neighbours.unshelve_all(self.world)
         self.end_with(step)
         if self.is_served:
-            cluster_oracle.assert_trusts(self.sandbox, most=0 if step == "down" else 1)
+            self.world.sleep(_LONGEST_CLEANUP_PAUSE)
+            self.entrance.resume()
+            cluster_oracle.assert_trusts(self.sandbox, stacks=0 if step == "down" else 1)
 
     def _start_faults(self):
         rate = self.random.choice([0, 0, 0.02, 0.1])
