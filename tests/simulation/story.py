@@ -11,6 +11,7 @@ from tests.support.crashes import Killed
 
 _STEPS = ["up"] * 6 + ["retry", "retry", "rollback", "down"]
 ENDINGS = ["finish"] * 3 + ["kill"] * 2 + ["cancel"]
+_HOLD_DATA = ("OS::Nova::Server", "OS::Cinder::Volume")
 
 
 class Story:
@@ -107,13 +108,14 @@ class Story:
             assert not (each.is_write and theirs & {*each.path.split("/")}), f"touched: {each}"
 
     def assert_changed_as_asked(self, step, before, requests):
-        """Nothing was done outside the plan."""
+        """Nothing was done outside the plan, and the plan named every loss of data."""
         plan, touched = self.entrance.plan, self.entrance.touched
         changes = plan.changes if plan else []
         planned = {each.resource for each in changes}
         assert touched <= planned, f"not planned: {touched - planned}"
         doomed = {each.resource for each in changes if each.action in ("replace", "delete")}
         wiped = doomed | {each.resource for each in changes if each.rebuild}
+        lossy = {each.resource for each in changes if each.loses_data}
         made = {each.resource for each in changes if each.action == "create"}
         owners = {
             resource.physical_resource_id: path
@@ -126,8 +128,11 @@ class Story:
             id, *rest = each.path.split("/")[3:] or [None]
             if (path := owners.get(id)) and each.method == "DELETE" and not rest:
                 assert path in doomed, f"{path} was deleted outside the plan"
+                if before[path].resource_type in _HOLD_DATA:
+                    assert path in lossy, f"{path} was deleted with no warning of data loss"
             if path and b'"rebuild"' in each.body:
                 assert path in wiped, f"{path} was rebuilt outside the plan"
+                assert path in lossy, f"{path} was rebuilt with no warning of data loss"
 
 
 def _told(request):
