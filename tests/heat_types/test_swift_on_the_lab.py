@@ -1,6 +1,7 @@
 """With no listener, guests reach the lab's real Swift with real curl."""
 
 import asyncio
+import contextlib
 import json
 import shlex
 
@@ -65,7 +66,13 @@ def test_an_agent_is_deployed_to_and_undeployed(lab_world):
     template = hot(resources, {"out": attr("step", "deploy_stdout")})
     assert guests.during(lab_world.starting_up(template, timeout=30), agent).ok
     assert lab_world.stacks.outputs(lab_world.name) == {"out": "grüß"}
-    assert guests.during(lab_world.stacks.down(lab_world.name, timeout=30), agent).ok
+
+    async def until_its_container_goes():
+        with contextlib.suppress(json.JSONDecodeError):
+            await agent()
+
+    down = lab_world.stacks.down(lab_world.name, timeout=30)
+    assert guests.during(down, until_its_container_goes).ok
     assert agent.actions == ["CREATE", "DELETE"]
     assert lab_world.run(guests.send("GET", agent.settings["request"]["metadata_url"]))[0] == 400
 
