@@ -68,6 +68,23 @@ def test_a_part_of_a_resource_is_refused(service, api, refusal):
     assert "already part of vpc of" in refusal(resource("OS::Neutron::Router"), router["id"])
 
 
+def test_the_port_and_the_boot_volume_that_nova_made_are_refused(service, api, refusal):
+    booting = server(block_device_mapping_v2=[{"image": "cirros", "volume_size": 1}])
+    del booting["properties"]["image"]
+    api.create(hot({"server": booting}))
+    [port], [volume] = service.objects("port"), service.objects("volume")
+    wanted = resource("OS::Neutron::Port", network="private")
+    assert "already part of server of the stack demo" in refusal(wanted, port["id"])
+    assert "already part of server of the stack demo" in refusal(DISK, volume["id"])
+
+
+def test_a_port_is_adopted_although_another_stacks_server_uses_it(api):
+    stack = api.create(hot({"port": resource("OS::Neutron::Port", network="private")}))
+    api.create(hot({"server": server(networks=[{"port": api.ids(stack)["port"]}])}), "user")
+    exported = api("DELETE", f"{stack}/abandon", status=200).json
+    api.settles(begin_adopt(api, exported), "ADOPT_COMPLETE")
+
+
 @pytest.mark.parametrize("prefix", ["", "https://alias.invalid/v1/secrets/"])
 def test_another_spelling_of_an_id_is_refused(api, refusal, prefix):
     url = api.ids(api.create(hot({"own": SECRET})))["own"]

@@ -59,6 +59,15 @@ def test_heats_own_abandon_data_is_enough(service, api):
     assert service.objects("network") == []
 
 
+def test_a_group_is_adopted_from_data_written_by_hand(api):
+    member = resource("OS::Heat::RandomString")
+    group = resource("OS::Heat::ResourceGroup", count=2, resource_def=member)
+    members = {n: {"resource_id": f"ID-{n}", "resource_data": {"value": n * 3}} for n in "01"}
+    template = hot({"group": group}, {"values": attr("group", "value")})
+    heir, _ = adopt(api, {"template": template, "resources": {"group": {"resources": members}}})
+    assert api.outputs(heir) == {"values": ["000", "111"]}
+
+
 def test_an_adoption_that_fails_makes_and_deletes_nothing(service, api):
     exported = api("DELETE", f"{api.create(hot(NETWORK))}/abandon", status=200).json
     objects = cloud_objects(service)

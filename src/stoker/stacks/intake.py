@@ -207,6 +207,10 @@ class Intake(Sketch):
         for message, step in await self._ids.fill_in(ctx):
             self._note(instance.path, message, step)
         self._refuse_if_owned(ctx)
+        if isinstance(ctx.type, RestType) and not instance.external:
+            found = await ctx.type.read(ctx)
+            if found and (server := self._owners.server_made_with(found)):
+                raise self._refusal_for(ctx, found["id"], server, is_part=True)
         self._owners.add(Owner(self.session.stack, instance))
 
     def _refuse_if_owned(self, ctx: InstanceContext) -> None:
@@ -216,13 +220,18 @@ class Intake(Sketch):
             ctx.data["borrowed"] = True
             return
         id, owner = conflict
+        is_part = any(each.part and each.id == id for each in owner.instance.intents.values())
+        raise self._refusal_for(ctx, id, owner, is_part=is_part)
+
+    def _refusal_for(
+        self, ctx: InstanceContext, id: str, owner: Owner, *, is_part: bool
+    ) -> Refused:
         stack, other = owner.stack, owner.instance
         if stack.project_id != self.session.stack.project_id:
             message = f"{ctx.path}: {id} already belongs to a stack of another project."
-            raise Refused(self.session.scrub(message), hint=_USE_WITHOUT_OWNING)
-        is_part = any(each.part and each.id == id for each in other.intents.values())
+            return Refused(self.session.scrub(message), hint=_USE_WITHOUT_OWNING)
         where = f"{'part of ' if is_part else ''}{other.path} of the stack {stack.name}"
-        raise Refused(
+        return Refused(
             self.session.scrub(f"{ctx.path}: {id} is already {where}."),
             hint="Let it go there first: "
             + shell_command("stoker state forget", stack.name, other.path),

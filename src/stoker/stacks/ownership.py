@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from stoker.engine.session import Session
+from stoker.model.cloud import Json
 from stoker.model.instance import Instance, Standing
 from stoker.model.stack import Stack
 from stoker.model.values import leaves, reveal
 from stoker.resources.link import LinkType
+from stoker.resources.nova import server_disks
 from stoker.resources.rest import RestType
 
 if TYPE_CHECKING:
@@ -45,6 +47,26 @@ class Owners:
             for owner in self._by_key[key] or self._in_other_projects(id, key):
                 if owner.instance.uid != instance.uid:
                     return id, owner
+        return None
+
+    def server_made_with(self, found: Json) -> Owner | None:
+        """Another stack's server, if this is a port or a boot volume that Nova made for it.
+
+        The state has no ID for these, but they go when the server does.
+        """
+        is_port = str(found.get("device_owner")).startswith("compute:")
+        if is_port:
+            server_ids = [found["device_id"]]
+        elif found.get("bootable") == "true":
+            server_ids = [each["server_id"] for each in found["attachments"]]
+        else:
+            return None
+        for owner in (e for id in server_ids for key in _uuids(id) for e in self._by_key[key]):
+            properties = reveal(owner.instance.properties)
+            is_named = found["id"] in leaves(properties)
+            could_be_made = is_port or server_disks.volumes_made(properties)
+            if could_be_made and not is_named and owner.stack.id != self._session.stack.id:
+                return owner
         return None
 
     def _in_other_projects(self, id: str, key: Hashable) -> Iterator[Owner]:
