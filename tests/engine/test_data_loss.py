@@ -2,7 +2,7 @@
 
 import pytest
 
-from stoker.model.errors import Refused
+from stoker.model.errors import Refused, TemplateError
 from tests.support.disks import (
     BOOT_VOLUME,
     KEPT_BOOT_VOLUME,
@@ -224,17 +224,47 @@ def test_a_run_deletes_no_data_that_its_plan_could_not_see(world):
     assert_needs_consent(world, smaller, ["web/1"])
 
 
-def test_a_run_deletes_no_data_that_its_plan_showed_as_kept(world):
+def test_a_volume_is_not_shown_as_kept_for_a_resource_that_the_run_leaves_out(world):
     world.up(hot({"old": VOLUME}))
     handed_over = hot({"new": {"type": VOLUME["type"], "external_id": world.ids()["old"]}})
-    try:
-        world.try_up(handed_over, only=["old"])
-    except Refused as error:
-        assert "data of old" in error.message
-    assert len(world.sandbox.inventory()["volume"]) == 1
+    with pytest.raises(Refused, match="data of old"):
+        world.up(handed_over, only=["old"])
+
+
+def test_dropping_external_id_takes_no_volume_from_another_stack(world):
+    world.up(hot({"disk": VOLUME}), name="owner")
+    world.up(hot({"disk": VOLUME | {"external_id": world.ids("owner")["disk"]}}))
+    with pytest.raises(TemplateError, match=r"take over the object of .*owner"):
+        world.up(hot({"disk": VOLUME}))
+    world.up(hot({"disk": VOLUME | {"deletion_policy": "Retain"}}), name="owner")
+    world.down(name="owner")
+    world.up(hot({"disk": VOLUME}))
+    assert losses_of_down(world) == ["disk"]
 
 
 def test_one_pattern_given_as_text_is_not_read_letter_by_letter(world):
     world.up(hot({"web": group(1, server()), "db": VOLUME}))
     with pytest.raises(Refused, match=r"data of db\."):
         world.up(EMPTY, allow_data_loss_of="web/*")
+
+
+def test_down_stops_at_the_network_of_a_retained_subnet(world):
+    subnet = resource("OS::Neutron::Subnet", network=ref("net"), cidr="10.9.0.0/24")
+    net = resource("OS::Neutron::Net")
+    world.up(hot({"net": net, "subnet": subnet | {"deletion_policy": "Retain"}}))
+    (failure,) = world.try_down().failures
+    assert failure.resource == "net"
+    world.down(retain=["net"])
+    assert len(world.sandbox.inventory()["subnet"]) == 1
+
+
+def test_fewer_nodes_of_a_cluster_are_shown_as_a_loss_and_need_no_consent(world):
+    def template(count):
+        model = {"image": "cirros", "external_network": "public", "coe": "kubernetes"}
+        cluster = resource("OS::Magnum::Cluster", cluster_template=ref("model"), node_count=count)
+        return hot({"model": resource("OS::Magnum::ClusterTemplate", **model), "cluster": cluster})
+
+    world.up(template(2))
+    assert losses(world.plan(template(3))) == []
+    assert losses(world.plan(template(1))) == ["cluster"]
+    world.up(template(1))

@@ -74,11 +74,11 @@ def test_snapshot_is_refused_where_no_copy_can_be_made(world):
         world.plan(hot({"box": under("Snapshot", BOX)}))
 
 
-def test_a_retained_subnet_whose_network_goes_is_pointed_out(world):
+def test_a_retained_subnet_whose_network_goes_is_refused(world):
     resources = network()
     world.up(hot(resources | {"subnet": under("Retain", resources["subnet"])}))
-    [warning] = world.plan(hot({})).diagnostics
-    assert warning.resource == "subnet" and "needs net, which is not" in warning.message
+    with pytest.raises(TemplateError, match="subnet: it is retained, but needs net, which is not"):
+        world.plan(hot({}))
 
 
 def test_a_volume_that_becomes_external_under_another_name_loses_no_data(world):

@@ -5,8 +5,10 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from stoker.guests import keys, scaling
+from stoker.model.errors import Refused
 from stoker.model.ledger import Entry
 from stoker.stacks import TemplateError
+from tests.support.disks import server
 from tests.support.world import attr, hot, ref, resource
 
 
@@ -16,7 +18,9 @@ def scaled(policy=None, value="v", **properties):
     rule = {"adjustment_type": "change_in_capacity", "scaling_adjustment": 1, **(policy or {})}
     return hot(
         {
-            "group": resource("OS::Heat::AutoScalingGroup", resource=member, **sizes | properties),
+            "group": resource(
+                "OS::Heat::AutoScalingGroup", **{"resource": member} | sizes | properties
+            ),
             "policy": resource(
                 "OS::Heat::ScalingPolicy", auto_scaling_group_id=ref("group"), **rule
             ),
@@ -150,3 +154,11 @@ def test_a_rolling_update_replaces_the_instances(world, listener):
     assert outcome.ok
     assert outcome.seconds > 120
     assert len(server_ids(world) - before) == len(server_ids(world)) == 2
+
+
+def test_an_unrelated_edit_needs_consent_to_delete_the_servers_that_a_policy_added(world, listener):
+    template = scaled(resource=server(), desired_capacity=1)
+    world.up(template)
+    assert len(call_webhook(listener, template)["members"]) == 2
+    with pytest.raises(Refused, match="would lose the data of group/"):
+        world.up(scaled(resource=server(), desired_capacity=1, cooldown=5))

@@ -46,6 +46,8 @@ class Request:
     strict: bool = False
     rolling_back: bool = False
     reset_inputs: bool = False
+    upholds_retention: bool = False
+    """Refuse to delete an object that a retained object needs. Heat deletes it."""
 
 
 @dataclass(slots=True)
@@ -117,7 +119,9 @@ class _Planner:
         refusals = self._describe(plan, selected, doomed, retention)
         found = [*sketch.errors, *sketch.warnings, *self.collisions, *refusals]
         found += retention.diagnostics(self._deleted_first(plan))
-        found += undermined(self.inventory, doomed, retention.kept)
+        leaving = [*doomed, *retention.replaced]
+        refuse = self.request.upholds_retention
+        found += undermined(self.inventory, leaving, retention.kept, refuse=refuse)
         found += [*map(self._dropped, dropped), *self._failing_outputs(), *self._lapsed_values()]
         if not any(each.severity == "error" for each in found):
             found += await self._preflight(plan)

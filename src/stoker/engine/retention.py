@@ -10,6 +10,7 @@ from stoker.engine.tree import START, Key, Node
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.instance import Instance
 from stoker.model.resource import Health, ResourceType
+from stoker.model.usage import Use
 from stoker.model.values import reveal
 
 
@@ -35,6 +36,7 @@ class Retention:
             (str(reveal(node.resolved.external_id)), node.type.name)
             for node in sketch.nodes.values()
             if node.resolved and node.resolved.external_id is not None
+            if selected is None or (START, node.path) in selected
         }
         self.kept = retained_among(sketch.session.inventory, self._leaving)
         """The uids that leave the stack while their objects stay."""
@@ -67,7 +69,16 @@ class Retention:
                     refusal=True,
                 )
         for node in sketch.nodes.values():
-            if lapse := _lapse(node):
+            if owner := self._owner_taken_from(node):
+                yield Diagnostic(
+                    "error",
+                    f"without external_id the stack would take over the object of {owner.user}",
+                    node.definition.position,
+                    "put external_id back, or first have that stack retain and remove the resource",
+                    node.path,
+                    refusal=True,
+                )
+            elif lapse := _lapse(node):
                 yield Diagnostic("warning", lapse, node.definition.position, resource=node.path)
             asked = node.resolved and node.resolved.deletion_policy == "Snapshot"
             if asked and (node.is_scope or node.type.service) and not _can_back_up(node.type):
@@ -75,24 +86,30 @@ class Retention:
                 position = node.definition.position
                 yield Diagnostic("error", message, position, "use Retain or Delete", node.path)
 
+    def _owner_taken_from(self, node: Node) -> Use | None:
+        """The other stack that owns the object of a resource which loses its `external_id`."""
+        old, new = node.instance, node.resolved
+        if old and old.external and old.physical_id and new and new.external_id is None:
+            return self._sketch.session.other_stacks.owner_of(old.physical_id)
+        return None
+
 
 def undermined(
-    inventory: Inventory, doomed: Sequence[Instance], kept: set[str], spared: Set[str] = frozenset()
+    inventory: Inventory, doomed: Sequence[Instance], kept: Set[str], *, refuse: bool
 ) -> Iterator[Diagnostic]:
-    """A warning for each retained object that needs one which is deleted.
-
-    What the `spared` need is not deleted, so they are left out.
-    """
+    """Reports each retained object that needs an object which is deleted."""
     paths = {each.uid: each.path for each in doomed}
-    by_policy = {each.uid for each in doomed if each.uid in kept and not each.external} - spared
+    by_policy = {each.uid for each in doomed if each.uid in kept and not each.external}
     for uid, holders in needed_by_retained(inventory, doomed, by_policy, kept).items():
         for holder in holders:
             yield Diagnostic(
-                "warning",
+                "error" if refuse else "warning",
                 f"it is retained, but needs {paths[uid]}, which is not: "
                 "the cloud will take it too, or refuse",
-                suggestion=f"retain {paths[uid]} as well",
+                suggestion=f"first apply `deletion_policy: Retain` to {paths[uid]} as well, "
+                f"or `deletion_policy: Delete` to {holder.path}",
                 resource=holder.path,
+                refusal=refuse,
             )
 
 

@@ -79,7 +79,7 @@ async def make_draft(
     workspace: Workspace, session: Session, source: Source, options: Options
 ) -> Draft:
     request = Request(source, options.only, options.replace, options.repair, options.strict)
-    request = replace(request, reset_inputs=options.reset_inputs)
+    request = replace(request, reset_inputs=options.reset_inputs, upholds_retention=True)
     drafted = await _draft(session, request)
     await check_name(workspace.store, session, drafted)
     return drafted

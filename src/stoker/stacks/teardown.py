@@ -13,7 +13,6 @@ from stoker.engine.cleanup import retained_among
 from stoker.engine.guard import Guard
 from stoker.engine.identity import is_under
 from stoker.engine.operation import Tally
-from stoker.engine.retention import undermined
 from stoker.engine.session import Session
 from stoker.engine.stored_order import StoredOrder
 from stoker.model.diagnostics import Diagnostic
@@ -85,6 +84,7 @@ class PendingDown(Pending):
         self._has_foreseen = False
         self._retained_paths = self._let_go_earlier()
         inventory, doomed = session.inventory, list(session.inventory)
+        retain = self._retain = [*retain, *_retained_with_needs(session)]
         asked = {each.uid for each in doomed if any(is_under(each.path, path) for path in retain)}
         self._staying = asked | retained_among(inventory, doomed)
         for each in reversed(doomed):
@@ -92,7 +92,6 @@ class PendingDown(Pending):
                 self._retained_paths[each.physical_id] = each.path
         self.plan, self.target = _plan(session, self._staying), target_of(cloud)
         self.plan.removals = belongings.planned(session)
-        self.plan.diagnostics += undermined(inventory, doomed, self._staying, spared=asked)
         needed = foresight.needed_by_retained(inventory, doomed, asked, self._staying)
         for held in (each for each in doomed if each.uid in needed):
             blockers = foresight.retained_blockers(session.stack.name, needed[held.uid], held)
@@ -233,6 +232,15 @@ class PendingDown(Pending):
             return blocker
         command = f"stoker down {use.stack.name}"
         return replace(blocker, owner=use.user, command=command, stack=use.stack.name)
+
+
+def _retained_with_needs(session: Session) -> set[str]:
+    """The paths that a policy retains, and that the cloud could delete with another resource."""
+    inventory, instances = session.inventory, list(session.inventory)
+    staying = retained_among(inventory, instances)
+    own = {each.uid for each in instances if each.uid in staying and not each.external}
+    needed = foresight.needed_by_retained(inventory, instances, own, staying)
+    return {holder.path for holders in needed.values() for holder in holders}
 
 
 def _plan(session: Session, staying: set[str]) -> Plan:
