@@ -3,6 +3,7 @@
 import pytest
 
 from stoker.model.errors import Refused, TemplateError
+from stoker.stacks import Selection
 from tests.support.disks import (
     BOOT_VOLUME,
     KEPT_BOOT_VOLUME,
@@ -248,10 +249,19 @@ def test_one_pattern_given_as_text_is_not_read_letter_by_letter(world):
         world.up(EMPTY, allow_data_loss_of="web/*")
 
 
-def test_down_stops_at_the_network_of_a_retained_subnet(world):
+@pytest.fixture
+def retained_subnet(world):
     subnet = resource("OS::Neutron::Subnet", network=ref("net"), cidr="10.9.0.0/24")
     net = resource("OS::Neutron::Net")
     world.up(hot({"net": net, "subnet": subnet | {"deletion_policy": "Retain"}}))
+
+
+def test_a_sweep_of_the_project_takes_a_retained_subnet(world, retained_subnet):
+    assert world.run(world.stacks.sweep(Selection(project="demo", stacks=True))).ok
+    assert "subnet" not in world.sandbox.inventory()
+
+
+def test_down_stops_at_the_network_of_a_retained_subnet(world, retained_subnet):
     (failure,) = world.try_down().failures
     assert failure.resource == "net"
     world.down(retain=["net"])

@@ -254,7 +254,8 @@ class _Planner:
         self, plan: Plan, selected: set[Key] | None, doomed: list[Instance], retention: Retention
     ) -> list[Diagnostic]:
         """Fill in the changes, and return the refusals of those that are not allowed."""
-        sketch, guard, refusals = self.sketch, Guard(self.session), []
+        sketch, guard = self.sketch, Guard(self.session)
+        refusals: list[Diagnostic] = []
         for kind, path in sketch.graph.in_order():
             if kind != START or (selected is not None and (kind, path) not in selected):
                 continue

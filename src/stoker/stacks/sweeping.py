@@ -124,7 +124,11 @@ class PreparedSweep(PendingSweep):
         if stack is None or stack.deleted_at:
             return
         preparing = prepare_down(
-            self._workspace, stack_id, foresee=False, deleted_with=deleted_with
+            self._workspace,
+            stack_id,
+            foresee=False,
+            deleted_with=deleted_with,
+            retain_needed=True,
         )
         async with preparing as pending:
             outcome = await pending.apply(

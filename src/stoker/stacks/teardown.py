@@ -45,16 +45,20 @@ async def prepare_down(
     *,
     foresee: bool,
     deleted_with: Collection[str] = (),
+    retain_needed: bool = False,
 ) -> AsyncIterator["PendingDown"]:
     """A stack that is already deleted is still looked at, for requests that landed late.
 
     `deleted_with` are the IDs of stacks that are being deleted too, whose uses do not count.
+    A resource that a policy retains blocks those that it needs, unless `retain_needed` keeps them.
     """
     cloud = await workspace.connect()
     name = workspace.find_bound(cloud, name, deleted=True).name
     with workspace.store.hold(cloud.project_id, cloud.region, name) as ledger:
         stack = workspace.find_bound(cloud, name, deleted=True)
         session = workspace.session(stack, cloud, deleted_with)
+        holders, needed = _needs_of_retained(session)
+        retain = [*retain, *holders, *(needed if retain_needed else ())]
         pending = PendingDown(workspace, cloud, ledger, session, retain)
         await pending.refuse_if_used()
         if foresee or remove_blockers:
@@ -84,7 +88,6 @@ class PendingDown(Pending):
         self._has_foreseen = False
         self._retained_paths = self._let_go_earlier()
         inventory, doomed = session.inventory, list(session.inventory)
-        retain = self._retain = [*retain, *_retained_with_needs(session)]
         asked = {each.uid for each in doomed if any(is_under(each.path, path) for path in retain)}
         self._staying = asked | retained_among(inventory, doomed)
         for each in reversed(doomed):
@@ -234,13 +237,18 @@ class PendingDown(Pending):
         return replace(blocker, owner=use.user, command=command, stack=use.stack.name)
 
 
-def _retained_with_needs(session: Session) -> set[str]:
-    """The paths that a policy retains, and that the cloud could delete with another resource."""
+def _needs_of_retained(session: Session) -> tuple[set[str], set[str]]:
+    """The paths that a policy retains but that cannot exist alone, and the paths that they need."""
     inventory, instances = session.inventory, list(session.inventory)
     staying = retained_among(inventory, instances)
     own = {each.uid for each in instances if each.uid in staying and not each.external}
     needed = foresight.needed_by_retained(inventory, instances, own, staying)
-    return {holder.path for holders in needed.values() for holder in holders}
+    holders = {holder.path for found in needed.values() for holder in found}
+    needed_uids: set[str] = set()
+    while needed:
+        needed_uids |= needed.keys()
+        needed = foresight.needed_by_retained(inventory, instances, needed, staying | needed_uids)
+    return holders, {each.path for each in instances if each.uid in needed_uids}
 
 
 def _plan(session: Session, staying: set[str]) -> Plan:
