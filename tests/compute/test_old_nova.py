@@ -2,7 +2,7 @@
 
 import pytest
 
-from stoker.model.errors import TemplateError
+from stoker.model.errors import Refused, TemplateError
 from tests.support.compute import ByHand, booted_from, server
 from tests.support.world import hot, ref, resource
 
@@ -43,6 +43,13 @@ def test_a_replacement_that_would_take_the_boot_volume_is_refused(world):
 def test_down_does_not_take_a_retained_boot_volume(world):
     world.up(stack("1", "Retain"))
     becomes_train(world)
+
+    async def dry_run():
+        async with world.stacks.prepare_down(world.name, foresee=True):
+            pass
+
+    with pytest.raises(Refused, match="server: Nova would delete volume"):
+        world.run(dry_run())
     (failure,) = world.try_down().failures
     assert "Nova would delete volume" in failure.message
     assert ByHand(world.sandbox).volume(world.ids()["volume"])["status"] == "in-use"

@@ -122,7 +122,8 @@ def test_dropping_a_database_needs_consent_and_a_volume_does_not_shrink(world):
     world.up(template(["shop", "blog"]))
     [change] = world.plan(template(["shop"])).changes
     assert "data_loss" in change.harms
-    assert "cannot shrink" in world.try_up(template(["shop", "blog"], size=1)).reason
+    with pytest.raises(TemplateError, match="cannot shrink"):
+        world.plan(template(["shop", "blog"], size=1))
 
 
 @pytest.mark.parametrize(("size", "held"), [(1, 2), (3, 3)])

@@ -51,6 +51,10 @@ def database(granted="old", size=1):
 
 
 def test_a_users_foreign_grant_stays_until_a_repair(trial):
+    def granted():
+        reply = world.run(trial.cloud.request("database", "GET", path.partition("/ann")[0]))
+        return {each["name"] for each in reply.json["users"][0]["databases"]}
+
     world = trial.world
     world.up(database("old"))
     path = f"/instances/{world.ids()['db']}/users/ann@%25/databases"
@@ -58,9 +62,9 @@ def test_a_users_foreign_grant_stays_until_a_repair(trial):
         trial.cloud.request("database", "PUT", path, json={"databases": [{"name": "theirs"}]})
     )
     world.up(database("new"))
-    assert actual(world) == {"ann@%": ["new", "theirs"]}
+    assert granted() == {"new", "theirs"}
     world.up(database("new"), repair=True)
-    assert world.drift() == []
+    assert granted() == {"new"}
 
 
 def test_a_repair_refuses_to_shrink_a_database(trial):

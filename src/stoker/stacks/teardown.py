@@ -10,6 +10,7 @@ from stoker.cloud import Connection
 from stoker.engine import foresight, other_stacks
 from stoker.engine.changes import describe_deletion
 from stoker.engine.cleanup import retained_among
+from stoker.engine.collateral import collateral_losses
 from stoker.engine.guard import Guard
 from stoker.engine.identity import is_under
 from stoker.engine.operation import Tally
@@ -106,6 +107,9 @@ class PendingDown(Pending):
 
     async def foresee(self) -> None:
         spare_session = self._workspace.session(self.session.stack, self._cloud)
+        leaving = (each for each in spare_session.inventory if each.uid not in self._staying)
+        for loss in await collateral_losses(spare_session, leaving):
+            raise Refused(f"{loss.resource}: {loss.message}", hint=loss.suggestion)
         found = await foresight.foresee(spare_session, self._staying)
         self.plan.diagnostics += found.warnings
         for path, blockers in found.blockers.items():
