@@ -5,18 +5,23 @@ import sys
 
 import pytest
 
+from stoker.cloud import error_table
 from stoker.engine.journal import Journal
 from stoker.resources import ordering
 from tests.simulation.harness import simulate
 
 
-@pytest.mark.parametrize("first", range(0, 400, 50))
-def test_every_promise_holds(first):
+@pytest.mark.parametrize(
+    ("story", "first"),
+    [("single", first) for first in range(0, 400, 50)]
+    + [("shared", first) for first in range(0, 150, 50)],
+)
+def test_every_promise_holds(story, first):
     for seed in range(first, first + 50):
         try:
-            simulate(seed)
+            simulate(seed, story=story)
         except Exception as error:
-            error.add_note(f"To see it: python -m tests.simulation --tell {seed}")
+            error.add_note(f"To see it: python -m tests.simulation --story {story} --tell {seed}")
             raise
 
 
@@ -33,10 +38,10 @@ def test_one_seed_tells_one_story_in_any_process():
     assert [line.partition("{")[0] for line in first] == [line.partition("{")[0] for line in second]
 
 
-def assert_caught(match):
+def assert_caught(match, story="single"):
     with pytest.raises(AssertionError, match=match):
         for seed in range(100):
-            simulate(seed)
+            simulate(seed, story=story)
 
 
 def test_it_catches_a_journal_that_does_not_wait_for_the_disk(monkeypatch):
@@ -53,3 +58,9 @@ def test_it_catches_a_journal_that_does_not_wait_for_the_disk(monkeypatch):
 def test_it_catches_a_dropped_ordering_rule(monkeypatch):
     monkeypatch.setattr(ordering, "needs_to_bind", lambda *_: ())
     assert_caught("not reachable|InUse|floating")
+
+
+def test_it_catches_a_write_that_is_sent_again_after_a_503(monkeypatch):
+    row = error_table.Row(error_table.Verdict.NOT_READY, status=503)
+    monkeypatch.setattr(error_table, "_added", [row, *error_table._added])
+    assert_caught("surplus|exists already|already allocated|overlaps|blocked by", "shared")
