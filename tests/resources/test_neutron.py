@@ -197,7 +197,7 @@ def test_a_rule_that_was_there_before_is_not_taken(world):
 def test_a_groups_rules_take_one_request(world):
     rules = [{"protocol": "tcp", "port_range_min": n, "port_range_max": n} for n in range(1, 30)]
     world.up(hot({"group": neutron("SecurityGroup", rules=rules)}))
-    paths = [each.path for each in world.sandbox.requests.writes]
+    paths = [each.path for each in world.sandbox.requests.writes if each.service == "network"]
     assert paths == ["/v2.0/security-groups", "/v2.0/security-group-rules"]
 
 
