@@ -63,3 +63,15 @@ def test_a_member_is_not_told_the_name_of_another_projects_stack(service, api, s
     reply = api("DELETE", shared, status=409)
     assert "a stack of another project" in reply.message
     assert "private-matter" not in reply.message
+
+
+def test_a_blocked_delete_keeps_the_route_and_the_foreign_record(service, api, shared):
+    ids, call = api.ids(shared), service.sandbox.call
+    call("network", "POST", "/v2.0/ports", {"port": {"network_id": ids["net"]}})
+    record = {"name": "www.shared.example.", "type": "A", "records": ["192.0.2.7"]}
+    call("dns", "POST", f"/v2/zones/{ids['zone']}/recordsets", record)
+    service.sandbox.requests.clear()
+    api("DELETE", shared, status=204)
+    api.settles(shared, "DELETE_FAILED")
+    assert service.sandbox.requests.writes == []
+    assert api.ids(shared) == ids

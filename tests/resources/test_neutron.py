@@ -349,3 +349,11 @@ def test_a_floating_ip_follows_its_port_while_the_gateway_moves(world):
     gateway = neutron("RouterGateway", router_id=ref("router"), network="public")
     world.up(template("10.1.0.10", router=neutron("Router"), gateway=gateway))
     assert world.drift() == []
+
+
+def test_a_rule_with_a_remote_group_and_no_mode_admits_only_that_group(world):
+    rule = {"protocol": "tcp", "remote_group_id": ref("web")}
+    world.up(hot({"web": neutron("SecurityGroup"), "db": neutron("SecurityGroup", rules=[rule])}))
+    rules = world.sandbox.inventory()["security_group_rule"]
+    assert [e["remote_group_id"] for e in rules if e["protocol"] == "tcp"] == [world.ids()["web"]]
+    assert world.drift() == []

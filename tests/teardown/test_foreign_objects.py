@@ -151,3 +151,12 @@ def test_only_the_blocked_subnet_stays_on_the_router(site, make):
     make.port({"network_id": site.ids()["net"]})
     site.try_down()
     assert site.ids().keys() == ROUTED.keys()
+
+
+def test_a_record_that_neutron_publishes_for_the_stacks_port_blocks_nothing(site, make):
+    net = resource("OS::Neutron::Net", dns_domain="shared.example.")
+    port = resource("OS::Neutron::Port", network=ref("net"), dns_name="www")
+    site.up(hot({"zone": ZONE, "net": net, "port": port}))
+    record_set(make, site.ids()["zone"])
+    assert site.foresee().blockers == {}
+    site.down()

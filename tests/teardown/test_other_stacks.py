@@ -185,3 +185,38 @@ def test_a_sweep_deletes_a_user_first_even_if_it_is_the_older_stack(site):
     site.up(port_on(site.ids()["net"]), name="app")
     site.sweep(project="demo", stacks=True)
     assert site.stacks.list() == []
+
+
+_ROUTE = {"destination": "192.0.2.0/24", "nexthop": "10.5.0.9"}
+
+
+@pytest.mark.parametrize(
+    "route",
+    [
+        lambda id: resource("OS::Neutron::ExtraRoute", router_id=id, **_ROUTE),
+        lambda id: resource("OS::Neutron::ExtraRouteSet", router=id, routes=[_ROUTE]),
+    ],
+)
+def test_a_router_interface_is_used_by_another_stacks_route(site, route):
+    spare = {
+        "subnet2": resource("OS::Neutron::Subnet", network=ref("net"), cidr="10.6.0.0/24"),
+        "link2": resource(
+            "OS::Neutron::RouterInterface", router=ref("router"), subnet=ref("subnet2")
+        ),
+    }
+    site.up(hot(ROUTED | spare))
+    site.up(hot({"user": route(site.ids()["router"])}), name="app")
+    site.up(hot(ROUTED))
+    refused(site, lambda: site.up(hot(NETWORK | {"router": ROUTED["router"]})))
+    assert site.drift("app") == []
+
+
+def test_the_plan_names_another_stacks_port_that_goes_with_an_interface(site):
+    leg = resource("OS::Neutron::Port", network=ref("net"))
+    site.up(hot(NETWORK | {"user": leg}), name="app")
+    port = site.ids("app")["user"]
+    link = resource("OS::Neutron::RouterInterface", router=ref("router"), port=port)
+    site.up(hot({"router": ROUTED["router"], "link": link}))
+    for plan in site.plan(hot({})), site.foresee():
+        (warning,) = plan.diagnostics
+        assert f"delete {port}, which belongs to stack app" in warning.message

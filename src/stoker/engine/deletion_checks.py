@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from stoker.engine.foresight import lasting_blockers, may_hide_ports
 from stoker.engine.other_stacks import find_uses, uses_among
@@ -44,11 +44,28 @@ async def check_deletions(
         if any(may_hide_ports(each, instance) for each in hiders):
             return None
         blocked = Blocked(blockers)
-        hint = blocked.hint and session.scrub(blocked.hint)
-        return _refusal(f"{fate}, but is {blocked.message}", hint, path)
+        commands = blocked.hint and session.scrub(blocked.hint)
+        return _refusal(f"{fate}, but is {blocked.message}", commands, path)
 
     existing = [each for each in to_delete if each.physical_id and not each.is_scope]
-    return [each for each in await asyncio.gather(*map(check, existing)) if each]
+    found = [each for each in await asyncio.gather(*map(check, existing)) if each]
+    return [*found, *foreign_losses(session, existing)]
+
+
+def foreign_losses(session: Session, to_delete: Sequence[Instance]) -> Iterator[Diagnostic]:
+    """Names the objects from outside the stack that the cloud deletes with one of the stack's.
+
+    This is no refusal: the object cannot be deleted first, so neither stack could ever go.
+    """
+    inventory = session.inventory
+    for instance in (each for each in to_delete if each.physical_id and not each.is_scope):
+        for id in inventory.type_of(instance).takes_along(inventory.peer(instance).properties):
+            if all(each.external for each in inventory.holding(id)):
+                owner = session.other_stacks.owner_of(id)
+                whose = f"belongs to {owner.user}" if owner else "is not this stack's"
+                message = f"the cloud will also delete {id}, which {whose}"
+                hint = "Retain the resource to keep that object."
+                yield Diagnostic("warning", message, suggestion=hint, resource=instance.path)
 
 
 def _refusal(message: str, hint: str | None, path: str) -> Diagnostic:

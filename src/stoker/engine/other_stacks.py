@@ -64,7 +64,7 @@ def _own_ids(inventory: Inventory, instance: Instance) -> set[str]:
 
 
 def _is_known_by_name(instance: Instance) -> bool:
-    return instance.physical_id == reveal(instance.properties.get("name"))
+    return bool(instance.physical_id == reveal(instance.properties.get("name")))
 
 
 async def find_uses(session: Session, to_delete: Iterable[Instance]) -> list[Use]:

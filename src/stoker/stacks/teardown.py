@@ -11,6 +11,7 @@ from stoker.engine import foresight, other_stacks
 from stoker.engine.changes import describe_deletion
 from stoker.engine.cleanup import retained_among
 from stoker.engine.collateral import collateral_losses
+from stoker.engine.deletion_checks import foreign_losses
 from stoker.engine.guard import Guard
 from stoker.engine.identity import is_under
 from stoker.engine.operation import Tally
@@ -96,14 +97,15 @@ class PendingDown(Pending):
                 self._retained_paths[each.physical_id] = each.path
         self.plan, self.target = _plan(session, self._staying), target_of(cloud)
         self.plan.removals = belongings.planned(session)
+        self._to_delete = [each for each in doomed if each.uid not in self._staying]
+        self.plan.diagnostics += foreign_losses(session, self._to_delete)
         needed = foresight.needed_by_retained(inventory, doomed, asked, self._staying)
         for held in (each for each in doomed if each.uid in needed):
             blockers = foresight.retained_blockers(session.stack.name, needed[held.uid], held)
             self.plan.blockers[held.path] = blockers
 
     async def refuse_if_used(self) -> None:
-        to_delete = [each for each in self.session.inventory if each.uid not in self._staying]
-        await other_stacks.refuse_if_used(self.session, to_delete)
+        await other_stacks.refuse_if_used(self.session, self._to_delete)
 
     async def foresee(self) -> None:
         spare_session = self._workspace.session(self.session.stack, self._cloud)

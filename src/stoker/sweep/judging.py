@@ -10,6 +10,7 @@ from stoker.model.errors import CloudError, Refused
 from stoker.model.sweep import Selection
 from stoker.resources.nova.api import VOLUMES_HELD
 from stoker.sweep import naming, removal
+from stoker.sweep.ages import date_by_contents
 from stoker.sweep.deciding import NAMED, Decision, Obstacle, decide, named_blockers
 from stoker.sweep.kinds import KINDS, Item
 from stoker.sweep.lodgers import add_lodgers
@@ -93,6 +94,10 @@ class Judge:
         doomed = self._doomed_stacks(web, chosen, owners) if stacks else []
         if chosen:
             await add_lodgers(self._cloud, web, owners, but_for=selector.acts_for)
+        if self._newest is not None:
+            in_doomed = (each for each in survey.everything() if owners.of(each) in doomed)
+            selected = dict.fromkeys([*chosen, *in_doomed])
+            await date_by_contents(self._cloud, survey, selected, self._newest)
         self.unread |= survey.unread
         while True:
             decision = self._decide(web, chosen, owners, doomed, given_up)

@@ -15,7 +15,7 @@ from stoker.resources.designate.zone import DNS, RECORD_SET
 from stoker.resources.neutron import api as neutron
 from stoker.resources.octavia import api as octavia
 from stoker.sweep.kinds import BALANCER_PART, NETWORK_PART, ROUTE, Item
-from stoker.sweep.owners import Owner, Owners
+from stoker.sweep.owners import HEAT_STACK, Owner, Owners
 from stoker.sweep.survey import Survey
 from stoker.sweep.web import Web
 
@@ -63,6 +63,10 @@ async def add_lodgers(cloud: Cloud, web: Web, owners: Owners, *, but_for: str | 
             for id in filter(None, (group.id, rule.get("remote_group_id"))):
                 part = _Part("security group rule", rule, id)
                 lodge(part, owner, survey.get("security group", id))
+    for address in survey.of("floating IP"):
+        # Heat does not list a resource's properties, so the binding counts as the stack's.
+        if (owner := owners.of(address)) and owner.kind == HEAT_STACK:
+            web.protects(address, survey.get("port", address.body["port_id"]))
     for owner in owners.stacks:
         for name, ends in owner.links.items():
             for host in _joined(survey, ends):

@@ -3,7 +3,7 @@
 import asyncio
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import quote, unquote
@@ -137,7 +137,19 @@ async def _heat_stack(cloud: Cloud, stack: Json) -> Owner:
     with suppress(Gone):
         for each in await cloud.list(resources, {"nested_depth": _EVERY_LEVEL}):
             _note_heat_resource(owner, each)
+        for each in await cloud.list(
+            Collection(HEAT, f"{_path(owner)}/snapshots", None, "snapshots")
+        ):
+            owner.ids.update(_copies_in(each.get("data")))
     return owner
+
+
+def _copies_in(data: Json | None) -> Iterator[str]:
+    """The IDs of the backups and images that a Heat snapshot keeps, in nested stacks too."""
+    for resource in ((data or {}).get("resources") or {}).values():
+        stored = (resource or {}).get("resource_data") or {}
+        yield from filter(None, map(stored.get, ("backup_id", "snapshot_image_id")))
+        yield from _copies_in(resource)
 
 
 def _note_heat_resource(owner: Owner, resource: Json) -> None:

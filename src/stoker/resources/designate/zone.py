@@ -20,6 +20,12 @@ RECORD_SET = "record set"
 _STOCK_TTL = 3600
 _NEEDED = {"PRIMARY": "email", "SECONDARY": "masters"}
 _REFUSED = {"PRIMARY": ("masters",), "SECONDARY": ("email", "ttl")}
+_PUBLISHERS = ("OS::Neutron::Net", "OS::Neutron::ProviderNet", "OS::Neutron::FloatingIP")
+_HOST_NAMES = (
+    ("OS::Neutron::Port", "dns_name"),
+    ("OS::Neutron::FloatingIP", "dns_name"),
+    ("OS::Nova::Server", "name"),
+)
 
 lookup = ByName("zone", ZONES)
 
@@ -138,4 +144,14 @@ async def _foreign_record_sets(ctx: Context, zone: str) -> list[Blocker]:
         and each["action"] != "DELETE"
         and each["id"] not in own_ids
         and not ctx.peer(each["id"])
+        and not _is_published_by_neutron(each, ctx.peers)
     ]
+
+
+def _is_published_by_neutron(record_set: Json, peers: Peers) -> bool:
+    """Neutron's DNS integration makes address records for the stack's ports and floating IPs."""
+    zone = record_set["zone_name"]
+    publishes = any(peers.having(kind, "dns_domain", zone) for kind in _PUBLISHERS)
+    label = record_set["name"].removesuffix(f".{zone}")
+    is_address = record_set["type"] in ("A", "AAAA")
+    return publishes and is_address and any(peers.having(*each, label) for each in _HOST_NAMES)

@@ -76,12 +76,11 @@ def classify(port: Json, vip_ports: Mapping[str, str] | None = None) -> PortUse:
 
 
 def _balancer_of(port: Json, vip_ports: Mapping[str, str] | None) -> str | None:
+    named: str | None = None
     if port["device_owner"] == "Octavia" and port["device_id"].startswith("lb-"):
         named = port["device_id"].removeprefix("lb-")
     elif port["name"].startswith(_OVN_VIP_PREFIX):  # Older releases give it no owner.
         named = port["name"][-_UUID_LENGTH:]
-    else:
-        named = None
     if vip_ports is None or named in vip_ports:
         return named
     return next((id for id, vip_port in vip_ports.items() if vip_port == port["id"]), None)

@@ -223,6 +223,16 @@ class RouterInterface(Networking, LinkType):
         subnets = await routing.subnets_behind(ctx.cloud, _target(key))
         return await routing.interface_blockers(ctx, key["router"], subnets)
 
+    async def implicit_parts(self, ctx: Context, kind: str) -> Iterable[str]:
+        """Static routes go with it. A route has no ID, so the router's stands in."""
+        if kind != "router":
+            return ()
+        key = self.key(ctx)
+        subnets = await routing.subnets_behind(ctx.cloud, _target(key))
+        routes = await routing.routes_outside_sets(ctx, key["router"], subnets)
+        is_foreign = any(not ctx.peer(routing.route_id(key["router"], each)) for each in routes)
+        return [key["router"]] if is_foreign else ()
+
 
 def _places(properties: Properties, peers: Peers) -> list[ordering.Place]:
     if properties["subnet"]:

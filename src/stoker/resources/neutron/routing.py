@@ -72,16 +72,20 @@ async def interface_blockers(ctx: Context, router: str, subnets: list[str]) -> l
             and not ctx.peer(each["internal_port_id"])
         ]
     if not _is_ours(ctx, router):
-        sets = ctx.peers.having("OS::Neutron::ExtraRouteSet", "router", router)
-        in_set = [route for each in sets for route in each.properties["routes"] or []]
-        for route in await routes_through(ctx.cloud, router, subnets):
-            if has_route(in_set, route):
-                continue
+        for route in await routes_outside_sets(ctx, router, subnets):
             where = f"destination={route['destination']},gateway={route['nexthop']}"
             command = f"openstack router remove route --route {where} {router}"
             id, owner = route_id(router, route), f"router {router}"
             found.append(Blocker("route", id, "", owner, command))
     return found
+
+
+async def routes_outside_sets(ctx: Context, router: str, subnets: list[str]) -> list[Json]:
+    """The routes through these subnets that no ExtraRouteSet of the stack lists."""
+    sets = ctx.peers.having("OS::Neutron::ExtraRouteSet", "router", router)
+    in_set = [route for each in sets for route in each.properties["routes"] or []]
+    routes = await routes_through(ctx.cloud, router, subnets)
+    return [each for each in routes if not has_route(in_set, each)]
 
 
 async def forwardings(cloud: Cloud, address: Json) -> list[Json]:

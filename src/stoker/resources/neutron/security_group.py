@@ -140,7 +140,7 @@ class SecurityGroup(GroupBase):
     def listed(properties: Properties, group: str) -> list[Rule]:
         rules = []
         for entry in properties["rules"] or []:
-            if entry["remote_mode"] == "remote_group_id":
+            if _names_a_group(entry):
                 remote = {"remote_group_id": entry["remote_group_id"] or group}
                 remote["remote_ip_prefix"] = None
             else:
@@ -157,6 +157,8 @@ class SecurityGroup(GroupBase):
             ignored = "remote_ip_prefix" if mode == "remote_group_id" else "remote_group_id"
             if isinstance(mode, str) and entry.get(ignored):
                 message = f"a rule's {ignored} has no effect while its remote_mode is {mode}"
+                if mode != "remote_group_id" and _names_a_group(entry):
+                    message = f"in Heat, {message}, so Heat would open the rule to every address"
                 yield Remark(message, "rules", f"set remote_mode to {ignored}", "warning")
 
     def expected(self, ctx: Context, name: str) -> Json:
@@ -169,6 +171,13 @@ class SecurityGroup(GroupBase):
         if body.get("stateful") and not can_choose:
             del body["stateful"]
         return body
+
+
+def _names_a_group(rule: Properties) -> bool:
+    """Without its `remote_group_id`, a rule with no prefix would admit every address."""
+    if rule.get("remote_mode") == "remote_group_id":
+        return True
+    return bool(rule.get("remote_group_id")) and not rule.get("remote_ip_prefix")
 
 
 class EC2SecurityGroup(GroupBase):
