@@ -20,6 +20,8 @@ class Property:
     secret: bool = False
     null_is_empty: bool = False
     """A null that is written out arrives as "" or the like, and not as if it were left out."""
+    restricts: bool = False
+    """Leaving it out allows more, as with a rule's address range. So null and "" are refused."""
     deprecated: bool = False
     renamed_to: str | None = None
     """An old spelling of this sibling. The type sees only the new one."""

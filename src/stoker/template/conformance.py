@@ -110,6 +110,11 @@ class Conformer:
                     self.met_strangers = True
                 else:
                     result[key] = value
+            elif schema.restricts and reveal(value) in (None, ""):
+                message = "it is empty, which would lift this restriction"
+                advice = "give a value, or leave the property out"
+                self._complain((*place, key), Mistake(message, advice), "value")
+                result[key] = FAILED
             elif value is not None:
                 name = key
                 while (newer := schemas[name].renamed_to) and newer in schemas:

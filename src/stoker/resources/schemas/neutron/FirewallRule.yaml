@@ -20,12 +20,14 @@ properties:
   source_ip_address:
     description: The range that the traffic comes from.
     type: string
+    restricts: true
     update: true
     constraints:
     - {custom_constraint: net_cidr}
   destination_ip_address:
     description: The range that the traffic goes to.
     type: string
+    restricts: true
     update: true
     constraints:
     - {custom_constraint: net_cidr}

@@ -25,14 +25,16 @@ properties:
         port_range_min:
           description: The lowest port, or the ICMP type.
           type: integer
+          null_is_empty: true
           constraints:
           - {range: {min: 0, max: 65535}}
         port_range_max:
           description: The highest port, or the ICMP code.
           type: integer
+          null_is_empty: true
           constraints:
           - {range: {min: 0, max: 65535}}
-        protocol: {description: 'The IP protocol, by name or number. The default is any.', type: string}
+        protocol: {description: 'The IP protocol, by name or number. The default is any.', type: string, restricts: true}
         remote_mode:
           description: Whether the other end is given by a range or by a group.
           type: string
@@ -42,12 +44,14 @@ properties:
         remote_group_id:
           description: The group that the other end must be in. The default is this one.
           type: string
+          restricts: true
           constraints:
           - {custom_constraint: neutron.security_group}
           lookup: security_group
         remote_ip_prefix:
           description: The range that the other end must be in.
           type: string
+          restricts: true
           constraints:
           - {custom_constraint: net_cidr}
         description: {description: Free text about it., type: string}

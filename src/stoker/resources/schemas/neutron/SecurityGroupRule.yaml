@@ -23,22 +23,26 @@ properties:
   port_range_min:
     description: The lowest port, or the ICMP type.
     type: integer
+    null_is_empty: true
     constraints:
     - {range: {min: 0, max: 65535}}
   port_range_max:
     description: The highest port, or the ICMP code.
     type: integer
+    null_is_empty: true
     constraints:
     - {range: {min: 0, max: 65535}}
   protocol: {description: 'The IP protocol, by name or number.', type: string, default: tcp}
   remote_group:
     description: The group that the other end must be in.
     type: string
+    restricts: true
     lookup: security_group
     constraints:
     - {custom_constraint: neutron.security_group}
   remote_ip_prefix:
     description: The range that the other end must be in.
     type: string
+    restricts: true
     constraints:
     - {custom_constraint: net_cidr}
