@@ -10,7 +10,7 @@ from tests.support.world import World, hot, ref, resource, unique_name
 from tests.teardown import lodgers
 from tests.teardown.builder import CLUSTER_KEY, own_project
 from tests.teardown.shared_objects import ROUTED
-from tests.teardown.stacks import WHOLE, named
+from tests.teardown.stacks import WHOLE, named, server
 
 pytestmark = pytest.mark.lab
 
@@ -32,8 +32,8 @@ def site(new_site, admin_entry, request):
         # Other tests point the catalog's orchestration service elsewhere.
         site.skip_services = [] if request.node.get_closest_marker("heat") else ["orchestration"]
         yield site
-        for server in site.make.get("/servers"):
-            site.make.call("POST", f"/servers/{server['id']}/action", {"unlock": None})
+        for each in site.make.get("/servers"):
+            site.make.call("POST", f"/servers/{each['id']}/action", {"unlock": None})
         site.sweep(project=site.project, stacks=True)
     finally:
         host.run(held.aclose())
@@ -169,6 +169,7 @@ def create_in_heat(site, template):
     while (stack := site.make.get(path, "orchestration"))["stack_status"] != "CREATE_COMPLETE":
         assert stack["stack_status"] == "CREATE_IN_PROGRESS", stack["stack_status_reason"]
         site.sleep(0.5)
+    return path
 
 
 @pytest.mark.heat
@@ -198,3 +199,34 @@ def test_heats_stacks_are_spared_unless_they_are_to_be_deleted(site, make):
     gone = site.sweep(tag="ci", stacks=True).having("deleted")
     assert [each.kind for each in gone] == ["Heat stack", "network"]
     assert make.get("/stacks", "orchestration") == []
+
+
+@pytest.mark.heat
+def test_a_heat_stack_keeps_its_snapshot_and_the_port_of_its_floating_ip(site, make):
+    subnet = make.subnet()
+    make.router(subnet)
+    port = make.port(subnet)["id"]
+    address = resource("OS::Neutron::FloatingIP", floating_network="public", port_id=port)
+    web = server([{"network": subnet["network_id"]}])
+    path = create_in_heat(site, hot({"web": web, "address": address}))
+    make.call("POST", f"{path}/snapshots", {"name": "before"}, "orchestration")
+    while not (images := make.get("/images?status=queued")["images"]):
+        site.sleep(0.5)
+    # The lab's Nova uploads nothing, and Heat waits for the image.
+    image = f"/images/{images[0]['id']}"
+    formats = [
+        {"op": "add", "path": "/disk_format", "value": "raw"},
+        {"op": "add", "path": "/container_format", "value": "bare"},
+    ]
+    json_patch = {"content-type": "application/openstack-images-v2.1-json-patch"}
+    make.call("PATCH", image, formats, headers=json_patch)
+    binary = {"content-type": "application/octet-stream"}
+    make.call("PUT", f"{image}/file", data=b"disk", headers=binary)
+    while "IN_PROGRESS" in make.get(path, "orchestration")["stack_status"]:
+        site.sleep(0.5)
+    plan = site.dry_run(project=site.project)
+    assert plan.having("planned", "blocked") == []
+    assert [each.reason for each in plan.objects if each.kind == "image"] == [
+        "it belongs to Heat stack theirs"
+    ]
+    assert port in {each.id for each in plan.objects}
