@@ -28,6 +28,12 @@ def assert_empty(sandbox, bystanders):
     _assert_exactly(survey(sandbox), bystanders, {})
 
 
+def assert_marks(sandbox, stacks):
+    """Each live stack has one mark, which is a hidden image."""
+    marks = sandbox.call("image", "GET", "/v2/images?os_hidden=true")["images"]
+    assert len(marks) == stacks, f"{len(marks)} marks for {stacks} stacks"
+
+
 def assert_matches(sandbox, bystanders, design, ids, checked=None):
     """`ids` are the stack's physical IDs, by path. The caller has checked the IDs in `checked`."""
     cloud, names = survey(sandbox), images_and_flavors(sandbox)

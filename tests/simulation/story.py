@@ -48,6 +48,7 @@ class Story:
 
     def end_with(self, step):
         outcome = self.operate(step, "finish", must_succeed=True)
+        oracle.assert_marks(self.sandbox, stacks=0 if step == "down" else 1)
         if step == "down":
             oracle.assert_empty(self.sandbox, self.bystanders)
             return
