@@ -7,6 +7,7 @@ import json
 import re
 import threading
 from collections import OrderedDict
+from typing import Any
 
 import yaml
 from yaml.constructor import SafeConstructor
@@ -109,7 +110,7 @@ def _read_json(text: str, builder: Builder) -> Document:
 
 
 def _read_yaml(text: str, builder: Builder) -> Document:
-    parser = yaml.CSafeLoader(text)
+    parser: Any = yaml.CSafeLoader(text)  # mypy cannot tell the kinds of event apart below.
     unquoted: dict[str, Value] = {}
     mark = documents = 0
     try:
