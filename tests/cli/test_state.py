@@ -93,6 +93,15 @@ def test_a_lost_stack_is_noticed_and_adopted_piece_by_piece(stoker, cloud):
     assert cloud.inventory() == {}
 
 
+def test_an_object_that_no_update_can_bring_into_line_is_not_adopted(stoker, cloud):
+    stoker.up(FLAT, "--only net")
+    fields = {"network_id": stoker.ids()["net"], "cidr": "172.16.0.0/24", "ip_version": 4}
+    id = cloud.call("network", "POST", "/v2.0/subnets", {"subnet": fields})["subnet"]["id"]
+    refusal = stoker(f"state adopt demo subnet {id} --sandbox", 1).stderr
+    assert "cidr is '172.16.0.0/24', not" in refusal
+    assert actions(stoker, FLAT) == {"subnet": "create"}
+
+
 def test_an_adopted_object_is_brought_into_line_and_a_forgotten_one_stays(stoker, cloud):
     stoker.write(NETWORK)
     made = cloud.call("network", "POST", "/v2.0/networks", {"network": {"name": "by hand"}})

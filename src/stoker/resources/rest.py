@@ -9,6 +9,7 @@ generated name is the mark. Otherwise the description is, until the ID has been 
 it is given the user's text. An object with neither is found by its `natural_key`.
 """
 
+import re
 from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 from dataclasses import replace
@@ -28,6 +29,7 @@ from stoker.resources.shared_entries import own_part
 
 SEEN = "object"
 """The key in `Context.memo` of the object as it was last seen."""
+_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:")
 
 
 def item_path(collection: Collection, id: str) -> str:
@@ -42,6 +44,13 @@ def unchanged_for(found: Json) -> float:
 
 def vanished(what: str) -> Gone:
     return Gone(f"{what} no longer exists", hint="`stoker up --repair` makes it again.")
+
+
+def _is_plain(value: Value) -> bool:
+    """Services give maps, lists and times back in other forms, and leave some fields empty."""
+    if isinstance(value, str):
+        return value != "" and not _TIME.match(value)
+    return isinstance(value, int | float)
 
 
 class RestType(ResourceType):
@@ -211,6 +220,19 @@ class RestType(ResourceType):
                 else:
                     differences.append(Difference(name, wanted, actual))
         return differences
+
+    async def fixed_differences(self, ctx: Context) -> list[Difference]:
+        """Where the object differs in a plain value that no update can change."""
+        found = await self.current(ctx)
+        return [
+            Difference(name, wanted, found[field])
+            for name, schema in self.schema.properties.items()
+            if not (schema.update or schema.renamed_to or schema.secret)
+            for field, wanted in self.expected(ctx, name).items()
+            if _is_plain(wanted) and _is_plain(found.get(field))
+            if not satisfies(str(found[field]).lower(), str(wanted).lower())
+            if found[field] != wanted
+        ]
 
     async def footprint(self, ctx: Context) -> Mapping[tuple[str, str], int]:
         return {(self.collection.service, self.quota): 1} if self.quota else {}

@@ -2,6 +2,7 @@
 
 from contextlib import AsyncExitStack
 
+from stoker.engine.context import InstanceContext
 from stoker.engine.decide import Pressures
 from stoker.engine.session import Session
 from stoker.engine.sketch import Sketch
@@ -9,12 +10,14 @@ from stoker.engine.tree import Node
 from stoker.engine.upkeep import drift_of
 from stoker.model.clock import now
 from stoker.model.errors import NotFound, Refused
-from stoker.model.instance import Action
+from stoker.model.instance import Action, Instance
 from stoker.model.plan import Drift
 from stoker.model.resource import ResourceType
 from stoker.model.shell import shell_command
 from stoker.model.stack import Source
+from stoker.model.values import has_secret
 from stoker.resources.link import LinkType
+from stoker.resources.rest import RestType
 from stoker.stacks.converging import learn_zones, stack_for
 from stoker.stacks.intake import ExistingObject, IdSource, Intake, adoption_lock
 from stoker.stacks.workspace import Workspace
@@ -46,6 +49,7 @@ async def adopt(
                 f"What the template describes as {path} has the ID {instance.physical_id}, "
                 f"not {id}."
             )
+        await _refuse_fixed_differences(session, instance)
         if drift := await drift_of(session, instance):
             # This makes the next plan compare it with the cloud, and not trust the state.
             instance.doubted_at = now()
@@ -89,6 +93,27 @@ class _OneObject(IdSource):
     async def stack_of(self, node: Node) -> None:
         if node.path == self._path:
             raise _no_object(node)
+
+
+async def _refuse_fixed_differences(session: Session, instance: Instance) -> None:
+    """No later plan would show them, and they may mean that the ID is another object's."""
+    ctx = InstanceContext(session, instance)
+    if not isinstance(ctx.type, RestType):
+        return
+    differences = [
+        f"{each.property} differs"
+        if has_secret(instance.properties.get(each.property))
+        else f"{each.property} is {each.actual!r}, not {each.expected!r}"
+        for each in await ctx.type.fixed_differences(ctx)
+    ]
+    if differences:
+        raise Refused(
+            session.scrub(
+                f"The object does not match {instance.path}, and no update can change that: "
+                f"{'; '.join(differences)}."
+            ),
+            hint="Check the ID, or give the object's own values in the template.",
+        )
 
 
 def _no_object(node: Node) -> Refused:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from stoker.model.cloud import Collection, Json
 from stoker.model.errors import NotFound
 from stoker.model.facts import Claim, Peer, Peers
-from stoker.model.resource import Context
+from stoker.model.resource import Context, Difference
 from stoker.model.values import Properties, Value, is_known
 from stoker.resources.designate.zone import ZONES, recordsets_of
 from stoker.resources.rest import RestType
@@ -64,3 +64,11 @@ class RecordSet(RestType):
             ctx, ctx.properties["zone"], ctx.properties["name"] or label.lstrip("-")
         )
         return await super().create_body(ctx) | {"name": name}
+
+    async def fixed_differences(self, ctx: Context) -> list[Difference]:
+        name = await in_full(ctx, ctx.properties["zone"], ctx.properties["name"] or ".")
+        return [
+            each
+            for each in await super().fixed_differences(ctx)
+            if each.property != "name" or each.actual.lower() != name.lower()
+        ]
