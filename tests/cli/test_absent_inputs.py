@@ -8,7 +8,8 @@ import pytest
 
 from stoker.stacks import Options, Refused, Stacks
 from tests.cli.test_process import Terminal
-from tests.support.world import hot, resource, unique_name
+from tests.support.projects import own_project
+from tests.support.world import hot, resource
 
 UP = "up demo -t main.yaml --sandbox --yes"
 PASSWORD = "Zq9-hidden-77"
@@ -230,16 +231,20 @@ def test_the_python_api_refuses_too(stoker):
 
 
 @pytest.mark.lab
-def test_ssh_stays_closed_on_the_lab(stoker, lab_clouds, monkeypatch):
-    monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(lab_clouds))
-    monkeypatch.setenv("OS_CLOUD", "lab")
-    name = unique_name()
-    up = f"up {name} -t main.yaml --yes"
-    try:
-        stoker(f"{up} -e prod.yaml")
-        assert "-e prod.yaml" in stoker(up, 1).stderr
-        stoker(f"plan {name} -t main.yaml -e prod.yaml --repair --exit-code")
-        assert "0.0.0.0/0" in stoker(f"{up} --reset-inputs").stderr
-        stoker(f"drift {name} --exit-code")
-    finally:
-        stoker(f"down {name} --yes")
+def test_the_servers_stay_and_ssh_stays_closed_on_the_lab(stoker, lab_clouds, monkeypatch):
+    networks = [{"allocate_network": "none"}]
+    server = resource("OS::Nova::Server", image="cirros", flavor="m1.tiny", networks=networks)
+    stoker.write(hot({"v": server}), "member.yaml")
+    up = "up demo -t main.yaml --yes --allow-data-loss"
+    with own_project(lab_clouds) as project:
+        for name, setting in project.environment.items():
+            monkeypatch.setenv(name, setting)
+        try:
+            stoker(f"{up} -e prod.yaml")
+            assert "-e prod.yaml" in refusal(stoker, up)
+            stoker("plan demo -t main.yaml -e prod.yaml --repair --exit-code")
+            assert "0.0.0.0/0" in stoker(f"{up} --reset-inputs").stderr
+            assert members(stoker) == 1
+            stoker("drift demo --exit-code")
+        finally:
+            stoker("down demo --yes")
