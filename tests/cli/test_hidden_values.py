@@ -1,5 +1,6 @@
 """No command, report, graph or log shows a hidden value, except `outputs` when it is asked to."""
 
+import asyncio
 import logging
 from pathlib import Path
 from urllib.parse import quote
@@ -8,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from stoker.cli.app import stoker as root
+from stoker.stacks import Stacks
 from tests.support import planted
 from tests.support.planted import CANARY, leaks, param
 from tests.support.projects import own_project
@@ -90,6 +92,21 @@ def test_outputs_gives_a_secret_only_when_it_is_asked_for(stoker, watched):
     assert stoker("outputs demo password").stdout == given["password"] + "\n"
     outputs = stoker.json("outputs demo")
     assert (outputs["box"], outputs["accounts"]) == (given["box_name"], given["accounts"])
+
+
+def test_printing_a_source_or_an_output_shows_no_secret(stoker, watched):
+    async def read():
+        async with Stacks(sandbox=True) as stacks:
+            source = stacks.gather(None, parameters={"password": CANARY}, existing="demo")
+            return repr([source, stacks.output_details("demo")])
+
+    stoker(f"up demo {FILES} --sandbox --yes")
+    printed = asyncio.run(read())
+    assert "10.9.0.0/24" in printed and leaks(printed) == []
+
+
+def test_the_rest_of_an_unquoted_value_is_not_repeated(watched):
+    assert "Quote a -P value" in watched(f"up demo {FILES} -P password=two {CANARY}", 2).stderr
 
 
 @pytest.mark.parametrize("mistake", planted.MISTAKES)

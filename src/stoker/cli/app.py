@@ -66,6 +66,13 @@ class _Root(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except click.UsageError as error:
+            # With an unquoted `-P NAME=$PASSWORD`, click would print the words after the first.
+            has_parameters = error.ctx and error.ctx.params.get("parameters")
+            if has_parameters and error.message.startswith("Got unexpected extra argument"):
+                message = "There are extra arguments. Quote a -P value that has spaces."
+                raise click.UsageError(message, error.ctx) from None
+            raise
         except (click.ClickException, click.exceptions.Exit):
             raise
         except (Exception, KeyboardInterrupt) as error:

@@ -8,14 +8,17 @@ from stoker.model.values import Value
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """Everything that a stack is built from, so that no file is ever read again."""
+    """Everything that a stack is built from, so that no file is ever read again.
+
+    Files and parameters may hold secrets, so they are left out of its `repr`.
+    """
 
     template: str
     """The key, in `files`, of the root template."""
-    files: dict[str, str]
+    files: dict[str, str] = field(repr=False)
     environments: list[str] = field(default_factory=list)
     """Keys in `files`. Later ones win."""
-    parameters: dict[str, Value] = field(default_factory=dict)
+    parameters: dict[str, Value] = field(default_factory=dict, repr=False)
     """These win over the environments. None leaves the value to the environments."""
     unreadable: dict[str, str] = field(default_factory=dict)
     """Why each file that is referred to, but is not in `files`, could not be read."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from stoker.model.instance import Instance, Standing, Status
 from stoker.model.masking import shown_id
 from stoker.model.stack import Stack, StackDetail
-from stoker.model.values import Value, display, has_secret, reveal
+from stoker.model.values import MASK, Value, display, has_secret, reveal
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +20,10 @@ class OutputInfo:
     error: str | None = None
     secret: bool = False
     """It holds a secret, so show it only when it is asked for."""
+
+    def __repr__(self) -> str:
+        value = MASK if self.secret else repr(self.value)
+        return f"OutputInfo(name={self.name!r}, value={value}, error={self.error!r})"
 
 
 @dataclass(frozen=True, slots=True)
