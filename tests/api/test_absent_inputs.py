@@ -2,10 +2,12 @@
 
 import asyncio
 import json
+from contextlib import suppress
 
 import pytest
 
-from stoker.stacks import Refused, Stacks
+from stoker.stacks import Refused, StackBusy, Stacks
+from tests.api.service import eventually
 from tests.support.world import hot, resource, source_of
 
 TEMPLATE = hot(
@@ -27,7 +29,12 @@ def up(service, **inputs):
         async with Stacks(service.state, sandbox=service.sandbox) as stacks:
             return await stacks.up("demo", source_of(TEMPLATE, **inputs))
 
-    return asyncio.run(run())
+    def attempt():
+        # The service still holds the stack for a moment after it reports COMPLETE.
+        with suppress(StackBusy):
+            return asyncio.run(run())
+
+    return eventually(attempt)
 
 
 @pytest.mark.parametrize("name", INPUTS)
