@@ -52,7 +52,10 @@ async def free_addresses(cloud: Cloud, port: Json) -> list[str]:
 
 
 async def _without_floating_ips(cloud: Cloud, port: Json, addresses: list[str]) -> list[str]:
-    bound = await api.having(cloud, api.FLOATING_IPS, port_id=port["id"])
+    listed = await api.having(cloud, api.FLOATING_IPS, port_id=port["id"])
+    # A listing may still show a floating IP that has just been unbound.
+    current = [await cloud.get(api.FLOATING_IPS, each["id"]) for each in listed]
+    bound = [each for each in current if each and each["port_id"] == port["id"]]
     return [each for each in addresses if all(e["fixed_ip_address"] != each for e in bound)]
 
 
