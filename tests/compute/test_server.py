@@ -21,6 +21,10 @@ def ports(outputs):
     return [each["port"] for each in outputs["held"]]
 
 
+def writes_beside_the_mark(site):
+    return [write for write in site.wire.writes if "/v2/images" not in write[1]]
+
+
 @pytest.mark.parametrize(
     ("old", "new"),
     [
@@ -70,7 +74,7 @@ def test_a_server_with_no_networks_gets_the_only_one(site):
 def test_a_plain_server_takes_one_write_each_way(site):
     site.world.up(hot({"server": server(networks=[{"network": "private"}], tags=["a"])}))
     site.finish()
-    assert [method for method, *_ in site.wire.writes] == ["POST", "DELETE"]
+    assert [method for method, *_ in writes_beside_the_mark(site)] == ["POST", "DELETE"]
 
 
 def test_raw_user_data_reaches_nova_as_it_is(site):
@@ -82,7 +86,7 @@ def test_raw_user_data_reaches_nova_as_it_is(site):
 def test_user_data_that_is_too_long_once_wrapped_is_never_sent(site):
     (failure,) = site.world.try_up(hot({"server": server(user_data="x" * 49_000)})).failures
     assert "Nova takes 49,149" in failure.message
-    assert site.wire.writes == []
+    assert writes_beside_the_mark(site) == []
 
 
 def test_an_image_that_is_retired_or_uploaded_again_changes_nothing(site):
@@ -175,7 +179,7 @@ def test_a_key_pair_of_someone_elses_is_neither_taken_nor_deleted(site):
     (failure,) = site.world.try_up(template).failures
     assert "exists already" in failure.message
     site.finish()
-    assert site.wire.writes == []
+    assert writes_beside_the_mark(site) == []
 
 
 def test_a_key_pair_that_a_server_names_comes_first(site):

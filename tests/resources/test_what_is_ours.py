@@ -21,7 +21,7 @@ def made_then_adopted(world, resources, name):
 
 
 def deletes(world):
-    return [each for each in world.sandbox.requests if each.method == "DELETE"]
+    return [e for e in world.sandbox.requests if e.method == "DELETE" and e.service != "image"]
 
 
 @pytest.mark.parametrize("kind", QUOTAS)
