@@ -140,6 +140,7 @@ class _Marker:
                 await stack_marks.create(self._cloud, stack.mark_id, stack)
         if stack.mark_id:
             await stack_marks.delete(self._cloud, stack.mark_id)
+            self._record("", None)
 
     def warn(self, message: str) -> None:
         advice = "the next `up` tries again"
