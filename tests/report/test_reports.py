@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from tests.report.samples import FAILING, WEB_SERVER, read, with_secrets
+from tests.support.marks import marks_in
 from tests.support.world import hot, resource
 
 
@@ -88,6 +89,8 @@ def test_sweep(stoker, cloud):
 def test_a_sweep_is_drawn_with_its_order_and_its_neighbours(stoker, cloud):
     url = stoker.json(f"up demo -t {WEB_SERVER} --sandbox --yes")["outputs"]["url"]
     ids = stoker.ids()
+    [mark] = marks_in(cloud)  # While it is there, a sweep spares the objects.
+    cloud.call("image", "DELETE", f"/v2/images/{mark['id']}")
     stoker("state forget demo --yes")
     stoker("sweep --project demo --sandbox --dry-run --report r.html")
     data = read("r.html")[1]
