@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
 
+from stoker.operations.type_reference import SUPPORT, PropertyInfo
+from stoker.operations.type_reference.describing import PROVEN
 from stoker.resources import catalogue
 from stoker.stacks import Stacks, TypeInfo
-from stoker.stacks.reference import SUPPORT, PropertyInfo
-from stoker.stacks.reference.describing import PROVEN
 
 ROOT = Path(__file__).parent.parent
 PAGES = ROOT / "docs" / "types"
@@ -22,7 +22,7 @@ _INTRODUCTION = """\
 # Resource types
 
 `stoker types [TYPE]` prints the same. Every type also has the attribute `show`. A type is *proven*
-when the [lifecycle suite](../../tests/lifecycle) creates and deletes it on
+when the [lifecycle suite](../../tests/resources/lifecycle) creates and deletes it on
 [real OpenStack services](../../tools/lab/README.md). To write your own, see
 [Adding a type](../adding-a-type.md).
 
@@ -35,7 +35,7 @@ def proven() -> str:
     """The types of the resources in the lifecycle cases that run on the lab."""
     names = set()
     for file in (ROOT / "tests" / "lifecycle" / "cases").glob("*.py"):
-        for case in import_module(f"tests.lifecycle.cases.{file.stem}").CASES:
+        for case in import_module(f"tests.resources.lifecycle.cases.{file.stem}").CASES:
             patches = ["", *(change.patch for change in case.changes if change.on_lab)]
             for patch in patches if case.on_lab else ():
                 names |= {each["type"] for each in case.resources(case.full, patch).values()}

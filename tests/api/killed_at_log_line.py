@@ -15,6 +15,6 @@ def kill_at_match(record):
 
 if __name__ == "__main__":
     logging.getLogger("stoker.cloud").setLevel(logging.DEBUG)
-    for name in ("stoker.cloud", "stoker.stacks.service.runner"):
+    for name in ("stoker.cloud", "stoker.service.runner"):
         logging.getLogger(name).addFilter(kill_at_match)
     runpy.run_module("stoker", run_name="__main__")

@@ -12,9 +12,9 @@ from urllib.parse import urlsplit
 
 from stoker.api import server
 from stoker.sandbox import Sandbox
+from stoker.service.app import ServiceApp
+from stoker.service.settings import ServiceSettings
 from stoker.stacks import Stacks
-from stoker.stacks.service.policy import Policy
-from stoker.stacks.service.site import Site
 
 
 def eventually(look):
@@ -162,7 +162,9 @@ class Service:
         started, self._stopping = Future(), Future()
 
         async def serve():
-            with closing(Site(self.state, sandbox=self.sandbox, policy=Policy(**policy))) as site:
+            with closing(
+                ServiceApp(self.state, sandbox=self.sandbox, policy=ServiceSettings(**policy))
+            ) as site:
                 async with server.serving(site, [("127.0.0.1", port)], tls=tls, **options) as urls:
                     self.site = site
                     started.set_result(urls[0])

@@ -12,8 +12,8 @@ from ipaddress import ip_network
 
 import pytest
 
-from stoker.stacks.service.fetching import Fetcher, may_connect
-from stoker.stacks.service.policy import Policy
+from stoker.service.fetching import Fetcher, may_connect
+from stoker.service.settings import ServiceSettings
 from tests.api.templates import simple
 from tests.support.world import attr, hot, resource
 
@@ -88,7 +88,7 @@ def test_an_allowed_address_is_fetched_from_with_what_its_template_refers_to(ser
 
 def test_a_redirect_is_checked_too(sites):
     allowed, barred = sites
-    fetcher = Fetcher(Policy(allowed_networks=ONLY_ALLOWED))
+    fetcher = Fetcher(ServiceSettings(allowed_networks=ONLY_ALLOWED))
     assert json.loads(fetcher.fetch(f"{allowed.url}/to/{allowed.url}/t")) == simple()
     with pytest.raises(OSError, match="not public"):
         fetcher.fetch(f"{allowed.url}/to/{barred.url}/t")
@@ -100,7 +100,7 @@ def test_a_name_that_changes_its_address_gains_nothing(sites, monkeypatch):
     monkeypatch.setattr(
         socket, "getaddrinfo", lambda _, *a, **k: resolve(next(answers, BARRED), *a, **k)
     )
-    fetcher = Fetcher(Policy(allowed_networks=ONLY_ALLOWED))
+    fetcher = Fetcher(ServiceSettings(allowed_networks=ONLY_ALLOWED))
     url = f"http://rebinding.test:{sites[0].server_port}/t"
     assert json.loads(fetcher.fetch(url)) == simple()
     with pytest.raises(OSError, match="not public"):
@@ -110,7 +110,9 @@ def test_a_name_that_changes_its_address_gains_nothing(sites, monkeypatch):
 
 def test_a_fetch_is_limited_in_size(sites):
     with pytest.raises(OSError, match="larger"):
-        Fetcher(Policy(allowed_networks=ONLY_ALLOWED, max_body_bytes=10)).fetch(sites[0].url)
+        Fetcher(ServiceSettings(allowed_networks=ONLY_ALLOWED, max_body_bytes=10)).fetch(
+            sites[0].url
+        )
 
 
 def test_no_local_file_is_read(api, tmp_path):

@@ -167,7 +167,7 @@ def test_up_listens_for_its_guests(tmp_path):
             store = Stacks()._workspace.store
             [stack] = eventually(store.stacks)
             [told] = eventually(
-                lambda: [e for e in store.instances(stack.id, path="command") if e.born]
+                lambda: [e for e in store.instances(stack.id, path="command") if e.was_created]
             )
             curl = shlex.split(told.properties["value"].value)
             url, token = curl[-1], dict([curl[curl.index("-H") + 1].split(": ")])

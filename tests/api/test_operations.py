@@ -7,8 +7,8 @@ import threading
 import pytest
 
 from stoker.sandbox import Fault
+from stoker.service.runner import run_stored
 from stoker.stacks import Stacks
-from stoker.stacks.service.runner import run_stored
 from tests.api.service import eventually
 from tests.api.templates import INNER, NESTED, NETWORK, server, simple, value, waiting
 from tests.support.world import hot, ref, resource, source_of

@@ -4,7 +4,7 @@ import pytest
 
 from tests.api.service import eventually
 from tests.support.world import hot, ref, resource
-from tests.teardown.shared_objects import ROUTED, ZONE
+from tests.sweep.shared_objects import ROUTED, ZONE
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ import pytest
 
 from stoker.api.users import ROUTES
 from stoker.sandbox import Fault
-from stoker.stacks.service import commands
+from stoker.service import accept
 from tests.api.service import eventually, send
 from tests.api.templates import SCALING, server, simple, waiting
 from tests.support.world import attr, hot, ref, resource
@@ -199,7 +199,7 @@ def test_a_project_has_only_so_many_software_configs_and_deployments(service, ap
 
 
 def test_one_projects_slow_requests_do_not_hold_up_anothers(service, api, monkeypatch):
-    release, entered, create = threading.Event(), threading.Semaphore(0), commands.create
+    release, entered, create = threading.Event(), threading.Semaphore(0), accept.create
 
     def slow(site, caller, *rest):
         if caller.project_id == api.project_id:
@@ -207,7 +207,7 @@ def test_one_projects_slow_requests_do_not_hold_up_anothers(service, api, monkey
             release.wait(60)
         return create(site, caller, *rest)
 
-    monkeypatch.setattr(commands, "create", slow)
+    monkeypatch.setattr(accept, "create", slow)
     threads = [threading.Thread(target=api.begin, args=[hot({}), f"s{n}"]) for n in range(10)]
     for thread in threads:
         thread.start()

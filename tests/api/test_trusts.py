@@ -7,7 +7,7 @@ import pytest
 
 from stoker.api import server
 from stoker.sandbox import Fault
-from stoker.stacks.service.orphan_trusts import delete_orphan_trusts
+from stoker.service.orphan_trusts import delete_orphan_trusts
 from tests.api.service import eventually
 from tests.api.templates import simple
 

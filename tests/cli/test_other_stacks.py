@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.world import hot, resource
-from tests.teardown.shared_objects import ROUTED
+from tests.sweep.shared_objects import ROUTED
 
 
 @pytest.mark.parametrize(

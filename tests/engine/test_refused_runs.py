@@ -2,7 +2,7 @@
 
 import pytest
 
-from stoker.engine import planner
+from stoker.engine.plan import planner
 from stoker.model.errors import Refused
 from tests.support.world import hot, resource
 

@@ -11,11 +11,11 @@ from tests.support.world import attr, hot, ref, resource, source_of
 
 
 def stored(world):
-    return world.run(world.stacks.pictures.of_stack(world.name))
+    return world.run(world.stacks.reports.of_stack(world.name))
 
 
 def sketched(world, template):
-    return world.run(world.stacks.pictures.of_template(source_of(template)))
+    return world.run(world.stacks.reports.of_template(source_of(template)))
 
 
 def made(world, template):
@@ -143,7 +143,7 @@ def test_a_run_that_has_not_ended_is_told_from_its_events(world):
     async def look_half_way():
         running = asyncio.create_task(world.starting_up(delays(one=[5], two=[60, "one"])))
         await asyncio.sleep(20)
-        picture = await world.stacks.pictures.of_stack(world.name)
+        picture = await world.stacks.reports.of_stack(world.name)
         await running
         return picture
 

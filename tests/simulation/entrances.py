@@ -10,12 +10,12 @@ from unittest.mock import patch
 from stoker.api.calls import Call, Request
 from stoker.api.users import ROUTES
 from stoker.model.errors import NotReady
+from stoker.service.app import ServiceApp
+from stoker.service.credentials import Caller
+from stoker.service.errors import Fault
+from stoker.service.orphan_trusts import delete_orphan_trusts
+from stoker.service.runner import run_stored
 from stoker.stacks import Observer
-from stoker.stacks.service.credentials import Caller
-from stoker.stacks.service.errors import Fault
-from stoker.stacks.service.orphan_trusts import delete_orphan_trusts
-from stoker.stacks.service.runner import run_stored
-from stoker.stacks.service.site import Site
 from tests.api.service import sign_in_body
 from tests.support.crashes import Executioner, Killed
 
@@ -118,7 +118,7 @@ class Service:
         self._run(self._run_orders(None, Interruption()))
 
     def _start(self):
-        site = self._site = Site(self.world.store, sandbox=self.world.sandbox)
+        site = self._site = ServiceApp(self.world.store, sandbox=self.world.sandbox)
         site.own_url, site.with_cloud = "http://stoker.example", self._with_cloud
         site.dispatcher = SimpleNamespace(dispatch=lambda stack_id: None)
         site.on_outcome.append(lambda outcome: self._outcomes.append(outcome))

@@ -5,8 +5,8 @@ import sys
 from contextlib import contextmanager
 
 from stoker.model.instance import Action, Instance, Status
-from stoker.model.ledger import Entry
 from stoker.model.stack import Event, Stack
+from stoker.model.stack_writer import JournalEntry
 
 STACK = Stack("id", "web", "project", "region")
 WEB = ("project", "region", "web")
@@ -21,13 +21,13 @@ def event(path="", time=1.0, **fields):
 
 
 def write(store, stack=STACK, **parts):
-    with store.hold(stack.project_id, stack.region, stack.name) as ledger:
-        ledger.commit(Entry(stack, stack_changed=True, **parts))
+    with store.hold(stack.project_id, stack.region, stack.name) as writer:
+        writer.commit(JournalEntry(stack, stack_changed=True, **parts))
 
 
 @contextmanager
 def another_process(code, *arguments):
-    """Runs code that has `Store`, `Entry` and this module at hand, with pipes to and from it."""
+    """Locks the stack, commits one journal entry, and releases the lock."""
     prelude = "from stoker.store import Store; from tests.store.records import *\n"
     command = [sys.executable, "-c", prelude + code, *arguments]
     root = __file__.rsplit("/", 3)[0]

@@ -8,8 +8,8 @@ import pytest
 
 from stoker.model.errors import StateError
 from stoker.model.instance import Action
-from stoker.model.ledger import Entry
 from stoker.model.stack import Message, Operation, StackDetail
+from stoker.model.stack_writer import JournalEntry
 from stoker.store import keyfile
 from stoker.store.database import Database
 from tests.store.records import STACK, WEB, another_process, instance, write
@@ -29,8 +29,8 @@ def fill(store):
 
 
 def assert_readable(store):
-    with store.hold(*WEB) as ledger:
-        assert ledger.inbox("id")[0].body == PRIVATE
+    with store.hold(*WEB) as writer:
+        assert writer.inbox("id")[0].body == PRIVATE
     assert store.detail("id").parameters == store.operations("id")[0].record == PRIVATE
     assert store.instances("id")[0].data == store.document("config", "c").body == PRIVATE
 
@@ -90,7 +90,7 @@ def test_after_rotation_only_the_new_key_opens_the_state(url, open_store):
     fill(store := open_store(url))
     with store.hold(*WEB) as running:
         open_store(url).rotate_key()
-        running.commit(Entry(STACK, instances=[instance("late", data=PRIVATE)]))
+        running.commit(JournalEntry(STACK, instances=[instance("late", data=PRIVATE)]))
     assert_readable(store)
     new, old = store.key_file.read_text().split()
 

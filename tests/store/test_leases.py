@@ -11,8 +11,8 @@ import pytest
 from sqlalchemy import create_engine, text
 
 from stoker.model.errors import StackBusy
-from stoker.model.ledger import Entry
 from stoker.model.stack import Message
+from stoker.model.stack_writer import JournalEntry
 from stoker.store import lease
 from stoker.store.location import locate
 from tests.api.service import eventually
@@ -41,11 +41,11 @@ with Store(sys.argv[1]).hold(*WEB) as ledger:
             write(store)
         runner.send_signal(signal.SIGSTOP)
         while True:
-            with suppress(StackBusy), store.hold(*WEB) as ledger:
+            with suppress(StackBusy), store.hold(*WEB) as writer:
                 runner.send_signal(signal.SIGCONT)
                 assert runner.communicate("\n")[0].split() == ["LeaseLost", "LeaseLost"]
                 assert store.runner(*WEB)
-                ledger.commit(Entry(STACK, events=[event("successor")]))
+                writer.commit(JournalEntry(STACK, events=[event("successor")]))
                 break
             time.sleep(0.05)
     assert [each.path for each in store.events("id")] == ["successor"]
@@ -69,9 +69,9 @@ def test_a_locked_or_lost_lease_holds_up_no_other(server, open_store, monkeypatc
         eventually(lambda: len(list(filter(None, map(complaint, ledgers)))) == 1)
 
 
-def complaint(ledger):
+def complaint(writer):
     try:
-        ledger.verify()
+        writer.verify()
     except lease.LeaseLost as error:
         return " ".join(error.message.split()[:3])
     return None
@@ -79,29 +79,29 @@ def complaint(ledger):
 
 def test_each_runner_of_a_process_hears_of_its_own_messages_alone(server, open_store):
     store = open_store(server.new_database())
-    with store.hold(*WEB) as ledger:
-        assert not any(map(ledger.may_have_messages, ["id", "other"]))
+    with store.hold(*WEB) as writer:
+        assert not any(map(writer.may_have_messages, ["id", "other"]))
         store.send("id", Message("cancel"))
-        eventually(lambda: ledger.may_have_messages("id"))
-        assert not ledger.may_have_messages("other")
-        ledger.commit(Entry(STACK, consumed=[each.sequence for each in ledger.inbox("id")]))
-        eventually(lambda: not ledger.may_have_messages("id"))
+        eventually(lambda: writer.may_have_messages("id"))
+        assert not writer.may_have_messages("other")
+        writer.commit(JournalEntry(STACK, consumed=[each.sequence for each in writer.inbox("id")]))
+        eventually(lambda: not writer.may_have_messages("id"))
 
 
 def test_a_restart_loses_nothing(server, open_store, monkeypatch):
     monkeypatch.setattr(lease, "TERM", 0.5)
     store = open_store(server.new_database())
-    with store.hold(*WEB) as ledger:
-        ledger.commit(Entry(STACK, events=[event("before")]))
+    with store.hold(*WEB) as writer:
+        writer.commit(JournalEntry(STACK, events=[event("before")]))
         server.crash()
         time.sleep(0.5)
         try:
             with pytest.raises(lease.LeaseLost, match="could not renew"):
-                ledger.verify()
+                writer.verify()
         finally:
             restart = threading.Thread(target=server.start)
             restart.start()
-        ledger.commit(Entry(STACK, events=[event("during")]))
+        writer.commit(JournalEntry(STACK, events=[event("during")]))
         restart.join()
     assert [each.path for each in store.events("id")] == ["before", "during"]
 
@@ -140,11 +140,11 @@ def test_a_commit_whose_reply_is_lost_takes_effect_once(server, open_store):
     triggers = [b"INTO leases", b"INTO events", b"INTO messages", b"UPDATE documents"]
     with lossy_proxy(server.port, triggers) as port:
         store = open_store(server.new_database().replace(str(server.port), str(port)))
-        with store.hold(*WEB) as ledger:
-            ledger.commit(Entry(STACK, events=[event("once")]))
-            ledger.commit(Entry(STACK, events=[event("next")]))
+        with store.hold(*WEB) as writer:
+            writer.commit(JournalEntry(STACK, events=[event("once")]))
+            writer.commit(JournalEntry(STACK, events=[event("next")]))
             store.send("id", Message("cancel"))
-            assert len(ledger.inbox("id")) == 1
+            assert len(writer.inbox("id")) == 1
         shelf = store.shelf("project")
         shelf.put("signal", "s", {"count": 0})
         shelf.change("signal", "s", lambda body: {"count": body["count"] + 1})

@@ -8,9 +8,9 @@ from dataclasses import asdict, dataclass, field, replace
 import pytest
 
 from stoker.model.errors import LeaseLost, StackBusy, StateError
-from stoker.model.instance import Action, Intent, Standing, Status
-from stoker.model.ledger import Entry
+from stoker.model.instance import Action, Intent, Phase, Status
 from stoker.model.stack import Message, Operation, Source, Stack, StackDetail
+from stoker.model.stack_writer import JournalEntry
 from stoker.model.values import Secret, Unknown
 from stoker.store import Purged, codec
 from tests.store.records import STACK, WEB, event, instance, write
@@ -22,7 +22,7 @@ def test_every_record_comes_back_as_written(store):
         "web/port",
         properties={"key": Secret({"a": [1, True]}), "ip": Unknown("net", True)},
         intents={"": Intent("", "mark", {"k": None}, unanswered=1)},
-        standing=Standing.RETIRED,
+        phase=Phase.RETIRED,
         physical_id="p1",
     )
     large = os.urandom(100_000).hex()
@@ -35,7 +35,7 @@ def test_every_record_comes_back_as_written(store):
     assert asdict(store.operations("id")[0]) == asdict(operation)
     [(stack_id, found)] = store.find_instances("p1")
     assert (stack_id, asdict(found)) == ("id", asdict(port))
-    assert found.standing is Standing.RETIRED
+    assert found.phase is Phase.RETIRED
     assert isinstance(found.intents[""], Intent)
     assert store.stack("other") is None
     assert store.detail("other").source is None
@@ -105,20 +105,20 @@ def test_a_commit_is_all_or_nothing(store):
 def test_messages_wait_until_consumed_and_numbers_are_not_reused(store):
     store.send("id", Message("cancel"))
     store.send("id", Message("signal", {"data": Secret("x")}))
-    with store.hold(*WEB) as ledger:
-        cancel, signal = ledger.inbox("id")
+    with store.hold(*WEB) as writer:
+        cancel, signal = writer.inbox("id")
         assert (cancel.kind, signal.body) == ("cancel", {"data": Secret("x")})
-        assert ledger.inbox("other") == []
-        ledger.commit(Entry(STACK, consumed=[signal.sequence]))
+        assert writer.inbox("other") == []
+        writer.commit(JournalEntry(STACK, consumed=[signal.sequence]))
         store.send("id", Message("later"))
-        kept, later = ledger.inbox("id")
+        kept, later = writer.inbox("id")
     assert kept == cancel
     assert later.sequence > signal.sequence
 
 
 def test_one_runner_at_a_time(store):
-    with store.hold(*WEB) as ledger:
-        ledger.verify()
+    with store.hold(*WEB) as writer:
+        writer.verify()
         assert f"pid {os.getpid()}" in store.runner(*WEB)
         with pytest.raises(StackBusy, match=f"web .* pid {os.getpid()}"), store.hold(*WEB):
             pass
@@ -126,7 +126,7 @@ def test_one_runner_at_a_time(store):
             pass
     assert store.runner(*WEB) is None
     with pytest.raises(LeaseLost):
-        ledger.commit(Entry(STACK, events=[event()]))
+        writer.commit(JournalEntry(STACK, events=[event()]))
     write(store)
 
 

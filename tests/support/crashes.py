@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from unittest.mock import patch
 
 from stoker.model.errors import StateError
-from stoker.store.ledger import SqlLedger
+from stoker.store.stack_writer import SqlStackWriter
 
 
 class Killed(Exception):
@@ -50,12 +50,12 @@ class Executioner:
 
     @contextmanager
     def _watching(self):
-        real_commit = SqlLedger.commit
+        real_commit = SqlStackWriter.commit
 
-        def commit(ledger, entry):
+        def commit(writer, entry):
             self._tick()
             if not self._dead:
-                real_commit(ledger, entry)
+                real_commit(writer, entry)
                 self._tick()
             if self._dead:
                 raise StateError("killed")
@@ -69,7 +69,7 @@ class Executioner:
         for each in hooks:
             each.append(on_request)
         try:
-            with patch.object(SqlLedger, "commit", commit):
+            with patch.object(SqlStackWriter, "commit", commit):
                 yield
         finally:
             for each in hooks:

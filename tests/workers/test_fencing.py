@@ -18,8 +18,8 @@ def test_a_replaced_runner_changes_no_document(postgresql):
     state = postgresql.new_database()
     with closing(Store(state)) as store:
         store.initialize()
-    with closing(Store(state)) as store, store.hold("project", "region", "demo") as ledger:
-        shelf = store.shelf("project", under=ledger)
+    with closing(Store(state)) as store, store.hold("project", "region", "demo") as writer:
+        shelf = store.shelf("project", under=writer)
         shelf.put("note", "one", {"by": "holder"})
         with psycopg.connect(state) as database:
             database.execute("UPDATE leases SET epoch = epoch + 1")

@@ -19,12 +19,12 @@ import yaml
 from stoker.cloud import connect, http_transport
 from stoker.model.clock import now, run_virtual
 from stoker.model.resource import GuestUrls
+from stoker.operations.apply import prepare_up
+from stoker.operations.delete import prepare_down
+from stoker.operations.workspace import Workspace
+from stoker.rehearsal.fake_guests import Cast
 from stoker.sandbox import Sandbox
 from stoker.stacks import Options, StokerError
-from stoker.stacks.converging import prepare_up
-from stoker.stacks.rehearsal.cast import Cast
-from stoker.stacks.teardown import prepare_down
-from stoker.stacks.workspace import Workspace
 from tools.corpus.entries import Entry, entries
 from tools.corpus.tenancy import FURNITURE, census, tenancy
 

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl
 
 from stoker.model.values import Value
-from stoker.stacks.service.errors import bad_request
+from stoker.service.errors import bad_request
 
 if TYPE_CHECKING:
-    from stoker.stacks.service.credentials import Caller
-    from stoker.stacks.service.guests import Guests, Key
-    from stoker.stacks.service.site import Site
+    from stoker.service.app import ServiceApp
+    from stoker.service.credentials import Caller
+    from stoker.service.guests import Guests, Key
 
 _DEEPEST = 100
 _MOST_FIELDS = 2000
@@ -107,7 +107,7 @@ class Call:
     """From a user."""
 
     request: Request
-    site: "Site"
+    app: "ServiceApp"
     caller: "Caller"
 
 

@@ -2,11 +2,11 @@
 
 from http import HTTPStatus
 
-from stoker.api import wording
+from stoker.api import template_errors
 from stoker.api.calls import Reply
 from stoker.api.cfn.encoding import as_xml
 from stoker.model import errors
-from stoker.stacks.service.errors import Fault
+from stoker.service.errors import Fault
 
 _STATUSES = {
     **dict.fromkeys(["EntityNotFound", "NotFound", "ResourceNotFound", "HTTPNotFound"], 404),
@@ -56,7 +56,7 @@ def as_fault(error: errors.StokerError) -> Fault:
     if isinstance(error, Fault):
         return error
     if isinstance(error, errors.TemplateError):
-        return wording.refusal(error)
+        return template_errors.refusal(error)
     if isinstance(error, errors.StateError):
         # Its own words name the database, which is the operator's business.
         return Fault("HTTPServiceUnavailable", "The service cannot use its database.")

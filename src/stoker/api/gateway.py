@@ -16,13 +16,13 @@ from aiohttp.http import HttpProcessingError
 
 from stoker.api import faults, guests
 from stoker.api.calls import Call, GuestCall, Reply, Request
-from stoker.api.lanes import Lanes
 from stoker.api.routing import Route
+from stoker.api.thread_limits import ThreadLimits
 from stoker.model.errors import StateError, StokerError
-from stoker.stacks.service.credentials import Caller
-from stoker.stacks.service.errors import Fault, bad_request
-from stoker.stacks.service.guests import TOKEN_PREFIX, Guests, Key
-from stoker.stacks.service.site import request_id
+from stoker.service.app import request_id
+from stoker.service.credentials import Caller
+from stoker.service.errors import Fault, bad_request
+from stoker.service.guests import TOKEN_PREFIX, Guests, Key
 
 if TYPE_CHECKING:
     from stoker.api.users import Users
@@ -59,7 +59,7 @@ class Gateway:
         self.on_visit: list[Callable[[Visit], None]] = []
         self._guests = guests
         self._users = users
-        self._lanes = Lanes()
+        self._lanes = ThreadLimits()
 
     def close(self) -> None:
         self._lanes.close()
@@ -103,7 +103,7 @@ class Gateway:
             route, parts = self._users.routes.match(request.method, visit.path)
             visit.route, role = route.name, route.role_for(request.method)
             call = self._users.admit(request, who, role, parts.pop("project", None))
-            lane, most = who.project_id, self._users.site.policy.max_body_bytes
+            lane, most = who.project_id, self._users.app.policy.max_body_bytes
         else:
             visit.who = {"project_id": who.project_id, "guest_key": who.id}
             route, parts = _guest_route(request.method, visit.path, who)

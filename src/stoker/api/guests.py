@@ -7,8 +7,8 @@ from stoker.api.cfn.encoding import answer
 from stoker.api.routing import RESOURCE, Routes
 from stoker.model.errors import Refused
 from stoker.model.values import Value
-from stoker.stacks.service.errors import Fault
-from stoker.stacks.service.guests import parse_signal
+from stoker.service.errors import Fault
+from stoker.service.guests import parse_signal
 
 log = logging.getLogger(__name__)
 routes = Routes()

@@ -11,8 +11,8 @@ from aiohttp import web
 
 from stoker.api.gateway import Gateway
 from stoker.model.errors import StokerError
+from stoker.service.guests import Guests
 from stoker.stacks import Stacks
-from stoker.stacks.service.guests import Guests
 
 Address: TypeAlias = tuple[str, int]
 

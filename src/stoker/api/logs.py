@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from stoker.api.gateway import Visit
 from stoker.model.known_secrets import scrub_known
-from stoker.stacks.service.site import request_id
+from stoker.service.app import request_id
 
 log = logging.getLogger("stoker.api")
 

@@ -5,14 +5,14 @@ import prometheus_client as prometheus
 from stoker.api.calls import Reply, Request
 from stoker.api.gateway import Visit
 from stoker.model.progress import Outcome
-from stoker.stacks.service.site import Site
+from stoker.service.app import ServiceApp
 
 _METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
 _OPERATION_BUCKETS = (0.1, 1, 5, 15, 60, 300, 900, 3600)
 
 
 class Metrics:
-    def __init__(self, site: Site) -> None:
+    def __init__(self, app: ServiceApp) -> None:
         self._registry = registry = prometheus.CollectorRegistry()
         prometheus.ProcessCollector(registry=registry)
         self._requests = prometheus.Counter(
@@ -34,7 +34,7 @@ class Metrics:
         unfinished = prometheus.Gauge(
             "stoker_operations_unfinished", "Accepted, and waiting or running.", registry=registry
         )
-        unfinished.set_function(site.orders.count)
+        unfinished.set_function(app.orders.count)
 
     def count_visit(self, visit: Visit) -> None:
         method = visit.method if visit.method in _METHODS else "other"

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, TypeVar
 
-from stoker.stacks.service.errors import Fault
+from stoker.service.errors import Fault
 
 Role: TypeAlias = Literal["reader", "member", "admin"]
 Handler: TypeAlias = Callable[..., object]

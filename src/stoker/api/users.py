@@ -17,10 +17,10 @@ from stoker.api.native import (
     types,
 )
 from stoker.api.routing import Role, Routes
-from stoker.stacks.service.credentials import Caller
-from stoker.stacks.service.errors import Fault
-from stoker.stacks.service.site import Site
-from stoker.stacks.service.tokens import Tokens
+from stoker.service.app import ServiceApp
+from stoker.service.credentials import Caller
+from stoker.service.errors import Fault
+from stoker.service.tokens import Tokens
 
 # The order matters where a word, such as `preview`, could also be a stack's name.
 _MODULES = (actions, previews, stacks, changes, resources, events, snapshots, software)
@@ -30,8 +30,8 @@ ROUTES = Routes(*(each.routes for each in (*_MODULES, templates, types, about)))
 class Users:
     routes = ROUTES
 
-    def __init__(self, site: Site, tokens: Tokens) -> None:
-        self.site = site
+    def __init__(self, app: ServiceApp, tokens: Tokens) -> None:
+        self.app = app
         self._tokens = tokens
 
     async def by_token(self, token: str) -> Caller | None:
@@ -59,7 +59,7 @@ class Users:
         holds = {"reader": caller.is_reader, "member": caller.is_member, "admin": caller.is_admin}
         if not holds[role]:
             raise Fault("Forbidden", f"You are not authorized: this takes the role {role}.")
-        return Call(request, self.site, caller)
+        return Call(request, self.app, caller)
 
 
 def _after(label: str, header: str) -> str:

@@ -13,12 +13,12 @@ def write_privately(path: Path, text: str) -> None:
     target = path.resolve()
     try:
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".stoker-") as folder:
-            draft = Path(folder, "draft")
-            draft.touch(mode=0o600)
-            with draft.open("w", encoding="utf-8") as file:
+            prepared = Path(folder, "draft")
+            prepared.touch(mode=0o600)
+            with prepared.open("w", encoding="utf-8") as file:
                 file.write(text)
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(target)
+            prepared.replace(target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None

@@ -17,7 +17,7 @@ from stoker.cli.terminal import err
 from stoker.model.clock import now
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import StokerError, TemplateError
-from stoker.model.picture import Picture
+from stoker.model.report_data import ReportData
 from stoker.stacks import Stacks
 
 
@@ -25,7 +25,7 @@ from stoker.stacks import Stacks
 class Report:
     """The command replaces `picture` once it has a better one."""
 
-    picture: Picture
+    picture: ReportData
     began: float = field(default_factory=now)
 
 
@@ -57,7 +57,7 @@ def reporting(file: Path | None, name: str) -> Iterator[Report | None]:
     if file is None:
         yield None
         return
-    report = Report(Picture(name))
+    report = Report(ReportData(name))
     try:
         yield report
     except StokerError as error:
@@ -68,7 +68,7 @@ def reporting(file: Path | None, name: str) -> Iterator[Report | None]:
     write_page(file, report.picture)
 
 
-def write_page(file: Path, picture: Picture) -> None:
+def write_page(file: Path, picture: ReportData) -> None:
     from stoker.report.page import page
 
     write_privately(file, page(picture))

@@ -8,8 +8,8 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 from stoker.cloud.channel import Call, Channel
+from stoker.cloud.not_found import is_gone
 from stoker.cloud.paging import next_query
-from stoker.cloud.proof import is_gone
 from stoker.cloud.services import Service, Version, parse_version
 from stoker.cloud.session import Session
 from stoker.cloud.shared import Shared

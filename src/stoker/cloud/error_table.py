@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from urllib.parse import unquote
 
-from stoker.cloud.complaint import Complaint
+from stoker.cloud.error_body import ErrorBody
 
 
 class Verdict(Enum):
@@ -43,7 +43,7 @@ class Row:
     message: str | None = None
     path: str | None = None
 
-    def fits(self, service: str, method: str, path: str, status: int, said: Complaint) -> bool:
+    def fits(self, service: str, method: str, path: str, status: int, said: ErrorBody) -> bool:
         statuses = (self.status,) if isinstance(self.status, int) else self.status
         return bool(
             self.service in (None, service)
@@ -172,7 +172,7 @@ def add_rows(*rows: Row) -> None:
     _added.extend(row for row in rows if row not in _added)
 
 
-def classify(service: str, method: str, path: str, status: int, said: Complaint) -> Verdict:
+def classify(service: str, method: str, path: str, status: int, said: ErrorBody) -> Verdict:
     """What a refusal means. The answer is never MISSING."""
 
     def first(*rows: Row) -> Verdict | None:
@@ -190,7 +190,7 @@ def classify(service: str, method: str, path: str, status: int, said: Complaint)
     return verdict or first(*_STATUSES) or (V.UNSURE if status >= 500 else V.INVALID)
 
 
-def _what_is_missing(method: str, segments: list[str], said: Complaint) -> Verdict:
+def _what_is_missing(method: str, segments: list[str], said: ErrorBody) -> Verdict:
     if _names_any(said.message, segments[1:]):
         return V.GONE
     names_another = _ID.search(said.message)

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 
-from stoker.cloud.complaint import Complaint
+from stoker.cloud.error_body import ErrorBody
 from stoker.cloud.error_table import Verdict, classify
 from stoker.cloud.services import Service
 from stoker.model import errors
@@ -55,7 +55,7 @@ class Failure:
 
     @classmethod
     def of_reply(cls, service: Service, method: str, path: str, reply: Reply) -> "Failure":
-        said = Complaint.of(reply)
+        said = ErrorBody.of(reply)
         words = said.message
         if reply.status < 400 and "location" in reply.headers:
             words = f"redirected to {reply.headers['location']}"

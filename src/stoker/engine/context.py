@@ -14,11 +14,11 @@ from stoker.engine.session import Session
 from stoker.model.activity import activity
 from stoker.model.clock import backoff, now
 from stoker.model.cloud import Cloud
+from stoker.model.documents import DocumentStore
 from stoker.model.errors import CloudError, Duplicate, Unsure
 from stoker.model.facts import Peers
 from stoker.model.instance import Instance, Intent
 from stoker.model.resource import GuestUrls, StackIdentity
-from stoker.model.shelf import Shelf
 from stoker.model.values import Properties, Value, reveal
 
 ABANDONED = "~"
@@ -86,7 +86,7 @@ class InstanceContext:
         return {key: each for key, each in intents.items() if not key.startswith(ABANDONED)}
 
     @property
-    def shelf(self) -> Shelf:
+    def shelf(self) -> DocumentStore:
         return self.session.shelf
 
     @property

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Set
 
+from stoker.engine.apply.steps import is_retained
 from stoker.engine.identity import ancestors
 from stoker.engine.inventory import Inventory
-from stoker.engine.steps import is_retained
 from stoker.engine.tree import Node
 from stoker.model.instance import Instance
 from stoker.model.resource import Data, Deletion
@@ -16,15 +16,15 @@ def data_lost(
     """`retained` and `backed_up` add to what the instance's own deletion policy says."""
     if retained or is_retained(instance) or instance.is_scope:
         return frozenset()
-    if not (instance.born or instance.physical_id):
+    if not (instance.was_created or instance.physical_id):
         return frozenset()
     type = inventory.type_of(instance)
-    backed_up = instance.born and (backed_up or instance.deletion_policy == "Snapshot")
+    backed_up = instance.was_created and (backed_up or instance.deletion_policy == "Snapshot")
     return {
         data
         for properties in inventory.versions(instance)
         for data in type.data_lost(
-            Deletion(properties, instance.data, inventory, instance.born, backed_up)
+            Deletion(properties, instance.data, inventory, instance.was_created, backed_up)
         )
     }
 

@@ -11,7 +11,7 @@ from stoker.engine.inventory import plain
 from stoker.engine.session import Session
 from stoker.engine.tree import Node
 from stoker.model.errors import Refused
-from stoker.model.instance import Action, Instance, Standing, Status
+from stoker.model.instance import Action, Instance, Phase, Status
 from stoker.model.plan import Verb
 from stoker.model.resource import Difference, Harm, Health, Impact, ResourceType
 from stoker.model.values import Properties, is_known, reveal, same
@@ -30,7 +30,7 @@ class Decision:
     replaces: Instance | None = None
     changed: set[str] = field(default_factory=set)
     impact: Impact = field(default_factory=Impact)
-    health: Health = Health.SOUND
+    health: Health = Health.HEALTHY
     differences: list[Difference] = field(default_factory=list)
     irreparable: list[Difference] = field(default_factory=list)
     """The differences that no update can undo."""
@@ -41,7 +41,7 @@ class Decision:
     @property
     def must_create(self) -> bool:
         instance = self.instance
-        if instance is None or not instance.born or instance.action is Action.DELETE:
+        if instance is None or not instance.was_created or instance.action is Action.DELETE:
             return True
         return instance.action is Action.CREATE and instance.status is not Status.COMPLETE
 
@@ -49,7 +49,7 @@ class Decision:
     def verb(self) -> Verb | None:
         if self.replaces and self.health is not Health.MISSING:
             return "replace"
-        if self.instance is None or not self.instance.born:
+        if self.instance is None or not self.instance.was_created:
             return "create"
         unfinished = self.instance.status is not Status.COMPLETE or self.must_create
         return "update" if self.changed or unfinished or self.replaces else None
@@ -58,13 +58,13 @@ class Decision:
     def destroys(self) -> bool:
         """Whether something that was once complete, and still exists, is replaced or wiped."""
         if self.verb == "replace":
-            return self.replaces is not None and self.replaces.born
+            return self.replaces is not None and self.replaces.was_created
         wipes = bool(self.impact.rebuild) or Harm.DATA_LOSS in self.impact.harms
         return self.verb == "update" and wipes
 
 
 @dataclass(slots=True)
-class Pressures:
+class DiffOptions:
     """Reasons for change that do not come from the template."""
 
     repair: bool = False
@@ -95,14 +95,14 @@ def altered_attributes(
     return {*changed, *impact.attributes, "show"}.__contains__
 
 
-async def decide(session: Session, node: Node, pressures: Pressures) -> Decision:
+async def decide(session: Session, node: Node, diff_options: DiffOptions) -> Decision:
     """Keep the current instance if possible, else a retired one, as a rollback does."""
     replacement = Decision()
     for candidate in session.inventory.at(node.path):
-        verdict = await _examine(session, node, candidate, pressures)
-        if candidate.standing is Standing.CURRENT:
+        verdict = await _examine(session, node, candidate, diff_options)
+        if candidate.phase is Phase.CURRENT:
             if verdict.instance:
-                earlier = pressures.rolling_back and await _predecessor(session, node, candidate)
+                earlier = diff_options.rolling_back and await _predecessor(session, node, candidate)
                 return earlier or verdict
             replacement = verdict
             replacement.replaces = candidate
@@ -117,11 +117,11 @@ async def _predecessor(session: Session, node: Node, current: Instance) -> Decis
     """After a forced replacement both fit the template, and the older one has the data."""
     for older in sorted(session.inventory.at(node.path), key=lambda each: each.created_at):
         if (
-            older.born
+            older.was_created
             and older.action is not Action.DELETE
             and older.created_at < current.created_at
         ):
-            verdict = await _examine(session, node, older, Pressures(repair=True))
+            verdict = await _examine(session, node, older, DiffOptions(repair=True))
             if verdict.instance:
                 verdict.replaces, verdict.note = current, _TAKEN_BACK
                 verdict.must_repair = False
@@ -130,7 +130,7 @@ async def _predecessor(session: Session, node: Node, current: Instance) -> Decis
 
 
 async def _examine(
-    session: Session, node: Node, instance: Instance, pressures: Pressures
+    session: Session, node: Node, instance: Instance, diff_options: DiffOptions
 ) -> Decision:
     assert node.properties is not None and node.resolved
     if instance.kind != node.type.name or instance.is_scope:
@@ -140,28 +140,28 @@ async def _examine(
     if node.resolved.external_id is not None:
         return _examine_external(node, instance)
     if instance.inert:
-        replaced = instance.condemned or instance.uid in pressures.doomed
+        replaced = instance.tainted or instance.uid in diff_options.doomed
         return Decision(note="it was a no-op in Heat") if replaced else Decision(instance)
-    if not instance.born and not _has_begun(instance):
+    if not instance.was_created and not _has_begun(instance):
         return Decision(instance)
 
     before, after = plain(node.type, instance.properties), plain(node.type, node.properties)
     changed = changed_properties(before, after)
     _refuse_immutable(node, instance, changed, after)
-    changed |= {*instance.unsettled, *pressures.disturbed.get(instance.uid, ())}
+    changed |= {*instance.unsettled, *diff_options.disturbed.get(instance.uid, ())}
     decision = Decision(instance, changed=changed)
-    if not instance.external and not pressures.blind:
-        await _inspect(session, decision, instance, pressures)
+    if not instance.external and not diff_options.blind:
+        await _inspect(session, decision, instance, diff_options)
     decision.impact = node.type.impact(before, after, changed - {METADATA})
     changed |= decision.impact.forced
     if not same(reveal(instance.metadata), reveal(node.resolved.metadata or {})):
         changed.add(METADATA)
 
-    if decision.health is not Health.SOUND:
+    if decision.health is not Health.HEALTHY:
         missing = decision.health is Health.MISSING
         decision.note = "it no longer exists" if missing else "it is broken"
-    elif instance.condemned or instance.uid in pressures.doomed:
-        decision.note = pressures.doomed.get(instance.uid, "it was marked for replacement")
+    elif instance.tainted or instance.uid in diff_options.doomed:
+        decision.note = diff_options.doomed.get(instance.uid, "it was marked for replacement")
     elif not decision.impact.replace:
         return decision
     decision.instance = None
@@ -169,18 +169,18 @@ async def _examine(
 
 
 async def _inspect(
-    session: Session, decision: Decision, instance: Instance, pressures: Pressures
+    session: Session, decision: Decision, instance: Instance, diff_options: DiffOptions
 ) -> None:
     """Ask the cloud, but only where there is reason not to trust the state."""
     unfinished = instance.status is not Status.COMPLETE
     deleting = instance.action is Action.DELETE
-    suspect = pressures.repair or deleting or session.inventory.is_doubted(instance)
+    suspect = diff_options.repair or deleting or session.inventory.is_doubted(instance)
     if not instance.physical_id or not (unfinished or suspect):
         return
     ctx = InstanceContext(session, instance)
     decision.health = await ctx.type.health(ctx)
-    if suspect and instance.born and decision.health is Health.SOUND:
-        decision.must_repair = pressures.repair or instance.action is Action.ADOPT
+    if suspect and instance.was_created and decision.health is Health.HEALTHY:
+        decision.must_repair = diff_options.repair or instance.action is Action.ADOPT
         for each in await ctx.type.drift(ctx):
             # The type's preflight checks a new value against the cloud.
             is_stuck = each.obstacle and each.property not in decision.changed
@@ -202,7 +202,7 @@ def _examine_external(node: Node, instance: Instance) -> Decision:
     wanted = reveal(node.resolved.external_id)
     if wanted == instance.physical_id:
         return Decision(instance)
-    if instance.born and not instance.external and instance.standing is Standing.CURRENT:
+    if instance.was_created and not instance.external and instance.phase is Phase.CURRENT:
         raise Refused(
             "a resource that the stack made cannot be pointed at another object with external_id",
             hint="Give the external resource a new name in the template.",
@@ -213,7 +213,7 @@ def _examine_external(node: Node, instance: Instance) -> Decision:
 def _refuse_immutable(node: Node, instance: Instance, changed: set[str], after: Properties) -> None:
     schemas = node.type.schema.properties
     fixed = [n for n in changed if n in schemas and schemas[n].immutable and is_known(after[n])]
-    if fixed and instance.born and instance.standing is Standing.CURRENT:
+    if fixed and instance.was_created and instance.phase is Phase.CURRENT:
         raise Refused(
             f"{', '.join(sorted(fixed))} cannot be changed once the resource exists",
             hint="Put the value back, or give the resource a new name in the template.",

@@ -8,7 +8,7 @@ from stoker.engine.identity import is_under
 from stoker.engine.session import Session
 from stoker.engine.tree import Node
 from stoker.model.errors import Refused
-from stoker.model.instance import Instance, Standing
+from stoker.model.instance import Instance, Phase
 from stoker.model.plan import Change
 from stoker.model.shell import shell_command
 
@@ -61,8 +61,8 @@ class Guard:
             self._check(node.path, "replace" if verb == "replace" else in_place, because)
 
     def check_deletion(self, instance: Instance, *, retained: bool = False) -> None:
-        if instance.born:
-            self._check(instance.path, "delete", planned=instance.standing is not Standing.CURRENT)
+        if instance.was_created:
+            self._check(instance.path, "delete", planned=instance.phase is not Phase.CURRENT)
         if self._approved is not None and data_lost(self._inventory, instance, retained=retained):
             self._check(instance.path, "erase")
 

@@ -8,8 +8,8 @@ from stoker.engine.peers import PeerIndex
 from stoker.model.clock import now
 from stoker.model.errors import StokerError
 from stoker.model.facts import Peer
-from stoker.model.instance import Instance, Standing, Status
-from stoker.model.resource import Catalogue, ResourceType
+from stoker.model.instance import Instance, Phase, Status
+from stoker.model.resource import ResourceType, TypeCatalogue
 from stoker.model.values import Properties, Value, leaves, reveal
 
 
@@ -36,7 +36,7 @@ class _Doubts:
 class Inventory:
     """Also implements `Peers`, over the stored values."""
 
-    def __init__(self, instances: Iterable[Instance], catalogue: Catalogue) -> None:
+    def __init__(self, instances: Iterable[Instance], catalogue: TypeCatalogue) -> None:
         self._catalogue = catalogue
         self._by_uid: dict[str, Instance] = {}
         self._by_path: dict[str, list[Instance]] = defaultdict(list)
@@ -49,17 +49,17 @@ class Inventory:
             self.put(instance)
         self._doubts = _Doubts()
         for instance in self._by_uid.values():
-            if instance.doubted_at is not None or instance.status is Status.IN_PROGRESS:
+            if instance.unconfirmed_at is not None or instance.status is Status.IN_PROGRESS:
                 self._note_doubt(instance)
 
     def __iter__(self) -> Iterator[Instance]:
         """Every instance but the ghosts."""
-        return (each for each in self.with_ghosts() if each.standing is not Standing.GHOST)
+        return (each for each in self.with_tombstones() if each.phase is not Phase.TOMBSTONE)
 
     def __contains__(self, instance: Instance) -> bool:
-        return instance.uid in self._by_uid and instance.standing is not Standing.GHOST
+        return instance.uid in self._by_uid and instance.phase is not Phase.TOMBSTONE
 
-    def with_ghosts(self) -> list[Instance]:
+    def with_tombstones(self) -> list[Instance]:
         return list(self._by_uid.values())
 
     def put(self, instance: Instance) -> None:
@@ -81,18 +81,18 @@ class Inventory:
     def at(self, path: str) -> list[Instance]:
         """The current instance, then the retired ones, newest first."""
         living = [each for each in reversed(self._by_path.get(path, ())) if each in self]
-        return sorted(living, key=lambda each: each.standing is not Standing.CURRENT)
+        return sorted(living, key=lambda each: each.phase is not Phase.CURRENT)
 
     def current(self, path: str) -> Instance | None:
         for each in self._by_path.get(path, ()):
-            if each.standing is Standing.CURRENT:
+            if each.phase is Phase.CURRENT:
                 return each
         return None
 
     def inside(self, scope: str) -> list[Instance]:
         """The current instances directly in a scope."""
         members = self._by_scope.get(scope, {}).values()
-        return [each for each in members if each.standing is Standing.CURRENT]
+        return [each for each in members if each.phase is Phase.CURRENT]
 
     def holding(self, id: str) -> list[Instance]:
         """The instances that this cloud object is, or is a part of."""
@@ -117,11 +117,11 @@ class Inventory:
 
     def doubt(self, instance: Instance) -> None:
         """Record that a write of this instance's may still land."""
-        instance.doubted_at, instance.doubted_for = now(), self._in_hand(instance)
+        instance.unconfirmed_at, instance.unconfirmed_for = now(), self._in_hand(instance)
 
     def _in_hand(self, instance: Instance) -> list[str]:
         remembered = (each for each in leaves(instance.data) if each in self._holders)
-        return sorted({*instance.doubted_for, *remembered})
+        return sorted({*instance.unconfirmed_for, *remembered})
 
     def _note_doubt(self, instance: Instance) -> None:
         doubts, named = self._doubts, self._named_by(instance)
@@ -129,7 +129,7 @@ class Inventory:
         ids = [*_ids(instance), *self._in_hand(instance)]
         doubts.ids.update(ids)
         doubts.named.update(named, ids)
-        if instance.standing is not Standing.CURRENT:
+        if instance.phase is not Phase.CURRENT:
             doubts.named_by_the_departed[instance.kind] |= named
 
     def _named_by(self, instance: Instance) -> set[str]:

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from stoker.engine.inventory import Inventory
 from stoker.model.errors import StateError
 from stoker.model.instance import Instance
-from stoker.model.ledger import Entry, Ledger
 from stoker.model.stack import Event, Operation, Stack, StackDetail
+from stoker.model.stack_writer import JournalEntry, StackWriter
 
 _LONGEST_DELAY = 0.2
 
@@ -24,7 +24,7 @@ class Journal:
         self._stack = stack
         self._detail = detail
         self._inventory = inventory
-        self._ledger: Ledger | None = None
+        self._writer: StackWriter | None = None
         self._on_failure: Callable[[], None] = lambda: None
         self._timer: asyncio.TimerHandle | None = None
         self._committed: asyncio.Event | None = None
@@ -39,14 +39,14 @@ class Journal:
         self._events: list[Event] = []
         self._consumed: list[int] = []
 
-    def open(self, ledger: Ledger, on_failure: Callable[[], None] = lambda: None) -> None:
-        self._ledger = ledger
+    def open(self, writer: StackWriter, on_failure: Callable[[], None] = lambda: None) -> None:
+        self._writer = writer
         self._on_failure = on_failure
 
     def close(self) -> None:
         if self._timer:
             self._timer.cancel()
-        self._ledger = self._timer = None
+        self._writer = self._timer = None
 
     def save(self, instance: Instance) -> None:
         self._inventory.put(instance)
@@ -74,7 +74,7 @@ class Journal:
 
     async def flush(self) -> None:
         """Return once all that came before is on disk. Callers in one loop turn share a commit."""
-        if self._dirty and self._ledger and not self.failure:
+        if self._dirty and self._writer and not self.failure:
             if self._committed is None:
                 self._committed = asyncio.Event()
                 asyncio.get_running_loop().call_soon(self._commit)
@@ -82,9 +82,9 @@ class Journal:
         if self.failure:
             raise self.failure
 
-    async def commit_to(self, ledger: Ledger) -> None:
+    async def commit_to(self, writer: StackWriter) -> None:
         """Commit all that has been gathered, at once, for an edit that is not an operation."""
-        self.open(ledger)
+        self.open(writer)
         try:
             await self.flush()
         finally:
@@ -92,7 +92,7 @@ class Journal:
 
     def _changed(self) -> None:
         self._dirty = True
-        if self._ledger and self._timer is None:
+        if self._writer and self._timer is None:
             self._timer = asyncio.get_running_loop().call_later(_LONGEST_DELAY, self._commit)
 
     def _commit(self) -> None:
@@ -100,8 +100,8 @@ class Journal:
             self._timer.cancel()
         committed, self._committed, self._timer = self._committed, None, None
         try:
-            if self._dirty and self._ledger and not self.failure:
-                self._ledger.commit(self._entry())
+            if self._dirty and self._writer and not self.failure:
+                self._writer.commit(self._entry())
                 self._begin_entry()
         except Exception as error:
             self.failure = _as_state_error(error)
@@ -110,8 +110,8 @@ class Journal:
             if committed:
                 committed.set()
 
-    def _entry(self) -> Entry:
-        return Entry(
+    def _entry(self) -> JournalEntry:
+        return JournalEntry(
             self._stack,
             stack_changed=self._stack_changed,
             detail=self._detail if self._stack_changed else None,

@@ -7,11 +7,11 @@ cloud still shows a blocker then.
 
 from collections.abc import Collection, Iterator
 
-from stoker.engine.foresight import live_blockers, may_hide_ports
+from stoker.engine.apply.orphans import remove_strays
 from stoker.engine.graph import Edge
+from stoker.engine.plan.delete_blockers import live_blockers, may_hide_ports
 from stoker.engine.session import Session
 from stoker.engine.stored_order import StoredOrder, first
-from stoker.engine.strays import remove_strays
 from stoker.engine.tree import Key
 from stoker.model.errors import Blocker
 from stoker.model.instance import Instance

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from stoker.engine.preflight import located, planned_context
-from stoker.engine.sketch import Sketch
+from stoker.engine.plan.dry_run import DryRun
+from stoker.engine.plan.preflight import located, planned_context
 from stoker.engine.tree import END, START, Key, Node
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.facts import Peer
@@ -13,11 +13,11 @@ from stoker.model.resource import Readers
 _ROOT_OUTPUTS = "/"
 
 
-def check_readers(sketch: Sketch, changing: Iterable[Node]) -> Iterator[Diagnostic]:
+def check_readers(dry_run: DryRun, changing: Iterable[Node]) -> Iterator[Diagnostic]:
     conditions = [node for node in changing if node.type.awaits_readers_of]
     if not conditions:
         return
-    dependents = sketch.graph.reversed().needs
+    dependents = dry_run.graph.reversed().needs
 
     def reached(handle: Node, attributes: Iterable[str]) -> list[Peer]:
         """A value passes through scopes and configs, and stops at an object in the cloud."""
@@ -30,7 +30,7 @@ def check_readers(sketch: Sketch, changing: Iterable[Node]) -> Iterator[Diagnost
         seen, found = set(pending), []
         while pending:
             kind, path = key = pending.pop()
-            party = sketch.parties.get(path) if kind == START else None
+            party = dry_run.parties.get(path) if kind == START else None
             if party and party.type.awaits_readers_of:
                 continue
             if party:
@@ -42,15 +42,15 @@ def check_readers(sketch: Sketch, changing: Iterable[Node]) -> Iterator[Diagnost
         return found
 
     for node in conditions:
-        condition = sketch.parties.get(node.path)
+        condition = dry_run.parties.get(node.path)
         named = condition and condition.peer.properties[node.type.awaits_readers_of or ""]
-        peer = sketch.peers.get(named)
-        if condition is None or peer is None or peer.path not in sketch.decisions:
+        peer = dry_run.peers.get(named)
+        if condition is None or peer is None or peer.path not in dry_run.decisions:
             continue
-        handle = sketch.nodes[peer.path]
+        handle = dry_run.nodes[peer.path]
         readers = Readers(
             handle.type,
-            planned_context(sketch.session, handle, sketch.decisions[peer.path]),
+            planned_context(dry_run.session, handle, dry_run.decisions[peer.path]),
             partial(reached, handle),
             {name for name, readers in handle.read_by.items() if _ROOT_OUTPUTS in readers},
         )

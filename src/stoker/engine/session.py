@@ -13,15 +13,15 @@ from stoker.engine.journal import Journal
 from stoker.model import known_secrets
 from stoker.model.clock import now
 from stoker.model.cloud import Cloud
+from stoker.model.documents import DocumentStore
 from stoker.model.errors import NotFound
 from stoker.model.instance import Action, Instance, Status
-from stoker.model.ledger import Ledger
 from stoker.model.masking import shown_id, stored_secrets
 from stoker.model.progress import Observer
-from stoker.model.resource import Catalogue, GuestUrls, StackIdentity
+from stoker.model.resource import GuestUrls, StackIdentity, TypeCatalogue
 from stoker.model.scrub import scrub, secret_texts
-from stoker.model.shelf import Shelf
 from stoker.model.stack import Event, Stack, StackDetail
+from stoker.model.stack_writer import StackWriter
 from stoker.model.usage import OtherStacks
 from stoker.model.values import Value
 
@@ -33,9 +33,9 @@ class Session:
         detail: StackDetail,
         instances: Iterable[Instance],
         *,
-        catalogue: Catalogue,
+        catalogue: TypeCatalogue,
         cloud: Cloud,
-        shelf: Shelf,
+        shelf: DocumentStore,
         guest_urls: GuestUrls,
         observer: Observer,
         secret_names: Callable[[], set[str]] = set,
@@ -50,11 +50,11 @@ class Session:
         self.journal = Journal(stack, detail, self.inventory)
         self.controls = Controls()
         self.other_stacks = OtherStacks()
-        self.ledger: Ledger | None = None
+        self.writer: StackWriter | None = None
         """Set only while an operation runs."""
         self.zones: Sequence[str] = ("nova",)
         """What `Fn::GetAZs` gives."""
-        self.secrets = stored_secrets(detail, self.inventory.with_ghosts())
+        self.secrets = stored_secrets(detail, self.inventory.with_tombstones())
         known_secrets.track(self.secrets)
         self._secret_names = cache(secret_names)
         self.memos: dict[str, dict[str, Value]] = defaultdict(dict)

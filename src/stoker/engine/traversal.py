@@ -10,11 +10,11 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
-from stoker.engine.decide import Decision, Pressures, decide
+from stoker.engine.decide import Decision, DiffOptions, decide
 from stoker.engine.graph import Graph
 from stoker.engine.identity import nested_identity, root_identity
-from stoker.engine.names import Bearers, Names
-from stoker.engine.reading import Reader, ScopeView
+from stoker.engine.name_lookup import NameIndex, Names
+from stoker.engine.references import Reader, ScopeView
 from stoker.engine.session import Session
 from stoker.engine.tree import END, START, Key, Node, Scope
 from stoker.engine.walker import Visit, Walker
@@ -32,7 +32,7 @@ T = TypeVar("T")
 
 
 class Traversal:
-    def __init__(self, session: Session, source: Source, bearers: Bearers) -> None:
+    def __init__(self, session: Session, source: Source, bearers: NameIndex) -> None:
         self.session = session
         self._overrides = source.overrides
         self.names = Names(session, bearers)
@@ -109,11 +109,11 @@ class Traversal:
         secrets = self.session.secrets
         return {name: mark_echoes(value, secrets) for name, value in values.items()}
 
-    async def decide(self, node: Node, pressures: Pressures) -> Decision:
+    async def decide(self, node: Node, diff_options: DiffOptions) -> Decision:
         past = reversed(self.session.inventory.at(node.path))
         pins = {name: id for instance in past for name, id in instance.pins.items()}
         problems = await self.names.resolve(node, pins)
-        decision = await decide(self.session, node, pressures)
+        decision = await decide(self.session, node, diff_options)
         if decision.instance is None and pins:
             # A new object is made from what its names mean today.
             problems = await self.names.resolve(node, {})
@@ -187,7 +187,7 @@ class Traversal:
         members = {
             each.name: PastMember(
                 _past_reference(each) if each.is_scope else inventory.peer(each).reference,
-                each.status is not Status.FAILED and not each.condemned,
+                each.status is not Status.FAILED and not each.tainted,
                 each.created_at,
                 each.definition if self.is_up_to_date(each) else "",
             )

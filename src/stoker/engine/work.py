@@ -57,11 +57,11 @@ class Work(Activity):
 
     async def before_write(self) -> None:
         session = self._session
-        assert session.ledger, "a resource type wrote to the cloud while it was only asked to read"
+        assert session.writer, "a resource type wrote to the cloud while it was only asked to read"
         session.controls.check()
         session.journal.save(self.ctx.instance)
         await session.journal.flush()
-        session.ledger.verify()
+        session.writer.verify()
         session.controls.shield(self._task)
         self._in_flight = True
 

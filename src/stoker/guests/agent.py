@@ -16,40 +16,42 @@ from stoker.guests import user_data as formats
 from stoker.guests.identifiers import derived_id
 from stoker.guests.swift import Container
 from stoker.guests.uploads import Sender
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.resource import Context
 from stoker.model.values import Properties, Unknown, Value
 
 _SETTINGS = "os-collect-config"
 
 
-def check_cfn_user_data(properties: Properties, property: str) -> Iterator[Remark]:
+def check_cfn_user_data(properties: Properties, property: str) -> Iterator[PropertyIssue]:
     """The HEAT_CFNTOOLS format runs a program, and does nothing with any other text."""
     text, remedy = properties[property], "set user_data_format to RAW"
     if "user_data_format" not in properties:
         remedy = "use an OS::Nova::Server whose user_data_format is RAW"
     if isinstance(text, Unknown) and text.is_reference:
         message = "the HEAT_CFNTOOLS format gives the server a config's ID, and not its text"
-        yield Remark(message, property, remedy, "warning")
+        yield PropertyIssue(message, property, remedy, "warning")
     text = text.start if isinstance(text, Unknown) else text
     if not isinstance(text, str) or not text.strip() or "#!".startswith(text[:2]):
         return
     if text.lstrip().startswith("#cloud-config"):
         message = "cloud-init does not read a #cloud-config document in the HEAT_CFNTOOLS format"
-        yield Remark(message, property, remedy, "warning")
+        yield PropertyIssue(message, property, remedy, "warning")
     else:
         message = "the user data does not start with #!, so the HEAT_CFNTOOLS format runs nothing"
-        yield Remark(message, property, f"make #! its first characters, or {remedy}", "warning")
+        yield PropertyIssue(
+            message, property, f"make #! its first characters, or {remedy}", "warning"
+        )
 
 
-def preflight(ctx: Context) -> Iterator[Remark]:
+def preflight(ctx: Context) -> Iterator[PropertyIssue]:
     if not _has_agent(ctx):
         return
     # Many servers have this format only for cloud-init's sake. It is a deployment that is refused.
     yield from urls.advice(ctx, prefer_swift=_prefers_swift(ctx), if_no_way="warning")
     if ctx.properties["software_config_transport"] == "ZAQAR_MESSAGE":
         message = "Zaqar is not used: the agent is told to poll a URL instead"
-        yield Remark(message, "software_config_transport", severity="warning")
+        yield PropertyIssue(message, "software_config_transport", severity="warning")
 
 
 async def user_data(ctx: Context) -> str:

@@ -5,8 +5,8 @@ import uuid
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
+from stoker.model.documents import Document, DocumentStore
 from stoker.model.errors import NotFound, Refused
-from stoker.model.shelf import Document, Shelf
 from stoker.model.values import Value
 
 KIND = "software_config"
@@ -19,13 +19,13 @@ _OUTPUT_KEYS = {"name", "description", "type", "error_output"}
 
 
 def create(
-    shelf: Shelf, fields: Mapping[str, Value], *, id: str | None = None, owner: str = ""
+    shelf: DocumentStore, fields: Mapping[str, Value], *, id: str | None = None, owner: str = ""
 ) -> Document:
     """Raises `Refused` if the fields are malformed. `owner` is the root stack's ID, if any."""
     return shelf.put(KIND, id or str(uuid.uuid4()), body(fields), owner)
 
 
-def get(shelf: Shelf, id: str) -> Document:
+def get(shelf: DocumentStore, id: str) -> Document:
     document = shelf.get(KIND, id)
     if document is None:
         raise NotFound(f"Software config with id {id} not found")
@@ -38,7 +38,7 @@ def view(document: Document, *, detail: bool = True) -> dict[str, Value]:
     return {"id": document.id, **shown, "creation_time": timestamp(document.created_at)}
 
 
-def text(shelf: Shelf, value: str) -> str:
+def text(shelf: DocumentStore, value: str) -> str:
     """The text of the config that has this ID, or else the value itself."""
     document = shelf.get(KIND, value) if _UUID.fullmatch(value) else None
     if document is None:

@@ -4,8 +4,8 @@ import uuid
 from collections.abc import Mapping
 
 from stoker.guests import configs
+from stoker.model.documents import Document, DocumentStore
 from stoker.model.errors import NotFound, Refused
-from stoker.model.shelf import Document, Shelf
 from stoker.model.values import Value
 
 KIND = "software_deployment"
@@ -25,7 +25,7 @@ _FIELDS: dict[str, type] = {
 _LONGEST_SERVER_ID = 255
 
 
-def create(shelf: Shelf, fields: Mapping[str, Value], *, id: str | None = None) -> Document:
+def create(shelf: DocumentStore, fields: Mapping[str, Value], *, id: str | None = None) -> Document:
     """Raises `Refused` for malformed fields, and `NotFound` for a config that does not exist."""
     given = _checked(shelf, fields)
     if not given.keys() >= {"server_id", "config_id"}:
@@ -37,11 +37,11 @@ def create(shelf: Shelf, fields: Mapping[str, Value], *, id: str | None = None) 
     return shelf.put(KIND, id or str(uuid.uuid4()), body, given["server_id"])
 
 
-def get(shelf: Shelf, id: str) -> Document:
+def get(shelf: DocumentStore, id: str) -> Document:
     return _found(shelf.get(KIND, id), id)
 
 
-def update(shelf: Shelf, id: str, fields: Mapping[str, Value]) -> Document:
+def update(shelf: DocumentStore, id: str, fields: Mapping[str, Value]) -> Document:
     """Change the fields that are given and not empty. The server cannot change."""
     given = _checked(shelf, {**fields, "server_id": None})
     return _found(shelf.change(KIND, id, lambda body: body | given), id)
@@ -55,7 +55,7 @@ def view(document: Document) -> dict[str, Value]:
     return shown
 
 
-def for_server(shelf: Shelf, server_id: str) -> list[dict[str, Value]]:
+def for_server(shelf: DocumentStore, server_id: str) -> list[dict[str, Value]]:
     """The configs that a server's agent is to apply, in order."""
     listed = shelf.list(KIND, server_id)
     found = (shelf.get(configs.KIND, each.body["config_id"]) for each in listed)
@@ -63,7 +63,7 @@ def for_server(shelf: Shelf, server_id: str) -> list[dict[str, Value]]:
     return sorted(views, key=lambda config: config["name"] or "")
 
 
-def delete_config(shelf: Shelf, id: str) -> None:
+def delete_config(shelf: DocumentStore, id: str) -> None:
     """For the API, which refuses to delete a config that a deployment uses."""
     configs.get(shelf, id)
     if any(each.body["config_id"] == id for each in shelf.list(KIND)):
@@ -76,7 +76,7 @@ def is_open(body: Mapping[str, Value]) -> bool:
     return bool(body["status"] == IN_PROGRESS or body["status_reason"] == CANCELLED)
 
 
-def record(shelf: Shelf, id: str, details: Value) -> str | None:
+def record(shelf: DocumentStore, id: str, details: Value) -> str | None:
     """Store a guest's answer, and return the reason for its event. None if it was not awaited."""
     if not isinstance(details, dict | None):
         raise Refused("a deployment's signal must be a JSON object")
@@ -110,7 +110,7 @@ def _result(declared: list[dict[str, Value]], details: Mapping[str, Value]) -> d
     }
 
 
-def _checked(shelf: Shelf, fields: Mapping[str, Value]) -> dict[str, Value]:
+def _checked(shelf: DocumentStore, fields: Mapping[str, Value]) -> dict[str, Value]:
     given = {name: fields[name] for name in _FIELDS if fields.get(name)}
     for name, value in given.items():
         if not isinstance(value, _FIELDS[name]):

@@ -11,8 +11,8 @@ from urllib.parse import unquote, urlsplit
 
 from stoker.guests import signing
 from stoker.guests.identifiers import derived_id
+from stoker.model.documents import Document
 from stoker.model.resource import Context
-from stoker.model.shelf import Document
 
 KIND = "guest_key"
 POLICY = "access_policy"

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from stoker.guests import configs, deployments, servers, signals
+from stoker.model.documents import Document, DocumentStore
 from stoker.model.errors import NotFound
-from stoker.model.shelf import Document, Shelf
 from stoker.model.values import Value
 
 
-def signal(shelf: Shelf, physical_id: str, details: Value) -> str | None:
+def signal(shelf: DocumentStore, physical_id: str, details: Value) -> str | None:
     """Give a signal to a handle or a deployment, and return the reason for an event, if any.
 
     Raises `Refused` for a malformed signal, and `NotFound` for any other kind of resource.
@@ -20,13 +20,13 @@ def signal(shelf: Shelf, physical_id: str, details: Value) -> str | None:
     raise NotFound(f"no wait handle or deployment has the ID {physical_id}")
 
 
-def metadata(shelf: Shelf, physical_id: str) -> dict[str, Value] | None:
+def metadata(shelf: DocumentStore, physical_id: str) -> dict[str, Value] | None:
     """A server's or a handle's metadata. None if the template's `metadata` is all there is."""
     handle = shelf.get(signals.KIND, physical_id)
     return signals.metadata(handle) if handle else servers.document(shelf, physical_id)
 
 
-def poll(shelf: Shelf, physical_id: str) -> dict[str, Value] | None:
+def poll(shelf: DocumentStore, physical_id: str) -> dict[str, Value] | None:
     """`metadata`, for the resource's own guest, which is then known to have its deployments."""
     found = metadata(shelf, physical_id)
     if found and "deployments" in found:
@@ -43,7 +43,7 @@ class Awaited:
     """What a guest for which all went well would give to `signal`."""
 
 
-def awaited(shelf: Shelf) -> list[Awaited]:
+def awaited(shelf: DocumentStore) -> list[Awaited]:
     """Everything that waits for a guest, so that a rehearsal can play the guests."""
     missing = [
         Awaited(handle.id, success)

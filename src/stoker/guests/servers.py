@@ -5,7 +5,7 @@ import json
 from stoker.guests import deployments
 from stoker.guests.swift import Container
 from stoker.model.cloud import Cloud
-from stoker.model.shelf import Shelf
+from stoker.model.documents import DocumentStore
 from stoker.model.values import Value
 
 KIND = "guest_server"
@@ -14,7 +14,7 @@ whether it is `reachable` and `in_nova`. `fetched` has the IDs of the configs th
 last given by a listener."""
 
 
-def document(shelf: Shelf, server_id: str) -> dict[str, Value] | None:
+def document(shelf: DocumentStore, server_id: str) -> dict[str, Value] | None:
     """None for a server that has no agent."""
     server = shelf.get(KIND, server_id)
     if server is None:
@@ -22,14 +22,14 @@ def document(shelf: Shelf, server_id: str) -> dict[str, Value] | None:
     return {**server.body["metadata"], "deployments": deployments.for_server(shelf, server_id)}
 
 
-def listener_polled(shelf: Shelf, server_id: str) -> str | None:
+def listener_polled(shelf: DocumentStore, server_id: str) -> str | None:
     """The URL of the listener that a server's agent polls. None if it polls Swift, or nothing."""
     server = shelf.get(KIND, server_id)
     settings = server.body["metadata"]["os-collect-config"] if server else {}
     return settings["cfn"]["metadata_url"] if "cfn" in settings.get("collectors", ()) else None
 
 
-def record_fetch(shelf: Shelf, server_id: str, given: dict[str, Value]) -> None:
+def record_fetch(shelf: DocumentStore, server_id: str, given: dict[str, Value]) -> None:
     server = shelf.get(KIND, server_id)
     if server is None:
         return
@@ -38,12 +38,12 @@ def record_fetch(shelf: Shelf, server_id: str, given: dict[str, Value]) -> None:
         shelf.change(KIND, server_id, lambda body: body | {"fetched": ids})
 
 
-def has_fetched(shelf: Shelf, server_id: str, config_id: str) -> bool:
+def has_fetched(shelf: DocumentStore, server_id: str, config_id: str) -> bool:
     server = shelf.get(KIND, server_id)
     return server is not None and config_id in server.body.get("fetched", ())
 
 
-async def publish(cloud: Cloud, shelf: Shelf, server_id: str) -> bool:
+async def publish(cloud: Cloud, shelf: DocumentStore, server_id: str) -> bool:
     """Refresh the copy in Swift, and say if there is one. Call it after changing a deployment."""
     server = shelf.get(KIND, server_id)
     if server is None or not server.body["swift"]:

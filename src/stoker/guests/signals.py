@@ -6,8 +6,8 @@ import json
 from collections.abc import Mapping
 from enum import StrEnum
 
+from stoker.model.documents import Document, DocumentStore
 from stoker.model.errors import NotFound, Refused
-from stoker.model.shelf import Document, Shelf
 from stoker.model.values import Value
 
 KIND = "wait_handle"
@@ -27,7 +27,7 @@ class Dialect(StrEnum):
 
 
 def open_handle(
-    shelf: Shelf, id: str, reference: str, dialect: Dialect, route: Mapping[str, Value]
+    shelf: DocumentStore, id: str, reference: str, dialect: Dialect, route: Mapping[str, Value]
 ) -> None:
     """`route` has the `url` that guests get, without its secret, and any `swift` container."""
     body = {
@@ -43,12 +43,12 @@ def open_handle(
     shelf.put(KIND, id, body, _digest(reference))
 
 
-def find(shelf: Shelf, reference: str) -> Document | None:
+def find(shelf: DocumentStore, reference: str) -> Document | None:
     """By what a template's reference to the handle gives: an ID or a URL."""
     return next(iter(shelf.list(KIND, _digest(reference))), None)
 
 
-def record(shelf: Shelf, id: str, details: Value) -> str:
+def record(shelf: DocumentStore, id: str, details: Value) -> str:
     """Store a signal, and return the reason for its event. Raises `Refused` if it is malformed."""
     outcome: list[str | Refused] = []
 
@@ -63,7 +63,7 @@ def record(shelf: Shelf, id: str, details: Value) -> str:
     return str(outcome[0])
 
 
-def collect(shelf: Shelf, id: str, uploads: Mapping[str, bytes]) -> None:
+def collect(shelf: DocumentStore, id: str, uploads: Mapping[str, bytes]) -> None:
     """Store what was uploaded to Swift, each upload once, by its key."""
 
     def add(handle: dict[str, Value]) -> dict[str, Value]:

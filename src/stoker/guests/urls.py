@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote, urlencode, urlsplit
 from stoker.guests import keys, signing
 from stoker.guests.configs import timestamp
 from stoker.model.clock import now
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Refused
 from stoker.model.resource import Context
 
@@ -51,14 +51,14 @@ def advice(
     prefer_swift: bool,
     native: bool = False,
     if_no_way: Literal["error", "warning"] = "error",
-) -> Iterator[Remark]:
+) -> Iterator[PropertyIssue]:
     """What a plan should say about the URL that `choose` will give."""
     if not listener(ctx) and not swift_root(ctx):
-        yield Remark(_NO_WAY, suggestion=_GIVE_A_WAY, severity=if_no_way)
+        yield PropertyIssue(_NO_WAY, suggestion=_GIVE_A_WAY, severity=if_no_way)
         return
     url = choose(ctx, prefer_swift=prefer_swift, native=native) or swift_root(ctx) or ""
     if doubt := _why_unreachable(ctx, url):
-        yield Remark(
+        yield PropertyIssue(
             f"guests will be given {urlsplit(url).scheme}://{urlsplit(url).netloc}, {doubt}",
             suggestion="listen on an address that servers can reach, or name one with --guest-url",
             severity="warning",

@@ -36,7 +36,7 @@ class Diagnostic:
 
 
 @dataclass(frozen=True, slots=True)
-class Remark:
+class PropertyIssue:
     """What a resource type has to say about its properties. The caller adds the position."""
 
     message: str

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from stoker.model.stored_names import stored_as
 from stoker.model.values import Properties, Value
 
 
@@ -27,12 +28,12 @@ class Status(StrEnum):
     FAILED = "FAILED"
 
 
-class Standing(StrEnum):
+class Phase(StrEnum):
     CURRENT = "current"
     """The one that its path stands for."""
     RETIRED = "retired"
     """Replaced, and waiting to be deleted. A rollback may take it back."""
-    GHOST = "ghost"
+    TOMBSTONE = "ghost"
     """Deleted, but remembered because a request for it may still land."""
 
 
@@ -92,21 +93,21 @@ class Instance:
     """The template gave its ID as a secret value."""
     inert: bool = False
     """It was a no-op in the Heat stack that it came from, and stays one until it is replaced."""
-    standing: Standing = Standing.CURRENT
+    phase: Phase = field(default=Phase.CURRENT, metadata=stored_as("standing"))
     action: Action = Action.INIT
     status: Status = Status.COMPLETE
     reason: str = ""
-    born: bool = False
+    was_created: bool = field(default=False, metadata=stored_as("born"))
     """Its creation was completed."""
     unsettled: list[str] = field(default_factory=list)
     """Properties that an unfinished update may have left at either value."""
     attempted: list[Properties] = field(default_factory=list)
     """The other sets of properties that unfinished work may have left it with."""
-    condemned: bool = False
+    tainted: bool = field(default=False, metadata=stored_as("condemned"))
     """It is to be replaced, whatever its properties."""
-    doubted_at: float | None = None
+    unconfirmed_at: float | None = field(default=None, metadata=stored_as("doubted_at"))
     """When a write to it, other than a create, last went unanswered."""
-    doubted_for: list[str] = field(default_factory=list)
+    unconfirmed_for: list[str] = field(default_factory=list, metadata=stored_as("doubted_for"))
     """The other objects that it had in hand then, such as a router's floating IPs."""
     mark: str = ""
     label: str = ""

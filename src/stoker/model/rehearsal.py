@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from stoker.model.diagnostics import Diagnostic
-from stoker.model.picture import Picture
 from stoker.model.progress import Outcome
+from stoker.model.report_data import ReportData
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -31,7 +31,7 @@ class Leftover:
 
 
 @dataclass(slots=True)
-class Take:
+class Trial:
     """One `up` and `down`, in a sandbox of its own."""
 
     schedule: int | None
@@ -54,9 +54,9 @@ class Rehearsal:
     resources: int = 0
     assumed: list[Assumption] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
-    takes: list[Take] = field(default_factory=list)
+    takes: list[Trial] = field(default_factory=list)
     """The one with no faults is first. There is none if the template could not be planned."""
-    picture: Picture | None = None
+    picture: ReportData | None = None
     """Only on request: of the first take, or of the one that fails."""
 
     @property

@@ -16,17 +16,17 @@ from enum import Enum, StrEnum
 from typing import ClassVar, Protocol
 
 from stoker.model.cloud import Cloud
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
+from stoker.model.documents import DocumentStore
 from stoker.model.errors import Blocker, Refused
 from stoker.model.facts import Claim, Fact, Need, Peer, Peers
 from stoker.model.instance import Instance, Intent
 from stoker.model.schema import Schema
-from stoker.model.shelf import Shelf
 from stoker.model.values import Properties, Value
 
 
 class Health(Enum):
-    SOUND = "sound"
+    HEALTHY = "sound"
     """It exists, and is usable or on its way there."""
     BROKEN = "broken"
     MISSING = "missing"
@@ -86,7 +86,7 @@ class Difference:
     property: str
     expected: Value
     actual: Value
-    obstacle: Remark | None = None
+    obstacle: PropertyIssue | None = None
     """Why `update` cannot put it right, if it cannot."""
 
 
@@ -169,7 +169,7 @@ class Context(Protocol):
         """The objects that `make` has made or begun. In `delete`, each has its ID if it exists."""
 
     @property
-    def shelf(self) -> Shelf: ...
+    def shelf(self) -> DocumentStore: ...
 
     @property
     def guest_urls(self) -> GuestUrls: ...
@@ -253,11 +253,11 @@ class ResourceType:
 
     # Pure, and safe with Unknowns.
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         """Mistakes that the schema cannot express. Here names are not yet IDs."""
         return ()
 
-    def check_readers(self, properties: Properties, readers: Readers) -> Iterable[Remark]:
+    def check_readers(self, properties: Properties, readers: Readers) -> Iterable[PropertyIssue]:
         """While planning a change, for a type that has `awaits_readers_of`."""
         return ()
 
@@ -274,7 +274,7 @@ class ResourceType:
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         return ()
 
-    def acquired(self, data: Mapping[str, Value]) -> Iterable[Claim]:
+    def assigned_claims(self, data: Mapping[str, Value]) -> Iterable[Claim]:
         """What its private data says that it has unasked, such as an address that it was given.
 
         Its replacement may ask for that, and then `give_up` is called with the claim.
@@ -342,23 +342,23 @@ class ResourceType:
     async def attribute(self, ctx: Context, name: str) -> Value:
         return self.predict(ctx.properties).get(name)
 
-    async def preflight(self, ctx: Context) -> Iterable[Remark]:
+    async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
         """While planning a change: what this cloud will refuse. Properties may hold Unknowns."""
         return ()
 
-    async def footprint(self, ctx: Context) -> Mapping[tuple[str, str], int]:
+    async def quota_usage(self, ctx: Context) -> Mapping[tuple[str, str], int]:
         """The quota that it takes, by service and that service's name: `("compute", "cores")`."""
         return {}
 
     async def health(self, ctx: Context) -> Health:
         """Asked only when it has a physical ID."""
-        return Health.SOUND
+        return Health.HEALTHY
 
     async def drift(self, ctx: Context) -> Iterable[Difference]:
         """Asked only when it is not missing."""
         return ()
 
-    async def collateral(self, ctx: Context) -> Mapping[str, Remark]:
+    async def collateral(self, ctx: Context) -> Mapping[str, PropertyIssue]:
         """By ID, the wanted objects that this cloud would unavoidably delete with this one."""
         return {}
 
@@ -404,7 +404,7 @@ class ResourceType:
     async def resume(self, ctx: Context) -> None: ...
 
 
-class Catalogue(Protocol):
+class TypeCatalogue(Protocol):
     """The resource types, and what they know about the cloud as a whole."""
 
     def names(self) -> list[str]: ...
@@ -418,5 +418,5 @@ class Catalogue(Protocol):
     async def lookup(self, cloud: Cloud, kind: str, name: str) -> str:
         """The ID for a name or ID. Raises `NotFound` or `Ambiguous`."""
 
-    async def headroom(self, cloud: Cloud, service: str) -> Mapping[str, int]:
+    async def free_quota(self, cloud: Cloud, service: str) -> Mapping[str, int]:
         """How much of each limited quota is free. Empty if the cloud does not say."""

@@ -4,14 +4,14 @@ from collections import defaultdict, deque
 from difflib import get_close_matches
 
 from stoker.model.errors import NotFound
-from stoker.model.picture import Picture
 from stoker.model.plan import Link
+from stoker.model.report_data import ReportData
 
 _Moment = tuple[str, bool]
 """A path, and whether it is that resource's completion and not its start."""
 
 
-def chain(picture: Picture, waiter: str, awaited: str) -> list[Link]:
+def chain(picture: ReportData, waiter: str, awaited: str) -> list[Link]:
     """The shortest chain of waits, or none if `waiter` does not wait for `awaited`."""
     paths = [each.path for each in picture.resources]
     for path in (waiter, awaited):
@@ -38,7 +38,7 @@ def chain(picture: Picture, waiter: str, awaited: str) -> list[Link]:
     return links[::-1]
 
 
-def _needs(picture: Picture) -> dict[_Moment, list[tuple[_Moment, Link | None]]]:
+def _needs(picture: ReportData) -> dict[_Moment, list[tuple[_Moment, Link | None]]]:
     needs: dict[_Moment, list[tuple[_Moment, Link | None]]] = defaultdict(list)
     for link in picture.links:
         needs[link.resource, False].append(((link.waits_for, True), link))

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from stoker.model.picture import Picture, Run, Span
 from stoker.model.plan import Change, PropertyChange
+from stoker.model.report_data import ReportData, RunTimeline, Span
 from stoker.model.values import MASK, Value, display
 from stoker.report.text import short_path, visible
 from stoker.report.values import difference, spread, without_unset
@@ -12,7 +12,7 @@ from stoker.report.values import difference, spread, without_unset
 _MOST_LINES = 200
 
 
-def page_data(picture: Picture) -> Value:
+def page_data(picture: ReportData) -> Value:
     numbers = {each.path: number for number, each in enumerate(picture.resources)}
     reasons = {reason: n for n, reason in enumerate({e.reason: 0 for e in picture.links})}
     data = {
@@ -54,7 +54,7 @@ def critical_path(spans: Sequence[Span]) -> list[int]:
     return path[::-1]
 
 
-def _run(run: Run) -> Value:
+def _run(run: RunTimeline) -> Value:
     spans = [asdict(each) for each in run.spans]
     for number in critical_path(run.spans):
         spans[number]["critical"] = True

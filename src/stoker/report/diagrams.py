@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from textwrap import wrap
 
-from stoker.model.picture import Picture, Resource
+from stoker.model.report_data import ReportData, Resource
 from stoker.report.text import visible
 
 _INFERRED = "#c2570c"
@@ -16,7 +16,7 @@ _WRITTEN = "#64748b"
 _REASON_COLUMNS = 30
 
 
-def dot(picture: Picture) -> str:
+def dot(picture: ReportData) -> str:
     ids, inside = _index(picture)
 
     def body(scope: str, indent: str) -> Iterator[str]:
@@ -44,7 +44,7 @@ def dot(picture: Picture) -> str:
     return "\n".join([*lines, "}", ""])
 
 
-def mermaid(picture: Picture) -> str:
+def mermaid(picture: ReportData) -> str:
     ids, inside = _index(picture)
 
     def body(scope: str, indent: str) -> Iterator[str]:
@@ -64,7 +64,7 @@ def mermaid(picture: Picture) -> str:
     return "\n".join([*lines, ""])
 
 
-def _index(picture: Picture) -> tuple[dict[str, str], dict[str, list[Resource]]]:
+def _index(picture: ReportData) -> tuple[dict[str, str], dict[str, list[Resource]]]:
     """An identifier for each path, and what each scope holds."""
     ids = {each.path: f"r{number}" for number, each in enumerate(picture.resources)}
     inside = defaultdict(list)

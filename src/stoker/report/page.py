@@ -5,7 +5,7 @@ from base64 import b64encode
 from hashlib import sha256
 from importlib.resources import files
 
-from stoker.model.picture import Picture
+from stoker.model.report_data import ReportData
 from stoker.report.data import page_data
 from stoker.report.summary import escape, summary
 
@@ -14,7 +14,7 @@ _CREDIT = """Layout is by Graphviz (Eclipse Public License; source at https://gr
 as built for browsers by @hpcc-js/wasm-graphviz (Apache License 2.0)."""
 
 
-def page(picture: Picture) -> str:
+def page(picture: ReportData) -> str:
     assets = files("stoker.report") / "assets"
     style = (assets / "page.css").read_text("utf-8")
     script = "\n".join((assets / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)

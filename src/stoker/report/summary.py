@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from stoker.model.diagnostics import Diagnostic
-from stoker.model.picture import Cause, Picture
+from stoker.model.report_data import Cause, ReportData
 from stoker.report.text import short_path, visible
 
 _LEADING_CAUSES = 3
@@ -16,7 +16,7 @@ def escape(text: str) -> str:
     return html.escape(visible(text))
 
 
-def summary(picture: Picture) -> str:
+def summary(picture: ReportData) -> str:
     causes = list(_causes(picture))
     errors = [each for each in causes if each.diagnostic.severity == "error"]
     warnings = [each for each in causes if each.diagnostic.severity != "error"]
@@ -40,7 +40,7 @@ def summary(picture: Picture) -> str:
     )
 
 
-def _facts(picture: Picture) -> Iterator[str]:
+def _facts(picture: ReportData) -> Iterator[str]:
     yield picture.place
     if picture.resources and not picture.sweep:
         yield _count(sum(not each.nested for each in picture.resources), "resource")
@@ -58,7 +58,7 @@ def _facts(picture: Picture) -> Iterator[str]:
         yield time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime(picture.runs[0].started_at))
 
 
-def _causes(picture: Picture) -> Iterator[Cause]:
+def _causes(picture: ReportData) -> Iterator[Cause]:
     plan, sweep = picture.plan, picture.sweep
     for run in picture.runs:
         yield from run.causes

@@ -2,11 +2,11 @@
 
 from functools import cache
 
-from stoker.model.resource import Catalogue
+from stoker.model.resource import TypeCatalogue
 from stoker.resources.registry import Registry
 
 
 @cache
-def catalogue() -> Catalogue:
+def catalogue() -> TypeCatalogue:
     """Every type that this installation knows. Nothing is loaded until it is asked for."""
     return Registry()

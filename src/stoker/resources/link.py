@@ -55,7 +55,7 @@ class LinkType(ResourceType):
         return [found] if found else []
 
     async def health(self, ctx: Context) -> Health:
-        return Health.SOUND if await self.locate(ctx, self.key(ctx)) else Health.MISSING
+        return Health.HEALTHY if await self.locate(ctx, self.key(ctx)) else Health.MISSING
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         return self.key(ctx) if name == "show" else await super().attribute(ctx, name)

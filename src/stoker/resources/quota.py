@@ -6,7 +6,7 @@ from typing import ClassVar
 from urllib.parse import quote
 
 from stoker.model.cloud import Cloud, Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import CloudError, Forbidden, Gone, Unsure
 from stoker.model.facts import Claim, Peers
 from stoker.model.resource import Context, Difference, ResourceType
@@ -21,9 +21,9 @@ class ProjectQuota(ResourceType):
     key: ClassVar[str] = "quota_set"
     defaults_path: ClassVar[str] = "/defaults"
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         if not _limits(properties):
-            yield Remark("a quota needs at least one limit", "project")
+            yield PropertyIssue("a quota needs at least one limit", "project")
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         yield Claim(f"{self.service} quota", properties["project"])

@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from stoker.model.cloud import Cloud
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import StokerError
 from stoker.model.resource import ResourceType
 from stoker.model.schema import Schema
@@ -46,8 +46,8 @@ _RETIRED = (
 class Retired(ResourceType):
     """A type whose service has left OpenStack. As in Heat, it makes nothing."""
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
-        yield Remark(f"{self.name} is retired and creates nothing", severity="warning")
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
+        yield PropertyIssue(f"{self.name} is retired and creates nothing", severity="warning")
 
 
 class Registry:
@@ -75,7 +75,7 @@ class Registry:
         # With no way to search for this kind, the cloud is given the value as it stands.
         return str(await finder(cloud, name)) if finder else name
 
-    async def headroom(self, cloud: Cloud, service: str) -> Mapping[str, int]:
+    async def free_quota(self, cloud: Cloud, service: str) -> Mapping[str, int]:
         reader = self._imported("quotas", service)
         return dict(await reader(cloud)) if reader else {}
 

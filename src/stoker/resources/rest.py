@@ -192,7 +192,7 @@ class RestType(ResourceType):
     async def health(self, ctx: Context) -> Health:
         if (found := await self.read(ctx)) is None:
             return Health.MISSING
-        return Health.BROKEN if found.get(self.status_field) in self.failed else Health.SOUND
+        return Health.BROKEN if found.get(self.status_field) in self.failed else Health.HEALTHY
 
     def expected(self, ctx: Context, name: str) -> Json:
         """The fields that a property says the object has. Those of the cloud's choosing are not."""
@@ -234,7 +234,7 @@ class RestType(ResourceType):
             if found[field] != wanted
         ]
 
-    async def footprint(self, ctx: Context) -> Mapping[tuple[str, str], int]:
+    async def quota_usage(self, ctx: Context) -> Mapping[tuple[str, str], int]:
         return {(self.collection.service, self.quota): 1} if self.quota else {}
 
     async def find(self, ctx: Context, intent: Intent) -> list[str]:

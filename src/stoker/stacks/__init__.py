@@ -24,10 +24,10 @@ from stoker.model.progress import Failure, Observer, Outcome
 from stoker.model.rehearsal import Rehearsal
 from stoker.model.stack import Event, Source
 from stoker.model.sweep import Selection, Sweep, Swept
+from stoker.operations.pending import Options, Pending, PendingSweep, Target
+from stoker.operations.stack_info import OutputInfo, ResourceInfo, StackInfo
+from stoker.operations.type_reference import TypeInfo
 from stoker.stacks.facade import Stacks
-from stoker.stacks.pending import Options, Pending, PendingSweep, Target
-from stoker.stacks.reference import TypeInfo
-from stoker.stacks.views import OutputInfo, ResourceInfo, StackInfo
 
 __all__ = [
     "Ambiguous",

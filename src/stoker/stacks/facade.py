@@ -8,25 +8,25 @@ from typing import TYPE_CHECKING, Any, Self
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import NotFound, Refused, StokerError
 from stoker.model.instance import Action, Status
-from stoker.model.ledger import Entry
 from stoker.model.masking import mark_outputs, mask_events
 from stoker.model.plan import Drift, Plan
 from stoker.model.progress import Observer, Outcome
 from stoker.model.rehearsal import Rehearsal
 from stoker.model.stack import Event, Message, Source, Stack
+from stoker.model.stack_writer import JournalEntry
 from stoker.model.sweep import Selection, Sweep
 from stoker.model.values import Value
-from stoker.stacks import views
-from stoker.stacks.pending import DEFAULT_TIMEOUT, Options, Pending, PendingSweep, Target
-from stoker.stacks.reference import TypeInfo
-from stoker.stacks.views import OutputInfo, ResourceInfo, StackInfo
-from stoker.stacks.workspace import Workspace
+from stoker.operations import stack_info
+from stoker.operations.pending import DEFAULT_TIMEOUT, Options, Pending, PendingSweep, Target
+from stoker.operations.stack_info import OutputInfo, ResourceInfo, StackInfo
+from stoker.operations.type_reference import TypeInfo
+from stoker.operations.workspace import Workspace
 
 if TYPE_CHECKING:
     import asyncio
 
+    from stoker.report_data import ReportBuilder
     from stoker.sandbox import Sandbox
-    from stoker.stacks.pictures import Pictures
     from stoker.stacks.state import State
 
 _EVERY_LEVEL = 1000
@@ -71,11 +71,11 @@ class Stacks:
         return State(self._workspace)
 
     @property
-    def pictures(self) -> "Pictures":
+    def reports(self) -> "ReportBuilder":
         """Stacks, plans and templates as plain data, which `graph` and `report` draw."""
-        from stoker.stacks.pictures import Pictures
+        from stoker.report_data import ReportBuilder
 
-        return Pictures(self._workspace)
+        return ReportBuilder(self._workspace)
 
     # Templates.
 
@@ -91,7 +91,7 @@ class Stacks:
 
         `existing` names a stack whose template, environments and parameters fill in the rest.
         """
-        from stoker.stacks import sources
+        from stoker.operations import sources
 
         if existing is not None:
             earlier = self.source(existing)
@@ -122,54 +122,54 @@ class Stacks:
         `assume` names what does exist, although it looks like a misspelling. This runs an event
         loop of its own, so async code calls it through `asyncio.to_thread`.
         """
-        from stoker.stacks.rehearsal import rehearse
+        from stoker.rehearsal import rehearse
 
         return rehearse(source, member=member, faults=faults, existing=assume, pictured=pictured)
 
     def types(self) -> builtins.list[TypeInfo]:
         """Every resource type that this installation knows, by name."""
-        from stoker.stacks.reference.describing import describe
+        from stoker.operations.type_reference.describing import describe
 
         catalogue = self._workspace.catalogue
         return [describe(catalogue, name) for name in catalogue.names()]
 
     def describe_type(self, name: str) -> TypeInfo:
-        from stoker.stacks.reference.describing import describe
+        from stoker.operations.type_reference.describing import describe
 
         return describe(self._workspace.catalogue, name)
 
     def template_schema(self) -> dict[str, Value]:
         """A JSON Schema of HOT templates, for editors."""
-        from stoker.stacks.reference.json_schema import template_schema
+        from stoker.operations.type_reference.json_schema import template_schema
 
         return template_schema(self._workspace.catalogue)
 
     # Changing a stack.
 
     async def target(self) -> Target:
-        from stoker.stacks.running import target_of
+        from stoker.operations.run import target_of
 
         return target_of(await self._workspace.connect())
 
     async def plan(self, name: str, source: Source, options: Options = _DEFAULTS) -> Plan:
         """What `up` would do. It writes nothing, and raises `TemplateError` for any mistake."""
-        from stoker.stacks import converging
+        from stoker.operations import apply
 
-        return await converging.plan(self._workspace, name, source, options)
+        return await apply.plan(self._workspace, name, source, options)
 
     def prepare_up(
         self, name: str, source: Source, options: Options = _DEFAULTS
     ) -> AbstractAsyncContextManager[Pending]:
         """Hold the stack and plan, so that the plan can be looked at before it is applied."""
-        from stoker.stacks import converging
+        from stoker.operations import apply
 
-        return converging.prepare_up(self._workspace, name, source, options)
+        return apply.prepare_up(self._workspace, name, source, options)
 
     async def save_plan(
         self, name: str, source: Source, options: Options = _DEFAULTS
     ) -> tuple[Plan, str]:
         """As `plan`, and also encrypted text for `prepare_saved`."""
-        from stoker.stacks import saved_plans
+        from stoker.operations import saved_plans
 
         return await saved_plans.save(self._workspace, name, source, options)
 
@@ -177,15 +177,15 @@ class Stacks:
         self, name: str, saved: str | bytes, *, rollback: bool = False
     ) -> AbstractAsyncContextManager[Pending]:
         """As `prepare_up`. Refused if the stack has changed, or would change in any other way."""
-        from stoker.stacks import saved_plans
+        from stoker.operations import saved_plans
 
         return saved_plans.prepare(self._workspace, name, saved, rollback=rollback)
 
     def prepare_rollback(self, name: str) -> AbstractAsyncContextManager[Pending]:
         """As `prepare_up`, with the last template that was applied in full."""
-        from stoker.stacks import converging
+        from stoker.operations import apply
 
-        return converging.prepare_rollback(self._workspace, name)
+        return apply.prepare_rollback(self._workspace, name)
 
     def prepare_down(
         self,
@@ -199,14 +199,14 @@ class Stacks:
 
         With `foresee`, the cloud is asked for the plan's `blockers`: a request or two a resource.
         """
-        from stoker.stacks.teardown import prepare_down
+        from stoker.operations.delete import prepare_down
 
         return prepare_down(self._workspace, name, retain, remove_blockers, foresee=foresee)
 
     def prepare_sweep(self, selection: Selection) -> AbstractAsyncContextManager[PendingSweep]:
-        from stoker.stacks import sweeping
+        from stoker.operations import sweep
 
-        return sweeping.prepare_sweep(self._workspace, selection)
+        return sweep.prepare_sweep(self._workspace, selection)
 
     async def up(
         self,
@@ -269,12 +269,12 @@ class Stacks:
 
         Files that are given stand in for Heat's copies. Returns what the user still has to do.
         """
-        from stoker.stacks.from_heat import import_stack
+        from stoker.operations.from_heat import import_stack
 
         return await import_stack(self._workspace, name, template, environments, parameters or {})
 
     async def drift(self, name: str) -> builtins.list[Drift]:
-        from stoker.engine.upkeep import find_drift
+        from stoker.engine.apply.actions import find_drift
 
         cloud = await self._workspace.connect()
         stack = self._workspace.find_bound(cloud, name)
@@ -310,11 +310,13 @@ class Stacks:
 
     def list(self, *, deleted: bool = False) -> builtins.list[StackInfo]:
         stacks = self._workspace.visible(deleted=deleted)
-        return [views.stack_info(each, self._runner(each)) for each in stacks]
+        return [stack_info.stack_info(each, self._runner(each)) for each in stacks]
 
     def show(self, name: str) -> StackInfo:
         stack = self._workspace.find(name)
-        return views.stack_info(stack, self._runner(stack), self._workspace.store.detail(stack.id))
+        return stack_info.stack_info(
+            stack, self._runner(stack), self._workspace.store.detail(stack.id)
+        )
 
     def runner(self, name: str) -> str | None:
         """Who is running the stack now."""
@@ -330,13 +332,13 @@ class Stacks:
     def resources(self, name: str, *, nested: bool = False) -> builtins.list[ResourceInfo]:
         stack, store = self._workspace.find(name), self._workspace.store
         instances = store.instances(stack.id, scope=None if nested else "")
-        tree = views.ResourceTree(instances, deleting=stack.action is Action.DELETE)
+        tree = stack_info.ResourceTree(instances, deleting=stack.action is Action.DELETE)
         return [*tree.walk("", store.detail(stack.id).holds, _EVERY_LEVEL if nested else 0)]
 
     def output_details(self, name: str) -> builtins.list[OutputInfo]:
         stack = self._workspace.find(name)
         detail = self._workspace.store.detail(stack.id)
-        return views.output_infos(mark_outputs(detail.outputs, detail.parameters))
+        return stack_info.output_infos(mark_outputs(detail.outputs, detail.parameters))
 
     def outputs(self, name: str) -> dict[str, Value]:
         """In clear. Raises if one has failed: `output_details` gives the others."""
@@ -368,7 +370,7 @@ class Stacks:
 
     def _set_protection(self, name: str, path: str, *, protected: bool) -> None:
         store = self._workspace.store
-        with self._workspace.editing(name) as (stack, ledger):
+        with self._workspace.editing(name) as (stack, writer):
             detail = store.detail(stack.id)
             if protected and path and not store.instances(stack.id, path=path):
                 raise NotFound(
@@ -384,4 +386,4 @@ class Stacks:
                 )
             else:
                 detail.protected = [each for each in detail.protected if path and each != path]
-            ledger.commit(Entry(stack, stack_changed=True, detail=detail))
+            writer.commit(JournalEntry(stack, stack_changed=True, detail=detail))

@@ -5,8 +5,8 @@ from pathlib import Path
 from stoker.model.clock import now
 from stoker.model.plan import Drift
 from stoker.model.stack import Source
-from stoker.stacks import archive
-from stoker.stacks.workspace import SANDBOX, Workspace
+from stoker.operations import export
+from stoker.operations.workspace import SANDBOX, Workspace
 
 
 class State:
@@ -34,29 +34,29 @@ class State:
 
     def move(self, name: str, old: str, new: str) -> None:
         """Give a resource or a whole nested stack another path. Its parent need not exist yet."""
-        from stoker.stacks import moving
+        from stoker.operations import state_edits
 
-        moving.move(self._workspace, name, old, new)
+        state_edits.move(self._workspace, name, old, new)
 
     async def adopt(self, name: str, resource: str, id: str, source: Source) -> Drift | None:
         """Take an object in as a resource of the template, and return how it differs from that."""
-        from stoker.stacks import adoption
+        from stoker.operations import adopt_resource
 
-        return await adoption.adopt(self._workspace, name, resource, id, source)
+        return await adopt_resource.adopt(self._workspace, name, resource, id, source)
 
     def forget(self, name: str, resource: str | None = None) -> list[str]:
         """Let a resource or the whole stack go, and return the IDs of what is left in the cloud."""
-        from stoker.stacks import moving
+        from stoker.operations import state_edits
 
-        return moving.forget(self._workspace, name, resource)
+        return state_edits.forget(self._workspace, name, resource)
 
     def export(self, name: str) -> str:
         """The whole stack as text, encrypted with the state's key."""
-        return archive.export(self._workspace, name)
+        return export.export(self._workspace, name)
 
     def restore(self, exported: str | bytes, *, key_file: Path | None = None) -> str:
         """Returns the stack's name. `key_file` is that of the state that it came from."""
-        return archive.restore(self._workspace, exported, key_file)
+        return export.restore(self._workspace, exported, key_file)
 
     def rotate_key(self) -> None:
         self._workspace.store.rotate_key()

@@ -93,14 +93,14 @@ def _writing(path: Path) -> Iterator[Path]:
 
 
 def _publish(path: Path, keys: list[bytes], place: Callable[[Path, Path], None]) -> None:
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
+    prepared = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
     try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+        with open(os.open(prepared, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
             file.writelines(base64.b64encode(key) + b"\n" for key in keys)
             file.flush()
             os.fsync(file.fileno())
         with suppress(FileExistsError):
-            place(draft, path)
+            place(prepared, path)
     finally:
         with suppress(OSError):
-            draft.unlink()
+            prepared.unlink()

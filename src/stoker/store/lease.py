@@ -16,7 +16,7 @@ from sqlalchemy import Connection, Double, literal_column, select, update
 
 from stoker.model.errors import LeaseLost, StateError
 from stoker.store.database import Database
-from stoker.store.locks import Grip, Held, this_runner
+from stoker.store.locks import Held, HeldLock, this_runner
 from stoker.store.tables import leases
 
 TERM = 10.0
@@ -43,7 +43,7 @@ class Leases:
         self._keeper: threading.Thread | None = None
 
     @contextmanager
-    def acquire(self, name: str) -> Iterator[Grip]:
+    def acquire(self, name: str) -> Iterator[HeldLock]:
         lease = _Lease(self._database, name)
         try:
             with self._guard:
@@ -98,7 +98,7 @@ class Leases:
         return renewed, skipped.difference(connection.scalars(ours) if skipped else ())
 
 
-class _Lease(Grip):
+class _Lease(HeldLock):
     def __init__(self, database: Database, name: str) -> None:
         self._database = database
         self._now = _NOW[database.backend]

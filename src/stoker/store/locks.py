@@ -24,7 +24,7 @@ class Held(Exception):
     """Raised by `acquire`, with a description of the runner."""
 
 
-class Grip:
+class HeldLock:
     """A lock that is held. The operating system's cannot be lost, except by letting go."""
 
     released = False
@@ -47,7 +47,7 @@ class Grip:
 
 
 class Locks(Protocol):
-    def acquire(self, name: str) -> AbstractContextManager[Grip]: ...
+    def acquire(self, name: str) -> AbstractContextManager[HeldLock]: ...
 
     def runner(self, name: str) -> str | None: ...
 
@@ -67,13 +67,13 @@ class MemoryLocks:
         self._guard = threading.Lock()
 
     @contextmanager
-    def acquire(self, name: str) -> Iterator[Grip]:
+    def acquire(self, name: str) -> Iterator[HeldLock]:
         with self._guard:
             if runner := self._runners.get(name):
                 raise Held(runner)
             self._runners[name] = this_runner()
         try:
-            yield Grip()
+            yield HeldLock()
         finally:
             del self._runners[name]
 
@@ -89,7 +89,7 @@ class FileLocks:
         self._directory = Path(f"{location.file}.locks")
 
     @contextmanager
-    def acquire(self, name: str) -> Iterator[Grip]:
+    def acquire(self, name: str) -> Iterator[HeldLock]:
         path = self._directory / name
         with self._explained():
             self._directory.mkdir(mode=0o700, exist_ok=True)
@@ -102,7 +102,7 @@ class FileLocks:
             with self._explained():
                 os.ftruncate(descriptor, 0)
                 os.write(descriptor, this_runner().encode(errors="replace"))
-            yield Grip()
+            yield HeldLock()
         finally:
             with suppress(OSError):
                 path.unlink()

@@ -11,22 +11,22 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from sqlalchemy import Connection, Executable, Row, Table, bindparam, delete, exists, select
 
+from stoker.model.documents import Document
 from stoker.model.errors import StackBusy
 from stoker.model.instance import Instance
-from stoker.model.ledger import Ledger
-from stoker.model.shelf import Document
 from stoker.model.stack import Event, Message, Operation, Stack, StackDetail
+from stoker.model.stack_writer import StackWriter
 from stoker.store import codec, schema, tables
 from stoker.store.database import Database
-from stoker.store.doorbell import Doorbell
+from stoker.store.encryption import RecordCipher
+from stoker.store.inbox_poller import InboxPoller
 from stoker.store.lease import Leases
-from stoker.store.ledger import SqlLedger
 from stoker.store.location import locate
-from stoker.store.locks import FileLocks, Grip, Held, Locks, MemoryLocks
-from stoker.store.vault import Vault
+from stoker.store.locks import FileLocks, Held, HeldLock, Locks, MemoryLocks
+from stoker.store.stack_writer import SqlStackWriter
 
 if TYPE_CHECKING:
-    from stoker.store.shelf import SqlShelf
+    from stoker.store.documents import SqlDocumentStore
 
 T = TypeVar("T")
 
@@ -48,8 +48,8 @@ class Store:
     def __init__(self, url: str | None = None) -> None:
         self._location = locate(url)
         self._database = Database(self._location)
-        self._vault = Vault(self._database)
-        self._doorbell = Doorbell(self._database)
+        self._cipher = RecordCipher(self._database)
+        self._inbox_poller = InboxPoller(self._database)
         self._locks = _locks_for(self._database)
         try:
             schema.prepare(self._database)
@@ -64,12 +64,12 @@ class Store:
     @property
     def key_file(self) -> Path | None:
         """None if the key comes from STOKER_KEY, or the state is in memory."""
-        return self._vault.key_file
+        return self._cipher.key_file
 
     @property
     def key_source(self) -> str:
         """Where the key is, for a message."""
-        return self._vault.key_source
+        return self._cipher.key_source
 
     @property
     def is_shared(self) -> bool:
@@ -78,11 +78,11 @@ class Store:
 
     def initialize(self) -> bool:
         """Give the database its key, and return False if it has one already."""
-        return self._vault.initialize()
+        return self._cipher.initialize()
 
     def unlock(self) -> None:
         """Raise `StateError` if the key is missing or wrong."""
-        self._vault.unlock()
+        self._cipher.unlock()
 
     def stacks(
         self,
@@ -107,7 +107,7 @@ class Store:
 
     def detail(self, stack_id: str) -> StackDetail:
         rows = self._find(tables.details, {"stack_id": stack_id})
-        return self._vault.open(StackDetail, rows[0].body) if rows else StackDetail()
+        return self._cipher.open(StackDetail, rows[0].body) if rows else StackDetail()
 
     def instances(
         self, stack_id: str, *, scope: str | None = None, path: str | None = None
@@ -116,18 +116,18 @@ class Store:
         if path is not None and scope is None:
             scope = path.rpartition("/")[0]
         rows = self._find(tables.instances, {"stack_id": stack_id, "scope": scope, "path": path})
-        return [self._vault.open(Instance, row.body) for row in rows]
+        return [self._cipher.open(Instance, row.body) for row in rows]
 
     def find_instances(self, physical_id: str) -> list[tuple[str, Instance]]:
         """Each with the ID of its root stack."""
         wanted = {"physical_id": physical_id}
         rows = self._find(tables.instances, wanted, columns=("stack_id", "body"))
-        return [(row.stack_id, self._vault.open(Instance, row.body)) for row in rows]
+        return [(row.stack_id, self._cipher.open(Instance, row.body)) for row in rows]
 
     def operations(self, stack_id: str, limit: int | None = None) -> list[Operation]:
         """Newest first."""
         rows = self._find(tables.operations, {"stack_id": stack_id}, newest_first=True, limit=limit)
-        return [self._vault.open(Operation, row.body) for row in rows]
+        return [self._cipher.open(Operation, row.body) for row in rows]
 
     def events(
         self,
@@ -147,13 +147,13 @@ class Store:
     def send(self, stack_id: str, message: Message) -> None:
         # The token makes a second try harmless, after a commit whose reply was lost.
         token = os.urandom(16).hex()
-        row = {"stack_id": stack_id, "token": token, "body": self._vault.seal(message)}
+        row = {"stack_id": stack_id, "token": token, "body": self._cipher.seal(message)}
         self._database.write(lambda it: it.execute(self._database.upsert(tables.messages), row))
 
     @contextmanager
-    def hold(self, project_id: str, region: str, name: str) -> Iterator[Ledger]:
+    def hold(self, project_id: str, region: str, name: str) -> Iterator[StackWriter]:
         """Become the one runner of the stack with this name, or raise `StackBusy`."""
-        self._vault.unlock()
+        self._cipher.unlock()
         with ExitStack() as held:
             try:
                 grip = held.enter_context(self._locks.acquire(_lock_name(project_id, region, name)))
@@ -163,36 +163,36 @@ class Store:
                     hint=f"Wait for it to end, or stop it with `stoker cancel {name}`.",
                 ) from None
             try:
-                yield SqlLedger(self._database, self._vault, self._doorbell, grip)
+                yield SqlStackWriter(self._database, self._cipher, self._inbox_poller, grip)
             finally:
                 grip.released = True
 
     def runner(self, project_id: str, region: str, name: str) -> str | None:
         return self._locks.runner(_lock_name(project_id, region, name))
 
-    def shelf(self, project_id: str, under: Ledger | None = None) -> "SqlShelf":
+    def shelf(self, project_id: str, under: StackWriter | None = None) -> "SqlDocumentStore":
         """`under` a ledger, its writes are fenced as that ledger's commits are."""
-        from stoker.store.shelf import SqlShelf
+        from stoker.store.documents import SqlDocumentStore
 
-        grip = under.grip if isinstance(under, SqlLedger) else Grip()
-        return SqlShelf(self._database, self._vault, project_id, grip)
+        grip = under.grip if isinstance(under, SqlStackWriter) else HeldLock()
+        return SqlDocumentStore(self._database, self._cipher, project_id, grip)
 
     def document(self, kind: str, id: str) -> Document | None:
         """From any project, for a guest that has only its secret."""
         rows = self._find(tables.documents, {"kind": kind, "id": id})
-        return self._vault.open(Document, rows[0].body) if rows else None
+        return self._cipher.open(Document, rows[0].body) if rows else None
 
     def documents(self, project_id: str) -> list[Document]:
         rows = self._find(tables.documents, {"project_id": project_id})
-        return [self._vault.open(Document, row.body) for row in rows]
+        return [self._cipher.open(Document, row.body) for row in rows]
 
     def seal(self, record: Any) -> bytes:
         """Encrypt a dataclass that is to leave the database, such as a saved plan."""
-        return self._vault.seal_for_export(record)
+        return self._cipher.seal_for_export(record)
 
     def unseal(self, kind: type[T], sealed: bytes, key_file: Path | None = None) -> T | None:
         """None if no key in the file fits, or if it has been altered."""
-        return self._vault.open_export(kind, sealed, key_file)
+        return self._cipher.open_export(kind, sealed, key_file)
 
     def purge(self, before: float) -> Purged:
         """Drop the events from before a time, and the stacks that were deleted before it."""
@@ -213,7 +213,7 @@ class Store:
 
     def rotate_key(self) -> None:
         """Add a new key to the key file and encrypt everything again. Stacks may be running."""
-        self._vault.rotate()
+        self._cipher.rotate()
 
     def close(self) -> None:
         self._database.close()

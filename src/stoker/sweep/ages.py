@@ -9,12 +9,12 @@ from stoker.model.errors import CloudError, Gone
 from stoker.resources.designate.zone import recordsets_of
 from stoker.resources.octavia import api as octavia
 from stoker.resources.swift import api as swift
+from stoker.sweep.inventory import ProjectInventory, moment
 from stoker.sweep.kinds import Item
-from stoker.sweep.survey import Survey, moment
 
 
 async def date_by_contents(
-    cloud: Cloud, survey: Survey, items: Iterable[Item], newest: float
+    cloud: Cloud, survey: ProjectInventory, items: Iterable[Item], newest: float
 ) -> None:
     """Looks only into the items that were made by the time `newest`."""
 

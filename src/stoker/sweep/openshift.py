@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from stoker.model.errors import Refused
+from stoker.sweep.graph import DependencyGraph
 from stoker.sweep.kinds import BINDING, GROUP_USE, TAG, Item
 from stoker.sweep.selectors import Selector, is_object
-from stoker.sweep.web import Web
 
 _LARGEST_FILE = 2**20
 _HINT = "Give the directory that `openshift-install create cluster` wrote, or its metadata.json."
@@ -103,7 +103,7 @@ class Cluster(Selector):
             "network": f"{self._infra_id}-primaryClusterNetwork",
         }
 
-    def choose(self, web: Web) -> dict[Item, str]:
+    def choose(self, web: DependencyGraph) -> dict[Item, str]:
         objects = filter(is_object, web.survey.everything())
         self._known |= {cluster for item in objects for cluster in self._marks(item)}
         chosen = super().choose(web)

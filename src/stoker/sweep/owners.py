@@ -17,9 +17,9 @@ from stoker.model.instance import Instance
 from stoker.model.stack import Stack
 from stoker.model.values import leaves, reveal
 from stoker.resources.owned_ids import BORROWS_ITS_ID, owned_ids
+from stoker.sweep.graph import DependencyGraph
+from stoker.sweep.inventory import moment
 from stoker.sweep.kinds import Item
-from stoker.sweep.survey import moment
-from stoker.sweep.web import Web
 
 HEAT = "orchestration"
 HEAT_STACK = "Heat stack"
@@ -66,7 +66,7 @@ class Owners:
     def claim(self, item: Item, owner: Owner) -> None:
         self._claimed[item] = owner
 
-    def behind(self, web: Web, item: Item | None) -> Owner | None:
+    def behind(self, web: DependencyGraph, item: Item | None) -> Owner | None:
         """The owner of the item, or else of what it goes with, as a port does with its server."""
         while item and not self.of(item):
             item = web.makers.get(item)

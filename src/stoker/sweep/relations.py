@@ -8,22 +8,22 @@ from stoker.model.errors import Blocker
 from stoker.resources.barbican.api import uuid_in
 from stoker.resources.cinder.removal import link_id
 from stoker.resources.nova import api as nova
-from stoker.sweep import plumbing
+from stoker.sweep import neutron
+from stoker.sweep.graph import DependencyGraph
+from stoker.sweep.inventory import ProjectInventory
 from stoker.sweep.kinds import APP_CONTAINER, LOCK, PROTECTION, VOLUME_ATTACHMENT, Item
-from stoker.sweep.survey import Survey
-from stoker.sweep.web import Web
 
 
-def weave(survey: Survey, borrowed_tags: Mapping[str, str]) -> Web:
+def weave(survey: ProjectInventory, borrowed_tags: Mapping[str, str]) -> DependencyGraph:
     """The survey gains an item for each part and link."""
-    web = Web(survey)
+    web = DependencyGraph(survey)
     for relate in _servers, _volumes, _backups, _images, _shares, _zones, _secrets:
         relate(web)
-    plumbing.relate(web, borrowed_tags)
+    neutron.relate(web, borrowed_tags)
     return web
 
 
-def _servers(web: Web) -> None:
+def _servers(web: DependencyGraph) -> None:
     survey = web.survey
     for server in survey.of("server"):
         web.uses(server, survey.get("image", (server.body["image"] or {}).get("id")))
@@ -38,7 +38,7 @@ def _servers(web: Web) -> None:
             web.uses(member, group)
 
 
-def _volumes(web: Web) -> None:
+def _volumes(web: DependencyGraph) -> None:
     survey = web.survey
     # Nova knows of an attachment before Cinder does, and Cinder may remember one for longer.
     attached = {
@@ -68,7 +68,7 @@ def _volumes(web: Web) -> None:
         web.holds(snapshot, survey.get("volume", snapshot.body["volume_id"]))
 
 
-def _attachment(web: Web, server_id: str, volume: Item) -> None:
+def _attachment(web: DependencyGraph, server_id: str, volume: Item) -> None:
     server, id = web.survey.get("server", server_id), link_id(server_id, volume.id)
     holder = server.name if server else server_id
     command = f"openstack server remove volume {server_id} {volume.id}"
@@ -86,7 +86,7 @@ def _attachment(web: Web, server_id: str, volume: Item) -> None:
         web.ends_with(link, server)
 
 
-def _backups(web: Web) -> None:
+def _backups(web: DependencyGraph) -> None:
     """An incremental backup does not name its parent, which is the one before it."""
     chains = defaultdict(list)
     # Cinder lists the newest first, which settles the order of two made in one second.
@@ -103,7 +103,7 @@ def _backups(web: Web) -> None:
                 web.holds(newer, older)
 
 
-def _images(web: Web) -> None:
+def _images(web: DependencyGraph) -> None:
     for image in web.survey.of("image"):
         if image.body.get("protected"):
             command = f"openstack image set --unprotected {image.id}"
@@ -113,7 +113,7 @@ def _images(web: Web) -> None:
             web.holds(web.survey.add(protection), image)
 
 
-def _shares(web: Web) -> None:
+def _shares(web: DependencyGraph) -> None:
     survey = web.survey
     for snapshot in survey.of("share snapshot"):
         web.part(snapshot, survey.get("share", snapshot.body["share_id"]))
@@ -122,14 +122,14 @@ def _shares(web: Web) -> None:
         web.holds(share, survey.get("share network", share.body.get("share_network_id")))
 
 
-def _zones(web: Web) -> None:
+def _zones(web: DependencyGraph) -> None:
     by_name = {zone.name.lower(): zone for zone in web.survey.of("zone")}
     for name, zone in by_name.items():
         while name := name.partition(".")[2]:
             web.holds(zone, by_name.get(name))
 
 
-def _secrets(web: Web) -> None:
+def _secrets(web: DependencyGraph) -> None:
     survey = web.survey
     for container in survey.of("secret container"):
         for each in container.body.get("secret_refs") or ():
@@ -148,7 +148,7 @@ def _secrets(web: Web) -> None:
             web.uses(balancer, _secret(web, url))
 
 
-def _secret(web: Web, url: str | None) -> Item | None:
+def _secret(web: DependencyGraph, url: str | None) -> Item | None:
     id = uuid_in(url or "")
     return web.survey.get("secret", id) or web.survey.get("secret container", id)
 

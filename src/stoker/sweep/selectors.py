@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from stoker.model.cloud import Cloud
 from stoker.model.errors import Refused
+from stoker.sweep.graph import DependencyGraph
 from stoker.sweep.kinds import INTERFACE, KINDS, Item
-from stoker.sweep.web import Web
 
 _UNLISTED_SERVICES = (
     "alarming",
@@ -33,7 +33,7 @@ class Selector:
         """By kind, the tag on objects that are the user's, and are to be given back unmarked."""
         return {}
 
-    def choose(self, web: Web) -> dict[Item, str]:
+    def choose(self, web: DependencyGraph) -> dict[Item, str]:
         """The chosen, each with the reason. All of them are in the token's project."""
         own = (each for each in web.survey.everything() if web.is_own(each))
         unmarkable = KINDS.keys() - set(self.kinds())

@@ -9,8 +9,8 @@ from stoker.model.shell import shell_option
 from stoker.model.values import Unknown, Value
 from stoker.template.environment import Given
 from stoker.template.evaluation import FAILED
+from stoker.template.issues import OverLimit, TemplateIssue, no_such, quote
 from stoker.template.limits import Limits
-from stoker.template.mistakes import Mistake, OverLimit, no_such, quote
 from stoker.template.parsed import Template
 
 _AWS_REGION = "ap-southeast-1"
@@ -69,13 +69,13 @@ def bind(
         elif value is None:
             option = shell_option("-P", f"{name}=VALUE")
             advice = "give it one" if caller else f"give it with {option}"
-            mistake = Mistake(f"the parameter {quote(name)} has no value", advice)
+            mistake = TemplateIssue(f"the parameter {quote(name)} has no value", advice)
             where = locate(name) or template.locate("parameters", name)
             bound.errors.append(mistake.at(where, resource=caller))
         elif not bound.halted:
             try:
                 bound.values[name] = parameter.accept(value, limits)
-            except Mistake as mistake:
+            except TemplateIssue as mistake:
                 if name in bound.defaulted:
                     where = template.locate("parameters", name, "default")
                 elif given.get(name) is None:

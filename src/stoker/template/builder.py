@@ -5,8 +5,8 @@ import json
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.values import Value
 from stoker.template.document import Document, List, Map, Mark, position
+from stoker.template.issues import OverLimit, TemplateIssue, quote
 from stoker.template.limits import Limits
-from stoker.template.mistakes import Mistake, OverLimit, quote
 
 MERGE_KEY = object()
 """YAML's unquoted `<<`."""
@@ -74,7 +74,7 @@ class Builder:
 
     def alias(self, anchor: str, mark: Mark) -> None:
         if anchor not in self._anchors:
-            raise Mistake(
+            raise TemplateIssue(
                 # It is not named, since it may be a password that lacks its quotes.
                 "this alias has no finished anchor before it",
                 "define its &anchor earlier, or quote the text if it is not an alias",
@@ -140,7 +140,7 @@ class Builder:
 def _as_key(value: Value) -> Value:
     """Heat receives templates as JSON, where `80:` has become "80" and `yes:` "true"."""
     if isinstance(value, dict | list):
-        raise Mistake(
+        raise TemplateIssue(
             "a list or map is used as a key", "quote the text if it begins with {{ or a bracket"
         )
     return value if value is MERGE_KEY else json.dumps(value)
@@ -154,7 +154,7 @@ def _merge(node: Map, sources: list[Value]) -> None:
     node.marks = {}
     for source in [*sources, own]:
         if not isinstance(source, Map):
-            raise Mistake("only maps can be merged with <<", "give it an alias of a map")
+            raise TemplateIssue("only maps can be merged with <<", "give it an alias of a map")
         node.update(source)
         node.marks.update(source.marks)
 

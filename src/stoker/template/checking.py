@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import NotFound, StokerError, TemplateError
-from stoker.model.resource import Catalogue
+from stoker.model.resource import TypeCatalogue
 from stoker.model.scope import Group, ScopeInput, ScopeType
 from stoker.model.stack import Source
 from stoker.model.values import Unknown, Value, has_secret, reveal, select
@@ -18,8 +18,8 @@ from stoker.template.expressions import Condition, Constant
 from stoker.template.frame import Frame
 from stoker.template.functions.arguments import conceal
 from stoker.template.functions.lookups import has_attribute
+from stoker.template.issues import Latent, OverLimit, TemplateIssue, no_such
 from stoker.template.limits import Limits
-from stoker.template.mistakes import Latent, Mistake, OverLimit, no_such
 from stoker.template.parsed import Template
 from stoker.template.resolution import Resolved
 from stoker.template.root import root_frame
@@ -32,7 +32,7 @@ class _Stop(Exception):
     """A limit was reached, and that has been reported."""
 
 
-def check(source: Source, catalogue: Catalogue) -> list[Diagnostic]:
+def check(source: Source, catalogue: TypeCatalogue) -> list[Diagnostic]:
     """In the order of the files and their lines. A parameter with no value is no mistake."""
     report = _Report()
     context = Context(
@@ -54,7 +54,7 @@ def check(source: Source, catalogue: Catalogue) -> list[Diagnostic]:
     return sorted(map(context.library.quoted, report.found.values()), key=place)
 
 
-def refuse_if_too_large(source: Source, catalogue: Catalogue) -> None:
+def refuse_if_too_large(source: Source, catalogue: TypeCatalogue) -> None:
     """Checking goes depth first and samples big groups, so it finds a runaway without making it."""
     advice = Limits.current().exceeded("resources", "").suggestion
     if found := [each for each in check(source, catalogue) if each.suggestion == advice]:
@@ -153,9 +153,9 @@ class _Scope:
         except StokerError as error:
             if not run.errors:
                 self._report.add(
-                    Mistake(error.message, error.hint).at(definition.position, "", path)
+                    TemplateIssue(error.message, error.hint).at(definition.position, "", path)
                 )
-        except Mistake as mistake:
+        except TemplateIssue as mistake:
             self._report.add(mistake.at(definition.position, "", path))
             if isinstance(mistake, OverLimit):
                 raise _Stop from None
@@ -264,7 +264,7 @@ class _Scope:
         return self._unknown(name)
 
 
-def _is_survivable(mistake: Mistake) -> bool:
+def _is_survivable(mistake: TemplateIssue) -> bool:
     """In an output or condition that nothing reads."""
     return isinstance(mistake, Latent) or not mistake.certain
 

@@ -9,11 +9,11 @@ from stoker.template import constraints, formats
 from stoker.template.document import plain
 from stoker.template.evaluation import FAILED
 from stoker.template.functions.arguments import conceal, wrong_kind
+from stoker.template.issues import TemplateIssue, no_such, quote
 from stoker.template.limits import Limits
-from stoker.template.mistakes import Mistake, no_such, quote
 
 Place = tuple[str | int, ...]
-Complain = Callable[[Place, Mistake, Literal["key", "value", "warning"]], None]
+Complain = Callable[[Place, TemplateIssue, Literal["key", "value", "warning"]], None]
 
 _EXPIRATION = {"custom_constraint": "expiration"}
 _EMPTY: dict[str, Callable[[], Value]] = {
@@ -37,7 +37,7 @@ def _integer(value: Value) -> int:
     try:
         return int(value)
     except (TypeError, ValueError, OverflowError):
-        raise Mistake(
+        raise TemplateIssue(
             "it is not a whole number", "give one such as 3", detail=quote(value)
         ) from None
 
@@ -45,7 +45,7 @@ def _integer(value: Value) -> int:
 def _boolean(value: Value) -> bool:
     if isinstance(value, bool | str) and str(value).lower() in ("true", "false"):
         return str(value).lower() == "true"
-    raise Mistake("it is not a boolean", "give true or false", detail=quote(value))
+    raise TemplateIssue("it is not a boolean", "give true or false", detail=quote(value))
 
 
 _SCALARS: dict[str, Callable[[Value], Value]] = {
@@ -113,7 +113,7 @@ class Conformer:
             elif schema.restricts and reveal(value) in (None, ""):
                 message = "it is empty, which would lift this restriction"
                 advice = "give a value, or leave the property out"
-                self._complain((*place, key), Mistake(message, advice), "value")
+                self._complain((*place, key), TemplateIssue(message, advice), "value")
                 result[key] = FAILED
             elif value is not None:
                 name = key
@@ -134,7 +134,7 @@ class Conformer:
             elif schema.required and self._demands:
                 if f"did you mean {quote(name)}?" not in misspelt:
                     message = f"the property {quote(name)} is required"
-                    self._complain(place, Mistake(message, "add it", certain=True), "key")
+                    self._complain(place, TemplateIssue(message, "add it", certain=True), "key")
                 result[name] = FAILED
         return result
 
@@ -143,7 +143,7 @@ class Conformer:
             result[name] = value
         elif value not in (None, "", [], result[name]):
             message = f"{quote(name)} is also given under an older name"
-            self._complain((*place, key), Mistake(message, f"keep only {name}"), "value")
+            self._complain((*place, key), TemplateIssue(message, f"keep only {name}"), "value")
 
     def _fit(self, value: Value, schema: Property, place: Place) -> Value:
         if isinstance(value, Unknown):
@@ -152,7 +152,7 @@ class Conformer:
             value = marked_at_leaves(value, secret=True)
         try:
             return self._convert(value, schema, place)
-        except Mistake as mistake:
+        except TemplateIssue as mistake:
             if has_secret(value):
                 mistake.conceal(masks_line=schema.secret)
             self._complain(place, mistake, "value")
@@ -170,7 +170,9 @@ class Conformer:
                 constraints.enforce(schema.constraints, bare, convert, self._limits)
                 # Only a warning, or a stack could never be updated once the time had come.
                 if bare and _EXPIRATION in schema.constraints and formats.has_passed(bare):
-                    expired = Mistake("this time has passed", "give one that is still to come")
+                    expired = TemplateIssue(
+                        "this time has passed", "give one that is still to come"
+                    )
                     self._complain(place, expired, "warning")
             return Secret(bare) if secret else bare
         if schema.type == "list":

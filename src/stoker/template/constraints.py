@@ -12,8 +12,8 @@ from typing import TypeAlias
 
 from stoker.model.values import Unknown, Value
 from stoker.template import formats
+from stoker.template.issues import OverLimit, TemplateIssue, no_such, quote, suggest
 from stoker.template.limits import Limits
-from stoker.template.mistakes import Mistake, OverLimit, no_such, quote, suggest
 from stoker.template.subprocess_worker import SubprocessWorker
 
 Constraint: TypeAlias = Mapping[str, Value]
@@ -41,7 +41,7 @@ def as_number(value: Value) -> int | float:
             number = int(value)
     if isinstance(number, int) or (isinstance(number, float) and math.isfinite(number)):
         return number
-    raise Mistake("it is not a number", "give one such as 3 or 0.5", detail=quote(value))
+    raise TemplateIssue("it is not a number", "give one such as 3 or 0.5", detail=quote(value))
 
 
 def parse(kind: str, rule: Value) -> Value:
@@ -50,7 +50,7 @@ def parse(kind: str, rule: Value) -> Value:
         return rule if isinstance(rule, list) else [rule]
     if kind in ("allowed_pattern", "custom_constraint"):
         if not isinstance(rule, str):
-            raise Mistake(f"{kind} must be a string", "put it in quotes")
+            raise TemplateIssue(f"{kind} must be a string", "put it in quotes")
         if kind == "allowed_pattern":
             _check_pattern(rule)
         elif "." not in rule and rule not in (*formats.NAMES, "test_constr"):
@@ -58,7 +58,9 @@ def parse(kind: str, rule: Value) -> Value:
         return rule
     keys = ("step", "offset") if kind == "modulo" else ("min", "max")
     if not isinstance(rule, dict):
-        raise Mistake(f"{kind} must be a map", f"write {{{keys[0]}: NUMBER, {keys[1]}: NUMBER}}")
+        raise TemplateIssue(
+            f"{kind} must be a map", f"write {{{keys[0]}: NUMBER, {keys[1]}: NUMBER}}"
+        )
     for key in rule:
         if key not in keys:
             raise no_such(f"{kind} setting", key, keys)
@@ -68,9 +70,9 @@ def parse(kind: str, rule: Value) -> Value:
         step, offset = numbers.get("step"), numbers.get("offset")
         if not step or offset is None or step % 1 or offset % 1 or offset % step != offset:
             advice = "give whole numbers, with an offset from 0 up to but not including the step"
-            raise Mistake("no value fits this modulo", advice)
+            raise TemplateIssue("no value fits this modulo", advice)
     elif not given:
-        raise Mistake(f"{kind} has no bounds", "give min, max or both")
+        raise TemplateIssue(f"{kind} has no bounds", "give min, max or both")
     return numbers
 
 
@@ -86,7 +88,7 @@ def enforce(
             _enforce(constraint, value, convert, limits)
         except OverLimit:
             raise
-        except Mistake as mistake:
+        except TemplateIssue as mistake:
             if description := constraint.get("description"):
                 mistake.message += f" ({' '.join(str(description).split())})"
             raise
@@ -99,27 +101,31 @@ def _enforce(
     each_value = [each for each in each_value if not isinstance(each, Unknown)]
     if (rule := constraint.get("range")) is not None:
         if not _within(value, rule):
-            raise Mistake("it is out of range", f"give {_bounds(rule)}", detail=quote(value))
+            raise TemplateIssue("it is out of range", f"give {_bounds(rule)}", detail=quote(value))
     elif (rule := constraint.get("length")) is not None:
         if not isinstance(value, str | list | dict) or not _within(len(value), rule):
-            raise Mistake("it is too short or too long", f"give a length of {_bounds(rule)}")
+            raise TemplateIssue("it is too short or too long", f"give a length of {_bounds(rule)}")
     elif (rule := constraint.get("modulo")) is not None:
         if value % rule["step"] != rule["offset"]:
             advice = f"give a multiple of {rule['step']}, plus {rule['offset']}"
-            raise Mistake("it is not an allowed number", advice, detail=quote(value))
+            raise TemplateIssue("it is not an allowed number", advice, detail=quote(value))
     elif (rule := constraint.get("allowed_values")) is not None:
         for each in each_value:
             if each not in rule and not any(_matches(each, choice, convert) for choice in rule):
-                raise Mistake("it is not an allowed value", suggest(each, rule), detail=quote(each))
+                raise TemplateIssue(
+                    "it is not an allowed value", suggest(each, rule), detail=quote(each)
+                )
     elif (rule := constraint.get("allowed_pattern")) is not None:
         if not _fits(rule, value, limits):
             message = f"it does not match {quote(rule)}"
-            raise Mistake(message, "give a value that matches as a whole", detail=quote(value))
+            raise TemplateIssue(
+                message, "give a value that matches as a whole", detail=quote(value)
+            )
     elif (rule := constraint.get("custom_constraint")) is not None:
         for each in each_value:
             if expected := formats.expected_instead(rule, str(each)):
                 message = f"it does not pass {rule}"
-                raise Mistake(message, f"give {expected}", detail=quote(each))
+                raise TemplateIssue(message, f"give {expected}", detail=quote(each))
 
 
 def _within(number: float, rule: Mapping[str, float]) -> bool:
@@ -135,7 +141,7 @@ def _bounds(rule: Mapping[str, float]) -> str:
 def _matches(value: Value, choice: Value, convert: Callable[[Value], Value]) -> bool:
     try:
         return bool(value == convert(choice))
-    except Mistake:
+    except TemplateIssue:
         return False
 
 
@@ -145,7 +151,7 @@ def _check_pattern(pattern: str) -> None:
         with warnings.catch_warnings(action="ignore"):
             re.compile(pattern)
     except (re.error, OverflowError, RecursionError, ValueError) as error:
-        raise Mistake(
+        raise TemplateIssue(
             f"the pattern is not a regular expression: {error}", "use Python's syntax"
         ) from None
 

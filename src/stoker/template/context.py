@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterable, Sequence
 
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import TemplateError
-from stoker.model.resource import Catalogue, ResourceType
+from stoker.model.resource import ResourceType, TypeCatalogue
 from stoker.model.schema import Attribute, Property, Schema
 from stoker.model.scope import PROVIDER_TEMPLATE
 from stoker.model.stack import Source
 from stoker.model.values import Value
 from stoker.template.definitions import Implementation
 from stoker.template.environment import Given
+from stoker.template.issues import OverLimit, TemplateIssue, no_such, quote
 from stoker.template.library import Library
-from stoker.template.mistakes import Mistake, OverLimit, no_such, quote
 from stoker.template.parsed import Resource
 from stoker.template.registry import Registry, Target
 
@@ -22,7 +22,7 @@ class Context:
     def __init__(
         self,
         source: Source,
-        catalogue: Catalogue,
+        catalogue: TypeCatalogue,
         warn: Callable[[Diagnostic], None],
         zones: Value,
         *,
@@ -39,7 +39,7 @@ class Context:
         """Once a resource has reached a limit, all later ones fail at once with its errors."""
         self._warn = warn
         self._warned: set[object] = set()
-        self._implementations: dict[object, Implementation | Mistake] = {}
+        self._implementations: dict[object, Implementation | TemplateIssue] = {}
         self._sizes: dict[str, int] = {}
         self._total = 0
 
@@ -93,10 +93,10 @@ class Context:
                 else:
                     found = self._built_in(name, target, registry)
                 self._implementations[key] = found
-            except Mistake as mistake:
+            except TemplateIssue as mistake:
                 self._implementations[key] = mistake
         result = self._implementations[key]
-        if isinstance(result, Mistake):
+        if isinstance(result, TemplateIssue):
             raise result.with_traceback(None)
         return result
 

@@ -11,7 +11,7 @@ from stoker.model.values import Unknown, reveal
 from stoker.template import graph
 from stoker.template.evaluation import Evaluation
 from stoker.template.expressions import Guards
-from stoker.template.mistakes import Mistake
+from stoker.template.issues import TemplateIssue
 from stoker.template.parsed import Resource, Template
 from stoker.template.registry import Target
 
@@ -85,7 +85,7 @@ def _depend_explicitly(
 ) -> None:
     for index, other in enumerate(definition.resource.depends_on):
         if isinstance(other, dict | list):
-            mistake = Mistake(
+            mistake = TemplateIssue(
                 "it takes only names", "write the resource's name alone", certain=True
             )
         elif str(other) in definitions:
@@ -133,6 +133,8 @@ def _order(
         path = " -> ".join(cycle[: len(edges) + 1]) + " -> ..." * (len(cycle) > len(edges) + 1)
         reasons = "; ".join(f"{a} on {b} by {definitions[a].dependencies[b]}" for a, b in edges)
         run.resource = prefix + cycle[0]
-        mistake = Mistake(f"there is a dependency cycle: {path}", f"remove one link: {reasons}")
+        mistake = TemplateIssue(
+            f"there is a dependency cycle: {path}", f"remove one link: {reasons}"
+        )
         run.fail(mistake, definitions[cycle[0]].position)
     return order

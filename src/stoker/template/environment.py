@@ -9,8 +9,8 @@ from stoker.model.errors import TemplateError
 from stoker.model.values import Value
 from stoker.template.document import plain
 from stoker.template.excerpts import masked_key
+from stoker.template.issues import TemplateIssue, kind_of, no_such, quote
 from stoker.template.library import PATH_ADVICE, Library
-from stoker.template.mistakes import Mistake, kind_of, no_such, quote
 from stoker.template.parameters import LIST, Parameter
 from stoker.template.reader import Reader
 from stoker.template.registry import Rules
@@ -102,7 +102,9 @@ class _Merger:
             if isinstance(root.get(section), list):
                 environment.lists[section] += plain(root[section])
             elif root.get(section):
-                reader.error([section], Mistake(f"{section} must be a list", "write [ITEM, ...]"))
+                reader.error(
+                    [section], TemplateIssue(f"{section} must be a list", "write [ITEM, ...]")
+                )
         if root.get("event_sinks"):
             reader.warn(["event_sinks"], "no events are sent to these", "use `stoker events`")
 
@@ -132,7 +134,7 @@ class _Merger:
                         kind = self._type(name)
                         value = _combine(kind, merged[name].value, value, strategy == "deep_merge")
                     merged[name] = Given(value, reader.document.locate(path))
-                except Mistake as mistake:
+                except TemplateIssue as mistake:
                     reader.error(path, mistake, key=True)
 
     def _strategy(self, name: str, strategies: Mapping[str, str]) -> str:
@@ -140,7 +142,7 @@ class _Merger:
         chosen = strategies.get(name, strategies.get("default", "overwrite"))
         first = self._strategies.setdefault(name, chosen)
         if name in strategies and chosen != first:
-            raise Mistake(
+            raise TemplateIssue(
                 f"the merge strategy of {quote(name)} is {first} in an earlier file, not {chosen}",
                 "name the strategy in the first file that gives it a value",
             )
@@ -160,14 +162,16 @@ def _combine(kind: str | None, old: Value, new: Value, deep: bool) -> Value:
         try:
             old, new = (json.loads(v or "{}") if isinstance(v, str) else v for v in (old, new))
         except (ValueError, RecursionError):
-            raise Mistake("text that is not JSON cannot be merged", "give a map") from None
+            raise TemplateIssue("text that is not JSON cannot be merged", "give a map") from None
         if isinstance(old, dict) and isinstance(new, dict):
             return _merge_maps(old, new, deep)
     if kind == LIST:
         old, new = (v if isinstance(v, list) else str(v).split(",") * (v != "") for v in (old, new))
     if kind != "boolean" and kind_of(old) == kind_of(new) and not isinstance(new, dict | bool):
         return old + new
-    raise Mistake(f"{kind_of(new)} cannot be merged into {kind_of(old)}", "use overwrite for it")
+    raise TemplateIssue(
+        f"{kind_of(new)} cannot be merged into {kind_of(old)}", "use overwrite for it"
+    )
 
 
 def _merge_maps(old: dict[str, Value], new: dict[str, Value], deep: bool) -> dict[str, Value]:

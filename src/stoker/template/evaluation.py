@@ -13,8 +13,8 @@ from stoker.model.diagnostics import Diagnostic, Position
 from stoker.model.schema import Schema
 from stoker.model.values import Unknown, Value, reveal
 from stoker.template.document import Mark, position
+from stoker.template.issues import OverLimit, TemplateIssue, kind_of, no_such, quote
 from stoker.template.limits import Limits
-from stoker.template.mistakes import Mistake, OverLimit, kind_of, no_such, quote
 
 FAILED = Unknown("a mistake is corrected")
 
@@ -76,12 +76,12 @@ class Bindings:
     schemas: dict[str, Schema] = field(default_factory=dict)
     """Of the resources that are present."""
     decided: dict[str, bool | Unknown] = field(default_factory=dict)
-    _absent: dict[str, Mistake] = field(default_factory=dict)
+    _absent: dict[str, TemplateIssue] = field(default_factory=dict)
 
-    def absence(self, name: str) -> Mistake:
+    def absence(self, name: str) -> TemplateIssue:
         """Why a resource cannot be referred to."""
         if name in self.declared:
-            return Mistake(
+            return TemplateIssue(
                 f"the resource {quote(name)} does not exist, as its condition is false",
                 "refer to it only under the same condition",
             )
@@ -110,7 +110,7 @@ class Evaluation:
         self.bindings = bindings
         self.siblings = siblings
         self.resource = resource
-        self.errors: list[tuple[Mistake, Diagnostic]] = []
+        self.errors: list[tuple[TemplateIssue, Diagnostic]] = []
         self.doubtful = False
         """This may never be evaluated in earnest, so only certain mistakes count."""
         self.defines_members = False
@@ -118,7 +118,7 @@ class Evaluation:
         self.halted = False
         self._deciding: list[str] = []
 
-    def fail(self, mistake: Mistake, where: Mark | Position, subject: str = "") -> Unknown:
+    def fail(self, mistake: TemplateIssue, where: Mark | Position, subject: str = "") -> Unknown:
         if mistake.certain or not self.doubtful:
             if isinstance(where, int):
                 where = position(self.bindings.file, where)
@@ -162,7 +162,7 @@ class Evaluation:
         if bare is None:
             return True  # As if there were no condition.
         if not isinstance(bare, str):
-            raise Mistake(
+            raise TemplateIssue(
                 f"a condition must be true, false or a condition's name, not {kind_of(bare)}",
                 "compare the value with `equals`",
             )
@@ -175,7 +175,7 @@ class Evaluation:
     def _decide(self, name: str) -> bool | Unknown:
         if name in self._deciding:
             circle = " -> ".join([*self._deciding[self._deciding.index(name) :], name])
-            raise Mistake(
+            raise TemplateIssue(
                 f"conditions depend on each other: {circle}", "break the circle", certain=True
             )
         if len(self._deciding) > self.bindings.limits.depth:
@@ -188,7 +188,7 @@ class Evaluation:
             self.doubtful = doubtful
             self._deciding.pop()
         if not isinstance(result, bool | Unknown):
-            raise Mistake(
+            raise TemplateIssue(
                 f"the condition {quote(name)} is {kind_of(result)}, not true or false",
                 "compare the value with `equals`, or use a boolean parameter",
             )

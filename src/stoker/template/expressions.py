@@ -10,8 +10,8 @@ from stoker.template.document import List, Map, Mark, position
 from stoker.template.evaluation import FAILED, Evaluation, Expression
 from stoker.template.functions import lookups
 from stoker.template.functions.arguments import Function, Undecided, misuse, survey
+from stoker.template.issues import TemplateIssue
 from stoker.template.lookalikes import lookalike, unavailable
-from stoker.template.mistakes import Mistake
 from stoker.template.versions import GROUP_VERSION, Version
 
 OMITTED = object()
@@ -82,11 +82,13 @@ class Call(Expression):
             return self.function(arguments, run, self.mark)
         except Undecided as undecided:
             return undecided.result(self.name, arguments)
-        except Mistake as mistake:
+        except TemplateIssue as mistake:
             is_latent = self.name in _UNVALIDATED
             return run.fail(mistake.latent() if is_latent else mistake, self.mark, self.name)
         except (RecursionError, UnicodeError):
-            unusable = Mistake("a value is too deeply nested, or not valid text", "simplify it")
+            unusable = TemplateIssue(
+                "a value is too deeply nested, or not valid text", "simplify it"
+            )
             return run.fail(unusable, self.mark, self.name)
 
 
@@ -101,10 +103,10 @@ class TextKeys(Expression):
         try:
             survey(value, run.bindings.limits)
             return _with_text_keys(value)
-        except Mistake as mistake:
+        except TemplateIssue as mistake:
             return run.fail(mistake, self.call.mark, self.call.name)
         except RecursionError:
-            too_deep = Mistake("a value is too deeply nested", "simplify it")
+            too_deep = TemplateIssue("a value is too deeply nested", "simplify it")
             return run.fail(too_deep, self.call.mark, self.call.name)
 
 
@@ -116,7 +118,7 @@ class Condition(Expression):
     def evaluate(self, run: Evaluation) -> bool | Unknown:
         try:
             return run.truth(self.test.evaluate(run))
-        except Mistake as mistake:
+        except TemplateIssue as mistake:
             return run.fail(mistake, self.mark)
 
 
@@ -140,7 +142,7 @@ class Broken(Expression):
     """A mistake that counts only if it is reached: Heat ignores a branch that is not taken."""
 
     name: str
-    mistake: Mistake
+    mistake: TemplateIssue
     mark: Mark
 
     def evaluate(self, run: Evaluation) -> Value:
@@ -152,7 +154,7 @@ class Lookalike(Expression):
     """Data that was probably meant as a call. Heat takes it as data, and so do we."""
 
     name: str
-    mistake: Mistake
+    mistake: TemplateIssue
     mark: Mark
     data: Expression
 
@@ -238,7 +240,7 @@ class Compiler:
             mistake = unavailable(name, version)
             if name not in version.removed:
                 allowed = ", ".join(functions)
-                mistake = Mistake(
+                mistake = TemplateIssue(
                     "it cannot be used in a condition", f"use {allowed}", certain=True
                 )
             return Broken(name, mistake, mark)

@@ -20,7 +20,7 @@ from stoker.template.environment import Given
 from stoker.template.evaluation import Bindings, Evaluation, Siblings, Unborn
 from stoker.template.functions.arguments import Undecided, survey
 from stoker.template.group_members import member_resources
-from stoker.template.mistakes import Mistake, OverLimit, Relayed, no_such, quote
+from stoker.template.issues import OverLimit, Relayed, TemplateIssue, no_such, quote
 from stoker.template.parsed import Resource, Template
 from stoker.template.registry import Registry
 from stoker.template.resolution import Resolved
@@ -128,7 +128,7 @@ class Frame:
         context = self.setting.context
         try:
             child = self.child(name, resolved, expansion, identity)
-        except Mistake as mistake:
+        except TemplateIssue as mistake:
             error = mistake.at(self.definitions[name].position, "", self._prefix + name)
             raise context.failure([error], final=isinstance(mistake, OverLimit)) from None
         except TemplateError as broken:
@@ -141,7 +141,7 @@ class Frame:
         """`before` is what `parameters` was in the last operation."""
         advice = "keep its value, or make a new stack"
         errors = [
-            Mistake(f"the parameter {quote(name)} is immutable, but has changed", advice).at(
+            TemplateIssue(f"the parameter {quote(name)} is immutable, but has changed", advice).at(
                 self.template.locate("parameters", name), resource=self.setting.path or None
             )
             for name, value in self.parameters.items()
@@ -283,7 +283,7 @@ class Frame:
             found = setting.context.implementation(
                 resource.type, name, setting.registry, setting.defaults, self._origins
             )
-        except Mistake as mistake:
+        except TemplateIssue as mistake:
             run.fail(mistake, resource.locate("type"))
             return
         except TemplateError as error:

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from stoker.model.errors import StokerError, TemplateError
 from stoker.model.stack import Source
 from stoker.model.values import Value
+from stoker.template.issues import TemplateIssue
 from stoker.template.limits import Limits
 from stoker.template.loader import decode, load
 from stoker.template.locations import TEMPLATE_ENDINGS, is_remote, join, read_location
-from stoker.template.mistakes import Mistake
 from stoker.template.parsed import VERSION_KEYS, is_template
 from stoker.template.registry import registry_files
 from stoker.template.scripts import as_text
@@ -33,7 +33,7 @@ def gather(
     for location in (template, *environments):
         try:
             source.files[location] = decode(gatherer.fetch(location))
-        except Mistake as mistake:
+        except TemplateIssue as mistake:
             problems.append(mistake.at(None, f"cannot read {location}"))
     if problems:
         raise TemplateError(problems)
@@ -52,10 +52,10 @@ class _Gatherer:
         try:
             content = self._read(location)
         except StokerError as error:
-            raise Mistake(error.message, error.hint) from None
+            raise TemplateIssue(error.message, error.hint) from None
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", None) or str(error) or "it does not exist"
-            raise Mistake(reason, "check the path") from None
+            raise TemplateIssue(reason, "check the path") from None
         if len(content) > self._limits.file_bytes:
             raise self._limits.exceeded("file_bytes", "it is larger than {} bytes")
         return content
@@ -87,10 +87,10 @@ class _Gatherer:
             raise TemplateError([refusal.at(None, origin)])
         try:
             if is_remote(origin) and not is_remote(location):
-                raise Mistake("a file from the network may not read local files")
+                raise TemplateIssue("a file from the network may not read local files")
             content = self.fetch(location)
             text = decode(content) if as_template else self._template_text(location, content)
-        except Mistake as mistake:
+        except TemplateIssue as mistake:
             advice = f"; {mistake.suggestion}" if mistake.certain else ""
             unreadable[location] = mistake.message + advice
             return
@@ -102,7 +102,7 @@ class _Gatherer:
 
     def _template_text(self, location: str, content: bytes) -> str | None:
         """`get_file` can give a template to a nested stack, and then its references count too."""
-        with contextlib.suppress(Mistake, TemplateError):
+        with contextlib.suppress(TemplateIssue, TemplateError):
             text = decode(content)
             if any(key in text for key in VERSION_KEYS) and is_template(
                 load(location, text, self._limits)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from stoker.model.errors import StokerError
-from stoker.model.resource import Catalogue
+from stoker.model.resource import TypeCatalogue
 from stoker.model.scope import Group, ScopeInput, ScopeType
 from stoker.model.stack import Source
 from stoker.model.values import Unknown, Value, display, is_known
@@ -13,7 +13,7 @@ from stoker.template import resolution
 from stoker.template.context import Context
 from stoker.template.evaluation import Unborn
 from stoker.template.frame import Frame
-from stoker.template.mistakes import Mistake
+from stoker.template.issues import TemplateIssue
 from stoker.template.parameters import Parameter
 from stoker.template.root import root_frame
 
@@ -31,7 +31,7 @@ class Interface:
 
 
 def interface_of(
-    source: Source, catalogue: Catalogue, values: Value
+    source: Source, catalogue: TypeCatalogue, values: Value
 ) -> tuple[Interface, dict[str, str]]:
     """Also returns, by path, the type of each resource that is a template."""
     context = Context(source, catalogue, lambda warning: None, Unknown("zones"), checking=True)
@@ -68,7 +68,7 @@ def _nested(frame: Frame, name: str, providers: dict[str, str]) -> Interface | N
             first = dict(islice(expansion.members.items(), 1))
             expansion = replace(expansion, members=first)
         child = frame.child(name, resolved, expansion, None)
-    except (StokerError, Mistake):
+    except (StokerError, TemplateIssue):
         return None  # What it holds depends on values that were not given.
     values = {} if isinstance(expansion, Group) else expansion.parameters
     return _interface(child, definition.type, values, providers)

@@ -16,10 +16,10 @@ from stoker.model.stack import Source
 from stoker.model.values import MASK, Secret
 from stoker.template import excerpts
 from stoker.template.document import Document, Map
+from stoker.template.issues import TemplateIssue, quote
 from stoker.template.limits import Limits
 from stoker.template.loader import load
 from stoker.template.locations import join
-from stoker.template.mistakes import Mistake, quote
 from stoker.template.parameters import Parameter
 from stoker.template.parsed import VERSION_KEYS, Template, parse_template
 
@@ -47,7 +47,7 @@ class Library:
         for key in (*beside[:1], reference, *beside[1:]):
             if key in self.source.unreadable:
                 reason = self.source.unreadable[key]
-                raise Mistake(
+                raise TemplateIssue(
                     f"cannot read {key}: {reason}",
                     None if ";" in reason else PATH_ADVICE,
                     certain=True,
@@ -55,7 +55,7 @@ class Library:
             if key in self._texts:
                 self._found[reference, origins] = key
                 return key
-        raise Mistake(
+        raise TemplateIssue(
             f"{quote(reference)} is not among the stack's files",
             "write the name out in full, not through a function, or send it in `files`",
             certain=True,
@@ -73,7 +73,9 @@ class Library:
 
     def document(self, key: str) -> Document:
         if key not in self._texts:
-            mistake = Mistake(f"{quote(key)} is not among the stack's files", "send it in `files`")
+            mistake = TemplateIssue(
+                f"{quote(key)} is not among the stack's files", "send it in `files`"
+            )
             raise TemplateError([mistake.at(None)])
         return load(key, self._texts[key], self.limits)
 

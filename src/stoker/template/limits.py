@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Self
 
 from stoker.model.errors import StokerError
-from stoker.template.mistakes import OverLimit
+from stoker.template.issues import OverLimit
 
 MIB = 1024 * 1024
 

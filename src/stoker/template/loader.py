@@ -18,8 +18,8 @@ from stoker.model.errors import TemplateError
 from stoker.model.values import Value
 from stoker.template.builder import MERGE_KEY, Builder
 from stoker.template.document import LINE_SHIFT, Document, position
+from stoker.template.issues import TemplateIssue
 from stoker.template.limits import MIB, Limits
-from stoker.template.mistakes import Mistake
 
 _SHORT_FUNCTIONS = ("Ref", "GetAtt", "Sub", "Join", "Select", "If", "FindInMap", "Base64")
 _TAG = "tag:yaml.org,2002:"
@@ -42,11 +42,11 @@ def decode(content: bytes) -> str:
         text = content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise Mistake(
+        raise TemplateIssue(
             f"it is binary, or text that is not UTF-8 (line {line})", "save it as UTF-8"
         ) from None
     if "\0" in text:
-        raise Mistake("it is a binary file", "give a YAML or JSON text file")
+        raise TemplateIssue("it is a binary file", "give a YAML or JSON text file")
     return text.replace("\r\n", "\n")
 
 
@@ -104,7 +104,7 @@ def _read_json(text: str, builder: Builder) -> Document:
                 builder.add(token[1:-1], mark)
             else:
                 builder.add(_storable(json.loads(token)), mark)
-    except Mistake as mistake:
+    except TemplateIssue as mistake:
         raise TemplateError([mistake.at(position(builder.document.file, mark))]) from None
     return builder.document
 
@@ -142,8 +142,10 @@ def _read_yaml(text: str, builder: Builder) -> Document:
             elif kind is yaml.DocumentStartEvent:
                 documents += 1
                 if documents > 1 and getattr(parser.get_event(), "value", None) != "":
-                    raise Mistake("a second YAML document begins here", "keep one in each file")
-    except Mistake as mistake:
+                    raise TemplateIssue(
+                        "a second YAML document begins here", "keep one in each file"
+                    )
+    except TemplateIssue as mistake:
         raise TemplateError([mistake.at(position(builder.document.file, mark))]) from None
     except yaml.MarkedYAMLError as error:
         # libyaml reads ahead, and its newer releases have a limit of their own.
@@ -180,20 +182,22 @@ def _construct(tag: str, text: str) -> Value:
         return _storable(value.decode()) if isinstance(value, bytes) else value
     except (ValueError, LookupError, OverflowError, yaml.YAMLError):
         kind = tag.removeprefix(_TAG)
-        raise Mistake(f"this cannot be read as YAML's {kind}", "quote it if it is text") from None
+        raise TemplateIssue(
+            f"this cannot be read as YAML's {kind}", "quote it if it is text"
+        ) from None
 
 
 def _storable(value: Value) -> Value:
     if isinstance(value, str) and _UNSTORABLE.search(value):
         message = "a string holds a NUL or half of a surrogate pair"
-        raise Mistake(message, "encode binary data as base64")
+        raise TemplateIssue(message, "encode binary data as base64")
     return value
 
 
-def _unknown_tag(tag: str) -> Mistake:
+def _unknown_tag(tag: str) -> TemplateIssue:
     """Any other tag may be a password that lacks its quotes, and so is not repeated."""
     familiar = tag.startswith(_TAG) or tag[1:] in _SHORT_FUNCTIONS
-    return Mistake(
+    return TemplateIssue(
         f"the YAML tag {tag.replace(_TAG, '!!') if familiar else 'here'} is not supported",
         "write a function as a map, such as {Ref: name}, and quote text that begins with !",
     )

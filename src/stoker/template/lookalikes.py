@@ -4,7 +4,7 @@ import difflib
 import functools
 
 from stoker.model.values import Value
-from stoker.template.mistakes import Mistake, quote
+from stoker.template.issues import TemplateIssue, quote
 from stoker.template.versions import VERSIONS, Version
 
 _FUNCTIONS = frozenset(name for version in VERSIONS for name in version.function_names)
@@ -24,7 +24,7 @@ _REPLACEMENTS = {
 }
 
 
-def unavailable(name: str, version: Version) -> Mistake:
+def unavailable(name: str, version: Version) -> TemplateIssue:
     """For a function of some other version."""
     having = [each for each in VERSIONS if name in each.function_names]
     same_dialect = [each for each in having if each.dialect == version.dialect]
@@ -35,10 +35,12 @@ def unavailable(name: str, version: Version) -> Mistake:
         advice += " or later" * version.dialect.is_hot
     else:
         advice = f"it belongs to {'CloudFormation' if version.dialect.is_hot else 'HOT'} templates"
-    return Mistake(f"version {version.date} does not have this function", advice, certain=True)
+    return TemplateIssue(
+        f"version {version.date} does not have this function", advice, certain=True
+    )
 
 
-def lookalike(name: str, arguments: Value, version: Version) -> Mistake | None:
+def lookalike(name: str, arguments: Value, version: Version) -> TemplateIssue | None:
     """Of a map's only key."""
     if name in _FUNCTIONS:
         if not _has_the_form(name, arguments):
@@ -50,7 +52,7 @@ def lookalike(name: str, arguments: Value, version: Version) -> Mistake | None:
         advice = f"did you mean {quote(meant)}?"
         if name.startswith(f"{meant}:"):
             advice = "put a space after the colon"
-        return Mistake("there is no such function, so this is taken as data", advice)
+        return TemplateIssue("there is no such function, so this is taken as data", advice)
     return None
 
 

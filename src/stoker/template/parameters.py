@@ -17,8 +17,8 @@ from stoker.template import constraints
 from stoker.template.constraints import Constraint
 from stoker.template.document import Path, plain
 from stoker.template.functions.arguments import Undecided, conceal
+from stoker.template.issues import TemplateIssue, kind_of, no_such, quote
 from stoker.template.limits import Limits
-from stoker.template.mistakes import Mistake, kind_of, no_such, quote
 from stoker.template.reader import Reader
 from stoker.template.versions import Version
 
@@ -62,7 +62,7 @@ class Parameter:
                 constraints.enforce(self.constraints, value, convert, limits)
         except Undecided as undecided:
             return undecided.result(self.type, given)
-        except Mistake as mistake:
+        except TemplateIssue as mistake:
             if secret:
                 mistake.conceal(masks_line=self.hidden)
             raise
@@ -76,7 +76,7 @@ class Parameter:
         if bare is None:
             return self._convert(_EMPTY[self.type])
         if self.type == "string" and isinstance(bare, dict | list):
-            raise Mistake(f"it must be a string, not {kind_of(bare)}", "declare it as json")
+            raise TemplateIssue(f"it must be a string, not {kind_of(bare)}", "declare it as json")
         if self.type != LIST or not isinstance(bare, list):
             return given
         if bare and all(isinstance(item, dict) for item in bare):
@@ -101,13 +101,17 @@ class Parameter:
         if self.type == "boolean":
             word = str(value).strip().lower()
             if word not in _TRUE + _FALSE:
-                raise Mistake("it is not a boolean", "give true or false", detail=quote(value))
+                raise TemplateIssue(
+                    "it is not a boolean", "give true or false", detail=quote(value)
+                )
             return word in _TRUE
         if self.type == LIST:
             if isinstance(value, list):
                 return [item if isinstance(item, Unknown) else _as_text(item) for item in value]
             if isinstance(value, dict):
-                raise Mistake("it must be a list, not a map", "give a list, or text with commas")
+                raise TemplateIssue(
+                    "it must be a list, not a map", "give a list, or text with commas"
+                )
             return str(value).split(",") if value != "" else []
         if not value or not isinstance(value, str):
             return value
@@ -115,7 +119,7 @@ class Parameter:
             return json.loads(value)
         except (ValueError, RecursionError):
             advice = 'give a map or list, or JSON text such as {"key": "value"}'
-            raise Mistake("it is not JSON", advice, detail=quote(value)) from None
+            raise TemplateIssue("it is not JSON", advice, detail=quote(value)) from None
 
 
 def _allow_depth(value: Value, limits: Limits) -> None:
@@ -147,7 +151,9 @@ def read_parameter(name: str, data: Value, version: Version, reader: Reader) -> 
     kind = spellings.get(str(written))
     if written is None and isinstance(data, dict | None):
         advice = f"add `{word('type')}: {word('string')}`"
-        reader.error(path, Mistake(f"the parameter {quote(name)} has no type", advice), key=True)
+        reader.error(
+            path, TemplateIssue(f"the parameter {quote(name)} has no type", advice), key=True
+        )
     elif written is not None and kind is None:
         reader.error((*path, word("type")), no_such("parameter type", written, spellings))
     rules = _hot_rules(fields, path, version, reader) if word.is_hot else _cfn_rules(fields, path)
@@ -155,14 +161,16 @@ def read_parameter(name: str, data: Value, version: Version, reader: Reader) -> 
     for where, rule_kind, rule, description in rules if kind else ():
         try:
             if kind not in constraints.APPLIES_TO[rule_kind]:
-                raise Mistake(f"{rule_kind} does not apply to a {written} parameter", "remove it")
+                raise TemplateIssue(
+                    f"{rule_kind} does not apply to a {written} parameter", "remove it"
+                )
             described = {"description": description} if description else {}
             parsed.append({rule_kind: constraints.parse(rule_kind, plain(rule)), **described})
-        except Mistake as mistake:
+        except TemplateIssue as mistake:
             reader.error(where, mistake)
     tags = fields.get("tags") or []
     if not isinstance(tags, list):
-        reader.error((*path, "tags"), Mistake("tags must be a list", "write [TAG, ...]"))
+        reader.error((*path, "tags"), TemplateIssue("tags must be a list", "write [TAG, ...]"))
     default = plain(fields.get(word("default")))
     return Parameter(
         name,
@@ -183,7 +191,7 @@ _Rules = Iterator[tuple[Path, str, Value, Value]]
 def _hot_rules(fields: Mapping[str, Value], path: Path, version: Version, reader: Reader) -> _Rules:
     path, listed = (*path, "constraints"), fields.get("constraints") or []
     if not isinstance(listed, list):
-        reader.error(path, Mistake("constraints must be a list", "begin each one with `- `"))
+        reader.error(path, TemplateIssue("constraints must be a list", "begin each one with `- `"))
         return
     for index, each in enumerate(listed):
         where = (*path, index)
@@ -192,12 +200,14 @@ def _hot_rules(fields: Mapping[str, Value], path: Path, version: Version, reader
         kinds = [kind for kind in constraints.APPLIES_TO if kind in data]
         if "modulo" in kinds and not version.since("2017-02-24"):
             advice = "set heat_template_version to 2017-02-24 or later"
-            reader.error(where, Mistake(f"version {version.date} does not have modulo", advice))
+            reader.error(
+                where, TemplateIssue(f"version {version.date} does not have modulo", advice)
+            )
         elif kinds:
             yield (*where, kinds[0]), kinds[0], data[kinds[0]], data.get("description")
         elif isinstance(each, dict | None) and set(data) <= {"description"}:
             advice = "put the description in the same item as its constraint"
-            reader.error(where, Mistake("this constrains nothing", advice))
+            reader.error(where, TemplateIssue("this constrains nothing", advice))
         for ignored in kinds[1:]:
             message = f"{ignored} is ignored beside {kinds[0]}"
             reader.warn((*where, ignored), message, "give it an item of its own", key=True)
@@ -217,7 +227,7 @@ def _cfn_rules(fields: Mapping[str, Value], path: Path) -> _Rules:
 
 def check_groups(groups: Value, parameters: Mapping[str, Parameter], reader: Reader) -> None:
     if not isinstance(groups, list):
-        mistake = Mistake("parameter_groups must be a list", "begin each group with `- `")
+        mistake = TemplateIssue("parameter_groups must be a list", "begin each group with `- `")
         reader.error(["parameter_groups"], mistake)
         return
     grouped: set[str] = set()
@@ -225,11 +235,13 @@ def check_groups(groups: Value, parameters: Mapping[str, Parameter], reader: Rea
         path = ("parameter_groups", index, "parameters")
         names = group.get("parameters") if isinstance(group, dict) else None
         if not isinstance(names, list):
-            reader.error(path, Mistake("the group lists no parameters", "add `parameters: [...]`"))
+            reader.error(
+                path, TemplateIssue("the group lists no parameters", "add `parameters: [...]`")
+            )
             continue
         for place, name in enumerate(map(str, names)):
             if name in grouped:
-                mistake = Mistake(f"{quote(name)} is in a group already", "list it only once")
+                mistake = TemplateIssue(f"{quote(name)} is in a group already", "list it only once")
                 reader.error((*path, place), mistake)
             elif name not in parameters and not name.startswith("OS::"):
                 reader.error((*path, place), no_such("parameter", name, parameters))

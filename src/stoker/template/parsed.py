@@ -9,7 +9,7 @@ from stoker.model.values import Value
 from stoker.template.document import Document, Map, Path, plain
 from stoker.template.evaluation import FAILED, Expression
 from stoker.template.expressions import Compiler, Condition, Constant, Mention, or_null
-from stoker.template.mistakes import Mistake, kind_of, no_such, quote, suggest
+from stoker.template.issues import TemplateIssue, kind_of, no_such, quote, suggest
 from stoker.template.parameters import Parameter, check_groups, read_parameter
 from stoker.template.reader import Reader
 from stoker.template.versions import VERSIONS, Dialect, Version
@@ -124,11 +124,11 @@ def _version(reader: Reader) -> Version:
             what = "names no version"
             if "resource_registry" in root or "parameter_defaults" in root:
                 advice = "it looks like an environment, which is given with -e"
-        mistake = Mistake(f"this is not a template: the file {what}", advice)
+        mistake = TemplateIssue(f"this is not a template: the file {what}", advice)
         raise TemplateError([mistake.at(Position(document.file, 1))])
     key, *others = [key for key in VERSION_KEYS if key in root]
     for other in others:
-        reader.error([other], Mistake(f"{key} is given too", "keep one of them"), key=True)
+        reader.error([other], TemplateIssue(f"{key} is given too", "keep one of them"), key=True)
     choices = [version for version in VERSIONS if version.key == key]
     written = str(root[key])
     for version in choices:
@@ -161,7 +161,7 @@ def _check_keys(
         if path and not version.dialect.is_hot:
             reader.warn([*path, key], f"{message}, so it is ignored", advice, key=True)
         else:
-            reader.error([*path, key], Mistake(message, advice), key=True)
+            reader.error([*path, key], TemplateIssue(message, advice), key=True)
 
 
 def _condition(data: Map, version: Version, compiler: Compiler) -> Condition | None:
@@ -183,14 +183,14 @@ def _resource(
     path = (word("resources"), name)
     resource = Resource(name, None, reader.document, path, word, {})
     if "/" in name or not name:
-        mistake = Mistake(f"{quote(name)} cannot name a resource", "use a name with no slash")
+        mistake = TemplateIssue(f"{quote(name)} cannot name a resource", "use a name with no slash")
         reader.error(path, mistake, key=True)
     kind = data.get(word("type")) if isinstance(data, dict) else None
     if kind and isinstance(kind, str):
         resource.type = kind
     elif isinstance(data, dict) or not data:
         advice = f"add `{word('type')}:` with a type's name or a template's file name"
-        mistake = Mistake(f"the resource {quote(name)} needs a type, written as text", advice)
+        mistake = TemplateIssue(f"the resource {quote(name)} needs a type, written as text", advice)
         reader.error((*path, word("type")), mistake)
     if not isinstance(data, Map):
         return resource
@@ -218,7 +218,7 @@ def _output(name: str, data: Value, version: Version, compiler: Compiler, reader
         allowed = list(map(word, keys))
         reader.only_keys(data, path, "output setting", allowed, tolerated=not word.is_hot)
     if not isinstance(data, Map) or word("value") not in data:
-        mistake = Mistake(f"the output {quote(name)} has no value", f"add `{word('value')}:`")
+        mistake = TemplateIssue(f"the output {quote(name)} has no value", f"add `{word('value')}:`")
         reader.error(path, mistake, key=True)
         return Output(Constant(FAILED))
     compiler.mentions = []

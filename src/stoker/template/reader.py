@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.values import Value
 from stoker.template.document import Document, Path
-from stoker.template.mistakes import Mistake, kind_of, no_such
+from stoker.template.issues import TemplateIssue, kind_of, no_such
 
 
 class Reader:
@@ -13,7 +13,7 @@ class Reader:
         self.document = document
         self.diagnostics = list(document.warnings)
 
-    def error(self, path: Path, mistake: Mistake, *, key: bool = False) -> None:
+    def error(self, path: Path, mistake: TemplateIssue, *, key: bool = False) -> None:
         self.diagnostics.append(mistake.at(self.document.locate(path, key=key)))
 
     def warn(self, path: Path, message: str, advice: str | None, *, key: bool = False) -> None:
@@ -26,7 +26,7 @@ class Reader:
             return value
         if value:
             message = f"{what} must be a map, not {kind_of(value)}"
-            self.error(path, Mistake(message, "write it as indented `key: value` lines"))
+            self.error(path, TemplateIssue(message, "write it as indented `key: value` lines"))
         return {}
 
     def only_keys(

@@ -8,8 +8,8 @@ from typing import Self
 from stoker.model.diagnostics import Position
 from stoker.model.values import Value
 from stoker.template.document import Path
+from stoker.template.issues import TemplateIssue, no_such, quote
 from stoker.template.locations import TEMPLATE_ENDINGS, is_url, join
-from stoker.template.mistakes import Mistake, no_such, quote
 from stoker.template.reader import Reader
 
 HOOKS = tuple(f"{a}-{b}" for a in ("pre", "post") for b in ("create", "update", "delete"))
@@ -83,7 +83,7 @@ class Rules:
                 reader.warn(where, f"{quote(key)} is mapped to a map, so it is ignored", advice)
             elif not isinstance(value, str):
                 advice = "give a type or a template"
-                reader.error(where, Mistake(f"{quote(key)} is not mapped to a name", advice))
+                reader.error(where, TemplateIssue(f"{quote(key)} is not mapped to a name", advice))
             elif key != "base_url":
                 is_file = _names_file(value)
                 name = join(origin, value) if is_file else value

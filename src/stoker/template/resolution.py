@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
 
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.scrub import scrub, secret_texts
 from stoker.model.values import (
     Properties,
@@ -19,7 +19,7 @@ from stoker.template.evaluation import FAILED, Evaluation
 from stoker.template.expressions import Constant, MapOf
 from stoker.template.functions.arguments import Undecided, survey, wrong_kind
 from stoker.template.group_members import evaluates_members
-from stoker.template.mistakes import Mistake, suggest
+from stoker.template.issues import TemplateIssue, suggest
 from stoker.template.parsed import Resource, Template
 from stoker.template.versions import Version
 
@@ -77,9 +77,9 @@ def _section(resource: Resource, part: str, run: Evaluation) -> Value:
             return {}
         raise wrong_kind("it", "a map", reveal(value))
     except RecursionError:
-        mistake = Mistake("it is too deeply nested", "simplify it")
+        mistake = TemplateIssue("it is too deeply nested", "simplify it")
         return run.fail(mistake, resource.locate(part), resource.dialect(part))
-    except Mistake as mistake:
+    except TemplateIssue as mistake:
         return run.fail(mistake, resource.locate(part), resource.dialect(part))
 
 
@@ -99,7 +99,8 @@ def _deletion_policy(resource: Resource, version: Version, run: Evaluation) -> s
     if not isinstance(policy, Unknown):
         advice = suggest(policy, version.deletion_policies[:3])
         run.fail(
-            Mistake("this is not a deletion policy", advice), resource.locate("deletion_policy")
+            TemplateIssue("this is not a deletion policy", advice),
+            resource.locate("deletion_policy"),
         )
     return "Retain"
 
@@ -109,7 +110,7 @@ def _complain(
     part: str,
     run: Evaluation,
     place: Place,
-    mistake: Mistake,
+    mistake: TemplateIssue,
     about: Literal["key", "value", "warning"],
 ) -> None:
     where = resource.locate(part, *place, key=about != "value")
@@ -165,13 +166,16 @@ def _convert_for_template(given: Properties, template: Template, complain: "part
     for name in given.keys() & template.parameters.keys():
         try:
             given[name] = marked_at_leaves(template.parameters[name].from_property(given[name]))
-        except Mistake as mistake:
+        except TemplateIssue as mistake:
             complain((name,), mistake, "value")
             given[name] = FAILED
 
 
 def _relay(
-    remarks: Iterable[Remark], properties: Properties, definition: Definition, run: Evaluation
+    remarks: Iterable[PropertyIssue],
+    properties: Properties,
+    definition: Definition,
+    run: Evaluation,
 ) -> None:
     for remark in remarks:
         message = remark.message
@@ -182,4 +186,4 @@ def _relay(
         if remark.severity == "warning":
             run.warn(message, where, advice)
         else:
-            run.fail(Mistake(message, advice), where)
+            run.fail(TemplateIssue(message, advice), where)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from stoker.model.diagnostics import Diagnostic, Position
 from stoker.model.errors import TemplateError
-from stoker.model.resource import Catalogue, StackIdentity
+from stoker.model.resource import StackIdentity, TypeCatalogue
 from stoker.model.stack import Source
 from stoker.model.values import Unknown
 from stoker.template.binding import bind
@@ -50,7 +50,7 @@ def root_frame(context: Context, identity: StackIdentity | None) -> Frame:
 
 def open_root(
     source: Source,
-    catalogue: Catalogue,
+    catalogue: TypeCatalogue,
     identity: StackIdentity,
     warn: Callable[[Diagnostic], None],
     *,

@@ -7,14 +7,16 @@ from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import TemplateError
 from stoker.template.context import Context
 from stoker.template.environment import Given
-from stoker.template.mistakes import Mistake
+from stoker.template.issues import TemplateIssue
 from stoker.template.parsed import Template
 from stoker.template.registry import Registry
 
 
-def self_inclusion(files: list[str]) -> Mistake:
+def self_inclusion(files: list[str]) -> TemplateIssue:
     circle = " -> ".join(files)
-    return Mistake(f"the template includes itself: {circle}", "break the circle", certain=True)
+    return TemplateIssue(
+        f"the template includes itself: {circle}", "break the circle", certain=True
+    )
 
 
 class Sizer:
@@ -40,7 +42,7 @@ class Sizer:
                 found = context.implementation(
                     resource.type, name, registry, self._defaults, origins
                 )
-            except (Mistake, TemplateError):
+            except (TemplateIssue, TemplateError):
                 continue  # The frame that holds it reports this.
             size += 1
             if found.template:

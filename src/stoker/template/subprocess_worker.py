@@ -11,7 +11,7 @@ import sys
 import threading
 from pathlib import Path
 
-from stoker.template.mistakes import Mistake
+from stoker.template.issues import TemplateIssue
 
 
 class SubprocessWorker:
@@ -36,7 +36,9 @@ class SubprocessWorker:
                 if not reply and process.wait() >= 0:
                     raise BrokenPipeError
             except BrokenPipeError:
-                raise Mistake(f"the process that {self._purpose} stopped", self._advice) from None
+                raise TemplateIssue(
+                    f"the process that {self._purpose} stopped", self._advice
+                ) from None
             finally:
                 if not reply:
                     self._stop()

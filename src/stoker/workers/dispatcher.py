@@ -16,7 +16,7 @@ from temporalio.service import RPCError
 
 from stoker.model.clock import backoff
 from stoker.model.errors import StokerError
-from stoker.stacks.service.site import Site
+from stoker.service.app import ServiceApp
 from stoker.workers.client import connect, tls_of
 from stoker.workers.settings import Temporal, require_shared_state
 from stoker.workers.workflow import NEW_ORDER, WORKFLOW
@@ -31,11 +31,11 @@ _STOP_SECONDS = 2
 class TemporalDispatcher:
     """Implements `Dispatcher`, on a thread and an event loop of its own."""
 
-    def __init__(self, temporal: Temporal, site: Site) -> None:
-        require_shared_state(site)
+    def __init__(self, temporal: Temporal, app: ServiceApp) -> None:
+        require_shared_state(app)
         self._temporal = temporal
         self._tls = tls_of(temporal)
-        self._queue = temporal.queue_of(site)
+        self._queue = temporal.queue_of(app)
         self._client: Client | None = None
         self._untold: dict[str, bool] = {}
         """For each stack, whether its order is new."""

@@ -15,24 +15,24 @@ from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
 from stoker.model.clock import backoff
 from stoker.model.errors import StackBusy, StokerError
-from stoker.stacks.service.dispatch import STOP_SECONDS
-from stoker.stacks.service.runner import run_stored
-from stoker.stacks.service.site import Site
+from stoker.service.app import ServiceApp
+from stoker.service.dispatch import STOP_SECONDS
+from stoker.service.runner import run_stored
 from stoker.workers.workflow import HEARTBEAT, RUN_ORDERS
 
 log = logging.getLogger(__name__)
 
 
 class Runs:
-    def __init__(self, site: Site) -> None:
-        self._site = site
+    def __init__(self, app: ServiceApp) -> None:
+        self._app = app
         self._runs: set[_Run] = set()
         self._stopping = False
 
     @activity.defn(name=RUN_ORDERS)
     async def run_orders(self, stack_id: str) -> None:
         """Whatever keeps this worker from finishing, another may do better."""
-        if self._stopping or not await self._attend(_Run(self._site, stack_id)):
+        if self._stopping or not await self._attend(_Run(self._app, stack_id)):
             # The cause may quote the cloud or the database, so it stays in our own log.
             raise ApplicationError("handed back", category=ApplicationErrorCategory.BENIGN)
 
@@ -58,10 +58,10 @@ class Runs:
 
 
 class _Run:
-    def __init__(self, site: Site, stack_id: str) -> None:
+    def __init__(self, app: ServiceApp, stack_id: str) -> None:
         self.stands_by = True
         """Whether to wait for the lease, while another runner has it."""
-        self._site = site
+        self._app = app
         self._stack_id = stack_id
         self._stop = asyncio.Event()
         self._loop = asyncio.new_event_loop()
@@ -87,13 +87,13 @@ class _Run:
             verdict.set_result(done)
 
     async def _run(self) -> bool:
-        site, stack_id = self._site, self._stack_id
-        if site.store.stack(stack_id) is None and not site.orders.of(stack_id):
+        app, stack_id = self._app, self._stack_id
+        if app.store.stack(stack_id) is None and not app.orders.of(stack_id):
             log.warning("stack %s is not in this state: is the task queue another's?", stack_id)
         pauses = backoff(first=0.05, longest=1)
         while self.stands_by and not self._stop.is_set():
             with suppress(StackBusy):
-                await run_stored(site, stack_id, self._stop)
+                await run_stored(app, stack_id, self._stop)
                 return not self._stop.is_set()
             await asyncio.sleep(next(pauses))
         return False

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from stoker.model.errors import Refused
 
 if TYPE_CHECKING:
-    from stoker.stacks.service.site import Site
+    from stoker.service.app import ServiceApp
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -22,8 +22,8 @@ class Temporal:
     cert: Path | None = None
     key: Path | None = None
 
-    def queue_of(self, site: "Site") -> str:
-        return self.queue or f"stoker-{site.region}"
+    def queue_of(self, app: "ServiceApp") -> str:
+        return self.queue or f"stoker-{app.region}"
 
 
 def require_library() -> None:
@@ -34,12 +34,12 @@ def require_library() -> None:
         )
 
 
-def require_shared_state(site: "Site") -> None:
-    if not site.store.is_shared:
+def require_shared_state(app: "ServiceApp") -> None:
+    if not app.store.is_shared:
         raise Refused(
             "The state is in SQLite, which workers on other machines cannot share.",
             hint="Set STOKER_STATE to a PostgreSQL or MariaDB URL, and give every machine the same"
             " key file. One `stoker serve` needs no Temporal.",
         )
     # A process that lacks the key must fail now, and not with a stack in its hands.
-    site.store.unlock()
+    app.store.unlock()

@@ -9,7 +9,7 @@ from temporalio.worker import PollerBehaviorSimpleMaximum, Worker
 
 from stoker.model.clock import backoff
 from stoker.model.errors import NotReady, StokerError
-from stoker.stacks.service.site import Site
+from stoker.service.app import ServiceApp
 from stoker.workers.client import connect, tls_of
 from stoker.workers.runs import Runs
 from stoker.workers.settings import Temporal, require_shared_state
@@ -21,13 +21,13 @@ log = logging.getLogger(__name__)
 _POLLS = 12
 
 
-async def work(site: Site, temporal: Temporal, most: int, stop: asyncio.Event) -> None:
+async def work(app: ServiceApp, temporal: Temporal, most: int, stop: asyncio.Event) -> None:
     """Run at most `most` stacks at once, until `stop` is set."""
-    require_shared_state(site)
-    await site.sign_in()
+    require_shared_state(app)
+    await app.sign_in()
     if (client := await _await_temporal(temporal, stop)) is None:
         return
-    runs, queue = Runs(site), temporal.queue_of(site)
+    runs, queue = Runs(app), temporal.queue_of(app)
     worker = Worker(
         client,
         task_queue=queue,
@@ -44,7 +44,7 @@ async def work(site: Site, temporal: Temporal, most: int, stop: asyncio.Event) -
         graceful_shutdown_timeout=SILENCE,
     )
     polling, stopped = asyncio.create_task(worker.run()), asyncio.create_task(stop.wait())
-    log.info("working", extra={"facts": {"queue": queue, "region": site.region}})
+    log.info("working", extra={"facts": {"queue": queue, "region": app.region}})
     await asyncio.wait([polling, stopped], return_when=asyncio.FIRST_COMPLETED)
     leaving = asyncio.create_task(worker.shutdown())
     await runs.hand_over()

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable
 
-from stoker.api import guests, wording
+from stoker.api import guests, template_errors
 from stoker.api.calls import Call, Reply, boolean, count
 from stoker.api.cfn.encoding import answer
 from stoker.api.native import resources as native_resources
@@ -14,11 +14,11 @@ from stoker.api.native.stacks import shown_template
 from stoker.api.routing import Routes
 from stoker.model.stack import Source
 from stoker.model.values import Value
-from stoker.stacks.service import commands, definitions, events, places, resources, validation
-from stoker.stacks.service.errors import Fault
-from stoker.stacks.service.places import Place
-from stoker.stacks.service.resources import Resource
-from stoker.stacks.service.submissions import Submission, source_of
+from stoker.service import accept, events, resources, stack_inputs, stack_refs, validation
+from stoker.service.errors import Fault
+from stoker.service.request_inputs import RequestInputs, source_of
+from stoker.service.resources import Resource
+from stoker.service.stack_refs import StackRef
 
 routes = Routes()
 
@@ -32,9 +32,9 @@ def signal(call: Call, stack_name: str, stack_id: str, resource_name: str) -> No
 
 @routes.on("PUT", f"/v1/waitcondition/{guests.ARN}")
 def wait_condition(call: Call, stack_name: str, stack_id: str, resource_name: str) -> Value:
-    resource = resources.named(call.site, addressed(call, stack_name, stack_id), resource_name)
+    resource = resources.named(call.app, addressed(call, stack_name, stack_id), resource_name)
     native_resources.deliver(call, resource)
-    metadata = resources.metadata(call.site, resource, in_clear=True)
+    metadata = resources.metadata(call.app, resource, in_clear=True)
     return {"resource": resource_name, "metadata": metadata}
 
 
@@ -52,24 +52,24 @@ def query(call: Call) -> Reply:
 
 def _create(call: Call) -> Value:
     name, terms, source = _required(call, "StackName"), _terms(call), _source(call)
-    with wording.about(source, call.site.region):
-        return {"StackId": _arn(commands.create(call.site, call.caller, name, source, terms))}
+    with template_errors.about(source, call.app.region):
+        return {"StackId": _arn(accept.create(call.app, call.caller, name, source, terms))}
 
 
 def _update(call: Call) -> Value:
     place, terms, source = _stack(call), _terms(call), _source(call)
-    with wording.about(source, call.site.region):
-        commands.update(call.site, call.caller, place, source, terms)
+    with template_errors.about(source, call.app.region):
+        accept.update(call.app, call.caller, place, source, terms)
     return {"StackId": _arn(place)}
 
 
 def _delete(call: Call) -> Value:
-    commands.delete(call.site, call.caller, _stack(call))
+    accept.delete(call.app, call.caller, _stack(call))
     return ""
 
 
 def _cancel(call: Call) -> Value:
-    commands.cancel(call.site, _stack(call), roll_back=True)
+    accept.cancel(call.app, _stack(call), roll_back=True)
     return {}
 
 
@@ -83,8 +83,8 @@ def _list(call: Call) -> Value:
 
 
 def _describe(call: Call) -> Value:
-    def described(place: Place) -> Value:
-        particulars = definitions.particulars(call.site, place)
+    def described(place: StackRef) -> Value:
+        particulars = stack_inputs.particulars(call.app, place)
         parameters = shapes.parameters(particulars.parameters, particulars.in_json).items()
         in_clear = call.caller.is_member
         outputs = (shapes.output(*each, in_clear=in_clear) for each in particulars.outputs.items())
@@ -107,7 +107,7 @@ def _describe(call: Call) -> Value:
 
 def _events(call: Call) -> Value:
     chosen = [_stack(call)] if call.request.form.get("StackName") else _visible(call)
-    told = [(place, each) for place in chosen for each in events.of(call.site, place)]
+    told = [(place, each) for place in chosen for each in events.of(call.app, place)]
     listed = [
         {
             "EventId": each.id,
@@ -127,8 +127,8 @@ def _events(call: Call) -> Value:
 
 
 def _describe_resource(call: Call) -> Value:
-    resource = resources.named(call.site, _stack(call), _required(call, "LogicalResourceId"))
-    metadata = resources.metadata(call.site, resource, in_clear=call.caller.is_member)
+    resource = resources.named(call.app, _stack(call), _required(call, "LogicalResourceId"))
+    metadata = resources.metadata(call.app, resource, in_clear=call.caller.is_member)
     detail = _resource(call, resource, "LastUpdatedTimestamp") | _whose(resource)
     return {"StackResourceDetail": {**detail, "Metadata": metadata}}
 
@@ -139,22 +139,22 @@ def _describe_resources(call: Call) -> Value:
     if physical_id and form.get("StackName"):
         message = "Use `StackName` or `PhysicalResourceId` but not both"
         raise Fault("InvalidParameterCombination", message)
-    place = places.holding(call.site, call.caller, physical_id) if physical_id else _stack(call)
-    chosen = [each for each in resources.listing(call.site, place) if name in (None, each.name)]
+    place = stack_refs.holding(call.app, call.caller, physical_id) if physical_id else _stack(call)
+    chosen = [each for each in resources.listing(call.app, place) if name in (None, each.name)]
     return {
         "StackResources": [_resource(call, each, "Timestamp") | _whose(each) for each in chosen]
     }
 
 
 def _list_resources(call: Call) -> Value:
-    listed = resources.listing(call.site, _stack(call))
+    listed = resources.listing(call.app, _stack(call))
     return {
         "StackResourceSummaries": [_resource(call, each, "LastUpdatedTimestamp") for each in listed]
     }
 
 
 def _validate(call: Call) -> Value:
-    interface, _ = validation.validate(call.site, _source(call), nested=False)
+    interface, _ = validation.validate(call.app, _source(call), nested=False)
     parameters = [
         {
             "ParameterKey": name,
@@ -193,13 +193,13 @@ def _required(call: Call, name: str) -> str:
     raise Fault("MissingParameter", f"{name} was not given.")
 
 
-def _stack(call: Call) -> Place:
+def _stack(call: Call) -> StackRef:
     return named(call, _required(call, "StackName"))
 
 
-def _visible(call: Call) -> list[Place]:
-    hidden = call.site.policy.hidden_tags
-    listed = places.listing(call.site, call.caller)
+def _visible(call: Call) -> list[StackRef]:
+    hidden = call.app.policy.hidden_tags
+    listed = stack_refs.listing(call.app, call.caller)
     return [each for each in reversed(listed) if hidden.isdisjoint(each.stack.tags)]
 
 
@@ -213,11 +213,11 @@ def _source(call: Call) -> Source:
         for field, name in form.pairs
         if (member := _PARAMETER_KEY.fullmatch(field))
     }
-    given = Submission(template=body, template_url=url, parameters=parameters)
-    return source_of(call.site, call.caller, given)
+    given = RequestInputs(template=body, template_url=url, parameters=parameters)
+    return source_of(call.app, call.caller, given)
 
 
-def _terms(call: Call) -> commands.Terms:
+def _terms(call: Call) -> accept.RunOptions:
     form = call.request.form
     keep, on_failure = form.get("DisableRollback"), form.get("OnFailure")
     if keep and on_failure:
@@ -226,17 +226,17 @@ def _terms(call: Call) -> commands.Terms:
     if on_failure:
         keep = {"DO_NOTHING": "true", "ROLLBACK": "false", "DELETE": "false"}.get(on_failure, "?")
     minutes = form.get("TimeoutInMinutes")
-    return commands.Terms(
+    return accept.RunOptions(
         timeout_mins=count("TimeoutInMinutes", minutes or 0) or None,
         disable_rollback=boolean("DisableRollback", keep) if keep else None,
     )
 
 
-def _arn(place: Place) -> str:
+def _arn(place: StackRef) -> str:
     return f"arn:openstack:heat::{place.project_id}:stacks/{place.name}/{place.id}"
 
 
-def _summary(place: Place) -> dict[str, Value]:
+def _summary(place: StackRef) -> dict[str, Value]:
     return {
         "StackId": _arn(place),
         "StackName": place.name,

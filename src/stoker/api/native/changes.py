@@ -1,14 +1,14 @@
 """Changing stacks: create, update, delete, abandon, and the actions."""
 
-from stoker.api import wording
+from stoker.api import template_errors
 from stoker.api.calls import ACCEPTED, NO_CONTENT, Call, Reply
 from stoker.api.native import inputs
 from stoker.api.native.finding import addressed, link
 from stoker.api.routing import PROJECT, STACK, Routes
 from stoker.model.instance import Action
 from stoker.model.values import Value
-from stoker.stacks.service import commands, transfer
-from stoker.stacks.service.errors import bad_request, unsupported
+from stoker.service import abandon_data, accept
+from stoker.service.errors import bad_request, unsupported
 
 routes = Routes()
 
@@ -21,8 +21,8 @@ def create(call: Call) -> Reply:
     name, terms, adopting = inputs.stack_name(call), inputs.terms(call), inputs.adopt_data(call)
     source = inputs.source(call, adopting=adopting)
     adopted = None if adopting is None else adopting.get("resources") or {}
-    with wording.about(source, call.site.region):
-        place = commands.create(call.site, call.caller, name, source, terms, adopted)
+    with template_errors.about(source, call.app.region):
+        place = accept.create(call.app, call.caller, name, source, terms, adopted)
     own = link("self", call, place.name, place.id)
     return Reply.json({"stack": {"id": place.id, "links": [own]}}, 201, Location=own["href"])
 
@@ -31,14 +31,14 @@ def create(call: Call) -> Reply:
 def update(call: Call, stack_name: str, stack_id: str) -> Reply:
     place, terms = addressed(call, stack_name, stack_id), inputs.terms(call)
     source = inputs.source(call, place)
-    with wording.about(source, call.site.region):
-        commands.update(call.site, call.caller, place, source, terms)
+    with template_errors.about(source, call.app.region):
+        accept.update(call.app, call.caller, place, source, terms)
     return ACCEPTED
 
 
 @routes.on("DELETE", STACK)
 def delete(call: Call, stack_name: str, stack_id: str) -> Reply:
-    commands.delete(call.site, call.caller, addressed(call, stack_name, stack_id))
+    accept.delete(call.app, call.caller, addressed(call, stack_name, stack_id))
     return NO_CONTENT
 
 
@@ -47,12 +47,12 @@ def export(call: Call, stack_name: str, stack_id: str) -> Value:
     place = addressed(call, stack_name, stack_id)
     if place.holder:
         raise unsupported("Exporting a nested stack", f"Export its root stack, {place.stack.name}.")
-    return transfer.export(call.site, place)
+    return abandon_data.export(call.app, place)
 
 
 @routes.on("DELETE", STACK + "/abandon")
 def abandon(call: Call, stack_name: str, stack_id: str) -> Value:
-    return commands.abandon(call.site, call.caller, addressed(call, stack_name, stack_id))
+    return accept.abandon(call.app, call.caller, addressed(call, stack_name, stack_id))
 
 
 @routes.on("POST", STACK + "/actions")
@@ -64,6 +64,6 @@ def act(call: Call, stack_name: str, stack_id: str) -> None:
         raise bad_request(f"Invalid action {names[0][:80]} specified")
     place = addressed(call, stack_name, stack_id)
     if names[0] in _CANCELS:
-        commands.cancel(call.site, place, roll_back=_CANCELS[names[0]])
+        accept.cancel(call.app, place, roll_back=_CANCELS[names[0]])
     else:
-        commands.act(call.site, call.caller, place, _ACTIONS[names[0]])
+        accept.act(call.app, call.caller, place, _ACTIONS[names[0]])

@@ -8,13 +8,13 @@ from stoker.api.native.finding import addressed, link
 from stoker.api.native.paging import is_ascending, matches, matches_state, page
 from stoker.api.routing import RESOURCE, STACK, Routes
 from stoker.model.values import Value, display
-from stoker.stacks.service import events, reader_views, resources
-from stoker.stacks.service.errors import Fault
-from stoker.stacks.service.events import Happening
+from stoker.service import events, reader_views, resources
+from stoker.service.errors import Fault
+from stoker.service.events import StackEvent
 
 routes = Routes()
 
-_SORT_KEYS: dict[str, Callable[[Happening], Value]] = {
+_SORT_KEYS: dict[str, Callable[[StackEvent], Value]] = {
     "event_time": lambda each: each.event.sequence,
     "resource_type": lambda each: each.event.type,
 }
@@ -29,7 +29,7 @@ def index(call: Call, stack_name: str, stack_id: str, resource_name: str | None 
     states, actions = query.all("resource_status"), query.all("resource_action")
     types = query.all("resource_type")
 
-    def wanted(each: Happening) -> bool:
+    def wanted(each: StackEvent) -> bool:
         return (
             matches(names, each.resource_name)
             and matches_state(states, each.event.state)
@@ -39,7 +39,7 @@ def index(call: Call, stack_name: str, stack_id: str, resource_name: str | None 
 
     following = is_ascending(query) and "resource_type" not in query.all("sort_keys")
     found = events.of(
-        call.site, place, depth=depth, since=query.get("marker") if following else None
+        call.app, place, depth=depth, since=query.get("marker") if following else None
     )
     shown = page(query, found, lambda each: each.id, _SORT_KEYS, wanted)
     if resource_name and not shown:
@@ -51,20 +51,20 @@ def index(call: Call, stack_name: str, stack_id: str, resource_name: str | None 
 @routes.on("GET", RESOURCE + "/events/{event_id}")
 def show(call: Call, stack_name: str, stack_id: str, resource_name: str, event_id: str) -> Value:
     place = addressed(call, stack_name, stack_id, deleted=True)
-    for each in events.of(call.site, place, since=event_id):
+    for each in events.of(call.app, place, since=event_id):
         if (each.id, each.resource_name) == (event_id, resource_name):
             # Events keep no properties, so these are the resource's present ones.
-            held = (it.instance for it in resources.listing(call.site, place) if it.instance)
+            held = (it.instance for it in resources.listing(call.app, place) if it.instance)
             properties = next((it.properties for it in held if it.path == each.event.path), {})
             shown = display(properties)
             if not call.caller.is_member:
-                shown = reader_views.properties(call.site, place, shown)
+                shown = reader_views.properties(call.app, place, shown)
             more = {"resource_type": each.event.type, "resource_properties": shown}
             return {"event": _summary(call, each, []) | more}
     raise Fault("HTTPNotFound", f"No event {event_id} found")
 
 
-def _summary(call: Call, happening: Happening, root: list[Value]) -> dict[str, Value]:
+def _summary(call: Call, happening: StackEvent, root: list[Value]) -> dict[str, Value]:
     event, name = happening.event, happening.resource_name
     stack = (happening.stack.name, happening.stack.id)
     return {

@@ -4,23 +4,23 @@ from urllib.parse import quote
 
 from stoker.api.calls import Call
 from stoker.model.values import Value
-from stoker.stacks.service import places
-from stoker.stacks.service.errors import missing
-from stoker.stacks.service.places import Place
+from stoker.service import stack_refs
+from stoker.service.errors import missing
+from stoker.service.stack_refs import StackRef
 
 
-def addressed(call: Call, stack_name: str, stack_id: str, *, deleted: bool = False) -> Place:
-    place = places.by_id(call.site, call.caller, stack_id)
+def addressed(call: Call, stack_name: str, stack_id: str, *, deleted: bool = False) -> StackRef:
+    place = stack_refs.by_id(call.app, call.caller, stack_id)
     if place is None or place.name != stack_name or (place.stack.deleted_at and not deleted):
         raise missing("Stack", stack_name)
     return place
 
 
-def named(call: Call, name: str) -> Place:
+def named(call: Call, name: str) -> StackRef:
     """By name, ID or ARN."""
     if name.startswith("arn:") and len(parts := name.split("/")) == 3:
         return addressed(call, parts[1], parts[2], deleted=True)
-    return places.look_up(call.site, call.caller, name)
+    return stack_refs.look_up(call.app, call.caller, name)
 
 
 def url(call: Call, stack_name: str, stack_id: str, *beneath: str) -> str:

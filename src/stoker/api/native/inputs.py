@@ -6,11 +6,11 @@ from stoker.api.calls import Call, Document, boolean, count, storable
 from stoker.model.errors import TemplateError
 from stoker.model.stack import Source
 from stoker.model.values import Value
-from stoker.stacks.service import commands
-from stoker.stacks.service.errors import bad_request
-from stoker.stacks.service.language import read_data
-from stoker.stacks.service.places import Place
-from stoker.stacks.service.submissions import Submission, source_of
+from stoker.service import accept
+from stoker.service.errors import bad_request
+from stoker.service.language import read_data
+from stoker.service.request_inputs import RequestInputs, source_of
+from stoker.service.stack_refs import StackRef
 
 _LONGEST_TAG = 80
 _MOST_TAGS = 100
@@ -22,10 +22,10 @@ def stack_name(call: Call) -> str:
     return str(name)
 
 
-def source(call: Call, place: Place | None = None, adopting: Document | None = None) -> Source:
+def source(call: Call, place: StackRef | None = None, adopting: Document | None = None) -> Source:
     """With PATCH, the stack at `place` fills in what is not given."""
     body = call.request.document
-    given = Submission(
+    given = RequestInputs(
         template=body.typed("template", str, dict),
         template_url=body.typed("template_url", str),
         environment=body.typed("environment", str, dict),
@@ -43,11 +43,11 @@ def source(call: Call, place: Place | None = None, adopting: Document | None = N
             files={**(adopting.typed("files", dict) or {}), **given.files},
             base_environment=adopting.typed("environment", dict),
         )
-    earlier = commands.latest_source(call.site, place) if place and given.existing else None
-    return source_of(call.site, call.caller, given, earlier)
+    earlier = accept.latest_source(call.app, place) if place and given.existing else None
+    return source_of(call.app, call.caller, given, earlier)
 
 
-def terms(call: Call) -> commands.Terms:
+def terms(call: Call) -> accept.RunOptions:
     body = call.request.document
     keep, converge = body.get("disable_rollback"), body.get("converge")
     if converge is not None and call.request.method == "POST":
@@ -55,7 +55,7 @@ def terms(call: Call) -> commands.Terms:
             "converge flag only supported in stack update (or update preview) request."
         )
     tags = _tags(body)
-    return commands.Terms(
+    return accept.RunOptions(
         timeout_mins=count("timeout_mins", body.get("timeout_mins") or 0) or None,
         disable_rollback=None if keep is None else boolean("disable_rollback", keep),
         tags=tags if call.request.method == "PATCH" else tags or [],

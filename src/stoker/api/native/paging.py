@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from stoker.api.calls import Fields, Request
 from stoker.model.values import Value
-from stoker.stacks.service.errors import Fault
+from stoker.service.errors import Fault
 
 T = TypeVar("T")
 

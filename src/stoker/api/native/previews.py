@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from stoker.api import wording
+from stoker.api import template_errors
 from stoker.api.calls import Call
 from stoker.api.native import inputs, shapes
 from stoker.api.native.finding import addressed, link
 from stoker.api.routing import PROJECT, STACK, Routes
 from stoker.model.clock import now
 from stoker.model.values import Value
-from stoker.stacks.service import previews
-from stoker.stacks.service.language import json_parameters
-from stoker.stacks.service.previews import NO_ID, Foreseen
+from stoker.service import previews
+from stoker.service.language import json_parameters
+from stoker.service.previews import NO_ID, PreviewedResource
 
 routes = Routes()
 
@@ -19,10 +19,10 @@ routes = Routes()
 @routes.on("POST", PROJECT + "/stacks/preview")
 def of_create(call: Call) -> Value:
     name, terms, source = inputs.stack_name(call), inputs.terms(call), inputs.source(call)
-    with wording.about(source, call.site.region):
-        preview = previews.of_create(call.site, call.caller, name, source)
+    with template_errors.about(source, call.app.region):
+        preview = previews.of_create(call.app, call.caller, name, source)
 
-    def listed(resources: list[Foreseen]) -> list[Value]:
+    def listed(resources: list[PreviewedResource]) -> list[Value]:
         """A nested stack is a list of its own."""
         return [
             {**_resource(call, each, name, NO_ID), "properties": each.properties}
@@ -57,8 +57,8 @@ def of_create(call: Call) -> Value:
 def of_update(call: Call, stack_name: str, stack_id: str) -> Value:
     place, terms = addressed(call, stack_name, stack_id), inputs.terms(call)
     nested, source = call.request.query.flag("show_nested"), inputs.source(call, place)
-    with wording.about(source, call.site.region):
-        preview = previews.of_update(call.site, call.caller, place, source, terms.repair)
+    with template_errors.about(source, call.app.region):
+        preview = previews.of_update(call.app, call.caller, place, source, terms.repair)
     changes: dict[str, list[Value]] = {
         outcome: [] for outcome in ("unchanged", "updated", "replaced", "added", "deleted")
     }
@@ -68,13 +68,15 @@ def of_update(call: Call, stack_name: str, stack_id: str) -> Value:
     return {"resource_changes": changes}
 
 
-def _flattened(resources: list[Foreseen]) -> Iterator[Foreseen]:
+def _flattened(resources: list[PreviewedResource]) -> Iterator[PreviewedResource]:
     for each in resources:
         yield each
         yield from _flattened(each.inside or [])
 
 
-def _resource(call: Call, resource: Foreseen, root_name: str, root_id: str) -> dict[str, Value]:
+def _resource(
+    call: Call, resource: PreviewedResource, root_name: str, root_id: str
+) -> dict[str, Value]:
     *around, name = resource.path.split("/")
     stack_name = "-".join([root_name, *around])
     identity = {

@@ -10,10 +10,10 @@ from stoker.api.native.paging import matches, matches_state
 from stoker.api.routing import RESOURCE, STACK, Routes
 from stoker.model.errors import Refused
 from stoker.model.values import Value
-from stoker.stacks.service import attributes, resources
-from stoker.stacks.service.errors import Fault, bad_request
-from stoker.stacks.service.guests import Guests
-from stoker.stacks.service.resources import Resource
+from stoker.service import attributes, resources
+from stoker.service.errors import Fault, bad_request
+from stoker.service.guests import Guests
+from stoker.service.resources import Resource
 
 log = logging.getLogger(__name__)
 routes = Routes()
@@ -42,7 +42,7 @@ def index(call: Call, stack_name: str, stack_id: str) -> Value:
             and matches(ids, facts["physical_resource_id"])
         )
 
-    everything = resources.listing(call.site, place, query.count("nested_depth") or 0)
+    everything = resources.listing(call.app, place, query.count("nested_depth") or 0)
     chosen = list(filter(wanted, everything))
     if query.flag("with_detail"):
         return {"resources": _in_detail(call, chosen)}
@@ -51,19 +51,19 @@ def index(call: Call, stack_name: str, stack_id: str) -> Value:
 
 @routes.on("GET", RESOURCE)
 def show(call: Call, stack_name: str, stack_id: str, resource_name: str) -> Value:
-    resource = resources.named(call.site, addressed(call, stack_name, stack_id), resource_name)
+    resource = resources.named(call.app, addressed(call, stack_name, stack_id), resource_name)
     return {"resource": _in_detail(call, [resource])[0]}
 
 
 @routes.on("GET", RESOURCE + "/metadata")
 def metadata(call: Call, stack_name: str, stack_id: str, resource_name: str) -> Value:
-    resource = resources.named(call.site, addressed(call, stack_name, stack_id), resource_name)
-    return {"metadata": resources.metadata(call.site, resource, in_clear=call.caller.is_member)}
+    resource = resources.named(call.app, addressed(call, stack_name, stack_id), resource_name)
+    return {"metadata": resources.metadata(call.app, resource, in_clear=call.caller.is_member)}
 
 
 @routes.on("POST", RESOURCE + "/signal")
 def signal(call: Call, stack_name: str, stack_id: str, resource_name: str) -> None:
-    resource = resources.named(call.site, addressed(call, stack_name, stack_id), resource_name)
+    resource = resources.named(call.app, addressed(call, stack_name, stack_id), resource_name)
     try:
         deliver(call, resource)
     except Refused as refusal:
@@ -73,11 +73,11 @@ def signal(call: Call, stack_name: str, stack_id: str, resource_name: str) -> No
 def deliver(call: Call, resource: Resource) -> None:
     given, stack = details(call.request), resource.place.stack
     if isinstance(given, dict) and "unset_hook" in given:
-        resources.clear_hook(call.site, resource, given["unset_hook"])
+        resources.clear_hook(call.app, resource, given["unset_hook"])
     elif resource.instance is None:
         raise Fault("ResourceNotAvailable", f"The Resource ({resource.name}) is not available.")
     else:
-        guests = Guests(call.site.store, call.site)
+        guests = Guests(call.app.store, call.app)
         guests.deliver_for_user(stack.project_id, stack.id, resource.instance, given)
 
 
@@ -90,8 +90,8 @@ def mark_unhealthy(call: Call, stack_name: str, stack_id: str, resource_name: st
         raise bad_request(f"Missing mandatory ({_MARK}) key from mark unhealthy request")
     reason = body.typed(_REASON, str) or "state changed by resource_mark_unhealthy api"
     place = addressed(call, stack_name, stack_id)
-    resource = resources.named(call.site, place, resource_name, or_id=True)
-    resources.mark_unhealthy(call.site, resource, boolean(_MARK, body[_MARK]), reason[:2000])
+    resource = resources.named(call.app, place, resource_name, or_id=True)
+    resources.mark_unhealthy(call.app, resource, boolean(_MARK, body[_MARK]), reason[:2000])
 
 
 def resource_facts(call: Call, resource: Resource) -> dict[str, Value]:
@@ -116,7 +116,7 @@ def _summary(call: Call, resource: Resource) -> dict[str, Value]:
 
 
 def _in_detail(call: Call, chosen: list[Resource]) -> list[dict[str, Value]]:
-    values = attributes.read(call.site, call.caller, chosen, call.request.query.all("with_attr"))
+    values = attributes.read(call.app, call.caller, chosen, call.request.query.all("with_attr"))
     return [
         {**_summary(call, resource), "description": "", "attributes": read}
         for resource, read in zip(chosen, values, strict=True)

@@ -3,11 +3,11 @@
 import json
 from collections.abc import Collection, Mapping
 
-from stoker.api import wording
+from stoker.api import template_errors
 from stoker.model.instance import Instance
 from stoker.model.masking import shown_id
 from stoker.model.values import MASK, Value, display, has_secret, reveal
-from stoker.stacks.views import timestamp
+from stoker.operations.stack_info import timestamp
 
 __all__ = ["NO_DESCRIPTION", "output", "parameters", "resource_facts", "timestamp"]
 
@@ -26,7 +26,7 @@ def output(
     if resolved:
         shown["output_value"] = (reveal if in_clear else display)(stored.get("value"))
     if resolved and "error" in stored:
-        shown["output_error"] = wording.output_error(stored["error"])
+        shown["output_error"] = template_errors.output_error(stored["error"])
     return shown
 
 

@@ -4,9 +4,9 @@ from stoker.api.calls import ACCEPTED, NO_CONTENT, Call, Reply
 from stoker.api.native import shapes
 from stoker.api.native.finding import addressed
 from stoker.api.routing import STACK, Routes
-from stoker.model.shelf import Document
+from stoker.model.documents import Document
 from stoker.model.values import Value
-from stoker.stacks.service import commands, snapshots
+from stoker.service import accept, snapshots
 
 routes = Routes()
 
@@ -16,39 +16,39 @@ _SNAPSHOT = STACK + "/snapshots/{id}"
 @routes.on("POST", STACK + "/snapshots")
 def create(call: Call, stack_name: str, stack_id: str) -> Value:
     place, name = addressed(call, stack_name, stack_id), call.request.document.typed("name", str)
-    return _shown(call, commands.snapshot(call.site, call.caller, place, name))
+    return _shown(call, accept.snapshot(call.app, call.caller, place, name))
 
 
 @routes.on("GET", STACK + "/snapshots")
 def index(call: Call, stack_name: str, stack_id: str) -> Value:
-    found = snapshots.of(call.site, addressed(call, stack_name, stack_id))
+    found = snapshots.of(call.app, addressed(call, stack_name, stack_id))
     return {"snapshots": [_shown(call, each) for each in found]}
 
 
 @routes.on("GET", _SNAPSHOT)
 def show(call: Call, stack_name: str, stack_id: str, id: str) -> Value:
     place = addressed(call, stack_name, stack_id)
-    return {"snapshot": _shown(call, snapshots.get(call.site, place, id))}
+    return {"snapshot": _shown(call, snapshots.get(call.app, place, id))}
 
 
 @routes.on("DELETE", _SNAPSHOT)
 def delete(call: Call, stack_name: str, stack_id: str, id: str) -> Reply:
-    site, place = call.site, addressed(call, stack_name, stack_id)
-    snapshot = snapshots.get(site, place, id)
-    snapshots.delete(site, commands.acting_as(site, call.caller, place.stack), place, snapshot)
+    app, place = call.app, addressed(call, stack_name, stack_id)
+    snapshot = snapshots.get(app, place, id)
+    snapshots.delete(app, accept.acting_as(app, call.caller, place.stack), place, snapshot)
     return NO_CONTENT
 
 
 @routes.on("POST", _SNAPSHOT + "/restore")
 def restore(call: Call, stack_name: str, stack_id: str, id: str) -> Reply:
     place = addressed(call, stack_name, stack_id)
-    commands.restore(call.site, call.caller, place, snapshots.get(call.site, place, id))
+    accept.restore(call.app, call.caller, place, snapshots.get(call.app, place, id))
     return ACCEPTED
 
 
 def _shown(call: Call, snapshot: Document) -> dict[str, Value]:
     """Its data is an export, which a reader may not see."""
-    status, reason = snapshots.status(call.site, snapshot)
+    status, reason = snapshots.status(call.app, snapshot)
     return {
         "id": snapshot.id,
         "name": snapshot.body["name"],

@@ -4,7 +4,7 @@ from stoker.api.calls import NO_CONTENT, Call, Reply
 from stoker.api.native.paging import page
 from stoker.api.routing import PROJECT, Routes
 from stoker.model.values import MASK, Value
-from stoker.stacks.service.software import Software
+from stoker.service.software import Software
 
 routes = Routes()
 
@@ -12,7 +12,7 @@ _CONFIGS, _DEPLOYMENTS = f"{PROJECT}/software_configs", f"{PROJECT}/software_dep
 
 
 def _software(call: Call) -> Software:
-    return Software(call.site, call.caller)
+    return Software(call.app, call.caller)
 
 
 @routes.on("GET", _CONFIGS)

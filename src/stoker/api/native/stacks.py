@@ -8,19 +8,19 @@ from stoker.api.native.finding import addressed, link, named, url
 from stoker.api.native.paging import matches, matches_state, next_links, page
 from stoker.api.routing import PROJECT, STACK, Routes
 from stoker.model.values import Value
-from stoker.stacks.service import commands, definitions, places, reader_views, submissions
-from stoker.stacks.service.errors import Fault
-from stoker.stacks.service.places import Place
+from stoker.service import accept, reader_views, request_inputs, stack_inputs, stack_refs
+from stoker.service.errors import Fault
+from stoker.service.stack_refs import StackRef
 
 routes = Routes()
 
-_SORT_KEYS: dict[str, Callable[[Place], Value]] = {
+_SORT_KEYS: dict[str, Callable[[StackRef], Value]] = {
     "stack_name": lambda place: place.name,
     "stack_status": lambda place: place.subject.status,
     "creation_time": lambda place: place.subject.created_at,
     "updated_time": lambda place: place.subject.updated_at or 0,
 }
-_FILTERS: dict[tuple[str, ...], Callable[[Place], Value]] = {
+_FILTERS: dict[tuple[str, ...], Callable[[StackRef], Value]] = {
     ("id",): lambda place: place.id,
     ("name", "stack_name"): lambda place: place.name,
     ("action", "stack_action"): lambda place: place.subject.action,
@@ -45,7 +45,9 @@ def index(call: Call) -> Value:
     ids, deleted, nested = query.all("id"), query.flag("show_deleted"), query.flag("show_nested")
     # Clients poll one stack this way, and that must not cost more in a crowded project.
     only = ids[0] if len(ids) == 1 and not nested and not query.get("marker") else None
-    everything = places.listing(call.site, call.caller, deleted=deleted, nested=nested, only=only)
+    everything = stack_refs.listing(
+        call.app, call.caller, deleted=deleted, nested=nested, only=only
+    )
     wanted = _wanted(call)
     shown = page(query, everything, lambda place: place.id, _SORT_KEYS, wanted)
     counted = {"count": sum(map(wanted, everything))} if query.flag("with_count") else {}
@@ -55,7 +57,7 @@ def index(call: Call) -> Value:
 
 @routes.on("GET", PROJECT + "/stacks/detail")
 def index_in_detail(call: Call) -> Value:
-    shown = filter(_wanted(call), reversed(places.listing(call.site, call.caller)))
+    shown = filter(_wanted(call), reversed(stack_refs.listing(call.app, call.caller)))
     return {"stacks": [_detail(call, each, outputs=False) for each in shown]}
 
 
@@ -83,42 +85,42 @@ def template(call: Call, stack_name: str, stack_id: str) -> Value:
     return shown_template(call, addressed(call, stack_name, stack_id, deleted=True))
 
 
-def shown_template(call: Call, place: Place) -> Value:
-    data = definitions.template(call.site, place)
-    return data if call.caller.is_member else reader_views.template(call.site, place, data)
+def shown_template(call: Call, place: StackRef) -> Value:
+    data = stack_inputs.template(call.app, place)
+    return data if call.caller.is_member else reader_views.template(call.app, place, data)
 
 
 @routes.on("GET", STACK + "/environment")
 def environment(call: Call, stack_name: str, stack_id: str) -> Value:
     place = addressed(call, stack_name, stack_id, deleted=True)
-    return definitions.environment(call.site, place, for_reader=not call.caller.is_member)
+    return stack_inputs.environment(call.app, place, for_reader=not call.caller.is_member)
 
 
 @routes.on("GET", STACK + "/files")
 def files(call: Call, stack_name: str, stack_id: str) -> Value:
-    source = commands.latest_source(call.site, addressed(call, stack_name, stack_id, deleted=True))
+    source = accept.latest_source(call.app, addressed(call, stack_name, stack_id, deleted=True))
     if source is None:
         return {}
-    return submissions.own_files(source) if call.caller.is_member else reader_views.files(source)
+    return request_inputs.own_files(source) if call.caller.is_member else reader_views.files(source)
 
 
 @routes.on("GET", STACK + "/outputs")
 def outputs(call: Call, stack_name: str, stack_id: str) -> Value:
-    stored = definitions.particulars(call.site, addressed(call, stack_name, stack_id)).outputs
+    stored = stack_inputs.particulars(call.app, addressed(call, stack_name, stack_id)).outputs
     return {"outputs": [shapes.output(*each, resolved=False) for each in stored.items()]}
 
 
 @routes.on("GET", STACK + "/outputs/{key:.+?}")
 def output(call: Call, stack_name: str, stack_id: str, key: str) -> Value:
-    stored = definitions.particulars(call.site, addressed(call, stack_name, stack_id)).outputs
+    stored = stack_inputs.particulars(call.app, addressed(call, stack_name, stack_id)).outputs
     if key not in stored:
         raise Fault("NotFound", f"Specified output key {key} not found.")
     return {"output": shapes.output(key, stored[key], in_clear=call.caller.is_member)}
 
 
-def _wanted(call: Call) -> Callable[[Place], bool]:
+def _wanted(call: Call) -> Callable[[StackRef], bool]:
     query = call.request.query
-    hidden = frozenset() if query.flag("show_hidden") else call.site.policy.hidden_tags
+    hidden = frozenset() if query.flag("show_hidden") else call.app.policy.hidden_tags
     filters = [(query.all(*names), value) for names, value in _FILTERS.items()]
     states = query.all("status", "stack_status")
     tag_tests = [
@@ -127,7 +129,7 @@ def _wanted(call: Call) -> Callable[[Place], bool]:
         if (given := query.get(name))
     ]
 
-    def wanted(place: Place) -> bool:
+    def wanted(place: StackRef) -> bool:
         tags = set(_tags(place))
         return (
             hidden.isdisjoint(place.stack.tags)
@@ -139,11 +141,11 @@ def _wanted(call: Call) -> Callable[[Place], bool]:
     return wanted
 
 
-def _tags(place: Place) -> list[str]:
+def _tags(place: StackRef) -> list[str]:
     return [] if place.holder else place.stack.tags
 
 
-def _summary(call: Call, place: Place) -> dict[str, Value]:
+def _summary(call: Call, place: StackRef) -> dict[str, Value]:
     subject = place.subject
     return {
         "id": place.id,
@@ -163,8 +165,8 @@ def _summary(call: Call, place: Place) -> dict[str, Value]:
     }
 
 
-def _detail(call: Call, place: Place, *, outputs: bool) -> dict[str, Value]:
-    particulars = definitions.particulars(call.site, place)
+def _detail(call: Call, place: StackRef, *, outputs: bool) -> dict[str, Value]:
+    particulars = stack_inputs.particulars(call.app, place)
     description = particulars.description or shapes.NO_DESCRIPTION
     shown = {
         **_summary(call, place),

@@ -1,12 +1,12 @@
 """Validating a template, and the versions and functions of the language."""
 
-from stoker.api import wording
+from stoker.api import template_errors
 from stoker.api.calls import Call
 from stoker.api.native import inputs, shapes
 from stoker.api.routing import PROJECT, Routes
 from stoker.model.values import Value
-from stoker.stacks.service import language, validation
-from stoker.stacks.service.validation import Interface
+from stoker.service import language, validation
+from stoker.service.validation import Interface
 
 routes = Routes()
 
@@ -54,8 +54,8 @@ _FUNCTIONS = {
 @routes.on("POST", PROJECT + "/validate")
 def validate(call: Call) -> Value:
     source, nested = inputs.source(call), call.request.query.flag("show_nested")
-    with wording.about(source, call.site.region):
-        interface, environment = validation.validate(call.site, source, nested=nested)
+    with template_errors.about(source, call.app.region):
+        interface, environment = validation.validate(call.app, source, nested=nested)
     return {**_interface(interface), "Environment": environment}
 
 

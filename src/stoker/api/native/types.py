@@ -8,8 +8,8 @@ from stoker.api.native.templates import camel, constraint_keys
 from stoker.api.routing import PROJECT, Routes
 from stoker.model.schema import Attribute, Property, Schema
 from stoker.model.values import Value
-from stoker.stacks.service import language
-from stoker.stacks.service.errors import Fault, bad_request
+from stoker.service import language
+from stoker.service.errors import Fault, bad_request
 
 routes = Routes()
 
@@ -33,7 +33,7 @@ def index(call: Call) -> Value:
     pattern = _as_glob(query.get("name") or "")
     chosen = {
         name: schema
-        for name, schema in language.schemas(call.site, call.caller).items()
+        for name, schema in language.schemas(call.app, call.caller).items()
         if fnmatch.fnmatchcase(name, pattern) and status in (None, schema.status.upper())
     }
     if query.flag("with_description"):
@@ -52,7 +52,7 @@ def _as_glob(expression: str) -> str:
 
 @routes.on("GET", _TYPES + "/{name}")
 def show(call: Call, name: str) -> Value:
-    schema = language.schema(call.site, name)
+    schema = language.schema(call.app, name)
     attributes = {
         key: {
             "description": each.description,
@@ -82,7 +82,7 @@ def first_template(call: Call, name: str) -> Value:
     if dialect not in ("cfn", "hot"):
         raise bad_request("Template type is not supported: valid types are cfn and hot.")
     write = _hot if dialect == "hot" else _cfn
-    return write(name.rpartition("::")[2], name, language.schema(call.site, name))
+    return write(name.rpartition("::")[2], name, language.schema(call.app, name))
 
 
 def _current(properties: Mapping[str, Property]) -> dict[str, Property]:

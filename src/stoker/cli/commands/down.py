@@ -41,13 +41,13 @@ async def command(
     )
     async with planned(preparing) as pending:
         if report:
-            report.picture = await stacks.pictures.of_stack(name, pending.plan, since=report.began)
+            report.picture = await stacks.reports.of_stack(name, pending.plan, since=report.began)
         if dry_run:
             _show(pending, as_json=as_json)
             return 0
         outcome = await carry_out(pending, "Delete", yes=yes, timeout=timeout)
     if report:
-        stacks.pictures.add_deletion(report.picture, since=report.began)
+        stacks.reports.add_deletion(report.picture, since=report.began)
     return conclude(stacks, pending.plan, outcome, as_json=as_json)
 
 

@@ -11,8 +11,8 @@ from stoker.cli.files import write_privately
 from stoker.cli.opening import with_stacks
 from stoker.cli.terminal import Line, err, out
 from stoker.cli.views.diagnostics import diagnostic_lines
-from stoker.model.picture import Picture
 from stoker.model.plan import Link
+from stoker.model.report_data import ReportData
 from stoker.report.chain import chain
 from stoker.report.diagrams import dot, mermaid
 from stoker.report.page import page
@@ -60,9 +60,9 @@ async def command(
         raise click.UsageError("--why and --json print text, and take no --format or --output.")
     if template and not name:
         source = stacks.gather(template, environments, parameters)
-        picture = await stacks.pictures.of_template(source)
+        picture = await stacks.reports.of_template(source)
     elif name and not (template or environments or parameters):
-        picture = replace(await stacks.pictures.of_stack(name), runs=[])
+        picture = replace(await stacks.reports.of_stack(name), runs=[])
     else:
         raise click.UsageError("Give either a stack's name, or a template with -t and its inputs.")
     err.lines(diagnostic_lines(picture.diagnostics))
@@ -81,7 +81,7 @@ async def command(
     return status
 
 
-def _explain(picture: Picture, waiter: str, awaited: str, *, as_json: bool) -> int:
+def _explain(picture: ReportData, waiter: str, awaited: str, *, as_json: bool) -> int:
     links = chain(picture, waiter, awaited)
     if as_json:
         out.json([asdict(each) for each in links])

@@ -48,7 +48,7 @@ async def command(
         else:
             plan = await stacks.plan(name, source, desired.options())
         if report:
-            report.picture = await stacks.pictures.of_plan(plan, source)
+            report.picture = await stacks.reports.of_plan(plan, source)
     err.lines(diagnostic_lines(plan.diagnostics))
     if as_json:
         out.json(plan_json(plan))

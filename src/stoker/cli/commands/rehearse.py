@@ -63,5 +63,5 @@ def command(
     else:
         out.lines(rehearsal_lines(found, template))
     if report:
-        write_page(report, stacks.pictures.of_rehearsal(found, template))
+        write_page(report, stacks.reports.of_rehearsal(found, template))
     click.get_current_context().exit(0 if found.ok else 1)

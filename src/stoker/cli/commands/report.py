@@ -19,4 +19,4 @@ async def command(stacks: Stacks, name: str, output: Path) -> None:
 
     The page works offline and shows no secrets. The cloud is not asked anything.
     """
-    write_page(output, await stacks.pictures.of_stack(name))
+    write_page(output, await stacks.reports.of_stack(name))

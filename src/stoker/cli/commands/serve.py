@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from stoker.cli import daemons, options
-from stoker.stacks.service.policy import Policy
+from stoker.service.settings import ServiceSettings
 
 if TYPE_CHECKING:
     from stoker.sandbox import Sandbox
     from stoker.workers.settings import Temporal
 
-_DEFAULTS = Policy()
+_DEFAULTS = ServiceSettings()
 _ACCOUNTS = {"sandbox": "lab", "sandbox-alt": "lab-alt", "sandbox-admin": "lab-admin"}
 
 
@@ -116,7 +116,7 @@ async def _serve(
     **given: Any,
 ) -> None:
     from stoker.api import server
-    from stoker.stacks.service.site import Site
+    from stoker.service.app import ServiceApp
 
     how: dict[str, Any] = {"tls": tls}
     if temporal:
@@ -126,8 +126,8 @@ async def _serve(
     stop = daemons.stop_on_signals()
     async with AsyncExitStack() as held:
         sandbox = await _serve_sandbox(held) if in_sandbox else None
-        site = held.enter_context(closing(Site(sandbox=sandbox, **given)))
-        urls = await held.enter_async_context(server.serving(site, addresses, **how))
+        app = held.enter_context(closing(ServiceApp(sandbox=sandbox, **given)))
+        urls = await held.enter_async_context(server.serving(app, addresses, **how))
         if sandbox:
             server.advertise(sandbox, urls[0])
             _welcome(sandbox)

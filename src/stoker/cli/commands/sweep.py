@@ -84,10 +84,10 @@ async def command(
             pending = await held.enter_async_context(stacks.prepare_sweep(selection))
         sweep = pending.plan
         if not dry_run:
-            pending = stacks.pictures.recording(pending) if report else pending
+            pending = stacks.reports.recording(pending) if report else pending
             sweep = await _carry_out(pending, yes=yes, timeout=timeout)
     if report:
-        report.picture = stacks.pictures.of_sweep(pending, sweep)
+        report.picture = stacks.reports.of_sweep(pending, sweep)
     if as_json:
         out.json(sweep_json(sweep))
     elif dry_run:

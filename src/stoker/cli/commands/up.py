@@ -69,5 +69,5 @@ async def command(
         )
     status = conclude(stacks, pending.plan, outcome, as_json=as_json)
     if report:
-        report.picture = await stacks.pictures.of_stack(name, pending.plan, since=report.began)
+        report.picture = await stacks.reports.of_stack(name, pending.plan, since=report.began)
     return status

@@ -45,16 +45,16 @@ def command(
     temporal = daemons.take_temporal(address, given)
 
     from stoker.api import logs
-    from stoker.stacks.service.policy import Policy
-    from stoker.stacks.service.site import Site
+    from stoker.service.app import ServiceApp
+    from stoker.service.settings import ServiceSettings
     from stoker.workers.worker import work
 
-    async def run(site: Site) -> None:
+    async def run(app: ServiceApp) -> None:
         assert temporal
-        await work(site, temporal, concurrency, daemons.stop_on_signals())
+        await work(app, temporal, concurrency, daemons.stop_on_signals())
 
     logs.to_stderr()
     daemons.prepare_for_a_long_life()
-    policy = Policy(guest_url=guest_url)
-    with closing(Site(cloud=os_cloud, region=os_region_name, policy=policy)) as site:
-        asyncio.run(run(site))
+    policy = ServiceSettings(guest_url=guest_url)
+    with closing(ServiceApp(cloud=os_cloud, region=os_region_name, policy=policy)) as app:
+        asyncio.run(run(app))

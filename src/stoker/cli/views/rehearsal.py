@@ -8,7 +8,7 @@ from stoker.cli.terminal import Line
 from stoker.cli.views.diagnostics import diagnostic_json, diagnostic_lines, tally
 from stoker.cli.views.outcome import outcome_json, outcome_lines
 from stoker.cli.views.text import count, pairs, some
-from stoker.model.rehearsal import Leftover, Rehearsal, Take
+from stoker.model.rehearsal import Leftover, Rehearsal, Trial
 from stoker.model.values import Value
 
 
@@ -22,7 +22,7 @@ def rehearsal_json(rehearsal: Rehearsal) -> dict[str, Value]:
     }
 
 
-def _take_json(take: Take) -> dict[str, Value]:
+def _take_json(take: Trial) -> dict[str, Value]:
     return {
         "ok": take.ok,
         "fault_schedule": take.schedule,
@@ -50,7 +50,7 @@ def rehearsal_lines(rehearsal: Rehearsal, template: str) -> Iterator[Line]:
     yield from _verdict(rehearsal, template)
 
 
-def _trouble(take: Take) -> Iterator[Line]:
+def _trouble(take: Trial) -> Iterator[Line]:
     if take.schedule:
         yield [(f"Under fault schedule {take.schedule}, and again once it had ended:", "strong")]
     for outcome in (take.up, take.down):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from stoker.cli.terminal import Line, Span
 from stoker.cli.views.text import pairs, table
 from stoker.model.values import Value
-from stoker.stacks.reference import SUPPORT, PropertyInfo, Support, TypeInfo
+from stoker.operations.type_reference import SUPPORT, PropertyInfo, Support, TypeInfo
 
 _STYLES = {"proven": "good", "sandbox-only": "active", "no-op": "warn", "not-built": "bad"}
 

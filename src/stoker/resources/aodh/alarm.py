@@ -6,7 +6,7 @@ from typing import ClassVar
 from urllib.parse import urlencode
 
 from stoker.model.cloud import Collection, Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Peer
 from stoker.model.resource import Context, Difference
 from stoker.model.values import Properties, Value
@@ -50,13 +50,13 @@ class Alarm(NamedType):
             own["query"] = [compact(each) for each in query]
         return compact(own)
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         for name in _ACTIONS:
             actions = properties.get(name)
             for action in actions if isinstance(actions, list) else ():
                 if isinstance(action, str) and action and "://" not in action:
                     advice = "For a scaling policy, give {get_attr: [POLICY, alarm_url]}."
-                    yield Remark("an action has to be a URL", name, advice)
+                    yield PropertyIssue("an action has to be a URL", name, advice)
 
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
         return properties

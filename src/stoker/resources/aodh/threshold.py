@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from stoker.model.cloud import Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.values import Properties, Value
 from stoker.resources.aodh.alarm import Alarm
 
@@ -66,15 +66,15 @@ class CloudWatch(Threshold):
         "InsufficientDataActions": "insufficient_data_actions",
     }
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         for name, number in _AWS_NUMBERS.items():
             try:
                 number(properties[name] if isinstance(properties[name], str) else 0)
             except ValueError:
-                yield Remark(f"{name} has to be a number", name)
+                yield PropertyIssue(f"{name} has to be a number", name)
         for name in ("Namespace", "Units"):
             if properties[name]:
-                yield Remark(f"{name} has no effect on Aodh", name, severity="warning")
+                yield PropertyIssue(f"{name} has no effect on Aodh", name, severity="warning")
 
     def native(self, properties: Properties) -> Properties:
         given = properties | {name: read(properties[name]) for name, read in _AWS_NUMBERS.items()}

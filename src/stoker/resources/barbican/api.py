@@ -44,7 +44,7 @@ async def payload_of(cloud: Cloud, secret: Json) -> str | None:
         return base64.b64encode(payload).decode()
 
 
-async def headroom(cloud: Cloud) -> dict[str, int]:
+async def free_quota(cloud: Cloud) -> dict[str, int]:
     free = {}
     with suppress(Forbidden):
         limits = (await cloud.request(BARBICAN, "GET", "/quotas")).json["quotas"]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import ClassVar
 
 from stoker.model.cloud import Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.resource import Context, Health
 from stoker.model.values import Properties, Value
 from stoker.resources.barbican import api
@@ -24,10 +24,10 @@ class GenericContainer(api.BarbicanType):
         """Each secret's name in the container, and its URL."""
         return [(each.get("name"), each.get("ref")) for each in entries(properties["secrets"])]
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         urls = [url for _, url in self.references(properties) if isinstance(url, str)]
         if len(set(urls)) < len(urls):
-            yield Remark("a container cannot hold the same secret twice")
+            yield PropertyIssue("a container cannot hold the same secret twice")
 
     def is_like(self, found: Json, body: Json) -> bool:
         return bool(found["type"] == body["type"] and _contents(found) == _contents(body))

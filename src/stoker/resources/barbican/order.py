@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from stoker.model.cloud import Cloud, Collection, Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Peer
 from stoker.model.instance import Intent
 from stoker.model.resource import Context, Harm
@@ -44,16 +44,16 @@ class Order(api.BarbicanType):
     quota = "orders"
     harms = {Harm.DATA_LOSS}
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         if (kind := properties["type"]) not in _ALLOWED:
             return
         for name, value in properties.items():
             if value is not None and name not in ("name", "type", *_ALLOWED[kind]):
-                yield Remark(f"{name} does not apply to an order of the type {kind}", name)
+                yield PropertyIssue(f"{name} does not apply to an order of the type {kind}", name)
         if kind != "certificate" and None in (properties["algorithm"], properties["bit_length"]):
-            yield Remark(f"an order of the type {kind} needs algorithm and bit_length")
+            yield PropertyIssue(f"an order of the type {kind} needs algorithm and bit_length")
         if properties["profile"] and not properties["ca_id"]:
-            yield Remark("profile needs ca_id", "profile")
+            yield PropertyIssue("profile needs ca_id", "profile")
 
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
         return properties

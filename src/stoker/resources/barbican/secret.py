@@ -8,7 +8,7 @@ import base64
 from collections.abc import Iterable, Set
 
 from stoker.model.cloud import Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Peer
 from stoker.model.resource import Context, Harm
 from stoker.model.values import Properties, Value, is_known
@@ -25,22 +25,22 @@ class Secret(api.BarbicanType):
     quota = "secrets"
     harms = {Harm.DATA_LOSS}
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         payload, kind, encoding = map(properties.get, _PAYLOAD)
         if kind and not payload:
-            yield Remark("payload_content_type needs a payload", "payload_content_type")
+            yield PropertyIssue("payload_content_type needs a payload", "payload_content_type")
         if not is_known([kind, encoding]):
             return
         if (kind == _BINARY) != bool(encoding):
             message = f"payload_content_encoding goes with the content type {_BINARY}, and only it"
-            yield Remark(
+            yield PropertyIssue(
                 message, "payload_content_encoding" if encoding else "payload_content_type"
             )
         elif encoding and isinstance(payload, str):
             try:
                 base64.b64decode(payload)
             except ValueError:
-                yield Remark("the payload is not valid base64", "payload")
+                yield PropertyIssue("the payload is not valid base64", "payload")
 
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
         return properties

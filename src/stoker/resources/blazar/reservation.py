@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from stoker.model.cloud import Collection, Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Fact, Need, Peers
 from stoker.model.resource import Context, Harm
 from stoker.model.values import Properties, Value
@@ -40,17 +40,19 @@ class Lease(_Blazar):
     harms = {Harm.DOWNTIME}
     ready = {"PENDING", "ACTIVE", "TERMINATED"}
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         for each in entries(properties["reservations"]):
             kind = each.get("resource_type")
             if kind not in _KEYS:
                 continue
             if missing := [key for key in _KEYS[kind][0] if each[key] is None]:
-                yield Remark(f"a reservation of {kind} needs {', '.join(missing)}", "reservations")
+                yield PropertyIssue(
+                    f"a reservation of {kind} needs {', '.join(missing)}", "reservations"
+                )
             others = (key for other in _KEYS if other != kind for key in _KEYS[other][0])
             if idle := [key for key in others if each[key] is not None]:
                 message = f"a reservation of {kind} makes no use of {', '.join(idle)}"
-                yield Remark(message, "reservations", severity="warning")
+                yield PropertyIssue(message, "reservations", severity="warning")
 
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
         yield Need(_HOSTS, "a lease needs hosts to reserve")

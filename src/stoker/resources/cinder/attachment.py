@@ -67,7 +67,7 @@ class VolumeAttachment(ResourceType):
         """Between the halves of an update it has no link, and the update goes on from there."""
         ends = self._joined(ctx)
         there = ctx.data.get("moving") or await holders.holding(ctx, ends["server"], ends["volume"])
-        return Health.SOUND if there else Health.MISSING
+        return Health.HEALTHY if there else Health.MISSING
 
     async def blockers(self, ctx: Context) -> list[Blocker]:
         ends = self._joined(ctx)

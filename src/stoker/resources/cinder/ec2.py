@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.resource import Context, Difference
 from stoker.model.values import Properties
 from stoker.resources.cinder.attachment import VolumeAttachment
@@ -24,9 +24,9 @@ class Ec2Volume(Volume):
             },
         }
 
-    def check(self, properties: Properties) -> Iterator[Remark]:
+    def check(self, properties: Properties) -> Iterator[PropertyIssue]:
         if not properties["Size"] and not properties["SnapshotId"]:
-            yield Remark("a volume needs a Size or a SnapshotId", "Size")
+            yield PropertyIssue("a volume needs a Size or a SnapshotId", "Size")
 
     async def drift(self, ctx: Context) -> list[Difference]:
         return []

@@ -75,7 +75,7 @@ class QosAssociation(ResourceType):
 
     async def health(self, ctx: Context) -> Health:
         found = await ctx.cloud.get(api.QOS_SPECS, ctx.properties["qos_specs"])
-        return Health.SOUND if found else Health.MISSING
+        return Health.HEALTHY if found else Health.MISSING
 
     async def drift(self, ctx: Context) -> list[Difference]:
         held, wanted = await _associated(ctx, ctx.properties["qos_specs"]), _types(ctx.properties)

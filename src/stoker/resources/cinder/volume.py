@@ -7,14 +7,14 @@ from functools import partial
 from typing import ClassVar
 
 from stoker.model.cloud import Collection, Json, Query
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, Refused, ResourceFailed
 from stoker.model.facts import Need, Peer, Peers
 from stoker.model.instance import Intent
 from stoker.model.resource import Context, Difference, Harm, Health, Impact
 from stoker.model.shell import shell_option
 from stoker.model.values import Properties, Unknown, Value
-from stoker.resources import copies, keepsake, shared_entries
+from stoker.resources import backup_on_delete, copies, shared_entries
 from stoker.resources.bodies import as_texts, present
 from stoker.resources.cinder import api, attaching, holders, removal, settling
 from stoker.resources.nova import api as nova
@@ -46,20 +46,20 @@ class Volume(RestType):
         """The properties, as this type spells them."""
         return properties
 
-    def check(self, properties: Properties) -> Iterator[Remark]:
+    def check(self, properties: Properties) -> Iterator[PropertyIssue]:
         named = [name for name in _SOURCES if properties[name]]
         certain = [n for n in named if not isinstance(properties[n], Unknown)]
         if len(certain) > 1:
-            yield Remark(
+            yield PropertyIssue(
                 f"a volume cannot be made from both {certain[0]} and {certain[1]}", certain[1]
             )
         if properties["size"] is None and named in ([], ["image"]):
-            yield Remark(
+            yield PropertyIssue(
                 "a volume needs a size, unless it copies a snapshot, volume or backup", "size"
             )
         if properties["multiattach"] is True:
             advice = "give a volume_type that allows it"
-            yield Remark("multiattach has no effect", "multiattach", advice, "warning")
+            yield PropertyIssue("multiattach has no effect", "multiattach", advice, "warning")
 
     def needs(self, properties: Properties, peers: Peers) -> Iterator[Need]:
         if volume_type := self.wish(properties)["volume_type"]:
@@ -92,31 +92,33 @@ class Volume(RestType):
         if volume is None or volume["status"] == "deleting":
             return Health.MISSING
         stillborn = ctx.data.get("creating") and volume["status"] in self.failed
-        return Health.BROKEN if stillborn else Health.SOUND
+        return Health.BROKEN if stillborn else Health.HEALTHY
 
-    async def preflight(self, ctx: Context) -> list[Remark]:
+    async def preflight(self, ctx: Context) -> list[PropertyIssue]:
         wish, before = self.wish(ctx.properties), self.wish(ctx.before)
         if wish["backup_id"] and not await ctx.cloud.supports(api.STORAGE, "3.47"):
-            return [Remark("this Cinder is too old to make a volume from a backup")]
+            return [PropertyIssue("this Cinder is too old to make a volume from a backup")]
         changed = [n for n in _NEED_A_HOST if wish[n] not in (None, before[n])]
         if not (ctx.physical_id and changed and (volume := await self.read(ctx))):
             return []
         size, held = wish["size"], volume["size"]
         if "size" in changed and isinstance(size, int) and size < held:
             if ctx.reverting:
-                return [Remark(_CANNOT_SHRINK.format(held), "size", "it stays so", "warning")]
+                return [
+                    PropertyIssue(_CANNOT_SHRINK.format(held), "size", "it stays so", "warning")
+                ]
             return [_cannot_shrink(held)]
         if shelved := await _shelved_holder(ctx, volume):
             reason = f"while the shelved server {shelved} holds the volume"
             advice = f"run `openstack server unshelve {shelved}` first"
             return [
-                Remark(f"Cinder cannot change {name} {reason}", name, advice)
+                PropertyIssue(f"Cinder cannot change {name} {reason}", name, advice)
                 for name in changed
                 if wish[name] != volume.get(name)
             ]
         return []
 
-    async def footprint(self, ctx: Context) -> Mapping[tuple[str, str], int]:
+    async def quota_usage(self, ctx: Context) -> Mapping[tuple[str, str], int]:
         size = self.wish(ctx.properties)["size"]
         return {
             (api.STORAGE, "volumes"): 1,
@@ -151,8 +153,8 @@ class Volume(RestType):
         return await removal.blockers(ctx, volume) if volume else []
 
     async def find(self, ctx: Context, intent: Intent) -> list[str]:
-        if intent.part == keepsake.PART:
-            return await keepsake.find(ctx, api.BACKUPS, intent)
+        if intent.part == backup_on_delete.PART:
+            return await backup_on_delete.find(ctx, api.BACKUPS, intent)
         return await super().find(ctx, intent)
 
     def stamp_query(self, mark: str) -> Query:
@@ -257,8 +259,8 @@ class Volume(RestType):
         await (removal.remove if is_suspect else removal.remove_unread)(ctx, id)
 
     async def discard(self, ctx: Context, intent: Intent, id: str) -> None:
-        if intent.part == keepsake.PART:
-            await keepsake.discard(ctx, api.BACKUPS, id)
+        if intent.part == backup_on_delete.PART:
+            await backup_on_delete.discard(ctx, api.BACKUPS, id)
         else:
             await removal.remove(ctx, id)
 
@@ -277,7 +279,7 @@ class Volume(RestType):
         if volume is None:
             return
         send = partial(_send_backup, ctx, id)
-        await keepsake.keep(ctx, api.BACKUPS, send, ready="available", failed={"error"})
+        await backup_on_delete.keep(ctx, api.BACKUPS, send, ready="available", failed={"error"})
 
 
 async def _send_backup(ctx: Context, id: str, name: str) -> str:
@@ -304,9 +306,9 @@ async def _detached(ctx: Context, volume: Json) -> AsyncIterator[None]:
     del ctx.data["holders"]
 
 
-def _cannot_shrink(size: int) -> Remark:
+def _cannot_shrink(size: int) -> PropertyIssue:
     advice = f"put {size} in the template, or give the resource a new name to get an empty volume"
-    return Remark(_CANNOT_SHRINK.format(size), "size", advice)
+    return PropertyIssue(_CANNOT_SHRINK.format(size), "size", advice)
 
 
 async def _shelved_holder(ctx: Context, volume: Json) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Set
 
 from stoker.model.cloud import Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker
 from stoker.model.facts import Claim, Peers
 from stoker.model.resource import Context, Difference
@@ -27,9 +27,11 @@ class VolumeType(RestType):
     natural_key = ("name",)
     unfiltered = {"is_public": "None"}
 
-    def check(self, properties: Properties) -> Iterator[Remark]:
+    def check(self, properties: Properties) -> Iterator[PropertyIssue]:
         if properties["projects"] and properties["is_public"] is True:
-            yield Remark("a public type cannot have projects", "projects", "set is_public to false")
+            yield PropertyIssue(
+                "a public type cannot have projects", "projects", "set is_public to false"
+            )
 
     def claims(self, properties: Properties, peers: Peers) -> Iterator[Claim]:
         yield Claim("volume type", "name", properties["name"])

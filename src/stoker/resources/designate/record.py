@@ -4,7 +4,7 @@ from collections.abc import Iterable, Set
 from contextlib import suppress
 
 from stoker.model.cloud import Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Gone, ResourceFailed
 from stoker.model.facts import Claim, Peer, Peers
 from stoker.model.resource import Context, Difference
@@ -32,10 +32,10 @@ class Record(LinkType):
     service = DNS
     noun = "record"
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         kind = properties["type"]
         if properties["priority"] and is_known(kind) and kind not in _RANKED:
-            yield Remark(
+            yield PropertyIssue(
                 f"priority has no effect on a {kind} record", "priority", severity="warning"
             )
 

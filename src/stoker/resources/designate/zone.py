@@ -5,7 +5,7 @@ from contextlib import suppress
 from urllib.parse import quote
 
 from stoker.model.cloud import Cloud, Collection, Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, Forbidden, Gone, InUse, ResourceFailed
 from stoker.model.facts import Claim, Fact, Need, Peer, Peers
 from stoker.model.resource import Context, Harm
@@ -34,7 +34,7 @@ def recordsets_of(zone: str) -> Collection:
     return Collection(DNS, f"/zones/{quote(zone, safe='')}/recordsets", None, "recordsets")
 
 
-async def headroom(cloud: Cloud) -> dict[str, int]:
+async def free_quota(cloud: Cloud) -> dict[str, int]:
     with suppress(Forbidden):
         quotas = await cloud.request(DNS, "GET", f"/quotas/{cloud.project_id}")
         if (limit := quotas.json["zones"]) >= 0:
@@ -62,16 +62,20 @@ class Zone(RestType):
     harms = {Harm.DOWNTIME, Harm.DATA_LOSS}
     named_as = ("zone", "name")
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         name, kind = properties["name"], _kind(properties)
         if isinstance(name, str) and not name.endswith("."):
             advice = f"Write {name}. instead."
-            yield Remark("Designate refuses a name without a final dot", "name", advice, "warning")
+            yield PropertyIssue(
+                "Designate refuses a name without a final dot", "name", advice, "warning"
+            )
         if kind in _NEEDED:
             if not properties[_NEEDED[kind]]:
-                yield Remark(f"a {kind} zone needs {_NEEDED[kind]}")
+                yield PropertyIssue(f"a {kind} zone needs {_NEEDED[kind]}")
             for unused in filter(properties.get, _REFUSED[kind]):
-                yield Remark(f"{unused} has no effect on a {kind} zone", unused, severity="warning")
+                yield PropertyIssue(
+                    f"{unused} has no effect on a {kind} zone", unused, severity="warning"
+                )
 
     def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
         name = properties["name"]

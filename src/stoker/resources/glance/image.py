@@ -8,7 +8,7 @@ import uuid
 from collections.abc import Iterator, Set
 
 from stoker.model.cloud import Collection, Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, InUse, ResourceFailed
 from stoker.model.facts import Claim, Peers
 from stoker.model.instance import Intent
@@ -34,15 +34,17 @@ class WebImage(RestType):
     ready = {"active", "deactivated"}
     failed = {"killed", "deleted", "pending_delete"}
 
-    def check(self, properties: Properties) -> Iterator[Remark]:
+    def check(self, properties: Properties) -> Iterator[PropertyIssue]:
         disk, container = properties["disk_format"], properties["container_format"]
         if container in _AMAZON_FORMATS and isinstance(disk, str) and disk != container:
-            yield Remark(
+            yield PropertyIssue(
                 f"the container format {container} needs the same disk format", "disk_format"
             )
         visibility = properties.get("visibility")
         if properties.get("members") and isinstance(visibility, str) and visibility != "shared":
-            yield Remark("only a shared image has members", "members", "set visibility to shared")
+            yield PropertyIssue(
+                "only a shared image has members", "members", "set visibility to shared"
+            )
 
     def claims(self, properties: Properties, peers: Peers) -> Iterator[Claim]:
         if properties["id"]:
@@ -63,14 +65,14 @@ class WebImage(RestType):
             )
         return super().is_usable(found)
 
-    async def preflight(self, ctx: Context) -> list[Remark]:
+    async def preflight(self, ctx: Context) -> list[PropertyIssue]:
         if ctx.physical_id:
             return []
         methods = (await ctx.cloud.request(IMAGE, "GET", "/info/import")).json["import-methods"]
         if "web-download" in methods["value"]:
             return []
         advice = "upload it with `openstack image create`, and refer to it by name"
-        return [Remark("this cloud imports no image from a URL", "location", advice)]
+        return [PropertyIssue("this cloud imports no image from a URL", "location", advice)]
 
     async def health(self, ctx: Context) -> Health:
         found = await self.read(ctx)

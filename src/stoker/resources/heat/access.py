@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Set
 
 from stoker.guests import keys, urls
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import NotFound
 from stoker.model.instance import Instance
 from stoker.model.resource import Context, ResourceType
@@ -28,25 +28,27 @@ class AccessPolicy(ResourceType):
 
 
 class User(ResourceType):
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         if properties["LoginProfile"]:
-            yield Remark("the user cannot log in to the cloud", "LoginProfile", severity="warning")
+            yield PropertyIssue(
+                "the user cannot log in to the cloud", "LoginProfile", severity="warning"
+            )
         policies = properties["Policies"]
         if isinstance(policies, list) and any(isinstance(each, dict) for each in policies):
             message = "a policy document has no effect: only OS::Heat::AccessPolicy resources do"
-            yield Remark(message, "Policies", severity="warning")
+            yield PropertyIssue(message, "Policies", severity="warning")
 
 
 class AccessKey(ResourceType):
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         if properties["Status"] == "Inactive":
-            yield Remark("the key is active all the same", "Status", severity="warning")
+            yield PropertyIssue("the key is active all the same", "Status", severity="warning")
 
-    async def preflight(self, ctx: Context) -> Iterable[Remark]:
+    async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
         if urls.listener(ctx):
             return ()
         message = "only Stoker accepts this key, and nothing listens for guests"
-        return [Remark(message, None, "run with --listen, or use `stoker serve`", "warning")]
+        return [PropertyIssue(message, None, "run with --listen, or use `stoker serve`", "warning")]
 
     def predict(self, properties: Properties) -> Mapping[str, Value]:
         return {"UserName": properties["UserName"]}

@@ -7,7 +7,7 @@ import yaml
 
 from stoker.guests import configs, mime
 from stoker.guests.identifiers import derived_id
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.resource import Context, Health, ResourceType
 from stoker.model.values import (
     Properties,
@@ -41,7 +41,7 @@ class SoftwareConfig(ResourceType):
 
     async def health(self, ctx: Context) -> Health:
         found = ctx.shelf.get(configs.KIND, ctx.physical_id or "")
-        return Health.SOUND if found else Health.MISSING
+        return Health.HEALTHY if found else Health.MISSING
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         found = ctx.shelf.get(configs.KIND, ctx.physical_id or "")
@@ -54,14 +54,14 @@ class SoftwareConfig(ResourceType):
 
 
 class SoftwareComponent(SoftwareConfig):
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         listed = properties["configs"]
         if isinstance(listed, Unknown):
             return
         actions = [select(each, ["actions"]) or [] for each in listed]
         counts = Counter(action for each in actions if is_known(each) for action in set(each))
         for action in sorted(action for action, count in counts.items() if count > 1):
-            yield Remark(f"more than one config is given for the action {action}", "configs")
+            yield PropertyIssue(f"more than one config is given for the action {action}", "configs")
 
     def predict(self, properties: Properties) -> Mapping[str, Value]:
         return {"config": {"configs": properties["configs"]}}

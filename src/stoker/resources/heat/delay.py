@@ -4,7 +4,7 @@ import asyncio
 import random
 from collections.abc import Iterable, Mapping, Set
 
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import ResourceFailed
 from stoker.model.resource import Context, Impact, ResourceType
 from stoker.model.values import Properties, Value
@@ -32,9 +32,11 @@ class Delay(ResourceType):
 
 
 class TestResource(ResourceType):
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         if properties["client_name"]:
-            yield Remark("no service is polled while it waits", "client_name", severity="warning")
+            yield PropertyIssue(
+                "no service is polled while it waits", "client_name", severity="warning"
+            )
 
     def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
         replace = set(super().impact(before, after, changed).replace)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Set
 
 from stoker.guests import agent, swift
 from stoker.guests.identifiers import derived_id
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.resource import Context, Difference, Impact, ResourceType
 from stoker.model.values import Properties, Value
 
@@ -15,7 +15,7 @@ class DeployedServer(ResourceType):
     def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
         return Impact(attributes={"os_collect_config"} if changed - {"name"} else set())
 
-    async def preflight(self, ctx: Context) -> Iterable[Remark]:
+    async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
         return list(agent.preflight(ctx))
 
     async def drift(self, ctx: Context) -> Iterable[Difference]:

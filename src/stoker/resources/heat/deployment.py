@@ -9,7 +9,7 @@ from stoker.guests import configs, deployments, keys, servers, signals, uploads,
 from stoker.guests.identifiers import derived_id
 from stoker.guests.swift import Container
 from stoker.model.clock import now
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Gone, Invalid, NotFound, Refused, ResourceFailed
 from stoker.model.facts import Need, Peers
 from stoker.model.resource import Context, Impact, ResourceType
@@ -36,11 +36,11 @@ class SoftwareDeployment(ResourceType):
         replace = super().impact(before, after, changed).replace
         return Impact(replace=replace, attributes={"*"} if changed else set())
 
-    async def preflight(self, ctx: Context) -> Iterable[Remark]:
+    async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
         remarks = list(urls.advice(ctx, prefer_swift=_prefers_swift(ctx)))
         if ctx.properties["signal_transport"] == "ZAQAR_SIGNAL":
             message = "Zaqar is not used: the agent is told to answer at a URL instead"
-            remarks.append(Remark(message, "signal_transport", severity="warning"))
+            remarks.append(PropertyIssue(message, "signal_transport", severity="warning"))
         return remarks
 
     async def create(self, ctx: Context) -> None:

@@ -8,7 +8,7 @@ from stoker.guests import keys, signals, swift, uploads, urls
 from stoker.guests.identifiers import derived_id
 from stoker.guests.signals import Dialect
 from stoker.guests.swift import Container
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.instance import Instance
 from stoker.model.resource import Context, Difference, Health, Impact, ResourceType
 from stoker.model.values import Properties, Secret, Value
@@ -40,7 +40,7 @@ class Handle(ResourceType):
         by_token = self.transport(ctx.properties) == "TOKEN_SIGNAL"
         return shared, {"curl_cli"} if by_token or self.dialect == Dialect.SWIFT else set()
 
-    async def preflight(self, ctx: Context) -> Iterable[Remark]:
+    async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
         if self.transport(ctx.properties) == "NO_SIGNAL":
             return ()
         return list(urls.advice(ctx, **self._wishes(ctx)))
@@ -64,7 +64,7 @@ class Handle(ResourceType):
     async def health(self, ctx: Context) -> Health:
         # Until its creation has got as far as a URL, there is nothing that could be missing.
         lost = "url" in ctx.data and not ctx.shelf.get(signals.KIND, ctx.physical_id or "")
-        return Health.MISSING if lost else Health.SOUND
+        return Health.MISSING if lost else Health.HEALTHY
 
     async def drift(self, ctx: Context) -> Iterable[Difference]:
         return await swift.drift(ctx)
@@ -115,15 +115,17 @@ class WaitConditionHandle(Handle):
     def transport(self, properties: Properties) -> Value:
         return properties["signal_transport"]
 
-    async def preflight(self, ctx: Context) -> Iterable[Remark]:
+    async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
         remarks = list(await super().preflight(ctx))
         transport = self.transport(ctx.properties)
         if transport == "ZAQAR_SIGNAL":
             message = "a handle cannot take signals through Zaqar"
-            remarks.append(Remark(message, "signal_transport", "use TOKEN_SIGNAL or CFN_SIGNAL"))
+            remarks.append(
+                PropertyIssue(message, "signal_transport", "use TOKEN_SIGNAL or CFN_SIGNAL")
+            )
         if transport == "HEAT_SIGNAL":
             message = "the guest gets no Keystone user: the alarm_url in `signal` needs no login"
-            remarks.append(Remark(message, "signal_transport", severity="warning"))
+            remarks.append(PropertyIssue(message, "signal_transport", severity="warning"))
         return remarks
 
     async def attribute(self, ctx: Context, name: str) -> Value:

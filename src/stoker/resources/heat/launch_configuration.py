@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Set
 
 from stoker.guests import agent
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import NotFound
 from stoker.model.resource import Impact, ResourceType
 from stoker.model.scope import Member, ScopeInput
@@ -49,13 +49,17 @@ def _definition(group: ScopeInput, reference: Value, noun: str, name: str) -> Me
 class LaunchConfiguration(ResourceType):
     updates_metadata = True
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         if not (properties["InstanceId"] or (properties["ImageId"] and properties["InstanceType"])):
-            yield Remark("ImageId and InstanceType are required, unless there is an InstanceId")
+            yield PropertyIssue(
+                "ImageId and InstanceType are required, unless there is an InstanceId"
+            )
         mappings = properties["BlockDeviceMappings"]
         for mapping in mappings if isinstance(mappings, list) else ():
             if not select(mapping, ["Ebs", "SnapshotId"]):
-                yield Remark("each mapping needs Ebs, with a SnapshotId", "BlockDeviceMappings")
+                yield PropertyIssue(
+                    "each mapping needs Ebs, with a SnapshotId", "BlockDeviceMappings"
+                )
         yield from agent.check_cfn_user_data(properties, "UserData")
 
     def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:

@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import NotFound, Refused
 from stoker.model.scope import Contents, Group, Member, ScopeInput
 from stoker.model.values import Secret, Unknown, Value, first_unknown, reveal
 from stoker.template.limits import Limits
 
 
-def too_many(count: Value, property: str) -> Iterator[Remark]:
+def too_many(count: Value, property: str) -> Iterator[PropertyIssue]:
     if isinstance(count, int) and count > (limit := Limits.current().resources):
         message = f"a group of {count:,} is past the limit of {limit:,} resources"
-        yield Remark(message, property, "if that is intended, raise STOKER_MAX_RESOURCES")
+        yield PropertyIssue(message, property, "if that is intended, raise STOKER_MAX_RESOURCES")
 
 
 def refuse_too_many(count: int) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence, Set
 
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import NotFound
 from stoker.model.resource import Impact
 from stoker.model.scope import Contents, NestedTemplate, ScopeInput, ScopeType
@@ -36,18 +36,18 @@ class ProviderTemplate(ScopeType):
 
 
 class Stack(ScopeType):
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         context = properties["context"]
         if not isinstance(context, dict):
             return
         if context.get("credential_secret_id"):
-            yield Remark(
+            yield PropertyIssue(
                 "a stack in another cloud (credential_secret_id) is not supported",
                 "context",
                 "run that template as a stack of its own, with --os-cloud",
             )
         if context.get("ca_cert") or context.get("insecure") is True:
-            yield Remark(
+            yield PropertyIssue(
                 "ca_cert and insecure have no effect: every region uses the cloud's TLS settings",
                 "context",
                 "set cacert or verify in clouds.yaml",

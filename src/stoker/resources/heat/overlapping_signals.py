@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from stoker.guests import configs, uploads, urls
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Peer
 from stoker.model.resource import Context, Readers
 from stoker.model.values import Unknown, Value, leaves
@@ -14,7 +14,7 @@ _DEPLOYED = ("config", "input_values")
 _SENT_UNCHANGED = ("metadata", "personality")
 
 
-def check(count: Value, readers: Readers) -> Iterator[Remark]:
+def check(count: Value, readers: Readers) -> Iterator[PropertyIssue]:
     handle, ctx = readers.type, readers.ctx
     if count == 1 or not isinstance(handle, Handle) or not handle.uses_swift(ctx):
         return
@@ -40,7 +40,7 @@ def check(count: Value, readers: Readers) -> Iterator[Remark]:
     is_older = exists and "prefix_url" not in ctx.data
     on_service = urls.listener_lasts(ctx)
     suggestion = ", or ".join(remedies)
-    yield Remark(message, None, suggestion, "warning" if is_older or on_service else "error")
+    yield PropertyIssue(message, None, suggestion, "warning" if is_older or on_service else "error")
 
 
 def _gets_own_url(ctx: Context, peer: Peer) -> bool:

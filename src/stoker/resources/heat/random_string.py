@@ -4,7 +4,7 @@ import secrets
 import string
 from collections.abc import Iterable
 
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.instance import Instance
 from stoker.model.resource import Context, ResourceType
 from stoker.model.values import Properties, Secret, Value, is_known
@@ -30,18 +30,20 @@ class RandomString(ResourceType):
         classes = [*classes, {"class": sequence, "min": 1}]
         return {**properties, "sequence": None, "character_classes": classes}
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         if not is_known({**properties, "salt": None}):
             return
         alphabets = _alphabets(properties)
         required = sum(least for _, least in alphabets)
         if required > properties["length"]:
-            yield Remark(
+            yield PropertyIssue(
                 f"the length is less than the {required} characters that the minimums add up to",
                 "length",
             )
         if not all(letters for letters, _ in alphabets):
-            yield Remark("a sequence has no characters to choose from", "character_sequences")
+            yield PropertyIssue(
+                "a sequence has no characters to choose from", "character_sequences"
+            )
 
     async def create(self, ctx: Context) -> None:
         if "value" not in ctx.data:

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterable, Sequence
 
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.scope import Contents, Group, Member, ScopeInput, ScopeType
 from stoker.model.values import Properties, Secret, Unknown, Value, reveal, select
 from stoker.resources.heat import members
@@ -37,7 +37,7 @@ class _Numbered(ScopeType):
 
 
 class ResourceGroup(_Numbered):
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         return members.too_many(properties["count"], "count")
 
     def expand(self, given: ScopeInput) -> Group:

@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import NotFound
 from stoker.model.scope import Contents, Group, Member, ScopeInput, ScopeType
 from stoker.model.values import Properties, Secret, Unknown, Value, is_known, reveal, same, select
@@ -33,17 +33,17 @@ class _Sizes:
     desired: Value
     cooldown: Value = None
 
-    def mistakes(self, least: str, most: str, desired: str) -> Iterator[Remark]:
+    def mistakes(self, least: str, most: str, desired: str) -> Iterator[PropertyIssue]:
         yield from members.too_many(self.least, least)
         yield from members.too_many(self.desired, desired)
         if not is_known([self.least, self.most]):
             return
         if self.least < 0:
-            yield Remark(f"{least} cannot be less than zero", least)
+            yield PropertyIssue(f"{least} cannot be less than zero", least)
         elif self.least > self.most:
-            yield Remark(f"{least} cannot be greater than {most}", least)
+            yield PropertyIssue(f"{least} cannot be greater than {most}", least)
         elif isinstance(self.desired, int) and not self.least <= self.desired <= self.most:
-            yield Remark(f"{desired} must be between {least} and {most}", desired)
+            yield PropertyIssue(f"{desired} must be between {least} and {most}", desired)
 
     def settle(self, given: ScopeInput) -> dict[str, Value]:
         """The group's data, with its size. A size that a policy set lasts until a change."""
@@ -108,14 +108,16 @@ class AutoScalingGroup(_Scaled):
     limit_property = "max_size"
     evaluates_members = True
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         yield from self._sizes(properties).mistakes("min_size", "max_size", "desired_capacity")
         resource = properties["resource"]
         if isinstance(resource, dict):
             if not isinstance(resource.get("type"), str | Unknown):
-                yield Remark("the resource needs a type", "resource")
+                yield PropertyIssue("the resource needs a type", "resource")
             for key in sorted(map(str, resource.keys() - _MEMBER_KEYS)):
-                yield Remark(f"{key} has no effect on the members", "resource", severity="warning")
+                yield PropertyIssue(
+                    f"{key} has no effect on the members", "resource", severity="warning"
+                )
 
     def expand(self, given: ScopeInput) -> Group:
         data = self._sizes(reveal(given.properties)).settle(given)
@@ -165,7 +167,7 @@ class InstanceGroup(_Scaled):
     rolling_policy = "RollingUpdate"
     name_tags: Sequence[str] = ()
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         yield from self._size_mistakes(properties)
 
     def expand(self, given: ScopeInput) -> Group:
@@ -194,7 +196,7 @@ class InstanceGroup(_Scaled):
             return Unknown(f"{members.unsized(addresses)['awaits']}.{name}"), ()
         return ",".join(address or "0.0.0.0" for address in addresses) or None, path
 
-    def _size_mistakes(self, properties: Properties) -> Iterable[Remark]:
+    def _size_mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
         return members.too_many(properties["Size"], "Size")
 
     def _data(self, given: ScopeInput) -> dict[str, Value]:
@@ -221,18 +223,18 @@ class CloudFormationGroup(InstanceGroup):
     rolling_policy = "AutoScalingRollingUpdate"
     name_tags = ("metering.AutoScalingGroupName",)
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         yield from super().check(properties)
         if bool(properties["InstanceId"]) == bool(properties["LaunchConfigurationName"]):
-            yield Remark("either LaunchConfigurationName or InstanceId is required")
+            yield PropertyIssue("either LaunchConfigurationName or InstanceId is required")
         subnets = properties["VPCZoneIdentifier"]
         if isinstance(subnets, list) and len(subnets) > 1:
-            yield Remark("only one subnet can be given", "VPCZoneIdentifier")
+            yield PropertyIssue("only one subnet can be given", "VPCZoneIdentifier")
         for name in ("HealthCheckType", "HealthCheckGracePeriod"):
             if properties[name] is not None:
-                yield Remark("members' health is not checked", name, severity="warning")
+                yield PropertyIssue("members' health is not checked", name, severity="warning")
 
-    def _size_mistakes(self, properties: Properties) -> Iterable[Remark]:
+    def _size_mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
         return self._sizes(properties).mistakes("MinSize", "MaxSize", "DesiredCapacity")
 
     def _data(self, given: ScopeInput) -> dict[str, Value]:

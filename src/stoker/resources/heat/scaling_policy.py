@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from stoker.guests import keys, scaling, urls
 from stoker.guests.identifiers import derived_id
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.instance import Instance
 from stoker.model.resource import Context, ResourceType
 from stoker.model.values import Properties, Secret, Unknown, Value
@@ -15,22 +15,24 @@ _NOWHERE = "http://stoker.invalid"
 
 
 class ScalingPolicy(ResourceType):
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         rule = scaling.in_native_words(properties)
         kind = rule["adjustment_type"]
         if rule["min_adjustment_step"] is None or isinstance(kind, Unknown):
             return
         if kind != "percent_change_in_capacity":
-            yield Remark("a smallest step can be given only for an adjustment by percentage")
+            yield PropertyIssue("a smallest step can be given only for an adjustment by percentage")
 
-    async def preflight(self, ctx: Context) -> Iterable[Remark]:
+    async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
         if urls.listener(ctx):
             return list(urls.advice(ctx, prefer_swift=False))
         message = (
             "nothing listens for this policy's webhook, so calls to it will not scale the group"
         )
         return [
-            Remark(message, suggestion="run the stack through `stoker serve`", severity="warning")
+            PropertyIssue(
+                message, suggestion="run the stack through `stoker serve`", severity="warning"
+            )
         ]
 
     async def create(self, ctx: Context) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Set
 
 from stoker.guests.identifiers import derived_id
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.resource import Context, Impact, ResourceType
 from stoker.model.values import Properties, Unknown, Value
 
@@ -11,10 +11,10 @@ from stoker.model.values import Properties, Unknown, Value
 class NamedValue(ResourceType):
     """As in Heat, `type` only checks the value. It does not convert it."""
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         value, wanted = properties["value"], properties["type"]
         if not isinstance(value, Unknown | None) and not _fits(value, wanted):
-            yield Remark(f"the value is not of the type {wanted}", "value")
+            yield PropertyIssue(f"the value is not of the type {wanted}", "value")
 
     def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
         return Impact(attributes={"value"} if changed else set())

@@ -9,10 +9,10 @@ from stoker.guests import signals
 from stoker.guests.swift import Container
 from stoker.guests.uploads import OBJECT
 from stoker.model.clock import now
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
+from stoker.model.documents import Document
 from stoker.model.errors import NotFound, ResourceFailed, StokerError, TimedOut
 from stoker.model.resource import Context, Impact, Readers, ResourceType
-from stoker.model.shelf import Document
 from stoker.model.values import Properties, Value
 from stoker.resources.heat import overlapping_signals
 from stoker.resources.heat.polling import pauses
@@ -29,7 +29,7 @@ class WaitCondition(ResourceType):
         replace = super().impact(before, after, changed).replace
         return Impact(replace=replace, attributes=set(self.schema.attributes) if changed else set())
 
-    def check_readers(self, properties: Properties, readers: Readers) -> Iterable[Remark]:
+    def check_readers(self, properties: Properties, readers: Readers) -> Iterable[PropertyIssue]:
         return overlapping_signals.check(properties.get("count", properties.get("Count")), readers)
 
     async def create(self, ctx: Context) -> None:

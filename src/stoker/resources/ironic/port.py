@@ -4,7 +4,7 @@ from collections.abc import Iterable, Set
 from dataclasses import replace
 
 from stoker.model.cloud import Collection, Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Claim, Peers
 from stoker.model.resource import Context
 from stoker.model.values import Properties, Value
@@ -46,9 +46,9 @@ class Port(RestType):
     def encode(self, name: str, value: Value) -> Json:
         return super().encode(name, canonical(value) if name == "address" else value)
 
-    async def preflight(self, ctx: Context) -> Iterable[Remark]:
+    async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
         return [
-            Remark(f"{name} needs Ironic's API {version}, which this cloud lacks", name)
+            PropertyIssue(f"{name} needs Ironic's API {version}, which this cloud lacks", name)
             for name, version in _SINCE.items()
             if ctx.properties[name] is not None and not await ctx.cloud.supports(IRONIC, version)
         ]

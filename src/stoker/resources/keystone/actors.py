@@ -4,7 +4,7 @@ from collections.abc import Iterable, Set
 from typing import ClassVar
 
 from stoker.model.cloud import Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Claim, Peer, Peers
 from stoker.model.resource import Context, Difference, ResourceType
 from stoker.model.values import Properties, Value, is_known
@@ -37,7 +37,7 @@ class Group(Entry):
     unsent = {"roles"}
     named_as = ("group", "name")
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         return grants.check_roles(properties["roles"])
 
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
@@ -88,7 +88,7 @@ class UserRoleAssignment(ResourceType):
     service = api.IDENTITY
     actor: ClassVar[str] = "user"
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         return grants.check_roles(properties["roles"])
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from urllib.parse import quote
 
 from stoker.model.cloud import Cloud, Collection
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Gone
 from stoker.model.resource import Context
 from stoker.model.values import Value, is_known
@@ -21,10 +21,12 @@ def _path(*segments: str) -> str:
     return "".join(f"/{quote(segment, safe='')}" for segment in segments)
 
 
-def check_roles(roles: Value) -> Iterator[Remark]:
+def check_roles(roles: Value) -> Iterator[PropertyIssue]:
     for each in roles if isinstance(roles, list) else ():
         if is_known(each) and sum(each.get(target) is not None for target in _TARGETS) != 1:
-            yield Remark(f"the role {each['role']} needs either a project or a domain", "roles")
+            yield PropertyIssue(
+                f"the role {each['role']} needs either a project or a domain", "roles"
+            )
 
 
 def role_paths(kind: str, actor: str, roles: Value) -> set[str]:

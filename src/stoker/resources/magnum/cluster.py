@@ -4,7 +4,7 @@ from collections.abc import Iterable, Set
 from dataclasses import replace
 
 from stoker.model.cloud import Collection, Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, ResourceFailed
 from stoker.model.facts import Need, Peers
 from stoker.model.resource import Context, Harm, Impact
@@ -49,10 +49,12 @@ class ClusterTemplate(NamedType):
         for name in ("image", "flavor", "master_flavor", "keypair", "external_network")
     }
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         coe, driver = properties["coe"], properties["volume_driver"]
         if driver and is_known([coe, driver]) and driver != _VOLUME_DRIVERS.get(coe, driver):
-            yield Remark(f"the volume driver for {coe} is {_VOLUME_DRIVERS[coe]}", "volume_driver")
+            yield PropertyIssue(
+                f"the volume driver for {coe} is {_VOLUME_DRIVERS[coe]}", "volume_driver"
+            )
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         await _patch(ctx, TEMPLATES, self.object_id(ctx), await self.update_body(ctx, changed))

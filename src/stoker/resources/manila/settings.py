@@ -4,7 +4,7 @@ from collections.abc import Iterable, Set
 from dataclasses import replace
 
 from stoker.model.cloud import Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, NotFound
 from stoker.model.resource import Context, Difference
 from stoker.model.values import Properties, Value
@@ -61,11 +61,13 @@ class ShareNetwork(RestType):
     fields = _PLACE
     unsent = {"security_services", "nova_network"}
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         if properties["nova_network"]:
-            yield Remark("Nova has no networks any more", "nova_network", "Give a neutron_subnet.")
+            yield PropertyIssue(
+                "Nova has no networks any more", "nova_network", "Give a neutron_subnet."
+            )
         if properties["neutron_network"] and not properties["neutron_subnet"]:
-            yield Remark("a neutron_network needs a neutron_subnet", "neutron_network")
+            yield PropertyIssue("a neutron_network needs a neutron_subnet", "neutron_network")
 
     async def create_body(self, ctx: Context) -> Json:
         return await super().create_body(ctx) | await self._place(ctx)

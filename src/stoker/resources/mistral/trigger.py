@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 
 from stoker.model.cloud import Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.resource import Context, Difference, Health
 from stoker.model.values import Properties, Value
 from stoker.resources.mistral.workflow import TRIGGERS, naming
@@ -19,9 +19,9 @@ class CronTrigger(NamedType):
     collection = TRIGGERS
     fields = {"first_time": "first_execution_time", "count": "remaining_executions"}
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         if not properties["pattern"] and not properties["first_time"]:
-            yield Remark("a pattern or a first_time is required")
+            yield PropertyIssue("a pattern or a first_time is required")
 
     def encode(self, name: str, value: Value) -> Json:
         if name == "workflow":
@@ -29,7 +29,7 @@ class CronTrigger(NamedType):
         return super().encode(name, value) if value != "" else {}
 
     async def health(self, ctx: Context) -> Health:
-        return Health.SOUND if _runs_out(ctx.properties) else await super().health(ctx)
+        return Health.HEALTHY if _runs_out(ctx.properties) else await super().health(ctx)
 
     async def drift(self, ctx: Context) -> Iterable[Difference]:
         """Nothing about a trigger can be changed."""

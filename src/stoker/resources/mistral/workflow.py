@@ -6,7 +6,7 @@ from collections.abc import Iterable, Set
 import yaml
 
 from stoker.model.cloud import Collection, Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, Refused
 from stoker.model.resource import Context, Difference
 from stoker.model.values import Properties, Value, is_known
@@ -55,18 +55,22 @@ class Workflow(NamedType):
     collection = WORKFLOWS
     named_as = ("workflow", "name")
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         for name in ("params", "use_request_body_as_input"):
             if properties[name]:
                 message = f"{name} is for signals, and Stoker starts no workflow on a signal"
-                yield Remark(message, name, _OTHER_WAYS, "warning")
+                yield PropertyIssue(message, name, _OTHER_WAYS, "warning")
         for task in entries(properties["tasks"]):
             if task and is_known(task) and bool(task["action"]) == bool(task["workflow"]):
-                yield Remark(f"task {task['name']} needs either an action or a workflow", "tasks")
+                yield PropertyIssue(
+                    f"task {task['name']} needs either an action or a workflow", "tasks"
+                )
             if task.get("requires") and properties["type"] == "direct":
-                yield Remark("only the tasks of a reverse workflow can have `requires`", "tasks")
+                yield PropertyIssue(
+                    "only the tasks of a reverse workflow can have `requires`", "tasks"
+                )
             if task.get("concurrency") and not task.get("with_items"):
-                yield Remark("a task can have `concurrency` only with `with_items`", "tasks")
+                yield PropertyIssue("a task can have `concurrency` only with `with_items`", "tasks")
 
     def predict_reference(self, properties: Properties) -> Value:
         return properties["name"] or None

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Set
 from dataclasses import replace
 from typing import ClassVar
 
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import NotFound, ResourceFailed
 from stoker.model.facts import Claim, Fact, Need, Peer, Peers
 from stoker.model.resource import Context, Difference, Harm, Health, Impact
@@ -116,7 +116,7 @@ class Association(Networking):
         ctx.data["bound"] = []
 
     async def health(self, ctx: Context) -> Health:
-        return Health.SOUND if await self._read(ctx, ctx.properties) else Health.MISSING
+        return Health.HEALTHY if await self._read(ctx, ctx.properties) else Health.MISSING
 
     async def drift(self, ctx: Context) -> Iterable[Difference]:
         found, properties = await self._read(ctx, ctx.properties) or {}, ctx.properties
@@ -171,7 +171,7 @@ class ElasticAssociation(Association):
     port = "NetworkInterfaceId"
     server = "InstanceId"
 
-    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
         yield from exactly_one(properties, "EIP", "AllocationId")
         yield from at_least_one(properties, "InstanceId", "NetworkInterfaceId")
 

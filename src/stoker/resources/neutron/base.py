@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import ClassVar
 
 from stoker.model.cloud import Collection, Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker
 from stoker.model.facts import Peer
 from stoker.model.resource import Context, Impact, ResourceType
@@ -37,19 +37,19 @@ class Networking(ResourceType):
             for name, value in properties.items()
         }
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         for name, reason in self.without_effect.items():
             if properties.get(name) not in (None, [], self.schema.properties[name].default):
-                yield Remark(f"{name} has no effect: {reason}", name, severity="warning")
+                yield PropertyIssue(f"{name} has no effect: {reason}", name, severity="warning")
         yield from self.mistakes(properties)
 
-    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
         return ()
 
-    async def preflight(self, ctx: Context) -> Iterable[Remark]:
+    async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
         if self.extension and not await ctx.cloud.supports(api.NETWORK, self.extension):
             message = f"{self.name} needs Neutron's extension {self.extension}"
-            return [Remark(f"{message}, which this cloud does not have")]
+            return [PropertyIssue(f"{message}, which this cloud does not have")]
         return ()
 
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
@@ -130,18 +130,20 @@ class NeutronType(Networking, RestType):
 _EMPTY_SPECS: Json = {"description": "", "extra_dhcp_opts": [], "qos_policy_id": None}
 
 
-def at_most_one(properties: Properties, *names: str) -> Iterator[Remark]:
+def at_most_one(properties: Properties, *names: str) -> Iterator[PropertyIssue]:
     given = [name for name in names if properties.get(name)]
     if len(given) > 1:
-        yield Remark(f"{' and '.join(given)} cannot be given together", given[-1], "keep one")
+        yield PropertyIssue(
+            f"{' and '.join(given)} cannot be given together", given[-1], "keep one"
+        )
 
 
-def at_least_one(properties: Properties, *names: str) -> Iterator[Remark]:
+def at_least_one(properties: Properties, *names: str) -> Iterator[PropertyIssue]:
     if all(properties.get(name) is None for name in names):
-        yield Remark(f"one of {' and '.join(names)} is required")
+        yield PropertyIssue(f"one of {' and '.join(names)} is required")
 
 
-def exactly_one(properties: Properties, *names: str) -> Iterator[Remark]:
+def exactly_one(properties: Properties, *names: str) -> Iterator[PropertyIssue]:
     yield from at_most_one(properties, *names)
     yield from at_least_one(properties, *names)
 

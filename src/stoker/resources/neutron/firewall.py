@@ -6,7 +6,7 @@ A firewall becomes a group that has its policy in both directions, on the interf
 from collections.abc import Iterable, Set
 
 from stoker.model.cloud import Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Need, Peers
 from stoker.model.resource import Context, Difference
 from stoker.model.values import Properties, Value
@@ -22,11 +22,11 @@ class Firewall(NeutronType):
     ready = UP_OR_DOWN | {"INACTIVE", "CREATED"}
     lingers = True
 
-    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
         specs = properties["value_specs"] or {}
         if isinstance(specs, dict) and not specs.keys() & {"router_ids", "ports"}:
             message = "it guards this stack's routers, not all of the project's"
-            yield Remark(message, None, "name them in value_specs: router_ids", "warning")
+            yield PropertyIssue(message, None, "name them in value_specs: router_ids", "warning")
 
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
         return [Need(ordering.interfaces_of(None), "a firewall is set on router interfaces", False)]

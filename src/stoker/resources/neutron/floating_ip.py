@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
 
 from stoker.model.cloud import Collection, Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Claim, Fact, Need, Peer, Peers
 from stoker.model.instance import Instance
 from stoker.model.resource import Context, Difference, Harm, Impact
@@ -38,9 +38,9 @@ class FloatingIPBase(NeutronType):
 class FloatingIP(FloatingIPBase):
     fields = {"floating_network": "floating_network_id", "floating_subnet": "subnet_id"}
 
-    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
         if properties["fixed_ip_address"] and not properties["port_id"]:
-            yield Remark("fixed_ip_address needs a port_id", "fixed_ip_address")
+            yield PropertyIssue("fixed_ip_address needs a port_id", "fixed_ip_address")
 
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
         network, who = properties["floating_network"], "a floating IP"

@@ -17,7 +17,7 @@ address_scope = ByName("address scope", api.ADDRESS_SCOPES)
 qos_policy = ByName("QoS policy", api.QOS_POLICIES)
 
 
-async def headroom(cloud: Cloud) -> dict[str, int]:
+async def free_quota(cloud: Cloud) -> dict[str, int]:
     if not await cloud.supports(api.NETWORK, "quota_details"):
         return {}
     try:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import replace
 
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, InUse
 from stoker.model.facts import Claim, Peers
 from stoker.model.resource import Context, Difference, Harm, Impact
@@ -71,7 +71,7 @@ class ProviderNet(Net):
     }
     resets = {"port_security_enabled": True}
 
-    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
         return _segment_mistakes(properties)
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
@@ -95,13 +95,15 @@ class Segment(NeutronType):
     fields = {"network": "network_id"}
     named_as = ("segment", "name")
 
-    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
         yield from _segment_mistakes(properties)
         kind, number = properties["network_type"], properties["segmentation_id"]
         if kind in ("flat", "vlan") and properties["physical_network"] is None:
-            yield Remark(f"a {kind} segment needs a physical_network", "network_type")
+            yield PropertyIssue(f"a {kind} segment needs a physical_network", "network_type")
         if kind == "vlan" and (number is None or (isinstance(number, int) and number > 4094)):
-            yield Remark("a vlan segment needs a segmentation_id up to 4094", "segmentation_id")
+            yield PropertyIssue(
+                "a vlan segment needs a segmentation_id up to 4094", "segmentation_id"
+            )
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         return _segment_claims(properties)
@@ -111,11 +113,11 @@ class Segment(NeutronType):
         return [blockers.named("subnet", each) for each in subnets]
 
 
-def _segment_mistakes(properties: Properties) -> Iterator[Remark]:
+def _segment_mistakes(properties: Properties) -> Iterator[PropertyIssue]:
     kind = properties["network_type"]
     for name, kinds in ("segmentation_id", ("local", "flat")), ("physical_network", _TUNNELS):
         if properties[name] and kind in kinds:
-            yield Remark(f"a {kind} network has no {name}", name, "take it out")
+            yield PropertyIssue(f"a {kind} network has no {name}", name, "take it out")
 
 
 def _segment_claims(properties: Properties) -> Iterator[Claim]:

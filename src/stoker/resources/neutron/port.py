@@ -10,10 +10,10 @@ from dataclasses import replace
 from ipaddress import ip_address
 
 from stoker.model.cloud import Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, InUse
 from stoker.model.facts import Claim, Need, Peer, Peers
-from stoker.model.instance import Standing
+from stoker.model.instance import Phase
 from stoker.model.resource import Context, Difference, Harm, Impact
 from stoker.model.values import Properties, Unknown, Value, leaves
 from stoker.resources import ordering
@@ -72,7 +72,7 @@ class Port(PortBase):
     resets = {"allowed_address_pairs": [], "qos_policy": None}
     named_as = ("port", "name")
 
-    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
         return at_most_one(properties, "fixed_ips", "no_fixed_ips")
 
     def encode(self, name: str, value: Value) -> Json:
@@ -107,7 +107,7 @@ class Port(PortBase):
         if isinstance(mac := properties["mac_address"], str):
             yield Claim("MAC address", properties["network"], canonical(mac))
 
-    def acquired(self, data: Mapping[str, Value]) -> Iterable[Claim]:
+    def assigned_claims(self, data: Mapping[str, Value]) -> Iterable[Claim]:
         return [ordering.address_claim(*each) for each in data.get("addresses", ())]
 
     def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
@@ -253,7 +253,7 @@ async def _any_addresses(ctx: Context, network: str) -> list[Json]:
 
 def _is_current(ctx: Context, id: str) -> bool:
     peer = ctx.peer(id)
-    return peer is not None and peer.standing is Standing.CURRENT
+    return peer is not None and peer.phase is Phase.CURRENT
 
 
 def _in_template_order(held: list[Json], properties: Properties) -> list[Json]:

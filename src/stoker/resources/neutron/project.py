@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from stoker.model.cloud import Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Claim, Fact, Peers
 from stoker.model.resource import Context
 from stoker.model.values import Properties, Value
@@ -22,11 +22,11 @@ class RBACPolicy(NeutronType):
     natural_key = ("object_type", "object_id", "action", "target_tenant")
     quota = "rbac_policy"
 
-    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
         kind = properties["object_type"]
         is_other = isinstance(kind, str) and kind != "network"
         if is_other and properties["action"] == "access_as_external":
-            yield Remark(f"a {kind} cannot be external", "action", "use access_as_shared")
+            yield PropertyIssue(f"a {kind} cannot be external", "action", "use access_as_shared")
 
     def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
         if properties["object_type"] == "network":

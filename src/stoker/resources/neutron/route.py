@@ -112,7 +112,7 @@ class ExtraRouteSet(Networking):
 
     async def health(self, ctx: Context) -> Health:
         found = await ctx.cloud.get(api.ROUTERS, ctx.properties["router"])
-        return Health.SOUND if found else Health.MISSING
+        return Health.HEALTHY if found else Health.MISSING
 
     async def drift(self, ctx: Context) -> Iterable[Difference]:
         wanted = ctx.properties["routes"] or []

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from stoker.model.cloud import Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocked, Blocker, Gone, ResourceFailed
 from stoker.model.facts import Claim, Fact, Need, Peer, Peers
 from stoker.model.resource import Context, Difference, Harm, Impact
@@ -49,13 +49,13 @@ class Router(RouterBase):
             return properties | {"l3_agent_id": None, "l3_agent_ids": [properties["l3_agent_id"]]}
         return properties
 
-    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
         yield from at_most_one(properties, "l3_agent_id", "l3_agent_ids")
         if properties["distributed"] is True:
             yield from at_most_one(properties, "distributed", "l3_agent_ids")
         agents = properties["l3_agent_ids"]
         if not properties["ha"] and isinstance(agents, list) and len(agents) > 1:
-            yield Remark("only a router with ha can have several agents", "l3_agent_ids")
+            yield PropertyIssue("only a router with ha can have several agents", "l3_agent_ids")
 
     def encode(self, name: str, value: Value) -> Json:
         if name != GATEWAY:
@@ -91,7 +91,7 @@ class Router(RouterBase):
             return replace(impact, harms={Harm.DOWNTIME, Harm.NEW_ADDRESS} if moved else set())
         return impact
 
-    async def preflight(self, ctx: Context) -> Iterable[Remark]:
+    async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
         remarks, network = list(await super().preflight(ctx)), _external(ctx.before)
         wanted = _external(ctx.properties)
         # A gateway that leaves the properties may be going to a RouterGateway, and then stays.
@@ -101,7 +101,7 @@ class Router(RouterBase):
         if foreign := routing.foreign_floating_ips(ctx, bound):
             blocked = Blocked(foreign)
             message = f"its gateway would move, but is {blocked.message}"
-            remarks.append(Remark(message, GATEWAY, blocked.hint))
+            remarks.append(PropertyIssue(message, GATEWAY, blocked.hint))
         return remarks
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
@@ -149,7 +149,7 @@ class RouterInterface(Networking, LinkType):
     key_properties = ("router", "subnet", "port")
     harms = {Harm.DOWNTIME}
 
-    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
         return exactly_one(properties, "subnet", "port")
 
     def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
@@ -180,7 +180,7 @@ class RouterInterface(Networking, LinkType):
         shared = any(each.properties.get("ip_version") == 6 for each in _subnets(properties, peers))
         return properties["router"] if shared and isinstance(properties["router"], str) else None
 
-    async def preflight(self, ctx: Context) -> Iterable[Remark]:
+    async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
         remarks, port = list(await super().preflight(ctx)), ctx.properties["port"]
         if ctx.physical_id or not isinstance(port, str):
             return remarks
@@ -189,10 +189,12 @@ class RouterInterface(Networking, LinkType):
             message = (
                 "Neutron deletes a port with its interface, and the stack cannot make this one"
             )
-            remarks.append(Remark(message, "port", "give another port, or one of the stack's own"))
+            remarks.append(
+                PropertyIssue(message, "port", "give another port, or one of the stack's own")
+            )
         return remarks
 
-    async def footprint(self, ctx: Context) -> dict[tuple[str, str], int]:
+    async def quota_usage(self, ctx: Context) -> dict[tuple[str, str], int]:
         return {(api.NETWORK, "port"): 1} if ctx.properties["subnet"] else {}
 
     async def locate(self, ctx: Context, key: Json) -> str | None:
@@ -272,9 +274,9 @@ class RouterGateway(Networking, LinkType):
     tolerates_existing = True
     harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS}
 
-    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
         if properties["network"] is None:
-            yield Remark("network is required")
+            yield PropertyIssue("network is required")
 
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
         yield from _gateway_needs(properties["network"])

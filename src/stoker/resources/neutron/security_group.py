@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from typing import ClassVar
 
 from stoker.model.cloud import Collection, Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, InUse
 from stoker.model.facts import Claim, Fact, Peers
 from stoker.model.resource import Context, Difference, Impact
@@ -42,7 +42,7 @@ class GroupBase(NeutronType):
     def listed(properties: Properties, group: str) -> list[Rule]:
         raise NotImplementedError
 
-    async def footprint(self, ctx: Context) -> Mapping[tuple[str, str], int]:
+    async def quota_usage(self, ctx: Context) -> Mapping[tuple[str, str], int]:
         lists = {*self.rule_lists.values()}
         count = sum(len(ordering.entries(ctx.properties[name])) for name in lists)
         return {
@@ -148,9 +148,9 @@ class SecurityGroup(GroupBase):
             rules.append(Rule.of(entry | remote | {"protocol": protocol_name(entry["protocol"])}))
         return rules
 
-    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
         if properties["name"] == "default":
-            yield Remark("the name default is kept for a project's own group", "name")
+            yield PropertyIssue("the name default is kept for a project's own group", "name")
         for entry in ordering.entries(properties["rules"]):
             yield from _protocol_mistakes(entry.get("protocol"), "rules")
             mode = entry.get("remote_mode")
@@ -159,7 +159,7 @@ class SecurityGroup(GroupBase):
                 message = f"a rule's {ignored} has no effect while its remote_mode is {mode}"
                 if mode != "remote_group_id" and _names_a_group(entry):
                     message = f"in Heat, {message}, so Heat would open the rule to every address"
-                yield Remark(message, "rules", f"set remote_mode to {ignored}", "warning")
+                yield PropertyIssue(message, "rules", f"set remote_mode to {ignored}", "warning")
 
     def expected(self, ctx: Context, name: str) -> Json:
         unset = name == "stateful" and ctx.properties[name] is None
@@ -194,17 +194,17 @@ class EC2SecurityGroup(GroupBase):
             for entry in properties[name] or []
         ]
 
-    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
         for name in self.rule_lists.values():
             for entry in ordering.entries(properties[name]):
                 yield from _protocol_mistakes(entry.get("IpProtocol"), name)
                 for key in ("FromPort", "ToPort"):
                     port = entry.get(key)
                     if isinstance(port, str) and not port.removeprefix("-").isdecimal():
-                        yield Remark(f"{key} is {port!r}, which is not a number", name)
+                        yield PropertyIssue(f"{key} is {port!r}, which is not a number", name)
                 if entry.get("SourceSecurityGroupOwnerId"):
                     message = "SourceSecurityGroupOwnerId has no effect: the group is enough"
-                    yield Remark(message, name, severity="warning")
+                    yield PropertyIssue(message, name, severity="warning")
 
 
 def _ec2_rule(entry: Properties, direction: str) -> Rule:
@@ -228,14 +228,14 @@ def _ec2_rule(entry: Properties, direction: str) -> Rule:
     return Rule.of(fields)
 
 
-def _protocol_mistakes(protocol: Value, name: str) -> Iterator[Remark]:
+def _protocol_mistakes(protocol: Value, name: str) -> Iterator[PropertyIssue]:
     if not isinstance(protocol, str) or protocol_name(protocol) is None:
         return
     number = protocol_number(protocol)
     if number is None or number > 255:
         close = get_close_matches(protocol.lower(), PROTOCOLS, n=1)
         advice = f"did you mean {close[0]}?" if close else "give a name or a number up to 255"
-        yield Remark(f"{protocol!r} is not a protocol", name, advice)
+        yield PropertyIssue(f"{protocol!r} is not a protocol", name, advice)
 
 
 class SecurityGroupRule(NeutronType):
@@ -249,13 +249,13 @@ class SecurityGroupRule(NeutronType):
     def encode(self, name: str, value: Value) -> Json:
         return super().encode(name, protocol_name(value) if name == "protocol" else value)
 
-    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
         yield from at_most_one(properties, "remote_group", "remote_ip_prefix")
         yield from _protocol_mistakes(properties["protocol"], "protocol")
         low, high = properties["port_range_min"], properties["port_range_max"]
         has_ports = protocol_number(properties["protocol"]) not in (*ICMP, None)
         if has_ports and isinstance(low, int) and isinstance(high, int) and low > high:
-            yield Remark("port_range_min is above port_range_max", "port_range_min")
+            yield PropertyIssue("port_range_min is above port_range_max", "port_range_min")
 
     def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
         return [ordering.rules_of(properties["security_group"])]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from ipaddress import collapse_addresses, ip_address
 
 from stoker.model.cloud import Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker
 from stoker.model.facts import Claim, Fact, Peers
 from stoker.model.resource import Context, Harm, Impact
@@ -30,19 +30,19 @@ class Subnet(NeutronType):
     named_as = ("subnet", "name")
     harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS}
 
-    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
         yield from exactly_one(properties, "subnetpool", "cidr")
         yield from at_most_one(properties, "cidr", "prefixlen")
         modes = {name: properties[name] for name in ("ipv6_ra_mode", "ipv6_address_mode")}
         for name, mode in modes.items():
             if isinstance(mode, str) and properties["ip_version"] == 4:
-                yield Remark(f"an IPv4 subnet has no {name}", name, "set ip_version to 6")
+                yield PropertyIssue(f"an IPv4 subnet has no {name}", name, "set ip_version to 6")
         if all(isinstance(mode, str) for mode in modes.values()) and len({*modes.values()}) > 1:
-            yield Remark("ipv6_ra_mode and ipv6_address_mode differ", "ipv6_address_mode")
+            yield PropertyIssue("ipv6_ra_mode and ipv6_address_mode differ", "ipv6_address_mode")
         gateway = properties["gateway_ip"]
         is_address = isinstance(gateway, str) and gateway not in (*_NO_GATEWAY, "auto")
         if is_address and (not as_range(gateway) or "/" in gateway):
-            yield Remark("gateway_ip is not an IP address", "gateway_ip")
+            yield PropertyIssue("gateway_ip is not an IP address", "gateway_ip")
 
     def encode(self, name: str, value: Value) -> Json:
         if name == "gateway_ip":
@@ -60,7 +60,7 @@ class Subnet(NeutronType):
             body["allocation_pools"] = list(_without(body["gateway_ip"], pools))
         return body
 
-    async def preflight(self, ctx: Context) -> Iterable[Remark]:
+    async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
         wanted = ctx.properties["gateway_ip"]
         if not ctx.physical_id or wanted == ctx.before["gateway_ip"] or not is_known(wanted):
             return ()
@@ -72,7 +72,7 @@ class Subnet(NeutronType):
             if is_router and subnet["gateway_ip"] in leaves(port["fixed_ips"]):
                 message = "Neutron cannot change gateway_ip while a router holds that address"
                 advice = f"replace the subnet: {shell_option('--replace', ctx.path)}"
-                return [Remark(message, "gateway_ip", advice)]
+                return [PropertyIssue(message, "gateway_ip", advice)]
         return ()
 
     def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
@@ -132,11 +132,13 @@ class SubnetPool(NeutronType):
     quota = "subnetpool"
     named_as = ("subnetpool", "name")
 
-    def mistakes(self, properties: Properties) -> Iterable[Remark]:
+    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
         names = ("min_prefixlen", "default_prefixlen", "max_prefixlen")
         lengths = [properties[n] for n in names if isinstance(properties[n], int) and properties[n]]
         if lengths != sorted(lengths):
-            yield Remark("min_prefixlen, default_prefixlen and max_prefixlen are out of order")
+            yield PropertyIssue(
+                "min_prefixlen, default_prefixlen and max_prefixlen are out of order"
+            )
 
     def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
         impact = super().impact(before, after, changed)

@@ -54,7 +54,7 @@ class VPC(NeutronType):
     ready = UP_OR_DOWN
     harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS}
 
-    async def footprint(self, ctx: Context) -> Mapping[tuple[str, str], int]:
+    async def quota_usage(self, ctx: Context) -> Mapping[tuple[str, str], int]:
         return {(api.NETWORK, "network"): 1, (api.NETWORK, "router"): 1}
 
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
@@ -81,7 +81,7 @@ class VPC(NeutronType):
     async def health(self, ctx: Context) -> Health:
         health = await super().health(ctx)
         router = ctx.parts["router"].id if "router" in ctx.parts else None
-        if health is Health.SOUND and router and not await ctx.cloud.get(api.ROUTERS, router):
+        if health is Health.HEALTHY and router and not await ctx.cloud.get(api.ROUTERS, router):
             return Health.BROKEN
         return health
 
@@ -267,7 +267,7 @@ class VPCGatewayAttachment(Networking):
     async def health(self, ctx: Context) -> Health:
         routers = await self._routers(ctx)
         whole = routers and all(map(routing.gateway_network, routers))
-        return Health.SOUND if whole else Health.MISSING
+        return Health.HEALTHY if whole else Health.MISSING
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         bound = []

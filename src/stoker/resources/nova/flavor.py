@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Set
 
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Claim, Peers
 from stoker.model.resource import Context, Difference
 from stoker.model.values import Properties
@@ -29,10 +29,10 @@ class Flavor(RestType):
     unfiltered = {"is_public": "None"}
     mark_field = None
 
-    def check(self, properties: Properties) -> Iterator[Remark]:
+    def check(self, properties: Properties) -> Iterator[PropertyIssue]:
         if properties["tenants"] and properties["is_public"] is True:
             message = "tenants has no effect on a public flavor"
-            yield Remark(message, "tenants", "set is_public to false", "warning")
+            yield PropertyIssue(message, "tenants", "set is_public to false", "warning")
 
     def claims(self, properties: Properties, peers: Peers) -> list[Claim]:
         return [

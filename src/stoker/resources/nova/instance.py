@@ -7,7 +7,7 @@ from collections.abc import Iterator, Set
 from dataclasses import replace
 
 from stoker.guests import agent
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.resource import Context, Impact
 from stoker.model.values import Properties, Unknown, Value
 from stoker.resources.nova import server_attributes, server_disks, server_nics, server_ports
@@ -70,18 +70,20 @@ class Instance(Machine):
         ports = [nic["port"] for nic in server_nics.nics(wish) if nic.get("port")]
         return less | {"NetworkInterfaces": ports or [_NO_INTERFACE]}
 
-    def check(self, properties: Properties) -> Iterator[Remark]:
+    def check(self, properties: Properties) -> Iterator[PropertyIssue]:
         for name in _NO_EQUIVALENT:
             if properties[name] is not None:
-                yield Remark(f"OpenStack has nothing like {name}", name, "take it out")
+                yield PropertyIssue(f"OpenStack has nothing like {name}", name, "take it out")
         if properties["PrivateIpAddress"] and not properties["SubnetId"]:
-            yield Remark("PrivateIpAddress needs a SubnetId", "PrivateIpAddress")
+            yield PropertyIssue("PrivateIpAddress needs a SubnetId", "PrivateIpAddress")
         if properties["NetworkInterfaces"] and properties["SubnetId"]:
             message = "SubnetId has no effect beside NetworkInterfaces"
-            yield Remark(message, "SubnetId", severity="warning")
+            yield PropertyIssue(message, "SubnetId", severity="warning")
         for each in _listed(properties["NetworkInterfaces"]):
             if isinstance(each, dict) and not each.get("NetworkInterfaceId"):
-                yield Remark("each interface needs a NetworkInterfaceId", "NetworkInterfaces")
+                yield PropertyIssue(
+                    "each interface needs a NetworkInterfaceId", "NetworkInterfaces"
+                )
         for each in entries(properties["BlockDeviceMappings"]):
             yield from _check_mapping(each)
         yield from agent.check_cfn_user_data(properties, "UserData")
@@ -172,15 +174,17 @@ def _devices(properties: Properties) -> list[Properties]:
     return devices
 
 
-def _check_mapping(mapping: Properties) -> Iterator[Remark]:
+def _check_mapping(mapping: Properties) -> Iterator[PropertyIssue]:
     disk = mapping.get("Ebs")
     if not mapping or isinstance(disk, Unknown):
         return
     given = {**mapping, **(disk or {})}
     for key in ("NoDevice", "VirtualName", "Iops"):
         if given.get(key) is not None:
-            yield Remark(f"OpenStack has nothing like {key}", "BlockDeviceMappings", "take it out")
+            yield PropertyIssue(
+                f"OpenStack has nothing like {key}", "BlockDeviceMappings", "take it out"
+            )
     if not given.get("SnapshotId"):
-        yield Remark("each mapping needs Ebs with a SnapshotId", "BlockDeviceMappings")
+        yield PropertyIssue("each mapping needs Ebs with a SnapshotId", "BlockDeviceMappings")
     if isinstance(size := given.get("VolumeSize"), str) and not size.isdecimal():
-        yield Remark("VolumeSize has to be a whole number of GB", "BlockDeviceMappings")
+        yield PropertyIssue("VolumeSize has to be a whole number of GB", "BlockDeviceMappings")

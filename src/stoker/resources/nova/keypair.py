@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 
 from stoker.model.clock import now
 from stoker.model.cloud import Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Duplicate, Gone
 from stoker.model.facts import Claim, Peers
 from stoker.model.instance import Intent
@@ -25,10 +25,12 @@ class KeyPair(ResourceType):
     service = api.COMPUTE
     named_as = ("keypair", "name")
 
-    def check(self, properties: Properties) -> Iterator[Remark]:
+    def check(self, properties: Properties) -> Iterator[PropertyIssue]:
         if not properties["public_key"] and properties["save_private_key"] is False:
             message = "the key is generated and its private half thrown away, so it opens nothing"
-            yield Remark(message, "name", "give public_key, or set save_private_key", "warning")
+            yield PropertyIssue(
+                message, "name", "give public_key, or set save_private_key", "warning"
+            )
 
     def claims(self, properties: Properties, peers: Peers) -> Iterator[Claim]:
         yield Claim("key pair", properties["user"] or "", properties["name"])
@@ -49,7 +51,7 @@ class KeyPair(ResourceType):
         return found if name == "show" or found is None else found[name]
 
     async def health(self, ctx: Context) -> Health:
-        return Health.SOUND if await self._is_ours(ctx, self._key(ctx)) else Health.MISSING
+        return Health.HEALTHY if await self._is_ours(ctx, self._key(ctx)) else Health.MISSING
 
     async def find(self, ctx: Context, intent: Intent) -> list[str]:
         return [intent.hint["name"]] if await self._is_ours(ctx, intent.hint) else []

@@ -33,5 +33,5 @@ async def keypair(cloud: Cloud, name: str) -> str:
     )
 
 
-async def headroom(cloud: Cloud) -> dict[str, int]:
+async def free_quota(cloud: Cloud) -> dict[str, int]:
     return await free_of(cloud, api.COMPUTE, _LIMITS)

@@ -9,13 +9,13 @@ from typing import ClassVar
 
 from stoker.guests import agent
 from stoker.model.cloud import Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker
 from stoker.model.facts import Claim, Need, Peer, Peers
 from stoker.model.instance import Intent
 from stoker.model.resource import Context, Data, Deletion, Difference, Harm, Health, Impact
 from stoker.model.values import Properties, Value, leaves, same
-from stoker.resources import keepsake, ordering
+from stoker.resources import backup_on_delete, ordering
 from stoker.resources.bodies import as_texts
 from stoker.resources.cinder import attaching, settling
 from stoker.resources.cinder.api import STORAGE, use_of
@@ -80,7 +80,7 @@ class Machine(RestType):
             yield from server_nics.claims_of(nic, peers)
         yield from (use_of(each, peers) for each in server_disks.volumes_named(wish))
 
-    def acquired(self, data: Mapping[str, Value]) -> list[Claim]:
+    def assigned_claims(self, data: Mapping[str, Value]) -> list[Claim]:
         return [ordering.address_claim(*each) for each in data.get("addresses", ())]
 
     def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
@@ -129,7 +129,7 @@ class Machine(RestType):
             else await super().health(ctx)
         )
 
-    async def preflight(self, ctx: Context) -> list[Remark]:
+    async def preflight(self, ctx: Context) -> list[PropertyIssue]:
         """The image of a server that exists may have been retired since, which does no harm."""
         wish = self.wish(ctx.properties)
         if (
@@ -153,14 +153,15 @@ class Machine(RestType):
                 f"needs a disk of {image['min_disk']} GB, and the flavor has {flavor['disk']}"
             )
         return [
-            Remark(f"the image {each}", self._spelled(ctx.properties, "image")) for each in problems
+            PropertyIssue(f"the image {each}", self._spelled(ctx.properties, "image"))
+            for each in problems
         ]
 
     async def _flavor(self, ctx: Context) -> Json | None:
         id = self.wish(ctx.properties)["flavor"]
         return await api.recent(ctx.cloud, api.FLAVORS, id) if isinstance(id, str) else None
 
-    async def footprint(self, ctx: Context) -> Mapping[tuple[str, str], int]:
+    async def quota_usage(self, ctx: Context) -> Mapping[tuple[str, str], int]:
         wish, flavor = self.wish(ctx.properties), await self._flavor(ctx) or {}
         sizes = [each.get("volume_size") for each in server_disks.volumes_made(wish)]
         taken = {
@@ -206,12 +207,12 @@ class Machine(RestType):
         # Nova names no port that it makes.
         return [each["id"] for each in ports if not each["name"] and each["id"] not in given]
 
-    async def collateral(self, ctx: Context) -> Mapping[str, Remark]:
+    async def collateral(self, ctx: Context) -> Mapping[str, PropertyIssue]:
         return await server_sparing.beyond_sparing(ctx, self.wish(ctx.properties))
 
     async def find(self, ctx: Context, intent: Intent) -> list[str]:
-        if intent.part == keepsake.PART:
-            return await keepsake.find(ctx, IMAGES, intent)
+        if intent.part == backup_on_delete.PART:
+            return await backup_on_delete.find(ctx, IMAGES, intent)
         return await (server_ports.find if intent.part else server_boot.find)(ctx, intent)
 
     # Writing.
@@ -301,8 +302,8 @@ class Machine(RestType):
         await agent.disconnect(ctx)
 
     async def discard(self, ctx: Context, intent: Intent, id: str) -> None:
-        if intent.part == keepsake.PART:
-            await keepsake.discard(ctx, IMAGES, id)
+        if intent.part == backup_on_delete.PART:
+            await backup_on_delete.discard(ctx, IMAGES, id)
         elif intent.part:
             await wiring.delete_port(ctx.cloud, id)
         else:
@@ -322,7 +323,9 @@ class Machine(RestType):
 
         failed = server_boot.FAILED_SNAPSHOT
         copying = partial(api.wait, ctx, server["id"], "finish its snapshot")
-        await keepsake.keep(ctx, IMAGES, send, ready="active", failed=failed, copying=copying)
+        await backup_on_delete.keep(
+            ctx, IMAGES, send, ready="active", failed=failed, copying=copying
+        )
 
     async def suspend(self, ctx: Context) -> None:
         await self._switch(ctx, "ACTIVE", "suspend", "SUSPENDED")

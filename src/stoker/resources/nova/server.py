@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from stoker.guests import agent
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import ResourceFailed
 from stoker.model.resource import Context, Difference
 from stoker.model.values import Properties, Value
@@ -24,25 +24,25 @@ class Server(Machine):
     fields = {"instance_name": "OS-EXT-SRV-ATTR:instance_name"}
     updates_metadata = True
 
-    def check(self, properties: Properties) -> Iterator[Remark]:
+    def check(self, properties: Properties) -> Iterator[PropertyIssue]:
         yield from server_nics.check(properties)
         yield from server_disks.check(properties)
         text = properties["user_data"]
         if isinstance(text, str) and (size := len(text.encode())) > server_boot.MOST_USER_DATA:
-            yield Remark(server_boot.too_long(size), "user_data", "have it fetch the rest")
+            yield PropertyIssue(server_boot.too_long(size), "user_data", "have it fetch the rest")
         if properties["user_data_format"] == "HEAT_CFNTOOLS":
             yield from agent.check_cfn_user_data(properties, "user_data")
         for name in ("admin_user", "reservation_id"):
             if properties[name]:
-                yield Remark(f"{name} has no effect", name, "take it out", "warning")
+                yield PropertyIssue(f"{name} has no effect", name, "take it out", "warning")
         for tag in properties["tags"] if isinstance(properties["tags"], list) else ():
             if isinstance(tag, str) and (not 0 < len(tag) <= 60 or "," in tag or "/" in tag):
-                yield Remark("a tag has 1 to 60 characters, and no comma or slash", "tags")
+                yield PropertyIssue("a tag has 1 to 60 characters, and no comma or slash", "tags")
 
     def predict(self, properties: Properties) -> Mapping[str, Value]:
         return {"name": properties["name"]} if properties["name"] else {}
 
-    async def preflight(self, ctx: Context) -> list[Remark]:
+    async def preflight(self, ctx: Context) -> list[PropertyIssue]:
         return [*await super().preflight(ctx), *agent.preflight(ctx)]
 
     async def user_data(self, ctx: Context) -> str:

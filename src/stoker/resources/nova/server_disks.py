@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from stoker.model.cloud import Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.resource import Context, Data, Deletion
 from stoker.model.values import Properties, Unknown, Value
 from stoker.resources.bodies import present
@@ -93,9 +93,11 @@ def without(properties: Properties, volume: Value) -> Properties | None:
     }
 
 
-def check(properties: Properties) -> Iterator[Remark]:
+def check(properties: Properties) -> Iterator[PropertyIssue]:
     if properties.get(OLD) and properties.get(NEW):
-        yield Remark(f"{OLD} and {NEW} cannot both be given", OLD, f"move its entries to {NEW}")
+        yield PropertyIssue(
+            f"{OLD} and {NEW} cannot both be given", OLD, f"move its entries to {NEW}"
+        )
     all_known = True
     for name in PROPERTIES:
         for entry in entries(properties.get(name)):
@@ -103,30 +105,30 @@ def check(properties: Properties) -> Iterator[Remark]:
             yield from _check_entry(name, entry)
     roots = [each for each in devices(properties) if each["boot_index"] == 0]
     if all_known and not roots and not properties.get("image"):
-        yield Remark("a server needs an image or a volume to boot from", "image")
+        yield PropertyIssue("a server needs an image or a volume to boot from", "image")
     image = properties.get("image")
     sure = [each for each in roots if not any(isinstance(v, Unknown) for v in each.values())]
     if properties.get(NEW) and len(sure) + (isinstance(image, str) and bool(image)) > 1:
         advice = "give the others a boot_index of -1"
-        yield Remark("a server can boot from only one image or volume", NEW, advice)
+        yield PropertyIssue("a server can boot from only one image or volume", NEW, advice)
     elif properties.get(OLD) and roots and image:
         message = "image has no effect, because the server boots from the volume at vda"
-        yield Remark(message, "image", severity="warning")
+        yield PropertyIssue(message, "image", severity="warning")
 
 
-def _check_entry(name: str, entry: Properties) -> Iterator[Remark]:
+def _check_entry(name: str, entry: Properties) -> Iterator[PropertyIssue]:
     keys = [*_SOURCES, "swap_size"] if name == NEW else ["volume_id", "snapshot_id"]
     values = [entry.get(key) for key in keys]
     values.append(entry.get("ephemeral_size") or entry.get("ephemeral_format"))
     choices = ", ".join([*keys, *(["ephemeral_size"] if name == NEW else [])])
     certain = [each for each in values if each and not isinstance(each, Unknown)]
     if entry and (len(certain) > 1 or not any(values)):
-        yield Remark(f"each block device needs exactly one of {choices}", name)
+        yield PropertyIssue(f"each block device needs exactly one of {choices}", name)
     if entry.get("image") and not entry.get("volume_size"):
-        yield Remark("a volume that is made from an image needs a volume_size", name)
+        yield PropertyIssue("a volume that is made from an image needs a volume_size", name)
     made = entry.get("image") or entry.get("snapshot_id")
     if made and entry.get("delete_on_termination") is None:
-        yield Remark(
+        yield PropertyIssue(
             "the volume that Nova makes for this server stays when the server is deleted",
             name,
             "set delete_on_termination to say which you mean",

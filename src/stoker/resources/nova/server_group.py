@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import count
 
 from stoker.model.cloud import Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Peers
 from stoker.model.instance import Intent
 from stoker.model.resource import Context
@@ -24,19 +24,19 @@ class ServerGroup(RestType):
     mark_field = None
     quota = "server_groups"
 
-    def check(self, properties: Properties) -> Iterator[Remark]:
+    def check(self, properties: Properties) -> Iterator[PropertyIssue]:
         policies, rules = properties["policies"], properties["rules"]
         if not isinstance(policies, list):
             return
         if not policies:
-            yield Remark("a server group needs a policy", "policies")
+            yield PropertyIssue("a server group needs a policy", "policies")
         elif len(policies) > 1:
-            yield Remark(
+            yield PropertyIssue(
                 "a group has one policy: only the first is used", "policies", None, "warning"
             )
         limited = isinstance(rules, dict) and rules.get("max_server_per_host") is not None
         if limited and policies and isinstance(policies[0], str) and policies[0] != "anti-affinity":
-            yield Remark("only the policy anti-affinity takes rules", "rules")
+            yield PropertyIssue("only the policy anti-affinity takes rules", "rules")
 
     def lock(self, properties: Properties, peers: Peers) -> str | None:
         return f"server group {properties['name']}" if properties["name"] else None

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from stoker.model.cloud import Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Claim, Peer, Peers
 from stoker.model.values import Properties, Unknown, Value
 from stoker.resources import ordering
@@ -98,7 +98,7 @@ def match(
     return found
 
 
-def check(properties: Properties) -> Iterator[Remark]:
+def check(properties: Properties) -> Iterator[PropertyIssue]:
     listed = ordering.entries(properties.get("networks"))
     for nic in filter(None, listed):
         said = {key for key, value in nic.items() if value}
@@ -106,22 +106,24 @@ def check(properties: Properties) -> Iterator[Remark]:
             key for key in said if not isinstance(nic[key], Unknown) or nic[key].is_reference
         }
         if "allocate_network" in certain and (len(certain) > 1 or len(listed) > 1):
-            yield Remark("allocate_network has to be the only thing in networks", "networks")
+            yield PropertyIssue("allocate_network has to be the only thing in networks", "networks")
         elif not said & {"network", "subnet", "port", "allocate_network"}:
-            yield Remark("each entry of networks needs a network, a subnet or a port", "networks")
+            yield PropertyIssue(
+                "each entry of networks needs a network, a subnet or a port", "networks"
+            )
         elif {"port", "fixed_ip"} <= certain:
             advice = "put the address in the port's fixed_ips"
-            yield Remark("an entry cannot have both port and fixed_ip", "networks", advice)
+            yield PropertyIssue("an entry cannot have both port and fixed_ip", "networks", advice)
         elif {"port", EXTRAS} <= certain:
             message = f"{EXTRAS} has no effect on a port that exists already"
-            yield Remark(message, "networks", "set these on the port", "warning")
+            yield PropertyIssue(message, "networks", "set these on the port", "warning")
         if (
             "port" in certain
             and isinstance(groups := properties.get("security_groups"), list)
             and groups
         ):
             message = "Nova does not put security_groups on a port that it is given"
-            yield Remark(message, "security_groups", "set security_groups on the port")
+            yield PropertyIssue(message, "security_groups", "set security_groups on the port")
 
 
 def claims_of(nic: Properties, peers: Peers) -> Iterator[Claim]:

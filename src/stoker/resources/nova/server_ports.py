@@ -19,7 +19,7 @@ from stoker.model.values import Properties
 from stoker.resources.bodies import present
 from stoker.resources.neutron import api as neutron
 from stoker.resources.neutron import wiring
-from stoker.resources.nova import api, server_loans, server_nics
+from stoker.resources.nova import api, server_attachments, server_nics
 from stoker.resources.nova.server_nics import nics, signature
 
 PART = "port-"
@@ -76,8 +76,8 @@ async def prepare(ctx: Context, properties: Properties) -> list[Json]:
         await own_port(ctx, part, nic, properties) if part else nic.get("port")
         for nic, part in zip(wanted, parts, strict=True)
     ]
-    await server_loans.lend_groups(ctx, properties)
-    await server_loans.bind(ctx, wanted, ports)
+    await server_attachments.lend_groups(ctx, properties)
+    await server_attachments.bind(ctx, wanted, ports)
     return [
         ({"port": port} if port else {"uuid": nic["network"]}) | present(tag=nic.get("tag"))
         for nic, port in zip(wanted, ports, strict=True)
@@ -196,8 +196,8 @@ async def delete_own(ctx: Context, but: Sequence[str | None] = ()) -> None:
 async def release(ctx: Context) -> None:
     """After the server has gone. Deleting a port frees its floating IP."""
     ours = made_for(ctx)
-    await server_loans.unbind(
+    await server_attachments.unbind(
         ctx, but={f: p for f, p in ctx.data.get("floating", {}).items() if p in ours}
     )
     await delete_own(ctx)
-    await server_loans.lend_groups(ctx, {})
+    await server_attachments.lend_groups(ctx, {})

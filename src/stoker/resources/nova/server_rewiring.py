@@ -12,7 +12,7 @@ from stoker.model.values import Properties
 from stoker.resources.bodies import present
 from stoker.resources.compare import satisfies
 from stoker.resources.neutron import api as neutron
-from stoker.resources.nova import api, server_loans, server_nics, server_ports
+from stoker.resources.nova import api, server_attachments, server_nics, server_ports
 from stoker.resources.nova.server_nics import nics
 
 _UNSET: Json = {"admin_state_up": True, "allowed_address_pairs": [], "qos_policy_id": None}
@@ -71,17 +71,19 @@ async def rearrange(ctx: Context, server: Json, before: Properties, after: Prope
     ctx.data["order"] = [port["id"] for port in ports if port["id"] in kept]
     surplus = [id for id in _ours(ctx, ports, before, after) if id not in kept]
 
-    await server_loans.unbind(ctx, but={nic.get("floating_ip"): id for id, nic in kept.items()})
+    await server_attachments.unbind(
+        ctx, but={nic.get("floating_ip"): id for id, nic in kept.items()}
+    )
     needs_nova = bool(surplus) or len(kept) < len(slots)
     async with api.pliable(ctx, server) if needs_nova else nullcontext():
         for id in surplus:
             await server_ports.detach(ctx, server["id"], id)
         implicit = (p for p in ports if p["id"] in kept and p["id"] not in named)
         ctx.data["addresses"] = server_ports.addresses_of(implicit)
-        await server_loans.lend_groups(ctx, after)
+        await server_attachments.lend_groups(ctx, after)
         ids = await _fill(ctx, server["id"], slots, after)
     await _tune(ctx, slots, before, after)
-    await server_loans.bind(ctx, [slot.nic for slot in slots], ids)
+    await server_attachments.bind(ctx, [slot.nic for slot in slots], ids)
     del ctx.data["named"]
 
 

@@ -4,7 +4,7 @@ Those are the volumes that are resources themselves, and those that a replacemen
 """
 
 from stoker.model.cloud import Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.resource import Context
 from stoker.model.values import Properties
 from stoker.resources.cinder import attaching
@@ -20,7 +20,7 @@ async def spare_volumes(ctx: Context, server: Json, wish: Properties) -> None:
             await attaching.detach(ctx, server["id"], id)
 
 
-async def beyond_sparing(ctx: Context, wish: Properties) -> dict[str, Remark]:
+async def beyond_sparing(ctx: Context, wish: Properties) -> dict[str, PropertyIssue]:
     asked = any(
         each.get("volume_id") and each.get("delete_on_termination")
         for each in server_disks.devices(wish)
@@ -31,7 +31,7 @@ async def beyond_sparing(ctx: Context, wish: Properties) -> dict[str, Remark]:
     if server is None:
         return {}
     return {
-        id: Remark(
+        id: PropertyIssue(
             f"Nova would delete volume {id} with the server, and before microversion 2.85 it "
             "cannot turn delete_on_termination off",
             suggestion=f"keep the server, or give the volume up: `openstack volume create "

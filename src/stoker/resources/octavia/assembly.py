@@ -70,12 +70,12 @@ class Assembly(ResourceType):
 
     async def health(self, ctx: Context) -> Health:
         if self.balancer_piece is None:
-            return Health.SOUND
+            return Health.HEALTHY
         if (balancer := await self._read(ctx, self.balancer_piece)) is None:
             return Health.MISSING
         main = await self._read(ctx, "")
         is_sound = main and "ERROR" not in (main[api.STATUS], balancer[api.STATUS])
-        return Health.SOUND if is_sound else Health.BROKEN
+        return Health.HEALTHY if is_sound else Health.BROKEN
 
     async def drift(self, ctx: Context) -> Iterable[Difference]:
         differences = []

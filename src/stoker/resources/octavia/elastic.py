@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from stoker.model.cloud import Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Ambiguous
 from stoker.model.facts import Need, Peer, Peers
 from stoker.model.instance import Instance
@@ -37,22 +37,28 @@ class ElasticLoadBalancer(Assembly):
     harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS}
     balancer_piece = ""
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         for name in _WITHOUT_EFFECT:
             if properties[name]:
-                yield Remark(f"{name} has no effect on Octavia", name, severity="warning")
+                yield PropertyIssue(f"{name} has no effect on Octavia", name, severity="warning")
         for name in ("SSLCertificateId", "PolicyNames"):
             if any(each.get(name) for each in entries(properties["Listeners"])):
-                yield Remark(f"{name} has no effect on Octavia", "Listeners", severity="warning")
+                yield PropertyIssue(
+                    f"{name} has no effect on Octavia", "Listeners", severity="warning"
+                )
         if isinstance(subnets := properties["Subnets"], list) and len(subnets) > 1:
             message = "the load balancer has one address, on the first of its Subnets"
-            yield Remark(message, "Subnets", severity="warning")
+            yield PropertyIssue(message, "Subnets", severity="warning")
         if (check := properties["HealthCheck"]) and is_known(check):
             if not _TARGET.fullmatch(check["Target"]):
                 advice = "Write it like TCP:22 or HTTP:80/health."
-                yield Remark(f"the Target {check['Target']!r} is not valid", "HealthCheck", advice)
+                yield PropertyIssue(
+                    f"the Target {check['Target']!r} is not valid", "HealthCheck", advice
+                )
             if check["Interval"] < check["Timeout"]:
-                yield Remark("the Interval must not be shorter than the Timeout", "HealthCheck")
+                yield PropertyIssue(
+                    "the Interval must not be shorter than the Timeout", "HealthCheck"
+                )
 
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
         return needs_of_vip(_first_subnet(properties), peers)
@@ -63,7 +69,7 @@ class ElasticLoadBalancer(Assembly):
     def reference(self, instance: Instance) -> Value:
         return instance.name
 
-    async def footprint(self, ctx: Context) -> Mapping[tuple[str, str], int]:
+    async def quota_usage(self, ctx: Context) -> Mapping[tuple[str, str], int]:
         pools, servers = len(entries(ctx.properties["Listeners"])), ctx.properties["Instances"]
         counts = {
             "loadbalancer": 1,

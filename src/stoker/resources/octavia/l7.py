@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Set
 
 from stoker.model.cloud import Collection, Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Fact, Need, Peers
 from stoker.model.resource import Context
 from stoker.model.values import Properties, Value, is_known
@@ -26,13 +26,13 @@ class Policy(Part):
     quota = "l7policy"
     named_as = ("l7policy", "name")
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         action = properties["action"]
         for its_action, name in _TARGETS.items() if is_known(action) else ():
             if action == its_action and properties[name] is None:
-                yield Remark(f"the action {action} needs {name}", "action")
+                yield PropertyIssue(f"the action {action} needs {name}", "action")
             elif action != its_action and properties[name] is not None:
-                yield Remark(f"{name} goes only with the action {its_action}", name)
+                yield PropertyIssue(f"{name} goes only with the action {its_action}", name)
 
     def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
         if isinstance(position := properties["position"], int | float):
@@ -70,6 +70,6 @@ class Rule(Part):
     def where(self, ctx: Context) -> Collection:
         return api.rules_of(ctx.properties["l7policy"])
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         if properties["type"] in ("HEADER", "COOKIE") and properties["key"] is None:
-            yield Remark(f"a {properties['type']} rule needs a key", "type")
+            yield PropertyIssue(f"a {properties['type']} rule needs a key", "type")

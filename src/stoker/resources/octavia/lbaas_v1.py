@@ -8,7 +8,7 @@ is just a list of servers to make members of.
 from collections.abc import Iterable, Mapping, Set
 
 from stoker.model.cloud import Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import NotFound
 from stoker.model.facts import Claim, Need, Peer, Peers
 from stoker.model.resource import Context, Harm, Impact, ResourceType
@@ -50,7 +50,7 @@ def _members_subnet(ctx: Context) -> str | None:
 class HealthMonitorV1(ResourceType):
     """Any change replaces the definition, and so brings the pools that list it up to date."""
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         return check_monitor(properties)
 
     async def attribute(self, ctx: Context, name: str) -> Value:
@@ -63,12 +63,12 @@ class PoolV1(Assembly):
     balancer_piece = _BALANCER
     named_as = ("pool", "name")
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         if properties["subnet"] is None:
-            yield Remark("a pool needs a subnet")
+            yield PropertyIssue("a pool needs a subnet")
         if isinstance(monitors := properties["monitors"], list) and len(monitors) > 1:
             message = "Octavia gives a pool one health monitor, so only the first is used"
-            yield Remark(message, "monitors", severity="warning")
+            yield PropertyIssue(message, "monitors", severity="warning")
         yield from check_provider(properties)
         yield from check_persistence(_vip(properties, "session_persistence"), "vip")
 
@@ -88,7 +88,7 @@ class PoolV1(Assembly):
         moves = _vip(before, "protocol_port") != _vip(after, "protocol_port")
         return Impact(replace=replace, harms={Harm.DOWNTIME} if moves else set())
 
-    async def footprint(self, ctx: Context) -> Mapping[tuple[str, str], int]:
+    async def quota_usage(self, ctx: Context) -> Mapping[tuple[str, str], int]:
         counts = dict.fromkeys(("loadbalancer", "listener", "pool"), 1)
         counts["healthmonitor"] = int(bool(ctx.properties["monitors"]))
         return {(api.OCTAVIA, name): count for name, count in counts.items()}
@@ -191,7 +191,7 @@ class LoadBalancerV1(Assembly):
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
         return unless_held(properties, other, [properties["pool_id"]])
 
-    async def footprint(self, ctx: Context) -> Mapping[tuple[str, str], int]:
+    async def quota_usage(self, ctx: Context) -> Mapping[tuple[str, str], int]:
         servers = ctx.properties["members"]
         return {(api.OCTAVIA, "member"): len(servers) if isinstance(servers, list) else 0}
 

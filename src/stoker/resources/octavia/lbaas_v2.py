@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from stoker.model.cloud import Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.resource import ResourceType
 from stoker.model.schema import Schema
 from stoker.model.values import Properties, Value
@@ -17,10 +17,10 @@ from stoker.resources.octavia.pool import HealthMonitor, Member, Pool
 RETIRED_PROVIDER = "haproxy"
 
 
-def check_provider(properties: Properties) -> Iterator[Remark]:
+def check_provider(properties: Properties) -> Iterator[PropertyIssue]:
     if properties["provider"] == RETIRED_PROVIDER:
         message = f"Octavia has no provider {RETIRED_PROVIDER}, so the cloud's default is used"
-        yield Remark(message, "provider", severity="warning")
+        yield PropertyIssue(message, "provider", severity="warning")
 
 
 class Succeeded(ResourceType):
@@ -34,7 +34,7 @@ class Succeeded(ResourceType):
 
 
 class LoadBalancerV2(Succeeded, LoadBalancer):
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         return check_provider(properties)
 
     def encode(self, name: str, value: Value) -> Json:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from stoker.model.cloud import Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Claim, Peer, Peers
 from stoker.model.values import Properties, Value
 from stoker.resources.octavia import api
@@ -17,13 +17,13 @@ class Listener(Part):
     quota = "listener"
     named_as = ("listener", "name")
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         protocol = properties["protocol"]
         if protocol == "TERMINATED_HTTPS" and properties["default_tls_container_ref"] is None:
-            yield Remark("TERMINATED_HTTPS needs default_tls_container_ref", "protocol")
+            yield PropertyIssue("TERMINATED_HTTPS needs default_tls_container_ref", "protocol")
         if protocol == "PROXY":
             advice = "Use TCP here, and PROXY as the pool's protocol."
-            yield Remark("Octavia refuses a PROXY listener", "protocol", advice, "warning")
+            yield PropertyIssue("Octavia refuses a PROXY listener", "protocol", advice, "warning")
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         transport = "UDP" if properties["protocol"] == "UDP" else "TCP"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Set
 
 from stoker.model.cloud import Collection, Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker
 from stoker.model.facts import Claim, Need, Peers
 from stoker.model.resource import Context
@@ -18,20 +18,22 @@ HTTP_CHECK = {"http_method": "GET", "url_path": "/", "expected_codes": "200"}
 """The fields that only an HTTP or HTTPS monitor may have, with their defaults."""
 
 
-def check_persistence(persistence: Value, name: str) -> Iterator[Remark]:
+def check_persistence(persistence: Value, name: str) -> Iterator[PropertyIssue]:
     if isinstance(persistence, dict) and is_known(persistence):
         kind, cookie = persistence.get("type"), persistence.get("cookie_name")
         if kind == "APP_COOKIE" and not cookie:
-            yield Remark("APP_COOKIE session persistence needs a cookie_name", name)
+            yield PropertyIssue("APP_COOKIE session persistence needs a cookie_name", name)
         elif kind != "APP_COOKIE" and cookie:
-            yield Remark(f"{kind} session persistence takes no cookie_name", name)
+            yield PropertyIssue(f"{kind} session persistence takes no cookie_name", name)
 
 
-def check_monitor(properties: Properties) -> Iterator[Remark]:
+def check_monitor(properties: Properties) -> Iterator[PropertyIssue]:
     kind = properties["type"]
     for name in HTTP_CHECK:
         if properties[name] and is_known(kind) and not kind.startswith("HTTP"):
-            yield Remark(f"{name} has no effect on a {kind} monitor", name, severity="warning")
+            yield PropertyIssue(
+                f"{name} has no effect on a {kind} monitor", name, severity="warning"
+            )
 
 
 def for_monitor(kind: str, fields: Json) -> Json:
@@ -50,12 +52,14 @@ class Pool(Part):
     quota = "pool"
     named_as = ("pool", "name")
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         if not properties["listener"] and not properties["loadbalancer"]:
-            yield Remark("a pool needs a listener or a loadbalancer")
+            yield PropertyIssue("a pool needs a listener or a loadbalancer")
         if properties["protocol"] == "TERMINATED_HTTPS":
             advice = "Use HTTP here, and TERMINATED_HTTPS as the listener's protocol."
-            yield Remark("Octavia refuses a TERMINATED_HTTPS pool", "protocol", advice, "warning")
+            yield PropertyIssue(
+                "Octavia refuses a TERMINATED_HTTPS pool", "protocol", advice, "warning"
+            )
         yield from check_persistence(properties["session_persistence"], "session_persistence")
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
@@ -114,7 +118,7 @@ class HealthMonitor(Part):
     quota = "healthmonitor"
     harms = frozenset()
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         return check_monitor(properties)
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:

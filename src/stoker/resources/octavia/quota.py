@@ -25,7 +25,7 @@ async def _limits(cloud: Cloud, project: str) -> Json:
     return {name.replace("_", ""): limit for name, limit in found.items()}
 
 
-async def headroom(cloud: Cloud) -> dict[str, int]:
+async def free_quota(cloud: Cloud) -> dict[str, int]:
     free = {}
     with suppress(Forbidden):
         limits = await _limits(cloud, cloud.project_id)

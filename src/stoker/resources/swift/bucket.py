@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable
 
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.resource import Context
 from stoker.model.values import Properties
 from stoker.resources.swift.container import BaseContainer, Headers, meta
 
 
 class Bucket(BaseContainer):
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         if properties["AccessControl"] == "PublicReadWrite":
             message = "Swift takes no anonymous writes, so any user of the cloud may write instead"
-            yield Remark(message, "AccessControl", severity="warning")
+            yield PropertyIssue(message, "AccessControl", severity="warning")
 
     def headers(self, ctx: Context, properties: Properties) -> dict[str, Headers]:
         access, site = properties["AccessControl"], properties["WebsiteConfiguration"] or {}

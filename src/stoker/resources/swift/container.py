@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, Gone, InUse
 from stoker.model.facts import Claim, Peer, Peers
 from stoker.model.instance import Intent
@@ -57,7 +57,7 @@ class BaseContainer(ResourceType):
 
     async def health(self, ctx: Context) -> Health:
         found = await api.headers_of(ctx.cloud, str(ctx.physical_id))
-        return Health.MISSING if found is None else Health.SOUND
+        return Health.MISSING if found is None else Health.HEALTHY
 
     async def drift(self, ctx: Context) -> Iterable[Difference]:
         expected = self.headers(ctx, ctx.properties)
@@ -128,9 +128,9 @@ class BaseContainer(ResourceType):
 
 
 class Container(BaseContainer):
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         if isinstance(name := properties["name"], str) and ("/" in name or name in (".", "..")):
-            yield Remark("a container's name cannot hold a slash, or be only dots", "name")
+            yield PropertyIssue("a container's name cannot hold a slash, or be only dots", "name")
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         return [Claim("container", properties["name"])] if properties["name"] else []

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from stoker.model.cloud import Cloud, Collection, Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import NotFound
 from stoker.model.facts import Need, Peers
 from stoker.model.values import Properties, Value
@@ -43,13 +43,13 @@ def datastore(properties: Properties) -> Json:
     return {key: value for key, value in given.items() if value}
 
 
-def network_mistakes(networks: Value, property: str) -> Iterator[Remark]:
+def network_mistakes(networks: Value, property: str) -> Iterator[PropertyIssue]:
     for each in entries(networks):
         if each and bool(each["network"]) == bool(each["port"]):
-            yield Remark("each of the networks needs either a network or a port", property)
+            yield PropertyIssue("each of the networks needs either a network or a port", property)
         elif each.get("port"):
             message = "Trove makes its own port, and its recent releases refuse to be given one"
-            yield Remark(message, property, "give network and fixed_ip", "warning")
+            yield PropertyIssue(message, property, "give network and fixed_ip", "warning")
 
 
 def network_needs(networks: Iterable[Properties], peers: Peers) -> Iterator[Need]:

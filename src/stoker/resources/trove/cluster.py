@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from stoker.model.cloud import Cloud, Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import ResourceFailed
 from stoker.model.facts import Need, Peers
 from stoker.model.resource import Context, Harm, Health
@@ -33,7 +33,7 @@ class Cluster(NamedType):
     harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS, Harm.DATA_LOSS}
     lingers = True
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         for member in entries(properties["instances"]):
             yield from api.network_mistakes(member.get("networks"), "instances")
 
@@ -58,7 +58,7 @@ class Cluster(NamedType):
     async def health(self, ctx: Context) -> Health:
         if (found := await self.read(ctx)) is None:
             return Health.MISSING
-        return Health.BROKEN if _failures(found) else Health.SOUND
+        return Health.BROKEN if _failures(found) else Health.HEALTHY
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         value = await super().attribute(ctx, name)

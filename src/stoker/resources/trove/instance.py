@@ -4,7 +4,7 @@ from collections.abc import Iterable, Set
 from dataclasses import replace
 
 from stoker.model.cloud import Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Refused
 from stoker.model.facts import Need, Peers
 from stoker.model.resource import Context, Difference, Harm, Impact
@@ -32,15 +32,19 @@ class Instance(NamedType):
     failed = api.FAILED
     lingers = True
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         yield from api.network_mistakes(properties["networks"], "networks")
         if isinstance(count := properties["replica_count"], int) and count > 1:
             advice = "Put one replica in an OS::Heat::ResourceGroup."
-            yield Remark("a resource can keep track of only one replica", "replica_count", advice)
+            yield PropertyIssue(
+                "a resource can keep track of only one replica", "replica_count", advice
+            )
         granted = [each.get("databases") or [] for each in entries(properties["users"])]
         if is_known([granted, properties["databases"]]):
             for name in sorted({n for each in granted for n in each} - _database_names(properties)):
-                yield Remark(f"a user is given {name}, which is not among the databases", "users")
+                yield PropertyIssue(
+                    f"a user is given {name}, which is not among the databases", "users"
+                )
 
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
         return api.network_needs(entries(properties.get("networks")), peers)
@@ -125,7 +129,7 @@ class Instance(NamedType):
             if wanted != held
         ]
 
-    async def preflight(self, ctx: Context) -> Iterable[Remark]:
+    async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
         name = self.property_of("size")
         size = ctx.properties[name]
         if not ctx.physical_id or not is_known(size) or size == ctx.before[name]:
@@ -136,11 +140,11 @@ class Instance(NamedType):
             remark = replace(remark, suggestion="it stays so", severity="warning")
         return [remark] if remark else []
 
-    def _cannot_shrink(self, found: Json, size: int) -> Remark | None:
+    def _cannot_shrink(self, found: Json, size: int) -> PropertyIssue | None:
         if size >= (held := found["volume"]["size"]):
             return None
         message = f"a database's volume cannot shrink from {held} GB"
-        return Remark(message, self.property_of("size"), f"put {held} in the template")
+        return PropertyIssue(message, self.property_of("size"), f"put {held} in the template")
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         found = await self.current(ctx)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Set
 
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.resource import Context, Harm, Impact
 from stoker.model.values import Properties, Value
 from stoker.resources.trove.instance import Instance
@@ -18,14 +18,16 @@ _PROPERTIES = {
 
 
 class DBInstance(Instance):
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         if isinstance(size := properties["AllocatedStorage"], str) and not size.isdecimal():
-            yield Remark("AllocatedStorage has to be a whole number of GB", "AllocatedStorage")
+            yield PropertyIssue(
+                "AllocatedStorage has to be a whole number of GB", "AllocatedStorage"
+            )
         if isinstance(port := properties["Port"], str) and port != _PORT:
-            yield Remark(f"Trove serves MySQL on port {_PORT} only", "Port")
+            yield PropertyIssue(f"Trove serves MySQL on port {_PORT} only", "Port")
         for name in ("DBSecurityGroups", "KeyName"):
             if properties[name]:
-                yield Remark(f"{name} has no effect on Trove", name, severity="warning")
+                yield PropertyIssue(f"{name} has no effect on Trove", name, severity="warning")
 
     def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
         harms = {Harm.DOWNTIME} if changed & {"DBInstanceClass", "AllocatedStorage"} else set()

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Set
 from dataclasses import replace
 
 from stoker.model.cloud import Collection, Json
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import ServiceAbsent
 from stoker.model.facts import Claim, Peer, Peers
 from stoker.model.resource import Context, Impact
@@ -31,10 +31,12 @@ class Subscription(RestType):
     natural_key = ("subscriber",)
     update_method = "PATCH"
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         subscriber = properties.get("subscriber")
         if isinstance(subscriber, str) and subscriber.partition(":")[0] not in _SCHEMES:
-            yield Remark(f"a subscriber starts with one of {', '.join(_SCHEMES)}", "subscriber")
+            yield PropertyIssue(
+                f"a subscriber starts with one of {', '.join(_SCHEMES)}", "subscriber"
+            )
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         yield Claim("subscriber", properties["queue_name"], properties.get("subscriber", MISTRAL))

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from stoker.model.cloud import Collection, Json, Query
-from stoker.model.diagnostics import Remark
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Gone, ResourceFailed
 from stoker.model.facts import Claim, Need, Peers
 from stoker.model.resource import Context, Difference, Harm, Impact
@@ -57,23 +57,29 @@ class Container(NamedType):
     failed = {"Error", "Dead"}
     update_method = "PATCH"
 
-    def check(self, properties: Properties) -> Iterable[Remark]:
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         policy, command = properties["restart_policy"], properties["command"]
         if policy and isinstance(policy, str) and not _POLICY.fullmatch(policy):
             advice = "Give no, always, unless-stopped, on-failure or on-failure:COUNT."
-            yield Remark(f"{policy!r} is not a restart policy", "restart_policy", advice)
+            yield PropertyIssue(f"{policy!r} is not a restart policy", "restart_policy", advice)
         try:
             shlex.split(command if isinstance(command, str) else "")
         except ValueError:
-            yield Remark("the command has a quotation or an escape that does not end", "command")
+            yield PropertyIssue(
+                "the command has a quotation or an escape that does not end", "command"
+            )
         for mount in entries(properties["mounts"]):
             if mount and bool(mount["volume_id"]) == bool(mount["volume_size"]):
-                yield Remark("each mount needs either a volume_id or a volume_size", "mounts")
+                yield PropertyIssue(
+                    "each mount needs either a volume_id or a volume_size", "mounts"
+                )
         for each in entries(properties["networks"]):
             if each and not (each["network"] or each["port"]):
-                yield Remark("each of the networks needs a network or a port", "networks")
+                yield PropertyIssue("each of the networks needs a network or a port", "networks")
             if each.get("port") and each.get("fixed_ip"):
-                yield Remark("a port has its own address, and so takes no fixed_ip", "networks")
+                yield PropertyIssue(
+                    "a port has its own address, and so takes no fixed_ip", "networks"
+                )
 
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
         return ordering.needs_to_boot(ordering.SERVER, properties, peers)

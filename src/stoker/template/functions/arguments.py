@@ -11,8 +11,8 @@ from typing import NamedTuple, TypeAlias
 from stoker.model.values import Secret, Unknown, Value, display, first_unknown, reveal
 from stoker.template.document import Mark
 from stoker.template.evaluation import FAILED, Evaluation
+from stoker.template.issues import TemplateIssue, kind_of, no_such
 from stoker.template.limits import Limits
-from stoker.template.mistakes import Mistake, kind_of, no_such
 
 Function: TypeAlias = Callable[[Value, Evaluation, Mark], Value]
 
@@ -75,7 +75,7 @@ def pure(function: Callable[[Value, Limits], Value]) -> Function:
             return function(arguments, limits)
         try:
             return conceal(function(reveal(arguments), limits))
-        except Mistake as mistake:
+        except TemplateIssue as mistake:
             mistake.conceal()
             raise
 
@@ -93,11 +93,11 @@ def wholly_known(value: Value) -> Value:
     return value
 
 
-def wrong_kind(what: str, wanted: str, value: Value) -> Mistake:
+def wrong_kind(what: str, wanted: str, value: Value) -> TemplateIssue:
     advice = f"give {wanted}"
     if "string" in wanted and isinstance(value, int | float):
         advice = "put it in quotes, or pass it through str_replace"
-    return Mistake(f"{what} must be {wanted}, not {kind_of(value)}", advice)
+    return TemplateIssue(f"{what} must be {wanted}, not {kind_of(value)}", advice)
 
 
 def text(value: Value, what: str) -> str:
@@ -125,8 +125,8 @@ def integer(value: Value, what: str) -> int:
         raise wrong_kind(what, "a whole number", value) from None
 
 
-def misuse(form: str) -> Mistake:
-    return Mistake("the arguments have the wrong form", f"write {form}", certain=True)
+def misuse(form: str) -> TemplateIssue:
+    return TemplateIssue("the arguments have the wrong form", f"write {form}", certain=True)
 
 
 def positional(arguments: Value, form: str, least: int, most: float | None = None) -> list[Value]:

@@ -16,7 +16,7 @@ from stoker.template.functions.arguments import (
     positional,
     text,
 )
-from stoker.template.mistakes import Mistake, Relayed, kind_of, no_such, quote, suggest
+from stoker.template.issues import Relayed, TemplateIssue, kind_of, no_such, quote, suggest
 from stoker.template.scripts import script_flaw
 
 
@@ -102,12 +102,12 @@ def _resource(name: Value, run: Evaluation) -> tuple[str, Schema]:
     bare = _name(name, "the resource's name")
     if bare not in run.bindings.schemas:
         if isinstance(name, Secret):
-            raise Mistake("a hidden value names no resource", "correct the hidden parameter")
+            raise TemplateIssue("a hidden value names no resource", "correct the hidden parameter")
         raise run.bindings.absence(bare)
     return bare, run.bindings.schemas[bare]
 
 
-def _refusal(error: StokerError) -> Mistake:
+def _refusal(error: StokerError) -> TemplateIssue:
     return Relayed(error.message, error.hint)
 
 
@@ -183,7 +183,7 @@ def has_attribute(schema: Schema, name: str) -> bool:
 
 def get_file(arguments: Value, run: Evaluation, mark: Mark) -> Value:
     if isinstance(arguments, Secret):
-        raise Mistake("the file's name is hidden", "write the name in the template")
+        raise TemplateIssue("the file's name is hidden", "write the name in the template")
     content = run.bindings.read_file(text(arguments, "the file's name"))
     if flaw := script_flaw(content):
         run.warn(f"{arguments} {flaw}", mark, "save it as UTF-8, with no BOM and LF line ends")
@@ -201,7 +201,9 @@ def resource_facade(
         raise no_such("part of a resource named", arguments, names)
     facade = known(run.bindings.facade)
     if facade is None:
-        raise Mistake("this stack has no parent resource", "use this template as a resource's type")
+        raise TemplateIssue(
+            "this stack has no parent resource", "use this template as a resource's type"
+        )
     return list(facade.values())[names.index(arguments)]
 
 
@@ -215,7 +217,7 @@ def find_in_map(arguments: Value, run: Evaluation, mark: Mark) -> Value:
         choices = mapping(value, "what the key is looked up in")
         if isinstance(key, dict | list) or str(key) not in choices:
             advice = "add it" if has_secret(keys) else suggest(key, choices) or "add it to Mappings"
-            raise Mistake(f"there is no {what} {quote(marked)}", advice)
+            raise TemplateIssue(f"there is no {what} {quote(marked)}", advice)
         value = choices[str(key)]
     return conceal(value) if has_secret(keys) else value
 

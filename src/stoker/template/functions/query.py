@@ -6,8 +6,8 @@ from pathlib import Path
 from stoker.model.values import Value, is_known
 from stoker.template.functions import query_worker
 from stoker.template.functions.arguments import named, text, wholly_known
+from stoker.template.issues import TemplateIssue
 from stoker.template.limits import Limits
-from stoker.template.mistakes import Mistake
 from stoker.template.subprocess_worker import SubprocessWorker
 
 _LONGEST_REMEMBERED = 64 * 1024
@@ -33,9 +33,11 @@ def yaql(arguments: Value, limits: Limits) -> Value:
         raise limits.exceeded("yaql_seconds", "the expression ran for more than {} s")
     outcome, result = query_worker.decode(line)
     if outcome == "syntax":
-        raise Mistake("the expression cannot be read", "correct it", detail=result, certain=True)
+        raise TemplateIssue(
+            "the expression cannot be read", "correct it", detail=result, certain=True
+        )
     if outcome == "failed":
-        raise Mistake("the expression failed", "check it against its data", detail=result)
+        raise TemplateIssue("the expression failed", "check it against its data", detail=result)
     if outcome != "value":
         raise limits.exceeded(outcome, f"the expression needs more than {{}} {result}")
     wholly_known(data)

@@ -19,8 +19,8 @@ from stoker.template.functions.arguments import (
     wholly_known,
     wrong_kind,
 )
+from stoker.template.issues import TemplateIssue, quote, suggest
 from stoker.template.limits import Limits
-from stoker.template.mistakes import Mistake, quote, suggest
 
 _URL_TEXTS = ("scheme", "username", "password", "host", "path", "fragment")
 
@@ -38,18 +38,20 @@ def str_replace(
     replacements = {}
     for key, value in mapping(given["params"], "params").items():
         if not text(key, "each placeholder"):
-            raise Mistake("a placeholder is empty", "remove it from params")
+            raise TemplateIssue("a placeholder is empty", "remove it from params")
         if isinstance(value, dict | list) and not as_json:
-            raise Mistake(
+            raise TemplateIssue(
                 "a list or map cannot be put into text in this version",
                 "use heat_template_version 2015-10-15 or later",
             )
         if none_empty and value in (None, "", [], {}):
-            raise Mistake("a value is empty", "give it one, or use str_replace", detail=quote(key))
+            raise TemplateIssue(
+                "a value is empty", "give it one, or use str_replace", detail=quote(key)
+            )
         replacements[key] = value
     pieces, used = _cut(text(given["template"], "the template"), replacements, limits)
     if all_used and (unused := [key for key in replacements if key not in used]):
-        raise Mistake(
+        raise TemplateIssue(
             "some params are not in the template",
             "remove them, or use str_replace",
             detail=", ".join(map(quote, unused)),
@@ -88,7 +90,9 @@ def _render(value: Value) -> str:
         try:
             return json.dumps(wholly_known(value), sort_keys=True)
         except TypeError:
-            raise Mistake("a map's keys are of several kinds", "make every key a string") from None
+            raise TemplateIssue(
+                "a map's keys are of several kinds", "make every key a string"
+            ) from None
     return "" if value is None else str(known(value))
 
 
@@ -133,7 +137,7 @@ def join_lists(arguments: Value, limits: Limits) -> str:
 
 def _split(delimiter: Value, whole: Value, limits: Limits) -> list[str]:
     if delimiter is not None and not text(delimiter, "the delimiter"):
-        raise Mistake("the delimiter is empty", "give the text to split at")
+        raise TemplateIssue("the delimiter is empty", "give the text to split at")
     subject = text(whole, "what is split")
     limits.allow(values=subject.count(delimiter or " "))
     return subject.split(delimiter)
@@ -149,7 +153,7 @@ def str_split(arguments: Value, limits: Limits) -> Value:
         return parts
     index = integer(rest[0], "the index")
     if not -len(parts) <= index < len(parts):
-        raise Mistake(
+        raise TemplateIssue(
             "the index is past the last part",
             f"use 0 to {len(parts) - 1}",
             detail=str(index),
@@ -174,11 +178,13 @@ def digest(arguments: Value, limits: Limits) -> str:
     algorithm = text(name, "the algorithm").lower()
     available = sorted(each for each in hashlib.algorithms_available if "shake" not in each)
     if algorithm not in available:
-        raise Mistake("there is no such algorithm", suggest(name, available), detail=quote(name))
+        raise TemplateIssue(
+            "there is no such algorithm", suggest(name, available), detail=quote(name)
+        )
     try:
         content = text(value, "the value").encode("latin-1")
     except UnicodeEncodeError:
-        raise Mistake("the value is not all Latin-1", "remove the other characters") from None
+        raise TemplateIssue("the value is not all Latin-1", "remove the other characters") from None
     return hashlib.new(algorithm, content).hexdigest()
 
 
@@ -187,12 +193,12 @@ def make_url(arguments: Value, limits: Limits) -> str:
     given = named(arguments, form, (), (*_URL_TEXTS, "port", "query"))
     port = given.get("port")
     if "port" in given and not 0 < integer(port, "the port") <= 65535:
-        raise Mistake("the port is out of range", "use 1 to 65535", detail=quote(port))
+        raise TemplateIssue("the port is out of range", "use 1 to 65535", detail=quote(port))
     scheme, user, password, host, path, fragment = (
         text(given.get(key, ""), f"the {key}") for key in _URL_TEXTS
     )
     if ":" in scheme:
-        raise Mistake("the scheme holds a colon", "give its name alone, such as https")
+        raise TemplateIssue("the scheme holds a colon", "give its name alone, such as https")
     if host.startswith("[") and host.endswith("]"):
         host = host[1:-1]
     host = percent_encode(host, safe=":")

@@ -20,8 +20,8 @@ from stoker.template.functions.arguments import (
     wholly_known,
     wrong_kind,
 )
+from stoker.template.issues import TemplateIssue, quote
 from stoker.template.limits import Limits
-from stoker.template.mistakes import Mistake, quote
 
 
 def _identity(value: Value) -> Hashable:
@@ -55,7 +55,9 @@ def map_replace(arguments: Value, limits: Limits) -> Value:
         elif isinstance(new, dict | list):
             raise wrong_kind("a new key", "a string", new)
         elif new in result or (new != old and new in source):
-            raise Mistake("a new key is in the map already", "choose another", detail=quote(new))
+            raise TemplateIssue(
+                "a new key is in the map already", "choose another", detail=quote(new)
+            )
         if isinstance(value, Unknown) and values:
             value = Undecided(value).result("map_replace", [value, values])
         elif not isinstance(value, dict | list):
@@ -113,7 +115,9 @@ def select(arguments: Value, limits: Limits) -> Value:
         try:
             collection = json.loads(collection)
         except ValueError:
-            raise Mistake("the text to select from is not JSON", "give a list or map") from None
+            raise TemplateIssue(
+                "the text to select from is not JSON", "give a list or map"
+            ) from None
     elif collection == "":
         return ""
     if collection is None:
@@ -132,7 +136,7 @@ def member_list_to_map(arguments: Value, limits: Limits) -> Value:
     for line in items(lines, "the members"):
         name, separator, value = text(line, "each member").partition("=")
         if not separator:
-            raise Mistake("a member has no =", f"write {form}")
+            raise TemplateIssue("a member has no =", f"write {form}")
         if match := re.fullmatch(r"\.member\.([0-9]{1,9})\.(.*)", name):
             members.setdefault(int(match[1]), {})[match[2]] = value
     ordered = (members[index] for index in sorted(members))
@@ -149,7 +153,7 @@ def repeat(
         raise wrong_kind("permutations", "true or false", permute)
     loops = mapping(given["for_each"], "for_each")
     if not loops:
-        raise Mistake("for_each is empty", f"write {form}")
+        raise TemplateIssue("for_each is empty", f"write {form}")
     for placeholder in loops:
         text(placeholder, "each placeholder")
     lists = [
@@ -159,7 +163,7 @@ def repeat(
     ]
     lengths = list(map(len, lists))
     if not permute and len(set(lengths)) > 1:
-        raise Mistake("the lists differ in length", "make them equal, or allow permutations")
+        raise TemplateIssue("the lists differ in length", "make them equal, or allow permutations")
     if len(lists) < len(loops):
         return []
     count = math.prod(lengths) if permute else lengths[0]

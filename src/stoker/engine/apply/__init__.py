@@ -1,0 +1,1 @@
+"""Applying: carries out a plan against the cloud, and records each step."""

@@ -1,0 +1,208 @@
+"""Deletes instances, in the reverse of the order that their stored edges and values give."""
+
+from collections.abc import Collection, Sequence
+
+from stoker.engine.apply import steps
+from stoker.engine.apply.operation import FailureLog
+from stoker.engine.apply.timeline import note_waits
+from stoker.engine.graph import Graph
+from stoker.engine.identity import ancestors
+from stoker.engine.inventory import Inventory, plain
+from stoker.engine.kept_routes import KeptRoutes
+from stoker.engine.plan.delete_blockers import needed_by_retained, retained_blockers
+from stoker.engine.plan.other_stacks import find_uses
+from stoker.engine.session import Session
+from stoker.engine.stored_order import StoredOrder, first
+from stoker.engine.tree import END, FACT, START, Key
+from stoker.engine.walker import Visit, Walker
+from stoker.engine.work import pause_at
+from stoker.model.errors import Blocked
+from stoker.model.instance import Action, Instance, Status
+from stoker.model.usage import UsedByAnotherStack
+from stoker.model.values import Value
+
+
+async def delete_instances(
+    session: Session,
+    doomed: Sequence[Instance],
+    failure_log: FailureLog,
+    *,
+    retain: Collection[str] = (),
+) -> None:
+    """Delete all that can be deleted. `retain` holds the uids to forget instead."""
+    deletion = _Deletion(session, doomed, retain)
+    # Another stack may have begun to use one of them since the plan was made.
+    if uses := await find_uses(session, [e for e in doomed if e.uid not in deletion.retained]):
+        failure_log.add("", UsedByAnotherStack(uses))
+        return
+    walker = await deletion.walk(deletion.order.graph())
+    if walker.errors and walker.unstarted and not session.controls.stopping:
+        # An order that is only advisable is no reason to leave an object behind.
+        walker = await deletion.walk(deletion.order.graph(advice=False), earlier=walker)
+    for key in [key for key, error in walker.errors.items() if isinstance(error, _RouteKept)]:
+        del walker.errors[key]
+        failure_log.skipped.append(deletion.order.instances[key[1]].path)
+    failure_log.add_walk(walker, lambda key: deletion.order.instances[key[1]])
+    for instance, error in deletion.still_connected.items():
+        failure_log.skipped = [path for path in failure_log.skipped if path != instance.path]
+        session.transition(instance, Action.DELETE, Status.FAILED, session.scrub(error.message))
+        failure_log.add(instance.path, error, instance.position)
+
+
+class _RouteKept(Exception):
+    """Ends the visit of a connector that stays. The failure is its subnet's."""
+
+
+class _Deletion:
+    def __init__(
+        self, session: Session, doomed: Sequence[Instance], retain: Collection[str]
+    ) -> None:
+        inventory = session.inventory
+        self.order = StoredOrder(inventory, doomed)
+        self._session = session
+        self.retained = {*retain, *retained_among(inventory, doomed)}
+        self._needed = needed_by_retained(inventory, doomed, set(retain), self.retained)
+        # These stay on record, or a second run would delete what they need without a word.
+        holders = [each for holders in self._needed.values() for each in holders]
+        self._recorded = {each.uid for each in holders}
+        self._open_scopes = {path for each in holders for path in ancestors(each.path)}
+        self._routes = KeptRoutes(session, self.order, self.retained)
+        self.still_connected: dict[Instance, Blocked] = {}
+        """The blocked subnets whose connectors were kept."""
+
+    async def walk(self, creation: Graph[Key], earlier: Walker[Key] | None = None) -> Walker[Key]:
+        """What an `earlier` walk has tried ends as it did then."""
+
+        def visit(key: Key) -> Visit:
+            if earlier and earlier.has_started(key):
+                return _fail(earlier.errors[key]) if key in earlier.errors else None
+            return self._visit(key)
+
+        def on_waiting(key: Key, needed: Key) -> None:
+            instances = self.order.instances
+            if key[0] == START and not instances[key[1]].is_scope:
+                while needed[0] == FACT:
+                    needed = next((n for n in graph.needs[needed] if n not in walker.done), key)
+                path = instances[needed[1]].path
+                what = f"{'all that needs ' if needed[0] == END else ''}{path} to be deleted"
+                self._session.observer.waiting(instances[key[1]].path, what)
+
+        creation.link_where_possible(self._routes.edges())
+        graph = creation.reversed()
+        walker = Walker(graph, visit, None if earlier else on_waiting)
+        timeline = self._session.timeline
+        before = len(timeline)
+        await self._session.controls.walk(walker)
+        workers = {first(e): e.path for e in self.order.instances.values() if not e.is_scope}
+        note_waits(timeline[before:], walker, workers)
+        return walker
+
+    def _visit(self, key: Key) -> Visit:
+        session = self._session
+        if key[0] == FACT or (instance := self.order.instances[key[1]]) not in session.inventory:
+            return None
+        if instance.is_scope and key[0] == END:
+            return self._open(instance)
+        if instance.is_scope:
+            return None if instance.path in self._open_scopes else self._close(instance)
+        if instance.uid in self._needed:
+            return self._hold_back(instance)
+        if instance.uid in self._recorded:
+            return None
+        if instance.uid in self._routes.served:
+            return self._disconnect(instance)
+        return steps.delete(session, instance, retain=instance.uid in self.retained)
+
+    async def _disconnect(self, connector: Instance) -> None:
+        session, subnets = self._session, self._routes.served[connector.uid]
+        for subnet in (each for each in subnets if each not in self.still_connected):
+            holders = self._needed.get(subnet.uid, ())
+            blockers = retained_blockers(session.stack.name, holders, subnet)
+            if blockers := blockers or await self._routes.blockers_of(subnet):
+                # The connector's own blockers would otherwise show only in the next run.
+                blockers += await self._routes.blockers_of(connector)
+                self.still_connected[subnet] = Blocked(list(dict.fromkeys(blockers)))
+        if any(each in self.still_connected for each in subnets):
+            raise _RouteKept
+        await steps.delete(session, connector)
+
+    async def _open(self, scope: Instance) -> None:
+        await pause_at(self._session, scope, "pre-delete")
+        self._session.transition(scope, Action.DELETE, Status.IN_PROGRESS)
+
+    async def _close(self, scope: Instance) -> None:
+        self._session.transition(scope, Action.DELETE, Status.COMPLETE)
+        await pause_at(self._session, scope, "post-delete")
+        self._session.journal.remove(scope)
+
+    async def _hold_back(self, instance: Instance) -> None:
+        session = self._session
+        error = Blocked(retained_blockers(session.stack.name, self._needed[instance.uid], instance))
+        session.transition(instance, Action.DELETE, Status.FAILED, error.message)
+        raise error
+
+
+async def _fail(error: BaseException) -> None:
+    raise error
+
+
+def retained_among(inventory: Inventory, doomed: Sequence[Instance]) -> set[str]:
+    """The uids whose objects stay: by policy, or because a surviving instance now has them."""
+    uids = {each.uid for each in doomed}
+    scopes = [each for each in doomed if each.is_scope]
+    kept_scopes = {each.path for each in scopes if steps.is_retained(each)}
+    # A nested stack that never finished may still hold finished resources, and their data.
+    retaining = kept_scopes | {each.path for each in scopes if each.deletion_policy == "Retain"}
+
+    def is_in_retained_scope(instance: Instance) -> bool:
+        paths = retaining if instance.was_created else kept_scopes
+        return bool(paths) and not paths.isdisjoint(ancestors(instance.path))
+
+    def has_heir(instance: Instance) -> bool:
+        return any(
+            other.uid not in uids
+            and other.physical_id == instance.physical_id
+            and _is_same_object(inventory, instance, other)
+            for other in inventory.holding(instance.physical_id or "")
+        )
+
+    return {
+        each.uid
+        for each in doomed
+        if steps.is_retained(each)
+        or is_in_retained_scope(each)
+        or (inventory.type_of(each).service and has_heir(each))
+    }
+
+
+def link_ends(inventory: Inventory, instance: Instance) -> Value:
+    type = inventory.type_of(instance)
+    return type.link_ends(plain(type, instance.properties))
+
+
+def _is_same_object(inventory: Inventory, instance: Instance, other: Instance) -> bool:
+    """For two with one physical ID. A volume and all its attachments share that ID."""
+    if (ends := link_ends(inventory, instance)) is None:
+        return other.kind == instance.kind or other.external
+    return other.kind == instance.kind and (other.external or link_ends(inventory, other) == ends)
+
+
+def unneeded(inventory: Inventory, doomed: Sequence[Instance]) -> list[Instance]:
+    """Those of the doomed that no surviving instance still leans on, however indirectly."""
+    uids = {each.uid for each in doomed}
+    if not uids:
+        return []
+    everything = list(inventory)
+    order = StoredOrder(inventory, everything)
+    leans_on: dict[str, list[str]] = {each.uid: [*each.edges] for each in everything}
+    for uid, dependants in order.dependants(by_facts=False).items():
+        for dependant in dependants:
+            leans_on[dependant].append(uid)
+    pending = [each.uid for each in everything if each.uid not in uids]
+    while pending:
+        for uid in leans_on[pending.pop()]:
+            if uid in uids:
+                uids.remove(uid)
+                pending.append(uid)
+    holding = {path for each in everything if each.uid not in uids for path in ancestors(each.path)}
+    return [e for e in doomed if e.uid in uids and not (e.is_scope and e.path in holding)]

@@ -1,0 +1,243 @@
+"""The frame around every operation: its row, its deadline and inbox, and its verdict."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import asdict
+from typing import Any
+
+from stoker.engine.apply.orphans import lay_to_rest, remove_strays
+from stoker.engine.controls import Stopped
+from stoker.engine.identity import ancestors, new_id
+from stoker.engine.session import Session
+from stoker.engine.tree import END, START, Key
+from stoker.engine.walker import Walker
+from stoker.engine.work import explain
+from stoker.model.clock import now
+from stoker.model.errors import Blocked, Blocker, StateError, StokerError
+from stoker.model.instance import Action, Instance, Status
+from stoker.model.masking import mask_blocker
+from stoker.model.progress import Failure, Outcome
+from stoker.model.stack import Event, Operation
+from stoker.model.stack_writer import StackWriter
+from stoker.model.values import Value
+
+_INBOX_SECONDS = 0.5
+_TIMED_OUT = "timed out"
+
+
+class FailureLog:
+    """What went wrong in the walks of one operation."""
+
+    def __init__(self, session: Session) -> None:
+        self.failures: list[Failure] = []
+        self.skipped: list[str] = []
+        self._session = session
+
+    @property
+    def is_clean(self) -> bool:
+        return not (self.failures or self.skipped or self._session.controls.stopping)
+
+    def add(self, path: str, error: BaseException, position: str = "") -> None:
+        if isinstance(error, StateError):
+            raise error
+        message, blockers = explain(self._session, error), tuple[Blocker, ...]()
+        hint = (
+            self._session.scrub(error.hint)
+            if isinstance(error, StokerError) and error.hint
+            else None
+        )
+        if isinstance(error, Blocked):
+            secrets = self._session.secrets_in_project()
+            masked = Blocked([mask_blocker(each, secrets) for each in error.blockers])
+            hint, blockers = masked.hint, tuple(masked.blockers)
+        self.failures.append(Failure(path, message, hint, position, type(error).__name__, blockers))
+
+    def add_walk(self, walker: Walker[Key], subject: Callable[[Key], Instance | None]) -> None:
+        """`subject` gives the instance that a vertex is about, stored or not."""
+        for key, error in walker.errors.items():
+            instance = subject(key) if key[0] in (START, END) else None
+            path, position = (instance.path, instance.position) if instance else (key[1], "")
+            if not isinstance(error, asyncio.CancelledError | Stopped):
+                self.add(path, error, position)
+            elif self._session.controls.stopping == _TIMED_OUT and instance and instance.reason:
+                hint = "Run it again to continue, with a longer --timeout if the cloud is slow."
+                self.failures.append(Failure(path, instance.reason, hint, position, "TimedOut"))
+        unstarted = (subject(key) for key in walker.unstarted if key[0] == START)
+        self.skipped += [each.path for each in unstarted if each]
+        for path in self.skipped:
+            self._session.observer.waiting(path, None)
+
+
+async def run_operation(
+    session: Session,
+    writer: StackWriter,
+    action: Action,
+    work: Callable[[FailureLog], Awaitable[None]],
+    *,
+    timeout: float | None = None,
+    stop: asyncio.Event | None = None,
+    record: dict[str, Value] | None = None,
+) -> Outcome:
+    """Run `work` as one recorded operation. Only trouble with the state is raised."""
+    started, failure_log = now(), FailureLog(session)
+    deadline = started + timeout if timeout else None
+    operation = Operation(new_id(), session.stack.id, action, started, deadline)
+    operation.record = dict(record or {})
+    session.writer = writer
+    session.journal.open(writer, on_failure=lambda: session.controls.stop("lost its state"))
+    watchers: list[asyncio.Task[None]] = []
+    try:
+        _begin(session, writer, operation)
+        await session.journal.flush()
+        inbox = _Inbox(session, writer)
+        watchers = [asyncio.create_task(each) for each in _watchers(session, inbox, timeout, stop)]
+        await _with_strays_removed(session, work, failure_log)
+        inbox.read()
+        if not session.controls.handed_over:
+            _finish(session, operation, failure_log)
+        await session.journal.flush()
+    finally:
+        for watcher in watchers:
+            watcher.cancel()
+        session.controls.close()
+        session.journal.close()
+        session.writer = None
+    stack, cancelled = session.stack, session.controls.stopping == "cancelled"
+    return Outcome(
+        stack.name, stack.state, stack.reason, failure_log.failures, failure_log.skipped, cancelled,
+        now() - started,
+    )  # fmt: skip
+
+
+def _begin(session: Session, writer: StackWriter, operation: Operation) -> None:
+    stack = session.stack
+    for message in writer.inbox(stack.id):
+        session.journal.consume(message.sequence)  # It was meant for a runner that is gone.
+    for instance in session.inventory:
+        if instance.status is Status.IN_PROGRESS or instance.paused_at:
+            _note_interruption(session, instance)
+    session.memos.clear()
+    stack.revision += 1
+    stack.updated_at = None if operation.action is Action.CREATE else operation.started_at
+    _announce(session, operation, Status.IN_PROGRESS, f"Stack {operation.action} started")
+
+
+def _note_interruption(session: Session, instance: Instance) -> None:
+    """The last runner died here, perhaps with a write on its way."""
+    instance.paused_at = None
+    if instance.status is Status.IN_PROGRESS:
+        instance.status, instance.reason = Status.FAILED, f"{instance.action} was interrupted"
+        if not instance.is_scope and instance.physical_id:
+            session.inventory.doubt(instance)
+    session.journal.save(instance)
+
+
+async def _with_strays_removed(
+    session: Session, work: Callable[[FailureLog], Awaitable[None]], failure_log: FailureLog
+) -> None:
+    looked_at = now()
+    try:
+        await remove_strays(session)
+        await work(failure_log)
+        if not session.controls.stopping:
+            await remove_strays(session)
+    except Stopped:
+        return
+    except StokerError as error:
+        failure_log.add("", error)
+    if failure_log.is_clean:
+        lay_to_rest(session, looked_at)
+
+
+class _Inbox:
+    def __init__(self, session: Session, writer: StackWriter) -> None:
+        self._session = session
+        self._writer = writer
+        self._seen: set[int] = set()
+
+    async def watch(self) -> None:
+        while True:
+            await asyncio.sleep(_INBOX_SECONDS)
+            self.read(steering=True)
+
+    def read(self, *, steering: bool = False) -> None:
+        """Once the work is over there is nothing to steer, but signals still become events."""
+        session = self._session
+        try:
+            if steering and not self._writer.may_have_messages(session.stack.id):
+                return
+            messages = self._writer.inbox(session.stack.id)
+        except StateError:
+            return  # If it lasts, the next commit says so.
+        for message in messages:
+            if message.sequence in self._seen:
+                continue
+            self._seen.add(message.sequence)
+            session.journal.consume(message.sequence)
+            if message.kind == "signal":
+                self._record_signal(**message.body)
+            elif steering:
+                session.controls.receive(message)
+
+    def _record_signal(self, physical_id: str, reason: str) -> None:
+        session, state = self._session, (Action.SIGNAL, Status.COMPLETE)
+        for each in session.inventory.holding(physical_id)[:1]:
+            said = session.scrub(f"Signal: {reason}")
+            session.announce(Event(now(), each.path, *state, said, physical_id, each.type))
+
+
+def _watchers(
+    session: Session, inbox: _Inbox, timeout: float | None, stop: asyncio.Event | None
+) -> list[Coroutine[Any, Any, None]]:
+    async def stop_after(trigger: Callable[[], Awaitable[object]], why: str) -> None:
+        await trigger()
+        session.controls.stop(why)
+
+    watchers = [inbox.watch()]
+    if timeout:
+        watchers.append(stop_after(lambda: asyncio.sleep(timeout), _TIMED_OUT))
+    if stop:
+        watchers.append(stop_after(stop.wait, "cancelled"))
+    return watchers
+
+
+def _finish(session: Session, operation: Operation, failure_log: FailureLog) -> None:
+    action = operation.action
+    operation.ended_at = now()
+    operation.record["timeline"] = session.timeline
+    if failure_log.is_clean:
+        if action is Action.DELETE:
+            session.stack.deleted_at = operation.ended_at
+        _announce(session, operation, Status.COMPLETE, f"Stack {action} completed successfully")
+        return
+    stopped = f"Stack {action} {session.controls.stopping or 'did not finish'}"
+    causes: dict[str, str] = {}
+    for failure in failure_log.failures:
+        for scope in ["", *ancestors(failure.resource)]:
+            causes.setdefault(scope, _reason(action, failure, scope))
+    for instance in session.inventory:
+        if instance.is_scope and instance.status is Status.IN_PROGRESS:
+            reason = causes.get(instance.path, stopped)
+            session.transition(instance, instance.action, Status.FAILED, reason)
+    operation.record["failures"] = [asdict(each) for each in failure_log.failures]
+    reason = causes.get("", stopped)
+    if session.controls.stopping == _TIMED_OUT:
+        reason = f"Timed out: {reason}"
+    _announce(session, operation, Status.FAILED, reason)
+
+
+def _reason(action: Action, failure: Failure, scope: str) -> str:
+    """In Heat's form, which clients match."""
+    if not failure.resource:
+        return failure.message
+    names = failure.resource.removeprefix(f"{scope}/").split("/")
+    where = ".".join(f"resources.{name}" for name in names)
+    return f"Resource {action} failed: {failure.error}: {where}: {failure.message}"
+
+
+def _announce(session: Session, operation: Operation, status: Status, reason: str) -> None:
+    stack = session.stack
+    stack.action, stack.status, stack.reason = operation.action, status, reason
+    operation.status, operation.reason = status, reason
+    session.journal.save_stack(operation)
+    session.announce(Event(now(), "", stack.action, status, reason, stack.id, about_stack=True))

@@ -1,0 +1,168 @@
+"""Create, update and delete one instance, so that any of them can be cut short and run again."""
+
+import asyncio
+from collections.abc import Set
+from contextlib import suppress
+
+from stoker.engine.apply.orphans import is_unsure, remove_strays
+from stoker.engine.context import InstanceContext
+from stoker.engine.decide import METADATA, altered_attributes
+from stoker.engine.inventory import compact, plain
+from stoker.engine.repairs import confirm_repair
+from stoker.engine.session import Session
+from stoker.engine.work import Work, pause_at, working_on
+from stoker.model.clock import backoff, now
+from stoker.model.errors import Blocked, Gone, InUse, NotFound
+from stoker.model.instance import Action, Instance, Phase
+from stoker.model.resource import Health
+from stoker.model.values import Properties, Value, reveal
+
+_LONGEST_IN_USE = 120.0
+_TAKEN_ALONG = "taken along"
+
+
+async def create(session: Session, instance: Instance, changed: Set[str] = frozenset()) -> None:
+    """Make it, or finish making it. An earlier attempt may have used other `changed` values."""
+    ctx = InstanceContext(session, instance)
+    instance.unsettled = sorted(changed)
+    async with working_on(ctx, Action.CREATE) as work:
+        if instance.external:
+            await _confirm_external(ctx)
+        else:
+            await work.insist(lambda: ctx.type.create(ctx))
+            await _update(work, changed)
+        instance.was_created, instance.attributes = True, {}
+        instance.unsettled, instance.attempted = [], []
+
+
+async def update(
+    session: Session,
+    instance: Instance,
+    properties: Properties,
+    metadata: Value,
+    changed: Set[str],
+    repairs: Set[str] = frozenset(),
+    *,
+    confirm: bool = False,
+) -> None:
+    """`repairs` are the properties that have drifted. `confirm` reads those back afterwards."""
+    ctx = InstanceContext(session, instance)
+    ctx.repairs = repairs
+    ctx.properties, ctx.metadata = plain(ctx.type, properties), reveal(metadata)
+    session.note_secrets(properties)
+    impact = ctx.type.impact(ctx.before, ctx.properties, changed - {METADATA})
+    is_altered = altered_attributes(ctx.type, changed, impact)
+    instance.attributes = {
+        key: value
+        for key, value in instance.attributes.items()
+        if not is_altered(key.partition("@")[0])
+    }
+    instance.unsettled = sorted({*instance.unsettled, *changed})
+    if compact(properties) not in (instance.properties, *instance.attempted):
+        instance.attempted.append(compact(properties))
+    instance.updated_at = now()
+    async with working_on(ctx, Action.UPDATE) as work:
+        ctx.look_again()
+        await _update(work, set(instance.unsettled))
+        if repairs and confirm:
+            await confirm_repair(ctx)
+        instance.properties, instance.metadata = compact(properties), metadata
+        instance.unsettled, instance.attempted = [], []
+
+
+async def delete(
+    session: Session, instance: Instance, *, retain: bool = False, making_way: bool = False
+) -> None:
+    await pause_at(session, instance, "pre-delete")
+    ctx = InstanceContext(session, instance)
+    ctx.making_way = making_way
+    async with working_on(ctx, Action.DELETE) as work:
+        if not (retain or is_retained(instance) or instance.is_scope):
+            ctx.look_again()
+            for intent in ctx.parts.values():
+                if not intent.id:
+                    await ctx.adopt(intent)
+            if instance.deletion_policy == "Snapshot" and instance.was_created and ctx.type.service:
+                await work.insist(lambda: ctx.type.back_up(ctx))
+            if instance.physical_id or instance.intents or instance.data:
+                await _delete(work)
+                _note_taken_along(ctx)
+        else:
+            instance.intents, instance.unconfirmed_at = {}, None
+    await pause_at(session, instance, "post-delete")
+    _bury(session, instance)
+
+
+def is_retained(instance: Instance) -> bool:
+    return instance.external or (instance.deletion_policy == "Retain" and instance.was_created)
+
+
+async def _confirm_external(ctx: InstanceContext) -> None:
+    if await ctx.type.health(ctx) is Health.MISSING:
+        raise NotFound(
+            f"the external resource {ctx.physical_id} does not exist",
+            hint="Correct its external_id.",
+        )
+
+
+async def _update(work: Work, changed: Set[str]) -> None:
+    ctx = work.ctx
+    if not ctx.type.updates_metadata:
+        changed = changed - {METADATA}
+    if changed and not ctx.instance.external:
+        await work.insist(lambda: ctx.type.update(ctx, changed))
+
+
+async def _delete(work: Work) -> None:
+    ctx, session = work.ctx, work.ctx.session
+    if ctx.memo.pop(_TAKEN_ALONG, False) and await ctx.type.health(ctx) is Health.MISSING:
+        return None
+    pauses, give_up_at = backoff(first=1), now() + _LONGEST_IN_USE
+    while True:
+        try:
+            return await work.insist(lambda: ctx.type.delete(ctx))
+        except (InUse, Gone) as error:
+            ctx.look_again()
+            if isinstance(error, Gone) and await ctx.type.health(ctx) is Health.MISSING:
+                return None
+            if isinstance(error, InUse) and not await remove_strays(session):
+                await _refuse_if_blocked(ctx)
+            if now() > give_up_at:
+                raise
+            work.retrying(str(error))
+            await asyncio.sleep(next(pauses))
+
+
+def _note_taken_along(ctx: InstanceContext) -> None:
+    for id in ctx.type.takes_along(ctx.properties):
+        if peer := ctx.peer(id):
+            ctx.session.memos[peer.uid][_TAKEN_ALONG] = True
+
+
+async def _refuse_if_blocked(ctx: InstanceContext) -> None:
+    """Fail at once unless whatever is in the way is itself being deleted."""
+    session = ctx.session
+    with suppress(Gone):
+        lasting = [
+            blocker
+            for blocker in await ctx.type.blockers(ctx)
+            if not any(
+                each is not ctx.instance and each.uid in session.at_work
+                for each in session.inventory.holding(blocker.id)
+            )
+        ]
+        if lasting:
+            raise Blocked(lasting)
+
+
+def _bury(session: Session, instance: Instance) -> None:
+    if not is_unsure(instance):
+        session.journal.remove(instance)
+        return
+    instance.phase = Phase.TOMBSTONE
+    instance.attributes = {}
+    for intent in instance.intents.values():
+        if intent.id and not intent.natural:
+            intent.discarded.append(intent.id)
+        intent.id = None
+    session.journal.save(instance)

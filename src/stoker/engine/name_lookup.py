@@ -1,0 +1,116 @@
+"""Turns the names in properties into IDs.
+
+A name is resolved once and pinned, so an image uploaded again changes nothing. A name that one of
+the stack's own resources bears means that resource, and is as good as a reference to it.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import TypeAlias
+
+from stoker.engine.session import Session
+from stoker.engine.tree import Node
+from stoker.model.diagnostics import Diagnostic
+from stoker.model.errors import Ambiguous, Forbidden, NotFound
+from stoker.model.resource import ResourceType
+from stoker.model.schema import Property
+from stoker.model.values import Properties, Secret, Unknown, Value, reveal
+
+Name: TypeAlias = tuple[str | None, str, str]
+"""Region, kind and name."""
+NameIndex: TypeAlias = Mapping[Name, tuple[str, Value]]
+"""The path and reference of the stack's resource that bears each name."""
+
+
+def declared_name(type: ResourceType, properties: Properties, region: str | None) -> Name | None:
+    if type.named_as is None:
+        return None
+    kind, name = type.named_as[0], reveal(properties.get(type.named_as[1]))
+    return (region, kind, name) if isinstance(name, str) and name else None
+
+
+def as_named(type: ResourceType, properties: Properties, pins: Mapping[str, str]) -> Properties:
+    """The properties with the names that the template gave, in place of their IDs."""
+    names = {(pin.partition(":")[0], id): pin.partition(":")[2] for pin, id in pins.items()}
+    schemas = type.schema.properties
+    return {
+        key: _substitute(value, schemas[key], names) if names and key in schemas else value
+        for key, value in properties.items()
+    }
+
+
+class Names:
+    def __init__(self, session: Session, bearers: NameIndex) -> None:
+        self.bearers = dict(bearers)
+        self.users: dict[Name, dict[str, None]] = {}
+        """The paths that ask for each name, apart from those that have it pinned."""
+        self._session = session
+        self._naming: dict[str, dict[str, Property]] = {}
+
+    async def resolve(self, node: Node, pins: Mapping[str, str]) -> list[Diagnostic]:
+        """Set the node's properties and pins. A name that cannot be resolved becomes Unknown."""
+        assert node.resolved
+        properties, ids, problems = dict(node.resolved.properties), {}, []
+        node.pins = {}
+        for key, schema in self._properties_with_names(node.type).items():
+            for kind, name in names_in(properties.get(key), schema):
+                try:
+                    ids[kind, name] = await self._resolve(node, pins, kind, name)
+                except (NotFound, Ambiguous, Forbidden) as error:
+                    ids[kind, name] = Unknown(f"{kind} lookup")
+                    position = node.definition.locate(key)
+                    problems.append(
+                        Diagnostic("error", error.message, position, error.hint, node.path)
+                    )
+            properties[key] = _substitute(properties.get(key), schema, ids)
+        node.properties = properties
+        return problems
+
+    async def _resolve(self, node: Node, pins: Mapping[str, str], kind: str, name: str) -> Value:
+        session, pin, region = self._session, f"{kind}:{name}", node.scope.region
+        if session.inventory.holding(name) and (region, kind, name) not in self.bearers:
+            return name
+        if pin in pins:
+            node.pins[pin] = pins[pin]
+            return pins[pin]
+        self.users.setdefault((region, kind, name), {})[node.path] = None
+        path, reference = self.bearers.get((region, kind, name), (node.path, None))
+        if path != node.path:
+            return reference
+        node.pins[pin] = await session.lookup(region, kind, name)
+        return node.pins[pin]
+
+    def _properties_with_names(self, type: ResourceType) -> dict[str, Property]:
+        if type.name not in self._naming:
+            schemas = type.schema.properties.items()
+            self._naming[type.name] = {key: each for key, each in schemas if _has_names(each)}
+        return self._naming[type.name]
+
+
+def _has_names(schema: Property) -> bool:
+    inner = [schema.items] if schema.items else (schema.keys or {}).values()
+    return bool(schema.lookup) or any(map(_has_names, inner))
+
+
+def names_in(value: Value, schema: Property) -> Iterator[tuple[str, str]]:
+    if isinstance(value, Secret):
+        yield from names_in(value.value, schema)
+    elif isinstance(value, list):
+        for item in value:
+            yield from names_in(item, schema.items or schema)
+    elif isinstance(value, dict):
+        for key, inner in (schema.keys or {}).items():
+            yield from names_in(value.get(key), inner)
+    elif schema.lookup and isinstance(value, str) and value:
+        yield schema.lookup, value
+
+
+def _substitute(value: Value, schema: Property, ids: Mapping[tuple[str, str], Value]) -> Value:
+    if isinstance(value, Secret):
+        return Secret(_substitute(value.value, schema, ids))
+    if isinstance(value, list):
+        return [_substitute(item, schema.items or schema, ids) for item in value]
+    if isinstance(value, dict) and (keys := schema.keys):
+        return {k: _substitute(v, keys[k], ids) if k in keys else v for k, v in value.items()}
+    if schema.lookup and isinstance(value, str):
+        return ids.get((schema.lookup, value), value)
+    return value

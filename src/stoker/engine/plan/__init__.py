@@ -1,0 +1,1 @@
+"""Planning: works out what a run would do, and writes nothing."""

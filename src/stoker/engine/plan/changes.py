@@ -1,0 +1,227 @@
+"""Describes a sketch to the user: one Change for each resource that would be touched."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from stoker.engine.conflicts import Move
+from stoker.engine.data_loss import data_lost
+from stoker.engine.decide import METADATA, Decision, changed_properties
+from stoker.engine.inventory import Inventory
+from stoker.engine.name_lookup import as_named
+from stoker.engine.plan.retention import Retention
+from stoker.engine.tree import Node
+from stoker.model.instance import Instance, Phase
+from stoker.model.masking import marked_id
+from stoker.model.plan import Change, PropertyChange
+from stoker.model.resource import Data, Harm
+from stoker.model.values import (
+    MASK,
+    Properties,
+    Secret,
+    Unknown,
+    Value,
+    display,
+    has_secret,
+    is_known,
+    leaves,
+    reveal,
+    same,
+)
+
+_MOST_RENAME_PAIRS = 100_000
+
+
+def describe(
+    node: Node,
+    decision: Decision,
+    moves: Sequence[Move],
+    disturber: str | None,
+    inventory: Inventory,
+    retention: Retention,
+) -> Change | None:
+    """`moves` make room for this resource. `disturber` is one that this one makes room for."""
+    if decision.verb is None:
+        return None
+    assert node.resolved
+    old = decision.replaces or decision.instance
+    change = Change(node.path, node.definition.type, decision.verb, note=decision.note)
+    change.position = str(node.definition.position)
+    change.physical_id = marked_id(old) if old else None
+    change.properties = _properties(node, decision, None if change.action == "create" else old)
+    if change.action != "create":
+        values = [(node.properties or {}).get(each.name) for each in change.properties]
+        sources = (leaf.source for leaf in leaves(values) if isinstance(leaf, Unknown))
+        change.because_of = sorted({_resource_of(source, node) for source in sources} - {""})
+    if disturber and disturber != node.path:
+        change.because_of = sorted({*change.because_of, disturber})
+        change.note = change.note or f"it makes way for {disturber}, and is then put back"
+    if decision.replaces and change.action == "replace":
+        _describe_replacement(change, node, decision.replaces, moves, disturber)
+        _describe_loss(change, decision.replaces, inventory, retention)
+    elif change.action == "update":
+        change.rebuild = bool(decision.impact.rebuild)
+        wiped = {Harm.DATA_LOSS, Harm.DOWNTIME} if change.rebuild else set()
+        change.harms = _names({*decision.impact.harms, *wiped})
+        change.scaled_in = decision.impact.scales_in
+    if node.scope.group and node.definition.name in node.scope.group.temporary:
+        change.note = "it only keeps the group in service during the update"
+    return change
+
+
+def describe_scope(node: Node, current: Instance | None) -> Change | None:
+    """Only a group's own settings are shown. The rest appears on the resources that it reaches."""
+    before = current.properties if current and current.is_scope else {}
+    settings = []
+    if node.inner and node.inner.group:
+        after = node.properties or {}
+        settings = [
+            PropertyChange(name, display(before.get(name)), display(after.get(name)))
+            for name in sorted(changed_properties(reveal(before), reveal(after)))
+            if isinstance(after.get(name), int | float | Unknown)
+        ]
+    change = Change(node.path, node.definition.type, "create", settings)
+    change.position = str(node.definition.position)
+    if node.inner is None:
+        change.note = "what it holds is not known yet"
+    if current and current.physical_id:
+        change.action = "update" if current.is_scope else "replace"
+        change.physical_id = marked_id(current)
+    return change if change.action != "update" or settings or change.note else None
+
+
+def describe_deletion(
+    inventory: Inventory, instance: Instance, *, retained: bool, scaled_in: bool = False
+) -> Change:
+    """`scaled_in` means that the instance goes as its group's size is lowered."""
+    change = Change(instance.path, instance.type, "delete", position=instance.position)
+    change.physical_id = marked_id(instance)
+    change.retained = retained
+    if instance.phase is Phase.RETIRED:
+        change.note = "it was replaced by an earlier run"
+    if lost := data_lost(inventory, instance, retained=retained):
+        change.harms = _names({Harm.DATA_LOSS})
+        change.scaled_in = scaled_in and lost == {Data.ROOT_DISK}
+    return change
+
+
+def likely_renames(
+    deleted: Iterable[Instance], created: Iterable[Node], inventory: Inventory
+) -> list[tuple[Instance, Node]]:
+    """Pairs that are alike in all that is known, and that have no rival."""
+    by_kind: dict[str, list[Node]] = defaultdict(list)
+    for node in created:
+        by_kind[node.type.name].append(node)
+    old = [each for each in deleted if each.was_created and each.phase is Phase.CURRENT]
+    old = [each for each in old if not each.is_scope and inventory.type_of(each).service]
+    if sum(len(by_kind[each.kind]) for each in old) > _MOST_RENAME_PAIRS:
+        return []
+    pairs = []
+    for instance in old:
+        alike = [n for n in by_kind[instance.kind] if _alike(instance.properties, n.properties)]
+        if len(alike) > 1:
+            alike = [node for node in alike if node.definition.name == instance.name]
+        if len(alike) == 1:
+            pairs.append((instance, alike[0]))
+    suitors = Counter(node.path for _, node in pairs)
+    return [(instance, node) for instance, node in pairs if suitors[node.path] == 1]
+
+
+def _alike(before: Properties, after: Properties | None) -> bool:
+    before, after = reveal(before), reveal(after or {})
+    return all(not is_known(after.get(name)) for name in changed_properties(before, after))
+
+
+def _describe_replacement(
+    change: Change, node: Node, old: Instance, moves: Sequence[Move], disturber: str | None
+) -> None:
+    deleted_first = any(move.instance is old and move.properties is None for move in moves)
+    change.collateral = disturber not in (None, node.path) and not any(
+        each.forces_replacement and is_known((node.properties or {}).get(each.name))
+        for each in change.properties
+    )
+    if deleted_first or change.collateral:
+        change.replacement = "delete-first"
+    else:
+        change.replacement = "hand-over" if moves else "create-first"
+
+
+def _describe_loss(
+    change: Change, old: Instance, inventory: Inventory, retention: Retention
+) -> None:
+    """The harms are those of the old object's type, whatever takes its place."""
+    type = inventory.type_of(old)
+    change.retained = old.uid in retention.kept
+    harms = set(type.harms) - {Harm.DATA_LOSS} if old.was_created else set()
+    if old.was_created and type.service and change.replacement != "create-first":
+        harms.add(Harm.DOWNTIME)
+    backed_up = old.uid in retention.backed_up
+    if data_lost(inventory, old, retained=change.retained, backed_up=backed_up):
+        harms.add(Harm.DATA_LOSS)
+    if change.replacement == "hand-over" and not change.retained:
+        change.note = change.note or "the old one gives up what the new one needs"
+    change.harms = _names(harms)
+
+
+def _properties(node: Node, decision: Decision, old: Instance | None) -> list[PropertyChange]:
+    assert node.resolved and node.properties is not None
+    after = {**node.properties, METADATA: node.resolved.metadata or None}
+    named_after = as_named(node.type, after, node.pins)
+    if old is None:
+        schemas = node.type.schema.properties
+        return [
+            PropertyChange(name, None, display(value))
+            for name, value in named_after.items()
+            if value is not None and not (name in schemas and same(value, schemas[name].default))
+        ]
+    before = {**old.properties, METADATA: old.metadata or None}
+    names = changed_properties(reveal(before), reveal(after))
+    for difference in decision.differences:
+        stored = before.get(difference.property)
+        actual = Secret(difference.actual) if has_secret(stored) else difference.actual
+        before[difference.property] = actual
+        names.add(difference.property)
+    forcing = decision.impact.replace
+    names |= {name for name in forcing if name in after}
+    named_before = as_named(node.type, before, old.pins)
+
+    def sides(name: str) -> tuple[Value, Value]:
+        """By name, unless one name has come to mean another object."""
+        named = named_before.get(name), named_after.get(name)
+        return (before.get(name), after.get(name)) if named[0] == named[1] else named
+
+    return [PropertyChange(name, *_shown(*sides(name)), name in forcing) for name in sorted(names)]
+
+
+def _shown(before: Value, after: Value) -> tuple[Value, Value]:
+    """A value that is secret on one side only would give the other away."""
+    if has_secret(before) != has_secret(after):
+        return _masked(before), _masked(after)
+    if isinstance(before, dict) and isinstance(after, dict):
+        both = {key: _shown(before[key], after[key]) for key in before.keys() & after.keys()}
+        return (
+            {key: both[key][0] if key in both else display(it) for key, it in before.items()},
+            {key: both[key][1] if key in both else display(it) for key, it in after.items()},
+        )
+    if isinstance(before, list) and isinstance(after, list) and len(before) == len(after):
+        pairs = list(map(_shown, before, after))
+        return [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+    if isinstance(before, Secret) or isinstance(after, Secret):
+        return _masked(before), _masked(after)
+    return display(before), display(after)
+
+
+def _masked(value: Value) -> Value:
+    return display(value) if value is None or isinstance(value, Unknown) else MASK
+
+
+def _resource_of(source: str, reader: Node) -> str:
+    """The path in `path.attribute`. Names may have dots, so the scope's own are tried first."""
+    siblings: Mapping[str, Node] = reader.scope.nodes
+    if source.rpartition("/")[2] in siblings:
+        return source
+    scope, slash, name = source.rpartition("/")
+    return "" if " " in name else scope + slash + name.partition(".")[0]
+
+
+def _names(harms: Iterable[Harm]) -> list[str]:
+    return sorted(str(harm) for harm in harms)

@@ -1,0 +1,183 @@
+"""The walk with no writes: what each resource would take, and in what order."""
+
+from collections.abc import Coroutine
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from stoker.engine.decide import Decision, DiffOptions, altered_attributes
+from stoker.engine.graph import Edge
+from stoker.engine.inventory import plain
+from stoker.engine.name_lookup import NameIndex, declared_name
+from stoker.engine.ordering import Facts, Party
+from stoker.engine.peers import PeerIndex
+from stoker.engine.session import Session
+from stoker.engine.traversal import Traversal
+from stoker.engine.tree import END, START, Key, Node
+from stoker.model.diagnostics import Diagnostic
+from stoker.model.errors import (
+    CloudError,
+    Refused,
+    ServiceAbsent,
+    StateError,
+    StokerError,
+    TemplateError,
+)
+from stoker.model.facts import Peer
+from stoker.model.instance import Instance
+from stoker.model.stack import Source
+from stoker.model.values import is_known, reveal
+from stoker.template import refuse_if_too_large
+
+_MANY, _DEEP = 2000, 2
+
+
+class DryRun(Traversal):
+    """Mistakes are gathered, not raised: what cannot be worked out stays Unknown."""
+
+    def __init__(
+        self, session: Session, source: Source, bearers: NameIndex, diff_options: DiffOptions
+    ) -> None:
+        super().__init__(session, source, bearers)
+        self.diff_options = diff_options
+        self.decisions: dict[str, Decision] = {}
+        self.errors: list[Diagnostic] = []
+        self._unsized: Source | None = source
+
+    async def draw(self) -> None:
+        self.open(self.root)
+        await self.session.controls.walk(self.walker)
+        for error in self.walker.errors.values():
+            raise error
+
+    def report(self, problems: list[Diagnostic]) -> None:
+        self.errors += problems
+
+    def is_up_to_date(self, member: Instance) -> bool:
+        diff_options = self.diff_options
+        return (
+            member.path not in diff_options.stale_members and member.uid not in diff_options.doomed
+        )
+
+    async def apply(self, node: Node) -> None:
+        await self._gathering_errors(node, self._apply(node))
+
+    async def enter(self, node: Node) -> None:
+        if self._unsized and len(self.nodes) > _MANY and node.path.count("/") >= _DEEP:
+            # The walk is breadth first, so groups of groups would fill memory before any limit.
+            source, self._unsized = self._unsized, None
+            try:
+                refuse_if_too_large(source, self.session.catalogue)
+            except TemplateError:
+                self.walker.halted = True
+                raise
+        await self._gathering_errors(node, self._enter(node))
+
+    async def leave(self, node: Node) -> None:
+        if node.inner:
+            await self.read_outputs(node.inner)
+
+    async def _apply(self, node: Node) -> None:
+        await self.resolve(node)
+        assert node.resolved
+        decision = self.decisions[node.path] = await self.decide(node, self.diff_options)
+        assert node.properties is not None
+        instance = decision.instance
+        if instance and instance.was_created:
+            node.instance = instance
+            if decision.changed:
+                node.is_altered = altered_attributes(node.type, decision.changed, decision.impact)
+        foreseen = node.resolved.external_id
+        if foreseen is None:
+            foreseen = node.type.predict_reference(plain(node.type, node.properties))
+        if instance and instance.physical_id and (instance.was_created or node.type.service):
+            node.reference = node.type.reference(instance)
+        elif foreseen is not None and is_known(foreseen):
+            node.reference = foreseen
+
+    async def _enter(self, node: Node) -> None:
+        await self.resolve(node)
+        node.instance = self.scope_instance(node.path)
+        node.inner = self.expand(node)
+        if node.inner:
+            self.walker.admit(self.open(node.inner, node))
+
+    async def _gathering_errors(self, node: Node, work: Coroutine[Any, Any, None]) -> None:
+        try:
+            await work
+        except TemplateError as error:
+            self.errors += error.diagnostics
+        except StokerError as error:
+            if isinstance(error, CloudError | StateError) and not isinstance(error, ServiceAbsent):
+                raise
+            position = node.definition.position
+            found = Diagnostic("error", error.message, position, error.hint, node.path)
+            self.errors.append(replace(found, refusal=isinstance(error, Refused)))
+
+    @cached_property
+    def parties(self) -> dict[str, Party]:
+        return {
+            path: Party(
+                node.first,
+                node.type,
+                Peer(path, node.type.name, reveal(node.reference), plain(node.type, properties)),
+                external=node.resolved.external_id is not None
+                or bool(node.instance and node.instance.inert),
+            )
+            for path, node in self.nodes.items()
+            if not node.is_scope and node.resolved and (properties := node.properties) is not None
+        }
+
+    @cached_property
+    def peers(self) -> PeerIndex:
+        return PeerIndex(party.peer for party in self.parties.values())
+
+    def bearers(self) -> NameIndex:
+        """The names that are asked for, and that exactly one of the stack's resources bears."""
+        bearers: dict[Any, list[Node]] = {name: [] for name in self.names.users}
+        for path, party in self.parties.items() if bearers else ():
+            node = self.nodes[path]
+            name = declared_name(node.type, party.peer.properties, node.scope.region)
+            if name in bearers:
+                bearers[name].append(node)
+        return {name: (n[0].path, n[0].reference) for name, n in bearers.items() if len(n) == 1}
+
+    def infer_order(self, disturbances: list[Edge[Key]]) -> list[Edge[Key]]:
+        """Add the edges that the template does not write. Returns the ones that could not be."""
+        graph = self.graph
+        by_name = [
+            Edge((START, user), (START, path), f"it names the {kind} {name!r}")
+            for (region, kind, name), (path, _) in self.names.bearers.items()
+            for user in self.names.users.get((region, kind, name), ())
+        ]
+        facts = Facts(list(self.parties.values()), self.peers)
+        dropped = graph.link_where_possible(sorted(by_name))
+        dropped += facts.order(graph, enforced=True)
+        graph.link_where_possible(disturbances)
+        # Advice must not hold a guest back behind the very condition that waits for its signal.
+        signals = [e for e in self._signals() if e.needs not in graph.needs[e.node]]
+        graph.link_where_possible(signals)
+        dropped += facts.order(graph, enforced=False)
+        for edge in signals:
+            graph.unlink(edge.node, edge.needs)
+        return dropped
+
+    def _signals(self) -> list[Edge[Key]]:
+        """From each wait condition to every resource that its handle's URL reaches."""
+        conditions = [party for party in self.parties.values() if party.type.awaits_readers_of]
+        readers = self.graph.reversed().needs if conditions else {}
+        edges = []
+        for condition in conditions:
+            assert condition.type.awaits_readers_of
+            handle = self.peers.get(condition.peer.properties[condition.type.awaits_readers_of])
+            pending = [(START, handle.path)] if handle else []
+            seen = {condition.key}
+            while pending:
+                for key in [each for each in readers[pending.pop()] if each not in seen]:
+                    seen.add(key)
+                    node = self.nodes.get(key[1]) if key[0] in (START, END) else None
+                    if node and node.type.service:
+                        edges.append(Edge(condition.key, key, "it awaits that guest's signal"))
+                    elif node and not node.type.awaits_readers_of:
+                        pending.append(key)
+        return edges

@@ -1,0 +1,116 @@
+"""Finds, before any write, what this cloud would refuse: absent services and exhausted quotas."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from stoker.engine.context import InstanceContext
+from stoker.engine.decide import Decision
+from stoker.engine.session import Session
+from stoker.engine.tree import Node
+from stoker.model.diagnostics import Diagnostic, PropertyIssue
+from stoker.model.errors import Forbidden, Invalid, NotFound, ServiceAbsent
+from stoker.model.instance import Instance
+from stoker.model.resource import ResourceType
+
+Quota = tuple[str | None, str, str]
+"""Region, service, and that service's name for the quota."""
+
+
+async def preflight(
+    session: Session, changing: Sequence[tuple[Node, Decision]], deleted_first: Iterable[Instance]
+) -> list[Diagnostic]:
+    if refusals := [found for node, _ in changing if (found := _unavailable(session, node))]:
+        return refusals
+    needed: Counter[Quota] = Counter()
+    with_checks = [each for each in changing if _has_checks(each[0].type)]
+    checked = await asyncio.gather(*(_check(session, *each, needed) for each in with_checks))
+    for instance in deleted_first:
+        needed.subtract(await _footprint(InstanceContext(session, instance)))
+    return [each for remarks in checked for each in remarks] + await _over_quota(session, +needed)
+
+
+def _has_checks(type: ResourceType) -> bool:
+    return type.service is not None or type.__class__.preflight is not ResourceType.preflight
+
+
+def _unavailable(session: Session, node: Node) -> Diagnostic | None:
+    name, service = node.definition.type, node.type.service
+    if not session.catalogue.is_built(node.type.name):
+        message = f"Stoker knows the type {name}, but cannot make one"
+        hint = "`stoker types` lists those that it can; or map it to a template in an environment"
+    elif service and session.cloud(node.scope.region).endpoint(service) is None:
+        region = session.cloud(node.scope.region).region
+        message = f"{name} needs the {service} service, which the catalog lacks in {region}"
+        hint = "check the region, or leave the resource out"
+    else:
+        return None
+    return Diagnostic("error", message, node.definition.position, hint, node.path)
+
+
+async def _check(
+    session: Session, node: Node, decision: Decision, needed: Counter[Quota]
+) -> list[Diagnostic]:
+    assert node.resolved and node.properties is not None
+    if node.resolved.external_id is not None:
+        return []
+    kept = decision.instance
+    ctx = planned_context(session, node, decision)
+    needed.update(await _footprint(ctx))
+    if kept and kept.physical_id:
+        existing = InstanceContext(session, kept)
+        ctx.before = existing.properties
+        needed.subtract(await _footprint(existing))
+    return located(node, await node.type.preflight(ctx))
+
+
+def planned_context(session: Session, node: Node, decision: Decision) -> InstanceContext:
+    """The context that a resource will have once the plan has given it its properties."""
+    assert node.resolved and node.properties is not None
+    wanted = replace(
+        decision.instance or Instance("", node.path, node.definition.type, node.type.name),
+        uid=f"planned {node.path}",
+        properties=node.properties,
+        metadata=node.resolved.metadata or {},
+        region=node.scope.region,
+    )
+    return InstanceContext(session, wanted)
+
+
+def located(node: Node, remarks: Iterable[PropertyIssue]) -> list[Diagnostic]:
+    locate = node.definition.locate
+    return [
+        Diagnostic(each.severity, each.message, locate(each.property), each.suggestion, node.path)
+        for each in remarks
+    ]
+
+
+async def _footprint(ctx: InstanceContext) -> Mapping[Quota, int]:
+    try:
+        quota_usage = await ctx.type.quota_usage(ctx)
+    except (NotFound, Invalid, Forbidden):
+        return {}
+    return {(ctx.instance.region, *quota): amount for quota, amount in quota_usage.items()}
+
+
+async def _over_quota(session: Session, needed: Mapping[Quota, int]) -> list[Diagnostic]:
+    async def free_quota(region: str | None, service: str) -> Mapping[str, int]:
+        try:
+            return await session.catalogue.free_quota(session.cloud(region), service)
+        except (Forbidden, Invalid, ServiceAbsent):
+            return {}
+
+    services = list(dict.fromkeys(quota[:2] for quota in needed))
+    answers = await asyncio.gather(*(free_quota(*each) for each in services))
+    free = dict(zip(services, answers, strict=True))
+    return [
+        Diagnostic(
+            "error",
+            f"the {service} quota for {name} is too small: this needs {amount} more at its peak, "
+            f"and {max(0, free[region, service][name])} are free",
+            suggestion="delete what is not needed, or ask for a larger quota",
+        )
+        for (region, service, name), amount in needed.items()
+        if amount > free[region, service].get(name, amount)
+    ]

@@ -1,0 +1,39 @@
+"""Documents that guests and other stacks share with a stack: configs, deployments, signals."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from stoker.model.values import Value
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    kind: str
+    id: str
+    project_id: str
+    owner: str
+    """What it is listed under, such as a deployment's server or a signal's handle."""
+    body: dict[str, Value]
+    created_at: float
+    updated_at: float | None = None
+
+
+class DocumentStore(Protocol):
+    """One project's documents. Any process may write, and a write is durable when it returns."""
+
+    def put(self, kind: str, id: str, body: dict[str, Value], owner: str = "") -> Document: ...
+
+    def get(self, kind: str, id: str) -> Document | None: ...
+
+    def change(
+        self, kind: str, id: str, edit: Callable[[dict[str, Value]], dict[str, Value]]
+    ) -> Document | None:
+        """Rewrite a body atomically. None if there is no such document."""
+
+    def list(self, kind: str, owner: str | None = None) -> list[Document]:
+        """Oldest first."""
+
+    def count(self, kind: str, owner: str | None = None) -> int: ...
+
+    def delete(self, kind: str, id: str) -> None: ...

@@ -1,0 +1,1 @@
+"""The operations on a stack. Only this package starts an engine run."""

@@ -1,0 +1,138 @@
+"""Keeps a forgotten `-e` or `-P` from changing a stack.
+
+The stack is sketched with and without the inputs that the last run had. Only their absence can
+make the two sketches differ, so an edit to a file that is still given never counts.
+"""
+
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import dataclass, replace
+
+from stoker.engine.decide import DiffOptions
+from stoker.engine.plan.dry_run import DryRun
+from stoker.engine.plan.planner import PlanRequest, PreparedPlan, prepare_plan
+from stoker.engine.session import Session
+from stoker.engine.tree import Node
+from stoker.model.diagnostics import Diagnostic
+from stoker.model.errors import Refused, TemplateError
+from stoker.model.masking import masking_errors
+from stoker.model.stack import Source
+from stoker.model.values import Unknown, Value, has_secret, is_known, reveal
+from stoker.operations.earlier_inputs import EarlierInputs
+from stoker.template import Frame
+
+_HINT = (
+    "Give the same inputs again, or add --existing to keep the earlier ones. "
+    "To go on without them, add --reset-inputs."
+)
+_MOST_TRIED_SINGLY = 8
+"""Finding out whether one input matters takes one more sketch."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Resource:
+    settings: Value
+    """In clear, because two different secrets look the same in a plan."""
+    restrictions: Set[str]
+
+
+_Resources = dict[str, _Resource] | None
+"""By path. None if the source is not valid."""
+
+
+async def draft_noting_absent_inputs(
+    session: Session, request: PlanRequest, *, new: bool
+) -> PreparedPlan:
+    """Make a plan that names the absent inputs. A plan that fails names them among its errors."""
+    skipped = request.reset_inputs or request.rolling_back
+    absent = [] if skipped else await _find_absent_inputs(session, request.source)
+    if not absent:
+        return await prepare_plan(session, request, new=new)
+    warning = Diagnostic("warning", _message(absent), suggestion=_HINT)
+    if request.strict:
+        raise TemplateError([replace(warning, severity="error")])
+    try:
+        drafted = await prepare_plan(session, request, new=new)
+    except TemplateError as error:
+        raise TemplateError([*error.diagnostics, warning]) from None
+    drafted.plan.absent_inputs = absent
+    drafted.plan.diagnostics.append(warning)
+    return drafted
+
+
+def refuse_absent_inputs(absent: Sequence[str]) -> None:
+    if absent:
+        raise Refused(f"Nothing was done: {_message(absent)}.", hint=_HINT)
+
+
+async def _find_absent_inputs(session: Session, source: Source) -> list[str]:
+    """The last run's inputs whose absence changes a resource or lifts a restriction."""
+    earlier = session.detail.source
+    if earlier is None or not (earlier.environments or earlier.parameters):
+        return []
+    try:
+        inputs = EarlierInputs(earlier, source)
+    except TemplateError:
+        return []  # Planning reports the mistake.
+    if not (absent := inputs.absent):
+        return []
+    with_all = await _dry_run(session, inputs.restored(absent))
+    if not _differs(with_all, await _dry_run(session, source)):
+        return []
+    needed = []
+    if 1 < len(absent) <= _MOST_TRIED_SINGLY:
+        for each in absent:
+            others = [other for other in absent if other != each]
+            if _differs(with_all, await _dry_run(session, inputs.restored(others))):
+                needed.append(each)
+    return list(dict.fromkeys(map(str, needed or absent)))
+
+
+def _message(absent: Sequence[str]) -> str:
+    return (
+        f"the last run had {' and '.join(absent)}, and leaving "
+        f"{'them' if absent[1:] else 'that'} out changes the plan or lifts a restriction"
+    )
+
+
+def _differs(restored: _Resources, given: _Resources) -> bool:
+    if restored is None or given is None:
+        return restored is not given
+    return restored.keys() != given.keys() or any(
+        each.settings != given[path].settings or each.restrictions - given[path].restrictions
+        for path, each in restored.items()
+    )
+
+
+async def _dry_run(session: Session, source: Source) -> _Resources:
+    """The whole stack, even with `--only`: the next run inherits this run's inputs."""
+    try:
+        with masking_errors(session.secrets):
+            dry_run = DryRun(session, source, {}, DiffOptions())
+            await dry_run.draw()
+    except TemplateError:
+        return None
+    return {path: _describe(node) for path, node in dry_run.nodes.items()}
+
+
+def _describe(node: Node) -> _Resource:
+    definition, resolved = node.definition, node.resolved
+    restrictions = {*definition.hooks, *definition.restricted_actions}
+    if resolved is None:
+        return _Resource(None, restrictions)
+    properties = reveal(resolved.properties if node.properties is None else node.properties)
+    if node.inner:
+        # Apart from a group's sizes, a scope's properties show in the resources that it holds.
+        sizes = properties.items() if node.inner.group else ()
+        properties = {name: it for name, it in sizes if isinstance(it, int | float | Unknown)}
+    settings: list[Value] = [resolved.metadata, resolved.deletion_policy, resolved.update_policy]
+    settings += [node.type.name, properties, resolved.external_id]
+    if not is_known(settings):
+        # A value that is not known yet does not show which secrets it will be made from.
+        settings += _secret_parameters(node.scope.frame)
+    return _Resource(reveal(settings), restrictions)
+
+
+def _secret_parameters(frame: Frame | None) -> Iterator[Value]:
+    while frame:
+        yield from filter(has_secret, frame.parameters.values())
+        frame = frame.setting.parent

@@ -1,0 +1,121 @@
+"""Takes an object that exists in as a resource, as if the template had made it."""
+
+from contextlib import AsyncExitStack
+
+from stoker.engine.apply.actions import drift_of
+from stoker.engine.context import InstanceContext
+from stoker.engine.decide import DiffOptions
+from stoker.engine.plan.dry_run import DryRun
+from stoker.engine.session import Session
+from stoker.engine.tree import Node
+from stoker.model.clock import now
+from stoker.model.errors import NotFound, Refused
+from stoker.model.instance import Action, Instance
+from stoker.model.plan import Drift
+from stoker.model.resource import ResourceType
+from stoker.model.shell import shell_command
+from stoker.model.stack import Source
+from stoker.model.values import has_secret
+from stoker.operations.adopt import ExistingObject, IdSource, Intake, adoption_lock
+from stoker.operations.apply import learn_zones, stack_for
+from stoker.operations.workspace import Workspace
+from stoker.resources.link import LinkType
+from stoker.resources.rest import RestType
+
+
+async def adopt(
+    workspace: Workspace, name: str, path: str, id: str, source: Source
+) -> Drift | None:
+    cloud, store = await workspace.connect(), workspace.store
+    async with AsyncExitStack() as held:
+        writer = held.enter_context(store.hold(cloud.project_id, cloud.region, name))
+        await held.enter_async_context(adoption_lock(store, cloud.project_id, cloud.region))
+        session = workspace.session(stack_for(workspace, cloud, name), cloud)
+        await learn_zones(session, source)
+        # This first dry run finds which names mean the template's own resources.
+        dry_run = DryRun(session, source, {}, DiffOptions(blind=True))
+        await dry_run.draw()
+        intake = Intake(store, session, source, _OneObject(session, path, id), dry_run.bearers())
+        await intake.run()
+        if (node := intake.nodes.get(path)) is None:
+            raise NotFound(
+                f"The template has no resource {path!r}.",
+                hint="Add it, and give the template with -t.",
+            )
+        instance = session.inventory.current(path)
+        assert instance
+        if isinstance(node.type, LinkType) and instance.physical_id != id:
+            raise Refused(
+                f"What the template describes as {path} has the ID {instance.physical_id}, "
+                f"not {id}."
+            )
+        await _refuse_fixed_differences(session, instance)
+        if drift := await drift_of(session, instance):
+            # This makes the next plan compare it with the cloud, and not trust the state.
+            instance.unconfirmed_at = now()
+            session.journal.save(instance)
+
+        stack, detail = session.stack, session.detail
+        if stack.revision == 0:
+            stack.action, stack.cloud = Action.ADOPT, cloud.name
+            stack.project_name = cloud.project_name
+            stack.description = intake.root.frame.description
+            detail.source, detail.holds = source, intake.root.holds
+        stack.revision += 1
+        session.journal.save_stack()
+        await session.journal.commit_to(writer)
+        return drift
+
+
+class _OneObject(IdSource):
+    reason = "adopted"
+
+    def __init__(self, session: Session, path: str, id: str) -> None:
+        self._session, self._path, self._id = session, path, id
+
+    async def object_of(self, node: Node) -> ExistingObject | None:
+        if node.path != self._path:
+            return None
+        if node.type.service is None or node.type.__class__.health is ResourceType.health:
+            raise _no_object(node)
+        if any(each.physical_id or each.intents for each in self._session.inventory.at(node.path)):
+            raise Refused(
+                f"{node.path} already has an object.",
+                hint="Let that one go first: "
+                + shell_command("stoker state forget", self._session.stack.name, node.path),
+            )
+        if node.resolved and node.resolved.external_id is not None:
+            raise Refused(f"{node.path} has an external_id.", hint="Take that out of the template.")
+        if not self._id:
+            raise NotFound(f"The ID for {node.path} is empty.", hint="Give the object's ID.")
+        return ExistingObject(self._id)
+
+    async def stack_of(self, node: Node) -> None:
+        if node.path == self._path:
+            raise _no_object(node)
+
+
+async def _refuse_fixed_differences(session: Session, instance: Instance) -> None:
+    """No later plan would show them, and they may mean that the ID is another object's."""
+    ctx = InstanceContext(session, instance)
+    if not isinstance(ctx.type, RestType):
+        return
+    differences = [
+        f"{each.property} differs"
+        if has_secret(instance.properties.get(each.property))
+        else f"{each.property} is {each.actual!r}, not {each.expected!r}"
+        for each in await ctx.type.fixed_differences(ctx)
+    ]
+    if differences:
+        raise Refused(
+            session.scrub(
+                f"The object does not match {instance.path}, and no update can change that: "
+                f"{'; '.join(differences)}."
+            ),
+            hint="Check the ID, or give the object's own values in the template.",
+        )
+
+
+def _no_object(node: Node) -> Refused:
+    kind = node.definition.type
+    return Refused(f"{node.path} is a {kind}, which has no object to look up by ID.")

@@ -1,0 +1,59 @@
+"""`down --remove-blocker`: a sweep that takes the named blockers of one stack, and nothing else."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+
+from stoker.cloud import Connection
+from stoker.engine.session import Session
+from stoker.model.errors import Blocked, Blocker, Refused, ResourceFailed, StokerError
+from stoker.model.masking import MaskingObserver
+from stoker.model.progress import Observer
+from stoker.model.sweep import Selection, Swept
+from stoker.operations.sweep import new_sweeper, run_of
+from stoker.operations.workspace import Workspace
+from stoker.sweep.blocker_selector import BlockerSelector
+from stoker.sweep.owners import stoker_stack
+
+
+class Unblocking:
+    def __init__(
+        self,
+        workspace: Workspace,
+        cloud: Connection,
+        session: Session,
+        named: Mapping[str, Sequence[Blocker]],
+    ) -> None:
+        """`named` holds the blockers to remove, by the path of the resource that each blocks."""
+        inventory = session.inventory
+        types = [inventory.type_of(each) for path in named for each in inventory.at(path)]
+        self._blockers = [each for blockers in named.values() for each in blockers]
+        self._secrets = session.secrets
+        self._selector = BlockerSelector(
+            self._blockers,
+            stoker_stack(session.stack, inventory),
+            {each.service for each in types if each.service},
+        )
+        self._sweeper = new_sweeper(workspace, cloud, Selection(), self._selector)
+
+    async def plan(self) -> list[Swept]:
+        """Raises `Refused` unless all of them can be removed."""
+        plan = await self._sweeper.plan()
+        for each in plan.having("skipped", "blocked"):
+            why = each.reason or Blocked(each.blockers).message
+            raise Refused(f"The {each.kind} {each.id} will not be removed: {why}.")
+        for blocker in self._blockers:
+            if blocker.id not in self._selector.found:
+                hint = f"Clear it yourself: {blocker.command}" if blocker.command else None
+                why = "".join(f": {each}" for each in list(plan.unread.values())[:1])
+                raise Refused(f"Stoker cannot remove the {blocker}{why}.", hint=hint)
+        return plan.objects
+
+    async def apply(
+        self, timeout: float | None, observer: Observer | None, stop: asyncio.Event | None
+    ) -> list[StokerError]:
+        masking = observer and MaskingObserver(observer, self._secrets)
+        report = await self._sweeper.run(run_of(timeout, masking, stop))
+        return [
+            ResourceFailed(f"{each.kind} {each.id} could not be removed: {each.reason}")
+            for each in report.having("failed")
+        ]

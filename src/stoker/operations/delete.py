@@ -1,0 +1,274 @@
+"""`down`: delete a stack from what the state holds, with no template."""
+
+import asyncio
+from collections.abc import AsyncIterator, Collection, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from stoker.cloud import Connection
+from stoker.engine.apply.cleanup import retained_among
+from stoker.engine.apply.operation import FailureLog
+from stoker.engine.collateral import collateral_losses
+from stoker.engine.guard import Guard
+from stoker.engine.identity import is_under
+from stoker.engine.plan import delete_blockers, other_stacks
+from stoker.engine.plan.changes import describe_deletion
+from stoker.engine.plan.deletion_checks import foreign_losses
+from stoker.engine.session import Session
+from stoker.engine.stored_order import StoredOrder
+from stoker.model.diagnostics import Diagnostic
+from stoker.model.errors import Blocked, Blocker, NotFound, Refused
+from stoker.model.instance import Action
+from stoker.model.masking import mask_blocker, mask_id, mask_swept, masking_errors
+from stoker.model.plan import Plan
+from stoker.model.progress import Failure, Observer, Outcome
+from stoker.model.stack_writer import StackWriter
+from stoker.model.usage import UsedByAnotherStack
+from stoker.operations import cascade
+from stoker.operations.pending import DEFAULT_TIMEOUT, Pending
+from stoker.operations.run import run, target_of
+from stoker.operations.workspace import Workspace
+
+if TYPE_CHECKING:
+    from stoker.operations.blocker_removal import Unblocking
+
+_ITS_STACK_DECIDES = "What belongs to a stack is removed by changing or deleting that stack."
+_LOOK_AHEAD_AFTER = 3.0
+"""Seconds. A run that is over by then has named its blockers itself, with no more requests."""
+
+
+@asynccontextmanager
+async def prepare_down(
+    workspace: Workspace,
+    name: str,
+    retain: Sequence[str] = (),
+    remove_blockers: Sequence[str] = (),
+    *,
+    foresee: bool,
+    deleted_with: Collection[str] = (),
+    retain_needed: bool = False,
+) -> AsyncIterator["PendingDown"]:
+    """A stack that is already deleted is still looked at, for requests that landed late.
+
+    `deleted_with` are the IDs of stacks that are being deleted too, whose uses do not count.
+    A resource that a policy retains blocks those that it needs, unless `retain_needed` keeps them.
+    """
+    cloud = await workspace.connect()
+    name = workspace.find_bound(cloud, name, deleted=True).name
+    with workspace.store.hold(cloud.project_id, cloud.region, name) as writer:
+        stack = workspace.find_bound(cloud, name, deleted=True)
+        session = workspace.session(stack, cloud, deleted_with)
+        holders, needed = _needs_of_retained(session)
+        retain = [*retain, *holders, *(needed if retain_needed else ())]
+        pending = PendingDown(workspace, cloud, writer, session, retain)
+        await pending.refuse_if_used()
+        if foresee or remove_blockers:
+            await pending.foresee()
+        if remove_blockers:
+            with masking_errors(session.secrets):
+                await pending.plan_to_remove(remove_blockers)
+        pending.mask_plan()
+        yield pending
+
+
+class PendingDown(Pending):
+    def __init__(
+        self,
+        workspace: Workspace,
+        cloud: Connection,
+        writer: StackWriter,
+        session: Session,
+        retain: Sequence[str],
+    ) -> None:
+        self.session = session
+        self._workspace = workspace
+        self._cloud = cloud
+        self._writer = writer
+        self._retain = retain
+        self._unblocking: Unblocking | None = None
+        self._has_foreseen = False
+        self._retained_paths = self._let_go_earlier()
+        inventory, doomed = session.inventory, list(session.inventory)
+        asked = {each.uid for each in doomed if any(is_under(each.path, path) for path in retain)}
+        self._staying = asked | retained_among(inventory, doomed)
+        for each in reversed(doomed):
+            if each.uid in self._staying and each.physical_id and not each.external:
+                self._retained_paths[each.physical_id] = each.path
+        self.plan, self.target = _plan(session, self._staying), target_of(cloud)
+        self.plan.removals = cascade.planned(session)
+        self._to_delete = [each for each in doomed if each.uid not in self._staying]
+        self.plan.diagnostics += foreign_losses(session, self._to_delete)
+        needed = delete_blockers.needed_by_retained(inventory, doomed, asked, self._staying)
+        for held in (each for each in doomed if each.uid in needed):
+            blockers = delete_blockers.retained_blockers(session.stack.name, needed[held.uid], held)
+            self.plan.blockers[held.path] = blockers
+
+    async def refuse_if_used(self) -> None:
+        await other_stacks.refuse_if_used(self.session, self._to_delete)
+
+    async def foresee(self) -> None:
+        spare_session = self._workspace.session(self.session.stack, self._cloud)
+        leaving = (each for each in spare_session.inventory if each.uid not in self._staying)
+        for loss in await collateral_losses(spare_session, leaving):
+            raise Refused(f"{loss.resource}: {loss.message}", hint=loss.suggestion)
+        found = await delete_blockers.foresee(spare_session, self._staying)
+        self.plan.diagnostics += found.warnings
+        for path, blockers in found.blockers.items():
+            known = self.plan.blockers.setdefault(path, [])
+            ids = {each.id for each in known}
+            known += [self._with_owner(each) for each in blockers if each.id not in ids]
+            if uses := other_stacks.uses_among(self.session, path, blockers):
+                raise UsedByAnotherStack(uses)
+        self._has_foreseen = True
+
+    async def plan_to_remove(self, ids: Sequence[str]) -> None:
+        from stoker.operations.blocker_removal import Unblocking
+
+        plan, secrets = self.plan, self.session.secrets_in_project()
+        # A blocker may be named as the plan shows it, with the secret part of its ID masked.
+        blocking = [each.id for blockers in plan.blockers.values() for each in blockers]
+        masked = {id: mask_id(id, secrets) for id in blocking if mask_id(id, secrets) in ids}
+        ids = [*masked, *(id for id in ids if id not in masked.values())]
+        named = {
+            path: chosen
+            for path, blockers in plan.blockers.items()
+            if (chosen := [each for each in blockers if each.id in ids])
+        }
+        for id in sorted(set(ids) - {each.id for chosen in named.values() for each in chosen}):
+            message = f"{id} does not block stack {plan.stack}, so it will not be removed"
+            # An earlier run of the same command may have removed it.
+            if self.session.stack.action is not Action.DELETE:
+                raise Refused(f"{message}.", hint="`stoker down --dry-run` shows the blockers.")
+            plan.diagnostics.append(Diagnostic("warning", message))
+        for blocker in (each for chosen in named.values() for each in chosen):
+            if blocker.stack:
+                raise Refused(f"The {blocker}, will not be removed.", hint=_ITS_STACK_DECIDES)
+        if named:
+            self._unblocking = Unblocking(self._workspace, self._cloud, self.session, named)
+            plan.removals = [*await self._unblocking.plan(), *plan.removals]
+        left = {path: [e for e in each if e.id not in ids] for path, each in plan.blockers.items()}
+        plan.blockers = {path: blockers for path, blockers in left.items() if blockers}
+
+    def mask_plan(self) -> None:
+        plan = self.plan
+        if not (plan.blockers or plan.removals):
+            return
+        secrets = self.session.secrets_in_project()
+        for blockers in plan.blockers.values():
+            blockers[:] = [mask_blocker(each, secrets) for each in blockers]
+        plan.removals = [mask_swept(each, secrets) for each in plan.removals]
+
+    async def apply(
+        self,
+        *,
+        allow_data_loss: bool = False,
+        allow_data_loss_of: Sequence[str] = (),
+        timeout: float | None = DEFAULT_TIMEOUT,
+        observer: Observer | None = None,
+        stop: asyncio.Event | None = None,
+    ) -> Outcome:
+        """Asking to delete a stack is consent to lose its data."""
+        self._mark_applied()
+
+        async def work(failure_log: FailureLog) -> None:
+            if self._unblocking:
+                for error in await self._unblocking.apply(timeout, observer, stop):
+                    failure_log.add("", error)
+            lookout = asyncio.create_task(self._look_ahead(observer))
+            try:
+                await cascade.delete_stack_and_snapshots(self.session, self._retain, failure_log)
+            finally:
+                lookout.cancel()
+            if failure_log.is_clean:
+                await cascade.delete_trust(self.session, self._cloud, self._workspace.store)
+
+        outcome = await run(
+            self._workspace,
+            self.session,
+            self._writer,
+            Action.DELETE,
+            work,
+            timeout=timeout,
+            observer=observer,
+            stop=stop,
+        )
+        outcome.failures = [self._with_owners(each) for each in outcome.failures]
+        return outcome
+
+    async def _look_ahead(self, observer: Observer | None) -> None:
+        if self._has_foreseen or observer is None:
+            return
+        await asyncio.sleep(_LOOK_AHEAD_AFTER)
+        spare, told = self._workspace.session(self.session.stack, self._cloud), set()
+        async for path, blockers in delete_blockers.look_ahead(self.session, spare, self._staying):
+            if news := [self._with_owner(each) for each in blockers if each.id not in told]:
+                told |= {each.id for each in news}
+                secrets = self.session.secrets_in_project()
+                error = Blocked([mask_blocker(each, secrets) for each in news])
+                message = f"it will be {error.message}"
+                observer.warning(Diagnostic("warning", message, None, error.hint, path))
+
+    def _let_go_earlier(self) -> dict[str, str]:
+        """By ID, the resources to retain that an earlier run of this command has forgotten."""
+        stack, store, paths = self.session.stack, self._workspace.store, {}
+        for path in self._retain:
+            if self.session.inventory.at(path):
+                continue
+            last = store.events(stack.id, path=path, limit=1, newest_first=True)
+            if not (path and last and stack.action is Action.DELETE):
+                raise NotFound(
+                    f"Stack {stack.name} has no resource {path!r} to retain.",
+                    hint="`stoker resources` lists them.",
+                )
+            paths[last[0].physical_id or path] = path
+        return paths
+
+    def _with_owners(self, failure: Failure) -> Failure:
+        if not failure.blockers:
+            return failure
+        blockers = tuple(map(self._with_owner, failure.blockers))
+        return replace(failure, blockers=blockers, message=Blocked(blockers).message)
+
+    def _with_owner(self, blocker: Blocker) -> Blocker:
+        """Names the retained resource or other stack that has the blocker, or its device."""
+        for id in (blocker.id, blocker.attached_to):
+            if path := self._retained_paths.get(id):
+                owner = f"{delete_blockers.RETAINED} {path}"
+                return replace(blocker, owner=owner, stack=self.session.stack.name)
+        use = self.session.other_stacks.owner_of(blocker.id, blocker.attached_to)
+        if use is None:
+            return blocker
+        command = f"stoker down {use.stack.name}"
+        return replace(blocker, owner=use.user, command=command, stack=use.stack.name)
+
+
+def _needs_of_retained(session: Session) -> tuple[set[str], set[str]]:
+    """The paths that a policy retains but that cannot exist alone, and the paths that they need."""
+    inventory, instances = session.inventory, list(session.inventory)
+    staying = retained_among(inventory, instances)
+    own = {each.uid for each in instances if each.uid in staying and not each.external}
+    needed = delete_blockers.needed_by_retained(inventory, instances, own, staying)
+    holders = {holder.path for found in needed.values() for holder in found}
+    needed_uids: set[str] = set()
+    while needed:
+        needed_uids |= needed.keys()
+        needed = delete_blockers.needed_by_retained(
+            inventory, instances, needed, staying | needed_uids
+        )
+    return holders, {each.path for each in instances if each.uid in needed_uids}
+
+
+def _plan(session: Session, staying: set[str]) -> Plan:
+    inventory, guard = session.inventory, Guard(session)
+    plan = Plan(session.stack.name, new=False)
+    for instance in StoredOrder(inventory, list(inventory)).deletion_order():
+        stays = instance.uid in staying
+        change = describe_deletion(inventory, instance, retained=stays)
+        if not stays:
+            try:
+                guard.check_deletion(instance)
+            except Refused as error:
+                raise Refused(f"{instance.path}: {error.message}", hint=error.hint) from None
+        plan.changes.append(change)
+    return plan

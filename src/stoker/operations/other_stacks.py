@@ -1,0 +1,73 @@
+"""Reads from the state what the other stacks own and use."""
+
+from collections.abc import Collection, Sequence
+from typing import TypeAlias
+from weakref import WeakKeyDictionary
+
+from stoker.engine.inventory import Inventory
+from stoker.engine.plan.other_stacks import references_in
+from stoker.model.instance import Phase, Status
+from stoker.model.resource import TypeCatalogue
+from stoker.model.stack import Stack
+from stoker.model.usage import OtherStacks, Reference, Use
+from stoker.store import Store
+
+_Version: TypeAlias = tuple[str, int, float | None]
+
+# The service would otherwise decrypt every stack for each deletion.
+_REFERENCES: WeakKeyDictionary[Store, dict[_Version, list[Reference]]] = WeakKeyDictionary()
+
+
+class StoredStacks(OtherStacks):
+    """Covers every project, since a network or an image can be shared between projects."""
+
+    def __init__(
+        self,
+        store: Store,
+        catalogue: TypeCatalogue,
+        own: Stack,
+        *,
+        names_other_projects: bool,
+        ignored_ids: Collection[str] = (),
+    ) -> None:
+        self._store = store
+        self._catalogue = catalogue
+        self._own = own
+        self._names_other_projects = names_other_projects
+        self._ignored_ids = ignored_ids
+
+    def exist(self) -> bool:
+        return any(map(self._counts, self._store.stacks()))
+
+    def uses(self) -> Sequence[Use]:
+        cached, uses = _REFERENCES.get(self._store, {}), []
+        at_rest: dict[_Version, list[Reference]] = {}
+        for stack in filter(self._counts, self._store.stacks()):
+            version = (stack.id, stack.revision, stack.updated_at)
+            references = cached[version] if version in cached else self._read_references(stack)
+            if stack.status is not Status.IN_PROGRESS:
+                at_rest[version] = references
+            uses += [self._use(stack, each) for each in references]
+        _REFERENCES[self._store] = at_rest
+        return uses
+
+    def owner_of(self, *ids: str) -> Use | None:
+        for id in filter(None, ids):
+            for stack_id, instance in self._store.find_instances(id):
+                if instance.external or instance.phase is Phase.TOMBSTONE:
+                    continue
+                stack = self._store.stack(stack_id)
+                if stack and self._counts(stack):
+                    return self._use(stack, Reference(id, None, instance.path))
+        return None
+
+    def _counts(self, stack: Stack) -> bool:
+        return not (stack.deleted_at or stack.id == self._own.id or stack.id in self._ignored_ids)
+
+    def _read_references(self, stack: Stack) -> list[Reference]:
+        known = [e for e in self._store.instances(stack.id) if self._catalogue.get(e.kind)]
+        return list(references_in(Inventory(known, self._catalogue)))
+
+    def _use(self, stack: Stack, reference: Reference) -> Use:
+        in_project = stack.project_id == self._own.project_id
+        return Use(stack, reference, may_be_named=in_project or self._names_other_projects)

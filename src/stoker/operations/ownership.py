@@ -1,0 +1,105 @@
+"""Finds the resource in the state that already owns a cloud object."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from stoker.engine.session import Session
+from stoker.model.cloud import Json
+from stoker.model.instance import Instance, Phase
+from stoker.model.stack import Stack
+from stoker.model.values import leaves, reveal
+from stoker.resources.link import LinkType
+from stoker.resources.nova import server_disks
+from stoker.resources.rest import RestType
+
+if TYPE_CHECKING:
+    from stoker.store import Store
+
+_UUID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Owner:
+    stack: Stack
+    instance: Instance
+
+
+class Owners:
+    """The state indexes no part by its ID, so this reads every stack of the project once."""
+
+    def __init__(self, store: "Store", session: Session) -> None:
+        self._store, self._session = store, session
+        self._by_key: dict[Hashable, list[Owner]] = defaultdict(list)
+        for stack in store.stacks(project_id=session.stack.project_id):
+            for instance in store.instances(stack.id):
+                self.add(Owner(stack, instance))
+
+    def add(self, owner: Owner) -> None:
+        for _, key in self._objects(owner):
+            self._by_key[key].append(owner)
+
+    def conflict(self, instance: Instance) -> tuple[str, Owner] | None:
+        """An ID that the instance claims, as its own or a part's, and that ID's other owner."""
+        for id, key in self._objects(Owner(self._session.stack, instance)):
+            for owner in self._by_key[key] or self._in_other_projects(id, key):
+                if owner.instance.uid != instance.uid:
+                    return id, owner
+        return None
+
+    def server_made_with(self, found: Json) -> Owner | None:
+        """Another stack's server, if this is a port or a boot volume that Nova made for it.
+
+        The state has no ID for these, but they go when the server does.
+        """
+        is_port = str(found.get("device_owner")).startswith("compute:")
+        if is_port:
+            server_ids = [found["device_id"]]
+        elif found.get("bootable") == "true":
+            server_ids = [each["server_id"] for each in found["attachments"]]
+        else:
+            return None
+        for owner in (e for id in server_ids for key in _uuids(id) for e in self._by_key[key]):
+            properties = reveal(owner.instance.properties)
+            is_named = found["id"] in leaves(properties)
+            could_be_made = is_port or server_disks.volumes_made(properties)
+            if could_be_made and not is_named and owner.stack.id != self._session.stack.id:
+                return owner
+        return None
+
+    def _in_other_projects(self, id: str, key: Hashable) -> Iterator[Owner]:
+        """An admin's stack can own objects of this project, and objects of no project."""
+        if not _UUID.search(id):
+            return
+        for stack_id, instance in self._store.find_instances(id):
+            if (stack := self._store.stack(stack_id)) and not stack.deleted_at:
+                owner = Owner(stack, instance)
+                if any(key == other for _, other in self._objects(owner)):
+                    yield owner
+
+    def _objects(self, owner: Owner) -> Iterator[tuple[str, Hashable]]:
+        """Each ID that the instance owns, with a key that all spellings of that ID share."""
+        instance = owner.instance
+        is_borrowed = instance.external or instance.data.get("borrowed")
+        if is_borrowed or instance.is_scope or instance.phase is Phase.TOMBSTONE:
+            return
+        type = self._session.catalogue.get(instance.kind)
+        service, region = type.service if type else None, instance.region or owner.stack.region
+        collection = type.collection.path if isinstance(type, RestType) else None
+        texts = (each for each in leaves(reveal(instance.properties)) if isinstance(each, str))
+        named = frozenset(uuid for text in texts for uuid in _uuids(text))
+        for id in filter(None, [instance.physical_id, *(e.id for e in instance.intents.values())]):
+            uuids = _uuids(id)
+            if isinstance(type, LinkType) or (not collection and named.intersection(uuids)):
+                # An attachment has its volume's ID, but owns only the link between the two ends.
+                yield id, (service, uuids or id, named)
+            elif uuids and _UUID.fullmatch(id.rstrip("/").rpartition("/")[2].strip()):
+                yield id, uuids[-1]  # Barbican's IDs are URLs, whose host can differ.
+            elif service:
+                yield id, (service, collection, region, id)
+
+
+def _uuids(text: str) -> tuple[str, ...]:
+    return tuple(each.replace("-", "").lower() for each in _UUID.findall(text))

@@ -1,0 +1,91 @@
+"""A plan that is saved now and applied later, but only if it still says all that will happen."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import asdict, dataclass, replace
+
+from stoker.cloud import Connection
+from stoker.model.errors import Refused
+from stoker.model.instance import Action
+from stoker.model.plan import Change, Plan
+from stoker.model.stack import Source, Stack
+from stoker.model.values import Value, dumps
+from stoker.operations.apply import PendingUp, make_draft, stack_for
+from stoker.operations.pending import Options
+from stoker.operations.sealed_file import Envelope
+from stoker.operations.workspace import Workspace
+
+_PLAN_AGAIN = "Make a new plan, and look at it."
+
+
+@dataclass(frozen=True, slots=True)
+class _Saved:
+    stack: Stack
+    source: Source
+    options: Options
+    changes: list[Change]
+    lookups: list[list[Value]]
+    """Region, kind, name and ID, so that a name means what it meant in the plan."""
+
+
+_ENVELOPE = Envelope(
+    "saved plan", _Saved, 1, "stoker plan --out FILE", "Apply it with the state that planned it."
+)
+
+
+async def save(
+    workspace: Workspace, name: str, source: Source, options: Options
+) -> tuple[Plan, str]:
+    cloud = await workspace.connect()
+    stack = stack_for(workspace, cloud, name)
+    session = workspace.session(stack, cloud)
+    plan = (await make_draft(workspace, session, source, options)).plan
+    lookups = [[*key, id] for key, id in session.lookups.items()]
+    planned = replace(stack, project_name=cloud.project_name)
+    saved = _Saved(planned, source, options, plan.changes, lookups)
+    return plan, _ENVELOPE.pack(workspace.store, name, saved)
+
+
+@asynccontextmanager
+async def prepare(
+    workspace: Workspace, name: str, text: str | bytes, *, rollback: bool
+) -> AsyncIterator[PendingUp]:
+    saved = _ENVELOPE.unpack(workspace.store, text)
+    cloud = await workspace.connect()
+    with workspace.store.hold(cloud.project_id, cloud.region, name) as writer:
+        session = workspace.session(_unchanged(workspace, cloud, name, saved.stack), cloud)
+        session.lookups.update({(region, kind, n): id for region, kind, n, id in saved.lookups})
+        options = replace(saved.options, rollback=rollback or saved.options.rollback)
+        drafted = await make_draft(workspace, session, saved.source, options)
+        approved = set(map(_effect, saved.changes))
+        for change in drafted.plan.changes:
+            if _effect(change) not in approved:
+                raise Refused(
+                    f"The cloud has changed since the plan was saved: {change.resource} "
+                    f"would now {change.action} in a way that the plan did not show.",
+                    hint=_PLAN_AGAIN,
+                )
+        action = Action.UPDATE if session.detail.last_good else Action.CREATE
+        yield PendingUp(workspace, cloud, writer, session, drafted, options, action)
+
+
+def _unchanged(workspace: Workspace, cloud: Connection, name: str, planned: Stack) -> Stack:
+    if (planned.name, planned.project_id, planned.region) != (name, cloud.project_id, cloud.region):
+        raise Refused(
+            f"The plan is for {planned.name} in the project {planned.project_name} and region "
+            f"{planned.region}, not for {name} in {cloud.project_name} and {cloud.region}.",
+            hint="Give the name and the cloud that it was made with.",
+        )
+    stack = stack_for(workspace, cloud, name)
+    if stack.revision == 0 and workspace.store.stack(planned.id) is None:
+        # The plan of a new stack may show its ID.
+        stack.id = planned.id
+    if (stack.id, stack.revision) != (planned.id, planned.revision):
+        raise Refused(f"Stack {name} has changed since the plan was saved.", hint=_PLAN_AGAIN)
+    return stack
+
+
+def _effect(change: Change) -> str:
+    """What a change does, without its explanation. Consent is checked against the new plan."""
+    bare = replace(change, note="", position="", because_of=[], harms=[], scaled_in=False)
+    return dumps(asdict(bare))

@@ -1,0 +1,203 @@
+"""Keeps a stack's mark in step with the stack: made before its objects, and deleted after them."""
+
+import asyncio
+import hashlib
+import uuid
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from typing import Any
+
+from stoker.cloud import stack_marks
+from stoker.cloud.stack_marks import GLANCE, StackMark
+from stoker.engine.apply.operation import FailureLog
+from stoker.engine.graph import Graph
+from stoker.engine.identity import new_id
+from stoker.engine.session import Session
+from stoker.engine.walker import Walker
+from stoker.model.activity import Activity, activity
+from stoker.model.diagnostics import Diagnostic
+from stoker.model.errors import (
+    CloudError,
+    Forbidden,
+    Gone,
+    Invalid,
+    NotReady,
+    QuotaExceeded,
+    StackExists,
+)
+from stoker.model.instance import Action
+from stoker.operations.snapshots import copy_names
+from stoker.resources.owned_ids import owned_ids
+
+_SECONDS_WHEN_STOPPING = 5
+
+
+def second_copy(mark: StackMark) -> StackExists:
+    return StackExists(
+        f"The project already holds a stack named {mark.stack_name} ({mark.stack_id}, made at "
+        f"{mark.created_at}), which this state does not know. A new one would be a second copy.",
+        hint="Set STOKER_STATE to that stack's state, or choose another name. If the state is "
+        "lost, use `stoker state restore` or `stoker state adopt`. To leave its objects as they "
+        f"are and build anew, delete its mark: openstack image delete {mark.id}",
+    )
+
+
+def has_objects(session: Session) -> bool:
+    return any(each.intents for each in session.inventory)
+
+
+def reserve_mark(session: Session) -> None:
+    """Choose the ID of the mark, which the next run stores before it makes the mark."""
+    if not session.stack.mark_id and session.cloud().endpoint(GLANCE):
+        session.stack.mark_id = str(uuid.UUID(new_id(), version=4))
+
+
+async def with_mark(
+    session: Session,
+    action: Action,
+    work: Callable[[FailureLog], Awaitable[None]],
+    failure_log: FailureLog,
+) -> None:
+    marker = _Marker(session)
+    if action is Action.DELETE:
+        ids = marker.object_ids()
+        await work(failure_log)
+        if failure_log.is_clean:
+            await _stoppable(session, marker.delete(ids))
+        return
+    is_due = session.stack.mark_id and session.stack.mark_digest is None
+    if is_due and action is not Action.ROLLBACK and not has_objects(session):
+        await _stoppable(session, marker.claim_name())
+    await work(failure_log)
+    try:
+        if not session.controls.stopping:
+            await _stoppable(session, marker.list_objects())
+        elif not session.controls.handed_over:
+            with suppress(TimeoutError):
+                listing = asyncio.create_task(_fenced(session, marker.list_objects()))
+                await asyncio.wait_for(listing, _SECONDS_WHEN_STOPPING)
+    except CloudError as error:
+        marker.warn(f"the stack's mark does not list its newest objects: {error.message}")
+
+
+class _Marker:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._stack = session.stack
+        self._cloud = session.cloud()
+        self._refused = False
+
+    def object_ids(self) -> list[str]:
+        inventory = self._session.inventory
+        in_cloud = (each for each in inventory if each.intents or inventory.type_of(each).service)
+        return [id for each in in_cloud for id in owned_ids(each)]
+
+    async def claim_name(self) -> None:
+        """Make the mark, and then look for others, so that of two runs that race, not both win."""
+        try:
+            await stack_marks.create(self._cloud, self._stack.mark_id, self._stack)
+        except (Forbidden, QuotaExceeded, Invalid) as error:
+            self._refused = True
+            self._record("", None)
+            self.warn(f"the stack has no mark, so other states may not see it: {error.message}")
+        others = await self._other_marks(self.object_ids())
+        if others and not has_objects(self._session):
+            if self._stack.mark_id:
+                await stack_marks.delete(self._cloud, self._stack.mark_id)
+                self._record("", None)
+            raise second_copy(others[0])
+        if self._stack.mark_id:
+            self._record(self._stack.mark_id, "")
+
+    async def list_objects(self) -> None:
+        """Costs no request unless the stack has gained or lost an object."""
+        stack, ids = self._stack, self.object_ids()
+        objects = stack_marks.object_list([*ids, *copy_names(self._session.shelf, stack.id)])
+        digest = hashlib.sha256(objects.encode()).hexdigest()[:32]
+        if digest == stack.mark_digest or self._refused:
+            return
+        if stack.mark_digest is not None:
+            with suppress(Gone):
+                await self._write(objects, digest)
+                return
+            self._record("", None)
+        if ids:
+            reserve_mark(self._session)
+        if ids and stack.mark_id:
+            self._record(stack.mark_id, None)
+            await self.claim_name()
+            if stack.mark_id:
+                await self._write(objects, digest)
+
+    async def delete(self, ids: list[str]) -> None:
+        """`ids` are those of the objects that the stack had."""
+        stack = self._stack
+        if not self._cloud.endpoint(GLANCE):
+            return
+        if stack.mark_digest is None and (ids or stack.mark_id):
+            with suppress(NotReady):  # Only a stack that adopted its objects finds a mark here.
+                await self._other_marks(ids)
+        if stack.mark_id and stack.mark_digest is None:
+            # A create request may still be on its way. Using the ID up makes Glance refuse it.
+            with suppress(Forbidden, QuotaExceeded, Invalid):
+                await stack_marks.create(self._cloud, stack.mark_id, stack)
+        if stack.mark_id:
+            await stack_marks.delete(self._cloud, stack.mark_id)
+            self._record("", None)
+
+    def warn(self, message: str) -> None:
+        advice = "the next `up` tries again"
+        self._session.observer.warning(Diagnostic("warning", message, suggestion=advice))
+
+    async def _other_marks(self, ids: list[str]) -> list[StackMark]:
+        """The marks of other stacks of this name. Those that this stack succeeds are deleted."""
+        others = []
+        for mark in await stack_marks.find(self._cloud, self._stack.name):
+            if mark.id == self._stack.mark_id:
+                continue
+            if mark.stack_id == self._stack.id or any(map(mark.lists, ids)):
+                await stack_marks.delete(self._cloud, mark.id)
+            else:
+                others.append(mark)
+        return others
+
+    async def _write(self, objects: str, digest: str) -> None:
+        self._record(self._stack.mark_id, "")  # Until the reply, the list may be old or new.
+        await stack_marks.write_objects(self._cloud, self._stack.mark_id, objects)
+        self._record(self._stack.mark_id, digest)
+
+    def _record(self, id: str, digest: str | None) -> None:
+        self._stack.mark_id, self._stack.mark_digest = id, digest
+        self._session.journal.save_stack()
+
+
+class _Fence(Activity):
+    """Lets a write leave only when the state is on disk, and this runner still holds the stack."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    async def before_write(self) -> None:
+        assert self._session.writer
+        await self._session.journal.flush()
+        self._session.writer.verify()
+
+
+async def _fenced(session: Session, step: Coroutine[Any, Any, None]) -> None:
+    """Run this as a task of its own."""
+    activity.set(_Fence(session))
+    await step
+
+
+async def _stoppable(session: Session, step: Coroutine[Any, Any, None]) -> None:
+    """As a walk, so that a cancel or the deadline ends its waits."""
+    graph: Graph[str] = Graph()
+    graph.add("mark")
+    walker = Walker(graph, lambda _: _fenced(session, step))
+    try:
+        await session.controls.walk(walker)
+    finally:
+        step.close()
+    for error in walker.errors.values():
+        if not isinstance(error, asyncio.CancelledError):
+            raise error

@@ -1,0 +1,140 @@
+"""`sweep`: delete what a selection finds in the cloud. The state only says what to spare."""
+
+import asyncio
+import math
+from collections.abc import AsyncIterator, Set
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from stoker.cloud import Connection
+from stoker.cloud.settings import is_configured
+from stoker.model.clock import now
+from stoker.model.errors import Refused, ResourceFailed
+from stoker.model.masking import MaskingObserver, mask_sweep
+from stoker.model.progress import Observer
+from stoker.model.sweep import Selection, Sweep
+from stoker.model.usage import UsedByAnotherStack
+from stoker.operations.delete import prepare_down
+from stoker.operations.pending import DEFAULT_TIMEOUT, PendingSweep
+from stoker.operations.run import target_of
+from stoker.operations.snapshots import copy_names
+from stoker.operations.workspace import Workspace
+from stoker.sweep.openshift import Cluster, read_metadata
+from stoker.sweep.owners import Owner, stoker_stack
+from stoker.sweep.selection import Scanner
+from stoker.sweep.selectors import Selector, Tagged, WholeProject
+from stoker.sweep.sweeper import SweepControls, Sweeper
+
+
+@asynccontextmanager
+async def prepare_sweep(workspace: Workspace, selection: Selection) -> AsyncIterator[PendingSweep]:
+    if [selection.tag, selection.openshift, selection.project].count(None) != 2:
+        raise Refused("A sweep needs exactly one of --tag, --openshift and --project.")
+    async with AsyncExitStack() as opened:
+        selector: Selector
+        if selection.tag is not None:
+            selector = Tagged(selection.tag)
+        elif selection.openshift is not None:
+            metadata = read_metadata(selection.openshift)
+            selector = Cluster(metadata)
+            if metadata.cloud and workspace.has_no_cloud:
+                if is_configured(metadata.cloud):
+                    workspace = workspace.aimed_at(metadata.cloud, metadata.region)
+                    opened.push_async_callback(workspace.close)
+                else:
+                    selector.notes = [
+                        f"The cluster was made in the cloud {metadata.cloud}, which clouds.yaml "
+                        "lacks, so the environment's cloud is swept."
+                    ]
+        else:
+            selector = WholeProject(selection.project or "", await workspace.connect())
+        cloud = await workspace.connect()
+        sweeper = new_sweeper(workspace, cloud, selection, selector)
+        plan = await sweeper.plan(stacks=selection.stacks)
+        yield PreparedSweep(workspace, cloud, sweeper, plan)
+
+
+def new_sweeper(
+    workspace: Workspace, cloud: Connection, selection: Selection, selector: Selector
+) -> Sweeper:
+    store, shelf = workspace.store, workspace.store.shelf(cloud.project_id)
+
+    def stacks() -> list[Owner]:
+        # A stack of another region can have a nested stack in this one.
+        listed = store.stacks(project_id=cloud.project_id)
+        held = {
+            stack: [
+                e for e in store.instances(stack.id) if (e.region or stack.region) == cloud.region
+            ]
+            for stack in listed
+        }
+        return [
+            stoker_stack(stack, instances, copy_names(shelf, stack.id))
+            for stack, instances in held.items()
+            if instances or stack.region == cloud.region
+        ]
+
+    return Sweeper(cloud, shelf, Scanner(cloud, selection, selector, stacks))
+
+
+def run_of(
+    timeout: float | None, observer: Observer | None, stop: asyncio.Event | None
+) -> SweepControls:
+    deadline = now() + timeout if timeout else math.inf
+    return SweepControls(observer or Observer(), stop or asyncio.Event(), deadline)
+
+
+class PreparedSweep(PendingSweep):
+    def __init__(
+        self, workspace: Workspace, cloud: Connection, sweeper: Sweeper, plan: Sweep
+    ) -> None:
+        self.secrets = workspace.secret_names(cloud.project_id)
+        self.plan, self.target = mask_sweep(plan, self.secrets), target_of(cloud)
+        self.decision = sweeper.decision
+        self._workspace = workspace
+        self._sweeper = sweeper
+
+    async def apply(
+        self,
+        *,
+        timeout: float | None = DEFAULT_TIMEOUT,
+        observer: Observer | None = None,
+        stop: asyncio.Event | None = None,
+    ) -> Sweep:
+        run = run_of(timeout, observer and MaskingObserver(observer, self.secrets), stop)
+        return mask_sweep(await self._sweeper.run(run, self._delete_stack), self.secrets)
+
+    async def _delete_stack(self, stack: Owner, run: SweepControls) -> None:
+        going = {each.id for each in self.plan.objects if each.kind == stack.kind}
+        await self._delete_after_users(stack.id, going, (), run)
+
+    async def _delete_after_users(
+        self, stack_id: str, going: Set[str], waiting: tuple[str, ...], run: SweepControls
+    ) -> None:
+        """`waiting` are the stacks that wait for this one. Two stacks may use each other."""
+        try:
+            await self._down(stack_id, waiting, run)
+        except UsedByAnotherStack as error:
+            users = dict.fromkeys(use.stack.id for use in error.uses)
+            if not users.keys() <= going:
+                raise
+            for user in users:
+                await self._delete_after_users(user, going, (*waiting, stack_id), run)
+            await self._down(stack_id, waiting, run)
+
+    async def _down(self, stack_id: str, deleted_with: tuple[str, ...], run: SweepControls) -> None:
+        stack = self._workspace.store.stack(stack_id)
+        if stack is None or stack.deleted_at:
+            return
+        preparing = prepare_down(
+            self._workspace,
+            stack_id,
+            foresee=False,
+            deleted_with=deleted_with,
+            retain_needed=True,
+        )
+        async with preparing as pending:
+            outcome = await pending.apply(
+                timeout=run.time_left, observer=run.observer, stop=run.stop
+            )
+        if not outcome.ok:
+            raise ResourceFailed(outcome.reason)

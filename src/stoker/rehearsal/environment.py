@@ -1,0 +1,39 @@
+"""A state and a sandbox, both in memory, that last for one `async with`."""
+
+from collections.abc import Container
+from typing import Self
+
+from stoker.model.clock import now
+from stoker.model.rehearsal import Assumption
+from stoker.model.resource import GuestUrls
+from stoker.operations.workspace import Workspace
+from stoker.sandbox import Sandbox
+
+STACK = "rehearsal"
+
+_LISTENER = "http://stoker.sandbox.invalid"
+# The author's cloud is not known, so nothing is refused for the size or shape of this one.
+_TRAITS = ("any_zone", "many_hosts", "consoles", "one_network")
+
+
+class Stage(Workspace):
+    def __init__(self, *, member: bool = False) -> None:
+        super().__init__("sqlite://", sandbox=Sandbox(clock=now, seed=STACK, admin=not member))
+        self.guest_urls = GuestUrls(_LISTENER, _LISTENER)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    def open_to_any_cloud(self, own: Container[Assumption]) -> None:
+        self.sandbox.assume("fabric", "any")
+        for trait in _TRAITS:
+            self.sandbox.assume("trait", trait)
+        # The seed's own key pair and flavors must not be in the way of the template's.
+        self.sandbox.call("compute", "DELETE", "/v2.1/os-keypairs/default")
+        for flavor in self.sandbox.call("compute", "GET", "/v2.1/flavors")["flavors"]:
+            if Assumption("flavor", flavor["name"]) in own:
+                path = f"/v2.1/flavors/{flavor['id']}"
+                self.sandbox.call("compute", "DELETE", path, cloud="lab-admin")

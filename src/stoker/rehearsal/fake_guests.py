@@ -1,0 +1,31 @@
+"""Plays those whom a run would wait for: every guest succeeds, and every hook is cleared."""
+
+import asyncio
+
+from stoker.guests import receive
+from stoker.model.progress import Observer
+from stoker.model.stack import Event, Message
+from stoker.operations.workspace import Workspace
+
+_CUE_SECONDS = 1.0
+
+
+class Cast(Observer):
+    def __init__(self) -> None:
+        self._paused: list[str] = []
+
+    def event(self, event: Event) -> None:
+        if "paused until Hook" in event.reason:
+            self._paused.append(event.path)
+
+    async def play_along(self, workspace: Workspace, stack: str) -> None:
+        """Until it is cancelled, beside the runs that it observes."""
+        store = workspace.store
+        shelf = store.shelf((await workspace.connect()).project_id)
+        while True:
+            await asyncio.sleep(_CUE_SECONDS)
+            for awaited in receive.awaited(shelf):
+                receive.signal(shelf, awaited.physical_id, awaited.success)
+            while self._paused:
+                clearance = Message("clear-hook", {"path": self._paused.pop()})
+                store.send(workspace.find(stack).id, clearance)

@@ -1,0 +1,80 @@
+"""Timelines and root causes, as operations stored them."""
+
+import re
+from dataclasses import replace
+
+from stoker.model.diagnostics import Diagnostic, Position
+from stoker.model.errors import Blocker
+from stoker.model.instance import Action, Status
+from stoker.model.progress import Observer
+from stoker.model.report_data import Cause, RunTimeline, Span
+from stoker.model.scrub import scrub
+from stoker.model.stack import Operation, Source, Stack
+from stoker.model.values import Value
+from stoker.report_data.recording import Recorder
+from stoker.store import Store
+from stoker.template.library import Library
+
+# A longer line holds more than one definition, and perhaps a secret that is not known as one yet.
+_LONGEST_QUOTE = 160
+
+
+def stored(
+    store: Store, stack: Stack, source: Source | None, secrets: set[str], since: float | None
+) -> list[RunTimeline]:
+    """With no `since`, the last one, and before a rollback the failure that led to it."""
+    recent = store.operations(stack.id, limit=2)
+    if since is not None:
+        recent = [each for each in recent if each.started_at >= since]
+    elif recent[1:] and (recent[0].action, recent[1].status) != (Action.ROLLBACK, Status.FAILED):
+        recent = recent[:1]
+    runs = [_run(store, operation, secrets) for operation in reversed(recent)]
+    # After a rollback the stack has its earlier template, whose lines are not the ones that failed.
+    if runs and source:
+        library = Library(source)
+        runs[-1].causes = [_quoted(each, library, secrets) for each in runs[-1].causes]
+    return runs
+
+
+def _run(store: Store, operation: Operation, secrets: set[str]) -> RunTimeline:
+    state, began = f"{operation.action}_{operation.status}", operation.started_at
+    if operation.ended_at is None:
+        # It is still running, or was killed, so only its events tell.
+        recorder = Recorder(Observer(), began)
+        for event in store.events(operation.stack_id):
+            if event.time >= began:
+                recorder.event(event)
+        return recorder.run(state, operation.reason)
+    spans = [_span(each, began) for each in operation.record.get("timeline", ())]
+    reasons = {each: scrub(each, secrets) for each in {span.why for span in spans}}
+    for span in spans:
+        span.why = reasons[span.why]
+    causes = [_cause(each) for each in operation.record.get("failures", ())]
+    return RunTimeline(state, operation.reason, began, operation.ended_at - began, spans, causes)
+
+
+def _span(entry: dict[str, Value], began: float) -> Span:
+    return Span(
+        entry["resource"],
+        entry["state"],
+        entry["start"] - began,
+        entry["end"] - began,
+        entry.get("after", ""),
+        entry.get("why", ""),
+        [(time - began, what) for time, what in entry.get("waits", ())],
+        [(time - began, why) for time, why in entry.get("retries", ())],
+    )
+
+
+def _cause(entry: dict[str, Value]) -> Cause:
+    place = re.fullmatch(r"(.*):(\d+):(\d+)", entry["position"], re.DOTALL)
+    position = Position(place[1], int(place[2]), int(place[3])) if place else None
+    found = Diagnostic("error", entry["message"], position, entry.get("hint"), entry["resource"])
+    return Cause(found, tuple(Blocker(**each) for each in entry.get("blockers", ())))
+
+
+def _quoted(cause: Cause, library: Library, secrets: set[str]) -> Cause:
+    line = library.quoted(cause.diagnostic).source_line
+    if not line or len(line) > _LONGEST_QUOTE:
+        return cause
+    return replace(cause, diagnostic=replace(cause.diagnostic, source_line=scrub(line, secrets)))

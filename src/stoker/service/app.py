@@ -1,0 +1,218 @@
+"""One service: its state, its account in the cloud, and the connections that it makes for users."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+from stoker.cloud import Connection, Transport, connect, http_transport
+from stoker.cloud.services import service_of
+from stoker.cloud.settings import Settings, load_settings
+from stoker.cloud.token import Token
+from stoker.model.errors import AuthenticationFailed
+from stoker.model.progress import Outcome
+from stoker.model.resource import GuestUrls
+from stoker.model.stack import Stack
+from stoker.operations.workspace import SANDBOX, Workspace
+from stoker.service.credentials import Caller, Credentials
+from stoker.service.jobs import Job, JobQueue
+from stoker.service.settings import ServiceSettings
+from stoker.service.trust_intents import TrustIntents
+
+if TYPE_CHECKING:
+    from stoker.sandbox import Sandbox
+
+T = TypeVar("T")
+
+request_id: ContextVar[str] = ContextVar("request_id", default="")
+"""Of the request that the current work is for. It follows an order to its runner."""
+
+_REQUEST_PATIENCE = 10.0
+_SCOPE = ("project_", "tenant_", "system_scope", "trust_id")
+_VERSION_ONWARDS = re.compile(r"/v1(/[^/]*)?/?$")
+
+
+class Dispatcher(Protocol):
+    """Sees to it that `runner.run_stored` is called, here or on another machine."""
+
+    def dispatch(self, stack_id: str) -> None:
+        """The stack has a stored order. Any thread may call this, and may repeat the call.
+
+        A call of `run_stored` must begin after this one, and be repeated until one returns.
+        """
+
+    def remind(self, stack_id: str) -> None:
+        """The stack has an order and no runner. It is said again for as long as that lasts."""
+
+    def close(self) -> None:
+        """Stop what runs in this process. Its orders stay stored."""
+
+
+class ServiceApp:
+    """It is thread-safe, and belongs to no event loop. Call `sign_in` before anything else.
+
+    `state`, `cloud`, `region` and `sandbox` are as for `Stacks`, but `cloud` is the service
+    account, which needs no role beyond one that lets it sign in.
+    """
+
+    region: str
+    user_id: str
+    orders: JobQueue
+    dispatcher: Dispatcher
+    """Set by whoever accepts requests. A worker has none."""
+
+    def __init__(
+        self,
+        state: str | None = None,
+        *,
+        cloud: str | Mapping[str, Any] | None = None,
+        region: str | None = None,
+        sandbox: "Sandbox | None" = None,
+        policy: ServiceSettings | None = None,
+        ready_timeout: float = 120,
+    ) -> None:
+        self.policy = policy or ServiceSettings()
+        self.own_url: str | None = None
+        """What guests are given if neither the policy nor the catalog says."""
+        self.on_outcome: list[Callable[[Outcome], None]] = []
+        self._sandbox = sandbox
+        self._wanted_region = region
+        self._ready_timeout = ready_timeout
+        if sandbox:
+            cloud = {**sandbox.credentials("lab-admin"), "name": SANDBOX}
+        if isinstance(cloud, Mapping):
+            self._account = Settings(str(cloud.get("name", "default")), cloud)
+        else:
+            self._account = load_settings(cloud, region)
+        self._shared = Workspace(state)
+        self.store = self._shared.store
+        self.catalogue = self._shared.catalogue
+        self.trust_intents = TrustIntents(self.store)
+
+    async def sign_in(self) -> None:
+        """Prove the service account, and learn its user and region."""
+        async with self.transport() as transport, await self.as_service(transport) as cloud:
+            self.region, self.user_id = cloud.region, cloud.user_id
+        self.orders = JobQueue(self.store, f"{SANDBOX if self._sandbox else 'cloud'}/{self.region}")
+
+    def close(self) -> None:
+        self.store.close()
+
+    @property
+    def identity_url(self) -> str:
+        return service_of("identity").root(str(self._account.auth["auth_url"]).strip())
+
+    @property
+    def can_hold_trusts(self) -> bool:
+        """Keystone gives no other scope to an application credential, and a token runs out."""
+        return self._account.method not in ("applicationcredential", "token")
+
+    def serves(self, stack: Stack) -> bool:
+        """The state may also hold the stacks of other regions, and the sandbox's."""
+        in_sandbox = self._account.name == SANDBOX  # Built in, or from `stoker sandbox serve`.
+        return stack.region == self.region and (stack.cloud == SANDBOX) == in_sandbox
+
+    def unstored_stack(self, order: Job) -> Stack:
+        """Stands for the stack of a create that was cut off before the stack was stored."""
+        stack = Stack(order.stack_id, order.stack_name, order.project_id, self.region)
+        stack.cloud = self._account.name
+        return stack
+
+    def offers(self, caller: Caller, service: str) -> bool:
+        """Whether the caller's catalog lists the service in this region."""
+        known = service_of(service)
+        token = Token.parse(caller.token, caller.body)
+        return token.endpoint(known, self._account.interface(known), self.region) is not None
+
+    @asynccontextmanager
+    async def transport(
+        self, may_send: Callable[[], bool] | None = None
+    ) -> AsyncIterator[Transport]:
+        """One for the running event loop."""
+        if self._sandbox:
+            yield self._sandbox
+            return
+        transport = http_transport(self._account.tls, self._account.timeout, may_send)
+        try:
+            yield transport
+        finally:
+            await transport.close()
+
+    async def as_service(self, transport: Transport) -> Connection:
+        entry = {**self._account.entry, "name": self._account.name}
+        return await connect(entry, transport=transport, region=self._wanted_region)
+
+    @asynccontextmanager
+    async def connected(
+        self, who: Caller | Credentials, may_send: Callable[[], bool] | None = None
+    ) -> AsyncIterator[Connection]:
+        """Act as a user. A caller is waiting for its reply, so it gets less patience."""
+        async with (
+            self.transport(may_send) as transport,
+            await self._connect(who, transport) as cloud,
+        ):
+            yield cloud
+
+    def with_cloud(
+        self, who: Caller | Credentials, work: Callable[[Connection], Awaitable[T]]
+    ) -> T:
+        """For a request's thread: do some work in the cloud, on an event loop of its own."""
+
+        async def connected() -> T:
+            async with self.connected(who) as cloud:
+                return await work(cloud)
+
+        return asyncio.run(connected())
+
+    def workspace(self, cloud: Connection) -> Workspace:
+        workspace = Workspace(self.store, cloud=cloud)
+        workspace.guest_urls = self._guest_urls(cloud)
+        workspace.names_other_projects = "admin" in cloud.roles
+        return workspace
+
+    def _guest_urls(self, cloud: Connection) -> GuestUrls:
+        if self.policy.guest_url:
+            return GuestUrls(self.policy.guest_url, self.policy.guest_url)
+        native, cfn = (
+            _VERSION_ONWARDS.sub("", cloud.endpoint(service, "public") or "")
+            for service in ("orchestration", "cloudformation")
+        )
+        return GuestUrls(native or cfn or self.own_url, cfn or native or self.own_url)
+
+    async def _connect(self, who: Caller | Credentials, transport: Transport) -> Connection:
+        entry = {**self._account.entry, "name": self._account.name}
+        if isinstance(who, Caller):
+            return Connection.from_token(
+                who.token,
+                who.body,
+                transport=transport,
+                region=self.region,
+                settings=entry,
+                ready_timeout=min(_REQUEST_PATIENCE, self._ready_timeout),
+            )
+        auth = _unscoped(self._account.auth)
+        ways: list[dict[str, Any]] = []
+        if who.trust:
+            ways.append({"auth": {**auth, "trust_id": who.trust.id}})
+        if who.token:
+            ways.append(
+                {"auth_type": "token", "auth": {"auth_url": auth["auth_url"], "token": who.token}}
+            )
+        refusal = AuthenticationFailed("there is neither a trust nor a token to act with")
+        for way in ways:
+            try:
+                return await connect(
+                    {**_unscoped(entry), **way},
+                    transport=transport,
+                    region=self.region,
+                    ready_timeout=self._ready_timeout,
+                )
+            except AuthenticationFailed as error:
+                refusal = error
+        raise refusal
+
+
+def _unscoped(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in settings.items() if not key.startswith(_SCOPE)}

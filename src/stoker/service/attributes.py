@@ -1,0 +1,118 @@
+"""The attributes of stored resources, as the cloud gives them now."""
+
+import asyncio
+import logging
+import traceback
+from collections.abc import Mapping, Sequence
+
+from stoker.cloud import Connection
+from stoker.engine.context import InstanceContext
+from stoker.engine.session import Session
+from stoker.model.errors import NotFound, StateError
+from stoker.model.instance import Instance
+from stoker.model.masking import has_secret_id
+from stoker.model.scope import ScopeType
+from stoker.model.scrub import scrub_value
+from stoker.model.values import MASK, Secret, Value, display, has_secret, reveal, select
+from stoker.service.app import ServiceApp
+from stoker.service.credentials import Caller
+from stoker.service.resources import Resource
+
+log = logging.getLogger(__name__)
+
+
+def read(
+    app: ServiceApp, caller: Caller, resources: Sequence[Resource], extra: Sequence[str] = ()
+) -> list[dict[str, Value]]:
+    """For each resource of one root stack. One that cannot be read is null, as in Heat."""
+
+    async def read_all(cloud: Connection) -> list[dict[str, Value]]:
+        session = app.workspace(cloud).session(resources[0].place.stack, cloud)
+        readings = (_read(session, each, extra, caller.is_member) for each in resources)
+        return await asyncio.gather(*readings)
+
+    return app.with_cloud(caller, read_all) if resources else []
+
+
+async def _read(
+    session: Session, resource: Resource, extra: Sequence[str], in_clear: bool
+) -> dict[str, Value]:
+    instance = resource.instance
+    if instance is None or not instance.physical_id or not session.catalogue.get(instance.kind):
+        return {}
+    ctx = InstanceContext(session, instance)
+    type, schemas = ctx.type, ctx.type.schema.attributes
+    contents = _StoredContents(session, instance)
+
+    async def one(name: str) -> Value:
+        try:
+            if isinstance(type, ScopeType):
+                value = select(*type.scope_attribute(contents, name, ()))
+            elif name in schemas or name == "show" or type.schema.any_attribute:
+                value = await type.attribute(ctx, name)
+            else:
+                value = None
+        except StateError:
+            raise
+        except Exception:
+            # Types expect to be asked only about what is complete, and this may be anything.
+            if log.isEnabledFor(logging.DEBUG):
+                cause = session.scrub(traceback.format_exc())
+                log.debug("%s of %s cannot be read\n%s", name, instance.path, cause)
+            return None
+        if in_clear:
+            return reveal(value)
+        secret = has_secret(instance.properties) or (name in schemas and schemas[name].secret)
+        # Stoker's own objects, such as a deployment, hold what others gave them without marks.
+        secret |= instance.secret_external_id or (name == "show" and not type.service)
+        if secret and value is not None:
+            return MASK
+        return scrub_value(display(value), session.secrets)
+
+    if type.service and isinstance(shown := await one("show"), dict):
+        return {**shown, **{name: await one(name) for name in extra if name not in shown}}
+    names = [*schemas, *(contents.output_names if not schemas else ()), *extra]
+    return {name: await one(name) for name in names}
+
+
+class _StoredContents:
+    """Implements `Contents`, with the attributes that the stack has read before."""
+
+    def __init__(self, session: Session, holder: Instance) -> None:
+        self._session = session
+        self._holder = holder
+        self.stack_id = holder.physical_id or ""
+        self.data: Mapping[str, Value] = holder.data
+        self.names: Sequence[str] = list(holder.holds)
+        self.output_names: Sequence[str] = list(holder.outputs or ())
+
+    @property
+    def arn(self) -> str:
+        return self._session.identity(self._holder.path).arn
+
+    def output(self, name: str) -> Value:
+        return (self._holder.outputs or {}).get(name, {}).get("value")
+
+    def reference(self, name: str) -> Value:
+        member = self._member(name)
+        type = self._session.inventory.type_of(member)
+        if isinstance(type, ScopeType):
+            return type.scope_reference(_StoredContents(self._session, member))
+        reference = type.reference(member)
+        return Secret(reference) if has_secret_id(member) else reference
+
+    def attribute(self, name: str, attribute: str, path: Sequence[Value] = ()) -> Value:
+        member = self._member(name)
+        type = self._session.inventory.type_of(member)
+        if isinstance(type, ScopeType):
+            contents = _StoredContents(self._session, member)
+            return select(*type.scope_attribute(contents, attribute, path))
+        return select(member.attributes.get(attribute), path)
+
+    def attributes(self, name: str) -> Value:
+        return self._member(name).attributes
+
+    def _member(self, name: str) -> Instance:
+        if member := self._session.inventory.current(f"{self._holder.path}/{name}"):
+            return member
+        raise NotFound(f"{name} has not been made yet")

@@ -1,0 +1,116 @@
+"""Answers guests, who have a secret for one resource and no account. It needs only the store."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from stoker.guests import keys, receive, signals
+from stoker.guests.keys import TOKEN_PREFIX, Key, Purpose
+from stoker.model.errors import NotFound
+from stoker.model.instance import Instance, Phase, Status
+from stoker.model.resource import GuestUrls
+from stoker.model.stack import Message
+from stoker.model.values import Value, reveal
+from stoker.service.errors import Fault, missing
+
+if TYPE_CHECKING:
+    from stoker.service.app import ServiceApp
+    from stoker.stacks import Stacks
+    from stoker.store import Store
+
+__all__ = ["TOKEN_PREFIX", "Guests", "Key", "parse_signal"]
+
+parse_signal = signals.parse
+
+
+class Guests:
+    def __init__(self, store: "Store", app: "ServiceApp | None" = None) -> None:
+        """With no site, as beside `stoker up`, nothing can be scaled."""
+        self._store = store
+        self._app = app
+
+    @classmethod
+    def of(cls, stacks: "Stacks", url: str, *, temporary: bool = False) -> "Guests":
+        """For a listener that guests reach at this URL while these stacks are run."""
+        workspace = stacks._workspace
+        workspace.guest_urls = GuestUrls(url, url, temporary)
+        return cls(workspace.store)
+
+    def by_token(self, token: str) -> Key | None:
+        return keys.by_token(self._store.document, token)
+
+    def by_signature(
+        self,
+        method: str,
+        target: str,
+        headers: Mapping[str, str],
+        parameters: Mapping[str, str],
+        body: bytes,
+    ) -> Key | None:
+        """`target` is the path and query as they were sent."""
+        find, path = self._store.document, target.partition("?")[0]
+        if "Signature" in parameters:
+            return keys.by_signature(find, method, headers.get("Host", ""), path, parameters)
+        return keys.by_authorization(find, method, target, headers, body)
+
+    def signal(self, key: Key, stack: str, resource: str, details: Value) -> dict[str, Value]:
+        """Returns the resource's metadata. `stack` is a name or an ID."""
+        if not any(key.allows(each, stack, resource) for each in (Purpose.SIGNAL, Purpose.SCALE)):
+            raise _denied()
+        self.deliver(key.project_id, key.root_id, key.target, details, key.purpose == Purpose.SCALE)
+        return receive.metadata(self._store.shelf(key.project_id), key.target) or {}
+
+    def deliver(
+        self, project_id: str, root_id: str, physical_id: str, details: Value, scales: bool
+    ) -> None:
+        """Raises `NotFound` for a resource that takes no signals."""
+        if scales:
+            return self._scale(root_id, physical_id, details)
+        reason = receive.signal(self._store.shelf(project_id), physical_id, details)
+        stack = self._store.stack(root_id)
+        if reason and stack and stack.status is Status.IN_PROGRESS:
+            said = {"physical_id": physical_id, "reason": reason}
+            self._store.send(root_id, Message("signal", said))
+        return None
+
+    def deliver_for_user(self, project_id: str, root_id: str, to: Instance, details: Value) -> None:
+        scales = to.kind.endswith("::ScalingPolicy")
+        try:
+            self.deliver(project_id, root_id, to.physical_id or "", details, scales)
+        except NotFound:
+            raise Fault(
+                "ResourceActionNotSupported", "signal is not supported for resource."
+            ) from None
+
+    def metadata(self, key: Key, stack: str, resource: str) -> dict[str, Value]:
+        if not key.allows(Purpose.READ, stack, resource):
+            raise _denied()
+        shelf = self._store.shelf(key.project_id)
+        if key.resources == [resource] and (own := receive.poll(shelf, key.target)):
+            return own
+        instance = self._resource(key, resource)
+        shared = receive.metadata(shelf, instance.physical_id or "")
+        return dict(reveal(instance.metadata if shared is None else shared))
+
+    def _resource(self, key: Key, name: str) -> Instance:
+        holders = [
+            each.path
+            for stack_id, each in self._store.find_instances(key.stack_id)
+            if stack_id == key.root_id and each.is_scope
+        ]
+        for scope in [""] if key.stack_id == key.root_id else holders:
+            path = f"{scope}/{name}" if scope else name
+            for each in self._store.instances(key.root_id, scope=scope, path=path):
+                if each.phase is Phase.CURRENT:
+                    return each
+        raise missing("Resource", name)
+
+    def _scale(self, root_id: str, policy_id: str, details: Value) -> None:
+        if self._app is None:
+            raise Fault("NotSupported", "Only `stoker serve` can scale a group.")
+        from stoker.service.scaling import scale
+
+        scale(self._app, root_id, policy_id, details)
+
+
+def _denied() -> Fault:
+    return Fault("Forbidden", "These credentials are not for this resource.")

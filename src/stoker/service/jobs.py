@@ -1,0 +1,159 @@
+"""Accepted requests, kept in the store until they have been carried out.
+
+Each order is a document of its own, so accepting one never contends with a runner. An update or a
+delete supersedes the orders before it. Any other waits its turn.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+from stoker.model.documents import Document
+from stoker.model.instance import Action
+from stoker.model.stack import Operation, Source
+from stoker.model.stack_writer import StackWriter
+from stoker.model.values import Value
+from stoker.service.credentials import Credentials
+from stoker.store import codec
+
+if TYPE_CHECKING:
+    from stoker.store import Store
+
+_ORDER, _BRIEF = "order", "order_brief"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Job:
+    """It is small, because its runner keeps reading it. What is large is in its `JobPayload`."""
+
+    id: str
+    stack_id: str
+    stack_name: str
+    project_id: str
+    action: Action
+    accepted_at: float
+    timeout: float
+    credentials: Credentials
+    request_id: str = ""
+    follows: str | None = None
+    """The stack's last operation when this was accepted."""
+    roll_back: bool = False
+    """If it fails or is cancelled."""
+    cancelled: bool = False
+    repair: bool = False
+    abandon: bool = False
+    """Whatever it removes from the stack stays in the cloud."""
+    policy_id: str | None = None
+    """The scaling policy that an update is only to apply."""
+    snapshot_id: str | None = None
+
+    @property
+    def step(self) -> str:
+        """Names it in an operation's record. Its rollback is a step of its own."""
+        return f"{self.id}/{self.action}"
+
+    @property
+    def retained(self) -> list[str]:
+        """The paths whose objects stay in the cloud. The empty path is the whole stack."""
+        return [""] if self.abandon else []
+
+    @property
+    def supersedes(self) -> bool:
+        return self.action is Action.DELETE or (self.action is Action.UPDATE and not self.policy_id)
+
+    @property
+    def brings_template(self) -> bool:
+        return self.can_roll_back or self.action is Action.ADOPT
+
+    @property
+    def can_roll_back(self) -> bool:
+        return self.action in (Action.CREATE, Action.UPDATE, Action.RESTORE) and not self.policy_id
+
+    def began(self, operation: Operation | None) -> bool:
+        return operation is not None and operation.record.get("order") == self.step
+
+    def is_overtaken(self, last: Operation | None) -> bool:
+        """The command line has run the stack since, as it can while no service is up."""
+        return last is not None and last.id != self.follows and "order" not in last.record
+
+
+@dataclass(frozen=True, slots=True)
+class JobPayload:
+    """What a stack is to become."""
+
+    source: Source | None = None
+    tags: list[str] | None = None
+    settings: dict[str, Value] = field(default_factory=dict)
+    """Kept in the stack's extras: `timeout_mins` and `disable_rollback`."""
+    adopted: dict[str, Value] | None = None
+    """The `resources` of an abandoned stack."""
+
+
+class JobQueue:
+    def __init__(self, store: "Store", app: str, writer: StackWriter | None = None) -> None:
+        self._store = store
+        self._app = app
+        self._shelf = store.shelf(f"service/{app}", under=writer)
+
+    def under(self, writer: StackWriter) -> "JobQueue":
+        """For a runner, which may change them only while it holds the stack."""
+        return JobQueue(self._store, self._app, writer)
+
+    def add(self, order: Job, brief: JobPayload | None = None) -> None:
+        parts = {_ORDER: order, _BRIEF: brief}
+        bodies = {kind: {"json": codec.encode(each)} for kind, each in parts.items() if each}
+        self._shelf.add_together(order.id, bodies, order.stack_id)
+
+    def amend(self, order: Job, **changes: Any) -> None:
+        def edit(body: dict[str, Value]) -> dict[str, Value]:
+            return {"json": codec.encode(replace(codec.decode(Job, body["json"]), **changes))}
+
+        self._shelf.change(_ORDER, order.id, edit)
+
+    def remove(self, order: Job) -> None:
+        self._shelf.delete_together(order.id, [_ORDER, _BRIEF])
+
+    def of(self, stack_id: str | None = None) -> list[Job]:
+        """One stack's, or everyone's. Oldest first."""
+        return _decoded(self._shelf.list(_ORDER, stack_id))
+
+    def in_project(self, project_id: str) -> list[Job]:
+        return _decoded(self._shelf.owned_by_stacks(_ORDER, project_id))
+
+    def count(self) -> int:
+        return self._shelf.count(_ORDER)
+
+    def brief(self, order: Job) -> JobPayload:
+        document = self._shelf.get(_BRIEF, order.id)
+        return codec.decode(JobPayload, document.body["json"]) if document else JobPayload()
+
+    def last_operation(self, stack_id: str) -> Operation | None:
+        return next(iter(self._store.operations(stack_id, limit=1)), None)
+
+    def started_at(self, order: Job) -> float:
+        """When the order's first operation began. A restart or a rollback adds operations."""
+        starts = [
+            each.started_at
+            for each in self._store.operations(order.stack_id)
+            if each.record.get("order", "").startswith(f"{order.id}/")
+        ]
+        return min(starts, default=order.accepted_at)
+
+    def waiting(self, orders: Sequence[Job]) -> Job | None:
+        """Of one stack's orders, the one that has the last word, if it has not begun."""
+        if not orders:
+            return None
+        order, last = still_due(orders)[-1], self.last_operation(orders[0].stack_id)
+        return None if order.began(last) or order.is_overtaken(last) else order
+
+
+def _decoded(documents: Sequence[Document]) -> list[Job]:
+    return [codec.decode(Job, each.body["json"]) for each in documents]
+
+
+def still_due(orders: Sequence[Job]) -> list[Job]:
+    """Those of one stack's orders that nothing supersedes. The first is the one to run."""
+    if deletions := [each for each in orders if each.action is Action.DELETE]:
+        return deletions[-1:]
+    start = max((index for index, each in enumerate(orders) if each.supersedes), default=0)
+    return list(orders[start:])

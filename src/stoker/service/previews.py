@@ -1,0 +1,130 @@
+"""What a create or an update would do, resource by resource. Nothing is written."""
+
+from dataclasses import dataclass, field
+
+from stoker.cloud import Connection
+from stoker.engine.decide import DiffOptions
+from stoker.engine.identity import ancestors
+from stoker.engine.plan.dry_run import DryRun
+from stoker.engine.plan.planner import PlanRequest
+from stoker.engine.session import Session
+from stoker.engine.tree import Node, Scope
+from stoker.model.instance import Instance
+from stoker.model.plan import Plan
+from stoker.model.stack import Source
+from stoker.model.values import Unknown, Value, display
+from stoker.service import accept, job_handlers
+from stoker.service.app import ServiceApp
+from stoker.service.credentials import Caller
+from stoker.service.stack_refs import StackRef
+
+NO_ID = "None"
+"""What Heat calls the ID of a stack that is only previewed."""
+
+_OUTCOMES = {"create": "added", "update": "updated", "replace": "replaced", "delete": "deleted"}
+
+
+@dataclass(frozen=True, slots=True)
+class PreviewedResource:
+    """One resource. Its values are safe to show, and null where they are not known yet."""
+
+    path: str
+    type: str
+    outcome: str
+    """`added`, `updated`, `replaced`, `deleted` or `unchanged`."""
+    instance: Instance | None
+    description: str = ""
+    properties: dict[str, Value] = field(default_factory=dict)
+    metadata: dict[str, Value] = field(default_factory=dict)
+    attributes: list[str] = field(default_factory=list)
+    required_by: list[str] = field(default_factory=list)
+    inside: "list[PreviewedResource] | None" = None
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    description: str
+    parameters: dict[str, Value]
+    outputs: dict[str, str]
+    """The description of each."""
+    resources: list[PreviewedResource]
+    deleted: list[PreviewedResource]
+    """At every level."""
+
+
+def of_create(app: ServiceApp, caller: Caller, name: str, source: Source) -> Preview:
+    accept.refuse_if_taken(app, caller, name)
+
+    async def preview(cloud: Connection) -> Preview:
+        session = accept.new_session(app, cloud, name)
+        session.stack.id = NO_ID
+        return await _preview(session, PlanRequest(source))
+
+    return app.with_cloud(caller, preview)
+
+
+def of_update(
+    app: ServiceApp, caller: Caller, place: StackRef, source: Source, repair: bool
+) -> Preview:
+    stack = accept.updatable(place)
+
+    async def preview(cloud: Connection) -> Preview:
+        session = app.workspace(cloud).session(stack, cloud)
+        return await _preview(session, PlanRequest(source, repair=repair))
+
+    return app.with_cloud(accept.acting_as(app, caller, stack), preview)
+
+
+async def _preview(session: Session, request: PlanRequest) -> Preview:
+    drafted = await job_handlers.plan(session, request)
+    dry_run = DryRun(session, request.source, drafted.bearers, DiffOptions(blind=True))
+    await dry_run.draw()
+    outcomes, frame = _outcomes(drafted.plan), dry_run.root.frame
+
+    def within(scope: Scope) -> list[PreviewedResource]:
+        required_by: dict[str, list[str]] = {name: [] for name in scope.nodes}
+        for name, node in scope.nodes.items():
+            for needed in node.definition.dependencies:
+                required_by[needed].append(name)
+        return [foresee(node, required_by[name]) for name, node in scope.nodes.items()]
+
+    def foresee(node: Node, required_by: list[str]) -> PreviewedResource:
+        return PreviewedResource(
+            node.path,
+            node.definition.type,
+            outcomes.get(node.path, "unchanged"),
+            session.inventory.current(node.path),
+            node.definition.resource.description or "",
+            _shown(node.properties or {}),
+            _shown(node.resolved.metadata or {}) if node.resolved else {},
+            list(node.definition.implementation.schema.attributes),
+            required_by,
+            within(node.inner) if node.inner else None,
+        )
+
+    deleted = [
+        PreviewedResource(change.resource, change.type, "deleted", instance)
+        for change in drafted.plan.changes
+        if change.action == "delete" and change.resource not in dry_run.nodes
+        if (instance := session.inventory.current(change.resource))
+    ]
+    return Preview(
+        frame.description, frame.parameters, frame.outputs, within(dry_run.root), deleted
+    )
+
+
+def _outcomes(plan: Plan) -> dict[str, str]:
+    """A nested stack is updated if anything in it changes."""
+    around = {path: "updated" for change in plan.changes for path in ancestors(change.resource)}
+    own = {
+        each.resource: _OUTCOMES[each.action] for each in plan.changes if each.action != "delete"
+    }
+    return around | own
+
+
+def _shown(value: Value) -> Value:
+    if isinstance(value, dict):
+        return {key: _shown(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_shown(item) for item in value]
+    return None if isinstance(value, Unknown) else display(value)

@@ -1,0 +1,150 @@
+"""Turns what a client sends into a Source. No file of this machine is ever read."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from urllib.parse import quote
+
+from stoker.cloud import Connection
+from stoker.model.errors import Gone, TemplateError
+from stoker.model.stack import Source
+from stoker.model.values import Value
+from stoker.service.app import ServiceApp
+from stoker.service.credentials import Caller
+from stoker.service.errors import Fault, bad_request
+from stoker.service.fetching import Fetcher
+from stoker.template import VERSIONS, gather, outline, read_data
+from stoker.template.locations import is_remote
+
+TEMPLATE, ENVIRONMENT, _EARLIER = "(template)", "(environment)", "(earlier environment)"
+"""Keys in a Source's files, for what was not sent as a file."""
+
+_MOST_OBJECTS = 2000
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RequestInputs:
+    template: str | dict[str, Value] | None = None
+    template_url: str | None = None
+    environment: str | dict[str, Value] | None = None
+    base_environment: dict[str, Value] | None = None
+    """One that the others are laid over, such as an adopted stack's."""
+    environment_files: Sequence[str] = ()
+    files: Mapping[str, Value] = field(default_factory=dict)
+    files_container: str | None = None
+    parameters: Mapping[str, Value] = field(default_factory=dict)
+    existing: bool = False
+    """What is not given stays as the stack has it."""
+    cleared: Sequence[str] = ()
+    """Parameters that lose their earlier values all the same."""
+
+
+def source_of(
+    app: ServiceApp, caller: Caller, given: RequestInputs, earlier: Source | None = None
+) -> Source:
+    earlier = earlier if given.existing else None
+    fetcher = Fetcher(app.policy)
+    files = dict(earlier.files) if earlier else {}
+    if given.files_container:
+        files |= app.with_cloud(caller, lambda cloud: _download(app, cloud, given))
+    files |= {name: _text(content) for name, content in given.files.items()}
+    root = TEMPLATE
+    if given.template is not None:
+        files[root] = _text(given.template)
+    elif given.template_url:
+        root = given.template_url
+        try:
+            files[root] = fetcher.fetch(root).decode("utf-8-sig")
+        except (OSError, UnicodeDecodeError) as error:
+            raise bad_request(f"Could not retrieve template: {error}") from None
+    elif earlier:
+        root = earlier.template
+    else:
+        raise bad_request("No template specified")
+
+    # Clients send the merged environment as well as its files, for the sake of older servers.
+    environments = list(given.environment_files)
+    if given.environment and not environments:
+        environments, files[ENVIRONMENT] = [ENVIRONMENT], _text(given.environment)
+    if given.base_environment:
+        environments, files[_EARLIER] = [_EARLIER, *environments], _text(given.base_environment)
+    source = Source(root, files, environments, dict(given.parameters))
+    if earlier:
+        source = _on_top_of(earlier, source, given)
+    return _with_remote_files(source, fetcher)
+
+
+def own_files(source: Source) -> dict[str, str]:
+    """The files that were sent as files."""
+    inline = (TEMPLATE, ENVIRONMENT, _EARLIER, source.template)
+    return {name: text for name, text in source.files.items() if name not in inline}
+
+
+def sets_parameters(text: str) -> bool:
+    """Whether a file is an environment with values. One may outlast its use as an environment."""
+    try:
+        data = read_data(text, ENVIRONMENT) if "parameter" in text else None
+    except TemplateError:
+        return False
+    if not isinstance(data, dict) or any(each.key in data for each in VERSIONS):
+        return False
+    return bool(data.get("parameters") or data.get("parameter_defaults"))
+
+
+def _text(content: Value) -> str:
+    return content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
+
+
+def _on_top_of(earlier: Source, source: Source, given: RequestInputs) -> Source:
+    """The earlier environments become one, without what is now given, cleared or undeclared."""
+    kept, new = outline(earlier).environment, outline(source)
+    wanted = new.parameters.keys() - set(given.cleared)
+    kept["parameters"] = {k: v for k, v in kept["parameters"].items() if k in wanted}
+    for section in ("parameters", "parameter_defaults"):
+        kept[section] = {
+            k: v for k, v in kept[section].items() if k not in new.environment[section]
+        }
+    same_template = given.template is None and not given.template_url
+    return replace(
+        source,
+        files={**source.files, _EARLIER: _text(kept)},
+        environments=[_EARLIER, *source.environments],
+        overrides=earlier.overrides if same_template else {},
+    )
+
+
+def _with_remote_files(source: Source, fetcher: Fetcher) -> Source:
+    """Add what is referred to by URL and was not sent, as a `TemplateURL` never is."""
+    if not is_remote(source.template) and not any("://" in it for it in source.files.values()):
+        return source
+
+    def read(location: str) -> bytes:
+        sent = source.files.get(location)
+        return fetcher.fetch(location) if sent is None else sent.encode()
+
+    found = gather(source.template, source.environments, read=read)
+    unreadable = {name: why for name, why in found.unreadable.items() if is_remote(name)}
+    return replace(source, files={**found.files, **source.files}, unreadable=unreadable)
+
+
+async def _download(app: ServiceApp, cloud: Connection, given: RequestInputs) -> dict[str, str]:
+    path = "/" + quote(given.files_container or "", safe="")
+    query = {"format": "json", "limit": _MOST_OBJECTS + 1}
+    try:
+        listed = (await cloud.request("object-store", "GET", path, query=query)).json or []
+        size = sum(each["bytes"] for each in listed)
+        if len(listed) > _MOST_OBJECTS or size > app.policy.max_body_bytes:
+            message = (
+                f"The container {given.files_container} holds more than {_MOST_OBJECTS:,} files "
+                f"or {app.policy.max_body_bytes:,} bytes."
+            )
+            raise Fault("DownloadLimitExceeded", message)
+        # What is listed as empty is not read, since it may stand for segments of any size.
+        files = {each["name"]: "" for each in listed}
+        for name in (each["name"] for each in listed if each["bytes"]):
+            reply = await cloud.request("object-store", "GET", f"{path}/{quote(name)}")
+            files[name] = reply.body.decode(errors="replace")
+        return files
+    except Gone:
+        message = f"Could not fetch files from container {given.files_container}: it is not there."
+        raise Fault("NotFound", message) from None

@@ -1,0 +1,129 @@
+"""A stack's resources: listing them, reading their metadata, and marking them unhealthy."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+
+from stoker.guests import receive
+from stoker.model.clock import now
+from stoker.model.errors import StackBusy
+from stoker.model.instance import Action, Instance, Phase, Status
+from stoker.model.masking import shown_id
+from stoker.model.stack import Event, Message, Stack
+from stoker.model.stack_writer import JournalEntry, StackWriter
+from stoker.model.values import MASK, Value, display, reveal
+from stoker.operations.stack_info import ResourceTree
+from stoker.service import stack_refs
+from stoker.service.app import ServiceApp
+from stoker.service.errors import Fault, in_progress, missing
+from stoker.service.stack_refs import StackRef, is_nested_stack
+from stoker.template.registry import HOOKS
+
+_LETTING_GO_SECONDS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Resource:
+    place: StackRef
+    name: str
+    type: str
+    instance: Instance | None = None
+    """None until work on it has begun."""
+    required_by: list[str] = field(default_factory=list)
+
+    @property
+    def nested(self) -> StackRef | None:
+        holds_stack = self.instance is not None and is_nested_stack(self.instance)
+        return self.place.inside(self.instance) if self.instance and holds_stack else None
+
+
+def listing(app: ServiceApp, place: StackRef, depth: int = 0) -> list[Resource]:
+    """`depth` is how many levels of nested stacks to go into."""
+    store, stack = app.store, place.stack
+    instances = store.instances(stack.id, scope=None if depth else place.path)
+    tree = ResourceTree(instances, deleting=stack.action is Action.DELETE)
+
+    def walk(place: StackRef, holds: Mapping[str, str], depth: int) -> Iterator[Resource]:
+        for name, instance in tree.members(place.path, holds):
+            if instance is None:
+                yield Resource(place, name, holds[name])
+                continue
+            made = Resource(place, name, instance.type, instance, tree.required_by[instance.uid])
+            yield made
+            if depth and made.nested:
+                yield from walk(made.nested, instance.holds, depth - 1)
+
+    holds = place.holder.holds if place.holder else store.detail(stack.id).holds
+    return list(walk(place, holds, depth))
+
+
+def named(app: ServiceApp, place: StackRef, name: str, *, or_id: bool = False) -> Resource:
+    resources = listing(app, place)
+    found = [each for each in resources if each.name == name]
+    if or_id and not found:
+        found = [each for each in resources if each.instance and each.instance.physical_id == name]
+    if not found:
+        message = f"The Resource ({name}) could not be found in Stack {place.name}."
+        raise Fault("ResourceNotFound", message)
+    return found[0]
+
+
+def metadata(app: ServiceApp, resource: Resource, *, in_clear: bool) -> dict[str, Value]:
+    """What a guest is sent holds its secrets, so it is given only `in_clear`."""
+    instance = resource.instance
+    if instance is None:
+        return {}
+    if not in_clear:
+        shown = display(instance.metadata)
+        return shown if isinstance(shown, dict) else {MASK: MASK}
+    shelf = app.store.shelf(resource.place.project_id)
+    shared = receive.metadata(shelf, instance.physical_id or "")
+    return dict(reveal(instance.metadata if shared is None else shared))
+
+
+def clear_hook(app: ServiceApp, resource: Resource, hook: Value) -> None:
+    if hook not in HOOKS:
+        raise Fault("InvalidBreakPointHook", f'Invalid hook type "{hook}" for {resource.name}')
+    if resource.instance is None or resource.instance.paused_at != hook:
+        raise Fault("InvalidBreakPointHook", f'The "{hook}" hook is not defined on {resource.name}')
+    message = Message("clear-hook", {"path": resource.instance.path, "hook": hook})
+    app.store.send(resource.place.stack.id, message)
+
+
+def mark_unhealthy(app: ServiceApp, resource: Resource, unhealthy: bool, reason: str) -> None:
+    """The next update replaces it, or everything in it if it holds a stack."""
+    path = resource.place.path_of(resource.name)
+    with ExitStack() as held:
+        writer = _hold(app, resource.place.stack, held)
+        stack = app.store.stack(resource.place.stack.id) or resource.place.stack
+        instances = [e for e in app.store.instances(stack.id) if e.phase is Phase.CURRENT]
+        target = next((each for each in instances if each.path == path), None)
+        if target is None:
+            raise missing("Resource", resource.name)
+        is_marked = (target.action, target.status) == (Action.CHECK, Status.FAILED)
+        if target.action is Action.DELETE or not (unhealthy or is_marked):
+            return
+        marked = [target, *(each for each in instances if each.path.startswith(f"{path}/"))]
+        for each in marked:
+            each.tainted = unhealthy
+        target.action, target.reason = Action.CHECK, reason
+        target.status = Status.FAILED if unhealthy else Status.COMPLETE
+        event = Event(
+            now(), path, Action.CHECK, target.status, reason, shown_id(target), target.type
+        )
+        stack.revision += 1
+        writer.commit(JournalEntry(stack, stack_changed=True, instances=marked, events=[event]))
+
+
+def _hold(app: ServiceApp, stack: Stack, held: ExitStack) -> StackWriter:
+    """A runner lets go a moment after its stack is seen to be complete."""
+    give_up = time.monotonic() + _LETTING_GO_SECONDS
+    while True:
+        try:
+            return held.enter_context(app.store.hold(stack.project_id, stack.region, stack.name))
+        except StackBusy:
+            stack = stack_refs.current(app, stack.id) or stack
+            if stack.status is Status.IN_PROGRESS or time.monotonic() > give_up:
+                raise in_progress(stack.name, stack.action) from None
+            time.sleep(0.02)

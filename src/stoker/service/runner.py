@@ -1,0 +1,236 @@
+"""Runs a stack's stored orders, from the store alone. This is all that a worker has to call."""
+
+import asyncio
+import logging
+from contextlib import AsyncExitStack, suppress
+
+from stoker.cloud import Connection
+from stoker.engine.apply.operation import FailureLog
+from stoker.engine.identity import new_id
+from stoker.engine.session import Session
+from stoker.guests.scaling import NoAction
+from stoker.model.clock import backoff, now
+from stoker.model.errors import LeaseLost, NotReady, StateError, StokerError
+from stoker.model.instance import Action, Status
+from stoker.model.progress import Outcome
+from stoker.model.stack import Event, Operation, Stack, StackDetail
+from stoker.model.stack_writer import JournalEntry, StackWriter
+from stoker.operations.run import run
+from stoker.service import abandon_data, job_handlers, snapshots, trusts
+from stoker.service.app import ServiceApp, request_id
+from stoker.service.jobs import Job, still_due
+
+log = logging.getLogger(__name__)
+
+
+async def run_stored(app: ServiceApp, stack_id: str, stop: asyncio.Event | None = None) -> None:
+    """Carry out the stack's orders until none is left. Calling it too often does no harm.
+
+    Setting `stop` makes it return soon, leaving the work for the next call, as a crash would. It
+    raises `StackBusy`, `StateError` or `NotReady` if it should be called again after a pause. It
+    blocks on SQL and on planning, so give it an event loop of its own.
+    """
+    stop = stop or asyncio.Event()
+    if not (orders := app.orders.of(stack_id)):
+        return
+    with app.store.hold(orders[0].project_id, app.region, orders[0].stack_name) as writer:
+        while not stop.is_set() and (orders := app.orders.of(stack_id)):
+            order = still_due(orders)[0]
+            request_id.set(order.request_id)
+            writer.verify()
+            await _Turn(app, writer, order, stop).take(orders)
+
+
+class _Turn:
+    """One attempt at one order."""
+
+    def __init__(
+        self, app: ServiceApp, writer: StackWriter, order: Job, stop: asyncio.Event
+    ) -> None:
+        self._app = app
+        self._writer = writer
+        self._orders = app.orders.under(writer)
+        self._order = order
+        self._stop = stop
+        self._last = app.orders.last_operation(order.stack_id)
+        self._cloud: Connection | None = None
+        self._left = order.accepted_at + order.timeout - now()
+
+    async def take(self, orders: list[Job]) -> None:
+        app, order, last = self._app, self._order, self._last
+        stack = app.store.stack(order.stack_id)
+        due = {each.id for each in still_due(orders)}
+        spent = [each for each in orders if each.id not in due]
+        async with AsyncExitStack() as held:
+            if stack is None or stack.deleted_at or order.is_overtaken(last):
+                spent.append(order)
+            elif last and order.began(last) and last.ended_at:
+                spent += self._conclude(last.status)
+            elif outcome := await self._attempt(stack, held):
+                self._report(outcome)
+                spent += self._conclude(stack.status)
+            self._note_dropped_trusts(spent)
+            for each in spent:
+                self._orders.remove(each)
+            await self._delete_dropped_trusts()
+
+    async def _attempt(self, stack: Stack, held: AsyncExitStack) -> Outcome | None:
+        """None if the work was handed over, or there proved to be none."""
+        app, order = self._app, self._order
+        if self._left <= 0:
+            return self._fail(stack, "Timed out before it could be carried out")
+        try:
+            connected = app.connected(order.credentials, may_send=self._holds_stack)
+            self._cloud = await held.enter_async_context(connected)
+        except NotReady:
+            raise
+        except StokerError as error:
+            return self._fail(stack, f"Stoker can no longer act for its user: {error.message}")
+        workspace = app.workspace(self._cloud)
+        session = workspace.session(stack, self._cloud)
+        try:
+            if order.action is Action.ADOPT:
+                await held.enter_async_context(abandon_data.turn_to_adopt(app, stack))
+            work = await job_handlers.prepare(
+                app, session, order, continuing=order.began(self._last)
+            )
+            if self._stop.is_set() or not self._reread():
+                return None
+            if order.brings_template:
+                self._replace_trust(stack, session.detail)
+            outcome = await run(
+                workspace,
+                session,
+                self._writer,
+                order.action,
+                lambda failure_log: self._watched(session, work, failure_log),
+                timeout=self._left,
+                record={"order": order.step, "request_id": order.request_id},
+            )
+        except StateError:
+            raise
+        except NoAction as reason:
+            log.info("not scaling: %s", reason.message)
+            self._orders.remove(order)
+            return None
+        except StokerError as error:
+            return self._fail(stack, session.scrub(error.message))
+        except Exception:
+            log.exception("a bug stopped stack %s", stack.id)
+            return self._fail(stack, f"Stoker met a bug. Its log has it under {order.request_id}.")
+        return None if session.controls.handed_over else outcome
+
+    async def _watched(
+        self, session: Session, work: job_handlers.Work, failure_log: FailureLog
+    ) -> None:
+        async def watch() -> None:
+            # Most of a long operation is waiting, and these looks are much of its cost.
+            pauses = backoff(first=0.25, longest=1.5)
+            while not session.controls.stopping:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._stop.wait(), next(pauses))
+                # If the state stays out of reach, the next commit says so.
+                with suppress(StateError):
+                    self._steer(session, self._reread())
+
+        self._steer(session, due=True)
+        watcher = asyncio.create_task(watch())
+        try:
+            await work(failure_log)
+        finally:
+            watcher.cancel()
+            if (cancel := session.controls.cancel) is not None:  # From the command line.
+                roll_back = bool(cancel.body.get("rollback")) and self._order.can_roll_back
+                self._orders.amend(self._order, cancelled=True, roll_back=roll_back)
+
+    def _steer(self, session: Session, due: bool) -> None:
+        if self._stop.is_set() or not due or not self._holds_stack():
+            session.controls.hand_over()
+        elif self._order.cancelled:
+            session.controls.stop("cancelled")
+
+    def _holds_stack(self) -> bool:
+        try:
+            self._writer.verify()
+        except LeaseLost:
+            return False
+        return True
+
+    def _reread(self) -> bool:
+        """Take note of a cancel, and say whether the order is still the one to run."""
+        due = still_due(self._app.orders.of(self._order.stack_id))
+        if not due or due[0].id != self._order.id:
+            return False
+        self._order = due[0]
+        return True
+
+    def _conclude(self, status: Status) -> list[Job]:
+        """Returns the order if nothing more is to come of it."""
+        if not (self._reread() and status is Status.FAILED and self._order.roll_back):
+            return [self._order]
+        self._orders.amend(
+            self._order, action=Action.ROLLBACK, accepted_at=now(), roll_back=False, cancelled=False
+        )
+        return []
+
+    def _fail(self, stack: Stack, reason: str) -> Outcome:
+        """Record an operation that could not begin, or could not go on."""
+        self._writer.verify()  # If not, the cause may only be that this runner could not send.
+        store, order, moment = self._app.store, self._order, now()
+        stored = store.stack(stack.id) or stack
+        stack.tags, stack.description = stored.tags, stored.description
+        stack.action, stack.status, stack.reason = order.action, Status.FAILED, reason
+        stack.updated_at = None if order.action is Action.CREATE else moment
+        stack.revision += 1
+        operation = Operation(new_id(), stack.id, order.action, moment, None, Status.FAILED, reason)
+        operation.ended_at, operation.record = moment, {"order": order.step}
+        stranded = [each for each in store.instances(stack.id) if each.status is Status.IN_PROGRESS]
+        for each in stranded:
+            each.status, each.reason = Status.FAILED, f"{each.action} was interrupted"
+            each.unconfirmed_at = moment if each.physical_id and not each.is_scope else None
+        detail = store.detail(stack.id)
+        if order.action in (Action.CREATE, Action.ADOPT):  # Its template is already the stack's.
+            self._replace_trust(stack, detail)
+        event = Event(moment, "", order.action, Status.FAILED, reason, stack.id, about_stack=True)
+        self._writer.commit(JournalEntry(stack, True, detail, operation, stranded, events=[event]))
+        return Outcome(stack.name, stack.state, reason)
+
+    def _report(self, outcome: Outcome) -> None:
+        order = self._order
+        if order.action is Action.SNAPSHOT:
+            snapshots.conclude(self._app.store.shelf(order.project_id), order, outcome)
+        facts = {"stack_id": order.stack_id, "project_id": order.project_id}
+        facts |= {"state": outcome.state, "reason": outcome.reason}
+        log.info("operation ended", extra={"facts": {**facts, "seconds": outcome.seconds}})
+        for listener in self._app.on_outcome:
+            listener(outcome)
+
+    def _replace_trust(self, stack: Stack, detail: StackDetail) -> None:
+        earlier, trust = trusts.kept_in(detail), self._order.credentials.trust
+        if earlier and earlier != trust:
+            self._app.trust_intents.add(stack, earlier.user_id, earlier.id)
+        trusts.keep_in(detail, trust)
+
+    def _note_dropped_trusts(self, spent: list[Job]) -> None:
+        """Record the trusts that will have no holder once these orders are removed."""
+        app, order = self._app, self._order
+        stack = app.store.stack(order.stack_id) or app.unstored_stack(order)
+        kept = trusts.kept_in(app.store.detail(order.stack_id))
+        dropped = {trust.id: trust for each in spent if (trust := each.credentials.trust)}
+        if kept and stack.deleted_at:
+            dropped[kept.id] = kept
+        elif kept:
+            dropped.pop(kept.id, None)
+        for trust in dropped.values():
+            app.trust_intents.add(stack, trust.user_id, trust.id)
+
+    async def _delete_dropped_trusts(self) -> None:
+        """Any that cannot be deleted now keep their intents, for `orphan_trusts`."""
+        app, stack_id, own = self._app, self._order.stack_id, self._order.credentials.trust
+        intents = app.trust_intents.of(stack_id)
+        in_use = trusts.in_use(app, stack_id) if intents else set()
+        # The trust that this connection rests on goes last.
+        for intent in sorted(intents, key=lambda each: own is not None and each.trust_id == own.id):
+            id = intent.trust_id
+            if id and id not in in_use and await trusts.delete(app, intent, id, self._cloud):
+                app.trust_intents.remove(intent)

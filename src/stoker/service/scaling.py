@@ -1,0 +1,63 @@
+"""A call to a scaling policy becomes an order, which runs on the stack's trust."""
+
+import logging
+
+from stoker.guests import scaling
+from stoker.model.instance import Action, Instance, Phase, Status
+from stoker.model.values import Value
+from stoker.service import accept, job_handlers, trusts
+from stoker.service.app import ServiceApp
+from stoker.service.credentials import Credentials
+from stoker.service.errors import Fault, missing
+
+log = logging.getLogger(__name__)
+
+
+def scale(app: ServiceApp, stack_id: str, policy_id: str, details: Value) -> None:
+    """As in Heat, the sender is not told when there is nothing to do. The log is."""
+    try:
+        _order(app, stack_id, policy_id, details)
+    except scaling.NoAction as reason:
+        log.info("not scaling: %s", reason.message, extra={"facts": {"stack_id": stack_id}})
+
+
+def _order(app: ServiceApp, stack_id: str, policy_id: str, details: Value) -> None:
+    said = details if isinstance(details, dict) else {}
+    if (state := str(said.get("current", said.get("state", "alarm"))).lower()) != "alarm":
+        raise scaling.NoAction(f"the alarm's state is {state[:40]!r}")
+    orders, last = app.orders.of(stack_id), app.orders.last_operation(stack_id)
+    orders = [each for each in orders if not (last and each.began(last) and last.ended_at)]
+    stack, detail = app.store.stack(stack_id), app.store.detail(stack_id)
+    if stack is None or stack.deleted_at or not app.serves(stack):
+        raise missing("Stack", stack_id)
+    if (trust := trusts.kept_in(detail)) is None:
+        raise Fault(
+            "MissingCredentialError",
+            f"Stack {stack.name} has no trust to scale with. Update it through this service, "
+            "signed in with a password.",
+        )
+    # Only another group's resize is waited for. Anything else may change what the call meant.
+    running = stack.status is Status.IN_PROGRESS and not orders
+    if running or not all(each.policy_id for each in orders):
+        raise scaling.NoAction("the stack is being changed")
+    if stack.action in (Action.SUSPEND, Action.DELETE) or detail.source != detail.last_good:
+        raise scaling.NoAction(f"the stack is {stack.state}")
+    policy = _instance(app, stack_id, policy_id)
+    group_id = scaling.group_id(policy)
+    queued = (_instance(app, stack_id, each.policy_id or "") for each in orders)
+    if group_id in map(scaling.group_id, queued):
+        raise scaling.NoAction("the group is being resized")
+    job_handlers.resized(policy, _instance(app, stack_id, group_id))
+    credentials = Credentials(trust)
+    accept.submit(
+        app,
+        accept.new_order(app, stack, detail, Action.UPDATE, credentials, policy_id=policy_id),
+    )
+
+
+def _instance(app: ServiceApp, stack_id: str, physical_id: str) -> Instance:
+    for owner, instance in app.store.find_instances(physical_id):
+        if owner == stack_id and instance.phase is Phase.CURRENT:
+            return instance
+    message = f"The resource {physical_id} is not under the same root stack as its scaling policy."
+    raise Fault("NotSupported", message)

@@ -1,0 +1,23 @@
+"""What the operator decides for a service. This is cheap to import."""
+
+from dataclasses import dataclass
+from ipaddress import IPv4Network, IPv6Network
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ServiceSettings:
+    guest_url: str | None = None
+    """Where guests reach the service. By default, the catalog's public endpoint."""
+    hidden_tags: frozenset[str] = frozenset({"hidden", "data-processing-cluster"})
+    """A stack with one of these is listed only on request."""
+    allowed_networks: tuple[IPv4Network | IPv6Network, ...] = ()
+    """Addresses that templates may be fetched from, although they are not public."""
+    max_body_bytes: int = 10 * 2**20
+    max_stacks: int = 5000
+    """For each project, as are the next three."""
+    max_operations: int = 200
+    max_software_configs: int = 4096
+    max_software_deployments: int = 4096
+    max_snapshots: int = 32
+    """For each stack."""
+    token_cache_seconds: float = 30

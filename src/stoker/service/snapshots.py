@@ -1,0 +1,112 @@
+"""Snapshots: a stack's inputs, and a copy of the data of each resource that can make one."""
+
+import uuid
+from dataclasses import replace
+
+from stoker.cloud import Connection
+from stoker.engine.apply.actions import run_action
+from stoker.engine.apply.operation import FailureLog
+from stoker.engine.context import InstanceContext
+from stoker.engine.session import Session
+from stoker.model.documents import Document, DocumentStore
+from stoker.model.instance import Action, Status
+from stoker.model.progress import Outcome
+from stoker.model.resource import ResourceType
+from stoker.model.stack import Source
+from stoker.model.values import Value
+from stoker.operations import snapshots
+from stoker.operations.snapshots import SNAPSHOT
+from stoker.service import abandon_data
+from stoker.service.app import ServiceApp
+from stoker.service.credentials import Caller, Credentials
+from stoker.service.errors import missing, unsupported
+from stoker.service.jobs import Job
+from stoker.service.stack_refs import StackRef
+from stoker.store import codec
+
+
+def of(app: ServiceApp, place: StackRef) -> list[Document]:
+    return app.store.shelf(place.project_id).list(SNAPSHOT, place.id)
+
+
+def get(app: ServiceApp, place: StackRef, id: str) -> Document:
+    document = app.store.shelf(place.project_id).get(SNAPSHOT, id)
+    if document is None or document.owner != place.id:
+        raise missing("Snapshot", id)
+    return document
+
+
+def begin(app: ServiceApp, place: StackRef, name: str | None, source: Source) -> Document:
+    body = {
+        "name": name,
+        "status": Status.IN_PROGRESS.value,
+        "status_reason": "",
+        "data": abandon_data.export(app, place),
+        "source": codec.encode(source),
+        "copied": {},
+        "overrides": {},
+    }
+    return app.store.shelf(place.project_id).put(SNAPSHOT, str(uuid.uuid4()), body, place.id)
+
+
+async def take(session: Session, order: Job, failure_log: FailureLog) -> None:
+    id = order.snapshot_id or ""
+
+    def note(section: str, path: str, value: Value) -> None:
+        session.shelf.change(SNAPSHOT, id, lambda it: {**it, section: {**it[section], path: value}})
+
+    async def copy(ctx: InstanceContext) -> None:
+        if type(ctx.type).snapshot is ResourceType.snapshot:
+            return
+        # Noted first, so that a copy which is only begun can still be found and deleted.
+        instance = ctx.instance
+        note("copied", ctx.path, [instance.kind, instance.physical_id, instance.region])
+        if properties := await ctx.type.snapshot(
+            ctx, snapshots.copy_name(id, instance.physical_id)
+        ):
+            note("overrides", ctx.path, properties)
+
+    await run_action(session, Action.SNAPSHOT, failure_log, copy)
+    if failure_log.is_clean:
+        _settle(session.shelf, id, Status.COMPLETE, "Stack SNAPSHOT completed successfully")
+
+
+def conclude(shelf: DocumentStore, order: Job, outcome: Outcome) -> None:
+    if not outcome.ok:
+        _settle(shelf, order.snapshot_id or "", Status.FAILED, outcome.reason)
+
+
+def status(app: ServiceApp, snapshot: Document) -> tuple[str, str]:
+    """With its reason. One whose order was superseded will never be finished."""
+    body = snapshot.body
+    if body["status"] != Status.IN_PROGRESS:
+        return body["status"], body["status_reason"]
+    if any(each.snapshot_id == snapshot.id for each in app.orders.of(snapshot.owner)):
+        return body["status"], ""
+    latest = app.store.shelf(snapshot.project_id).get(SNAPSHOT, snapshot.id) or snapshot
+    if latest.body["status"] != Status.IN_PROGRESS:
+        return latest.body["status"], latest.body["status_reason"]
+    return Status.FAILED.value, "Stack SNAPSHOT was interrupted"
+
+
+def restoring_source(snapshot: Document) -> Source:
+    if snapshot.body["status"] != Status.COMPLETE:
+        raise unsupported("Restoring incomplete snapshot")
+    source = codec.decode(Source, snapshot.body["source"])
+    return replace(source, overrides=snapshot.body["overrides"])
+
+
+def delete(app: ServiceApp, who: Caller | Credentials, place: StackRef, snapshot: Document) -> None:
+    if status(app, snapshot)[0] == Status.IN_PROGRESS:
+        raise unsupported("Deleting in-progress snapshot")
+
+    async def work(cloud: Connection) -> None:
+        await snapshots.delete(app.workspace(cloud).session(place.stack, cloud), snapshot)
+
+    app.with_cloud(who, work)
+
+
+def _settle(shelf: DocumentStore, id: str, status: Status, reason: str) -> None:
+    shelf.change(
+        SNAPSHOT, id, lambda body: {**body, "status": status.value, "status_reason": reason}
+    )

@@ -1,0 +1,123 @@
+"""What a stack, nested or not, was built from: its template, parameters and environment."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+
+from stoker.engine.identity import root_identity
+from stoker.model.errors import StokerError
+from stoker.model.instance import Instance, Phase
+from stoker.model.masking import mark_outputs
+from stoker.model.scope import Group, Member, NestedTemplate, ScopeInput, ScopeType
+from stoker.model.stack import StackDetail
+from stoker.model.values import MASK, Value, display
+from stoker.service.app import ServiceApp
+from stoker.service.stack_refs import StackRef
+from stoker.template import Frame, Resolved, json_parameters, open_root, outline
+from stoker.template.document import plain
+from stoker.template.library import Library
+
+
+@dataclass(frozen=True, slots=True)
+class StackInputs:
+    """Values keep their secret marks."""
+
+    description: str = ""
+    parameters: dict[str, Value] = field(default_factory=dict)
+    outputs: dict[str, dict[str, Value]] = field(default_factory=dict)
+    timeout_mins: int | None = None
+    disable_rollback: bool = True
+    in_json: Collection[str] = ()
+    """Parameters whose lists are not shown with commas."""
+
+
+def particulars(app: ServiceApp, place: StackRef) -> StackInputs:
+    detail = app.store.detail(place.stack.id)
+    timeout, keep = detail.extras.get("timeout_mins"), detail.extras.get("disable_rollback", True)
+    if place.holder is None:
+        # Until a stack is first complete, Heat lists its outputs with no values.
+        promised = {} if detail.last_good else detail.extras.get("first_outputs", {})
+        outputs = detail.outputs or {name: {"description": it} for name, it in promised.items()}
+        outputs = mark_outputs(outputs, detail.parameters)
+        values = detail.parameters
+        has_lists = any(isinstance(each, list) for each in values.values())
+        in_json = json_parameters(detail.source) if has_lists and detail.source else ()
+        return StackInputs(place.stack.description, values, outputs, timeout, keep, in_json)
+    frame = _frame(app, place, detail)
+    identity = {"OS::stack_id": place.id, "OS::stack_name": place.name}
+    parameters = frame.parameters if frame else {**identity, "OS::project_id": place.project_id}
+    description = frame.description if frame else ""
+    in_json = frame.template.json_parameters if frame else ()
+    outputs = mark_outputs(place.holder.outputs or {}, detail.parameters)
+    return StackInputs(description, parameters, outputs, timeout, True, in_json)
+
+
+def template(app: ServiceApp, place: StackRef) -> dict[str, Value]:
+    """A group has no template, so it is given one that lists its members."""
+    detail = app.store.detail(place.stack.id)
+    if place.holder is None:
+        return outline(detail.source).template if detail.source else {}
+    if frame := _frame(app, place, detail):
+        return dict(plain(frame.template.document.root))
+    members = app.store.instances(place.stack.id, scope=place.path)
+    resources = {
+        each.name: {"type": each.type, "properties": display(each.properties)}
+        for each in members
+        if each.phase is Phase.CURRENT
+    }
+    return {"heat_template_version": "2016-10-14", "resources": resources}
+
+
+def environment(app: ServiceApp, place: StackRef, *, for_reader: bool) -> dict[str, Value]:
+    """Hidden parameters are masked. For a reader, so are those that no template declares."""
+    detail = app.store.detail(place.stack.id)
+    if detail.source is None:
+        return {}
+    merged, library = outline(detail.source).environment, Library(detail.source)
+    if place.holder:
+        given = particulars(app, place).parameters
+        merged["parameters"] = {k: display(v) for k, v in given.items() if "::" not in k}
+    hidden = set(library.hidden_names)
+    if for_reader:
+        hidden |= merged["parameter_defaults"].keys() - library.public_names
+    for section in ("parameters", "parameter_defaults"):
+        merged[section] = {k: MASK if k in hidden else v for k, v in merged[section].items()}
+    return merged
+
+
+def _frame(app: ServiceApp, place: StackRef, detail: StackDetail) -> Frame | None:
+    """A nested stack's template, bound again from what is stored. None for a group."""
+    stack, names = place.stack, place.path.split("/")
+    paths = ["/".join(names[: depth + 1]) for depth in range(len(names))]
+    chain = [e for path in paths for e in app.store.instances(stack.id, path=path) if e.is_scope]
+    if detail.source is None or len(chain) != len(paths):
+        return None
+    identity = root_identity(stack)
+    try:
+        frame = open_root(detail.source, app.catalogue, identity, lambda warning: None)
+        for holder, child in zip(chain, [*chain[1:], None], strict=True):
+            if holder.name not in frame.definitions:
+                return None
+            own = replace(identity, name=holder.label, id=holder.physical_id or "")
+            resolved = Resolved(_with_every_key(frame, holder), holder.metadata)
+            type = frame.definitions[holder.name].implementation.type
+            if not isinstance(type, ScopeType):
+                return None
+            expansion = _expansion(type, resolved, holder, child)
+            frame = frame.enter(holder.name, resolved, expansion, own)
+    except StokerError:
+        return None  # An update has moved the template on, and has not reached this stack yet.
+    return None if frame.is_group else frame
+
+
+def _with_every_key(frame: Frame, holder: Instance) -> dict[str, Value]:
+    schema = frame.definitions[holder.name].implementation.type.schema
+    return {**dict.fromkeys(schema.properties), **holder.properties}
+
+
+def _expansion(
+    type: ScopeType, resolved: Resolved, holder: Instance, child: Instance | None
+) -> NestedTemplate | Group:
+    """Of a group, which alone keeps data, only the member on the way is needed."""
+    if not holder.data:
+        return type.expand(ScopeInput(resolved.properties))
+    return Group({child.name: Member(child.type, child.properties)} if child else {})

@@ -1,0 +1,169 @@
+"""Finds the stacks that a caller may see. Here a nested stack is a stack like any other."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from stoker.model.instance import Action, Instance, Phase, Status
+from stoker.model.stack import Stack
+from stoker.service.app import ServiceApp
+from stoker.service.credentials import Caller
+from stoker.service.errors import missing
+from stoker.service.jobs import Job
+
+_GENERATED = re.compile(r".+-[a-zA-Z0-9]{12}")
+
+
+@dataclass(frozen=True, slots=True)
+class StackRef:
+    stack: Stack
+    """The root stack."""
+    holder: Instance | None = None
+    """The resource that a nested stack belongs to."""
+    parent_id: str | None = None
+
+    @property
+    def id(self) -> str:
+        return (self.holder.physical_id or "") if self.holder else self.stack.id
+
+    @property
+    def name(self) -> str:
+        return self.holder.label if self.holder else self.stack.name
+
+    @property
+    def path(self) -> str:
+        return self.holder.path if self.holder else ""
+
+    @property
+    def project_id(self) -> str:
+        return self.stack.project_id
+
+    @property
+    def subject(self) -> Instance | Stack:
+        """Whichever has its action, status and times."""
+        return self.holder or self.stack
+
+    @property
+    def reason(self) -> str:
+        if self.holder is None:
+            return self.stack.reason
+        return stack_reason(self.holder.action, self.holder.status, self.holder.reason)
+
+    def path_of(self, name: str) -> str:
+        return f"{self.path}/{name}" if self.holder else name
+
+    def inside(self, holder: Instance) -> "StackRef":
+        return StackRef(self.stack, holder, self.id)
+
+
+def stack_reason(action: Action, status: Status, reason: str = "") -> str:
+    """A resource's reason, as a stack would put it."""
+    if status is Status.FAILED:
+        return reason
+    return f"Stack {action} {'completed successfully' if status is Status.COMPLETE else 'started'}"
+
+
+def is_nested_stack(instance: Instance) -> bool:
+    return instance.is_scope and instance.phase is Phase.CURRENT and bool(instance.physical_id)
+
+
+def by_id(app: ServiceApp, caller: Caller, id: str) -> StackRef | None:
+    """A deleted stack is found too. Only an admin sees into other projects."""
+    if (stack := current(app, id)) is not None:
+        return StackRef(stack) if _is_visible(app, caller, stack) else None
+    for stack_id, instance in app.store.find_instances(id):
+        stack = app.store.stack(stack_id) if is_nested_stack(instance) else None
+        if stack and _is_visible(app, caller, stack):
+            return _around(app, stack, instance)
+    return None
+
+
+def look_up(app: ServiceApp, caller: Caller, name: str) -> StackRef:
+    """By ID, or else by name in the caller's project."""
+    if place := by_id(app, caller, name):
+        return place
+    for stack in app.store.stacks(name=name, project_id=caller.project_id, region=app.region):
+        return StackRef(current(app, stack.id) or stack)
+    if _GENERATED.fullmatch(name):
+        for stack in app.store.stacks(project_id=caller.project_id, region=app.region):
+            for place in _nested(app, stack) if name.startswith(f"{stack.name}-") else ():
+                if place.name == name:
+                    return place
+    raise missing("Stack", name)
+
+
+def holding(app: ServiceApp, caller: Caller, physical_id: str) -> StackRef:
+    """The stack that has a resource with this ID."""
+    for stack_id, instance in app.store.find_instances(physical_id):
+        stack = app.store.stack(stack_id)
+        if stack and instance.phase is Phase.CURRENT and _is_visible(app, caller, stack):
+            return at(app, stack, instance.scope)
+    raise missing("Resource", physical_id)
+
+
+def at(app: ServiceApp, stack: Stack, path: str) -> StackRef:
+    for instance in app.store.instances(stack.id, path=path) if path else ():
+        if is_nested_stack(instance):
+            return _around(app, stack, instance)
+    return StackRef(stack)
+
+
+def current(app: ServiceApp, stack_id: str) -> Stack | None:
+    """A root stack, which is in progress from the moment that an order for it is accepted."""
+    # In this order, a runner that gets in between can only make the row newer.
+    waiting = app.orders.waiting(app.orders.of(stack_id))
+    stack = app.store.stack(stack_id)
+    return stack and _promised(stack, waiting)
+
+
+def listing(
+    app: ServiceApp,
+    caller: Caller,
+    *,
+    deleted: bool = False,
+    nested: bool = False,
+    only: str | None = None,
+) -> list[StackRef]:
+    """Oldest first. As in Heat, an admin's has every project's. `only` is a root stack's ID."""
+    project_id = None if caller.is_admin else caller.project_id
+    orders: dict[str, list[Job]] = defaultdict(list)
+    due = app.orders.of(only) if only or not project_id else app.orders.in_project(project_id)
+    for order in due:
+        orders[order.stack_id].append(order)
+    waiting = {id: app.orders.waiting(each) for id, each in orders.items()}
+    stacks = app.store.stacks(id=only, project_id=project_id, deleted=deleted)
+    places = []
+    for stack in filter(app.serves, stacks):
+        places.append(StackRef(_promised(stack, waiting.get(stack.id))))
+        places += _nested(app, stack) if nested else ()
+    return places
+
+
+def _is_visible(app: ServiceApp, caller: Caller, stack: Stack) -> bool:
+    return app.serves(stack) and (caller.is_admin or stack.project_id == caller.project_id)
+
+
+def _promised(stack: Stack, order: Job | None) -> Stack:
+    if order is None or stack.deleted_at:
+        return stack
+    return replace(
+        stack,
+        action=order.action,
+        status=Status.IN_PROGRESS,
+        reason=stack_reason(order.action, Status.IN_PROGRESS),
+        updated_at=None if order.action is Action.CREATE else order.accepted_at,
+    )
+
+
+def _around(app: ServiceApp, stack: Stack, holder: Instance) -> StackRef:
+    outer = app.store.instances(stack.id, path=holder.scope) if holder.scope else []
+    parent = next((each.physical_id for each in outer if is_nested_stack(each)), stack.id)
+    return StackRef(stack, holder, parent)
+
+
+def _nested(app: ServiceApp, stack: Stack) -> Iterator[StackRef]:
+    holders = {each.path: each for each in app.store.instances(stack.id) if is_nested_stack(each)}
+    for holder in holders.values():
+        parent = holders.get(holder.scope)
+        yield StackRef(stack, holder, parent.physical_id if parent else stack.id)

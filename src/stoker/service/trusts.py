@@ -1,0 +1,167 @@
+"""Each stack's Keystone trust, which lets it be worked on after its user's token has run out."""
+
+import logging
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
+from dataclasses import asdict
+
+from stoker.cloud import Connection
+from stoker.model.errors import CloudError, Forbidden, Gone, Invalid, StackBusy, Unsure
+from stoker.model.stack import Stack, StackDetail
+from stoker.model.stack_writer import StackWriter
+from stoker.service.app import ServiceApp
+from stoker.service.credentials import Caller, Credentials, Trust
+from stoker.service.errors import in_progress
+from stoker.service.jobs import JobQueue
+from stoker.service.trust_intents import TrustIntent
+
+log = logging.getLogger(__name__)
+
+TRUSTS = "/OS-TRUST/trusts"
+_MARK = "stoker_intent"
+"""A trust has no name, but Keystone stores and lists fields that it does not know."""
+_MOST_REQUESTS = 3
+_LOCK_SECONDS = 15
+"""Longer than the lease of a service that has died."""
+
+
+def kept_in(detail: StackDetail) -> Trust | None:
+    stored = detail.extras.get("trust")
+    return Trust(**stored) if stored else None
+
+
+def keep_in(detail: StackDetail, trust: Trust | None) -> None:
+    """Webhooks run the stack's template on this, so it is its author's trust or none at all."""
+    detail.extras["trust"] = asdict(trust) if trust else None
+
+
+@asynccontextmanager
+async def obtained(
+    app: ServiceApp, cloud: Connection, caller: Caller, stack: Stack, earlier: Trust | None
+) -> AsyncIterator[tuple[Credentials, JobQueue]]:
+    """The earlier trust if it is still this caller's, else a new one, else the token alone.
+
+    The block must add its order through the `JobQueue` given, or a new trust is deleted again.
+    """
+    if earlier and await _still_stands(cloud, caller, earlier):
+        yield Credentials(earlier, caller.token), app.orders
+        return
+    with ExitStack() as held:
+        made = None
+        if app.can_hold_trusts:
+            writer = held.enter_context(_creation_lock(app, stack))
+            made = await _create(app, cloud, caller, stack)
+        if made is None:
+            yield Credentials(token=caller.token), app.orders
+            return
+        intent, trust_id = made
+        trust = Trust(trust_id, caller.user_id, caller.role_ids)
+        try:
+            yield Credentials(trust, caller.token), app.orders.under(writer)
+        finally:
+            if trust_id in in_use(app, stack.id) or await delete(app, intent, trust_id, cloud):
+                app.trust_intents.remove(intent)
+
+
+def is_being_created(app: ServiceApp, stack: Stack) -> bool:
+    """Whether a live request may yet store a new trust in one of the stack's orders."""
+    return app.store.runner(stack.project_id, stack.region, _lock_name(stack)) is not None
+
+
+def in_use(app: ServiceApp, stack_id: str) -> set[str]:
+    """The IDs of the trusts that the stack and its orders hold."""
+    # Orders are read first, because a trust passes from an order to its stack.
+    held = [each.credentials.trust for each in app.orders.of(stack_id)]
+    if (stack := app.store.stack(stack_id)) and not stack.deleted_at:
+        held.append(kept_in(app.store.detail(stack_id)))
+    return {each.id for each in held if each}
+
+
+async def marked(cloud: Connection, party: str) -> dict[str, str]:
+    """By mark, the IDs of the trusts that the signed-in user is the "trustor" or "trustee" of."""
+    query = {f"{party}_user_id": cloud.user_id}
+    listed = (await cloud.request("identity", "GET", TRUSTS, query=query)).json["trusts"]
+    return {each[_MARK]: each["id"] for each in listed if _MARK in each}
+
+
+async def delete(
+    app: ServiceApp, intent: TrustIntent, trust_id: str, cloud: Connection | None
+) -> bool:
+    """Returns whether it is gone. Only its trustor may delete it, so another's deletes itself."""
+    path = f"{TRUSTS}/{trust_id}"
+    try:
+        if cloud and cloud.user_id == intent.user_id:
+            await cloud.request("identity", "DELETE", path)
+        else:
+            async with app.connected(Credentials(Trust(trust_id, intent.user_id, []))) as own:
+                await own.request("identity", "DELETE", path)
+    except Gone:
+        pass
+    except CloudError as error:
+        log.warning("the trust %s is not deleted yet: %s", trust_id, error.message)
+        return False
+    return True
+
+
+async def _still_stands(cloud: Connection, caller: Caller, trust: Trust) -> bool:
+    if (trust.user_id, trust.role_ids) != (caller.user_id, caller.role_ids):
+        return False
+    try:
+        await cloud.request("identity", "GET", f"{TRUSTS}/{trust.id}")
+    except (Forbidden, Gone, Invalid):
+        return False
+    return True
+
+
+async def _create(
+    app: ServiceApp, cloud: Connection, caller: Caller, stack: Stack
+) -> tuple[TrustIntent, str] | None:
+    """The new trust's intent and ID, or None if Keystone makes no trust for this caller."""
+    wanted = {
+        "trustor_user_id": caller.user_id,
+        "trustee_user_id": app.user_id,
+        "project_id": caller.project_id,
+        "impersonation": True,
+        "roles": [{"id": id} for id in caller.role_ids],
+    }
+    requests_left = _MOST_REQUESTS
+    while True:
+        intent = app.trust_intents.add(stack, caller.user_id)
+        body = {"trust": {**wanted, _MARK: intent.id}}
+        try:
+            reply = await cloud.request("identity", "POST", TRUSTS, json=body)
+            return intent, reply.json["trust"]["id"]
+        except Unsure:
+            # If it is not found, the intent stays, since the request may still land.
+            if trust_id := (await marked(cloud, "trustor")).get(intent.id):
+                return intent, trust_id
+            if not (requests_left := requests_left - 1):
+                raise
+        except CloudError as error:
+            app.trust_intents.remove(intent)
+            if not isinstance(error, Forbidden | Gone | Invalid):
+                raise
+            log.warning("no trust could be made, so the caller's token is used: %s", error.message)
+            return None
+
+
+@contextmanager
+def _creation_lock(app: ServiceApp, stack: Stack) -> Iterator[StackWriter]:
+    """It ends with its process, which tells a cut-off request from a slow one."""
+    give_up = time.monotonic() + _LOCK_SECONDS
+    with ExitStack() as held:
+        while True:
+            with suppress(StackBusy):
+                lock = app.store.hold(stack.project_id, stack.region, _lock_name(stack))
+                writer = held.enter_context(lock)
+                break
+            if time.monotonic() > give_up:
+                raise in_progress(stack.name, stack.action)
+            time.sleep(0.02)
+        yield writer
+
+
+def _lock_name(stack: Stack) -> str:
+    """No stack's name has a slash."""
+    return f"{stack.name}/trust"

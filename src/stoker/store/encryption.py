@@ -1,0 +1,199 @@
+"""Encrypts records whole, with AES-GCM.
+
+Records are sealed with a numbered data key. The data keys are in the database, sealed with the key
+in STOKER_KEY or the key file. So a rotation takes effect in one transaction, and whatever a running
+process still writes with an older data key stays readable.
+
+A sealed record is the key's number (4 bytes), a compression flag (1), a nonce (12) and the data.
+"""
+
+import os
+import zlib
+from pathlib import Path
+from typing import Any, TypeVar
+
+from sqlalchemy import Connection, Table, insert, select, update
+
+from stoker.model.errors import StateError
+from stoker.store import codec, keyfile, tables
+from stoker.store.database import Database, unusable
+
+T = TypeVar("T")
+
+_HEADER, _NONCE = 5, 12
+_COMPRESS_ABOVE = 8192
+_BATCH = 500
+_DATA_KEYS = select(tables.data_keys).order_by(tables.data_keys.c.number)
+
+
+class _Cipher:
+    def __init__(self, key: bytes, number: int = 0) -> None:
+        from cryptography.exceptions import InvalidTag
+        from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+        self._aes, self._mismatch = AESGCM(key), InvalidTag
+        self._plain, self._compressed = number.to_bytes(4) + b"\0", number.to_bytes(4) + b"\1"
+
+    def seal(self, data: bytes) -> bytes:
+        header, nonce = self._plain, os.urandom(_NONCE)
+        if len(data) > _COMPRESS_ABOVE:
+            header, data = self._compressed, zlib.compress(data, 1)
+        return header + nonce + self._aes.encrypt(nonce, data, header)
+
+    def open(self, sealed: bytes) -> bytes | None:
+        """None if it was sealed with another key, or has been altered."""
+        header, start = sealed[:_HEADER], _HEADER + _NONCE
+        try:
+            data = self._aes.decrypt(sealed[_HEADER:start], sealed[start:], header)
+        except (self._mismatch, ValueError):
+            return None
+        return zlib.decompress(data) if header == self._compressed else data
+
+
+class RecordCipher:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._given_keys = [] if database.location.in_memory else keyfile.from_environment()
+        self.key_file = None if self._given_keys else database.location.key_file
+        self._ciphers: dict[int, _Cipher] = {}
+
+    @property
+    def key_source(self) -> str:
+        return "STOKER_KEY" if self._given_keys else str(self.key_file or "this state")
+
+    def seal(self, record: Any) -> bytes:
+        return self._newest().seal(codec.encode(record).encode())
+
+    def open(self, kind: type[T], sealed: bytes, **overrides: Any) -> T:
+        return codec.decode(kind, self._decrypt(sealed).decode(), **overrides)
+
+    def seal_for_export(self, record: Any) -> bytes:
+        """Sealed with the key file's own key, so that it can be opened without this database."""
+        self.unlock()
+        return self._export_ciphers()[0].seal(codec.encode(record).encode())
+
+    def open_export(self, kind: type[T], sealed: bytes, key_file: Path | None) -> T | None:
+        opened = (cipher.open(sealed) for cipher in self._export_ciphers(key_file))
+        return next((codec.decode(kind, data.decode()) for data in opened if data), None)
+
+    def initialize(self) -> bool:
+        """Give the database its first key. False if it has one, which must then be at hand."""
+        is_new = not (self._database.location.in_memory or self._database.read(_wrapped_keys))
+        if is_new:
+            self._make_first_key()
+        self.unlock()
+        return is_new
+
+    def unlock(self) -> None:
+        """Load any data keys that are new."""
+        if self._database.location.in_memory:
+            self._ciphers = self._ciphers or {1: _Cipher(os.urandom(keyfile.KEY_BYTES), 1)}
+            return
+        if not (wrapped := self._database.read(_wrapped_keys)):
+            # A key made in passing would be lost with the first machine that used the database.
+            if self._database.backend != "sqlite" and not self._given_keys:
+                raise StateError(
+                    f"The state at {self._database.location} has no key yet.",
+                    hint="If it is meant to be new, run `stoker state init` once, and keep the "
+                    "key safe. To use a key of your own, set STOKER_KEY first.",
+                )
+            wrapped = self._make_first_key()
+        if wrapped.keys() != self._ciphers.keys():
+            keys = self._unwrap(wrapped)
+            self._ciphers = {number: _Cipher(key, number) for number, key in keys.items()}
+
+    def rotate(self) -> None:
+        """Each step leaves a state that the key file opens, so it may be cut off anywhere."""
+        if self._given_keys:
+            raise StateError(
+                "The key comes from STOKER_KEY, so a new key could not be saved.",
+                hint="Put its text in a file, set STOKER_KEY_FILE to that file, unset STOKER_KEY "
+                "and run this again. Then store the file's new text as STOKER_KEY.",
+            )
+        self.unlock()
+        if key_file := self.key_file:
+            self._database.write(lambda connection: self._rewrap(connection, key_file))
+            self.unlock()
+            for table in tables.SEALED:
+                self._reseal(table)
+
+    def _keys(self) -> list[bytes]:
+        return keyfile.read(self.key_file) if self.key_file else self._given_keys
+
+    def _export_ciphers(self, key_file: Path | None = None) -> list[_Cipher]:
+        if self._database.location.in_memory and not key_file:
+            return [self._newest()]
+        return [*map(_Cipher, keyfile.read(key_file) if key_file else self._keys())]
+
+    def _newest(self) -> _Cipher:
+        if not self._ciphers:
+            self.unlock()
+        return next(reversed(self._ciphers.values()))
+
+    def _decrypt(self, sealed: bytes) -> bytes:
+        number = int.from_bytes(sealed[:4])
+        if number not in self._ciphers:
+            self.unlock()
+        data = self._ciphers[number].open(sealed) if number in self._ciphers else None
+        if data is None:
+            hint = "Restore the database from a backup."
+            raise unusable(self._database.location, "an encrypted record is damaged", hint)
+        return data
+
+    def _make_first_key(self) -> dict[int, bytes]:
+        keys = keyfile.read_or_create(self.key_file) if self.key_file else self._given_keys
+        wrapper = _Cipher(keys[0])
+        row = {"number": 1, "wrapped": wrapper.seal(os.urandom(keyfile.KEY_BYTES))}
+        self._database.write(lambda it: self._database.insert_if_absent(it, tables.data_keys, row))
+        return self._database.read(_wrapped_keys)
+
+    def _unwrap(self, wrapped: dict[int, bytes]) -> dict[int, bytes]:
+        candidates = self._keys()
+        for wrapper in map(_Cipher, candidates):
+            keys = {n: key for n, sealed in wrapped.items() if (key := wrapper.open(sealed))}
+            if len(keys) == len(wrapped):
+                return keys
+        if self._given_keys:
+            raise StateError(
+                f"The state at {self._database.location} is encrypted, "
+                "and STOKER_KEY holds a different key.",
+                hint="Set STOKER_KEY to this state's newest key, or unset it to use a key file.",
+            )
+        fault = "holds a different key" if candidates else "is missing"
+        raise StateError(
+            f"The state at {self._database.location} is encrypted, "
+            f"and the key file {self.key_file} {fault}.",
+            hint="Put its key file there, from a backup or from the machine that made or last "
+            "rotated it. Or set STOKER_KEY_FILE to where that file is, or STOKER_KEY to its text.",
+        )
+
+    def _rewrap(self, connection: Connection, key_file: Path) -> None:
+        table = tables.data_keys
+        # Two rotations take turns.
+        connection.execute(select(table).where(table.c.number == 1).with_for_update())
+        keys = self._unwrap(_wrapped_keys(connection))
+        wrapper = _Cipher(keyfile.add_key(key_file))
+        for number, key in keys.items():
+            rewrap = update(table).where(table.c.number == number)
+            connection.execute(rewrap, {"wrapped": wrapper.seal(key)})
+        fresh = wrapper.seal(os.urandom(keyfile.KEY_BYTES))
+        connection.execute(insert(table), {"number": max(keys) + 1, "wrapped": fresh})
+
+    def _reseal(self, table: Table) -> None:
+        """In batches, so that running stacks are not held up."""
+        sequence, done = table.c.sequence, 0
+
+        def batch(connection: Connection) -> int:
+            query = select(sequence, table.c.body).where(sequence > done).order_by(sequence)
+            rows = connection.execute(query.limit(_BATCH).with_for_update()).all()
+            for row in rows:
+                body = self._newest().seal(self._decrypt(row.body))
+                connection.execute(update(table).where(sequence == row.sequence), {"body": body})
+            return int(rows[-1].sequence) if rows else 0
+
+        while done := self._database.write(batch):
+            continue
+
+
+def _wrapped_keys(connection: Connection) -> dict[int, bytes]:
+    return {row.number: row.wrapped for row in connection.execute(_DATA_KEYS)}

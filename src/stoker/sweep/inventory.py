@@ -1,0 +1,211 @@
+"""Lists a project: every kind at once, and each in as few requests as its service allows."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from urllib.parse import unquote
+
+from stoker.cloud.stack_marks import is_mark
+from stoker.model.cloud import Cloud, Json, Query
+from stoker.model.errors import CloudError, Forbidden
+from stoker.resources.barbican.api import BARBICAN, LONGEST_PAGE, uuid_in
+from stoker.resources.lookup import is_uuid, owner_of
+from stoker.resources.neutron import api as neutron
+from stoker.resources.neutron import blockers, routing
+from stoker.resources.octavia.api import LISTENERS
+from stoker.resources.swift import api as swift
+from stoker.sweep.kinds import APP_CONTAINER, FORWARDING, KINDS, Item
+
+_NETWORKS_IN_A_QUERY = 50
+_CONTAINER_META = "x-container-meta-"
+_OWNER_KEYS = (
+    "owner",
+    "os-extended-snapshot-attributes:project_id",
+    "os-backup-project-attr:project_id",
+)
+# These list only the token's own project unless asked for more, and may not say whose it is.
+_SCOPED_BY_TOKEN = ("block-storage", "object-store", "key-manager", "shared-file-system")
+
+
+@dataclass(slots=True)
+class ProjectInventory:
+    project: str
+    unread: dict[str, str] = field(default_factory=dict)
+    """Why each kind that could not be listed was not."""
+    listed: set[str] = field(default_factory=set)
+    """The kinds of which all is known."""
+    dead_servers: set[str] = field(default_factory=set)
+    """The IDs that ports or volumes still refer to, though Nova has no such server."""
+    _items: dict[str, dict[str, Item]] = field(default_factory=lambda: defaultdict(dict))
+
+    def add(self, item: Item) -> Item:
+        return self._items[item.kind].setdefault(item.id, item)
+
+    def drop(self, item: Item) -> None:
+        del self._items[item.kind][item.id]
+
+    def of(self, *kinds: str) -> list[Item]:
+        return [item for kind in kinds for item in self._items[kind].values()]
+
+    def get(self, kind: str, id: str | None) -> Item | None:
+        return self._items[kind].get(id or "")
+
+    def everything(self) -> list[Item]:
+        return self.of(*self._items)
+
+
+async def take_survey(
+    cloud: Cloud, kinds: Iterable[str], *, unread: Mapping[str, str], container_marks: bool
+) -> ProjectInventory:
+    """The kinds that are already `unread` are not waited for a second time."""
+    survey = ProjectInventory(cloud.project_id, dict(unread))
+    kinds = [kind for kind in kinds if kind not in unread]
+
+    async def read(kind: str) -> list[Json]:
+        try:
+            listed = await _list(cloud, kind)
+            return (
+                await _with_marks(cloud, listed)
+                if kind == "container" and container_marks
+                else listed
+            )
+        except CloudError as error:
+            # Some of Neutron's add-ons are for admins alone.
+            is_addon = KINDS[kind].extension and not KINDS[kind].swept
+            if not (is_addon and isinstance(error, Forbidden)):
+                survey.unread[kind] = error.message
+            return []
+
+    for kind, listed in zip(kinds, await asyncio.gather(*map(read, kinds)), strict=True):
+        for body in listed:
+            if kind == "server" and "name" not in body:  # Nova then gives little but the ID.
+                survey.unread[kind] = f"Nova cannot reach the cell of server {body['id']}"
+            elif "DELETED" not in (body.get("status"), body.get("provisioning_status")):
+                survey.add(_item(cloud, kind, body))
+    survey.listed = set(kinds) - survey.unread.keys()
+    if "server" in survey.listed:
+        await _find_unlisted_servers(cloud, survey)
+    if survey.of("load balancer") and survey.of("secret"):
+        await _find_listeners(cloud, survey)
+    await asyncio.gather(*(_find_forwardings(cloud, survey, e) for e in survey.of("floating IP")))
+    return survey
+
+
+def server_of(port: Item) -> str | None:
+    attached = port.body["device_owner"].startswith("compute:")
+    return str(port.body["device_id"]) if attached and port.body["device_id"] else None
+
+
+def moment(text: str | None) -> float | None:
+    """Every service means UTC, whether or not it says so."""
+    try:
+        parsed = datetime.fromisoformat(text or "")
+    except ValueError:
+        return None
+    return parsed.replace(tzinfo=parsed.tzinfo or UTC).timestamp()
+
+
+async def _list(cloud: Cloud, name: str) -> list[Json]:
+    kind = KINDS[name]
+    # Neutron answers for an extension that it lacks as if it were not ready.
+    if kind.extension and not await cloud.supports(neutron.NETWORK, kind.extension):
+        return []
+    queries = await _queries(cloud, name)
+    pages = await asyncio.gather(*(cloud.list(kind.collection, query) for query in queries))
+    return [body for page in pages for body in page if not is_mark(body)]
+
+
+async def _queries(cloud: Cloud, kind: str) -> list[Query]:
+    """Filters only save work: whose each object is gets checked afterwards."""
+    own, service = {"project_id": cloud.project_id}, KINDS[kind].collection.service
+    if kind == "port":
+        # Other projects' ports on our networks matter too. A member is shown those and no more.
+        if "admin" not in cloud.roles:
+            return [{}]
+        ids = [each["id"] for each in await neutron.having(cloud, neutron.NETWORKS, **own)]
+        starts = range(0, len(ids), _NETWORKS_IN_A_QUERY)
+        return [own, *({"network_id": ids[at : at + _NETWORKS_IN_A_QUERY]} for at in starts)]
+    if service in (neutron.NETWORK, "load-balancer"):
+        return [own]
+    if kind == "image":
+        query = {"owner": cloud.project_id, "limit": 1000}
+        return [query, query | {"os_hidden": True}]
+    if service == BARBICAN:
+        return [{"limit": LONGEST_PAGE}]
+    return [{"format": "json"}] if kind == "container" else [{}]
+
+
+async def _with_marks(cloud: Cloud, containers: list[Json]) -> list[Json]:
+    found = await asyncio.gather(*(swift.headers_of(cloud, each["name"]) for each in containers))
+    return [
+        container | {"metadata": _metadata_in(headers)}
+        for container, headers in zip(containers, found, strict=True)
+        if headers is not None
+    ]
+
+
+def _metadata_in(headers: Mapping[str, str]) -> dict[str, str]:
+    return {
+        name.removeprefix(_CONTAINER_META): unquote(value)
+        for name, value in headers.items()
+        if name.startswith(_CONTAINER_META)
+    }
+
+
+def _item(cloud: Cloud, kind: str, body: Json) -> Item:
+    collection = KINDS[kind].collection
+    id = str(body[collection.id_key])
+    project = owner_of(body) or next(filter(None, map(body.get, _OWNER_KEYS)), None)
+    if kind == "image":  # It can have a property of any name, such as project_id.
+        project = body.get("owner")
+    if project is None and collection.service in _SCOPED_BY_TOKEN:
+        project = cloud.project_id
+    name = body.get("name") or body.get("floating_ip_address") or ""
+    created = moment(body.get("created_at") or body.get("created") or body.get("last_modified"))
+    if collection.service == BARBICAN:
+        return Item(kind, uuid_in(id), name, project, body, created, aliases=(id,))
+    return Item(kind, id, name, project, body, created)
+
+
+async def _find_unlisted_servers(cloud: Cloud, survey: ProjectInventory) -> None:
+    """Nova lists no soft-deleted server, yet one keeps its ports and volumes."""
+    ids = {server_of(port) for port in survey.of("port") if port.project == survey.project}
+    ids |= {each["server_id"] for v in survey.of("volume") for each in v.body["attachments"]}
+
+    async def look_for(id: str) -> None:
+        try:
+            found = await cloud.get(KINDS["server"].collection, id)
+        except CloudError:
+            return  # It stays unknown, and so counts as a holder.
+        if found and found["status"] != "DELETED":
+            survey.add(_item(cloud, "server", found))
+        elif APP_CONTAINER not in survey.unread:  # Zun's ports and volumes look like Nova's.
+            survey.dead_servers.add(id)
+
+    ids -= {each.id for each in survey.of("server", APP_CONTAINER)}
+    unlisted = sorted(id for id in ids if id and is_uuid(id))
+    await asyncio.gather(*map(look_for, unlisted))
+
+
+async def _find_forwardings(cloud: Cloud, survey: ProjectInventory, address: Item) -> None:
+    try:
+        for found in await routing.forwardings(cloud, address.body):
+            blocker, body = (
+                blockers.forwarding(address.body, found),
+                found | {"address": address.id},
+            )
+            item = Item(FORWARDING, found["id"], blocker.name, address.project, body)
+            survey.add(item).presented_as = blocker
+    except CloudError as error:
+        survey.unread[FORWARDING] = error.message
+
+
+async def _find_listeners(cloud: Cloud, survey: ProjectInventory) -> None:
+    """They go with their load balancers, and matter only for the certificates that they name."""
+    try:
+        for body in await cloud.list(LISTENERS, {"project_id": cloud.project_id}):
+            survey.add(Item("listener", body["id"], body["name"], cloud.project_id, body))
+    except CloudError as error:
+        survey.unread["listener"] = error.message

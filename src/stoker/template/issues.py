@@ -1,0 +1,102 @@
+"""A user's mistake before it has a position, and the words for describing one."""
+
+import difflib
+import json
+from collections.abc import Iterable
+
+from stoker.model.diagnostics import Diagnostic, Position
+from stoker.model.values import MASK, Value, display
+
+_LONGEST_QUOTE = 80
+_MOST_CHOICES = 8
+
+
+class TemplateIssue(Exception):
+    """Whoever catches it knows where it is, and whether the values involved are secret.
+
+    Only `detail` and `suggestion` may quote a value. `certain` means that it is wrong whatever the
+    parameters are, as a misspelt name is.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        suggestion: str | None = None,
+        *,
+        detail: str | None = None,
+        certain: bool = False,
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.suggestion = suggestion
+        self.detail = detail
+        self.certain = certain
+        self.masks_line = False
+        """The source line may hold the secret itself."""
+
+    def conceal(self, *, masks_line: bool = False) -> None:
+        """Drop whatever was made from the values."""
+        self.masks_line = masks_line
+        if self.detail is not None:
+            self.detail, self.suggestion = None, "correct the hidden value"
+
+    def latent(self) -> "TemplateIssue":
+        return Latent(self.message, self.suggestion, detail=self.detail, certain=self.certain)
+
+    def at(
+        self, position: Position | None, subject: str = "", resource: str | None = None
+    ) -> Diagnostic:
+        message = ": ".join(part for part in (subject, self.message, self.detail) if part)
+        line = MASK if self.masks_line and position else None
+        return Diagnostic("error", message, position, self.suggestion, resource, line)
+
+
+class Latent(TemplateIssue):
+    """One that Heat's validation passes. It counts only when the value is needed."""
+
+
+class Relayed(TemplateIssue):
+    """Another resource could not give a value. It may be the cloud's doing, not the template's."""
+
+    def latent(self) -> TemplateIssue:
+        return self
+
+
+class OverLimit(TemplateIssue):
+    """Work stops at the first of these, so that many cannot add up to a long wait."""
+
+    def __init__(self, message: str, suggestion: str) -> None:
+        super().__init__(message, suggestion, certain=True)
+
+    def latent(self) -> TemplateIssue:
+        return self
+
+
+def kind_of(value: Value) -> str:
+    if value is None:
+        return "null"
+    kinds = ((bool, "a boolean"), (str, "a string"), (list, "a list"), (dict, "a map"))
+    return next((word for kind, word in kinds if isinstance(value, kind)), "a number")
+
+
+def quote(value: Value) -> str:
+    text = json.dumps(display(value), ensure_ascii=False)
+    return text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "..."
+
+
+def suggest(word: Value, choices: Iterable[Value], otherwise: str | None = None) -> str | None:
+    """The choice that was probably meant, or else what there is to choose from."""
+    names = {str(choice).lower(): str(choice) for choice in choices}
+    wanted = str(word).lower()[:_LONGEST_QUOTE]
+    if close := difflib.get_close_matches(wanted, names, n=1, cutoff=0.65):
+        return f"did you mean {quote(names[close[0]])}?"
+    if otherwise or not names:
+        return otherwise
+    listed = list(names.values())
+    more = len(listed) - _MOST_CHOICES
+    return f"choose from {', '.join(listed[:_MOST_CHOICES])}" + f" and {more} more" * (more > 0)
+
+
+def no_such(what: str, word: Value, choices: Iterable[Value], otherwise: str = "") -> TemplateIssue:
+    suggestion = suggest(word, choices, otherwise) or "there are none here, so remove it"
+    return TemplateIssue(f"there is no {what} {quote(word)}", suggestion, certain=True)
