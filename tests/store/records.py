@@ -27,7 +27,7 @@ def write(store, stack=STACK, **parts):
 
 @contextmanager
 def another_process(code, *arguments):
-    """Locks the stack, commits one journal entry, and releases the lock."""
+    """Runs code in a subprocess that has imported `Store` and this module, connected by pipes."""
     prelude = "from stoker.store import Store; from tests.store.records import *\n"
     command = [sys.executable, "-c", prelude + code, *arguments]
     root = __file__.rsplit("/", 3)[0]
