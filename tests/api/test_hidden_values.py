@@ -8,8 +8,8 @@ import pytest
 
 from tests.api.service import eventually, send
 from tests.api.templates import server
-from tests.support import planted
-from tests.support.planted import CANARY, leaks, param
+from tests.support import canaries
+from tests.support.canaries import CANARY, leaks, param
 from tests.support.world import hot, ref, resource
 
 STACK_PARTS = ["", "/template", "/environment", "/files", "/outputs", "/snapshots"]
@@ -48,23 +48,23 @@ def leaks_to(client, api):
 
 
 def inputs(version="1"):
-    files = planted.FILES | {"env.yaml": json.dumps(planted.environment(version))}
+    files = canaries.FILES | {"env.yaml": json.dumps(canaries.environment(version))}
     return {"files": files, "environment_files": ["env.yaml"]}
 
 
 def test_a_reader_is_shown_nothing_in_a_stacks_whole_life(service, api, caplog):
     caplog.set_level(logging.DEBUG, "stoker")
-    stack, reader = api.create(planted.TEMPLATE, **inputs()), service.user_with("reader")
+    stack, reader = api.create(canaries.TEMPLATE, **inputs()), service.user_with("reader")
     assert leaks_to(reader, api) == {}
     assert reader.outputs(stack)["cidr"] == "10.9.0.0/24"
-    api.update(stack, planted.TEMPLATE, **inputs("2"))
+    api.update(stack, canaries.TEMPLATE, **inputs("2"))
     assert leaks_to(reader, api) == {}
     api.delete(stack)
     assert leaks(json.dumps(reader.events(stack))) == leaks(caplog.text) == []
 
 
 def test_a_member_still_gets_outputs_and_ids(service, api):
-    stack, given = api.create(planted.TEMPLATE, **inputs()), planted.values()
+    stack, given = api.create(canaries.TEMPLATE, **inputs()), canaries.values()
     assert api.outputs(stack)["password"] == given["password"]
     assert api.outputs(api.nested(stack, "child"))["given"] == given["password"]
     assert api.ids(stack)["key"] == given["key_name"]
@@ -73,13 +73,17 @@ def test_a_member_still_gets_outputs_and_ids(service, api):
     assert service.user_with("reader").resources(stack, by_id) == {}
 
 
-@pytest.mark.parametrize("mistake", [each for each in planted.MISTAKES if each != "a path"])
+@pytest.mark.parametrize(
+    "mistake", [each for each in canaries.INVALID_RESOURCES if each != "a path"]
+)
 def test_nothing_is_shown_about_a_mistake(service, api, caplog, mistake):
     caplog.set_level(logging.DEBUG, "stoker")
     names = ["net", "keys"]
-    resources = {name: planted.RESOURCES[name] for name in names}
-    stack = api.create(hot(resources, parameters=planted.PARAMETERS), **inputs())
-    wrong = hot(resources | {"extra": planted.MISTAKES[mistake]}, parameters=planted.PARAMETERS)
+    resources = {name: canaries.RESOURCES[name] for name in names}
+    stack = api.create(hot(resources, parameters=canaries.PARAMETERS), **inputs())
+    wrong = hot(
+        resources | {"extra": canaries.INVALID_RESOURCES[mistake]}, parameters=canaries.PARAMETERS
+    )
     reply = api("PUT", stack, {"template": wrong, **inputs()})
     if reply.status != 400:
         api.settles(stack, "UPDATE_FAILED")
@@ -101,7 +105,7 @@ def test_a_reader_is_not_shown_what_a_script_printed(service, api):
             "OS::Heat::SoftwareDeployment", server=ref("server"), config=ref("config")
         ),
     }
-    stack = api.begin(hot(resources, parameters={"fallback": planted.PARAMETERS["fallback"]}))
+    stack = api.begin(hot(resources, parameters={"fallback": canaries.PARAMETERS["fallback"]}))
     eventually(lambda: api.get("/software_deployments")["software_deployments"])
     answer = {"deploy_stdout": f"default-{CANARY}", "deploy_status_code": 0}
     api("POST", f"{stack}/resources/deploy/signal", answer, 200)

@@ -10,8 +10,8 @@ from click.testing import CliRunner
 
 from stoker.cli.app import stoker as root
 from stoker.stacks import Stacks
-from tests.support import planted
-from tests.support.planted import CANARY, leaks, param
+from tests.support import canaries
+from tests.support.canaries import CANARY, leaks, param
 from tests.support.projects import own_project
 from tests.support.world import hot, ref, resource
 
@@ -23,10 +23,10 @@ READING = ["show demo", "resources demo --nested", "events demo", "graph demo", 
 def watched(stoker, caplog):
     """Runs a command with --debug, and searches its output, its log and any report."""
     caplog.set_level(logging.DEBUG, "stoker")
-    for name, text in planted.FILES.items():
+    for name, text in canaries.FILES.items():
         stoker.write(text, name)
-    stoker.write(planted.TEMPLATE)
-    stoker.write(planted.environment(), "env.yaml")
+    stoker.write(canaries.TEMPLATE)
+    stoker.write(canaries.environment(), "env.yaml")
 
     def run(words, status=0):
         caplog.clear()
@@ -54,7 +54,7 @@ def live_through_an_update(stoker, watched, place, caplog):
     read_everything(watched, place)
     watched(f"plan demo {FILES} {place} --exit-code")
 
-    stoker.write(planted.environment("2"), "env.yaml")
+    stoker.write(canaries.environment("2"), "env.yaml")
     watched(f"plan demo {FILES} {place} --report plan.html")
     watched(f"up demo {FILES} {place} --yes --allow-data-loss --json --report up.html")
     watched(f"events demo {place} --json")
@@ -73,8 +73,8 @@ def test_nothing_is_shown_in_a_stacks_whole_life(stoker, watched, caplog):
 @pytest.mark.lab
 def test_nothing_is_shown_on_the_lab(stoker, watched, caplog, lab_clouds, monkeypatch):
     names = ["net", "subnet", "port", "box", "key", "ids"]
-    resources = {name: planted.RESOURCES[name] for name in names}
-    stoker.write(hot(resources, {"box": ref("box")}, parameters=planted.PARAMETERS))
+    resources = {name: canaries.RESOURCES[name] for name in names}
+    stoker.write(hot(resources, {"box": ref("box")}, parameters=canaries.PARAMETERS))
     with own_project(lab_clouds) as project:
         for name, value in project.environment.items():
             monkeypatch.setenv(name, value)
@@ -87,7 +87,7 @@ def test_nothing_is_shown_on_the_lab(stoker, watched, caplog, lab_clouds, monkey
 
 def test_outputs_gives_a_secret_only_when_it_is_asked_for(stoker, watched):
     watched(f"up demo {FILES} --sandbox --yes")
-    table, given = watched("outputs demo"), planted.values()
+    table, given = watched("outputs demo"), canaries.values()
     assert "10.9.0.0/24" in table.stdout and "stoker outputs demo password" in table.stderr
     assert stoker("outputs demo password").stdout == given["password"] + "\n"
     outputs = stoker.json("outputs demo")
@@ -109,10 +109,10 @@ def test_the_rest_of_an_unquoted_value_is_not_repeated(watched):
     assert "Quote a -P value" in watched(f"up demo {FILES} -P password=two {CANARY}", 2).stderr
 
 
-@pytest.mark.parametrize("mistake", planted.MISTAKES)
+@pytest.mark.parametrize("mistake", canaries.INVALID_RESOURCES)
 def test_nothing_is_shown_about_a_mistake(stoker, watched, mistake):
     stoker(f"up demo {FILES} --sandbox --yes")
-    stoker.write(planted.with_resource(planted.MISTAKES[mistake]))
+    stoker.write(canaries.with_resource(canaries.INVALID_RESOURCES[mistake]))
     for words in ("check main.yaml -e env.yaml", f"graph {FILES}"):
         assert leaks(CliRunner().invoke(root, words).output) == []
     status = 0 if mistake == "a path" else 1
@@ -125,7 +125,7 @@ def test_nothing_is_shown_about_a_mistake(stoker, watched, mistake):
 def test_a_hint_does_not_name_an_object_that_resembles_a_secret(stoker, cloud, watched):
     cloud.call("network", "POST", "/v2.0/networks", {"network": {"name": f"key-{CANARY}-9"}})
     port = resource("OS::Neutron::Port", network=param("key_name"))
-    stoker.write(hot({"port": port}, parameters=planted.PARAMETERS))
+    stoker.write(hot({"port": port}, parameters=canaries.PARAMETERS))
     refused = watched(f"plan demo {FILES} --sandbox --report plan.html", 1)
     assert "Correct the hidden value" in refused.stderr
 
@@ -141,19 +141,19 @@ def test_a_command_about_another_stack_does_not_show_its_secret_names(stoker, wa
 
 
 def test_an_external_id_that_is_secret_is_masked(stoker, cloud, watched):
-    stoker.up(hot({"box": resource("OS::Swift::Container", name=planted.values()["box_name"])}))
+    stoker.up(hot({"box": resource("OS::Swift::Container", name=canaries.values()["box_name"])}))
     box = resource("OS::Swift::Container") | {"external_id": param("box_name")}
-    stoker.write(hot({"box": box}, {"box": ref("box")}, parameters=planted.PARAMETERS))
+    stoker.write(hot({"box": box}, {"box": ref("box")}, parameters=canaries.PARAMETERS))
     watched(f"up other {FILES} --sandbox --yes --report up.html")
     for words in ("resources other", "events other --json", "down other --sandbox --yes --json"):
         watched(words)
 
 
 def test_a_blocker_in_a_secret_container_is_masked_and_can_be_removed(stoker, cloud, watched):
-    stoker.write(hot({"box": planted.RESOURCES["box"]}, parameters=planted.PARAMETERS))
+    stoker.write(hot({"box": canaries.RESOURCES["box"]}, parameters=canaries.PARAMETERS))
     stoker(f"up demo {FILES} --sandbox --yes")
     account = f"/v1/AUTH_{stoker.json('show demo')['project_id']}"
-    cloud.call("object-store", "PUT", f"{account}/{quote(planted.values()['box_name'])}/file")
+    cloud.call("object-store", "PUT", f"{account}/{quote(canaries.values()['box_name'])}/file")
     assert "******/file" in watched("down demo --sandbox --dry-run --report plan.html").output
     blocked = watched("down demo --sandbox --yes --json --report down.html", 1)
     assert "openstack container delete" not in blocked.output

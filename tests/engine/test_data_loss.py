@@ -12,7 +12,7 @@ from tests.support.disks import (
     server,
     server_on,
 )
-from tests.support.world import attr, hot, ref, resource, unforeseen
+from tests.support.world import attr, hot, ref, resource, unknown_value
 
 EMPTY = hot({})
 FAILING = resource("OS::Heat::TestResource", fail=True)
@@ -219,7 +219,7 @@ def test_a_run_deletes_no_data_that_its_plan_could_not_see(world):
         return hot({"web": group(size, VOLUME), **others})
 
     world.up(template(2))
-    smaller = template(attr("count", "value"), count=unforeseen("1"))
+    smaller = template(attr("count", "value"), count=unknown_value("1"))
     (failure,) = world.try_up(smaller).failures
     assert "which the plan did not show" in failure.message
     assert_needs_consent(world, smaller, ["web/1"])

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from stoker.stacks import Observer, TemplateError
-from tests.support.world import attr, hot, resource, unforeseen
+from tests.support.world import attr, hot, resource, unknown_value
 
 SCENARIO = Path(__file__).parent / "nested-outputs" / "main.yaml"
 
@@ -112,7 +112,7 @@ def test_groups_that_multiply_past_the_limit_are_refused_before_they_are_expande
 def test_recursion_ends_on_a_condition_that_only_the_run_can_decide(world):
     inner = hot(
         {
-            "digit": unforeseen("0"),
+            "digit": unknown_value("0"),
             "deeper": {**resource("inner.yaml", go=attr("digit", "value")), "condition": "go"},
         },
         parameters={"go": {"type": "string"}},

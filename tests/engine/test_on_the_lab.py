@@ -20,7 +20,7 @@ pytestmark = pytest.mark.lab
 @pytest.fixture
 def project(lab_clouds, monkeypatch):
     with own_project(lab_clouds) as project:
-        project.bystanders = oracle.survey(project)
+        project.bystanders = oracle.inventory(project)
         for name, value in project.environment.items():
             monkeypatch.setenv(name, value)
         yield project

@@ -1,6 +1,6 @@
 """Order that no template writes: inferred from facts and names, across nested stacks."""
 
-from tests.support.world import attr, hot, ref, resource, unforeseen
+from tests.support.world import attr, hot, ref, resource, unknown_value
 
 PARAMETER = {"type": "string"}
 
@@ -64,7 +64,7 @@ def test_members_that_the_plan_could_not_count_are_ordered_too(world):
         count=attr("digit", "value"),
         resource_def=resource("host.yaml", net=ref("net")),
     )
-    digit = unforeseen("3")
+    digit = unknown_value("3")
     uplink = resource("uplink.yaml", subnet=ref("subnet"))
     world.up(hot({"hosts": hosts, "digit": digit, "uplink": uplink, **NETWORK}), files=FILES)
     for number in range(3):

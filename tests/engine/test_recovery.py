@@ -7,7 +7,7 @@ import pytest
 from stoker.sandbox import Fault
 from tests.simulation import oracle
 from tests.simulation.designs import Design
-from tests.support.crashes import Executioner, Killed
+from tests.support.crashes import CrashInjector, Killed
 from tests.support.world import World, hot, resource
 
 CHOICES = {
@@ -36,11 +36,11 @@ NETWORK = hot({"net": resource("OS::Neutron::Net", name="named")})
 class Scene(World):
     def __init__(self):
         super().__init__()
-        self.bystanders = oracle.survey(self.sandbox)
+        self.bystanders = oracle.inventory(self.sandbox)
 
     def is_killed(self, coroutine, moment):
         try:
-            self.run(Executioner(self.sandbox).run(coroutine, kill_at=moment))
+            self.run(CrashInjector(self.sandbox).run(coroutine, kill_at=moment))
         except Killed:
             self.restart()
             return True
@@ -63,7 +63,7 @@ def scenes():
 
 def test_up_finishes_after_a_kill_at_any_commit_or_request():
     for moment, scene in scenes():
-        if not scene.is_killed(scene.starting_up(DESIGN.source()), moment):
+        if not scene.is_killed(scene.up_coroutine(DESIGN.source()), moment):
             break
         scene.up(DESIGN.source())
         scene.assert_complete()
@@ -72,7 +72,7 @@ def test_up_finishes_after_a_kill_at_any_commit_or_request():
 
 def test_down_leaves_nothing_after_a_kill_at_any_moment_of_up():
     for moment, scene in scenes():
-        if not scene.is_killed(scene.starting_up(DESIGN.source()), moment):
+        if not scene.is_killed(scene.up_coroutine(DESIGN.source()), moment):
             break
         if scene.stacks.list():
             scene.down()

@@ -128,11 +128,11 @@ def test_a_mark_that_arrives_after_down_is_refused(world):
 
 
 def test_of_two_runs_at_once_at_most_one_builds(world):
-    first = world.starting_up(STACK)
+    first = world.up_coroutine(STACK)
     with another_state(world):
 
         async def race():
-            return await asyncio.gather(first, world.starting_up(STACK))
+            return await asyncio.gather(first, world.up_coroutine(STACK))
 
         outcomes = world.run(race())
     built = sum(each.ok for each in outcomes)

@@ -27,7 +27,7 @@ def during(world, template, act, **given):
     """Run `up`, and act five seconds into it."""
 
     async def both():
-        running = asyncio.create_task(world.starting_up(template, **given))
+        running = asyncio.create_task(world.up_coroutine(template, **given))
         await asyncio.sleep(5)
         if asyncio.iscoroutine(acting := act()):
             await acting
@@ -95,7 +95,7 @@ def test_a_timeout_names_what_was_still_running(world):
 def test_a_second_runner_is_refused_and_told_who_runs(world):
     async def second():
         with pytest.raises(StackBusy, match=r"pid \d+"):
-            await world.starting_up(SLOW)
+            await world.up_coroutine(SLOW)
 
     assert during(world, SLOW, second).ok
 

@@ -3,7 +3,7 @@
 import pytest
 
 from stoker.stacks import Refused, TemplateError
-from tests.support.world import attr, hot, ref, resource, unforeseen
+from tests.support.world import attr, hot, ref, resource, unknown_value
 
 
 def made(value="a", **more):
@@ -60,7 +60,7 @@ def test_a_consequence_names_its_cause(world):
 
 def test_an_unknown_that_turns_out_the_same_replaces_nothing(world):
     def template(salt):
-        word = unforeseen("x", salt=salt)
+        word = unknown_value("x", salt=salt)
         return hot({"word": word, "user": made(update_replace_value=attr("word", "value"))})
 
     world.up(template("a"))
@@ -72,7 +72,7 @@ def test_an_unknown_that_turns_out_the_same_replaces_nothing(world):
 
 def test_up_stops_before_a_deletion_that_the_plan_did_not_show(world):
     def template(digit):
-        size = unforeseen(digit)
+        size = unknown_value(digit)
         group = resource(
             "OS::Heat::ResourceGroup", count=attr("size", "value"), resource_def=made()
         )

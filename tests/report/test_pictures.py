@@ -141,7 +141,7 @@ def test_retries_and_waits_are_kept(world):
 
 def test_a_run_that_has_not_ended_is_told_from_its_events(world):
     async def look_half_way():
-        running = asyncio.create_task(world.starting_up(delays(one=[5], two=[60, "one"])))
+        running = asyncio.create_task(world.up_coroutine(delays(one=[5], two=[60, "one"])))
         await asyncio.sleep(20)
         picture = await world.stacks.reports.of_stack(world.name)
         await running

@@ -3,7 +3,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from tests.support.neutron import Neutron
-from tests.support.rest import Client, SandboxWire
+from tests.support.rest import Client, SandboxTransport
 
 
 @pytest.fixture
@@ -11,7 +11,7 @@ def open_sandbox():
     """Make a sandbox with the given options, and return its member's view of Neutron."""
     with ExitStack() as stack:
         yield lambda **options: Neutron(
-            Client(stack.enter_context(closing(SandboxWire(**options))))
+            Client(stack.enter_context(closing(SandboxTransport(**options))))
         )
 
 
@@ -22,4 +22,4 @@ def net(open_sandbox):
 
 @pytest.fixture
 def sandbox(net):
-    return net.client.wire.sandbox
+    return net.client.transport.sandbox

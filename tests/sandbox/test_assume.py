@@ -60,5 +60,5 @@ def test_a_template_s_own_subnet_still_needs_its_router(net, sandbox):
 def test_an_assumed_fabric_carries_any_network(open_sandbox, attributes):
     net = open_sandbox(admin=True)
     assert net.post("networks", **attributes).status in (400, 404)
-    net.client.wire.sandbox.assume("fabric", "any")
+    net.client.transport.sandbox.assume("fabric", "any")
     assert net.post("networks", **attributes).status == 201

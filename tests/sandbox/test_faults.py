@@ -53,10 +53,10 @@ def test_late_requests_land_in_time_or_when_told(net, sandbox):
         sandbox.faults.inject(Fault.LATE, seconds=seconds)
         with pytest.raises(TimeoutError):
             net.post("networks")
-    net.client.wire.sleep(11)
+    net.client.transport.sleep(11)
     assert made(sandbox) == 1
     sandbox.land_late_requests()
-    net.client.wire.sleep(1000)
+    net.client.transport.sleep(1000)
     assert made(sandbox) == 2
 
 
@@ -73,28 +73,28 @@ def test_an_object_goes_to_error(net, sandbox):
 def test_a_stale_listing_shows_the_past_and_a_get_the_present(net, sandbox):
     sandbox.faults.inject(Fault.STALE_LISTING, service="network", times=float("inf"), seconds=5)
     old = net.make("networks", name="old", description="watched")
-    net.client.wire.sleep(10)
+    net.client.transport.sleep(10)
     net.delete("networks", old)
     new = net.make("networks", name="new", description="watched")
     before = sandbox.inventory()
     assert [n["name"] for n in net.find("networks", "description=watched")] == ["old"]
     assert net.show("networks", new)["name"] == "new"
     assert sandbox.inventory() == before
-    net.client.wire.sleep(6)
+    net.client.transport.sleep(6)
     assert [n["name"] for n in net.find("networks", "description=watched")] == ["new"]
 
 
 def test_a_service_starts_late(net, sandbox):
     sandbox.faults.start_late("network", 30)
     assert [net.request("GET", "networks").status for _ in range(2)] == [404, 404]
-    net.client.wire.sleep(30)
+    net.client.transport.sleep(30)
     assert net.request("GET", "networks").status == 200
 
 
 def test_a_schedule_repeats_from_its_seed_and_stops(open_sandbox):
     def statuses(seed):
         net = open_sandbox(seed=seed)
-        faults = net.client.wire.sandbox.faults
+        faults = net.client.transport.sandbox.faults
         faults.schedule({Fault.ERROR_BEFORE: 0.3, Fault.THROTTLED: 0.2})
         seen = [net.request("GET", "routers").status for _ in range(100)]
         faults.stop()

@@ -42,11 +42,12 @@ def test_changes_tokens_and_pending_states_cross_between_users_of_a_file(open_sa
     port = first.port(first.subnet())
     tap = first.make("taas/tap_services", port_id=port["id"])
     assert second.show("taas/tap_services", tap)["status"] == "DOWN"
-    second.client.wire.sleep(1)
+    second.client.transport.sleep(1)
     assert second.show("taas/tap_services", tap)["status"] == "ACTIVE"
     assert second.delete("ports", port).status == 204
     assert (
-        Neutron(Client(first.client.wire)).find("ports", f"network_id={port['network_id']}") == []
+        Neutron(Client(first.client.transport)).find("ports", f"network_id={port['network_id']}")
+        == []
     )
 
 

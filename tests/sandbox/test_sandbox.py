@@ -63,9 +63,9 @@ def test_a_hook_cuts_the_run(net, sandbox, hooks, made):
 
 def test_a_token_expires(open_sandbox):
     net = open_sandbox(token_lifetime=60)
-    net.client.wire.sleep(59)
+    net.client.transport.sleep(59)
     assert net.request("GET", "networks").status == 200
-    net.client.wire.sleep(2)
+    net.client.transport.sleep(2)
     assert net.request("GET", "networks").status == 401
 
 
@@ -82,7 +82,7 @@ def test_the_member_can_be_made_an_admin(open_sandbox):
 def test_bad_json_and_foreign_addresses(net):
     assert net.request("POST", "networks", b"{").status == 400
     with pytest.raises(ConnectionRefusedError):
-        net.client.wire.send("GET", "http://elsewhere.invalid/network", {}, None)
+        net.client.transport.send("GET", "http://elsewhere.invalid/network", {}, None)
 
 
 def test_a_subnet_at_the_end_of_the_address_space_is_refused(net):

@@ -5,7 +5,7 @@ from tests.simulation import oracle
 
 def workers(sandbox):
     """The workers' servers."""
-    servers = oracle.survey(sandbox)["servers"].values()
+    servers = oracle.inventory(sandbox)["servers"].values()
     return [each for each in servers if "worker" in each["metadata"]]
 
 
@@ -15,7 +15,7 @@ def assert_matches(sandbox, bystanders, design, ids):
     assert names == design.worker_names(), f"the workers are {names}, not {design.worker_names()}"
     assert {each["status"] for each in servers} <= {"ACTIVE"}
     checked = {"servers": [each["id"] for each in servers], "volumes": []}
-    volumes = oracle.survey(sandbox)["volumes"]
+    volumes = oracle.inventory(sandbox)["volumes"]
     if design.has_archive:
         archive = volumes[ids[design.path("archive")]]
         assert archive["status"] == "available"

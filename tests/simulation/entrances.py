@@ -17,13 +17,13 @@ from stoker.service.orphan_trusts import delete_orphan_trusts
 from stoker.service.runner import run_stored
 from stoker.stacks import Observer
 from tests.api.service import sign_in_body
-from tests.support.crashes import Executioner, Killed
+from tests.support.crashes import CrashInjector, Killed
 
 
 @dataclass
 class Interruption:
     kill_at: int | None = None
-    """A moment, as `Executioner` counts them."""
+    """A moment, as `CrashInjector` counts them."""
     cancel_after: float | None = None
     roll_back: bool = False
     """Whether the service rolls back after the cancel."""
@@ -39,7 +39,7 @@ class Library(Observer):
 
     def __init__(self, world, say):
         self.world, self.say = world, say
-        self.executioner = Executioner(world.sandbox)
+        self.crash_injector = CrashInjector(world.sandbox)
         self.plan = None
         self.touched = set()
         """The resources that had an event in the last operation."""
@@ -57,7 +57,7 @@ class Library(Observer):
         self.touched, self.plan = set(), None
         operation = self._operation(step, source, interruption.cancel_after)
         try:
-            return self.world.run(self.executioner.run(operation, kill_at=interruption.kill_at))
+            return self.world.run(self.crash_injector.run(operation, kill_at=interruption.kill_at))
         except Killed:
             self.world.restart()
             raise
@@ -89,7 +89,7 @@ class Service:
 
     def __init__(self, world, say):
         self.world, self.say = world, say
-        self.executioner = Executioner(world.sandbox)
+        self.crash_injector = CrashInjector(world.sandbox)
         self._kill_at = None
         self._outcomes = []
         self._start()
@@ -157,9 +157,9 @@ class Service:
 
     def _run(self, coroutine):
         """The moments of a request and of its orders are counted as one run."""
-        result = self.world.run(self.executioner.run(coroutine, kill_at=self._kill_at))
+        result = self.world.run(self.crash_injector.run(coroutine, kill_at=self._kill_at))
         if self._kill_at:
-            self._kill_at -= self.executioner.moments
+            self._kill_at -= self.crash_injector.moments
         return result
 
     async def _run_orders(self, caller, interruption):

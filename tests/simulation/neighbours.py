@@ -53,7 +53,7 @@ class ShelvedStranger:
     def assert_unharmed(self, requests):
         for each in requests:
             assert not (each.is_write and self._id in each.path), f"touched the stranger: {each}"
-        volume = oracle.survey(self._world.sandbox)["volumes"].get(self._volume, {})
+        volume = oracle.inventory(self._world.sandbox)["volumes"].get(self._volume, {})
         assert volume.get("status") == "reserved", "a stranger's shelved server lost its volume"
 
     def leave(self):
@@ -66,7 +66,7 @@ def shelve(world, server):
 
 
 def unshelve_all(world):
-    for server in oracle.survey(world.sandbox)["servers"].values():
+    for server in oracle.inventory(world.sandbox)["servers"].values():
         if server["status"].startswith("SHELVED"):
             _nova(world, "POST", f"/{server['id']}/action", {"unshelve": None})
 

@@ -13,7 +13,7 @@ LISTINGS = {
 }
 
 
-def survey(sandbox):
+def inventory(sandbox):
     """Every object that the project can see, by kind and ID."""
     found = {}
     for kind, (service, path) in LISTINGS.items():
@@ -25,7 +25,7 @@ def survey(sandbox):
 
 
 def assert_empty(sandbox, bystanders):
-    _assert_exactly(survey(sandbox), bystanders, {})
+    _assert_exactly(inventory(sandbox), bystanders, {})
 
 
 def assert_marks(sandbox, stacks):
@@ -36,7 +36,7 @@ def assert_marks(sandbox, stacks):
 
 def assert_matches(sandbox, bystanders, design, ids, checked=None):
     """`ids` are the stack's physical IDs, by path. The caller has checked the IDs in `checked`."""
-    cloud, names = survey(sandbox), images_and_flavors(sandbox)
+    cloud, names = inventory(sandbox), images_and_flavors(sandbox)
     roles, choices = design.roles(), design.choices
     expected = {kind: set((checked or {}).get(kind, ())) for kind in LISTINGS}
 

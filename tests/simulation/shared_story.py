@@ -99,7 +99,7 @@ class SharedStory(Story):
             return
         self.sandbox.land_late_requests()  # A deletion that is on its way cannot be called back.
         self.world.sleep(5)
-        cloud = oracle.survey(self.sandbox)
+        cloud = oracle.inventory(self.sandbox)
         finished = {each.physical_resource_id for each in self.complete_objects().values()}
 
         def pick(kind, status=None):
@@ -153,7 +153,7 @@ class SharedStory(Story):
 
         def count(request):
             if request.is_write and next(numbers) == write:
-                self.entrance.executioner.kill_at_next_moment()
+                self.entrance.crash_injector.kill_at_next_moment()
 
         self.sandbox.after_request.append(count)
         try:

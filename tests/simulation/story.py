@@ -24,7 +24,7 @@ class Story:
         self.is_calm = True
         """Nothing has gone wrong yet, so every operation must succeed."""
         _add_bystanders(self.sandbox)
-        self.bystanders = oracle.survey(self.sandbox)
+        self.bystanders = oracle.inventory(self.sandbox)
 
     def tell(self):
         random = self.random
@@ -144,7 +144,7 @@ def _told(request):
 
 def _reset_undeletable_volumes(sandbox):
     """Cinder lets only an administrator do this, so Stoker can only name the command."""
-    for volume in oracle.survey(sandbox)["volumes"].values():
+    for volume in oracle.inventory(sandbox)["volumes"].values():
         if volume["status"] == "error_deleting":
             path = f"/v3/volumes/{volume['id']}/action"
             body = {"os-reset_status": {"status": "available"}}

@@ -90,7 +90,7 @@ def attached_volume(**properties):
     }
 
 
-class ByHand:
+class ManualChanges:
     """Acts on the sandbox as someone else would, for tests that run in real time."""
 
     def __init__(self, sandbox):

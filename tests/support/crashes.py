@@ -12,7 +12,7 @@ class Killed(Exception):
     pass
 
 
-class Executioner:
+class CrashInjector:
     """Counts the moments of a run, just before and just after each commit and each request."""
 
     def __init__(self, sandbox):

@@ -25,13 +25,13 @@ class Guests:
         self.world.stacks._workspace.guest_urls = GuestUrls(url, url, temporary)
 
     @property
-    def shelf(self):
+    def document_store(self):
         return self.store.shelf(self.store.stacks(deleted=True)[0].project_id)
 
     def documents(self):
         kinds = ("guest_key", "guest_server", "wait_handle", "access_policy")
         kinds += ("software_config", "software_deployment")
-        return [each for kind in kinds for each in self.shelf.list(kind)]
+        return [each for kind in kinds for each in self.document_store.list(kind)]
 
     def during(self, operation, play):
         """Run an operation while `play()` acts, and return the operation's outcome."""

@@ -3,16 +3,16 @@
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
-from tests.support.rest import Client, LabWire
+from tests.support.rest import Client, LabTransport
 
 
 class Project:
     """`cloud` is its clouds.yaml entry. `call` is as the sandbox's."""
 
-    def __init__(self, wire, cloud):
+    def __init__(self, transport, cloud):
         self.cloud = cloud
-        wire.credentials = {"own": cloud}.__getitem__
-        self.client = Client(wire, "own")
+        transport.credentials = {"own": cloud}.__getitem__
+        self.client = Client(transport, "own")
 
     def call(self, service, method, path, body=None):
         root = urlsplit(self.client.endpoint(service))
@@ -25,7 +25,7 @@ class Project:
 
 @contextmanager
 def own_project(clouds_file):
-    admin = Client(LabWire(clouds_file), "lab-admin")
+    admin = Client(LabTransport(clouds_file), "lab-admin")
     keystone, name = admin.auth["auth_url"], admin.unique("project")
     password = admin.auth["password"]
     try:
@@ -37,6 +37,6 @@ def own_project(clouds_file):
         grant = f"{keystone}/projects/{project['id']}/users/{user['id']}/roles/{role['id']}"
         admin.call(None, "PUT", grant)
         auth = {**admin.auth, "username": name, "project_name": name}
-        yield Project(LabWire(clouds_file), {"auth": auth})
+        yield Project(LabTransport(clouds_file), {"auth": auth})
     finally:
         admin.clean_up()

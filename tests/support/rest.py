@@ -24,7 +24,7 @@ class Response:
         return json.loads(self.content) if self.content else None
 
 
-class LabWire:
+class LabTransport:
     is_lab = True
     now = staticmethod(time.time)
     sleep = staticmethod(time.sleep)
@@ -52,7 +52,7 @@ class _HastyLoop(asyncio.SelectorEventLoop):
         return self.call_soon(callback, *args, context=context)
 
 
-class SandboxWire:
+class SandboxTransport:
     """A sandbox whose clock moves only in `sleep`."""
 
     is_lab = False
@@ -81,21 +81,21 @@ class SandboxWire:
 class Client:
     """One user. A path starts at the service's catalog URL, unless it is a whole URL."""
 
-    def __init__(self, wire, cloud="lab", cleanups=None):
-        self.wire = wire
-        self.is_lab = wire.is_lab
-        self.auth = wire.credentials(cloud)["auth"]
+    def __init__(self, transport, cloud="lab", cleanups=None):
+        self.transport = transport
+        self.is_lab = transport.is_lab
+        self.auth = transport.credentials(cloud)["auth"]
         self.headers = {}  # Sent with every request, such as a microversion.
         self._cleanups = [] if cleanups is None else cleanups
-        if cloud not in wire.tokens:
-            wire.tokens[cloud] = self._log_in()
-        self.token, self.token_body = wire.tokens[cloud]
+        if cloud not in transport.tokens:
+            transport.tokens[cloud] = self._log_in()
+        self.token, self.token_body = transport.tokens[cloud]
         self.project_id = self.token_body["project"]["id"]
         self.user_id = self.token_body["user"]["id"]
 
     def as_user(self, cloud):
         """Another user of the same cloud, whose clean-ups are run with this one's."""
-        return Client(self.wire, cloud, self._cleanups)
+        return Client(self.transport, cloud, self._cleanups)
 
     def _log_in(self):
         domain = {"domain": {"name": "Default"}}
@@ -121,7 +121,7 @@ class Client:
             sent["Content-Type"] = "application/json"
         sent = {k: v for k, v in (sent | self.headers | (headers or {})).items() if v is not None}
         url = path if path.startswith("http") else self.endpoint(service) + path
-        return Response(*self.wire.send(method, url, sent, body))
+        return Response(*self.transport.send(method, url, sent, body))
 
     def call(self, service, method, path, body=None, headers=None):
         """Return the JSON of a request that must succeed."""
@@ -168,10 +168,10 @@ class Client:
 
     def wait(self, condition, timeout=60, what="a condition"):
         """Poll until `condition()` is true, and return its value."""
-        deadline = self.wire.now() + timeout
+        deadline = self.transport.now() + timeout
         while not (value := condition()):
-            assert self.wire.now() < deadline, f"timed out waiting for {what}"
-            self.wire.sleep(0.2)
+            assert self.transport.now() < deadline, f"timed out waiting for {what}"
+            self.transport.sleep(0.2)
         return value
 
     @staticmethod

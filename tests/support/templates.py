@@ -54,7 +54,7 @@ def source(main, files=None, *, environments=(), **parameters):
     return gather("main.yaml", names, parameters, read=read)
 
 
-def opened(*arguments, warnings=None, **options):
+def open_frame(*arguments, warnings=None, **options):
     warn = (warnings if warnings is not None else []).append
     return open_root(source(*arguments, **options), CATALOGUE, IDENTITY, warn)
 
@@ -83,5 +83,5 @@ def evaluate(expression, version="2021-04-16", *, warnings=None, **attributes):
     is_hot = version > "2013"
     section, key = ("resources", "type") if is_hot else ("Resources", "Type")
     resources = {section: {"r": {key: "OS::Heat::None"}}}
-    frame = opened(with_outputs({"out": expression}, version, **resources), warnings=warnings)
+    frame = open_frame(with_outputs({"out": expression}, version, **resources), warnings=warnings)
     return frame.output("out", Siblings({f"r.{name}": v for name, v in attributes.items()}))

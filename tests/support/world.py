@@ -38,7 +38,7 @@ def resource(type, /, depends_on=None, **properties):
     return {"type": type, "properties": properties, **order}
 
 
-def unforeseen(character, **properties):
+def unknown_value(character, **properties):
     """A resource whose attribute `value` is this character, though no plan can know it."""
     alphabet = {"character_classes": [], "character_sequences": [{"sequence": character}]}
     return resource("OS::Heat::RandomString", length=1, **alphabet, **properties)
@@ -110,13 +110,13 @@ class World:
         """The plan as {path: action}."""
         return {each.resource: each.action for each in self.plan(template, **given).changes}
 
-    def starting_up(self, template, *, name=None, **given):
+    def up_coroutine(self, template, *, name=None, **given):
         """The coroutine, for tests that act while it runs."""
         source, options, rest = _sorted_out(template, given)
         return self.stacks.up(name or self.name, source, options, **rest)
 
     def try_up(self, template, **given):
-        return self.run(self.starting_up(template, **given))
+        return self.run(self.up_coroutine(template, **given))
 
     def up(self, template, **given):
         """Returns the outputs, and fails the test if the stack does."""

@@ -11,8 +11,8 @@ import pytest
 from stoker.model.errors import TemplateError
 from stoker.model.values import reveal, same
 from stoker.template import VERSIONS, check, read_data
-from tests.support.rest import Client, LabWire
-from tests.support.templates import CATALOGUE, Siblings, opened
+from tests.support.rest import Client, LabTransport
+from tests.support.templates import CATALOGUE, Siblings, open_frame
 from tests.support.world import attr, hot, ref, resource, source_of
 from tests.template.calls import Calls
 
@@ -28,7 +28,7 @@ ODD_OUTPUTS = {
 
 @pytest.fixture(scope="module")
 def heat_outputs(lab_clouds):
-    client = Client(LabWire(lab_clouds), "lab")
+    client = Client(LabTransport(lab_clouds), "lab")
 
     def outputs(template, environments=(), nested=()):
         files = {f"env{number}.yaml": json.dumps(each) for number, each in enumerate(environments)}
@@ -53,7 +53,7 @@ def heat_outputs(lab_clouds):
 
 
 def our_outputs(template, environments=()):
-    frame = opened(template, environments=environments)
+    frame = open_frame(template, environments=environments)
     results = {}
     for name in frame.outputs:
         try:

@@ -3,7 +3,7 @@
 import pytest
 
 from stoker.model.errors import TemplateError
-from tests.support.rest import Client, LabWire
+from tests.support.rest import Client, LabTransport
 from tests.support.world import attr, hot, ref, resource
 
 GROUP = "OS::Neutron::SecurityGroup"
@@ -54,7 +54,7 @@ def test_an_empty_restriction_is_refused_before_any_write(world, resources):
 @pytest.mark.parametrize("resources", EMPTY)
 def test_heat_refuses_an_empty_restriction(lab_clouds, resources):
     body = {"stack_name": "empty", "template": hot(resources)}
-    reply = Client(LabWire(lab_clouds), "lab").request(
+    reply = Client(LabTransport(lab_clouds), "lab").request(
         "orchestration", "POST", "/stacks/preview", body
     )
     assert reply.status == 400 and "Property error" in reply.json["error"]["message"]

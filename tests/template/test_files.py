@@ -20,7 +20,7 @@ from tests.support.templates import (
     checked,
     enter,
     hot,
-    opened,
+    open_frame,
     source,
 )
 
@@ -67,7 +67,7 @@ def reads(name):
 def test_a_file_reads_the_same_however_it_was_saved(content):
     assert checked(content) == []
     expected = {"flag": True, "day": "2024-02-30", "script": "é\nb\n"}
-    assert opened(content).output("out", Siblings()) == expected
+    assert open_frame(content).output("out", Siblings()) == expected
 
 
 @pytest.mark.parametrize(
@@ -132,7 +132,7 @@ def test_positions_in_json_count_tabs_as_one_column():
 
 def test_a_reference_starts_from_the_file_that_holds_it():
     files = {"lib/part.yaml": reads("../data/a.txt"), "data/a.txt": "right", "a.txt": "wrong"}
-    frame = opened(hot("resources: {part: {type: lib/part.yaml}}"), files)
+    frame = open_frame(hot("resources: {part: {type: lib/part.yaml}}"), files)
     assert enter(frame, "part").output("out", Siblings()) == "right"
 
 
@@ -143,7 +143,7 @@ def test_a_template_given_by_get_file_keeps_its_own_folder():
           two: {type: OS::Heat::Stack, properties: {template: {get_file: two/part.yaml}}}
         """)
     files = {"one/part.yaml": reads("a"), "two/part.yaml": reads("a"), "one/a": "1", "two/a": "2"}
-    frame = opened(main, files)
+    frame = open_frame(main, files)
     assert [enter(frame, name).output("out", Siblings()) for name in ("one", "two")] == ["1", "2"]
 
 
@@ -152,7 +152,7 @@ def test_a_template_given_by_get_file_keeps_its_own_folder():
     [(b"a\r\nb", "a\r\nb"), (b"", ""), (b"\xff\x00", base64.encodebytes(b"\xff\x00").decode())],
 )
 def test_get_file_gives_text_exactly_and_other_bytes_as_base64(content, expected):
-    assert opened(reads("a"), {"a": content}).output("out", Siblings()) == expected
+    assert open_frame(reads("a"), {"a": content}).output("out", Siblings()) == expected
 
 
 SCRIPT = "#!/bin/sh\necho café\n"

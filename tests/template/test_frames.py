@@ -5,7 +5,7 @@ import pytest
 from stoker.model.errors import StokerError, TemplateError
 from stoker.model.scope import PROVIDER_TEMPLATE
 from stoker.model.values import Secret, Unknown
-from tests.support.templates import Siblings, checked, enter, hot, opened
+from tests.support.templates import Siblings, checked, enter, hot, open_frame
 
 NONE, VALUE = "OS::Heat::None", "OS::Heat::Value"
 
@@ -16,14 +16,14 @@ def one(kind, properties, **settings):
 
 
 def resolved(kind, properties, x=None, **settings):
-    return opened(one(kind, properties, **settings)).resolve("a", Siblings({"r.x": x}))
+    return open_frame(one(kind, properties, **settings)).resolve("a", Siblings({"r.x": x}))
 
 
 X = {"get_attr": ["r", "x"]}
 
 
 def test_dependencies_have_reasons_and_follow_only_the_branch_taken():
-    frame = opened(
+    frame = open_frame(
         hot("""
         parameters: {name: {type: string, default: named}}
         resources:
@@ -51,7 +51,7 @@ def test_dependencies_have_reasons_and_follow_only_the_branch_taken():
 def test_a_long_chain_needs_no_recursion():
     resources = {f"r{n}": {"type": NONE, "depends_on": f"r{n + 1}"} for n in range(3000)}
     resources["r3000"] = {"type": NONE}
-    frame = opened({"heat_template_version": "wallaby", "resources": resources})
+    frame = open_frame({"heat_template_version": "wallaby", "resources": resources})
     assert frame.order == list(reversed(resources))
 
 
@@ -93,7 +93,7 @@ def test_the_other_parts_of_a_resource():
 def test_properties_that_the_type_ignores_cannot_stop_it():
     warnings, main = [], one("Optional::Part", {"a": {"get_param": "absent"}})
     environments = [{"resource_registry": {"Optional::*": NONE}}]
-    frame = opened(main, environments=environments, warnings=warnings)
+    frame = open_frame(main, environments=environments, warnings=warnings)
     assert frame.resolve("a", Siblings()).properties == {}
     assert warnings == checked(main, environments=environments) != []
 
@@ -104,7 +104,7 @@ def test_a_siblings_failure_is_reported_at_its_reader():
             raise StokerError("its output failed", hint="Correct it.")
 
     with pytest.raises(TemplateError) as caught:
-        opened(one(VALUE, {"value": X})).resolve("a", Failing())
+        open_frame(one(VALUE, {"value": X})).resolve("a", Failing())
     [error] = caught.value.diagnostics
     assert (error.resource, error.suggestion) == ("a", "Correct it.")
     assert error.source_line[error.position.column :].startswith("get_attr")
@@ -119,13 +119,13 @@ def test_a_nested_stacks_id_is_not_replaced_by_its_arn_when_the_cloud_fails():
         resources: {port: {type: OS::Heat::None}}
         outputs: {"OS::stack_id": {value: {get_resource: port}}}
         """)
-    frame = enter(opened(hot("resources: {a: {type: a.yaml}}"), {"a.yaml": inner}), "a")
+    frame = enter(open_frame(hot("resources: {a: {type: a.yaml}}"), {"a.yaml": inner}), "a")
     with pytest.raises(TemplateError, match="the cloud is down"):
         frame.output("OS::stack_id", Failing())
 
 
 def test_a_broken_output_fails_only_when_it_is_read():
-    frame = opened(hot("outputs: {bad: {value: {Ref: a}}, off_: {value: 1, condition: false}}"))
+    frame = open_frame(hot("outputs: {bad: {value: {Ref: a}}, off_: {value: 1, condition: false}}"))
     assert frame.output("off_", Siblings()) is None
     with pytest.raises(TemplateError, match=r'main\.yaml:2:25: the output "bad"'):
         frame.output("bad", Siblings())
@@ -148,7 +148,7 @@ def test_a_broken_output_fails_only_when_it_is_read():
 )
 def test_the_registry(registries, expected):
     environments = [{"resource_registry": each} for each in registries]
-    frame = opened(one("My::Value", {}), {"lib/part.yaml": hot("")}, environments=environments)
+    frame = open_frame(one("My::Value", {}), {"lib/part.yaml": hot("")}, environments=environments)
     assert (frame.definitions["a"].type, frame.definitions["a"].kind) == ("My::Value", expected)
 
 
@@ -161,7 +161,7 @@ def test_a_registry_that_goes_round_names_no_type(registry):
 def test_a_template_may_shadow_a_type_and_use_it():
     environments = [{"resource_registry": {VALUE: "wrapper.yaml"}}]
     files = {"wrapper.yaml": one(VALUE, {"value": 1})}
-    frame = opened(one(VALUE, {}), files, environments=environments)
+    frame = open_frame(one(VALUE, {}), files, environments=environments)
     assert frame.definitions["a"].kind == PROVIDER_TEMPLATE
     assert enter(frame, "a").definitions["a"].kind == VALUE
 
@@ -181,7 +181,7 @@ def test_hooks_and_mappings_pass_down_by_name_through_groups():
               "1":
                 a: {hooks: [pre-update, post-delete], OS::Heat::Value: OS::Heat::None}
         """
-    frame = opened(main, {"part.yaml": one(VALUE, {})}, environments=[first, second])
+    frame = open_frame(main, {"part.yaml": one(VALUE, {})}, environments=[first, second])
     outer = frame.definitions["a"]
     assert (outer.hooks, outer.restricted_actions) == ({"pre-create"}, {"replace"})
     plain, singled_out = (enter(enter(frame, "a"), name).definitions["a"] for name in "01")
@@ -205,7 +205,7 @@ def test_hooks_and_mappings_pass_down_by_name_through_groups():
 )
 def test_what_a_template_used_as_a_type_receives(kind, given, expected):
     part = hot(f"parameters: {{p: {{type: {kind}, default: 9}}}}")
-    frame = opened(one("part.yaml", {"p": X}), {"part.yaml": part})
+    frame = open_frame(one("part.yaml", {"p": X}), {"part.yaml": part})
     assert enter(frame, "a", {"r.x": given}).parameters["p"] == expected
 
 
@@ -214,7 +214,7 @@ def test_resource_facade():
         "outputs: {o: {value: [resource_facade: metadata, resource_facade: deletion_policy]}}"
     )
     main = one("part.yaml", {}, metadata={"m": X}, deletion_policy="Retain")
-    inner = enter(opened(main, {"part.yaml": part}), "a", {"r.x": 1})
+    inner = enter(open_frame(main, {"part.yaml": part}), "a", {"r.x": 1})
     assert inner.output("o", Siblings()) == [{"m": 1}, "Retain"]
 
 
@@ -231,14 +231,14 @@ def test_an_unknown_condition_keeps_its_resource_and_forgives_its_values():
             properties: {network: n, fixed_ips: [ip_address: {get_param: address}]}
           absent: {type: OS::Heat::None, condition: never}
         """)
-    inner = enter(opened(one("part.yaml", {"mode": X}), {"part.yaml": part}), "a")
+    inner = enter(open_frame(one("part.yaml", {"mode": X}), {"part.yaml": part}), "a")
     assert [(each.name, each.undecided) for each in inner.definitions.values()] == [("port", True)]
     assert inner.resolve("port", Siblings()).properties["network"] == "n"
 
 
 def test_a_stack_whose_template_is_unknown_is_left_unopened():
     main = one("OS::Heat::Stack", {"template": X})
-    assert enter(opened(main), "a").unknown == Unknown("r.x")
+    assert enter(open_frame(main), "a").unknown == Unknown("r.x")
     assert checked(main) == []
 
 

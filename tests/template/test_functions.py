@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from stoker.model.errors import TemplateError
 from stoker.model.values import Secret, Unknown, display, has_secret, is_known, reveal
 from stoker.template import VERSIONS
-from tests.support.templates import Siblings, evaluate, opened, with_outputs
+from tests.support.templates import Siblings, evaluate, open_frame, with_outputs
 from tests.template.calls import Calls
 
 X = {"get_attr": ["r", "x"]}
@@ -110,7 +110,7 @@ def test_a_missing_path_keeps_heats_value_and_names_the_nearest_key():
     warnings = []
     parameters = {"p": {"type": "json", "default": {"host": ["a"]}}}
     paths = {"wrong": {"get_param": ["p", "hots"]}, "right": {"get_param": ["p", "host", "0"]}}
-    frame = opened(with_outputs(paths, parameters=parameters), warnings=warnings)
+    frame = open_frame(with_outputs(paths, parameters=parameters), warnings=warnings)
     assert [frame.output(name, Siblings()) for name in ("wrong", "right", "wrong")] == ["", "a", ""]
     assert evaluate({"get_attr": ["r", "x", "hots"]}, x={"host": 1}, warnings=warnings) is None
     assert [each.suggestion for each in warnings] == ['did you mean "host"?'] * 2
@@ -168,7 +168,7 @@ def test_no_message_shows_a_secret(call, secret):
 
 def _outputs(template, wrap):
     """Every output, with each generated parameter's value passed through `wrap`."""
-    frame = opened(template)
+    frame = open_frame(template)
     for name in template["parameters"]:
         frame.parameters[name] = wrap(name, frame.parameters[name])
     results = {}

@@ -3,7 +3,7 @@
 import pytest
 
 from stoker.model.errors import StokerError, TemplateError
-from tests.support.templates import Siblings, checked, evaluate, hot, opened, source
+from tests.support.templates import Siblings, checked, evaluate, hot, open_frame, source
 
 HUNDRED = list(map(str, range(100)))
 
@@ -91,7 +91,7 @@ def test_yaql_works_after_its_process_was_ended():
 
 def test_after_one_runaway_no_other_is_started():
     runaway = RUNAWAYS["repeat"][0]["resources"]["a"]
-    frame = opened(template(a=runaway, b=runaway))
+    frame = open_frame(template(a=runaway, b=runaway))
     for name in "ab":
         with pytest.raises(TemplateError) as caught:
             frame.resolve(name, Siblings())
@@ -105,7 +105,7 @@ def test_a_pattern_with_large_counts_is_matched():
 
 def test_templates_that_multiply_are_refused_before_any_is_opened():
     with pytest.raises(TemplateError, match="STOKER_MAX_RESOURCES"):
-        opened(*chain(9, 10))
+        open_frame(*chain(9, 10))
 
 
 @pytest.mark.parametrize(

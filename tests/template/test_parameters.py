@@ -4,7 +4,7 @@ import pytest
 
 from stoker.model.errors import TemplateError
 from stoker.model.values import Secret
-from tests.support.templates import checked, enter, hot, opened
+from tests.support.templates import checked, enter, hot, open_frame
 
 
 def declaring(kind, **settings):
@@ -26,7 +26,7 @@ def declaring(kind, **settings):
     ],
 )
 def test_conversion(kind, given, expected):
-    value = opened(declaring(kind), p=given).parameters["p"]
+    value = open_frame(declaring(kind), p=given).parameters["p"]
     assert (value, type(value)) == (expected, type(expected))
 
 
@@ -84,12 +84,12 @@ def test_a_constraint_that_needs_a_cloud_passes_offline():
 def test_a_missing_value_stops_a_stack_but_not_a_check():
     assert checked(declaring("string")) == []
     with pytest.raises(TemplateError, match="-P p=VALUE"):
-        opened(declaring("string"))
+        open_frame(declaring("string"))
 
 
 def test_an_unknown_parameter_is_refused():
     with pytest.raises(TemplateError, match=r'no parameter "P" \(did you mean "p"'):
-        opened(declaring("string"), P="a")
+        open_frame(declaring("string"), P="a")
 
 
 def test_precedence():
@@ -105,7 +105,7 @@ def test_precedence():
             "parameter_defaults": dict.fromkeys(names[1:], "defaults"),
         },
     ]
-    frame = opened(template, environments=environments, command="command")
+    frame = open_frame(template, environments=environments, command="command")
     assert [frame.parameters[name] for name in names] == list(names)
     assert frame.defaulted == {"template"}
 
@@ -127,7 +127,7 @@ def test_strategies_reach_the_parameters_of_nested_templates(strategy, expected)
         {"parameter_defaults": {"p": {"m": {"l": [2]}}}},
     ]
     main = hot("resources: {a: {type: a.yaml}}")
-    frame = opened(main, {"a.yaml": declaring("json")}, environments=environments)
+    frame = open_frame(main, {"a.yaml": declaring("json")}, environments=environments)
     assert enter(frame, "a").parameters["p"] == expected
 
 
@@ -170,11 +170,11 @@ def test_hidden_parameters_are_marked_in_both_dialects():
     cfn = {"AWSTemplateFormatVersion": "2010-09-09"}
     cfn["Parameters"] = {"p": {"Type": "String", "NoEcho": "TRUE"}}
     for template in (cfn, declaring("string", hidden=True)):
-        assert opened(template, p="a").parameters["p"] == Secret("a")
+        assert open_frame(template, p="a").parameters["p"] == Secret("a")
 
 
 def test_an_immutable_parameter_may_not_change():
-    frame = opened(declaring("number", immutable=True, hidden=True), p="1")
+    frame = open_frame(declaring("number", immutable=True, hidden=True), p="1")
     frame.refuse_immutable_changes({"p": Secret(1)})
     frame.refuse_immutable_changes({})
     with pytest.raises(TemplateError, match="immutable"):

@@ -65,9 +65,9 @@ def revisions(survey):
 
 
 def test_import_plan_let_go_and_delete(project, tmp_path):
-    empty = oracle.survey(project)
+    empty = oracle.inventory(project)
     outputs = project.heat.create("moved")
-    made = oracle.survey(project)
+    made = oracle.inventory(project)
 
     assert "-P password=VALUE" in stoker("import", "moved", "--from-heat", status=1).output
     [network_id] = made["networks"].keys() - empty["networks"].keys()
@@ -86,12 +86,12 @@ def test_import_plan_let_go_and_delete(project, tmp_path):
     own_files = ["-t", str(FILES / "main.yaml"), *PARAMETERS]
     stoker("plan", "moved", *own_files, "--exit-code")
     stoker("up", "moved", *own_files, "--yes")
-    assert revisions(oracle.survey(project)) == revisions(made)
+    assert revisions(oracle.inventory(project)) == revisions(made)
     assert "already has" in stoker("import", "moved", "--from-heat", status=1).output
 
     project.heat.call("DELETE", f"{project.heat.path}/abandon")
     stoker("up", "moved", "--existing", "-P", "password=changed", "--yes")
-    [server] = oracle.survey(project)["servers"].values()
+    [server] = oracle.inventory(project)["servers"].values()
     assert server["id"] in made["servers"]
     assert server["metadata"].items() >= {"password": "changed", "word": outputs["word"]}.items()
     stoker("down", "moved", "--yes")

@@ -41,7 +41,7 @@ def agent(world, guests):
 
 
 def up(agent, template, **options):
-    return agent.guests.during(agent.guests.world.starting_up(template, **options), agent)
+    return agent.guests.during(agent.guests.world.up_coroutine(template, **options), agent)
 
 
 def test_each_action_runs_once_and_nothing_is_left(world, guests, agent):
@@ -95,7 +95,7 @@ def test_a_restart_awaits_the_same_run(world, guests, agent):
     [(_, inputs)] = agent.ran.values()
     [step] = [each for each in world.stacks.resources("demo") if each.path == "step"]
     assert step.resource_status_reason.endswith(inputs["deploy_signal_id"].partition("?")[0])
-    assert guests.shelf.list(deployments.KIND)[0].body["status"] == "FAILED"
+    assert guests.document_store.list(deployments.KIND)[0].body["status"] == "FAILED"
 
     world.run(
         guests.send(inputs["deploy_signal_verb"], inputs["deploy_signal_id"], b'{"result": 1}')
@@ -110,7 +110,7 @@ def test_a_cancel_is_heard_at_once(world, guests, agent):
         await asyncio.sleep(10)
         world.stacks.cancel("demo")
 
-    outcome = guests.during(world.starting_up(deploying()), cancel)
+    outcome = guests.during(world.up_coroutine(deploying()), cancel)
     assert outcome.cancelled
     assert outcome.seconds < 13
 

@@ -37,7 +37,7 @@ def interrupted(world, agent, writes, monkeypatch):
 
     with monkeypatch.context() as patch, suppress(StateError):
         patch.setattr(Database, "write", failing)
-        return not agent.guests.during(world.starting_up(WHOLE, timeout=20), agent).ok
+        return not agent.guests.during(world.up_coroutine(WHOLE, timeout=20), agent).ok
     return True
 
 
@@ -51,7 +51,7 @@ def test_a_crash_at_any_write_repeats_nothing_and_leaves_nothing(url, resume, mo
             if not interrupted(world, agent, writes, monkeypatch):
                 break
             if resume:
-                assert guests.during(world.starting_up(WHOLE, timeout=60), agent).ok, writes
+                assert guests.during(world.up_coroutine(WHOLE, timeout=60), agent).ok, writes
                 assert agent.actions == ["CREATE"], writes
             world.down()
             assert (guests.documents(), world.sandbox.inventory()) == ([], {}), writes

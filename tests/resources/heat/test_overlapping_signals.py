@@ -47,7 +47,7 @@ def each_server_signals(world, swift, template, kind, **given):
             status, _ = await swift.send("PUT", url, json.dumps(body(kind, index)).encode())
             assert status == 201
 
-    assert swift.during(world.starting_up(template, **given), play).ok
+    assert swift.during(world.up_coroutine(template, **given), play).ok
     assert len({url.partition("?")[0] for url in urls}) == 3
     assert json.loads(world.stacks.outputs("demo")["data"]).keys() == {"0", "1", "2"}
     assert world.changes(template, **given) == {}
@@ -103,7 +103,7 @@ def test_each_deployment_has_its_own_object(world, swift):
         for index, (_, inputs) in enumerate(agent.ran.values()):
             await swift.send("PUT", inputs["url"], json.dumps(body("aws", index)).encode())
 
-    assert swift.during(world.starting_up(signalled("aws", 2, steps=steps, **machine)), play).ok
+    assert swift.during(world.up_coroutine(signalled("aws", 2, steps=steps, **machine)), play).ok
     assert len({inputs["url"] for _, inputs in agent.ran.values()}) == 2
 
 

@@ -36,7 +36,7 @@ def test_a_server_reports_back_with_its_curl_cli(world, guests):
     async def boot():
         await guests.curl(re.search("curl.*", await user_data(world))[0])
 
-    assert guests.during(world.starting_up(hot(resources)), boot).ok
+    assert guests.during(world.up_coroutine(hot(resources)), boot).ok
     assert world.changes(hot(resources)) == {}
 
 
@@ -63,7 +63,7 @@ def test_an_agent_starts_from_the_user_data(world, guests):
         await asyncio.sleep(30)
         await agent()
 
-    assert guests.during(world.starting_up(deploying("SOFTWARE_CONFIG")), boot).ok
+    assert guests.during(world.up_coroutine(deploying("SOFTWARE_CONFIG")), boot).ok
     assert agent.settings["collectors"][::2] == ["ec2", "local"]
     assert guests.during(world.stacks.down("demo"), agent).ok
     assert agent.actions == ["CREATE", "DELETE"]

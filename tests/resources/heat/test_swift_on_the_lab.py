@@ -48,7 +48,7 @@ def test_curl_cli_completes_a_condition(lab_world, handle, condition):
         await asyncio.sleep(1)
         assert (await shell(f"{curl} {bare}"))[0] == 0
 
-    assert Guests(lab_world, None).during(lab_world.starting_up(template), play).ok
+    assert Guests(lab_world, None).during(lab_world.up_coroutine(template), play).ok
     data = json.loads(lab_world.stacks.outputs(lab_world.name)["data"])
     assert data == {"disk": "a&b", "app": "a&b", "3": None}
     lab_world.down()
@@ -64,7 +64,7 @@ def test_an_agent_is_deployed_to_and_undeployed(lab_world):
         "OS::Heat::SoftwareDeployment", server=ref("sérver 1"), actions=["CREATE", "DELETE"]
     )
     template = hot(resources, {"out": attr("step", "deploy_stdout")})
-    assert guests.during(lab_world.starting_up(template, timeout=30), agent).ok
+    assert guests.during(lab_world.up_coroutine(template, timeout=30), agent).ok
     assert lab_world.stacks.outputs(lab_world.name) == {"out": "grüß"}
 
     async def until_its_container_goes():
@@ -114,6 +114,6 @@ def test_no_overlapping_put_to_a_handles_url_is_lost(lab_world):
         )
 
     template = signalled("aws", 6, steps=steps, **machine)
-    assert guests.during(lab_world.starting_up(template), play).ok
+    assert guests.during(lab_world.up_coroutine(template), play).ok
     assert len(json.loads(lab_world.stacks.outputs(lab_world.name)["data"])) == 6
     lab_world.down()

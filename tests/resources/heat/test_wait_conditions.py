@@ -40,7 +40,7 @@ def test_a_repeated_id_counts_once_and_nothing_is_left(world, guests):
         assert world.states()["wait"] == "CREATE_IN_PROGRESS"
         await guests.curl(curl, app)
 
-    assert guests.during(world.starting_up(waiting(count=2)), play).ok
+    assert guests.during(world.up_coroutine(waiting(count=2)), play).ok
     data = json.loads(world.stacks.outputs("demo")["data"])
     assert data == {"disk": "formatted", "app": "listening"}
     assert world.changes(waiting(count=2)) == {}
@@ -79,8 +79,8 @@ def test_a_secret_is_good_for_one_handle(world, guests):
 def test_a_failure_fails_it_and_the_next_up_waits_again(world, guests):
     curl = world.up(hot(HANDLE, CURL))["curl"]
     failing = sending(guests, curl, {"status": "FAILURE", "reason": "no disk"})
-    assert guests.during(world.starting_up(waiting()), failing).failures[0].message == "no disk"
-    assert guests.during(world.starting_up(waiting()), sending(guests, curl, {}, after=50)).ok
+    assert guests.during(world.up_coroutine(waiting()), failing).failures[0].message == "no disk"
+    assert guests.during(world.up_coroutine(waiting()), sending(guests, curl, {}, after=50)).ok
 
 
 def test_a_timeout_says_what_was_given_and_what_came(world, guests):
@@ -90,7 +90,7 @@ def test_a_timeout_says_what_was_given_and_what_came(world, guests):
         await guests.curl(curl, {"reason": "halfway"})
         await guests.curl(curl, {"status": "DONE"})
 
-    outcome = guests.during(world.starting_up(waiting(count=2)), play)
+    outcome = guests.during(world.up_coroutine(waiting(count=2)), play)
     [failure] = outcome.failures
     assert failure.message.startswith("1 of 2 received - halfway")
     assert re.search(r"http[^?']*", curl)[0] in failure.message
@@ -108,8 +108,8 @@ def test_the_deadline_survives_a_restart(world, guests):
 
 def test_a_larger_count_waits_for_more(world, guests):
     curl = world.up(hot(HANDLE, CURL))["curl"]
-    assert guests.during(world.starting_up(waiting()), sending(guests, curl, {})).ok
-    assert guests.during(world.starting_up(waiting(count=2)), sending(guests, curl, {})).ok
+    assert guests.during(world.up_coroutine(waiting()), sending(guests, curl, {})).ok
+    assert guests.during(world.up_coroutine(waiting(count=2)), sending(guests, curl, {})).ok
     assert len(json.loads(world.stacks.outputs("demo")["data"])) == 2
 
 
@@ -219,9 +219,9 @@ def test_a_rehearsal_can_play_every_guest(world, guests):
     async def play():
         while True:
             await asyncio.sleep(2)
-            for each in receive.awaited(guests.shelf):
-                receive.signal(guests.shelf, each.physical_id, each.success)
+            for each in receive.awaited(guests.document_store):
+                receive.signal(guests.document_store, each.physical_id, each.success)
 
-    assert guests.during(world.starting_up(template), play).ok
+    assert guests.during(world.up_coroutine(template), play).ok
     assert world.stacks.outputs("demo")["n"] == 1
-    assert receive.awaited(guests.shelf) == []
+    assert receive.awaited(guests.document_store) == []

@@ -3,7 +3,7 @@
 import pytest
 
 from stoker.model.errors import Refused, TemplateError
-from tests.support.compute import ByHand, booted_from, server
+from tests.support.compute import ManualChanges, booted_from, server
 from tests.support.world import hot, ref, resource
 
 VOLUME = resource("OS::Cinder::Volume", size=1, image="cirros")
@@ -28,7 +28,7 @@ def test_a_replaced_server_leaves_the_stacks_volume(world, train):
     before = world.ids()
     world.up(stack("2"), allow_data_loss=True)
     assert world.ids()["server"] != before["server"]
-    assert ByHand(world.sandbox).volume(before["volume"])["status"] == "in-use"
+    assert ManualChanges(world.sandbox).volume(before["volume"])["status"] == "in-use"
     world.down()
 
 
@@ -52,7 +52,7 @@ def test_down_does_not_take_a_retained_boot_volume(world):
         world.run(dry_run())
     (failure,) = world.try_down().failures
     assert "Nova would delete volume" in failure.message
-    assert ByHand(world.sandbox).volume(world.ids()["volume"])["status"] == "in-use"
+    assert ManualChanges(world.sandbox).volume(world.ids()["volume"])["status"] == "in-use"
 
 
 @pytest.mark.parametrize("train", [False, True])
@@ -67,7 +67,7 @@ def test_a_foreign_boot_volume_outlives_a_replacement(world, train):
             world.plan(second)
     else:
         world.up(second, allow_data_loss=True)
-    assert ByHand(world.sandbox).volume(id)["status"] == "in-use"
+    assert ManualChanges(world.sandbox).volume(id)["status"] == "in-use"
 
 
 def test_a_data_volume_is_detached_before_its_server_is_deleted(world):
@@ -75,4 +75,4 @@ def test_a_data_volume_is_detached_before_its_server_is_deleted(world):
     world.up(hot({"volume": VOLUME, "server": server(block_device_mapping_v2=[disk])}))
     becomes_train(world)
     world.up(hot({"volume": VOLUME}), allow_data_loss=True)
-    assert ByHand(world.sandbox).volume(world.ids()["volume"])["status"] == "available"
+    assert ManualChanges(world.sandbox).volume(world.ids()["volume"])["status"] == "available"

@@ -4,27 +4,27 @@ from contextlib import closing
 
 import pytest
 
-from tests.support.rest import Client, LabWire, SandboxWire
+from tests.support.rest import Client, LabTransport, SandboxTransport
 
 
 @pytest.fixture(scope="session")
 def lab_wire(lab_clouds):
-    return LabWire(lab_clouds)
+    return LabTransport(lab_clouds)
 
 
 @pytest.fixture(params=["sandbox", pytest.param("lab", marks=pytest.mark.lab)])
-def wire(request):
+def transport(request):
     if request.param == "lab":
         yield request.getfixturevalue("lab_wire")
     else:
-        with closing(SandboxWire()) as wire:
-            yield wire
+        with closing(SandboxTransport()) as transport:
+            yield transport
 
 
 @pytest.fixture
-def cloud(wire):
+def cloud(transport):
     """The member of project demo, which has no quotas."""
-    client = Client(wire)
+    client = Client(transport)
     yield client
     client.clean_up()
 

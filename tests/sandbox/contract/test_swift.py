@@ -96,7 +96,7 @@ def test_others_need_an_acl(cloud, alt, box):
 
 def test_a_temporary_url_allows_one_method_until_it_expires(cloud, box):
     def send(method, signed_for, seconds):
-        expires = int(cloud.wire.now() + seconds)
+        expires = int(cloud.transport.now() + seconds)
         text = f"{signed_for}\n{expires}\n{urlsplit(cloud.endpoint(SWIFT)).path}{box}/a"
         signature = hmac.digest(b"key", text.encode(), "sha256").hex()
         url = f"{box}/a?temp_url_sig={signature}&temp_url_expires={expires}"

@@ -125,7 +125,7 @@ def with_resource(definition):
     return hot(RESOURCES | {"extra": definition}, OUTPUTS, parameters=PARAMETERS)
 
 
-MISTAKES = {
+INVALID_RESOURCES = {
     "a name that is nearly right": resource(
         "OS::Neutron::Port", network={"list_join": ["", [param("net_name"), "x"]]}
     ),
