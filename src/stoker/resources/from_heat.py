@@ -23,7 +23,7 @@ from stoker.resources.link import LinkType
 from stoker.resources.neutron.floating_ip import ElasticIP
 from stoker.resources.nova import server_ports
 from stoker.resources.nova.keypair import KeyPair
-from stoker.resources.nova.machine import Machine
+from stoker.resources.nova.server_base import ServerBase
 
 _REPLACE = "once guests can reach Stoker, renew it with `stoker up --replace`"
 _GENERATING = (RandomString, KeyPair, Handle, WaitCondition, ScalingPolicy, AccessKey)
@@ -117,8 +117,10 @@ async def _find_parts(type: ResourceType, ctx: Context, instance: Instance) -> N
     instance.intents[""] = Intent("", instance.mark, id=instance.physical_id)
     if isinstance(type, ElasticIP) and (found := await type.read(ctx)):
         ctx.data["address"] = found["floating_ip_address"]
-    if isinstance(type, Machine):
-        for part, id in (await server_ports.made_by_heat(ctx, type.wish(ctx.properties))).items():
+    if isinstance(type, ServerBase):
+        for part, id in (
+            await server_ports.made_by_heat(ctx, type.to_spec(ctx.properties))
+        ).items():
             instance.intents[part] = Intent(part, instance.mark, id=id)
 
 

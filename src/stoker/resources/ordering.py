@@ -126,49 +126,49 @@ def volume_claim(volume: Value) -> Claim:
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class Location:
     """Where one address is. None stands for what the template does not say."""
 
     network: Hashable = None
     subnet: Hashable = None
 
 
-def place(peers: Peers, network: Value = None, subnet: Value = None) -> Place:
+def location(peers: Peers, network: Value = None, subnet: Value = None) -> Location:
     """The place, with its network filled in if the subnet is one of the stack's."""
     network, subnet = subject(network), subject(subnet)
     if network is None and subnet is not None and (peer := peers.get(subnet)):
         network = subject(peer.properties.get("network") or peer.properties.get("VpcId"))
-    return Place(network, subnet)
+    return Location(network, subnet)
 
 
-def places(kind: str, properties: Properties, peers: Peers) -> list[Place]:
+def locations(kind: str, properties: Properties, peers: Peers) -> list[Location]:
     """Where a port or a server of this type and with these properties has its addresses."""
     found = []
     if kind == PORT:
         for entry in entries(properties.get("fixed_ips")) or [{}]:
-            found.append(place(peers, properties.get("network"), entry.get("subnet")))
+            found.append(location(peers, properties.get("network"), entry.get("subnet")))
     elif kind == SERVER:
         for entry in entries(properties.get("networks")):
-            found += places_of_entry(entry, peers)
+            found += locations_of_entry(entry, peers)
     elif kind in (EC2_INTERFACE, EC2_INSTANCE):
         for port in ports_of(kind, properties):
-            found += places_of(port, peers)
+            found += locations_of(port, peers)
         if not found:
-            found.append(place(peers, subnet=properties.get("SubnetId")))
-    return list(dict.fromkeys(found)) or [Place()]
+            found.append(location(peers, subnet=properties.get("SubnetId")))
+    return list(dict.fromkeys(found)) or [Location()]
 
 
-def places_of_entry(entry: Properties, peers: Peers) -> list[Place]:
+def locations_of_entry(entry: Properties, peers: Peers) -> list[Location]:
     """For one entry of a server's `networks`."""
     if entry.get("port"):
-        return places_of(entry["port"], peers)
-    return [place(peers, entry.get("network"), entry.get("subnet"))]
+        return locations_of(entry["port"], peers)
+    return [location(peers, entry.get("network"), entry.get("subnet"))]
 
 
-def places_of(holder: Value, peers: Peers) -> list[Place]:
+def locations_of(holder: Value, peers: Peers) -> list[Location]:
     """For a port or a server given by reference. One from outside the stack may be anywhere."""
     peer = peers.get(holder) if subject(holder) else None
-    return places(peer.kind, peer.properties, peers) if peer else [Place()]
+    return locations(peer.kind, peer.properties, peers) if peer else [Location()]
 
 
 def ports_of(kind: str, properties: Properties) -> list[Value]:
@@ -181,7 +181,7 @@ def ports_of(kind: str, properties: Properties) -> list[Value]:
     return [each.get("NetworkInterfaceId") if isinstance(each, dict) else each for each in given]
 
 
-def subnets_at(where: Place, peers: Peers) -> list[Value]:
+def subnets_at(where: Location, peers: Peers) -> list[Value]:
     """The subnets that an address there may be on, as far as the stack knows them."""
     if where.subnet is not None:
         return [where.subnet]
@@ -193,7 +193,7 @@ def subnets_at(where: Place, peers: Peers) -> list[Value]:
 # Needs.
 
 
-def needs_subnets(where: Iterable[Place], who: str) -> Iterator[Need]:
+def needs_subnets(where: Iterable[Location], who: str) -> Iterator[Need]:
     """For what takes an address. With a subnet named, the network's others are only advice."""
     for each in where:
         if each.subnet is None:
@@ -205,7 +205,7 @@ def needs_subnets(where: Iterable[Place], who: str) -> Iterator[Need]:
 
 
 def needs_routes(
-    where: Iterable[Place], peers: Peers, who: str, *, enforced: bool, external: Value = None
+    where: Iterable[Location], peers: Peers, who: str, *, enforced: bool, external: Value = None
 ) -> Iterator[Need]:
     """A way out: the router interfaces there, and the gateways of those routers.
 
@@ -223,7 +223,7 @@ def needs_routes(
             yield Need(fact, f"{who} needs its router's gateway", enforced)
 
 
-def needs_to_bind(floating_ip: Value, where: Iterable[Place], peers: Peers) -> Iterator[Need]:
+def needs_to_bind(floating_ip: Value, where: Iterable[Location], peers: Peers) -> Iterator[Need]:
     """For whatever points a floating IP at an address."""
     peer = peers.get(floating_ip) if subject(floating_ip) else None
     external = peer.properties.get("floating_network") if peer else None
@@ -232,11 +232,11 @@ def needs_to_bind(floating_ip: Value, where: Iterable[Place], peers: Peers) -> I
 
 def needs_to_boot(kind: str, properties: Properties, peers: Peers) -> Iterator[Need]:
     """All that a server wants of the network, apart from its own floating IPs."""
-    where = places(kind, properties, peers)
+    where = locations(kind, properties, peers)
     ports = ports_of(kind, properties)
     if kind == SERVER:
         own = [each for each in entries(properties.get("networks")) or [{}] if not each.get("port")]
-        yield from needs_subnets([places_of_entry(each, peers)[0] for each in own], "a server")
+        yield from needs_subnets([locations_of_entry(each, peers)[0] for each in own], "a server")
     elif not ports:
         yield from needs_subnets(where, "a server")
     yield from needs_routes(where, peers, "a server", enforced=False)

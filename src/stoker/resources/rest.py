@@ -27,7 +27,7 @@ from stoker.resources.compare import satisfies
 from stoker.resources.lookup import owner_of
 from stoker.resources.shared_entries import own_part
 
-SEEN = "object"
+LAST_READ = "object"
 """The key in `Context.memo` of the object as it was last seen."""
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:")
 
@@ -42,7 +42,7 @@ def unchanged_for(found: Json) -> float:
     return max(0.0, now() - since.replace(tzinfo=since.tzinfo or UTC).timestamp())
 
 
-def vanished(what: str) -> Gone:
+def gone_error(what: str) -> Gone:
     return Gone(f"{what} no longer exists", hint="`stoker up --repair` makes it again.")
 
 
@@ -144,17 +144,17 @@ class RestType(ResourceType):
 
     # Marks.
 
-    def stamp(self, body: Json, mark: str) -> Json:
+    def with_mark(self, body: Json, mark: str) -> Json:
         """The create request, with the mark in it."""
         return body | {self.mark_field: mark} if self.mark_field else body
 
-    def stamp_query(self, mark: str) -> Query:
+    def mark_query(self, mark: str) -> Query:
         return {self.mark_field: mark} if self.mark_field else {}
 
-    def is_stamped(self, found: Json, mark: str) -> bool:
+    def has_mark(self, found: Json, mark: str) -> bool:
         return self.mark_field is not None and found.get(self.mark_field) == mark
 
-    async def unstamp(self, ctx: Context, body: Json) -> None:
+    async def remove_mark(self, ctx: Context, body: Json) -> None:
         """Take the mark off. `body` is the create request as it would have been without it."""
         if self.mark_field:
             await self.put(ctx, {self.mark_field: body.get(self.mark_field) or ""})
@@ -167,20 +167,20 @@ class RestType(ResourceType):
 
     async def read(self, ctx: Context) -> Json | None:
         """The object as it was last seen in this run, or None if it is gone."""
-        if SEEN not in ctx.memo:
+        if LAST_READ not in ctx.memo:
             found = await ctx.cloud.get(self.where(ctx), self.object_id(ctx))
             if found is None:
                 return None
-            ctx.memo[SEEN] = found
-        seen: Json = ctx.memo[SEEN]
+            ctx.memo[LAST_READ] = found
+        seen: Json = ctx.memo[LAST_READ]
         return seen
 
     async def current(self, ctx: Context, *, fresh: bool = False) -> Json:
         """As `read`, where the object has to exist."""
         if fresh:
-            ctx.memo.pop(SEEN, None)
+            ctx.memo.pop(LAST_READ, None)
         if (found := await self.read(ctx)) is None:
-            raise vanished(f"{self.noun} {ctx.physical_id}")
+            raise gone_error(f"{self.noun} {ctx.physical_id}")
         return found
 
     async def attribute(self, ctx: Context, name: str) -> Value:
@@ -251,9 +251,9 @@ class RestType(ResourceType):
             if self.name_field:
                 listed = await ctx.cloud.list(collection, {self.name_field: hint["name"]})
                 found += [each for each in listed if each.get(self.name_field) == hint["name"]]
-            if self.is_stamped(self.stamp({}, mark), mark):
-                listed = await ctx.cloud.list(collection, self.stamp_query(mark))
-                found += [each for each in listed if self.is_stamped(each, mark)]
+            if self.has_mark(self.with_mark({}, mark), mark):
+                listed = await ctx.cloud.list(collection, self.mark_query(mark))
+                found += [each for each in listed if self.has_mark(each, mark)]
         own = (each for each in found if owner_of(each) in (None, hint["project"]))
         return list(dict.fromkeys(str(each[collection.id_key]) for each in own))
 
@@ -270,8 +270,8 @@ class RestType(ResourceType):
     async def create(self, ctx: Context) -> None:
         body = await self.create_body(ctx)
         await self.make(ctx, body)
-        if self.is_stamped(await self.settle(ctx), _mark(ctx)):
-            await self.unstamp(ctx, body)
+        if self.has_mark(await self.settle(ctx), _mark(ctx)):
+            await self.remove_mark(ctx, body)
         await self.follow_up(ctx, None)
 
     async def make(self, ctx: Context, body: Json) -> str:
@@ -288,10 +288,10 @@ class RestType(ResourceType):
         if self.natural_key:
             hint["key"] = {field: body.get(field) for field in self.natural_key}
         elif not unnamed:
-            body = self.stamp(body, _mark(ctx))
+            body = self.with_mark(body, _mark(ctx))
 
         async def send(intent: Intent) -> str:
-            made = ctx.memo[SEEN] = await self.send(ctx, "POST", body)
+            made = ctx.memo[LAST_READ] = await self.send(ctx, "POST", body)
             return str(made[collection.id_key])
 
         return await ctx.make(send, hint=hint, natural=bool(self.natural_key))
@@ -306,10 +306,10 @@ class RestType(ResourceType):
 
     async def put(self, ctx: Context, body: Json) -> Json:
         """Change some fields, and wait until the object is usable again."""
-        ctx.memo.pop(SEEN, None)
+        ctx.memo.pop(LAST_READ, None)
         answer = await self.send(ctx, self.update_method, body, self.object_id(ctx))
         if self.where(ctx).id_key in answer:
-            ctx.memo[SEEN] = answer
+            ctx.memo[LAST_READ] = answer
         return await self.settle(ctx)
 
     def is_usable(self, found: Json) -> bool:
@@ -332,19 +332,19 @@ class RestType(ResourceType):
         id = self.object_id(ctx)
         awaited = f"{self.noun} {id} to be ready"
         ctx.waiting(awaited)
-        del ctx.memo[SEEN]
+        del ctx.memo[LAST_READ]
         latest = await ctx.cloud.watch(
             self.where(ctx), id, lambda seen: seen is None or self.is_usable(seen), awaited
         )
         if latest is None:
             raise ResourceFailed(f"{self.noun} {id} was deleted before it became ready")
-        ctx.memo[SEEN] = latest
+        ctx.memo[LAST_READ] = latest
         return latest
 
     async def delete(self, ctx: Context) -> None:
         if ctx.physical_id:
             await self.remove(ctx, self.where(ctx), self.object_id(ctx))
-        ctx.memo.pop(SEEN, None)
+        ctx.memo.pop(LAST_READ, None)
 
     async def discard(self, ctx: Context, intent: Intent, id: str) -> None:
         await self.remove(ctx, self._collection_of(ctx, intent), id)

@@ -14,7 +14,7 @@ from stoker.resources.cinder import attaching
 from stoker.resources.cinder import removal as volumes
 from stoker.resources.designate.zone import RECORD_SET, recordsets_of
 from stoker.resources.neutron import api as neutron
-from stoker.resources.neutron import routing, wiring
+from stoker.resources.neutron import port_operations, routing
 from stoker.resources.nova import api as nova
 from stoker.resources.nova import server_boot, server_ports
 from stoker.resources.octavia import api as octavia
@@ -98,7 +98,7 @@ async def _still_there(ctx: Context, id: str) -> Json | None:
 
 async def _binding(ctx: Context, item: Item) -> None:
     if not ctx.properties["device"] or await _still_there(ctx, item.body["port"]):
-        await wiring.unbind(ctx.cloud, item.id, item.body["port"])
+        await port_operations.unbind(ctx.cloud, item.id, item.body["port"])
 
 
 async def _port(ctx: Context, item: Item) -> None:
@@ -107,7 +107,7 @@ async def _port(ctx: Context, item: Item) -> None:
         if (port := await _still_there(ctx, item.id)) is None:
             return
         if port["device_owner"].startswith("compute:"):
-            if server := await wiring.server_holding(ctx.cloud, port):
+            if server := await port_operations.server_holding(ctx.cloud, port):
                 raise InUse(f"port {item.id} is attached to {server}")
             freed = {"device_owner": "", "device_id": ""}
             await neutron.put(ctx.cloud, neutron.PORTS, item.id, freed)
@@ -115,7 +115,7 @@ async def _port(ctx: Context, item: Item) -> None:
 
 
 async def _trunk(ctx: Context, item: Item) -> None:
-    await wiring.enable_trunk(ctx.cloud, item.body)
+    await port_operations.enable_trunk(ctx.cloud, item.body)
     await _delete(ctx, item)
 
 

@@ -11,7 +11,7 @@ from stoker.model.cloud import Cloud, Collection, Json
 from stoker.model.errors import Forbidden, Gone
 from stoker.model.instance import Intent
 from stoker.model.resource import Context
-from stoker.resources.rest import SEEN, RestType, item_path
+from stoker.resources.rest import LAST_READ, RestType, item_path
 
 BARBICAN = "key-manager"
 SECRETS, CONTAINERS, ORDERS = (
@@ -82,7 +82,7 @@ class BarbicanType(RestType):
         async def send(intent: Intent) -> str:
             return str((await self.send(ctx, "POST", body))[self.collection.id_key])
 
-        ctx.memo.pop(SEEN, None)
+        ctx.memo.pop(LAST_READ, None)
         return await ctx.make(send, hint=hint)
 
     async def find(self, ctx: Context, intent: Intent) -> list[str]:

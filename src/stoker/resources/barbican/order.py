@@ -9,7 +9,7 @@ from stoker.model.instance import Intent
 from stoker.model.resource import Context, Harm
 from stoker.model.values import Properties, Value
 from stoker.resources.barbican import api
-from stoker.resources.rest import SEEN
+from stoker.resources.rest import LAST_READ
 
 _OF_KEYS = ("algorithm", "bit_length", "mode", "payload_content_type", "expiration")
 _ALLOWED = {
@@ -69,7 +69,7 @@ class Order(api.BarbicanType):
         async def send(intent: Intent) -> str:
             return str((await self.send(ctx, "POST", body))["order_ref"])
 
-        ctx.memo.pop(SEEN, None)
+        ctx.memo.pop(LAST_READ, None)
         return await ctx.make(send)
 
     async def find(self, ctx: Context, intent: Intent) -> list[str]:

@@ -13,7 +13,7 @@ from stoker.model.facts import Peer
 from stoker.model.resource import Context, Harm
 from stoker.model.values import Properties, Value, is_known
 from stoker.resources.barbican import api
-from stoker.resources.rest import SEEN, item_path
+from stoker.resources.rest import LAST_READ, item_path
 
 _TEXT, _BINARY = "text/plain", "application/octet-stream"
 _PAYLOAD = ("payload", "payload_content_type", "payload_content_encoding")
@@ -57,7 +57,7 @@ class Secret(api.BarbicanType):
         text = (ctx.properties["payload"] or "").strip()
         if text and "content_types" not in await self.current(ctx):
             kind = ctx.properties["payload_content_type"] or _TEXT
-            del ctx.memo[SEEN]
+            del ctx.memo[LAST_READ]
             await ctx.cloud.request(
                 api.BARBICAN,
                 "PUT",

@@ -19,7 +19,7 @@ TYPES = Collection(STORAGE, "/types", "volume_type", "volume_types")
 QOS_SPECS = Collection(STORAGE, "/qos-specs", "qos_specs", "qos_specs")
 
 USABLE = ("available", "in-use")
-CHANGING_HANDS = ("reserved", "attaching", "detaching")
+ATTACHING_OR_DETACHING = ("reserved", "attaching", "detaching")
 
 
 def type_ready(volume_type: Value) -> Fact:

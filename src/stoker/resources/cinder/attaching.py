@@ -7,8 +7,8 @@ from stoker.model.cloud import Json
 from stoker.model.errors import Gone, Invalid, Refused, ResourceFailed
 from stoker.model.resource import Context
 from stoker.resources.bodies import present
-from stoker.resources.cinder import api, holders, settling
-from stoker.resources.cinder.holders import attached_to, holding, holds
+from stoker.resources.cinder import api, attach_waits, attached_servers
+from stoker.resources.cinder.attached_servers import attached_to, holding, holds
 from stoker.resources.nova import api as nova
 
 _WITH_SHELVED_SERVERS = "2.20"
@@ -16,9 +16,11 @@ _CHANGES_DELETE_FLAG = "2.85"
 
 
 @asynccontextmanager
-async def receptive(ctx: Context, server_id: str, volume_id: str) -> AsyncIterator[Json | None]:
+async def ready_for_volume(
+    ctx: Context, server_id: str, volume_id: str
+) -> AsyncIterator[Json | None]:
     """Have a server ready for a volume. One that is missing or has failed is for Nova to refuse."""
-    async with settling.in_turn(ctx, [volume_id]):
+    async with attach_waits.lock_volumes(ctx, [volume_id]):
         server = await ctx.cloud.get(nova.SERVERS, server_id)
         usable = server if server and server["status"] != "ERROR" else None
         async with nova.pliable(ctx, usable) if usable else nullcontext():
@@ -28,7 +30,7 @@ async def receptive(ctx: Context, server_id: str, volume_id: str) -> AsyncIterat
 async def attach(
     ctx: Context, server_id: str, volume_id: str, device: str | None, doomed: bool = False
 ) -> None:
-    async with receptive(ctx, server_id, volume_id):
+    async with ready_for_volume(ctx, server_id, volume_id):
         await send(ctx, server_id, volume_id, device, doomed)
         await settle(ctx, server_id, volume_id)
 
@@ -54,7 +56,7 @@ async def await_shared(ctx: Context, volume_id: str) -> bool:
     volume = await ctx.cloud.get(api.VOLUMES, volume_id)
     if not volume or not volume["multiattach"]:
         return False
-    await settling.settled(ctx, volume_id)
+    await attach_waits.settled(ctx, volume_id)
     return True
 
 
@@ -63,7 +65,7 @@ async def settle(ctx: Context, server_id: str, volume_id: str) -> None:
         return server_id in attached_to(volume)
 
     what = f"be attached to server {server_id}"
-    volume = await settling.outcome(ctx, server_id, volume_id, what, is_attached)
+    volume = await attach_waits.outcome(ctx, server_id, volume_id, what, is_attached)
     if volume and is_attached(volume):
         return
     server = await holding(ctx, server_id, volume_id)
@@ -77,8 +79,8 @@ async def settle(ctx: Context, server_id: str, volume_id: str) -> None:
 
 async def detach(ctx: Context, server_id: str, volume_id: str) -> None:
     """Return when the volume is free of the server, which may be gone already."""
-    async with settling.in_turn(ctx, [volume_id]):
-        if volume := await settling.settled(ctx, volume_id):
+    async with attach_waits.lock_volumes(ctx, [volume_id]):
+        if volume := await attach_waits.settled(ctx, volume_id):
             await _detach(ctx, server_id, volume)
 
 
@@ -86,17 +88,17 @@ async def _detach(ctx: Context, server_id: str, volume: Json) -> None:
     id = volume["id"]
     if (server := await holding(ctx, server_id, id)) is None:
         if volume["status"] != "available":
-            await forget(ctx, id, server_id)
+            await delete_records(ctx, id, server_id)
     elif server.get(nova.TASK) == "deleting":
         await api.wait(ctx, id, "be let go", lambda now: server_id not in attached_to(now))
     elif nova.is_offloaded(server := await nova.idle(ctx, server)):
         # Without a host, Nova detaches as if it were deleting the server.
         if nova.deletes_with(server, id):
-            await spare(ctx, server_id, id)
+            await keep_volume(ctx, server_id, id)
         await _ask_nova(ctx, server, id)
     else:
-        is_stuck = volume["status"] in api.CHANGING_HANDS
-        latest = await unstick(ctx, volume, server_id) if is_stuck else volume
+        is_stuck = volume["status"] in api.ATTACHING_OR_DETACHING
+        latest = await abort_stuck_change(ctx, volume, server_id) if is_stuck else volume
         if latest and server_id in attached_to(latest):
             await _ask_nova(ctx, server, id)
 
@@ -119,7 +121,7 @@ async def _await_release(ctx: Context, server_id: str, volume_id: str) -> None:
         return server_id not in attached_to(volume)
 
     what = f"be detached from server {server_id}"
-    volume = await settling.outcome(ctx, server_id, volume_id, what, is_released)
+    volume = await attach_waits.outcome(ctx, server_id, volume_id, what, is_released)
     if volume and not is_released(volume):
         raise ResourceFailed(
             f"server {server_id} did not let go of volume {volume_id}",
@@ -131,13 +133,13 @@ async def _await_release(ctx: Context, server_id: str, volume_id: str) -> None:
         await nova.wait(ctx, server_id, what, lambda now: not holds(now, volume_id))
 
 
-async def can_spare(ctx: Context) -> bool:
+async def can_keep_volume(ctx: Context) -> bool:
     return await ctx.cloud.supports(nova.COMPUTE, _CHANGES_DELETE_FLAG)
 
 
-async def spare(ctx: Context, server_id: str, volume_id: str) -> None:
+async def keep_volume(ctx: Context, server_id: str, volume_id: str) -> None:
     """Turn an attachment's `delete_on_termination` off."""
-    if not await can_spare(ctx):
+    if not await can_keep_volume(ctx):
         raise Refused(
             f"Nova would delete volume {volume_id}, which server {server_id} holds with "
             f"delete_on_termination, and cannot turn that off before {_CHANGES_DELETE_FLAG}",
@@ -149,22 +151,26 @@ async def spare(ctx: Context, server_id: str, volume_id: str) -> None:
     await ctx.cloud.request(nova.COMPUTE, "PUT", path, json=body, microversion=_CHANGES_DELETE_FLAG)
 
 
-async def forget(ctx: Context, volume_id: str, server_id: str | None, *statuses: str) -> None:
+async def delete_records(
+    ctx: Context, volume_id: str, server_id: str | None, *statuses: str
+) -> None:
     """Delete Cinder's records of attachments that no server has. None stands for any server."""
-    for each in await holders.records(ctx, volume_id):
+    for each in await attached_servers.records(ctx, volume_id):
         if server_id in (None, each["instance"]) and (not statuses or each["status"] in statuses):
             with suppress(Gone):
                 path = f"/attachments/{each['id']}"
                 await ctx.cloud.request(api.STORAGE, "DELETE", path, microversion="3.27")
 
 
-async def unstick(ctx: Context, volume: Json, server_id: str | None = None) -> Json | None:
+async def abort_stuck_change(
+    ctx: Context, volume: Json, server_id: str | None = None
+) -> Json | None:
     """Call off an attach or a detach that will never finish. Any member of the project may."""
     id = volume["id"]
     if volume["status"] == "detaching":
         await api.act(ctx.cloud, id, "os-roll_detaching")
         return await ctx.cloud.get(api.VOLUMES, id)
-    await forget(ctx, id, server_id, "reserved", "attaching", "error_attaching")
+    await delete_records(ctx, id, server_id, "reserved", "attaching", "error_attaching")
     latest = await ctx.cloud.get(api.VOLUMES, id)
     if latest and latest["status"] == "attaching":
         await api.act(ctx.cloud, id, "os-unreserve")

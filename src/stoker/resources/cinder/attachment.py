@@ -13,7 +13,7 @@ from stoker.model.instance import Intent
 from stoker.model.resource import Context, Harm, Health, Impact, ResourceType
 from stoker.model.values import Properties, Value
 from stoker.resources import ordering
-from stoker.resources.cinder import api, attaching, holders
+from stoker.resources.cinder import api, attached_servers, attaching
 from stoker.resources.cinder.removal import link_id
 from stoker.resources.nova import api as nova
 
@@ -66,18 +66,20 @@ class VolumeAttachment(ResourceType):
     async def health(self, ctx: Context) -> Health:
         """Between the halves of an update it has no link, and the update goes on from there."""
         ends = self._joined(ctx)
-        there = ctx.data.get("moving") or await holders.holding(ctx, ends["server"], ends["volume"])
+        there = ctx.data.get("moving") or await attached_servers.holding(
+            ctx, ends["server"], ends["volume"]
+        )
         return Health.HEALTHY if there else Health.MISSING
 
     async def blockers(self, ctx: Context) -> list[Blocker]:
         ends = self._joined(ctx)
-        server = await holders.holding(ctx, ends["server"], ends["volume"])
+        server = await attached_servers.holding(ctx, ends["server"], ends["volume"])
         return nova.lock_on(server) if server and not ctx.peer(server["id"]) else []
 
     async def find(self, ctx: Context, intent: Intent) -> list[str]:
         id, volume = intent.hint["server"], intent.hint["volume"]
         server = ctx.memo.pop(_JUST_READ, None) or await ctx.cloud.get(nova.SERVERS, id)
-        return [link_id(id, volume)] if holders.holds(server, volume) else []
+        return [link_id(id, volume)] if attached_servers.holds(server, volume) else []
 
     async def create(self, ctx: Context) -> None:
         ends = self.ends(ctx.properties)
@@ -92,7 +94,7 @@ class VolumeAttachment(ResourceType):
             await attaching.send(ctx, server, volume, ends["device"])
             return link_id(server, volume)
 
-        async with attaching.receptive(ctx, server, volume) as seen:
+        async with attaching.ready_for_volume(ctx, server, volume) as seen:
             if (
                 _LINK not in ctx.parts
                 and seen

@@ -13,7 +13,7 @@ from stoker.resources.ordering import entries
 class Ec2Volume(Volume):
     named_as = None
 
-    def wish(self, properties: Properties) -> Properties:
+    def to_spec(self, properties: Properties) -> Properties:
         """What AWS calls a snapshot is a backup in Cinder."""
         return dict.fromkeys(("volume_type", "scheduler_hints", "read_only")) | {
             "availability_zone": properties["AvailabilityZone"],

@@ -10,7 +10,7 @@ from stoker.model.resource import Context, Difference, Health, ResourceType
 from stoker.model.values import Properties, Value
 from stoker.resources.bodies import as_specs
 from stoker.resources.cinder import api
-from stoker.resources.rest import SEEN, RestType
+from stoker.resources.rest import LAST_READ, RestType
 from stoker.resources.shared_entries import removable
 
 
@@ -42,7 +42,7 @@ class QosSpecs(RestType):
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         found, wanted = await self.current(ctx), self.encode("specs", ctx.properties["specs"])
-        del ctx.memo[SEEN]
+        del ctx.memo[LAST_READ]
         if surplus := sorted(removable(ctx, "specs", found["specs"]) - wanted.keys()):
             path = f"/qos-specs/{found['id']}/delete_keys"
             await ctx.cloud.request(

@@ -5,7 +5,7 @@ from contextlib import suppress
 from stoker.model.cloud import Json
 from stoker.model.errors import Blocker, Gone, InUse, Invalid
 from stoker.model.resource import Context
-from stoker.resources.cinder import api, attaching, holders, settling
+from stoker.resources.cinder import api, attach_waits, attached_servers, attaching
 from stoker.resources.lookup import owner_of
 from stoker.resources.nova import api as nova
 
@@ -30,17 +30,17 @@ async def remove_unread(ctx: Context, id: str) -> None:
 
 async def remove(ctx: Context, id: str) -> None:
     """Raises `InUse`, having sent nothing that Cinder would refuse, if it is kept."""
-    volume = await settling.settled(ctx, id)
-    if volume and (servers := await holders.servers(ctx, volume)):
+    volume = await attach_waits.settled(ctx, id)
+    if volume and (servers := await attached_servers.servers(ctx, volume)):
         raise InUse(f"volume {id} is attached to server {servers[0]['id']}")
-    if volume and await holders.outside_nova(ctx, volume):
+    if volume and await attached_servers.outside_nova(ctx, volume):
         raise InUse(f"volume {id} is attached to a host or a container")
-    if volume and volume["status"] in api.CHANGING_HANDS:
-        volume = await attaching.unstick(ctx, volume)
+    if volume and volume["status"] in api.ATTACHING_OR_DETACHING:
+        volume = await attaching.abort_stuck_change(ctx, volume)
     if volume and volume["attachments"]:
-        for server_id in holders.attached_to(volume):
-            await attaching.forget(ctx, id, server_id)
-        volume = await settling.settled(ctx, id)
+        for server_id in attached_servers.attached_to(volume):
+            await attaching.delete_records(ctx, id, server_id)
+        volume = await attach_waits.settled(ctx, id)
     if volume is None:
         return
     if await api.snapshots_of(ctx.cloud, id):
@@ -74,7 +74,7 @@ async def blockers(ctx: Context, volume: Json) -> list[Blocker]:
         if each["status"] != "deleting":
             command = f"openstack volume snapshot delete {each['id']}"
             found.append(Blocker("snapshot", each["id"], each["name"] or "", owner, command))
-    for server in await holders.servers(ctx, volume):
+    for server in await attached_servers.servers(ctx, volume):
         if server.get(nova.TASK) != "deleting":
             server_id = server["id"]
             # The engine knows the stack's own servers and attachments by these two IDs.
@@ -82,7 +82,7 @@ async def blockers(ctx: Context, volume: Json) -> list[Blocker]:
             command = f"openstack server remove volume {server_id} {id}"
             holder = f"project {server['tenant_id']}"
             found.append(Blocker("volume attachment", link, server["name"], holder, command))
-    for each in await holders.outside_nova(ctx, volume):
+    for each in await attached_servers.outside_nova(ctx, volume):
         record, user = each["attachment_id"], each["server_id"] or each.get("host_name") or ""
         command = f"openstack volume attachment delete {record}  # once nothing uses the volume"
         found.append(Blocker("attachment outside Nova", record, user, owner, command))

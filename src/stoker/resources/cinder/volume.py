@@ -16,9 +16,9 @@ from stoker.model.shell import shell_option
 from stoker.model.values import Properties, Unknown, Value
 from stoker.resources import backup_on_delete, copies, shared_entries
 from stoker.resources.bodies import as_texts, present
-from stoker.resources.cinder import api, attaching, holders, removal, settling
+from stoker.resources.cinder import api, attach_waits, attached_servers, attaching, removal
 from stoker.resources.nova import api as nova
-from stoker.resources.rest import SEEN, RestType, vanished
+from stoker.resources.rest import LAST_READ, RestType, gone_error
 
 _SOURCES = ("image", "snapshot_id", "source_volid", "backup_id")
 _NEED_A_HOST = ("size", "volume_type", "read_only", "backup_id")
@@ -39,10 +39,10 @@ class Volume(RestType):
     unsent = {"scheduler_hints", "read_only", "multiattach"}
     named_as: ClassVar[tuple[str, str] | None] = ("volume", "name")
     harms = frozenset({Harm.DATA_LOSS, Harm.DOWNTIME})
-    ready = {*api.USABLE, *api.CHANGING_HANDS}
+    ready = {*api.USABLE, *api.ATTACHING_OR_DETACHING}
     failed = {"error", "error_restoring", "error_deleting", "error_extending"}
 
-    def wish(self, properties: Properties) -> Properties:
+    def to_spec(self, properties: Properties) -> Properties:
         """The properties, as this type spells them."""
         return properties
 
@@ -62,7 +62,7 @@ class Volume(RestType):
             yield PropertyIssue("multiattach has no effect", "multiattach", advice, "warning")
 
     def needs(self, properties: Properties, peers: Peers) -> Iterator[Need]:
-        if volume_type := self.wish(properties)["volume_type"]:
+        if volume_type := self.to_spec(properties)["volume_type"]:
             yield Need(api.type_ready(volume_type), "a volume needs its type's encryption and QoS")
 
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
@@ -95,13 +95,13 @@ class Volume(RestType):
         return Health.BROKEN if stillborn else Health.HEALTHY
 
     async def preflight(self, ctx: Context) -> list[PropertyIssue]:
-        wish, before = self.wish(ctx.properties), self.wish(ctx.before)
-        if wish["backup_id"] and not await ctx.cloud.supports(api.STORAGE, "3.47"):
+        spec, before = self.to_spec(ctx.properties), self.to_spec(ctx.before)
+        if spec["backup_id"] and not await ctx.cloud.supports(api.STORAGE, "3.47"):
             return [PropertyIssue("this Cinder is too old to make a volume from a backup")]
-        changed = [n for n in _NEED_A_HOST if wish[n] not in (None, before[n])]
+        changed = [n for n in _NEED_A_HOST if spec[n] not in (None, before[n])]
         if not (ctx.physical_id and changed and (volume := await self.read(ctx))):
             return []
-        size, held = wish["size"], volume["size"]
+        size, held = spec["size"], volume["size"]
         if "size" in changed and isinstance(size, int) and size < held:
             if ctx.reverting:
                 return [
@@ -114,33 +114,33 @@ class Volume(RestType):
             return [
                 PropertyIssue(f"Cinder cannot change {name} {reason}", name, advice)
                 for name in changed
-                if wish[name] != volume.get(name)
+                if spec[name] != volume.get(name)
             ]
         return []
 
     async def quota_usage(self, ctx: Context) -> Mapping[tuple[str, str], int]:
-        size = self.wish(ctx.properties)["size"]
+        size = self.to_spec(ctx.properties)["size"]
         return {
             (api.STORAGE, "volumes"): 1,
             (api.STORAGE, "gigabytes"): size if isinstance(size, int) else 0,
         }
 
     async def drift(self, ctx: Context) -> list[Difference]:
-        volume, wish = await self.current(ctx), ctx.properties
-        wanted = wish | {
-            "metadata": as_texts(wish["metadata"]),
-            "description": wish["description"] or "",
+        volume, spec = await self.current(ctx), ctx.properties
+        wanted = spec | {
+            "metadata": as_texts(spec["metadata"]),
+            "description": spec["description"] or "",
         }
         held = volume | {
             "metadata": shared_entries.own_part(volume["metadata"], wanted["metadata"]),
             "description": volume["description"] or "",
             "read_only": _is_read_only(volume),
-            "volume_type": await _type_of(ctx, volume) if wish["volume_type"] else None,
+            "volume_type": await _type_of(ctx, volume) if spec["volume_type"] else None,
         }
-        optional = [name for name in ("name", "size", "volume_type") if wish[name]]
-        optional += ["read_only"] if wish["read_only"] is not None else []
+        optional = [name for name in ("name", "size", "volume_type") if spec[name]]
+        optional += ["read_only"] if spec["read_only"] is not None else []
         names = ("description", "metadata", *optional)
-        has_grown = wish["size"] and wish["size"] < volume["size"]
+        has_grown = spec["size"] and spec["size"] < volume["size"]
         obstacles = {"size": _cannot_shrink(volume["size"])} if has_grown else {}
         return [
             Difference(n, wanted[n], held[n], obstacles.get(n))
@@ -157,20 +157,20 @@ class Volume(RestType):
             return await backup_on_delete.find(ctx, api.BACKUPS, intent)
         return await super().find(ctx, intent)
 
-    def stamp_query(self, mark: str) -> Query:
+    def mark_query(self, mark: str) -> Query:
         """Cinder refuses a filter on the description."""
         return {}
 
     # Writing.
 
     async def create_body(self, ctx: Context) -> Json:
-        wish = self.wish(ctx.properties)
-        sent = {self.fields.get(name, name): wish[name] for name in wish if name not in self.unsent}
-        sent |= {"imageRef": wish.get("image"), "metadata": as_texts(wish["metadata"])}
+        spec = self.to_spec(ctx.properties)
+        sent = {self.fields.get(name, name): spec[name] for name in spec if name not in self.unsent}
+        sent |= {"imageRef": spec.get("image"), "metadata": as_texts(spec["metadata"])}
         return present(**sent)
 
     async def send(self, ctx: Context, method: str, body: Json, id: str | None = None) -> Json:
-        hints = self.wish(ctx.properties)["scheduler_hints"]
+        hints = self.to_spec(ctx.properties)["scheduler_hints"]
         if id or not hints:
             return await super().send(ctx, method, body, id)
         request = {"volume": body, "OS-SCH-HNT:scheduler_hints": hints}
@@ -187,51 +187,51 @@ class Volume(RestType):
 
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
         ctx.data.pop("creating", None)
-        if self.wish(ctx.properties)["read_only"]:
+        if self.to_spec(ctx.properties)["read_only"]:
             await api.act(ctx.cloud, self.object_id(ctx), "os-update_readonly_flag", readonly=True)
-            ctx.memo.pop(SEEN, None)
+            ctx.memo.pop(LAST_READ, None)
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
-        wish, volume = ctx.properties, await self._at_rest(ctx)
-        size = wish["size"] if "size" in changed and wish["size"] else volume["size"]
+        spec, volume = ctx.properties, await self._at_rest(ctx)
+        size = spec["size"] if "size" in changed and spec["size"] else volume["size"]
         # An update that was cut short may have grown it past the size that the template had.
         if size < volume["size"] and size != ctx.before["size"] and not ctx.reverting:
             raise Refused(_CANNOT_SHRINK.format(volume["size"]), hint="Give that as its size.")
         ours = shared_entries.written(ctx, "metadata")
         others = {k: v for k, v in volume["metadata"].items() if k not in _ADMINS_METADATA}
         labels = {
-            "name": wish["name"] or ctx.generated_name,
-            "description": wish["description"] or "",
-            "metadata": shared_entries.merged_map(others, ours, as_texts(wish["metadata"])),
+            "name": spec["name"] or ctx.generated_name,
+            "description": spec["description"] or "",
+            "metadata": shared_entries.merged_map(others, ours, as_texts(spec["metadata"])),
         }
         if labels := {name: value for name, value in labels.items() if name in changed}:
             await self.send(ctx, "PUT", labels, volume["id"])
-        if "volume_type" in changed and wish["volume_type"]:
-            await self._retype(ctx, volume, wish["volume_type"])
+        if "volume_type" in changed and spec["volume_type"]:
+            await self._retype(ctx, volume, spec["volume_type"])
         if size > volume["size"]:
             await api.act(ctx.cloud, volume["id"], "os-extend", new_size=size)
             if (await self._at_rest(ctx))["size"] < size:
                 raise ResourceFailed(f"Cinder did not extend volume {volume['id']}")
-        restores = "backup_id" in changed and wish["backup_id"]
-        flips = "read_only" in changed and bool(wish["read_only"]) != _is_read_only(volume)
+        restores = "backup_id" in changed and spec["backup_id"]
+        flips = "read_only" in changed and bool(spec["read_only"]) != _is_read_only(volume)
         if restores or flips or "holders" in ctx.data:
             async with _detached(ctx, volume):
                 if restores:
                     path, body = (
-                        f"/backups/{wish['backup_id']}/restore",
+                        f"/backups/{spec['backup_id']}/restore",
                         {"volume_id": volume["id"]},
                     )
                     await ctx.cloud.request(api.STORAGE, "POST", path, json={"restore": body})
                     await self._at_rest(ctx)
                 if flips:
-                    flag = bool(wish["read_only"])
+                    flag = bool(spec["read_only"])
                     await api.act(ctx.cloud, volume["id"], "os-update_readonly_flag", readonly=flag)
 
     async def _at_rest(self, ctx: Context) -> Json:
-        ctx.memo.pop(SEEN, None)
-        volume = await settling.settled(ctx, id := self.object_id(ctx))
+        ctx.memo.pop(LAST_READ, None)
+        volume = await attach_waits.settled(ctx, id := self.object_id(ctx))
         if volume is None:
-            raise vanished(f"volume {id}")
+            raise gone_error(f"volume {id}")
         if volume["status"] not in api.USABLE and not await _shelved_holder(ctx, volume):
             raise ResourceFailed(
                 f"volume {id} is {volume['status']}, and is kept for the data on it",
@@ -275,7 +275,7 @@ class Volume(RestType):
         await copies.delete(ctx, api.BACKUPS, name)
 
     async def back_up(self, ctx: Context) -> None:
-        volume = await settling.settled(ctx, id := self.object_id(ctx))
+        volume = await attach_waits.settled(ctx, id := self.object_id(ctx))
         if volume is None:
             return
         send = partial(_send_backup, ctx, id)
@@ -291,7 +291,7 @@ async def _send_backup(ctx: Context, id: str, name: str) -> str:
 @asynccontextmanager
 async def _detached(ctx: Context, volume: Json) -> AsyncIterator[None]:
     """Take a volume off its servers for a while. The record of them outlasts a crash."""
-    if await holders.outside_nova(ctx, volume):
+    if await attached_servers.outside_nova(ctx, volume):
         raise Refused(
             f"volume {volume['id']} is attached to a host or a container",
             hint="Detach it there first.",
@@ -313,7 +313,7 @@ def _cannot_shrink(size: int) -> PropertyIssue:
 
 async def _shelved_holder(ctx: Context, volume: Json) -> str | None:
     """The ID of the shelved server that the volume is reserved for."""
-    servers = await holders.servers(ctx, volume) if volume["status"] == "reserved" else []
+    servers = await attached_servers.servers(ctx, volume) if volume["status"] == "reserved" else []
     return next((each["id"] for each in servers if nova.is_offloaded(each)), None)
 
 

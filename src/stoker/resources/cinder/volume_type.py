@@ -12,7 +12,7 @@ from stoker.resources.bodies import as_specs
 from stoker.resources.cinder import api
 from stoker.resources.compare import differences
 from stoker.resources.lookup import owner_of
-from stoker.resources.rest import SEEN, RestType
+from stoker.resources.rest import LAST_READ, RestType
 from stoker.resources.shared_entries import removable
 from stoker.resources.specs import set_members, set_specs
 
@@ -55,7 +55,7 @@ class VolumeType(RestType):
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
         path, found = f"/types/{ctx.physical_id}", await self.current(ctx, fresh=bool(changed))
         admitted, specs = await self._projects(ctx), as_specs(ctx.properties["metadata"])
-        del ctx.memo[SEEN]
+        del ctx.memo[LAST_READ]
         held = found["extra_specs"]
         ours = removable(ctx, "metadata", held)
         await set_specs(ctx.cloud, api.STORAGE, f"{path}/extra_specs", held, specs, ours)

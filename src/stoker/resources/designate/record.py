@@ -13,7 +13,7 @@ from stoker.resources.compare import canonical
 from stoker.resources.designate.recordset import in_full, name_claims
 from stoker.resources.designate.zone import DNS, recordsets_of
 from stoker.resources.link import LinkType
-from stoker.resources.rest import item_path, vanished
+from stoker.resources.rest import gone_error, item_path
 
 _RANKED = ("MX", "SRV")
 _SETTINGS = ("ttl", "description")
@@ -90,7 +90,7 @@ class Record(LinkType):
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         key = self.key(ctx)
         if (found := await self._recordset(ctx, key)) is None:
-            raise vanished(f"record {ctx.physical_id}")
+            raise gone_error(f"record {ctx.physical_id}")
         await self._put(ctx, key, found, {n: ctx.properties[n] for n in _SETTINGS if n in changed})
         await self.settle(ctx)
 

@@ -17,7 +17,7 @@ from stoker.model.values import Properties, Value
 from stoker.resources.bodies import as_specs, pointer
 from stoker.resources.compare import satisfies
 from stoker.resources.glance.api import IMAGE, IMAGES
-from stoker.resources.rest import SEEN, RestType
+from stoker.resources.rest import LAST_READ, RestType
 from stoker.resources.shared_entries import merged_list, removable
 
 _AMAZON_FORMATS = ("ami", "ari", "aki")
@@ -83,7 +83,7 @@ class WebImage(RestType):
         )
 
     async def drift(self, ctx: Context) -> list[Difference]:
-        found, wish = await self.current(ctx), ctx.properties
+        found, spec = await self.current(ctx), ctx.properties
         differences = [
             Difference(name, wanted, {key: found.get(key) for key in wanted})
             for name, schema in self.schema.properties.items()
@@ -92,11 +92,11 @@ class WebImage(RestType):
             and not satisfies(found, wanted)
         ]
         pairs = {
-            "active": (wish.get("active", True), found["status"] == "active"),
-            "members": (sorted(set(wish.get("members") or ())), await self._members(ctx, found)),
+            "active": (spec.get("active", True), found["status"] == "active"),
+            "members": (sorted(set(spec.get("members") or ())), await self._members(ctx, found)),
         }
         return differences + [
-            Difference(n, *p) for n, p in pairs.items() if n in wish and p[0] != p[1]
+            Difference(n, *p) for n, p in pairs.items() if n in spec and p[0] != p[1]
         ]
 
     async def blockers(self, ctx: Context) -> list[Blocker]:
@@ -116,7 +116,7 @@ class WebImage(RestType):
         body = body | {"id": id, "name": body.get("name") or ctx.generated_name, "protected": False}
 
         async def send(_: Intent) -> str:
-            ctx.memo[SEEN] = await self.send(ctx, "POST", body)
+            ctx.memo[LAST_READ] = await self.send(ctx, "POST", body)
             return id
 
         hint = {"path": IMAGES.path, "id": id}
@@ -131,19 +131,19 @@ class WebImage(RestType):
         await self.follow_up(ctx, changed)
 
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
-        found, wish = await self.current(ctx), ctx.properties
+        found, spec = await self.current(ctx), ctx.properties
         path, members = f"/images/{found['id']}", await self._members(ctx, found)
-        del ctx.memo[SEEN]
-        for each in sorted(removable(ctx, "members", members) - set(wish.get("members") or ())):
+        del ctx.memo[LAST_READ]
+        for each in sorted(removable(ctx, "members", members) - set(spec.get("members") or ())):
             await ctx.cloud.request(IMAGE, "DELETE", f"{path}/members/{each}")
         if patch := self._patch(ctx, found):
             data = json.dumps(patch).encode()
             await ctx.cloud.request(
                 IMAGE, "PATCH", path, data=data, headers=_PATCH, repeatable=False
             )
-        for each in sorted(set(wish.get("members") or ()) - set(members)):
+        for each in sorted(set(spec.get("members") or ()) - set(members)):
             await ctx.cloud.request(IMAGE, "POST", f"{path}/members", json={"member": each})
-        if wish.get("active", True) != (found["status"] == "active"):
+        if spec.get("active", True) != (found["status"] == "active"):
             action = "deactivate" if found["status"] == "active" else "reactivate"
             await ctx.cloud.request(IMAGE, "POST", f"{path}/actions/{action}", repeatable=True)
 

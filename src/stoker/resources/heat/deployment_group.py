@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from stoker.model.scope import Contents, Group, Member, ScopeInput, ScopeType
 from stoker.model.values import Unknown, Value
 from stoker.resources.heat import members
-from stoker.resources.heat.members import Pace
+from stoker.resources.heat.members import BatchPolicy
 
 _PLURALS = {f"deploy_{name}s": f"deploy_{name}" for name in ("stdout", "stderr", "status_code")}
 
@@ -18,24 +18,24 @@ class SoftwareDeploymentGroup(ScopeType):
         shared = members.entries(given.properties)
         servers, data = members.entries(shared.pop("servers", None)), {}
         if isinstance(servers, Unknown):
-            data = members.unsized(servers)
+            data = members.unknown_size_data(servers)
             servers = {n: Unknown(f"{servers.source}.{n}") for n in given.members or ["0"]}
         members.refuse_too_many(len(servers))
         wanted = {
             str(name): Member(self.member_type, {**shared, "server": server})
             for name, server in servers.items()
         }
-        creating = Pace.read(given.update_policy.get("batch_create"))
+        creating = BatchPolicy.read(given.update_policy.get("batch_create"))
         if creating and given.before is None:
             return Group(wanted, data, creating.batches(list(wanted)), creating.pause)
         return members.roll(
-            given, wanted, data, Pace.read(given.update_policy.get("rolling_update"))
+            given, wanted, data, BatchPolicy.read(given.update_policy.get("rolling_update"))
         )
 
     def scope_attribute(
         self, contents: Contents, name: str, path: Sequence[Value]
     ) -> tuple[Value, Sequence[Value]]:
-        if unknown := members.awaited(contents, name, path):
+        if unknown := members.pending_attribute(contents, name, path):
             return unknown, ()
         return members.by_name(contents, contents.names, name, [_PLURALS.get(name, name)]), path
 

@@ -21,13 +21,13 @@ def refuse_too_many(count: int) -> None:
         raise Refused(remark.message, hint=remark.suggestion)
 
 
-def unsized(cause: Value) -> dict[str, Value]:
+def unknown_size_data(cause: Value) -> dict[str, Value]:
     """Data for a group whose membership cannot be known yet, or nothing if it can."""
     unknown = first_unknown(cause)
     return {"awaits": unknown.source} if unknown else {}
 
 
-def awaited(contents: Contents, name: str, path: Sequence[Value]) -> Unknown | None:
+def pending_attribute(contents: Contents, name: str, path: Sequence[Value]) -> Unknown | None:
     """What stands for an attribute while its group's members are only provisional."""
     source = contents.data.get("awaits")
     return Unknown(".".join(map(str, [source, name, *path]))) if source else None
@@ -82,7 +82,7 @@ def entries(value: Value) -> Value:
 
 
 @dataclass(frozen=True, slots=True)
-class Pace:
+class BatchPolicy:
     """How fast a group may change."""
 
     batch_size: int
@@ -90,7 +90,7 @@ class Pace:
     min_in_service: int = 0
 
     @classmethod
-    def read(cls, policy: Value) -> "Pace | None":
+    def read(cls, policy: Value) -> "BatchPolicy | None":
         """From a `rolling_update` or `batch_create` map. A part not known yet has its default."""
         policy = reveal(policy)
         if not isinstance(policy, dict):
@@ -123,7 +123,7 @@ def is_lowered(given: ScopeInput, property: str) -> bool:
     return isinstance(old, int) and isinstance(new, int) and new < old
 
 
-def note_surplus(given: ScopeInput, group: Group, *, lowered: bool) -> Group:
+def mark_scaled_down(given: ScopeInput, group: Group, *, lowered: bool) -> Group:
     """Name the members that go only because the user has `lowered` the size, and the spares.
 
     The data keeps the names, as a run that is continued no longer sees the size change.
@@ -144,18 +144,18 @@ def roll(
     given: ScopeInput,
     members: Mapping[str, Member],
     data: dict[str, Value],
-    pace: Pace | None,
+    batching: BatchPolicy | None,
     spares: Iterable[tuple[str, Member]] = (),
 ) -> Group:
     """Change the members a batch at a time, after adding enough `spares` to stay in service."""
-    changing = stale(given, members) if pace else []
-    if pace is None or not changing:
+    changing = stale(given, members) if batching else []
+    if batching is None or not changing:
         return Group(members, data)
     new = [name for name in members if name not in given.members]
     serving = {name for name, past in given.members.items() if past.healthy}
-    at_once = min(pace.batch_size, len(serving.intersection(changing)))
-    required = min(pace.min_in_service, len(members), len(serving))
+    at_once = min(batching.batch_size, len(serving.intersection(changing)))
+    required = min(batching.min_in_service, len(members), len(serving))
     left = len(serving & members.keys()) + len(new) - at_once
     temporary = dict(pair for _, pair in zip(range(required - left), spares, strict=False))
-    batches = [*pace.batches([*new, *temporary]), *pace.batches(changing)]
-    return Group({**members, **temporary}, data, batches, pace.pause, list(temporary))
+    batches = [*batching.batches([*new, *temporary]), *batching.batches(changing)]
+    return Group({**members, **temporary}, data, batches, batching.pause, list(temporary))

@@ -7,7 +7,7 @@ from stoker.model.diagnostics import PropertyIssue
 from stoker.model.scope import Contents, Group, Member, ScopeInput, ScopeType
 from stoker.model.values import Properties, Secret, Unknown, Value, reveal, select
 from stoker.resources.heat import members
-from stoker.resources.heat.members import Pace
+from stoker.resources.heat.members import BatchPolicy
 from stoker.resources.heat.removal_policies import Removal
 
 
@@ -17,7 +17,7 @@ class _Numbered(ScopeType):
     def scope_attribute(
         self, contents: Contents, name: str, path: Sequence[Value]
     ) -> tuple[Value, Sequence[Value]]:
-        if unknown := members.awaited(contents, name, path):
+        if unknown := members.pending_attribute(contents, name, path):
             return unknown, ()
         names = contents.names[: contents.data.get("size")]
         if name.startswith("resource."):
@@ -45,7 +45,7 @@ class ResourceGroup(_Numbered):
         definition = members.entries(properties["resource_def"])
         kind = reveal(select(definition, ["type"]))
         count = reveal(properties["count"])
-        data = members.unsized([count, kind, properties["removal_policies"]])
+        data = members.unknown_size_data([count, kind, properties["removal_policies"]])
         if isinstance(kind, Unknown):
             return Group({}, data)
         if isinstance(count, Unknown):
@@ -66,18 +66,18 @@ class ResourceGroup(_Numbered):
             removal.refuse_guess(given, wanted.keys())
         data |= {"size": count, **removal.data}
 
-        creating = Pace.read(given.update_policy.get("batch_create"))
+        creating = BatchPolicy.read(given.update_policy.get("batch_create"))
         if creating and given.before is None:
             return Group(wanted, data, creating.batches(list(wanted)), creating.pause)
-        rolling = Pace.read(given.update_policy.get("rolling_update"))
+        rolling = BatchPolicy.read(given.update_policy.get("rolling_update"))
         group = members.roll(given, wanted, data, rolling, spares=numbered)
-        return members.note_surplus(given, group, lowered=members.is_lowered(given, "count"))
+        return members.mark_scaled_down(given, group, lowered=members.is_lowered(given, "count"))
 
 
 class ResourceChain(_Numbered):
     def expand(self, given: ScopeInput) -> Group:
         kinds = reveal(given.properties["resources"])
-        if data := members.unsized(kinds):
+        if data := members.unknown_size_data(kinds):
             return Group({}, data)
         members.refuse_too_many(len(kinds))
         shared = members.entries(given.properties["resource_properties"])

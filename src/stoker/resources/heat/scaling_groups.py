@@ -17,8 +17,8 @@ from stoker.model.scope import Contents, Group, Member, ScopeInput, ScopeType
 from stoker.model.values import Properties, Secret, Unknown, Value, is_known, reveal, same, select
 from stoker.resources.heat import members
 from stoker.resources.heat.launch_configuration import launch_of
-from stoker.resources.heat.members import Pace
-from stoker.resources.octavia.enrolment import BALANCERS
+from stoker.resources.heat.members import BatchPolicy
+from stoker.resources.octavia.registration import BALANCERS
 
 _DURATION = re.compile(r"PT(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)S)?")
 _INSTANCE = "AWS::EC2::Instance"
@@ -33,7 +33,7 @@ class _Sizes:
     desired: Value
     cooldown: Value = None
 
-    def mistakes(self, least: str, most: str, desired: str) -> Iterator[PropertyIssue]:
+    def property_issues(self, least: str, most: str, desired: str) -> Iterator[PropertyIssue]:
         yield from members.too_many(self.least, least)
         yield from members.too_many(self.desired, desired)
         if not is_known([self.least, self.most]):
@@ -49,7 +49,7 @@ class _Sizes:
         """The group's data, with its size. A size that a policy set lasts until a change."""
         present = given.data.get("size", len(given.members))
         data = {key: value for key, value in given.data.items() if key != "awaits"}
-        if awaits := members.unsized([self.least, self.most, self.desired]):
+        if awaits := members.unknown_size_data([self.least, self.most, self.desired]):
             return {**data, **awaits, "size": present or 1}
         changed = given.before is None or not same(reveal(given.before), reveal(given.properties))
         size = self.desired if changed and self.desired is not None else present
@@ -83,7 +83,7 @@ class _Scaled(ScopeType):
         given: ScopeInput,
         data: dict[str, Value],
         member: Member,
-        pace: Pace | None,
+        batching: BatchPolicy | None,
         unchanged: Mapping[str, Member] | None = None,
     ) -> Group:
         members.refuse_too_many(data["size"])
@@ -95,8 +95,8 @@ class _Scaled(ScopeType):
         spares = ((_name(given.stack_id, f"spare-{n}"), member) for n in itertools.count())
         wanted = {name: (unchanged or {}).get(name, member) for name in names}
         data = {**data, "members": names, "serial": serial}
-        group = members.roll(given, wanted, data, pace, spares)
-        return members.note_surplus(given, group, lowered=self._is_lowered(given, data["size"]))
+        group = members.roll(given, wanted, data, batching, spares)
+        return members.mark_scaled_down(given, group, lowered=self._is_lowered(given, data["size"]))
 
     def _names(self, contents: Contents) -> list[str]:
         present = set(contents.names)
@@ -109,7 +109,9 @@ class AutoScalingGroup(_Scaled):
     evaluates_members = True
 
     def check(self, properties: Properties) -> Iterable[PropertyIssue]:
-        yield from self._sizes(properties).mistakes("min_size", "max_size", "desired_capacity")
+        yield from self._sizes(properties).property_issues(
+            "min_size", "max_size", "desired_capacity"
+        )
         resource = properties["resource"]
         if isinstance(resource, dict):
             if not isinstance(resource.get("type"), str | Unknown):
@@ -124,19 +126,19 @@ class AutoScalingGroup(_Scaled):
         resource = members.entries(given.properties["resource"])
         kind = reveal(select(resource, ["type"]))
         if isinstance(kind, Unknown):
-            return Group({}, data | members.unsized(kind))
+            return Group({}, data | members.unknown_size_data(kind))
         member = Member(
             kind,
             members.entries(resource.get("properties")),
             members.metadata(resource.get("metadata")),
         )
-        pace = Pace.read(given.properties["rolling_updates"] or {})
-        return self._fill(given, data, member, pace)
+        batching = BatchPolicy.read(given.properties["rolling_updates"] or {})
+        return self._fill(given, data, member, batching)
 
     def scope_attribute(
         self, contents: Contents, name: str, path: Sequence[Value]
     ) -> tuple[Value, Sequence[Value]]:
-        if unknown := members.awaited(contents, name, path):
+        if unknown := members.pending_attribute(contents, name, path):
             return unknown, ()
         names = self._names(contents)
         if name.startswith("resource."):
@@ -174,11 +176,11 @@ class InstanceGroup(_Scaled):
         data = self._data(given)
         launch = launch_of(given)
         if isinstance(launch, Unknown):
-            return Group({}, data | members.unsized(launch))
+            return Group({}, data | members.unknown_size_data(launch))
         member = _balanced(Member(_INSTANCE, self._instance(given, launch), launch.metadata), given)
-        pace = _aws_pace(given.update_policy.get(self.rolling_policy))
-        unchanged = {} if pace else _as_launched(given)
-        group = self._fill(given, data, member, pace, unchanged)
+        batching = _aws_pace(given.update_policy.get(self.rolling_policy))
+        unchanged = {} if batching else _as_launched(given)
+        group = self._fill(given, data, member, batching, unchanged)
         group.data["launched"] = _launches(
             {name: group.members[name] for name in group.data["members"]}
         )
@@ -189,11 +191,11 @@ class InstanceGroup(_Scaled):
     ) -> tuple[Value, Sequence[Value]]:
         if name != "InstanceList":
             raise NotFound(f"{self.name} has no attribute {name}")
-        if unknown := members.awaited(contents, name, path):
+        if unknown := members.pending_attribute(contents, name, path):
             return unknown, ()
         addresses = [reveal(contents.attribute(each, "PublicIp")) for each in self._names(contents)]
         if not is_known(addresses):
-            return Unknown(f"{members.unsized(addresses)['awaits']}.{name}"), ()
+            return Unknown(f"{members.unknown_size_data(addresses)['awaits']}.{name}"), ()
         return ",".join(address or "0.0.0.0" for address in addresses) or None, path
 
     def _size_mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
@@ -201,7 +203,7 @@ class InstanceGroup(_Scaled):
 
     def _data(self, given: ScopeInput) -> dict[str, Value]:
         size = reveal(given.properties["Size"])
-        awaits = members.unsized(size)
+        awaits = members.unknown_size_data(size)
         size = (len(given.members) or 1) if awaits else max(size, 0)
         return {**awaits, "size": size}
 
@@ -235,7 +237,7 @@ class CloudFormationGroup(InstanceGroup):
                 yield PropertyIssue("members' health is not checked", name, severity="warning")
 
     def _size_mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
-        return self._sizes(properties).mistakes("MinSize", "MaxSize", "DesiredCapacity")
+        return self._sizes(properties).property_issues("MinSize", "MaxSize", "DesiredCapacity")
 
     def _data(self, given: ScopeInput) -> dict[str, Value]:
         return self._sizes(reveal(given.properties)).settle(given)
@@ -296,14 +298,14 @@ def _as_launched(given: ScopeInput) -> dict[str, Member]:
     return unchanged
 
 
-def _aws_pace(policy: Value) -> Pace | None:
+def _aws_pace(policy: Value) -> BatchPolicy | None:
     policy = reveal(policy)
     if not isinstance(policy, dict):
         return None
     pause = policy.get("PauseTime")
     found = _DURATION.fullmatch(pause if isinstance(pause, str) else "PT0S")
     hours, minutes, seconds = (int(part or 0) for part in found.groups()) if found else (0, 0, 0)
-    return Pace.read(
+    return BatchPolicy.read(
         {
             "max_batch_size": policy.get("MaxBatchSize"),
             "min_in_service": policy.get("MinInstancesInService"),

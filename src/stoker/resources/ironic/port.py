@@ -11,7 +11,7 @@ from stoker.model.values import Properties, Value
 from stoker.resources.bodies import json_patch
 from stoker.resources.compare import canonical
 from stoker.resources.lookup import ByName
-from stoker.resources.rest import SEEN, RestType, item_path
+from stoker.resources.rest import LAST_READ, RestType, item_path
 
 IRONIC = "baremetal"
 
@@ -61,4 +61,4 @@ class Port(RestType):
             json=json_patch(await self.update_body(ctx, changed), "add"),
             microversion=_PORTS.microversion,
         )
-        ctx.memo[SEEN] = reply.json
+        ctx.memo[LAST_READ] = reply.json

@@ -12,8 +12,8 @@ from stoker.model.values import Properties, is_known
 from stoker.resources.bodies import json_patch
 from stoker.resources.lookup import ByName
 from stoker.resources.named import NamedType
-from stoker.resources.ordering import needs_routes, needs_subnets, place, subject
-from stoker.resources.rest import SEEN, item_path
+from stoker.resources.ordering import location, needs_routes, needs_subnets, subject
+from stoker.resources.rest import LAST_READ, item_path
 
 MAGNUM = "container-infrastructure-management"
 
@@ -30,7 +30,7 @@ _ACTIONS = ("CREATE", "UPDATE", "ROLLBACK", "RESUME", "RESTORE", "SNAPSHOT", "CH
 
 
 async def _patch(ctx: Context, among: Collection, id: str, fields: Json) -> None:
-    ctx.memo.pop(SEEN, None)
+    ctx.memo.pop(LAST_READ, None)
     await ctx.cloud.request(
         MAGNUM,
         "PATCH",
@@ -81,7 +81,7 @@ class Cluster(NamedType):
         reference = properties.get("cluster_template") or properties.get("baymodel")
         template = peers.get(reference) if subject(reference) else None
         if template and (network := template.properties.get("fixed_network")):
-            where = [place(peers, network, template.properties.get("fixed_subnet"))]
+            where = [location(peers, network, template.properties.get("fixed_subnet"))]
             yield from needs_subnets(where, "a cluster")
             yield from needs_routes(where, peers, "a cluster", enforced=False)
 

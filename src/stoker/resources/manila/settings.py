@@ -13,7 +13,7 @@ from stoker.resources.manila import api
 from stoker.resources.named import NamedType
 from stoker.resources.neutron import blockers
 from stoker.resources.neutron.api import SUBNETS
-from stoker.resources.rest import SEEN, RestType, item_path
+from stoker.resources.rest import LAST_READ, RestType, item_path
 from stoker.resources.specs import set_specs
 
 _PLACE = {"neutron_network": "neutron_net_id", "neutron_subnet": "neutron_subnet_id"}
@@ -42,7 +42,7 @@ class ShareType(NamedType):
         held, wanted = (await self.current(ctx, fresh=True))["extra_specs"], _specs(ctx.properties)
         ours = held.keys() & _specs(ctx.before)
         path = f"{item_path(api.TYPES, self.object_id(ctx))}/extra_specs"
-        del ctx.memo[SEEN]
+        del ctx.memo[LAST_READ]
         await set_specs(ctx.cloud, api.MANILA, path, held, wanted, ours)
 
 

@@ -12,7 +12,7 @@ from stoker.model.values import Value
 from stoker.resources.bodies import as_specs
 from stoker.resources.manila import api
 from stoker.resources.manila.api import MANILA, SHARES
-from stoker.resources.rest import SEEN, RestType, item_path
+from stoker.resources.rest import LAST_READ, RestType, item_path
 from stoker.resources.shared_entries import merged_map, written
 
 _ON_UPDATE = {"name": "display_name", "description": "display_description"}
@@ -59,7 +59,7 @@ class Share(RestType):
             held, ours = (await self.current(ctx, fresh=True))["metadata"], written(ctx, "metadata")
             body = {"metadata": merged_map(held, ours, as_specs(ctx.properties["metadata"]))}
             await ctx.cloud.request(MANILA, "PUT", path, json=body, microversion=api.VERSION)
-            ctx.memo.pop(SEEN, None)
+            ctx.memo.pop(LAST_READ, None)
         if "access_rules" in changed if changed is not None else ctx.properties["access_rules"]:
             await self._set_rules(ctx)
 

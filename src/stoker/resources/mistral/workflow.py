@@ -14,7 +14,7 @@ from stoker.resources.compare import differences
 from stoker.resources.lookup import ByName, is_uuid
 from stoker.resources.named import NamedType
 from stoker.resources.ordering import entries
-from stoker.resources.rest import SEEN
+from stoker.resources.rest import LAST_READ
 
 MISTRAL = "workflow"
 WORKFLOWS = Collection(MISTRAL, "/workflows", None, "workflows", id_key="name")
@@ -119,7 +119,7 @@ class Workflow(NamedType):
         ]
 
     async def _define(self, ctx: Context, method: str, name: str) -> None:
-        ctx.memo.pop(SEEN, None)
+        ctx.memo.pop(LAST_READ, None)
         # A copy through JSON shares no parts, so no YAML alias is written. Mistral refuses those.
         document = json.loads(json.dumps({"version": "2.0", name: _spec(ctx.properties)}))
         text = yaml.safe_dump(document, sort_keys=False).encode()

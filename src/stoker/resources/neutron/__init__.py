@@ -14,7 +14,7 @@ _LOOKUPS = (
     "subnet",
     "subnetpool",
 )
-_STEERING_LOOKUPS = ("flow_classifier", "port_pair", "port_pair_group", "tap_service")
+_SFC_AND_TAAS_LOOKUPS = ("flow_classifier", "port_pair", "port_pair_group", "tap_service")
 
 FAMILY = Family(
     types={
@@ -27,19 +27,19 @@ FAMILY = Family(
         "OS::Neutron::FloatingIP": "floating_ip:FloatingIP",
         "OS::Neutron::FloatingIPAssociation": "association:NeutronAssociation",
         "OS::Neutron::FloatingIPPortForward": "floating_ip:PortForward",
-        "OS::Neutron::FlowClassifier": "steering:FlowClassifier",
+        "OS::Neutron::FlowClassifier": "sfc_and_taas:FlowClassifier",
         "OS::Neutron::IKEPolicy": "vpn:IKEPolicy",
         "OS::Neutron::IPsecPolicy": "vpn:IPsecPolicy",
         "OS::Neutron::IPsecSiteConnection": "vpn:SiteConnection",
-        "OS::Neutron::L2Gateway": "bridge:L2Gateway",
-        "OS::Neutron::L2GatewayConnection": "bridge:L2GatewayConnection",
+        "OS::Neutron::L2Gateway": "l2_gateway:L2Gateway",
+        "OS::Neutron::L2GatewayConnection": "l2_gateway:L2GatewayConnection",
         "OS::Neutron::MeteringLabel": "project:MeteringLabel",
         "OS::Neutron::MeteringRule": "project:MeteringRule",
         "OS::Neutron::Net": "net:Net",
         "OS::Neutron::Port": "port:Port",
-        "OS::Neutron::PortChain": "steering:PortChain",
-        "OS::Neutron::PortPair": "steering:PortPair",
-        "OS::Neutron::PortPairGroup": "steering:PortPairGroup",
+        "OS::Neutron::PortChain": "sfc_and_taas:PortChain",
+        "OS::Neutron::PortPair": "sfc_and_taas:PortPair",
+        "OS::Neutron::PortPairGroup": "sfc_and_taas:PortPairGroup",
         "OS::Neutron::ProviderNet": "net:ProviderNet",
         "OS::Neutron::QoSBandwidthLimitRule": "qos:BandwidthLimitRule",
         "OS::Neutron::QoSDscpMarkingRule": "qos:DscpMarkingRule",
@@ -56,8 +56,8 @@ FAMILY = Family(
         "OS::Neutron::Segment": "net:Segment",
         "OS::Neutron::Subnet": "subnet:Subnet",
         "OS::Neutron::SubnetPool": "subnet:SubnetPool",
-        "OS::Neutron::TaaS::TapFlow": "steering:TapFlow",
-        "OS::Neutron::TaaS::TapService": "steering:TapService",
+        "OS::Neutron::TaaS::TapFlow": "sfc_and_taas:TapFlow",
+        "OS::Neutron::TaaS::TapService": "sfc_and_taas:TapService",
         "OS::Neutron::Trunk": "trunk:Trunk",
         "OS::Neutron::VPNService": "vpn:VPNService",
         "OS::Nova::FloatingIP": "floating_ip:NovaFloatingIP",
@@ -74,6 +74,6 @@ FAMILY = Family(
         "AWS::EC2::VPCGatewayAttachment": "vpc:VPCGatewayAttachment",
     },
     lookups={kind: f"lookups:{kind}" for kind in _LOOKUPS}
-    | {kind: f"steering:{kind}" for kind in _STEERING_LOOKUPS},
+    | {kind: f"sfc_and_taas:{kind}" for kind in _SFC_AND_TAAS_LOOKUPS},
     quotas={"network": "lookups:headroom"},
 )

@@ -15,7 +15,7 @@ from stoker.model.resource import Context, Difference, Harm, Health, Impact
 from stoker.model.values import Properties, Value
 from stoker.resources import ordering
 from stoker.resources.lookup import is_uuid
-from stoker.resources.neutron import api, routing, wiring
+from stoker.resources.neutron import api, port_operations, routing
 from stoker.resources.neutron.base import Networking, at_least_one, exactly_one
 from stoker.resources.neutron.vpc import router_of_vpc
 
@@ -36,7 +36,7 @@ def target_claim(network: Value, holder: Value, address: Value = None) -> Claim:
 
 
 async def address_of(ctx: Context, server: str) -> tuple[str, str]:
-    if (found := await wiring.address_of_server(ctx.cloud, server)) is None:
+    if (found := await port_operations.address_of_server(ctx.cloud, server)) is None:
         raise ResourceFailed(f"server {server} has no IPv4 address for a floating IP to lead to")
     return found
 
@@ -58,7 +58,7 @@ class Association(Networking):
         return properties | {name: None for name in (self.port, self.server) if name}
 
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
-        where = ordering.places_of(self._holder(properties), peers)
+        where = ordering.locations_of(self._holder(properties), peers)
         return ordering.needs_to_bind(self._floating_ip(properties), where, peers)
 
     def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
@@ -103,16 +103,16 @@ class Association(Networking):
         ctx.data["bound"] = [*earlier, [floating_ip, port]]
         for pair in earlier:
             if pair[0] != floating_ip:
-                await wiring.unbind(ctx.cloud, *pair)
+                await port_operations.unbind(ctx.cloud, *pair)
         await self.bind(ctx, floating_ip, port, address)
         ctx.data["bound"] = [[floating_ip, port]]
 
     async def bind(self, ctx: Context, floating_ip: str, port: str, address: str | None) -> None:
-        await wiring.bind(ctx.cloud, floating_ip, port, address)
+        await port_operations.bind(ctx.cloud, floating_ip, port, address)
 
     async def delete(self, ctx: Context) -> None:
         for pair in await self._bound(ctx):
-            await wiring.unbind(ctx.cloud, *pair)
+            await port_operations.unbind(ctx.cloud, *pair)
         ctx.data["bound"] = []
 
     async def health(self, ctx: Context) -> Health:
@@ -171,7 +171,7 @@ class ElasticAssociation(Association):
     port = "NetworkInterfaceId"
     server = "InstanceId"
 
-    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
+    def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         yield from exactly_one(properties, "EIP", "AllocationId")
         yield from at_least_one(properties, "InstanceId", "NetworkInterfaceId")
 

@@ -12,7 +12,7 @@ from stoker.model.resource import Context, Impact, ResourceType
 from stoker.model.values import Properties, Value, leaves
 from stoker.resources.compare import satisfies
 from stoker.resources.neutron import addons, api
-from stoker.resources.rest import SEEN, RestType, item_path
+from stoker.resources.rest import LAST_READ, RestType, item_path
 from stoker.resources.shared_entries import merged_list, removable
 
 UP_OR_DOWN = frozenset({"ACTIVE", "DOWN"})
@@ -41,9 +41,9 @@ class Networking(ResourceType):
         for name, reason in self.without_effect.items():
             if properties.get(name) not in (None, [], self.schema.properties[name].default):
                 yield PropertyIssue(f"{name} has no effect: {reason}", name, severity="warning")
-        yield from self.mistakes(properties)
+        yield from self.property_issues(properties)
 
-    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
+    def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         return ()
 
     async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
@@ -123,8 +123,8 @@ class NeutronType(Networking, RestType):
         tags = list(dict.fromkeys(tags))
         path = f"{item_path(self.collection, self.object_id(ctx))}/tags"
         await ctx.cloud.request(api.NETWORK, "PUT", path, json={"tags": tags})
-        if SEEN in ctx.memo:
-            ctx.memo[SEEN] = ctx.memo[SEEN] | {"tags": tags}
+        if LAST_READ in ctx.memo:
+            ctx.memo[LAST_READ] = ctx.memo[LAST_READ] | {"tags": tags}
 
 
 _EMPTY_SPECS: Json = {"description": "", "extra_dhcp_opts": [], "qos_policy_id": None}

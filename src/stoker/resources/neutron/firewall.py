@@ -22,7 +22,7 @@ class Firewall(NeutronType):
     ready = UP_OR_DOWN | {"INACTIVE", "CREATED"}
     lingers = True
 
-    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
+    def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         specs = properties["value_specs"] or {}
         if isinstance(specs, dict) and not specs.keys() & {"router_ids", "ports"}:
             message = "it guards this stack's routers, not all of the project's"

@@ -10,10 +10,10 @@ from stoker.model.instance import Instance
 from stoker.model.resource import Context, Difference, Harm, Impact
 from stoker.model.values import Properties, Value
 from stoker.resources import ordering
-from stoker.resources.neutron import api, routing, wiring
+from stoker.resources.neutron import api, port_operations, routing
 from stoker.resources.neutron.association import ROUTE_CARRIERS, address_of, target_claim
 from stoker.resources.neutron.base import NeutronType
-from stoker.resources.rest import SEEN
+from stoker.resources.rest import LAST_READ
 
 _BINDING = frozenset({"port_id", "fixed_ip_address"})
 
@@ -38,17 +38,17 @@ class FloatingIPBase(NeutronType):
 class FloatingIP(FloatingIPBase):
     fields = {"floating_network": "floating_network_id", "floating_subnet": "subnet_id"}
 
-    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
+    def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         if properties["fixed_ip_address"] and not properties["port_id"]:
             yield PropertyIssue("fixed_ip_address needs a port_id", "fixed_ip_address")
 
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
         network, who = properties["floating_network"], "a floating IP"
-        own = ordering.place(peers, network, properties["floating_subnet"])
+        own = ordering.location(peers, network, properties["floating_subnet"])
         yield from ordering.needs_subnets([own], who)
         yield Need(ordering.access_to(network), f"{who} needs its network to be external")
         if properties["port_id"]:
-            where = ordering.places_of(properties["port_id"], peers)
+            where = ordering.locations_of(properties["port_id"], peers)
             yield from ordering.needs_routes(where, peers, who, enforced=True, external=network)
         else:
             # Software in a guest may bind it, and then it has to go before the gateway does.
@@ -95,7 +95,7 @@ class FloatingIP(FloatingIPBase):
         # Neutron does the costly work of binding again at every update, even of a description.
         return await super().make(ctx, {k: v for k, v in body.items() if k not in _BINDING})
 
-    async def unstamp(self, ctx: Context, body: Json) -> None:
+    async def remove_mark(self, ctx: Context, body: Json) -> None:
         """One request binds it and takes the mark off, so it is marked until it is bound."""
         binding = {field: value for field, value in body.items() if field in _BINDING}
         await self.put(ctx, {"description": body.get("description") or "", **binding})
@@ -110,7 +110,9 @@ class NovaFloatingIP(FloatingIPBase):
     fields = {"pool": "floating_network_id", "ip": "floating_ip_address"}
 
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
-        return ordering.needs_subnets([ordering.place(peers, properties["pool"])], "a floating IP")
+        return ordering.needs_subnets(
+            [ordering.location(peers, properties["pool"])], "a floating IP"
+        )
 
     async def create_body(self, ctx: Context) -> Json:
         network = ctx.properties["pool"] or await routing.only_external_network(ctx.cloud)
@@ -126,7 +128,7 @@ class ElasticIP(FloatingIPBase):
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
         if not properties["InstanceId"]:
             return ()
-        where = ordering.places_of(properties["InstanceId"], peers)
+        where = ordering.locations_of(properties["InstanceId"], peers)
         return ordering.needs_to_bind(None, where, peers)
 
     def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
@@ -155,7 +157,7 @@ class ElasticIP(FloatingIPBase):
         ctx.data["address"] = found["floating_ip_address"]
         if server := ctx.properties["InstanceId"]:
             port, address = await address_of(ctx, server)
-            ctx.memo[SEEN] = await wiring.bind(ctx.cloud, found["id"], port, address)
+            ctx.memo[LAST_READ] = await port_operations.bind(ctx.cloud, found["id"], port, address)
         elif changed and "InstanceId" in changed:
             await self.put(ctx, {"port_id": None})
 
@@ -184,7 +186,7 @@ class PortForward(NeutronType):
         return super().normalise(properties) | {"internal_port_number": inner}
 
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
-        where = ordering.places_of(properties["internal_port"], peers)
+        where = ordering.locations_of(properties["internal_port"], peers)
         return ordering.needs_to_bind(properties["floating_ip"], where, peers)
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:

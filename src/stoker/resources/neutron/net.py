@@ -71,7 +71,7 @@ class ProviderNet(Net):
     }
     resets = {"port_security_enabled": True}
 
-    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
+    def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         return _segment_mistakes(properties)
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
@@ -95,7 +95,7 @@ class Segment(NeutronType):
     fields = {"network": "network_id"}
     named_as = ("segment", "name")
 
-    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
+    def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         yield from _segment_mistakes(properties)
         kind, number = properties["network_type"], properties["segmentation_id"]
         if kind in ("flat", "vlan") and properties["physical_network"] is None:

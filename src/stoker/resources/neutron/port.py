@@ -19,11 +19,11 @@ from stoker.model.values import Properties, Unknown, Value, leaves
 from stoker.resources import ordering
 from stoker.resources.bodies import compact
 from stoker.resources.compare import as_range, canonical, is_within, satisfies
-from stoker.resources.neutron import api, blockers, wiring
+from stoker.resources.neutron import api, blockers, port_operations
 from stoker.resources.neutron.base import UP_OR_DOWN, NeutronType, at_most_one
 from stoker.resources.neutron.port_roles import INTERFACE_OWNERS
 from stoker.resources.neutron.subnet import is_self_assigned
-from stoker.resources.rest import SEEN
+from stoker.resources.rest import LAST_READ
 
 _ADDRESSING = frozenset({"fixed_ips", "no_fixed_ips"})
 
@@ -37,7 +37,7 @@ class PortBase(NeutronType):
     async def delete(self, ctx: Context) -> None:
         try:
             if ctx.physical_id:
-                await wiring.delete_port(ctx.cloud, ctx.physical_id)
+                await port_operations.delete_port(ctx.cloud, ctx.physical_id)
         except InUse:
             ctx.memo["refused"] = True
             raise
@@ -49,7 +49,7 @@ class PortBase(NeutronType):
         if port["device_owner"] in INTERFACE_OWNERS:
             found.append(blockers.holder(ctx, port))
         elif ctx.peer(port["device_id"]) is None:
-            found += filter(None, [await wiring.server_holding(ctx.cloud, port)])
+            found += filter(None, [await port_operations.server_holding(ctx.cloud, port)])
         # A subport shows no sign of its trunk until that is bound, but is refused all the same.
         suspect = port["device_owner"] in ("", "trunk:subport") or "refused" in ctx.memo
         if port.get("trunk_details") or (suspect and await ctx.cloud.supports("network", "trunk")):
@@ -72,7 +72,7 @@ class Port(PortBase):
     resets = {"allowed_address_pairs": [], "qos_policy": None}
     named_as = ("port", "name")
 
-    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
+    def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         return at_most_one(properties, "fixed_ips", "no_fixed_ips")
 
     def encode(self, name: str, value: Value) -> Json:
@@ -91,7 +91,7 @@ class Port(PortBase):
             reason = "a SLAAC subnet gives an address even to a port that asks for none"
             yield Need(ordering.subnets_of(properties["network"]), reason, enforced=False)
             return
-        where = ordering.places(self.name, properties, peers)
+        where = ordering.locations(self.name, properties, peers)
         yield from ordering.needs_subnets(where, "a port")
         if isinstance(network := properties["network"], Unknown) and network.is_reference:
             return  # On a new network the port is new too, and no floating IP has to follow it.
@@ -156,7 +156,7 @@ class Port(PortBase):
 
     def expected(self, ctx: Context, name: str) -> Json:
         fields = super().expected(ctx, name)
-        if "fixed_ips" in fields and (seen := ctx.memo.get(SEEN)):
+        if "fixed_ips" in fields and (seen := ctx.memo.get(LAST_READ)):
             return {"fixed_ips": _with_automatic(seen["fixed_ips"], fields["fixed_ips"])}
         return fields
 
@@ -203,9 +203,9 @@ class Port(PortBase):
         wanted = _keeping(port["fixed_ips"], wanted)
         if not satisfies(port["fixed_ips"], _with_automatic(port["fixed_ips"], wanted)):
             kept = [each.get("ip_address") for each in wanted]
-            await wiring.park_floating_ips(ctx, port["id"], kept)
+            await port_operations.park_floating_ips(ctx, port["id"], kept)
             port = await self.put(ctx, {"fixed_ips": wanted})
-        await wiring.restore_floating_ips(ctx, port)
+        await port_operations.restore_floating_ips(ctx, port)
 
 
 def _with_addresses(properties: Properties, entries: list[Properties]) -> Properties:

@@ -22,7 +22,7 @@ class RBACPolicy(NeutronType):
     natural_key = ("object_type", "object_id", "action", "target_tenant")
     quota = "rbac_policy"
 
-    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
+    def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         kind = properties["object_type"]
         is_other = isinstance(kind, str) and kind != "network"
         if is_other and properties["action"] == "access_as_external":

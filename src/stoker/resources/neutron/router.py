@@ -49,7 +49,7 @@ class Router(RouterBase):
             return properties | {"l3_agent_id": None, "l3_agent_ids": [properties["l3_agent_id"]]}
         return properties
 
-    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
+    def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         yield from at_most_one(properties, "l3_agent_id", "l3_agent_ids")
         if properties["distributed"] is True:
             yield from at_most_one(properties, "distributed", "l3_agent_ids")
@@ -139,7 +139,7 @@ def _external(properties: Properties) -> Value:
 
 
 def _gateway_needs(network: Value) -> Iterator[Need]:
-    yield from ordering.needs_subnets([ordering.Place(ordering.subject(network))], "a gateway")
+    yield from ordering.needs_subnets([ordering.Location(ordering.subject(network))], "a gateway")
     yield Need(ordering.access_to(network), "a gateway needs its network to be external")
 
 
@@ -149,7 +149,7 @@ class RouterInterface(Networking, LinkType):
     key_properties = ("router", "subnet", "port")
     harms = {Harm.DOWNTIME}
 
-    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
+    def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         return exactly_one(properties, "subnet", "port")
 
     def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
@@ -236,10 +236,10 @@ class RouterInterface(Networking, LinkType):
         return [key["router"]] if is_foreign else ()
 
 
-def _places(properties: Properties, peers: Peers) -> list[ordering.Place]:
+def _places(properties: Properties, peers: Peers) -> list[ordering.Location]:
     if properties["subnet"]:
-        return [ordering.place(peers, subnet=properties["subnet"])]
-    return ordering.places_of(properties["port"], peers)
+        return [ordering.location(peers, subnet=properties["subnet"])]
+    return ordering.locations_of(properties["port"], peers)
 
 
 def _subnets(properties: Properties, peers: Peers) -> list[Peer]:
@@ -274,7 +274,7 @@ class RouterGateway(Networking, LinkType):
     tolerates_existing = True
     harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS}
 
-    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
+    def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         if properties["network"] is None:
             yield PropertyIssue("network is required")
 

@@ -9,7 +9,7 @@ from stoker.model.facts import Peers
 from stoker.model.resource import Context
 from stoker.model.values import leaves
 from stoker.resources.compare import is_within, satisfies
-from stoker.resources.neutron import addons, api, blockers, wiring
+from stoker.resources.neutron import addons, api, blockers, port_operations
 from stoker.resources.neutron.port_roles import INTERFACE_OWNERS
 
 _BINDERS = (
@@ -135,11 +135,11 @@ async def restore_bindings(ctx: Context, router_data: Json, network: str) -> Non
         port = await ctx.cloud.get(api.PORTS, port_id)
         if not (port and _is_wanted(ctx.peers, id, port)):
             continue
-        free = await wiring.free_addresses(ctx.cloud, port)
+        free = await port_operations.free_addresses(ctx.cloud, port)
         # The port may have changed its address meanwhile, and could not take this along.
         has_moved = all(each["ip_address"] != address for each in port["fixed_ips"])
         if free and (has_moved or address in free):
-            await wiring.bind(ctx.cloud, id, port_id, free[0] if has_moved else address)
+            await port_operations.bind(ctx.cloud, id, port_id, free[0] if has_moved else address)
 
 
 def _is_wanted(peers: Peers, floating_ip: str, port: Json) -> bool:

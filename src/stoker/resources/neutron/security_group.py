@@ -22,7 +22,7 @@ from stoker.resources.neutron.rules import (
     protocol_name,
     protocol_number,
 )
-from stoker.resources.rest import SEEN
+from stoker.resources.rest import LAST_READ
 
 _USUAL_DEFAULTS = [{"direction": "egress", "ethertype": each} for each in ("IPv4", "IPv6")]
 
@@ -66,11 +66,11 @@ class GroupBase(NeutronType):
         if missing:
             group = {"security_group_id": ctx.physical_id}
             body = {"security_group_rules": [rule.fields | group for rule in missing]}
-            ctx.memo.pop(SEEN, None)
+            ctx.memo.pop(LAST_READ, None)
             await ctx.cloud.request(api.NETWORK, "POST", api.SECURITY_GROUP_RULES.path, json=body)
         for each in surplus:
             if each not in in_the_way:
-                ctx.memo.pop(SEEN, None)
+                ctx.memo.pop(LAST_READ, None)
                 await api.delete(ctx.cloud, api.SECURITY_GROUP_RULES, each["id"])
 
     async def drift(self, ctx: Context) -> Iterable[Difference]:
@@ -148,7 +148,7 @@ class SecurityGroup(GroupBase):
             rules.append(Rule.of(entry | remote | {"protocol": protocol_name(entry["protocol"])}))
         return rules
 
-    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
+    def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         if properties["name"] == "default":
             yield PropertyIssue("the name default is kept for a project's own group", "name")
         for entry in ordering.entries(properties["rules"]):
@@ -194,7 +194,7 @@ class EC2SecurityGroup(GroupBase):
             for entry in properties[name] or []
         ]
 
-    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
+    def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         for name in self.rule_lists.values():
             for entry in ordering.entries(properties[name]):
                 yield from _protocol_mistakes(entry.get("IpProtocol"), name)
@@ -249,7 +249,7 @@ class SecurityGroupRule(NeutronType):
     def encode(self, name: str, value: Value) -> Json:
         return super().encode(name, protocol_name(value) if name == "protocol" else value)
 
-    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
+    def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         yield from at_most_one(properties, "remote_group", "remote_ip_prefix")
         yield from _protocol_mistakes(properties["protocol"], "protocol")
         low, high = properties["port_range_min"], properties["port_range_max"]

@@ -30,7 +30,7 @@ class Subnet(NeutronType):
     named_as = ("subnet", "name")
     harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS}
 
-    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
+    def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         yield from exactly_one(properties, "subnetpool", "cidr")
         yield from at_most_one(properties, "cidr", "prefixlen")
         modes = {name: properties[name] for name in ("ipv6_ra_mode", "ipv6_address_mode")}
@@ -132,7 +132,7 @@ class SubnetPool(NeutronType):
     quota = "subnetpool"
     named_as = ("subnetpool", "name")
 
-    def mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
+    def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         names = ("min_prefixlen", "default_prefixlen", "max_prefixlen")
         lengths = [properties[n] for n in names if isinstance(properties[n], int) and properties[n]]
         if lengths != sorted(lengths):

@@ -10,9 +10,9 @@ from stoker.model.values import Properties, Value
 from stoker.resources import ordering
 from stoker.resources.bodies import compact
 from stoker.resources.compare import satisfies
-from stoker.resources.neutron import api, wiring
+from stoker.resources.neutron import api, port_operations
 from stoker.resources.neutron.base import UP_OR_DOWN, NeutronType
-from stoker.resources.rest import SEEN
+from stoker.resources.rest import LAST_READ
 
 
 class Trunk(NeutronType):
@@ -53,7 +53,7 @@ class Trunk(NeutronType):
     async def remove(self, ctx: Context, collection: Collection, id: str) -> None:
         if (found := await ctx.cloud.get(collection, id)) is None:
             return
-        await wiring.enable_trunk(ctx.cloud, found)
+        await port_operations.enable_trunk(ctx.cloud, found)
         await super().remove(ctx, collection, id)
 
     async def _rewire(self, ctx: Context) -> None:
@@ -68,12 +68,12 @@ class Trunk(NeutronType):
             await self.put(ctx, {"admin_state_up": True})
         for action, ports in ("remove_subports", stale), ("add_subports", missing):
             if ports:
-                ctx.memo.pop(SEEN, None)
+                ctx.memo.pop(LAST_READ, None)
                 await api.act(ctx.cloud, api.TRUNKS, trunk["id"], action, {"sub_ports": ports})
         if (await self.settle(ctx))["admin_state_up"] and ctx.properties["admin_state_up"] is False:
             await self.put(ctx, {"admin_state_up": False})
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         port = await ctx.cloud.get(api.PORTS, ctx.properties["port"])
-        server = await wiring.server_holding(ctx.cloud, port) if port else None
+        server = await port_operations.server_holding(ctx.cloud, port) if port else None
         return [server] if server else []

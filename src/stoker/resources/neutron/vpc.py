@@ -184,7 +184,7 @@ class SubnetRouteTableAssociation(Networking, LinkType):
     harms = {Harm.DOWNTIME}
 
     def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
-        where = ordering.place(peers, subnet=properties["SubnetId"])
+        where = ordering.location(peers, subnet=properties["SubnetId"])
         return ordering.route(where.subnet), ordering.routes_of(where.network)
 
     def connects(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[str]:
@@ -289,7 +289,7 @@ class NetworkInterface(PortBase):
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         if address := properties["PrivateIpAddress"]:
-            where = ordering.place(peers, subnet=properties["SubnetId"])
+            where = ordering.location(peers, subnet=properties["SubnetId"])
             yield ordering.address_claim(where.network or properties["SubnetId"], address)
 
     async def create_body(self, ctx: Context) -> Json:

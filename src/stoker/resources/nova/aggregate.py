@@ -11,7 +11,7 @@ from stoker.model.values import Properties, Value
 from stoker.resources.bodies import as_specs, present
 from stoker.resources.compare import differences
 from stoker.resources.nova import api
-from stoker.resources.rest import SEEN, RestType, item_path
+from stoker.resources.rest import LAST_READ, RestType, item_path
 from stoker.resources.shared_entries import merged_map, removable
 from stoker.resources.specs import set_members
 
@@ -56,7 +56,7 @@ class HostAggregate(RestType):
 
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
         found = await self.current(ctx, fresh=True)
-        del ctx.memo[SEEN]
+        del ctx.memo[LAST_READ]
         path, wanted = item_path(api.AGGREGATES, self.object_id(ctx)), _metadata(ctx.properties)
         ours = removable(ctx, "metadata", found["metadata"])
         if _ZONE in ctx.repairs or any(each[_ZONE] for each in ctx.earlier):

@@ -10,7 +10,7 @@ from stoker.model.clock import now
 from stoker.model.cloud import Cloud, Collection, Json
 from stoker.model.errors import Blocked, Blocker, Invalid, ResourceFailed
 from stoker.model.resource import Context
-from stoker.resources.rest import vanished
+from stoker.resources.rest import gone_error
 
 COMPUTE = "compute"
 
@@ -32,7 +32,7 @@ _recent: WeakKeyDictionary[Cloud, dict[str, tuple[asyncio.Lock, dict[str, Any]]]
 _recent = WeakKeyDictionary()
 
 
-async def recent(cloud: Cloud, collection: Collection, id: str) -> Json | None:
+async def cached_get(cloud: Cloud, collection: Collection, id: str) -> Json | None:
     """A flavor or an image, read once for all the servers that are planned together."""
     key = f"{collection.path}/{id}"
     lock, kept = _recent.setdefault(cloud, {}).setdefault(key, (asyncio.Lock(), {}))
@@ -78,7 +78,7 @@ async def wait(ctx: Context, id: str, what: str, done: Callable[[Json], bool] = 
         SERVERS, id, lambda now: now is None or now["status"] in DELETED or done(now), awaited
     )
     if found is None or found["status"] in DELETED:
-        raise vanished(f"server {id}")
+        raise gone_error(f"server {id}")
     return found
 
 
@@ -118,7 +118,7 @@ async def confirmed(ctx: Context, server: Json) -> Json:
     )
 
 
-def heeds_locks(cloud: Cloud) -> bool:
+def enforces_locks(cloud: Cloud) -> bool:
     """Whether Nova will refuse to touch a locked server. It lets an admin through."""
     return not any("admin" in role.lower() for role in cloud.roles)
 
@@ -131,7 +131,7 @@ def lock_on(server: Json) -> list[Blocker]:
 
 
 @asynccontextmanager
-async def pliable(ctx: Context, server: Json) -> AsyncIterator[None]:
+async def ready_for_attachments(ctx: Context, server: Json) -> AsyncIterator[None]:
     """Have a server in a state in which Nova attaches and detaches, if it is the stack's own."""
     if locks := lock_on(server):
         raise Blocked(locks)

@@ -9,7 +9,7 @@ from stoker.model.values import Properties
 from stoker.resources.bodies import as_specs
 from stoker.resources.compare import differences
 from stoker.resources.nova import api
-from stoker.resources.rest import SEEN, RestType, item_path
+from stoker.resources.rest import LAST_READ, RestType, item_path
 from stoker.resources.shared_entries import removable
 from stoker.resources.specs import set_members, set_specs
 
@@ -49,7 +49,7 @@ class Flavor(RestType):
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
         path = item_path(api.FLAVORS, self.object_id(ctx))
         held, specs = await self._specs(ctx), as_specs(ctx.properties["extra_specs"])
-        ctx.memo.pop(SEEN, None)
+        ctx.memo.pop(LAST_READ, None)
         ours = removable(ctx, "extra_specs", held)
         await set_specs(ctx.cloud, api.COMPUTE, f"{path}/os-extra_specs", held, specs, ours)
         wanted, admitted = await self._tenants(ctx)

@@ -11,8 +11,8 @@ from stoker.model.diagnostics import PropertyIssue
 from stoker.model.resource import Context, Impact
 from stoker.model.values import Properties, Unknown, Value
 from stoker.resources.nova import server_attributes, server_disks, server_nics, server_ports
-from stoker.resources.nova.machine import Machine
-from stoker.resources.octavia import enrolment
+from stoker.resources.nova.server_base import ServerBase
+from stoker.resources.octavia import registration
 from stoker.resources.ordering import entries
 
 _ADDRESSES = {"PrivateIp", "PublicIp", "PrivateDnsName", "PublicDnsName"}
@@ -28,7 +28,7 @@ _CONSTANT: Properties = {
 }
 
 
-class Instance(Machine):
+class Instance(ServerBase):
     updates_metadata = True
     spellings = {
         "ImageId": "image",
@@ -43,7 +43,7 @@ class Instance(Machine):
         "Volumes": server_disks.NEW,
     }
 
-    def wish(self, properties: Properties) -> Properties:
+    def to_spec(self, properties: Properties) -> Properties:
         groups = [*_listed(properties["SecurityGroups"]), *_listed(properties["SecurityGroupIds"])]
         return _CONSTANT | {
             "image": properties["ImageId"],
@@ -60,14 +60,14 @@ class Instance(Machine):
             server_disks.NEW: _devices(properties),
         }
 
-    def granted(self, properties: Properties, wish: Properties) -> Properties | None:
-        volumes = server_disks.volumes_named(wish)
+    def from_spec(self, properties: Properties, spec: Properties) -> Properties | None:
+        volumes = server_disks.volumes_named(spec)
         less = properties | {
             "Volumes": [each for each in properties["Volumes"] or () if each["VolumeId"] in volumes]
         }
-        if wish["networks"] == _networks(properties):
+        if spec["networks"] == _networks(properties):
             return less
-        ports = [nic["port"] for nic in server_nics.nics(wish) if nic.get("port")]
+        ports = [nic["port"] for nic in server_nics.nics(spec) if nic.get("port")]
         return less | {"NetworkInterfaces": ports or [_NO_INTERFACE]}
 
     def check(self, properties: Properties) -> Iterator[PropertyIssue]:
@@ -97,22 +97,22 @@ class Instance(Machine):
 
     async def create(self, ctx: Context) -> None:
         await super().create(ctx)
-        await enrolment.enrol(ctx)
+        await registration.register(ctx)
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         if changed - {"@metadata"}:
             await super().update(ctx, changed)
-        await enrolment.enrol(ctx)
+        await registration.register(ctx)
 
     async def delete(self, ctx: Context) -> None:
-        await enrolment.withdraw(ctx)
+        await registration.deregister(ctx)
         await super().delete(ctx)
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         if name not in _ADDRESSES:
             found = await self.current(ctx)
             return found if name == "show" else found.get("OS-EXT-AZ:availability_zone")
-        ports = await server_ports.attached(ctx, self.wish(ctx.properties))
+        ports = await server_ports.attached(ctx, self.to_spec(ctx.properties))
         addresses = server_attributes.fixed_addresses(ports)
         if name.startswith("Public"):
             floating = await server_attributes.floating_addresses(ctx.cloud, ports)

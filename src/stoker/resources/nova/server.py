@@ -17,10 +17,10 @@ from stoker.resources.nova import (
     server_nics,
     server_ports,
 )
-from stoker.resources.nova.machine import Machine
+from stoker.resources.nova.server_base import ServerBase
 
 
-class Server(Machine):
+class Server(ServerBase):
     fields = {"instance_name": "OS-EXT-SRV-ATTR:instance_name"}
     updates_metadata = True
 

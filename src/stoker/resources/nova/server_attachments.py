@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from stoker.model.resource import Context
 from stoker.model.values import Properties
 from stoker.resources.neutron import api as neutron
-from stoker.resources.neutron import wiring
+from stoker.resources.neutron import port_operations
 from stoker.resources.nova.server_nics import nics
 
 
@@ -20,13 +20,13 @@ async def bind(ctx: Context, wanted: Sequence[Properties], ports: Sequence[str |
             address = await ctx.cloud.get(neutron.FLOATING_IPS, floating) if known else None
             if not address or address["port_id"] != port:
                 ctx.data["floating"][floating] = port
-                await wiring.bind(ctx.cloud, floating, port, nic.get("fixed_ip"))
+                await port_operations.bind(ctx.cloud, floating, port, nic.get("fixed_ip"))
 
 
 async def unbind(ctx: Context, but: dict[str | None, str]) -> None:
     for floating, port in list(ctx.data.get("floating", {}).items()):
         if but.get(floating) != port:
-            await wiring.unbind(ctx.cloud, floating, port)
+            await port_operations.unbind(ctx.cloud, floating, port)
             del ctx.data["floating"][floating]
 
 

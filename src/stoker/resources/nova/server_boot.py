@@ -13,7 +13,7 @@ from stoker.model.values import Properties
 from stoker.resources.bodies import as_texts, present
 from stoker.resources.cinder import api as cinder
 from stoker.resources.cinder import removal
-from stoker.resources.nova import api, server_disks, server_nics, server_sparing
+from stoker.resources.nova import api, server_disks, server_kept_volumes, server_nics
 
 MARK = "stoker:mark"
 """The metadata key that marks a server with a name of the user's, until its ID is recorded."""
@@ -42,35 +42,35 @@ def files(properties: Properties) -> list[Json]:
     ]
 
 
-async def send(ctx: Context, wish: Properties, networks: Sequence[Json], user_data: str) -> str:
-    name, mappings = wish["name"] or ctx.generated_name, server_disks.for_nova(wish)
+async def send(ctx: Context, spec: Properties, networks: Sequence[Json], user_data: str) -> str:
+    name, mappings = spec["name"] or ctx.generated_name, server_disks.for_nova(spec)
     for each in mappings:
         if each["source_type"] == "volume":
             asked = each["delete_on_termination"]
             each["delete_on_termination"] = await server_disks.may_delete(ctx, each["uuid"], asked)
-    nova_makes_ports = server_nics.is_automatic(wish) or any("uuid" in each for each in networks)
-    groups = wish["security_groups"] if nova_makes_ports else None
-    fields = {"name": name, "flavorRef": wish["flavor"], "imageRef": ""} | present(
-        imageRef=None if server_disks.boots_from_volume(wish) else wish["image"],
+    nova_makes_ports = server_nics.is_automatic(spec) or any("uuid" in each for each in networks)
+    groups = spec["security_groups"] if nova_makes_ports else None
+    fields = {"name": name, "flavorRef": spec["flavor"], "imageRef": ""} | present(
+        imageRef=None if server_disks.boots_from_volume(spec) else spec["image"],
         block_device_mapping_v2=mappings,
-        metadata=as_texts(wish["metadata"]) | ({MARK: ctx.mark} if wish["name"] else {}),
+        metadata=as_texts(spec["metadata"]) | ({MARK: ctx.mark} if spec["name"] else {}),
         security_groups=[{"name": each} for each in dict.fromkeys(groups or ())],
-        key_name=wish["key_name"],
-        availability_zone=wish["availability_zone"],
-        config_drive=wish["config_drive"],
-        adminPass=wish["admin_pass"],
-        personality=files(wish),
+        key_name=spec["key_name"],
+        availability_zone=spec["availability_zone"],
+        config_drive=spec["config_drive"],
+        adminPass=spec["admin_pass"],
+        personality=files(spec),
         user_data=user_data,
-        **{"OS-DCF:diskConfig": wish["diskConfig"]},
+        **{"OS-DCF:diskConfig": spec["diskConfig"]},
     )
     # Only before 2.37 may `networks` be left out, and only before 2.57 may files be injected.
-    version = "2.36" if not (wish["networks"] or mappings) else "2.56" if files(wish) else "2.67"
+    version = "2.36" if not (spec["networks"] or mappings) else "2.56" if files(spec) else "2.67"
     if version != "2.36":
-        fields["networks"] = networks or ("auto" if server_nics.is_automatic(wish) else "none")
-        if wish["tags"] and await ctx.cloud.supports(api.COMPUTE, "2.52"):
-            fields["tags"] = sorted(set(wish["tags"]))
+        fields["networks"] = networks or ("auto" if server_nics.is_automatic(spec) else "none")
+        if spec["tags"] and await ctx.cloud.supports(api.COMPUTE, "2.52"):
+            fields["tags"] = sorted(set(spec["tags"]))
     body: Json = {"server": fields}
-    if hints := {k: v for k, v in (wish["scheduler_hints"] or {}).items() if v not in (None, "")}:
+    if hints := {k: v for k, v in (spec["scheduler_hints"] or {}).items() if v not in (None, "")}:
         if (group := hints.get("group")) and not ctx.peer(group):
             hints["group"] = await ctx.lookup("server_group", group)
         body["os:scheduler_hints"] = hints
@@ -95,18 +95,18 @@ async def find(ctx: Context, intent: Intent) -> list[str]:
     return [each["id"] for each in ours]
 
 
-async def remove(ctx: Context, id: str, wish: Properties, *, unused: bool) -> None:
+async def remove(ctx: Context, id: str, spec: Properties, *, unused: bool) -> None:
     """Delete a server for good. If it was never used, so go the volumes that Nova made for it."""
     if server := await ctx.cloud.get(api.SERVERS, id):
         if server.get("locked"):
             raise InUse(f"server {id} is locked")
-        named = server_disks.volumes_named(wish)
+        named = server_disks.volumes_named(spec)
         made = [each for each in server[api.VOLUMES_HELD] if each["id"] not in named]
         doomed = [each["id"] for each in made if unused or each.get("delete_on_termination")]
         if doomed := [each for each in doomed if not ctx.peer(each)]:
             ctx.data["doomed"] = sorted({*ctx.data.get("doomed", ()), *doomed})
         with suppress(Gone):
-            await server_sparing.spare_volumes(ctx, server, wish)
+            await server_kept_volumes.keep_volumes(ctx, server, spec)
             await destroy(ctx, server)
     for volume in ctx.data.get("doomed", ()):
         # Nova, too, leaves a volume that has snapshots.
@@ -117,7 +117,7 @@ async def remove(ctx: Context, id: str, wish: Properties, *, unused: bool) -> No
 
 async def remove_unread(ctx: Context, id: str) -> bool:
     """Delete a server with no volumes to see to. False if it has to be looked at after all."""
-    if not api.heeds_locks(ctx.cloud):
+    if not api.enforces_locks(ctx.cloud):
         return False
     with suppress(Gone):
         try:

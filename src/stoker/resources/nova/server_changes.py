@@ -47,15 +47,15 @@ def impact(before: Properties, after: Properties, changed: Set[str]) -> Impact:
     return Impact(replace, rebuild, harms, attributes)
 
 
-def digest(wish: Properties) -> str:
-    return hashlib.sha256((wish["user_data"] or "").encode()).hexdigest()[:16]
+def digest(spec: Properties) -> str:
+    return hashlib.sha256((spec["user_data"] or "").encode()).hexdigest()[:16]
 
 
 async def relabel(
-    ctx: Context, server: Json, wish: Properties, earlier: Sequence[Properties], changed: Set[str]
+    ctx: Context, server: Json, spec: Properties, earlier: Sequence[Properties], changed: Set[str]
 ) -> Json:
     """Returns the server's new metadata and tags. Those that others have set stay."""
-    path, name = f"/servers/{server['id']}", wish["name"] or ctx.generated_name
+    path, name = f"/servers/{server['id']}", spec["name"] or ctx.generated_name
 
     async def send(method: str, where: str, body: Json | None = None) -> None:
         await ctx.cloud.request(
@@ -67,7 +67,7 @@ async def relabel(
     metadata, tags = server["metadata"], server.get("tags", [])
     if "metadata" in changed:
         ours = {server_boot.MARK, *(key for each in earlier for key in as_texts(each["metadata"]))}
-        held, metadata = metadata, merged_map(metadata, ours, as_texts(wish["metadata"]))
+        held, metadata = metadata, merged_map(metadata, ours, as_texts(spec["metadata"]))
         for key in sorted(held.keys() - metadata.keys()):
             with suppress(Gone):
                 await send("DELETE", f"/metadata/{quote(key, safe='')}")
@@ -76,7 +76,7 @@ async def relabel(
     if "tags" in changed:
         ours = {tag for each in earlier for tag in each["tags"] or ()}
         ours |= set(tags) if "tags" in ctx.repairs else set()
-        tags = sorted(merged_list(tags, ours, wish["tags"] or ()))
+        tags = sorted(merged_list(tags, ours, spec["tags"] or ()))
         if tags != sorted(server.get("tags", ())):
             await send("PUT", "/tags", {"tags": tags})
     return {"metadata": metadata, "tags": tags}
@@ -97,23 +97,23 @@ async def resize(ctx: Context, server: Json, flavor: str) -> Json:
     return server
 
 
-async def needs_image(ctx: Context, server: Json, before: Properties, wish: Properties) -> bool:
+async def needs_image(ctx: Context, server: Json, before: Properties, spec: Properties) -> bool:
     """The image that it has is put on again only when that is its own snapshot, restored anew."""
-    if not server["image"] or server["image"]["id"] != wish["image"]:
+    if not server["image"] or server["image"]["id"] != spec["image"]:
         return bool(server["image"])
-    again = before["image"] == wish["image"]
-    image = await ctx.cloud.get(IMAGES, wish["image"]) if again else None
+    again = before["image"] == spec["image"]
+    image = await ctx.cloud.get(IMAGES, spec["image"]) if again else None
     return image is not None and image.get("instance_uuid") == server["id"]
 
 
-async def rebuild(ctx: Context, server: Json, wish: Properties, user_data: str | None) -> None:
+async def rebuild(ctx: Context, server: Json, spec: Properties, user_data: str | None) -> None:
     """With `user_data` None, the server keeps what it has."""
-    body = {"imageRef": wish["image"]} | present(adminPass=wish["admin_pass"])
-    if wish["image_update_policy"] == "REBUILD_PRESERVE_EPHEMERAL":
+    body = {"imageRef": spec["image"]} | present(adminPass=spec["admin_pass"])
+    if spec["image_update_policy"] == "REBUILD_PRESERVE_EPHEMERAL":
         body["preserve_ephemeral"] = True
     booted_with = ctx.data.get("user_data")
     if user_data is None:
-        body |= present(personality=server_boot.files(wish))
+        body |= present(personality=server_boot.files(spec))
     else:
         body["user_data"] = server_boot.encoded(user_data) or None
         ctx.data["user_data"] = "unknown"
@@ -126,5 +126,5 @@ async def rebuild(ctx: Context, server: Json, wish: Properties, user_data: str |
             ctx.data["user_data"] = booted_with
         raise
     if user_data is not None:
-        ctx.data["user_data"] = digest(wish)
+        ctx.data["user_data"] = digest(spec)
     api.require_status(await api.wait(ctx, server["id"], "be rebuilt"), "ACTIVE", "SHUTOFF")

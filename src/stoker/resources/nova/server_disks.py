@@ -60,16 +60,16 @@ def volumes_made(properties: Properties) -> list[Properties]:
     return [each for each in devices(properties) if each.get("snapshot_id") or each.get("image")]
 
 
-def data_lost(wish: Properties, deletion: Deletion) -> set[Data]:
+def data_lost(spec: Properties, deletion: Deletion) -> set[Data]:
     """The disks that Nova destroys with the server, other than swap.
 
     Nova's image of a server copies all of its volumes if it boots from one, and otherwise only
     the root disk. A volume that is a resource of the stack never goes with the server.
     """
-    on_volume, lost = boots_from_volume(wish), set()
+    on_volume, lost = boots_from_volume(spec), set()
     if deletion.finished and not on_volume and not deletion.backed_up:
         lost.add(Data.ROOT_DISK)
-    for device in devices(wish):
+    for device in devices(spec):
         doomed = device.get("delete_on_termination") and not (deletion.backed_up and on_volume)
         if volume := device.get("volume_id"):
             # The volume is older than the server, so it has data even if the boot failed.
@@ -165,7 +165,7 @@ def _mapping(device: Properties) -> Json:
 
 async def may_delete(ctx: Context, volume_id: str, asked: Value) -> bool:
     """The `delete_on_termination` to send. The stack's volumes get it only if it can be undone."""
-    return bool(asked) and (not ctx.peer(volume_id) or await attaching.can_spare(ctx))
+    return bool(asked) and (not ctx.peer(volume_id) or await attaching.can_keep_volume(ctx))
 
 
 async def rearrange(ctx: Context, server: Json, before: Properties, after: Properties) -> None:

@@ -14,7 +14,7 @@ from stoker.model.instance import Intent
 from stoker.model.resource import Context
 from stoker.model.values import Properties
 from stoker.resources.nova import api
-from stoker.resources.rest import SEEN, RestType
+from stoker.resources.rest import LAST_READ, RestType
 
 _PAGE = 1000
 
@@ -58,7 +58,7 @@ class ServerGroup(RestType):
             hint["others"] = [each["id"] for each in await _named(ctx, body["name"])]
 
         async def send(_: Intent) -> str:
-            made = ctx.memo[SEEN] = await self.send(ctx, "POST", body)
+            made = ctx.memo[LAST_READ] = await self.send(ctx, "POST", body)
             return str(made["id"])
 
         return await ctx.make(send, hint=hint)

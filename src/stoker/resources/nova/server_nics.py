@@ -130,7 +130,7 @@ def claims_of(nic: Properties, peers: Peers) -> Iterator[Claim]:
     if nic.get("port"):
         yield ordering.port_claim(nic["port"])
     if nic.get("fixed_ip"):
-        network = ordering.place(peers, nic.get("network"), nic.get("subnet")).network
+        network = ordering.location(peers, nic.get("network"), nic.get("subnet")).network
         yield ordering.address_claim(network, nic["fixed_ip"])
     if nic.get("floating_ip"):
         yield ordering.binding_claim(nic["floating_ip"])

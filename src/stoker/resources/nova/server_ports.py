@@ -18,7 +18,7 @@ from stoker.model.resource import Context
 from stoker.model.values import Properties
 from stoker.resources.bodies import present
 from stoker.resources.neutron import api as neutron
-from stoker.resources.neutron import wiring
+from stoker.resources.neutron import port_operations
 from stoker.resources.nova import api, server_attachments, server_nics
 from stoker.resources.nova.server_nics import nics, signature
 
@@ -44,7 +44,7 @@ async def find(ctx: Context, intent: Intent) -> list[str]:
 async def attached(ctx: Context, properties: Properties) -> list[Json]:
     """The server's ports, in the order of their entries, which later updates do not disturb."""
     assert ctx.physical_id
-    ports = await wiring.ports_of_device(ctx.cloud, ctx.physical_id)
+    ports = await port_operations.ports_of_device(ctx.cloud, ctx.physical_id)
     matched = server_nics.match(nics(properties), ports, made_for(ctx))
     order = ctx.data.get("order") or [port["id"] for port in matched if port]
     return sorted(ports, key=lambda p: order.index(p["id"]) if p["id"] in order else len(order))
@@ -189,7 +189,7 @@ async def delete_own(ctx: Context, but: Sequence[str | None] = ()) -> None:
     for part, intent in own(ctx).items():
         if part not in but:
             for id in [intent.id] if intent.id else await find(ctx, intent):
-                await wiring.delete_port(ctx.cloud, id)
+                await port_operations.delete_port(ctx.cloud, id)
             ctx.forget(part)
 
 

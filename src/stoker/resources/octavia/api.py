@@ -11,7 +11,7 @@ from urllib.parse import quote
 from stoker.model.cloud import Cloud, Collection, Json
 from stoker.model.errors import Blocked, Blocker, Gone, InUse, ResourceFailed
 from stoker.model.resource import Context
-from stoker.resources.rest import item_path, unchanged_for, vanished
+from stoker.resources.rest import gone_error, item_path, unchanged_for
 
 OCTAVIA = "load-balancer"
 STATUS = "provisioning_status"
@@ -83,7 +83,7 @@ async def mutable(ctx: Context, balancer: str) -> Json:
     """The load balancer, once it can take a change."""
     found = await idle(ctx, balancer)
     if found is None:
-        raise vanished(f"load balancer {balancer}")
+        raise gone_error(f"load balancer {balancer}")
     if found[STATUS] == "ERROR":
         raise ResourceFailed(
             f"load balancer {balancer} is in ERROR, and so takes no changes",

@@ -13,13 +13,13 @@ from stoker.resources.octavia.part import Provisioned, unless_held
 
 
 def needs_of_vip(subnet: Value, peers: Peers) -> Iterator[Need]:
-    where = [ordering.place(peers, subnet=subnet)]
+    where = [ordering.location(peers, subnet=subnet)]
     yield from ordering.needs_subnets(where, "a load balancer")
     yield from ordering.needs_routes(where, peers, "a load balancer", enforced=False)
 
 
 def claims_of_vip(subnet: Value, address: Value, peers: Peers) -> list[Claim]:
-    network = ordering.place(peers, subnet=subnet).network
+    network = ordering.location(peers, subnet=subnet).network
     return [ordering.address_claim(network or subnet, address)] if address else []
 
 

@@ -11,12 +11,12 @@ from stoker.model.instance import Instance
 from stoker.model.resource import Context, Harm
 from stoker.model.values import Properties, Value, is_known
 from stoker.resources.neutron.api import NETWORKS, SUBNETS, having
-from stoker.resources.octavia import api, enrolment
-from stoker.resources.octavia.assembly import Assembly, Piece, address_of, id_of
+from stoker.resources.octavia import api, registration
 from stoker.resources.octavia.balancer import needs_of_vip
+from stoker.resources.octavia.composite import Component, CompositeType, address_of, id_of
 from stoker.resources.octavia.pool import for_monitor
 from stoker.resources.ordering import entries
-from stoker.resources.rest import vanished
+from stoker.resources.rest import gone_error
 
 _TARGET = re.compile(r"(?P<kind>TCP|SSL|HTTPS?):(?P<port>\d+)(?P<path>/\S*)?", re.IGNORECASE)
 _WITHOUT_EFFECT = (
@@ -33,7 +33,7 @@ def _first_subnet(properties: Properties) -> Value:
     return next(iter(subnets), None) if isinstance(subnets, list) else None
 
 
-class ElasticLoadBalancer(Assembly):
+class ElasticLoadBalancer(CompositeType):
     harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS}
     balancer_piece = ""
 
@@ -80,11 +80,11 @@ class ElasticLoadBalancer(Assembly):
         }
         return {(api.OCTAVIA, name): count for name, count in counts.items()}
 
-    async def layout(self, ctx: Context) -> dict[str, Piece]:
+    async def layout(self, ctx: Context) -> dict[str, Component]:
         subnet = ctx.data.get("subnet") or await self._choose_subnet(ctx)
         ctx.data["subnet"] = subnet
         named = {"name": ctx.generated_name}
-        layout = {"": Piece(api.BALANCERS, "Listeners", named | {"vip_subnet_id": subnet})}
+        layout = {"": Component(api.BALANCERS, "Listeners", named | {"vip_subnet_id": subnet})}
         addresses = {
             id: await address_of(ctx, id, subnet) for id in ctx.properties["Instances"] or ()
         }
@@ -94,14 +94,14 @@ class ElasticLoadBalancer(Assembly):
             front = shared | {"loadbalancer_id": id_of(ctx, ""), "protocol_port": port}
             back = {"listener_id": id_of(ctx, f"listener-{port}"), "lb_algorithm": "ROUND_ROBIN"}
             pool = id_of(ctx, f"pool-{port}")
-            layout[f"listener-{port}"] = Piece(api.LISTENERS, "Instances", front)
-            layout[f"pool-{port}"] = Piece(api.POOLS, "Instances", shared | back)
+            layout[f"listener-{port}"] = Component(api.LISTENERS, "Instances", front)
+            layout[f"pool-{port}"] = Component(api.POOLS, "Instances", shared | back)
             if monitor:
                 fields = monitor | {"pool_id": pool}
-                layout[f"monitor-{port}"] = Piece(api.MONITORS, "Instances", fields)
+                layout[f"monitor-{port}"] = Component(api.MONITORS, "Instances", fields)
             ports = {"protocol_port": listener["InstancePort"], "monitor_port": checked_port}
             for id, address in addresses.items():
-                member = Piece(api.members_of(pool), "Instances", address | ports)
+                member = Component(api.members_of(pool), "Instances", address | ports)
                 layout[f"member-{port}-{id}"] = member
         return layout
 
@@ -115,17 +115,17 @@ class ElasticLoadBalancer(Assembly):
             }
             for each in ctx.properties["Listeners"]
         }
-        await enrolment.offer(ctx, ctx.name, id_of(ctx, ""), ctx.data["subnet"], pools)
+        await registration.publish_pools(ctx, ctx.name, id_of(ctx, ""), ctx.data["subnet"], pools)
 
     async def delete(self, ctx: Context) -> None:
         await super().delete(ctx)
-        enrolment.retract(ctx)
+        registration.unpublish_pools(ctx)
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         if name not in ("DNSName", "show"):
             return ""
         if (found := await ctx.cloud.get(api.BALANCERS, id_of(ctx, ""))) is None:
-            raise vanished(f"load balancer {ctx.physical_id}")
+            raise gone_error(f"load balancer {ctx.physical_id}")
         return found if name == "show" else found["vip_address"]
 
     def _monitor(self, check: Json | None) -> tuple[Json | None, int | None]:

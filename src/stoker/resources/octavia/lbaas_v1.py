@@ -13,9 +13,9 @@ from stoker.model.errors import NotFound
 from stoker.model.facts import Claim, Need, Peer, Peers
 from stoker.model.resource import Context, Harm, Impact, ResourceType
 from stoker.model.values import Properties, Value, is_known, reveal
-from stoker.resources.octavia import api, enrolment
-from stoker.resources.octavia.assembly import Assembly, Piece, address_of, id_of
+from stoker.resources.octavia import api, registration
 from stoker.resources.octavia.balancer import claims_of_vip, needs_of_vip
+from stoker.resources.octavia.composite import Component, CompositeType, address_of, id_of
 from stoker.resources.octavia.lbaas_v2 import RETIRED_PROVIDER, check_provider
 from stoker.resources.octavia.part import lock_above, unless_held
 from stoker.resources.octavia.pool import (
@@ -25,7 +25,7 @@ from stoker.resources.octavia.pool import (
     check_persistence,
     for_monitor,
 )
-from stoker.resources.rest import vanished
+from stoker.resources.rest import gone_error
 
 _BALANCER = "balancer"
 _MONITOR = "OS::Neutron::HealthMonitor"
@@ -58,7 +58,7 @@ class HealthMonitorV1(ResourceType):
         return shown if name == "show" else shown.get(name)
 
 
-class PoolV1(Assembly):
+class PoolV1(CompositeType):
     harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS}
     balancer_piece = _BALANCER
     named_as = ("pool", "name")
@@ -93,7 +93,7 @@ class PoolV1(Assembly):
         counts["healthmonitor"] = int(bool(ctx.properties["monitors"]))
         return {(api.OCTAVIA, name): count for name, count in counts.items()}
 
-    async def layout(self, ctx: Context) -> dict[str, Piece]:
+    async def layout(self, ctx: Context) -> dict[str, Component]:
         given, vip, balancer = ctx.properties, ctx.properties["vip"], id_of(ctx, _BALANCER)
         provider = None if given["provider"] == RETIRED_PROVIDER else given["provider"] or None
         place = {"vip_subnet_id": _vip_subnet(given), "vip_address": vip.get("address") or None}
@@ -117,11 +117,11 @@ class PoolV1(Assembly):
         serving = {"loadbalancer_id": balancer, "protocol": given["protocol"]}
         port = {"protocol_port": vip["protocol_port"]}
         layout = {
-            _BALANCER: Piece(
+            _BALANCER: Component(
                 api.BALANCERS, "vip", place | {"provider": provider}, {"vip": balancer_settings}
             ),
-            "": Piece(api.POOLS, "protocol", serving, pool_settings),
-            "listener": Piece(api.LISTENERS, "vip", serving | port, {"vip": listener_settings}),
+            "": Component(api.POOLS, "protocol", serving, pool_settings),
+            "listener": Component(api.LISTENERS, "vip", serving | port, {"vip": listener_settings}),
         }
         if given["monitors"]:
             layout["monitor"] = self._monitor(ctx, given["monitors"][0])
@@ -131,7 +131,7 @@ class PoolV1(Assembly):
         balancer = await ctx.cloud.get(api.BALANCERS, id_of(ctx, _BALANCER))
         pool = await ctx.cloud.get(api.POOLS, id_of(ctx, ""))
         if balancer is None or pool is None:
-            raise vanished(f"pool {ctx.physical_id}")
+            raise gone_error(f"pool {ctx.physical_id}")
         vip = ctx.properties["vip"] | {
             "id": balancer["id"],
             "name": balancer["name"],
@@ -152,7 +152,7 @@ class PoolV1(Assembly):
         }
         return {"vip": vip, "show": shown}.get(name, shown.get(name))
 
-    def _monitor(self, ctx: Context, id: str) -> Piece:
+    def _monitor(self, ctx: Context, id: str) -> Component:
         definition = ctx.peer(id)
         if definition is None or definition.kind != _MONITOR:
             raise NotFound(
@@ -162,7 +162,7 @@ class PoolV1(Assembly):
         given = reveal(definition.properties)
         settings = for_monitor(given["type"], {key: given.get(key) for key in _MONITOR_SETTINGS})
         fixed = {"pool_id": id_of(ctx, ""), "type": given["type"]}
-        return Piece(api.MONITORS, "monitors", fixed, {"monitors": settings})
+        return Component(api.MONITORS, "monitors", fixed, {"monitors": settings})
 
 
 class MemberV1(Member):
@@ -179,7 +179,7 @@ class MemberV1(Member):
         return shown if name == "show" else shown.get(name)
 
 
-class LoadBalancerV1(Assembly):
+class LoadBalancerV1(CompositeType):
     def lock(self, properties: Properties, peers: Peers) -> str | None:
         return lock_above(properties, peers)
 
@@ -195,11 +195,11 @@ class LoadBalancerV1(Assembly):
         servers = ctx.properties["members"]
         return {(api.OCTAVIA, "member"): len(servers) if isinstance(servers, list) else 0}
 
-    async def layout(self, ctx: Context) -> dict[str, Piece]:
+    async def layout(self, ctx: Context) -> dict[str, Component]:
         members = api.members_of(ctx.properties["pool_id"])
         port, subnet = {"protocol_port": ctx.properties["protocol_port"]}, _members_subnet(ctx)
         return {
-            f"member-{id}": Piece(members, "members", await address_of(ctx, id, subnet) | port)
+            f"member-{id}": Component(members, "members", await address_of(ctx, id, subnet) | port)
             for id in ctx.properties["members"] or ()
         }
 
@@ -208,8 +208,10 @@ class LoadBalancerV1(Assembly):
         await super().create(ctx)
         pools = {ctx.properties["pool_id"]: {"protocol_port": ctx.properties["protocol_port"]}}
         balancer = await self.balancer(ctx)
-        await enrolment.offer(ctx, ctx.generated_name, balancer, _members_subnet(ctx), pools)
+        await registration.publish_pools(
+            ctx, ctx.generated_name, balancer, _members_subnet(ctx), pools
+        )
 
     async def delete(self, ctx: Context) -> None:
         await super().delete(ctx)
-        enrolment.retract(ctx)
+        registration.unpublish_pools(ctx)

@@ -23,7 +23,7 @@ def check_provider(properties: Properties) -> Iterator[PropertyIssue]:
         yield PropertyIssue(message, "provider", severity="warning")
 
 
-class Succeeded(ResourceType):
+class RetiredV2(ResourceType):
     """It has the properties and attributes of the successor that its schema names."""
 
     def __init__(self, name: str, schema: Schema) -> None:
@@ -33,7 +33,7 @@ class Succeeded(ResourceType):
         super().__init__(name, replace(schema, properties=properties, attributes=attributes))
 
 
-class LoadBalancerV2(Succeeded, LoadBalancer):
+class LoadBalancerV2(RetiredV2, LoadBalancer):
     def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         return check_provider(properties)
 
@@ -43,19 +43,19 @@ class LoadBalancerV2(Succeeded, LoadBalancer):
         )
 
 
-class ListenerV2(Succeeded, Listener): ...
+class ListenerV2(RetiredV2, Listener): ...
 
 
-class PoolV2(Succeeded, Pool): ...
+class PoolV2(RetiredV2, Pool): ...
 
 
-class MemberV2(Succeeded, Member): ...
+class MemberV2(RetiredV2, Member): ...
 
 
-class HealthMonitorV2(Succeeded, HealthMonitor): ...
+class HealthMonitorV2(RetiredV2, HealthMonitor): ...
 
 
-class PolicyV2(Succeeded, Policy): ...
+class PolicyV2(RetiredV2, Policy): ...
 
 
-class RuleV2(Succeeded, Rule): ...
+class RuleV2(RetiredV2, Rule): ...

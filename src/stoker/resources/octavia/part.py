@@ -12,7 +12,7 @@ from stoker.model.instance import Intent
 from stoker.model.resource import Context, Harm
 from stoker.model.values import Properties, Value
 from stoker.resources.octavia import api
-from stoker.resources.rest import SEEN, RestType
+from stoker.resources.rest import LAST_READ, RestType
 
 _PARENTS = {
     "loadbalancer": api.BALANCERS,
@@ -64,16 +64,16 @@ class Provisioned(RestType):
     ready = {"ACTIVE"}
     harms: ClassVar[Set[Harm]] = {Harm.DOWNTIME}
 
-    def stamp(self, body: Json, mark: str) -> Json:
+    def with_mark(self, body: Json, mark: str) -> Json:
         return body | {"tags": [mark]}
 
-    def stamp_query(self, mark: str) -> Json:
+    def mark_query(self, mark: str) -> Json:
         return {"tags": mark}
 
-    def is_stamped(self, found: Json, mark: str) -> bool:
+    def has_mark(self, found: Json, mark: str) -> bool:
         return mark in (found.get("tags") or ())
 
-    async def unstamp(self, ctx: Context, body: Json) -> None:
+    async def remove_mark(self, ctx: Context, body: Json) -> None:
         return None
 
     def fault(self, found: Json) -> str:
@@ -109,7 +109,7 @@ class Part(Provisioned):
 
     async def settle(self, ctx: Context) -> Json:
         await api.finished(ctx, await balancer_above(ctx))
-        ctx.memo.pop(SEEN, None)
+        ctx.memo.pop(LAST_READ, None)
         return await super().settle(ctx)
 
     async def remove(self, ctx: Context, collection: Collection, id: str) -> None:

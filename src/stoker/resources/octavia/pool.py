@@ -92,7 +92,7 @@ class Member(Part):
         return api.members_of(ctx.properties[self.pool_property])
 
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
-        where = [ordering.place(peers, subnet=properties.get("subnet"))]
+        where = [ordering.location(peers, subnet=properties.get("subnet"))]
         return ordering.needs_routes(where, peers, "a pool member", enforced=False)
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:

@@ -9,7 +9,7 @@ from stoker.model.facts import Need, Peers
 from stoker.model.values import Properties, Value
 from stoker.resources.compare import is_within
 from stoker.resources.neutron import api as neutron
-from stoker.resources.ordering import entries, needs_routes, needs_subnets, places_of_entry
+from stoker.resources.ordering import entries, locations_of_entry, needs_routes, needs_subnets
 
 TROVE = "database"
 INSTANCES = Collection(TROVE, "/instances", "instance", "instances")
@@ -43,7 +43,7 @@ def datastore(properties: Properties) -> Json:
     return {key: value for key, value in given.items() if value}
 
 
-def network_mistakes(networks: Value, property: str) -> Iterator[PropertyIssue]:
+def network_issues(networks: Value, property: str) -> Iterator[PropertyIssue]:
     for each in entries(networks):
         if each and bool(each["network"]) == bool(each["port"]):
             yield PropertyIssue("each of the networks needs either a network or a port", property)
@@ -54,7 +54,7 @@ def network_mistakes(networks: Value, property: str) -> Iterator[PropertyIssue]:
 
 def network_needs(networks: Iterable[Properties], peers: Peers) -> Iterator[Need]:
     for each in networks:
-        where = places_of_entry(each, peers)
+        where = locations_of_entry(each, peers)
         if not each.get("port"):
             yield from needs_subnets(where, "a database")
         yield from needs_routes(where, peers, "a database", enforced=False)

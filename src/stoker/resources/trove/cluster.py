@@ -35,7 +35,7 @@ class Cluster(NamedType):
 
     def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         for member in entries(properties["instances"]):
-            yield from api.network_mistakes(member.get("networks"), "instances")
+            yield from api.network_issues(member.get("networks"), "instances")
 
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
         for member in entries(properties["instances"]):

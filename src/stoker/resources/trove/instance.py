@@ -12,7 +12,7 @@ from stoker.model.values import Properties, Value, is_known, select
 from stoker.resources.lookup import ByName
 from stoker.resources.named import NamedType
 from stoker.resources.ordering import entries
-from stoker.resources.rest import SEEN, item_path
+from stoker.resources.rest import LAST_READ, item_path
 from stoker.resources.trove import api
 from stoker.resources.trove.contents import Contents, account, user_body
 
@@ -33,7 +33,7 @@ class Instance(NamedType):
     lingers = True
 
     def check(self, properties: Properties) -> Iterable[PropertyIssue]:
-        yield from api.network_mistakes(properties["networks"], "networks")
+        yield from api.network_issues(properties["networks"], "networks")
         if isinstance(count := properties["replica_count"], int) and count > 1:
             advice = "Put one replica in an OS::Heat::ResourceGroup."
             yield PropertyIssue(
@@ -88,7 +88,7 @@ class Instance(NamedType):
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         before, given = await self.native(ctx, ctx.before), await self.native(ctx, ctx.properties)
-        ctx.memo.pop(SEEN, None)
+        ctx.memo.pop(LAST_READ, None)
         found = await self.settle(ctx)
         if "name" in changed:
             await self.put(ctx, {"name": given["name"] or ctx.generated_name})
@@ -156,6 +156,6 @@ class Instance(NamedType):
 
     async def _resize(self, ctx: Context, to: Json) -> None:
         path = f"{item_path(api.INSTANCES, self.object_id(ctx))}/action"
-        ctx.memo.pop(SEEN, None)
+        ctx.memo.pop(LAST_READ, None)
         await ctx.cloud.request(api.TROVE, "POST", path, json={"resize": to})
         await self.settle(ctx)

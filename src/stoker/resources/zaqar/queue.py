@@ -13,7 +13,7 @@ from stoker.model.resource import Context, Difference, Harm, ResourceType
 from stoker.model.values import Properties, Value
 from stoker.resources.bodies import pointer
 from stoker.resources.named import NamedType
-from stoker.resources.rest import SEEN, item_path
+from stoker.resources.rest import LAST_READ, item_path
 from stoker.resources.shared_entries import own_part, written
 
 ZAQAR = "message"
@@ -35,9 +35,9 @@ class Queue(NamedType):
         return [each for each in listed if each["name"] == name]
 
     async def read(self, ctx: Context) -> Json | None:
-        if SEEN not in ctx.memo and (found := await self.named(ctx, self.object_id(ctx))):
-            ctx.memo[SEEN] = found[0]
-        return await super().read(ctx) if SEEN in ctx.memo else None
+        if LAST_READ not in ctx.memo and (found := await self.named(ctx, self.object_id(ctx))):
+            ctx.memo[LAST_READ] = found[0]
+        return await super().read(ctx) if LAST_READ in ctx.memo else None
 
     async def post(self, ctx: Context, body: Json) -> Json:
         path, metadata = item_path(QUEUES, body["name"]), body.get("metadata", {})
@@ -54,7 +54,7 @@ class Queue(NamedType):
         steps += [
             {"op": "add", "path": pointer("metadata", k), "value": v} for k, v in wanted.items()
         ]
-        del ctx.memo[SEEN]
+        del ctx.memo[LAST_READ]
         if steps:
             path = item_path(QUEUES, self.object_id(ctx))
             await ctx.cloud.request(

@@ -11,7 +11,7 @@ from stoker.model.facts import Claim, Peer, Peers
 from stoker.model.resource import Context, Impact
 from stoker.model.values import Properties
 from stoker.resources.mistral.workflow import MISTRAL
-from stoker.resources.rest import SEEN, RestType, item_path
+from stoker.resources.rest import LAST_READ, RestType, item_path
 from stoker.resources.zaqar.queue import QUEUES, ZAQAR
 
 _SCHEMES = ("http", "https", "mailto", "trust+http", "trust+https")
@@ -62,7 +62,7 @@ class Subscription(RestType):
     async def send(self, ctx: Context, method: str, body: Json, id: str | None = None) -> Json:
         if id and "options" in body and _uses_trust(ctx.properties):
             held = (await self.current(ctx))["options"]
-            del ctx.memo[SEEN]
+            del ctx.memo[LAST_READ]
             trust = {"trust_id": held["trust_id"]} if "trust_id" in held else {}
             body = body | {"options": trust | body["options"]}
         answer = await super().send(ctx, method, body, id)
@@ -70,7 +70,7 @@ class Subscription(RestType):
 
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
         """The reply to a create is not the whole object."""
-        ctx.memo.pop(SEEN, None)
+        ctx.memo.pop(LAST_READ, None)
 
 
 class MistralTrigger(Subscription):

@@ -16,7 +16,7 @@ from stoker.resources import ordering
 from stoker.resources.named import NamedType
 from stoker.resources.neutron.api import NETWORKS
 from stoker.resources.ordering import entries
-from stoker.resources.rest import SEEN, item_path
+from stoker.resources.rest import LAST_READ, item_path
 
 ZUN = "application-container"
 CONTAINERS = Collection(ZUN, "/containers", None, "containers", microversion="1.36", id_key="uuid")
@@ -134,7 +134,7 @@ class Container(NamedType):
         id, wanted = self.object_id(ctx), ctx.properties["networks"] or []
         path = item_path(CONTAINERS, id)
         spare, missing = _unmatched(await self.current(ctx, fresh=True), wanted)
-        del ctx.memo[SEEN]
+        del ctx.memo[LAST_READ]
         for port in spare:
             await self._request(ctx, "POST", f"{path}/network_detach", {"port": port})
         await self._until(ctx, wanted, side=0)

@@ -13,7 +13,7 @@ from stoker.model.cloud import Json
 from stoker.model.errors import Duplicate, Gone, ResourceFailed
 from stoker.model.resource import Context
 from stoker.resources.octavia import api
-from stoker.resources.octavia.assembly import present_address
+from stoker.resources.octavia.composite import present_address
 
 BALANCERS = "Stoker::LoadBalancers"
 """The key in an instance's metadata of the references that its group was given."""
@@ -31,7 +31,7 @@ def _digest(*parts: str) -> str:
     return hashlib.sha256("/".join(parts).encode()).hexdigest()
 
 
-async def offer(
+async def publish_pools(
     ctx: Context, reference: str, balancer: str, subnet: str | None, pools: dict[str, Json]
 ) -> None:
     """For a load balancer. `pools` has, by ID, the fields of the members of each."""
@@ -45,17 +45,17 @@ async def offer(
             await _join(ctx, front, each.body["server"])
 
 
-def retract(ctx: Context) -> None:
+def unpublish_pools(ctx: Context) -> None:
     """For a load balancer that is being deleted. Its replacement's offer stands."""
     front = ctx.shelf.get(_FRONT, ctx.data["front"]) if "front" in ctx.data else None
     if front and front.body["mark"] == ctx.mark:
         ctx.shelf.delete(_FRONT, front.id)
 
 
-async def enrol(ctx: Context) -> None:
+async def register(ctx: Context) -> None:
     """For an instance: be in the load balancers that its metadata names, and in no others."""
     wanted = [_key(ctx, 2, str(each)) for each in ctx.metadata.get(BALANCERS) or ()]
-    await withdraw(ctx, keep=wanted)
+    await deregister(ctx, keep=wanted)
     if not wanted:
         return
     server = str(ctx.physical_id)
@@ -67,7 +67,7 @@ async def enrol(ctx: Context) -> None:
             await _join(ctx, front.body, server)
 
 
-async def withdraw(ctx: Context, keep: list[str] | None = None) -> None:
+async def deregister(ctx: Context, keep: list[str] | None = None) -> None:
     server = str(ctx.physical_id)
     for key in ctx.data.get("balancers", ()):
         if key in (keep or ()):

@@ -20,7 +20,7 @@ from stoker.resources.rest import item_path
 
 
 @dataclass(frozen=True, slots=True)
-class Piece:
+class Component:
     collection: Collection
     property: str
     """The property that drift blames if the object is missing."""
@@ -54,12 +54,12 @@ async def address_of(ctx: Context, server: str, subnet: str | None) -> Json:
     return known[server]
 
 
-class Assembly(ResourceType):
+class CompositeType(ResourceType):
     service = api.OCTAVIA
     balancer_piece: ClassVar[str | None] = None
     """The name of the piece that is its load balancer, if it has one of its own."""
 
-    async def layout(self, ctx: Context) -> dict[str, Piece]:
+    async def layout(self, ctx: Context) -> dict[str, Component]:
         """The pieces by name. It is drawn up again whenever one that others refer to is made."""
         raise NotImplementedError
 
@@ -79,12 +79,12 @@ class Assembly(ResourceType):
 
     async def drift(self, ctx: Context) -> Iterable[Difference]:
         differences = []
-        for name, piece in (await self.layout(ctx)).items():
+        for name, component in (await self.layout(ctx)).items():
             if (found := await self._read(ctx, name)) is None:
-                missing = f"a {piece.collection.item_key}"
-                differences.append(Difference(piece.property, missing, None))
+                missing = f"a {component.collection.item_key}"
+                differences.append(Difference(component.property, missing, None))
                 continue
-            for source, wanted in piece.settings.items():
+            for source, wanted in component.settings.items():
                 if _differing(found, wanted):
                     differences.append(
                         Difference(source, wanted, {k: found.get(k) for k in wanted})
@@ -131,11 +131,13 @@ class Assembly(ResourceType):
         id = id_of(ctx, name)
         return await ctx.cloud.get(_collection_of(ctx.parts[name]), id) if id else None
 
-    async def _ensure(self, ctx: Context, name: str, piece: Piece) -> bool:
+    async def _ensure(self, ctx: Context, name: str, component: Component) -> bool:
         """Make one piece true, and say whether it had to be made."""
-        collection = piece.collection
-        settings = {key: each for fields in piece.settings.values() for key, each in fields.items()}
-        hint = {"path": collection.path, "key": collection.item_key, "fixed": piece.fixed}
+        collection = component.collection
+        settings = {
+            key: each for fields in component.settings.values() for key, each in fields.items()
+        }
+        hint = {"path": collection.path, "key": collection.item_key, "fixed": component.fixed}
         found = await self._read(ctx, name)
         if found and found[api.STATUS] != "ACTIVE":
             await api.idle(ctx, await self.balancer(ctx))
@@ -146,7 +148,7 @@ class Assembly(ResourceType):
             found = None
         if found is None:
             given = {
-                key: each for key, each in (piece.fixed | settings).items() if each is not None
+                key: each for key, each in (component.fixed | settings).items() if each is not None
             }
             await self._make(ctx, name, collection, given, hint)
         elif changes := _differing(found, settings):
@@ -188,8 +190,8 @@ def _collection_of(intent: Intent) -> Collection:
     )
 
 
-def _is_parent(piece: Piece) -> bool:
-    return piece.collection in (api.BALANCERS, api.LISTENERS, api.POOLS)
+def _is_parent(component: Component) -> bool:
+    return component.collection in (api.BALANCERS, api.LISTENERS, api.POOLS)
 
 
 def _tag(intent: Intent) -> str:

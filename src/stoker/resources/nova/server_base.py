@@ -17,37 +17,37 @@ from stoker.model.resource import Context, Data, Deletion, Difference, Harm, Hea
 from stoker.model.values import Properties, Value, leaves, same
 from stoker.resources import backup_on_delete, ordering
 from stoker.resources.bodies import as_texts
-from stoker.resources.cinder import attaching, settling
+from stoker.resources.cinder import attach_waits, attaching
 from stoker.resources.cinder.api import STORAGE, use_of
 from stoker.resources.glance.api import IMAGES
-from stoker.resources.neutron import wiring
+from stoker.resources.neutron import port_operations
 from stoker.resources.nova import (
     aggregate,
     api,
     server_boot,
     server_changes,
     server_disks,
+    server_kept_volumes,
     server_nics,
+    server_port_updates,
     server_ports,
-    server_rewiring,
-    server_sparing,
 )
-from stoker.resources.rest import SEEN, RestType
+from stoker.resources.rest import LAST_READ, RestType
 from stoker.resources.shared_entries import own_part
 
 
-class Machine(RestType):
+class ServerBase(RestType):
     collection = api.SERVERS
     harms = frozenset(Harm)
     spellings: ClassVar[Mapping[str, str]] = {}
     """The key in the wish that each property goes into, where its own name is not that."""
 
-    def wish(self, properties: Properties) -> Properties:
+    def to_spec(self, properties: Properties) -> Properties:
         return properties
 
-    def granted(self, properties: Properties, wish: Properties) -> Properties | None:
+    def from_spec(self, properties: Properties, spec: Properties) -> Properties | None:
         """The properties for a wish that has lost some of its ports or volumes."""
-        return wish
+        return spec
 
     async def user_data(self, ctx: Context) -> str:
         raise NotImplementedError
@@ -62,48 +62,48 @@ class Machine(RestType):
     # Order and change.
 
     def needs(self, properties: Properties, peers: Peers) -> Iterator[Need]:
-        wish = self.wish(properties)
-        if server_nics.nics(wish) or server_nics.is_automatic(wish):
+        spec = self.to_spec(properties)
+        if server_nics.nics(spec) or server_nics.is_automatic(spec):
             yield from ordering.needs_to_boot(self.name, properties, peers)
-        if name := wish["availability_zone"]:
+        if name := spec["availability_zone"]:
             yield Need(aggregate.zone(name), "a server waits for its availability zone", False)
-        for nic in server_nics.nics(wish):
+        for nic in server_nics.nics(spec):
             if nic.get("port") and not (ordering.subject(nic["port"]) and peers.get(nic["port"])):
-                yield from ordering.needs_subnets([ordering.Place()], "a server")
+                yield from ordering.needs_subnets([ordering.Location()], "a server")
             if nic.get("floating_ip"):
-                where = ordering.places_of_entry(nic, peers)
+                where = ordering.locations_of_entry(nic, peers)
                 yield from ordering.needs_to_bind(nic["floating_ip"], where, peers)
 
     def claims(self, properties: Properties, peers: Peers) -> Iterator[Claim]:
-        wish = self.wish(properties)
-        for nic in server_nics.nics(wish):
+        spec = self.to_spec(properties)
+        for nic in server_nics.nics(spec):
             yield from server_nics.claims_of(nic, peers)
-        yield from (use_of(each, peers) for each in server_disks.volumes_named(wish))
+        yield from (use_of(each, peers) for each in server_disks.volumes_named(spec))
 
     def assigned_claims(self, data: Mapping[str, Value]) -> list[Claim]:
         return [ordering.address_claim(*each) for each in data.get("addresses", ())]
 
     def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
-        wish = self.wish(properties)
+        spec = self.to_spec(properties)
         if claim.kind == ordering.volume_claim(None).kind:
-            less = server_disks.without(wish, claim.within)
+            less = server_disks.without(spec, claim.within)
         else:
-            less = server_nics.give_up(wish, claim)
-        return less and self.granted(properties, less)
+            less = server_nics.give_up(spec, claim)
+        return less and self.from_spec(properties, less)
 
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
         """A key pair, flavor, image or group can go while the server runs."""
-        wish = self.wish(properties)
+        spec = self.to_spec(properties)
         if other.kind.endswith("::Volume"):
-            less = server_disks.without(wish, other.reference)
+            less = server_disks.without(spec, other.reference)
         elif other.kind.endswith("::SecurityGroup"):
             return None
         else:
-            less = server_nics.let_go(wish, other)
-        return properties if less == wish else less and self.granted(properties, less)
+            less = server_nics.let_go(spec, other)
+        return properties if less == spec else less and self.from_spec(properties, less)
 
     def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
-        old, new = self.wish(before), self.wish(after)
+        old, new = self.to_spec(before), self.to_spec(after)
         found = server_changes.impact(old, new, self._in_wish(changed))
 
         def own(keys: Set[str]) -> set[str]:
@@ -113,7 +113,7 @@ class Machine(RestType):
         return Impact(replace, own(found.rebuild), found.harms, found.attributes)
 
     def data_lost(self, deletion: Deletion) -> Set[Data]:
-        return server_disks.data_lost(self.wish(deletion.properties), deletion)
+        return server_disks.data_lost(self.to_spec(deletion.properties), deletion)
 
     # Reading.
 
@@ -131,16 +131,19 @@ class Machine(RestType):
 
     async def preflight(self, ctx: Context) -> list[PropertyIssue]:
         """The image of a server that exists may have been retired since, which does no harm."""
-        wish = self.wish(ctx.properties)
+        spec = self.to_spec(ctx.properties)
         if (
-            not isinstance(wish["image"], str)
-            or not wish["image"]
+            not isinstance(spec["image"], str)
+            or not spec["image"]
             or not ctx.cloud.endpoint("image")
         ):
             return []
-        if ctx.physical_id and self.wish(ctx.before)["image"] == wish["image"]:
+        if ctx.physical_id and self.to_spec(ctx.before)["image"] == spec["image"]:
             return []
-        image, flavor = await api.recent(ctx.cloud, IMAGES, wish["image"]), await self._flavor(ctx)
+        image, flavor = (
+            await api.cached_get(ctx.cloud, IMAGES, spec["image"]),
+            await self._flavor(ctx),
+        )
         problems = []
         if image and image["status"] != "active" and not ctx.peer(image["id"]):
             problems.append(f"is {image['status']}, and a server needs an active one")
@@ -158,38 +161,38 @@ class Machine(RestType):
         ]
 
     async def _flavor(self, ctx: Context) -> Json | None:
-        id = self.wish(ctx.properties)["flavor"]
-        return await api.recent(ctx.cloud, api.FLAVORS, id) if isinstance(id, str) else None
+        id = self.to_spec(ctx.properties)["flavor"]
+        return await api.cached_get(ctx.cloud, api.FLAVORS, id) if isinstance(id, str) else None
 
     async def quota_usage(self, ctx: Context) -> Mapping[tuple[str, str], int]:
-        wish, flavor = self.wish(ctx.properties), await self._flavor(ctx) or {}
-        sizes = [each.get("volume_size") for each in server_disks.volumes_made(wish)]
+        spec, flavor = self.to_spec(ctx.properties), await self._flavor(ctx) or {}
+        sizes = [each.get("volume_size") for each in server_disks.volumes_made(spec)]
         taken = {
             (api.COMPUTE, "instances"): 1,
             (api.COMPUTE, "cores"): flavor.get("vcpus", 0),
             (api.COMPUTE, "ram"): flavor.get("ram", 0),
-            ("network", "port"): sum(not nic.get("port") for nic in server_nics.nics(wish)),
+            ("network", "port"): sum(not nic.get("port") for nic in server_nics.nics(spec)),
             (STORAGE, "volumes"): len(sizes),
             (STORAGE, "gigabytes"): sum(size for size in sizes if isinstance(size, int)),
         }
         return {key: amount for key, amount in taken.items() if amount}
 
     async def drift(self, ctx: Context) -> list[Difference]:
-        server, wish = await self.current(ctx), self.wish(ctx.properties)
+        server, spec = await self.current(ctx), self.to_spec(ctx.properties)
         held = {each["id"] for each in server[api.VOLUMES_HELD]}
-        volumes = sorted(server_disks.removable_volumes(wish))
-        form = next((name for name in server_disks.PROPERTIES if wish[name]), "")
-        metadata, tags = as_texts(wish["metadata"]), sorted(set(wish["tags"] or ()))
+        volumes = sorted(server_disks.removable_volumes(spec))
+        form = next((name for name in server_disks.PROPERTIES if spec[name]), "")
+        metadata, tags = as_texts(spec["metadata"]), sorted(set(spec["tags"] or ()))
         pairs = {
-            "name": (wish["name"] or server["name"], server["name"]),
-            "flavor": (wish["flavor"], server["flavor"]["id"]),
-            "image": (wish["image"], server["image"]["id"] if server["image"] else wish["image"]),
+            "name": (spec["name"] or server["name"], server["name"]),
+            "flavor": (spec["flavor"], server["flavor"]["id"]),
+            "image": (spec["image"], server["image"]["id"] if server["image"] else spec["image"]),
             "metadata": (metadata, own_part(server["metadata"], metadata)),
             "tags": (tags, sorted(server.get("tags", ()))),
             form: (volumes, [each for each in volumes if each in held]),
         }
         found = [Difference(key, *pair) for key, pair in pairs.items() if not same(*pair)]
-        found += await server_rewiring.drift(ctx, wish)
+        found += await server_port_updates.drift(ctx, spec)
         named = [(self._spelled(ctx.properties, each.property), each) for each in found]
         return [
             Difference(n, d.expected, d.actual) for n, d in named if n in self.schema.properties
@@ -203,12 +206,12 @@ class Machine(RestType):
         if kind != "port" or not ctx.physical_id:
             return ()
         given = [*leaves(ctx.properties)]
-        ports = await wiring.ports_of_device(ctx.cloud, ctx.physical_id)
+        ports = await port_operations.ports_of_device(ctx.cloud, ctx.physical_id)
         # Nova names no port that it makes.
         return [each["id"] for each in ports if not each["name"] and each["id"] not in given]
 
     async def collateral(self, ctx: Context) -> Mapping[str, PropertyIssue]:
-        return await server_sparing.beyond_sparing(ctx, self.wish(ctx.properties))
+        return await server_kept_volumes.cannot_keep(ctx, self.to_spec(ctx.properties))
 
     async def find(self, ctx: Context, intent: Intent) -> list[str]:
         if intent.part == backup_on_delete.PART:
@@ -218,86 +221,86 @@ class Machine(RestType):
     # Writing.
 
     async def create(self, ctx: Context) -> None:
-        wish = self.wish(ctx.properties)
-        async with settling.in_turn(ctx, server_disks.volumes_named(wish)):
-            server = await self._boot(ctx, wish)
+        spec = self.to_spec(ctx.properties)
+        async with attach_waits.lock_volumes(ctx, server_disks.volumes_named(spec)):
+            server = await self._boot(ctx, spec)
         # A guest may power itself off as soon as its work is done.
         api.require_status(server, "ACTIVE", "SHUTOFF", "SUSPENDED", "PAUSED")
         if ctx.data.pop("booting", None):
-            server_ports.note_addresses(ctx, server, wish)
+            server_ports.note_addresses(ctx, server, spec)
             ctx.data["no_volumes"] = not server[api.VOLUMES_HELD]
-        ctx.memo[SEEN] = server | await self._relabel(ctx, server, {"metadata", "tags"})
+        ctx.memo[LAST_READ] = server | await self._relabel(ctx, server, {"metadata", "tags"})
 
-    async def _boot(self, ctx: Context, wish: Properties) -> Json:
+    async def _boot(self, ctx: Context, spec: Properties) -> Json:
         if (id := ctx.physical_id) is None:
-            for volume in server_disks.volumes_named(wish):
+            for volume in server_disks.volumes_named(spec):
                 await attaching.await_shared(ctx, volume)
             user_data = server_boot.encoded(await self.user_data(ctx))
-            networks = await server_ports.prepare(ctx, wish)
+            networks = await server_ports.prepare(ctx, spec)
             ctx.data["booting"] = True
 
             async def send(_: Intent) -> str:
-                ctx.data["user_data"] = server_changes.digest(wish)
-                return await server_boot.send(ctx, wish, networks, user_data)
+                ctx.data["user_data"] = server_changes.digest(spec)
+                return await server_boot.send(ctx, spec, networks, user_data)
 
-            id = await ctx.make(send, hint={"name": wish["name"] or ctx.generated_name})
+            id = await ctx.make(send, hint={"name": spec["name"] or ctx.generated_name})
         await self.connect(ctx)
         return await api.confirmed(ctx, await api.wait(ctx, id, "boot"))
 
     async def _relabel(self, ctx: Context, server: Json, changed: Set[str]) -> Json:
-        earlier = [self.wish(each) for each in ctx.earlier]
+        earlier = [self.to_spec(each) for each in ctx.earlier]
         return await server_changes.relabel(
-            ctx, server, self.wish(ctx.properties), earlier, changed
+            ctx, server, self.to_spec(ctx.properties), earlier, changed
         )
 
     async def connect(self, ctx: Context) -> None:
         """Give the software inside the server something to poll."""
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
-        before, wish, changed = (
-            self.wish(ctx.before),
-            self.wish(ctx.properties),
+        before, spec, changed = (
+            self.to_spec(ctx.before),
+            self.to_spec(ctx.properties),
             self._in_wish(changed),
         )
         if changed & {"@metadata", "software_config_transport", "deployment_swift_data"}:
             await self.connect(ctx)
         server = await api.confirmed(ctx, await self.current(ctx, fresh=True))
-        del ctx.memo[SEEN]
+        del ctx.memo[LAST_READ]
         await self._relabel(ctx, server, changed)
         if changed & {"networks", "security_groups"}:
-            await server_rewiring.rearrange(ctx, server, before, wish)
+            await server_port_updates.rearrange(ctx, server, before, spec)
         if changed & set(server_disks.PROPERTIES):
             ctx.data.pop("no_volumes", None)
-            await server_disks.rearrange(ctx, server, before, wish)
+            await server_disks.rearrange(ctx, server, before, spec)
         if "flavor" in changed:
-            server = await server_changes.resize(ctx, server, wish["flavor"])
+            server = await server_changes.resize(ctx, server, spec["flavor"])
         new_image = "image" in changed and await server_changes.needs_image(
-            ctx, server, before, wish
+            ctx, server, before, spec
         )
         new_data = (
             "user_data" in changed
-            and wish["user_data_update_policy"] == "REBUILD"
-            and ctx.data.get("user_data") != server_changes.digest(wish)
+            and spec["user_data_update_policy"] == "REBUILD"
+            and ctx.data.get("user_data") != server_changes.digest(spec)
         )
         if new_image or new_data:
             text = await self.user_data(ctx) if new_data else None
-            await server_changes.rebuild(ctx, server, wish, text)
-        elif "admin_pass" in changed and wish["admin_pass"]:
+            await server_changes.rebuild(ctx, server, spec, text)
+        elif "admin_pass" in changed and spec["admin_pass"]:
             await api.act(
-                ctx.cloud, server["id"], "changePassword", {"adminPass": wish["admin_pass"]}
+                ctx.cloud, server["id"], "changePassword", {"adminPass": spec["admin_pass"]}
             )
         elif changed & {"flavor", "image", "user_data"} and server["status"] == "ERROR":
             api.require_status(server, "ACTIVE")
 
     async def delete(self, ctx: Context) -> None:
-        id, wish = ctx.physical_id, self.wish(ctx.properties)
+        id, spec = ctx.physical_id, self.to_spec(ctx.properties)
         # The note is used up here, so that any second attempt looks first.
         is_plain = ctx.data.pop("no_volumes", False)
         if id and not (is_plain and await server_boot.remove_unread(ctx, id)):
-            await server_ports.inherit(ctx, wish)
+            await server_ports.inherit(ctx, spec)
             unused = bool(ctx.data.get("booting")) and await self.health(ctx) is Health.BROKEN
-            await server_boot.remove(ctx, id, wish, unused=unused)
-        ctx.memo.pop(SEEN, None)
+            await server_boot.remove(ctx, id, spec, unused=unused)
+        ctx.memo.pop(LAST_READ, None)
         await server_ports.release(ctx)
         await agent.disconnect(ctx)
 
@@ -305,9 +308,9 @@ class Machine(RestType):
         if intent.part == backup_on_delete.PART:
             await backup_on_delete.discard(ctx, IMAGES, id)
         elif intent.part:
-            await wiring.delete_port(ctx.cloud, id)
+            await port_operations.delete_port(ctx.cloud, id)
         else:
-            await server_boot.remove(ctx, id, self.wish(ctx.properties), unused=True)
+            await server_boot.remove(ctx, id, self.to_spec(ctx.properties), unused=True)
 
     async def back_up(self, ctx: Context) -> None:
         """As in Heat, the copy of a server is an image."""
@@ -339,4 +342,4 @@ class Machine(RestType):
         api.require_status(server, start, end, "SHUTOFF")
         if server["status"] == start:
             server = await api.perform(ctx, server, action, end)
-        ctx.memo[SEEN] = server
+        ctx.memo[LAST_READ] = server

@@ -10,7 +10,7 @@ from stoker.model.clock import now
 from stoker.model.cloud import Cloud, Json
 from stoker.model.errors import Forbidden, Gone, ResourceFailed
 from stoker.model.resource import Context
-from stoker.resources.cinder import api, holders
+from stoker.resources.cinder import api, attached_servers
 from stoker.resources.nova import api as nova
 
 _ASK_NOVA_AFTER = 5.0
@@ -24,7 +24,7 @@ _locks: WeakValueDictionary[tuple[Cloud, str], asyncio.Lock] = WeakValueDictiona
 
 
 @asynccontextmanager
-async def in_turn(ctx: Context, volume_ids: Iterable[str]) -> AsyncIterator[None]:
+async def lock_volumes(ctx: Context, volume_ids: Iterable[str]) -> AsyncIterator[None]:
     """Cinder takes one attach or detach of a volume at a time, even if servers share it."""
     async with AsyncExitStack() as held:
         for id in sorted(set(volume_ids)):
@@ -41,7 +41,7 @@ async def settled(ctx: Context, id: str) -> Json | None:
     if volume is None or api.is_at_rest(volume):
         return volume
     if volume["status"] == "reserved":
-        servers = await holders.servers(ctx, volume)
+        servers = await attached_servers.servers(ctx, volume)
         if servers and all(nova.is_offloaded(each) and nova.is_idle(each) for each in servers):
             return volume
     return await _watch(ctx, id, f"stop being {volume['status']}")
@@ -74,9 +74,9 @@ async def _watch(ctx: Context, id: str, what: str) -> Json | None:
         patience, volume = _STUCK_AFTER, await ctx.cloud.get(api.VOLUMES, id)
         if volume is None or api.is_at_rest(volume):
             return volume
-        if volume["status"] not in api.CHANGING_HANDS:
+        if volume["status"] not in api.ATTACHING_OR_DETACHING:
             continue
-        servers = await holders.servers(ctx, volume)
+        servers = await attached_servers.servers(ctx, volume)
         busy = [each["id"] for each in servers if await _is_busy(ctx, each, volume)]
         if busy and now() > give_up_at:
             raise ResourceFailed(

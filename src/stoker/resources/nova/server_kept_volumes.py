@@ -11,21 +11,21 @@ from stoker.resources.cinder import attaching
 from stoker.resources.nova import api, server_disks
 
 
-async def spare_volumes(ctx: Context, server: Json, wish: Properties) -> None:
+async def keep_volumes(ctx: Context, server: Json, spec: Properties) -> None:
     """The plan has made sure that a volume which cannot be spared is due to be deleted."""
-    for id in _at_risk(ctx, server, wish):
-        if await attaching.can_spare(ctx):
-            await attaching.spare(ctx, server["id"], id)
-        elif _can_detach(server, wish, id):
+    for id in _at_risk(ctx, server, spec):
+        if await attaching.can_keep_volume(ctx):
+            await attaching.keep_volume(ctx, server["id"], id)
+        elif _can_detach(server, spec, id):
             await attaching.detach(ctx, server["id"], id)
 
 
-async def beyond_sparing(ctx: Context, wish: Properties) -> dict[str, PropertyIssue]:
+async def cannot_keep(ctx: Context, spec: Properties) -> dict[str, PropertyIssue]:
     asked = any(
         each.get("volume_id") and each.get("delete_on_termination")
-        for each in server_disks.devices(wish)
+        for each in server_disks.devices(spec)
     )
-    if not asked or await attaching.can_spare(ctx):
+    if not asked or await attaching.can_keep_volume(ctx):
         return {}
     server = await ctx.cloud.get(api.SERVERS, str(ctx.physical_id))
     if server is None:
@@ -37,13 +37,13 @@ async def beyond_sparing(ctx: Context, wish: Properties) -> dict[str, PropertyIs
             suggestion=f"keep the server, or give the volume up: `openstack volume create "
             f"--source {id} NAME` makes a copy that can take its place in the template",
         )
-        for id in _at_risk(ctx, server, wish)
-        if not _can_detach(server, wish, id)
+        for id in _at_risk(ctx, server, spec)
+        if not _can_detach(server, spec, id)
     }
 
 
-def _at_risk(ctx: Context, server: Json, wish: Properties) -> list[str]:
-    handed_over = server_disks.volumes_named(wish) if ctx.making_way else []
+def _at_risk(ctx: Context, server: Json, spec: Properties) -> list[str]:
+    handed_over = server_disks.volumes_named(spec) if ctx.making_way else []
     return [
         each["id"]
         for each in server[api.VOLUMES_HELD]
@@ -51,6 +51,6 @@ def _at_risk(ctx: Context, server: Json, wish: Properties) -> list[str]:
     ]
 
 
-def _can_detach(server: Json, wish: Properties, volume_id: str) -> bool:
+def _can_detach(server: Json, spec: Properties, volume_id: str) -> bool:
     is_on_a_host = server["status"] not in ("SHELVED_OFFLOADED", "BUILD", "ERROR")
-    return is_on_a_host and volume_id in server_disks.removable_volumes(wish)
+    return is_on_a_host and volume_id in server_disks.removable_volumes(spec)

@@ -75,7 +75,7 @@ async def rearrange(ctx: Context, server: Json, before: Properties, after: Prope
         ctx, but={nic.get("floating_ip"): id for id, nic in kept.items()}
     )
     needs_nova = bool(surplus) or len(kept) < len(slots)
-    async with api.pliable(ctx, server) if needs_nova else nullcontext():
+    async with api.ready_for_attachments(ctx, server) if needs_nova else nullcontext():
         for id in surplus:
             await server_ports.detach(ctx, server["id"], id)
         implicit = (p for p in ports if p["id"] in kept and p["id"] not in named)
