@@ -19,8 +19,8 @@ import yaml
 from stoker.cloud import connect, http_transport
 from stoker.model.clock import now, run_virtual
 from stoker.model.resource import GuestUrls
-from stoker.operations.apply import prepare_up
-from stoker.operations.delete import prepare_down
+from stoker.operations.down import prepare_down
+from stoker.operations.up import prepare_up
 from stoker.operations.workspace import Workspace
 from stoker.rehearsal.fake_guests import Cast
 from stoker.sandbox import Sandbox

@@ -29,7 +29,7 @@ from stoker.model.scope import PastMember, ScopeInput
 from stoker.model.shell import shell_command
 from stoker.model.stack import Source
 from stoker.model.values import Value, first_unknown, reveal
-from stoker.operations.ownership import Owner, Owners
+from stoker.operations.ownership import ObjectOwner, OwnerIndex
 from stoker.resources.link import LinkType
 from stoker.resources.lookup import owner_of
 from stoker.resources.rest import RestType
@@ -64,7 +64,7 @@ class IdSource:
     """Says which object each resource is. None leaves a resource as the state has it."""
 
     reason = "state changed"
-    made_them = False
+    created_objects = False
     """It made the objects, so no ID is mistyped, though an object or a name may be gone by now."""
 
     async def object_of(self, node: Node) -> ExistingObject | None:
@@ -100,7 +100,7 @@ async def adoption_lock(store: "Store", project_id: str, region: str) -> AsyncIt
         yield
 
 
-class Intake(DryRun):
+class Adoption(DryRun):
     """A dry run that takes each resource in as it reaches it, so that its readers find it."""
 
     def __init__(
@@ -114,7 +114,7 @@ class Intake(DryRun):
         super().__init__(session, source, bearers or {}, DiffOptions(blind=True))
         self.notes: list[Diagnostic] = []
         self._ids = ids
-        self._owners = Owners(store, session)
+        self._owners = OwnerIndex(store, session)
         self._applier = Applier(session, Guard(session), {})
         self._stacks: dict[str, ExistingStack] = {}
         self._refusal: NotFound | Refused | None = None
@@ -198,7 +198,7 @@ class Intake(DryRun):
             part: Intent(part, instance.mark, hint, natural, id)
             for part, (id, hint, natural) in existing.parts.items()
         }
-        if ctx.type.service and not self._ids.made_them:
+        if ctx.type.service and not self._ids.created_objects:
             await _confirm(ctx)
             main = instance.intents.setdefault("", Intent("", instance.mark))
             main.id = instance.physical_id
@@ -211,7 +211,7 @@ class Intake(DryRun):
             found = await ctx.type.read(ctx)
             if found and (server := self._owners.server_made_with(found)):
                 raise self._refusal_for(ctx, found["id"], server, is_part=True)
-        self._owners.add(Owner(self.session.stack, instance))
+        self._owners.add(ObjectOwner(self.session.stack, instance))
 
     def _refuse_if_owned(self, ctx: InstanceContext) -> None:
         if (conflict := self._owners.conflict(ctx.instance)) is None:
@@ -224,7 +224,7 @@ class Intake(DryRun):
         raise self._refusal_for(ctx, id, owner, is_part=is_part)
 
     def _refusal_for(
-        self, ctx: InstanceContext, id: str, owner: Owner, *, is_part: bool
+        self, ctx: InstanceContext, id: str, owner: ObjectOwner, *, is_part: bool
     ) -> Refused:
         stack, other = owner.stack, owner.instance
         if stack.project_id != self.session.stack.project_id:
@@ -239,7 +239,7 @@ class Intake(DryRun):
 
     async def _resolve_names(self, node: Node) -> None:
         problems = await self.names.resolve(node, {})
-        if problems and not self._ids.made_them:
+        if problems and not self._ids.created_objects:
             raise TemplateError(problems)
         for problem in problems:
             self._note(node.path, problem.message, "this matters only when it is made again")

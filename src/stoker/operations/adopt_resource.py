@@ -16,8 +16,8 @@ from stoker.model.resource import ResourceType
 from stoker.model.shell import shell_command
 from stoker.model.stack import Source
 from stoker.model.values import has_secret
-from stoker.operations.adopt import ExistingObject, IdSource, Intake, adoption_lock
-from stoker.operations.apply import learn_zones, stack_for
+from stoker.operations.adopt import Adoption, ExistingObject, IdSource, adoption_lock
+from stoker.operations.up import find_or_new_stack, load_zones
 from stoker.operations.workspace import Workspace
 from stoker.resources.link import LinkType
 from stoker.resources.rest import RestType
@@ -30,12 +30,12 @@ async def adopt(
     async with AsyncExitStack() as held:
         writer = held.enter_context(store.hold(cloud.project_id, cloud.region, name))
         await held.enter_async_context(adoption_lock(store, cloud.project_id, cloud.region))
-        session = workspace.session(stack_for(workspace, cloud, name), cloud)
-        await learn_zones(session, source)
+        session = workspace.session(find_or_new_stack(workspace, cloud, name), cloud)
+        await load_zones(session, source)
         # This first dry run finds which names mean the template's own resources.
         dry_run = DryRun(session, source, {}, DiffOptions(blind=True))
         await dry_run.draw()
-        intake = Intake(store, session, source, _OneObject(session, path, id), dry_run.bearers())
+        intake = Adoption(store, session, source, _OneObject(session, path, id), dry_run.bearers())
         await intake.run()
         if (node := intake.nodes.get(path)) is None:
             raise NotFound(

@@ -14,7 +14,7 @@ from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import CloudError, Gone
 from stoker.model.sweep import Swept
 from stoker.operations import snapshots
-from stoker.service.trust_intents import TrustIntents
+from stoker.operations.trust_intents import TrustIntents
 
 if TYPE_CHECKING:
     from stoker.store import Store

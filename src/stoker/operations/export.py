@@ -8,7 +8,7 @@ from stoker.model.errors import Refused
 from stoker.model.instance import Instance
 from stoker.model.stack import Event, Operation, Stack, StackDetail
 from stoker.model.stack_writer import JournalEntry
-from stoker.operations.sealed_file import Envelope
+from stoker.operations.sealed_file import SealedFile
 from stoker.operations.workspace import Workspace
 
 
@@ -22,7 +22,7 @@ class _Archive:
     documents: list[Document]
 
 
-_ENVELOPE = Envelope(
+_ENVELOPE = SealedFile(
     "exported stack",
     _Archive,
     1,

@@ -22,34 +22,34 @@ _UUID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECA
 
 
 @dataclass(frozen=True, slots=True)
-class Owner:
+class ObjectOwner:
     stack: Stack
     instance: Instance
 
 
-class Owners:
+class OwnerIndex:
     """The state indexes no part by its ID, so this reads every stack of the project once."""
 
     def __init__(self, store: "Store", session: Session) -> None:
         self._store, self._session = store, session
-        self._by_key: dict[Hashable, list[Owner]] = defaultdict(list)
+        self._by_key: dict[Hashable, list[ObjectOwner]] = defaultdict(list)
         for stack in store.stacks(project_id=session.stack.project_id):
             for instance in store.instances(stack.id):
-                self.add(Owner(stack, instance))
+                self.add(ObjectOwner(stack, instance))
 
-    def add(self, owner: Owner) -> None:
+    def add(self, owner: ObjectOwner) -> None:
         for _, key in self._objects(owner):
             self._by_key[key].append(owner)
 
-    def conflict(self, instance: Instance) -> tuple[str, Owner] | None:
+    def conflict(self, instance: Instance) -> tuple[str, ObjectOwner] | None:
         """An ID that the instance claims, as its own or a part's, and that ID's other owner."""
-        for id, key in self._objects(Owner(self._session.stack, instance)):
+        for id, key in self._objects(ObjectOwner(self._session.stack, instance)):
             for owner in self._by_key[key] or self._in_other_projects(id, key):
                 if owner.instance.uid != instance.uid:
                     return id, owner
         return None
 
-    def server_made_with(self, found: Json) -> Owner | None:
+    def server_made_with(self, found: Json) -> ObjectOwner | None:
         """Another stack's server, if this is a port or a boot volume that Nova made for it.
 
         The state has no ID for these, but they go when the server does.
@@ -69,17 +69,17 @@ class Owners:
                 return owner
         return None
 
-    def _in_other_projects(self, id: str, key: Hashable) -> Iterator[Owner]:
+    def _in_other_projects(self, id: str, key: Hashable) -> Iterator[ObjectOwner]:
         """An admin's stack can own objects of this project, and objects of no project."""
         if not _UUID.search(id):
             return
         for stack_id, instance in self._store.find_instances(id):
             if (stack := self._store.stack(stack_id)) and not stack.deleted_at:
-                owner = Owner(stack, instance)
+                owner = ObjectOwner(stack, instance)
                 if any(key == other for _, other in self._objects(owner)):
                     yield owner
 
-    def _objects(self, owner: Owner) -> Iterator[tuple[str, Hashable]]:
+    def _objects(self, owner: ObjectOwner) -> Iterator[tuple[str, Hashable]]:
         """Each ID that the instance owns, with a key that all spellings of that ID share."""
         instance = owner.instance
         is_borrowed = instance.external or instance.data.get("borrowed")

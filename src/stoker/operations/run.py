@@ -83,7 +83,9 @@ def _inherit_ghosts(
     workspace: Workspace, session: Session, cloud: Connection
 ) -> list[JournalEntry]:
     """Take over the unanswered requests of the deleted stack that last had this name."""
-    earlier = [e for e in workspace.bound(cloud, session.stack.name) if e.id != session.stack.id]
+    earlier = [
+        e for e in workspace.stacks_named(cloud, session.stack.name) if e.id != session.stack.id
+    ]
     known = {each.mark for each in session.inventory.with_tombstones()}
     entries = []
     for stack in earlier[-1:]:

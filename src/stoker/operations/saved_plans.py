@@ -10,9 +10,9 @@ from stoker.model.instance import Action
 from stoker.model.plan import Change, Plan
 from stoker.model.stack import Source, Stack
 from stoker.model.values import Value, dumps
-from stoker.operations.apply import PendingUp, make_draft, stack_for
 from stoker.operations.pending import Options
-from stoker.operations.sealed_file import Envelope
+from stoker.operations.sealed_file import SealedFile
+from stoker.operations.up import PendingUp, find_or_new_stack, make_draft
 from stoker.operations.workspace import Workspace
 
 _PLAN_AGAIN = "Make a new plan, and look at it."
@@ -28,7 +28,7 @@ class _Saved:
     """Region, kind, name and ID, so that a name means what it meant in the plan."""
 
 
-_ENVELOPE = Envelope(
+_ENVELOPE = SealedFile(
     "saved plan", _Saved, 1, "stoker plan --out FILE", "Apply it with the state that planned it."
 )
 
@@ -37,7 +37,7 @@ async def save(
     workspace: Workspace, name: str, source: Source, options: Options
 ) -> tuple[Plan, str]:
     cloud = await workspace.connect()
-    stack = stack_for(workspace, cloud, name)
+    stack = find_or_new_stack(workspace, cloud, name)
     session = workspace.session(stack, cloud)
     plan = (await make_draft(workspace, session, source, options)).plan
     lookups = [[*key, id] for key, id in session.lookups.items()]
@@ -76,7 +76,7 @@ def _unchanged(workspace: Workspace, cloud: Connection, name: str, planned: Stac
             f"{planned.region}, not for {name} in {cloud.project_name} and {cloud.region}.",
             hint="Give the name and the cloud that it was made with.",
         )
-    stack = stack_for(workspace, cloud, name)
+    stack = find_or_new_stack(workspace, cloud, name)
     if stack.revision == 0 and workspace.store.stack(planned.id) is None:
         # The plan of a new stack may show its ID.
         stack.id = planned.id

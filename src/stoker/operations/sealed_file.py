@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Envelope(Generic[T]):
+class SealedFile(Generic[T]):
     what: str
     content: type[T]
     version: int

@@ -13,7 +13,7 @@ from stoker.model.masking import MaskingObserver, mask_sweep
 from stoker.model.progress import Observer
 from stoker.model.sweep import Selection, Sweep
 from stoker.model.usage import UsedByAnotherStack
-from stoker.operations.delete import prepare_down
+from stoker.operations.down import prepare_down
 from stoker.operations.pending import DEFAULT_TIMEOUT, PendingSweep
 from stoker.operations.run import target_of
 from stoker.operations.snapshots import copy_names
@@ -38,7 +38,7 @@ async def prepare_sweep(workspace: Workspace, selection: Selection) -> AsyncIter
             selector = Cluster(metadata)
             if metadata.cloud and workspace.has_no_cloud:
                 if is_configured(metadata.cloud):
-                    workspace = workspace.aimed_at(metadata.cloud, metadata.region)
+                    workspace = workspace.with_cloud(metadata.cloud, metadata.region)
                     opened.push_async_callback(workspace.close)
                 else:
                     selector.notes = [

@@ -81,7 +81,7 @@ class Workspace:
         """None was chosen, so it is up to the environment."""
         return self._cloud is None and not self.in_sandbox
 
-    def aimed_at(self, cloud: str, region: str | None) -> "Workspace":
+    def with_cloud(self, cloud: str, region: str | None) -> "Workspace":
         """The same state, with another cloud."""
         region = self._region or region
         return Workspace(self.store, cloud=cloud, region=region, ready_timeout=self._ready_timeout)
@@ -149,15 +149,15 @@ class Workspace:
             {"region": self._region or os.environ.get("OS_REGION_NAME")},
         ]
 
-    def bound(self, cloud: "Connection", name: str) -> list[Stack]:
+    def stacks_named(self, cloud: "Connection", name: str) -> list[Stack]:
         """The stacks that have borne this name in the cloud's project and region, oldest first."""
         return self.store.stacks(
             name=name, project_id=cloud.project_id, region=cloud.region, deleted=True
         )
 
-    def find_bound(self, cloud: "Connection", name: str, *, deleted: bool = False) -> Stack:
+    def find_in_project(self, cloud: "Connection", name: str, *, deleted: bool = False) -> Stack:
         """As `find`, but only a stack that these credentials can act on."""
-        bound = self.bound(cloud, name)
+        bound = self.stacks_named(cloud, name)
         if living := [each for each in bound if not each.deleted_at]:
             return living[-1]
         stack = bound[-1] if bound and deleted else self.find(name)

@@ -14,9 +14,9 @@ from stoker.model.progress import Outcome
 from stoker.model.rehearsal import Rehearsal, Trial
 from stoker.model.scrub import scrub
 from stoker.model.stack import Source
-from stoker.operations.apply import prepare_up
-from stoker.operations.delete import prepare_down
+from stoker.operations.down import prepare_down
 from stoker.operations.pending import Options
+from stoker.operations.up import prepare_up
 from stoker.rehearsal.assumptions import Assuming
 from stoker.rehearsal.environment import STACK, Stage
 from stoker.rehearsal.fake_guests import Cast

@@ -11,8 +11,8 @@ from stoker.model.rehearsal import Rehearsal
 from stoker.model.report_data import ReportData
 from stoker.model.stack import Source, Stack, StackDetail
 from stoker.model.sweep import Sweep
-from stoker.operations.apply import learn_zones, stack_for
 from stoker.operations.pending import PendingSweep
+from stoker.operations.up import find_or_new_stack, load_zones
 from stoker.operations.workspace import Workspace
 from stoker.report_data import timeline
 from stoker.report_data.from_state import add_unstarted, after_deletion, stored
@@ -31,8 +31,10 @@ class ReportBuilder:
     async def of_plan(self, plan: Plan, source: Source) -> ReportData:
         """The stack as the plan would leave it."""
         cloud = await self._workspace.connect()
-        session = self._workspace.session(stack_for(self._workspace, cloud, plan.stack), cloud)
-        await learn_zones(session, source)
+        session = self._workspace.session(
+            find_or_new_stack(self._workspace, cloud, plan.stack), cloud
+        )
+        await load_zones(session, source)
         picture = await sketch_in(session, source)
         place = _place(cloud.name, cloud.project_name, cloud.region)
         return replace(picture, name=plan.stack, place=place, plan=plan, diagnostics=[])

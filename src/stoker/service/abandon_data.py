@@ -13,8 +13,8 @@ from stoker.model.errors import NotFound
 from stoker.model.instance import Action, Instance, Phase
 from stoker.model.stack import Source, Stack
 from stoker.model.values import Value, reveal
-from stoker.operations.adopt import ExistingObject, ExistingStack, IdSource, Intake, adoption_lock
-from stoker.operations.apply import learn_zones
+from stoker.operations.adopt import Adoption, ExistingObject, ExistingStack, IdSource, adoption_lock
+from stoker.operations.up import load_zones
 from stoker.service import request_inputs
 from stoker.service.app import ServiceApp
 from stoker.service.errors import bad_request
@@ -83,7 +83,7 @@ def check_shape(resources: Value) -> None:
 
 
 @asynccontextmanager
-async def turn_to_adopt(app: ServiceApp, stack: Stack) -> AsyncIterator[None]:
+async def wait_to_adopt(app: ServiceApp, stack: Stack) -> AsyncIterator[None]:
     """An abandon is answered before its stack has let go, so an adopt may have to wait for that."""
 
     def is_abandoning(order: Job) -> bool:
@@ -101,8 +101,8 @@ async def adopt(
     app: ServiceApp, session: Session, source: Source, resources: Mapping[str, Value]
 ) -> None:
     """Give each resource of the template its existing object. Nothing is written to the cloud."""
-    await learn_zones(session, source)
-    await Intake(app.store, session, source, _AdoptData(resources)).run()
+    await load_zones(session, source)
+    await Adoption(app.store, session, source, _AdoptData(resources)).run()
 
 
 class _AdoptData(IdSource):

@@ -80,7 +80,10 @@ def create(
         detail.holds = {name: each.type for name, each in frame.definitions.items()}
         options = {"roll_back": terms.disable_rollback is False, "abandon": adopted is not None}
         entry, brief = JournalEntry(stack, True, detail), JobPayload(source, adopted=adopted)
-        async with trusts.obtained(app, cloud, caller, stack, None) as (credentials, orders):
+        async with trusts.obtain_credentials(app, cloud, caller, stack, None) as (
+            credentials,
+            orders,
+        ):
             order = new_order(app, stack, detail, action, credentials, **options)
             _store_new(app, caller, entry, lambda: orders.add(order, brief))
         return stack
@@ -165,7 +168,7 @@ def snapshot(app: ServiceApp, caller: Caller, place: StackRef, name: str | None)
     detail, most = app.store.detail(stack.id), app.policy.max_snapshots
     if detail.source is None or stack.action is Action.SUSPEND:
         raise unsupported(f"Snapshotting a stack when it is {stack.state}")
-    if len(snapshots.of(app, place)) >= most:
+    if len(snapshots.list_all(app, place)) >= most:
         raise over_limit("snapshots per stack", most, "snapshots")
     document = snapshots.begin(app, place, name, detail.source)
     try:
@@ -213,7 +216,7 @@ def acting_as(app: ServiceApp, caller: Caller, stack: Stack) -> Caller | Credent
     """An admin's token is for another project, so the stack's own trust has to serve."""
     if caller.project_id == stack.project_id:
         return caller
-    if trust := trusts.kept_in(app.store.detail(stack.id)):
+    if trust := trusts.stored_trust(app.store.detail(stack.id)):
         return Credentials(trust)
     message = f"Stack {stack.name} has no trust, so only a member of its project can change it."
     raise Fault("Forbidden", message)
@@ -252,7 +255,7 @@ def _refuse_if_used(app: ServiceApp, caller: Caller, stack: Stack) -> None:
     """A delete that failed later would leave a stack that takes no more updates."""
 
     async def check(cloud: Connection) -> None:
-        await stack_users.refuse_lasting_users(app, app.workspace(cloud).session(stack, cloud))
+        await stack_users.refuse_if_used(app, app.workspace(cloud).session(stack, cloud))
 
     try:
         app.with_cloud(acting_as(app, caller, stack), check)
@@ -272,11 +275,14 @@ def _accept(
     if isinstance(who := acting_as(app, caller, stack), Credentials):
         submit(app, new_order(app, stack, detail, action, who, **options), brief)
         return
-    known = [trusts.kept_in(detail), *(e.credentials.trust for e in app.orders.of(stack.id))]
+    known = [trusts.stored_trust(detail), *(e.credentials.trust for e in app.orders.of(stack.id))]
     latest = next(filter(None, reversed(known)), None)
 
     async def add_order(cloud: Connection) -> None:
-        async with trusts.obtained(app, cloud, caller, stack, latest) as (credentials, orders):
+        async with trusts.obtain_credentials(app, cloud, caller, stack, latest) as (
+            credentials,
+            orders,
+        ):
             orders.add(new_order(app, stack, detail, action, credentials, **options), brief)
 
     app.with_cloud(caller, add_order)

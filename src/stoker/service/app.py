@@ -15,11 +15,11 @@ from stoker.model.errors import AuthenticationFailed
 from stoker.model.progress import Outcome
 from stoker.model.resource import GuestUrls
 from stoker.model.stack import Stack
+from stoker.operations.trust_intents import TrustIntents
 from stoker.operations.workspace import SANDBOX, Workspace
 from stoker.service.credentials import Caller, Credentials
 from stoker.service.jobs import Job, JobQueue
 from stoker.service.settings import ServiceSettings
-from stoker.service.trust_intents import TrustIntents
 
 if TYPE_CHECKING:
     from stoker.sandbox import Sandbox

@@ -18,9 +18,9 @@ from stoker.model.errors import Refused
 from stoker.model.instance import Action, Instance, Phase, Status
 from stoker.model.stack import Source
 from stoker.model.values import Value
-from stoker.operations import cascade
-from stoker.operations.apply import learn_zones
-from stoker.service import abandon_data, restoring, snapshots, stack_users
+from stoker.operations import cascade, restore
+from stoker.operations.up import load_zones
+from stoker.service import abandon_data, snapshots, stack_users
 from stoker.service.app import ServiceApp
 from stoker.service.jobs import Job
 
@@ -63,7 +63,7 @@ async def _delete(app: ServiceApp, session: Session, order: Job, failure_log: Fa
 
 
 async def plan(session: Session, request: PlanRequest) -> PreparedPlan:
-    await learn_zones(session, request.source)
+    await load_zones(session, request.source)
     return await prepare_plan(session, request, new=session.stack.revision == 0)
 
 
@@ -89,15 +89,15 @@ def _converging(session: Session, drafted: PreparedPlan) -> Work:
 
 async def _restoring(session: Session, source: Source, continuing: bool) -> Work:
     if not continuing:
-        restoring.begin(session, source)
+        restore.begin(session, source)
     converge = _converging(session, await plan(session, PlanRequest(source)))
 
-    async def restore(failure_log: FailureLog) -> None:
+    async def run_restore(failure_log: FailureLog) -> None:
         await converge(failure_log)
         if failure_log.is_clean and source.overrides:
-            await restoring.finish(session, source)
+            await restore.finish(session, source)
 
-    return restore
+    return run_restore
 
 
 async def _rolling_back(app: ServiceApp, session: Session, order: Job) -> Work:

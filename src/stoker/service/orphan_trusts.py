@@ -7,9 +7,9 @@ from stoker.cloud import Connection
 from stoker.engine.apply.orphans import LONGEST_REQUEST_LIFE
 from stoker.model.clock import now
 from stoker.model.errors import CloudError, Gone
+from stoker.operations.trust_intents import TrustIntent
 from stoker.service import trusts
 from stoker.service.app import ServiceApp
-from stoker.service.trust_intents import TrustIntent
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ async def delete_orphan_trusts(app: ServiceApp) -> None:
                     await _resolve(app, cloud, intent, intent.trust_id)
             unanswered = [each for each in intents if not each.trust_id]
             searched_at = now()
-            found = await trusts.marked(cloud, "trustee") if unanswered else {}
+            found = await trusts.list_marked(cloud, "trustee") if unanswered else {}
             for intent in unanswered:
                 if intent.id in found:
                     await _resolve(app, cloud, intent, found[intent.id])

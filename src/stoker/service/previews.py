@@ -52,7 +52,7 @@ class Preview:
     """At every level."""
 
 
-def of_create(app: ServiceApp, caller: Caller, name: str, source: Source) -> Preview:
+def preview_create(app: ServiceApp, caller: Caller, name: str, source: Source) -> Preview:
     accept.refuse_if_taken(app, caller, name)
 
     async def preview(cloud: Connection) -> Preview:
@@ -63,7 +63,7 @@ def of_create(app: ServiceApp, caller: Caller, name: str, source: Source) -> Pre
     return app.with_cloud(caller, preview)
 
 
-def of_update(
+def preview_update(
     app: ServiceApp, caller: Caller, place: StackRef, source: Source, repair: bool
 ) -> Preview:
     stack = accept.updatable(place)

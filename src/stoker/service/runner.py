@@ -90,7 +90,7 @@ class _Turn:
         session = workspace.session(stack, self._cloud)
         try:
             if order.action is Action.ADOPT:
-                await held.enter_async_context(abandon_data.turn_to_adopt(app, stack))
+                await held.enter_async_context(abandon_data.wait_to_adopt(app, stack))
             work = await job_handlers.prepare(
                 app, session, order, continuing=order.began(self._last)
             )
@@ -206,16 +206,16 @@ class _Turn:
             listener(outcome)
 
     def _replace_trust(self, stack: Stack, detail: StackDetail) -> None:
-        earlier, trust = trusts.kept_in(detail), self._order.credentials.trust
+        earlier, trust = trusts.stored_trust(detail), self._order.credentials.trust
         if earlier and earlier != trust:
             self._app.trust_intents.add(stack, earlier.user_id, earlier.id)
-        trusts.keep_in(detail, trust)
+        trusts.store_trust(detail, trust)
 
     def _note_dropped_trusts(self, spent: list[Job]) -> None:
         """Record the trusts that will have no holder once these orders are removed."""
         app, order = self._app, self._order
         stack = app.store.stack(order.stack_id) or app.unstored_stack(order)
-        kept = trusts.kept_in(app.store.detail(order.stack_id))
+        kept = trusts.stored_trust(app.store.detail(order.stack_id))
         dropped = {trust.id: trust for each in spent if (trust := each.credentials.trust)}
         if kept and stack.deleted_at:
             dropped[kept.id] = kept

@@ -30,7 +30,7 @@ def _order(app: ServiceApp, stack_id: str, policy_id: str, details: Value) -> No
     stack, detail = app.store.stack(stack_id), app.store.detail(stack_id)
     if stack is None or stack.deleted_at or not app.serves(stack):
         raise missing("Stack", stack_id)
-    if (trust := trusts.kept_in(detail)) is None:
+    if (trust := trusts.stored_trust(detail)) is None:
         raise Fault(
             "MissingCredentialError",
             f"Stack {stack.name} has no trust to scale with. Update it through this service, "

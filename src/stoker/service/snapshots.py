@@ -25,7 +25,7 @@ from stoker.service.stack_refs import StackRef
 from stoker.store import codec
 
 
-def of(app: ServiceApp, place: StackRef) -> list[Document]:
+def list_all(app: ServiceApp, place: StackRef) -> list[Document]:
     return app.store.shelf(place.project_id).list(SNAPSHOT, place.id)
 
 

@@ -11,7 +11,7 @@ from stoker.model.usage import Use, UsedByAnotherStack
 from stoker.service.app import ServiceApp
 
 
-async def refuse_lasting_users(app: ServiceApp, session: Session) -> list[Use]:
+async def refuse_if_used(app: ServiceApp, session: Session) -> list[Use]:
     """Raises `UsedByAnotherStack`, unless the service is deleting every stack that uses this one.
 
     Clients delete several stacks in one command, with no wait between them.
@@ -30,7 +30,7 @@ async def refuse_lasting_users(app: ServiceApp, session: Session) -> list[Use]:
 async def wait_for_users(app: ServiceApp, session: Session) -> None:
     """Returns once no other stack uses this one."""
     pauses = backoff(first=0.25, longest=2)
-    while await refuse_lasting_users(app, session):
+    while await refuse_if_used(app, session):
         await asyncio.sleep(next(pauses))
         session.controls.check()
 

@@ -10,11 +10,11 @@ from stoker.cloud import Connection
 from stoker.model.errors import CloudError, Forbidden, Gone, Invalid, StackBusy, Unsure
 from stoker.model.stack import Stack, StackDetail
 from stoker.model.stack_writer import StackWriter
+from stoker.operations.trust_intents import TrustIntent
 from stoker.service.app import ServiceApp
 from stoker.service.credentials import Caller, Credentials, Trust
 from stoker.service.errors import in_progress
 from stoker.service.jobs import JobQueue
-from stoker.service.trust_intents import TrustIntent
 
 log = logging.getLogger(__name__)
 
@@ -26,18 +26,18 @@ _LOCK_SECONDS = 15
 """Longer than the lease of a service that has died."""
 
 
-def kept_in(detail: StackDetail) -> Trust | None:
+def stored_trust(detail: StackDetail) -> Trust | None:
     stored = detail.extras.get("trust")
     return Trust(**stored) if stored else None
 
 
-def keep_in(detail: StackDetail, trust: Trust | None) -> None:
+def store_trust(detail: StackDetail, trust: Trust | None) -> None:
     """Webhooks run the stack's template on this, so it is its author's trust or none at all."""
     detail.extras["trust"] = asdict(trust) if trust else None
 
 
 @asynccontextmanager
-async def obtained(
+async def obtain_credentials(
     app: ServiceApp, cloud: Connection, caller: Caller, stack: Stack, earlier: Trust | None
 ) -> AsyncIterator[tuple[Credentials, JobQueue]]:
     """The earlier trust if it is still this caller's, else a new one, else the token alone.
@@ -74,11 +74,11 @@ def in_use(app: ServiceApp, stack_id: str) -> set[str]:
     # Orders are read first, because a trust passes from an order to its stack.
     held = [each.credentials.trust for each in app.orders.of(stack_id)]
     if (stack := app.store.stack(stack_id)) and not stack.deleted_at:
-        held.append(kept_in(app.store.detail(stack_id)))
+        held.append(stored_trust(app.store.detail(stack_id)))
     return {each.id for each in held if each}
 
 
-async def marked(cloud: Connection, party: str) -> dict[str, str]:
+async def list_marked(cloud: Connection, party: str) -> dict[str, str]:
     """By mark, the IDs of the trusts that the signed-in user is the "trustor" or "trustee" of."""
     query = {f"{party}_user_id": cloud.user_id}
     listed = (await cloud.request("identity", "GET", TRUSTS, query=query)).json["trusts"]
@@ -134,7 +134,7 @@ async def _create(
             return intent, reply.json["trust"]["id"]
         except Unsure:
             # If it is not found, the intent stays, since the request may still land.
-            if trust_id := (await marked(cloud, "trustor")).get(intent.id):
+            if trust_id := (await list_marked(cloud, "trustor")).get(intent.id):
                 return intent, trust_id
             if not (requests_left := requests_left - 1):
                 raise

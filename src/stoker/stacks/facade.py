@@ -153,17 +153,17 @@ class Stacks:
 
     async def plan(self, name: str, source: Source, options: Options = _DEFAULTS) -> Plan:
         """What `up` would do. It writes nothing, and raises `TemplateError` for any mistake."""
-        from stoker.operations import apply
+        from stoker.operations import up
 
-        return await apply.plan(self._workspace, name, source, options)
+        return await up.plan(self._workspace, name, source, options)
 
     def prepare_up(
         self, name: str, source: Source, options: Options = _DEFAULTS
     ) -> AbstractAsyncContextManager[Pending]:
         """Hold the stack and plan, so that the plan can be looked at before it is applied."""
-        from stoker.operations import apply
+        from stoker.operations import up
 
-        return apply.prepare_up(self._workspace, name, source, options)
+        return up.prepare_up(self._workspace, name, source, options)
 
     async def save_plan(
         self, name: str, source: Source, options: Options = _DEFAULTS
@@ -183,9 +183,9 @@ class Stacks:
 
     def prepare_rollback(self, name: str) -> AbstractAsyncContextManager[Pending]:
         """As `prepare_up`, with the last template that was applied in full."""
-        from stoker.operations import apply
+        from stoker.operations import up
 
-        return apply.prepare_rollback(self._workspace, name)
+        return up.prepare_rollback(self._workspace, name)
 
     def prepare_down(
         self,
@@ -199,7 +199,7 @@ class Stacks:
 
         With `foresee`, the cloud is asked for the plan's `blockers`: a request or two a resource.
         """
-        from stoker.operations.delete import prepare_down
+        from stoker.operations.down import prepare_down
 
         return prepare_down(self._workspace, name, retain, remove_blockers, foresee=foresee)
 
@@ -277,7 +277,7 @@ class Stacks:
         from stoker.engine.apply.actions import find_drift
 
         cloud = await self._workspace.connect()
-        stack = self._workspace.find_bound(cloud, name)
+        stack = self._workspace.find_in_project(cloud, name)
         return await find_drift(self._workspace.session(stack, cloud))
 
     # Steering a run, from any process.

@@ -17,10 +17,10 @@ routes = Routes()
 
 
 @routes.on("POST", PROJECT + "/stacks/preview")
-def of_create(call: Call) -> Value:
+def preview_create(call: Call) -> Value:
     name, terms, source = inputs.stack_name(call), inputs.terms(call), inputs.source(call)
     with template_errors.about(source, call.app.region):
-        preview = previews.of_create(call.app, call.caller, name, source)
+        preview = previews.preview_create(call.app, call.caller, name, source)
 
     def listed(resources: list[PreviewedResource]) -> list[Value]:
         """A nested stack is a list of its own."""
@@ -54,11 +54,11 @@ def of_create(call: Call) -> Value:
 
 
 @routes.on("PUT PATCH", STACK + "/preview")
-def of_update(call: Call, stack_name: str, stack_id: str) -> Value:
+def preview_update(call: Call, stack_name: str, stack_id: str) -> Value:
     place, terms = addressed(call, stack_name, stack_id), inputs.terms(call)
     nested, source = call.request.query.flag("show_nested"), inputs.source(call, place)
     with template_errors.about(source, call.app.region):
-        preview = previews.of_update(call.app, call.caller, place, source, terms.repair)
+        preview = previews.preview_update(call.app, call.caller, place, source, terms.repair)
     changes: dict[str, list[Value]] = {
         outcome: [] for outcome in ("unchanged", "updated", "replaced", "added", "deleted")
     }

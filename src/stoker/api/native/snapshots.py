@@ -21,7 +21,7 @@ def create(call: Call, stack_name: str, stack_id: str) -> Value:
 
 @routes.on("GET", STACK + "/snapshots")
 def index(call: Call, stack_name: str, stack_id: str) -> Value:
-    found = snapshots.of(call.app, addressed(call, stack_name, stack_id))
+    found = snapshots.list_all(call.app, addressed(call, stack_name, stack_id))
     return {"snapshots": [_shown(call, each) for each in found]}
 
 

@@ -11,11 +11,11 @@ from stoker.model.errors import Refused
 from stoker.model.instance import Action
 from stoker.model.stack import Source
 from stoker.model.values import Value
-from stoker.operations.adopt import ExistingObject, ExistingStack, IdSource, Intake, adoption_lock
-from stoker.operations.apply import learn_zones
+from stoker.operations.adopt import Adoption, ExistingObject, ExistingStack, IdSource, adoption_lock
 from stoker.operations.from_heat import heat_api
 from stoker.operations.from_heat.heat_api import HeatStack
 from stoker.operations.run import new_stack
+from stoker.operations.up import load_zones
 from stoker.operations.workspace import Workspace
 from stoker.resources import from_heat
 from stoker.template import gather
@@ -37,7 +37,7 @@ async def import_stack(
     async with AsyncExitStack() as held:
         writer = held.enter_context(store.hold(cloud.project_id, cloud.region, name))
         await held.enter_async_context(adoption_lock(store, cloud.project_id, cloud.region))
-        if any(not each.deleted_at for each in workspace.bound(cloud, name)):
+        if any(not each.deleted_at for each in workspace.stacks_named(cloud, name)):
             raise Refused(
                 f"Stoker already has a stack named {name}.",
                 hint=f"To import it again, first: stoker state forget {name}",
@@ -50,8 +50,8 @@ async def import_stack(
         stack.id, stack.tags = theirs.id, list(listed.get("tags") or ())
         stack.cloud, stack.project_name = cloud.name, cloud.project_name
         session = workspace.session(stack, cloud)
-        await learn_zones(session, source)
-        intake = Intake(store, session, source, _HeatIds(theirs))
+        await load_zones(session, source)
+        intake = Adoption(store, session, source, _HeatIds(theirs))
         await intake.run()
         await intake.read_outputs(intake.root)
         _save_stack(session, source, intake.root)
@@ -75,7 +75,7 @@ def _save_stack(session: Session, source: Source, root: Scope) -> None:
 
 class _HeatIds(IdSource):
     reason = _REASON
-    made_them = True
+    created_objects = True
 
     def __init__(self, theirs: HeatStack) -> None:
         self._stacks = {"": theirs}

@@ -55,9 +55,9 @@ async def prepare_down(
     A resource that a policy retains blocks those that it needs, unless `retain_needed` keeps them.
     """
     cloud = await workspace.connect()
-    name = workspace.find_bound(cloud, name, deleted=True).name
+    name = workspace.find_in_project(cloud, name, deleted=True).name
     with workspace.store.hold(cloud.project_id, cloud.region, name) as writer:
-        stack = workspace.find_bound(cloud, name, deleted=True)
+        stack = workspace.find_in_project(cloud, name, deleted=True)
         session = workspace.session(stack, cloud, deleted_with)
         holders, needed = _needs_of_retained(session)
         retain = [*retain, *holders, *(needed if retain_needed else ())]

@@ -32,7 +32,7 @@ from stoker.template import needs_zones
 
 async def plan(workspace: Workspace, name: str, source: Source, options: Options) -> Plan:
     cloud = await workspace.connect()
-    session = workspace.session(stack_for(workspace, cloud, name), cloud)
+    session = workspace.session(find_or_new_stack(workspace, cloud, name), cloud)
     return (await make_draft(workspace, session, source, options)).plan
 
 
@@ -42,7 +42,7 @@ async def prepare_up(
 ) -> AsyncIterator["PendingUp"]:
     cloud = await workspace.connect()
     with workspace.store.hold(cloud.project_id, cloud.region, name) as writer:
-        session = workspace.session(stack_for(workspace, cloud, name), cloud)
+        session = workspace.session(find_or_new_stack(workspace, cloud, name), cloud)
         action = Action.UPDATE if session.detail.last_good else Action.CREATE
         drafted = await make_draft(workspace, session, source, options)
         yield PendingUp(workspace, cloud, writer, session, drafted, options, action)
@@ -51,9 +51,9 @@ async def prepare_up(
 @asynccontextmanager
 async def prepare_rollback(workspace: Workspace, name: str) -> AsyncIterator["PendingUp"]:
     cloud = await workspace.connect()
-    name = workspace.find_bound(cloud, name).name
+    name = workspace.find_in_project(cloud, name).name
     with workspace.store.hold(cloud.project_id, cloud.region, name) as writer:
-        session = workspace.session(workspace.find_bound(cloud, name), cloud)
+        session = workspace.session(workspace.find_in_project(cloud, name), cloud)
         if session.detail.last_good is None:
             raise Refused(
                 f"Stack {name} has never been complete, so there is nothing to go back to.",
@@ -93,11 +93,11 @@ async def _prepared(session: Session, request: PlanRequest) -> PreparedPlan:
     stack = session.stack
     if stack.action is Action.SUSPEND:
         raise Refused(f"Stack {stack.name} is suspended.", hint="Resume it, or delete it.")
-    await learn_zones(session, request.source)
+    await load_zones(session, request.source)
     return await draft_noting_absent_inputs(session, request, new=stack.revision == 0)
 
 
-async def learn_zones(session: Session, source: Source) -> None:
+async def load_zones(session: Session, source: Source) -> None:
     if needs_zones(source):
         session.zones = await _zones(session.cloud()) or session.zones
 
@@ -109,8 +109,8 @@ async def _zones(cloud: Cloud) -> list[str]:
     return [zone["zoneName"] for zone in reply.json["availabilityZoneInfo"]]
 
 
-def stack_for(workspace: Workspace, cloud: Connection, name: str) -> Stack:
-    living = [each for each in workspace.bound(cloud, name) if not each.deleted_at]
+def find_or_new_stack(workspace: Workspace, cloud: Connection, name: str) -> Stack:
+    living = [each for each in workspace.stacks_named(cloud, name) if not each.deleted_at]
     return living[-1] if living else new_stack(cloud, name)
 
 
