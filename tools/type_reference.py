@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 
 from stoker.operations.type_reference import SUPPORT, PropertyInfo
-from stoker.operations.type_reference.describing import PROVEN
+from stoker.operations.type_reference.type_info import PROVEN
 from stoker.resources import catalogue
 from stoker.stacks import Stacks, TypeInfo
 

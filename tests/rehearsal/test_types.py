@@ -8,7 +8,7 @@ import pytest
 import yaml
 from jsonschema import Draft7Validator
 
-from stoker.operations.type_reference.describing import PROVEN
+from stoker.operations.type_reference.type_info import PROVEN
 from stoker.stacks import Stacks
 from tests.support.world import attr, hot, ref, resource
 from tools import type_reference

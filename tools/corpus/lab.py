@@ -22,7 +22,7 @@ from stoker.model.resource import GuestUrls
 from stoker.operations.down import prepare_down
 from stoker.operations.up import prepare_up
 from stoker.operations.workspace import Workspace
-from stoker.rehearsal.fake_guests import Cast
+from stoker.rehearsal.fake_guests import FakeGuests
 from stoker.sandbox import Sandbox
 from stoker.stacks import Options, StokerError
 from tools.corpus.entries import Entry, entries
@@ -59,7 +59,7 @@ class Result:
         return mine == theirs
 
 
-class Witness(Cast):
+class Witness(FakeGuests):
     """A transport and an observer, which notes what the cloud refuses."""
 
     def __init__(self, transport) -> None:
@@ -83,7 +83,7 @@ async def attempt(entry: Entry, account: dict, transport, services: Set[str]) ->
     async with await connect(account, transport=witness) as cloud:
         workspace = Workspace("sqlite://", cloud=cloud)
         workspace.guest_urls = GuestUrls(_NOBODY, _NOBODY)
-        cast = asyncio.create_task(witness.play_along(workspace, _STACK))
+        cast = asyncio.create_task(witness.respond(workspace, _STACK))
         try:
             async with prepare_up(workspace, _STACK, entry.source(), Options()) as pending:
                 up = await pending.apply(observer=witness, timeout=600)

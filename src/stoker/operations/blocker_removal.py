@@ -15,7 +15,7 @@ from stoker.sweep.blocker_selector import BlockerSelector
 from stoker.sweep.owners import stoker_stack
 
 
-class Unblocking:
+class BlockerRemoval:
     def __init__(
         self,
         workspace: Workspace,

@@ -31,7 +31,7 @@ from stoker.operations.run import run, target_of
 from stoker.operations.workspace import Workspace
 
 if TYPE_CHECKING:
-    from stoker.operations.blocker_removal import Unblocking
+    from stoker.operations.blocker_removal import BlockerRemoval
 
 _ITS_STACK_DECIDES = "What belongs to a stack is removed by changing or deleting that stack."
 _LOOK_AHEAD_AFTER = 3.0
@@ -86,7 +86,7 @@ class PendingDown(Pending):
         self._cloud = cloud
         self._writer = writer
         self._retain = retain
-        self._unblocking: Unblocking | None = None
+        self._unblocking: BlockerRemoval | None = None
         self._has_foreseen = False
         self._retained_paths = self._let_go_earlier()
         inventory, doomed = session.inventory, list(session.inventory)
@@ -123,7 +123,7 @@ class PendingDown(Pending):
         self._has_foreseen = True
 
     async def plan_to_remove(self, ids: Sequence[str]) -> None:
-        from stoker.operations.blocker_removal import Unblocking
+        from stoker.operations.blocker_removal import BlockerRemoval
 
         plan, secrets = self.plan, self.session.secrets_in_project()
         # A blocker may be named as the plan shows it, with the secret part of its ID masked.
@@ -145,7 +145,7 @@ class PendingDown(Pending):
             if blocker.stack:
                 raise Refused(f"The {blocker}, will not be removed.", hint=_ITS_STACK_DECIDES)
         if named:
-            self._unblocking = Unblocking(self._workspace, self._cloud, self.session, named)
+            self._unblocking = BlockerRemoval(self._workspace, self._cloud, self.session, named)
             plan.removals = [*await self._unblocking.plan(), *plan.removals]
         left = {path: [e for e in each if e.id not in ids] for path, each in plan.blockers.items()}
         plan.blockers = {path: blockers for path, blockers in left.items() if blockers}

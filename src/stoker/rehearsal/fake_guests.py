@@ -10,7 +10,7 @@ from stoker.operations.workspace import Workspace
 _CUE_SECONDS = 1.0
 
 
-class Cast(Observer):
+class FakeGuests(Observer):
     def __init__(self) -> None:
         self._paused: list[str] = []
 
@@ -18,7 +18,7 @@ class Cast(Observer):
         if "paused until Hook" in event.reason:
             self._paused.append(event.path)
 
-    async def play_along(self, workspace: Workspace, stack: str) -> None:
+    async def respond(self, workspace: Workspace, stack: str) -> None:
         """Until it is cancelled, beside the runs that it observes."""
         store = workspace.store
         shelf = store.shelf((await workspace.connect()).project_id)

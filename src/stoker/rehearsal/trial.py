@@ -19,7 +19,7 @@ from stoker.operations.pending import Options
 from stoker.operations.up import prepare_up
 from stoker.rehearsal.assumptions import Assuming
 from stoker.rehearsal.environment import STACK, Stage
-from stoker.rehearsal.fake_guests import Cast
+from stoker.rehearsal.fake_guests import FakeGuests
 from stoker.rehearsal.leftovers import leftovers, spared_volumes
 from stoker.rehearsal.template_scan import Survey
 from stoker.report_data import ReportBuilder
@@ -33,7 +33,7 @@ _REQUEST = re.compile(r", req-[0-9a-f-]{36}")
 _ON_A_NETWORK = ("server", "port", "subnet")
 
 
-class Performance(Cast):
+class Performance(FakeGuests):
     """It adds what it finds to the rehearsal. A template that cannot be planned is raised."""
 
     def __init__(self, stage: Stage, survey: Survey, rehearsal: Rehearsal) -> None:
@@ -56,7 +56,7 @@ class Performance(Cast):
                 self._assuming.assume(premise)
         await stage.connect()
         self._is_calm = schedule is None
-        cast = asyncio.create_task(self.play_along(stage, STACK))
+        cast = asyncio.create_task(self.respond(stage, STACK))
         try:
             up = await self._through_faults(lambda: self._up(source), schedule and f"up {schedule}")
             reports, turned_at = ReportBuilder(stage), now()

@@ -7,7 +7,7 @@ from stoker.model.plan import Change, PropertyChange
 from stoker.model.report_data import ReportData, RunTimeline, Span
 from stoker.model.values import MASK, Value, display
 from stoker.report.text import short_path, visible
-from stoker.report.values import difference, spread, without_unset
+from stoker.report.values import difference, without_unset, yaml_like_lines
 
 _MOST_LINES = 200
 
@@ -73,7 +73,7 @@ def _change(change: Change) -> Value:
 def _property(change: PropertyChange, is_new: bool) -> Value:
     before, after = without_unset(change.before), without_unset(change.after)
     if is_new:
-        lines = [] if after in (None, [], {}) else [(" ", each) for each in spread(after)]
+        lines = [] if after in (None, [], {}) else [(" ", each) for each in yaml_like_lines(after)]
     elif before == after == MASK:
         lines = [("@", "a secret that changes")]
     else:

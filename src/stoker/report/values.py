@@ -16,7 +16,9 @@ def literal(value: Value, indent: int | None = None) -> str:
 
 def difference(before: Value, after: Value) -> list[tuple[str, str]]:
     """Each line with its sign: `+`, `-`, a space, or `@` where lines are left out."""
-    old, new = ([] if each in (None, [], {}) else list(spread(each)) for each in (before, after))
+    old, new = (
+        [] if each in (None, [], {}) else list(yaml_like_lines(each)) for each in (before, after)
+    )
     lines = islice(unified_diff(old, new, n=2, lineterm=""), 3, None)
     return [(line[0], "" if line[0] == "@" else line[1:]) for line in lines]
 
@@ -34,7 +36,7 @@ def is_long(value: Value) -> bool:
     return len(literal(value)) > _SHORT
 
 
-def spread(value: Value, label: str = "", indent: str = "") -> Iterator[str]:
+def yaml_like_lines(value: Value, label: str = "", indent: str = "") -> Iterator[str]:
     """Like YAML, so that a script deep inside a map is still compared line by line."""
     inner = indent + "  " if label else indent
     if isinstance(value, str) and ("\n" in value or not label):
@@ -44,9 +46,9 @@ def spread(value: Value, label: str = "", indent: str = "") -> Iterator[str]:
         yield from [indent + label] if label else []
         if isinstance(value, dict):
             for key in sorted(value, key=str):
-                yield from spread(value[key], f"{key}:", inner)
+                yield from yaml_like_lines(value[key], f"{key}:", inner)
         else:
             for item in value:
-                yield from spread(item, "•", inner)
+                yield from yaml_like_lines(item, "•", inner)
     else:
         yield f"{indent}{label} {literal(value)}" if label else literal(value)

@@ -128,13 +128,13 @@ class Stacks:
 
     def types(self) -> builtins.list[TypeInfo]:
         """Every resource type that this installation knows, by name."""
-        from stoker.operations.type_reference.describing import describe
+        from stoker.operations.type_reference.type_info import describe
 
         catalogue = self._workspace.catalogue
         return [describe(catalogue, name) for name in catalogue.names()]
 
     def describe_type(self, name: str) -> TypeInfo:
-        from stoker.operations.type_reference.describing import describe
+        from stoker.operations.type_reference.type_info import describe
 
         return describe(self._workspace.catalogue, name)
 

@@ -13,9 +13,9 @@ from stoker.cli.terminal import Line, err, out
 from stoker.cli.views.diagnostics import diagnostic_lines
 from stoker.model.plan import Link
 from stoker.model.report_data import ReportData
-from stoker.report.chain import chain
 from stoker.report.diagrams import dot, mermaid
 from stoker.report.page import page
+from stoker.report.wait_chain import wait_chain
 from stoker.stacks import Stacks
 
 _FORMATS = {"html": page, "dot": dot, "mermaid": mermaid}
@@ -82,14 +82,14 @@ async def command(
 
 
 def _explain(picture: ReportData, waiter: str, awaited: str, *, as_json: bool) -> int:
-    links = chain(picture, waiter, awaited)
+    links = wait_chain(picture, waiter, awaited)
     if as_json:
         out.json([asdict(each) for each in links])
     elif links:
         out.lines(_chain_lines(links))
     else:
         out.line((waiter, "strong"), " does not wait for ", (awaited, "strong"), ".")
-        if opposite := chain(picture, awaited, waiter):
+        if opposite := wait_chain(picture, awaited, waiter):
             out.lines([["It is the other way round:"], [], *_chain_lines(opposite)])
     return 0 if links else 1
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from stoker.cli.terminal import Line, Span
 from stoker.cli.views.text import count
 from stoker.model.values import MASK, Value
-from stoker.report.values import difference, is_long, literal, spread, without_unset
+from stoker.report.values import difference, is_long, literal, without_unset, yaml_like_lines
 
 _INDENT = "      "
 _PREVIEW_LINES = 12
@@ -20,7 +20,7 @@ def value_lines(name: str, value: Value) -> Iterator[Line]:
         yield [label, " ", _span(value)]
         return
     yield [label]
-    lines = list(spread(value))
+    lines = list(yaml_like_lines(value))
     yield from ([_INDENT, "  ", line] for line in lines[:_PREVIEW_LINES])
     if len(lines) > _PREVIEW_LINES:
         yield [_INDENT, (f"  … {count(len(lines) - _PREVIEW_LINES, 'more line')}", "dim")]

@@ -11,7 +11,7 @@ _Moment = tuple[str, bool]
 """A path, and whether it is that resource's completion and not its start."""
 
 
-def chain(picture: ReportData, waiter: str, awaited: str) -> list[Link]:
+def wait_chain(picture: ReportData, waiter: str, awaited: str) -> list[Link]:
     """The shortest chain of waits, or none if `waiter` does not wait for `awaited`."""
     paths = [each.path for each in picture.resources]
     for path in (waiter, awaited):
