@@ -5,10 +5,10 @@ from dataclasses import asdict
 import pytest
 
 from stoker.guests import keys
-from stoker.guests.keys import Key, Purpose
+from stoker.guests.keys import GuestKey, Purpose
 from stoker.store import Store
 
-KEY = Key(
+KEY = GuestKey(
     id="a" * 32,
     secret="b" * 40,
     purpose="read",

@@ -15,7 +15,7 @@ from stoker.service.errors import bad_request
 if TYPE_CHECKING:
     from stoker.service.app import ServiceApp
     from stoker.service.credentials import Caller
-    from stoker.service.guests import Guests, Key
+    from stoker.service.guests import GuestKey, Guests
 
 _DEEPEST = 100
 _MOST_FIELDS = 2000
@@ -115,7 +115,7 @@ class Call:
 class GuestCall:
     request: Request
     guests: "Guests"
-    key: "Key"
+    key: "GuestKey"
 
 
 class Document(dict[str, Value]):

@@ -22,7 +22,7 @@ from stoker.model.errors import StateError, StokerError
 from stoker.service.app import request_id
 from stoker.service.credentials import Caller
 from stoker.service.errors import Fault, bad_request
-from stoker.service.guests import TOKEN_PREFIX, Guests, Key
+from stoker.service.guests import TOKEN_PREFIX, GuestKey, Guests
 
 if TYPE_CHECKING:
     from stoker.api.users import Users
@@ -113,8 +113,10 @@ class Gateway:
             request.body = request.body or await _read(wire, most)
             return await self._lanes.run(partial(_carry_out, route, call, parts))
 
-    async def _identify(self, wire: web.Request, request: Request, visit: Visit) -> Caller | Key:
-        who: Caller | Key | None = None
+    async def _identify(
+        self, wire: web.Request, request: Request, visit: Visit
+    ) -> Caller | GuestKey:
+        who: Caller | GuestKey | None = None
         if (token := request.headers.get("X-Auth-Token", "")).startswith(TOKEN_PREFIX):
             who = await self._look_up(partial(self._guests.by_token, token))
         elif token and self._users:
@@ -125,30 +127,30 @@ class Gateway:
             raise Fault("HTTPUnauthorized", "The request you have made requires authentication.")
         return who
 
-    async def _signer(self, wire: web.Request, request: Request) -> Caller | Key:
+    async def _signer(self, wire: web.Request, request: Request) -> Caller | GuestKey:
         """A signature may cover the body, so that is read first."""
         request.body = await _read(wire, _GUEST_BYTES)
 
-        def guest() -> Key | None:
+        def guest() -> GuestKey | None:
             if not (request.form.get("Signature") or "Authorization" in request.headers):
                 raise Fault("HTTPUnauthorized", "The request has neither a token nor a signature.")
             return self._guests.by_signature(
                 request.method, request.target, request.headers, request.form.last, request.body
             )
 
-        who: Caller | Key | None = await self._look_up(guest)
+        who: Caller | GuestKey | None = await self._look_up(guest)
         if who is None and self._users:
             who = await self._users.by_signature(request)
         if who is None:
             raise Fault("SignatureDoesNotMatch", "The signature is wrong, or its key has ended.")
         return who
 
-    async def _look_up(self, find: Callable[[], Key | None]) -> Key | None:
+    async def _look_up(self, find: Callable[[], GuestKey | None]) -> GuestKey | None:
         async with self._lanes.turn("strangers"):
             return await self._lanes.run(find)
 
 
-def _guest_route(method: str, path: str, key: Key) -> tuple[Route, dict[str, str]]:
+def _guest_route(method: str, path: str, key: GuestKey) -> tuple[Route, dict[str, str]]:
     try:
         route, parts = guests.routes.match(method, path)
     except Fault:

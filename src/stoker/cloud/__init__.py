@@ -1,15 +1,15 @@
 """One authenticated connection: catalog, transport, error classes, pacing, paging and waiting."""
 
 from stoker.cloud.connection import Connection, connect
-from stoker.cloud.error_table import Row, Verdict, add_rows
+from stoker.cloud.error_table import ErrorKind, ErrorRule, add_rows
 from stoker.cloud.transport import Tls, Transport, http_transport
 
 __all__ = [
     "Connection",
-    "Row",
+    "ErrorKind",
+    "ErrorRule",
     "Tls",
     "Transport",
-    "Verdict",
     "add_rows",
     "connect",
     "http_transport",

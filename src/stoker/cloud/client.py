@@ -7,12 +7,12 @@ from functools import partial
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from stoker.cloud.channel import Call, Channel
+from stoker.cloud.channel import Channel, ServiceRequest
 from stoker.cloud.not_found import is_gone
 from stoker.cloud.paging import next_query
-from stoker.cloud.services import Service, Version, parse_version
-from stoker.cloud.session import Session
-from stoker.cloud.shared import Shared
+from stoker.cloud.services import Microversion, ServiceInfo, parse_version
+from stoker.cloud.session import TokenSession
+from stoker.cloud.shared_task import SharedTask
 from stoker.cloud.transport import Transport
 from stoker.model.cloud import Collection, Json, Query, Reply
 from stoker.model.errors import CloudError, Forbidden, Gone, Invalid, NotReady
@@ -23,21 +23,21 @@ _CLIENT_ID = "5f0c3a52-7b1e-4c59-9d55-73746f6b6572"
 """Zaqar uses it to keep a client from reading its own messages, and Stoker posts none."""
 
 
-class Client:
+class ServiceClient:
     def __init__(
         self,
-        service: Service,
+        service: ServiceInfo,
         endpoint: str,
         transport: Transport,
-        session: Session,
+        session: TokenSession,
         patience: float,
     ) -> None:
         self._service = service
         self._endpoint = endpoint
         self._root = service.root(endpoint)
         self._channel = Channel(service, self._root, transport, session, patience)
-        self._versions = Shared(self._discover_versions)
-        self._extensions = Shared(self._discover_extensions)
+        self._versions = SharedTask(self._discover_versions)
+        self._extensions = SharedTask(self._discover_extensions)
 
     def close(self) -> None:
         self._versions.cancel()
@@ -75,7 +75,7 @@ class Client:
                     service=self._service.type,
                 )
             sent[name.lower()] = value
-        call = Call(
+        call = ServiceRequest(
             method,
             path,
             (self._url(path, query),),
@@ -177,14 +177,14 @@ class Client:
         oldest, newest = versions
         return self._service.microversion_headers(max(oldest, min(wanted, newest)))
 
-    async def _discover_versions(self) -> tuple[Version, Version] | None:
+    async def _discover_versions(self) -> tuple[Microversion, Microversion] | None:
         urls = self._service.version_documents(self._endpoint)
         # The root may be closed to us, or be a web server's welcome page.
         with suppress(Forbidden, Invalid):
-            reply = await self._channel.send(Call("GET", "/", urls))
+            reply = await self._channel.send(ServiceRequest("GET", "/", urls))
             if versions := self._service.version_range(reply.json):
                 return versions
-        reply = await self._channel.send(Call("GET", "/", urls[::-1]))
+        reply = await self._channel.send(ServiceRequest("GET", "/", urls[::-1]))
         return self._service.version_range(reply.json)
 
     async def _discover_extensions(self) -> frozenset[str]:

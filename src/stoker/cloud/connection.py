@@ -3,11 +3,11 @@
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, Self
 
-from stoker.cloud.client import Client
-from stoker.cloud.keystone import SignIn
+from stoker.cloud.client import ServiceClient
+from stoker.cloud.keystone import Authenticator
 from stoker.cloud.services import service_of
-from stoker.cloud.session import Session
-from stoker.cloud.settings import Settings, load_settings
+from stoker.cloud.session import TokenSession
+from stoker.cloud.settings import CloudSettings, load_settings
 from stoker.cloud.token import Token
 from stoker.cloud.transport import Transport, http_transport
 from stoker.cloud.watcher import Watcher
@@ -31,7 +31,7 @@ async def connect(
     connection, so it can be shared.
     """
     if isinstance(cloud, Mapping):
-        settings = Settings(str(cloud.get("name", "default")), cloud)
+        settings = CloudSettings(str(cloud.get("name", "default")), cloud)
     else:
         settings = load_settings(cloud, region)
     close_transport = None
@@ -39,8 +39,8 @@ async def connect(
         transport = own = http_transport(settings.tls, settings.timeout)
         close_transport = own.close
     try:
-        sign_in = SignIn(settings, transport, ready_timeout)
-        session = Session(await sign_in.first(), sign_in.again)
+        sign_in = Authenticator(settings, transport, ready_timeout)
+        session = TokenSession(await sign_in.first(), sign_in.again)
         region = region or settings.region
         return Connection(settings, session, transport, region, ready_timeout, close_transport)
     except BaseException:
@@ -54,8 +54,8 @@ class Connection:
 
     def __init__(
         self,
-        settings: Settings,
-        session: Session,
+        settings: CloudSettings,
+        session: TokenSession,
         transport: Transport,
         region: str | None,
         ready_timeout: float,
@@ -67,7 +67,7 @@ class Connection:
         self._region = _choose_region(settings.name, session.token, region)
         self._ready_timeout = ready_timeout
         self._close_transport = close_transport
-        self._clients: dict[str, Client] = {}
+        self._clients: dict[str, ServiceClient] = {}
         self._watchers: dict[Collection, Watcher] = {}
         self._regions = {self._region: self}
 
@@ -88,8 +88,8 @@ class Connection:
         the name, interface and endpoint overrides. Its credentials are never used.
         """
         entry = {key: value for key, value in (settings or {}).items() if key != "auth"}
-        own = Settings(str(entry.get("name", "default")), entry)
-        session = Session(Token.parse(token, body), None)
+        own = CloudSettings(str(entry.get("name", "default")), entry)
+        session = TokenSession(Token.parse(token, body), None)
         return cls(own, session, transport, region or own.region, ready_timeout)
 
     @property
@@ -185,7 +185,7 @@ class Connection:
                 for key, value in self._settings.entry.items()
                 if not key.endswith(("_endpoint", "_endpoint_override"))
             }
-            settings = Settings(self.name, entry)
+            settings = CloudSettings(self.name, entry)
             other = Connection(settings, self._session, self.transport, region, self._ready_timeout)
             other._regions = self._regions
             self._regions[region] = other
@@ -208,7 +208,7 @@ class Connection:
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    def _client(self, service: str) -> Client:
+    def _client(self, service: str) -> ServiceClient:
         known = service_of(service)
         if known.type not in self._clients:
             endpoint = self.endpoint(service)
@@ -219,7 +219,7 @@ class Connection:
                     hint="`openstack catalog list` shows what the cloud offers.",
                     service=known.type,
                 )
-            self._clients[known.type] = Client(
+            self._clients[known.type] = ServiceClient(
                 known, endpoint, self.transport, self._session, self._ready_timeout
             )
         return self._clients[known.type]

@@ -4,9 +4,9 @@ import asyncio
 import json
 from typing import Any
 
-from stoker.cloud.channel import Call, Channel
+from stoker.cloud.channel import Channel, ServiceRequest
 from stoker.cloud.services import service_of
-from stoker.cloud.settings import Settings
+from stoker.cloud.settings import CloudSettings
 from stoker.cloud.token import Token
 from stoker.cloud.transport import Transport
 from stoker.model.cloud import Json
@@ -28,8 +28,8 @@ _WHAT_TO_CHECK = {
 }
 
 
-class SignIn:
-    def __init__(self, settings: Settings, transport: Transport, ready_timeout: float) -> None:
+class Authenticator:
+    def __init__(self, settings: CloudSettings, transport: Transport, ready_timeout: float) -> None:
         self._settings = settings
         self._auth = settings.auth
         self._transport = transport
@@ -67,11 +67,11 @@ class SignIn:
         if given and not self._scope():
             # With no project to change to, the token is used as it is.
             headers = {"x-auth-token": given, "x-subject-token": given}
-            call = Call("GET", "/auth/tokens", (url,), headers)
+            call = ServiceRequest("GET", "/auth/tokens", (url,), headers)
         else:
             body = json.dumps({"auth": self._request()}).encode()
             headers = {"content-type": "application/json"}
-            call = Call("POST", "/auth/tokens", (url,), headers, body, writes=False)
+            call = ServiceRequest("POST", "/auth/tokens", (url,), headers, body, writes=False)
         try:
             reply = await Channel(_KEYSTONE, self._url, self._transport, None, patience).send(call)
         except (AuthenticationFailed, Forbidden, Gone, Invalid) as error:
@@ -181,7 +181,7 @@ class SignIn:
         return Token.parse(state["auth_token"], state["body"])
 
 
-def _load_plugin(settings: Settings) -> Any:
+def _load_plugin(settings: CloudSettings) -> Any:
     from keystoneauth1 import loading
 
     given = {**settings.entry, **settings.auth}

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 from urllib.parse import urlsplit
 
-Version: TypeAlias = tuple[int, int]
+Microversion: TypeAlias = tuple[int, int]
 
 _VERSION_SEGMENT = re.compile(r"/v\d+(\.\d+)?(?=/|$)")
 _VERSION = re.compile(r"v?(\d+)\.(\d+)")
 
 
 @dataclass(frozen=True, slots=True)
-class Service:
+class ServiceInfo:
     type: str
     title: str
     version: str | None = None
@@ -42,7 +42,7 @@ class Service:
         base, _ = _around_version(endpoint)
         return (f"{base}/", f"{base}/{self.version}/") if self.version else (f"{base}/",)
 
-    def version_range(self, document: Any) -> tuple[Version, Version] | None:
+    def version_range(self, document: Any) -> tuple[Microversion, Microversion] | None:
         """The oldest and newest microversion in a version document."""
         if not isinstance(document, dict):
             return None
@@ -59,7 +59,7 @@ class Service:
                 ranges.append((parse_version(entry.get("min_version")) or (newest[0], 0), newest))
         return max(ranges, key=lambda found: found[1], default=None)
 
-    def microversion_headers(self, version: Version) -> dict[str, str]:
+    def microversion_headers(self, version: Microversion) -> dict[str, str]:
         text = f"{version[0]}.{version[1]}"
         headers = {"openstack-api-version": f"{self.microversion_name} {text}"}
         if self.microversion_header:
@@ -68,30 +68,30 @@ class Service:
 
 
 _SERVICES = (
-    Service("identity", "Keystone", "v3"),
-    Service("network", "Neutron", "v2.0"),
-    Service("compute", "Nova", "v2.1", (), "compute", "x-openstack-nova-api-version"),
-    Service(
+    ServiceInfo("identity", "Keystone", "v3"),
+    ServiceInfo("network", "Neutron", "v2.0"),
+    ServiceInfo("compute", "Nova", "v2.1", (), "compute", "x-openstack-nova-api-version"),
+    ServiceInfo(
         "block-storage", "Cinder", "v3", ("volumev3", "volumev2", "volume", "block-store"), "volume"
     ),
-    Service("image", "Glance", "v2"),
-    Service("load-balancer", "Octavia", "v2"),
-    Service("object-store", "Swift"),
-    Service("dns", "Designate", "v2"),
-    Service("key-manager", "Barbican", "v1", (), "key-manager"),
-    Service("orchestration", "the orchestration service"),
-    Service("cloudformation", "the CloudFormation service"),
-    Service("alarming", "Aodh", "v2", ("alarm",)),
-    Service("workflow", "Mistral", "v2", ("workflowv2",)),
-    Service("message", "Zaqar", "v2", ("messaging",), names_client=True),
-    Service(
+    ServiceInfo("image", "Glance", "v2"),
+    ServiceInfo("load-balancer", "Octavia", "v2"),
+    ServiceInfo("object-store", "Swift"),
+    ServiceInfo("dns", "Designate", "v2"),
+    ServiceInfo("key-manager", "Barbican", "v1", (), "key-manager"),
+    ServiceInfo("orchestration", "the orchestration service"),
+    ServiceInfo("cloudformation", "the CloudFormation service"),
+    ServiceInfo("alarming", "Aodh", "v2", ("alarm",)),
+    ServiceInfo("workflow", "Mistral", "v2", ("workflowv2",)),
+    ServiceInfo("message", "Zaqar", "v2", ("messaging",), names_client=True),
+    ServiceInfo(
         "container-infrastructure-management",
         "Magnum",
         "v1",
         ("container-infrastructure", "container-infra"),
         "container-infra",
     ),
-    Service(
+    ServiceInfo(
         "shared-file-system",
         "Manila",
         "v2",
@@ -99,21 +99,21 @@ _SERVICES = (
         "shared-file-system",
         "x-openstack-manila-api-version",
     ),
-    Service("database", "Trove", "v1.0"),
-    Service("reservation", "Blazar", "v1"),
-    Service("application-container", "Zun", "v1", ("container",), "container"),
-    Service(
+    ServiceInfo("database", "Trove", "v1.0"),
+    ServiceInfo("reservation", "Blazar", "v1"),
+    ServiceInfo("application-container", "Zun", "v1", ("container",), "container"),
+    ServiceInfo(
         "baremetal", "Ironic", "v1", ("bare-metal",), "baremetal", "x-openstack-ironic-api-version"
     ),
 )
 _BY_TYPE = {name: service for service in _SERVICES for name in service.types}
 
 
-def service_of(service_type: str) -> Service:
-    return _BY_TYPE.get(service_type) or Service(service_type, f"the {service_type} service")
+def service_of(service_type: str) -> ServiceInfo:
+    return _BY_TYPE.get(service_type) or ServiceInfo(service_type, f"the {service_type} service")
 
 
-def parse_version(text: object) -> Version | None:
+def parse_version(text: object) -> Microversion | None:
     match = _VERSION.fullmatch(text) if isinstance(text, str) else None
     return (int(match[1]), int(match[2])) if match else None
 

@@ -4,7 +4,7 @@ import asyncio
 import math
 from collections.abc import Awaitable, Callable
 
-from stoker.cloud.shared import Shared
+from stoker.cloud.shared_task import SharedTask
 from stoker.cloud.token import Token
 from stoker.model.errors import AuthenticationFailed
 
@@ -14,13 +14,13 @@ _RENEWAL_MARGIN = 120.0
 _REFUSAL_STANDS_FOR = 60.0
 
 
-class Session:
+class TokenSession:
     """Without `sign_in`, the token is somebody else's and cannot be renewed."""
 
     def __init__(self, token: Token, sign_in: Callable[[], Awaitable[Token]] | None) -> None:
         self.token = token
         self._sign_in = sign_in
-        self._renewal = Shared(self._renew)
+        self._renewal = SharedTask(self._renew)
         self._renew_at = self._next_renewal()
         self._refusal: tuple[float, AuthenticationFailed] | None = None
 

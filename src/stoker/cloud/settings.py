@@ -12,7 +12,7 @@ from typing import Any
 
 import yaml
 
-from stoker.cloud.services import Service
+from stoker.cloud.services import ServiceInfo
 from stoker.cloud.transport import Tls
 from stoker.model.errors import NotFound, StokerError
 
@@ -42,7 +42,7 @@ _HOW_TO_CONFIGURE = (
 
 
 @dataclass(frozen=True)
-class Settings:
+class CloudSettings:
     """A clouds.yaml entry, with the client's defaults."""
 
     name: str
@@ -92,16 +92,16 @@ class Settings:
         insecure = str(self.entry.get("insecure")).lower() in ("true", "yes", "1")
         return Tls(not (distrusted or insecure), path("cacert"), path("cert"), path("key"))
 
-    def interface(self, service: Service) -> str:
+    def interface(self, service: ServiceInfo) -> str:
         general = self.entry.get("interface") or self.entry.get("endpoint_type") or "public"
         return str(self._for_service(service, "interface") or general).removesuffix("URL")
 
-    def endpoint_override(self, service: Service) -> str | None:
+    def endpoint_override(self, service: ServiceInfo) -> str | None:
         return self._for_service(service, "endpoint_override") or self._for_service(
             service, "endpoint"
         )
 
-    def _for_service(self, service: Service, key: str) -> str | None:
+    def _for_service(self, service: ServiceInfo, key: str) -> str | None:
         keys = (f"{name.replace('-', '_')}_{key}" for name in service.types)
         return next((str(self.entry[key]) for key in keys if self.entry.get(key)), None)
 
@@ -115,7 +115,7 @@ def is_configured(name: str) -> bool:
     return True
 
 
-def load_settings(name: str | None, region: str | None) -> Settings:
+def load_settings(name: str | None, region: str | None) -> CloudSettings:
     """Read clouds.yaml, secure.yaml, vendor profiles and OS_* variables."""
     import openstack.config  # Slow, and not needed for a mapping.
     from keystoneauth1.exceptions import ClientException
@@ -148,7 +148,7 @@ def load_settings(name: str | None, region: str | None) -> Settings:
             "clouds.yaml is not laid out as expected.",
             hint="It needs a mapping `clouds`, with a mapping of settings for each cloud.",
         ) from error
-    settings = Settings(found.name, dict(found.config))
+    settings = CloudSettings(found.name, dict(found.config))
     if not name and "auth_url" not in settings.auth:
         choice = f" clouds.yaml has: {', '.join(known)}." if known else ""
         raise StokerError(f"No cloud is configured.{choice}", hint=_HOW_TO_CONFIGURE)
@@ -190,7 +190,7 @@ def _unknown_cloud(name: str, known: list[str], path: str | None) -> NotFound:
     )
 
 
-def _with_password(settings: Settings) -> Settings:
+def _with_password(settings: CloudSettings) -> CloudSettings:
     """Ask for a password that was left out, as the client does."""
     auth = settings.auth
     if settings.method != "password" or "password" in auth or "username" not in auth:
@@ -198,4 +198,4 @@ def _with_password(settings: Settings) -> Settings:
     if not (sys.stdin and sys.stdin.isatty()):
         return settings
     password = getpass.getpass(f"Password for {auth['username']} on {settings.name}: ")
-    return Settings(settings.name, {**settings.entry, "auth": {**auth, "password": password}})
+    return CloudSettings(settings.name, {**settings.entry, "auth": {**auth, "password": password}})

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from stoker.cloud.services import Service
+from stoker.cloud.services import ServiceInfo
 from stoker.model.errors import AuthenticationFailed
 
 
 @dataclass(frozen=True, slots=True)
-class Endpoint:
+class CatalogEndpoint:
     type: str
     interface: str
     region: str | None
@@ -27,7 +27,7 @@ class Token:
     roles: frozenset[str]
     lifetime: float
     """In seconds from its issue, so that it does not matter whether our clock agrees."""
-    endpoints: tuple[Endpoint, ...]
+    endpoints: tuple[CatalogEndpoint, ...]
 
     @classmethod
     def parse(cls, value: str, body: Mapping[str, Any]) -> "Token":
@@ -46,7 +46,7 @@ class Token:
             frozenset(role["name"] for role in token.get("roles", ())),
             _lifetime(token),
             tuple(
-                Endpoint(
+                CatalogEndpoint(
                     service["type"],
                     endpoint["interface"],
                     endpoint.get("region_id") or endpoint.get("region"),
@@ -63,7 +63,7 @@ class Token:
         offering = [each for each in placed if each.type != "identity"] or placed
         return sorted({str(each.region) for each in offering})
 
-    def endpoint(self, service: Service, interface: str, region: str) -> str | None:
+    def endpoint(self, service: ServiceInfo, interface: str, region: str) -> str | None:
         offered = [
             each
             for service_type in service.types

@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from stoker.cloud.client import Client
+from stoker.cloud.client import ServiceClient
 from stoker.model.clock import now
 from stoker.model.cloud import Collection, Json, Query
 from stoker.model.errors import Forbidden, Gone, Invalid
@@ -57,7 +57,7 @@ class _Waiter:
 
 
 class Watcher:
-    def __init__(self, client: Client, collection: Collection) -> None:
+    def __init__(self, client: ServiceClient, collection: Collection) -> None:
         self._client = client
         self._collection = collection
         self.waiters = 0

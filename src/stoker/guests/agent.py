@@ -14,8 +14,8 @@ from collections.abc import Iterator
 from stoker.guests import configs, keys, servers, urls
 from stoker.guests import user_data as formats
 from stoker.guests.identifiers import derived_id
-from stoker.guests.swift import Container
-from stoker.guests.uploads import Sender
+from stoker.guests.swift import GuestContainer
+from stoker.guests.uploads import SignalUrlRewriter
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.resource import Context
 from stoker.model.values import Properties, Unknown, Value
@@ -48,7 +48,7 @@ def preflight(ctx: Context) -> Iterator[PropertyIssue]:
     if not _has_agent(ctx):
         return
     # Many servers have this format only for cloud-init's sake. It is a deployment that is refused.
-    yield from urls.advice(ctx, prefer_swift=_prefers_swift(ctx), if_no_way="warning")
+    yield from urls.plan_issues(ctx, prefer_swift=_prefers_swift(ctx), if_no_way="warning")
     if ctx.properties["software_config_transport"] == "ZAQAR_MESSAGE":
         message = "Zaqar is not used: the agent is told to poll a URL instead"
         yield PropertyIssue(message, "software_config_transport", severity="warning")
@@ -58,17 +58,17 @@ async def user_data(ctx: Context) -> str:
     """The text for Nova, before base64. It is empty if there is nothing to send."""
     text = ctx.properties.get("user_data") or ""
     if ctx.properties.get("user_data_format") == "RAW":
-        return Sender(ctx, "boot").text(configs.text(ctx.shelf, text))
+        return SignalUrlRewriter(ctx, "boot").text(configs.text(ctx.shelf, text))
     if not _has_agent(ctx):
         return cfn_user_data(ctx, text)
-    text = Sender(ctx, "boot").text(configs.text(ctx.shelf, text))
+    text = SignalUrlRewriter(ctx, "boot").text(configs.text(ctx.shelf, text))
     await _arrange(ctx)
     return formats.software_config(text, {**_metadata(ctx), "deployments": []})
 
 
 def cfn_user_data(ctx: Context, text: str) -> str:
     """The HEAT_CFNTOOLS format, which is all that AWS::EC2::Instance needs."""
-    sender = Sender(ctx, "boot")
+    sender = SignalUrlRewriter(ctx, "boot")
     return formats.cfn_tools(sender.text(text), sender.value(ctx.metadata), urls.listener(ctx))
 
 
@@ -80,7 +80,7 @@ async def connect(ctx: Context) -> None:
     agent = ctx.data["agent"]
     if agent["listener"]:
         keys.issue(ctx, keys.Purpose.READ, agent["listener"], [ctx.name])
-    if (container := Container.of(ctx)) and not await container.exists(ctx.cloud):
+    if (container := GuestContainer.of(ctx)) and not await container.exists(ctx.cloud):
         await container.make(ctx.cloud)
     record = {
         "metadata": _metadata(ctx),
@@ -98,7 +98,7 @@ async def disconnect(ctx: Context) -> None:
         return
     ctx.shelf.delete(servers.KIND, ctx.physical_id or "")
     keys.revoke(ctx)
-    if container := Container.of(ctx):
+    if container := GuestContainer.of(ctx):
         await _vacate(ctx, container)
 
 
@@ -154,17 +154,17 @@ def _cfn_block(ctx: Context, listener: str) -> dict[str, Value]:
 
 
 async def _swift_block(ctx: Context, named: dict[str, Value]) -> dict[str, Value]:
-    agent, earlier = ctx.data["agent"], Container.of(ctx)
+    agent, earlier = ctx.data["agent"], GuestContainer.of(ctx)
     name = named.get("object") or agent["object"] or str(derived_id(ctx, "object"))
     shared = named.get("container") or (earlier.name if earlier and earlier.shared else None)
     if earlier and (name != agent["object"] or shared not in (None, earlier.name)):
         await _vacate(ctx, earlier)
     agent["object"] = name
-    container = await (Container.share(ctx, shared) if shared else Container.open(ctx))
+    container = await (GuestContainer.share(ctx, shared) if shared else GuestContainer.open(ctx))
     return {"metadata_url": container.url(ctx, name, "GET")}
 
 
-async def _vacate(ctx: Context, container: Container) -> None:
+async def _vacate(ctx: Context, container: GuestContainer) -> None:
     if container.shared:
         await container.leave(ctx.cloud, ctx.data["agent"]["object"])
     else:
@@ -172,7 +172,10 @@ async def _vacate(ctx: Context, container: Container) -> None:
 
 
 def _metadata(ctx: Context) -> dict[str, Value]:
-    return {**Sender(ctx, "metadata").value(ctx.metadata), _SETTINGS: collect_config(ctx)}
+    return {
+        **SignalUrlRewriter(ctx, "metadata").value(ctx.metadata),
+        _SETTINGS: collect_config(ctx),
+    }
 
 
 def _in_nova(ctx: Context) -> bool:

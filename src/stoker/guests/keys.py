@@ -35,7 +35,7 @@ class Purpose(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Key:
+class GuestKey:
     id: str
     secret: str = field(repr=False)
     purpose: str
@@ -73,9 +73,9 @@ def policy_id(stack_id: str, name: str) -> str:
     return hashlib.sha256(f"{stack_id}/{name}".encode()).hexdigest()
 
 
-def held(ctx: Context) -> Key | None:
+def current(ctx: Context) -> GuestKey | None:
     document = ctx.shelf.get(KIND, key_id(ctx))
-    return Key(**document.body) if document else None
+    return GuestKey(**document.body) if document else None
 
 
 def issue(
@@ -84,10 +84,10 @@ def issue(
     base: str,
     resources: list[str] | None,
     policies: Sequence[str] = (),
-) -> Key:
+) -> GuestKey:
     """The instance's one key. Issuing it again keeps its secret."""
-    earlier = held(ctx)
-    key = Key(
+    earlier = current(ctx)
+    key = GuestKey(
         id=key_id(ctx),
         secret=earlier.secret if earlier else secrets.token_hex(20),
         purpose=purpose.value,
@@ -109,7 +109,7 @@ def revoke(ctx: Context) -> None:
     ctx.shelf.delete(KIND, key_id(ctx))
 
 
-def by_token(find: Find, token: str) -> Key | None:
+def by_token(find: Find, token: str) -> GuestKey | None:
     """The key that an X-Auth-Token header proves its sender to hold."""
     key = _load(find, token.removeprefix(TOKEN_PREFIX)[:_ID_LENGTH])
     return key if key and _equal(key.token, token) else None
@@ -117,7 +117,7 @@ def by_token(find: Find, token: str) -> Key | None:
 
 def by_signature(
     find: Find, method: str, host: str, path: str, parameters: Mapping[str, str]
-) -> Key | None:
+) -> GuestKey | None:
     """The key that signed a request. `path` is as it was sent, and `parameters` are decoded."""
     key = _load(find, parameters.get("AWSAccessKeyId", ""))
     if key is None or parameters.get("SignatureMethod") not in signing.DIGESTS:
@@ -136,7 +136,7 @@ def by_signature(
 
 def by_authorization(
     find: Find, method: str, target: str, headers: Mapping[str, str], body: bytes
-) -> Key | None:
+) -> GuestKey | None:
     """The key that signed a request's Authorization header. `target` is its raw path and query."""
     headers = {name.lower(): value for name, value in headers.items()}
     given = signing.Authorization.parse(headers.get("authorization", ""))
@@ -147,12 +147,12 @@ def by_authorization(
     return key if _equal(expected, given.signature) else None
 
 
-def _load(find: Find, id: str) -> Key | None:
+def _load(find: Find, id: str) -> GuestKey | None:
     well_formed = len(id) == _ID_LENGTH and id.isascii() and id.isalnum()
     document = find(KIND, id) if well_formed else None
     if document is None:
         return None
-    key = Key(**document.body)
+    key = GuestKey(**document.body)
     for name in key.policies:
         policy = find(POLICY, policy_id(key.stack_id, name))
         allowed = policy.body["resources"] if policy else []

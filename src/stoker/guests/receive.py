@@ -35,7 +35,7 @@ def poll(shelf: DocumentStore, physical_id: str) -> dict[str, Value] | None:
 
 
 @dataclass(frozen=True, slots=True)
-class Awaited:
+class ExpectedSignal:
     """A signal that has not come yet."""
 
     physical_id: str
@@ -43,10 +43,10 @@ class Awaited:
     """What a guest for which all went well would give to `signal`."""
 
 
-def awaited(shelf: DocumentStore) -> list[Awaited]:
+def awaited(shelf: DocumentStore) -> list[ExpectedSignal]:
     """Everything that waits for a guest, so that a rehearsal can play the guests."""
     missing = [
-        Awaited(handle.id, success)
+        ExpectedSignal(handle.id, success)
         for handle in shelf.list(signals.KIND)
         for success in _missing_signals(handle)
     ]
@@ -55,7 +55,7 @@ def awaited(shelf: DocumentStore) -> list[Awaited]:
             declared = configs.get(shelf, deployment.body["config_id"]).body["outputs"]
             outputs = {each["name"]: _sample(each) for each in declared if not each["error_output"]}
             standard = {"deploy_stdout": "", "deploy_stderr": "", "deploy_status_code": 0}
-            missing.append(Awaited(deployment.id, standard | outputs))
+            missing.append(ExpectedSignal(deployment.id, standard | outputs))
     return missing
 
 
@@ -63,7 +63,7 @@ def _missing_signals(handle: Document) -> list[dict[str, Value]]:
     have = handle.body["signals"]
     successes = sum(each["status"] == signals.SUCCESS for each in have.values())
     lacking = max(handle.body["conditions"].values(), default=0) - successes
-    if handle.body["dialect"] != signals.Dialect.AWS:
+    if handle.body["dialect"] != signals.SignalFormat.AWS:
         return [{"data": "played"} for _ in range(lacking)]
     first = handle.body["received"] + 1
     return [

@@ -23,7 +23,7 @@ class NoAction(Refused):
     """The call was in order, but there is nothing to do now. Its sender is not told."""
 
 
-def in_native_words(policy: Properties) -> Properties:
+def native_properties(policy: Properties) -> Properties:
     native = {_AWS_NAMES.get(name, name): value for name, value in reveal(policy).items()}
     kind = native["adjustment_type"]
     return {**native, "adjustment_type": _AWS_NAMES.get(kind, kind)}
@@ -31,12 +31,12 @@ def in_native_words(policy: Properties) -> Properties:
 
 def group_id(policy: Instance) -> str:
     """The physical ID of the group that a policy resizes."""
-    return str(in_native_words(policy.properties)["auto_scaling_group_id"])
+    return str(native_properties(policy.properties)["auto_scaling_group_id"])
 
 
 def adjust(policy: Instance, group: Instance) -> dict[str, Value]:
     """The group's new data. Converging the stack then gives the group that `size`."""
-    rule, data = in_native_words(policy.properties), group.data
+    rule, data = native_properties(policy.properties), group.data
     if "max_size" not in data:
         raise Refused(f"{group.path} is not an auto scaling group")
     if group.status != Status.COMPLETE or group.action == "SUSPEND":
@@ -47,10 +47,10 @@ def adjust(policy: Instance, group: Instance) -> dict[str, Value]:
     if size == data["size"]:
         raise NoAction(f"{group.path} stays at {size} members")
     rest = data["cooldown"] if rule.get("cooldown") is None else rule["cooldown"]
-    return rested({**data, "size": size, "rest": rest})
+    return with_cooldown({**data, "size": size, "rest": rest})
 
 
-def rested(data: dict[str, Value]) -> dict[str, Value]:
+def with_cooldown(data: dict[str, Value]) -> dict[str, Value]:
     """The data with its cooldown counted from now: for when the resize has finished."""
     return {**data, "resting_until": now() + max(data["rest"], 0)}
 

@@ -3,7 +3,7 @@
 import json
 
 from stoker.guests import deployments
-from stoker.guests.swift import Container
+from stoker.guests.swift import GuestContainer
 from stoker.model.cloud import Cloud
 from stoker.model.documents import DocumentStore
 from stoker.model.values import Value
@@ -48,7 +48,7 @@ async def publish(cloud: Cloud, shelf: DocumentStore, server_id: str) -> bool:
     server = shelf.get(KIND, server_id)
     if server is None or not server.body["swift"]:
         return False
-    container, written = Container(**server.body["swift"]), None
+    container, written = GuestContainer(**server.body["swift"]), None
     # Another writer's older copy may have landed after ours, but then it too goes round again.
     while (latest := document(shelf, server_id)) not in (written, None):
         await container.write(cloud, server.body["object"], json.dumps(latest).encode())

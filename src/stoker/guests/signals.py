@@ -17,7 +17,7 @@ MOST_SIGNALS = 10_000
 _AWS_KEYS = {"Status": "status", "Reason": "reason", "Data": "data", "UniqueId": "id"}
 
 
-class Dialect(StrEnum):
+class SignalFormat(StrEnum):
     NATIVE = "native"
     """Every key has a default."""
     SWIFT = "swift"
@@ -27,7 +27,7 @@ class Dialect(StrEnum):
 
 
 def open_handle(
-    shelf: DocumentStore, id: str, reference: str, dialect: Dialect, route: Mapping[str, Value]
+    shelf: DocumentStore, id: str, reference: str, dialect: SignalFormat, route: Mapping[str, Value]
 ) -> None:
     """`route` has the `url` that guests get, without its secret, and any `swift` container."""
     body = {
@@ -88,7 +88,7 @@ def parse(content: bytes) -> Value:
 
 def metadata(handle: Document) -> dict[str, Value]:
     """The signals by ID, as the API shows a handle's metadata."""
-    aws = handle.body["dialect"] == Dialect.AWS
+    aws = handle.body["dialect"] == SignalFormat.AWS
     return {
         id: {key.capitalize() if aws else key: signal[key] for key in ("status", "reason", "data")}
         for id, signal in handle.body["signals"].items()
@@ -100,7 +100,7 @@ def _add(handle: dict[str, Value], details: Value) -> str | Refused:
         return Refused("a suspended handle takes no signals")
     signals = handle["signals"]
     try:
-        given = _checked(details, Dialect(handle["dialect"]))
+        given = _checked(details, SignalFormat(handle["dialect"]))
     except Refused as refusal:
         handle["malformed"] = [*handle["malformed"][-9:], refusal.message]
         return refusal
@@ -109,7 +109,7 @@ def _add(handle: dict[str, Value], details: Value) -> str | Refused:
     if id not in signals and len(signals) >= MOST_SIGNALS:
         return Refused(f"a handle keeps at most {MOST_SIGNALS:,} signals")
     handle["received"] += 1
-    named = id if handle["dialect"] == Dialect.SWIFT else number
+    named = id if handle["dialect"] == SignalFormat.SWIFT else number
     signals[id] = signal = {
         "status": given.get("status", SUCCESS),
         "reason": given.get("reason", f"Signal {named} received"),
@@ -119,15 +119,15 @@ def _add(handle: dict[str, Value], details: Value) -> str | Refused:
     return f"status:{signal['status']} reason:{signal['reason']}"
 
 
-def _checked(details: Value, dialect: Dialect) -> dict[str, Value]:
+def _checked(details: Value, dialect: SignalFormat) -> dict[str, Value]:
     if not isinstance(details, dict | None):
         raise Refused("Metadata format invalid: a signal must be a JSON object")
     given: dict[str, Value] = details or {}
-    if dialect == Dialect.AWS:
+    if dialect == SignalFormat.AWS:
         if given.keys() != _AWS_KEYS.keys():
             raise Refused(f"Metadata format invalid: its keys must be {', '.join(_AWS_KEYS)}")
         given = {_AWS_KEYS[key]: value for key, value in given.items()}
-    if dialect == Dialect.NATIVE and not given.keys() <= set(_AWS_KEYS.values()):
+    if dialect == SignalFormat.NATIVE and not given.keys() <= set(_AWS_KEYS.values()):
         raise Refused("Metadata format invalid: its keys may be status, reason, data and id")
     if given.get("status", SUCCESS) not in (SUCCESS, FAILURE):
         raise Refused(f"Metadata format invalid: its status must be {SUCCESS} or {FAILURE}")

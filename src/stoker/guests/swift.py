@@ -35,19 +35,19 @@ _turns: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary
 
 
 @dataclass(frozen=True, slots=True)
-class Container:
+class GuestContainer:
     name: str
     key: str = field(repr=False)
     shared: bool = False
     """The template named it, so it may hold what others put there."""
 
     @classmethod
-    def of(cls, ctx: Context) -> "Container | None":
+    def of(cls, ctx: Context) -> "GuestContainer | None":
         stored = ctx.data.get("swift")
         return cls(**stored) if stored else None
 
     @classmethod
-    async def open(cls, ctx: Context, *, keep_versions: bool = False) -> "Container":
+    async def open(cls, ctx: Context, *, keep_versions: bool = False) -> "GuestContainer":
         """The instance's own container. It is on record before Swift hears of it."""
         container = cls.of(ctx)
         if container is None:
@@ -57,7 +57,7 @@ class Container:
         return container
 
     @classmethod
-    async def share(cls, ctx: Context, name: str) -> "Container":
+    async def share(cls, ctx: Context, name: str) -> "GuestContainer":
         """A container that the template names. It is made, or given a key, only if need be."""
         async with _turns.setdefault((ctx.cloud.project_id, name), asyncio.Lock()):
             found = await _read(ctx.cloud, "HEAD", f"/{quote(name, safe='')}")
@@ -154,7 +154,7 @@ class Container:
             with contextlib.suppress(InUse):
                 await self._delete(cloud)
 
-    async def _record(self, ctx: Context) -> "Container":
+    async def _record(self, ctx: Context) -> "GuestContainer":
         ctx.data["swift"] = asdict(self)
         await ctx.save()
         return self
@@ -183,7 +183,7 @@ class Container:
 
 async def drift(ctx: Context) -> list[Difference]:
     """A lost container is repaired in place. A new URL would mean replacing its servers."""
-    container = Container.of(ctx)
+    container = GuestContainer.of(ctx)
     if container is None or await container.exists(ctx.cloud):
         return []
     return [Difference("container", container.name, None)]

@@ -10,7 +10,7 @@ import itertools
 import re
 
 from stoker.guests import mime, signals
-from stoker.guests.swift import Container
+from stoker.guests.swift import GuestContainer
 from stoker.model.resource import Context
 from stoker.model.values import Value
 
@@ -29,7 +29,7 @@ def shell_word(prefix_url: str) -> str:
     return f"'{path}'{_RANDOM_NAME}'{mark}{query}'"
 
 
-class Sender:
+class SignalUrlRewriter:
     """Rewrites the handles' URLs in whatever one guest is given. `place` names that content."""
 
     def __init__(self, ctx: Context, place: str) -> None:
@@ -52,10 +52,12 @@ class Sender:
             return text
         for handle in self._ctx.shelf.list(signals.KIND):
             if handle.body["swift"] and handle.body["url"] in text:
-                text = self._renamed(text, handle.body["url"], Container(**handle.body["swift"]))
+                text = self._renamed(
+                    text, handle.body["url"], GuestContainer(**handle.body["swift"])
+                )
         return text
 
-    def _renamed(self, text: str, url: str, container: Container) -> str:
+    def _renamed(self, text: str, url: str, container: GuestContainer) -> str:
         folder = url.removesuffix(OBJECT)
 
         def rename(found: re.Match[str]) -> str:

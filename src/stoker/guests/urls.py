@@ -45,7 +45,7 @@ def choose(ctx: Context, *, prefer_swift: bool, native: bool = False) -> str | N
     return url
 
 
-def advice(
+def plan_issues(
     ctx: Context,
     *,
     prefer_swift: bool,
@@ -71,7 +71,7 @@ def native_signal(ctx: Context, base: str) -> str:
     return f"{base}/v1/" + "/".join(quote(step, safe="") for step in steps)
 
 
-def presigned(ctx: Context, key: keys.Key, route: Literal["waitcondition", "signal"]) -> str:
+def presigned(ctx: Context, key: keys.GuestKey, route: Literal["waitcondition", "signal"]) -> str:
     """A URL that needs no header. `waitcondition` takes a PUT, and `signal` a POST."""
     stack, base = ctx.stack, urlsplit(key.base)
     steps = [f"arn:openstack:heat::{stack.project_id}:stacks", stack.name, stack.id, "resources"]

@@ -13,7 +13,7 @@ from stoker.model.stack import Operation, Source, Stack
 from stoker.model.values import Value
 from stoker.report_data.recording import Recorder
 from stoker.store import Store
-from stoker.template.library import Library
+from stoker.template.source_files import SourceFiles
 
 # A longer line holds more than one definition, and perhaps a secret that is not known as one yet.
 _LONGEST_QUOTE = 160
@@ -31,7 +31,7 @@ def stored(
     runs = [_run(store, operation, secrets) for operation in reversed(recent)]
     # After a rollback the stack has its earlier template, whose lines are not the ones that failed.
     if runs and source:
-        library = Library(source)
+        library = SourceFiles(source)
         runs[-1].causes = [_quoted(each, library, secrets) for each in runs[-1].causes]
     return runs
 
@@ -73,7 +73,7 @@ def _cause(entry: dict[str, Value]) -> Cause:
     return Cause(found, tuple(Blocker(**each) for each in entry.get("blockers", ())))
 
 
-def _quoted(cause: Cause, library: Library, secrets: set[str]) -> Cause:
+def _quoted(cause: Cause, library: SourceFiles, secrets: set[str]) -> Cause:
     line = library.quoted(cause.diagnostic).source_line
     if not line or len(line) > _LONGEST_QUOTE:
         return cause

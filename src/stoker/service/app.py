@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from stoker.cloud import Connection, Transport, connect, http_transport
 from stoker.cloud.services import service_of
-from stoker.cloud.settings import Settings, load_settings
+from stoker.cloud.settings import CloudSettings, load_settings
 from stoker.cloud.token import Token
 from stoker.model.errors import AuthenticationFailed
 from stoker.model.progress import Outcome
@@ -83,7 +83,7 @@ class ServiceApp:
         if sandbox:
             cloud = {**sandbox.credentials("lab-admin"), "name": SANDBOX}
         if isinstance(cloud, Mapping):
-            self._account = Settings(str(cloud.get("name", "default")), cloud)
+            self._account = CloudSettings(str(cloud.get("name", "default")), cloud)
         else:
             self._account = load_settings(cloud, region)
         self._shared = Workspace(state)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from stoker.guests import keys, receive, signals
-from stoker.guests.keys import TOKEN_PREFIX, Key, Purpose
+from stoker.guests.keys import TOKEN_PREFIX, GuestKey, Purpose
 from stoker.model.errors import NotFound
 from stoker.model.instance import Instance, Phase, Status
 from stoker.model.resource import GuestUrls
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from stoker.stacks import Stacks
     from stoker.store import Store
 
-__all__ = ["TOKEN_PREFIX", "Guests", "Key", "parse_signal"]
+__all__ = ["TOKEN_PREFIX", "GuestKey", "Guests", "parse_signal"]
 
 parse_signal = signals.parse
 
@@ -35,7 +35,7 @@ class Guests:
         workspace.guest_urls = GuestUrls(url, url, temporary)
         return cls(workspace.store)
 
-    def by_token(self, token: str) -> Key | None:
+    def by_token(self, token: str) -> GuestKey | None:
         return keys.by_token(self._store.document, token)
 
     def by_signature(
@@ -45,14 +45,14 @@ class Guests:
         headers: Mapping[str, str],
         parameters: Mapping[str, str],
         body: bytes,
-    ) -> Key | None:
+    ) -> GuestKey | None:
         """`target` is the path and query as they were sent."""
         find, path = self._store.document, target.partition("?")[0]
         if "Signature" in parameters:
             return keys.by_signature(find, method, headers.get("Host", ""), path, parameters)
         return keys.by_authorization(find, method, target, headers, body)
 
-    def signal(self, key: Key, stack: str, resource: str, details: Value) -> dict[str, Value]:
+    def signal(self, key: GuestKey, stack: str, resource: str, details: Value) -> dict[str, Value]:
         """Returns the resource's metadata. `stack` is a name or an ID."""
         if not any(key.allows(each, stack, resource) for each in (Purpose.SIGNAL, Purpose.SCALE)):
             raise _denied()
@@ -81,7 +81,7 @@ class Guests:
                 "ResourceActionNotSupported", "signal is not supported for resource."
             ) from None
 
-    def metadata(self, key: Key, stack: str, resource: str) -> dict[str, Value]:
+    def metadata(self, key: GuestKey, stack: str, resource: str) -> dict[str, Value]:
         if not key.allows(Purpose.READ, stack, resource):
             raise _denied()
         shelf = self._store.shelf(key.project_id)
@@ -91,7 +91,7 @@ class Guests:
         shared = receive.metadata(shelf, instance.physical_id or "")
         return dict(reveal(instance.metadata if shared is None else shared))
 
-    def _resource(self, key: Key, name: str) -> Instance:
+    def _resource(self, key: GuestKey, name: str) -> Instance:
         holders = [
             each.path
             for stack_id, each in self._store.find_instances(key.stack_id)

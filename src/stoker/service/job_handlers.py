@@ -158,7 +158,7 @@ async def _scaling(session: Session, policy_id: str, continuing: bool) -> Work:
 
     async def scale(failure_log: FailureLog) -> None:
         await converge(failure_log)
-        group.data = scaling.rested(group.data)
+        group.data = scaling.with_cooldown(group.data)
         session.journal.save(group)
 
     return scale

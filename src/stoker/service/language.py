@@ -5,12 +5,12 @@ from stoker.model.scope import PROVIDER_TEMPLATE
 from stoker.service.app import ServiceApp
 from stoker.service.credentials import Caller
 from stoker.service.errors import Fault, missing, unsupported
-from stoker.template import VERSIONS, Version, json_parameters, read_data
+from stoker.template import VERSIONS, TemplateVersion, json_parameters, read_data
 
 __all__ = ["VERSIONS", "json_parameters", "read_data", "schema", "schemas", "version"]
 
 
-def version(name: str) -> Version:
+def version(name: str) -> TemplateVersion:
     for each in VERSIONS:
         if name == each.name or (each.alias and name == f"{each.key}.{each.alias}"):
             return each

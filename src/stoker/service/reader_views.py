@@ -11,7 +11,7 @@ from stoker.service import request_inputs
 from stoker.service.app import ServiceApp
 from stoker.service.stack_refs import StackRef
 from stoker.template import read_data
-from stoker.template.parsed import VERSION_KEYS
+from stoker.template.parser import VERSION_KEYS
 
 _DIALECTS = (("hidden", "default"), ("NoEcho", "Default"))
 

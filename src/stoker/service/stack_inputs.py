@@ -14,7 +14,7 @@ from stoker.service.app import ServiceApp
 from stoker.service.stack_refs import StackRef
 from stoker.template import Frame, Resolved, json_parameters, open_root, outline
 from stoker.template.document import plain
-from stoker.template.library import Library
+from stoker.template.source_files import SourceFiles
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +72,7 @@ def environment(app: ServiceApp, place: StackRef, *, for_reader: bool) -> dict[s
     detail = app.store.detail(place.stack.id)
     if detail.source is None:
         return {}
-    merged, library = outline(detail.source).environment, Library(detail.source)
+    merged, library = outline(detail.source).environment, SourceFiles(detail.source)
     if place.holder:
         given = particulars(app, place).parameters
         merged["parameters"] = {k: display(v) for k, v in given.items() if "::" not in k}

@@ -15,7 +15,7 @@ from stoker.template.locations import read_location
 from stoker.template.parameters import Parameter
 from stoker.template.resolution import Resolved
 from stoker.template.root import needs_zones, open_root
-from stoker.template.versions import VERSIONS, Version
+from stoker.template.versions import VERSIONS, TemplateVersion
 
 __all__ = [
     "VERSIONS",
@@ -26,7 +26,7 @@ __all__ = [
     "Parameter",
     "Resolved",
     "Siblings",
-    "Version",
+    "TemplateVersion",
     "check",
     "gather",
     "json_parameters",

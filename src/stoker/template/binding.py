@@ -7,11 +7,11 @@ from stoker.model.diagnostics import Diagnostic, Position
 from stoker.model.resource import StackIdentity
 from stoker.model.shell import shell_option
 from stoker.model.values import Unknown, Value
-from stoker.template.environment import Given
+from stoker.template.environment import ParameterValue
 from stoker.template.evaluation import FAILED
 from stoker.template.issues import OverLimit, TemplateIssue, no_such, quote
 from stoker.template.limits import Limits
-from stoker.template.parsed import Template
+from stoker.template.parser import Template
 
 _AWS_REGION = "ap-southeast-1"
 """What Heat answers on every cloud. Templates use it as a key in their mappings."""
@@ -19,7 +19,7 @@ _UNBORN = Unknown("the stack's ARN", is_reference=True)
 
 
 @dataclass(slots=True)
-class Bound:
+class BoundParameters:
     values: dict[str, Value]
     defaulted: set[str] = field(default_factory=set)
     errors: list[Diagnostic] = field(default_factory=list)
@@ -42,14 +42,14 @@ def bind(
     stack: StackIdentity | None,
     given: Mapping[str, Value],
     locate: Callable[[str], Position | None],
-    defaults: Mapping[str, Given],
+    defaults: Mapping[str, ParameterValue],
     limits: Limits,
     *,
     caller: str | None,
     may_lack: bool,
-) -> Bound:
+) -> BoundParameters:
     """`caller` is the path of the resource that gives the values, and None for a root stack."""
-    bound = Bound(pseudo_parameters(template, stack))
+    bound = BoundParameters(pseudo_parameters(template, stack))
     if stack:
         bound.arn = stack.arn
     for name in bound.values.keys() & defaults.keys():

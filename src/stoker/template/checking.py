@@ -10,17 +10,17 @@ from stoker.model.scope import Group, ScopeInput, ScopeType
 from stoker.model.stack import Source
 from stoker.model.values import Unknown, Value, has_secret, reveal, select
 from stoker.template import resolution
-from stoker.template.binding import Bound
-from stoker.template.context import Context
+from stoker.template.binding import BoundParameters
+from stoker.template.context import TemplateContext
 from stoker.template.definitions import Definition
-from stoker.template.evaluation import FAILED, Evaluation, Unborn
+from stoker.template.evaluation import FAILED, Evaluation, UnknownSiblings
 from stoker.template.expressions import Condition, Constant
 from stoker.template.frame import Frame
 from stoker.template.functions.arguments import conceal
 from stoker.template.functions.lookups import has_attribute
-from stoker.template.issues import Latent, OverLimit, TemplateIssue, no_such
+from stoker.template.issues import LatentIssue, OverLimit, TemplateIssue, no_such
 from stoker.template.limits import Limits
-from stoker.template.parsed import Template
+from stoker.template.parser import Template
 from stoker.template.resolution import Resolved
 from stoker.template.root import root_frame
 
@@ -35,7 +35,7 @@ class _Stop(Exception):
 def check(source: Source, catalogue: TypeCatalogue) -> list[Diagnostic]:
     """In the order of the files and their lines. A parameter with no value is no mistake."""
     report = _Report()
-    context = Context(
+    context = TemplateContext(
         source, catalogue, report.add, Unknown("the availability zones"), checking=True
     )
     try:
@@ -172,7 +172,7 @@ class _Scope:
                 if _is_survivable(mistake):
                     self._failures.setdefault(name, error)
             self._take(run, lenient=True)
-        run = frame.evaluation("", Unborn())
+        run = frame.evaluation("", UnknownSiblings())
         conditions = frame.template.document.root.get(frame.template.version.dialect("conditions"))
         for name in frame.template.conditions:
             Condition(Constant(name), conditions.marks[name][0]).evaluate(run)
@@ -186,10 +186,10 @@ class _Scope:
             return
         self._report.seen_undecided.add(template)
         values = {name: Unknown(name) for name in self._frame.parameters}
-        frame = Frame(template, Bound(values), setting)
+        frame = Frame(template, BoundParameters(values), setting)
         errors = list(frame.errors)
         for name in frame.definitions.keys() & names:
-            run = frame.evaluation(name, Unborn())
+            run = frame.evaluation(name, UnknownSiblings())
             resolution.resolve(frame.definitions[name], template.version, run)
             errors += [error for mistake, error in run.errors if mistake.certain]
             if run.halted:
@@ -266,7 +266,7 @@ class _Scope:
 
 def _is_survivable(mistake: TemplateIssue) -> bool:
     """In an output or condition that nothing reads."""
-    return isinstance(mistake, Latent) or not mistake.certain
+    return isinstance(mistake, LatentIssue) or not mistake.certain
 
 
 class _Siblings:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from stoker.model.values import Unknown, Value
-from stoker.template import formats
+from stoker.template import custom_constraints
 from stoker.template.issues import OverLimit, TemplateIssue, no_such, quote, suggest
 from stoker.template.limits import Limits
 from stoker.template.subprocess_worker import SubprocessWorker
@@ -53,8 +53,8 @@ def parse(kind: str, rule: Value) -> Value:
             raise TemplateIssue(f"{kind} must be a string", "put it in quotes")
         if kind == "allowed_pattern":
             _check_pattern(rule)
-        elif "." not in rule and rule not in (*formats.NAMES, "test_constr"):
-            raise no_such("custom constraint", rule, formats.NAMES)
+        elif "." not in rule and rule not in (*custom_constraints.NAMES, "test_constr"):
+            raise no_such("custom constraint", rule, custom_constraints.NAMES)
         return rule
     keys = ("step", "offset") if kind == "modulo" else ("min", "max")
     if not isinstance(rule, dict):
@@ -123,7 +123,7 @@ def _enforce(
             )
     elif (rule := constraint.get("custom_constraint")) is not None:
         for each in each_value:
-            if expected := formats.expected_instead(rule, str(each)):
+            if expected := custom_constraints.expected_instead(rule, str(each)):
                 message = f"it does not pass {rule}"
                 raise TemplateIssue(message, f"give {expected}", detail=quote(each))
 

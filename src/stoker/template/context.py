@@ -11,14 +11,14 @@ from stoker.model.scope import PROVIDER_TEMPLATE
 from stoker.model.stack import Source
 from stoker.model.values import Value
 from stoker.template.definitions import Implementation
-from stoker.template.environment import Given
+from stoker.template.environment import ParameterValue
 from stoker.template.issues import OverLimit, TemplateIssue, no_such, quote
-from stoker.template.library import Library
-from stoker.template.parsed import Resource
-from stoker.template.registry import Registry, Target
+from stoker.template.parser import TemplateResource
+from stoker.template.registry import RegistryTarget, ResourceRegistry
+from stoker.template.source_files import SourceFiles
 
 
-class Context:
+class TemplateContext:
     def __init__(
         self,
         source: Source,
@@ -29,11 +29,11 @@ class Context:
         checking: bool = False,
     ) -> None:
         self.checking = checking
-        self.library = Library(source)
+        self.library = SourceFiles(source)
         self.limits = self.library.limits
         self.catalogue = catalogue
         self.zones = zones
-        self.circular: set[Resource] = set()
+        self.circular: set[TemplateResource] = set()
         """Those through which a template always includes itself."""
         self.overrun: list[Diagnostic] = []
         """Once a resource has reached a limit, all later ones fail at once with its errors."""
@@ -79,8 +79,8 @@ class Context:
         self,
         name: str,
         resource: str,
-        registry: Registry,
-        defaults: dict[str, Given],
+        registry: ResourceRegistry,
+        defaults: dict[str, ParameterValue],
         origins: tuple[str, ...],
     ) -> Implementation:
         """Raises a Mistake if there is no such type, and TemplateError for a broken template."""
@@ -103,7 +103,9 @@ class Context:
     def _is_type(self, name: str) -> bool:
         return name != PROVIDER_TEMPLATE and self.catalogue.get(name) is not None
 
-    def _built_in(self, written: str, target: Target, registry: Registry) -> Implementation:
+    def _built_in(
+        self, written: str, target: RegistryTarget, registry: ResourceRegistry
+    ) -> Implementation:
         found = self.catalogue.get(target.name)
         if found and self._is_type(target.name):
             return Implementation(target, found, found.schema)
@@ -115,7 +117,7 @@ class Context:
         raise mistake
 
     def _from_template(
-        self, target: Target, defaults: dict[str, Given], origins: tuple[str, ...]
+        self, target: RegistryTarget, defaults: dict[str, ParameterValue], origins: tuple[str, ...]
     ) -> Implementation:
         if target.position:
             reference = target.name if target.name in self.library.source.files else target.written

@@ -12,8 +12,8 @@ from stoker.template import graph
 from stoker.template.evaluation import Evaluation
 from stoker.template.expressions import Guards
 from stoker.template.issues import TemplateIssue
-from stoker.template.parsed import Resource, Template
-from stoker.template.registry import Target
+from stoker.template.parser import Template, TemplateResource
+from stoker.template.registry import RegistryTarget
 
 _LONGEST_CYCLE_SHOWN = 20
 
@@ -22,7 +22,7 @@ _LONGEST_CYCLE_SHOWN = 20
 class Implementation:
     """What a type's name turned out to mean."""
 
-    target: Target
+    target: RegistryTarget
     type: ResourceType
     schema: Schema
     template: Template | None = None
@@ -36,7 +36,7 @@ class Definition:
     """As written."""
     kind: str
     """The name of the `ResourceType` that carries it out."""
-    resource: Resource
+    resource: TemplateResource
     implementation: Implementation
     hooks: Set[str] = frozenset()
     restricted_actions: Set[str] = frozenset()

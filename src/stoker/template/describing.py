@@ -7,11 +7,11 @@ from stoker.model.stack import Source
 from stoker.model.values import Value
 from stoker.template.document import plain
 from stoker.template.environment import merge_environments
-from stoker.template.library import Library
 from stoker.template.limits import Limits
 from stoker.template.loader import load
 from stoker.template.parameters import Parameter
-from stoker.template.versions import Version
+from stoker.template.source_files import SourceFiles
+from stoker.template.versions import TemplateVersion
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +19,7 @@ class Outline:
     """Values are in clear. `Parameter.hidden` says which of them must not be shown."""
 
     template: dict[str, Value]
-    version: Version
+    version: TemplateVersion
     description: str
     parameters: dict[str, Parameter]
     parameter_groups: list[Value]
@@ -31,7 +31,7 @@ class Outline:
 
 def outline(source: Source) -> Outline:
     """Raises `TemplateError` only if the root is no template. `check` finds other mistakes."""
-    library = Library(source)
+    library = SourceFiles(source)
     try:
         template = library.template(source.template)
     except TemplateError as error:
@@ -48,7 +48,7 @@ def outline(source: Source) -> Outline:
 
 
 def json_parameters(source: Source) -> set[str]:
-    return Library(source).template(source.template).json_parameters
+    return SourceFiles(source).template(source.template).json_parameters
 
 
 def read_data(text: str, name: str) -> Value:

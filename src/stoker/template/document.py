@@ -8,11 +8,11 @@ from stoker.model.diagnostics import Diagnostic, Position
 from stoker.model.values import Value
 
 if TYPE_CHECKING:
-    from stoker.template.parsed import Template
+    from stoker.template.parser import Template
 
 Mark: TypeAlias = int
 """A line and a column, both from 0, in one number: a large file has millions of them."""
-Path: TypeAlias = Sequence[str | int]
+KeyPath: TypeAlias = Sequence[str | int]
 
 LINE_SHIFT = 32
 
@@ -41,7 +41,7 @@ def plain(value: Value) -> Value:
 
 
 @dataclass(slots=True, eq=False)
-class Document:
+class YamlDocument:
     """Shared by all who read the same text, so nobody changes it."""
 
     file: str
@@ -50,7 +50,7 @@ class Document:
     template: "Template | None" = field(default=None, repr=False)
     """What it says as a template, kept from the first time that anybody asked."""
 
-    def locate(self, path: Path, *, key: bool = False) -> Position:
+    def locate(self, path: KeyPath, *, key: bool = False) -> Position:
         """Where the value at a path is, or its key; failing that, as near as the path leads."""
         node, mark = self.root, 0
         for count, step in enumerate(path, 1):

@@ -8,12 +8,12 @@ from stoker.model.diagnostics import Diagnostic, Position
 from stoker.model.errors import TemplateError
 from stoker.model.values import Value
 from stoker.template.document import plain
+from stoker.template.document_validator import DocumentValidator
 from stoker.template.excerpts import masked_key
 from stoker.template.issues import TemplateIssue, kind_of, no_such, quote
-from stoker.template.library import PATH_ADVICE, Library
 from stoker.template.parameters import LIST, Parameter
-from stoker.template.reader import Reader
-from stoker.template.registry import Rules
+from stoker.template.registry import RegistryRules
+from stoker.template.source_files import PATH_ADVICE, SourceFiles
 
 _VALUE_SECTIONS = ("parameters", "parameter_defaults")
 _LIST_SECTIONS = ("encrypted_param_names", "event_sinks")
@@ -23,7 +23,7 @@ _STRATEGIES = ("overwrite", "merge", "deep_merge")
 
 
 @dataclass(frozen=True, slots=True)
-class Given:
+class ParameterValue:
     """A value for a parameter, and where it was written."""
 
     value: Value
@@ -32,16 +32,16 @@ class Given:
 
 @dataclass(slots=True)
 class Environment:
-    parameters: dict[str, Given] = field(default_factory=dict)
-    parameter_defaults: dict[str, Given] = field(default_factory=dict)
-    rules: Rules = field(default_factory=Rules)
+    parameters: dict[str, ParameterValue] = field(default_factory=dict)
+    parameter_defaults: dict[str, ParameterValue] = field(default_factory=dict)
+    rules: RegistryRules = field(default_factory=RegistryRules)
     lists: dict[str, list[Value]] = field(default_factory=lambda: {s: [] for s in _LIST_SECTIONS})
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
     def as_data(self) -> dict[str, Value]:
         """With every value in clear."""
-        registry = Rules(self.rules.types).as_data()
-        registry["resources"] = Rules(inside=self.rules.inside).as_data()
+        registry = RegistryRules(self.rules.types).as_data()
+        registry["resources"] = RegistryRules(inside=self.rules.inside).as_data()
         return {
             "parameters": {name: each.value for name, each in self.parameters.items()},
             "parameter_defaults": {n: each.value for n, each in self.parameter_defaults.items()},
@@ -50,13 +50,13 @@ class Environment:
         }
 
 
-def merge_environments(library: Library, declared: Mapping[str, Parameter]) -> Environment:
+def merge_environments(library: SourceFiles, declared: Mapping[str, Parameter]) -> Environment:
     """`declared` are the root template's parameters."""
     merger = _Merger(library, declared)
     environment = merger.environment
     for file in library.source.environments:
         try:
-            reader = Reader(library.document(file))
+            reader = DocumentValidator(library.document(file))
         except TemplateError as error:
             environment.diagnostics += error.diagnostics
             continue
@@ -71,18 +71,18 @@ def merge_environments(library: Library, declared: Mapping[str, Parameter]) -> E
         if name not in declared:
             environment.diagnostics.append(no_such("parameter", name, declared).at(None))
         elif value is not None:
-            environment.parameters[name] = Given(value, None)
+            environment.parameters[name] = ParameterValue(value, None)
     return environment
 
 
 class _Merger:
-    def __init__(self, library: Library, declared: Mapping[str, Parameter]) -> None:
+    def __init__(self, library: SourceFiles, declared: Mapping[str, Parameter]) -> None:
         self.environment = Environment()
         self._library = library
         self._declared = declared
         self._strategies: dict[str, str] = {}
 
-    def add(self, reader: Reader) -> None:
+    def add(self, reader: DocumentValidator) -> None:
         document, environment = reader.document, self.environment
         root = reader.as_map(document.root, (), "an environment")
         reader.only_keys(root, (), "environment section", _SECTIONS)
@@ -113,9 +113,9 @@ class _Merger:
         values: Mapping[str, Value],
         section: str,
         strategies: Mapping[str, str],
-        reader: Reader,
+        reader: DocumentValidator,
     ) -> None:
-        merged: dict[str, Given] = getattr(self.environment, section)
+        merged: dict[str, ParameterValue] = getattr(self.environment, section)
         is_first = not merged
         for name, value in values.items():
             path = (section, name)
@@ -133,7 +133,7 @@ class _Merger:
                     if name in merged and strategy != "overwrite":
                         kind = self._type(name)
                         value = _combine(kind, merged[name].value, value, strategy == "deep_merge")
-                    merged[name] = Given(value, reader.document.locate(path))
+                    merged[name] = ParameterValue(value, reader.document.locate(path))
                 except TemplateIssue as mistake:
                     reader.error(path, mistake, key=True)
 

@@ -34,7 +34,7 @@ class Siblings(Protocol):
     def attributes(self, name: str) -> Value: ...
 
 
-class Unborn:
+class UnknownSiblings:
     """Siblings of which nothing is known."""
 
     def reference(self, name: str) -> Value:

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Container, Iterator
 
 from stoker.model.values import MASK
-from stoker.template.document import Document, List, Map, Mark, position
-from stoker.template.parsed import Template
+from stoker.template.document import List, Map, Mark, YamlDocument, position
+from stoker.template.parser import Template
 
 _DEFAULT = re.compile(r"(\b[Dd]efault[\"']?\s*:\s*)(\S.*)?")
 _COMMENT = re.compile(r"\s+#.*")
@@ -46,7 +46,9 @@ def broken_template_lines(lines: list[str]) -> list[str]:
     return masked
 
 
-def environment_lines(lines: list[str], document: Document, public: Container[str]) -> list[str]:
+def environment_lines(
+    lines: list[str], document: YamlDocument, public: Container[str]
+) -> list[str]:
     """Only text that is known to be harmless is kept. `public` parameters are not hidden."""
     starts: dict[int, list[tuple[int, bool]]] = defaultdict(list)
     for mark, is_public in _environment_marks(document.root, public):

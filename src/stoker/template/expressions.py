@@ -9,10 +9,10 @@ from stoker.model.values import Secret, Unknown, Value
 from stoker.template.document import List, Map, Mark, position
 from stoker.template.evaluation import FAILED, Evaluation, Expression
 from stoker.template.functions import lookups
-from stoker.template.functions.arguments import Function, Undecided, misuse, survey
+from stoker.template.functions.arguments import Function, Undecided, measure, misuse
 from stoker.template.issues import TemplateIssue
 from stoker.template.lookalikes import lookalike, unavailable
-from stoker.template.versions import GROUP_VERSION, Version
+from stoker.template.versions import GROUP_VERSION, TemplateVersion
 
 OMITTED = object()
 """What a false `if` with no third argument gives: its key or item is left out."""
@@ -68,7 +68,7 @@ class OrNull(Expression):
 
 
 @dataclass(slots=True, eq=False)
-class Call(Expression):
+class FunctionCall(Expression):
     name: str
     function: Function
     arguments: Expression
@@ -96,12 +96,12 @@ class Call(Expression):
 class TextKeys(Expression):
     """In Heat a key keeps its kind between functions, and becomes text when it is stored."""
 
-    call: Call
+    call: FunctionCall
 
     def evaluate(self, run: Evaluation) -> Value:
         value = self.call.evaluate(run)
         try:
-            survey(value, run.bindings.limits)
+            measure(value, run.bindings.limits)
             return _with_text_keys(value)
         except TemplateIssue as mistake:
             return run.fail(mistake, self.call.mark, self.call.name)
@@ -123,7 +123,7 @@ class Condition(Expression):
 
 
 @dataclass(slots=True, eq=False)
-class Choice(Expression):
+class IfExpression(Expression):
     condition: Condition
     if_true: Expression
     if_false: Expression
@@ -138,7 +138,7 @@ class Choice(Expression):
 
 
 @dataclass(slots=True, eq=False)
-class Broken(Expression):
+class InvalidCall(Expression):
     """A mistake that counts only if it is reached: Heat ignores a branch that is not taken."""
 
     name: str
@@ -171,7 +171,7 @@ Guards: TypeAlias = tuple[tuple[Condition, bool], ...]
 
 
 @dataclass(slots=True, eq=False)
-class Mention:
+class ResourceReference:
     """A reference to a resource, which counts if the branches around it are taken."""
 
     resource: Expression
@@ -182,7 +182,7 @@ class Mention:
 
 
 class Compiler:
-    def __init__(self, version: Version, resources: Collection[str]) -> None:
+    def __init__(self, version: TemplateVersion, resources: Collection[str]) -> None:
         self._version = version
         self._resources = resources
         self._part = ""
@@ -190,7 +190,7 @@ class Compiler:
         self._in_condition = False
         self._open_calls = 0
         self._makes_keys = False
-        self.mentions: list[Mention] = []
+        self.mentions: list[ResourceReference] = []
         self.has_branches = False
 
     def part(self, data: Value, name: str, *, by_key: bool = False) -> Expression:
@@ -243,7 +243,7 @@ class Compiler:
                 mistake = TemplateIssue(
                     "it cannot be used in a condition", f"use {allowed}", certain=True
                 )
-            return Broken(name, mistake, mark)
+            return InvalidCall(name, mistake, mark)
         # The region that Fn::GetAZs is given is never looked at.
         self._open_calls += 1
         function, arguments = functions[name], self._compile(None if name == "Fn::GetAZs" else data)
@@ -255,12 +255,12 @@ class Compiler:
         elif name in _RESOURCE_READERS:
             resource = _first(arguments) if _RESOURCE_READERS[name] else arguments
         if resource:
-            self.mentions.append(Mention(resource, name, self._part, mark, self._guards))
+            self.mentions.append(ResourceReference(resource, name, self._part, mark, self._guards))
         if name in _FIXED_ARGUMENTS and isinstance(arguments, ListOf):
             arguments = ListOf(list(map(or_null, arguments.items)))
         elif name in _FIXED_ARGUMENTS and isinstance(arguments, MapOf):
             arguments = MapOf({key: or_null(item) for key, item in arguments.items.items()})
-        call = Call(name, function, or_null(arguments), mark)
+        call = FunctionCall(name, function, or_null(arguments), mark)
         self._makes_keys |= name in _KEY_MAKERS
         if self._makes_keys and not self._open_calls:
             self._makes_keys = False
@@ -270,7 +270,7 @@ class Compiler:
     def _choice(self, name: str, data: Value, mark: Mark) -> Expression:
         least = 2 if self._version.since("2021-04-16") else 3
         if not isinstance(data, List) or not least <= len(data) <= 3:
-            return Broken(name, misuse("[CONDITION, VALUE_IF_TRUE, VALUE_IF_FALSE]"), mark)
+            return InvalidCall(name, misuse("[CONDITION, VALUE_IF_TRUE, VALUE_IF_FALSE]"), mark)
         condition = Condition(self.test(data[0]), data.marks[0])
         self.has_branches = True
         outer, branches = self._guards, []
@@ -278,12 +278,14 @@ class Compiler:
             self._guards = (*outer, (condition, taken_if))
             branches.append(self._compile(branch))
         self._guards = outer
-        return Choice(condition, branches[0], branches[1] if branches[1:] else Constant(OMITTED))
+        return IfExpression(
+            condition, branches[0], branches[1] if branches[1:] else Constant(OMITTED)
+        )
 
 
 def or_null(expression: Expression) -> Expression:
     """For a place from which nothing can be left out."""
-    return OrNull(expression) if isinstance(expression, Choice) else expression
+    return OrNull(expression) if isinstance(expression, IfExpression) else expression
 
 
 def _with_text_keys(value: Value) -> Value:

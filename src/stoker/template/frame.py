@@ -13,31 +13,31 @@ from stoker.model.schema import Schema
 from stoker.model.scope import Group, NestedTemplate
 from stoker.model.values import Unknown, Value, first_unknown, is_known, reveal, same
 from stoker.template import resolution
-from stoker.template.binding import Bound, bind
-from stoker.template.context import Context
+from stoker.template.binding import BoundParameters, bind
+from stoker.template.context import TemplateContext
 from stoker.template.definitions import Definition, link
-from stoker.template.environment import Given
-from stoker.template.evaluation import Bindings, Evaluation, Siblings, Unborn
-from stoker.template.functions.arguments import Undecided, survey
+from stoker.template.environment import ParameterValue
+from stoker.template.evaluation import Bindings, Evaluation, Siblings, UnknownSiblings
+from stoker.template.functions.arguments import Undecided, measure
 from stoker.template.group_members import member_resources
-from stoker.template.issues import OverLimit, Relayed, TemplateIssue, no_such, quote
-from stoker.template.parsed import Resource, Template
-from stoker.template.registry import Registry
+from stoker.template.issues import OverLimit, SiblingIssue, TemplateIssue, no_such, quote
+from stoker.template.parser import Template, TemplateResource
+from stoker.template.registry import ResourceRegistry
 from stoker.template.resolution import Resolved
-from stoker.template.sizing import self_inclusion
+from stoker.template.resource_count import self_inclusion
 
 _ANYTHING = Schema(unknown_properties="allowed", any_attribute=True)
-_NO_DEFAULTS: dict[str, Given] = {}
-_NO_REGISTRY = Registry({}, {})
+_NO_DEFAULTS: dict[str, ParameterValue] = {}
+_NO_REGISTRY = ResourceRegistry({}, {})
 
 
 @dataclass(frozen=True, slots=True)
-class Setting:
+class FrameSettings:
     """What a frame takes from the frames around it."""
 
-    context: Context
-    registry: Registry
-    defaults: dict[str, Given]
+    context: TemplateContext
+    registry: ResourceRegistry
+    defaults: dict[str, ParameterValue]
     facade: Mapping[str, Value] | Unknown | None = None
     path: str = ""
     parent: "Frame | None" = None
@@ -51,9 +51,9 @@ class Frame:
     def __init__(
         self,
         template: Template,
-        bound: Bound,
-        setting: Setting,
-        members: Mapping[str, Resource] | None = None,
+        bound: BoundParameters,
+        setting: FrameSettings,
+        members: Mapping[str, TemplateResource] | None = None,
     ) -> None:
         """A group has `members`, and the template that the group is written in."""
         context, file = setting.context, template.document.file
@@ -89,7 +89,7 @@ class Frame:
             context.warn,
             context.checking,
         )
-        run = Evaluation(self.bindings, Unborn())
+        run = Evaluation(self.bindings, UnknownSiblings())
         run.halted = bound.halted
         for resource in resources.values():
             self._define(resource, run)
@@ -164,7 +164,7 @@ class Frame:
         run.doubtful = isinstance(truth, Unknown)
         value = output.value.evaluate(run)
         try:
-            survey(value, run.bindings.limits)
+            measure(value, run.bindings.limits)
         except OverLimit as refusal:
             value = run.fail(refusal, self.template.locate("outputs", name))
         run.errors = [
@@ -190,7 +190,7 @@ class Frame:
             raise context.limits.exceeded("nesting", "stacks are nested more than {} deep")
         inherits = isinstance(expansion, Group) or expansion.inherits_environment
         target = definition.implementation.target
-        setting = Setting(
+        setting = FrameSettings(
             context,
             outer.registry.inside(name, target) if inherits else _NO_REGISTRY,
             outer.defaults if inherits else _NO_DEFAULTS,
@@ -207,7 +207,9 @@ class Frame:
         )
         if isinstance(expansion, Group):
             context.count(setting.path, len(expansion.members), setting.copies)
-            return Frame(self.template, Bound({}), setting, member_resources(definition, expansion))
+            return Frame(
+                self.template, BoundParameters({}), setting, member_resources(definition, expansion)
+            )
         if unknown := first_unknown([expansion.text, expansion.file]):
             return self._unopened(setting, unknown)
         template = self._nested_template(definition, expansion)
@@ -237,8 +239,8 @@ class Frame:
             self._refuse_recursion(template, bound, setting.registry)
         return Frame(template, bound, setting)
 
-    def _unopened(self, setting: Setting, cause: Unknown) -> "Frame":
-        frame = Frame(self.template, Bound({}), setting, {})
+    def _unopened(self, setting: FrameSettings, cause: Unknown) -> "Frame":
+        frame = Frame(self.template, BoundParameters({}), setting, {})
         frame.unknown = cause
         return frame
 
@@ -251,7 +253,9 @@ class Frame:
         assert definition.implementation.template, f"{definition.kind} named no template"
         return definition.implementation.template
 
-    def _refuse_recursion(self, template: Template, bound: Bound, registry: Registry) -> None:
+    def _refuse_recursion(
+        self, template: Template, bound: BoundParameters, registry: ResourceRegistry
+    ) -> None:
         """With the same values as before, it would never stop."""
         frame: Frame | None = self
         files = [template.document.file]
@@ -270,7 +274,7 @@ class Frame:
         library = self.setting.context.library
         return library.source.files[library.find(reference, self._origins)]
 
-    def _define(self, resource: Resource, run: Evaluation) -> None:
+    def _define(self, resource: TemplateResource, run: Evaluation) -> None:
         name, setting = resource.name, self.setting
         run.resource = self._prefix + name
         truth = resource.condition.evaluate(run) if resource.condition else True
@@ -302,4 +306,4 @@ class Frame:
 
 def _fails_by_itself(run: Evaluation) -> bool:
     """The cloud had no part in it, so it would fail again."""
-    return bool(run.errors) and not any(isinstance(each, Relayed) for each, _ in run.errors)
+    return bool(run.errors) and not any(isinstance(each, SiblingIssue) for each, _ in run.errors)

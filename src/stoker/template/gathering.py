@@ -11,7 +11,7 @@ from stoker.template.issues import TemplateIssue
 from stoker.template.limits import Limits
 from stoker.template.loader import decode, load
 from stoker.template.locations import TEMPLATE_ENDINGS, is_remote, join, read_location
-from stoker.template.parsed import VERSION_KEYS, is_template
+from stoker.template.parser import VERSION_KEYS, is_template
 from stoker.template.registry import registry_files
 from stoker.template.scripts import as_text
 

@@ -9,9 +9,9 @@ from collections.abc import Collection
 from stoker.model.scope import Group, Member, ScopeType
 from stoker.model.values import Value
 from stoker.template.definitions import Definition
-from stoker.template.document import LINE_SHIFT, List, Map, Mark, Path
+from stoker.template.document import LINE_SHIFT, KeyPath, List, Map, Mark
 from stoker.template.expressions import Compiler, Constant
-from stoker.template.parsed import Resource
+from stoker.template.parser import TemplateResource
 from stoker.template.versions import GROUP_VERSION, HOT
 
 
@@ -20,10 +20,10 @@ def evaluates_members(definition: Definition) -> bool:
     return isinstance(group_type, ScopeType) and group_type.evaluates_members
 
 
-def member_resources(definition: Definition, group: Group) -> dict[str, Resource]:
+def member_resources(definition: Definition, group: Group) -> dict[str, TemplateResource]:
     """Each is positioned at the property that describes it, if there is one."""
     holder = definition.resource
-    path: Path = (*holder.path, holder.dialect("properties"))
+    path: KeyPath = (*holder.path, holder.dialect("properties"))
     for name, schema in definition.implementation.schema.properties.items():
         if schema.type == "map" and name.startswith("resource"):
             path = (*path, name)
@@ -33,7 +33,9 @@ def member_resources(definition: Definition, group: Group) -> dict[str, Resource
     for name, member in group.members.items():
         values = _parts(member)
         parts = {part: Constant(value) for part, value in values.items()}
-        resource = Resource(name, member.type, holder.document, path, HOT, parts, member.after)
+        resource = TemplateResource(
+            name, member.type, holder.document, path, HOT, parts, member.after
+        )
         if is_evaluated and any(map(_has_call, values.values())):
             _compile(resource, values, group.members)
         resources[name] = resource
@@ -52,7 +54,7 @@ def _has_call(value: Value) -> bool:
     return isinstance(value, list) and any(map(_has_call, value))
 
 
-def _compile(resource: Resource, values: dict[str, Value], names: Collection[str]) -> None:
+def _compile(resource: TemplateResource, values: dict[str, Value], names: Collection[str]) -> None:
     where = resource.locate()
     mark = (where.line - 1) << LINE_SHIFT | max((where.column or 1) - 1, 0)
     compiler = Compiler(GROUP_VERSION, names)

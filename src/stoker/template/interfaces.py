@@ -10,8 +10,8 @@ from stoker.model.scope import Group, ScopeInput, ScopeType
 from stoker.model.stack import Source
 from stoker.model.values import Unknown, Value, display, is_known
 from stoker.template import resolution
-from stoker.template.context import Context
-from stoker.template.evaluation import Unborn
+from stoker.template.context import TemplateContext
+from stoker.template.evaluation import UnknownSiblings
 from stoker.template.frame import Frame
 from stoker.template.issues import TemplateIssue
 from stoker.template.parameters import Parameter
@@ -34,7 +34,9 @@ def interface_of(
     source: Source, catalogue: TypeCatalogue, values: Value
 ) -> tuple[Interface, dict[str, str]]:
     """Also returns, by path, the type of each resource that is a template."""
-    context = Context(source, catalogue, lambda warning: None, Unknown("zones"), checking=True)
+    context = TemplateContext(
+        source, catalogue, lambda warning: None, Unknown("zones"), checking=True
+    )
     providers: dict[str, str] = {}
     return _interface(root_frame(context, None), "", values, providers), providers
 
@@ -58,7 +60,7 @@ def _nested(frame: Frame, name: str, providers: dict[str, str]) -> Interface | N
     type = definition.implementation.type
     if not isinstance(type, ScopeType):
         return None
-    run = frame.evaluation(name, Unborn())
+    run = frame.evaluation(name, UnknownSiblings())
     if definition.implementation.template:
         providers[run.resource or name] = definition.type
     try:

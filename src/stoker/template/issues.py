@@ -41,7 +41,7 @@ class TemplateIssue(Exception):
             self.detail, self.suggestion = None, "correct the hidden value"
 
     def latent(self) -> "TemplateIssue":
-        return Latent(self.message, self.suggestion, detail=self.detail, certain=self.certain)
+        return LatentIssue(self.message, self.suggestion, detail=self.detail, certain=self.certain)
 
     def at(
         self, position: Position | None, subject: str = "", resource: str | None = None
@@ -51,11 +51,11 @@ class TemplateIssue(Exception):
         return Diagnostic("error", message, position, self.suggestion, resource, line)
 
 
-class Latent(TemplateIssue):
+class LatentIssue(TemplateIssue):
     """One that Heat's validation passes. It counts only when the value is needed."""
 
 
-class Relayed(TemplateIssue):
+class SiblingIssue(TemplateIssue):
     """Another resource could not give a value. It may be the cloud's doing, not the template's."""
 
     def latent(self) -> TemplateIssue:

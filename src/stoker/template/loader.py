@@ -16,8 +16,8 @@ from yaml.resolver import Resolver
 from stoker.model.diagnostics import Diagnostic, Position
 from stoker.model.errors import TemplateError
 from stoker.model.values import Value
-from stoker.template.builder import MERGE_KEY, Builder
-from stoker.template.document import LINE_SHIFT, Document, position
+from stoker.template.document import LINE_SHIFT, YamlDocument, position
+from stoker.template.document_builder import MERGE_KEY, DocumentBuilder
 from stoker.template.issues import TemplateIssue
 from stoker.template.limits import MIB, Limits
 
@@ -32,7 +32,7 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _CACHED_TEXT = 8 * MIB
 
-_cache: OrderedDict[tuple[str, str, Limits], Document] = OrderedDict()
+_cache: OrderedDict[tuple[str, str, Limits], YamlDocument] = OrderedDict()
 _cache_lock = threading.Lock()
 
 
@@ -50,7 +50,7 @@ def decode(content: bytes) -> str:
     return text.replace("\r\n", "\n")
 
 
-def load(file: str, text: str, limits: Limits) -> Document:
+def load(file: str, text: str, limits: Limits) -> YamlDocument:
     """Recent files are remembered, as gathering, checking, planning and running each ask."""
     key = (file, text, limits)
     with _cache_lock:
@@ -67,7 +67,7 @@ def load(file: str, text: str, limits: Limits) -> Document:
     return document
 
 
-def _load(file: str, text: str, limits: Limits) -> Document:
+def _load(file: str, text: str, limits: Limits) -> YamlDocument:
     if len(text) > limits.file_bytes:
         refusal = limits.exceeded("file_bytes", "the file is larger than {} bytes")
         raise TemplateError([refusal.at(Position(file, 1))])
@@ -80,14 +80,14 @@ def _load(file: str, text: str, limits: Limits) -> Document:
         except (RecursionError, ValueError):
             pass  # Too deep, or too long a number. The YAML reader says where.
         else:
-            return _read_json(text, Builder(file, limits))
+            return _read_json(text, DocumentBuilder(file, limits))
     try:
-        return _read_yaml(text, Builder(file, limits))
+        return _read_yaml(text, DocumentBuilder(file, limits))
     except (yaml.YAMLError, UnicodeError) as error:
         raise TemplateError([_syntax_error(file, text, json_error or error)]) from None
 
 
-def _read_json(text: str, builder: Builder) -> Document:
+def _read_json(text: str, builder: DocumentBuilder) -> YamlDocument:
     """The text is known to be valid, so commas and colons can be passed over."""
     line = line_start = mark = 0
     try:
@@ -109,7 +109,7 @@ def _read_json(text: str, builder: Builder) -> Document:
     return builder.document
 
 
-def _read_yaml(text: str, builder: Builder) -> Document:
+def _read_yaml(text: str, builder: DocumentBuilder) -> YamlDocument:
     parser: Any = yaml.CSafeLoader(text)  # mypy cannot tell the kinds of event apart below.
     unquoted: dict[str, Value] = {}
     mark = documents = 0

@@ -5,7 +5,7 @@ import functools
 
 from stoker.model.values import Value
 from stoker.template.issues import TemplateIssue, quote
-from stoker.template.versions import VERSIONS, Version
+from stoker.template.versions import VERSIONS, TemplateVersion
 
 _FUNCTIONS = frozenset(name for version in VERSIONS for name in version.function_names)
 _PREFIXES = ("get", "str", "list", "map_", "Fn:", "fn:", "FN:")
@@ -24,7 +24,7 @@ _REPLACEMENTS = {
 }
 
 
-def unavailable(name: str, version: Version) -> TemplateIssue:
+def unavailable(name: str, version: TemplateVersion) -> TemplateIssue:
     """For a function of some other version."""
     having = [each for each in VERSIONS if name in each.function_names]
     same_dialect = [each for each in having if each.dialect == version.dialect]
@@ -40,7 +40,7 @@ def unavailable(name: str, version: Version) -> TemplateIssue:
     )
 
 
-def lookalike(name: str, arguments: Value, version: Version) -> TemplateIssue | None:
+def lookalike(name: str, arguments: Value, version: TemplateVersion) -> TemplateIssue | None:
     """Of a map's only key."""
     if name in _FUNCTIONS:
         if not _has_the_form(name, arguments):
@@ -71,7 +71,7 @@ def _has_the_form(name: str, arguments: Value) -> bool:
 
 
 @functools.lru_cache(maxsize=1024)
-def _nearest(name: str, version: Version) -> str | None:
+def _nearest(name: str, version: TemplateVersion) -> str | None:
     names = {each.lower(): each for each in version.function_names}
     close = difflib.get_close_matches(name.lower().split(": ")[0][:40], names, n=1, cutoff=0.8)
     glued = [each for each in names if name.startswith(f"{each}:")]

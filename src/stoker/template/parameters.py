@@ -15,12 +15,12 @@ from stoker.model.values import (
 )
 from stoker.template import constraints
 from stoker.template.constraints import Constraint
-from stoker.template.document import Path, plain
+from stoker.template.document import KeyPath, plain
+from stoker.template.document_validator import DocumentValidator
 from stoker.template.functions.arguments import Undecided, conceal
 from stoker.template.issues import TemplateIssue, kind_of, no_such, quote
 from stoker.template.limits import Limits
-from stoker.template.reader import Reader
-from stoker.template.versions import Version
+from stoker.template.versions import TemplateVersion
 
 LIST = "comma_delimited_list"
 TYPES = ("string", "number", LIST, "json", "boolean")
@@ -139,7 +139,9 @@ def _as_text(value: Value) -> str:
     return str(value)
 
 
-def read_parameter(name: str, data: Value, version: Version, reader: Reader) -> Parameter:
+def read_parameter(
+    name: str, data: Value, version: TemplateVersion, reader: DocumentValidator
+) -> Parameter:
     """A definition that is wrong still gives a Parameter, so that its readers are not blamed."""
     word = version.dialect
     path = (word("parameters"), name)
@@ -185,10 +187,12 @@ def read_parameter(name: str, data: Value, version: Version, reader: Reader) -> 
     )
 
 
-_Rules = Iterator[tuple[Path, str, Value, Value]]
+_Rules = Iterator[tuple[KeyPath, str, Value, Value]]
 
 
-def _hot_rules(fields: Mapping[str, Value], path: Path, version: Version, reader: Reader) -> _Rules:
+def _hot_rules(
+    fields: Mapping[str, Value], path: KeyPath, version: TemplateVersion, reader: DocumentValidator
+) -> _Rules:
     path, listed = (*path, "constraints"), fields.get("constraints") or []
     if not isinstance(listed, list):
         reader.error(path, TemplateIssue("constraints must be a list", "begin each one with `- `"))
@@ -213,7 +217,7 @@ def _hot_rules(fields: Mapping[str, Value], path: Path, version: Version, reader
             reader.warn((*where, ignored), message, "give it an item of its own", key=True)
 
 
-def _cfn_rules(fields: Mapping[str, Value], path: Path) -> _Rules:
+def _cfn_rules(fields: Mapping[str, Value], path: KeyPath) -> _Rules:
     description = fields.get("ConstraintDescription")
     for kind, noun in (("range", "Value"), ("length", "Length")):
         keys = {end: key for end in ("min", "max") if (key := end.title() + noun) in fields}
@@ -225,7 +229,9 @@ def _cfn_rules(fields: Mapping[str, Value], path: Path) -> _Rules:
             yield (*path, key), kind, fields[key], description
 
 
-def check_groups(groups: Value, parameters: Mapping[str, Parameter], reader: Reader) -> None:
+def check_groups(
+    groups: Value, parameters: Mapping[str, Parameter], reader: DocumentValidator
+) -> None:
     if not isinstance(groups, list):
         mistake = TemplateIssue("parameter_groups must be a list", "begin each group with `- `")
         reader.error(["parameter_groups"], mistake)

@@ -7,10 +7,10 @@ from typing import Self
 
 from stoker.model.diagnostics import Position
 from stoker.model.values import Value
-from stoker.template.document import Path
+from stoker.template.document import KeyPath
+from stoker.template.document_validator import DocumentValidator
 from stoker.template.issues import TemplateIssue, no_such, quote
 from stoker.template.locations import TEMPLATE_ENDINGS, is_url, join
-from stoker.template.reader import Reader
 
 HOOKS = tuple(f"{a}-{b}" for a in ("pre", "post") for b in ("create", "update", "delete"))
 _FLAGS = {"hooks": HOOKS, "restricted_actions": ("update", "replace")}
@@ -18,7 +18,7 @@ _LONGEST_CHAIN = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Target:
+class RegistryTarget:
     """A type's name, or a template's location."""
 
     name: str
@@ -48,14 +48,14 @@ def registry_files(rules: Value, origin: str) -> Iterator[str]:
 
 
 @dataclass(slots=True, eq=False)
-class Rules:
+class RegistryRules:
     """For the resources that one name or pattern matches, or for all."""
 
-    types: dict[str, Target] = field(default_factory=dict)
+    types: dict[str, RegistryTarget] = field(default_factory=dict)
     flags: dict[str, frozenset[str]] = field(default_factory=dict)
-    inside: dict[str, "Rules"] = field(default_factory=dict)
+    inside: dict[str, "RegistryRules"] = field(default_factory=dict)
 
-    def read(self, data: Value, path: Path, origin: str, reader: Reader) -> None:
+    def read(self, data: Value, path: KeyPath, origin: str, reader: DocumentValidator) -> None:
         """Add what one more file says. Null takes an earlier entry away."""
         entries = reader.as_map(data, path, str(path[-1]))
         origin, top = _base(entries, origin), len(path) == 1
@@ -63,7 +63,7 @@ class Rules:
             where = (*path, key)
             if top and key == "resources":
                 for name, rules in reader.as_map(value, where, key).items():
-                    self.inside.setdefault(name, Rules()).read(
+                    self.inside.setdefault(name, RegistryRules()).read(
                         rules, (*where, name), origin, reader
                     )
             elif key in _FLAGS and not top and not isinstance(value, dict):
@@ -77,7 +77,7 @@ class Rules:
                     if name == key or (key.endswith("*") and name.startswith(key[:-1])):
                         del self.types[name]
             elif isinstance(value, dict) and not top:
-                self.inside.setdefault(key, Rules()).read(value, where, origin, reader)
+                self.inside.setdefault(key, RegistryRules()).read(value, where, origin, reader)
             elif isinstance(value, dict):
                 advice = "rules for one resource go under `resources`"
                 reader.warn(where, f"{quote(key)} is mapped to a map, so it is ignored", advice)
@@ -88,9 +88,11 @@ class Rules:
                 is_file = _names_file(value)
                 name = join(origin, value) if is_file else value
                 entry = key if top and is_file else None
-                self.types[key] = Target(name, is_file, entry, value, reader.document.locate(where))
+                self.types[key] = RegistryTarget(
+                    name, is_file, entry, value, reader.document.locate(where)
+                )
 
-    def targets(self) -> Iterator[Target]:
+    def targets(self) -> Iterator[RegistryTarget]:
         yield from self.types.values()
         for rules in self.inside.values():
             yield from rules.targets()
@@ -103,27 +105,29 @@ class Rules:
         }
 
 
-class Registry:
+class ResourceRegistry:
     """The rules as one stack sees them."""
 
-    def __init__(self, types: Mapping[str, Target], resources: Mapping[str, Rules]) -> None:
+    def __init__(
+        self, types: Mapping[str, RegistryTarget], resources: Mapping[str, RegistryRules]
+    ) -> None:
         self.types = types
         self.resources = resources
         self._wildcards = [name for name in types if name.endswith("*")]
-        self._children: dict[tuple[str | None, tuple[Rules, ...]], Self] = {}
+        self._children: dict[tuple[str | None, tuple[RegistryRules, ...]], Self] = {}
 
-    def resolve(self, name: str, resource: str, is_type: Callable[[str], bool]) -> Target:
+    def resolve(self, name: str, resource: str, is_type: Callable[[str], bool]) -> RegistryTarget:
         """Follow the mappings. If none leads to a type or template, the result is no type."""
         own = self.resources.get(resource)
-        tried: dict[str, Target] = {}
-        pending = [Target(name)]
+        tried: dict[str, RegistryTarget] = {}
+        pending = [RegistryTarget(name)]
         dead_end = pending[0]
         while pending and len(tried) < _LONGEST_CHAIN:
             target = pending.pop()
             if target.is_file:
                 return target
             if target.name.endswith(TEMPLATE_ENDINGS):
-                return Target(target.name, is_file=True)
+                return RegistryTarget(target.name, is_file=True)
             if target.name in tried:
                 if is_type(target.name):
                     return target
@@ -133,7 +137,7 @@ class Registry:
             pending += [target, *reversed(list(self._mappings(target.name, own)))]
         return dead_end
 
-    def _mappings(self, name: str, own: Rules | None) -> Iterator[Target]:
+    def _mappings(self, name: str, own: RegistryRules | None) -> Iterator[RegistryTarget]:
         """In Heat's order: a resource's own first, then alphabetically, wildcard or not."""
         if own and name in own.types:
             yield own.types[name]
@@ -141,11 +145,13 @@ class Registry:
         for key in sorted([*keys, name] if name in self.types else keys):
             target = self.types[key]
             if key.endswith("*") and target.name.endswith("*"):
-                yield Target(target.name[:-1] + name[len(key) - 1 :], position=target.position)
+                yield RegistryTarget(
+                    target.name[:-1] + name[len(key) - 1 :], position=target.position
+                )
             elif target.name != name:
                 yield target
 
-    def _matching(self, resource: str) -> tuple[Rules, ...]:
+    def _matching(self, resource: str) -> tuple[RegistryRules, ...]:
         exact = self.resources.get(resource)
         patterns = [
             rules
@@ -158,7 +164,7 @@ class Registry:
         matching = self._matching(resource)
         return frozenset(word for rules in matching for word in rules.flags.get(kind, ()))
 
-    def inside(self, resource: str, target: Target) -> Self:
+    def inside(self, resource: str, target: RegistryTarget) -> Self:
         """For a nested stack. A template that shadows a type sees the original type."""
         key = (target.entry, self._matching(resource) if self.resources else ())
         if target.entry is None and not self.resources:

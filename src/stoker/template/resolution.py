@@ -13,15 +13,20 @@ from stoker.model.values import (
     Value,
     reveal,
 )
-from stoker.template.conformance import Conformer, Place, marked_at_leaves, with_public_keys
 from stoker.template.definitions import Definition
 from stoker.template.evaluation import FAILED, Evaluation
 from stoker.template.expressions import Constant, MapOf
-from stoker.template.functions.arguments import Undecided, survey, wrong_kind
+from stoker.template.functions.arguments import Undecided, measure, wrong_kind
 from stoker.template.group_members import evaluates_members
 from stoker.template.issues import TemplateIssue, suggest
-from stoker.template.parsed import Resource, Template
-from stoker.template.versions import Version
+from stoker.template.parser import Template, TemplateResource
+from stoker.template.property_validation import (
+    Place,
+    PropertyValidator,
+    marked_at_leaves,
+    with_public_keys,
+)
+from stoker.template.versions import TemplateVersion
 
 
 @dataclass(slots=True)
@@ -35,7 +40,7 @@ class Resolved:
     external_id: Value = None
 
 
-def resolve(definition: Definition, version: Version, run: Evaluation) -> Resolved:
+def resolve(definition: Definition, version: TemplateVersion, run: Evaluation) -> Resolved:
     """Mistakes go to `run`."""
     resource, schema = definition.resource, definition.implementation.schema
     run.doubtful = definition.undecided
@@ -52,22 +57,22 @@ def resolve(definition: Definition, version: Version, run: Evaluation) -> Resolv
         resolved.update_policy = {} if isinstance(policy, Unknown) else policy
         if schema.update_policy:
             complain = partial(_complain, resource, "update_policy", run)
-            conformer = Conformer(complain, run.bindings.limits)
+            conformer = PropertyValidator(complain, run.bindings.limits)
             resolved.update_policy = conformer.keys(resolved.update_policy, schema.update_policy)
     if "deletion_policy" in resource.parts:
         resolved.deletion_policy = _deletion_policy(resource, version, run)
     return resolved
 
 
-def _evaluate(resource: Resource, part: str, run: Evaluation) -> Value:
+def _evaluate(resource: TemplateResource, part: str, run: Evaluation) -> Value:
     return resource.parts[part].evaluate(run) if part in resource.parts else None
 
 
-def _section(resource: Resource, part: str, run: Evaluation) -> Value:
+def _section(resource: TemplateResource, part: str, run: Evaluation) -> Value:
     """A map or an Unknown."""
     value = _evaluate(resource, part, run)
     try:
-        survey(value, run.bindings.limits)
+        measure(value, run.bindings.limits)
         marked = marked_at_leaves(value)
         value = with_public_keys(marked)
         if isinstance(value, dict | Unknown):
@@ -83,7 +88,7 @@ def _section(resource: Resource, part: str, run: Evaluation) -> Value:
         return run.fail(mistake, resource.locate(part), resource.dialect(part))
 
 
-def _external_id(resource: Resource, run: Evaluation) -> Value:
+def _external_id(resource: TemplateResource, run: Evaluation) -> Value:
     value = _evaluate(resource, "external_id", run)
     if isinstance(reveal(value), str | Unknown | None):
         return value if reveal(value) else None
@@ -91,7 +96,7 @@ def _external_id(resource: Resource, run: Evaluation) -> Value:
     return run.fail(mistake, resource.locate("external_id"), "external_id")
 
 
-def _deletion_policy(resource: Resource, version: Version, run: Evaluation) -> str:
+def _deletion_policy(resource: TemplateResource, version: TemplateVersion, run: Evaluation) -> str:
     """While it is Unknown, the resource is taken to be one that must be kept."""
     policy = reveal(_evaluate(resource, "deletion_policy", run))
     if policy is None or policy in version.deletion_policies:
@@ -106,7 +111,7 @@ def _deletion_policy(resource: Resource, version: Version, run: Evaluation) -> s
 
 
 def _complain(
-    resource: Resource,
+    resource: TemplateResource,
     part: str,
     run: Evaluation,
     place: Place,
@@ -141,7 +146,7 @@ def _properties(definition: Definition, run: Evaluation, *, is_external: bool) -
     complain = partial(_complain, resource, "properties", run)
     if implementation.template:
         _convert_for_template(given, implementation.template, complain)
-    conformer = Conformer(complain, run.bindings.limits, demands=not is_external)
+    conformer = PropertyValidator(complain, run.bindings.limits, demands=not is_external)
     properties = conformer.keys(given, schema.properties, (), schema.unknown_properties)
     if implementation.template:
         return properties

@@ -8,14 +8,14 @@ from stoker.model.resource import StackIdentity, TypeCatalogue
 from stoker.model.stack import Source
 from stoker.model.values import Unknown
 from stoker.template.binding import bind
-from stoker.template.context import Context
+from stoker.template.context import TemplateContext
 from stoker.template.environment import merge_environments
-from stoker.template.frame import Frame, Setting
-from stoker.template.registry import Registry
-from stoker.template.sizing import Sizer
+from stoker.template.frame import Frame, FrameSettings
+from stoker.template.registry import ResourceRegistry
+from stoker.template.resource_count import ResourceCounter
 
 
-def root_frame(context: Context, identity: StackIdentity | None) -> Frame:
+def root_frame(context: TemplateContext, identity: StackIdentity | None) -> Frame:
     """With no identity, as when checking, whatever has no value is Unknown."""
     template = context.library.template(context.library.source.template)
     environment = merge_environments(context.library, template.parameters)
@@ -35,11 +35,11 @@ def root_frame(context: Context, identity: StackIdentity | None) -> Frame:
         may_lack=identity is None or any(d.severity == "error" for d in environment.diagnostics),
     )
     bound.errors[:0] = context.errors_among(environment.diagnostics)
-    registry = Registry(environment.rules.types, environment.rules.inside)
-    sizer = Sizer(context, environment.parameter_defaults)
+    registry = ResourceRegistry(environment.rules.types, environment.rules.inside)
+    sizer = ResourceCounter(context, environment.parameter_defaults)
     sizer.measure(template, registry)
     bound.errors += sizer.circles
-    setting = Setting(
+    setting = FrameSettings(
         context,
         registry,
         environment.parameter_defaults,
@@ -57,7 +57,7 @@ def open_root(
     zones: Sequence[str] = ("nova",),
 ) -> Frame:
     """`zones` is what `Fn::GetAZs` gives. `needs_zones` says whether it is worth asking for."""
-    context = Context(source, catalogue, warn, list(zones))
+    context = TemplateContext(source, catalogue, warn, list(zones))
     try:
         frame = root_frame(context, identity)
     except TemplateError as error:

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from stoker.template.functions import lookups, query, strings, structures
+from stoker.template.functions import lookups, strings, structures, yaql_function
 from stoker.template.functions.arguments import Function, pure
 
 
 @dataclass(frozen=True, slots=True)
-class Dialect:
+class TemplateDialect:
     """How HOT or CloudFormation spells each part of a template."""
 
     is_hot: bool
@@ -18,11 +18,11 @@ class Dialect:
         return word if self.is_hot else word.title().replace("_", "")
 
 
-HOT, CFN = Dialect(is_hot=True), Dialect(is_hot=False)
+HOT, CFN = TemplateDialect(is_hot=True), TemplateDialect(is_hot=False)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Version:
+class TemplateVersion:
     key: str
     date: str
     functions: Mapping[str, Function]
@@ -37,7 +37,7 @@ class Version:
         return f"{self.key}.{self.date}"
 
     @property
-    def dialect(self) -> Dialect:
+    def dialect(self) -> TemplateDialect:
         return HOT if self.key == "heat_template_version" else CFN
 
     def since(self, date: str) -> bool:
@@ -84,7 +84,7 @@ _CFN_FUNCTIONS: dict[str, Function] = {
 }
 _AND, _OR = (partial(lookups.junction, decisive=decisive) for decisive in (False, True))
 
-_HEAT_CFN = Version(
+_HEAT_CFN = TemplateVersion(
     "HeatTemplateFormatVersion",
     "2012-12-12",
     {
@@ -93,7 +93,7 @@ _HEAT_CFN = Version(
         "Fn::GetAtt": partial(lookups.get_attr, least=2, most=2, passes_path=False),
     },
 )
-_AWS = Version(
+_AWS = TemplateVersion(
     "AWSTemplateFormatVersion",
     "2010-09-09",
     _HEAT_CFN.functions,
@@ -109,8 +109,8 @@ _AWS = Version(
 )
 
 
-def _hot_versions() -> list[Version]:
-    versions = [Version("heat_template_version", "", _CFN_FUNCTIONS)]
+def _hot_versions() -> list[TemplateVersion]:
+    versions = [TemplateVersion("heat_template_version", "", _CFN_FUNCTIONS)]
 
     def release(
         date: str,
@@ -176,7 +176,7 @@ def _hot_versions() -> list[Version]:
         },
         map_replace=pure(structures.map_replace),
         repeat=pure(partial(structures.repeat, can_pair=False)),
-        yaql=pure(query.yaql),
+        yaql=pure(yaql_function.yaql),
     )
     release(
         "2017-02-24",
@@ -187,7 +187,7 @@ def _hot_versions() -> list[Version]:
     release(
         "2017-09-01",
         "pike",
-        conditions={"contains": pure(structures.contains), "yaql": pure(query.yaql)},
+        conditions={"contains": pure(structures.contains), "yaql": pure(yaql_function.yaql)},
         contains=pure(structures.contains),
         list_concat=pure(structures.list_concat),
         list_concat_unique=pure(structures.list_concat_unique),

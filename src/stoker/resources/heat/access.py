@@ -72,6 +72,6 @@ class AccessKey(ResourceType):
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         if name == "SecretAccessKey":
-            key = keys.held(ctx)
+            key = keys.current(ctx)
             return key.secret if key else None
         return await super().attribute(ctx, name)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Set
 
 from stoker.guests import configs, deployments, keys, servers, signals, uploads, urls
 from stoker.guests.identifiers import derived_id
-from stoker.guests.swift import Container
+from stoker.guests.swift import GuestContainer
 from stoker.model.clock import now
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Gone, Invalid, NotFound, Refused, ResourceFailed
@@ -37,7 +37,7 @@ class SoftwareDeployment(ResourceType):
         return Impact(replace=replace, attributes={"*"} if changed else set())
 
     async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
-        remarks = list(urls.advice(ctx, prefer_swift=_prefers_swift(ctx)))
+        remarks = list(urls.plan_issues(ctx, prefer_swift=_prefers_swift(ctx)))
         if ctx.properties["signal_transport"] == "ZAQAR_SIGNAL":
             message = "Zaqar is not used: the agent is told to answer at a URL instead"
             remarks.append(PropertyIssue(message, "signal_transport", severity="warning"))
@@ -74,7 +74,7 @@ class SoftwareDeployment(ResourceType):
         with contextlib.suppress(Gone):
             await servers.publish(ctx.cloud, ctx.shelf, ctx.properties["server"])
         keys.revoke(ctx)
-        if container := Container.of(ctx):
+        if container := GuestContainer.of(ctx):
             await container.remove(ctx.cloud)
 
     async def attribute(self, ctx: Context, name: str) -> Value:
@@ -173,7 +173,7 @@ async def _send(
     reply_to = {} if silent else await _open_reply(ctx, config_id)
     await ctx.save()
     derived = deployment_config.derive(ctx, config, properties, action, reply_to)
-    derived = uploads.Sender(ctx, action.lower()).value(derived)
+    derived = uploads.SignalUrlRewriter(ctx, action.lower()).value(derived)
     configs.create(ctx.shelf, derived, id=config_id, owner=ctx.stack.root_id)
     fields = {
         "server_id": properties["server"],
@@ -200,7 +200,7 @@ async def _open_reply(ctx: Context, config_id: str) -> dict[str, str]:
         key = keys.issue(ctx, keys.Purpose.SIGNAL, listener, [ctx.name])
         url, verb = urls.presigned(ctx, key, "signal"), "POST"
     else:
-        container = await Container.open(ctx)
+        container = await GuestContainer.open(ctx)
         url, verb = container.url(ctx, config_id, "PUT"), "PUT"
     ctx.data.update(reply_url=urls.without_secret(url), reply_in_swift=listener is None)
     return {"deploy_signal_id": url, "deploy_signal_verb": verb}
@@ -211,7 +211,7 @@ async def _await_answer(
 ) -> dict[str, Value]:
     """A `silent` deployment has no answer, and is awaited only while it could still be lost."""
     id, server = ctx.physical_id or "", ctx.properties["server"]
-    container = Container.of(ctx) if ctx.data.get("reply_in_swift") else None
+    container = GuestContainer.of(ctx) if ctx.data.get("reply_in_swift") else None
     republish = await servers.publish(ctx.cloud, ctx.shelf, server)
     published = checked = now()
     # A lasting service hands a deployment out whenever the agent asks. This command cannot.

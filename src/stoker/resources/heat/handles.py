@@ -6,8 +6,8 @@ from collections.abc import Iterable, Set
 
 from stoker.guests import keys, signals, swift, uploads, urls
 from stoker.guests.identifiers import derived_id
-from stoker.guests.signals import Dialect
-from stoker.guests.swift import Container
+from stoker.guests.signals import SignalFormat
+from stoker.guests.swift import GuestContainer
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.instance import Instance
 from stoker.model.resource import Context, Difference, Health, Impact, ResourceType
@@ -17,15 +17,15 @@ _JSON = "-H 'Content-Type: application/json'"
 
 
 class Handle(ResourceType):
-    dialect: Dialect
+    dialect: SignalFormat
     referred_to_by_url = True
 
     def transport(self, properties: Properties) -> Value:
         raise NotImplementedError
 
     def uses_swift(self, ctx: Context) -> bool:
-        if "url" in ctx.data or Container.of(ctx):
-            return Container.of(ctx) is not None
+        if "url" in ctx.data or GuestContainer.of(ctx):
+            return GuestContainer.of(ctx) is not None
         if self.transport(ctx.properties) == "NO_SIGNAL" or not urls.swift_root(ctx):
             return False
         return urls.choose(ctx, **self._wishes(ctx)) is None
@@ -38,19 +38,19 @@ class Handle(ResourceType):
         if "url" in ctx.data and "prefix_url" not in ctx.data:
             return shared | {"curl_cli"}, set()
         by_token = self.transport(ctx.properties) == "TOKEN_SIGNAL"
-        return shared, {"curl_cli"} if by_token or self.dialect == Dialect.SWIFT else set()
+        return shared, {"curl_cli"} if by_token or self.dialect == SignalFormat.SWIFT else set()
 
     async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
         if self.transport(ctx.properties) == "NO_SIGNAL":
             return ()
-        return list(urls.advice(ctx, **self._wishes(ctx)))
+        return list(urls.plan_issues(ctx, **self._wishes(ctx)))
 
     async def create(self, ctx: Context) -> None:
         id = ctx.physical_id or derived_id(ctx).hex
         ctx.identify(id)
         await ctx.save()
         url = ctx.data["url"] = await self._open(ctx)
-        if container := Container.of(ctx):
+        if container := GuestContainer.of(ctx):
             ctx.data["prefix_url"] = container.url(ctx, uploads.OBJECT, "PUT", as_prefix=True)
         route = {"url": url and urls.without_secret(url), "swift": ctx.data.get("swift")}
         reference = url if url and self.referred_to_by_url else id
@@ -70,12 +70,12 @@ class Handle(ResourceType):
         return await swift.drift(ctx)
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
-        if Container.of(ctx):
+        if GuestContainer.of(ctx):
             await self._open(ctx)
 
     async def delete(self, ctx: Context) -> None:
         keys.revoke(ctx)
-        if container := Container.of(ctx):
+        if container := GuestContainer.of(ctx):
             await container.remove(ctx.cloud)
         ctx.shelf.delete(signals.KIND, ctx.physical_id or "")
 
@@ -89,9 +89,9 @@ class Handle(ResourceType):
         transport = self.transport(ctx.properties)
         if transport == "NO_SIGNAL":
             return None
-        listener = None if Container.of(ctx) else urls.choose(ctx, **self._wishes(ctx))
+        listener = None if GuestContainer.of(ctx) else urls.choose(ctx, **self._wishes(ctx))
         if listener is None:
-            container = await Container.open(ctx, keep_versions=True)
+            container = await GuestContainer.open(ctx, keep_versions=True)
             return container.url(ctx, uploads.OBJECT, "PUT")
         key = keys.issue(ctx, keys.Purpose.SIGNAL, listener, [ctx.name])
         if transport == "TOKEN_SIGNAL":
@@ -109,7 +109,7 @@ class Handle(ResourceType):
 
 
 class WaitConditionHandle(Handle):
-    dialect = Dialect.NATIVE
+    dialect = SignalFormat.NATIVE
     referred_to_by_url = False
 
     def transport(self, properties: Properties) -> Value:
@@ -146,7 +146,7 @@ class WaitConditionHandle(Handle):
 
 class SwiftSignalHandle(Handle):
     service = urls.SWIFT
-    dialect = Dialect.SWIFT
+    dialect = SignalFormat.SWIFT
 
     def transport(self, properties: Properties) -> Value:
         return "TEMP_URL_SIGNAL"
@@ -158,7 +158,7 @@ class SwiftSignalHandle(Handle):
 
 
 class CloudFormationHandle(Handle):
-    dialect = Dialect.AWS
+    dialect = SignalFormat.AWS
 
     def transport(self, properties: Properties) -> Value:
         return "CFN_SIGNAL"

@@ -16,7 +16,7 @@ _NOWHERE = "http://stoker.invalid"
 
 class ScalingPolicy(ResourceType):
     def check(self, properties: Properties) -> Iterable[PropertyIssue]:
-        rule = scaling.in_native_words(properties)
+        rule = scaling.native_properties(properties)
         kind = rule["adjustment_type"]
         if rule["min_adjustment_step"] is None or isinstance(kind, Unknown):
             return
@@ -25,7 +25,7 @@ class ScalingPolicy(ResourceType):
 
     async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
         if urls.listener(ctx):
-            return list(urls.advice(ctx, prefer_swift=False))
+            return list(urls.plan_issues(ctx, prefer_swift=False))
         message = (
             "nothing listens for this policy's webhook, so calls to it will not scale the group"
         )
@@ -54,7 +54,7 @@ class ScalingPolicy(ResourceType):
             return urls.native_signal(ctx, listener) if listener else ctx.data.get(name)
         if name not in self.schema.attributes:
             return None
-        key, listener = keys.held(ctx), urls.listener(ctx)
+        key, listener = keys.current(ctx), urls.listener(ctx)
         if key and listener:
             return urls.presigned(ctx, replace(key, base=listener), "signal")
         return ctx.data.get("alarm_url")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Set
 from typing import NoReturn
 
 from stoker.guests import signals
-from stoker.guests.swift import Container
+from stoker.guests.swift import GuestContainer
 from stoker.guests.uploads import OBJECT
 from stoker.model.clock import now
 from stoker.model.diagnostics import PropertyIssue
@@ -104,7 +104,7 @@ async def _look(ctx: Context) -> Document:
             hint="Give it a reference (get_resource or Ref) to a handle.",
         )
     if handle.body["swift"]:
-        container = Container(**handle.body["swift"])
+        container = GuestContainer(**handle.body["swift"])
         if uploads := await container.uploads(ctx.cloud, OBJECT, set(handle.body["collected"])):
             signals.collect(ctx.shelf, handle.id, uploads)
             return ctx.shelf.get(signals.KIND, handle.id) or handle
@@ -118,7 +118,7 @@ def _reasons(handle: dict[str, Value], status: str, after: int = 0) -> list[str]
 
 def _failure(ctx: Context, handle: dict[str, Value]) -> ResourceFailed | None:
     reasons = _reasons(handle, signals.FAILURE, after=ctx.data.get("answered_for", 0))
-    if handle["dialect"] == signals.Dialect.SWIFT:
+    if handle["dialect"] == signals.SignalFormat.SWIFT:
         reasons += handle["malformed"]
     return ResourceFailed(";".join(reasons)[:_LONGEST_REASONS]) if reasons else None
 

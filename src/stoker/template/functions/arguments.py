@@ -33,13 +33,13 @@ class Undecided(Exception):
         return Unknown(source, start=self.start)
 
 
-class Survey(NamedTuple):
+class ValueSize(NamedTuple):
     values: int
     text: int
     secret: bool
 
 
-def survey(value: Value, limits: Limits) -> Survey:
+def measure(value: Value, limits: Limits) -> ValueSize:
     """Measure a value. Shared parts can make it vast, so this stops at the limits."""
     values, text, secret = 1, 0, False
     pending = [value]
@@ -59,7 +59,7 @@ def survey(value: Value, limits: Limits) -> Survey:
             secret = True
             pending.append(item.value)
     limits.allow(values, text)
-    return Survey(values, text, secret)
+    return ValueSize(values, text, secret)
 
 
 def conceal(value: Value) -> Value:
@@ -71,7 +71,7 @@ def pure(function: Callable[[Value, Limits], Value]) -> Function:
 
     def call(arguments: Value, run: Evaluation, mark: Mark) -> Value:
         limits = run.bindings.limits
-        if not survey(arguments, limits).secret:
+        if not measure(arguments, limits).secret:
             return function(arguments, limits)
         try:
             return conceal(function(reveal(arguments), limits))

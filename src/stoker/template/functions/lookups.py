@@ -16,7 +16,7 @@ from stoker.template.functions.arguments import (
     positional,
     text,
 )
-from stoker.template.issues import Relayed, TemplateIssue, kind_of, no_such, quote, suggest
+from stoker.template.issues import SiblingIssue, TemplateIssue, kind_of, no_such, quote, suggest
 from stoker.template.scripts import script_flaw
 
 
@@ -108,7 +108,7 @@ def _resource(name: Value, run: Evaluation) -> tuple[str, Schema]:
 
 
 def _refusal(error: StokerError) -> TemplateIssue:
-    return Relayed(error.message, error.hint)
+    return SiblingIssue(error.message, error.hint)
 
 
 def get_resource(arguments: Value, run: Evaluation, mark: Mark) -> Value:

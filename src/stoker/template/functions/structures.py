@@ -13,9 +13,9 @@ from stoker.template.functions.arguments import (
     items,
     known,
     mapping,
+    measure,
     named,
     positional,
-    survey,
     text,
     wholly_known,
     wrong_kind,
@@ -167,7 +167,7 @@ def repeat(
     if len(lists) < len(loops):
         return []
     count = math.prod(lengths) if permute else lengths[0]
-    size = survey(given["template"], limits)
+    size = measure(given["template"], limits)
     limits.allow(count * size.values, count * size.text)
     rounds: Iterable[Sequence[Value]] = (
         itertools.product(*lists) if permute else zip(*lists, strict=True)

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 T = TypeVar("T")
 
 
-class Shared(Generic[T]):
+class SharedTask(Generic[T]):
     """All who ask while it runs get the same result or error. It outlives one who is cancelled."""
 
     def __init__(self, work: Callable[[], Coroutine[Any, Any, T]]) -> None:

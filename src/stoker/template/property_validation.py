@@ -5,7 +5,7 @@ from typing import Literal
 
 from stoker.model.schema import Property
 from stoker.model.values import Properties, Secret, Unknown, Value, has_secret, reveal
-from stoker.template import constraints, formats
+from stoker.template import constraints, custom_constraints
 from stoker.template.document import plain
 from stoker.template.evaluation import FAILED
 from stoker.template.functions.arguments import conceal, wrong_kind
@@ -76,7 +76,7 @@ def with_public_keys(value: Value) -> Value:
     return value
 
 
-class Conformer:
+class PropertyValidator:
     """A value that is wrong is complained of, and becomes Unknown."""
 
     def __init__(self, complain: Complain, limits: Limits, *, demands: bool = True) -> None:
@@ -169,7 +169,11 @@ class Conformer:
             if schema.constraints:
                 constraints.enforce(schema.constraints, bare, convert, self._limits)
                 # Only a warning, or a stack could never be updated once the time had come.
-                if bare and _EXPIRATION in schema.constraints and formats.has_passed(bare):
+                if (
+                    bare
+                    and _EXPIRATION in schema.constraints
+                    and custom_constraints.has_passed(bare)
+                ):
                     expired = TemplateIssue(
                         "this time has passed", "give one that is still to come"
                     )

@@ -5,35 +5,38 @@ from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 
 from stoker.cloud.error_body import ErrorBody
-from stoker.cloud.error_table import Verdict, classify
-from stoker.cloud.services import Service
+from stoker.cloud.error_table import ErrorKind, classify
+from stoker.cloud.services import ServiceInfo
 from stoker.model import errors
 from stoker.model.clock import now
 from stoker.model.cloud import Reply
 
 _MOST_WORDS = 500
 _REQUEST_ID_HEADERS = ("x-openstack-request-id", "x-compute-request-id", "x-trans-id")
-_ERRORS: dict[Verdict, tuple[type[errors.CloudError], str | None]] = {
-    Verdict.GONE: (errors.Gone, None),
-    Verdict.IN_USE: (errors.InUse, None),
-    Verdict.DUPLICATE: (errors.Duplicate, None),
-    Verdict.INVALID: (errors.Invalid, None),
-    Verdict.QUOTA: (
+_ERRORS: dict[ErrorKind, tuple[type[errors.CloudError], str | None]] = {
+    ErrorKind.GONE: (errors.Gone, None),
+    ErrorKind.IN_USE: (errors.InUse, None),
+    ErrorKind.DUPLICATE: (errors.Duplicate, None),
+    ErrorKind.INVALID: (errors.Invalid, None),
+    ErrorKind.QUOTA: (
         errors.QuotaExceeded,
         "Free some of the project's quota (`openstack quota show --usage`), or ask for more.",
     ),
-    Verdict.FORBIDDEN: (
+    ErrorKind.FORBIDDEN: (
         errors.Forbidden,
         "Use credentials with a role that allows this, or ask the cloud's operator.",
     ),
-    Verdict.EXPIRED: (
+    ErrorKind.EXPIRED: (
         errors.AuthenticationFailed,
         "The service refuses a token that Keystone has just issued. Tell the cloud's operator.",
     ),
-    Verdict.BUSY: (errors.Busy, "Try again once the object has left its pending state."),
-    Verdict.UNSURE: (errors.Unsure, "Run the command again: Stoker looks before it repeats."),
-    Verdict.THROTTLED: (errors.NotReady, "The cloud limits the rate of requests. Try again later."),
-    Verdict.NOT_READY: (
+    ErrorKind.BUSY: (errors.Busy, "Try again once the object has left its pending state."),
+    ErrorKind.UNSURE: (errors.Unsure, "Run the command again: Stoker looks before it repeats."),
+    ErrorKind.THROTTLED: (
+        errors.NotReady,
+        "The cloud limits the rate of requests. Try again later.",
+    ),
+    ErrorKind.NOT_READY: (
         errors.NotReady,
         "The service may be down or starting. Try again, or allow longer with --ready-timeout.",
     ),
@@ -45,8 +48,8 @@ _BARE_404 = (
 
 
 @dataclass(frozen=True, slots=True)
-class Failure:
-    verdict: Verdict
+class FailedAttempt:
+    verdict: ErrorKind
     words: str
     status: int | None = None
     error_type: str = ""
@@ -54,7 +57,9 @@ class Failure:
     retry_after: float = 0.0
 
     @classmethod
-    def of_reply(cls, service: Service, method: str, path: str, reply: Reply) -> "Failure":
+    def of_reply(
+        cls, service: ServiceInfo, method: str, path: str, reply: Reply
+    ) -> "FailedAttempt":
         said = ErrorBody.of(reply)
         words = said.message
         if reply.status < 400 and "location" in reply.headers:
@@ -69,8 +74,10 @@ class Failure:
         )
 
     @classmethod
-    def of_silence(cls, error: OSError) -> "Failure":
-        verdict = Verdict.NOT_READY if isinstance(error, ConnectionRefusedError) else Verdict.UNSURE
+    def of_silence(cls, error: OSError) -> "FailedAttempt":
+        verdict = (
+            ErrorKind.NOT_READY if isinstance(error, ConnectionRefusedError) else ErrorKind.UNSURE
+        )
         return cls(verdict, str(error) or "no reply in time")
 
     def __str__(self) -> str:
@@ -79,9 +86,9 @@ class Failure:
         facts = ", ".join(filter(None, (f"HTTP {self.status}", self.request_id)))
         return f"{self.words} ({facts})" if self.words else facts
 
-    def error(self, service: Service, lead: str) -> errors.CloudError:
+    def error(self, service: ServiceInfo, lead: str) -> errors.CloudError:
         error_class, hint = _ERRORS[self.verdict]
-        if self.verdict is Verdict.NOT_READY and self.status == 404:
+        if self.verdict is ErrorKind.NOT_READY and self.status == 404:
             hint = _BARE_404
         elif self.status and self.status < 400:
             hint = "Stoker follows no redirects. Use the final address in the settings or catalog."

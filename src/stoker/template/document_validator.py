@@ -4,23 +4,23 @@ from collections.abc import Collection, Mapping
 
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.values import Value
-from stoker.template.document import Document, Path
+from stoker.template.document import KeyPath, YamlDocument
 from stoker.template.issues import TemplateIssue, kind_of, no_such
 
 
-class Reader:
-    def __init__(self, document: Document) -> None:
+class DocumentValidator:
+    def __init__(self, document: YamlDocument) -> None:
         self.document = document
         self.diagnostics = list(document.warnings)
 
-    def error(self, path: Path, mistake: TemplateIssue, *, key: bool = False) -> None:
+    def error(self, path: KeyPath, mistake: TemplateIssue, *, key: bool = False) -> None:
         self.diagnostics.append(mistake.at(self.document.locate(path, key=key)))
 
-    def warn(self, path: Path, message: str, advice: str | None, *, key: bool = False) -> None:
+    def warn(self, path: KeyPath, message: str, advice: str | None, *, key: bool = False) -> None:
         where = self.document.locate(path, key=key)
         self.diagnostics.append(Diagnostic("warning", message, where, advice))
 
-    def as_map(self, value: Value, path: Path, what: str) -> Mapping[str, Value]:
+    def as_map(self, value: Value, path: KeyPath, what: str) -> Mapping[str, Value]:
         """Nothing at all is an empty map."""
         if isinstance(value, dict):
             return value
@@ -32,7 +32,7 @@ class Reader:
     def only_keys(
         self,
         data: Mapping[str, Value],
-        path: Path,
+        path: KeyPath,
         what: str,
         allowed: Collection[str],
         *,

@@ -5,11 +5,11 @@ Templates that include each other multiply. This finds a runaway before anything
 
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import TemplateError
-from stoker.template.context import Context
-from stoker.template.environment import Given
+from stoker.template.context import TemplateContext
+from stoker.template.environment import ParameterValue
 from stoker.template.issues import TemplateIssue
-from stoker.template.parsed import Template
-from stoker.template.registry import Registry
+from stoker.template.parser import Template
+from stoker.template.registry import ResourceRegistry
 
 
 def self_inclusion(files: list[str]) -> TemplateIssue:
@@ -19,15 +19,15 @@ def self_inclusion(files: list[str]) -> TemplateIssue:
     )
 
 
-class Sizer:
-    def __init__(self, context: Context, defaults: dict[str, Given]) -> None:
+class ResourceCounter:
+    def __init__(self, context: TemplateContext, defaults: dict[str, ParameterValue]) -> None:
         self.circles: list[Diagnostic] = []
         self._context = context
         self._defaults = defaults
-        self._sizes: dict[tuple[Template, Registry], int] = {}
-        self._trail: list[tuple[Template, Registry]] = []
+        self._sizes: dict[tuple[Template, ResourceRegistry], int] = {}
+        self._trail: list[tuple[Template, ResourceRegistry]] = []
 
-    def measure(self, template: Template, registry: Registry) -> int:
+    def measure(self, template: Template, registry: ResourceRegistry) -> int:
         """Raises `TemplateError` past the limit."""
         key, context = (template, registry), self._context
         if key in self._sizes or len(self._trail) > context.limits.nesting:

@@ -15,13 +15,13 @@ from stoker.model.scrub import is_distinctive, secret_texts
 from stoker.model.stack import Source
 from stoker.model.values import MASK, Secret
 from stoker.template import excerpts
-from stoker.template.document import Document, Map
+from stoker.template.document import Map, YamlDocument
 from stoker.template.issues import TemplateIssue, quote
 from stoker.template.limits import Limits
 from stoker.template.loader import load
 from stoker.template.locations import join
 from stoker.template.parameters import Parameter
-from stoker.template.parsed import VERSION_KEYS, Template, parse_template
+from stoker.template.parser import VERSION_KEYS, Template, parse_template
 
 PATH_ADVICE = "a relative path starts from the file that it is written in"
 
@@ -30,7 +30,7 @@ _HIDING = re.compile("hidden|NoEcho")
 _LONGEST_LINE = 400
 
 
-class Library:
+class SourceFiles:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.limits = Limits.current()
@@ -71,7 +71,7 @@ class Library:
         self._texts[key] = text
         return key
 
-    def document(self, key: str) -> Document:
+    def document(self, key: str) -> YamlDocument:
         if key not in self._texts:
             mistake = TemplateIssue(
                 f"{quote(key)} is not among the stack's files", "send it in `files`"

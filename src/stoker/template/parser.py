@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from stoker.model.diagnostics import Diagnostic, Position
 from stoker.model.errors import TemplateError
 from stoker.model.values import Value
-from stoker.template.document import Document, Map, Path, plain
+from stoker.template.document import KeyPath, Map, YamlDocument, plain
+from stoker.template.document_validator import DocumentValidator
 from stoker.template.evaluation import FAILED, Expression
-from stoker.template.expressions import Compiler, Condition, Constant, Mention, or_null
+from stoker.template.expressions import Compiler, Condition, Constant, ResourceReference, or_null
 from stoker.template.issues import TemplateIssue, kind_of, no_such, quote, suggest
 from stoker.template.parameters import Parameter, check_groups, read_parameter
-from stoker.template.reader import Reader
-from stoker.template.versions import VERSIONS, Dialect, Version
+from stoker.template.versions import VERSIONS, TemplateDialect, TemplateVersion
 
 VERSION_KEYS = list(dict.fromkeys(version.key for version in reversed(VERSIONS)))
 
@@ -20,19 +20,19 @@ _EVALUATED_PARTS = ("properties", "metadata", "update_policy", "deletion_policy"
 
 
 @dataclass(slots=True, eq=False)
-class Resource:
+class TemplateResource:
     """As written in a template, or as given by a group."""
 
     name: str
     type: str | None
     """None if it has none, which has been reported."""
-    document: Document
-    path: Path
-    dialect: Dialect
+    document: YamlDocument
+    path: KeyPath
+    dialect: TemplateDialect
     parts: Mapping[str, Expression]
     """Its properties, metadata and so on, by HOT's names."""
     depends_on: Sequence[Value] = ()
-    mentions: Sequence[Mention] = ()
+    mentions: Sequence[ResourceReference] = ()
     condition: Condition | None = None
     description: str | None = None
     is_conditional: bool = False
@@ -53,14 +53,14 @@ class Output:
 
 @dataclass(slots=True, eq=False)
 class Template:
-    document: Document
-    version: Version
+    document: YamlDocument
+    version: TemplateVersion
     description: str = ""
     parameters: dict[str, Parameter] = field(default_factory=dict)
     parameter_groups: list[Value] = field(default_factory=list)
     mappings: Mapping[str, Value] = field(default_factory=dict)
     conditions: dict[str, Expression] = field(default_factory=dict)
-    resources: dict[str, Resource] = field(default_factory=dict)
+    resources: dict[str, TemplateResource] = field(default_factory=dict)
     outputs: dict[str, Output] = field(default_factory=dict)
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
@@ -74,13 +74,13 @@ class Template:
         return self.document.locate(path, key=not part)
 
 
-def is_template(document: Document) -> bool:
+def is_template(document: YamlDocument) -> bool:
     return isinstance(document.root, dict) and any(key in document.root for key in VERSION_KEYS)
 
 
-def parse_template(document: Document) -> Template:
+def parse_template(document: YamlDocument) -> Template:
     """Raises only if it is no template at all. Other mistakes are in its `diagnostics`."""
-    reader = Reader(document)
+    reader = DocumentValidator(document)
     version = _version(reader)
     root, word = document.root, version.dialect
     _check_keys(root, (), "section", "sections", version, reader)
@@ -114,7 +114,7 @@ def parse_template(document: Document) -> Template:
     return template
 
 
-def _version(reader: Reader) -> Version:
+def _version(reader: DocumentValidator) -> TemplateVersion:
     document = reader.document
     root = document.root
     if not is_template(document):
@@ -145,7 +145,12 @@ def _version(reader: Reader) -> Version:
 
 
 def _check_keys(
-    data: Mapping[str, Value], path: Path, what: str, listing: str, version: Version, reader: Reader
+    data: Mapping[str, Value],
+    path: KeyPath,
+    what: str,
+    listing: str,
+    version: TemplateVersion,
+    reader: DocumentValidator,
 ) -> None:
     allowed = getattr(version, listing)
     for key in data:
@@ -164,7 +169,7 @@ def _check_keys(
             reader.error([*path, key], TemplateIssue(message, advice), key=True)
 
 
-def _condition(data: Map, version: Version, compiler: Compiler) -> Condition | None:
+def _condition(data: Map, version: TemplateVersion, compiler: Compiler) -> Condition | None:
     key = version.dialect("condition")
     if data.get(key) is None or not version.conditional:
         return None
@@ -174,14 +179,14 @@ def _condition(data: Map, version: Version, compiler: Compiler) -> Condition | N
 def _resource(
     name: str,
     data: Value,
-    version: Version,
+    version: TemplateVersion,
     parts: Mapping[str, str],
     compiler: Compiler,
-    reader: Reader,
-) -> Resource:
+    reader: DocumentValidator,
+) -> TemplateResource:
     word = version.dialect
     path = (word("resources"), name)
-    resource = Resource(name, None, reader.document, path, word, {})
+    resource = TemplateResource(name, None, reader.document, path, word, {})
     if "/" in name or not name:
         mistake = TemplateIssue(f"{quote(name)} cannot name a resource", "use a name with no slash")
         reader.error(path, mistake, key=True)
@@ -210,7 +215,9 @@ def _resource(
     return resource
 
 
-def _output(name: str, data: Value, version: Version, compiler: Compiler, reader: Reader) -> Output:
+def _output(
+    name: str, data: Value, version: TemplateVersion, compiler: Compiler, reader: DocumentValidator
+) -> Output:
     word = version.dialect
     path = (word("outputs"), name)
     if isinstance(data, dict):

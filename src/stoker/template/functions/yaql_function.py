@@ -4,7 +4,7 @@ import functools
 from pathlib import Path
 
 from stoker.model.values import Value, is_known
-from stoker.template.functions import query_worker
+from stoker.template.functions import yaql_worker
 from stoker.template.functions.arguments import named, text, wholly_known
 from stoker.template.issues import TemplateIssue
 from stoker.template.limits import Limits
@@ -13,7 +13,7 @@ from stoker.template.subprocess_worker import SubprocessWorker
 _LONGEST_REMEMBERED = 64 * 1024
 
 _worker = SubprocessWorker(
-    Path(query_worker.__file__),
+    Path(yaql_worker.__file__),
     "evaluates expressions",
     "check that the yaql package is installed, and STOKER_MAX_YAQL_BYTES",
 )
@@ -26,12 +26,12 @@ def yaql(arguments: Value, limits: Limits) -> Value:
     )
     expression, data = text(given["expression"], "the expression"), given.get("data", {})
     # With no data yet, the expression is only parsed.
-    request = query_worker.encode([expression, data] if is_known(data) else [expression])
+    request = yaql_worker.encode([expression, data] if is_known(data) else [expression])
     bounds = (limits.yaql_seconds, limits.yaql_bytes, limits.values, limits.text_bytes)
     line = (_remembered if len(request) < _LONGEST_REMEMBERED else _worker.ask)(request, bounds)
     if not line:
         raise limits.exceeded("yaql_seconds", "the expression ran for more than {} s")
-    outcome, result = query_worker.decode(line)
+    outcome, result = yaql_worker.decode(line)
     if outcome == "syntax":
         raise TemplateIssue(
             "the expression cannot be read", "correct it", detail=result, certain=True

@@ -4,7 +4,7 @@ import json
 
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.values import Value
-from stoker.template.document import Document, List, Map, Mark, position
+from stoker.template.document import List, Map, Mark, YamlDocument, position
 from stoker.template.issues import OverLimit, TemplateIssue, quote
 from stoker.template.limits import Limits
 
@@ -28,9 +28,9 @@ class _Open:
         self.merges: list[Value] = []
 
 
-class Builder:
+class DocumentBuilder:
     def __init__(self, file: str, limits: Limits) -> None:
-        self.document = Document(file, None)
+        self.document = YamlDocument(file, None)
         self._limits = limits
         self._open: list[_Open] = []
         self._anchors: dict[str, Value] = {}
