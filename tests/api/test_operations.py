@@ -152,7 +152,7 @@ def test_a_restart_does_not_undo_what_the_command_line_did_meanwhile(service, ap
 def test_the_service_does_not_supersede_the_command_line(service, api):
     stack = api.create(simple())
     eventually(lambda: not service.site.store.runner(api.project_id, "RegionOne", "demo"))
-    with service.site.store.hold(api.project_id, "RegionOne", "demo"):
+    with service.site.store.lock(api.project_id, "RegionOne", "demo"):
         assert api("DELETE", stack).error == (409, "ActionInProgress")
 
 

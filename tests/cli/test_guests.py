@@ -35,7 +35,7 @@ def test_a_listening_up_ends_when_a_no_signal_deployment_is_fetched(
     up = stoker.start(f"up {name} -t main.yaml {where} --yes --listen 127.0.0.1:0 --timeout 120")
     try:
         assert any("to fetch the deployment" in line for line in up.stderr)
-        [known] = store.shelf(store.stacks()[0].project_id).list(servers.KIND)
+        [known] = store.documents(store.stacks()[0].project_id).list(servers.KIND)
         assert up.poll() is None
         assert len(polled_deployments(known.body["metadata"]["os-collect-config"]["cfn"])) == 1
         assert up.wait(60) == 0

@@ -115,5 +115,7 @@ def test_down_asks_before_it_takes_the_snapshots_of_a_stack_with_no_resources(st
     copied = {"disk": ["OS::Cinder::Volume", "replaced", None]}
     with closing(Store()) as store:
         (stack,) = store.stacks()
-        store.shelf(stack.project_id).put("snapshot", "1", {"name": "", "copied": copied}, stack.id)
+        store.documents(stack.project_id).put(
+            "snapshot", "1", {"name": "", "copied": copied}, stack.id
+        )
     assert "DATA WILL BE LOST: stack snapshot 1" in stoker("down demo --sandbox", 2).stderr

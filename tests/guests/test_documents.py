@@ -8,23 +8,23 @@ from stoker.store import Store
 
 
 @pytest.fixture
-def shelf():
+def documents():
     store = Store("sqlite://")
-    yield store.shelf("project")
+    yield store.documents("project")
     store.close()
 
 
-def deploy(shelf, name="step", **config):
-    made = configs.create(shelf, {"name": name, **config})
+def deploy(documents, name="step", **config):
+    made = configs.create(documents, {"name": name, **config})
     fields = {"server_id": "server", "config_id": made.id, "status": "IN_PROGRESS"}
-    return deployments.create(shelf, fields)
+    return deployments.create(documents, fields)
 
 
-def test_a_servers_deployments_are_in_order_of_name(shelf):
+def test_a_servers_deployments_are_in_order_of_name(documents):
     for name in "bca":
-        deploy(shelf, name)
-    assert [each["name"] for each in deployments.for_server(shelf, "server")] == ["a", "b", "c"]
-    assert deployments.for_server(shelf, "other") == []
+        deploy(documents, name)
+    assert [each["name"] for each in deployments.for_server(documents, "server")] == ["a", "b", "c"]
+    assert deployments.for_server(documents, "other") == []
 
 
 @pytest.mark.parametrize(
@@ -36,37 +36,37 @@ def test_a_servers_deployments_are_in_order_of_name(shelf):
         ({"problem": "no disk"}, "FAILED", "problem : no disk"),
     ],
 )
-def test_an_answer_decides_the_status(shelf, answer, status, reason):
-    id = deploy(shelf, outputs=[{"name": "problem", "error_output": True}]).id
-    receive.signal(shelf, id, answer)
-    shown = deployments.view(deployments.get(shelf, id))
+def test_an_answer_decides_the_status(documents, answer, status, reason):
+    id = deploy(documents, outputs=[{"name": "problem", "error_output": True}]).id
+    receive.signal(documents, id, answer)
+    shown = deployments.view(deployments.get(documents, id))
     assert shown["status"] == status
     assert reason in shown["status_reason"]
 
 
-def test_only_the_first_answer_and_its_declared_outputs_count(shelf):
-    id = deploy(shelf, outputs=[{"name": "result"}]).id
-    receive.signal(shelf, id, {"result": 1, "other": 2})
-    assert receive.signal(shelf, id, {"result": 3}) is None
-    outputs = deployments.get(shelf, id).body["output_values"]
+def test_only_the_first_answer_and_its_declared_outputs_count(documents):
+    id = deploy(documents, outputs=[{"name": "result"}]).id
+    receive.signal(documents, id, {"result": 1, "other": 2})
+    assert receive.signal(documents, id, {"result": 3}) is None
+    outputs = deployments.get(documents, id).body["output_values"]
     assert outputs == {"result": 1, **dict.fromkeys(deployments.STANDARD_OUTPUTS)}
 
 
-def test_an_update_leaves_what_it_does_not_name(shelf):
-    before = deploy(shelf)
-    after = deployments.update(shelf, before.id, {"action": "UPDATE", "server_id": "other"})
+def test_an_update_leaves_what_it_does_not_name(documents):
+    before = deploy(documents)
+    after = deployments.update(documents, before.id, {"action": "UPDATE", "server_id": "other"})
     assert after.body == before.body | {"action": "UPDATE"}
 
 
-def test_a_config_in_use_is_not_deleted(shelf):
-    deployment = deploy(shelf)
+def test_a_config_in_use_is_not_deleted(documents):
+    deployment = deploy(documents)
     config_id = deployment.body["config_id"]
     with pytest.raises(Refused, match="referenced"):
-        deployments.delete_config(shelf, config_id)
-    shelf.delete(deployments.KIND, deployment.id)
-    deployments.delete_config(shelf, config_id)
+        deployments.delete_config(documents, config_id)
+    documents.delete(deployments.KIND, deployment.id)
+    deployments.delete_config(documents, config_id)
     with pytest.raises(NotFound):
-        configs.get(shelf, config_id)
+        configs.get(documents, config_id)
 
 
 @pytest.mark.parametrize(
@@ -79,15 +79,15 @@ def test_a_config_in_use_is_not_deleted(shelf):
         {"outputs": [{"name": "a", "type": ["String"]}]},
     ],
 )
-def test_a_malformed_config_is_refused(shelf, fields):
+def test_a_malformed_config_is_refused(documents, fields):
     with pytest.raises(Refused):
-        configs.create(shelf, fields)
+        configs.create(documents, fields)
 
 
-def test_a_malformed_deployment_is_refused(shelf):
+def test_a_malformed_deployment_is_refused(documents):
     with pytest.raises(Refused, match="needs a server_id"):
-        deployments.create(shelf, {})
+        deployments.create(documents, {})
     with pytest.raises(Refused, match="must be a string"):
-        deployments.create(shelf, {"server_id": ["a"]})
+        deployments.create(documents, {"server_id": ["a"]})
     with pytest.raises(NotFound, match="config"):
-        deployments.create(shelf, {"server_id": "a", "config_id": "absent"})
+        deployments.create(documents, {"server_id": "a", "config_id": "absent"})

@@ -46,7 +46,7 @@ VERSION_4 = {
 @pytest.fixture
 def find():
     store = Store("sqlite://")
-    store.shelf("project").put(keys.KIND, KEY.id, asdict(KEY))
+    store.documents("project").put(keys.KIND, KEY.id, asdict(KEY))
     yield store.document
     store.close()
 

@@ -21,7 +21,7 @@ def event(path="", time=1.0, **fields):
 
 
 def write(store, stack=STACK, **parts):
-    with store.hold(stack.project_id, stack.region, stack.name) as writer:
+    with store.lock(stack.project_id, stack.region, stack.name) as writer:
         writer.commit(JournalEntry(stack, stack_changed=True, **parts))
 
 

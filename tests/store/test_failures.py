@@ -91,7 +91,7 @@ except Exception as error:
 
 def test_after_kill_9_the_stack_is_free_at_once_and_its_commits_are_kept(open_store):
     code = """
-with Store().hold(*WEB) as ledger:
+with Store().lock(*WEB) as ledger:
     ledger.commit(Entry(STACK, instances=[instance("a")]))
     print(flush=True)
     input()
@@ -101,5 +101,5 @@ with Store().hold(*WEB) as ledger:
         process.stdout.readline()
         with pytest.raises(StackBusy, match=f"pid {process.pid}"):
             write(store)
-    with store.hold(*WEB):
+    with store.lock(*WEB):
         assert len(store.instances("id")) == 1

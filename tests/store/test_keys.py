@@ -25,11 +25,11 @@ def fill(store):
         instances=[instance("a", data=PRIVATE)],
     )
     store.send("id", Message("signal", PRIVATE))
-    store.shelf("project").put("config", "c", PRIVATE)
+    store.documents("project").put("config", "c", PRIVATE)
 
 
 def assert_readable(store):
-    with store.hold(*WEB) as writer:
+    with store.lock(*WEB) as writer:
         assert writer.inbox("id")[0].body == PRIVATE
     assert store.detail("id").parameters == store.operations("id")[0].record == PRIVATE
     assert store.instances("id")[0].data == store.document("config", "c").body == PRIVATE
@@ -79,16 +79,16 @@ def test_the_key_file_can_be_moved_and_saved_by_any_editor(open_store, tmp_path,
 
 def test_racing_first_uses_agree_on_schema_and_key(url, open_store):
     def first_use(number):
-        open_store(url).shelf("project").put("config", str(number), PRIVATE)
+        open_store(url).documents("project").put("config", str(number), PRIVATE)
 
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(first_use, range(6)))
-    assert len(open_store(url).shelf("project").list("config")) == 6
+    assert len(open_store(url).documents("project").list("config")) == 6
 
 
 def test_after_rotation_only_the_new_key_opens_the_state(url, open_store):
     fill(store := open_store(url))
-    with store.hold(*WEB) as running:
+    with store.lock(*WEB) as running:
         open_store(url).rotate_key()
         running.commit(JournalEntry(STACK, instances=[instance("late", data=PRIVATE)]))
     assert_readable(store)

@@ -24,7 +24,7 @@ def test_a_frozen_runner_is_replaced_and_then_writes_nothing(server, open_store)
 import sys
 from stoker.store import lease
 lease.TERM = 1.5
-with Store(sys.argv[1]).hold(*WEB) as ledger:
+with Store(sys.argv[1]).lock(*WEB) as ledger:
     print(flush=True)
     input()
     for act in ledger.verify, lambda: ledger.commit(Entry(STACK, events=[event()])):
@@ -41,7 +41,7 @@ with Store(sys.argv[1]).hold(*WEB) as ledger:
             write(store)
         runner.send_signal(signal.SIGSTOP)
         while True:
-            with suppress(StackBusy), store.hold(*WEB) as writer:
+            with suppress(StackBusy), store.lock(*WEB) as writer:
                 runner.send_signal(signal.SIGCONT)
                 assert runner.communicate("\n")[0].split() == ["LeaseLost", "LeaseLost"]
                 assert store.runner(*WEB)
@@ -57,7 +57,7 @@ def test_a_locked_or_lost_lease_holds_up_no_other(server, open_store, monkeypatc
     rival = create_engine(locate(url).url)
     with ExitStack() as held:
         held.callback(rival.dispose)
-        ledgers = [held.enter_context(store.hold("p", "r", f"s{n}")) for n in range(30)]
+        ledgers = [held.enter_context(store.lock("p", "r", f"s{n}")) for n in range(30)]
         with rival.connect() as frozen:
             first, second = frozen.scalars(text("SELECT name FROM leases LIMIT 2"))
             frozen.execute(text("UPDATE leases SET token = 'x' WHERE name = :n"), {"n": first})
@@ -79,7 +79,7 @@ def complaint(writer):
 
 def test_each_runner_of_a_process_hears_of_its_own_messages_alone(server, open_store):
     store = open_store(server.new_database())
-    with store.hold(*WEB) as writer:
+    with store.lock(*WEB) as writer:
         assert not any(map(writer.may_have_messages, ["id", "other"]))
         store.send("id", Message("cancel"))
         eventually(lambda: writer.may_have_messages("id"))
@@ -91,7 +91,7 @@ def test_each_runner_of_a_process_hears_of_its_own_messages_alone(server, open_s
 def test_a_restart_loses_nothing(server, open_store, monkeypatch):
     monkeypatch.setattr(lease, "TERM", 0.5)
     store = open_store(server.new_database())
-    with store.hold(*WEB) as writer:
+    with store.lock(*WEB) as writer:
         writer.commit(JournalEntry(STACK, events=[event("before")]))
         server.crash()
         time.sleep(0.5)
@@ -140,15 +140,15 @@ def test_a_commit_whose_reply_is_lost_takes_effect_once(server, open_store):
     triggers = [b"INTO leases", b"INTO events", b"INTO messages", b"UPDATE documents"]
     with lossy_proxy(server.port, triggers) as port:
         store = open_store(server.new_database().replace(str(server.port), str(port)))
-        with store.hold(*WEB) as writer:
+        with store.lock(*WEB) as writer:
             writer.commit(JournalEntry(STACK, events=[event("once")]))
             writer.commit(JournalEntry(STACK, events=[event("next")]))
             store.send("id", Message("cancel"))
             assert len(writer.inbox("id")) == 1
-        shelf = store.shelf("project")
-        shelf.put("signal", "s", {"count": 0})
-        shelf.change("signal", "s", lambda body: {"count": body["count"] + 1})
+        documents = store.documents("project")
+        documents.put("signal", "s", {"count": 0})
+        documents.change("signal", "s", lambda body: {"count": body["count"] + 1})
 
         assert triggers == []
         assert [each.path for each in store.events("id")] == ["once", "next"]
-        assert shelf.get("signal", "s").body == {"count": 1}
+        assert documents.get("signal", "s").body == {"count": 1}

@@ -105,7 +105,7 @@ def test_a_commit_is_all_or_nothing(store):
 def test_messages_wait_until_consumed_and_numbers_are_not_reused(store):
     store.send("id", Message("cancel"))
     store.send("id", Message("signal", {"data": Secret("x")}))
-    with store.hold(*WEB) as writer:
+    with store.lock(*WEB) as writer:
         cancel, signal = writer.inbox("id")
         assert (cancel.kind, signal.body) == ("cancel", {"data": Secret("x")})
         assert writer.inbox("other") == []
@@ -117,12 +117,12 @@ def test_messages_wait_until_consumed_and_numbers_are_not_reused(store):
 
 
 def test_one_runner_at_a_time(store):
-    with store.hold(*WEB) as writer:
+    with store.lock(*WEB) as writer:
         writer.verify()
         assert f"pid {os.getpid()}" in store.runner(*WEB)
-        with pytest.raises(StackBusy, match=f"web .* pid {os.getpid()}"), store.hold(*WEB):
+        with pytest.raises(StackBusy, match=f"web .* pid {os.getpid()}"), store.lock(*WEB):
             pass
-        with store.hold("project", "region", "WEB"), store.hold("project", "west", "web"):
+        with store.lock("project", "region", "WEB"), store.lock("project", "west", "web"):
             pass
     assert store.runner(*WEB) is None
     with pytest.raises(LeaseLost):
@@ -136,7 +136,7 @@ def test_threads_that_race_never_hold_a_stack_together(store):
     def contend(_):
         store.runner(*WEB)
         try:
-            with store.hold(*WEB):
+            with store.lock(*WEB):
                 inside.append(1)
                 time.sleep(0.001)
                 company = len(inside)
@@ -150,7 +150,7 @@ def test_threads_that_race_never_hold_a_stack_together(store):
 
 
 def test_a_shelf_belongs_to_one_project(store):
-    ours, theirs = store.shelf("ours"), store.shelf("theirs")
+    ours, theirs = store.documents("ours"), store.documents("theirs")
     first = ours.put("config", "z", {"v": 1}, owner="server")
     ours.put("config", "a", {})
     again = ours.put("config", "z", {"v": 2}, owner="server")
@@ -166,12 +166,12 @@ def test_a_shelf_belongs_to_one_project(store):
 
 
 def test_concurrent_changes_to_a_document_are_all_kept(store):
-    shelf = store.shelf("project")
-    shelf.put("signal", "s", {"count": 0})
+    documents = store.documents("project")
+    documents.put("signal", "s", {"count": 0})
     with ThreadPoolExecutor(4) as pool:
         for _ in range(40):
-            pool.submit(shelf.change, "signal", "s", lambda body: {"count": body["count"] + 1})
-    assert shelf.get("signal", "s").body == {"count": 40}
+            pool.submit(documents.change, "signal", "s", lambda body: {"count": body["count"] + 1})
+    assert documents.get("signal", "s").body == {"count": 40}
 
 
 def test_purge_keeps_what_is_alive_or_may_still_be_needed(store):

@@ -26,7 +26,7 @@ class Guests:
 
     @property
     def document_store(self):
-        return self.store.shelf(self.store.stacks(deleted=True)[0].project_id)
+        return self.store.documents(self.store.stacks(deleted=True)[0].project_id)
 
     def documents(self):
         kinds = ("guest_key", "guest_server", "wait_handle", "access_policy")
@@ -63,13 +63,13 @@ class Guests:
             wanted = keys.Purpose.SIGNAL, stack, name
         if key is None or not key.allows(*wanted):
             return 403, b""
-        shelf = self.store.shelf(key.project_id)
+        documents = self.store.documents(key.project_id)
         if "Action" in query:
-            detail = {"StackResourceDetail": {"Metadata": receive.poll(shelf, key.target)}}
+            detail = {"StackResourceDetail": {"Metadata": receive.poll(documents, key.target)}}
             result = {"DescribeStackResourceResult": detail}
             return 200, as_xml({"DescribeStackResourceResponse": result}).decode()
         try:
-            return 200, receive.signal(shelf, key.target, signals.parse(body))
+            return 200, receive.signal(documents, key.target, signals.parse(body))
         except (Refused, NotFound) as error:
             return 400, error.message
 

@@ -18,19 +18,19 @@ def test_a_replaced_runner_changes_no_document(postgresql):
     state = postgresql.new_database()
     with closing(Store(state)) as store:
         store.initialize()
-    with closing(Store(state)) as store, store.hold("project", "region", "demo") as writer:
-        shelf = store.shelf("project", under=writer)
-        shelf.put("note", "one", {"by": "holder"})
+    with closing(Store(state)) as store, store.lock("project", "region", "demo") as writer:
+        documents = store.documents("project", fenced_by=writer)
+        documents.put("note", "one", {"by": "holder"})
         with psycopg.connect(state) as database:
             database.execute("UPDATE leases SET epoch = epoch + 1")
         for write in (
-            lambda: shelf.put("note", "one", {}),
-            lambda: shelf.change("note", "one", lambda body: {}),
-            lambda: shelf.delete("note", "one"),
+            lambda: documents.put("note", "one", {}),
+            lambda: documents.change("note", "one", lambda body: {}),
+            lambda: documents.delete("note", "one"),
         ):
             with pytest.raises(LeaseLost):
                 write()
-        assert shelf.get("note", "one").body == {"by": "holder"}
+        assert documents.get("note", "one").body == {"by": "holder"}
 
 
 def test_a_request_does_not_leave_once_the_right_to_send_has_lapsed():

@@ -18,7 +18,7 @@ from stoker.model.documents import DocumentStore
 from stoker.model.errors import CloudError, Duplicate, Unsure
 from stoker.model.facts import Peers
 from stoker.model.instance import Instance, Intent
-from stoker.model.resource import GuestUrls, StackIdentity
+from stoker.model.resource import LAST_READ, GuestUrls, StackIdentity
 from stoker.model.values import Properties, Value, reveal
 
 ABANDONED = "~"
@@ -37,11 +37,11 @@ class InstanceContext:
         self.properties = self.before = plain(self.type, instance.properties)
         self.metadata: dict[str, Value] = reveal(instance.metadata)
         self.repairs: Set[str] = frozenset()
-        self.making_way = False
+        self.resolving_conflict = False
         self.unanswered_writes = 0
 
     @property
-    def earlier(self) -> Sequence[Properties]:
+    def possible_properties(self) -> Sequence[Properties]:
         return self.session.inventory.versions(self.instance)
 
     @property
@@ -86,8 +86,8 @@ class InstanceContext:
         return {key: each for key, each in intents.items() if not key.startswith(ABANDONED)}
 
     @property
-    def shelf(self) -> DocumentStore:
-        return self.session.shelf
+    def documents(self) -> DocumentStore:
+        return self.session.documents
 
     @property
     def reverting(self) -> bool:
@@ -109,7 +109,7 @@ class InstanceContext:
         return await self.session.lookup(self.instance.region, kind, name)
 
     def peer(self, physical_id: str) -> Instance | None:
-        holders = self.session.inventory.holding(physical_id)
+        holders = self.session.inventory.owners_of(physical_id)
         return next((each for each in holders if each.physical_id == physical_id), None)
 
     def is_in_another_stack(self, physical_id: str) -> bool:
@@ -122,8 +122,8 @@ class InstanceContext:
     def waiting(self, what: str) -> None:
         activity.get().waiting(what)
 
-    def look_again(self) -> None:
-        self.memo.pop("object", None)
+    def clear_last_read(self) -> None:
+        self.memo.pop(LAST_READ, None)
 
     def forget(self, part: str) -> None:
         intent = self.instance.intents.pop(part, None)
@@ -161,7 +161,7 @@ class InstanceContext:
         if not intent.unanswered:
             return False
         found = await self.type.find(self, intent)
-        others = self.session.inventory.holding
+        others = self.session.inventory.owners_of
         free = [id for id in found if intent.natural or not others(id)]
         if free:
             await self._record(intent, free[0])

@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping, Set
 
-from stoker.engine.apply.steps import is_retained
 from stoker.engine.identity import ancestors
 from stoker.engine.inventory import Inventory
+from stoker.engine.retained import is_retained
 from stoker.engine.tree import Node
 from stoker.model.instance import Instance
-from stoker.model.resource import Data, Deletion
+from stoker.model.resource import DataKind, Deletion
 
 
 def data_lost(
     inventory: Inventory, instance: Instance, *, retained: bool = False, backed_up: bool = False
-) -> Set[Data]:
+) -> Set[DataKind]:
     """`retained` and `backed_up` add to what the instance's own deletion policy says."""
     if retained or is_retained(instance) or instance.is_scope:
         return frozenset()
@@ -34,6 +34,6 @@ def is_scaled_in(path: str, nodes: Mapping[str, Node]) -> bool:
     for member in (path, *ancestors(path)):
         scope, _, name = member.rpartition("/")
         inner = nodes[scope].inner if scope in nodes else None
-        if inner and inner.group and name in inner.group.surplus:
+        if inner and inner.group and name in inner.group.scaled_in:
             return True
     return False

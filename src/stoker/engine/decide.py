@@ -68,9 +68,9 @@ class DiffOptions:
     """Reasons for change that do not come from the template."""
 
     repair: bool = False
-    blind: bool = False
+    skip_cloud_checks: bool = False
     """Ask the cloud nothing about existing objects."""
-    doomed: Mapping[str, str] = field(default_factory=dict)
+    to_replace: Mapping[str, str] = field(default_factory=dict)
     """By uid, why an instance cannot be kept."""
     disturbed: Mapping[str, Set[str]] = field(default_factory=dict)
     """By uid, the properties that it gives up for a while, to make room for another."""
@@ -139,8 +139,8 @@ async def _examine(
         return Decision(note="its region changes")
     if node.resolved.external_id is not None:
         return _examine_external(node, instance)
-    if instance.inert:
-        replaced = instance.tainted or instance.uid in diff_options.doomed
+    if instance.is_no_op:
+        replaced = instance.tainted or instance.uid in diff_options.to_replace
         return Decision(note="it was a no-op in Heat") if replaced else Decision(instance)
     if not instance.was_created and not _has_begun(instance):
         return Decision(instance)
@@ -148,9 +148,9 @@ async def _examine(
     before, after = plain(node.type, instance.properties), plain(node.type, node.properties)
     changed = changed_properties(before, after)
     _refuse_immutable(node, instance, changed, after)
-    changed |= {*instance.unsettled, *diff_options.disturbed.get(instance.uid, ())}
+    changed |= {*instance.pending_properties, *diff_options.disturbed.get(instance.uid, ())}
     decision = Decision(instance, changed=changed)
-    if not instance.external and not diff_options.blind:
+    if not instance.external and not diff_options.skip_cloud_checks:
         await _inspect(session, decision, instance, diff_options)
     decision.impact = node.type.impact(before, after, changed - {METADATA})
     changed |= decision.impact.forced
@@ -160,8 +160,8 @@ async def _examine(
     if decision.health is not Health.HEALTHY:
         missing = decision.health is Health.MISSING
         decision.note = "it no longer exists" if missing else "it is broken"
-    elif instance.tainted or instance.uid in diff_options.doomed:
-        decision.note = diff_options.doomed.get(instance.uid, "it was marked for replacement")
+    elif instance.tainted or instance.uid in diff_options.to_replace:
+        decision.note = diff_options.to_replace.get(instance.uid, "it was marked for replacement")
     elif not decision.impact.replace:
         return decision
     decision.instance = None
@@ -174,7 +174,7 @@ async def _inspect(
     """Ask the cloud, but only where there is reason not to trust the state."""
     unfinished = instance.status is not Status.COMPLETE
     deleting = instance.action is Action.DELETE
-    suspect = diff_options.repair or deleting or session.inventory.is_doubted(instance)
+    suspect = diff_options.repair or deleting or session.inventory.has_unconfirmed_write(instance)
     if not instance.physical_id or not (unfinished or suspect):
         return
     ctx = InstanceContext(session, instance)

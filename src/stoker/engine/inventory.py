@@ -89,17 +89,21 @@ class Inventory:
                 return each
         return None
 
+    def created(self) -> list[Instance]:
+        """The current instances whose creation was completed."""
+        return [each for each in self if each.was_created and each.phase is Phase.CURRENT]
+
     def inside(self, scope: str) -> list[Instance]:
         """The current instances directly in a scope."""
         members = self._by_scope.get(scope, {}).values()
         return [each for each in members if each.phase is Phase.CURRENT]
 
-    def holding(self, id: str) -> list[Instance]:
+    def owners_of(self, id: str) -> list[Instance]:
         """The instances that this cloud object is, or is a part of."""
         holders = self._holders.get(id, {}).values()
         return [each for each in holders if each in self and id in _ids(each)]
 
-    def is_doubted(self, instance: Instance) -> bool:
+    def has_unconfirmed_write(self, instance: Instance) -> bool:
         """Whether a stray write may hit it: its own, or one of a predecessor or a neighbour.
 
         A late request to unbind a floating IP, say, undoes the work of whatever has bound it since.
@@ -115,7 +119,7 @@ class Inventory:
             or not doubts.named_by_the_departed[instance.kind].isdisjoint(named)
         )
 
-    def doubt(self, instance: Instance) -> None:
+    def note_unconfirmed_write(self, instance: Instance) -> None:
         """Record that a write of this instance's may still land."""
         instance.unconfirmed_at, instance.unconfirmed_for = now(), self._in_hand(instance)
 

@@ -28,9 +28,13 @@ def declared_name(type: ResourceType, properties: Properties, region: str | None
     return (region, kind, name) if isinstance(name, str) and name else None
 
 
-def as_named(type: ResourceType, properties: Properties, pins: Mapping[str, str]) -> Properties:
+def as_named(
+    type: ResourceType, properties: Properties, resolved_names: Mapping[str, str]
+) -> Properties:
     """The properties with the names that the template gave, in place of their IDs."""
-    names = {(pin.partition(":")[0], id): pin.partition(":")[2] for pin, id in pins.items()}
+    names = {
+        (pin.partition(":")[0], id): pin.partition(":")[2] for pin, id in resolved_names.items()
+    }
     schemas = type.schema.properties
     return {
         key: _substitute(value, schemas[key], names) if names and key in schemas else value
@@ -39,22 +43,22 @@ def as_named(type: ResourceType, properties: Properties, pins: Mapping[str, str]
 
 
 class Names:
-    def __init__(self, session: Session, bearers: NameIndex) -> None:
-        self.bearers = dict(bearers)
+    def __init__(self, session: Session, name_index: NameIndex) -> None:
+        self.name_index = dict(name_index)
         self.users: dict[Name, dict[str, None]] = {}
         """The paths that ask for each name, apart from those that have it pinned."""
         self._session = session
         self._naming: dict[str, dict[str, Property]] = {}
 
-    async def resolve(self, node: Node, pins: Mapping[str, str]) -> list[Diagnostic]:
+    async def resolve(self, node: Node, resolved_names: Mapping[str, str]) -> list[Diagnostic]:
         """Set the node's properties and pins. A name that cannot be resolved becomes Unknown."""
         assert node.resolved
         properties, ids, problems = dict(node.resolved.properties), {}, []
-        node.pins = {}
+        node.resolved_names = {}
         for key, schema in self._properties_with_names(node.type).items():
             for kind, name in names_in(properties.get(key), schema):
                 try:
-                    ids[kind, name] = await self._resolve(node, pins, kind, name)
+                    ids[kind, name] = await self._resolve(node, resolved_names, kind, name)
                 except (NotFound, Ambiguous, Forbidden) as error:
                     ids[kind, name] = Unknown(f"{kind} lookup")
                     position = node.definition.locate(key)
@@ -65,19 +69,21 @@ class Names:
         node.properties = properties
         return problems
 
-    async def _resolve(self, node: Node, pins: Mapping[str, str], kind: str, name: str) -> Value:
+    async def _resolve(
+        self, node: Node, resolved_names: Mapping[str, str], kind: str, name: str
+    ) -> Value:
         session, pin, region = self._session, f"{kind}:{name}", node.scope.region
-        if session.inventory.holding(name) and (region, kind, name) not in self.bearers:
+        if session.inventory.owners_of(name) and (region, kind, name) not in self.name_index:
             return name
-        if pin in pins:
-            node.pins[pin] = pins[pin]
-            return pins[pin]
+        if pin in resolved_names:
+            node.resolved_names[pin] = resolved_names[pin]
+            return resolved_names[pin]
         self.users.setdefault((region, kind, name), {})[node.path] = None
-        path, reference = self.bearers.get((region, kind, name), (node.path, None))
+        path, reference = self.name_index.get((region, kind, name), (node.path, None))
         if path != node.path:
             return reference
-        node.pins[pin] = await session.lookup(region, kind, name)
-        return node.pins[pin]
+        node.resolved_names[pin] = await session.lookup(region, kind, name)
+        return node.resolved_names[pin]
 
     def _properties_with_names(self, type: ResourceType) -> dict[str, Property]:
         if type.name not in self._naming:

@@ -58,7 +58,7 @@ class Reader:
         unknown = Unknown(f"{node.path}.{name}")
         if node.properties is None:
             return unknown
-        if node.instance and node.instance.inert:
+        if node.instance and node.instance.is_no_op:
             return None
         if node.predicted is None:
             external = node.resolved and node.resolved.external_id is not None
@@ -85,7 +85,7 @@ class Reader:
         async with session.locks[f"read {instance.uid}"]:
             ctx = InstanceContext(session, instance)
             if any(name != key for name, key in keys.items()):
-                ctx.look_again()
+                ctx.clear_last_read()
             for name, key in keys.items():
                 self._fetched.add((node, name))
                 if name == key and key in instance.attributes:
@@ -191,7 +191,7 @@ class _Contents:
 
     @property
     def names(self) -> Sequence[str]:
-        return list(self._scope.holds)
+        return list(self._scope.resource_types)
 
     @property
     def output_names(self) -> Sequence[str]:

@@ -31,7 +31,7 @@ async def confirm_repair(ctx: InstanceContext) -> None:
     """A service may accept a change and not make it."""
     for pause in _PAUSES:
         await asyncio.sleep(pause)
-        ctx.look_again()
+        ctx.clear_last_read()
         differences = await ctx.type.drift(ctx)
         if not (left := {e.property for e in differences if not e.obstacle} & ctx.repairs):
             return

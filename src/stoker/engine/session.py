@@ -35,7 +35,7 @@ class Session:
         *,
         catalogue: TypeCatalogue,
         cloud: Cloud,
-        shelf: DocumentStore,
+        documents: DocumentStore,
         guest_urls: GuestUrls,
         observer: Observer,
         secret_names: Callable[[], set[str]] = set,
@@ -43,7 +43,7 @@ class Session:
         self.stack = stack
         self.detail = detail
         self.catalogue = catalogue
-        self.shelf = shelf
+        self.documents = documents
         self.guest_urls = guest_urls
         self.observer = observer
         self.inventory = Inventory(instances, catalogue)
@@ -60,7 +60,7 @@ class Session:
         self.memos: dict[str, dict[str, Value]] = defaultdict(dict)
         self.locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.reverting = False
-        self.at_work: set[str] = set()
+        self.in_progress: set[str] = set()
         """The uids of the instances that are being written to."""
         self.timeline: list[dict[str, Value]] = []
         self.lookups: dict[tuple[str | None, str, str], str] = {}
@@ -74,7 +74,7 @@ class Session:
         return self._clouds[region]
 
     async def lookup(self, region: str | None, kind: str, name: str) -> str:
-        if self.inventory.holding(name):
+        if self.inventory.owners_of(name):
             return name
         key = (region, kind, name)
         if key not in self.lookups:

@@ -32,10 +32,10 @@ T = TypeVar("T")
 
 
 class Traversal:
-    def __init__(self, session: Session, source: Source, bearers: NameIndex) -> None:
+    def __init__(self, session: Session, source: Source, name_index: NameIndex) -> None:
         self.session = session
         self._overrides = source.overrides
-        self.names = Names(session, bearers)
+        self.names = Names(session, name_index)
         self.graph: Graph[Key] = Graph()
         self.nodes: dict[str, Node] = {}
         self.warnings: dict[Diagnostic, None] = {}
@@ -111,10 +111,12 @@ class Traversal:
 
     async def decide(self, node: Node, diff_options: DiffOptions) -> Decision:
         past = reversed(self.session.inventory.at(node.path))
-        pins = {name: id for instance in past for name, id in instance.pins.items()}
-        problems = await self.names.resolve(node, pins)
+        resolved_names = {
+            name: id for instance in past for name, id in instance.resolved_names.items()
+        }
+        problems = await self.names.resolve(node, resolved_names)
         decision = await decide(self.session, node, diff_options)
-        if decision.instance is None and pins:
+        if decision.instance is None and resolved_names:
             # A new object is made from what its names mean today.
             problems = await self.names.resolve(node, {})
         if problems:
@@ -209,7 +211,7 @@ class Traversal:
         prefix = f"{scope}/"
         return {
             each.path.removeprefix(prefix).partition("/")[0]
-            for each in self.session.inventory.holding(id)
+            for each in self.session.inventory.owners_of(id)
             if each.path.startswith(prefix) and not each.external
         }
 

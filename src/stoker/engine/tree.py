@@ -41,7 +41,7 @@ class Scope:
         return f"{self.path}/{name}" if self.path else name
 
     @property
-    def holds(self) -> dict[str, str]:
+    def resource_types(self) -> dict[str, str]:
         temporary = set(self.group.temporary) if self.group else ()
         definitions = self.frame.definitions.items()
         return {name: each.type for name, each in definitions if name not in temporary}
@@ -56,7 +56,7 @@ class Node:
     resolved: Resolved | None = None
     properties: Properties | None = None
     """With names turned into IDs. None until it has been visited."""
-    pins: dict[str, str] = field(default_factory=dict)
+    resolved_names: dict[str, str] = field(default_factory=dict)
     instance: Instance | None = None
     """What its attributes are read from. In a plan, None if that is yet to be made."""
     reference: Value = None

@@ -53,7 +53,7 @@ class Work(Activity):
 
     def unanswered(self) -> None:
         self.ctx.unanswered_writes += 1
-        self._session.inventory.doubt(self.ctx.instance)
+        self._session.inventory.note_unconfirmed_write(self.ctx.instance)
 
     async def before_write(self) -> None:
         session = self._session
@@ -78,7 +78,7 @@ class Work(Activity):
             activity.reset(token)
             self._session.controls.unshield(self._task, finished=True)
 
-    async def insist(self, step: Callable[[], Awaitable[None]]) -> None:
+    async def retry(self, step: Callable[[], Awaitable[None]]) -> None:
         """Repeat a step after an unsure reply. Steps look at the cloud before they write."""
         pauses = backoff(first=1)
         for attempt in range(1, _MOST_UNSURE_ATTEMPTS + 1):
@@ -93,7 +93,7 @@ class Work(Activity):
                     raise
                 self.retrying(str(error))
                 await asyncio.sleep(next(pauses))
-                self.ctx.look_again()
+                self.ctx.clear_last_read()
 
     def _answered(self) -> None:
         self._in_flight = False
@@ -107,7 +107,7 @@ async def working_on(ctx: InstanceContext, action: Action) -> AsyncIterator[Work
     session.controls.check()
     work, started = Work(ctx), now()
     session.transition(instance, action, Status.IN_PROGRESS)
-    session.at_work.add(instance.uid)
+    session.in_progress.add(instance.uid)
     try:
         with work.in_effect():
             key = ctx.type.lock(ctx.properties, session.inventory)
@@ -127,7 +127,7 @@ async def working_on(ctx: InstanceContext, action: Action) -> AsyncIterator[Work
     else:
         session.transition(instance, action, Status.COMPLETE)
     finally:
-        session.at_work.discard(instance.uid)
+        session.in_progress.discard(instance.uid)
         session.observer.waiting(instance.path, None)
         span = {"resource": instance.path, "state": instance.state, "start": started, "end": now()}
         extras = {"retries": work.retries, "waits": [(at, e) for e, at in work.waits.items()]}

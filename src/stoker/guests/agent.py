@@ -58,10 +58,10 @@ async def user_data(ctx: Context) -> str:
     """The text for Nova, before base64. It is empty if there is nothing to send."""
     text = ctx.properties.get("user_data") or ""
     if ctx.properties.get("user_data_format") == "RAW":
-        return SignalUrlRewriter(ctx, "boot").text(configs.text(ctx.shelf, text))
+        return SignalUrlRewriter(ctx, "boot").text(configs.text(ctx.documents, text))
     if not _has_agent(ctx):
         return cfn_user_data(ctx, text)
-    text = SignalUrlRewriter(ctx, "boot").text(configs.text(ctx.shelf, text))
+    text = SignalUrlRewriter(ctx, "boot").text(configs.text(ctx.documents, text))
     await _arrange(ctx)
     return formats.software_config(text, {**_metadata(ctx), "deployments": []})
 
@@ -89,14 +89,14 @@ async def connect(ctx: Context) -> None:
         "object": agent["object"],
         "in_nova": _in_nova(ctx),
     }
-    ctx.shelf.put(servers.KIND, ctx.physical_id, record, ctx.stack.root_id)
-    await servers.publish(ctx.cloud, ctx.shelf, ctx.physical_id)
+    ctx.documents.put(servers.KIND, ctx.physical_id, record, ctx.stack.root_id)
+    await servers.publish(ctx.cloud, ctx.documents, ctx.physical_id)
 
 
 async def disconnect(ctx: Context) -> None:
     if "agent" not in ctx.data:
         return
-    ctx.shelf.delete(servers.KIND, ctx.physical_id or "")
+    ctx.documents.delete(servers.KIND, ctx.physical_id or "")
     keys.revoke(ctx)
     if container := GuestContainer.of(ctx):
         await _vacate(ctx, container)

@@ -19,14 +19,14 @@ _OUTPUT_KEYS = {"name", "description", "type", "error_output"}
 
 
 def create(
-    shelf: DocumentStore, fields: Mapping[str, Value], *, id: str | None = None, owner: str = ""
+    documents: DocumentStore, fields: Mapping[str, Value], *, id: str | None = None, owner: str = ""
 ) -> Document:
     """Raises `Refused` if the fields are malformed. `owner` is the root stack's ID, if any."""
-    return shelf.put(KIND, id or str(uuid.uuid4()), body(fields), owner)
+    return documents.put(KIND, id or str(uuid.uuid4()), body(fields), owner)
 
 
-def get(shelf: DocumentStore, id: str) -> Document:
-    document = shelf.get(KIND, id)
+def get(documents: DocumentStore, id: str) -> Document:
+    document = documents.get(KIND, id)
     if document is None:
         raise NotFound(f"Software config with id {id} not found")
     return document
@@ -38,9 +38,9 @@ def view(document: Document, *, detail: bool = True) -> dict[str, Value]:
     return {"id": document.id, **shown, "creation_time": timestamp(document.created_at)}
 
 
-def text(shelf: DocumentStore, value: str) -> str:
+def text(documents: DocumentStore, value: str) -> str:
     """The text of the config that has this ID, or else the value itself."""
-    document = shelf.get(KIND, value) if _UUID.fullmatch(value) else None
+    document = documents.get(KIND, value) if _UUID.fullmatch(value) else None
     if document is None:
         return value
     config = document.body["config"] or ""

@@ -25,26 +25,28 @@ _FIELDS: dict[str, type] = {
 _LONGEST_SERVER_ID = 255
 
 
-def create(shelf: DocumentStore, fields: Mapping[str, Value], *, id: str | None = None) -> Document:
+def create(
+    documents: DocumentStore, fields: Mapping[str, Value], *, id: str | None = None
+) -> Document:
     """Raises `Refused` for malformed fields, and `NotFound` for a config that does not exist."""
-    given = _checked(shelf, fields)
+    given = _checked(documents, fields)
     if not given.keys() >= {"server_id", "config_id"}:
         raise Refused("a deployment needs a server_id and a config_id")
     if len(given["server_id"]) > _LONGEST_SERVER_ID:
         raise Refused(f"a server_id has at most {_LONGEST_SERVER_ID} characters")
     defaults = {"action": "INIT", "status": COMPLETE, "status_reason": "", "input_values": {}}
     body = {**defaults, "output_values": None, **given}
-    return shelf.put(KIND, id or str(uuid.uuid4()), body, given["server_id"])
+    return documents.put(KIND, id or str(uuid.uuid4()), body, given["server_id"])
 
 
-def get(shelf: DocumentStore, id: str) -> Document:
-    return _found(shelf.get(KIND, id), id)
+def get(documents: DocumentStore, id: str) -> Document:
+    return _found(documents.get(KIND, id), id)
 
 
-def update(shelf: DocumentStore, id: str, fields: Mapping[str, Value]) -> Document:
+def update(documents: DocumentStore, id: str, fields: Mapping[str, Value]) -> Document:
     """Change the fields that are given and not empty. The server cannot change."""
-    given = _checked(shelf, {**fields, "server_id": None})
-    return _found(shelf.change(KIND, id, lambda body: body | given), id)
+    given = _checked(documents, {**fields, "server_id": None})
+    return _found(documents.change(KIND, id, lambda body: body | given), id)
 
 
 def view(document: Document) -> dict[str, Value]:
@@ -55,20 +57,20 @@ def view(document: Document) -> dict[str, Value]:
     return shown
 
 
-def for_server(shelf: DocumentStore, server_id: str) -> list[dict[str, Value]]:
+def for_server(documents: DocumentStore, server_id: str) -> list[dict[str, Value]]:
     """The configs that a server's agent is to apply, in order."""
-    listed = shelf.list(KIND, server_id)
-    found = (shelf.get(configs.KIND, each.body["config_id"]) for each in listed)
+    listed = documents.list(KIND, server_id)
+    found = (documents.get(configs.KIND, each.body["config_id"]) for each in listed)
     views = [configs.view(config) for config in found if config]
     return sorted(views, key=lambda config: config["name"] or "")
 
 
-def delete_config(shelf: DocumentStore, id: str) -> None:
+def delete_config(documents: DocumentStore, id: str) -> None:
     """For the API, which refuses to delete a config that a deployment uses."""
-    configs.get(shelf, id)
-    if any(each.body["config_id"] == id for each in shelf.list(KIND)):
+    configs.get(documents, id)
+    if any(each.body["config_id"] == id for each in documents.list(KIND)):
         raise Refused(f"Software config with id {id} can not be deleted as it is referenced.")
-    shelf.delete(configs.KIND, id)
+    documents.delete(configs.KIND, id)
 
 
 def is_open(body: Mapping[str, Value]) -> bool:
@@ -76,14 +78,14 @@ def is_open(body: Mapping[str, Value]) -> bool:
     return bool(body["status"] == IN_PROGRESS or body["status_reason"] == CANCELLED)
 
 
-def record(shelf: DocumentStore, id: str, details: Value) -> str | None:
+def record(documents: DocumentStore, id: str, details: Value) -> str | None:
     """Store a guest's answer, and return the reason for its event. None if it was not awaited."""
     if not isinstance(details, dict | None):
         raise Refused("a deployment's signal must be a JSON object")
-    deployment = get(shelf, id).body
+    deployment = get(documents, id).body
     if not is_open(deployment):
         return None
-    result = _result(configs.get(shelf, deployment["config_id"]).body["outputs"], details or {})
+    result = _result(configs.get(documents, deployment["config_id"]).body["outputs"], details or {})
 
     def finish(body: dict[str, Value]) -> dict[str, Value]:
         if not is_open(body) or body["config_id"] != deployment["config_id"]:
@@ -91,7 +93,7 @@ def record(shelf: DocumentStore, id: str, details: Value) -> str | None:
         outputs = (body["output_values"] or {}) | result["output_values"]
         return body | result | {"output_values": outputs}
 
-    shelf.change(KIND, id, finish)
+    documents.change(KIND, id, finish)
     return f"deployment {id} {'failed' if result['status'] == FAILED else 'succeeded'}"
 
 
@@ -110,14 +112,14 @@ def _result(declared: list[dict[str, Value]], details: Mapping[str, Value]) -> d
     }
 
 
-def _checked(shelf: DocumentStore, fields: Mapping[str, Value]) -> dict[str, Value]:
+def _checked(documents: DocumentStore, fields: Mapping[str, Value]) -> dict[str, Value]:
     given = {name: fields[name] for name in _FIELDS if fields.get(name)}
     for name, value in given.items():
         if not isinstance(value, _FIELDS[name]):
             wanted = "a string" if _FIELDS[name] is str else "a map"
             raise Refused(f"a deployment's {name} must be {wanted}")
     if "config_id" in given:
-        configs.get(shelf, given["config_id"])
+        configs.get(documents, given["config_id"])
     return given
 
 

@@ -74,7 +74,7 @@ def policy_id(stack_id: str, name: str) -> str:
 
 
 def current(ctx: Context) -> GuestKey | None:
-    document = ctx.shelf.get(KIND, key_id(ctx))
+    document = ctx.documents.get(KIND, key_id(ctx))
     return GuestKey(**document.body) if document else None
 
 
@@ -101,12 +101,12 @@ def issue(
         policies=list(policies),
     )
     if key != earlier:
-        ctx.shelf.put(KIND, key.id, asdict(key), ctx.stack.root_id)
+        ctx.documents.put(KIND, key.id, asdict(key), ctx.stack.root_id)
     return key
 
 
 def revoke(ctx: Context) -> None:
-    ctx.shelf.delete(KIND, key_id(ctx))
+    ctx.documents.delete(KIND, key_id(ctx))
 
 
 def by_token(find: Find, token: str) -> GuestKey | None:

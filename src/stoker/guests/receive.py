@@ -8,29 +8,29 @@ from stoker.model.errors import NotFound
 from stoker.model.values import Value
 
 
-def signal(shelf: DocumentStore, physical_id: str, details: Value) -> str | None:
+def signal(documents: DocumentStore, physical_id: str, details: Value) -> str | None:
     """Give a signal to a handle or a deployment, and return the reason for an event, if any.
 
     Raises `Refused` for a malformed signal, and `NotFound` for any other kind of resource.
     """
-    if shelf.get(signals.KIND, physical_id):
-        return signals.record(shelf, physical_id, details)
-    if shelf.get(deployments.KIND, physical_id):
-        return deployments.record(shelf, physical_id, details)
+    if documents.get(signals.KIND, physical_id):
+        return signals.record(documents, physical_id, details)
+    if documents.get(deployments.KIND, physical_id):
+        return deployments.record(documents, physical_id, details)
     raise NotFound(f"no wait handle or deployment has the ID {physical_id}")
 
 
-def metadata(shelf: DocumentStore, physical_id: str) -> dict[str, Value] | None:
+def metadata(documents: DocumentStore, physical_id: str) -> dict[str, Value] | None:
     """A server's or a handle's metadata. None if the template's `metadata` is all there is."""
-    handle = shelf.get(signals.KIND, physical_id)
-    return signals.metadata(handle) if handle else servers.document(shelf, physical_id)
+    handle = documents.get(signals.KIND, physical_id)
+    return signals.metadata(handle) if handle else servers.document(documents, physical_id)
 
 
-def poll(shelf: DocumentStore, physical_id: str) -> dict[str, Value] | None:
+def poll(documents: DocumentStore, physical_id: str) -> dict[str, Value] | None:
     """`metadata`, for the resource's own guest, which is then known to have its deployments."""
-    found = metadata(shelf, physical_id)
+    found = metadata(documents, physical_id)
     if found and "deployments" in found:
-        servers.record_fetch(shelf, physical_id, found)
+        servers.record_fetch(documents, physical_id, found)
     return found
 
 
@@ -43,16 +43,16 @@ class ExpectedSignal:
     """What a guest for which all went well would give to `signal`."""
 
 
-def awaited(shelf: DocumentStore) -> list[ExpectedSignal]:
+def awaited(documents: DocumentStore) -> list[ExpectedSignal]:
     """Everything that waits for a guest, so that a rehearsal can play the guests."""
     missing = [
         ExpectedSignal(handle.id, success)
-        for handle in shelf.list(signals.KIND)
+        for handle in documents.list(signals.KIND)
         for success in _missing_signals(handle)
     ]
-    for deployment in shelf.list(deployments.KIND):
+    for deployment in documents.list(deployments.KIND):
         if deployment.body["status"] == deployments.IN_PROGRESS:
-            declared = configs.get(shelf, deployment.body["config_id"]).body["outputs"]
+            declared = configs.get(documents, deployment.body["config_id"]).body["outputs"]
             outputs = {each["name"]: _sample(each) for each in declared if not each["error_output"]}
             standard = {"deploy_stdout": "", "deploy_stderr": "", "deploy_status_code": 0}
             missing.append(ExpectedSignal(deployment.id, standard | outputs))

@@ -14,43 +14,43 @@ whether it is `reachable` and `in_nova`. `fetched` has the IDs of the configs th
 last given by a listener."""
 
 
-def document(shelf: DocumentStore, server_id: str) -> dict[str, Value] | None:
+def document(documents: DocumentStore, server_id: str) -> dict[str, Value] | None:
     """None for a server that has no agent."""
-    server = shelf.get(KIND, server_id)
+    server = documents.get(KIND, server_id)
     if server is None:
         return None
-    return {**server.body["metadata"], "deployments": deployments.for_server(shelf, server_id)}
+    return {**server.body["metadata"], "deployments": deployments.for_server(documents, server_id)}
 
 
-def listener_polled(shelf: DocumentStore, server_id: str) -> str | None:
+def listener_polled(documents: DocumentStore, server_id: str) -> str | None:
     """The URL of the listener that a server's agent polls. None if it polls Swift, or nothing."""
-    server = shelf.get(KIND, server_id)
+    server = documents.get(KIND, server_id)
     settings = server.body["metadata"]["os-collect-config"] if server else {}
     return settings["cfn"]["metadata_url"] if "cfn" in settings.get("collectors", ()) else None
 
 
-def record_fetch(shelf: DocumentStore, server_id: str, given: dict[str, Value]) -> None:
-    server = shelf.get(KIND, server_id)
+def record_fetch(documents: DocumentStore, server_id: str, given: dict[str, Value]) -> None:
+    server = documents.get(KIND, server_id)
     if server is None:
         return
     ids = [config["id"] for config in given["deployments"]]
     if ids != server.body.get("fetched", []):
-        shelf.change(KIND, server_id, lambda body: body | {"fetched": ids})
+        documents.change(KIND, server_id, lambda body: body | {"fetched": ids})
 
 
-def has_fetched(shelf: DocumentStore, server_id: str, config_id: str) -> bool:
-    server = shelf.get(KIND, server_id)
+def has_fetched(documents: DocumentStore, server_id: str, config_id: str) -> bool:
+    server = documents.get(KIND, server_id)
     return server is not None and config_id in server.body.get("fetched", ())
 
 
-async def publish(cloud: Cloud, shelf: DocumentStore, server_id: str) -> bool:
+async def publish(cloud: Cloud, documents: DocumentStore, server_id: str) -> bool:
     """Refresh the copy in Swift, and say if there is one. Call it after changing a deployment."""
-    server = shelf.get(KIND, server_id)
+    server = documents.get(KIND, server_id)
     if server is None or not server.body["swift"]:
         return False
     container, written = GuestContainer(**server.body["swift"]), None
     # Another writer's older copy may have landed after ours, but then it too goes round again.
-    while (latest := document(shelf, server_id)) not in (written, None):
+    while (latest := document(documents, server_id)) not in (written, None):
         await container.write(cloud, server.body["object"], json.dumps(latest).encode())
         written = latest
     return True

@@ -27,7 +27,11 @@ class SignalFormat(StrEnum):
 
 
 def open_handle(
-    shelf: DocumentStore, id: str, reference: str, dialect: SignalFormat, route: Mapping[str, Value]
+    documents: DocumentStore,
+    id: str,
+    reference: str,
+    dialect: SignalFormat,
+    route: Mapping[str, Value],
 ) -> None:
     """`route` has the `url` that guests get, without its secret, and any `swift` container."""
     body = {
@@ -40,15 +44,15 @@ def open_handle(
         "conditions": {},
         "suspended": False,
     }
-    shelf.put(KIND, id, body, _digest(reference))
+    documents.put(KIND, id, body, _digest(reference))
 
 
-def find(shelf: DocumentStore, reference: str) -> Document | None:
+def find(documents: DocumentStore, reference: str) -> Document | None:
     """By what a template's reference to the handle gives: an ID or a URL."""
-    return next(iter(shelf.list(KIND, _digest(reference))), None)
+    return next(iter(documents.list(KIND, _digest(reference))), None)
 
 
-def record(shelf: DocumentStore, id: str, details: Value) -> str:
+def record(documents: DocumentStore, id: str, details: Value) -> str:
     """Store a signal, and return the reason for its event. Raises `Refused` if it is malformed."""
     outcome: list[str | Refused] = []
 
@@ -56,14 +60,14 @@ def record(shelf: DocumentStore, id: str, details: Value) -> str:
         outcome[:] = [_add(handle, details)]
         return handle
 
-    if shelf.change(KIND, id, add) is None:
+    if documents.change(KIND, id, add) is None:
         raise NotFound(f"there is no wait handle {id}")
     if isinstance(outcome[0], Refused):
         raise outcome[0]
     return str(outcome[0])
 
 
-def collect(shelf: DocumentStore, id: str, uploads: Mapping[str, bytes]) -> None:
+def collect(documents: DocumentStore, id: str, uploads: Mapping[str, bytes]) -> None:
     """Store what was uploaded to Swift, each upload once, by its key."""
 
     def add(handle: dict[str, Value]) -> dict[str, Value]:
@@ -73,7 +77,7 @@ def collect(shelf: DocumentStore, id: str, uploads: Mapping[str, bytes]) -> None
                 _add(handle, parse(content))
         return handle
 
-    shelf.change(KIND, id, add)
+    documents.change(KIND, id, add)
 
 
 def parse(content: bytes) -> Value:

@@ -50,7 +50,7 @@ class SignalUrlRewriter:
     def _plain(self, text: str) -> str:
         if SIGNATURE not in text:
             return text
-        for handle in self._ctx.shelf.list(signals.KIND):
+        for handle in self._ctx.documents.list(signals.KIND):
             if handle.body["swift"] and handle.body["url"] in text:
                 text = self._renamed(
                     text, handle.body["url"], GuestContainer(**handle.body["swift"])

@@ -78,7 +78,7 @@ class Instance:
     intents: dict[str, Intent] = field(default_factory=dict)
     edges: dict[str, str] = field(default_factory=dict)
     """The uid of each instance that the template makes it wait for, and the reason."""
-    pins: dict[str, str] = field(default_factory=dict)
+    resolved_names: dict[str, str] = field(default_factory=dict, metadata=stored_as("pins"))
     """The ID that each `kind:name` in its properties stood for."""
     attributes: dict[str, Value] = field(default_factory=dict)
     """Values as their readers first saw them, so that an unchanged template changes nothing."""
@@ -91,7 +91,7 @@ class Instance:
     """It belongs to someone else, so it is read and never written."""
     secret_external_id: bool = False
     """The template gave its ID as a secret value."""
-    inert: bool = False
+    is_no_op: bool = field(default=False, metadata=stored_as("inert"))
     """It was a no-op in the Heat stack that it came from, and stays one until it is replaced."""
     phase: Phase = field(default=Phase.CURRENT, metadata=stored_as("standing"))
     action: Action = Action.INIT
@@ -99,7 +99,7 @@ class Instance:
     reason: str = ""
     was_created: bool = field(default=False, metadata=stored_as("born"))
     """Its creation was completed."""
-    unsettled: list[str] = field(default_factory=list)
+    pending_properties: list[str] = field(default_factory=list, metadata=stored_as("unsettled"))
     """Properties that an unfinished update may have left at either value."""
     attempted: list[Properties] = field(default_factory=list)
     """The other sets of properties that unfinished work may have left it with."""
@@ -112,7 +112,7 @@ class Instance:
     mark: str = ""
     label: str = ""
     """The name for an object that the user did not name, or a nested stack's name."""
-    holds: dict[str, str] = field(default_factory=dict)
+    resource_types: dict[str, str] = field(default_factory=dict, metadata=stored_as("holds"))
     """For a scope, the name and type of each resource in it, whether or not it has been made."""
     definition: str = ""
     """For a group's member, the fingerprint that it was last completed from."""

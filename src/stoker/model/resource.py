@@ -24,6 +24,9 @@ from stoker.model.instance import Instance, Intent
 from stoker.model.schema import Schema
 from stoker.model.values import Properties, Value
 
+LAST_READ = "object"
+"""The key in `Context.memo` of the object as it was last read. A retry clears this entry."""
+
 
 class Health(Enum):
     HEALTHY = "sound"
@@ -40,7 +43,7 @@ class Harm(StrEnum):
     DATA_LOSS = "data_loss"
 
 
-class Data(Enum):
+class DataKind(Enum):
     """The kinds of data that a deletion can destroy."""
 
     ROOT_DISK = "root disk"
@@ -125,11 +128,11 @@ class Context(Protocol):
     """The resource's `metadata` section."""
     repairs: Set[str]
     """In `update`, the properties that are changed because the cloud differs from the stack."""
-    making_way: bool
+    resolving_conflict: bool
     """In `delete`, whether another resource is waiting to take over what this one holds."""
 
     @property
-    def earlier(self) -> Sequence[Properties]:
+    def possible_properties(self) -> Sequence[Properties]:
         """Every set of properties that the cloud may hold, including those of unfinished work."""
 
     @property
@@ -169,7 +172,7 @@ class Context(Protocol):
         """The objects that `make` has made or begun. In `delete`, each has its ID if it exists."""
 
     @property
-    def shelf(self) -> DocumentStore: ...
+    def documents(self) -> DocumentStore: ...
 
     @property
     def guest_urls(self) -> GuestUrls: ...
@@ -294,10 +297,10 @@ class ResourceType:
         schemas = self.schema.properties
         return Impact(replace={n for n in changed if n in schemas and not schemas[n].update})
 
-    def data_lost(self, deletion: Deletion) -> Set[Data]:
+    def data_lost(self, deletion: Deletion) -> Set[DataKind]:
         """What deleting the object destroys, with no copy left."""
         at_risk = Harm.DATA_LOSS in self.harms and deletion.finished and not deletion.backed_up
-        return {Data.OTHER} if at_risk else set()
+        return {DataKind.OTHER} if at_risk else set()
 
     def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
         """Properties that an update in place can reach, and that no longer make the claim.

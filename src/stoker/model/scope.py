@@ -55,7 +55,7 @@ class Group:
     """Seconds between batches."""
     temporary: Sequence[str] = ()
     """Members that only keep the group in service during this update, and go at its end."""
-    surplus: Set[str] = frozenset()
+    scaled_in: Set[str] = frozenset()
     """Members that go because the user has lowered the group's size."""
 
 
@@ -88,7 +88,7 @@ class ScopeInput:
     """The members that are, or that contain, the object with this ID, finished or not."""
 
 
-class Contents(Protocol):
+class ScopeContents(Protocol):
     """A finished scope from inside. While planning, any answer may be Unknown."""
 
     @property
@@ -128,15 +128,15 @@ class ScopeType(ResourceType):
         """With an Unknown size, keep the present members, or give one to stand for them all."""
         raise NotImplementedError
 
-    def scope_reference(self, contents: Contents) -> Value:
+    def scope_reference(self, contents: ScopeContents) -> Value:
         return contents.stack_id
 
     def scope_attribute(
-        self, contents: Contents, name: str, path: Sequence[Value]
+        self, contents: ScopeContents, name: str, path: Sequence[Value]
     ) -> tuple[Value, Sequence[Value]]:
         """The attribute, and the part of the path that is still to be followed into it."""
         raise NotImplementedError
 
-    def scope_attribute_names(self, contents: Contents) -> Sequence[str]:
+    def scope_attribute_names(self, contents: ScopeContents) -> Sequence[str]:
         """The attributes that `get_attr` gives when it names none."""
         return list(self.schema.attributes)

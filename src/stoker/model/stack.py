@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from stoker.model.instance import Action, Status
+from stoker.model.stored_names import stored_as
 from stoker.model.values import Value
 
 
@@ -69,7 +70,7 @@ class StackDetail:
     """The parameters that took the template's default."""
     outputs: dict[str, dict[str, Value]] = field(default_factory=dict)
     """Each is `{"value": ...}` or `{"error": ...}`, and a description."""
-    holds: dict[str, str] = field(default_factory=dict)
+    resource_types: dict[str, str] = field(default_factory=dict, metadata=stored_as("holds"))
     """The name and type of each resource in the template, whether or not it has been made."""
     protected: list[str] = field(default_factory=list)
     """Paths. "" stands for the whole stack."""

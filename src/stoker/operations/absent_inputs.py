@@ -108,7 +108,7 @@ async def _dry_run(session: Session, source: Source) -> _Resources:
     try:
         with masking_errors(session.secrets):
             dry_run = DryRun(session, source, {}, DiffOptions())
-            await dry_run.draw()
+            await dry_run.run()
     except TemplateError:
         return None
     return {path: _describe(node) for path, node in dry_run.nodes.items()}

@@ -89,7 +89,7 @@ async def adoption_lock(store: "Store", project_id: str, region: str) -> AsyncIt
     with ExitStack() as held:
         while True:
             with suppress(StackBusy):
-                held.enter_context(store.hold(project_id, region, _LOCK))
+                held.enter_context(store.lock(project_id, region, _LOCK))
                 break
             if loop.time() > give_up:
                 raise Refused(
@@ -111,7 +111,7 @@ class Adoption(DryRun):
         ids: IdSource,
         bearers: NameIndex | None = None,
     ) -> None:
-        super().__init__(session, source, bearers or {}, DiffOptions(blind=True))
+        super().__init__(session, source, bearers or {}, DiffOptions(skip_cloud_checks=True))
         self.notes: list[Diagnostic] = []
         self._ids = ids
         self._owners = OwnerIndex(store, session)
@@ -121,7 +121,7 @@ class Adoption(DryRun):
 
     async def run(self) -> None:
         self._ids.check_scope(self.root)
-        await self.draw()
+        await self.run()
         if self._refusal:
             raise self._refusal
         if self.errors:
@@ -151,7 +151,7 @@ class Adoption(DryRun):
         if scope := super().expand(node):
             self._ids.check_scope(scope)
             data = scope.group.data if scope.group else {}
-            self._record(instance, node, data=data, holds=scope.holds)
+            self._record(instance, node, data=data, resource_types=scope.resource_types)
         return scope
 
     async def leave(self, node: Node) -> None:
@@ -258,7 +258,7 @@ class Adoption(DryRun):
             node,
             properties=compact(node.properties or node.resolved.properties),
             metadata=node.resolved.metadata or {},
-            pins=node.pins,
+            resolved_names=node.resolved_names,
             definition=group.members[node.definition.name].fingerprint if group else "",
             was_created=True,
             **fields,

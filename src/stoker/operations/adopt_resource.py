@@ -2,9 +2,9 @@
 
 from contextlib import AsyncExitStack
 
-from stoker.engine.apply.actions import drift_of
 from stoker.engine.context import InstanceContext
 from stoker.engine.decide import DiffOptions
+from stoker.engine.drift import drift_of
 from stoker.engine.plan.dry_run import DryRun
 from stoker.engine.session import Session
 from stoker.engine.tree import Node
@@ -28,14 +28,16 @@ async def adopt(
 ) -> Drift | None:
     cloud, store = await workspace.connect(), workspace.store
     async with AsyncExitStack() as held:
-        writer = held.enter_context(store.hold(cloud.project_id, cloud.region, name))
+        writer = held.enter_context(store.lock(cloud.project_id, cloud.region, name))
         await held.enter_async_context(adoption_lock(store, cloud.project_id, cloud.region))
         session = workspace.session(find_or_new_stack(workspace, cloud, name), cloud)
         await load_zones(session, source)
         # This first dry run finds which names mean the template's own resources.
-        dry_run = DryRun(session, source, {}, DiffOptions(blind=True))
-        await dry_run.draw()
-        intake = Adoption(store, session, source, _OneObject(session, path, id), dry_run.bearers())
+        dry_run = DryRun(session, source, {}, DiffOptions(skip_cloud_checks=True))
+        await dry_run.run()
+        intake = Adoption(
+            store, session, source, _OneObject(session, path, id), dry_run.name_index()
+        )
         await intake.run()
         if (node := intake.nodes.get(path)) is None:
             raise NotFound(
@@ -60,7 +62,7 @@ async def adopt(
             stack.action, stack.cloud = Action.ADOPT, cloud.name
             stack.project_name = cloud.project_name
             stack.description = intake.root.frame.description
-            detail.source, detail.holds = source, intake.root.holds
+            detail.source, detail.resource_types = source, intake.root.resource_types
         stack.revision += 1
         session.journal.save_stack()
         await session.journal.commit_to(writer)

@@ -25,7 +25,7 @@ _WHY = "it goes with the stack"
 def planned(session: Session) -> list[Swept]:
     return [
         Swept("stack snapshot", e.id, e.body["name"] or "", _WHY, loses_data=bool(e.body["copied"]))
-        for e in session.shelf.list(snapshots.SNAPSHOT, session.stack.id)
+        for e in session.documents.list(snapshots.SNAPSHOT, session.stack.id)
     ]
 
 

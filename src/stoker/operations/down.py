@@ -7,14 +7,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from stoker.cloud import Connection
-from stoker.engine.apply.cleanup import retained_among
 from stoker.engine.apply.operation import FailureLog
-from stoker.engine.collateral import collateral_losses
 from stoker.engine.guard import Guard
 from stoker.engine.identity import is_under
 from stoker.engine.plan import delete_blockers, other_stacks
 from stoker.engine.plan.changes import describe_deletion
+from stoker.engine.plan.collateral import collateral_losses
 from stoker.engine.plan.deletion_checks import foreign_losses
+from stoker.engine.retained import retained_among
 from stoker.engine.session import Session
 from stoker.engine.stored_order import StoredOrder
 from stoker.model.diagnostics import Diagnostic
@@ -56,7 +56,7 @@ async def prepare_down(
     """
     cloud = await workspace.connect()
     name = workspace.find_in_project(cloud, name, deleted=True).name
-    with workspace.store.hold(cloud.project_id, cloud.region, name) as writer:
+    with workspace.store.lock(cloud.project_id, cloud.region, name) as writer:
         stack = workspace.find_in_project(cloud, name, deleted=True)
         session = workspace.session(stack, cloud, deleted_with)
         holders, needed = _needs_of_retained(session)

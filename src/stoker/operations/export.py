@@ -33,7 +33,7 @@ _ENVELOPE = SealedFile(
 
 def export(workspace: Workspace, name: str) -> str:
     store, found = workspace.store, workspace.find(name)
-    with store.hold(found.project_id, found.region, found.name):
+    with store.lock(found.project_id, found.region, found.name):
         stack = workspace.find(found.id)
         instances = store.instances(stack.id)
         ids = {stack.id, *(each.physical_id for each in instances)}
@@ -43,7 +43,11 @@ def export(workspace: Workspace, name: str) -> str:
             instances,
             store.operations(stack.id)[::-1],
             store.events(stack.id),
-            [each for each in store.documents(stack.project_id) if {each.id, each.owner} & ids],
+            [
+                each
+                for each in store.list_documents(stack.project_id)
+                if {each.id, each.owner} & ids
+            ],
         )
     return _ENVELOPE.pack(store, stack.name, archive)
 
@@ -52,7 +56,7 @@ def restore(workspace: Workspace, text: str | bytes, key_file: Path | None) -> s
     store = workspace.store
     archive = _ENVELOPE.unpack(store, text, key_file)
     stack = archive.stack
-    with store.hold(stack.project_id, stack.region, stack.name) as writer:
+    with store.lock(stack.project_id, stack.region, stack.name) as writer:
         if store.stacks(name=stack.name, project_id=stack.project_id, region=stack.region):
             raise Refused(
                 f"This state already has a stack named {stack.name} in that project and region.",
@@ -62,7 +66,7 @@ def restore(workspace: Workspace, text: str | bytes, key_file: Path | None) -> s
             stack.revision = max(stack.revision, earlier.revision) + 1
         # The stack's own row goes last, so a restore that is cut off can simply be repeated.
         for each in archive.documents:
-            store.shelf(stack.project_id).put(each.kind, each.id, each.body, each.owner)
+            store.documents(stack.project_id).put(each.kind, each.id, each.body, each.owner)
         for operation in archive.operations:
             writer.commit(JournalEntry(stack, operation=operation))
         events = [] if earlier else archive.events

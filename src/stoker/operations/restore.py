@@ -20,14 +20,16 @@ def begin(session: Session, source: Source) -> None:
     for path, properties in source.overrides.items():
         if instance := session.inventory.current(path):
             instance.properties = instance.properties | instance.data.pop(RESTORED, {})
-            instance.unsettled = sorted({*instance.unsettled, *properties})
+            instance.pending_properties = sorted({*instance.pending_properties, *properties})
             session.journal.save(instance)
 
 
 async def finish(session: Session, source: Source) -> None:
     """A copy stays in force if the template's value is unknown, as when its image is gone."""
-    dry_run = DryRun(session, replace(source, overrides={}), {}, DiffOptions(blind=True))
-    await dry_run.draw()
+    dry_run = DryRun(
+        session, replace(source, overrides={}), {}, DiffOptions(skip_cloud_checks=True)
+    )
+    await dry_run.run()
     in_force = {}
     for path, copies in source.overrides.items():
         instance, node = session.inventory.current(path), dry_run.nodes.get(path)
@@ -35,7 +37,7 @@ async def finish(session: Session, source: Source) -> None:
             own = {name: node.properties.get(name) for name in copies}
             if is_known(own):
                 instance.properties = compact(instance.properties | own)
-                instance.pins = node.pins | instance.pins
+                instance.resolved_names = node.resolved_names | instance.resolved_names
                 instance.data[RESTORED] = copies
                 session.journal.save(instance)
                 continue

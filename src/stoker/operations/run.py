@@ -62,13 +62,16 @@ async def run(
             writer.commit(entry)
         await with_mark(session, action, work, failure_log)
 
-    unfenced, session.shelf = session.shelf, workspace.store.shelf(stack.project_id, under=writer)
+    unfenced, session.documents = (
+        session.documents,
+        workspace.store.documents(stack.project_id, fenced_by=writer),
+    )
     try:
         return await run_operation(
             session, writer, action, after_handover, timeout=timeout, stop=stop, record=record
         )
     finally:
-        session.shelf = unfenced
+        session.documents = unfenced
 
 
 def _close_interrupted_operation(workspace: Workspace, stack: Stack, writer: StackWriter) -> None:

@@ -52,7 +52,7 @@ async def prepare(
 ) -> AsyncIterator[PendingUp]:
     saved = _ENVELOPE.unpack(workspace.store, text)
     cloud = await workspace.connect()
-    with workspace.store.hold(cloud.project_id, cloud.region, name) as writer:
+    with workspace.store.lock(cloud.project_id, cloud.region, name) as writer:
         session = workspace.session(_unchanged(workspace, cloud, name, saved.stack), cloud)
         session.lookups.update({(region, kind, n): id for region, kind, n, id in saved.lookups})
         options = replace(saved.options, rollback=rollback or saved.options.rollback)

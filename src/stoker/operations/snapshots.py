@@ -17,16 +17,16 @@ def copy_name(snapshot_id: str, physical_id: str | None) -> str:
     return f"snapshot-{snapshot_id}-of-{physical_id}"
 
 
-def copy_names(shelf: DocumentStore, stack_id: str) -> list[str]:
+def copy_names(documents: DocumentStore, stack_id: str) -> list[str]:
     return [
         copy_name(snapshot.id, physical_id)
-        for snapshot in shelf.list(SNAPSHOT, stack_id)
+        for snapshot in documents.list(SNAPSHOT, stack_id)
         for _, physical_id, _ in snapshot.body["copied"].values()
     ]
 
 
 async def delete_all(session: Session, retain: Sequence[str]) -> None:
-    for snapshot in session.shelf.list(SNAPSHOT, session.stack.id):
+    for snapshot in session.documents.list(SNAPSHOT, session.stack.id):
         await delete(session, snapshot, retain)
 
 
@@ -41,4 +41,4 @@ async def delete(session: Session, snapshot: Document, retain: Sequence[str] = (
 
     copied = snapshot.body["copied"].items()
     await asyncio.gather(*(delete_copy(path, *original) for path, original in copied))
-    session.shelf.delete(SNAPSHOT, snapshot.id)
+    session.documents.delete(SNAPSHOT, snapshot.id)

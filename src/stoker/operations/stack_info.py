@@ -134,7 +134,7 @@ class ResourceTree:
                 continue
             yield self._info(instance, parent)
             if instance.is_scope and depth > 0:
-                yield from self.walk(path, instance.holds, depth - 1)
+                yield from self.walk(path, instance.resource_types, depth - 1)
 
     def members(self, scope: str, holds: Mapping[str, str]) -> list[tuple[str, Instance | None]]:
         made = self._scopes[scope]

@@ -112,7 +112,7 @@ class _Marker:
     async def list_objects(self) -> None:
         """Costs no request unless the stack has gained or lost an object."""
         stack, ids = self._stack, self.object_ids()
-        objects = stack_marks.object_list([*ids, *copy_names(self._session.shelf, stack.id)])
+        objects = stack_marks.object_list([*ids, *copy_names(self._session.documents, stack.id)])
         digest = hashlib.sha256(objects.encode()).hexdigest()[:32]
         if digest == stack.mark_digest or self._refused:
             return

@@ -88,13 +88,13 @@ class _Contents:
 
     def _holds_around(self, path: str) -> dict[str, str]:
         if not (scope := path.rpartition("/")[0]):
-            return self.detail.holds
+            return self.detail.resource_types
         holder = self.living.get(scope) or self._begin_scope(scope)
         if not holder.is_scope:
             raise Refused(f"{scope} is not a nested stack or a group, so it can hold nothing.")
         if holder not in self.changed_scopes:
             self.changed_scopes.append(holder)
-        return holder.holds
+        return holder.resource_types
 
     def _begin_scope(self, path: str) -> Instance:
         """The next `up` makes it, and gives it its real type."""

@@ -56,7 +56,7 @@ async def prepare_sweep(workspace: Workspace, selection: Selection) -> AsyncIter
 def new_sweeper(
     workspace: Workspace, cloud: Connection, selection: Selection, selector: Selector
 ) -> Sweeper:
-    store, shelf = workspace.store, workspace.store.shelf(cloud.project_id)
+    store, documents = workspace.store, workspace.store.documents(cloud.project_id)
 
     def stacks() -> list[Owner]:
         # A stack of another region can have a nested stack in this one.
@@ -68,12 +68,12 @@ def new_sweeper(
             for stack in listed
         }
         return [
-            stoker_stack(stack, instances, copy_names(shelf, stack.id))
+            stoker_stack(stack, instances, copy_names(documents, stack.id))
             for stack, instances in held.items()
             if instances or stack.region == cloud.region
         ]
 
-    return Sweeper(cloud, shelf, Scanner(cloud, selection, selector, stacks))
+    return Sweeper(cloud, documents, Scanner(cloud, selection, selector, stacks))
 
 
 def run_of(

@@ -33,7 +33,7 @@ class TrustIntent:
 
 class TrustIntents:
     def __init__(self, store: "Store") -> None:
-        self._shelf = store.shelf(_SHELF)
+        self._shelf = store.documents(_SHELF)
 
     def add(self, stack: Stack, user_id: str, trust_id: str | None = None) -> TrustIntent:
         intent = TrustIntent(stack, user_id, trust_id)

@@ -8,11 +8,11 @@ from functools import partial
 
 from stoker.cloud import Connection
 from stoker.engine.apply.actions import delete_stack
-from stoker.engine.apply.cleanup import retained_among
 from stoker.engine.apply.converge import Convergence
 from stoker.engine.guard import Guard
 from stoker.engine.plan.changes import describe_deletion
 from stoker.engine.plan.planner import PlanRequest, PreparedPlan
+from stoker.engine.retained import retained_among
 from stoker.engine.session import Session
 from stoker.model.cloud import Cloud
 from stoker.model.errors import Refused, StateError, StokerError
@@ -41,7 +41,7 @@ async def prepare_up(
     workspace: Workspace, name: str, source: Source, options: Options
 ) -> AsyncIterator["PendingUp"]:
     cloud = await workspace.connect()
-    with workspace.store.hold(cloud.project_id, cloud.region, name) as writer:
+    with workspace.store.lock(cloud.project_id, cloud.region, name) as writer:
         session = workspace.session(find_or_new_stack(workspace, cloud, name), cloud)
         action = Action.UPDATE if session.detail.last_good else Action.CREATE
         drafted = await make_draft(workspace, session, source, options)
@@ -52,7 +52,7 @@ async def prepare_up(
 async def prepare_rollback(workspace: Workspace, name: str) -> AsyncIterator["PendingUp"]:
     cloud = await workspace.connect()
     name = workspace.find_in_project(cloud, name).name
-    with workspace.store.hold(cloud.project_id, cloud.region, name) as writer:
+    with workspace.store.lock(cloud.project_id, cloud.region, name) as writer:
         session = workspace.session(workspace.find_in_project(cloud, name), cloud)
         if session.detail.last_good is None:
             raise Refused(

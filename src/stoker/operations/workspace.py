@@ -174,7 +174,7 @@ class Workspace:
     def editing(self, name: str) -> Iterator[tuple[Stack, StackWriter]]:
         """Hold a stack for a change to its state alone. The caller commits the stack's row."""
         found = self.find(name)
-        with self.store.hold(found.project_id, found.region, found.name) as writer:
+        with self.store.lock(found.project_id, found.region, found.name) as writer:
             stack = self.find(found.id)
             stack.revision += 1
             yield stack, writer
@@ -195,7 +195,7 @@ class Workspace:
             store.instances(stack.id),
             catalogue=self.catalogue,
             cloud=cloud,
-            shelf=store.shelf(stack.project_id),
+            documents=store.documents(stack.project_id),
             guest_urls=self.guest_urls or GuestUrls(),
             observer=Observer(),
             secret_names=partial(self.secret_names, stack.project_id),

@@ -67,7 +67,7 @@ class Assuming(Credulous):
     async def lookup(self, cloud: Cloud, kind: str, name: str) -> str:
         wanted = Assumption(kind, name)
         if kind == _CONFIG and self._is_foreign(wanted):
-            configs.create(self._stage.store.shelf(cloud.project_id), {}, id=name)
+            configs.create(self._stage.store.documents(cloud.project_id), {}, id=name)
             self.assumed[wanted] = name
         is_assumable = kind in Sandbox.assumable_kinds() and self._is_foreign(wanted)
         try:

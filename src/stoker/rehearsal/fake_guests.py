@@ -21,11 +21,11 @@ class FakeGuests(Observer):
     async def respond(self, workspace: Workspace, stack: str) -> None:
         """Until it is cancelled, beside the runs that it observes."""
         store = workspace.store
-        shelf = store.shelf((await workspace.connect()).project_id)
+        documents = store.documents((await workspace.connect()).project_id)
         while True:
             await asyncio.sleep(_CUE_SECONDS)
-            for awaited in receive.awaited(shelf):
-                receive.signal(shelf, awaited.physical_id, awaited.success)
+            for awaited in receive.awaited(documents):
+                receive.signal(documents, awaited.physical_id, awaited.success)
             while self._paused:
                 clearance = Message("clear-hook", {"path": self._paused.pop()})
                 store.send(workspace.find(stack).id, clearance)

@@ -38,7 +38,7 @@ async def blank_session() -> AsyncIterator[Session]:
             (),
             catalogue=Credulous(),
             cloud=cloud,
-            shelf=stage.store.shelf(cloud.project_id),
+            documents=stage.store.documents(cloud.project_id),
             guest_urls=GuestUrls(),
             observer=Observer(),
         )
@@ -62,7 +62,7 @@ class Survey:
     async def of(cls, source: Source) -> Self:
         async with blank_session() as session:
             dry_run = DryRun(session, source, {}, DiffOptions())
-            await dry_run.draw()
+            await dry_run.run()
             await dry_run.read_outputs(dry_run.root)
         return cls(source, dry_run)
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from stoker.engine.apply.cleanup import retained_among
 from stoker.engine.inventory import Inventory
+from stoker.engine.retained import retained_among
 from stoker.model.clock import now
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import CloudError, TemplateError

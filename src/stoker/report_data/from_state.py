@@ -24,7 +24,7 @@ def stored(inventory: Inventory, secrets: set[str]) -> ReportData:
     written = {(e.path, shown[uid].path) for e in shown.values() for uid in e.edges if uid in shown}
     links = links_in(graph, lambda key: shown[key[1]].path, written, secrets)
     pieces = [
-        Piece(e.path, e.kind, inventory.peer(e).reference, e.properties, e.pins, e)
+        Piece(e.path, e.kind, inventory.peer(e).reference, e.properties, e.resolved_names, e)
         for e in shown.values()
         if not e.is_scope
     ]
@@ -41,7 +41,10 @@ def stored(inventory: Inventory, secrets: set[str]) -> ReportData:
 async def add_unstarted(picture: ReportData, inventory: Inventory, detail: StackDetail) -> None:
     """A run that stopped has left no record of these but their names, so the template is read."""
     assert detail.source
-    scopes = {"": detail.holds, **{f"{e.path}/": e.holds for e in inventory if e.is_scope}}
+    scopes = {
+        "": detail.resource_types,
+        **{f"{e.path}/": e.resource_types for e in inventory if e.is_scope},
+    }
     named = {prefix + name for prefix, holds in scopes.items() for name in holds}
     known = {each.path for each in picture.resources}
     if not (missing := named - known):

@@ -27,7 +27,7 @@ async def sketch_alone(source: Source) -> ReportData:
 async def sketch_in(session: Session, source: Source) -> ReportData:
     """What cannot be worked out is left out, and `diagnostics` says why."""
     dry_run = await _draw(session, source, {})
-    if bearers := dry_run.bearers():
+    if bearers := dry_run.name_index():
         dry_run = await _draw(session, source, bearers)
     dry_run.infer_order([])
     nodes, secrets = dry_run.nodes, session.secrets
@@ -49,8 +49,8 @@ async def sketch_in(session: Session, source: Source) -> ReportData:
 
 
 async def _draw(session: Session, source: Source, bearers: NameIndex) -> DryRun:
-    dry_run = DryRun(session, source, bearers, DiffOptions(blind=True))
-    await dry_run.draw()
+    dry_run = DryRun(session, source, bearers, DiffOptions(skip_cloud_checks=True))
+    await dry_run.run()
     return dry_run
 
 
@@ -76,4 +76,6 @@ def _resource(node: Node) -> Resource:
 
 def _piece(node: Node) -> Piece:
     reference, properties = reveal(node.reference), node.properties or {}
-    return Piece(node.path, node.type.name, reference, properties, node.pins, node.instance)
+    return Piece(
+        node.path, node.type.name, reference, properties, node.resolved_names, node.instance
+    )

@@ -52,7 +52,7 @@ async def take_over(
     """Returns what the user has to be told, each with the next step."""
     instance.physical_id = theirs.physical_id or instance.label
     if _was_a_no_op(type) and not await _exists(type, ctx):
-        instance.inert = instance.external = True
+        instance.is_no_op = instance.external = True
         return [("Heat made nothing for it, so it stays a no-op", "`up --replace` builds it")]
     if isinstance(type, SoftwareConfig):
         await type.create(ctx)
@@ -92,7 +92,7 @@ def _keep_generated_values(
         id = instance.physical_id = derived_id(ctx).hex if is_url else reference
         url = ctx.data["url"] = reference if is_url else theirs.attributes.get("endpoint")
         route = {"url": url and urls.without_secret(url), "swift": None}
-        signals.open_handle(ctx.shelf, id, reference, type.dialect, route)
+        signals.open_handle(ctx.documents, id, reference, type.dialect, route)
 
 
 async def _copy_deployment(ctx: Context, id: str) -> None:
@@ -106,8 +106,8 @@ async def _copy_deployment(ctx: Context, id: str) -> None:
         return
     deployment = await read("software_deployment", id)
     config = await read("software_config", deployment["config_id"])
-    configs.create(ctx.shelf, config, id=config["id"], owner=ctx.stack.root_id)
-    deployments.create(ctx.shelf, deployment, id=id)
+    configs.create(ctx.documents, config, id=config["id"], owner=ctx.stack.root_id)
+    deployments.create(ctx.documents, deployment, id=id)
     ctx.data["sent"] = [config["id"]]
 
 

@@ -21,14 +21,12 @@ from stoker.model.clock import now
 from stoker.model.cloud import Collection, Json, Query
 from stoker.model.errors import Gone, ResourceFailed
 from stoker.model.instance import Intent
-from stoker.model.resource import Context, Difference, Health, Impact, ResourceType
+from stoker.model.resource import LAST_READ, Context, Difference, Health, Impact, ResourceType
 from stoker.model.values import Properties, Value
 from stoker.resources.compare import satisfies
 from stoker.resources.lookup import owner_of
 from stoker.resources.shared_entries import own_part
 
-LAST_READ = "object"
-"""The key in `Context.memo` of the object as it was last seen."""
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:")
 
 

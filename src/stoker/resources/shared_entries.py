@@ -12,7 +12,7 @@ from stoker.model.values import Value
 
 def written(ctx: Context, name: str) -> set[str]:
     """The keys or items that Stoker may have written for a property."""
-    return {str(entry) for each in ctx.earlier for entry in each.get(name) or ()}
+    return {str(entry) for each in ctx.possible_properties for entry in each.get(name) or ()}
 
 
 def removable(ctx: Context, name: str, held: Iterable[str]) -> set[str]:

@@ -77,7 +77,7 @@ def create(
         stack.reason = stack_refs.stack_reason(action, Status.IN_PROGRESS)
         detail.source, detail.parameters, detail.extras = source, frame.parameters, terms.settings
         detail.extras["first_outputs"] = dict(frame.outputs)
-        detail.holds = {name: each.type for name, each in frame.definitions.items()}
+        detail.resource_types = {name: each.type for name, each in frame.definitions.items()}
         options = {"roll_back": terms.disable_rollback is False, "abandon": adopted is not None}
         entry, brief = JournalEntry(stack, True, detail), JobPayload(source, adopted=adopted)
         async with trusts.obtain_credentials(app, cloud, caller, stack, None) as (
@@ -174,7 +174,7 @@ def snapshot(app: ServiceApp, caller: Caller, place: StackRef, name: str | None)
     try:
         _accept(app, caller, stack, detail, Action.SNAPSHOT, snapshot_id=document.id)
     except (CloudError, Fault):
-        app.store.shelf(stack.project_id).delete(document.kind, document.id)
+        app.store.documents(stack.project_id).delete(document.kind, document.id)
         raise
     return document
 
@@ -296,7 +296,7 @@ def _store_new(
     give_up = time.monotonic() + _LETTING_GO_SECONDS
     while True:
         try:
-            with app.store.hold(stack.project_id, stack.region, stack.name) as writer:
+            with app.store.lock(stack.project_id, stack.region, stack.name) as writer:
                 refuse_if_taken(app, caller, stack.name)
                 # An order with no stack is dropped, whereas a stack with no order would hang.
                 add_order()

@@ -83,7 +83,7 @@ class _StoredContents:
         self._holder = holder
         self.stack_id = holder.physical_id or ""
         self.data: Mapping[str, Value] = holder.data
-        self.names: Sequence[str] = list(holder.holds)
+        self.names: Sequence[str] = list(holder.resource_types)
         self.output_names: Sequence[str] = list(holder.outputs or ())
 
     @property

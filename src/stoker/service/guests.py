@@ -57,7 +57,7 @@ class Guests:
         if not any(key.allows(each, stack, resource) for each in (Purpose.SIGNAL, Purpose.SCALE)):
             raise _denied()
         self.deliver(key.project_id, key.root_id, key.target, details, key.purpose == Purpose.SCALE)
-        return receive.metadata(self._store.shelf(key.project_id), key.target) or {}
+        return receive.metadata(self._store.documents(key.project_id), key.target) or {}
 
     def deliver(
         self, project_id: str, root_id: str, physical_id: str, details: Value, scales: bool
@@ -65,7 +65,7 @@ class Guests:
         """Raises `NotFound` for a resource that takes no signals."""
         if scales:
             return self._scale(root_id, physical_id, details)
-        reason = receive.signal(self._store.shelf(project_id), physical_id, details)
+        reason = receive.signal(self._store.documents(project_id), physical_id, details)
         stack = self._store.stack(root_id)
         if reason and stack and stack.status is Status.IN_PROGRESS:
             said = {"physical_id": physical_id, "reason": reason}
@@ -84,11 +84,11 @@ class Guests:
     def metadata(self, key: GuestKey, stack: str, resource: str) -> dict[str, Value]:
         if not key.allows(Purpose.READ, stack, resource):
             raise _denied()
-        shelf = self._store.shelf(key.project_id)
-        if key.resources == [resource] and (own := receive.poll(shelf, key.target)):
+        documents = self._store.documents(key.project_id)
+        if key.resources == [resource] and (own := receive.poll(documents, key.target)):
             return own
         instance = self._resource(key, resource)
-        shared = receive.metadata(shelf, instance.physical_id or "")
+        shared = receive.metadata(documents, instance.physical_id or "")
         return dict(reveal(instance.metadata if shared is None else shared))
 
     def _resource(self, key: GuestKey, name: str) -> Instance:

@@ -165,7 +165,7 @@ async def _scaling(session: Session, policy_id: str, continuing: bool) -> Work:
 
 
 def _current(session: Session, physical_id: str) -> Instance:
-    for instance in session.inventory.holding(physical_id):
+    for instance in session.inventory.owners_of(physical_id):
         if instance.phase is Phase.CURRENT:
             return instance
     raise Refused(f"the stack no longer has the resource {physical_id}")

@@ -93,7 +93,7 @@ class JobQueue:
     def __init__(self, store: "Store", app: str, writer: StackWriter | None = None) -> None:
         self._store = store
         self._app = app
-        self._shelf = store.shelf(f"service/{app}", under=writer)
+        self._shelf = store.documents(f"service/{app}", fenced_by=writer)
 
     def under(self, writer: StackWriter) -> "JobQueue":
         """For a runner, which may change them only while it holds the stack."""

@@ -77,8 +77,10 @@ def preview_update(
 
 async def _preview(session: Session, request: PlanRequest) -> Preview:
     drafted = await job_handlers.plan(session, request)
-    dry_run = DryRun(session, request.source, drafted.bearers, DiffOptions(blind=True))
-    await dry_run.draw()
+    dry_run = DryRun(
+        session, request.source, drafted.name_index, DiffOptions(skip_cloud_checks=True)
+    )
+    await dry_run.run()
     outcomes, frame = _outcomes(drafted.plan), dry_run.root.frame
 
     def within(scope: Scope) -> list[PreviewedResource]:

@@ -52,9 +52,9 @@ def listing(app: ServiceApp, place: StackRef, depth: int = 0) -> list[Resource]:
             made = Resource(place, name, instance.type, instance, tree.required_by[instance.uid])
             yield made
             if depth and made.nested:
-                yield from walk(made.nested, instance.holds, depth - 1)
+                yield from walk(made.nested, instance.resource_types, depth - 1)
 
-    holds = place.holder.holds if place.holder else store.detail(stack.id).holds
+    holds = place.holder.resource_types if place.holder else store.detail(stack.id).resource_types
     return list(walk(place, holds, depth))
 
 
@@ -77,8 +77,8 @@ def metadata(app: ServiceApp, resource: Resource, *, in_clear: bool) -> dict[str
     if not in_clear:
         shown = display(instance.metadata)
         return shown if isinstance(shown, dict) else {MASK: MASK}
-    shelf = app.store.shelf(resource.place.project_id)
-    shared = receive.metadata(shelf, instance.physical_id or "")
+    documents = app.store.documents(resource.place.project_id)
+    shared = receive.metadata(documents, instance.physical_id or "")
     return dict(reveal(instance.metadata if shared is None else shared))
 
 
@@ -121,7 +121,7 @@ def _hold(app: ServiceApp, stack: Stack, held: ExitStack) -> StackWriter:
     give_up = time.monotonic() + _LETTING_GO_SECONDS
     while True:
         try:
-            return held.enter_context(app.store.hold(stack.project_id, stack.region, stack.name))
+            return held.enter_context(app.store.lock(stack.project_id, stack.region, stack.name))
         except StackBusy:
             stack = stack_refs.current(app, stack.id) or stack
             if stack.status is Status.IN_PROGRESS or time.monotonic() > give_up:

@@ -33,7 +33,7 @@ async def run_stored(app: ServiceApp, stack_id: str, stop: asyncio.Event | None 
     stop = stop or asyncio.Event()
     if not (orders := app.orders.of(stack_id)):
         return
-    with app.store.hold(orders[0].project_id, app.region, orders[0].stack_name) as writer:
+    with app.store.lock(orders[0].project_id, app.region, orders[0].stack_name) as writer:
         while not stop.is_set() and (orders := app.orders.of(stack_id)):
             order = still_due(orders)[0]
             request_id.set(order.request_id)
@@ -198,7 +198,7 @@ class _Turn:
     def _report(self, outcome: Outcome) -> None:
         order = self._order
         if order.action is Action.SNAPSHOT:
-            snapshots.conclude(self._app.store.shelf(order.project_id), order, outcome)
+            snapshots.conclude(self._app.store.documents(order.project_id), order, outcome)
         facts = {"stack_id": order.stack_id, "project_id": order.project_id}
         facts |= {"state": outcome.state, "reason": outcome.reason}
         log.info("operation ended", extra={"facts": {**facts, "seconds": outcome.seconds}})

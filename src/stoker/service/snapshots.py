@@ -26,11 +26,11 @@ from stoker.store import codec
 
 
 def list_all(app: ServiceApp, place: StackRef) -> list[Document]:
-    return app.store.shelf(place.project_id).list(SNAPSHOT, place.id)
+    return app.store.documents(place.project_id).list(SNAPSHOT, place.id)
 
 
 def get(app: ServiceApp, place: StackRef, id: str) -> Document:
-    document = app.store.shelf(place.project_id).get(SNAPSHOT, id)
+    document = app.store.documents(place.project_id).get(SNAPSHOT, id)
     if document is None or document.owner != place.id:
         raise missing("Snapshot", id)
     return document
@@ -46,14 +46,16 @@ def begin(app: ServiceApp, place: StackRef, name: str | None, source: Source) ->
         "copied": {},
         "overrides": {},
     }
-    return app.store.shelf(place.project_id).put(SNAPSHOT, str(uuid.uuid4()), body, place.id)
+    return app.store.documents(place.project_id).put(SNAPSHOT, str(uuid.uuid4()), body, place.id)
 
 
 async def take(session: Session, order: Job, failure_log: FailureLog) -> None:
     id = order.snapshot_id or ""
 
     def note(section: str, path: str, value: Value) -> None:
-        session.shelf.change(SNAPSHOT, id, lambda it: {**it, section: {**it[section], path: value}})
+        session.documents.change(
+            SNAPSHOT, id, lambda it: {**it, section: {**it[section], path: value}}
+        )
 
     async def copy(ctx: InstanceContext) -> None:
         if type(ctx.type).snapshot is ResourceType.snapshot:
@@ -68,12 +70,12 @@ async def take(session: Session, order: Job, failure_log: FailureLog) -> None:
 
     await run_action(session, Action.SNAPSHOT, failure_log, copy)
     if failure_log.is_clean:
-        _settle(session.shelf, id, Status.COMPLETE, "Stack SNAPSHOT completed successfully")
+        _settle(session.documents, id, Status.COMPLETE, "Stack SNAPSHOT completed successfully")
 
 
-def conclude(shelf: DocumentStore, order: Job, outcome: Outcome) -> None:
+def conclude(documents: DocumentStore, order: Job, outcome: Outcome) -> None:
     if not outcome.ok:
-        _settle(shelf, order.snapshot_id or "", Status.FAILED, outcome.reason)
+        _settle(documents, order.snapshot_id or "", Status.FAILED, outcome.reason)
 
 
 def status(app: ServiceApp, snapshot: Document) -> tuple[str, str]:
@@ -83,7 +85,7 @@ def status(app: ServiceApp, snapshot: Document) -> tuple[str, str]:
         return body["status"], body["status_reason"]
     if any(each.snapshot_id == snapshot.id for each in app.orders.of(snapshot.owner)):
         return body["status"], ""
-    latest = app.store.shelf(snapshot.project_id).get(SNAPSHOT, snapshot.id) or snapshot
+    latest = app.store.documents(snapshot.project_id).get(SNAPSHOT, snapshot.id) or snapshot
     if latest.body["status"] != Status.IN_PROGRESS:
         return latest.body["status"], latest.body["status_reason"]
     return Status.FAILED.value, "Stack SNAPSHOT was interrupted"
@@ -106,7 +108,7 @@ def delete(app: ServiceApp, who: Caller | Credentials, place: StackRef, snapshot
     app.with_cloud(who, work)
 
 
-def _settle(shelf: DocumentStore, id: str, status: Status, reason: str) -> None:
-    shelf.change(
+def _settle(documents: DocumentStore, id: str, status: Status, reason: str) -> None:
+    documents.change(
         SNAPSHOT, id, lambda body: {**body, "status": status.value, "status_reason": reason}
     )

@@ -17,7 +17,7 @@ class Software:
     def __init__(self, app: ServiceApp, caller: Caller) -> None:
         self._app = app
         self._caller = caller
-        self._shelf = app.store.shelf(caller.project_id)
+        self._shelf = app.store.documents(caller.project_id)
 
     def configs(self) -> list[View]:
         return [configs.view(each, detail=False) for each in self._shelf.list(configs.KIND)]

@@ -2,8 +2,8 @@
 
 import asyncio
 
-from stoker.engine.apply.cleanup import retained_among
 from stoker.engine.plan import other_stacks
+from stoker.engine.retained import retained_among
 from stoker.engine.session import Session
 from stoker.model.clock import backoff
 from stoker.model.instance import Action

@@ -153,7 +153,7 @@ def _creation_lock(app: ServiceApp, stack: Stack) -> Iterator[StackWriter]:
     with ExitStack() as held:
         while True:
             with suppress(StackBusy):
-                lock = app.store.hold(stack.project_id, stack.region, _lock_name(stack))
+                lock = app.store.lock(stack.project_id, stack.region, _lock_name(stack))
                 writer = held.enter_context(lock)
                 break
             if time.monotonic() > give_up:

@@ -274,7 +274,7 @@ class Stacks:
         return await import_stack(self._workspace, name, template, environments, parameters or {})
 
     async def drift(self, name: str) -> builtins.list[Drift]:
-        from stoker.engine.apply.actions import find_drift
+        from stoker.engine.drift import find_drift
 
         cloud = await self._workspace.connect()
         stack = self._workspace.find_in_project(cloud, name)
@@ -333,7 +333,9 @@ class Stacks:
         stack, store = self._workspace.find(name), self._workspace.store
         instances = store.instances(stack.id, scope=None if nested else "")
         tree = stack_info.ResourceTree(instances, deleting=stack.action is Action.DELETE)
-        return [*tree.walk("", store.detail(stack.id).holds, _EVERY_LEVEL if nested else 0)]
+        return [
+            *tree.walk("", store.detail(stack.id).resource_types, _EVERY_LEVEL if nested else 0)
+        ]
 
     def output_details(self, name: str) -> builtins.list[OutputInfo]:
         stack = self._workspace.find(name)

@@ -151,7 +151,7 @@ class Store:
         self._database.write(lambda it: it.execute(self._database.upsert(tables.messages), row))
 
     @contextmanager
-    def hold(self, project_id: str, region: str, name: str) -> Iterator[StackWriter]:
+    def lock(self, project_id: str, region: str, name: str) -> Iterator[StackWriter]:
         """Become the one runner of the stack with this name, or raise `StackBusy`."""
         self._cipher.unlock()
         with ExitStack() as held:
@@ -170,11 +170,13 @@ class Store:
     def runner(self, project_id: str, region: str, name: str) -> str | None:
         return self._locks.runner(_lock_name(project_id, region, name))
 
-    def shelf(self, project_id: str, under: StackWriter | None = None) -> "SqlDocumentStore":
+    def documents(
+        self, project_id: str, fenced_by: StackWriter | None = None
+    ) -> "SqlDocumentStore":
         """`under` a ledger, its writes are fenced as that ledger's commits are."""
         from stoker.store.documents import SqlDocumentStore
 
-        grip = under.grip if isinstance(under, SqlStackWriter) else HeldLock()
+        grip = fenced_by.grip if isinstance(fenced_by, SqlStackWriter) else HeldLock()
         return SqlDocumentStore(self._database, self._cipher, project_id, grip)
 
     def document(self, kind: str, id: str) -> Document | None:
@@ -182,7 +184,7 @@ class Store:
         rows = self._find(tables.documents, {"kind": kind, "id": id})
         return self._cipher.open(Document, rows[0].body) if rows else None
 
-    def documents(self, project_id: str) -> list[Document]:
+    def list_documents(self, project_id: str) -> list[Document]:
         rows = self._find(tables.documents, {"project_id": project_id})
         return [self._cipher.open(Document, row.body) for row in rows]
 

@@ -49,7 +49,7 @@ def labels(items: Iterable[Item]) -> dict[Item, str]:
 
 async def walk(
     cloud: Cloud,
-    shelf: DocumentStore,
+    documents: DocumentStore,
     decision: DeletionPlan,
     *,
     observer: Observer,
@@ -68,7 +68,7 @@ async def walk(
         instances.values(),
         catalogue=_Catalogue(_Removal(items, result)),
         cloud=cloud,
-        shelf=shelf,
+        documents=documents,
         guest_urls=GuestUrls(),
         observer=observer,
     )

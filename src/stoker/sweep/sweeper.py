@@ -45,9 +45,9 @@ class SweepControls:
 
 
 class Sweeper:
-    def __init__(self, cloud: Cloud, shelf: DocumentStore, judge: Scanner) -> None:
+    def __init__(self, cloud: Cloud, documents: DocumentStore, judge: Scanner) -> None:
         self._cloud = cloud
-        self._shelf = shelf
+        self._shelf = documents
         self._judge = judge
         self._settled: dict[_Key, Swept] = {}
         self._open: dict[_Key, Swept] = {}

@@ -1,24 +1,21 @@
 """Operations on a stack as it stands, with no template: delete, suspend, resume, check, drift."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 
-from stoker.engine.apply.cleanup import delete_instances, retained_among
+from stoker.engine.apply.cleanup import delete_instances
 from stoker.engine.apply.operation import FailureLog
-from stoker.engine.collateral import collateral_losses
 from stoker.engine.context import InstanceContext
 from stoker.engine.identity import is_under
+from stoker.engine.plan.collateral import collateral_losses
+from stoker.engine.retained import retained_among
 from stoker.engine.session import Session
 from stoker.engine.stored_order import StoredOrder
 from stoker.engine.tree import FACT, START, Key
 from stoker.engine.walker import Visit, Walker
 from stoker.engine.work import working_on
 from stoker.model.errors import Refused, ResourceFailed
-from stoker.model.instance import Action, Instance, Phase, Status
-from stoker.model.masking import masking_errors, shown_id
-from stoker.model.plan import Drift, PropertyChange
+from stoker.model.instance import Action, Instance, Status
 from stoker.model.resource import Health
-from stoker.model.values import MASK, has_secret
 
 
 async def delete_stack(session: Session, retain: Sequence[str], failure_log: FailureLog) -> None:
@@ -30,7 +27,7 @@ async def delete_stack(session: Session, retain: Sequence[str], failure_log: Fai
     if failure_log.is_clean:
         await delete_instances(session, doomed, failure_log, retain=kept)
     if failure_log.is_clean:
-        session.detail.outputs, session.detail.holds = {}, {}
+        session.detail.outputs, session.detail.resource_types = {}, {}
 
 
 async def run_action(
@@ -40,7 +37,7 @@ async def run_action(
     deed: Callable[[InstanceContext], Awaitable[None]] | None = None,
 ) -> None:
     """Suspend, resume or check every resource, or else do the `deed` to each."""
-    order = StoredOrder(session.inventory, _standing(session))
+    order = StoredOrder(session.inventory, session.inventory.created())
     graph = order.graph().reversed() if action is Action.SUSPEND else order.graph()
 
     async def act_on(instance: Instance) -> None:
@@ -52,7 +49,7 @@ async def run_action(
                     raise ResourceFailed(f"it is {health.value}", hint="`stoker up` replaces it.")
             elif not instance.external:
                 step = ctx.type.suspend if action is Action.SUSPEND else ctx.type.resume
-                await work.insist(lambda: (deed or step)(ctx))
+                await work.retry(lambda: (deed or step)(ctx))
 
     def visit(key: Key) -> Visit:
         if key[0] == FACT:
@@ -67,31 +64,3 @@ async def run_action(
     walker = Walker(graph, visit)
     await session.controls.walk(walker)
     failure_log.add_walk(walker, lambda key: order.instances[key[1]])
-
-
-async def find_drift(session: Session) -> list[Drift]:
-    instances = [each for each in _standing(session) if not each.is_scope and not each.external]
-    with masking_errors(session.secrets):
-        found = await asyncio.gather(*(drift_of(session, each) for each in instances))
-    return [each for each in found if each]
-
-
-async def drift_of(session: Session, instance: Instance) -> Drift | None:
-    ctx = InstanceContext(session, instance)
-    health = await ctx.type.health(ctx)
-    drift = Drift(instance.path, instance.type, shown_id(instance), "changed")
-    if health is not Health.HEALTHY:
-        drift.state = "missing" if health is Health.MISSING else "broken"
-        return drift
-    for difference in await ctx.type.drift(ctx):
-        values = (difference.expected, difference.actual)
-        if has_secret(instance.properties.get(difference.property)):
-            values = (MASK, MASK)
-        drift.properties.append(PropertyChange(difference.property, *values))
-        if obstacle := difference.obstacle:
-            drift.obstacles.append(session.scrub(f"{obstacle.message}: {obstacle.suggestion}"))
-    return drift if drift.properties else None
-
-
-def _standing(session: Session) -> list[Instance]:
-    return [each for each in session.inventory if each.was_created and each.phase is Phase.CURRENT]

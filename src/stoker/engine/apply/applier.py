@@ -25,13 +25,13 @@ _MOST_ROUNDS = 4
 
 class Applier:
     def __init__(
-        self, session: Session, guard: Guard, tenures: Mapping[str, ClaimStrength]
+        self, session: Session, guard: Guard, claim_strengths: Mapping[str, ClaimStrength]
     ) -> None:
         self.final: set[str] = set()
         """The uids that this run has finished with, and wants as they are."""
         self._session = session
         self._guard = guard
-        self._tenures = tenures
+        self._tenures = claim_strengths
         self._room = ConflictResolver(session.inventory)
 
     async def apply(self, node: Node, decide: Callable[[], Awaitable[Decision]]) -> Decision:
@@ -75,7 +75,7 @@ class Applier:
         definition = node.definition
         siblings = {name: node.scope.nodes[name].instance for name in definition.dependencies}
         wanted = {
-            "standing": Phase.CURRENT,
+            "phase": Phase.CURRENT,
             "type": definition.type,
             "kind": node.type.name,
             "edges": {e.uid: definition.dependencies[name] for name, e in siblings.items() if e},
@@ -103,12 +103,21 @@ class Applier:
             else:
                 self.retire(old, node)
         instance = decision.instance or self.begin(node)
-        if instance.inert:
-            self.refresh(instance, node, properties=compact(node.properties), pins=node.pins)
+        if instance.is_no_op:
+            self.refresh(
+                instance,
+                node,
+                properties=compact(node.properties),
+                resolved_names=node.resolved_names,
+            )
             return instance
         external_id = reveal(node.resolved.external_id)
         metadata = node.resolved.metadata or {}
-        settled = {"properties": compact(node.properties), "metadata": metadata, "pins": node.pins}
+        settled = {
+            "properties": compact(node.properties),
+            "metadata": metadata,
+            "resolved_names": node.resolved_names,
+        }
         if decision.must_create:
             physical_id = instance.physical_id if external_id is None else external_id
             if instance.external and external_id is None:
@@ -186,7 +195,7 @@ class Applier:
 
     async def _health(self, instance: Instance) -> Health:
         ctx = InstanceContext(self._session, instance)
-        ctx.look_again()
+        ctx.clear_last_read()
         return await ctx.type.health(ctx)
 
     async def _move(self, move: Move) -> None:
@@ -195,7 +204,7 @@ class Applier:
             if instance not in session.inventory or instance.uid in self.final:
                 return
             if move.properties is None or await self._is_beyond_updating(instance):
-                await steps.delete(session, instance, making_way=True)
+                await steps.delete(session, instance, resolving_conflict=True)
             else:
                 properties = _with_marks(move.properties, instance.properties)
                 await steps.update(session, instance, properties, instance.metadata, move.changed)

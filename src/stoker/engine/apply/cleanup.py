@@ -3,14 +3,15 @@
 from collections.abc import Collection, Sequence
 
 from stoker.engine.apply import steps
+from stoker.engine.apply.kept_routes import KeptRoutes
 from stoker.engine.apply.operation import FailureLog
 from stoker.engine.apply.timeline import note_waits
 from stoker.engine.graph import Graph
 from stoker.engine.identity import ancestors
-from stoker.engine.inventory import Inventory, plain
-from stoker.engine.kept_routes import KeptRoutes
+from stoker.engine.inventory import Inventory
 from stoker.engine.plan.delete_blockers import needed_by_retained, retained_blockers
 from stoker.engine.plan.other_stacks import find_uses
+from stoker.engine.retained import retained_among
 from stoker.engine.session import Session
 from stoker.engine.stored_order import StoredOrder, first
 from stoker.engine.tree import END, FACT, START, Key
@@ -19,7 +20,6 @@ from stoker.engine.work import pause_at
 from stoker.model.errors import Blocked
 from stoker.model.instance import Action, Instance, Status
 from stoker.model.usage import UsedByAnotherStack
-from stoker.model.values import Value
 
 
 async def delete_instances(
@@ -144,47 +144,6 @@ class _Deletion:
 
 async def _fail(error: BaseException) -> None:
     raise error
-
-
-def retained_among(inventory: Inventory, doomed: Sequence[Instance]) -> set[str]:
-    """The uids whose objects stay: by policy, or because a surviving instance now has them."""
-    uids = {each.uid for each in doomed}
-    scopes = [each for each in doomed if each.is_scope]
-    kept_scopes = {each.path for each in scopes if steps.is_retained(each)}
-    # A nested stack that never finished may still hold finished resources, and their data.
-    retaining = kept_scopes | {each.path for each in scopes if each.deletion_policy == "Retain"}
-
-    def is_in_retained_scope(instance: Instance) -> bool:
-        paths = retaining if instance.was_created else kept_scopes
-        return bool(paths) and not paths.isdisjoint(ancestors(instance.path))
-
-    def has_heir(instance: Instance) -> bool:
-        return any(
-            other.uid not in uids
-            and other.physical_id == instance.physical_id
-            and _is_same_object(inventory, instance, other)
-            for other in inventory.holding(instance.physical_id or "")
-        )
-
-    return {
-        each.uid
-        for each in doomed
-        if steps.is_retained(each)
-        or is_in_retained_scope(each)
-        or (inventory.type_of(each).service and has_heir(each))
-    }
-
-
-def link_ends(inventory: Inventory, instance: Instance) -> Value:
-    type = inventory.type_of(instance)
-    return type.link_ends(plain(type, instance.properties))
-
-
-def _is_same_object(inventory: Inventory, instance: Instance, other: Instance) -> bool:
-    """For two with one physical ID. A volume and all its attachments share that ID."""
-    if (ends := link_ends(inventory, instance)) is None:
-        return other.kind == instance.kind or other.external
-    return other.kind == instance.kind and (other.external or link_ends(inventory, other) == ends)
 
 
 def unneeded(inventory: Inventory, doomed: Sequence[Instance]) -> list[Instance]:

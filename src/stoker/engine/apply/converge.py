@@ -10,7 +10,7 @@ from functools import partial
 from typing import TypeVar
 
 from stoker.engine.apply.applier import Applier
-from stoker.engine.apply.cleanup import delete_instances, retained_among, unneeded
+from stoker.engine.apply.cleanup import delete_instances, unneeded
 from stoker.engine.apply.late_order import take_in
 from stoker.engine.apply.operation import FailureLog
 from stoker.engine.apply.timeline import note_waits
@@ -22,6 +22,7 @@ from stoker.engine.inventory import compact
 from stoker.engine.plan.dry_run import DryRun
 from stoker.engine.plan.planner import PreparedPlan
 from stoker.engine.references import Reader, ScopeView
+from stoker.engine.retained import retained_among
 from stoker.engine.session import Session
 from stoker.engine.traversal import Traversal
 from stoker.engine.tree import BATCH, END, FACT, START, Key, Node, Scope
@@ -43,13 +44,13 @@ class Convergence(Traversal):
         self._news: list[Diagnostic] = []
         super().__init__(session, prepared.request.source, {})
         self._guard = guard
-        self._applier = Applier(session, guard, prepared.tenures)
+        self._applier = Applier(session, guard, prepared.claim_strengths)
         self._diff_options = DiffOptions(
             prepared.request.repair,
-            doomed=dict.fromkeys(prepared.tainted, ""),
+            to_replace=dict.fromkeys(prepared.tainted, ""),
             rolling_back=prepared.request.rolling_back,
         )
-        self._bearing = {path: name for name, (path, _) in prepared.bearers.items()}
+        self._bearing = {path: name for name, (path, _) in prepared.name_index.items()}
         changed = [change.resource for change in prepared.plan.changes]
         self._touched = {path for each in changed for path in (each, *ancestors(each))}
         self._batches: dict[Key, tuple[Scope, list[str]]] = {}
@@ -59,7 +60,7 @@ class Convergence(Traversal):
                 self.graph.needs[key] = dict(needs)
         frame, detail = self.root.frame, session.detail
         session.stack.description = frame.description
-        detail.source, detail.holds = prepared.request.source, self.root.holds
+        detail.source, detail.resource_types = prepared.request.source, self.root.resource_types
         detail.parameters, detail.defaulted = frame.parameters, sorted(frame.defaulted)
 
     async def run(self, failure_log: FailureLog) -> None:
@@ -103,7 +104,7 @@ class Convergence(Traversal):
         assert node.instance
         node.scope.has_news |= decision.must_create
         if node.path in self._bearing:
-            self.names.bearers[self._bearing[node.path]] = (node.path, node.reference)
+            self.names.name_index[self._bearing[node.path]] = (node.path, node.reference)
         await self._complete(node, node.instance, was_born, changed=decision.verb is not None)
 
     async def enter(self, node: Node) -> None:
@@ -120,7 +121,10 @@ class Convergence(Traversal):
             self._record_failure(node, error)
             raise
         assert scope and node.resolved
-        if any((START, scope.path_of(name)) not in self._prepared.graph for name in scope.holds):
+        if any(
+            (START, scope.path_of(name)) not in self._prepared.graph
+            for name in scope.resource_types
+        ):
             await self._order_late_arrivals(scope)
         instance = node.instance = self.scope_instance(node.path) or applier.begin(node)
         applier.final.add(instance.uid)
@@ -132,7 +136,7 @@ class Convergence(Traversal):
             properties=compact(node.resolved.properties),
             metadata=node.resolved.metadata or {},
             data=scope.group.data if scope.group else {},
-            holds=scope.holds,
+            resource_types=scope.resource_types,
             region=scope.region,
             tainted=False,
         )
@@ -232,9 +236,12 @@ class Convergence(Traversal):
     async def _order_late_arrivals(self, scope: Scope) -> None:
         """The plan could not see into this scope, so sketch again with what is known by now."""
         dry_run = DryRun(
-            self.session, self._prepared.request.source, self.names.bearers, DiffOptions(blind=True)
+            self.session,
+            self._prepared.request.source,
+            self.names.name_index,
+            DiffOptions(skip_cloud_checks=True),
         )
-        await dry_run.draw()
+        await dry_run.run()
         dry_run.infer_order([])
         for key in take_in(self.walker, dry_run.graph, scope.path, self.includes):
             self._prepared.graph.add(key)

@@ -128,7 +128,7 @@ def _note_interruption(session: Session, instance: Instance) -> None:
     if instance.status is Status.IN_PROGRESS:
         instance.status, instance.reason = Status.FAILED, f"{instance.action} was interrupted"
         if not instance.is_scope and instance.physical_id:
-            session.inventory.doubt(instance)
+            session.inventory.note_unconfirmed_write(instance)
     session.journal.save(instance)
 
 
@@ -181,7 +181,7 @@ class _Inbox:
 
     def _record_signal(self, physical_id: str, reason: str) -> None:
         session, state = self._session, (Action.SIGNAL, Status.COMPLETE)
-        for each in session.inventory.holding(physical_id)[:1]:
+        for each in session.inventory.owners_of(physical_id)[:1]:
             said = session.scrub(f"Signal: {reason}")
             session.announce(Event(now(), each.path, *state, said, physical_id, each.type))
 

@@ -32,7 +32,7 @@ async def remove_strays(session: Session) -> bool:
         suspects = [
             each
             for each in session.inventory.with_tombstones()
-            if _has_unanswered(each) and each.uid not in session.at_work
+            if _has_unanswered(each) and each.uid not in session.in_progress
         ]
         # One stray may sit on another, as a port does on a network, so newer ones go first.
         removed = False
@@ -77,11 +77,11 @@ async def _account_for(work: Work, intent: Intent) -> bool:
     for id in surplus:
         work.retrying(f"removing {id}, which a late request made")
         try:
-            await work.insist(partial(ctx.type.discard, ctx, intent, id))
+            await work.retry(partial(ctx.type.discard, ctx, intent, id))
         except Gone:
             continue
         finally:
-            ctx.look_again()
+            ctx.clear_last_read()
     # A stale listing can show a deleted object again, so each is counted only once.
     fresh = [id for id in surplus if id not in intent.discarded]
     intent.discarded += fresh
@@ -94,9 +94,9 @@ async def _account_for(work: Work, intent: Intent) -> bool:
 def _is_wanted(ctx: InstanceContext, intent: Intent, id: str) -> bool:
     inventory = ctx.session.inventory
     if not intent.natural:
-        return bool(inventory.holding(id))
+        return bool(inventory.owners_of(id))
     # A natural key may be what a successor has, or is in the middle of making.
-    return any(each.kind == ctx.instance.kind for each in inventory.holding(id)) or any(
+    return any(each.kind == ctx.instance.kind for each in inventory.owners_of(id)) or any(
         each.kind == ctx.instance.kind and not each.was_created and _has_unanswered(each)
         for each in inventory
     )

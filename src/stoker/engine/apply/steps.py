@@ -9,6 +9,7 @@ from stoker.engine.context import InstanceContext
 from stoker.engine.decide import METADATA, altered_attributes
 from stoker.engine.inventory import compact, plain
 from stoker.engine.repairs import confirm_repair
+from stoker.engine.retained import is_retained
 from stoker.engine.session import Session
 from stoker.engine.work import Work, pause_at, working_on
 from stoker.model.clock import backoff, now
@@ -24,15 +25,15 @@ _TAKEN_ALONG = "taken along"
 async def create(session: Session, instance: Instance, changed: Set[str] = frozenset()) -> None:
     """Make it, or finish making it. An earlier attempt may have used other `changed` values."""
     ctx = InstanceContext(session, instance)
-    instance.unsettled = sorted(changed)
+    instance.pending_properties = sorted(changed)
     async with working_on(ctx, Action.CREATE) as work:
         if instance.external:
             await _confirm_external(ctx)
         else:
-            await work.insist(lambda: ctx.type.create(ctx))
+            await work.retry(lambda: ctx.type.create(ctx))
             await _update(work, changed)
         instance.was_created, instance.attributes = True, {}
-        instance.unsettled, instance.attempted = [], []
+        instance.pending_properties, instance.attempted = [], []
 
 
 async def update(
@@ -57,33 +58,33 @@ async def update(
         for key, value in instance.attributes.items()
         if not is_altered(key.partition("@")[0])
     }
-    instance.unsettled = sorted({*instance.unsettled, *changed})
+    instance.pending_properties = sorted({*instance.pending_properties, *changed})
     if compact(properties) not in (instance.properties, *instance.attempted):
         instance.attempted.append(compact(properties))
     instance.updated_at = now()
     async with working_on(ctx, Action.UPDATE) as work:
-        ctx.look_again()
-        await _update(work, set(instance.unsettled))
+        ctx.clear_last_read()
+        await _update(work, set(instance.pending_properties))
         if repairs and confirm:
             await confirm_repair(ctx)
         instance.properties, instance.metadata = compact(properties), metadata
-        instance.unsettled, instance.attempted = [], []
+        instance.pending_properties, instance.attempted = [], []
 
 
 async def delete(
-    session: Session, instance: Instance, *, retain: bool = False, making_way: bool = False
+    session: Session, instance: Instance, *, retain: bool = False, resolving_conflict: bool = False
 ) -> None:
     await pause_at(session, instance, "pre-delete")
     ctx = InstanceContext(session, instance)
-    ctx.making_way = making_way
+    ctx.resolving_conflict = resolving_conflict
     async with working_on(ctx, Action.DELETE) as work:
         if not (retain or is_retained(instance) or instance.is_scope):
-            ctx.look_again()
+            ctx.clear_last_read()
             for intent in ctx.parts.values():
                 if not intent.id:
                     await ctx.adopt(intent)
             if instance.deletion_policy == "Snapshot" and instance.was_created and ctx.type.service:
-                await work.insist(lambda: ctx.type.back_up(ctx))
+                await work.retry(lambda: ctx.type.back_up(ctx))
             if instance.physical_id or instance.intents or instance.data:
                 await _delete(work)
                 _note_taken_along(ctx)
@@ -91,10 +92,6 @@ async def delete(
             instance.intents, instance.unconfirmed_at = {}, None
     await pause_at(session, instance, "post-delete")
     _bury(session, instance)
-
-
-def is_retained(instance: Instance) -> bool:
-    return instance.external or (instance.deletion_policy == "Retain" and instance.was_created)
 
 
 async def _confirm_external(ctx: InstanceContext) -> None:
@@ -110,7 +107,7 @@ async def _update(work: Work, changed: Set[str]) -> None:
     if not ctx.type.updates_metadata:
         changed = changed - {METADATA}
     if changed and not ctx.instance.external:
-        await work.insist(lambda: ctx.type.update(ctx, changed))
+        await work.retry(lambda: ctx.type.update(ctx, changed))
 
 
 async def _delete(work: Work) -> None:
@@ -120,9 +117,9 @@ async def _delete(work: Work) -> None:
     pauses, give_up_at = backoff(first=1), now() + _LONGEST_IN_USE
     while True:
         try:
-            return await work.insist(lambda: ctx.type.delete(ctx))
+            return await work.retry(lambda: ctx.type.delete(ctx))
         except (InUse, Gone) as error:
-            ctx.look_again()
+            ctx.clear_last_read()
             if isinstance(error, Gone) and await ctx.type.health(ctx) is Health.MISSING:
                 return None
             if isinstance(error, InUse) and not await remove_strays(session):
@@ -147,8 +144,8 @@ async def _refuse_if_blocked(ctx: InstanceContext) -> None:
             blocker
             for blocker in await ctx.type.blockers(ctx)
             if not any(
-                each is not ctx.instance and each.uid in session.at_work
-                for each in session.inventory.holding(blocker.id)
+                each is not ctx.instance and each.uid in session.in_progress
+                for each in session.inventory.owners_of(blocker.id)
             )
         ]
         if lasting:

@@ -13,7 +13,7 @@ from stoker.engine.tree import Node
 from stoker.model.instance import Instance, Phase
 from stoker.model.masking import marked_id
 from stoker.model.plan import Change, PropertyChange
-from stoker.model.resource import Data, Harm
+from stoker.model.resource import DataKind, Harm
 from stoker.model.values import (
     MASK,
     Properties,
@@ -100,7 +100,7 @@ def describe_deletion(
         change.note = "it was replaced by an earlier run"
     if lost := data_lost(inventory, instance, retained=retained):
         change.harms = _names({Harm.DATA_LOSS})
-        change.scaled_in = scaled_in and lost == {Data.ROOT_DISK}
+        change.scaled_in = scaled_in and lost == {DataKind.ROOT_DISK}
     return change
 
 
@@ -165,7 +165,7 @@ def _describe_loss(
 def _properties(node: Node, decision: Decision, old: Instance | None) -> list[PropertyChange]:
     assert node.resolved and node.properties is not None
     after = {**node.properties, METADATA: node.resolved.metadata or None}
-    named_after = as_named(node.type, after, node.pins)
+    named_after = as_named(node.type, after, node.resolved_names)
     if old is None:
         schemas = node.type.schema.properties
         return [
@@ -182,7 +182,7 @@ def _properties(node: Node, decision: Decision, old: Instance | None) -> list[Pr
         names.add(difference.property)
     forcing = decision.impact.replace
     names |= {name for name in forcing if name in after}
-    named_before = as_named(node.type, before, old.pins)
+    named_before = as_named(node.type, before, old.resolved_names)
 
     def sides(name: str) -> tuple[Value, Value]:
         """By name, unless one name has come to mean another object."""

@@ -61,7 +61,7 @@ async def look_ahead(
     tried = {span["resource"] for span in running.timeline}
     waiting = [each for each in doomed if each.path not in tried and each.uid in dependants]
     for instance in nlargest(_MOST_LOOKED_AT, waiting, key=lambda e: len(dependants[e.uid])):
-        if running.inventory.at(instance.path) and instance.uid not in running.at_work:
+        if running.inventory.at(instance.path) and instance.uid not in running.in_progress:
             with suppress(CloudError):
                 if blockers := await lasting_blockers(spare, instance):
                     yield instance.path, blockers
@@ -88,7 +88,7 @@ async def lasting_blockers(session: Session, instance: Instance) -> list[Blocker
 
 def _goes(inventory: Inventory, blocked: Instance, blocker: Blocker) -> bool:
     """A blocker with the resource's own ID is a state that it is in, such as locked."""
-    return blocker.id != blocked.physical_id and bool(inventory.holding(blocker.id))
+    return blocker.id != blocked.physical_id and bool(inventory.owners_of(blocker.id))
 
 
 def needed_by_retained(

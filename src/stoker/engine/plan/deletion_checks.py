@@ -62,7 +62,7 @@ def foreign_losses(session: Session, to_delete: Sequence[Instance]) -> Iterator[
     inventory = session.inventory
     for instance in (each for each in to_delete if each.physical_id and not each.is_scope):
         for id in inventory.type_of(instance).takes_along(inventory.peer(instance).properties):
-            if all(each.external for each in inventory.holding(id)):
+            if all(each.external for each in inventory.owners_of(id)):
                 owner = session.other_stacks.owner_of(id)
                 whose = f"belongs to {owner.user}" if owner else "is not this stack's"
                 message = f"the cloud will also delete {id}, which {whose}"

@@ -36,15 +36,15 @@ class DryRun(Traversal):
     """Mistakes are gathered, not raised: what cannot be worked out stays Unknown."""
 
     def __init__(
-        self, session: Session, source: Source, bearers: NameIndex, diff_options: DiffOptions
+        self, session: Session, source: Source, name_index: NameIndex, diff_options: DiffOptions
     ) -> None:
-        super().__init__(session, source, bearers)
+        super().__init__(session, source, name_index)
         self.diff_options = diff_options
         self.decisions: dict[str, Decision] = {}
         self.errors: list[Diagnostic] = []
         self._unsized: Source | None = source
 
-    async def draw(self) -> None:
+    async def run(self) -> None:
         self.open(self.root)
         await self.session.controls.walk(self.walker)
         for error in self.walker.errors.values():
@@ -56,7 +56,8 @@ class DryRun(Traversal):
     def is_up_to_date(self, member: Instance) -> bool:
         diff_options = self.diff_options
         return (
-            member.path not in diff_options.stale_members and member.uid not in diff_options.doomed
+            member.path not in diff_options.stale_members
+            and member.uid not in diff_options.to_replace
         )
 
     async def apply(self, node: Node) -> None:
@@ -122,7 +123,7 @@ class DryRun(Traversal):
                 node.type,
                 Peer(path, node.type.name, reveal(node.reference), plain(node.type, properties)),
                 external=node.resolved.external_id is not None
-                or bool(node.instance and node.instance.inert),
+                or bool(node.instance and node.instance.is_no_op),
             )
             for path, node in self.nodes.items()
             if not node.is_scope and node.resolved and (properties := node.properties) is not None
@@ -132,22 +133,22 @@ class DryRun(Traversal):
     def peers(self) -> PeerIndex:
         return PeerIndex(party.peer for party in self.parties.values())
 
-    def bearers(self) -> NameIndex:
+    def name_index(self) -> NameIndex:
         """The names that are asked for, and that exactly one of the stack's resources bears."""
-        bearers: dict[Any, list[Node]] = {name: [] for name in self.names.users}
-        for path, party in self.parties.items() if bearers else ():
+        name_index: dict[Any, list[Node]] = {name: [] for name in self.names.users}
+        for path, party in self.parties.items() if name_index else ():
             node = self.nodes[path]
             name = declared_name(node.type, party.peer.properties, node.scope.region)
-            if name in bearers:
-                bearers[name].append(node)
-        return {name: (n[0].path, n[0].reference) for name, n in bearers.items() if len(n) == 1}
+            if name in name_index:
+                name_index[name].append(node)
+        return {name: (n[0].path, n[0].reference) for name, n in name_index.items() if len(n) == 1}
 
     def infer_order(self, disturbances: list[Edge[Key]]) -> list[Edge[Key]]:
         """Add the edges that the template does not write. Returns the ones that could not be."""
         graph = self.graph
         by_name = [
             Edge((START, user), (START, path), f"it names the {kind} {name!r}")
-            for (region, kind, name), (path, _) in self.names.bearers.items()
+            for (region, kind, name), (path, _) in self.names.name_index.items()
             for user in self.names.users.get((region, kind, name), ())
         ]
         facts = Facts(list(self.parties.values()), self.peers)

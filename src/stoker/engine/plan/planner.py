@@ -5,8 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from stoker.engine.apply.steps import is_retained
-from stoker.engine.collateral import collateral_losses
 from stoker.engine.conflicts import ClaimIndex, ClaimStrength, ConflictResolver, Move, is_range
 from stoker.engine.data_loss import is_scaled_in
 from stoker.engine.decide import Decision, DiffOptions
@@ -15,12 +13,14 @@ from stoker.engine.guard import Guard, restricted
 from stoker.engine.identity import ancestors, is_under
 from stoker.engine.name_lookup import NameIndex, declared_name
 from stoker.engine.plan import changes
+from stoker.engine.plan.collateral import collateral_losses
 from stoker.engine.plan.deletion_checks import check_deletions
 from stoker.engine.plan.dry_run import DryRun
+from stoker.engine.plan.handle_readers import check_readers
 from stoker.engine.plan.preflight import preflight
 from stoker.engine.plan.retention import Retention, undermined
-from stoker.engine.readers import check_readers
 from stoker.engine.repairs import irreparable
+from stoker.engine.retained import is_retained
 from stoker.engine.session import Session
 from stoker.engine.stored_order import StoredOrder
 from stoker.engine.tree import START, Key, Node
@@ -59,10 +59,10 @@ class PreparedPlan:
     frame: Frame
     """The root template, bound to its parameters."""
     graph: Graph[Key]
-    bearers: NameIndex
+    name_index: NameIndex
     tainted: set[str]
     """The uids that are replaced although their own definitions do not call for it."""
-    tenures: dict[str, ClaimStrength]
+    claim_strengths: dict[str, ClaimStrength]
     """By uid, for the instances that the plan keeps."""
     backed_up: set[str]
     """The uids that are replaced by a resource whose deletion policy is Snapshot."""
@@ -89,7 +89,7 @@ class _Planner:
         """By path, what makes room for each resource."""
         self.disturbers: dict[str, str] = {}
         """By uid, the path that each instance makes room for."""
-        self.tenures: dict[str, ClaimStrength] = {}
+        self.claim_strengths: dict[str, ClaimStrength] = {}
         self.collisions: list[Diagnostic] = []
         self.taken_along: set[str] = set()
         """The uids that are replaced because the cloud deletes them with another."""
@@ -131,25 +131,25 @@ class _Planner:
             )
         plan.diagnostics = self._verdict(found)
         return PreparedPlan(
-            self.request, plan, dry_run.root.frame, dry_run.graph, dry_run.names.bearers, tainted,
-            self.tenures, retention.backed_up, selected,
+            self.request, plan, dry_run.root.frame, dry_run.graph, dry_run.names.name_index,
+            tainted, self.claim_strengths, retention.backed_up, selected,
             [node for node in dry_run.nodes.values() if _makes_object(node)],
         )  # fmt: skip
 
     async def _settle(self, doomed: dict[str, str]) -> None:
         """Names and claims reach across the order of the walk, so it may take several."""
-        bearers = self._stored_bearers()
+        name_index = self._stored_bearers()
         disturbed: dict[str, set[str]] = defaultdict(set)
-        diff_options = DiffOptions(self.request.repair, doomed=doomed, disturbed=disturbed)
+        diff_options = DiffOptions(self.request.repair, to_replace=doomed, disturbed=disturbed)
         diff_options.rolling_back = self.request.rolling_back
         for _ in range(_MOST_SKETCHES):
             self.dry_run = dry_run = DryRun(
-                self.session, self.request.source, bearers, diff_options
+                self.session, self.request.source, name_index, diff_options
             )
-            await dry_run.draw()
-            used = {name: each for name, each in bearers.items() if name in dry_run.names.users}
-            bearers = dry_run.bearers()
-            if bearers != used or self._take_along(doomed) or self._make_room(doomed, disturbed):
+            await dry_run.run()
+            used = {name: each for name, each in name_index.items() if name in dry_run.names.users}
+            name_index = dry_run.name_index()
+            if name_index != used or self._take_along(doomed) or self._make_room(doomed, disturbed):
                 continue
             if not (stale := self._stale_members() - diff_options.stale_members):
                 return
@@ -223,7 +223,7 @@ class _Planner:
     def _tenure(self, claimant: Decision, holder: Instance) -> ClaimStrength:
         if holder is claimant.instance:
             return ClaimStrength.FIRM
-        return self.tenures.get(holder.uid, ClaimStrength.LEAVING)
+        return self.claim_strengths.get(holder.uid, ClaimStrength.LEAVING)
 
     def _claims(self) -> dict[str, list[Claim]]:
         """Also finds the claims that two resources of the template both make."""
@@ -245,7 +245,7 @@ class _Planner:
                         self.collisions.append(self._collision(path, claim, rival, held))
                         break
                 wanted.add(claim, path)
-        self.tenures = {
+        self.claim_strengths = {
             each.instance.uid: ClaimStrength.FIRM if path in firm else ClaimStrength.CHANGING
             for path, each in decisions.items()
             if each.instance
@@ -432,13 +432,13 @@ class _Planner:
 
     def _stored_bearers(self) -> NameIndex:
         """A first guess, which is right whenever the names have not changed."""
-        bearers = {}
+        name_index = {}
         for instance in self.inventory:
             type = self.inventory.type_of(instance)
             name = declared_name(type, instance.properties, instance.region)
             if name and instance.physical_id:
-                bearers[name] = (instance.path, type.reference(instance))
-        return bearers
+                name_index[name] = (instance.path, type.reference(instance))
+        return name_index
 
     def _failing_outputs(self) -> Iterator[Diagnostic]:
         for name, output in self.dry_run.root.outputs.items():

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence, Set
 
-from stoker.engine.apply.cleanup import link_ends, retained_among
 from stoker.engine.inventory import Inventory
 from stoker.engine.plan.delete_blockers import needed_by_retained
 from stoker.engine.plan.dry_run import DryRun
+from stoker.engine.retained import link_ends, retained_among
 from stoker.engine.tree import START, Key, Node
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.instance import Instance

@@ -35,7 +35,7 @@ async def import_stack(
     own = gather(template, environments) if template else None
     cloud, store = await workspace.connect(), workspace.store
     async with AsyncExitStack() as held:
-        writer = held.enter_context(store.hold(cloud.project_id, cloud.region, name))
+        writer = held.enter_context(store.lock(cloud.project_id, cloud.region, name))
         await held.enter_async_context(adoption_lock(store, cloud.project_id, cloud.region))
         if any(not each.deleted_at for each in workspace.stacks_named(cloud, name)):
             raise Refused(
@@ -62,14 +62,16 @@ async def import_stack(
 def _save_stack(session: Session, source: Source, root: Scope) -> None:
     for instance in session.inventory:
         # A name that one of the stack's own resources bears goes on meaning that resource.
-        pins = instance.pins.items()
-        instance.pins = {name: id for name, id in pins if not session.inventory.holding(id)}
+        pins = instance.resolved_names.items()
+        instance.resolved_names = {
+            name: id for name, id in pins if not session.inventory.owners_of(id)
+        }
     stack, detail, frame = session.stack, session.detail, root.frame
     stack.action, stack.reason, stack.revision = Action.ADOPT, _REASON, 1
     stack.description = frame.description
     detail.source = detail.last_good = source
     detail.parameters, detail.defaulted = frame.parameters, sorted(frame.defaulted)
-    detail.outputs, detail.holds = root.outputs, root.holds
+    detail.outputs, detail.resource_types = root.outputs, root.resource_types
     session.journal.save_stack()
 
 
@@ -107,7 +109,7 @@ class _HeatIds(IdSource):
         return ExistingStack(theirs.id, theirs.name, members, data)
 
     def check_scope(self, scope: Scope) -> None:
-        odd = scope.holds.keys() ^ self._stacks[scope.path].resources.keys()
+        odd = scope.resource_types.keys() ^ self._stacks[scope.path].resources.keys()
         if odd:
             paths = ", ".join(sorted(map(scope.path_of, odd)))
             raise Refused(

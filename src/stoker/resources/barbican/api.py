@@ -10,8 +10,8 @@ from contextlib import suppress
 from stoker.model.cloud import Cloud, Collection, Json
 from stoker.model.errors import Forbidden, Gone
 from stoker.model.instance import Intent
-from stoker.model.resource import Context
-from stoker.resources.rest import LAST_READ, RestType, item_path
+from stoker.model.resource import LAST_READ, Context
+from stoker.resources.rest import RestType, item_path
 
 BARBICAN = "key-manager"
 SECRETS, CONTAINERS, ORDERS = (

@@ -6,10 +6,9 @@ from stoker.model.cloud import Cloud, Collection, Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Peer
 from stoker.model.instance import Intent
-from stoker.model.resource import Context, Harm
+from stoker.model.resource import LAST_READ, Context, Harm
 from stoker.model.values import Properties, Value
 from stoker.resources.barbican import api
-from stoker.resources.rest import LAST_READ
 
 _OF_KEYS = ("algorithm", "bit_length", "mode", "payload_content_type", "expiration")
 _ALLOWED = {

@@ -10,10 +10,10 @@ from collections.abc import Iterable, Set
 from stoker.model.cloud import Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Peer
-from stoker.model.resource import Context, Harm
+from stoker.model.resource import LAST_READ, Context, Harm
 from stoker.model.values import Properties, Value, is_known
 from stoker.resources.barbican import api
-from stoker.resources.rest import LAST_READ, item_path
+from stoker.resources.rest import item_path
 
 _TEXT, _BINARY = "text/plain", "application/octet-stream"
 _PAYLOAD = ("payload", "payload_content_type", "payload_content_encoding")

@@ -6,11 +6,11 @@ from contextlib import suppress
 from stoker.model.cloud import Json
 from stoker.model.errors import Blocker, Gone
 from stoker.model.facts import Claim, Fact, Peer, Peers
-from stoker.model.resource import Context, Difference, Health, ResourceType
+from stoker.model.resource import LAST_READ, Context, Difference, Health, ResourceType
 from stoker.model.values import Properties, Value
 from stoker.resources.bodies import as_specs
 from stoker.resources.cinder import api
-from stoker.resources.rest import LAST_READ, RestType
+from stoker.resources.rest import RestType
 from stoker.resources.shared_entries import removable
 
 

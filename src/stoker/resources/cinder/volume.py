@@ -11,14 +11,14 @@ from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, Refused, ResourceFailed
 from stoker.model.facts import Need, Peer, Peers
 from stoker.model.instance import Intent
-from stoker.model.resource import Context, Difference, Harm, Health, Impact
+from stoker.model.resource import LAST_READ, Context, Difference, Harm, Health, Impact
 from stoker.model.shell import shell_option
 from stoker.model.values import Properties, Unknown, Value
 from stoker.resources import backup_on_delete, copies, shared_entries
 from stoker.resources.bodies import as_texts, present
 from stoker.resources.cinder import api, attach_waits, attached_servers, attaching, removal
 from stoker.resources.nova import api as nova
-from stoker.resources.rest import LAST_READ, RestType, gone_error
+from stoker.resources.rest import RestType, gone_error
 
 _SOURCES = ("image", "snapshot_id", "source_volid", "backup_id")
 _NEED_A_HOST = ("size", "volume_type", "read_only", "backup_id")

@@ -6,13 +6,13 @@ from stoker.model.cloud import Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker
 from stoker.model.facts import Claim, Peers
-from stoker.model.resource import Context, Difference
+from stoker.model.resource import LAST_READ, Context, Difference
 from stoker.model.values import Properties
 from stoker.resources.bodies import as_specs
 from stoker.resources.cinder import api
 from stoker.resources.compare import differences
 from stoker.resources.lookup import owner_of
-from stoker.resources.rest import LAST_READ, RestType
+from stoker.resources.rest import RestType
 from stoker.resources.shared_entries import removable
 from stoker.resources.specs import set_members, set_specs
 

@@ -12,12 +12,12 @@ from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, InUse, ResourceFailed
 from stoker.model.facts import Claim, Peers
 from stoker.model.instance import Intent
-from stoker.model.resource import Context, Difference, Health
+from stoker.model.resource import LAST_READ, Context, Difference, Health
 from stoker.model.values import Properties, Value
 from stoker.resources.bodies import as_specs, pointer
 from stoker.resources.compare import satisfies
 from stoker.resources.glance.api import IMAGE, IMAGES
-from stoker.resources.rest import LAST_READ, RestType
+from stoker.resources.rest import RestType
 from stoker.resources.shared_entries import merged_list, removable
 
 _AMAZON_FORMATS = ("ami", "ari", "aki")

@@ -18,10 +18,12 @@ class AccessPolicy(ResourceType):
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         body = {"resources": ctx.properties["AllowedResources"]}
-        ctx.shelf.put(keys.POLICY, keys.policy_id(ctx.stack.id, ctx.name), body, ctx.stack.root_id)
+        ctx.documents.put(
+            keys.POLICY, keys.policy_id(ctx.stack.id, ctx.name), body, ctx.stack.root_id
+        )
 
     async def delete(self, ctx: Context) -> None:
-        ctx.shelf.delete(keys.POLICY, keys.policy_id(ctx.stack.id, ctx.name))
+        ctx.documents.delete(keys.POLICY, keys.policy_id(ctx.stack.id, ctx.name))
 
     def reference(self, instance: Instance) -> Value:
         return instance.name

@@ -37,20 +37,20 @@ class SoftwareConfig(ResourceType):
         ctx.identify(id)
         # The ID goes on record first, or a crash would leave a document that nobody deletes.
         await ctx.save()
-        configs.create(ctx.shelf, fields, id=id, owner=ctx.stack.root_id)
+        configs.create(ctx.documents, fields, id=id, owner=ctx.stack.root_id)
 
     async def health(self, ctx: Context) -> Health:
-        found = ctx.shelf.get(configs.KIND, ctx.physical_id or "")
+        found = ctx.documents.get(configs.KIND, ctx.physical_id or "")
         return Health.HEALTHY if found else Health.MISSING
 
     async def attribute(self, ctx: Context, name: str) -> Value:
-        found = ctx.shelf.get(configs.KIND, ctx.physical_id or "")
+        found = ctx.documents.get(configs.KIND, ctx.physical_id or "")
         if found is None:
             return self.fields(ctx).get(name)
         return configs.view(found) if name == "show" else found.body.get(name)
 
     async def delete(self, ctx: Context) -> None:
-        ctx.shelf.delete(configs.KIND, ctx.physical_id or "")
+        ctx.documents.delete(configs.KIND, ctx.physical_id or "")
 
 
 class SoftwareComponent(SoftwareConfig):
@@ -90,7 +90,7 @@ class MultipartMime(SoftwareConfig):
     def fields(self, ctx: Context) -> dict[str, Value]:
         parts = []
         for each in ctx.properties["parts"]:
-            text = configs.text(ctx.shelf, each["config"])
+            text = configs.text(ctx.documents, each["config"])
             if each.get("type") == "multipart":
                 parts += mime.split(text) or []
             else:

@@ -69,16 +69,16 @@ class SoftwareDeployment(ResourceType):
             await _run(ctx, "DELETE", ctx.properties)
             ctx.data["undeployed"] = True
             await ctx.save()
-        ctx.shelf.delete(deployments.KIND, ctx.physical_id)
+        ctx.documents.delete(deployments.KIND, ctx.physical_id)
         _drop_sent_configs(ctx)
         with contextlib.suppress(Gone):
-            await servers.publish(ctx.cloud, ctx.shelf, ctx.properties["server"])
+            await servers.publish(ctx.cloud, ctx.documents, ctx.properties["server"])
         keys.revoke(ctx)
         if container := GuestContainer.of(ctx):
             await container.remove(ctx.cloud)
 
     async def attribute(self, ctx: Context, name: str) -> Value:
-        deployment = ctx.shelf.get(deployments.KIND, ctx.physical_id or "")
+        deployment = ctx.documents.get(deployments.KIND, ctx.physical_id or "")
         if name == "show":
             return deployments.view(deployment) if deployment else None
         outputs = (deployment.body["output_values"] if deployment else None) or {}
@@ -100,7 +100,7 @@ def _prefers_swift(ctx: Context) -> bool:
 def _require_agent(ctx: Context) -> None:
     """Refuse at once what could only end in a timeout."""
     id = ctx.properties["server"]
-    peer, server = ctx.peer(id), ctx.shelf.get(servers.KIND, id)
+    peer, server = ctx.peer(id), ctx.documents.get(servers.KIND, id)
     if peer and peer.properties.get("user_data_format") in ("RAW", "HEAT_CFNTOOLS"):
         # Such a server can still read its deployments from a service, with its own credentials.
         if ctx.properties["signal_transport"] == "NO_SIGNAL" and urls.listener_lasts(ctx):
@@ -130,7 +130,11 @@ def _must_start_over(ctx: Context) -> bool:
 async def _run(ctx: Context, action: str, properties: Properties) -> None:
     """Carry out one action, or go on awaiting it if an earlier process had sent it."""
     leaving = action == "DELETE"
-    if leaving and properties["config"] and not ctx.shelf.get(configs.KIND, properties["config"]):
+    if (
+        leaving
+        and properties["config"]
+        and not ctx.documents.get(configs.KIND, properties["config"])
+    ):
         return
     config = deployment_config.source(ctx, properties)
     if not deployment_config.applies(config, properties, action):
@@ -164,7 +168,7 @@ async def _run(ctx: Context, action: str, properties: Properties) -> None:
 async def _send(
     ctx: Context, action: str, properties: Properties, config: dict[str, Value], config_id: str
 ) -> None:
-    earlier = ctx.shelf.get(deployments.KIND, ctx.physical_id or "")
+    earlier = ctx.documents.get(deployments.KIND, ctx.physical_id or "")
     if earlier and earlier.body["config_id"] == config_id:
         _set_status(ctx, deployments.IN_PROGRESS, "Deploy data available")
         return
@@ -174,7 +178,7 @@ async def _send(
     await ctx.save()
     derived = deployment_config.derive(ctx, config, properties, action, reply_to)
     derived = uploads.SignalUrlRewriter(ctx, action.lower()).value(derived)
-    configs.create(ctx.shelf, derived, id=config_id, owner=ctx.stack.root_id)
+    configs.create(ctx.documents, derived, id=config_id, owner=ctx.stack.root_id)
     fields = {
         "server_id": properties["server"],
         "config_id": config_id,
@@ -184,12 +188,12 @@ async def _send(
         "status": deployments.COMPLETE if silent else deployments.IN_PROGRESS,
         "status_reason": "Not waiting for outputs signal" if silent else "Deploy data available",
     }
-    deployments.create(ctx.shelf, fields, id=ctx.physical_id)
+    deployments.create(ctx.documents, fields, id=ctx.physical_id)
 
 
 def _drop_sent_configs(ctx: Context, keep: str | None = None) -> None:
     for id in set(ctx.data.get("sent", ())) - {keep}:
-        ctx.shelf.delete(configs.KIND, id)
+        ctx.documents.delete(configs.KIND, id)
     ctx.data["sent"] = [keep] if keep else []
 
 
@@ -212,10 +216,10 @@ async def _await_answer(
     """A `silent` deployment has no answer, and is awaited only while it could still be lost."""
     id, server = ctx.physical_id or "", ctx.properties["server"]
     container = GuestContainer.of(ctx) if ctx.data.get("reply_in_swift") else None
-    republish = await servers.publish(ctx.cloud, ctx.shelf, server)
+    republish = await servers.publish(ctx.cloud, ctx.documents, server)
     published = checked = now()
     # A lasting service hands a deployment out whenever the agent asks. This command cannot.
-    polled = None if urls.listener_lasts(ctx) else servers.listener_polled(ctx.shelf, server)
+    polled = None if urls.listener_lasts(ctx) else servers.listener_polled(ctx.documents, server)
     to_answer = f"the agent on server {server} to answer at {ctx.data.get('reply_url')}"
     to_fetch = f"the agent on server {server} to fetch the deployment from {polled}"
     if not urls.listener(ctx):
@@ -224,8 +228,8 @@ async def _await_answer(
     while True:
         if container and (answer := await container.read(ctx.cloud, config_id)):
             _record(ctx, answer.body)
-        deployment = deployments.get(ctx.shelf, id).body
-        unfetched = polled is not None and not servers.has_fetched(ctx.shelf, server, config_id)
+        deployment = deployments.get(ctx.documents, id).body
+        unfetched = polled is not None and not servers.has_fetched(ctx.documents, server, config_id)
         could_be_lost = silent and (unfetched or republish)
         if deployment["status"] != deployments.IN_PROGRESS and not could_be_lost:
             return deployment
@@ -233,7 +237,7 @@ async def _await_answer(
             ctx.waiting(to_fetch if unfetched else to_answer)
         await asyncio.sleep(next(waits))
         if republish and now() > published + _REPUBLISH_SECONDS:
-            await servers.publish(ctx.cloud, ctx.shelf, server)
+            await servers.publish(ctx.cloud, ctx.documents, server)
             republish = False
         if leaving and now() > checked + _SERVER_CHECK_SECONDS:
             checked = now()
@@ -243,7 +247,7 @@ async def _await_answer(
 
 def _record(ctx: Context, content: bytes) -> None:
     try:
-        deployments.record(ctx.shelf, ctx.physical_id or "", signals.parse(content))
+        deployments.record(ctx.documents, ctx.physical_id or "", signals.parse(content))
     except Refused as refusal:
         _set_status(ctx, deployments.FAILED, refusal.message)
 
@@ -251,7 +255,7 @@ def _record(ctx: Context, content: bytes) -> None:
 def _set_status(ctx: Context, status: str, reason: str) -> None:
     """An answer that has come in the meantime stands."""
     fields = {"status": status, "status_reason": reason}
-    ctx.shelf.change(
+    ctx.documents.change(
         deployments.KIND,
         ctx.physical_id or "",
         lambda body: body | fields if deployments.is_open(body) else body,
@@ -260,7 +264,7 @@ def _set_status(ctx: Context, status: str, reason: str) -> None:
 
 async def _server_is_gone(ctx: Context) -> bool:
     id = ctx.properties["server"]
-    server = ctx.shelf.get(servers.KIND, id)
+    server = ctx.documents.get(servers.KIND, id)
     if server and not server.body["in_nova"]:
         return False
     try:

@@ -21,7 +21,7 @@ _DESCRIPTIONS = {
 def source(ctx: Context, properties: Properties) -> dict[str, Value]:
     """Raises `NotFound` if the config that the deployment names does not exist."""
     id = properties["config"]
-    return configs.get(ctx.shelf, id).body if id else configs.body({})
+    return configs.get(ctx.documents, id).body if id else configs.body({})
 
 
 def applies(config: Mapping[str, Value], properties: Properties, action: str) -> bool:

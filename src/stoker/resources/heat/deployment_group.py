@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from stoker.model.scope import Contents, Group, Member, ScopeInput, ScopeType
+from stoker.model.scope import Group, Member, ScopeContents, ScopeInput, ScopeType
 from stoker.model.values import Unknown, Value
 from stoker.resources.heat import members
 from stoker.resources.heat.members import BatchPolicy
@@ -33,7 +33,7 @@ class SoftwareDeploymentGroup(ScopeType):
         )
 
     def scope_attribute(
-        self, contents: Contents, name: str, path: Sequence[Value]
+        self, contents: ScopeContents, name: str, path: Sequence[Value]
     ) -> tuple[Value, Sequence[Value]]:
         if unknown := members.pending_attribute(contents, name, path):
             return unknown, ()

@@ -54,7 +54,7 @@ class Handle(ResourceType):
             ctx.data["prefix_url"] = container.url(ctx, uploads.OBJECT, "PUT", as_prefix=True)
         route = {"url": url and urls.without_secret(url), "swift": ctx.data.get("swift")}
         reference = url if url and self.referred_to_by_url else id
-        signals.open_handle(ctx.shelf, id, reference, self.dialect, route)
+        signals.open_handle(ctx.documents, id, reference, self.dialect, route)
 
     def reference(self, instance: Instance) -> Value:
         if self.referred_to_by_url and "url" in instance.data:
@@ -63,7 +63,7 @@ class Handle(ResourceType):
 
     async def health(self, ctx: Context) -> Health:
         # Until its creation has got as far as a URL, there is nothing that could be missing.
-        lost = "url" in ctx.data and not ctx.shelf.get(signals.KIND, ctx.physical_id or "")
+        lost = "url" in ctx.data and not ctx.documents.get(signals.KIND, ctx.physical_id or "")
         return Health.MISSING if lost else Health.HEALTHY
 
     async def drift(self, ctx: Context) -> Iterable[Difference]:
@@ -77,13 +77,17 @@ class Handle(ResourceType):
         keys.revoke(ctx)
         if container := GuestContainer.of(ctx):
             await container.remove(ctx.cloud)
-        ctx.shelf.delete(signals.KIND, ctx.physical_id or "")
+        ctx.documents.delete(signals.KIND, ctx.physical_id or "")
 
     async def suspend(self, ctx: Context) -> None:
-        ctx.shelf.change(signals.KIND, ctx.physical_id or "", lambda it: it | {"suspended": True})
+        ctx.documents.change(
+            signals.KIND, ctx.physical_id or "", lambda it: it | {"suspended": True}
+        )
 
     async def resume(self, ctx: Context) -> None:
-        ctx.shelf.change(signals.KIND, ctx.physical_id or "", lambda it: it | {"suspended": False})
+        ctx.documents.change(
+            signals.KIND, ctx.physical_id or "", lambda it: it | {"suspended": False}
+        )
 
     async def _open(self, ctx: Context) -> str | None:
         transport = self.transport(ctx.properties)

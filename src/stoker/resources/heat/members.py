@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import NotFound, Refused
-from stoker.model.scope import Contents, Group, Member, ScopeInput
+from stoker.model.scope import Group, Member, ScopeContents, ScopeInput
 from stoker.model.values import Secret, Unknown, Value, first_unknown, reveal
 from stoker.template.limits import Limits
 
@@ -27,14 +27,14 @@ def unknown_size_data(cause: Value) -> dict[str, Value]:
     return {"awaits": unknown.source} if unknown else {}
 
 
-def pending_attribute(contents: Contents, name: str, path: Sequence[Value]) -> Unknown | None:
+def pending_attribute(contents: ScopeContents, name: str, path: Sequence[Value]) -> Unknown | None:
     """What stands for an attribute while its group's members are only provisional."""
     source = contents.data.get("awaits")
     return Unknown(".".join(map(str, [source, name, *path]))) if source else None
 
 
 def member_attribute(
-    contents: Contents, name: str, path: Sequence[Value], names: Sequence[str] | None = None
+    contents: ScopeContents, name: str, path: Sequence[Value], names: Sequence[str] | None = None
 ) -> Value:
     """`resource.NAME` or `resource.NAME.ATTRIBUTE`. Given `names`, NAME is an index into them."""
     _, member, *attribute = name.split(".", 2)
@@ -46,7 +46,7 @@ def member_attribute(
     return read(contents, member, steps) if steps else contents.reference(member)
 
 
-def read(contents: Contents, member: str, steps: Sequence[Value]) -> Value:
+def read(contents: ScopeContents, member: str, steps: Sequence[Value]) -> Value:
     """One member's attribute: the first step is its name, and the rest a path into it."""
     attribute = reveal(steps[0])
     if isinstance(attribute, Unknown):
@@ -55,7 +55,7 @@ def read(contents: Contents, member: str, steps: Sequence[Value]) -> Value:
 
 
 def by_name(
-    contents: Contents, names: Iterable[str], attribute: str, path: Sequence[Value]
+    contents: ScopeContents, names: Iterable[str], attribute: str, path: Sequence[Value]
 ) -> dict[str, Value]:
     if not path:
         raise NotFound(
@@ -137,7 +137,7 @@ def mark_scaled_down(given: ScopeInput, group: Group, *, lowered: bool) -> Group
     surplus |= set(group.temporary) - given.members.keys()
     data = {key: value for key, value in group.data.items() if key != "surplus"}
     data |= {"surplus": sorted(surplus)} if surplus else {}
-    return replace(group, data=data, surplus=surplus)
+    return replace(group, data=data, scaled_in=surplus)
 
 
 def roll(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence, Set
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import NotFound
 from stoker.model.resource import Impact
-from stoker.model.scope import Contents, NestedTemplate, ScopeInput, ScopeType
+from stoker.model.scope import NestedTemplate, ScopeContents, ScopeInput, ScopeType
 from stoker.model.values import Properties, Unknown, Value, reveal, select
 from stoker.resources.heat import members
 from stoker.resources.heat.members import member_attribute
@@ -19,19 +19,19 @@ class ProviderTemplate(ScopeType):
     def expand(self, given: ScopeInput) -> NestedTemplate:
         return NestedTemplate(_parameters(given.properties))
 
-    def scope_reference(self, contents: Contents) -> Value:
+    def scope_reference(self, contents: ScopeContents) -> Value:
         if _REFERENCE_OUTPUT in contents.output_names:
             return contents.output(_REFERENCE_OUTPUT)
         return contents.arn
 
     def scope_attribute(
-        self, contents: Contents, name: str, path: Sequence[Value]
+        self, contents: ScopeContents, name: str, path: Sequence[Value]
     ) -> tuple[Value, Sequence[Value]]:
         if name.startswith("resource."):
             return member_attribute(contents, name, path), ()
         return _output(contents, name), path
 
-    def scope_attribute_names(self, contents: Contents) -> Sequence[str]:
+    def scope_attribute_names(self, contents: ScopeContents) -> Sequence[str]:
         return contents.output_names
 
 
@@ -66,7 +66,7 @@ class Stack(ScopeType):
         )
 
     def scope_attribute(
-        self, contents: Contents, name: str, path: Sequence[Value]
+        self, contents: ScopeContents, name: str, path: Sequence[Value]
     ) -> tuple[Value, Sequence[Value]]:
         if name == "stack_name":
             arn = contents.arn
@@ -87,17 +87,17 @@ class CloudFormationStack(ScopeType):
             timeout=_seconds(given.properties["TimeoutInMinutes"]),
         )
 
-    def scope_reference(self, contents: Contents) -> Value:
+    def scope_reference(self, contents: ScopeContents) -> Value:
         return contents.arn
 
     def scope_attribute(
-        self, contents: Contents, name: str, path: Sequence[Value]
+        self, contents: ScopeContents, name: str, path: Sequence[Value]
     ) -> tuple[Value, Sequence[Value]]:
         if not name.startswith("Outputs."):
             raise NotFound(f"{self.name} has no attribute {name}", hint=f"Try Outputs.{name}.")
         return _output(contents, name.removeprefix("Outputs.")), path
 
-    def scope_attribute_names(self, contents: Contents) -> Sequence[str]:
+    def scope_attribute_names(self, contents: ScopeContents) -> Sequence[str]:
         return [f"Outputs.{name}" for name in contents.output_names]
 
 
@@ -109,7 +109,7 @@ def _parameters(given: Value) -> Value:
     return {name: value for name, value in given.items() if reveal(value) is not None}
 
 
-def _output(contents: Contents, name: str) -> Value:
+def _output(contents: ScopeContents, name: str) -> Value:
     if name not in contents.output_names:
         names = ", ".join(contents.output_names) or "none"
         raise NotFound(f"the nested stack has no output {name}", hint=f"Its outputs: {names}.")

@@ -62,5 +62,5 @@ def _gets_own_url(ctx: Context, peer: Peer) -> bool:
 
 def _text(ctx: Context, value: str) -> str:
     """A reference to a software config stands for its content."""
-    config = ctx.shelf.get(configs.KIND, value)
+    config = ctx.documents.get(configs.KIND, value)
     return str(config.body["config"]) if config else value

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Sequence
 
 from stoker.model.diagnostics import PropertyIssue
-from stoker.model.scope import Contents, Group, Member, ScopeInput, ScopeType
+from stoker.model.scope import Group, Member, ScopeContents, ScopeInput, ScopeType
 from stoker.model.values import Properties, Secret, Unknown, Value, reveal, select
 from stoker.resources.heat import members
 from stoker.resources.heat.members import BatchPolicy
@@ -15,7 +15,7 @@ class _Numbered(ScopeType):
     evaluates_members = True
 
     def scope_attribute(
-        self, contents: Contents, name: str, path: Sequence[Value]
+        self, contents: ScopeContents, name: str, path: Sequence[Value]
     ) -> tuple[Value, Sequence[Value]]:
         if unknown := members.pending_attribute(contents, name, path):
             return unknown, ()
@@ -32,7 +32,7 @@ class _Numbered(ScopeType):
             return members.by_name(contents, names, name, path), ()
         return [contents.attribute(each, name, path) for each in names], ()
 
-    def scope_attribute_names(self, contents: Contents) -> Sequence[str]:
+    def scope_attribute_names(self, contents: ScopeContents) -> Sequence[str]:
         return [name for name in self.schema.attributes if name != "attributes"]
 
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import NotFound
-from stoker.model.scope import Contents, Group, Member, ScopeInput, ScopeType
+from stoker.model.scope import Group, Member, ScopeContents, ScopeInput, ScopeType
 from stoker.model.values import Properties, Secret, Unknown, Value, is_known, reveal, same, select
 from stoker.resources.heat import members
 from stoker.resources.heat.launch_configuration import launch_of
@@ -98,7 +98,7 @@ class _Scaled(ScopeType):
         group = members.roll(given, wanted, data, batching, spares)
         return members.mark_scaled_down(given, group, lowered=self._is_lowered(given, data["size"]))
 
-    def _names(self, contents: Contents) -> list[str]:
+    def _names(self, contents: ScopeContents) -> list[str]:
         present = set(contents.names)
         return [name for name in contents.data.get("members", contents.names) if name in present]
 
@@ -136,7 +136,7 @@ class AutoScalingGroup(_Scaled):
         return self._fill(given, data, member, batching)
 
     def scope_attribute(
-        self, contents: Contents, name: str, path: Sequence[Value]
+        self, contents: ScopeContents, name: str, path: Sequence[Value]
     ) -> tuple[Value, Sequence[Value]]:
         if unknown := members.pending_attribute(contents, name, path):
             return unknown, ()
@@ -156,7 +156,7 @@ class AutoScalingGroup(_Scaled):
         values = members.by_name(contents, names, name, path)
         return (values if name == "outputs" else list(values.values())), ()
 
-    def scope_attribute_names(self, contents: Contents) -> Sequence[str]:
+    def scope_attribute_names(self, contents: ScopeContents) -> Sequence[str]:
         return ["current_size", "refs", "refs_map"]
 
     def _sizes(self, properties: Properties) -> _Sizes:
@@ -187,7 +187,7 @@ class InstanceGroup(_Scaled):
         return group
 
     def scope_attribute(
-        self, contents: Contents, name: str, path: Sequence[Value]
+        self, contents: ScopeContents, name: str, path: Sequence[Value]
     ) -> tuple[Value, Sequence[Value]]:
         if name != "InstanceList":
             raise NotFound(f"{self.name} has no attribute {name}")

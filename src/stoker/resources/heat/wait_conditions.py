@@ -42,7 +42,7 @@ class WaitCondition(ResourceType):
     async def attribute(self, ctx: Context, name: str) -> Value:
         if name not in self.schema.attributes:
             return None
-        handle = signals.find(ctx.shelf, _setting(ctx, "handle"))
+        handle = signals.find(ctx.documents, _setting(ctx, "handle"))
         if handle is None:
             return ""
         return json.dumps({id: each["data"] for id, each in handle.body["signals"].items()})
@@ -53,15 +53,15 @@ class WaitCondition(ResourceType):
             # A later condition starts afresh, but one that has replaced this keeps the signals.
             return handle if handle["conditions"] else handle | {"signals": {}, "malformed": []}
 
-        if handle := signals.find(ctx.shelf, _setting(ctx, "handle") or ""):
-            ctx.shelf.change(signals.KIND, handle.id, leave)
+        if handle := signals.find(ctx.documents, _setting(ctx, "handle") or ""):
+            ctx.documents.change(signals.KIND, handle.id, leave)
 
     async def _wait(self, ctx: Context) -> None:
         count = _setting(ctx, "count")
         handle = await _look(ctx)
         if handle.body["url"] is None:
             return
-        ctx.shelf.change(
+        ctx.documents.change(
             signals.KIND,
             handle.id,
             lambda it: it | {"conditions": it["conditions"] | {ctx.mark: count}},
@@ -97,7 +97,7 @@ def _setting(ctx: Context, name: str) -> Value:
 
 async def _look(ctx: Context) -> Document:
     """The handle, with whatever has reached Swift meanwhile."""
-    handle = signals.find(ctx.shelf, _setting(ctx, "handle"))
+    handle = signals.find(ctx.documents, _setting(ctx, "handle"))
     if handle is None:
         raise NotFound(
             "its handle is not a valid wait condition handle",
@@ -106,8 +106,8 @@ async def _look(ctx: Context) -> Document:
     if handle.body["swift"]:
         container = GuestContainer(**handle.body["swift"])
         if uploads := await container.uploads(ctx.cloud, OBJECT, set(handle.body["collected"])):
-            signals.collect(ctx.shelf, handle.id, uploads)
-            return ctx.shelf.get(signals.KIND, handle.id) or handle
+            signals.collect(ctx.documents, handle.id, uploads)
+            return ctx.documents.get(signals.KIND, handle.id) or handle
     return handle
 
 
@@ -147,5 +147,5 @@ async def _give_up(ctx: Context, handle: Document, error: StokerError) -> NoRetu
     del ctx.data["deadline"]
     ctx.data["answered_for"] = handle.body["received"]
     await ctx.save()
-    ctx.shelf.change(signals.KIND, handle.id, lambda it: it | {"malformed": []})
+    ctx.documents.change(signals.KIND, handle.id, lambda it: it | {"malformed": []})
     raise error

@@ -6,12 +6,12 @@ from dataclasses import replace
 from stoker.model.cloud import Collection, Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Claim, Peers
-from stoker.model.resource import Context
+from stoker.model.resource import LAST_READ, Context
 from stoker.model.values import Properties, Value
 from stoker.resources.bodies import json_patch
 from stoker.resources.compare import canonical
 from stoker.resources.lookup import ByName
-from stoker.resources.rest import LAST_READ, RestType, item_path
+from stoker.resources.rest import RestType, item_path
 
 IRONIC = "baremetal"
 

@@ -7,13 +7,13 @@ from stoker.model.cloud import Collection, Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, ResourceFailed
 from stoker.model.facts import Need, Peers
-from stoker.model.resource import Context, Harm, Impact
+from stoker.model.resource import LAST_READ, Context, Harm, Impact
 from stoker.model.values import Properties, is_known
 from stoker.resources.bodies import json_patch
 from stoker.resources.lookup import ByName
 from stoker.resources.named import NamedType
 from stoker.resources.ordering import location, needs_routes, needs_subnets, subject
-from stoker.resources.rest import LAST_READ, item_path
+from stoker.resources.rest import item_path
 
 MAGNUM = "container-infrastructure-management"
 

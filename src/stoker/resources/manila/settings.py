@@ -6,14 +6,14 @@ from dataclasses import replace
 from stoker.model.cloud import Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, NotFound
-from stoker.model.resource import Context, Difference
+from stoker.model.resource import LAST_READ, Context, Difference
 from stoker.model.values import Properties, Value
 from stoker.resources.bodies import as_specs
 from stoker.resources.manila import api
 from stoker.resources.named import NamedType
 from stoker.resources.neutron import blockers
 from stoker.resources.neutron.api import SUBNETS
-from stoker.resources.rest import LAST_READ, RestType, item_path
+from stoker.resources.rest import RestType, item_path
 from stoker.resources.specs import set_specs
 
 _PLACE = {"neutron_network": "neutron_net_id", "neutron_subnet": "neutron_subnet_id"}

@@ -7,12 +7,12 @@ from contextlib import suppress
 from stoker.model.clock import backoff
 from stoker.model.cloud import Collection, Json
 from stoker.model.errors import Blocker, Duplicate, ResourceFailed
-from stoker.model.resource import Context, Difference, Harm
+from stoker.model.resource import LAST_READ, Context, Difference, Harm
 from stoker.model.values import Value
 from stoker.resources.bodies import as_specs
 from stoker.resources.manila import api
 from stoker.resources.manila.api import MANILA, SHARES
-from stoker.resources.rest import LAST_READ, RestType, item_path
+from stoker.resources.rest import RestType, item_path
 from stoker.resources.shared_entries import merged_map, written
 
 _ON_UPDATE = {"name": "display_name", "description": "display_description"}
@@ -117,7 +117,11 @@ class Share(RestType):
     async def _set_rules(self, ctx: Context) -> None:
         id, wanted = self.object_id(ctx), self._wanted(ctx)
         # Manila takes one rule for each client, whatever its level.
-        ours = {_key(rule)[:2] for each in ctx.earlier for rule in each["access_rules"] or ()}
+        ours = {
+            _key(rule)[:2]
+            for each in ctx.possible_properties
+            for rule in each["access_rules"] or ()
+        }
         for rule in await self._settled_rules(ctx):
             may_remove = _key(rule)[:2] in ours or "access_rules" in ctx.repairs
             if may_remove and (_key(rule) not in wanted or rule["state"] == "error"):

@@ -8,13 +8,12 @@ import yaml
 from stoker.model.cloud import Collection, Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, Refused
-from stoker.model.resource import Context, Difference
+from stoker.model.resource import LAST_READ, Context, Difference
 from stoker.model.values import Properties, Value, is_known
 from stoker.resources.compare import differences
 from stoker.resources.lookup import ByName, is_uuid
 from stoker.resources.named import NamedType
 from stoker.resources.ordering import entries
-from stoker.resources.rest import LAST_READ
 
 MISTRAL = "workflow"
 WORKFLOWS = Collection(MISTRAL, "/workflows", None, "workflows", id_key="name")

@@ -8,11 +8,11 @@ from stoker.model.cloud import Collection, Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker
 from stoker.model.facts import Peer
-from stoker.model.resource import Context, Impact, ResourceType
+from stoker.model.resource import LAST_READ, Context, Impact, ResourceType
 from stoker.model.values import Properties, Value, leaves
 from stoker.resources.compare import satisfies
 from stoker.resources.neutron import addons, api
-from stoker.resources.rest import LAST_READ, RestType, item_path
+from stoker.resources.rest import RestType, item_path
 from stoker.resources.shared_entries import merged_list, removable
 
 UP_OR_DOWN = frozenset({"ACTIVE", "DOWN"})

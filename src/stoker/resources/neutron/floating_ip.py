@@ -7,13 +7,12 @@ from stoker.model.cloud import Collection, Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Claim, Fact, Need, Peer, Peers
 from stoker.model.instance import Instance
-from stoker.model.resource import Context, Difference, Harm, Impact
+from stoker.model.resource import LAST_READ, Context, Difference, Harm, Impact
 from stoker.model.values import Properties, Value
 from stoker.resources import ordering
 from stoker.resources.neutron import api, port_operations, routing
 from stoker.resources.neutron.association import ROUTE_CARRIERS, address_of, target_claim
 from stoker.resources.neutron.base import NeutronType
-from stoker.resources.rest import LAST_READ
 
 _BINDING = frozenset({"port_id", "fixed_ip_address"})
 

@@ -14,7 +14,7 @@ from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, InUse
 from stoker.model.facts import Claim, Need, Peer, Peers
 from stoker.model.instance import Phase
-from stoker.model.resource import Context, Difference, Harm, Impact
+from stoker.model.resource import LAST_READ, Context, Difference, Harm, Impact
 from stoker.model.values import Properties, Unknown, Value, leaves
 from stoker.resources import ordering
 from stoker.resources.bodies import compact
@@ -23,7 +23,6 @@ from stoker.resources.neutron import api, blockers, port_operations
 from stoker.resources.neutron.base import UP_OR_DOWN, NeutronType, at_most_one
 from stoker.resources.neutron.port_roles import INTERFACE_OWNERS
 from stoker.resources.neutron.subnet import is_self_assigned
-from stoker.resources.rest import LAST_READ
 
 _ADDRESSING = frozenset({"fixed_ips", "no_fixed_ips"})
 

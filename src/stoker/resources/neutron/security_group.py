@@ -9,7 +9,7 @@ from stoker.model.cloud import Collection, Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, InUse
 from stoker.model.facts import Claim, Fact, Peers
-from stoker.model.resource import Context, Difference, Impact
+from stoker.model.resource import LAST_READ, Context, Difference, Impact
 from stoker.model.values import Properties, Value, is_known, reveal
 from stoker.resources import ordering
 from stoker.resources.neutron import api, blockers
@@ -22,7 +22,6 @@ from stoker.resources.neutron.rules import (
     protocol_name,
     protocol_number,
 )
-from stoker.resources.rest import LAST_READ
 
 _USUAL_DEFAULTS = [{"direction": "egress", "ethertype": each} for each in ("IPv4", "IPv6")]
 

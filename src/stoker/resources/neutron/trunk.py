@@ -5,14 +5,13 @@ from collections.abc import Iterable, Set
 from stoker.model.cloud import Collection, Json
 from stoker.model.errors import Blocker
 from stoker.model.facts import Claim, Fact, Peers
-from stoker.model.resource import Context, Harm
+from stoker.model.resource import LAST_READ, Context, Harm
 from stoker.model.values import Properties, Value
 from stoker.resources import ordering
 from stoker.resources.bodies import compact
 from stoker.resources.compare import satisfies
 from stoker.resources.neutron import api, port_operations
 from stoker.resources.neutron.base import UP_OR_DOWN, NeutronType
-from stoker.resources.rest import LAST_READ
 
 
 class Trunk(NeutronType):

@@ -6,12 +6,12 @@ from contextlib import suppress
 from stoker.model.cloud import Collection, Json
 from stoker.model.errors import Gone
 from stoker.model.facts import Claim, Fact, Peers
-from stoker.model.resource import Context, Difference
+from stoker.model.resource import LAST_READ, Context, Difference
 from stoker.model.values import Properties, Value
 from stoker.resources.bodies import as_specs, present
 from stoker.resources.compare import differences
 from stoker.resources.nova import api
-from stoker.resources.rest import LAST_READ, RestType, item_path
+from stoker.resources.rest import RestType, item_path
 from stoker.resources.shared_entries import merged_map, removable
 from stoker.resources.specs import set_members
 
@@ -59,7 +59,7 @@ class HostAggregate(RestType):
         del ctx.memo[LAST_READ]
         path, wanted = item_path(api.AGGREGATES, self.object_id(ctx)), _metadata(ctx.properties)
         ours = removable(ctx, "metadata", found["metadata"])
-        if _ZONE in ctx.repairs or any(each[_ZONE] for each in ctx.earlier):
+        if _ZONE in ctx.repairs or any(each[_ZONE] for each in ctx.possible_properties):
             ours |= found["metadata"].keys() & {_ZONE}
         if merged_map(found["metadata"], ours, wanted) != found["metadata"]:
             body = {"set_metadata": {"metadata": dict.fromkeys(sorted(ours)) | wanted}}

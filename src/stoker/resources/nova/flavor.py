@@ -4,12 +4,12 @@ from collections.abc import Iterator, Set
 
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Claim, Peers
-from stoker.model.resource import Context, Difference
+from stoker.model.resource import LAST_READ, Context, Difference
 from stoker.model.values import Properties
 from stoker.resources.bodies import as_specs
 from stoker.resources.compare import differences
 from stoker.resources.nova import api
-from stoker.resources.rest import LAST_READ, RestType, item_path
+from stoker.resources.rest import RestType, item_path
 from stoker.resources.shared_entries import removable
 from stoker.resources.specs import set_members, set_specs
 
@@ -54,7 +54,7 @@ class Flavor(RestType):
         await set_specs(ctx.cloud, api.COMPUTE, f"{path}/os-extra_specs", held, specs, ours)
         wanted, admitted = await self._tenants(ctx)
         ours = removable(ctx, "tenants", admitted)
-        if not all(each["tenants"] for each in ctx.earlier):
+        if not all(each["tenants"] for each in ctx.possible_properties):
             ours |= {ctx.cloud.project_id} & {*admitted}
         await set_members(ctx.cloud, api.COMPUTE, path, _ACCESS, admitted, wanted, ours)
 

@@ -13,7 +13,16 @@ from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker
 from stoker.model.facts import Claim, Need, Peer, Peers
 from stoker.model.instance import Intent
-from stoker.model.resource import Context, Data, Deletion, Difference, Harm, Health, Impact
+from stoker.model.resource import (
+    LAST_READ,
+    Context,
+    DataKind,
+    Deletion,
+    Difference,
+    Harm,
+    Health,
+    Impact,
+)
 from stoker.model.values import Properties, Value, leaves, same
 from stoker.resources import backup_on_delete, ordering
 from stoker.resources.bodies import as_texts
@@ -32,7 +41,7 @@ from stoker.resources.nova import (
     server_port_updates,
     server_ports,
 )
-from stoker.resources.rest import LAST_READ, RestType
+from stoker.resources.rest import RestType
 from stoker.resources.shared_entries import own_part
 
 
@@ -112,7 +121,7 @@ class ServerBase(RestType):
         replace = own(found.replace) | set(super().impact(before, after, changed).replace)
         return Impact(replace, own(found.rebuild), found.harms, found.attributes)
 
-    def data_lost(self, deletion: Deletion) -> Set[Data]:
+    def data_lost(self, deletion: Deletion) -> Set[DataKind]:
         return server_disks.data_lost(self.to_spec(deletion.properties), deletion)
 
     # Reading.
@@ -248,7 +257,7 @@ class ServerBase(RestType):
         return await api.confirmed(ctx, await api.wait(ctx, id, "boot"))
 
     async def _relabel(self, ctx: Context, server: Json, changed: Set[str]) -> Json:
-        earlier = [self.to_spec(each) for each in ctx.earlier]
+        earlier = [self.to_spec(each) for each in ctx.possible_properties]
         return await server_changes.relabel(
             ctx, server, self.to_spec(ctx.properties), earlier, changed
         )

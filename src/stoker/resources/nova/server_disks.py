@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from stoker.model.cloud import Json
 from stoker.model.diagnostics import PropertyIssue
-from stoker.model.resource import Context, Data, Deletion
+from stoker.model.resource import Context, DataKind, Deletion
 from stoker.model.values import Properties, Unknown, Value
 from stoker.resources.bodies import present
 from stoker.resources.cinder import attaching
@@ -60,7 +60,7 @@ def volumes_made(properties: Properties) -> list[Properties]:
     return [each for each in devices(properties) if each.get("snapshot_id") or each.get("image")]
 
 
-def data_lost(spec: Properties, deletion: Deletion) -> set[Data]:
+def data_lost(spec: Properties, deletion: Deletion) -> set[DataKind]:
     """The disks that Nova destroys with the server, other than swap.
 
     Nova's image of a server copies all of its volumes if it boots from one, and otherwise only
@@ -68,7 +68,7 @@ def data_lost(spec: Properties, deletion: Deletion) -> set[Data]:
     """
     on_volume, lost = boots_from_volume(spec), set()
     if deletion.finished and not on_volume and not deletion.backed_up:
-        lost.add(Data.ROOT_DISK)
+        lost.add(DataKind.ROOT_DISK)
     for device in devices(spec):
         doomed = device.get("delete_on_termination") and not (deletion.backed_up and on_volume)
         if volume := device.get("volume_id"):
@@ -79,7 +79,7 @@ def data_lost(spec: Properties, deletion: Deletion) -> set[Data]:
         else:
             destroyed = deletion.finished and not device.get("swap_size")
         if destroyed:
-            lost.add(Data.ROOT_DISK if device["boot_index"] == 0 else Data.OTHER)
+            lost.add(DataKind.ROOT_DISK if device["boot_index"] == 0 else DataKind.OTHER)
     return lost
 
 

@@ -11,10 +11,10 @@ from stoker.model.cloud import Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Peers
 from stoker.model.instance import Intent
-from stoker.model.resource import Context
+from stoker.model.resource import LAST_READ, Context
 from stoker.model.values import Properties
 from stoker.resources.nova import api
-from stoker.resources.rest import LAST_READ, RestType
+from stoker.resources.rest import RestType
 
 _PAGE = 1000
 

@@ -43,7 +43,7 @@ async def cannot_keep(ctx: Context, spec: Properties) -> dict[str, PropertyIssue
 
 
 def _at_risk(ctx: Context, server: Json, spec: Properties) -> list[str]:
-    handed_over = server_disks.volumes_named(spec) if ctx.making_way else []
+    handed_over = server_disks.volumes_named(spec) if ctx.resolving_conflict else []
     return [
         each["id"]
         for each in server[api.VOLUMES_HELD]

@@ -9,10 +9,10 @@ from stoker.model.cloud import Collection, Json
 from stoker.model.errors import Gone, NotFound
 from stoker.model.facts import Peer, Peers
 from stoker.model.instance import Intent
-from stoker.model.resource import Context, Harm
+from stoker.model.resource import LAST_READ, Context, Harm
 from stoker.model.values import Properties, Value
 from stoker.resources.octavia import api
-from stoker.resources.rest import LAST_READ, RestType
+from stoker.resources.rest import RestType
 
 _PARENTS = {
     "loadbalancer": api.BALANCERS,

@@ -39,17 +39,17 @@ async def publish_pools(
     front = {"mark": ctx.mark, "balancer": balancer, "subnet": subnet, "pools": pools}
     ctx.data["front"] = key
     await ctx.save()
-    ctx.shelf.put(_FRONT, key, front, ctx.stack.root_id)
-    for each in ctx.shelf.list(_SERVER, key):
+    ctx.documents.put(_FRONT, key, front, ctx.stack.root_id)
+    for each in ctx.documents.list(_SERVER, key):
         with suppress(Gone):
             await _join(ctx, front, each.body["server"])
 
 
 def unpublish_pools(ctx: Context) -> None:
     """For a load balancer that is being deleted. Its replacement's offer stands."""
-    front = ctx.shelf.get(_FRONT, ctx.data["front"]) if "front" in ctx.data else None
+    front = ctx.documents.get(_FRONT, ctx.data["front"]) if "front" in ctx.data else None
     if front and front.body["mark"] == ctx.mark:
-        ctx.shelf.delete(_FRONT, front.id)
+        ctx.documents.delete(_FRONT, front.id)
 
 
 async def register(ctx: Context) -> None:
@@ -62,8 +62,8 @@ async def register(ctx: Context) -> None:
     ctx.data["balancers"] = wanted
     await ctx.save()
     for key in wanted:
-        ctx.shelf.put(_SERVER, _digest(key, server), {"server": server}, key)
-        if front := ctx.shelf.get(_FRONT, key):
+        ctx.documents.put(_SERVER, _digest(key, server), {"server": server}, key)
+        if front := ctx.documents.get(_FRONT, key):
             await _join(ctx, front.body, server)
 
 
@@ -72,8 +72,8 @@ async def deregister(ctx: Context, keep: list[str] | None = None) -> None:
     for key in ctx.data.get("balancers", ()):
         if key in (keep or ()):
             continue
-        ctx.shelf.delete(_SERVER, _digest(key, server))
-        if front := ctx.shelf.get(_FRONT, key):
+        ctx.documents.delete(_SERVER, _digest(key, server))
+        if front := ctx.documents.get(_FRONT, key):
             for pool in front.body["pools"]:
                 with suppress(Gone):
                     for member in await _members(ctx, pool, server):

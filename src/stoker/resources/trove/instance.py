@@ -7,12 +7,12 @@ from stoker.model.cloud import Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Refused
 from stoker.model.facts import Need, Peers
-from stoker.model.resource import Context, Difference, Harm, Impact
+from stoker.model.resource import LAST_READ, Context, Difference, Harm, Impact
 from stoker.model.values import Properties, Value, is_known, select
 from stoker.resources.lookup import ByName
 from stoker.resources.named import NamedType
 from stoker.resources.ordering import entries
-from stoker.resources.rest import LAST_READ, item_path
+from stoker.resources.rest import item_path
 from stoker.resources.trove import api
 from stoker.resources.trove.contents import Contents, account, user_body
 

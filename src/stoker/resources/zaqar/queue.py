@@ -9,11 +9,11 @@ from urllib.parse import urlencode
 
 from stoker.model.clock import now
 from stoker.model.cloud import Collection, Json
-from stoker.model.resource import Context, Difference, Harm, ResourceType
+from stoker.model.resource import LAST_READ, Context, Difference, Harm, ResourceType
 from stoker.model.values import Properties, Value
 from stoker.resources.bodies import pointer
 from stoker.resources.named import NamedType
-from stoker.resources.rest import LAST_READ, item_path
+from stoker.resources.rest import item_path
 from stoker.resources.shared_entries import own_part, written
 
 ZAQAR = "message"

@@ -8,10 +8,10 @@ from stoker.model.cloud import Collection, Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import ServiceAbsent
 from stoker.model.facts import Claim, Peer, Peers
-from stoker.model.resource import Context, Impact
+from stoker.model.resource import LAST_READ, Context, Impact
 from stoker.model.values import Properties
 from stoker.resources.mistral.workflow import MISTRAL
-from stoker.resources.rest import LAST_READ, RestType, item_path
+from stoker.resources.rest import RestType, item_path
 from stoker.resources.zaqar.queue import QUEUES, ZAQAR
 
 _SCHEMES = ("http", "https", "mailto", "trust+http", "trust+https")

@@ -10,13 +10,13 @@ from stoker.model.cloud import Collection, Json, Query
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Gone, ResourceFailed
 from stoker.model.facts import Claim, Need, Peers
-from stoker.model.resource import Context, Difference, Harm, Impact
+from stoker.model.resource import LAST_READ, Context, Difference, Harm, Impact
 from stoker.model.values import Properties, Value
 from stoker.resources import ordering
 from stoker.resources.named import NamedType
 from stoker.resources.neutron.api import NETWORKS
 from stoker.resources.ordering import entries
-from stoker.resources.rest import LAST_READ, item_path
+from stoker.resources.rest import item_path
 
 ZUN = "application-container"
 CONTAINERS = Collection(ZUN, "/containers", None, "containers", microversion="1.36", id_key="uuid")

@@ -36,7 +36,7 @@ class KeptRoutes:
                 continue
             peer = inventory.peer(instance)
             ids = inventory.type_of(instance).connects(peer.reference, peer.properties, inventory)
-            holders = (each for id in dict.fromkeys(ids) for each in inventory.holding(id))
+            holders = (each for id in dict.fromkeys(ids) for each in inventory.owners_of(id))
             if served := [each for each in holders if each.uid in self._going]:
                 self.served[uid] = served
 

@@ -13,7 +13,7 @@ async def collateral_losses(
     session: Session,
     deleted: Iterable[Instance],
     backed_up: Collection[str] = (),
-    making_way: Collection[Instance] = (),
+    resolving_conflict: Collection[Instance] = (),
 ) -> list[Diagnostic]:
     """`backed_up` has the uids that are copied before they go, besides those with that policy."""
     deleted = [each for each in deleted if each.physical_id and not each.is_scope]
@@ -25,7 +25,7 @@ async def collateral_losses(
 
     async def losses(instance: Instance) -> list[Diagnostic]:
         ctx = InstanceContext(session, instance)
-        ctx.making_way = instance in making_way
+        ctx.resolving_conflict = instance in resolving_conflict
         return [
             Diagnostic("error", each.message, None, each.suggestion, instance.path, refusal=True)
             for id, each in (await ctx.type.collateral(ctx)).items()
