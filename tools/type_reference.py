@@ -34,7 +34,7 @@ and begin a template with `# yaml-language-server: $schema=hot.schema.json`.
 def proven() -> str:
     """The types of the resources in the lifecycle cases that run on the lab."""
     names = set()
-    for file in (ROOT / "tests" / "lifecycle" / "cases").glob("*.py"):
+    for file in (ROOT / "tests/resources/lifecycle/cases").glob("*.py"):
         for case in import_module(f"tests.resources.lifecycle.cases.{file.stem}").CASES:
             patches = ["", *(change.patch for change in case.changes if change.on_lab)]
             for patch in patches if case.on_lab else ():
