@@ -10,5 +10,5 @@ FAMILY = Family(
         "OS::Barbican::RSAContainer": "container:RsaContainer",
         "OS::Barbican::Order": "order:Order",
     },
-    quotas={"key-manager": "api:headroom"},
+    quotas={"key-manager": "api:free_quota"},
 )

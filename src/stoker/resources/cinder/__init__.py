@@ -17,5 +17,5 @@ FAMILY = Family(
         "OS::Cinder::VolumeType": "volume_type:VolumeType",
     },
     lookups={kind: f"lookups:{kind}" for kind in _LOOKUPS},
-    quotas={"block-storage": "lookups:headroom"},
+    quotas={"block-storage": "lookups:free_quota"},
 )

@@ -23,7 +23,7 @@ async def ready_for_volume(
     async with attach_waits.lock_volumes(ctx, [volume_id]):
         server = await ctx.cloud.get(nova.SERVERS, server_id)
         usable = server if server and server["status"] != "ERROR" else None
-        async with nova.pliable(ctx, usable) if usable else nullcontext():
+        async with nova.ready_for_attachments(ctx, usable) if usable else nullcontext():
             yield server
 
 
@@ -104,7 +104,7 @@ async def _detach(ctx: Context, server_id: str, volume: Json) -> None:
 
 
 async def _ask_nova(ctx: Context, server: Json, volume_id: str) -> None:
-    async with nova.pliable(ctx, server):
+    async with nova.ready_for_attachments(ctx, server):
         with suppress(Gone):
             await ctx.cloud.request(
                 nova.COMPUTE,

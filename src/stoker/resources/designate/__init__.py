@@ -10,5 +10,5 @@ FAMILY = Family(
         "OS::Designate::Record": "record:Record",
     },
     lookups={"zone": "zone:lookup"},
-    quotas={"dns": "zone:headroom"},
+    quotas={"dns": "zone:free_quota"},
 )

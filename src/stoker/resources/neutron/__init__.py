@@ -75,5 +75,5 @@ FAMILY = Family(
     },
     lookups={kind: f"lookups:{kind}" for kind in _LOOKUPS}
     | {kind: f"sfc_and_taas:{kind}" for kind in _SFC_AND_TAAS_LOOKUPS},
-    quotas={"network": "lookups:headroom"},
+    quotas={"network": "lookups:free_quota"},
 )

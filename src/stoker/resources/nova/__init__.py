@@ -13,5 +13,5 @@ FAMILY = Family(
         "OS::Nova::ServerGroup": "server_group:ServerGroup",
     },
     lookups={kind: f"lookups:{kind}" for kind in ("flavor", "keypair", "server", "server_group")},
-    quotas={"compute": "lookups:headroom"},
+    quotas={"compute": "lookups:free_quota"},
 )

@@ -39,5 +39,5 @@ FAMILY = Family(
         "flavorprofile": "lookups:flavor_profile",
         "availabilityzoneprofile": "lookups:zone_profile",
     },
-    quotas={"load-balancer": "quota:headroom"},
+    quotas={"load-balancer": "quota:free_quota"},
 )
