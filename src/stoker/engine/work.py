@@ -154,6 +154,7 @@ async def pause_at(session: Session, instance: Instance, hook: str) -> None:
     session.transition(instance, *state, f"{verb} paused until Hook {hook} is cleared")
     command = shell_command("stoker hook clear", session.stack.name, instance.path)
     session.observer.waiting(instance.path, f"its {hook} hook ({command})")
+    session.observer.paused(instance.path, hook)
     try:
         await session.controls.pause(instance.path, hook)
     finally:

@@ -17,6 +17,9 @@ class Observer:
 
     def retrying(self, path: str, why: str) -> None: ...
 
+    def paused(self, path: str, hook: str) -> None:
+        """A resource has stopped at a hook, and waits for the hook to be cleared."""
+
     def warning(self, diagnostic: Diagnostic) -> None: ...
 
 

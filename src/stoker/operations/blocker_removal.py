@@ -9,7 +9,7 @@ from stoker.model.errors import Blocked, Blocker, Refused, ResourceFailed, Stoke
 from stoker.model.masking import MaskingObserver
 from stoker.model.progress import Observer
 from stoker.model.sweep import Selection, Swept
-from stoker.operations.sweep import new_sweeper, run_of
+from stoker.operations.sweep_setup import new_sweeper, run_of
 from stoker.operations.workspace import Workspace
 from stoker.sweep.blocker_selector import BlockerSelector
 from stoker.sweep.owners import stoker_stack

@@ -12,6 +12,7 @@ from stoker.model.instance import Instance, Phase
 from stoker.model.stack import Stack
 from stoker.model.values import leaves, reveal
 from stoker.resources.link import LinkType
+from stoker.resources.neutron.port_roles import has_compute_owner
 from stoker.resources.nova import server_disks
 from stoker.resources.rest import RestType
 
@@ -54,7 +55,7 @@ class OwnerIndex:
 
         The state has no ID for these, but they go when the server does.
         """
-        is_port = str(found.get("device_owner")).startswith("compute:")
+        is_port = has_compute_owner(found)
         if is_port:
             server_ids = [found["device_id"]]
         elif found.get("bootable") == "true":

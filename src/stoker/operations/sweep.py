@@ -1,9 +1,9 @@
 """`sweep`: delete what a selection finds in the cloud. The state only says what to spare."""
 
 import asyncio
-import math
 from collections.abc import AsyncIterator, Set
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
 
 from stoker.cloud import Connection
 from stoker.cloud.settings import is_configured
@@ -13,14 +13,14 @@ from stoker.model.masking import MaskingObserver, mask_sweep
 from stoker.model.progress import Observer
 from stoker.model.sweep import Selection, Sweep
 from stoker.model.usage import UsedByAnotherStack
+from stoker.model.values import Value
 from stoker.operations.down import prepare_down
 from stoker.operations.pending import DEFAULT_TIMEOUT, PendingSweep
 from stoker.operations.run import target_of
-from stoker.operations.snapshots import copy_names
+from stoker.operations.sweep_setup import new_sweeper, run_of
 from stoker.operations.workspace import Workspace
 from stoker.sweep.openshift import Cluster, read_metadata
-from stoker.sweep.owners import Owner, stoker_stack
-from stoker.sweep.selection import Scanner
+from stoker.sweep.owners import Owner
 from stoker.sweep.selectors import Selector, Tagged, WholeProject
 from stoker.sweep.sweeper import SweepControls, Sweeper
 
@@ -53,34 +53,13 @@ async def prepare_sweep(workspace: Workspace, selection: Selection) -> AsyncIter
         yield PreparedSweep(workspace, cloud, sweeper, plan)
 
 
-def new_sweeper(
-    workspace: Workspace, cloud: Connection, selection: Selection, selector: Selector
-) -> Sweeper:
-    store, documents = workspace.store, workspace.store.documents(cloud.project_id)
+@dataclass(frozen=True, slots=True)
+class SweepRecord:
+    """The timing of a sweep that has run, for its report."""
 
-    def stacks() -> list[Owner]:
-        # A stack of another region can have a nested stack in this one.
-        listed = store.stacks(project_id=cloud.project_id)
-        held = {
-            stack: [
-                e for e in store.instances(stack.id) if (e.region or stack.region) == cloud.region
-            ]
-            for stack in listed
-        }
-        return [
-            stoker_stack(stack, instances, copy_names(documents, stack.id))
-            for stack, instances in held.items()
-            if instances or stack.region == cloud.region
-        ]
-
-    return Sweeper(cloud, documents, Scanner(cloud, selection, selector, stacks))
-
-
-def run_of(
-    timeout: float | None, observer: Observer | None, stop: asyncio.Event | None
-) -> SweepControls:
-    deadline = now() + timeout if timeout else math.inf
-    return SweepControls(observer or Observer(), stop or asyncio.Event(), deadline)
+    started_at: float
+    timeline: list[dict[str, Value]]
+    """In the format of `Session.timeline`. Secrets are not masked."""
 
 
 class PreparedSweep(PendingSweep):
@@ -90,6 +69,8 @@ class PreparedSweep(PendingSweep):
         self.secrets = workspace.secret_names(cloud.project_id)
         self.plan, self.target = mask_sweep(plan, self.secrets), target_of(cloud)
         self.decision = sweeper.decision
+        self.record: SweepRecord | None = None
+        """Set by `apply`."""
         self._workspace = workspace
         self._sweeper = sweeper
 
@@ -101,6 +82,7 @@ class PreparedSweep(PendingSweep):
         stop: asyncio.Event | None = None,
     ) -> Sweep:
         run = run_of(timeout, observer and MaskingObserver(observer, self.secrets), stop)
+        self.record = SweepRecord(now(), run.timeline)
         return mask_sweep(await self._sweeper.run(run, self._delete_stack), self.secrets)
 
     async def _delete_stack(self, stack: Owner, run: SweepControls) -> None:
@@ -136,5 +118,6 @@ class PreparedSweep(PendingSweep):
             outcome = await pending.apply(
                 timeout=run.time_left, observer=run.observer, stop=run.stop
             )
+        run.timeline.extend(pending.session.timeline)
         if not outcome.ok:
             raise ResourceFailed(outcome.reason)

@@ -6,10 +6,9 @@ from typing import Self
 from stoker.model.clock import now
 from stoker.model.rehearsal import Assumption
 from stoker.model.resource import GuestUrls
+from stoker.operations.offline import STACK
 from stoker.operations.workspace import Workspace
 from stoker.sandbox import Sandbox
-
-STACK = "rehearsal"
 
 _LISTENER = "http://stoker.sandbox.invalid"
 # The author's cloud is not known, so nothing is refused for the size or shape of this one.

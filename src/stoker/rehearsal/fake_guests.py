@@ -4,7 +4,7 @@ import asyncio
 
 from stoker.guests import receive
 from stoker.model.progress import Observer
-from stoker.model.stack import Event, Message
+from stoker.model.stack import Message
 from stoker.operations.workspace import Workspace
 
 _CUE_SECONDS = 1.0
@@ -14,9 +14,8 @@ class FakeGuests(Observer):
     def __init__(self) -> None:
         self._paused: list[str] = []
 
-    def event(self, event: Event) -> None:
-        if "paused until Hook" in event.reason:
-            self._paused.append(event.path)
+    def paused(self, path: str, hook: str) -> None:
+        self._paused.append(path)
 
     async def respond(self, workspace: Workspace, stack: str) -> None:
         """Until it is cancelled, beside the runs that it observes."""

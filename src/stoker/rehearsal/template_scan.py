@@ -1,47 +1,18 @@
 """What a template makes and what it only names, from one walk that looks nothing up."""
 
-from collections.abc import AsyncIterator, Collection, Iterator
-from contextlib import asynccontextmanager
+from collections.abc import Collection, Iterator
 from typing import Self
 
 from stoker.engine.decide import DiffOptions
 from stoker.engine.name_lookup import declared_name
 from stoker.engine.plan.dry_run import DryRun
-from stoker.engine.session import Session
-from stoker.model.cloud import Cloud
 from stoker.model.diagnostics import Diagnostic
-from stoker.model.progress import Observer
 from stoker.model.rehearsal import Assumption
-from stoker.model.resource import GuestUrls
 from stoker.model.shell import shell_option
 from stoker.model.stack import Source, StackDetail
 from stoker.model.values import leaves, reveal
-from stoker.operations.run import new_stack
-from stoker.rehearsal.assumptions import Credulous
-from stoker.rehearsal.environment import STACK, Stage
+from stoker.operations.offline import blank_session
 from stoker.rehearsal.typos import is_slip
-
-
-class _InAnyRegion(Session):
-    def cloud(self, region: str | None = None) -> Cloud:
-        return super().cloud()
-
-
-@asynccontextmanager
-async def blank_session() -> AsyncIterator[Session]:
-    """For a walk with no cloud and no state, in which every name and region is taken to exist."""
-    async with Stage() as stage:
-        cloud = await stage.connect()
-        yield _InAnyRegion(
-            new_stack(cloud, STACK),
-            StackDetail(),
-            (),
-            catalogue=Credulous(),
-            cloud=cloud,
-            documents=stage.store.documents(cloud.project_id),
-            guest_urls=GuestUrls(),
-            observer=Observer(),
-        )
 
 
 class Survey:

@@ -15,10 +15,11 @@ from stoker.model.rehearsal import Rehearsal, Trial
 from stoker.model.scrub import scrub
 from stoker.model.stack import Source
 from stoker.operations.down import prepare_down
+from stoker.operations.offline import STACK
 from stoker.operations.pending import Options
 from stoker.operations.up import prepare_up
 from stoker.rehearsal.assumptions import Assuming
-from stoker.rehearsal.environment import STACK, Stage
+from stoker.rehearsal.environment import Stage
 from stoker.rehearsal.fake_guests import FakeGuests
 from stoker.rehearsal.leftovers import leftovers, spared_volumes
 from stoker.rehearsal.template_scan import Survey

@@ -17,7 +17,6 @@ from stoker.operations.workspace import Workspace
 from stoker.report_data import timeline
 from stoker.report_data.from_state import add_unstarted, after_deletion, stored
 from stoker.report_data.from_template import sketch_alone, sketch_in
-from stoker.report_data.recording import RecordedSweep
 
 
 class ReportBuilder:
@@ -77,21 +76,19 @@ class ReportBuilder:
             diagnostics=[*rehearsal.diagnostics, *leaks],
         )
 
-    def recording(self, pending: PendingSweep) -> PendingSweep:
-        """The same sweep, but it keeps a timeline for `of_sweep`."""
-        return RecordedSweep(pending)
-
     def of_sweep(self, pending: PendingSweep, sweep: Sweep) -> ReportData:
         from stoker.operations.sweep import PreparedSweep
         from stoker.report_data.from_sweep import swept
 
-        recorded, target = [], pending.target
-        if isinstance(pending, RecordedSweep):
-            recorded, pending = pending.runs, pending.inner
+        target = pending.target
         assert isinstance(pending, PreparedSweep)
         place = _place(target.cloud, target.project, target.region)
         picture = swept(pending.decision, sweep, pending.secrets)
-        return replace(picture, place=place, runs=recorded)
+        if record := pending.record:
+            picture.runs = [
+                timeline.of_sweep(sweep, record.started_at, record.timeline, pending.secrets)
+            ]
+        return replace(picture, place=place)
 
     def _load(self, name: str) -> tuple[Stack, StackDetail, Inventory, set[str]]:
         stack, store = self._workspace.find(name, deleted=True), self._workspace.store

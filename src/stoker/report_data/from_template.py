@@ -18,7 +18,7 @@ from stoker.template import outline
 
 
 async def sketch_alone(source: Source) -> ReportData:
-    from stoker.rehearsal.template_scan import blank_session
+    from stoker.operations.offline import blank_session
 
     async with blank_session() as session:
         return await sketch_in(session, _with_unknowns(source))

@@ -1,17 +1,17 @@
 """Timelines and root causes, as operations stored them."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 from stoker.model.diagnostics import Diagnostic, Position
 from stoker.model.errors import Blocker
 from stoker.model.instance import Action, Status
-from stoker.model.progress import Observer
 from stoker.model.report_data import Cause, RunTimeline, Span
 from stoker.model.scrub import scrub
-from stoker.model.stack import Operation, Source, Stack
+from stoker.model.stack import Event, Operation, Source, Stack
+from stoker.model.sweep import Sweep
 from stoker.model.values import Value
-from stoker.report_data.recording import Recorder
 from stoker.store import Store
 from stoker.template.source_files import SourceFiles
 
@@ -36,21 +36,48 @@ def stored(
     return runs
 
 
+def of_sweep(
+    sweep: Sweep, began: float, entries: Iterable[dict[str, Value]], secrets: set[str]
+) -> RunTimeline:
+    spans = [_span(entry, began) for entry in entries]
+    for span in spans:
+        span.resource, span.after = scrub(span.resource, secrets), scrub(span.after, secrets)
+        span.why = scrub(span.why, secrets)
+        span.waits = [(time, scrub(text, secrets)) for time, text in span.waits]
+        span.retries = [(time, scrub(text, secrets)) for time, text in span.retries]
+    state = f"{Action.DELETE}_{Status.COMPLETE if sweep.ok else Status.FAILED}"
+    return RunTimeline(state, sweep.stopped, began, sweep.seconds, spans)
+
+
 def _run(store: Store, operation: Operation, secrets: set[str]) -> RunTimeline:
     state, began = f"{operation.action}_{operation.status}", operation.started_at
     if operation.ended_at is None:
-        # It is still running, or was killed, so only its events tell.
-        recorder = Recorder(Observer(), began)
-        for event in store.events(operation.stack_id):
-            if event.time >= began:
-                recorder.event(event)
-        return recorder.run(state, operation.reason)
+        # The operation is still running or was killed, so it has stored no timeline.
+        events = [event for event in store.events(operation.stack_id) if event.time >= began]
+        seconds = events[-1].time - began if events else 0.0
+        spans = _spans_from_events(events, began, seconds)
+        return RunTimeline(state, operation.reason, began, seconds, spans)
     spans = [_span(each, began) for each in operation.record.get("timeline", ())]
     reasons = {each: scrub(each, secrets) for each in {span.why for span in spans}}
     for span in spans:
         span.why = reasons[span.why]
     causes = [_cause(each) for each in operation.record.get("failures", ())]
     return RunTimeline(state, operation.reason, began, operation.ended_at - began, spans, causes)
+
+
+def _spans_from_events(events: Iterable[Event], began: float, seconds: float) -> list[Span]:
+    """Unfinished spans come last, and end at `seconds`."""
+    running: dict[str, Span] = {}
+    ended = []
+    for event in events:
+        if event.about_stack or event.action is Action.SIGNAL:
+            continue
+        time = event.time - began
+        if event.status is Status.IN_PROGRESS:
+            running.setdefault(event.path, Span(event.path, event.state, time, seconds))
+        elif span := running.pop(event.path, None):
+            ended.append(replace(span, state=event.state, end=time))
+    return [*ended, *running.values()]
 
 
 def _span(entry: dict[str, Value], began: float) -> Span:

@@ -15,13 +15,14 @@ from stoker.resources.cinder import removal as volumes
 from stoker.resources.designate.zone import RECORD_SET, recordsets_of
 from stoker.resources.neutron import api as neutron
 from stoker.resources.neutron import port_operations, routing
+from stoker.resources.neutron.port_roles import has_compute_owner, has_octavia_owner
 from stoker.resources.nova import api as nova
 from stoker.resources.nova import server_boot, server_ports
 from stoker.resources.octavia import api as octavia
 from stoker.resources.rest import item_path
 from stoker.resources.swift import api as swift
 from stoker.sweep import kinds
-from stoker.sweep.deletion_plan import Obstacle
+from stoker.sweep.deletion_plan import DeletionPlan, Obstacle
 from stoker.sweep.kinds import KINDS, Item
 
 _LINGERING = ("snapshot", "backup", "share", "share snapshot")
@@ -40,8 +41,15 @@ UNLISTED = frozenset({*_BALANCER_PARTS, "object", "security group rule", RECORD_
 """Kinds of blocker that no survey lists, but that can be removed by their ID alone."""
 
 
-async def remove(ctx: Context, item: Item) -> None:
-    await _WAYS.get(item.kind, _delete)(ctx, item)
+async def remove(ctx: Context, item: Item, plan: DeletionPlan) -> None:
+    if item.kind == "port":
+        await _port(ctx, item, _presumed_device(plan, item))
+    elif item.kind == kinds.BINDING:
+        await _binding(ctx, item, _presumed_device(plan, item))
+    elif item.kind == "security group":
+        await _security_group(ctx, item, may_be_gone=item in plan.web.makers)
+    else:
+        await _WAYS.get(item.kind, _delete)(ctx, item)
 
 
 def needs_an_operator(cloud: Cloud, item: Item) -> Obstacle | None:
@@ -88,25 +96,37 @@ async def _zone(ctx: Context, item: Item) -> None:
         raise ResourceFailed(f"the name servers failed to delete zone {item.name}")
 
 
-async def _still_there(ctx: Context, id: str) -> Json | None:
-    """Raises `InUse` if the port was taken for its device's own, but has outlived that."""
-    port, device = await ctx.cloud.get(neutron.PORTS, id), ctx.properties["device"]
+def _presumed_device(plan: DeletionPlan, item: Item) -> str | None:
+    """The device's ID, for a port that is deleted only because it seems to belong to that device.
+
+    For a floating IP binding, the port is the bound port.
+    """
+    is_binding = item.kind == kinds.BINDING
+    port = plan.web.survey.get("port", item.body["port"]) if is_binding else item
+    if not port or port in plan.chosen or item in plan.chosen:
+        return None
+    return str(port.body["device_id"])
+
+
+async def _still_there(ctx: Context, id: str, device: str | None) -> Json | None:
+    """Raises `InUse` if the port outlived `device`, which proves that a user created the port."""
+    port = await ctx.cloud.get(neutron.PORTS, id)
     if port and device and port["device_id"] != device:
         raise InUse(f"port {id} outlived its device, so it was not made for that")
     return port
 
 
-async def _binding(ctx: Context, item: Item) -> None:
-    if not ctx.properties["device"] or await _still_there(ctx, item.body["port"]):
+async def _binding(ctx: Context, item: Item, device: str | None) -> None:
+    if not device or await _still_there(ctx, item.body["port"], device):
         await port_operations.unbind(ctx.cloud, item.id, item.body["port"])
 
 
-async def _port(ctx: Context, item: Item) -> None:
+async def _port(ctx: Context, item: Item, device: str | None) -> None:
     """One that had a device is looked at again: it may have gone with it, or still be held."""
-    if item.body["device_owner"].startswith(("compute:", "Octavia")):
-        if (port := await _still_there(ctx, item.id)) is None:
+    if has_compute_owner(item.body) or has_octavia_owner(item.body):
+        if (port := await _still_there(ctx, item.id, device)) is None:
             return
-        if port["device_owner"].startswith("compute:"):
+        if has_compute_owner(port):
             if server := await port_operations.server_holding(ctx.cloud, port):
                 raise InUse(f"port {item.id} is attached to {server}")
             freed = {"device_owner": "", "device_id": ""}
@@ -124,8 +144,8 @@ async def _forwarding(ctx: Context, item: Item) -> None:
     await ctx.cloud.request(neutron.NETWORK, "DELETE", path)
 
 
-async def _security_group(ctx: Context, item: Item) -> None:
-    if not ctx.properties["has_maker"] or await ctx.cloud.get(neutron.SECURITY_GROUPS, item.id):
+async def _security_group(ctx: Context, item: Item, *, may_be_gone: bool) -> None:
+    if not may_be_gone or await ctx.cloud.get(neutron.SECURITY_GROUPS, item.id):
         await _delete(ctx, item)
 
 
@@ -193,9 +213,7 @@ async def _protection(ctx: Context, item: Item) -> None:
 _WAYS: Mapping[str, Callable[[Context, Item], Awaitable[None]]] = {
     "server": lambda ctx, item: server_boot.destroy(ctx, item.body),
     "volume": lambda ctx, item: volumes.remove(ctx, item.id),
-    "port": _port,
     "trunk": _trunk,
-    "security group": _security_group,
     "load balancer": _balancer,
     "container": _container,
     "object": _object,
@@ -207,7 +225,6 @@ _WAYS: Mapping[str, Callable[[Context, Item], Awaitable[None]]] = {
     kinds.INTERFACE: _interface,
     kinds.ROUTE: _route,
     kinds.FORWARDING: _forwarding,
-    kinds.BINDING: _binding,
     kinds.GROUP_USE: _group_use,
     kinds.PORT_ATTACHMENT: lambda ctx, item: server_ports.detach(
         ctx, item.body["server"], item.body["port"]

@@ -14,6 +14,7 @@ from stoker.resources.barbican.api import BARBICAN, LONGEST_PAGE, uuid_in
 from stoker.resources.lookup import is_uuid, owner_of
 from stoker.resources.neutron import api as neutron
 from stoker.resources.neutron import blockers, routing
+from stoker.resources.neutron.port_roles import has_compute_owner
 from stoker.resources.octavia.api import LISTENERS
 from stoker.resources.swift import api as swift
 from stoker.sweep.kinds import APP_CONTAINER, FORWARDING, KINDS, Item
@@ -94,7 +95,7 @@ async def take_survey(
 
 
 def server_of(port: Item) -> str | None:
-    attached = port.body["device_owner"].startswith("compute:")
+    attached = has_compute_owner(port.body)
     return str(port.body["device_id"]) if attached and port.body["device_id"] else None
 
 

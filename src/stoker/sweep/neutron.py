@@ -10,7 +10,7 @@ from stoker.model.values import leaves
 from stoker.resources.compare import is_within
 from stoker.resources.neutron import blockers, routing
 from stoker.resources.neutron.addons import ADDONS, VPN_SERVICE
-from stoker.resources.neutron.port_roles import Role, classify
+from stoker.resources.neutron.port_roles import Role, classify, is_share_server_port
 from stoker.resources.neutron.subnet import is_self_assigned
 from stoker.sweep.graph import DependencyGraph
 from stoker.sweep.inventory import server_of
@@ -108,7 +108,7 @@ def _port(web: DependencyGraph, port: Item, vip_ports: Mapping[str, str] | None)
 
 def _devices_besides_servers(web: DependencyGraph, port: Item) -> list[Item]:
     """Neutron would let the port be taken from under these."""
-    if port.body["device_owner"] == "manila:share":
+    if is_share_server_port(port.body):
         networks = web.survey.of("share network")
         return [e for e in networks if e.body.get("neutron_net_id") == port.body["network_id"]]
     return list(filter(None, [web.survey.get(APP_CONTAINER, server_of(port))]))

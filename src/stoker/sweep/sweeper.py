@@ -4,17 +4,19 @@ import asyncio
 import math
 from collections import Counter
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from stoker.cloud import stack_marks
+from stoker.engine.apply.stackless import delete_objects
 from stoker.model.clock import backoff, now
 from stoker.model.cloud import Cloud
 from stoker.model.documents import DocumentStore
 from stoker.model.errors import Blocked, Blocker, Busy, ResourceFailed, StokerError
 from stoker.model.progress import Failure, Observer
 from stoker.model.sweep import Sweep, Swept
+from stoker.model.values import Value
 from stoker.resources.designate.zone import RECORD_SET
-from stoker.sweep.delete import Walk, walk
+from stoker.sweep.delete import labels, objects_to_delete
 from stoker.sweep.deleters import UNLISTED
 from stoker.sweep.deletion_plan import DeletionPlan, steps_of
 from stoker.sweep.kinds import BINDING, KINDS, LINKS, Item
@@ -34,6 +36,8 @@ class SweepControls:
     observer: Observer
     stop: asyncio.Event
     deadline: float = math.inf
+    timeline: list[dict[str, Value]] = field(default_factory=list)
+    """Each deletion adds its spans here."""
 
     @property
     def time_left(self) -> float | None:
@@ -47,7 +51,7 @@ class SweepControls:
 class Sweeper:
     def __init__(self, cloud: Cloud, documents: DocumentStore, judge: Scanner) -> None:
         self._cloud = cloud
-        self._shelf = documents
+        self._documents = documents
         self._judge = judge
         self._settled: dict[_Key, Swept] = {}
         self._open: dict[_Key, Swept] = {}
@@ -83,15 +87,7 @@ class Sweeper:
                 break
             if any(self._attempts[item.key] for item in decision.order.needs):
                 await asyncio.sleep(next(pauses))
-            done = await walk(
-                self._cloud,
-                self._shelf,
-                decision,
-                observer=run.observer,
-                timeout=run.time_left,
-                stop=run.stop,
-            )
-            self._record(done)
+            await self._delete_round(decision, run)
             if not run.stopped:
                 await self._look()
         report = self._report()
@@ -124,16 +120,29 @@ class Sweeper:
             for item in web.survey.everything():
                 self._attempts[item.key] += owners.behind(web, item) is stack
 
-    def _record(self, done: Walk) -> None:
-        self._judge.remember(self._judgement.decision, done.deleted | done.already_gone)
-        for item in (*done.deleted, *done.already_gone):
+    async def _delete_round(self, decision: DeletionPlan, run: SweepControls) -> None:
+        label_of = labels(decision.order.needs)
+        result = await delete_objects(
+            objects_to_delete(decision, label_of),
+            self._cloud,
+            self._documents,
+            observer=run.observer,
+            timeout=run.time_left,
+            stop=run.stop,
+        )
+        run.timeline.extend(result.timeline)
+        items = {label: item for item, label in label_of.items()}
+        gone = {label: items[label] for label in (*result.deleted, *result.already_gone)}
+        self._judge.remember(decision, set(gone.values()))
+        for label, item in gone.items():
             entry = self._open.pop(item.key)
-            entry.fate = "deleted" if item in done.deleted else "already_gone"
+            entry.fate = "deleted" if label in result.deleted else "already_gone"
             self._settled.setdefault(item.key, entry)
             self._attempts[item.key] += 1
             if item.kind in UNLISTED:
                 self._given_up[item.key] = ""  # No listing will show that it has gone.
-        for item, failure in done.failures.items():
+        for label, failure in result.failures.items():
+            item = items[label]
             self._attempts[item.key] += 1
             if self._attempts[item.key] >= _ATTEMPTS.get(failure.error, 1):
                 self._give_up(item, failure)

@@ -84,7 +84,6 @@ async def command(
             pending = await held.enter_async_context(stacks.prepare_sweep(selection))
         sweep = pending.plan
         if not dry_run:
-            pending = stacks.reports.recording(pending) if report else pending
             sweep = await _carry_out(pending, yes=yes, timeout=timeout)
     if report:
         report.picture = stacks.reports.of_sweep(pending, sweep)

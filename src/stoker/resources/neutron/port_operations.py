@@ -7,7 +7,7 @@ from stoker.model.cloud import Cloud, Json
 from stoker.model.errors import Blocker, Forbidden, Gone, InUse
 from stoker.model.resource import Context
 from stoker.resources.neutron import api
-from stoker.resources.neutron.port_roles import INTERFACE_OWNERS
+from stoker.resources.neutron.port_roles import INTERFACE_OWNERS, has_compute_owner
 from stoker.resources.nova import api as nova
 
 
@@ -102,7 +102,7 @@ async def delete_port(cloud: Cloud, id: str) -> None:
         port = await cloud.get(api.PORTS, id)
         if port is None:
             return
-        if not port["device_owner"].startswith("compute:"):
+        if not has_compute_owner(port):
             raise
         if server := await server_holding(cloud, port):
             raise InUse(f"port {id} is attached to {server}") from refusal
@@ -119,7 +119,7 @@ async def enable_trunk(cloud: Cloud, trunk: Json) -> None:
 async def server_holding(cloud: Cloud, port: Json) -> Blocker | None:
     """The living server that a port is attached to."""
     device = port["device_id"]
-    if not (device and port["device_owner"].startswith("compute:") and cloud.endpoint("compute")):
+    if not (device and has_compute_owner(port) and cloud.endpoint("compute")):
         return None
     server = await cloud.get(nova.SERVERS, device)
     if server is None or server["status"] in nova.DELETED:

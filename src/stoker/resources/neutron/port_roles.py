@@ -46,6 +46,19 @@ class PortUse:
     """The router, floating IP, load balancer or server."""
 
 
+def has_compute_owner(port: Json) -> bool:
+    """Whether Nova or Zun has attached the port. Its server or container may be gone."""
+    return str(port.get("device_owner")).startswith("compute:")
+
+
+def has_octavia_owner(port: Json) -> bool:
+    return str(port["device_owner"]).startswith("Octavia")
+
+
+def is_share_server_port(port: Json) -> bool:
+    return bool(port["device_owner"] == "manila:share")
+
+
 def may_serve_ovn_balancer(port: Json) -> bool:
     """Whether `classify` needs the load balancers to be sure about this port."""
     return port["device_owner"] in ("", _OVN_HEALTH_CHECK_OWNER)
@@ -67,7 +80,7 @@ def classify(port: Json, vip_ports: Mapping[str, str] | None = None) -> PortUse:
         return PortUse(Role.INTERNAL)
     if owner == _OVN_HEALTH_CHECK_OWNER and (vip_ports is None or vip_ports):
         return PortUse(Role.HEALTH_CHECK)
-    if owner.startswith("compute:") and device:
+    if has_compute_owner(port) and device:
         return PortUse(Role.SERVER, device)
     if balancer := _balancer_of(port, vip_ports):
         made_by_octavia = name == f"octavia-lb-{balancer}" or name.startswith(_OVN_VIP_PREFIX)

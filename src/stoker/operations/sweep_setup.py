@@ -1,0 +1,45 @@
+"""Builds a sweeper, for `sweep` and for `down --remove-blocker`."""
+
+import asyncio
+import math
+
+from stoker.cloud import Connection
+from stoker.model.clock import now
+from stoker.model.progress import Observer
+from stoker.model.sweep import Selection
+from stoker.operations.snapshots import copy_names
+from stoker.operations.workspace import Workspace
+from stoker.sweep.owners import Owner, stoker_stack
+from stoker.sweep.selection import Scanner
+from stoker.sweep.selectors import Selector
+from stoker.sweep.sweeper import SweepControls, Sweeper
+
+
+def new_sweeper(
+    workspace: Workspace, cloud: Connection, selection: Selection, selector: Selector
+) -> Sweeper:
+    store, documents = workspace.store, workspace.store.documents(cloud.project_id)
+
+    def stacks() -> list[Owner]:
+        # A stack of another region can have a nested stack in this one.
+        listed = store.stacks(project_id=cloud.project_id)
+        held = {
+            stack: [
+                e for e in store.instances(stack.id) if (e.region or stack.region) == cloud.region
+            ]
+            for stack in listed
+        }
+        return [
+            stoker_stack(stack, instances, copy_names(documents, stack.id))
+            for stack, instances in held.items()
+            if instances or stack.region == cloud.region
+        ]
+
+    return Sweeper(cloud, documents, Scanner(cloud, selection, selector, stacks))
+
+
+def run_of(
+    timeout: float | None, observer: Observer | None, stop: asyncio.Event | None
+) -> SweepControls:
+    deadline = now() + timeout if timeout else math.inf
+    return SweepControls(observer or Observer(), stop or asyncio.Event(), deadline)
