@@ -75,7 +75,7 @@ class Trial:
         self.each(lambda api, path: api("DELETE", path, status=204), paths)
 
     def settle(self):
-        until(lambda: not self.fleet.orders())
+        until(lambda: not self.fleet.jobs())
         return Counter(self.fleet.states().values())
 
     def made(self):
@@ -142,7 +142,7 @@ class Trial:
         fleet.temporal.end()
         self.each(steer, paths[:half], shift=1)
         time.sleep(_OUTAGE_SECONDS)
-        ended = self.count - fleet.orders()
+        ended = self.count - fleet.jobs()
         self.claim(ended > 0, f"with Temporal killed, {ended} of {half} steered stacks ended")
         fleet.start_temporal()
         time.sleep(_WATCH_SECONDS)

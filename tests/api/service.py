@@ -163,10 +163,10 @@ class Service:
 
         async def serve():
             with closing(
-                ServiceApp(self.state, sandbox=self.sandbox, policy=ServiceSettings(**policy))
-            ) as site:
-                async with server.serving(site, [("127.0.0.1", port)], tls=tls, **options) as urls:
-                    self.site = site
+                ServiceApp(self.state, sandbox=self.sandbox, settings=ServiceSettings(**policy))
+            ) as app:
+                async with server.serving(app, [("127.0.0.1", port)], tls=tls, **options) as urls:
+                    self.app = app
                     started.set_result(urls[0])
                     await asyncio.wrap_future(self._stopping)
 

@@ -17,7 +17,7 @@ from tests.support.world import hot, ref, resource, source_of
 class Idle:
     """A dispatcher that runs nothing, as if the process died right after its reply."""
 
-    def __init__(self, site): ...
+    def __init__(self, app): ...
     def dispatch(self, stack_id): ...
 
     def remind(self, stack_id): ...
@@ -124,7 +124,7 @@ def test_an_accepted_request_is_run_from_the_store_alone(service, api):
     stack = api.begin(simple())
     assert api.resources(stack)["it"]["resource_status"] == "INIT_COMPLETE"
     assert api.outputs(stack) == {"said": None}
-    asyncio.run(run_stored(service.site, stack.rpartition("/")[2]))
+    asyncio.run(run_stored(service.app, stack.rpartition("/")[2]))
     assert api.outputs(stack) == {"said": "one"}
 
     api("PUT", stack, {"template": simple("two"), "tags": "kept"}, 202)
@@ -145,14 +145,14 @@ def test_a_restart_does_not_undo_what_the_command_line_did_meanwhile(service, ap
     api("PUT", stack, {"template": simple("stale")}, 202)
     asyncio.run(up())
     service.start()
-    eventually(lambda: not service.site.orders.of())
+    eventually(lambda: not service.app.jobs.of())
     assert api.outputs(stack) == {"said": "typed"}
 
 
 def test_the_service_does_not_supersede_the_command_line(service, api):
     stack = api.create(simple())
-    eventually(lambda: not service.site.store.runner(api.project_id, "RegionOne", "demo"))
-    with service.site.store.lock(api.project_id, "RegionOne", "demo"):
+    eventually(lambda: not service.app.store.runner(api.project_id, "RegionOne", "demo"))
+    with service.app.store.lock(api.project_id, "RegionOne", "demo"):
         assert api("DELETE", stack).error == (409, "ActionInProgress")
 
 
@@ -160,7 +160,7 @@ def test_an_order_waits_for_a_keystone_that_is_down(service, api):
     service.start(dispatcher=Idle)
     stack = api.begin(simple())
     service.sandbox.faults.inject(Fault.ERROR_BEFORE, service="identity", method="POST", status=503)
-    asyncio.run(run_stored(service.site, stack.rpartition("/")[2]))
+    asyncio.run(run_stored(service.app, stack.rpartition("/")[2]))
     api.settles(stack, "CREATE_COMPLETE")
 
 

@@ -177,7 +177,7 @@ def test_limits_give_clear_refusals(service, api):
     body = {"stack_name": "more", "template": hot({})}
     assert api("POST", "/stacks", {**body, "padding": "x" * 2000}).status == 413
     idle = api.create(hot({}), "idle")
-    eventually(lambda: not service.site.orders.of())
+    eventually(lambda: not service.app.jobs.of())
     busy = api.begin(waiting(), "busy")
     assert api("PUT", idle, body).error == (429, "TooManyRequests")
     assert "maximum stacks per tenant, 2" in api("POST", "/stacks", body, 400).message
@@ -201,11 +201,11 @@ def test_a_project_has_only_so_many_software_configs_and_deployments(service, ap
 def test_one_projects_slow_requests_do_not_hold_up_anothers(service, api, monkeypatch):
     release, entered, create = threading.Event(), threading.Semaphore(0), accept.create
 
-    def slow(site, caller, *rest):
+    def slow(app, caller, *rest):
         if caller.project_id == api.project_id:
             entered.release()
             release.wait(60)
-        return create(site, caller, *rest)
+        return create(app, caller, *rest)
 
     monkeypatch.setattr(accept, "create", slow)
     threads = [threading.Thread(target=api.begin, args=[hot({}), f"s{n}"]) for n in range(10)]

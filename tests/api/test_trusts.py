@@ -23,7 +23,7 @@ def fail(service, fault, method, **how):
 
 def trustors(service):
     """Once the service has nothing left to do."""
-    eventually(lambda: not service.site.orders.of() and not service.site.trust_intents.of())
+    eventually(lambda: not service.app.jobs.of() and not service.app.trust_intents.of())
     return [each["trustor_user_id"] for each in service.objects("trust")]
 
 
@@ -74,7 +74,7 @@ def test_the_service_deletes_the_trust_that_down_may_not(service, api):
 
 
 def test_the_trust_of_a_slow_request_is_left_alone(service, api, monkeypatch):
-    site, hold = service.site, service.site.store.hold
+    app, hold = service.app, service.app.store.hold
     waiting, go_on = threading.Event(), threading.Event()
 
     def slow_hold(project_id, region, name):
@@ -83,10 +83,10 @@ def test_the_trust_of_a_slow_request_is_left_alone(service, api, monkeypatch):
             go_on.wait()
         return hold(project_id, region, name)
 
-    monkeypatch.setattr(site.store, "hold", slow_hold)
+    monkeypatch.setattr(app.store, "hold", slow_hold)
     (request := threading.Thread(target=api.create, args=[simple()])).start()
     waiting.wait()
-    asyncio.run(delete_orphan_trusts(site))
+    asyncio.run(delete_orphan_trusts(app))
     go_on.set()
     request.join()
     assert trustors(service) == [api.user_id]

@@ -114,16 +114,16 @@ class Service:
     def resume(self):
         """What the service does in the background."""
         self._kill_at = None
-        self._run(delete_orphan_trusts(self._site))
+        self._run(delete_orphan_trusts(self._app))
         self._run(self._run_orders(None, Interruption()))
 
     def _start(self):
-        site = self._site = ServiceApp(self.world.store, sandbox=self.world.sandbox)
-        site.own_url, site.with_cloud = "http://stoker.example", self._with_cloud
-        site.dispatcher = SimpleNamespace(dispatch=lambda stack_id: None)
-        site.on_outcome.append(lambda outcome: self._outcomes.append(outcome))
+        app = self._app = ServiceApp(self.world.store, sandbox=self.world.sandbox)
+        app.own_url, app.with_cloud = "http://stoker.example", self._with_cloud
+        app.dispatcher = SimpleNamespace(dispatch=lambda stack_id: None)
+        app.on_outcome.append(lambda outcome: self._outcomes.append(outcome))
         with without_faults(self.world.sandbox):
-            self.world.run(site.sign_in())
+            self.world.run(app.sign_in())
 
     def _sign_in(self):
         sandbox = self.world.sandbox
@@ -146,11 +146,11 @@ class Service:
         request = Request(method=method, origin="", target=target, headers={}, body=content)
         # A route runs outside any event loop, where it would read the real time.
         with patch("stoker.model.clock.time", SimpleNamespace(time=self.world.now)):
-            route.handler(Call(request, self._site, caller), **parts)
+            route.handler(Call(request, self._app, caller), **parts)
 
     def _with_cloud(self, who, work):
         async def connected():
-            async with self._site.connected(who) as cloud:
+            async with self._app.connected(who) as cloud:
                 return await work(cloud)
 
         return self._run(connected())
@@ -174,9 +174,9 @@ class Service:
             timer.cancel()
 
     async def _dispatch(self):
-        while orders := self._site.orders.of():
+        while orders := self._app.jobs.of():
             try:
-                await run_stored(self._site, orders[0].stack_id)
+                await run_stored(self._app, orders[0].stack_id)
             except NotReady:
                 await asyncio.sleep(5)
 

@@ -178,7 +178,7 @@ class Fleet:
     def busiest(self):
         return max(self.workers, key=lambda each: len(self.leases(each)))
 
-    def orders(self):
+    def jobs(self):
         return self.sql("SELECT count(*) FROM documents WHERE kind = 'order'")[0][0]
 
     def audit(self):

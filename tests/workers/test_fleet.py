@@ -63,7 +63,7 @@ def test_stacks_outlive_their_workers_and_temporal(fleet):
     api.settles(late, "CREATE_COMPLETE")
     assert "cancelled" in api.settles(cancelled, "CREATE_FAILED")["stack_status_reason"]
     assert stacks.heard_its_own_signal(api, late)
-    eventually(lambda: not fleet.orders())
+    eventually(lambda: not fleet.jobs())
     assert made() == stacks.objects_of(finished=1, cancelled=1)
 
     # The only process that knows of these dies with Temporal. Its successor finds them.
@@ -73,7 +73,7 @@ def test_stacks_outlive_their_workers_and_temporal(fleet):
     fleet.services[0].end()
     fleet.start_temporal()
     fleet.add_service(api.url)
-    eventually(lambda: not fleet.orders())
+    eventually(lambda: not fleet.jobs())
     assert (fleet.states(), set(made().values())) == ({}, {0})
 
     fleet.temporal.end()

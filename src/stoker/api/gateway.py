@@ -103,7 +103,7 @@ class Gateway:
             route, parts = self._users.routes.match(request.method, visit.path)
             visit.route, role = route.name, route.role_for(request.method)
             call = self._users.admit(request, who, role, parts.pop("project", None))
-            lane, most = who.project_id, self._users.app.policy.max_body_bytes
+            lane, most = who.project_id, self._users.app.settings.max_body_bytes
         else:
             visit.who = {"project_id": who.project_id, "guest_key": who.id}
             route, parts = _guest_route(request.method, visit.path, who)

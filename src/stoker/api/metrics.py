@@ -34,7 +34,7 @@ class Metrics:
         unfinished = prometheus.Gauge(
             "stoker_operations_unfinished", "Accepted, and waiting or running.", registry=registry
         )
-        unfinished.set_function(app.orders.count)
+        unfinished.set_function(app.jobs.count)
 
     def count_visit(self, visit: Visit) -> None:
         method = visit.method if visit.method in _METHODS else "other"

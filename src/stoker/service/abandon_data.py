@@ -26,9 +26,9 @@ _SHAPE = {"resource_id": str, "resource_data": dict, "resources": dict, "parts":
 _ABANDON_SECONDS = 30
 
 
-def export(app: ServiceApp, place: StackRef) -> dict[str, Value]:
+def export(app: ServiceApp, ref: StackRef) -> dict[str, Value]:
     """Everything is in clear, since it is all that the next owner gets."""
-    stack, source = place.stack, app.store.detail(place.stack.id).source
+    stack, source = ref.stack, app.store.detail(ref.stack.id).source
     scopes: dict[str, list[Instance]] = defaultdict(list)
     for instance in app.store.instances(stack.id):
         if instance.phase is Phase.CURRENT:
@@ -86,12 +86,12 @@ def check_shape(resources: Value) -> None:
 async def wait_to_adopt(app: ServiceApp, stack: Stack) -> AsyncIterator[None]:
     """An abandon is answered before its stack has let go, so an adopt may have to wait for that."""
 
-    def is_abandoning(order: Job) -> bool:
-        in_project = order.project_id == stack.project_id
-        return in_project and order.action is Action.DELETE and order.abandon
+    def is_abandoning(job: Job) -> bool:
+        in_project = job.project_id == stack.project_id
+        return in_project and job.action is Action.DELETE and job.abandon
 
     give_up = now() + _ABANDON_SECONDS
-    while now() < give_up and any(map(is_abandoning, app.orders.of())):
+    while now() < give_up and any(map(is_abandoning, app.jobs.of())):
         await asyncio.sleep(0.2)
     async with adoption_lock(app.store, stack.project_id, stack.region):
         yield

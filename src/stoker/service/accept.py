@@ -52,7 +52,7 @@ def create(
     caller: Caller,
     name: str,
     source: Source,
-    terms: RunOptions,
+    options: RunOptions,
     adopted: dict[str, Value] | None = None,
 ) -> StackRef:
     if adopted is not None:
@@ -73,19 +73,22 @@ def create(
             await refuse_if_marked(session)
             frame = open_root(source, app.catalogue, root_identity(stack), lambda warning: None)
         stack.owner, stack.description = caller.user_name, frame.description
-        stack.action, stack.status, stack.tags = action, Status.IN_PROGRESS, terms.tags or []
+        stack.action, stack.status, stack.tags = action, Status.IN_PROGRESS, options.tags or []
         stack.reason = stack_refs.stack_reason(action, Status.IN_PROGRESS)
-        detail.source, detail.parameters, detail.extras = source, frame.parameters, terms.settings
+        detail.source, detail.parameters, detail.extras = source, frame.parameters, options.settings
         detail.extras["first_outputs"] = dict(frame.outputs)
         detail.resource_types = {name: each.type for name, each in frame.definitions.items()}
-        options = {"roll_back": terms.disable_rollback is False, "abandon": adopted is not None}
-        entry, brief = JournalEntry(stack, True, detail), JobPayload(source, adopted=adopted)
+        job_fields = {
+            "roll_back": options.disable_rollback is False,
+            "abandon": adopted is not None,
+        }
+        entry, payload = JournalEntry(stack, True, detail), JobPayload(source, adopted=adopted)
         async with trusts.obtain_credentials(app, cloud, caller, stack, None) as (
             credentials,
-            orders,
+            jobs,
         ):
-            order = new_order(app, stack, detail, action, credentials, **options)
-            _store_new(app, caller, entry, lambda: orders.add(order, brief))
+            job = new_job(app, stack, detail, action, credentials, **job_fields)
+            _store_new(app, caller, entry, lambda: jobs.add(job, payload))
         return stack
 
     stack = app.with_cloud(caller, accept)
@@ -94,17 +97,17 @@ def create(
 
 
 def update(
-    app: ServiceApp, caller: Caller, place: StackRef, source: Source, terms: RunOptions
+    app: ServiceApp, caller: Caller, ref: StackRef, source: Source, options: RunOptions
 ) -> None:
     """It supersedes a create, update, rollback or check that the service is running."""
-    stack = updatable(place)
+    stack = updatable(ref)
     if stack.status is Status.IN_PROGRESS and stack.action not in _SUPERSEDABLE:
         raise in_progress(stack.name, stack.action)
     _make_way(app, stack)
-    detail, earlier = app.store.detail(stack.id), _latest_brief(app, stack)
-    tags = earlier.tags if terms.tags is None else terms.tags
-    brief = JobPayload(source, tags, earlier.settings | terms.settings)
-    detail.extras |= brief.settings
+    detail, earlier = app.store.detail(stack.id), _latest_payload(app, stack)
+    tags = earlier.tags if options.tags is None else options.tags
+    payload = JobPayload(source, tags, earlier.settings | options.settings)
+    detail.extras |= payload.settings
 
     async def vet(cloud: Connection) -> None:
         try:
@@ -117,21 +120,28 @@ def update(
     app.with_cloud(acting_as(app, caller, stack), vet)
     roll_back = detail.extras.get("disable_rollback") is False
     _accept(
-        app, caller, stack, detail, Action.UPDATE, brief, roll_back=roll_back, repair=terms.repair
+        app,
+        caller,
+        stack,
+        detail,
+        Action.UPDATE,
+        payload,
+        roll_back=roll_back,
+        repair=options.repair,
     )
 
 
-def abandon(app: ServiceApp, caller: Caller, place: StackRef) -> dict[str, Value]:
+def abandon(app: ServiceApp, caller: Caller, ref: StackRef) -> dict[str, Value]:
     """Only when it is at rest, so that the export leaves nothing out."""
-    if _root(place, "Abandoning").status is Status.IN_PROGRESS:
-        raise in_progress(place.name, place.stack.action)
-    exported = abandon_data.export(app, place)
-    delete(app, caller, place, abandon=True)
+    if _root(ref, "Abandoning").status is Status.IN_PROGRESS:
+        raise in_progress(ref.name, ref.stack.action)
+    exported = abandon_data.export(app, ref)
+    delete(app, caller, ref, abandon=True)
     return exported
 
 
-def delete(app: ServiceApp, caller: Caller, place: StackRef, *, abandon: bool = False) -> None:
-    stack = _root(place, "Deleting")
+def delete(app: ServiceApp, caller: Caller, ref: StackRef, *, abandon: bool = False) -> None:
+    stack = _root(ref, "Deleting")
     detail = app.store.detail(stack.id)
     if detail.protected:
         message = f"Stack {stack.name} is protected. `stoker unprotect {stack.name}` lifts that."
@@ -142,35 +152,35 @@ def delete(app: ServiceApp, caller: Caller, place: StackRef, *, abandon: bool = 
     _accept(app, caller, stack, detail, Action.DELETE, abandon=abandon)
 
 
-def act(app: ServiceApp, caller: Caller, place: StackRef, action: Action) -> None:
+def act(app: ServiceApp, caller: Caller, ref: StackRef, action: Action) -> None:
     """Suspend, resume or check."""
-    stack = _idle(app, place, f"{action.capitalize()} of")
+    stack = _idle(app, ref, f"{action.capitalize()} of")
     if action is Action.CHECK and stack.action is Action.SUSPEND:
         raise unsupported("Checking a stack when it is suspended")
     if (stack.action, stack.status, action) != (Action.SUSPEND, Status.COMPLETE, Action.SUSPEND):
         _accept(app, caller, stack, app.store.detail(stack.id), action)
 
 
-def cancel(app: ServiceApp, place: StackRef, *, roll_back: bool) -> None:
-    stack = _root(place, "Cancelling")
+def cancel(app: ServiceApp, ref: StackRef, *, roll_back: bool) -> None:
+    stack = _root(ref, "Cancelling")
     allowed = (Action.UPDATE,) if roll_back else (Action.UPDATE, Action.CREATE)
     if stack.status is not Status.IN_PROGRESS or stack.action not in allowed:
         raise unsupported(f"Cancelling update when stack is {stack.state}")
-    if orders := app.orders.of(stack.id):
-        for order in still_due(orders):
-            app.orders.amend(order, cancelled=True, roll_back=roll_back and order.can_roll_back)
+    if jobs := app.jobs.of(stack.id):
+        for job in still_due(jobs):
+            app.jobs.amend(job, cancelled=True, roll_back=roll_back and job.can_roll_back)
     else:
         app.store.send(stack.id, Message("cancel", {"rollback": roll_back}))
 
 
-def snapshot(app: ServiceApp, caller: Caller, place: StackRef, name: str | None) -> Document:
-    stack = _idle(app, place, "Snapshotting")
-    detail, most = app.store.detail(stack.id), app.policy.max_snapshots
+def snapshot(app: ServiceApp, caller: Caller, ref: StackRef, name: str | None) -> Document:
+    stack = _idle(app, ref, "Snapshotting")
+    detail, most = app.store.detail(stack.id), app.settings.max_snapshots
     if detail.source is None or stack.action is Action.SUSPEND:
         raise unsupported(f"Snapshotting a stack when it is {stack.state}")
-    if len(snapshots.list_all(app, place)) >= most:
+    if len(snapshots.list_all(app, ref)) >= most:
         raise over_limit("snapshots per stack", most, "snapshots")
-    document = snapshots.begin(app, place, name, detail.source)
+    document = snapshots.begin(app, ref, name, detail.source)
     try:
         _accept(app, caller, stack, detail, Action.SNAPSHOT, snapshot_id=document.id)
     except (CloudError, Fault):
@@ -179,19 +189,19 @@ def snapshot(app: ServiceApp, caller: Caller, place: StackRef, name: str | None)
     return document
 
 
-def restore(app: ServiceApp, caller: Caller, place: StackRef, snapshot: Document) -> None:
-    stack = updatable(StackRef(_idle(app, place, "Restoring")))
-    brief = JobPayload(snapshots.restoring_source(snapshot))
-    _accept(app, caller, stack, app.store.detail(stack.id), Action.RESTORE, brief)
+def restore(app: ServiceApp, caller: Caller, ref: StackRef, snapshot: Document) -> None:
+    stack = updatable(StackRef(_idle(app, ref, "Restoring")))
+    payload = JobPayload(snapshots.restoring_source(snapshot))
+    _accept(app, caller, stack, app.store.detail(stack.id), Action.RESTORE, payload)
 
 
-def latest_source(app: ServiceApp, place: StackRef) -> Source | None:
+def latest_source(app: ServiceApp, ref: StackRef) -> Source | None:
     """What the stack was last given, even if that is still waiting to be run."""
-    return _latest_brief(app, place.stack).source or app.store.detail(place.stack.id).source
+    return _latest_payload(app, ref.stack).source or app.store.detail(ref.stack.id).source
 
 
-def updatable(place: StackRef) -> Stack:
-    stack = _root(place, "Updating")
+def updatable(ref: StackRef) -> Stack:
+    stack = _root(ref, "Updating")
     if stack.action in (Action.SUSPEND, Action.DELETE):
         state = "suspended" if stack.action is Action.SUSPEND else "deleting"
         raise unsupported(f"Updating a stack when it is {state}")
@@ -222,15 +232,15 @@ def acting_as(app: ServiceApp, caller: Caller, stack: Stack) -> Caller | Credent
     raise Fault("Forbidden", message)
 
 
-def new_order(
+def new_job(
     app: ServiceApp,
     stack: Stack,
     detail: StackDetail,
     action: Action,
     credentials: Credentials,
-    **options: Any,
+    **job_fields: Any,
 ) -> Job:
-    last = app.orders.last_operation(stack.id)
+    last = app.jobs.last_operation(stack.id)
     return Job(
         id=new_id(),
         stack_id=stack.id,
@@ -242,13 +252,13 @@ def new_order(
         credentials=credentials,
         request_id=request_id.get(),
         follows=last.id if last else None,
-        **options,
+        **job_fields,
     )
 
 
-def submit(app: ServiceApp, order: Job, brief: JobPayload | None = None) -> None:
-    app.orders.add(order, brief)
-    app.dispatcher.dispatch(order.stack_id)
+def submit(app: ServiceApp, job: Job, payload: JobPayload | None = None) -> None:
+    app.jobs.add(job, payload)
+    app.dispatcher.dispatch(job.stack_id)
 
 
 def _refuse_if_used(app: ServiceApp, caller: Caller, stack: Stack) -> None:
@@ -269,28 +279,28 @@ def _accept(
     stack: Stack,
     detail: StackDetail,
     action: Action,
-    brief: JobPayload | None = None,
-    **options: Any,
+    payload: JobPayload | None = None,
+    **job_fields: Any,
 ) -> None:
     if isinstance(who := acting_as(app, caller, stack), Credentials):
-        submit(app, new_order(app, stack, detail, action, who, **options), brief)
+        submit(app, new_job(app, stack, detail, action, who, **job_fields), payload)
         return
-    known = [trusts.stored_trust(detail), *(e.credentials.trust for e in app.orders.of(stack.id))]
+    known = [trusts.stored_trust(detail), *(e.credentials.trust for e in app.jobs.of(stack.id))]
     latest = next(filter(None, reversed(known)), None)
 
-    async def add_order(cloud: Connection) -> None:
+    async def add_job(cloud: Connection) -> None:
         async with trusts.obtain_credentials(app, cloud, caller, stack, latest) as (
             credentials,
-            orders,
+            jobs,
         ):
-            orders.add(new_order(app, stack, detail, action, credentials, **options), brief)
+            jobs.add(new_job(app, stack, detail, action, credentials, **job_fields), payload)
 
-    app.with_cloud(caller, add_order)
+    app.with_cloud(caller, add_job)
     app.dispatcher.dispatch(stack.id)
 
 
 def _store_new(
-    app: ServiceApp, caller: Caller, entry: JournalEntry, add_order: Callable[[], None]
+    app: ServiceApp, caller: Caller, entry: JournalEntry, add_job: Callable[[], None]
 ) -> None:
     stack = entry.stack
     give_up = time.monotonic() + _LETTING_GO_SECONDS
@@ -299,7 +309,7 @@ def _store_new(
             with app.store.lock(stack.project_id, stack.region, stack.name) as writer:
                 refuse_if_taken(app, caller, stack.name)
                 # An order with no stack is dropped, whereas a stack with no order would hang.
-                add_order()
+                add_job()
                 return writer.commit(entry)
         except StackBusy:
             # The runner of a stack that had this name may only be tidying up.
@@ -309,22 +319,22 @@ def _store_new(
             time.sleep(0.02)
 
 
-def _latest_brief(app: ServiceApp, stack: Stack) -> JobPayload:
+def _latest_payload(app: ServiceApp, stack: Stack) -> JobPayload:
     """Of an update that may not have reached the stack's own record yet. Otherwise it is empty."""
-    updates = [each for each in still_due(app.orders.of(stack.id)) if each.action is Action.UPDATE]
-    return app.orders.brief(updates[0]) if updates else JobPayload()
+    updates = [each for each in still_due(app.jobs.of(stack.id)) if each.action is Action.UPDATE]
+    return app.jobs.payload(updates[0]) if updates else JobPayload()
 
 
-def _root(place: StackRef, doing: str) -> Stack:
-    if place.stack.deleted_at:
-        raise missing("Stack", place.name)
-    if place.holder:
-        raise unsupported(f"{doing} a nested stack", f"Act on its root stack, {place.stack.name}.")
-    return place.stack
+def _root(ref: StackRef, doing: str) -> Stack:
+    if ref.stack.deleted_at:
+        raise missing("Stack", ref.name)
+    if ref.holder:
+        raise unsupported(f"{doing} a nested stack", f"Act on its root stack, {ref.stack.name}.")
+    return ref.stack
 
 
-def _idle(app: ServiceApp, place: StackRef, doing: str) -> Stack:
-    stack = _root(place, doing)
+def _idle(app: ServiceApp, ref: StackRef, doing: str) -> Stack:
+    stack = _root(ref, doing)
     if stack.status is Status.IN_PROGRESS:
         raise in_progress(stack.name, stack.action)
     if stack.action is Action.DELETE:
@@ -336,7 +346,7 @@ def _idle(app: ServiceApp, place: StackRef, doing: str) -> Stack:
 def _make_way(app: ServiceApp, stack: Stack) -> None:
     """The service supersedes its own work, but not that of someone at a command line."""
     give_up = time.monotonic() + _LETTING_GO_SECONDS
-    while not app.orders.of(stack.id):
+    while not app.jobs.of(stack.id):
         if app.store.runner(stack.project_id, stack.region, stack.name) is None:
             return _check_operation_limit(app, stack.project_id)
         if time.monotonic() > give_up:
@@ -346,13 +356,13 @@ def _make_way(app: ServiceApp, stack: Stack) -> None:
 
 
 def _check_stack_limit(app: ServiceApp, caller: Caller) -> None:
-    most = app.policy.max_stacks
+    most = app.settings.max_stacks
     if app.store.count_stacks(caller.project_id, app.region) >= most:
         raise over_limit("stacks per tenant", most, "stacks")
 
 
 def _check_operation_limit(app: ServiceApp, project_id: str) -> None:
-    busy = {each.stack_id for each in app.orders.in_project(project_id)}
-    if len(busy) >= (most := app.policy.max_operations):
+    busy = {each.stack_id for each in app.jobs.in_project(project_id)}
+    if len(busy) >= (most := app.settings.max_operations):
         message = f"This project has {most} operations running. Try again when one has ended."
         raise Fault("TooManyRequests", message)

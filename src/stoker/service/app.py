@@ -59,7 +59,7 @@ class ServiceApp:
 
     region: str
     user_id: str
-    orders: JobQueue
+    jobs: JobQueue
     dispatcher: Dispatcher
     """Set by whoever accepts requests. A worker has none."""
 
@@ -70,10 +70,10 @@ class ServiceApp:
         cloud: str | Mapping[str, Any] | None = None,
         region: str | None = None,
         sandbox: "Sandbox | None" = None,
-        policy: ServiceSettings | None = None,
+        settings: ServiceSettings | None = None,
         ready_timeout: float = 120,
     ) -> None:
-        self.policy = policy or ServiceSettings()
+        self.settings = settings or ServiceSettings()
         self.own_url: str | None = None
         """What guests are given if neither the policy nor the catalog says."""
         self.on_outcome: list[Callable[[Outcome], None]] = []
@@ -95,7 +95,7 @@ class ServiceApp:
         """Prove the service account, and learn its user and region."""
         async with self.transport() as transport, await self.as_service(transport) as cloud:
             self.region, self.user_id = cloud.region, cloud.user_id
-        self.orders = JobQueue(self.store, f"{SANDBOX if self._sandbox else 'cloud'}/{self.region}")
+        self.jobs = JobQueue(self.store, f"{SANDBOX if self._sandbox else 'cloud'}/{self.region}")
 
     def close(self) -> None:
         self.store.close()
@@ -114,9 +114,9 @@ class ServiceApp:
         in_sandbox = self._account.name == SANDBOX  # Built in, or from `stoker sandbox serve`.
         return stack.region == self.region and (stack.cloud == SANDBOX) == in_sandbox
 
-    def unstored_stack(self, order: Job) -> Stack:
+    def unstored_stack(self, job: Job) -> Stack:
         """Stands for the stack of a create that was cut off before the stack was stored."""
-        stack = Stack(order.stack_id, order.stack_name, order.project_id, self.region)
+        stack = Stack(job.stack_id, job.stack_name, job.project_id, self.region)
         stack.cloud = self._account.name
         return stack
 
@@ -173,8 +173,8 @@ class ServiceApp:
         return workspace
 
     def _guest_urls(self, cloud: Connection) -> GuestUrls:
-        if self.policy.guest_url:
-            return GuestUrls(self.policy.guest_url, self.policy.guest_url)
+        if self.settings.guest_url:
+            return GuestUrls(self.settings.guest_url, self.settings.guest_url)
         native, cfn = (
             _VERSION_ONWARDS.sub("", cloud.endpoint(service, "public") or "")
             for service in ("orchestration", "cloudformation")

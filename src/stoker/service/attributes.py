@@ -27,7 +27,7 @@ def read(
     """For each resource of one root stack. One that cannot be read is null, as in Heat."""
 
     async def read_all(cloud: Connection) -> list[dict[str, Value]]:
-        session = app.workspace(cloud).session(resources[0].place.stack, cloud)
+        session = app.workspace(cloud).session(resources[0].ref.stack, cloud)
         readings = (_read(session, each, extra, caller.is_member) for each in resources)
         return await asyncio.gather(*readings)
 

@@ -21,9 +21,9 @@ STOP_SECONDS = 35
 
 def dispatch_orphans(app: ServiceApp) -> None:
     """Dispatch every stack that has an order and no runner, as after a restart."""
-    for order in {each.stack_id: each for each in app.orders.of()}.values():
-        if app.store.runner(order.project_id, app.region, order.stack_name) is None:
-            app.dispatcher.remind(order.stack_id)
+    for job in {each.stack_id: each for each in app.jobs.of()}.values():
+        if app.store.runner(job.project_id, app.region, job.stack_name) is None:
+            app.dispatcher.remind(job.stack_id)
 
 
 class ThreadDispatcher:

@@ -24,27 +24,27 @@ class StackEvent:
 
 
 def of(
-    app: ServiceApp, place: StackRef, *, depth: int = 0, since: str | None = None
+    app: ServiceApp, ref: StackRef, *, depth: int = 0, since: str | None = None
 ) -> list[StackEvent]:
     """Oldest first. `since` is an event's ID, and spares reading those before that one."""
-    store, stack_id = app.store, place.stack.id
+    store, stack_id = app.store, ref.stack.id
     after = max(_sequence_in(since) - 1, 0) if since else 0
-    events = store.events(stack_id, after=after, scope=None if depth else place.path)
-    if place.holder and not depth:
-        events += store.events(stack_id, after=after, path=place.path)
+    events = store.events(stack_id, after=after, scope=None if depth else ref.path)
+    if ref.holder and not depth:
+        events += store.events(stack_id, after=after, path=ref.path)
         events.sort(key=lambda event: event.sequence)
     events = events and mask_events(events, store.detail(stack_id).parameters)
-    teller = _Teller(app, place, depth)
+    teller = _Teller(app, ref, depth)
     return [each for event in events for each in teller.tell(event)]
 
 
 class _Teller:
-    def __init__(self, app: ServiceApp, place: StackRef, depth: int) -> None:
+    def __init__(self, app: ServiceApp, ref: StackRef, depth: int) -> None:
         self._app = app
-        self._place = place
-        self._deepest = _level(place.path) + depth
-        root = root_identity(place.stack)
-        self._identities = {"": root, place.path: replace(root, name=place.name, id=place.id)}
+        self._ref = ref
+        self._deepest = _level(ref.path) + depth
+        root = root_identity(ref.stack)
+        self._identities = {"": root, ref.path: replace(root, name=ref.name, id=ref.id)}
         self._prefix = uuid.uuid5(uuid.NAMESPACE_URL, root.id).int >> _NUMBER_BITS << _NUMBER_BITS
 
     def tell(self, event: Event) -> Iterator[StackEvent]:
@@ -60,7 +60,7 @@ class _Teller:
             yield StackEvent(self._id(event, 1), told, stack, stack.name)
 
     def _reaches(self, scope: str) -> bool:
-        return is_under(scope, self._place.path) and _level(scope) <= self._deepest
+        return is_under(scope, self._ref.path) and _level(scope) <= self._deepest
 
     def _is_about_holder(self, event: Event) -> bool:
         scope, _, name = event.path.rpartition("/")
@@ -72,7 +72,7 @@ class _Teller:
         if path not in self._identities:
             scope, _, name = path.rpartition("/")
             found = nested_identity(self._identity(scope), name)
-            for each in self._app.store.instances(self._place.stack.id, path=path):
+            for each in self._app.store.instances(self._ref.stack.id, path=path):
                 if is_nested_stack(each):
                     found = replace(found, name=each.label, id=each.physical_id or "")
             self._identities[path] = found

@@ -45,9 +45,9 @@ def _innermost(address: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
 class Fetcher:
     """The fetches of one request, which share its limits on time, size and number."""
 
-    def __init__(self, policy: ServiceSettings) -> None:
-        self._allowed = policy.allowed_networks
-        self._bytes_left = policy.max_body_bytes
+    def __init__(self, settings: ServiceSettings) -> None:
+        self._allowed = settings.allowed_networks
+        self._bytes_left = settings.max_body_bytes
         self._files_left = _MOST_FILES
         self._deadline = time.monotonic() + _MOST_SECONDS
 

@@ -31,35 +31,35 @@ Work: TypeAlias = Callable[[FailureLog], Awaitable[None]]
 _MOST_WARNINGS = 20
 
 
-async def prepare(app: ServiceApp, session: Session, order: Job, *, continuing: bool) -> Work:
+async def prepare(app: ServiceApp, session: Session, job: Job, *, continuing: bool) -> Work:
     """Plan, writing nothing. `continuing` means that an earlier runner began this order."""
-    if order.policy_id:
-        return await _scaling(session, order.policy_id, continuing)
-    match order.action:
+    if job.policy_id:
+        return await _scaling(session, job.policy_id, continuing)
+    match job.action:
         case Action.SUSPEND | Action.RESUME | Action.CHECK:
-            return partial(run_action, session, order.action)
+            return partial(run_action, session, job.action)
         case Action.SNAPSHOT:
-            return partial(snapshots.take, session, order)
+            return partial(snapshots.take, session, job)
         case Action.ROLLBACK:
-            return await _rolling_back(app, session, order)
+            return await _rolling_back(app, session, job)
         case Action.DELETE:
             _refuse_if_protected(session)
-            return partial(_delete, app, session, order)
-    brief = app.orders.brief(order)
-    assert brief.source
-    session.stack.tags = session.stack.tags if brief.tags is None else brief.tags
-    session.detail.extras |= brief.settings
-    if brief.adopted is not None and not continuing:
-        await abandon_data.adopt(app, session, brief.source, brief.adopted)
-    if order.action is Action.RESTORE:
-        return await _restoring(session, brief.source, continuing)
-    return _converging(session, await plan(session, PlanRequest(brief.source, repair=order.repair)))
+            return partial(_delete, app, session, job)
+    payload = app.jobs.payload(job)
+    assert payload.source
+    session.stack.tags = session.stack.tags if payload.tags is None else payload.tags
+    session.detail.extras |= payload.settings
+    if payload.adopted is not None and not continuing:
+        await abandon_data.adopt(app, session, payload.source, payload.adopted)
+    if job.action is Action.RESTORE:
+        return await _restoring(session, payload.source, continuing)
+    return _converging(session, await plan(session, PlanRequest(payload.source, repair=job.repair)))
 
 
-async def _delete(app: ServiceApp, session: Session, order: Job, failure_log: FailureLog) -> None:
-    if not order.abandon:
+async def _delete(app: ServiceApp, session: Session, job: Job, failure_log: FailureLog) -> None:
+    if not job.abandon:
         await stack_users.wait_for_users(app, session)
-    await cascade.delete_stack_and_snapshots(session, order.retained, failure_log)
+    await cascade.delete_stack_and_snapshots(session, job.retained, failure_log)
 
 
 async def plan(session: Session, request: PlanRequest) -> PreparedPlan:
@@ -100,7 +100,7 @@ async def _restoring(session: Session, source: Source, continuing: bool) -> Work
     return run_restore
 
 
-async def _rolling_back(app: ServiceApp, session: Session, order: Job) -> Work:
+async def _rolling_back(app: ServiceApp, session: Session, job: Job) -> Work:
     """Snapshots stay, since nobody asked for the stack to be deleted."""
     if last_good := session.detail.last_good:
         drafted = await plan(session, PlanRequest(last_good, rolling_back=True))
@@ -108,20 +108,20 @@ async def _rolling_back(app: ServiceApp, session: Session, order: Job) -> Work:
         ids = {
             each.physical_id for each in changes if each.action == "delete" and not each.retained
         }
-        _refuse_to_delete_earlier_data(app, session, order, ids)
+        _refuse_to_delete_earlier_data(app, session, job, ids)
         return _converging(session, drafted)
     _refuse_if_protected(session)
-    if not order.abandon:
+    if not job.abandon:
         ids = {each.physical_id for each in session.inventory}
-        _refuse_to_delete_earlier_data(app, session, order, ids)
-    return partial(delete_stack, session, order.retained)
+        _refuse_to_delete_earlier_data(app, session, job, ids)
+    return partial(delete_stack, session, job.retained)
 
 
 def _refuse_to_delete_earlier_data(
-    app: ServiceApp, session: Session, order: Job, deleted_ids: set[str | None]
+    app: ServiceApp, session: Session, job: Job, deleted_ids: set[str | None]
 ) -> None:
     """Heat goes back by one request only, so it keeps what an earlier failed request made."""
-    inventory, started_at = session.inventory, app.orders.started_at(order)
+    inventory, started_at = session.inventory, app.jobs.started_at(job)
     paths = sorted(
         each.path
         for each in inventory

@@ -19,7 +19,7 @@ from stoker.store import codec
 if TYPE_CHECKING:
     from stoker.store import Store
 
-_ORDER, _BRIEF = "order", "order_brief"
+_JOB, _PAYLOAD = "order", "order_brief"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -99,61 +99,61 @@ class JobQueue:
         """For a runner, which may change them only while it holds the stack."""
         return JobQueue(self._store, self._app, writer)
 
-    def add(self, order: Job, brief: JobPayload | None = None) -> None:
-        parts = {_ORDER: order, _BRIEF: brief}
+    def add(self, job: Job, payload: JobPayload | None = None) -> None:
+        parts = {_JOB: job, _PAYLOAD: payload}
         bodies = {kind: {"json": codec.encode(each)} for kind, each in parts.items() if each}
-        self._shelf.add_together(order.id, bodies, order.stack_id)
+        self._shelf.add_together(job.id, bodies, job.stack_id)
 
-    def amend(self, order: Job, **changes: Any) -> None:
+    def amend(self, job: Job, **changes: Any) -> None:
         def edit(body: dict[str, Value]) -> dict[str, Value]:
             return {"json": codec.encode(replace(codec.decode(Job, body["json"]), **changes))}
 
-        self._shelf.change(_ORDER, order.id, edit)
+        self._shelf.change(_JOB, job.id, edit)
 
-    def remove(self, order: Job) -> None:
-        self._shelf.delete_together(order.id, [_ORDER, _BRIEF])
+    def remove(self, job: Job) -> None:
+        self._shelf.delete_together(job.id, [_JOB, _PAYLOAD])
 
     def of(self, stack_id: str | None = None) -> list[Job]:
         """One stack's, or everyone's. Oldest first."""
-        return _decoded(self._shelf.list(_ORDER, stack_id))
+        return _decoded(self._shelf.list(_JOB, stack_id))
 
     def in_project(self, project_id: str) -> list[Job]:
-        return _decoded(self._shelf.owned_by_stacks(_ORDER, project_id))
+        return _decoded(self._shelf.owned_by_stacks(_JOB, project_id))
 
     def count(self) -> int:
-        return self._shelf.count(_ORDER)
+        return self._shelf.count(_JOB)
 
-    def brief(self, order: Job) -> JobPayload:
-        document = self._shelf.get(_BRIEF, order.id)
+    def payload(self, job: Job) -> JobPayload:
+        document = self._shelf.get(_PAYLOAD, job.id)
         return codec.decode(JobPayload, document.body["json"]) if document else JobPayload()
 
     def last_operation(self, stack_id: str) -> Operation | None:
         return next(iter(self._store.operations(stack_id, limit=1)), None)
 
-    def started_at(self, order: Job) -> float:
+    def started_at(self, job: Job) -> float:
         """When the order's first operation began. A restart or a rollback adds operations."""
         starts = [
             each.started_at
-            for each in self._store.operations(order.stack_id)
-            if each.record.get("order", "").startswith(f"{order.id}/")
+            for each in self._store.operations(job.stack_id)
+            if each.record.get("order", "").startswith(f"{job.id}/")
         ]
-        return min(starts, default=order.accepted_at)
+        return min(starts, default=job.accepted_at)
 
-    def waiting(self, orders: Sequence[Job]) -> Job | None:
+    def waiting(self, jobs: Sequence[Job]) -> Job | None:
         """Of one stack's orders, the one that has the last word, if it has not begun."""
-        if not orders:
+        if not jobs:
             return None
-        order, last = still_due(orders)[-1], self.last_operation(orders[0].stack_id)
-        return None if order.began(last) or order.is_overtaken(last) else order
+        job, last = still_due(jobs)[-1], self.last_operation(jobs[0].stack_id)
+        return None if job.began(last) or job.is_overtaken(last) else job
 
 
 def _decoded(documents: Sequence[Document]) -> list[Job]:
     return [codec.decode(Job, each.body["json"]) for each in documents]
 
 
-def still_due(orders: Sequence[Job]) -> list[Job]:
+def still_due(jobs: Sequence[Job]) -> list[Job]:
     """Those of one stack's orders that nothing supersedes. The first is the one to run."""
-    if deletions := [each for each in orders if each.action is Action.DELETE]:
+    if deletions := [each for each in jobs if each.action is Action.DELETE]:
         return deletions[-1:]
-    start = max((index for index, each in enumerate(orders) if each.supersedes), default=0)
-    return list(orders[start:])
+    start = max((index for index, each in enumerate(jobs) if each.supersedes), default=0)
+    return list(jobs[start:])

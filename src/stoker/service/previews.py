@@ -64,9 +64,9 @@ def preview_create(app: ServiceApp, caller: Caller, name: str, source: Source) -
 
 
 def preview_update(
-    app: ServiceApp, caller: Caller, place: StackRef, source: Source, repair: bool
+    app: ServiceApp, caller: Caller, ref: StackRef, source: Source, repair: bool
 ) -> Preview:
-    stack = accept.updatable(place)
+    stack = accept.updatable(ref)
 
     async def preview(cloud: Connection) -> Preview:
         session = app.workspace(cloud).session(stack, cloud)

@@ -16,19 +16,19 @@ from stoker.template.parser import VERSION_KEYS
 _DIALECTS = (("hidden", "default"), ("NoEcho", "Default"))
 
 
-def template(app: ServiceApp, place: StackRef, data: dict[str, Value]) -> dict[str, Value]:
+def template(app: ServiceApp, ref: StackRef, data: dict[str, Value]) -> dict[str, Value]:
     masked = dict(_without_hidden_defaults(data))
-    if place.holder is None:
+    if ref.holder is None:
         return masked
     # A function may have put a secret into the text of a nested template.
-    stack_id = place.stack.id
+    stack_id = ref.stack.id
     secrets = stored_secrets(app.store.detail(stack_id), app.store.instances(stack_id))
     return dict(scrub_value(masked, secrets))
 
 
-def properties(app: ServiceApp, place: StackRef, displayed: Value) -> Value:
+def properties(app: ServiceApp, ref: StackRef, displayed: Value) -> Value:
     """Earlier versions stored the keys of a secret map with no mark."""
-    secrets = secret_texts([app.store.detail(place.stack.id).parameters])
+    secrets = secret_texts([app.store.detail(ref.stack.id).parameters])
     return scrub_value(_without_hidden_defaults(displayed), set(filter(is_distinctive, secrets)))
 
 

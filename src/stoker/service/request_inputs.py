@@ -43,7 +43,7 @@ def source_of(
     app: ServiceApp, caller: Caller, given: RequestInputs, earlier: Source | None = None
 ) -> Source:
     earlier = earlier if given.existing else None
-    fetcher = Fetcher(app.policy)
+    fetcher = Fetcher(app.settings)
     files = dict(earlier.files) if earlier else {}
     if given.files_container:
         files |= app.with_cloud(caller, lambda cloud: _download(app, cloud, given))
@@ -133,10 +133,10 @@ async def _download(app: ServiceApp, cloud: Connection, given: RequestInputs) ->
     try:
         listed = (await cloud.request("object-store", "GET", path, query=query)).json or []
         size = sum(each["bytes"] for each in listed)
-        if len(listed) > _MOST_OBJECTS or size > app.policy.max_body_bytes:
+        if len(listed) > _MOST_OBJECTS or size > app.settings.max_body_bytes:
             message = (
                 f"The container {given.files_container} holds more than {_MOST_OBJECTS:,} files "
-                f"or {app.policy.max_body_bytes:,} bytes."
+                f"or {app.settings.max_body_bytes:,} bytes."
             )
             raise Fault("DownloadLimitExceeded", message)
         # What is listed as empty is not read, since it may stand for segments of any size.

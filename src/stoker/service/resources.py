@@ -25,7 +25,7 @@ _LETTING_GO_SECONDS = 2
 
 @dataclass(frozen=True, slots=True)
 class Resource:
-    place: StackRef
+    ref: StackRef
     name: str
     type: str
     instance: Instance | None = None
@@ -35,36 +35,36 @@ class Resource:
     @property
     def nested(self) -> StackRef | None:
         holds_stack = self.instance is not None and is_nested_stack(self.instance)
-        return self.place.inside(self.instance) if self.instance and holds_stack else None
+        return self.ref.inside(self.instance) if self.instance and holds_stack else None
 
 
-def listing(app: ServiceApp, place: StackRef, depth: int = 0) -> list[Resource]:
+def listing(app: ServiceApp, ref: StackRef, depth: int = 0) -> list[Resource]:
     """`depth` is how many levels of nested stacks to go into."""
-    store, stack = app.store, place.stack
-    instances = store.instances(stack.id, scope=None if depth else place.path)
+    store, stack = app.store, ref.stack
+    instances = store.instances(stack.id, scope=None if depth else ref.path)
     tree = ResourceTree(instances, deleting=stack.action is Action.DELETE)
 
-    def walk(place: StackRef, holds: Mapping[str, str], depth: int) -> Iterator[Resource]:
-        for name, instance in tree.members(place.path, holds):
+    def walk(ref: StackRef, holds: Mapping[str, str], depth: int) -> Iterator[Resource]:
+        for name, instance in tree.members(ref.path, holds):
             if instance is None:
-                yield Resource(place, name, holds[name])
+                yield Resource(ref, name, holds[name])
                 continue
-            made = Resource(place, name, instance.type, instance, tree.required_by[instance.uid])
+            made = Resource(ref, name, instance.type, instance, tree.required_by[instance.uid])
             yield made
             if depth and made.nested:
                 yield from walk(made.nested, instance.resource_types, depth - 1)
 
-    holds = place.holder.resource_types if place.holder else store.detail(stack.id).resource_types
-    return list(walk(place, holds, depth))
+    holds = ref.holder.resource_types if ref.holder else store.detail(stack.id).resource_types
+    return list(walk(ref, holds, depth))
 
 
-def named(app: ServiceApp, place: StackRef, name: str, *, or_id: bool = False) -> Resource:
-    resources = listing(app, place)
+def named(app: ServiceApp, ref: StackRef, name: str, *, or_id: bool = False) -> Resource:
+    resources = listing(app, ref)
     found = [each for each in resources if each.name == name]
     if or_id and not found:
         found = [each for each in resources if each.instance and each.instance.physical_id == name]
     if not found:
-        message = f"The Resource ({name}) could not be found in Stack {place.name}."
+        message = f"The Resource ({name}) could not be found in Stack {ref.name}."
         raise Fault("ResourceNotFound", message)
     return found[0]
 
@@ -77,7 +77,7 @@ def metadata(app: ServiceApp, resource: Resource, *, in_clear: bool) -> dict[str
     if not in_clear:
         shown = display(instance.metadata)
         return shown if isinstance(shown, dict) else {MASK: MASK}
-    documents = app.store.documents(resource.place.project_id)
+    documents = app.store.documents(resource.ref.project_id)
     shared = receive.metadata(documents, instance.physical_id or "")
     return dict(reveal(instance.metadata if shared is None else shared))
 
@@ -88,15 +88,15 @@ def clear_hook(app: ServiceApp, resource: Resource, hook: Value) -> None:
     if resource.instance is None or resource.instance.paused_at != hook:
         raise Fault("InvalidBreakPointHook", f'The "{hook}" hook is not defined on {resource.name}')
     message = Message("clear-hook", {"path": resource.instance.path, "hook": hook})
-    app.store.send(resource.place.stack.id, message)
+    app.store.send(resource.ref.stack.id, message)
 
 
 def mark_unhealthy(app: ServiceApp, resource: Resource, unhealthy: bool, reason: str) -> None:
     """The next update replaces it, or everything in it if it holds a stack."""
-    path = resource.place.path_of(resource.name)
+    path = resource.ref.path_of(resource.name)
     with ExitStack() as held:
-        writer = _hold(app, resource.place.stack, held)
-        stack = app.store.stack(resource.place.stack.id) or resource.place.stack
+        writer = _hold(app, resource.ref.stack, held)
+        stack = app.store.stack(resource.ref.stack.id) or resource.ref.stack
         instances = [e for e in app.store.instances(stack.id) if e.phase is Phase.CURRENT]
         target = next((each for each in instances if each.path == path), None)
         if target is None:

@@ -31,56 +31,54 @@ async def run_stored(app: ServiceApp, stack_id: str, stop: asyncio.Event | None 
     blocks on SQL and on planning, so give it an event loop of its own.
     """
     stop = stop or asyncio.Event()
-    if not (orders := app.orders.of(stack_id)):
+    if not (jobs := app.jobs.of(stack_id)):
         return
-    with app.store.lock(orders[0].project_id, app.region, orders[0].stack_name) as writer:
-        while not stop.is_set() and (orders := app.orders.of(stack_id)):
-            order = still_due(orders)[0]
-            request_id.set(order.request_id)
+    with app.store.lock(jobs[0].project_id, app.region, jobs[0].stack_name) as writer:
+        while not stop.is_set() and (jobs := app.jobs.of(stack_id)):
+            job = still_due(jobs)[0]
+            request_id.set(job.request_id)
             writer.verify()
-            await _Turn(app, writer, order, stop).take(orders)
+            await _Turn(app, writer, job, stop).take(jobs)
 
 
 class _Turn:
     """One attempt at one order."""
 
-    def __init__(
-        self, app: ServiceApp, writer: StackWriter, order: Job, stop: asyncio.Event
-    ) -> None:
+    def __init__(self, app: ServiceApp, writer: StackWriter, job: Job, stop: asyncio.Event) -> None:
         self._app = app
         self._writer = writer
-        self._orders = app.orders.under(writer)
-        self._order = order
+        self._jobs = app.jobs.under(writer)
+        self._job = job
         self._stop = stop
-        self._last = app.orders.last_operation(order.stack_id)
+        self._last = app.jobs.last_operation(job.stack_id)
         self._cloud: Connection | None = None
-        self._left = order.accepted_at + order.timeout - now()
+        self._left = job.accepted_at + job.timeout - now()
 
-    async def take(self, orders: list[Job]) -> None:
-        app, order, last = self._app, self._order, self._last
-        stack = app.store.stack(order.stack_id)
-        due = {each.id for each in still_due(orders)}
-        spent = [each for each in orders if each.id not in due]
+    async def take(self, jobs: list[Job]) -> None:
+        app, job, last = self._app, self._job, self._last
+        stack = app.store.stack(job.stack_id)
+        due = {each.id for each in still_due(jobs)}
+        spent = [each for each in jobs if each.id not in due]
         async with AsyncExitStack() as held:
-            if stack is None or stack.deleted_at or order.is_overtaken(last):
-                spent.append(order)
-            elif last and order.began(last) and last.ended_at:
+            if stack is None or stack.deleted_at or job.is_overtaken(last):
+                spent.append(job)
+            elif last and job.began(last) and last.ended_at:
                 spent += self._conclude(last.status)
             elif outcome := await self._attempt(stack, held):
                 self._report(outcome)
                 spent += self._conclude(stack.status)
             self._note_dropped_trusts(spent)
             for each in spent:
-                self._orders.remove(each)
+                self._jobs.remove(each)
             await self._delete_dropped_trusts()
 
     async def _attempt(self, stack: Stack, held: AsyncExitStack) -> Outcome | None:
         """None if the work was handed over, or there proved to be none."""
-        app, order = self._app, self._order
+        app, job = self._app, self._job
         if self._left <= 0:
             return self._fail(stack, "Timed out before it could be carried out")
         try:
-            connected = app.connected(order.credentials, may_send=self._holds_stack)
+            connected = app.connected(job.credentials, may_send=self._holds_stack)
             self._cloud = await held.enter_async_context(connected)
         except NotReady:
             raise
@@ -89,35 +87,33 @@ class _Turn:
         workspace = app.workspace(self._cloud)
         session = workspace.session(stack, self._cloud)
         try:
-            if order.action is Action.ADOPT:
+            if job.action is Action.ADOPT:
                 await held.enter_async_context(abandon_data.wait_to_adopt(app, stack))
-            work = await job_handlers.prepare(
-                app, session, order, continuing=order.began(self._last)
-            )
+            work = await job_handlers.prepare(app, session, job, continuing=job.began(self._last))
             if self._stop.is_set() or not self._reread():
                 return None
-            if order.brings_template:
+            if job.brings_template:
                 self._replace_trust(stack, session.detail)
             outcome = await run(
                 workspace,
                 session,
                 self._writer,
-                order.action,
+                job.action,
                 lambda failure_log: self._watched(session, work, failure_log),
                 timeout=self._left,
-                record={"order": order.step, "request_id": order.request_id},
+                record={"order": job.step, "request_id": job.request_id},
             )
         except StateError:
             raise
         except NoAction as reason:
             log.info("not scaling: %s", reason.message)
-            self._orders.remove(order)
+            self._jobs.remove(job)
             return None
         except StokerError as error:
             return self._fail(stack, session.scrub(error.message))
         except Exception:
             log.exception("a bug stopped stack %s", stack.id)
-            return self._fail(stack, f"Stoker met a bug. Its log has it under {order.request_id}.")
+            return self._fail(stack, f"Stoker met a bug. Its log has it under {job.request_id}.")
         return None if session.controls.handed_over else outcome
 
     async def _watched(
@@ -140,13 +136,13 @@ class _Turn:
         finally:
             watcher.cancel()
             if (cancel := session.controls.cancel) is not None:  # From the command line.
-                roll_back = bool(cancel.body.get("rollback")) and self._order.can_roll_back
-                self._orders.amend(self._order, cancelled=True, roll_back=roll_back)
+                roll_back = bool(cancel.body.get("rollback")) and self._job.can_roll_back
+                self._jobs.amend(self._job, cancelled=True, roll_back=roll_back)
 
     def _steer(self, session: Session, due: bool) -> None:
         if self._stop.is_set() or not due or not self._holds_stack():
             session.controls.hand_over()
-        elif self._order.cancelled:
+        elif self._job.cancelled:
             session.controls.stop("cancelled")
 
     def _holds_stack(self) -> bool:
@@ -158,64 +154,64 @@ class _Turn:
 
     def _reread(self) -> bool:
         """Take note of a cancel, and say whether the order is still the one to run."""
-        due = still_due(self._app.orders.of(self._order.stack_id))
-        if not due or due[0].id != self._order.id:
+        due = still_due(self._app.jobs.of(self._job.stack_id))
+        if not due or due[0].id != self._job.id:
             return False
-        self._order = due[0]
+        self._job = due[0]
         return True
 
     def _conclude(self, status: Status) -> list[Job]:
         """Returns the order if nothing more is to come of it."""
-        if not (self._reread() and status is Status.FAILED and self._order.roll_back):
-            return [self._order]
-        self._orders.amend(
-            self._order, action=Action.ROLLBACK, accepted_at=now(), roll_back=False, cancelled=False
+        if not (self._reread() and status is Status.FAILED and self._job.roll_back):
+            return [self._job]
+        self._jobs.amend(
+            self._job, action=Action.ROLLBACK, accepted_at=now(), roll_back=False, cancelled=False
         )
         return []
 
     def _fail(self, stack: Stack, reason: str) -> Outcome:
         """Record an operation that could not begin, or could not go on."""
         self._writer.verify()  # If not, the cause may only be that this runner could not send.
-        store, order, moment = self._app.store, self._order, now()
+        store, job, moment = self._app.store, self._job, now()
         stored = store.stack(stack.id) or stack
         stack.tags, stack.description = stored.tags, stored.description
-        stack.action, stack.status, stack.reason = order.action, Status.FAILED, reason
-        stack.updated_at = None if order.action is Action.CREATE else moment
+        stack.action, stack.status, stack.reason = job.action, Status.FAILED, reason
+        stack.updated_at = None if job.action is Action.CREATE else moment
         stack.revision += 1
-        operation = Operation(new_id(), stack.id, order.action, moment, None, Status.FAILED, reason)
-        operation.ended_at, operation.record = moment, {"order": order.step}
+        operation = Operation(new_id(), stack.id, job.action, moment, None, Status.FAILED, reason)
+        operation.ended_at, operation.record = moment, {"order": job.step}
         stranded = [each for each in store.instances(stack.id) if each.status is Status.IN_PROGRESS]
         for each in stranded:
             each.status, each.reason = Status.FAILED, f"{each.action} was interrupted"
             each.unconfirmed_at = moment if each.physical_id and not each.is_scope else None
         detail = store.detail(stack.id)
-        if order.action in (Action.CREATE, Action.ADOPT):  # Its template is already the stack's.
+        if job.action in (Action.CREATE, Action.ADOPT):  # Its template is already the stack's.
             self._replace_trust(stack, detail)
-        event = Event(moment, "", order.action, Status.FAILED, reason, stack.id, about_stack=True)
+        event = Event(moment, "", job.action, Status.FAILED, reason, stack.id, about_stack=True)
         self._writer.commit(JournalEntry(stack, True, detail, operation, stranded, events=[event]))
         return Outcome(stack.name, stack.state, reason)
 
     def _report(self, outcome: Outcome) -> None:
-        order = self._order
-        if order.action is Action.SNAPSHOT:
-            snapshots.conclude(self._app.store.documents(order.project_id), order, outcome)
-        facts = {"stack_id": order.stack_id, "project_id": order.project_id}
+        job = self._job
+        if job.action is Action.SNAPSHOT:
+            snapshots.conclude(self._app.store.documents(job.project_id), job, outcome)
+        facts = {"stack_id": job.stack_id, "project_id": job.project_id}
         facts |= {"state": outcome.state, "reason": outcome.reason}
         log.info("operation ended", extra={"facts": {**facts, "seconds": outcome.seconds}})
         for listener in self._app.on_outcome:
             listener(outcome)
 
     def _replace_trust(self, stack: Stack, detail: StackDetail) -> None:
-        earlier, trust = trusts.stored_trust(detail), self._order.credentials.trust
+        earlier, trust = trusts.stored_trust(detail), self._job.credentials.trust
         if earlier and earlier != trust:
             self._app.trust_intents.add(stack, earlier.user_id, earlier.id)
         trusts.store_trust(detail, trust)
 
     def _note_dropped_trusts(self, spent: list[Job]) -> None:
         """Record the trusts that will have no holder once these orders are removed."""
-        app, order = self._app, self._order
-        stack = app.store.stack(order.stack_id) or app.unstored_stack(order)
-        kept = trusts.stored_trust(app.store.detail(order.stack_id))
+        app, job = self._app, self._job
+        stack = app.store.stack(job.stack_id) or app.unstored_stack(job)
+        kept = trusts.stored_trust(app.store.detail(job.stack_id))
         dropped = {trust.id: trust for each in spent if (trust := each.credentials.trust)}
         if kept and stack.deleted_at:
             dropped[kept.id] = kept
@@ -226,7 +222,7 @@ class _Turn:
 
     async def _delete_dropped_trusts(self) -> None:
         """Any that cannot be deleted now keep their intents, for `orphan_trusts`."""
-        app, stack_id, own = self._app, self._order.stack_id, self._order.credentials.trust
+        app, stack_id, own = self._app, self._job.stack_id, self._job.credentials.trust
         intents = app.trust_intents.of(stack_id)
         in_use = trusts.in_use(app, stack_id) if intents else set()
         # The trust that this connection rests on goes last.

@@ -16,17 +16,17 @@ log = logging.getLogger(__name__)
 def scale(app: ServiceApp, stack_id: str, policy_id: str, details: Value) -> None:
     """As in Heat, the sender is not told when there is nothing to do. The log is."""
     try:
-        _order(app, stack_id, policy_id, details)
+        _submit_job(app, stack_id, policy_id, details)
     except scaling.NoAction as reason:
         log.info("not scaling: %s", reason.message, extra={"facts": {"stack_id": stack_id}})
 
 
-def _order(app: ServiceApp, stack_id: str, policy_id: str, details: Value) -> None:
+def _submit_job(app: ServiceApp, stack_id: str, policy_id: str, details: Value) -> None:
     said = details if isinstance(details, dict) else {}
     if (state := str(said.get("current", said.get("state", "alarm"))).lower()) != "alarm":
         raise scaling.NoAction(f"the alarm's state is {state[:40]!r}")
-    orders, last = app.orders.of(stack_id), app.orders.last_operation(stack_id)
-    orders = [each for each in orders if not (last and each.began(last) and last.ended_at)]
+    jobs, last = app.jobs.of(stack_id), app.jobs.last_operation(stack_id)
+    jobs = [each for each in jobs if not (last and each.began(last) and last.ended_at)]
     stack, detail = app.store.stack(stack_id), app.store.detail(stack_id)
     if stack is None or stack.deleted_at or not app.serves(stack):
         raise missing("Stack", stack_id)
@@ -37,21 +37,21 @@ def _order(app: ServiceApp, stack_id: str, policy_id: str, details: Value) -> No
             "signed in with a password.",
         )
     # Only another group's resize is waited for. Anything else may change what the call meant.
-    running = stack.status is Status.IN_PROGRESS and not orders
-    if running or not all(each.policy_id for each in orders):
+    running = stack.status is Status.IN_PROGRESS and not jobs
+    if running or not all(each.policy_id for each in jobs):
         raise scaling.NoAction("the stack is being changed")
     if stack.action in (Action.SUSPEND, Action.DELETE) or detail.source != detail.last_good:
         raise scaling.NoAction(f"the stack is {stack.state}")
     policy = _instance(app, stack_id, policy_id)
     group_id = scaling.group_id(policy)
-    queued = (_instance(app, stack_id, each.policy_id or "") for each in orders)
+    queued = (_instance(app, stack_id, each.policy_id or "") for each in jobs)
     if group_id in map(scaling.group_id, queued):
         raise scaling.NoAction("the group is being resized")
     job_handlers.resized(policy, _instance(app, stack_id, group_id))
     credentials = Credentials(trust)
     accept.submit(
         app,
-        accept.new_order(app, stack, detail, Action.UPDATE, credentials, policy_id=policy_id),
+        accept.new_job(app, stack, detail, Action.UPDATE, credentials, policy_id=policy_id),
     )
 
 

@@ -25,32 +25,32 @@ from stoker.service.stack_refs import StackRef
 from stoker.store import codec
 
 
-def list_all(app: ServiceApp, place: StackRef) -> list[Document]:
-    return app.store.documents(place.project_id).list(SNAPSHOT, place.id)
+def list_all(app: ServiceApp, ref: StackRef) -> list[Document]:
+    return app.store.documents(ref.project_id).list(SNAPSHOT, ref.id)
 
 
-def get(app: ServiceApp, place: StackRef, id: str) -> Document:
-    document = app.store.documents(place.project_id).get(SNAPSHOT, id)
-    if document is None or document.owner != place.id:
+def get(app: ServiceApp, ref: StackRef, id: str) -> Document:
+    document = app.store.documents(ref.project_id).get(SNAPSHOT, id)
+    if document is None or document.owner != ref.id:
         raise missing("Snapshot", id)
     return document
 
 
-def begin(app: ServiceApp, place: StackRef, name: str | None, source: Source) -> Document:
+def begin(app: ServiceApp, ref: StackRef, name: str | None, source: Source) -> Document:
     body = {
         "name": name,
         "status": Status.IN_PROGRESS.value,
         "status_reason": "",
-        "data": abandon_data.export(app, place),
+        "data": abandon_data.export(app, ref),
         "source": codec.encode(source),
         "copied": {},
         "overrides": {},
     }
-    return app.store.documents(place.project_id).put(SNAPSHOT, str(uuid.uuid4()), body, place.id)
+    return app.store.documents(ref.project_id).put(SNAPSHOT, str(uuid.uuid4()), body, ref.id)
 
 
-async def take(session: Session, order: Job, failure_log: FailureLog) -> None:
-    id = order.snapshot_id or ""
+async def take(session: Session, job: Job, failure_log: FailureLog) -> None:
+    id = job.snapshot_id or ""
 
     def note(section: str, path: str, value: Value) -> None:
         session.documents.change(
@@ -73,9 +73,9 @@ async def take(session: Session, order: Job, failure_log: FailureLog) -> None:
         _settle(session.documents, id, Status.COMPLETE, "Stack SNAPSHOT completed successfully")
 
 
-def conclude(documents: DocumentStore, order: Job, outcome: Outcome) -> None:
+def conclude(documents: DocumentStore, job: Job, outcome: Outcome) -> None:
     if not outcome.ok:
-        _settle(documents, order.snapshot_id or "", Status.FAILED, outcome.reason)
+        _settle(documents, job.snapshot_id or "", Status.FAILED, outcome.reason)
 
 
 def status(app: ServiceApp, snapshot: Document) -> tuple[str, str]:
@@ -83,7 +83,7 @@ def status(app: ServiceApp, snapshot: Document) -> tuple[str, str]:
     body = snapshot.body
     if body["status"] != Status.IN_PROGRESS:
         return body["status"], body["status_reason"]
-    if any(each.snapshot_id == snapshot.id for each in app.orders.of(snapshot.owner)):
+    if any(each.snapshot_id == snapshot.id for each in app.jobs.of(snapshot.owner)):
         return body["status"], ""
     latest = app.store.documents(snapshot.project_id).get(SNAPSHOT, snapshot.id) or snapshot
     if latest.body["status"] != Status.IN_PROGRESS:
@@ -98,12 +98,12 @@ def restoring_source(snapshot: Document) -> Source:
     return replace(source, overrides=snapshot.body["overrides"])
 
 
-def delete(app: ServiceApp, who: Caller | Credentials, place: StackRef, snapshot: Document) -> None:
+def delete(app: ServiceApp, who: Caller | Credentials, ref: StackRef, snapshot: Document) -> None:
     if status(app, snapshot)[0] == Status.IN_PROGRESS:
         raise unsupported("Deleting in-progress snapshot")
 
     async def work(cloud: Connection) -> None:
-        await snapshots.delete(app.workspace(cloud).session(place.stack, cloud), snapshot)
+        await snapshots.delete(app.workspace(cloud).session(ref.stack, cloud), snapshot)
 
     app.with_cloud(who, work)
 

@@ -27,7 +27,7 @@ class Software:
 
     def create_config(self, fields: Mapping[str, Value]) -> View:
         held = self._shelf.count(configs.KIND, owner="")
-        _check_limit("configs", held, self._app.policy.max_software_configs)
+        _check_limit("configs", held, self._app.settings.max_software_configs)
         return configs.view(configs.create(self._shelf, fields))
 
     def delete_config(self, id: str) -> None:
@@ -44,7 +44,7 @@ class Software:
 
     def create_deployment(self, fields: Mapping[str, Value]) -> View:
         held = self._shelf.count(deployments.KIND)
-        _check_limit("deployments", held, self._app.policy.max_software_deployments)
+        _check_limit("deployments", held, self._app.settings.max_software_deployments)
         return self._published(deployments.view(deployments.create(self._shelf, fields)))
 
     def update_deployment(self, id: str, fields: Mapping[str, Value]) -> View:

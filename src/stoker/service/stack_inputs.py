@@ -30,10 +30,10 @@ class StackInputs:
     """Parameters whose lists are not shown with commas."""
 
 
-def particulars(app: ServiceApp, place: StackRef) -> StackInputs:
-    detail = app.store.detail(place.stack.id)
+def particulars(app: ServiceApp, ref: StackRef) -> StackInputs:
+    detail = app.store.detail(ref.stack.id)
     timeout, keep = detail.extras.get("timeout_mins"), detail.extras.get("disable_rollback", True)
-    if place.holder is None:
+    if ref.holder is None:
         # Until a stack is first complete, Heat lists its outputs with no values.
         promised = {} if detail.last_good else detail.extras.get("first_outputs", {})
         outputs = detail.outputs or {name: {"description": it} for name, it in promised.items()}
@@ -41,24 +41,24 @@ def particulars(app: ServiceApp, place: StackRef) -> StackInputs:
         values = detail.parameters
         has_lists = any(isinstance(each, list) for each in values.values())
         in_json = json_parameters(detail.source) if has_lists and detail.source else ()
-        return StackInputs(place.stack.description, values, outputs, timeout, keep, in_json)
-    frame = _frame(app, place, detail)
-    identity = {"OS::stack_id": place.id, "OS::stack_name": place.name}
-    parameters = frame.parameters if frame else {**identity, "OS::project_id": place.project_id}
+        return StackInputs(ref.stack.description, values, outputs, timeout, keep, in_json)
+    frame = _frame(app, ref, detail)
+    identity = {"OS::stack_id": ref.id, "OS::stack_name": ref.name}
+    parameters = frame.parameters if frame else {**identity, "OS::project_id": ref.project_id}
     description = frame.description if frame else ""
     in_json = frame.template.json_parameters if frame else ()
-    outputs = mark_outputs(place.holder.outputs or {}, detail.parameters)
+    outputs = mark_outputs(ref.holder.outputs or {}, detail.parameters)
     return StackInputs(description, parameters, outputs, timeout, True, in_json)
 
 
-def template(app: ServiceApp, place: StackRef) -> dict[str, Value]:
+def template(app: ServiceApp, ref: StackRef) -> dict[str, Value]:
     """A group has no template, so it is given one that lists its members."""
-    detail = app.store.detail(place.stack.id)
-    if place.holder is None:
+    detail = app.store.detail(ref.stack.id)
+    if ref.holder is None:
         return outline(detail.source).template if detail.source else {}
-    if frame := _frame(app, place, detail):
+    if frame := _frame(app, ref, detail):
         return dict(plain(frame.template.document.root))
-    members = app.store.instances(place.stack.id, scope=place.path)
+    members = app.store.instances(ref.stack.id, scope=ref.path)
     resources = {
         each.name: {"type": each.type, "properties": display(each.properties)}
         for each in members
@@ -67,14 +67,14 @@ def template(app: ServiceApp, place: StackRef) -> dict[str, Value]:
     return {"heat_template_version": "2016-10-14", "resources": resources}
 
 
-def environment(app: ServiceApp, place: StackRef, *, for_reader: bool) -> dict[str, Value]:
+def environment(app: ServiceApp, ref: StackRef, *, for_reader: bool) -> dict[str, Value]:
     """Hidden parameters are masked. For a reader, so are those that no template declares."""
-    detail = app.store.detail(place.stack.id)
+    detail = app.store.detail(ref.stack.id)
     if detail.source is None:
         return {}
     merged, library = outline(detail.source).environment, SourceFiles(detail.source)
-    if place.holder:
-        given = particulars(app, place).parameters
+    if ref.holder:
+        given = particulars(app, ref).parameters
         merged["parameters"] = {k: display(v) for k, v in given.items() if "::" not in k}
     hidden = set(library.hidden_names)
     if for_reader:
@@ -84,9 +84,9 @@ def environment(app: ServiceApp, place: StackRef, *, for_reader: bool) -> dict[s
     return merged
 
 
-def _frame(app: ServiceApp, place: StackRef, detail: StackDetail) -> Frame | None:
+def _frame(app: ServiceApp, ref: StackRef, detail: StackDetail) -> Frame | None:
     """A nested stack's template, bound again from what is stored. None for a group."""
-    stack, names = place.stack, place.path.split("/")
+    stack, names = ref.stack, ref.path.split("/")
     paths = ["/".join(names[: depth + 1]) for depth in range(len(names))]
     chain = [e for path in paths for e in app.store.instances(stack.id, path=path) if e.is_scope]
     if detail.source is None or len(chain) != len(paths):

@@ -81,15 +81,15 @@ def by_id(app: ServiceApp, caller: Caller, id: str) -> StackRef | None:
 
 def look_up(app: ServiceApp, caller: Caller, name: str) -> StackRef:
     """By ID, or else by name in the caller's project."""
-    if place := by_id(app, caller, name):
-        return place
+    if ref := by_id(app, caller, name):
+        return ref
     for stack in app.store.stacks(name=name, project_id=caller.project_id, region=app.region):
         return StackRef(current(app, stack.id) or stack)
     if _GENERATED.fullmatch(name):
         for stack in app.store.stacks(project_id=caller.project_id, region=app.region):
-            for place in _nested(app, stack) if name.startswith(f"{stack.name}-") else ():
-                if place.name == name:
-                    return place
+            for ref in _nested(app, stack) if name.startswith(f"{stack.name}-") else ():
+                if ref.name == name:
+                    return ref
     raise missing("Stack", name)
 
 
@@ -112,7 +112,7 @@ def at(app: ServiceApp, stack: Stack, path: str) -> StackRef:
 def current(app: ServiceApp, stack_id: str) -> Stack | None:
     """A root stack, which is in progress from the moment that an order for it is accepted."""
     # In this order, a runner that gets in between can only make the row newer.
-    waiting = app.orders.waiting(app.orders.of(stack_id))
+    waiting = app.jobs.waiting(app.jobs.of(stack_id))
     stack = app.store.stack(stack_id)
     return stack and _promised(stack, waiting)
 
@@ -127,32 +127,32 @@ def listing(
 ) -> list[StackRef]:
     """Oldest first. As in Heat, an admin's has every project's. `only` is a root stack's ID."""
     project_id = None if caller.is_admin else caller.project_id
-    orders: dict[str, list[Job]] = defaultdict(list)
-    due = app.orders.of(only) if only or not project_id else app.orders.in_project(project_id)
-    for order in due:
-        orders[order.stack_id].append(order)
-    waiting = {id: app.orders.waiting(each) for id, each in orders.items()}
+    jobs: dict[str, list[Job]] = defaultdict(list)
+    due = app.jobs.of(only) if only or not project_id else app.jobs.in_project(project_id)
+    for job in due:
+        jobs[job.stack_id].append(job)
+    waiting = {id: app.jobs.waiting(each) for id, each in jobs.items()}
     stacks = app.store.stacks(id=only, project_id=project_id, deleted=deleted)
-    places = []
+    refs = []
     for stack in filter(app.serves, stacks):
-        places.append(StackRef(_promised(stack, waiting.get(stack.id))))
-        places += _nested(app, stack) if nested else ()
-    return places
+        refs.append(StackRef(_promised(stack, waiting.get(stack.id))))
+        refs += _nested(app, stack) if nested else ()
+    return refs
 
 
 def _is_visible(app: ServiceApp, caller: Caller, stack: Stack) -> bool:
     return app.serves(stack) and (caller.is_admin or stack.project_id == caller.project_id)
 
 
-def _promised(stack: Stack, order: Job | None) -> Stack:
-    if order is None or stack.deleted_at:
+def _promised(stack: Stack, job: Job | None) -> Stack:
+    if job is None or stack.deleted_at:
         return stack
     return replace(
         stack,
-        action=order.action,
+        action=job.action,
         status=Status.IN_PROGRESS,
-        reason=stack_reason(order.action, Status.IN_PROGRESS),
-        updated_at=None if order.action is Action.CREATE else order.accepted_at,
+        reason=stack_reason(job.action, Status.IN_PROGRESS),
+        updated_at=None if job.action is Action.CREATE else job.accepted_at,
     )
 
 

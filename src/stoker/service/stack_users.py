@@ -36,7 +36,7 @@ async def wait_for_users(app: ServiceApp, session: Session) -> None:
 
 
 def _is_being_deleted(app: ServiceApp, stack_id: str) -> bool:
-    if any(order.action is Action.DELETE for order in app.orders.of(stack_id)):
+    if any(job.action is Action.DELETE for job in app.jobs.of(stack_id)):
         return True
     stack = app.store.stack(stack_id)
     return stack is None or stack.deleted_at is not None

@@ -36,7 +36,7 @@ class Tokens:
         if caller := await self._ask("GET", "/auth/tokens", headers, None, token):
             if len(self._cache) >= _MOST_CACHED:
                 del self._cache[next(iter(self._cache))]
-            until = min(now() + self._app.policy.token_cache_seconds, caller.expires_at)
+            until = min(now() + self._app.settings.token_cache_seconds, caller.expires_at)
             self._cache[token] = until, caller
         return caller
 

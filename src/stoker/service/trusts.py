@@ -45,7 +45,7 @@ async def obtain_credentials(
     The block must add its order through the `JobQueue` given, or a new trust is deleted again.
     """
     if earlier and await _still_stands(cloud, caller, earlier):
-        yield Credentials(earlier, caller.token), app.orders
+        yield Credentials(earlier, caller.token), app.jobs
         return
     with ExitStack() as held:
         made = None
@@ -53,12 +53,12 @@ async def obtain_credentials(
             writer = held.enter_context(_creation_lock(app, stack))
             made = await _create(app, cloud, caller, stack)
         if made is None:
-            yield Credentials(token=caller.token), app.orders
+            yield Credentials(token=caller.token), app.jobs
             return
         intent, trust_id = made
         trust = Trust(trust_id, caller.user_id, caller.role_ids)
         try:
-            yield Credentials(trust, caller.token), app.orders.under(writer)
+            yield Credentials(trust, caller.token), app.jobs.under(writer)
         finally:
             if trust_id in in_use(app, stack.id) or await delete(app, intent, trust_id, cloud):
                 app.trust_intents.remove(intent)
@@ -72,7 +72,7 @@ def is_being_created(app: ServiceApp, stack: Stack) -> bool:
 def in_use(app: ServiceApp, stack_id: str) -> set[str]:
     """The IDs of the trusts that the stack and its orders hold."""
     # Orders are read first, because a trust passes from an order to its stack.
-    held = [each.credentials.trust for each in app.orders.of(stack_id)]
+    held = [each.credentials.trust for each in app.jobs.of(stack_id)]
     if (stack := app.store.stack(stack_id)) and not stack.deleted_at:
         held.append(stored_trust(app.store.detail(stack_id)))
     return {each.id for each in held if each}

@@ -19,7 +19,7 @@ from stoker.model.errors import StokerError
 from stoker.service.app import ServiceApp
 from stoker.workers.client import connect, tls_of
 from stoker.workers.settings import Temporal, require_shared_state
-from stoker.workers.workflow import NEW_ORDER, WORKFLOW
+from stoker.workers.workflow import NEW_JOB, WORKFLOW
 
 log = logging.getLogger(__name__)
 
@@ -106,7 +106,7 @@ class TemporalDispatcher:
                 id=f"stack-{stack_id}",
                 task_queue=self._queue,
                 id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
-                start_signal=NEW_ORDER if is_new else None,
+                start_signal=NEW_JOB if is_new else None,
                 rpc_timeout=_PATIENCE,
             )
         except Exception:

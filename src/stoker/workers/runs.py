@@ -18,7 +18,7 @@ from stoker.model.errors import StackBusy, StokerError
 from stoker.service.app import ServiceApp
 from stoker.service.dispatch import STOP_SECONDS
 from stoker.service.runner import run_stored
-from stoker.workers.workflow import HEARTBEAT, RUN_ORDERS
+from stoker.workers.workflow import HEARTBEAT, RUN_JOBS
 
 log = logging.getLogger(__name__)
 
@@ -29,8 +29,8 @@ class Runs:
         self._runs: set[_Run] = set()
         self._stopping = False
 
-    @activity.defn(name=RUN_ORDERS)
-    async def run_orders(self, stack_id: str) -> None:
+    @activity.defn(name=RUN_JOBS)
+    async def run_jobs(self, stack_id: str) -> None:
         """Whatever keeps this worker from finishing, another may do better."""
         if self._stopping or not await self._attend(_Run(self._app, stack_id)):
             # The cause may quote the cloud or the database, so it stays in our own log.
@@ -88,7 +88,7 @@ class _Run:
 
     async def _run(self) -> bool:
         app, stack_id = self._app, self._stack_id
-        if app.store.stack(stack_id) is None and not app.orders.of(stack_id):
+        if app.store.stack(stack_id) is None and not app.jobs.of(stack_id):
             log.warning("stack %s is not in this state: is the task queue another's?", stack_id)
         pauses = backoff(first=0.05, longest=1)
         while self.stands_by and not self._stop.is_set():

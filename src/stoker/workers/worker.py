@@ -32,7 +32,7 @@ async def work(app: ServiceApp, temporal: Temporal, most: int, stop: asyncio.Eve
         client,
         task_queue=queue,
         workflows=[StackWorkflow],
-        activities=[runs.run_orders],
+        activities=[runs.run_jobs],
         # A cached workflow's tasks would wait for this worker, even when it is dead.
         max_cached_workflows=0,
         # A task's timeout runs from when it is taken, so a busy worker leaves them in the queue.

@@ -9,7 +9,7 @@ from datetime import timedelta
 from temporalio import workflow
 from temporalio.common import RetryPolicy
 
-WORKFLOW, NEW_ORDER, RUN_ORDERS = "stoker.stack", "new_order", "stoker.run_orders"
+WORKFLOW, NEW_JOB, RUN_JOBS = "stoker.stack", "new_order", "stoker.run_orders"
 
 HEARTBEAT = timedelta(seconds=2)
 # Silence and the longest pause together are less than a lease's term, so that a dead worker's
@@ -25,8 +25,8 @@ class StackWorkflow:
     def __init__(self) -> None:
         self._is_due = True
 
-    @workflow.signal(name=NEW_ORDER)
-    def new_order(self) -> None:
+    @workflow.signal(name=NEW_JOB)
+    def new_job(self) -> None:
         """It may have been stored just after the activity's last look."""
         self._is_due = True
 
@@ -37,7 +37,7 @@ class StackWorkflow:
                 workflow.continue_as_new(stack_id)
             self._is_due = False
             await workflow.execute_activity(
-                RUN_ORDERS,
+                RUN_JOBS,
                 stack_id,
                 start_to_close_timeout=_LONGEST_ACTIVITY,
                 heartbeat_timeout=SILENCE,

@@ -51,16 +51,16 @@ def query(call: Call) -> Reply:
 
 
 def _create(call: Call) -> Value:
-    name, terms, source = _required(call, "StackName"), _terms(call), _source(call)
+    name, options, source = _required(call, "StackName"), _options(call), _source(call)
     with template_errors.about(source, call.app.region):
-        return {"StackId": _arn(accept.create(call.app, call.caller, name, source, terms))}
+        return {"StackId": _arn(accept.create(call.app, call.caller, name, source, options))}
 
 
 def _update(call: Call) -> Value:
-    place, terms, source = _stack(call), _terms(call), _source(call)
+    ref, options, source = _stack(call), _options(call), _source(call)
     with template_errors.about(source, call.app.region):
-        accept.update(call.app, call.caller, place, source, terms)
-    return {"StackId": _arn(place)}
+        accept.update(call.app, call.caller, ref, source, options)
+    return {"StackId": _arn(ref)}
 
 
 def _delete(call: Call) -> Value:
@@ -83,15 +83,15 @@ def _list(call: Call) -> Value:
 
 
 def _describe(call: Call) -> Value:
-    def described(place: StackRef) -> Value:
-        particulars = stack_inputs.particulars(call.app, place)
+    def described(ref: StackRef) -> Value:
+        particulars = stack_inputs.particulars(call.app, ref)
         parameters = shapes.parameters(particulars.parameters, particulars.in_json).items()
         in_clear = call.caller.is_member
         outputs = (shapes.output(*each, in_clear=in_clear) for each in particulars.outputs.items())
         names = {"Description": "description", "OutputKey": "output_key"}
         names["OutputValue"] = "output_value"
         return {
-            **{key: value for key, value in _summary(place).items() if value is not None},
+            **{key: value for key, value in _summary(ref).items() if value is not None},
             "Capabilities": [],
             "NotificationARNs": [],
             "Description": particulars.description or shapes.NO_DESCRIPTION,
@@ -107,12 +107,12 @@ def _describe(call: Call) -> Value:
 
 def _events(call: Call) -> Value:
     chosen = [_stack(call)] if call.request.form.get("StackName") else _visible(call)
-    told = [(place, each) for place in chosen for each in events.of(call.app, place)]
+    told = [(ref, each) for ref in chosen for each in events.of(call.app, ref)]
     listed = [
         {
             "EventId": each.id,
-            "StackId": _arn(place),
-            "StackName": place.name,
+            "StackId": _arn(ref),
+            "StackName": ref.name,
             "Timestamp": shapes.timestamp(each.event.time),
             "LogicalResourceId": each.resource_name,
             "PhysicalResourceId": each.event.physical_id,
@@ -121,7 +121,7 @@ def _events(call: Call) -> Value:
             "ResourceStatusReason": each.event.reason,
             "ResourceProperties": json.dumps({}),
         }
-        for place, each in sorted(told, key=lambda pair: pair[1].event.sequence, reverse=True)
+        for ref, each in sorted(told, key=lambda pair: pair[1].event.sequence, reverse=True)
     ]
     return {"StackEvents": listed}
 
@@ -139,8 +139,8 @@ def _describe_resources(call: Call) -> Value:
     if physical_id and form.get("StackName"):
         message = "Use `StackName` or `PhysicalResourceId` but not both"
         raise Fault("InvalidParameterCombination", message)
-    place = stack_refs.holding(call.app, call.caller, physical_id) if physical_id else _stack(call)
-    chosen = [each for each in resources.listing(call.app, place) if name in (None, each.name)]
+    ref = stack_refs.holding(call.app, call.caller, physical_id) if physical_id else _stack(call)
+    chosen = [each for each in resources.listing(call.app, ref) if name in (None, each.name)]
     return {
         "StackResources": [_resource(call, each, "Timestamp") | _whose(each) for each in chosen]
     }
@@ -198,7 +198,7 @@ def _stack(call: Call) -> StackRef:
 
 
 def _visible(call: Call) -> list[StackRef]:
-    hidden = call.app.policy.hidden_tags
+    hidden = call.app.settings.hidden_tags
     listed = stack_refs.listing(call.app, call.caller)
     return [each for each in reversed(listed) if hidden.isdisjoint(each.stack.tags)]
 
@@ -217,7 +217,7 @@ def _source(call: Call) -> Source:
     return source_of(call.app, call.caller, given)
 
 
-def _terms(call: Call) -> accept.RunOptions:
+def _options(call: Call) -> accept.RunOptions:
     form = call.request.form
     keep, on_failure = form.get("DisableRollback"), form.get("OnFailure")
     if keep and on_failure:
@@ -232,18 +232,18 @@ def _terms(call: Call) -> accept.RunOptions:
     )
 
 
-def _arn(place: StackRef) -> str:
-    return f"arn:openstack:heat::{place.project_id}:stacks/{place.name}/{place.id}"
+def _arn(ref: StackRef) -> str:
+    return f"arn:openstack:heat::{ref.project_id}:stacks/{ref.name}/{ref.id}"
 
 
-def _summary(place: StackRef) -> dict[str, Value]:
+def _summary(ref: StackRef) -> dict[str, Value]:
     return {
-        "StackId": _arn(place),
-        "StackName": place.name,
-        "StackStatus": place.subject.state,
-        "StackStatusReason": place.reason,
-        "CreationTime": shapes.timestamp(place.subject.created_at),
-        "LastUpdatedTime": shapes.timestamp(place.subject.updated_at),
+        "StackId": _arn(ref),
+        "StackName": ref.name,
+        "StackStatus": ref.subject.state,
+        "StackStatusReason": ref.reason,
+        "CreationTime": shapes.timestamp(ref.subject.created_at),
+        "LastUpdatedTime": shapes.timestamp(ref.subject.updated_at),
     }
 
 
@@ -260,4 +260,4 @@ def _resource(call: Call, resource: Resource, time_key: str) -> dict[str, Value]
 
 
 def _whose(resource: Resource) -> dict[str, Value]:
-    return {"Description": "", "StackId": _arn(resource.place), "StackName": resource.place.name}
+    return {"Description": "", "StackId": _arn(resource.ref), "StackName": resource.ref.name}

@@ -18,21 +18,21 @@ _CANCELS = {"cancel_update": True, "cancel_without_rollback": False}
 
 @routes.on("POST", PROJECT + "/stacks")
 def create(call: Call) -> Reply:
-    name, terms, adopting = inputs.stack_name(call), inputs.terms(call), inputs.adopt_data(call)
+    name, options, adopting = inputs.stack_name(call), inputs.options(call), inputs.adopt_data(call)
     source = inputs.source(call, adopting=adopting)
     adopted = None if adopting is None else adopting.get("resources") or {}
     with template_errors.about(source, call.app.region):
-        place = accept.create(call.app, call.caller, name, source, terms, adopted)
-    own = link("self", call, place.name, place.id)
-    return Reply.json({"stack": {"id": place.id, "links": [own]}}, 201, Location=own["href"])
+        ref = accept.create(call.app, call.caller, name, source, options, adopted)
+    own = link("self", call, ref.name, ref.id)
+    return Reply.json({"stack": {"id": ref.id, "links": [own]}}, 201, Location=own["href"])
 
 
 @routes.on("PUT PATCH", STACK)
 def update(call: Call, stack_name: str, stack_id: str) -> Reply:
-    place, terms = addressed(call, stack_name, stack_id), inputs.terms(call)
-    source = inputs.source(call, place)
+    ref, options = addressed(call, stack_name, stack_id), inputs.options(call)
+    source = inputs.source(call, ref)
     with template_errors.about(source, call.app.region):
-        accept.update(call.app, call.caller, place, source, terms)
+        accept.update(call.app, call.caller, ref, source, options)
     return ACCEPTED
 
 
@@ -44,10 +44,10 @@ def delete(call: Call, stack_name: str, stack_id: str) -> Reply:
 
 @routes.on("GET", STACK + "/export", "member")
 def export(call: Call, stack_name: str, stack_id: str) -> Value:
-    place = addressed(call, stack_name, stack_id)
-    if place.holder:
-        raise unsupported("Exporting a nested stack", f"Export its root stack, {place.stack.name}.")
-    return abandon_data.export(call.app, place)
+    ref = addressed(call, stack_name, stack_id)
+    if ref.holder:
+        raise unsupported("Exporting a nested stack", f"Export its root stack, {ref.stack.name}.")
+    return abandon_data.export(call.app, ref)
 
 
 @routes.on("DELETE", STACK + "/abandon")
@@ -62,8 +62,8 @@ def act(call: Call, stack_name: str, stack_id: str) -> None:
         raise bad_request("Multiple actions specified" if names else "No action specified")
     if names[0] not in _ACTIONS | _CANCELS:
         raise bad_request(f"Invalid action {names[0][:80]} specified")
-    place = addressed(call, stack_name, stack_id)
+    ref = addressed(call, stack_name, stack_id)
     if names[0] in _CANCELS:
-        accept.cancel(call.app, place, roll_back=_CANCELS[names[0]])
+        accept.cancel(call.app, ref, roll_back=_CANCELS[names[0]])
     else:
-        accept.act(call.app, call.caller, place, _ACTIONS[names[0]])
+        accept.act(call.app, call.caller, ref, _ACTIONS[names[0]])

@@ -23,7 +23,7 @@ _SORT_KEYS: dict[str, Callable[[StackEvent], Value]] = {
 @routes.on("GET", STACK + "/events")
 @routes.on("GET", RESOURCE + "/events")
 def index(call: Call, stack_name: str, stack_id: str, resource_name: str | None = None) -> Value:
-    query, place = call.request.query, addressed(call, stack_name, stack_id, deleted=True)
+    query, ref = call.request.query, addressed(call, stack_name, stack_id, deleted=True)
     depth = query.count("nested_depth") or 0
     names = [resource_name] if resource_name else query.all("resource_name")
     states, actions = query.all("resource_status"), query.all("resource_action")
@@ -38,27 +38,25 @@ def index(call: Call, stack_name: str, stack_id: str, resource_name: str | None 
         )
 
     following = is_ascending(query) and "resource_type" not in query.all("sort_keys")
-    found = events.of(
-        call.app, place, depth=depth, since=query.get("marker") if following else None
-    )
+    found = events.of(call.app, ref, depth=depth, since=query.get("marker") if following else None)
     shown = page(query, found, lambda each: each.id, _SORT_KEYS, wanted)
     if resource_name and not shown:
         raise Fault("HTTPNotFound", f"No events found for resource {resource_name}")
-    root = [link("root_stack", call, place.name, place.id)] if depth else []
+    root = [link("root_stack", call, ref.name, ref.id)] if depth else []
     return {"events": [_summary(call, each, root) for each in shown]}
 
 
 @routes.on("GET", RESOURCE + "/events/{event_id}")
 def show(call: Call, stack_name: str, stack_id: str, resource_name: str, event_id: str) -> Value:
-    place = addressed(call, stack_name, stack_id, deleted=True)
-    for each in events.of(call.app, place, since=event_id):
+    ref = addressed(call, stack_name, stack_id, deleted=True)
+    for each in events.of(call.app, ref, since=event_id):
         if (each.id, each.resource_name) == (event_id, resource_name):
             # Events keep no properties, so these are the resource's present ones.
-            held = (it.instance for it in resources.listing(call.app, place) if it.instance)
+            held = (it.instance for it in resources.listing(call.app, ref) if it.instance)
             properties = next((it.properties for it in held if it.path == each.event.path), {})
             shown = display(properties)
             if not call.caller.is_member:
-                shown = reader_views.properties(call.app, place, shown)
+                shown = reader_views.properties(call.app, ref, shown)
             more = {"resource_type": each.event.type, "resource_properties": shown}
             return {"event": _summary(call, each, []) | more}
     raise Fault("HTTPNotFound", f"No event {event_id} found")

@@ -10,10 +10,10 @@ from stoker.service.stack_refs import StackRef
 
 
 def addressed(call: Call, stack_name: str, stack_id: str, *, deleted: bool = False) -> StackRef:
-    place = stack_refs.by_id(call.app, call.caller, stack_id)
-    if place is None or place.name != stack_name or (place.stack.deleted_at and not deleted):
+    ref = stack_refs.by_id(call.app, call.caller, stack_id)
+    if ref is None or ref.name != stack_name or (ref.stack.deleted_at and not deleted):
         raise missing("Stack", stack_name)
-    return place
+    return ref
 
 
 def named(call: Call, name: str) -> StackRef:

@@ -22,7 +22,7 @@ def stack_name(call: Call) -> str:
     return str(name)
 
 
-def source(call: Call, place: StackRef | None = None, adopting: Document | None = None) -> Source:
+def source(call: Call, ref: StackRef | None = None, adopting: Document | None = None) -> Source:
     """With PATCH, the stack at `place` fills in what is not given."""
     body = call.request.document
     given = RequestInputs(
@@ -43,11 +43,11 @@ def source(call: Call, place: StackRef | None = None, adopting: Document | None 
             files={**(adopting.typed("files", dict) or {}), **given.files},
             base_environment=adopting.typed("environment", dict),
         )
-    earlier = accept.latest_source(call.app, place) if place and given.existing else None
+    earlier = accept.latest_source(call.app, ref) if ref and given.existing else None
     return source_of(call.app, call.caller, given, earlier)
 
 
-def terms(call: Call) -> accept.RunOptions:
+def options(call: Call) -> accept.RunOptions:
     body = call.request.document
     keep, converge = body.get("disable_rollback"), body.get("converge")
     if converge is not None and call.request.method == "POST":

@@ -18,7 +18,7 @@ routes = Routes()
 
 @routes.on("POST", PROJECT + "/stacks/preview")
 def preview_create(call: Call) -> Value:
-    name, terms, source = inputs.stack_name(call), inputs.terms(call), inputs.source(call)
+    name, options, source = inputs.stack_name(call), inputs.options(call), inputs.source(call)
     with template_errors.about(source, call.app.region):
         preview = previews.preview_create(call.app, call.caller, name, source)
 
@@ -45,9 +45,9 @@ def preview_create(call: Call) -> Value:
         "outputs": [shapes.output(k, {"description": v}) for k, v in preview.outputs.items()],
         "notification_topics": [],
         "capabilities": [],
-        "disable_rollback": terms.disable_rollback is not False,
-        "timeout_mins": terms.timeout_mins,
-        "tags": terms.tags,
+        "disable_rollback": options.disable_rollback is not False,
+        "timeout_mins": options.timeout_mins,
+        "tags": options.tags,
         "resources": listed(preview.resources),
     }
     return {"stack": stack}
@@ -55,10 +55,10 @@ def preview_create(call: Call) -> Value:
 
 @routes.on("PUT PATCH", STACK + "/preview")
 def preview_update(call: Call, stack_name: str, stack_id: str) -> Value:
-    place, terms = addressed(call, stack_name, stack_id), inputs.terms(call)
-    nested, source = call.request.query.flag("show_nested"), inputs.source(call, place)
+    ref, options = addressed(call, stack_name, stack_id), inputs.options(call)
+    nested, source = call.request.query.flag("show_nested"), inputs.source(call, ref)
     with template_errors.about(source, call.app.region):
-        preview = previews.preview_update(call.app, call.caller, place, source, terms.repair)
+        preview = previews.preview_update(call.app, call.caller, ref, source, options.repair)
     changes: dict[str, list[Value]] = {
         outcome: [] for outcome in ("unchanged", "updated", "replaced", "added", "deleted")
     }

@@ -28,7 +28,7 @@ def index(call: Call, stack_name: str, stack_id: str) -> Value:
     query = call.request.query
     if unknown := query.last.keys() - _FILTERS - _OPTIONS:
         raise bad_request(f"Invalid filter parameters {sorted(unknown)}")
-    place = addressed(call, stack_name, stack_id, deleted=True)
+    ref = addressed(call, stack_name, stack_id, deleted=True)
     types, states, actions = query.all("type"), query.all("status"), query.all("action")
     names, ids = query.all("name"), query.all("physical_resource_id", "id")
 
@@ -42,7 +42,7 @@ def index(call: Call, stack_name: str, stack_id: str) -> Value:
             and matches(ids, facts["physical_resource_id"])
         )
 
-    everything = resources.listing(call.app, place, query.count("nested_depth") or 0)
+    everything = resources.listing(call.app, ref, query.count("nested_depth") or 0)
     chosen = list(filter(wanted, everything))
     if query.flag("with_detail"):
         return {"resources": _in_detail(call, chosen)}
@@ -71,7 +71,7 @@ def signal(call: Call, stack_name: str, stack_id: str, resource_name: str) -> No
 
 
 def deliver(call: Call, resource: Resource) -> None:
-    given, stack = details(call.request), resource.place.stack
+    given, stack = details(call.request), resource.ref.stack
     if isinstance(given, dict) and "unset_hook" in given:
         resources.clear_hook(call.app, resource, given["unset_hook"])
     elif resource.instance is None:
@@ -89,8 +89,8 @@ def mark_unhealthy(call: Call, stack_name: str, stack_id: str, resource_name: st
     if _MARK not in body:
         raise bad_request(f"Missing mandatory ({_MARK}) key from mark unhealthy request")
     reason = body.typed(_REASON, str) or "state changed by resource_mark_unhealthy api"
-    place = addressed(call, stack_name, stack_id)
-    resource = resources.named(call.app, place, resource_name, or_id=True)
+    ref = addressed(call, stack_name, stack_id)
+    resource = resources.named(call.app, ref, resource_name, or_id=True)
     resources.mark_unhealthy(call.app, resource, boolean(_MARK, body[_MARK]), reason[:2000])
 
 
@@ -100,10 +100,10 @@ def resource_facts(call: Call, resource: Resource) -> dict[str, Value]:
 
 
 def _summary(call: Call, resource: Resource) -> dict[str, Value]:
-    place, nested = resource.place, resource.nested
+    ref, nested = resource.ref, resource.nested
     links = [
-        link("self", call, place.name, place.id, "resources", resource.name),
-        link("stack", call, place.name, place.id),
+        link("self", call, ref.name, ref.id, "resources", resource.name),
+        link("stack", call, ref.name, ref.id),
         *([link("nested", call, nested.name, nested.id)] if nested else []),
     ]
     return {
@@ -111,7 +111,7 @@ def _summary(call: Call, resource: Resource) -> dict[str, Value]:
         "logical_resource_id": resource.name,
         "required_by": resource.required_by,
         "links": links,
-        **({"parent_resource": place.holder.name} if place.holder else {}),
+        **({"parent_resource": ref.holder.name} if ref.holder else {}),
     }
 
 

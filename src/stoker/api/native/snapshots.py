@@ -15,8 +15,8 @@ _SNAPSHOT = STACK + "/snapshots/{id}"
 
 @routes.on("POST", STACK + "/snapshots")
 def create(call: Call, stack_name: str, stack_id: str) -> Value:
-    place, name = addressed(call, stack_name, stack_id), call.request.document.typed("name", str)
-    return _shown(call, accept.snapshot(call.app, call.caller, place, name))
+    ref, name = addressed(call, stack_name, stack_id), call.request.document.typed("name", str)
+    return _shown(call, accept.snapshot(call.app, call.caller, ref, name))
 
 
 @routes.on("GET", STACK + "/snapshots")
@@ -27,22 +27,22 @@ def index(call: Call, stack_name: str, stack_id: str) -> Value:
 
 @routes.on("GET", _SNAPSHOT)
 def show(call: Call, stack_name: str, stack_id: str, id: str) -> Value:
-    place = addressed(call, stack_name, stack_id)
-    return {"snapshot": _shown(call, snapshots.get(call.app, place, id))}
+    ref = addressed(call, stack_name, stack_id)
+    return {"snapshot": _shown(call, snapshots.get(call.app, ref, id))}
 
 
 @routes.on("DELETE", _SNAPSHOT)
 def delete(call: Call, stack_name: str, stack_id: str, id: str) -> Reply:
-    app, place = call.app, addressed(call, stack_name, stack_id)
-    snapshot = snapshots.get(app, place, id)
-    snapshots.delete(app, accept.acting_as(app, call.caller, place.stack), place, snapshot)
+    app, ref = call.app, addressed(call, stack_name, stack_id)
+    snapshot = snapshots.get(app, ref, id)
+    snapshots.delete(app, accept.acting_as(app, call.caller, ref.stack), ref, snapshot)
     return NO_CONTENT
 
 
 @routes.on("POST", _SNAPSHOT + "/restore")
 def restore(call: Call, stack_name: str, stack_id: str, id: str) -> Reply:
-    place = addressed(call, stack_name, stack_id)
-    accept.restore(call.app, call.caller, place, snapshots.get(call.app, place, id))
+    ref = addressed(call, stack_name, stack_id)
+    accept.restore(call.app, call.caller, ref, snapshots.get(call.app, ref, id))
     return ACCEPTED
 
 

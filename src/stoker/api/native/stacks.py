@@ -15,19 +15,19 @@ from stoker.service.stack_refs import StackRef
 routes = Routes()
 
 _SORT_KEYS: dict[str, Callable[[StackRef], Value]] = {
-    "stack_name": lambda place: place.name,
-    "stack_status": lambda place: place.subject.status,
-    "creation_time": lambda place: place.subject.created_at,
-    "updated_time": lambda place: place.subject.updated_at or 0,
+    "stack_name": lambda ref: ref.name,
+    "stack_status": lambda ref: ref.subject.status,
+    "creation_time": lambda ref: ref.subject.created_at,
+    "updated_time": lambda ref: ref.subject.updated_at or 0,
 }
 _FILTERS: dict[tuple[str, ...], Callable[[StackRef], Value]] = {
-    ("id",): lambda place: place.id,
-    ("name", "stack_name"): lambda place: place.name,
-    ("action", "stack_action"): lambda place: place.subject.action,
-    ("stack_status_reason",): lambda place: place.reason,
-    ("tenant",): lambda place: place.project_id,
-    ("username", "stack_owner"): lambda place: place.stack.owner,
-    ("owner_id", "parent"): lambda place: place.parent_id,
+    ("id",): lambda ref: ref.id,
+    ("name", "stack_name"): lambda ref: ref.name,
+    ("action", "stack_action"): lambda ref: ref.subject.action,
+    ("stack_status_reason",): lambda ref: ref.reason,
+    ("tenant",): lambda ref: ref.project_id,
+    ("username", "stack_owner"): lambda ref: ref.stack.owner,
+    ("owner_id", "parent"): lambda ref: ref.parent_id,
 }
 _TAG_TESTS: dict[str, Callable[[set[str], set[str]], bool]] = {
     "tags": lambda given, tags: given <= tags,
@@ -49,7 +49,7 @@ def index(call: Call) -> Value:
         call.app, call.caller, deleted=deleted, nested=nested, only=only
     )
     wanted = _wanted(call)
-    shown = page(query, everything, lambda place: place.id, _SORT_KEYS, wanted)
+    shown = page(query, everything, lambda ref: ref.id, _SORT_KEYS, wanted)
     counted = {"count": sum(map(wanted, everything))} if query.flag("with_count") else {}
     links = next_links(call.request, [each.id for each in shown])
     return {"stacks": [_summary(call, each) for each in shown], **links, **counted}
@@ -66,8 +66,8 @@ def index_in_detail(call: Call) -> Value:
 @routes.on("GET POST", PROJECT + "/stacks/{name}/{part:resources|events|template|actions}")
 @routes.on("GET", PROJECT + "/stacks/{name}/{part:environment|files}")
 def look_up(call: Call, name: str, part: str | None = None) -> Reply:
-    place = named(call, name)
-    location = url(call, place.name, place.id, *filter(None, [part]))
+    ref = named(call, name)
+    location = url(call, ref.name, ref.id, *filter(None, [part]))
     query = call.request.target.partition("?")[2]
     headers = {"Location": f"{location}?{query}" if query else location}
     return Reply(302, content_type="text/plain", headers=headers)
@@ -75,9 +75,9 @@ def look_up(call: Call, name: str, part: str | None = None) -> Reply:
 
 @routes.on("GET", STACK)
 def show(call: Call, stack_name: str, stack_id: str) -> Value:
-    place = addressed(call, stack_name, stack_id, deleted=True)
-    outputs = call.request.query.flag("resolve_outputs", True) and not place.stack.deleted_at
-    return {"stack": _detail(call, place, outputs=outputs)}
+    ref = addressed(call, stack_name, stack_id, deleted=True)
+    outputs = call.request.query.flag("resolve_outputs", True) and not ref.stack.deleted_at
+    return {"stack": _detail(call, ref, outputs=outputs)}
 
 
 @routes.on("GET", STACK + "/template")
@@ -85,15 +85,15 @@ def template(call: Call, stack_name: str, stack_id: str) -> Value:
     return shown_template(call, addressed(call, stack_name, stack_id, deleted=True))
 
 
-def shown_template(call: Call, place: StackRef) -> Value:
-    data = stack_inputs.template(call.app, place)
-    return data if call.caller.is_member else reader_views.template(call.app, place, data)
+def shown_template(call: Call, ref: StackRef) -> Value:
+    data = stack_inputs.template(call.app, ref)
+    return data if call.caller.is_member else reader_views.template(call.app, ref, data)
 
 
 @routes.on("GET", STACK + "/environment")
 def environment(call: Call, stack_name: str, stack_id: str) -> Value:
-    place = addressed(call, stack_name, stack_id, deleted=True)
-    return stack_inputs.environment(call.app, place, for_reader=not call.caller.is_member)
+    ref = addressed(call, stack_name, stack_id, deleted=True)
+    return stack_inputs.environment(call.app, ref, for_reader=not call.caller.is_member)
 
 
 @routes.on("GET", STACK + "/files")
@@ -120,7 +120,7 @@ def output(call: Call, stack_name: str, stack_id: str, key: str) -> Value:
 
 def _wanted(call: Call) -> Callable[[StackRef], bool]:
     query = call.request.query
-    hidden = frozenset() if query.flag("show_hidden") else call.app.policy.hidden_tags
+    hidden = frozenset() if query.flag("show_hidden") else call.app.settings.hidden_tags
     filters = [(query.all(*names), value) for names, value in _FILTERS.items()]
     states = query.all("status", "stack_status")
     tag_tests = [
@@ -129,47 +129,47 @@ def _wanted(call: Call) -> Callable[[StackRef], bool]:
         if (given := query.get(name))
     ]
 
-    def wanted(place: StackRef) -> bool:
-        tags = set(_tags(place))
+    def wanted(ref: StackRef) -> bool:
+        tags = set(_tags(ref))
         return (
-            hidden.isdisjoint(place.stack.tags)
-            and matches_state(states, place.subject.state)
-            and all(matches(given, value(place)) for given, value in filters)
+            hidden.isdisjoint(ref.stack.tags)
+            and matches_state(states, ref.subject.state)
+            and all(matches(given, value(ref)) for given, value in filters)
             and all(test(given, tags) for given, test in tag_tests)
         )
 
     return wanted
 
 
-def _tags(place: StackRef) -> list[str]:
-    return [] if place.holder else place.stack.tags
+def _tags(ref: StackRef) -> list[str]:
+    return [] if ref.holder else ref.stack.tags
 
 
-def _summary(call: Call, place: StackRef) -> dict[str, Value]:
-    subject = place.subject
+def _summary(call: Call, ref: StackRef) -> dict[str, Value]:
+    subject = ref.subject
     return {
-        "id": place.id,
-        "links": [link("self", call, place.name, place.id)],
-        **({"project": place.project_id} if call.caller.is_admin else {}),
-        "stack_name": place.name,
-        "description": "" if place.holder else place.stack.description,
+        "id": ref.id,
+        "links": [link("self", call, ref.name, ref.id)],
+        **({"project": ref.project_id} if call.caller.is_admin else {}),
+        "stack_name": ref.name,
+        "description": "" if ref.holder else ref.stack.description,
         "stack_status": subject.state,
-        "stack_status_reason": place.reason,
+        "stack_status_reason": ref.reason,
         "creation_time": shapes.timestamp(subject.created_at),
         "updated_time": shapes.timestamp(subject.updated_at),
-        "deletion_time": shapes.timestamp(place.stack.deleted_at),
-        "stack_owner": place.stack.owner or None,
-        "parent": place.parent_id,
+        "deletion_time": shapes.timestamp(ref.stack.deleted_at),
+        "stack_owner": ref.stack.owner or None,
+        "parent": ref.parent_id,
         "stack_user_project_id": None,
-        "tags": _tags(place),
+        "tags": _tags(ref),
     }
 
 
-def _detail(call: Call, place: StackRef, *, outputs: bool) -> dict[str, Value]:
-    particulars = stack_inputs.particulars(call.app, place)
+def _detail(call: Call, ref: StackRef, *, outputs: bool) -> dict[str, Value]:
+    particulars = stack_inputs.particulars(call.app, ref)
     description = particulars.description or shapes.NO_DESCRIPTION
     shown = {
-        **_summary(call, place),
+        **_summary(call, ref),
         "description": description,
         "template_description": description,
         "parameters": shapes.parameters(particulars.parameters, particulars.in_json),

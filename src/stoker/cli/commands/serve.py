@@ -86,7 +86,7 @@ def command(
     os_region_name: str | None,
     hidden_tags: tuple[str, ...],
     temporal_address: tuple[str, int] | None,
-    **settings: Any,
+    **limits: Any,
 ) -> None:
     """Serve Heat's API, for the `openstack` client and all else that speaks it.
 
@@ -99,13 +99,13 @@ def command(
         raise click.UsageError("--tls-key needs --tls-cert.")
     if sandbox and temporal_address:
         raise click.UsageError("Workers cannot share --sandbox. Use `stoker sandbox serve`.")
-    temporal = daemons.take_temporal(temporal_address, settings)
+    temporal = daemons.take_temporal(temporal_address, limits)
     tls = listening.tls_context(tls_cert, tls_key) if tls_cert else None
-    policy = replace(_DEFAULTS, hidden_tags=frozenset(hidden_tags), **settings)
+    settings = replace(_DEFAULTS, hidden_tags=frozenset(hidden_tags), **limits)
     logs.to_stderr()
     daemons.prepare_for_a_long_life()
     account = {"cloud": os_cloud, "region": os_region_name}
-    asyncio.run(_serve(addresses, tls, sandbox, temporal, policy=policy, **account))
+    asyncio.run(_serve(addresses, tls, sandbox, temporal, settings=settings, **account))
 
 
 async def _serve(

@@ -55,6 +55,6 @@ def command(
 
     logs.to_stderr()
     daemons.prepare_for_a_long_life()
-    policy = ServiceSettings(guest_url=guest_url)
-    with closing(ServiceApp(cloud=os_cloud, region=os_region_name, policy=policy)) as app:
+    settings = ServiceSettings(guest_url=guest_url)
+    with closing(ServiceApp(cloud=os_cloud, region=os_region_name, settings=settings)) as app:
         asyncio.run(run(app))
