@@ -15,10 +15,12 @@ from urllib.parse import parse_qs, urlsplit
 from stoker.sandbox.core.faults import Fault, Faults, Injection
 from stoker.sandbox.core.file import SandboxFile
 from stoker.sandbox.core.history import History
-from stoker.sandbox.core.http import Identity, Json, Refusal, Reply, Request, bare_error
+from stoker.sandbox.core.http import Identity, Json, Refusal, Reply, bare_error
 from stoker.sandbox.core.log import Exchange, RequestLog
+from stoker.sandbox.core.request import Request
+from stoker.sandbox.core.service import load_service
 from stoker.sandbox.core.store import Row, thaw
-from stoker.sandbox.core.world import REGION, Settings, World, as_uuid, load, stable_id
+from stoker.sandbox.core.world import REGION, Settings, World, as_uuid, stable_id
 from stoker.sandbox.keystone import accounts, tokens
 from stoker.sandbox.registry import BY_TYPE, ENTRIES, Entry
 
@@ -60,7 +62,7 @@ class Sandbox:
         self._clock = clock
         self._profile = _PROFILES[delays]
         settings = Settings(self._profile.pace, _ORIGINS, frozenset(without), token_lifetime, admin)
-        self._world = World(settings, self._salt)
+        self._world = World(settings, self._salt, load_service)
         self._history = History(self._world)
         self._file = SandboxFile(Path(path)) if path else None
         self._lock = threading.Lock()
@@ -157,7 +159,7 @@ class Sandbox:
     def assume(self, kind: str, name_or_id: str, **hints: Any) -> str:
         """Make an object part of the seed, unless it exists, and return its ID."""
         for entry in ENTRIES:
-            if assumer := load(entry.type).assumers.get(kind):
+            if assumer := load_service(entry.type).assumers.get(kind):
                 with self._transaction() as world, world.seeding("assumed"):
                     world.service(entry.type)
                     return str(assumer(world, self._user("lab"), name_or_id, **hints))
@@ -165,7 +167,7 @@ class Sandbox:
 
     @staticmethod
     def assumable_kinds() -> set[str]:
-        return {kind for entry in ENTRIES for kind in load(entry.type).assumers}
+        return {kind for entry in ENTRIES for kind in load_service(entry.type).assumers}
 
     def inventory(self, *, with_seed: bool = False) -> dict[str, list[Json]]:
         """Every object that is not in the seed, by kind. Kinds with none are left out.
@@ -254,7 +256,8 @@ class Sandbox:
         world = self._world
         if not world.has(request.service):
             return bare_error(404).reply
-        service = world.service(request.service)
+        world.service(request.service)  # Seeds the service on first use.
+        service = load_service(request.service)
         who = tokens.identify(world, request.headers.get("x-auth-token"))
         request.who = who or request.who
         world.doomed = injection is not None and injection.fault is Fault.ERROR_STATE

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import importlib
+import json
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
-from urllib.parse import unquote
+from functools import cache
+from typing import Any, TypeVar
+from urllib.parse import parse_qs, unquote
 
-from stoker.sandbox.core.http import Refusal, Reply, Request, bare_error
-
-if TYPE_CHECKING:
-    from stoker.sandbox.core.world import World
+from stoker.sandbox.core.http import Identity, Refusal, Reply, bare_error
+from stoker.sandbox.core.request import Request
+from stoker.sandbox.core.world import World
+from stoker.sandbox.registry import BY_TYPE
 
 F = TypeVar("F", bound=Callable[..., Any])
 Middleware = Callable[[Request, Callable[[], Reply]], Reply]
@@ -115,6 +118,37 @@ class Service:
 
         with request.world.tables.atomic():
             return self._middleware(request, proceed)
+
+    def call(
+        self,
+        world: World,
+        who: Identity,
+        method: str,
+        path: str,
+        body: Any,
+        headers: Mapping[str, str],
+    ) -> Any:
+        """Handle a call from inside the sandbox. Callers use `World.call`, which seeds first."""
+        path, _, query = path.partition("?")
+        request = Request(
+            world,
+            self.type,
+            method,
+            path,
+            world.url(self.type),
+            parse_qs(query, keep_blank_values=True) if query else {},
+            {name.lower(): value for name, value in headers.items()},
+            body if isinstance(body, bytes) else b"" if body is None else json.dumps(body).encode(),
+            who,
+        )
+        return self.run(request, *self.match(method, path)).body
+
+
+@cache
+def load_service(type: str) -> Service:
+    """Import a service on first use, so that the sandbox starts quickly."""
+    service: Service = importlib.import_module(f"stoker.sandbox.{BY_TYPE[type].name}").service
+    return service
 
 
 def _find(node: _Node, segments: list[str], values: list[str]) -> tuple[_Node, list[str]] | None:

@@ -2,19 +2,15 @@
 
 import hashlib
 import heapq
-import importlib
-import json
 import logging
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
-from urllib.parse import parse_qs
+from typing import Any, Protocol
 
-from stoker.sandbox.core.http import Identity, Refusal, Request
-from stoker.sandbox.core.service import Service
+from stoker.sandbox.core.http import Identity, Refusal
 from stoker.sandbox.core.store import Row, Store, Table
 from stoker.sandbox.registry import BY_TYPE
 
@@ -47,6 +43,25 @@ class Settings:
     outsiders: dict[str, str] = field(default_factory=dict)  # The URLs of others' services.
 
 
+class ServiceInterface(Protocol):
+    """The members of a service that the world uses. `Service` implements them."""
+
+    error: Callable[[int, str], Refusal]
+    seeders: list[Callable[["World"], None]]
+    assumers: dict[str, Callable[..., Any]]
+    transitions: dict[str, Callable[..., None]]
+
+    def call(
+        self,
+        world: "World",
+        who: Identity,
+        method: str,
+        path: str,
+        body: Any,
+        headers: Mapping[str, str],
+    ) -> Any: ...
+
+
 class World:
     """`world["port"]` is a table. One whose name starts with "_" is left out of the inventory."""
 
@@ -57,13 +72,16 @@ class World:
         frozenset({"admin", "service", "manager", "member", "reader"}),
     )
 
-    def __init__(self, settings: Settings, salt: str) -> None:
+    def __init__(
+        self, settings: Settings, salt: str, load_service: Callable[[str], ServiceInterface]
+    ) -> None:
         self.settings = settings
         self.tables = Store()
         self.now = 0.0
         # A fault asks that whatever this request starts should end in an error state.
         self.doomed = False
         self._salt = salt
+        self._load_service = load_service
         self._stream = "requests"
         self._due: list[tuple[float, int, str]] = []
         self["_timer"].on_write = lambda timer: heapq.heappush(
@@ -106,9 +124,9 @@ class World:
     def has(self, type: str) -> bool:
         return type in BY_TYPE and type not in self.settings.absent
 
-    def service(self, type: str) -> Service:
+    def service(self, type: str) -> ServiceInterface:
         """Import and seed a service. Call this before reading its tables from another one."""
-        service = load(type)
+        service = self._load_service(type)
         if type not in self["_seeded"]:
             with self.seeding(type):
                 self["_seeded"].put({"id": type})
@@ -143,20 +161,7 @@ class World:
         headers: Mapping[str, str] = {},
     ) -> Any:
         """Call a service's API at once, and return the reply's body or raise its Refusal."""
-        service = self.service(type)
-        path, _, query = path.partition("?")
-        request = Request(
-            self,
-            type,
-            method,
-            path,
-            self.url(type),
-            parse_qs(query, keep_blank_values=True) if query else {},
-            {name.lower(): value for name, value in headers.items()},
-            body if isinstance(body, bytes) else b"" if body is None else json.dumps(body).encode(),
-            who,
-        )
-        return service.run(request, *service.match(method, path)).body
+        return self.service(type).call(self, who, method, path, body, headers)
 
     def later(self, seconds: float, step: Callable[..., None], /, **args: Any) -> None:
         """Run a transition after what a real cloud would take. The delay profile scales it."""
@@ -191,15 +196,7 @@ class World:
         """A refused step leaves its object pending, as a real worker's crash would."""
         try:
             with self.tables.atomic():
-                load(timer["service"]).transitions[timer["step"]](self, **timer["args"])
+                service = self._load_service(timer["service"])
+                service.transitions[timer["step"]](self, **timer["args"])
         except Refusal as refusal:
             logging.getLogger(__name__).warning("%s was refused: %s", timer["step"], refusal)
-
-
-_loaded: dict[str, Service] = {}
-
-
-def load(type: str) -> Service:
-    if type not in _loaded:
-        _loaded[type] = importlib.import_module(f"stoker.sandbox.{BY_TYPE[type].name}").service
-    return _loaded[type]
