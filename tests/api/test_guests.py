@@ -164,7 +164,7 @@ def test_up_listens_for_its_guests(tmp_path):
     words = "up demo -t main.yaml --sandbox --yes --listen 127.0.0.1:0"
     with subprocess.Popen([sys.executable, "-m", "stoker", *words.split()], cwd=tmp_path) as up:
         try:
-            store = Stacks()._workspace.store
+            store = Stacks().state.store
             [stack] = eventually(store.stacks)
             [told] = eventually(
                 lambda: [e for e in store.instances(stack.id, path="command") if e.was_created]

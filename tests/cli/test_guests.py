@@ -31,7 +31,7 @@ def test_a_listening_up_ends_when_a_no_signal_deployment_is_fetched(
         "OS::Heat::SoftwareDeployment", server=ref("server"), signal_transport="NO_SIGNAL"
     )
     stoker.write(hot({"server": server(user_data_format="SOFTWARE_CONFIG"), "step": step}))
-    store = Stacks()._workspace.store
+    store = Stacks().state.store
     up = stoker.start(f"up {name} -t main.yaml {where} --yes --listen 127.0.0.1:0 --timeout 120")
     try:
         assert any("to fetch the deployment" in line for line in up.stderr)

@@ -9,7 +9,6 @@ from xml.etree import ElementTree
 from stoker.api.cfn.encoding import as_xml
 from stoker.guests import keys, receive, signals, signing
 from stoker.model.errors import NotFound, Refused
-from stoker.model.resource import GuestUrls
 
 LISTENER = "http://stoker.example:8004"
 
@@ -18,11 +17,11 @@ class Guests:
     def __init__(self, world, listener=LISTENER):
         """With no listener, guests have only Swift."""
         self.world = world
-        self.store = world.stacks._workspace.store
+        self.store = world.stacks.state.store
         self.listen(listener)
 
     def listen(self, url, temporary=False):
-        self.world.stacks._workspace.guest_urls = GuestUrls(url, url, temporary)
+        self.world.stacks.set_guest_url(url, temporary=temporary)
 
     @property
     def document_store(self):

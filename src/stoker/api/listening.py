@@ -72,7 +72,8 @@ async def for_guests(stacks: Stacks, address: Address, url: str | None) -> Async
     """Answer the guests of the stacks that are run in the block. Yields the URL they are given."""
     with bound([address]) as listeners:
         url = (url or url_of(listeners[0])).rstrip("/")
-        async with answering(Gateway(Guests.of(stacks, url, temporary=True)), listeners):
+        stacks.set_guest_url(url, temporary=True)
+        async with answering(Gateway(Guests(stacks.state.store)), listeners):
             yield url
 
 

@@ -30,9 +30,7 @@ def with_listener(command: Command) -> Command:
             async with for_guests(stacks, listen, guest_url):
                 return await command(stacks, **arguments)
         if guest_url:  # A service on the same state answers there.
-            from stoker.service.guests import Guests
-
-            Guests.of(stacks, guest_url)
+            stacks.set_guest_url(guest_url)
         return await command(stacks, **arguments)
 
     return _listen(options.guest_url(listening))

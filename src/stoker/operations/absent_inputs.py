@@ -39,7 +39,7 @@ _Resources = dict[str, _Resource] | None
 """By path. None if the source is not valid."""
 
 
-async def draft_noting_absent_inputs(
+async def plan_with_absent_inputs(
     session: Session, request: PlanRequest, *, new: bool
 ) -> PreparedPlan:
     """Make a plan that names the absent inputs. A plan that fails names them among its errors."""

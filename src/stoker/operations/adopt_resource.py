@@ -17,7 +17,8 @@ from stoker.model.shell import shell_command
 from stoker.model.stack import Source
 from stoker.model.values import has_secret
 from stoker.operations.adopt import Adoption, ExistingObject, IdSource, adoption_lock
-from stoker.operations.up import find_or_new_stack, load_zones
+from stoker.operations.plan import load_zones
+from stoker.operations.up import find_or_new_stack
 from stoker.operations.workspace import Workspace
 from stoker.resources.link import LinkType
 from stoker.resources.rest import RestType

@@ -1,22 +1,16 @@
-"""`down`: delete a stack from what the state holds, with no template."""
+"""`down` for the command line: lock the stack, plan the delete with its blockers, and run it."""
 
 import asyncio
 from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from stoker.cloud import Connection
 from stoker.engine.apply.operation import FailureLog
-from stoker.engine.guard import Guard
-from stoker.engine.identity import is_under
 from stoker.engine.plan import delete_blockers, other_stacks
-from stoker.engine.plan.changes import describe_deletion
 from stoker.engine.plan.collateral import collateral_losses
 from stoker.engine.plan.deletion_checks import foreign_losses
-from stoker.engine.retained import retained_among
 from stoker.engine.session import Session
-from stoker.engine.stored_order import StoredOrder
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import Blocked, Blocker, NotFound, Refused
 from stoker.model.instance import Action
@@ -25,13 +19,14 @@ from stoker.model.plan import Plan
 from stoker.model.progress import Failure, Observer, Outcome
 from stoker.model.stack_writer import StackWriter
 from stoker.model.usage import UsedByAnotherStack
-from stoker.operations import cascade
+from stoker.operations import snapshots
+from stoker.operations.blocker_removal import BlockerRemoval
+from stoker.operations.delete import StackDeletion, retained_by_policy
 from stoker.operations.pending import DEFAULT_TIMEOUT, Pending
+from stoker.operations.policy import COMMAND_LINE
 from stoker.operations.run import run, target_of
+from stoker.operations.trust_intents import delete_stack_trust
 from stoker.operations.workspace import Workspace
-
-if TYPE_CHECKING:
-    from stoker.operations.blocker_removal import BlockerRemoval
 
 _ITS_STACK_DECIDES = "What belongs to a stack is removed by changing or deleting that stack."
 _LOOK_AHEAD_AFTER = 3.0
@@ -62,7 +57,7 @@ async def prepare_down(
         holders, needed = _needs_of_retained(session)
         retain = [*retain, *holders, *(needed if retain_needed else ())]
         pending = PendingDown(workspace, cloud, writer, session, retain)
-        await pending.refuse_if_used()
+        await pending.deletion.refuse_if_used()
         if foresee or remove_blockers:
             await pending.foresee()
         if remove_blockers:
@@ -89,30 +84,33 @@ class PendingDown(Pending):
         self._unblocking: BlockerRemoval | None = None
         self._has_foreseen = False
         self._retained_paths = self._let_go_earlier()
-        inventory, doomed = session.inventory, list(session.inventory)
-        asked = {each.uid for each in doomed if any(is_under(each.path, path) for path in retain)}
-        self._staying = asked | retained_among(inventory, doomed)
-        for each in reversed(doomed):
-            if each.uid in self._staying and each.physical_id and not each.external:
-                self._retained_paths[each.physical_id] = each.path
-        self.plan, self.target = _plan(session, self._staying), target_of(cloud)
-        self.plan.removals = cascade.planned(session)
-        self._to_delete = [each for each in doomed if each.uid not in self._staying]
-        self.plan.diagnostics += foreign_losses(session, self._to_delete)
-        needed = delete_blockers.needed_by_retained(inventory, doomed, asked, self._staying)
-        for held in (each for each in doomed if each.uid in needed):
-            blockers = delete_blockers.retained_blockers(session.stack.name, needed[held.uid], held)
-            self.plan.blockers[held.path] = blockers
-
-    async def refuse_if_used(self) -> None:
-        await other_stacks.refuse_if_used(self.session, self._to_delete)
+        self.deletion = deletion = StackDeletion(session, COMMAND_LINE, retain)
+        deletion.refuse_if_protected()
+        inventory, instances = session.inventory, list(session.inventory)
+        for instance in reversed(instances):
+            if instance.uid in deletion.retained and instance.physical_id and not instance.external:
+                self._retained_paths[instance.physical_id] = instance.path
+        self.plan, self.target = Plan(session.stack.name, new=False), target_of(cloud)
+        self.plan.changes += deletion.changes()
+        self.plan.removals = snapshots.planned_removals(session)
+        self.plan.diagnostics += foreign_losses(session, deletion.to_delete)
+        needed = delete_blockers.needed_by_retained(
+            inventory, instances, deletion.retained_on_request, deletion.retained
+        )
+        for instance in instances:
+            if instance.uid in needed:
+                self.plan.blockers[instance.path] = delete_blockers.retained_blockers(
+                    session.stack.name, needed[instance.uid], instance
+                )
 
     async def foresee(self) -> None:
         spare_session = self._workspace.session(self.session.stack, self._cloud)
-        leaving = (each for each in spare_session.inventory if each.uid not in self._staying)
+        leaving = (
+            each for each in spare_session.inventory if each.uid not in self.deletion.retained
+        )
         for loss in await collateral_losses(spare_session, leaving):
             raise Refused(f"{loss.resource}: {loss.message}", hint=loss.suggestion)
-        found = await delete_blockers.foresee(spare_session, self._staying)
+        found = await delete_blockers.foresee(spare_session, self.deletion.retained)
         self.plan.diagnostics += found.warnings
         for path, blockers in found.blockers.items():
             known = self.plan.blockers.setdefault(path, [])
@@ -123,8 +121,6 @@ class PendingDown(Pending):
         self._has_foreseen = True
 
     async def plan_to_remove(self, ids: Sequence[str]) -> None:
-        from stoker.operations.blocker_removal import BlockerRemoval
-
         plan, secrets = self.plan, self.session.secrets_in_project()
         # A blocker may be named as the plan shows it, with the secret part of its ID masked.
         blocking = [each.id for blockers in plan.blockers.values() for each in blockers]
@@ -177,11 +173,11 @@ class PendingDown(Pending):
                     failure_log.add("", error)
             lookout = asyncio.create_task(self._look_ahead(observer))
             try:
-                await cascade.delete_stack_and_snapshots(self.session, self._retain, failure_log)
+                await self.deletion.run(failure_log)
             finally:
                 lookout.cancel()
             if failure_log.is_clean:
-                await cascade.delete_trust(self.session, self._cloud, self._workspace.store)
+                await delete_stack_trust(self.session, self._cloud, self._workspace.store)
 
         outcome = await run(
             self._workspace,
@@ -201,7 +197,9 @@ class PendingDown(Pending):
             return
         await asyncio.sleep(_LOOK_AHEAD_AFTER)
         spare, told = self._workspace.session(self.session.stack, self._cloud), set()
-        async for path, blockers in delete_blockers.look_ahead(self.session, spare, self._staying):
+        async for path, blockers in delete_blockers.look_ahead(
+            self.session, spare, self.deletion.retained
+        ):
             if news := [self._with_owner(each) for each in blockers if each.id not in told]:
                 told |= {each.id for each in news}
                 secrets = self.session.secrets_in_project()
@@ -246,7 +244,7 @@ class PendingDown(Pending):
 def _needs_of_retained(session: Session) -> tuple[set[str], set[str]]:
     """The paths that a policy retains but that cannot exist alone, and the paths that they need."""
     inventory, instances = session.inventory, list(session.inventory)
-    staying = retained_among(inventory, instances)
+    staying = retained_by_policy(inventory)
     own = {each.uid for each in instances if each.uid in staying and not each.external}
     needed = delete_blockers.needed_by_retained(inventory, instances, own, staying)
     holders = {holder.path for found in needed.values() for holder in found}
@@ -257,18 +255,3 @@ def _needs_of_retained(session: Session) -> tuple[set[str], set[str]]:
             inventory, instances, needed, staying | needed_uids
         )
     return holders, {each.path for each in instances if each.uid in needed_uids}
-
-
-def _plan(session: Session, staying: set[str]) -> Plan:
-    inventory, guard = session.inventory, Guard(session)
-    plan = Plan(session.stack.name, new=False)
-    for instance in StoredOrder(inventory, list(inventory)).deletion_order():
-        stays = instance.uid in staying
-        change = describe_deletion(inventory, instance, retained=stays)
-        if not stays:
-            try:
-                guard.check_deletion(instance)
-            except Refused as error:
-                raise Refused(f"{instance.path}: {error.message}", hint=error.hint) from None
-        plan.changes.append(change)
-    return plan

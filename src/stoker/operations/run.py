@@ -1,25 +1,34 @@
-"""What every operation has in common: the stack's row, and what an earlier runner left behind."""
+"""Runs any operation: records it, and takes over from an interrupted run or a deleted stack."""
 
 import asyncio
 import re
 import uuid
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from typing import TypeAlias
 
 from stoker.cloud import Connection
-from stoker.engine.apply.operation import FailureLog, run_operation
+from stoker.engine.apply.operation import FailureLog, note_interruption, run_operation
 from stoker.engine.identity import new_id
+from stoker.engine.inventory import Inventory
 from stoker.engine.session import Session
 from stoker.model.clock import now
 from stoker.model.errors import Refused
 from stoker.model.instance import Action, Status
 from stoker.model.progress import Observer, Outcome
-from stoker.model.stack import Stack
+from stoker.model.resource import TypeCatalogue
+from stoker.model.stack import Event, Operation, Stack, StackDetail
 from stoker.model.stack_writer import JournalEntry, StackWriter
 from stoker.model.values import Value
 from stoker.operations.pending import Target
 from stoker.operations.stack_marks import with_mark
 from stoker.operations.workspace import Workspace
+from stoker.store import Store
+
+__all__ = ["FailureLog", "Work", "new_stack", "record_failure", "run", "target_of"]
+
+Work: TypeAlias = Callable[[FailureLog], Awaitable[None]]
+"""The body of an operation. It reports each failure to the log that it is given."""
 
 _NAME = re.compile(r"[a-zA-Z][a-zA-Z0-9_.-]{0,254}")
 
@@ -43,21 +52,22 @@ async def run(
     session: Session,
     writer: StackWriter,
     action: Action,
-    work: Callable[[FailureLog], Awaitable[None]],
+    work: Work,
     *,
     timeout: float | None,
     observer: Observer | None = None,
     stop: asyncio.Event | None = None,
     record: dict[str, Value] | None = None,
 ) -> Outcome:
+    """Run `work` as one recorded operation. `record` is stored with the operation."""
     cloud, stack = await workspace.connect(), session.stack
     stack.cloud, stack.project_name = cloud.name, cloud.project_name
     session.observer = Observer() if observer is None else observer
-    _close_interrupted_operation(workspace, stack, writer)
-    predecessors = _inherit_ghosts(workspace, session, cloud)
+    _close_interrupted_operation(workspace.store, stack, writer)
+    predecessors = _inherit_tombstones(workspace, session, cloud)
 
-    async def after_handover(failure_log: FailureLog) -> None:
-        # Only now are the ghosts on disk under their new stack.
+    async def marked_work(failure_log: FailureLog) -> None:
+        # The tombstones are now stored under this stack, so their old stack can drop them.
         for entry in predecessors:
             writer.commit(entry)
         await with_mark(session, action, work, failure_log)
@@ -68,28 +78,53 @@ async def run(
     )
     try:
         return await run_operation(
-            session, writer, action, after_handover, timeout=timeout, stop=stop, record=record
+            session, writer, action, marked_work, timeout=timeout, stop=stop, record=record
         )
     finally:
         session.documents = unfenced
 
 
-def _close_interrupted_operation(workspace: Workspace, stack: Stack, writer: StackWriter) -> None:
+def record_failure(
+    store: Store,
+    catalogue: TypeCatalogue,
+    writer: StackWriter,
+    stack: Stack,
+    detail: StackDetail,
+    action: Action,
+    reason: str,
+    record: dict[str, Value],
+) -> Outcome:
+    """Record an operation that could not begin, or could not continue."""
+    moment = now()
+    stored = store.stack(stack.id) or stack
+    _close_interrupted_operation(store, stored, writer)
+    stack.tags, stack.description = stored.tags, stored.description
+    stack.action, stack.status, stack.reason = action, Status.FAILED, reason
+    stack.updated_at = None if action is Action.CREATE else moment
+    stack.revision += 1
+    operation = Operation(new_id(), stack.id, action, moment, None, Status.FAILED, reason)
+    operation.ended_at, operation.record = moment, record
+    interrupted = note_interruption(Inventory(store.instances(stack.id), catalogue))
+    event = Event(moment, "", action, Status.FAILED, reason, stack.id, about_stack=True)
+    writer.commit(JournalEntry(stack, True, detail, operation, interrupted, events=[event]))
+    return Outcome(stack.name, stack.state, reason)
+
+
+def _close_interrupted_operation(store: Store, stack: Stack, writer: StackWriter) -> None:
     if stack.status is not Status.IN_PROGRESS:
         return
-    for operation in workspace.store.operations(stack.id, limit=1):
+    for operation in store.operations(stack.id, limit=1):
         operation.status, operation.reason = Status.FAILED, "interrupted"
         writer.commit(JournalEntry(stack, operation=operation))
 
 
-def _inherit_ghosts(
+def _inherit_tombstones(
     workspace: Workspace, session: Session, cloud: Connection
 ) -> list[JournalEntry]:
     """Take over the unanswered requests of the deleted stack that last had this name."""
-    earlier = [
-        e for e in workspace.stacks_named(cloud, session.stack.name) if e.id != session.stack.id
-    ]
-    known = {each.mark for each in session.inventory.with_tombstones()}
+    same_name = workspace.stacks_named(cloud, session.stack.name)
+    earlier = [stack for stack in same_name if stack.id != session.stack.id]
+    known = {instance.mark for instance in session.inventory.with_tombstones()}
     entries = []
     for stack in earlier[-1:]:
         tombstones = workspace.store.instances(stack.id) if stack.deleted_at else []
@@ -97,5 +132,6 @@ def _inherit_ghosts(
             if tombstone.mark not in known:
                 session.journal.save(replace(tombstone, uid=new_id()))
         if tombstones:
-            entries.append(JournalEntry(stack, removed=[each.uid for each in tombstones]))
+            uids = [tombstone.uid for tombstone in tombstones]
+            entries.append(JournalEntry(stack, removed=uids))
     return entries

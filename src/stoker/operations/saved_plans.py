@@ -12,7 +12,7 @@ from stoker.model.stack import Source, Stack
 from stoker.model.values import Value, dumps
 from stoker.operations.pending import Options
 from stoker.operations.sealed_file import SealedFile
-from stoker.operations.up import PendingUp, find_or_new_stack, make_draft
+from stoker.operations.up import PendingUp, find_or_new_stack, plan_up
 from stoker.operations.workspace import Workspace
 
 _PLAN_AGAIN = "Make a new plan, and look at it."
@@ -39,7 +39,7 @@ async def save(
     cloud = await workspace.connect()
     stack = find_or_new_stack(workspace, cloud, name)
     session = workspace.session(stack, cloud)
-    plan = (await make_draft(workspace, session, source, options)).plan
+    plan = (await plan_up(workspace, session, source, options)).plan
     lookups = [[*key, id] for key, id in session.lookups.items()]
     planned = replace(stack, project_name=cloud.project_name)
     saved = _Saved(planned, source, options, plan.changes, lookups)
@@ -56,7 +56,7 @@ async def prepare(
         session = workspace.session(_unchanged(workspace, cloud, name, saved.stack), cloud)
         session.lookups.update({(region, kind, n): id for region, kind, n, id in saved.lookups})
         options = replace(saved.options, rollback=rollback or saved.options.rollback)
-        drafted = await make_draft(workspace, session, saved.source, options)
+        drafted = await plan_up(workspace, session, saved.source, options)
         approved = set(map(_effect, saved.changes))
         for change in drafted.plan.changes:
             if _effect(change) not in approved:

@@ -10,10 +10,8 @@ from typing import Any
 from stoker.cloud import stack_marks
 from stoker.cloud.stack_marks import GLANCE, StackMark
 from stoker.engine.apply.operation import FailureLog
-from stoker.engine.graph import Graph
 from stoker.engine.identity import new_id
 from stoker.engine.session import Session
-from stoker.engine.walker import Walker
 from stoker.model.activity import Activity, activity
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import (
@@ -26,6 +24,7 @@ from stoker.model.errors import (
     StackExists,
 )
 from stoker.model.instance import Action
+from stoker.operations.run_control import run_stoppable
 from stoker.operations.snapshots import copy_names
 from stoker.resources.owned_ids import owned_ids
 
@@ -190,14 +189,7 @@ async def _fenced(session: Session, step: Coroutine[Any, Any, None]) -> None:
 
 
 async def _stoppable(session: Session, step: Coroutine[Any, Any, None]) -> None:
-    """As a walk, so that a cancel or the deadline ends its waits."""
-    graph: Graph[str] = Graph()
-    graph.add("mark")
-    walker = Walker(graph, lambda _: _fenced(session, step))
     try:
-        await session.controls.walk(walker)
+        await run_stoppable(session, lambda: _fenced(session, step))
     finally:
         step.close()
-    for error in walker.errors.values():
-        if not isinstance(error, asyncio.CancelledError):
-            raise error

@@ -7,8 +7,13 @@ trust is deleted wherever a process dies, and whichever reply is lost.
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from stoker.engine.apply.orphans import LONGEST_REQUEST_LIFE
 from stoker.engine.identity import new_id
+from stoker.engine.session import Session
 from stoker.model.clock import now
+from stoker.model.cloud import Cloud
+from stoker.model.diagnostics import Diagnostic
+from stoker.model.errors import CloudError, Gone
 from stoker.model.stack import Stack
 from stoker.store import codec
 
@@ -29,6 +34,11 @@ class TrustIntent:
     id: str = field(default_factory=new_id)
     created_at: float = field(default_factory=now)
     due_at: float = 0.0
+
+    @property
+    def expires_at(self) -> float:
+        """After this time, a request to create the trust can no longer land."""
+        return self.created_at + LONGEST_REQUEST_LIFE
 
 
 class TrustIntents:
@@ -53,3 +63,23 @@ class TrustIntents:
 
     def remove(self, intent: TrustIntent) -> None:
         self._shelf.delete(_KIND, intent.id)
+
+
+async def delete_stack_trust(session: Session, cloud: Cloud, store: "Store") -> None:
+    """Only the trustor or an admin may delete a trust. For other users, an intent is stored."""
+    if not (trust := session.detail.extras.get("trust")):
+        return
+    try:
+        await cloud.request("identity", "DELETE", f"/OS-TRUST/trusts/{trust['id']}")
+    except Gone:
+        pass
+    except CloudError as error:
+        TrustIntents(store).add(session.stack, trust["user_id"], trust["id"])
+        message = f"the stack's trust {trust['id']} is left for `stoker serve`: {error.message}"
+        advice = (
+            f"if no service runs on this state, then as user {trust['user_id']} or an admin: "
+            f"openstack trust delete {trust['id']}"
+        )
+        session.observer.warning(Diagnostic("warning", message, suggestion=advice))
+        return
+    session.detail.extras["trust"] = None

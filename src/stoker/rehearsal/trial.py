@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from stoker.engine.inventory import Inventory
-from stoker.engine.retained import retained_among
 from stoker.model.clock import now
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import CloudError, TemplateError
@@ -14,6 +13,7 @@ from stoker.model.progress import Outcome
 from stoker.model.rehearsal import Rehearsal, Trial
 from stoker.model.scrub import scrub
 from stoker.model.stack import Source
+from stoker.operations.delete import retained_by_policy
 from stoker.operations.down import prepare_down
 from stoker.operations.offline import STACK
 from stoker.operations.pending import Options
@@ -130,7 +130,7 @@ class Performance(FakeGuests):
     def _note_objects(self, inventory: Inventory) -> None:
         instances = list(inventory)
         self._paths |= {each.physical_id: each.path for each in instances if each.physical_id}
-        retained = retained_among(inventory, instances)
+        retained = retained_by_policy(inventory)
         self._kept |= spared_volumes(self._stage.sandbox, instances)
         for each in instances:
             if each.physical_id and (each.uid in retained or each.deletion_policy == "Snapshot"):

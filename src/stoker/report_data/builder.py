@@ -12,7 +12,8 @@ from stoker.model.report_data import ReportData
 from stoker.model.stack import Source, Stack, StackDetail
 from stoker.model.sweep import Sweep
 from stoker.operations.pending import PendingSweep
-from stoker.operations.up import find_or_new_stack, load_zones
+from stoker.operations.plan import load_zones
+from stoker.operations.up import find_or_new_stack
 from stoker.operations.workspace import Workspace
 from stoker.report_data import timeline
 from stoker.report_data.from_state import add_unstarted, after_deletion, stored

@@ -14,7 +14,7 @@ from stoker.model.instance import Action, Instance, Phase
 from stoker.model.stack import Source, Stack
 from stoker.model.values import Value, reveal
 from stoker.operations.adopt import Adoption, ExistingObject, ExistingStack, IdSource, adoption_lock
-from stoker.operations.up import load_zones
+from stoker.operations.plan import load_zones
 from stoker.service import request_inputs
 from stoker.service.app import ServiceApp
 from stoker.service.errors import bad_request

@@ -7,14 +7,12 @@ from stoker.guests import keys, receive, signals
 from stoker.guests.keys import TOKEN_PREFIX, GuestKey, Purpose
 from stoker.model.errors import NotFound
 from stoker.model.instance import Instance, Phase, Status
-from stoker.model.resource import GuestUrls
 from stoker.model.stack import Message
 from stoker.model.values import Value, reveal
 from stoker.service.errors import Fault, missing
 
 if TYPE_CHECKING:
     from stoker.service.app import ServiceApp
-    from stoker.stacks import Stacks
     from stoker.store import Store
 
 __all__ = ["TOKEN_PREFIX", "GuestKey", "Guests", "parse_signal"]
@@ -27,13 +25,6 @@ class Guests:
         """With no site, as beside `stoker up`, nothing can be scaled."""
         self._store = store
         self._app = app
-
-    @classmethod
-    def of(cls, stacks: "Stacks", url: str, *, temporary: bool = False) -> "Guests":
-        """For a listener that guests reach at this URL while these stacks are run."""
-        workspace = stacks._workspace
-        workspace.guest_urls = GuestUrls(url, url, temporary)
-        return cls(workspace.store)
 
     def by_token(self, token: str) -> GuestKey | None:
         return keys.by_token(self._store.document, token)

@@ -4,7 +4,6 @@ import asyncio
 import logging
 
 from stoker.cloud import Connection
-from stoker.engine.apply.orphans import LONGEST_REQUEST_LIFE
 from stoker.model.clock import now
 from stoker.model.errors import CloudError, Gone
 from stoker.operations.trust_intents import TrustIntent
@@ -32,7 +31,7 @@ async def delete_orphan_trusts(app: ServiceApp) -> None:
             for intent in unanswered:
                 if intent.id in found:
                     await _resolve(app, cloud, intent, found[intent.id])
-                elif searched_at > intent.created_at + LONGEST_REQUEST_LIFE:
+                elif searched_at > intent.expires_at:
                     await asyncio.to_thread(app.trust_intents.remove, intent)
     except CloudError as error:
         log.warning("unused trusts could not be looked for: %s", error.message)

@@ -2,20 +2,19 @@
 
 import asyncio
 import logging
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 
 from stoker.cloud import Connection
-from stoker.engine.apply.operation import FailureLog
-from stoker.engine.identity import new_id
 from stoker.engine.session import Session
 from stoker.guests.scaling import NoAction
-from stoker.model.clock import backoff, now
+from stoker.model.clock import now
 from stoker.model.errors import LeaseLost, NotReady, StateError, StokerError
 from stoker.model.instance import Action, Status
 from stoker.model.progress import Outcome
-from stoker.model.stack import Event, Operation, Stack, StackDetail
-from stoker.model.stack_writer import JournalEntry, StackWriter
-from stoker.operations.run import run
+from stoker.model.stack import Stack, StackDetail
+from stoker.model.stack_writer import StackWriter
+from stoker.operations.run import FailureLog, Work, record_failure, run
+from stoker.operations.run_control import cancel_asks_for_rollback, polling
 from stoker.service import abandon_data, job_handlers, snapshots, trusts
 from stoker.service.app import ServiceApp, request_id
 from stoker.service.jobs import Job, still_due
@@ -42,7 +41,7 @@ async def run_stored(app: ServiceApp, stack_id: str, stop: asyncio.Event | None 
 
 
 class _Turn:
-    """One attempt at one order."""
+    """One attempt at one job."""
 
     def __init__(self, app: ServiceApp, writer: StackWriter, job: Job, stop: asyncio.Event) -> None:
         self._app = app
@@ -99,7 +98,7 @@ class _Turn:
                 session,
                 self._writer,
                 job.action,
-                lambda failure_log: self._watched(session, work, failure_log),
+                self._watched(session, work),
                 timeout=self._left,
                 record={"order": job.step, "request_id": job.request_id},
             )
@@ -116,28 +115,21 @@ class _Turn:
             return self._fail(stack, f"Stoker met a bug. Its log has it under {job.request_id}.")
         return None if session.controls.handed_over else outcome
 
-    async def _watched(
-        self, session: Session, work: job_handlers.Work, failure_log: FailureLog
-    ) -> None:
-        async def watch() -> None:
-            # Most of a long operation is waiting, and these looks are much of its cost.
-            pauses = backoff(first=0.25, longest=1.5)
-            while not session.controls.stopping:
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self._stop.wait(), next(pauses))
-                # If the state stays out of reach, the next commit says so.
-                with suppress(StateError):
-                    self._steer(session, self._reread())
+    def _watched(self, session: Session, work: Work) -> Work:
+        """Wrap the work, so that it stops if its job is cancelled or superseded."""
 
-        self._steer(session, due=True)
-        watcher = asyncio.create_task(watch())
-        try:
-            await work(failure_log)
-        finally:
-            watcher.cancel()
-            if (cancel := session.controls.cancel) is not None:  # From the command line.
-                roll_back = bool(cancel.body.get("rollback")) and self._job.can_roll_back
-                self._jobs.amend(self._job, cancelled=True, roll_back=roll_back)
+        async def watched(failure_log: FailureLog) -> None:
+            self._steer(session, due=True)
+            try:
+                with polling(session, lambda: self._steer(session, self._reread()), self._stop):
+                    await work(failure_log)
+            finally:
+                # `stoker cancel` sends a message, and does not know of the job.
+                if (asked := cancel_asks_for_rollback(session)) is not None:
+                    roll_back = asked and self._job.can_roll_back
+                    self._jobs.amend(self._job, cancelled=True, roll_back=roll_back)
+
+        return watched
 
     def _steer(self, session: Session, due: bool) -> None:
         if self._stop.is_set() or not due or not self._holds_stack():
@@ -172,24 +164,14 @@ class _Turn:
     def _fail(self, stack: Stack, reason: str) -> Outcome:
         """Record an operation that could not begin, or could not go on."""
         self._writer.verify()  # If not, the cause may only be that this runner could not send.
-        store, job, moment = self._app.store, self._job, now()
-        stored = store.stack(stack.id) or stack
-        stack.tags, stack.description = stored.tags, stored.description
-        stack.action, stack.status, stack.reason = job.action, Status.FAILED, reason
-        stack.updated_at = None if job.action is Action.CREATE else moment
-        stack.revision += 1
-        operation = Operation(new_id(), stack.id, job.action, moment, None, Status.FAILED, reason)
-        operation.ended_at, operation.record = moment, {"order": job.step}
-        stranded = [each for each in store.instances(stack.id) if each.status is Status.IN_PROGRESS]
-        for each in stranded:
-            each.status, each.reason = Status.FAILED, f"{each.action} was interrupted"
-            each.unconfirmed_at = moment if each.physical_id and not each.is_scope else None
+        store, job = self._app.store, self._job
         detail = store.detail(stack.id)
         if job.action in (Action.CREATE, Action.ADOPT):  # Its template is already the stack's.
             self._replace_trust(stack, detail)
-        event = Event(moment, "", job.action, Status.FAILED, reason, stack.id, about_stack=True)
-        self._writer.commit(JournalEntry(stack, True, detail, operation, stranded, events=[event]))
-        return Outcome(stack.name, stack.state, reason)
+        record = {"order": job.step}
+        return record_failure(
+            store, self._app.catalogue, self._writer, stack, detail, job.action, reason, record
+        )
 
     def _report(self, outcome: Outcome) -> None:
         job = self._job

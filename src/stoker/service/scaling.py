@@ -5,7 +5,8 @@ import logging
 from stoker.guests import scaling
 from stoker.model.instance import Action, Instance, Phase, Status
 from stoker.model.values import Value
-from stoker.service import accept, job_handlers, trusts
+from stoker.operations.scale import resized
+from stoker.service import accept, trusts
 from stoker.service.app import ServiceApp
 from stoker.service.credentials import Credentials
 from stoker.service.errors import Fault, missing
@@ -47,7 +48,7 @@ def _submit_job(app: ServiceApp, stack_id: str, policy_id: str, details: Value) 
     queued = (_instance(app, stack_id, each.policy_id or "") for each in jobs)
     if group_id in map(scaling.group_id, queued):
         raise scaling.NoAction("the group is being resized")
-    job_handlers.resized(policy, _instance(app, stack_id, group_id))
+    resized(policy, _instance(app, stack_id, group_id))
     credentials = Credentials(trust)
     accept.submit(
         app,

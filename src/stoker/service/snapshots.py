@@ -4,16 +4,10 @@ import uuid
 from dataclasses import replace
 
 from stoker.cloud import Connection
-from stoker.engine.apply.actions import run_action
-from stoker.engine.apply.operation import FailureLog
-from stoker.engine.context import InstanceContext
-from stoker.engine.session import Session
 from stoker.model.documents import Document, DocumentStore
-from stoker.model.instance import Action, Status
+from stoker.model.instance import Status
 from stoker.model.progress import Outcome
-from stoker.model.resource import ResourceType
 from stoker.model.stack import Source
-from stoker.model.values import Value
 from stoker.operations import snapshots
 from stoker.operations.snapshots import SNAPSHOT
 from stoker.service import abandon_data
@@ -49,33 +43,9 @@ def begin(app: ServiceApp, ref: StackRef, name: str | None, source: Source) -> D
     return app.store.documents(ref.project_id).put(SNAPSHOT, str(uuid.uuid4()), body, ref.id)
 
 
-async def take(session: Session, job: Job, failure_log: FailureLog) -> None:
-    id = job.snapshot_id or ""
-
-    def note(section: str, path: str, value: Value) -> None:
-        session.documents.change(
-            SNAPSHOT, id, lambda it: {**it, section: {**it[section], path: value}}
-        )
-
-    async def copy(ctx: InstanceContext) -> None:
-        if type(ctx.type).snapshot is ResourceType.snapshot:
-            return
-        # Noted first, so that a copy which is only begun can still be found and deleted.
-        instance = ctx.instance
-        note("copied", ctx.path, [instance.kind, instance.physical_id, instance.region])
-        if properties := await ctx.type.snapshot(
-            ctx, snapshots.copy_name(id, instance.physical_id)
-        ):
-            note("overrides", ctx.path, properties)
-
-    await run_action(session, Action.SNAPSHOT, failure_log, copy)
-    if failure_log.is_clean:
-        _settle(session.documents, id, Status.COMPLETE, "Stack SNAPSHOT completed successfully")
-
-
-def conclude(documents: DocumentStore, job: Job, outcome: Outcome) -> None:
+def conclude(shelf: DocumentStore, job: Job, outcome: Outcome) -> None:
     if not outcome.ok:
-        _settle(documents, job.snapshot_id or "", Status.FAILED, outcome.reason)
+        snapshots.set_status(shelf, job.snapshot_id or "", Status.FAILED, outcome.reason)
 
 
 def status(app: ServiceApp, snapshot: Document) -> tuple[str, str]:
@@ -106,9 +76,3 @@ def delete(app: ServiceApp, who: Caller | Credentials, ref: StackRef, snapshot: 
         await snapshots.delete(app.workspace(cloud).session(ref.stack, cloud), snapshot)
 
     app.with_cloud(who, work)
-
-
-def _settle(documents: DocumentStore, id: str, status: Status, reason: str) -> None:
-    documents.change(
-        SNAPSHOT, id, lambda body: {**body, "status": status.value, "status_reason": reason}
-    )

@@ -7,17 +7,18 @@ from typing import TYPE_CHECKING, Any, Self
 
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import NotFound, Refused, StokerError
-from stoker.model.instance import Action, Status
+from stoker.model.instance import Action
 from stoker.model.masking import mark_outputs, mask_events
 from stoker.model.plan import Drift, Plan
 from stoker.model.progress import Observer, Outcome
 from stoker.model.rehearsal import Rehearsal
-from stoker.model.stack import Event, Message, Source, Stack
-from stoker.model.stack_writer import JournalEntry
+from stoker.model.stack import Event, Source
 from stoker.model.sweep import Selection, Sweep
 from stoker.model.values import Value
-from stoker.operations import stack_info
+from stoker.operations import runner_messages, stack_info
 from stoker.operations.pending import DEFAULT_TIMEOUT, Options, Pending, PendingSweep, Target
+from stoker.operations.protection import set_protection
+from stoker.operations.runner_messages import runner_of
 from stoker.operations.stack_info import OutputInfo, ResourceInfo, StackInfo
 from stoker.operations.type_reference import TypeInfo
 from stoker.operations.workspace import Workspace
@@ -49,10 +50,13 @@ class Stacks:
         sandbox: "bool | Sandbox" = False,
         region: str | None = None,
         ready_timeout: float = 120,
+        guest_url: str | None = None,
     ) -> None:
         self._workspace = Workspace(
             state, cloud=cloud, sandbox=sandbox, region=region, ready_timeout=ready_timeout
         )
+        if guest_url:
+            self.set_guest_url(guest_url)
 
     async def __aenter__(self) -> Self:
         return self
@@ -62,6 +66,12 @@ class Stacks:
 
     async def close(self) -> None:
         await self._workspace.close()
+
+    def set_guest_url(self, url: str, *, temporary: bool = False) -> None:
+        """Change `guest_url`. `temporary` means that its listener stops when this process ends."""
+        from stoker.model.resource import GuestUrls
+
+        self._workspace.guest_urls = GuestUrls(url, url, temporary)
 
     @property
     def state(self) -> "State":
@@ -274,53 +284,44 @@ class Stacks:
         return await import_stack(self._workspace, name, template, environments, parameters or {})
 
     async def drift(self, name: str) -> builtins.list[Drift]:
-        from stoker.engine.drift import find_drift
+        """Compare each resource with its cloud object, and return those that differ."""
+        from stoker.operations import actions
 
-        cloud = await self._workspace.connect()
-        stack = self._workspace.find_in_project(cloud, name)
-        return await find_drift(self._workspace.session(stack, cloud))
+        return await actions.drift(self._workspace, name)
 
     # Steering a run, from any process.
 
     def cancel(self, name: str, *, rollback: bool = False) -> None:
         """Ask the runner to stop. This returns at once."""
-        stack = self._running(name)
-        self._workspace.store.send(stack.id, Message("cancel", {"rollback": rollback}))
+        runner_messages.cancel(self._workspace, name, rollback=rollback)
 
     def clear_hook(self, name: str, resource: str, hook: str | None = None) -> None:
-        stack = self._running(name)
-        store = self._workspace.store
-        paused = [e.paused_at for e in store.instances(stack.id, path=resource) if e.paused_at]
-        if not paused or hook not in (None, *paused):
-            raise NotFound(
-                f"{resource} is not paused at {f'its {hook} hook' if hook else 'a hook'}.",
-                hint=f"`stoker resources {name}` shows where each resource is.",
-            )
-        store.send(stack.id, Message("clear-hook", {"path": resource, "hook": hook}))
+        """Let a resource that is paused at a hook continue. With no `hook`, clear any hook."""
+        runner_messages.clear_hook(self._workspace, name, resource, hook)
 
     def protect(self, name: str, resource: str | None = None) -> None:
         """Refuse any plan that would replace, rebuild or delete the resource, or any at all."""
-        self._set_protection(name, resource or "", protected=True)
+        set_protection(self._workspace, name, resource or "", protected=True)
 
     def unprotect(self, name: str, resource: str | None = None) -> None:
         """With no resource, lift every protection in the stack."""
-        self._set_protection(name, resource or "", protected=False)
+        set_protection(self._workspace, name, resource or "", protected=False)
 
     # Reading. A stack is given by its name or its ID.
 
     def list(self, *, deleted: bool = False) -> builtins.list[StackInfo]:
         stacks = self._workspace.visible(deleted=deleted)
-        return [stack_info.stack_info(each, self._runner(each)) for each in stacks]
+        return [stack_info.stack_info(each, runner_of(self._workspace, each)) for each in stacks]
 
     def show(self, name: str) -> StackInfo:
         stack = self._workspace.find(name)
         return stack_info.stack_info(
-            stack, self._runner(stack), self._workspace.store.detail(stack.id)
+            stack, runner_of(self._workspace, stack), self._workspace.store.detail(stack.id)
         )
 
     def runner(self, name: str) -> str | None:
         """Who is running the stack now."""
-        return self._runner(self._workspace.find(name))
+        return runner_of(self._workspace, self._workspace.find(name))
 
     def source(self, name: str) -> Source:
         """What the stack was last given. Its parameters and files are in clear."""
@@ -358,34 +359,3 @@ class Stacks:
         store = self._workspace.store
         events = store.events(stack.id, after=after, path=resource)
         return events and mask_events(events, store.detail(stack.id).parameters)
-
-    def _runner(self, stack: Stack) -> str | None:
-        if stack.status is not Status.IN_PROGRESS:
-            return None
-        return self._workspace.store.runner(stack.project_id, stack.region, stack.name)
-
-    def _running(self, name: str) -> Stack:
-        stack = self._workspace.find(name)
-        if self._runner(stack) is None:
-            raise Refused(f"Stack {name} is not running: it is {stack.state}.")
-        return stack
-
-    def _set_protection(self, name: str, path: str, *, protected: bool) -> None:
-        store = self._workspace.store
-        with self._workspace.editing(name) as (stack, writer):
-            detail = store.detail(stack.id)
-            if protected and path and not store.instances(stack.id, path=path):
-                raise NotFound(
-                    f"Stack {name} has no resource {path!r}.",
-                    hint=f"`stoker resources {name}` lists them.",
-                )
-            if protected:
-                detail.protected = sorted({*detail.protected, path})
-            elif path and path not in detail.protected:
-                raise NotFound(
-                    f"{path} has no protection of its own.",
-                    hint=f"`stoker show {name}` says what is protected.",
-                )
-            else:
-                detail.protected = [each for each in detail.protected if path and each != path]
-            writer.commit(JournalEntry(stack, stack_changed=True, detail=detail))

@@ -1,6 +1,7 @@
 """`Stacks.state`: edits to the state itself. None of them writes to the cloud."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from stoker.model.clock import now
 from stoker.model.plan import Drift
@@ -8,12 +9,20 @@ from stoker.model.stack import Source
 from stoker.operations import export
 from stoker.operations.workspace import SANDBOX, Workspace
 
+if TYPE_CHECKING:
+    from stoker.store import Store
+
 
 class State:
     """Resources are given by path, such as `web/2/port`."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+
+    @property
+    def store(self) -> "Store":
+        """The database, for Stoker's own guest listener. Its methods are not a stable API."""
+        return self._workspace.store
 
     @property
     def key_file(self) -> Path | None:

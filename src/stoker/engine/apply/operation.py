@@ -8,6 +8,7 @@ from typing import Any
 from stoker.engine.apply.orphans import lay_to_rest, remove_strays
 from stoker.engine.controls import Stopped
 from stoker.engine.identity import ancestors, new_id
+from stoker.engine.inventory import Inventory
 from stoker.engine.session import Session
 from stoker.engine.tree import END, START, Key
 from stoker.engine.walker import Walker
@@ -113,23 +114,28 @@ def _begin(session: Session, writer: StackWriter, operation: Operation) -> None:
     stack = session.stack
     for message in writer.inbox(stack.id):
         session.journal.consume(message.sequence)  # It was meant for a runner that is gone.
-    for instance in session.inventory:
-        if instance.status is Status.IN_PROGRESS or instance.paused_at:
-            _note_interruption(session, instance)
+    for instance in note_interruption(session.inventory):
+        session.journal.save(instance)
     session.memos.clear()
     stack.revision += 1
     stack.updated_at = None if operation.action is Action.CREATE else operation.started_at
     _announce(session, operation, Status.IN_PROGRESS, f"Stack {operation.action} started")
 
 
-def _note_interruption(session: Session, instance: Instance) -> None:
-    """The last runner died here, perhaps with a write on its way."""
-    instance.paused_at = None
-    if instance.status is Status.IN_PROGRESS:
-        instance.status, instance.reason = Status.FAILED, f"{instance.action} was interrupted"
-        if not instance.is_scope and instance.physical_id:
-            session.inventory.note_unconfirmed_write(instance)
-    session.journal.save(instance)
+def note_interruption(inventory: Inventory) -> list[Instance]:
+    """Fail and return the instances that a dead runner left. Their writes may still land."""
+    interrupted = [
+        instance
+        for instance in inventory
+        if instance.status is Status.IN_PROGRESS or instance.paused_at
+    ]
+    for instance in interrupted:
+        instance.paused_at = None
+        if instance.status is Status.IN_PROGRESS:
+            instance.status, instance.reason = Status.FAILED, f"{instance.action} was interrupted"
+            if not instance.is_scope and instance.physical_id:
+                inventory.note_unconfirmed_write(instance)
+    return interrupted
 
 
 async def _with_strays_removed(

@@ -14,8 +14,8 @@ from stoker.model.values import Value
 from stoker.operations.adopt import Adoption, ExistingObject, ExistingStack, IdSource, adoption_lock
 from stoker.operations.from_heat import heat_api
 from stoker.operations.from_heat.heat_api import HeatStack
+from stoker.operations.plan import load_zones
 from stoker.operations.run import new_stack
-from stoker.operations.up import load_zones
 from stoker.operations.workspace import Workspace
 from stoker.resources import from_heat
 from stoker.template import gather

@@ -1,0 +1,37 @@
+"""Plans a template against a stack. Nothing is written."""
+
+from dataclasses import replace
+
+from stoker.engine.plan.planner import PlanRequest, PreparedPlan, prepare_plan
+from stoker.engine.session import Session
+from stoker.model.cloud import Cloud
+from stoker.model.errors import Refused
+from stoker.model.instance import Action
+from stoker.model.stack import Source
+from stoker.operations.absent_inputs import plan_with_absent_inputs
+from stoker.operations.policy import Policy
+from stoker.template import needs_zones
+
+
+async def make_plan(session: Session, request: PlanRequest, policy: Policy) -> PreparedPlan:
+    stack = session.stack
+    if policy.refuses_suspended and stack.action is Action.SUSPEND:
+        raise Refused(f"Stack {stack.name} is suspended.", hint="Resume it, or delete it.")
+    await load_zones(session, request.source)
+    if not request.rolling_back:
+        request = replace(request, upholds_retention=policy.upholds_retention)
+    planner = plan_with_absent_inputs if policy.reports_absent_inputs else prepare_plan
+    return await planner(session, request, new=stack.revision == 0)
+
+
+async def load_zones(session: Session, source: Source) -> None:
+    """Ask Nova for the availability zones, if the template reads them."""
+    if needs_zones(source):
+        session.zones = await _list_zones(session.cloud()) or session.zones
+
+
+async def _list_zones(cloud: Cloud) -> list[str]:
+    if not cloud.endpoint("compute"):
+        return []
+    reply = await cloud.request("compute", "GET", "/os-availability-zone")
+    return [zone["zoneName"] for zone in reply.json["availabilityZoneInfo"]]

@@ -1,0 +1,49 @@
+"""The intended differences between the command line and the service.
+
+The service behaves as Heat does, because programs depend on that, except where Heat loses data
+that the caller did not ask to lose. The command line is stricter, since a person or a pipeline
+can give consent there. The Python API has the command line's policy.
+"""
+
+from dataclasses import dataclass
+
+from stoker.operations.consent import Consent, ExplicitConsent, ImpliedConsent
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Policy:
+    consent: Consent
+    """Decides which losses of data a plan or a rollback may cause."""
+    limits_run_to_plan: bool
+    """The run refuses any replacement or deletion that the plan did not show."""
+    reports_absent_inputs: bool
+    """The plan names the last run's environments and parameters that are not given again."""
+    upholds_retention: bool
+    """The plan refuses to delete an object that a retained object needs."""
+    refuses_suspended: bool
+    """Planning refuses a suspended stack. The service checks this when it accepts a request."""
+    protects_retained: bool
+    """Protection stops a delete even if the protected object would stay in the cloud."""
+    waits_for_other_stacks: bool
+    """A delete waits for the stacks that use this stack, if they are being deleted too."""
+
+
+COMMAND_LINE = Policy(
+    consent=ExplicitConsent(),
+    limits_run_to_plan=True,
+    reports_absent_inputs=True,
+    upholds_retention=True,
+    refuses_suspended=True,
+    protects_retained=False,
+    waits_for_other_stacks=False,
+)
+
+SERVICE = Policy(
+    consent=ImpliedConsent(),
+    limits_run_to_plan=False,
+    reports_absent_inputs=False,
+    upholds_retention=False,
+    refuses_suspended=False,
+    protects_retained=True,
+    waits_for_other_stacks=True,
+)
