@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from types import SimpleNamespace
 from unittest.mock import patch
 
-from stoker.api.calls import Call, Request
+from stoker.api.http import ApiRequest, UserCall
 from stoker.api.users import ROUTES
 from stoker.model.errors import NotReady
 from stoker.service.app import ServiceApp
 from stoker.service.credentials import Caller
-from stoker.service.errors import Fault
+from stoker.service.errors import ApiError
 from stoker.service.orphan_trusts import delete_orphan_trusts
 from stoker.service.runner import run_stored
 from stoker.stacks import Observer
@@ -143,10 +143,10 @@ class Service:
         route, parts = ROUTES.match(method, target)
         del parts["project"]
         content = json.dumps(body).encode()
-        request = Request(method=method, origin="", target=target, headers={}, body=content)
+        request = ApiRequest(method=method, origin="", target=target, headers={}, body=content)
         # A route runs outside any event loop, where it would read the real time.
         with patch("stoker.model.clock.time", SimpleNamespace(time=self.world.now)):
-            route.handler(Call(request, self._app, caller), **parts)
+            route.handler(UserCall(request, self._app, caller), **parts)
 
     def _with_cloud(self, who, work):
         async def connected():
@@ -182,7 +182,7 @@ class Service:
 
     def _cancel(self, caller, roll_back):
         action = "cancel_update" if roll_back else "cancel_without_rollback"
-        with suppress(Fault):  # Not every operation can be cancelled.
+        with suppress(ApiError):  # Not every operation can be cancelled.
             self._send(caller, "POST", f"{self._stack_path()}/actions", {action: None})
 
 

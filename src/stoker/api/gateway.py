@@ -14,14 +14,14 @@ from urllib.parse import unquote
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from stoker.api import faults, guests
-from stoker.api.calls import Call, GuestCall, Reply, Request
+from stoker.api import error_responses, guests
+from stoker.api.http import ApiRequest, ApiResponse, GuestCall, UserCall
 from stoker.api.routing import Route
 from stoker.api.thread_limits import ThreadLimits
 from stoker.model.errors import StateError, StokerError
 from stoker.service.app import request_id
 from stoker.service.credentials import Caller
-from stoker.service.errors import Fault, bad_request
+from stoker.service.errors import ApiError, bad_request
 from stoker.service.guests import TOKEN_PREFIX, GuestKey, Guests
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ _FORWARDED = {
 
 
 @dataclass(slots=True)
-class Visit:
+class AccessRecord:
     """What is logged and counted of one request. It has no query, which may hold a secret."""
 
     method: str
@@ -54,9 +54,9 @@ class Visit:
 class Gateway:
     def __init__(self, guests: Guests, users: "Users | None" = None) -> None:
         """With no `users`, it answers guests alone."""
-        self.open_pages: dict[str, Callable[[Request], Reply]] = {}
+        self.open_pages: dict[str, Callable[[ApiRequest], ApiResponse]] = {}
         """By path, what anybody may GET."""
-        self.on_visit: list[Callable[[Visit], None]] = []
+        self.on_visit: list[Callable[[AccessRecord], None]] = []
         self._guests = guests
         self._users = users
         self._lanes = ThreadLimits()
@@ -68,8 +68,8 @@ class Gateway:
         started, id = time.monotonic(), f"req-{uuid.uuid4()}"
         request_id.set(id)
         target = _printable(wire.rel_url.raw_path_qs)
-        visit = Visit(wire.method, unquote(target.partition("?")[0]))
-        request = Request(
+        visit = AccessRecord(wire.method, unquote(target.partition("?")[0]))
+        request = ApiRequest(
             method="GET" if wire.method == "HEAD" else wire.method,
             origin=_origin(wire),
             target=target,
@@ -78,7 +78,11 @@ class Gateway:
         try:
             reply = await self._answer(wire, request, visit)
         except Exception as error:
-            as_reply = faults.cfn_reply if _CFN_PATH.match(visit.path) else faults.native_reply
+            as_reply = (
+                error_responses.cfn_reply
+                if _CFN_PATH.match(visit.path)
+                else error_responses.native_reply
+            )
             reply = as_reply(_explained(error))
         visit.status, visit.seconds = reply.status, time.monotonic() - started
         for listener in self.on_visit:
@@ -90,13 +94,15 @@ class Gateway:
             status=reply.status, body=reply.body, headers=headers | {**reply.headers}
         )
 
-    async def _answer(self, wire: web.Request, request: Request, visit: Visit) -> Reply:
+    async def _answer(
+        self, wire: web.Request, request: ApiRequest, visit: AccessRecord
+    ) -> ApiResponse:
         if request.method == "GET" and (page := self.open_pages.get(visit.path)):
             visit.route = visit.path
             async with self._lanes.turn("open pages"):
                 return await self._lanes.run(partial(page, request))
         who = await self._identify(wire, request, visit)
-        call: Call | GuestCall
+        call: UserCall | GuestCall
         if isinstance(who, Caller):
             assert self._users
             visit.who = {"project_id": who.project_id, "user_id": who.user_id}
@@ -114,7 +120,7 @@ class Gateway:
             return await self._lanes.run(partial(_carry_out, route, call, parts))
 
     async def _identify(
-        self, wire: web.Request, request: Request, visit: Visit
+        self, wire: web.Request, request: ApiRequest, visit: AccessRecord
     ) -> Caller | GuestKey:
         who: Caller | GuestKey | None = None
         if (token := request.headers.get("X-Auth-Token", "")).startswith(TOKEN_PREFIX):
@@ -124,16 +130,18 @@ class Gateway:
         elif _CFN_PATH.match(visit.path):
             return await self._signer(wire, request)
         if who is None:
-            raise Fault("HTTPUnauthorized", "The request you have made requires authentication.")
+            raise ApiError("HTTPUnauthorized", "The request you have made requires authentication.")
         return who
 
-    async def _signer(self, wire: web.Request, request: Request) -> Caller | GuestKey:
+    async def _signer(self, wire: web.Request, request: ApiRequest) -> Caller | GuestKey:
         """A signature may cover the body, so that is read first."""
         request.body = await _read(wire, _GUEST_BYTES)
 
         def guest() -> GuestKey | None:
             if not (request.form.get("Signature") or "Authorization" in request.headers):
-                raise Fault("HTTPUnauthorized", "The request has neither a token nor a signature.")
+                raise ApiError(
+                    "HTTPUnauthorized", "The request has neither a token nor a signature."
+                )
             return self._guests.by_signature(
                 request.method, request.target, request.headers, request.form.last, request.body
             )
@@ -142,7 +150,7 @@ class Gateway:
         if who is None and self._users:
             who = await self._users.by_signature(request)
         if who is None:
-            raise Fault("SignatureDoesNotMatch", "The signature is wrong, or its key has ended.")
+            raise ApiError("SignatureDoesNotMatch", "The signature is wrong, or its key has ended.")
         return who
 
     async def _look_up(self, find: Callable[[], GuestKey | None]) -> GuestKey | None:
@@ -153,20 +161,20 @@ class Gateway:
 def _guest_route(method: str, path: str, key: GuestKey) -> tuple[Route, dict[str, str]]:
     try:
         route, parts = guests.routes.match(method, path)
-    except Fault:
+    except ApiError:
         route, parts = None, {}
     if route is None or parts.pop("project", key.project_id) != key.project_id:
-        raise Fault("Forbidden", "These credentials are not for this resource.")
+        raise ApiError("Forbidden", "These credentials are not for this resource.")
     return route, parts
 
 
-def _carry_out(route: Route, call: Call | GuestCall, parts: Mapping[str, str]) -> Reply:
+def _carry_out(route: Route, call: UserCall | GuestCall, parts: Mapping[str, str]) -> ApiResponse:
     result = route.handler(call, **parts)
-    return result if isinstance(result, Reply) else Reply.json(result)
+    return result if isinstance(result, ApiResponse) else ApiResponse.json(result)
 
 
 async def _read(wire: web.Request, most: int) -> bytes:
-    too_large = Fault(
+    too_large = ApiError(
         "HTTPRequestEntityTooLarge",
         f"Request limit exceeded: the body exceeds the maximum allowed size ({most} bytes).",
     )
@@ -180,19 +188,23 @@ async def _read(wire: web.Request, most: int) -> bytes:
                 if len(body) > most:
                     raise too_large
     except TimeoutError:
-        raise Fault("HTTPRequestTimeout", f"The body took more than {_BODY_SECONDS} s.") from None
+        raise ApiError(
+            "HTTPRequestTimeout", f"The body took more than {_BODY_SECONDS} s."
+        ) from None
     except (OSError, HttpProcessingError, web.RequestPayloadError):
         raise bad_request("The request's body could not be read.") from None
     return bytes(body)
 
 
-def _explained(error: Exception) -> Fault:
+def _explained(error: Exception) -> ApiError:
     if not isinstance(error, StokerError):
         log.error("a bug in a route", exc_info=error)
-        return Fault("InternalError", f"Stoker met a bug. Its log has it under {request_id.get()}.")
+        return ApiError(
+            "InternalError", f"Stoker met a bug. Its log has it under {request_id.get()}."
+        )
     if isinstance(error, StateError):
         log.error("%s", error.message)
-    return faults.as_fault(error)
+    return error_responses.as_fault(error)
 
 
 def _printable(target: str) -> str:

@@ -2,12 +2,12 @@
 
 import logging
 
-from stoker.api.calls import GuestCall, Reply, Request, storable
 from stoker.api.cfn.encoding import answer
+from stoker.api.http import ApiRequest, ApiResponse, GuestCall, storable
 from stoker.api.routing import RESOURCE, Routes
 from stoker.model.errors import Refused
 from stoker.model.values import Value
-from stoker.service.errors import Fault
+from stoker.service.errors import ApiError
 from stoker.service.guests import parse_signal
 
 log = logging.getLogger(__name__)
@@ -16,7 +16,7 @@ routes = Routes()
 ARN = "arn:openstack:heat::{project}:stacks/{stack_name}/{stack_id}/resources/{resource_name}"
 
 
-def details(request: Request) -> Value:
+def details(request: ApiRequest) -> Value:
     """Guests label their bodies carelessly, so the content type is not looked at."""
     return storable(parse_signal(request.body))
 
@@ -43,10 +43,10 @@ def metadata(call: GuestCall, stack_name: str, stack_id: str, resource_name: str
 
 
 @routes.on("GET POST", "/v1")
-def describe_resource(call: GuestCall) -> Reply:
+def describe_resource(call: GuestCall) -> ApiResponse:
     form, action = call.request.form, "DescribeStackResource"
     if form.get("Action") != action:
-        raise Fault("Forbidden", f"These credentials are good only for {action}.")
+        raise ApiError("Forbidden", f"These credentials are good only for {action}.")
     stack, name = form.get("StackName") or "", form.get("LogicalResourceId") or ""
     document = call.guests.metadata(call.key, stack.rpartition("/")[2], name)
     detail = {"LogicalResourceId": name, "Metadata": document}

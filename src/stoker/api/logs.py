@@ -5,7 +5,7 @@ import logging
 import sys
 from datetime import UTC, datetime
 
-from stoker.api.gateway import Visit
+from stoker.api.gateway import AccessRecord
 from stoker.model.known_secrets import scrub_known
 from stoker.service.app import request_id
 
@@ -38,7 +38,7 @@ def to_stderr() -> None:
     ours.setLevel(ours.level or logging.INFO)
 
 
-def note(visit: Visit) -> None:
+def note(visit: AccessRecord) -> None:
     routine = visit.route in _PROBES and visit.status == 200
     facts = {"method": visit.method, "path": visit.path[:500], "status": visit.status}
     facts |= {"seconds": round(visit.seconds, 4), **visit.who}

@@ -2,8 +2,8 @@
 
 import prometheus_client as prometheus
 
-from stoker.api.calls import Reply, Request
-from stoker.api.gateway import Visit
+from stoker.api.gateway import AccessRecord
+from stoker.api.http import ApiRequest, ApiResponse
 from stoker.model.progress import Outcome
 from stoker.service.app import ServiceApp
 
@@ -36,7 +36,7 @@ class Metrics:
         )
         unfinished.set_function(app.jobs.count)
 
-    def count_visit(self, visit: Visit) -> None:
+    def count_visit(self, visit: AccessRecord) -> None:
         method = visit.method if visit.method in _METHODS else "other"
         self._requests.labels(method, visit.route, visit.status).inc()
         self._request_seconds.labels(method, visit.route).observe(visit.seconds)
@@ -44,5 +44,7 @@ class Metrics:
     def count_outcome(self, outcome: Outcome) -> None:
         self._operation_seconds.labels(outcome.state).observe(outcome.seconds)
 
-    def page(self, request: Request) -> Reply:
-        return Reply(200, prometheus.generate_latest(self._registry), "text/plain; version=0.0.4")
+    def page(self, request: ApiRequest) -> ApiResponse:
+        return ApiResponse(
+            200, prometheus.generate_latest(self._registry), "text/plain; version=0.0.4"
+        )

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, TypeVar
 
-from stoker.service.errors import Fault
+from stoker.service.errors import ApiError
 
 Role: TypeAlias = Literal["reader", "member", "admin"]
 Handler: TypeAlias = Callable[..., object]
@@ -58,5 +58,5 @@ class Routes:
                     return route, found.groupdict()
                 known = True
         if known:
-            raise Fault("HTTPMethodNotAllowed", f"{method} is not allowed on this resource.")
-        raise Fault("HTTPNotFound", "The resource could not be found.")
+            raise ApiError("HTTPMethodNotAllowed", f"{method} is not allowed on this resource.")
+        raise ApiError("HTTPNotFound", "The resource could not be found.")

@@ -9,8 +9,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from stoker.api import listening, logs
-from stoker.api.calls import Reply, Request
 from stoker.api.gateway import Gateway
+from stoker.api.http import ApiRequest, ApiResponse
 from stoker.api.listening import Address
 from stoker.api.metrics import Metrics
 from stoker.api.users import Users
@@ -77,15 +77,17 @@ def _gateway(app: ServiceApp, tokens: Tokens) -> Gateway:
     return gateway
 
 
-def _versions(request: Request) -> Reply:
+def _versions(request: ApiRequest) -> ApiResponse:
     links = [{"rel": "self", "href": f"{request.origin}/v1/"}]
-    return Reply.json({"versions": [{"id": "v1.0", "status": "CURRENT", "links": links}]}, 300)
+    return ApiResponse.json(
+        {"versions": [{"id": "v1.0", "status": "CURRENT", "links": links}]}, 300
+    )
 
 
-def _health(app: ServiceApp, request: Request) -> Reply:
+def _health(app: ServiceApp, request: ApiRequest) -> ApiResponse:
     """Healthy means that the state can be read."""
     app.store.stack("")
-    return Reply(200, b"OK", "text/plain")
+    return ApiResponse(200, b"OK", "text/plain")
 
 
 async def _adopt_orphans(app: ServiceApp) -> None:

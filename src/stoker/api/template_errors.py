@@ -9,7 +9,7 @@ from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import TemplateError
 from stoker.model.stack import Source
 from stoker.model.values import Value, select
-from stoker.service.errors import Fault
+from stoker.service.errors import ApiError
 from stoker.service.language import read_data
 
 _MOST_MISTAKES = 20
@@ -61,12 +61,12 @@ def about(source: Source, region: str) -> Iterator[None]:
         raise _in_context(first, _resources(source), region) or refusal(error) from None
 
 
-def refusal(error: TemplateError) -> Fault:
+def refusal(error: TemplateError) -> ApiError:
     mistakes = [each for each in error.diagnostics if each.severity == "error"] or error.diagnostics
     lines = [_line(each) for each in mistakes[:_MOST_MISTAKES]]
     if more := len(mistakes) - len(lines):
         lines.append(f"There are {more} more mistakes.")
-    return Fault(_phrase(mistakes[0])[0], "\n".join(lines))
+    return ApiError(_phrase(mistakes[0])[0], "\n".join(lines))
 
 
 def output_error(text: str) -> str:
@@ -97,9 +97,9 @@ def _line(mistake: Diagnostic) -> str:
     return ": ".join(parts) + (f" ({aside})" if aside else "")
 
 
-def _in_context(mistake: Diagnostic, resources: dict[str, Value], region: str) -> Fault | None:
+def _in_context(mistake: Diagnostic, resources: dict[str, Value], region: str) -> ApiError | None:
     if absent := _NO_REGION.match(mistake.message):
-        return Fault(
+        return ApiError(
             _INVALID,
             f'Cannot establish connection to Heat endpoint at region "{absent[1]}" due to "public '
             f'endpoint for orchestration service in {absent[1]} region not found"',
@@ -109,13 +109,13 @@ def _in_context(mistake: Diagnostic, resources: dict[str, Value], region: str) -
         for name, value in properties.items() if isinstance(properties, dict) else ():
             if json.dumps(undeclared[1]) in json.dumps(value):
                 where = f"resources.{mistake.resource}.properties.{name}"
-                return Fault(_INVALID, f"Property error: : {where}: : {_phrase(mistake)[1]}")
+                return ApiError(_INVALID, f"Property error: : {where}: : {_phrase(mistake)[1]}")
     kind, phrase = _phrase(mistake)
     for resource in resources.values() if kind.startswith("InvalidTemplate") else ():
         file = select(resource, ["properties", "template", "get_file"])
         if mistake.position and file == mistake.position.file:
             named = select(resource, ["properties", "context", "region_name"])
-            return Fault(
+            return ApiError(
                 _INVALID,
                 "Failed validating stack template using Heat endpoint at region "
                 f'"{named if isinstance(named, str) else region}" due to "ERROR: {phrase}"',

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from typing import TypeVar
 
-from stoker.service.errors import Fault
+from stoker.service.errors import ApiError
 
 T = TypeVar("T")
 
@@ -26,7 +26,7 @@ class ThreadLimits:
     @asynccontextmanager
     async def turn(self, lane: str) -> AsyncIterator[None]:
         if self._present[lane] >= _MOST_QUEUED:
-            raise Fault(
+            raise ApiError(
                 "TooManyRequests", f"{_MOST_QUEUED:,} requests are waiting before this one."
             )
         self._present[lane] += 1

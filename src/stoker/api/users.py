@@ -2,16 +2,16 @@
 
 import hashlib
 
-from stoker.api.calls import Call, Request
 from stoker.api.cfn import actions
+from stoker.api.http import ApiRequest, UserCall
 from stoker.api.native import (
-    about,
-    changes,
     events,
     previews,
     resources,
+    service_info,
     snapshots,
     software,
+    stack_changes,
     stacks,
     templates,
     types,
@@ -19,12 +19,12 @@ from stoker.api.native import (
 from stoker.api.routing import Role, Routes
 from stoker.service.app import ServiceApp
 from stoker.service.credentials import Caller
-from stoker.service.errors import Fault
+from stoker.service.errors import ApiError
 from stoker.service.tokens import Tokens
 
 # The order matters where a word, such as `preview`, could also be a stack's name.
-_MODULES = (actions, previews, stacks, changes, resources, events, snapshots, software)
-ROUTES = Routes(*(each.routes for each in (*_MODULES, templates, types, about)))
+_MODULES = (actions, previews, stacks, stack_changes, resources, events, snapshots, software)
+ROUTES = Routes(*(each.routes for each in (*_MODULES, templates, types, service_info)))
 
 
 class Users:
@@ -37,7 +37,7 @@ class Users:
     async def by_token(self, token: str) -> Caller | None:
         return await self._tokens.validate(token)
 
-    async def by_signature(self, request: Request) -> Caller | None:
+    async def by_signature(self, request: ApiRequest) -> Caller | None:
         """Signed with EC2 credentials, in version 2's query or version 4's header."""
         fields = dict(request.form.last)
         header = request.headers.get("Authorization", "")
@@ -53,13 +53,15 @@ class Users:
         }
         return await self._tokens.by_signature(credentials) if credentials["access"] else None
 
-    def admit(self, request: Request, caller: Caller, role: Role, project: str | None) -> Call:
+    def admit(
+        self, request: ApiRequest, caller: Caller, role: Role, project: str | None
+    ) -> UserCall:
         if not caller.project_id or not (project in (None, caller.project_id) or caller.is_admin):
-            raise Fault("HTTPForbidden", "The token is not for the project that the URL names.")
+            raise ApiError("HTTPForbidden", "The token is not for the project that the URL names.")
         holds = {"reader": caller.is_reader, "member": caller.is_member, "admin": caller.is_admin}
         if not holds[role]:
-            raise Fault("Forbidden", f"You are not authorized: this takes the role {role}.")
-        return Call(request, self.app, caller)
+            raise ApiError("Forbidden", f"You are not authorized: this takes the role {role}.")
+        return UserCall(request, self.app, caller)
 
 
 def _after(label: str, header: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from stoker.cli import options
-from stoker.workers.settings import Temporal, require_library
+from stoker.workers.settings import TemporalSettings, require_library
 
 service_account = options.together(
     click.option("--os-cloud", metavar="NAME", help="The service account.  [env: OS_CLOUD]"),
@@ -28,7 +28,9 @@ temporal_details = options.together(
 )
 
 
-def take_temporal(address: tuple[str, int] | None, given: dict[str, Any]) -> Temporal | None:
+def take_temporal(
+    address: tuple[str, int] | None, given: dict[str, Any]
+) -> TemporalSettings | None:
     """Removes the `temporal_details` from a command's arguments."""
     names = [name for name in given if name.startswith("temporal_")]
     details = {name.removeprefix("temporal_"): each for name in names if (each := given.pop(name))}
@@ -40,7 +42,9 @@ def take_temporal(address: tuple[str, int] | None, given: dict[str, Any]) -> Tem
         raise click.UsageError("--temporal-key needs --temporal-cert.")
     require_library()
     host, port = address
-    return Temporal(address=f"[{host}]:{port}" if ":" in host else f"{host}:{port}", **details)
+    return TemporalSettings(
+        address=f"[{host}]:{port}" if ":" in host else f"{host}:{port}", **details
+    )
 
 
 def stop_on_signals() -> asyncio.Event:

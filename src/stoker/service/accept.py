@@ -23,7 +23,7 @@ from stoker.operations.run import new_stack
 from stoker.service import abandon_data, job_handlers, snapshots, stack_refs, stack_users, trusts
 from stoker.service.app import ServiceApp, request_id
 from stoker.service.credentials import Caller, Credentials
-from stoker.service.errors import Fault, in_progress, missing, over_limit, unsupported
+from stoker.service.errors import ApiError, in_progress, missing, over_limit, unsupported
 from stoker.service.jobs import Job, JobPayload, still_due
 from stoker.service.stack_refs import StackRef
 from stoker.template import open_root
@@ -145,7 +145,7 @@ def delete(app: ServiceApp, caller: Caller, ref: StackRef, *, abandon: bool = Fa
     detail = app.store.detail(stack.id)
     if detail.protected:
         message = f"Stack {stack.name} is protected. `stoker unprotect {stack.name}` lifts that."
-        raise Fault("StackProtected", message)
+        raise ApiError("StackProtected", message)
     if not abandon:
         _refuse_if_used(app, caller, stack)
     _make_way(app, stack)
@@ -183,7 +183,7 @@ def snapshot(app: ServiceApp, caller: Caller, ref: StackRef, name: str | None) -
     document = snapshots.begin(app, ref, name, detail.source)
     try:
         _accept(app, caller, stack, detail, Action.SNAPSHOT, snapshot_id=document.id)
-    except (CloudError, Fault):
+    except (CloudError, ApiError):
         app.store.documents(stack.project_id).delete(document.kind, document.id)
         raise
     return document
@@ -210,14 +210,16 @@ def updatable(ref: StackRef) -> Stack:
 
 def refuse_if_taken(app: ServiceApp, caller: Caller, name: str) -> None:
     if app.store.stacks(name=name, project_id=caller.project_id, region=app.region):
-        raise Fault("StackExists", f"The Stack ({name}) already exists.")
+        raise ApiError("StackExists", f"The Stack ({name}) already exists.")
 
 
 def new_session(app: ServiceApp, cloud: Connection, name: str) -> Session:
     try:
         stack = new_stack(cloud, name)
     except Refused as error:
-        raise Fault("StackValidationFailed", f"Invalid stack name: {error} {error.hint}") from None
+        raise ApiError(
+            "StackValidationFailed", f"Invalid stack name: {error} {error.hint}"
+        ) from None
     stack.cloud, stack.project_name = cloud.name, cloud.project_name
     return app.workspace(cloud).session(stack, cloud)
 
@@ -229,7 +231,7 @@ def acting_as(app: ServiceApp, caller: Caller, stack: Stack) -> Caller | Credent
     if trust := trusts.stored_trust(app.store.detail(stack.id)):
         return Credentials(trust)
     message = f"Stack {stack.name} has no trust, so only a member of its project can change it."
-    raise Fault("Forbidden", message)
+    raise ApiError("Forbidden", message)
 
 
 def new_job(
@@ -270,7 +272,7 @@ def _refuse_if_used(app: ServiceApp, caller: Caller, stack: Stack) -> None:
     try:
         app.with_cloud(acting_as(app, caller, stack), check)
     except UsedByAnotherStack as error:
-        raise Fault("StackInUse", f"{error.message} {error.hint}") from None
+        raise ApiError("StackInUse", f"{error.message} {error.hint}") from None
 
 
 def _accept(
@@ -365,4 +367,4 @@ def _check_operation_limit(app: ServiceApp, project_id: str) -> None:
     busy = {each.stack_id for each in app.jobs.in_project(project_id)}
     if len(busy) >= (most := app.settings.max_operations):
         message = f"This project has {most} operations running. Try again when one has ended."
-        raise Fault("TooManyRequests", message)
+        raise ApiError("TooManyRequests", message)

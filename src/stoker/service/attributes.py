@@ -16,13 +16,13 @@ from stoker.model.scrub import scrub_value
 from stoker.model.values import MASK, Secret, Value, display, has_secret, reveal, select
 from stoker.service.app import ServiceApp
 from stoker.service.credentials import Caller
-from stoker.service.resources import Resource
+from stoker.service.resources import ListedResource
 
 log = logging.getLogger(__name__)
 
 
 def read(
-    app: ServiceApp, caller: Caller, resources: Sequence[Resource], extra: Sequence[str] = ()
+    app: ServiceApp, caller: Caller, resources: Sequence[ListedResource], extra: Sequence[str] = ()
 ) -> list[dict[str, Value]]:
     """For each resource of one root stack. One that cannot be read is null, as in Heat."""
 
@@ -35,7 +35,7 @@ def read(
 
 
 async def _read(
-    session: Session, resource: Resource, extra: Sequence[str], in_clear: bool
+    session: Session, resource: ListedResource, extra: Sequence[str], in_clear: bool
 ) -> dict[str, Value]:
     instance = resource.instance
     if instance is None or not instance.physical_id or not session.catalogue.get(instance.kind):

@@ -23,7 +23,7 @@ class StackEvent:
     resource_name: str
 
 
-def of(
+def list_events(
     app: ServiceApp, ref: StackRef, *, depth: int = 0, since: str | None = None
 ) -> list[StackEvent]:
     """Oldest first. `since` is an event's ID, and spares reading those before that one."""

@@ -9,7 +9,7 @@ from stoker.model.errors import NotFound
 from stoker.model.instance import Instance, Phase, Status
 from stoker.model.stack import Message
 from stoker.model.values import Value, reveal
-from stoker.service.errors import Fault, missing
+from stoker.service.errors import ApiError, missing
 
 if TYPE_CHECKING:
     from stoker.service.app import ServiceApp
@@ -68,7 +68,7 @@ class Guests:
         try:
             self.deliver(project_id, root_id, to.physical_id or "", details, scales)
         except NotFound:
-            raise Fault(
+            raise ApiError(
                 "ResourceActionNotSupported", "signal is not supported for resource."
             ) from None
 
@@ -97,11 +97,11 @@ class Guests:
 
     def _scale(self, root_id: str, policy_id: str, details: Value) -> None:
         if self._app is None:
-            raise Fault("NotSupported", "Only `stoker serve` can scale a group.")
+            raise ApiError("NotSupported", "Only `stoker serve` can scale a group.")
         from stoker.service.scaling import scale
 
         scale(self._app, root_id, policy_id, details)
 
 
-def _denied() -> Fault:
-    return Fault("Forbidden", "These credentials are not for this resource.")
+def _denied() -> ApiError:
+    return ApiError("Forbidden", "These credentials are not for this resource.")

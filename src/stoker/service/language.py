@@ -4,7 +4,7 @@ from stoker.model.schema import Schema
 from stoker.model.scope import PROVIDER_TEMPLATE
 from stoker.service.app import ServiceApp
 from stoker.service.credentials import Caller
-from stoker.service.errors import Fault, missing, unsupported
+from stoker.service.errors import ApiError, missing, unsupported
 from stoker.template import VERSIONS, TemplateVersion, json_parameters, read_data
 
 __all__ = ["VERSIONS", "json_parameters", "read_data", "schema", "schemas", "version"]
@@ -14,7 +14,7 @@ def version(name: str) -> TemplateVersion:
     for each in VERSIONS:
         if name == each.name or (each.alias and name == f"{each.key}.{each.alias}"):
             return each
-    raise Fault("NotFound", f"Template with version {name} not found")
+    raise ApiError("NotFound", f"Template with version {name} not found")
 
 
 def schemas(app: ServiceApp, caller: Caller) -> dict[str, Schema]:

@@ -11,7 +11,7 @@ from stoker.model.stack import Source
 from stoker.model.values import Value
 from stoker.service.app import ServiceApp
 from stoker.service.credentials import Caller
-from stoker.service.errors import Fault, bad_request
+from stoker.service.errors import ApiError, bad_request
 from stoker.service.fetching import Fetcher
 from stoker.template import VERSIONS, gather, outline, read_data
 from stoker.template.locations import is_remote
@@ -138,7 +138,7 @@ async def _download(app: ServiceApp, cloud: Connection, given: RequestInputs) ->
                 f"The container {given.files_container} holds more than {_MOST_OBJECTS:,} files "
                 f"or {app.settings.max_body_bytes:,} bytes."
             )
-            raise Fault("DownloadLimitExceeded", message)
+            raise ApiError("DownloadLimitExceeded", message)
         # What is listed as empty is not read, since it may stand for segments of any size.
         files = {each["name"]: "" for each in listed}
         for name in (each["name"] for each in listed if each["bytes"]):
@@ -147,4 +147,4 @@ async def _download(app: ServiceApp, cloud: Connection, given: RequestInputs) ->
         return files
     except Gone:
         message = f"Could not fetch files from container {given.files_container}: it is not there."
-        raise Fault("NotFound", message) from None
+        raise ApiError("NotFound", message) from None

@@ -16,7 +16,7 @@ from stoker.model.values import MASK, Value, display, reveal
 from stoker.operations.stack_info import ResourceTree
 from stoker.service import stack_refs
 from stoker.service.app import ServiceApp
-from stoker.service.errors import Fault, in_progress, missing
+from stoker.service.errors import ApiError, in_progress, missing
 from stoker.service.stack_refs import StackRef, is_nested_stack
 from stoker.template.registry import HOOKS
 
@@ -24,7 +24,7 @@ _LETTING_GO_SECONDS = 2
 
 
 @dataclass(frozen=True, slots=True)
-class Resource:
+class ListedResource:
     ref: StackRef
     name: str
     type: str
@@ -38,18 +38,20 @@ class Resource:
         return self.ref.inside(self.instance) if self.instance and holds_stack else None
 
 
-def listing(app: ServiceApp, ref: StackRef, depth: int = 0) -> list[Resource]:
+def listing(app: ServiceApp, ref: StackRef, depth: int = 0) -> list[ListedResource]:
     """`depth` is how many levels of nested stacks to go into."""
     store, stack = app.store, ref.stack
     instances = store.instances(stack.id, scope=None if depth else ref.path)
     tree = ResourceTree(instances, deleting=stack.action is Action.DELETE)
 
-    def walk(ref: StackRef, holds: Mapping[str, str], depth: int) -> Iterator[Resource]:
+    def walk(ref: StackRef, holds: Mapping[str, str], depth: int) -> Iterator[ListedResource]:
         for name, instance in tree.members(ref.path, holds):
             if instance is None:
-                yield Resource(ref, name, holds[name])
+                yield ListedResource(ref, name, holds[name])
                 continue
-            made = Resource(ref, name, instance.type, instance, tree.required_by[instance.uid])
+            made = ListedResource(
+                ref, name, instance.type, instance, tree.required_by[instance.uid]
+            )
             yield made
             if depth and made.nested:
                 yield from walk(made.nested, instance.resource_types, depth - 1)
@@ -58,18 +60,18 @@ def listing(app: ServiceApp, ref: StackRef, depth: int = 0) -> list[Resource]:
     return list(walk(ref, holds, depth))
 
 
-def named(app: ServiceApp, ref: StackRef, name: str, *, or_id: bool = False) -> Resource:
+def named(app: ServiceApp, ref: StackRef, name: str, *, or_id: bool = False) -> ListedResource:
     resources = listing(app, ref)
     found = [each for each in resources if each.name == name]
     if or_id and not found:
         found = [each for each in resources if each.instance and each.instance.physical_id == name]
     if not found:
         message = f"The Resource ({name}) could not be found in Stack {ref.name}."
-        raise Fault("ResourceNotFound", message)
+        raise ApiError("ResourceNotFound", message)
     return found[0]
 
 
-def metadata(app: ServiceApp, resource: Resource, *, in_clear: bool) -> dict[str, Value]:
+def metadata(app: ServiceApp, resource: ListedResource, *, in_clear: bool) -> dict[str, Value]:
     """What a guest is sent holds its secrets, so it is given only `in_clear`."""
     instance = resource.instance
     if instance is None:
@@ -82,16 +84,18 @@ def metadata(app: ServiceApp, resource: Resource, *, in_clear: bool) -> dict[str
     return dict(reveal(instance.metadata if shared is None else shared))
 
 
-def clear_hook(app: ServiceApp, resource: Resource, hook: Value) -> None:
+def clear_hook(app: ServiceApp, resource: ListedResource, hook: Value) -> None:
     if hook not in HOOKS:
-        raise Fault("InvalidBreakPointHook", f'Invalid hook type "{hook}" for {resource.name}')
+        raise ApiError("InvalidBreakPointHook", f'Invalid hook type "{hook}" for {resource.name}')
     if resource.instance is None or resource.instance.paused_at != hook:
-        raise Fault("InvalidBreakPointHook", f'The "{hook}" hook is not defined on {resource.name}')
+        raise ApiError(
+            "InvalidBreakPointHook", f'The "{hook}" hook is not defined on {resource.name}'
+        )
     message = Message("clear-hook", {"path": resource.instance.path, "hook": hook})
     app.store.send(resource.ref.stack.id, message)
 
 
-def mark_unhealthy(app: ServiceApp, resource: Resource, unhealthy: bool, reason: str) -> None:
+def mark_unhealthy(app: ServiceApp, resource: ListedResource, unhealthy: bool, reason: str) -> None:
     """The next update replaces it, or everything in it if it holds a stack."""
     path = resource.ref.path_of(resource.name)
     with ExitStack() as held:

@@ -9,7 +9,7 @@ from stoker.operations.scale import resized
 from stoker.service import accept, trusts
 from stoker.service.app import ServiceApp
 from stoker.service.credentials import Credentials
-from stoker.service.errors import Fault, missing
+from stoker.service.errors import ApiError, missing
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ def _submit_job(app: ServiceApp, stack_id: str, policy_id: str, details: Value) 
     if stack is None or stack.deleted_at or not app.serves(stack):
         raise missing("Stack", stack_id)
     if (trust := trusts.stored_trust(detail)) is None:
-        raise Fault(
+        raise ApiError(
             "MissingCredentialError",
             f"Stack {stack.name} has no trust to scale with. Update it through this service, "
             "signed in with a password.",
@@ -61,4 +61,4 @@ def _instance(app: ServiceApp, stack_id: str, physical_id: str) -> Instance:
         if owner == stack_id and instance.phase is Phase.CURRENT:
             return instance
     message = f"The resource {physical_id} is not under the same root stack as its scaling policy."
-    raise Fault("NotSupported", message)
+    raise ApiError("NotSupported", message)

@@ -30,7 +30,7 @@ class StackInputs:
     """Parameters whose lists are not shown with commas."""
 
 
-def particulars(app: ServiceApp, ref: StackRef) -> StackInputs:
+def read_inputs(app: ServiceApp, ref: StackRef) -> StackInputs:
     detail = app.store.detail(ref.stack.id)
     timeout, keep = detail.extras.get("timeout_mins"), detail.extras.get("disable_rollback", True)
     if ref.holder is None:
@@ -74,7 +74,7 @@ def environment(app: ServiceApp, ref: StackRef, *, for_reader: bool) -> dict[str
         return {}
     merged, library = outline(detail.source).environment, SourceFiles(detail.source)
     if ref.holder:
-        given = particulars(app, ref).parameters
+        given = read_inputs(app, ref).parameters
         merged["parameters"] = {k: display(v) for k, v in given.items() if "::" not in k}
     hidden = set(library.hidden_names)
     if for_reader:

@@ -11,10 +11,10 @@ from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, Tele
 from temporalio.service import RPCError, RPCStatusCode, TLSConfig
 
 from stoker.model.errors import NotReady, Refused
-from stoker.workers.settings import Temporal
+from stoker.workers.settings import TemporalSettings
 
 
-def tls_of(temporal: Temporal) -> TLSConfig | bool:
+def tls_of(temporal: TemporalSettings) -> TLSConfig | bool:
     ca, cert, key = temporal.ca, temporal.cert, temporal.key or temporal.cert
     try:
         # Temporal's library would report a bad file as a failure to connect.
@@ -34,7 +34,7 @@ def tls_of(temporal: Temporal) -> TLSConfig | bool:
     return TLSConfig(_read(ca), client_cert=_read(cert), client_private_key=_read(key))
 
 
-async def connect(temporal: Temporal, tls: TLSConfig | bool) -> Client:
+async def connect(temporal: TemporalSettings, tls: TLSConfig | bool) -> Client:
     """Raises `NotReady` if waiting may help. Once connected, the client reconnects by itself."""
     address, namespace = temporal.address, temporal.namespace
     try:

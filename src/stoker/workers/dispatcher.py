@@ -18,7 +18,7 @@ from stoker.model.clock import backoff
 from stoker.model.errors import StokerError
 from stoker.service.app import ServiceApp
 from stoker.workers.client import connect, tls_of
-from stoker.workers.settings import Temporal, require_shared_state
+from stoker.workers.settings import TemporalSettings, require_shared_state
 from stoker.workers.workflow import NEW_JOB, WORKFLOW
 
 log = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ _STOP_SECONDS = 2
 class TemporalDispatcher:
     """Implements `Dispatcher`, on a thread and an event loop of its own."""
 
-    def __init__(self, temporal: Temporal, app: ServiceApp) -> None:
+    def __init__(self, temporal: TemporalSettings, app: ServiceApp) -> None:
         require_shared_state(app)
         self._temporal = temporal
         self._tls = tls_of(temporal)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Temporal:
+class TemporalSettings:
     address: str
     namespace: str = "default"
     queue: str | None = None

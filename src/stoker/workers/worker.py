@@ -10,9 +10,9 @@ from temporalio.worker import PollerBehaviorSimpleMaximum, Worker
 from stoker.model.clock import backoff
 from stoker.model.errors import NotReady, StokerError
 from stoker.service.app import ServiceApp
+from stoker.workers.activity import Runs
 from stoker.workers.client import connect, tls_of
-from stoker.workers.runs import Runs
-from stoker.workers.settings import Temporal, require_shared_state
+from stoker.workers.settings import TemporalSettings, require_shared_state
 from stoker.workers.workflow import HEARTBEAT, SILENCE, StackWorkflow
 
 log = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 _POLLS = 12
 
 
-async def work(app: ServiceApp, temporal: Temporal, most: int, stop: asyncio.Event) -> None:
+async def work(app: ServiceApp, temporal: TemporalSettings, most: int, stop: asyncio.Event) -> None:
     """Run at most `most` stacks at once, until `stop` is set."""
     require_shared_state(app)
     await app.sign_in()
@@ -58,7 +58,7 @@ async def work(app: ServiceApp, temporal: Temporal, most: int, stop: asyncio.Eve
     log.info("stopped")
 
 
-async def _await_temporal(temporal: Temporal, stop: asyncio.Event) -> Client | None:
+async def _await_temporal(temporal: TemporalSettings, stop: asyncio.Event) -> Client | None:
     tls, pauses = tls_of(temporal), backoff(longest=5)
     while not stop.is_set():
         try:

@@ -5,19 +5,19 @@ import re
 from collections.abc import Callable
 
 from stoker.api import guests, template_errors
-from stoker.api.calls import Call, Reply, boolean, count
 from stoker.api.cfn.encoding import answer
+from stoker.api.http import ApiResponse, UserCall, boolean, count
+from stoker.api.native import formatting
 from stoker.api.native import resources as native_resources
-from stoker.api.native import shapes
-from stoker.api.native.finding import addressed, named
+from stoker.api.native.stack_urls import stack_at, stack_named
 from stoker.api.native.stacks import shown_template
 from stoker.api.routing import Routes
 from stoker.model.stack import Source
 from stoker.model.values import Value
 from stoker.service import accept, events, resources, stack_inputs, stack_refs, validation
-from stoker.service.errors import Fault
+from stoker.service.errors import ApiError
 from stoker.service.request_inputs import RequestInputs, source_of
-from stoker.service.resources import Resource
+from stoker.service.resources import ListedResource
 from stoker.service.stack_refs import StackRef
 
 routes = Routes()
@@ -26,77 +26,77 @@ _PARAMETER_KEY = re.compile(r"(Parameters\.member\.\d+)\.ParameterKey")
 
 
 @routes.on("POST", f"/v1/signal/{guests.ARN}")
-def signal(call: Call, stack_name: str, stack_id: str, resource_name: str) -> None:
+def signal(call: UserCall, stack_name: str, stack_id: str, resource_name: str) -> None:
     native_resources.signal(call, stack_name, stack_id, resource_name)
 
 
 @routes.on("PUT", f"/v1/waitcondition/{guests.ARN}")
-def wait_condition(call: Call, stack_name: str, stack_id: str, resource_name: str) -> Value:
-    resource = resources.named(call.app, addressed(call, stack_name, stack_id), resource_name)
+def wait_condition(call: UserCall, stack_name: str, stack_id: str, resource_name: str) -> Value:
+    resource = resources.named(call.app, stack_at(call, stack_name, stack_id), resource_name)
     native_resources.deliver(call, resource)
     metadata = resources.metadata(call.app, resource, in_clear=True)
     return {"resource": resource_name, "metadata": metadata}
 
 
 @routes.on("GET POST", "/v1", "reader")
-def query(call: Call) -> Reply:
+def query(call: UserCall) -> ApiResponse:
     action = call.request.form.get("Action")
     if action is None:
-        raise Fault("MissingAction", "The request names no Action.")
+        raise ApiError("MissingAction", "The request names no Action.")
     if action not in _READING | _WRITING:
-        raise Fault("InvalidAction", f"There is no action {action[:80]}.")
+        raise ApiError("InvalidAction", f"There is no action {action[:80]}.")
     if action in _WRITING and not call.caller.is_member:
-        raise Fault("Forbidden", f"Action {action} not allowed for user")
+        raise ApiError("Forbidden", f"Action {action} not allowed for user")
     return answer(call.request, action, (_READING | _WRITING)[action](call))
 
 
-def _create(call: Call) -> Value:
+def _create(call: UserCall) -> Value:
     name, options, source = _required(call, "StackName"), _options(call), _source(call)
     with template_errors.about(source, call.app.region):
         return {"StackId": _arn(accept.create(call.app, call.caller, name, source, options))}
 
 
-def _update(call: Call) -> Value:
+def _update(call: UserCall) -> Value:
     ref, options, source = _stack(call), _options(call), _source(call)
     with template_errors.about(source, call.app.region):
         accept.update(call.app, call.caller, ref, source, options)
     return {"StackId": _arn(ref)}
 
 
-def _delete(call: Call) -> Value:
+def _delete(call: UserCall) -> Value:
     accept.delete(call.app, call.caller, _stack(call))
     return ""
 
 
-def _cancel(call: Call) -> Value:
+def _cancel(call: UserCall) -> Value:
     accept.cancel(call.app, _stack(call), roll_back=True)
     return {}
 
 
-def _list(call: Call) -> Value:
+def _list(call: UserCall) -> Value:
     summaries = [
         {**_summary(each), "TemplateDescription": each.stack.description}
-        | {"DeletionTime": shapes.timestamp(each.stack.deleted_at)}
+        | {"DeletionTime": formatting.timestamp(each.stack.deleted_at)}
         for each in _visible(call)
     ]
     return {"StackSummaries": summaries}
 
 
-def _describe(call: Call) -> Value:
+def _describe(call: UserCall) -> Value:
     def described(ref: StackRef) -> Value:
-        particulars = stack_inputs.particulars(call.app, ref)
-        parameters = shapes.parameters(particulars.parameters, particulars.in_json).items()
+        inputs = stack_inputs.read_inputs(call.app, ref)
+        parameters = formatting.parameters(inputs.parameters, inputs.in_json).items()
         in_clear = call.caller.is_member
-        outputs = (shapes.output(*each, in_clear=in_clear) for each in particulars.outputs.items())
+        outputs = (formatting.output(*each, in_clear=in_clear) for each in inputs.outputs.items())
         names = {"Description": "description", "OutputKey": "output_key"}
         names["OutputValue"] = "output_value"
         return {
             **{key: value for key, value in _summary(ref).items() if value is not None},
             "Capabilities": [],
             "NotificationARNs": [],
-            "Description": particulars.description or shapes.NO_DESCRIPTION,
-            "DisableRollback": particulars.disable_rollback,
-            "TimeoutInMinutes": particulars.timeout_mins,
+            "Description": inputs.description or formatting.NO_DESCRIPTION,
+            "DisableRollback": inputs.disable_rollback,
+            "TimeoutInMinutes": inputs.timeout_mins,
             "Parameters": [{"ParameterKey": k, "ParameterValue": v} for k, v in parameters],
             "Outputs": [{ours: each[theirs] for ours, theirs in names.items()} for each in outputs],
         }
@@ -105,15 +105,15 @@ def _describe(call: Call) -> Value:
     return {"Stacks": [described(each) for each in chosen]}
 
 
-def _events(call: Call) -> Value:
+def _events(call: UserCall) -> Value:
     chosen = [_stack(call)] if call.request.form.get("StackName") else _visible(call)
-    told = [(ref, each) for ref in chosen for each in events.of(call.app, ref)]
+    told = [(ref, each) for ref in chosen for each in events.list_events(call.app, ref)]
     listed = [
         {
             "EventId": each.id,
             "StackId": _arn(ref),
             "StackName": ref.name,
-            "Timestamp": shapes.timestamp(each.event.time),
+            "Timestamp": formatting.timestamp(each.event.time),
             "LogicalResourceId": each.resource_name,
             "PhysicalResourceId": each.event.physical_id,
             "ResourceType": each.event.type,
@@ -126,19 +126,19 @@ def _events(call: Call) -> Value:
     return {"StackEvents": listed}
 
 
-def _describe_resource(call: Call) -> Value:
+def _describe_resource(call: UserCall) -> Value:
     resource = resources.named(call.app, _stack(call), _required(call, "LogicalResourceId"))
     metadata = resources.metadata(call.app, resource, in_clear=call.caller.is_member)
     detail = _resource(call, resource, "LastUpdatedTimestamp") | _whose(resource)
     return {"StackResourceDetail": {**detail, "Metadata": metadata}}
 
 
-def _describe_resources(call: Call) -> Value:
+def _describe_resources(call: UserCall) -> Value:
     form = call.request.form
     physical_id, name = form.get("PhysicalResourceId"), form.get("LogicalResourceId")
     if physical_id and form.get("StackName"):
         message = "Use `StackName` or `PhysicalResourceId` but not both"
-        raise Fault("InvalidParameterCombination", message)
+        raise ApiError("InvalidParameterCombination", message)
     ref = stack_refs.holding(call.app, call.caller, physical_id) if physical_id else _stack(call)
     chosen = [each for each in resources.listing(call.app, ref) if name in (None, each.name)]
     return {
@@ -146,14 +146,14 @@ def _describe_resources(call: Call) -> Value:
     }
 
 
-def _list_resources(call: Call) -> Value:
+def _list_resources(call: UserCall) -> Value:
     listed = resources.listing(call.app, _stack(call))
     return {
         "StackResourceSummaries": [_resource(call, each, "LastUpdatedTimestamp") for each in listed]
     }
 
 
-def _validate(call: Call) -> Value:
+def _validate(call: UserCall) -> Value:
     interface, _ = validation.validate(call.app, _source(call), nested=False)
     parameters = [
         {
@@ -164,10 +164,13 @@ def _validate(call: Call) -> Value:
         }
         for name, each in interface.parameters.items()
     ]
-    return {"Description": interface.description or shapes.NO_DESCRIPTION, "Parameters": parameters}
+    return {
+        "Description": interface.description or formatting.NO_DESCRIPTION,
+        "Parameters": parameters,
+    }
 
 
-_READING: dict[str, Callable[[Call], Value]] = {
+_READING: dict[str, Callable[[UserCall], Value]] = {
     "ListStacks": _list,
     "DescribeStacks": _describe,
     "DescribeStackEvents": _events,
@@ -178,7 +181,7 @@ _READING: dict[str, Callable[[Call], Value]] = {
     # Stoker knows no prices, so there is no page to point at.
     "EstimateTemplateCost": lambda call: {"Url": "about:blank"},
 }
-_WRITING: dict[str, Callable[[Call], Value]] = {
+_WRITING: dict[str, Callable[[UserCall], Value]] = {
     "CreateStack": _create,
     "UpdateStack": _update,
     "DeleteStack": _delete,
@@ -187,27 +190,27 @@ _WRITING: dict[str, Callable[[Call], Value]] = {
 }
 
 
-def _required(call: Call, name: str) -> str:
+def _required(call: UserCall, name: str) -> str:
     if value := call.request.form.get(name):
         return value
-    raise Fault("MissingParameter", f"{name} was not given.")
+    raise ApiError("MissingParameter", f"{name} was not given.")
 
 
-def _stack(call: Call) -> StackRef:
-    return named(call, _required(call, "StackName"))
+def _stack(call: UserCall) -> StackRef:
+    return stack_named(call, _required(call, "StackName"))
 
 
-def _visible(call: Call) -> list[StackRef]:
+def _visible(call: UserCall) -> list[StackRef]:
     hidden = call.app.settings.hidden_tags
     listed = stack_refs.listing(call.app, call.caller)
     return [each for each in reversed(listed) if hidden.isdisjoint(each.stack.tags)]
 
 
-def _source(call: Call) -> Source:
+def _source(call: UserCall) -> Source:
     form = call.request.form
     body, url = form.get("TemplateBody"), form.get("TemplateUrl") or form.get("TemplateURL")
     if not (body or url):
-        raise Fault("MissingParameter", "TemplateBody or TemplateUrl were not given.")
+        raise ApiError("MissingParameter", "TemplateBody or TemplateUrl were not given.")
     parameters = {
         name: form.last.get(f"{member[1]}.ParameterValue", "")
         for field, name in form.pairs
@@ -217,12 +220,12 @@ def _source(call: Call) -> Source:
     return source_of(call.app, call.caller, given)
 
 
-def _options(call: Call) -> accept.RunOptions:
+def _options(call: UserCall) -> accept.RunOptions:
     form = call.request.form
     keep, on_failure = form.get("DisableRollback"), form.get("OnFailure")
     if keep and on_failure:
         message = "DisableRollback and OnFailure may not be used together"
-        raise Fault("InvalidParameterCombination", message)
+        raise ApiError("InvalidParameterCombination", message)
     if on_failure:
         keep = {"DO_NOTHING": "true", "ROLLBACK": "false", "DELETE": "false"}.get(on_failure, "?")
     minutes = form.get("TimeoutInMinutes")
@@ -242,12 +245,12 @@ def _summary(ref: StackRef) -> dict[str, Value]:
         "StackName": ref.name,
         "StackStatus": ref.subject.state,
         "StackStatusReason": ref.reason,
-        "CreationTime": shapes.timestamp(ref.subject.created_at),
-        "LastUpdatedTime": shapes.timestamp(ref.subject.updated_at),
+        "CreationTime": formatting.timestamp(ref.subject.created_at),
+        "LastUpdatedTime": formatting.timestamp(ref.subject.updated_at),
     }
 
 
-def _resource(call: Call, resource: Resource, time_key: str) -> dict[str, Value]:
+def _resource(call: UserCall, resource: ListedResource, time_key: str) -> dict[str, Value]:
     shown = native_resources.resource_facts(call, resource)
     return {
         "LogicalResourceId": resource.name,
@@ -259,5 +262,5 @@ def _resource(call: Call, resource: Resource, time_key: str) -> dict[str, Value]
     }
 
 
-def _whose(resource: Resource) -> dict[str, Value]:
+def _whose(resource: ListedResource) -> dict[str, Value]:
     return {"Description": "", "StackId": _arn(resource.ref), "StackName": resource.ref.name}

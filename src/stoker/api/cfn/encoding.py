@@ -4,7 +4,7 @@ import json
 import re
 from xml.sax.saxutils import escape
 
-from stoker.api.calls import Reply, Request
+from stoker.api.http import ApiRequest, ApiResponse
 from stoker.model.values import Value
 
 _AS_JSON = ("TemplateBody", "Metadata")
@@ -12,11 +12,11 @@ _NOT_IN_XML = re.compile("[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _NOT_IN_TAG = re.compile(r"[^A-Za-z0-9_.-]")
 
 
-def answer(request: Request, action: str, result: Value) -> Reply:
+def answer(request: ApiRequest, action: str, result: Value) -> ApiResponse:
     data = {f"{action}Response": {f"{action}Result": result}}
     if request.form.get("ContentType") == "JSON":
-        return Reply.json(data)
-    return Reply(200, as_xml(data), "application/xml")
+        return ApiResponse.json(data)
+    return ApiResponse(200, as_xml(data), "application/xml")
 
 
 def as_xml(data: Value) -> bytes:

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from stoker.api.calls import Call
-from stoker.api.native import shapes
-from stoker.api.native.finding import addressed, link
+from stoker.api.http import UserCall
+from stoker.api.native import formatting
 from stoker.api.native.paging import is_ascending, matches, matches_state, page
+from stoker.api.native.stack_urls import link, stack_at
 from stoker.api.routing import RESOURCE, STACK, Routes
 from stoker.model.values import Value, display
 from stoker.service import events, reader_views, resources
-from stoker.service.errors import Fault
+from stoker.service.errors import ApiError
 from stoker.service.events import StackEvent
 
 routes = Routes()
@@ -22,8 +22,10 @@ _SORT_KEYS: dict[str, Callable[[StackEvent], Value]] = {
 
 @routes.on("GET", STACK + "/events")
 @routes.on("GET", RESOURCE + "/events")
-def index(call: Call, stack_name: str, stack_id: str, resource_name: str | None = None) -> Value:
-    query, ref = call.request.query, addressed(call, stack_name, stack_id, deleted=True)
+def index(
+    call: UserCall, stack_name: str, stack_id: str, resource_name: str | None = None
+) -> Value:
+    query, ref = call.request.query, stack_at(call, stack_name, stack_id, deleted=True)
     depth = query.count("nested_depth") or 0
     names = [resource_name] if resource_name else query.all("resource_name")
     states, actions = query.all("resource_status"), query.all("resource_action")
@@ -38,18 +40,22 @@ def index(call: Call, stack_name: str, stack_id: str, resource_name: str | None 
         )
 
     following = is_ascending(query) and "resource_type" not in query.all("sort_keys")
-    found = events.of(call.app, ref, depth=depth, since=query.get("marker") if following else None)
+    found = events.list_events(
+        call.app, ref, depth=depth, since=query.get("marker") if following else None
+    )
     shown = page(query, found, lambda each: each.id, _SORT_KEYS, wanted)
     if resource_name and not shown:
-        raise Fault("HTTPNotFound", f"No events found for resource {resource_name}")
+        raise ApiError("HTTPNotFound", f"No events found for resource {resource_name}")
     root = [link("root_stack", call, ref.name, ref.id)] if depth else []
     return {"events": [_summary(call, each, root) for each in shown]}
 
 
 @routes.on("GET", RESOURCE + "/events/{event_id}")
-def show(call: Call, stack_name: str, stack_id: str, resource_name: str, event_id: str) -> Value:
-    ref = addressed(call, stack_name, stack_id, deleted=True)
-    for each in events.of(call.app, ref, since=event_id):
+def show(
+    call: UserCall, stack_name: str, stack_id: str, resource_name: str, event_id: str
+) -> Value:
+    ref = stack_at(call, stack_name, stack_id, deleted=True)
+    for each in events.list_events(call.app, ref, since=event_id):
         if (each.id, each.resource_name) == (event_id, resource_name):
             # Events keep no properties, so these are the resource's present ones.
             held = (it.instance for it in resources.listing(call.app, ref) if it.instance)
@@ -59,10 +65,10 @@ def show(call: Call, stack_name: str, stack_id: str, resource_name: str, event_i
                 shown = reader_views.properties(call.app, ref, shown)
             more = {"resource_type": each.event.type, "resource_properties": shown}
             return {"event": _summary(call, each, []) | more}
-    raise Fault("HTTPNotFound", f"No event {event_id} found")
+    raise ApiError("HTTPNotFound", f"No event {event_id} found")
 
 
-def _summary(call: Call, happening: StackEvent, root: list[Value]) -> dict[str, Value]:
+def _summary(call: UserCall, happening: StackEvent, root: list[Value]) -> dict[str, Value]:
     event, name = happening.event, happening.resource_name
     stack = (happening.stack.name, happening.stack.id)
     return {
@@ -73,7 +79,7 @@ def _summary(call: Call, happening: StackEvent, root: list[Value]) -> dict[str, 
             link("stack", call, *stack),
             *root,
         ],
-        "event_time": shapes.timestamp(event.time),
+        "event_time": formatting.timestamp(event.time),
         "resource_name": name,
         "logical_resource_id": name,
         "physical_resource_id": event.physical_id,

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from stoker.api.calls import Call, Document, boolean, count, storable
+from stoker.api.http import JsonBody, UserCall, boolean, count, storable
 from stoker.model.errors import TemplateError
 from stoker.model.stack import Source
 from stoker.model.values import Value
@@ -16,13 +16,13 @@ _LONGEST_TAG = 80
 _MOST_TAGS = 100
 
 
-def stack_name(call: Call) -> str:
+def stack_name(call: UserCall) -> str:
     if (name := call.request.document.typed("stack_name", str)) is None:
         raise bad_request("No stack name specified")
     return str(name)
 
 
-def source(call: Call, ref: StackRef | None = None, adopting: Document | None = None) -> Source:
+def source(call: UserCall, ref: StackRef | None = None, adopting: JsonBody | None = None) -> Source:
     """With PATCH, the stack at `place` fills in what is not given."""
     body = call.request.document
     given = RequestInputs(
@@ -47,7 +47,7 @@ def source(call: Call, ref: StackRef | None = None, adopting: Document | None = 
     return source_of(call.app, call.caller, given, earlier)
 
 
-def options(call: Call) -> accept.RunOptions:
+def options(call: UserCall) -> accept.RunOptions:
     body = call.request.document
     keep, converge = body.get("disable_rollback"), body.get("converge")
     if converge is not None and call.request.method == "POST":
@@ -63,7 +63,7 @@ def options(call: Call) -> accept.RunOptions:
     )
 
 
-def adopt_data(call: Call) -> Document | None:
+def adopt_data(call: UserCall) -> JsonBody | None:
     data: Value = call.request.document.typed("adopt_stack_data", str, dict)
     if data is None:
         return None
@@ -73,10 +73,10 @@ def adopt_data(call: Call) -> Document | None:
         raise bad_request(f"Invalid adopt data: {error.message}") from None
     if not isinstance(data, dict) or not isinstance(data.get("template"), dict):
         raise bad_request("Invalid adopt data: it has no template.")
-    return Document(data)
+    return JsonBody(data)
 
 
-def _tags(body: Document) -> list[str] | None:
+def _tags(body: JsonBody) -> list[str] | None:
     given = body.typed("tags", str, list)
     if given is None:
         return None

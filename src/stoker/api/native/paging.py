@@ -4,23 +4,23 @@ from collections.abc import Callable, Mapping
 from typing import TypeVar
 from urllib.parse import urlencode
 
-from stoker.api.calls import Fields, Request
+from stoker.api.http import ApiRequest, QueryParams
 from stoker.model.values import Value
-from stoker.service.errors import Fault
+from stoker.service.errors import ApiError
 
 T = TypeVar("T")
 
 
-def is_ascending(query: Fields) -> bool:
+def is_ascending(query: QueryParams) -> bool:
     """Newest first, unless a key or a direction is given."""
     direction = query.get("sort_dir") or ("asc" if query.all("sort_keys") else "desc")
     if direction not in ("asc", "desc"):
-        raise Fault("Invalid", "Unknown sort direction, must be one of: asc, desc")
+        raise ApiError("Invalid", "Unknown sort direction, must be one of: asc, desc")
     return direction == "asc"
 
 
 def page(
-    query: Fields,
+    query: QueryParams,
     oldest_first: list[T],
     id_of: Callable[[T], str],
     keys: Mapping[str, Callable[[T], Value]],
@@ -36,7 +36,7 @@ def page(
     return list(filter(wanted, items))[: query.count("limit")]
 
 
-def next_links(request: Request, ids: list[str]) -> dict[str, Value]:
+def next_links(request: ApiRequest, ids: list[str]) -> dict[str, Value]:
     if not ids or len(ids) != request.query.count("limit"):
         return {}
     pairs = [*(pair for pair in request.query.pairs if pair[0] != "marker"), ("marker", ids[-1])]

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from stoker.api import template_errors
-from stoker.api.calls import Call
-from stoker.api.native import inputs, shapes
-from stoker.api.native.finding import addressed, link
+from stoker.api.http import UserCall
+from stoker.api.native import formatting, inputs
+from stoker.api.native.stack_urls import link, stack_at
 from stoker.api.routing import PROJECT, STACK, Routes
 from stoker.model.clock import now
 from stoker.model.values import Value
@@ -17,7 +17,7 @@ routes = Routes()
 
 
 @routes.on("POST", PROJECT + "/stacks/preview")
-def preview_create(call: Call) -> Value:
+def preview_create(call: UserCall) -> Value:
     name, options, source = inputs.stack_name(call), inputs.options(call), inputs.source(call)
     with template_errors.about(source, call.app.region):
         preview = previews.preview_create(call.app, call.caller, name, source)
@@ -31,18 +31,18 @@ def preview_create(call: Call) -> Value:
             for each in resources
         ]
 
-    description = preview.description or shapes.NO_DESCRIPTION
+    description = preview.description or formatting.NO_DESCRIPTION
     stack = {
         "id": NO_ID,
         "links": [link("self", call, name, NO_ID)],
         "stack_name": name,
         "description": description,
         "template_description": description,
-        "creation_time": shapes.timestamp(now()),
+        "creation_time": formatting.timestamp(now()),
         **dict.fromkeys(["updated_time", "deletion_time", "parent", "stack_user_project_id"]),
         "stack_owner": call.caller.user_name,
-        "parameters": shapes.parameters(preview.parameters, json_parameters(source)),
-        "outputs": [shapes.output(k, {"description": v}) for k, v in preview.outputs.items()],
+        "parameters": formatting.parameters(preview.parameters, json_parameters(source)),
+        "outputs": [formatting.output(k, {"description": v}) for k, v in preview.outputs.items()],
         "notification_topics": [],
         "capabilities": [],
         "disable_rollback": options.disable_rollback is not False,
@@ -54,8 +54,8 @@ def preview_create(call: Call) -> Value:
 
 
 @routes.on("PUT PATCH", STACK + "/preview")
-def preview_update(call: Call, stack_name: str, stack_id: str) -> Value:
-    ref, options = addressed(call, stack_name, stack_id), inputs.options(call)
+def preview_update(call: UserCall, stack_name: str, stack_id: str) -> Value:
+    ref, options = stack_at(call, stack_name, stack_id), inputs.options(call)
     nested, source = call.request.query.flag("show_nested"), inputs.source(call, ref)
     with template_errors.about(source, call.app.region):
         preview = previews.preview_update(call.app, call.caller, ref, source, options.repair)
@@ -75,7 +75,7 @@ def _flattened(resources: list[PreviewedResource]) -> Iterator[PreviewedResource
 
 
 def _resource(
-    call: Call, resource: PreviewedResource, root_name: str, root_id: str
+    call: UserCall, resource: PreviewedResource, root_name: str, root_id: str
 ) -> dict[str, Value]:
     *around, name = resource.path.split("/")
     stack_name = "-".join([root_name, *around])
@@ -84,7 +84,7 @@ def _resource(
         "stack_name": stack_name,
         "stack_id": NO_ID if around else root_id,
     }
-    facts = shapes.resource_facts(name, resource.type, resource.instance, in_clear=False)
+    facts = formatting.resource_facts(name, resource.type, resource.instance, in_clear=False)
     action, _, status = facts["resource_status"].partition("_")
     return {
         **facts,

@@ -2,18 +2,18 @@
 
 import logging
 
-from stoker.api.calls import Call, boolean
 from stoker.api.guests import details
-from stoker.api.native import shapes
-from stoker.api.native.finding import addressed, link
+from stoker.api.http import UserCall, boolean
+from stoker.api.native import formatting
 from stoker.api.native.paging import matches, matches_state
+from stoker.api.native.stack_urls import link, stack_at
 from stoker.api.routing import RESOURCE, STACK, Routes
 from stoker.model.errors import Refused
 from stoker.model.values import Value
 from stoker.service import attributes, resources
-from stoker.service.errors import Fault, bad_request
+from stoker.service.errors import ApiError, bad_request
 from stoker.service.guests import Guests
-from stoker.service.resources import Resource
+from stoker.service.resources import ListedResource
 
 log = logging.getLogger(__name__)
 routes = Routes()
@@ -24,15 +24,15 @@ _MARK, _REASON = "mark_unhealthy", "resource_status_reason"
 
 
 @routes.on("GET", STACK + "/resources")
-def index(call: Call, stack_name: str, stack_id: str) -> Value:
+def index(call: UserCall, stack_name: str, stack_id: str) -> Value:
     query = call.request.query
     if unknown := query.last.keys() - _FILTERS - _OPTIONS:
         raise bad_request(f"Invalid filter parameters {sorted(unknown)}")
-    ref = addressed(call, stack_name, stack_id, deleted=True)
+    ref = stack_at(call, stack_name, stack_id, deleted=True)
     types, states, actions = query.all("type"), query.all("status"), query.all("action")
     names, ids = query.all("name"), query.all("physical_resource_id", "id")
 
-    def wanted(resource: Resource) -> bool:
+    def wanted(resource: ListedResource) -> bool:
         facts = resource_facts(call, resource)
         return (
             (not types or any(each in resource.type for each in types))
@@ -50,56 +50,58 @@ def index(call: Call, stack_name: str, stack_id: str) -> Value:
 
 
 @routes.on("GET", RESOURCE)
-def show(call: Call, stack_name: str, stack_id: str, resource_name: str) -> Value:
-    resource = resources.named(call.app, addressed(call, stack_name, stack_id), resource_name)
+def show(call: UserCall, stack_name: str, stack_id: str, resource_name: str) -> Value:
+    resource = resources.named(call.app, stack_at(call, stack_name, stack_id), resource_name)
     return {"resource": _in_detail(call, [resource])[0]}
 
 
 @routes.on("GET", RESOURCE + "/metadata")
-def metadata(call: Call, stack_name: str, stack_id: str, resource_name: str) -> Value:
-    resource = resources.named(call.app, addressed(call, stack_name, stack_id), resource_name)
+def metadata(call: UserCall, stack_name: str, stack_id: str, resource_name: str) -> Value:
+    resource = resources.named(call.app, stack_at(call, stack_name, stack_id), resource_name)
     return {"metadata": resources.metadata(call.app, resource, in_clear=call.caller.is_member)}
 
 
 @routes.on("POST", RESOURCE + "/signal")
-def signal(call: Call, stack_name: str, stack_id: str, resource_name: str) -> None:
-    resource = resources.named(call.app, addressed(call, stack_name, stack_id), resource_name)
+def signal(call: UserCall, stack_name: str, stack_id: str, resource_name: str) -> None:
+    resource = resources.named(call.app, stack_at(call, stack_name, stack_id), resource_name)
     try:
         deliver(call, resource)
     except Refused as refusal:
         log.info("a signal was ignored: %s", refusal.message)
 
 
-def deliver(call: Call, resource: Resource) -> None:
+def deliver(call: UserCall, resource: ListedResource) -> None:
     given, stack = details(call.request), resource.ref.stack
     if isinstance(given, dict) and "unset_hook" in given:
         resources.clear_hook(call.app, resource, given["unset_hook"])
     elif resource.instance is None:
-        raise Fault("ResourceNotAvailable", f"The Resource ({resource.name}) is not available.")
+        raise ApiError("ResourceNotAvailable", f"The Resource ({resource.name}) is not available.")
     else:
         guests = Guests(call.app.store, call.app)
         guests.deliver_for_user(stack.project_id, stack.id, resource.instance, given)
 
 
 @routes.on("PATCH", RESOURCE)
-def mark_unhealthy(call: Call, stack_name: str, stack_id: str, resource_name: str) -> None:
+def mark_unhealthy(call: UserCall, stack_name: str, stack_id: str, resource_name: str) -> None:
     body = call.request.document
     if unknown := body.keys() - {_MARK, _REASON}:
         raise bad_request(f"Invalid keys in resource mark unhealthy {sorted(unknown)}")
     if _MARK not in body:
         raise bad_request(f"Missing mandatory ({_MARK}) key from mark unhealthy request")
     reason = body.typed(_REASON, str) or "state changed by resource_mark_unhealthy api"
-    ref = addressed(call, stack_name, stack_id)
+    ref = stack_at(call, stack_name, stack_id)
     resource = resources.named(call.app, ref, resource_name, or_id=True)
     resources.mark_unhealthy(call.app, resource, boolean(_MARK, body[_MARK]), reason[:2000])
 
 
-def resource_facts(call: Call, resource: Resource) -> dict[str, Value]:
+def resource_facts(call: UserCall, resource: ListedResource) -> dict[str, Value]:
     in_clear = call.caller.is_member
-    return shapes.resource_facts(resource.name, resource.type, resource.instance, in_clear=in_clear)
+    return formatting.resource_facts(
+        resource.name, resource.type, resource.instance, in_clear=in_clear
+    )
 
 
-def _summary(call: Call, resource: Resource) -> dict[str, Value]:
+def _summary(call: UserCall, resource: ListedResource) -> dict[str, Value]:
     ref, nested = resource.ref, resource.nested
     links = [
         link("self", call, ref.name, ref.id, "resources", resource.name),
@@ -115,7 +117,7 @@ def _summary(call: Call, resource: Resource) -> dict[str, Value]:
     }
 
 
-def _in_detail(call: Call, chosen: list[Resource]) -> list[dict[str, Value]]:
+def _in_detail(call: UserCall, chosen: list[ListedResource]) -> list[dict[str, Value]]:
     values = attributes.read(call.app, call.caller, chosen, call.request.query.all("with_attr"))
     return [
         {**_summary(call, resource), "description": "", "attributes": read}

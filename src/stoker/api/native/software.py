@@ -1,6 +1,6 @@
 """Software configs and deployments."""
 
-from stoker.api.calls import NO_CONTENT, Call, Reply
+from stoker.api.http import NO_CONTENT, ApiResponse, UserCall
 from stoker.api.native.paging import page
 from stoker.api.routing import PROJECT, Routes
 from stoker.model.values import MASK, Value
@@ -11,65 +11,65 @@ routes = Routes()
 _CONFIGS, _DEPLOYMENTS = f"{PROJECT}/software_configs", f"{PROJECT}/software_deployments"
 
 
-def _software(call: Call) -> Software:
+def _software(call: UserCall) -> Software:
     return Software(call.app, call.caller)
 
 
 @routes.on("GET", _CONFIGS)
-def list_configs(call: Call) -> Value:
+def list_configs(call: UserCall) -> Value:
     configs = _software(call).configs()
     return {"software_configs": page(call.request.query, configs, lambda each: each["id"], {})}
 
 
 @routes.on("POST", _CONFIGS)
-def create_config(call: Call) -> Value:
+def create_config(call: UserCall) -> Value:
     return {"software_config": _software(call).create_config(call.request.document)}
 
 
 @routes.on("GET", _CONFIGS + "/{id}")
-def show_config(call: Call, id: str) -> Value:
+def show_config(call: UserCall, id: str) -> Value:
     return {"software_config": _config(call, _software(call).config(id))}
 
 
 @routes.on("DELETE", _CONFIGS + "/{id}")
-def delete_config(call: Call, id: str) -> Reply:
+def delete_config(call: UserCall, id: str) -> ApiResponse:
     _software(call).delete_config(id)
     return NO_CONTENT
 
 
 @routes.on("GET", _DEPLOYMENTS)
-def list_deployments(call: Call) -> Value:
+def list_deployments(call: UserCall) -> Value:
     found = _software(call).deployments(call.request.query.get("server_id"))
     return {"software_deployments": [_deployment(call, each) for each in found]}
 
 
 @routes.on("POST", _DEPLOYMENTS)
-def create_deployment(call: Call) -> Value:
+def create_deployment(call: UserCall) -> Value:
     return {"software_deployment": _software(call).create_deployment(call.request.document)}
 
 
 @routes.on("GET", _DEPLOYMENTS + "/metadata/{server_id}")
-def server_metadata(call: Call, server_id: str) -> Value:
+def server_metadata(call: UserCall, server_id: str) -> Value:
     return {"metadata": [_config(call, each) for each in _software(call).for_server(server_id)]}
 
 
 @routes.on("GET", _DEPLOYMENTS + "/{id}")
-def show_deployment(call: Call, id: str) -> Value:
+def show_deployment(call: UserCall, id: str) -> Value:
     return {"software_deployment": _deployment(call, _software(call).deployment(id))}
 
 
 @routes.on("PUT", _DEPLOYMENTS + "/{id}")
-def update_deployment(call: Call, id: str) -> Value:
+def update_deployment(call: UserCall, id: str) -> Value:
     return {"software_deployment": _software(call).update_deployment(id, call.request.document)}
 
 
 @routes.on("DELETE", _DEPLOYMENTS + "/{id}")
-def delete_deployment(call: Call, id: str) -> Reply:
+def delete_deployment(call: UserCall, id: str) -> ApiResponse:
     _software(call).delete_deployment(id)
     return NO_CONTENT
 
 
-def _config(call: Call, config: dict[str, Value]) -> dict[str, Value]:
+def _config(call: UserCall, config: dict[str, Value]) -> dict[str, Value]:
     """What a guest is sent holds signal URLs and hidden parameters, with no mark on them."""
     if call.caller.is_member:
         return config
@@ -80,7 +80,7 @@ def _config(call: Call, config: dict[str, Value]) -> dict[str, Value]:
     return config | {"config": MASK, "inputs": inputs, "options": _masked(config["options"])}
 
 
-def _deployment(call: Call, deployment: dict[str, Value]) -> dict[str, Value]:
+def _deployment(call: UserCall, deployment: dict[str, Value]) -> dict[str, Value]:
     if call.caller.is_member:
         return deployment
     # A script may print its inputs, and the reason for a failure quotes the outputs.

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from stoker.api.calls import Call, Reply
-from stoker.api.native import shapes
-from stoker.api.native.finding import addressed, link, named, url
+from stoker.api.http import ApiResponse, UserCall
+from stoker.api.native import formatting
 from stoker.api.native.paging import matches, matches_state, next_links, page
+from stoker.api.native.stack_urls import link, stack_at, stack_named, url
 from stoker.api.routing import PROJECT, STACK, Routes
 from stoker.model.values import Value
 from stoker.service import accept, reader_views, request_inputs, stack_inputs, stack_refs
-from stoker.service.errors import Fault
+from stoker.service.errors import ApiError
 from stoker.service.stack_refs import StackRef
 
 routes = Routes()
@@ -38,10 +38,10 @@ _TAG_TESTS: dict[str, Callable[[set[str], set[str]], bool]] = {
 
 
 @routes.on("GET", PROJECT + "/stacks")
-def index(call: Call) -> Value:
+def index(call: UserCall) -> Value:
     query = call.request.query
     if query.flag("global_tenant") and not call.caller.is_admin:
-        raise Fault("Forbidden", "You are not authorized to use stacks:global_index.")
+        raise ApiError("Forbidden", "You are not authorized to use stacks:global_index.")
     ids, deleted, nested = query.all("id"), query.flag("show_deleted"), query.flag("show_nested")
     # Clients poll one stack this way, and that must not cost more in a crowded project.
     only = ids[0] if len(ids) == 1 and not nested and not query.get("marker") else None
@@ -56,7 +56,7 @@ def index(call: Call) -> Value:
 
 
 @routes.on("GET", PROJECT + "/stacks/detail")
-def index_in_detail(call: Call) -> Value:
+def index_in_detail(call: UserCall) -> Value:
     shown = filter(_wanted(call), reversed(stack_refs.listing(call.app, call.caller)))
     return {"stacks": [_detail(call, each, outputs=False) for each in shown]}
 
@@ -65,60 +65,60 @@ def index_in_detail(call: Call) -> Value:
 @routes.on("GET POST PUT PATCH DELETE", PROJECT + "/stacks/{name:arn:[^/]+/[^/]+/[^/]+}")
 @routes.on("GET POST", PROJECT + "/stacks/{name}/{part:resources|events|template|actions}")
 @routes.on("GET", PROJECT + "/stacks/{name}/{part:environment|files}")
-def look_up(call: Call, name: str, part: str | None = None) -> Reply:
-    ref = named(call, name)
+def look_up(call: UserCall, name: str, part: str | None = None) -> ApiResponse:
+    ref = stack_named(call, name)
     location = url(call, ref.name, ref.id, *filter(None, [part]))
     query = call.request.target.partition("?")[2]
     headers = {"Location": f"{location}?{query}" if query else location}
-    return Reply(302, content_type="text/plain", headers=headers)
+    return ApiResponse(302, content_type="text/plain", headers=headers)
 
 
 @routes.on("GET", STACK)
-def show(call: Call, stack_name: str, stack_id: str) -> Value:
-    ref = addressed(call, stack_name, stack_id, deleted=True)
+def show(call: UserCall, stack_name: str, stack_id: str) -> Value:
+    ref = stack_at(call, stack_name, stack_id, deleted=True)
     outputs = call.request.query.flag("resolve_outputs", True) and not ref.stack.deleted_at
     return {"stack": _detail(call, ref, outputs=outputs)}
 
 
 @routes.on("GET", STACK + "/template")
-def template(call: Call, stack_name: str, stack_id: str) -> Value:
-    return shown_template(call, addressed(call, stack_name, stack_id, deleted=True))
+def template(call: UserCall, stack_name: str, stack_id: str) -> Value:
+    return shown_template(call, stack_at(call, stack_name, stack_id, deleted=True))
 
 
-def shown_template(call: Call, ref: StackRef) -> Value:
+def shown_template(call: UserCall, ref: StackRef) -> Value:
     data = stack_inputs.template(call.app, ref)
     return data if call.caller.is_member else reader_views.template(call.app, ref, data)
 
 
 @routes.on("GET", STACK + "/environment")
-def environment(call: Call, stack_name: str, stack_id: str) -> Value:
-    ref = addressed(call, stack_name, stack_id, deleted=True)
+def environment(call: UserCall, stack_name: str, stack_id: str) -> Value:
+    ref = stack_at(call, stack_name, stack_id, deleted=True)
     return stack_inputs.environment(call.app, ref, for_reader=not call.caller.is_member)
 
 
 @routes.on("GET", STACK + "/files")
-def files(call: Call, stack_name: str, stack_id: str) -> Value:
-    source = accept.latest_source(call.app, addressed(call, stack_name, stack_id, deleted=True))
+def files(call: UserCall, stack_name: str, stack_id: str) -> Value:
+    source = accept.latest_source(call.app, stack_at(call, stack_name, stack_id, deleted=True))
     if source is None:
         return {}
     return request_inputs.own_files(source) if call.caller.is_member else reader_views.files(source)
 
 
 @routes.on("GET", STACK + "/outputs")
-def outputs(call: Call, stack_name: str, stack_id: str) -> Value:
-    stored = stack_inputs.particulars(call.app, addressed(call, stack_name, stack_id)).outputs
-    return {"outputs": [shapes.output(*each, resolved=False) for each in stored.items()]}
+def outputs(call: UserCall, stack_name: str, stack_id: str) -> Value:
+    stored = stack_inputs.read_inputs(call.app, stack_at(call, stack_name, stack_id)).outputs
+    return {"outputs": [formatting.output(*each, resolved=False) for each in stored.items()]}
 
 
 @routes.on("GET", STACK + "/outputs/{key:.+?}")
-def output(call: Call, stack_name: str, stack_id: str, key: str) -> Value:
-    stored = stack_inputs.particulars(call.app, addressed(call, stack_name, stack_id)).outputs
+def output(call: UserCall, stack_name: str, stack_id: str, key: str) -> Value:
+    stored = stack_inputs.read_inputs(call.app, stack_at(call, stack_name, stack_id)).outputs
     if key not in stored:
-        raise Fault("NotFound", f"Specified output key {key} not found.")
-    return {"output": shapes.output(key, stored[key], in_clear=call.caller.is_member)}
+        raise ApiError("NotFound", f"Specified output key {key} not found.")
+    return {"output": formatting.output(key, stored[key], in_clear=call.caller.is_member)}
 
 
-def _wanted(call: Call) -> Callable[[StackRef], bool]:
+def _wanted(call: UserCall) -> Callable[[StackRef], bool]:
     query = call.request.query
     hidden = frozenset() if query.flag("show_hidden") else call.app.settings.hidden_tags
     filters = [(query.all(*names), value) for names, value in _FILTERS.items()]
@@ -145,7 +145,7 @@ def _tags(ref: StackRef) -> list[str]:
     return [] if ref.holder else ref.stack.tags
 
 
-def _summary(call: Call, ref: StackRef) -> dict[str, Value]:
+def _summary(call: UserCall, ref: StackRef) -> dict[str, Value]:
     subject = ref.subject
     return {
         "id": ref.id,
@@ -155,9 +155,9 @@ def _summary(call: Call, ref: StackRef) -> dict[str, Value]:
         "description": "" if ref.holder else ref.stack.description,
         "stack_status": subject.state,
         "stack_status_reason": ref.reason,
-        "creation_time": shapes.timestamp(subject.created_at),
-        "updated_time": shapes.timestamp(subject.updated_at),
-        "deletion_time": shapes.timestamp(ref.stack.deleted_at),
+        "creation_time": formatting.timestamp(subject.created_at),
+        "updated_time": formatting.timestamp(subject.updated_at),
+        "deletion_time": formatting.timestamp(ref.stack.deleted_at),
         "stack_owner": ref.stack.owner or None,
         "parent": ref.parent_id,
         "stack_user_project_id": None,
@@ -165,22 +165,22 @@ def _summary(call: Call, ref: StackRef) -> dict[str, Value]:
     }
 
 
-def _detail(call: Call, ref: StackRef, *, outputs: bool) -> dict[str, Value]:
-    particulars = stack_inputs.particulars(call.app, ref)
-    description = particulars.description or shapes.NO_DESCRIPTION
+def _detail(call: UserCall, ref: StackRef, *, outputs: bool) -> dict[str, Value]:
+    inputs = stack_inputs.read_inputs(call.app, ref)
+    description = inputs.description or formatting.NO_DESCRIPTION
     shown = {
         **_summary(call, ref),
         "description": description,
         "template_description": description,
-        "parameters": shapes.parameters(particulars.parameters, particulars.in_json),
+        "parameters": formatting.parameters(inputs.parameters, inputs.in_json),
         "notification_topics": [],
         "capabilities": [],
-        "disable_rollback": particulars.disable_rollback,
-        "timeout_mins": particulars.timeout_mins,
+        "disable_rollback": inputs.disable_rollback,
+        "timeout_mins": inputs.timeout_mins,
     }
     if outputs:
         shown["outputs"] = [
-            shapes.output(*each, in_clear=call.caller.is_member)
-            for each in particulars.outputs.items()
+            formatting.output(*each, in_clear=call.caller.is_member)
+            for each in inputs.outputs.items()
         ]
     return shown

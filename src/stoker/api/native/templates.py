@@ -1,8 +1,8 @@
 """Validating a template, and the versions and functions of the language."""
 
 from stoker.api import template_errors
-from stoker.api.calls import Call
-from stoker.api.native import inputs, shapes
+from stoker.api.http import UserCall
+from stoker.api.native import formatting, inputs
 from stoker.api.routing import PROJECT, Routes
 from stoker.model.values import Value
 from stoker.service import language, validation
@@ -52,7 +52,7 @@ _FUNCTIONS = {
 
 
 @routes.on("POST", PROJECT + "/validate")
-def validate(call: Call) -> Value:
+def validate(call: UserCall) -> Value:
     source, nested = inputs.source(call), call.request.query.flag("show_nested")
     with template_errors.about(source, call.app.region):
         interface, environment = validation.validate(call.app, source, nested=nested)
@@ -60,7 +60,7 @@ def validate(call: Call) -> Value:
 
 
 @routes.on("GET", PROJECT + "/template_versions")
-def versions(call: Call) -> Value:
+def versions(call: UserCall) -> Value:
     listed = [
         {
             "version": each.name,
@@ -73,7 +73,7 @@ def versions(call: Call) -> Value:
 
 
 @routes.on("GET", PROJECT + "/template_versions/{name}/functions")
-def functions(call: Call, name: str) -> Value:
+def functions(call: UserCall, name: str) -> Value:
     version = language.version(name)
     conditions = (
         version.condition_functions if call.request.query.flag("with_condition_func") else ()
@@ -117,7 +117,7 @@ def _interface(interface: Interface) -> dict[str, Value]:
     nested = {name: {"Type": it.type, **_interface(it)} for name, it in interface.nested.items()}
     sections = {"ParameterGroups": interface.groups, "NestedParameters": nested}
     return {
-        "Description": interface.description or shapes.NO_DESCRIPTION,
+        "Description": interface.description or formatting.NO_DESCRIPTION,
         "Parameters": parameters,
         **{key: section for key, section in sections.items() if section},
     }

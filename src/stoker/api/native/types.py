@@ -3,13 +3,13 @@
 import fnmatch
 from collections.abc import Mapping
 
-from stoker.api.calls import Call
+from stoker.api.http import UserCall
 from stoker.api.native.templates import camel, constraint_keys
 from stoker.api.routing import PROJECT, Routes
 from stoker.model.schema import Attribute, Property, Schema
 from stoker.model.values import Value
 from stoker.service import language
-from stoker.service.errors import Fault, bad_request
+from stoker.service.errors import ApiError, bad_request
 
 routes = Routes()
 
@@ -25,11 +25,11 @@ _PARAMETER_TYPES = {
 
 
 @routes.on("GET", _TYPES)
-def index(call: Call) -> Value:
+def index(call: UserCall) -> Value:
     query = call.request.query
     status = query.get("support_status")
     if status and status not in _STATUSES:
-        raise Fault("Invalid", f"Invalid support status and should be one of {_STATUSES}")
+        raise ApiError("Invalid", f"Invalid support status and should be one of {_STATUSES}")
     pattern = _as_glob(query.get("name") or "")
     chosen = {
         name: schema
@@ -51,7 +51,7 @@ def _as_glob(expression: str) -> str:
 
 
 @routes.on("GET", _TYPES + "/{name}")
-def show(call: Call, name: str) -> Value:
+def show(call: UserCall, name: str) -> Value:
     schema = language.schema(call.app, name)
     attributes = {
         key: {
@@ -77,7 +77,7 @@ def show(call: Call, name: str) -> Value:
 
 
 @routes.on("GET", _TYPES + "/{name}/template")
-def first_template(call: Call, name: str) -> Value:
+def first_template(call: UserCall, name: str) -> Value:
     dialect = (call.request.query.get("template_type") or "cfn").lower()
     if dialect not in ("cfn", "hot"):
         raise bad_request("Template type is not supported: valid types are cfn and hot.")

@@ -17,7 +17,7 @@ from stoker.service.settings import ServiceSettings
 
 if TYPE_CHECKING:
     from stoker.sandbox import Sandbox
-    from stoker.workers.settings import Temporal
+    from stoker.workers.settings import TemporalSettings
 
 _DEFAULTS = ServiceSettings()
 _ACCOUNTS = {"sandbox": "lab", "sandbox-alt": "lab-alt", "sandbox-admin": "lab-admin"}
@@ -112,7 +112,7 @@ async def _serve(
     addresses: tuple[tuple[str, int], ...],
     tls: ssl.SSLContext | None,
     in_sandbox: bool,
-    temporal: "Temporal | None",
+    temporal: "TemporalSettings | None",
     **given: Any,
 ) -> None:
     from stoker.api import server

@@ -2,32 +2,34 @@
 
 from urllib.parse import quote
 
-from stoker.api.calls import Call
+from stoker.api.http import UserCall
 from stoker.model.values import Value
 from stoker.service import stack_refs
 from stoker.service.errors import missing
 from stoker.service.stack_refs import StackRef
 
 
-def addressed(call: Call, stack_name: str, stack_id: str, *, deleted: bool = False) -> StackRef:
+def stack_at(call: UserCall, stack_name: str, stack_id: str, *, deleted: bool = False) -> StackRef:
     ref = stack_refs.by_id(call.app, call.caller, stack_id)
     if ref is None or ref.name != stack_name or (ref.stack.deleted_at and not deleted):
         raise missing("Stack", stack_name)
     return ref
 
 
-def named(call: Call, name: str) -> StackRef:
+def stack_named(call: UserCall, name: str) -> StackRef:
     """By name, ID or ARN."""
     if name.startswith("arn:") and len(parts := name.split("/")) == 3:
-        return addressed(call, parts[1], parts[2], deleted=True)
+        return stack_at(call, parts[1], parts[2], deleted=True)
     return stack_refs.look_up(call.app, call.caller, name)
 
 
-def url(call: Call, stack_name: str, stack_id: str, *beneath: str) -> str:
+def url(call: UserCall, stack_name: str, stack_id: str, *beneath: str) -> str:
     """Under the caller's own project, since clients follow only what is under their endpoint."""
     steps = [call.caller.project_id, "stacks", stack_name, stack_id, *beneath]
     return f"{call.request.origin}/v1/" + "/".join(quote(step, safe="") for step in steps)
 
 
-def link(rel: str, call: Call, stack_name: str, stack_id: str, *beneath: str) -> dict[str, Value]:
+def link(
+    rel: str, call: UserCall, stack_name: str, stack_id: str, *beneath: str
+) -> dict[str, Value]:
     return {"href": url(call, stack_name, stack_id, *beneath), "rel": rel}

@@ -1,9 +1,9 @@
 """Changing stacks: create, update, delete, abandon, and the actions."""
 
 from stoker.api import template_errors
-from stoker.api.calls import ACCEPTED, NO_CONTENT, Call, Reply
+from stoker.api.http import ACCEPTED, NO_CONTENT, ApiResponse, UserCall
 from stoker.api.native import inputs
-from stoker.api.native.finding import addressed, link
+from stoker.api.native.stack_urls import link, stack_at
 from stoker.api.routing import PROJECT, STACK, Routes
 from stoker.model.instance import Action
 from stoker.model.values import Value
@@ -17,19 +17,19 @@ _CANCELS = {"cancel_update": True, "cancel_without_rollback": False}
 
 
 @routes.on("POST", PROJECT + "/stacks")
-def create(call: Call) -> Reply:
+def create(call: UserCall) -> ApiResponse:
     name, options, adopting = inputs.stack_name(call), inputs.options(call), inputs.adopt_data(call)
     source = inputs.source(call, adopting=adopting)
     adopted = None if adopting is None else adopting.get("resources") or {}
     with template_errors.about(source, call.app.region):
         ref = accept.create(call.app, call.caller, name, source, options, adopted)
     own = link("self", call, ref.name, ref.id)
-    return Reply.json({"stack": {"id": ref.id, "links": [own]}}, 201, Location=own["href"])
+    return ApiResponse.json({"stack": {"id": ref.id, "links": [own]}}, 201, Location=own["href"])
 
 
 @routes.on("PUT PATCH", STACK)
-def update(call: Call, stack_name: str, stack_id: str) -> Reply:
-    ref, options = addressed(call, stack_name, stack_id), inputs.options(call)
+def update(call: UserCall, stack_name: str, stack_id: str) -> ApiResponse:
+    ref, options = stack_at(call, stack_name, stack_id), inputs.options(call)
     source = inputs.source(call, ref)
     with template_errors.about(source, call.app.region):
         accept.update(call.app, call.caller, ref, source, options)
@@ -37,32 +37,32 @@ def update(call: Call, stack_name: str, stack_id: str) -> Reply:
 
 
 @routes.on("DELETE", STACK)
-def delete(call: Call, stack_name: str, stack_id: str) -> Reply:
-    accept.delete(call.app, call.caller, addressed(call, stack_name, stack_id))
+def delete(call: UserCall, stack_name: str, stack_id: str) -> ApiResponse:
+    accept.delete(call.app, call.caller, stack_at(call, stack_name, stack_id))
     return NO_CONTENT
 
 
 @routes.on("GET", STACK + "/export", "member")
-def export(call: Call, stack_name: str, stack_id: str) -> Value:
-    ref = addressed(call, stack_name, stack_id)
+def export(call: UserCall, stack_name: str, stack_id: str) -> Value:
+    ref = stack_at(call, stack_name, stack_id)
     if ref.holder:
         raise unsupported("Exporting a nested stack", f"Export its root stack, {ref.stack.name}.")
     return abandon_data.export(call.app, ref)
 
 
 @routes.on("DELETE", STACK + "/abandon")
-def abandon(call: Call, stack_name: str, stack_id: str) -> Value:
-    return accept.abandon(call.app, call.caller, addressed(call, stack_name, stack_id))
+def abandon(call: UserCall, stack_name: str, stack_id: str) -> Value:
+    return accept.abandon(call.app, call.caller, stack_at(call, stack_name, stack_id))
 
 
 @routes.on("POST", STACK + "/actions")
-def act(call: Call, stack_name: str, stack_id: str) -> None:
+def act(call: UserCall, stack_name: str, stack_id: str) -> None:
     names = list(call.request.document)
     if len(names) != 1:
         raise bad_request("Multiple actions specified" if names else "No action specified")
     if names[0] not in _ACTIONS | _CANCELS:
         raise bad_request(f"Invalid action {names[0][:80]} specified")
-    ref = addressed(call, stack_name, stack_id)
+    ref = stack_at(call, stack_name, stack_id)
     if names[0] in _CANCELS:
         accept.cancel(call.app, ref, roll_back=_CANCELS[names[0]])
     else:

@@ -4,8 +4,8 @@ import socket
 import uuid
 from importlib.metadata import version
 
-from stoker.api.calls import Call
-from stoker.api.native import shapes
+from stoker.api.http import UserCall
+from stoker.api.native import formatting
 from stoker.api.routing import PROJECT, Routes
 from stoker.model.clock import now
 from stoker.model.values import Value
@@ -16,13 +16,13 @@ _ID, _STARTED_AT = str(uuid.uuid4()), now()
 
 
 @routes.on("GET", PROJECT + "/build_info")
-def build_info(call: Call) -> Value:
+def build_info(call: UserCall) -> Value:
     revision = {"revision": f"stoker {version('stoker')}"}
     return {"api": revision, "engine": revision}
 
 
 @routes.on("GET", PROJECT + "/services", "admin")
-def services(call: Call) -> Value:
+def services(call: UserCall) -> Value:
     """Only the process that answers is listed: there is no register of others."""
     this = {
         **dict.fromkeys(["id", "engine_id"], _ID),
@@ -31,8 +31,8 @@ def services(call: Call) -> Value:
         "topic": "engine",
         "status": "up",
         "report_interval": 0,
-        "created_at": shapes.timestamp(_STARTED_AT),
-        "updated_at": shapes.timestamp(now()),
+        "created_at": formatting.timestamp(_STARTED_AT),
+        "updated_at": formatting.timestamp(now()),
         "deleted_at": None,
     }
     return {"services": [this]}

@@ -3,10 +3,10 @@
 from http import HTTPStatus
 
 from stoker.api import template_errors
-from stoker.api.calls import Reply
 from stoker.api.cfn.encoding import as_xml
+from stoker.api.http import ApiResponse
 from stoker.model import errors
-from stoker.service.errors import Fault
+from stoker.service.errors import ApiError
 
 _STATUSES = {
     **dict.fromkeys(["EntityNotFound", "NotFound", "ResourceNotFound", "HTTPNotFound"], 404),
@@ -52,31 +52,31 @@ _CFN_CODES = {
 }
 
 
-def as_fault(error: errors.StokerError) -> Fault:
-    if isinstance(error, Fault):
+def as_fault(error: errors.StokerError) -> ApiError:
+    if isinstance(error, ApiError):
         return error
     if isinstance(error, errors.TemplateError):
         return template_errors.refusal(error)
     if isinstance(error, errors.StateError):
         # Its own words name the database, which is the operator's business.
-        return Fault("HTTPServiceUnavailable", "The service cannot use its database.")
+        return ApiError("HTTPServiceUnavailable", "The service cannot use its database.")
     kind = next((kind for classes, kind in _KINDS if isinstance(error, classes)), "Invalid")
-    return Fault(kind, " ".join(filter(None, [error.message, error.hint])))
+    return ApiError(kind, " ".join(filter(None, [error.message, error.hint])))
 
 
-def native_reply(fault: Fault) -> Reply:
+def native_reply(fault: ApiError) -> ApiResponse:
     status = HTTPStatus(_STATUSES.get(fault.kind, 400))
     error = {"type": fault.kind, "traceback": None, "message": fault.message}
     summary = {"code": status.value, "title": status.phrase}
     if status is HTTPStatus.UNAUTHORIZED:
-        return Reply.json({"error": {**summary, "message": fault.message}}, status)
+        return ApiResponse.json({"error": {**summary, "message": fault.message}}, status)
     headers = {"Retry-After": "5"} if status in (429, 503) else {}
     body = {**summary, "explanation": status.description, "error": error}
-    return Reply.json(body, status, **headers)
+    return ApiResponse.json(body, status, **headers)
 
 
-def cfn_reply(fault: Fault) -> Reply:
+def cfn_reply(fault: ApiError) -> ApiResponse:
     status, code = _CFN_CODES.get(fault.kind, (400, "InvalidParameterValue"))
     blame = "Server" if status >= 500 else "Sender"
     error = {"Type": blame, "Code": code, "Message": fault.message}
-    return Reply(status, as_xml({"ErrorResponse": {"Error": error}}), "application/xml")
+    return ApiResponse(status, as_xml({"ErrorResponse": {"Error": error}}), "application/xml")

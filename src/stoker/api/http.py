@@ -25,22 +25,22 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class ApiResponse:
     status: int = 200
     body: bytes = b""
     content_type: str = "application/json"
     headers: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def json(cls, data: Value, status: int = 200, **headers: str) -> "Reply":
+    def json(cls, data: Value, status: int = 200, **headers: str) -> "ApiResponse":
         return cls(status, json.dumps(data, default=str).encode(), headers=headers)
 
 
-ACCEPTED = Reply(202, content_type="text/plain")
-NO_CONTENT = Reply(204, content_type="text/plain")
+ACCEPTED = ApiResponse(202, content_type="text/plain")
+NO_CONTENT = ApiResponse(204, content_type="text/plain")
 
 
-class Fields:
+class QueryParams:
     """A query string or a form. Names may repeat."""
 
     def __init__(self, *encoded: str) -> None:
@@ -70,7 +70,7 @@ class Fields:
 
 
 @dataclass(kw_only=True)
-class Request:
+class ApiRequest:
     method: str
     origin: str
     """Scheme, host and any prefix, as the client knows them."""
@@ -80,45 +80,45 @@ class Request:
     body: bytes = b""
 
     @cached_property
-    def query(self) -> Fields:
-        return Fields(self.target.partition("?")[2])
+    def query(self) -> QueryParams:
+        return QueryParams(self.target.partition("?")[2])
 
     @cached_property
-    def form(self) -> Fields:
+    def form(self) -> QueryParams:
         """The query, and the body if that is a form."""
         is_form = self.headers.get("Content-Type", "").startswith("application/x-www-form")
         posted = is_form and self.method == "POST" and self.target.partition("?")[0] in _FORM_PATHS
         text = self.body.decode(errors="replace") if posted else ""
-        return Fields(self.target.partition("?")[2], text)
+        return QueryParams(self.target.partition("?")[2], text)
 
     @cached_property
-    def document(self) -> "Document":
+    def document(self) -> "JsonBody":
         try:
             data = json.loads(self.body) if self.body.strip() else {}
         except (ValueError, RecursionError) as error:
             raise bad_request(f"The request's body is not JSON: {error}") from None
         if not isinstance(data, dict | None):
             raise bad_request("The request's body must be a JSON object.")
-        return Document(storable(data or {}))
+        return JsonBody(storable(data or {}))
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
+class UserCall:
     """From a user."""
 
-    request: Request
+    request: ApiRequest
     app: "ServiceApp"
     caller: "Caller"
 
 
 @dataclass(frozen=True, slots=True)
 class GuestCall:
-    request: Request
+    request: ApiRequest
     guests: "Guests"
     key: "GuestKey"
 
 
-class Document(dict[str, Value]):
+class JsonBody(dict[str, Value]):
     """A JSON object whose keys are read by type. A null counts as absent."""
 
     def typed(self, name: str, *kinds: type) -> Any:
