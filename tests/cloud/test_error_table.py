@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from stoker.cloud import ErrorKind, ErrorRule, add_rows, error_table
 from stoker.model import errors
 from tests.cloud.scripted import BARE_404, ID, Scripted, neutron_error
 
@@ -99,12 +98,3 @@ def test_the_clouds_words_are_one_bounded_line():
     assert error.message.startswith("Neutron refused POST /ports: no [2Jway no")
     assert len(error.message) < 600
     assert (error.service, error.status, error.error_type) == ("network", 400, "Bad")
-
-
-def test_added_rows_come_after_quota_and_before_the_rest(monkeypatch):
-    monkeypatch.setattr(error_table, "_added", [])
-    add_rows(ErrorRule(ErrorKind.IN_USE, "network", 409, path="^/widgets"))
-    exists, quota = neutron_error(409, "WidgetExists", "x"), neutron_error(409, "OverQuota", "x")
-    assert type(refusal("network", "POST", "/widgets", exists)) is errors.InUse
-    assert type(refusal("network", "POST", "/widgets", quota)) is errors.QuotaExceeded
-    assert type(refusal("network", "POST", "/gadgets", exists)) is errors.Duplicate

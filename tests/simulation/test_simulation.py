@@ -62,5 +62,5 @@ def test_it_catches_a_dropped_ordering_rule(monkeypatch):
 
 def test_it_catches_a_write_that_is_sent_again_after_a_503(monkeypatch):
     row = error_table.ErrorRule(error_table.ErrorKind.NOT_READY, status=503)
-    monkeypatch.setattr(error_table, "_added", [row, *error_table._added])
+    monkeypatch.setattr(error_table, "_SERVICES", (row, *error_table._SERVICES))
     assert_caught("surplus|exists already|already allocated|overlaps|blocked by", "shared")

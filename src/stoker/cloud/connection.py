@@ -9,13 +9,25 @@ from stoker.cloud.services import service_of
 from stoker.cloud.session import TokenSession
 from stoker.cloud.settings import CloudSettings, load_settings
 from stoker.cloud.token import Token
-from stoker.cloud.transport import Transport, http_transport
+from stoker.cloud.transport import ClosableTransport, Tls, Transport
 from stoker.cloud.watcher import Watcher
 from stoker.model.activity import activity
 from stoker.model.cloud import Collection, Json, Query, Reply
 from stoker.model.errors import ServiceAbsent, StokerError
 
 _READY_TIMEOUT = 120.0
+
+
+def http_transport(
+    tls: Tls | None = None, timeout: float | None = None, may_send: Callable[[], bool] | None = None
+) -> ClosableTransport:
+    """Create an HTTP transport, which connections can share. The caller must close it.
+
+    `may_send` is called just before any bytes are sent. If it returns False, the socket is closed.
+    """
+    from stoker.cloud.http import HttpTransport  # aiohttp is slow to import.
+
+    return HttpTransport(tls or Tls(), timeout, may_send)
 
 
 async def connect(

@@ -73,7 +73,6 @@ _QUOTA = (
     ),
 )
 
-_added: list[ErrorRule] = []
 
 _NO_INSTANCE = r"^instance \S+ (could not be found|has no mapping)"
 
@@ -187,11 +186,6 @@ _STATUSES = (
 _ID = re.compile(r"[0-9a-f]{8}-?(?:[0-9a-f]{4}-?){3}[0-9a-f]{12}", re.IGNORECASE)
 
 
-def add_rows(*rows: ErrorRule) -> None:
-    """Teach the table. These rows come after quota, and before all the others."""
-    _added.extend(row for row in rows if row not in _added)
-
-
 def classify(service: str, method: str, path: str, status: int, said: ErrorBody) -> ErrorKind:
     """What a refusal means. The answer is never MISSING."""
 
@@ -199,7 +193,7 @@ def classify(service: str, method: str, path: str, status: int, said: ErrorBody)
         return next((r.verdict for r in rows if r.fits(service, method, path, status, said)), None)
 
     segments = [unquote(each) for each in path.partition("?")[0].split("/") if each]
-    verdict = first(*_QUOTA, *_added, *_SERVICES)
+    verdict = first(*_QUOTA, *_SERVICES)
     if verdict is None and status == 404 and said.structured:
         # With no row to go by, a service proves that it looked by naming an object.
         words = _without_paths(said.message)

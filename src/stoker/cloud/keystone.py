@@ -1,4 +1,9 @@
-"""Signs in to Keystone v3: directly for the common methods, through keystoneauth for the rest."""
+"""Gets tokens from Keystone v3, in one of two ways.
+
+Passwords, tokens and application credentials go through Stoker's own `Transport`, so that they work
+against the sandbox and get the usual retries. keystoneauth sends its own blocking requests and is
+slow to import, so it handles only the other methods, such as OpenID Connect.
+"""
 
 import asyncio
 import json

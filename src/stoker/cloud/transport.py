@@ -1,11 +1,8 @@
 """The seam between a connection and the network, or a sandbox."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
-
-if TYPE_CHECKING:
-    from stoker.cloud.http import HttpTransport
+from typing import Protocol
 
 
 class Transport(Protocol):
@@ -19,6 +16,10 @@ class Transport(Protocol):
         """
 
 
+class ClosableTransport(Transport, Protocol):
+    async def close(self) -> None: ...
+
+
 @dataclass(frozen=True, slots=True)
 class Tls:
     """Whom to trust, and the client's own certificate. The strings are paths."""
@@ -27,15 +28,3 @@ class Tls:
     ca_bundle: str | None = None
     certificate: str | None = None
     key: str | None = None
-
-
-def http_transport(
-    tls: Tls | None = None, timeout: float | None = None, may_send: Callable[[], bool] | None = None
-) -> "HttpTransport":
-    """A transport over the network, which connections can share. Its maker closes it.
-
-    `may_send` is asked just before any bytes leave. If it says no, the connection is dropped.
-    """
-    from stoker.cloud.http import HttpTransport  # aiohttp is slow to import.
-
-    return HttpTransport(tls or Tls(), timeout, may_send)

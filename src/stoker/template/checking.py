@@ -1,6 +1,7 @@
 """Finds a Source's mistakes with no cloud, by evaluating it with Unknowns for what is missing."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from stoker.model.diagnostics import Diagnostic
@@ -18,8 +19,7 @@ from stoker.template.expressions import Condition, Constant
 from stoker.template.frame import Frame
 from stoker.template.functions.arguments import conceal
 from stoker.template.functions.lookups import has_attribute
-from stoker.template.issues import LatentIssue, OverLimit, TemplateIssue, no_such
-from stoker.template.limits import Limits
+from stoker.template.issues import LatentIssue, OverLimit, TemplateIssue, TooManyResources, no_such
 from stoker.template.parser import Template
 from stoker.template.resolution import Resolved
 from stoker.template.root import root_frame
@@ -34,17 +34,7 @@ class _Stop(Exception):
 
 def check(source: Source, catalogue: TypeCatalogue) -> list[Diagnostic]:
     """In the order of the files and their lines. A parameter with no value is no mistake."""
-    report = _Report()
-    context = TemplateContext(
-        source, catalogue, report.add, Unknown("the availability zones"), checking=True
-    )
-    try:
-        try:
-            _Scope(root_frame(context, None), report).examine()
-        except TemplateError as error:
-            report.add(*error.diagnostics)
-    except _Stop:
-        pass
+    context, report = _examine_source(source, catalogue)
     files = {name: rank for rank, name in enumerate([source.template, *source.files][::-1])}
 
     def place(each: Diagnostic) -> tuple[int, int, int]:
@@ -56,9 +46,21 @@ def check(source: Source, catalogue: TypeCatalogue) -> list[Diagnostic]:
 
 def refuse_if_too_large(source: Source, catalogue: TypeCatalogue) -> None:
     """Checking goes depth first and samples big groups, so it finds a runaway without making it."""
-    advice = Limits.current().exceeded("resources", "").suggestion
-    if found := [each for each in check(source, catalogue) if each.suggestion == advice]:
-        raise TemplateError(found)
+    context, _ = _examine_source(source, catalogue)
+    if context.size_error:
+        raise TemplateError([context.library.quoted(context.size_error)])
+
+
+def _examine_source(source: Source, catalogue: TypeCatalogue) -> tuple[TemplateContext, "_Report"]:
+    report = _Report()
+    zones = Unknown("the availability zones")
+    context = TemplateContext(source, catalogue, report.add, zones, checking=True)
+    with suppress(_Stop):
+        try:
+            _Scope(root_frame(context, None), report).examine()
+        except TemplateError as error:
+            report.add(*error.diagnostics)
+    return context, report
 
 
 class _Report:
@@ -156,7 +158,10 @@ class _Scope:
                     TemplateIssue(error.message, error.hint).at(definition.position, "", path)
                 )
         except TemplateIssue as mistake:
-            self._report.add(mistake.at(definition.position, "", path))
+            diagnostic = mistake.at(definition.position, "", path)
+            if isinstance(mistake, TooManyResources):
+                frame.setting.context.size_error = diagnostic
+            self._report.add(diagnostic)
             if isinstance(mistake, OverLimit):
                 raise _Stop from None
 

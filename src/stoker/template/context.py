@@ -12,7 +12,7 @@ from stoker.model.stack import Source
 from stoker.model.values import Value
 from stoker.template.definitions import Implementation
 from stoker.template.environment import ParameterValue
-from stoker.template.issues import OverLimit, TemplateIssue, no_such, quote
+from stoker.template.issues import TemplateIssue, TooManyResources, no_such, quote
 from stoker.template.parser import TemplateResource
 from stoker.template.registry import RegistryTarget, ResourceRegistry
 from stoker.template.source_files import SourceFiles
@@ -37,6 +37,8 @@ class TemplateContext:
         """Those through which a template always includes itself."""
         self.overrun: list[Diagnostic] = []
         """Once a resource has reached a limit, all later ones fail at once with its errors."""
+        self.size_error: Diagnostic | None = None
+        """Set when checking finds that the stack has too many resources."""
         self._warn = warn
         self._warned: set[object] = set()
         self._implementations: dict[object, Implementation | TemplateIssue] = {}
@@ -72,8 +74,9 @@ class TemplateContext:
             raise self.too_many_resources()
         self._total, self._sizes[path] = total, size
 
-    def too_many_resources(self) -> OverLimit:
-        return self.limits.exceeded("resources", "the stack has more than {} resources")
+    def too_many_resources(self) -> TooManyResources:
+        issue = self.limits.exceeded("resources", "the stack has more than {} resources")
+        return TooManyResources(issue.message, issue.suggestion)
 
     def implementation(
         self,

@@ -7,8 +7,8 @@ from stoker.model.stack import Source
 from stoker.model.values import Value
 from stoker.template.document import plain
 from stoker.template.environment import merge_environments
+from stoker.template.file_cache import load_cached
 from stoker.template.limits import Limits
-from stoker.template.loader import load
 from stoker.template.parameters import Parameter
 from stoker.template.source_files import SourceFiles
 from stoker.template.versions import TemplateVersion
@@ -53,4 +53,4 @@ def json_parameters(source: Source) -> set[str]:
 
 def read_data(text: str, name: str) -> Value:
     """Untrusted YAML or JSON, read as a template is and within the same limits."""
-    return plain(load(name, text, Limits.current()).root)
+    return plain(load_cached(name, text, Limits.current()).document.root)

@@ -2,13 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from stoker.model.diagnostics import Diagnostic, Position
 from stoker.model.values import Value
-
-if TYPE_CHECKING:
-    from stoker.template.parser import Template
 
 Mark: TypeAlias = int
 """A line and a column, both from 0, in one number: a large file has millions of them."""
@@ -47,8 +44,6 @@ class YamlDocument:
     file: str
     root: Value
     warnings: list[Diagnostic] = field(default_factory=list)
-    template: "Template | None" = field(default=None, repr=False)
-    """What it says as a template, kept from the first time that anybody asked."""
 
     def locate(self, path: KeyPath, *, key: bool = False) -> Position:
         """Where the value at a path is, or its key; failing that, as near as the path leads."""

@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from stoker.model.errors import StokerError, TemplateError
 from stoker.model.stack import Source
 from stoker.model.values import Value
-from stoker.template.issues import TemplateIssue
+from stoker.template.file_cache import load_cached
+from stoker.template.issues import OverLimit, TemplateIssue
 from stoker.template.limits import Limits
-from stoker.template.loader import decode, load
+from stoker.template.loader import decode
 from stoker.template.locations import TEMPLATE_ENDINGS, is_remote, join, read_location
 from stoker.template.parser import VERSION_KEYS, is_template
 from stoker.template.registry import registry_files
@@ -74,7 +75,7 @@ class _Gatherer:
     def _parse(self, location: str) -> Value:
         """A file that cannot be parsed refers to nothing. Its reader reports why."""
         try:
-            return load(location, self._source.files[location], self._limits).root
+            return load_cached(location, self._source.files[location], self._limits).document.root
         except TemplateError:
             return None
 
@@ -91,7 +92,7 @@ class _Gatherer:
             content = self.fetch(location)
             text = decode(content) if as_template else self._template_text(location, content)
         except TemplateIssue as mistake:
-            advice = f"; {mistake.suggestion}" if mistake.certain else ""
+            advice = f"; {mistake.suggestion}" if isinstance(mistake, OverLimit) else ""
             unreadable[location] = mistake.message + advice
             return
         if text is None:
@@ -105,7 +106,7 @@ class _Gatherer:
         with contextlib.suppress(TemplateIssue, TemplateError):
             text = decode(content)
             if any(key in text for key in VERSION_KEYS) and is_template(
-                load(location, text, self._limits)
+                load_cached(location, text, self._limits).document
             ):
                 return text
         return None

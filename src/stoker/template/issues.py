@@ -65,11 +65,15 @@ class SiblingIssue(TemplateIssue):
 class OverLimit(TemplateIssue):
     """Work stops at the first of these, so that many cannot add up to a long wait."""
 
-    def __init__(self, message: str, suggestion: str) -> None:
+    def __init__(self, message: str, suggestion: str | None) -> None:
         super().__init__(message, suggestion, certain=True)
 
     def latent(self) -> TemplateIssue:
         return self
+
+
+class TooManyResources(OverLimit):
+    """The stack, with its nested stacks, exceeds the limit on resources."""
 
 
 def kind_of(value: Value) -> str:
@@ -84,12 +88,19 @@ def quote(value: Value) -> str:
     return text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "..."
 
 
-def suggest(word: Value, choices: Iterable[Value], otherwise: str | None = None) -> str | None:
-    """The choice that was probably meant, or else what there is to choose from."""
+def closest(word: Value, choices: Iterable[Value]) -> str | None:
+    """The choice that `word` is probably a misspelling of."""
     names = {str(choice).lower(): str(choice) for choice in choices}
     wanted = str(word).lower()[:_LONGEST_QUOTE]
-    if close := difflib.get_close_matches(wanted, names, n=1, cutoff=0.65):
-        return f"did you mean {quote(names[close[0]])}?"
+    close = difflib.get_close_matches(wanted, names, n=1, cutoff=0.65)
+    return names[close[0]] if close else None
+
+
+def suggest(word: Value, choices: Iterable[Value], otherwise: str | None = None) -> str | None:
+    """Suggest the closest choice. If none is close, return `otherwise` or list the choices."""
+    names = {str(choice).lower(): str(choice) for choice in choices}
+    if (meant := closest(word, names.values())) is not None:
+        return f"did you mean {quote(meant)}?"
     if otherwise or not names:
         return otherwise
     listed = list(names.values())

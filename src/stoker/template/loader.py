@@ -5,8 +5,6 @@ PyYAML's own composer recurses in C and crashes on deep nesting, so only its eve
 
 import json
 import re
-import threading
-from collections import OrderedDict
 from typing import Any
 
 import yaml
@@ -19,7 +17,7 @@ from stoker.model.values import Value
 from stoker.template.document import LINE_SHIFT, YamlDocument, position
 from stoker.template.document_builder import MERGE_KEY, DocumentBuilder
 from stoker.template.issues import TemplateIssue
-from stoker.template.limits import MIB, Limits
+from stoker.template.limits import Limits
 
 _SHORT_FUNCTIONS = ("Ref", "GetAtt", "Sub", "Join", "Select", "If", "FindInMap", "Base64")
 _TAG = "tag:yaml.org,2002:"
@@ -30,10 +28,6 @@ _LONGEST_NUMBER = 1000
 _JSON_TOKEN = re.compile(r'[\n{}\[\]]|"[^"\\]*+(?:\\.[^"\\]*+)*+"|[^\s,:{}\[\]]+')
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-_CACHED_TEXT = 8 * MIB
-
-_cache: OrderedDict[tuple[str, str, Limits], YamlDocument] = OrderedDict()
-_cache_lock = threading.Lock()
 
 
 def decode(content: bytes) -> str:
@@ -51,23 +45,7 @@ def decode(content: bytes) -> str:
 
 
 def load(file: str, text: str, limits: Limits) -> YamlDocument:
-    """Recent files are remembered, as gathering, checking, planning and running each ask."""
-    key = (file, text, limits)
-    with _cache_lock:
-        if key in _cache:
-            _cache.move_to_end(key)
-            return _cache[key]
-    document = _load(file, text.removeprefix("\ufeff"), limits)
-    with _cache_lock:
-        _cache[key] = document
-        while len(_cache) > 1 and (
-            len(_cache) > 256 or sum(len(each[1]) for each in _cache) > _CACHED_TEXT
-        ):
-            _cache.popitem(last=False)
-    return document
-
-
-def _load(file: str, text: str, limits: Limits) -> YamlDocument:
+    text = text.removeprefix("\ufeff")
     if len(text) > limits.file_bytes:
         refusal = limits.exceeded("file_bytes", "the file is larger than {} bytes")
         raise TemplateError([refusal.at(Position(file, 1))])

@@ -9,11 +9,13 @@ from stoker.template import constraints, custom_constraints
 from stoker.template.document import plain
 from stoker.template.evaluation import FAILED
 from stoker.template.functions.arguments import conceal, wrong_kind
-from stoker.template.issues import TemplateIssue, no_such, quote
+from stoker.template.issues import TemplateIssue, closest, no_such, quote
 from stoker.template.limits import Limits
 
 Place = tuple[str | int, ...]
-Complain = Callable[[Place, TemplateIssue, Literal["key", "value", "warning"]], None]
+IssueKind = Literal["key", "missing", "value", "warning"]
+"""An unknown key, a missing required key, a wrong value, or only a warning."""
+Complain = Callable[[Place, TemplateIssue, IssueKind], None]
 
 _EXPIRATION = {"custom_constraint": "expiration"}
 _EMPTY: dict[str, Callable[[], Value]] = {
@@ -104,7 +106,7 @@ class PropertyValidator:
                 if others != "allowed":
                     current = [name for name, each in schemas.items() if not each.deprecated]
                     mistake = no_such("property", key, current)
-                    misspelt.append(mistake.suggestion)
+                    misspelt.append(closest(key, current))
                     self._complain((*place, key), mistake, "key" if others == "error" else others)
                 if others == "error":
                     self.met_strangers = True
@@ -132,9 +134,9 @@ class PropertyValidator:
             elif name in given and (schema.required or schema.null_is_empty):
                 result[name] = self._fit(_EMPTY[schema.type](), schema, (*place, name))
             elif schema.required and self._demands:
-                if f"did you mean {quote(name)}?" not in misspelt:
+                if name not in misspelt:
                     message = f"the property {quote(name)} is required"
-                    self._complain(place, TemplateIssue(message, "add it", certain=True), "key")
+                    self._complain(place, TemplateIssue(message, "add it", certain=True), "missing")
                 result[name] = FAILED
         return result
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Literal
 
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.scrub import scrub, secret_texts
@@ -21,6 +20,7 @@ from stoker.template.group_members import evaluates_members
 from stoker.template.issues import TemplateIssue, suggest
 from stoker.template.parser import Template, TemplateResource
 from stoker.template.property_validation import (
+    IssueKind,
     Place,
     PropertyValidator,
     marked_at_leaves,
@@ -116,7 +116,7 @@ def _complain(
     run: Evaluation,
     place: Place,
     mistake: TemplateIssue,
-    about: Literal["key", "value", "warning"],
+    about: IssueKind,
 ) -> None:
     where = resource.locate(part, *place, key=about != "value")
     if about == "warning":
@@ -126,7 +126,7 @@ def _complain(
     if isinstance(written, MapOf) and place:
         written = written.items.get(str(place[0]))
     mistake.certain = mistake.certain or isinstance(written, Constant)
-    inside = place if about == "value" or not mistake.message.startswith("there is") else place[:-1]
+    inside = place[:-1] if about == "key" else place
     run.fail(mistake, where, ".".join(map(str, inside)))
 
 

@@ -54,7 +54,8 @@ class ResourceCounter:
                 else:
                     size += self.measure(*inner)
             if size > context.limits.resources:
-                raise TemplateError([context.too_many_resources().at(resource.locate())])
+                context.size_error = context.too_many_resources().at(resource.locate())
+                raise TemplateError([context.size_error])
         self._trail.pop()
         self._sizes[key] = size
         return size

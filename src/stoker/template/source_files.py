@@ -16,12 +16,12 @@ from stoker.model.stack import Source
 from stoker.model.values import MASK, Secret
 from stoker.template import excerpts
 from stoker.template.document import Map, YamlDocument
+from stoker.template.file_cache import CachedFile, load_cached
 from stoker.template.issues import TemplateIssue, quote
 from stoker.template.limits import Limits
-from stoker.template.loader import load
 from stoker.template.locations import join
 from stoker.template.parameters import Parameter
-from stoker.template.parser import VERSION_KEYS, Template, parse_template
+from stoker.template.parser import VERSION_KEYS, Template
 
 PATH_ADVICE = "a relative path starts from the file that it is written in"
 
@@ -47,11 +47,7 @@ class SourceFiles:
         for key in (*beside[:1], reference, *beside[1:]):
             if key in self.source.unreadable:
                 reason = self.source.unreadable[key]
-                raise TemplateIssue(
-                    f"cannot read {key}: {reason}",
-                    None if ";" in reason else PATH_ADVICE,
-                    certain=True,
-                )
+                raise TemplateIssue(f"cannot read {key}: {reason}", PATH_ADVICE, certain=True)
             if key in self._texts:
                 self._found[reference, origins] = key
                 return key
@@ -72,19 +68,20 @@ class SourceFiles:
         return key
 
     def document(self, key: str) -> YamlDocument:
+        return self._load(key).document
+
+    def _load(self, key: str) -> CachedFile:
         if key not in self._texts:
             mistake = TemplateIssue(
                 f"{quote(key)} is not among the stack's files", "send it in `files`"
             )
             raise TemplateError([mistake.at(None)])
-        return load(key, self._texts[key], self.limits)
+        return load_cached(key, self._texts[key], self.limits)
 
     def template(self, key: str) -> Template:
         if key not in self._templates:
             try:
-                document = self.document(key)
-                document.template = document.template or parse_template(document)
-                self._templates[key] = document.template
+                self._templates[key] = self._load(key).template
             except TemplateError as error:
                 self._templates[key] = error
         found = self._templates[key]
