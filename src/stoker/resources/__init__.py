@@ -8,5 +8,5 @@ from stoker.resources.registry import Registry
 
 @cache
 def catalogue() -> TypeCatalogue:
-    """Every type that this installation knows. Nothing is loaded until it is asked for."""
+    """Every type that this installation knows. Each type is loaded on first use."""
     return Registry()

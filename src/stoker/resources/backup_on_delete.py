@@ -1,6 +1,6 @@
-"""The copy that the deletion policy Snapshot keeps: a volume's backup, or a server's image.
+"""The backup that the deletion policy Snapshot keeps: a volume's backup, or a server's image.
 
-It is made as a part, so that it is made once, but it is the one part that is never deleted.
+The backup is a part, so that it is created only once. It is the only part that is never deleted.
 """
 
 from collections.abc import Awaitable, Callable, Set
@@ -15,7 +15,7 @@ from stoker.resources import copies
 PART = "copy"
 
 _CURRENT_FOR = 600.0
-"""Seconds. If the deletion is taken up again later than this, the object may have changed."""
+"""Seconds. If the deletion resumes later than this, the object may have changed."""
 
 
 async def keep(
@@ -27,9 +27,10 @@ async def keep(
     failed: Set[str],
     copying: Callable[[], Awaitable[object]] | None = None,
 ) -> None:
-    """Return only when the copy is complete. `send` is given its name, and gives its ID.
+    """Create the backup and wait until it is complete.
 
-    `copying` waits for the original to have done its share.
+    `send` takes the backup's name and returns its ID. `copying` waits until the original object has
+    finished its side of the copy.
     """
     if now() - ctx.data.get("copied_at", now()) > _CURRENT_FOR:
         del ctx.data["copied_at"]
@@ -59,6 +60,6 @@ async def find(ctx: Context, where: Collection, intent: Intent) -> list[str]:
 
 
 async def discard(ctx: Context, where: Collection, id: str) -> None:
-    """A surplus copy goes only if there is a complete one."""
+    """Delete a duplicate backup, but only if a complete backup exists."""
     if "copied_at" in ctx.data:
         await copies.discard(ctx, where, id)

@@ -1,4 +1,4 @@
-"""Shaping values into the bodies of requests."""
+"""Helpers that turn property values into request bodies."""
 
 import json
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from stoker.model.values import Properties, Value
 
 
 def as_texts(mapping: Mapping[str, Value] | None) -> dict[str, str]:
-    """Metadata as the services take it. What is not text becomes JSON, as in Heat."""
+    """Metadata with string values. Other values become JSON, as in Heat."""
     return {
         str(key): value if isinstance(value, str) else json.dumps(value)
         for key, value in (mapping or {}).items()
@@ -30,7 +30,7 @@ def compact(entry: Properties, **fields: str) -> Json:
 
 
 def json_patch(fields: Json, op: str) -> list[Json]:
-    """The steps that set some fields by `op`. One that is None goes back to its default."""
+    """A JSON patch that sets the fields with `op`. A field that is None is reset to its default."""
     return [
         {"op": "remove", "path": pointer(name)}
         if value is None

@@ -1,4 +1,4 @@
-"""Comparing what a template asked for with what the cloud holds, without false alarms."""
+"""Compares a template's values with the cloud's, ignoring differences of form."""
 
 import ipaddress
 import re
@@ -15,9 +15,9 @@ _ADDRESS = re.compile(r"[0-9a-f.:/]+", re.IGNORECASE)
 
 
 def satisfies(actual: Value, expected: Value) -> bool:
-    """Whether the cloud's value is the one asked for.
+    """Whether the cloud's value matches the expected value.
 
-    The cloud may add keys to a map, reorder a list, and respell a number, a flag or an address.
+    The cloud may add keys to a map, reorder a list, and reformat a number, a flag or an address.
     """
     if isinstance(expected, dict):
         if not expected:
@@ -31,7 +31,7 @@ def satisfies(actual: Value, expected: Value) -> bool:
 
 
 def canonical(value: Value) -> str:
-    """One spelling of a scalar."""
+    """The canonical text of a scalar."""
     text = "" if value is None else str(value)
     if text.lower() in ("true", "false"):
         return text.lower()
@@ -41,7 +41,7 @@ def canonical(value: Value) -> str:
 
 
 def as_range(value: Value) -> Range | None:
-    """The range of addresses that a CIDR or one address stands for. None for anything else."""
+    """The address range of a CIDR or of a single address. None for any other value."""
     if not isinstance(value, str) or not _ADDRESS.fullmatch(value):
         return None
     try:
@@ -65,5 +65,5 @@ def _same_members(actual: Value, expected: list[Value]) -> bool:
 
 
 def differences(pairs: Mapping[str, tuple[Value, Value]]) -> list[Difference]:
-    """`pairs` has, by property, what is expected and what the cloud holds."""
+    """`pairs` maps each property to its expected value and its value in the cloud."""
     return [Difference(name, *pair) for name, pair in pairs.items() if pair[0] != pair[1]]

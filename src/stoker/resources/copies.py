@@ -1,4 +1,4 @@
-"""Copies of a server or a volume, each found again by its unique name."""
+"""Creates and deletes server images and volume backups, which are found by their unique names."""
 
 from collections.abc import Awaitable, Callable, Set
 from contextlib import suppress
@@ -9,7 +9,7 @@ from stoker.model.resource import Context
 from stoker.resources.rest import item_path
 
 RESTORED = "restored"
-"""The key in a resource's data of the properties that its last restore was made with."""
+"""The key in a resource's data that holds the properties of its last restore."""
 
 
 async def make(
@@ -21,7 +21,7 @@ async def make(
     ready: str,
     failed: Set[str],
 ) -> str:
-    """Return its ID when it is complete. `send` is called only if there is none yet."""
+    """Return the copy's ID once it is complete. `send` is called only if no copy exists."""
     found = await named(ctx, copies, name)
     id = found[0] if found else await send()
     if fault := await outcome(ctx, copies, id, ready=ready, failed=failed):
@@ -32,7 +32,7 @@ async def make(
 async def outcome(
     ctx: Context, copies: Collection, id: str, *, ready: str, failed: Set[str]
 ) -> str | None:
-    """Wait for a copy to be finished, and say why if it has failed."""
+    """Wait for a copy to finish. Returns the reason if it failed."""
 
     def done(copy: Json | None) -> bool:
         return copy is None or copy["status"] == ready or copy["status"] in failed
@@ -48,7 +48,7 @@ def noun(copies: Collection) -> str:
 
 
 async def delete(ctx: Context, copies: Collection, name: str) -> None:
-    """A request that landed late may have made a second one, which goes too."""
+    """Delete every copy with this name. A late request may have created a duplicate."""
     for id in await named(ctx, copies, name):
         await discard(ctx, copies, id)
         left = await ctx.cloud.watch(copies, id, _is_gone_or_stuck, f"the copy {id} to be deleted")

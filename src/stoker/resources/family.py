@@ -1,4 +1,4 @@
-"""The table by which a package of types says what it holds, without importing any of it."""
+"""The table in which a package lists its types, so that they need not be imported."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True, slots=True)
 class Family:
-    """Each package under `resources/` has one, called FAMILY, in its `__init__`.
+    """Each package under `resources/` defines a FAMILY in its `__init__`.
 
     Every value is `module:name`, where the module is relative to that package.
     """

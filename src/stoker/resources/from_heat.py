@@ -1,7 +1,7 @@
-"""Gives an instance the IDs and private data that it would have if Stoker had made it.
+"""Gives an instance from Heat the IDs and private data that Stoker would have recorded.
 
-Heat keeps its private data to itself, so each kind is rebuilt from what Heat's API shows, or from
-the cloud. Nothing here writes to the cloud.
+Heat does not expose its private data, so the data is rebuilt from Heat's API or from the cloud.
+Nothing here writes to the cloud.
 """
 
 from collections.abc import Iterator, Mapping
@@ -33,7 +33,7 @@ _GENERATING = (RandomString, KeyPair, Handle, WaitCondition, ScalingPolicy, Acce
 class HeatResource:
     physical_id: str
     attributes: Mapping[str, Value] = field(default_factory=dict)
-    """Read only for the types that `generates_values`."""
+    """Read only if `generates_values` is true for the type."""
 
 
 def generates_values(type: ResourceType) -> bool:
@@ -41,7 +41,7 @@ def generates_values(type: ResourceType) -> bool:
 
 
 def scope_data(members: list[str], attributes: Mapping[str, Value]) -> dict[str, Value]:
-    """For any group. Each kind keeps only the keys that it understands."""
+    """The private data for any group. Each group type keeps only the keys that it uses."""
     removed = attributes.get("removed_rsrc_list") or []
     return {"members": members, "size": len(members), "removed": [str(each) for each in removed]}
 
@@ -49,7 +49,7 @@ def scope_data(members: list[str], attributes: Mapping[str, Value]) -> dict[str,
 async def take_over(
     type: ResourceType, ctx: Context, instance: Instance, theirs: HeatResource
 ) -> list[tuple[str, str]]:
-    """Returns what the user has to be told, each with the next step."""
+    """Returns warnings for the user, each with the next step."""
     instance.physical_id = theirs.physical_id or instance.label
     if _was_a_no_op(type) and not await _exists(type, ctx):
         instance.is_no_op = instance.external = True
@@ -69,7 +69,7 @@ async def take_over(
 
 
 def _was_a_no_op(type: ResourceType) -> bool:
-    """Today's Heat accepts these retired types and makes nothing. An older one did make them."""
+    """Current Heat accepts these retired types and creates nothing. Older releases created them."""
     return type.service is not None and type.schema.unknown_properties != "error"
 
 
@@ -96,7 +96,7 @@ def _keep_generated_values(
 
 
 async def _copy_deployment(ctx: Context, id: str) -> None:
-    """With the ID of its last config, so that the guest does not run it again."""
+    """Keeps the ID of the deployment's last config, so that the guest does not run it again."""
 
     async def read(kind: str, id: str) -> dict[str, Value]:
         reply = await ctx.cloud.request("orchestration", "GET", f"/{kind}s/{id}")

@@ -1,7 +1,7 @@
-"""The base of every type that joins two objects and has no name of its own to carry a mark.
+"""The base class of types that link two objects and have no name to carry a mark.
 
-A link is found by its natural key. It is Stoker's only if it was seen to be absent before the
-request was sent, and it is undone only if the cloud still shows it joining the same things.
+A link is found by its natural key. Stoker owns a link only if the link was absent before the
+request was sent, and removes it only if it still joins the same objects.
 """
 
 from contextlib import suppress
@@ -17,9 +17,9 @@ from stoker.model.values import Value
 class LinkType(ResourceType):
     noun: ClassVar[str] = "link"
     key_properties: ClassVar[tuple[str, ...]] = ()
-    """The properties that say what is joined."""
+    """The properties that identify the linked objects."""
     tolerates_existing: ClassVar[bool] = False
-    """A link that is there already will do. It is then left in place when the resource goes."""
+    """Accept a link that already exists, and leave it in place when the resource is deleted."""
 
     def key(self, ctx: Context) -> Json:
         return {name: ctx.properties.get(name) for name in self.key_properties}
@@ -29,11 +29,11 @@ class LinkType(ResourceType):
         raise NotImplementedError
 
     async def join(self, ctx: Context) -> str:
-        """Send the one request that makes the link, and give its physical ID."""
+        """Send the single request that creates the link, and return its physical ID."""
         raise NotImplementedError
 
     async def sever(self, ctx: Context, key: Json) -> None:
-        """Undo a link that `locate` has just seen, and return when that is done."""
+        """Remove a link that `locate` has just found, and wait until it is gone."""
         raise NotImplementedError
 
     async def settle(self, ctx: Context) -> None:
@@ -68,7 +68,7 @@ class LinkType(ResourceType):
         await self.undo(ctx, intent.hint)
 
     async def undo(self, ctx: Context, key: Json) -> None:
-        """Override this, and not `sever`, where one request both checks and undoes the link."""
+        """Override this instead of `sever` if one request both checks and removes the link."""
         if await self.locate(ctx, key):
             with suppress(Gone):
                 await self.sever(ctx, key)

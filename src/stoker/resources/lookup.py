@@ -1,4 +1,4 @@
-"""Turning the name that a template gives into an ID."""
+"""Resolves a name in a template to an ID."""
 
 import re
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ def is_uuid(text: str) -> bool:
 
 
 def owner_of(found: Json) -> str | None:
-    """The project that an object is in, if it says."""
+    """The object's project ID, if the object shows it."""
     keys = ("project_id", "tenant_id", "os-vol-tenant-attr:tenant_id")
     return next((str(found[key]) for key in keys if found.get(key)), None)
 
@@ -30,9 +30,9 @@ class ByName:
     collection: Collection
     name_key: str = "name"
     filtered: bool = True
-    """The service takes the name as a filter. Otherwise all are listed, and IDs may be any text."""
+    """The service can filter by name. If not, all objects are listed, and IDs may be any text."""
     prefer_own: bool = False
-    """Of several with the name, the project's own is meant, as with the group `default`."""
+    """If several objects have the name, choose the project's own, as for the group `default`."""
 
     async def __call__(self, cloud: Cloud, name: str) -> str:
         id_key = self.collection.id_key

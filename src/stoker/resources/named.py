@@ -1,7 +1,7 @@
-"""The base of types whose service has no field for a mark, so that the name has to do.
+"""The base class of types that are found by name, because their service has no field for a mark.
 
-A generated name is a mark. A name that the user gave is a natural key: it must be free beforehand,
-and so a replacement that keeps it deletes the old object first.
+A generated name is a mark. A name that the user gave is a natural key: it must be unused
+beforehand, so a replacement with the same name deletes the old object first.
 """
 
 from collections.abc import Iterable
@@ -25,7 +25,7 @@ class NamedType(RestType):
             yield Claim("name", (self.collection.service, self.collection.path), name)
 
     async def post(self, ctx: Context, body: Json) -> Json:
-        """Send the create request. The answer has the new object's ID, and may have no more."""
+        """Send the create request. The reply may contain only the new object's ID."""
         return await self.send(ctx, "POST", body)
 
     async def named(self, ctx: Context, name: str) -> list[Json]:

@@ -1,7 +1,7 @@
 """The facts and claims that types of different families share, and the needs built from them.
 
-Every function here is pure, and takes IDs, references to unborn resources, other Unknowns, or None
-for "cannot be known".
+Every function here is pure. An argument may be an ID, a reference to a resource that is not yet
+created, another Unknown, or None for "cannot be known".
 """
 
 import ipaddress
@@ -21,13 +21,13 @@ EC2_INSTANCE = "AWS::EC2::Instance"
 
 
 def subject(value: Value) -> Hashable:
-    """A value that can identify something, or None."""
+    """The value, if it can identify an object. Otherwise None."""
     is_identity = value.is_reference if isinstance(value, Unknown) else isinstance(value, str)
     return value if is_identity and value else None
 
 
 def entries(value: Value) -> list[Properties]:
-    """The maps in a list property. One that is not known yet is given as an empty map."""
+    """The maps in a list property. An entry that is not known yet becomes an empty map."""
     if isinstance(value, list):
         return [each if isinstance(each, dict) else {} for each in value]
     return [{}] if isinstance(value, Unknown) else []
@@ -47,7 +47,10 @@ def route(subnet: Value) -> Fact:
 
 
 def gateway_address(subnet: Value) -> Fact:
-    """As `route`, but only by an interface that makes its own port, so any port can wait for it."""
+    """Like `route`, but only for an interface that creates its own port.
+
+    So any port can wait for this fact.
+    """
     return Fact("gateway address", subject(subnet))
 
 
@@ -76,7 +79,7 @@ def access_to(network: Value) -> Fact:
 
 
 def rules_of(group: Value) -> Fact:
-    """A security group has the rules that are resources of their own."""
+    """A security group has the rules that are separate resources."""
     return Fact("rules", subject(group))
 
 
@@ -91,7 +94,7 @@ def volumes_of(server: Value) -> Fact:
 
 
 def trunk_on(port: Value) -> Fact:
-    """A port is the parent of its trunk, which has to be so before a server takes the port."""
+    """A port is its trunk's parent. This must be true before a server attaches the port."""
     return Fact("trunk", subject(port))
 
 
@@ -113,7 +116,7 @@ def port_claim(port: Value) -> Claim:
 
 
 def binding_claim(floating_ip: Value) -> Claim:
-    """The right to say where a floating IP leads."""
+    """The right to choose a floating IP's target."""
     return Claim("floating IP binding", floating_ip)
 
 
@@ -122,19 +125,19 @@ def volume_claim(volume: Value) -> Claim:
     return Claim("volume", volume)
 
 
-# Where things are.
+# Locations of addresses.
 
 
 @dataclass(frozen=True, slots=True)
 class Location:
-    """Where one address is. None stands for what the template does not say."""
+    """The network and subnet of one address. None means that the template does not say."""
 
     network: Hashable = None
     subnet: Hashable = None
 
 
 def location(peers: Peers, network: Value = None, subnet: Value = None) -> Location:
-    """The place, with its network filled in if the subnet is one of the stack's."""
+    """Build a location. If the subnet is in the stack, its network is filled in."""
     network, subnet = subject(network), subject(subnet)
     if network is None and subnet is not None and (peer := peers.get(subnet)):
         network = subject(peer.properties.get("network") or peer.properties.get("VpcId"))
@@ -142,7 +145,7 @@ def location(peers: Peers, network: Value = None, subnet: Value = None) -> Locat
 
 
 def locations(kind: str, properties: Properties, peers: Peers) -> list[Location]:
-    """Where a port or a server of this type and with these properties has its addresses."""
+    """The locations of the addresses of a port or server with this type and these properties."""
     found = []
     if kind == PORT:
         for entry in entries(properties.get("fixed_ips")) or [{}]:
@@ -159,14 +162,14 @@ def locations(kind: str, properties: Properties, peers: Peers) -> list[Location]
 
 
 def locations_of_entry(entry: Properties, peers: Peers) -> list[Location]:
-    """For one entry of a server's `networks`."""
+    """The locations for one entry of a server's `networks`."""
     if entry.get("port"):
         return locations_of(entry["port"], peers)
     return [location(peers, entry.get("network"), entry.get("subnet"))]
 
 
 def locations_of(holder: Value, peers: Peers) -> list[Location]:
-    """For a port or a server given by reference. One from outside the stack may be anywhere."""
+    """The locations of a referenced port or server. Outside the stack, they are unknown."""
     peer = peers.get(holder) if subject(holder) else None
     return locations(peer.kind, peer.properties, peers) if peer else [Location()]
 
@@ -182,7 +185,7 @@ def ports_of(kind: str, properties: Properties) -> list[Value]:
 
 
 def subnets_at(where: Location, peers: Peers) -> list[Value]:
-    """The subnets that an address there may be on, as far as the stack knows them."""
+    """The subnets that an address at this location may be on, as far as the stack knows."""
     if where.subnet is not None:
         return [where.subnet]
     if where.network is None:
@@ -194,7 +197,10 @@ def subnets_at(where: Location, peers: Peers) -> list[Value]:
 
 
 def needs_subnets(where: Iterable[Location], who: str) -> Iterator[Need]:
-    """For what takes an address. With a subnet named, the network's others are only advice."""
+    """The needs of a resource that takes an address.
+
+    If a subnet is named, the need for the network's other subnets is not enforced.
+    """
     for each in where:
         if each.subnet is None:
             reason = f"{who} needs its network's subnets"
@@ -207,9 +213,9 @@ def needs_subnets(where: Iterable[Location], who: str) -> Iterator[Need]:
 def needs_routes(
     where: Iterable[Location], peers: Peers, who: str, *, enforced: bool, external: Value = None
 ) -> Iterator[Need]:
-    """A way out: the router interfaces there, and the gateways of those routers.
+    """The needs for external access: the locations' router interfaces, and those routers' gateways.
 
-    `external` is the network that it has to lead to, if that is known.
+    `external` is the external network to reach, if known.
     """
     for each in where:
         fact = routes_of(each.network) if each.subnet is None else route(each.subnet)
@@ -224,14 +230,14 @@ def needs_routes(
 
 
 def needs_to_bind(floating_ip: Value, where: Iterable[Location], peers: Peers) -> Iterator[Need]:
-    """For whatever points a floating IP at an address."""
+    """The needs of a resource that binds a floating IP to an address."""
     peer = peers.get(floating_ip) if subject(floating_ip) else None
     external = peer.properties.get("floating_network") if peer else None
     return needs_routes(where, peers, "a floating IP", enforced=True, external=external)
 
 
 def needs_to_boot(kind: str, properties: Properties, peers: Peers) -> Iterator[Need]:
-    """All that a server wants of the network, apart from its own floating IPs."""
+    """A server's networking needs, apart from those of its floating IPs."""
     where = locations(kind, properties, peers)
     ports = ports_of(kind, properties)
     if kind == SERVER:
@@ -250,7 +256,7 @@ def needs_to_boot(kind: str, properties: Properties, peers: Peers) -> Iterator[N
 
 
 def needs_whole_server(server: Value, peers: Peers, who: str) -> Iterator[Need]:
-    """For software on a server: its floating IPs and its volumes. This is advice."""
+    """The needs of software on a server: its floating IPs and volumes. They are not enforced."""
     peer = peers.get(server) if subject(server) else None
     for holder in [server, *(ports_of(peer.kind, peer.properties) if peer else ())]:
         yield Need(floating_address(holder), f"{who} waits for its server's floating IP", False)
@@ -258,7 +264,7 @@ def needs_whole_server(server: Value, peers: Peers, who: str) -> Iterator[Need]:
 
 
 def provides_floating_address(holder: Value, peers: Peers) -> Fact:
-    """A port that is not a resource, such as one that a server made, may be any server's."""
+    """A port that is not a resource, such as a server's implicit port, may belong to any server."""
     return floating_address(holder if subject(holder) and peers.get(holder) else None)
 
 

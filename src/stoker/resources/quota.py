@@ -1,4 +1,4 @@
-"""Setting a project's limits in one service, and reading how much of them is free."""
+"""Sets a project's limits in one service, and reads the free quota."""
 
 from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
@@ -15,7 +15,7 @@ from stoker.resources.compare import differences
 
 
 class ProjectQuota(ResourceType):
-    """As in Heat, deleting it puts all of the project's limits back to the cloud's defaults."""
+    """As in Heat, deleting the resource resets all of the project's limits to the defaults."""
 
     path: ClassVar[str] = "/os-quota-sets"
     key: ClassVar[str] = "quota_set"
@@ -36,7 +36,7 @@ class ProjectQuota(ResourceType):
         return await self._request(ctx, "GET")
 
     async def defaults(self, ctx: Context) -> Json:
-        """What to send for a limit that has left the template."""
+        """The values to send for limits that were removed from the template."""
         return await self._request(ctx, "GET", self.defaults_path)
 
     async def drift(self, ctx: Context) -> Iterable[Difference]:
@@ -49,7 +49,8 @@ class ProjectQuota(ResourceType):
         try:
             await self.update(ctx, set())
         except CloudError as error:
-            # Then the project's limits are still someone else's, and not for `delete` to reset.
+            # A refused create has not changed the project's limits, so `delete` must not reset
+            # them.
             ctx.data["refused"] = is_first and not isinstance(error, Unsure)
             raise
 
@@ -68,7 +69,7 @@ class ProjectQuota(ResourceType):
     async def _request(
         self, ctx: Context, method: str, below: str = "", body: Json | None = None
     ) -> Json:
-        """With no microversion, as later ones drop some of Nova's limits."""
+        """Sends no microversion, because later microversions drop some of Nova's limits."""
         assert self.service
         path = f"{self.path}/{quote(ctx.properties['project'], safe='')}{below}"
         reply = await ctx.cloud.request(self.service, method, path, json=body)
@@ -82,7 +83,7 @@ def _limits(properties: Properties) -> Json:
 async def free_of(
     cloud: Cloud, service: str, limits: Mapping[str, tuple[str, str]]
 ) -> dict[str, int]:
-    """From `/limits`, which Nova and Cinder word alike."""
+    """Read the free quota from `/limits`, which has the same format in Nova and Cinder."""
     try:
         said = (await cloud.request(service, "GET", "/limits")).json["limits"]["absolute"]
     except Forbidden:

@@ -44,7 +44,7 @@ _RETIRED = (
 
 
 class Retired(ResourceType):
-    """A type whose service has left OpenStack. As in Heat, it makes nothing."""
+    """A type whose service was retired from OpenStack. As in Heat, it creates nothing."""
 
     def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         yield PropertyIssue(f"{self.name} is retired and creates nothing", severity="warning")
@@ -72,7 +72,7 @@ class Registry:
 
     async def lookup(self, cloud: Cloud, kind: str, name: str) -> str:
         finder = self._imported("lookups", kind)
-        # With no way to search for this kind, the cloud is given the value as it stands.
+        # If this kind has no lookup, the value is sent to the cloud unchanged.
         return str(await finder(cloud, name)) if finder else name
 
     async def free_quota(self, cloud: Cloud, service: str) -> Mapping[str, int]:
@@ -129,7 +129,7 @@ class Registry:
 
     @cached_property
     def _plugins(self) -> dict[str, Any]:
-        # Reading every installed package's metadata is slow, so it waits for a name that we lack.
+        # Reading all installed packages' metadata is slow, so do it only for an unknown name.
         from importlib.metadata import entry_points
 
         return {entry.name: entry for entry in entry_points(group=ENTRY_POINTS)}

@@ -1,12 +1,13 @@
-"""The base of every type that is one object in a REST collection.
+"""The base class of every type that is one object in a REST collection.
 
-A plain type names its collection and the properties whose fields are spelled differently. The
-rest follows from its schema. Each step is a method, so a type overrides only where its service
+A simple type names its collection and the properties whose field names differ. The rest follows
+from its schema. Each step is a method, so a type overrides only the steps in which its service
 differs.
 
-To be found after a lost reply, an object is created with a mark. If the user gave no name, the
-generated name is the mark. Otherwise the description is, until the ID has been recorded, and then
-it is given the user's text. An object with neither is found by its `natural_key`.
+An object is created with a mark, so that it can be found after a lost reply. If the user gave no
+name, the generated name is the mark. Otherwise the description holds the mark until the ID is
+recorded, and is then set to the user's text. An object with no name or description is found by its
+`natural_key`.
 """
 
 import re
@@ -35,7 +36,7 @@ def item_path(collection: Collection, id: str) -> str:
 
 
 def unchanged_for(found: Json) -> float:
-    """The seconds since an object last changed. Most services leave the time zone out."""
+    """The seconds since an object last changed. Most services omit the time zone."""
     since = datetime.fromisoformat(found["updated_at"] or found["created_at"])
     return max(0.0, now() - since.replace(tzinfo=since.tzinfo or UTC).timestamp())
 
@@ -45,7 +46,7 @@ def gone_error(what: str) -> Gone:
 
 
 def _is_plain(value: Value) -> bool:
-    """Services give maps, lists and times back in other forms, and leave some fields empty."""
+    """Services reformat maps, lists and times, and leave some fields empty."""
     if isinstance(value, str):
         return value != "" and not _TIME.match(value)
     return isinstance(value, int | float)
@@ -54,29 +55,29 @@ def _is_plain(value: Value) -> bool:
 class RestType(ResourceType):
     collection: ClassVar[Collection]
     fields: ClassVar[Mapping[str, str]] = {}
-    """The field for each property or attribute whose own name is not the field's."""
+    """Maps a property or attribute to its API field, where the names differ."""
     unsent: ClassVar[Set[str]] = frozenset()
-    """Properties that are not fields: the type carries them out in some other way."""
+    """Properties that are not sent as fields. The type implements them in another way."""
     resets: ClassVar[Mapping[str, Value]] = {}
     """The value that a property has in the cloud when the template leaves it out."""
     labels: ClassVar[Set[str]] = frozenset()
-    """Maps such as metadata, in which the entries of others are not drift."""
+    """Maps such as metadata, in which entries that others added are not drift."""
     name_field: ClassVar[str | None] = "name"
     mark_field: ClassVar[str | None] = "description"
-    """A text field that can be updated, and so can hold the mark for a moment."""
+    """An updatable text field that holds the mark during creation."""
     natural_key: ClassVar[tuple[str, ...]] = ()
-    """The fields that tell it from all others. If there are any, no mark is sent."""
+    """The fields that identify the object uniquely. If any are given, no mark is sent."""
     unfiltered: ClassVar[Query | None] = None
-    """Where the service cannot filter by the natural key, the query that lists every object."""
+    """The query that lists every object, for a service that cannot filter by the natural key."""
     status_field: ClassVar[str] = "status"
     ready: ClassVar[Set[str]] = frozenset()
-    """The statuses in which it is usable. With none, it is usable as soon as it exists."""
+    """The statuses in which the object is usable. If empty, it is usable as soon as it exists."""
     failed: ClassVar[Set[str]] = frozenset({"ERROR"})
     lingers: ClassVar[bool] = False
-    """It is still there when its DELETE is answered."""
+    """Deletion is asynchronous: the object still exists when its DELETE is answered."""
     update_method: ClassVar[str] = "PUT"
     quota: ClassVar[str | None] = None
-    """The quota of its service that it takes one of."""
+    """The name of the quota that each object counts against."""
 
     def __init_subclass__(cls) -> None:
         if "collection" in vars(cls):
@@ -93,11 +94,11 @@ class RestType(ResourceType):
     # From properties to requests.
 
     def where(self, ctx: Context) -> Collection:
-        """Its collection. That of a child has its parent's ID in the path."""
+        """The object's collection. A child's collection has the parent's ID in its path."""
         return self.collection
 
     def encode(self, name: str, value: Value) -> Json:
-        """The fields that one property stands for."""
+        """The request fields for one property."""
         return {} if name in self.unsent else {self.fields.get(name, name): value}
 
     def body(self, properties: Properties) -> Json:
@@ -111,7 +112,7 @@ class RestType(ResourceType):
         return self.body(ctx.properties)
 
     async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
-        """The fields to send. A property that was taken out goes back to its empty value."""
+        """The fields to send. A removed property is reset to its empty value."""
         body: Json = {}
         for name, schema in self.schema.properties.items():
             if name not in changed:
@@ -127,7 +128,7 @@ class RestType(ResourceType):
         return body
 
     async def send(self, ctx: Context, method: str, body: Json, id: str | None = None) -> Json:
-        """Write to the collection, or to one object. Gives the object that the reply holds."""
+        """Write to the collection, or to one object. Returns the object in the reply."""
         collection = self.where(ctx)
         key = collection.item_key
         reply = await ctx.cloud.request(
@@ -153,7 +154,7 @@ class RestType(ResourceType):
         return self.mark_field is not None and found.get(self.mark_field) == mark
 
     async def remove_mark(self, ctx: Context, body: Json) -> None:
-        """Take the mark off. `body` is the create request as it would have been without it."""
+        """Remove the mark. `body` is the create request without the mark."""
         if self.mark_field:
             await self.put(ctx, {self.mark_field: body.get(self.mark_field) or ""})
 
@@ -174,7 +175,7 @@ class RestType(ResourceType):
         return seen
 
     async def current(self, ctx: Context, *, fresh: bool = False) -> Json:
-        """As `read`, where the object has to exist."""
+        """Like `read`, but raises `Gone` if the object does not exist."""
         if fresh:
             ctx.memo.pop(LAST_READ, None)
         if (found := await self.read(ctx)) is None:
@@ -193,7 +194,10 @@ class RestType(ResourceType):
         return Health.BROKEN if found.get(self.status_field) in self.failed else Health.HEALTHY
 
     def expected(self, ctx: Context, name: str) -> Json:
-        """The fields that a property says the object has. Those of the cloud's choosing are not."""
+        """The fields that a property requires of the object.
+
+        Values that the cloud chooses are omitted.
+        """
         if (value := ctx.properties.get(name)) is not None:
             return self.encode(name, value) if value or name != self.name_field else {}
         return self.encode(name, self.resets[name]) if name in self.resets else {}
@@ -220,7 +224,7 @@ class RestType(ResourceType):
         return differences
 
     async def fixed_differences(self, ctx: Context) -> list[Difference]:
-        """Where the object differs in a plain value that no update can change."""
+        """The differences in scalar values that no update can change."""
         found = await self.current(ctx)
         return [
             Difference(name, wanted, found[field])
@@ -240,7 +244,7 @@ class RestType(ResourceType):
         if intent.natural:
             try:
                 found = await self.with_key(ctx, collection, hint["key"])
-            except Gone:  # It went with its parent.
+            except Gone:  # It was deleted with its parent.
                 return []
         else:
             # The template may have gained or lost a name between two attempts, so try both marks.
@@ -295,7 +299,7 @@ class RestType(ResourceType):
         return await ctx.make(send, hint=hint, natural=bool(self.natural_key))
 
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
-        """What takes requests of its own, such as tags. `changed` is None after a create."""
+        """Send further requests, such as for tags. `changed` is None after a create."""
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         if body := await self.update_body(ctx, changed):
@@ -311,7 +315,7 @@ class RestType(ResourceType):
         return await self.settle(ctx)
 
     def is_usable(self, found: Json) -> bool:
-        """Raises `ResourceFailed` if it never will be."""
+        """Raises `ResourceFailed` if the object can never become usable."""
         status = found.get(self.status_field)
         if status in self.failed:
             id = found[self.collection.id_key]
@@ -319,11 +323,11 @@ class RestType(ResourceType):
         return not self.ready or status in self.ready
 
     def fault(self, found: Json) -> str:
-        """What the object says about its failure, as the end of a sentence."""
+        """The object's failure reason, worded to end an error message."""
         return ""
 
     async def settle(self, ctx: Context) -> Json:
-        """Wait until the object is usable. This costs no request if it was when last seen."""
+        """Wait until the object is usable. Sends no request if it was usable when last read."""
         found = await self.current(ctx)
         if self.is_usable(found):
             return found
@@ -360,7 +364,7 @@ class RestType(ResourceType):
                 await ctx.cloud.watch(collection, id, self.is_deleted, awaited)
 
     def is_deleted(self, found: Json | None) -> bool:
-        """Raises `ResourceFailed` if it never will be."""
+        """Raises `ResourceFailed` if the deletion has failed."""
         return found is None
 
     def _collection_of(self, ctx: Context, intent: Intent) -> Collection:

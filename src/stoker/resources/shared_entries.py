@@ -1,7 +1,7 @@
-"""Changes a map or a list that others write to as well, such as metadata or tags.
+"""Changes a map or a list that others also write to, such as metadata or tags.
 
-An update removes only the entries that the template once had. Where a type reports other entries
-as drift, as for tags and access lists, a repair lists them in its plan and removes them.
+An update removes only the entries that the template once had. If a type reports other entries as
+drift, as for tags and access lists, a repair lists them in its plan and removes them.
 """
 
 from collections.abc import Collection, Iterable, Mapping

@@ -1,4 +1,4 @@
-"""Bringing a flavor's or a volume type's extra specs and projects in line, one request each."""
+"""Updates the extra specs and the project access of a flavor or a volume type."""
 
 from collections.abc import Collection, Mapping, Set
 from contextlib import suppress
@@ -32,7 +32,7 @@ async def set_members(
     wanted: Collection[str],
     removable: Set[str],
 ) -> None:
-    """`actions` names the action that adds, the one that removes, and their one argument."""
+    """`actions` holds the names of the add action, the remove action and their one argument."""
     add, remove, key = actions
     for member in sorted(({*wanted} - {*held}) | (removable - {*wanted})):
         body = {add if member in wanted else remove: {key: member}}

@@ -1,4 +1,4 @@
-"""Volumes and their attachments, in Cinder's spelling and in AWS's, and the types of volumes."""
+"""Volumes and their attachments (Cinder and AWS types), and volume types."""
 
 from stoker.resources.family import Family
 

@@ -28,7 +28,7 @@ def type_ready(volume_type: Value) -> Fact:
 
 
 def use_of(volume: Value, peers: Peers) -> Claim:
-    """Several servers can have a volume that the stack says is for sharing."""
+    """The claim on a volume. It is shared if the stack declares the volume as multiattach."""
     peer = peers.get(volume) if subject(volume) else None
     said = peer.properties if peer else {}
     kind = peers.get(said["volume_type"]) if subject(said.get("volume_type")) else None

@@ -1,4 +1,4 @@
-"""Waits out a volume's attach or detach, and tells a slow one from one that will never end."""
+"""Waits for a volume to attach or detach, and distinguishes a slow change from a stuck change."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterable
@@ -18,7 +18,7 @@ _STUCK_AFTER = 60.0
 _LONGEST_WAIT = 900.0
 _VOLUME_ACTIONS = ("attach_volume", "detach_volume", "swap_volume")
 _ACTIONS_SINCE = timedelta(hours=1)
-"""An unfinished action that began this long before a volume last changed is about another."""
+"""An unfinished action that began this long before a volume last changed is for another volume."""
 
 _locks: WeakValueDictionary[tuple[Cloud, str], asyncio.Lock] = WeakValueDictionary()
 
@@ -36,7 +36,7 @@ async def lock_volumes(ctx: Context, volume_ids: Iterable[str]) -> AsyncIterator
 
 
 async def settled(ctx: Context, id: str) -> Json | None:
-    """The volume, once it is at rest, reserved for a shelved server, or stuck."""
+    """Return the volume once it is idle, reserved for a shelved server, or stuck."""
     volume = await ctx.cloud.get(api.VOLUMES, id)
     if volume is None or api.is_at_rest(volume):
         return volume
@@ -50,9 +50,9 @@ async def settled(ctx: Context, id: str) -> Json | None:
 async def outcome(
     ctx: Context, server_id: str, id: str, what: str, reached: Callable[[Json], bool]
 ) -> Json | None:
-    """The volume, once Nova has carried out or given up a request for this server."""
+    """Return the volume once Nova has completed or abandoned a request for this server."""
     volume = await _watch(ctx, id, what)
-    # The end of another server's change also puts a shared volume at rest.
+    # A shared volume also becomes idle when another server's change ends.
     is_busy = bool(volume and volume["multiattach"])
     while volume and is_busy and not reached(volume):
         if is_busy := await _has_unfinished_action(ctx, server_id, volume):
@@ -95,7 +95,7 @@ async def _is_busy(ctx: Context, server: Json, volume: Json) -> bool:
 
 
 async def _has_unfinished_action(ctx: Context, server_id: str, volume: Json) -> bool:
-    """Attaching and detaching give a server no task state, so only its log shows them."""
+    """Attaching and detaching set no task state, so only the server's action log shows them."""
 
     async def read(below: str) -> Json:
         path = f"/servers/{server_id}/os-instance-actions{below}"

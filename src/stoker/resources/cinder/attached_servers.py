@@ -1,7 +1,7 @@
-"""Finds who holds a volume.
+"""Finds the servers and hosts that a volume is attached to.
 
-A volume's own `attachments` show only finished ones. A server that is shelved or booting has just
-a reservation in Cinder's records, and only Nova knows whether that server still wants the volume.
+A volume's `attachments` lists only completed attachments. A shelved or booting server has only a
+reservation in Cinder's records, and only Nova knows whether that server still needs the volume.
 """
 
 from stoker.model.cloud import Json
@@ -20,7 +20,10 @@ def holds(server: Json | None, volume_id: str) -> bool:
 
 
 async def holding(ctx: Context, server_id: str, volume_id: str) -> Json | None:
-    """The server, if Nova lists the volume for it. Nova does from the moment it is asked."""
+    """The server, if Nova lists the volume for it.
+
+    Nova lists a volume as soon as it is requested.
+    """
     server = await ctx.cloud.get(nova.SERVERS, server_id)
     return server if holds(server, volume_id) else None
 
@@ -42,7 +45,7 @@ async def servers(ctx: Context, volume: Json) -> list[Json]:
 
 
 async def outside_nova(ctx: Context, volume: Json) -> list[Json]:
-    """The attachments to a host or a Zun container, which Nova cannot vouch for."""
+    """The attachments to a host or a Zun container, which Nova does not know about."""
     has_zun = ctx.cloud.endpoint(ZUN) is not None
     return [
         each

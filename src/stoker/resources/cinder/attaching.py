@@ -19,7 +19,7 @@ _CHANGES_DELETE_FLAG = "2.85"
 async def ready_for_volume(
     ctx: Context, server_id: str, volume_id: str
 ) -> AsyncIterator[Json | None]:
-    """Have a server ready for a volume. One that is missing or has failed is for Nova to refuse."""
+    """Prepare a server for a volume. If the server is missing or failed, Nova will refuse."""
     async with attach_waits.lock_volumes(ctx, [volume_id]):
         server = await ctx.cloud.get(nova.SERVERS, server_id)
         usable = server if server and server["status"] != "ERROR" else None
@@ -38,7 +38,7 @@ async def attach(
 async def send(
     ctx: Context, server_id: str, volume_id: str, device: str | None, doomed: bool = False
 ) -> None:
-    """`doomed` has Nova delete the volume with the server."""
+    """With `delete_with_server`, Nova deletes the volume when the server is deleted."""
     device = device and f"/dev/{device.removeprefix('/dev/')}"
     fields = present(volumeId=volume_id, device=device, delete_on_termination=doomed or None)
     path, body = f"/servers/{server_id}/os-volume_attachments", {"volumeAttachment": fields}
@@ -78,7 +78,7 @@ async def settle(ctx: Context, server_id: str, volume_id: str) -> None:
 
 
 async def detach(ctx: Context, server_id: str, volume_id: str) -> None:
-    """Return when the volume is free of the server, which may be gone already."""
+    """Detach the volume and wait. The server may be gone already."""
     async with attach_waits.lock_volumes(ctx, [volume_id]):
         if volume := await attach_waits.settled(ctx, volume_id):
             await _detach(ctx, server_id, volume)
@@ -127,7 +127,7 @@ async def _await_release(ctx: Context, server_id: str, volume_id: str) -> None:
             f"server {server_id} did not let go of volume {volume_id}",
             hint="Unmount it in the guest, or stop the server, and try again.",
         )
-    # Nova hears last, and until then would refuse the same volume or device.
+    # Nova's record is updated last. Until then, Nova refuses the same volume or device.
     with suppress(Gone):
         what = f"let go of volume {volume_id}"
         await nova.wait(ctx, server_id, what, lambda now: not holds(now, volume_id))
@@ -154,7 +154,7 @@ async def keep_volume(ctx: Context, server_id: str, volume_id: str) -> None:
 async def delete_records(
     ctx: Context, volume_id: str, server_id: str | None, *statuses: str
 ) -> None:
-    """Delete Cinder's records of attachments that no server has. None stands for any server."""
+    """Delete Cinder's stale attachment records. A `server_id` of None means any server."""
     for each in await attached_servers.records(ctx, volume_id):
         if server_id in (None, each["instance"]) and (not statuses or each["status"] in statuses):
             with suppress(Gone):
@@ -165,7 +165,7 @@ async def delete_records(
 async def abort_stuck_change(
     ctx: Context, volume: Json, server_id: str | None = None
 ) -> Json | None:
-    """Call off an attach or a detach that will never finish. Any member of the project may."""
+    """Abort an attach or a detach that will never finish. Any member of the project may do this."""
     id = volume["id"]
     if volume["status"] == "detaching":
         await api.act(ctx.cloud, id, "os-roll_detaching")

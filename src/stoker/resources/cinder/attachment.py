@@ -19,7 +19,7 @@ from stoker.resources.nova import api as nova
 
 _LINK = "link"
 _JUST_READ = "server"
-"""The key in `Context.memo` of the server, for the look that `make` takes at once."""
+"""The key in `Context.memo` that caches the server, for the `find` that `make` calls first."""
 
 
 class VolumeAttachment(ResourceType):
@@ -49,7 +49,7 @@ class VolumeAttachment(ResourceType):
         return [ends["server"], ends["volume"]]
 
     def lock(self, properties: Properties, peers: Peers) -> str | None:
-        """One at a time, since each may have to wake a suspended server."""
+        """One attachment per server at a time, since each may have to resume a suspended server."""
         return str(self.ends(properties)["server"])
 
     def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
@@ -64,7 +64,8 @@ class VolumeAttachment(ResourceType):
         return (await ctx.cloud.request(nova.COMPUTE, "GET", path)).json["volumeAttachment"]
 
     async def health(self, ctx: Context) -> Health:
-        """Between the halves of an update it has no link, and the update goes on from there."""
+        """An update that was interrupted after detaching counts as healthy, so that it can resume.
+        """
         ends = self._joined(ctx)
         there = ctx.data.get("moving") or await attached_servers.holding(
             ctx, ends["server"], ends["volume"]
@@ -107,7 +108,7 @@ class VolumeAttachment(ResourceType):
                 ctx.identify(volume)
                 await attaching.settle(ctx, server, volume)
                 return
-        # What an earlier attempt asked for has only now come to light.
+        # An earlier attempt's request has only now taken effect, so start again.
         await self.create(ctx)
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
@@ -128,5 +129,5 @@ class VolumeAttachment(ResourceType):
         await attaching.detach(ctx, intent.hint["server"], intent.hint["volume"])
 
     def _joined(self, ctx: Context) -> Json:
-        """One that was adopted has only its properties to go by."""
+        """The linked server and volume. An adopted attachment has only its properties."""
         return ctx.parts[_LINK].hint if _LINK in ctx.parts else self.ends(ctx.properties)

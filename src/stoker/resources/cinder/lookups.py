@@ -20,7 +20,7 @@ _LIMITS = {
 
 
 async def volume_type(cloud: Cloud, name: str) -> str:
-    """Cinder lists private types only when it is asked to."""
+    """Cinder lists private types only on request."""
     for each in await cloud.list(api.TYPES, {"is_public": "None"}):
         if name in (each["id"], each["name"]):
             return str(each["id"])

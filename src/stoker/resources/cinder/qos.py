@@ -52,7 +52,7 @@ class QosSpecs(RestType):
 
 
 class QosAssociation(ResourceType):
-    """Private data lists the types that it has associated. It frees no others."""
+    """Private data lists the volume types that it associated. It disassociates only those."""
 
     service = api.STORAGE
 
@@ -94,12 +94,12 @@ class QosAssociation(ResourceType):
 
     async def _arrange(self, ctx: Context, wanted: list[str]) -> None:
         id = ctx.properties["qos_specs"]
-        # One that was taken in has no record, and answers for all that it listed.
+        # An adopted association has no record, so it owns all the types that it listed.
         ours = set(ctx.data.get("types", _types(ctx.before) if "" in ctx.parts else ()))
         held = await _associated(ctx, id)
         missing = [each for each in wanted if each not in held]
         ctx.data["types"] = sorted({*ours, *missing})
-        # Cinder takes both changes as GETs, before which the engine would save nothing.
+        # Cinder takes both changes as GETs, and the engine does not save state before a GET.
         await ctx.save()
         steps = [("disassociate", each) for each in held if each in ours and each not in wanted]
         for action, each in (*steps, *(("associate", each) for each in missing)):

@@ -1,4 +1,4 @@
-"""Deleting a volume from whatever state it is in, or naming what keeps it."""
+"""Deletes a volume in any state, or reports what blocks its deletion."""
 
 from contextlib import suppress
 
@@ -17,7 +17,7 @@ def link_id(server_id: str, volume_id: str) -> str:
 
 
 async def remove_unread(ctx: Context, id: str) -> None:
-    """For a volume that is most likely free. Cinder checks that in the same step as it deletes."""
+    """Delete a volume that is probably free, without reading it. Cinder refuses if it is in use."""
     try:
         await ctx.cloud.request(api.STORAGE, "DELETE", f"/volumes/{id}", repeatable=False)
     except Gone:
@@ -29,7 +29,8 @@ async def remove_unread(ctx: Context, id: str) -> None:
 
 
 async def remove(ctx: Context, id: str) -> None:
-    """Raises `InUse`, having sent nothing that Cinder would refuse, if it is kept."""
+    """If the volume is blocked, raises `InUse` without sending a request that Cinder would refuse.
+    """
     volume = await attach_waits.settled(ctx, id)
     if volume and (servers := await attached_servers.servers(ctx, volume)):
         raise InUse(f"volume {id} is attached to server {servers[0]['id']}")
@@ -61,7 +62,7 @@ async def _await_end(ctx: Context, id: str) -> None:
 
 
 def _needs_an_admin(ctx: Context, volume: Json) -> bool:
-    """Only what a failure left is forced: a volume in maintenance or on offer is someone's work."""
+    """Only a failed volume is force-deleted, never a volume in maintenance or awaiting transfer."""
     status = volume["status"]
     forcible = "admin" in ctx.cloud.roles and status not in ("maintenance", "awaiting-transfer")
     return status not in _DELETABLE and not forcible

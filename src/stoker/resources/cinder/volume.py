@@ -1,4 +1,4 @@
-"""OS::Cinder::Volume. It holds data, so only one that never became usable counts as broken."""
+"""OS::Cinder::Volume. It holds data, so it counts as broken only if it never became usable."""
 
 import json
 from collections.abc import AsyncIterator, Iterator, Mapping, Set
@@ -43,7 +43,7 @@ class Volume(RestType):
     failed = {"error", "error_restoring", "error_deleting", "error_extending"}
 
     def to_spec(self, properties: Properties) -> Properties:
-        """The properties, as this type spells them."""
+        """The properties under OS::Cinder::Volume's names."""
         return properties
 
     def check(self, properties: Properties) -> Iterator[PropertyIssue]:
@@ -66,7 +66,7 @@ class Volume(RestType):
             yield Need(api.type_ready(volume_type), "a volume needs its type's encryption and QoS")
 
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
-        """What it was copied from can go."""
+        """The volume's source can be deleted, but its volume type cannot."""
         return None if other.kind.endswith("VolumeType") else properties
 
     def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
@@ -79,7 +79,7 @@ class Volume(RestType):
     # Reading.
 
     async def attribute(self, ctx: Context, name: str) -> Value:
-        """Heat gives most of them as text."""
+        """Heat returns most attributes as strings."""
         value = await super().attribute(ctx, name)
         if name == "metadata":
             return json.dumps(value)
@@ -194,7 +194,7 @@ class Volume(RestType):
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         spec, volume = ctx.properties, await self._at_rest(ctx)
         size = spec["size"] if "size" in changed and spec["size"] else volume["size"]
-        # An update that was cut short may have grown it past the size that the template had.
+        # An interrupted update may have grown the volume past the template's size.
         if size < volume["size"] and size != ctx.before["size"] and not ctx.reverting:
             raise Refused(_CANNOT_SHRINK.format(volume["size"]), hint="Give that as its size.")
         ours = shared_entries.written(ctx, "metadata")
@@ -253,7 +253,7 @@ class Volume(RestType):
             )
 
     async def remove(self, ctx: Context, collection: Collection, id: str) -> None:
-        # After a failed create or delete, it may be in any state.
+        # After a failed create or delete, the volume may be in any state.
         is_suspect = "creating" in ctx.data or "deleting" in ctx.data
         ctx.data["deleting"] = True
         await (removal.remove if is_suspect else removal.remove_unread)(ctx, id)
@@ -290,7 +290,7 @@ async def _send_backup(ctx: Context, id: str, name: str) -> str:
 
 @asynccontextmanager
 async def _detached(ctx: Context, volume: Json) -> AsyncIterator[None]:
-    """Take a volume off its servers for a while. The record of them outlasts a crash."""
+    """Detach a volume from its servers temporarily. The servers are recorded in case of a crash."""
     if await attached_servers.outside_nova(ctx, volume):
         raise Refused(
             f"volume {volume['id']} is attached to a host or a container",

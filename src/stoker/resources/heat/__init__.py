@@ -1,4 +1,4 @@
-"""The types that Stoker carries out itself: nesting, groups, configs and signals."""
+"""The types that Stoker implements itself: nested stacks, groups, configs and signals."""
 
 from stoker.model.scope import PROVIDER_TEMPLATE
 from stoker.resources.family import Family

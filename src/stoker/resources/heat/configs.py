@@ -1,4 +1,4 @@
-"""The software config types. Each puts one document on the shelf, and is replaced to change it."""
+"""The software config types. Each stores one document, and any change replaces the resource."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -28,14 +28,14 @@ class SoftwareConfig(ResourceType):
         return {"config": properties["config"]}
 
     def fields(self, ctx: Context) -> dict[str, Value]:
-        """What the document holds, besides its name."""
+        """The document's fields, besides its name."""
         return {"group": configs.UNGROUPED, **ctx.properties, **self.predict(ctx.properties)}
 
     async def create(self, ctx: Context) -> None:
         id = ctx.physical_id or str(derived_id(ctx))
         fields = {**self.fields(ctx), "name": ctx.generated_name}
         ctx.identify(id)
-        # The ID goes on record first, or a crash would leave a document that nobody deletes.
+        # Save the ID first, or a crash would leave a document that is never deleted.
         await ctx.save()
         configs.create(ctx.documents, fields, id=id, owner=ctx.stack.root_id)
 
@@ -103,7 +103,10 @@ class MultipartMime(SoftwareConfig):
 
 
 def holds_secret(ctx: Context, config_id: str | None) -> bool:
-    """Whether a config, or one that it includes, was made from a secret. Its ID does not say."""
+    """Whether a config, or a config that it includes, contains a secret.
+
+    Its ID does not show that.
+    """
     config = ctx.peer(config_id) if config_id else None
     if config is None:
         return False

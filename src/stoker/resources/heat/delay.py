@@ -73,7 +73,7 @@ class TestResource(ResourceType):
 
 
 async def _sleep(ctx: Context, seconds: float) -> None:
-    """A negative time never ends."""
+    """A negative time sleeps for ever."""
     if seconds > 0:
         ctx.waiting(f"{seconds:g} s to pass")
         await asyncio.sleep(seconds)

@@ -21,13 +21,13 @@ from stoker.resources.heat.polling import pauses
 from stoker.resources.nova import api as nova
 
 _SERVER_CHECK_SECONDS = 10.0
-# An agent skips a copy in Swift that is no newer, to the second, than the last one that it read.
+# An agent ignores a copy in Swift unless it is newer, in whole seconds, than the last it read.
 _REPUBLISH_SECONDS = 1.5
 _STDERR_TAIL = 500
 
 
 class SoftwareDeployment(ResourceType):
-    """Also StructuredDeployment, which is the one that has an `input_key`."""
+    """Also implements StructuredDeployment, which adds an `input_key`."""
 
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
         return ordering.needs_whole_server(properties["server"], peers, "a deployment")
@@ -98,7 +98,7 @@ def _prefers_swift(ctx: Context) -> bool:
 
 
 def _require_agent(ctx: Context) -> None:
-    """Refuse at once what could only end in a timeout."""
+    """Refuse a server that no agent can answer from, instead of waiting for the timeout."""
     id = ctx.properties["server"]
     peer, server = ctx.peer(id), ctx.documents.get(servers.KIND, id)
     if peer and peer.properties.get("user_data_format") in ("RAW", "HEAT_CFNTOOLS"):
@@ -128,7 +128,7 @@ def _must_start_over(ctx: Context) -> bool:
 
 
 async def _run(ctx: Context, action: str, properties: Properties) -> None:
-    """Carry out one action, or go on awaiting it if an earlier process had sent it."""
+    """Run one action, or resume waiting for it if an earlier process sent it."""
     leaving = action == "DELETE"
     if (
         leaving
@@ -141,7 +141,7 @@ async def _run(ctx: Context, action: str, properties: Properties) -> None:
         return
     if leaving and await _server_is_gone(ctx):
         return
-    # A guest runs each ID once. So a restart must keep it, and a retry must change it.
+    # A guest runs each config ID once. So a restart must keep the ID, and a retry must change it.
     runs = ctx.data.get("runs", 0)
     content = json.dumps([config, properties], sort_keys=True, default=str)
     config_id = str(derived_id(ctx, runs, action, content))
@@ -213,12 +213,15 @@ async def _open_reply(ctx: Context, config_id: str) -> dict[str, str]:
 async def _await_answer(
     ctx: Context, config_id: str, *, leaving: bool, silent: bool
 ) -> dict[str, Value]:
-    """A `silent` deployment has no answer, and is awaited only while it could still be lost."""
+    """A `silent` deployment gets no answer.
+
+    Wait for it only while the agent could still miss it.
+    """
     id, server = ctx.physical_id or "", ctx.properties["server"]
     container = GuestContainer.of(ctx) if ctx.data.get("reply_in_swift") else None
     republish = await servers.publish(ctx.cloud, ctx.documents, server)
     published = checked = now()
-    # A lasting service hands a deployment out whenever the agent asks. This command cannot.
+    # The service can deliver a deployment at any later time. A command's listener cannot.
     polled = None if urls.listener_lasts(ctx) else servers.listener_polled(ctx.documents, server)
     to_answer = f"the agent on server {server} to answer at {ctx.data.get('reply_url')}"
     to_fetch = f"the agent on server {server} to fetch the deployment from {polled}"
@@ -253,7 +256,7 @@ def _record(ctx: Context, content: bytes) -> None:
 
 
 def _set_status(ctx: Context, status: str, reason: str) -> None:
-    """An answer that has come in the meantime stands."""
+    """Does not overwrite an answer that has arrived in the meantime."""
     fields = {"status": status, "status_reason": reason}
     ctx.documents.change(
         deployments.KIND,

@@ -31,8 +31,9 @@ class Handle(ResourceType):
         return urls.choose(ctx, **self._wishes(ctx)) is None
 
     def url_attributes(self, ctx: Context) -> tuple[set[str], set[str]]:
-        """In Swift: the attributes that give one object's URL, and those that name a new object
-        for each signal. "" stands for the reference.
+        """The attributes with a shared Swift URL, and those that name a new object for each signal.
+
+        The name "" means the handle's reference.
         """
         shared = {"endpoint", "signal", *([""] if self.referred_to_by_url else [])}
         if "url" in ctx.data and "prefix_url" not in ctx.data:
@@ -62,7 +63,7 @@ class Handle(ResourceType):
         return super().reference(instance)
 
     async def health(self, ctx: Context) -> Health:
-        # Until its creation has got as far as a URL, there is nothing that could be missing.
+        # A handle cannot be missing before its creation has produced a URL.
         lost = "url" in ctx.data and not ctx.documents.get(signals.KIND, ctx.physical_id or "")
         return Health.MISSING if lost else Health.HEALTHY
 
@@ -174,6 +175,6 @@ class UpdateHandle(CloudFormationHandle):
 
 
 def _curl_target(ctx: Context) -> str:
-    """A handle with no `prefix_url` keeps its command, as a new one would replace its servers."""
+    """A handle with no `prefix_url` keeps its command, as a change would replace its servers."""
     prefix_url = ctx.data.get("prefix_url")
     return uploads.shell_word(prefix_url) if prefix_url else shlex.quote(ctx.data.get("url", ""))

@@ -9,7 +9,7 @@ from stoker.model.resource import Impact, ResourceType
 from stoker.model.scope import Member, ScopeInput
 from stoker.model.values import Properties, Unknown, Value, reveal, select
 
-# What is copied from an instance, with its name in OS::Nova::Server.
+# The properties copied from an instance, with their names in OS::Nova::Server.
 _COPIED = {
     "ImageId": "image",
     "InstanceType": "flavor",
@@ -19,7 +19,7 @@ _COPIED = {
 
 
 def launch_of(group: ScopeInput) -> Member | Unknown:
-    """What a group's instances are made from. An InstanceId supplies what is not given."""
+    """The definition of a group's instances. An InstanceId supplies the missing properties."""
     launch: Member | Unknown = Member("", {"InstanceId": group.properties.get("InstanceId")})
     if reference := group.properties["LaunchConfigurationName"]:
         launch = _definition(group, reference, "launch configuration", "LaunchConfigurationName")

@@ -1,4 +1,4 @@
-"""What every kind of group shares: its members' attributes, its size limit and its batches."""
+"""Code that all group types share: member attributes, the size limit and batches."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -22,13 +22,13 @@ def refuse_too_many(count: int) -> None:
 
 
 def unknown_size_data(cause: Value) -> dict[str, Value]:
-    """Data for a group whose membership cannot be known yet, or nothing if it can."""
+    """Private data for a group whose members are not known yet. Empty if they are known."""
     unknown = first_unknown(cause)
     return {"awaits": unknown.source} if unknown else {}
 
 
 def pending_attribute(contents: ScopeContents, name: str, path: Sequence[Value]) -> Unknown | None:
-    """What stands for an attribute while its group's members are only provisional."""
+    """The Unknown that an attribute has while the group's members are not known yet."""
     source = contents.data.get("awaits")
     return Unknown(".".join(map(str, [source, name, *path]))) if source else None
 
@@ -66,14 +66,14 @@ def by_name(
 
 
 def metadata(value: Value) -> Value:
-    """As `entries`, but a secret map keeps its mark, which hides its keys."""
+    """Like `entries`, but a secret map stays a Secret, which hides its keys."""
     if isinstance(value, Secret) and isinstance(inner := entries(reveal(value)), dict) and inner:
         return Secret(inner)
     return entries(value)
 
 
 def entries(value: Value) -> Value:
-    """A map with any secret mark moved down onto its values, and with no nulls."""
+    """A map without nulls. A secret map becomes a map of secret values."""
     if isinstance(value, Secret) and isinstance(inner := entries(value.value), dict):
         return {key: Secret(item) for key, item in inner.items()}
     if isinstance(value, dict):
@@ -91,7 +91,7 @@ class BatchPolicy:
 
     @classmethod
     def read(cls, policy: Value) -> "BatchPolicy | None":
-        """From a `rolling_update` or `batch_create` map. A part not known yet has its default."""
+        """Read a `rolling_update` or `batch_create` map. An unknown value gets its default."""
         policy = reveal(policy)
         if not isinstance(policy, dict):
             return None
@@ -124,14 +124,15 @@ def is_lowered(given: ScopeInput, property: str) -> bool:
 
 
 def mark_scaled_down(given: ScopeInput, group: Group, *, lowered: bool) -> Group:
-    """Name the members that go only because the user has `lowered` the size, and the spares.
+    """Record the members deleted only because the user `lowered` the size, and the temporary
+    members.
 
-    The data keeps the names, as a run that is continued no longer sees the size change.
+    The names are kept in the data, because a resumed run no longer sees the size change.
     """
     staying = group.members.keys() - set(group.temporary)
     leaving = given.members.keys() - staying
     surplus = leaving.intersection(given.data.get("surplus", ()))
-    # A new member means that another is swapped out, and not only made surplus.
+    # If a member is added, another member is being replaced, and not only scaled away.
     if lowered and staying <= given.members.keys():
         surplus = leaving
     surplus |= set(group.temporary) - given.members.keys()

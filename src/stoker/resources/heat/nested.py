@@ -1,4 +1,4 @@
-"""The three ways to put a template inside another."""
+"""The three nested stack types."""
 
 from collections.abc import Iterable, Sequence, Set
 
@@ -73,7 +73,7 @@ class Stack(ScopeType):
             return (arn.split("/")[-2] if isinstance(arn, str) else arn), path
         if name != "outputs":
             raise NotFound(f"{self.name} has no attribute {name}")
-        # Only the output that is asked for is read, so another one's failure does no harm.
+        # Read only the requested output, so that another output's failure does not matter.
         if path and path[0] in contents.output_names:
             return contents.output(path[0]), path[1:]
         return {each: contents.output(each) for each in contents.output_names}, path

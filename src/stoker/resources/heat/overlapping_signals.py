@@ -36,7 +36,7 @@ def check(count: Value, readers: Readers) -> Iterator[PropertyIssue]:
     )
     remedies = ["signal with curl_cli"] if own else []
     remedies += ["run with --listen" + (f" and --replace {ctx.path}" if exists else "")]
-    # The guests of an older handle hold its URL already, and a service accepts all that Heat does.
+    # An older handle's guests already have its URL, and the service accepts all that Heat does.
     is_older = exists and "prefix_url" not in ctx.data
     on_service = urls.listener_lasts(ctx)
     suggestion = ", or ".join(remedies)

@@ -1,4 +1,4 @@
-"""How often a resource looks for a guest's answer."""
+"""How often a resource polls for a guest's answer."""
 
 from collections.abc import Iterator
 
@@ -6,5 +6,5 @@ from stoker.model.clock import backoff
 
 
 def pauses(*, in_swift: bool) -> Iterator[float]:
-    """A look at the shelf is a local read. One at Swift takes requests, so it is rarer."""
+    """Polling the document store is a local read. Polling Swift takes requests, so it is slower."""
     return backoff(0.25, 3.0) if in_swift else backoff(0.05, 1.0)

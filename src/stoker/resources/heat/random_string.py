@@ -1,4 +1,4 @@
-"""OS::Heat::RandomString: a secret that is drawn once, and again whenever a property changes."""
+"""OS::Heat::RandomString: a secret that is generated once, and again when a property changes."""
 
 import secrets
 import string

@@ -14,7 +14,10 @@ class Removal:
     names: set[str]
     """The member names to skip."""
     matches: dict[str, str]
-    """The member that each listed ID stood for. Once that member is gone, nothing else can say."""
+    """The member that each listed ID matched.
+
+    This is the only record once the member is deleted.
+    """
     unmatched: list[str]
     """The entries that are new in this update, and that name no member."""
 
@@ -55,7 +58,7 @@ class Removal:
         return {"removed": sorted(self.names), **by_id}
 
     def refuse_guess(self, given: ScopeInput, staying: Set[str]) -> None:
-        """Refuse to let a lower count delete a healthy member in place of an unmatched entry."""
+        """Refuse if a lower count would delete a healthy member instead of an unmatched entry."""
         unnamed = [
             name
             for name, past in given.members.items()
@@ -85,7 +88,7 @@ def _member(
     id = entry.rpartition("/")[2]
     if name := references.get(entry) or references.get(id):
         return name
-    # An unfinished member has no OS::stack_id output yet, or an outdated one, so look inside it.
-    # An entry that an earlier update passed over must not start to remove a member.
+    # An unfinished member's OS::stack_id output is missing or outdated, so search its resources. An
+    # entry that an earlier update ignored must not start to remove a member.
     holders = (given.members_holding(entry) or given.members_holding(id)) if is_new else set()
     return next(iter(holders)) if len(holders) == 1 else None

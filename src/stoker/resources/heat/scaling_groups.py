@@ -46,7 +46,10 @@ class _Sizes:
             yield PropertyIssue(f"{desired} must be between {least} and {most}", desired)
 
     def settle(self, given: ScopeInput) -> dict[str, Value]:
-        """The group's data, with its size. A size that a policy set lasts until a change."""
+        """The group's data, with its size.
+
+        A size that a policy set lasts until a property changes.
+        """
         present = given.data.get("size", len(given.members))
         data = {key: value for key, value in given.data.items() if key != "awaits"}
         if awaits := members.unknown_size_data([self.least, self.most, self.desired]):
@@ -67,7 +70,10 @@ class _Scaled(ScopeType):
     limit_property: str | None = None
 
     def _is_lowered(self, given: ScopeInput, size: int) -> bool:
-        """An unrelated edit also undoes a scaling policy's work, but that does not count."""
+        """Whether the user lowered the size.
+
+        An unrelated edit that undoes scaling does not count.
+        """
         desired, limit = self.size_property, self.limit_property
         was_unset = given.before is not None and given.before.get(desired) is None
         if members.is_lowered(given, desired):
@@ -248,7 +254,7 @@ class CloudFormationGroup(InstanceGroup):
 
 
 def _survivors(given: ScopeInput, size: int) -> list[str]:
-    """The members to keep, oldest first. Those that have failed go first, and then the oldest."""
+    """The members to keep, oldest first. Failed members are removed first, then the oldest."""
     by_age = sorted(given.members, key=lambda name: (given.members[name].created_at, name))
     names: list[str] = given.data.get("members", by_age)
     ranked = sorted(names, key=lambda name: name in given.members and given.members[name].healthy)
@@ -262,7 +268,7 @@ def _name(stack_id: str, serial: object) -> str:
 
 
 def _balanced(member: Member, given: ScopeInput) -> Member:
-    """The member, told which load balancers to join."""
+    """The member, with its load balancers listed in its metadata."""
     references = reveal(given.properties["LoadBalancerNames"])
     for each in references if isinstance(references, list) else ():
         found = given.definition_of(each)
@@ -288,7 +294,7 @@ def _launches(group: Mapping[str, Member]) -> list[dict[str, Value]]:
 
 
 def _as_launched(given: ScopeInput) -> dict[str, Member]:
-    """With no rolling update, a new launch configuration leaves the sound instances as they are."""
+    """With no rolling update, a new launch configuration leaves healthy instances unchanged."""
     unchanged = {}
     for launch in given.data.get("launched", ()):
         member = _balanced(Member(_INSTANCE, launch["properties"], launch["metadata"]), given)

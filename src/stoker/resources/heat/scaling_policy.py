@@ -1,4 +1,4 @@
-"""Scaling policies: each hands out a webhook. `guests.scaling` says what a call to it does."""
+"""Scaling policies. Each provides a webhook, and `guests.scaling` handles the calls."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,7 +10,7 @@ from stoker.model.instance import Instance
 from stoker.model.resource import Context, ResourceType
 from stoker.model.values import Properties, Secret, Unknown, Value
 
-# Alarms insist on a well-formed URL. No name under .invalid ever resolves.
+# Alarms require a well-formed URL. No name under .invalid ever resolves.
 _NOWHERE = "http://stoker.invalid"
 
 
@@ -48,7 +48,7 @@ class ScalingPolicy(ResourceType):
         keys.revoke(ctx)
 
     async def attribute(self, ctx: Context, name: str) -> Value:
-        """A listener that has come since the policy was made is the one to call."""
+        """URLs use the current listener, even if it was added after the policy was created."""
         if name == "signal_url":
             listener = urls.listener(ctx, native=True)
             return urls.native_signal(ctx, listener) if listener else ctx.data.get(name)

@@ -50,7 +50,7 @@ class WaitCondition(ResourceType):
     async def delete(self, ctx: Context) -> None:
         def leave(handle: dict[str, Value]) -> dict[str, Value]:
             handle["conditions"].pop(ctx.mark, None)
-            # A later condition starts afresh, but one that has replaced this keeps the signals.
+            # A later condition starts with no signals, but this condition's replacement keeps them.
             return handle if handle["conditions"] else handle | {"signals": {}, "malformed": []}
 
         if handle := signals.find(ctx.documents, _setting(ctx, "handle") or ""):
@@ -96,7 +96,7 @@ def _setting(ctx: Context, name: str) -> Value:
 
 
 async def _look(ctx: Context) -> Document:
-    """The handle, with whatever has reached Swift meanwhile."""
+    """Read the handle, after collecting any new signals from Swift."""
     handle = signals.find(ctx.documents, _setting(ctx, "handle"))
     if handle is None:
         raise NotFound(
@@ -143,7 +143,7 @@ def _timeout(ctx: Context, handle: dict[str, Value]) -> TimedOut:
 
 
 async def _give_up(ctx: Context, handle: Document, error: StokerError) -> NoReturn:
-    """Fail, so that the next try has its full time and is not failed by the same signals."""
+    """Raise `error`. The next attempt gets the full timeout, and ignores these failure signals."""
     del ctx.data["deadline"]
     ctx.data["answered_for"] = handle.body["received"]
     await ctx.save()

@@ -1,4 +1,4 @@
-"""Networks, routers, addresses and security groups, in Neutron's spelling and in AWS's."""
+"""Networks, routers, addresses and security groups: the Neutron and AWS types."""
 
 from stoker.resources.family import Family
 

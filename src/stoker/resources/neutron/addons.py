@@ -1,4 +1,4 @@
-"""The objects of Neutron's add-ons, and what each keeps from being deleted."""
+"""The objects of Neutron's add-ons, and the deletions that they block."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,9 +15,9 @@ class Addon:
     collection: Collection
     extension: str
     noun: str
-    """What `openstack` calls it."""
+    """The object's name in the `openstack` command."""
     holds: Mapping[str, Collection] = field(default_factory=dict)
-    """The fields that have the IDs of what it holds, and where those are."""
+    """The fields that refer to other objects, each with the collection of those objects."""
 
 
 VPN_SERVICE = Addon(
@@ -109,7 +109,7 @@ ADDONS = (
 
 
 async def holding(cloud: Cloud, among: Collection, id: str) -> list[Blocker]:
-    """Those that hold an object, and those that hold them in turn."""
+    """The add-on objects that refer to an object, directly or indirectly."""
     found = []
     for addon in ADDONS:
         fields = [name for name, where in addon.holds.items() if where == among]
@@ -120,7 +120,7 @@ async def holding(cloud: Cloud, among: Collection, id: str) -> list[Blocker]:
 
 
 async def vpns_through(cloud: Cloud, router: str, subnets: list[str]) -> list[Blocker]:
-    """Those that hold a router's interface on one of these subnets."""
+    """The VPN objects that block removing a router's interface on one of these subnets."""
     return [
         blocker
         for each in await _listed(cloud, VPN_SERVICE)

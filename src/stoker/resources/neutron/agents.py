@@ -1,4 +1,4 @@
-"""Placing a network on DHCP agents, or a router on L3 agents."""
+"""Schedules a network on DHCP agents, or a router on L3 agents."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,7 @@
-"""Pointing a floating IP at a port or a server, in Neutron's spelling, Nova's and AWS's.
+"""Binds a floating IP to a port or a server: the Neutron, Nova and AWS association types.
 
 Binding can be repeated, so there is no object to find again. Each pair of floating IP and port is
-recorded before it is sent, and is undone only while the floating IP still leads to that port.
+recorded before the request, and is unbound only if the floating IP is still on that port.
 """
 
 from collections.abc import Iterable, Set
@@ -27,7 +27,7 @@ ROUTE_CARRIERS = (
     "AWS::EC2::SubnetRouteTableAssociation",
     "AWS::EC2::VPCGatewayAttachment",
 )
-"""The types that a bound floating IP keeps from being deleted."""
+"""The types whose deletion a bound floating IP blocks."""
 
 
 def target_claim(network: Value, holder: Value, address: Value = None) -> Claim:
@@ -142,7 +142,10 @@ class Association(Networking):
         return await ctx.cloud.get(api.FLOATING_IPS, id)
 
     async def _bound(self, ctx: Context) -> list[list[str]]:
-        """The pairs that may be bound. One that was adopted has no record, only its properties."""
+        """The pairs that may be bound.
+
+        An adopted association has no record, only its properties.
+        """
         if "bound" in ctx.data or not ctx.physical_id:
             return list(ctx.data.get("bound", []))
         found = await self._read(ctx, ctx.before)

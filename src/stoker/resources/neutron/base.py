@@ -1,4 +1,4 @@
-"""What Neutron's objects share: tags, `value_specs`, extensions and optional references."""
+"""Base classes for Neutron types: tags, `value_specs`, extensions and optional references."""
 
 from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
@@ -20,7 +20,7 @@ UP_OR_DOWN = frozenset({"ACTIVE", "DOWN"})
 
 
 class Networking(ResourceType):
-    """Any type that Neutron carries out, whether it is an object or a link."""
+    """Any type that Neutron implements, whether it is an object or a link."""
 
     service = api.NETWORK
     extension: ClassVar[str | None] = None
@@ -53,7 +53,7 @@ class Networking(ResourceType):
         return ()
 
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
-        """Drop the reference wherever an update can."""
+        """Remove the references to `other`, if an update can do that."""
         freed = dict(properties)
         for name, value in properties.items():
             if other.reference not in leaves(value):
@@ -88,7 +88,7 @@ class NeutronType(Networking, RestType):
     async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
         body = await super().update_body(ctx, changed - {"value_specs"})
         if "value_specs" in changed:
-            # Only what differs is sent: some fields can be given at creation and never again.
+            # Send only the differing fields, because some fields can be set only at creation.
             found = await self.current(ctx, fresh=True)
             specs, earlier = ctx.properties["value_specs"] or {}, ctx.before["value_specs"] or {}
             emptied = {key: _EMPTY_SPECS[key] for key in _EMPTY_SPECS.keys() & earlier.keys()}
@@ -106,7 +106,7 @@ class NeutronType(Networking, RestType):
         return fields if name == "value_specs" else {k: fields[k] for k in fields if k not in specs}
 
     async def with_key(self, ctx: Context, collection: Collection, key: Json) -> list[Json]:
-        # Neutron refuses a filter that it does not know, so only the sure ones are sent.
+        # Neutron refuses unknown filters, so send only those that it always supports.
         query = {name: key[name] for name in key if name == "name" or name.endswith("_id")}
         return [each for each in await ctx.cloud.list(collection, query) if satisfies(each, key)]
 

@@ -1,6 +1,7 @@
-"""Naming what stands in the way of a deletion, by what a user would have to remove.
+"""Describes what blocks a deletion, as the objects that a user would have to remove.
 
-Where that is a resource of the stack, the blocker has its physical ID, so that the engine knows it.
+If such an object is a resource of the stack, the blocker has the resource's physical ID, so that
+the engine recognises it.
 """
 
 from stoker.model.cloud import Cloud, Json
@@ -13,7 +14,7 @@ from stoker.resources.octavia import api as octavia
 
 
 def named(kind: str, found: Json, noun: str | None = None) -> Blocker:
-    """An object that `openstack NOUN delete` would clear."""
+    """A blocker that `openstack NOUN delete` would remove."""
     name = found.get("name") or found.get("floating_ip_address") or ""
     command = f"openstack {noun or kind} delete {found['id']}"
     return Blocker(kind, found["id"], name, _project(found), command)
@@ -32,7 +33,7 @@ def forwarding(address: Json, found: Json) -> Blocker:
 
 
 async def holders(ctx: Context, ports: list[Json]) -> list[Blocker]:
-    """What is behind each of these ports, leaving out those that go with something else."""
+    """The blockers that own these ports. Ports that the cloud removes itself are left out."""
     unclear = {
         port["id"]
         for port in ports
@@ -79,7 +80,7 @@ def holder(ctx: Context, port: Json, use: PortUse | None = None) -> Blocker:
         return Blocker("load balancer", device, "", _project(port), command)
     if use.role is Role.SERVER:
         command = f"openstack server remove port {device} {id}; openstack port delete {id}"
-        # Nova names no port that it makes. Any other outlives the server.
+        # Ports that Nova creates have no name. Any other port outlives the server.
         if ctx.peer(device) and not port["name"]:
             return Blocker("server", device, "", _project(port), command)
         return Blocker("port", id, port["name"], f"server {device}", command, attached_to=device)
@@ -87,7 +88,10 @@ def holder(ctx: Context, port: Json, use: PortUse | None = None) -> Blocker:
 
 
 async def foreign_subnets(ctx: Context, network_id: str) -> list[Blocker]:
-    """Neutron would delete these with the network, if no port is on them."""
+    """The subnets outside the stack.
+
+    Neutron deletes them with the network if they have no ports.
+    """
     network = await ctx.cloud.get(api.NETWORKS, network_id)
     ids = [id for id in network["subnets"] if not ctx.peer(id)] if network else []
     return [named("subnet", await ctx.cloud.get(api.SUBNETS, id) or {"id": id}) for id in ids]

@@ -1,6 +1,6 @@
-"""Firewalls. These types describe version 1 of the service, and are carried out on version 2.
+"""Firewalls. These types describe FWaaS v1, and are implemented on FWaaS v2.
 
-A firewall becomes a group that has its policy in both directions, on the interfaces of its routers.
+A firewall becomes a firewall group on its routers' interfaces, with its policy in both directions.
 """
 
 from collections.abc import Iterable, Set

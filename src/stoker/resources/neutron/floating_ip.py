@@ -1,4 +1,4 @@
-"""Floating IPs, in Neutron's spelling, Nova's and AWS's, and the ports that they forward."""
+"""Floating IPs (Neutron, Nova and AWS types) and port forwardings."""
 
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
@@ -50,7 +50,8 @@ class FloatingIP(FloatingIPBase):
             where = ordering.locations_of(properties["port_id"], peers)
             yield from ordering.needs_routes(where, peers, who, enforced=True, external=network)
         else:
-            # Software in a guest may bind it, and then it has to go before the gateway does.
+            # Software in a guest may bind the floating IP, which must then be deleted before the
+            # gateway.
             reason = f"{who} waits for the gateways to its network"
             yield Need(ordering.gateway_to(network), reason, enforced=False)
 
@@ -91,11 +92,14 @@ class FloatingIP(FloatingIPBase):
         return known | ({"floating_ip_address": address} if address else {})
 
     async def make(self, ctx: Context, body: Json) -> str:
-        # Neutron does the costly work of binding again at every update, even of a description.
+        # Bind later, because Neutron repeats the costly binding at every update, even of a
+        # description.
         return await super().make(ctx, {k: v for k, v in body.items() if k not in _BINDING})
 
     async def remove_mark(self, ctx: Context, body: Json) -> None:
-        """One request binds it and takes the mark off, so it is marked until it is bound."""
+        """One request binds the floating IP and removes the mark, so it is marked until it is
+        bound.
+        """
         binding = {field: value for field, value in body.items() if field in _BINDING}
         await self.put(ctx, {"description": body.get("description") or "", **binding})
 

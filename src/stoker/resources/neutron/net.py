@@ -37,7 +37,7 @@ class Net(NeutronType):
         if not await ctx.cloud.supports(api.NETWORK, "segment"):
             return []
         segments = await api.having(ctx.cloud, api.SEGMENTS, network_id=self.object_id(ctx))
-        # The one that came with the network has no name, and templates take it to be the first.
+        # The network's original segment has no name, and templates expect it to be first.
         return sorted(segments, key=lambda segment: segment["name"] is not None)
 
     async def drift(self, ctx: Context) -> Iterable[Difference]:
@@ -78,7 +78,7 @@ class ProviderNet(Net):
         return _segment_claims(properties)
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
-        # With none given, Neutron chooses; the one that it has will do.
+        # With no segmentation_id given, keep the network's current value.
         kept = {"segmentation_id"} if ctx.properties["segmentation_id"] is None else set()
         await super().update(ctx, changed - kept)
 

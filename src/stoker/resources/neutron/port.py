@@ -1,8 +1,8 @@
-"""Ports.
+"""OS::Neutron::Port, and the base class that it shares with AWS::EC2::NetworkInterface.
 
-A port can give up its addresses and take others without being deleted, so its server stays. Neutron
-will not change an address that a floating IP leads to, so such a floating IP is parked: unbound,
-remembered, and bound again once the port has an address.
+A port can change its addresses without being deleted, so its server stays. Neutron will not change
+an address that has a floating IP. Such a floating IP is "parked": unbound, recorded, and bound
+again once the port has an address.
 """
 
 from collections.abc import Iterable, Mapping, Set
@@ -49,7 +49,7 @@ class PortBase(NeutronType):
             found.append(blockers.holder(ctx, port))
         elif ctx.peer(port["device_id"]) is None:
             found += filter(None, [await port_operations.server_holding(ctx.cloud, port)])
-        # A subport shows no sign of its trunk until that is bound, but is refused all the same.
+        # A subport does not show its trunk until the trunk is bound, but still cannot be deleted.
         suspect = port["device_owner"] in ("", "trunk:subport") or "refused" in ctx.memo
         if port.get("trunk_details") or (suspect and await ctx.cloud.supports("network", "trunk")):
             for trunk in await ctx.cloud.list(api.TRUNKS):
@@ -116,7 +116,7 @@ class Port(PortBase):
         kept = [
             e for e in entries if ordering.address_claim(claim.within, e["ip_address"]) != claim
         ]
-        if kept == entries:  # It was given the address unasked.
+        if kept == entries:  # The cloud assigned the address.
             kept = [entry for entry in entries if entry["ip_address"]]
         return _with_addresses(properties, kept)
 
@@ -219,7 +219,7 @@ def _may_be_on(entry: Properties, subnet: Peer) -> bool:
 
 
 def _is_automatic(address: Json) -> bool:
-    """Made from the MAC address, on a subnet where Neutron gives every port one."""
+    """Whether the address is derived from the MAC address, as on a SLAAC subnet."""
     return ip_address(address["ip_address"]).packed[11:13] == b"\xff\xfe"
 
 
@@ -229,7 +229,7 @@ def _with_automatic(held: list[Json], wanted: list[Json]) -> list[Json]:
 
 
 def _keeping(held: list[Json], wanted: list[Json]) -> list[Json]:
-    """The request, with the address that the port has wherever any on that subnet would do."""
+    """The `fixed_ips` to request. An entry that names only a subnet keeps its current address."""
     named = [canonical(each["ip_address"]) for each in wanted if "ip_address" in each]
     spare = [e for e in held if canonical(e["ip_address"]) not in named and not _is_automatic(e)]
     request = []
@@ -244,7 +244,7 @@ def _keeping(held: list[Json], wanted: list[Json]) -> list[Json]:
 async def _any_addresses(ctx: Context, network: str) -> list[Json]:
     """What Neutron gives a new port: an address on one subnet of each IP version."""
     subnets = await api.having(ctx.cloud, api.SUBNETS, network_id=network)
-    # The stack's own and the newest come last and win: a replaced one is about to be deleted.
+    # The stack's subnets and the newest sort last and win, as a replaced subnet will be deleted.
     subnets.sort(key=lambda each: (_is_current(ctx, each["id"]), each.get("created_at", "")))
     chosen = {s["id"] if is_self_assigned(s) else s["ip_version"]: s["id"] for s in subnets}
     return [{"subnet_id": subnet} for subnet in chosen.values()]

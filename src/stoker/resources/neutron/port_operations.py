@@ -1,4 +1,4 @@
-"""Work on ports and floating IPs that Neutron's types share with Nova's and Octavia's."""
+"""Operations on ports and floating IPs that the Neutron, Nova and Octavia types share."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -26,7 +26,7 @@ async def unbind(cloud: Cloud, floating_ip: str, port: str) -> None:
 
 
 async def park_floating_ips(ctx: Context, port: str, kept: Sequence[str | None] = ()) -> None:
-    """Unbind and remember the floating IPs on a port, but for those on the addresses `kept`."""
+    """Unbind and record the floating IPs on a port, except those on the `kept` addresses."""
     bound = await api.having(ctx.cloud, api.FLOATING_IPS, port_id=port)
     if leaving := [each["id"] for each in bound if each["fixed_ip_address"] not in kept]:
         ctx.data["parked"] = sorted({*ctx.data.get("parked", ()), *leaving})
@@ -47,7 +47,7 @@ async def restore_floating_ips(ctx: Context, port: Json) -> None:
 
 
 async def free_addresses(cloud: Cloud, port: Json) -> list[str]:
-    """The port's routed addresses that no floating IP leads to."""
+    """The port's routed addresses that have no floating IP."""
     return await _without_floating_ips(cloud, port, await routed_addresses(cloud, port))
 
 
@@ -74,7 +74,7 @@ async def routed_addresses(cloud: Cloud, port: Json) -> list[str]:
 
 
 async def address_of_server(cloud: Cloud, server: str) -> tuple[str, str] | None:
-    """The port and the address that a server's floating IP should lead to."""
+    """The port and the address that a server's floating IP should be bound to."""
     choices = [
         (port, each["ip_address"])
         for port in await ports_of_device(cloud, server)
@@ -84,7 +84,7 @@ async def address_of_server(cloud: Cloud, server: str) -> tuple[str, str] | None
     for port, address in choices:
         if len(choices) == 1 or address in await routed_addresses(cloud, port):
             return port["id"], address
-    # Another project's router cannot be seen, so Neutron is left to judge.
+    # Another project's router is not visible, so let Neutron decide.
     return (choices[0][0]["id"], choices[0][1]) if choices else None
 
 
@@ -95,7 +95,7 @@ async def ports_of_device(cloud: Cloud, device: str) -> list[Json]:
 
 
 async def delete_port(cloud: Cloud, id: str) -> None:
-    """Delete a port of ours, even one that a server which no longer exists still holds."""
+    """Delete one of our ports, even if it is still attached to a deleted server."""
     try:
         await api.delete(cloud, api.PORTS, id)
     except Forbidden as refusal:
@@ -117,7 +117,7 @@ async def enable_trunk(cloud: Cloud, trunk: Json) -> None:
 
 
 async def server_holding(cloud: Cloud, port: Json) -> Blocker | None:
-    """The living server that a port is attached to."""
+    """The server that a port is attached to, unless the server is deleted."""
     device = port["device_id"]
     if not (device and has_compute_owner(port) and cloud.endpoint("compute")):
         return None

@@ -1,4 +1,4 @@
-"""Classifies a live port by the device or service that it is there for."""
+"""Classifies a live port by the device or service that uses it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -30,7 +30,8 @@ class Role(Enum):
     INTERNAL = auto()
     """Neutron or Octavia removes the port when it is no longer needed."""
     HEALTH_CHECK = auto()
-    """The OVN load balancers with members on a subnet share it. It goes with the last of them."""
+    """Shared by the OVN load balancers with members on a subnet, and deleted with the last of them.
+    """
     VIP = auto()
     """Octavia made the port, and deletes it with the load balancer."""
     SUPPLIED_VIP = auto()

@@ -1,4 +1,4 @@
-"""What concerns projects as a whole: sharing between them, their quotas, and metering."""
+"""Project-level types: RBAC policies, quotas and metering."""
 
 from collections.abc import Iterable
 

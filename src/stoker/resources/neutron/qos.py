@@ -25,7 +25,7 @@ class Policy(NeutronType):
             ("port", api.PORTS),
             ("floating IP", api.FLOATING_IPS),
         ):
-            # Not every Neutron takes the policy as a filter, and one that does not refuses it.
+            # Some Neutron versions refuse a filter on the policy, so filter here.
             for each in await ctx.cloud.list(among, {"project_id": ctx.cloud.project_id}):
                 if each.get("qos_policy_id") == ctx.physical_id:
                     option = "set --no-qos-policy" if kind == "network" else "unset --qos-policy"

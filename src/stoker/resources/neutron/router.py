@@ -108,7 +108,7 @@ class Router(RouterBase):
         if GATEWAY in changed:
             network = routing.gateway_network(await self.current(ctx, fresh=True))
             if not ctx.properties[GATEWAY] and ctx.peer(f"{ctx.physical_id}:{network}"):
-                changed = changed - {GATEWAY}  # It is a RouterGateway's now.
+                changed = changed - {GATEWAY}  # A RouterGateway now owns it.
             elif network not in (None, _external(ctx.properties)):
                 await routing.clear_way_from_gateway(ctx, self.object_id(ctx))
         await super().update(ctx, changed)
@@ -226,7 +226,10 @@ class RouterInterface(Networking, LinkType):
         return await routing.interface_blockers(ctx, key["router"], subnets)
 
     async def implicit_parts(self, ctx: Context, kind: str) -> Iterable[str]:
-        """Static routes go with it. A route has no ID, so the router's stands in."""
+        """Static routes are deleted with the interface.
+
+        A route has no ID, so the router's is used.
+        """
         if kind != "router":
             return ()
         key = self.key(ctx)
@@ -308,7 +311,7 @@ class RouterGateway(Networking, LinkType):
 
     async def settle(self, ctx: Context) -> None:
         if (router := ctx.peer(ctx.properties["router_id"])) and not router.external:
-            ctx.data.pop("borrowed", None)  # Nobody else has a say in the stack's own router.
+            ctx.data.pop("borrowed", None)  # The stack owns the router, and so its gateway.
             await routing.restore_bindings(ctx, router.data, ctx.properties["network"])
 
     async def sever(self, ctx: Context, key: Json) -> None:

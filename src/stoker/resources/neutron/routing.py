@@ -25,7 +25,7 @@ async def interfaces(cloud: Cloud, router: str) -> list[Json]:
 
 
 async def has_interface(ctx: Context, router: str, subnet: str) -> bool:
-    """A listing can be out of date, so the answer rests on reading the port wherever it can."""
+    """A listing can be out of date, so the port itself is read where possible."""
 
     def joins(port: Json | None) -> bool:
         on_subnet = port and any(each["subnet_id"] == subnet for each in port["fixed_ips"])
@@ -43,7 +43,7 @@ async def add_interface(ctx: Context, router: str, target: Json) -> None:
 
 
 async def remove_interface(ctx: Context, router: str, target: Json) -> None:
-    """Take an interface off, with the static routes through it if the router is the stack's."""
+    """Remove an interface, and the static routes through it if the router is the stack's."""
     subnets = await subnets_behind(ctx.cloud, target)
     if _is_ours(ctx, router) and (held := await routes_through(ctx.cloud, router, subnets)):
         await change_routes(ctx.cloud, router, remove=held)
@@ -58,7 +58,8 @@ async def subnets_behind(cloud: Cloud, target: Json) -> list[str]:
 
 
 async def interface_blockers(ctx: Context, router: str, subnets: list[str]) -> list[Blocker]:
-    """What leads through the interface: VPNs, floating IPs, and the routes of a router not ours."""
+    """The VPNs and floating IPs that use the interface, and its routes if the router is not ours.
+    """
     found = await addons.vpns_through(ctx.cloud, router, subnets)
     if bound := await api.having(ctx.cloud, api.FLOATING_IPS, router_id=router):
         cidrs = await _ranges(ctx.cloud, subnets)
@@ -89,7 +90,7 @@ async def routes_outside_sets(ctx: Context, router: str, subnets: list[str]) -> 
 
 
 async def forwardings(cloud: Cloud, address: Json) -> list[Json]:
-    """A floating IP with a router and no port has some."""
+    """The port forwardings. Only a floating IP with a router and no port has any."""
     if address.get("router_id") and not address["port_id"]:
         with suppress(Gone):
             return await cloud.list(api.forwardings_of(address["id"]))
@@ -97,7 +98,7 @@ async def forwardings(cloud: Cloud, address: Json) -> list[Json]:
 
 
 def floating_ip_blockers(ctx: Context, bound: Iterable[Json]) -> list[Blocker]:
-    """One that leads to a port or server of the stack is unbound by the time that has gone."""
+    """Skips floating IPs on the stack's ports and servers, because deleting those unbinds them."""
     return [
         blockers.bound_floating_ip(each)
         for each in bound
@@ -127,7 +128,8 @@ async def clear_way_from_gateway(ctx: Context, router: str) -> None:
 
 
 async def restore_bindings(ctx: Context, router_data: Json, network: str) -> None:
-    """When a router has a gateway again: rebind those that the stack still wants on their ports."""
+    """After a router regains a gateway, rebind the floating IPs that the stack still wants bound.
+    """
     for id, (port_id, address) in router_data.get("parked", {}).items():
         found = await ctx.cloud.get(api.FLOATING_IPS, id)
         if not found or found["port_id"] or found["floating_network_id"] != network:
@@ -136,7 +138,7 @@ async def restore_bindings(ctx: Context, router_data: Json, network: str) -> Non
         if not (port and _is_wanted(ctx.peers, id, port)):
             continue
         free = await port_operations.free_addresses(ctx.cloud, port)
-        # The port may have changed its address meanwhile, and could not take this along.
+        # The port's address may have changed while the floating IP was unbound.
         has_moved = all(each["ip_address"] != address for each in port["fixed_ips"])
         if free and (has_moved or address in free):
             await port_operations.bind(ctx.cloud, id, port_id, free[0] if has_moved else address)

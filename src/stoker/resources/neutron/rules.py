@@ -1,4 +1,4 @@
-"""A security group rule as a value, so that two spellings of one rule compare equal."""
+"""A security group rule as a value, so that equivalent rules compare equal."""
 
 from dataclasses import dataclass, field
 
@@ -49,7 +49,7 @@ FIELDS = (
 
 
 def protocol_name(protocol: Value) -> str | None:
-    """As Neutron takes it."""
+    """The protocol in the form that Neutron accepts."""
     name = str(protocol).lower()
     return None if protocol is None or name in ANY_PROTOCOL else name
 
@@ -61,7 +61,7 @@ def protocol_number(protocol: Value) -> int | None:
 
 @dataclass(frozen=True, slots=True)
 class Rule:
-    """Two are equal when Neutron would refuse the second as a duplicate."""
+    """Two rules are equal when Neutron would refuse the second as a duplicate."""
 
     meaning: tuple[Value, ...]
     fields: Json = field(compare=False)

@@ -1,4 +1,4 @@
-"""Security groups and their rules, in Neutron's spelling and AWS's."""
+"""Security groups and their rules: the Neutron and AWS types."""
 
 from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
@@ -27,9 +27,9 @@ _USUAL_DEFAULTS = [{"direction": "egress", "ethertype": each} for each in ("IPv4
 
 
 class GroupBase(NeutronType):
-    """Its rules are those that its properties list, and those that the cloud gives every group.
+    """A group has the rules that its properties list, and the cloud's default rules.
 
-    As in Heat, listing any egress rule takes away the cloud's egress rules.
+    As in Heat, listing any egress rule removes the default egress rules.
     """
 
     collection = api.SECURITY_GROUPS
@@ -100,7 +100,10 @@ class GroupBase(NeutronType):
         await super().delete(ctx)
 
     async def _foreign_rules(self, ctx: Context) -> list[Blocker]:
-        """The rules of other people's groups that name this one. Neutron would drop them."""
+        """The rules in other people's groups that refer to this group.
+
+        Neutron would delete them.
+        """
         id = self.object_id(ctx)
         return [
             blockers.named("security group rule", rule)
@@ -111,7 +114,7 @@ class GroupBase(NeutronType):
         ]
 
     async def _compare(self, ctx: Context) -> tuple[list[Rule], list[Json]]:
-        """The rules that the group lacks, and those that it has and should not."""
+        """The group's missing rules, and its unwanted rules."""
         listed = self.listed(ctx.properties, self.object_id(ctx))
         own_egress = any(rule.is_egress for rule in listed)
         defaults = map(Rule.of, ctx.data.get("defaults", _USUAL_DEFAULTS))

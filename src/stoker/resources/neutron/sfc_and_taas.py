@@ -1,4 +1,4 @@
-"""Sending traffic where it would not otherwise go: service chains and taps."""
+"""Service function chaining (SFC) and tap as a service (TaaS)."""
 
 from collections.abc import Iterable
 

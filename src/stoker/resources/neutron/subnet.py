@@ -1,4 +1,4 @@
-"""Subnets, and the pools and scopes that their ranges can come from."""
+"""Subnets, subnet pools and address scopes."""
 
 from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
@@ -81,7 +81,7 @@ class Subnet(NeutronType):
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         if cidr := as_range(properties["cidr"]):
             yield Claim("address range", properties["network"], cidr)
-        # A port that names only the network would stay on the old subnet, unless made to let go.
+        # Without this claim, a port that names only the network would stay on the old subnet.
         yield Claim("ports of a subnet", properties["network"], shared=True)
 
     def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
@@ -109,7 +109,7 @@ class Subnet(NeutronType):
 
 
 def _without(address: str, pools: list[Json]) -> Iterator[Json]:
-    """The pools, split where need be to leave an address out."""
+    """The allocation pools, split where necessary to exclude an address."""
     hole: Value = ip_address(address)
     for pool in pools:
         start, end = ip_address(pool["start"]), ip_address(pool["end"])
@@ -162,7 +162,7 @@ class SubnetPool(NeutronType):
 
 
 def _merged(prefixes: list[str]) -> list[str]:
-    """As Neutron keeps them, with neighbours joined."""
+    """The prefixes as Neutron stores them, with adjacent ranges merged."""
     ranges: list[Value] = [cidr for cidr in map(as_range, prefixes) if cidr]
     families = ([cidr for cidr in ranges if cidr.version == version] for version in (4, 6))
     return [str(cidr) for family in families for cidr in collapse_addresses(family)]

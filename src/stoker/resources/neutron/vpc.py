@@ -1,4 +1,4 @@
-"""AWS's virtual private cloud, as Heat maps it: a VPC is a network and a router of one name."""
+"""AWS's VPC types, as Heat maps them: a VPC is a network and a router with the same name."""
 
 from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
@@ -100,7 +100,8 @@ class VPC(NeutronType):
         return [*await blockers.holders(ctx, ports), *subnets]
 
     async def _router(self, ctx: Context) -> str | None:
-        """One that was taken in has no record of its router, which has the network's name."""
+        """An adopted VPC has no record of its router, so the router is found by the network's name.
+        """
         if "router" in ctx.parts:
             return ctx.parts["router"].id
         found = await router_of_vpc(ctx.cloud, ctx.physical_id) if ctx.physical_id else None
@@ -108,7 +109,7 @@ class VPC(NeutronType):
 
 
 class Subnet(NeutronType):
-    """It is on its VPC's own router, until a route table takes it."""
+    """The subnet is on its VPC's router until it is associated with a route table."""
 
     collection = api.SUBNETS
     fields = {"VpcId": "network_id", "CidrBlock": "cidr"}
@@ -227,7 +228,7 @@ class SubnetRouteTableAssociation(Networking, LinkType):
 
 
 class InternetGateway(Networking):
-    """It stands for the cloud's external network, and so makes nothing."""
+    """Represents the cloud's external network, and creates nothing."""
 
     without_effect = _NO_TAGS
 

@@ -16,7 +16,7 @@ class VPNService(NeutronType):
     collection = api.VPN_SERVICES
     extension = "vpnaas"
     fields = {"subnet": "subnet_id", "router": "router_id"}
-    # It stays pending until it has a connection, and the connection has to wait for it.
+    # A VPN service stays pending until it has a connection, and the connection waits for it.
     ready = UP_OR_DOWN | {"PENDING_CREATE"}
     harms = {Harm.DOWNTIME}
 
@@ -49,7 +49,7 @@ class IPsecPolicy(IKEPolicy):
 class SiteConnection(NeutronType):
     collection = api.SITE_CONNECTIONS
     extension = "vpnaas"
-    # It is DOWN until the far end answers, which may be made later or by someone else.
+    # A connection is DOWN until its peer answers. The peer may be created later or by others.
     ready = UP_OR_DOWN
     harms = {Harm.DOWNTIME}
 

@@ -1,4 +1,4 @@
-"""Servers, in Nova's spelling and in AWS's, and what they are made from."""
+"""Servers (Nova and AWS types), flavors, key pairs, server groups, aggregates and quotas."""
 
 from stoker.resources.family import Family
 

@@ -40,7 +40,7 @@ class HostAggregate(RestType):
         yield Claim("aggregate", "name", properties["name"])
 
     async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
-        """Nova takes a zone away only as metadata."""
+        """Nova can remove an availability zone only through the metadata."""
         return present(**await super().update_body(ctx, changed))
 
     async def drift(self, ctx: Context) -> list[Difference]:

@@ -71,7 +71,7 @@ def deletes_with(server: Json, volume_id: str) -> bool:
 
 
 async def wait(ctx: Context, id: str, what: str, done: Callable[[Json], bool] = is_idle) -> Json:
-    """Wait for a server that has to go on existing."""
+    """Wait until `done` is true of the server. Raises `Gone` if the server is deleted."""
     awaited = f"server {id} to {what}"
     ctx.waiting(awaited)
     found = await ctx.cloud.watch(
@@ -87,7 +87,7 @@ async def idle(ctx: Context, server: Json) -> Json:
 
 
 async def perform(ctx: Context, server: Json, action: str, ends_in: str) -> Json:
-    """Send an action that takes no arguments, and see that it has its effect."""
+    """Send an action that takes no arguments, and check that the server reaches `ends_in`."""
     await act(ctx.cloud, server["id"], action)
     server = await wait(ctx, server["id"], f"be {ends_in}")
     require_status(server, ends_in)
@@ -100,14 +100,14 @@ def require_status(server: Json, *statuses: str) -> None:
 
 
 async def confirmed(ctx: Context, server: Json) -> Json:
-    """The server when it is idle, with no resize left to confirm."""
+    """Wait until the server is idle, confirm any pending resize, and return the server."""
     server = await idle(ctx, server)
     if server["status"] != "VERIFY_RESIZE":
         return server
     try:
         await act(ctx.cloud, server["id"], "confirmResize")
     except Invalid as refusal:
-        # Confirming has no task state, so only this refusal shows that it is under way.
+        # Confirming has no task state, so only this refusal shows that it is in progress.
         if "has not been resized" not in refusal.message and "vm_state" not in refusal.message:
             raise
     return await wait(
@@ -119,7 +119,7 @@ async def confirmed(ctx: Context, server: Json) -> Json:
 
 
 def enforces_locks(cloud: Cloud) -> bool:
-    """Whether Nova will refuse to touch a locked server. It lets an admin through."""
+    """Whether Nova refuses this user's changes to a locked server. Admins are exempt."""
     return not any("admin" in role.lower() for role in cloud.roles)
 
 
@@ -132,7 +132,7 @@ def lock_on(server: Json) -> list[Blocker]:
 
 @asynccontextmanager
 async def ready_for_attachments(ctx: Context, server: Json) -> AsyncIterator[None]:
-    """Have a server in a state in which Nova attaches and detaches, if it is the stack's own."""
+    """Put a server of this stack in a state in which Nova can attach and detach devices."""
     if locks := lock_on(server):
         raise Blocked(locks)
     server = await idle(ctx, server)

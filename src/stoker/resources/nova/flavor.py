@@ -62,7 +62,7 @@ class Flavor(RestType):
         return dict((await self.current(ctx)).get("extra_specs") or {})
 
     async def _tenants(self, ctx: Context) -> tuple[list[str], list[str]]:
-        """Those that should have it, and those that do. With none named, it is the stack's own."""
+        """The projects that should have access (by default the stack's), and those that have it."""
         if ctx.properties["is_public"]:
             return [], []
         path = item_path(api.FLAVORS, self.object_id(ctx)) + "/os-flavor-access"

@@ -1,6 +1,6 @@
-"""AWS::EC2::Instance: a server, in CloudFormation's spelling.
+"""AWS::EC2::Instance: a server with CloudFormation's properties.
 
-Nova ignores security groups for the ports that it is given, so here they are put on those ports.
+Nova ignores security groups for existing ports, so this type sets the groups on those ports.
 """
 
 from collections.abc import Iterator, Set
@@ -121,7 +121,7 @@ class Instance(ServerBase):
 
 
 _NO_INTERFACE = {"NetworkInterfaceId": None}
-"""Stands for no network at all, while the instance has handed its last port over."""
+"""Means "no network", after the instance has handed over its last port."""
 
 
 def _listed(value: Value) -> list[Value]:

@@ -1,7 +1,8 @@
 """OS::Nova::KeyPair.
 
-A missing key is generated here and stored before Nova hears of it, so no lost reply loses the
-private half. The public half is the mark: a key pair that has another is never adopted or deleted.
+If no key is given, a key is generated here and stored before the request, so a lost reply cannot
+lose the private key. The public key is the mark: a key pair with a different public key is never
+adopted or deleted.
 """
 
 from collections.abc import Iterator, Mapping
@@ -91,7 +92,7 @@ class KeyPair(ResourceType):
         return {"name": name, "user_id": ctx.properties["user"], "public_key": _public_key(ctx)}
 
     async def _is_ours(self, ctx: Context, key: Json) -> bool:
-        """One that was adopted has no public key on record."""
+        """An adopted key pair has no public key on record."""
         found = await self._request(ctx, "GET", key)
         return found is not None and (key["public_key"] or "").split() in (
             [],
@@ -116,7 +117,7 @@ def _public_key(ctx: Context) -> str | None:
 
 
 def _generate(kind: str | None, owner: str) -> tuple[str, str]:
-    """The public and the private half. RSA, as Nova made them, since old guests know no other."""
+    """Returns the public and private key. Uses RSA, as Nova did, because old guests need it."""
     from cryptography import x509
     from cryptography.hazmat.primitives import hashes, serialization
     from cryptography.hazmat.primitives.asymmetric import rsa

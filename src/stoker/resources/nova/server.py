@@ -1,4 +1,4 @@
-"""OS::Nova::Server. Its life is in `machine`, which AWS::EC2::Instance shares."""
+"""OS::Nova::Server. Its lifecycle is in `server_base`, shared with AWS::EC2::Instance."""
 
 from collections.abc import Iterator, Mapping
 
@@ -52,12 +52,12 @@ class Server(ServerBase):
         await agent.connect(ctx)
 
     async def drift(self, ctx: Context) -> list[Difference]:
-        """The image that a restore put on is no drift, or a repair would erase the disk."""
+        """A restored image is not drift. Otherwise a repair would erase the disk."""
         restored = ("image", ctx.data.get(copies.RESTORED, {}).get("image"))
         return [e for e in await super().drift(ctx) if (e.property, e.actual) != restored]
 
     async def snapshot(self, ctx: Context, name: str) -> Properties | None:
-        """One that boots from a volume has no disk of its own."""
+        """A server that boots from a volume has no disk of its own to snapshot."""
         server = await api.idle(ctx, await self.current(ctx, fresh=True))
         if not server["image"]:
             made = server_disks.volumes_made(ctx.properties)

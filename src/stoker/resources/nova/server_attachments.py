@@ -1,7 +1,7 @@
-"""What a server does to objects that outlive it: floating IPs, and the ports that it is given.
+"""A server's changes to objects that outlive it: floating IPs, and existing ports.
 
-Private data records each deed before it is done, so that it can be undone: `floating` has the port
-that each floating IP was bound to, and `lent` the groups put on and taken off each port.
+Private data records each change beforehand, so that it can be undone. `floating` has the port that
+each floating IP was bound to. `lent` has the security groups added to and removed from each port.
 """
 
 from collections.abc import Sequence
@@ -31,7 +31,8 @@ async def unbind(ctx: Context, but: dict[str | None, str]) -> None:
 
 
 async def lend_groups(ctx: Context, properties: Properties) -> None:
-    """Put the server's groups on the ports that it is given, and take back any others."""
+    """Add the server's security groups to the ports that it names, and undo that for other ports.
+    """
     groups = properties.get("security_groups") or []
     named = [nic["port"] for nic in nics(properties) if nic.get("port")] if groups else []
     for id in dict.fromkeys([*ctx.data.get("lent", ()), *named]):
@@ -43,7 +44,7 @@ async def lend_groups(ctx: Context, properties: Properties) -> None:
                 own if id not in named else set(groups) | (own if _chose_groups(ctx, id) else set())
             )
             loan = {"on": sorted(wanted - own), "off": sorted(own - wanted)}
-            # Until Neutron has answered, the port may have either loan.
+            # Until Neutron answers, the port may have the old or the new groups, so record both.
             lent[id] = {k: sorted({*v, *lent.get(id, loan)[k]}) for k, v in loan.items()}
             if wanted != held:
                 await neutron.put(ctx.cloud, neutron.PORTS, id, {"security_groups": sorted(wanted)})
@@ -53,6 +54,6 @@ async def lend_groups(ctx: Context, properties: Properties) -> None:
 
 
 def _chose_groups(ctx: Context, port_id: str) -> bool:
-    """A port of the stack that names no group has `default` only for want of another."""
+    """A port of the stack that names no security group has `default` only as a fallback."""
     peer = ctx.peer(port_id)
     return peer is None or any(peer.properties.get(key) for key in ("security_groups", "GroupSet"))

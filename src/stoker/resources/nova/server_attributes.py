@@ -30,7 +30,10 @@ async def floating_addresses(cloud: Cloud, ports: Sequence[Json]) -> list[Json]:
 
 
 async def addresses(cloud: Cloud, ports: Sequence[Json], *, in_full: bool) -> dict[str, list[Json]]:
-    """By both the name and the ID of each network. A port's fixed addresses come first."""
+    """The addresses, keyed by both network name and network ID.
+
+    A port's fixed addresses come first.
+    """
     subnet_ids = {each["subnet_id"] for port in ports for each in port["fixed_ips"] if in_full}
     floating, networks, subnets = await asyncio.gather(
         floating_addresses(cloud, ports),
@@ -56,7 +59,7 @@ async def addresses(cloud: Cloud, ports: Sequence[Json], *, in_full: bool) -> di
 
 
 async def console_urls(cloud: Cloud, id: str) -> dict[str, str]:
-    """As in Heat, a console that the cloud lacks has the reason in place of its URL."""
+    """As in Heat, an unavailable console has the reason in place of its URL."""
     urls = {kind: f"Unavailable console type {kind}." for kind in (*_CONSOLES, *_RETIRED_CONSOLES)}
     for kind, protocol in _CONSOLES.items():
         try:

@@ -1,6 +1,6 @@
-"""The life of a server, whichever type describes it.
+"""The server lifecycle that OS::Nova::Server and AWS::EC2::Instance share.
 
-A subclass turns its properties into a `wish`, which is spelled as OS::Nova::Server's are.
+A subclass converts its properties to a server spec, which has OS::Nova::Server's property names.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Set
@@ -49,13 +49,13 @@ class ServerBase(RestType):
     collection = api.SERVERS
     harms = frozenset(Harm)
     spellings: ClassVar[Mapping[str, str]] = {}
-    """The key in the wish that each property goes into, where its own name is not that."""
+    """Maps a property to its key in the server spec, where the names differ."""
 
     def to_spec(self, properties: Properties) -> Properties:
         return properties
 
     def from_spec(self, properties: Properties, spec: Properties) -> Properties | None:
-        """The properties for a wish that has lost some of its ports or volumes."""
+        """The properties for a spec from which some ports or volumes were removed."""
         return spec
 
     async def user_data(self, ctx: Context) -> str:
@@ -101,7 +101,7 @@ class ServerBase(RestType):
         return less and self.from_spec(properties, less)
 
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
-        """A key pair, flavor, image or group can go while the server runs."""
+        """A key pair, flavor, image or server group can be deleted while the server runs."""
         spec = self.to_spec(properties)
         if other.kind.endswith("::Volume"):
             less = server_disks.without(spec, other.reference)
@@ -139,7 +139,7 @@ class ServerBase(RestType):
         )
 
     async def preflight(self, ctx: Context) -> list[PropertyIssue]:
-        """The image of a server that exists may have been retired since, which does no harm."""
+        """Check the image. An existing server is not affected if its image was retired since."""
         spec = self.to_spec(ctx.properties)
         if (
             not isinstance(spec["image"], str)
@@ -216,7 +216,7 @@ class ServerBase(RestType):
             return ()
         given = [*leaves(ctx.properties)]
         ports = await port_operations.ports_of_device(ctx.cloud, ctx.physical_id)
-        # Nova names no port that it makes.
+        # Ports that Nova creates have no name.
         return [each["id"] for each in ports if not each["name"] and each["id"] not in given]
 
     async def collateral(self, ctx: Context) -> Mapping[str, PropertyIssue]:
@@ -263,7 +263,7 @@ class ServerBase(RestType):
         )
 
     async def connect(self, ctx: Context) -> None:
-        """Give the software inside the server something to poll."""
+        """Set up the source that the server's agent polls."""
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         before, spec, changed = (
@@ -303,7 +303,7 @@ class ServerBase(RestType):
 
     async def delete(self, ctx: Context) -> None:
         id, spec = ctx.physical_id, self.to_spec(ctx.properties)
-        # The note is used up here, so that any second attempt looks first.
+        # The flag is removed here, so that a second attempt reads the server first.
         is_plain = ctx.data.pop("no_volumes", False)
         if id and not (is_plain and await server_boot.remove_unread(ctx, id)):
             await server_ports.inherit(ctx, spec)
@@ -322,7 +322,7 @@ class ServerBase(RestType):
             await server_boot.remove(ctx, id, self.to_spec(ctx.properties), unused=True)
 
     async def back_up(self, ctx: Context) -> None:
-        """As in Heat, the copy of a server is an image."""
+        """As in Heat, a server's backup is an image."""
         server = await self.read(ctx)
         if server is None or server.get(api.TASK) == "deleting":
             return
@@ -346,7 +346,7 @@ class ServerBase(RestType):
         await self._switch(ctx, "SUSPENDED", "resume", "ACTIVE")
 
     async def _switch(self, ctx: Context, start: str, action: str, end: str) -> None:
-        """A server that someone has shut off stays so."""
+        """A server that is shut off stays shut off."""
         server = await api.idle(ctx, await self.current(ctx, fresh=True))
         api.require_status(server, start, end, "SHUTOFF")
         if server["status"] == start:

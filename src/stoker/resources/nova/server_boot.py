@@ -16,10 +16,10 @@ from stoker.resources.cinder import removal
 from stoker.resources.nova import api, server_disks, server_kept_volumes, server_nics
 
 MARK = "stoker:mark"
-"""The metadata key that marks a server with a name of the user's, until its ID is recorded."""
+"""The metadata key that marks a server with a user-given name, until its ID is recorded."""
 
 FAILED_SNAPSHOT = frozenset({"queued", "killed", "deleted"})
-"""An image that is still empty when its server has finished will never be filled."""
+"""An image that is still empty after the server's snapshot task will never get its data."""
 
 MOST_USER_DATA = 65535 // 4 * 3
 """In bytes, before base64."""
@@ -81,9 +81,9 @@ async def send(ctx: Context, spec: Properties, networks: Sequence[Json], user_da
 
 
 async def find(ctx: Context, intent: Intent) -> list[str]:
-    """A server that works comes before one that lost the race for its ports."""
+    """A working server is listed before a duplicate that failed to get the ports."""
     name = intent.hint["name"]
-    # Nova takes the name for a regular expression, in the dialect of its database.
+    # Nova treats the name as a regular expression, in the dialect of its database.
     listed = await ctx.cloud.list(api.SERVERS, {"name": re.sub(r"[^A-Za-z0-9_-]+", ".+", name)})
     ours = [
         each
@@ -96,7 +96,7 @@ async def find(ctx: Context, intent: Intent) -> list[str]:
 
 
 async def remove(ctx: Context, id: str, spec: Properties, *, unused: bool) -> None:
-    """Delete a server for good. If it was never used, so go the volumes that Nova made for it."""
+    """Delete a server permanently. If it is `unused`, also delete the volumes that Nova created."""
     if server := await ctx.cloud.get(api.SERVERS, id):
         if server.get("locked"):
             raise InUse(f"server {id} is locked")
@@ -116,7 +116,7 @@ async def remove(ctx: Context, id: str, spec: Properties, *, unused: bool) -> No
 
 
 async def remove_unread(ctx: Context, id: str) -> bool:
-    """Delete a server with no volumes to see to. False if it has to be looked at after all."""
+    """Delete a server with no volumes without reading it first. False if it must be read."""
     if not api.enforces_locks(ctx.cloud):
         return False
     with suppress(Gone):
@@ -137,7 +137,7 @@ async def destroy(ctx: Context, server: Json) -> None:
 
 
 async def _finish(ctx: Context, id: str, left: Json | None) -> None:
-    """A cloud that only soft-deletes keeps the ports and volumes, so it is made to finish."""
+    """A soft-deleted server keeps its ports and volumes, so force the deletion."""
     if left and left["status"] == "SOFT_DELETED":
         await api.act(ctx.cloud, id, "forceDelete")
         left = await _gone_or(ctx, id)

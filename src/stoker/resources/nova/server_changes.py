@@ -1,6 +1,6 @@
-"""The changes to a server that Nova makes in place, and what each costs.
+"""The changes that Nova makes to a server in place, and their impact.
 
-Every step compares first, so an update that was cut short does not resize or wipe a server twice.
+Every step compares first, so an interrupted update does not resize or rebuild a server twice.
 """
 
 import hashlib
@@ -54,7 +54,10 @@ def digest(spec: Properties) -> str:
 async def relabel(
     ctx: Context, server: Json, spec: Properties, earlier: Sequence[Properties], changed: Set[str]
 ) -> Json:
-    """Returns the server's new metadata and tags. Those that others have set stay."""
+    """Update the name, metadata and tags, keeping entries that others set.
+
+    Returns the new metadata and tags.
+    """
     path, name = f"/servers/{server['id']}", spec["name"] or ctx.generated_name
 
     async def send(method: str, where: str, body: Json | None = None) -> None:
@@ -98,7 +101,10 @@ async def resize(ctx: Context, server: Json, flavor: str) -> Json:
 
 
 async def needs_image(ctx: Context, server: Json, before: Properties, spec: Properties) -> bool:
-    """The image that it has is put on again only when that is its own snapshot, restored anew."""
+    """Whether to rebuild.
+
+    The same image needs it only if the server's snapshot is restored again.
+    """
     if not server["image"] or server["image"]["id"] != spec["image"]:
         return bool(server["image"])
     again = before["image"] == spec["image"]
@@ -107,7 +113,7 @@ async def needs_image(ctx: Context, server: Json, before: Properties, spec: Prop
 
 
 async def rebuild(ctx: Context, server: Json, spec: Properties, user_data: str | None) -> None:
-    """With `user_data` None, the server keeps what it has."""
+    """If `user_data` is None, the server keeps its current user data."""
     body = {"imageRef": spec["image"]} | present(adminPass=spec["admin_pass"])
     if spec["image_update_policy"] == "REBUILD_PRESERVE_EPHEMERAL":
         body["preserve_ephemeral"] = True

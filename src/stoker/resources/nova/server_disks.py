@@ -1,4 +1,4 @@
-"""A server's block devices: what Nova is asked for, and which of them can come and go."""
+"""A server's block devices: the mappings sent to Nova, and the volumes that can be detached."""
 
 from collections.abc import Iterator
 
@@ -18,7 +18,7 @@ _PASSED_ON = ("device_name", "device_type", "disk_bus", "volume_size", "volume_t
 
 
 def devices(properties: Properties) -> list[Properties]:
-    """The entries of both forms, each with the boot index that it has in effect."""
+    """The entries of both mapping properties, each with its effective boot index."""
     return [_indexed(name, each) for name in PROPERTIES for each in entries(properties.get(name))]
 
 
@@ -44,7 +44,7 @@ def _is_removable(device: Properties) -> bool:
 
 
 def fixed_devices(properties: Properties) -> list[Properties]:
-    """Those that only a new server can change."""
+    """The devices that can change only by replacing the server."""
     return [each for each in devices(properties) if not _is_removable(each)]
 
 
@@ -63,8 +63,8 @@ def volumes_made(properties: Properties) -> list[Properties]:
 def data_lost(spec: Properties, deletion: Deletion) -> set[DataKind]:
     """The disks that Nova destroys with the server, other than swap.
 
-    Nova's image of a server copies all of its volumes if it boots from one, and otherwise only
-    the root disk. A volume that is a resource of the stack never goes with the server.
+    Nova's image of a server that boots from a volume copies all of its volumes. Otherwise it copies
+    only the root disk. A volume that is a resource of the stack is never deleted with the server.
     """
     on_volume, lost = boots_from_volume(spec), set()
     if deletion.finished and not on_volume and not deletion.backed_up:
@@ -164,14 +164,17 @@ def _mapping(device: Properties) -> Json:
 
 
 async def may_delete(ctx: Context, volume_id: str, asked: Value) -> bool:
-    """The `delete_on_termination` to send. The stack's volumes get it only if it can be undone."""
+    """The `delete_on_termination` to send.
+
+    It is set on a stack's volume only if Nova can unset it.
+    """
     return bool(asked) and (not ctx.peer(volume_id) or await attaching.can_keep_volume(ctx))
 
 
 async def rearrange(ctx: Context, server: Json, before: Properties, after: Properties) -> None:
     """Detach the volumes that are no longer asked for, and attach those that are missing."""
     id, wanted, old = server["id"], removable_volumes(after), removable_volumes(before)
-    # An update that was cut short may have attached volumes that neither side names.
+    # An interrupted update may have attached volumes that neither `before` nor `after` names.
     ours = ctx.data["volumes"] = sorted({*ctx.data.get("volumes", ()), *old, *wanted})
     held = {each["id"]: each for each in server[api.VOLUMES_HELD]}
     for volume in ours:

@@ -1,7 +1,8 @@
 """OS::Nova::ServerGroup.
 
-A group has no field for a mark, its name cannot change, and names need not differ. So the groups
-that have the user's name are noted before the request, and ours is an empty one that came later.
+A group has no field for a mark, and its name is fixed and need not be unique. So the existing
+groups with the user's name are recorded before the request. Our group is an empty group with that
+name that appears later.
 """
 
 from collections.abc import Iterator

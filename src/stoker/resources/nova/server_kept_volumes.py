@@ -1,6 +1,6 @@
-"""Keeps Nova from deleting, with a server, a volume that is still wanted.
+"""Stops Nova from deleting a needed volume together with its server.
 
-Those are the volumes that are resources themselves, and those that a replacement will need.
+A volume is needed if it is a resource itself, or if the server's replacement will use it.
 """
 
 from stoker.model.cloud import Json
@@ -12,7 +12,7 @@ from stoker.resources.nova import api, server_disks
 
 
 async def keep_volumes(ctx: Context, server: Json, spec: Properties) -> None:
-    """The plan has made sure that a volume which cannot be spared is due to be deleted."""
+    """The plan has checked that any volume which cannot be kept is due to be deleted."""
     for id in _at_risk(ctx, server, spec):
         if await attaching.can_keep_volume(ctx):
             await attaching.keep_volume(ctx, server["id"], id)

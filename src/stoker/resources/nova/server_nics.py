@@ -1,4 +1,4 @@
-"""The entries of a server's `networks`: what each asks for, and which port answers it. Pure."""
+"""Pure functions that read the entries of a server's `networks` and match them to ports."""
 
 import hashlib
 import json
@@ -30,7 +30,7 @@ def is_automatic(properties: Properties) -> bool:
 
 
 def needs_own_port(nic: Properties) -> bool:
-    """Nova makes the port for a bare network. Anything more exact, Stoker makes."""
+    """Nova creates the port for an entry with only a network. Otherwise Stoker creates it."""
     exact = any(nic.get(key) for key in ("subnet", "fixed_ip", "floating_ip", EXTRAS))
     return exact and not nic.get("port")
 
@@ -41,7 +41,7 @@ def signature(nic: Properties) -> str:
 
 
 def extra_fields(nic: Properties) -> Json:
-    """The port's fields that `port_extra_properties` stands for."""
+    """The port fields for an entry's `port_extra_properties`."""
     extras = {key: value for key, value in (nic.get(EXTRAS) or {}).items() if value is not None}
     specs, bare = extras.pop("value_specs", {}), extras.pop("no_fixed_ips", False)
     if policy := extras.pop("qos_policy", None):
@@ -55,7 +55,7 @@ def extra_fields(nic: Properties) -> Json:
 
 
 def fits(nic: Properties, port: Json) -> bool:
-    """Whether a port is what an entry asks for, in all that cannot be changed while attached."""
+    """Whether a port matches an entry in every field that cannot change while it is attached."""
     if nic.get("port"):
         return bool(nic["port"] == port["id"])
     extras = extra_fields(nic)
@@ -79,9 +79,9 @@ def match(
     made_for: Mapping[str, str],
     allowed: Callable[[Properties, Json], bool] = lambda _nic, _port: True,
 ) -> list[Json | None]:
-    """The port for each entry. Exact entries choose first, and each prefers the port made for it.
+    """The port for each entry. Specific entries choose first, and prefer the port created for them.
 
-    `made_for` has the signature of the entry that each of Stoker's own ports was made for.
+    `made_for` maps each port that Stoker created to the signature of its entry.
     """
 
     def vagueness(index: int) -> list[bool]:
@@ -151,7 +151,7 @@ def give_up(properties: Properties, claim: Claim) -> Properties:
         return _without(properties, holds)
 
     def may_hold(nic: Properties) -> bool:
-        """For an address that it was given unasked."""
+        """Whether the cloud may have assigned the claimed address to this entry."""
         exact = nic.get("port") or nic.get("fixed_ip")
         return not exact and nic.get("network") in (None, "", claim.within)
 
@@ -159,7 +159,7 @@ def give_up(properties: Properties, claim: Claim) -> Properties:
 
 
 def let_go(properties: Properties, other: Peer) -> Properties:
-    """Drop the entries that sit on a port, subnet or network that has to go."""
+    """Remove the entries that use a port, subnet or network that must be deleted."""
     gone, kind = other.reference, other.kind.rpartition("::")[2]
     if kind in _ROUTING:
         return _unbound(properties, lambda _: True)

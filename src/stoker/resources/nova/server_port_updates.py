@@ -1,4 +1,4 @@
-"""Comparing a running server's ports with its `networks`, and bringing them in line."""
+"""Compares a running server's ports with its `networks`, and updates the ports to match."""
 
 import asyncio
 from collections.abc import Sequence
@@ -20,18 +20,18 @@ _UNSET: Json = {"admin_state_up": True, "allowed_address_pairs": [], "qos_policy
 
 @dataclass(slots=True)
 class _Slot:
-    """One entry of `networks`, and the attached port that answers it."""
+    """One entry of `networks`, and the attached port that matches it."""
 
     nic: Properties
     port: Json | None
     was: Properties
-    """The entry that the port answered before."""
+    """The entry that the port matched before the update."""
 
 
 def _entries_of(
     ctx: Context, ports: Sequence[Json], properties: Properties
 ) -> dict[str, Properties]:
-    """By port ID."""
+    """The entry that each port matches, by port ID."""
     found = server_nics.match(nics(properties), ports, server_ports.made_for(ctx))
     return {port["id"]: nic for nic, port in zip(nics(properties), found, strict=True) if port}
 
@@ -39,7 +39,10 @@ def _entries_of(
 def _slots(
     ctx: Context, wanted: Sequence[Properties], ports: Sequence[Json], before: Properties
 ) -> list[_Slot]:
-    """A port that was given by ID is not taken for a bare network, nor one with another tag."""
+    """Match entries to ports.
+
+    Tags must be equal, and a port given by ID fits only a `port` entry.
+    """
     was, made_for = _entries_of(ctx, ports, before), server_ports.made_for(ctx)
 
     def allowed(nic: Properties, port: Json) -> bool:
@@ -55,7 +58,7 @@ def _slots(
 
 
 async def rearrange(ctx: Context, server: Json, before: Properties, after: Properties) -> None:
-    """Keep every port that fits an entry, detach the rest of ours, and attach what is missing."""
+    """Keep the ports that match an entry, detach our other ports, and attach the missing ports."""
     await server_ports.inherit(ctx, before)
     ports = await _surely_attached(ctx, before)
     if not server_nics.is_automatic(after):
@@ -66,7 +69,7 @@ async def rearrange(ctx: Context, server: Json, before: Properties, after: Prope
         slots = _slots(ctx, [await _default_nic(ctx)], ports, before)
     kept = {slot.port["id"]: slot.nic for slot in slots if slot.port}
     named = [slot.nic["port"] for slot in slots if slot.nic.get("port")]
-    # An update that is cut short may leave these attached, and the next may not name them.
+    # An interrupted update may leave these ports attached, and the next update may not name them.
     ctx.data["named"] = sorted({*ctx.data.get("named", ()), *named})
     ctx.data["order"] = [port["id"] for port in ports if port["id"] in kept]
     surplus = [id for id in _ours(ctx, ports, before, after) if id not in kept]
@@ -88,7 +91,7 @@ async def rearrange(ctx: Context, server: Json, before: Properties, after: Prope
 
 
 async def _surely_attached(ctx: Context, properties: Properties) -> list[Json]:
-    """A listing can lag behind a detachment that this very run has made."""
+    """Reads each port, because a listing may still show a port that this run has detached."""
     listed = await server_ports.attached(ctx, properties)
     read = await asyncio.gather(*(ctx.cloud.get(neutron.PORTS, port["id"]) for port in listed))
     return [port for port in read if port and port["device_id"] == ctx.physical_id]
@@ -123,7 +126,10 @@ async def _default_nic(ctx: Context) -> Properties:
 async def _fill(
     ctx: Context, server_id: str, slots: Sequence[_Slot], properties: Properties
 ) -> list[str]:
-    """Attach a port for each empty slot, and give every slot's. Old ports free addresses first."""
+    """Attach a port for each empty slot, and return every slot's port ID.
+
+    Old ports are deleted first, to free their addresses.
+    """
     kept = {slot.port["id"] for slot in slots if slot.port}
     in_use = [part for part, intent in server_ports.own(ctx).items() if intent.id in kept]
     missing = [not (slot.port or slot.nic.get("port")) for slot in slots]
@@ -145,7 +151,7 @@ async def _fill(
 
 
 def _settings(old: Properties, new: Properties, groups: Sequence[str]) -> Json:
-    """What a port that was made for the server has to say."""
+    """The fields that a port created for the server must have."""
     fields = server_nics.extra_fields(new)
     undone = {key: _UNSET[key] for key in server_nics.extra_fields(old) if key in _UNSET}
     if server_nics.extra_fields(old).get("port_security_enabled") is False:
@@ -157,7 +163,7 @@ def _settings(old: Properties, new: Properties, groups: Sequence[str]) -> Json:
 async def _tune(
     ctx: Context, slots: Sequence[_Slot], before: Properties, after: Properties
 ) -> None:
-    """Bring the ports that were made for the server, and stay, in line with their new entries."""
+    """Update the kept ports that were created for the server to match their new entries."""
     groups = after["security_groups"] or []
     if not groups and before["security_groups"]:
         groups = [await ctx.lookup("security_group", "default")]
@@ -190,7 +196,7 @@ async def drift(ctx: Context, properties: Properties) -> list[Difference]:
 
 
 def _has_groups(nic: Properties, port: Json, groups: Sequence[str]) -> bool:
-    """A port that was given may have groups of its own as well."""
+    """A port given by ID may also have its own security groups."""
     held = set(port["security_groups"])
     right = held >= set(groups) if nic.get("port") else held == set(groups)
     return right or not port.get("port_security_enabled", True)

@@ -1,7 +1,7 @@
-"""A server's ports: those that Stoker makes for it, before it boots and after it has gone.
+"""The ports that Stoker creates for a server before it boots, and deletes afterwards.
 
-A port that Stoker makes is a part of the server, found again by its name. Private data holds the
-`order` of the ports, and the `addresses` of those made for the server, each with its network.
+Each such port is a part of the server, and is found by its name. Private data holds the `order` of
+the ports, and the `addresses` of the ports created for the server, each with its network.
 """
 
 import asyncio
@@ -42,7 +42,7 @@ async def find(ctx: Context, intent: Intent) -> list[str]:
 
 
 async def attached(ctx: Context, properties: Properties) -> list[Json]:
-    """The server's ports, in the order of their entries, which later updates do not disturb."""
+    """The server's ports, in the order of their entries. Later updates keep that order."""
     assert ctx.physical_id
     ports = await port_operations.ports_of_device(ctx.cloud, ctx.physical_id)
     matched = server_nics.match(nics(properties), ports, made_for(ctx))
@@ -51,7 +51,7 @@ async def attached(ctx: Context, properties: Properties) -> list[Json]:
 
 
 async def made_by_heat(ctx: Context, properties: Properties) -> dict[str, str]:
-    """The ports that Heat, or another state, made for a server, by the part that each would be."""
+    """The IDs of the ports that Heat, or another state, created for a server, by part name."""
     wanted = nics(properties)
     ports = server_nics.match(wanted, await attached(ctx, properties), {})
     owned = [
@@ -66,10 +66,10 @@ async def made_by_heat(ctx: Context, properties: Properties) -> dict[str, str]:
 
 
 async def prepare(ctx: Context, properties: Properties) -> list[Json]:
-    """Have every port ready, and give the `networks` of the create request."""
+    """Prepare every port, and return the `networks` of the create request."""
     wanted = nics(properties)
     parts = parts_for(wanted, [server_nics.needs_own_port(nic) for nic in wanted], ())
-    # An earlier request may yet make a server, which must find its ports.
+    # An unanswered request may still create a server, which will need its ports.
     if not (earlier := ctx.parts.get("")) or not earlier.unanswered:
         await delete_own(ctx, but=parts)
     ports = [
@@ -87,7 +87,7 @@ async def prepare(ctx: Context, properties: Properties) -> list[Json]:
 def parts_for(
     wanted: Sequence[Properties], needed: Sequence[bool], taken: Iterable[str]
 ) -> list[str | None]:
-    """A part's name follows from its entry, so that a second attempt finds the first's port."""
+    """A part's name is derived from its entry, so that a retry finds the port created earlier."""
     parts, used = list[str | None](), set(taken)
     for nic, is_needed in zip(wanted, needed, strict=True):
         names = (f"{PART}{signature(nic)}-{number}" for number in count())
@@ -143,7 +143,7 @@ def addresses_of(ports: Iterable[Json]) -> list[list[str]]:
 
 
 def note_addresses(ctx: Context, server: Json, properties: Properties) -> None:
-    """Nova names networks instead of giving their IDs, so an address is noted under each."""
+    """Nova shows network names and not IDs, so each address is recorded under every network."""
     bare = [nic for nic in nics(properties) if not nic.get("port")]
     networks = {nic["network"] for nic in bare if not server_nics.needs_own_port(nic)}
     held = [each["addr"] for listed in server["addresses"].values() for each in listed]
@@ -152,7 +152,7 @@ def note_addresses(ctx: Context, server: Json, properties: Properties) -> None:
 
 
 async def inherit(ctx: Context, properties: Properties) -> None:
-    """Make good what a server that was taken in lacks: its ports as parts, and its bindings."""
+    """Record the ports and floating IP bindings of an adopted server."""
     if "addresses" in ctx.data or "booting" in ctx.data:
         return
     for part, id in (await made_by_heat(ctx, properties)).items():
@@ -194,7 +194,7 @@ async def delete_own(ctx: Context, but: Sequence[str | None] = ()) -> None:
 
 
 async def release(ctx: Context) -> None:
-    """After the server has gone. Deleting a port frees its floating IP."""
+    """Clean up after the server is deleted. Deleting a port frees its floating IP."""
     ours = made_for(ctx)
     await server_attachments.unbind(
         ctx, but={f: p for f, p in ctx.data.get("floating", {}).items() if p in ours}

@@ -1,4 +1,4 @@
-"""Load balancers: Octavia's own types, and the older ones that are carried out on Octavia."""
+"""Load balancers: Octavia's own types, and older types that are implemented on Octavia."""
 
 from stoker.resources.family import Family
 

@@ -1,7 +1,7 @@
 """Octavia's collections, and its rule that a load balancer takes one change at a time.
 
-While any of its parts is pending, a load balancer refuses every write. So each write here waits
-for it to be idle first, and again afterwards, before the engine lets the next resource have it.
+While any of its parts is pending, a load balancer refuses every write. So each write here waits for
+the load balancer to be idle, both before the request and before the next resource gets the lock.
 """
 
 from collections.abc import Set
@@ -17,7 +17,7 @@ OCTAVIA = "load-balancer"
 STATUS = "provisioning_status"
 
 _STUCK_AFTER = 1800.0
-"""Longer than Octavia goes on trying to reach an amphora."""
+"""Seconds. Longer than Octavia keeps trying to reach an amphora."""
 
 
 def _collection(path: str, item: str, plural: str = "", id_key: str = "id") -> Collection:
@@ -73,7 +73,7 @@ async def idle(ctx: Context, balancer: str) -> Json | None:
 
 
 async def finished(ctx: Context, balancer: str) -> Json | None:
-    """As `idle`, where a change has just been sent."""
+    """Like `idle`, for use just after a change was sent."""
     awaited = f"load balancer {balancer} to finish its change"
     ctx.waiting(awaited)
     return await ctx.cloud.watch(BALANCERS, balancer, _is_idle, awaited)
@@ -93,7 +93,7 @@ async def mutable(ctx: Context, balancer: str) -> Json:
 
 
 def stuck(balancer: Json | None) -> list[Blocker]:
-    """One whose worker has died stays pending for ever, and no request can change that."""
+    """A load balancer whose worker has died stays pending for ever. No request can change that."""
     if balancer is None or _is_idle(balancer) or unchanged_for(balancer) < _STUCK_AFTER:
         return []
     id, owner = balancer["id"], f"project {balancer['project_id']}"
@@ -121,7 +121,8 @@ async def delete_part(ctx: Context, balancer: str, collection: Collection, id: s
     if owner is None or await ctx.cloud.get(collection, id) is None:
         return
     if owner[STATUS] == "ERROR":
-        # Nothing can be taken out of it now. If it is the stack's, its parts will go with it.
+        # Parts cannot be deleted in this state. If the stack deletes the load balancer, they are
+        # deleted with it.
         if not _will_be_deleted(ctx, balancer):
             name, command = owner["name"], _failover(balancer)
             raise Blocked([Blocker("load balancer in ERROR", balancer, name, command=command)])
@@ -133,7 +134,10 @@ async def delete_part(ctx: Context, balancer: str, collection: Collection, id: s
 
 
 async def delete_balancer(ctx: Context, id: str, own_parts: Set[str] | None = frozenset()) -> None:
-    """Delete it with `own_parts`, or with all if None. One in ERROR can only go with all."""
+    """Delete a load balancer with `own_parts`, or with all its parts if that is None.
+
+    A load balancer in ERROR can only be deleted with all its parts.
+    """
     if (found := await _idle_unless_stuck(ctx, id)) is None:
         return
     if own_parts is not None and (blockers := foreign_parts(found, own_parts)):

@@ -49,7 +49,7 @@ class LoadBalancer(Provisioned):
         return super().encode(name, value) if value != "" or name in ("name", "description") else {}
 
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
-        if changed is None:  # For pictures, which ask the cloud nothing.
+        if changed is None:  # For reports, which do not query the cloud.
             found = await self.current(ctx)
             ctx.data.update({name: found[name] for name in ("vip_address", "vip_port_id")})
 

@@ -1,7 +1,7 @@
-"""The base of the types that stand for several of Octavia's objects at once.
+"""The base class of types that consist of several Octavia objects.
 
-Such a type draws up a layout: the objects that its properties call for, parents first. Creating,
-updating, repairing and reporting drift are all a comparison of that layout with the cloud.
+Such a type computes a layout: the components that its properties require, parents first. Create,
+update, repair and drift detection all compare that layout with the cloud.
 """
 
 from collections.abc import Iterable, Mapping, Set
@@ -23,15 +23,15 @@ from stoker.resources.rest import item_path
 class Component:
     collection: Collection
     property: str
-    """The property that drift blames if the object is missing."""
+    """The property under which drift is reported if the object is missing."""
     fixed: Json
-    """The fields that are given once. If one changes, the object is made anew."""
+    """The fields that cannot be updated. If one changes, the object is recreated."""
     settings: Mapping[str, Json] = field(default_factory=dict)
     """The fields that can be updated, by the property that they come from."""
 
 
 def id_of(ctx: Context, name: str) -> str:
-    """The ID of a piece, or "" if it has not been made."""
+    """The ID of a component, or "" if it has not been created."""
     return (intent.id or "") if (intent := ctx.parts.get(name)) else ""
 
 
@@ -45,11 +45,11 @@ async def present_address(ctx: Context, server: str, subnet: str | None) -> Json
 
 
 async def address_of(ctx: Context, server: str, subnet: str | None) -> Json:
-    """As `present_address`, or else the address that the server last had."""
+    """Like `present_address`, but falls back to the server's last known address."""
     known: dict[str, Json] = ctx.data.setdefault("addresses", {})
     if address := await present_address(ctx, server, subnet):
         known[server] = address
-    elif server not in known:  # One that has gone since must not hold up every other change.
+    elif server not in known:  # A server that was deleted since must not block other changes.
         raise ResourceFailed(f"server {server} does not exist, or has no address to balance to")
     return known[server]
 
@@ -57,10 +57,10 @@ async def address_of(ctx: Context, server: str, subnet: str | None) -> Json:
 class CompositeType(ResourceType):
     service = api.OCTAVIA
     balancer_piece: ClassVar[str | None] = None
-    """The name of the piece that is its load balancer, if it has one of its own."""
+    """The name of the load balancer component, if the type has its own load balancer."""
 
     async def layout(self, ctx: Context) -> dict[str, Component]:
-        """The pieces by name. It is drawn up again whenever one that others refer to is made."""
+        """The components by name. Computed again after each parent component is created."""
         raise NotImplementedError
 
     async def balancer(self, ctx: Context) -> str:
@@ -132,7 +132,7 @@ class CompositeType(ResourceType):
         return await ctx.cloud.get(_collection_of(ctx.parts[name]), id) if id else None
 
     async def _ensure(self, ctx: Context, name: str, component: Component) -> bool:
-        """Make one piece true, and say whether it had to be made."""
+        """Create or update one component. Returns whether it was created."""
         collection = component.collection
         settings = {
             key: each for fields in component.settings.values() for key, each in fields.items()

@@ -145,7 +145,7 @@ class ElasticLoadBalancer(CompositeType):
         return for_monitor(kind, fields), int(target["port"])
 
     async def _choose_subnet(self, ctx: Context) -> str:
-        """The one given, or the first instance's, or where Nova would put a server by default."""
+        """The given subnet, or else the first instance's, or else Nova's default for a server."""
         if subnet := _first_subnet(ctx.properties):
             return str(subnet)
         if servers := ctx.properties["Instances"]:

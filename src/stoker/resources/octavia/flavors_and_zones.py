@@ -1,4 +1,4 @@
-"""Flavors and availability zones of load balancers, and the profiles behind them."""
+"""Octavia's flavors and availability zones, and their profiles."""
 
 from collections.abc import Iterable
 

@@ -39,7 +39,8 @@ class Policy(Part):
             yield _placed(properties["listener"], position)
 
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
-        # Octavia closes any gap at once, so a policy that comes too early ends up too high.
+        # Octavia closes gaps in positions at once, so a policy created too early is placed too
+        # high.
         listener, own = properties["listener"], properties["position"]
         if isinstance(own, int | float):
             siblings = peers.having(self.name, "listener", listener)
@@ -51,7 +52,7 @@ class Policy(Part):
         return super().encode(name, int(value) if name == "position" else value)
 
     def expected(self, ctx: Context, name: str) -> Json:
-        # Other policies move it.
+        # Other policies change its position.
         return {} if name == "position" else super().expected(ctx, name)
 
     async def update_body(self, ctx: Context, changed: Set[str]) -> Json:

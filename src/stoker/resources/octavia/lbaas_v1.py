@@ -1,8 +1,8 @@
-"""The retired LBaaS v1 types, on Octavia.
+"""The retired LBaaS v1 types, implemented on Octavia.
 
-A v1 pool with its `vip` is a load balancer, a listener and a pool, and its ID is that pool's. A v1
-monitor belongs to no pool, so it is only a definition until a pool lists it. A v1 load balancer
-is just a list of servers to make members of.
+A v1 pool with its `vip` becomes a load balancer, a listener and a pool, and has that pool's ID. A
+v1 monitor belongs to no pool, so it is only a definition until a pool lists it. A v1 load balancer
+is only a list of servers to add as members.
 """
 
 from collections.abc import Iterable, Mapping, Set
@@ -48,7 +48,7 @@ def _members_subnet(ctx: Context) -> str | None:
 
 
 class HealthMonitorV1(ResourceType):
-    """Any change replaces the definition, and so brings the pools that list it up to date."""
+    """Any change replaces the definition, which updates the pools that list it."""
 
     def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         return check_monitor(properties)

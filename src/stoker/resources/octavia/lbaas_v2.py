@@ -1,4 +1,4 @@
-"""The retired OS::Neutron::LBaaS types. Octavia took their API over, so each is its successor."""
+"""The retired OS::Neutron::LBaaS types. Each behaves as the Octavia type that succeeded it."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -24,7 +24,7 @@ def check_provider(properties: Properties) -> Iterator[PropertyIssue]:
 
 
 class RetiredV2(ResourceType):
-    """It has the properties and attributes of the successor that its schema names."""
+    """Takes the properties and attributes of the successor type that its schema names."""
 
     def __init__(self, name: str, schema: Schema) -> None:
         successor = catalogue().get(str(schema.successor))

@@ -1,4 +1,4 @@
-"""The bases of a load balancer and of its parts."""
+"""The base classes of a load balancer and of its parts."""
 
 from collections.abc import Iterable, Set
 from contextlib import suppress
@@ -24,7 +24,7 @@ _PARENTS = {
 
 
 def lock_above(properties: Properties, peers: Peers) -> str | None:
-    """The load balancer, or as near to it as the stack's own resources lead."""
+    """The load balancer's ID, or else the highest ancestor that the stack's resources name."""
     top = None
     for _ in _PARENTS:
         parent = next((properties[name] for name in _PARENTS if properties.get(name)), None)
@@ -36,7 +36,7 @@ def lock_above(properties: Properties, peers: Peers) -> str | None:
 
 
 async def balancer_above(ctx: Context) -> str:
-    """The ID of the load balancer that a resource is part of. It is kept for deleting."""
+    """The ID of the resource's load balancer. It is recorded for use during deletion."""
     if "balancer" not in ctx.data:
         name = next(name for name in _PARENTS if ctx.properties.get(name))
         collection, parent = _PARENTS[name], ctx.properties[name]
@@ -47,18 +47,18 @@ async def balancer_above(ctx: Context) -> str:
             raise NotFound(f"{collection.item_key} {parent} does not exist")
         ctx.data["balancer"] = found
         if collection == api.POOLS and peer and "balancer" in peer.intents:
-            # An LBaaS v1 pool, whose load balancer is no resource of its own.
+            # An LBaaS v1 pool, whose load balancer is not a separate resource.
             ctx.data["pool"] = parent
     return str(ctx.data["balancer"])
 
 
 def unless_held(properties: Properties, other: Peer, held: Iterable[Value]) -> Properties | None:
-    """For `let_go`: only what a resource is built on keeps it from staying."""
+    """For `let_go`: None if the resource depends on `other`, or else the unchanged properties."""
     return None if other.reference in held else properties
 
 
 class Provisioned(RestType):
-    """Its mark is a tag, which can stay: taking a mark off would cost one more change."""
+    """The mark is a tag that is never removed, because removing it would cost one more change."""
 
     status_field = api.STATUS
     ready = {"ACTIVE"}
@@ -84,7 +84,7 @@ class Part(Provisioned):
     """A listener, a pool or anything below them."""
 
     built_on: ClassVar[tuple[str, ...]] = ()
-    """The properties, besides its parent, that name what cannot be deleted before it."""
+    """The properties, besides the parent, that name objects which must outlive this part."""
 
     def lock(self, properties: Properties, peers: Peers) -> str | None:
         return lock_above(properties, peers)

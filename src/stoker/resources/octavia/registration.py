@@ -1,9 +1,11 @@
-"""How a scaling group's instances join the load balancers in its `LoadBalancerNames`.
+"""Registers a scaling group's instances with the load balancers in its `LoadBalancerNames`.
 
-The group depends on the load balancer, so neither can list the other in its properties. They meet
-on the shelf instead: a load balancer leaves its pools there, and each instance its ID. Whichever
-comes second makes the members, so they follow both a resized group and a replaced load balancer.
-A member is named after its server, and Octavia refuses a second one with the same address.
+The group depends on the load balancer, so the load balancer cannot list the instances in its
+properties. Instead, a load balancer writes its pools to the document store, and each instance
+writes its ID. The second to write creates the members, so the members follow both a resized group
+and a replaced load balancer.
+
+A member is named after its server. Octavia refuses a second member with the same address.
 """
 
 import hashlib
@@ -16,13 +18,13 @@ from stoker.resources.octavia import api
 from stoker.resources.octavia.composite import present_address
 
 BALANCERS = "Stoker::LoadBalancers"
-"""The key in an instance's metadata of the references that its group was given."""
+"""The key in an instance's metadata that lists its group's load balancer references."""
 
 _FRONT, _SERVER = "balancer_front", "balanced_server"
 
 
 def _key(ctx: Context, depth: int, reference: str) -> str:
-    """A reference may be a bare name, so it counts within the scope `depth` levels up."""
+    """A reference may be a bare name, so the key includes the scope `depth` levels up."""
     scope = ctx.path.split("/")[:-depth]
     return _digest(ctx.stack.root_id, *scope, reference)
 
@@ -34,7 +36,7 @@ def _digest(*parts: str) -> str:
 async def publish_pools(
     ctx: Context, reference: str, balancer: str, subnet: str | None, pools: dict[str, Json]
 ) -> None:
-    """For a load balancer. `pools` has, by ID, the fields of the members of each."""
+    """Publish a load balancer's pools. `pools` maps each pool ID to the fields for its members."""
     key = _key(ctx, 1, reference)
     front = {"mark": ctx.mark, "balancer": balancer, "subnet": subnet, "pools": pools}
     ctx.data["front"] = key
@@ -46,14 +48,14 @@ async def publish_pools(
 
 
 def unpublish_pools(ctx: Context) -> None:
-    """For a load balancer that is being deleted. Its replacement's offer stands."""
+    """Remove a deleted load balancer's pools, unless its replacement has published its own."""
     front = ctx.documents.get(_FRONT, ctx.data["front"]) if "front" in ctx.data else None
     if front and front.body["mark"] == ctx.mark:
         ctx.documents.delete(_FRONT, front.id)
 
 
 async def register(ctx: Context) -> None:
-    """For an instance: be in the load balancers that its metadata names, and in no others."""
+    """Add an instance to the load balancers that its metadata names, and remove it from others."""
     wanted = [_key(ctx, 2, str(each)) for each in ctx.metadata.get(BALANCERS) or ()]
     await deregister(ctx, keep=wanted)
     if not wanted:
