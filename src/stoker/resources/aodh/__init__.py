@@ -1,4 +1,4 @@
-"""Aodh's alarms, and CloudWatch's on top of them."""
+"""Aodh's alarms, and CloudWatch alarms implemented on Aodh."""
 
 from stoker.resources.family import Family
 

@@ -1,4 +1,4 @@
-"""What all alarms share. Aodh replaces an alarm whole, so every write sends all of it."""
+"""The base class of alarms. Aodh replaces an alarm whole, so every write sends all fields."""
 
 import re
 from collections.abc import Iterable, Set
@@ -19,7 +19,7 @@ _SETTINGS = ("description", "enabled", "repeat_actions", "severity", "time_const
 _ACTIONS = tuple(f"{state}_actions" for state in _STATES)
 _COMMON = {*_SETTINGS, *_ACTIONS, *(f"{state}_queues" for state in _STATES)}
 _TRUST = re.compile(r"(?<=://)\w+:delete@")
-"""Aodh writes a trust of its own into an action that asks for one."""
+"""Aodh inserts its own trust ID into an action URL that asks for a trust."""
 
 
 def _actions(properties: Properties, state: str) -> list[str]:
@@ -29,7 +29,7 @@ def _actions(properties: Properties, state: str) -> list[str]:
 
 
 def _unsigned(urls: list[str]) -> list[str]:
-    """A webhook's query holds its secret."""
+    """The URLs without their queries, because a webhook's query holds its secret."""
     return [url.partition("?")[0] if "http" in url.partition(":")[0] else url for url in urls]
 
 
@@ -38,7 +38,7 @@ class Alarm(NamedType):
     kind: ClassVar[str]
     """Aodh's name for the type."""
     rewritten: ClassVar[Set[str]] = frozenset()
-    """The fields of its rule that Aodh narrows to the project, and that so cannot be compared."""
+    """The rule fields that Aodh restricts to the project, and so cannot be compared."""
 
     def native(self, properties: Properties) -> Properties:
         """The properties under Aodh's names."""
@@ -64,7 +64,7 @@ class Alarm(NamedType):
     def body(self, properties: Properties) -> Json:
         properties = self.native(properties)
         body = compact({name: properties.get(name) for name in _SETTINGS})
-        if not body.get("description"):  # Aodh writes one of its own.
+        if not body.get("description"):  # Aodh generates one.
             body.pop("description", None)
         body["time_constraints"] = [compact(e) for e in body.get("time_constraints", ())]
         body |= {f"{state}_actions": _actions(properties, state) for state in _STATES}

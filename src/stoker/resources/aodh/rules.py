@@ -1,4 +1,4 @@
-"""The alarms whose properties are, nearly as they stand, their rule."""
+"""The alarm types whose properties map almost directly to their rule."""
 
 from stoker.model.cloud import Json
 from stoker.model.values import Properties

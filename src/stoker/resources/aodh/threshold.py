@@ -11,7 +11,7 @@ from stoker.resources.aodh.alarm import Alarm
 _SERVER_METER = re.compile(
     r"instance|memory(\.usage|\.resident)?|cpu(_util)?|vcpus|disk\..+|network\.(incoming|outgoing)\..+"
 )
-"""These have a server's metadata under `user_metadata`, and the others under `metering`."""
+"""These meters have a server's metadata under `user_metadata`. Others have it under `metering`."""
 _PREFIX = re.compile(r"^(metadata\.)?((metering|user_metadata)\.)?")
 _MEMBER = re.compile(r"\.member\.(\d+)\.(Name|Value)=(.*)", re.DOTALL)
 _AWS_WORDS = {
@@ -43,7 +43,7 @@ class Threshold(Alarm):
 
 
 def _dimensions(given: list[Value]) -> Json:
-    """Each is a map of Name and Value, or half of one in the form `.member.0.Name=x`."""
+    """An item is a map with Name and Value, or one of the two in the form `.member.0.Name=x`."""
     halves: dict[str, Json] = {}
     for each in given:
         if found := _MEMBER.fullmatch(str(each)):

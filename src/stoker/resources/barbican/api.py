@@ -32,7 +32,7 @@ async def delete(cloud: Cloud, collection: Collection, url: str) -> None:
 
 
 async def payload_of(cloud: Cloud, secret: Json) -> str | None:
-    """As text, or in base64 if it is not text. None if the secret has no payload."""
+    """The payload as text, or in base64 if it is binary. None if the secret has no payload."""
     if "content_types" not in secret:
         return None
     path = item_path(SECRETS, uuid_in(secret["secret_ref"])) + "/payload"
@@ -56,9 +56,9 @@ async def free_quota(cloud: Cloud) -> dict[str, int]:
 
 
 class BarbicanType(RestType):
-    """Nothing about an object can be changed, so one that the user named can carry no mark.
+    """Barbican objects are immutable, so an object with a user-given name cannot carry a mark.
 
-    It is told from its namesakes by `is_like`, and by not having been there before the request.
+    Ours is the object with that name that matches the request and did not exist before the request.
     """
 
     ready = {"ACTIVE"}
@@ -67,7 +67,7 @@ class BarbicanType(RestType):
     def object_id(self, ctx: Context) -> str:
         return uuid_in(super().object_id(ctx))
 
-    def is_like(self, found: Json, body: Json) -> bool:
+    def matches_request(self, found: Json, body: Json) -> bool:
         """Whether this create request could have made the object."""
         raise NotImplementedError
 
@@ -77,7 +77,7 @@ class BarbicanType(RestType):
         if earlier and (earlier.id or earlier.unanswered) and earlier.hint.get("body") == body:
             hint = earlier.hint
         elif body.get("name") not in (None, ctx.generated_name):
-            hint["before"] = await self._alike(ctx, body)
+            hint["before"] = await self._matching(ctx, body)
 
         async def send(intent: Intent) -> str:
             return str((await self.send(ctx, "POST", body))[self.collection.id_key])
@@ -86,7 +86,7 @@ class BarbicanType(RestType):
         return await ctx.make(send, hint=hint)
 
     async def find(self, ctx: Context, intent: Intent) -> list[str]:
-        found = await self._alike(ctx, intent.hint["body"])
+        found = await self._matching(ctx, intent.hint["body"])
         return [url for url in found if url not in intent.hint.get("before", ())]
 
     async def discard(self, ctx: Context, intent: Intent, id: str) -> None:
@@ -95,7 +95,7 @@ class BarbicanType(RestType):
     async def remove(self, ctx: Context, collection: Collection, id: str) -> None:
         await delete(ctx.cloud, collection, id)
 
-    async def _alike(self, ctx: Context, body: Json) -> list[str]:
+    async def _matching(self, ctx: Context, body: Json) -> list[str]:
         name = body.get("name")
         listed = await ctx.cloud.list(self.collection, {"name": name, "limit": LONGEST_PAGE})
         return [
@@ -103,5 +103,5 @@ class BarbicanType(RestType):
             for each in listed
             if each.get("name") == name
             and each.get("creator_id") == ctx.cloud.user_id
-            and self.is_like(each, body)
+            and self.matches_request(each, body)
         ]

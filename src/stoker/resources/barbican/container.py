@@ -29,7 +29,7 @@ class GenericContainer(api.BarbicanType):
         if len(set(urls)) < len(urls):
             yield PropertyIssue("a container cannot hold the same secret twice")
 
-    def is_like(self, found: Json, body: Json) -> bool:
+    def matches_request(self, found: Json, body: Json) -> bool:
         return bool(found["type"] == body["type"] and _contents(found) == _contents(body))
 
     async def create_body(self, ctx: Context) -> Json:

@@ -1,4 +1,4 @@
-"""OS::Barbican::Order. What an order generated is deleted with it."""
+"""OS::Barbican::Order. The secrets that an order generated are deleted with it."""
 
 from collections.abc import Iterable
 

@@ -1,7 +1,7 @@
 """OS::Barbican::Secret.
 
-It is made empty, and given its payload once its URL is on record. So what a lost reply leaves
-behind holds nothing, and a namesake that holds something is never taken for it.
+A secret is created empty, and gets its payload once its URL is recorded. So a lost reply leaves
+only an empty secret, and another secret with the same name and a payload is never mistaken for it.
 """
 
 import base64
@@ -45,7 +45,7 @@ class Secret(api.BarbicanType):
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
         return properties
 
-    def is_like(self, found: Json, body: Json) -> bool:
+    def matches_request(self, found: Json, body: Json) -> bool:
         return "content_types" not in found and found["secret_type"] == body["secret_type"]
 
     async def create_body(self, ctx: Context) -> Json:
@@ -53,7 +53,7 @@ class Secret(api.BarbicanType):
         return {"name": ctx.generated_name} | given
 
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
-        # Barbican trims a payload that comes with the create request, as Heat's does.
+        # Heat sends the payload with the create request, where Barbican trims it. Do the same.
         text = (ctx.properties["payload"] or "").strip()
         if text and "content_types" not in await self.current(ctx):
             kind = ctx.properties["payload_content_type"] or _TEXT

@@ -1,4 +1,4 @@
-"""Leases, and the hosts that they draw on. Blazar wraps its replies, but not its requests."""
+"""Blazar's leases and hosts. Blazar wraps its replies in a key, but not its requests."""
 
 import json
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ from stoker.resources.ordering import entries
 BLAZAR = "reservation"
 
 _HOSTS = Fact("reservable hosts")
-# By resource type: the keys that a reservation must have, and the others that are for it alone.
+# By resource type: a reservation's required keys, and its optional keys.
 _KEYS = {
     "physical:host": (("min", "max"), ("hypervisor_properties", "before_end")),
     "virtual:instance": (("amount", "vcpus", "memory_mb", "disk_gb"), ("affinity",)),
@@ -25,7 +25,7 @@ _KEYS = {
 def _reservation(given: Json) -> Json:
     required, optional = _KEYS[given["resource_type"]]
     keys = ("resource_type", "resource_properties", *required, *optional)
-    # Blazar wants its filters even when they are empty.
+    # Blazar requires the filters even when they are empty.
     return {key: "" if given[key] is None else given[key] for key in keys}
 
 

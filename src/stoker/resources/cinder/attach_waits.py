@@ -66,12 +66,12 @@ async def _watch(ctx: Context, id: str, what: str) -> Json | None:
 
     That minute is measured here, since our clock need not agree with the cloud's.
     """
-    give_up_at, patience, idle_as = now() + _LONGEST_WAIT, _ASK_NOVA_AFTER, None
+    give_up_at, timeout, idle_as = now() + _LONGEST_WAIT, _ASK_NOVA_AFTER, None
     while True:
         with suppress(TimeoutError):
-            async with asyncio.timeout(patience):
+            async with asyncio.timeout(timeout):
                 return await api.wait(ctx, id, what)
-        patience, volume = _STUCK_AFTER, await ctx.cloud.get(api.VOLUMES, id)
+        timeout, volume = _STUCK_AFTER, await ctx.cloud.get(api.VOLUMES, id)
         if volume is None or api.is_at_rest(volume):
             return volume
         if volume["status"] not in api.ATTACHING_OR_DETACHING:

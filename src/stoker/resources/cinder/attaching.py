@@ -28,19 +28,29 @@ async def ready_for_volume(
 
 
 async def attach(
-    ctx: Context, server_id: str, volume_id: str, device: str | None, doomed: bool = False
+    ctx: Context,
+    server_id: str,
+    volume_id: str,
+    device: str | None,
+    delete_with_server: bool = False,
 ) -> None:
     async with ready_for_volume(ctx, server_id, volume_id):
-        await send(ctx, server_id, volume_id, device, doomed)
+        await send(ctx, server_id, volume_id, device, delete_with_server)
         await settle(ctx, server_id, volume_id)
 
 
 async def send(
-    ctx: Context, server_id: str, volume_id: str, device: str | None, doomed: bool = False
+    ctx: Context,
+    server_id: str,
+    volume_id: str,
+    device: str | None,
+    delete_with_server: bool = False,
 ) -> None:
     """With `delete_with_server`, Nova deletes the volume when the server is deleted."""
     device = device and f"/dev/{device.removeprefix('/dev/')}"
-    fields = present(volumeId=volume_id, device=device, delete_on_termination=doomed or None)
+    fields = present(
+        volumeId=volume_id, device=device, delete_on_termination=delete_with_server or None
+    )
     path, body = f"/servers/{server_id}/os-volume_attachments", {"volumeAttachment": fields}
     try:
         await ctx.cloud.request(nova.COMPUTE, "POST", path, json=body, microversion="2.79")

@@ -25,14 +25,14 @@ _JUST_READ = "server"
 class VolumeAttachment(ResourceType):
     service = api.STORAGE
     harms = frozenset({Harm.DOWNTIME})
-    spellings: ClassVar[dict[str, str]] = {
+    property_names: ClassVar[dict[str, str]] = {
         "server": "instance_uuid",
         "volume": "volume_id",
         "device": "mountpoint",
     }
 
     def ends(self, properties: Properties) -> Json:
-        return {end: properties[name] or None for end, name in self.spellings.items()}
+        return {end: properties[name] or None for end, name in self.property_names.items()}
 
     def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterator[Fact]:
         yield ordering.volumes_of(self.ends(properties)["server"])
@@ -64,8 +64,7 @@ class VolumeAttachment(ResourceType):
         return (await ctx.cloud.request(nova.COMPUTE, "GET", path)).json["volumeAttachment"]
 
     async def health(self, ctx: Context) -> Health:
-        """An update that was interrupted after detaching counts as healthy, so that it can resume.
-        """
+        """An update that was interrupted after detaching counts as healthy, so that it can resume."""
         ends = self._joined(ctx)
         there = ctx.data.get("moving") or await attached_servers.holding(
             ctx, ends["server"], ends["volume"]

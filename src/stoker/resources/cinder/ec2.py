@@ -33,4 +33,4 @@ class Ec2Volume(Volume):
 
 
 class Ec2VolumeAttachment(VolumeAttachment):
-    spellings = {"server": "InstanceId", "volume": "VolumeId", "device": "Device"}
+    property_names = {"server": "InstanceId", "volume": "VolumeId", "device": "Device"}

@@ -43,10 +43,10 @@ class QosSpecs(RestType):
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         found, wanted = await self.current(ctx), self.encode("specs", ctx.properties["specs"])
         del ctx.memo[LAST_READ]
-        if surplus := sorted(removable(ctx, "specs", found["specs"]) - wanted.keys()):
+        if unwanted := sorted(removable(ctx, "specs", found["specs"]) - wanted.keys()):
             path = f"/qos-specs/{found['id']}/delete_keys"
             await ctx.cloud.request(
-                api.STORAGE, "PUT", path, json={"keys": surplus}, repeatable=False
+                api.STORAGE, "PUT", path, json={"keys": unwanted}, repeatable=False
             )
         await self.send(ctx, "PUT", wanted, found["id"])
 

@@ -91,8 +91,8 @@ class Volume(RestType):
         volume = await self.read(ctx)
         if volume is None or volume["status"] == "deleting":
             return Health.MISSING
-        stillborn = ctx.data.get("creating") and volume["status"] in self.failed
-        return Health.BROKEN if stillborn else Health.HEALTHY
+        failed_to_create = ctx.data.get("creating") and volume["status"] in self.failed
+        return Health.BROKEN if failed_to_create else Health.HEALTHY
 
     async def preflight(self, ctx: Context) -> list[PropertyIssue]:
         spec, before = self.to_spec(ctx.properties), self.to_spec(ctx.before)

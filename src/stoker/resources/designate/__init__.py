@@ -1,4 +1,4 @@
-"""DNS: Designate's zones and record sets, and the retired domains and records on top of them."""
+"""DNS: Designate's zones and record sets, and the retired domain and record types."""
 
 from stoker.resources.family import Family
 

@@ -66,7 +66,7 @@ class Record(LinkType):
 
     async def drift(self, ctx: Context) -> Iterable[Difference]:
         found = await self._recordset(ctx, self.key(ctx)) or {}
-        # The records of one set share its settings, so with several there is no right answer.
+        # The records of a set share its settings, so drift is defined only for a single record.
         return [
             Difference(name, ctx.properties[name], found[name])
             for name in (_SETTINGS if len(found.get("records", ())) == 1 else ())

@@ -1,4 +1,4 @@
-"""OS::Designate::Zone, which also carries out the retired OS::Designate::Domain."""
+"""OS::Designate::Zone, which also implements the retired OS::Designate::Domain."""
 
 from collections.abc import Iterable, Set
 from contextlib import suppress
@@ -126,7 +126,10 @@ class Zone(RestType):
 
 
 async def _foreign_record_sets(ctx: Context, zone: str) -> list[Blocker]:
-    """Designate would delete these with the zone. A secondary zone holds only copies."""
+    """The record sets outside the stack, which Designate would delete with the zone.
+
+    A secondary zone holds only copies.
+    """
     if _kind(ctx.properties) == "SECONDARY":
         return []
     try:

@@ -1,6 +1,6 @@
-"""OS::Glance::WebImage, and the retired OS::Glance::Image. Glance does the downloading.
+"""OS::Glance::WebImage, and the retired OS::Glance::Image. Glance downloads the image.
 
-The request names the image's ID, so a repeated one cannot make a second image.
+The create request includes the image's ID, so a repeated request cannot create a second image.
 """
 
 import json
@@ -111,7 +111,7 @@ class WebImage(RestType):
         return [intent.hint["id"]] if await ctx.cloud.get(IMAGES, intent.hint["id"]) else []
 
     async def make(self, ctx: Context, body: Json) -> str:
-        """It is protected only once it is complete, so that a failed one can be cleared away."""
+        """The image is protected only once it is complete, so that a failed image can be deleted."""
         id = body.get("id") or str(uuid.uuid5(uuid.NAMESPACE_OID, ctx.mark))
         body = body | {"id": id, "name": body.get("name") or ctx.generated_name, "protected": False}
 

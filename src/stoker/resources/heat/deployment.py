@@ -37,11 +37,11 @@ class SoftwareDeployment(ResourceType):
         return Impact(replace=replace, attributes={"*"} if changed else set())
 
     async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
-        remarks = list(urls.plan_issues(ctx, prefer_swift=_prefers_swift(ctx)))
+        issues = list(urls.plan_issues(ctx, prefer_swift=_prefers_swift(ctx)))
         if ctx.properties["signal_transport"] == "ZAQAR_SIGNAL":
             message = "Zaqar is not used: the agent is told to answer at a URL instead"
-            remarks.append(PropertyIssue(message, "signal_transport", severity="warning"))
-        return remarks
+            issues.append(PropertyIssue(message, "signal_transport", severity="warning"))
+        return issues
 
     async def create(self, ctx: Context) -> None:
         _require_agent(ctx)

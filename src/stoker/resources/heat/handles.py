@@ -28,7 +28,7 @@ class Handle(ResourceType):
             return GuestContainer.of(ctx) is not None
         if self.transport(ctx.properties) == "NO_SIGNAL" or not urls.swift_root(ctx):
             return False
-        return urls.choose(ctx, **self._wishes(ctx)) is None
+        return urls.choose(ctx, **self._url_options(ctx)) is None
 
     def url_attributes(self, ctx: Context) -> tuple[set[str], set[str]]:
         """The attributes with a shared Swift URL, and those that name a new object for each signal.
@@ -44,7 +44,7 @@ class Handle(ResourceType):
     async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
         if self.transport(ctx.properties) == "NO_SIGNAL":
             return ()
-        return list(urls.plan_issues(ctx, **self._wishes(ctx)))
+        return list(urls.plan_issues(ctx, **self._url_options(ctx)))
 
     async def create(self, ctx: Context) -> None:
         id = ctx.physical_id or derived_id(ctx).hex
@@ -94,7 +94,7 @@ class Handle(ResourceType):
         transport = self.transport(ctx.properties)
         if transport == "NO_SIGNAL":
             return None
-        listener = None if GuestContainer.of(ctx) else urls.choose(ctx, **self._wishes(ctx))
+        listener = None if GuestContainer.of(ctx) else urls.choose(ctx, **self._url_options(ctx))
         if listener is None:
             container = await GuestContainer.open(ctx, keep_versions=True)
             return container.url(ctx, uploads.OBJECT, "PUT")
@@ -104,7 +104,7 @@ class Handle(ResourceType):
             return urls.native_signal(ctx, listener)
         return urls.presigned(ctx, key, "signal" if transport == "HEAT_SIGNAL" else "waitcondition")
 
-    def _wishes(self, ctx: Context) -> dict[str, Value]:
+    def _url_options(self, ctx: Context) -> dict[str, Value]:
         transport = self.transport(ctx.properties)
         return {
             # `--listen` is how a user keeps signals out of Swift without editing the template.
@@ -121,17 +121,17 @@ class WaitConditionHandle(Handle):
         return properties["signal_transport"]
 
     async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
-        remarks = list(await super().preflight(ctx))
+        issues = list(await super().preflight(ctx))
         transport = self.transport(ctx.properties)
         if transport == "ZAQAR_SIGNAL":
             message = "a handle cannot take signals through Zaqar"
-            remarks.append(
+            issues.append(
                 PropertyIssue(message, "signal_transport", "use TOKEN_SIGNAL or CFN_SIGNAL")
             )
         if transport == "HEAT_SIGNAL":
             message = "the guest gets no Keystone user: the alarm_url in `signal` needs no login"
-            remarks.append(PropertyIssue(message, "signal_transport", severity="warning"))
-        return remarks
+            issues.append(PropertyIssue(message, "signal_transport", severity="warning"))
+        return issues
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         url, token = ctx.data.get("url"), ctx.data.get("token", "")

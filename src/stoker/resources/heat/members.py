@@ -17,8 +17,8 @@ def too_many(count: Value, property: str) -> Iterator[PropertyIssue]:
 
 
 def refuse_too_many(count: int) -> None:
-    for remark in too_many(count, ""):
-        raise Refused(remark.message, hint=remark.suggestion)
+    for issue in too_many(count, ""):
+        raise Refused(issue.message, hint=issue.suggestion)
 
 
 def unknown_size_data(cause: Value) -> dict[str, Value]:

@@ -47,7 +47,7 @@ class RandomString(ResourceType):
 
     async def create(self, ctx: Context) -> None:
         if "value" not in ctx.data:
-            ctx.data["value"] = _draw(ctx.properties["length"], _alphabets(ctx.properties))
+            ctx.data["value"] = _generate(ctx.properties["length"], _alphabets(ctx.properties))
         ctx.identify(ctx.generated_name)
 
     def reference(self, instance: Instance) -> Value:
@@ -65,7 +65,7 @@ def _alphabets(properties: Properties) -> list[tuple[str, int]]:
     ] or [(_CLASSES["lettersdigits"], 0)]
 
 
-def _draw(length: int, alphabets: list[tuple[str, int]]) -> str:
+def _generate(length: int, alphabets: list[tuple[str, int]]) -> str:
     random = secrets.SystemRandom()
     drawn = [secrets.choice(letters) for letters, least in alphabets for _ in range(least)]
     everything = sorted({letter for letters, _ in alphabets for letter in letters})

@@ -81,10 +81,10 @@ class ResourceChain(_Numbered):
             return Group({}, data)
         members.refuse_too_many(len(kinds))
         shared = members.entries(given.properties["resource_properties"])
-        in_turn = reveal(given.properties["concurrent"]) is not True
+        sequential = reveal(given.properties["concurrent"]) is not True
         links = {}
         for index, kind in enumerate(kinds):
-            after = (str(index - 1),) if in_turn and index else ()
+            after = (str(index - 1),) if sequential and index else ()
             links[str(index)] = Member(kind, shared, after=after)
         return Group(links)
 

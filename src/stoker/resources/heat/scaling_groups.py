@@ -93,7 +93,7 @@ class _Scaled(ScopeType):
         unchanged: Mapping[str, Member] | None = None,
     ) -> Group:
         members.refuse_too_many(data["size"])
-        names = _survivors(given, data["size"])
+        names = _members_to_keep(given, data["size"])
         serials = itertools.count(given.data.get("serial", 0))
         fresh = (_name(given.stack_id, serial) for serial in serials)
         names += itertools.islice(fresh, data["size"] - len(names))
@@ -176,7 +176,7 @@ class InstanceGroup(_Scaled):
     name_tags: Sequence[str] = ()
 
     def check(self, properties: Properties) -> Iterable[PropertyIssue]:
-        yield from self._size_mistakes(properties)
+        yield from self._size_issues(properties)
 
     def expand(self, given: ScopeInput) -> Group:
         data = self._data(given)
@@ -184,7 +184,7 @@ class InstanceGroup(_Scaled):
         if isinstance(launch, Unknown):
             return Group({}, data | members.unknown_size_data(launch))
         member = _balanced(Member(_INSTANCE, self._instance(given, launch), launch.metadata), given)
-        batching = _aws_pace(given.update_policy.get(self.rolling_policy))
+        batching = _aws_batch_policy(given.update_policy.get(self.rolling_policy))
         unchanged = {} if batching else _as_launched(given)
         group = self._fill(given, data, member, batching, unchanged)
         group.data["launched"] = _launches(
@@ -204,7 +204,7 @@ class InstanceGroup(_Scaled):
             return Unknown(f"{members.unknown_size_data(addresses)['awaits']}.{name}"), ()
         return ",".join(address or "0.0.0.0" for address in addresses) or None, path
 
-    def _size_mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
+    def _size_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         return members.too_many(properties["Size"], "Size")
 
     def _data(self, given: ScopeInput) -> dict[str, Value]:
@@ -242,7 +242,7 @@ class CloudFormationGroup(InstanceGroup):
             if properties[name] is not None:
                 yield PropertyIssue("members' health is not checked", name, severity="warning")
 
-    def _size_mistakes(self, properties: Properties) -> Iterable[PropertyIssue]:
+    def _size_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         return self._sizes(properties).property_issues("MinSize", "MaxSize", "DesiredCapacity")
 
     def _data(self, given: ScopeInput) -> dict[str, Value]:
@@ -253,7 +253,7 @@ class CloudFormationGroup(InstanceGroup):
         return _Sizes(*(properties[name] for name in names))
 
 
-def _survivors(given: ScopeInput, size: int) -> list[str]:
+def _members_to_keep(given: ScopeInput, size: int) -> list[str]:
     """The members to keep, oldest first. Failed members are removed first, then the oldest."""
     by_age = sorted(given.members, key=lambda name: (given.members[name].created_at, name))
     names: list[str] = given.data.get("members", by_age)
@@ -304,7 +304,7 @@ def _as_launched(given: ScopeInput) -> dict[str, Member]:
     return unchanged
 
 
-def _aws_pace(policy: Value) -> BatchPolicy | None:
+def _aws_batch_policy(policy: Value) -> BatchPolicy | None:
     policy = reveal(policy)
     if not isinstance(policy, dict):
         return None

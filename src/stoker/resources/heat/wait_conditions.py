@@ -58,7 +58,7 @@ class WaitCondition(ResourceType):
 
     async def _wait(self, ctx: Context) -> None:
         count = _setting(ctx, "count")
-        handle = await _look(ctx)
+        handle = await _read_handle(ctx)
         if handle.body["url"] is None:
             return
         ctx.documents.change(
@@ -83,7 +83,7 @@ class WaitCondition(ResourceType):
                 reported = successes
                 ctx.waiting(f"signals at {handle.body['url']} ({successes} of {count} received)")
             await asyncio.sleep(min(pause, max(left, 0.001)))
-            handle = await _look(ctx)
+            handle = await _read_handle(ctx)
         del ctx.data["deadline"]
 
 
@@ -95,7 +95,7 @@ def _setting(ctx: Context, name: str) -> Value:
     return ctx.properties.get(name, ctx.properties.get(name.capitalize()))
 
 
-async def _look(ctx: Context) -> Document:
+async def _read_handle(ctx: Context) -> Document:
     """Read the handle, after collecting any new signals from Swift."""
     handle = signals.find(ctx.documents, _setting(ctx, "handle"))
     if handle is None:

@@ -1,4 +1,4 @@
-"""OS::Ironic::Port. No two ports have the same MAC address, so that is how one is found."""
+"""OS::Ironic::Port. A port is found by its MAC address, which is unique."""
 
 from collections.abc import Iterable, Set
 from dataclasses import replace

@@ -20,7 +20,8 @@ ASSIGNMENTS = Collection(IDENTITY, "/role_assignments", None, "role_assignments"
 class KeystoneType(RestType):
     update_method = "PATCH"
     holds: ClassVar[Mapping[Collection, str]] = {}
-    """What it would take along or be refused for, and the field by which each refers to it."""
+    """The collections whose objects block deletion, each with the field that refers to this object.
+    """
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         return [

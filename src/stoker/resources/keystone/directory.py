@@ -1,4 +1,4 @@
-"""OS::Keystone::Domain, Project and Role, and the base of all that has a unique name."""
+"""OS::Keystone::Domain, Project and Role, and the base class of types with a unique name."""
 
 from collections.abc import Iterable, Set
 from contextlib import suppress
@@ -19,7 +19,7 @@ def _name(ctx: Context) -> Json:
 
 
 class Entry(api.KeystoneType):
-    """Its name is unique in its domain."""
+    """An object whose name is unique in its domain."""
 
     fields = {"domain": "domain_id"}
     natural_key = ("name", "domain_id")

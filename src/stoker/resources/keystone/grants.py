@@ -1,6 +1,6 @@
-"""Role assignments and group memberships. Each is a path that is either there or not.
+"""Role assignments and group memberships. Each is an API path that exists or does not.
 
-A resource records the paths that it added, before it adds them, and takes away only those.
+A resource records the paths before it adds them, and removes only the paths that it added.
 """
 
 from collections.abc import Iterator, Set
@@ -62,9 +62,9 @@ async def groups_held(cloud: Cloud, user: str) -> set[str]:
 async def converge(
     ctx: Context, name: str, before: Set[str], wanted: Set[str], held: Set[str]
 ) -> None:
-    """Add what is wanted and not held, then take away what `name` added and no longer wants.
+    """Add the missing grants, then remove the unwanted grants that were recorded under `name`.
 
-    A resource that was taken in has no record of that, and answers for all that it listed `before`.
+    An adopted resource has no record, so it owns all the grants that it listed `before`.
     """
     earlier = ctx.data.get(name, before if "" in ctx.parts else ())
     added = ctx.data[name] = sorted({*earlier, *(wanted - held)})

@@ -19,7 +19,7 @@ class _Named:
         try:
             return await self._search(cloud, given)
         except Forbidden:
-            # Only an administrator may search, but anyone may name what is their own.
+            # Only an administrator may search, but any user may name their own project.
             if self.collection == api.PROJECTS and given == cloud.project_name:
                 return cloud.project_id
             if is_uuid(given):

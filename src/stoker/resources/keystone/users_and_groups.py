@@ -1,4 +1,4 @@
-"""OS::Keystone::User and Group, and the types that give roles to ones made elsewhere."""
+"""OS::Keystone::User and Group, and the types that assign roles to existing users and groups."""
 
 from collections.abc import Iterable, Set
 from typing import ClassVar
@@ -20,7 +20,7 @@ async def _grant_roles(ctx: Context, kind: str, actor: str, roles: Value) -> Non
 
 
 async def _revoked_roles(ctx: Context, kind: str, actor: str) -> list[Difference]:
-    """Further roles are no drift: other resources may have given them."""
+    """Extra roles are not drift, because other resources may have granted them."""
     roles = ctx.properties["roles"] or []
     held = await grants.roles_held(ctx.cloud, kind, actor) if roles else set()
     kept = [each for each in roles if grants.role_paths(kind, actor, [each]) <= held]

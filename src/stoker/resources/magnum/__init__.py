@@ -1,4 +1,4 @@
-"""Magnum's clusters and their templates, and the retired bays on top of them."""
+"""Magnum's clusters and cluster templates, and the retired bay types."""
 
 from stoker.resources.family import Family
 

@@ -100,7 +100,10 @@ class Cluster(NamedType):
         return f": {found['status_reason']}" if found.get("status_reason") else ""
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
-        """The time limit is only for creating it. Magnum refuses what else it cannot change."""
+        """The timeout applies only to creation.
+
+        Magnum refuses any other change that it cannot make.
+        """
         id, found = self.object_id(ctx), await self.current(ctx, fresh=True)
         if found["status"].endswith("IN_PROGRESS"):
             found = await self._idle(ctx, {})
@@ -109,7 +112,7 @@ class Cluster(NamedType):
         retry = found["status"] == "UPDATE_FAILED"
         if fields := {k: v for k, v in wanted.items() if v and (retry or found.get(k) != v)}:
             await _patch(ctx, CLUSTERS, id, fields)
-            # It takes a moment to leave its last status, so the new values are awaited too.
+            # The status does not change at once, so also wait for the new values.
             found = await self._idle(ctx, fields, since=found)
             if found["status"] != "UPDATE_COMPLETE":
                 raise ResourceFailed(f"cluster {id} went to {found['status']}{self.fault(found)}")

@@ -1,4 +1,4 @@
-"""Manila's shares, and what they are made with."""
+"""Manila's shares, share types, share networks and security services."""
 
 from stoker.resources.family import Family
 

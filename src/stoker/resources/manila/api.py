@@ -8,7 +8,10 @@ from stoker.resources.rest import item_path
 
 MANILA = "shared-file-system"
 VERSION = "2.45"
-"""The first that lists access rules by GET. From 2.51 a share network has several subnets."""
+"""The first microversion that lists access rules by GET.
+
+From 2.51 a share network has several subnets.
+"""
 
 
 def _collection(path: str, item: str) -> Collection:

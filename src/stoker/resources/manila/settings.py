@@ -1,4 +1,4 @@
-"""What shares are made with: share types, share networks and security services."""
+"""OS::Manila::ShareType, ShareNetwork and SecurityService."""
 
 from collections.abc import Iterable, Set
 from dataclasses import replace
@@ -16,7 +16,7 @@ from stoker.resources.neutron.api import SUBNETS
 from stoker.resources.rest import RestType, item_path
 from stoker.resources.specs import set_specs
 
-_PLACE = {"neutron_network": "neutron_net_id", "neutron_subnet": "neutron_subnet_id"}
+_NETWORK_FIELDS = {"neutron_network": "neutron_net_id", "neutron_subnet": "neutron_subnet_id"}
 
 
 def _specs(properties: Properties) -> dict[str, str]:
@@ -58,7 +58,7 @@ class ShareNetwork(RestType):
     collection = api.NETWORKS
     makes_unrecorded_ports = True
     named_as = ("share_network", "name")
-    fields = _PLACE
+    fields = _NETWORK_FIELDS
     unsent = {"security_services", "nova_network"}
 
     def check(self, properties: Properties) -> Iterable[PropertyIssue]:
@@ -70,11 +70,11 @@ class ShareNetwork(RestType):
             yield PropertyIssue("a neutron_network needs a neutron_subnet", "neutron_network")
 
     async def create_body(self, ctx: Context) -> Json:
-        return await super().create_body(ctx) | await self._place(ctx)
+        return await super().create_body(ctx) | await self._network_fields(ctx)
 
     async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
         body = await super().update_body(ctx, changed)
-        return body | await self._place(ctx) if changed & _PLACE.keys() else body
+        return body | await self._network_fields(ctx) if changed & _NETWORK_FIELDS.keys() else body
 
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
         if changed is not None and "security_services" not in changed:
@@ -105,11 +105,11 @@ class ShareNetwork(RestType):
         listed = await ctx.cloud.list(summaries, {"share_network_id": ctx.physical_id})
         return {each["id"] for each in listed}
 
-    async def _place(self, ctx: Context) -> Json:
-        """Manila wants the network too, where a template may give only the subnet."""
-        network, subnet = (ctx.properties[name] for name in _PLACE)
+    async def _network_fields(self, ctx: Context) -> Json:
+        """Manila requires the network as well, but a template may give only the subnet."""
+        network, subnet = (ctx.properties[name] for name in _NETWORK_FIELDS)
         if subnet and not network:
             if (found := await ctx.cloud.get(SUBNETS, subnet)) is None:
                 raise NotFound(f"subnet {subnet} no longer exists")
             network = found["network_id"]
-        return dict(zip(_PLACE.values(), (network, subnet), strict=True)) if subnet else {}
+        return dict(zip(_NETWORK_FIELDS.values(), (network, subnet), strict=True)) if subnet else {}

@@ -86,7 +86,7 @@ class Share(RestType):
         ]
 
     async def remove(self, ctx: Context, collection: Collection, id: str) -> None:
-        """Manila refuses to delete a share that it is still making, or deleting already."""
+        """Manila refuses to delete a share that is being created or deleted."""
 
         def is_idle(now: Json | None) -> bool:
             return now is None or now["status"] not in _PENDING

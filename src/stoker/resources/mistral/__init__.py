@@ -1,4 +1,4 @@
-"""Mistral's workflows, and what starts them."""
+"""Mistral's workflows, cron triggers and external resources."""
 
 from stoker.resources.family import Family
 

@@ -1,7 +1,7 @@
-"""OS::Mistral::ExternalResource: each step of its life is the execution of a workflow.
+"""OS::Mistral::ExternalResource: each lifecycle action executes a workflow.
 
-An execution's ID is chosen here, and stored before it is sent. Mistral answers a known ID with the
-execution that has it, so a step that is repeated after a crash runs once.
+An execution's ID is chosen here, and stored before the request. Given a known ID, Mistral returns
+the existing execution, so an action that is repeated after a crash runs only once.
 """
 
 import json
@@ -54,7 +54,7 @@ class ExternalResource(ResourceType):
             await self._run(ctx, "DELETE")
 
     async def _run(self, ctx: Context, step: str) -> str | None:
-        """Gives the execution's ID, if the step has a workflow."""
+        """Run the step's workflow, if it has one, and return the execution's ID."""
         if not (action := ctx.properties["actions"].get(step)):
             return None
         params = dict(action["params"] or {})

@@ -1,4 +1,4 @@
-"""OS::Mistral::CronTrigger. Mistral deletes one that has fired for the last time."""
+"""OS::Mistral::CronTrigger. Mistral deletes a trigger after it fires for the last time."""
 
 import json
 from collections.abc import Iterable

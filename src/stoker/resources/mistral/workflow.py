@@ -99,7 +99,7 @@ class Workflow(NamedType):
             Blocker("cron trigger", each["name"])
             for each in await ctx.cloud.list(TRIGGERS)
             if each["workflow_name"] == ctx.physical_id
-            # One of the stack's own may have the same name, and so the same ID, as the workflow.
+            # A trigger of the stack may have the same name, and so the same ID, as the workflow.
             and not ctx.peers.having("OS::Mistral::CronTrigger", "name", each["name"])
         ]
 
@@ -119,7 +119,7 @@ class Workflow(NamedType):
 
     async def _define(self, ctx: Context, method: str, name: str) -> None:
         ctx.memo.pop(LAST_READ, None)
-        # A copy through JSON shares no parts, so no YAML alias is written. Mistral refuses those.
+        # Mistral refuses YAML aliases. A copy through JSON shares no objects, so none are written.
         document = json.loads(json.dumps({"version": "2.0", name: _spec(ctx.properties)}))
         text = yaml.safe_dump(document, sort_keys=False).encode()
         headers = {"content-type": "text/plain"}

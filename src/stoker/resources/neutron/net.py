@@ -72,7 +72,7 @@ class ProviderNet(Net):
     resets = {"port_security_enabled": True}
 
     def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
-        return _segment_mistakes(properties)
+        return _segment_issues(properties)
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         return _segment_claims(properties)
@@ -96,7 +96,7 @@ class Segment(NeutronType):
     named_as = ("segment", "name")
 
     def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
-        yield from _segment_mistakes(properties)
+        yield from _segment_issues(properties)
         kind, number = properties["network_type"], properties["segmentation_id"]
         if kind in ("flat", "vlan") and properties["physical_network"] is None:
             yield PropertyIssue(f"a {kind} segment needs a physical_network", "network_type")
@@ -113,7 +113,7 @@ class Segment(NeutronType):
         return [blockers.named("subnet", each) for each in subnets]
 
 
-def _segment_mistakes(properties: Properties) -> Iterator[PropertyIssue]:
+def _segment_issues(properties: Properties) -> Iterator[PropertyIssue]:
     kind = properties["network_type"]
     for name, kinds in ("segmentation_id", ("local", "flat")), ("physical_network", _TUNNELS):
         if properties[name] and kind in kinds:

@@ -231,12 +231,14 @@ def _with_automatic(held: list[Json], wanted: list[Json]) -> list[Json]:
 def _keeping(held: list[Json], wanted: list[Json]) -> list[Json]:
     """The `fixed_ips` to request. An entry that names only a subnet keeps its current address."""
     named = [canonical(each["ip_address"]) for each in wanted if "ip_address" in each]
-    spare = [e for e in held if canonical(e["ip_address"]) not in named and not _is_automatic(e)]
+    unmatched = [
+        e for e in held if canonical(e["ip_address"]) not in named and not _is_automatic(e)
+    ]
     request = []
     for entry in wanted:
-        match = next((each for each in spare if satisfies(each, entry)), None)
+        match = next((each for each in unmatched if satisfies(each, entry)), None)
         if match:
-            spare.remove(match)
+            unmatched.remove(match)
         request.append(match or entry)
     return request
 

@@ -92,17 +92,17 @@ class Router(RouterBase):
         return impact
 
     async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
-        remarks, network = list(await super().preflight(ctx)), _external(ctx.before)
+        issues, network = list(await super().preflight(ctx)), _external(ctx.before)
         wanted = _external(ctx.properties)
         # A gateway that leaves the properties may be going to a RouterGateway, and then stays.
         if not (ctx.physical_id and network and isinstance(wanted, str) and wanted != network):
-            return remarks
+            return issues
         bound = await api.having(ctx.cloud, api.FLOATING_IPS, router_id=ctx.physical_id)
         if foreign := routing.foreign_floating_ips(ctx, bound):
             blocked = Blocked(foreign)
             message = f"its gateway would move, but is {blocked.message}"
-            remarks.append(PropertyIssue(message, GATEWAY, blocked.hint))
-        return remarks
+            issues.append(PropertyIssue(message, GATEWAY, blocked.hint))
+        return issues
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         if GATEWAY in changed:
@@ -110,7 +110,7 @@ class Router(RouterBase):
             if not ctx.properties[GATEWAY] and ctx.peer(f"{ctx.physical_id}:{network}"):
                 changed = changed - {GATEWAY}  # A RouterGateway now owns it.
             elif network not in (None, _external(ctx.properties)):
-                await routing.clear_way_from_gateway(ctx, self.object_id(ctx))
+                await routing.unbind_before_gateway_change(ctx, self.object_id(ctx))
         await super().update(ctx, changed)
         if GATEWAY in changed and (network := _external(ctx.properties)):
             await routing.restore_bindings(ctx, ctx.data, network)
@@ -156,7 +156,7 @@ class RouterInterface(Networking, LinkType):
         yield ordering.interfaces_of(properties["router"])
         if properties["subnet"]:
             yield ordering.gateway_address(properties["subnet"])
-        for where in _places(properties, peers):
+        for where in _locations(properties, peers):
             yield ordering.routes_of(where.network)
             yield from map(ordering.route, ordering.subnets_at(where, peers) or [None])
 
@@ -181,18 +181,18 @@ class RouterInterface(Networking, LinkType):
         return properties["router"] if shared and isinstance(properties["router"], str) else None
 
     async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
-        remarks, port = list(await super().preflight(ctx)), ctx.properties["port"]
+        issues, port = list(await super().preflight(ctx)), ctx.properties["port"]
         if ctx.physical_id or not isinstance(port, str):
-            return remarks
+            return issues
         is_foreign = not (peer := ctx.peer(port)) or peer.external
         if is_foreign and any(e.reference for e in ctx.peers.having(self.name, "port", port)):
             message = (
                 "Neutron deletes a port with its interface, and the stack cannot make this one"
             )
-            remarks.append(
+            issues.append(
                 PropertyIssue(message, "port", "give another port, or one of the stack's own")
             )
-        return remarks
+        return issues
 
     async def quota_usage(self, ctx: Context) -> dict[tuple[str, str], int]:
         return {(api.NETWORK, "port"): 1} if ctx.properties["subnet"] else {}
@@ -239,7 +239,7 @@ class RouterInterface(Networking, LinkType):
         return [key["router"]] if is_foreign else ()
 
 
-def _places(properties: Properties, peers: Peers) -> list[ordering.Location]:
+def _locations(properties: Properties, peers: Peers) -> list[ordering.Location]:
     if properties["subnet"]:
         return [ordering.location(peers, subnet=properties["subnet"])]
     return ordering.locations_of(properties["port"], peers)
@@ -247,12 +247,14 @@ def _places(properties: Properties, peers: Peers) -> list[ordering.Location]:
 
 def _subnets(properties: Properties, peers: Peers) -> list[Peer]:
     """The stack's subnets that an interface is certainly on."""
-    named = (each.subnet for each in _places(properties, peers) if each.subnet)
+    named = (each.subnet for each in _locations(properties, peers) if each.subnet)
     return [peer for subnet in named if (peer := peers.get(subnet))]
 
 
 def _subnet_ids(interface: Properties, peers: Peers) -> list[str]:
-    return [id for where in _places(interface, peers) for id in ordering.subnets_at(where, peers)]
+    return [
+        id for where in _locations(interface, peers) for id in ordering.subnets_at(where, peers)
+    ]
 
 
 def subnets_on(router: str, peers: Peers) -> list[str]:

@@ -58,8 +58,7 @@ async def subnets_behind(cloud: Cloud, target: Json) -> list[str]:
 
 
 async def interface_blockers(ctx: Context, router: str, subnets: list[str]) -> list[Blocker]:
-    """The VPNs and floating IPs that use the interface, and its routes if the router is not ours.
-    """
+    """The VPNs and floating IPs that use the interface, and its routes if the router is not ours."""
     found = await addons.vpns_through(ctx.cloud, router, subnets)
     if bound := await api.having(ctx.cloud, api.FLOATING_IPS, router_id=router):
         cidrs = await _ranges(ctx.cloud, subnets)
@@ -115,7 +114,7 @@ async def set_gateway(ctx: Context, router: str, gateway: Json) -> Json:
     return await api.put(ctx.cloud, api.ROUTERS, router, {"external_gateway_info": gateway})
 
 
-async def clear_way_from_gateway(ctx: Context, router: str) -> None:
+async def unbind_before_gateway_change(ctx: Context, router: str) -> None:
     """Before a router loses its gateway: unbind our floating IPs, and record them in its data."""
     bound = await api.having(ctx.cloud, api.FLOATING_IPS, router_id=router)
     if foreign := foreign_floating_ips(ctx, bound):
@@ -128,8 +127,7 @@ async def clear_way_from_gateway(ctx: Context, router: str) -> None:
 
 
 async def restore_bindings(ctx: Context, router_data: Json, network: str) -> None:
-    """After a router regains a gateway, rebind the floating IPs that the stack still wants bound.
-    """
+    """After a router regains a gateway, rebind the floating IPs that the stack still wants bound."""
     for id, (port_id, address) in router_data.get("parked", {}).items():
         found = await ctx.cloud.get(api.FLOATING_IPS, id)
         if not found or found["port_id"] or found["floating_network_id"] != network:

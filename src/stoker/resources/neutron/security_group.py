@@ -57,9 +57,9 @@ class GroupBase(NeutronType):
             await self.current(ctx, fresh=True)
         else:
             return
-        missing, surplus = await self._compare(ctx)
+        missing, unwanted = await self._compare(ctx)
         # New rules go in first, so that traffic which both lists allow is never dropped.
-        in_the_way = [each for each in surplus if Rule.of(each) in missing]
+        in_the_way = [each for each in unwanted if Rule.of(each) in missing]
         for each in in_the_way:
             await api.delete(ctx.cloud, api.SECURITY_GROUP_RULES, each["id"])
         if missing:
@@ -67,15 +67,15 @@ class GroupBase(NeutronType):
             body = {"security_group_rules": [rule.fields | group for rule in missing]}
             ctx.memo.pop(LAST_READ, None)
             await ctx.cloud.request(api.NETWORK, "POST", api.SECURITY_GROUP_RULES.path, json=body)
-        for each in surplus:
+        for each in unwanted:
             if each not in in_the_way:
                 ctx.memo.pop(LAST_READ, None)
                 await api.delete(ctx.cloud, api.SECURITY_GROUP_RULES, each["id"])
 
     async def drift(self, ctx: Context) -> Iterable[Difference]:
         found = list(await super().drift(ctx))
-        missing, surplus = await self._compare(ctx)
-        added = [Rule.of(each) for each in surplus]
+        missing, unwanted = await self._compare(ctx)
+        added = [Rule.of(each) for each in unwanted]
         for name in dict.fromkeys(self.rule_lists.values()):
             expected, actual = (
                 [rule.fields for rule in rules if self.rule_lists[rule.fields["direction"]] == name]
@@ -121,15 +121,15 @@ class GroupBase(NeutronType):
         wanted: dict[Rule, Rule] = {}
         for rule in [*listed, *(each for each in defaults if not (each.is_egress and own_egress))]:
             wanted.setdefault(rule, rule)
-        surplus = []
+        unwanted = []
         for each in (await self.current(ctx))["security_group_rules"]:
             rule = Rule.of(each)
             is_listed = rule in wanted and wanted[rule].description == rule.description
             if is_listed or ctx.peer(each["id"]) or ctx.is_in_another_stack(each["id"]):
                 wanted.pop(rule, None)
             else:
-                surplus.append(each)
-        return list(wanted), surplus
+                unwanted.append(each)
+        return list(wanted), unwanted
 
 
 class SecurityGroup(GroupBase):
@@ -154,7 +154,7 @@ class SecurityGroup(GroupBase):
         if properties["name"] == "default":
             yield PropertyIssue("the name default is kept for a project's own group", "name")
         for entry in ordering.entries(properties["rules"]):
-            yield from _protocol_mistakes(entry.get("protocol"), "rules")
+            yield from _protocol_issues(entry.get("protocol"), "rules")
             mode = entry.get("remote_mode")
             ignored = "remote_ip_prefix" if mode == "remote_group_id" else "remote_group_id"
             if isinstance(mode, str) and entry.get(ignored):
@@ -199,7 +199,7 @@ class EC2SecurityGroup(GroupBase):
     def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         for name in self.rule_lists.values():
             for entry in ordering.entries(properties[name]):
-                yield from _protocol_mistakes(entry.get("IpProtocol"), name)
+                yield from _protocol_issues(entry.get("IpProtocol"), name)
                 for key in ("FromPort", "ToPort"):
                     port = entry.get(key)
                     if isinstance(port, str) and not port.removeprefix("-").isdecimal():
@@ -230,7 +230,7 @@ def _ec2_rule(entry: Properties, direction: str) -> Rule:
     return Rule.of(fields)
 
 
-def _protocol_mistakes(protocol: Value, name: str) -> Iterator[PropertyIssue]:
+def _protocol_issues(protocol: Value, name: str) -> Iterator[PropertyIssue]:
     if not isinstance(protocol, str) or protocol_name(protocol) is None:
         return
     number = protocol_number(protocol)
@@ -253,7 +253,7 @@ class SecurityGroupRule(NeutronType):
 
     def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         yield from at_most_one(properties, "remote_group", "remote_ip_prefix")
-        yield from _protocol_mistakes(properties["protocol"], "protocol")
+        yield from _protocol_issues(properties["protocol"], "protocol")
         low, high = properties["port_range_min"], properties["port_range_max"]
         has_ports = protocol_number(properties["protocol"]) not in (*ICMP, None)
         if has_ports and isinstance(low, int) and isinstance(high, int) and low > high:

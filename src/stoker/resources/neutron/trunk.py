@@ -46,7 +46,7 @@ class Trunk(NeutronType):
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         if "sub_ports" in changed:
-            await self._rewire(ctx)
+            await self._update_subports(ctx)
         await super().update(ctx, changed - {"sub_ports"})
 
     async def remove(self, ctx: Context, collection: Collection, id: str) -> None:
@@ -55,7 +55,7 @@ class Trunk(NeutronType):
         await port_operations.enable_trunk(ctx.cloud, found)
         await super().remove(ctx, collection, id)
 
-    async def _rewire(self, ctx: Context) -> None:
+    async def _update_subports(self, ctx: Context) -> None:
         trunk = await self.current(ctx, fresh=True)
         held, wanted = trunk["sub_ports"], self.expected(ctx, "sub_ports")["sub_ports"]
         stale = [

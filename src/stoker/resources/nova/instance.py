@@ -30,7 +30,7 @@ _CONSTANT: Properties = {
 
 class Instance(ServerBase):
     updates_metadata = True
-    spellings = {
+    property_names = {
         "ImageId": "image",
         "InstanceType": "flavor",
         "NetworkInterfaces": "networks",
@@ -135,14 +135,14 @@ def _networks(properties: Properties) -> list[Properties] | None:
     if not interfaces:
         subnet, address = properties["SubnetId"], properties["PrivateIpAddress"]
         return [{"subnet": subnet, "fixed_ip": address}] if subnet else None
-    places = []
+    ordered = []
     for position, each in enumerate(interfaces):
         spelled = each if isinstance(each, dict) else {"NetworkInterfaceId": each}
         index = str(spelled.get("DeviceIndex"))
-        places.append(
+        ordered.append(
             (int(index) if index.isdecimal() else position, spelled.get("NetworkInterfaceId"))
         )
-    return [{"port": port} for _, port in sorted(places, key=lambda place: place[0])]
+    return [{"port": port} for _, port in sorted(ordered, key=lambda place: place[0])]
 
 
 def _hints(pairs: Value) -> Properties:

@@ -30,25 +30,26 @@ async def unbind(ctx: Context, but: dict[str | None, str]) -> None:
             del ctx.data["floating"][floating]
 
 
-async def lend_groups(ctx: Context, properties: Properties) -> None:
-    """Add the server's security groups to the ports that it names, and undo that for other ports.
-    """
+async def sync_security_groups(ctx: Context, properties: Properties) -> None:
+    """Add the server's security groups to the ports that it names, and undo that for other ports."""
     groups = properties.get("security_groups") or []
     named = [nic["port"] for nic in nics(properties) if nic.get("port")] if groups else []
     for id in dict.fromkeys([*ctx.data.get("lent", ()), *named]):
         lent = ctx.data.setdefault("lent", {})
         if port := await ctx.cloud.get(neutron.PORTS, id):
-            held, loan = set(port["security_groups"]), lent.get(id, {"on": [], "off": []})
-            own = held - set(loan["on"]) | set(loan["off"])
+            held, group_changes = set(port["security_groups"]), lent.get(id, {"on": [], "off": []})
+            own = held - set(group_changes["on"]) | set(group_changes["off"])
             wanted = (
                 own if id not in named else set(groups) | (own if _chose_groups(ctx, id) else set())
             )
-            loan = {"on": sorted(wanted - own), "off": sorted(own - wanted)}
+            group_changes = {"on": sorted(wanted - own), "off": sorted(own - wanted)}
             # Until Neutron answers, the port may have the old or the new groups, so record both.
-            lent[id] = {k: sorted({*v, *lent.get(id, loan)[k]}) for k, v in loan.items()}
+            lent[id] = {
+                k: sorted({*v, *lent.get(id, group_changes)[k]}) for k, v in group_changes.items()
+            }
             if wanted != held:
                 await neutron.put(ctx.cloud, neutron.PORTS, id, {"security_groups": sorted(wanted)})
-            lent[id] = loan
+            lent[id] = group_changes
         if not port or id not in named:
             lent.pop(id, None)
 

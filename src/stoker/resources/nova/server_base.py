@@ -48,7 +48,7 @@ from stoker.resources.shared_entries import own_part
 class ServerBase(RestType):
     collection = api.SERVERS
     harms = frozenset(Harm)
-    spellings: ClassVar[Mapping[str, str]] = {}
+    property_names: ClassVar[Mapping[str, str]] = {}
     """Maps a property to its key in the server spec, where the names differ."""
 
     def to_spec(self, properties: Properties) -> Properties:
@@ -61,11 +61,11 @@ class ServerBase(RestType):
     async def user_data(self, ctx: Context) -> str:
         raise NotImplementedError
 
-    def _in_wish(self, names: Iterable[str]) -> set[str]:
-        return {self.spellings.get(name, name) for name in names}
+    def _spec_keys(self, names: Iterable[str]) -> set[str]:
+        return {self.property_names.get(name, name) for name in names}
 
-    def _spelled(self, properties: Properties, key: str) -> str:
-        names = [name for name in self.spellings if self.spellings[name] == key] or [key]
+    def _property_name(self, properties: Properties, key: str) -> str:
+        names = [name for name in self.property_names if self.property_names[name] == key] or [key]
         return next((name for name in names if properties.get(name)), names[0])
 
     # Order and change.
@@ -113,10 +113,10 @@ class ServerBase(RestType):
 
     def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
         old, new = self.to_spec(before), self.to_spec(after)
-        found = server_changes.impact(old, new, self._in_wish(changed))
+        found = server_changes.impact(old, new, self._spec_keys(changed))
 
         def own(keys: Set[str]) -> set[str]:
-            return {name for name in changed if self._in_wish([name]) <= keys}
+            return {name for name in changed if self._spec_keys([name]) <= keys}
 
         replace = own(found.replace) | set(super().impact(before, after, changed).replace)
         return Impact(replace, own(found.rebuild), found.harms, found.attributes)
@@ -165,7 +165,7 @@ class ServerBase(RestType):
                 f"needs a disk of {image['min_disk']} GB, and the flavor has {flavor['disk']}"
             )
         return [
-            PropertyIssue(f"the image {each}", self._spelled(ctx.properties, "image"))
+            PropertyIssue(f"the image {each}", self._property_name(ctx.properties, "image"))
             for each in problems
         ]
 
@@ -202,7 +202,7 @@ class ServerBase(RestType):
         }
         found = [Difference(key, *pair) for key, pair in pairs.items() if not same(*pair)]
         found += await server_port_updates.drift(ctx, spec)
-        named = [(self._spelled(ctx.properties, each.property), each) for each in found]
+        named = [(self._property_name(ctx.properties, each.property), each) for each in found]
         return [
             Difference(n, d.expected, d.actual) for n, d in named if n in self.schema.properties
         ]
@@ -269,7 +269,7 @@ class ServerBase(RestType):
         before, spec, changed = (
             self.to_spec(ctx.before),
             self.to_spec(ctx.properties),
-            self._in_wish(changed),
+            self._spec_keys(changed),
         )
         if changed & {"@metadata", "software_config_transport", "deployment_swift_data"}:
             await self.connect(ctx)

@@ -102,9 +102,9 @@ async def remove(ctx: Context, id: str, spec: Properties, *, unused: bool) -> No
             raise InUse(f"server {id} is locked")
         named = server_disks.volumes_named(spec)
         made = [each for each in server[api.VOLUMES_HELD] if each["id"] not in named]
-        doomed = [each["id"] for each in made if unused or each.get("delete_on_termination")]
-        if doomed := [each for each in doomed if not ctx.peer(each)]:
-            ctx.data["doomed"] = sorted({*ctx.data.get("doomed", ()), *doomed})
+        to_delete = [each["id"] for each in made if unused or each.get("delete_on_termination")]
+        if to_delete := [each for each in to_delete if not ctx.peer(each)]:
+            ctx.data["doomed"] = sorted({*ctx.data.get("doomed", ()), *to_delete})
         with suppress(Gone):
             await server_kept_volumes.keep_volumes(ctx, server, spec)
             await destroy(ctx, server)

@@ -70,12 +70,14 @@ def data_lost(spec: Properties, deletion: Deletion) -> set[DataKind]:
     if deletion.finished and not on_volume and not deletion.backed_up:
         lost.add(DataKind.ROOT_DISK)
     for device in devices(spec):
-        doomed = device.get("delete_on_termination") and not (deletion.backed_up and on_volume)
+        delete_with_server = device.get("delete_on_termination") and not (
+            deletion.backed_up and on_volume
+        )
         if volume := device.get("volume_id"):
             # The volume is older than the server, so it has data even if the boot failed.
-            destroyed = doomed and not deletion.peers.get(volume)
+            destroyed = delete_with_server and not deletion.peers.get(volume)
         elif device.get("image") or device.get("snapshot_id"):
-            destroyed = doomed and deletion.finished
+            destroyed = delete_with_server and deletion.finished
         else:
             destroyed = deletion.finished and not device.get("swap_size")
         if destroyed:
@@ -154,12 +156,12 @@ def _mapping(device: Properties) -> Json:
             volume_size=device.get("swap_size") or device.get("ephemeral_size"),
             guest_format="swap" if device.get("swap_size") else device.get("ephemeral_format"),
         )
-    doomed = device.get("delete_on_termination")
+    delete_with_server = device.get("delete_on_termination")
     return {
         **mapping,
         **{key: device[key] for key in _PASSED_ON if device.get(key)},
         "boot_index": device["boot_index"],
-        "delete_on_termination": not source if doomed is None else doomed,
+        "delete_on_termination": not source if delete_with_server is None else delete_with_server,
     }
 
 
@@ -186,6 +188,6 @@ async def rearrange(ctx: Context, server: Json, before: Properties, after: Prope
         if volume in held:
             await attaching.settle(ctx, id, volume)
         else:
-            doomed = await may_delete(ctx, volume, device.get("delete_on_termination"))
-            await attaching.attach(ctx, id, volume, device.get("device_name"), doomed)
+            delete_with_server = await may_delete(ctx, volume, device.get("delete_on_termination"))
+            await attaching.attach(ctx, id, volume, device.get("device_name"), delete_with_server)
     del ctx.data["volumes"]

@@ -84,11 +84,11 @@ def match(
     `made_for` maps each port that Stoker created to the signature of its entry.
     """
 
-    def vagueness(index: int) -> list[bool]:
+    def missing_keys(index: int) -> list[bool]:
         return [not wanted[index].get(key) for key in ("port", "fixed_ip", EXTRAS, "subnet")]
 
     free, found = list(ports), list[Json | None]([None] * len(wanted))
-    for index in sorted(range(len(wanted)), key=vagueness):
+    for index in sorted(range(len(wanted)), key=missing_keys):
         nic = wanted[index]
         if fitting := [port for port in free if fits(nic, port) and allowed(nic, port)]:
             own = signature(nic)

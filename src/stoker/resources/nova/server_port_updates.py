@@ -72,20 +72,20 @@ async def rearrange(ctx: Context, server: Json, before: Properties, after: Prope
     # An interrupted update may leave these ports attached, and the next update may not name them.
     ctx.data["named"] = sorted({*ctx.data.get("named", ()), *named})
     ctx.data["order"] = [port["id"] for port in ports if port["id"] in kept]
-    surplus = [id for id in _ours(ctx, ports, before, after) if id not in kept]
+    unwanted = [id for id in _ours(ctx, ports, before, after) if id not in kept]
 
     await server_attachments.unbind(
         ctx, but={nic.get("floating_ip"): id for id, nic in kept.items()}
     )
-    needs_nova = bool(surplus) or len(kept) < len(slots)
+    needs_nova = bool(unwanted) or len(kept) < len(slots)
     async with api.ready_for_attachments(ctx, server) if needs_nova else nullcontext():
-        for id in surplus:
+        for id in unwanted:
             await server_ports.detach(ctx, server["id"], id)
         implicit = (p for p in ports if p["id"] in kept and p["id"] not in named)
         ctx.data["addresses"] = server_ports.addresses_of(implicit)
-        await server_attachments.lend_groups(ctx, after)
-        ids = await _fill(ctx, server["id"], slots, after)
-    await _tune(ctx, slots, before, after)
+        await server_attachments.sync_security_groups(ctx, after)
+        ids = await _attach_missing(ctx, server["id"], slots, after)
+    await _update_kept_ports(ctx, slots, before, after)
     await server_attachments.bind(ctx, [slot.nic for slot in slots], ids)
     del ctx.data["named"]
 
@@ -123,7 +123,7 @@ async def _default_nic(ctx: Context) -> Properties:
     return {"network": ids[0]}
 
 
-async def _fill(
+async def _attach_missing(
     ctx: Context, server_id: str, slots: Sequence[_Slot], properties: Properties
 ) -> list[str]:
     """Attach a port for each empty slot, and return every slot's port ID.
@@ -160,7 +160,7 @@ def _settings(old: Properties, new: Properties, groups: Sequence[str]) -> Json:
     return undone | present(security_groups=list(groups)) | fields
 
 
-async def _tune(
+async def _update_kept_ports(
     ctx: Context, slots: Sequence[_Slot], before: Properties, after: Properties
 ) -> None:
     """Update the kept ports that were created for the server to match their new entries."""

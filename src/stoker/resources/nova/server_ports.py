@@ -76,7 +76,7 @@ async def prepare(ctx: Context, properties: Properties) -> list[Json]:
         await own_port(ctx, part, nic, properties) if part else nic.get("port")
         for nic, part in zip(wanted, parts, strict=True)
     ]
-    await server_attachments.lend_groups(ctx, properties)
+    await server_attachments.sync_security_groups(ctx, properties)
     await server_attachments.bind(ctx, wanted, ports)
     return [
         ({"port": port} if port else {"uuid": nic["network"]}) | present(tag=nic.get("tag"))
@@ -200,4 +200,4 @@ async def release(ctx: Context) -> None:
         ctx, but={f: p for f, p in ctx.data.get("floating", {}).items() if p in ours}
     )
     await delete_own(ctx)
-    await server_attachments.lend_groups(ctx, {})
+    await server_attachments.sync_security_groups(ctx, {})

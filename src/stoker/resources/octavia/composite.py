@@ -56,7 +56,7 @@ async def address_of(ctx: Context, server: str, subnet: str | None) -> Json:
 
 class CompositeType(ResourceType):
     service = api.OCTAVIA
-    balancer_piece: ClassVar[str | None] = None
+    balancer_component: ClassVar[str | None] = None
     """The name of the load balancer component, if the type has its own load balancer."""
 
     async def layout(self, ctx: Context) -> dict[str, Component]:
@@ -64,18 +64,18 @@ class CompositeType(ResourceType):
         raise NotImplementedError
 
     async def balancer(self, ctx: Context) -> str:
-        if self.balancer_piece is None:
+        if self.balancer_component is None:
             return await balancer_above(ctx)
-        return id_of(ctx, self.balancer_piece)
+        return id_of(ctx, self.balancer_component)
 
     async def health(self, ctx: Context) -> Health:
-        if self.balancer_piece is None:
+        if self.balancer_component is None:
             return Health.HEALTHY
-        if (balancer := await self._read(ctx, self.balancer_piece)) is None:
+        if (balancer := await self._read(ctx, self.balancer_component)) is None:
             return Health.MISSING
         main = await self._read(ctx, "")
-        is_sound = main and "ERROR" not in (main[api.STATUS], balancer[api.STATUS])
-        return Health.HEALTHY if is_sound else Health.BROKEN
+        is_healthy = main and "ERROR" not in (main[api.STATUS], balancer[api.STATUS])
+        return Health.HEALTHY if is_healthy else Health.BROKEN
 
     async def drift(self, ctx: Context) -> Iterable[Difference]:
         differences = []
@@ -95,9 +95,9 @@ class CompositeType(ResourceType):
         return await api.tagged(ctx.cloud, _collection_of(intent), _tag(intent))
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
-        if self.balancer_piece is None:
+        if self.balancer_component is None:
             return ()
-        return api.foreign_parts(await self._read(ctx, self.balancer_piece), _own_ids(ctx))
+        return api.foreign_parts(await self._read(ctx, self.balancer_component), _own_ids(ctx))
 
     async def create(self, ctx: Context) -> None:
         layout = await self.layout(ctx)
@@ -115,10 +115,10 @@ class CompositeType(ResourceType):
         await self.create(ctx)
 
     async def delete(self, ctx: Context) -> None:
-        if self.balancer_piece is None:
+        if self.balancer_component is None:
             for name in list(ctx.parts):
                 await self._drop(ctx, name)
-        elif id := id_of(ctx, self.balancer_piece):
+        elif id := id_of(ctx, self.balancer_component):
             await api.delete_balancer(ctx, id, _own_ids(ctx))
 
     async def discard(self, ctx: Context, intent: Intent, id: str) -> None:

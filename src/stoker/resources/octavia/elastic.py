@@ -35,7 +35,7 @@ def _first_subnet(properties: Properties) -> Value:
 
 class ElasticLoadBalancer(CompositeType):
     harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS}
-    balancer_piece = ""
+    balancer_component = ""
 
     def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         for name in _WITHOUT_EFFECT:

@@ -60,7 +60,7 @@ class HealthMonitorV1(ResourceType):
 
 class PoolV1(CompositeType):
     harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS}
-    balancer_piece = _BALANCER
+    balancer_component = _BALANCER
     named_as = ("pool", "name")
 
     def check(self, properties: Properties) -> Iterable[PropertyIssue]:

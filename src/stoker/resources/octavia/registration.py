@@ -20,7 +20,7 @@ from stoker.resources.octavia.composite import present_address
 BALANCERS = "Stoker::LoadBalancers"
 """The key in an instance's metadata that lists its group's load balancer references."""
 
-_FRONT, _SERVER = "balancer_front", "balanced_server"
+_POOLS, _SERVER = "balancer_front", "balanced_server"
 
 
 def _key(ctx: Context, depth: int, reference: str) -> str:
@@ -38,20 +38,20 @@ async def publish_pools(
 ) -> None:
     """Publish a load balancer's pools. `pools` maps each pool ID to the fields for its members."""
     key = _key(ctx, 1, reference)
-    front = {"mark": ctx.mark, "balancer": balancer, "subnet": subnet, "pools": pools}
+    published = {"mark": ctx.mark, "balancer": balancer, "subnet": subnet, "pools": pools}
     ctx.data["front"] = key
     await ctx.save()
-    ctx.documents.put(_FRONT, key, front, ctx.stack.root_id)
+    ctx.documents.put(_POOLS, key, published, ctx.stack.root_id)
     for each in ctx.documents.list(_SERVER, key):
         with suppress(Gone):
-            await _join(ctx, front, each.body["server"])
+            await _join(ctx, published, each.body["server"])
 
 
 def unpublish_pools(ctx: Context) -> None:
     """Remove a deleted load balancer's pools, unless its replacement has published its own."""
-    front = ctx.documents.get(_FRONT, ctx.data["front"]) if "front" in ctx.data else None
-    if front and front.body["mark"] == ctx.mark:
-        ctx.documents.delete(_FRONT, front.id)
+    published = ctx.documents.get(_POOLS, ctx.data["front"]) if "front" in ctx.data else None
+    if published and published.body["mark"] == ctx.mark:
+        ctx.documents.delete(_POOLS, published.id)
 
 
 async def register(ctx: Context) -> None:
@@ -65,8 +65,8 @@ async def register(ctx: Context) -> None:
     await ctx.save()
     for key in wanted:
         ctx.documents.put(_SERVER, _digest(key, server), {"server": server}, key)
-        if front := ctx.documents.get(_FRONT, key):
-            await _join(ctx, front.body, server)
+        if published := ctx.documents.get(_POOLS, key):
+            await _join(ctx, published.body, server)
 
 
 async def deregister(ctx: Context, keep: list[str] | None = None) -> None:
@@ -75,11 +75,11 @@ async def deregister(ctx: Context, keep: list[str] | None = None) -> None:
         if key in (keep or ()):
             continue
         ctx.documents.delete(_SERVER, _digest(key, server))
-        if front := ctx.documents.get(_FRONT, key):
-            for pool in front.body["pools"]:
+        if published := ctx.documents.get(_POOLS, key):
+            for pool in published.body["pools"]:
                 with suppress(Gone):
                     for member in await _members(ctx, pool, server):
-                        await _remove(ctx, front.body, pool, member)
+                        await _remove(ctx, published.body, pool, member)
     if not keep:
         ctx.data.pop("balancers", None)
 
@@ -89,25 +89,25 @@ async def _members(ctx: Context, pool: str, server: str) -> list[Json]:
     return [each for each in listed if each["name"] == server]
 
 
-async def _remove(ctx: Context, front: Json, pool: str, member: Json) -> None:
-    await api.delete_part(ctx, front["balancer"], api.members_of(pool), member["id"])
+async def _remove(ctx: Context, published: Json, pool: str, member: Json) -> None:
+    await api.delete_part(ctx, published["balancer"], api.members_of(pool), member["id"])
 
 
-async def _join(ctx: Context, front: Json, server: str) -> None:
-    for pool, ports in front["pools"].items():
+async def _join(ctx: Context, published: Json, server: str) -> None:
+    for pool, ports in published["pools"].items():
         held = await _members(ctx, pool, server)
         for member in held[:]:
             if member[api.STATUS] == "ERROR" or any(member[k] != v for k, v in ports.items()):
-                await _remove(ctx, front, pool, member)
+                await _remove(ctx, published, pool, member)
                 held.remove(member)
         if not held:
-            if (address := await present_address(ctx, server, front["subnet"])) is None:
+            if (address := await present_address(ctx, server, published["subnet"])) is None:
                 raise Gone(f"server {server} does not exist, or has no address to balance to")
             fields = address | ports | {"name": server}
             body = {"member": {name: value for name, value in fields.items() if value is not None}}
-            await api.mutable(ctx, front["balancer"])
+            await api.mutable(ctx, published["balancer"])
             with suppress(Duplicate):
                 await ctx.cloud.request(api.OCTAVIA, "POST", api.members_of(pool).path, json=body)
-        await api.idle(ctx, front["balancer"])
+        await api.idle(ctx, published["balancer"])
         if any(each[api.STATUS] == "ERROR" for each in await _members(ctx, pool, server)):
             raise ResourceFailed(f"the member for server {server} in pool {pool} went to ERROR")

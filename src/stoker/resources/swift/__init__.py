@@ -1,4 +1,4 @@
-"""Object storage: Swift containers, under their own name and as S3 buckets."""
+"""Object storage: Swift containers, and S3 buckets implemented as containers."""
 
 from stoker.resources.family import Family
 

@@ -1,4 +1,4 @@
-"""Reading a container, and emptying one."""
+"""Reads and empties Swift containers."""
 
 import asyncio
 import re
@@ -12,7 +12,7 @@ from stoker.model.errors import Gone
 SWIFT = "object-store"
 
 _BATCH = 500
-"""Well within the default limits of Swift and of Ceph's gateway. Each is worked through in turn."""
+"""Well within the default limits of Swift and Ceph's gateway. A batch is deleted sequentially."""
 _BATCHES_AT_ONCE = 4
 _LIMIT = re.compile(r"Maximum Bulk Deletes: (\d+)")
 _VERSIONING = ("x-versions-location", "x-history-location")

@@ -1,7 +1,7 @@
-"""OS::Swift::Container, and the base that it shares with buckets.
+"""OS::Swift::Container, and the base class that it shares with buckets.
 
-A container's name is its ID, and making one that exists succeeds. So it is Stoker's only if the
-name was seen to be free, and everything but the name changes in place.
+A container's name is its ID, and creating an existing container succeeds. So Stoker owns a
+container only if the name was unused beforehand. Everything but the name changes in place.
 """
 
 from collections.abc import Iterable, Mapping, Set

@@ -1,4 +1,4 @@
-"""Trove's databases, and RDS's on top of them."""
+"""Trove's instances and clusters, and RDS instances implemented on Trove."""
 
 from stoker.resources.family import Family
 

@@ -1,4 +1,4 @@
-"""What Trove's instances and clusters have in common."""
+"""Code that Trove's instances and clusters share."""
 
 from collections.abc import Iterable, Iterator
 

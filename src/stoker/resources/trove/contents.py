@@ -1,4 +1,4 @@
-"""The databases and users inside an instance. Those that no template listed are left alone."""
+"""Manages an instance's databases and users, except those that no template listed."""
 
 from contextlib import suppress
 from typing import Any
@@ -19,7 +19,7 @@ def account(user: Json) -> str:
 
 
 def _segment(name: str) -> str:
-    """Trove takes what follows a dot for a file extension, unless the dot is escaped twice."""
+    """Trove treats text after a dot as a file extension, unless the dot is escaped twice."""
     return quote(name, safe="").replace(".", "%252e")
 
 

@@ -56,7 +56,7 @@ class Instance(NamedType):
         return replace(super().impact(before, after, changed), harms=harms)
 
     async def native(self, ctx: Context, properties: Properties) -> Properties:
-        """The properties under this type's names."""
+        """The properties under OS::Trove::Instance's names."""
         return properties
 
     def property_of(self, native: str) -> str:
@@ -135,10 +135,10 @@ class Instance(NamedType):
         if not ctx.physical_id or not is_known(size) or size == ctx.before[name]:
             return []
         found = await self.read(ctx)
-        remark = found and self._cannot_shrink(found, int(size))
-        if remark and ctx.reverting:
-            remark = replace(remark, suggestion="it stays so", severity="warning")
-        return [remark] if remark else []
+        issue = found and self._cannot_shrink(found, int(size))
+        if issue and ctx.reverting:
+            issue = replace(issue, suggestion="it stays so", severity="warning")
+        return [issue] if issue else []
 
     def _cannot_shrink(self, found: Json, size: int) -> PropertyIssue | None:
         if size >= (held := found["volume"]["size"]):

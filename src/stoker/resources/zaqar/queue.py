@@ -1,6 +1,6 @@
 """Queues, and signed URLs for them.
 
-Zaqar answers a GET for a queue that does not exist as if it did, so only a listing tells.
+Zaqar answers a GET for a missing queue as if it existed, so only a listing shows whether it does.
 """
 
 from collections.abc import Iterable, Set
@@ -74,7 +74,7 @@ class Queue(NamedType):
 
 
 class SignedUrl(ResourceType):
-    """Zaqar keeps nothing of a signature, so there is nothing to find or delete."""
+    """Zaqar does not store signatures, so there is nothing to find or delete."""
 
     service = ZAQAR
 

@@ -18,7 +18,9 @@ _SCHEMES = ("http", "https", "mailto", "trust+http", "trust+https")
 
 
 def _uses_trust(properties: Properties) -> bool:
-    """Zaqar makes the trust with the subscription, for its `ttl`, and notes it in the options."""
+    """Zaqar creates a trust with the subscription, valid for its `ttl`, and stores it in the
+    options.
+    """
     subscriber = properties.get("subscriber", "trust+")
     return isinstance(subscriber, str) and subscriber.startswith("trust+")
 

@@ -31,7 +31,7 @@ def _renamed(given: Json, fields: dict[str, str]) -> Json:
 
 
 def _unmatched(container: Json, wanted: list[Json]) -> tuple[list[str], list[Json]]:
-    """The ports that none of the networks asks for, and the networks that have no port."""
+    """The ports that match no `networks` entry, and the entries that have no port."""
     held = [(net, e) for net, each in (container["addresses"] or {}).items() for e in each]
     missing = []
     for entry in sorted(wanted, key=lambda each: not (each["port"] or each["fixed_ip"])):
@@ -133,9 +133,9 @@ class Container(NamedType):
             return
         id, wanted = self.object_id(ctx), ctx.properties["networks"] or []
         path = item_path(CONTAINERS, id)
-        spare, missing = _unmatched(await self.current(ctx, fresh=True), wanted)
+        unmatched, missing = _unmatched(await self.current(ctx, fresh=True), wanted)
         del ctx.memo[LAST_READ]
-        for port in spare:
+        for port in unmatched:
             await self._request(ctx, "POST", f"{path}/network_detach", {"port": port})
         await self._until(ctx, wanted, side=0)
         for each in missing:
@@ -169,7 +169,7 @@ class Container(NamedType):
             await ctx.cloud.watch(collection, id, self.is_deleted, awaited)
 
     async def _until(self, ctx: Context, wanted: list[Json], side: int) -> None:
-        """Wait until that side of `_unmatched` is empty."""
+        """Wait until the list at index `side` of `_unmatched` is empty."""
         await ctx.cloud.watch(
             CONTAINERS,
             self.object_id(ctx),
