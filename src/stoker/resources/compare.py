@@ -59,8 +59,8 @@ def is_within(inner: Value, outer: Value) -> bool:
 def _same_members(actual: Value, expected: list[Value]) -> bool:
     if not isinstance(actual, list):
         return False
-    return all(any(satisfies(each, wanted) for each in actual) for wanted in expected) and all(
-        any(satisfies(each, wanted) for wanted in expected) for each in actual
+    return all(any(satisfies(item, wanted) for item in actual) for wanted in expected) and all(
+        any(satisfies(item, wanted) for wanted in expected) for item in actual
     )
 
 

@@ -70,4 +70,4 @@ def _is_gone_or_stuck(copy: Json | None) -> bool:
 
 async def named(ctx: Context, copies: Collection, name: str) -> list[str]:
     listed = await ctx.cloud.list(copies, {"name": name})
-    return [each["id"] for each in listed if each["name"] == name]
+    return [candidate["id"] for candidate in listed if candidate["name"] == name]

@@ -43,7 +43,7 @@ def generates_values(type: ResourceType) -> bool:
 def scope_data(members: list[str], attributes: Mapping[str, Value]) -> dict[str, Value]:
     """The private data for any group. Each group type keeps only the keys that it uses."""
     removed = attributes.get("removed_rsrc_list") or []
-    return {"members": members, "size": len(members), "removed": [str(each) for each in removed]}
+    return {"members": members, "size": len(members), "removed": [str(name) for name in removed]}
 
 
 async def take_over(

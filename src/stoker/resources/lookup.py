@@ -39,15 +39,17 @@ class ByName:
         if is_uuid(name) and await cloud.get(self.collection, name):
             return name
         listed = await cloud.list(self.collection, {self.name_key: name} if self.filtered else None)
-        if any(each[id_key] == name for each in listed):
+        if any(candidate[id_key] == name for candidate in listed):
             return name
-        named = [each for each in listed if each.get(self.name_key) == name]
+        named = [candidate for candidate in listed if candidate.get(self.name_key) == name]
         if self.prefer_own:
-            named = [each for each in named if owner_of(each) == cloud.project_id] or named
+            named = [
+                candidate for candidate in named if owner_of(candidate) == cloud.project_id
+            ] or named
         if len(named) == 1:
             return str(named[0][id_key])
         if named:
-            ids = ", ".join(sorted(str(each[id_key]) for each in named)[:_MOST_LISTED])
+            ids = ", ".join(sorted(str(candidate[id_key]) for candidate in named)[:_MOST_LISTED])
             raise Ambiguous(
                 f"the name {name!r} fits {len(named)} objects of the kind {self.noun}: {ids}",
                 hint="Give the ID of the one that you mean.",
@@ -59,7 +61,9 @@ class ByName:
         )
 
     def _suggest(self, name: str, known: Sequence[Json]) -> str | None:
-        names = sorted({str(each[self.name_key]) for each in known if each.get(self.name_key)})
+        names = sorted(
+            {str(candidate[self.name_key]) for candidate in known if candidate.get(self.name_key)}
+        )
         if close := get_close_matches(name, names, n=1):
             return f"Did you mean {close[0]!r}?"
         return f"It can see: {', '.join(names[:_MOST_LISTED])}." if names else None

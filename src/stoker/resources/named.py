@@ -30,12 +30,14 @@ class NamedType(RestType):
 
     async def named(self, ctx: Context, name: str) -> list[Json]:
         listed = await ctx.cloud.list(self.collection)
-        return [each for each in listed if each.get("name") == name]
+        return [candidate for candidate in listed if candidate.get("name") == name]
 
     async def find(self, ctx: Context, intent: Intent) -> list[str]:
         found = await self.named(ctx, intent.hint["name"])
-        own = (each for each in found if owner_of(each) in (None, ctx.cloud.project_id))
-        return [str(each[self.collection.id_key]) for each in own]
+        own = (
+            candidate for candidate in found if owner_of(candidate) in (None, ctx.cloud.project_id)
+        )
+        return [str(candidate[self.collection.id_key]) for candidate in own]
 
     async def make(self, ctx: Context, body: Json) -> str:
         # The mark is at the end of a generated name.

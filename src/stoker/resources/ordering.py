@@ -29,7 +29,7 @@ def subject(value: Value) -> Hashable:
 def entries(value: Value) -> list[Properties]:
     """The maps in a list property. An entry that is not known yet becomes an empty map."""
     if isinstance(value, list):
-        return [each if isinstance(each, dict) else {} for each in value]
+        return [item if isinstance(item, dict) else {} for item in value]
     return [{}] if isinstance(value, Unknown) else []
 
 
@@ -177,11 +177,14 @@ def locations_of(holder: Value, peers: Peers) -> list[Location]:
 def ports_of(kind: str, properties: Properties) -> list[Value]:
     """The ports that a server's properties name."""
     if kind == SERVER:
-        return [each["port"] for each in entries(properties.get("networks")) if each.get("port")]
+        return [entry["port"] for entry in entries(properties.get("networks")) if entry.get("port")]
     given = properties.get("NetworkInterfaces") if kind == EC2_INSTANCE else None
     if not isinstance(given, list):
         return [given] if given else []
-    return [each.get("NetworkInterfaceId") if isinstance(each, dict) else each for each in given]
+    return [
+        interface.get("NetworkInterfaceId") if isinstance(interface, dict) else interface
+        for interface in given
+    ]
 
 
 def subnets_at(where: Location, peers: Peers) -> list[Value]:
@@ -190,7 +193,7 @@ def subnets_at(where: Location, peers: Peers) -> list[Value]:
         return [where.subnet]
     if where.network is None:
         return []
-    return [each.reference for each in peers.having(SUBNET, "network", where.network)]
+    return [subnet.reference for subnet in peers.having(SUBNET, "network", where.network)]
 
 
 # Needs.
@@ -201,13 +204,13 @@ def needs_subnets(where: Iterable[Location], who: str) -> Iterator[Need]:
 
     If a subnet is named, the need for the network's other subnets is not enforced.
     """
-    for each in where:
-        if each.subnet is None:
+    for place in where:
+        if place.subnet is None:
             reason = f"{who} needs its network's subnets"
-            yield Need(subnets_of(each.network), reason, enforced=each.network is not None)
-        elif each.network is not None:
+            yield Need(subnets_of(place.network), reason, enforced=place.network is not None)
+        elif place.network is not None:
             reason = f"{who} waits for its network's other subnets"
-            yield Need(subnets_of(each.network), reason, enforced=False)
+            yield Need(subnets_of(place.network), reason, enforced=False)
 
 
 def needs_routes(
@@ -217,12 +220,12 @@ def needs_routes(
 
     `external` is the external network to reach, if known.
     """
-    for each in where:
-        fact = routes_of(each.network) if each.subnet is None else route(each.subnet)
+    for place in where:
+        fact = routes_of(place.network) if place.subnet is None else route(place.subnet)
         yield Need(fact, f"{who} needs its subnet to be on a router", enforced)
         gateways = [
             gateway(interface.properties.get("router"))
-            for subnet in subnets_at(each, peers)
+            for subnet in subnets_at(place, peers)
             for interface in peers.having(ROUTER_INTERFACE, "subnet", subnet)
         ]
         for fact in dict.fromkeys(gateways) or [gateway_to(external)]:
@@ -241,8 +244,10 @@ def needs_to_boot(kind: str, properties: Properties, peers: Peers) -> Iterator[N
     where = locations(kind, properties, peers)
     ports = ports_of(kind, properties)
     if kind == SERVER:
-        own = [each for each in entries(properties.get("networks")) or [{}] if not each.get("port")]
-        yield from needs_subnets([locations_of_entry(each, peers)[0] for each in own], "a server")
+        own = [
+            entry for entry in entries(properties.get("networks")) or [{}] if not entry.get("port")
+        ]
+        yield from needs_subnets([locations_of_entry(entry, peers)[0] for entry in own], "a server")
     elif not ports:
         yield from needs_subnets(where, "a server")
     yield from needs_routes(where, peers, "a server", enforced=False)

@@ -252,20 +252,32 @@ class RestType(ResourceType):
             found = []
             if self.name_field:
                 listed = await ctx.cloud.list(collection, {self.name_field: hint["name"]})
-                found += [each for each in listed if each.get(self.name_field) == hint["name"]]
+                found += [
+                    candidate
+                    for candidate in listed
+                    if candidate.get(self.name_field) == hint["name"]
+                ]
             if self.has_mark(self.with_mark({}, mark), mark):
                 listed = await ctx.cloud.list(collection, self.mark_query(mark))
-                found += [each for each in listed if self.has_mark(each, mark)]
-        own = (each for each in found if owner_of(each) in (None, hint["project"]))
-        return list(dict.fromkeys(str(each[collection.id_key]) for each in own))
+                found += [candidate for candidate in listed if self.has_mark(candidate, mark)]
+        own = (candidate for candidate in found if owner_of(candidate) in (None, hint["project"]))
+        return list(dict.fromkeys(str(candidate[collection.id_key]) for candidate in own))
 
     async def with_key(self, ctx: Context, collection: Collection, key: Json) -> list[Json]:
         """The objects that have this natural key."""
         if self.unfiltered is not None:
             listed = await ctx.cloud.list(collection, self.unfiltered)
-            return [each for each in listed if all(each[field] == key[field] for field in key)]
+            return [
+                candidate
+                for candidate in listed
+                if all(candidate[field] == key[field] for field in key)
+            ]
         query = {field: value for field, value in key.items() if isinstance(value, str) and value}
-        return [each for each in await ctx.cloud.list(collection, query) if satisfies(each, key)]
+        return [
+            candidate
+            for candidate in await ctx.cloud.list(collection, query)
+            if satisfies(candidate, key)
+        ]
 
     # Writing.
 

@@ -12,7 +12,9 @@ from stoker.model.values import Value
 
 def written(ctx: Context, name: str) -> set[str]:
     """The keys or items that Stoker may have written for a property."""
-    return {str(entry) for each in ctx.possible_properties for entry in each.get(name) or ()}
+    return {
+        str(entry) for properties in ctx.possible_properties for entry in properties.get(name) or ()
+    }
 
 
 def removable(ctx: Context, name: str, held: Iterable[str]) -> set[str]:
@@ -27,7 +29,7 @@ def merged_map(
 
 
 def merged_list(held: Iterable[str], ours: Collection[str], wanted: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys([*wanted, *(each for each in held if each not in ours)]))
+    return list(dict.fromkeys([*wanted, *(item for item in held if item not in ours)]))
 
 
 def own_part(held: Mapping[str, Value] | None, keys: Collection[str] | None) -> dict[str, Value]:

@@ -23,9 +23,9 @@ _TRUST = re.compile(r"(?<=://)\w+:delete@")
 
 
 def _actions(properties: Properties, state: str) -> list[str]:
-    urls = [str(each) for each in properties.get(f"{state}_actions") or () if each]
+    urls = [str(url) for url in properties.get(f"{state}_actions") or () if url]
     queues = properties.get(f"{state}_queues") or ()
-    return urls + [f"trust+zaqar://?{urlencode({'queue_name': each})}" for each in queues]
+    return urls + [f"trust+zaqar://?{urlencode({'queue_name': queue})}" for queue in queues]
 
 
 def _unsigned(urls: list[str]) -> list[str]:
@@ -47,7 +47,7 @@ class Alarm(NamedType):
     def rule(self, properties: Properties) -> Json:
         own = {self.fields.get(k, k): v for k, v in properties.items() if k not in _COMMON}
         if isinstance(query := own.get("query"), list):
-            own["query"] = [compact(each) for each in query]
+            own["query"] = [compact(condition) for condition in query]
         return compact(own)
 
     def check(self, properties: Properties) -> Iterable[PropertyIssue]:
@@ -66,13 +66,17 @@ class Alarm(NamedType):
         body = compact({name: properties.get(name) for name in _SETTINGS})
         if not body.get("description"):  # Aodh generates one.
             body.pop("description", None)
-        body["time_constraints"] = [compact(e) for e in body.get("time_constraints", ())]
+        body["time_constraints"] = [
+            compact(constraint) for constraint in body.get("time_constraints", ())
+        ]
         body |= {f"{state}_actions": _actions(properties, state) for state in _STATES}
         return body | {"type": self.kind, f"{self.kind}_rule": self.rule(properties)}
 
     async def named(self, ctx: Context, name: str) -> list[Json]:
         query = {"q.field": "name", "q.op": "eq", "q.value": name}
-        return [e for e in await ctx.cloud.list(self.collection, query) if e["name"] == name]
+        return [
+            alarm for alarm in await ctx.cloud.list(self.collection, query) if alarm["name"] == name
+        ]
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         found = await self.current(ctx)
@@ -95,7 +99,11 @@ class Alarm(NamedType):
                 shown = _unsigned(wanted[name]), _unsigned(held)
                 differences.append(Difference(self.property_of(name), *shown))
         schemas = self.schema.properties
-        return [e for e in differences if e.property in schemas and schemas[e.property].update]
+        return [
+            difference
+            for difference in differences
+            if difference.property in schemas and schemas[difference.property].update
+        ]
 
     def property_of(self, field: str) -> str:
         return next((name for name, each in self.fields.items() if each == field), field)

@@ -45,11 +45,11 @@ class Threshold(Alarm):
 def _dimensions(given: list[Value]) -> Json:
     """An item is a map with Name and Value, or one of the two in the form `.member.0.Name=x`."""
     halves: dict[str, Json] = {}
-    for each in given:
-        if found := _MEMBER.fullmatch(str(each)):
+    for dimension in given:
+        if found := _MEMBER.fullmatch(str(dimension)):
             halves.setdefault(found[1], {})[found[2]] = found[3]
-    whole = [*halves.values(), *(each for each in given if isinstance(each, dict))]
-    return {str(each.get("Name")): each.get("Value") for each in whole}
+    whole = [*halves.values(), *(dimension for dimension in given if isinstance(dimension, dict))]
+    return {str(dimension.get("Name")): dimension.get("Value") for dimension in whole}
 
 
 class CloudWatch(Threshold):

@@ -99,9 +99,9 @@ class BarbicanType(RestType):
         name = body.get("name")
         listed = await ctx.cloud.list(self.collection, {"name": name, "limit": LONGEST_PAGE})
         return [
-            each[self.collection.id_key]
-            for each in listed
-            if each.get("name") == name
-            and each.get("creator_id") == ctx.cloud.user_id
-            and self.matches_request(each, body)
+            candidate[self.collection.id_key]
+            for candidate in listed
+            if candidate.get("name") == name
+            and candidate.get("creator_id") == ctx.cloud.user_id
+            and self.matches_request(candidate, body)
         ]

@@ -12,7 +12,7 @@ from stoker.resources.ordering import entries
 
 
 def _contents(container: Json) -> dict[str, str]:
-    return {each["name"]: api.uuid_in(each["secret_ref"]) for each in container["secret_refs"]}
+    return {ref["name"]: api.uuid_in(ref["secret_ref"]) for ref in container["secret_refs"]}
 
 
 class GenericContainer(api.BarbicanType):
@@ -22,7 +22,7 @@ class GenericContainer(api.BarbicanType):
 
     def references(self, properties: Properties) -> list[tuple[Value, Value]]:
         """Each secret's name in the container, and its URL."""
-        return [(each.get("name"), each.get("ref")) for each in entries(properties["secrets"])]
+        return [(ref.get("name"), ref.get("ref")) for ref in entries(properties["secrets"])]
 
     def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         urls = [url for _, url in self.references(properties) if isinstance(url, str)]
@@ -49,7 +49,7 @@ class GenericContainer(api.BarbicanType):
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         if name == "secret_refs":
-            return {each["name"]: each["secret_ref"] for each in (await self.current(ctx))[name]}
+            return {ref["name"]: ref["secret_ref"] for ref in (await self.current(ctx))[name]}
         return await super().attribute(ctx, name)
 
 

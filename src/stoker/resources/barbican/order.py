@@ -31,9 +31,7 @@ async def _generated(cloud: Cloud, order: Json) -> dict[str, str]:
     """The URLs of the secrets in the order's container, by name."""
     url = order.get("container_ref")
     container = await cloud.get(api.CONTAINERS, api.uuid_in(url)) if url else None
-    return (
-        {each["name"]: each["secret_ref"] for each in container["secret_refs"]} if container else {}
-    )
+    return {ref["name"]: ref["secret_ref"] for ref in container["secret_refs"]} if container else {}
 
 
 class Order(api.BarbicanType):
@@ -73,7 +71,11 @@ class Order(api.BarbicanType):
 
     async def find(self, ctx: Context, intent: Intent) -> list[str]:
         listed = await ctx.cloud.list(api.ORDERS, {"limit": api.LONGEST_PAGE})
-        return [each["order_ref"] for each in listed if each["meta"].get(_MARK) == ctx.mark]
+        return [
+            candidate["order_ref"]
+            for candidate in listed
+            if candidate["meta"].get(_MARK) == ctx.mark
+        ]
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         order = await self.current(ctx)

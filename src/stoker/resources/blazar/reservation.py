@@ -41,16 +41,16 @@ class Lease(_Blazar):
     ready = {"PENDING", "ACTIVE", "TERMINATED"}
 
     def check(self, properties: Properties) -> Iterable[PropertyIssue]:
-        for each in entries(properties["reservations"]):
-            kind = each.get("resource_type")
+        for reservation in entries(properties["reservations"]):
+            kind = reservation.get("resource_type")
             if kind not in _KEYS:
                 continue
-            if missing := [key for key in _KEYS[kind][0] if each[key] is None]:
+            if missing := [key for key in _KEYS[kind][0] if reservation[key] is None]:
                 yield PropertyIssue(
                     f"a reservation of {kind} needs {', '.join(missing)}", "reservations"
                 )
             others = (key for other in _KEYS if other != kind for key in _KEYS[other][0])
-            if idle := [key for key in others if each[key] is not None]:
+            if idle := [key for key in others if reservation[key] is not None]:
                 message = f"a reservation of {kind} makes no use of {', '.join(idle)}"
                 yield PropertyIssue(message, "reservations", severity="warning")
 
@@ -58,7 +58,11 @@ class Lease(_Blazar):
         yield Need(_HOSTS, "a lease needs hosts to reserve")
 
     def encode(self, name: str, value: Value) -> Json:
-        return {name: [_reservation(each) for each in value] if name == "reservations" else value}
+        return {
+            name: [_reservation(reservation) for reservation in value]
+            if name == "reservations"
+            else value
+        }
 
 
 class Host(_Blazar):
@@ -72,7 +76,11 @@ class Host(_Blazar):
 
     async def named(self, ctx: Context, name: str) -> list[Json]:
         listed = await ctx.cloud.list(self.collection)
-        return [e for e in listed if name in (e["hypervisor_hostname"], e.get("service_name"))]
+        return [
+            host
+            for host in listed
+            if name in (host["hypervisor_hostname"], host.get("service_name"))
+        ]
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         found = await self.current(ctx)

@@ -44,7 +44,7 @@ async def act(cloud: Cloud, id: str, action: str, **arguments: Value) -> None:
 
 async def snapshots_of(cloud: Cloud, id: str) -> list[Json]:
     listed = await cloud.list(SNAPSHOTS, {"volume_id": id})
-    return [each for each in listed if each["volume_id"] == id]
+    return [snapshot for snapshot in listed if snapshot["volume_id"] == id]
 
 
 def is_at_rest(volume: Json) -> bool:

@@ -42,7 +42,9 @@ async def settled(ctx: Context, id: str) -> Json | None:
         return volume
     if volume["status"] == "reserved":
         servers = await attached_servers.servers(ctx, volume)
-        if servers and all(nova.is_offloaded(each) and nova.is_idle(each) for each in servers):
+        if servers and all(
+            nova.is_offloaded(server) and nova.is_idle(server) for server in servers
+        ):
             return volume
     return await _watch(ctx, id, f"stop being {volume['status']}")
 
@@ -77,7 +79,7 @@ async def _watch(ctx: Context, id: str, what: str) -> Json | None:
         if volume["status"] not in api.ATTACHING_OR_DETACHING:
             continue
         servers = await attached_servers.servers(ctx, volume)
-        busy = [each["id"] for each in servers if await _is_busy(ctx, each, volume)]
+        busy = [server["id"] for server in servers if await _is_busy(ctx, server, volume)]
         if busy and now() > give_up_at:
             raise ResourceFailed(
                 f"volume {id} is still {volume['status']}, and Nova has not finished with it",
@@ -106,7 +108,7 @@ async def _has_unfinished_action(ctx: Context, server_id: str, volume: Json) -> 
         for action in (await read(""))["instanceActions"]:
             if action["action"] in _VOLUME_ACTIONS and _moment(action["start_time"]) > earliest:
                 events = (await read(f"/{action['request_id']}"))["instanceAction"].get("events")
-                if not events or not all(each["finish_time"] for each in events):
+                if not events or not all(event["finish_time"] for event in events):
                     return True
     except Gone:
         return False

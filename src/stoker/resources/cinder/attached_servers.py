@@ -12,11 +12,11 @@ from stoker.resources.zun.container import CONTAINERS, ZUN
 
 
 def attached_to(volume: Json) -> list[str]:
-    return [each["server_id"] for each in volume["attachments"]]
+    return [attachment["server_id"] for attachment in volume["attachments"]]
 
 
 def holds(server: Json | None, volume_id: str) -> bool:
-    return bool(server and any(each["id"] == volume_id for each in server[nova.VOLUMES_HELD]))
+    return bool(server and any(volume["id"] == volume_id for volume in server[nova.VOLUMES_HELD]))
 
 
 async def holding(ctx: Context, server_id: str, volume_id: str) -> Json | None:
@@ -31,24 +31,29 @@ async def holding(ctx: Context, server_id: str, volume_id: str) -> Json | None:
 async def records(ctx: Context, volume_id: str) -> list[Json]:
     """Cinder's attachment records, finished or not."""
     listed = await ctx.cloud.list(api.ATTACHMENTS, {"volume_id": volume_id})
-    return [each for each in listed if each["volume_id"] == volume_id]
+    return [record for record in listed if record["volume_id"] == volume_id]
 
 
 async def servers(ctx: Context, volume: Json) -> list[Json]:
     """The servers that hold the volume, in whatever state."""
     ids = attached_to(volume)
     if volume["status"] != "available":
-        ids += [each["instance"] for each in await records(ctx, volume["id"])]
+        ids += [record["instance"] for record in await records(ctx, volume["id"])]
     found = [await ctx.cloud.get(nova.SERVERS, id) for id in dict.fromkeys(ids) if id]
     # Nova lists no volumes for a server that it has yet to schedule.
-    return [e for e in found if e and (holds(e, volume["id"]) or e["status"] == "BUILD")]
+    return [
+        server
+        for server in found
+        if server and (holds(server, volume["id"]) or server["status"] == "BUILD")
+    ]
 
 
 async def outside_nova(ctx: Context, volume: Json) -> list[Json]:
     """The attachments to a host or a Zun container, which Nova does not know about."""
     has_zun = ctx.cloud.endpoint(ZUN) is not None
     return [
-        each
-        for each in volume["attachments"]
-        if not each["server_id"] or (has_zun and await ctx.cloud.get(CONTAINERS, each["server_id"]))
+        attachment
+        for attachment in volume["attachments"]
+        if not attachment["server_id"]
+        or (has_zun and await ctx.cloud.get(CONTAINERS, attachment["server_id"]))
     ]

@@ -165,10 +165,12 @@ async def delete_records(
     ctx: Context, volume_id: str, server_id: str | None, *statuses: str
 ) -> None:
     """Delete Cinder's stale attachment records. A `server_id` of None means any server."""
-    for each in await attached_servers.records(ctx, volume_id):
-        if server_id in (None, each["instance"]) and (not statuses or each["status"] in statuses):
+    for record in await attached_servers.records(ctx, volume_id):
+        if server_id in (None, record["instance"]) and (
+            not statuses or record["status"] in statuses
+        ):
             with suppress(Gone):
-                path = f"/attachments/{each['id']}"
+                path = f"/attachments/{record['id']}"
                 await ctx.cloud.request(api.STORAGE, "DELETE", path, microversion="3.27")
 
 

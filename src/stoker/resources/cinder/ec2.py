@@ -19,9 +19,7 @@ class Ec2Volume(Volume):
             "availability_zone": properties["AvailabilityZone"],
             "size": properties["Size"],
             "backup_id": properties["SnapshotId"],
-            "metadata": {
-                each.get("Key"): each.get("Value") for each in entries(properties["Tags"])
-            },
+            "metadata": {tag.get("Key"): tag.get("Value") for tag in entries(properties["Tags"])},
         }
 
     def check(self, properties: Properties) -> Iterator[PropertyIssue]:

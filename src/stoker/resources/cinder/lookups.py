@@ -21,9 +21,9 @@ _LIMITS = {
 
 async def volume_type(cloud: Cloud, name: str) -> str:
     """Cinder lists private types only on request."""
-    for each in await cloud.list(api.TYPES, {"is_public": "None"}):
-        if name in (each["id"], each["name"]):
-            return str(each["id"])
+    for volume_type in await cloud.list(api.TYPES, {"is_public": "None"}):
+        if name in (volume_type["id"], volume_type["name"]):
+            return str(volume_type["id"])
     return await _listed_type(cloud, name)
 
 

@@ -60,7 +60,7 @@ class QosAssociation(ResourceType):
         return map(api.type_ready, _types(properties))
 
     def claims(self, properties: Properties, peers: Peers) -> list[Claim]:
-        return [Claim("QoS association", each) for each in _types(properties)]
+        return [Claim("QoS association", type_id) for type_id in _types(properties)]
 
     def give_up(self, properties: Properties, claim: Claim) -> Properties:
         return properties | {"volume_types": [t for t in _types(properties) if t != claim.within]}
@@ -79,7 +79,7 @@ class QosAssociation(ResourceType):
 
     async def drift(self, ctx: Context) -> list[Difference]:
         held, wanted = await _associated(ctx, ctx.properties["qos_specs"]), _types(ctx.properties)
-        present = [each for each in wanted if each in held]
+        present = [type_id for type_id in wanted if type_id in held]
         return [] if present == wanted else [Difference("volume_types", wanted, present)]
 
     async def create(self, ctx: Context) -> None:
@@ -97,15 +97,19 @@ class QosAssociation(ResourceType):
         # An adopted association has no record, so it owns all the types that it listed.
         ours = set(ctx.data.get("types", _types(ctx.before) if "" in ctx.parts else ()))
         held = await _associated(ctx, id)
-        missing = [each for each in wanted if each not in held]
+        missing = [type_id for type_id in wanted if type_id not in held]
         ctx.data["types"] = sorted({*ours, *missing})
         # Cinder takes both changes as GETs, and the engine does not save state before a GET.
         await ctx.save()
-        steps = [("disassociate", each) for each in held if each in ours and each not in wanted]
-        for action, each in (*steps, *(("associate", each) for each in missing)):
+        steps = [
+            ("disassociate", type_id)
+            for type_id in held
+            if type_id in ours and type_id not in wanted
+        ]
+        for action, each in (*steps, *(("associate", type_id) for type_id in missing)):
             path = f"/qos-specs/{id}/{action}"
             await ctx.cloud.request(api.STORAGE, "GET", path, query={"vol_type_id": each})
-        ctx.data["types"] = [each for each in ctx.data["types"] if each in wanted]
+        ctx.data["types"] = [type_id for type_id in ctx.data["types"] if type_id in wanted]
 
 
 def _types(properties: Properties) -> list[Value]:
@@ -116,5 +120,7 @@ def _types(properties: Properties) -> list[Value]:
 async def _associated(ctx: Context, id: str) -> dict[str, str]:
     with suppress(Gone):
         reply = await ctx.cloud.request(api.STORAGE, "GET", f"/qos-specs/{id}/associations")
-        return {each["id"]: each["name"] for each in reply.json["qos_associations"]}
+        return {
+            association["id"]: association["name"] for association in reply.json["qos_associations"]
+        }
     return {}

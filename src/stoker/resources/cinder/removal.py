@@ -70,10 +70,12 @@ def _needs_an_admin(ctx: Context, volume: Json) -> bool:
 async def blockers(ctx: Context, volume: Json) -> list[Blocker]:
     id, owner = volume["id"], f"project {owner_of(volume) or ctx.cloud.project_id}"
     found = []
-    for each in await api.snapshots_of(ctx.cloud, id):
-        if each["status"] != "deleting":
-            command = f"openstack volume snapshot delete {each['id']}"
-            found.append(Blocker("snapshot", each["id"], each["name"] or "", owner, command))
+    for snapshot in await api.snapshots_of(ctx.cloud, id):
+        if snapshot["status"] != "deleting":
+            command = f"openstack volume snapshot delete {snapshot['id']}"
+            found.append(
+                Blocker("snapshot", snapshot["id"], snapshot["name"] or "", owner, command)
+            )
     for server in await attached_servers.servers(ctx, volume):
         if server.get(nova.TASK) != "deleting":
             server_id = server["id"]
@@ -82,8 +84,11 @@ async def blockers(ctx: Context, volume: Json) -> list[Blocker]:
             command = f"openstack server remove volume {server_id} {id}"
             holder = f"project {server['tenant_id']}"
             found.append(Blocker("volume attachment", link, server["name"], holder, command))
-    for each in await attached_servers.outside_nova(ctx, volume):
-        record, user = each["attachment_id"], each["server_id"] or each.get("host_name") or ""
+    for attachment in await attached_servers.outside_nova(ctx, volume):
+        record, user = (
+            attachment["attachment_id"],
+            attachment["server_id"] or attachment.get("host_name") or "",
+        )
         command = f"openstack volume attachment delete {record}  # once nothing uses the volume"
         found.append(Blocker("attachment outside Nova", record, user, owner, command))
     if api.is_at_rest(volume) and not volume["attachments"] and _needs_an_admin(ctx, volume):

@@ -297,7 +297,9 @@ async def _detached(ctx: Context, volume: Json) -> AsyncIterator[None]:
             hint="Detach it there first.",
         )
     id, devices = volume["id"], ctx.data.setdefault("holders", {})
-    devices |= {each["server_id"]: each["device"] for each in volume["attachments"]}
+    devices |= {
+        attachment["server_id"]: attachment["device"] for attachment in volume["attachments"]
+    }
     for server_id in devices:
         await attaching.detach(ctx, server_id, id)
     yield
@@ -314,7 +316,7 @@ def _cannot_shrink(size: int) -> PropertyIssue:
 async def _shelved_holder(ctx: Context, volume: Json) -> str | None:
     """The ID of the shelved server that the volume is reserved for."""
     servers = await attached_servers.servers(ctx, volume) if volume["status"] == "reserved" else []
-    return next((each["id"] for each in servers if nova.is_offloaded(each)), None)
+    return next((server["id"] for server in servers if nova.is_offloaded(server)), None)
 
 
 def _is_read_only(volume: Json) -> bool:

@@ -67,7 +67,7 @@ class VolumeType(RestType):
             return []
         path = f"/types/{ctx.physical_id}/os-volume-type-access"
         access = (await ctx.cloud.request(api.STORAGE, "GET", path)).json["volume_type_access"]
-        return sorted(each["project_id"] for each in access)
+        return sorted(grant["project_id"] for grant in access)
 
 
 async def volumes_of_type(ctx: Context, id: str) -> list[Blocker]:
@@ -76,11 +76,11 @@ async def volumes_of_type(ctx: Context, id: str) -> list[Blocker]:
     return [
         Blocker(
             "volume",
-            each["id"],
-            each["name"] or "",
-            f"project {owner_of(each)}",
-            f"openstack volume delete {each['id']}",
+            volume["id"],
+            volume["name"] or "",
+            f"project {owner_of(volume)}",
+            f"openstack volume delete {volume['id']}",
         )
-        for each in listed
-        if found and each["volume_type"] in (id, found["name"]) and each["status"] != "deleting"
+        for volume in listed
+        if found and volume["volume_type"] in (id, found["name"]) and volume["status"] != "deleting"
     ]

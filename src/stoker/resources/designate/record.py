@@ -25,7 +25,9 @@ def _value(properties: Properties) -> str:
 
 
 def _others(recordset: Json, key: Json) -> list[str]:
-    return [each for each in recordset["records"] if canonical(each) != canonical(key["value"])]
+    return [
+        record for record in recordset["records"] if canonical(record) != canonical(key["value"])
+    ]
 
 
 class Record(LinkType):
@@ -111,10 +113,10 @@ class Record(LinkType):
     async def _recordset(self, ctx: Context, key: Json) -> Json | None:
         with suppress(Gone):  # Its zone has gone.
             listed = await ctx.cloud.list(recordsets_of(key["domain"]), {"type": key["type"]})
-            for each in listed:
-                names = (key["name"].lower(), f"{key['name']}.{each['zone_name']}".lower())
-                if each["type"] == key["type"] and each["name"].lower() in names:
-                    return each
+            for record_set in listed:
+                names = (key["name"].lower(), f"{key['name']}.{record_set['zone_name']}".lower())
+                if record_set["type"] == key["type"] and record_set["name"].lower() in names:
+                    return record_set
         return None
 
     async def _put(self, ctx: Context, key: Json, recordset: Json, body: Json) -> None:

@@ -31,8 +31,8 @@ def name_claims(
         return
     if (peer := peers.get(zone)) and isinstance(suffix := peer.properties.get("name"), str):
         name = name.removesuffix(f".{suffix}")
-    for each in kinds if kind == "CNAME" else [kind]:
-        yield Claim(f"{each} records", zone, name.lower())
+    for record_type in kinds if kind == "CNAME" else [kind]:
+        yield Claim(f"{record_type} records", zone, name.lower())
 
 
 class RecordSet(RestType):
@@ -68,7 +68,7 @@ class RecordSet(RestType):
     async def fixed_differences(self, ctx: Context) -> list[Difference]:
         name = await in_full(ctx, ctx.properties["zone"], ctx.properties["name"] or ".")
         return [
-            each
-            for each in await super().fixed_differences(ctx)
-            if each.property != "name" or each.actual.lower() != name.lower()
+            difference
+            for difference in await super().fixed_differences(ctx)
+            if difference.property != "name" or difference.actual.lower() != name.lower()
         ]

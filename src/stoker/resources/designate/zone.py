@@ -113,9 +113,14 @@ class Zone(RestType):
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         suffix = f".{ctx.properties['name']}"
         subzones = [
-            Blocker("zone", each["id"], each["name"], command=f"openstack zone delete {each['id']}")
-            for each in await ctx.cloud.list(ZONES, {"name": f"*{suffix}"})
-            if each["name"].endswith(suffix) and each["action"] != "DELETE"
+            Blocker(
+                "zone",
+                subzone["id"],
+                subzone["name"],
+                command=f"openstack zone delete {subzone['id']}",
+            )
+            for subzone in await ctx.cloud.list(ZONES, {"name": f"*{suffix}"})
+            if subzone["name"].endswith(suffix) and subzone["action"] != "DELETE"
         ]
         return subzones + await _foreign_record_sets(ctx, self.object_id(ctx))
 
@@ -137,21 +142,23 @@ async def _foreign_record_sets(ctx: Context, zone: str) -> list[Blocker]:
     except Gone:
         return []
     records = ctx.peers.having("OS::Designate::Record", "domain", zone)
-    own_ids = {str(each.reference).partition(":")[0] for each in records}
+    own_ids = {str(record.reference).partition(":")[0] for record in records}
     return [
         Blocker(
             RECORD_SET,
-            each["id"],
-            f"{each['name']} {each['type']}",
-            command=f"openstack recordset delete {zone} {each['id']}",
+            record_set["id"],
+            f"{record_set['name']} {record_set['type']}",
+            command=f"openstack recordset delete {zone} {record_set['id']}",
             attached_to=zone,
         )
-        for each in listed
-        if not (each["type"] in ("SOA", "NS") and each["name"] == each["zone_name"])
-        and each["action"] != "DELETE"
-        and each["id"] not in own_ids
-        and not ctx.peer(each["id"])
-        and not _is_published_by_neutron(each, ctx.peers)
+        for record_set in listed
+        if not (
+            record_set["type"] in ("SOA", "NS") and record_set["name"] == record_set["zone_name"]
+        )
+        and record_set["action"] != "DELETE"
+        and record_set["id"] not in own_ids
+        and not ctx.peer(record_set["id"])
+        and not _is_published_by_neutron(record_set, ctx.peers)
     ]
 
 
@@ -161,4 +168,8 @@ def _is_published_by_neutron(record_set: Json, peers: Peers) -> bool:
     publishes = any(peers.having(kind, "dns_domain", zone) for kind in _PUBLISHERS)
     label = record_set["name"].removesuffix(f".{zone}")
     is_address = record_set["type"] in ("A", "AAAA")
-    return publishes and is_address and any(peers.having(*each, label) for each in _HOST_NAMES)
+    return (
+        publishes
+        and is_address
+        and any(peers.having(*type_and_property, label) for type_and_property in _HOST_NAMES)
+    )

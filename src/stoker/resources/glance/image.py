@@ -134,15 +134,15 @@ class WebImage(RestType):
         found, spec = await self.current(ctx), ctx.properties
         path, members = f"/images/{found['id']}", await self._members(ctx, found)
         del ctx.memo[LAST_READ]
-        for each in sorted(removable(ctx, "members", members) - set(spec.get("members") or ())):
-            await ctx.cloud.request(IMAGE, "DELETE", f"{path}/members/{each}")
+        for member in sorted(removable(ctx, "members", members) - set(spec.get("members") or ())):
+            await ctx.cloud.request(IMAGE, "DELETE", f"{path}/members/{member}")
         if patch := self._patch(ctx, found):
             data = json.dumps(patch).encode()
             await ctx.cloud.request(
                 IMAGE, "PATCH", path, data=data, headers=_PATCH, repeatable=False
             )
-        for each in sorted(set(spec.get("members") or ()) - set(members)):
-            await ctx.cloud.request(IMAGE, "POST", f"{path}/members", json={"member": each})
+        for member in sorted(set(spec.get("members") or ()) - set(members)):
+            await ctx.cloud.request(IMAGE, "POST", f"{path}/members", json={"member": member})
         if spec.get("active", True) != (found["status"] == "active"):
             action = "deactivate" if found["status"] == "active" else "reactivate"
             await ctx.cloud.request(IMAGE, "POST", f"{path}/actions/{action}", repeatable=True)
@@ -169,7 +169,7 @@ class WebImage(RestType):
         if found["visibility"] != "shared":
             return []
         reply = await ctx.cloud.request(IMAGE, "GET", f"/images/{found['id']}/members")
-        return sorted(each["member_id"] for each in reply.json["members"])
+        return sorted(member["member_id"] for member in reply.json["members"])
 
     async def remove(self, ctx: Context, collection: Collection, id: str) -> None:
         found = await ctx.cloud.get(collection, id)

@@ -36,7 +36,7 @@ class User(ResourceType):
                 "the user cannot log in to the cloud", "LoginProfile", severity="warning"
             )
         policies = properties["Policies"]
-        if isinstance(policies, list) and any(isinstance(each, dict) for each in policies):
+        if isinstance(policies, list) and any(isinstance(policy, dict) for policy in policies):
             message = "a policy document has no effect: only OS::Heat::AccessPolicy resources do"
             yield PropertyIssue(message, "Policies", severity="warning")
 
@@ -65,7 +65,9 @@ class AccessKey(ResourceType):
         ctx.identify(keys.key_id(ctx))
         await ctx.save()
         policies = [
-            it for it in reveal(user.properties.get("Policies")) or () if isinstance(it, str)
+            policy
+            for policy in reveal(user.properties.get("Policies")) or ()
+            if isinstance(policy, str)
         ]
         keys.issue(ctx, keys.Purpose.READ, urls.listener(ctx) or "", None, policies)
 

@@ -58,8 +58,8 @@ class SoftwareComponent(SoftwareConfig):
         listed = properties["configs"]
         if isinstance(listed, Unknown):
             return
-        actions = [select(each, ["actions"]) or [] for each in listed]
-        counts = Counter(action for each in actions if is_known(each) for action in set(each))
+        actions = [select(config, ["actions"]) or [] for config in listed]
+        counts = Counter(action for names in actions if is_known(names) for action in set(names))
         for action in sorted(action for action, count in counts.items() if count > 1):
             yield PropertyIssue(f"more than one config is given for the action {action}", "configs")
 
@@ -89,12 +89,12 @@ class MultipartMime(SoftwareConfig):
 
     def fields(self, ctx: Context) -> dict[str, Value]:
         parts = []
-        for each in ctx.properties["parts"]:
-            text = configs.text(ctx.documents, each["config"])
-            if each.get("type") == "multipart":
+        for part in ctx.properties["parts"]:
+            text = configs.text(ctx.documents, part["config"])
+            if part.get("type") == "multipart":
                 parts += mime.split(text) or []
             else:
-                parts.append(mime.part(text, each.get("filename"), each.get("subtype")))
+                parts.append(mime.part(text, part.get("filename"), part.get("subtype")))
         return {"group": ctx.properties["group"], "config": mime.join(parts)}
 
     async def attribute(self, ctx: Context, name: str) -> Value:
@@ -111,4 +111,4 @@ def holds_secret(ctx: Context, config_id: str | None) -> bool:
     if config is None:
         return False
     parts = reveal(config.properties.get("parts")) or ()
-    return has_secret(config.properties) or any(holds_secret(ctx, it["config"]) for it in parts)
+    return has_secret(config.properties) or any(holds_secret(ctx, part["config"]) for part in parts)

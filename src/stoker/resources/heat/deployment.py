@@ -86,7 +86,9 @@ class SoftwareDeployment(ResourceType):
             value = outputs.get(name)
             secret = name != "deploy_status_code" and holds_secret(ctx, ctx.properties["config"])
             return Secret(value) if secret and value is not None else value
-        declared = [it["name"] for it in deployment_config.source(ctx, ctx.properties)["outputs"]]
+        declared = [
+            output["name"] for output in deployment_config.source(ctx, ctx.properties)["outputs"]
+        ]
         if name not in declared:
             known = ", ".join([*declared, *deployments.STANDARD_OUTPUTS])
             raise NotFound(f"the config declares no output {name}", hint=f"It has: {known}.")
@@ -118,7 +120,7 @@ def _require_agent(ctx: Context) -> None:
 
 def _fixed_inputs(config: dict[str, Value], properties: Properties) -> dict[str, Value]:
     inputs = deployment_config.given_inputs(config, properties)
-    return {each["name"]: each["value"] for each in inputs if each.get("replace_on_change")}
+    return {input["name"]: input["value"] for input in inputs if input.get("replace_on_change")}
 
 
 def _must_start_over(ctx: Context) -> bool:

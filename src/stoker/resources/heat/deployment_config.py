@@ -26,7 +26,7 @@ def source(ctx: Context, properties: Properties) -> dict[str, Value]:
 
 def applies(config: Mapping[str, Value], properties: Properties, action: str) -> bool:
     if config["group"] == "component" and isinstance(config["config"], dict):
-        return any(action in each["actions"] for each in config["config"]["configs"])
+        return any(action in entry["actions"] for entry in config["config"]["configs"])
     return action in properties["actions"]
 
 
@@ -34,8 +34,8 @@ def given_inputs(config: Mapping[str, Value], properties: Properties) -> list[di
     """The declared inputs with their values, and then the values that were not declared."""
     values = dict(properties["input_values"] or {})
     declared = [
-        {**each, "value": values.pop(each["name"], each.get("default"))}
-        for each in config["inputs"]
+        {**input, "value": values.pop(input["name"], input.get("default"))}
+        for input in config["inputs"]
     ]
     return declared + [{"name": str(name), "value": value} for name, value in values.items()]
 
@@ -61,7 +61,7 @@ def derive(
     ]
     content = config["config"] or ""
     if "input_key" in properties:
-        values = {each["name"]: each["value"] for each in inputs}
+        values = {input["name"]: input["value"] for input in inputs}
         content = _filled(config["config"], values, properties) or {}
     return {
         **config,

@@ -76,7 +76,7 @@ class Stack(ScopeType):
         # Read only the requested output, so that another output's failure does not matter.
         if path and path[0] in contents.output_names:
             return contents.output(path[0]), path[1:]
-        return {each: contents.output(each) for each in contents.output_names}, path
+        return {name: contents.output(name) for name in contents.output_names}, path
 
 
 class CloudFormationStack(ScopeType):

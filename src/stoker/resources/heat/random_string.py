@@ -60,8 +60,11 @@ class RandomString(ResourceType):
 def _alphabets(properties: Properties) -> list[tuple[str, int]]:
     """Each set of characters, and how many must come from it."""
     return [
-        *((each["sequence"], each["min"]) for each in properties["character_sequences"] or ()),
-        *((_CLASSES[each["class"]], each["min"]) for each in properties["character_classes"] or ()),
+        *((entry["sequence"], entry["min"]) for entry in properties["character_sequences"] or ()),
+        *(
+            (_CLASSES[entry["class"]], entry["min"])
+            for entry in properties["character_classes"] or ()
+        ),
     ] or [(_CLASSES["lettersdigits"], 0)]
 
 

@@ -77,7 +77,7 @@ class Removal:
 
 def _entries(policies: Value) -> list[str]:
     """An empty comma-delimited parameter gives one empty entry, which names nothing."""
-    given = (str(each) for each in leaves(policies) if not isinstance(each, Unknown | None))
+    given = (str(entry) for entry in leaves(policies) if not isinstance(entry, Unknown | None))
     return sorted(set(given) - {""})
 
 

@@ -23,14 +23,14 @@ class _Numbered(ScopeType):
         if name.startswith("resource."):
             return members.member_attribute(contents, name, path), ()
         if name == "refs":
-            return [contents.reference(each) for each in names], path
+            return [contents.reference(member) for member in names], path
         if name == "refs_map":
-            return {each: contents.reference(each) for each in names}, path
+            return {member: contents.reference(member) for member in names}, path
         if name == "removed_rsrc_list":
             return contents.data.get("removed", []), path
         if name == "attributes":
             return members.by_name(contents, names, name, path), ()
-        return [contents.attribute(each, name, path) for each in names], ()
+        return [contents.attribute(member, name, path) for member in names], ()
 
     def scope_attribute_names(self, contents: ScopeContents) -> Sequence[str]:
         return [name for name in self.schema.attributes if name != "attributes"]

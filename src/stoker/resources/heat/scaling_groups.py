@@ -152,9 +152,9 @@ class AutoScalingGroup(_Scaled):
         if name == "current_size":
             return len(names), path
         if name == "refs":
-            return [contents.reference(each) for each in names], path
+            return [contents.reference(member) for member in names], path
         if name == "refs_map":
-            return {each: contents.reference(each) for each in names}, path
+            return {member: contents.reference(member) for member in names}, path
         if name not in ("outputs", "outputs_list"):
             raise NotFound(
                 f"{self.name} has no attribute {name}", hint=f"Try outputs_list, {name}."
@@ -199,7 +199,9 @@ class InstanceGroup(_Scaled):
             raise NotFound(f"{self.name} has no attribute {name}")
         if unknown := members.pending_attribute(contents, name, path):
             return unknown, ()
-        addresses = [reveal(contents.attribute(each, "PublicIp")) for each in self._names(contents)]
+        addresses = [
+            reveal(contents.attribute(member, "PublicIp")) for member in self._names(contents)
+        ]
         if not is_known(addresses):
             return Unknown(f"{members.unknown_size_data(addresses)['awaits']}.{name}"), ()
         return ",".join(address or "0.0.0.0" for address in addresses) or None, path
@@ -270,11 +272,13 @@ def _name(stack_id: str, serial: object) -> str:
 def _balanced(member: Member, given: ScopeInput) -> Member:
     """The member, with its load balancers listed in its metadata."""
     references = reveal(given.properties["LoadBalancerNames"])
-    for each in references if isinstance(references, list) else ():
-        found = given.definition_of(each)
-        if not isinstance(each, Unknown) and (found is None or found.type not in _BALANCER_TYPES):
+    for reference in references if isinstance(references, list) else ():
+        found = given.definition_of(reference)
+        if not isinstance(reference, Unknown) and (
+            found is None or found.type not in _BALANCER_TYPES
+        ):
             raise NotFound(
-                f"{each}, in LoadBalancerNames, is not a load balancer of this stack",
+                f"{reference}, in LoadBalancerNames, is not a load balancer of this stack",
                 hint=f"Give a reference (Ref or get_resource) to an {_BALANCER_TYPES[0]}.",
             )
     is_secret = isinstance(member.metadata, Secret)

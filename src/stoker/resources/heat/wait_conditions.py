@@ -113,7 +113,11 @@ async def _read_handle(ctx: Context) -> Document:
 
 def _reasons(handle: dict[str, Value], status: str, after: int = 0) -> list[str]:
     found = handle["signals"].values()
-    return [str(it["reason"]) for it in found if it["status"] == status and it["serial"] > after]
+    return [
+        str(signal["reason"])
+        for signal in found
+        if signal["status"] == status and signal["serial"] > after
+    ]
 
 
 def _failure(ctx: Context, handle: dict[str, Value]) -> ResourceFailed | None:

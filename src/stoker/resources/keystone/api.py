@@ -27,13 +27,13 @@ class KeystoneType(RestType):
         return [
             Blocker(
                 str(collection.item_key),
-                each["id"],
-                each.get("name") or "",
-                command=shell_command(f"openstack {collection.item_key} delete", each["id"]),
+                entry["id"],
+                entry.get("name") or "",
+                command=shell_command(f"openstack {collection.item_key} delete", entry["id"]),
             )
             for collection, field in self.holds.items()
-            for each in await ctx.cloud.list(collection, {field: ctx.physical_id})
-            if each.get(field) == ctx.physical_id
+            for entry in await ctx.cloud.list(collection, {field: ctx.physical_id})
+            if entry.get(field) == ctx.physical_id
         ]
 
     async def delete(self, ctx: Context) -> None:

@@ -22,19 +22,19 @@ def _path(*segments: str) -> str:
 
 
 def check_roles(roles: Value) -> Iterator[PropertyIssue]:
-    for each in roles if isinstance(roles, list) else ():
-        if is_known(each) and sum(each.get(target) is not None for target in _TARGETS) != 1:
+    for grant in roles if isinstance(roles, list) else ():
+        if is_known(grant) and sum(grant.get(target) is not None for target in _TARGETS) != 1:
             yield PropertyIssue(
-                f"the role {each['role']} needs either a project or a domain", "roles"
+                f"the role {grant['role']} needs either a project or a domain", "roles"
             )
 
 
 def role_paths(kind: str, actor: str, roles: Value) -> set[str]:
     return {
-        _path(f"{target}s", each[target], f"{kind}s", actor, "roles", each["role"])
-        for each in roles or ()
+        _path(f"{target}s", grant[target], f"{kind}s", actor, "roles", grant["role"])
+        for grant in roles or ()
         for target in _TARGETS
-        if each.get(target)
+        if grant.get(target)
     }
 
 
@@ -44,10 +44,10 @@ def group_paths(user: str, groups: Value) -> set[str]:
 
 async def roles_held(cloud: Cloud, kind: str, actor: str) -> set[str]:
     roles = [
-        {"role": each["role"]["id"], target: each["scope"][target]["id"]}
-        for each in await cloud.list(api.ASSIGNMENTS, {f"{kind}.id": actor})
+        {"role": assignment["role"]["id"], target: assignment["scope"][target]["id"]}
+        for assignment in await cloud.list(api.ASSIGNMENTS, {f"{kind}.id": actor})
         for target in _TARGETS
-        if target in each["scope"] and "OS-INHERIT:inherited_to" not in each["scope"]
+        if target in assignment["scope"] and "OS-INHERIT:inherited_to" not in assignment["scope"]
     ]
     return role_paths(kind, actor, roles)
 
@@ -56,7 +56,7 @@ async def groups_held(cloud: Cloud, user: str) -> set[str]:
     listed = await cloud.list(
         Collection(api.IDENTITY, _path("users", user, "groups"), None, "groups")
     )
-    return group_paths(user, [each["id"] for each in listed])
+    return group_paths(user, [group["id"] for group in listed])
 
 
 async def converge(

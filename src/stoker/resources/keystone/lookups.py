@@ -38,7 +38,9 @@ class _Named:
         # A region has no name, and Keystone refuses to search for one.
         listed = [] if self.collection == api.REGIONS else await cloud.list(self.collection, query)
         name = query["name"].lower()
-        ids = [each["id"] for each in listed if str(each.get("name")).lower() == name]
+        ids = [
+            candidate["id"] for candidate in listed if str(candidate.get("name")).lower() == name
+        ]
         if len(ids) > 1:
             raise Ambiguous(
                 f"the name {given!r} fits {len(ids)} {kind}s: {', '.join(sorted(ids))}",

@@ -14,7 +14,9 @@ from stoker.resources.ordering import entries
 
 
 async def _grant_roles(ctx: Context, kind: str, actor: str, roles: Value) -> None:
-    before, wanted = (grants.role_paths(kind, actor, each) for each in (ctx.before["roles"], roles))
+    before, wanted = (
+        grants.role_paths(kind, actor, role_list) for role_list in (ctx.before["roles"], roles)
+    )
     held = await grants.roles_held(ctx.cloud, kind, actor) if wanted else set()
     await grants.converge(ctx, "roles", before, wanted, held)
 
@@ -23,12 +25,12 @@ async def _revoked_roles(ctx: Context, kind: str, actor: str) -> list[Difference
     """Extra roles are not drift, because other resources may have granted them."""
     roles = ctx.properties["roles"] or []
     held = await grants.roles_held(ctx.cloud, kind, actor) if roles else set()
-    kept = [each for each in roles if grants.role_paths(kind, actor, [each]) <= held]
+    kept = [grant for grant in roles if grants.role_paths(kind, actor, [grant]) <= held]
     return [] if kept == roles else [Difference("roles", roles, kept)]
 
 
 def _without_grants_on(properties: Properties, other: Peer) -> Properties:
-    roles = [each for each in properties["roles"] or () if other.reference not in each.values()]
+    roles = [grant for grant in properties["roles"] or () if other.reference not in grant.values()]
     return properties | {"roles": roles} if properties["roles"] else properties
 
 
@@ -70,7 +72,7 @@ class User(Group):
     async def drift(self, ctx: Context) -> Iterable[Difference]:
         user, groups = self.object_id(ctx), ctx.properties["groups"] or []
         held = await grants.groups_held(ctx.cloud, user) if groups else set()
-        kept = [each for each in groups if grants.group_paths(user, [each]) <= held]
+        kept = [group for group in groups if grants.group_paths(user, [group]) <= held]
         left = [] if kept == groups else [Difference("groups", groups, kept)]
         return [*await super().drift(ctx), *left]
 
@@ -92,10 +94,10 @@ class UserRoleAssignment(ResourceType):
         return grants.check_roles(properties["roles"])
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
-        for each in entries(properties["roles"]):
-            if each and is_known(each):
-                target = each.get("project") or each.get("domain")
-                yield Claim("role", properties[self.actor], (each["role"], target))
+        for grant in entries(properties["roles"]):
+            if grant and is_known(grant):
+                target = grant.get("project") or grant.get("domain")
+                yield Claim("role", properties[self.actor], (grant["role"], target))
 
     def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
         def is_kept(each: Json) -> bool:

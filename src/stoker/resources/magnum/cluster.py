@@ -61,9 +61,9 @@ class ClusterTemplate(NamedType):
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         return [
-            Blocker("cluster", each["uuid"], each["name"])
-            for each in await ctx.cloud.list(CLUSTERS)
-            if each["cluster_template_id"] == ctx.physical_id
+            Blocker("cluster", cluster["uuid"], cluster["name"])
+            for cluster in await ctx.cloud.list(CLUSTERS)
+            if cluster["cluster_template_id"] == ctx.physical_id
         ]
 
 

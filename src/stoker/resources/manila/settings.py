@@ -95,15 +95,15 @@ class ShareNetwork(RestType):
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         return [
-            blockers.named("share", each)
-            for each in await ctx.cloud.list(api.SHARES, {"share_network_id": ctx.physical_id})
-            if each["share_network_id"] == ctx.physical_id
+            blockers.named("share", share)
+            for share in await ctx.cloud.list(api.SHARES, {"share_network_id": ctx.physical_id})
+            if share["share_network_id"] == ctx.physical_id
         ]
 
     async def _services(self, ctx: Context) -> set[str]:
         summaries = replace(api.SERVICES, detail_path=None)
         listed = await ctx.cloud.list(summaries, {"share_network_id": ctx.physical_id})
-        return {each["id"] for each in listed}
+        return {service["id"] for service in listed}
 
     async def _network_fields(self, ctx: Context) -> Json:
         """Manila requires the network as well, but a template may give only the subnet."""

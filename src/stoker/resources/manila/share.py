@@ -75,14 +75,19 @@ class Share(RestType):
             return await super().attribute(ctx, name)
         path = f"{item_path(SHARES, self.object_id(ctx))}/{name}"
         exports = Collection(MANILA, path, None, name, microversion=api.VERSION)
-        return [each["path"] for each in await ctx.cloud.list(exports)]
+        return [export["path"] for export in await ctx.cloud.list(exports)]
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         command = "openstack share snapshot delete"
         return [
-            Blocker("share snapshot", e["id"], e["name"] or "", command=f"{command} {e['id']}")
-            for e in await ctx.cloud.list(api.SNAPSHOTS, {"share_id": ctx.physical_id})
-            if e["share_id"] == ctx.physical_id
+            Blocker(
+                "share snapshot",
+                snapshot["id"],
+                snapshot["name"] or "",
+                command=f"{command} {snapshot['id']}",
+            )
+            for snapshot in await ctx.cloud.list(api.SNAPSHOTS, {"share_id": ctx.physical_id})
+            if snapshot["share_id"] == ctx.physical_id
         ]
 
     async def remove(self, ctx: Context, collection: Collection, id: str) -> None:
@@ -109,7 +114,7 @@ class Share(RestType):
         pauses = backoff(first=0.5)
         while True:
             rules = await self._rules(ctx)
-            if all(each["state"] in ("active", "error") for each in rules):
+            if all(rule["state"] in ("active", "error") for rule in rules):
                 return rules
             ctx.waiting(f"the access rules of share {ctx.physical_id}")
             await asyncio.sleep(next(pauses))
@@ -119,8 +124,8 @@ class Share(RestType):
         # Manila takes one rule for each client, whatever its level.
         ours = {
             _key(rule)[:2]
-            for each in ctx.possible_properties
-            for rule in each["access_rules"] or ()
+            for properties in ctx.possible_properties
+            for rule in properties["access_rules"] or ()
         }
         for rule in await self._settled_rules(ctx):
             may_remove = _key(rule)[:2] in ours or "access_rules" in ctx.repairs
@@ -129,6 +134,8 @@ class Share(RestType):
         for rule in _shown(wanted - {*map(_key, await self._settled_rules(ctx))}):
             with suppress(Duplicate):
                 await api.act(ctx.cloud, SHARES, id, "allow_access", rule)
-        active = {_key(e) for e in await self._settled_rules(ctx) if e["state"] == "active"}
+        active = {
+            _key(rule) for rule in await self._settled_rules(ctx) if rule["state"] == "active"
+        }
         if refused := _shown(wanted - active):
             raise ResourceFailed(f"share {id} could not give access to {refused[0]['access_to']}")

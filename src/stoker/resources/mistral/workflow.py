@@ -96,11 +96,11 @@ class Workflow(NamedType):
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         return [
-            Blocker("cron trigger", each["name"])
-            for each in await ctx.cloud.list(TRIGGERS)
-            if each["workflow_name"] == ctx.physical_id
+            Blocker("cron trigger", trigger["name"])
+            for trigger in await ctx.cloud.list(TRIGGERS)
+            if trigger["workflow_name"] == ctx.physical_id
             # A trigger of the stack may have the same name, and so the same ID, as the workflow.
-            and not ctx.peers.having("OS::Mistral::CronTrigger", "name", each["name"])
+            and not ctx.peers.having("OS::Mistral::CronTrigger", "name", trigger["name"])
         ]
 
     async def attribute(self, ctx: Context, name: str) -> Value:
@@ -112,9 +112,9 @@ class Workflow(NamedType):
             return await super().attribute(ctx, name)
         query = {"workflow_name": ctx.physical_id, "include_output": True}
         return [
-            {key: each.get(key) for key in _SHOWN}
-            | {key: json.loads(each.get(key) or "{}") for key in ("input", "output")}
-            for each in await ctx.cloud.list(EXECUTIONS, query)
+            {key: execution.get(key) for key in _SHOWN}
+            | {key: json.loads(execution.get(key) or "{}") for key in ("input", "output")}
+            for execution in await ctx.cloud.list(EXECUTIONS, query)
         ]
 
     async def _define(self, ctx: Context, method: str, name: str) -> None:

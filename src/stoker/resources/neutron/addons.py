@@ -113,9 +113,9 @@ async def holding(cloud: Cloud, among: Collection, id: str) -> list[Blocker]:
     found = []
     for addon in ADDONS:
         fields = [name for name, where in addon.holds.items() if where == among]
-        for each in await _listed(cloud, addon) if fields else ():
-            if id in leaves([each.get(name) for name in fields]):
-                found += await _with_its_holders(cloud, addon, each)
+        for holder in await _listed(cloud, addon) if fields else ():
+            if id in leaves([holder.get(name) for name in fields]):
+                found += await _with_its_holders(cloud, addon, holder)
     return list(dict.fromkeys(found))
 
 
@@ -123,9 +123,9 @@ async def vpns_through(cloud: Cloud, router: str, subnets: list[str]) -> list[Bl
     """The VPN objects that block removing a router's interface on one of these subnets."""
     return [
         blocker
-        for each in await _listed(cloud, VPN_SERVICE)
-        if each["router_id"] == router and each["subnet_id"] in subnets
-        for blocker in await _with_its_holders(cloud, VPN_SERVICE, each)
+        for vpn in await _listed(cloud, VPN_SERVICE)
+        if vpn["router_id"] == router and vpn["subnet_id"] in subnets
+        for blocker in await _with_its_holders(cloud, VPN_SERVICE, vpn)
     ]
 
 

@@ -15,7 +15,7 @@ class Scheduler:
 
     async def hosts(self, cloud: Cloud, id: str) -> list[str]:
         agents = api.collection(f"/{self.hosted}s/{id}/{self.agent}-agents", "agent")
-        return [each["id"] for each in await cloud.list(agents)]
+        return [agent["id"] for agent in await cloud.list(agents)]
 
     async def place(self, cloud: Cloud, id: str, agents: Sequence[str]) -> None:
         hosts = await self.hosts(cloud, id)

@@ -51,7 +51,11 @@ def forwardings_of(floating_ip: str) -> Collection:
 async def having(cloud: Cloud, among: Collection, **fields: str) -> list[Json]:
     """The objects with these values, checked here because Neutron may ignore a filter."""
     listed = await cloud.list(among, fields)
-    return [each for each in listed if all(each.get(key) == fields[key] for key in fields)]
+    return [
+        candidate
+        for candidate in listed
+        if all(candidate.get(key) == fields[key] for key in fields)
+    ]
 
 
 async def put(cloud: Cloud, among: Collection, id: str, fields: Mapping[str, object]) -> Json:

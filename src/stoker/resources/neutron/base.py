@@ -62,7 +62,9 @@ class Networking(ResourceType):
             if not schema.update or (schema.required and schema.type != "list"):
                 return None
             is_list = isinstance(value, list)
-            kept = [e for e in value if other.reference not in leaves(e)] if is_list else None
+            kept = (
+                [item for item in value if other.reference not in leaves(item)] if is_list else None
+            )
             if schema.required and not kept:
                 return None
             freed[name] = kept
@@ -108,7 +110,11 @@ class NeutronType(Networking, RestType):
     async def with_key(self, ctx: Context, collection: Collection, key: Json) -> list[Json]:
         # Neutron refuses unknown filters, so send only those that it always supports.
         query = {name: key[name] for name in key if name == "name" or name.endswith("_id")}
-        return [each for each in await ctx.cloud.list(collection, query) if satisfies(each, key)]
+        return [
+            candidate
+            for candidate in await ctx.cloud.list(collection, query)
+            if satisfies(candidate, key)
+        ]
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         return await addons.holding(ctx.cloud, self.collection, self.object_id(ctx))
@@ -154,5 +160,5 @@ def _blanks_to_none(name: str, value: Value) -> Value:
     if isinstance(value, dict):
         return {key: _blanks_to_none(key, each) for key, each in value.items()}
     if isinstance(value, list):
-        return [_blanks_to_none(name, each) for each in value if each not in ("", None)]
+        return [_blanks_to_none(name, item) for item in value if item not in ("", None)]
     return None if value == "" else value

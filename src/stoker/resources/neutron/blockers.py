@@ -57,7 +57,7 @@ async def _vip_ports(cloud: Cloud) -> dict[str, str] | None:
         balancers = await cloud.list(octavia.BALANCERS, {"project_id": cloud.project_id})
     except CloudError:
         return None
-    return {each["id"]: each["vip_port_id"] for each in balancers}
+    return {balancer["id"]: balancer["vip_port_id"] for balancer in balancers}
 
 
 def holder(ctx: Context, port: Json, use: PortUse | None = None) -> Blocker:
@@ -68,7 +68,7 @@ def holder(ctx: Context, port: Json, use: PortUse | None = None) -> Blocker:
     if ctx.peer(id):
         return named("port", port)
     if use.role is Role.FLOATING_IP:
-        address = next((each["ip_address"] for each in port["fixed_ips"]), "")
+        address = next((fixed_ip["ip_address"] for fixed_ip in port["fixed_ips"]), "")
         return named("floating IP", port | {"id": device, "name": address}, "floating ip")
     if use.role is Role.GATEWAY:
         link = f"{device}:{port['network_id']}"
@@ -98,7 +98,7 @@ async def foreign_subnets(ctx: Context, network_id: str) -> list[Blocker]:
 
 
 def _interface(ctx: Context, port: Json) -> Blocker:
-    router, subnets = port["device_id"], [each["subnet_id"] for each in port["fixed_ips"]]
+    router, subnets = port["device_id"], [fixed_ip["subnet_id"] for fixed_ip in port["fixed_ips"]]
     links = [f"{router}:port_id={port['id']}", *(f"{router}:subnet_id={s}" for s in subnets)]
     ours = [link for link in links if ctx.peer(link)]
     # An AWS subnet puts itself on its VPC's router.

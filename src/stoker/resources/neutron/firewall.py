@@ -55,7 +55,11 @@ class Firewall(NeutronType):
         if "ports" in specs:
             return body
         if (routers := specs.get("router_ids")) is None:
-            routers = [e["id"] for e in await ctx.cloud.list(api.ROUTERS) if ctx.peer(e["id"])]
+            routers = [
+                router["id"]
+                for router in await ctx.cloud.list(api.ROUTERS)
+                if ctx.peer(router["id"])
+            ]
         ports = [port["id"] for id in routers for port in await routing.interfaces(ctx.cloud, id)]
         return body | {"ports": ports}
 
@@ -70,7 +74,11 @@ class FirewallPolicy(NeutronType):
     resets = {"firewall_rules": []}
 
     async def drift(self, ctx: Context) -> Iterable[Difference]:
-        found = [each for each in await super().drift(ctx) if each.property != "firewall_rules"]
+        found = [
+            difference
+            for difference in await super().drift(ctx)
+            if difference.property != "firewall_rules"
+        ]
         wanted = ctx.properties["firewall_rules"] or []
         held = (await self.current(ctx))["firewall_rules"]
         # The first rule that matches decides, so here the order counts.

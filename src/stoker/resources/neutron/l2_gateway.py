@@ -17,7 +17,10 @@ class L2Gateway(NeutronType):
 
     def encode(self, name: str, value: Value) -> Json:
         if name == "devices":
-            value = [e | {"interfaces": list(map(compact, e["interfaces"]))} for e in value]
+            value = [
+                device | {"interfaces": list(map(compact, device["interfaces"]))}
+                for device in value
+            ]
         return super().encode(name, value)
 
 

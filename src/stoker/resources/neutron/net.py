@@ -42,11 +42,15 @@ class Net(NeutronType):
 
     async def drift(self, ctx: Context) -> Iterable[Difference]:
         id, found = self.object_id(ctx), list(await super().drift(ctx))
-        switched_on = [e for e in found if e.property in ("shared", "router_external") and e.actual]
+        switched_on = [
+            difference
+            for difference in found
+            if difference.property in ("shared", "router_external") and difference.actual
+        ]
         if switched_on:
             policies = await api.having(ctx.cloud, api.RBAC_POLICIES, object_id=id)
             if any(ctx.peer(policy["id"]) for policy in policies):
-                found = [each for each in found if each not in switched_on]
+                found = [difference for difference in found if difference not in switched_on]
         agents = ctx.properties.get("dhcp_agent_ids") or []
         return found + await DHCP.drift(ctx.cloud, id, "dhcp_agent_ids", agents)
 
@@ -110,7 +114,7 @@ class Segment(NeutronType):
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         subnets = await api.having(ctx.cloud, api.SUBNETS, segment_id=self.object_id(ctx))
-        return [blockers.named("subnet", each) for each in subnets]
+        return [blockers.named("subnet", subnet) for subnet in subnets]
 
 
 def _segment_issues(properties: Properties) -> Iterator[PropertyIssue]:

@@ -94,7 +94,9 @@ class Port(PortBase):
         yield from ordering.needs_subnets(where, "a port")
         if isinstance(network := properties["network"], Unknown) and network.is_reference:
             return  # On a new network the port is new too, and no floating IP has to follow it.
-        for subnet in dict.fromkeys(s for each in where for s in ordering.subnets_at(each, peers)):
+        for subnet in dict.fromkeys(
+            s for place in where for s in ordering.subnets_at(place, peers)
+        ):
             if peers.having(ordering.ROUTER_INTERFACE, "subnet", subnet):
                 reason = "a port's floating IP can follow it only to a subnet that is on a router"
                 yield Need(ordering.gateway_address(subnet), reason, enforced=False)
@@ -107,14 +109,16 @@ class Port(PortBase):
             yield Claim("MAC address", properties["network"], canonical(mac))
 
     def assigned_claims(self, data: Mapping[str, Value]) -> Iterable[Claim]:
-        return [ordering.address_claim(*each) for each in data.get("addresses", ())]
+        return [ordering.address_claim(*pair) for pair in data.get("addresses", ())]
 
     def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
         if claim.kind != "address":
             return None
         entries = ordering.entries(properties["fixed_ips"])
         kept = [
-            e for e in entries if ordering.address_claim(claim.within, e["ip_address"]) != claim
+            entry
+            for entry in entries
+            if ordering.address_claim(claim.within, entry["ip_address"]) != claim
         ]
         if kept == entries:  # The cloud assigned the address.
             kept = [entry for entry in entries if entry["ip_address"]]
@@ -151,7 +155,7 @@ class Port(PortBase):
         addresses = _in_template_order((await self.current(ctx))["fixed_ips"], ctx.properties)
         if name == "fixed_ips":
             return addresses
-        return [await ctx.cloud.get(api.SUBNETS, each["subnet_id"]) for each in addresses]
+        return [await ctx.cloud.get(api.SUBNETS, fixed_ip["subnet_id"]) for fixed_ip in addresses]
 
     def expected(self, ctx: Context, name: str) -> Json:
         fields = super().expected(ctx, name)
@@ -186,7 +190,9 @@ class Port(PortBase):
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
         await super().follow_up(ctx, changed)
         port = await self.current(ctx)
-        ctx.data["addresses"] = [[port["network_id"], e["ip_address"]] for e in port["fixed_ips"]]
+        ctx.data["addresses"] = [
+            [port["network_id"], fixed_ip["ip_address"]] for fixed_ip in port["fixed_ips"]
+        ]
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         if changed & _ADDRESSING:
@@ -197,11 +203,11 @@ class Port(PortBase):
         port = await self.current(ctx, fresh=True)
         wanted = self.body(ctx.properties).get("fixed_ips")
         if wanted is None:
-            wanted = [each for each in port["fixed_ips"] if not _is_automatic(each)]
+            wanted = [fixed_ip for fixed_ip in port["fixed_ips"] if not _is_automatic(fixed_ip)]
             wanted = wanted or await _any_addresses(ctx, port["network_id"])
         wanted = _keeping(port["fixed_ips"], wanted)
         if not satisfies(port["fixed_ips"], _with_automatic(port["fixed_ips"], wanted)):
-            kept = [each.get("ip_address") for each in wanted]
+            kept = [entry.get("ip_address") for entry in wanted]
             await port_operations.park_floating_ips(ctx, port["id"], kept)
             port = await self.put(ctx, {"fixed_ips": wanted})
         await port_operations.restore_floating_ips(ctx, port)
@@ -224,19 +230,23 @@ def _is_automatic(address: Json) -> bool:
 
 
 def _with_automatic(held: list[Json], wanted: list[Json]) -> list[Json]:
-    unasked = (each for each in held if not any(satisfies(each, entry) for entry in wanted))
-    return wanted + [each for each in unasked if _is_automatic(each)]
+    unasked = (
+        fixed_ip for fixed_ip in held if not any(satisfies(fixed_ip, entry) for entry in wanted)
+    )
+    return wanted + [fixed_ip for fixed_ip in unasked if _is_automatic(fixed_ip)]
 
 
 def _keeping(held: list[Json], wanted: list[Json]) -> list[Json]:
     """The `fixed_ips` to request. An entry that names only a subnet keeps its current address."""
-    named = [canonical(each["ip_address"]) for each in wanted if "ip_address" in each]
+    named = [canonical(entry["ip_address"]) for entry in wanted if "ip_address" in entry]
     unmatched = [
-        e for e in held if canonical(e["ip_address"]) not in named and not _is_automatic(e)
+        fixed_ip
+        for fixed_ip in held
+        if canonical(fixed_ip["ip_address"]) not in named and not _is_automatic(fixed_ip)
     ]
     request = []
     for entry in wanted:
-        match = next((each for each in unmatched if satisfies(each, entry)), None)
+        match = next((fixed_ip for fixed_ip in unmatched if satisfies(fixed_ip, entry)), None)
         if match:
             unmatched.remove(match)
         request.append(match or entry)
@@ -259,7 +269,7 @@ def _is_current(ctx: Context, id: str) -> bool:
 
 def _in_template_order(held: list[Json], properties: Properties) -> list[Json]:
     """Neutron lists addresses in its own order, while templates pick them by position."""
-    asked = [compact(each, subnet="subnet_id") for each in properties.get("fixed_ips") or []]
+    asked = [compact(entry, subnet="subnet_id") for entry in properties.get("fixed_ips") or []]
 
     def position(address: Json) -> int:
         return next((i for i, entry in enumerate(asked) if satisfies(address, entry)), len(asked))

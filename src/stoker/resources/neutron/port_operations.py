@@ -28,7 +28,9 @@ async def unbind(cloud: Cloud, floating_ip: str, port: str) -> None:
 async def park_floating_ips(ctx: Context, port: str, kept: Sequence[str | None] = ()) -> None:
     """Unbind and record the floating IPs on a port, except those on the `kept` addresses."""
     bound = await api.having(ctx.cloud, api.FLOATING_IPS, port_id=port)
-    if leaving := [each["id"] for each in bound if each["fixed_ip_address"] not in kept]:
+    if leaving := [
+        floating_ip["id"] for floating_ip in bound if floating_ip["fixed_ip_address"] not in kept
+    ]:
         ctx.data["parked"] = sorted({*ctx.data.get("parked", ()), *leaving})
         for id in leaving:
             await api.put(ctx.cloud, api.FLOATING_IPS, id, {"port_id": None})
@@ -54,32 +56,42 @@ async def free_addresses(cloud: Cloud, port: Json) -> list[str]:
 async def _without_floating_ips(cloud: Cloud, port: Json, addresses: list[str]) -> list[str]:
     listed = await api.having(cloud, api.FLOATING_IPS, port_id=port["id"])
     # A listing may still show a floating IP that has just been unbound.
-    current = [await cloud.get(api.FLOATING_IPS, each["id"]) for each in listed]
-    bound = [each for each in current if each and each["port_id"] == port["id"]]
-    return [each for each in addresses if all(e["fixed_ip_address"] != each for e in bound)]
+    current = [await cloud.get(api.FLOATING_IPS, floating_ip["id"]) for floating_ip in listed]
+    bound = [
+        floating_ip
+        for floating_ip in current
+        if floating_ip and floating_ip["port_id"] == port["id"]
+    ]
+    return [
+        address
+        for address in addresses
+        if all(floating_ip["fixed_ip_address"] != address for floating_ip in bound)
+    ]
 
 
 async def routed_addresses(cloud: Cloud, port: Json) -> list[str]:
     """The port's IPv4 addresses on subnets that have a router."""
-    if not (addresses := [each for each in port["fixed_ips"] if "." in each["ip_address"]]):
+    if not (
+        addresses := [fixed_ip for fixed_ip in port["fixed_ips"] if "." in fixed_ip["ip_address"]]
+    ):
         return []
     query = {"network_id": port["network_id"], "device_owner": list(INTERFACE_OWNERS)}
     routed = {
-        each["subnet_id"]
+        fixed_ip["subnet_id"]
         for interface in await cloud.list(api.PORTS, query)
         if interface["device_owner"] in INTERFACE_OWNERS
-        for each in interface["fixed_ips"]
+        for fixed_ip in interface["fixed_ips"]
     }
-    return [each["ip_address"] for each in addresses if each["subnet_id"] in routed]
+    return [fixed_ip["ip_address"] for fixed_ip in addresses if fixed_ip["subnet_id"] in routed]
 
 
 async def address_of_server(cloud: Cloud, server: str) -> tuple[str, str] | None:
     """The port and the address that a server's floating IP should be bound to."""
     choices = [
-        (port, each["ip_address"])
+        (port, fixed_ip["ip_address"])
         for port in await ports_of_device(cloud, server)
-        for each in port["fixed_ips"]
-        if "." in each["ip_address"]
+        for fixed_ip in port["fixed_ips"]
+        if "." in fixed_ip["ip_address"]
     ]
     for port, address in choices:
         if len(choices) == 1 or address in await routed_addresses(cloud, port):

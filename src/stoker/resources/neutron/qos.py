@@ -26,11 +26,11 @@ class Policy(NeutronType):
             ("floating IP", api.FLOATING_IPS),
         ):
             # Some Neutron versions refuse a filter on the policy, so filter here.
-            for each in await ctx.cloud.list(among, {"project_id": ctx.cloud.project_id}):
-                if each.get("qos_policy_id") == ctx.physical_id:
+            for user in await ctx.cloud.list(among, {"project_id": ctx.cloud.project_id}):
+                if user.get("qos_policy_id") == ctx.physical_id:
                     option = "set --no-qos-policy" if kind == "network" else "unset --qos-policy"
-                    command = f"openstack {kind.lower()} {option} {each['id']}"
-                    found.append(replace(blockers.named(kind, each), command=command))
+                    command = f"openstack {kind.lower()} {option} {user['id']}"
+                    found.append(replace(blockers.named(kind, user), command=command))
         return found
 
 

@@ -80,13 +80,15 @@ class ExtraRouteSet(Networking):
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         routes = ordering.entries(properties["routes"])
-        return {_claim(properties["router"], each) for each in routes if each and is_known(each)}
+        return {
+            _claim(properties["router"], route) for route in routes if route and is_known(route)
+        }
 
     def lock(self, properties: Properties, peers: Peers) -> str | None:
         return properties["router"] if isinstance(properties["router"], str) else None
 
     def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
-        kept = [each for each in properties["routes"] if _claim(claim.within, each) != claim]
+        kept = [route for route in properties["routes"] if _claim(claim.within, route) != claim]
         return properties | {"routes": kept}
 
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
@@ -117,7 +119,7 @@ class ExtraRouteSet(Networking):
     async def drift(self, ctx: Context) -> Iterable[Difference]:
         wanted = ctx.properties["routes"] or []
         held = await routing.routes_of(ctx.cloud, ctx.properties["router"])
-        present = [each for each in wanted if routing.has_route(held, each)]
+        present = [route for route in wanted if routing.has_route(held, route)]
         return [Difference("routes", wanted, present)] if present != wanted else []
 
     async def _converge(self, ctx: Context, wanted: list[Json]) -> None:
@@ -131,8 +133,12 @@ class ExtraRouteSet(Networking):
                     f"via {route['nexthop']} already",
                     hint="Remove it from the router, or take it out of the template.",
                 )
-        stale = [e for e in held if routing.has_route(ours, e) and not routing.has_route(wanted, e)]
-        missing = [each for each in wanted if not routing.has_route(held, each)]
+        stale = [
+            route
+            for route in held
+            if routing.has_route(ours, route) and not routing.has_route(wanted, route)
+        ]
+        missing = [route for route in wanted if not routing.has_route(held, route)]
         if missing:
             ctx.data["routes"] = stale + wanted
         await routing.change_routes(ctx.cloud, router, add=missing, remove=stale)

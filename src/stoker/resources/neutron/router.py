@@ -62,7 +62,9 @@ class Router(RouterBase):
             return super().encode(name, value)
         gateway = compact(value, network="network_id")
         if addresses := gateway.pop("external_fixed_ips", None):
-            gateway["external_fixed_ips"] = [compact(e, subnet="subnet_id") for e in addresses]
+            gateway["external_fixed_ips"] = [
+                compact(entry, subnet="subnet_id") for entry in addresses
+            ]
         return {name: gateway if "network_id" in gateway else {}}
 
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
@@ -177,7 +179,9 @@ class RouterInterface(Networking, LinkType):
 
     def lock(self, properties: Properties, peers: Peers) -> str | None:
         # The IPv6 subnets of a network share one port, whose addresses each request rewrites.
-        shared = any(each.properties.get("ip_version") == 6 for each in _subnets(properties, peers))
+        shared = any(
+            subnet.properties.get("ip_version") == 6 for subnet in _subnets(properties, peers)
+        )
         return properties["router"] if shared and isinstance(properties["router"], str) else None
 
     async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
@@ -185,7 +189,7 @@ class RouterInterface(Networking, LinkType):
         if ctx.physical_id or not isinstance(port, str):
             return issues
         is_foreign = not (peer := ctx.peer(port)) or peer.external
-        if is_foreign and any(e.reference for e in ctx.peers.having(self.name, "port", port)):
+        if is_foreign and any(peer.reference for peer in ctx.peers.having(self.name, "port", port)):
             message = (
                 "Neutron deletes a port with its interface, and the stack cannot make this one"
             )
@@ -235,7 +239,7 @@ class RouterInterface(Networking, LinkType):
         key = self.key(ctx)
         subnets = await routing.subnets_behind(ctx.cloud, _target(key))
         routes = await routing.routes_outside_sets(ctx, key["router"], subnets)
-        is_foreign = any(not ctx.peer(routing.route_id(key["router"], each)) for each in routes)
+        is_foreign = any(not ctx.peer(routing.route_id(key["router"], route)) for route in routes)
         return [key["router"]] if is_foreign else ()
 
 
@@ -247,7 +251,7 @@ def _locations(properties: Properties, peers: Peers) -> list[ordering.Location]:
 
 def _subnets(properties: Properties, peers: Peers) -> list[Peer]:
     """The stack's subnets that an interface is certainly on."""
-    named = (each.subnet for each in _locations(properties, peers) if each.subnet)
+    named = (place.subnet for place in _locations(properties, peers) if place.subnet)
     return [peer for subnet in named if (peer := peers.get(subnet))]
 
 
@@ -260,7 +264,7 @@ def _subnet_ids(interface: Properties, peers: Peers) -> list[str]:
 def subnets_on(router: str, peers: Peers) -> list[str]:
     """The subnets that the stack's interfaces put on a router."""
     interfaces = peers.having(ordering.ROUTER_INTERFACE, "router", router)
-    return [id for each in interfaces for id in _subnet_ids(each.properties, peers)]
+    return [id for interface in interfaces for id in _subnet_ids(interface.properties, peers)]
 
 
 def _target(key: Json) -> Json:

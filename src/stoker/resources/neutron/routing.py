@@ -28,7 +28,7 @@ async def has_interface(ctx: Context, router: str, subnet: str) -> bool:
     """A listing can be out of date, so the port itself is read where possible."""
 
     def joins(port: Json | None) -> bool:
-        on_subnet = port and any(each["subnet_id"] == subnet for each in port["fixed_ips"])
+        on_subnet = port and any(fixed_ip["subnet_id"] == subnet for fixed_ip in port["fixed_ips"])
         return bool(port and on_subnet and port["device_id"] == router)
 
     if "interface" in ctx.data and joins(await ctx.cloud.get(api.PORTS, ctx.data["interface"])):
@@ -54,7 +54,7 @@ async def subnets_behind(cloud: Cloud, target: Json) -> list[str]:
     if "subnet_id" in target:
         return [target["subnet_id"]]
     port = await cloud.get(api.PORTS, target["port_id"])
-    return [each["subnet_id"] for each in port["fixed_ips"]] if port else []
+    return [fixed_ip["subnet_id"] for fixed_ip in port["fixed_ips"]] if port else []
 
 
 async def interface_blockers(ctx: Context, router: str, subnets: list[str]) -> list[Blocker]:
@@ -62,14 +62,18 @@ async def interface_blockers(ctx: Context, router: str, subnets: list[str]) -> l
     found = await addons.vpns_through(ctx.cloud, router, subnets)
     if bound := await api.having(ctx.cloud, api.FLOATING_IPS, router_id=router):
         cidrs = await _ranges(ctx.cloud, subnets)
-        through = (e for e in bound if any(is_within(e["fixed_ip_address"], c) for c in cidrs))
+        through = (
+            floating_ip
+            for floating_ip in bound
+            if any(is_within(floating_ip["fixed_ip_address"], c) for c in cidrs)
+        )
         found += floating_ip_blockers(ctx, through)
         found += [
-            blockers.forwarding(address, each)
+            blockers.forwarding(address, forwarding)
             for address in bound
-            for each in await forwardings(ctx.cloud, address)
-            if any(is_within(each["internal_ip_address"], cidr) for cidr in cidrs)
-            and not ctx.peer(each["internal_port_id"])
+            for forwarding in await forwardings(ctx.cloud, address)
+            if any(is_within(forwarding["internal_ip_address"], cidr) for cidr in cidrs)
+            and not ctx.peer(forwarding["internal_port_id"])
         ]
     if not _is_ours(ctx, router):
         for route in await routes_outside_sets(ctx, router, subnets):
@@ -83,9 +87,9 @@ async def interface_blockers(ctx: Context, router: str, subnets: list[str]) -> l
 async def routes_outside_sets(ctx: Context, router: str, subnets: list[str]) -> list[Json]:
     """The routes through these subnets that no ExtraRouteSet of the stack lists."""
     sets = ctx.peers.having("OS::Neutron::ExtraRouteSet", "router", router)
-    in_set = [route for each in sets for route in each.properties["routes"] or []]
+    in_set = [route for route_set in sets for route in route_set.properties["routes"] or []]
     routes = await routes_through(ctx.cloud, router, subnets)
-    return [each for each in routes if not has_route(in_set, each)]
+    return [route for route in routes if not has_route(in_set, route)]
 
 
 async def forwardings(cloud: Cloud, address: Json) -> list[Json]:
@@ -99,15 +103,15 @@ async def forwardings(cloud: Cloud, address: Json) -> list[Json]:
 def floating_ip_blockers(ctx: Context, bound: Iterable[Json]) -> list[Blocker]:
     """Skips floating IPs on the stack's ports and servers, because deleting those unbinds them."""
     return [
-        blockers.bound_floating_ip(each)
-        for each in bound
-        if not ctx.peer(each["port_id"] or "")
-        and not ctx.peer((each.get("port_details") or {}).get("device_id") or "")
+        blockers.bound_floating_ip(floating_ip)
+        for floating_ip in bound
+        if not ctx.peer(floating_ip["port_id"] or "")
+        and not ctx.peer((floating_ip.get("port_details") or {}).get("device_id") or "")
     ]
 
 
 def foreign_floating_ips(ctx: Context, bound: Iterable[Json]) -> list[Blocker]:
-    return [each for each in floating_ip_blockers(ctx, bound) if not ctx.peer(each.id)]
+    return [blocker for blocker in floating_ip_blockers(ctx, bound) if not ctx.peer(blocker.id)]
 
 
 async def set_gateway(ctx: Context, router: str, gateway: Json) -> Json:
@@ -119,11 +123,11 @@ async def unbind_before_gateway_change(ctx: Context, router: str) -> None:
     bound = await api.having(ctx.cloud, api.FLOATING_IPS, router_id=router)
     if foreign := foreign_floating_ips(ctx, bound):
         raise Blocked(foreign)
-    for each in bound:
-        if each["port_id"]:
-            binding = [each["port_id"], each["fixed_ip_address"]]
-            ctx.data["parked"] = ctx.data.get("parked", {}) | {each["id"]: binding}
-            await api.put(ctx.cloud, api.FLOATING_IPS, each["id"], {"port_id": None})
+    for floating_ip in bound:
+        if floating_ip["port_id"]:
+            binding = [floating_ip["port_id"], floating_ip["fixed_ip_address"]]
+            ctx.data["parked"] = ctx.data.get("parked", {}) | {floating_ip["id"]: binding}
+            await api.put(ctx.cloud, api.FLOATING_IPS, floating_ip["id"], {"port_id": None})
 
 
 async def restore_bindings(ctx: Context, router_data: Json, network: str) -> None:
@@ -137,7 +141,7 @@ async def restore_bindings(ctx: Context, router_data: Json, network: str) -> Non
             continue
         free = await port_operations.free_addresses(ctx.cloud, port)
         # The port's address may have changed while the floating IP was unbound.
-        has_moved = all(each["ip_address"] != address for each in port["fixed_ips"])
+        has_moved = all(fixed_ip["ip_address"] != address for fixed_ip in port["fixed_ips"])
         if free and (has_moved or address in free):
             await port_operations.bind(ctx.cloud, id, port_id, free[0] if has_moved else address)
 
@@ -146,8 +150,8 @@ def _is_wanted(peers: Peers, floating_ip: str, port: Json) -> bool:
     """Whether any resource joins this floating IP to the port, or to the port's server."""
     holders = {port["id"], port["device_id"]} - {""}
     binders = [peers.get(floating_ip)]
-    binders += [each for kind, name in _BINDERS for each in peers.having(kind, name, floating_ip)]
-    if any(each and not holders.isdisjoint(leaves(each.properties)) for each in binders):
+    binders += [peer for kind, name in _BINDERS for peer in peers.having(kind, name, floating_ip)]
+    if any(binder and not holders.isdisjoint(leaves(binder.properties)) for binder in binders):
         return True
     server = peers.get(port["device_id"])
     return server is not None and floating_ip in leaves(server.properties)
@@ -160,13 +164,13 @@ def gateway_network(router: Json | None) -> str | None:
 
 async def only_external_network(cloud: Cloud) -> str:
     listed = await cloud.list(api.NETWORKS, {"router:external": True})
-    external = [each for each in listed if each.get("router:external")]
+    external = [network for network in listed if network.get("router:external")]
     if len(external) > 1:
-        external = [each for each in external if each.get("is_default")] or external
+        external = [network for network in external if network.get("is_default")] or external
     if not external:
         raise NotFound(f"project {cloud.project_name} can see no external network")
     if len(external) > 1:
-        names = ", ".join(sorted(each["name"] or each["id"] for each in external))
+        names = ", ".join(sorted(network["name"] or network["id"] for network in external))
         raise Ambiguous(
             f"there are several external networks and none is the default: {names}",
             hint="Use OS::Neutron::FloatingIP and OS::Neutron::Router, which name theirs.",
@@ -187,11 +191,11 @@ async def routes_through(cloud: Cloud, router: str, subnets: list[str]) -> list[
     if not (routes := await routes_of(cloud, router)):
         return []
     cidrs = await _ranges(cloud, subnets)
-    return [each for each in routes if any(is_within(each["nexthop"], cidr) for cidr in cidrs)]
+    return [route for route in routes if any(is_within(route["nexthop"], cidr) for cidr in cidrs)]
 
 
 def has_route(routes: Iterable[Json], route: Json) -> bool:
-    return any(satisfies(each, route) for each in routes)
+    return any(satisfies(existing, route) for existing in routes)
 
 
 async def change_routes(
@@ -205,7 +209,7 @@ async def change_routes(
                 await api.act(cloud, api.ROUTERS, router, action, body, repeatable=True)
     elif add or remove:
         kept = [
-            each for each in await routes_of(cloud, router) if not has_route(remove + add, each)
+            route for route in await routes_of(cloud, router) if not has_route(remove + add, route)
         ]
         await api.put(cloud, api.ROUTERS, router, {"routes": kept + add})
 

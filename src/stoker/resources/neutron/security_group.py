@@ -23,7 +23,9 @@ from stoker.resources.neutron.rules import (
     protocol_number,
 )
 
-_USUAL_DEFAULTS = [{"direction": "egress", "ethertype": each} for each in ("IPv4", "IPv6")]
+_USUAL_DEFAULTS = [
+    {"direction": "egress", "ethertype": ethertype} for ethertype in ("IPv4", "IPv6")
+]
 
 
 class GroupBase(NeutronType):
@@ -52,30 +54,30 @@ class GroupBase(NeutronType):
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
         if changed is None and "defaults" not in ctx.data:
             held = (await self.current(ctx))["security_group_rules"]
-            ctx.data["defaults"] = [Rule.of(each).fields for each in held]
+            ctx.data["defaults"] = [Rule.of(held_rule).fields for held_rule in held]
         elif changed is None or changed & {*self.rule_lists.values()}:
             await self.current(ctx, fresh=True)
         else:
             return
         missing, unwanted = await self._compare(ctx)
         # New rules go in first, so that traffic which both lists allow is never dropped.
-        in_the_way = [each for each in unwanted if Rule.of(each) in missing]
-        for each in in_the_way:
-            await api.delete(ctx.cloud, api.SECURITY_GROUP_RULES, each["id"])
+        in_the_way = [held_rule for held_rule in unwanted if Rule.of(held_rule) in missing]
+        for held_rule in in_the_way:
+            await api.delete(ctx.cloud, api.SECURITY_GROUP_RULES, held_rule["id"])
         if missing:
             group = {"security_group_id": ctx.physical_id}
             body = {"security_group_rules": [rule.fields | group for rule in missing]}
             ctx.memo.pop(LAST_READ, None)
             await ctx.cloud.request(api.NETWORK, "POST", api.SECURITY_GROUP_RULES.path, json=body)
-        for each in unwanted:
-            if each not in in_the_way:
+        for held_rule in unwanted:
+            if held_rule not in in_the_way:
                 ctx.memo.pop(LAST_READ, None)
-                await api.delete(ctx.cloud, api.SECURITY_GROUP_RULES, each["id"])
+                await api.delete(ctx.cloud, api.SECURITY_GROUP_RULES, held_rule["id"])
 
     async def drift(self, ctx: Context) -> Iterable[Difference]:
         found = list(await super().drift(ctx))
         missing, unwanted = await self._compare(ctx)
-        added = [Rule.of(each) for each in unwanted]
+        added = [Rule.of(held_rule) for held_rule in unwanted]
         for name in dict.fromkeys(self.rule_lists.values()):
             expected, actual = (
                 [rule.fields for rule in rules if self.rule_lists[rule.fields["direction"]] == name]
@@ -119,16 +121,19 @@ class GroupBase(NeutronType):
         own_egress = any(rule.is_egress for rule in listed)
         defaults = map(Rule.of, ctx.data.get("defaults", _USUAL_DEFAULTS))
         wanted: dict[Rule, Rule] = {}
-        for rule in [*listed, *(each for each in defaults if not (each.is_egress and own_egress))]:
+        for rule in [
+            *listed,
+            *(default for default in defaults if not (default.is_egress and own_egress)),
+        ]:
             wanted.setdefault(rule, rule)
         unwanted = []
-        for each in (await self.current(ctx))["security_group_rules"]:
-            rule = Rule.of(each)
+        for held_rule in (await self.current(ctx))["security_group_rules"]:
+            rule = Rule.of(held_rule)
             is_listed = rule in wanted and wanted[rule].description == rule.description
-            if is_listed or ctx.peer(each["id"]) or ctx.is_in_another_stack(each["id"]):
+            if is_listed or ctx.peer(held_rule["id"]) or ctx.is_in_another_stack(held_rule["id"]):
                 wanted.pop(rule, None)
             else:
-                unwanted.append(each)
+                unwanted.append(held_rule)
         return list(wanted), unwanted
 
 
@@ -280,7 +285,7 @@ class SecurityGroupRule(NeutronType):
     async def with_key(self, ctx: Context, collection: Collection, key: Json) -> list[Json]:
         group = await ctx.cloud.get(api.SECURITY_GROUPS, key["security_group_id"])
         rules = group["security_group_rules"] if group else []
-        return [each for each in rules if Rule.of(each) == Rule.of(key)]
+        return [rule for rule in rules if Rule.of(rule) == Rule.of(key)]
 
     async def delete(self, ctx: Context) -> None:
         # A rule that has been moved into its group's own list is now the group's.

@@ -101,7 +101,7 @@ class Subnet(NeutronType):
         ports = [
             port
             for port in await api.having(ctx.cloud, api.PORTS, network_id=subnet["network_id"])
-            if any(each["subnet_id"] == subnet["id"] for each in port["fixed_ips"])
+            if any(fixed_ip["subnet_id"] == subnet["id"] for fixed_ip in port["fixed_ips"])
         ]
         if is_self_assigned(subnet):
             ports = [port for port in ports if port["device_owner"] in INTERFACE_OWNERS]
@@ -158,7 +158,7 @@ class SubnetPool(NeutronType):
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         subnets = await api.having(ctx.cloud, api.SUBNETS, subnetpool_id=self.object_id(ctx))
-        return [blockers.named("subnet", each) for each in subnets]
+        return [blockers.named("subnet", subnet) for subnet in subnets]
 
 
 def _merged(prefixes: list[str]) -> list[str]:
@@ -170,7 +170,7 @@ def _merged(prefixes: list[str]) -> list[str]:
 
 def _covers(wider: list[str], narrower: list[str]) -> bool:
     merged = _merged(wider)
-    return all(any(is_within(each, cidr) for cidr in merged) for each in narrower)
+    return all(any(is_within(prefix, cidr) for cidr in merged) for prefix in narrower)
 
 
 class AddressScope(NeutronType):
@@ -188,4 +188,4 @@ class AddressScope(NeutronType):
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         pools = await api.having(ctx.cloud, api.SUBNET_POOLS, address_scope_id=self.object_id(ctx))
-        return [blockers.named("subnet pool", each) for each in pools]
+        return [blockers.named("subnet pool", pool) for pool in pools]

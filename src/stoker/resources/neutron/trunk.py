@@ -26,7 +26,7 @@ class Trunk(NeutronType):
 
     def encode(self, name: str, value: Value) -> Json:
         if name == "sub_ports":
-            return {name: [compact(each, port="port_id") for each in value]}
+            return {name: [compact(subport, port="port_id") for subport in value]}
         return super().encode(name, value)
 
     def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
@@ -41,7 +41,7 @@ class Trunk(NeutronType):
     def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
         if claim.kind == "trunk":
             return None
-        kept = [each for each in properties["sub_ports"] if each["port"] != claim.within]
+        kept = [subport for subport in properties["sub_ports"] if subport["port"] != claim.within]
         return properties | {"sub_ports": kept}
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
@@ -59,9 +59,11 @@ class Trunk(NeutronType):
         trunk = await self.current(ctx, fresh=True)
         held, wanted = trunk["sub_ports"], self.expected(ctx, "sub_ports")["sub_ports"]
         stale = [
-            {"port_id": e["port_id"]} for e in held if not any(satisfies(e, w) for w in wanted)
+            {"port_id": subport["port_id"]}
+            for subport in held
+            if not any(satisfies(subport, w) for w in wanted)
         ]
-        missing = [each for each in wanted if not any(satisfies(h, each) for h in held)]
+        missing = [subport for subport in wanted if not any(satisfies(h, subport) for h in held)]
         # A trunk that is down refuses any change to its subports.
         if (stale or missing) and not trunk["admin_state_up"]:
             await self.put(ctx, {"admin_state_up": True})

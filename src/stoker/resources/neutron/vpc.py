@@ -26,7 +26,7 @@ async def router_of_vpc(cloud: Cloud, network: str) -> Json | None:
     if not found or not found["name"]:
         return None
     named = await api.having(cloud, api.ROUTERS, name=found["name"])
-    routers = [each for each in named if owner_of(each) == owner_of(found)]
+    routers = [router for router in named if owner_of(router) == owner_of(found)]
     if len(routers) > 1:
         raise Ambiguous(
             f"several routers are named {found['name']}, like the VPC",
@@ -73,7 +73,7 @@ class VPC(NeutronType):
         if not intent.part:
             return await super().find(ctx, intent)
         named = await api.having(ctx.cloud, api.ROUTERS, name=intent.hint["name"])
-        return [each["id"] for each in named if owner_of(each) == ctx.cloud.project_id]
+        return [router["id"] for router in named if owner_of(router) == ctx.cloud.project_id]
 
     async def discard(self, ctx: Context, intent: Intent, id: str) -> None:
         await api.delete(ctx.cloud, api.ROUTERS if intent.part else api.NETWORKS, id)
@@ -147,7 +147,11 @@ class Subnet(NeutronType):
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         ports = await api.having(ctx.cloud, api.PORTS, network_id=ctx.properties["VpcId"])
-        on_it = [p for p in ports if any(e["subnet_id"] == ctx.physical_id for e in p["fixed_ips"])]
+        on_it = [
+            p
+            for p in ports
+            if any(fixed_ip["subnet_id"] == ctx.physical_id for fixed_ip in p["fixed_ips"])
+        ]
         return await blockers.holders(ctx, on_it)
 
 
@@ -246,7 +250,7 @@ class VPCGatewayAttachment(Networking):
 
     def connects(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[str]:
         subnets = peers.having(ordering.EC2_SUBNET, "VpcId", properties["VpcId"])
-        return [each.reference for each in subnets]
+        return [subnet.reference for subnet in subnets]
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         return [Claim("gateway", properties["VpcId"])]
@@ -278,7 +282,7 @@ class VPCGatewayAttachment(Networking):
     async def _routers(self, ctx: Context) -> list[Json]:
         vpc = ctx.properties["VpcId"]
         tagged = await ctx.cloud.list(api.ROUTERS, {"tags": _vpc_tag(vpc)})
-        tables = [each for each in tagged if _vpc_tag(vpc) in each.get("tags", ())]
+        tables = [router for router in tagged if _vpc_tag(vpc) in router.get("tags", ())]
         return [own, *tables] if (own := await router_of_vpc(ctx.cloud, vpc)) else tables
 
 
@@ -311,4 +315,6 @@ class NetworkInterface(PortBase):
     async def attribute(self, ctx: Context, name: str) -> Value:
         if name != "PrivateIpAddress":
             return await super().attribute(ctx, name)
-        return next((each["ip_address"] for each in (await self.current(ctx))["fixed_ips"]), None)
+        return next(
+            (fixed_ip["ip_address"] for fixed_ip in (await self.current(ctx))["fixed_ips"]), None
+        )

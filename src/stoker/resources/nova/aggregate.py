@@ -59,7 +59,7 @@ class HostAggregate(RestType):
         del ctx.memo[LAST_READ]
         path, wanted = item_path(api.AGGREGATES, self.object_id(ctx)), _metadata(ctx.properties)
         ours = removable(ctx, "metadata", found["metadata"])
-        if _ZONE in ctx.repairs or any(each[_ZONE] for each in ctx.possible_properties):
+        if _ZONE in ctx.repairs or any(properties[_ZONE] for properties in ctx.possible_properties):
             ours |= found["metadata"].keys() & {_ZONE}
         if merged_map(found["metadata"], ours, wanted) != found["metadata"]:
             body = {"set_metadata": {"metadata": dict.fromkeys(sorted(ours)) | wanted}}

@@ -66,7 +66,8 @@ def is_offloaded(server: Json) -> bool:
 
 def deletes_with(server: Json, volume_id: str) -> bool:
     return any(
-        e["id"] == volume_id and e.get("delete_on_termination") for e in server[VOLUMES_HELD]
+        volume["id"] == volume_id and volume.get("delete_on_termination")
+        for volume in server[VOLUMES_HELD]
     )
 
 

@@ -54,7 +54,7 @@ class Flavor(RestType):
         await set_specs(ctx.cloud, api.COMPUTE, f"{path}/os-extra_specs", held, specs, ours)
         wanted, admitted = await self._tenants(ctx)
         ours = removable(ctx, "tenants", admitted)
-        if not all(each["tenants"] for each in ctx.possible_properties):
+        if not all(properties["tenants"] for properties in ctx.possible_properties):
             ours |= {ctx.cloud.project_id} & {*admitted}
         await set_members(ctx.cloud, api.COMPUTE, path, _ACCESS, admitted, wanted, ours)
 
@@ -68,4 +68,4 @@ class Flavor(RestType):
         path = item_path(api.FLAVORS, self.object_id(ctx)) + "/os-flavor-access"
         access = (await ctx.cloud.request(api.COMPUTE, "GET", path)).json["flavor_access"]
         wanted = ctx.properties["tenants"] or [ctx.cloud.project_id]
-        return sorted(set(wanted)), sorted(each["tenant_id"] for each in access)
+        return sorted(set(wanted)), sorted(grant["tenant_id"] for grant in access)

@@ -53,9 +53,7 @@ class Instance(ServerBase):
             "user_data": properties["UserData"],
             "security_groups": groups,
             "networks": _networks(properties),
-            "metadata": {
-                each.get("Key"): each.get("Value") for each in entries(properties["Tags"])
-            },
+            "metadata": {tag.get("Key"): tag.get("Value") for tag in entries(properties["Tags"])},
             "scheduler_hints": _hints(properties["NovaSchedulerHints"]),
             server_disks.NEW: _devices(properties),
         }
@@ -63,7 +61,9 @@ class Instance(ServerBase):
     def from_spec(self, properties: Properties, spec: Properties) -> Properties | None:
         volumes = server_disks.volumes_named(spec)
         less = properties | {
-            "Volumes": [each for each in properties["Volumes"] or () if each["VolumeId"] in volumes]
+            "Volumes": [
+                volume for volume in properties["Volumes"] or () if volume["VolumeId"] in volumes
+            ]
         }
         if spec["networks"] == _networks(properties):
             return less
@@ -79,13 +79,13 @@ class Instance(ServerBase):
         if properties["NetworkInterfaces"] and properties["SubnetId"]:
             message = "SubnetId has no effect beside NetworkInterfaces"
             yield PropertyIssue(message, "SubnetId", severity="warning")
-        for each in _listed(properties["NetworkInterfaces"]):
-            if isinstance(each, dict) and not each.get("NetworkInterfaceId"):
+        for interface in _listed(properties["NetworkInterfaces"]):
+            if isinstance(interface, dict) and not interface.get("NetworkInterfaceId"):
                 yield PropertyIssue(
                     "each interface needs a NetworkInterfaceId", "NetworkInterfaces"
                 )
-        for each in entries(properties["BlockDeviceMappings"]):
-            yield from _check_mapping(each)
+        for mapping in entries(properties["BlockDeviceMappings"]):
+            yield from _check_mapping(mapping)
         yield from agent.check_cfn_user_data(properties, "UserData")
 
     def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
@@ -116,7 +116,9 @@ class Instance(ServerBase):
         addresses = server_attributes.fixed_addresses(ports)
         if name.startswith("Public"):
             floating = await server_attributes.floating_addresses(ctx.cloud, ports)
-            addresses = [each["floating_ip_address"] for each in floating] or addresses
+            addresses = [
+                floating_ip["floating_ip_address"] for floating_ip in floating
+            ] or addresses
         return addresses[0] if addresses else "0.0.0.0"
 
 
@@ -148,23 +150,23 @@ def _networks(properties: Properties) -> list[Properties] | None:
 def _hints(pairs: Value) -> Properties:
     """A key that is given several times has a list of values."""
     values: dict[Value, list[Value]] = {}
-    for each in entries(pairs):
-        values.setdefault(each.get("Key"), []).append(each.get("Value"))
+    for pair in entries(pairs):
+        values.setdefault(pair.get("Key"), []).append(pair.get("Value"))
     return {key: each[0] if len(each) == 1 else each for key, each in values.items()}
 
 
 def _devices(properties: Properties) -> list[Properties]:
     devices = [
-        {"volume_id": each.get("VolumeId"), "device_name": each.get("Device"), "boot_index": -1}
-        for each in entries(properties["Volumes"])
+        {"volume_id": volume.get("VolumeId"), "device_name": volume.get("Device"), "boot_index": -1}
+        for volume in entries(properties["Volumes"])
     ]
-    for each in entries(properties["BlockDeviceMappings"]):
-        if isinstance(disk := each.get("Ebs"), dict):
+    for mapping in entries(properties["BlockDeviceMappings"]):
+        if isinstance(disk := mapping.get("Ebs"), dict):
             size = str(disk.get("VolumeSize"))
             devices.append(
                 {
-                    "device_name": each["DeviceName"],
-                    "boot_index": 0 if each["DeviceName"] in ("vda", "/dev/vda") else -1,
+                    "device_name": mapping["DeviceName"],
+                    "boot_index": 0 if mapping["DeviceName"] in ("vda", "/dev/vda") else -1,
                     "snapshot_id": disk.get("SnapshotId"),
                     "volume_size": int(size) if size.isdecimal() else None,
                     "volume_type": disk.get("VolumeType"),

@@ -24,7 +24,7 @@ async def keypair(cloud: Cloud, name: str) -> str:
     if await cloud.get(api.KEYPAIRS, name):
         return name
     reply = await cloud.request(api.COMPUTE, "GET", api.KEYPAIRS.path)
-    names = sorted(each["keypair"]["name"] for each in reply.json["keypairs"])
+    names = sorted(keypair["keypair"]["name"] for keypair in reply.json["keypairs"])
     raise NotFound(
         f"the user has no key pair {name!r}",
         hint=f"The user has: {', '.join(names[:10])}."

@@ -54,14 +54,18 @@ class Server(ServerBase):
     async def drift(self, ctx: Context) -> list[Difference]:
         """A restored image is not drift. Otherwise a repair would erase the disk."""
         restored = ("image", ctx.data.get(copies.RESTORED, {}).get("image"))
-        return [e for e in await super().drift(ctx) if (e.property, e.actual) != restored]
+        return [
+            difference
+            for difference in await super().drift(ctx)
+            if (difference.property, difference.actual) != restored
+        ]
 
     async def snapshot(self, ctx: Context, name: str) -> Properties | None:
         """A server that boots from a volume has no disk of its own to snapshot."""
         server = await api.idle(ctx, await self.current(ctx, fresh=True))
         if not server["image"]:
             made = server_disks.volumes_made(ctx.properties)
-            if any(each["boot_index"] == 0 for each in made):
+            if any(device["boot_index"] == 0 for device in made):
                 raise ResourceFailed(
                     "it boots from a volume that Nova made, of which a snapshot can keep no copy",
                     hint="Back that volume up with Cinder, or boot from an OS::Cinder::Volume.",
@@ -92,4 +96,4 @@ class Server(ServerBase):
         found = await server_attributes.addresses(ctx.cloud, ports, in_full=name == "addresses")
         if name == "addresses":
             return found
-        return {network: [each["addr"] for each in held] for network, held in found.items()}
+        return {network: [address["addr"] for address in held] for network, held in found.items()}

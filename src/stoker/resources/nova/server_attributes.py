@@ -19,14 +19,16 @@ def fixed_addresses(ports: Iterable[Json]) -> list[str]:
     return [
         address
         for port in ports
-        for address in sorted((each["ip_address"] for each in port["fixed_ips"]), key=_version)
+        for address in sorted(
+            (fixed_ip["ip_address"] for fixed_ip in port["fixed_ips"]), key=_version
+        )
     ]
 
 
 async def floating_addresses(cloud: Cloud, ports: Sequence[Json]) -> list[Json]:
     ids = [port["id"] for port in ports]
     listed = await cloud.list(neutron.FLOATING_IPS, {"port_id": ids}) if ids else []
-    return [each for id in ids for each in listed if each["port_id"] == id]
+    return [floating_ip for id in ids for floating_ip in listed if floating_ip["port_id"] == id]
 
 
 async def addresses(cloud: Cloud, ports: Sequence[Json], *, in_full: bool) -> dict[str, list[Json]]:
@@ -34,7 +36,9 @@ async def addresses(cloud: Cloud, ports: Sequence[Json], *, in_full: bool) -> di
 
     A port's fixed addresses come first.
     """
-    subnet_ids = {each["subnet_id"] for port in ports for each in port["fixed_ips"] if in_full}
+    subnet_ids = {
+        fixed_ip["subnet_id"] for port in ports for fixed_ip in port["fixed_ips"] if in_full
+    }
     floating, networks, subnets = await asyncio.gather(
         floating_addresses(cloud, ports),
         _by_id(cloud, neutron.NETWORKS, {port["network_id"] for port in ports}),
@@ -44,14 +48,16 @@ async def addresses(cloud: Cloud, ports: Sequence[Json], *, in_full: bool) -> di
     for port in ports:
         network = networks.get(port["network_id"], {})
         on = [
-            subnets[each["subnet_id"]] for each in port["fixed_ips"] if each["subnet_id"] in subnets
+            subnets[fixed_ip["subnet_id"]]
+            for fixed_ip in port["fixed_ips"]
+            if fixed_ip["subnet_id"] in subnets
         ]
         where = {"port": port["id"], "subnets": on, "network": network}
-        held = [_entry(port, each, "fixed") | where for each in fixed_addresses([port])]
+        held = [_entry(port, address, "fixed") | where for address in fixed_addresses([port])]
         held += [
-            _entry(port, each["floating_ip_address"], "floating") | {"port": None}
-            for each in floating
-            if each["port_id"] == port["id"]
+            _entry(port, floating_ip["floating_ip_address"], "floating") | {"port": None}
+            for floating_ip in floating
+            if floating_ip["port_id"] == port["id"]
         ]
         for key in dict.fromkeys(filter(None, [network.get("name"), port["network_id"]])):
             found.setdefault(key, []).extend(held)

@@ -87,10 +87,10 @@ class ServerBase(RestType):
         spec = self.to_spec(properties)
         for nic in server_nics.nics(spec):
             yield from server_nics.claims_of(nic, peers)
-        yield from (use_of(each, peers) for each in server_disks.volumes_named(spec))
+        yield from (use_of(volume, peers) for volume in server_disks.volumes_named(spec))
 
     def assigned_claims(self, data: Mapping[str, Value]) -> list[Claim]:
-        return [ordering.address_claim(*each) for each in data.get("addresses", ())]
+        return [ordering.address_claim(*pair) for pair in data.get("addresses", ())]
 
     def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
         spec = self.to_spec(properties)
@@ -165,8 +165,8 @@ class ServerBase(RestType):
                 f"needs a disk of {image['min_disk']} GB, and the flavor has {flavor['disk']}"
             )
         return [
-            PropertyIssue(f"the image {each}", self._property_name(ctx.properties, "image"))
-            for each in problems
+            PropertyIssue(f"the image {problem}", self._property_name(ctx.properties, "image"))
+            for problem in problems
         ]
 
     async def _flavor(self, ctx: Context) -> Json | None:
@@ -175,7 +175,7 @@ class ServerBase(RestType):
 
     async def quota_usage(self, ctx: Context) -> Mapping[tuple[str, str], int]:
         spec, flavor = self.to_spec(ctx.properties), await self._flavor(ctx) or {}
-        sizes = [each.get("volume_size") for each in server_disks.volumes_made(spec)]
+        sizes = [volume.get("volume_size") for volume in server_disks.volumes_made(spec)]
         taken = {
             (api.COMPUTE, "instances"): 1,
             (api.COMPUTE, "cores"): flavor.get("vcpus", 0),
@@ -188,7 +188,7 @@ class ServerBase(RestType):
 
     async def drift(self, ctx: Context) -> list[Difference]:
         server, spec = await self.current(ctx), self.to_spec(ctx.properties)
-        held = {each["id"] for each in server[api.VOLUMES_HELD]}
+        held = {volume["id"] for volume in server[api.VOLUMES_HELD]}
         volumes = sorted(server_disks.removable_volumes(spec))
         form = next((name for name in server_disks.PROPERTIES if spec[name]), "")
         metadata, tags = as_texts(spec["metadata"]), sorted(set(spec["tags"] or ()))
@@ -198,11 +198,14 @@ class ServerBase(RestType):
             "image": (spec["image"], server["image"]["id"] if server["image"] else spec["image"]),
             "metadata": (metadata, own_part(server["metadata"], metadata)),
             "tags": (tags, sorted(server.get("tags", ()))),
-            form: (volumes, [each for each in volumes if each in held]),
+            form: (volumes, [volume_id for volume_id in volumes if volume_id in held]),
         }
         found = [Difference(key, *pair) for key, pair in pairs.items() if not same(*pair)]
         found += await server_port_updates.drift(ctx, spec)
-        named = [(self._property_name(ctx.properties, each.property), each) for each in found]
+        named = [
+            (self._property_name(ctx.properties, difference.property), difference)
+            for difference in found
+        ]
         return [
             Difference(n, d.expected, d.actual) for n, d in named if n in self.schema.properties
         ]
@@ -217,7 +220,7 @@ class ServerBase(RestType):
         given = [*leaves(ctx.properties)]
         ports = await port_operations.ports_of_device(ctx.cloud, ctx.physical_id)
         # Ports that Nova creates have no name.
-        return [each["id"] for each in ports if not each["name"] and each["id"] not in given]
+        return [port["id"] for port in ports if not port["name"] and port["id"] not in given]
 
     async def collateral(self, ctx: Context) -> Mapping[str, PropertyIssue]:
         return await server_kept_volumes.cannot_keep(ctx, self.to_spec(ctx.properties))
@@ -257,7 +260,7 @@ class ServerBase(RestType):
         return await api.confirmed(ctx, await api.wait(ctx, id, "boot"))
 
     async def _relabel(self, ctx: Context, server: Json, changed: Set[str]) -> Json:
-        earlier = [self.to_spec(each) for each in ctx.possible_properties]
+        earlier = [self.to_spec(properties) for properties in ctx.possible_properties]
         return await server_changes.relabel(
             ctx, server, self.to_spec(ctx.properties), earlier, changed
         )

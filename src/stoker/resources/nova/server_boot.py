@@ -44,17 +44,21 @@ def files(properties: Properties) -> list[Json]:
 
 async def send(ctx: Context, spec: Properties, networks: Sequence[Json], user_data: str) -> str:
     name, mappings = spec["name"] or ctx.generated_name, server_disks.for_nova(spec)
-    for each in mappings:
-        if each["source_type"] == "volume":
-            asked = each["delete_on_termination"]
-            each["delete_on_termination"] = await server_disks.may_delete(ctx, each["uuid"], asked)
-    nova_makes_ports = server_nics.is_automatic(spec) or any("uuid" in each for each in networks)
+    for mapping in mappings:
+        if mapping["source_type"] == "volume":
+            asked = mapping["delete_on_termination"]
+            mapping["delete_on_termination"] = await server_disks.may_delete(
+                ctx, mapping["uuid"], asked
+            )
+    nova_makes_ports = server_nics.is_automatic(spec) or any(
+        "uuid" in network for network in networks
+    )
     groups = spec["security_groups"] if nova_makes_ports else None
     fields = {"name": name, "flavorRef": spec["flavor"], "imageRef": ""} | present(
         imageRef=None if server_disks.boots_from_volume(spec) else spec["image"],
         block_device_mapping_v2=mappings,
         metadata=as_texts(spec["metadata"]) | ({MARK: ctx.mark} if spec["name"] else {}),
-        security_groups=[{"name": each} for each in dict.fromkeys(groups or ())],
+        security_groups=[{"name": group} for group in dict.fromkeys(groups or ())],
         key_name=spec["key_name"],
         availability_zone=spec["availability_zone"],
         config_drive=spec["config_drive"],
@@ -86,13 +90,13 @@ async def find(ctx: Context, intent: Intent) -> list[str]:
     # Nova treats the name as a regular expression, in the dialect of its database.
     listed = await ctx.cloud.list(api.SERVERS, {"name": re.sub(r"[^A-Za-z0-9_-]+", ".+", name)})
     ours = [
-        each
-        for each in listed
-        if each["status"] != "DELETED"
-        and (each["name"] == ctx.generated_name or each["metadata"].get(MARK) == ctx.mark)
+        server
+        for server in listed
+        if server["status"] != "DELETED"
+        and (server["name"] == ctx.generated_name or server["metadata"].get(MARK) == ctx.mark)
     ]
     ours.sort(key=lambda each: (each["status"] == "ERROR", each["created"]))
-    return [each["id"] for each in ours]
+    return [server["id"] for server in ours]
 
 
 async def remove(ctx: Context, id: str, spec: Properties, *, unused: bool) -> None:
@@ -101,9 +105,11 @@ async def remove(ctx: Context, id: str, spec: Properties, *, unused: bool) -> No
         if server.get("locked"):
             raise InUse(f"server {id} is locked")
         named = server_disks.volumes_named(spec)
-        made = [each for each in server[api.VOLUMES_HELD] if each["id"] not in named]
-        to_delete = [each["id"] for each in made if unused or each.get("delete_on_termination")]
-        if to_delete := [each for each in to_delete if not ctx.peer(each)]:
+        made = [volume for volume in server[api.VOLUMES_HELD] if volume["id"] not in named]
+        to_delete = [
+            volume["id"] for volume in made if unused or volume.get("delete_on_termination")
+        ]
+        if to_delete := [volume_id for volume_id in to_delete if not ctx.peer(volume_id)]:
             ctx.data["doomed"] = sorted({*ctx.data.get("doomed", ()), *to_delete})
         with suppress(Gone):
             await server_kept_volumes.keep_volumes(ctx, server, spec)

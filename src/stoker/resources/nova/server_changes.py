@@ -69,7 +69,10 @@ async def relabel(
         await send("PUT", "", {"server": {"name": name}})
     metadata, tags = server["metadata"], server.get("tags", [])
     if "metadata" in changed:
-        ours = {server_boot.MARK, *(key for each in earlier for key in as_texts(each["metadata"]))}
+        ours = {
+            server_boot.MARK,
+            *(key for properties in earlier for key in as_texts(properties["metadata"])),
+        }
         held, metadata = metadata, merged_map(metadata, ours, as_texts(spec["metadata"]))
         for key in sorted(held.keys() - metadata.keys()):
             with suppress(Gone):
@@ -77,7 +80,7 @@ async def relabel(
         if news := {key: value for key, value in metadata.items() if held.get(key) != value}:
             await send("POST", "/metadata", {"metadata": news})
     if "tags" in changed:
-        ours = {tag for each in earlier for tag in each["tags"] or ()}
+        ours = {tag for properties in earlier for tag in properties["tags"] or ()}
         ours |= set(tags) if "tags" in ctx.repairs else set()
         tags = sorted(merged_list(tags, ours, spec["tags"] or ()))
         if tags != sorted(server.get("tags", ())):

@@ -19,7 +19,7 @@ _PASSED_ON = ("device_name", "device_type", "disk_bus", "volume_size", "volume_t
 
 def devices(properties: Properties) -> list[Properties]:
     """The entries of both mapping properties, each with its effective boot index."""
-    return [_indexed(name, each) for name in PROPERTIES for each in entries(properties.get(name))]
+    return [_indexed(name, entry) for name in PROPERTIES for entry in entries(properties.get(name))]
 
 
 def _indexed(form: str, entry: Properties) -> Properties:
@@ -33,7 +33,7 @@ def _indexed(form: str, entry: Properties) -> Properties:
 
 
 def boots_from_volume(properties: Properties) -> bool:
-    return any(each["boot_index"] == 0 for each in devices(properties))
+    return any(device["boot_index"] == 0 for device in devices(properties))
 
 
 def _is_removable(device: Properties) -> bool:
@@ -45,19 +45,21 @@ def _is_removable(device: Properties) -> bool:
 
 def fixed_devices(properties: Properties) -> list[Properties]:
     """The devices that can change only by replacing the server."""
-    return [each for each in devices(properties) if not _is_removable(each)]
+    return [device for device in devices(properties) if not _is_removable(device)]
 
 
 def removable_volumes(properties: Properties) -> dict[str, Properties]:
-    return {each["volume_id"]: each for each in devices(properties) if _is_removable(each)}
+    return {device["volume_id"]: device for device in devices(properties) if _is_removable(device)}
 
 
 def volumes_named(properties: Properties) -> list[Value]:
-    return [each["volume_id"] for each in devices(properties) if each.get("volume_id")]
+    return [device["volume_id"] for device in devices(properties) if device.get("volume_id")]
 
 
 def volumes_made(properties: Properties) -> list[Properties]:
-    return [each for each in devices(properties) if each.get("snapshot_id") or each.get("image")]
+    return [
+        device for device in devices(properties) if device.get("snapshot_id") or device.get("image")
+    ]
 
 
 def data_lost(spec: Properties, deletion: Deletion) -> set[DataKind]:
@@ -86,10 +88,10 @@ def data_lost(spec: Properties, deletion: Deletion) -> set[DataKind]:
 
 
 def without(properties: Properties, volume: Value) -> Properties | None:
-    if any(each.get("volume_id") == volume for each in fixed_devices(properties)):
+    if any(device.get("volume_id") == volume for device in fixed_devices(properties)):
         return None
     return properties | {
-        name: [each for each in properties[name] if each.get("volume_id") != volume]
+        name: [entry for entry in properties[name] if entry.get("volume_id") != volume]
         for name in PROPERTIES
         if properties.get(name)
     }
@@ -105,11 +107,11 @@ def check(properties: Properties) -> Iterator[PropertyIssue]:
         for entry in entries(properties.get(name)):
             all_known &= bool(entry) and not isinstance(entry.get("boot_index"), Unknown)
             yield from _check_entry(name, entry)
-    roots = [each for each in devices(properties) if each["boot_index"] == 0]
+    roots = [device for device in devices(properties) if device["boot_index"] == 0]
     if all_known and not roots and not properties.get("image"):
         yield PropertyIssue("a server needs an image or a volume to boot from", "image")
     image = properties.get("image")
-    sure = [each for each in roots if not any(isinstance(v, Unknown) for v in each.values())]
+    sure = [device for device in roots if not any(isinstance(v, Unknown) for v in device.values())]
     if properties.get(NEW) and len(sure) + (isinstance(image, str) and bool(image)) > 1:
         advice = "give the others a boot_index of -1"
         yield PropertyIssue("a server can boot from only one image or volume", NEW, advice)
@@ -123,7 +125,7 @@ def _check_entry(name: str, entry: Properties) -> Iterator[PropertyIssue]:
     values = [entry.get(key) for key in keys]
     values.append(entry.get("ephemeral_size") or entry.get("ephemeral_format"))
     choices = ", ".join([*keys, *(["ephemeral_size"] if name == NEW else [])])
-    certain = [each for each in values if each and not isinstance(each, Unknown)]
+    certain = [value for value in values if value and not isinstance(value, Unknown)]
     if entry and (len(certain) > 1 or not any(values)):
         yield PropertyIssue(f"each block device needs exactly one of {choices}", name)
     if entry.get("image") and not entry.get("volume_size"):
@@ -139,7 +141,7 @@ def _check_entry(name: str, entry: Properties) -> Iterator[PropertyIssue]:
 
 
 def for_nova(properties: Properties) -> list[Json]:
-    mappings = [_mapping(each) for each in devices(properties)]
+    mappings = [_mapping(device) for device in devices(properties)]
     if mappings and not boots_from_volume(properties):
         root = {"source_type": "image", "destination_type": "local", "boot_index": 0}
         mappings.insert(0, root | {"uuid": properties["image"], "delete_on_termination": True})
@@ -178,7 +180,7 @@ async def rearrange(ctx: Context, server: Json, before: Properties, after: Prope
     id, wanted, old = server["id"], removable_volumes(after), removable_volumes(before)
     # An interrupted update may have attached volumes that neither `before` nor `after` names.
     ours = ctx.data["volumes"] = sorted({*ctx.data.get("volumes", ()), *old, *wanted})
-    held = {each["id"]: each for each in server[api.VOLUMES_HELD]}
+    held = {volume["id"]: volume for volume in server[api.VOLUMES_HELD]}
     for volume in ours:
         moves = volume in old and old[volume] != wanted.get(volume)
         if volume in held and (moves or volume not in wanted):

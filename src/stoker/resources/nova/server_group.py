@@ -56,7 +56,7 @@ class ServerGroup(RestType):
         if earlier and (earlier.id or earlier.unanswered):
             hint = earlier.hint
         elif ctx.properties["name"]:
-            hint["others"] = [each["id"] for each in await _named(ctx, body["name"])]
+            hint["others"] = [group["id"] for group in await _named(ctx, body["name"])]
 
         async def send(_: Intent) -> str:
             made = ctx.memo[LAST_READ] = await self.send(ctx, "POST", body)
@@ -67,12 +67,12 @@ class ServerGroup(RestType):
     async def find(self, ctx: Context, intent: Intent) -> list[str]:
         policy, user = ctx.properties["policies"][0], ctx.cloud.user_id
         return [
-            each["id"]
-            for each in await _named(ctx, intent.hint["name"])
-            if each["id"] not in intent.hint["others"]
-            and not each["members"]
-            and each.get("user_id", user) == user
-            and policy in (each.get("policy"), *each.get("policies", ()))
+            group["id"]
+            for group in await _named(ctx, intent.hint["name"])
+            if group["id"] not in intent.hint["others"]
+            and not group["members"]
+            and group.get("user_id", user) == user
+            and policy in (group.get("policy"), *group.get("policies", ()))
         ]
 
 
@@ -87,7 +87,7 @@ async def _named(ctx: Context, name: str) -> list[Json]:
             query={"offset": offset},
             microversion=api.SERVER_GROUPS.microversion,
         )
-        found += [each for each in reply.json["server_groups"] if each["name"] == name]
+        found += [group for group in reply.json["server_groups"] if group["name"] == name]
         if len(reply.json["server_groups"]) < _PAGE:
             break
     return found

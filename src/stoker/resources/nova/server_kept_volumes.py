@@ -22,8 +22,8 @@ async def keep_volumes(ctx: Context, server: Json, spec: Properties) -> None:
 
 async def cannot_keep(ctx: Context, spec: Properties) -> dict[str, PropertyIssue]:
     asked = any(
-        each.get("volume_id") and each.get("delete_on_termination")
-        for each in server_disks.devices(spec)
+        device.get("volume_id") and device.get("delete_on_termination")
+        for device in server_disks.devices(spec)
     )
     if not asked or await attaching.can_keep_volume(ctx):
         return {}
@@ -45,9 +45,10 @@ async def cannot_keep(ctx: Context, spec: Properties) -> dict[str, PropertyIssue
 def _at_risk(ctx: Context, server: Json, spec: Properties) -> list[str]:
     handed_over = server_disks.volumes_named(spec) if ctx.resolving_conflict else []
     return [
-        each["id"]
-        for each in server[api.VOLUMES_HELD]
-        if each.get("delete_on_termination") and (ctx.peer(each["id"]) or each["id"] in handed_over)
+        volume["id"]
+        for volume in server[api.VOLUMES_HELD]
+        if volume.get("delete_on_termination")
+        and (ctx.peer(volume["id"]) or volume["id"] in handed_over)
     ]
 
 

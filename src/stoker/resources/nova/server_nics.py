@@ -20,13 +20,13 @@ _ROUTING = ("Router", "RouterInterface", "RouterGateway", "VPCGatewayAttachment"
 
 def nics(properties: Properties) -> list[Properties]:
     listed = ordering.entries(properties.get("networks"))
-    return [each for each in listed if not each.get("allocate_network")]
+    return [entry for entry in listed if not entry.get("allocate_network")]
 
 
 def is_automatic(properties: Properties) -> bool:
     """Whether Nova is left to choose the network."""
     listed = ordering.entries(properties.get("networks"))
-    return all(each.get("allocate_network") == "auto" for each in listed)
+    return all(entry.get("allocate_network") == "auto" for entry in listed)
 
 
 def needs_own_port(nic: Properties) -> bool:

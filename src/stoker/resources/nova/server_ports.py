@@ -146,7 +146,7 @@ def note_addresses(ctx: Context, server: Json, properties: Properties) -> None:
     """Nova shows network names and not IDs, so each address is recorded under every network."""
     bare = [nic for nic in nics(properties) if not nic.get("port")]
     networks = {nic["network"] for nic in bare if not server_nics.needs_own_port(nic)}
-    held = [each["addr"] for listed in server["addresses"].values() for each in listed]
+    held = [address["addr"] for listed in server["addresses"].values() for address in listed]
     guessed = [[network, address] for network in sorted(networks) for address in held]
     ctx.data["addresses"] = [*ctx.data.get("addresses", ()), *guessed]
 

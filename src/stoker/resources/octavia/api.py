@@ -58,7 +58,7 @@ async def balancer_of(cloud: Cloud, collection: Collection, id: str) -> str | No
 async def tagged(cloud: Cloud, collection: Collection, tag: str) -> list[str]:
     with suppress(Gone):  # Its parent has gone.
         listed = await cloud.list(collection, {"tags": tag})
-        return [each["id"] for each in listed if tag in each.get("tags", ())]
+        return [candidate["id"] for candidate in listed if tag in candidate.get("tags", ())]
     return []
 
 

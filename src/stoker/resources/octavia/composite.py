@@ -38,7 +38,7 @@ def id_of(ctx: Context, name: str) -> str:
 async def present_address(ctx: Context, server: str, subnet: str | None) -> Json | None:
     """A member's fields for a server: its address on the subnet, or else its first."""
     ports = await having(ctx.cloud, PORTS, device_id=server)
-    if not (addresses := [each for port in ports for each in port["fixed_ips"]]):
+    if not (addresses := [fixed_ip for port in ports for fixed_ip in port["fixed_ips"]]):
         return None
     best = min(addresses, key=lambda at: (at["subnet_id"] != subnet, ":" in at["ip_address"]))
     return {"address": best["ip_address"], "subnet_id": best["subnet_id"]}

@@ -42,7 +42,7 @@ class ElasticLoadBalancer(CompositeType):
             if properties[name]:
                 yield PropertyIssue(f"{name} has no effect on Octavia", name, severity="warning")
         for name in ("SSLCertificateId", "PolicyNames"):
-            if any(each.get(name) for each in entries(properties["Listeners"])):
+            if any(listener.get(name) for listener in entries(properties["Listeners"])):
                 yield PropertyIssue(
                     f"{name} has no effect on Octavia", "Listeners", severity="warning"
                 )
@@ -109,11 +109,11 @@ class ElasticLoadBalancer(CompositeType):
         await super().create(ctx)
         _, checked_port = self._monitor(ctx.properties["HealthCheck"])
         pools = {
-            id_of(ctx, f"pool-{each['LoadBalancerPort']}"): {
-                "protocol_port": int(each["InstancePort"]),
+            id_of(ctx, f"pool-{listener['LoadBalancerPort']}"): {
+                "protocol_port": int(listener["InstancePort"]),
                 "monitor_port": checked_port,
             }
-            for each in ctx.properties["Listeners"]
+            for listener in ctx.properties["Listeners"]
         }
         await registration.publish_pools(ctx, ctx.name, id_of(ctx, ""), ctx.data["subnet"], pools)
 
@@ -151,9 +151,10 @@ class ElasticLoadBalancer(CompositeType):
         if servers := ctx.properties["Instances"]:
             return str((await address_of(ctx, servers[0], None))["subnet_id"])
         networks = [
-            each
-            for each in await ctx.cloud.list(NETWORKS)
-            if each["subnets"] and (each["shared"] or each["project_id"] == ctx.cloud.project_id)
+            network
+            for network in await ctx.cloud.list(NETWORKS)
+            if network["subnets"]
+            and (network["shared"] or network["project_id"] == ctx.cloud.project_id)
         ]
         if len(networks) != 1:
             raise Ambiguous(

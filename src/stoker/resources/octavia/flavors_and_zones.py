@@ -23,9 +23,9 @@ class Setting(RestType):
         kind = self.users.path.rpartition("/")[2].removesuffix("s")
         command = "openstack loadbalancer" + ("" if self.users == api.BALANCERS else f" {kind}")
         return [
-            Blocker(kind, id, each["name"], command=f"{command} delete {id}")
-            for each in await ctx.cloud.list(self.users)
-            if each.get(self.user_field) == ctx.physical_id and (id := each[self.users.id_key])
+            Blocker(kind, id, user["name"], command=f"{command} delete {id}")
+            for user in await ctx.cloud.list(self.users)
+            if user.get(self.user_field) == ctx.physical_id and (id := user[self.users.id_key])
         ]
 
 

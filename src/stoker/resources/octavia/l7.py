@@ -44,7 +44,7 @@ class Policy(Part):
         listener, own = properties["listener"], properties["position"]
         if isinstance(own, int | float):
             siblings = peers.having(self.name, "listener", listener)
-            positions = (each.properties.get("position") for each in siblings)
+            positions = (sibling.properties.get("position") for sibling in siblings)
             if earlier := [p for p in positions if isinstance(p, int | float) and p < own]:
                 yield Need(_placed(listener, max(earlier)), "policies are added in order", False)
 

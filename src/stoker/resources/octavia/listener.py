@@ -39,5 +39,5 @@ class Listener(Part):
             value = value or None
         elif isinstance(value, list):
             # An empty comma-delimited parameter arrives as one empty item.
-            value = [each for each in value if each]
+            value = [item for item in value if item]
         return super().encode(name, value)

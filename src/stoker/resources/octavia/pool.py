@@ -72,9 +72,9 @@ class Pool(Part):
         listed = await ctx.cloud.list(api.POLICIES, {"redirect_pool_id": ctx.physical_id})
         command = "openstack loadbalancer l7policy delete"
         return [
-            Blocker("L7 policy", each["id"], each["name"], command=f"{command} {each['id']}")
-            for each in listed
-            if each["redirect_pool_id"] == ctx.physical_id
+            Blocker("L7 policy", policy["id"], policy["name"], command=f"{command} {policy['id']}")
+            for policy in listed
+            if policy["redirect_pool_id"] == ctx.physical_id
         ]
 
 

@@ -42,9 +42,9 @@ async def publish_pools(
     ctx.data["front"] = key
     await ctx.save()
     ctx.documents.put(_POOLS, key, published, ctx.stack.root_id)
-    for each in ctx.documents.list(_SERVER, key):
+    for document in ctx.documents.list(_SERVER, key):
         with suppress(Gone):
-            await _join(ctx, published, each.body["server"])
+            await _join(ctx, published, document.body["server"])
 
 
 def unpublish_pools(ctx: Context) -> None:
@@ -56,7 +56,7 @@ def unpublish_pools(ctx: Context) -> None:
 
 async def register(ctx: Context) -> None:
     """Add an instance to the load balancers that its metadata names, and remove it from others."""
-    wanted = [_key(ctx, 2, str(each)) for each in ctx.metadata.get(BALANCERS) or ()]
+    wanted = [_key(ctx, 2, str(reference)) for reference in ctx.metadata.get(BALANCERS) or ()]
     await deregister(ctx, keep=wanted)
     if not wanted:
         return
@@ -86,7 +86,7 @@ async def deregister(ctx: Context, keep: list[str] | None = None) -> None:
 
 async def _members(ctx: Context, pool: str, server: str) -> list[Json]:
     listed = await ctx.cloud.list(api.members_of(pool), {"name": server})
-    return [each for each in listed if each["name"] == server]
+    return [member for member in listed if member["name"] == server]
 
 
 async def _remove(ctx: Context, published: Json, pool: str, member: Json) -> None:
@@ -109,5 +109,5 @@ async def _join(ctx: Context, published: Json, server: str) -> None:
             with suppress(Duplicate):
                 await ctx.cloud.request(api.OCTAVIA, "POST", api.members_of(pool).path, json=body)
         await api.idle(ctx, published["balancer"])
-        if any(each[api.STATUS] == "ERROR" for each in await _members(ctx, pool, server)):
+        if any(member[api.STATUS] == "ERROR" for member in await _members(ctx, pool, server)):
             raise ResourceFailed(f"the member for server {server} in pool {pool} went to ERROR")

@@ -62,7 +62,7 @@ class BaseContainer(ResourceType):
     async def drift(self, ctx: Context) -> Iterable[Difference]:
         expected = self.headers(ctx, ctx.properties)
         found = dict(await api.headers_of(ctx.cloud, str(ctx.physical_id)) or {})
-        if any(key.startswith(_OF_ACCOUNT) for each in expected.values() for key in each):
+        if any(key.startswith(_OF_ACCOUNT) for headers in expected.values() for key in headers):
             found |= (await ctx.cloud.request(SWIFT, "HEAD", "")).headers
         differences = []
         for name, wanted in expected.items():
@@ -75,7 +75,7 @@ class BaseContainer(ResourceType):
         name = intent.hint["name"]
         query = {"format": "json", "prefix": name, "limit": 1}
         listed = (await ctx.cloud.request(SWIFT, "GET", "", query=query)).json or []
-        return [each["name"] for each in listed if each["name"] == name]
+        return [part["name"] for part in listed if part["name"] == name]
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         container = str(ctx.physical_id)
@@ -97,7 +97,9 @@ class BaseContainer(ResourceType):
 
         await ctx.make(send, hint={"name": name}, natural=True)
         headers = self.headers(ctx, ctx.properties).values()
-        await self._write(ctx, {k: value for each in headers for k, value in each.items() if value})
+        await self._write(
+            ctx, {k: value for by_name in headers for k, value in by_name.items() if value}
+        )
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         before, after = self.headers(ctx, ctx.before), self.headers(ctx, ctx.properties)
@@ -147,4 +149,4 @@ class Container(BaseContainer):
 
 def _tidy(value: str) -> list[str]:
     """Swift takes the spaces out of an ACL, and shortens `.referrer:` to `.r:`."""
-    return [each.strip().replace(".referrer:", ".r:") for each in value.split(",")]
+    return [item.strip().replace(".referrer:", ".r:") for item in value.split(",")]

@@ -20,7 +20,7 @@ FAILED = frozenset({"ERROR", "FAILED"})
 
 
 async def nics(cloud: Cloud, networks: list[Json]) -> list[Json]:
-    return [await _nic(cloud, each) for each in networks]
+    return [await _nic(cloud, entry) for entry in networks]
 
 
 async def _nic(cloud: Cloud, entry: Json) -> Json:
@@ -44,17 +44,17 @@ def datastore(properties: Properties) -> Json:
 
 
 def network_issues(networks: Value, property: str) -> Iterator[PropertyIssue]:
-    for each in entries(networks):
-        if each and bool(each["network"]) == bool(each["port"]):
+    for entry in entries(networks):
+        if entry and bool(entry["network"]) == bool(entry["port"]):
             yield PropertyIssue("each of the networks needs either a network or a port", property)
-        elif each.get("port"):
+        elif entry.get("port"):
             message = "Trove makes its own port, and its recent releases refuse to be given one"
             yield PropertyIssue(message, property, "give network and fixed_ip", "warning")
 
 
 def network_needs(networks: Iterable[Properties], peers: Peers) -> Iterator[Need]:
-    for each in networks:
-        where = locations_of_entry(each, peers)
-        if not each.get("port"):
+    for entry in networks:
+        where = locations_of_entry(entry, peers)
+        if not entry.get("port"):
             yield from needs_subnets(where, "a database")
         yield from needs_routes(where, peers, "a database", enforced=False)

@@ -24,7 +24,9 @@ async def _member(cloud: Cloud, given: Json) -> Json:
 
 
 def _failures(cluster: Json) -> list[str]:
-    return [each["id"] for each in cluster["instances"] if each.get("status") in api.FAILED]
+    return [
+        instance["id"] for instance in cluster["instances"] if instance.get("status") in api.FAILED
+    ]
 
 
 class Cluster(NamedType):
@@ -46,13 +48,13 @@ class Cluster(NamedType):
         return {
             "name": properties["name"],
             "datastore": api.datastore(properties),
-            "instances": [await _member(ctx.cloud, each) for each in properties["instances"]],
+            "instances": [await _member(ctx.cloud, member) for member in properties["instances"]],
         }
 
     def is_usable(self, found: Json) -> bool:
         if failures := _failures(found):
             raise ResourceFailed(f"instance {failures[0]} of cluster {found['id']} has failed")
-        ready = all(each.get("status") in api.READY for each in found["instances"])
+        ready = all(instance.get("status") in api.READY for instance in found["instances"])
         return ready and found["task"]["name"] == "NONE"
 
     async def health(self, ctx: Context) -> Health:
@@ -62,4 +64,4 @@ class Cluster(NamedType):
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         value = await super().attribute(ctx, name)
-        return [each["id"] for each in value] if name == "instances" else value
+        return [instance["id"] for instance in value] if name == "instances" else value

@@ -29,7 +29,7 @@ class Contents:
         self._path = item_path(INSTANCES, instance)
 
     async def databases(self) -> set[str]:
-        return {each["name"] for each in await self._list("databases")}
+        return {database["name"] for database in await self._list("databases")}
 
     async def grants(self) -> dict[str, set[str]]:
         """The databases that each account may use."""
@@ -38,9 +38,12 @@ class Contents:
 
     async def set_databases(self, before: list[Json], wanted: list[Json]) -> None:
         held = await self.databases()
-        for name in sorted(held & {e["name"] for e in before} - {e["name"] for e in wanted}):
+        for name in sorted(
+            held
+            & {database["name"] for database in before} - {database["name"] for database in wanted}
+        ):
             await self._send("DELETE", f"databases/{_segment(name)}")
-        if new := [each for each in wanted if each["name"] not in held]:
+        if new := [database for database in wanted if database["name"] not in held]:
             await self._send("POST", "databases", {"databases": new})
 
     async def set_users(self, before: list[Json], wanted: list[Json], *, repair: bool) -> None:

@@ -20,7 +20,7 @@ by_name = ByName("database instance", api.INSTANCES, filtered=False)
 
 
 def _database_names(properties: Properties) -> set[Value]:
-    return {each.get("name") for each in entries(properties["databases"])}
+    return {database.get("name") for database in entries(properties["databases"])}
 
 
 class Instance(NamedType):
@@ -39,9 +39,11 @@ class Instance(NamedType):
             yield PropertyIssue(
                 "a resource can keep track of only one replica", "replica_count", advice
             )
-        granted = [each.get("databases") or [] for each in entries(properties["users"])]
+        granted = [user.get("databases") or [] for user in entries(properties["users"])]
         if is_known([granted, properties["databases"]]):
-            for name in sorted({n for each in granted for n in each} - _database_names(properties)):
+            for name in sorted(
+                {n for names in granted for n in names} - _database_names(properties)
+            ):
                 yield PropertyIssue(
                     f"a user is given {name}, which is not among the databases", "users"
                 )
@@ -71,7 +73,7 @@ class Instance(NamedType):
             "volume": {"size": given["size"]},
             "datastore": api.datastore(given),
             "nics": await api.nics(ctx.cloud, given["networks"] or []),
-            "users": [user_body(each) for each in given["users"] or ()],
+            "users": [user_body(user) for user in given["users"] or ()],
             "restorePoint": given["restore_point"] and {"backupRef": given["restore_point"]},
         }
         inherited = ("flavorRef", "volume", "datastore") if given["replica_of"] else ()
@@ -119,7 +121,7 @@ class Instance(NamedType):
         contents = Contents(ctx.cloud, self.object_id(ctx))
         if found["status"] in self.ready and (names := _database_names(given)):
             pairs["databases"] = sorted(names), sorted(names & await contents.databases())
-            wanted = {account(each): sorted(each["databases"]) for each in given["users"] or ()}
+            wanted = {account(user): sorted(user["databases"]) for user in given["users"] or ()}
             held = await contents.grants()
             pairs["users"] = wanted, {name: sorted(held[name]) for name in wanted if name in held}
         obstacles = {"size": self._cannot_shrink(found, given["size"])}
@@ -151,7 +153,9 @@ class Instance(NamedType):
         if name == "hostname":  # It has a name only where Trove is set up with DNS.
             return found.get("hostname") or select(found, ["ip", 0])
         if name == "href":
-            return next((e["href"] for e in found.get("links", ()) if e["rel"] == "self"), None)
+            return next(
+                (link["href"] for link in found.get("links", ()) if link["rel"] == "self"), None
+            )
         return found
 
     async def _resize(self, ctx: Context, to: Json) -> None:

@@ -32,7 +32,7 @@ class Queue(NamedType):
 
     async def named(self, ctx: Context, name: str) -> list[Json]:
         listed = await ctx.cloud.list(QUEUES, {"name": name, "detailed": True})
-        return [each for each in listed if each["name"] == name]
+        return [queue for queue in listed if queue["name"] == name]
 
     async def read(self, ctx: Context) -> Json | None:
         if LAST_READ not in ctx.memo and (found := await self.named(ctx, self.object_id(ctx))):

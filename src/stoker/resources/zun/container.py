@@ -32,7 +32,9 @@ def _renamed(given: Json, fields: dict[str, str]) -> Json:
 
 def _unmatched(container: Json, wanted: list[Json]) -> tuple[list[str], list[Json]]:
     """The ports that match no `networks` entry, and the entries that have no port."""
-    held = [(net, e) for net, each in (container["addresses"] or {}).items() for e in each]
+    held = [
+        (net, address) for net, each in (container["addresses"] or {}).items() for address in each
+    ]
     missing = []
     for entry in sorted(wanted, key=lambda each: not (each["port"] or each["fixed_ip"])):
         fitting = (
@@ -73,10 +75,10 @@ class Container(NamedType):
                 yield PropertyIssue(
                     "each mount needs either a volume_id or a volume_size", "mounts"
                 )
-        for each in entries(properties["networks"]):
-            if each and not (each["network"] or each["port"]):
+        for entry in entries(properties["networks"]):
+            if entry and not (entry["network"] or entry["port"]):
                 yield PropertyIssue("each of the networks needs a network or a port", "networks")
-            if each.get("port") and each.get("fixed_ip"):
+            if entry.get("port") and entry.get("fixed_ip"):
                 yield PropertyIssue(
                     "a port has its own address, and so takes no fixed_ip", "networks"
                 )
@@ -86,11 +88,11 @@ class Container(NamedType):
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         yield from super().claims(properties, peers)
-        for each in entries(properties["networks"]):
-            if each.get("port"):
-                yield ordering.port_claim(each["port"])
-            elif each.get("fixed_ip"):
-                yield ordering.address_claim(each["network"], each["fixed_ip"])
+        for entry in entries(properties["networks"]):
+            if entry.get("port"):
+                yield ordering.port_claim(entry["port"])
+            elif entry.get("fixed_ip"):
+                yield ordering.address_claim(entry["network"], entry["fixed_ip"])
         for mount in entries(properties["mounts"]):
             if mount.get("volume_id"):
                 yield ordering.volume_claim(mount["volume_id"])
@@ -111,9 +113,11 @@ class Container(NamedType):
                 policy, _, count = value.partition(":")
                 return {name: {"Name": policy, "MaximumRetryCount": count or "0"}}
             case "mounts":
-                return {name: [{"type": "volume"} | _renamed(e, _MOUNT_FIELDS) for e in value]}
+                return {
+                    name: [{"type": "volume"} | _renamed(entry, _MOUNT_FIELDS) for entry in value]
+                }
             case "networks":
-                return {"nets": [_renamed(each, _NET_FIELDS) for each in value]}
+                return {"nets": [_renamed(entry, _NET_FIELDS) for entry in value]}
         return {name: value}
 
     async def post(self, ctx: Context, body: Json) -> Json:
@@ -138,8 +142,8 @@ class Container(NamedType):
         for port in unmatched:
             await self._request(ctx, "POST", f"{path}/network_detach", {"port": port})
         await self._until(ctx, wanted, side=0)
-        for each in missing:
-            query = {key: value for key, value in each.items() if value}
+        for entry in missing:
+            query = {key: value for key, value in entry.items() if value}
             await self._request(ctx, "POST", f"{path}/network_attach", query)
         await self._until(ctx, wanted, side=1)
 
