@@ -2,10 +2,12 @@
 
 import re
 import tomllib
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
+import stoker.resources
 from stoker.model.errors import StokerError, TemplateError
 from stoker.resources import catalogue
 from tests.support.world import attr, hot, resource
@@ -16,6 +18,20 @@ MANUAL = Path(__file__).parents[2] / "docs" / "adding-a-type.md"
 def test_every_schema_and_class_loads():
     types = catalogue()
     assert [types.get(name).name for name in types.names()] == types.names()
+
+
+def test_every_lookup_and_quota_reader_that_a_family_names_exists():
+    home = Path(stoker.resources.__file__).parent
+    packages = [file.parent.name for file in home.glob("*/__init__.py")]
+    targets = [
+        (package, *target.split(":"))
+        for package in packages
+        for family in [import_module(f"stoker.resources.{package}").FAMILY]
+        for target in (*family.lookups.values(), *family.quotas.values())
+    ]
+    assert ("nova", "lookups", "free_quota") in targets
+    for package, module, name in targets:
+        assert callable(getattr(import_module(f"stoker.resources.{package}.{module}"), name))
 
 
 @pytest.mark.parametrize(

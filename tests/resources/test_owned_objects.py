@@ -1,4 +1,4 @@
-"""A resource undoes all that it answers for, and nothing else."""
+"""A resource deletes or undoes everything that it owns, and nothing else."""
 
 import pytest
 

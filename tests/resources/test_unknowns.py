@@ -1,4 +1,4 @@
-"""While planning, any value at any depth may be Unknown, and no pure method may trip over one."""
+"""While planning, any value at any depth may be Unknown, and no pure method may fail on it."""
 
 import pytest
 

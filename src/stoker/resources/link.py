@@ -9,12 +9,13 @@ from typing import ClassVar
 
 from stoker.model.cloud import Json
 from stoker.model.errors import Gone
-from stoker.model.instance import Intent
-from stoker.model.resource import Context, Health, ResourceType
+from stoker.model.instance import Instance, Intent
+from stoker.model.resource import Context, Health
 from stoker.model.values import Value
+from stoker.resources.import_hooks import HeatResource, ImportHooks
 
 
-class LinkType(ResourceType):
+class LinkType(ImportHooks):
     noun: ClassVar[str] = "link"
     key_properties: ClassVar[tuple[str, ...]] = ()
     """The properties that identify the linked objects."""
@@ -72,3 +73,8 @@ class LinkType(ResourceType):
         if await self.locate(ctx, key):
             with suppress(Gone):
                 await self.sever(ctx, key)
+
+    async def import_from_heat(
+        self, ctx: Context, instance: Instance, source: HeatResource
+    ) -> None:
+        instance.physical_id = await self.locate(ctx, self.key(ctx)) or instance.physical_id

@@ -247,7 +247,7 @@ def test_an_agent_that_leaves_swift_is_not_given_an_empty_url(world, listener):
 
 
 def test_no_signal_in_swift_is_newer_than_the_copy_that_the_agent_last_read(world):
-    """The agent skips a copy whose Last-Modified, in whole seconds, has not moved on."""
+    """The agent skips a copy whose Last-Modified, in whole seconds, has not changed."""
     swift = Guests(world, None)
     url = world.up(server())["settings"]["request"]["metadata_url"]
 

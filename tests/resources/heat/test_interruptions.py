@@ -1,4 +1,4 @@
-"""The state stops taking writes at each point in turn, as it would if the process died there."""
+"""The state store fails at each write in turn, as if the process died there."""
 
 import itertools
 from contextlib import closing, suppress
@@ -27,7 +27,7 @@ WHOLE = hot(
 
 
 def interrupted(world, agent, writes, monkeypatch):
-    """Run `up` until the state takes no more writes. False if it needed no more than these."""
+    """Run `up` with a limit on state writes. False if it finished within the limit."""
     count, write = itertools.count(), Database.write
 
     def failing(database, *arguments, **options):

@@ -23,7 +23,7 @@ def swift(world):
 
 
 def url_in(text):
-    """As a program with no shell would see it."""
+    """The URL as a program without a shell would see it."""
     return re.search(r"http\S*temp_url_sig[^\s\"]*", text)[0].replace("'", "")
 
 
@@ -155,7 +155,7 @@ def test_a_swift_signal_goes_to_the_listener_of_a_command(world, swift):
 
 
 def test_a_handle_with_one_url_keeps_its_command_and_its_signals(world, swift, monkeypatch):
-    """As the handles of an older state have."""
+    """Handles in an older state have a single URL."""
     create = Handle.create
 
     async def with_one_url(self, ctx):

@@ -30,7 +30,7 @@ def scaled(policy=None, value="v", **properties):
 
 
 def call_webhook(guests, template, url=None):
-    """Do as the service does, and return the stack's outputs."""
+    """Call the webhook as the service does, and return the stack's outputs."""
     world, store = guests.world, guests.store
     parts = urlsplit(url or world.stacks.outputs("demo")["url"])
     query = dict(parse_qsl(parts.query))

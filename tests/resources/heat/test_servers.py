@@ -1,4 +1,4 @@
-"""Nova servers as guests: what they find in their user data has to lead back to Stoker."""
+"""Nova servers as guests: their user data must point back to Stoker."""
 
 import asyncio
 import base64
@@ -19,7 +19,7 @@ def server(**properties):
 
 
 async def user_data(world):
-    """Of the one server, once it exists."""
+    """The user data of the only server, once it exists."""
     while not (servers := world.sandbox.inventory().get("server")):
         await asyncio.sleep(1)
     return base64.b64decode(servers[0]["user_data"]).decode()

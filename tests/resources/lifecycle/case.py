@@ -1,4 +1,4 @@
-"""The table's rows. Each module in cases/ has a list of them, called CASES."""
+"""The data classes of lifecycle cases. Each module in cases/ lists its cases in CASES."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,7 +14,10 @@ class Change:
     patch: str
     """By resource: some properties, or a whole definition with its type. A null removes."""
     replaces: str = ""
-    """The resources that get a new physical ID, between spaces. All others have to keep theirs."""
+    """The resources that get a new physical ID, separated by spaces.
+
+    All others must keep their IDs.
+    """
     expect: Mapping[str, object] = field(default_factory=dict)
     """As in `Case`."""
     keeps: Sequence[str] = ()
@@ -24,7 +27,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Tampering:
-    """A request sent behind Stoker's back, where `<name>` stands for that resource's ID."""
+    """A request sent outside Stoker. `<name>` stands for that resource's ID."""
 
     noticed: str
     """The resource that `drift` has to name."""
@@ -43,7 +46,7 @@ class Case:
     minimal: str
     """The `resources` of a HOT template, with only what is required."""
     full: str = ""
-    """A patch that gives them every property that it can."""
+    """A patch that sets as many properties as possible."""
     expect: Mapping[str, object] = field(default_factory=dict)
     """In the full stack, by `resource.attribute.path`: a value, or a test of the value."""
     changes: Sequence[Change] = ()

@@ -1,4 +1,4 @@
-"""Every resource type goes through the same life. The cases are in cases/, a module per family."""
+"""Every resource type goes through the same lifecycle. The cases are in cases/, by family."""
 
 import os
 from contextlib import closing

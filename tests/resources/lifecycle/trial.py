@@ -1,4 +1,4 @@
-"""One case, on the sandbox or the lab, with the checks that hold after every step."""
+"""Runs one case on the sandbox or the lab, with checks after every step."""
 
 import json
 import re
@@ -32,7 +32,10 @@ class Recorder:
 
 
 class Trial:
-    """With `folder`, the state is a file there. With `lab`, a clouds.yaml entry, it is real."""
+    """With `folder`, the state is a file there.
+
+    With `lab`, a clouds.yaml entry, the cloud is real.
+    """
 
     def __init__(self, case, *, folder=None, lab=None):
         self.case, self.folder = case, folder
@@ -75,7 +78,7 @@ class Trial:
         return outputs
 
     def verify(self, expect=None):
-        """The stack is at rest and has not drifted, and its attributes are as expected."""
+        """Check that the stack has no changes or drift, and has the expected attributes."""
         assert self.world.drift() == []
         for name, actual in self.read(expect or {}).items():
             wanted = expect[name]
@@ -84,7 +87,7 @@ class Trial:
             assert wanted(actual) if callable(wanted) else actual == wanted, (name, actual)
 
     def change(self, change):
-        """From the full stack."""
+        """Apply one change to the full stack."""
         before, kept = self.world.ids(), self.read(change.keeps) if change.keeps else {}
         self.up(self.case.full, change.patch, outputs=[*kept, *change.expect])
         after = self.world.ids()
@@ -93,7 +96,7 @@ class Trial:
         self.verify({**kept, **change.expect})
 
     def tamper(self):
-        """Every tampering is noticed, and repaired."""
+        """Check that every outside change is reported as drift, and repair it."""
         ids = self.world.ids()
         for each in self.case.tampering:
             request = re.sub(r"<([\w/]+)>", lambda m: ids[m[1]], json.dumps([each.path, each.body]))
@@ -105,7 +108,7 @@ class Trial:
 
     @contextmanager
     def forgetting(self):
-        """What is done inside happens in the cloud, but leaves no trace in the state."""
+        """Changes made in this block reach the cloud, but are not kept in the state."""
         self.world.run(self.world.stacks.close())
         shutil.copytree(self.folder / "state", self.folder / "copy")
         self._open()

@@ -1,4 +1,4 @@
-"""What the lifecycle table cannot say of Neutron's types: order, blockers, marks and mistakes."""
+"""Neutron behaviour beyond the lifecycle cases: order, blockers, marks and template errors."""
 
 import json
 import random
@@ -54,7 +54,7 @@ def blockers_in_preview(world):
 
 
 def slow(world, path):
-    """Hold up the first request to a path, so that whatever does not wait for it comes first."""
+    """Delay the first request to a path, so that requests which do not depend on it come first."""
     world.sandbox.faults.inject("error_before", path=path, when=lambda r: r.is_write, times=2)
 
 

@@ -1,4 +1,4 @@
-"""A cloud to run stacks in and to look into: the sandbox, or for `anywhere` the lab as well."""
+"""Fixtures that run stacks and inspect the cloud: the sandbox, and for `anywhere` the lab too."""
 
 from contextlib import closing
 
@@ -15,7 +15,7 @@ class Site(Trial):
         super().__init__(Case("", "", user=user), **options)
 
     def send(self, service, method, path, body=None, version=None):
-        """As the user's own hand would: it is not counted among Stoker's writes."""
+        """Send a request as the user. It is not counted among Stoker's writes."""
         sent = len(self.wire.writes)
         request = self.cloud.request(service, method, path, json=body, microversion=version)
         reply = self.world.run(request)

@@ -15,7 +15,7 @@ def stack(user_data, policy="Delete"):
 
 
 def becomes_train(world):
-    """The stack has the flag set by then, as one that an earlier release made does."""
+    """By then the stack has the flag set, like a stack that an earlier release created."""
     world.sandbox.assume("trait", "train")
     world.restart()
 

@@ -1,4 +1,4 @@
-"""What a server asks of the cloud, and what it keeps when its template changes."""
+"""The requests that a server sends, and what it keeps when its template changes."""
 
 import base64
 

@@ -1,4 +1,4 @@
-"""A server that holds things can be replaced, and a rollback gives them back."""
+"""A replacement takes over a server's ports and volumes, and a rollback returns them."""
 
 import pytest
 

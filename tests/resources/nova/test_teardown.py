@@ -1,4 +1,4 @@
-"""Deleting servers and volumes from awkward states, and keeping what has to be kept."""
+"""Deleting servers and volumes in unusual states, without deleting objects that must be kept."""
 
 import pytest
 

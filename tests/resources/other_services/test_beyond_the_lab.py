@@ -1,4 +1,4 @@
-"""What the lifecycle table cannot say about the services that the lab lacks."""
+"""Behaviour beyond the lifecycle cases, for the services that the lab lacks."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""Access that someone else gave outlasts an update, and goes with a repair."""
+"""Access that someone else granted survives an update, and is removed by a repair."""
 
 from contextlib import closing
 

@@ -1,4 +1,4 @@
-"""Secrets, zones and grants: what is someone else's stays, and what is secret is not shown."""
+"""Secrets, zones and grants: other people's objects are kept, and secret values are not shown."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""What `check` says about properties that a schema cannot judge."""
+"""The property issues that `check` reports beyond schema validation."""
 
 import pytest
 

@@ -18,6 +18,7 @@ from stoker.operations.plan import load_zones
 from stoker.operations.run import new_stack
 from stoker.operations.workspace import Workspace
 from stoker.resources import from_heat
+from stoker.resources.import_hooks import HeatResource
 from stoker.template import gather
 
 _REASON = "imported from Heat"
@@ -88,7 +89,7 @@ class _HeatIds(IdSource):
     async def fill_in(self, ctx: InstanceContext) -> list[tuple[str, str]]:
         instance = ctx.instance
         theirs = self._stacks[instance.scope]
-        found = from_heat.HeatResource(_id_in(theirs, instance.name))
+        found = HeatResource(_id_in(theirs, instance.name))
         if from_heat.generates_values(ctx.type):
             found.attributes = await theirs.attributes(instance.name)
         return await from_heat.take_over(ctx.type, ctx, instance, found)

@@ -64,7 +64,7 @@ class VolumeAttachment(ResourceType):
         return (await ctx.cloud.request(nova.COMPUTE, "GET", path)).json["volumeAttachment"]
 
     async def health(self, ctx: Context) -> Health:
-        """An update that was interrupted after detaching counts as healthy, so that it can resume."""
+        """An update interrupted after detaching counts as healthy, so it can resume."""
         ends = self._joined(ctx)
         there = ctx.data.get("moving") or await attached_servers.holding(
             ctx, ends["server"], ends["volume"]

@@ -29,7 +29,7 @@ async def remove_unread(ctx: Context, id: str) -> None:
 
 
 async def remove(ctx: Context, id: str) -> None:
-    """If the volume is blocked, raises `InUse` without sending a request that Cinder would refuse."""
+    """If blocked, raises `InUse` without sending a request that Cinder would refuse."""
     volume = await attach_waits.settled(ctx, id)
     if volume and (servers := await attached_servers.servers(ctx, volume)):
         raise InUse(f"volume {id} is attached to server {servers[0]['id']}")

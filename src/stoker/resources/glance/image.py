@@ -111,7 +111,7 @@ class WebImage(RestType):
         return [intent.hint["id"]] if await ctx.cloud.get(IMAGES, intent.hint["id"]) else []
 
     async def make(self, ctx: Context, body: Json) -> str:
-        """The image is protected only once it is complete, so that a failed image can be deleted."""
+        """The image is protected only once complete, so that a failed image can be deleted."""
         id = body.get("id") or str(uuid.uuid5(uuid.NAMESPACE_OID, ctx.mark))
         body = body | {"id": id, "name": body.get("name") or ctx.generated_name, "protected": False}
 

@@ -8,6 +8,7 @@ from stoker.model.errors import NotFound
 from stoker.model.instance import Instance
 from stoker.model.resource import Context, ResourceType
 from stoker.model.values import Properties, Value, reveal
+from stoker.resources.import_hooks import RENEW, ImportHooks
 
 
 class AccessPolicy(ResourceType):
@@ -41,7 +42,9 @@ class User(ResourceType):
             yield PropertyIssue(message, "Policies", severity="warning")
 
 
-class AccessKey(ResourceType):
+class AccessKey(ImportHooks):
+    generates_values = True
+
     def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         if properties["Status"] == "Inactive":
             yield PropertyIssue("the key is active all the same", "Status", severity="warning")
@@ -79,3 +82,6 @@ class AccessKey(ResourceType):
             key = keys.current(ctx)
             return key.secret if key else None
         return await super().attribute(ctx, name)
+
+    def import_warning(self, ctx: Context) -> tuple[str, str] | None:
+        return "its key is good for Heat only", RENEW

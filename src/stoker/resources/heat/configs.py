@@ -8,7 +8,8 @@ import yaml
 from stoker.guests import configs, mime
 from stoker.guests.identifiers import derived_id
 from stoker.model.diagnostics import PropertyIssue
-from stoker.model.resource import Context, Health, ResourceType
+from stoker.model.instance import Instance
+from stoker.model.resource import Context, Health
 from stoker.model.values import (
     Properties,
     Secret,
@@ -19,9 +20,10 @@ from stoker.model.values import (
     reveal,
     select,
 )
+from stoker.resources.import_hooks import HeatResource, ImportHooks
 
 
-class SoftwareConfig(ResourceType):
+class SoftwareConfig(ImportHooks):
     """Also StructuredConfig, whose `config` is a map."""
 
     def predict(self, properties: Properties) -> Mapping[str, Value]:
@@ -51,6 +53,11 @@ class SoftwareConfig(ResourceType):
 
     async def delete(self, ctx: Context) -> None:
         ctx.documents.delete(configs.KIND, ctx.physical_id or "")
+
+    async def import_from_heat(
+        self, ctx: Context, instance: Instance, source: HeatResource
+    ) -> None:
+        await self.create(ctx)
 
 
 class SoftwareComponent(SoftwareConfig):

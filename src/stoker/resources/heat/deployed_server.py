@@ -5,11 +5,12 @@ from collections.abc import Iterable, Set
 from stoker.guests import agent, swift
 from stoker.guests.identifiers import derived_id
 from stoker.model.diagnostics import PropertyIssue
-from stoker.model.resource import Context, Difference, Impact, ResourceType
+from stoker.model.resource import Context, Difference, Impact
 from stoker.model.values import Properties, Value
+from stoker.resources.import_hooks import AGENT_POLLS_HEAT, ImportHooks
 
 
-class DeployedServer(ResourceType):
+class DeployedServer(ImportHooks):
     updates_metadata = True
 
     def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
@@ -35,3 +36,6 @@ class DeployedServer(ResourceType):
         if name == "os_collect_config":
             return agent.collect_config(ctx)
         return (ctx.properties["name"] or ctx.generated_name) if name == "name" else None
+
+    def import_warning(self, ctx: Context) -> tuple[str, str] | None:
+        return AGENT_POLLS_HEAT

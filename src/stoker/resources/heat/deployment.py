@@ -12,12 +12,14 @@ from stoker.model.clock import now
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Gone, Invalid, NotFound, Refused, ResourceFailed
 from stoker.model.facts import Need, Peers
-from stoker.model.resource import Context, Impact, ResourceType
+from stoker.model.instance import Instance
+from stoker.model.resource import Context, Impact
 from stoker.model.values import Properties, Secret, Value, same
 from stoker.resources import ordering
 from stoker.resources.heat import deployment_config
 from stoker.resources.heat.configs import holds_secret
 from stoker.resources.heat.polling import pauses
+from stoker.resources.import_hooks import HeatResource, ImportHooks
 from stoker.resources.nova import api as nova
 
 _SERVER_CHECK_SECONDS = 10.0
@@ -26,7 +28,7 @@ _REPUBLISH_SECONDS = 1.5
 _STDERR_TAIL = 500
 
 
-class SoftwareDeployment(ResourceType):
+class SoftwareDeployment(ImportHooks):
     """Also implements StructuredDeployment, which adds an `input_key`."""
 
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
@@ -93,6 +95,23 @@ class SoftwareDeployment(ResourceType):
             known = ", ".join([*declared, *deployments.STANDARD_OUTPUTS])
             raise NotFound(f"the config declares no output {name}", hint=f"It has: {known}.")
         return None
+
+    async def import_from_heat(
+        self, ctx: Context, instance: Instance, source: HeatResource
+    ) -> None:
+        """Keeps the ID of the last config, so that the guest does not run it again."""
+
+        async def read(kind: str, id: str) -> dict[str, Value]:
+            reply = await ctx.cloud.request("orchestration", "GET", f"/{kind}s/{id}")
+            return dict(reply.json[kind])
+
+        if not source.physical_id:
+            return
+        deployment = await read("software_deployment", source.physical_id)
+        config = await read("software_config", deployment["config_id"])
+        configs.create(ctx.documents, config, id=config["id"], owner=ctx.stack.root_id)
+        deployments.create(ctx.documents, deployment, id=source.physical_id)
+        ctx.data["sent"] = [config["id"]]
 
 
 def _prefers_swift(ctx: Context) -> bool:

@@ -10,15 +10,17 @@ from stoker.guests.signals import SignalFormat
 from stoker.guests.swift import GuestContainer
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.instance import Instance
-from stoker.model.resource import Context, Difference, Health, Impact, ResourceType
+from stoker.model.resource import Context, Difference, Health, Impact
 from stoker.model.values import Properties, Secret, Value
+from stoker.resources.import_hooks import RENEW, HeatResource, ImportHooks
 
 _JSON = "-H 'Content-Type: application/json'"
 
 
-class Handle(ResourceType):
+class Handle(ImportHooks):
     dialect: SignalFormat
     referred_to_by_url = True
+    generates_values = True
 
     def transport(self, properties: Properties) -> Value:
         raise NotImplementedError
@@ -111,6 +113,19 @@ class Handle(ResourceType):
             "prefer_swift": transport == "TEMP_URL_SIGNAL" and not ctx.guest_urls.temporary,
             "native": transport == "TOKEN_SIGNAL",
         }
+
+    async def import_from_heat(
+        self, ctx: Context, instance: Instance, source: HeatResource
+    ) -> None:
+        # Heat's physical ID for some handles is their signed URL, which must not be shown.
+        reference, is_url = source.physical_id, "://" in source.physical_id
+        id = instance.physical_id = derived_id(ctx).hex if is_url else reference
+        url = ctx.data["url"] = reference if is_url else source.attributes.get("endpoint")
+        route = {"url": url and urls.without_secret(url), "swift": None}
+        signals.open_handle(ctx.documents, id, reference, self.dialect, route)
+
+    def import_warning(self, ctx: Context) -> tuple[str, str] | None:
+        return "its signal URL, and any copy inside a guest, still leads to Heat", RENEW
 
 
 class WaitConditionHandle(Handle):

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.instance import Instance
-from stoker.model.resource import Context, ResourceType
+from stoker.model.resource import Context
 from stoker.model.values import Properties, Secret, Value, is_known
+from stoker.resources.import_hooks import ImportHooks
 
 _CLASSES = {
     "lettersdigits": string.ascii_letters + string.digits,
@@ -20,7 +21,10 @@ _CLASSES = {
 }
 
 
-class RandomString(ResourceType):
+class RandomString(ImportHooks):
+    generates_values = True
+    attributes_in_data = True
+
     def normalise(self, properties: Properties) -> Properties:
         sequence, classes = properties["sequence"], properties["character_classes"]
         if not sequence:

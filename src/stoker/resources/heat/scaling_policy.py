@@ -7,14 +7,18 @@ from stoker.guests import keys, scaling, urls
 from stoker.guests.identifiers import derived_id
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.instance import Instance
-from stoker.model.resource import Context, ResourceType
+from stoker.model.resource import Context
 from stoker.model.values import Properties, Secret, Unknown, Value
+from stoker.resources.import_hooks import RENEW, ImportHooks
 
 # Alarms require a well-formed URL. No name under .invalid ever resolves.
 _NOWHERE = "http://stoker.invalid"
 
 
-class ScalingPolicy(ResourceType):
+class ScalingPolicy(ImportHooks):
+    generates_values = True
+    attributes_in_data = True
+
     def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         rule = scaling.native_properties(properties)
         kind = rule["adjustment_type"]
@@ -58,6 +62,9 @@ class ScalingPolicy(ResourceType):
         if key and listener:
             return urls.presigned(ctx, replace(key, base=listener), "signal")
         return ctx.data.get("alarm_url")
+
+    def import_warning(self, ctx: Context) -> tuple[str, str] | None:
+        return "its webhook, and any alarm that calls it, still leads to Heat", RENEW
 
 
 class CloudFormationPolicy(ScalingPolicy):

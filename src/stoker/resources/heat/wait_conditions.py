@@ -12,18 +12,20 @@ from stoker.model.clock import now
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.documents import Document
 from stoker.model.errors import NotFound, ResourceFailed, StokerError, TimedOut
-from stoker.model.resource import Context, Impact, Readers, ResourceType
+from stoker.model.resource import Context, Impact, Readers
 from stoker.model.values import Properties, Value
 from stoker.resources.heat import overlapping_signals
 from stoker.resources.heat.polling import pauses
+from stoker.resources.import_hooks import ImportHooks
 
 _LONGEST_REASONS = 2000
 
 
-class WaitCondition(ResourceType):
+class WaitCondition(ImportHooks):
     """Also OS::Heat::SwiftSignal."""
 
     awaits_readers_of = "handle"
+    generates_values = True
 
     def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
         replace = super().impact(before, after, changed).replace

@@ -10,6 +10,7 @@ from stoker.model.instance import Instance
 from stoker.model.resource import LAST_READ, Context, Difference, Harm, Impact
 from stoker.model.values import Properties, Value
 from stoker.resources import ordering
+from stoker.resources.import_hooks import HeatResource, ImportHooks
 from stoker.resources.neutron import api, port_operations, routing
 from stoker.resources.neutron.association import ROUTE_CARRIERS, address_of, target_claim
 from stoker.resources.neutron.base import NeutronType
@@ -122,7 +123,7 @@ class NovaFloatingIP(FloatingIPBase):
         return {"floating_network_id": network}
 
 
-class ElasticIP(FloatingIPBase):
+class ElasticIP(FloatingIPBase, ImportHooks):
     """Its reference is its address."""
 
     fields = {"AllocationId": "id"}
@@ -171,6 +172,12 @@ class ElasticIP(FloatingIPBase):
         port = await ctx.cloud.get(api.PORTS, id) if id else None
         actual = port["device_id"] if port else None
         return [Difference("InstanceId", server, actual)] if actual != server else []
+
+    async def import_from_heat(
+        self, ctx: Context, instance: Instance, source: HeatResource
+    ) -> None:
+        if floating_ip := await self.read(ctx):
+            ctx.data["address"] = floating_ip["floating_ip_address"]
 
 
 class PortForward(NeutronType):

@@ -58,7 +58,7 @@ async def subnets_behind(cloud: Cloud, target: Json) -> list[str]:
 
 
 async def interface_blockers(ctx: Context, router: str, subnets: list[str]) -> list[Blocker]:
-    """The VPNs and floating IPs that use the interface, and its routes if the router is not ours."""
+    """The VPNs and floating IPs that use the interface, and its routes on a foreign router."""
     found = await addons.vpns_through(ctx.cloud, router, subnets)
     if bound := await api.having(ctx.cloud, api.FLOATING_IPS, router_id=router):
         cidrs = await _ranges(ctx.cloud, subnets)
@@ -131,7 +131,7 @@ async def unbind_before_gateway_change(ctx: Context, router: str) -> None:
 
 
 async def restore_bindings(ctx: Context, router_data: Json, network: str) -> None:
-    """After a router regains a gateway, rebind the floating IPs that the stack still wants bound."""
+    """After a router regains a gateway, rebind the floating IPs that the stack still binds."""
     for id, (port_id, address) in router_data.get("parked", {}).items():
         found = await ctx.cloud.get(api.FLOATING_IPS, id)
         if not found or found["port_id"] or found["floating_network_id"] != network:

@@ -100,7 +100,7 @@ class VPC(NeutronType):
         return [*await blockers.holders(ctx, ports), *subnets]
 
     async def _router(self, ctx: Context) -> str | None:
-        """An adopted VPC has no record of its router, so the router is found by the network's name."""
+        """An adopted VPC has no record of its router, which is found by the network's name."""
         if "router" in ctx.parts:
             return ctx.parts["router"].id
         found = await router_of_vpc(ctx.cloud, ctx.physical_id) if ctx.physical_id else None

@@ -15,16 +15,19 @@ from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Duplicate, Gone
 from stoker.model.facts import Claim, Peers
 from stoker.model.instance import Intent
-from stoker.model.resource import Context, Health, ResourceType
+from stoker.model.resource import Context, Health
 from stoker.model.values import Properties, Value
 from stoker.resources.bodies import present
+from stoker.resources.import_hooks import ImportHooks
 from stoker.resources.nova import api
 from stoker.resources.rest import item_path
 
 
-class KeyPair(ResourceType):
+class KeyPair(ImportHooks):
     service = api.COMPUTE
     named_as = ("keypair", "name")
+    generates_values = True
+    attributes_in_data = True
 
     def check(self, properties: Properties) -> Iterator[PropertyIssue]:
         if not properties["public_key"] and properties["save_private_key"] is False:

@@ -31,7 +31,7 @@ async def unbind(ctx: Context, but: dict[str | None, str]) -> None:
 
 
 async def sync_security_groups(ctx: Context, properties: Properties) -> None:
-    """Add the server's security groups to the ports that it names, and undo that for other ports."""
+    """Add the server's security groups to the ports that it names, and undo that elsewhere."""
     groups = properties.get("security_groups") or []
     named = [nic["port"] for nic in nics(properties) if nic.get("port")] if groups else []
     for id in dict.fromkeys([*ctx.data.get("lent", ()), *named]):

@@ -12,7 +12,7 @@ from stoker.model.cloud import Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker
 from stoker.model.facts import Claim, Need, Peer, Peers
-from stoker.model.instance import Intent
+from stoker.model.instance import Instance, Intent
 from stoker.model.resource import (
     LAST_READ,
     Context,
@@ -29,6 +29,7 @@ from stoker.resources.bodies import as_texts
 from stoker.resources.cinder import attach_waits, attaching
 from stoker.resources.cinder.api import STORAGE, use_of
 from stoker.resources.glance.api import IMAGES
+from stoker.resources.import_hooks import AGENT_POLLS_HEAT, HeatResource, ImportHooks
 from stoker.resources.neutron import port_operations
 from stoker.resources.nova import (
     aggregate,
@@ -45,7 +46,7 @@ from stoker.resources.rest import RestType
 from stoker.resources.shared_entries import own_part
 
 
-class ServerBase(RestType):
+class ServerBase(RestType, ImportHooks):
     collection = api.SERVERS
     harms = frozenset(Harm)
     property_names: ClassVar[Mapping[str, str]] = {}
@@ -355,3 +356,14 @@ class ServerBase(RestType):
         if server["status"] == start:
             server = await api.perform(ctx, server, action, end)
         ctx.memo[LAST_READ] = server
+
+    async def import_from_heat(
+        self, ctx: Context, instance: Instance, source: HeatResource
+    ) -> None:
+        ports = await server_ports.made_by_heat(ctx, self.to_spec(ctx.properties))
+        for part, id in ports.items():
+            instance.intents[part] = Intent(part, instance.mark, id=id)
+
+    def import_warning(self, ctx: Context) -> tuple[str, str] | None:
+        has_agent = ctx.properties.get("user_data_format") == "SOFTWARE_CONFIG"
+        return AGENT_POLLS_HEAT if has_agent else None

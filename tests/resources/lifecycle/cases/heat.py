@@ -1,5 +1,6 @@
-"""The types that Stoker carries out itself. Waiting for a guest is tested in
-tests/resources/heat.
+"""The types that Stoker implements itself.
+
+Waiting for a guest is tested in tests/resources/heat.
 """
 
 from tests.resources.lifecycle.case import Case, Change

@@ -1,4 +1,4 @@
-"""Servers, in both spellings, and what they are made from."""
+"""Servers (Nova and AWS types), and Nova's other types."""
 
 from tests.resources.lifecycle.case import Case, Change, Tampering
 
