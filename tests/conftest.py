@@ -8,7 +8,7 @@ import pytest
 from hypothesis import settings
 
 pytest.register_assert_rewrite(
-    "tests.resources.lifecycle.trial", "tests.simulation.oracle", "tests.simulation.cluster_oracle"
+    "tests.resources.lifecycle.runner", "tests.simulation.oracle", "tests.simulation.cluster_oracle"
 )
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100)
 settings.load_profile("seeded")

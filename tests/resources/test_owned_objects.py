@@ -25,7 +25,7 @@ def deletes(world):
 
 
 @pytest.mark.parametrize("kind", QUOTAS)
-def test_a_quota_that_was_refused_is_not_reset_and_does_not_hold_up_down(world, kind):
+def test_a_quota_that_was_refused_is_not_reset_and_does_not_block_down(world, kind):
     template = hot({"it": resource(kind, project="demo", **QUOTAS[kind])})
     for _ in range(2):
         (failure,) = world.try_up(template).failures

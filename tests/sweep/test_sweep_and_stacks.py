@@ -6,8 +6,8 @@ import pytest
 
 from stoker.sandbox import Fault
 from stoker.stacks import Refused, Selection
+from tests.resources.lifecycle.runner import CaseRunner
 from tests.resources.lifecycle.test_lifecycle import CASES
-from tests.resources.lifecycle.trial import Trial
 from tests.support.world import hot, ref, resource
 from tests.sweep import lodgers
 
@@ -34,7 +34,7 @@ def test_a_stacks_objects_and_the_ports_that_nova_made_for_them_are_spared(site,
 
 @pytest.mark.parametrize("name", [name for name, case in CASES.items() if not case.prepare])
 def test_a_sweep_of_the_project_takes_nothing_from_a_stack_of_any_type(name):
-    with closing(Trial(case := CASES[name])) as trial:
+    with closing(CaseRunner(case := CASES[name])) as trial:
         stacks, project = trial.world.stacks, trial.cloud.project_name
 
         async def dry_run():

@@ -105,7 +105,7 @@ def test_a_restart_awaits_the_same_run(world, guests, agent):
     assert world.stacks.outputs("demo")["result"] == 1
 
 
-def test_a_cancel_is_heard_at_once(world, guests, agent):
+def test_a_cancel_is_noticed_at_once(world, guests, agent):
     async def cancel():
         await asyncio.sleep(10)
         world.stacks.cancel("demo")
@@ -166,7 +166,7 @@ def test_a_delete_action_does_not_wait_for_a_soft_deleted_server(world):
     assert world.try_down().seconds < 5
 
 
-def test_a_delete_action_for_no_server_does_not_hold_up_down(world):
+def test_a_delete_action_for_no_server_does_not_block_down(world):
     world.up(hot({"step": resource("OS::Heat::SoftwareDeployment", server="", actions=["DELETE"])}))
     assert world.try_down().ok
 

@@ -125,7 +125,7 @@ def test_a_chain_goes_in_turn_unless_concurrent(world, concurrent, expected):
     assert waves(world) == expected
 
 
-def test_a_forced_replacement_of_a_group_keeps_its_pace(world):
+def test_a_forced_replacement_of_a_group_keeps_its_batch_size(world):
     template = group(2, policy={"rolling_update": {"max_batch_size": 1}})
     world.up(template)
     mark = last_event(world)

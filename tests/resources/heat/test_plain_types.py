@@ -55,7 +55,7 @@ def test_a_random_string_is_kept_until_it_changes_and_is_never_shown(world):
         ),
     ],
 )
-def test_mistakes_are_found_in_the_plan(world, template, message):
+def test_property_issues_are_found_in_the_plan(world, template, message):
     with pytest.raises(TemplateError, match=message):
         world.plan(template)
 

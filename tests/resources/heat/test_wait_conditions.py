@@ -201,7 +201,7 @@ def test_guests_get_the_public_url_while_stoker_uses_the_internal_one(world):
     world.run(cloud.close())
 
 
-def test_a_rehearsal_can_play_every_guest(world, guests):
+def test_a_rehearsal_can_simulate_every_guest(world, guests):
     template = waiting(count=3)
     template["resources"] |= {
         "aws": resource("AWS::CloudFormation::WaitConditionHandle"),

@@ -26,7 +26,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Tampering:
+class OutsideChange:
     """A request sent outside Stoker. `<name>` stands for that resource's ID."""
 
     noticed: str
@@ -50,7 +50,7 @@ class Case:
     expect: Mapping[str, object] = field(default_factory=dict)
     """In the full stack, by `resource.attribute.path`: a value, or a test of the value."""
     changes: Sequence[Change] = ()
-    tampering: Sequence[Tampering] = ()
+    outside_changes: Sequence[OutsideChange] = ()
     user: str = "lab"
     """Or `lab-admin`."""
     on_lab: bool = True

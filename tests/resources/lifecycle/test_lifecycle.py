@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from stoker.sandbox import Fault
-from tests.resources.lifecycle.trial import Trial
+from tests.resources.lifecycle.runner import CaseRunner
 
 THOROUGH = bool(os.environ.get("STOKER_TEST_THOROUGH"))
 """On the lab, also lose each create reply, and make the changes that are left out for speed."""
@@ -28,21 +28,21 @@ def cases(where=lambda case: True):
 
 
 @pytest.fixture
-def trial(case):
-    with closing(Trial(case)) as trial:
-        yield trial
+def runner(case):
+    with closing(CaseRunner(case)) as runner:
+        yield runner
 
 
 @cases()
-def test_minimal_then_full(trial, case):
-    trial.up()
-    trial.verify()
+def test_minimal_then_full(runner, case):
+    runner.up()
+    runner.verify()
     if case.full:
-        trial.up(case.full)
-    trial.verify(case.expect)
-    assert trial.foreseen_blockers() == {}
-    trial.down()
-    assert trial.wire.refused == []
+        runner.up(case.full)
+    runner.verify(case.expect)
+    assert runner.foreseen_blockers() == {}
+    runner.down()
+    assert runner.wire.refused == []
 
 
 @pytest.mark.parametrize(
@@ -53,59 +53,59 @@ def test_minimal_then_full(trial, case):
         for change in case.changes
     ],
 )
-def test_change(trial, case, change):
-    trial.up(case.full)
-    trial.change(change)
-    trial.down()
-    assert trial.wire.refused == []
+def test_change(runner, case, change):
+    runner.up(case.full)
+    runner.change(change)
+    runner.down()
+    assert runner.wire.refused == []
 
 
-@cases(lambda case: case.tampering)
-def test_drift_is_noticed_and_repaired(trial, case):
-    trial.up(case.full)
-    trial.tamper()
-    trial.verify(case.expect)
-    trial.down()
-    assert trial.wire.refused == []
+@cases(lambda case: case.outside_changes)
+def test_drift_is_noticed_and_repaired(runner, case):
+    runner.up(case.full)
+    runner.change_from_outside()
+    runner.verify(case.expect)
+    runner.down()
+    assert runner.wire.refused == []
 
 
 @cases()
 @pytest.mark.parametrize("fault", [Fault.LOST_REPLY, Fault.LATE])
-def test_every_write_goes_unanswered_once(trial, case, fault):
+def test_every_write_goes_unanswered_once(runner, case, fault):
     seen = set()
 
     def is_new(request):
         key = (request.method, request.path, request.body)
         return request.is_write and key not in seen and not seen.add(key)
 
-    trial.sandbox.faults.inject(fault, when=is_new, times=float("inf"), seconds=0.5)
-    trial.up(case.full)
-    trial.sandbox.land_late_requests()
-    trial.verify(case.expect)
-    with closing(Trial(case)) as undisturbed:
+    runner.sandbox.faults.inject(fault, when=is_new, times=float("inf"), seconds=0.5)
+    runner.up(case.full)
+    runner.sandbox.land_late_requests()
+    runner.verify(case.expect)
+    with closing(CaseRunner(case)) as undisturbed:
         undisturbed.up(case.full)
-        assert _census(trial) == _census(undisturbed)
-    trial.down()
+        assert _census(runner) == _census(undisturbed)
+    runner.down()
 
 
-def _census(trial):
-    return {kind: len(rows) for kind, rows in trial.leftovers().items()}
+def _census(runner):
+    return {kind: len(rows) for kind, rows in runner.leftovers().items()}
 
 
 @cases()
 def test_deleted_from_outside(case, tmp_path):
-    with closing(Trial(case, folder=tmp_path)) as trial:
-        trial.up(case.full)
-        whole = _census(trial)
-        with trial.forgetting():
-            trial.down()
-        assert not whole or "missing" in {each.state for each in trial.world.drift()}
-        trial.up(case.full, repair=True)
-        trial.verify()
-        assert _census(trial) == whole
-        with trial.forgetting():
-            trial.down()
-        trial.down()
+    with closing(CaseRunner(case, folder=tmp_path)) as runner:
+        runner.up(case.full)
+        whole = _census(runner)
+        with runner.discarding_state():
+            runner.down()
+        assert not whole or "missing" in {each.state for each in runner.world.drift()}
+        runner.up(case.full, repair=True)
+        runner.verify()
+        assert _census(runner) == whole
+        with runner.discarding_state():
+            runner.down()
+        runner.down()
 
 
 @pytest.mark.lab
@@ -113,16 +113,16 @@ def test_deleted_from_outside(case, tmp_path):
 @cases(lambda case: case.on_lab)
 def test_on_the_lab(case, lab_clouds):
     account = yaml.safe_load(lab_clouds.read_text())["clouds"][case.user]
-    with closing(Trial(case, lab=account)) as trial:
-        trial.wire.loses_creations = THOROUGH
-        trial.up(case.full)
-        trial.wire.loses_creations = False
-        trial.verify(case.expect)
-        if case.tampering:
-            trial.tamper()
+    with closing(CaseRunner(case, lab=account)) as runner:
+        runner.wire.loses_creations = THOROUGH
+        runner.up(case.full)
+        runner.wire.loses_creations = False
+        runner.verify(case.expect)
+        if case.outside_changes:
+            runner.change_from_outside()
         for number, change in enumerate(each for each in case.changes if each.on_lab or THOROUGH):
             if number:
-                trial.up(case.full)
-            trial.change(change)
-        trial.down()
-        assert trial.wire.refused == []
+                runner.up(case.full)
+            runner.change(change)
+        runner.down()
+        assert runner.wire.refused == []

@@ -176,7 +176,7 @@ def test_a_port_that_has_lost_the_address_it_was_given_has_drifted(world):
     assert world.drift() == []
 
 
-def test_a_namesake_is_not_taken_after_a_lost_reply(world):
+def test_an_object_of_the_same_name_is_not_adopted_after_a_lost_reply(world):
     bystander = make(world, "network", name="web")
     world.sandbox.faults.inject("error_before", method="POST", path="networks", status=504)
     world.up(hot({"net": neutron("Net", name="web")}))
@@ -312,7 +312,7 @@ def test_a_port_left_by_a_failed_boot_is_deleted(world):
         (resource("AWS::EC2::EIPAssociation", EIP="192.0.2.1"), "error", "InstanceId"),
     ],
 )
-def test_mistakes_are_found_offline(world, definition, severity, words):
+def test_property_issues_are_found_offline(world, definition, severity, words):
     (found,) = world.stacks.check(source_of(hot({"it": definition})))
     assert found.severity == severity
     assert words in found.message

@@ -7,10 +7,10 @@ import yaml
 
 from stoker.model.errors import Gone
 from tests.resources.lifecycle.case import Case
-from tests.resources.lifecycle.trial import Trial
+from tests.resources.lifecycle.runner import CaseRunner
 
 
-class Site(Trial):
+class NovaRunner(CaseRunner):
     def __init__(self, user="lab", **options):
         super().__init__(Case("", "", user=user), **options)
 
@@ -22,7 +22,7 @@ class Site(Trial):
         del self.wire.writes[sent:]
         return reply.json
 
-    def look(self, service, kind, name):
+    def get_object(self, service, kind, name):
         """The object of a resource or with an ID, or None if it is gone."""
         id = self.world.ids().get(name, name) if self.world.stacks.list() else name
         try:
@@ -31,10 +31,10 @@ class Site(Trial):
             return None
 
     def server(self, name="server"):
-        return self.look("compute", "server", name)
+        return self.get_object("compute", "server", name)
 
     def volume(self, name="volume"):
-        return self.look("block-storage", "volume", name)
+        return self.get_object("block-storage", "volume", name)
 
     def act(self, name, **action):
         self.send("compute", "POST", f"/servers/{self.world.ids()[name]}/action", action)
@@ -60,20 +60,20 @@ class Site(Trial):
 
 
 @pytest.fixture
-def site():
-    with closing(Site()) as site:
-        yield site
+def runner():
+    with closing(NovaRunner()) as runner:
+        yield runner
 
 
 @pytest.fixture
-def admin_site():
-    with closing(Site("lab-admin")) as site:
-        yield site
+def admin_runner():
+    with closing(NovaRunner("lab-admin")) as runner:
+        yield runner
 
 
 @pytest.fixture(params=["sandbox", pytest.param("lab", marks=pytest.mark.lab)])
 def anywhere(request, lab_clouds):
     on_lab = request.param == "lab"
     account = yaml.safe_load(lab_clouds.read_text())["clouds"]["lab"] if on_lab else None
-    with closing(Site(lab=account)) as site:
-        yield site
+    with closing(NovaRunner(lab=account)) as runner:
+        yield runner

@@ -37,15 +37,15 @@ def holder(user_data, name="server", failing=False):
     return hot(resources, {"addresses": attr(name, "networks", ref("net"))})
 
 
-def assert_holds_all(site, name="server"):
-    id = site.world.ids()[name]
-    assert site.look("network", "port", "port")["device_id"] == id
-    floating = site.look("network", "floatingip", "fip")
+def assert_holds_all(runner, name="server"):
+    id = runner.world.ids()[name]
+    assert runner.get_object("network", "port", "port")["device_id"] == id
+    floating = runner.get_object("network", "floatingip", "fip")
     assert floating["fixed_ip_address"] == "10.1.0.250"
-    assert site.look("network", "port", floating["port_id"])["device_id"] == id
+    assert runner.get_object("network", "port", floating["port_id"])["device_id"] == id
     for volume in ("data", "volume"):
-        assert [each["server_id"] for each in site.volume(volume)["attachments"]] == [id]
-    assert site.world.drift() == []
+        assert [each["server_id"] for each in runner.volume(volume)["attachments"]] == [id]
+    assert runner.world.drift() == []
 
 
 def test_a_replacement_takes_everything_over_and_a_rollback_gives_it_back(anywhere):
@@ -66,9 +66,9 @@ def test_a_replacement_takes_everything_over_and_a_rollback_gives_it_back(anywhe
     anywhere.finish()
 
 
-def test_the_plan_of_a_replacement_says_what_it_costs(site):
-    site.world.up(holder("one"))
-    changes = {each.resource: each for each in site.world.plan(holder("two")).changes}
+def test_the_plan_of_a_replacement_says_what_it_costs(runner):
+    runner.world.up(holder("one"))
+    changes = {each.resource: each for each in runner.world.plan(holder("two")).changes}
     assert {path: each.action for path, each in changes.items()} == {
         "server": "replace",
         "attachment": "update",
@@ -76,46 +76,46 @@ def test_the_plan_of_a_replacement_says_what_it_costs(site):
     assert changes["server"].replacement == "hand-over"
     assert "data_loss" in changes["server"].harms
     with pytest.raises(Refused):
-        site.world.up(holder("two"))
+        runner.world.up(holder("two"))
 
 
-def test_a_renamed_server_takes_everything_over(site):
-    site.world.up(holder("one"))
-    site.world.up(holder("one", name="renamed"), allow_data_loss=True)
-    assert_holds_all(site, "renamed")
-    site.finish()
+def test_a_renamed_server_takes_everything_over(runner):
+    runner.world.up(holder("one"))
+    runner.world.up(holder("one", name="renamed"), allow_data_loss=True)
+    assert_holds_all(runner, "renamed")
+    runner.finish()
 
 
 @pytest.mark.parametrize("action", [{"suspend": None}, {"os-stop": None}])
-def test_a_server_that_is_not_running_hands_over_too(site, action):
-    site.world.up(holder("one"))
-    site.act("server", **action)
-    site.world.up(holder("two"), allow_data_loss=True)
-    assert_holds_all(site)
-    site.finish()
+def test_a_server_that_is_not_running_hands_over_too(runner, action):
+    runner.world.up(holder("one"))
+    runner.act("server", **action)
+    runner.world.up(holder("two"), allow_data_loss=True)
+    assert_holds_all(runner)
+    runner.finish()
 
 
-def test_a_server_in_error_hands_over_too(site):
-    site.world.up(holder("one"))
-    path = f"/v2.1/servers/{site.world.ids()['server']}/action"
-    site.sandbox.call(
+def test_a_server_in_error_hands_over_too(runner):
+    runner.world.up(holder("one"))
+    path = f"/v2.1/servers/{runner.world.ids()['server']}/action"
+    runner.sandbox.call(
         "compute", "POST", path, {"os-resetState": {"state": "error"}}, cloud="lab-admin"
     )
-    assert [(each.resource, each.state) for each in site.world.drift()] == [("server", "broken")]
-    site.world.up(holder("one"), repair=True, allow_data_loss=True)
-    assert_holds_all(site)
-    site.finish()
+    assert [(each.resource, each.state) for each in runner.world.drift()] == [("server", "broken")]
+    runner.world.up(holder("one"), repair=True, allow_data_loss=True)
+    assert_holds_all(runner)
+    runner.finish()
 
 
-def test_the_next_run_replaces_a_server_that_failed_to_boot(site):
-    site.sandbox.faults.inject(Fault.ERROR_STATE, method="POST", path="/servers$")
-    (failure,) = site.world.try_up(holder("one")).failures
+def test_the_next_run_replaces_a_server_that_failed_to_boot(runner):
+    runner.sandbox.faults.inject(Fault.ERROR_STATE, method="POST", path="/servers$")
+    (failure,) = runner.world.try_up(holder("one")).failures
     assert "went to ERROR: Build of instance" in failure.message
-    volumes = {name: site.world.ids()[name] for name in ("data", "volume")}
-    site.world.up(holder("one"))
-    assert volumes.items() <= site.world.ids().items()
-    assert_holds_all(site)
-    site.finish()
+    volumes = {name: runner.world.ids()[name] for name in ("data", "volume")}
+    runner.world.up(holder("one"))
+    assert volumes.items() <= runner.world.ids().items()
+    assert_holds_all(runner)
+    runner.finish()
 
 
 def test_the_volume_that_a_server_boots_from_outlives_it(anywhere):
@@ -137,7 +137,7 @@ def test_the_volume_that_a_server_boots_from_outlives_it(anywhere):
     anywhere.finish()
 
 
-def test_a_server_stays_while_its_port_and_subnet_are_replaced(site):
+def test_a_server_stays_while_its_port_and_subnet_are_replaced(runner):
     def template(cidr):
         port = resource(
             "OS::Neutron::Port", network=ref("net"), fixed_ips=[{"subnet": ref("subnet")}]
@@ -150,47 +150,47 @@ def test_a_server_stays_while_its_port_and_subnet_are_replaced(site):
             {"at": attr("server", "networks", ref("net"))},
         )
 
-    site.world.up(template("10.1.0.0/24"))
-    before = site.world.ids()
-    assert len(site.world.up(template("10.1.0.0/23"))["at"]) == 2
-    assert site.world.ids()["server"] == before["server"]
-    assert site.world.ids()["subnet"] != before["subnet"]
-    site.finish()
+    runner.world.up(template("10.1.0.0/24"))
+    before = runner.world.ids()
+    assert len(runner.world.up(template("10.1.0.0/23"))["at"]) == 2
+    assert runner.world.ids()["server"] == before["server"]
+    assert runner.world.ids()["subnet"] != before["subnet"]
+    runner.finish()
 
 
 @pytest.mark.parametrize("nic", [{"network": ref("net")}, {"subnet": ref("subnet")}])
-def test_a_replacement_can_ask_for_the_address_that_the_old_server_was_given(site, nic):
+def test_a_replacement_can_ask_for_the_address_that_the_old_server_was_given(runner, nic):
     def template(user_data, nic):
         resources = network() | {"server": server(user_data=user_data, networks=[nic])}
         return hot(resources, {"address": attr("server", "first_address")})
 
-    address = site.world.up(template("one", nic))["address"]
+    address = runner.world.up(template("one", nic))["address"]
     pinned = template("two", nic | {"fixed_ip": address})
-    assert site.world.up(pinned, allow_data_loss=True)["address"] == address
-    site.finish()
+    assert runner.world.up(pinned, allow_data_loss=True)["address"] == address
+    runner.finish()
 
 
-def test_a_volume_moves_on_a_suspended_server_which_stays_so(site):
+def test_a_volume_moves_on_a_suspended_server_which_stays_so(runner):
     resources = attached_volume()
-    site.world.up(hot(resources))
-    site.act("server", suspend=None)
+    runner.world.up(hot(resources))
+    runner.act("server", suspend=None)
     resources["attachment"]["properties"]["mountpoint"] = "/dev/vdd"
     resources["volume"]["properties"]["read_only"] = True
-    site.world.up(hot(resources))
-    assert site.volume()["attachments"][0]["device"] == "/dev/sdd"
-    assert site.server()["status"] == "SUSPENDED"
-    site.finish()
+    runner.world.up(hot(resources))
+    assert runner.volume()["attachments"][0]["device"] == "/dev/sdd"
+    assert runner.server()["status"] == "SUSPENDED"
+    runner.finish()
 
 
-def test_two_attachments_swap_their_volumes(site):
+def test_two_attachments_swap_their_volumes(runner):
     def template(first, second):
         resources = attached_volume() | {"other": resource("OS::Cinder::Volume", size=1)}
         resources["attachment"]["properties"] |= {"volume_id": ref(first), "mountpoint": "/dev/vdb"}
         link = {"instance_uuid": ref("server"), "volume_id": ref(second), "mountpoint": "/dev/vdc"}
         return hot(resources | {"second": resource("OS::Cinder::VolumeAttachment", **link)})
 
-    site.world.up(template("volume", "other"))
-    site.world.up(template("other", "volume"))
-    devices = [site.volume(name)["attachments"][0]["device"] for name in ("other", "volume")]
+    runner.world.up(template("volume", "other"))
+    runner.world.up(template("other", "volume"))
+    devices = [runner.volume(name)["attachments"][0]["device"] for name in ("other", "volume")]
     assert devices == ["/dev/sdb", "/dev/sdc"]
-    site.finish()
+    runner.finish()

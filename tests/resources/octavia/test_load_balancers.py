@@ -10,7 +10,7 @@ from stoker.cloud import connect, http_transport
 from stoker.model.errors import TemplateError
 from stoker.sandbox import Fault
 from stoker.stacks import Stacks
-from tests.resources.lifecycle.trial import Recorder
+from tests.resources.lifecycle.runner import Recorder
 from tests.support.world import World, attr, hot, ref, resource
 
 OCTAVIA = "load-balancer"
@@ -133,7 +133,7 @@ def test_a_change_from_outside_is_waited_out(slow_world):
 @pytest.mark.parametrize(
     "kind", ["loadbalancers", "listeners", "pools", "members", "healthmonitors"]
 )
-def test_an_object_that_goes_to_error_fails_the_stack_and_the_next_run_mends_it(
+def test_an_object_that_goes_to_error_fails_the_stack_and_the_next_run_repairs_it(
     world, scenario, kind
 ):
     world.sandbox.faults.inject(Fault.ERROR_STATE, service=OCTAVIA, method="POST", path=f"{kind}$")
@@ -188,7 +188,7 @@ def test_a_member_of_another_stacks_broken_load_balancer_names_it(world):
 
 
 @each_scenario
-def test_a_foreign_listener_is_named_and_spared(world, scenario):
+def test_a_foreign_listener_is_named_and_kept(world, scenario):
     world.up(scenario)
     (found,) = world.sandbox.inventory()["loadbalancer"]
     body = {"listener": {"loadbalancer_id": found["id"], "protocol": "TCP", "protocol_port": 22}}

@@ -37,7 +37,7 @@ def workflow(action="std.noop", **properties):
     ],
     ids=lambda each: each if isinstance(each, str) else each["type"],
 )
-def test_a_mistake_is_refused_before_anything_is_made(world, it, words):
+def test_an_invalid_property_is_refused_before_anything_is_made(world, it, words):
     with pytest.raises(TemplateError, match=words):
         world.up(hot({"it": it}))
     assert world.sandbox.inventory() == {}
@@ -53,7 +53,7 @@ def test_a_mistake_is_refused_before_anything_is_made(world, it, words):
     ],
     ids=["magnum", "trove", "zun", "manila"],
 )
-def test_a_failure_is_explained_and_the_next_run_mends_it(world, resources, path, words):
+def test_a_failure_is_explained_and_the_next_run_repairs_it(world, resources, path, words):
     world.sandbox.faults.inject(
         Fault.ERROR_STATE, when=lambda sent: sent.is_write and sent.path.endswith(path)
     )

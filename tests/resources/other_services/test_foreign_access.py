@@ -6,14 +6,14 @@ import pytest
 
 from stoker.model.errors import TemplateError
 from tests.resources.lifecycle.case import Case
-from tests.resources.lifecycle.trial import Trial
+from tests.resources.lifecycle.runner import CaseRunner
 from tests.support.world import hot, ref, resource
 
 
 @pytest.fixture
-def trial():
-    with closing(Trial(Case("", "", user="lab-admin"))) as trial:
-        yield trial
+def runner():
+    with closing(CaseRunner(Case("", "", user="lab-admin"))) as runner:
+        yield runner
 
 
 def actual(world):
@@ -21,7 +21,7 @@ def actual(world):
     return drift.properties[0].after
 
 
-def test_a_shares_foreign_rule_stays_until_a_repair(trial):
+def test_a_shares_foreign_rule_stays_until_a_repair(runner):
     def share(client):
         rules = [{"access_type": "ip", "access_to": client}]
         kind = resource("OS::Manila::ShareType", name="plain", driver_handles_share_servers=False)
@@ -30,11 +30,11 @@ def test_a_shares_foreign_rule_stays_until_a_repair(trial):
             {"kind": kind, "share": resource("OS::Manila::Share", **properties, access_rules=rules)}
         )
 
-    world = trial.world
+    world = runner.world
     world.up(share("10.0.0.1"))
     path = f"/shares/{world.ids()['share']}/action"
     body = {"allow_access": {"access_type": "ip", "access_to": "10.0.0.9"}}
-    world.run(trial.cloud.request("shared-file-system", "POST", path, json=body))
+    world.run(runner.cloud.request("shared-file-system", "POST", path, json=body))
     world.up(share("10.0.0.2"))
     assert [each["access_to"] for each in actual(world)] == ["10.0.0.2", "10.0.0.9"]
     world.up(share("10.0.0.2"), repair=True)
@@ -50,16 +50,16 @@ def database(granted="old", size=1):
     )
 
 
-def test_a_users_foreign_grant_stays_until_a_repair(trial):
+def test_a_users_foreign_grant_stays_until_a_repair(runner):
     def granted():
-        reply = world.run(trial.cloud.request("database", "GET", path.partition("/ann")[0]))
+        reply = world.run(runner.cloud.request("database", "GET", path.partition("/ann")[0]))
         return {each["name"] for each in reply.json["users"][0]["databases"]}
 
-    world = trial.world
+    world = runner.world
     world.up(database("old"))
     path = f"/instances/{world.ids()['db']}/users/ann@%25/databases"
     world.run(
-        trial.cloud.request("database", "PUT", path, json={"databases": [{"name": "theirs"}]})
+        runner.cloud.request("database", "PUT", path, json={"databases": [{"name": "theirs"}]})
     )
     world.up(database("new"))
     assert granted() == {"new", "theirs"}
@@ -67,11 +67,11 @@ def test_a_users_foreign_grant_stays_until_a_repair(trial):
     assert granted() == {"new"}
 
 
-def test_a_repair_refuses_to_shrink_a_database(trial):
-    world = trial.world
+def test_a_repair_refuses_to_shrink_a_database(runner):
+    world = runner.world
     world.up(database())
     path, body = f"/instances/{world.ids()['db']}/action", {"resize": {"volume": {"size": 2}}}
-    world.run(trial.cloud.request("database", "POST", path, json=body))
+    world.run(runner.cloud.request("database", "POST", path, json=body))
     world.sleep(60)
     with pytest.raises(TemplateError, match="cannot shrink from 2 GB"):
         world.plan(database(), repair=True)

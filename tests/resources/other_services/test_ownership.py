@@ -12,18 +12,18 @@ def keystone(world, method, path, body=None):
 
 
 @pytest.mark.parametrize("fault", [Fault.LOST_REPLY, Fault.LATE, Fault.ERROR_BEFORE])
-def test_a_lost_reply_never_costs_a_namesake_its_secret(world, fault):
-    def add_namesake(payload):
+def test_a_lost_reply_never_deletes_a_secret_of_the_same_name(world, fault):
+    def add_same_name(payload):
         body = {"name": "tls"} | (
             {"payload": payload, "payload_content_type": "text/plain"} if payload else {}
         )
         return world.sandbox.call("key-manager", "POST", "/v1/secrets", body)["secret_ref"][-36:]
 
     template = hot({"secret": resource("OS::Barbican::Secret", name="tls", payload="same")})
-    theirs = {add_namesake("same"), add_namesake(None)}
+    theirs = {add_same_name("same"), add_same_name(None)}
     world.sandbox.faults.inject(fault, service="key-manager", method="POST", seconds=30)
     world.up(template)
-    theirs.add(add_namesake("same"))
+    theirs.add(add_same_name("same"))
     world.sandbox.land_late_requests()
     world.down()
     assert {each["id"] for each in world.sandbox.inventory()["secret"]} == theirs

@@ -53,11 +53,11 @@ def said(kind, properties, severity):
 
 
 @pytest.mark.parametrize(("kind", "properties", "words"), ERRORS)
-def test_a_mistake_is_an_error(kind, properties, words):
+def test_an_invalid_property_is_an_error(kind, properties, words):
     assert words in said(kind, properties, "error")
 
 
 @pytest.mark.parametrize(("kind", "properties", "words"), WARNINGS)
-def test_what_is_not_carried_out_as_written_gets_a_warning(kind, properties, words):
+def test_a_property_without_effect_gets_a_warning(kind, properties, words):
     assert words in said(kind, properties, "warning")
     assert said(kind, properties, "error") == ""

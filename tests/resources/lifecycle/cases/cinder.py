@@ -1,10 +1,10 @@
 """Volumes, their attachments and their types."""
 
-from tests.resources.lifecycle.case import Case, Change, Tampering
+from tests.resources.lifecycle.case import Case, Change, OutsideChange
 
 
-def behind(noticed, method, path, body=None):
-    return Tampering(noticed, "block-storage", method, path, body)
+def outside_change(noticed, method, path, body=None):
+    return OutsideChange(noticed, "block-storage", method, path, body)
 
 
 ATTACHED = Case(
@@ -70,7 +70,9 @@ ATTACHED = Case(
             on_lab=False,
         ),
     ],
-    tampering=[behind("volume", "PUT", "/volumes/<volume>", {"volume": {"metadata": {}}})],
+    outside_changes=[
+        outside_change("volume", "PUT", "/volumes/<volume>", {"volume": {"metadata": {}}})
+    ],
 )
 
 EC2 = Case(
@@ -143,9 +145,9 @@ TYPES = Case(
         ),
         Change("specs", "specs: {name: UNIQUE-2}", "specs association", on_lab=False),
     ],
-    tampering=[
-        behind("safe", "POST", "/types/<safe>/extra_specs", {"extra_specs": {"x": "y"}}),
-        behind("specs", "PUT", "/qos-specs/<specs>", {"qos_specs": {"x": "y"}}),
+    outside_changes=[
+        outside_change("safe", "POST", "/types/<safe>/extra_specs", {"extra_specs": {"x": "y"}}),
+        outside_change("specs", "PUT", "/qos-specs/<specs>", {"qos_specs": {"x": "y"}}),
     ],
 )
 

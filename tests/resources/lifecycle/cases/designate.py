@@ -1,6 +1,6 @@
 """Zones and record sets, and the retired domains and records."""
 
-from tests.resources.lifecycle.case import Case, Change, Tampering
+from tests.resources.lifecycle.case import Case, Change, OutsideChange
 
 
 def holding(*records):
@@ -42,8 +42,8 @@ ZONES = Case(
             replaces="records",
         ),
     ],
-    tampering=[
-        Tampering(
+    outside_changes=[
+        OutsideChange(
             "records",
             "dns",
             "PUT",

@@ -1,6 +1,6 @@
 """Images. The lab imports none from a URL, and the sandbox fetches nothing."""
 
-from tests.resources.lifecycle.case import Case, Change, Tampering
+from tests.resources.lifecycle.case import Case, Change, OutsideChange
 
 IMAGES = Case(
     "images",
@@ -47,9 +47,9 @@ IMAGES = Case(
         ),
         Change("location", "image: {location: 'http://c.invalid/'}", "image"),
     ],
-    tampering=[
-        Tampering("image", "image", "POST", "/images/<image>/members", {"member": "another"}),
-        Tampering("old", "image", "PUT", "/images/<old>/tags/added"),
+    outside_changes=[
+        OutsideChange("image", "image", "POST", "/images/<image>/members", {"member": "another"}),
+        OutsideChange("old", "image", "PUT", "/images/<old>/tags/added"),
     ],
 )
 

@@ -1,6 +1,6 @@
 """Keystone's directory and catalog."""
 
-from tests.resources.lifecycle.case import Case, Change, Tampering
+from tests.resources.lifecycle.case import Case, Change, OutsideChange
 
 DIRECTORY = Case(
     "directory",
@@ -78,10 +78,14 @@ DIRECTORY = Case(
             replaces="role",
         ),
     ],
-    tampering=[
-        Tampering("user", "identity", "DELETE", "/groups/<group>/users/<user>"),
-        Tampering("group", "identity", "DELETE", "/domains/<domain>/groups/<group>/roles/<role>"),
-        Tampering("project", "identity", "PATCH", "/projects/<project>", {"project": {"tags": []}}),
+    outside_changes=[
+        OutsideChange("user", "identity", "DELETE", "/groups/<group>/users/<user>"),
+        OutsideChange(
+            "group", "identity", "DELETE", "/domains/<domain>/groups/<group>/roles/<role>"
+        ),
+        OutsideChange(
+            "project", "identity", "PATCH", "/projects/<project>", {"project": {"tags": []}}
+        ),
     ],
 )
 
@@ -117,8 +121,8 @@ CATALOG = Case(
             expect={"endpoint.show.region_id": "UNIQUE", "below.show.parent_region_id": None},
         )
     ],
-    tampering=[
-        Tampering(
+    outside_changes=[
+        OutsideChange(
             "endpoint",
             "identity",
             "PATCH",

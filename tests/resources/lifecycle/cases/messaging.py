@@ -1,6 +1,6 @@
 """Aodh, Mistral and Zaqar, which the lab lacks."""
 
-from tests.resources.lifecycle.case import Case, Change, Tampering
+from tests.resources.lifecycle.case import Case, Change, OutsideChange
 
 ALARMS = Case(
     "alarms",
@@ -78,8 +78,8 @@ ALARMS = Case(
             replaces="event",
         ),
     ],
-    tampering=[
-        Tampering(
+    outside_changes=[
+        OutsideChange(
             "event",
             "alarming",
             "PUT",
@@ -164,8 +164,10 @@ QUEUES = Case(
         Change("subscribers", "{hook: {subscriber: 'https://b.invalid'}, trigger: {input: {}}}"),
         Change("a name", "queue: {name: other}", replaces="queue hook trigger signed"),
     ],
-    tampering=[
-        Tampering("hook", "message", "PATCH", "/queues/<queue>/subscriptions/<hook>", {"ttl": 99})
+    outside_changes=[
+        OutsideChange(
+            "hook", "message", "PATCH", "/queues/<queue>/subscriptions/<hook>", {"ttl": 99}
+        )
     ],
 )
 

@@ -1,12 +1,12 @@
 """Networks, ports, routers, floating IPs and security groups."""
 
-from tests.resources.lifecycle.case import Case, Change, Tampering
+from tests.resources.lifecycle.case import Case, Change, OutsideChange
 
 ADDRESS = "fip.floating_ip_address"
 
 
-def behind(noticed, method, path, body=None):
-    return Tampering(noticed, "network", method, f"/{path}", body)
+def outside_change(noticed, method, path, body=None):
+    return OutsideChange(noticed, "network", method, f"/{path}", body)
 
 
 ROUTED = Case(
@@ -155,12 +155,14 @@ ROUTED = Case(
             on_lab=False,
         ),
     ],
-    tampering=[
-        behind("net", "PUT", "networks/<net>", {"network": {"name": "other", "mtu": 1350}}),
-        behind("router", "PUT", "routers/<router>/tags/added"),
-        behind("subnet", "PUT", "subnets/<subnet>", {"subnet": {"dns_nameservers": []}}),
-        behind("port", "PUT", "ports/<port>", {"port": {"security_groups": []}}),
-        behind("association", "PUT", "floatingips/<fip>", {"floatingip": {"port_id": None}}),
+    outside_changes=[
+        outside_change("net", "PUT", "networks/<net>", {"network": {"name": "other", "mtu": 1350}}),
+        outside_change("router", "PUT", "routers/<router>/tags/added"),
+        outside_change("subnet", "PUT", "subnets/<subnet>", {"subnet": {"dns_nameservers": []}}),
+        outside_change("port", "PUT", "ports/<port>", {"port": {"security_groups": []}}),
+        outside_change(
+            "association", "PUT", "floatingips/<fip>", {"floatingip": {"port_id": None}}
+        ),
     ],
 )
 
@@ -260,8 +262,8 @@ OLD_SPELLINGS = Case(
             on_lab=False,
         ),
     ],
-    tampering=[
-        behind(noticed, "PUT", "routers/<router>", {"router": {"routes": []}})
+    outside_changes=[
+        outside_change(noticed, "PUT", "routers/<router>", {"router": {"routes": []}})
         for noticed in ("route", "routes")
     ],
 )
@@ -337,8 +339,8 @@ SECURITY_GROUPS = Case(
             on_lab=False,
         ),
     ],
-    tampering=[
-        behind(
+    outside_changes=[
+        outside_change(
             group,
             "POST",
             "security-group-rules",

@@ -1,6 +1,6 @@
 """Servers (Nova and AWS types), and Nova's other types."""
 
-from tests.resources.lifecycle.case import Case, Change, Tampering
+from tests.resources.lifecycle.case import Case, Change, OutsideChange
 
 NETWORK = """
         net: {type: OS::Neutron::Net, properties: {name: UNIQUE}}
@@ -11,8 +11,8 @@ NETWORK = """
 """
 
 
-def behind(noticed, method, path, body=None):
-    return Tampering(noticed, "compute", method, path, body)
+def outside_change(noticed, method, path, body=None):
+    return OutsideChange(noticed, "compute", method, path, body)
 
 
 def addresses(*wanted):
@@ -114,9 +114,9 @@ SERVER = Case(
         Change("key of the same name", "key: {type: x509}", on_lab=False),
         Change("subnet", "subnet: {cidr: 10.1.0.0/23}", "subnet", on_lab=False),
     ],
-    tampering=[
-        behind("server", "PUT", "/servers/<server>", {"server": {"name": "other"}}),
-        behind("server", "POST", "/servers/<server>/metadata", {"metadata": {"role": "x"}}),
+    outside_changes=[
+        outside_change("server", "PUT", "/servers/<server>", {"server": {"name": "other"}}),
+        outside_change("server", "POST", "/servers/<server>/metadata", {"metadata": {"role": "x"}}),
     ],
 )
 
@@ -174,8 +174,10 @@ INSTANCE = Case(
         ),
         Change("group removed", "{group: null, server: {SecurityGroups: null}}", on_lab=False),
     ],
-    tampering=[
-        Tampering("server", "network", "PUT", "/ports/<port>", {"port": {"security_groups": []}})
+    outside_changes=[
+        OutsideChange(
+            "server", "network", "PUT", "/ports/<port>", {"port": {"security_groups": []}}
+        )
     ],
 )
 
@@ -228,15 +230,17 @@ ADMINISTRATION = Case(
         ),
         Change("flavor of the same name", "flavor: {ram: 128}", "flavor"),
     ],
-    tampering=[
-        behind("flavor", "POST", "/flavors/<flavor>/os-extra_specs", {"extra_specs": {"a": "b"}}),
-        behind(
+    outside_changes=[
+        outside_change(
+            "flavor", "POST", "/flavors/<flavor>/os-extra_specs", {"extra_specs": {"a": "b"}}
+        ),
+        outside_change(
             "aggregate",
             "POST",
             "/os-aggregates/<aggregate>/action",
             {"remove_host": {"host": "lab"}},
         ),
-        behind("quota", "PUT", "/os-quota-sets/<project>", {"quota_set": {"cores": 4}}),
+        outside_change("quota", "PUT", "/os-quota-sets/<project>", {"quota_set": {"cores": 4}}),
     ],
 )
 

@@ -1,10 +1,10 @@
 """Load balancers: Octavia's types, the retired ones, and the one from AWS."""
 
-from tests.resources.lifecycle.case import Case, Change, Tampering
+from tests.resources.lifecycle.case import Case, Change, OutsideChange
 
 
-def behind(noticed, method, path, body=None):
-    return Tampering(noticed, "load-balancer", method, f"/lbaas/{path}", body)
+def outside_change(noticed, method, path, body=None):
+    return OutsideChange(noticed, "load-balancer", method, f"/lbaas/{path}", body)
 
 
 def count(number):
@@ -128,7 +128,9 @@ OCTAVIA = Case(
             on_lab=False,
         ),
     ],
-    tampering=[behind("member", "PUT", "pools/<pool>/members/<member>", {"member": {"weight": 9}})],
+    outside_changes=[
+        outside_change("member", "PUT", "pools/<pool>/members/<member>", {"member": {"weight": 9}})
+    ],
 )
 
 LBAAS_V2 = Case(
@@ -218,7 +220,9 @@ LBAAS_V1 = Case(
             on_lab=False,
         ),
     ],
-    tampering=[behind("pool", "PUT", "pools/<pool>", {"pool": {"lb_algorithm": "SOURCE_IP"}})],
+    outside_changes=[
+        outside_change("pool", "PUT", "pools/<pool>", {"pool": {"lb_algorithm": "SOURCE_IP"}})
+    ],
 )
 
 ELASTIC = Case(
@@ -297,9 +301,9 @@ SETTINGS = Case(
             expect={"flavor.show.enabled": True, "quota.show.pool": -1, "quota.show.member": 5},
         )
     ],
-    tampering=[
-        behind("flavor", "PUT", "flavors/<flavor>", {"flavor": {"enabled": True}}),
-        behind("quota", "PUT", "quotas/<project>", {"quota": {"member": 50}}),
+    outside_changes=[
+        outside_change("flavor", "PUT", "flavors/<flavor>", {"flavor": {"enabled": True}}),
+        outside_change("quota", "PUT", "quotas/<project>", {"quota": {"member": 50}}),
     ],
 )
 

@@ -1,6 +1,6 @@
 """Magnum, Trove, Zun, Manila, Blazar and Ironic, which the lab lacks."""
 
-from tests.resources.lifecycle.case import Case, Change, Tampering
+from tests.resources.lifecycle.case import Case, Change, OutsideChange
 
 _NETWORK = """
         net: {type: OS::Neutron::Net, properties: {name: UNIQUE}}
@@ -103,7 +103,7 @@ DATABASES = Case(
             """,
         ),
     ],
-    tampering=[Tampering("db", "database", "DELETE", "/instances/<db>/users/ann@%25")],
+    outside_changes=[OutsideChange("db", "database", "DELETE", "/instances/<db>/users/ann@%25")],
 )
 
 CONTAINERS = Case(
@@ -134,8 +134,8 @@ CONTAINERS = Case(
         Change("networks", "app: {networks: [{port: {get_resource: port}}, {network: private}]}"),
         Change("an image", "app: {image: httpd}", replaces="app"),
     ],
-    tampering=[
-        Tampering("app", "application-container", "PATCH", "/containers/<app>", {"memory": 8})
+    outside_changes=[
+        OutsideChange("app", "application-container", "PATCH", "/containers/<app>", {"memory": 8})
     ],
 )
 
@@ -193,8 +193,8 @@ SHARES = Case(
         ),
         Change("a size", "share: {size: 2}", replaces="share"),
     ],
-    tampering=[
-        Tampering(
+    outside_changes=[
+        OutsideChange(
             "share",
             "shared-file-system",
             "POST",
@@ -241,8 +241,10 @@ HARDWARE = Case(
             expect={"nic.show.portgroup_uuid": lambda id: not id, "nic.pxe_enabled": True},
         ),
     ],
-    tampering=[
-        Tampering("nic", "baremetal", "PATCH", "/ports/<nic>", [{"op": "remove", "path": "/extra"}])
+    outside_changes=[
+        OutsideChange(
+            "nic", "baremetal", "PATCH", "/ports/<nic>", [{"op": "remove", "path": "/extra"}]
+        )
     ],
 )
 

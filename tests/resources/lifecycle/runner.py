@@ -31,7 +31,7 @@ class Recorder:
         return [write for write in self.writes if write[2] >= 400]
 
 
-class Trial:
+class CaseRunner:
     """With `folder`, the state is a file there.
 
     With `lab`, a clouds.yaml entry, the cloud is real.
@@ -95,19 +95,19 @@ class Trial:
         assert replaced == set(change.replaces.split())
         self.verify({**kept, **change.expect})
 
-    def tamper(self):
+    def change_from_outside(self):
         """Check that every outside change is reported as drift, and repair it."""
         ids = self.world.ids()
-        for each in self.case.tampering:
+        for each in self.case.outside_changes:
             request = re.sub(r"<([\w/]+)>", lambda m: ids[m[1]], json.dumps([each.path, each.body]))
             path, body = json.loads(request)
             self.world.run(self.cloud.request(each.service, each.method, path, json=body))
         noticed = {each.resource for each in self.world.drift()}
-        assert noticed == {each.noticed for each in self.case.tampering}
+        assert noticed == {each.noticed for each in self.case.outside_changes}
         self.up(*self.patches, outputs=self.case.expect, repair=True)
 
     @contextmanager
-    def forgetting(self):
+    def discarding_state(self):
         """Changes made in this block reach the cloud, but are not kept in the state."""
         self.world.run(self.world.stacks.close())
         shutil.copytree(self.folder / "state", self.folder / "copy")
