@@ -2,7 +2,7 @@
 
 import pytest
 
-from stoker.engine.plan import planner
+from stoker.engine.plan import passes
 from stoker.model.errors import Refused
 from tests.support.world import hot, resource
 
@@ -23,7 +23,7 @@ def test_a_delete_is_applied_once(world):
 
 def test_a_plan_that_does_not_settle_is_refused(world, monkeypatch):
     # The first pass finds that the name means the stack's own network, so a second is needed.
-    monkeypatch.setattr(planner, "_MOST_SKETCHES", 1)
+    monkeypatch.setattr(passes, "_MAX_PASSES", 1)
     with pytest.raises(Refused, match="still changing"):
         world.up(hot({**NET, "port": resource("OS::Neutron::Port", network="ours")}))
     assert world.sandbox.inventory() == {}

@@ -5,11 +5,13 @@ stays linear. The same rules order creation and, reversed, deletion.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 from stoker.engine.graph import Edge, Graph
+from stoker.engine.identity import is_under
 from stoker.engine.tree import FACT, Key
+from stoker.engine.walker import Walker
 from stoker.model.facts import Fact, Need, Peer, Peers
 from stoker.model.resource import ResourceType
 from stoker.model.values import Unknown
@@ -64,6 +66,36 @@ class Facts:
                     graph.link(edge.needs, provider, "")
         # In a cycle the edge that comes first wins, and that must not depend on the file's order.
         return graph.link_where_possible(sorted(edges))
+
+
+def take_in(
+    walker: Walker[Key], sketched: Graph[Key], scope: str, wanted: Callable[[Key], bool]
+) -> list[Key]:
+    """Add the scope's vertices and every inferred edge that is not too late. Returns the former."""
+
+    def renamed(key: Key) -> Key:
+        """A barrier of the same name may have been passed already."""
+        return (FACT, f"{key[1]} for {scope}") if key[0] == FACT else key
+
+    inside = {key: None for key in sketched.needs if key[0] != FACT and is_under(key[1], scope)}
+
+    def is_walked(key: Key) -> bool:
+        return key[0] == FACT or key in walker.graph or (key in inside and wanted(key))
+
+    firm, inferred = [], []
+    for key, needs in sketched.needs.items():
+        if walker.has_started(key) and key[0] != FACT:
+            continue
+        for needed, reason in needs.items():
+            if not (is_walked(key) and is_walked(needed)):
+                continue
+            if needed[0] == FACT:
+                inferred.append(Edge(key, renamed(needed), reason, divisible=True))
+            elif key[0] == FACT or key in inside:
+                firm.append(Edge(renamed(key), needed, reason))
+    walker.graph.link_where_possible([*firm, *inferred])
+    walker.admit(walker.unstarted)
+    return list(inside)
 
 
 def _subject(fact: Fact) -> str:

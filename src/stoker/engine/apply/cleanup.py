@@ -4,8 +4,7 @@ from collections.abc import Collection, Sequence
 
 from stoker.engine.apply import steps
 from stoker.engine.apply.kept_routes import KeptRoutes
-from stoker.engine.apply.operation import FailureLog
-from stoker.engine.apply.timeline import note_waits
+from stoker.engine.apply.operation import FailureLog, note_waits
 from stoker.engine.graph import Graph
 from stoker.engine.identity import ancestors
 from stoker.engine.inventory import Inventory

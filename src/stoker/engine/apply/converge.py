@@ -11,14 +11,13 @@ from typing import TypeVar
 
 from stoker.engine.apply.applier import Applier
 from stoker.engine.apply.cleanup import delete_instances, unneeded
-from stoker.engine.apply.late_order import take_in
-from stoker.engine.apply.operation import FailureLog
-from stoker.engine.apply.timeline import note_waits
+from stoker.engine.apply.operation import FailureLog, note_waits
 from stoker.engine.decide import Decision, DiffOptions
 from stoker.engine.graph import Edge
 from stoker.engine.guard import Guard
 from stoker.engine.identity import ancestors, is_under
 from stoker.engine.inventory import compact
+from stoker.engine.ordering import take_in
 from stoker.engine.plan.dry_run import DryRun
 from stoker.engine.plan.planner import PreparedPlan
 from stoker.engine.references import Reader, ScopeView

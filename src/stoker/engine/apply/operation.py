@@ -1,7 +1,7 @@
 """The frame around every operation: its row, its deadline and inbox, and its verdict."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -108,6 +108,21 @@ async def run_operation(
         stack.name, stack.state, stack.reason, failure_log.failures, failure_log.skipped, cancelled,
         now() - started,
     )  # fmt: skip
+
+
+def note_waits(
+    spans: Sequence[dict[str, Value]], walker: Walker[Key], paths: Mapping[Key, str]
+) -> None:
+    """`paths` names the vertices that do a resource's work. Those that had none are passed over."""
+    first = {span["resource"]: span for span in reversed(spans)}
+    worked = {key: first[path] for key, path in paths.items() if path in first}
+    for key, span in worked.items():
+        why = ""
+        while needed := walker.released_by.get(key):
+            why, key = why or walker.graph.needs[key].get(needed, ""), needed
+            if key in worked:
+                span |= {"after": paths[key], "why": why}
+                break
 
 
 def _begin(session: Session, writer: StackWriter, operation: Operation) -> None:

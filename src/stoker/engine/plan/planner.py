@@ -1,40 +1,34 @@
 """Makes a plan: sketches the stack until the sketch is stable, then checks and describes it."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 
-from stoker.engine.conflicts import ClaimIndex, ClaimStrength, ConflictResolver, Move, is_range
+from stoker.engine.conflicts import ClaimStrength
 from stoker.engine.data_loss import is_scaled_in
 from stoker.engine.decide import Decision, DiffOptions
 from stoker.engine.graph import Edge, Graph
 from stoker.engine.guard import Guard, restricted
 from stoker.engine.identity import ancestors, is_under
-from stoker.engine.name_lookup import NameIndex, declared_name
-from stoker.engine.plan import changes
+from stoker.engine.name_lookup import NameIndex
+from stoker.engine.plan import changes, warnings
 from stoker.engine.plan.collateral import collateral_losses
 from stoker.engine.plan.deletion_checks import check_deletions
 from stoker.engine.plan.dry_run import DryRun
 from stoker.engine.plan.handle_readers import check_readers
+from stoker.engine.plan.passes import PATH_HINT, DryRunPasses
 from stoker.engine.plan.preflight import preflight
 from stoker.engine.plan.retention import Retention, undermined
 from stoker.engine.repairs import irreparable
-from stoker.engine.retained import is_retained
 from stoker.engine.session import Session
 from stoker.engine.stored_order import StoredOrder
 from stoker.engine.tree import START, Key, Node
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import NotFound, Refused, TemplateError
-from stoker.model.facts import Claim
 from stoker.model.instance import Instance
 from stoker.model.masking import mask_diagnostic, masking_errors
 from stoker.model.plan import Change, Plan
 from stoker.model.stack import Source
-from stoker.model.values import Secret, has_secret, reveal, same
 from stoker.template import Frame
-
-_MOST_SKETCHES = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,45 +78,34 @@ class _Planner:
         self.session = session
         self.inventory = session.inventory
         self.request = request
-        self.room = ConflictResolver(session.inventory)
-        self.moves: dict[str, list[Move]] = {}
-        """By path, what makes room for each resource."""
-        self.disturbers: dict[str, str] = {}
-        """By uid, the path that each instance makes room for."""
-        self.claim_strengths: dict[str, ClaimStrength] = {}
-        self.collisions: list[Diagnostic] = []
-        self.taken_along: set[str] = set()
-        """The uids that are replaced because the cloud deletes them with another."""
+        self.passes = DryRunPasses(session, request.source, request.only)
 
     async def prepared(self, new: bool) -> PreparedPlan:
         self.session.reverting = self.request.source == self.session.detail.last_good
         tainted = self._condemned()
-        await self._settle(dict.fromkeys(tainted, "--replace was given"))
-        tainted |= self.taken_along
-        dry_run = self.dry_run
+        options = DiffOptions(self.request.repair, rolling_back=self.request.rolling_back)
+        options.to_replace = dict.fromkeys(tainted, "--replace was given")
+        await self.passes.run(options)
+        tainted |= self.passes.taken_along
+        dry_run = self.dry_run = self.passes.dry_run
         if self.session.detail.last_good:
             dry_run.root.frame.refuse_immutable_changes(self.session.detail.parameters)
-        disturbed = [(node.path, node.instance) for node in dry_run.nodes.values()]
-        disturbed += [(path, each.replaces) for path, each in dry_run.decisions.items()]
-        dropped = dry_run.infer_order(
-            [
-                Edge((START, path), (START, self.disturbers[instance.uid]), "it makes way first")
-                for path, instance in disturbed
-                if instance and instance.uid in self.disturbers
-            ]
-        )
+        dropped = dry_run.infer_order(self._conflict_edges())
         await dry_run.read_outputs(dry_run.root)
-        selected = self._selection()
+        selected = self.passes.selection()
         plan = Plan(self.session.stack.name, new)
-        doomed = self._doomed(selected) + self._reused_as_spares(selected)
+        doomed = self.passes.removed(selected) + self._reused_as_spares(selected)
         retention = Retention(dry_run, doomed, selected)
         refusals = self._describe(plan, selected, doomed, retention)
-        found = [*dry_run.errors, *dry_run.warnings, *self.collisions, *refusals]
+        found = [*dry_run.errors, *dry_run.warnings, *self.passes.collisions, *refusals]
         found += retention.diagnostics(self._deleted_first(plan))
         leaving = [*doomed, *retention.replaced]
         refuse = self.request.upholds_retention
         found += undermined(self.inventory, leaving, retention.kept, refuse=refuse)
-        found += [*map(self._dropped, dropped), *self._failing_outputs(), *self._lapsed_values()]
+        found += [warnings.dropped_edge(dry_run, edge) for edge in dropped]
+        found += warnings.failing_outputs(dry_run)
+        if not self.request.reset_inputs:
+            found += warnings.defaulted_parameters(dry_run)
         if not any(each.severity == "error" for each in found):
             found += await self._preflight(plan)
             found += await check_deletions(self.session, retention.to_delete, retention.replaced)
@@ -131,126 +114,28 @@ class _Planner:
             )
         plan.diagnostics = self._verdict(found)
         return PreparedPlan(
-            self.request, plan, dry_run.root.frame, dry_run.graph, dry_run.names.name_index,
-            tainted, self.claim_strengths, retention.backed_up, selected,
+            self.request,
+            plan,
+            dry_run.root.frame,
+            dry_run.graph,
+            dry_run.names.name_index,
+            tainted,
+            self.passes.claim_strengths,
+            retention.backed_up,
+            selected,
             [node for node in dry_run.nodes.values() if _makes_object(node)],
-        )  # fmt: skip
-
-    async def _settle(self, doomed: dict[str, str]) -> None:
-        """Names and claims reach across the order of the walk, so it may take several."""
-        name_index = self._stored_bearers()
-        disturbed: dict[str, set[str]] = defaultdict(set)
-        diff_options = DiffOptions(self.request.repair, to_replace=doomed, disturbed=disturbed)
-        diff_options.rolling_back = self.request.rolling_back
-        for _ in range(_MOST_SKETCHES):
-            self.dry_run = dry_run = DryRun(
-                self.session, self.request.source, name_index, diff_options
-            )
-            await dry_run.run()
-            used = {name: each for name, each in name_index.items() if name in dry_run.names.users}
-            name_index = dry_run.name_index()
-            if name_index != used or self._take_along(doomed) or self._make_room(doomed, disturbed):
-                continue
-            if not (stale := self._stale_members() - diff_options.stale_members):
-                return
-            diff_options.stale_members |= stale
-        raise Refused(
-            f"The plan was still changing after {_MOST_SKETCHES} passes, so nothing was done.",
-            hint="Apply the change in smaller steps, such as with --only.",
         )
 
-    def _stale_members(self) -> set[str]:
-        """The members of groups that change only by way of a template beneath them."""
-        dry_run = self.dry_run
-        seemingly_unchanged = {
-            path
-            for path, node in dry_run.nodes.items()
-            if node.is_scope
-            and node.instance
-            and (group := node.scope.group)
-            and node.instance.definition == group.members[node.definition.name].fingerprint
-        }
-        if not seemingly_unchanged:
-            return set()
-        changed = [path for path, decision in dry_run.decisions.items() if decision.verb]
-        changed += [each.path for each in self._doomed(None)]
-        return seemingly_unchanged & {scope for path in changed for scope in ancestors(path)}
-
-    def _take_along(self, doomed: dict[str, str]) -> bool:
-        """Returns whether the sketch keeps an instance that goes with one which it does not."""
-        if not self.room.taken_along:
-            return False
-        selected, decisions = self._selection(), self.dry_run.decisions
-        leaving = self._doomed(selected) + [
-            each.replaces
-            for path, each in decisions.items()
-            if each.replaces and (selected is None or (START, path) in selected)
+    def _conflict_edges(self) -> list[Edge[Key]]:
+        """A resource that gives something up is visited after the resource that takes it."""
+        disturbers = self.passes.disturbers
+        existing = [(node.path, node.instance) for node in self.dry_run.nodes.values()]
+        existing += [(path, decision.replaces) for path, decision in self.dry_run.decisions.items()]
+        return [
+            Edge((START, path), (START, disturbers[instance.uid]), "it makes way first")
+            for path, instance in existing
+            if instance and instance.uid in disturbers
         ]
-        uids = {each.uid for each in leaving if not is_retained(each)}
-        news = {
-            kept.uid: f"the cloud deletes it with {taker.path}, so it is made again"
-            for decision in decisions.values()
-            if (kept := decision.instance)
-            and not kept.external
-            and (taker := self.room.taken_along.get(kept.physical_id or ""))
-            and taker.uid in uids
-        }
-        doomed |= news
-        self.taken_along |= news.keys()
-        return bool(news)
-
-    def _make_room(self, doomed: dict[str, str], disturbed: dict[str, set[str]]) -> bool:
-        """Returns whether that disturbs an instance which the sketch took to be safe."""
-        decisions = self.dry_run.decisions
-        kept = {each.instance.uid for each in decisions.values() if each.instance}
-        claims = self._claims()
-        self.moves, news = {}, False
-        for path, decision in decisions.items():
-            if not (decision.verb and path in claims):
-                continue
-            self.moves[path] = self.room.moves(claims[path], partial(self._tenure, decision))
-            for move in self.moves[path]:
-                uid = move.instance.uid
-                if move.properties is None or uid in kept:
-                    self.disturbers.setdefault(uid, path)
-                if uid in kept and move.properties is None:
-                    doomed[uid], news = f"it is in the way of {path}, and is made again", True
-                elif uid in kept and not move.changed <= disturbed[uid]:
-                    disturbed[uid] |= move.changed
-                    news = True
-        return news
-
-    def _tenure(self, claimant: Decision, holder: Instance) -> ClaimStrength:
-        if holder is claimant.instance:
-            return ClaimStrength.FIRM
-        return self.claim_strengths.get(holder.uid, ClaimStrength.LEAVING)
-
-    def _claims(self) -> dict[str, list[Claim]]:
-        """Also finds the claims that two resources of the template both make."""
-        dry_run, decisions = self.dry_run, self.dry_run.decisions
-        wanted: ClaimIndex[str] = ClaimIndex()
-        claims: dict[str, list[Claim]] = {}
-        firm = {path for path, decision in decisions.items() if decision.verb is None}
-        self.collisions = []
-        for path, party in dry_run.parties.items():
-            if party.external or path not in decisions:
-                continue
-            for claim in party.type.claims(party.peer.properties, dry_run.peers):
-                claims.setdefault(path, []).append(claim)
-                if claim.shared:
-                    continue
-                for held, rival in wanted.colliding(claim):
-                    if rival != path and (decisions[path].verb or decisions[rival].verb):
-                        firm |= {path, rival}
-                        self.collisions.append(self._collision(path, claim, rival, held))
-                        break
-                wanted.add(claim, path)
-        self.claim_strengths = {
-            each.instance.uid: ClaimStrength.FIRM if path in firm else ClaimStrength.CHANGING
-            for path, each in decisions.items()
-            if each.instance
-        }
-        return claims
 
     def _describe(
         self, plan: Plan, selected: set[Key] | None, doomed: list[Instance], retention: Retention
@@ -268,8 +153,8 @@ class _Planner:
                 change = changes.describe_scope(node, self.inventory.current(path))
             elif decision and decision.verb:
                 old = decision.replaces or decision.instance
-                disturber = self.disturbers.get(old.uid) if old else None
-                moves = self.moves.get(path, [])
+                disturber = self.passes.disturbers.get(old.uid) if old else None
+                moves = self.passes.moves.get(path, [])
                 change = changes.describe(
                     node, decision, moves, disturber, self.inventory, retention
                 )
@@ -307,31 +192,6 @@ class _Planner:
             and current.was_created
         ]
 
-    def _doomed(self, selected: set[Key] | None) -> list[Instance]:
-        """What the template no longer has, besides what it replaces."""
-        dry_run = self.dry_run
-        spoken_for = {node.instance.uid for node in dry_run.nodes.values() if node.instance}
-        for decision in dry_run.decisions.values():
-            spoken_for |= {each.uid for each in (decision.instance, decision.replaces) if each}
-        undecided = {
-            path
-            for path, node in dry_run.nodes.items()
-            if (node.inner is None if node.is_scope else path not in dry_run.decisions)
-        }
-        only = self.request.only
-        return [
-            each
-            for each in self.inventory
-            if each.uid not in spoken_for
-            and undecided.isdisjoint([each.path, *ancestors(each.path)])
-            and (
-                not only
-                or each.uid in self.disturbers
-                or (START, each.path) in (selected or ())
-                or any(is_under(each.path, target) for target in only)
-            )
-        ]
-
     def _reused_as_spares(self, selected: set[Key] | None) -> list[Instance]:
         """Existing members that a rolling update keeps in service, and deletes at its end."""
         nodes = self.dry_run.nodes
@@ -355,30 +215,9 @@ class _Planner:
             found[uid] = changes.describe_deletion(
                 self.inventory, instance, retained=uid in retained, scaled_in=scaled_in
             )
-            if uid in self.disturbers:
-                found[uid].note = f"it goes first, to make way for {self.disturbers[uid]}"
+            if uid in self.passes.disturbers:
+                found[uid].note = f"it goes first, to make way for {self.passes.disturbers[uid]}"
         return found
-
-    def _selection(self) -> set[Key] | None:
-        if not self.request.only:
-            return None
-        nodes, graph = self.dry_run.nodes, self.dry_run.graph
-        for path in self.request.only:
-            if path not in nodes and not self.inventory.at(path):
-                raise NotFound(f"there is no resource {path!r}", hint=_PATH_HINT)
-        selected = graph.closure(nodes[path].last for path in self.request.only if path in nodes)
-        # What is disturbed along the way has to be put back.
-        while (
-            more := {
-                (START, move.instance.path)
-                for path, moves in self.moves.items()
-                for move in moves
-                if (START, path) in selected and move.instance.path in nodes
-            }
-            - selected
-        ):
-            selected |= graph.closure(more)
-        return selected
 
     async def _preflight(self, plan: Plan) -> list[Diagnostic]:
         dry_run = self.dry_run
@@ -395,7 +234,7 @@ class _Planner:
         return {
             move.instance: change.resource
             for change in plan.changes
-            for move in self.moves.get(change.resource, ())
+            for move in self.passes.moves.get(change.resource, ())
             if move.properties is None and change.action != "delete"
         }
 
@@ -426,61 +265,14 @@ class _Planner:
         uids = set()
         for path in self.request.replace:
             if not self.inventory.current(path):
-                raise NotFound(f"the stack has no resource {path!r} to replace", hint=_PATH_HINT)
+                raise NotFound(f"the stack has no resource {path!r} to replace", hint=PATH_HINT)
             uids |= {e.uid for e in self.inventory if is_under(e.path, path) and not e.is_scope}
         return uids
-
-    def _stored_bearers(self) -> NameIndex:
-        """A first guess, which is right whenever the names have not changed."""
-        name_index = {}
-        for instance in self.inventory:
-            type = self.inventory.type_of(instance)
-            name = declared_name(type, instance.properties, instance.region)
-            if name and instance.physical_id:
-                name_index[name] = (instance.path, type.reference(instance))
-        return name_index
-
-    def _failing_outputs(self) -> Iterator[Diagnostic]:
-        for name, output in self.dry_run.root.outputs.items():
-            if "error" in output:
-                yield Diagnostic("warning", f"the output {name!r} fails: {output['error']}")
-
-    def _lapsed_values(self) -> Iterator[Diagnostic]:
-        if self.request.reset_inputs:
-            return
-        frame, detail = self.dry_run.root.frame, self.session.detail
-        for name in sorted(frame.defaulted - set(detail.defaulted)):
-            before, after = detail.parameters.get(name), frame.parameters.get(name)
-            if name in detail.parameters and not same(reveal(before), reveal(after)):
-                before = Secret(before) if has_secret(after) else before
-                yield Diagnostic(
-                    "warning",
-                    f"the parameter {name} falls back from {before!r} to its default, {after!r}",
-                    suggestion="give it again, or accept the default with --reset-inputs",
-                )
-
-    def _collision(self, path: str, claim: Claim, rival: str, held: Claim) -> Diagnostic:
-        position = self.dry_run.nodes[path].definition.position
-        if is_range(claim):
-            message = f"its {claim.kind} {claim.value} overlaps {held.value}, of {rival}"
-            return Diagnostic("error", message, position, "give them separate ranges", path)
-        what = f"the {claim.kind} {claim.value}" if claim.value else f"the same {claim.kind}"
-        message = f"it takes {what}, as does {rival}, and only one can have it"
-        return Diagnostic("warning", message, position, resource=path)
-
-    def _dropped(self, edge: Edge[Key]) -> Diagnostic:
-        path, needed = edge.node[1], edge.needs[1]
-        message = f"it does not wait for {needed}, which comes after it, although {edge.reason}"
-        position = self.dry_run.nodes[path].definition.position
-        return Diagnostic("warning", message, position, resource=path)
 
     def _refusal(self, error: Refused, path: str) -> Diagnostic:
         node = self.dry_run.nodes.get(path)
         position = node.definition.position if node else None
         return Diagnostic("error", error.message, position, error.hint, path, refusal=True)
-
-
-_PATH_HINT = "`stoker resources` lists them. One in a nested stack is written like web/2/port."
 
 
 def _makes_object(node: Node) -> bool:
