@@ -1,7 +1,8 @@
-"""Works out how to free what a resource needs when an older one still has it.
+"""Resolves conflicts between a resource and an older instance, such as a shared IP address.
 
-The holder gives it up by an update in place, which is a hand-over. If it cannot, it is deleted
-first, and so is any dependant that cannot let go of it. This module only decides.
+If it can, the older instance gives up the claim by an update in place. That is a hand-over.
+Otherwise it is deleted first, along with any dependant that cannot be detached from it. This module
+only decides. `apply/applier.py` makes the moves.
 """
 
 from collections import defaultdict
@@ -28,6 +29,8 @@ def is_range(claim: Claim) -> bool:
 
 
 class ClaimIndex(Generic[T]):
+    """Finds the holders of the claims that collide with a given claim."""
+
     def __init__(self) -> None:
         self._claims: dict[Hashable, list[tuple[Claim, T]]] = defaultdict(list)
 
@@ -58,12 +61,14 @@ class ClaimIndex(Generic[T]):
 
 @dataclass(slots=True, eq=False)
 class Move:
+    """One update or deletion that resolves a conflict."""
+
     instance: Instance
     before: Properties
     properties: Properties | None
-    """What to update it to. None means delete it."""
+    """The properties to update the instance to. None means that it is deleted."""
     after: list["Move"] = field(default_factory=list)
-    """The moves of what leans on it."""
+    """The moves that must come first, such as those of the instance's dependants."""
 
     @property
     def changed(self) -> set[str]:
@@ -71,25 +76,25 @@ class Move:
 
 
 class ClaimStrength(IntEnum):
-    """How firmly an instance holds what it has."""
+    """How firmly an instance holds its claims."""
 
     LEAVING = 0
-    """It gives up anything, even what it was given by chance."""
+    """The instance gives up any claim, even a shared claim or one that the cloud assigned."""
     CHANGING = 1
-    """It gives up what it no longer asks for."""
+    """The instance gives up the claims that its new properties no longer make."""
     FIRM = 2
 
 
 class ConflictResolver:
-    """Knows the claims of the instances that existed when it was made."""
+    """Indexes the claims of the instances that exist when the resolver is created."""
 
     def __init__(self, inventory: Inventory) -> None:
         self._inventory = inventory
-        self._held: ClaimIndex[Instance] = ClaimIndex()
-        self._loose: ClaimIndex[Instance] = ClaimIndex()
-        """What is shared, or was acquired by chance. Only one that is leaving gives that up."""
+        self._firm_claims: ClaimIndex[Instance] = ClaimIndex()
+        self._weak_claims: ClaimIndex[Instance] = ClaimIndex()
+        """Claims that are shared, or that the cloud assigned. Only LEAVING gives these up."""
         self.taken_along: dict[str, Instance] = {}
-        """By physical ID, the instance that each object would be deleted with."""
+        """By an object's ID, the instance whose deletion also deletes that object."""
         for instance in inventory:
             if instance.is_scope or instance.external or not _may_exist(instance):
                 continue
@@ -97,36 +102,38 @@ class ConflictResolver:
             for properties in inventory.versions(instance):
                 self.taken_along |= dict.fromkeys(type.takes_along(properties), instance)
                 for claim in type.claims(properties, inventory):
-                    (self._loose if claim.shared else self._held).add(claim, instance)
+                    (self._weak_claims if claim.shared else self._firm_claims).add(claim, instance)
             for claim in type.assigned_claims(instance.data):
-                self._loose.add(claim, instance)
+                self._weak_claims.add(claim, instance)
 
     def __bool__(self) -> bool:
-        return bool(self._held or self._loose)
+        return bool(self._firm_claims or self._weak_claims)
 
     def moves(
-        self, claims: Iterable[Claim], tenure: Callable[[Instance], ClaimStrength]
+        self, claims: Iterable[Claim], claim_strength: Callable[[Instance], ClaimStrength]
     ) -> list[Move]:
-        """What frees these claims."""
+        """The moves that free these claims."""
         search = _Search(self._inventory, self.taken_along)
         for claim in claims:
             for index, weakest in (
-                (self._held, ClaimStrength.CHANGING),
-                (self._loose, ClaimStrength.LEAVING),
+                (self._firm_claims, ClaimStrength.CHANGING),
+                (self._weak_claims, ClaimStrength.LEAVING),
             ):
                 for held, holder in index.colliding(claim):
-                    if holder in self._inventory and tenure(holder) <= weakest:
+                    if holder in self._inventory and claim_strength(holder) <= weakest:
                         search.free(held, holder)
         return search.finish()
 
 
 class _Search:
+    """Collects the moves that free the claims of one resource."""
+
     def __init__(self, inventory: Inventory, taken_along: Container[str | None]) -> None:
         self.moves: list[Move] = []
         self._taken_along = taken_along
         self._inventory = inventory
         self._latest: dict[str, Move] = {}
-        self._clearing: set[str] = set()
+        self._deleting: set[str] = set()
 
     @cached_property
     def _dependants(self) -> dict[str, dict[str, Instance]]:
@@ -143,11 +150,15 @@ class _Search:
                 return
 
     def finish(self) -> list[Move]:
-        """A port lets go only after its floating IP has, or it would bind that one again later."""
-        for move in self.moves if self._clearing else ():
+        """Order each update after the moves of its dependants, and return all the moves.
+
+        For example, a port is updated after its floating IP. Otherwise the port would bind that
+        floating IP again later.
+        """
+        for move in self.moves if self._deleting else ():
             if move.properties is not None:
-                leaning = self._dependants.get(move.instance.uid, {})
-                move.after += [self._latest[uid] for uid in leaning if uid in self._latest]
+                dependants = self._dependants.get(move.instance.uid, {})
+                move.after += [self._latest[uid] for uid in dependants if uid in self._latest]
         return self.moves
 
     def _reduce(self, instance: Instance, before: Properties, after: Properties | None) -> None:
@@ -157,25 +168,25 @@ class _Search:
             self._add(Move(instance, before, after))
 
     def _delete(self, instance: Instance, properties: Properties) -> None:
-        self._clearing.add(instance.uid)
+        self._deleting.add(instance.uid)
         peer, after = self._inventory.peer(instance), []
         claims = self._inventory.type_of(instance).claims(properties, self._inventory)
         ranges = [claim for claim in claims if is_range(claim)]
         for dependant in self._dependants.get(instance.uid, {}).values():
-            spared = dependant.external or self._is_outside(dependant, ranges, peer)
-            if dependant.uid not in self._clearing and not spared:
+            unaffected = dependant.external or self._is_outside(dependant, ranges, peer)
+            if dependant.uid not in self._deleting and not unaffected:
                 self._let_go(dependant, peer)
             if move := self._latest.get(dependant.uid):
                 after.append(move)
         self._add(Move(instance, properties, None, after))
 
     def _is_outside(self, dependant: Instance, ranges: list[Claim], other: Peer) -> bool:
-        """Whether it might have had an address in these ranges, but is known not to."""
+        """Whether the dependant's assigned addresses are known to be outside these ranges."""
         held = list(self._inventory.type_of(dependant).assigned_claims(dependant.data))
         unsure = dependant.status is not Status.COMPLETE
         if unsure or not (ranges and held) or other.reference in leaves(dependant.properties):
             return False
-        return not any(_lies_in(claim, each) for claim in held for each in ranges)
+        return not any(_lies_in(claim, cidr) for claim in held for cidr in ranges)
 
     def _let_go(self, dependant: Instance, other: Peer) -> None:
         for properties in self._versions(dependant):
@@ -191,7 +202,7 @@ class _Search:
         self.moves.append(move)
 
     def _versions(self, instance: Instance) -> list[Properties]:
-        """The properties that it may have, after the moves so far."""
+        """The sets of properties that the instance may have after the moves so far."""
         if move := self._latest.get(instance.uid):
             return [] if move.properties is None else [move.properties]
         return self._inventory.versions(instance)
@@ -207,5 +218,5 @@ def _lies_in(address: Claim, range: Claim) -> bool:
 
 def _may_exist(instance: Instance) -> bool:
     return bool(instance.physical_id) or any(
-        each.id or each.unanswered for each in instance.intents.values()
+        intent.id or intent.unanswered for intent in instance.intents.values()
     )

@@ -1,8 +1,8 @@
-"""What a resource type is handed, and the rule that an object is made exactly once.
+"""The `Context` that a resource type is given. It ensures that an object is created only once.
 
-The intent is on disk before the request leaves, and the ID as soon as it is known. Each intent
-counts the requests whose outcome is unknown; while that count is not zero, we look before we send,
-and later runs keep looking (see `strays`).
+An intent is committed before the create request is sent, and the ID as soon as it is known. Each
+intent counts its requests whose outcome is unknown. While that count is above zero, Stoker searches
+for the object before it sends again, and later runs search too (see `apply/orphans.py`).
 """
 
 import asyncio
@@ -22,9 +22,9 @@ from stoker.model.resource import LAST_READ, GuestUrls, StackIdentity
 from stoker.model.values import Properties, Value, reveal
 
 ABANDONED = "~"
-"""Prefixes the key of an intent that no part wants any more, but whose request may still land."""
+"""Prefixes the key of an intent that is no longer wanted, but whose request may still succeed."""
 
-_MOST_UNSURE_SENDS = 6
+_MAX_UNSURE_SENDS = 6
 
 
 class InstanceContext:
@@ -83,7 +83,7 @@ class InstanceContext:
     @property
     def parts(self) -> Mapping[str, Intent]:
         intents = self.instance.intents
-        return {key: each for key, each in intents.items() if not key.startswith(ABANDONED)}
+        return {key: intent for key, intent in intents.items() if not key.startswith(ABANDONED)}
 
     @property
     def documents(self) -> DocumentStore:
@@ -110,7 +110,7 @@ class InstanceContext:
 
     def peer(self, physical_id: str) -> Instance | None:
         holders = self.session.inventory.owners_of(physical_id)
-        return next((each for each in holders if each.physical_id == physical_id), None)
+        return next((instance for instance in holders if instance.physical_id == physical_id), None)
 
     def is_in_another_stack(self, physical_id: str) -> bool:
         return self.session.other_stacks.owner_of(physical_id) is not None
@@ -157,7 +157,7 @@ class InstanceContext:
         return await self._send(send, self.instance.intents[part])
 
     async def adopt(self, intent: Intent) -> bool:
-        """Look for what an unanswered request made, and take it as the intent's object."""
+        """Search for an object that an unanswered request created, and record it in the intent."""
         if not intent.unanswered:
             return False
         found = await self.type.find(self, intent)
@@ -169,16 +169,16 @@ class InstanceContext:
 
     async def _send(self, send: Callable[[Intent], Awaitable[str]], intent: Intent) -> str:
         pauses = backoff(first=1)
-        for attempt in range(1, _MOST_UNSURE_SENDS + 1):
+        for attempt in range(1, _MAX_UNSURE_SENDS + 1):
             try:
                 await self._record(intent, await self._send_once(send, intent))
             except Unsure as error:
                 activity.get().retrying(f"{error}; looking for what it may have made")
                 await asyncio.sleep(next(pauses))
-                if not await self.adopt(intent) and attempt == _MOST_UNSURE_SENDS:
+                if not await self.adopt(intent) and attempt == _MAX_UNSURE_SENDS:
                     raise
             except CloudError:
-                # The refusal may be the work of our own earlier request, landing late.
+                # Our own earlier request may have succeeded late, and caused this error.
                 if not await self.adopt(intent):
                     raise
             if intent.id:
@@ -208,5 +208,5 @@ class InstanceContext:
 
     def _mark_for(self, part: str) -> str:
         mark = f"{self.mark}-{part}" if part else self.mark
-        earlier = sum(each.part == part for each in self.instance.intents.values())
+        earlier = sum(intent.part == part for intent in self.instance.intents.values())
         return f"{mark}-{earlier}" if earlier else mark

@@ -1,7 +1,7 @@
-"""What can stop or release a run from outside: cancels, the deadline, and cleared hooks.
+"""Controls a run from outside: cancelling, the deadline, and clearing hooks.
 
-Stopping starts nothing new and abandons waits at once, but gives a write that is in flight time
-to be answered, so that its result is recorded.
+A stopping run starts no new work and abandons its waits at once. A write in flight gets a grace
+period, so that its result is recorded.
 """
 
 import asyncio
@@ -16,13 +16,13 @@ _GRACE_SECONDS = 30
 
 
 class Stopped(StokerError):
-    """The run is stopping, so this piece of work was not begun."""
+    """The run is stopping, so this work was not started."""
 
 
 class Controls:
     def __init__(self) -> None:
         self.stopping: str | None = None
-        """Why, as it reads after the action's name: "cancelled"."""
+        """Why the run is stopping, worded to follow the action's name: "cancelled"."""
         self.cancel: Message | None = None
         self.handed_over = False
         self._walkers: list[Walker[Any]] = []
@@ -31,7 +31,7 @@ class Controls:
         self._grace: asyncio.TimerHandle | None = None
 
     async def walk(self, walker: Walker[Any]) -> None:
-        """Run a walker that a stop will reach. Walks may nest."""
+        """Run a walker so that `stop` also stops it. Walks may nest."""
         walker.halted = self.stopping is not None
         caller = asyncio.current_task()
         assert caller
@@ -52,7 +52,7 @@ class Controls:
         self._grace = loop.call_later(_GRACE_SECONDS, self._cancel_tasks, lambda task: True)
 
     def hand_over(self) -> None:
-        """Stop with no verdict: the stack stays in progress, for the run that follows this one."""
+        """Stop without a final status. The stack stays in progress for the next run."""
         if not self.stopping:
             self.handed_over = True
             self.stop("interrupted")
@@ -66,6 +66,7 @@ class Controls:
             raise Stopped(self.stopping)
 
     def shield(self, task: asyncio.Task[Any]) -> None:
+        """Let the task finish its request, within the grace period, if the run stops."""
         self._shielded.add(task)
 
     def unshield(self, task: asyncio.Task[Any], *, finished: bool = False) -> None:

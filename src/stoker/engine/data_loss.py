@@ -1,4 +1,4 @@
-"""Judges which deletions destroy data. Every kind of plan asks here, so all of them agree."""
+"""Decides which deletions destroy data. Every kind of plan uses this module, so they all agree."""
 
 from collections.abc import Mapping, Set
 
@@ -13,7 +13,10 @@ from stoker.model.resource import DataKind, Deletion
 def data_lost(
     inventory: Inventory, instance: Instance, *, retained: bool = False, backed_up: bool = False
 ) -> Set[DataKind]:
-    """`retained` and `backed_up` add to what the instance's own deletion policy says."""
+    """The data that is lost if the instance is deleted.
+
+    `retained` and `backed_up` apply in addition to the instance's own deletion policy.
+    """
     if retained or is_retained(instance) or instance.is_scope:
         return frozenset()
     if not (instance.was_created or instance.physical_id):
@@ -30,7 +33,7 @@ def data_lost(
 
 
 def is_scaled_in(path: str, nodes: Mapping[str, Node]) -> bool:
-    """Whether the resource is, or is inside, a member that goes as its group's size is lowered."""
+    """Whether the resource is, or is inside, a member that a lower group size removes."""
     for member in (path, *ancestors(path)):
         scope, _, name = member.rpartition("/")
         inner = nodes[scope].inner if scope in nodes else None

@@ -1,6 +1,6 @@
-"""Decides what one resource takes: nothing, an update, or another instance.
+"""Decides the change for one resource: none, an update, or a new instance.
 
-Planning and running both ask here, which is why they agree.
+Planning and applying both call `decide`, which is why they agree.
 """
 
 from collections.abc import Callable, Mapping, Set
@@ -25,8 +25,10 @@ _TAKEN_BACK = "the earlier one still exists, and is taken back"
 
 @dataclass(slots=True)
 class Decision:
+    """The change that one resource needs."""
+
     instance: Instance | None = None
-    """The one to carry on with. None means a new one."""
+    """The existing instance to keep. None means that a new instance is created."""
     replaces: Instance | None = None
     changed: set[str] = field(default_factory=set)
     impact: Impact = field(default_factory=Impact)
@@ -56,7 +58,7 @@ class Decision:
 
     @property
     def destroys(self) -> bool:
-        """Whether something that was once complete, and still exists, is replaced or wiped."""
+        """Whether an existing, fully created object is replaced or wiped."""
         if self.verb == "replace":
             return self.replaces is not None and self.replaces.was_created
         wipes = bool(self.impact.rebuild) or Harm.DATA_LOSS in self.impact.harms
@@ -69,13 +71,13 @@ class DiffOptions:
 
     repair: bool = False
     skip_cloud_checks: bool = False
-    """Ask the cloud nothing about existing objects."""
+    """Do not read existing objects from the cloud."""
     to_replace: Mapping[str, str] = field(default_factory=dict)
-    """By uid, why an instance cannot be kept."""
-    disturbed: Mapping[str, Set[str]] = field(default_factory=dict)
-    """By uid, the properties that it gives up for a while, to make room for another."""
+    """By uid, why an instance must be replaced."""
+    yielded: Mapping[str, Set[str]] = field(default_factory=dict)
+    """By uid, the properties that an instance changes temporarily to resolve a conflict."""
     stale_members: Set[str] = frozenset()
-    """The paths of groups' members that change although their definitions do not."""
+    """The paths of group members that change although their definitions do not."""
     rolling_back: bool = False
 
 
@@ -86,7 +88,7 @@ def changed_properties(before: Properties, after: Properties) -> set[str]:
 def altered_attributes(
     type: ResourceType, changed: Set[str], impact: Impact
 ) -> Callable[[str], bool]:
-    """Which attributes may read differently after an update in place."""
+    """A test for the attributes that an update in place may change."""
     properties_change = bool(changed - {METADATA})
     if "*" in impact.attributes or (properties_change and type.service is None):
         return lambda name: True
@@ -96,42 +98,46 @@ def altered_attributes(
 
 
 async def decide(session: Session, node: Node, diff_options: DiffOptions) -> Decision:
-    """Keep the current instance if possible, else a retired one, as a rollback does."""
+    """Keep the current instance if it fits, or else a retired instance, as a rollback does."""
     replacement = Decision()
     for candidate in session.inventory.at(node.path):
-        verdict = await _examine(session, node, candidate, diff_options)
+        decision = await _examine(session, node, candidate, diff_options)
         if candidate.phase is Phase.CURRENT:
-            if verdict.instance:
+            if decision.instance:
                 earlier = diff_options.rolling_back and await _predecessor(session, node, candidate)
-                return earlier or verdict
-            replacement = verdict
+                return earlier or decision
+            replacement = decision
             replacement.replaces = candidate
-        elif verdict.instance:
-            verdict.replaces, verdict.health = replacement.replaces, replacement.health
-            verdict.note = _TAKEN_BACK
-            return verdict
+        elif decision.instance:
+            decision.replaces, decision.health = replacement.replaces, replacement.health
+            decision.note = _TAKEN_BACK
+            return decision
     return replacement
 
 
 async def _predecessor(session: Session, node: Node, current: Instance) -> Decision | None:
-    """After a forced replacement both fit the template, and the older one has the data."""
+    """In a rollback, prefer the instance that `current` replaced.
+
+    After a forced replacement both instances fit the template, but the older instance has the data.
+    """
     for older in sorted(session.inventory.at(node.path), key=lambda each: each.created_at):
         if (
             older.was_created
             and older.action is not Action.DELETE
             and older.created_at < current.created_at
         ):
-            verdict = await _examine(session, node, older, DiffOptions(repair=True))
-            if verdict.instance:
-                verdict.replaces, verdict.note = current, _TAKEN_BACK
-                verdict.must_repair = False
-                return verdict
+            decision = await _examine(session, node, older, DiffOptions(repair=True))
+            if decision.instance:
+                decision.replaces, decision.note = current, _TAKEN_BACK
+                decision.must_repair = False
+                return decision
     return None
 
 
 async def _examine(
     session: Session, node: Node, instance: Instance, diff_options: DiffOptions
 ) -> Decision:
+    """Decide whether this instance can be kept, and which of its properties must change."""
     assert node.properties is not None and node.resolved
     if instance.kind != node.type.name or instance.is_scope:
         return Decision(note=f"its type was {instance.type}")
@@ -148,7 +154,7 @@ async def _examine(
     before, after = plain(node.type, instance.properties), plain(node.type, node.properties)
     changed = changed_properties(before, after)
     _refuse_immutable(node, instance, changed, after)
-    changed |= {*instance.pending_properties, *diff_options.disturbed.get(instance.uid, ())}
+    changed |= {*instance.pending_properties, *diff_options.yielded.get(instance.uid, ())}
     decision = Decision(instance, changed=changed)
     if not instance.external and not diff_options.skip_cloud_checks:
         await _inspect(session, decision, instance, diff_options)
@@ -171,7 +177,7 @@ async def _examine(
 async def _inspect(
     session: Session, decision: Decision, instance: Instance, diff_options: DiffOptions
 ) -> None:
-    """Ask the cloud, but only where there is reason not to trust the state."""
+    """Read the object's health and drift, but only if the state may be out of date."""
     unfinished = instance.status is not Status.COMPLETE
     deleting = instance.action is Action.DELETE
     suspect = diff_options.repair or deleting or session.inventory.has_unconfirmed_write(instance)
@@ -181,11 +187,11 @@ async def _inspect(
     decision.health = await ctx.type.health(ctx)
     if suspect and instance.was_created and decision.health is Health.HEALTHY:
         decision.must_repair = diff_options.repair or instance.action is Action.ADOPT
-        for each in await ctx.type.drift(ctx):
+        for difference in await ctx.type.drift(ctx):
             # The type's preflight checks a new value against the cloud.
-            is_stuck = each.obstacle and each.property not in decision.changed
-            (decision.irreparable if is_stuck else decision.differences).append(each)
-        decision.changed.update(each.property for each in decision.differences)
+            is_stuck = difference.obstacle and difference.property not in decision.changed
+            (decision.irreparable if is_stuck else decision.differences).append(difference)
+        decision.changed.update(difference.property for difference in decision.differences)
     if decision.differences:
         decision.note = "the cloud differs from the stack"
     elif unfinished and instance.action in _WRITES:
@@ -193,7 +199,7 @@ async def _inspect(
 
 
 def _has_begun(instance: Instance) -> bool:
-    sent = any(each.id or each.unanswered for each in instance.intents.values())
+    sent = any(intent.id or intent.unanswered for intent in instance.intents.values())
     return sent or bool(instance.data) or (bool(instance.physical_id) and not instance.external)
 
 

@@ -13,11 +13,13 @@ from stoker.model.values import MASK, has_secret
 
 async def find_drift(session: Session) -> list[Drift]:
     instances = [
-        each for each in session.inventory.created() if not each.is_scope and not each.external
+        instance
+        for instance in session.inventory.created()
+        if not instance.is_scope and not instance.external
     ]
     with masking_errors(session.secrets):
-        found = await asyncio.gather(*(drift_of(session, each) for each in instances))
-    return [each for each in found if each]
+        found = await asyncio.gather(*(drift_of(session, instance) for instance in instances))
+    return [drift for drift in found if drift]
 
 
 async def drift_of(session: Session, instance: Instance) -> Drift | None:

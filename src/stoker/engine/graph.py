@@ -11,7 +11,7 @@ class Edge(NamedTuple, Generic[N]):
     needs: N
     reason: str
     divisible: bool = False
-    """`needs` is a barrier: if it cannot be awaited whole, as much as possible of it is."""
+    """`needs` is a barrier. If this edge closes a cycle, link to the barrier's needs one by one."""
 
 
 class Graph(Generic[N]):
@@ -33,10 +33,10 @@ class Graph(Generic[N]):
         self.needs[node].pop(needs, None)
 
     def link_where_possible(self, edges: Iterable[Edge[N]]) -> list[Edge[N]]:
-        """Add edges, earlier ones first, and return those that would have closed a cycle.
+        """Add edges, earlier ones first, and return the edges that would have closed a cycle.
 
-        All go in at once, and only those inside a cycle are then tried one by one. So the usual
-        case, with no cycle, takes linear time.
+        All edges are added at once, and only those inside a cycle are then tried one by one. So the
+        usual case, with no cycle, takes linear time.
         """
         added = []
         for edge in edges:
@@ -59,7 +59,7 @@ class Graph(Generic[N]):
         return dropped
 
     def closure(self, nodes: Iterable[N]) -> set[N]:
-        """These nodes and all that they need."""
+        """These nodes, and the nodes that they need, directly or not."""
         seen = set(nodes)
         pending = list(seen)
         while pending:
@@ -77,7 +77,7 @@ class Graph(Generic[N]):
         return result
 
     def in_order(self) -> list[N]:
-        """Every node after all that it needs."""
+        """The nodes in topological order: each comes after the nodes that it needs."""
         return list(self._components())
 
     def _try(self, edge: Edge[N], component: dict[N, int]) -> bool:

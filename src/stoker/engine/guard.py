@@ -1,4 +1,4 @@
-"""Stands before every replacement, rebuild and deletion: is it allowed, and was it in the plan?"""
+"""Checks that each replacement, rebuild and deletion is allowed, and was in the approved plan."""
 
 from collections.abc import Iterable, Sequence
 
@@ -21,7 +21,7 @@ _OUTCOMES = {
 
 
 def destructive_steps(changes: Iterable[Change]) -> set[tuple[str, str]]:
-    """What a plan permits, as pairs of path and step."""
+    """The destructive steps that a plan permits, as pairs of path and step."""
     steps = set()
     for change in changes:
         if change.action == "delete":
@@ -44,7 +44,7 @@ def restricted(verb: str) -> Refused:
 
 class Guard:
     def __init__(self, session: Session, approved: Sequence[Change] | None = None) -> None:
-        """With nothing `approved`, only protection and restrictions apply."""
+        """If `approved` is None, only protection and `restricted_actions` are checked."""
         self._stack = session.stack.name
         self._inventory = session.inventory
         self._protected = session.detail.protected

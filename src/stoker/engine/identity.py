@@ -1,4 +1,4 @@
-"""The names and IDs that Stoker makes up."""
+"""Generates IDs, marks and names, and works with resource paths such as `web/2/port`."""
 
 import base64
 import os
@@ -21,12 +21,15 @@ def mark_of(id: str) -> str:
 
 
 def instance_mark(uid: str, stack: Stack) -> str:
-    """Base32 has no 9, so a name shows whether its object was made by a stack with a mark."""
+    """The mark ends in 9 if the stack has a mark in the cloud.
+
+    Base32 has no 9, so an object's name shows whether its stack has a mark.
+    """
     return mark_of(uid)[:-1] + MARKED if stack.mark_id else mark_of(uid)
 
 
 def generated_name(stack_name: str, resource: str, mark: str) -> str:
-    """Shortened in the middle if need be, so that the mark always survives."""
+    """`STACK-RESOURCE-MARK`. A long name is cut in the middle, so that the mark is kept."""
     name = f"{stack_name}-{resource}-{mark}"
     return name if len(name) <= _LONGEST_NAME else f"{name[:2]}-{name[3 - _LONGEST_NAME :]}"
 
@@ -36,19 +39,19 @@ def root_identity(stack: Stack) -> StackIdentity:
 
 
 def nested_identity(parent: StackIdentity, resource: str) -> StackIdentity:
-    """Derived, not drawn, so that a plan knows `OS::stack_id` before the scope exists."""
+    """The ID is not random, so that a plan knows `OS::stack_id` before the scope exists."""
     id = str(uuid.uuid5(uuid.NAMESPACE_URL, f"{parent.id}/{resource}"))
     name = generated_name(parent.name, resource, mark_of(id))
     return StackIdentity(name, id, parent.root_name, parent.root_id, parent.project_id)
 
 
 def is_under(path: str, scope: str) -> bool:
-    """Whether a path is the scope itself or lies beneath it. "" is the root stack."""
+    """Whether a path is the scope itself or is inside it. "" is the root stack."""
     return not scope or path == scope or path.startswith(f"{scope}/")
 
 
 def ancestors(path: str) -> list[str]:
-    """The scopes around a path, innermost first, without the root stack."""
+    """The scopes that contain a path, innermost first, without the root stack."""
     found = []
     while path := path.rpartition("/")[0]:
         found.append(path)

@@ -14,27 +14,27 @@ from stoker.model.values import Properties, Value, leaves, reveal
 
 
 def plain(type: ResourceType, properties: Properties) -> Properties:
-    """Properties as a type sees them: a copy with every key, and no secret marks."""
+    """The properties as a type receives them: a copy with every key, and no secret marks."""
     return {**dict.fromkeys(type.schema.properties), **reveal(properties)}
 
 
 def compact(properties: Properties) -> Properties:
-    """Properties as they are stored."""
+    """The properties as they are stored: without the keys that have no value."""
     return {name: value for name, value in properties.items() if value is not None}
 
 
 @dataclass(slots=True)
-class _Doubts:
-    """What the unanswered writes of earlier runs were about."""
+class _UnconfirmedWrites:
+    """The paths and object IDs that unconfirmed writes of earlier runs may affect."""
 
     paths: set[str] = field(default_factory=set)
     ids: set[str] = field(default_factory=set)
     named: set[str] = field(default_factory=set)
-    named_by_the_departed: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    named_by_former: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
 
 
 class Inventory:
-    """Also implements `Peers`, over the stored values."""
+    """The instances by uid, path, scope and object ID. Implements `Peers` on stored values."""
 
     def __init__(self, instances: Iterable[Instance], catalogue: TypeCatalogue) -> None:
         self._catalogue = catalogue
@@ -42,19 +42,21 @@ class Inventory:
         self._by_path: dict[str, list[Instance]] = defaultdict(list)
         self._by_scope: dict[str, dict[str, Instance]] = defaultdict(dict)
         self._peers = PeerIndex()
-        # Most runs never ask about most peers, so they are indexed only when one does.
+        # Most runs never query peers, so they are indexed on first use.
         self._unindexed: dict[str, Instance] = {}
         self._holders: dict[str, dict[str, Instance]] = defaultdict(dict)
         for instance in instances:
             self.put(instance)
-        self._doubts = _Doubts()
+        self._unconfirmed = _UnconfirmedWrites()
         for instance in self._by_uid.values():
             if instance.unconfirmed_at is not None or instance.status is Status.IN_PROGRESS:
-                self._note_doubt(instance)
+                self._index_unconfirmed(instance)
 
     def __iter__(self) -> Iterator[Instance]:
-        """Every instance but the ghosts."""
-        return (each for each in self.with_tombstones() if each.phase is not Phase.TOMBSTONE)
+        """Every instance except the tombstones."""
+        return (
+            instance for instance in self.with_tombstones() if instance.phase is not Phase.TOMBSTONE
+        )
 
     def __contains__(self, instance: Instance) -> bool:
         return instance.uid in self._by_uid and instance.phase is not Phase.TOMBSTONE
@@ -63,7 +65,7 @@ class Inventory:
         return list(self._by_uid.values())
 
     def put(self, instance: Instance) -> None:
-        """Add an instance, or take note that it has changed."""
+        """Add an instance, or index it again after a change."""
         if instance.uid not in self._by_uid:
             self._by_uid[instance.uid] = instance
             self._by_path[instance.path].append(instance)
@@ -80,66 +82,73 @@ class Inventory:
 
     def at(self, path: str) -> list[Instance]:
         """The current instance, then the retired ones, newest first."""
-        living = [each for each in reversed(self._by_path.get(path, ())) if each in self]
+        living = [
+            instance for instance in reversed(self._by_path.get(path, ())) if instance in self
+        ]
         return sorted(living, key=lambda each: each.phase is not Phase.CURRENT)
 
     def current(self, path: str) -> Instance | None:
-        for each in self._by_path.get(path, ()):
-            if each.phase is Phase.CURRENT:
-                return each
+        for instance in self._by_path.get(path, ()):
+            if instance.phase is Phase.CURRENT:
+                return instance
         return None
 
     def created(self) -> list[Instance]:
         """The current instances whose creation was completed."""
-        return [each for each in self if each.was_created and each.phase is Phase.CURRENT]
+        return [
+            instance
+            for instance in self
+            if instance.was_created and instance.phase is Phase.CURRENT
+        ]
 
     def inside(self, scope: str) -> list[Instance]:
         """The current instances directly in a scope."""
         members = self._by_scope.get(scope, {}).values()
-        return [each for each in members if each.phase is Phase.CURRENT]
+        return [instance for instance in members if instance.phase is Phase.CURRENT]
 
     def owners_of(self, id: str) -> list[Instance]:
-        """The instances that this cloud object is, or is a part of."""
+        """The instances that have this cloud object as their main object or as a part."""
         holders = self._holders.get(id, {}).values()
-        return [each for each in holders if each in self and id in _ids(each)]
+        return [holder for holder in holders if holder in self and id in _ids(holder)]
 
     def has_unconfirmed_write(self, instance: Instance) -> bool:
-        """Whether a stray write may hit it: its own, or one of a predecessor or a neighbour.
+        """Whether a late write may affect the instance.
 
-        A late request to unbind a floating IP, say, undoes the work of whatever has bound it since.
+        The write may be its own, or that of a replaced or related instance. For example, a late
+        request to unbind a floating IP undoes any binding made since.
         """
-        doubts = self._doubts
-        if not doubts.paths:
+        unconfirmed = self._unconfirmed
+        if not unconfirmed.paths:
             return False
         named = self._named_by(instance)
         return (
-            instance.path in doubts.paths
-            or instance.physical_id in doubts.named
-            or not doubts.ids.isdisjoint(named)
-            or not doubts.named_by_the_departed[instance.kind].isdisjoint(named)
+            instance.path in unconfirmed.paths
+            or instance.physical_id in unconfirmed.named
+            or not unconfirmed.ids.isdisjoint(named)
+            or not unconfirmed.named_by_former[instance.kind].isdisjoint(named)
         )
 
     def note_unconfirmed_write(self, instance: Instance) -> None:
-        """Record that a write of this instance's may still land."""
-        instance.unconfirmed_at, instance.unconfirmed_for = now(), self._in_hand(instance)
+        """Record that an unanswered write for this instance may still take effect."""
+        instance.unconfirmed_at, instance.unconfirmed_for = now(), self._related_ids(instance)
 
-    def _in_hand(self, instance: Instance) -> list[str]:
-        remembered = (each for each in leaves(instance.data) if each in self._holders)
+    def _related_ids(self, instance: Instance) -> list[str]:
+        remembered = (leaf for leaf in leaves(instance.data) if leaf in self._holders)
         return sorted({*instance.unconfirmed_for, *remembered})
 
-    def _note_doubt(self, instance: Instance) -> None:
-        doubts, named = self._doubts, self._named_by(instance)
-        doubts.paths.add(instance.path)
-        ids = [*_ids(instance), *self._in_hand(instance)]
-        doubts.ids.update(ids)
-        doubts.named.update(named, ids)
+    def _index_unconfirmed(self, instance: Instance) -> None:
+        unconfirmed, named = self._unconfirmed, self._named_by(instance)
+        unconfirmed.paths.add(instance.path)
+        ids = [*_ids(instance), *self._related_ids(instance)]
+        unconfirmed.ids.update(ids)
+        unconfirmed.named.update(named, ids)
         if instance.phase is not Phase.CURRENT:
-            doubts.named_by_the_departed[instance.kind] |= named
+            unconfirmed.named_by_former[instance.kind] |= named
 
     def _named_by(self, instance: Instance) -> set[str]:
-        """The IDs of the stack's own objects that its properties hold."""
+        """The IDs of the stack's own objects that appear in the instance's properties."""
         values = leaves([instance.properties, instance.attempted])
-        return {each for each in values if each in self._holders}
+        return {value for value in values if value in self._holders}
 
     def type_of(self, instance: Instance) -> ResourceType:
         if (found := self._catalogue.get(instance.kind)) is None:
@@ -155,9 +164,9 @@ class Inventory:
         return Peer(instance.path, instance.kind, reference, plain(type, instance.properties))
 
     def versions(self, instance: Instance) -> list[Properties]:
-        """Every set of properties that the cloud may hold for it, as its type would see them."""
+        """Every set of properties that the instance may have in the cloud, in `plain` form."""
         type = self.type_of(instance)
-        return [plain(type, each) for each in (instance.properties, *instance.attempted)]
+        return [plain(type, version) for version in (instance.properties, *instance.attempted)]
 
     def get(self, reference: Value) -> Peer | None:
         return self._indexed().get(reference)

@@ -1,7 +1,7 @@
-"""Gathers changes to the state, and commits them in groups.
+"""Collects changes to the state, and commits them in groups.
 
-Every commit takes all that has changed so far, so the database always holds a state that the run
-really passed through. Only a write to the cloud has to wait for one.
+Every commit includes all changes so far, so the database always holds a state that the run really
+passed through. Only a write to the cloud has to wait for a commit.
 """
 
 import asyncio
@@ -17,7 +17,7 @@ _LONGEST_DELAY = 0.2
 
 
 class Journal:
-    """Until it is opened, as while planning, it only gathers."""
+    """Before `open`, as while planning, the journal collects changes but commits nothing."""
 
     def __init__(self, stack: Stack, detail: StackDetail, inventory: Inventory) -> None:
         self.failure: StateError | None = None
@@ -73,7 +73,7 @@ class Journal:
         self._changed()
 
     async def flush(self) -> None:
-        """Return once all that came before is on disk. Callers in one loop turn share a commit."""
+        """Wait until all earlier changes are on disk. Concurrent callers share one commit."""
         if self._dirty and self._writer and not self.failure:
             if self._committed is None:
                 self._committed = asyncio.Event()
@@ -83,7 +83,7 @@ class Journal:
             raise self.failure
 
     async def commit_to(self, writer: StackWriter) -> None:
-        """Commit all that has been gathered, at once, for an edit that is not an operation."""
+        """Commit the collected changes now. This is for an edit that is not an operation."""
         self.open(writer)
         try:
             await self.flush()
@@ -124,7 +124,7 @@ class Journal:
 
 
 def _as_state_error(error: Exception) -> StateError:
-    """Whatever went wrong, nothing may be sent once the journal cannot be written."""
+    """Any failure to commit must stop the run, so it becomes a `StateError`."""
     if isinstance(error, StateError):
         return error
     wrapped = StateError(f"the state could not be written: {error}")

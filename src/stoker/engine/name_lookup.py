@@ -1,7 +1,7 @@
 """Turns the names in properties into IDs.
 
-A name is resolved once and pinned, so an image uploaded again changes nothing. A name that one of
-the stack's own resources bears means that resource, and is as good as a reference to it.
+A name is resolved once and its ID is stored, so uploading an image again changes nothing. The name
+of one of the stack's own resources counts as a reference to that resource.
 """
 
 from collections.abc import Iterator, Mapping
@@ -18,10 +18,11 @@ from stoker.model.values import Properties, Secret, Unknown, Value, reveal
 Name: TypeAlias = tuple[str | None, str, str]
 """Region, kind and name."""
 NameIndex: TypeAlias = Mapping[Name, tuple[str, Value]]
-"""The path and reference of the stack's resource that bears each name."""
+"""By name, the path and reference of the stack's resource that has that name."""
 
 
 def declared_name(type: ResourceType, properties: Properties, region: str | None) -> Name | None:
+    """The name by which other resources can refer to this resource, if it has such a name."""
     if type.named_as is None:
         return None
     kind, name = type.named_as[0], reveal(properties.get(type.named_as[1]))
@@ -33,7 +34,7 @@ def as_named(
 ) -> Properties:
     """The properties with the names that the template gave, in place of their IDs."""
     names = {
-        (pin.partition(":")[0], id): pin.partition(":")[2] for pin, id in resolved_names.items()
+        (key.partition(":")[0], id): key.partition(":")[2] for key, id in resolved_names.items()
     }
     schemas = type.schema.properties
     return {
@@ -42,16 +43,16 @@ def as_named(
     }
 
 
-class Names:
+class NameResolver:
     def __init__(self, session: Session, name_index: NameIndex) -> None:
         self.name_index = dict(name_index)
         self.users: dict[Name, dict[str, None]] = {}
-        """The paths that ask for each name, apart from those that have it pinned."""
+        """The paths that use each name, except those that have a stored ID for it."""
         self._session = session
         self._naming: dict[str, dict[str, Property]] = {}
 
     async def resolve(self, node: Node, resolved_names: Mapping[str, str]) -> list[Diagnostic]:
-        """Set the node's properties and pins. A name that cannot be resolved becomes Unknown."""
+        """Set `properties` and `resolved_names`. A name that cannot be resolved becomes Unknown."""
         assert node.resolved
         properties, ids, problems = dict(node.resolved.properties), {}, []
         node.resolved_names = {}
@@ -72,23 +73,23 @@ class Names:
     async def _resolve(
         self, node: Node, resolved_names: Mapping[str, str], kind: str, name: str
     ) -> Value:
-        session, pin, region = self._session, f"{kind}:{name}", node.scope.region
+        session, key, region = self._session, f"{kind}:{name}", node.scope.region
         if session.inventory.owners_of(name) and (region, kind, name) not in self.name_index:
             return name
-        if pin in resolved_names:
-            node.resolved_names[pin] = resolved_names[pin]
-            return resolved_names[pin]
+        if key in resolved_names:
+            node.resolved_names[key] = resolved_names[key]
+            return resolved_names[key]
         self.users.setdefault((region, kind, name), {})[node.path] = None
         path, reference = self.name_index.get((region, kind, name), (node.path, None))
         if path != node.path:
             return reference
-        node.resolved_names[pin] = await session.lookup(region, kind, name)
-        return node.resolved_names[pin]
+        node.resolved_names[key] = await session.lookup(region, kind, name)
+        return node.resolved_names[key]
 
     def _properties_with_names(self, type: ResourceType) -> dict[str, Property]:
         if type.name not in self._naming:
             schemas = type.schema.properties.items()
-            self._naming[type.name] = {key: each for key, each in schemas if _has_names(each)}
+            self._naming[type.name] = {key: schema for key, schema in schemas if _has_names(schema)}
         return self._naming[type.name]
 
 

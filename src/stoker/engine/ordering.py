@@ -1,4 +1,4 @@
-"""Infers order from the facts that resources need and provide.
+"""Infers dependency order from the facts that resources need and provide.
 
 Each fact is one barrier vertex between its providers and its consumers, so the number of edges
 stays linear. The same rules order creation and, reversed, deletion.
@@ -21,7 +21,9 @@ _UNKNOWABLE = "?"
 
 
 @dataclass(frozen=True, slots=True)
-class Party:
+class Participant:
+    """A resource or instance whose facts and needs are used to infer order."""
+
     key: Key
     type: ResourceType
     peer: Peer
@@ -29,31 +31,36 @@ class Party:
 
 
 def is_identity(subject: Hashable) -> bool:
+    """Whether the subject identifies one object: an ID, or a reference to a planned resource."""
     return subject is not None and (not isinstance(subject, Unknown) or subject.is_reference)
 
 
-class Facts:
-    def __init__(self, parties: Sequence[Party], peers: Peers) -> None:
+class FactIndex:
+    """The providers of each fact, and the needs of each participant."""
+
+    def __init__(self, participants: Sequence[Participant], peers: Peers) -> None:
         self.providers: dict[Key, dict[Key, None]] = defaultdict(dict)
         self.needs: list[tuple[Key, Need]] = []
-        for party in parties:
-            if party.external:
+        for participant in participants:
+            if participant.external:
                 continue
-            peer = party.peer
-            for fact in party.type.provides(peer.reference, peer.properties, peers):
-                self.providers[_barrier(fact.kind, _ANYTHING)][party.key] = None
-                self.providers[_barrier(fact.kind, _subject(fact))][party.key] = None
-            self.needs += [(party.key, need) for need in party.type.needs(peer.properties, peers)]
+            peer = participant.peer
+            for fact in participant.type.provides(peer.reference, peer.properties, peers):
+                self.providers[_barrier(fact.kind, _ANYTHING)][participant.key] = None
+                self.providers[_barrier(fact.kind, _subject(fact))][participant.key] = None
+            self.needs += [
+                (participant.key, need) for need in participant.type.needs(peer.properties, peers)
+            ]
 
     def barriers(self, need: Need) -> Iterable[Key]:
-        """Match on identity first. What cannot be known may match."""
+        """The barriers that may meet a need. An unknown subject matches any fact of its kind."""
         fact = need.fact
         subjects = [_subject(fact), _UNKNOWABLE] if is_identity(fact.subject) else [_ANYTHING]
         barriers = (_barrier(fact.kind, subject) for subject in subjects)
         return [barrier for barrier in barriers if barrier in self.providers]
 
     def order(self, graph: Graph[Key], *, enforced: bool) -> list[Edge[Key]]:
-        """Add the edges of one rank, and return those dropped because they close a cycle."""
+        """Add the enforced or the advisory edges, and return those that would close a cycle."""
         edges = [
             Edge(key, barrier, need.reason, divisible=True)
             for key, need in self.needs
@@ -68,22 +75,26 @@ class Facts:
         return graph.link_where_possible(sorted(edges))
 
 
-def take_in(
-    walker: Walker[Key], sketched: Graph[Key], scope: str, wanted: Callable[[Key], bool]
+def add_late_scope(
+    walker: Walker[Key], replanned: Graph[Key], scope: str, wanted: Callable[[Key], bool]
 ) -> list[Key]:
-    """Add the scope's vertices and every inferred edge that is not too late. Returns the former."""
+    """Add a scope that the plan could not expand to a running walk, and return its vertices.
+
+    An example is a group whose size comes from another resource. `replanned` is the graph of a new
+    dry run. Its inferred edges are added too, except for vertices that have already started.
+    """
 
     def renamed(key: Key) -> Key:
-        """A barrier of the same name may have been passed already."""
+        """The walk may already have passed a barrier of the same name."""
         return (FACT, f"{key[1]} for {scope}") if key[0] == FACT else key
 
-    inside = {key: None for key in sketched.needs if key[0] != FACT and is_under(key[1], scope)}
+    inside = {key: None for key in replanned.needs if key[0] != FACT and is_under(key[1], scope)}
 
     def is_walked(key: Key) -> bool:
         return key[0] == FACT or key in walker.graph or (key in inside and wanted(key))
 
     firm, inferred = [], []
-    for key, needs in sketched.needs.items():
+    for key, needs in replanned.needs.items():
         if walker.has_started(key) and key[0] != FACT:
             continue
         for needed, reason in needs.items():

@@ -8,12 +8,12 @@ from stoker.model.values import Value, leaves
 
 
 def owns_reference(peer: Peer) -> bool:
-    """False for a link that borrows its ID from what it links, as an attachment does."""
+    """False for a link that uses the ID of an object that it links, as an attachment does."""
     return peer.reference not in leaves(peer.properties)
 
 
 class PeerIndex:
-    """Implements `Peers`. A key tells apart peers that share a path."""
+    """Implements `Peers`. The key of `put` distinguishes peers that have the same path."""
 
     def __init__(self, peers: Iterable[Peer] = ()) -> None:
         self._peers: dict[str, Peer] = {}

@@ -1,8 +1,9 @@
-"""Answers a template's references and attributes.
+"""Supplies the values of `get_resource` and `get_attr` to template evaluation.
 
-Evaluation is pure, and an attribute may take a request. So an attribute that is not at hand is
-answered with Unknown and noted; those are fetched together, and the expression is evaluated again.
-A value once read is pinned on its instance, so an unchanged template gives unchanged properties.
+Evaluation is pure, but reading an attribute may need a request. So a missing attribute first
+evaluates to Unknown. The missing attributes are then fetched together, and the expression is
+evaluated again. Each value is cached on its instance, so an unchanged template gives unchanged
+properties.
 """
 
 import asyncio
@@ -23,8 +24,8 @@ T = TypeVar("T")
 _SHOW = "show"
 
 
-class Reader:
-    """The reads of one resource, or of one scope's outputs."""
+class AttributeReader:
+    """Reads references and attributes for one resource, or for the outputs of one scope."""
 
     def __init__(self, session: Session, name: str, *, afresh: bool = False) -> None:
         self.errors: dict[tuple[Node, str], StokerError] = {}
@@ -44,7 +45,7 @@ class Reader:
             if len(missing) == 1:
                 await self._fetch(*missing.popitem())
             else:
-                await asyncio.gather(*(self._fetch(*each) for each in missing.items()))
+                await asyncio.gather(*(self._fetch(*item) for item in missing.items()))
 
     def reference(self, node: Node) -> Value:
         node.read_by.setdefault("", set()).add(self._name)
@@ -70,7 +71,7 @@ class Reader:
             return unknown
         if error := self.errors.get((node, name)):
             raise error
-        # What other resources can change depends on when it is read, so each reader has its own.
+        # Other resources can change a volatile attribute, so each reader caches its own value.
         volatile = name == _SHOW or (name in schema.attributes and schema.attributes[name].volatile)
         key = f"{name}@{self._name}" if volatile else name
         stale = volatile and self._afresh and (node, name) not in self._fetched
@@ -115,7 +116,7 @@ class Reader:
             return True
         if node.type.service is None:
             return has_secret(node.properties)
-        # An object also repeats the names of others, as a server does those of its networks.
+        # An attribute may repeat another object's secret name, such as a server's network.
         given = [node.properties, node.resolved and node.resolved.external_id]
         parameters = filter(is_distinctive, secret_texts([self._session.detail.parameters]))
         secrets = secret_texts(given).union(parameters)
@@ -131,9 +132,9 @@ def _marked_reference(node: Node) -> Value:
 
 
 class ScopeView:
-    """A scope's resources as a template beside them sees them. Implements `Siblings`."""
+    """A scope's resources as seen by functions in the same template. Implements `Siblings`."""
 
-    def __init__(self, reader: Reader, scope: Scope) -> None:
+    def __init__(self, reader: AttributeReader, scope: Scope) -> None:
         self._reader = reader
         self._scope = scope
 
@@ -160,7 +161,7 @@ class ScopeView:
             if node.inner is None:
                 return Unknown(node.path)
             names = list(node.type.scope_attribute_names(_Contents(self._reader, node.inner)))
-        return {each: self.attribute(name, each, ())[0] for each in names}
+        return {attribute: self.attribute(name, attribute, ())[0] for attribute in names}
 
     def _node(self, name: str) -> Node:
         if name not in self._scope.nodes:
@@ -169,9 +170,9 @@ class ScopeView:
 
 
 class _Contents:
-    """A scope as the resource that holds it sees it. Implements `Contents`."""
+    """A scope as seen by the resource that contains it. Implements `ScopeContents`."""
 
-    def __init__(self, reader: Reader, scope: Scope) -> None:
+    def __init__(self, reader: AttributeReader, scope: Scope) -> None:
         self._scope = scope
         self._view = ScopeView(reader, scope)
         self.reference = self._view.reference

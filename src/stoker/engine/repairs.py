@@ -1,4 +1,4 @@
-"""Keeps a repair from reporting success for a difference that is still there."""
+"""Ensures that a repair does not report success while drift remains."""
 
 import asyncio
 from collections.abc import Iterator
@@ -10,30 +10,33 @@ from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import ResourceFailed
 
 _PAUSES = (0, 1, 4)
-"""A service with replicas may show the old value for a moment."""
+"""Seconds before each read. A service with replicas may briefly show the old value."""
 
 
 def irreparable(node: Node, decision: Decision) -> Iterator[Diagnostic]:
-    """The drift that no update can undo. It stops a run that was asked to undo it."""
-    for each in decision.irreparable if decision.instance else ():
-        assert each.obstacle
+    """Report drift that no update can undo. It is an error if the user asked for a repair."""
+    for difference in decision.irreparable if decision.instance else ():
+        assert difference.obstacle
         yield Diagnostic(
             "error" if decision.must_repair else "warning",
-            each.obstacle.message,
-            node.definition.locate(each.property),
-            each.obstacle.suggestion,
+            difference.obstacle.message,
+            node.definition.locate(difference.property),
+            difference.obstacle.suggestion,
             node.path,
             refusal=decision.must_repair,
         )
 
 
 async def confirm_repair(ctx: InstanceContext) -> None:
-    """A service may accept a change and not make it."""
+    """Read the object back, because a service may accept an update and not apply it."""
     for pause in _PAUSES:
         await asyncio.sleep(pause)
         ctx.clear_last_read()
         differences = await ctx.type.drift(ctx)
-        if not (left := {e.property for e in differences if not e.obstacle} & ctx.repairs):
+        if not (
+            left := {difference.property for difference in differences if not difference.obstacle}
+            & ctx.repairs
+        ):
             return
     raise ResourceFailed(
         f"the cloud accepted the update, but {', '.join(sorted(left))} still differs",

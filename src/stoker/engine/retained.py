@@ -12,19 +12,19 @@ def is_retained(instance: Instance) -> bool:
     return instance.external or (instance.deletion_policy == "Retain" and instance.was_created)
 
 
-def retained_among(inventory: Inventory, doomed: Sequence[Instance]) -> set[str]:
-    """The uids whose objects stay: by policy, or because a surviving instance now has them."""
-    uids = {each.uid for each in doomed}
-    scopes = [each for each in doomed if each.is_scope]
-    kept_scopes = {each.path for each in scopes if is_retained(each)}
+def retained_among(inventory: Inventory, to_delete: Sequence[Instance]) -> set[str]:
+    """The uids whose objects stay: by policy, or because a remaining instance now owns them."""
+    uids = {instance.uid for instance in to_delete}
+    scopes = [instance for instance in to_delete if instance.is_scope]
+    kept_scopes = {scope.path for scope in scopes if is_retained(scope)}
     # A nested stack that never finished may still hold finished resources, and their data.
-    retaining = kept_scopes | {each.path for each in scopes if each.deletion_policy == "Retain"}
+    retaining = kept_scopes | {scope.path for scope in scopes if scope.deletion_policy == "Retain"}
 
     def is_in_retained_scope(instance: Instance) -> bool:
         paths = retaining if instance.was_created else kept_scopes
         return bool(paths) and not paths.isdisjoint(ancestors(instance.path))
 
-    def has_heir(instance: Instance) -> bool:
+    def has_new_owner(instance: Instance) -> bool:
         return any(
             other.uid not in uids
             and other.physical_id == instance.physical_id
@@ -33,11 +33,11 @@ def retained_among(inventory: Inventory, doomed: Sequence[Instance]) -> set[str]
         )
 
     return {
-        each.uid
-        for each in doomed
-        if is_retained(each)
-        or is_in_retained_scope(each)
-        or (inventory.type_of(each).service and has_heir(each))
+        instance.uid
+        for instance in to_delete
+        if is_retained(instance)
+        or is_in_retained_scope(instance)
+        or (inventory.type_of(instance).service and has_new_owner(instance))
     }
 
 
@@ -47,7 +47,10 @@ def link_ends(inventory: Inventory, instance: Instance) -> Value:
 
 
 def _is_same_object(inventory: Inventory, instance: Instance, other: Instance) -> bool:
-    """For two with one physical ID. A volume and all its attachments share that ID."""
+    """Whether two instances with the same physical ID stand for the same object.
+
+    They may not: a volume and all its attachments share one ID.
+    """
     if (ends := link_ends(inventory, instance)) is None:
         return other.kind == instance.kind or other.external
     return other.kind == instance.kind and (other.external or link_ends(inventory, other) == ends)

@@ -1,4 +1,4 @@
-"""One root stack, loaded, with everything that working on it takes."""
+"""A root stack loaded into memory, with everything that planning or applying needs."""
 
 import asyncio
 from collections import defaultdict
@@ -27,6 +27,8 @@ from stoker.model.values import Value
 
 
 class Session:
+    """Holds the stack's records, its journal, its cloud connections and the run's caches."""
+
     def __init__(
         self,
         stack: Stack,
@@ -53,7 +55,7 @@ class Session:
         self.writer: StackWriter | None = None
         """Set only while an operation runs."""
         self.zones: Sequence[str] = ("nova",)
-        """What `Fn::GetAZs` gives."""
+        """The value of `Fn::GetAZs`."""
         self.secrets = stored_secrets(detail, self.inventory.with_tombstones())
         known_secrets.track(self.secrets)
         self._secret_names = cache(secret_names)
@@ -61,7 +63,7 @@ class Session:
         self.locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.reverting = False
         self.in_progress: set[str] = set()
-        """The uids of the instances that are being written to."""
+        """The uids of the instances with an action in progress."""
         self.timeline: list[dict[str, Value]] = []
         self.lookups: dict[tuple[str | None, str, str], str] = {}
         """The ID found for each region, kind and name. Plan and run share them, so they agree."""
@@ -104,22 +106,23 @@ class Session:
         return scrub(text, self.secrets)
 
     def secrets_in_project(self) -> set[str]:
-        """For text that names other stacks' objects. It reads every stack, so use it on failure."""
+        """The secrets to mask in text about other stacks. It reads every stack, so it is slow."""
         return self.secrets | self._secret_names()
 
     def note_secrets(self, *values: Value) -> None:
-        """Have whatever is marked in these values scrubbed from messages and logs."""
+        """Scrub the secrets in these values from all later messages and logs."""
         self.secrets |= secret_texts(values)
 
     def transition(
         self, instance: Instance, action: Action, status: Status, reason: str = "state changed"
     ) -> None:
+        """Set the instance's action and status, save the instance, and emit an event."""
         instance.action, instance.status, instance.reason = action, status, reason
         self.journal.save(instance)
-        self.announce(
+        self.emit_event(
             Event(now(), instance.path, action, status, reason, shown_id(instance), instance.type)
         )
 
-    def announce(self, event: Event) -> None:
+    def emit_event(self, event: Event) -> None:
         self.journal.record(event)
         self.observer.event(event)

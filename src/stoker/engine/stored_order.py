@@ -1,4 +1,4 @@
-"""The order among instances that exist, worked out from the store alone."""
+"""The dependency order of existing instances, worked out from the state with no template."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from stoker.engine.graph import Edge, Graph
 from stoker.engine.inventory import Inventory
-from stoker.engine.ordering import Facts, Party
+from stoker.engine.ordering import FactIndex, Participant
 from stoker.engine.peers import owns_reference
 from stoker.engine.tree import END, START, Key
 from stoker.model.facts import Peer
@@ -19,37 +19,39 @@ HOLDS_ID = "its properties hold that resource's ID"
 _SHORTEST_UNIQUE_ID = 32
 
 
-def first(instance: Instance) -> Key:
+def first_key(instance: Instance) -> Key:
     return START, instance.uid
 
 
-def last(instance: Instance) -> Key:
+def last_key(instance: Instance) -> Key:
     return END if instance.is_scope else START, instance.uid
 
 
 class StoredOrder:
     def __init__(self, inventory: Inventory, instances: Sequence[Instance]) -> None:
-        self.instances = {each.uid: each for each in instances}
-        self._parties = [
-            Party(first(each), inventory.type_of(each), peer, each.external)
-            for each in instances
-            if not each.is_scope
-            for peer in _possible_peers(inventory, each)
+        self.instances = {instance.uid: instance for instance in instances}
+        self._participants = [
+            Participant(first_key(instance), inventory.type_of(instance), peer, instance.external)
+            for instance in instances
+            if not instance.is_scope
+            for peer in _possible_peers(inventory, instance)
         ]
-        self._facts = Facts(self._parties, inventory)
+        self._facts = FactIndex(self._participants, inventory)
 
     def graph(self, *, advice: bool = True) -> Graph[Key]:
-        """In the direction of creation. Vertices are keyed by uid."""
+        """The graph in creation order, with vertices keyed by uid. `advice` adds advisory edges."""
         graph: Graph[Key] = Graph()
-        scopes = {each.path: each for each in self.instances.values() if each.is_scope}
+        scopes = {
+            instance.path: instance for instance in self.instances.values() if instance.is_scope
+        }
         for instance in self.instances.values():
-            graph.add(first(instance))
+            graph.add(first_key(instance))
             if instance.is_scope:
-                graph.link(last(instance), first(instance), "")
+                graph.link(last_key(instance), first_key(instance), "")
             if parent := scopes.get(instance.scope):
-                graph.link(first(instance), first(parent), "")
-                graph.link(last(parent), last(instance), "")
-        # An update that stopped half way can leave edges of two templates, which may disagree.
+                graph.link(first_key(instance), first_key(parent), "")
+                graph.link(last_key(parent), last_key(instance), "")
+        # An interrupted update can leave edges from two templates, which may form a cycle.
         graph.link_where_possible([*self._written(), *self._implied_by_values()])
         self._facts.order(graph, enforced=True)
         if advice:
@@ -61,7 +63,7 @@ class StoredOrder:
         return [self.instances[uid] for kind, uid in keys if kind == START]
 
     def dependants(self, *, by_facts: bool = True) -> dict[str, dict[str, Instance]]:
-        """By uid, the instances that may keep each one from being deleted."""
+        """By uid, the instances that may block the deletion of that instance."""
         found: dict[str, dict[str, Instance]] = defaultdict(dict)
         pairs = [(edge.node, edge.needs) for edge in self._implied_by_values()]
         pairs += [
@@ -80,26 +82,26 @@ class StoredOrder:
         for instance in self.instances.values():
             for uid, reason in instance.edges.items():
                 if uid in self.instances:
-                    yield Edge(first(instance), last(self.instances[uid]), reason)
+                    yield Edge(first_key(instance), last_key(self.instances[uid]), reason)
 
     def _implied_by_values(self) -> Iterator[Edge[Key]]:
         owners = {
-            party.peer.reference: party.key
-            for party in self._parties
-            if party.type.service
-            and isinstance(party.peer.reference, str)
-            and owns_reference(party.peer)
+            participant.peer.reference: participant.key
+            for participant in self._participants
+            if participant.type.service
+            and isinstance(participant.peer.reference, str)
+            and owns_reference(participant.peer)
         }
-        for party in self._parties:
-            for value in leaves(party.peer.properties) if owners else ():
+        for participant in self._participants:
+            for value in leaves(participant.peer.properties) if owners else ():
                 owner = owners.get(value)
-                edges = self.instances[party.key[1]].edges
+                edges = self.instances[participant.key[1]].edges
                 if owner and (len(value) >= _SHORTEST_UNIQUE_ID or owner[1] in edges):
-                    yield Edge(party.key, owner, HOLDS_ID)
+                    yield Edge(participant.key, owner, HOLDS_ID)
 
 
 def _possible_peers(inventory: Inventory, instance: Instance) -> list[Peer]:
     peer = inventory.peer(instance)
     if not instance.attempted:
         return [peer]
-    return [replace(peer, properties=each) for each in inventory.versions(instance)]
+    return [replace(peer, properties=properties) for properties in inventory.versions(instance)]

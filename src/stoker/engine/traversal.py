@@ -1,7 +1,7 @@
-"""The walk over a template that planning and running share.
+"""The walk over a template, shared by planning (`DryRun`) and applying (`Convergence`).
 
-It unfolds scopes as it reaches them, and evaluates each resource once all that it needs is done.
-What then happens to the resource is the subclass's business.
+It expands each scope when it reaches it, and evaluates each resource once its dependencies are
+done. The subclass decides what then happens to the resource.
 """
 
 import asyncio
@@ -13,8 +13,8 @@ from typing import TypeVar
 from stoker.engine.decide import Decision, DiffOptions, decide
 from stoker.engine.graph import Graph
 from stoker.engine.identity import nested_identity, root_identity
-from stoker.engine.name_lookup import NameIndex, Names
-from stoker.engine.references import Reader, ScopeView
+from stoker.engine.name_lookup import NameIndex, NameResolver
+from stoker.engine.references import AttributeReader, ScopeView
 from stoker.engine.session import Session
 from stoker.engine.tree import END, START, Key, Node, Scope
 from stoker.engine.walker import Visit, Walker
@@ -35,7 +35,7 @@ class Traversal:
     def __init__(self, session: Session, source: Source, name_index: NameIndex) -> None:
         self.session = session
         self._overrides = source.overrides
-        self.names = Names(session, name_index)
+        self.names = NameResolver(session, name_index)
         self.graph: Graph[Key] = Graph()
         self.nodes: dict[str, Node] = {}
         self.warnings: dict[Diagnostic, None] = {}
@@ -46,12 +46,15 @@ class Traversal:
         session.note_secrets(self.root.frame.parameters)
 
     async def apply(self, node: Node) -> None:
+        """Visit a resource that is not a scope."""
         raise NotImplementedError
 
     async def enter(self, node: Node) -> None:
+        """Visit a scope before its resources."""
         raise NotImplementedError
 
     async def leave(self, node: Node) -> None:
+        """Visit a scope after its resources."""
         raise NotImplementedError
 
     def on_waiting(self, key: Key, needed: Key) -> None: ...
@@ -69,7 +72,7 @@ class Traversal:
         self.warnings[diagnostic] = None
 
     def open(self, scope: Scope, holder: Node | None = None) -> list[Key]:
-        """Add a scope's resources to the graph, and return the vertices that this touched."""
+        """Add a scope's resources to the graph, and return the new or changed vertices."""
         for name, definition in scope.frame.definitions.items():
             node = Node(scope.path_of(name), scope, definition, definition.implementation.type)
             scope.nodes[name] = self.nodes[node.path] = node
@@ -90,12 +93,17 @@ class Traversal:
                     self.graph.link(holder.last, node.last, "")
         return keys
 
-    async def evaluate(self, reader: Reader, scope: Scope, what: Callable[[ScopeView], T]) -> T:
+    async def evaluate(
+        self, reader: AttributeReader, scope: Scope, what: Callable[[ScopeView], T]
+    ) -> T:
         return await reader.evaluate(scope, what)
 
     async def resolve(self, node: Node) -> None:
+        """Evaluate the functions in the node's definition, and set `node.resolved`."""
         resolve = partial(node.scope.frame.resolve, node.definition.name)
-        node.resolved = await self.evaluate(Reader(self.session, node.path), node.scope, resolve)
+        node.resolved = await self.evaluate(
+            AttributeReader(self.session, node.path), node.scope, resolve
+        )
         if overrides := self._overrides.get(node.path):
             properties = {**node.resolved.properties, **overrides}
             node.resolved = replace(node.resolved, properties=properties)
@@ -117,17 +125,19 @@ class Traversal:
         problems = await self.names.resolve(node, resolved_names)
         decision = await decide(self.session, node, diff_options)
         if decision.instance is None and resolved_names:
-            # A new object is made from what its names mean today.
+            # A new object resolves its names again, and does not use the stored IDs.
             problems = await self.names.resolve(node, {})
         if problems:
             self.report(problems)
         return decision
 
     def scope_instance(self, path: str) -> Instance | None:
-        return next((each for each in self.session.inventory.at(path) if each.is_scope), None)
+        return next(
+            (instance for instance in self.session.inventory.at(path) if instance.is_scope), None
+        )
 
     def expand(self, node: Node) -> Scope | None:
-        """What a scope holds, or None if not even its template is known yet."""
+        """The contents of a nested stack or group, or None if its template is not known yet."""
         assert node.resolved and isinstance(node.type, ScopeType)
         node.properties = node.resolved.properties
         past = self.scope_instance(node.path)
@@ -157,8 +167,8 @@ class Traversal:
         return scope
 
     async def read_outputs(self, scope: Scope) -> None:
-        """Each is a value or an error, so that one which nobody reads holds nothing up."""
-        reader = Reader(self.session, f"{scope.path}/", afresh=scope.has_news)
+        """Evaluate a scope's outputs. Errors are stored, so an unused output fails nothing."""
+        reader = AttributeReader(self.session, f"{scope.path}/", afresh=scope.has_changes)
 
         def outputs(view: ScopeView) -> dict[str, dict[str, Value]]:
             found: dict[str, dict[str, Value]] = {}
@@ -187,13 +197,15 @@ class Traversal:
         assert node.resolved
         inventory = self.session.inventory
         members = {
-            each.name: PastMember(
-                _past_reference(each) if each.is_scope else inventory.peer(each).reference,
-                each.status is not Status.FAILED and not each.tainted,
-                each.created_at,
-                each.definition if self.is_up_to_date(each) else "",
+            instance.name: PastMember(
+                _past_reference(instance)
+                if instance.is_scope
+                else inventory.peer(instance).reference,
+                instance.status is not Status.FAILED and not instance.tainted,
+                instance.created_at,
+                instance.definition if self.is_up_to_date(instance) else "",
             )
-            for each in (inventory.inside(node.path) if past else ())
+            for instance in (inventory.inside(node.path) if past else ())
         }
         unset = dict.fromkeys(node.type.schema.properties)
         return ScopeInput(
@@ -210,9 +222,9 @@ class Traversal:
     def _members_holding(self, scope: str, id: str) -> set[str]:
         prefix = f"{scope}/"
         return {
-            each.path.removeprefix(prefix).partition("/")[0]
-            for each in self.session.inventory.owners_of(id)
-            if each.path.startswith(prefix) and not each.external
+            instance.path.removeprefix(prefix).partition("/")[0]
+            for instance in self.session.inventory.owners_of(id)
+            if instance.path.startswith(prefix) and not instance.external
         }
 
     def _definition_of(self, reference: Value) -> Member | None:
@@ -223,5 +235,5 @@ class Traversal:
 
 
 def _past_reference(scope: Instance) -> Value:
-    """A nested stack may name its own reference, and removal policies then go by that."""
+    """A nested stack may set its reference with `OS::stack_id`. Removal policies use that value."""
     return (scope.outputs or {}).get("OS::stack_id", {}).get("value") or scope.physical_id

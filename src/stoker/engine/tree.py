@@ -1,4 +1,4 @@
-"""The desired stack as a walk unfolds it: scopes, and a node for each resource in them."""
+"""The desired stack as a tree: scopes, and a node for each resource in them."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -11,18 +11,22 @@ from stoker.model.values import Properties, Unknown, Value
 from stoker.template import Definition, Frame, Resolved
 
 Key: TypeAlias = tuple[str, str]
-"""A vertex of the graph: one of the kinds below, and whose it is."""
+"""A vertex of the graph: one of the kinds below, and a path, uid or barrier name."""
 
 START = "start"
 """A resource's work, or the entry to a scope."""
 END = "end"
 """The exit from a scope."""
 FACT = "fact"
+"""A barrier between the resources that provide a fact and the resources that need it."""
 BATCH = "batch"
+"""A barrier between two batches of a rolling update."""
 
 
 @dataclass(slots=True, eq=False)
 class Scope:
+    """The root stack, a nested stack or a group, during one walk."""
+
     path: str
     frame: Frame
     identity: StackIdentity
@@ -32,10 +36,10 @@ class Scope:
     group: Group | None = None
     nodes: dict[str, "Node"] = field(default_factory=dict)
     outputs: dict[str, dict[str, Value]] = field(default_factory=dict)
-    has_news: bool = False
-    """Something in it was made during this run, so what its outputs read may have moved."""
+    has_changes: bool = False
+    """This run changed the scope, so its outputs must read volatile attributes again."""
     has_secret_template: bool = False
-    """Its template is text that a function made from a secret, so its values bear no marks."""
+    """The template's text was built from a secret, so the values in it have no secret marks."""
 
     def path_of(self, name: str) -> str:
         return f"{self.path}/{name}" if self.path else name
@@ -44,28 +48,30 @@ class Scope:
     def resource_types(self) -> dict[str, str]:
         temporary = set(self.group.temporary) if self.group else ()
         definitions = self.frame.definitions.items()
-        return {name: each.type for name, each in definitions if name not in temporary}
+        return {name: definition.type for name, definition in definitions if name not in temporary}
 
 
 @dataclass(slots=True, eq=False)
 class Node:
+    """One resource of the template, during one walk."""
+
     path: str
     scope: Scope
     definition: Definition
     type: ResourceType
     resolved: Resolved | None = None
     properties: Properties | None = None
-    """With names turned into IDs. None until it has been visited."""
+    """With names turned into IDs. None until the node has been visited."""
     resolved_names: dict[str, str] = field(default_factory=dict)
     instance: Instance | None = None
-    """What its attributes are read from. In a plan, None if that is yet to be made."""
+    """The instance that attributes are read from. In a plan, None if it is not yet created."""
     reference: Value = None
     is_altered: Callable[[str], bool] | None = None
     """In a plan, which attributes an update will leave Unknown."""
     predicted: Mapping[str, Value] | None = None
     inner: Scope | None = None
     read_by: dict[str, set[str]] = field(default_factory=dict)
-    """The readers of each attribute, and under "" of its reference. Outputs read as `SCOPE/`."""
+    """The paths that read each attribute. "" is the reference, and `SCOPE/` a scope's outputs."""
 
     def __post_init__(self) -> None:
         self.reference = Unknown(self.path, is_reference=True)

@@ -1,6 +1,6 @@
-"""Visits a graph: each node starts the moment that its last need is met.
+"""Walks a graph concurrently: each node starts as soon as the nodes that it needs are done.
 
-A failure holds back only the nodes that need it. The graph may grow during the walk.
+A failure blocks only the nodes that need the failed node. The graph may grow during the walk.
 """
 
 import asyncio
@@ -57,7 +57,7 @@ class Walker(Generic[N]):
         return [node for node in self.graph.needs if node not in self._started]
 
     def admit(self, nodes: Iterable[N]) -> None:
-        """Take note of nodes that are new to the graph, or that have new needs."""
+        """Schedule nodes that are new to the graph, or that have new needs."""
         for node in nodes:
             if node in self._started:
                 continue

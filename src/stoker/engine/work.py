@@ -1,4 +1,4 @@
-"""One piece of work on one instance: its status, its lock, and what it is waiting for."""
+"""Tracks one action on one instance: its status, its lock, its waits and its retries."""
 
 import asyncio
 import logging
@@ -19,11 +19,13 @@ from stoker.model.values import has_secret
 
 log = logging.getLogger(__name__)
 
-_MOST_UNSURE_ATTEMPTS = 5
-_MOST_WAITS_KEPT = 20
+_MAX_UNSURE_ATTEMPTS = 5
+_MAX_WAITS_KEPT = 20
 
 
 class Work(Activity):
+    """Receives the reports of one action, and commits the journal before each cloud write."""
+
     def __init__(self, ctx: InstanceContext) -> None:
         task = asyncio.current_task()
         assert task
@@ -31,7 +33,7 @@ class Work(Activity):
         self.awaited = ""
         self.retries: list[tuple[float, str]] = []
         self.waits: dict[str, float] = {}
-        """When it first waited for each thing."""
+        """The time at which each wait began, by its description."""
         self._task = task
         self._session = ctx.session
         self._in_flight = False
@@ -41,7 +43,7 @@ class Work(Activity):
         if has_secret(self.ctx.instance.properties) or self.ctx.instance.secret_external_id:
             what = self._session.scrub(what)
         self.awaited = what
-        if len(self.waits) < _MOST_WAITS_KEPT:
+        if len(self.waits) < _MAX_WAITS_KEPT:
             self.waits.setdefault(what, now())
         self._session.observer.waiting(self.ctx.path, what)
 
@@ -67,6 +69,7 @@ class Work(Activity):
 
     @contextmanager
     def in_effect(self) -> Iterator[None]:
+        """Make this the current task's `activity`."""
         token = activity.set(self)
         try:
             yield
@@ -79,17 +82,17 @@ class Work(Activity):
             self._session.controls.unshield(self._task, finished=True)
 
     async def retry(self, step: Callable[[], Awaitable[None]]) -> None:
-        """Repeat a step after an unsure reply. Steps look at the cloud before they write."""
+        """Run a step, and repeat it after an `Unsure` reply. Steps read before they write."""
         pauses = backoff(first=1)
-        for attempt in range(1, _MOST_UNSURE_ATTEMPTS + 1):
+        for attempt in range(1, _MAX_UNSURE_ATTEMPTS + 1):
             try:
                 await step()
                 return
             except Unsure as error:
                 self.unanswered()
                 intents = self.ctx.parts.values()
-                gave_up_making = any(each.unanswered and not each.id for each in intents)
-                if gave_up_making or attempt == _MOST_UNSURE_ATTEMPTS:
+                gave_up_making = any(intent.unanswered and not intent.id for intent in intents)
+                if gave_up_making or attempt == _MAX_UNSURE_ATTEMPTS:
                     raise
                 self.retrying(str(error))
                 await asyncio.sleep(next(pauses))
@@ -130,8 +133,8 @@ async def working_on(ctx: InstanceContext, action: Action) -> AsyncIterator[Work
         session.in_progress.discard(instance.uid)
         session.observer.waiting(instance.path, None)
         span = {"resource": instance.path, "state": instance.state, "start": started, "end": now()}
-        extras = {"retries": work.retries, "waits": [(at, e) for e, at in work.waits.items()]}
-        session.timeline.append(span | {name: each for name, each in extras.items() if each})
+        extras = {"retries": work.retries, "waits": [(at, what) for what, at in work.waits.items()]}
+        session.timeline.append(span | {name: value for name, value in extras.items() if value})
 
 
 def explain(session: Session, error: BaseException) -> str:

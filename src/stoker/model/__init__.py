@@ -1,1 +1,1 @@
-"""The words that every other part shares. Nothing here imports the rest of Stoker."""
+"""The data types and protocols that all packages share. It imports no other part of Stoker."""

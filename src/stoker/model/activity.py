@@ -1,22 +1,22 @@
-"""Lets code deep inside one resource's work report to whoever is running that work."""
+"""Lets low-level code, such as the HTTP client, report to the engine about the current work."""
 
 from contextvars import ContextVar
 
 
 class Activity:
-    """The work that the current task is part of. This one belongs to nobody, and does nothing."""
+    """The work that the current task is part of. This base class is a default that does nothing."""
 
     def waiting(self, what: str) -> None:
-        """Say what is awaited, as in "the server to become ACTIVE"."""
+        """Report what the work is waiting for, such as "the server to become ACTIVE"."""
 
     def retrying(self, why: str) -> None:
-        """Say that a request will be sent again."""
+        """Report that a request will be sent again."""
 
     def unanswered(self) -> None:
-        """Say that a repeatable write got no sure reply, so a copy of it may still land."""
+        """Report that a repeatable write got no definite reply, so it may still take effect."""
 
     async def before_write(self) -> None:
-        """Called before each write leaves. Raises if the run may send nothing more."""
+        """Called before each write is sent. Raises if the run must not send any more writes."""
 
 
 activity: ContextVar[Activity] = ContextVar("activity", default=Activity())  # noqa: B039

@@ -27,12 +27,12 @@ class _SkippingSelector(selectors.DefaultSelector):
 
 
 class VirtualLoop(asyncio.SelectorEventLoop):
-    """An event loop on which waiting takes no time. Real I/O and threads look very slow to it."""
+    """An event loop on which waiting takes no time. Real I/O and threads seem very slow on it."""
 
     def __init__(self) -> None:
         self._skipping = _SkippingSelector()
         super().__init__(self._skipping)
-        # Far from zero, a float cannot tell two moments a nanosecond apart.
+        # A large float cannot distinguish two times that are a nanosecond apart.
         self._clock_resolution = 1e-6
 
     def time(self) -> float:
@@ -54,7 +54,7 @@ def now() -> float:
 
 
 def backoff(first: float = 0.25, longest: float = 10.0) -> Iterator[float]:
-    """Pauses that start short and stretch, with jitter so that waiters do not move in step."""
+    """Pauses that double in length, with jitter so that callers do not retry together."""
     pause = first
     while True:
         yield pause * random.uniform(0.75, 1.0)

@@ -1,4 +1,4 @@
-"""A cloud as resource types see it: one project in one region, with errors already classified."""
+"""The cloud interface for resource types: one project in one region, with classified errors."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -36,9 +36,11 @@ class Collection:
 
 
 class Cloud(Protocol):
-    """Requests that were certainly not carried out are retried here, within the ready timeout:
-    not ready, throttled, busy and expired. So is an unsure read. An unsure write is raised as
-    `Unsure`, unless it is `repeatable`, which PUT, PATCH and DELETE are by default.
+    """An authenticated connection to one project in one region.
+
+    A request that was certainly not carried out (not ready, throttled, busy or token expired) is
+    retried within the ready timeout. So is a read with no definite reply. Such a write raises
+    `Unsure`, unless it is `repeatable`, as PUT, PATCH and DELETE are by default.
     """
 
     @property
@@ -81,10 +83,10 @@ class Cloud(Protocol):
         """Send one request. `microversion` is the newest that the caller understands."""
 
     async def get(self, collection: Collection, id: str) -> Json | None:
-        """One object, or None when the service has proved that it is gone."""
+        """One object, or None if the service confirms that it does not exist."""
 
     async def list(self, collection: Collection, query: Query | None = None) -> list[Json]:
-        """Every page. Services ignore filters that they do not know, so check what comes back."""
+        """The objects of every page. Services ignore unknown filters, so check the results."""
 
     async def watch(
         self,
@@ -93,9 +95,10 @@ class Cloud(Protocol):
         done: Callable[[Json | None], bool],
         waiting_for: str,
     ) -> Json | None:
-        """Wait until `done` accepts the object, or None once it is gone. `done` may raise.
+        """Poll until `done` returns true. It gets the object, or None if the object is gone.
 
-        All who wait on one collection share their requests. The operation's deadline is the limit.
+        `done` may raise. Callers that watch the same collection share their requests. The
+        operation's deadline is the time limit.
         """
 
     def in_region(self, region: str) -> "Cloud":

@@ -1,4 +1,4 @@
-"""Remarks about a template, each tied to the place that it is about."""
+"""Errors and warnings about a template, with their positions in its files."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -25,9 +25,9 @@ class Diagnostic:
     """The path of the resource concerned."""
     source_line: str | None = None
     refusal: bool = False
-    """The template may be sound, but this stack may not be changed in that way."""
+    """The template may be valid, but this change to this stack is not allowed."""
     dead_end: str | None = None
-    """The attribute in which a path led nowhere, unless the template may mean it to."""
+    """The attribute in which a `get_attr` path found nothing, unless that may be intended."""
 
     def __str__(self) -> str:
         parts = (self.position, self.resource, self.message)
@@ -37,7 +37,7 @@ class Diagnostic:
 
 @dataclass(frozen=True, slots=True)
 class PropertyIssue:
-    """What a resource type has to say about its properties. The caller adds the position."""
+    """An error or warning from a resource type about its properties. The caller adds a position."""
 
     message: str
     property: str | None = None

@@ -13,7 +13,7 @@ class Document:
     id: str
     project_id: str
     owner: str
-    """What it is listed under, such as a deployment's server or a signal's handle."""
+    """The ID that the document is listed under, such as a deployment's server."""
     body: dict[str, Value]
     created_at: float
     updated_at: float | None = None

@@ -16,11 +16,11 @@ class StokerError(Exception):
 
 
 class TemplateError(StokerError):
-    """One or more mistakes in a template, an environment or the parameters."""
+    """One or more errors in a template, an environment or the parameters."""
 
     def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
         self.diagnostics = list(diagnostics)
-        errors = [each for each in self.diagnostics if each.severity == "error"]
+        errors = [diagnostic for diagnostic in self.diagnostics if diagnostic.severity == "error"]
         super().__init__("\n".join(map(str, errors or self.diagnostics)))
 
 
@@ -29,7 +29,7 @@ class StateError(StokerError):
 
 
 class LeaseLost(StateError):
-    """Another runner has taken the stack over, so this one may write nothing more."""
+    """Another runner has taken over the stack, so this runner must stop writing."""
 
 
 class NotFound(StokerError):
@@ -37,39 +37,39 @@ class NotFound(StokerError):
 
 
 class Ambiguous(StokerError):
-    """A name that fits several objects. The message lists them."""
+    """A name matches several objects. The message lists them."""
 
 
 class StackBusy(StokerError):
-    """Another runner holds the stack. The message names it."""
+    """Another runner has locked the stack. The message names that runner."""
 
 
 class Refused(StokerError):
-    """Stoker will not do this: it is protected, not in the plan, or would lose data."""
+    """A change is refused, because of protection, data loss, or absence from the approved plan."""
 
 
 class StackExists(Refused):
-    """The project holds a live stack of this name, which another state records."""
+    """The project has a live stack of this name, which another state database records."""
 
 
 class ResourceFailed(StokerError):
-    """The cloud took the request, but the object did not become usable."""
+    """The cloud accepted the request, but the object did not become usable."""
 
 
 class TimedOut(StokerError):
-    """Something that was awaited did not happen in time."""
+    """A wait reached its time limit."""
 
 
 @dataclass(frozen=True, slots=True)
 class Blocker:
-    """An object in the cloud that keeps another from being deleted."""
+    """A cloud object that prevents the deletion of another object."""
 
     kind: str
     id: str
     name: str = ""
     owner: str = ""
     command: str = ""
-    """A shell command that would clear it."""
+    """A shell command that would remove the blocker."""
     attached_to: str = ""
     """The ID of the server, router or zone that it is part of."""
     stack: str = ""
@@ -82,11 +82,11 @@ class Blocker:
 
 
 class Blocked(StokerError):
-    """A deletion is held up by objects that are not ours to remove."""
+    """A deletion is blocked by objects that the stack does not own."""
 
     def __init__(self, blockers: Sequence[Blocker]) -> None:
         self.blockers = list(blockers)
-        commands = "; ".join(each.command for each in blockers if each.command)
+        commands = "; ".join(blocker.command for blocker in blockers if blocker.command)
         super().__init__(
             "blocked by " + " and ".join(map(str, blockers)),
             hint=f"To clear the way: {commands}" if commands else None,
@@ -94,7 +94,7 @@ class Blocked(StokerError):
 
 
 class CloudError(StokerError):
-    """A reply, or the lack of one, that has been classified. The subclass is the class."""
+    """An error reply from the cloud, or a missing reply. The subclass says which kind."""
 
     def __init__(
         self,
@@ -114,7 +114,7 @@ class CloudError(StokerError):
 
 
 class Gone(CloudError):
-    """The service's own proof that the object addressed does not exist."""
+    """The service itself confirms that the requested object does not exist."""
 
 
 class NotReady(CloudError):
@@ -122,7 +122,7 @@ class NotReady(CloudError):
 
 
 class Unsure(CloudError):
-    """A write that may or may not have been carried out, and that may still land."""
+    """A write that may or may not have been carried out, and that may still take effect."""
 
 
 class Busy(CloudError):
@@ -138,7 +138,7 @@ class Duplicate(CloudError):
 
 
 class QuotaExceeded(CloudError):
-    """The project has no room for the object."""
+    """The object would exceed the project's quota."""
 
 
 class Forbidden(CloudError):
@@ -154,4 +154,4 @@ class AuthenticationFailed(CloudError):
 
 
 class ServiceAbsent(CloudError):
-    """The catalog has no such service, which is not the same as its being down."""
+    """The catalog has no such service. This does not mean that the service is down."""

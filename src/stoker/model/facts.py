@@ -1,4 +1,4 @@
-"""What a resource type tells the engine about order, without naming any other resource."""
+"""Facts, needs and claims: how a type describes order and conflicts without naming resources."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -11,8 +11,8 @@ from stoker.model.values import Properties, Value
 class Fact:
     """Something that is true of the cloud once a resource exists: `Fact("route", subnet)`.
 
-    The subject is an ID or a reference to an unborn resource. None, or any other Unknown, means
-    that it cannot be known, and such a fact may match any other of its kind.
+    The subject is an ID, or a reference to a resource that is not yet created. None, or any other
+    Unknown, means that the subject is not known. Such a fact may match any fact of its kind.
     """
 
     kind: str
@@ -21,13 +21,17 @@ class Fact:
 
 @dataclass(frozen=True, slots=True)
 class Need:
-    """A fact that comes before a resource and outlasts it, if anything in the stack provides it."""
+    """A fact that a resource depends on.
+
+    Its providers in the stack, if there are any, are created before the resource and deleted after
+    it.
+    """
 
     fact: Fact
     reason: str
     """Shown to users, as in "a floating IP needs a route to its port's subnet"."""
     enforced: bool = True
-    """The cloud refuses the wrong order. Otherwise the need is advice, and yields in a cycle."""
+    """The cloud refuses the wrong order. Otherwise the need is advisory, and dropped in a cycle."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +46,7 @@ class Claim:
     within: Hashable
     value: Hashable = None
     shared: bool = False
-    """Resources that stay may all make it. One that is on its way out must first give it up."""
+    """Several resources may make this claim, but a departing instance must give it up first."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +63,7 @@ class Peers(Protocol):
     """The whole stack, nested stacks included, for following references."""
 
     def get(self, reference: Value) -> Peer | None:
-        """The resource with this ID or unborn reference, or None if the stack has none."""
+        """The resource with this ID or Unknown reference, or None if the stack has none."""
 
     def having(self, kind: str, name: str, value: Value) -> list[Peer]:
         """The resources of a type whose property `name` equals `value`. This is indexed."""

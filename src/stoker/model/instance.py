@@ -1,4 +1,4 @@
-"""What is remembered about each thing that Stoker has made, or has begun to make."""
+"""The stored record of each resource that Stoker has created, or has begun to create."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -30,36 +30,42 @@ class Status(StrEnum):
 
 class Phase(StrEnum):
     CURRENT = "current"
-    """The one that its path stands for."""
+    """The instance that its path currently refers to."""
     RETIRED = "retired"
-    """Replaced, and waiting to be deleted. A rollback may take it back."""
+    """Replaced, and waiting to be deleted. A rollback may make it current again."""
     TOMBSTONE = "ghost"
-    """Deleted, but remembered because a request for it may still land."""
+    """Deleted, but kept on record because a request for it may still take effect."""
 
 
 @dataclass(slots=True)
 class Intent:
-    """The record, committed before the request leaves, that one object is about to be made."""
+    """Records that one object is about to be created.
+
+    It is committed before the request is sent.
+    """
 
     part: str
-    """Which of the resource's objects it is: "" for the main one."""
+    """Which of the resource's objects this is: "" for the main object."""
     mark: str
     """Unique to this object. It goes in the create request, so the object can be found again."""
     hint: dict[str, Value] = field(default_factory=dict)
-    """Whatever else the type needs to find or discard the object."""
+    """Any other data that the type needs to find or discard the object."""
     natural: bool = False
-    """It is found by a natural key, not by the mark, and was seen to be absent beforehand."""
+    """The object is found by a natural key, not by the mark, and was checked to be absent first."""
     id: str | None = None
     unanswered: int = 0
     """How many requests were sent whose outcome is still not known."""
     sent_at: float = 0.0
     discarded: list[str] = field(default_factory=list)
-    """The IDs of its objects that have been deleted, each of which answers for one request."""
+    """The IDs of this intent's objects that were deleted. Each accounts for one request."""
 
 
 @dataclass(slots=True, eq=False)
 class Instance:
-    """One life of one resource. It holds all that deleting needs, with no template."""
+    """One resource, from its creation to its deletion. A replacement is a new instance.
+
+    It holds all the data that deletion needs, so no template is required.
+    """
 
     uid: str
     path: str
@@ -67,7 +73,7 @@ class Instance:
     type: str
     """As the template wrote it."""
     kind: str
-    """The type that carries it out, after aliases and the resource registry."""
+    """The type that implements the resource, after aliases and the resource registry."""
     properties: Properties = field(default_factory=dict)
     """With names turned into IDs, and with secret marks."""
     metadata: Value = field(default_factory=dict)
@@ -77,18 +83,18 @@ class Instance:
     """Private to the type."""
     intents: dict[str, Intent] = field(default_factory=dict)
     edges: dict[str, str] = field(default_factory=dict)
-    """The uid of each instance that the template makes it wait for, and the reason."""
+    """The uid of each instance that the template makes this instance depend on, and the reason."""
     resolved_names: dict[str, str] = field(default_factory=dict, metadata=stored_as("pins"))
-    """The ID that each `kind:name` in its properties stood for."""
+    """The ID that each `kind:name` in the properties was resolved to."""
     attributes: dict[str, Value] = field(default_factory=dict)
-    """Values as their readers first saw them, so that an unchanged template changes nothing."""
+    """Cached attribute values, so that an unchanged template changes nothing."""
     outputs: dict[str, dict[str, Value]] | None = None
-    """Only a scope has them. Each is `{"value": ...}` or `{"error": ...}`, and a description."""
+    """None except for a scope. Each is `{"value": ...}` or `{"error": ...}`, with a description."""
     region: str | None = None
-    """Set when it is not the root stack's."""
+    """None if the instance is in the root stack's region."""
     deletion_policy: str = "Delete"
     external: bool = False
-    """It belongs to someone else, so it is read and never written."""
+    """The template gives an `external_id`, so the object is read but never written."""
     secret_external_id: bool = False
     """The template gave its ID as a secret value."""
     is_no_op: bool = field(default=False, metadata=stored_as("inert"))
@@ -100,25 +106,25 @@ class Instance:
     was_created: bool = field(default=False, metadata=stored_as("born"))
     """Its creation was completed."""
     pending_properties: list[str] = field(default_factory=list, metadata=stored_as("unsettled"))
-    """Properties that an unfinished update may have left at either value."""
+    """The properties that an unfinished update may have left at the old or the new value."""
     attempted: list[Properties] = field(default_factory=list)
-    """The other sets of properties that unfinished work may have left it with."""
+    """Other sets of properties that unfinished work may have applied to the object."""
     tainted: bool = field(default=False, metadata=stored_as("condemned"))
-    """It is to be replaced, whatever its properties."""
+    """The instance is to be replaced, even if its properties are unchanged."""
     unconfirmed_at: float | None = field(default=None, metadata=stored_as("doubted_at"))
-    """When a write to it, other than a create, last went unanswered."""
+    """The time of the last write, other than a create, that got no definite reply."""
     unconfirmed_for: list[str] = field(default_factory=list, metadata=stored_as("doubted_for"))
-    """The other objects that it had in hand then, such as a router's floating IPs."""
+    """The IDs of other objects that this write may affect, such as a router's floating IPs."""
     mark: str = ""
     label: str = ""
     """The name for an object that the user did not name, or a nested stack's name."""
     resource_types: dict[str, str] = field(default_factory=dict, metadata=stored_as("holds"))
-    """For a scope, the name and type of each resource in it, whether or not it has been made."""
+    """For a scope, the type of each resource in it by name, including those not yet created."""
     definition: str = ""
-    """For a group's member, the fingerprint that it was last completed from."""
+    """For a group member, the `Member.fingerprint` that was last applied in full."""
     hooks: list[str] = field(default_factory=list)
     paused_at: str | None = None
-    """The hook that it is waiting at."""
+    """The hook at which the instance is paused."""
     position: str = ""
     """`file:line:column` of its definition."""
     created_at: float = 0.0

@@ -10,7 +10,7 @@ _lock = threading.Lock()
 
 
 def track(secrets: set[str]) -> None:
-    """The set may still grow. It is forgotten when its owner drops it."""
+    """Scrub these secrets, and any added to the set later, until the set is garbage collected."""
     with _lock:
         _tracked[id(secrets)] = secrets
 

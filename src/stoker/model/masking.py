@@ -27,15 +27,15 @@ def stored_secrets(detail: StackDetail, instances: Iterable[Instance]) -> set[st
 
 
 def secret_names(instances: Iterable[Instance]) -> set[str]:
-    """The secrets that the cloud shows to the whole project, as names or IDs of objects."""
+    """The secrets that are names or IDs of objects, which the whole project can see."""
     return secret_texts(
-        Secret(each.physical_id) if has_secret_id(each) else each.properties.get("name")
-        for each in instances
+        Secret(instance.physical_id) if has_secret_id(instance) else instance.properties.get("name")
+        for instance in instances
     )
 
 
 def has_secret_id(instance: Instance) -> bool:
-    """The name of a container or a key pair, for example, is also its ID."""
+    """Whether the ID contains a secret. A container's or key pair's name is also its ID."""
     id = instance.physical_id
     if not id or id == instance.label or instance.is_scope:
         return False
@@ -88,7 +88,7 @@ def mask_id(id: str, secrets: Collection[str]) -> str:
 
 
 def mask_blocker(blocker: Blocker, secrets: Collection[str]) -> Blocker:
-    """A command with a secret in it is dropped: a shell would expand the mask to file names."""
+    """A command that contains a secret is dropped: a shell would expand the mask to file names."""
     id, arguments = mask_id(blocker.id, secrets), _COMMAND_WORD.sub("", blocker.command)
     is_safe = id == blocker.id and not any(
         is_made_from(argument, secrets) for argument in re.split("[ ;]", arguments) if argument
@@ -104,17 +104,17 @@ def mask_swept(swept: Swept, secrets: Collection[str]) -> Swept:
         name=scrub(swept.name, secrets),
         why=scrub(swept.why, secrets),
         reason=scrub(swept.reason, secrets),
-        blockers=[mask_blocker(each, secrets) for each in swept.blockers],
+        blockers=[mask_blocker(blocker, secrets) for blocker in swept.blockers],
     )
 
 
 def mask_sweep(sweep: Sweep, secrets: Collection[str]) -> Sweep:
-    objects = [mask_swept(each, secrets) for each in sweep.objects]
+    objects = [mask_swept(swept, secrets) for swept in sweep.objects]
     return replace(sweep, objects=objects, notes=[scrub(note, secrets) for note in sweep.notes])
 
 
 class MaskingObserver(Observer):
-    """A sweep labels objects by name, and knows nothing of any stack's secrets."""
+    """Masks a sweep's progress. A sweep labels objects by name, and knows no stack's secrets."""
 
     def __init__(self, inner: Observer, secrets: Collection[str]) -> None:
         self._inner = inner
@@ -140,7 +140,7 @@ class MaskingObserver(Observer):
 
 @contextmanager
 def masking_errors(secrets: Collection[str]) -> Iterator[None]:
-    """Takes the secrets out of any expected error on its way to the caller."""
+    """Removes the secrets from any `StokerError` that is raised in the block."""
     try:
         yield
     except StokerError as error:
@@ -148,5 +148,7 @@ def masking_errors(secrets: Collection[str]) -> Iterator[None]:
         error.hint = error.hint and scrub(error.hint, secrets)
         error.args = (error.message,)
         if isinstance(error, TemplateError):
-            error.diagnostics = [mask_diagnostic(each, secrets) for each in error.diagnostics]
+            error.diagnostics = [
+                mask_diagnostic(diagnostic, secrets) for diagnostic in error.diagnostics
+            ]
         raise

@@ -1,4 +1,4 @@
-"""A plan is data: what `up` would do. Values in it are already safe to show."""
+"""A plan: the changes that `up` would make, as data. Its values are safe to show."""
 
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
@@ -23,7 +23,7 @@ class PropertyChange:
 @dataclass(slots=True)
 class Change:
     resource: str
-    """Its path."""
+    """The resource's path."""
     type: str
     action: Verb
     properties: list[PropertyChange] = field(default_factory=list)
@@ -32,9 +32,9 @@ class Change:
     harms: list[str] = field(default_factory=list)
     """Any of `downtime`, `new_address` and `data_loss`."""
     because_of: list[str] = field(default_factory=list)
-    """The resources whose own change brings this one about."""
+    """The resources whose changes cause this change."""
     collateral: bool = False
-    """It is replaced only because it is in the way of another's replacement."""
+    """The resource is replaced only because it conflicts with another resource's replacement."""
     note: str = ""
     physical_id: str | None = None
     """The real ID. Pass it through `display` before it is shown, as it may be a `SecretId`."""
@@ -42,7 +42,7 @@ class Change:
     retained: bool = False
     """The old object leaves the stack, but stays in the cloud."""
     scaled_in: bool = False
-    """The only data lost is the root disk of a member that goes as its group's size is lowered."""
+    """The only data lost is the root disk of a member that a lower group size removes."""
 
     @property
     def loses_data(self) -> bool:
@@ -55,7 +55,7 @@ class Change:
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    """One resource waits for another."""
+    """A dependency of one resource on another."""
 
     resource: str
     waits_for: str
@@ -74,16 +74,16 @@ class Plan:
     renames: list[tuple[str, str]] = field(default_factory=list)
     """A deleted path and a created one that look like the same resource."""
     blockers: dict[str, list[Blocker]] = field(default_factory=dict)
-    """For `down`, by path: what would keep each resource from being deleted."""
+    """For `down`, by path: the objects that would block the deletion of each resource."""
     removals: list[Swept] = field(default_factory=list)
-    """For `down`: what is not the stack's, but goes because the user named it as a blocker."""
+    """For `down`: objects outside the stack that the user asked to remove as blockers."""
     absent_inputs: list[str] = field(default_factory=list)
     """The last run's inputs whose absence changes the plan, such as `-e prod.yaml`."""
 
     @property
     def loses_data(self) -> bool:
         return any(change.loses_data for change in self.changes) or any(
-            each.loses_data for each in self.removals
+            swept.loses_data for swept in self.removals
         )
 
 

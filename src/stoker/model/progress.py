@@ -1,4 +1,4 @@
-"""How a run tells its caller what is happening, and how it ended."""
+"""How a run reports its progress and its outcome to the caller."""
 
 from dataclasses import dataclass, field
 
@@ -8,12 +8,12 @@ from stoker.model.stack import Event
 
 
 class Observer:
-    """Override what is of interest. Calls come from the event loop, so they must not block."""
+    """Override the methods that you need. They run on the event loop, so they must not block."""
 
     def event(self, event: Event) -> None: ...
 
     def waiting(self, path: str, what: str | None) -> None:
-        """A resource, started or not, is waiting for something. None means that it no longer is."""
+        """A resource, started or not, is waiting for `what`. None means that the wait has ended."""
 
     def retrying(self, path: str, why: str) -> None: ...
 

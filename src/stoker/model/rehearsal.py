@@ -1,4 +1,4 @@
-"""What a rehearsal found. Every text in it is safe to show."""
+"""The results of a rehearsal. All text in them is safe to show."""
 
 from dataclasses import dataclass, field
 
@@ -9,7 +9,7 @@ from stoker.model.report_data import ReportData
 
 @dataclass(frozen=True, slots=True, order=True)
 class Assumption:
-    """Something that the template names but does not make, and that was taken to exist."""
+    """An object that the template names but does not create. The rehearsal assumes it exists."""
 
     kind: str
     name: str
@@ -27,7 +27,7 @@ class Leftover:
     id: str
     name: str = ""
     kept_by: str = ""
-    """The resource that asks for it to be kept. If none does, it has leaked."""
+    """The resource that asks to keep the object. If this is empty, the object has leaked."""
 
 
 @dataclass(slots=True)
@@ -40,13 +40,13 @@ class Trial:
     down: Outcome
     leftovers: list[Leftover] = field(default_factory=list)
     faults: int = 0
-    """How many requests a fault met."""
+    """How many requests were hit by a fault."""
     reruns: int = 0
     """How many commands failed under faults, and were run again."""
 
     @property
     def ok(self) -> bool:
-        return self.up.ok and self.down.ok and all(each.kept_by for each in self.leftovers)
+        return self.up.ok and self.down.ok and all(leftover.kept_by for leftover in self.leftovers)
 
 
 @dataclass(slots=True)
@@ -55,11 +55,11 @@ class Rehearsal:
     assumed: list[Assumption] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
     takes: list[Trial] = field(default_factory=list)
-    """The one with no faults is first. There is none if the template could not be planned."""
+    """The trial with no faults is first. The list is empty if planning failed."""
     picture: ReportData | None = None
-    """Only on request: of the first take, or of the one that fails."""
+    """Set only on request. It describes the first trial, or the trial that failed."""
 
     @property
     def ok(self) -> bool:
-        sound = all(each.severity != "error" for each in self.diagnostics)
-        return sound and bool(self.takes) and all(take.ok for take in self.takes)
+        valid = all(diagnostic.severity != "error" for diagnostic in self.diagnostics)
+        return valid and bool(self.takes) and all(trial.ok for trial in self.takes)

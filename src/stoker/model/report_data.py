@@ -1,4 +1,4 @@
-"""A stack as plain data, to be drawn. Every text in it is safe to show."""
+"""The data that a report draws for a stack. All text in it is safe to show."""
 
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
@@ -19,7 +19,7 @@ class Resource:
     """It is a nested stack or a group."""
     position: str = ""
     state: str = ""
-    """Empty if it has not been begun."""
+    """Empty if work on the resource has not begun."""
     reason: str = ""
     physical_id: str = ""
 
@@ -48,17 +48,17 @@ class NetworkLink:
 
 @dataclass(slots=True)
 class Span:
-    """One piece of work on one resource. Times are seconds since its run began."""
+    """One action on one resource. Times are seconds since the run began."""
 
     resource: str
     state: str
     start: float
     end: float
     after: str = ""
-    """The resource that it waited for last, before it could start."""
+    """The last resource that this action waited for before it could start."""
     why: str = ""
     waits: list[tuple[float, str]] = field(default_factory=list)
-    """What it waited for once it had started, and from when."""
+    """The start time and description of each wait during the action."""
     retries: list[tuple[float, str]] = field(default_factory=list)
 
 

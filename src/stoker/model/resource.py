@@ -1,13 +1,13 @@
-"""The resource type protocol: what a type does, and what the engine gives it to do that with.
+"""The resource type protocol: the methods of a type, and the `Context` that the engine passes in.
 
-A type describes one kind of thing and keeps no state: one object serves every resource of the
-type. It neither stores nor schedules. The process can die between any two lines of it, and the
-engine will then call the same method again, so `create`, `update` and `delete` must be repeatable.
+A type describes one kind of resource and keeps no state: one object serves every resource of the
+type. It does no storing or scheduling. The process can die between any two lines, and the engine
+then calls the same method again, so `create`, `update` and `delete` must be repeatable.
 
-Properties arrive checked, with defaults filled in, old spellings renamed, names turned into IDs
-and secret marks removed. Every key of the schema is present, as None if it has no value. The
-methods that take `properties` are pure, and are also called while planning, when any value at any
-depth may be `Unknown`.
+Properties arrive checked, with defaults filled in, old spellings renamed, names turned into IDs and
+secret marks removed. Every key of the schema is present, as None if it has no value. The methods
+that take `properties` are pure. They are also called while planning, when any value at any depth
+may be `Unknown`.
 """
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence, Set
@@ -30,13 +30,13 @@ LAST_READ = "object"
 
 class Health(Enum):
     HEALTHY = "sound"
-    """It exists, and is usable or on its way there."""
+    """The object exists, and is usable or about to become usable."""
     BROKEN = "broken"
     MISSING = "missing"
 
 
 class Harm(StrEnum):
-    """What a user should know before agreeing to a change."""
+    """An effect of a change that the user should know about before approving it."""
 
     DOWNTIME = "downtime"
     NEW_ADDRESS = "new_address"
@@ -66,14 +66,14 @@ class Deletion:
 
 @dataclass(frozen=True, slots=True)
 class Impact:
-    """What it takes to get from one set of properties to another."""
+    """The effect of changing from one set of properties to another."""
 
     replace: Set[str] = frozenset()
     """The properties that force a replacement."""
     rebuild: Set[str] = frozenset()
     """The properties that are changed in place, but by wiping the object."""
     harms: Set[Harm] = frozenset()
-    """Of the change in place. A replacement's are the type's `harms`."""
+    """The harms of the update in place. A replacement has the type's `harms`."""
     attributes: Set[str] = frozenset()
     """The attributes that the change in place may alter, besides those named like a property."""
     forced: Set[str] = frozenset()
@@ -84,13 +84,13 @@ class Impact:
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    """One way in which an object is not what its properties say."""
+    """One property whose value in the cloud differs from the stack's value."""
 
     property: str
     expected: Value
     actual: Value
     obstacle: PropertyIssue | None = None
-    """Why `update` cannot put it right, if it cannot."""
+    """Why `update` cannot repair the difference, if it cannot."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,7 +119,7 @@ class GuestUrls:
 
 
 class Context(Protocol):
-    """One instance, during one piece of work."""
+    """A type's access to one instance, its stack and the cloud, during one action."""
 
     properties: Properties
     before: Properties
@@ -129,11 +129,11 @@ class Context(Protocol):
     repairs: Set[str]
     """In `update`, the properties that are changed because the cloud differs from the stack."""
     resolving_conflict: bool
-    """In `delete`, whether another resource is waiting to take over what this one holds."""
+    """In `delete`, whether another resource is waiting to take over this resource's claims."""
 
     @property
     def possible_properties(self) -> Sequence[Properties]:
-        """Every set of properties that the cloud may hold, including those of unfinished work."""
+        """Every set of properties that the object may have, including from unfinished work."""
 
     @property
     def cloud(self) -> Cloud: ...
@@ -165,11 +165,11 @@ class Context(Protocol):
 
     @property
     def memo(self) -> dict[str, Value]:
-        """Kept for this instance until the run ends, such as the object as it was last seen."""
+        """A cache for this instance, kept until the run ends. See `LAST_READ`."""
 
     @property
     def parts(self) -> Mapping[str, Intent]:
-        """The objects that `make` has made or begun. In `delete`, each has its ID if it exists."""
+        """The intents of `make`, by part. In `delete`, each has an ID if its object exists."""
 
     @property
     def documents(self) -> DocumentStore: ...
@@ -179,7 +179,7 @@ class Context(Protocol):
 
     @property
     def reverting(self) -> bool:
-        """The last good template is being applied again, so what cannot be undone should stay."""
+        """The last good template is being applied again, so keep changes that cannot be undone."""
 
     async def make(
         self,
@@ -189,15 +189,15 @@ class Context(Protocol):
         hint: dict[str, Value] | None = None,
         natural: bool = False,
     ) -> str:
-        """Make one object exactly once, and return its ID.
+        """Create one object exactly once, and return its ID.
 
-        `send` sends the create request and nothing else. If the object was made before, or `find`
-        shows it after an unsure reply, `send` is not called again. The main part's ID becomes the
-        physical ID.
+        `send` sends the create request and nothing else. It is not called again if the object was
+        created before, or if `find` shows the object after an `Unsure` reply. The main part's ID
+        becomes the physical ID.
         """
 
     def forget(self, part: str) -> None:
-        """Record that a part has been deleted, so that `make` would make it anew."""
+        """Record that a part has been deleted, so that `make` would create it again."""
 
     def identify(self, physical_id: str) -> None:
         """Set the physical ID of a resource that needs no `make`."""
@@ -206,10 +206,10 @@ class Context(Protocol):
         """Return once `data` is on disk."""
 
     async def lookup(self, kind: str, name: str) -> str:
-        """The ID for a name or ID, where the schema's `lookup` cannot say it."""
+        """Resolve a name or ID to an ID, for cases that the schema's `lookup` cannot express."""
 
     def peer(self, physical_id: str) -> Instance | None:
-        """Another instance under the same root stack, to read."""
+        """The instance with this ID under the same root stack. Do not change it."""
 
     def is_in_another_stack(self, physical_id: str) -> bool:
         """Whether the object is a resource of another root stack in the state."""
@@ -219,12 +219,12 @@ class Context(Protocol):
         """The root stack's instances as they are stored now."""
 
     def waiting(self, what: str) -> None:
-        """Tell the user what is awaited."""
+        """Tell the user what the resource is waiting for."""
 
 
 @dataclass(frozen=True, slots=True)
 class Readers:
-    """While planning: a handle, and where its attributes go. "" stands for its reference."""
+    """While planning: a wait handle, and the readers of its attributes. "" is its reference."""
 
     type: "ResourceType"
     ctx: Context
@@ -235,20 +235,23 @@ class Readers:
 
 
 class ResourceType:
-    """The defaults describe a resource that exists only in Stoker's state."""
+    """The base class of all types.
+
+    The defaults describe a resource that exists only in the state.
+    """
 
     service: ClassVar[str | None] = None
     """The service type that the catalog must have."""
     harms: ClassVar[Set[Harm]] = frozenset()
-    """Of replacing it. Deleting it has only the data loss, which `data_lost` can refine."""
+    """The harms of a replacement. A deletion has only data loss, which `data_lost` can refine."""
     named_as: ClassVar[tuple[str, str] | None] = None
-    """The lookup kind and the property by which others may name it: `("network", "name")`."""
+    """The lookup kind, and the property that holds the object's name: `("network", "name")`."""
     updates_metadata: ClassVar[bool] = False
     """A change to the `metadata` section calls `update`, with "@metadata" among the changes."""
     awaits_readers_of: ClassVar[str | None] = None
-    """A property naming a handle: it cannot finish before all that read the handle have run."""
+    """The property that names a wait handle. The resource finishes after the handle's readers."""
     makes_unrecorded_ports: ClassVar[bool] = False
-    """Its service puts ports on its networks that look like foreign ports."""
+    """The service creates ports that Stoker does not record, so they look like foreign ports."""
 
     def __init__(self, name: str, schema: Schema) -> None:
         self.name = name
@@ -257,11 +260,11 @@ class ResourceType:
     # Pure, and safe with Unknowns.
 
     def check(self, properties: Properties) -> Iterable[PropertyIssue]:
-        """Mistakes that the schema cannot express. Here names are not yet IDs."""
+        """Errors that the schema cannot express. Here names are not yet resolved to IDs."""
         return ()
 
     def check_readers(self, properties: Properties, readers: Readers) -> Iterable[PropertyIssue]:
-        """While planning a change, for a type that has `awaits_readers_of`."""
+        """While planning a change, check the handle's readers. Needs `awaits_readers_of`."""
         return ()
 
     def normalise(self, properties: Properties) -> Properties:
@@ -269,63 +272,69 @@ class ResourceType:
         return properties
 
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
+        """The facts that must be true before the resource is created, and until it is deleted."""
         return ()
 
     def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
+        """The facts that are true once the resource exists."""
         return ()
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        """The things that only one resource can have at a time, such as a fixed IP address."""
         return ()
 
     def assigned_claims(self, data: Mapping[str, Value]) -> Iterable[Claim]:
-        """What its private data says that it has unasked, such as an address that it was given.
+        """Claims that the cloud assigned, such as an address, read from the private data.
 
-        Its replacement may ask for that, and then `give_up` is called with the claim.
+        If a replacement asks for such a claim, `give_up` is called with the claim.
         """
         return ()
 
     def link_ends(self, properties: Properties) -> Value:
-        """What a link joins, if it borrows its physical ID from one end. Otherwise None."""
+        """The objects that a link joins, if its physical ID is that of one end. Otherwise None."""
         return None
 
     def lock(self, properties: Properties, peers: Peers) -> str | None:
-        """The ID of one thing that takes a single change at a time, such as a load balancer."""
+        """The ID of an object that accepts only one change at a time, such as a load balancer."""
         return None
 
     def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
-        """Called even if nothing changed, for the types that templates count on being replaced."""
+        """Classify a change. Called even if nothing changed, as some types are always replaced."""
         schemas = self.schema.properties
         return Impact(replace={n for n in changed if n in schemas and not schemas[n].update})
 
     def data_lost(self, deletion: Deletion) -> Set[DataKind]:
-        """What deleting the object destroys, with no copy left."""
+        """The kinds of data that deleting the object destroys, with no copy left."""
         at_risk = Harm.DATA_LOSS in self.harms and deletion.finished and not deletion.backed_up
         return {DataKind.OTHER} if at_risk else set()
 
     def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
-        """Properties that an update in place can reach, and that no longer make the claim.
+        """Properties that no longer make the claim, and that an update in place can apply.
 
-        None means that the resource has to be deleted before another can have it.
+        None means that the resource must be deleted before another resource can have the claim.
         """
         return None
 
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
-        """Properties under which `other`, which this one refers to or needs, can be deleted.
+        """Properties that detach this resource from its dependency `other`, which is to be deleted.
 
-        The same properties mean that it is not in the way. None means that it must be deleted
-        first, and made again afterwards.
+        The same properties mean that no change is needed. None means that this resource must be
+        deleted first, and created again afterwards.
         """
         return None if self.service else properties
 
     def takes_along(self, properties: Properties) -> Iterable[Value]:
-        """The references of the objects that the cloud deletes with it.
+        """The references of other objects that the cloud deletes together with this object.
 
-        They hand nothing over, and are replaced if the template still wants them when it goes.
+        Those objects take no part in hand-overs. They are replaced if the template still has them.
         """
         return ()
 
     def connects(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[str]:
-        """The IDs of the subnets that it gives a route. It stays while one cannot be deleted."""
+        """The IDs of the subnets that this resource connects to a router.
+
+        The resource is kept while any of those subnets cannot be deleted.
+        """
         return ()
 
     def predict(self, properties: Properties) -> Mapping[str, Value]:
@@ -333,7 +342,7 @@ class ResourceType:
         return {}
 
     def reference(self, instance: Instance) -> Value:
-        """What `get_resource` and `Ref` give."""
+        """The value of `get_resource` and `Ref`."""
         return instance.physical_id or instance.name
 
     def predict_reference(self, properties: Properties) -> Value:
@@ -346,35 +355,35 @@ class ResourceType:
         return self.predict(ctx.properties).get(name)
 
     async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
-        """While planning a change: what this cloud will refuse. Properties may hold Unknowns."""
+        """While planning: reasons why this cloud would refuse. Properties may hold Unknowns."""
         return ()
 
     async def quota_usage(self, ctx: Context) -> Mapping[tuple[str, str], int]:
-        """The quota that it takes, by service and that service's name: `("compute", "cores")`."""
+        """The quota that the resource uses, by service and quota name: `("compute", "cores")`."""
         return {}
 
     async def health(self, ctx: Context) -> Health:
-        """Asked only when it has a physical ID."""
+        """Read the object's health. Called only when the instance has a physical ID."""
         return Health.HEALTHY
 
     async def drift(self, ctx: Context) -> Iterable[Difference]:
-        """Asked only when it is not missing."""
+        """Compare the object with its properties. Called only when the object is not missing."""
         return ()
 
     async def collateral(self, ctx: Context) -> Mapping[str, PropertyIssue]:
-        """By ID, the wanted objects that this cloud would unavoidably delete with this one."""
+        """By ID, objects that should stay, but that this cloud would delete with this object."""
         return {}
 
     async def find(self, ctx: Context, intent: Intent) -> list[str]:
-        """The ID of every object that this intent's requests have made, by a fresh look."""
+        """Search the cloud, with no cache, for every object that this intent's requests created."""
         return []
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
-        """Everything that would keep it from being deleted. The engine sets ours aside."""
+        """Every object that would block the deletion. The engine filters out the stack's own."""
         return ()
 
     async def implicit_parts(self, ctx: Context, kind: str) -> Iterable[str]:
-        """The IDs of the objects of a lookup kind that the cloud made with it, and takes away."""
+        """The IDs of objects of this lookup kind that the cloud creates and deletes with it."""
         return ()
 
     # Writing. Each returns only when the cloud says that the work is done.
@@ -383,24 +392,27 @@ class ResourceType:
         ctx.identify(ctx.generated_name)
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
-        """Make the `changed` properties true, whatever the cloud holds now."""
+        """Apply the `changed` properties, whatever values the cloud has now."""
 
     async def delete(self, ctx: Context) -> None:
-        """Delete all of its parts. Creation may have stopped anywhere, and any may be gone."""
+        """Delete all the parts.
+
+        Creation may have stopped at any point, and any part may be gone.
+        """
 
     async def discard(self, ctx: Context, intent: Intent, id: str) -> None:
-        """Delete a surplus object that `find` gave."""
+        """Delete an orphan or duplicate object that `find` returned."""
 
     async def back_up(self, ctx: Context) -> None:
         """For the deletion policy Snapshot: keep a copy. `delete` follows only on success."""
         raise Refused(f"{self.name} does not support the deletion policy Snapshot")
 
     async def snapshot(self, ctx: Context, name: str) -> Properties | None:
-        """Copy its data under this unique name, and return the properties that bring it back."""
+        """Copy the data under this unique name, and return the properties that restore it."""
         return None
 
     async def delete_snapshot(self, ctx: Context, name: str) -> None:
-        """Delete whatever `snapshot` made under this name. The resource itself may be gone."""
+        """Delete the copies that `snapshot` made under this name. The resource may be gone."""
 
     async def suspend(self, ctx: Context) -> None: ...
 
@@ -408,7 +420,7 @@ class ResourceType:
 
 
 class TypeCatalogue(Protocol):
-    """The resource types, and what they know about the cloud as a whole."""
+    """The resource types, with name lookups and quotas for the cloud as a whole."""
 
     def names(self) -> list[str]: ...
 
@@ -416,7 +428,7 @@ class TypeCatalogue(Protocol):
         """By name or built-in alias, such as `OS::Quantum::Net`."""
 
     def is_built(self, name: str) -> bool:
-        """False for a type whose schema alone is known."""
+        """False for a type that has a schema but no implementation."""
 
     async def lookup(self, cloud: Cloud, kind: str, name: str) -> str:
         """The ID for a name or ID. Raises `NotFound` or `Ambiguous`."""

@@ -1,4 +1,4 @@
-"""What a resource type accepts and offers: data, which `template/` checks values against."""
+"""The schema of a resource type's properties and attributes. `template/` checks values with it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,14 +19,14 @@ class Property:
     """A change is refused, where otherwise it would force a replacement."""
     secret: bool = False
     null_is_empty: bool = False
-    """A null that is written out arrives as "" or the like, and not as if it were left out."""
+    """An explicit null becomes an empty value such as "", and does not count as omitted."""
     restricts: bool = False
-    """Leaving it out allows more, as with a rule's address range. So null and "" are refused."""
+    """Omitting it allows more, as with a rule's address range. So null and "" are refused."""
     deprecated: bool = False
     renamed_to: str | None = None
-    """An old spelling of this sibling. The type sees only the new one."""
+    """This property is an old name for the given sibling. The type receives only the new name."""
     lookup: str | None = None
-    """The kind of object that it names, such as `network`. The type sees only the ID."""
+    """The kind of object that the value names, such as `network`. The type receives only the ID."""
     constraints: Sequence[Mapping[str, Value]] = ()
     """Written as in a HOT parameter: `range`, `length`, `allowed_values` and so on."""
     items: "Property | None" = None
@@ -69,11 +69,11 @@ class Schema:
         attributes = data.get("attributes", {})
         parsed = {
             "properties": _properties(data.get("properties", {})),
-            "attributes": {name: Attribute(**each) for name, each in attributes.items()},
+            "attributes": {name: Attribute(**attribute) for name, attribute in attributes.items()},
             "update_policy": _properties(data.get("update_policy", {})),
         }
         return cls(**{**data, **parsed})
 
 
 def _properties(data: Mapping[str, Any]) -> dict[str, Property]:
-    return {name: Property.from_data(each) for name, each in data.items()}
+    return {name: Property.from_data(entry) for name, entry in data.items()}

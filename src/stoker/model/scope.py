@@ -54,25 +54,25 @@ class Group:
     pause: float = 0.0
     """Seconds between batches."""
     temporary: Sequence[str] = ()
-    """Members that only keep the group in service during this update, and go at its end."""
+    """Extra members that keep the group in service during this update, and are deleted after it."""
     scaled_in: Set[str] = frozenset()
-    """Members that go because the user has lowered the group's size."""
+    """Members that are deleted because the user has lowered the group's size."""
 
 
 @dataclass(frozen=True, slots=True)
 class PastMember:
-    """A member as it stands before this operation."""
+    """A member's state before this operation."""
 
     reference: Value
     healthy: bool
     created_at: float
     definition: str
-    """The `fingerprint` of the Member that it was last completed from, or "" if it never was."""
+    """The `Member.fingerprint` that was last applied in full, or "" if there is none."""
 
 
 @dataclass(frozen=True, slots=True)
 class ScopeInput:
-    """All that decides what a scope holds. Values keep their secret marks, and may be Unknown."""
+    """The inputs that decide a scope's contents. Values keep secret marks, and may be Unknown."""
 
     properties: Properties
     update_policy: Properties = field(default_factory=dict)
@@ -83,13 +83,13 @@ class ScopeInput:
     stack_id: str = ""
     """Fixed for the scope's life. Seed generated names with it, so that plan and run agree."""
     definition_of: Callable[[Value], Member | None] = lambda reference: None
-    """The kind, properties and metadata of the resource with this ID or unborn reference."""
+    """The kind, properties and metadata of the resource with this ID or Unknown reference."""
     members_holding: Callable[[str], Set[str]] = lambda id: frozenset()
     """The members that are, or that contain, the object with this ID, finished or not."""
 
 
 class ScopeContents(Protocol):
-    """A finished scope from inside. While planning, any answer may be Unknown."""
+    """The resources and outputs of a finished scope. While planning, any value may be Unknown."""
 
     @property
     def stack_id(self) -> str: ...
@@ -119,13 +119,17 @@ class ScopeContents(Protocol):
 
 
 class ScopeType(ResourceType):
-    """A scope is pure: it says what it holds, and the engine does the rest."""
+    """A scope type does no I/O. It lists its contents, and the engine creates them."""
 
     evaluates_members = False
     """Whether a map in a member's values that has the form of a function call is evaluated."""
 
     def expand(self, given: ScopeInput) -> NestedTemplate | Group:
-        """With an Unknown size, keep the present members, or give one to stand for them all."""
+        """The scope's contents.
+
+        If a group's size is Unknown, keep the current members, or return one member that stands for
+        all of them.
+        """
         raise NotImplementedError
 
     def scope_reference(self, contents: ScopeContents) -> Value:

@@ -34,7 +34,7 @@ def secret_texts(values: Iterable[Value]) -> set[str]:
 
 
 def is_distinctive(text: str) -> bool:
-    """Whether the text is unlikely to be a word of a message, as `password` or `admin` is."""
+    """Whether the text is unlikely to be an ordinary word, such as `password` or `admin`."""
     return len(text) >= _SHORTEST_DISTINCTIVE and not _FIELD_NAME.fullmatch(text)
 
 
@@ -79,12 +79,12 @@ def mark_echoes(value: Value, secrets: Collection[str]) -> Value:
 
 
 def has_secret_key(value: Value, secrets: Collection[str]) -> bool:
-    """A server's addresses, for example, are listed under the names of their networks."""
+    """Whether a map key is secret. A server's addresses, for example, are keyed by network name."""
     return any(key in secrets for key in _keys(value))
 
 
 def is_made_from(id: str, secrets: Collection[str]) -> bool:
-    """Whether an ID is a secret, or joins one to other parts. The service chooses a URL itself."""
+    """Whether an ID is a secret, or has a secret as a part. URLs are chosen by the service."""
     if id in secrets:
         return True
     return "://" not in id and any(
@@ -122,7 +122,7 @@ def _may_occur(secret: str, lowered_text: str) -> bool:
 
 
 def _spellings(secret: str) -> set[str]:
-    """As requests, services and Python quote text."""
+    """The forms that the secret takes when requests, services or Python quote it."""
     raw = secret.encode(errors="replace")
     in_json, in_url = json.dumps(secret)[1:-1], quote(raw, safe="")
     spellings = {

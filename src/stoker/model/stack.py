@@ -1,4 +1,4 @@
-"""What is remembered about a root stack: its inputs, its operations and their events."""
+"""The stored records of a root stack: its inputs, its operations and their events."""
 
 from dataclasses import dataclass, field
 
@@ -18,13 +18,13 @@ class Source:
     """The key, in `files`, of the root template."""
     files: dict[str, str] = field(repr=False)
     environments: list[str] = field(default_factory=list)
-    """Keys in `files`. Later ones win."""
+    """Keys in `files`. Later environments override earlier ones."""
     parameters: dict[str, Value] = field(default_factory=dict, repr=False)
-    """These win over the environments. None leaves the value to the environments."""
+    """These override the environments. None leaves the value to the environments."""
     unreadable: dict[str, str] = field(default_factory=dict)
     """Why each file that is referred to, but is not in `files`, could not be read."""
     overrides: dict[str, dict[str, Value]] = field(default_factory=dict)
-    """By path, properties that win over the template's: what a restored snapshot boots from."""
+    """By path, properties that override the template's, such as a restored snapshot's image."""
 
 
 @dataclass(slots=True, eq=False)
@@ -47,11 +47,11 @@ class Stack:
     updated_at: float | None = None
     deleted_at: float | None = None
     owner: str = ""
-    """The user who asked the service for it."""
+    """The user who created the stack through the service."""
     mark_id: str = ""
-    """The ID of its mark in the cloud. It is stored before the mark is made."""
+    """The ID of the stack's mark in the cloud. It is stored before the mark is created."""
     mark_digest: str | None = None
-    """Of the objects that the mark lists, or "" if that is unknown. None until the mark exists."""
+    """A digest of the objects that the mark lists, or "" if unknown. None until the mark exists."""
 
     @property
     def state(self) -> str:
@@ -71,11 +71,11 @@ class StackDetail:
     outputs: dict[str, dict[str, Value]] = field(default_factory=dict)
     """Each is `{"value": ...}` or `{"error": ...}`, and a description."""
     resource_types: dict[str, str] = field(default_factory=dict, metadata=stored_as("holds"))
-    """The name and type of each resource in the template, whether or not it has been made."""
+    """The type of each resource in the template by name, including those not yet created."""
     protected: list[str] = field(default_factory=list)
     """Paths. "" stands for the whole stack."""
     extras: dict[str, Value] = field(default_factory=dict)
-    """What a face keeps with the stack, such as the service's Keystone trust."""
+    """Data that an interface stores with the stack, such as the service's Keystone trust."""
 
 
 @dataclass(slots=True, eq=False)
@@ -103,7 +103,7 @@ class Event:
     physical_id: str | None = None
     type: str = ""
     about_stack: bool = False
-    """It is about the stack at `path` itself, not about the resource that holds that stack."""
+    """The event is about the stack at `path`, not about the resource that contains that stack."""
     sequence: int = 0
     """Given by the store. It only grows."""
 
@@ -114,7 +114,7 @@ class Event:
 
 @dataclass(frozen=True, slots=True)
 class Message:
-    """Word from another process to whoever runs the stack, such as `cancel` or `clear-hook`."""
+    """A message from another process to the stack's runner, such as `cancel` or `clear-hook`."""
 
     kind: str
     body: dict[str, Value] = field(default_factory=dict)

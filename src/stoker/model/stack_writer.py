@@ -1,4 +1,4 @@
-"""What the engine asks of the store while it holds a stack."""
+"""The interface through which the engine writes to the store while a stack is locked."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from stoker.model.stack import Event, Message, Operation, Stack, StackDetail
 
 @dataclass(frozen=True, slots=True)
 class JournalEntry:
-    """One step of the journal. All of it is committed, or none."""
+    """One commit of the journal. It is written in full or not at all."""
 
     stack: Stack
     """The stack that the rest belongs to. Its own row is written only if `stack_changed`."""
@@ -27,16 +27,16 @@ class JournalEntry:
 
 
 class StackWriter(Protocol):
-    """The sole right to write to the stacks of one name, in one project and region."""
+    """Exclusive write access to the stacks of one name, in one project and region."""
 
     def commit(self, entry: JournalEntry) -> None:
-        """Durable when it returns. Raises `StateError`, or `LeaseLost` if fenced out."""
+        """Durable when it returns. Raises `StateError`, or `LeaseLost` if the lock was lost."""
 
     def inbox(self, stack_id: str) -> list[Message]:
         """Messages not yet consumed, oldest first."""
 
     def may_have_messages(self, stack_id: str) -> bool:
-        """Cheaper than `inbox`, for asking again and again. It may be a second out of date."""
+        """A check for polling, cheaper than `inbox`. It may be a second out of date."""
 
     def verify(self) -> None:
         """Raise `LeaseLost` if this runner may no longer send to the cloud. It does no I/O."""

@@ -1,4 +1,4 @@
-"""What a sweep is asked to take, and what became of each object."""
+"""The selection that a sweep is asked to delete, and the result for each object."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -14,17 +14,17 @@ class Selection:
     """Exactly one of `tag`, `openshift` and `project` is given."""
 
     tag: str | None = None
-    """`key=value` also selects by metadata, where a kind has that in place of tags."""
+    """`key=value` also selects by metadata, for kinds that have metadata instead of tags."""
     openshift: str | None = None
     """The installer's directory, or its `metadata.json`."""
     project: str | None = None
     """The name or ID of the credentials' own project."""
     keep: Sequence[str] = ()
-    """IDs, names or kinds to leave, with all that they need."""
+    """IDs, names or kinds to keep, along with their dependencies."""
     older_than: float | None = None
     """Seconds."""
     stacks: bool = False
-    """Delete the stacks that selected objects belong to, where otherwise those are spared."""
+    """Delete the stacks that selected objects belong to. Otherwise those objects are kept."""
     remove_blockers: Sequence[str] = ()
     skip_services: Sequence[str] = ()
     """Service types to treat as if the catalog lacked them."""
@@ -43,7 +43,7 @@ class Swept:
     reason: str = ""
     """Why it was skipped, is blocked, or failed."""
     step: int | None = None
-    """From 1: it waits only for objects with a lower number."""
+    """Counted from 1. The object waits only for objects with a lower step."""
     loses_data: bool = False
     blockers: list[Blocker] = field(default_factory=list)
 
@@ -55,13 +55,13 @@ class Sweep:
     objects: list[Swept] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     unread: dict[str, str] = field(default_factory=dict)
-    """Why each kind that could not be listed was not. Nothing is known of those."""
+    """By kind, the reason why its objects could not be listed. Nothing is known about them."""
     stopped: str = ""
     """Why it ended early, if it did."""
     seconds: float = 0.0
 
     def having(self, *fates: Fate) -> list[Swept]:
-        return [each for each in self.objects if each.fate in fates]
+        return [swept for swept in self.objects if swept.fate in fates]
 
     @property
     def ok(self) -> bool:

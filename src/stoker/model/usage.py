@@ -7,7 +7,7 @@ from typing import Self
 from stoker.model.errors import Refused
 from stoker.model.stack import Stack
 
-_MOST_NAMED = 10
+_MAX_NAMED = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +18,7 @@ class Reference:
     kind: str | None
     """The property's lookup kind, such as `network`."""
     path: str
-    """Of the resource that has the property. So are `region` and `service`."""
+    """The path of the resource that has the property. `region` and `service` are also its own."""
     region: str | None = None
     service: str | None = None
 
@@ -28,7 +28,7 @@ class Use:
     stack: Stack
     reference: Reference
     may_be_named: bool = True
-    """False where the stack is in a project that the caller may not look into."""
+    """False if the stack is in a project that the caller may not see."""
     used_path: str = ""
     """The resource that is used, once that is known."""
 
@@ -43,7 +43,7 @@ class Use:
 
 
 class OtherStacks:
-    """The other living stacks in the state. By default there are none."""
+    """The other undeleted stacks in the state. This base class has none."""
 
     def exist(self) -> bool:
         return False
@@ -58,11 +58,11 @@ class OtherStacks:
 
 
 def users_in(uses: Sequence[Use]) -> str:
-    """Names each stack once."""
+    """The stacks of these uses as text, with each stack named once."""
     first_uses = {use.stack.id: use for use in reversed(uses)}
     users = sorted({use.user for use in first_uses.values()})
-    more = f" and {len(users) - _MOST_NAMED} more" if users[_MOST_NAMED:] else ""
-    return " and ".join(users[:_MOST_NAMED]) + more
+    more = f" and {len(users) - _MAX_NAMED} more" if users[_MAX_NAMED:] else ""
+    return " and ".join(users[:_MAX_NAMED]) + more
 
 
 class UsedByAnotherStack(Refused):
@@ -71,9 +71,9 @@ class UsedByAnotherStack(Refused):
         by_path: dict[str, list[Use]] = {}
         for use in uses:
             by_path.setdefault(use.used_path, []).append(use)
-        lines = [f"{path} is used by {users_in(each)}" for path, each in sorted(by_path.items())]
-        more = f"; and {len(lines) - _MOST_NAMED} more are used" if lines[_MOST_NAMED:] else ""
+        lines = [f"{path} is used by {users_in(used)}" for path, used in sorted(by_path.items())]
+        more = f"; and {len(lines) - _MAX_NAMED} more are used" if lines[_MAX_NAMED:] else ""
         super().__init__(
-            f"{'; '.join(lines[:_MOST_NAMED])}{more}, so nothing is deleted.",
+            f"{'; '.join(lines[:_MAX_NAMED])}{more}, so nothing is deleted.",
             hint="Change or delete the other stack first, or retain the resources that it uses.",
         )

@@ -1,4 +1,4 @@
-"""Template values: JSON data, in which any part may be not known yet, or secret."""
+"""Template values: JSON data in which any part may be `Unknown` or `Secret`."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -13,11 +13,11 @@ MASK = "******"
 
 @dataclass(frozen=True, slots=True)
 class Unknown:
-    """A value that does not exist yet. Two that will come from the same place are equal."""
+    """A value that is not known yet. Two Unknowns from the same source are equal."""
 
     source: str
     is_reference: bool = False
-    """The ID of the unborn resource at `source`, and so unlike the ID of anything else."""
+    """The ID of the resource at `source`, which is not yet created. It equals no other ID."""
     start: str = field(default="", compare=False, repr=False)
     """How the text will begin, as far as that is known. It may be secret, so it is never shown."""
 
@@ -102,7 +102,7 @@ def display(value: Value) -> Value:
 
 
 def same(left: Value, right: Value) -> bool:
-    """Equality as JSON means it: Python alone would take 1 for true."""
+    """JSON equality. Unlike `==`, it treats 1 and true as different."""
     if isinstance(left, dict) and isinstance(right, dict):
         return left.keys() == right.keys() and all(same(v, right[k]) for k, v in left.items())
     if isinstance(left, list) and isinstance(right, list):

@@ -110,7 +110,7 @@ class PendingDown(Pending):
         )
         for loss in await collateral_losses(spare_session, leaving):
             raise Refused(f"{loss.resource}: {loss.message}", hint=loss.suggestion)
-        found = await delete_blockers.foresee(spare_session, self.deletion.retained)
+        found = await delete_blockers.find_blockers(spare_session, self.deletion.retained)
         self.plan.diagnostics += found.warnings
         for path, blockers in found.blockers.items():
             known = self.plan.blockers.setdefault(path, [])
@@ -197,7 +197,7 @@ class PendingDown(Pending):
             return
         await asyncio.sleep(_LOOK_AHEAD_AFTER)
         spare, told = self._workspace.session(self.session.stack, self._cloud), set()
-        async for path, blockers in delete_blockers.look_ahead(
+        async for path, blockers in delete_blockers.find_upcoming_blockers(
             self.session, spare, self.deletion.retained
         ):
             if news := [self._with_owner(each) for each in blockers if each.id not in told]:

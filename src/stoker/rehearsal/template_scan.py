@@ -23,7 +23,7 @@ class Survey:
         self.secrets = dry_run.session.secrets
         self.own: dict[Assumption, str] = {}
         """The path of the resource that bears each name."""
-        for path, party in dry_run.parties.items():
+        for path, party in dry_run.participants.items():
             borne = declared_name(party.type, party.peer.properties, None)
             # One that looks up its own name, as a copy may, means another object.
             if borne and not party.external and path not in dry_run.names.users.get(borne, ()):

@@ -36,7 +36,7 @@ async def sketch_in(session: Session, source: Source) -> ReportData:
         for path, node in nodes.items()
         for name in node.definition.dependencies
     }
-    devices, wires = wiring([_piece(nodes[path]) for path in dry_run.parties])
+    devices, wires = wiring([_piece(nodes[path]) for path in dry_run.participants])
     return ReportData(
         source.template.rpartition("/")[2],
         description=dry_run.root.frame.description,

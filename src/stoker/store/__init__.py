@@ -1,4 +1,4 @@
-"""Stacks, instances and the journal, on SQLite, PostgreSQL or MariaDB. The only place with SQL."""
+"""The state database, on SQLite, PostgreSQL or MariaDB. This is the only package with SQL."""
 
 from stoker.store.store import Purged, Store
 

@@ -85,10 +85,10 @@ def _converter(hint: Any, *, decoding: bool) -> Convert | None:
     if is_dataclass(hint):
         return _shape(hint).build if decoding else _shape(hint).flatten
     if isinstance(hint, type) and issubclass(hint, Enum):
-        return {each.value: each for each in hint}.__getitem__ if decoding else None
+        return {member.value: member for member in hint}.__getitem__ if decoding else None
     origin, arguments = get_origin(hint), get_args(hint)
     if origin in (Union, UnionType):
-        present = [each for each in arguments if each is not NoneType]
+        present = [argument for argument in arguments if argument is not NoneType]
         return _converter(present[0], decoding=decoding) if len(present) == 1 else None
     if origin is dict and (convert := _converter(arguments[1], decoding=decoding)):
         return lambda mapping: {key: convert(item) for key, item in mapping.items()}

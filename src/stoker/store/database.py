@@ -1,4 +1,4 @@
-"""Connections and transactions: what differs between the three databases, and what can fail."""
+"""Connections, transactions and retries, and the differences between the three databases."""
 
 import os
 import sqlite3
@@ -28,8 +28,8 @@ from stoker.store.location import Location
 T = TypeVar("T")
 Row = dict[str, Any]
 
-PATIENCE = 120.0
-"""Seconds for which a server that has answered before is waited for."""
+RETRY_SECONDS = 120.0
+"""Seconds for which to keep retrying a server that has answered before."""
 
 # A process that is frozen inside a transaction must lose its row locks before its lease ends.
 _IDLE_SECONDS = 8
@@ -50,8 +50,8 @@ _CONNECT: dict[str, dict[str, Any]] = {
     "mariadb": {"connect_timeout": 10, "read_timeout": 120, "write_timeout": 120},
 }
 # Lost connections, a server that is stopping, starting or full, and deadlocks.
-_PASSING_SQLSTATES = ("08", "57P", "40", "25P03", "53300")
-_PASSING_MARIADB_CODES = {0, 1040, 1053, 1205, 1213, 1927, 2002, 2003, 2006, 2013}
+_TRANSIENT_SQLSTATES = ("08", "57P", "40", "25P03", "53300")
+_TRANSIENT_MARIADB_CODES = {0, 1040, 1053, 1205, 1213, 1927, 2002, 2003, 2006, 2013}
 
 
 class Database:
@@ -62,17 +62,17 @@ class Database:
         self._answered = False
         self._upserts: dict[Table, Executable] = {}
         self._compiled: dict[Executable, Any] = {}
-        # In memory there is one connection, so threads take turns.
-        self._turn: AbstractContextManager[Any] = (
+        # An in-memory database has one connection, so only one thread may use it at a time.
+        self._mutex: AbstractContextManager[Any] = (
             threading.RLock() if location.in_memory else nullcontext()
         )
 
     def read(self, work: Callable[[Connection], T]) -> T:
-        return self._run(work, writing=False, patience=PATIENCE)
+        return self._run(work, writing=False, retry_seconds=RETRY_SECONDS)
 
-    def write(self, work: Callable[[Connection], T], *, patience: float = PATIENCE) -> T:
+    def write(self, work: Callable[[Connection], T], *, retry_seconds: float = RETRY_SECONDS) -> T:
         """Run `work` in a transaction. It may run again, even after a commit that took effect."""
-        return self._run(work, writing=True, patience=patience)
+        return self._run(work, writing=True, retry_seconds=retry_seconds)
 
     def upsert(self, table: Table) -> Executable:
         """An insert that overwrites the row with the same unique key, keeping its `sequence`."""
@@ -81,7 +81,7 @@ class Database:
         return self._upserts[table]
 
     def execute_many(self, connection: Connection, statement: Any, rows: Sequence[Row]) -> None:
-        """Skips SQLAlchemy's costly work on each row, so pass keys through `tables.key`."""
+        """Skips SQLAlchemy's costly processing of each row, so pass keys through `tables.key`."""
         if statement not in self._compiled:
             self._compiled[statement] = statement.compile(
                 dialect=connection.dialect, column_keys=list(rows[0]), for_executemany=True
@@ -91,7 +91,7 @@ class Database:
         connection.exec_driver_sql(compiled.string, list(values))
 
     def insert_if_absent(self, connection: Connection, table: Table, row: Row) -> None:
-        """Of several processes that race to add a row, the first wins and none fails."""
+        """If several processes race to add the row, the first wins and none fails."""
         insert = _insert(self.backend, table)
         if self.backend == "mariadb":
             unchanged = {column.name: column for column in table.primary_key}
@@ -102,16 +102,16 @@ class Database:
     def close(self) -> None:
         self._engine.dispose()
 
-    def _run(self, work: Callable[[Connection], T], *, writing: bool, patience: float) -> T:
-        give_up, pause = time.monotonic() + patience, 0.02
+    def _run(self, work: Callable[[Connection], T], *, writing: bool, retry_seconds: float) -> T:
+        give_up, pause = time.monotonic() + retry_seconds, 0.02
         while True:
             try:
-                with self._turn, self._engine.connect() as connection:
+                with self._mutex, self._engine.connect() as connection:
                     self._answered = True
                     if writing and self.backend == "sqlite":
                         connection.exec_driver_sql("BEGIN IMMEDIATE")
                     elif self.backend == "postgresql":
-                        # A read then takes one round trip instead of three, and sees the same.
+                        # With autocommit, a read takes one round trip instead of three.
                         driver: Any = connection.connection.driver_connection
                         driver.autocommit = not writing
                     result = work(connection)
@@ -119,12 +119,12 @@ class Database:
                         connection.commit()
                     return result
             except (exc.DBAPIError, exc.TimeoutError) as error:
-                if not self._may_pass(error) or time.monotonic() + pause > give_up:
+                if not self._is_transient(error) or time.monotonic() + pause > give_up:
                     raise self._explain(getattr(error, "orig", error)) from None
             time.sleep(pause)
             pause = min(pause * 2, 0.5)
 
-    def _may_pass(self, error: exc.DBAPIError | exc.TimeoutError) -> bool:
+    def _is_transient(self, error: exc.DBAPIError | exc.TimeoutError) -> bool:
         if isinstance(error, exc.TimeoutError):
             return True
         cause: Any = error.orig
@@ -136,20 +136,20 @@ class Database:
         if error.connection_invalidated:
             return True
         if self.backend == "mariadb":
-            return bool(cause.args) and cause.args[0] in _PASSING_MARIADB_CODES
+            return bool(cause.args) and cause.args[0] in _TRANSIENT_MARIADB_CODES
         if cause.sqlstate is None:
             return isinstance(error, exc.OperationalError)
-        return bool(cause.sqlstate.startswith(_PASSING_SQLSTATES))
+        return bool(cause.sqlstate.startswith(_TRANSIENT_SQLSTATES))
 
     def _explain(self, cause: BaseException) -> StateError:
-        said = str(cause.args[-1] if cause.args else cause).strip().partition("\n")[0][:300]
+        message = str(cause.args[-1] if cause.args else cause).strip().partition("\n")[0][:300]
         if self.backend == "sqlite":
-            return unusable(self.location, said, _sqlite_hint(cause))
+            return unusable(self.location, message, _sqlite_hint(cause))
         for password in (self.location.url.password, self.location.url.query.get("password")):
             if isinstance(password, str) and password:
-                said = said.replace(password, "***")
+                message = message.replace(password, "***")
         hint = "Check that the server is running and has room, and that STOKER_STATE is right."
-        return unusable(self.location, said, hint)
+        return unusable(self.location, message, hint)
 
 
 def unusable(location: Location, cause: str | None, hint: str) -> StateError:
@@ -180,7 +180,7 @@ def _engine(location: Location) -> Engine:
         _refuse_if_truncated(location)
         _make_private_file(location)
     else:
-        # Those beyond the pool's size are closed after each use, which a server finds costly.
+        # Overflow connections are closed after each use, which is costly for a server.
         options = {"pool_size": 12, "max_overflow": 4, "isolation_level": "READ COMMITTED"}
     arguments = {k: v for k, v in _CONNECT[backend].items() if k not in location.url.query}
     try:
@@ -212,9 +212,9 @@ def _engine(location: Location) -> Engine:
 
 
 def _refuse_if_truncated(location: Location) -> None:
-    """SQLite would take the file for a new database, and delete its write-ahead log."""
+    """SQLite would treat a truncated file as a new database, and delete its write-ahead log."""
     assert location.file
-    # Both are made after the schema, so looking for them first is safe while a new file is set up.
+    # Both are created after the schema, so checking them first is safe during a new file's setup.
     was_used = any(os.path.exists(f"{location.file}{suffix}") for suffix in (".key", ".locks"))
     with suppress(OSError):
         if was_used and (size := location.file.stat().st_size) < _SMALLEST_SQLITE_FILE:

@@ -41,7 +41,7 @@ class _Cipher:
         return header + nonce + self._aes.encrypt(nonce, data, header)
 
     def open(self, sealed: bytes) -> bytes | None:
-        """None if it was sealed with another key, or has been altered."""
+        """None if the data was sealed with another key, or has been altered."""
         header, start = sealed[:_HEADER], _HEADER + _NONCE
         try:
             data = self._aes.decrypt(sealed[_HEADER:start], sealed[start:], header)
@@ -77,7 +77,10 @@ class RecordCipher:
         return next((codec.decode(kind, data.decode()) for data in opened if data), None)
 
     def initialize(self) -> bool:
-        """Give the database its first key. False if it has one, which must then be at hand."""
+        """Create the first key.
+
+        Returns False if a key exists, and raises if it cannot be loaded.
+        """
         is_new = not (self._database.location.in_memory or self._database.read(_wrapped_keys))
         if is_new:
             self._make_first_key()
@@ -90,7 +93,7 @@ class RecordCipher:
             self._ciphers = self._ciphers or {1: _Cipher(os.urandom(keyfile.KEY_BYTES), 1)}
             return
         if not (wrapped := self._database.read(_wrapped_keys)):
-            # A key made in passing would be lost with the first machine that used the database.
+            # A key created implicitly would exist only on the first machine that used the database.
             if self._database.backend != "sqlite" and not self._given_keys:
                 raise StateError(
                     f"The state at {self._database.location} has no key yet.",
@@ -103,7 +106,10 @@ class RecordCipher:
             self._ciphers = {number: _Cipher(key, number) for number, key in keys.items()}
 
     def rotate(self) -> None:
-        """Each step leaves a state that the key file opens, so it may be cut off anywhere."""
+        """Rotate the key.
+
+        The key file opens the state after every step, so interruption is safe.
+        """
         if self._given_keys:
             raise StateError(
                 "The key comes from STOKER_KEY, so a new key could not be saved.",
@@ -144,7 +150,9 @@ class RecordCipher:
         keys = keyfile.read_or_create(self.key_file) if self.key_file else self._given_keys
         wrapper = _Cipher(keys[0])
         row = {"number": 1, "wrapped": wrapper.seal(os.urandom(keyfile.KEY_BYTES))}
-        self._database.write(lambda it: self._database.insert_if_absent(it, tables.data_keys, row))
+        self._database.write(
+            lambda connection: self._database.insert_if_absent(connection, tables.data_keys, row)
+        )
         return self._database.read(_wrapped_keys)
 
     def _unwrap(self, wrapped: dict[int, bytes]) -> dict[int, bytes]:
@@ -169,7 +177,7 @@ class RecordCipher:
 
     def _rewrap(self, connection: Connection, key_file: Path) -> None:
         table = tables.data_keys
-        # Two rotations take turns.
+        # This row lock keeps two rotations from running at once.
         connection.execute(select(table).where(table.c.number == 1).with_for_update())
         keys = self._unwrap(_wrapped_keys(connection))
         wrapper = _Cipher(keyfile.add_key(key_file))
@@ -180,7 +188,7 @@ class RecordCipher:
         connection.execute(insert(table), {"number": max(keys) + 1, "wrapped": fresh})
 
     def _reseal(self, table: Table) -> None:
-        """In batches, so that running stacks are not held up."""
+        """Encrypt a table again in batches, so that running stacks are not blocked."""
         sequence, done = table.c.sequence, 0
 
         def batch(connection: Connection) -> int:

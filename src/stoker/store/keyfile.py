@@ -1,4 +1,4 @@
-"""The key file: one 256-bit key a line, in base64. The first is current; the rest are older.
+"""The key file: one 256-bit key per line, in base64. The first is current; the rest are older.
 
 STOKER_KEY can hold the same text.
 """
@@ -49,7 +49,7 @@ def from_environment() -> list[bytes]:
 def read_or_create(path: Path) -> list[bytes]:
     if keys := read(path):
         return keys
-    # A link fails if the name is taken, so of two processes that race, both use the winner's key.
+    # Linking fails if the file exists, so two racing processes both use the winner's key.
     with _writing(path) as real_path:
         _publish(real_path, [os.urandom(KEY_BYTES)], os.link)
     return read(path)
@@ -73,7 +73,7 @@ def _parse(text: str) -> list[bytes]:
 
 @contextmanager
 def _writing(path: Path) -> Iterator[Path]:
-    """Writers take turns, or a rotation could drop the key that another database has just added."""
+    """Lock the directory, or a rotation could drop a key that another database has just added."""
     path = Path(os.path.realpath(path))
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

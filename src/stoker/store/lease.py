@@ -1,8 +1,8 @@
-"""One runner for each stack, on a database server: a lease by the database's clock.
+"""Stack locks on a database server: leases that expire by the database's clock.
 
-Every takeover raises the lease's epoch, and every commit begins by updating the lease's row at its
-own epoch, so a runner that has been replaced can write nothing. The row also counts the commits,
-which tells a runner whose reply was lost whether its commit took effect.
+Every takeover raises the lease's epoch, and every commit first updates the lease's row at its own
+epoch, so a runner that has been replaced can write nothing. The row also counts the commits. If the
+reply to a commit is lost, that count shows whether the commit took effect.
 """
 
 import os
@@ -16,7 +16,7 @@ from sqlalchemy import Connection, Double, literal_column, select, update
 
 from stoker.model.errors import LeaseLost, StateError
 from stoker.store.database import Database
-from stoker.store.locks import Held, HeldLock, this_runner
+from stoker.store.locks import HeldLock, LockTaken, this_runner
 from stoker.store.tables import leases
 
 TERM = 10.0
@@ -30,7 +30,7 @@ _NOW = {
 
 
 def _uptime() -> float:
-    """A clock that runs on while the process is stopped and, on Linux, while the machine sleeps."""
+    """A clock that keeps running while the process is stopped or, on Linux, the machine sleeps."""
     return time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))
 
 
@@ -38,24 +38,26 @@ class Leases:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._now = _NOW[database.backend]
-        self._guard = threading.Lock()
+        self._mutex = threading.Lock()
         self._held: set[_Lease] = set()
-        self._keeper: threading.Thread | None = None
+        self._renewer: threading.Thread | None = None
 
     @contextmanager
     def acquire(self, name: str) -> Iterator[HeldLock]:
         lease = _Lease(self._database, name)
         try:
-            with self._guard:
+            with self._mutex:
                 self._held.add(lease)
-                if not (self._keeper and self._keeper.is_alive()):
-                    self._keeper = threading.Thread(target=self._keep, name="leases", daemon=True)
-                    self._keeper.start()
+                if not (self._renewer and self._renewer.is_alive()):
+                    self._renewer = threading.Thread(
+                        target=self._renew_forever, name="leases", daemon=True
+                    )
+                    self._renewer.start()
             yield lease
         finally:
-            with self._guard:
+            with self._mutex:
                 self._held.discard(lease)
-            lease.give_up()
+            lease.release()
 
     def runner(self, name: str) -> str | None:
         query = select(leases.c.runner).where(
@@ -64,18 +66,18 @@ class Leases:
         runner: str | None = self._database.read(lambda connection: connection.scalar(query))
         return runner
 
-    def _keep(self) -> None:
-        """One transaction renews them all, so that a waiting stack costs the database little."""
+    def _renew_forever(self) -> None:
+        """Renew all leases in one transaction, so that waiting stacks cost the database little."""
         while True:
             time.sleep(TERM * _RENEW_AFTER)
-            with self._guard:
-                held = {each.token: each for each in self._held}
+            with self._mutex:
+                held = {lease.token: lease for lease in self._held}
                 if not held:
-                    self._keeper = None
+                    self._renewer = None
                     return
             began = _uptime()
             with suppress(StateError):
-                renewed, lost = self._database.write(partial(self._renew, held), patience=0)
+                renewed, lost = self._database.write(partial(self._renew, held), retry_seconds=0)
                 for token in renewed:
                     held[token].renewed(began)
                 for token in lost:
@@ -84,9 +86,9 @@ class Leases:
     def _renew(
         self, held: dict[str, "_Lease"], connection: Connection
     ) -> tuple[set[str], set[str]]:
-        """The tokens of those that were renewed, and of those that are no longer ours."""
-        named = leases.c.name.in_([each.name for each in held.values()])
-        # One that has been given up ends at 0, and must not be brought back.
+        """The tokens of the renewed leases, and the tokens of the lost leases."""
+        named = leases.c.name.in_([lease.name for lease in held.values()])
+        # A released lease has `expires_at` 0, and must not be renewed.
         ours = select(leases.c.token).where(
             named, leases.c.token.in_(held), leases.c.expires_at > 0
         )
@@ -121,7 +123,7 @@ class _Lease(HeldLock):
             )
 
     def fence(self, connection: Connection, commit: int) -> bool:
-        # Being overdue is no bar: if nobody has taken over, what the cloud said is worth keeping.
+        # An expired lease may still commit if nobody has taken over, so cloud results are kept.
         super().verify()
         self._fenced_at = _uptime()
         advance = self._renewal.where(leases.c.commits < commit).values(commits=commit)
@@ -141,12 +143,12 @@ class _Lease(HeldLock):
     def renewed(self, began: float) -> None:
         self._renewed_at = max(self._renewed_at, began)
 
-    def give_up(self) -> None:
-        """If the database cannot be told, the lease runs out by itself."""
-        # A new epoch, so that a write that is still on its way cannot bring the lease back.
+    def release(self) -> None:
+        """If the database cannot be reached, the lease expires by itself."""
+        # A new epoch, so that a write still in flight cannot renew the lease.
         end = update(leases).where(self._ours).values(expires_at=0, epoch=leases.c.epoch + 1)
         with suppress(StateError):
-            self._database.write(lambda connection: connection.execute(end), patience=2)
+            self._database.write(lambda connection: connection.execute(end), retry_seconds=2)
 
     def _take(self, connection: Connection) -> int:
         self._renewed_at = _uptime()
@@ -160,7 +162,7 @@ class _Lease(HeldLock):
         taken = connection.execute(take.values(token=self.token, runner=this_runner())).rowcount
         row = connection.execute(select(leases).where(named)).one()
         if not taken:
-            raise Held(row.runner)
+            raise LockTaken(row.runner)
         return int(row.epoch)
 
     def _replaced(self) -> LeaseLost:

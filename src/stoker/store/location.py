@@ -1,4 +1,4 @@
-"""Where the state is: from a URL, or none, to a driver and the files that go with it."""
+"""Turns the state's URL into a database driver and the paths of the related files."""
 
 import os
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""One runner for each stack, where the state is on this machine. For servers, see `lease`."""
+"""Stack locks for a state on this machine. For database servers, see `lease.py`."""
 
 import fcntl
 import getpass
@@ -20,12 +20,12 @@ from stoker.store.location import Location
 UNNAMED = "a process that is just starting"
 
 
-class Held(Exception):
+class LockTaken(Exception):
     """Raised by `acquire`, with a description of the runner."""
 
 
 class HeldLock:
-    """A lock that is held. The operating system's cannot be lost, except by letting go."""
+    """A lock that is held. A file or memory lock is lost only when it is released."""
 
     released = False
 
@@ -34,16 +34,16 @@ class HeldLock:
             raise LeaseLost("This run has ended, and no longer holds the stack.")
 
     def fence(self, connection: Connection, commit: int) -> bool:
-        """Begins the commit with this number. False if it has been made already."""
+        """Called at the start of each numbered commit. False if that commit was already made."""
         self.verify()
         return True
 
     def guard(self, connection: Connection) -> None:
-        """Begins a write that is not one of the numbered commits."""
+        """Called at the start of a write that is not a numbered commit."""
         self.verify()
 
     def committed(self) -> None:
-        """Follows each commit."""
+        """Called after each commit."""
 
 
 class Locks(Protocol):
@@ -64,13 +64,13 @@ def this_runner() -> str:
 class MemoryLocks:
     def __init__(self) -> None:
         self._runners: dict[str, str] = {}
-        self._guard = threading.Lock()
+        self._mutex = threading.Lock()
 
     @contextmanager
     def acquire(self, name: str) -> Iterator[HeldLock]:
-        with self._guard:
+        with self._mutex:
             if runner := self._runners.get(name):
-                raise Held(runner)
+                raise LockTaken(runner)
             self._runners[name] = this_runner()
         try:
             yield HeldLock()
@@ -82,7 +82,7 @@ class MemoryLocks:
 
 
 class FileLocks:
-    """`flock` ends with its process, and two opens in one process also exclude each other."""
+    """Uses `flock`, which ends with its process, and also excludes two opens in one process."""
 
     def __init__(self, location: Location) -> None:
         self._location = location
@@ -94,9 +94,9 @@ class FileLocks:
         with self._explained():
             self._directory.mkdir(mode=0o700, exist_ok=True)
             while (descriptor := _try_to_lock(path)) is None:
-                # What was in the way may only have been another process taking a look.
+                # Another process may have held the lock only briefly, to read the runner.
                 if runner := self.runner(name):
-                    raise Held(runner)
+                    raise LockTaken(runner)
                 time.sleep(0.001)
         try:
             with self._explained():

@@ -1,4 +1,4 @@
-"""Brings a database to the current schema. Alembic is slow to import, so only old ones load it."""
+"""Creates or upgrades the schema. Alembic is slow to import, so only an upgrade loads it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -37,7 +37,7 @@ def _version(connection: Connection) -> str | None:
 
 
 def _bring_up_to_date(database: Database, connection: Connection) -> None:
-    with _alone(database.backend, connection):
+    with _schema_lock(database.backend, connection):
         found = _version(connection)
         if found is None:
             _create(connection, resuming=True)
@@ -50,7 +50,7 @@ def _bring_up_to_date(database: Database, connection: Connection) -> None:
 
 
 def _create(connection: Connection, *, resuming: bool) -> None:
-    """MariaDB commits each statement, so a crash can leave part of the schema, but no stamp."""
+    """MariaDB commits each statement, so a crash can leave part of the schema with no version."""
     tables.metadata.create_all(connection, checkfirst=resuming)
     if connection.dialect.name == "mariadb":
         for table in tables.metadata.sorted_tables:
@@ -60,7 +60,7 @@ def _create(connection: Connection, *, resuming: bool) -> None:
 
 
 @contextmanager
-def _alone(backend: str, connection: Connection) -> Iterator[None]:
+def _schema_lock(backend: str, connection: Connection) -> Iterator[None]:
     """Keep other processes out. On SQLite the write transaction already does."""
     if backend == "postgresql":
         connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_ADVISORY_LOCK})")

@@ -1,4 +1,4 @@
-"""The journal's writes. This is the hot path: one transaction, and one statement a table."""
+"""Commits journal entries. This is the hot path: one transaction, and one statement per table."""
 
 import threading
 from collections.abc import Iterator, Sequence
@@ -35,37 +35,39 @@ _INBOX = (
 
 class SqlStackWriter:
     def __init__(
-        self, database: Database, cipher: RecordCipher, inbox_poller: InboxPoller, grip: HeldLock
+        self, database: Database, cipher: RecordCipher, inbox_poller: InboxPoller, lock: HeldLock
     ) -> None:
         self._database = database
         self._cipher = cipher
         self._inbox_poller = inbox_poller
-        self.grip = grip
+        self.lock = lock
         self._commits = 0
-        self._turn = threading.Lock()
+        self._mutex = threading.Lock()
 
     def commit(self, entry: JournalEntry) -> None:
         batches = [(statement, rows) for statement, rows in self._batches(entry) if rows]
 
         def write(connection: Connection) -> None:
-            if self.grip.fence(connection, self._commits):
+            if self.lock.fence(connection, self._commits):
                 for statement, rows in batches:
                     self._database.execute_many(connection, statement, rows)
 
-        with self._turn:
+        with self._mutex:
             self._commits += 1
             self._database.write(write)
-            self.grip.committed()
+            self.lock.committed()
 
     def inbox(self, stack_id: str) -> list[Message]:
-        rows = self._database.read(lambda it: it.execute(_INBOX, {"stack": stack_id}).all())
+        rows = self._database.read(
+            lambda connection: connection.execute(_INBOX, {"stack": stack_id}).all()
+        )
         return [self._cipher.open(Message, row.body, sequence=row.sequence) for row in rows]
 
     def may_have_messages(self, stack_id: str) -> bool:
-        return self._inbox_poller.rings_for(stack_id)
+        return self._inbox_poller.has_messages(stack_id)
 
     def verify(self) -> None:
-        self.grip.verify()
+        self.lock.verify()
 
     def _batches(self, entry: JournalEntry) -> Iterator[Batch]:
         stack, seal, upsert = entry.stack, self._cipher.seal, self._database.upsert
@@ -77,7 +79,9 @@ class SqlStackWriter:
         if operation := entry.operation:
             row = {"stack_id": stack_id, "id": key(operation.id), "body": seal(operation)}
             yield upsert(tables.operations), [row]
-        instances = [_instance_row(stack_id, each, seal(each)) for each in entry.instances]
+        instances = [
+            _instance_row(stack_id, instance, seal(instance)) for instance in entry.instances
+        ]
         yield upsert(tables.instances), instances
         yield _DROP_INSTANCE, [{"stack": stack_id, "key": key(uid)} for uid in entry.removed]
         yield _ADD_EVENT, [_event_row(stack_id, event) for event in entry.events]

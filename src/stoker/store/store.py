@@ -1,4 +1,4 @@
-"""The store's face: reading, holding a stack, and upkeep. It is synchronous and thread-safe."""
+"""The store's public interface: reads, stack locks and maintenance. Synchronous and thread-safe."""
 
 import os
 import time
@@ -22,7 +22,7 @@ from stoker.store.encryption import RecordCipher
 from stoker.store.inbox_poller import InboxPoller
 from stoker.store.lease import Leases
 from stoker.store.location import locate
-from stoker.store.locks import FileLocks, Held, HeldLock, Locks, MemoryLocks
+from stoker.store.locks import FileLocks, HeldLock, Locks, LockTaken, MemoryLocks
 from stoker.store.stack_writer import SqlStackWriter
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ T = TypeVar("T")
 _LATE_REQUEST_SECONDS = 24 * 3600
 _PURGE_BATCH = 5000
 _AFTER = "after"
-"""Stands in the place of a column, to ask for the rows that follow a sequence number."""
+"""A pseudo-column for `_find`, which selects the rows after a sequence number."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,10 @@ class Purged:
 
 
 class Store:
-    """With no URL it is STOKER_STATE, else a file in the data directory. `sqlite://` is memory."""
+    """The URL defaults to STOKER_STATE, or a file in the data directory.
+
+    `sqlite://` is in memory.
+    """
 
     def __init__(self, url: str | None = None) -> None:
         self._location = locate(url)
@@ -95,12 +98,12 @@ class Store:
     ) -> list[Stack]:
         """Oldest first. `deleted` includes the deleted ones."""
         wanted = {"id": id, "name": name, "project_id": project_id, "region": region}
-        rows = self._find(tables.stacks, wanted, living=not deleted)
+        rows = self._find(tables.stacks, wanted, live_only=not deleted)
         return [codec.decode(Stack, row.body) for row in rows]
 
     def count_stacks(self, project_id: str, region: str) -> int:
         wanted = {"project_id": project_id, "region": region}
-        return len(self._find(tables.stacks, wanted, living=True, columns=("sequence",)))
+        return len(self._find(tables.stacks, wanted, live_only=True, columns=("sequence",)))
 
     def stack(self, id: str) -> Stack | None:
         return next(iter(self.stacks(id=id, deleted=True)), None)
@@ -112,14 +115,14 @@ class Store:
     def instances(
         self, stack_id: str, *, scope: str | None = None, path: str | None = None
     ) -> list[Instance]:
-        """Of every standing, in the order in which they were first stored."""
+        """The instances of every phase, in the order in which they were first stored."""
         if path is not None and scope is None:
             scope = path.rpartition("/")[0]
         rows = self._find(tables.instances, {"stack_id": stack_id, "scope": scope, "path": path})
         return [self._cipher.open(Instance, row.body) for row in rows]
 
     def find_instances(self, physical_id: str) -> list[tuple[str, Instance]]:
-        """Each with the ID of its root stack."""
+        """The instances with this physical ID, each with the ID of its root stack."""
         wanted = {"physical_id": physical_id}
         rows = self._find(tables.instances, wanted, columns=("stack_id", "body"))
         return [(row.stack_id, self._cipher.open(Instance, row.body)) for row in rows]
@@ -145,27 +148,29 @@ class Store:
         return [codec.decode(Event, row.body, sequence=row.sequence) for row in rows]
 
     def send(self, stack_id: str, message: Message) -> None:
-        # The token makes a second try harmless, after a commit whose reply was lost.
+        # The token makes a retry harmless if the reply to a commit was lost.
         token = os.urandom(16).hex()
         row = {"stack_id": stack_id, "token": token, "body": self._cipher.seal(message)}
-        self._database.write(lambda it: it.execute(self._database.upsert(tables.messages), row))
+        self._database.write(
+            lambda connection: connection.execute(self._database.upsert(tables.messages), row)
+        )
 
     @contextmanager
     def lock(self, project_id: str, region: str, name: str) -> Iterator[StackWriter]:
-        """Become the one runner of the stack with this name, or raise `StackBusy`."""
+        """Lock the stack with this name and yield its writer, or raise `StackBusy`."""
         self._cipher.unlock()
         with ExitStack() as held:
             try:
-                grip = held.enter_context(self._locks.acquire(_lock_name(project_id, region, name)))
-            except Held as runner:
+                lock = held.enter_context(self._locks.acquire(_lock_name(project_id, region, name)))
+            except LockTaken as runner:
                 raise StackBusy(
                     f"Stack {name} is being run by {runner}.",
                     hint=f"Wait for it to end, or stop it with `stoker cancel {name}`.",
                 ) from None
             try:
-                yield SqlStackWriter(self._database, self._cipher, self._inbox_poller, grip)
+                yield SqlStackWriter(self._database, self._cipher, self._inbox_poller, lock)
             finally:
-                grip.released = True
+                lock.released = True
 
     def runner(self, project_id: str, region: str, name: str) -> str | None:
         return self._locks.runner(_lock_name(project_id, region, name))
@@ -173,14 +178,14 @@ class Store:
     def documents(
         self, project_id: str, fenced_by: StackWriter | None = None
     ) -> "SqlDocumentStore":
-        """`under` a ledger, its writes are fenced as that ledger's commits are."""
+        """A project's documents. With `fenced_by`, writes fail once that writer loses its lock."""
         from stoker.store.documents import SqlDocumentStore
 
-        grip = fenced_by.grip if isinstance(fenced_by, SqlStackWriter) else HeldLock()
-        return SqlDocumentStore(self._database, self._cipher, project_id, grip)
+        lock = fenced_by.lock if isinstance(fenced_by, SqlStackWriter) else HeldLock()
+        return SqlDocumentStore(self._database, self._cipher, project_id, lock)
 
     def document(self, kind: str, id: str) -> Document | None:
-        """From any project, for a guest that has only its secret."""
+        """Find a document in any project, for a guest that knows only its secret ID."""
         rows = self._find(tables.documents, {"kind": kind, "id": id})
         return self._cipher.open(Document, rows[0].body) if rows else None
 
@@ -193,25 +198,25 @@ class Store:
         return self._cipher.seal_for_export(record)
 
     def unseal(self, kind: type[T], sealed: bytes, key_file: Path | None = None) -> T | None:
-        """None if no key in the file fits, or if it has been altered."""
+        """Decrypt a sealed record. None if no key in the file fits, or if the data was altered."""
         return self._cipher.open_export(kind, sealed, key_file)
 
     def purge(self, before: float) -> Purged:
         """Drop the events from before a time, and the stacks that were deleted before it."""
         stacks, events = tables.stacks, tables.events
-        # A deleted stack keeps an instance only while a request for it may still land.
-        haunted = exists().where(tables.instances.c.stack_id == stacks.c.id)
-        settled = ~haunted | (stacks.c.deleted_at < time.time() - _LATE_REQUEST_SECONDS)
-        doomed = self._rows(select(stacks.c.id).where(stacks.c.deleted_at < before, settled))
+        # A deleted stack keeps a tombstone only while a request for it may still take effect.
+        has_tombstones = exists().where(tables.instances.c.stack_id == stacks.c.id)
+        purgeable = ~has_tombstones | (stacks.c.deleted_at < time.time() - _LATE_REQUEST_SECONDS)
+        to_delete = self._rows(select(stacks.c.id).where(stacks.c.deleted_at < before, purgeable))
         old = select(events.c.sequence).where(events.c.time < before).limit(_PURGE_BATCH)
         dropped = 0
         while numbers := [row.sequence for row in self._rows(old)]:
             self._write(delete(events).where(events.c.sequence.in_(numbers)))
             dropped += len(numbers)
-        for row in doomed:
+        for row in to_delete:
             parts = [delete(table).where(table.c.stack_id == row.id) for table in tables.OF_A_STACK]
             self._write(*parts, delete(stacks).where(stacks.c.id == row.id))
-        return Purged(stacks=len(doomed), events=dropped)
+        return Purged(stacks=len(to_delete), events=dropped)
 
     def rotate_key(self) -> None:
         """Add a new key to the key file and encrypt everything again. Stacks may be running."""
@@ -242,14 +247,17 @@ def _query(
     given: tuple[str, ...],
     *,
     columns: tuple[str, ...] = ("sequence", "body"),
-    living: bool = False,
+    live_only: bool = False,
     newest_first: bool = False,
     limit: int | None = None,
 ) -> Executable:
-    """Remembered, because building a query costs more than running it."""
+    """Cached, because building a query costs more than running it."""
     sequence = table.c.sequence
-    tests = [sequence > bindparam(e) if e == _AFTER else table.c[e] == bindparam(e) for e in given]
-    tests += [table.c.deleted_at.is_(None)] if living else []
+    tests = [
+        sequence > bindparam(item) if item == _AFTER else table.c[item] == bindparam(item)
+        for item in given
+    ]
+    tests += [table.c.deleted_at.is_(None)] if live_only else []
     query = select(*(table.c[name] for name in columns)).where(*tests)
     return query.order_by(sequence.desc() if newest_first else sequence).limit(limit)
 

@@ -29,7 +29,7 @@ def digest(text: str) -> str:
 
 
 def key(text: str | None) -> str | None:
-    """Short, plain text as it is, and anything else as a digest."""
+    """The key column's value: short ASCII text unchanged, and any other text as a digest."""
     if not text:
         return text
     plain = len(text) <= 64 and text.isascii() and text.isprintable()

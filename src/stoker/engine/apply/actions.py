@@ -1,4 +1,4 @@
-"""Operations on a stack as it stands, with no template: delete, suspend, resume, check, drift."""
+"""Operations on an existing stack that need no template: delete, suspend, resume and check."""
 
 from collections.abc import Awaitable, Callable, Sequence
 
@@ -19,13 +19,19 @@ from stoker.model.resource import Health
 
 
 async def delete_stack(session: Session, retain: Sequence[str], failure_log: FailureLog) -> None:
-    doomed = list(session.inventory)
-    kept = [each.uid for each in doomed if any(is_under(each.path, path) for path in retain)]
-    staying = {*kept, *retained_among(session.inventory, doomed)}
-    for loss in await collateral_losses(session, (e for e in doomed if e.uid not in staying)):
+    to_delete = list(session.inventory)
+    kept = [
+        instance.uid
+        for instance in to_delete
+        if any(is_under(instance.path, path) for path in retain)
+    ]
+    staying = {*kept, *retained_among(session.inventory, to_delete)}
+    for loss in await collateral_losses(
+        session, (instance for instance in to_delete if instance.uid not in staying)
+    ):
         failure_log.add(loss.resource or "", Refused(loss.message, hint=loss.suggestion))
     if failure_log.is_clean:
-        await delete_instances(session, doomed, failure_log, retain=kept)
+        await delete_instances(session, to_delete, failure_log, retain=kept)
     if failure_log.is_clean:
         session.detail.outputs, session.detail.resource_types = {}, {}
 
@@ -34,9 +40,9 @@ async def run_action(
     session: Session,
     action: Action,
     failure_log: FailureLog,
-    deed: Callable[[InstanceContext], Awaitable[None]] | None = None,
+    custom_step: Callable[[InstanceContext], Awaitable[None]] | None = None,
 ) -> None:
-    """Suspend, resume or check every resource, or else do the `deed` to each."""
+    """Suspend, resume or check every resource, or else run `custom_step` on each."""
     order = StoredOrder(session.inventory, session.inventory.created())
     graph = order.graph().reversed() if action is Action.SUSPEND else order.graph()
 
@@ -49,7 +55,7 @@ async def run_action(
                     raise ResourceFailed(f"it is {health.value}", hint="`stoker up` replaces it.")
             elif not instance.external:
                 step = ctx.type.suspend if action is Action.SUSPEND else ctx.type.resume
-                await work.retry(lambda: (deed or step)(ctx))
+                await work.retry(lambda: (custom_step or step)(ctx))
 
     def visit(key: Key) -> Visit:
         if key[0] == FACT:

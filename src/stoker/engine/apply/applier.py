@@ -1,4 +1,4 @@
-"""Carries out the decision for one resource, first making room for it if need be."""
+"""Applies the decision for one resource, after resolving any conflicts with older instances."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
@@ -20,7 +20,7 @@ from stoker.model.instance import Instance, Phase
 from stoker.model.resource import Health
 from stoker.model.values import Properties, Secret, has_secret, reveal, same
 
-_MOST_ROUNDS = 4
+_MAX_ROUNDS = 4
 
 
 class Applier:
@@ -28,30 +28,30 @@ class Applier:
         self, session: Session, guard: Guard, claim_strengths: Mapping[str, ClaimStrength]
     ) -> None:
         self.final: set[str] = set()
-        """The uids that this run has finished with, and wants as they are."""
+        """The uids of the instances that this run has finished with, and keeps."""
         self._session = session
         self._guard = guard
-        self._tenures = claim_strengths
-        self._room = ConflictResolver(session.inventory)
+        self._claim_strengths = claim_strengths
+        self._resolver = ConflictResolver(session.inventory)
 
     async def apply(self, node: Node, decide: Callable[[], Awaitable[Decision]]) -> Decision:
-        """Making room may alter the resource's own instance, so it is then decided again."""
+        """Resolving a conflict may change the resource's own instance, so it is decided again."""
         rounds = 0
         while True:
-            async with self._holding(node.path):
+            async with self._path_lock(node.path):
                 decision = await decide()
                 self._guard.check_change(node, decision)
                 rounds += 1
-                if rounds > _MOST_ROUNDS or not self._moves(node, decision):
-                    node.instance = await self._carry_out(node, decision)
+                if rounds > _MAX_ROUNDS or not self._moves(node, decision):
+                    node.instance = await self._execute(node, decision)
                     node.reference = node.type.reference(node.instance)
                     self.final.add(node.instance.uid)
                     return decision
-            async with self._session.locks["room"]:
-                await self._make_room(self._moves(node, decision))
+            async with self._session.locks["conflicts"]:
+                await self._resolve_conflicts(self._moves(node, decision))
 
     def begin(self, node: Node) -> Instance:
-        """A new instance, of which nothing exists yet."""
+        """Record a new instance, which has no cloud object yet."""
         uid = new_id()
         instance = Instance(uid, node.path, node.definition.type, node.type.name, created_at=now())
         instance.mark = instance_mark(uid, self._session.stack)
@@ -70,7 +70,7 @@ class Applier:
         self._session.journal.save(instance)
 
     def refresh(self, instance: Instance, node: Node, **fields: object) -> None:
-        """Bring what the template says about an instance up to date. Saves only a change."""
+        """Copy the template's settings, and `fields`, to the instance. Saves only on a change."""
         assert node.resolved
         definition = node.definition
         siblings = {name: node.scope.nodes[name].instance for name in definition.dependencies}
@@ -78,7 +78,11 @@ class Applier:
             "phase": Phase.CURRENT,
             "type": definition.type,
             "kind": node.type.name,
-            "edges": {e.uid: definition.dependencies[name] for name, e in siblings.items() if e},
+            "edges": {
+                other.uid: definition.dependencies[name]
+                for name, other in siblings.items()
+                if other
+            },
             "deletion_policy": node.resolved.deletion_policy,
             "hooks": sorted(definition.hooks),
             "position": str(definition.position),
@@ -91,13 +95,13 @@ class Applier:
         if stale:
             self._session.journal.save(instance)
 
-    async def _carry_out(self, node: Node, decision: Decision) -> Instance:
+    async def _execute(self, node: Node, decision: Decision) -> Instance:
         assert node.resolved and node.properties is not None
         session = self._session
         if old := decision.replaces:
             old.tainted |= decision.health is not Health.HEALTHY
             if decision.health is Health.MISSING:
-                # Its successor may have the same natural key, which a later delete would hit.
+                # The replacement may have the same natural key, and a later delete would remove it.
                 old.deletion_policy = "Delete"
                 await steps.delete(session, old)
             else:
@@ -113,7 +117,7 @@ class Applier:
             return instance
         external_id = reveal(node.resolved.external_id)
         metadata = node.resolved.metadata or {}
-        settled = {
+        template_fields = {
             "properties": compact(node.properties),
             "metadata": metadata,
             "resolved_names": node.resolved_names,
@@ -125,15 +129,17 @@ class Applier:
             if decision.instance and decision.changed:
                 instance.attempted.append(instance.properties)
             external = external_id is not None
-            self.refresh(instance, node, **settled, physical_id=physical_id, external=external)
+            self.refresh(
+                instance, node, **template_fields, physical_id=physical_id, external=external
+            )
             await steps.create(session, instance, decision.changed if decision.instance else set())
             return instance
         if decision.verb:
-            # Until the update is through, it may lean on its old needs or its new ones.
+            # Until the update completes, the instance has both its old and its new dependencies.
             edges = dict(instance.edges)
             self.refresh(instance, node, external=external_id is not None)
             instance.edges = {**edges, **instance.edges}
-            repairs = {each.property for each in decision.differences}
+            repairs = {difference.property for difference in decision.differences}
             await steps.update(
                 session,
                 instance,
@@ -143,29 +149,29 @@ class Applier:
                 repairs,
                 confirm=decision.must_repair,
             )
-        self.refresh(instance, node, **settled, external=external_id is not None)
+        self.refresh(instance, node, **template_fields, external=external_id is not None)
         return instance
 
-    def _holding(self, path: str) -> AbstractAsyncContextManager[None]:
-        return self._session.locks[f"path {path}"] if self._room else nullcontext()
+    def _path_lock(self, path: str) -> AbstractAsyncContextManager[None]:
+        return self._session.locks[f"path {path}"] if self._resolver else nullcontext()
 
     def _moves(self, node: Node, decision: Decision) -> list[Move]:
         assert node.resolved and node.properties is not None
-        if not (self._room and decision.verb) or node.resolved.external_id is not None:
+        if not (self._resolver and decision.verb) or node.resolved.external_id is not None:
             return []
 
-        def tenure(holder: Instance) -> ClaimStrength:
-            # Of one that is missing only the record is left, and that goes first in any case.
+        def claim_strength(holder: Instance) -> ClaimStrength:
+            # A missing object has only its record left, which is deleted first in any case.
             missing = holder is decision.replaces and decision.health is Health.MISSING
             if missing or holder is decision.instance or holder.uid in self.final:
                 return ClaimStrength.FIRM
-            return self._tenures.get(holder.uid, ClaimStrength.LEAVING)
+            return self._claim_strengths.get(holder.uid, ClaimStrength.LEAVING)
 
         properties = plain(node.type, node.properties)
         claims = node.type.claims(properties, self._session.inventory)
-        return self._room.moves(claims, tenure)
+        return self._resolver.moves(claims, claim_strength)
 
-    async def _make_room(self, moves: Sequence[Move]) -> None:
+    async def _resolve_conflicts(self, moves: Sequence[Move]) -> None:
         graph: Graph[Move] = Graph()
         for move in moves:
             if move.instance.uid in self.final:
@@ -177,7 +183,9 @@ class Applier:
                 await self._check_early_deletion(move.instance)
             graph.add(move)
         deletions_first = sorted(moves, key=lambda move: move.properties is not None)
-        graph.link_where_possible(Edge(m, each, "") for m in deletions_first for each in m.after)
+        graph.link_where_possible(
+            Edge(m, earlier, "") for m in deletions_first for earlier in m.after
+        )
         walker = Walker(graph, self._move)
         await self._session.controls.walk(walker)
         self._session.controls.check()
@@ -185,7 +193,7 @@ class Applier:
             raise error
 
     async def _check_early_deletion(self, instance: Instance) -> None:
-        """One that is gone already was planned as a creation, and there is nothing to guard."""
+        """A missing object was planned as a creation, so its deletion needs no approval."""
         try:
             self._guard.check_deletion(instance)
         except Refused as refusal:
@@ -200,17 +208,17 @@ class Applier:
 
     async def _move(self, move: Move) -> None:
         session, instance = self._session, move.instance
-        async with self._holding(instance.path):
+        async with self._path_lock(instance.path):
             if instance not in session.inventory or instance.uid in self.final:
                 return
-            if move.properties is None or await self._is_beyond_updating(instance):
+            if move.properties is None or await self._cannot_be_updated(instance):
                 await steps.delete(session, instance, resolving_conflict=True)
             else:
                 properties = _with_marks(move.properties, instance.properties)
                 await steps.update(session, instance, properties, instance.metadata, move.changed)
 
-    async def _is_beyond_updating(self, instance: Instance) -> bool:
-        """One that has gone or broken cannot hand anything over, so it is deleted instead."""
+    async def _cannot_be_updated(self, instance: Instance) -> bool:
+        """A missing or broken object cannot be updated for a hand-over, so it is deleted."""
         health = await self._health(instance)
         if health is Health.BROKEN:
             self._guard.check_deletion(instance)
@@ -218,7 +226,7 @@ class Applier:
 
 
 def _with_marks(properties: Properties, marked: Properties) -> Properties:
-    """Put back the secret marks that were taken off for the type."""
+    """Restore the secret marks that were removed before the type was called."""
 
     def remarked(value: object, original: object) -> object:
         if same(value, reveal(original)):

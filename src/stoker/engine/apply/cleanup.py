@@ -1,4 +1,4 @@
-"""Deletes instances, in the reverse of the order that their stored edges and values give."""
+"""Deletes instances in reverse dependency order, which comes from their stored edges and values."""
 
 from collections.abc import Collection, Sequence
 
@@ -12,7 +12,7 @@ from stoker.engine.plan.delete_blockers import needed_by_retained, retained_bloc
 from stoker.engine.plan.other_stacks import find_uses
 from stoker.engine.retained import retained_among
 from stoker.engine.session import Session
-from stoker.engine.stored_order import StoredOrder, first
+from stoker.engine.stored_order import StoredOrder, first_key
 from stoker.engine.tree import END, FACT, START, Key
 from stoker.engine.walker import Visit, Walker
 from stoker.engine.work import pause_at
@@ -23,20 +23,22 @@ from stoker.model.usage import UsedByAnotherStack
 
 async def delete_instances(
     session: Session,
-    doomed: Sequence[Instance],
+    to_delete: Sequence[Instance],
     failure_log: FailureLog,
     *,
     retain: Collection[str] = (),
 ) -> None:
-    """Delete all that can be deleted. `retain` holds the uids to forget instead."""
-    deletion = _Deletion(session, doomed, retain)
+    """Delete as many instances as possible. The uids in `retain` leave their objects behind."""
+    deletion = _Deletion(session, to_delete, retain)
     # Another stack may have begun to use one of them since the plan was made.
-    if uses := await find_uses(session, [e for e in doomed if e.uid not in deletion.retained]):
+    if uses := await find_uses(
+        session, [instance for instance in to_delete if instance.uid not in deletion.retained]
+    ):
         failure_log.add("", UsedByAnotherStack(uses))
         return
     walker = await deletion.walk(deletion.order.graph())
     if walker.errors and walker.unstarted and not session.controls.stopping:
-        # An order that is only advisable is no reason to leave an object behind.
+        # Try again without the advisory edges, which are no reason to leave an object behind.
         walker = await deletion.walk(deletion.order.graph(advice=False), earlier=walker)
     for key in [key for key, error in walker.errors.items() if isinstance(error, _RouteKept)]:
         del walker.errors[key]
@@ -49,28 +51,28 @@ async def delete_instances(
 
 
 class _RouteKept(Exception):
-    """Ends the visit of a connector that stays. The failure is its subnet's."""
+    """Ends the visit of a connector that is kept. The failure is reported on its subnet."""
 
 
 class _Deletion:
     def __init__(
-        self, session: Session, doomed: Sequence[Instance], retain: Collection[str]
+        self, session: Session, to_delete: Sequence[Instance], retain: Collection[str]
     ) -> None:
         inventory = session.inventory
-        self.order = StoredOrder(inventory, doomed)
+        self.order = StoredOrder(inventory, to_delete)
         self._session = session
-        self.retained = {*retain, *retained_among(inventory, doomed)}
-        self._needed = needed_by_retained(inventory, doomed, set(retain), self.retained)
-        # These stay on record, or a second run would delete what they need without a word.
-        holders = [each for holders in self._needed.values() for each in holders]
-        self._recorded = {each.uid for each in holders}
-        self._open_scopes = {path for each in holders for path in ancestors(each.path)}
+        self.retained = {*retain, *retained_among(inventory, to_delete)}
+        self._needed = needed_by_retained(inventory, to_delete, set(retain), self.retained)
+        # These stay in the state. Otherwise a second run would silently delete their dependencies.
+        holders = [holder for holders in self._needed.values() for holder in holders]
+        self._recorded = {instance.uid for instance in holders}
+        self._open_scopes = {path for holder in holders for path in ancestors(holder.path)}
         self._routes = KeptRoutes(session, self.order, self.retained)
         self.still_connected: dict[Instance, Blocked] = {}
         """The blocked subnets whose connectors were kept."""
 
     async def walk(self, creation: Graph[Key], earlier: Walker[Key] | None = None) -> Walker[Key]:
-        """What an `earlier` walk has tried ends as it did then."""
+        """Walk the graph in reverse. A vertex that the `earlier` walk tried keeps its result."""
 
         def visit(key: Key) -> Visit:
             if earlier and earlier.has_started(key):
@@ -92,7 +94,11 @@ class _Deletion:
         timeline = self._session.timeline
         before = len(timeline)
         await self._session.controls.walk(walker)
-        workers = {first(e): e.path for e in self.order.instances.values() if not e.is_scope}
+        workers = {
+            first_key(instance): instance.path
+            for instance in self.order.instances.values()
+            if not instance.is_scope
+        }
         note_waits(timeline[before:], walker, workers)
         return walker
 
@@ -114,14 +120,14 @@ class _Deletion:
 
     async def _disconnect(self, connector: Instance) -> None:
         session, subnets = self._session, self._routes.served[connector.uid]
-        for subnet in (each for each in subnets if each not in self.still_connected):
+        for subnet in (subnet for subnet in subnets if subnet not in self.still_connected):
             holders = self._needed.get(subnet.uid, ())
             blockers = retained_blockers(session.stack.name, holders, subnet)
             if blockers := blockers or await self._routes.blockers_of(subnet):
                 # The connector's own blockers would otherwise show only in the next run.
                 blockers += await self._routes.blockers_of(connector)
                 self.still_connected[subnet] = Blocked(list(dict.fromkeys(blockers)))
-        if any(each in self.still_connected for each in subnets):
+        if any(subnet in self.still_connected for subnet in subnets):
             raise _RouteKept
         await steps.delete(session, connector)
 
@@ -145,22 +151,31 @@ async def _fail(error: BaseException) -> None:
     raise error
 
 
-def unneeded(inventory: Inventory, doomed: Sequence[Instance]) -> list[Instance]:
-    """Those of the doomed that no surviving instance still leans on, however indirectly."""
-    uids = {each.uid for each in doomed}
+def unneeded(inventory: Inventory, to_delete: Sequence[Instance]) -> list[Instance]:
+    """The instances of `to_delete` that no remaining instance depends on, directly or not."""
+    uids = {instance.uid for instance in to_delete}
     if not uids:
         return []
     everything = list(inventory)
     order = StoredOrder(inventory, everything)
-    leans_on: dict[str, list[str]] = {each.uid: [*each.edges] for each in everything}
+    depends_on: dict[str, list[str]] = {instance.uid: [*instance.edges] for instance in everything}
     for uid, dependants in order.dependants(by_facts=False).items():
         for dependant in dependants:
-            leans_on[dependant].append(uid)
-    pending = [each.uid for each in everything if each.uid not in uids]
+            depends_on[dependant].append(uid)
+    pending = [instance.uid for instance in everything if instance.uid not in uids]
     while pending:
-        for uid in leans_on[pending.pop()]:
+        for uid in depends_on[pending.pop()]:
             if uid in uids:
                 uids.remove(uid)
                 pending.append(uid)
-    holding = {path for each in everything if each.uid not in uids for path in ancestors(each.path)}
-    return [e for e in doomed if e.uid in uids and not (e.is_scope and e.path in holding)]
+    holding = {
+        path
+        for instance in everything
+        if instance.uid not in uids
+        for path in ancestors(instance.path)
+    }
+    return [
+        instance
+        for instance in to_delete
+        if instance.uid in uids and not (instance.is_scope and instance.path in holding)
+    ]

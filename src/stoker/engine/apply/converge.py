@@ -1,7 +1,7 @@
-"""Makes the cloud match a template: create, update, continue and roll back are all this.
+"""Makes the cloud match a template. Create, update, continue and rollback all run this code.
 
-First every resource is applied. Only if all of that succeeds is anything old deleted, apart from
-what has to make room. So after a failure, a rollback finds the old instances still there.
+First every resource is applied. Old instances are deleted only if all of that succeeds, unless a
+conflict forces an earlier deletion. So after a failure, a rollback finds the old instances.
 """
 
 import asyncio
@@ -17,10 +17,10 @@ from stoker.engine.graph import Edge
 from stoker.engine.guard import Guard
 from stoker.engine.identity import ancestors, is_under
 from stoker.engine.inventory import compact
-from stoker.engine.ordering import take_in
+from stoker.engine.ordering import add_late_scope
 from stoker.engine.plan.dry_run import DryRun
 from stoker.engine.plan.planner import PreparedPlan
-from stoker.engine.references import Reader, ScopeView
+from stoker.engine.references import AttributeReader, ScopeView
 from stoker.engine.retained import retained_among
 from stoker.engine.session import Session
 from stoker.engine.traversal import Traversal
@@ -37,10 +37,12 @@ T = TypeVar("T")
 
 
 class Convergence(Traversal):
+    """Applies a prepared plan. It decides each resource again, now that the values are known."""
+
     def __init__(self, session: Session, prepared: PreparedPlan, guard: Guard) -> None:
         self._prepared = prepared
         self._known_warnings = set(prepared.plan.diagnostics)
-        self._news: list[Diagnostic] = []
+        self._new_warnings: list[Diagnostic] = []
         super().__init__(session, prepared.request.source, {})
         self._guard = guard
         self._applier = Applier(session, guard, prepared.claim_strengths)
@@ -49,9 +51,11 @@ class Convergence(Traversal):
             to_replace=dict.fromkeys(prepared.tainted, ""),
             rolling_back=prepared.request.rolling_back,
         )
-        self._bearing = {path: name for name, (path, _) in prepared.name_index.items()}
+        self._name_by_path = {path: name for name, (path, _) in prepared.name_index.items()}
         changed = [change.resource for change in prepared.plan.changes]
-        self._touched = {path for each in changed for path in (each, *ancestors(each))}
+        self._touched = {
+            path for changed_path in changed for path in (changed_path, *ancestors(changed_path))
+        }
         self._batches: dict[Key, tuple[Scope, list[str]]] = {}
         self._temporary: list[str] = []
         for key, needs in prepared.graph.needs.items():
@@ -67,7 +71,7 @@ class Convergence(Traversal):
         self._failure_log = failure_log
         for instance in session.inventory:
             if instance.uid in self._prepared.backed_up:
-                # It may have to make way before its successor is reached.
+                # A conflict may delete the instance before the walk reaches its replacement.
                 instance.deletion_policy = "Snapshot"
                 session.journal.save(instance)
         self.open(self.root)
@@ -80,16 +84,16 @@ class Convergence(Traversal):
             await self._clean_up()
         if failure_log.is_clean:
             edited = self._prepared.request.source != session.detail.last_good
-            self.root.has_news = edited or bool(session.timeline)
+            self.root.has_changes = edited or bool(session.timeline)
             await self.read_outputs(self.root)
-            session.detail.outputs = _keeping_known(self.root, session.detail.outputs)
+            session.detail.outputs = _merge_outputs(self.root, session.detail.outputs)
             if self._prepared.selected is None:
                 session.detail.last_good = self._prepared.request.source
 
     # One resource.
 
     async def apply(self, node: Node) -> None:
-        was_born = await self._pause_before(node)
+        was_created = await self._pause_before(node)
         try:
             async with asyncio.timeout_at(node.scope.deadline):
                 await self.resolve(node)
@@ -101,10 +105,10 @@ class Convergence(Traversal):
             self._record_failure(node, error)
             raise
         assert node.instance
-        node.scope.has_news |= decision.must_create
-        if node.path in self._bearing:
-            self.names.name_index[self._bearing[node.path]] = (node.path, node.reference)
-        await self._complete(node, node.instance, was_born, changed=decision.verb is not None)
+        node.scope.has_changes |= decision.must_create
+        if node.path in self._name_by_path:
+            self.names.name_index[self._name_by_path[node.path]] = (node.path, node.reference)
+        await self._complete(node, node.instance, was_created, changed=decision.verb is not None)
 
     async def enter(self, node: Node) -> None:
         session, applier = self.session, self._applier
@@ -124,7 +128,7 @@ class Convergence(Traversal):
             (START, scope.path_of(name)) not in self._prepared.graph
             for name in scope.resource_types
         ):
-            await self._order_late_arrivals(scope)
+            await self._order_late_scope(scope)
         instance = node.instance = self.scope_instance(node.path) or applier.begin(node)
         applier.final.add(instance.uid)
         applier.refresh(
@@ -152,37 +156,37 @@ class Convergence(Traversal):
 
     async def leave(self, node: Node) -> None:
         assert node.inner and node.instance
-        instance, was_born = node.instance, node.instance.was_created
+        instance, was_created = node.instance, node.instance.was_created
         await self.read_outputs(node.inner)
-        outputs = _keeping_known(node.inner, instance.outputs or {})
+        outputs = _merge_outputs(node.inner, instance.outputs or {})
         self._applier.refresh(instance, node, outputs=outputs, was_created=True)
         if changed := instance.status is Status.IN_PROGRESS:
             self.session.transition(instance, instance.action, Status.COMPLETE)
-        await self._complete(node, instance, was_born, changed=changed)
+        await self._complete(node, instance, was_created, changed=changed)
 
     async def _pause_before(self, node: Node) -> bool:
-        """Returns whether the resource was complete before this run."""
+        """Wait at a pre-create or pre-update hook. Returns whether the resource already existed."""
         self.session.observer.waiting(node.path, None)
         instance = self.session.inventory.current(node.path)
-        was_born = instance is not None and instance.was_created
-        hook = "pre-update" if was_born else "pre-create"
+        was_created = instance is not None and instance.was_created
+        hook = "pre-update" if was_created else "pre-create"
         if hook in node.definition.hooks:
             instance = instance or self._applier.begin(node)
             instance.hooks = sorted(node.definition.hooks)
             await pause_at(self.session, instance, hook)
-        return was_born
+        return was_created
 
     async def _complete(
-        self, node: Node, instance: Instance, was_born: bool, *, changed: bool
+        self, node: Node, instance: Instance, was_created: bool, *, changed: bool
     ) -> None:
         if group := node.scope.group:
             fingerprint = group.members[node.definition.name].fingerprint
             self._applier.refresh(instance, node, definition=fingerprint)
         if changed:
-            await pause_at(self.session, instance, "post-update" if was_born else "post-create")
+            await pause_at(self.session, instance, "post-update" if was_created else "post-create")
 
     def _record_failure(self, node: Node, error: StokerError) -> None:
-        """Give a failure that came before any work a place in the resource's status."""
+        """Show an error that was raised before any work began in the resource's status."""
         instance = self.session.inventory.current(node.path) or self._applier.begin(node)
         action = Action.UPDATE if instance.was_created else Action.CREATE
         self.session.transition(instance, action, Status.FAILED, explain(self.session, error))
@@ -192,15 +196,17 @@ class Convergence(Traversal):
     def warn(self, diagnostic: Diagnostic) -> None:
         if diagnostic not in self._known_warnings:
             self._known_warnings.add(diagnostic)
-            self._news.append(diagnostic)
+            self._new_warnings.append(diagnostic)
             self.session.observer.warning(diagnostic)
 
-    async def evaluate(self, reader: Reader, scope: Scope, what: Callable[[ScopeView], T]) -> T:
+    async def evaluate(
+        self, reader: AttributeReader, scope: Scope, what: Callable[[ScopeView], T]
+    ) -> T:
         def strictly(view: ScopeView) -> T:
-            self._news = []
+            self._new_warnings = []
             result = what(view)
-            if self._news and self._prepared.request.strict:
-                raise TemplateError(self._news)
+            if self._new_warnings and self._prepared.request.strict:
+                raise TemplateError(self._new_warnings)
             return result
 
         return await reader.evaluate(scope, strictly)
@@ -216,7 +222,7 @@ class Convergence(Traversal):
         )
 
     def is_up_to_date(self, member: Instance) -> bool:
-        """Its own definition may be the same while a template beneath it is not."""
+        """A member's definition may be unchanged although a template inside it has changed."""
         if member.is_scope:
             return member.path not in self._touched
         return member.uid not in self._prepared.tainted
@@ -227,13 +233,15 @@ class Convergence(Traversal):
         reason = self.graph.needs[key][needed]
         if needed[0] == FACT:
             providers = self.graph.needs[needed]
-            needed = next((each for each in providers if each not in self.walker.done), needed)
+            needed = next(
+                (provider for provider in providers if provider not in self.walker.done), needed
+            )
         what = "the batch before it" if needed[0] == BATCH else needed[1]
         if reason and key[1] in self._touched:
             self.session.observer.waiting(key[1], f"{what} ({reason})")
 
-    async def _order_late_arrivals(self, scope: Scope) -> None:
-        """The plan could not see into this scope, so sketch again with what is known by now."""
+    async def _order_late_scope(self, scope: Scope) -> None:
+        """The plan could not expand this scope, so repeat the dry run with the values known now."""
         dry_run = DryRun(
             self.session,
             self._prepared.request.source,
@@ -242,7 +250,7 @@ class Convergence(Traversal):
         )
         await dry_run.run()
         dry_run.infer_order([])
-        for key in take_in(self.walker, dry_run.graph, scope.path, self.includes):
+        for key in add_late_scope(self.walker, dry_run.graph, scope.path, self.includes):
             self._prepared.graph.add(key)
 
     def _link_batches(self, scope: Scope) -> list[Key]:
@@ -273,13 +281,14 @@ class Convergence(Traversal):
         return super()._visit(key)
 
     async def _between_batches(self, scope: Scope, finished: list[str]) -> None:
-        """Delete what the last batch replaced, so that a rolling update needs little quota."""
+        """Delete the instances that the last batch replaced, so that little quota is needed."""
         assert scope.group
         inventory = self.session.inventory
         replaced = [
-            each
-            for each in inventory
-            if each.phase is Phase.RETIRED and any(is_under(each.path, path) for path in finished)
+            instance
+            for instance in inventory
+            if instance.phase is Phase.RETIRED
+            and any(is_under(instance.path, path) for path in finished)
         ]
         await delete_instances(self.session, unneeded(inventory, replaced), self._failure_log)
         await asyncio.sleep(scope.group.pause)
@@ -287,53 +296,58 @@ class Convergence(Traversal):
     # The end of the run.
 
     async def _leave_partial_scopes(self) -> None:
-        """With --only, a scope may have been entered for the sake of one resource."""
+        """Finish the scopes that --only entered for some of their resources."""
         for node in reversed(self.nodes.values()):
             if node.inner and not self.walker.has_started(node.last):
                 await self.leave(node)
 
     async def _clean_up(self) -> None:
         inventory, request = self.session.inventory, self._prepared.request
-        doomed = [each for each in inventory if each.uid not in self._applier.final]
+        to_delete = [instance for instance in inventory if instance.uid not in self._applier.final]
         if self._prepared.selected is not None:
-            doomed = unneeded(
+            to_delete = unneeded(
                 inventory,
                 [
-                    each
-                    for each in doomed
-                    if (START, each.path) in self.walker.done
-                    or any(is_under(each.path, target) for target in request.only)
+                    instance
+                    for instance in to_delete
+                    if (START, instance.path) in self.walker.done
+                    or any(is_under(instance.path, target) for target in request.only)
                 ],
             )
-        retained = retained_among(inventory, doomed)
-        for instance in doomed:
+        retained = retained_among(inventory, to_delete)
+        for instance in to_delete:
             try:
                 self._guard.check_deletion(instance, retained=instance.uid in retained)
             except Refused as error:
                 self._failure_log.add(instance.path, error, instance.position)
         if self._failure_log.is_clean:
-            doomed += self._beneath(self._temporary)
-            await delete_instances(self.session, list(dict.fromkeys(doomed)), self._failure_log)
+            to_delete += self._beneath(self._temporary)
+            await delete_instances(self.session, list(dict.fromkeys(to_delete)), self._failure_log)
 
     def _beneath(self, paths: Iterable[str]) -> list[Instance]:
-        return [e for path in paths for e in self.session.inventory if is_under(e.path, path)]
+        return [
+            instance
+            for path in paths
+            for instance in self.session.inventory
+            if is_under(instance.path, path)
+        ]
 
     def _subject(self, key: Key) -> Instance | None:
         node = self.nodes.get(key[1])
         if node is None:
             return None
         position = str(node.definition.position)
-        unborn = Instance("", node.path, node.definition.type, node.type.name, position=position)
+        subject = Instance("", node.path, node.definition.type, node.type.name, position=position)
         stored = self.session.inventory.current(node.path)
         if stored:
-            unborn.reason = stored.reason if stored.status is Status.FAILED else ""
-        return unborn
+            subject.reason = stored.reason if stored.status is Status.FAILED else ""
+        return subject
 
 
-def _keeping_known(
+def _merge_outputs(
     scope: Scope, earlier: dict[str, dict[str, object]]
 ) -> dict[str, dict[str, object]]:
-    """An output that reads what this run left out keeps its earlier value."""
+    """An output that reads a resource which this run skipped keeps its earlier value."""
     not_yet = {"error": "it reads a resource that has not been made yet"}
     return {
         name: output if is_known(output) else earlier.get(name, {**not_yet, "description": ""})

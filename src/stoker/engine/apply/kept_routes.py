@@ -1,17 +1,17 @@
-"""Keeps what connects a subnet for as long as that subnet cannot be deleted.
+"""Keeps a subnet's connectors, such as router interfaces, while the subnet cannot be deleted.
 
-A router interface has to go before its subnet. If the subnet then stayed, whatever is on it would
-be cut off for nothing. So the interface waits for the subnet's other dependants, and stays if the
-cloud still shows a blocker then.
+A router interface must be deleted before its subnet. If the subnet's deletion then failed, the
+servers on it would lose their route for no reason. So the interface waits for the subnet's other
+dependants, and is kept if the cloud still shows a blocker.
 """
 
 from collections.abc import Collection, Iterator
 
-from stoker.engine.apply.orphans import remove_strays
+from stoker.engine.apply.orphans import remove_orphans
 from stoker.engine.graph import Edge
 from stoker.engine.plan.delete_blockers import live_blockers, may_hide_ports
 from stoker.engine.session import Session
-from stoker.engine.stored_order import StoredOrder, first
+from stoker.engine.stored_order import StoredOrder, first_key
 from stoker.engine.tree import Key
 from stoker.model.errors import Blocker
 from stoker.model.instance import Instance
@@ -22,47 +22,53 @@ class KeptRoutes:
         self._session = session
         self._order = order
         inventory = session.inventory
-        self._going = {uid: e for uid, e in order.instances.items() if uid not in retained}
-        self._going_ids = {
+        self._to_delete = {
+            uid: instance for uid, instance in order.instances.items() if uid not in retained
+        }
+        self._ids_to_delete = {
             id
-            for each in self._going.values()
-            for id in (each.physical_id, *(intent.id for intent in each.intents.values()))
+            for instance in self._to_delete.values()
+            for id in (instance.physical_id, *(intent.id for intent in instance.intents.values()))
             if id
         }
         self.served: dict[str, list[Instance]] = {}
         """By the uid of a connector, the instances to delete that it connects."""
-        for uid, instance in self._going.items():
+        for uid, instance in self._to_delete.items():
             if instance.is_scope or not instance.physical_id:
                 continue
             peer = inventory.peer(instance)
             ids = inventory.type_of(instance).connects(peer.reference, peer.properties, inventory)
-            holders = (each for id in dict.fromkeys(ids) for each in inventory.owners_of(id))
-            if served := [each for each in holders if each.uid in self._going]:
+            holders = (owner for id in dict.fromkeys(ids) for owner in inventory.owners_of(id))
+            if served := [instance for instance in holders if instance.uid in self._to_delete]:
                 self.served[uid] = served
 
     def edges(self) -> Iterator[Edge[Key]]:
-        """In the direction of creation, so that a connector is deleted after the dependants."""
+        """Edges in creation order, so that a connector is deleted after the subnet's dependants."""
         if not self.served:
             return
         inventory, dependants = self._session.inventory, self._order.dependants()
-        hiders = [e for e in self._going.values() if inventory.type_of(e).makes_unrecorded_ports]
+        port_makers = [
+            instance
+            for instance in self._to_delete.values()
+            if inventory.type_of(instance).makes_unrecorded_ports
+        ]
         for uid, served in self.served.items():
             for instance in served:
-                hiding = (each for each in hiders if may_hide_ports(each, instance))
-                for each in (*dependants.get(instance.uid, {}).values(), *hiding):
-                    if each.uid not in self.served:
-                        yield Edge(first(each), first(self._going[uid]), "")
+                hiding = (other for other in port_makers if may_hide_ports(other, instance))
+                for other in (*dependants.get(instance.uid, {}).values(), *hiding):
+                    if other.uid not in self.served:
+                        yield Edge(first_key(other), first_key(self._to_delete[uid]), "")
 
     async def blockers_of(self, instance: Instance) -> list[Blocker]:
-        """Those that this deletion will not clear."""
+        """The instance's blockers that this deletion will not remove."""
         blockers = await self._foreign_blockers(instance)
-        if blockers and await remove_strays(self._session):
+        if blockers and await remove_orphans(self._session):
             return await self._foreign_blockers(instance)
         return blockers
 
     async def _foreign_blockers(self, instance: Instance) -> list[Blocker]:
         return [
-            each
-            for each in await live_blockers(self._session, instance)
-            if each.id not in self._going_ids
+            blocker
+            for blocker in await live_blockers(self._session, instance)
+            if blocker.id not in self._ids_to_delete
         ]

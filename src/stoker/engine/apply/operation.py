@@ -1,11 +1,11 @@
-"""The frame around every operation: its row, its deadline and inbox, and its verdict."""
+"""Runs one operation: records it, watches its deadline and inbox, and sets the final status."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from stoker.engine.apply.orphans import lay_to_rest, remove_strays
+from stoker.engine.apply.orphans import expire_unconfirmed_writes, remove_orphans
 from stoker.engine.controls import Stopped
 from stoker.engine.identity import ancestors, new_id
 from stoker.engine.inventory import Inventory
@@ -27,7 +27,7 @@ _TIMED_OUT = "timed out"
 
 
 class FailureLog:
-    """What went wrong in the walks of one operation."""
+    """The failures and skipped resources of one operation."""
 
     def __init__(self, session: Session) -> None:
         self.failures: list[Failure] = []
@@ -49,12 +49,12 @@ class FailureLog:
         )
         if isinstance(error, Blocked):
             secrets = self._session.secrets_in_project()
-            masked = Blocked([mask_blocker(each, secrets) for each in error.blockers])
+            masked = Blocked([mask_blocker(blocker, secrets) for blocker in error.blockers])
             hint, blockers = masked.hint, tuple(masked.blockers)
         self.failures.append(Failure(path, message, hint, position, type(error).__name__, blockers))
 
     def add_walk(self, walker: Walker[Key], subject: Callable[[Key], Instance | None]) -> None:
-        """`subject` gives the instance that a vertex is about, stored or not."""
+        """Add a walk's errors and unstarted resources. `subject` gives each vertex's instance."""
         for key, error in walker.errors.items():
             instance = subject(key) if key[0] in (START, END) else None
             path, position = (instance.path, instance.position) if instance else (key[1], "")
@@ -64,7 +64,7 @@ class FailureLog:
                 hint = "Run it again to continue, with a longer --timeout if the cloud is slow."
                 self.failures.append(Failure(path, instance.reason, hint, position, "TimedOut"))
         unstarted = (subject(key) for key in walker.unstarted if key[0] == START)
-        self.skipped += [each.path for each in unstarted if each]
+        self.skipped += [instance.path for instance in unstarted if instance]
         for path in self.skipped:
             self._session.observer.waiting(path, None)
 
@@ -79,7 +79,7 @@ async def run_operation(
     stop: asyncio.Event | None = None,
     record: dict[str, Value] | None = None,
 ) -> Outcome:
-    """Run `work` as one recorded operation. Only trouble with the state is raised."""
+    """Run `work` as one recorded operation. State errors are raised; others are in the outcome."""
     started, failure_log = now(), FailureLog(session)
     deadline = started + timeout if timeout else None
     operation = Operation(new_id(), session.stack.id, action, started, deadline)
@@ -91,8 +91,10 @@ async def run_operation(
         _begin(session, writer, operation)
         await session.journal.flush()
         inbox = _Inbox(session, writer)
-        watchers = [asyncio.create_task(each) for each in _watchers(session, inbox, timeout, stop)]
-        await _with_strays_removed(session, work, failure_log)
+        watchers = [
+            asyncio.create_task(watcher) for watcher in _watchers(session, inbox, timeout, stop)
+        ]
+        await _run_and_remove_orphans(session, work, failure_log)
         inbox.read()
         if not session.controls.handed_over:
             _finish(session, operation, failure_log)
@@ -113,7 +115,11 @@ async def run_operation(
 def note_waits(
     spans: Sequence[dict[str, Value]], walker: Walker[Key], paths: Mapping[Key, str]
 ) -> None:
-    """`paths` names the vertices that do a resource's work. Those that had none are passed over."""
+    """Add to each timeline span the resource that it waited for. This gives the critical path.
+
+    `paths` has the path of each vertex that does a resource's work. Vertices with no span are
+    skipped.
+    """
     first = {span["resource"]: span for span in reversed(spans)}
     worked = {key: first[path] for key, path in paths.items() if path in first}
     for key, span in worked.items():
@@ -128,17 +134,17 @@ def note_waits(
 def _begin(session: Session, writer: StackWriter, operation: Operation) -> None:
     stack = session.stack
     for message in writer.inbox(stack.id):
-        session.journal.consume(message.sequence)  # It was meant for a runner that is gone.
+        session.journal.consume(message.sequence)  # It was sent to an earlier runner.
     for instance in note_interruption(session.inventory):
         session.journal.save(instance)
     session.memos.clear()
     stack.revision += 1
     stack.updated_at = None if operation.action is Action.CREATE else operation.started_at
-    _announce(session, operation, Status.IN_PROGRESS, f"Stack {operation.action} started")
+    _set_stack_status(session, operation, Status.IN_PROGRESS, f"Stack {operation.action} started")
 
 
 def note_interruption(inventory: Inventory) -> list[Instance]:
-    """Fail and return the instances that a dead runner left. Their writes may still land."""
+    """Fail and return a dead runner's unfinished instances. Their writes may still take effect."""
     interrupted = [
         instance
         for instance in inventory
@@ -153,21 +159,21 @@ def note_interruption(inventory: Inventory) -> list[Instance]:
     return interrupted
 
 
-async def _with_strays_removed(
+async def _run_and_remove_orphans(
     session: Session, work: Callable[[FailureLog], Awaitable[None]], failure_log: FailureLog
 ) -> None:
     looked_at = now()
     try:
-        await remove_strays(session)
+        await remove_orphans(session)
         await work(failure_log)
         if not session.controls.stopping:
-            await remove_strays(session)
+            await remove_orphans(session)
     except Stopped:
         return
     except StokerError as error:
         failure_log.add("", error)
     if failure_log.is_clean:
-        lay_to_rest(session, looked_at)
+        expire_unconfirmed_writes(session, looked_at)
 
 
 class _Inbox:
@@ -179,17 +185,17 @@ class _Inbox:
     async def watch(self) -> None:
         while True:
             await asyncio.sleep(_INBOX_SECONDS)
-            self.read(steering=True)
+            self.read(running=True)
 
-    def read(self, *, steering: bool = False) -> None:
-        """Once the work is over there is nothing to steer, but signals still become events."""
+    def read(self, *, running: bool = False) -> None:
+        """Record signals as events. Cancels and cleared hooks apply only while `running`."""
         session = self._session
         try:
-            if steering and not self._writer.may_have_messages(session.stack.id):
+            if running and not self._writer.may_have_messages(session.stack.id):
                 return
             messages = self._writer.inbox(session.stack.id)
         except StateError:
-            return  # If it lasts, the next commit says so.
+            return  # If the error persists, the next commit reports it.
         for message in messages:
             if message.sequence in self._seen:
                 continue
@@ -197,14 +203,14 @@ class _Inbox:
             session.journal.consume(message.sequence)
             if message.kind == "signal":
                 self._record_signal(**message.body)
-            elif steering:
+            elif running:
                 session.controls.receive(message)
 
     def _record_signal(self, physical_id: str, reason: str) -> None:
         session, state = self._session, (Action.SIGNAL, Status.COMPLETE)
-        for each in session.inventory.owners_of(physical_id)[:1]:
-            said = session.scrub(f"Signal: {reason}")
-            session.announce(Event(now(), each.path, *state, said, physical_id, each.type))
+        for owner in session.inventory.owners_of(physical_id)[:1]:
+            text = session.scrub(f"Signal: {reason}")
+            session.emit_event(Event(now(), owner.path, *state, text, physical_id, owner.type))
 
 
 def _watchers(
@@ -229,7 +235,9 @@ def _finish(session: Session, operation: Operation, failure_log: FailureLog) -> 
     if failure_log.is_clean:
         if action is Action.DELETE:
             session.stack.deleted_at = operation.ended_at
-        _announce(session, operation, Status.COMPLETE, f"Stack {action} completed successfully")
+        _set_stack_status(
+            session, operation, Status.COMPLETE, f"Stack {action} completed successfully"
+        )
         return
     stopped = f"Stack {action} {session.controls.stopping or 'did not finish'}"
     causes: dict[str, str] = {}
@@ -240,15 +248,15 @@ def _finish(session: Session, operation: Operation, failure_log: FailureLog) -> 
         if instance.is_scope and instance.status is Status.IN_PROGRESS:
             reason = causes.get(instance.path, stopped)
             session.transition(instance, instance.action, Status.FAILED, reason)
-    operation.record["failures"] = [asdict(each) for each in failure_log.failures]
+    operation.record["failures"] = [asdict(failure) for failure in failure_log.failures]
     reason = causes.get("", stopped)
     if session.controls.stopping == _TIMED_OUT:
         reason = f"Timed out: {reason}"
-    _announce(session, operation, Status.FAILED, reason)
+    _set_stack_status(session, operation, Status.FAILED, reason)
 
 
 def _reason(action: Action, failure: Failure, scope: str) -> str:
-    """In Heat's form, which clients match."""
+    """The status reason in Heat's format, which clients match."""
     if not failure.resource:
         return failure.message
     names = failure.resource.removeprefix(f"{scope}/").split("/")
@@ -256,9 +264,9 @@ def _reason(action: Action, failure: Failure, scope: str) -> str:
     return f"Resource {action} failed: {failure.error}: {where}: {failure.message}"
 
 
-def _announce(session: Session, operation: Operation, status: Status, reason: str) -> None:
+def _set_stack_status(session: Session, operation: Operation, status: Status, reason: str) -> None:
     stack = session.stack
     stack.action, stack.status, stack.reason = operation.action, status, reason
     operation.status, operation.reason = status, reason
     session.journal.save_stack(operation)
-    session.announce(Event(now(), "", stack.action, status, reason, stack.id, about_stack=True))
+    session.emit_event(Event(now(), "", stack.action, status, reason, stack.id, about_stack=True))

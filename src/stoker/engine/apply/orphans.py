@@ -1,7 +1,8 @@
-"""Removes what requests made after we had stopped waiting for them.
+"""Removes orphans: objects that a request created after Stoker had stopped waiting for the reply.
 
-An intent with an unanswered request outlives its operation, and even its instance, which stays on
-as a ghost. Each run looks again, until the request is accounted for or cannot be alive any more.
+An intent with an unanswered request is kept after its operation ends. If its instance is deleted,
+the instance stays as a tombstone. Each run searches again, until the request's object is found or
+the request is too old to take effect.
 """
 
 import asyncio
@@ -18,7 +19,7 @@ from stoker.model.instance import Instance, Intent, Phase
 LONGEST_REQUEST_LIFE = 3600.0
 
 
-def is_unsure(instance: Instance) -> bool:
+def has_open_requests(instance: Instance) -> bool:
     return instance.unconfirmed_at is not None or _has_unanswered(instance)
 
 
@@ -26,32 +27,32 @@ def _has_unanswered(instance: Instance) -> bool:
     return any(intent.unanswered for intent in instance.intents.values())
 
 
-async def remove_strays(session: Session) -> bool:
-    """Return whether any was found. Failing to look is a warning, and the next run tries again."""
-    async with session.locks["strays"]:
+async def remove_orphans(session: Session) -> bool:
+    """Return whether any orphan was found. A failed search is a warning; the next run retries."""
+    async with session.locks["orphans"]:
         suspects = [
-            each
-            for each in session.inventory.with_tombstones()
-            if _has_unanswered(each) and each.uid not in session.in_progress
+            instance
+            for instance in session.inventory.with_tombstones()
+            if _has_unanswered(instance) and instance.uid not in session.in_progress
         ]
-        # One stray may sit on another, as a port does on a network, so newer ones go first.
+        # One orphan may depend on another, such as a port on a network, so the newest go first.
         removed = False
         for instance in sorted(suspects, key=lambda each: -each.created_at):
-            removed |= await asyncio.create_task(_remove_strays_of(session, instance))
+            removed |= await asyncio.create_task(_remove_orphans_of(session, instance))
         return removed
 
 
-def lay_to_rest(session: Session, looked_at: float) -> None:
-    """Forget doubts that were already too old when this run checked them."""
+def expire_unconfirmed_writes(session: Session, looked_at: float) -> None:
+    """Forget the unconfirmed writes and tombstones that had expired when this run checked them."""
     for instance in session.inventory.with_tombstones():
         if instance.unconfirmed_at and looked_at - instance.unconfirmed_at > LONGEST_REQUEST_LIFE:
             instance.unconfirmed_at, instance.unconfirmed_for = None, []
             session.journal.save(instance)
-        if instance.phase is Phase.TOMBSTONE and not is_unsure(instance):
+        if instance.phase is Phase.TOMBSTONE and not has_open_requests(instance):
             session.journal.remove(instance)
 
 
-async def _remove_strays_of(session: Session, instance: Instance) -> bool:
+async def _remove_orphans_of(session: Session, instance: Instance) -> bool:
     ctx = InstanceContext(session, instance)
     work, removed = Work(ctx), False
     try:
@@ -73,8 +74,8 @@ async def _remove_strays_of(session: Session, instance: Instance) -> bool:
 async def _account_for(work: Work, intent: Intent) -> bool:
     ctx, looked_at = work.ctx, now()
     found = await ctx.type.find(ctx, intent)
-    surplus = [id for id in found if not _is_wanted(ctx, intent, id)]
-    for id in surplus:
+    orphans = [id for id in found if not _is_wanted(ctx, intent, id)]
+    for id in orphans:
         work.retrying(f"removing {id}, which a late request made")
         try:
             await work.retry(partial(ctx.type.discard, ctx, intent, id))
@@ -83,20 +84,22 @@ async def _account_for(work: Work, intent: Intent) -> bool:
         finally:
             ctx.clear_last_read()
     # A stale listing can show a deleted object again, so each is counted only once.
-    fresh = [id for id in surplus if id not in intent.discarded]
+    fresh = [id for id in orphans if id not in intent.discarded]
     intent.discarded += fresh
     intent.unanswered = max(0, intent.unanswered - len(fresh))
     if looked_at - intent.sent_at > LONGEST_REQUEST_LIFE:
         intent.unanswered = 0
-    return bool(surplus)
+    return bool(orphans)
 
 
 def _is_wanted(ctx: InstanceContext, intent: Intent, id: str) -> bool:
     inventory = ctx.session.inventory
     if not intent.natural:
         return bool(inventory.owners_of(id))
-    # A natural key may be what a successor has, or is in the middle of making.
-    return any(each.kind == ctx.instance.kind for each in inventory.owners_of(id)) or any(
-        each.kind == ctx.instance.kind and not each.was_created and _has_unanswered(each)
-        for each in inventory
+    # A replacement may have the same natural key, or may be creating an object with that key.
+    return any(owner.kind == ctx.instance.kind for owner in inventory.owners_of(id)) or any(
+        instance.kind == ctx.instance.kind
+        and not instance.was_created
+        and _has_unanswered(instance)
+        for instance in inventory
     )

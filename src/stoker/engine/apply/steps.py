@@ -1,10 +1,10 @@
-"""Create, update and delete one instance, so that any of them can be cut short and run again."""
+"""Creates, updates and deletes one instance. Each step can be interrupted and run again."""
 
 import asyncio
 from collections.abc import Set
 from contextlib import suppress
 
-from stoker.engine.apply.orphans import is_unsure, remove_strays
+from stoker.engine.apply.orphans import has_open_requests, remove_orphans
 from stoker.engine.context import InstanceContext
 from stoker.engine.decide import METADATA, altered_attributes
 from stoker.engine.inventory import compact, plain
@@ -23,7 +23,10 @@ _TAKEN_ALONG = "taken along"
 
 
 async def create(session: Session, instance: Instance, changed: Set[str] = frozenset()) -> None:
-    """Make it, or finish making it. An earlier attempt may have used other `changed` values."""
+    """Create the object, or finish creating it.
+
+    `changed` names the properties for which an earlier attempt used other values.
+    """
     ctx = InstanceContext(session, instance)
     instance.pending_properties = sorted(changed)
     async with working_on(ctx, Action.CREATE) as work:
@@ -91,7 +94,7 @@ async def delete(
         else:
             instance.intents, instance.unconfirmed_at = {}, None
     await pause_at(session, instance, "post-delete")
-    _bury(session, instance)
+    _remove_from_state(session, instance)
 
 
 async def _confirm_external(ctx: InstanceContext) -> None:
@@ -122,7 +125,7 @@ async def _delete(work: Work) -> None:
             ctx.clear_last_read()
             if isinstance(error, Gone) and await ctx.type.health(ctx) is Health.MISSING:
                 return None
-            if isinstance(error, InUse) and not await remove_strays(session):
+            if isinstance(error, InUse) and not await remove_orphans(session):
                 await _refuse_if_blocked(ctx)
             if now() > give_up_at:
                 raise
@@ -137,23 +140,24 @@ def _note_taken_along(ctx: InstanceContext) -> None:
 
 
 async def _refuse_if_blocked(ctx: InstanceContext) -> None:
-    """Fail at once unless whatever is in the way is itself being deleted."""
+    """Raise `Blocked`, unless every blocker belongs to an instance that this run is working on."""
     session = ctx.session
     with suppress(Gone):
         lasting = [
             blocker
             for blocker in await ctx.type.blockers(ctx)
             if not any(
-                each is not ctx.instance and each.uid in session.in_progress
-                for each in session.inventory.owners_of(blocker.id)
+                instance is not ctx.instance and instance.uid in session.in_progress
+                for instance in session.inventory.owners_of(blocker.id)
             )
         ]
         if lasting:
             raise Blocked(lasting)
 
 
-def _bury(session: Session, instance: Instance) -> None:
-    if not is_unsure(instance):
+def _remove_from_state(session: Session, instance: Instance) -> None:
+    """Remove the instance, or keep it as a tombstone if a request may still take effect."""
+    if not has_open_requests(instance):
         session.journal.remove(instance)
         return
     instance.phase = Phase.TOMBSTONE

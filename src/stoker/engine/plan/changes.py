@@ -1,4 +1,4 @@
-"""Describes a sketch to the user: one Change for each resource that would be touched."""
+"""Turns a dry run into the changes that a plan shows: one `Change` for each affected resource."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -28,18 +28,18 @@ from stoker.model.values import (
     same,
 )
 
-_MOST_RENAME_PAIRS = 100_000
+_MAX_RENAME_PAIRS = 100_000
 
 
 def describe(
     node: Node,
     decision: Decision,
     moves: Sequence[Move],
-    disturber: str | None,
+    yields_to: str | None,
     inventory: Inventory,
     retention: Retention,
 ) -> Change | None:
-    """`moves` make room for this resource. `disturber` is one that this one makes room for."""
+    """`moves` resolve this resource's conflicts. `yields_to` takes a claim from this resource."""
     if decision.verb is None:
         return None
     assert node.resolved
@@ -49,14 +49,14 @@ def describe(
     change.physical_id = marked_id(old) if old else None
     change.properties = _properties(node, decision, None if change.action == "create" else old)
     if change.action != "create":
-        values = [(node.properties or {}).get(each.name) for each in change.properties]
+        values = [(node.properties or {}).get(changed.name) for changed in change.properties]
         sources = (leaf.source for leaf in leaves(values) if isinstance(leaf, Unknown))
         change.because_of = sorted({_resource_of(source, node) for source in sources} - {""})
-    if disturber and disturber != node.path:
-        change.because_of = sorted({*change.because_of, disturber})
-        change.note = change.note or f"it makes way for {disturber}, and is then put back"
+    if yields_to and yields_to != node.path:
+        change.because_of = sorted({*change.because_of, yields_to})
+        change.note = change.note or f"it makes way for {yields_to}, and is then put back"
     if decision.replaces and change.action == "replace":
-        _describe_replacement(change, node, decision.replaces, moves, disturber)
+        _describe_replacement(change, node, decision.replaces, moves, yields_to)
         _describe_loss(change, decision.replaces, inventory, retention)
     elif change.action == "update":
         change.rebuild = bool(decision.impact.rebuild)
@@ -69,7 +69,7 @@ def describe(
 
 
 def describe_scope(node: Node, current: Instance | None) -> Change | None:
-    """Only a group's own settings are shown. The rest appears on the resources that it reaches."""
+    """Show only a group's own settings. Other changes appear on the resources inside the scope."""
     before = current.properties if current and current.is_scope else {}
     settings = []
     if node.inner and node.inner.group:
@@ -92,7 +92,7 @@ def describe_scope(node: Node, current: Instance | None) -> Change | None:
 def describe_deletion(
     inventory: Inventory, instance: Instance, *, retained: bool, scaled_in: bool = False
 ) -> Change:
-    """`scaled_in` means that the instance goes as its group's size is lowered."""
+    """`scaled_in` means that a lower group size removes the instance."""
     change = Change(instance.path, instance.type, "delete", position=instance.position)
     change.physical_id = marked_id(instance)
     change.retained = retained
@@ -107,13 +107,19 @@ def describe_deletion(
 def likely_renames(
     deleted: Iterable[Instance], created: Iterable[Node], inventory: Inventory
 ) -> list[tuple[Instance, Node]]:
-    """Pairs that are alike in all that is known, and that have no rival."""
+    """Pairs of a deleted and a created resource that match each other, and no other resource."""
     by_kind: dict[str, list[Node]] = defaultdict(list)
     for node in created:
         by_kind[node.type.name].append(node)
-    old = [each for each in deleted if each.was_created and each.phase is Phase.CURRENT]
-    old = [each for each in old if not each.is_scope and inventory.type_of(each).service]
-    if sum(len(by_kind[each.kind]) for each in old) > _MOST_RENAME_PAIRS:
+    old = [
+        instance for instance in deleted if instance.was_created and instance.phase is Phase.CURRENT
+    ]
+    old = [
+        instance
+        for instance in old
+        if not instance.is_scope and inventory.type_of(instance).service
+    ]
+    if sum(len(by_kind[instance.kind]) for instance in old) > _MAX_RENAME_PAIRS:
         return []
     pairs = []
     for instance in old:
@@ -122,8 +128,8 @@ def likely_renames(
             alike = [node for node in alike if node.definition.name == instance.name]
         if len(alike) == 1:
             pairs.append((instance, alike[0]))
-    suitors = Counter(node.path for _, node in pairs)
-    return [(instance, node) for instance, node in pairs if suitors[node.path] == 1]
+    match_counts = Counter(node.path for _, node in pairs)
+    return [(instance, node) for instance, node in pairs if match_counts[node.path] == 1]
 
 
 def _alike(before: Properties, after: Properties | None) -> bool:
@@ -132,12 +138,12 @@ def _alike(before: Properties, after: Properties | None) -> bool:
 
 
 def _describe_replacement(
-    change: Change, node: Node, old: Instance, moves: Sequence[Move], disturber: str | None
+    change: Change, node: Node, old: Instance, moves: Sequence[Move], yields_to: str | None
 ) -> None:
     deleted_first = any(move.instance is old and move.properties is None for move in moves)
-    change.collateral = disturber not in (None, node.path) and not any(
-        each.forces_replacement and is_known((node.properties or {}).get(each.name))
-        for each in change.properties
+    change.collateral = yields_to not in (None, node.path) and not any(
+        changed.forces_replacement and is_known((node.properties or {}).get(changed.name))
+        for changed in change.properties
     )
     if deleted_first or change.collateral:
         change.replacement = "delete-first"
@@ -148,7 +154,7 @@ def _describe_replacement(
 def _describe_loss(
     change: Change, old: Instance, inventory: Inventory, retention: Retention
 ) -> None:
-    """The harms are those of the old object's type, whatever takes its place."""
+    """The harms come from the old object's type, even if the replacement has another type."""
     type = inventory.type_of(old)
     change.retained = old.uid in retention.kept
     harms = set(type.harms) - {Harm.DATA_LOSS} if old.was_created else set()
@@ -185,7 +191,7 @@ def _properties(node: Node, decision: Decision, old: Instance | None) -> list[Pr
     named_before = as_named(node.type, before, old.resolved_names)
 
     def sides(name: str) -> tuple[Value, Value]:
-        """By name, unless one name has come to mean another object."""
+        """The old and new value as names, or as IDs if the same name now means another object."""
         named = named_before.get(name), named_after.get(name)
         return (before.get(name), after.get(name)) if named[0] == named[1] else named
 
@@ -193,14 +199,14 @@ def _properties(node: Node, decision: Decision, old: Instance | None) -> list[Pr
 
 
 def _shown(before: Value, after: Value) -> tuple[Value, Value]:
-    """A value that is secret on one side only would give the other away."""
+    """Mask both values if either is secret, because one value would give the other away."""
     if has_secret(before) != has_secret(after):
         return _masked(before), _masked(after)
     if isinstance(before, dict) and isinstance(after, dict):
         both = {key: _shown(before[key], after[key]) for key in before.keys() & after.keys()}
         return (
-            {key: both[key][0] if key in both else display(it) for key, it in before.items()},
-            {key: both[key][1] if key in both else display(it) for key, it in after.items()},
+            {key: both[key][0] if key in both else display(item) for key, item in before.items()},
+            {key: both[key][1] if key in both else display(item) for key, item in after.items()},
         )
     if isinstance(before, list) and isinstance(after, list) and len(before) == len(after):
         pairs = list(map(_shown, before, after))
@@ -215,7 +221,7 @@ def _masked(value: Value) -> Value:
 
 
 def _resource_of(source: str, reader: Node) -> str:
-    """The path in `path.attribute`. Names may have dots, so the scope's own are tried first."""
+    """The path in `path.attribute`. Names may have dots, so sibling names are tried first."""
     siblings: Mapping[str, Node] = reader.scope.nodes
     if source.rpartition("/")[2] in siblings:
         return source

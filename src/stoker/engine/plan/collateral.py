@@ -1,4 +1,4 @@
-"""Refuses to delete an object if the cloud would delete with it another that is to stay."""
+"""Refuses a deletion if the cloud would also delete another object that must stay."""
 
 import asyncio
 from collections.abc import Collection, Iterable
@@ -15,21 +15,21 @@ async def collateral_losses(
     backed_up: Collection[str] = (),
     resolving_conflict: Collection[Instance] = (),
 ) -> list[Diagnostic]:
-    """`backed_up` has the uids that are copied before they go, besides those with that policy."""
-    deleted = [each for each in deleted if each.physical_id and not each.is_scope]
+    """`backed_up` has the uids that are backed up first, besides those with the Snapshot policy."""
+    deleted = [instance for instance in deleted if instance.physical_id and not instance.is_scope]
     expendable = {
-        each.physical_id
-        for each in deleted
-        if each.deletion_policy != "Snapshot" and each.uid not in backed_up
+        instance.physical_id
+        for instance in deleted
+        if instance.deletion_policy != "Snapshot" and instance.uid not in backed_up
     }
 
     async def losses(instance: Instance) -> list[Diagnostic]:
         ctx = InstanceContext(session, instance)
         ctx.resolving_conflict = instance in resolving_conflict
         return [
-            Diagnostic("error", each.message, None, each.suggestion, instance.path, refusal=True)
-            for id, each in (await ctx.type.collateral(ctx)).items()
+            Diagnostic("error", issue.message, None, issue.suggestion, instance.path, refusal=True)
+            for id, issue in (await ctx.type.collateral(ctx)).items()
             if id not in expendable
         ]
 
-    return [each for found in await asyncio.gather(*map(losses, deleted)) for each in found]
+    return [loss for found in await asyncio.gather(*map(losses, deleted)) for loss in found]

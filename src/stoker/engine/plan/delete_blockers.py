@@ -1,4 +1,4 @@
-"""What would stand in the way of deleting a stack, found by reading alone."""
+"""Finds the objects that would block the deletion of a stack. It only reads from the cloud."""
 
 import asyncio
 from collections.abc import AsyncIterator, Collection, Sequence
@@ -19,19 +19,23 @@ from stoker.model.values import leaves
 
 RETAINED = "this stack's retained resource"
 
-_MOST_LOOKED_AT = 10
+_MAX_CHECKED = 10
 
 
 @dataclass(slots=True)
-class Foresight:
+class BlockerReport:
     blockers: dict[str, list[Blocker]] = field(default_factory=dict)
     """By the path of the resource that they block."""
     warnings: list[Diagnostic] = field(default_factory=list)
 
 
-async def foresee(session: Session, retained: Collection[str]) -> Foresight:
-    """The session is spent: it loses the `retained` uids, so that types see them as foreign."""
-    found = Foresight()
+async def find_blockers(session: Session, retained: Collection[str]) -> BlockerReport:
+    """Find the blockers of every instance.
+
+    Do not reuse the session afterwards: the `retained` uids are dropped from it, so that types see
+    their objects as foreign.
+    """
+    found = BlockerReport()
 
     async def blockers_of(instance: Instance) -> list[Blocker]:
         try:
@@ -41,36 +45,42 @@ async def foresee(session: Session, retained: Collection[str]) -> Foresight:
             found.warnings.append(Diagnostic("warning", message, resource=instance.path))
             return []
 
-    doomed = _doomed(session.inventory, retained)
-    answers = await asyncio.gather(*map(blockers_of, doomed))
-    for instance, blockers in zip(doomed, answers, strict=True):
+    to_delete = _drop_retained(session.inventory, retained)
+    answers = await asyncio.gather(*map(blockers_of, to_delete))
+    for instance, blockers in zip(to_delete, answers, strict=True):
         if blockers:
             found.blockers.setdefault(instance.path, []).extend(blockers)
     return found
 
 
-async def look_ahead(
-    running: Session, spare: Session, retained: Collection[str]
+async def find_upcoming_blockers(
+    running: Session, copy: Session, retained: Collection[str]
 ) -> AsyncIterator[tuple[str, list[Blocker]]]:
-    """The blockers of what a run has yet to begin on. The `spare` session is spent.
+    """Find blockers of the instances that a running deletion has not reached yet.
 
-    To take little from the run, it asks only about the few that most others wait for, in turn.
+    To avoid slowing the run, it checks only the few instances with the most dependants, one at a
+    time. `copy` is a second session for the same stack, and must not be reused afterwards.
     """
-    doomed = _doomed(spare.inventory, retained)
-    dependants = StoredOrder(spare.inventory, doomed).dependants()
+    to_delete = _drop_retained(copy.inventory, retained)
+    dependants = StoredOrder(copy.inventory, to_delete).dependants()
     tried = {span["resource"] for span in running.timeline}
-    waiting = [each for each in doomed if each.path not in tried and each.uid in dependants]
-    for instance in nlargest(_MOST_LOOKED_AT, waiting, key=lambda e: len(dependants[e.uid])):
+    waiting = [
+        instance
+        for instance in to_delete
+        if instance.path not in tried and instance.uid in dependants
+    ]
+    for instance in nlargest(_MAX_CHECKED, waiting, key=lambda e: len(dependants[e.uid])):
         if running.inventory.at(instance.path) and instance.uid not in running.in_progress:
             with suppress(CloudError):
-                if blockers := await lasting_blockers(spare, instance):
+                if blockers := await lasting_blockers(copy, instance):
                     yield instance.path, blockers
 
 
-def _doomed(inventory: Inventory, retained: Collection[str]) -> list[Instance]:
-    for each in [each for each in inventory if each.uid in retained]:
-        inventory.drop(each)
-    return [each for each in inventory if each.physical_id and not each.is_scope]
+def _drop_retained(inventory: Inventory, retained: Collection[str]) -> list[Instance]:
+    """Drop the retained instances from the inventory, and return the instances to check."""
+    for instance in [other for other in inventory if other.uid in retained]:
+        inventory.drop(instance)
+    return [instance for instance in inventory if instance.physical_id and not instance.is_scope]
 
 
 async def live_blockers(session: Session, instance: Instance) -> list[Blocker]:
@@ -83,56 +93,63 @@ async def live_blockers(session: Session, instance: Instance) -> list[Blocker]:
 async def lasting_blockers(session: Session, instance: Instance) -> list[Blocker]:
     """The live blockers that are not the stack's own objects."""
     blockers = await live_blockers(session, instance)
-    return [each for each in blockers if not _goes(session.inventory, instance, each)]
+    return [
+        blocker for blocker in blockers if not _is_deleted_too(session.inventory, instance, blocker)
+    ]
 
 
-def _goes(inventory: Inventory, blocked: Instance, blocker: Blocker) -> bool:
-    """A blocker with the resource's own ID is a state that it is in, such as locked."""
+def _is_deleted_too(inventory: Inventory, blocked: Instance, blocker: Blocker) -> bool:
+    """A blocker with the resource's own ID is a state of that object, such as locked."""
     return blocker.id != blocked.physical_id and bool(inventory.owners_of(blocker.id))
 
 
 def needed_by_retained(
     inventory: Inventory,
-    doomed: Sequence[Instance],
+    to_delete: Sequence[Instance],
     retain: Collection[str],
     staying: Collection[str],
 ) -> dict[str, list[Instance]]:
-    """By uid, those of `retain` that cannot exist without each instance that is not `staying`.
+    """By the uid of an instance to delete, the instances of `retain` that cannot exist without it.
 
-    The cloud does not always refuse: Neutron would delete a retained subnet with its network.
+    Instances in `staying` are not deleted. The cloud does not always refuse such a deletion:
+    Neutron would delete a retained subnet with its network.
     """
     if not retain:
         return {}
-    order, needed = StoredOrder(inventory, doomed), {}
+    order, needed = StoredOrder(inventory, to_delete), {}
     for uid, dependants in order.dependants(by_facts=False).items():
         other = inventory.peer(order.instances[uid])
         holders = [
-            each
-            for each in dependants.values()
-            if each.uid in retain
-            and each.physical_id
-            and inventory.type_of(each).let_go(inventory.peer(each).properties, other) is None
+            instance
+            for instance in dependants.values()
+            if instance.uid in retain
+            and instance.physical_id
+            and inventory.type_of(instance).let_go(inventory.peer(instance).properties, other)
+            is None
         ]
         if holders and uid not in staying:
             needed[uid] = holders
     return needed
 
 
-def may_hide_ports(instance: Instance, place: Instance) -> bool:
-    """Whether an instance that makes unrecorded ports may have one on a subnet or network."""
-    ids = {place.physical_id, *(e for e in leaves(place.properties) if isinstance(e, str))}
-    named = {each for each in leaves(instance.properties) if isinstance(each, str)}
-    return place.uid in instance.edges or not ids.isdisjoint(named)
+def may_hide_ports(instance: Instance, network: Instance) -> bool:
+    """Whether an instance with unrecorded ports may have a port on this subnet or network."""
+    ids = {
+        network.physical_id,
+        *(leaf for leaf in leaves(network.properties) if isinstance(leaf, str)),
+    }
+    named = {leaf for leaf in leaves(instance.properties) if isinstance(leaf, str)}
+    return network.uid in instance.edges or not ids.isdisjoint(named)
 
 
 def retained_blockers(stack: str, holders: Sequence[Instance], held: Instance) -> list[Blocker]:
     return [
         Blocker(
-            each.type,
-            each.physical_id or "",
-            owner=f"{RETAINED} {each.path}",
-            command=join(["stoker", "down", stack, "--retain", each.path, "--retain", held.path]),
+            holder.type,
+            holder.physical_id or "",
+            owner=f"{RETAINED} {holder.path}",
+            command=join(["stoker", "down", stack, "--retain", holder.path, "--retain", held.path]),
             stack=stack,
         )
-        for each in holders
+        for holder in holders
     ]

@@ -1,4 +1,4 @@
-"""Refuses a plan that deletes or replaces what another stack uses, or what has a blocker."""
+"""Refuses a plan that deletes or replaces an object that is blocked, or that another stack uses."""
 
 import asyncio
 from collections import defaultdict
@@ -17,22 +17,24 @@ from stoker.model.usage import Use, users_in
 async def check_deletions(
     session: Session, to_delete: Sequence[Instance], replaced: Sequence[Instance]
 ) -> list[Diagnostic]:
-    """`to_delete` are all the instances whose objects would go, the `replaced` among them."""
-    inventory, replaced_uids = session.inventory, {each.uid for each in replaced}
+    """`to_delete` has every instance whose object would be deleted, including the `replaced`."""
+    inventory, replaced_uids = session.inventory, {instance.uid for instance in replaced}
     uses: dict[str, list[Use]] = defaultdict(list)
     for use in await find_uses(session, to_delete):
         uses[use.used_path].append(use)
-    # What an unanswered request made looks foreign until the run has found and removed it.
-    may_have_strays = any(
+    # An orphan looks like a foreign blocker until the run has found and removed it.
+    may_have_orphans = any(
         intent.unanswered
-        for each in inventory.with_tombstones()
-        for intent in each.intents.values()
+        for instance in inventory.with_tombstones()
+        for intent in instance.intents.values()
     )
-    hiders = [each for each in to_delete if inventory.type_of(each).makes_unrecorded_ports]
+    port_makers = [
+        instance for instance in to_delete if inventory.type_of(instance).makes_unrecorded_ports
+    ]
 
     async def check(instance: Instance) -> Diagnostic | None:
         path = instance.path
-        fate = f"it would be {'replaced' if instance.uid in replaced_uids else 'deleted'}"
+        outcome = f"it would be {'replaced' if instance.uid in replaced_uids else 'deleted'}"
         try:
             blockers = [] if path in uses else await lasting_blockers(session, instance)
         except CloudError as error:
@@ -40,29 +42,34 @@ async def check_deletions(
             return Diagnostic("warning", message, resource=path)
         if found := uses.get(path) or uses_among(session, path, blockers):
             hint = "Change or delete that stack first, or apply `deletion_policy: Retain` first."
-            return _refusal(f"{fate}, but is used by {users_in(found)}", hint, path)
-        if not blockers or may_have_strays:
+            return _refusal(f"{outcome}, but is used by {users_in(found)}", hint, path)
+        if not blockers or may_have_orphans:
             return None
-        if any(may_hide_ports(each, instance) for each in hiders):
+        if any(may_hide_ports(maker, instance) for maker in port_makers):
             return None
         blocked = Blocked(blockers)
         commands = blocked.hint and session.scrub(blocked.hint)
-        return _refusal(f"{fate}, but is {blocked.message}", commands, path)
+        return _refusal(f"{outcome}, but is {blocked.message}", commands, path)
 
-    existing = [each for each in to_delete if each.physical_id and not each.is_scope]
-    found = [each for each in await asyncio.gather(*map(check, existing)) if each]
+    existing = [
+        instance for instance in to_delete if instance.physical_id and not instance.is_scope
+    ]
+    found = [diagnostic for diagnostic in await asyncio.gather(*map(check, existing)) if diagnostic]
     return [*found, *foreign_losses(session, existing)]
 
 
 def foreign_losses(session: Session, to_delete: Sequence[Instance]) -> Iterator[Diagnostic]:
-    """Names the objects from outside the stack that the cloud deletes with one of the stack's.
+    """Warn about objects from outside the stack that the cloud deletes with the stack's objects.
 
-    This is no refusal: the object cannot be deleted first, so neither stack could ever go.
+    This is not a refusal: such an object cannot be deleted first, so neither stack could ever be
+    deleted.
     """
     inventory = session.inventory
-    for instance in (each for each in to_delete if each.physical_id and not each.is_scope):
+    for instance in (
+        instance for instance in to_delete if instance.physical_id and not instance.is_scope
+    ):
         for id in inventory.type_of(instance).takes_along(inventory.peer(instance).properties):
-            if all(each.external for each in inventory.owners_of(id)):
+            if all(instance.external for instance in inventory.owners_of(id)):
                 owner = session.other_stacks.owner_of(id)
                 whose = f"belongs to {owner.user}" if owner else "is not this stack's"
                 message = f"the cloud will also delete {id}, which {whose}"

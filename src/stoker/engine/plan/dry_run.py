@@ -1,4 +1,4 @@
-"""The walk with no writes: what each resource would take, and in what order."""
+"""Walks a template with no writes, to find each resource's change and the order of the changes."""
 
 from collections.abc import Coroutine
 from dataclasses import replace
@@ -9,7 +9,7 @@ from stoker.engine.decide import Decision, DiffOptions, altered_attributes
 from stoker.engine.graph import Edge
 from stoker.engine.inventory import plain
 from stoker.engine.name_lookup import NameIndex, declared_name
-from stoker.engine.ordering import Facts, Party
+from stoker.engine.ordering import FactIndex, Participant
 from stoker.engine.peers import PeerIndex
 from stoker.engine.session import Session
 from stoker.engine.traversal import Traversal
@@ -29,11 +29,11 @@ from stoker.model.stack import Source
 from stoker.model.values import is_known, reveal
 from stoker.template import refuse_if_too_large
 
-_MANY, _DEEP = 2000, 2
+_LARGE_NODE_COUNT, _LARGE_DEPTH = 2000, 2
 
 
 class DryRun(Traversal):
-    """Mistakes are gathered, not raised: what cannot be worked out stays Unknown."""
+    """Errors are collected, not raised. A value that cannot be evaluated stays Unknown."""
 
     def __init__(
         self, session: Session, source: Source, name_index: NameIndex, diff_options: DiffOptions
@@ -64,7 +64,11 @@ class DryRun(Traversal):
         await self._gathering_errors(node, self._apply(node))
 
     async def enter(self, node: Node) -> None:
-        if self._unsized and len(self.nodes) > _MANY and node.path.count("/") >= _DEEP:
+        if (
+            self._unsized
+            and len(self.nodes) > _LARGE_NODE_COUNT
+            and node.path.count("/") >= _LARGE_DEPTH
+        ):
             # The walk is breadth first, so groups of groups would fill memory before any limit.
             source, self._unsized = self._unsized, None
             try:
@@ -88,13 +92,13 @@ class DryRun(Traversal):
             node.instance = instance
             if decision.changed:
                 node.is_altered = altered_attributes(node.type, decision.changed, decision.impact)
-        foreseen = node.resolved.external_id
-        if foreseen is None:
-            foreseen = node.type.predict_reference(plain(node.type, node.properties))
+        predicted = node.resolved.external_id
+        if predicted is None:
+            predicted = node.type.predict_reference(plain(node.type, node.properties))
         if instance and instance.physical_id and (instance.was_created or node.type.service):
             node.reference = node.type.reference(instance)
-        elif foreseen is not None and is_known(foreseen):
-            node.reference = foreseen
+        elif predicted is not None and is_known(predicted):
+            node.reference = predicted
 
     async def _enter(self, node: Node) -> None:
         await self.resolve(node)
@@ -116,9 +120,9 @@ class DryRun(Traversal):
             self.errors.append(replace(found, refusal=isinstance(error, Refused)))
 
     @cached_property
-    def parties(self) -> dict[str, Party]:
+    def participants(self) -> dict[str, Participant]:
         return {
-            path: Party(
+            path: Participant(
                 node.first,
                 node.type,
                 Peer(path, node.type.name, reveal(node.reference), plain(node.type, properties)),
@@ -131,32 +135,32 @@ class DryRun(Traversal):
 
     @cached_property
     def peers(self) -> PeerIndex:
-        return PeerIndex(party.peer for party in self.parties.values())
+        return PeerIndex(participant.peer for participant in self.participants.values())
 
     def name_index(self) -> NameIndex:
-        """The names that are asked for, and that exactly one of the stack's resources bears."""
+        """The names that properties use, and that exactly one of the stack's resources has."""
         name_index: dict[Any, list[Node]] = {name: [] for name in self.names.users}
-        for path, party in self.parties.items() if name_index else ():
+        for path, participant in self.participants.items() if name_index else ():
             node = self.nodes[path]
-            name = declared_name(node.type, party.peer.properties, node.scope.region)
+            name = declared_name(node.type, participant.peer.properties, node.scope.region)
             if name in name_index:
                 name_index[name].append(node)
         return {name: (n[0].path, n[0].reference) for name, n in name_index.items() if len(n) == 1}
 
-    def infer_order(self, disturbances: list[Edge[Key]]) -> list[Edge[Key]]:
-        """Add the edges that the template does not write. Returns the ones that could not be."""
+    def infer_order(self, conflict_edges: list[Edge[Key]]) -> list[Edge[Key]]:
+        """Add the inferred edges, and return those that were dropped because they close a cycle."""
         graph = self.graph
         by_name = [
             Edge((START, user), (START, path), f"it names the {kind} {name!r}")
             for (region, kind, name), (path, _) in self.names.name_index.items()
             for user in self.names.users.get((region, kind, name), ())
         ]
-        facts = Facts(list(self.parties.values()), self.peers)
+        facts = FactIndex(list(self.participants.values()), self.peers)
         dropped = graph.link_where_possible(sorted(by_name))
         dropped += facts.order(graph, enforced=True)
-        graph.link_where_possible(disturbances)
-        # Advice must not hold a guest back behind the very condition that waits for its signal.
-        signals = [e for e in self._signals() if e.needs not in graph.needs[e.node]]
+        graph.link_where_possible(conflict_edges)
+        # An advisory edge must not make a guest wait for the condition that awaits its signal.
+        signals = [edge for edge in self._signals() if edge.needs not in graph.needs[edge.node]]
         graph.link_where_possible(signals)
         dropped += facts.order(graph, enforced=False)
         for edge in signals:
@@ -164,8 +168,12 @@ class DryRun(Traversal):
         return dropped
 
     def _signals(self) -> list[Edge[Key]]:
-        """From each wait condition to every resource that its handle's URL reaches."""
-        conditions = [party for party in self.parties.values() if party.type.awaits_readers_of]
+        """Edges from each wait condition to every resource that receives its handle's URL."""
+        conditions = [
+            participant
+            for participant in self.participants.values()
+            if participant.type.awaits_readers_of
+        ]
         readers = self.graph.reversed().needs if conditions else {}
         edges = []
         for condition in conditions:
@@ -174,7 +182,7 @@ class DryRun(Traversal):
             pending = [(START, handle.path)] if handle else []
             seen = {condition.key}
             while pending:
-                for key in [each for each in readers[pending.pop()] if each not in seen]:
+                for key in [reader for reader in readers[pending.pop()] if reader not in seen]:
                     seen.add(key)
                     node = self.nodes.get(key[1]) if key[0] in (START, END) else None
                     if node and node.type.service:

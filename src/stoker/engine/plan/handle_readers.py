@@ -1,10 +1,10 @@
-"""Finds which resources a handle's values reach, so that its wait condition can check them."""
+"""Finds the resources that receive a wait handle's values, so that its condition can check them."""
 
 from collections.abc import Iterable, Iterator
 from functools import partial
 
 from stoker.engine.plan.dry_run import DryRun
-from stoker.engine.plan.preflight import located, planned_context
+from stoker.engine.plan.preflight import issues_as_diagnostics, planned_context
 from stoker.engine.tree import END, START, Key, Node
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.facts import Peer
@@ -20,8 +20,8 @@ def check_readers(dry_run: DryRun, changing: Iterable[Node]) -> Iterator[Diagnos
     dependents = dry_run.graph.reversed().needs
 
     def reached(handle: Node, attributes: Iterable[str]) -> list[Peer]:
-        """A value passes through scopes and configs, and stops at an object in the cloud."""
-        readers = {name for each in attributes for name in handle.read_by.get(each, ())}
+        """A value passes through scopes and configs, and stops at the first cloud object."""
+        readers = {name for attribute in attributes for name in handle.read_by.get(attribute, ())}
         pending: list[Key] = [
             (END, name[:-1]) if name.endswith("/") else (START, name)
             for name in readers
@@ -30,19 +30,19 @@ def check_readers(dry_run: DryRun, changing: Iterable[Node]) -> Iterator[Diagnos
         seen, found = set(pending), []
         while pending:
             kind, path = key = pending.pop()
-            party = dry_run.parties.get(path) if kind == START else None
-            if party and party.type.awaits_readers_of:
+            participant = dry_run.participants.get(path) if kind == START else None
+            if participant and participant.type.awaits_readers_of:
                 continue
-            if party:
-                found.append(party.peer)
-            if not (party and party.type.service):
+            if participant:
+                found.append(participant.peer)
+            if not (participant and participant.type.service):
                 following = set(dependents.get(key, ())) - seen
                 seen |= following
                 pending += following
         return found
 
     for node in conditions:
-        condition = dry_run.parties.get(node.path)
+        condition = dry_run.participants.get(node.path)
         named = condition and condition.peer.properties[node.type.awaits_readers_of or ""]
         peer = dry_run.peers.get(named)
         if condition is None or peer is None or peer.path not in dry_run.decisions:
@@ -54,4 +54,6 @@ def check_readers(dry_run: DryRun, changing: Iterable[Node]) -> Iterator[Diagnos
             partial(reached, handle),
             {name for name, readers in handle.read_by.items() if _ROOT_OUTPUTS in readers},
         )
-        yield from located(node, node.type.check_readers(condition.peer.properties, readers))
+        yield from issues_as_diagnostics(
+            node, node.type.check_readers(condition.peer.properties, readers)
+        )

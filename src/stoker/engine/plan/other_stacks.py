@@ -1,4 +1,4 @@
-"""Finds the resources of other stacks in the state that use what a stack is about to delete."""
+"""Finds the resources of other stacks in the state that use objects which are to be deleted."""
 
 import asyncio
 from collections import defaultdict
@@ -26,7 +26,12 @@ _FREE_TEXT = frozenset({"name", "description", "metadata", "tags", "value"})
 
 def references_in(inventory: Inventory) -> Iterator[Reference]:
     """Every value in a stack's properties that may be the ID of an object from outside it."""
-    own = {id for each in inventory if not each.external for id in _own_ids(inventory, each)}
+    own = {
+        id
+        for instance in inventory
+        if not instance.external
+        for id in _own_ids(inventory, instance)
+    }
     for instance in inventory:
         if instance.is_scope or not (instance.physical_id or instance.intents):
             continue
@@ -53,13 +58,13 @@ def _possible_ids(inventory: Inventory, instance: Instance) -> Iterator[tuple[st
 
 
 def _own_ids(inventory: Inventory, instance: Instance) -> set[str]:
-    """A link that borrows the ID of an object, as an attachment does, does not own that ID."""
+    """The IDs that an instance owns. A link, such as an attachment, does not own its ends' IDs."""
     if instance.is_scope:
         return set()
     ids = {instance.physical_id, *(intent.id for intent in instance.intents.values())}
     chose_its_id = inventory.type_of(instance).named_as or _is_known_by_name(instance)
     if not chose_its_id and not owns_reference(inventory.peer(instance)):
-        ids -= {each for each in leaves(instance.properties) if isinstance(each, str)}
+        ids -= {leaf for leaf in leaves(instance.properties) if isinstance(leaf, str)}
     return {id for id in ids if id}
 
 
@@ -69,7 +74,9 @@ def _is_known_by_name(instance: Instance) -> bool:
 
 async def find_uses(session: Session, to_delete: Iterable[Instance]) -> list[Use]:
     """The uses that the other stacks' stored properties show, by ID or by name."""
-    existing = [each for each in to_delete if each.physical_id and not each.is_scope]
+    existing = [
+        instance for instance in to_delete if instance.physical_id and not instance.is_scope
+    ]
     by_id: dict[str, list[Use]] = defaultdict(list)
     for use in session.other_stacks.uses() if existing else ():
         by_id[use.reference.id].append(use)
@@ -117,7 +124,7 @@ def _refers_to(session: Session, use: Use, instance: Instance) -> bool:
 async def _find_indirect_uses(session: Session, to_delete: Iterable[Instance]) -> list[Use]:
     """The uses that only the cloud shows, such as a floating IP's use of a router interface.
 
-    No property names what provides a fact, so the cloud is asked for the blockers of those.
+    No property names the provider of a fact, so the cloud is asked for each provider's blockers.
     """
     inventory = session.inventory
 
@@ -130,15 +137,21 @@ async def _find_indirect_uses(session: Session, to_delete: Iterable[Instance]) -
             return uses_among(session, instance.path, await lasting_blockers(session, instance))
         return []
 
-    providers = [e for e in to_delete if e.physical_id and not e.is_scope and provides_a_fact(e)]
+    providers = [
+        instance
+        for instance in to_delete
+        if instance.physical_id and not instance.is_scope and provides_a_fact(instance)
+    ]
     if not providers or not session.other_stacks.exist():
         return []
     return [use for uses in await asyncio.gather(*map(uses_of, providers)) for use in uses]
 
 
 def uses_among(session: Session, path: str, blockers: Iterable[Blocker]) -> list[Use]:
-    """Those blockers of the resource at `path` that are another stack's."""
-    owners = (session.other_stacks.owner_of(each.id, each.attached_to) for each in blockers)
+    """The blockers of the resource at `path` that belong to another stack."""
+    owners = (
+        session.other_stacks.owner_of(blocker.id, blocker.attached_to) for blocker in blockers
+    )
     return [use.of(path) for use in owners if use]
 
 

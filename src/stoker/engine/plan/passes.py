@@ -35,7 +35,7 @@ class DryRunPasses:
     def __init__(self, session: Session, source: Source, only: Sequence[str]) -> None:
         self.moves: dict[str, list[Move]] = {}
         """By path, the moves that resolve each resource's conflicts."""
-        self.disturbers: dict[str, str] = {}
+        self.yields_to: dict[str, str] = {}
         """By uid, the path of the resource for which an instance is updated or deleted early."""
         self.claim_strengths: dict[str, ClaimStrength] = {}
         self.collisions: list[Diagnostic] = []
@@ -50,18 +50,20 @@ class DryRunPasses:
     async def run(self, options: DiffOptions) -> None:
         """Raises `Refused` if the result never becomes stable."""
         diff_options, to_replace = replace(options), dict(options.to_replace)
-        name_index = self._stored_bearers()
-        disturbed: dict[str, set[str]] = defaultdict(set)
-        diff_options.to_replace, diff_options.disturbed = to_replace, disturbed
+        name_index = self._stored_name_index()
+        yielded: dict[str, set[str]] = defaultdict(set)
+        diff_options.to_replace, diff_options.yielded = to_replace, yielded
         for _ in range(_MAX_PASSES):
             self.dry_run = dry_run = DryRun(self._session, self._source, name_index, diff_options)
             await dry_run.run()
-            used = {name: each for name, each in name_index.items() if name in dry_run.names.users}
+            used = {
+                name: entry for name, entry in name_index.items() if name in dry_run.names.users
+            }
             name_index = dry_run.name_index()
             if (
                 name_index != used
                 or self._take_along(to_replace)
-                or self._make_room(to_replace, disturbed)
+                or self._resolve_conflicts(to_replace, yielded)
             ):
                 continue
             if not (stale := self._stale_members() - diff_options.stale_members):
@@ -73,6 +75,7 @@ class DryRunPasses:
         )
 
     def selection(self) -> set[Key] | None:
+        """The vertices that `--only` selects, with their dependencies. None selects everything."""
         if not self._only:
             return None
         nodes, graph = self.dry_run.nodes, self.dry_run.graph
@@ -80,7 +83,7 @@ class DryRunPasses:
             if path not in nodes and not self._inventory.at(path):
                 raise NotFound(f"there is no resource {path!r}", hint=PATH_HINT)
         selected = graph.closure(nodes[path].last for path in self._only if path in nodes)
-        # What is disturbed along the way has to be put back.
+        # A resource that is changed to resolve a conflict has to be restored afterwards.
         while (
             more := {
                 (START, move.instance.path)
@@ -94,11 +97,13 @@ class DryRunPasses:
         return selected
 
     def removed(self, selected: set[Key] | None) -> list[Instance]:
-        """What the template no longer has, besides what it replaces."""
+        """The instances that the template no longer has. Replaced instances are not included."""
         dry_run = self.dry_run
-        spoken_for = {node.instance.uid for node in dry_run.nodes.values() if node.instance}
+        accounted_for = {node.instance.uid for node in dry_run.nodes.values() if node.instance}
         for decision in dry_run.decisions.values():
-            spoken_for |= {each.uid for each in (decision.instance, decision.replaces) if each}
+            accounted_for |= {
+                instance.uid for instance in (decision.instance, decision.replaces) if instance
+            }
         undecided = {
             path
             for path, node in dry_run.nodes.items()
@@ -106,20 +111,20 @@ class DryRunPasses:
         }
         only = self._only
         return [
-            each
-            for each in self._inventory
-            if each.uid not in spoken_for
-            and undecided.isdisjoint([each.path, *ancestors(each.path)])
+            instance
+            for instance in self._inventory
+            if instance.uid not in accounted_for
+            and undecided.isdisjoint([instance.path, *ancestors(instance.path)])
             and (
                 not only
-                or each.uid in self.disturbers
-                or (START, each.path) in (selected or ())
-                or any(is_under(each.path, target) for target in only)
+                or instance.uid in self.yields_to
+                or (START, instance.path) in (selected or ())
+                or any(is_under(instance.path, target) for target in only)
             )
         ]
 
     def _stale_members(self) -> set[str]:
-        """The members of groups that change only by way of a template beneath them."""
+        """The group members that change only because a template inside them has changed."""
         dry_run = self.dry_run
         seemingly_unchanged = {
             path
@@ -132,21 +137,21 @@ class DryRunPasses:
         if not seemingly_unchanged:
             return set()
         changed = [path for path, decision in dry_run.decisions.items() if decision.verb]
-        changed += [each.path for each in self.removed(None)]
+        changed += [instance.path for instance in self.removed(None)]
         return seemingly_unchanged & {scope for path in changed for scope in ancestors(path)}
 
     def _take_along(self, to_replace: dict[str, str]) -> bool:
-        """Returns whether the sketch keeps an instance that goes with one which it does not."""
+        """Replace kept instances that the cloud deletes with another. Returns whether any exist."""
         if not self._resolver.taken_along:
             return False
         selected, decisions = self.selection(), self.dry_run.decisions
         leaving = self.removed(selected) + [
-            each.replaces
-            for path, each in decisions.items()
-            if each.replaces and (selected is None or (START, path) in selected)
+            decision.replaces
+            for path, decision in decisions.items()
+            if decision.replaces and (selected is None or (START, path) in selected)
         ]
-        uids = {each.uid for each in leaving if not is_retained(each)}
-        news = {
+        uids = {instance.uid for instance in leaving if not is_retained(instance)}
+        newly_affected = {
             kept.uid: f"the cloud deletes it with {taker.path}, so it is made again"
             for decision in decisions.values()
             if (kept := decision.instance)
@@ -154,47 +159,52 @@ class DryRunPasses:
             and (taker := self._resolver.taken_along.get(kept.physical_id or ""))
             and taker.uid in uids
         }
-        to_replace |= news
-        self.taken_along |= news.keys()
-        return bool(news)
+        to_replace |= newly_affected
+        self.taken_along |= newly_affected.keys()
+        return bool(newly_affected)
 
-    def _make_room(self, to_replace: dict[str, str], disturbed: dict[str, set[str]]) -> bool:
-        """Returns whether that disturbs an instance which the sketch took to be safe."""
+    def _resolve_conflicts(self, to_replace: dict[str, str], yielded: dict[str, set[str]]) -> bool:
+        """Find the moves. Returns whether they affect an instance that this pass left alone."""
         decisions = self.dry_run.decisions
-        kept = {each.instance.uid for each in decisions.values() if each.instance}
+        kept = {decision.instance.uid for decision in decisions.values() if decision.instance}
         claims = self._claims()
-        self.moves, news = {}, False
+        self.moves, newly_affected = {}, False
         for path, decision in decisions.items():
             if not (decision.verb and path in claims):
                 continue
-            self.moves[path] = self._resolver.moves(claims[path], partial(self._tenure, decision))
+            self.moves[path] = self._resolver.moves(
+                claims[path], partial(self._claim_strength, decision)
+            )
             for move in self.moves[path]:
                 uid = move.instance.uid
                 if move.properties is None or uid in kept:
-                    self.disturbers.setdefault(uid, path)
+                    self.yields_to.setdefault(uid, path)
                 if uid in kept and move.properties is None:
-                    to_replace[uid], news = f"it is in the way of {path}, and is made again", True
-                elif uid in kept and not move.changed <= disturbed[uid]:
-                    disturbed[uid] |= move.changed
-                    news = True
-        return news
+                    to_replace[uid], newly_affected = (
+                        f"it is in the way of {path}, and is made again",
+                        True,
+                    )
+                elif uid in kept and not move.changed <= yielded[uid]:
+                    yielded[uid] |= move.changed
+                    newly_affected = True
+        return newly_affected
 
-    def _tenure(self, claimant: Decision, holder: Instance) -> ClaimStrength:
+    def _claim_strength(self, claimant: Decision, holder: Instance) -> ClaimStrength:
         if holder is claimant.instance:
             return ClaimStrength.FIRM
         return self.claim_strengths.get(holder.uid, ClaimStrength.LEAVING)
 
     def _claims(self) -> dict[str, list[Claim]]:
-        """Also finds the claims that two resources of the template both make."""
+        """The claims by path. Also sets `collisions` and `claim_strengths`."""
         dry_run, decisions = self.dry_run, self.dry_run.decisions
         wanted: ClaimIndex[str] = ClaimIndex()
         claims: dict[str, list[Claim]] = {}
         firm = {path for path, decision in decisions.items() if decision.verb is None}
         self.collisions = []
-        for path, party in dry_run.parties.items():
-            if party.external or path not in decisions:
+        for path, participant in dry_run.participants.items():
+            if participant.external or path not in decisions:
                 continue
-            for claim in party.type.claims(party.peer.properties, dry_run.peers):
+            for claim in participant.type.claims(participant.peer.properties, dry_run.peers):
                 claims.setdefault(path, []).append(claim)
                 if claim.shared:
                     continue
@@ -205,14 +215,14 @@ class DryRunPasses:
                         break
                 wanted.add(claim, path)
         self.claim_strengths = {
-            each.instance.uid: ClaimStrength.FIRM if path in firm else ClaimStrength.CHANGING
-            for path, each in decisions.items()
-            if each.instance
+            decision.instance.uid: ClaimStrength.FIRM if path in firm else ClaimStrength.CHANGING
+            for path, decision in decisions.items()
+            if decision.instance
         }
         return claims
 
-    def _stored_bearers(self) -> NameIndex:
-        """A first guess, which is right whenever the names have not changed."""
+    def _stored_name_index(self) -> NameIndex:
+        """The name index from the state. It is already right if no name has changed."""
         name_index = {}
         for instance in self._inventory:
             type = self._inventory.type_of(instance)

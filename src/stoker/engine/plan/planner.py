@@ -1,4 +1,4 @@
-"""Makes a plan: sketches the stack until the sketch is stable, then checks and describes it."""
+"""Builds a plan: runs the dry run until it is stable, then checks and describes the changes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -17,7 +17,7 @@ from stoker.engine.plan.dry_run import DryRun
 from stoker.engine.plan.handle_readers import check_readers
 from stoker.engine.plan.passes import PATH_HINT, DryRunPasses
 from stoker.engine.plan.preflight import preflight
-from stoker.engine.plan.retention import Retention, undermined
+from stoker.engine.plan.retention import Retention, check_retained_dependencies
 from stoker.engine.repairs import irreparable
 from stoker.engine.session import Session
 from stoker.engine.stored_order import StoredOrder
@@ -46,7 +46,7 @@ class PlanRequest:
 
 @dataclass(slots=True)
 class PreparedPlan:
-    """A plan, and what running it needs besides."""
+    """A plan, with the data that `Convergence` needs to apply it."""
 
     request: PlanRequest
     plan: Plan
@@ -66,7 +66,7 @@ class PreparedPlan:
 
 
 async def prepare_plan(session: Session, request: PlanRequest, *, new: bool) -> PreparedPlan:
-    """Raises TemplateError, with every mistake found, unless the plan can be run."""
+    """Raises `TemplateError`, with every error found, unless the plan can be applied."""
     with masking_errors(session.secrets):
         return await _Planner(session, request).prepared(new)
 
@@ -82,7 +82,7 @@ class _Planner:
 
     async def prepared(self, new: bool) -> PreparedPlan:
         self.session.reverting = self.request.source == self.session.detail.last_good
-        tainted = self._condemned()
+        tainted = self._uids_to_replace()
         options = DiffOptions(self.request.repair, rolling_back=self.request.rolling_back)
         options.to_replace = dict.fromkeys(tainted, "--replace was given")
         await self.passes.run(options)
@@ -94,25 +94,25 @@ class _Planner:
         await dry_run.read_outputs(dry_run.root)
         selected = self.passes.selection()
         plan = Plan(self.session.stack.name, new)
-        doomed = self.passes.removed(selected) + self._reused_as_spares(selected)
-        retention = Retention(dry_run, doomed, selected)
-        refusals = self._describe(plan, selected, doomed, retention)
+        to_delete = self.passes.removed(selected) + self._reused_as_temporary(selected)
+        retention = Retention(dry_run, to_delete, selected)
+        refusals = self._describe(plan, selected, to_delete, retention)
         found = [*dry_run.errors, *dry_run.warnings, *self.passes.collisions, *refusals]
         found += retention.diagnostics(self._deleted_first(plan))
-        leaving = [*doomed, *retention.replaced]
+        leaving = [*to_delete, *retention.replaced]
         refuse = self.request.upholds_retention
-        found += undermined(self.inventory, leaving, retention.kept, refuse=refuse)
+        found += check_retained_dependencies(self.inventory, leaving, retention.kept, refuse=refuse)
         found += [warnings.dropped_edge(dry_run, edge) for edge in dropped]
         found += warnings.failing_outputs(dry_run)
         if not self.request.reset_inputs:
             found += warnings.defaulted_parameters(dry_run)
-        if not any(each.severity == "error" for each in found):
+        if not any(diagnostic.severity == "error" for diagnostic in found):
             found += await self._preflight(plan)
             found += await check_deletions(self.session, retention.to_delete, retention.replaced)
             found += await collateral_losses(
                 self.session, retention.to_delete, retention.backed_up, self._deleted_first(plan)
             )
-        plan.diagnostics = self._verdict(found)
+        plan.diagnostics = self._finish_diagnostics(found)
         return PreparedPlan(
             self.request,
             plan,
@@ -127,20 +127,20 @@ class _Planner:
         )
 
     def _conflict_edges(self) -> list[Edge[Key]]:
-        """A resource that gives something up is visited after the resource that takes it."""
-        disturbers = self.passes.disturbers
+        """A resource that gives up a claim is visited after the resource that takes the claim."""
+        yields_to = self.passes.yields_to
         existing = [(node.path, node.instance) for node in self.dry_run.nodes.values()]
         existing += [(path, decision.replaces) for path, decision in self.dry_run.decisions.items()]
         return [
-            Edge((START, path), (START, disturbers[instance.uid]), "it makes way first")
+            Edge((START, path), (START, yields_to[instance.uid]), "it makes way first")
             for path, instance in existing
-            if instance and instance.uid in disturbers
+            if instance and instance.uid in yields_to
         ]
 
     def _describe(
-        self, plan: Plan, selected: set[Key] | None, doomed: list[Instance], retention: Retention
+        self, plan: Plan, selected: set[Key] | None, to_delete: list[Instance], retention: Retention
     ) -> list[Diagnostic]:
-        """Fill in the changes, and return the refusals of those that are not allowed."""
+        """Fill in the plan's changes, and return a refusal for each change that is not allowed."""
         dry_run, guard = self.dry_run, Guard(self.session)
         refusals: list[Diagnostic] = []
         for kind, path in dry_run.graph.in_order():
@@ -153,24 +153,26 @@ class _Planner:
                 change = changes.describe_scope(node, self.inventory.current(path))
             elif decision and decision.verb:
                 old = decision.replaces or decision.instance
-                disturber = self.passes.disturbers.get(old.uid) if old else None
+                yields_to = self.passes.yields_to.get(old.uid) if old else None
                 moves = self.passes.moves.get(path, [])
                 change = changes.describe(
-                    node, decision, moves, disturber, self.inventory, retention
+                    node, decision, moves, yields_to, self.inventory, retention
                 )
                 try:
                     guard.check_change(node, decision)
                 except Refused as error:
                     refusals.append(self._refusal(error, path))
             plan.changes += [change] if change else []
-        deletions = self._deletions(doomed, retention.kept)
-        for instance in doomed:
+        deletions = self._deletions(to_delete, retention.kept)
+        for instance in to_delete:
             try:
                 guard.check_deletion(instance)
             except Refused as error:
                 refusals.append(self._refusal(error, instance.path))
-        created = (dry_run.nodes[each.resource] for each in plan.changes if each.action == "create")
-        for instance, node in changes.likely_renames(doomed, created, self.inventory):
+        created = (
+            dry_run.nodes[change.resource] for change in plan.changes if change.action == "create"
+        )
+        for instance, node in changes.likely_renames(to_delete, created, self.inventory):
             plan.renames.append((instance.path, node.path))
         plan.changes += deletions.values()
         if self.request.rolling_back:
@@ -180,9 +182,11 @@ class _Planner:
         return refusals + self._restricted_scopes(plan)
 
     def _restricted_scopes(self, plan: Plan) -> list[Diagnostic]:
-        """Any change inside a nested stack or a group is an update of it."""
-        verbs = {scope: "update" for each in plan.changes for scope in ancestors(each.resource)}
-        verbs |= {each.resource: each.action for each in plan.changes if each.action != "delete"}
+        """A change inside a nested stack or group counts as an update of that scope."""
+        verbs = {scope: "update" for change in plan.changes for scope in ancestors(change.resource)}
+        verbs |= {
+            change.resource: change.action for change in plan.changes if change.action != "delete"
+        }
         return [
             self._refusal(restricted(verbs[path]), path)
             for path, node in self.dry_run.nodes.items()
@@ -192,10 +196,10 @@ class _Planner:
             and current.was_created
         ]
 
-    def _reused_as_spares(self, selected: set[Key] | None) -> list[Instance]:
+    def _reused_as_temporary(self, selected: set[Key] | None) -> list[Instance]:
         """Existing members that a rolling update keeps in service, and deletes at its end."""
         nodes = self.dry_run.nodes
-        spares = {
+        temporary = {
             path
             for path, node in nodes.items()
             if node.scope.group
@@ -204,24 +208,24 @@ class _Planner:
         }
         return [
             node.instance
-            for path, node in (nodes.items() if spares else ())
-            if node.instance and not spares.isdisjoint([path, *ancestors(path)])
+            for path, node in (nodes.items() if temporary else ())
+            if node.instance and not temporary.isdisjoint([path, *ancestors(path)])
         ]
 
-    def _deletions(self, doomed: Sequence[Instance], retained: set[str]) -> dict[str, Change]:
+    def _deletions(self, to_delete: Sequence[Instance], retained: set[str]) -> dict[str, Change]:
         found = {}
-        for instance in StoredOrder(self.inventory, doomed).deletion_order():
+        for instance in StoredOrder(self.inventory, to_delete).deletion_order():
             uid, scaled_in = instance.uid, is_scaled_in(instance.path, self.dry_run.nodes)
             found[uid] = changes.describe_deletion(
                 self.inventory, instance, retained=uid in retained, scaled_in=scaled_in
             )
-            if uid in self.passes.disturbers:
-                found[uid].note = f"it goes first, to make way for {self.passes.disturbers[uid]}"
+            if uid in self.passes.yields_to:
+                found[uid].note = f"it goes first, to make way for {self.passes.yields_to[uid]}"
         return found
 
     async def _preflight(self, plan: Plan) -> list[Diagnostic]:
         dry_run = self.dry_run
-        paths = [each.resource for each in plan.changes if each.action != "delete"]
+        paths = [change.resource for change in plan.changes if change.action != "delete"]
         changing = [
             (dry_run.nodes[p], dry_run.decisions[p]) for p in paths if p in dry_run.decisions
         ]
@@ -230,7 +234,7 @@ class _Planner:
         return [*found, *check_readers(dry_run, (node for node, _ in changing))]
 
     def _deleted_first(self, plan: Plan) -> dict[Instance, str]:
-        """Each with the path that it makes room for."""
+        """The instances that conflicts delete early, each with the path that it conflicts with."""
         return {
             move.instance: change.resource
             for change in plan.changes
@@ -239,7 +243,7 @@ class _Planner:
         }
 
     def _deleted_between_batches(self, changing: list[tuple[Node, Decision]]) -> list[Instance]:
-        """What a rolling update has replaced is gone before its last batch starts."""
+        """The replaced instances that a rolling update deletes before its last batch."""
         scopes = (node.inner for node in self.dry_run.nodes.values() if node.inner)
         early = {
             scope.path_of(name)
@@ -253,20 +257,26 @@ class _Planner:
             if decision.replaces and not early.isdisjoint([node.path, *ancestors(node.path)])
         ]
 
-    def _verdict(self, found: list[Diagnostic]) -> list[Diagnostic]:
-        found = [mask_diagnostic(each, self.session.secrets) for each in dict.fromkeys(found)]
+    def _finish_diagnostics(self, found: list[Diagnostic]) -> list[Diagnostic]:
+        found = [
+            mask_diagnostic(diagnostic, self.session.secrets) for diagnostic in dict.fromkeys(found)
+        ]
         if self.request.strict:
-            found = [replace(each, severity="error") for each in found]
-        if any(each.severity == "error" for each in found):
+            found = [replace(diagnostic, severity="error") for diagnostic in found]
+        if any(diagnostic.severity == "error" for diagnostic in found):
             raise TemplateError(found)
         return found
 
-    def _condemned(self) -> set[str]:
+    def _uids_to_replace(self) -> set[str]:
         uids = set()
         for path in self.request.replace:
             if not self.inventory.current(path):
                 raise NotFound(f"the stack has no resource {path!r} to replace", hint=PATH_HINT)
-            uids |= {e.uid for e in self.inventory if is_under(e.path, path) and not e.is_scope}
+            uids |= {
+                instance.uid
+                for instance in self.inventory
+                if is_under(instance.path, path) and not instance.is_scope
+            }
         return uids
 
     def _refusal(self, error: Refused, path: str) -> Diagnostic:

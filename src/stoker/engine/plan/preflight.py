@@ -1,4 +1,4 @@
-"""Finds, before any write, what this cloud would refuse: absent services and exhausted quotas."""
+"""Finds the changes that this cloud would refuse, such as for a missing service or quota."""
 
 import asyncio
 from collections import Counter
@@ -24,11 +24,11 @@ async def preflight(
     if refusals := [found for node, _ in changing if (found := _unavailable(session, node))]:
         return refusals
     needed: Counter[Quota] = Counter()
-    with_checks = [each for each in changing if _has_checks(each[0].type)]
-    checked = await asyncio.gather(*(_check(session, *each, needed) for each in with_checks))
+    with_checks = [pair for pair in changing if _has_checks(pair[0].type)]
+    checked = await asyncio.gather(*(_check(session, *pair, needed) for pair in with_checks))
     for instance in deleted_first:
-        needed.subtract(await _footprint(InstanceContext(session, instance)))
-    return [each for remarks in checked for each in remarks] + await _over_quota(session, +needed)
+        needed.subtract(await _quota_usage(InstanceContext(session, instance)))
+    return [issue for issues in checked for issue in issues] + await _over_quota(session, +needed)
 
 
 def _has_checks(type: ResourceType) -> bool:
@@ -57,16 +57,16 @@ async def _check(
         return []
     kept = decision.instance
     ctx = planned_context(session, node, decision)
-    needed.update(await _footprint(ctx))
+    needed.update(await _quota_usage(ctx))
     if kept and kept.physical_id:
         existing = InstanceContext(session, kept)
         ctx.before = existing.properties
-        needed.subtract(await _footprint(existing))
-    return located(node, await node.type.preflight(ctx))
+        needed.subtract(await _quota_usage(existing))
+    return issues_as_diagnostics(node, await node.type.preflight(ctx))
 
 
 def planned_context(session: Session, node: Node, decision: Decision) -> InstanceContext:
-    """The context that a resource will have once the plan has given it its properties."""
+    """A context with the properties that the resource will have after the plan is applied."""
     assert node.resolved and node.properties is not None
     wanted = replace(
         decision.instance or Instance("", node.path, node.definition.type, node.type.name),
@@ -78,15 +78,17 @@ def planned_context(session: Session, node: Node, decision: Decision) -> Instanc
     return InstanceContext(session, wanted)
 
 
-def located(node: Node, remarks: Iterable[PropertyIssue]) -> list[Diagnostic]:
+def issues_as_diagnostics(node: Node, issues: Iterable[PropertyIssue]) -> list[Diagnostic]:
     locate = node.definition.locate
     return [
-        Diagnostic(each.severity, each.message, locate(each.property), each.suggestion, node.path)
-        for each in remarks
+        Diagnostic(
+            issue.severity, issue.message, locate(issue.property), issue.suggestion, node.path
+        )
+        for issue in issues
     ]
 
 
-async def _footprint(ctx: InstanceContext) -> Mapping[Quota, int]:
+async def _quota_usage(ctx: InstanceContext) -> Mapping[Quota, int]:
     try:
         quota_usage = await ctx.type.quota_usage(ctx)
     except (NotFound, Invalid, Forbidden):
@@ -102,7 +104,7 @@ async def _over_quota(session: Session, needed: Mapping[Quota, int]) -> list[Dia
             return {}
 
     services = list(dict.fromkeys(quota[:2] for quota in needed))
-    answers = await asyncio.gather(*(free_quota(*each) for each in services))
+    answers = await asyncio.gather(*(free_quota(*service) for service in services))
     free = dict(zip(services, answers, strict=True))
     return [
         Diagnostic(

@@ -1,4 +1,4 @@
-"""What a plan must honour of deletion policies, including those that the template only now sets."""
+"""Applies deletion policies to a plan, including policies that the new template sets."""
 
 from collections.abc import Iterator, Mapping, Sequence, Set
 
@@ -15,10 +15,10 @@ from stoker.model.values import reveal
 
 
 class Retention:
-    """`doomed` are the instances that the template no longer has."""
+    """`to_delete` has the instances that the template no longer has."""
 
     def __init__(
-        self, dry_run: DryRun, doomed: Sequence[Instance], selected: Set[Key] | None
+        self, dry_run: DryRun, to_delete: Sequence[Instance], selected: Set[Key] | None
     ) -> None:
         self._dry_run = dry_run
         replaced = {
@@ -26,7 +26,7 @@ class Retention:
             for path, decision in dry_run.decisions.items()
             if decision.replaces and decision.health is not Health.MISSING
         }
-        self._leaving = [*doomed, *replaced]
+        self._leaving = [*to_delete, *replaced]
         policies = {
             old.uid: new.deletion_policy
             for old, new in replaced.items()
@@ -42,19 +42,25 @@ class Retention:
         """The uids that leave the stack while their objects stay."""
         self.kept |= {uid for uid, policy in policies.items() if policy == "Retain"}
         self.kept |= {
-            each.uid
-            for each in self._leaving
+            instance.uid
+            for instance in self._leaving
             for id, kind in external
-            if each.physical_id == id
-            and (each.kind == kind or link_ends(dry_run.session.inventory, each) is None)
+            if instance.physical_id == id
+            and (instance.kind == kind or link_ends(dry_run.session.inventory, instance) is None)
         }
         self.backed_up = {uid for uid, name in policies.items() if name == "Snapshot"} - self.kept
-        self.replaced = [e for e in replaced if selected is None or (START, e.path) in selected]
-        self.to_delete = [e for e in (*doomed, *self.replaced) if e.uid not in self.kept]
+        self.replaced = [
+            instance
+            for instance in replaced
+            if selected is None or (START, instance.path) in selected
+        ]
+        self.to_delete = [
+            instance for instance in (*to_delete, *self.replaced) if instance.uid not in self.kept
+        ]
         """The instances whose objects the plan deletes."""
 
     def diagnostics(self, deleted_first: Mapping[Instance, str]) -> Iterator[Diagnostic]:
-        """`deleted_first` gives the path that each of them makes room for."""
+        """`deleted_first` maps each instance deleted early to the path that it conflicts with."""
         dry_run, inventory = self._dry_run, self._dry_run.session.inventory
         for instance, path in deleted_first.items():
             if (
@@ -82,7 +88,7 @@ class Retention:
                     node.path,
                     refusal=True,
                 )
-            elif lapse := _lapse(node):
+            elif lapse := _lost_safeguard(node):
                 yield Diagnostic("warning", lapse, node.definition.position, resource=node.path)
             asked = node.resolved and node.resolved.deletion_policy == "Snapshot"
             if asked and (node.is_scope or node.type.service) and not _can_back_up(node.type):
@@ -91,20 +97,22 @@ class Retention:
                 yield Diagnostic("error", message, position, "use Retain or Delete", node.path)
 
     def _owner_taken_from(self, node: Node) -> Use | None:
-        """The other stack that owns the object of a resource which loses its `external_id`."""
+        """If the resource loses its `external_id`, the other stack that owns its object."""
         old, new = node.instance, node.resolved
         if old and old.external and old.physical_id and new and new.external_id is None:
             return self._dry_run.session.other_stacks.owner_of(old.physical_id)
         return None
 
 
-def undermined(
-    inventory: Inventory, doomed: Sequence[Instance], kept: Set[str], *, refuse: bool
+def check_retained_dependencies(
+    inventory: Inventory, to_delete: Sequence[Instance], kept: Set[str], *, refuse: bool
 ) -> Iterator[Diagnostic]:
     """Reports each retained object that needs an object which is deleted."""
-    paths = {each.uid: each.path for each in doomed}
-    by_policy = {each.uid for each in doomed if each.uid in kept and not each.external}
-    for uid, holders in needed_by_retained(inventory, doomed, by_policy, kept).items():
+    paths = {instance.uid: instance.path for instance in to_delete}
+    by_policy = {
+        instance.uid for instance in to_delete if instance.uid in kept and not instance.external
+    }
+    for uid, holders in needed_by_retained(inventory, to_delete, by_policy, kept).items():
         for holder in holders:
             yield Diagnostic(
                 "error" if refuse else "warning",
@@ -117,8 +125,8 @@ def undermined(
             )
 
 
-def _lapse(node: Node) -> str | None:
-    """A safeguard that ends with no write to the cloud, and so would not show as a change."""
+def _lost_safeguard(node: Node) -> str | None:
+    """A warning if a safeguard ends. That needs no cloud write, so no change would show it."""
     old, new = node.instance, node.resolved
     if not (old and new) or new.external_id is not None or new.deletion_policy != "Delete":
         return None

@@ -1,1 +1,1 @@
-"""Alembic's scripts. Revisions are numbered, so that their order can be told without Alembic."""
+"""Alembic's scripts. Revisions are numbered, so that their order is known without Alembic."""
