@@ -21,17 +21,17 @@ properties:
     type: integer
     description: How many periods in a row must cross the threshold.
     update: true
-  aggregation_method: {type: string, description: 'How measures are summed up, such as mean.', update: true}
+  aggregation_method: {type: string, description: "How measures are aggregated, such as mean.", update: true}
   granularity: {type: integer, description: 'The length of a period, in seconds.', update: true}
   threshold: {type: number, description: The value to compare with., required: true, update: true}
-  description: {type: string, description: Free text about it., update: true}
-  enabled: {type: boolean, description: Whether it is evaluated., default: true, update: true}
-  alarm_actions: {type: list, description: URLs to call when it goes off., update: true}
-  ok_actions: {type: list, description: URLs to call when it clears., update: true}
-  insufficient_data_actions: {type: list, description: URLs to call when data runs short., update: true}
+  description: {type: string, description: A description of the alarm., update: true}
+  enabled: {type: boolean, description: Whether the alarm is evaluated., default: true, update: true}
+  alarm_actions: {type: list, description: URLs to call when the alarm fires., update: true}
+  ok_actions: {type: list, description: URLs to call when the alarm clears., update: true}
+  insufficient_data_actions: {type: list, description: URLs to call when there is not enough data., update: true}
   alarm_queues:
     type: list
-    description: Zaqar queues to post to when it goes off.
+    description: Zaqar queues to post to when the alarm fires.
     default: []
     update: true
     items:
@@ -40,7 +40,7 @@ properties:
       - {custom_constraint: zaqar.queue}
   ok_queues:
     type: list
-    description: Zaqar queues to post to when it clears.
+    description: Zaqar queues to post to when the alarm clears.
     default: []
     update: true
     items:
@@ -49,7 +49,7 @@ properties:
       - {custom_constraint: zaqar.queue}
   insufficient_data_queues:
     type: list
-    description: Zaqar queues to post to when data runs short.
+    description: Zaqar queues to post to when there is not enough data.
     default: []
     update: true
     items:
@@ -63,26 +63,26 @@ properties:
     update: true
   severity:
     type: string
-    description: How serious it is.
+    description: The alarm's severity.
     default: low
     update: true
     constraints:
     - {allowed_values: [low, moderate, critical]}
   time_constraints:
     type: list
-    description: The only times at which it is evaluated.
+    description: The only times at which the alarm is evaluated.
     default: []
     items:
       type: map
       keys:
-        name: {type: string, description: Its name., required: true}
+        name: {type: string, description: The time constraint's name., required: true}
         start:
           type: string
           description: When the window opens, as a cron expression.
           required: true
           constraints:
           - {custom_constraint: cron_expression}
-        description: {type: string, description: Free text about it.}
+        description: {type: string, description: A description of the time constraint.}
         duration:
           type: integer
           description: How long the window stays open, in seconds.

@@ -1,4 +1,4 @@
-description: Instances made from a launch configuration, whose number scaling policies change.
+description: A group of instances created from a launch configuration. Scaling policies change its size.
 properties:
   AvailabilityZones: {description: Has no effect., type: list, required: true}
   LaunchConfigurationName:
@@ -55,7 +55,7 @@ update_policy:
     type: map
     keys:
       MinInstancesInService:
-        description: How many members must be left untouched at any moment. Spares are added if needed.
+        description: How many members must stay in service during the update. Extra members are added if needed.
         type: integer
         default: 0
       MaxBatchSize: {description: How many members are in a batch., type: integer, default: 1}

@@ -1,4 +1,4 @@
-description: How the instances of a group are made.
+description: The settings for the instances of a group.
 properties:
   ImageId:
     description: The image.
@@ -32,20 +32,20 @@ properties:
       keys:
         DeviceName: {description: 'The device, such as vdb.', type: string, required: true}
         Ebs:
-          description: How the volume is made.
+          description: The volume's settings.
           type: map
           keys:
             DeleteOnTermination:
-              description: Whether it is deleted with the instance.
+              description: Whether the volume is deleted with the instance.
               type: boolean
               default: true
             Iops: {description: Has no effect., type: number}
             SnapshotId:
-              description: The snapshot that it is made from.
+              description: The snapshot that the volume is created from.
               type: string
               constraints:
               - {custom_constraint: cinder.snapshot}
-            VolumeSize: {description: Its size in GiB., type: string}
+            VolumeSize: {description: The volume's size in GiB., type: string}
             VolumeType: {description: Has no effect., type: string}
         NoDevice: {description: Has no effect., type: map}
         VirtualName: {description: Has no effect., type: string}

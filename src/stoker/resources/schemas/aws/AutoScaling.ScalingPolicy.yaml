@@ -2,12 +2,12 @@ description: Resizes a scaling group when its webhook is called. A reference giv
 properties:
   AutoScalingGroupName: {description: A reference to the group., type: string, required: true}
   ScalingAdjustment:
-    description: The size, or the change in it.
+    description: The new size, or the change in size.
     type: integer
     required: true
     update: true
   AdjustmentType:
-    description: How the adjustment is read.
+    description: Whether the adjustment is a size, a change in size or a percentage.
     type: string
     required: true
     update: true
@@ -26,5 +26,5 @@ properties:
 attributes:
   AlarmUrl:
     type: string
-    description: A signed URL that applies the policy when it gets a POST.
+    description: A signed URL. A POST to this URL applies the policy.
     secret: true

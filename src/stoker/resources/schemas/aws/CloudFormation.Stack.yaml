@@ -10,4 +10,4 @@ properties:
     description: Minutes that the nested stack may take.
     type: integer
     update: true
-  Parameters: {description: Values for its parameters., type: map, update: true}
+  Parameters: {description: Values for the nested stack's parameters., type: map, update: true}

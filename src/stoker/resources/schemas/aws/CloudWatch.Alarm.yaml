@@ -1,6 +1,6 @@
-description: An alarm on a meter, made in Aodh.
+description: An alarm on a meter, created in Aodh.
 properties:
-  AlarmDescription: {type: string, description: Free text about it., update: true}
+  AlarmDescription: {type: string, description: A description of the alarm., update: true}
   EvaluationPeriods:
     type: string
     description: How many periods in a row must cross the threshold.
@@ -22,7 +22,7 @@ properties:
     - {allowed_values: [GreaterThanOrEqualToThreshold, GreaterThanThreshold, LessThanThreshold, LessThanOrEqualToThreshold]}
   Statistic:
     type: string
-    description: How a period's samples are summed up.
+    description: How a period's samples are aggregated.
     required: true
     update: true
     constraints:
@@ -36,9 +36,9 @@ properties:
     - {allowed_values: [Seconds, Microseconds, Milliseconds, Bytes, Kilobytes, Megabytes, Gigabytes, Terabytes, Bits, Kilobits,
         Megabits, Gigabits, Terabits, Percent, Count, Bytes/Second, Kilobytes/Second, Megabytes/Second, Gigabytes/Second,
         Terabytes/Second, Bits/Second, Kilobits/Second, Megabits/Second, Gigabits/Second, Terabits/Second, Count/Second, None]}
-  AlarmActions: {type: list, description: URLs to call when it goes off., update: true}
-  OKActions: {type: list, description: URLs to call when it clears., update: true}
-  InsufficientDataActions: {type: list, description: URLs to call when data runs short., update: true}
+  AlarmActions: {type: list, description: URLs to call when the alarm fires., update: true}
+  OKActions: {type: list, description: URLs to call when the alarm clears., update: true}
+  InsufficientDataActions: {type: list, description: URLs to call when there is not enough data., update: true}
   Dimensions:
     type: list
     description: Only resources with this metadata count, each a Name and a Value.

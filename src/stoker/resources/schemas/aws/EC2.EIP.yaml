@@ -1,13 +1,13 @@
 description: A floating IP on the cloud's external network. Its reference is its address.
 properties:
   Domain:
-    description: Says that it is for a VPC, as all are.
+    description: Marks the address as a VPC address. Every address is one.
     type: string
     deprecated: true
     constraints:
     - {allowed_values: [vpc]}
   InstanceId:
-    description: The server that the address leads to.
+    description: The server to associate the address with.
     type: string
     update: true
     constraints:

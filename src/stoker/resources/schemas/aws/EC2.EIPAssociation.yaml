@@ -1,7 +1,7 @@
-description: Points a floating IP at a server or a network interface.
+description: Associates a floating IP with a server or a network interface.
 properties:
   InstanceId:
-    description: The server that the address leads to.
+    description: The server to associate the address with.
     type: string
     update: true
     constraints:
@@ -13,4 +13,4 @@ properties:
     constraints:
     - {custom_constraint: ip_addr}
   AllocationId: {description: 'The floating IP, by ID.', type: string, update: true}
-  NetworkInterfaceId: {description: The port that the address leads to., type: string, update: true}
+  NetworkInterfaceId: {description: The port to associate the address with., type: string, update: true}

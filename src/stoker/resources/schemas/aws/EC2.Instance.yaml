@@ -1,4 +1,4 @@
-description: A server, in CloudFormation's spelling.
+description: A server, with CloudFormation's properties.
 properties:
   ImageId:
     description: The image, by name or ID.
@@ -21,29 +21,29 @@ properties:
     constraints:
     - {custom_constraint: nova.keypair}
     lookup: keypair
-  AvailabilityZone: {description: The zone to run in., type: string}
-  DisableApiTermination: {description: 'Refused: OpenStack has nothing like it.', type: string}
-  KernelId: {description: 'Refused: OpenStack has nothing like it.', type: string}
-  Monitoring: {description: 'Refused: OpenStack has nothing like it.', type: boolean}
-  PlacementGroupName: {description: 'Refused: OpenStack has nothing like it.', type: string}
-  PrivateIpAddress: {description: Its address in SubnetId., type: string, update: true}
-  RamDiskId: {description: 'Refused: OpenStack has nothing like it.', type: string}
+  AvailabilityZone: {description: The availability zone., type: string}
+  DisableApiTermination: {description: "Refused, because OpenStack has no equivalent.", type: string}
+  KernelId: {description: "Refused, because OpenStack has no equivalent.", type: string}
+  Monitoring: {description: "Refused, because OpenStack has no equivalent.", type: boolean}
+  PlacementGroupName: {description: "Refused, because OpenStack has no equivalent.", type: string}
+  PrivateIpAddress: {description: The instance's address in SubnetId., type: string, update: true}
+  RamDiskId: {description: "Refused, because OpenStack has no equivalent.", type: string}
   SecurityGroups:
-    description: The groups for its ports, those in NetworkInterfaces too.
+    description: The security groups for the instance's ports, including the ports in NetworkInterfaces.
     type: list
     update: true
     items: {type: string, lookup: security_group}
   SecurityGroupIds:
-    description: More groups.
+    description: Additional security groups.
     type: list
     update: true
     items: {type: string, lookup: security_group}
-  NetworkInterfaces: {description: 'Its ports, each an ID or a map of NetworkInterfaceId and DeviceIndex.',
+  NetworkInterfaces: {description: "The instance's ports, each an ID or a map of NetworkInterfaceId and DeviceIndex.",
     type: list, update: true}
-  SourceDestCheck: {description: 'Refused: OpenStack has nothing like it.', type: boolean}
-  SubnetId: {description: The subnet to make its port on., type: string, update: true, lookup: subnet}
+  SourceDestCheck: {description: "Refused, because OpenStack has no equivalent.", type: boolean}
+  SubnetId: {description: The subnet to create the instance's port on., type: string, update: true, lookup: subnet}
   Tags:
-    description: Its metadata.
+    description: The instance's metadata.
     type: list
     update: true
     items:
@@ -52,15 +52,15 @@ properties:
         Key: {description: The key., type: string, required: true}
         Value: {description: The value., type: string, required: true}
   NovaSchedulerHints:
-    description: Advice on where to run it.
+    description: Hints for Nova's scheduler.
     type: list
     items:
       type: map
       keys:
-        Key: {description: The hint. One that is repeated has a list of values., type: string, required: true}
-        Value: {description: Its value., type: string, required: true}
+        Key: {description: The hint's name. A repeated hint gets a list of values., type: string, required: true}
+        Value: {description: The hint's value., type: string, required: true}
   Tenancy:
-    description: 'Refused: OpenStack has nothing like it.'
+    description: Refused, because OpenStack has no equivalent.
     type: string
     constraints:
     - allowed_values: [dedicated, default]
@@ -72,7 +72,7 @@ properties:
     items:
       type: map
       keys:
-        Device: {description: Where the disk should appear., type: string, required: true}
+        Device: {description: The device name., type: string, required: true}
         VolumeId:
           description: The volume.
           type: string
@@ -82,32 +82,32 @@ properties:
           lookup: volume
     update: true
   BlockDeviceMappings:
-    description: Volumes to make from snapshots.
+    description: Volumes to create from snapshots.
     type: list
     items:
       type: map
       keys:
-        DeviceName: {description: Where the disk should appear. The server boots from vda., type: string,
+        DeviceName: {description: The device name. The server boots from vda., type: string,
           required: true}
         Ebs:
           description: The volume.
           type: map
           keys:
-            DeleteOnTermination: {description: Delete it with the server., type: boolean, default: true}
-            Iops: {description: 'Refused: OpenStack has nothing like it.', type: number}
+            DeleteOnTermination: {description: Delete the volume with the server., type: boolean, default: true}
+            Iops: {description: "Refused, because OpenStack has no equivalent.", type: number}
             SnapshotId:
               description: The snapshot to copy.
               type: string
               constraints:
               - {custom_constraint: cinder.snapshot}
               lookup: snapshot
-            VolumeSize: {description: 'Its size, in GB.', type: string}
-            VolumeType: {description: Its type., type: string, lookup: volume_type}
-        NoDevice: {description: 'Refused: OpenStack has nothing like it.', type: map}
-        VirtualName: {description: 'Refused: OpenStack has nothing like it.', type: string}
+            VolumeSize: {description: "The volume's size, in GB.", type: string}
+            VolumeType: {description: The volume's type., type: string, lookup: volume_type}
+        NoDevice: {description: "Refused, because OpenStack has no equivalent.", type: map}
+        VirtualName: {description: "Refused, because OpenStack has no equivalent.", type: string}
 attributes:
-  AvailabilityZone: {description: Its zone., type: string}
+  AvailabilityZone: {description: The instance's availability zone., type: string}
   PrivateDnsName: {description: The same as PrivateIp., type: string}
   PublicDnsName: {description: The same as PublicIp., type: string, volatile: true}
-  PrivateIp: {description: Its first fixed address., type: string}
-  PublicIp: {description: 'Its floating IP, or else its first fixed address.', type: string, volatile: true}
+  PrivateIp: {description: The instance's first fixed address., type: string}
+  PublicIp: {description: "The instance's floating IP, or else its first fixed address.", type: string, volatile: true}

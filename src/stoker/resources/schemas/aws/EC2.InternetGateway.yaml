@@ -1,4 +1,4 @@
-description: Stands for the cloud's external network.
+description: Represents the cloud's external network.
 properties:
   Tags:
     description: Has no effect.

@@ -1,12 +1,12 @@
 description: A port on a subnet.
 properties:
-  Description: {description: Free text about it., type: string, update: true}
+  Description: {description: A description of the interface., type: string, update: true}
   GroupSet:
-    description: Its security groups.
+    description: The interface's security groups.
     type: list
     update: true
     items: {type: string, lookup: security_group}
-  PrivateIpAddress: {description: Its address. Neutron chooses one if none is given., type: string}
+  PrivateIpAddress: {description: The interface's address. Neutron chooses one if none is given., type: string}
   SourceDestCheck: {description: Has no effect., type: boolean}
   SubnetId:
     description: The subnet.
@@ -24,4 +24,4 @@ properties:
         Key: {description: The tag's name., type: string, required: true}
         Value: {description: The tag's value., type: string, required: true}
 attributes:
-  PrivateIpAddress: {description: Its address., type: string}
+  PrivateIpAddress: {description: The interface's address., type: string}

@@ -1,7 +1,7 @@
 description: A subnet on a VPC's router.
 properties:
-  AvailabilityZone: {description: 'Has no effect, but is given back as an attribute.', type: string}
-  CidrBlock: {description: The range., type: string, required: true}
+  AvailabilityZone: {description: "Has no effect, but is returned as an attribute.", type: string}
+  CidrBlock: {description: The address range., type: string, required: true}
   VpcId: {description: The VPC., type: string, required: true}
   Tags:
     description: Has no effect.

@@ -1,8 +1,8 @@
-description: A volume, in CloudFormation's spelling.
+description: A volume, with CloudFormation's properties.
 properties:
-  AvailabilityZone: {description: The zone to keep it in., type: string, required: true, immutable: true}
+  AvailabilityZone: {description: The availability zone., type: string, required: true, immutable: true}
   Size:
-    description: Its size, in GB.
+    description: The volume's size, in GB.
     type: integer
     immutable: true
     constraints:
@@ -15,7 +15,7 @@ properties:
     - {custom_constraint: cinder.backup}
     lookup: backup
   Tags:
-    description: Its metadata.
+    description: The volume's metadata.
     type: list
     immutable: true
     items:

@@ -1,4 +1,4 @@
-description: Gives a volume to a server, in CloudFormation's spelling.
+description: Attaches a volume to a server, with CloudFormation's properties.
 properties:
   InstanceId:
     description: The server.
@@ -15,7 +15,7 @@ properties:
     - {custom_constraint: cinder.volume}
     lookup: volume
   Device:
-    description: Where the disk should appear, from /dev/vdb to /dev/vdz.
+    description: The device name, from /dev/vdb to /dev/vdz.
     type: string
     required: true
     constraints:

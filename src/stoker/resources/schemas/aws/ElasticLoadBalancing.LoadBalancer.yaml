@@ -2,7 +2,7 @@ description: An Octavia load balancer in front of a list of servers.
 properties:
   AvailabilityZones:
     type: list
-    description: Required by the format, and without effect.
+    description: Required by the format, but has no effect.
     required: true
   HealthCheck:
     type: map
@@ -34,7 +34,7 @@ properties:
     update: true
   Listeners:
     type: list
-    description: The ports on which it takes connections.
+    description: The ports on which the load balancer accepts connections.
     required: true
     items:
       type: map
@@ -55,23 +55,23 @@ properties:
           - {allowed_values: [TCP, HTTP]}
         SSLCertificateId:
           type: string
-          description: Without effect.
+          description: Has no effect.
         PolicyNames:
           type: list
-          description: Without effect.
+          description: Has no effect.
   AppCookieStickinessPolicy:
     type: string
-    description: Without effect.
+    description: Has no effect.
   LBCookieStickinessPolicy:
     type: string
-    description: Without effect.
+    description: Has no effect.
   SecurityGroups:
     type: list
-    description: Without effect, as Octavia opens the listeners' ports itself.
+    description: Has no effect, because Octavia opens the listeners' ports itself.
     update: true
   Subnets:
     type: list
-    description: Its address is on the first. By default, the first server's or the project's only network.
+    description: The load balancer's address is on the first subnet. The default is the first server's network, or the project's only network.
 attributes:
   CanonicalHostedZoneName:
     type: string

@@ -9,4 +9,4 @@ properties:
     - allowed_values: [Active, Inactive]
 attributes:
   UserName: {type: string, description: A reference to the user.}
-  SecretAccessKey: {type: string, description: The secret half of the key., secret: true}
+  SecretAccessKey: {type: string, description: The secret access key., secret: true}

@@ -11,5 +11,5 @@ properties:
         type: string
         secret: true
   Policies:
-    description: Names of OS::Heat::AccessPolicy resources that limit what its keys may read.
+    description: "Names of OS::Heat::AccessPolicy resources that limit what the user's keys may read."
     type: list

@@ -8,14 +8,14 @@ properties:
     - {allowed_values: [Private, PublicRead, PublicReadWrite, AuthenticatedRead, BucketOwnerRead, BucketOwnerFullControl]}
   WebsiteConfiguration:
     type: map
-    description: Serves it as a static web site.
+    description: Serves the bucket as a static web site.
     keys:
       IndexDocument:
         type: string
-        description: The object that stands for a folder.
+        description: The object to serve for a folder.
       ErrorDocument:
         type: string
-        description: The end of the names of error pages, as in 404error.html.
+        description: The suffix of error pages' names, such as error.html for 404error.html.
     update: true
   Tags:
     type: list
@@ -38,4 +38,4 @@ attributes:
     description: The host name of the object store.
   WebsiteURL:
     type: string
-    description: Its public URL.
+    description: The bucket's public URL.

@@ -2,7 +2,7 @@ description: A certificate with its key and chain. Its reference is its URL.
 properties:
   name:
     type: string
-    description: Its name. By default, a generated one.
+    description: The container's name. By default, a name is generated.
   certificate_ref:
     type: string
     description: The URL of the secret that holds the certificate.
@@ -26,7 +26,7 @@ properties:
 attributes:
   status:
     type: string
-    description: Its status in Barbican.
+    description: The container's status in Barbican.
   container_ref:
     type: string
     description: The container's URL.
@@ -35,4 +35,4 @@ attributes:
     description: The URL of each secret, by its name in the container.
   consumers:
     type: list
-    description: The services that have registered their use of it.
+    description: The services that are registered as the container's consumers.

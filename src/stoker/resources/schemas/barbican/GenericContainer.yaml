@@ -2,10 +2,10 @@ description: A set of named secrets. Its reference is its URL.
 properties:
   name:
     type: string
-    description: Its name. By default, a generated one.
+    description: The container's name. By default, a name is generated.
   secrets:
     type: list
-    description: The secrets that it holds.
+    description: The secrets that the container holds.
     items:
       type: map
       keys:
@@ -22,7 +22,7 @@ properties:
 attributes:
   status:
     type: string
-    description: Its status in Barbican.
+    description: The container's status in Barbican.
   container_ref:
     type: string
     description: The container's URL.
@@ -31,4 +31,4 @@ attributes:
     description: The URL of each secret, by its name in the container.
   consumers:
     type: list
-    description: The services that have registered their use of it.
+    description: The services that are registered as the container's consumers.

@@ -1,14 +1,14 @@
-description: Has Barbican generate a key or key pair, which is deleted with the order.
+description: Asks Barbican to generate a key or key pair, which is deleted with the order.
 properties:
   name:
     type: string
-    description: The name of what is generated.
+    description: The name of the generated secret.
   payload_content_type:
     type: string
-    description: The media type of what is generated.
+    description: The media type of the generated secret.
   expiration:
     type: string
-    description: When it stops being available, in ISO 8601.
+    description: When the secret expires, in ISO 8601.
     constraints:
     - {custom_constraint: expiration}
   algorithm:
@@ -55,7 +55,7 @@ properties:
 attributes:
   status:
     type: string
-    description: Its status in Barbican.
+    description: The order's status in Barbican.
   order_ref:
     type: string
     description: The order's URL.

@@ -2,14 +2,14 @@ description: A secret kept by Barbican. Its reference is its URL.
 properties:
   name:
     type: string
-    description: Its name. By default, a generated one.
+    description: The secret's name. By default, a name is generated.
   payload:
     type: string
-    description: The secret itself. Space at its ends is dropped.
+    description: The secret's value. Leading and trailing white space is removed.
     secret: true
   secret_type:
     type: string
-    description: What kind of secret it is.
+    description: The kind of secret.
     default: opaque
     constraints:
     - {allowed_values: [symmetric, public, private, certificate, passphrase, opaque]}
@@ -25,7 +25,7 @@ properties:
     - {allowed_values: [base64]}
   expiration:
     type: string
-    description: When it stops being available, in ISO 8601.
+    description: When the secret expires, in ISO 8601.
     constraints:
     - {custom_constraint: expiration}
   algorithm:
@@ -42,7 +42,7 @@ properties:
 attributes:
   status:
     type: string
-    description: Its status in Barbican.
+    description: The secret's status in Barbican.
   decrypted_payload:
     type: string
     description: The payload, in base64 if it is not text.

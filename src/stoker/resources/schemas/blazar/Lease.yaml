@@ -1,15 +1,15 @@
-description: Reserves hosts, or room for servers, for a time.
+description: Reserves hosts, or capacity for servers, for a period.
 properties:
-  name: {type: string, description: Its name., required: true}
+  name: {type: string, description: The lease's name., required: true}
   start_date:
     type: string
-    description: When it starts, in UTC.
+    description: When the lease starts, in UTC.
     required: true
     constraints:
     - {allowed_pattern: '\d{4}-\d{2}-\d{2}\s\d{2}:\d{2}'}
   end_date:
     type: string
-    description: When it ends, in UTC.
+    description: When the lease ends, in UTC.
     required: true
     constraints:
     - {allowed_pattern: '\d{4}-\d{2}-\d{2}\s\d{2}:\d{2}'}
@@ -20,14 +20,14 @@ properties:
     - {allowed_pattern: '\d{4}-\d{2}-\d{2}\s\d{2}:\d{2}'}
   reservations:
     type: list
-    description: What it reserves.
+    description: The lease's reservations.
     required: true
     items:
       type: map
       keys:
         resource_type:
           type: string
-          description: Whole hosts, or room for servers.
+          description: Whole hosts, or capacity for servers.
           required: true
           constraints:
           - {allowed_values: ['virtual:instance', 'physical:host']}
@@ -45,7 +45,7 @@ properties:
         resource_properties: {type: string, description: 'A filter on extra capabilities, as JSON.'}
         before_end:
           type: string
-          description: What to do before it ends.
+          description: What to do before the lease ends.
           default: default
           constraints:
           - {allowed_values: [default, snapshot]}
@@ -72,23 +72,23 @@ properties:
         affinity: {type: boolean, description: Whether the servers share a host., default: false}
   events:
     type: list
-    description: Its events.
+    description: The lease's events.
     default: []
     items:
       type: map
       keys:
         event_type: {type: string, description: The kind of event., required: true}
-        time: {type: string, description: When it happens., required: true}
+        time: {type: string, description: When the event happens., required: true}
 attributes:
-  name: {type: string, description: Its name.}
-  start_date: {type: string, description: 'When it starts, in UTC.'}
-  end_date: {type: string, description: 'When it ends, in UTC.'}
-  created_at: {type: string, description: When it was made.}
-  updated_at: {type: string, description: When it last changed.}
-  status: {type: string, description: Its status.}
-  degraded: {type: boolean, description: Whether some of what it reserved is unavailable.}
-  user_id: {type: string, description: The ID of its user.}
-  project_id: {type: string, description: The ID of its project.}
+  name: {type: string, description: The lease's name.}
+  start_date: {type: string, description: "When the lease starts, in UTC."}
+  end_date: {type: string, description: "When the lease ends, in UTC."}
+  created_at: {type: string, description: When the lease was created.}
+  updated_at: {type: string, description: When the lease last changed.}
+  status: {type: string, description: The lease's status.}
+  degraded: {type: boolean, description: Whether some reserved resources are unavailable.}
+  user_id: {type: string, description: The ID of the lease's user.}
+  project_id: {type: string, description: The ID of the lease's project.}
   trust_id: {type: string, description: The ID of the trust that Blazar acts on.}
-  reservations: {type: list, description: What it reserves.}
-  events: {type: list, description: Its events.}
+  reservations: {type: list, description: The lease's reservations.}
+  events: {type: list, description: The lease's events.}

@@ -1,4 +1,4 @@
-description: Has the volumes of a type encrypted. This takes an admin.
+description: Turns on encryption for a volume type. Needs the admin role.
 properties:
   provider: {description: 'The format, such as luks.', type: string, required: true, update: true}
   control_location:

@@ -1,4 +1,4 @@
-description: Applies QoS specs to volume types. This takes an admin.
+description: Applies QoS specs to volume types. Needs the admin role.
 properties:
   qos_specs:
     description: The specs, by name or ID.

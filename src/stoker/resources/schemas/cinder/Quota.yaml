@@ -1,5 +1,4 @@
-description: A project's limits in Cinder, where -1 is none. Deleting it restores the defaults. This
-  takes an admin.
+description: A project's limits in Cinder, where -1 means no limit. Deleting it restores the defaults. Needs the admin role.
 properties:
   project:
     description: The project, by name or ID.
@@ -9,31 +8,31 @@ properties:
     constraints:
     - {custom_constraint: keystone.project}
   gigabytes:
-    description: The size of its volumes and snapshots together.
+    description: The maximum total size of volumes and snapshots, in GB.
     type: integer
     update: true
     constraints:
     - range: {min: -1}
   volumes:
-    description: Volumes.
+    description: The maximum number of volumes.
     type: integer
     update: true
     constraints:
     - range: {min: -1}
   backups:
-    description: Backups.
+    description: The maximum number of backups.
     type: integer
     update: true
     constraints:
     - range: {min: -1}
   backup_gigabytes:
-    description: The size of its backups together.
+    description: The maximum total size of backups, in GB.
     type: integer
     update: true
     constraints:
     - range: {min: -1}
   snapshots:
-    description: Snapshots.
+    description: The maximum number of snapshots.
     type: integer
     update: true
     constraints:

@@ -1,4 +1,4 @@
-description: Gives a volume to a server. Any change detaches it and attaches it again.
+description: Attaches a volume to a server. Any change detaches the volume and attaches it again.
 properties:
   instance_uuid: {description: The server., type: string, required: true, update: true, lookup: server}
   volume_id:
@@ -9,5 +9,5 @@ properties:
     constraints:
     - {custom_constraint: cinder.volume}
     lookup: volume
-  mountpoint: {description: 'Where the disk should appear, such as /dev/vdb. The hypervisor may differ.',
+  mountpoint: {description: "The device name, such as /dev/vdb. The hypervisor may choose another.",
     type: string, update: true}

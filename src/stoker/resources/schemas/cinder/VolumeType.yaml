@@ -1,9 +1,9 @@
-description: A kind of storage that volumes can ask for. This takes an admin.
+description: A kind of storage that volumes can ask for. Needs the admin role.
 properties:
-  name: {description: Its name., type: string, required: true, update: true}
-  metadata: {description: 'Its extra specs, which choose the back end.', type: map, update: true}
-  is_public: {description: Whether every project may use it., type: boolean, default: true, update: true}
-  description: {description: What it is for., type: string, update: true}
+  name: {description: The volume type's name., type: string, required: true, update: true}
+  metadata: {description: "The volume type's extra specs, which choose the back end.", type: map, update: true}
+  is_public: {description: Whether every project may use the volume type., type: boolean, default: true, update: true}
+  description: {description: A description of the volume type., type: string, update: true}
   projects:
     description: The projects that may use a private type.
     type: list

@@ -1,4 +1,4 @@
-description: A Designate v1 domain, made as a zone.
+description: A Designate v1 domain, created as a zone.
 status: deprecated
 successor: OS::Designate::Zone
 unknown_properties: warning
@@ -17,13 +17,13 @@ properties:
     - {range: {min: 1, max: 2147483647}}
   description:
     type: string
-    description: A note about it.
+    description: A description of the domain.
     update: true
     constraints:
     - {length: {max: 160}}
   email:
     type: string
-    description: The address of whoever is responsible for the zone.
+    description: The email address of the zone's administrator.
     required: true
     update: true
 attributes:

@@ -5,14 +5,14 @@ unknown_properties: warning
 properties:
   domain:
     type: string
-    description: The domain or zone that it is in.
+    description: The domain or zone that the record is in.
     required: true
     lookup: zone
     constraints:
     - {custom_constraint: designate.zone}
   name:
     type: string
-    description: The DNS name. One without a final dot is inside the domain.
+    description: The DNS name. A name without a final dot is relative to the domain.
     required: true
     constraints:
     - {length: {max: 255}}
@@ -28,7 +28,7 @@ properties:
     required: true
   priority:
     type: integer
-    description: The rank of an MX or SRV record.
+    description: The priority of an MX or SRV record.
     constraints:
     - {range: {min: 0, max: 65535}}
   ttl:
@@ -39,7 +39,7 @@ properties:
     - {range: {min: 1, max: 2147483647}}
   description:
     type: string
-    description: A note about it.
+    description: A description of the record.
     update: true
     constraints:
     - {length: {max: 160}}

@@ -2,7 +2,7 @@ description: All the DNS records of one name and type.
 properties:
   name:
     type: string
-    description: The DNS name. One without a final dot is inside the zone. By default, a generated one.
+    description: The DNS name. A name without a final dot is relative to the zone. By default, a name is generated.
     constraints:
     - {length: {max: 255}}
   ttl:
@@ -13,7 +13,7 @@ properties:
     - {range: {min: 1, max: 2147483647}}
   description:
     type: string
-    description: A note about it.
+    description: A description of the record set.
     update: true
     constraints:
     - {length: {max: 160}}
@@ -30,7 +30,7 @@ properties:
     update: true
   zone:
     type: string
-    description: The zone that it is in.
+    description: The zone that the record set is in.
     required: true
     lookup: zone
     constraints:

@@ -14,13 +14,13 @@ properties:
     - {range: {min: 1, max: 2147483647}}
   description:
     type: string
-    description: A note about it.
+    description: A description of the zone.
     update: true
     constraints:
     - {length: {max: 160}}
   email:
     type: string
-    description: The address of whoever is responsible for the zone.
+    description: The email address of the zone's administrator.
     update: true
   type:
     type: string

@@ -1,4 +1,4 @@
-description: Copies of one resource, whose number scaling policies change.
+description: A group of copies of one resource. Scaling policies change its size.
 any_attribute: true
 properties:
   resource:
@@ -35,7 +35,7 @@ properties:
     update: true
     keys:
       min_in_service:
-        description: How many members must be left untouched at any moment. Spares are added if needed.
+        description: How many members must stay in service during the update. Extra members are added if needed.
         type: integer
         default: 0
         constraints:
@@ -55,10 +55,10 @@ properties:
 attributes:
   outputs:
     type: map
-    description: 'Followed by an attribute''s name: its value by member name.'
+    description: "With an attribute's name as the path: that attribute's value, by member name."
   outputs_list:
     type: list
-    description: 'Followed by an attribute''s name: its value for each member, oldest first.'
+    description: "With an attribute's name as the path: that attribute's value for each member, oldest first."
   current_size: {type: integer, description: How many members there are.}
   refs: {type: list, description: 'The reference of each member, in order.'}
   refs_map: {type: map, description: 'The reference of each member, by name.'}

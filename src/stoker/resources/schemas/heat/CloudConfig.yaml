@@ -2,4 +2,4 @@ description: A cloud-config document for cloud-init, written as a map.
 properties:
   cloud_config: {description: The settings., type: map}
 attributes:
-  config: {type: string, description: The config as it is stored.}
+  config: {type: string, description: The stored config.}

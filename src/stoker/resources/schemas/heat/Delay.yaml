@@ -8,7 +8,7 @@ properties:
     constraints:
     - range: {min: 0}
   max_jitter:
-    description: Up to this many multipliers are added at random.
+    description: The largest random delay to add, in units of jitter_multiplier.
     type: number
     default: 0
     update: true

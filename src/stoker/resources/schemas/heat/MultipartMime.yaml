@@ -1,7 +1,7 @@
 description: Several configs joined into one multipart message for cloud-init.
 properties:
   group:
-    description: Which hook in the guest applies it.
+    description: The hook in the guest that applies the config.
     type: string
     default: Heat::Ungrouped
   parts:
@@ -26,4 +26,4 @@ properties:
           description: The MIME subtype. By default the file name without its extension, or else plain.
           type: string
 attributes:
-  config: {type: string, description: The config as it is stored.}
+  config: {type: string, description: The config as the multipart mime is stored.}

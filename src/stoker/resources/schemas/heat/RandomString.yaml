@@ -1,7 +1,7 @@
 description: A random secret, kept until one of its properties changes.
 properties:
   length:
-    description: How many characters it has.
+    description: How many characters the string has.
     type: integer
     default: 32
     constraints:
@@ -45,6 +45,6 @@ properties:
           default: 1
           constraints:
           - range: {min: 1, max: 512}
-  salt: {description: Any text. Changing it draws a new string., type: string}
+  salt: {description: Any text. A change generates a new string., type: string}
 attributes:
   value: {type: string, description: The string., secret: true}

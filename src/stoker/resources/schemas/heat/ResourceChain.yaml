@@ -1,4 +1,4 @@
-description: Resources of several types that share their properties, made one after another.
+description: Resources of several types that share their properties, created one after another.
 any_attribute: true
 properties:
   resources:
@@ -7,7 +7,7 @@ properties:
     required: true
     update: true
   concurrent:
-    description: Whether the members are made all at once.
+    description: Whether the members are created all at once.
     type: boolean
     default: false
   resource_properties: {description: The properties of every member., type: map}
@@ -15,4 +15,4 @@ attributes:
   refs: {type: list, description: 'The reference of each member, in order.'}
   attributes:
     type: map
-    description: 'Followed by an attribute''s name: its value by member name.'
+    description: "With an attribute's name as the path: that attribute's value, by member name."

@@ -9,22 +9,22 @@ properties:
     constraints:
     - range: {min: 0}
   index_var:
-    description: Text in the members' properties that stands for each one's number.
+    description: Text in the members' properties that is replaced by each member's index.
     type: string
     default: '%index%'
     constraints:
     - length: {min: 3}
   resource_def:
-    description: What each member is.
+    description: The definition of each member.
     type: map
     required: true
     update: true
     keys:
-      type: {description: Its type., type: string, required: true}
-      properties: {description: Its properties., type: map}
-      metadata: {description: Its metadata., type: map}
+      type: {description: The member's type., type: string, required: true}
+      properties: {description: The member's properties., type: map}
+      metadata: {description: The member's metadata., type: map}
   removal_policies:
-    description: Members to take out. Their numbers are not used again.
+    description: Members to remove. Their indexes are not used again.
     type: list
     default: []
     update: true
@@ -47,15 +47,15 @@ attributes:
   refs_map: {type: map, description: 'The reference of each member, by name.'}
   attributes:
     type: map
-    description: 'Followed by an attribute''s name: its value by member name.'
-  removed_rsrc_list: {type: list, description: The names that removal policies have taken out.}
+    description: "With an attribute's name as the path: that attribute's value, by member name."
+  removed_rsrc_list: {type: list, description: The names of the members that removal policies have removed.}
 update_policy:
   rolling_update:
     description: Changes the members a batch at a time.
     type: map
     keys:
       min_in_service:
-        description: How many members must be left untouched at any moment. Spares are added if needed.
+        description: How many members must stay in service during the update. Extra members are added if needed.
         type: integer
         default: 0
         constraints:

@@ -2,12 +2,12 @@ description: Resizes a scaling group when its webhook is called.
 properties:
   auto_scaling_group_id: {description: A reference to the group., type: string, required: true}
   scaling_adjustment:
-    description: The size, or the change in it.
+    description: The new size, or the change in size.
     type: number
     required: true
     update: true
   adjustment_type:
-    description: How the adjustment is read.
+    description: Whether the adjustment is a size, a change in size or a percentage.
     type: string
     required: true
     update: true
@@ -26,7 +26,7 @@ properties:
 attributes:
   alarm_url:
     type: string
-    description: A signed URL that applies the policy when it gets a POST.
+    description: A signed URL. A POST to this URL applies the policy.
     secret: true
   signal_url:
     type: string

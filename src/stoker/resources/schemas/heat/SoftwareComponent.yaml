@@ -1,4 +1,4 @@
-description: A config for each action in the life of one piece of software.
+description: A config for each lifecycle action of one piece of software.
 properties:
   configs:
     description: A config for each set of actions.
@@ -10,7 +10,7 @@ properties:
       type: map
       keys:
         actions:
-          description: The actions that it is for.
+          description: The actions that the config is for.
           type: list
           default: [CREATE, UPDATE]
           constraints:
@@ -18,46 +18,46 @@ properties:
           items: {type: string}
         config: {description: The script or other text., type: string}
         tool:
-          description: Which hook in the guest applies it.
+          description: The hook in the guest that applies the config.
           type: string
           required: true
   inputs:
-    description: The values that it takes.
+    description: The config's inputs.
     type: list
     items:
       type: map
       keys:
-        name: {description: Its name., type: string, required: true}
-        description: {description: What it means., type: string}
+        name: {description: The input's name., type: string, required: true}
+        description: {description: A description of the input., type: string}
         type:
-          description: Its type.
+          description: The input's type.
           type: string
           default: String
           constraints:
           - allowed_values: [String, Number, CommaDelimitedList, Json, Boolean]
-        default: {description: Its value when the deployment gives none., type: any}
+        default: {description: The input's value when the deployment gives none., type: any}
         replace_on_change:
           description: Whether a new value runs the DELETE and CREATE actions in place of UPDATE.
           type: boolean
           default: false
   outputs:
-    description: The values that it gives back.
+    description: The config's outputs.
     type: list
     items:
       type: map
       keys:
-        name: {description: Its name., type: string, required: true}
-        description: {description: What it means., type: string}
+        name: {description: The output's name., type: string, required: true}
+        description: {description: A description of the output., type: string}
         type:
-          description: Its type.
+          description: The output's type.
           type: string
           default: String
           constraints:
           - allowed_values: [String, Number, CommaDelimitedList, Json, Boolean]
         error_output:
-          description: Whether its presence means that the deployment failed.
+          description: Whether a value for this output means that the deployment failed.
           type: boolean
           default: false
   options: {description: Settings for the hook., type: map}
 attributes:
-  config: {type: map, description: The config as it is stored.}
+  config: {type: map, description: The config as the software component is stored.}

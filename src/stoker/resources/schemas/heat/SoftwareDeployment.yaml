@@ -1,11 +1,11 @@
-description: Has a server's agent apply a config, and waits for the result.
+description: Asks a server's agent to apply a config, and waits for the result.
 any_attribute: true
 properties:
   config: {description: The ID of the config., type: string, update: true}
   server: {description: The ID of the server., type: string, required: true}
   input_values: {description: Values for the config's inputs., type: map, update: true}
   actions:
-    description: The actions on which it is applied. A component names its own.
+    description: The actions on which the config is applied. A software component lists its own actions.
     type: list
     default: [CREATE, UPDATE]
     update: true

@@ -9,7 +9,7 @@ properties:
   config: {description: The ID of the config., type: string, update: true}
   input_values: {description: Values for the config's inputs., type: map, update: true}
   actions:
-    description: The actions on which it is applied. A component names its own.
+    description: The actions on which the config is applied. A software component lists its own actions.
     type: list
     default: [CREATE, UPDATE]
     update: true

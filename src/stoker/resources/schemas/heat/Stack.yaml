@@ -1,7 +1,7 @@
 description: A nested stack, which may be in another region.
 properties:
   context:
-    description: Where the stack is made.
+    description: Where the stack is created.
     type: map
     update: true
     keys:
@@ -29,10 +29,10 @@ properties:
     type: integer
     update: true
   parameters:
-    description: Values for its parameters.
+    description: Values for the nested stack's parameters.
     type: map
     default: {}
     update: true
 attributes:
   stack_name: {type: string, description: The nested stack's name.}
-  outputs: {type: map, description: 'Its outputs, by name.'}
+  outputs: {type: map, description: "The nested stack's outputs, by name."}

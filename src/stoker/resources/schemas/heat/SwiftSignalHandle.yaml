@@ -7,5 +7,5 @@ attributes:
   endpoint: {type: string, description: The URL for signals., secret: true}
   curl_cli:
     type: string
-    description: A curl command that sends a signal. Add --data-binary to give it a body.
+    description: A curl command that sends a signal. Add --data-binary to send a body.
     secret: true

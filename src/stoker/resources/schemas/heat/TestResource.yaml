@@ -11,7 +11,7 @@ properties:
     type: string
     default: test_string
     update: true
-  update_replace_value: {description: Changing it replaces the resource., type: string}
+  update_replace_value: {description: A change to this value replaces the resource., type: string}
   fail:
     description: Whether creating and updating fail.
     type: boolean
@@ -23,7 +23,7 @@ properties:
     default: false
     update: true
   wait_secs:
-    description: Seconds that each action takes. Less than zero is for ever.
+    description: Seconds that each action takes. With a negative value, actions never finish.
     type: number
     default: 0
     update: true
@@ -32,9 +32,9 @@ properties:
     type: map
     update: true
     keys:
-      create: {description: Seconds to create it., type: number, update: true}
-      update: {description: Seconds to update it., type: number, update: true}
-      delete: {description: Seconds to delete it., type: number, update: true}
+      create: {description: Seconds to create the resource., type: number, update: true}
+      update: {description: Seconds to update the resource., type: number, update: true}
+      delete: {description: Seconds to delete the resource., type: number, update: true}
   client_name: {description: Has no effect., type: string, default: '', update: true}
   entity_name: {description: Has no effect., type: string, default: '', update: true}
 attributes:

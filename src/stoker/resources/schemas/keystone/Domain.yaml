@@ -2,14 +2,14 @@ description: A domain of projects, users and groups. It has to be empty to be de
 properties:
   name:
     type: string
-    description: Its name. By default, a generated one.
+    description: The domain's name. By default, a name is generated.
     update: true
   description:
     type: string
-    description: A note about it.
+    description: A description of the domain.
     update: true
   enabled:
     type: boolean
-    description: False keeps it from being used.
+    description: False disables the domain.
     default: true
     update: true

@@ -2,18 +2,18 @@ description: A URL of a service in the catalog.
 properties:
   name:
     type: string
-    description: Its name. By default, a generated one.
+    description: The endpoint's name. By default, a name is generated.
     update: true
   region:
     type: string
-    description: The region that it serves.
+    description: The region that the endpoint serves.
     update: true
     lookup: region
     constraints:
     - {custom_constraint: keystone.region}
   service:
     type: string
-    description: The service that it belongs to.
+    description: The service that the endpoint belongs to.
     required: true
     update: true
     lookup: service
@@ -21,7 +21,7 @@ properties:
     - {custom_constraint: keystone.service}
   interface:
     type: string
-    description: Whom it is meant for.
+    description: "The interface: public, internal or admin."
     required: true
     update: true
     constraints:
@@ -33,6 +33,6 @@ properties:
     update: true
   enabled:
     type: boolean
-    description: False keeps it from being used.
+    description: False disables the endpoint.
     default: true
     update: true

@@ -2,18 +2,18 @@ description: A group of users.
 properties:
   name:
     type: string
-    description: Its name. By default, a generated one.
+    description: The group's name. By default, a name is generated.
     update: true
   domain:
     type: string
-    description: The domain that it is in.
+    description: The domain that the group is in.
     default: default
     lookup: domain
     constraints:
     - {custom_constraint: keystone.domain}
   description:
     type: string
-    description: A note about it.
+    description: A description of the group.
     default: ''
     update: true
   roles:

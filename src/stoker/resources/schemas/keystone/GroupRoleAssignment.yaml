@@ -1,4 +1,4 @@
-description: Gives a group roles. Deleting it takes away only those that it gave.
+description: Grants roles to a group. Deleting the assignment removes only the roles that it granted.
 properties:
   group:
     type: string

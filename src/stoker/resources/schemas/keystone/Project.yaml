@@ -1,50 +1,50 @@
-description: A project. Deleting it strands whatever it still holds in other services.
+description: A project. Deleting it leaves its objects in other services without an owner.
 properties:
   name:
     type: string
-    description: Its name. By default, a generated one.
+    description: The project's name. By default, a name is generated.
     update: true
   domain:
     type: string
-    description: The domain that it is in.
+    description: The domain that the project is in.
     default: default
     lookup: domain
     constraints:
     - {custom_constraint: keystone.domain}
   description:
     type: string
-    description: A note about it.
+    description: A description of the project.
     default: ''
     update: true
   enabled:
     type: boolean
-    description: False keeps it from being used.
+    description: False disables the project.
     default: true
     update: true
   parent:
     type: string
-    description: The project above it.
+    description: The parent project.
     lookup: project
     constraints:
     - {custom_constraint: keystone.project}
   tags:
     type: list
-    description: Its tags.
+    description: The project's tags.
     default: []
     update: true
 attributes:
   name:
     type: string
-    description: Its name.
+    description: The project's name.
   parent_id:
     type: string
-    description: The ID of the project or domain above it.
+    description: The ID of the parent project or domain.
   domain_id:
     type: string
-    description: The ID of its domain.
+    description: The ID of the project's domain.
   enabled:
     type: boolean
-    description: Whether it can be used.
+    description: Whether the project can be used.
   is_domain:
     type: boolean
-    description: Whether it acts as a domain.
+    description: Whether the project acts as a domain.

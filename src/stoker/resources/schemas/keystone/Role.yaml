@@ -2,11 +2,11 @@ description: A role.
 properties:
   name:
     type: string
-    description: Its name. By default, a generated one.
+    description: The role's name. By default, a name is generated.
     update: true
   domain:
     type: string
-    description: The domain that it is confined to. By default, none.
+    description: The domain that the role is confined to. By default, none.
     lookup: domain
     constraints:
     - {custom_constraint: keystone.domain}

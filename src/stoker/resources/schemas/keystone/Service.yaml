@@ -2,11 +2,11 @@ description: A service in the catalog.
 properties:
   name:
     type: string
-    description: Its name. By default, a generated one.
+    description: The service's name. By default, a name is generated.
     update: true
   description:
     type: string
-    description: A note about it.
+    description: A description of the service.
     update: true
   type:
     type: string
@@ -15,6 +15,6 @@ properties:
     update: true
   enabled:
     type: boolean
-    description: False keeps it from being used.
+    description: False disables the service.
     default: true
     update: true

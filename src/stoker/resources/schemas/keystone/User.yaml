@@ -2,23 +2,23 @@ description: A user.
 properties:
   name:
     type: string
-    description: Its name. By default, a generated one.
+    description: The user's name. By default, a name is generated.
     update: true
   domain:
     type: string
-    description: The domain that it is in.
+    description: The domain that the user is in.
     default: default
     lookup: domain
     constraints:
     - {custom_constraint: keystone.domain}
   description:
     type: string
-    description: A note about it.
+    description: A description of the user.
     default: ''
     update: true
   enabled:
     type: boolean
-    description: False keeps it from being used.
+    description: False disables the user.
     default: true
     update: true
   email:
@@ -32,7 +32,7 @@ properties:
     secret: true
   default_project:
     type: string
-    description: The project that a login without one is scoped to.
+    description: The project to use when a login names no project.
     update: true
     lookup: project
     constraints:
@@ -75,16 +75,16 @@ properties:
 attributes:
   name:
     type: string
-    description: Its name.
+    description: The user's name.
   default_project_id:
     type: string
     description: The ID of the default project.
   domain_id:
     type: string
-    description: The ID of its domain.
+    description: The ID of the user's domain.
   enabled:
     type: boolean
-    description: Whether it can be used.
+    description: Whether the user can be used.
   password_expires_at:
     type: string
     description: When the password expires.

@@ -1,4 +1,4 @@
-description: Gives a user roles. Deleting it takes away only those that it gave.
+description: Grants roles to a user. Deleting the assignment removes only the roles that it granted.
 properties:
   user:
     type: string

@@ -1,6 +1,6 @@
-description: The settings that clusters are made from.
+description: The settings that clusters are created from.
 properties:
-  name: {type: string, description: Its name.}
+  name: {type: string, description: The template's name.}
   image:
     type: string
     description: The nodes' image.
@@ -28,14 +28,14 @@ properties:
     lookup: keypair
   external_network:
     type: string
-    description: The network that leads out.
+    description: The external network.
     required: true
     lookup: network
     constraints:
     - {custom_constraint: neutron.network}
   fixed_network:
     type: string
-    description: The nodes' network. Without one, Magnum makes it.
+    description: The nodes' network. By default, Magnum creates a network.
     lookup: network
     constraints:
     - {custom_constraint: neutron.network}
@@ -75,12 +75,12 @@ properties:
     - {allowed_values: [cinder, rexray]}
   http_proxy: {type: string, description: The nodes' proxy for HTTP.}
   https_proxy: {type: string, description: The nodes' proxy for HTTPS.}
-  no_proxy: {type: string, description: 'Hosts that are reached without a proxy, between commas.'}
+  no_proxy: {type: string, description: "Hosts that are reached without a proxy, separated by commas."}
   labels: {type: map, description: Settings for the cluster's driver.}
-  tls_disabled: {type: boolean, description: Whether the cluster's API goes without TLS., default: false}
+  tls_disabled: {type: boolean, description: Whether TLS is disabled for the cluster's API., default: false}
   public:
     type: boolean
-    description: Whether every project may use it.
+    description: Whether every project may use the template.
     default: false
     update: true
   registry_enabled: {type: boolean, description: Whether the cluster has an image registry., default: false}

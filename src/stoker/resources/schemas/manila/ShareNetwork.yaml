@@ -1,6 +1,6 @@
 description: The network that shares are served on.
 properties:
-  name: {type: string, description: Its name., update: true}
+  name: {type: string, description: The share network's name., update: true}
   neutron_network:
     type: string
     description: The network.
@@ -20,10 +20,10 @@ properties:
     description: Refused, as Nova has no networks any more.
     update: true
     deprecated: true
-  description: {type: string, description: Free text about it., update: true}
+  description: {type: string, description: A description of the share network., update: true}
   security_services:
     type: list
-    description: Its security services.
+    description: The share network's security services.
     default: []
     update: true
     items: {type: string, lookup: security_service}

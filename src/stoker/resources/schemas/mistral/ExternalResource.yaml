@@ -2,12 +2,12 @@ description: Anything that workflows create, update and delete.
 properties:
   actions:
     type: map
-    description: The workflow for each step of its life.
+    description: The workflow for each lifecycle action.
     required: true
     keys:
       CREATE:
         type: map
-        description: Run to create it.
+        description: Run to create the resource.
         keys:
           workflow:
             type: string
@@ -19,7 +19,7 @@ properties:
           params: {type: map, description: 'More parameters of an execution, such as env.', default: {}}
       UPDATE:
         type: map
-        description: Run to update it.
+        description: Run to update the resource.
         keys:
           workflow:
             type: string
@@ -31,7 +31,7 @@ properties:
           params: {type: map, description: 'More parameters of an execution, such as env.', default: {}}
       SUSPEND:
         type: map
-        description: Run to suspend it.
+        description: Run to suspend the resource.
         keys:
           workflow:
             type: string
@@ -43,7 +43,7 @@ properties:
           params: {type: map, description: 'More parameters of an execution, such as env.', default: {}}
       RESUME:
         type: map
-        description: Run to resume it.
+        description: Run to resume the resource.
         keys:
           workflow:
             type: string
@@ -55,7 +55,7 @@ properties:
           params: {type: map, description: 'More parameters of an execution, such as env.', default: {}}
       DELETE:
         type: map
-        description: Run to delete it.
+        description: Run to delete the resource.
         keys:
           workflow:
             type: string
@@ -67,10 +67,10 @@ properties:
           params: {type: map, description: 'More parameters of an execution, such as env.', default: {}}
   input: {type: map, description: The workflow's input., default: {}, update: true}
   description: {type: string, description: The description of each execution., default: Heat managed}
-  replace_on_change_inputs: {type: list, description: The inputs whose change replaces it., default: []}
+  replace_on_change_inputs: {type: list, description: The inputs whose change replaces the resource., default: []}
   always_update:
     type: boolean
-    description: Whether every update of the stack runs its UPDATE workflow.
+    description: Whether every update of the stack runs the resource's UPDATE workflow.
     default: false
 attributes:
-  output: {type: map, description: What the workflow gives back.}
+  output: {type: map, description: The workflow's output.}

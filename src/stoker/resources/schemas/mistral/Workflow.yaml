@@ -1,9 +1,9 @@
 description: A workflow of tasks.
 properties:
-  name: {type: string, description: Its name.}
+  name: {type: string, description: The workflow's name.}
   type:
     type: string
-    description: Whether tasks lead on to others, or require others.
+    description: Whether tasks name their successors (direct) or their prerequisites (reverse).
     required: true
     update: true
     constraints:
@@ -12,10 +12,10 @@ properties:
     type: boolean
     description: For signals, which Stoker does not pass to workflows.
     update: true
-  tags: {type: list, description: Its tags., update: true}
-  description: {type: string, description: Free text about it., update: true}
+  tags: {type: list, description: The workflow's tags., update: true}
+  description: {type: string, description: A description of the workflow., update: true}
   input: {type: map, description: The workflow's input., update: true}
-  output: {type: map, description: What the workflow gives back., update: true}
+  output: {type: map, description: The workflow's output., update: true}
   params: {type: map, description: 'For signals, which Stoker does not pass to workflows.', update: true}
   task_defaults:
     type: map
@@ -34,7 +34,7 @@ properties:
       concurrency: {type: integer, description: How many items are worked on at once.}
   tasks:
     type: list
-    description: Its tasks.
+    description: The workflow's tasks.
     required: true
     update: true
     constraints:
@@ -42,8 +42,8 @@ properties:
     items:
       type: map
       keys:
-        name: {type: string, description: Its name., required: true}
-        description: {type: string, description: Free text about it.}
+        name: {type: string, description: The task's name., required: true}
+        description: {type: string, description: A description of the task.}
         input: {type: map, description: The workflow's input.}
         action: {type: string, description: The action to run.}
         workflow:
@@ -55,7 +55,7 @@ properties:
         on_success: {type: list, description: The tasks to run after success.}
         on_error: {type: list, description: The tasks to run after failure.}
         on_complete: {type: list, description: The tasks to run afterwards in any case.}
-        policies: {type: map, description: 'An old place for retry, timeout and the like.', deprecated: true}
+        policies: {type: map, description: The old location of settings such as retry and timeout., deprecated: true}
         requires: {type: list, description: 'The tasks that come first, in a reverse workflow.'}
         retry: {type: map, description: When and how often to try again.}
         wait_before: {type: integer, description: Seconds to wait before starting.}
@@ -66,8 +66,8 @@ properties:
         keep_result: {type: boolean, description: Whether the result is stored.}
         concurrency: {type: integer, description: How many items are worked on at once.}
         target: {type: string, description: The executor to run on.}
-        join: {type: string, description: How many of the tasks that lead here to wait for.}
+        join: {type: string, description: How many preceding tasks to wait for.}
 attributes:
-  data: {type: map, description: Its name and input.}
+  data: {type: map, description: The workflow's name and input.}
   alarm_url: {type: string, description: 'Refused, as Stoker has no webhook that starts a workflow.'}
-  executions: {type: list, description: Its executions.}
+  executions: {type: list, description: The workflow's executions.}

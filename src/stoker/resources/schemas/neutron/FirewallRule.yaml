@@ -1,8 +1,8 @@
 description: One rule for a firewall policy.
 properties:
-  name: {description: Its name. One is generated if none is given., type: string, update: true}
-  description: {description: Free text about it., type: string, update: true}
-  shared: {description: Whether every project can use it., type: boolean, default: false, update: true}
+  name: {description: "The rule's name. By default, a name is generated.", type: string, update: true}
+  description: {description: A description of the rule., type: string, update: true}
+  shared: {description: Whether every project can use the rule., type: boolean, default: false, update: true}
   protocol:
     description: The IP protocol.
     type: string
@@ -43,10 +43,10 @@ properties:
     - {allowed_values: [allow, deny]}
   enabled: {description: Whether the rule is in force., type: boolean, default: true, update: true}
 attributes:
-  name: {description: Its name., type: string}
-  description: {description: Its description., type: string}
-  firewall_policy_id: {description: The ID of its policy., type: string, volatile: true}
-  shared: {description: Whether every project can use it., type: string}
+  name: {description: The rule's name., type: string}
+  description: {description: The rule's description., type: string}
+  firewall_policy_id: {description: The ID of the rule's policy., type: string, volatile: true}
+  shared: {description: Whether every project can use the rule., type: string}
   protocol: {description: The IP protocol., type: string}
   ip_version: {description: The IP version., type: string}
   source_ip_address: {description: The range that the traffic comes from., type: string}
@@ -55,5 +55,5 @@ attributes:
   destination_port: {description: The port or range of ports that the traffic goes to., type: string}
   action: {description: What is done with the traffic., type: string}
   enabled: {description: Whether the rule is in force., type: string}
-  position: {description: 'Its place in its policy, counted from 1.', type: string, volatile: true}
-  tenant_id: {description: The project that owns it., type: string}
+  position: {description: "The rule's position in its policy, counted from 1.", type: string, volatile: true}
+  tenant_id: {description: The project that owns the rule., type: string}

@@ -1,4 +1,4 @@
-description: An address on an external network that can lead to a port.
+description: An address on an external network that can be associated with a port.
 properties:
   floating_network_id:
     description: The old name of floating_network.
@@ -8,14 +8,14 @@ properties:
     constraints:
     - {custom_constraint: neutron.network}
   floating_network:
-    description: The external network to take it from.
+    description: The external network to allocate the address from.
     type: string
     required: true
     lookup: network
     constraints:
     - {custom_constraint: neutron.network}
   floating_subnet:
-    description: The subnet to take it from.
+    description: The subnet to allocate the address from.
     type: string
     lookup: subnet
     constraints:
@@ -25,14 +25,14 @@ properties:
     type: map
     default: {}
   port_id:
-    description: The port that it leads to.
+    description: The port to associate the floating IP with.
     type: string
     update: true
     constraints:
     - {custom_constraint: neutron.port}
     lookup: port
   fixed_ip_address:
-    description: The port's address that it leads to, if the port has several.
+    description: The fixed address to use, if the port has several.
     type: string
     update: true
     constraints:
@@ -43,21 +43,21 @@ properties:
     constraints:
     - {custom_constraint: ip_addr}
   dns_name:
-    description: Its host name in DNS. Neutron cannot change it.
+    description: The floating IP's host name in DNS. Neutron cannot change this value.
     type: string
     constraints:
     - {custom_constraint: rel_dns_name}
     immutable: true
   dns_domain:
-    description: The DNS domain of that name. Neutron cannot change it.
+    description: The DNS domain of dns_name. Neutron cannot change this value.
     type: string
     constraints:
     - {custom_constraint: dns_domain}
     immutable: true
 attributes:
-  router_id: {description: The ID of the router that it leads through., type: string, volatile: true}
-  tenant_id: {description: The project that owns it., type: string}
-  floating_network_id: {description: The ID of its external network., type: string}
-  fixed_ip_address: {description: The address that it leads to., type: string, volatile: true}
+  router_id: {description: The ID of the router that carries the floating IP's traffic., type: string, volatile: true}
+  tenant_id: {description: The project that owns the floating IP., type: string}
+  floating_network_id: {description: The ID of the floating IP's external network., type: string}
+  fixed_ip_address: {description: The associated fixed address., type: string, volatile: true}
   floating_ip_address: {description: The floating address., type: string}
-  port_id: {description: The ID of the port that it leads to., type: string, volatile: true}
+  port_id: {description: The ID of the associated port., type: string, volatile: true}

@@ -1,8 +1,8 @@
-description: Points a floating IP at a port.
+description: Associates a floating IP with a port.
 properties:
   floatingip_id: {description: 'The floating IP, by ID or address.', type: string, required: true, update: true}
   port_id:
-    description: The port that it leads to.
+    description: The port to associate the floating IP with.
     type: string
     required: true
     update: true
@@ -10,7 +10,7 @@ properties:
     - {custom_constraint: neutron.port}
     lookup: port
   fixed_ip_address:
-    description: The port's address that it leads to, if the port has several.
+    description: The fixed address to use, if the port has several.
     type: string
     update: true
     constraints:

@@ -1,4 +1,4 @@
-description: Forwards one port number of a floating IP to an address inside.
+description: Forwards one port number of a floating IP to an internal address.
 properties:
   internal_ip_address:
     description: The address to forward to.
@@ -8,7 +8,7 @@ properties:
     constraints:
     - {custom_constraint: ip_addr}
   internal_port_number:
-    description: The port number to forward to. The default is the external one.
+    description: The port number to forward to. The default is the external port number.
     type: integer
     update: true
     constraints:

@@ -1,8 +1,8 @@
 description: Selects the traffic that enters a port chain.
 status: unsupported
 properties:
-  name: {description: Its name. One is generated if none is given., type: string, update: true}
-  description: {description: Free text about it., type: string, update: true}
+  name: {description: "The flow classifier's name. By default, a name is generated.", type: string, update: true}
+  description: {description: A description of the flow classifier., type: string, update: true}
   protocol:
     description: The IP protocol.
     type: string

@@ -1,11 +1,11 @@
-description: An LBaaS v1 health monitor, made on Octavia for each pool that lists it.
+description: An LBaaS v1 health monitor, created on Octavia for each pool that lists it.
 status: deprecated
 successor: OS::Octavia::HealthMonitor
 unknown_properties: warning
 properties:
   admin_state_up:
     type: boolean
-    description: False takes it out of service.
+    description: False takes the health monitor out of service.
     default: true
   delay:
     type: integer
@@ -45,7 +45,7 @@ properties:
 attributes:
   admin_state_up:
     type: boolean
-    description: Whether it is in service.
+    description: Whether the health monitor is in service.
   delay:
     type: integer
     description: Seconds between checks.
@@ -69,4 +69,4 @@ attributes:
     description: The path of an HTTP check.
   tenant_id:
     type: string
-    description: The project that owns it.
+    description: The project that owns the health monitor.

@@ -1,9 +1,9 @@
 description: How the ends of a VPN agree on keys.
 properties:
-  name: {description: Its name. One is generated if none is given., type: string, update: true}
-  description: {description: Free text about it., type: string, update: true}
+  name: {description: "The policy's name. By default, a name is generated.", type: string, update: true}
+  description: {description: A description of the policy., type: string, update: true}
   auth_algorithm:
-    description: The hash. The default is sha1, or sha256 on a cloud that has dropped it.
+    description: The hash algorithm. The default is sha1, or sha256 on a cloud that has no sha1.
     type: string
     update: true
     constraints:
@@ -30,12 +30,12 @@ properties:
     update: true
     keys:
       units:
-        description: What the value counts.
+        description: The unit of the lifetime.
         type: string
         default: seconds
         constraints:
         - {allowed_values: [seconds, kilobytes]}
-      value: {description: How many., type: integer, default: 3600}
+      value: {description: "The lifetime, in those units.", type: integer, default: 3600}
   pfs:
     description: The Diffie-Hellman group for forward secrecy.
     type: string
@@ -52,12 +52,12 @@ properties:
     constraints:
     - {allowed_values: [v1, v2]}
 attributes:
-  auth_algorithm: {description: The hash., type: string}
-  description: {description: Its description., type: string}
+  auth_algorithm: {description: The hash algorithm., type: string}
+  description: {description: The policy's description., type: string}
   encryption_algorithm: {description: The cipher., type: string}
   ike_version: {description: The version of IKE., type: string}
   lifetime: {description: How long a key lasts., type: map}
-  name: {description: Its name., type: string}
+  name: {description: The policy's name., type: string}
   pfs: {description: The Diffie-Hellman group for forward secrecy., type: string}
   phase1_negotiation_mode: {description: The mode of the first phase., type: string}
-  tenant_id: {description: The project that owns it., type: string}
+  tenant_id: {description: The project that owns the policy., type: string}

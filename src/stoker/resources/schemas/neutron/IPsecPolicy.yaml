@@ -1,7 +1,7 @@
 description: How the traffic of a VPN is protected.
 properties:
-  name: {description: Its name. One is generated if none is given., type: string, update: true}
-  description: {description: Free text about it., type: string, update: true}
+  name: {description: "The policy's name. By default, a name is generated.", type: string, update: true}
+  description: {description: A description of the policy., type: string, update: true}
   transform_protocol:
     description: The IPsec protocol.
     type: string
@@ -15,7 +15,7 @@ properties:
     constraints:
     - {allowed_values: [tunnel, transport]}
   auth_algorithm:
-    description: The hash. The default is sha1, or sha256 on a cloud that has dropped it.
+    description: The hash algorithm. The default is sha1, or sha256 on a cloud that has no sha1.
     type: string
     constraints:
     - {allowed_values: [sha1, sha256, sha384, sha512, aes-xcbc, aes-cmac]}
@@ -33,12 +33,12 @@ properties:
     type: map
     keys:
       units:
-        description: What the value counts.
+        description: The unit of the lifetime.
         type: string
         default: seconds
         constraints:
         - {allowed_values: [seconds, kilobytes]}
-      value: {description: How many., type: integer, default: 3600}
+      value: {description: "The lifetime, in those units.", type: integer, default: 3600}
   pfs:
     description: The Diffie-Hellman group for forward secrecy.
     type: string
@@ -47,12 +47,12 @@ properties:
     - {allowed_values: [group2, group5, group14, group15, group16, group17, group18, group19, group20,
         group21, group22, group23, group24, group25, group26, group27, group28, group29, group30, group31]}
 attributes:
-  auth_algorithm: {description: The hash., type: string}
-  description: {description: Its description., type: string}
+  auth_algorithm: {description: The hash algorithm., type: string}
+  description: {description: The policy's description., type: string}
   encapsulation_mode: {description: Whether whole packets or only their payloads are wrapped., type: string}
   encryption_algorithm: {description: The cipher., type: string}
   lifetime: {description: How long a key lasts., type: map}
-  name: {description: Its name., type: string}
+  name: {description: The policy's name., type: string}
   pfs: {description: The Diffie-Hellman group for forward secrecy., type: string}
-  tenant_id: {description: The project that owns it., type: string}
+  tenant_id: {description: The project that owns the policy., type: string}
   transform_protocol: {description: The IPsec protocol., type: string}

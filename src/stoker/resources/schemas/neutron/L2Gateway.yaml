@@ -1,6 +1,6 @@
-description: Switch ports through which networks can be bridged to physical ones.
+description: Switch ports that bridge virtual networks to physical networks.
 properties:
-  name: {description: 'Its name, which no other gateway of the project may have.', type: string, required: true,
+  name: {description: "The L2 gateway's name, which no other gateway of the project may have.", type: string, required: true,
     update: true}
   devices:
     description: The switches.
@@ -12,11 +12,11 @@ properties:
       keys:
         device_name: {description: The switch's name., type: string, required: true}
         interfaces:
-          description: Its ports.
+          description: The device's ports.
           type: list
           required: true
           items:
             type: map
             keys:
               name: {description: The port's name., type: string, required: true}
-              segmentation_id: {description: The VLANs on it., type: list}
+              segmentation_id: {description: The VLANs on the port., type: list}

@@ -1,4 +1,4 @@
-description: An LBaaS v2 health monitor, made on Octavia.
+description: An LBaaS v2 health monitor, created on Octavia.
 status: deprecated
 successor: OS::Octavia::HealthMonitor
 unknown_properties: warning

@@ -1,4 +1,4 @@
-description: An LBaaS v2 L7 policy, made on Octavia.
+description: An LBaaS v2 L7 policy, created on Octavia.
 status: deprecated
 successor: OS::Octavia::L7Policy
 unknown_properties: warning

@@ -1,4 +1,4 @@
-description: An LBaaS v2 listener, made on Octavia.
+description: An LBaaS v2 listener, created on Octavia.
 status: deprecated
 successor: OS::Octavia::Listener
 unknown_properties: warning

@@ -1,4 +1,4 @@
-description: An LBaaS v2 load balancer, made on Octavia.
+description: An LBaaS v2 load balancer, created on Octavia.
 status: deprecated
 successor: OS::Octavia::LoadBalancer
 unknown_properties: warning

@@ -1,4 +1,4 @@
-description: An LBaaS v2 pool member, made on Octavia.
+description: An LBaaS v2 pool member, created on Octavia.
 status: deprecated
 successor: OS::Octavia::PoolMember
 unknown_properties: warning

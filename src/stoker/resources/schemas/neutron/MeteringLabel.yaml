@@ -1,9 +1,9 @@
 description: A counter of traffic through routers.
 properties:
-  name: {description: Its name. One is generated if none is given., type: string}
-  description: {description: Free text about it., type: string}
-  shared: {description: Whether it counts on the routers of every project., type: boolean, default: false}
+  name: {description: "The metering label's name. By default, a name is generated.", type: string}
+  description: {description: A description of the metering label., type: string}
+  shared: {description: Whether the metering label counts on the routers of every project., type: boolean, default: false}
 attributes:
-  name: {description: Its name., type: string}
-  description: {description: Its description., type: string}
-  shared: {description: Whether it counts on the routers of every project., type: string}
+  name: {description: The metering label's name., type: string}
+  description: {description: The metering label's description., type: string}
+  shared: {description: Whether the metering label counts on the routers of every project., type: string}

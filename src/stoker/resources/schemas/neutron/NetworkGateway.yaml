@@ -1,6 +1,6 @@
-description: An NSX gateway between networks and physical ones.
+description: An NSX gateway between virtual and physical networks.
 properties:
-  name: {description: Its name. One is generated if none is given., type: string, update: true}
+  name: {description: "The network gateway's name. By default, a name is generated.", type: string, update: true}
   devices:
     description: The gateway's devices.
     type: list
@@ -11,9 +11,9 @@ properties:
       type: map
       keys:
         id: {description: The device's ID., type: string, required: true}
-        interface_name: {description: Its interface to the physical network., type: string, required: true}
+        interface_name: {description: The device's interface to the physical network., type: string, required: true}
   connections:
-    description: The networks that it bridges.
+    description: The networks that the network gateway bridges.
     type: list
     default: []
     update: true
@@ -35,7 +35,7 @@ properties:
           constraints:
           - {custom_constraint: neutron.network}
         segmentation_type:
-          description: How the traffic is told apart.
+          description: The segmentation type.
           type: string
           default: flat
           constraints:
@@ -46,4 +46,4 @@ properties:
           constraints:
           - {range: {min: 0, max: 4094}}
 attributes:
-  default: {description: Whether it is the cloud's default gateway., type: string}
+  default: {description: Whether the network gateway is the cloud's default gateway., type: string}

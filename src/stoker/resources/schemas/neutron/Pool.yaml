@@ -1,4 +1,4 @@
-description: An LBaaS v1 pool and its VIP, made as an Octavia load balancer, listener and pool.
+description: An LBaaS v1 pool and its VIP, created as an Octavia load balancer, listener and pool.
 status: deprecated
 successor: OS::Octavia::Pool
 unknown_properties: warning
@@ -17,7 +17,7 @@ properties:
     - {custom_constraint: neutron.subnet}
   subnet_id:
     type: string
-    description: An old spelling of subnet.
+    description: The old name of subnet.
     deprecated: true
     renamed_to: subnet
   lb_method:
@@ -29,20 +29,20 @@ properties:
     - {allowed_values: [ROUND_ROBIN, LEAST_CONNECTIONS, SOURCE_IP]}
   name:
     type: string
-    description: Its name. By default, a generated one.
+    description: The pool's name. By default, a name is generated.
     update: true
   description:
     type: string
-    description: A note about it.
+    description: A description of the pool.
     update: true
   admin_state_up:
     type: boolean
-    description: False takes it out of service.
+    description: False takes the pool out of service.
     default: true
     update: true
   provider:
     type: string
-    description: The Octavia provider that runs it. By default, the cloud's.
+    description: The Octavia provider that runs the pool. By default, the cloud's.
   vip:
     type: map
     description: The address and port that clients connect to.
@@ -51,10 +51,10 @@ properties:
     keys:
       name:
         type: string
-        description: Its name. By default, a generated one.
+        description: The VIP's name. By default, a name is generated.
       description:
         type: string
-        description: A note about it.
+        description: A description of the VIP.
       subnet:
         type: string
         description: The subnet that the address is on. By default, the members'.
@@ -68,7 +68,7 @@ properties:
         - {custom_constraint: ip_addr}
       connection_limit:
         type: integer
-        description: The most connections at once, or -1 for no limit.
+        description: The maximum number of connections at once, or -1 for no limit.
       protocol_port:
         type: integer
         description: The port that clients connect to.
@@ -90,23 +90,23 @@ properties:
             description: The application's cookie, for APP_COOKIE.
       admin_state_up:
         type: boolean
-        description: False takes it out of service.
+        description: False takes the VIP out of service.
         default: true
   monitors:
     type: list
-    description: The stack's health monitors to apply. Octavia takes one.
+    description: The stack's health monitors to apply. Octavia uses only the first.
     default: []
     update: true
 attributes:
   admin_state_up:
     type: boolean
-    description: Whether it is in service.
+    description: Whether the pool is in service.
   name:
     type: string
-    description: Its name.
+    description: The pool's name.
   protocol:
     type: string
-    description: Its protocol.
+    description: The pool's protocol.
   subnet_id:
     type: string
     description: The subnet that the members are on.
@@ -115,13 +115,13 @@ attributes:
     description: How a member is chosen.
   description:
     type: string
-    description: Its description.
+    description: The pool's description.
   tenant_id:
     type: string
-    description: The project that owns it.
+    description: The project that owns the pool.
   vip:
     type: map
     description: The VIP, with its address and port_id.
   provider:
     type: string
-    description: The Octavia provider that runs it.
+    description: The Octavia provider that runs the pool.

@@ -1,6 +1,6 @@
-description: A place on a network for a server or a router, with its addresses.
+description: A connection to a network for a server or a router, with its addresses.
 properties:
-  name: {description: Its name. One is generated if none is given., type: string, update: true}
+  name: {description: "The port's name. By default, a name is generated.", type: string, update: true}
   network_id:
     description: The old name of network.
     type: string
@@ -9,16 +9,16 @@ properties:
     constraints:
     - {custom_constraint: neutron.network}
   network:
-    description: The network that it is on.
+    description: The network that the port is on.
     type: string
     required: true
     lookup: network
     constraints:
     - {custom_constraint: neutron.network}
-  device_id: {description: The ID of what uses it., type: string, default: '', update: true}
-  device_owner: {description: The kind of thing that uses it., type: string, default: '', update: true}
+  device_id: {description: The ID of the device that uses the port., type: string, default: '', update: true}
+  device_owner: {description: The kind of device that uses the port., type: string, default: '', update: true}
   fixed_ips:
-    description: Its addresses. With none, Neutron chooses.
+    description: The port's addresses. By default, Neutron chooses them.
     type: list
     update: true
     items:
@@ -43,13 +43,13 @@ properties:
           constraints:
           - {custom_constraint: ip_addr}
   security_groups:
-    description: Its security groups. The default is the project's own, and an empty list or null means none.
+    description: The port's security groups. The default is the project's own, and an empty list or null means none.
     type: list
     null_is_empty: true
     update: true
     items: {type: string, lookup: security_group}
   replacement_policy:
-    description: REPLACE_ALWAYS replaces it on every update of the stack.
+    description: REPLACE_ALWAYS replaces the port on every update of the stack.
     type: string
     default: AUTO
     update: true
@@ -57,13 +57,13 @@ properties:
     constraints:
     - {allowed_values: [REPLACE_ALWAYS, AUTO]}
   dns_name:
-    description: Its host name in DNS.
+    description: The port's host name in DNS.
     type: string
     update: true
     constraints:
     - {custom_constraint: dns_name}
   tags:
-    description: Its tags.
+    description: The port's tags.
     type: list
     update: true
     items: {type: string}
@@ -72,21 +72,21 @@ properties:
     type: map
     default: {}
     update: true
-  admin_state_up: {description: Whether it is switched on., type: boolean, default: true, update: true}
+  admin_state_up: {description: Whether the port is administratively up., type: boolean, default: true, update: true}
   mac_address:
-    description: Its MAC address. Neutron chooses one if none is given.
+    description: The port's MAC address. Neutron chooses one if none is given.
     type: string
     constraints:
     - {custom_constraint: mac_addr}
   allowed_address_pairs:
-    description: Other addresses that it may send from.
+    description: Other addresses that the port may send from.
     type: list
     update: true
     items:
       type: map
       keys:
         mac_address:
-          description: The MAC address to go with it. The default is the port's.
+          description: The MAC address of the pair. The default is the port's address.
           type: string
           constraints:
           - {custom_constraint: mac_addr}
@@ -106,7 +106,7 @@ properties:
   port_security_enabled: {description: Whether security groups and anti-spoofing apply., type: boolean,
     update: true}
   qos_policy:
-    description: The QoS policy that applies to it.
+    description: The QoS policy that applies to the port.
     type: string
     update: true
     constraints:
@@ -114,24 +114,24 @@ properties:
     lookup: qos_policy
   propagate_uplink_status: {description: Whether an SR-IOV card follows the state of its physical link.,
     type: boolean, update: true}
-  no_fixed_ips: {description: Gives it no address at all., type: boolean, default: false, update: true}
+  no_fixed_ips: {description: Gives the port no address at all., type: boolean, default: false, update: true}
 attributes:
-  admin_state_up: {description: Whether it is switched on., type: string}
-  device_id: {description: The ID of what uses it., type: string, volatile: true}
-  device_owner: {description: The kind of thing that uses it., type: string, volatile: true}
-  fixed_ips: {description: 'Its addresses, each with ip_address and subnet_id, in the template''s order.',
+  admin_state_up: {description: Whether the port is administratively up., type: string}
+  device_id: {description: The ID of the device that uses the port., type: string, volatile: true}
+  device_owner: {description: The kind of device that uses the port., type: string, volatile: true}
+  fixed_ips: {description: "The port's addresses, each with ip_address and subnet_id, in the template's order.",
     type: list}
-  mac_address: {description: Its MAC address., type: string}
-  name: {description: Its name., type: string}
-  network_id: {description: The ID of its network., type: string}
-  security_groups: {description: The IDs of its security groups., type: list}
-  status: {description: Its status in Neutron., type: string, volatile: true}
-  tenant_id: {description: The project that owns it., type: string}
-  allowed_address_pairs: {description: Other addresses that it may send from., type: list}
-  subnets: {description: The whole subnet of each address., type: list, volatile: true}
+  mac_address: {description: The port's MAC address., type: string}
+  name: {description: The port's name., type: string}
+  network_id: {description: The ID of the port's network., type: string}
+  security_groups: {description: The IDs of the port's security groups., type: list}
+  status: {description: The port's status in Neutron., type: string, volatile: true}
+  tenant_id: {description: The project that owns the port., type: string}
+  allowed_address_pairs: {description: Other addresses that the port may send from., type: list}
+  subnets: {description: The full details of each address's subnet., type: list, volatile: true}
   port_security_enabled: {description: Whether security groups and anti-spoofing apply., type: boolean}
-  qos_policy_id: {description: The ID of its QoS policy., type: string}
-  dns_assignment: {description: The host names of its addresses., type: map}
-  network: {description: Its whole network., type: map, volatile: true}
+  qos_policy_id: {description: The ID of the port's QoS policy., type: string}
+  dns_assignment: {description: The host names of the port's addresses., type: map}
+  network: {description: The full details of the port's network., type: map, volatile: true}
   propagate_uplink_status: {description: Whether an SR-IOV card follows the state of its physical link.,
     type: boolean}

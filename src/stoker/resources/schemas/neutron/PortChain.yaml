@@ -1,8 +1,8 @@
 description: Steers traffic through a series of service functions.
 status: unsupported
 properties:
-  name: {description: Its name. One is generated if none is given., type: string, update: true}
-  description: {description: Free text about it., type: string, update: true}
+  name: {description: "The port chain's name. By default, a name is generated.", type: string, update: true}
+  description: {description: A description of the port chain., type: string, update: true}
   port_pair_groups:
     description: The groups to pass through, in order.
     type: list

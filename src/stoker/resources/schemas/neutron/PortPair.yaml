@@ -1,8 +1,8 @@
-description: The way into and out of one service function.
+description: The ingress and egress ports of one service function.
 status: unsupported
 properties:
-  name: {description: Its name. One is generated if none is given., type: string, update: true}
-  description: {description: Free text about it., type: string, update: true}
+  name: {description: "The port pair's name. By default, a name is generated.", type: string, update: true}
+  description: {description: A description of the port pair., type: string, update: true}
   ingress:
     description: The port where traffic enters.
     type: string

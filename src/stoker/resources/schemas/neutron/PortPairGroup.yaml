@@ -1,8 +1,8 @@
 description: Service functions that share the load of one step.
 status: unsupported
 properties:
-  name: {description: Its name. One is generated if none is given., type: string, update: true}
-  description: {description: Free text about it., type: string, update: true}
+  name: {description: "The port pair group's name. By default, a name is generated.", type: string, update: true}
+  description: {description: A description of the port pair group., type: string, update: true}
   port_pairs:
     description: The functions.
     type: list

@@ -8,17 +8,17 @@ properties:
     constraints:
     - {range: {min: 0}}
   direction:
-    description: The direction of the traffic that it applies to.
+    description: The direction of the traffic that the rule applies to.
     type: string
     default: egress
     update: true
     constraints:
     - {allowed_values: [any, egress, ingress]}
   policy:
-    description: The QoS policy that it is a rule of.
+    description: The QoS policy that the rule belongs to.
     type: string
     required: true
     constraints:
     - {custom_constraint: neutron.qos_policy}
     lookup: qos_policy
-  tenant_id: {description: The project that owns it. Only an administrator can name another., type: string}
+  tenant_id: {description: The project that owns the rule. Only an admin can name another project., type: string}

@@ -8,55 +8,55 @@ properties:
     constraints:
     - {custom_constraint: keystone.project}
   subnet:
-    description: The most subnets. -1 is no limit.
+    description: The maximum number of subnets. -1 means no limit.
     type: integer
     update: true
     constraints:
     - {range: {min: -1}}
   network:
-    description: The most networks. -1 is no limit.
+    description: The maximum number of networks. -1 means no limit.
     type: integer
     update: true
     constraints:
     - {range: {min: -1}}
   floatingip:
-    description: The most floating IPs. -1 is no limit.
+    description: The maximum number of floating IPs. -1 means no limit.
     type: integer
     update: true
     constraints:
     - {range: {min: -1}}
   security_group_rule:
-    description: The most security group rules. -1 is no limit.
+    description: The maximum number of security group rules. -1 means no limit.
     type: integer
     update: true
     constraints:
     - {range: {min: -1}}
   security_group:
-    description: The most security groups. -1 is no limit.
+    description: The maximum number of security groups. -1 means no limit.
     type: integer
     update: true
     constraints:
     - {range: {min: -1}}
   router:
-    description: The most routers. -1 is no limit.
+    description: The maximum number of routers. -1 means no limit.
     type: integer
     update: true
     constraints:
     - {range: {min: -1}}
   port:
-    description: The most ports. -1 is no limit.
+    description: The maximum number of ports. -1 means no limit.
     type: integer
     update: true
     constraints:
     - {range: {min: -1}}
   subnetpool:
-    description: The most subnet pools. -1 is no limit.
+    description: The maximum number of subnet pools. -1 means no limit.
     type: integer
     update: true
     constraints:
     - {range: {min: -1}}
   rbac_policy:
-    description: The most access policies. -1 is no limit.
+    description: The maximum number of access policies. -1 means no limit.
     type: integer
     update: true
     constraints:

@@ -8,10 +8,10 @@ properties:
     - {allowed_values: [network, qos_policy, security_group, address_scope, subnetpool]}
   target_tenant: {description: 'The ID of the project, or * for all.', type: string, required: true, update: true}
   action:
-    description: What that project may use it as.
+    description: The kind of access to grant.
     type: string
     required: true
     constraints:
     - {allowed_values: [access_as_shared, access_as_external]}
   object_id: {description: 'The object, by name or ID.', type: string, required: true}
-  tenant_id: {description: The project that owns it. Only an administrator can name another., type: string}
+  tenant_id: {description: The project that owns the policy. Only an admin can name another project., type: string}

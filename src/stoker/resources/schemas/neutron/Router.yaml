@@ -1,16 +1,15 @@
 description: Joins subnets to each other and to an external network.
 properties:
-  name: {description: Its name. One is generated if none is given., type: string, update: true}
+  name: {description: "The router's name. By default, a name is generated.", type: string, update: true}
   external_gateway_info:
-    description: Its gateway.
+    description: The router's gateway.
     type: map
     update: true
     keys:
       network: {description: The external network., type: string, required: true, update: true, lookup: network}
-      enable_snat: {description: Whether it translates the source of outgoing traffic. Most clouds let
-          only an administrator say., type: boolean, update: true}
+      enable_snat: {description: Whether the router applies source NAT to outgoing traffic. Most clouds let only an admin set this., type: boolean, update: true}
       external_fixed_ips:
-        description: Its addresses on the external network.
+        description: The router's addresses on the external network.
         type: list
         update: true
         items:
@@ -32,25 +31,25 @@ properties:
     type: map
     default: {}
     update: true
-  admin_state_up: {description: Whether it is switched on., type: boolean, default: true, update: true}
-  l3_agent_id: {description: One L3 agent to host it., type: string, update: true, deprecated: true}
+  admin_state_up: {description: Whether the router is administratively up., type: boolean, default: true, update: true}
+  l3_agent_id: {description: One L3 agent to host the router., type: string, update: true, deprecated: true}
   l3_agent_ids:
-    description: The L3 agents to host it. For administrators.
+    description: The L3 agents to host the router. Needs the admin role.
     type: list
     update: true
     items: {type: string}
-  distributed: {description: Whether it runs on every compute host., type: boolean}
-  ha: {description: Whether it has standby copies., type: boolean}
-  availability_zone_hints: {description: The availability zones to schedule it in., type: list}
+  distributed: {description: Whether the router runs on every compute host., type: boolean}
+  ha: {description: Whether the router has standby copies., type: boolean}
+  availability_zone_hints: {description: The availability zones to schedule the router in., type: list}
   tags:
-    description: Its tags.
+    description: The router's tags.
     type: list
     update: true
     items: {type: string}
-  tenant_id: {description: The project that owns it. Only an administrator can name another., type: string}
+  tenant_id: {description: The project that owns the router. Only an admin can name another project., type: string}
 attributes:
-  status: {description: Its status in Neutron., type: string}
-  external_gateway_info: {description: 'Its gateway, with its external addresses.', type: map, volatile: true}
-  name: {description: Its name., type: string}
-  admin_state_up: {description: Whether it is switched on., type: string}
-  tenant_id: {description: The project that owns it., type: string}
+  status: {description: The router's status in Neutron., type: string}
+  external_gateway_info: {description: "The router's gateway, with its external addresses.", type: map, volatile: true}
+  name: {description: The router's name., type: string}
+  admin_state_up: {description: Whether the router is administratively up., type: string}
+  tenant_id: {description: The project that owns the router., type: string}

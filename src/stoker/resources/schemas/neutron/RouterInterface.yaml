@@ -1,4 +1,4 @@
-description: Puts a subnet on a router.
+description: Attaches a subnet to a router.
 properties:
   router:
     description: The router.
@@ -35,7 +35,7 @@ properties:
     constraints:
     - {custom_constraint: neutron.port}
   port:
-    description: A port for the router to use instead. Neutron deletes it with the interface.
+    description: A port to attach instead of a subnet. Neutron deletes the port with the interface.
     type: string
     lookup: port
     constraints:

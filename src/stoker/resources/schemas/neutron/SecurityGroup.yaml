@@ -1,9 +1,9 @@
 description: The traffic that ports may send and receive.
 properties:
-  name: {description: Its name. One is generated if none is given., type: string, update: true}
-  description: {description: Free text about it., type: string, update: true}
+  name: {description: "The security group's name. By default, a name is generated.", type: string, update: true}
+  description: {description: A description of the security group., type: string, update: true}
   rules:
-    description: What it allows. With no egress rule, all outgoing traffic is.
+    description: The traffic to allow. With no egress rule, all outgoing traffic is allowed.
     type: list
     default: []
     update: true
@@ -11,7 +11,7 @@ properties:
       type: map
       keys:
         direction:
-          description: The direction of the traffic that it applies to.
+          description: The direction of the traffic that the rule applies to.
           type: string
           default: ingress
           constraints:
@@ -36,23 +36,23 @@ properties:
           - {range: {min: 0, max: 65535}}
         protocol: {description: 'The IP protocol, by name or number. The default is any.', type: string, restricts: true}
         remote_mode:
-          description: Whether the other end is given by a range or by a group.
+          description: Whether the remote end is an address range or a security group.
           type: string
           default: remote_ip_prefix
           constraints:
           - {allowed_values: [remote_ip_prefix, remote_group_id]}
         remote_group_id:
-          description: The group that the other end must be in. The default is this one.
+          description: The remote security group. The default is this group.
           type: string
           restricts: true
           constraints:
           - {custom_constraint: neutron.security_group}
           lookup: security_group
         remote_ip_prefix:
-          description: The range that the other end must be in.
+          description: The remote address range.
           type: string
           restricts: true
           constraints:
           - {custom_constraint: net_cidr}
-        description: {description: Free text about it., type: string}
+        description: {description: A description of the rule., type: string}
   stateful: {description: Whether replies are allowed without rules of their own., type: boolean, update: true}

@@ -1,15 +1,15 @@
 description: One rule of a security group.
 properties:
   security_group:
-    description: The group that it is a rule of.
+    description: The security group that the rule belongs to.
     type: string
     required: true
     lookup: security_group
     constraints:
     - {custom_constraint: neutron.security_group}
-  description: {description: Free text about it., type: string}
+  description: {description: A description of the rule., type: string}
   direction:
-    description: The direction of the traffic that it applies to.
+    description: The direction of the traffic that the rule applies to.
     type: string
     default: ingress
     constraints:
@@ -34,14 +34,14 @@ properties:
     - {range: {min: 0, max: 65535}}
   protocol: {description: 'The IP protocol, by name or number.', type: string, default: tcp}
   remote_group:
-    description: The group that the other end must be in.
+    description: The remote security group.
     type: string
     restricts: true
     lookup: security_group
     constraints:
     - {custom_constraint: neutron.security_group}
   remote_ip_prefix:
-    description: The range that the other end must be in.
+    description: The remote address range.
     type: string
     restricts: true
     constraints:

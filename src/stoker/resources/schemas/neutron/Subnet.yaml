@@ -8,7 +8,7 @@ properties:
     constraints:
     - {custom_constraint: neutron.network}
   network:
-    description: The network that it is on.
+    description: The network that the subnet is on.
     type: string
     required: true
     lookup: network
@@ -26,7 +26,7 @@ properties:
     constraints:
     - {range: {min: 0}}
   cidr:
-    description: The range.
+    description: The address range.
     type: string
     constraints:
     - {custom_constraint: net_cidr}
@@ -35,7 +35,7 @@ properties:
     type: map
     default: {}
     update: true
-  name: {description: Its name. One is generated if none is given., type: string, update: true}
+  name: {description: "The subnet's name. By default, a name is generated.", type: string, update: true}
   ip_version:
     description: The IP version.
     type: integer
@@ -43,16 +43,16 @@ properties:
     constraints:
     - {allowed_values: [4, 6]}
   dns_nameservers:
-    description: The name servers that hosts are told of.
+    description: The name servers that hosts are given.
     type: list
     default: []
     update: true
-  gateway_ip: {description: 'The router''s address. The default is the first, and "" or null means none.',
+  gateway_ip: {description: The gateway address. The default is the subnet's first address. "" or null means no gateway.,
     type: string, update: true, null_is_empty: true}
   enable_dhcp: {description: Whether hosts get their addresses by DHCP., type: boolean, default: true,
     update: true}
   allocation_pools:
-    description: The parts of the range that Neutron hands out.
+    description: The parts of the range that Neutron allocates addresses from.
     type: list
     update: true
     items:
@@ -70,9 +70,9 @@ properties:
           required: true
           constraints:
           - {custom_constraint: ip_addr}
-  tenant_id: {description: The project that owns it. Only an administrator can name another., type: string}
+  tenant_id: {description: The project that owns the subnet. Only an admin can name another project., type: string}
   host_routes:
-    description: The routes that hosts are told of.
+    description: The routes that hosts are given.
     type: list
     update: true
     items:
@@ -101,25 +101,25 @@ properties:
     constraints:
     - {allowed_values: [dhcpv6-stateful, dhcpv6-stateless, slaac]}
   segment:
-    description: The segment that it is on.
+    description: The segment that the subnet is on.
     type: string
     update: true
     lookup: segment
     constraints:
     - {custom_constraint: neutron.segment}
   tags:
-    description: Its tags.
+    description: The subnet's tags.
     type: list
     update: true
     items: {type: string}
 attributes:
-  name: {description: Its name., type: string}
-  network_id: {description: The ID of its network., type: string}
-  tenant_id: {description: The project that owns it., type: string}
-  allocation_pools: {description: The parts of the range that Neutron hands out., type: list}
+  name: {description: The subnet's name., type: string}
+  network_id: {description: The ID of the subnet's network., type: string}
+  tenant_id: {description: The project that owns the subnet., type: string}
+  allocation_pools: {description: The parts of the range that Neutron allocates addresses from., type: list}
   gateway_ip: {description: The router's address., type: string}
-  host_routes: {description: The routes that hosts are told of., type: list}
+  host_routes: {description: The routes that hosts are given., type: list}
   ip_version: {description: The IP version., type: string}
-  cidr: {description: The range., type: string}
-  dns_nameservers: {description: The name servers that hosts are told of., type: list}
+  cidr: {description: The address range., type: string}
+  dns_nameservers: {description: The name servers that hosts are given., type: list}
   enable_dhcp: {description: Whether hosts get their addresses by DHCP., type: string}

@@ -1,6 +1,6 @@
-description: Ranges that subnets can be cut from.
+description: Address ranges that subnets are allocated from.
 properties:
-  name: {description: Its name. One is generated if none is given., type: string, update: true}
+  name: {description: "The pool's name. By default, a name is generated.", type: string, update: true}
   prefixes:
     description: The ranges. They can grow in place, but not shrink.
     type: list
@@ -13,7 +13,7 @@ properties:
       constraints:
       - {custom_constraint: net_cidr}
   address_scope:
-    description: The address scope that it is in.
+    description: The address scope that the pool is in.
     type: string
     update: true
     constraints:
@@ -43,11 +43,11 @@ properties:
     update: true
     constraints:
     - {range: {min: 0}}
-  is_default: {description: Whether it is the cloud's default pool., type: boolean, default: false, update: true}
-  tenant_id: {description: The project that owns it. Only an administrator can name another., type: string}
-  shared: {description: Whether every project can use it., type: boolean, default: false}
+  is_default: {description: Whether the pool is the cloud's default pool., type: boolean, default: false, update: true}
+  tenant_id: {description: The project that owns the pool. Only an admin can name another project., type: string}
+  shared: {description: Whether every project can use the pool., type: boolean, default: false}
   tags:
-    description: Its tags.
+    description: The pool's tags.
     type: list
     update: true
     items: {type: string}

@@ -1,7 +1,7 @@
 description: Mirrors a port's traffic to a tap service.
 properties:
-  name: {description: Its name. One is generated if none is given., type: string, default: '', update: true}
-  description: {description: Free text about it., type: string, default: '', update: true}
+  name: {description: "The tap flow's name. By default, a name is generated.", type: string, default: '', update: true}
+  description: {description: A description of the tap flow., type: string, default: '', update: true}
   port:
     description: The port to mirror.
     type: string
@@ -10,14 +10,14 @@ properties:
     constraints:
     - {custom_constraint: neutron.port}
   tap_service:
-    description: Where the copies go.
+    description: The tap service that receives the mirrored traffic.
     type: string
     required: true
     lookup: tap_service
     constraints:
     - {custom_constraint: neutron.taas.tap_service}
   direction:
-    description: The direction of the traffic that it applies to.
+    description: The direction of the traffic that the tap flow applies to.
     type: string
     default: BOTH
     constraints:

@@ -1,9 +1,9 @@
 description: Receives mirrored traffic.
 properties:
-  name: {description: Its name. One is generated if none is given., type: string, default: '', update: true}
-  description: {description: Free text about it., type: string, default: '', update: true}
+  name: {description: "The tap service's name. By default, a name is generated.", type: string, default: '', update: true}
+  description: {description: A description of the tap service., type: string, default: '', update: true}
   port:
-    description: The port that receives it.
+    description: The port that receives the mirrored traffic.
     type: string
     required: true
     lookup: port

@@ -1,6 +1,6 @@
-description: Lets one port carry others on VLANs.
+description: Lets one port carry the traffic of other ports on VLANs.
 properties:
-  name: {description: Its name. One is generated if none is given., type: string, update: true}
+  name: {description: "The trunk's name. By default, a name is generated.", type: string, update: true}
   port:
     description: The parent port.
     type: string
@@ -9,7 +9,7 @@ properties:
     constraints:
     - {custom_constraint: neutron.port}
   sub_ports:
-    description: The ports that it carries.
+    description: The ports that the trunk carries.
     type: list
     update: true
     items:
@@ -23,18 +23,18 @@ properties:
           constraints:
           - {custom_constraint: neutron.port}
         segmentation_type:
-          description: How the traffic is told apart.
+          description: The segmentation type.
           type: string
           required: true
           constraints:
           - {allowed_values: [vlan]}
         segmentation_id:
-          description: Its VLAN.
+          description: The subport's VLAN.
           type: integer
           required: true
           constraints:
           - {range: {min: 1, max: 4094}}
-  description: {description: Free text about it., type: string, update: true}
-  admin_state_up: {description: Whether it is switched on., type: boolean, update: true}
+  description: {description: A description of the trunk., type: string, update: true}
+  admin_state_up: {description: Whether the trunk is administratively up., type: boolean, update: true}
 attributes:
   port_id: {description: The ID of the parent port., type: string}

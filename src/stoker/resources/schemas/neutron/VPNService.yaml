@@ -1,8 +1,8 @@
 description: The local end of VPN tunnels, on a router.
 properties:
-  name: {description: Its name. One is generated if none is given., type: string, update: true}
-  description: {description: Free text about it., type: string, update: true}
-  admin_state_up: {description: Whether it is switched on., type: boolean, default: true, update: true}
+  name: {description: "The VPN service's name. By default, a name is generated.", type: string, update: true}
+  description: {description: A description of the VPN service., type: string, update: true}
+  admin_state_up: {description: Whether the VPN service is administratively up., type: boolean, default: true, update: true}
   subnet_id:
     description: The old name of subnet.
     type: string
@@ -32,10 +32,10 @@ properties:
     constraints:
     - {custom_constraint: neutron.router}
 attributes:
-  admin_state_up: {description: Whether it is switched on., type: string}
-  description: {description: Its description., type: string}
-  name: {description: Its name., type: string}
-  router_id: {description: The ID of its router., type: string}
-  status: {description: Its status in Neutron., type: string}
-  subnet_id: {description: The ID of its subnet., type: string}
-  tenant_id: {description: The project that owns it., type: string}
+  admin_state_up: {description: Whether the VPN service is administratively up., type: string}
+  description: {description: The VPN service's description., type: string}
+  name: {description: The VPN service's name., type: string}
+  router_id: {description: The ID of the VPN service's router., type: string}
+  status: {description: The VPN service's status in Neutron., type: string}
+  subnet_id: {description: The ID of the VPN service's subnet., type: string}
+  tenant_id: {description: The project that owns the VPN service., type: string}

@@ -1,8 +1,8 @@
-description: A floating IP, in the spelling of Nova.
+description: A floating IP, with Nova's properties.
 status: hidden
 properties:
-  pool: {description: The external network. It can be left out if there is only one., type: string, lookup: network}
+  pool: {description: The external network. Optional if the cloud has only one., type: string, lookup: network}
 attributes:
-  pool: {description: The ID of its external network., type: string}
+  pool: {description: The ID of the floating IP's external network., type: string}
   ip: {description: The floating address., type: string}
 successor: OS::Neutron::FloatingIP

@@ -1,4 +1,4 @@
-description: Points a floating IP at a server.
+description: Associates a floating IP with a server.
 status: hidden
 properties:
   server_id:

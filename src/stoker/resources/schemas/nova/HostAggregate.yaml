@@ -1,9 +1,9 @@
-description: A named set of compute hosts. This takes an admin.
+description: A named set of compute hosts. Needs the admin role.
 properties:
-  name: {description: Its name., type: string, required: true, update: true}
-  availability_zone: {description: The zone that its hosts form., type: string, update: true}
+  name: {description: The host aggregate's name., type: string, required: true, update: true}
+  availability_zone: {description: The zone that the host aggregate's hosts form., type: string, update: true}
   hosts:
-    description: The names of its hosts.
+    description: The names of the host aggregate's hosts.
     type: list
     update: true
     items:

@@ -1,5 +1,4 @@
-description: A project's limits in Nova, where -1 is none. Deleting it restores the defaults. This
-  takes an admin.
+description: A project's limits in Nova, where -1 means no limit. Deleting it restores the defaults. Needs the admin role.
 properties:
   project:
     description: The project, by name or ID.
@@ -9,7 +8,7 @@ properties:
     constraints:
     - {custom_constraint: keystone.project}
   cores:
-    description: Processors.
+    description: The number of virtual CPUs.
     type: integer
     update: true
     constraints:
@@ -27,7 +26,7 @@ properties:
     constraints:
     - range: {min: -1}
   instances:
-    description: Servers.
+    description: The maximum number of servers.
     type: integer
     update: true
     constraints:
@@ -84,7 +83,7 @@ properties:
     constraints:
     - range: {min: -1}
   server_groups:
-    description: Server groups.
+    description: The maximum number of server groups.
     type: integer
     update: true
     constraints:

@@ -1,8 +1,8 @@
 description: A virtual machine.
 properties:
-  name: {description: Its name. By default one is generated., type: string, update: true}
+  name: {description: "The server's name. By default, a name is generated.", type: string, update: true}
   image:
-    description: The image that it boots from, by name or ID.
+    description: The image that the server boots from, by name or ID.
     type: string
     update: true
     lookup: image
@@ -14,7 +14,7 @@ properties:
     items:
       type: map
       keys:
-        device_name: {description: Where the disk appears. The server boots from vda., type: string,
+        device_name: {description: The device name. The server boots from vda., type: string,
           required: true}
         volume_id:
           description: An existing volume.
@@ -23,7 +23,7 @@ properties:
           - {custom_constraint: cinder.volume}
           lookup: volume
         snapshot_id:
-          description: A snapshot to make a volume from.
+          description: A snapshot to create a volume from.
           type: string
           constraints:
           - {custom_constraint: cinder.snapshot}
@@ -32,12 +32,12 @@ properties:
         delete_on_termination: {description: Delete the volume with the server., type: boolean}
     update: true
   block_device_mapping_v2:
-    description: Disks to boot with. Only existing volumes that it does not boot from change in place.
+    description: Disks to boot with. Only existing volumes that the server does not boot from change in place.
     type: list
     items:
       type: map
       keys:
-        device_name: {description: Where the disk should appear. The hypervisor may differ., type: string}
+        device_name: {description: The device name. The hypervisor may choose another., type: string}
         volume_id:
           description: An existing volume.
           type: string
@@ -45,20 +45,20 @@ properties:
           - {custom_constraint: cinder.volume}
           lookup: volume
         image_id:
-          description: The old spelling of image.
+          description: The old name of image.
           type: string
           deprecated: true
           renamed_to: image
           constraints:
           - {custom_constraint: glance.image}
         image:
-          description: An image to make a volume from.
+          description: An image to create a volume from.
           type: string
           lookup: image
           constraints:
           - {custom_constraint: glance.image}
         snapshot_id:
-          description: A snapshot to make a volume from.
+          description: A snapshot to create a volume from.
           type: string
           constraints:
           - {custom_constraint: cinder.snapshot}
@@ -75,7 +75,7 @@ properties:
           constraints:
           - allowed_values: [ext2, ext3, ext4, xfs, ntfs]
         device_type:
-          description: What the guest takes the device for.
+          description: The kind of device that the guest sees.
           type: string
           constraints:
           - allowed_values: [cdrom, disk]
@@ -84,11 +84,9 @@ properties:
           type: string
           constraints:
           - allowed_values: [ide, lame_bus, sata, scsi, usb, virtio]
-        boot_index: {description: '0 to boot from it, which is the default for a volume, or -1 not
-            to.', type: integer}
+        boot_index: {description: "0 to boot from this disk (the default for a volume), or -1 not to.", type: integer}
         volume_size: {description: 'The size of a new volume, in GB.', type: integer}
-        delete_on_termination: {description: 'Delete the volume with the server, unless it is a resource
-            of the stack.', type: boolean}
+        delete_on_termination: {description: "Delete the volume with the server, unless the volume is a resource of the stack.", type: boolean}
         volume_type:
           description: The type of a new volume.
           type: string
@@ -97,7 +95,7 @@ properties:
           lookup: volume_type
     update: true
   flavor:
-    description: Its size, by name or ID.
+    description: The flavor, by name or ID.
     type: string
     required: true
     update: true
@@ -105,14 +103,14 @@ properties:
     constraints:
     - {custom_constraint: nova.flavor}
   flavor_update_policy:
-    description: Whether a new flavor resizes the server or replaces it.
+    description: Whether a new flavor resizes or replaces the server.
     type: string
     default: RESIZE
     update: true
     constraints:
     - allowed_values: [RESIZE, REPLACE]
   image_update_policy:
-    description: Whether a new image rebuilds the server or replaces it. Both wipe its disk.
+    description: Whether a new image rebuilds or replaces the server. Both wipe the disk.
     type: string
     default: REBUILD
     update: true
@@ -125,29 +123,29 @@ properties:
     - {custom_constraint: nova.keypair}
     lookup: keypair
   admin_user: {description: Has no effect., type: string, deprecated: true}
-  availability_zone: {description: The zone to run in., type: string}
+  availability_zone: {description: The availability zone., type: string}
   security_groups:
-    description: The groups for the ports that are made for it, by name or ID.
+    description: The security groups for the ports that are created for the server, by name or ID.
     type: list
     default: []
     update: true
     items: {type: string, lookup: security_group}
   networks:
-    description: Its interfaces, in order. A change keeps each port that still fits an entry.
+    description: The server's interfaces, in order. A change keeps each port that still matches an entry.
     type: list
     update: true
     items:
       type: map
       keys:
         uuid:
-          description: The old spelling of network.
+          description: The old name of network.
           type: string
           deprecated: true
           renamed_to: network
           constraints:
           - {custom_constraint: neutron.network}
         network:
-          description: The network to make a port on.
+          description: The network to create a port on.
           type: string
           lookup: network
           constraints:
@@ -182,12 +180,12 @@ properties:
             admin_state_up: {description: Whether the port passes traffic., type: boolean, default: true,
               update: true}
             mac_address:
-              description: Its MAC address.
+              description: The port's MAC address.
               type: string
               constraints:
               - {custom_constraint: mac_addr}
             allowed_address_pairs:
-              description: Other addresses that may send from it.
+              description: Other addresses that may send from the port.
               type: list
               update: true
               items:
@@ -215,27 +213,27 @@ properties:
             port_security_enabled: {description: Whether security groups and spoofing checks apply.,
               type: boolean, update: true}
             qos_policy:
-              description: Its QoS policy, by name or ID.
+              description: The port's QoS policy, by name or ID.
               type: string
               update: true
               constraints:
               - {custom_constraint: neutron.qos_policy}
               lookup: qos_policy
-            propagate_uplink_status: {description: Whether it follows the state of the physical link.,
+            propagate_uplink_status: {description: Whether the port follows the state of the physical link.,
               type: boolean, update: true}
-            no_fixed_ips: {description: Give it no address., type: boolean, default: false, update: true}
+            no_fixed_ips: {description: Give the port no address., type: boolean, default: false, update: true}
         subnet: {description: The subnet that the new port's address is from., type: string, lookup: subnet}
         floating_ip: {description: 'A floating IP to point at the port, by ID or address.', type: string,
           lookup: floating_ip}
-        tag: {description: A label by which the guest can tell the interface., type: string}
-  scheduler_hints: {description: 'Advice on where to run it, such as the server `group`.', type: map}
+        tag: {description: A tag by which the guest can identify the interface., type: string}
+  scheduler_hints: {description: "Hints for Nova's scheduler, such as the server `group`.", type: map}
   metadata:
-    description: Keys and values to store with it. What is not text becomes JSON.
+    description: Keys and values to store with the server. Values that are not strings are stored as JSON.
     type: map
     default: {}
     update: true
   user_data_format:
-    description: Send the user data as it is (RAW), or wrapped for cfn-tools or for deployments.
+    description: Send the user data unchanged (RAW), or wrapped for cfn-tools or for deployments.
     type: string
     default: HEAT_CFNTOOLS
     constraints:
@@ -254,24 +252,24 @@ properties:
     update: true
     constraints:
     - allowed_values: [REPLACE, IGNORE, REBUILD]
-  user_data: {description: 'What cloud-init is given, or the ID of a software config.', type: string,
+  user_data: {description: "The user data for cloud-init, or the ID of a software config.", type: string,
     default: '', update: true}
   reservation_id: {description: Has no effect., type: string}
-  config_drive: {description: Also give it its metadata on a disk., type: boolean}
+  config_drive: {description: Also provide the metadata on a config drive., type: boolean}
   diskConfig:
     description: Whether Nova grows the root partition to fill the disk.
     type: string
     constraints:
     - allowed_values: [AUTO, MANUAL]
   personality:
-    description: Files to put on its disk, by path, where the cloud still allows that.
+    description: Files to put on the server's disk, by path, where the cloud still allows that.
     type: map
     default: {}
     deprecated: true
-  admin_pass: {description: 'The administrator''s password, where the hypervisor can set it.', type: string,
+  admin_pass: {description: "The administrator's password, if the hypervisor can set passwords.", type: string,
     update: true, secret: true}
   tags:
-    description: Labels to find it by.
+    description: The server's tags.
     type: list
     update: true
     items: {type: string}
@@ -292,15 +290,15 @@ properties:
         constraints:
         - length: {min: 1}
 attributes:
-  name: {description: Its name., type: string}
+  name: {description: The server's name., type: string}
   addresses: {description: 'Each address with its port, subnets and network, by the network''s name
       and by its ID.', type: map, volatile: true}
-  networks: {description: 'Its fixed and floating addresses, by the network''s name and by its ID.',
+  networks: {description: "The server's fixed and floating addresses, by the network's name and by its ID.",
     type: map, volatile: true}
-  first_address: {description: The first address of its first port., type: any}
-  instance_name: {description: 'The hypervisor''s name for it, which only admins see.', type: string}
-  accessIPv4: {description: 'The IPv4 address that was set for reaching it, if any.', type: string}
-  accessIPv6: {description: 'The IPv6 address that was set for reaching it, if any.', type: string}
+  first_address: {description: The first address of the server's first port., type: any}
+  instance_name: {description: "The hypervisor's name for the server, which only admins see.", type: string}
+  accessIPv4: {description: "The IPv4 address that was set for reaching the server, if any.", type: string}
+  accessIPv6: {description: "The IPv6 address that was set for reaching the server, if any.", type: string}
   console_urls: {description: 'The URL of each kind of console, such as novnc.', type: map, secret: true}
-  tags: {description: Its tags., type: list}
+  tags: {description: The server's tags., type: list}
   os_collect_config: {description: The settings of the agent in the server., type: map, secret: true}

@@ -1,8 +1,8 @@
 description: A rule on whether servers share hosts. They join it through the scheduler hint `group`.
 properties:
-  name: {description: Its name. By default one is generated., type: string}
+  name: {description: "The server group's name. By default, a name is generated.", type: string}
   policies:
-    description: One policy. A soft one gives way when no host satisfies it.
+    description: One policy. A soft policy is ignored when no host satisfies it.
     type: list
     default: [anti-affinity]
     constraints:

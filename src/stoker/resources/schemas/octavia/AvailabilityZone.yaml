@@ -1,21 +1,21 @@
-description: A place for load balancers that users can choose.
+description: An availability zone that users can choose for load balancers.
 properties:
   description:
     type: string
-    description: A note about it.
+    description: A description of the availability zone.
     default: ''
     update: true
   enabled:
     type: boolean
-    description: False keeps it from being used.
+    description: False disables the availability zone.
     default: true
     update: true
   name:
     type: string
-    description: Its name. By default, a generated one.
+    description: The availability zone's name. By default, a name is generated.
   availability_zone_profile:
     type: string
-    description: The profile that holds its settings.
+    description: The profile that holds the availability zone's settings.
     required: true
     lookup: availabilityzoneprofile
     constraints:
@@ -23,4 +23,4 @@ properties:
 attributes:
   availability_zone_profile_id:
     type: string
-    description: The ID of its profile.
+    description: The ID of the availability zone's profile.

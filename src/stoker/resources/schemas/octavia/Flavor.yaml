@@ -2,21 +2,21 @@ description: A size of load balancer that users can choose.
 properties:
   description:
     type: string
-    description: A note about it.
+    description: A description of the flavor.
     default: ''
     update: true
   enabled:
     type: boolean
-    description: False keeps it from being used.
+    description: False disables the flavor.
     default: true
     update: true
   name:
     type: string
-    description: Its name. By default, a generated one.
+    description: The flavor's name. By default, a name is generated.
     update: true
   flavor_profile:
     type: string
-    description: The profile that holds its settings.
+    description: The profile that holds the flavor's settings.
     required: true
     lookup: flavorprofile
     constraints:
@@ -24,4 +24,4 @@ properties:
 attributes:
   flavor_profile_id:
     type: string
-    description: The ID of its profile.
+    description: The ID of the flavor's profile.

@@ -2,7 +2,7 @@ description: A provider's settings for a load balancer flavor.
 properties:
   name:
     type: string
-    description: Its name. By default, a generated one.
+    description: The profile's name. By default, a name is generated.
     update: true
   flavor_data:
     type: string

@@ -2,7 +2,7 @@ description: The checks that decide which of a pool's members get traffic.
 properties:
   admin_state_up:
     type: boolean
-    description: False takes it out of service.
+    description: False takes the health monitor out of service.
     default: true
     update: true
   delay:
@@ -55,8 +55,8 @@ properties:
     update: true
   tenant_id:
     type: string
-    description: The project that owns it, which Octavia takes from the pool.
+    description: The project that owns the health monitor, which Octavia takes from the pool.
 attributes:
   pools:
     type: list
-    description: The pool that it checks, in a list.
+    description: The pool that the health monitor checks, in a list.

@@ -2,15 +2,15 @@ description: What a listener does with the requests that match all of a set of r
 properties:
   name:
     type: string
-    description: Its name. By default, a generated one.
+    description: The policy's name. By default, a name is generated.
     update: true
   description:
     type: string
-    description: A note about it.
+    description: A description of the policy.
     update: true
   admin_state_up:
     type: boolean
-    description: False takes it out of service.
+    description: False takes the policy out of service.
     default: true
     update: true
   action:
@@ -33,13 +33,13 @@ properties:
     update: true
   position:
     type: number
-    description: Its place among the listener's policies, from 1. By default, the last.
+    description: The policy's position among the listener's policies, from 1. The default is last.
     update: true
     constraints:
     - {range: {min: 1}}
   listener:
     type: string
-    description: The listener that it belongs to.
+    description: The listener that the policy belongs to.
     required: true
     lookup: listener
     constraints:
@@ -47,5 +47,5 @@ properties:
 attributes:
   rules:
     type: list
-    description: Its rules.
+    description: The policy's rules.
     volatile: true

@@ -2,12 +2,12 @@ description: One test that a request must pass to match an L7 policy.
 properties:
   admin_state_up:
     type: boolean
-    description: False takes it out of service.
+    description: False takes the rule out of service.
     default: true
     update: true
   l7policy:
     type: string
-    description: The policy that it belongs to.
+    description: The policy that the rule belongs to.
     required: true
     lookup: l7policy
     constraints:

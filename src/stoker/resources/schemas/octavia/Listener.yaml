@@ -1,4 +1,4 @@
-description: A port on which a load balancer takes connections.
+description: A port on which a load balancer accepts connections.
 properties:
   protocol_port:
     type: integer
@@ -14,30 +14,30 @@ properties:
     - {allowed_values: [TCP, HTTP, HTTPS, TERMINATED_HTTPS, PROXY, UDP]}
   loadbalancer:
     type: string
-    description: The load balancer that it belongs to.
+    description: The load balancer that the listener belongs to.
     required: true
     lookup: loadbalancer
     constraints:
     - {custom_constraint: octavia.loadbalancer}
   default_pool:
     type: string
-    description: The pool that gets what no L7 policy diverts.
+    description: The pool for requests that no L7 policy redirects.
     update: true
     lookup: pool
     constraints:
     - {custom_constraint: octavia.pool}
   name:
     type: string
-    description: Its name. By default, a generated one.
+    description: The listener's name. By default, a name is generated.
     update: true
   admin_state_up:
     type: boolean
-    description: False takes it out of service.
+    description: False takes the listener out of service.
     default: true
     update: true
   description:
     type: string
-    description: A note about it.
+    description: A description of the listener.
     default: ''
     update: true
   default_tls_container_ref:
@@ -50,14 +50,14 @@ properties:
     update: true
   connection_limit:
     type: integer
-    description: The most connections at once, or -1 for no limit.
+    description: The maximum number of connections at once, or -1 for no limit.
     default: -1
     update: true
     constraints:
     - {range: {min: -1}}
   tenant_id:
     type: string
-    description: The project that owns it, which Octavia takes from the load balancer.
+    description: The project that owns the listener, which Octavia takes from the load balancer.
   allowed_cidrs:
     type: list
     description: The only address ranges that may connect.
@@ -69,8 +69,8 @@ properties:
 attributes:
   loadbalancers:
     type: list
-    description: The load balancer that it belongs to, in a list.
+    description: The load balancer that the listener belongs to, in a list.
   default_pool_id:
     type: string
-    description: The ID of its default pool.
+    description: The ID of the listener's default pool.
     volatile: true

@@ -2,16 +2,16 @@ description: A load balancer, with a virtual IP address on a subnet.
 properties:
   description:
     type: string
-    description: A note about it.
+    description: A description of the load balancer.
     default: ''
     update: true
   name:
     type: string
-    description: Its name. By default, a generated one.
+    description: The load balancer's name. By default, a name is generated.
     update: true
   provider:
     type: string
-    description: The Octavia provider that runs it. By default, the cloud's.
+    description: The Octavia provider that runs the load balancer. By default, the cloud's.
   vip_address:
     type: string
     description: The virtual IP address. By default, a free one.
@@ -26,12 +26,12 @@ properties:
     - {custom_constraint: neutron.subnet}
   admin_state_up:
     type: boolean
-    description: False takes it out of service.
+    description: False takes the load balancer out of service.
     default: true
     update: true
   tenant_id:
     type: string
-    description: The project that owns it. Only an administrator may name another.
+    description: The project that owns the load balancer. Only an admin can name another project.
     lookup: project
     constraints:
     - {custom_constraint: keystone.project}
@@ -59,8 +59,8 @@ attributes:
     description: The subnet that the address is on.
   pools:
     type: list
-    description: Its pools.
+    description: The load balancer's pools.
     volatile: true
   flavor_id:
     type: string
-    description: The ID of its flavor.
+    description: The ID of the load balancer's flavor.

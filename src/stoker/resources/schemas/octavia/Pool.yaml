@@ -2,12 +2,12 @@ description: The members among which a load balancer shares traffic.
 properties:
   admin_state_up:
     type: boolean
-    description: False takes it out of service.
+    description: False takes the pool out of service.
     default: true
     update: true
   description:
     type: string
-    description: A note about it.
+    description: A description of the pool.
     default: ''
     update: true
   session_persistence:
@@ -26,7 +26,7 @@ properties:
         description: The application's cookie, for APP_COOKIE.
   name:
     type: string
-    description: Its name. By default, a generated one.
+    description: The pool's name. By default, a name is generated.
     update: true
   lb_algorithm:
     type: string
@@ -37,13 +37,13 @@ properties:
     - {allowed_values: [ROUND_ROBIN, LEAST_CONNECTIONS, SOURCE_IP, SOURCE_IP_PORT]}
   listener:
     type: string
-    description: The listener whose default pool it becomes.
+    description: The listener that uses this pool as its default.
     lookup: listener
     constraints:
     - {custom_constraint: octavia.listener}
   loadbalancer:
     type: string
-    description: The load balancer that it belongs to, if no listener is given.
+    description: The load balancer that the pool belongs to, if no listener is given.
     lookup: loadbalancer
     constraints:
     - {custom_constraint: octavia.loadbalancer}
@@ -61,13 +61,13 @@ properties:
 attributes:
   healthmonitor_id:
     type: string
-    description: The ID of its health monitor.
+    description: The ID of the pool's health monitor.
     volatile: true
   listeners:
     type: list
-    description: The listeners that use it.
+    description: The listeners that use the pool.
     volatile: true
   members:
     type: list
-    description: Its members.
+    description: The pool's members.
     volatile: true

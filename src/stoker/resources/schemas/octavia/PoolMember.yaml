@@ -2,7 +2,7 @@ description: An address and port to which a pool sends traffic.
 properties:
   pool:
     type: string
-    description: The pool that it belongs to.
+    description: The pool that the member belongs to.
     required: true
     lookup: pool
     constraints:
@@ -31,23 +31,23 @@ properties:
     - {range: {min: 1, max: 65535}}
   weight:
     type: integer
-    description: Its share of the traffic. With 0 it gets no new connections.
+    description: The member's share of the traffic. With 0 it gets no new connections.
     default: 1
     update: true
     constraints:
     - {range: {min: 0, max: 256}}
   admin_state_up:
     type: boolean
-    description: False takes it out of service.
+    description: False takes the member out of service.
     default: true
     update: true
   subnet:
     type: string
-    description: The subnet through which it is reached. By default, the virtual IP's.
+    description: The subnet through which the member is reached. By default, the virtual IP's.
     lookup: subnet
     constraints:
     - {custom_constraint: neutron.subnet}
   tags:
     type: list
-    description: Its tags.
+    description: The member's tags.
     update: true

@@ -9,31 +9,31 @@ properties:
     - {custom_constraint: keystone.project}
   healthmonitor:
     type: integer
-    description: The most health monitors, or -1 for no limit.
+    description: The maximum number of health monitors, or -1 for no limit.
     update: true
     constraints:
     - {range: {min: -1}}
   listener:
     type: integer
-    description: The most listeners, or -1 for no limit.
+    description: The maximum number of listeners, or -1 for no limit.
     update: true
     constraints:
     - {range: {min: -1}}
   loadbalancer:
     type: integer
-    description: The most load balancers, or -1 for no limit.
+    description: The maximum number of load balancers, or -1 for no limit.
     update: true
     constraints:
     - {range: {min: -1}}
   pool:
     type: integer
-    description: The most pools, or -1 for no limit.
+    description: The maximum number of pools, or -1 for no limit.
     update: true
     constraints:
     - {range: {min: -1}}
   member:
     type: integer
-    description: The most pool members, or -1 for no limit.
+    description: The maximum number of pool members, or -1 for no limit.
     update: true
     constraints:
     - {range: {min: -1}}

@@ -2,7 +2,7 @@ description: A container for objects.
 properties:
   name:
     type: string
-    description: Its name. By default, a generated one.
+    description: The container's name. By default, a name is generated.
   X-Container-Read:
     type: string
     description: The ACL for reading, such as .r:* for everyone.
@@ -23,7 +23,7 @@ properties:
     update: true
   PurgeOnDelete:
     type: boolean
-    description: Deletes its objects with it. Otherwise they block its deletion.
+    description: Deletes the container's objects with it. Otherwise they block its deletion.
     default: false
     update: true
 attributes:
@@ -32,19 +32,19 @@ attributes:
     description: The host name of the object store.
   WebsiteURL:
     type: string
-    description: Its public URL.
+    description: The container's public URL.
   RootURL:
     type: string
     description: The account's public URL.
   ObjectCount:
     type: integer
-    description: How many objects it holds.
+    description: How many objects the container holds.
     volatile: true
   BytesUsed:
     type: integer
-    description: The size of its objects.
+    description: The size of the container's objects.
     volatile: true
   HeadContainer:
     type: map
-    description: Its headers, without the keys for temporary URLs.
+    description: The container's headers, without the keys for temporary URLs.
     volatile: true

@@ -2,7 +2,7 @@ description: A cluster of database instances.
 properties:
   name:
     type: string
-    description: Its name.
+    description: The cluster's name.
     constraints:
     - {length: {max: 255}}
   datastore_type:
@@ -19,7 +19,7 @@ properties:
     - {length: {max: 255}}
   instances:
     type: list
-    description: Its instances.
+    description: The cluster's instances.
     required: true
     items:
       type: map
@@ -39,7 +39,7 @@ properties:
           - {range: {min: 1, max: 150}}
         networks:
           type: list
-          description: The networks that it is on.
+          description: The networks that the instance is on.
           default: []
           items:
             type: map
@@ -58,10 +58,10 @@ properties:
                 - {custom_constraint: neutron.port}
               fixed_ip:
                 type: string
-                description: Its IPv4 address there.
+                description: The instance's IPv4 address on that network.
                 constraints:
                 - {custom_constraint: ip_addr}
-        availability_zone: {type: string, description: The zone to run in.}
+        availability_zone: {type: string, description: The availability zone.}
 attributes:
-  instances: {type: list, description: Its instances.}
-  ip: {type: list, description: Its addresses.}
+  instances: {type: list, description: The cluster's instances.}
+  ip: {type: list, description: The cluster's addresses.}

@@ -2,7 +2,7 @@ description: A database server.
 properties:
   name:
     type: string
-    description: Its name.
+    description: The instance's name.
     update: true
     constraints:
     - {length: {max: 255}}
@@ -26,14 +26,14 @@ properties:
     - {length: {max: 255}}
   size:
     type: integer
-    description: The size of its volume, in GB. It can only grow.
+    description: The size of the instance's volume, in GB. It can only grow.
     required: true
     update: true
     constraints:
     - {range: {min: 1, max: 150}}
   networks:
     type: list
-    description: The networks that it is on.
+    description: The networks that the instance is on.
     default: []
     items:
       type: map
@@ -52,7 +52,7 @@ properties:
           lookup: port
         fixed_ip:
           type: string
-          description: Its IPv4 address there.
+          description: The instance's IPv4 address on that network.
           constraints:
           - {custom_constraint: ip_addr}
   databases:
@@ -63,18 +63,18 @@ properties:
     items:
       type: map
       keys:
-        character_set: {type: string, description: Its character set., default: utf8}
-        collate: {type: string, description: Its collation., default: utf8_general_ci}
+        character_set: {type: string, description: The database's character set., default: utf8}
+        collate: {type: string, description: The database's collation., default: utf8_general_ci}
         name:
           type: string
-          description: Its name.
+          description: The database's name.
           required: true
           constraints:
           - {length: {max: 64}}
           - {allowed_pattern: '[a-zA-Z0-9_\-]+[a-zA-Z0-9_@?#\s\-]*[a-zA-Z0-9_\-]+'}
   users:
     type: list
-    description: Its users.
+    description: The instance's users.
     default: []
     update: true
     items:
@@ -82,7 +82,7 @@ properties:
       keys:
         name:
           type: string
-          description: Its name.
+          description: The user's name.
           required: true
           update: true
           constraints:
@@ -109,13 +109,13 @@ properties:
           constraints:
           - {length: {min: 1}}
           items: {type: string}
-  availability_zone: {type: string, description: The zone to run in.}
+  availability_zone: {type: string, description: The availability zone.}
   restore_point: {type: string, description: The ID of a backup to start from.}
   replica_of:
     type: string
-    description: The instance that it is a replica of.
+    description: The source instance of this replica.
     lookup: database_instance
   replica_count: {type: integer, description: 'The number of replicas, which can only be 1.'}
 attributes:
-  hostname: {type: string, description: 'Its host name, or else its address.'}
-  href: {type: string, description: Its URL in Trove.}
+  hostname: {type: string, description: "The instance's host name, or else its address."}
+  href: {type: string, description: The instance's URL in Trove.}

@@ -8,7 +8,7 @@ properties:
     - {custom_constraint: zaqar.queue}
   ttl:
     type: integer
-    description: How long it lasts, in seconds.
+    description: How long the trigger lasts, in seconds.
     default: 220367260800
     update: true
     constraints:

@@ -2,10 +2,10 @@ description: A message queue.
 properties:
   name:
     type: string
-    description: Its name.
+    description: The queue's name.
     constraints:
     - {length: {max: 64}}
-  metadata: {type: map, description: Its metadata and settings., update: true}
+  metadata: {type: map, description: The queue's metadata and settings., update: true}
 attributes:
-  queue_id: {type: any, description: Its name.}
-  href: {type: any, description: Its URL.}
+  queue_id: {type: any, description: The queue's name.}
+  href: {type: any, description: The queue's URL.}

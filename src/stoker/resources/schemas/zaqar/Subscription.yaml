@@ -13,7 +13,7 @@ properties:
     update: true
   ttl:
     type: integer
-    description: How long it lasts, in seconds.
+    description: How long the subscription lasts, in seconds.
     default: 220367260800
     update: true
     constraints:

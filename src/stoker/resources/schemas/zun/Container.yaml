@@ -1,36 +1,36 @@
 description: A running container.
 properties:
-  name: {type: string, description: Its name., update: true}
-  image: {type: string, description: Its image., required: true}
-  command: {type: string, description: 'The command to run, split as a shell would.'}
+  name: {type: string, description: The container's name., update: true}
+  image: {type: string, description: The container's image., required: true}
+  command: {type: string, description: "The command to run, split into words as a shell does."}
   cpu: {type: number, description: The number of virtual CPUs., update: true}
-  memory: {type: integer, description: 'Its memory, in MB.', update: true}
-  environment: {type: map, description: Its environment variables.}
-  workdir: {type: string, description: Its working directory.}
-  labels: {type: map, description: Its labels.}
+  memory: {type: integer, description: "The container's memory, in MB.", update: true}
+  environment: {type: map, description: The container's environment variables.}
+  workdir: {type: string, description: The container's working directory.}
+  labels: {type: map, description: The container's labels.}
   image_pull_policy:
     type: string
     description: When the image is pulled.
     constraints:
     - {allowed_values: [ifnotpresent, always, never]}
   restart_policy: {type: string, description: 'One of no, always, unless-stopped, on-failure and on-failure:COUNT.'}
-  interactive: {type: boolean, description: Whether its standard input stays open.}
-  tty: {type: boolean, description: Whether it has a terminal.}
+  interactive: {type: boolean, description: Whether the container's standard input stays open.}
+  tty: {type: boolean, description: Whether the container has a terminal.}
   image_driver:
     type: string
     description: Where the image comes from.
     constraints:
     - {allowed_values: [docker, glance]}
   hints: {type: map, description: Hints for the scheduler.}
-  hostname: {type: string, description: Its host name.}
+  hostname: {type: string, description: The container's host name.}
   security_groups:
     type: list
-    description: Its security groups.
+    description: The container's security groups.
     default: []
     items: {type: string, lookup: security_group}
   mounts:
     type: list
-    description: Its volumes.
+    description: The container's volumes.
     items:
       type: map
       keys:
@@ -41,10 +41,10 @@ properties:
           - {custom_constraint: cinder.volume}
           lookup: volume
         volume_size: {type: integer, description: 'The size of a new volume, in GB.'}
-        mount_path: {type: string, description: Where it is mounted., required: true}
+        mount_path: {type: string, description: Where the volume is mounted., required: true}
   networks:
     type: list
-    description: The networks that it is on.
+    description: The networks that the container is on.
     update: true
     items:
       type: map
@@ -57,7 +57,7 @@ properties:
           - {custom_constraint: neutron.network}
         fixed_ip:
           type: string
-          description: Its address there.
+          description: The container's address on that network.
           constraints:
           - {custom_constraint: ip_addr}
         port:
@@ -67,5 +67,5 @@ properties:
           constraints:
           - {custom_constraint: neutron.port}
 attributes:
-  name: {type: string, description: Its name.}
-  addresses: {type: map, description: 'Its addresses, by each network''s ID and name.'}
+  name: {type: string, description: The container's name.}
+  addresses: {type: map, description: "The container's addresses, by each network's ID and name."}
