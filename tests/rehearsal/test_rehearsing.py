@@ -2,7 +2,7 @@
 
 import pytest
 
-from stoker.rehearsal.typos import is_slip
+from stoker.rehearsal.typos import is_typo
 from stoker.resources.neutron.net import Net
 from stoker.stacks import Stacks
 from tests.support.world import attr, hot, ref, resource, source_of
@@ -290,7 +290,7 @@ def test_a_lookalike_can_be_declared_to_exist():
     ],
 )
 def test_slips(written, meant, slip):
-    assert is_slip(written, meant) is slip
+    assert is_typo(written, meant) is slip
 
 
 def test_what_the_template_keeps_is_said_and_is_no_failure():

@@ -39,23 +39,23 @@ _BARE_IDS = {
 }
 
 
-class _InAnyRegion(Session):
+class _AnyRegionSession(Session):
     def cloud(self, region: str | None = None) -> Cloud:
         return super().cloud()
 
 
 @asynccontextmanager
-async def blank_session() -> AsyncIterator[Session]:
-    """For a walk with no cloud and no state, in which every name and region is taken to exist."""
+async def offline_session() -> AsyncIterator[Session]:
+    """A session in which every name and region is assumed to exist."""
     sandbox = Sandbox(clock=now, seed=STACK, admin=True)
     workspace = Workspace("sqlite://", sandbox=sandbox)
     try:
         cloud = await workspace.connect()
-        yield _InAnyRegion(
+        yield _AnyRegionSession(
             new_stack(cloud, STACK),
             StackDetail(),
             (),
-            catalogue=Credulous(),
+            catalogue=OfflineCatalogue(),
             cloud=cloud,
             documents=workspace.store.documents(cloud.project_id),
             guest_urls=GuestUrls(),
@@ -65,15 +65,15 @@ async def blank_session() -> AsyncIterator[Session]:
         await workspace.close()
 
 
-class Credulous:
-    """Takes every name as it stands, and knows of no quota. Implements `Catalogue`."""
+class OfflineCatalogue:
+    """Implements `TypeCatalogue`. A lookup returns the name unchanged, and there are no quotas."""
 
     def names(self) -> list[str]:
         return catalogue().names()
 
     def get(self, name: str) -> ResourceType | None:
-        found = catalogue().get(name)
-        return _looking_up_ids(found) if found and found.name in _BARE_IDS else found
+        type = catalogue().get(name)
+        return _with_id_lookups(type) if type and type.name in _BARE_IDS else type
 
     def is_built(self, name: str) -> bool:
         return catalogue().is_built(name)
@@ -86,7 +86,7 @@ class Credulous:
 
 
 @cache
-def _looking_up_ids(type: ResourceType) -> ResourceType:
+def _with_id_lookups(type: ResourceType) -> ResourceType:
     properties = dict(type.schema.properties)
     for name, kind in _BARE_IDS[type.name].items():
         plain = properties[name]

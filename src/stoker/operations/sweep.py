@@ -1,4 +1,4 @@
-"""`sweep`: delete what a selection finds in the cloud. The state only says what to spare."""
+"""`sweep`: deletes the selected objects. The state is read only to keep the objects of stacks."""
 
 import asyncio
 from collections.abc import AsyncIterator, Set
@@ -17,11 +17,11 @@ from stoker.model.values import Value
 from stoker.operations.down import prepare_down
 from stoker.operations.pending import DEFAULT_TIMEOUT, PendingSweep
 from stoker.operations.run import target_of
-from stoker.operations.sweep_setup import new_sweeper, run_of
+from stoker.operations.sweep_setup import new_sweeper, sweep_controls
 from stoker.operations.workspace import Workspace
-from stoker.sweep.openshift import Cluster, read_metadata
-from stoker.sweep.owners import Owner
-from stoker.sweep.selectors import Selector, Tagged, WholeProject
+from stoker.sweep.openshift import ClusterSelector, read_metadata
+from stoker.sweep.owners import OwningStack
+from stoker.sweep.selectors import ProjectSelector, Selector, TagSelector
 from stoker.sweep.sweeper import SweepControls, Sweeper
 
 
@@ -32,10 +32,10 @@ async def prepare_sweep(workspace: Workspace, selection: Selection) -> AsyncIter
     async with AsyncExitStack() as opened:
         selector: Selector
         if selection.tag is not None:
-            selector = Tagged(selection.tag)
+            selector = TagSelector(selection.tag)
         elif selection.openshift is not None:
             metadata = read_metadata(selection.openshift)
-            selector = Cluster(metadata)
+            selector = ClusterSelector(metadata)
             if metadata.cloud and workspace.has_no_cloud:
                 if is_configured(metadata.cloud):
                     workspace = workspace.with_cloud(metadata.cloud, metadata.region)
@@ -46,7 +46,7 @@ async def prepare_sweep(workspace: Workspace, selection: Selection) -> AsyncIter
                         "lacks, so the environment's cloud is swept."
                     ]
         else:
-            selector = WholeProject(selection.project or "", await workspace.connect())
+            selector = ProjectSelector(selection.project or "", await workspace.connect())
         cloud = await workspace.connect()
         sweeper = new_sweeper(workspace, cloud, selection, selector)
         plan = await sweeper.plan(stacks=selection.stacks)
@@ -68,7 +68,7 @@ class PreparedSweep(PendingSweep):
     ) -> None:
         self.secrets = workspace.secret_names(cloud.project_id)
         self.plan, self.target = mask_sweep(plan, self.secrets), target_of(cloud)
-        self.decision = sweeper.decision
+        self.deletion_plan = sweeper.deletion_plan
         self.record: SweepRecord | None = None
         """Set by `apply`."""
         self._workspace = workspace
@@ -81,26 +81,26 @@ class PreparedSweep(PendingSweep):
         observer: Observer | None = None,
         stop: asyncio.Event | None = None,
     ) -> Sweep:
-        run = run_of(timeout, observer and MaskingObserver(observer, self.secrets), stop)
+        run = sweep_controls(timeout, observer and MaskingObserver(observer, self.secrets), stop)
         self.record = SweepRecord(now(), run.timeline)
         return mask_sweep(await self._sweeper.run(run, self._delete_stack), self.secrets)
 
-    async def _delete_stack(self, stack: Owner, run: SweepControls) -> None:
-        going = {each.id for each in self.plan.objects if each.kind == stack.kind}
-        await self._delete_after_users(stack.id, going, (), run)
+    async def _delete_stack(self, stack: OwningStack, run: SweepControls) -> None:
+        to_delete = {swept.id for swept in self.plan.objects if swept.kind == stack.kind}
+        await self._delete_after_users(stack.id, to_delete, (), run)
 
     async def _delete_after_users(
-        self, stack_id: str, going: Set[str], waiting: tuple[str, ...], run: SweepControls
+        self, stack_id: str, to_delete: Set[str], waiting: tuple[str, ...], run: SweepControls
     ) -> None:
-        """`waiting` are the stacks that wait for this one. Two stacks may use each other."""
+        """`waiting` are the stacks that wait for this stack. Two stacks may use each other."""
         try:
             await self._down(stack_id, waiting, run)
         except UsedByAnotherStack as error:
             users = dict.fromkeys(use.stack.id for use in error.uses)
-            if not users.keys() <= going:
+            if not users.keys() <= to_delete:
                 raise
             for user in users:
-                await self._delete_after_users(user, going, (*waiting, stack_id), run)
+                await self._delete_after_users(user, to_delete, (*waiting, stack_id), run)
             await self._down(stack_id, waiting, run)
 
     async def _down(self, stack_id: str, deleted_with: tuple[str, ...], run: SweepControls) -> None:

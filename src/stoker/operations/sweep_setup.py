@@ -9,7 +9,7 @@ from stoker.model.progress import Observer
 from stoker.model.sweep import Selection
 from stoker.operations.snapshots import copy_names
 from stoker.operations.workspace import Workspace
-from stoker.sweep.owners import Owner, stoker_stack
+from stoker.sweep.owners import OwningStack, stoker_stack
 from stoker.sweep.selection import Scanner
 from stoker.sweep.selectors import Selector
 from stoker.sweep.sweeper import SweepControls, Sweeper
@@ -20,12 +20,14 @@ def new_sweeper(
 ) -> Sweeper:
     store, documents = workspace.store, workspace.store.documents(cloud.project_id)
 
-    def stacks() -> list[Owner]:
-        # A stack of another region can have a nested stack in this one.
+    def stacks() -> list[OwningStack]:
+        # A stack in another region can have a nested stack in this region.
         listed = store.stacks(project_id=cloud.project_id)
         held = {
             stack: [
-                e for e in store.instances(stack.id) if (e.region or stack.region) == cloud.region
+                instance
+                for instance in store.instances(stack.id)
+                if (instance.region or stack.region) == cloud.region
             ]
             for stack in listed
         }
@@ -38,7 +40,7 @@ def new_sweeper(
     return Sweeper(cloud, documents, Scanner(cloud, selection, selector, stacks))
 
 
-def run_of(
+def sweep_controls(
     timeout: float | None, observer: Observer | None, stop: asyncio.Event | None
 ) -> SweepControls:
     deadline = now() + timeout if timeout else math.inf

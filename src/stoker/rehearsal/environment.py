@@ -11,11 +11,11 @@ from stoker.operations.workspace import Workspace
 from stoker.sandbox import Sandbox
 
 _LISTENER = "http://stoker.sandbox.invalid"
-# The author's cloud is not known, so nothing is refused for the size or shape of this one.
+# The user's cloud is unknown, so the sandbox's size and layout must not cause a refusal.
 _TRAITS = ("any_zone", "many_hosts", "consoles", "one_network")
 
 
-class Stage(Workspace):
+class RehearsalEnvironment(Workspace):
     def __init__(self, *, member: bool = False) -> None:
         super().__init__("sqlite://", sandbox=Sandbox(clock=now, seed=STACK, admin=not member))
         self.guest_urls = GuestUrls(_LISTENER, _LISTENER)
@@ -26,11 +26,11 @@ class Stage(Workspace):
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    def open_to_any_cloud(self, own: Container[Assumption]) -> None:
+    def relax_sandbox(self, own: Container[Assumption]) -> None:
         self.sandbox.assume("fabric", "any")
         for trait in _TRAITS:
             self.sandbox.assume("trait", trait)
-        # The seed's own key pair and flavors must not be in the way of the template's.
+        # The seeded key pair and flavors must not conflict with those that the template creates.
         self.sandbox.call("compute", "DELETE", "/v2.1/os-keypairs/default")
         for flavor in self.sandbox.call("compute", "GET", "/v2.1/flavors")["flavors"]:
             if Assumption("flavor", flavor["name"]) in own:

@@ -1,4 +1,4 @@
-"""Plays those whom a run would wait for: every guest succeeds, and every hook is cleared."""
+"""Simulates guest signals and clears hooks during a rehearsal. Every guest reports success."""
 
 import asyncio
 
@@ -7,7 +7,7 @@ from stoker.model.progress import Observer
 from stoker.model.stack import Message
 from stoker.operations.workspace import Workspace
 
-_CUE_SECONDS = 1.0
+_POLL_SECONDS = 1.0
 
 
 class FakeGuests(Observer):
@@ -18,13 +18,13 @@ class FakeGuests(Observer):
         self._paused.append(path)
 
     async def respond(self, workspace: Workspace, stack: str) -> None:
-        """Until it is cancelled, beside the runs that it observes."""
+        """Runs until it is cancelled, concurrently with the observed operations."""
         store = workspace.store
         documents = store.documents((await workspace.connect()).project_id)
         while True:
-            await asyncio.sleep(_CUE_SECONDS)
+            await asyncio.sleep(_POLL_SECONDS)
             for awaited in receive.awaited(documents):
                 receive.signal(documents, awaited.physical_id, awaited.success)
             while self._paused:
-                clearance = Message("clear-hook", {"path": self._paused.pop()})
-                store.send(workspace.find(stack).id, clearance)
+                message = Message("clear-hook", {"path": self._paused.pop()})
+                store.send(workspace.find(stack).id, message)

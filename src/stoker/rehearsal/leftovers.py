@@ -1,4 +1,4 @@
-"""What is still in the sandbox after `down`, and whether the template asked for that."""
+"""Finds the objects left in the sandbox after `down`, and whether the template retains them."""
 
 from collections.abc import Iterable, Mapping
 
@@ -9,13 +9,13 @@ from stoker.sandbox import Sandbox
 
 Row = dict[str, Value]
 
-# Neutron makes these with a project's first port, and keeps them.
+# Neutron creates this security group with a project's first port, and keeps it.
 _DEFAULT_GROUP = "default"
 
 
-def spared_volumes(sandbox: Sandbox, instances: Iterable[Instance]) -> dict[str, str]:
-    """By ID, with its server's path: each volume that Nova made for one and will not delete."""
-    paths = {each.physical_id: each.path for each in instances}
+def kept_volumes(sandbox: Sandbox, instances: Iterable[Instance]) -> dict[str, str]:
+    """The volumes that Nova created for a server and will not delete: ID to the server's path."""
+    paths = {instance.physical_id: instance.path for instance in instances}
     version = {"openstack-api-version": "compute 2.3"}
     servers = sandbox.call("compute", "GET", "/v2.1/servers/detail", headers=version)["servers"]
     return {
@@ -28,28 +28,32 @@ def spared_volumes(sandbox: Sandbox, instances: Iterable[Instance]) -> dict[str,
 
 
 def leftovers(sandbox: Sandbox, kept: Mapping[str, str]) -> list[Leftover]:
-    """`kept` gives, by ID, the resource that asks for each object to stay, or for a copy of it."""
+    """`kept` maps an object's ID to the resource that retains the object or a copy of it."""
     rows = _inventory(sandbox)
     mentions = {key: {leaf for leaf in leaves(row) if isinstance(leaf, str)} for key, row in rows}
     keepers, reasons = dict(kept), dict[tuple[str, str], str]()
-    # A kept object keeps its parts, such as a router's ports, and they keep theirs.
-    while found := {
+    # A kept object keeps its parts, such as a router's ports, and the parts of those.
+    while newly_kept := {
         key: keepers[id]
         for key, mentioned in mentions.items()
         if key not in reasons
         for id in mentioned & keepers.keys()
     }:
-        reasons |= found
-        keepers |= {id: path for (_, id), path in found.items()}
+        reasons |= newly_kept
+        keepers |= {id: path for (_, id), path in newly_kept.items()}
     return [Leftover(*key, row.get("name") or "", reasons.get(key, "")) for key, row in rows]
 
 
 def _inventory(sandbox: Sandbox) -> list[tuple[tuple[str, str], Row]]:
-    found = sandbox.inventory()
-    defaults = {e["id"] for e in found.get("security_group", ()) if e["name"] == _DEFAULT_GROUP}
+    by_kind = sandbox.inventory()
+    defaults = {
+        group["id"]
+        for group in by_kind.get("security_group", ())
+        if group["name"] == _DEFAULT_GROUP
+    }
     return [
         ((kind, row["id"]), row)
-        for kind, rows in found.items()
+        for kind, rows in by_kind.items()
         for row in rows
         if not defaults & {row["id"], row.get("security_group_id")}
     ]

@@ -1,4 +1,4 @@
-"""What a template makes and what it only names, from one walk that looks nothing up."""
+"""Finds the names that a template creates and those that it only uses, in an offline dry run."""
 
 from collections.abc import Collection, Iterator
 from typing import Self
@@ -11,42 +11,48 @@ from stoker.model.rehearsal import Assumption
 from stoker.model.shell import shell_option
 from stoker.model.stack import Source, StackDetail
 from stoker.model.values import leaves, reveal
-from stoker.operations.offline import blank_session
-from stoker.rehearsal.typos import is_slip
+from stoker.operations.offline import offline_session
+from stoker.rehearsal.typos import is_typo
 
 
-class Survey:
+class TemplateScan:
     def __init__(self, source: Source, dry_run: DryRun) -> None:
         self._dry_run = dry_run
         self._texts = [*source.files.values(), *map(str, leaves(reveal(source.parameters)))]
         self._names = {name for _, _, name in dry_run.names.users}
         self.secrets = dry_run.session.secrets
         self.own: dict[Assumption, str] = {}
-        """The path of the resource that bears each name."""
-        for path, party in dry_run.participants.items():
-            borne = declared_name(party.type, party.peer.properties, None)
-            # One that looks up its own name, as a copy may, means another object.
-            if borne and not party.external and path not in dry_run.names.users.get(borne, ()):
-                self.own[Assumption(*borne[1:])] = path
+        """The path of the resource that creates each name."""
+        for path, participant in dry_run.participants.items():
+            declared = declared_name(participant.type, participant.peer.properties, None)
+            # A resource that looks up its own name, such as a copy, refers to another object.
+            if (
+                declared
+                and not participant.external
+                and path not in dry_run.names.users.get(declared, ())
+            ):
+                self.own[Assumption(*declared[1:])] = path
 
     @classmethod
     async def of(cls, source: Source) -> Self:
-        async with blank_session() as session:
+        async with offline_session() as session:
             dry_run = DryRun(session, source, {}, DiffOptions())
             await dry_run.run()
             await dry_run.read_outputs(dry_run.root)
         return cls(source, dry_run)
 
-    def is_foreign(self, wanted: Assumption) -> bool:
-        """Whether the author gave the name, for something that the stack does not make.
+    def is_external(self, assumption: Assumption) -> bool:
+        """Whether the user wrote the name, for an object that the stack does not create.
 
-        One that was read from another resource has to exist by itself.
+        A name that was read from another resource is not assumed to exist.
         """
-        is_given = wanted.name in self._names or any(wanted.name in text for text in self._texts)
-        return is_given and wanted not in self.own
+        is_given = assumption.name in self._names or any(
+            assumption.name in text for text in self._texts
+        )
+        return is_given and assumption not in self.own
 
-    def premises(self) -> Iterator[Assumption]:
-        """What must be there although nothing looks it up: regions, and external resources."""
+    def prerequisites(self) -> Iterator[Assumption]:
+        """Regions and external resources, which must exist although nothing looks them up."""
         for node in self._dry_run.nodes.values():
             if node.inner and node.inner.region:
                 yield Assumption("region", node.inner.region)
@@ -56,28 +62,32 @@ class Survey:
                 yield Assumption(node.type.named_as[0] if node.type.named_as else noun, id)
 
     def failed_outputs(self, detail: StackDetail) -> Iterator[Diagnostic]:
-        """Those that only the run showed to fail. The plan has warned of the others."""
+        """The outputs that failed only in the run. The plan has warned about the others."""
         for name, output in detail.outputs.items():
             if "error" in output and "error" not in self._dry_run.root.outputs.get(name, ()):
                 yield Diagnostic("warning", f"the output {name!r} fails: {output['error']}")
 
     def misspellings(self, existing: Collection[str]) -> Iterator[Diagnostic]:
-        """Names that would be assumed, although they must have been meant for the stack's own."""
+        """Reports names that seem to be misspelled references to the stack's own resources."""
         dry_run = self._dry_run
-        given = {str(each) for each in leaves(reveal(dict(dry_run.root.frame.parameters)))}
+        given = {str(value) for value in leaves(reveal(dict(dry_run.root.frame.parameters)))}
         for (_, kind, name), users in dry_run.names.users.items():
-            wanted = Assumption(kind, name)
-            if wanted in self.own or name in existing or name in self.secrets:
+            assumption = Assumption(kind, name)
+            if assumption in self.own or name in existing or name in self.secrets:
                 continue
-            user, noun = dry_run.nodes[next(iter(users))], wanted.noun
-            namesake = user.scope.nodes.get(name)
-            is_of_kind = namesake and (namesake.type.named_as or ("",))[0] == kind
-            if is_of_kind and namesake is not user and name not in given:
+            user, noun = dry_run.nodes[next(iter(users))], assumption.noun
+            same_name = user.scope.nodes.get(name)
+            is_of_kind = same_name and (same_name.type.named_as or ("",))[0] == kind
+            if is_of_kind and same_name is not user and name not in given:
                 problem = f"{name!r} is a resource of this template, not the name of its {noun}"
                 advice = f"write {{get_resource: {name}}}"
-            elif like := [e for e in self.own if e.kind == kind and is_slip(name, e.name)]:
-                meant = "another name" if like[0].name in self.secrets else repr(like[0].name)
-                problem = f"the stack makes no {noun} {name!r}, but {self.own[like[0]]} has {meant}"
+            elif similar := [
+                own for own in self.own if own.kind == kind and is_typo(name, own.name)
+            ]:
+                meant = "another name" if similar[0].name in self.secrets else repr(similar[0].name)
+                problem = (
+                    f"the stack makes no {noun} {name!r}, but {self.own[similar[0]]} has {meant}"
+                )
                 advice = "correct the name"
             else:
                 continue

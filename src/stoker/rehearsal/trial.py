@@ -1,4 +1,4 @@
-"""One take: the stack goes up and down, while its guests and its operator are played."""
+"""One trial: creates and deletes the stack, with simulated guests and optional faults."""
 
 import asyncio
 import re
@@ -18,11 +18,11 @@ from stoker.operations.down import prepare_down
 from stoker.operations.offline import STACK
 from stoker.operations.pending import Options
 from stoker.operations.up import prepare_up
-from stoker.rehearsal.assumptions import Assuming
-from stoker.rehearsal.environment import Stage
+from stoker.rehearsal.assumptions import AssumingCatalogue
+from stoker.rehearsal.environment import RehearsalEnvironment
 from stoker.rehearsal.fake_guests import FakeGuests
-from stoker.rehearsal.leftovers import leftovers, spared_volumes
-from stoker.rehearsal.template_scan import Survey
+from stoker.rehearsal.leftovers import kept_volumes, leftovers
+from stoker.rehearsal.template_scan import TemplateScan
 from stoker.report_data import ReportBuilder
 from stoker.resources.lookup import is_uuid
 
@@ -34,73 +34,86 @@ _REQUEST = re.compile(r", req-[0-9a-f-]{36}")
 _ON_A_NETWORK = ("server", "port", "subnet")
 
 
-class Performance(FakeGuests):
-    """It adds what it finds to the rehearsal. A template that cannot be planned is raised."""
+class TrialRunner(FakeGuests):
+    """Adds its results to the rehearsal. Raises `TemplateError` if planning fails."""
 
-    def __init__(self, stage: Stage, survey: Survey, rehearsal: Rehearsal) -> None:
+    def __init__(
+        self, environment: RehearsalEnvironment, scan: TemplateScan, rehearsal: Rehearsal
+    ) -> None:
         super().__init__()
-        self._stage = stage
-        self._survey = survey
+        self._environment = environment
+        self._scan = scan
         self._rehearsal = rehearsal
-        self._assuming = stage.catalogue = Assuming(stage, survey.is_foreign)
-        self._secrets = set(survey.secrets)
+        self._catalogue = environment.catalogue = AssumingCatalogue(environment, scan.is_external)
+        self._secrets = set(scan.secrets)
         self._kept: dict[str, str] = {}
         self._paths: dict[str, str] = {}
         self._reruns = 0
-        self._is_calm = True
+        self._is_fault_free = True
 
-    async def give(self, source: Source, schedule: int | None, pictured: bool) -> None:
-        stage, sandbox = self._stage, self._stage.sandbox
-        stage.open_to_any_cloud(self._survey.own)
-        for premise in self._survey.premises():
-            if premise.kind in sandbox.assumable_kinds():
-                self._assuming.assume(premise)
-        await stage.connect()
-        self._is_calm = schedule is None
-        cast = asyncio.create_task(self.respond(stage, STACK))
+    async def run(self, source: Source, schedule: int | None, with_report: bool) -> None:
+        environment, sandbox = self._environment, self._environment.sandbox
+        environment.relax_sandbox(self._scan.own)
+        for prerequisite in self._scan.prerequisites():
+            if prerequisite.kind in sandbox.assumable_kinds():
+                self._catalogue.assume(prerequisite)
+        await environment.connect()
+        self._is_fault_free = schedule is None
+        guests = asyncio.create_task(self.respond(environment, STACK))
         try:
-            up = await self._through_faults(lambda: self._up(source), schedule and f"up {schedule}")
-            reports, turned_at = ReportBuilder(stage), now()
-            picture = await reports.of_stack(STACK, since=0) if pictured else None
-            down = await self._through_faults(self._down, schedule and f"down {schedule}")
+            up = await self._run_with_faults(
+                lambda: self._up(source), schedule and f"up {schedule}"
+            )
+            reports, down_started_at = ReportBuilder(environment), now()
+            report = await reports.of_stack(STACK, since=0) if with_report else None
+            down = await self._run_with_faults(self._down, schedule and f"down {schedule}")
         finally:
-            cast.cancel()
+            guests.cancel()
             self._note_assumptions()
         for outcome in (up, down):
-            outcome.failures = [replace(e, message=self._told(e.message)) for e in outcome.failures]
-        left = [replace(e, name=self._told(e.name)) for e in leftovers(sandbox, self._kept)]
-        faults = sum(each.fault is not None for each in sandbox.requests)
+            outcome.failures = [
+                replace(failure, message=self._readable(failure.message))
+                for failure in outcome.failures
+            ]
+        left = [
+            replace(leftover, name=self._readable(leftover.name))
+            for leftover in leftovers(sandbox, self._kept)
+        ]
+        faults = sum(request.fault is not None for request in sandbox.requests)
         self._rehearsal.takes.append(Trial(schedule, up, down, left, faults, self._reruns))
-        if picture and (self._is_calm or not self._rehearsal.ok):
-            reports.add_deletion(picture, since=turned_at)
-            self._rehearsal.picture = picture
+        if report and (self._is_fault_free or not self._rehearsal.ok):
+            reports.add_deletion(report, since=down_started_at)
+            self._rehearsal.picture = report
 
     def warning(self, diagnostic: Diagnostic) -> None:
-        if self._is_calm:
-            is_mistake = diagnostic.dead_end and not self._may_differ(diagnostic.dead_end)
-            found = replace(diagnostic, severity="error") if is_mistake else diagnostic
-            self._rehearsal.diagnostics.append(found)
+        if self._is_fault_free:
+            is_error = diagnostic.dead_end and not self._may_differ(diagnostic.dead_end)
+            reported = replace(diagnostic, severity="error") if is_error else diagnostic
+            self._rehearsal.diagnostics.append(reported)
 
-    def _told(self, text: str) -> str:
-        """The sandbox's IDs mean nothing once it is gone, so the author's names stand for them."""
-        names = self._paths | {id: each.name for each, id in self._assuming.assumed.items()}
+    def _readable(self, text: str) -> str:
+        """Replaces the sandbox's IDs, which mean nothing to the user, with the template's names."""
+        names = self._paths | {
+            id: assumption.name for assumption, id in self._catalogue.assumed.items()
+        }
         named = _ID.sub(lambda id: f"<{names[id[0]]}>" if id[0] in names else id[0], text)
         return scrub(_REQUEST.sub("", named), self._secrets)
 
     def _may_differ(self, attribute: str) -> bool:
-        """Whether the author's cloud may have keys in it that the sandbox cannot know."""
+        """Whether the attribute may have keys in the user's cloud that the sandbox cannot know."""
         return attribute in _BY_NETWORK_NAME and any(
-            each.kind in _ON_A_NETWORK or (each.kind == "network" and is_uuid(each.name))
-            for each in self._assuming.assumed
+            assumption.kind in _ON_A_NETWORK
+            or (assumption.kind == "network" and is_uuid(assumption.name))
+            for assumption in self._catalogue.assumed
         )
 
-    async def _through_faults(
+    async def _run_with_faults(
         self, command: Callable[[], Awaitable[Outcome]], seed: object
     ) -> Outcome:
-        """Under faults a command may fail, but once they are over, running it again must not."""
+        """A command may fail under faults, but must succeed when it is run again without them."""
         if seed is None:
             return await command()
-        sandbox = self._stage.sandbox
+        sandbox = self._environment.sandbox
         sandbox.faults.schedule(_FAULT_RATE, seed=seed)
         try:
             self._reruns += not (await command()).ok
@@ -112,33 +125,40 @@ class Performance(FakeGuests):
         return await command()
 
     async def _up(self, source: Source) -> Outcome:
-        async with prepare_up(self._stage, STACK, source, Options()) as pending:
+        async with prepare_up(self._environment, STACK, source, Options()) as pending:
             for diagnostic in pending.plan.diagnostics:
                 self.warning(diagnostic)
             outcome = await pending.apply(allow_data_loss=True, observer=self)
             self._secrets |= pending.session.secrets
-            if self._is_calm:
-                self._rehearsal.resources = sum(not e.is_scope for e in pending.session.inventory)
-                self._rehearsal.diagnostics += self._survey.failed_outputs(pending.session.detail)
+            if self._is_fault_free:
+                self._rehearsal.resources = sum(
+                    not instance.is_scope for instance in pending.session.inventory
+                )
+                self._rehearsal.diagnostics += self._scan.failed_outputs(pending.session.detail)
             self._note_objects(pending.session.inventory)
             return outcome
 
     async def _down(self) -> Outcome:
-        async with prepare_down(self._stage, STACK, foresee=False) as pending:
+        async with prepare_down(self._environment, STACK, foresee=False) as pending:
             return await pending.apply(observer=self)
 
     def _note_objects(self, inventory: Inventory) -> None:
         instances = list(inventory)
-        self._paths |= {each.physical_id: each.path for each in instances if each.physical_id}
+        self._paths |= {
+            instance.physical_id: instance.path for instance in instances if instance.physical_id
+        }
         retained = retained_by_policy(inventory)
-        self._kept |= spared_volumes(self._stage.sandbox, instances)
-        for each in instances:
-            if each.physical_id and (each.uid in retained or each.deletion_policy == "Snapshot"):
-                self._kept[each.physical_id] = each.path
+        self._kept |= kept_volumes(self._environment.sandbox, instances)
+        for instance in instances:
+            if instance.physical_id and (
+                instance.uid in retained or instance.deletion_policy == "Snapshot"
+            ):
+                self._kept[instance.physical_id] = instance.path
 
     def _note_assumptions(self) -> None:
-        if self._is_calm:
-            assumed = sorted(self._assuming.assumed)
+        if self._is_fault_free:
+            assumed = sorted(self._catalogue.assumed)
             self._rehearsal.assumed = [
-                replace(e, name=scrub(e.name, self._secrets)) for e in assumed
+                replace(assumption, name=scrub(assumption.name, self._secrets))
+                for assumption in assumed
             ]

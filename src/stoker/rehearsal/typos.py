@@ -1,25 +1,25 @@
-"""Tells a slip of the hand from two names that are meant to differ, such as net1 and net2."""
+"""Distinguishes a typo from two names that are meant to differ, such as net1 and net2."""
 
 import re
 
-_SHORTEST = 5
+_MIN_LENGTH = 5
 
 
-def is_slip(written: str, meant: str) -> bool:
-    """Whether they differ only in case and punctuation, or by one letter inside a word."""
+def is_typo(written: str, meant: str) -> bool:
+    """Whether the names differ only in case and punctuation, or by one letter inside a word."""
     left, right = written.lower(), meant.lower()
     if _words(left) == _words(right):
         return written != meant
     start = _shared_start(left, right)
     end = _shared_start(left[start:][::-1], right[start:][::-1])
-    odd = sorted((left[start : len(left) - end], right[start : len(right) - end]), key=len)
-    if min(len(left), len(right)) < _SHORTEST or not "".join(odd).isalpha():
+    different = sorted((left[start : len(left) - end], right[start : len(right) - end]), key=len)
+    if min(len(left), len(right)) < _MIN_LENGTH or not "".join(different).isalpha():
         return False
-    if len(odd[0]) == 2:
-        return odd[0] == odd[1][::-1]
+    if len(different[0]) == 2:
+        return different[0] == different[1][::-1]
     # A letter at the edge of a word is often a label, as in neta and netb.
     is_inside = left[:start][-1:].isalpha() and left[len(left) - end :][:1].isalpha()
-    return len(odd[1]) == 1 and is_inside
+    return len(different[1]) == 1 and is_inside
 
 
 def _shared_start(left: str, right: str) -> int:

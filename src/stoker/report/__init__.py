@@ -1,1 +1,1 @@
-"""Draws a `Picture`: as one self-contained page, as DOT or Mermaid, or as a chain of waits."""
+"""Draws `ReportData` as a self-contained HTML page, as DOT or Mermaid, or as a chain of waits."""

@@ -9,39 +9,40 @@ from stoker.model.values import MASK, Value, display
 from stoker.report.text import short_path, visible
 from stoker.report.values import difference, without_unset, yaml_like_lines
 
-_MOST_LINES = 200
+_MAX_LINES = 200
 
 
-def page_data(picture: ReportData) -> Value:
-    numbers = {each.path: number for number, each in enumerate(picture.resources)}
-    reasons = {reason: n for n, reason in enumerate({e.reason: 0 for e in picture.links})}
+def page_data(report: ReportData) -> Value:
+    numbers = {resource.path: number for number, resource in enumerate(report.resources)}
+    reasons = {reason: n for n, reason in enumerate({link.reason: 0 for link in report.links})}
     data = {
         "resources": [
-            {**asdict(each), "position": short_path(each.position)} for each in picture.resources
+            {**asdict(resource), "position": short_path(resource.position)}
+            for resource in report.resources
         ],
-        # There can be many more links than resources, so they are written briefly.
+        # There can be many more links than resources, so each link is a compact list.
         "links": [
-            [numbers[each.resource], numbers[each.waits_for], reasons[each.reason], each.inferred]
-            for each in picture.links
+            [numbers[link.resource], numbers[link.waits_for], reasons[link.reason], link.inferred]
+            for link in report.links
         ],
         "reasons": list(reasons),
-        "devices": [asdict(each) for each in picture.devices],
-        "wires": [asdict(each) for each in picture.wires],
-        "changes": picture.plan and [_change(each) for each in picture.plan.changes],
-        "swept": picture.sweep and [asdict(each) for each in picture.sweep.objects],
-        "runs": [_run(each) for each in picture.runs],
+        "devices": [asdict(device) for device in report.devices],
+        "wires": [asdict(wire) for wire in report.wires],
+        "changes": report.plan and [_change(change) for change in report.plan.changes],
+        "swept": report.sweep and [asdict(swept) for swept in report.sweep.objects],
+        "runs": [_run(run) for run in report.runs],
     }
     return _all_visible(data)
 
 
 def critical_path(spans: Sequence[Span]) -> list[int]:
-    """The indexes of the work that decided how long a run took, in order."""
+    """The indexes of the spans that decided how long a run took, in order."""
     latest: dict[str, int] = {}
     before: list[int | None] = []
     for number, span in enumerate(spans):
         previous = latest.get(span.after)
         if previous is None and span.state.startswith("DELETE"):
-            # Old resources are deleted only once all else is done.
+            # Old resources are deleted only after all other work.
             ended = (n for n in reversed(latest.values()) if spans[n].end <= span.start)
             previous = next((n for n in ended if not spans[n].state.startswith("DELETE")), None)
         before.append(latest.get(span.resource) if previous is None else previous)
@@ -55,31 +56,31 @@ def critical_path(spans: Sequence[Span]) -> list[int]:
 
 
 def _run(run: RunTimeline) -> Value:
-    spans = [asdict(each) for each in run.spans]
+    spans = [asdict(span) for span in run.spans]
     for number in critical_path(run.spans):
         spans[number]["critical"] = True
     return {"state": run.state, "seconds": run.seconds, "spans": spans}
 
 
 def _change(change: Change) -> Value:
-    shown = (_property(each, change.action == "create") for each in change.properties)
+    shown = (_property(property, change.action == "create") for property in change.properties)
     return {
         **display(asdict(change)),
         "position": short_path(change.position),
-        "properties": [each for each in shown if each["lines"]],
+        "properties": [property for property in shown if property["lines"]],
     }
 
 
 def _property(change: PropertyChange, is_new: bool) -> Value:
     before, after = without_unset(change.before), without_unset(change.after)
     if is_new:
-        lines = [] if after in (None, [], {}) else [(" ", each) for each in yaml_like_lines(after)]
+        lines = [] if after in (None, [], {}) else [(" ", line) for line in yaml_like_lines(after)]
     elif before == after == MASK:
         lines = [("@", "a secret that changes")]
     else:
         lines = difference(before, after) or [("@", "only hidden values or line endings differ")]
-    if len(lines) > _MOST_LINES:
-        lines[_MOST_LINES:] = [("@", f"{len(lines) - _MOST_LINES:,} more lines")]
+    if len(lines) > _MAX_LINES:
+        lines[_MAX_LINES:] = [("@", f"{len(lines) - _MAX_LINES:,} more lines")]
     return {"name": change.name, "forces_replacement": change.forces_replacement, "lines": lines}
 
 

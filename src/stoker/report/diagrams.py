@@ -1,6 +1,6 @@
 """The dependency graph as source text for Graphviz and for Mermaid.
 
-An arrow points from a resource to what it waits for. Users' text appears only in labels.
+An arrow points from a resource to its dependency. Users' text appears only in labels.
 """
 
 import re
@@ -16,18 +16,18 @@ _WRITTEN = "#64748b"
 _REASON_COLUMNS = 30
 
 
-def dot(picture: ReportData) -> str:
-    ids, inside = _index(picture)
+def dot(report: ReportData) -> str:
+    ids, inside = _index(report)
 
     def body(scope: str, indent: str) -> Iterator[str]:
-        for each in inside[scope]:
-            label = _dot_text(each.path.rpartition("/")[2], each.type)
-            if not each.nested:
-                yield f"{indent}{ids[each.path]} [label={label}];"
+        for resource in inside[scope]:
+            label = _dot_text(resource.path.rpartition("/")[2], resource.type)
+            if not resource.nested:
+                yield f"{indent}{ids[resource.path]} [label={label}];"
                 continue
-            yield f"{indent}subgraph cluster_{ids[each.path]} {{"
-            yield f"{indent}  {ids[each.path]} [label={label}, shape=folder, style=bold];"
-            yield from body(each.path, indent + "  ")
+            yield f"{indent}subgraph cluster_{ids[resource.path]} {{"
+            yield f"{indent}  {ids[resource.path]} [label={label}, shape=folder, style=bold];"
+            yield from body(resource.path, indent + "  ")
             yield f"{indent}}}"
 
     lines = [
@@ -37,40 +37,43 @@ def dot(picture: ReportData) -> str:
         f'  edge [fontname=Helvetica, fontsize=9, color="{_WRITTEN}", fontcolor="{_WRITTEN}"];',
         *body("", "  "),
     ]
-    for link in picture.links:
+    for link in report.links:
         label = _dot_text(*wrap(link.reason, _REASON_COLUMNS))
-        look = f', style=dashed, color="{_INFERRED}", fontcolor="{_INFERRED}"' * link.inferred
-        lines.append(f"  {ids[link.resource]} -> {ids[link.waits_for]} [label={label}{look}];")
+        style = f', style=dashed, color="{_INFERRED}", fontcolor="{_INFERRED}"' * link.inferred
+        lines.append(f"  {ids[link.resource]} -> {ids[link.waits_for]} [label={label}{style}];")
     return "\n".join([*lines, "}", ""])
 
 
-def mermaid(picture: ReportData) -> str:
-    ids, inside = _index(picture)
+def mermaid(report: ReportData) -> str:
+    ids, inside = _index(report)
 
     def body(scope: str, indent: str) -> Iterator[str]:
-        for each in inside[scope]:
-            name, type = _mermaid_text(each.path.rpartition("/")[2]), _mermaid_text(each.type)
-            if not inside[each.path]:
-                yield f'{indent}{ids[each.path]}["{name}<br>{type}"]'
+        for resource in inside[scope]:
+            name, type = (
+                _mermaid_text(resource.path.rpartition("/")[2]),
+                _mermaid_text(resource.type),
+            )
+            if not inside[resource.path]:
+                yield f'{indent}{ids[resource.path]}["{name}<br>{type}"]'
                 continue
-            yield f'{indent}subgraph {ids[each.path]}["{name}"]'
-            yield from body(each.path, indent + "  ")
+            yield f'{indent}subgraph {ids[resource.path]}["{name}"]'
+            yield from body(resource.path, indent + "  ")
             yield f"{indent}end"
 
     lines = ["flowchart RL", *body("", "  ")]
-    for link in picture.links:
+    for link in report.links:
         arrow, reason = "-.->" if link.inferred else "-->", _mermaid_text(link.reason)
         lines.append(f'  {ids[link.resource]} {arrow}|"{reason}"| {ids[link.waits_for]}')
     return "\n".join([*lines, ""])
 
 
-def _index(picture: ReportData) -> tuple[dict[str, str], dict[str, list[Resource]]]:
-    """An identifier for each path, and what each scope holds."""
-    ids = {each.path: f"r{number}" for number, each in enumerate(picture.resources)}
+def _index(report: ReportData) -> tuple[dict[str, str], dict[str, list[Resource]]]:
+    """An identifier for each path, and the resources in each scope."""
+    ids = {resource.path: f"r{number}" for number, resource in enumerate(report.resources)}
     inside = defaultdict(list)
-    for each in picture.resources:
-        scope = each.path.rpartition("/")[0]
-        inside[scope if scope in ids else ""].append(each)
+    for resource in report.resources:
+        scope = resource.path.rpartition("/")[0]
+        inside[scope if scope in ids else ""].append(resource)
     return ids, inside
 
 
@@ -78,10 +81,10 @@ def _dot_text(*lines: str) -> str:
     """Graphviz reads entities and backslash sequences even in a plain string."""
     escapes = {"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": " "}
     table = str.maketrans(escapes)
-    return '"' + "\\n".join(visible(each).translate(table) for each in lines) + '"'
+    return '"' + "\\n".join(visible(line).translate(table) for line in lines) + '"'
 
 
 def _mermaid_text(text: str) -> str:
     """Mermaid finds HTML, Markdown, icons and its own keywords in a label, but not in entities."""
     special = r"[^\w ./,':-]|(?<!:):(?!:)|(?<![^\W_])_|_(?![^\W_])|(?<=direction) |^[-\d ](?=[ .])"
-    return re.sub(special, lambda found: f"#{ord(found[0])};", visible(text))
+    return re.sub(special, lambda match: f"#{ord(match[0])};", visible(text))

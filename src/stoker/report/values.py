@@ -1,4 +1,4 @@
-"""Values as lines of text, and the difference between two. The terminal and the page share them."""
+"""Formats values and their differences as lines of text, for the terminal and the page."""
 
 import json
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from itertools import islice
 
 from stoker.model.values import Value
 
-_SHORT = 80
+_MAX_SHORT_LENGTH = 80
 
 
 def literal(value: Value, indent: int | None = None) -> str:
@@ -17,14 +17,14 @@ def literal(value: Value, indent: int | None = None) -> str:
 def difference(before: Value, after: Value) -> list[tuple[str, str]]:
     """Each line with its sign: `+`, `-`, a space, or `@` where lines are left out."""
     old, new = (
-        [] if each in (None, [], {}) else list(yaml_like_lines(each)) for each in (before, after)
+        [] if value in (None, [], {}) else list(yaml_like_lines(value)) for value in (before, after)
     )
     lines = islice(unified_diff(old, new, n=2, lineterm=""), 3, None)
     return [(line[0], "" if line[0] == "@" else line[1:]) for line in lines]
 
 
 def without_unset(value: Value) -> Value:
-    """Every key of a schema is present in a property, and most are null."""
+    """Drops null keys. A property has every key of its schema, and most are null."""
     if isinstance(value, dict):
         return {key: without_unset(item) for key, item in value.items() if item is not None}
     return [without_unset(item) for item in value] if isinstance(value, list) else value
@@ -33,7 +33,7 @@ def without_unset(value: Value) -> Value:
 def is_long(value: Value) -> bool:
     if isinstance(value, str):
         return "\n" in value
-    return len(literal(value)) > _SHORT
+    return len(literal(value)) > _MAX_SHORT_LENGTH
 
 
 def yaml_like_lines(value: Value, label: str = "", indent: str = "") -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Why one resource waits for another."""
+"""Explains why one resource waits for another."""
 
 from collections import defaultdict, deque
 from difflib import get_close_matches
@@ -7,28 +7,28 @@ from stoker.model.errors import NotFound
 from stoker.model.plan import Link
 from stoker.model.report_data import ReportData
 
-_Moment = tuple[str, bool]
-"""A path, and whether it is that resource's completion and not its start."""
+_Vertex = tuple[str, bool]
+"""A resource's path, with True for its completion or False for its start."""
 
 
-def wait_chain(picture: ReportData, waiter: str, awaited: str) -> list[Link]:
+def wait_chain(report: ReportData, waiter: str, awaited: str) -> list[Link]:
     """The shortest chain of waits, or none if `waiter` does not wait for `awaited`."""
-    paths = [each.path for each in picture.resources]
+    paths = [resource.path for resource in report.resources]
     for path in (waiter, awaited):
         if path not in paths:
-            like = [each for each in paths if each.endswith(f"/{path}")]
-            like += get_close_matches(path, paths, n=1)
-            hint = f"Did you mean {like[0]}?" if like else "Write a path such as web/2/port."
-            raise NotFound(f"{picture.name} has no resource {path!r}.", hint=hint)
-    needs = _needs(picture)
+            similar = [other for other in paths if other.endswith(f"/{path}")]
+            similar += get_close_matches(path, paths, n=1)
+            hint = f"Did you mean {similar[0]}?" if similar else "Write a path such as web/2/port."
+            raise NotFound(f"{report.name} has no resource {path!r}.", hint=hint)
+    needs = _needs(report)
     start, goal = (waiter, awaited.startswith(f"{waiter}/")), (awaited, True)
-    chains: dict[_Moment, tuple[_Moment, Link | None]] = {start: (start, None)}
+    chains: dict[_Vertex, tuple[_Vertex, Link | None]] = {start: (start, None)}
     pending = deque([start])
     while pending and goal not in chains:
-        moment = pending.popleft()
-        for needed, link in needs[moment]:
+        vertex = pending.popleft()
+        for needed, link in needs[vertex]:
             if needed not in chains:
-                chains[needed] = moment, link
+                chains[needed] = vertex, link
                 # A step within one resource adds nothing to the chain's length.
                 (pending.append if link else pending.appendleft)(needed)
     links = []
@@ -38,11 +38,11 @@ def wait_chain(picture: ReportData, waiter: str, awaited: str) -> list[Link]:
     return links[::-1]
 
 
-def _needs(picture: ReportData) -> dict[_Moment, list[tuple[_Moment, Link | None]]]:
-    needs: dict[_Moment, list[tuple[_Moment, Link | None]]] = defaultdict(list)
-    for link in picture.links:
+def _needs(report: ReportData) -> dict[_Vertex, list[tuple[_Vertex, Link | None]]]:
+    needs: dict[_Vertex, list[tuple[_Vertex, Link | None]]] = defaultdict(list)
+    for link in report.links:
         needs[link.resource, False].append(((link.waits_for, True), link))
-    for path in (each.path for each in picture.resources):
+    for path in (resource.path for resource in report.resources):
         needs[path, True].append(((path, False), None))
         if scope := path.rpartition("/")[0]:
             begun = Link(path, scope, "it is in that nested stack, which has to begin first")

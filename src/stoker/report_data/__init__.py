@@ -1,4 +1,4 @@
-"""Gathers what `stoker.report` draws: from a stored stack, a plan, or a template alone."""
+"""Collects the data that `stoker.report` draws, from a stack, a plan, a template or a sweep."""
 
 from stoker.report_data.builder import ReportBuilder
 

@@ -1,4 +1,4 @@
-"""`ReportBuilder`: one method for each thing that there can be a picture of."""
+"""`ReportBuilder`: one method for each subject of a report."""
 
 from dataclasses import replace
 
@@ -16,8 +16,8 @@ from stoker.operations.plan import load_zones
 from stoker.operations.up import find_or_new_stack
 from stoker.operations.workspace import Workspace
 from stoker.report_data import timeline
-from stoker.report_data.from_state import add_unstarted, after_deletion, stored
-from stoker.report_data.from_template import sketch_alone, sketch_in
+from stoker.report_data.from_state import add_unstarted, after_deletion, from_state
+from stoker.report_data.from_template import from_dry_run, from_template
 
 
 class ReportBuilder:
@@ -25,8 +25,8 @@ class ReportBuilder:
         self._workspace = workspace
 
     async def of_template(self, source: Source) -> ReportData:
-        """With no cloud and no state. A parameter may be left without a value."""
-        return await sketch_alone(source)
+        """Needs no cloud and no state. A parameter may be left without a value."""
+        return await from_template(source)
 
     async def of_plan(self, plan: Plan, source: Source) -> ReportData:
         """The stack as the plan would leave it."""
@@ -35,43 +35,45 @@ class ReportBuilder:
             find_or_new_stack(self._workspace, cloud, plan.stack), cloud
         )
         await load_zones(session, source)
-        picture = await sketch_in(session, source)
-        place = _place(cloud.name, cloud.project_name, cloud.region)
-        return replace(picture, name=plan.stack, place=place, plan=plan, diagnostics=[])
+        report = await from_dry_run(session, source)
+        place = _location(cloud.name, cloud.project_name, cloud.region)
+        return replace(report, name=plan.stack, place=place, plan=plan, diagnostics=[])
 
     async def of_stack(
         self, name: str, plan: Plan | None = None, *, since: float | None = None
     ) -> ReportData:
-        """From the state alone, with its last run or those `since` a time. It may be deleted."""
+        """Reads only the state, also of a deleted stack. Has the last run, or the runs `since`."""
         stack, detail, inventory, secrets = self._load(name)
-        picture = stored(inventory, secrets)
-        picture.name, picture.description = stack.name, stack.description
-        picture.place = _place(stack.cloud, stack.project_name, stack.region)
-        picture.plan = plan
-        picture.runs = timeline.stored(self._workspace.store, stack, detail.source, secrets, since)
+        report = from_state(inventory, secrets)
+        report.name, report.description = stack.name, stack.description
+        report.place = _location(stack.cloud, stack.project_name, stack.region)
+        report.plan = plan
+        report.runs = timeline.of_stack(self._workspace.store, stack, detail.source, secrets, since)
         unfinished = stack.status is not Status.COMPLETE and stack.action is not Action.DELETE
         if unfinished and detail.source:
-            await add_unstarted(picture, inventory, detail)
-        return picture
+            await add_unstarted(report, inventory, detail)
+        return report
 
-    def add_deletion(self, picture: ReportData, *, since: float) -> None:
-        """Bring a picture that was taken before a deletion up to date."""
-        stack, detail, inventory, secrets = self._load(picture.name)
-        recent = timeline.stored(self._workspace.store, stack, detail.source, secrets, since)
-        picture.runs += [each for each in recent if each.state.startswith(Action.DELETE)]
-        picture.resources = [after_deletion(each, inventory) for each in picture.resources]
+    def add_deletion(self, report: ReportData, *, since: float) -> None:
+        """Adds the result of a deletion to report data that was collected before the deletion."""
+        stack, detail, inventory, secrets = self._load(report.name)
+        recent = timeline.of_stack(self._workspace.store, stack, detail.source, secrets, since)
+        report.runs += [run for run in recent if run.state.startswith(Action.DELETE)]
+        report.resources = [after_deletion(resource, inventory) for resource in report.resources]
 
     def of_rehearsal(self, rehearsal: Rehearsal, template: str) -> ReportData:
         leaks = [
-            Diagnostic("error", f"the {each.kind} {each.name or each.id} was left behind")
-            for take in rehearsal.takes
-            for each in take.leftovers
-            if take.down.ok and not each.kept_by
+            Diagnostic(
+                "error", f"the {leftover.kind} {leftover.name or leftover.id} was left behind"
+            )
+            for trial in rehearsal.takes
+            for leftover in trial.leftovers
+            if trial.down.ok and not leftover.kept_by
         ]
-        picture = rehearsal.picture or ReportData("")
+        report = rehearsal.picture or ReportData("")
         return replace(
-            picture,
-            runs=[replace(each, started_at=None) for each in picture.runs],
+            report,
+            runs=[replace(run, started_at=None) for run in report.runs],
             name=template.rpartition("/")[2],
             place="rehearsed in a sandbox",
             diagnostics=[*rehearsal.diagnostics, *leaks],
@@ -79,17 +81,17 @@ class ReportBuilder:
 
     def of_sweep(self, pending: PendingSweep, sweep: Sweep) -> ReportData:
         from stoker.operations.sweep import PreparedSweep
-        from stoker.report_data.from_sweep import swept
+        from stoker.report_data.from_sweep import from_sweep
 
         target = pending.target
         assert isinstance(pending, PreparedSweep)
-        place = _place(target.cloud, target.project, target.region)
-        picture = swept(pending.decision, sweep, pending.secrets)
+        place = _location(target.cloud, target.project, target.region)
+        report = from_sweep(pending.deletion_plan, sweep, pending.secrets)
         if record := pending.record:
-            picture.runs = [
+            report.runs = [
                 timeline.of_sweep(sweep, record.started_at, record.timeline, pending.secrets)
             ]
-        return replace(picture, place=place)
+        return replace(report, place=place)
 
     def _load(self, name: str) -> tuple[Stack, StackDetail, Inventory, set[str]]:
         stack, store = self._workspace.find(name, deleted=True), self._workspace.store
@@ -98,5 +100,5 @@ class ReportBuilder:
         return stack, detail, Inventory(instances, self._workspace.catalogue), secrets
 
 
-def _place(cloud: str, project: str, region: str) -> str:
+def _location(cloud: str, project: str, region: str) -> str:
     return " / ".join(filter(None, [cloud, project, region]))

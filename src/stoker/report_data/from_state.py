@@ -1,4 +1,4 @@
-"""The picture of a stack that exists, from its stored instances."""
+"""Report data for an existing stack, from its stored instances."""
 
 from dataclasses import replace
 
@@ -12,52 +12,78 @@ from stoker.model.masking import shown_id
 from stoker.model.plan import Link
 from stoker.model.report_data import ReportData, Resource
 from stoker.model.stack import StackDetail
-from stoker.report_data.from_template import sketch_alone
+from stoker.report_data.from_template import from_template
 from stoker.report_data.links import links_in
-from stoker.report_data.network import wiring
-from stoker.report_data.network_roles import Piece
+from stoker.report_data.network import network_diagram
+from stoker.report_data.network_roles import DiagramResource
 
 
-def stored(inventory: Inventory, secrets: set[str]) -> ReportData:
-    shown = {each.uid: each for each in inventory if inventory.at(each.path)[0] is each}
+def from_state(inventory: Inventory, secrets: set[str]) -> ReportData:
+    shown = {
+        instance.uid: instance
+        for instance in inventory
+        if inventory.at(instance.path)[0] is instance
+    }
     graph = StoredOrder(inventory, list(shown.values())).graph()
-    written = {(e.path, shown[uid].path) for e in shown.values() for uid in e.edges if uid in shown}
+    written = {
+        (instance.path, shown[uid].path)
+        for instance in shown.values()
+        for uid in instance.edges
+        if uid in shown
+    }
     links = links_in(graph, lambda key: shown[key[1]].path, written, secrets)
-    pieces = [
-        Piece(e.path, e.kind, inventory.peer(e).reference, e.properties, e.resolved_names, e)
-        for e in shown.values()
-        if not e.is_scope
+    diagram_resources = [
+        DiagramResource(
+            instance.path,
+            instance.kind,
+            inventory.peer(instance).reference,
+            instance.properties,
+            instance.resolved_names,
+            instance,
+        )
+        for instance in shown.values()
+        if not instance.is_scope
     ]
-    devices, wires = wiring(pieces)
+    devices, wires = network_diagram(diagram_resources)
     return ReportData(
         "",
         resources=[_resource(shown[uid]) for kind, uid in graph.in_order() if kind == START],
-        links=[each for each in links if not _only_echoes(each, written)],
+        links=[link for link in links if not _repeats_written_link(link, written)],
         devices=devices,
         wires=wires,
     )
 
 
-async def add_unstarted(picture: ReportData, inventory: Inventory, detail: StackDetail) -> None:
-    """A run that stopped has left no record of these but their names, so the template is read."""
+async def add_unstarted(report: ReportData, inventory: Inventory, detail: StackDetail) -> None:
+    """Adds the resources that a stopped run never started. The state has only their names."""
     assert detail.source
     scopes = {
         "": detail.resource_types,
-        **{f"{e.path}/": e.resource_types for e in inventory if e.is_scope},
+        **{
+            f"{instance.path}/": instance.resource_types
+            for instance in inventory
+            if instance.is_scope
+        },
     }
     named = {prefix + name for prefix, holds in scopes.items() for name in holds}
-    known = {each.path for each in picture.resources}
+    known = {resource.path for resource in report.resources}
     if not (missing := named - known):
         return
     try:
-        whole = await sketch_alone(detail.source)
+        whole = await from_template(detail.source)
     except TemplateError:
         return
-    added = [e for e in whole.resources if missing & {e.path, *ancestors(e.path)}]
-    new = {each.path for each in added}
-    picture.resources += added
+    added = [
+        resource
+        for resource in whole.resources
+        if missing & {resource.path, *ancestors(resource.path)}
+    ]
+    new = {resource.path for resource in added}
+    report.resources += added
     known |= new
-    picture.links += [e for e in whole.links if e.resource in new and e.waits_for in known]
+    report.links += [
+        link for link in whole.links if link.resource in new and link.waits_for in known
+    ]
 
 
 def after_deletion(resource: Resource, inventory: Inventory) -> Resource:
@@ -78,8 +104,8 @@ def _resource(instance: Instance) -> Resource:
     )
 
 
-def _only_echoes(link: Link, written: set[tuple[str, str]]) -> bool:
-    """An ID that was handed to a nested stack, which the template already makes wait for it."""
+def _repeats_written_link(link: Link, written: set[tuple[str, str]]) -> bool:
+    """Whether the link comes from an ID passed to a nested stack that already waits for it."""
     return link.reason == HOLDS_ID and any(
         (waiter, awaited) in written
         for waiter in (link.resource, *ancestors(link.resource))

@@ -1,4 +1,4 @@
-"""The picture of a sweep: what it selected, in the order of deletion and on the network."""
+"""Report data for a sweep: the selected objects, their deletion order and their network."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -10,41 +10,43 @@ from stoker.model.report_data import Device, NetworkLink, ReportData, Resource
 from stoker.model.scrub import scrub
 from stoker.model.sweep import Sweep
 from stoker.model.values import Properties
-from stoker.report_data.network import wiring
-from stoker.report_data.network_roles import Piece
+from stoker.report_data.network import network_diagram
+from stoker.report_data.network_roles import DiagramResource
 from stoker.sweep.delete import labels
 from stoker.sweep.deletion_plan import DeletionPlan
 from stoker.sweep.inventory import ProjectInventory, server_of
 from stoker.sweep.kinds import INTERFACE, Item
 
-_MOST_BYSTANDERS = 40
+_MAX_NEIGHBOURS = 40
 
 
-def swept(decision: DeletionPlan, sweep: Sweep, secrets: set[str]) -> ReportData:
-    """`decision` is the one that was made before anything went."""
-    order, web = decision.order, decision.web
-    listed = {(each.kind, each.id) for each in sweep.objects}
-    decided = (*order.in_order(), *decision.stuck, *decision.spared)
-    shown = [each for each in decided if (each.kind, mask_id(each.id, secrets)) in listed]
-    # What goes bears the same name as in the timeline.
+def from_sweep(plan: DeletionPlan, sweep: Sweep, secrets: set[str]) -> ReportData:
+    """`plan` is the first plan, which was made before any deletion."""
+    order, graph = plan.order, plan.graph
+    listed = {(swept.kind, swept.id) for swept in sweep.objects}
+    decided = (*order.in_order(), *plan.blocked, *plan.kept)
+    shown = [item for item in decided if (item.kind, mask_id(item.id, secrets)) in listed]
+    # Deleted items must have the same labels as in the timeline.
     paths = _masked(labels(shown) | labels(order.needs), secrets)
     links = [
-        Link(paths[item], paths[sooner], _reason(item, sooner, decision), inferred=True)
+        Link(paths[item], paths[predecessor], _link_reason(item, predecessor, plan), inferred=True)
         for item in shown
-        for sooner in (order.needs[item] if item in order.needs else web.holders[item])
-        if sooner in paths and sooner.key in listed
+        for predecessor in (order.needs[item] if item in order.needs else graph.holders[item])
+        if predecessor in paths and predecessor.key in listed
     ]
-    devices, wires = _network(web.survey, {item: paths[item] for item in shown})
+    devices, wires = _network(graph.inventory, {item: paths[item] for item in shown})
     for device in devices:
         device.name = scrub(device.name, secrets)
-    resources = [Resource(paths[e], e.kind, physical_id=mask_id(e.id, secrets)) for e in shown]
+    resources = [
+        Resource(paths[item], item.kind, physical_id=mask_id(item.id, secrets)) for item in shown
+    ]
     return ReportData(
         "sweep", resources=resources, links=links, devices=devices, wires=wires, sweep=sweep
     )
 
 
 def _masked(paths: Mapping[Item, str], secrets: set[str]) -> dict[Item, str]:
-    """Labels that the mask makes equal are numbered."""
+    """Masks secrets, and numbers the labels that become equal."""
     masked, uses = {}, Counter[str]()
     for item, path in paths.items():
         label = scrub(path, secrets)
@@ -53,65 +55,72 @@ def _masked(paths: Mapping[Item, str], secrets: set[str]) -> dict[Item, str]:
     return masked
 
 
-def _reason(item: Item, sooner: Item, decision: DeletionPlan) -> str:
-    if decision.web.makers.get(item) is sooner:
-        return f"it goes with the {sooner.kind}"
-    return f"the {sooner.kind} uses the {item.kind}"
+def _link_reason(item: Item, predecessor: Item, plan: DeletionPlan) -> str:
+    if plan.graph.parents.get(item) is predecessor:
+        return f"it goes with the {predecessor.kind}"
+    return f"the {predecessor.kind} uses the {item.kind}"
 
 
 def _network(
-    survey: ProjectInventory, selected: Mapping[Item, str]
+    inventory: ProjectInventory, selected: Mapping[Item, str]
 ) -> tuple[list[Device], list[NetworkLink]]:
-    """What was selected, and whatever is wired straight to that."""
-    described = {str(n): each for n, each in enumerate(_as_resources(survey))}
-    devices, wires = wiring(
-        [Piece(n, kind, item.id, given, {}, None) for n, (item, kind, given) in described.items()]
+    """The selected devices, and the devices that are directly connected to them."""
+    described = {str(n): entry for n, entry in enumerate(_as_resources(inventory))}
+    devices, wires = network_diagram(
+        [
+            DiagramResource(n, kind, item.id, given, {}, None)
+            for n, (item, kind, given) in described.items()
+        ]
     )
     for device in devices:
         if device.resource:
             item = described[device.resource][0]
             device.name, device.resource = item.name or item.id, selected.get(item)
     own = {number for number, device in enumerate(devices) if device.resource}
-    ends = (end for e in wires if own & {e.upper, e.lower} for end in (e.upper, e.lower))
-    bystanders = sorted(set(ends) - own)[:_MOST_BYSTANDERS]
-    kept = {old: new for new, old in enumerate(sorted([*own, *bystanders]))}
-    return [devices[each] for each in kept], [
-        replace(each, upper=kept[each.upper], lower=kept[each.lower])
-        for each in wires
-        if each.upper in kept and each.lower in kept
+    ends = (
+        end for wire in wires if own & {wire.upper, wire.lower} for end in (wire.upper, wire.lower)
+    )
+    neighbours = sorted(set(ends) - own)[:_MAX_NEIGHBOURS]
+    kept = {old: new for new, old in enumerate(sorted([*own, *neighbours]))}
+    return [devices[old] for old in kept], [
+        replace(wire, upper=kept[wire.upper], lower=kept[wire.lower])
+        for wire in wires
+        if wire.upper in kept and wire.lower in kept
     ]
 
 
-def _as_resources(survey: ProjectInventory) -> Iterator[tuple[Item, str, Properties]]:
+def _as_resources(inventory: ProjectInventory) -> Iterator[tuple[Item, str, Properties]]:
     """Each object with the type and properties that a template would give it."""
     plugged = defaultdict(list)
-    balancers = {each.body.get("vip_port_id"): each.id for each in survey.of("load balancer")}
-    for item in survey.of("port"):
+    balancers = {
+        balancer.body.get("vip_port_id"): balancer.id for balancer in inventory.of("load balancer")
+    }
+    for item in inventory.of("port"):
         if item.id not in balancers:
             plugged[server_of(item)].append({"port": item.id})
             given = {"network": item.body["network_id"], "fixed_ips": item.body["fixed_ips"]}
             yield item, "OS::Neutron::Port", given
-    for item in survey.of("server"):
+    for item in inventory.of("server"):
         yield item, "OS::Nova::Server", {"networks": plugged[item.id]}
-    for item in survey.of("network"):
+    for item in inventory.of("network"):
         yield item, "OS::Neutron::Net", {"router_external": item.body.get("router:external")}
-    for item in survey.of("subnet"):
+    for item in inventory.of("subnet"):
         given = {"network": item.body["network_id"], "cidr": item.body["cidr"]}
         yield item, "OS::Neutron::Subnet", given
-    for item in survey.of("router"):
+    for item in inventory.of("router"):
         gateway = {"network": (item.body.get("external_gateway_info") or {}).get("network_id")}
         yield item, "OS::Neutron::Router", {"external_gateway_info": gateway}
-    for item in survey.of(INTERFACE):
+    for item in inventory.of(INTERFACE):
         given = {"router": item.body["device_id"], "subnet": item.body["network_id"]}
         yield item, "OS::Neutron::RouterInterface", given
-    for item in survey.of("trunk"):
-        subports = [{"port": each["port_id"]} for each in item.body["sub_ports"]]
+    for item in inventory.of("trunk"):
+        subports = [{"port": subport["port_id"]} for subport in item.body["sub_ports"]]
         yield item, "OS::Neutron::Trunk", {"port": item.body["port_id"], "sub_ports": subports}
-    for item in survey.of("load balancer"):
+    for item in inventory.of("load balancer"):
         body = item.body
         given = {"vip_subnet": body.get("vip_network_id"), "vip_address": body.get("vip_address")}
         yield item, "OS::Octavia::LoadBalancer", given
-    for item in survey.of("floating IP"):
+    for item in inventory.of("floating IP"):
         port = item.body.get("port_id")
         bound = balancers.get(port, port) if port else None
         given = {"port_id": bound, "floating_ip_address": item.body["floating_ip_address"]}

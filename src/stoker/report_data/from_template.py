@@ -1,4 +1,4 @@
-"""The picture of a template, from the same walk that makes a plan."""
+"""Report data for a template, from the same dry run that makes a plan."""
 
 from dataclasses import replace
 
@@ -12,23 +12,23 @@ from stoker.model.report_data import ReportData, Resource
 from stoker.model.stack import Source
 from stoker.model.values import Unknown, reveal
 from stoker.report_data.links import links_in
-from stoker.report_data.network import wiring
-from stoker.report_data.network_roles import Piece
+from stoker.report_data.network import network_diagram
+from stoker.report_data.network_roles import DiagramResource
 from stoker.template import outline
 
 
-async def sketch_alone(source: Source) -> ReportData:
-    from stoker.operations.offline import blank_session
+async def from_template(source: Source) -> ReportData:
+    from stoker.operations.offline import offline_session
 
-    async with blank_session() as session:
-        return await sketch_in(session, _with_unknowns(source))
+    async with offline_session() as session:
+        return await from_dry_run(session, _with_unknowns(source))
 
 
-async def sketch_in(session: Session, source: Source) -> ReportData:
-    """What cannot be worked out is left out, and `diagnostics` says why."""
-    dry_run = await _draw(session, source, {})
+async def from_dry_run(session: Session, source: Source) -> ReportData:
+    """Resources that cannot be resolved are left out, and `diagnostics` says why."""
+    dry_run = await _dry_run(session, source, {})
     if bearers := dry_run.name_index():
-        dry_run = await _draw(session, source, bearers)
+        dry_run = await _dry_run(session, source, bearers)
     dry_run.infer_order([])
     nodes, secrets = dry_run.nodes, session.secrets
     written = {
@@ -36,7 +36,9 @@ async def sketch_in(session: Session, source: Source) -> ReportData:
         for path, node in nodes.items()
         for name in node.definition.dependencies
     }
-    devices, wires = wiring([_piece(nodes[path]) for path in dry_run.participants])
+    devices, wires = network_diagram(
+        [_diagram_resource(nodes[path]) for path in dry_run.participants]
+    )
     return ReportData(
         source.template.rpartition("/")[2],
         description=dry_run.root.frame.description,
@@ -44,38 +46,38 @@ async def sketch_in(session: Session, source: Source) -> ReportData:
         links=links_in(dry_run.graph, lambda key: key[1], written, secrets),
         devices=devices,
         wires=wires,
-        diagnostics=[mask_diagnostic(each, secrets) for each in dict.fromkeys(dry_run.errors)],
+        diagnostics=[mask_diagnostic(error, secrets) for error in dict.fromkeys(dry_run.errors)],
     )
 
 
-async def _draw(session: Session, source: Source, bearers: NameIndex) -> DryRun:
+async def _dry_run(session: Session, source: Source, bearers: NameIndex) -> DryRun:
     dry_run = DryRun(session, source, bearers, DiffOptions(skip_cloud_checks=True))
     await dry_run.run()
     return dry_run
 
 
 def _with_unknowns(source: Source) -> Source:
-    found = outline(source)
-    given = {**found.environment["parameter_defaults"], **found.environment["parameters"]}
-    lacking = {
+    template = outline(source)
+    given = {**template.environment["parameter_defaults"], **template.environment["parameters"]}
+    missing = {
         name: Unknown(f"the parameter {name}")
-        for name, parameter in found.parameters.items()
+        for name, parameter in template.parameters.items()
         if parameter.default is None and given.get(name) is None
     }
-    return replace(source, parameters={**source.parameters, **lacking})
+    return replace(source, parameters={**source.parameters, **missing})
 
 
 def _resource(node: Node) -> Resource:
     resource = Resource(
         node.path, node.definition.type, node.is_scope, str(node.definition.position)
     )
-    if made := node.instance:
-        return replace(resource, state=made.state, physical_id=shown_id(made) or "")
+    if instance := node.instance:
+        return replace(resource, state=instance.state, physical_id=shown_id(instance) or "")
     return resource
 
 
-def _piece(node: Node) -> Piece:
+def _diagram_resource(node: Node) -> DiagramResource:
     reference, properties = reveal(node.reference), node.properties or {}
-    return Piece(
+    return DiagramResource(
         node.path, node.type.name, reference, properties, node.resolved_names, node.instance
     )

@@ -15,19 +15,19 @@ def links_in(
     written: Container[tuple[str, str]],
     secrets: set[str],
 ) -> list[Link]:
-    """`written` holds the pairs of paths that the template itself orders."""
+    """`written` holds the pairs of paths whose order the template states."""
     safe = cache(lambda reason: scrub(reason, secrets))
-    found: dict[tuple[str, str], Link] = {}
+    links: dict[tuple[str, str], Link] = {}
     for key, needed, reason in _edges(graph):
         pair = path_of(key), path_of(needed)
-        if pair[0] != pair[1] and pair not in found:
+        if pair[0] != pair[1] and pair not in links:
             inferred = pair not in written
-            found[pair] = Link(*pair, safe(reason) if inferred else reason, inferred)
-    return list(found.values())
+            links[pair] = Link(*pair, safe(reason) if inferred else reason, inferred)
+    return list(links.values())
 
 
 def _edges(graph: Graph[Key]) -> Iterator[tuple[Key, Key, str]]:
-    """An edge with no reason only holds a scope together. Direct edges come first."""
+    """An edge with no reason only joins a scope to its members. Direct edges come first."""
     edges = [
         (key, needed, reason)
         for key, needs in graph.needs.items()

@@ -1,4 +1,4 @@
-"""A resource as the network diagram reads it: its role, its addresses and what it refers to."""
+"""A resource as the network diagram reads it: its role, its addresses and its references."""
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
@@ -41,8 +41,8 @@ _ROLE_OF = {kind: role for role, kinds in _ROLES.items() for kind in kinds}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Piece:
-    """A resource, made or not. Its properties keep their secret marks."""
+class DiagramResource:
+    """A resource, created or not. Its properties keep their secret marks."""
 
     path: str
     kind: str
@@ -59,31 +59,31 @@ class Piece:
     def data(self) -> Mapping[str, Value]:
         return self.instance.data if self.instance else {}
 
-    def remembered(self, name: str) -> Value:
-        """An attribute that its type kept or the template has read. The cloud is never asked."""
-        made = self.instance
-        return made and reveal(made.data.get(name) or made.attributes.get(name))
+    def stored_attribute(self, name: str) -> Value:
+        """An attribute from the stored instance. The cloud is never asked."""
+        instance = self.instance
+        return instance and reveal(instance.data.get(name) or instance.attributes.get(name))
 
     @property
     def ids(self) -> list[Value]:
-        """Its own, and those of the ports that came with it."""
+        """The resource's ID, and the IDs of the ports that were created with it."""
         parts = self.instance.intents.values() if self.instance else ()
-        found = [self.reference, self.remembered("vip_port_id"), *(each.id for each in parts)]
-        return [each for each in found if each and isinstance(each, Hashable)]
+        found = [self.reference, self.stored_attribute("vip_port_id"), *(part.id for part in parts)]
+        return [id for id in found if id and isinstance(id, Hashable)]
 
     def values(self, *names: str) -> list[Value]:
-        """The scalars at dotted names, through any lists on the way, in clear."""
+        """The scalars at the dotted names, including those inside lists. Secrets are revealed."""
         found = []
         for name in names:
             level = [reveal(self.properties.get(name.partition(".")[0]))]
             for key in name.split(".")[1:]:
-                entries = (e for v in level for e in (v if isinstance(v, list) else [v]))
-                level = [each.get(key) for each in entries if isinstance(each, dict)]
-            found += [each for each in reversed([*leaves(level)]) if each not in (None, "")]
+                entries = (entry for v in level for entry in (v if isinstance(v, list) else [v]))
+                level = [entry.get(key) for entry in entries if isinstance(entry, dict)]
+            found += [leaf for leaf in reversed([*leaves(level)]) if leaf not in (None, "")]
         return found
 
     def shown(self, value: Value) -> str:
-        """As the template named it, unless that is a secret."""
+        """The value as the template wrote it, with secrets masked."""
         if isinstance(value, Unknown):
             return value.source
         secrets = secret_texts([self.properties])
@@ -93,16 +93,18 @@ class Piece:
         return scrub(next(names, str(value)), secrets)
 
     def details(self, *names: str) -> list[str]:
-        return [self.shown(each) for each in self.values(*names) if not isinstance(each, Unknown)]
+        return [
+            self.shown(value) for value in self.values(*names) if not isinstance(value, Unknown)
+        ]
 
     @property
     def addresses(self) -> list[str]:
-        """Those that it was given, or else those that the template asks for."""
+        """The assigned addresses, or else the addresses that the template requests."""
         given = []
         if self.role == "balancer":
-            given = [self.remembered("vip_address")]
+            given = [self.stored_attribute("vip_address")]
         elif self.role in ("port", "server"):
             given = [address for _, address in self.data.get("addresses", ())]
         asked = ("fixed_ips.ip_address", "networks.fixed_ip", "vip_address", "vip.address")
         found = given if any(given) else self.values(*asked)
-        return [each for each in dict.fromkeys(found) if isinstance(each, str)]
+        return [address for address in dict.fromkeys(found) if isinstance(address, str)]

@@ -1,4 +1,4 @@
-"""Timelines and root causes, as operations stored them."""
+"""Builds timelines and root causes from the records of operations and sweeps."""
 
 import re
 from collections.abc import Iterable
@@ -15,24 +15,24 @@ from stoker.model.values import Value
 from stoker.store import Store
 from stoker.template.source_files import SourceFiles
 
-# A longer line holds more than one definition, and perhaps a secret that is not known as one yet.
-_LONGEST_QUOTE = 160
+# A longer line holds more than one definition, and perhaps a secret that is not yet marked.
+_MAX_QUOTE_LENGTH = 160
 
 
-def stored(
+def of_stack(
     store: Store, stack: Stack, source: Source | None, secrets: set[str], since: float | None
 ) -> list[RunTimeline]:
-    """With no `since`, the last one, and before a rollback the failure that led to it."""
+    """Without `since`, the last operation. For a rollback, also the failed operation before it."""
     recent = store.operations(stack.id, limit=2)
     if since is not None:
-        recent = [each for each in recent if each.started_at >= since]
+        recent = [operation for operation in recent if operation.started_at >= since]
     elif recent[1:] and (recent[0].action, recent[1].status) != (Action.ROLLBACK, Status.FAILED):
         recent = recent[:1]
     runs = [_run(store, operation, secrets) for operation in reversed(recent)]
-    # After a rollback the stack has its earlier template, whose lines are not the ones that failed.
+    # After a rollback the stack has its earlier template, so only the last run can quote lines.
     if runs and source:
         library = SourceFiles(source)
-        runs[-1].causes = [_quoted(each, library, secrets) for each in runs[-1].causes]
+        runs[-1].causes = [_quoted(cause, library, secrets) for cause in runs[-1].causes]
     return runs
 
 
@@ -57,11 +57,11 @@ def _run(store: Store, operation: Operation, secrets: set[str]) -> RunTimeline:
         seconds = events[-1].time - began if events else 0.0
         spans = _spans_from_events(events, began, seconds)
         return RunTimeline(state, operation.reason, began, seconds, spans)
-    spans = [_span(each, began) for each in operation.record.get("timeline", ())]
-    reasons = {each: scrub(each, secrets) for each in {span.why for span in spans}}
+    spans = [_span(entry, began) for entry in operation.record.get("timeline", ())]
+    reasons = {reason: scrub(reason, secrets) for reason in {span.why for span in spans}}
     for span in spans:
         span.why = reasons[span.why]
-    causes = [_cause(each) for each in operation.record.get("failures", ())]
+    causes = [_cause(failure) for failure in operation.record.get("failures", ())]
     return RunTimeline(state, operation.reason, began, operation.ended_at - began, spans, causes)
 
 
@@ -96,12 +96,14 @@ def _span(entry: dict[str, Value], began: float) -> Span:
 def _cause(entry: dict[str, Value]) -> Cause:
     place = re.fullmatch(r"(.*):(\d+):(\d+)", entry["position"], re.DOTALL)
     position = Position(place[1], int(place[2]), int(place[3])) if place else None
-    found = Diagnostic("error", entry["message"], position, entry.get("hint"), entry["resource"])
-    return Cause(found, tuple(Blocker(**each) for each in entry.get("blockers", ())))
+    diagnostic = Diagnostic(
+        "error", entry["message"], position, entry.get("hint"), entry["resource"]
+    )
+    return Cause(diagnostic, tuple(Blocker(**blocker) for blocker in entry.get("blockers", ())))
 
 
 def _quoted(cause: Cause, library: SourceFiles, secrets: set[str]) -> Cause:
     line = library.quoted(cause.diagnostic).source_line
-    if not line or len(line) > _LONGEST_QUOTE:
+    if not line or len(line) > _MAX_QUOTE_LENGTH:
         return cause
     return replace(cause, diagnostic=replace(cause.diagnostic, source_line=scrub(line, secrets)))

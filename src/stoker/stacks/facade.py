@@ -134,7 +134,7 @@ class Stacks:
         """
         from stoker.rehearsal import rehearse
 
-        return rehearse(source, member=member, faults=faults, existing=assume, pictured=pictured)
+        return rehearse(source, member=member, faults=faults, existing=assume, with_report=pictured)
 
     def types(self) -> builtins.list[TypeInfo]:
         """Every resource type that this installation knows, by name."""

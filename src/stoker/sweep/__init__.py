@@ -1,6 +1,7 @@
-"""Teardown with no stack: list a project, choose objects, and have the engine delete them.
+"""Teardown without a stack: list a project, select objects, and have the engine delete them.
 
-`survey` lists, `selectors` and `openshift` choose, `relations` says what holds what, `owners`
-and `lodgers` say what is a stack's, and `deciding` works out what can go: `judging` is one such
-look. `walking` has the engine run `removal` on each, and `rounds` repeats until nothing can go.
+One scan (`selection`) has these steps. `inventory` lists the project. `relations` and `neutron`
+build the dependency graph. `selectors` and `openshift` select objects. `owners` and `children` find
+the objects that belong to stacks. `deletion_plan` decides which objects can be deleted, in order.
+`sweeper` deletes those with `deleters`, and scans again until nothing more can be deleted.
 """

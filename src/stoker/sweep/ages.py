@@ -1,4 +1,4 @@
-"""Dates a container, zone or load balancer by the newest thing in it, which would go with it."""
+"""Gives a container, zone or load balancer the age of its newest content, for `--older-than`."""
 
 import asyncio
 from collections.abc import Iterable
@@ -9,26 +9,31 @@ from stoker.model.errors import CloudError, Gone
 from stoker.resources.designate.zone import recordsets_of
 from stoker.resources.octavia import api as octavia
 from stoker.resources.swift import api as swift
-from stoker.sweep.inventory import ProjectInventory, moment
+from stoker.sweep.inventory import ProjectInventory, parse_time
 from stoker.sweep.kinds import Item
 
 
 async def date_by_contents(
-    cloud: Cloud, survey: ProjectInventory, items: Iterable[Item], newest: float
+    cloud: Cloud, inventory: ProjectInventory, items: Iterable[Item], cutoff: float
 ) -> None:
-    """Looks only into the items that were made by the time `newest`."""
+    """Skips items that were created after `cutoff`, since they are too new already."""
 
     async def date(item: Item, created: float) -> None:
         try:
             with suppress(Gone):
                 parts = await _contents(cloud, item)
-                times = (moment(e.get("created_at") or e.get("last_modified")) for e in parts)
+                times = (
+                    parse_time(part.get("created_at") or part.get("last_modified"))
+                    for part in parts
+                )
                 item.created = max([created, *filter(None, times)])
         except CloudError as error:
             item.created = None
-            survey.unread[f"{item.kind} content"] = error.message
+            inventory.unread[f"{item.kind} content"] = error.message
 
-    await asyncio.gather(*(date(e, e.created) for e in items if e.created and e.created <= newest))
+    await asyncio.gather(
+        *(date(item, item.created) for item in items if item.created and item.created <= cutoff)
+    )
 
 
 async def _contents(cloud: Cloud, item: Item) -> list[Json]:
@@ -39,10 +44,13 @@ async def _contents(cloud: Cloud, item: Item) -> list[Json]:
         case "zone":
             return await cloud.list(recordsets_of(item.id))
         case "load balancer":
-            parts = [await cloud.get(octavia.LISTENERS, e["id"]) for e in item.body["listeners"]]
+            parts = [
+                await cloud.get(octavia.LISTENERS, listener["id"])
+                for listener in item.body["listeners"]
+            ]
             for pool in item.body["pools"]:
                 with suppress(Gone):
                     parts.append(await cloud.get(octavia.POOLS, pool["id"]))
                     parts += await cloud.list(octavia.members_of(pool["id"]))
-            return [each for each in parts if each]
+            return [part for part in parts if part]
     return []

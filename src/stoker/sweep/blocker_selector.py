@@ -7,45 +7,52 @@ from stoker.sweep.deleters import UNLISTED
 from stoker.sweep.deletion_plan import NAMED, named_blockers
 from stoker.sweep.graph import DependencyGraph
 from stoker.sweep.kinds import KINDS, Item
-from stoker.sweep.owners import Owner
+from stoker.sweep.owners import OwningStack
 from stoker.sweep.selectors import Selector
 
-# The services whose objects can hold those of each service.
+# The services whose objects can block the deletion of each service's objects.
 _DEVICES = ("compute", "application-container")
-_NEIGHBOURS = {
+_HOLDER_SERVICES = {
     "network": (*_DEVICES, "load-balancer", "shared-file-system"),
     "block-storage": _DEVICES,
 }
 
 
 class BlockerSelector(Selector):
-    """Takes the least that clears the way: a link is undone, and its ends are left."""
+    """Selects as little as possible: a link is removed, but the objects that it joins are kept."""
 
     def __init__(
-        self, blockers: Sequence[Blocker], stack: Owner, services: Collection[str]
+        self, blockers: Sequence[Blocker], stack: OwningStack, services: Collection[str]
     ) -> None:
-        """`services` are those of the stack's objects that are blocked."""
+        """`services` are the service types of the stack's blocked objects."""
         self._blockers = blockers
-        self.found: set[str] = set()
-        """The IDs of the blockers that it has a way to remove."""
-        self.acts_for = stack.id
+        self.removable_ids: set[str] = set()
+        """The IDs of the blockers that a sweep can remove."""
+        self.deleting_stack_id = stack.id
         self._own_ids = stack.ids
-        self._services = {*services, *(n for each in services for n in _NEIGHBOURS.get(each, ()))}
+        self._services = {
+            *services,
+            *(n for service in services for n in _HOLDER_SERVICES.get(service, ())),
+        }
 
     def kinds(self) -> list[str]:
         wanted = self._services - {"object-store"}
         return [name for name, kind in KINDS.items() if kind.collection.service in wanted]
 
-    def choose(self, web: DependencyGraph) -> dict[Item, str]:
-        survey = web.survey
-        own = [e for e in survey.everything() if any(id in self._own_ids for id in e.ids)]
-        # A lock has the ID of its own server, but is no part of the stack.
-        own = [each for each in own if not each.is_link]
-        chosen = named_blockers(web, own, {each.id for each in self._blockers})
-        for each in self._blockers:
-            if each.kind in UNLISTED:
-                item = Item(each.kind, each.id, each.name, survey.project, presented_as=each)
-                chosen[survey.add(item)] = NAMED
-        self.found |= {item.as_blocker().id for item in chosen}
-        self.found |= {id for item in web.with_followers(chosen) for id in item.ids}
-        return chosen
+    def select(self, graph: DependencyGraph) -> dict[Item, str]:
+        inventory = graph.inventory
+        own = [
+            item for item in inventory.everything() if any(id in self._own_ids for id in item.ids)
+        ]
+        # A lock has the ID of its server, but is not part of the stack.
+        own = [item for item in own if not item.is_link]
+        selected = named_blockers(graph, own, {blocker.id for blocker in self._blockers})
+        for blocker in self._blockers:
+            if blocker.kind in UNLISTED:
+                item = Item(
+                    blocker.kind, blocker.id, blocker.name, inventory.project, presented_as=blocker
+                )
+                selected[inventory.add(item)] = NAMED
+        self.removable_ids |= {item.as_blocker().id for item in selected}
+        self.removable_ids |= {id for item in graph.with_dependents(selected) for id in item.ids}
+        return selected

@@ -1,6 +1,6 @@
-"""How each kind of item is removed. Each returns once the cloud has shown that it is gone.
+"""Deletes one item of each kind, and returns when the cloud shows that the item is gone.
 
-`Gone` means that it went before it was asked to. `InUse` means that the listing was out of date.
+`Gone` means that the item was gone before the request. `InUse` means that the listing was stale.
 """
 
 import json
@@ -25,7 +25,7 @@ from stoker.sweep import kinds
 from stoker.sweep.deletion_plan import DeletionPlan, Obstacle
 from stoker.sweep.kinds import KINDS, Item
 
-_LINGERING = ("snapshot", "backup", "share", "share snapshot")
+_ASYNCHRONOUS = ("snapshot", "backup", "share", "share snapshot")
 _RESETS = {
     "volume": "volume set --state error",
     "snapshot": "volume snapshot set --state error",
@@ -38,7 +38,7 @@ _BALANCER_PARTS = {
 }
 
 UNLISTED = frozenset({*_BALANCER_PARTS, "object", "security group rule", RECORD_SET})
-"""Kinds of blocker that no survey lists, but that can be removed by their ID alone."""
+"""Kinds of blocker that the inventory does not list, but that can be deleted by ID."""
 
 
 async def remove(ctx: Context, item: Item, plan: DeletionPlan) -> None:
@@ -47,15 +47,15 @@ async def remove(ctx: Context, item: Item, plan: DeletionPlan) -> None:
     elif item.kind == kinds.BINDING:
         await _binding(ctx, item, _presumed_device(plan, item))
     elif item.kind == "security group":
-        await _security_group(ctx, item, may_be_gone=item in plan.web.makers)
+        await _security_group(ctx, item, may_be_gone=item in plan.graph.parents)
     else:
-        await _WAYS.get(item.kind, _delete)(ctx, item)
+        await _DELETERS.get(item.kind, _delete)(ctx, item)
 
 
-def needs_an_operator(cloud: Cloud, item: Item) -> Obstacle | None:
+def operator_obstacle(cloud: Cloud, item: Item) -> Obstacle | None:
     if item.kind == "load balancer" and (blockers := octavia.stuck(item.body or None)):
         return Obstacle(blockers=tuple(blockers))
-    # Cinder will not try again to delete what it has failed to, unless an admin forces it.
+    # Cinder does not retry a failed deletion unless an admin forces it.
     forced = item.kind == "volume" and "admin" in cloud.roles
     if item.kind not in _RESETS or item.body.get("status") != "error_deleting" or forced:
         return None
@@ -77,16 +77,16 @@ async def _await(ctx: Context, item: Item, what: str, done: Callable[[Json], boo
     return await ctx.cloud.watch(collection, item.id, lambda now: not now or done(now), awaited)
 
 
-def _is_at_rest(found: Json) -> bool:
-    status: str = found["status"]
+def _is_stable(body: Json) -> bool:
+    status: str = body["status"]
     return "error" in status or status in ("available", "inactive")
 
 
 async def _delete_and_wait(ctx: Context, item: Item) -> None:
-    if not _is_at_rest(item.body) and not await _await(ctx, item, "settle", _is_at_rest):
+    if not _is_stable(item.body) and not await _await(ctx, item, "settle", _is_stable):
         raise Gone(f"{item} was already being deleted")
     await _delete(ctx, item)
-    if left := await _await(ctx, item, "be deleted", _is_at_rest):
+    if left := await _await(ctx, item, "be deleted", _is_stable):
         raise ResourceFailed(f"{item.kind} {item.id} went to {left['status']}")
 
 
@@ -102,8 +102,8 @@ def _presumed_device(plan: DeletionPlan, item: Item) -> str | None:
     For a floating IP binding, the port is the bound port.
     """
     is_binding = item.kind == kinds.BINDING
-    port = plan.web.survey.get("port", item.body["port"]) if is_binding else item
-    if not port or port in plan.chosen or item in plan.chosen:
+    port = plan.graph.inventory.get("port", item.body["port"]) if is_binding else item
+    if not port or port in plan.selected or item in plan.selected:
         return None
     return str(port.body["device_id"])
 
@@ -122,7 +122,7 @@ async def _binding(ctx: Context, item: Item, device: str | None) -> None:
 
 
 async def _port(ctx: Context, item: Item, device: str | None) -> None:
-    """One that had a device is looked at again: it may have gone with it, or still be held."""
+    """Reads an attached port again: it may be gone with its device, or still be attached."""
     if has_compute_owner(item.body) or has_octavia_owner(item.body):
         if (port := await _still_there(ctx, item.id, device)) is None:
             return
@@ -179,7 +179,7 @@ async def _route(ctx: Context, item: Item) -> None:
 
 async def _group_use(ctx: Context, item: Item) -> None:
     if port := await ctx.cloud.get(neutron.PORTS, item.body["port"]):
-        others = [each for each in port["security_groups"] if each != item.body["group"]]
+        others = [group for group in port["security_groups"] if group != item.body["group"]]
         await neutron.put(ctx.cloud, neutron.PORTS, port["id"], {"security_groups": others})
 
 
@@ -210,7 +210,7 @@ async def _protection(ctx: Context, item: Item) -> None:
     await ctx.cloud.request("image", "PATCH", path, data=patch, headers=headers)
 
 
-_WAYS: Mapping[str, Callable[[Context, Item], Awaitable[None]]] = {
+_DELETERS: Mapping[str, Callable[[Context, Item], Awaitable[None]]] = {
     "server": lambda ctx, item: server_boot.destroy(ctx, item.body),
     "volume": lambda ctx, item: volumes.remove(ctx, item.id),
     "trunk": _trunk,
@@ -220,7 +220,7 @@ _WAYS: Mapping[str, Callable[[Context, Item], Awaitable[None]]] = {
     "zone": _zone,
     RECORD_SET: _record_set,
     "security group rule": _rule,
-    **dict.fromkeys(_LINGERING, _delete_and_wait),
+    **dict.fromkeys(_ASYNCHRONOUS, _delete_and_wait),
     **dict.fromkeys(_BALANCER_PARTS, _balancer_part),
     kinds.INTERFACE: _interface,
     kinds.ROUTE: _route,

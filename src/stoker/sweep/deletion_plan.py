@@ -1,6 +1,6 @@
-"""From what was chosen to what goes: followers join, the spared stay, and blockers hold.
+"""Adds dependent objects to the selection, removes the kept ones, and marks the blocked ones.
 
-All of it is worked out before any request, so the cloud is never asked for what it would refuse.
+The plan is made before any request, so the cloud gets no request that it would refuse.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -22,140 +22,148 @@ class Obstacle:
 
 @dataclass(slots=True)
 class DeletionPlan:
-    web: DependencyGraph
-    chosen: Mapping[Item, str]
+    graph: DependencyGraph
+    selected: Mapping[Item, str]
     why: dict[Item, str]
-    """For all that was chosen or follows, whatever becomes of it."""
+    """The reason for each selected or dependent item, also if the item is kept or blocked."""
     order: Graph[Item] = field(default_factory=Graph)
-    """What can go now, each with what it waits for."""
-    spared: dict[Item, str] = field(default_factory=dict)
-    stuck: dict[Item, Obstacle] = field(default_factory=dict)
+    """The items that can be deleted now, each with the items to delete before it."""
+    kept: dict[Item, str] = field(default_factory=dict)
+    blocked: dict[Item, Obstacle] = field(default_factory=dict)
 
 
-def decide(
-    web: DependencyGraph,
-    chosen: Mapping[Item, str],
-    spare: Callable[[Item], str | None],
+def plan_deletion(
+    graph: DependencyGraph,
+    selected: Mapping[Item, str],
+    keep_reason: Callable[[Item], str | None],
     obstacle: Callable[[Item], Obstacle | None],
-    kept: Mapping[Item, str],
+    must_keep: Mapping[Item, str],
 ) -> DeletionPlan:
-    """`spare` says why an item is to stay, and `obstacle` why it cannot go even once it is free.
+    """`keep_reason` says why an item is kept. `obstacle` says why an unused item cannot be deleted.
 
-    What is `kept` keeps all that it needs, whether or not it was chosen itself.
+    The items in `must_keep` are kept with their dependencies, whether or not they are selected.
     """
-    wanted = web.with_followers(chosen)
-    seeds = {item: reason for item in wanted if (reason := spare(item))} | dict(kept)
-    spared = _with_all_they_need(web, seeds)
-    going = web.with_followers(chosen, without=spared)
+    candidates = graph.with_dependents(selected)
+    seeds = {item: reason for item in candidates if (reason := keep_reason(item))} | dict(must_keep)
+    kept = _with_dependencies(graph, seeds)
+    to_delete = graph.with_dependents(selected, without=kept)
     while True:
-        stuck = _stuck(web, going, obstacle)
-        # What only follows an object that has to stay, stays too, and may then be in the way.
-        free = web.with_followers(chosen, without={*spared, *stuck})
-        if len(free) + len(stuck) == len(going):
+        blocked = _blocked_items(graph, to_delete, obstacle)
+        # The unselected dependents of a blocked item stay too, and may then block other items.
+        deletable = graph.with_dependents(selected, without={*kept, *blocked})
+        if len(deletable) + len(blocked) == len(to_delete):
             break
-        going = {item: why for item, why in going.items() if item in free or item in stuck}
+        to_delete = {
+            item: why for item, why in to_delete.items() if item in deletable or item in blocked
+        }
     shown = {
-        item: spared[item]
-        for item in wanted
-        if item in seeds or (item in chosen and item in spared)
+        item: kept[item]
+        for item in candidates
+        if item in seeds or (item in selected and item in kept)
     }
-    return DeletionPlan(web, chosen, wanted | free, _order(web, free), shown, stuck)
+    return DeletionPlan(
+        graph, selected, candidates | deletable, _order(graph, deletable), shown, blocked
+    )
 
 
 def named_blockers(
-    web: DependencyGraph, targets: Iterable[Item], ids: Collection[str]
+    graph: DependencyGraph, targets: Iterable[Item], ids: Collection[str]
 ) -> dict[Item, str]:
-    """The holders of these targets that have one of the IDs, and the links that tie those down."""
-    found: dict[Item, str] = {}
+    """The holders of `targets` that have one of the IDs, and the links that block those holders."""
+    named: dict[Item, str] = {}
     pending = list(targets)
     seen = set(pending)
     while pending:
         target = pending.pop()
-        is_named = target in found or web.makers.get(target) in found
-        for holder in web.holders[target]:
-            ends_anyway = holder.is_link and web.makers.get(holder) in seen and not is_named
+        is_named = target in named or graph.parents.get(target) in named
+        for holder in graph.holders[target]:
+            ends_anyway = holder.is_link and graph.parents.get(holder) in seen and not is_named
             if holder in seen or ends_anyway:
                 continue
             if holder.as_blocker().id in ids:
-                found[holder] = NAMED
+                named[holder] = NAMED
             elif (
                 is_named
                 and holder.kind != LOCK
-                and (holder.is_link or holder in web.followers[target])
+                and (holder.is_link or holder in graph.dependents[target])
             ):
-                found[holder] = f"holds {target}"
+                named[holder] = f"holds {target}"
             else:
                 continue
-            fresh = web.with_followers({holder: ""}).keys() - seen
-            seen |= fresh
-            pending += [holder, *(fresh - {holder})]
-    return found
+            new_items = graph.with_dependents({holder: ""}).keys() - seen
+            seen |= new_items
+            pending += [holder, *(new_items - {holder})]
+    return named
 
 
 def steps_of(order: Graph[Item]) -> dict[Item, int]:
-    """Each item's distance from the start, from 1."""
+    """The step in which each item is deleted, counted from 1."""
     steps: dict[Item, int] = {}
     for item in order.in_order():
-        steps[item] = 1 + max((steps[each] for each in order.needs[item]), default=0)
+        steps[item] = 1 + max((steps[earlier] for earlier in order.needs[item]), default=0)
     return steps
 
 
-def _with_all_they_need(web: DependencyGraph, seeds: Mapping[Item, str]) -> dict[Item, str]:
-    spared = dict(seeds)
+def _with_dependencies(graph: DependencyGraph, seeds: Mapping[Item, str]) -> dict[Item, str]:
+    kept = dict(seeds)
     for seed in seeds:
         pending = [seed]
         while pending:
             item = pending.pop()
-            for needed in (*web.held[item], *web.wards[item]):
-                if needed not in spared:
-                    spared[needed] = f"{seed} needs it, and stays"
+            for needed in (*graph.held[item], *graph.kept_with[item]):
+                if needed not in kept:
+                    kept[needed] = f"{seed} needs it, and stays"
                     pending.append(needed)
-    return spared
+    return kept
 
 
-def _stuck(
-    web: DependencyGraph, going: Collection[Item], obstacle: Callable[[Item], Obstacle | None]
+def _blocked_items(
+    graph: DependencyGraph, to_delete: Collection[Item], obstacle: Callable[[Item], Obstacle | None]
 ) -> dict[Item, Obstacle]:
-    stuck = {}
-    for item in going:
-        if item.is_link and web.makers.get(item) in going:
-            continue  # It shares its maker's fate.
-        holders = (each.as_blocker() for each in web.holders[item] if each not in going)
+    blocked = {}
+    for item in to_delete:
+        if item.is_link and graph.parents.get(item) in to_delete:
+            continue  # The link is removed with its parent, or stays with it.
+        holders = (holder.as_blocker() for holder in graph.holders[item] if holder not in to_delete)
         if blockers := tuple(dict.fromkeys(holders)):
-            stuck[item] = Obstacle(blockers=blockers)
-        elif found := obstacle(item) or _unknown_use(web, item):
-            stuck[item] = found
-    for root in list(stuck):
+            blocked[item] = Obstacle(blockers=blockers)
+        elif cause := obstacle(item) or _unknown_holders(graph, item):
+            blocked[item] = cause
+    for root in list(blocked):
         pending = [root]
         while pending:
             item = pending.pop()
-            made = (each for each in web.followers[item] if web.makers.get(each) is item)
-            for held in (*web.held[item], *made):
-                if held in going and held not in stuck:
-                    stuck[held] = Obstacle(f"it waits for {root}")
+            children = (
+                dependent
+                for dependent in graph.dependents[item]
+                if graph.parents.get(dependent) is item
+            )
+            for held in (*graph.held[item], *children):
+                if held in to_delete and held not in blocked:
+                    blocked[held] = Obstacle(f"it waits for {root}")
                     pending.append(held)
-    return stuck
+    return blocked
 
 
-def _unknown_use(web: DependencyGraph, item: Item) -> Obstacle | None:
+def _unknown_holders(graph: DependencyGraph, item: Item) -> Obstacle | None:
     for kind in KINDS[item.kind].held_by if item.kind in KINDS else ():
-        if kind in web.survey.unread:
+        if kind in graph.inventory.unread:
             return Obstacle(f"a {kind} may need it, and those could not be listed")
     return None
 
 
-def _order(web: DependencyGraph, free: Collection[Item]) -> Graph[Item]:
-    def ends_unasked(item: Item) -> bool:
-        return item.is_link and web.makers.get(item) in free
+def _order(graph: DependencyGraph, deletable: Collection[Item]) -> Graph[Item]:
+    def ends_with_parent(item: Item) -> bool:
+        return item.is_link and graph.parents.get(item) in deletable
 
     def before(item: Item) -> Iterator[Item]:
-        for each in (*web.holders[item], web.makers.get(item), *web.sooner[item]):
-            if each and each in free:
-                yield web.makers[each] if ends_unasked(each) else each
+        for earlier in (*graph.holders[item], graph.parents.get(item), *graph.predecessors[item]):
+            if earlier and earlier in deletable:
+                yield graph.parents[earlier] if ends_with_parent(earlier) else earlier
 
     order: Graph[Item] = Graph()
-    for item in free:
-        if not ends_unasked(item):
+    for item in deletable:
+        if not ends_with_parent(item):
             order.add(item)
-    order.link_where_possible([Edge(i, each, "") for i in order.needs for each in before(i)])
+    order.link_where_possible([Edge(i, earlier, "") for i in order.needs for earlier in before(i)])
     return order

@@ -1,4 +1,4 @@
-"""What objects have to do with each other, in the few terms that deciding needs."""
+"""The relations between listed objects that decide whether and when each can be deleted."""
 
 from collections import defaultdict
 from collections.abc import Container, Mapping
@@ -10,29 +10,29 @@ _Relation = dict[Item, dict[Item, None]]
 
 
 class DependencyGraph:
-    """Each method takes None for an object that was not listed, and then does nothing."""
+    """A method that adds a relation does nothing if given None, which means an unlisted object."""
 
-    def __init__(self, survey: ProjectInventory) -> None:
-        self.survey = survey
+    def __init__(self, inventory: ProjectInventory) -> None:
+        self.inventory = inventory
         self.holders: _Relation = defaultdict(dict)
-        """What has to be gone before each can go."""
+        """For each item, the items that block its deletion. `held` is the reverse."""
         self.held: _Relation = defaultdict(dict)
-        self.sooner: _Relation = defaultdict(dict)
-        """What goes before each, if it goes at all."""
-        self.followers: _Relation = defaultdict(dict)
-        """What goes with each, marked or not."""
-        self.wards: _Relation = defaultdict(dict)
-        """What stays if it is spared, besides what it holds."""
-        self.makers: dict[Item, Item] = {}
-        """The object whose deletion removes each, with no request of its own."""
+        self.predecessors: _Relation = defaultdict(dict)
+        """For each item, the items to delete first, if they are deleted at all."""
+        self.dependents: _Relation = defaultdict(dict)
+        """For each item, the items that are deleted with it, selected or not."""
+        self.kept_with: _Relation = defaultdict(dict)
+        """For each item, the items that are kept with it, besides those in `held`."""
+        self.parents: dict[Item, Item] = {}
+        """For each item, the object whose deletion also removes the item."""
         self._unlisted: dict[tuple[str, str], Item] = {}
 
-    def known_or_not(self, kind: str, id: str) -> Item:
-        """An object that another refers to. One that was not listed is nobody's, so it holds."""
-        return self.survey.get(kind, id) or self._unlisted.setdefault((kind, id), Item(kind, id))
+    def get_or_placeholder(self, kind: str, id: str) -> Item:
+        """A referenced object. The placeholder for an unlisted one has no project, so it blocks."""
+        return self.inventory.get(kind, id) or self._unlisted.setdefault((kind, id), Item(kind, id))
 
     def is_own(self, item: Item) -> bool:
-        return item.project == self.survey.project
+        return item.project == self.inventory.project
 
     def holds(self, holder: Item | None, held: Item | None) -> None:
         if holder and held:
@@ -40,48 +40,48 @@ class DependencyGraph:
 
     def precedes(self, first: Item | None, then: Item | None) -> None:
         if first and then:
-            self.sooner[then][first] = None
+            self.predecessors[then][first] = None
 
     def uses(self, user: Item | None, used: Item | None) -> None:
-        """The cloud would let `used` go first, but `user` is the worse for it."""
+        """The cloud allows deleting `used` first, but that would harm `user`."""
         self.precedes(user, used)
         self.protects(user, used)
 
-    def protects(self, guardian: Item | None, ward: Item | None) -> None:
-        if guardian and ward:
-            self.wards[guardian][ward] = None
+    def protects(self, protector: Item | None, protected: Item | None) -> None:
+        if protector and protected:
+            self.kept_with[protector][protected] = None
 
     def part(self, part: Item | None, whole: Item | None, *, vital: bool = True) -> None:
-        """It cannot exist without the whole. If it is `vital`, sparing the whole spares it."""
+        """`part` cannot exist without `whole`. If `vital`, keeping `whole` keeps `part`."""
         if part and whole:
             self.holds(part, whole)
-            self.followers[whole][part] = None
+            self.dependents[whole][part] = None
             if vital:
                 self.protects(whole, part)
 
-    def dies_with(self, item: Item | None, maker: Item | None) -> None:
-        """The service removes it along with its maker, so that sparing either spares both."""
-        if item and maker:
-            self.ends_with(item, maker)
-            self.protects(item, maker)
+    def deleted_with_parent(self, item: Item | None, parent: Item | None) -> None:
+        """The service deletes `item` with `parent`, so keeping either keeps both."""
+        if item and parent:
+            self.removed_with_parent(item, parent)
+            self.protects(item, parent)
 
-    def ends_with(self, link: Item, maker: Item, *, vital: bool = True) -> None:
-        self.makers[link] = maker
-        self.followers[maker][link] = None
+    def removed_with_parent(self, link: Item, parent: Item, *, vital: bool = True) -> None:
+        self.parents[link] = parent
+        self.dependents[parent][link] = None
         if vital:
-            self.protects(maker, link)
+            self.protects(parent, link)
 
-    def with_followers(
-        self, chosen: Mapping[Item, str], *, without: Container[Item] = ()
+    def with_dependents(
+        self, selected: Mapping[Item, str], *, without: Container[Item] = ()
     ) -> dict[Item, str]:
-        """Another project's objects follow nothing."""
-        found = {item: why for item, why in chosen.items() if item not in without}
-        pending = list(found)
+        """Another project's objects are never added."""
+        reasons = {item: why for item, why in selected.items() if item not in without}
+        pending = list(reasons)
         while pending:
             item = pending.pop()
-            for follower in self.followers[item]:
-                ours = self.is_own(follower) or follower.project == item.project
-                if ours and follower not in found and follower not in without:
-                    found[follower] = f"goes with {item}"
-                    pending.append(follower)
-        return found
+            for dependent in self.dependents[item]:
+                ours = self.is_own(dependent) or dependent.project == item.project
+                if ours and dependent not in reasons and dependent not in without:
+                    reasons[dependent] = f"goes with {item}"
+                    pending.append(dependent)
+        return reasons

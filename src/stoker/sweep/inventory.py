@@ -1,4 +1,4 @@
-"""Lists a project: every kind at once, and each in as few requests as its service allows."""
+"""Lists a project: all kinds concurrently, each in as few requests as its service allows."""
 
 import asyncio
 from collections import defaultdict
@@ -19,14 +19,14 @@ from stoker.resources.octavia.api import LISTENERS
 from stoker.resources.swift import api as swift
 from stoker.sweep.kinds import APP_CONTAINER, FORWARDING, KINDS, Item
 
-_NETWORKS_IN_A_QUERY = 50
+_NETWORKS_PER_QUERY = 50
 _CONTAINER_META = "x-container-meta-"
 _OWNER_KEYS = (
     "owner",
     "os-extended-snapshot-attributes:project_id",
     "os-backup-project-attr:project_id",
 )
-# These list only the token's own project unless asked for more, and may not say whose it is.
+# These services list only the token's project by default, and may omit an object's project.
 _SCOPED_BY_TOKEN = ("block-storage", "object-store", "key-manager", "shared-file-system")
 
 
@@ -34,9 +34,9 @@ _SCOPED_BY_TOKEN = ("block-storage", "object-store", "key-manager", "shared-file
 class ProjectInventory:
     project: str
     unread: dict[str, str] = field(default_factory=dict)
-    """Why each kind that could not be listed was not."""
+    """The error for each kind that could not be listed."""
     listed: set[str] = field(default_factory=set)
-    """The kinds of which all is known."""
+    """The kinds that were listed completely."""
     dead_servers: set[str] = field(default_factory=set)
     """The IDs that ports or volumes still refer to, though Nova has no such server."""
     _items: dict[str, dict[str, Item]] = field(default_factory=lambda: defaultdict(dict))
@@ -57,41 +57,43 @@ class ProjectInventory:
         return self.of(*self._items)
 
 
-async def take_survey(
-    cloud: Cloud, kinds: Iterable[str], *, unread: Mapping[str, str], container_marks: bool
+async def list_project(
+    cloud: Cloud, kinds: Iterable[str], *, unread: Mapping[str, str], container_metadata: bool
 ) -> ProjectInventory:
-    """The kinds that are already `unread` are not waited for a second time."""
-    survey = ProjectInventory(cloud.project_id, dict(unread))
+    """Kinds in `unread` have failed before, and are not requested again."""
+    inventory = ProjectInventory(cloud.project_id, dict(unread))
     kinds = [kind for kind in kinds if kind not in unread]
 
     async def read(kind: str) -> list[Json]:
         try:
             listed = await _list(cloud, kind)
             return (
-                await _with_marks(cloud, listed)
-                if kind == "container" and container_marks
+                await _with_metadata(cloud, listed)
+                if kind == "container" and container_metadata
                 else listed
             )
         except CloudError as error:
-            # Some of Neutron's add-ons are for admins alone.
+            # Some of Neutron's add-ons are for admins only.
             is_addon = KINDS[kind].extension and not KINDS[kind].swept
             if not (is_addon and isinstance(error, Forbidden)):
-                survey.unread[kind] = error.message
+                inventory.unread[kind] = error.message
             return []
 
     for kind, listed in zip(kinds, await asyncio.gather(*map(read, kinds)), strict=True):
         for body in listed:
-            if kind == "server" and "name" not in body:  # Nova then gives little but the ID.
-                survey.unread[kind] = f"Nova cannot reach the cell of server {body['id']}"
+            if kind == "server" and "name" not in body:  # Nova then omits most fields.
+                inventory.unread[kind] = f"Nova cannot reach the cell of server {body['id']}"
             elif "DELETED" not in (body.get("status"), body.get("provisioning_status")):
-                survey.add(_item(cloud, kind, body))
-    survey.listed = set(kinds) - survey.unread.keys()
-    if "server" in survey.listed:
-        await _find_unlisted_servers(cloud, survey)
-    if survey.of("load balancer") and survey.of("secret"):
-        await _find_listeners(cloud, survey)
-    await asyncio.gather(*(_find_forwardings(cloud, survey, e) for e in survey.of("floating IP")))
-    return survey
+                inventory.add(_item(cloud, kind, body))
+    inventory.listed = set(kinds) - inventory.unread.keys()
+    if "server" in inventory.listed:
+        await _find_unlisted_servers(cloud, inventory)
+    if inventory.of("load balancer") and inventory.of("secret"):
+        await _find_listeners(cloud, inventory)
+    await asyncio.gather(
+        *(_find_forwardings(cloud, inventory, ip) for ip in inventory.of("floating IP"))
+    )
+    return inventory
 
 
 def server_of(port: Item) -> str | None:
@@ -99,8 +101,8 @@ def server_of(port: Item) -> str | None:
     return str(port.body["device_id"]) if attached and port.body["device_id"] else None
 
 
-def moment(text: str | None) -> float | None:
-    """Every service means UTC, whether or not it says so."""
+def parse_time(text: str | None) -> float | None:
+    """A time without a zone is UTC in every service."""
     try:
         parsed = datetime.fromisoformat(text or "")
     except ValueError:
@@ -110,7 +112,7 @@ def moment(text: str | None) -> float | None:
 
 async def _list(cloud: Cloud, name: str) -> list[Json]:
     kind = KINDS[name]
-    # Neutron answers for an extension that it lacks as if it were not ready.
+    # Neutron's 404 for a missing extension looks like the reply of a service that is starting.
     if kind.extension and not await cloud.supports(neutron.NETWORK, kind.extension):
         return []
     queries = await _queries(cloud, name)
@@ -119,15 +121,15 @@ async def _list(cloud: Cloud, name: str) -> list[Json]:
 
 
 async def _queries(cloud: Cloud, kind: str) -> list[Query]:
-    """Filters only save work: whose each object is gets checked afterwards."""
+    """Filters only save work: each object's project is checked afterwards."""
     own, service = {"project_id": cloud.project_id}, KINDS[kind].collection.service
     if kind == "port":
-        # Other projects' ports on our networks matter too. A member is shown those and no more.
+        # Other projects' ports on our networks matter too. A member sees only those anyway.
         if "admin" not in cloud.roles:
             return [{}]
-        ids = [each["id"] for each in await neutron.having(cloud, neutron.NETWORKS, **own)]
-        starts = range(0, len(ids), _NETWORKS_IN_A_QUERY)
-        return [own, *({"network_id": ids[at : at + _NETWORKS_IN_A_QUERY]} for at in starts)]
+        ids = [network["id"] for network in await neutron.having(cloud, neutron.NETWORKS, **own)]
+        starts = range(0, len(ids), _NETWORKS_PER_QUERY)
+        return [own, *({"network_id": ids[at : at + _NETWORKS_PER_QUERY]} for at in starts)]
     if service in (neutron.NETWORK, "load-balancer"):
         return [own]
     if kind == "image":
@@ -138,11 +140,13 @@ async def _queries(cloud: Cloud, kind: str) -> list[Query]:
     return [{"format": "json"}] if kind == "container" else [{}]
 
 
-async def _with_marks(cloud: Cloud, containers: list[Json]) -> list[Json]:
-    found = await asyncio.gather(*(swift.headers_of(cloud, each["name"]) for each in containers))
+async def _with_metadata(cloud: Cloud, containers: list[Json]) -> list[Json]:
+    all_headers = await asyncio.gather(
+        *(swift.headers_of(cloud, container["name"]) for container in containers)
+    )
     return [
         container | {"metadata": _metadata_in(headers)}
-        for container, headers in zip(containers, found, strict=True)
+        for container, headers in zip(containers, all_headers, strict=True)
         if headers is not None
     ]
 
@@ -159,54 +163,58 @@ def _item(cloud: Cloud, kind: str, body: Json) -> Item:
     collection = KINDS[kind].collection
     id = str(body[collection.id_key])
     project = owner_of(body) or next(filter(None, map(body.get, _OWNER_KEYS)), None)
-    if kind == "image":  # It can have a property of any name, such as project_id.
+    if kind == "image":  # An image can have a property of any name, such as project_id.
         project = body.get("owner")
     if project is None and collection.service in _SCOPED_BY_TOKEN:
         project = cloud.project_id
     name = body.get("name") or body.get("floating_ip_address") or ""
-    created = moment(body.get("created_at") or body.get("created") or body.get("last_modified"))
+    created = parse_time(body.get("created_at") or body.get("created") or body.get("last_modified"))
     if collection.service == BARBICAN:
         return Item(kind, uuid_in(id), name, project, body, created, aliases=(id,))
     return Item(kind, id, name, project, body, created)
 
 
-async def _find_unlisted_servers(cloud: Cloud, survey: ProjectInventory) -> None:
-    """Nova lists no soft-deleted server, yet one keeps its ports and volumes."""
-    ids = {server_of(port) for port in survey.of("port") if port.project == survey.project}
-    ids |= {each["server_id"] for v in survey.of("volume") for each in v.body["attachments"]}
+async def _find_unlisted_servers(cloud: Cloud, inventory: ProjectInventory) -> None:
+    """Nova does not list a soft-deleted server, but the server keeps its ports and volumes."""
+    ids = {server_of(port) for port in inventory.of("port") if port.project == inventory.project}
+    ids |= {
+        attachment["server_id"]
+        for v in inventory.of("volume")
+        for attachment in v.body["attachments"]
+    }
 
     async def look_for(id: str) -> None:
         try:
-            found = await cloud.get(KINDS["server"].collection, id)
+            server = await cloud.get(KINDS["server"].collection, id)
         except CloudError:
-            return  # It stays unknown, and so counts as a holder.
-        if found and found["status"] != "DELETED":
-            survey.add(_item(cloud, "server", found))
-        elif APP_CONTAINER not in survey.unread:  # Zun's ports and volumes look like Nova's.
-            survey.dead_servers.add(id)
+            return  # The server stays unknown, so it counts as a holder.
+        if server and server["status"] != "DELETED":
+            inventory.add(_item(cloud, "server", server))
+        elif APP_CONTAINER not in inventory.unread:  # Zun's ports and volumes look like Nova's.
+            inventory.dead_servers.add(id)
 
-    ids -= {each.id for each in survey.of("server", APP_CONTAINER)}
+    ids -= {device.id for device in inventory.of("server", APP_CONTAINER)}
     unlisted = sorted(id for id in ids if id and is_uuid(id))
     await asyncio.gather(*map(look_for, unlisted))
 
 
-async def _find_forwardings(cloud: Cloud, survey: ProjectInventory, address: Item) -> None:
+async def _find_forwardings(cloud: Cloud, inventory: ProjectInventory, address: Item) -> None:
     try:
-        for found in await routing.forwardings(cloud, address.body):
+        for forwarding in await routing.forwardings(cloud, address.body):
             blocker, body = (
-                blockers.forwarding(address.body, found),
-                found | {"address": address.id},
+                blockers.forwarding(address.body, forwarding),
+                forwarding | {"address": address.id},
             )
-            item = Item(FORWARDING, found["id"], blocker.name, address.project, body)
-            survey.add(item).presented_as = blocker
+            item = Item(FORWARDING, forwarding["id"], blocker.name, address.project, body)
+            inventory.add(item).presented_as = blocker
     except CloudError as error:
-        survey.unread[FORWARDING] = error.message
+        inventory.unread[FORWARDING] = error.message
 
 
-async def _find_listeners(cloud: Cloud, survey: ProjectInventory) -> None:
-    """They go with their load balancers, and matter only for the certificates that they name."""
+async def _find_listeners(cloud: Cloud, inventory: ProjectInventory) -> None:
+    """Listeners are deleted with their load balancers, and listed only for their certificates."""
     try:
         for body in await cloud.list(LISTENERS, {"project_id": cloud.project_id}):
-            survey.add(Item("listener", body["id"], body["name"], cloud.project_id, body))
+            inventory.add(Item("listener", body["id"], body["name"], cloud.project_id, body))
     except CloudError as error:
-        survey.unread["listener"] = error.message
+        inventory.unread["listener"] = error.message

@@ -1,4 +1,4 @@
-"""The kinds of object that a sweep lists, and the one shape that it gives them all."""
+"""The kinds of object that a sweep lists, and `Item`, which represents an object of any kind."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -29,15 +29,15 @@ BALANCER_PART, NETWORK_PART = "load balancer part", "network part"
 class Kind:
     collection: Collection
     command: str
-    """What comes between `openstack` and the ID, to delete one."""
+    """The delete command, without `openstack` and the ID."""
     extension: str | None = None
     holds_data: bool = False
     markable: bool = True
-    """Otherwise only a whole project selects it."""
+    """If False, only `--project` selects this kind."""
     held_by: tuple[str, ...] = ()
-    """If one of these kinds cannot be listed, there is no telling whether it is in use."""
+    """The kinds that may use this kind. If one cannot be listed, this kind is not deleted."""
     swept: bool = True
-    """Otherwise it is reported, and goes only if it is named as a blocker."""
+    """If False, an object is only reported, unless it is named with `--remove-blocker`."""
 
 
 KINDS: Mapping[str, Kind] = {
@@ -92,10 +92,13 @@ KINDS: Mapping[str, Kind] = {
         manila.SERVICES, "share security service delete", markable=False, swept=False
     ),
     APP_CONTAINER: Kind(CONTAINERS, "appcontainer delete", holds_data=True, swept=False),
-    **{e.kind: Kind(e.collection, f"{e.noun} delete", e.extension, swept=False) for e in ADDONS},
+    **{
+        addon.kind: Kind(addon.collection, f"{addon.noun} delete", addon.extension, swept=False)
+        for addon in ADDONS
+    },
 }
 
-# Links. Undoing one destroys neither of its ends.
+# Links. Removing a link does not delete the objects that it joins.
 BINDING = "floating IP binding"
 GROUP_USE = "security group use"
 PORT_ATTACHMENT = "port attachment"
@@ -117,11 +120,11 @@ class Item:
     id: str
     name: str = ""
     project: str | None = None
-    """None if it is only known through another's reference to it."""
+    """None if the object is known only from another object's reference."""
     body: Json = field(default_factory=dict)
     created: float | None = None
     aliases: tuple[str, ...] = ()
-    """Other IDs under which a stack may record it."""
+    """Other IDs under which a stack may record the object."""
     presented_as: Blocker | None = None
 
     @property
@@ -149,7 +152,7 @@ class Item:
         return self.body.get("description") or ""
 
     def metadata(self, key: str) -> str | None:
-        """Swift does not keep the case of a key. An image may have a text of this name."""
+        """Swift lowercases keys. An image's `metadata` is a text property, so it is ignored."""
         values: Mapping[str, str] = (self.kind != "image" and self.body.get("metadata")) or {}
         return values.get(key.lower() if self.kind == "container" else key)
 

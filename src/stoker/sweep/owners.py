@@ -1,4 +1,4 @@
-"""The stacks that objects belong to: those in this state, in others, and in the cloud's Heat."""
+"""Finds the stack that owns an object: in this state, in another state or in the cloud's Heat."""
 
 import asyncio
 import math
@@ -18,7 +18,7 @@ from stoker.model.stack import Stack
 from stoker.model.values import leaves, reveal
 from stoker.resources.owned_ids import BORROWS_ITS_ID, owned_ids
 from stoker.sweep.graph import DependencyGraph
-from stoker.sweep.inventory import moment
+from stoker.sweep.inventory import parse_time
 from stoker.sweep.kinds import Item
 
 HEAT = "orchestration"
@@ -26,68 +26,72 @@ HEAT_STACK = "Heat stack"
 MARKED_STACK = "another state's stack"
 
 _STACKS = Collection(HEAT, "/stacks", "stack", "stacks")
-_EVERY_LEVEL = 100
-_OLD_FAILURE_SHOWS_FOR = 3.0
-_RANDOM_END = 12
-# These have no object of their own to be found by, or are undone by the loss of another's.
-_JOINS = re.compile("(Attachment|Association|RouteSet|RouterGateway|FloatingIP|EIP)$")
+_MAX_NESTED_DEPTH = 100
+_STALE_STATUS_SECONDS = 3.0
+_RANDOM_SUFFIX_LENGTH = 12
+# These types have no object of their own, or break when an object that they join is deleted.
+_LINK_TYPES = re.compile("(Attachment|Association|RouteSet|RouterGateway|FloatingIP|EIP)$")
 
 
 @dataclass(slots=True, eq=False)
-class Owner:
+class OwningStack:
     kind: str
     id: str
     name: str
     created: float | None
     ids: set[str] = field(default_factory=set)
     marks: set[str] = field(default_factory=set)
-    """Names and descriptions, which know an object whose ID is not on record yet."""
-    stems: set[str] = field(default_factory=set)
-    """The names of the containers that Heat makes for guests, but for their random ends."""
+    """Names and descriptions, which identify an object whose ID is not stored yet."""
+    container_prefixes: set[str] = field(default_factory=set)
+    """The names of the containers that Heat creates for guests, without the random suffix."""
     links: dict[str, set[str]] = field(default_factory=dict)
-    """By resource, the IDs of what it joins."""
+    """For each link resource, the IDs of the objects that it joins."""
     mark: stack_marks.StackMark | None = None
-    """All that is known of a stack of another state."""
+    """Set for a stack in another state, which is known only by its mark."""
 
     def __str__(self) -> str:
         return f"{self.kind} {self.name}"
 
 
-class Owners:
-    def __init__(self, stacks: Iterable[Owner] = ()) -> None:
-        """Stoker's own service may be the cloud's Heat, so a stack can come twice."""
-        self.stacks = list({each.id: each for each in reversed(list(stacks))}.values())[::-1]
-        self._by_id = {id: each for each in self.stacks for id in each.ids}
-        self._by_mark = {mark: each for each in self.stacks for mark in each.marks}
-        self._by_stem = {stem: each for each in self.stacks for stem in each.stems}
-        self._marked = [(each, each.mark) for each in self.stacks if each.mark]
-        self._claimed: dict[Item, Owner] = {}
+class OwnerIndex:
+    def __init__(self, stacks: Iterable[OwningStack] = ()) -> None:
+        """Stoker's own service may be the cloud's Heat, so a stack can be listed twice."""
+        self.stacks = list({stack.id: stack for stack in reversed(list(stacks))}.values())[::-1]
+        self._by_id = {id: stack for stack in self.stacks for id in stack.ids}
+        self._by_mark = {mark: stack for stack in self.stacks for mark in stack.marks}
+        self._by_container_prefix = {
+            prefix: stack for stack in self.stacks for prefix in stack.container_prefixes
+        }
+        self._marked = [(stack, stack.mark) for stack in self.stacks if stack.mark]
+        self._claimed: dict[Item, OwningStack] = {}
 
-    def claim(self, item: Item, owner: Owner) -> None:
+    def claim(self, item: Item, owner: OwningStack) -> None:
         self._claimed[item] = owner
 
-    def behind(self, web: DependencyGraph, item: Item | None) -> Owner | None:
-        """The owner of the item, or else of what it goes with, as a port does with its server."""
+    def of_item_or_parent(self, graph: DependencyGraph, item: Item | None) -> OwningStack | None:
+        """The owner of the item, or else of its parent, such as a port's server."""
         while item and not self.of(item):
-            item = web.makers.get(item)
+            item = graph.parents.get(item)
         return self.of(item) if item else None
 
-    def of_id(self, id: str) -> Owner | None:
+    def of_id(self, id: str) -> OwningStack | None:
         listing = (owner for owner, mark in self._marked if mark.lists(id))
         return self._by_id.get(id) or next(listing, None)
 
-    def of(self, item: Item) -> Owner | None:
+    def of(self, item: Item) -> OwningStack | None:
         if item.is_link:
             return None
         if item in self._claimed:
             return self._claimed[item]
-        if item.kind == "container" and (owner := self._by_stem.get(item.name[:-_RANDOM_END])):
+        if item.kind == "container" and (
+            owner := self._by_container_prefix.get(item.name[:-_RANDOM_SUFFIX_LENGTH])
+        ):
             return owner
         marked = map(self._by_mark.get, (item.name, item.description))
         known = (*map(self.of_id, item.ids), *marked)
         return next(filter(None, known), None) or self._of_name(item)
 
-    def _of_name(self, item: Item) -> Owner | None:
+    def _of_name(self, item: Item) -> OwningStack | None:
         """A mark lists the objects of a run only when the run ends, so names count as well."""
         for owner, mark in self._marked:
             if item.kind in ("image", "backup") and mark.lists(item.name):  # A snapshot's copy.
@@ -99,48 +103,54 @@ class Owners:
         return None
 
 
-def stoker_stack(stack: Stack, instances: Iterable[Instance], copies: Iterable[str] = ()) -> Owner:
+def stoker_stack(
+    stack: Stack, instances: Iterable[Instance], copies: Iterable[str] = ()
+) -> OwningStack:
     """`copies` are the names of the images and backups that its snapshots keep."""
-    owner = Owner("stack", stack.id, stack.name, stack.created_at, marks=set(copies))
-    for each in instances:
-        if each.external:
+    owner = OwningStack("stack", stack.id, stack.name, stack.created_at, marks=set(copies))
+    for instance in instances:
+        if instance.external:
             continue
-        if _JOINS.search(each.kind):
-            ends = (end for end in leaves(reveal(each.properties)) if isinstance(end, str))
-            owner.links.setdefault(each.path, set()).update(ends)
-        if BORROWS_ITS_ID.search(each.kind):
+        if _LINK_TYPES.search(instance.kind):
+            ends = (end for end in leaves(reveal(instance.properties)) if isinstance(end, str))
+            owner.links.setdefault(instance.path, set()).update(ends)
+        if BORROWS_ITS_ID.search(instance.kind):
             continue
-        owner.ids.update(owned_ids(each))
-        if any(not intent.id for intent in each.intents.values()):
-            owner.marks.update(filter(None, (each.label, f"stoker:{each.mark}")))
+        owner.ids.update(owned_ids(instance))
+        if any(not intent.id for intent in instance.intents.values()):
+            owner.marks.update(filter(None, (instance.label, f"stoker:{instance.mark}")))
     return owner
 
 
-async def marked_stacks(cloud: Cloud) -> list[Owner]:
-    """Those of this state are among them."""
+async def marked_stacks(cloud: Cloud) -> list[OwningStack]:
+    """The stacks that have a mark in the cloud, including the stacks of this state."""
     return [
-        Owner(MARKED_STACK, mark.stack_id, mark.stack_name, moment(mark.created_at), mark=mark)
+        OwningStack(
+            MARKED_STACK, mark.stack_id, mark.stack_name, parse_time(mark.created_at), mark=mark
+        )
         for mark in await stack_marks.find(cloud)
     ]
 
 
-async def heat_stacks(cloud: Cloud) -> list[Owner]:
-    """An admin is shown the stacks of every project."""
+async def heat_stacks(cloud: Cloud) -> list[OwningStack]:
+    """The project's Heat stacks. For an admin, Heat lists the stacks of every project."""
     listed = await cloud.list(_STACKS, {"show_hidden": True})
-    own = [each for each in listed if each.get("project", cloud.project_id) == cloud.project_id]
-    return await asyncio.gather(*(_heat_stack(cloud, each) for each in own))
+    own = [stack for stack in listed if stack.get("project", cloud.project_id) == cloud.project_id]
+    return await asyncio.gather(*(_heat_stack(cloud, stack) for stack in own))
 
 
-async def _heat_stack(cloud: Cloud, stack: Json) -> Owner:
-    owner = Owner(HEAT_STACK, stack["id"], stack["stack_name"], moment(stack.get("creation_time")))
+async def _heat_stack(cloud: Cloud, stack: Json) -> OwningStack:
+    owner = OwningStack(
+        HEAT_STACK, stack["id"], stack["stack_name"], parse_time(stack.get("creation_time"))
+    )
     resources = Collection(HEAT, f"{_path(owner)}/resources", "resource", "resources")
     with suppress(Gone):
-        for each in await cloud.list(resources, {"nested_depth": _EVERY_LEVEL}):
-            _note_heat_resource(owner, each)
-        for each in await cloud.list(
+        for resource in await cloud.list(resources, {"nested_depth": _MAX_NESTED_DEPTH}):
+            _note_heat_resource(owner, resource)
+        for snapshot in await cloud.list(
             Collection(HEAT, f"{_path(owner)}/snapshots", None, "snapshots")
         ):
-            owner.ids.update(_copies_in(each.get("data")))
+            owner.ids.update(_copies_in(snapshot.get("data")))
     return owner
 
 
@@ -152,33 +162,33 @@ def _copies_in(data: Json | None) -> Iterator[str]:
         yield from _copies_in(resource)
 
 
-def _note_heat_resource(owner: Owner, resource: Json) -> None:
+def _note_heat_resource(owner: OwningStack, resource: Json) -> None:
     name, id, type = (
         resource[k] for k in ("resource_name", "physical_resource_id", "resource_type")
     )
-    url = next((e["href"] for e in resource["links"] if e["rel"] == "stack"), _path(owner))
+    url = next((link["href"] for link in resource["links"] if link["rel"] == "stack"), _path(owner))
     stack_name, stack_id = url.split("/")[-2:]
     owner.ids.add(stack_id)  # The container for its Swift signals has this name.
-    owner.stems.add(f"{unquote(stack_name)}-{name}-")
+    owner.container_prefixes.add(f"{unquote(stack_name)}-{name}-")
     if id and BORROWS_ITS_ID.search(type):
         owner.links[f"{stack_name}/{name}".removeprefix(f"{owner.name}/")] = set(id.split(":"))
     elif id:
         owner.ids.add(id)
 
 
-async def delete_heat_stack(cloud: Cloud, stack: Owner) -> None:
+async def delete_heat_stack(cloud: Cloud, stack: OwningStack) -> None:
     with suppress(Gone):
         await cloud.request(HEAT, "DELETE", _path(stack))
         asked_at = now()
         for pause in backoff(longest=5):
             await asyncio.sleep(pause)
-            found = (await cloud.request(HEAT, "GET", _path(stack))).json["stack"]
-            if found["stack_status"] == "DELETE_COMPLETE":
+            body = (await cloud.request(HEAT, "GET", _path(stack))).json["stack"]
+            if body["stack_status"] == "DELETE_COMPLETE":
                 return
-            is_news = now() - asked_at > _OLD_FAILURE_SHOWS_FOR
-            if found["stack_status"] == "DELETE_FAILED" and is_news:
-                raise ResourceFailed(found["stack_status_reason"][:500])
+            is_current = now() - asked_at > _STALE_STATUS_SECONDS
+            if body["stack_status"] == "DELETE_FAILED" and is_current:
+                raise ResourceFailed(body["stack_status_reason"][:500])
 
 
-def _path(stack: Owner) -> str:
+def _path(stack: OwningStack) -> str:
     return f"/stacks/{quote(stack.name, safe='')}/{quote(stack.id, safe='')}"

@@ -1,4 +1,4 @@
-"""One look at the cloud, and the selection applied to it."""
+"""Scans the project: lists its objects, applies the selection and makes a deletion plan."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -11,21 +11,21 @@ from stoker.model.sweep import Selection
 from stoker.resources.nova.api import VOLUMES_HELD
 from stoker.sweep import deleters, named_objects
 from stoker.sweep.ages import date_by_contents
-from stoker.sweep.children import add_lodgers
-from stoker.sweep.deletion_plan import NAMED, DeletionPlan, Obstacle, decide, named_blockers
+from stoker.sweep.children import add_stack_children
+from stoker.sweep.deletion_plan import NAMED, DeletionPlan, Obstacle, named_blockers, plan_deletion
 from stoker.sweep.graph import DependencyGraph
-from stoker.sweep.inventory import take_survey
+from stoker.sweep.inventory import list_project
 from stoker.sweep.kinds import KINDS, Item
 from stoker.sweep.owners import (
     HEAT,
     HEAT_STACK,
     MARKED_STACK,
-    Owner,
-    Owners,
+    OwnerIndex,
+    OwningStack,
     heat_stacks,
     marked_stacks,
 )
-from stoker.sweep.relations import weave
+from stoker.sweep.relations import build_graph
 from stoker.sweep.selectors import Selector
 
 SERVICES = (*dict.fromkeys(kind.collection.service for kind in KINDS.values()), HEAT)
@@ -33,10 +33,10 @@ SERVICES = (*dict.fromkeys(kind.collection.service for kind in KINDS.values()), 
 
 @dataclass(slots=True)
 class Scan:
-    decision: DeletionPlan
-    owners: Owners
-    stacks: list[Owner] = field(default_factory=list)
-    """Those to delete first. The decision counts on that."""
+    plan: DeletionPlan
+    owners: OwnerIndex
+    stacks: list[OwningStack] = field(default_factory=list)
+    """The stacks to delete first. The plan assumes that they are deleted."""
 
 
 class Scanner:
@@ -45,7 +45,7 @@ class Scanner:
         cloud: Cloud,
         selection: Selection,
         selector: Selector,
-        stoker_stacks: Callable[[], list[Owner]],
+        stoker_stacks: Callable[[], list[OwningStack]],
     ) -> None:
         for service in set(selection.skip_services) - set(SERVICES):
             hint = f"Choose from: {', '.join(SERVICES)}."
@@ -56,11 +56,11 @@ class Scanner:
         self._selection = selection
         self._selector = selector
         self._stoker_stacks = stoker_stacks
-        self._newest = now() - selection.older_than if selection.older_than else None
-        # A stack takes objects of any kind with it, and those too may be kept.
+        self._cutoff = now() - selection.older_than if selection.older_than else None
+        # A stack can have objects of any kind, and `--keep` may name those too.
         self._kinds = self._available(KINDS if selection.stacks else selector.kinds())
         self._reads_heat = HEAT not in selection.skip_services and bool(cloud.endpoint(HEAT))
-        self._orphans: dict[tuple[str, str], str] = {}
+        self._cascaded_volumes: dict[tuple[str, str], str] = {}
 
     def _available(self, names: Iterable[str]) -> list[str]:
         available = []
@@ -78,52 +78,58 @@ class Scanner:
         if text not in self.notes:
             self.notes.append(text)
 
-    async def look(self, given_up: Mapping[tuple[str, str], str], *, stacks: bool) -> Scan:
-        """`given_up` says why each item that is not to be tried again failed."""
+    async def scan(self, given_up: Mapping[tuple[str, str], str], *, stacks: bool) -> Scan:
+        """`given_up` has the error of each item that must not be tried again."""
         selector = self._selector
-        survey = await take_survey(
-            self._cloud, self._kinds, unread=self.unread, container_marks=selector.reads_metadata
+        inventory = await list_project(
+            self._cloud, self._kinds, unread=self.unread, container_metadata=selector.reads_metadata
         )
-        web = weave(survey, selector.borrowed_tags())
-        chosen = selector.choose(web)
-        for (kind, id), why in self._orphans.items():
-            if orphan := survey.get(kind, id):
-                chosen.setdefault(orphan, why)
-        # Stacks are read after the objects, so that they know of any that they have just made.
-        owners = await self._owners() if chosen or stacks or self._selection.keep else Owners()
-        doomed = self._doomed_stacks(web, chosen, owners) if stacks else []
-        if chosen:
-            await add_lodgers(self._cloud, web, owners, but_for=selector.acts_for)
-        if self._newest is not None:
-            in_doomed = (each for each in survey.everything() if owners.of(each) in doomed)
-            selected = dict.fromkeys([*chosen, *in_doomed])
-            await date_by_contents(self._cloud, survey, selected, self._newest)
-        self.unread |= survey.unread
+        graph = build_graph(inventory, selector.borrowed_tags())
+        selected = selector.select(graph)
+        for (kind, id), why in self._cascaded_volumes.items():
+            if volume := inventory.get(kind, id):
+                selected.setdefault(volume, why)
+        # Stacks are read after the objects, so that a newly created object is already on record.
+        owners = (
+            await self._owners() if selected or stacks or self._selection.keep else OwnerIndex()
+        )
+        stacks_to_delete = self._stacks_to_delete(graph, selected, owners) if stacks else []
+        if selected:
+            await add_stack_children(
+                self._cloud, graph, owners, ignored_stack_id=selector.deleting_stack_id
+            )
+        if self._cutoff is not None:
+            in_those_stacks = (
+                item for item in inventory.everything() if owners.of(item) in stacks_to_delete
+            )
+            to_date = dict.fromkeys([*selected, *in_those_stacks])
+            await date_by_contents(self._cloud, inventory, to_date, self._cutoff)
+        self.unread |= inventory.unread
         while True:
-            decision = self._decide(web, chosen, owners, doomed, given_up)
-            needed = {owners.of(each) for each in decision.spared}
-            if needed.isdisjoint(doomed):
-                return Scan(decision, owners, doomed)
-            doomed = [each for each in doomed if each not in needed]
+            plan = self._plan(graph, selected, owners, stacks_to_delete, given_up)
+            needed = {owners.of(item) for item in plan.kept}
+            if needed.isdisjoint(stacks_to_delete):
+                return Scan(plan, owners, stacks_to_delete)
+            stacks_to_delete = [stack for stack in stacks_to_delete if stack not in needed]
 
-    def remember(self, decision: DeletionPlan, deleted: set[Item]) -> None:
-        """Once a server is gone, nothing shows that a volume was to go with it."""
-        for volume in decision.web.survey.of("volume"):
-            if decision.web.makers.get(volume) in deleted:
-                self._orphans[volume.key] = decision.why[volume]
+    def remember(self, plan: DeletionPlan, deleted: set[Item]) -> None:
+        """Keeps a deleted server's `delete_on_termination` volumes selected in later scans."""
+        for volume in plan.graph.inventory.of("volume"):
+            if plan.graph.parents.get(volume) in deleted:
+                self._cascaded_volumes[volume.key] = plan.why[volume]
 
-    def check(self, judgement: Scan) -> None:
-        decision, owners, cloud = judgement.decision, judgement.owners, self._cloud
-        named_objects.check_kept(self._selection.keep, decision.web.survey, owners)
-        going = [self._selector.acts_for, *(each.id for each in judgement.stacks)]
+    def check(self, scan: Scan) -> None:
+        plan, owners, cloud = scan.plan, scan.owners, self._cloud
+        named_objects.check_kept(self._selection.keep, plan.graph.inventory, owners)
+        to_delete = [self._selector.deleting_stack_id, *(stack.id for stack in scan.stacks)]
         self.notes += named_objects.check_blockers(
-            self._selection.remove_blockers, decision, owners, going
+            self._selection.remove_blockers, plan, owners, to_delete
         )
-        if not (decision.why or judgement.stacks or self.unread):
+        if not (plan.why or scan.stacks or self.unread):
             place = f"the project {cloud.project_name} and region {cloud.region}"
             self.notes.append(f"Nothing in {place} is selected.")
 
-    async def _owners(self) -> Owners:
+    async def _owners(self) -> OwnerIndex:
         in_heat = []
         if self._reads_heat and HEAT_STACK not in self.unread:
             try:
@@ -136,81 +142,89 @@ class Scanner:
                 marked = await marked_stacks(self._cloud)
             except CloudError as error:
                 self.unread[MARKED_STACK] = error.message
-        return Owners([*self._stoker_stacks(), *in_heat, *marked])
+        return OwnerIndex([*self._stoker_stacks(), *in_heat, *marked])
 
-    def _doomed_stacks(
-        self, web: DependencyGraph, chosen: Mapping[Item, str], owners: Owners
-    ) -> list[Owner]:
+    def _stacks_to_delete(
+        self, graph: DependencyGraph, selected: Mapping[Item, str], owners: OwnerIndex
+    ) -> list[OwningStack]:
         """Newest first, as a later stack may build on an earlier one."""
-        if self._selection.keep and web.survey.unread:
-            return []  # Any of them may have something that is to be kept.
-        touched = set(map(owners.of, web.with_followers(chosen)))
-        doomed = [
-            each
-            for each in owners.stacks
-            # Without its state, a stack can go only as a part of the whole project.
-            if (self._selector.whole_project or (each in touched and not each.mark))
-            and not self._too_new(each.created)
-            and {each.name, each.id}.isdisjoint(self._selection.keep)
+        if self._selection.keep and graph.inventory.unread:
+            return []  # Any stack may have an unlisted object that must be kept.
+        touched = set(map(owners.of, graph.with_dependents(selected)))
+        stacks_to_delete = [
+            stack
+            for stack in owners.stacks
+            # Without its state, a stack can be deleted only by `--project`.
+            if (self._selector.whole_project or (stack in touched and not stack.mark))
+            and not self._too_new(stack.created)
+            and {stack.name, stack.id}.isdisjoint(self._selection.keep)
         ]
-        return sorted(doomed, key=lambda each: -(each.created or 0))
+        return sorted(stacks_to_delete, key=lambda stack: -(stack.created or 0))
 
-    def _decide(
+    def _plan(
         self,
-        web: DependencyGraph,
-        chosen: Mapping[Item, str],
-        owners: Owners,
-        doomed: list[Owner],
+        graph: DependencyGraph,
+        selected: Mapping[Item, str],
+        owners: OwnerIndex,
+        stacks_to_delete: list[OwningStack],
         given_up: Mapping[tuple[str, str], str],
     ) -> DeletionPlan:
-        chosen = dict(chosen)
-        for item in web.survey.everything() if doomed else ():
+        selected = dict(selected)
+        for item in graph.inventory.everything() if stacks_to_delete else ():
             owner = owners.of(item)
-            if owner and owner in doomed and not owner.mark and web.is_own(item):
-                chosen[item] = f"in {owner}, which is deleted first"
+            if owner and owner in stacks_to_delete and not owner.mark and graph.is_own(item):
+                selected[item] = f"in {owner}, which is deleted first"
 
-        kept = named_objects.kept_by(self._selection.keep, web.survey)
+        must_keep = named_objects.kept_by(self._selection.keep, graph.inventory)
 
-        def spare(item: Item) -> str | None:
+        def keep_reason(item: Item) -> str | None:
             if item.is_link:
                 return None
-            if (owner := owners.of(item)) and owner not in doomed:
+            if (owner := owners.of(item)) and owner not in stacks_to_delete:
                 return f"it belongs to {owner}"
             has_an_age = item.kind in KINDS or item.created is not None
-            return self._too_new(item.created) if has_an_age and chosen.get(item) != NAMED else None
+            return (
+                self._too_new(item.created) if has_an_age and selected.get(item) != NAMED else None
+            )
 
         def obstacle(item: Item) -> Obstacle | None:
             if item.key in given_up:
                 return Obstacle(given_up[item.key])
-            if HEAT_STACK in self.unread and chosen.get(item, NAMED) != NAMED:
+            if HEAT_STACK in self.unread and selected.get(item, NAMED) != NAMED:
                 return Obstacle(f"it may be in a Heat stack (to go on: --skip-service {HEAT})")
-            if MARKED_STACK in self.unread and chosen.get(item, NAMED) != NAMED:
+            if MARKED_STACK in self.unread and selected.get(item, NAMED) != NAMED:
                 return Obstacle(f"it may be in {MARKED_STACK} (to go on: --skip-service {GLANCE})")
-            if "volume" in self.unread and _takes_volumes_along(item):
+            if "volume" in self.unread and _deletes_volumes(item):
                 return Obstacle("volumes would go with it, and those could not be listed")
-            return deleters.needs_an_operator(self._cloud, item)
+            return deleters.operator_obstacle(self._cloud, item)
 
-        # Unlike what is spared, these keep nothing that they need: they block it.
+        # Unlike kept items, unswept items block their dependencies instead of keeping them.
         left = {
-            item: chosen.pop(item)
-            for item, why in list(chosen.items())
-            if not (item.is_swept or why == NAMED or owners.of(item) or item in kept or spare(item))
+            item: selected.pop(item)
+            for item, why in list(selected.items())
+            if not (
+                item.is_swept
+                or why == NAMED
+                or owners.of(item)
+                or item in must_keep
+                or keep_reason(item)
+            )
         }
-        decision = decide(web, chosen, spare, obstacle, kept)
-        if named := named_blockers(web, decision.stuck, self._selection.remove_blockers):
-            chosen = named | chosen
-            decision = decide(web, chosen, spare, obstacle, kept)
-        for item in (each for each in left if each not in chosen):
-            decision.why[item] = left[item]
-            decision.spared[item] = f"a sweep leaves this kind: {item.as_blocker().command}"
-        return decision
+        plan = plan_deletion(graph, selected, keep_reason, obstacle, must_keep)
+        if named := named_blockers(graph, plan.blocked, self._selection.remove_blockers):
+            selected = named | selected
+            plan = plan_deletion(graph, selected, keep_reason, obstacle, must_keep)
+        for item in (unswept for unswept in left if unswept not in selected):
+            plan.why[item] = left[item]
+            plan.kept[item] = f"a sweep leaves this kind: {item.as_blocker().command}"
+        return plan
 
     def _too_new(self, created: float | None) -> str | None:
-        if self._newest is None or (created is not None and created <= self._newest):
+        if self._cutoff is None or (created is not None and created <= self._cutoff):
             return None
         return "the cloud does not say how old it is" if created is None else "it is too new"
 
 
-def _takes_volumes_along(item: Item) -> bool:
+def _deletes_volumes(item: Item) -> bool:
     volumes = item.body.get(VOLUMES_HELD, ()) if item.kind == "server" else ()
-    return any(each.get("delete_on_termination") for each in volumes)
+    return any(volume.get("delete_on_termination") for volume in volumes)

@@ -1,4 +1,4 @@
-"""Which objects were asked for. Each is judged by what it says of itself, never by a filter."""
+"""Selects objects by tag or project. Each object is checked here, as a cloud may ignore filters."""
 
 from collections.abc import Sequence
 
@@ -22,28 +22,30 @@ class Selector:
     whole_project = False
     reads_metadata = False
     notes: Sequence[str] = ()
-    acts_for: str | None = None
-    """The ID of a stack that is being deleted, and so need not keep its links."""
+    deleting_stack_id: str | None = None
+    """The ID of a stack that is being deleted, whose links need not be kept."""
 
     def kinds(self) -> list[str]:
-        """Those to list."""
+        """The kinds to list."""
         return [name for name, kind in KINDS.items() if kind.markable or self.whole_project]
 
     def borrowed_tags(self) -> dict[str, str]:
-        """By kind, the tag on objects that are the user's, and are to be given back unmarked."""
+        """By kind, the tag to remove from objects that belong to the user and are kept."""
         return {}
 
-    def choose(self, web: DependencyGraph) -> dict[Item, str]:
-        """The chosen, each with the reason. All of them are in the token's project."""
-        own = (each for each in web.survey.everything() if web.is_own(each))
+    def select(self, graph: DependencyGraph) -> dict[Item, str]:
+        """The selected items, each with the reason. All are in the token's project."""
+        own = (item for item in graph.inventory.everything() if graph.is_own(item))
         unmarkable = KINDS.keys() - set(self.kinds())
-        return {e: why for e in own if e.kind not in unmarkable and (why := self.why(e))}
+        return {
+            item: why for item in own if item.kind not in unmarkable and (why := self.why(item))
+        }
 
     def why(self, item: Item) -> str | None:
         raise NotImplementedError
 
 
-class Tagged(Selector):
+class TagSelector(Selector):
     def __init__(self, tag: str) -> None:
         if not tag.strip() or not all(part.strip() for part in tag.split("=", 1)):
             raise Refused(
@@ -64,7 +66,7 @@ class Tagged(Selector):
         return None
 
 
-class WholeProject(Selector):
+class ProjectSelector(Selector):
     whole_project = True
 
     def __init__(self, project: str, cloud: Cloud) -> None:
@@ -74,16 +76,16 @@ class WholeProject(Selector):
                 hint="A sweep takes only the token's own project. Choose others with --os-cloud.",
             )
         self._name = cloud.project_name
-        if others := [each for each in _UNLISTED_SERVICES if cloud.endpoint(each)]:
+        if others := [service for service in _UNLISTED_SERVICES if cloud.endpoint(service)]:
             self.notes = [f"A sweep does not list what these services hold: {', '.join(others)}."]
 
     def why(self, item: Item) -> str | None:
-        # Neutron would make this group again at once.
+        # Neutron would create this group again at once.
         if item.kind not in KINDS or (item.kind, item.name) == ("security group", "default"):
             return None
         return f"in project {self._name}"
 
 
 def is_object(item: Item) -> bool:
-    """Whether it can bear a mark of its own. An interface bears its port's."""
+    """Whether the item can have tags or metadata. A router interface has those of its port."""
     return item.kind in KINDS or item.kind == INTERFACE

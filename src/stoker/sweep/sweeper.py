@@ -1,4 +1,4 @@
-"""Lists, deletes and lists again, until nothing more can go, and keeps the account of it."""
+"""Scans and deletes in rounds until nothing more can be deleted, and records each result."""
 
 import asyncio
 import math
@@ -20,13 +20,13 @@ from stoker.sweep.delete import labels, objects_to_delete
 from stoker.sweep.deleters import UNLISTED
 from stoker.sweep.deletion_plan import DeletionPlan, steps_of
 from stoker.sweep.kinds import BINDING, KINDS, LINKS, Item
-from stoker.sweep.owners import HEAT_STACK, Owner, delete_heat_stack
+from stoker.sweep.owners import HEAT_STACK, OwningStack, delete_heat_stack
 from stoker.sweep.selection import Scan, Scanner
 
-_FRESH_FOR = 10.0
-_MOST_ROUNDS = 20
-_ATTEMPTS = {Busy.__name__: 7, ResourceFailed.__name__: 2, Blocked.__name__: 2}
-"""By the class of the error. Any other would only come again."""
+_SCAN_VALID_SECONDS = 10.0
+_MAX_ROUNDS = 20
+_MAX_ATTEMPTS = {Busy.__name__: 7, ResourceFailed.__name__: 2, Blocked.__name__: 2}
+"""By error class. Other errors are not retried, because they would only recur."""
 
 _Key = tuple[str, str]
 
@@ -49,47 +49,47 @@ class SweepControls:
 
 
 class Sweeper:
-    def __init__(self, cloud: Cloud, documents: DocumentStore, judge: Scanner) -> None:
+    def __init__(self, cloud: Cloud, documents: DocumentStore, scanner: Scanner) -> None:
         self._cloud = cloud
         self._documents = documents
-        self._judge = judge
-        self._settled: dict[_Key, Swept] = {}
-        self._open: dict[_Key, Swept] = {}
+        self._scanner = scanner
+        self._finished: dict[_Key, Swept] = {}
+        self._pending: dict[_Key, Swept] = {}
         self._attempts: Counter[_Key] = Counter()
         self._given_up: dict[_Key, str] = {}
-        self._judgement: Scan
-        self._looked_at = -math.inf
+        self._scan: Scan
+        self._scanned_at = -math.inf
 
     @property
-    def decision(self) -> DeletionPlan:
-        return self._judgement.decision
+    def deletion_plan(self) -> DeletionPlan:
+        return self._scan.plan
 
     async def plan(self, *, stacks: bool = False) -> Sweep:
-        await self._look(stacks=stacks)
-        self._judge.check(self._judgement)
+        await self._rescan(stacks=stacks)
+        self._scanner.check(self._scan)
         return self._report()
 
     async def run(
         self,
         run: SweepControls,
-        delete_stack: Callable[[Owner, SweepControls], Awaitable[None]] | None = None,
+        delete_stack: Callable[[OwningStack, SweepControls], Awaitable[None]] | None = None,
     ) -> Sweep:
-        """Carry out what `plan` began. `delete_stack` is for the stacks that are in the state."""
+        """Call after `plan`. `delete_stack` deletes a stack that is in this state."""
         started, pauses = now(), backoff(first=1)
-        if stacks := self._judgement.stacks:
+        if stacks := self._scan.stacks:
             assert delete_stack
             await self._delete_stacks(stacks, run, delete_stack)
-        if not run.stopped and (stacks or now() - self._looked_at > _FRESH_FOR):
-            await self._look()
-        for _ in range(_MOST_ROUNDS):
-            decision = self._judgement.decision
-            if run.stopped or not decision.order.needs:
+        if not run.stopped and (stacks or now() - self._scanned_at > _SCAN_VALID_SECONDS):
+            await self._rescan()
+        for _ in range(_MAX_ROUNDS):
+            plan = self._scan.plan
+            if run.stopped or not plan.order.needs:
                 break
-            if any(self._attempts[item.key] for item in decision.order.needs):
+            if any(self._attempts[item.key] for item in plan.order.needs):
                 await asyncio.sleep(next(pauses))
-            await self._delete_round(decision, run)
+            await self._delete_round(plan, run)
             if not run.stopped:
-                await self._look()
+                await self._rescan()
         report = self._report()
         if report.having("planned"):
             report.stopped = run.stopped or "selected objects keep appearing: stop what makes them"
@@ -98,17 +98,17 @@ class Sweeper:
 
     async def _delete_stacks(
         self,
-        stacks: list[Owner],
+        stacks: list[OwningStack],
         run: SweepControls,
-        delete_own: Callable[[Owner, SweepControls], Awaitable[None]],
+        delete_own: Callable[[OwningStack, SweepControls], Awaitable[None]],
     ) -> None:
-        owners, web = self._judgement.owners, self._judgement.decision.web
+        owners, graph = self._scan.owners, self._scan.plan.graph
         for stack in stacks:
             if run.stopped:
                 return
-            entry = self._settled[stack.kind, stack.id] = self._open.pop((stack.kind, stack.id))
+            entry = self._finished[stack.kind, stack.id] = self._pending.pop((stack.kind, stack.id))
             try:
-                if stack.mark:  # The rounds then find its objects unowned.
+                if stack.mark:  # Without the mark, later rounds treat its objects as unowned.
                     await stack_marks.delete(self._cloud, stack.mark.id)
                 elif stack.kind == HEAT_STACK:
                     await _unless_stopped(delete_heat_stack(self._cloud, stack), run)
@@ -117,13 +117,13 @@ class Sweeper:
                 entry.fate = "deleted"
             except StokerError as error:
                 entry.fate, entry.reason = "failed", error.message
-            for item in web.survey.everything():
-                self._attempts[item.key] += owners.behind(web, item) is stack
+            for item in graph.inventory.everything():
+                self._attempts[item.key] += owners.of_item_or_parent(graph, item) is stack
 
-    async def _delete_round(self, decision: DeletionPlan, run: SweepControls) -> None:
-        label_of = labels(decision.order.needs)
+    async def _delete_round(self, plan: DeletionPlan, run: SweepControls) -> None:
+        label_of = labels(plan.order.needs)
         result = await delete_objects(
-            objects_to_delete(decision, label_of),
+            objects_to_delete(plan, label_of),
             self._cloud,
             self._documents,
             observer=run.observer,
@@ -133,59 +133,59 @@ class Sweeper:
         run.timeline.extend(result.timeline)
         items = {label: item for item, label in label_of.items()}
         gone = {label: items[label] for label in (*result.deleted, *result.already_gone)}
-        self._judge.remember(decision, set(gone.values()))
+        self._scanner.remember(plan, set(gone.values()))
         for label, item in gone.items():
-            entry = self._open.pop(item.key)
+            entry = self._pending.pop(item.key)
             entry.fate = "deleted" if label in result.deleted else "already_gone"
-            self._settled.setdefault(item.key, entry)
+            self._finished.setdefault(item.key, entry)
             self._attempts[item.key] += 1
             if item.kind in UNLISTED:
-                self._given_up[item.key] = ""  # No listing will show that it has gone.
+                self._given_up[item.key] = ""  # No listing will show that the item is gone.
         for label, failure in result.failures.items():
             item = items[label]
             self._attempts[item.key] += 1
-            if self._attempts[item.key] >= _ATTEMPTS.get(failure.error, 1):
+            if self._attempts[item.key] >= _MAX_ATTEMPTS.get(failure.error, 1):
                 self._give_up(item, failure)
 
     def _give_up(self, item: Item, failure: Failure) -> None:
         self._given_up[item.key] = failure.message
-        entry = self._open[item.key]
+        entry = self._pending[item.key]
         entry.fate, entry.reason = "failed", failure.message
 
-    async def _look(self, *, stacks: bool = False) -> None:
-        self._judgement = await self._judge.look(self._given_up, stacks=stacks)
-        self._looked_at = now()
-        survey, earlier = self._judgement.decision.web.survey, self._open
-        self._open = {(each.kind, each.id): each for each in self._entries()}
+    async def _rescan(self, *, stacks: bool = False) -> None:
+        self._scan = await self._scanner.scan(self._given_up, stacks=stacks)
+        self._scanned_at = now()
+        inventory, earlier = self._scan.plan.graph.inventory, self._pending
+        self._pending = {(entry.kind, entry.id): entry for entry in self._entries()}
         for key, entry in earlier.items():
-            if key in self._open or survey.get(*key):
+            if key in self._pending or inventory.get(*key):
                 continue
-            if entry.kind in survey.unread:
-                self._open[key] = replace(entry, fate="blocked", reason="it could not be listed")
+            if entry.kind in inventory.unread:
+                self._pending[key] = replace(entry, fate="blocked", reason="it could not be listed")
             elif entry.fate in ("planned", "failed") and entry.kind not in LINKS:
                 entry.fate, entry.reason = "deleted" if self._attempts[key] else "already_gone", ""
-                self._settled.setdefault(key, entry)
+                self._finished.setdefault(key, entry)
 
     def _entries(self) -> list[Swept]:
-        decision, stacks = self._judgement.decision, self._judgement.stacks
+        plan, stacks = self._scan.plan, self._scan.stacks
 
         def entry(item: Item) -> Swept:
-            aside = "; the address stays" if item.kind == BINDING else ""
-            return Swept(item.kind, item.id, item.name, decision.why[item] + aside)
+            suffix = "; the address stays" if item.kind == BINDING else ""
+            return Swept(item.kind, item.id, item.name, plan.why[item] + suffix)
 
-        entries = [Swept(e.kind, e.id, e.name, "--stacks", step=1) for e in stacks]
-        for item, step in steps_of(decision.order).items():
+        entries = [Swept(stack.kind, stack.id, stack.name, "--stacks", step=1) for stack in stacks]
+        for item, step in steps_of(plan.order).items():
             holds_data = item.kind in ("object", RECORD_SET) or (
                 item.kind in KINDS and KINDS[item.kind].holds_data
             )
             entries.append(replace(entry(item), step=step + bool(stacks), loses_data=holds_data))
-        for item, reason in decision.spared.items():
+        for item, reason in plan.kept.items():
             if not item.is_link:
                 entries.append(replace(entry(item), fate="skipped", reason=reason))
-        for item, obstacle in decision.stuck.items():
+        for item, obstacle in plan.blocked.items():
             if self._given_up.get(item.key):
                 entries.append(replace(entry(item), fate="failed", reason=self._given_up[item.key]))
-            elif item.key not in self._given_up and (not item.is_link or item in decision.chosen):
+            elif item.key not in self._given_up and (not item.is_link or item in plan.selected):
                 blockers = [*map(self._with_owner, obstacle.blockers)]
                 entries.append(
                     replace(entry(item), fate="blocked", reason=obstacle.reason, blockers=blockers)
@@ -193,15 +193,15 @@ class Sweeper:
         return entries
 
     def _with_owner(self, blocker: Blocker) -> Blocker:
-        owners, web = self._judgement.owners, self._judgement.decision.web
-        item = web.survey.get(blocker.kind, blocker.id)
-        owner = owners.of_id(blocker.id) or owners.behind(web, item)
+        owners, graph = self._scan.owners, self._scan.plan.graph
+        item = graph.inventory.get(blocker.kind, blocker.id)
+        owner = owners.of_id(blocker.id) or owners.of_item_or_parent(graph, item)
         return replace(blocker, owner=str(owner), stack=owner.name) if owner else blocker
 
     def _report(self) -> Sweep:
-        objects = [replace(each) for each in (self._settled | self._open).values()]
-        objects.sort(key=lambda each: (each.step or math.inf, each.kind, each.name, each.id))
-        return Sweep(objects, list(self._judge.notes), dict(self._judge.unread))
+        objects = [replace(entry) for entry in (self._finished | self._pending).values()]
+        objects.sort(key=lambda entry: (entry.step or math.inf, entry.kind, entry.name, entry.id))
+        return Sweep(objects, list(self._scanner.notes), dict(self._scanner.unread))
 
 
 async def _unless_stopped(work: Awaitable[None], run: SweepControls) -> None:

@@ -1,4 +1,4 @@
-"""The resource types as people read about them: in `stoker types`, the manual and editors."""
+"""Descriptions of the resource types, for `stoker types`, the manual and editors."""
 
 import json
 from dataclasses import dataclass
@@ -20,15 +20,15 @@ SUPPORT: dict[Support, str] = {
 @dataclass(frozen=True, slots=True)
 class PropertyInfo:
     name: str
-    """One inside another is written as `networks[].port`."""
+    """A nested property is written as `networks[].port`."""
     type: str
     description: str
     required: bool
     default: Value
     change: OnChange | None
-    """What a new value does. One inside another goes by the outermost."""
+    """The effect of changing the value. None for a nested property: its top-level one decides."""
     rules: list[str]
-    """In words: the values that it takes, and whether it is deprecated."""
+    """As text: the allowed values, and whether the property is deprecated."""
 
     @property
     def remarks(self) -> str:
@@ -51,7 +51,7 @@ class TypeInfo:
     description: str
     support: Support
     successor: str | None
-    """What to use instead, if it is retired."""
+    """The type to use instead, if this type is retired."""
     properties: list[PropertyInfo]
     update_policy: list[PropertyInfo]
     attributes: list[AttributeInfo]

@@ -1,7 +1,7 @@
-"""A JSON Schema of HOT templates, from which editors complete and underline.
+"""A JSON Schema of HOT templates, for completion and validation in editors.
 
-It takes all that `check` does, in any version: a function or a null may stand for any value, and a
-number or a boolean may be written as text.
+The schema accepts everything that `check` accepts, in any template version. A function or a null
+may replace any value, and a number or a boolean may be written as text.
 """
 
 import re
@@ -16,7 +16,7 @@ from stoker.template.parameters import TYPES
 Json = dict[str, Value]
 
 _HOT = [version for version in VERSIONS if version.dialect.is_hot]
-_LATER = {"$ref": "#/definitions/later"}
+_FUNCTION_OR_NULL = {"$ref": "#/definitions/later"}
 _TEXT = {"type": ["string", "null"]}
 _FORMS: dict[str, Json] = {
     "string": {"type": ["string", "integer", "boolean"]},
@@ -35,7 +35,7 @@ _FORMS: dict[str, Json] = {
 
 def template_schema(catalogue: TypeCatalogue) -> Json:
     schemas = {name: type.schema for name in catalogue.names() if (type := catalogue.get(name))}
-    versions = [name for each in _HOT for name in (each.date, each.alias) if name]
+    versions = [name for version in _HOT for name in (version.date, version.alias) if name]
     sections = {
         "heat_template_version": {"enum": versions},
         "description": _TEXT,
@@ -43,19 +43,26 @@ def template_schema(catalogue: TypeCatalogue) -> Json:
         "parameters": _section(_parameter()),
         "conditions": _section({"type": ["boolean", "string", "object"]}),
         "resources": _section(_resource(schemas)),
-        "outputs": _section(_closed({"description": _TEXT, "value": {}, "condition": {}}, "value")),
+        "outputs": _section(
+            _closed_object({"description": _TEXT, "value": {}, "condition": {}}, "value")
+        ),
     }
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "Heat Orchestration Template",
-        **_closed(sections, "heat_template_version"),
+        **_closed_object(sections, "heat_template_version"),
         "definitions": {"later": _function_or_null()},
     }
 
 
-def _closed(keys: Mapping[str, Value], *required: str) -> Json:
-    demands = {"required": list(required)} if required else {}
-    return {"type": "object", "properties": dict(keys), "additionalProperties": False, **demands}
+def _closed_object(keys: Mapping[str, Value], *required: str) -> Json:
+    requirements = {"required": list(required)} if required else {}
+    return {
+        "type": "object",
+        "properties": dict(keys),
+        "additionalProperties": False,
+        **requirements,
+    }
 
 
 def _section(entry: Json) -> Json:
@@ -64,13 +71,13 @@ def _section(entry: Json) -> Json:
 
 def _function_or_null() -> Json:
     functions = sorted({name for version in _HOT for name in version.function_names})
-    call = _closed(dict.fromkeys(functions, True)) | {"minProperties": 1, "maxProperties": 1}
+    call = _closed_object(dict.fromkeys(functions, True)) | {"minProperties": 1, "maxProperties": 1}
     return call | {"type": ["object", "null"]}
 
 
 def _parameter() -> Json:
     rules = ("length", "range", "modulo", "allowed_values", "allowed_pattern", "custom_constraint")
-    constraint = _closed(dict.fromkeys((*rules, "description"), True))
+    constraint = _closed_object(dict.fromkeys((*rules, "description"), True))
     settings = {
         "type": {"enum": list(TYPES)},
         "label": _TEXT,
@@ -82,56 +89,56 @@ def _parameter() -> Json:
         "constraints": {"type": ["array", "null"], "items": constraint},
         "tags": {"type": "array"},
     }
-    return _closed(settings, "type")
+    return _closed_object(settings, "type")
 
 
 def _resource(schemas: Mapping[str, Schema]) -> Json:
     families = sorted({re.escape(name.rpartition("::")[0]) for name in schemas})
-    # Any other name may be a file, or one that an environment maps.
+    # Any other name may be a file, or a type that an environment maps.
     custom = {"type": "string", "not": {"pattern": f"^({'|'.join(families)})::[^:]+$"}}
-    known = [{"const": name, "description": each.description} for name, each in schemas.items()]
+    known = [{"const": name, "description": schema.description} for name, schema in schemas.items()]
     keys = {
         **dict.fromkeys(_HOT[-1].resource_keys, True),
         "type": {"anyOf": [custom, *known]},
         "properties": {"type": ["object", "null"]},
         "depends_on": {"type": ["string", "array", "null"]},
-        "deletion_policy": {"anyOf": [{"enum": _HOT[-1].deletion_policies}, _LATER]},
+        "deletion_policy": {"anyOf": [{"enum": _HOT[-1].deletion_policies}, _FUNCTION_OR_NULL]},
     }
     by_type = [
         {
             "if": {"properties": {"type": {"const": name}}, "required": ["type"]},
-            "then": _typed(each),
+            "then": _typed(schema),
         }
-        for name, each in schemas.items()
-        if each.properties
+        for name, schema in schemas.items()
+        if schema.properties
     ]
-    return _closed(keys, "type") | {"allOf": by_type}
+    return _closed_object(keys, "type") | {"allOf": by_type}
 
 
 def _typed(schema: Schema) -> Json:
     shape = _shape(schema.properties, closed=schema.unknown_properties == "error")
-    typed: Json = {"properties": {"properties": {"anyOf": [shape, _LATER]}}}
-    if demands := _demands(schema.properties):
-        given = {"properties": {"anyOf": [{"allOf": demands}, _LATER]}}
+    typed: Json = {"properties": {"properties": {"anyOf": [shape, _FUNCTION_OR_NULL]}}}
+    if requirements := _requirements(schema.properties):
+        given = {"properties": {"anyOf": [{"allOf": requirements}, _FUNCTION_OR_NULL]}}
         typed["if"] = {"required": ["external_id"]}
         typed["else"] = {"required": ["properties"], "properties": given}
     return typed
 
 
 def _shape(properties: Mapping[str, Property], *, closed: bool = True) -> Json:
-    keys = {name: _value(each) for name, each in properties.items()}
-    return _closed(keys) | {"additionalProperties": not closed}
+    keys = {name: _value(property) for name, property in properties.items()}
+    return _closed_object(keys) | {"additionalProperties": not closed}
 
 
-def _demands(properties: Mapping[str, Property]) -> list[Json]:
+def _requirements(properties: Mapping[str, Property]) -> list[Json]:
     """Each required property, under any of its names."""
-    demands: list[Json] = []
-    for name, each in properties.items():
-        if each.required and each.default is None and not each.renamed_to:
+    requirements: list[Json] = []
+    for name, property in properties.items():
+        if property.required and property.default is None and not property.renamed_to:
             names = [name, *(old for old, other in properties.items() if other.renamed_to == name)]
             choices = [{"required": [spelling]} for spelling in names]
-            demands.append({"anyOf": choices} if choices[1:] else choices[0])
-    return demands
+            requirements.append({"anyOf": choices} if choices[1:] else choices[0])
+    return requirements
 
 
 def _value(property: Property) -> Json:
@@ -140,11 +147,17 @@ def _value(property: Property) -> Json:
         form["items"] = _value(property.items)
     if property.keys:
         form |= _shape(property.keys)
-        form |= {"allOf": demands} if (demands := _demands(property.keys)) else {}
+        form |= {"allOf": requirements} if (requirements := _requirements(property.keys)) else {}
     for constraint in property.constraints:
         if allowed := constraint.get("allowed_values"):
-            choice = {"enum": [*allowed, *(str(e) for e in allowed if not isinstance(e, str))]}
-            form |= {"items": {"anyOf": [choice, _LATER]}} if property.type == "list" else choice
+            choice = {
+                "enum": [*allowed, *(str(value) for value in allowed if not isinstance(value, str))]
+            }
+            form |= (
+                {"items": {"anyOf": [choice, _FUNCTION_OR_NULL]}}
+                if property.type == "list"
+                else choice
+            )
         for bound, limit in (constraint.get("range") or {}).items():
             form[f"{bound}imum"] = limit
     notes = {
@@ -152,4 +165,4 @@ def _value(property: Property) -> Json:
         "default": property.default,
         "deprecated": property.deprecated or None,
     }
-    return {k: v for k, v in notes.items() if v is not None} | {"anyOf": [form, _LATER]}
+    return {k: v for k, v in notes.items() if v is not None} | {"anyOf": [form, _FUNCTION_OR_NULL]}

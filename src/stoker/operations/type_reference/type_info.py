@@ -1,4 +1,4 @@
-"""Turns a type's schema into flat rows of words."""
+"""Turns a type's schema into a `TypeInfo`, with one row for each property."""
 
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
@@ -19,11 +19,11 @@ from stoker.operations.type_reference import (
 from stoker.resources.registry import Retired
 
 PROVEN = Path(__file__).with_name("proven.txt")
-"""The types in the lifecycle cases that run on real OpenStack. A test holds it to that."""
+"""The types in the lifecycle cases that run on real OpenStack. A test checks the list."""
 
 
 def describe(catalogue: TypeCatalogue, name: str) -> TypeInfo:
-    type = catalogue.get(name) or _nearest(catalogue, name)
+    type = catalogue.get(name) or _by_short_name(catalogue, name)
     schema = type.schema
     return TypeInfo(
         type.name,
@@ -32,17 +32,20 @@ def describe(catalogue: TypeCatalogue, name: str) -> TypeInfo:
         schema.successor,
         list(_rows(schema.properties)),
         list(_rows(schema.update_policy, outermost=False)),
-        [AttributeInfo(key, e.type, e.description) for key, e in sorted(schema.attributes.items())],
+        [
+            AttributeInfo(key, attribute.type, attribute.description)
+            for key, attribute in sorted(schema.attributes.items())
+        ],
     )
 
 
-def _nearest(catalogue: TypeCatalogue, given: str) -> ResourceType:
-    """The end of a name is enough, in any case, if only one type has it."""
+def _by_short_name(catalogue: TypeCatalogue, given: str) -> ResourceType:
+    """Finds the only type whose name ends with `given`, ignoring case."""
     names = {name.lower(): name for name in catalogue.names()}
-    fitting = [name for low, name in names.items() if f"::{low}".endswith(f"::{given.lower()}")]
-    if len(fitting) == 1 and (found := catalogue.get(fitting[0])):
-        return found
-    close = fitting or [names[each] for each in get_close_matches(given.lower(), names, n=1)]
+    matching = [name for low, name in names.items() if f"::{low}".endswith(f"::{given.lower()}")]
+    if len(matching) == 1 and (type := catalogue.get(matching[0])):
+        return type
+    close = matching or [names[match] for match in get_close_matches(given.lower(), names, n=1)]
     raise NotFound(
         f"There is no resource type named {given!r}.",
         hint=f"Did you mean {' or '.join(close)}?" if close else "`stoker types` lists them all.",
@@ -65,18 +68,20 @@ def _proven() -> frozenset[str]:
 def _rows(
     properties: Mapping[str, Property], prefix: str = "", *, outermost: bool = True
 ) -> Iterator[PropertyInfo]:
-    for name, each in sorted(properties.items(), key=lambda item: (not item[1].required, item[0])):
-        item = each.items
+    for name, property in sorted(
+        properties.items(), key=lambda item: (not item[1].required, item[0])
+    ):
+        item = property.items
         yield PropertyInfo(
             prefix + name,
-            f"list of {item.type}s" if item and item.type != "any" else each.type,
-            each.description,
-            each.required,
-            each.default,
-            _change(each) if outermost else None,
-            [*_rules(each), *(_rules(item) if item else ())],
+            f"list of {item.type}s" if item and item.type != "any" else property.type,
+            property.description,
+            property.required,
+            property.default,
+            _change(property) if outermost else None,
+            [*_rules(property), *(_rules(item) if item else ())],
         )
-        if keys := item.keys if item else each.keys:
+        if keys := item.keys if item else property.keys:
             yield from _rows(keys, f"{prefix}{name}{'[]' if item else ''}.", outermost=False)
 
 
@@ -89,11 +94,11 @@ def _change(property: Property) -> OnChange:
 def _rules(property: Property) -> Iterator[str]:
     for constraint in property.constraints:
         if allowed := constraint.get("allowed_values"):
-            yield "one of " + ", ".join(str(each) or '""' for each in allowed)
+            yield "one of " + ", ".join(str(value) or '""' for value in allowed)
         elif bounds := constraint.get("range"):
-            yield _span(bounds)
+            yield _range_text(bounds)
         elif bounds := constraint.get("length"):
-            yield f"length {_span(bounds)}"
+            yield f"length {_range_text(bounds)}"
         elif pattern := constraint.get("allowed_pattern"):
             yield f"matches `{pattern}`"
     if property.renamed_to:
@@ -102,7 +107,7 @@ def _rules(property: Property) -> Iterator[str]:
         yield "deprecated"
 
 
-def _span(bounds: Mapping[str, Value]) -> str:
+def _range_text(bounds: Mapping[str, Value]) -> str:
     least, most = bounds.get("min"), bounds.get("max")
     if least is None:
         return f"at most {most}"

@@ -29,7 +29,7 @@ function changeBody(change) {
   );
 }
 
-// A row that opens. What is inside is made only then, as there may be thousands.
+// An expandable row. Its content is built on opening, because there may be thousands of rows.
 function entry(heading, body, isOpen) {
   const element = html("details", { class: "entry" }, html("summary", { tabindex: -1 }, heading));
   const fill = () => element.childElementCount === 1 && element.append(body());
@@ -38,7 +38,7 @@ function entry(heading, body, isOpen) {
   return element;
 }
 
-// `rows` are pairs of a category and an element. Each category gets a button that shows it alone.
+// `rows` are pairs of a category and an element. Each category gets a filter button.
 function listView(rows, nothing) {
   const list = html("div", { class: "list" }, rows.map(([, element]) => element));
   if (!rows.length) list.append(html("p", { class: "empty" }, nothing));

@@ -1,4 +1,4 @@
-// A canvas of cards and edges, which pans, zooms and can be walked with the arrow keys.
+// A canvas of cards and edges, which pans, zooms and can be navigated with the arrow keys.
 
 const MARGIN = 28;
 const WIDEST_TEXT = 250;
@@ -10,7 +10,7 @@ function textWidth(text, isTitle) {
   return Math.ceil(ruler.measureText(text).width);
 }
 
-// The random parts of a generated name go first. Other long names differ at their ends, so the middle goes.
+// Drops the random parts of a generated name first. Other long names differ at their ends, so the middle is cut.
 function fitted(text, isTitle) {
   const fits = (each) => each.length <= 80 && textWidth(each, isTitle) <= WIDEST_TEXT;
   const shorter = text.replaceAll(/-[a-z2-9]{12}(?=[- ]|$)/g, "…");
@@ -23,7 +23,7 @@ function fitted(text, isTitle) {
   return cut();
 }
 
-// `key` tells it from others across drawings, and `act` is what a click or Enter does.
+// `key` identifies the card across redraws, and `act` handles a click or Enter.
 function card({ title, lines = [], highlight = "", ...rest }) {
   const shown = [...lines, highlight].filter(Boolean).map((each) => fitted(each));
   const name = fitted(title, true);
@@ -137,7 +137,7 @@ class Diagram {
     this.element.setAttribute("aria-busy", "false");
   }
 
-  // scrollIntoView would move the page too, and with it the root cause out of sight.
+  // scrollIntoView would also scroll the page, and hide the root cause.
   centre(element) {
     const [inner, outer] = [element, this.canvas].map((each) => each.getBoundingClientRect());
     this.canvas.scrollBy(
@@ -217,7 +217,7 @@ class Diagram {
     }
   }
 
-  // Shows a card, and draws again only if that takes new ones.
+  // Shows a card, and redraws only if new cards are needed.
   show(key, isStale) {
     if (isStale || !this.picture) return this.draw(key);
     this.mark(key);
@@ -246,7 +246,7 @@ class Diagram {
   }
 }
 
-// One card for many that are alike. Choosing one of them takes it out of the pile.
+// A pile: one card for many similar items. Choosing an item takes it out of the pile.
 function pile(key, paths, title, line, icon) {
   const marks = groupBy(paths, markOf);
   const failed = marks.get("failed") ?? [];
@@ -265,7 +265,7 @@ function pile(key, paths, title, line, icon) {
   });
 }
 
-// As web/*/server, if only their numbers differ.
+// A pattern such as web/*/server, if the paths differ only in their numbers.
 function someOf(names) {
   const [pattern, other] = new Set(names.map((each) => each.replaceAll(/\d+/g, "*")));
   return other || pattern === "*" ? `${names[0]} … ${names.at(-1)}` : pattern;

@@ -40,7 +40,7 @@ function groupBy(items, keyOf) {
   return groups;
 }
 
-// Makes one tab stop of many items. `next` gives the item that a key leads to, if any.
+// Makes many items share one tab stop. `next` gives the item that a key leads to, if any.
 function rove(container, selector, next) {
   container.addEventListener("focusin", ({ target }) => {
     if (!target.matches(selector)) return;

@@ -1,4 +1,4 @@
-// The dependency graph. Nested stacks fold, and in a crowded stack resources of one type are piled.
+// The dependency graph. Nested stacks collapse, and in a large stack resources of one type share a card (a pile).
 
 const CROWD = 40;
 const SMALLEST_PILE = 5;
@@ -27,7 +27,7 @@ class Folding {
   open = new Set();
   apart = new Set();
 
-  // What a scope shows: lists of one resource, or of the many in a pile.
+  // The cards of a scope. Each is a list of one resource, or of all the resources in a pile.
   groupsIn(scope) {
     const held = contents.get(scope) ?? [];
     const isAlone = ({ path }) => held.length <= CROWD || this.apart.has(path) || this.open.has(path);
@@ -35,7 +35,7 @@ class Folding {
     return groups.flatMap((group) => (group.length < SMALLEST_PILE ? group.map((each) => [each]) : [group]));
   }
 
-  // Level by level, for as long as the cards stay within the limit.
+  // Expands nested stacks level by level, for as long as the cards stay within the limit.
   unfold(limit) {
     let level = this.groupsIn("");
     let cards = level.length;
@@ -47,7 +47,7 @@ class Folding {
     }
   }
 
-  // Returns whether that changes anything.
+  // Returns whether anything changed.
   reveal(path) {
     const before = this.open.size + this.apart.size;
     for (const scope of scopesOf(path)) this.open.add(scope);
@@ -55,7 +55,7 @@ class Folding {
     return this.open.size + this.apart.size > before;
   }
 
-  // A resource, and its own neighbours in place of the piles that they are in.
+  // Shows a resource and its direct neighbours, taking them out of their piles.
   revealWithNeighbours(path) {
     const awaited = (linksFrom.get(path) ?? []).map((each) => each.awaited);
     const waiters = (linksTo.get(path) ?? []).map((each) => each.waiter);
@@ -123,9 +123,9 @@ function graphScene(folding, toggle, everyEdge) {
   return { items, edges: everyEdge ? edges : withoutImplied(edges, frames), settings };
 }
 
-// An inferred edge adds nothing if the others already put its two ends in that order.
+// An inferred edge adds nothing if the other edges already put its two ends in that order.
 function withoutImplied(edges, frames) {
-  // A frame starts before all that it holds, and ends after. A card is a single moment.
+  // A frame starts before its contents and ends after them. A card is a single vertex.
   const ends = new Map(frames.map((frame) => [frame, Symbol()]));
   const end = (item) => ends.get(item) ?? item;
   const steps = [

@@ -1,4 +1,4 @@
-// Asks Graphviz where things go. It is given only numbers, and works in a thread of its own.
+// Computes the layout with Graphviz, in a web worker. Graphviz gets only numbers, never users' text.
 
 function layOutInWorker() {
   let graphviz;
@@ -50,7 +50,7 @@ async function layOut({ items, edges, settings }) {
     const roomForTitle = "x".repeat(Math.ceil(item.width / 10));
     return `subgraph ${id} { label="${roomForTitle}"; ${item.items.map(declare).join("\n")} }`;
   };
-  // An edge of a frame is cut off at its border. Unseen ones keep the whole frame on its side.
+  // An edge of a frame is cut off at its border. Invisible edges keep the whole frame on one side of the other end.
   const ends = (item, side) => (item.items ? item[side].flatMap((each) => ends(each, side)) : [ids.get(item)]);
   const connect = ({ from, to, weight = 1 }, index) => {
     const [tails, heads] = [ends(from, "exits"), ends(to, "entries")];

@@ -1,4 +1,4 @@
-// The tabs, the search box and the theme. A view is made when its tab is first chosen.
+// The tabs, the search box and the theme. A view is built when its tab is first chosen.
 
 const tabs = [
   ["Network", data.devices.length, networkView],

@@ -1,4 +1,4 @@
-// The network from the outside in: external networks, routers, networks, and what is on them.
+// The network from the outside in: external networks, routers, networks, and their devices.
 
 const MOST_ALIKE = 6;
 const MOST_ADDRESSES = 2;
@@ -40,7 +40,7 @@ function networkScene(apart) {
       const { kind, resource } = data.devices[index];
       return resource && !apart.has(resource) ? `${kind} ${likeness(index)}` : index;
     }).values()].flatMap((group) => (group.length > MOST_ALIKE ? [group] : group.map((each) => [each])));
-  // web/1/server and web/2/server play one part, and db/server another.
+  // web/1/server and web/2/server have the same role, and db/server has another.
   const byPart = (group) => {
     const parts = groupBy(group, (index) => data.devices[index].resource?.replaceAll(/\d+/g, ""));
     return parts.size > MOST_ALIKE ? [group] : [...parts.values()];
@@ -68,7 +68,7 @@ function networkScene(apart) {
     weight: balanced ? 1 : 2,
   })).filter(({ from, to }) => from !== to);
 
-  // A network is a bar as long as the row of devices that hangs from it. One on several counts in part.
+  // A network is a bar as long as the row of devices below it. A device on several networks counts partly for each.
   const drops = edges.filter(({ from }) => isSegment(from));
   const homes = groupBy(drops, (each) => each.to);
   for (const [segment, own] of groupBy(drops, (each) => each.from)) {
@@ -80,7 +80,7 @@ function networkScene(apart) {
   return { items, edges, route, settings: `nodesep=0.3; ranksep=${ranksep};` };
 }
 
-// Graphviz aims at a bar's centre. A cable meets it squarely, if nothing is in the way.
+// Graphviz ends an edge at the bar's centre. Draw it at a right angle instead, if nothing is in the way.
 function straightDrop({ from, to }, items) {
   const [bar, device] = isSegment(from) ? [from.box, to.box] : [to.box, from.box];
   const [top, bottom] = [from.box.y + from.box.height, to.box.y];

@@ -1,4 +1,4 @@
-// The page's data, indexed, and the panel that tells all about one resource.
+// The page's data, indexed, and the panel with the details of one resource.
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const resources = new Map(data.resources.map((each) => [each.path, each]));
@@ -28,7 +28,7 @@ const contents = groupBy(data.resources, (each) => scopeOf(each.path));
 
 const FATE_MARKS = { planned: "delete", skipped: "skipped", blocked: "failed", failed: "failed" };
 
-// What a card says of its resource: the plan's action before a run, and afterwards only trouble.
+// A card's status: the plan's action before a run, and only problems after a run.
 function markOf(path) {
   const resource = resources.get(path);
   if (!resource) return "";

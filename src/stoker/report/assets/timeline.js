@@ -1,4 +1,4 @@
-// When each resource was worked on, what it waited for, and which of them decided the total.
+// The timeline: when each resource was worked on, what it waited for, and the critical path.
 
 function spanStory(span) {
   const moments = [
@@ -14,7 +14,7 @@ function spanStory(span) {
   ];
 }
 
-// Each is a time and its label, all in one unit so that they stay short.
+// Each tick is a time and its label. All labels use one unit, so that they stay short.
 function ticksUpTo(seconds) {
   const steps = [0.01, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600];
   const step = steps.find((each) => seconds / each <= 6) ?? seconds / 6;
