@@ -79,7 +79,7 @@ class Pending:
 
 
 class PendingSweep:
-    """Nothing is held: whatever fits the selection by the time of `apply` goes too."""
+    """A planned sweep. Nothing is locked, so `apply` also finds objects that match only later."""
 
     plan: Sweep
     target: Target
@@ -87,9 +87,14 @@ class PendingSweep:
     async def apply(
         self,
         *,
+        allow_new_data_loss: bool = False,
         timeout: float | None = DEFAULT_TIMEOUT,
         observer: Observer | None = None,
         stop: "asyncio.Event | None" = None,
     ) -> Sweep:
-        """An object that cannot be deleted is reported, not raised."""
+        """An object that cannot be deleted is reported, not raised.
+
+        An object that holds data and is not planned for deletion in `plan` is reported as blocked,
+        unless `allow_new_data_loss` is set.
+        """
         raise NotImplementedError

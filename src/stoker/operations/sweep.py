@@ -77,10 +77,13 @@ class PreparedSweep(PendingSweep):
     async def apply(
         self,
         *,
+        allow_new_data_loss: bool = False,
         timeout: float | None = DEFAULT_TIMEOUT,
         observer: Observer | None = None,
         stop: asyncio.Event | None = None,
     ) -> Sweep:
+        if not allow_new_data_loss:
+            self._sweeper.limit_data_loss_to_plan()
         run = sweep_controls(timeout, observer and MaskingObserver(observer, self.secrets), stop)
         self.record = SweepRecord(now(), run.timeline)
         return mask_sweep(await self._sweeper.run(run, self._delete_stack), self.secrets)

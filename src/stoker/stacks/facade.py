@@ -265,7 +265,9 @@ class Stacks:
     ) -> Sweep:
         """Delete objects that belong to no stack."""
         async with self.prepare_sweep(selection) as pending:
-            return await pending.apply(timeout=timeout, observer=observer, stop=stop)
+            return await pending.apply(
+                allow_new_data_loss=True, timeout=timeout, observer=observer, stop=stop
+            )
 
     async def import_from_heat(
         self,

@@ -144,6 +144,12 @@ class Item:
         return self.kind not in KINDS or KINDS[self.kind].swept
 
     @property
+    def holds_data(self) -> bool:
+        if self.kind in KINDS:
+            return KINDS[self.kind].holds_data
+        return self.kind in ("object", RECORD_SET)
+
+    @property
     def tags(self) -> list[str]:
         return self.body.get("tags") or []
 

@@ -1,6 +1,6 @@
 """Scans the project: lists its objects, applies the selection and makes a deletion plan."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass, field
 
 from stoker.cloud.stack_marks import GLANCE
@@ -29,6 +29,7 @@ from stoker.sweep.relations import build_graph
 from stoker.sweep.selectors import Selector
 
 SERVICES = (*dict.fromkeys(kind.collection.service for kind in KINDS.values()), HEAT)
+_NOT_CONFIRMED = "it holds data, and the plan did not show it as deleted: run the sweep again"
 
 
 @dataclass(slots=True)
@@ -37,6 +38,8 @@ class Scan:
     owners: OwnerIndex
     stacks: list[OwningStack] = field(default_factory=list)
     """The stacks to delete first. The plan assumes that they are deleted."""
+    unconfirmed: Set[Item] = frozenset()
+    """Selected items that are kept only because they hold data and were not confirmed."""
 
 
 class Scanner:
@@ -52,6 +55,8 @@ class Scanner:
             raise Refused(f"A sweep uses no service of the type {service!r}.", hint=hint)
         self.unread: dict[str, str] = {}
         self.notes = list(selector.notes)
+        self.confirmed: Set[tuple[str, str]] | None = None
+        """If set, the keys of the only items with data that may be deleted."""
         self._cloud = cloud
         self._selection = selection
         self._selector = selector
@@ -105,12 +110,21 @@ class Scanner:
             to_date = dict.fromkeys([*selected, *in_those_stacks])
             await date_by_contents(self._cloud, inventory, to_date, self._cutoff)
         self.unread |= inventory.unread
+        unconfirmed: set[Item] = set()
         while True:
-            plan = self._plan(graph, selected, owners, stacks_to_delete, given_up)
+            plan = self._plan(graph, selected, owners, stacks_to_delete, given_up, unconfirmed)
+            if more := self._unconfirmed_in(plan):
+                unconfirmed |= more
+                continue
             needed = {owners.of(item) for item in plan.kept}
             if needed.isdisjoint(stacks_to_delete):
-                return Scan(plan, owners, stacks_to_delete)
+                return Scan(plan, owners, stacks_to_delete, unconfirmed)
             stacks_to_delete = [stack for stack in stacks_to_delete if stack not in needed]
+
+    def _unconfirmed_in(self, plan: DeletionPlan) -> set[Item]:
+        if self.confirmed is None:
+            return set()
+        return {i for i in plan.order.needs if i.holds_data and i.key not in self.confirmed}
 
     def remember(self, plan: DeletionPlan, deleted: set[Item]) -> None:
         """Keeps a deleted server's `delete_on_termination` volumes selected in later scans."""
@@ -168,6 +182,7 @@ class Scanner:
         owners: OwnerIndex,
         stacks_to_delete: list[OwningStack],
         given_up: Mapping[tuple[str, str], str],
+        unconfirmed: Set[Item],
     ) -> DeletionPlan:
         selected = dict(selected)
         for item in graph.inventory.everything() if stacks_to_delete else ():
@@ -176,6 +191,7 @@ class Scanner:
                 selected[item] = f"in {owner}, which is deleted first"
 
         must_keep = named_objects.kept_by(self._selection.keep, graph.inventory)
+        must_keep |= dict.fromkeys(unconfirmed, _NOT_CONFIRMED)
 
         def keep_reason(item: Item) -> str | None:
             if item.is_link:

@@ -15,11 +15,10 @@ from stoker.model.errors import Blocked, Blocker, Busy, ResourceFailed, StokerEr
 from stoker.model.progress import Failure, Observer
 from stoker.model.sweep import Sweep, Swept
 from stoker.model.values import Value
-from stoker.resources.designate.zone import RECORD_SET
 from stoker.sweep.delete import labels, objects_to_delete
 from stoker.sweep.deleters import UNLISTED
 from stoker.sweep.deletion_plan import DeletionPlan, steps_of
-from stoker.sweep.kinds import BINDING, KINDS, LINKS, Item
+from stoker.sweep.kinds import BINDING, LINKS, Item
 from stoker.sweep.owners import HEAT_STACK, OwningStack, delete_heat_stack
 from stoker.sweep.selection import Scan, Scanner
 
@@ -68,6 +67,10 @@ class Sweeper:
         await self._rescan(stacks=stacks)
         self._scanner.check(self._scan)
         return self._report()
+
+    def limit_data_loss_to_plan(self) -> None:
+        """Call after `plan`. Later scans then keep any other object that holds data."""
+        self._scanner.confirmed = {item.key for item in self._scan.plan.order.needs}
 
     async def run(
         self,
@@ -175,12 +178,12 @@ class Sweeper:
 
         entries = [Swept(stack.kind, stack.id, stack.name, "--stacks", step=1) for stack in stacks]
         for item, step in steps_of(plan.order).items():
-            holds_data = item.kind in ("object", RECORD_SET) or (
-                item.kind in KINDS and KINDS[item.kind].holds_data
-            )
-            entries.append(replace(entry(item), step=step + bool(stacks), loses_data=holds_data))
+            step += bool(stacks)
+            entries.append(replace(entry(item), step=step, loses_data=item.holds_data))
         for item, reason in plan.kept.items():
-            if not item.is_link:
+            if item in self._scan.unconfirmed:
+                entries.append(replace(entry(item), fate="blocked", reason=reason))
+            elif not item.is_link:
                 entries.append(replace(entry(item), fate="skipped", reason=reason))
         for item, obstacle in plan.blocked.items():
             if self._given_up.get(item.key):

@@ -105,7 +105,7 @@ async def _carry_out(pending: PendingSweep, *, yes: bool, timeout: float | None)
         confirm(f"Delete {count(len(planned), 'object')} ", *_place(pending), "?")
     limit: dict[str, Any] = {} if timeout is None else {"timeout": timeout or None}
     with progress("Sweeping") as observer, stopped_by_signals(observer) as stop:
-        return await pending.apply(observer=observer, stop=stop, **limit)
+        return await pending.apply(allow_new_data_loss=yes, observer=observer, stop=stop, **limit)
 
 
 def _place(pending: PendingSweep) -> list[Span]:
