@@ -56,7 +56,7 @@ def as_fault(error: errors.StokerError) -> ApiError:
     if isinstance(error, ApiError):
         return error
     if isinstance(error, errors.TemplateError):
-        return template_errors.refusal(error)
+        return template_errors.as_api_error(error)
     if isinstance(error, errors.StateError):
         # Its own words name the database, which is the operator's business.
         return ApiError("HTTPServiceUnavailable", "The service cannot use its database.")

@@ -13,6 +13,7 @@ from stoker.cloud.transport import ClosableTransport, Tls, Transport
 from stoker.cloud.watcher import Watcher
 from stoker.model.activity import activity
 from stoker.model.cloud import Collection, Json, Query, Reply
+from stoker.model.diagnostics import DiagnosticCode, DiagnosticKind
 from stoker.model.errors import ServiceAbsent, StokerError
 
 _READY_TIMEOUT = 120.0
@@ -241,7 +242,10 @@ def _choose_region(cloud: str, token: Token, wanted: str | None) -> str:
     regions = token.regions()
     hint = f"Set `region_name` in clouds.yaml, or OS_REGION_NAME, to one of: {', '.join(regions)}."
     if wanted and regions and all(wanted != each.region for each in token.endpoints):
-        raise StokerError(f"Cloud '{cloud}' has no region '{wanted}'.", hint=hint)
+        code = DiagnosticCode(DiagnosticKind.UNKNOWN_REGION, wanted)
+        raise StokerError(
+            f"Cloud '{cloud}' has no region '{wanted}'.", hint=hint, diagnostic_code=code
+        )
     if not wanted and len(regions) > 1:
         # A stack is bound to its region, which must not depend on the catalog's order.
         raise StokerError(f"Cloud '{cloud}' has several regions, and none is chosen.", hint=hint)

@@ -64,7 +64,14 @@ class NameResolver:
                     ids[kind, name] = Unknown(f"{kind} lookup")
                     position = node.definition.locate(key)
                     problems.append(
-                        Diagnostic("error", error.message, position, error.hint, node.path)
+                        Diagnostic(
+                            "error",
+                            error.message,
+                            position,
+                            error.hint,
+                            node.path,
+                            code=error.diagnostic_code,
+                        )
                     )
             properties[key] = _substitute(properties.get(key), schema, ids)
         node.properties = properties

@@ -1,6 +1,7 @@
 """Errors and warnings about a template, with their positions in its files."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Literal
 
 
@@ -13,6 +14,35 @@ class Position:
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}:{self.column}"
+
+
+class DiagnosticKind(Enum):
+    """The errors that code has to tell apart. Most errors have no kind."""
+
+    NOT_A_TEMPLATE = auto()
+    UNKNOWN_VERSION = auto()
+    UNKNOWN_SECTION = auto()
+    UNKNOWN_PARAMETER = auto()
+    """A value or a parameter group names a parameter that the template does not declare."""
+    UNDECLARED_PARAMETER = auto()
+    """A function reads a parameter that the template does not declare."""
+    MISSING_PARAMETER = auto()
+    IMMUTABLE_PARAMETER = auto()
+    UNKNOWN_TYPE = auto()
+    UNKNOWN_PROPERTY = auto()
+    """Only for a top-level property, as is `MISSING_PROPERTY`."""
+    MISSING_PROPERTY = auto()
+    DEPENDENCY_CYCLE = auto()
+    UNKNOWN_REGION = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class DiagnosticCode:
+    """Identifies an error, so that no code has to parse its message."""
+
+    kind: DiagnosticKind
+    name: str = ""
+    """The parameter, property or other name that the error is about."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +58,10 @@ class Diagnostic:
     """The template may be valid, but this change to this stack is not allowed."""
     dead_end: str | None = None
     """The attribute in which a `get_attr` path found nothing, unless that may be intended."""
+    code: DiagnosticCode | None = None
+
+    def is_kind(self, *kinds: DiagnosticKind) -> bool:
+        return self.code is not None and self.code.kind in kinds
 
     def __str__(self) -> str:
         parts = (self.position, self.resource, self.message)

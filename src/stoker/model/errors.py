@@ -3,16 +3,23 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from stoker.model.diagnostics import Diagnostic
+from stoker.model.diagnostics import Diagnostic, DiagnosticCode
 
 
 class StokerError(Exception):
     """A failure with a cause that the user can act on. `hint` is the next step."""
 
-    def __init__(self, message: str, *, hint: str | None = None) -> None:
+    def __init__(
+        self,
+        message: str,
+        *,
+        hint: str | None = None,
+        diagnostic_code: DiagnosticCode | None = None,
+    ) -> None:
         super().__init__(message)
         self.message = message
         self.hint = hint
+        self.diagnostic_code = diagnostic_code
 
 
 class TemplateError(StokerError):

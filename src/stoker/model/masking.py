@@ -79,6 +79,7 @@ def mask_diagnostic(diagnostic: Diagnostic, secrets: Collection[str]) -> Diagnos
         message=scrub(diagnostic.message, secrets),
         suggestion=diagnostic.suggestion and scrub(diagnostic.suggestion, secrets),
         source_line=diagnostic.source_line and scrub(diagnostic.source_line, secrets),
+        code=(code := diagnostic.code) and replace(code, name=scrub(code.name, secrets)),
     )
 
 

@@ -1,8 +1,8 @@
-"""Checks a template with no cloud, and describes the parameters that it and those in it take."""
+"""Checks a template without a cloud, and describes its parameters and its nested templates'."""
 
-import re
 from dataclasses import replace
 
+from stoker.model.diagnostics import DiagnosticKind
 from stoker.model.errors import TemplateError
 from stoker.model.stack import Source
 from stoker.model.values import Value
@@ -12,21 +12,21 @@ from stoker.template.interfaces import Interface, interface_of
 
 __all__ = ["Interface", "validate"]
 
-_MISFIT = re.compile(r'there is no property "|the property ".*" is required')
-"""Heat lets these pass where the type is a template: clients validate to learn what it takes."""
+_PROPERTY_MISMATCHES = (DiagnosticKind.UNKNOWN_PROPERTY, DiagnosticKind.MISSING_PROPERTY)
+"""Heat allows these if the type is a template, since clients validate to learn its parameters."""
 
 
 def validate(
     app: ServiceApp, source: Source, *, nested: bool
 ) -> tuple[Interface, dict[str, Value]]:
-    """Returns the environment too. Raises `TemplateError` if anything is wrong."""
-    mistakes = [each for each in check(source, app.catalogue) if each.severity == "error"]
-    if not all(_MISFIT.match(each.message) for each in mistakes):
-        raise TemplateError(mistakes)
+    """Returns the interface and the merged environment. Raises `TemplateError` on any error."""
+    errors = [each for each in check(source, app.catalogue) if each.severity == "error"]
+    if not all(each.is_kind(*_PROPERTY_MISMATCHES) for each in errors):
+        raise TemplateError(errors)
     environment = outline(source).environment
     interface, providers = interface_of(source, app.catalogue, environment["parameters"])
-    if mistakes := [each for each in mistakes if each.resource not in providers]:
-        raise TemplateError(mistakes)
+    if errors := [each for each in errors if each.resource not in providers]:
+        raise TemplateError(errors)
     for path, type in providers.items():
         if "/" not in path:
             environment["resource_registry"].setdefault(type, type)

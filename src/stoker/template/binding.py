@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from stoker.model.diagnostics import Diagnostic, Position
+from stoker.model.diagnostics import Diagnostic, DiagnosticKind, Position
 from stoker.model.resource import StackIdentity
 from stoker.model.shell import shell_option
 from stoker.model.values import Unknown, Value
@@ -57,6 +57,7 @@ def bind(
     for name in given:
         if name not in template.parameters:
             mistake = no_such("parameter", name, template.parameters)
+            mistake.with_code(DiagnosticKind.UNKNOWN_PARAMETER, name)
             bound.errors.append(mistake.at(locate(name), resource=caller))
     for name, parameter in template.parameters.items():
         bound.values[name] = FAILED
@@ -70,6 +71,7 @@ def bind(
             option = shell_option("-P", f"{name}=VALUE")
             advice = "give it one" if caller else f"give it with {option}"
             mistake = TemplateIssue(f"the parameter {quote(name)} has no value", advice)
+            mistake.with_code(DiagnosticKind.MISSING_PARAMETER, name)
             where = locate(name) or template.locate("parameters", name)
             bound.errors.append(mistake.at(where, resource=caller))
         elif not bound.halted:

@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Callable, Iterable, Sequence
 
-from stoker.model.diagnostics import Diagnostic
+from stoker.model.diagnostics import Diagnostic, DiagnosticKind
 from stoker.model.errors import TemplateError
 from stoker.model.resource import ResourceType, TypeCatalogue
 from stoker.model.schema import Attribute, Property, Schema
@@ -117,6 +117,8 @@ class TemplateContext:
         mistake = no_such("resource type", target.name, _same_family(target.name, names), advice)
         if target.name != written:
             mistake.message += f", to which {target.position} maps {quote(written)}"
+        else:
+            mistake.with_code(DiagnosticKind.UNKNOWN_TYPE, written)
         raise mistake
 
     def _from_template(

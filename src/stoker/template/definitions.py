@@ -4,7 +4,7 @@ from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from stoker.model.diagnostics import Position
+from stoker.model.diagnostics import DiagnosticKind, Position
 from stoker.model.resource import ResourceType
 from stoker.model.schema import Schema
 from stoker.model.values import Unknown, reveal
@@ -135,6 +135,6 @@ def _order(
         run.resource = prefix + cycle[0]
         mistake = TemplateIssue(
             f"there is a dependency cycle: {path}", f"remove one link: {reasons}"
-        )
+        ).with_code(DiagnosticKind.DEPENDENCY_CYCLE, path)
         run.fail(mistake, definitions[cycle[0]].position)
     return order

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from stoker.model.diagnostics import Diagnostic, Position
+from stoker.model.diagnostics import Diagnostic, DiagnosticKind, Position
 from stoker.model.errors import TemplateError
 from stoker.model.values import Value
 from stoker.template.document import plain
@@ -69,7 +69,10 @@ def merge_environments(library: SourceFiles, declared: Mapping[str, Parameter]) 
             environment.diagnostics.append(warning)
     for name, value in library.source.parameters.items():
         if name not in declared:
-            environment.diagnostics.append(no_such("parameter", name, declared).at(None))
+            issue = no_such("parameter", name, declared).with_code(
+                DiagnosticKind.UNKNOWN_PARAMETER, name
+            )
+            environment.diagnostics.append(issue.at(None))
         elif value is not None:
             environment.parameters[name] = ParameterValue(value, None)
     return environment
@@ -122,7 +125,7 @@ class _Merger:
             if section == "parameters" and name not in self._declared:
                 mistake = no_such(
                     "parameter", masked_key(name), self._declared, "move it to parameter_defaults"
-                )
+                ).with_code(DiagnosticKind.UNKNOWN_PARAMETER, masked_key(name))
                 if is_first:
                     reader.error(path, mistake, key=True)
                 else:  # Heat passes over these in all files but the first.

@@ -7,6 +7,7 @@ read on. The methods that the engine calls raise.
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from stoker.model.diagnostics import DiagnosticKind
 from stoker.model.errors import TemplateError
 from stoker.model.resource import StackIdentity
 from stoker.model.schema import Schema
@@ -141,9 +142,9 @@ class Frame:
         """`before` is what `parameters` was in the last operation."""
         advice = "keep its value, or make a new stack"
         errors = [
-            TemplateIssue(f"the parameter {quote(name)} is immutable, but has changed", advice).at(
-                self.template.locate("parameters", name), resource=self.setting.path or None
-            )
+            TemplateIssue(f"the parameter {quote(name)} is immutable, but has changed", advice)
+            .with_code(DiagnosticKind.IMMUTABLE_PARAMETER, name)
+            .at(self.template.locate("parameters", name), resource=self.setting.path or None)
             for name, value in self.parameters.items()
             if name in before and name in self.template.parameters
             if self.template.parameters[name].immutable and is_known(value)

@@ -3,8 +3,9 @@
 import difflib
 import json
 from collections.abc import Iterable
+from typing import Self
 
-from stoker.model.diagnostics import Diagnostic, Position
+from stoker.model.diagnostics import Diagnostic, DiagnosticCode, DiagnosticKind, Position
 from stoker.model.values import MASK, Value, display
 
 _LONGEST_QUOTE = 80
@@ -31,8 +32,13 @@ class TemplateIssue(Exception):
         self.suggestion = suggestion
         self.detail = detail
         self.certain = certain
+        self.code: DiagnosticCode | None = None
         self.masks_line = False
         """The source line may hold the secret itself."""
+
+    def with_code(self, kind: DiagnosticKind, name: Value = "") -> Self:
+        self.code = DiagnosticCode(kind, str(display(name)))
+        return self
 
     def conceal(self, *, masks_line: bool = False) -> None:
         """Drop whatever was made from the values."""
@@ -41,14 +47,18 @@ class TemplateIssue(Exception):
             self.detail, self.suggestion = None, "correct the hidden value"
 
     def latent(self) -> "TemplateIssue":
-        return LatentIssue(self.message, self.suggestion, detail=self.detail, certain=self.certain)
+        issue = LatentIssue(self.message, self.suggestion, detail=self.detail, certain=self.certain)
+        issue.code = self.code
+        return issue
 
     def at(
         self, position: Position | None, subject: str = "", resource: str | None = None
     ) -> Diagnostic:
         message = ": ".join(part for part in (subject, self.message, self.detail) if part)
         line = MASK if self.masks_line and position else None
-        return Diagnostic("error", message, position, self.suggestion, resource, line)
+        return Diagnostic(
+            "error", message, position, self.suggestion, resource, line, code=self.code
+        )
 
 
 class LatentIssue(TemplateIssue):

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from stoker.model.diagnostics import DiagnosticKind
 from stoker.model.values import (
     Secret,
     Unknown,
@@ -250,5 +251,8 @@ def check_groups(
                 mistake = TemplateIssue(f"{quote(name)} is in a group already", "list it only once")
                 reader.error((*path, place), mistake)
             elif name not in parameters and not name.startswith("OS::"):
-                reader.error((*path, place), no_such("parameter", name, parameters))
+                unknown = no_such("parameter", name, parameters)
+                reader.error(
+                    (*path, place), unknown.with_code(DiagnosticKind.UNKNOWN_PARAMETER, name)
+                )
             grouped.add(name)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from stoker.model.diagnostics import Diagnostic, Position
+from stoker.model.diagnostics import Diagnostic, DiagnosticKind, Position
 from stoker.model.errors import TemplateError
 from stoker.model.values import Value
 from stoker.template.document import KeyPath, Map, YamlDocument, plain
@@ -124,7 +124,9 @@ def _version(reader: DocumentValidator) -> TemplateVersion:
             what = "names no version"
             if "resource_registry" in root or "parameter_defaults" in root:
                 advice = "it looks like an environment, which is given with -e"
-        mistake = TemplateIssue(f"this is not a template: the file {what}", advice)
+        mistake = TemplateIssue(f"this is not a template: the file {what}", advice).with_code(
+            DiagnosticKind.NOT_A_TEMPLATE
+        )
         raise TemplateError([mistake.at(Position(document.file, 1))])
     key, *others = [key for key in VERSION_KEYS if key in root]
     for other in others:
@@ -136,7 +138,8 @@ def _version(reader: DocumentValidator) -> TemplateVersion:
             return version
     if choices[0].dialect.is_hot:
         names = [name for each in reversed(choices) for name in (each.date, each.alias) if name]
-        reader.error([key], no_such("version", root[key], names))
+        unknown = no_such("version", root[key], names)
+        reader.error([key], unknown.with_code(DiagnosticKind.UNKNOWN_VERSION, root[key]))
         earlier = [version for version in choices if version.date <= written]
         return (earlier or choices)[-1]
     message = f"there is no version {quote(written)}, so it is read as {choices[0].date}"
@@ -166,7 +169,10 @@ def _check_keys(
         if path and not version.dialect.is_hot:
             reader.warn([*path, key], f"{message}, so it is ignored", advice, key=True)
         else:
-            reader.error([*path, key], TemplateIssue(message, advice), key=True)
+            issue = TemplateIssue(message, advice)
+            if not path:
+                issue.with_code(DiagnosticKind.UNKNOWN_SECTION, key)
+            reader.error([*path, key], issue, key=True)
 
 
 def _condition(data: Map, version: TemplateVersion, compiler: Compiler) -> Condition | None:

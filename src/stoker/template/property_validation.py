@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Literal
 
+from stoker.model.diagnostics import DiagnosticKind
 from stoker.model.schema import Property
 from stoker.model.values import Properties, Secret, Unknown, Value, has_secret, reveal
 from stoker.template import constraints, custom_constraints
@@ -106,6 +107,8 @@ class PropertyValidator:
                 if others != "allowed":
                     current = [name for name, each in schemas.items() if not each.deprecated]
                     mistake = no_such("property", key, current)
+                    if not place:
+                        mistake.with_code(DiagnosticKind.UNKNOWN_PROPERTY, key)
                     misspelt.append(closest(key, current))
                     self._complain((*place, key), mistake, "key" if others == "error" else others)
                 if others == "error":
@@ -136,7 +139,10 @@ class PropertyValidator:
             elif schema.required and self._demands:
                 if name not in misspelt:
                     message = f"the property {quote(name)} is required"
-                    self._complain(place, TemplateIssue(message, "add it", certain=True), "missing")
+                    absent = TemplateIssue(message, "add it", certain=True)
+                    if not place:
+                        absent.with_code(DiagnosticKind.MISSING_PROPERTY, name)
+                    self._complain(place, absent, "missing")
                 result[name] = FAILED
         return result
 

@@ -52,13 +52,13 @@ def query(call: UserCall) -> ApiResponse:
 
 def _create(call: UserCall) -> Value:
     name, options, source = _required(call, "StackName"), _options(call), _source(call)
-    with template_errors.about(source, call.app.region):
+    with template_errors.translated(source, call.app.region):
         return {"StackId": _arn(accept.create(call.app, call.caller, name, source, options))}
 
 
 def _update(call: UserCall) -> Value:
     ref, options, source = _stack(call), _options(call), _source(call)
-    with template_errors.about(source, call.app.region):
+    with template_errors.translated(source, call.app.region):
         accept.update(call.app, call.caller, ref, source, options)
     return {"StackId": _arn(ref)}
 

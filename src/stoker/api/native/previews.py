@@ -19,7 +19,7 @@ routes = Routes()
 @routes.on("POST", PROJECT + "/stacks/preview")
 def preview_create(call: UserCall) -> Value:
     name, options, source = inputs.stack_name(call), inputs.options(call), inputs.source(call)
-    with template_errors.about(source, call.app.region):
+    with template_errors.translated(source, call.app.region):
         preview = previews.preview_create(call.app, call.caller, name, source)
 
     def listed(resources: list[PreviewedResource]) -> list[Value]:
@@ -57,7 +57,7 @@ def preview_create(call: UserCall) -> Value:
 def preview_update(call: UserCall, stack_name: str, stack_id: str) -> Value:
     ref, options = stack_at(call, stack_name, stack_id), inputs.options(call)
     nested, source = call.request.query.flag("show_nested"), inputs.source(call, ref)
-    with template_errors.about(source, call.app.region):
+    with template_errors.translated(source, call.app.region):
         preview = previews.preview_update(call.app, call.caller, ref, source, options.repair)
     changes: dict[str, list[Value]] = {
         outcome: [] for outcome in ("unchanged", "updated", "replaced", "added", "deleted")

@@ -21,7 +21,7 @@ def create(call: UserCall) -> ApiResponse:
     name, options, adopting = inputs.stack_name(call), inputs.options(call), inputs.adopt_data(call)
     source = inputs.source(call, adopting=adopting)
     adopted = None if adopting is None else adopting.get("resources") or {}
-    with template_errors.about(source, call.app.region):
+    with template_errors.translated(source, call.app.region):
         ref = accept.create(call.app, call.caller, name, source, options, adopted)
     own = link("self", call, ref.name, ref.id)
     return ApiResponse.json({"stack": {"id": ref.id, "links": [own]}}, 201, Location=own["href"])
@@ -31,7 +31,7 @@ def create(call: UserCall) -> ApiResponse:
 def update(call: UserCall, stack_name: str, stack_id: str) -> ApiResponse:
     ref, options = stack_at(call, stack_name, stack_id), inputs.options(call)
     source = inputs.source(call, ref)
-    with template_errors.about(source, call.app.region):
+    with template_errors.translated(source, call.app.region):
         accept.update(call.app, call.caller, ref, source, options)
     return ACCEPTED
 

@@ -54,7 +54,7 @@ _FUNCTIONS = {
 @routes.on("POST", PROJECT + "/validate")
 def validate(call: UserCall) -> Value:
     source, nested = inputs.source(call), call.request.query.flag("show_nested")
-    with template_errors.about(source, call.app.region):
+    with template_errors.translated(source, call.app.region):
         interface, environment = validation.validate(call.app, source, nested=nested)
     return {**_interface(interface), "Environment": environment}
 

@@ -116,7 +116,9 @@ class DryRun(Traversal):
             if isinstance(error, CloudError | StateError) and not isinstance(error, ServiceAbsent):
                 raise
             position = node.definition.position
-            found = Diagnostic("error", error.message, position, error.hint, node.path)
+            found = Diagnostic(
+                "error", error.message, position, error.hint, node.path, code=error.diagnostic_code
+            )
             self.errors.append(replace(found, refusal=isinstance(error, Refused)))
 
     @cached_property

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from stoker.model.diagnostics import DiagnosticKind
 from stoker.model.errors import StokerError
 from stoker.model.schema import Schema
 from stoker.model.values import Secret, Unknown, Value, has_secret, reveal
@@ -76,7 +77,8 @@ def _parameter(name: Value, run: Evaluation) -> Value:
         advice = "declare it under parameters"
         if reveal(name) in run.bindings.declared:
             advice = "it is a resource, so use get_resource or get_attr"
-        raise no_such("parameter", name, parameters, advice) from None
+        issue = no_such("parameter", name, parameters, advice)
+        raise issue.with_code(DiagnosticKind.UNDECLARED_PARAMETER, name) from None
 
 
 def get_param(arguments: Value, run: Evaluation, mark: Mark) -> Value:
