@@ -1,7 +1,7 @@
 """Keeps a forgotten `-e` or `-P` from changing a stack.
 
-The stack is sketched with and without the inputs that the last run had. Only their absence can
-make the two sketches differ, so an edit to a file that is still given never counts.
+Two dry runs are compared: one with the last run's inputs, and one without. Only the absence of an
+input can make them differ, so an edit to a file that is still given never counts.
 """
 
 from collections.abc import Iterator, Sequence, Set
@@ -24,8 +24,8 @@ _HINT = (
     "Give the same inputs again, or add --existing to keep the earlier ones. "
     "To go on without them, add --reset-inputs."
 )
-_MOST_TRIED_SINGLY = 8
-"""Finding out whether one input matters takes one more sketch."""
+_MAX_TESTED_ALONE = 8
+"""Each input that is tested alone costs one more dry run."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +42,7 @@ _Resources = dict[str, _Resource] | None
 async def plan_with_absent_inputs(
     session: Session, request: PlanRequest, *, new: bool
 ) -> PreparedPlan:
-    """Make a plan that names the absent inputs. A plan that fails names them among its errors."""
+    """Make a plan that names the absent inputs. If planning fails, its error names them."""
     skipped = request.reset_inputs or request.rolling_back
     absent = [] if skipped else await _find_absent_inputs(session, request.source)
     if not absent:
@@ -51,12 +51,12 @@ async def plan_with_absent_inputs(
     if request.strict:
         raise TemplateError([replace(warning, severity="error")])
     try:
-        drafted = await prepare_plan(session, request, new=new)
+        prepared = await prepare_plan(session, request, new=new)
     except TemplateError as error:
         raise TemplateError([*error.diagnostics, warning]) from None
-    drafted.plan.absent_inputs = absent
-    drafted.plan.diagnostics.append(warning)
-    return drafted
+    prepared.plan.absent_inputs = absent
+    prepared.plan.diagnostics.append(warning)
+    return prepared
 
 
 def refuse_absent_inputs(absent: Sequence[str]) -> None:
@@ -72,18 +72,18 @@ async def _find_absent_inputs(session: Session, source: Source) -> list[str]:
     try:
         inputs = EarlierInputs(earlier, source)
     except TemplateError:
-        return []  # Planning reports the mistake.
+        return []  # Planning reports the error.
     if not (absent := inputs.absent):
         return []
     with_all = await _dry_run(session, inputs.restored(absent))
     if not _differs(with_all, await _dry_run(session, source)):
         return []
     needed = []
-    if 1 < len(absent) <= _MOST_TRIED_SINGLY:
-        for each in absent:
-            others = [other for other in absent if other != each]
+    if 1 < len(absent) <= _MAX_TESTED_ALONE:
+        for candidate in absent:
+            others = [other for other in absent if other != candidate]
             if _differs(with_all, await _dry_run(session, inputs.restored(others))):
-                needed.append(each)
+                needed.append(candidate)
     return list(dict.fromkeys(map(str, needed or absent)))
 
 
@@ -98,8 +98,9 @@ def _differs(restored: _Resources, given: _Resources) -> bool:
     if restored is None or given is None:
         return restored is not given
     return restored.keys() != given.keys() or any(
-        each.settings != given[path].settings or each.restrictions - given[path].restrictions
-        for path, each in restored.items()
+        resource.settings != given[path].settings
+        or resource.restrictions - given[path].restrictions
+        for path, resource in restored.items()
     )
 
 
@@ -121,13 +122,15 @@ def _describe(node: Node) -> _Resource:
         return _Resource(None, restrictions)
     properties = reveal(resolved.properties if node.properties is None else node.properties)
     if node.inner:
-        # Apart from a group's sizes, a scope's properties show in the resources that it holds.
+        # Apart from a group's sizes, a scope's properties appear in its own resources.
         sizes = properties.items() if node.inner.group else ()
-        properties = {name: it for name, it in sizes if isinstance(it, int | float | Unknown)}
+        properties = {
+            name: value for name, value in sizes if isinstance(value, int | float | Unknown)
+        }
     settings: list[Value] = [resolved.metadata, resolved.deletion_policy, resolved.update_policy]
     settings += [node.type.name, properties, resolved.external_id]
     if not is_known(settings):
-        # A value that is not known yet does not show which secrets it will be made from.
+        # An unknown value does not show which secrets it will be built from.
         settings += _secret_parameters(node.scope.frame)
     return _Resource(reveal(settings), restrictions)
 

@@ -1,4 +1,4 @@
-"""The one walk that takes existing objects into a stack, and the checks on those objects.
+"""The walk that adopts existing objects into a stack, and the checks on those objects.
 
 `state adopt`, the API's adopt and `import` differ only in where the IDs come from. Stoker
 evaluates every property itself, so the next plan of the same template finds nothing to change.
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from stoker.store import Store
 
 _LOCK = "/adoption"
-"""No stack's name has a slash."""
+"""This cannot be a stack's name, because it has a slash."""
 _LOCK_SECONDS = 120
 _USE_WITHOUT_OWNING = "To use it without owning it, give the resource an external_id."
 
@@ -61,11 +61,11 @@ class ExistingStack:
 
 
 class IdSource:
-    """Says which object each resource is. None leaves a resource as the state has it."""
+    """Gives the existing object of each resource. None leaves the resource unchanged."""
 
     reason = "state changed"
     created_objects = False
-    """It made the objects, so no ID is mistyped, though an object or a name may be gone by now."""
+    """The source created the objects, so its IDs are right. An object or a name may be gone."""
 
     async def object_of(self, node: Node) -> ExistingObject | None:
         raise NotImplementedError
@@ -83,15 +83,15 @@ class IdSource:
 
 @asynccontextmanager
 async def adoption_lock(store: "Store", project_id: str, region: str) -> AsyncIterator[None]:
-    """Hold this until the commit, or two adoptions could both find an object unowned."""
+    """Keep this lock until the commit, or two adoptions could both find an object unowned."""
     loop = asyncio.get_running_loop()
-    give_up = loop.time() + _LOCK_SECONDS
-    with ExitStack() as held:
+    deadline = loop.time() + _LOCK_SECONDS
+    with ExitStack() as locks:
         while True:
             with suppress(StackBusy):
-                held.enter_context(store.lock(project_id, region, _LOCK))
+                locks.enter_context(store.lock(project_id, region, _LOCK))
                 break
-            if loop.time() > give_up:
+            if loop.time() > deadline:
                 raise Refused(
                     "Another adoption or import is running in this project.",
                     hint="Try again when it has ended.",
@@ -101,7 +101,7 @@ async def adoption_lock(store: "Store", project_id: str, region: str) -> AsyncIt
 
 
 class Adoption(DryRun):
-    """A dry run that takes each resource in as it reaches it, so that its readers find it."""
+    """A dry run that adopts each resource in turn, so that dependent resources can read it."""
 
     def __init__(
         self,
@@ -129,9 +129,9 @@ class Adoption(DryRun):
 
     async def decide(self, node: Node, diff_options: DiffOptions) -> Decision:
         try:
-            # After an error, values are unknown, and any refusal would only follow from that.
+            # After an error, values are unknown, and a refusal would only repeat that error.
             if not self.errors:
-                await self._take_in(node)
+                await self._adopt(node)
         except (NotFound, Refused) as error:
             self._refusal = self._refusal or error
             raise
@@ -161,7 +161,7 @@ class Adoption(DryRun):
             self._complete(own)
 
     def scope_input(self, node: Node, past: Instance | None, stack: StackIdentity) -> ScopeInput:
-        """The members of a stack that is taken in count as made and up to date."""
+        """The members of an adopted stack count as created and up to date."""
         given = super().scope_input(node, past, stack)
         if (existing := self._stacks.get(node.path)) is None:
             return given
@@ -171,7 +171,7 @@ class Adoption(DryRun):
         }
         return replace(given, members=members, update_policy={})
 
-    async def _take_in(self, node: Node) -> None:
+    async def _adopt(self, node: Node) -> None:
         if (existing := await self._ids.object_of(node)) is None:
             return
         await self._resolve_names(node)
@@ -199,18 +199,18 @@ class Adoption(DryRun):
             for part, (id, hint, natural) in existing.parts.items()
         }
         if ctx.type.service and not self._ids.created_objects:
-            await _confirm(ctx)
+            await _verify_id(ctx)
             main = instance.intents.setdefault("", Intent("", instance.mark))
             main.id = instance.physical_id
         # Twice, because `fill_in` stores copies under the ID, and can also find more parts.
         self._refuse_if_owned(ctx)
         for message, step in await self._ids.fill_in(ctx):
-            self._note(instance.path, message, step)
+            self._warn(instance.path, message, step)
         self._refuse_if_owned(ctx)
         if isinstance(ctx.type, RestType) and not instance.external:
-            found = await ctx.type.read(ctx)
-            if found and (server := self._owners.server_made_with(found)):
-                raise self._refusal_for(ctx, found["id"], server, is_part=True)
+            body = await ctx.type.read(ctx)
+            if body and (server := self._owners.server_created_with(body)):
+                raise self._refusal_for(ctx, body["id"], server, is_part=True)
         self._owners.add(ObjectOwner(self.session.stack, instance))
 
     def _refuse_if_owned(self, ctx: InstanceContext) -> None:
@@ -220,7 +220,7 @@ class Adoption(DryRun):
             ctx.data["borrowed"] = True
             return
         id, owner = conflict
-        is_part = any(each.part and each.id == id for each in owner.instance.intents.values())
+        is_part = any(intent.part and intent.id == id for intent in owner.instance.intents.values())
         raise self._refusal_for(ctx, id, owner, is_part=is_part)
 
     def _refusal_for(
@@ -242,7 +242,7 @@ class Adoption(DryRun):
         if problems and not self._ids.created_objects:
             raise TemplateError(problems)
         for problem in problems:
-            self._note(node.path, problem.message, "this matters only when it is made again")
+            self._warn(node.path, problem.message, "this matters only when it is made again")
         if problems:
             for name, users in self.names.users.items():
                 if node.path in users:
@@ -250,7 +250,7 @@ class Adoption(DryRun):
             await self.names.resolve(node, {})
 
     def _record(self, instance: Instance, node: Node, **fields: object) -> None:
-        """As if the template had made it, so that the next plan finds nothing to do."""
+        """Record the instance as if the template had created it, so the next plan is empty."""
         assert node.resolved
         group = node.scope.group
         self._applier.refresh(
@@ -267,14 +267,14 @@ class Adoption(DryRun):
     def _complete(self, instance: Instance) -> None:
         self.session.transition(instance, Action.ADOPT, Status.COMPLETE, self._ids.reason)
 
-    def _note(self, path: str, message: str, step: str) -> None:
+    def _warn(self, path: str, message: str, step: str) -> None:
         self.notes.append(Diagnostic("warning", self.session.scrub(message), None, step, path))
 
 
-async def _confirm(ctx: InstanceContext) -> None:
-    """An ID that a user gave may be wrong, and `down` would delete whatever bears it.
+async def _verify_id(ctx: InstanceContext) -> None:
+    """Check an ID that a user gave. If it is wrong, `down` would delete the wrong object.
 
-    The instance is left with the cloud's own spelling of the ID.
+    The instance gets the cloud's own spelling of the ID.
     """
     instance, type, id = ctx.instance, ctx.type, ctx.physical_id
     if await type.health(ctx) is Health.MISSING:
@@ -286,9 +286,9 @@ async def _confirm(ctx: InstanceContext) -> None:
         # A link is found by the objects that it joins, so any ID would pass the test above.
         instance.physical_id = await type.locate(ctx, type.key(ctx))
     elif isinstance(type, RestType):
-        found, specs = await type.current(ctx), ctx.properties.get("value_specs") or {}
+        body, specs = await type.current(ctx), ctx.properties.get("value_specs") or {}
         intended = owner_of(specs) or owner_of(ctx.properties) or ctx.cloud.project_id
-        if owner_of(found) not in (None, intended):
+        if owner_of(body) not in (None, intended):
             raise Refused(f"{ctx.path}: {id} belongs to another project.", hint=_USE_WITHOUT_OWNING)
         if type.object_id(ctx) == id:
-            instance.physical_id = str(found.get(type.collection.id_key) or id)
+            instance.physical_id = str(body.get(type.collection.id_key) or id)

@@ -1,4 +1,4 @@
-"""Takes an object that exists in as a resource, as if the template had made it."""
+"""`state adopt`: records one existing object as a resource, as if the template had created it."""
 
 from contextlib import AsyncExitStack
 
@@ -28,19 +28,19 @@ async def adopt(
     workspace: Workspace, name: str, path: str, id: str, source: Source
 ) -> Drift | None:
     cloud, store = await workspace.connect(), workspace.store
-    async with AsyncExitStack() as held:
-        writer = held.enter_context(store.lock(cloud.project_id, cloud.region, name))
-        await held.enter_async_context(adoption_lock(store, cloud.project_id, cloud.region))
+    async with AsyncExitStack() as locks:
+        writer = locks.enter_context(store.lock(cloud.project_id, cloud.region, name))
+        await locks.enter_async_context(adoption_lock(store, cloud.project_id, cloud.region))
         session = workspace.session(find_or_new_stack(workspace, cloud, name), cloud)
         await load_zones(session, source)
-        # This first dry run finds which names mean the template's own resources.
+        # This first dry run finds which names refer to the template's own resources.
         dry_run = DryRun(session, source, {}, DiffOptions(skip_cloud_checks=True))
         await dry_run.run()
-        intake = Adoption(
+        adoption = Adoption(
             store, session, source, _OneObject(session, path, id), dry_run.name_index()
         )
-        await intake.run()
-        if (node := intake.nodes.get(path)) is None:
+        await adoption.run()
+        if (node := adoption.nodes.get(path)) is None:
             raise NotFound(
                 f"The template has no resource {path!r}.",
                 hint="Add it, and give the template with -t.",
@@ -54,7 +54,7 @@ async def adopt(
             )
         await _refuse_fixed_differences(session, instance)
         if drift := await drift_of(session, instance):
-            # This makes the next plan compare it with the cloud, and not trust the state.
+            # This makes the next plan compare the instance with the cloud, not with the state.
             instance.unconfirmed_at = now()
             session.journal.save(instance)
 
@@ -62,8 +62,8 @@ async def adopt(
         if stack.revision == 0:
             stack.action, stack.cloud = Action.ADOPT, cloud.name
             stack.project_name = cloud.project_name
-            stack.description = intake.root.frame.description
-            detail.source, detail.resource_types = source, intake.root.resource_types
+            stack.description = adoption.root.frame.description
+            detail.source, detail.resource_types = source, adoption.root.resource_types
         stack.revision += 1
         session.journal.save_stack()
         await session.journal.commit_to(writer)
@@ -80,8 +80,11 @@ class _OneObject(IdSource):
         if node.path != self._path:
             return None
         if node.type.service is None or node.type.__class__.health is ResourceType.health:
-            raise _no_object(node)
-        if any(each.physical_id or each.intents for each in self._session.inventory.at(node.path)):
+            raise _no_object_error(node)
+        if any(
+            instance.physical_id or instance.intents
+            for instance in self._session.inventory.at(node.path)
+        ):
             raise Refused(
                 f"{node.path} already has an object.",
                 hint="Let that one go first: "
@@ -95,19 +98,19 @@ class _OneObject(IdSource):
 
     async def stack_of(self, node: Node) -> None:
         if node.path == self._path:
-            raise _no_object(node)
+            raise _no_object_error(node)
 
 
 async def _refuse_fixed_differences(session: Session, instance: Instance) -> None:
-    """No later plan would show them, and they may mean that the ID is another object's."""
+    """No later plan would show a difference that cannot be updated, and the ID may be wrong."""
     ctx = InstanceContext(session, instance)
     if not isinstance(ctx.type, RestType):
         return
     differences = [
-        f"{each.property} differs"
-        if has_secret(instance.properties.get(each.property))
-        else f"{each.property} is {each.actual!r}, not {each.expected!r}"
-        for each in await ctx.type.fixed_differences(ctx)
+        f"{difference.property} differs"
+        if has_secret(instance.properties.get(difference.property))
+        else f"{difference.property} is {difference.actual!r}, not {difference.expected!r}"
+        for difference in await ctx.type.fixed_differences(ctx)
     ]
     if differences:
         raise Refused(
@@ -119,6 +122,6 @@ async def _refuse_fixed_differences(session: Session, instance: Instance) -> Non
         )
 
 
-def _no_object(node: Node) -> Refused:
+def _no_object_error(node: Node) -> Refused:
     kind = node.definition.type
     return Refused(f"{node.path} is a {kind}, which has no object to look up by ID.")

@@ -28,9 +28,9 @@ from stoker.operations.run import run, target_of
 from stoker.operations.trust_intents import delete_stack_trust
 from stoker.operations.workspace import Workspace
 
-_ITS_STACK_DECIDES = "What belongs to a stack is removed by changing or deleting that stack."
+_STACK_OWNED_HINT = "What belongs to a stack is removed by changing or deleting that stack."
 _LOOK_AHEAD_AFTER = 3.0
-"""Seconds. A run that is over by then has named its blockers itself, with no more requests."""
+"""Seconds. A run that has ended by then reports its own blockers, with no extra requests."""
 
 
 @asynccontextmanager
@@ -44,10 +44,11 @@ async def prepare_down(
     deleted_with: Collection[str] = (),
     retain_needed: bool = False,
 ) -> AsyncIterator["PendingDown"]:
-    """A stack that is already deleted is still looked at, for requests that landed late.
+    """A deleted stack can be given too, to remove the objects of requests that landed late.
 
     `deleted_with` are the IDs of stacks that are being deleted too, whose uses do not count.
-    A resource that a policy retains blocks those that it needs, unless `retain_needed` keeps them.
+    A retained resource blocks the deletion of its dependencies, unless `retain_needed` keeps them.
+    With `foresee`, the cloud is asked for the plan's blockers.
     """
     cloud = await workspace.connect()
     name = workspace.find_in_project(cloud, name, deleted=True).name
@@ -59,10 +60,10 @@ async def prepare_down(
         pending = PendingDown(workspace, cloud, writer, session, retain)
         await pending.deletion.refuse_if_used()
         if foresee or remove_blockers:
-            await pending.foresee()
+            await pending.find_blockers()
         if remove_blockers:
             with masking_errors(session.secrets):
-                await pending.plan_to_remove(remove_blockers)
+                await pending.plan_blocker_removal(remove_blockers)
         pending.mask_plan()
         yield pending
 
@@ -81,9 +82,9 @@ class PendingDown(Pending):
         self._cloud = cloud
         self._writer = writer
         self._retain = retain
-        self._unblocking: BlockerRemoval | None = None
-        self._has_foreseen = False
-        self._retained_paths = self._let_go_earlier()
+        self._blocker_removal: BlockerRemoval | None = None
+        self._found_blockers = False
+        self._retained_paths = self._retained_by_earlier_run()
         self.deletion = deletion = StackDeletion(session, COMMAND_LINE, retain)
         deletion.refuse_if_protected()
         inventory, instances = session.inventory, list(session.inventory)
@@ -103,47 +104,58 @@ class PendingDown(Pending):
                     session.stack.name, needed[instance.uid], instance
                 )
 
-    async def foresee(self) -> None:
-        spare_session = self._workspace.session(self.session.stack, self._cloud)
+    async def find_blockers(self) -> None:
+        """Ask the cloud for the objects that would block the delete."""
+        read_session = self._workspace.session(self.session.stack, self._cloud)
         leaving = (
-            each for each in spare_session.inventory if each.uid not in self.deletion.retained
+            instance
+            for instance in read_session.inventory
+            if instance.uid not in self.deletion.retained
         )
-        for loss in await collateral_losses(spare_session, leaving):
+        for loss in await collateral_losses(read_session, leaving):
             raise Refused(f"{loss.resource}: {loss.message}", hint=loss.suggestion)
-        found = await delete_blockers.find_blockers(spare_session, self.deletion.retained)
-        self.plan.diagnostics += found.warnings
-        for path, blockers in found.blockers.items():
+        predicted = await delete_blockers.find_blockers(read_session, self.deletion.retained)
+        self.plan.diagnostics += predicted.warnings
+        for path, blockers in predicted.blockers.items():
             known = self.plan.blockers.setdefault(path, [])
-            ids = {each.id for each in known}
-            known += [self._with_owner(each) for each in blockers if each.id not in ids]
+            ids = {blocker.id for blocker in known}
+            known += [self._with_owner(blocker) for blocker in blockers if blocker.id not in ids]
             if uses := other_stacks.uses_among(self.session, path, blockers):
                 raise UsedByAnotherStack(uses)
-        self._has_foreseen = True
+        self._found_blockers = True
 
-    async def plan_to_remove(self, ids: Sequence[str]) -> None:
+    async def plan_blocker_removal(self, ids: Sequence[str]) -> None:
+        """Move these blockers to the plan's removals."""
         plan, secrets = self.plan, self.session.secrets_in_project()
         # A blocker may be named as the plan shows it, with the secret part of its ID masked.
-        blocking = [each.id for blockers in plan.blockers.values() for each in blockers]
+        blocking = [blocker.id for blockers in plan.blockers.values() for blocker in blockers]
         masked = {id: mask_id(id, secrets) for id in blocking if mask_id(id, secrets) in ids}
         ids = [*masked, *(id for id in ids if id not in masked.values())]
         named = {
             path: chosen
             for path, blockers in plan.blockers.items()
-            if (chosen := [each for each in blockers if each.id in ids])
+            if (chosen := [blocker for blocker in blockers if blocker.id in ids])
         }
-        for id in sorted(set(ids) - {each.id for chosen in named.values() for each in chosen}):
+        for id in sorted(
+            set(ids) - {blocker.id for chosen in named.values() for blocker in chosen}
+        ):
             message = f"{id} does not block stack {plan.stack}, so it will not be removed"
             # An earlier run of the same command may have removed it.
             if self.session.stack.action is not Action.DELETE:
                 raise Refused(f"{message}.", hint="`stoker down --dry-run` shows the blockers.")
             plan.diagnostics.append(Diagnostic("warning", message))
-        for blocker in (each for chosen in named.values() for each in chosen):
+        for blocker in (blocker for chosen in named.values() for blocker in chosen):
             if blocker.stack:
-                raise Refused(f"The {blocker}, will not be removed.", hint=_ITS_STACK_DECIDES)
+                raise Refused(f"The {blocker}, will not be removed.", hint=_STACK_OWNED_HINT)
         if named:
-            self._unblocking = BlockerRemoval(self._workspace, self._cloud, self.session, named)
-            plan.removals = [*await self._unblocking.plan(), *plan.removals]
-        left = {path: [e for e in each if e.id not in ids] for path, each in plan.blockers.items()}
+            self._blocker_removal = BlockerRemoval(
+                self._workspace, self._cloud, self.session, named
+            )
+            plan.removals = [*await self._blocker_removal.plan(), *plan.removals]
+        left = {
+            path: [blocker for blocker in blockers if blocker.id not in ids]
+            for path, blockers in plan.blockers.items()
+        }
         plan.blockers = {path: blockers for path, blockers in left.items() if blockers}
 
     def mask_plan(self) -> None:
@@ -152,8 +164,8 @@ class PendingDown(Pending):
             return
         secrets = self.session.secrets_in_project()
         for blockers in plan.blockers.values():
-            blockers[:] = [mask_blocker(each, secrets) for each in blockers]
-        plan.removals = [mask_swept(each, secrets) for each in plan.removals]
+            blockers[:] = [mask_blocker(blocker, secrets) for blocker in blockers]
+        plan.removals = [mask_swept(removal, secrets) for removal in plan.removals]
 
     async def apply(
         self,
@@ -168,14 +180,14 @@ class PendingDown(Pending):
         self._mark_applied()
 
         async def work(failure_log: FailureLog) -> None:
-            if self._unblocking:
-                for error in await self._unblocking.apply(timeout, observer, stop):
+            if self._blocker_removal:
+                for error in await self._blocker_removal.apply(timeout, observer, stop):
                     failure_log.add("", error)
-            lookout = asyncio.create_task(self._look_ahead(observer))
+            look_ahead = asyncio.create_task(self._look_ahead(observer))
             try:
                 await self.deletion.run(failure_log)
             finally:
-                lookout.cancel()
+                look_ahead.cancel()
             if failure_log.is_clean:
                 await delete_stack_trust(self.session, self._cloud, self._workspace.store)
 
@@ -189,26 +201,29 @@ class PendingDown(Pending):
             observer=observer,
             stop=stop,
         )
-        outcome.failures = [self._with_owners(each) for each in outcome.failures]
+        outcome.failures = [self._with_owners(failure) for failure in outcome.failures]
         return outcome
 
     async def _look_ahead(self, observer: Observer | None) -> None:
-        if self._has_foreseen or observer is None:
+        """During a slow run, warn of the blockers that later resources will meet."""
+        if self._found_blockers or observer is None:
             return
         await asyncio.sleep(_LOOK_AHEAD_AFTER)
-        spare, told = self._workspace.session(self.session.stack, self._cloud), set()
+        read_session, reported = self._workspace.session(self.session.stack, self._cloud), set()
         async for path, blockers in delete_blockers.find_upcoming_blockers(
-            self.session, spare, self.deletion.retained
+            self.session, read_session, self.deletion.retained
         ):
-            if news := [self._with_owner(each) for each in blockers if each.id not in told]:
-                told |= {each.id for each in news}
+            if new := [
+                self._with_owner(blocker) for blocker in blockers if blocker.id not in reported
+            ]:
+                reported |= {blocker.id for blocker in new}
                 secrets = self.session.secrets_in_project()
-                error = Blocked([mask_blocker(each, secrets) for each in news])
+                error = Blocked([mask_blocker(blocker, secrets) for blocker in new])
                 message = f"it will be {error.message}"
                 observer.warning(Diagnostic("warning", message, None, error.hint, path))
 
-    def _let_go_earlier(self) -> dict[str, str]:
-        """By ID, the resources to retain that an earlier run of this command has forgotten."""
+    def _retained_by_earlier_run(self) -> dict[str, str]:
+        """By ID, the paths to retain that an earlier run has already removed from the state."""
         stack, store, paths = self.session.stack, self._workspace.store, {}
         for path in self._retain:
             if self.session.inventory.at(path):
@@ -229,7 +244,7 @@ class PendingDown(Pending):
         return replace(failure, blockers=blockers, message=Blocked(blockers).message)
 
     def _with_owner(self, blocker: Blocker) -> Blocker:
-        """Names the retained resource or other stack that has the blocker, or its device."""
+        """Add the retained resource or other stack that owns the blocker or its device."""
         for id in (blocker.id, blocker.attached_to):
             if path := self._retained_paths.get(id):
                 owner = f"{delete_blockers.RETAINED} {path}"
@@ -242,16 +257,18 @@ class PendingDown(Pending):
 
 
 def _needs_of_retained(session: Session) -> tuple[set[str], set[str]]:
-    """The paths that a policy retains but that cannot exist alone, and the paths that they need."""
+    """The paths of retained resources that cannot exist alone, and of their dependencies."""
     inventory, instances = session.inventory, list(session.inventory)
-    staying = retained_by_policy(inventory)
-    own = {each.uid for each in instances if each.uid in staying and not each.external}
-    needed = delete_blockers.needed_by_retained(inventory, instances, own, staying)
-    holders = {holder.path for found in needed.values() for holder in found}
+    retained = retained_by_policy(inventory)
+    own = {
+        instance.uid for instance in instances if instance.uid in retained and not instance.external
+    }
+    needed = delete_blockers.needed_by_retained(inventory, instances, own, retained)
+    holders = {holder.path for group in needed.values() for holder in group}
     needed_uids: set[str] = set()
     while needed:
         needed_uids |= needed.keys()
         needed = delete_blockers.needed_by_retained(
-            inventory, instances, needed, staying | needed_uids
+            inventory, instances, needed, retained | needed_uids
         )
-    return holders, {each.path for each in instances if each.uid in needed_uids}
+    return holders, {instance.path for instance in instances if instance.uid in needed_uids}

@@ -1,6 +1,6 @@
 """Finds the environments and parameters of a stack's last run that a new source lacks.
 
-A file is known by its text or its location, so renaming a file or moving a checkout loses nothing.
+A file is recognised by its text or its location, so it may be renamed, or its checkout moved.
 """
 
 import json
@@ -42,14 +42,14 @@ class EarlierInputs:
             for old, new in self._counterparts.items()
             if _is_same_file(earlier, old, source, new)
         }
-        new_files = [each for each in source.environments if each not in kept.values()]
+        new_files = [location for location in source.environments if location not in kept.values()]
         before, now = file_values(earlier, earlier.environments), file_values(source, new_files)
         moved_to_file = {name for name, value in now.items() if value != before.get(name)}
         self.absent = [
             *(
-                Input(each, True)
-                for each in dict.fromkeys(earlier.environments)
-                if each not in kept
+                Input(location, True)
+                for location in dict.fromkeys(earlier.environments)
+                if location not in kept
             ),
             *(
                 Input(name, False)
@@ -76,7 +76,9 @@ class EarlierInputs:
                 position += 1
             if new is not None:
                 position += 1
-        parameters = {e.name: earlier.parameters[e.name] for e in inputs if not e.is_file}
+        parameters = {
+            given.name: earlier.parameters[given.name] for given in inputs if not given.is_file
+        }
         return replace(
             source,
             files=files,
@@ -109,9 +111,11 @@ def file_values(
 
 def _pair_files(earlier: Source, source: Source) -> dict[str, str]:
     """For each earlier environment, the same file or else the new file that is most like it."""
-    before = {each: dict(_entries(_read(earlier, each))) for each in earlier.environments}
-    after = {each: dict(_entries(_read(source, each))) for each in source.environments}
-    likeness = {
+    before = {
+        location: dict(_entries(_read(earlier, location))) for location in earlier.environments
+    }
+    after = {location: dict(_entries(_read(source, location))) for location in source.environments}
+    similarity = {
         (old, new): (
             earlier.files.get(old) == source.files.get(new),
             _is_same_location(earlier, old, source, new),
@@ -121,8 +125,8 @@ def _pair_files(earlier: Source, source: Source) -> dict[str, str]:
         for old, new in product(before, after)
     }
     pairs: dict[str, str] = {}
-    for old, new in sorted(likeness, key=likeness.__getitem__, reverse=True):
-        if any(likeness[old, new]) and old not in pairs and new not in pairs.values():
+    for old, new in sorted(similarity, key=similarity.__getitem__, reverse=True):
+        if any(similarity[old, new]) and old not in pairs and new not in pairs.values():
             pairs[old] = new
     return pairs
 
@@ -156,7 +160,7 @@ def _entries(data: Value, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[st
 
 
 def _read(source: Source, location: str) -> dict[str, Value]:
-    """A broken file counts as empty here. Planning reports its mistakes."""
+    """A broken file counts as empty here. Planning reports its errors."""
     try:
         data = read_data(source.files.get(location, ""), location)
     except TemplateError:

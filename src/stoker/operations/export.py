@@ -1,4 +1,4 @@
-"""One whole stack as a file, to back it up or to carry it to another database."""
+"""Exports a whole stack to a file and restores it, as a backup or to move it to another state."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +22,7 @@ class _Archive:
     documents: list[Document]
 
 
-_ENVELOPE = SealedFile(
+_FILE = SealedFile(
     "exported stack",
     _Archive,
     1,
@@ -32,11 +32,11 @@ _ENVELOPE = SealedFile(
 
 
 def export(workspace: Workspace, name: str) -> str:
-    store, found = workspace.store, workspace.find(name)
-    with store.lock(found.project_id, found.region, found.name):
-        stack = workspace.find(found.id)
+    store, unlocked = workspace.store, workspace.find(name)
+    with store.lock(unlocked.project_id, unlocked.region, unlocked.name):
+        stack = workspace.find(unlocked.id)
         instances = store.instances(stack.id)
-        ids = {stack.id, *(each.physical_id for each in instances)}
+        ids = {stack.id, *(instance.physical_id for instance in instances)}
         archive = _Archive(
             stack,
             store.detail(stack.id),
@@ -44,17 +44,17 @@ def export(workspace: Workspace, name: str) -> str:
             store.operations(stack.id)[::-1],
             store.events(stack.id),
             [
-                each
-                for each in store.list_documents(stack.project_id)
-                if {each.id, each.owner} & ids
+                document
+                for document in store.list_documents(stack.project_id)
+                if {document.id, document.owner} & ids
             ],
         )
-    return _ENVELOPE.pack(store, stack.name, archive)
+    return _FILE.pack(store, stack.name, archive)
 
 
 def restore(workspace: Workspace, text: str | bytes, key_file: Path | None) -> str:
     store = workspace.store
-    archive = _ENVELOPE.unpack(store, text, key_file)
+    archive = _FILE.unpack(store, text, key_file)
     stack = archive.stack
     with store.lock(stack.project_id, stack.region, stack.name) as writer:
         if store.stacks(name=stack.name, project_id=stack.project_id, region=stack.region):
@@ -65,8 +65,10 @@ def restore(workspace: Workspace, text: str | bytes, key_file: Path | None) -> s
         if earlier := store.stack(stack.id):
             stack.revision = max(stack.revision, earlier.revision) + 1
         # The stack's own row goes last, so a restore that is cut off can simply be repeated.
-        for each in archive.documents:
-            store.documents(stack.project_id).put(each.kind, each.id, each.body, each.owner)
+        for document in archive.documents:
+            store.documents(stack.project_id).put(
+                document.kind, document.id, document.body, document.owner
+            )
         for operation in archive.operations:
             writer.commit(JournalEntry(stack, operation=operation))
         events = [] if earlier else archive.events

@@ -14,7 +14,7 @@ from stoker.store import Store
 
 _Version: TypeAlias = tuple[str, int, float | None]
 
-# The service would otherwise decrypt every stack for each deletion.
+# Without this cache, the service would decrypt every stack for each deletion.
 _REFERENCES: WeakKeyDictionary[Store, dict[_Version, list[Reference]]] = WeakKeyDictionary()
 
 
@@ -37,18 +37,18 @@ class StoredStacks(OtherStacks):
         self._ignored_ids = ignored_ids
 
     def exist(self) -> bool:
-        return any(map(self._counts, self._store.stacks()))
+        return any(map(self._is_other_stack, self._store.stacks()))
 
     def uses(self) -> Sequence[Use]:
         cached, uses = _REFERENCES.get(self._store, {}), []
-        at_rest: dict[_Version, list[Reference]] = {}
-        for stack in filter(self._counts, self._store.stacks()):
+        to_cache: dict[_Version, list[Reference]] = {}
+        for stack in filter(self._is_other_stack, self._store.stacks()):
             version = (stack.id, stack.revision, stack.updated_at)
             references = cached[version] if version in cached else self._read_references(stack)
             if stack.status is not Status.IN_PROGRESS:
-                at_rest[version] = references
-            uses += [self._use(stack, each) for each in references]
-        _REFERENCES[self._store] = at_rest
+                to_cache[version] = references
+            uses += [self._use(stack, reference) for reference in references]
+        _REFERENCES[self._store] = to_cache
         return uses
 
     def owner_of(self, *ids: str) -> Use | None:
@@ -57,15 +57,19 @@ class StoredStacks(OtherStacks):
                 if instance.external or instance.phase is Phase.TOMBSTONE:
                     continue
                 stack = self._store.stack(stack_id)
-                if stack and self._counts(stack):
+                if stack and self._is_other_stack(stack):
                     return self._use(stack, Reference(id, None, instance.path))
         return None
 
-    def _counts(self, stack: Stack) -> bool:
+    def _is_other_stack(self, stack: Stack) -> bool:
         return not (stack.deleted_at or stack.id == self._own.id or stack.id in self._ignored_ids)
 
     def _read_references(self, stack: Stack) -> list[Reference]:
-        known = [e for e in self._store.instances(stack.id) if self._catalogue.get(e.kind)]
+        known = [
+            instance
+            for instance in self._store.instances(stack.id)
+            if self._catalogue.get(instance.kind)
+        ]
         return list(references_in(Inventory(known, self._catalogue)))
 
     def _use(self, stack: Stack, reference: Reference) -> Use:

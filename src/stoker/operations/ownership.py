@@ -29,7 +29,7 @@ class ObjectOwner:
 
 
 class OwnerIndex:
-    """The state indexes no part by its ID, so this reads every stack of the project once."""
+    """The owner of each object. Parts are not indexed by ID, so this reads the whole project."""
 
     def __init__(self, store: "Store", session: Session) -> None:
         self._store, self._session = store, session
@@ -50,23 +50,25 @@ class OwnerIndex:
                     return id, owner
         return None
 
-    def server_made_with(self, found: Json) -> ObjectOwner | None:
-        """Another stack's server, if this is a port or a boot volume that Nova made for it.
+    def server_created_with(self, body: Json) -> ObjectOwner | None:
+        """Another stack's server, if this is a port or a boot volume that Nova created for it.
 
-        The state has no ID for these, but they go when the server does.
+        The state has no ID for these objects, but Nova deletes them with the server.
         """
-        is_port = has_compute_owner(found)
+        is_port = has_compute_owner(body)
         if is_port:
-            server_ids = [found["device_id"]]
-        elif found.get("bootable") == "true":
-            server_ids = [each["server_id"] for each in found["attachments"]]
+            server_ids = [body["device_id"]]
+        elif body.get("bootable") == "true":
+            server_ids = [attachment["server_id"] for attachment in body["attachments"]]
         else:
             return None
-        for owner in (e for id in server_ids for key in _uuids(id) for e in self._by_key[key]):
+        for owner in (
+            candidate for id in server_ids for key in _uuids(id) for candidate in self._by_key[key]
+        ):
             properties = reveal(owner.instance.properties)
-            is_named = found["id"] in leaves(properties)
-            could_be_made = is_port or server_disks.volumes_made(properties)
-            if could_be_made and not is_named and owner.stack.id != self._session.stack.id:
+            is_named = body["id"] in leaves(properties)
+            could_be_created = is_port or server_disks.volumes_made(properties)
+            if could_be_created and not is_named and owner.stack.id != self._session.stack.id:
                 return owner
         return None
 
@@ -89,9 +91,11 @@ class OwnerIndex:
         type = self._session.catalogue.get(instance.kind)
         service, region = type.service if type else None, instance.region or owner.stack.region
         collection = type.collection.path if isinstance(type, RestType) else None
-        texts = (each for each in leaves(reveal(instance.properties)) if isinstance(each, str))
+        texts = (leaf for leaf in leaves(reveal(instance.properties)) if isinstance(leaf, str))
         named = frozenset(uuid for text in texts for uuid in _uuids(text))
-        for id in filter(None, [instance.physical_id, *(e.id for e in instance.intents.values())]):
+        for id in filter(
+            None, [instance.physical_id, *(intent.id for intent in instance.intents.values())]
+        ):
             uuids = _uuids(id)
             if isinstance(type, LinkType) or (not collection and named.intersection(uuids)):
                 # An attachment has its volume's ID, but owns only the link between the two ends.
@@ -103,4 +107,4 @@ class OwnerIndex:
 
 
 def _uuids(text: str) -> tuple[str, ...]:
-    return tuple(each.replace("-", "").lower() for each in _UUID.findall(text))
+    return tuple(match.replace("-", "").lower() for match in _UUID.findall(text))

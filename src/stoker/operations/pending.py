@@ -1,4 +1,4 @@
-"""An operation that has been planned, and that waits for its caller's word."""
+"""The public types of an operation that is planned, and not yet applied."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,10 +20,11 @@ class Options:
     """How a template is to be applied. Resources are given by path, such as `web/2/port`."""
 
     only: Sequence[str] = ()
-    """Limit the run to these resources and what they need."""
+    """Limit the run to these resources and their dependencies."""
     replace: Sequence[str] = ()
+    """Replace these resources, even if they have not changed."""
     repair: bool = False
-    """Also put right what has been changed behind Stoker's back."""
+    """Also undo changes that were made outside Stoker."""
     strict: bool = False
     """Warnings are errors."""
     rollback: bool = False
@@ -31,12 +32,12 @@ class Options:
     tags: Sequence[str] | None = None
     """None keeps the stack's tags."""
     reset_inputs: bool = False
-    """Go on without the last run's environments and parameters that are not given again."""
+    """Continue without the last run's environments and parameters that are not given again."""
 
 
 @dataclass(frozen=True, slots=True)
 class Target:
-    """Where an operation would act."""
+    """The cloud, project and region that an operation would change."""
 
     cloud: str
     project: str
@@ -45,7 +46,7 @@ class Target:
 
 
 class Pending:
-    """The stack is held, so nothing else can change it between the plan and `apply`."""
+    """A planned operation. The stack is locked, so it cannot change before `apply`."""
 
     plan: Plan
     target: Target
@@ -53,7 +54,7 @@ class Pending:
     _inputs_reset = False
 
     def reset_inputs(self) -> None:
-        """Let `apply` go on without the plan's `absent_inputs`."""
+        """Let `apply` continue without the plan's `absent_inputs`."""
         self._inputs_reset = True
 
     async def apply(
@@ -92,7 +93,7 @@ class PendingSweep:
         observer: Observer | None = None,
         stop: "asyncio.Event | None" = None,
     ) -> Sweep:
-        """An object that cannot be deleted is reported, not raised.
+        """Carry out the sweep. An object that cannot be deleted is reported, not raised.
 
         An object that holds data and is not planned for deletion in `plan` is reported as blocked,
         unless `allow_new_data_loss` is set.

@@ -1,4 +1,4 @@
-"""A plan that is saved now and applied later, but only if it still says all that will happen."""
+"""Saves a plan, and applies it later only if it still shows every change."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -19,17 +19,21 @@ _PLAN_AGAIN = "Make a new plan, and look at it."
 
 
 @dataclass(frozen=True, slots=True)
-class _Saved:
+class _SavedPlan:
     stack: Stack
     source: Source
     options: Options
     changes: list[Change]
     lookups: list[list[Value]]
-    """Region, kind, name and ID, so that a name means what it meant in the plan."""
+    """Region, kind, name and ID, so that each name resolves as it did in the plan."""
 
 
-_ENVELOPE = SealedFile(
-    "saved plan", _Saved, 1, "stoker plan --out FILE", "Apply it with the state that planned it."
+_FILE = SealedFile(
+    "saved plan",
+    _SavedPlan,
+    1,
+    "stoker plan --out FILE",
+    "Apply it with the state that planned it.",
 )
 
 
@@ -42,23 +46,23 @@ async def save(
     plan = (await plan_up(workspace, session, source, options)).plan
     lookups = [[*key, id] for key, id in session.lookups.items()]
     planned = replace(stack, project_name=cloud.project_name)
-    saved = _Saved(planned, source, options, plan.changes, lookups)
-    return plan, _ENVELOPE.pack(workspace.store, name, saved)
+    saved = _SavedPlan(planned, source, options, plan.changes, lookups)
+    return plan, _FILE.pack(workspace.store, name, saved)
 
 
 @asynccontextmanager
 async def prepare(
     workspace: Workspace, name: str, text: str | bytes, *, rollback: bool
 ) -> AsyncIterator[PendingUp]:
-    saved = _ENVELOPE.unpack(workspace.store, text)
+    saved = _FILE.unpack(workspace.store, text)
     cloud = await workspace.connect()
     with workspace.store.lock(cloud.project_id, cloud.region, name) as writer:
-        session = workspace.session(_unchanged(workspace, cloud, name, saved.stack), cloud)
+        session = workspace.session(_unchanged_stack(workspace, cloud, name, saved.stack), cloud)
         session.lookups.update({(region, kind, n): id for region, kind, n, id in saved.lookups})
         options = replace(saved.options, rollback=rollback or saved.options.rollback)
-        drafted = await plan_up(workspace, session, saved.source, options)
+        prepared = await plan_up(workspace, session, saved.source, options)
         approved = set(map(_effect, saved.changes))
-        for change in drafted.plan.changes:
+        for change in prepared.plan.changes:
             if _effect(change) not in approved:
                 raise Refused(
                     f"The cloud has changed since the plan was saved: {change.resource} "
@@ -66,10 +70,10 @@ async def prepare(
                     hint=_PLAN_AGAIN,
                 )
         action = Action.UPDATE if session.detail.last_good else Action.CREATE
-        yield PendingUp(workspace, cloud, writer, session, drafted, options, action)
+        yield PendingUp(workspace, cloud, writer, session, prepared, options, action)
 
 
-def _unchanged(workspace: Workspace, cloud: Connection, name: str, planned: Stack) -> Stack:
+def _unchanged_stack(workspace: Workspace, cloud: Connection, name: str, planned: Stack) -> Stack:
     if (planned.name, planned.project_id, planned.region) != (name, cloud.project_id, cloud.region):
         raise Refused(
             f"The plan is for {planned.name} in the project {planned.project_name} and region "
@@ -86,6 +90,6 @@ def _unchanged(workspace: Workspace, cloud: Connection, name: str, planned: Stac
 
 
 def _effect(change: Change) -> str:
-    """What a change does, without its explanation. Consent is checked against the new plan."""
+    """The change without its explanation. Consent is checked against the new plan."""
     bare = replace(change, note="", position="", because_of=[], harms=[], scaled_in=False)
     return dumps(asdict(bare))

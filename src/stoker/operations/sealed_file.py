@@ -1,4 +1,4 @@
-"""The file around a saved plan or an exported stack: a readable label, and encrypted content."""
+"""The file format of a saved plan or an exported stack: a readable label and encrypted content."""
 
 import base64
 import json
@@ -14,33 +14,34 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class SealedFile(Generic[T]):
-    what: str
+    kind: str
     content: type[T]
     version: int
-    made_by: str
+    command: str
+    """The command that writes such a file."""
     key_hint: str
 
     def pack(self, store: Store, stack: str, content: T) -> str:
-        label = {"stoker": self.what, "version": self.version, "stack": stack}
+        label = {"stoker": self.kind, "version": self.version, "stack": stack}
         sealed = base64.b64encode(store.seal(content)).decode()
         return json.dumps({**label, "sealed": sealed}, indent=2) + "\n"
 
     def unpack(self, store: Store, text: str | bytes, key_file: Path | None = None) -> T:
         try:
             file: dict[str, Any] = json.loads(text)
-            if file["stoker"] != self.what:
+            if file["stoker"] != self.kind:
                 raise ValueError
             if file["version"] > self.version:
-                raise Refused(f"A newer Stoker wrote this {self.what}.", hint="Upgrade Stoker.")
+                raise Refused(f"A newer Stoker wrote this {self.kind}.", hint="Upgrade Stoker.")
             sealed = base64.b64decode(file["sealed"])
         except (ValueError, KeyError, TypeError, RecursionError):
             raise Refused(
-                f"This is no {self.what}, or it has been cut short.",
-                hint=f"`{self.made_by}` writes one.",
+                f"This is no {self.kind}, or it has been cut short.",
+                hint=f"`{self.command}` writes one.",
             ) from None
         if (content := store.unseal(self.content, sealed, key_file)) is None:
             raise Refused(
-                f"No key in {key_file or store.key_source} opens this {self.what}: "
+                f"No key in {key_file or store.key_source} opens this {self.kind}: "
                 "it comes from another state, or has been altered.",
                 hint=self.key_hint,
             )

@@ -1,4 +1,4 @@
-"""Gathers a stack's files, from the disk and the network or from what the stack already has."""
+"""`--existing`: combines newly given files and parameters with the stack's stored source."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -16,8 +16,8 @@ def gather_onto(
     environments: Sequence[str],
     parameters: Mapping[str, Value],
 ) -> Source:
-    """The earlier source with what is newly given on top. What is not given is not read again."""
-    kept = [each for each in earlier.environments if each not in environments]
+    """The earlier source, overridden by the new inputs. Files not given are not read again."""
+    kept = [location for location in earlier.environments if location not in environments]
     given = {template, *environments}
 
     def read(location: str) -> bytes:
@@ -34,7 +34,7 @@ def gather_onto(
     source = gather(template or earlier.template, [*kept, *environments], parameters, read=read)
     declared = outline(source).parameters
     before = file_values(earlier, earlier.environments)
-    # A value that a given file brings anew replaces an earlier parameter. None records that.
+    # A new value in a given file replaces an earlier parameter, which is then stored as None.
     replaced = {
         name
         for name, value in file_values(source, environments, ["parameters"]).items()

@@ -1,4 +1,4 @@
-"""Stacks as the state shows them. Field names are those of Heat's API, and values are safe."""
+"""Read-only views of stacks, resources and outputs. Field names are those of Heat's API."""
 
 import time
 from collections import defaultdict
@@ -13,13 +13,15 @@ from stoker.model.values import MASK, Value, display, has_secret, reveal
 
 @dataclass(frozen=True, slots=True)
 class OutputInfo:
+    """One output of a stack."""
+
     name: str
     value: Value
     """In clear, since the template's author chose to expose it."""
     description: str = ""
     error: str | None = None
     secret: bool = False
-    """It holds a secret, so show it only when it is asked for."""
+    """The value contains a secret, so show it only on request."""
 
     def __repr__(self) -> str:
         value = MASK if self.secret else repr(self.value)
@@ -28,6 +30,8 @@ class OutputInfo:
 
 @dataclass(frozen=True, slots=True)
 class StackInfo:
+    """One stack. Its secrets are masked."""
+
     id: str
     stack_name: str
     stack_status: str
@@ -42,18 +46,21 @@ class StackInfo:
     deletion_time: str | None
     tags: list[str]
     runner: str | None
-    """Who is running it. A stack that is in progress with no runner was interrupted."""
+    """The process that runs the stack. A stack in progress with no runner was interrupted."""
     parameters: dict[str, Value] = field(default_factory=dict)
     """Empty in a listing, as is `protected`."""
     protected: list[str] = field(default_factory=list)
 
     @property
     def interrupted(self) -> bool:
+        """Whether the stack is in progress, but its runner has died."""
         return self.stack_status.endswith(Status.IN_PROGRESS) and self.runner is None
 
 
 @dataclass(frozen=True, slots=True)
 class ResourceInfo:
+    """One resource of a stack. Its secrets are masked."""
+
     resource_name: str
     path: str
     resource_type: str
@@ -107,7 +114,7 @@ def output_infos(outputs: Mapping[str, Mapping[str, Value]]) -> list[OutputInfo]
 
 
 class ResourceTree:
-    """A stack's resources, with those that the template names but that have not been begun."""
+    """A stack's resources, including the template's resources that are not created yet."""
 
     def __init__(self, instances: list[Instance], *, deleting: bool) -> None:
         self._deleting = deleting
@@ -137,8 +144,12 @@ class ResourceTree:
                 yield from self.walk(path, instance.resource_types, depth - 1)
 
     def members(self, scope: str, holds: Mapping[str, str]) -> list[tuple[str, Instance | None]]:
-        made = self._scopes[scope]
-        return [(e, made.get(e)) for e in {**holds, **made} if e in made or not self._deleting]
+        instances = self._scopes[scope]
+        return [
+            (name, instances.get(name))
+            for name in {**holds, **instances}
+            if name in instances or not self._deleting
+        ]
 
     def _info(self, instance: Instance, parent: str | None) -> ResourceInfo:
         return ResourceInfo(

@@ -1,4 +1,4 @@
-"""Keeps a stack's mark in step with the stack: made before its objects, and deleted after them."""
+"""Keeps a stack's mark current: created before the stack's objects, and deleted after them."""
 
 import asyncio
 import hashlib
@@ -31,7 +31,7 @@ from stoker.resources.owned_ids import owned_ids
 _SECONDS_WHEN_STOPPING = 5
 
 
-def second_copy(mark: StackMark) -> StackExists:
+def second_copy_error(mark: StackMark) -> StackExists:
     return StackExists(
         f"The project already holds a stack named {mark.stack_name} ({mark.stack_id}, made at "
         f"{mark.created_at}), which this state does not know. A new one would be a second copy.",
@@ -42,11 +42,11 @@ def second_copy(mark: StackMark) -> StackExists:
 
 
 def has_objects(session: Session) -> bool:
-    return any(each.intents for each in session.inventory)
+    return any(instance.intents for instance in session.inventory)
 
 
 def reserve_mark(session: Session) -> None:
-    """Choose the ID of the mark, which the next run stores before it makes the mark."""
+    """Choose the ID of the mark, which the next run stores before it creates the mark."""
     if not session.stack.mark_id and session.cloud().endpoint(GLANCE):
         session.stack.mark_id = str(uuid.UUID(new_id(), version=4))
 
@@ -57,6 +57,7 @@ async def with_mark(
     work: Callable[[FailureLog], Awaitable[None]],
     failure_log: FailureLog,
 ) -> None:
+    """Run `work`, with the changes to the mark that the action needs before and after it."""
     marker = _Marker(session)
     if action is Action.DELETE:
         ids = marker.object_ids()
@@ -70,10 +71,10 @@ async def with_mark(
     await work(failure_log)
     try:
         if not session.controls.stopping:
-            await _stoppable(session, marker.list_objects())
+            await _stoppable(session, marker.write_object_list())
         elif not session.controls.handed_over:
             with suppress(TimeoutError):
-                listing = asyncio.create_task(_fenced(session, marker.list_objects()))
+                listing = asyncio.create_task(_fenced(session, marker.write_object_list()))
                 await asyncio.wait_for(listing, _SECONDS_WHEN_STOPPING)
     except CloudError as error:
         marker.warn(f"the stack's mark does not list its newest objects: {error.message}")
@@ -88,11 +89,15 @@ class _Marker:
 
     def object_ids(self) -> list[str]:
         inventory = self._session.inventory
-        in_cloud = (each for each in inventory if each.intents or inventory.type_of(each).service)
-        return [id for each in in_cloud for id in owned_ids(each)]
+        in_cloud = (
+            instance
+            for instance in inventory
+            if instance.intents or inventory.type_of(instance).service
+        )
+        return [id for instance in in_cloud for id in owned_ids(instance)]
 
     async def claim_name(self) -> None:
-        """Make the mark, and then look for others, so that of two runs that race, not both win."""
+        """Create the mark, then look for other marks, so that two racing runs cannot both win."""
         try:
             await stack_marks.create(self._cloud, self._stack.mark_id, self._stack)
         except (Forbidden, QuotaExceeded, Invalid) as error:
@@ -104,12 +109,12 @@ class _Marker:
             if self._stack.mark_id:
                 await stack_marks.delete(self._cloud, self._stack.mark_id)
                 self._record("", None)
-            raise second_copy(others[0])
+            raise second_copy_error(others[0])
         if self._stack.mark_id:
             self._record(self._stack.mark_id, "")
 
-    async def list_objects(self) -> None:
-        """Costs no request unless the stack has gained or lost an object."""
+    async def write_object_list(self) -> None:
+        """Write the object IDs to the mark. This sends no request if they have not changed."""
         stack, ids = self._stack, self.object_ids()
         objects = stack_marks.object_list([*ids, *copy_names(self._session.documents, stack.id)])
         digest = hashlib.sha256(objects.encode()).hexdigest()[:32]
@@ -129,7 +134,7 @@ class _Marker:
                 await self._write(objects, digest)
 
     async def delete(self, ids: list[str]) -> None:
-        """`ids` are those of the objects that the stack had."""
+        """`ids` are the objects that the stack had before the delete."""
         stack = self._stack
         if not self._cloud.endpoint(GLANCE):
             return
@@ -137,7 +142,7 @@ class _Marker:
             with suppress(NotReady):  # Only a stack that adopted its objects finds a mark here.
                 await self._other_marks(ids)
         if stack.mark_id and stack.mark_digest is None:
-            # A create request may still be on its way. Using the ID up makes Glance refuse it.
+            # A create request may still land. Once the ID has been used, Glance refuses it.
             with suppress(Forbidden, QuotaExceeded, Invalid):
                 await stack_marks.create(self._cloud, stack.mark_id, stack)
         if stack.mark_id:
@@ -149,7 +154,7 @@ class _Marker:
         self._session.observer.warning(Diagnostic("warning", message, suggestion=advice))
 
     async def _other_marks(self, ids: list[str]) -> list[StackMark]:
-        """The marks of other stacks of this name. Those that this stack succeeds are deleted."""
+        """The marks of other stacks of this name. Marks that this stack replaces are deleted."""
         others = []
         for mark in await stack_marks.find(self._cloud, self._stack.name):
             if mark.id == self._stack.mark_id:
@@ -171,7 +176,7 @@ class _Marker:
 
 
 class _Fence(Activity):
-    """Lets a write leave only when the state is on disk, and this runner still holds the stack."""
+    """Allows a write only when the state is committed and this runner still has the lock."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -183,7 +188,7 @@ class _Fence(Activity):
 
 
 async def _fenced(session: Session, step: Coroutine[Any, Any, None]) -> None:
-    """Run this as a task of its own."""
+    """This sets a context variable, so it must run in a task of its own."""
     activity.set(_Fence(session))
     await step
 

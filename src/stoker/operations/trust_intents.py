@@ -1,7 +1,7 @@
-"""Stored reminders of trusts that may be left with no stack or order to hold them.
+"""Stored records of trusts that may end up with no stack or job that holds them.
 
-An intent is written before a trust is requested, and before its last holder drops it. So a
-trust is deleted wherever a process dies, and whichever reply is lost.
+An intent is written before a trust is requested, and before the trust's last holder drops it. So
+an unused trust is deleted even if a process dies or a reply is lost.
 """
 
 from dataclasses import dataclass, field, replace
@@ -20,14 +20,14 @@ from stoker.store import codec
 if TYPE_CHECKING:
     from stoker.store import Store
 
-_SHELF, _KIND = "service/trusts", "trust_intent"
+_NAMESPACE, _KIND = "service/trusts", "trust_intent"
 _LONGEST_PAUSE = 3600.0
 
 
 @dataclass(frozen=True, slots=True)
 class TrustIntent:
     stack: Stack
-    """As it was then. A stack whose create was cut off is not stored anywhere else."""
+    """A copy, because a stack whose create was interrupted is not stored anywhere else."""
     user_id: str
     trust_id: str | None = None
     """None for a request to create a trust. That trust carries `id` as its mark."""
@@ -43,26 +43,26 @@ class TrustIntent:
 
 class TrustIntents:
     def __init__(self, store: "Store") -> None:
-        self._shelf = store.documents(_SHELF)
+        self._documents = store.documents(_NAMESPACE)
 
     def add(self, stack: Stack, user_id: str, trust_id: str | None = None) -> TrustIntent:
         intent = TrustIntent(stack, user_id, trust_id)
-        self._shelf.put(_KIND, intent.id, {"json": codec.encode(intent)}, stack.id)
+        self._documents.put(_KIND, intent.id, {"json": codec.encode(intent)}, stack.id)
         return intent
 
     def of(self, stack_id: str | None = None) -> list[TrustIntent]:
-        """One stack's, or all of them."""
-        documents = self._shelf.list(_KIND, stack_id)
-        return [codec.decode(TrustIntent, each.body["json"]) for each in documents]
+        """The intents of one stack, or of all stacks."""
+        documents = self._documents.list(_KIND, stack_id)
+        return [codec.decode(TrustIntent, document.body["json"]) for document in documents]
 
     def postpone(self, intent: TrustIntent) -> None:
-        """The pause grows with its age, since a search lists every trust of the service."""
+        """The pause grows with the intent's age, since a search lists all the service's trusts."""
         pause = min((now() - intent.created_at) / 2, _LONGEST_PAUSE)
         body = {"json": codec.encode(replace(intent, due_at=now() + pause))}
-        self._shelf.change(_KIND, intent.id, lambda _: body)
+        self._documents.change(_KIND, intent.id, lambda _: body)
 
     def remove(self, intent: TrustIntent) -> None:
-        self._shelf.delete(_KIND, intent.id)
+        self._documents.delete(_KIND, intent.id)
 
 
 async def delete_stack_trust(session: Session, cloud: Cloud, store: "Store") -> None:

@@ -1,4 +1,4 @@
-"""The state and the cloud that the facade works on. Each is opened when first needed."""
+"""The state and the cloud that operations work on. Each is opened when first needed."""
 
 import os
 from collections.abc import Collection, Iterator, Mapping
@@ -34,7 +34,7 @@ class Workspace:
         region: str | None = None,
         ready_timeout: float = 120,
     ) -> None:
-        """A store, connection or sandbox that is handed in is left open by `close`."""
+        """`close` does not close a store, connection or sandbox that the caller gave."""
         self.guest_urls: GuestUrls | None = None
         self.names_other_projects = True
         """Whether a message may name a stack of another project."""
@@ -63,7 +63,7 @@ class Workspace:
 
     @cached_property
     def sandbox(self) -> "Sandbox":
-        """Unless one was handed in, it is kept beside the state, so that the two stay together."""
+        """The given sandbox, or else a sandbox whose file is beside the state database."""
         from stoker.model.clock import now
         from stoker.sandbox import Sandbox
 
@@ -78,7 +78,7 @@ class Workspace:
 
     @property
     def has_no_cloud(self) -> bool:
-        """None was chosen, so it is up to the environment."""
+        """Whether the caller chose no cloud, so that the OS_* variables decide."""
         return self._cloud is None and not self.in_sandbox
 
     def with_cloud(self, cloud: str, region: str | None) -> "Workspace":
@@ -115,30 +115,36 @@ class Workspace:
 
     def visible(self, *, name: str | None = None, deleted: bool = False) -> list[Stack]:
         stacks = self.store.stacks(name=name, deleted=deleted)
-        return [each for each in stacks if each.cloud == SANDBOX] if self.in_sandbox else stacks
+        return [stack for stack in stacks if stack.cloud == SANDBOX] if self.in_sandbox else stacks
 
     def find(self, name: str, *, deleted: bool = False) -> Stack:
-        """By name or ID, with no word to the cloud. `deleted` allows the last of that name."""
-        found = self.visible(name=name)
-        if not found and (stack := self.store.stack(name)) and (deleted or not stack.deleted_at):
+        """By name or ID, from the state alone. `deleted` also allows the last deleted stack."""
+        matches = self.visible(name=name)
+        if not matches and (stack := self.store.stack(name)) and (deleted or not stack.deleted_at):
             return stack
-        if not found and deleted:
-            found = self.visible(name=name, deleted=True)[-1:]
-        if not found:
+        if not matches and deleted:
+            matches = self.visible(name=name, deleted=True)[-1:]
+        if not matches:
             raise NotFound(f"There is no stack named {name}.", hint="`stoker list` shows them all.")
-        for narrowed in self._narrowings():
-            found = [each for each in found if narrowed.items() <= _place(each).items()] or found
-        if len(found) > 1 and not self.in_sandbox:
-            found = [each for each in found if each.cloud != SANDBOX] or found
-        if len(found) > 1:
-            places = "; ".join(f"{e.id} in {e.cloud}/{e.project_name}/{e.region}" for e in found)
+        for wanted in self._location_filters():
+            matches = [
+                stack for stack in matches if wanted.items() <= _location(stack).items()
+            ] or matches
+        if len(matches) > 1 and not self.in_sandbox:
+            matches = [stack for stack in matches if stack.cloud != SANDBOX] or matches
+        if len(matches) > 1:
+            locations = "; ".join(
+                f"{stack.id} in {stack.cloud}/{stack.project_name}/{stack.region}"
+                for stack in matches
+            )
             raise Ambiguous(
-                f"Several stacks are named {name}: {places}.",
+                f"Several stacks are named {name}: {locations}.",
                 hint="Choose one with --os-cloud, or give its ID.",
             )
-        return found[0]
+        return matches[0]
 
-    def _narrowings(self) -> list[dict[str, Any]]:
+    def _location_filters(self) -> list[dict[str, Any]]:
+        """The filters that choose between stacks of the same name, in order."""
         if self._connection:
             return [{"project_id": self._connection.project_id, "region": self._connection.region}]
         cloud = self._cloud if isinstance(self._cloud, str) else os.environ.get("OS_CLOUD")
@@ -150,17 +156,17 @@ class Workspace:
         ]
 
     def stacks_named(self, cloud: "Connection", name: str) -> list[Stack]:
-        """The stacks that have borne this name in the cloud's project and region, oldest first."""
+        """The stacks of this name in the project and region, oldest first, deleted or not."""
         return self.store.stacks(
             name=name, project_id=cloud.project_id, region=cloud.region, deleted=True
         )
 
     def find_in_project(self, cloud: "Connection", name: str, *, deleted: bool = False) -> Stack:
         """As `find`, but only a stack that these credentials can act on."""
-        bound = self.stacks_named(cloud, name)
-        if living := [each for each in bound if not each.deleted_at]:
-            return living[-1]
-        stack = bound[-1] if bound and deleted else self.find(name)
+        named = self.stacks_named(cloud, name)
+        if live := [stack for stack in named if not stack.deleted_at]:
+            return live[-1]
+        stack = named[-1] if named and deleted else self.find(name)
         if (stack.project_id, stack.region) == (cloud.project_id, cloud.region):
             return stack
         option = "--sandbox" if stack.cloud == SANDBOX else shell_option("--os-cloud", stack.cloud)
@@ -172,17 +178,17 @@ class Workspace:
 
     @contextmanager
     def editing(self, name: str) -> Iterator[tuple[Stack, StackWriter]]:
-        """Hold a stack for a change to its state alone. The caller commits the stack's row."""
-        found = self.find(name)
-        with self.store.lock(found.project_id, found.region, found.name) as writer:
-            stack = self.find(found.id)
+        """Lock a stack for a change to its state alone. The caller commits the stack's row."""
+        unlocked = self.find(name)
+        with self.store.lock(unlocked.project_id, unlocked.region, unlocked.name) as writer:
+            stack = self.find(unlocked.id)
             stack.revision += 1
             yield stack, writer
 
     def session(
         self, stack: Stack, cloud: "Connection", deleted_with: Collection[str] = ()
     ) -> "Session":
-        """`deleted_with` are the IDs of other stacks whose use of this one does not count."""
+        """`deleted_with` are the IDs of other stacks whose uses of this stack are ignored."""
         from stoker.engine.session import Session
         from stoker.model.progress import Observer
         from stoker.model.resource import GuestUrls
@@ -210,11 +216,13 @@ class Workspace:
         return session
 
     def secret_names(self, project_id: str) -> set[str]:
-        """The secrets that any of the project's stacks has given to an object as its name."""
+        """The secret values that the project's stacks use as names of objects."""
         stacks = self.store.stacks(project_id=project_id)
-        return secret_names(each for stack in stacks for each in self.store.instances(stack.id))
+        return secret_names(
+            instance for stack in stacks for instance in self.store.instances(stack.id)
+        )
 
 
-def _place(stack: Stack) -> dict[str, str]:
+def _location(stack: Stack) -> dict[str, str]:
     fields = ("cloud", "project_id", "project_name", "region")
     return {name: getattr(stack, name) for name in fields}

@@ -1,4 +1,4 @@
-"""Export and adopt: a stack's resources as the document that Heat's abandon gives."""
+"""Writes and reads the document of Heat's abandon and adopt, which lists a stack's resources."""
 
 import asyncio
 from collections import defaultdict
@@ -27,15 +27,19 @@ _ABANDON_SECONDS = 30
 
 
 def export(app: ServiceApp, ref: StackRef) -> dict[str, Value]:
-    """Everything is in clear, since it is all that the next owner gets."""
+    """Secrets are in clear, because the next owner gets only this document."""
     stack, source = ref.stack, app.store.detail(ref.stack.id).source
     scopes: dict[str, list[Instance]] = defaultdict(list)
     for instance in app.store.instances(stack.id):
         if instance.phase is Phase.CURRENT:
             scopes[instance.scope].append(instance)
 
-    def described(instance: Instance) -> dict[str, Value]:
-        parts = {key: [e.id, e.hint, e.natural] for key, e in instance.intents.items() if e.id}
+    def describe(instance: Instance) -> dict[str, Value]:
+        parts = {
+            key: [intent.id, intent.hint, intent.natural]
+            for key, intent in instance.intents.items()
+            if intent.id
+        }
         own = {
             "name": instance.name,
             "resource_id": instance.physical_id,
@@ -50,17 +54,17 @@ def export(app: ServiceApp, ref: StackRef) -> dict[str, Value]:
         return {**own, "parts": reveal(parts)} if parts else own
 
     def inside(scope: str) -> dict[str, Value]:
-        return {each.name: described(each) for each in scopes[scope]}
+        return {instance.name: describe(instance) for instance in scopes[scope]}
 
-    whole = outline(source) if source else None
+    root = outline(source) if source else None
     return {
         "name": stack.name,
         "id": stack.id,
         "action": stack.action.value,
         "status": stack.status.value,
-        "environment": whole.environment if whole else {},
+        "environment": root.environment if root else {},
         "files": request_inputs.own_files(source) if source else {},
-        "template": whole.template if whole else {},
+        "template": root.template if root else {},
         "resources": inside(""),
         "project_id": stack.project_id,
         "stack_user_project_id": None,
@@ -84,14 +88,14 @@ def check_shape(resources: Value) -> None:
 
 @asynccontextmanager
 async def wait_to_adopt(app: ServiceApp, stack: Stack) -> AsyncIterator[None]:
-    """An abandon is answered before its stack has let go, so an adopt may have to wait for that."""
+    """Take the adoption lock, after waiting for any accepted abandon to release its objects."""
 
     def is_abandoning(job: Job) -> bool:
         in_project = job.project_id == stack.project_id
         return in_project and job.action is Action.DELETE and job.abandon
 
-    give_up = now() + _ABANDON_SECONDS
-    while now() < give_up and any(map(is_abandoning, app.jobs.of())):
+    deadline = now() + _ABANDON_SECONDS
+    while now() < deadline and any(map(is_abandoning, app.jobs.of())):
         await asyncio.sleep(0.2)
     async with adoption_lock(app.store, stack.project_id, stack.region):
         yield
@@ -122,7 +126,7 @@ class _AdoptData(IdSource):
         entry = self._entry(node.path)
         identity = nested_identity(node.scope.identity, node.definition.name)
         inside = entry.get("resources") or {}
-        members = {name: each.get("resource_id") for name, each in inside.items()}
+        members = {name: member.get("resource_id") for name, member in inside.items()}
         # Heat keeps no such data for a scaling group.
         data = {"members": [*members], "size": len(members), **(entry.get("resource_data") or {})}
         return ExistingStack(identity.id, identity.name, members, data)

@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 
 async def delete_orphan_trusts(app: ServiceApp) -> None:
-    """One pass over the intents that are due. Any number of services may make it at once."""
+    """One pass over the intents that are due. Several services may run this at once."""
     if not (intents := await asyncio.to_thread(_due, app)):
         return
     for intent in intents:
@@ -25,12 +25,12 @@ async def delete_orphan_trusts(app: ServiceApp) -> None:
             for intent in intents:
                 if intent.trust_id:
                     await _resolve(app, cloud, intent, intent.trust_id)
-            unanswered = [each for each in intents if not each.trust_id]
+            unanswered = [intent for intent in intents if not intent.trust_id]
             searched_at = now()
-            found = await trusts.list_marked(cloud, "trustee") if unanswered else {}
+            trust_ids = await trusts.list_marked(cloud, "trustee") if unanswered else {}
             for intent in unanswered:
-                if intent.id in found:
-                    await _resolve(app, cloud, intent, found[intent.id])
+                if intent.id in trust_ids:
+                    await _resolve(app, cloud, intent, trust_ids[intent.id])
                 elif searched_at > intent.expires_at:
                     await asyncio.to_thread(app.trust_intents.remove, intent)
     except CloudError as error:
@@ -40,7 +40,7 @@ async def delete_orphan_trusts(app: ServiceApp) -> None:
 def _due(app: ServiceApp) -> list[TrustIntent]:
     """An intent that names its trust waits for the operation that may be dropping the trust."""
 
-    def is_in_hand(intent: TrustIntent) -> bool:
+    def is_busy(intent: TrustIntent) -> bool:
         stack = intent.stack
         if intent.trust_id is None:
             return trusts.is_being_created(app, stack)
@@ -48,9 +48,9 @@ def _due(app: ServiceApp) -> list[TrustIntent]:
         return bool(runner or app.jobs.of(stack.id))
 
     return [
-        each
-        for each in app.trust_intents.of()
-        if app.serves(each.stack) and each.due_at <= now() and not is_in_hand(each)
+        intent
+        for intent in app.trust_intents.of()
+        if app.serves(intent.stack) and intent.due_at <= now() and not is_busy(intent)
     ]
 
 

@@ -1,4 +1,4 @@
-"""What a create or an update would do, resource by resource. Nothing is written."""
+"""Previews a create or an update, resource by resource. Nothing is written."""
 
 from dataclasses import dataclass, field
 
@@ -19,7 +19,7 @@ from stoker.service.credentials import Caller
 from stoker.service.stack_refs import StackRef
 
 NO_ID = "None"
-"""What Heat calls the ID of a stack that is only previewed."""
+"""The ID that Heat gives to a stack in a preview."""
 
 _OUTCOMES = {"create": "added", "update": "updated", "replace": "replaced", "delete": "deleted"}
 
@@ -46,10 +46,10 @@ class Preview:
     description: str
     parameters: dict[str, Value]
     outputs: dict[str, str]
-    """The description of each."""
+    """The description of each output."""
     resources: list[PreviewedResource]
     deleted: list[PreviewedResource]
-    """At every level."""
+    """Includes the resources of nested stacks."""
 
 
 def preview_create(app: ServiceApp, caller: Caller, name: str, source: Source) -> Preview:
@@ -76,57 +76,59 @@ def preview_update(
 
 
 async def _preview(session: Session, request: PlanRequest) -> Preview:
-    drafted = await job_handlers.plan(session, request)
+    prepared = await job_handlers.plan(session, request)
     dry_run = DryRun(
-        session, request.source, drafted.name_index, DiffOptions(skip_cloud_checks=True)
+        session, request.source, prepared.name_index, DiffOptions(skip_cloud_checks=True)
     )
     await dry_run.run()
-    outcomes, frame = _outcomes(drafted.plan), dry_run.root.frame
+    outcomes, frame = _outcomes(prepared.plan), dry_run.root.frame
 
-    def within(scope: Scope) -> list[PreviewedResource]:
+    def preview_scope(scope: Scope) -> list[PreviewedResource]:
         required_by: dict[str, list[str]] = {name: [] for name in scope.nodes}
         for name, node in scope.nodes.items():
             for needed in node.definition.dependencies:
                 required_by[needed].append(name)
-        return [foresee(node, required_by[name]) for name, node in scope.nodes.items()]
+        return [preview_node(node, required_by[name]) for name, node in scope.nodes.items()]
 
-    def foresee(node: Node, required_by: list[str]) -> PreviewedResource:
+    def preview_node(node: Node, required_by: list[str]) -> PreviewedResource:
         return PreviewedResource(
             node.path,
             node.definition.type,
             outcomes.get(node.path, "unchanged"),
             session.inventory.current(node.path),
             node.definition.resource.description or "",
-            _shown(node.properties or {}),
-            _shown(node.resolved.metadata or {}) if node.resolved else {},
+            _displayed(node.properties or {}),
+            _displayed(node.resolved.metadata or {}) if node.resolved else {},
             list(node.definition.implementation.schema.attributes),
             required_by,
-            within(node.inner) if node.inner else None,
+            preview_scope(node.inner) if node.inner else None,
         )
 
     deleted = [
         PreviewedResource(change.resource, change.type, "deleted", instance)
-        for change in drafted.plan.changes
+        for change in prepared.plan.changes
         if change.action == "delete" and change.resource not in dry_run.nodes
         if (instance := session.inventory.current(change.resource))
     ]
     return Preview(
-        frame.description, frame.parameters, frame.outputs, within(dry_run.root), deleted
+        frame.description, frame.parameters, frame.outputs, preview_scope(dry_run.root), deleted
     )
 
 
 def _outcomes(plan: Plan) -> dict[str, str]:
     """A nested stack is updated if anything in it changes."""
-    around = {path: "updated" for change in plan.changes for path in ancestors(change.resource)}
+    enclosing = {path: "updated" for change in plan.changes for path in ancestors(change.resource)}
     own = {
-        each.resource: _OUTCOMES[each.action] for each in plan.changes if each.action != "delete"
+        change.resource: _OUTCOMES[change.action]
+        for change in plan.changes
+        if change.action != "delete"
     }
-    return around | own
+    return enclosing | own
 
 
-def _shown(value: Value) -> Value:
+def _displayed(value: Value) -> Value:
     if isinstance(value, dict):
-        return {key: _shown(item) for key, item in value.items()}
+        return {key: _displayed(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_shown(item) for item in value]
+        return [_displayed(item) for item in value]
     return None if isinstance(value, Unknown) else display(value)

@@ -1,4 +1,4 @@
-"""Runs a stack's stored orders, from the store alone. This is all that a worker has to call."""
+"""Runs a stack's stored jobs, from the store alone. A worker calls only `run_stored`."""
 
 import asyncio
 import logging
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 async def run_stored(app: ServiceApp, stack_id: str, stop: asyncio.Event | None = None) -> None:
-    """Carry out the stack's orders until none is left. Calling it too often does no harm.
+    """Carry out the stack's jobs until none is left. An extra call does no harm.
 
     Setting `stop` makes it return soon, leaving the work for the next call, as a crash would. It
     raises `StackBusy`, `StateError` or `NotReady` if it should be called again after a pause. It
@@ -37,10 +37,10 @@ async def run_stored(app: ServiceApp, stack_id: str, stop: asyncio.Event | None 
             job = still_due(jobs)[0]
             request_id.set(job.request_id)
             writer.verify()
-            await _Turn(app, writer, job, stop).take(jobs)
+            await _JobAttempt(app, writer, job, stop).run(jobs)
 
 
-class _Turn:
+class _JobAttempt:
     """One attempt at one job."""
 
     def __init__(self, app: ServiceApp, writer: StackWriter, job: Job, stop: asyncio.Event) -> None:
@@ -49,36 +49,36 @@ class _Turn:
         self._jobs = app.jobs.under(writer)
         self._job = job
         self._stop = stop
-        self._last = app.jobs.last_operation(job.stack_id)
+        self._last_operation = app.jobs.last_operation(job.stack_id)
         self._cloud: Connection | None = None
-        self._left = job.accepted_at + job.timeout - now()
+        self._seconds_left = job.accepted_at + job.timeout - now()
 
-    async def take(self, jobs: list[Job]) -> None:
-        app, job, last = self._app, self._job, self._last
+    async def run(self, jobs: list[Job]) -> None:
+        app, job, last = self._app, self._job, self._last_operation
         stack = app.store.stack(job.stack_id)
-        due = {each.id for each in still_due(jobs)}
-        spent = [each for each in jobs if each.id not in due]
-        async with AsyncExitStack() as held:
+        due = {queued.id for queued in still_due(jobs)}
+        finished = [queued for queued in jobs if queued.id not in due]
+        async with AsyncExitStack() as exit_stack:
             if stack is None or stack.deleted_at or job.is_overtaken(last):
-                spent.append(job)
+                finished.append(job)
             elif last and job.began(last) and last.ended_at:
-                spent += self._conclude(last.status)
-            elif outcome := await self._attempt(stack, held):
+                finished += self._conclude(last.status)
+            elif outcome := await self._attempt(stack, exit_stack):
                 self._report(outcome)
-                spent += self._conclude(stack.status)
-            self._note_dropped_trusts(spent)
-            for each in spent:
-                self._jobs.remove(each)
+                finished += self._conclude(stack.status)
+            self._note_dropped_trusts(finished)
+            for finished_job in finished:
+                self._jobs.remove(finished_job)
             await self._delete_dropped_trusts()
 
-    async def _attempt(self, stack: Stack, held: AsyncExitStack) -> Outcome | None:
-        """None if the work was handed over, or there proved to be none."""
+    async def _attempt(self, stack: Stack, exit_stack: AsyncExitStack) -> Outcome | None:
+        """Returns None if the work was handed over, or if there was nothing to do."""
         app, job = self._app, self._job
-        if self._left <= 0:
+        if self._seconds_left <= 0:
             return self._fail(stack, "Timed out before it could be carried out")
         try:
-            connected = app.connected(job.credentials, may_send=self._holds_stack)
-            self._cloud = await held.enter_async_context(connected)
+            connected = app.connected(job.credentials, may_send=self._has_lock)
+            self._cloud = await exit_stack.enter_async_context(connected)
         except NotReady:
             raise
         except StokerError as error:
@@ -87,9 +87,11 @@ class _Turn:
         session = workspace.session(stack, self._cloud)
         try:
             if job.action is Action.ADOPT:
-                await held.enter_async_context(abandon_data.wait_to_adopt(app, stack))
-            work = await job_handlers.prepare(app, session, job, continuing=job.began(self._last))
-            if self._stop.is_set() or not self._reread():
+                await exit_stack.enter_async_context(abandon_data.wait_to_adopt(app, stack))
+            work = await job_handlers.prepare(
+                app, session, job, continuing=job.began(self._last_operation)
+            )
+            if self._stop.is_set() or not self._reload_job():
                 return None
             if job.brings_template:
                 self._replace_trust(stack, session.detail)
@@ -99,7 +101,7 @@ class _Turn:
                 self._writer,
                 job.action,
                 self._watched(session, work),
-                timeout=self._left,
+                timeout=self._seconds_left,
                 record={"order": job.step, "request_id": job.request_id},
             )
         except StateError:
@@ -119,9 +121,11 @@ class _Turn:
         """Wrap the work, so that it stops if its job is cancelled or superseded."""
 
         async def watched(failure_log: FailureLog) -> None:
-            self._steer(session, due=True)
+            self._stop_if_needed(session, due=True)
             try:
-                with polling(session, lambda: self._steer(session, self._reread()), self._stop):
+                with polling(
+                    session, lambda: self._stop_if_needed(session, self._reload_job()), self._stop
+                ):
                     await work(failure_log)
             finally:
                 # `stoker cancel` sends a message, and does not know of the job.
@@ -131,21 +135,21 @@ class _Turn:
 
         return watched
 
-    def _steer(self, session: Session, due: bool) -> None:
-        if self._stop.is_set() or not due or not self._holds_stack():
+    def _stop_if_needed(self, session: Session, due: bool) -> None:
+        if self._stop.is_set() or not due or not self._has_lock():
             session.controls.hand_over()
         elif self._job.cancelled:
             session.controls.stop("cancelled")
 
-    def _holds_stack(self) -> bool:
+    def _has_lock(self) -> bool:
         try:
             self._writer.verify()
         except LeaseLost:
             return False
         return True
 
-    def _reread(self) -> bool:
-        """Take note of a cancel, and say whether the order is still the one to run."""
+    def _reload_job(self) -> bool:
+        """Read the job again, to see a cancel. Returns False if it has been superseded."""
         due = still_due(self._app.jobs.of(self._job.stack_id))
         if not due or due[0].id != self._job.id:
             return False
@@ -153,8 +157,8 @@ class _Turn:
         return True
 
     def _conclude(self, status: Status) -> list[Job]:
-        """Returns the order if nothing more is to come of it."""
-        if not (self._reread() and status is Status.FAILED and self._job.roll_back):
+        """Returns the job if it is finished, or nothing if it has become a rollback."""
+        if not (self._reload_job() and status is Status.FAILED and self._job.roll_back):
             return [self._job]
         self._jobs.amend(
             self._job, action=Action.ROLLBACK, accepted_at=now(), roll_back=False, cancelled=False
@@ -162,8 +166,8 @@ class _Turn:
         return []
 
     def _fail(self, stack: Stack, reason: str) -> Outcome:
-        """Record an operation that could not begin, or could not go on."""
-        self._writer.verify()  # If not, the cause may only be that this runner could not send.
+        """Record an operation that could not begin, or could not continue."""
+        self._writer.verify()  # A runner that lost the lock cannot send, which is no failure.
         store, job = self._app.store, self._job
         detail = store.detail(stack.id)
         if job.action in (Action.CREATE, Action.ADOPT):  # Its template is already the stack's.
@@ -189,26 +193,31 @@ class _Turn:
             self._app.trust_intents.add(stack, earlier.user_id, earlier.id)
         trusts.store_trust(detail, trust)
 
-    def _note_dropped_trusts(self, spent: list[Job]) -> None:
-        """Record the trusts that will have no holder once these orders are removed."""
+    def _note_dropped_trusts(self, finished: list[Job]) -> None:
+        """Record the trusts that will have no holder once these jobs are removed."""
         app, job = self._app, self._job
         stack = app.store.stack(job.stack_id) or app.unstored_stack(job)
-        kept = trusts.stored_trust(app.store.detail(job.stack_id))
-        dropped = {trust.id: trust for each in spent if (trust := each.credentials.trust)}
-        if kept and stack.deleted_at:
-            dropped[kept.id] = kept
-        elif kept:
-            dropped.pop(kept.id, None)
+        stored_trust = trusts.stored_trust(app.store.detail(job.stack_id))
+        dropped = {
+            trust.id: trust
+            for finished_job in finished
+            if (trust := finished_job.credentials.trust)
+        }
+        if stored_trust and stack.deleted_at:
+            dropped[stored_trust.id] = stored_trust
+        elif stored_trust:
+            dropped.pop(stored_trust.id, None)
         for trust in dropped.values():
             app.trust_intents.add(stack, trust.user_id, trust.id)
 
     async def _delete_dropped_trusts(self) -> None:
-        """Any that cannot be deleted now keep their intents, for `orphan_trusts`."""
+        """A trust that cannot be deleted now keeps its intent, for `orphan_trusts`."""
         app, stack_id, own = self._app, self._job.stack_id, self._job.credentials.trust
+        own_id = own.id if own else ""
         intents = app.trust_intents.of(stack_id)
         in_use = trusts.in_use(app, stack_id) if intents else set()
-        # The trust that this connection rests on goes last.
-        for intent in sorted(intents, key=lambda each: own is not None and each.trust_id == own.id):
+        # The trust that this connection uses is deleted last.
+        for intent in sorted(intents, key=lambda intent: intent.trust_id == own_id):
             id = intent.trust_id
             if id and id not in in_use and await trusts.delete(app, intent, id, self._cloud):
                 app.trust_intents.remove(intent)

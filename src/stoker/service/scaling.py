@@ -1,4 +1,4 @@
-"""A call to a scaling policy becomes an order, which runs on the stack's trust."""
+"""Turns a signal to a scaling policy into a job, which runs with the stack's trust."""
 
 import logging
 
@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 
 def scale(app: ServiceApp, stack_id: str, policy_id: str, details: Value) -> None:
-    """As in Heat, the sender is not told when there is nothing to do. The log is."""
+    """If there is nothing to do, the reason is logged. As in Heat, the sender is not told."""
     try:
         _submit_job(app, stack_id, policy_id, details)
     except scaling.NoAction as reason:
@@ -23,11 +23,11 @@ def scale(app: ServiceApp, stack_id: str, policy_id: str, details: Value) -> Non
 
 
 def _submit_job(app: ServiceApp, stack_id: str, policy_id: str, details: Value) -> None:
-    said = details if isinstance(details, dict) else {}
-    if (state := str(said.get("current", said.get("state", "alarm"))).lower()) != "alarm":
+    alarm = details if isinstance(details, dict) else {}
+    if (state := str(alarm.get("current", alarm.get("state", "alarm"))).lower()) != "alarm":
         raise scaling.NoAction(f"the alarm's state is {state[:40]!r}")
     jobs, last = app.jobs.of(stack_id), app.jobs.last_operation(stack_id)
-    jobs = [each for each in jobs if not (last and each.began(last) and last.ended_at)]
+    jobs = [job for job in jobs if not (last and job.began(last) and last.ended_at)]
     stack, detail = app.store.stack(stack_id), app.store.detail(stack_id)
     if stack is None or stack.deleted_at or not app.serves(stack):
         raise missing("Stack", stack_id)
@@ -37,15 +37,15 @@ def _submit_job(app: ServiceApp, stack_id: str, policy_id: str, details: Value) 
             f"Stack {stack.name} has no trust to scale with. Update it through this service, "
             "signed in with a password.",
         )
-    # Only another group's resize is waited for. Anything else may change what the call meant.
+    # A signal waits only for another group's resize. Any other job could change its meaning.
     running = stack.status is Status.IN_PROGRESS and not jobs
-    if running or not all(each.policy_id for each in jobs):
+    if running or not all(job.policy_id for job in jobs):
         raise scaling.NoAction("the stack is being changed")
     if stack.action in (Action.SUSPEND, Action.DELETE) or detail.source != detail.last_good:
         raise scaling.NoAction(f"the stack is {stack.state}")
     policy = _instance(app, stack_id, policy_id)
     group_id = scaling.group_id(policy)
-    queued = (_instance(app, stack_id, each.policy_id or "") for each in jobs)
+    queued = (_instance(app, stack_id, job.policy_id or "") for job in jobs)
     if group_id in map(scaling.group_id, queued):
         raise scaling.NoAction("the group is being resized")
     resized(policy, _instance(app, stack_id, group_id))

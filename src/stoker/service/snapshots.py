@@ -1,4 +1,4 @@
-"""Snapshots: a stack's inputs, and a copy of the data of each resource that can make one."""
+"""The API's snapshots. Each has a stack's inputs, and names the copies of its resources' data."""
 
 import uuid
 from dataclasses import replace
@@ -43,17 +43,17 @@ def begin(app: ServiceApp, ref: StackRef, name: str | None, source: Source) -> D
     return app.store.documents(ref.project_id).put(SNAPSHOT, str(uuid.uuid4()), body, ref.id)
 
 
-def conclude(shelf: DocumentStore, job: Job, outcome: Outcome) -> None:
+def conclude(documents: DocumentStore, job: Job, outcome: Outcome) -> None:
     if not outcome.ok:
-        snapshots.set_status(shelf, job.snapshot_id or "", Status.FAILED, outcome.reason)
+        snapshots.set_status(documents, job.snapshot_id or "", Status.FAILED, outcome.reason)
 
 
 def status(app: ServiceApp, snapshot: Document) -> tuple[str, str]:
-    """With its reason. One whose order was superseded will never be finished."""
+    """The status and its reason. A snapshot whose job was superseded counts as failed."""
     body = snapshot.body
     if body["status"] != Status.IN_PROGRESS:
         return body["status"], body["status_reason"]
-    if any(each.snapshot_id == snapshot.id for each in app.jobs.of(snapshot.owner)):
+    if any(job.snapshot_id == snapshot.id for job in app.jobs.of(snapshot.owner)):
         return body["status"], ""
     latest = app.store.documents(snapshot.project_id).get(SNAPSHOT, snapshot.id) or snapshot
     if latest.body["status"] != Status.IN_PROGRESS:
@@ -68,11 +68,13 @@ def restoring_source(snapshot: Document) -> Source:
     return replace(source, overrides=snapshot.body["overrides"])
 
 
-def delete(app: ServiceApp, who: Caller | Credentials, ref: StackRef, snapshot: Document) -> None:
+def delete(
+    app: ServiceApp, credentials: Caller | Credentials, ref: StackRef, snapshot: Document
+) -> None:
     if status(app, snapshot)[0] == Status.IN_PROGRESS:
         raise unsupported("Deleting in-progress snapshot")
 
     async def work(cloud: Connection) -> None:
         await snapshots.delete(app.workspace(cloud).session(ref.stack, cloud), snapshot)
 
-    app.with_cloud(who, work)
+    app.with_cloud(credentials, work)

@@ -1,4 +1,4 @@
-"""Each stack's Keystone trust, which lets it be worked on after its user's token has run out."""
+"""Each stack's Keystone trust, which lets the service act after the user's token has expired."""
 
 import logging
 import time
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 TRUSTS = "/OS-TRUST/trusts"
 _MARK = "stoker_intent"
 """A trust has no name, but Keystone stores and lists fields that it does not know."""
-_MOST_REQUESTS = 3
+_MAX_REQUESTS = 3
 _LOCK_SECONDS = 15
 """Longer than the lease of a service that has died."""
 
@@ -32,7 +32,7 @@ def stored_trust(detail: StackDetail) -> Trust | None:
 
 
 def store_trust(detail: StackDetail, trust: Trust | None) -> None:
-    """Webhooks run the stack's template on this, so it is its author's trust or none at all."""
+    """Webhooks run the template with this trust, so it must be the author's trust or None."""
     detail.extras["trust"] = asdict(trust) if trust else None
 
 
@@ -42,20 +42,20 @@ async def obtain_credentials(
 ) -> AsyncIterator[tuple[Credentials, JobQueue]]:
     """The earlier trust if it is still this caller's, else a new one, else the token alone.
 
-    The block must add its order through the `JobQueue` given, or a new trust is deleted again.
+    The block must add its job through the `JobQueue` given, or a new trust is deleted again.
     """
-    if earlier and await _still_stands(cloud, caller, earlier):
+    if earlier and await _is_still_valid(cloud, caller, earlier):
         yield Credentials(earlier, caller.token), app.jobs
         return
     with ExitStack() as held:
-        made = None
+        created = None
         if app.can_hold_trusts:
             writer = held.enter_context(_creation_lock(app, stack))
-            made = await _create(app, cloud, caller, stack)
-        if made is None:
+            created = await _create(app, cloud, caller, stack)
+        if created is None:
             yield Credentials(token=caller.token), app.jobs
             return
-        intent, trust_id = made
+        intent, trust_id = created
         trust = Trust(trust_id, caller.user_id, caller.role_ids)
         try:
             yield Credentials(trust, caller.token), app.jobs.under(writer)
@@ -65,30 +65,33 @@ async def obtain_credentials(
 
 
 def is_being_created(app: ServiceApp, stack: Stack) -> bool:
-    """Whether a live request may yet store a new trust in one of the stack's orders."""
+    """Whether a live request may still store a new trust in one of the stack's jobs."""
     return app.store.runner(stack.project_id, stack.region, _lock_name(stack)) is not None
 
 
 def in_use(app: ServiceApp, stack_id: str) -> set[str]:
-    """The IDs of the trusts that the stack and its orders hold."""
-    # Orders are read first, because a trust passes from an order to its stack.
-    held = [each.credentials.trust for each in app.jobs.of(stack_id)]
+    """The IDs of the trusts that the stack and its jobs hold."""
+    # Jobs are read first, because a trust passes from a job to its stack.
+    held = [job.credentials.trust for job in app.jobs.of(stack_id)]
     if (stack := app.store.stack(stack_id)) and not stack.deleted_at:
         held.append(stored_trust(app.store.detail(stack_id)))
-    return {each.id for each in held if each}
+    return {trust.id for trust in held if trust}
 
 
 async def list_marked(cloud: Connection, party: str) -> dict[str, str]:
     """By mark, the IDs of the trusts that the signed-in user is the "trustor" or "trustee" of."""
     query = {f"{party}_user_id": cloud.user_id}
     listed = (await cloud.request("identity", "GET", TRUSTS, query=query)).json["trusts"]
-    return {each[_MARK]: each["id"] for each in listed if _MARK in each}
+    return {trust[_MARK]: trust["id"] for trust in listed if _MARK in trust}
 
 
 async def delete(
     app: ServiceApp, intent: TrustIntent, trust_id: str, cloud: Connection | None
 ) -> bool:
-    """Returns whether it is gone. Only its trustor may delete it, so another's deletes itself."""
+    """Returns whether the trust is gone.
+
+    Only the trustor may delete a trust, so another user's trust is deleted by signing in with it.
+    """
     path = f"{TRUSTS}/{trust_id}"
     try:
         if cloud and cloud.user_id == intent.user_id:
@@ -104,7 +107,7 @@ async def delete(
     return True
 
 
-async def _still_stands(cloud: Connection, caller: Caller, trust: Trust) -> bool:
+async def _is_still_valid(cloud: Connection, caller: Caller, trust: Trust) -> bool:
     if (trust.user_id, trust.role_ids) != (caller.user_id, caller.role_ids):
         return False
     try:
@@ -117,7 +120,7 @@ async def _still_stands(cloud: Connection, caller: Caller, trust: Trust) -> bool
 async def _create(
     app: ServiceApp, cloud: Connection, caller: Caller, stack: Stack
 ) -> tuple[TrustIntent, str] | None:
-    """The new trust's intent and ID, or None if Keystone makes no trust for this caller."""
+    """The new trust's intent and ID, or None if Keystone refuses a trust to this caller."""
     wanted = {
         "trustor_user_id": caller.user_id,
         "trustee_user_id": app.user_id,
@@ -125,7 +128,7 @@ async def _create(
         "impersonation": True,
         "roles": [{"id": id} for id in caller.role_ids],
     }
-    requests_left = _MOST_REQUESTS
+    requests_left = _MAX_REQUESTS
     while True:
         intent = app.trust_intents.add(stack, caller.user_id)
         body = {"trust": {**wanted, _MARK: intent.id}}
@@ -133,7 +136,7 @@ async def _create(
             reply = await cloud.request("identity", "POST", TRUSTS, json=body)
             return intent, reply.json["trust"]["id"]
         except Unsure:
-            # If it is not found, the intent stays, since the request may still land.
+            # If the trust is not found, the intent stays, since the request may still land.
             if trust_id := (await list_marked(cloud, "trustor")).get(intent.id):
                 return intent, trust_id
             if not (requests_left := requests_left - 1):
@@ -148,20 +151,20 @@ async def _create(
 
 @contextmanager
 def _creation_lock(app: ServiceApp, stack: Stack) -> Iterator[StackWriter]:
-    """It ends with its process, which tells a cut-off request from a slow one."""
-    give_up = time.monotonic() + _LOCK_SECONDS
+    """The lock ends with its process, which tells an interrupted request from a slow request."""
+    deadline = time.monotonic() + _LOCK_SECONDS
     with ExitStack() as held:
         while True:
             with suppress(StackBusy):
                 lock = app.store.lock(stack.project_id, stack.region, _lock_name(stack))
                 writer = held.enter_context(lock)
                 break
-            if time.monotonic() > give_up:
+            if time.monotonic() > deadline:
                 raise in_progress(stack.name, stack.action)
             time.sleep(0.02)
         yield writer
 
 
 def _lock_name(stack: Stack) -> str:
-    """No stack's name has a slash."""
+    """This cannot be a stack's name, because it has a slash."""
     return f"{stack.name}/trust"

@@ -1,4 +1,4 @@
-"""Stoker's Python API. The command line and the HTTP service use nothing beneath it.
+"""Stoker's Python API, which the command line also uses. The work is done in `operations`.
 
     async with Stacks(sandbox=True) as stacks:
         outcome = await stacks.up("demo", stacks.gather("web.yaml"))
@@ -6,6 +6,8 @@
 
 Only the names in `__all__` are public. Importing this is cheap: the engine loads on first use.
 """
+
+from typing import TYPE_CHECKING
 
 from stoker.model.diagnostics import Diagnostic, Position
 from stoker.model.errors import (
@@ -22,12 +24,17 @@ from stoker.model.errors import (
 from stoker.model.plan import Change, Drift, Plan, PropertyChange
 from stoker.model.progress import Failure, Observer, Outcome
 from stoker.model.rehearsal import Rehearsal
+from stoker.model.report_data import ReportData
 from stoker.model.stack import Event, Source
 from stoker.model.sweep import Selection, Sweep, Swept
 from stoker.operations.pending import Options, Pending, PendingSweep, Target
 from stoker.operations.stack_info import OutputInfo, ResourceInfo, StackInfo
 from stoker.operations.type_reference import TypeInfo
 from stoker.stacks.facade import Stacks
+from stoker.stacks.state import State
+
+if TYPE_CHECKING:
+    from stoker.report_data import ReportBuilder
 
 __all__ = [
     "Ambiguous",
@@ -50,12 +57,15 @@ __all__ = [
     "PropertyChange",
     "Refused",
     "Rehearsal",
+    "ReportBuilder",
+    "ReportData",
     "ResourceInfo",
     "Selection",
     "Source",
     "StackBusy",
     "StackInfo",
     "Stacks",
+    "State",
     "StateError",
     "StokerError",
     "Sweep",
@@ -64,3 +74,12 @@ __all__ = [
     "TemplateError",
     "TypeInfo",
 ]
+
+
+def __getattr__(name: str) -> object:
+    # Importing `ReportBuilder` loads the engine.
+    if name == "ReportBuilder":
+        from stoker.report_data import ReportBuilder
+
+        return ReportBuilder
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,4 +1,4 @@
-"""`Stacks`: everything that can be done to the stacks in one state database."""
+"""`Stacks`: the entry point of the Python API."""
 
 import builtins
 from collections.abc import Mapping, Sequence
@@ -22,24 +22,25 @@ from stoker.operations.runner_messages import runner_of
 from stoker.operations.stack_info import OutputInfo, ResourceInfo, StackInfo
 from stoker.operations.type_reference import TypeInfo
 from stoker.operations.workspace import Workspace
+from stoker.stacks.state import State
 
 if TYPE_CHECKING:
     import asyncio
 
     from stoker.report_data import ReportBuilder
     from stoker.sandbox import Sandbox
-    from stoker.stacks.state import State
 
 _EVERY_LEVEL = 1000
 _DEFAULTS = Options()
 
 
 class Stacks:
-    """Methods that are not async use the state alone, and need no cloud.
+    """The stacks in one state database. Methods that are not async need no cloud.
 
     `state` is a SQLAlchemy URL; by default, STOKER_STATE or a file in the user's data directory.
-    `cloud` is a name in clouds.yaml, or such an entry; by default, what OS_* describes. `sandbox`
-    replaces the cloud. Every expected failure is a `StokerError`.
+    `cloud` is a name in clouds.yaml, or such an entry; by default, the OS_* variables apply.
+    `sandbox` replaces the cloud. `guest_url` is the URL at which servers reach a `stoker serve`
+    that uses the same state. Every expected failure is a `StokerError`.
     """
 
     def __init__(
@@ -65,6 +66,7 @@ class Stacks:
         await self.close()
 
     async def close(self) -> None:
+        """Close the state database and the connection to the cloud."""
         await self._workspace.close()
 
     def set_guest_url(self, url: str, *, temporary: bool = False) -> None:
@@ -74,10 +76,8 @@ class Stacks:
         self._workspace.guest_urls = GuestUrls(url, url, temporary)
 
     @property
-    def state(self) -> "State":
+    def state(self) -> State:
         """Moving, adopting and forgetting resources, backups, the key and purging."""
-        from stoker.stacks.state import State
-
         return State(self._workspace)
 
     @property
@@ -113,7 +113,7 @@ class Stacks:
         return gather(template, environments, parameters or {})
 
     def check(self, source: Source) -> builtins.list[Diagnostic]:
-        """Every mistake that can be found with no cloud and no state."""
+        """Every error and warning that can be found with no cloud and no state."""
         from stoker.template import check
 
         return check(source, self._workspace.catalogue)
@@ -127,10 +127,10 @@ class Stacks:
         assume: Sequence[str] = (),
         pictured: bool = False,
     ) -> Rehearsal:
-        """Up and down in a throwaway sandbox, then again under each of `faults` fault schedules.
+        """Run up and down in a temporary sandbox, then under each of `faults` fault schedules.
 
-        `assume` names what does exist, although it looks like a misspelling. This runs an event
-        loop of its own, so async code calls it through `asyncio.to_thread`.
+        `assume` lists names that exist in the real cloud, although they look misspelled. This runs
+        an event loop of its own, so async code calls it through `asyncio.to_thread`.
         """
         from stoker.rehearsal import rehearse
 
@@ -144,6 +144,7 @@ class Stacks:
         return [describe(catalogue, name) for name in catalogue.names()]
 
     def describe_type(self, name: str) -> TypeInfo:
+        """The properties, attributes and support of one resource type."""
         from stoker.operations.type_reference.type_info import describe
 
         return describe(self._workspace.catalogue, name)
@@ -157,12 +158,13 @@ class Stacks:
     # Changing a stack.
 
     async def target(self) -> Target:
+        """Sign in, and return the cloud, project and region that operations would change."""
         from stoker.operations.run import target_of
 
         return target_of(await self._workspace.connect())
 
     async def plan(self, name: str, source: Source, options: Options = _DEFAULTS) -> Plan:
-        """What `up` would do. It writes nothing, and raises `TemplateError` for any mistake."""
+        """The changes that `up` would make. Writes nothing, and may raise `TemplateError`."""
         from stoker.operations import up
 
         return await up.plan(self._workspace, name, source, options)
@@ -170,7 +172,7 @@ class Stacks:
     def prepare_up(
         self, name: str, source: Source, options: Options = _DEFAULTS
     ) -> AbstractAsyncContextManager[Pending]:
-        """Hold the stack and plan, so that the plan can be looked at before it is applied."""
+        """Lock the stack and plan, so that the caller can review the plan before applying it."""
         from stoker.operations import up
 
         return up.prepare_up(self._workspace, name, source, options)
@@ -205,15 +207,18 @@ class Stacks:
         remove_blockers: Sequence[str] = (),
         foresee: bool = True,
     ) -> AbstractAsyncContextManager[Pending]:
-        """`retain` names resources to leave in the cloud, and `remove_blockers` IDs to clear.
+        """Lock the stack and plan its deletion.
 
-        With `foresee`, the cloud is asked for the plan's `blockers`: a request or two a resource.
+        `retain` names resources to leave in the cloud, and `remove_blockers` lists the IDs of
+        blockers to delete first. With `foresee`, the cloud is asked for the plan's `blockers`,
+        which costs one or two requests for each resource.
         """
         from stoker.operations.down import prepare_down
 
         return prepare_down(self._workspace, name, retain, remove_blockers, foresee=foresee)
 
     def prepare_sweep(self, selection: Selection) -> AbstractAsyncContextManager[PendingSweep]:
+        """Plan a sweep, so that the caller can review the selected objects first."""
         from stoker.operations import sweep
 
         return sweep.prepare_sweep(self._workspace, selection)
@@ -250,6 +255,7 @@ class Stacks:
         observer: Observer | None = None,
         stop: "asyncio.Event | None" = None,
     ) -> Outcome:
+        """Delete a stack and its data. See `prepare_down` for the arguments."""
         async with self.prepare_down(
             name, retain=retain, remove_blockers=remove_blockers, foresee=False
         ) as pending:
@@ -279,7 +285,7 @@ class Stacks:
     ) -> builtins.list[Diagnostic]:
         """Record a live Heat stack as Stoker's, changing nothing in the cloud or in Heat.
 
-        Files that are given stand in for Heat's copies. Returns what the user still has to do.
+        Given files replace Heat's copies. Returns warnings with the user's remaining steps.
         """
         from stoker.operations.from_heat import import_stack
 
@@ -291,7 +297,7 @@ class Stacks:
 
         return await actions.drift(self._workspace, name)
 
-    # Steering a run, from any process.
+    # Controlling a run, from any process.
 
     def cancel(self, name: str, *, rollback: bool = False) -> None:
         """Ask the runner to stop. This returns at once."""
@@ -302,37 +308,40 @@ class Stacks:
         runner_messages.clear_hook(self._workspace, name, resource, hook)
 
     def protect(self, name: str, resource: str | None = None) -> None:
-        """Refuse any plan that would replace, rebuild or delete the resource, or any at all."""
+        """Refuse any plan that would replace, rebuild or delete the resource, or any resource."""
         set_protection(self._workspace, name, resource or "", protected=True)
 
     def unprotect(self, name: str, resource: str | None = None) -> None:
-        """With no resource, lift every protection in the stack."""
+        """Lift a resource's protection or, with no resource, every protection in the stack."""
         set_protection(self._workspace, name, resource or "", protected=False)
 
     # Reading. A stack is given by its name or its ID.
 
     def list(self, *, deleted: bool = False) -> builtins.list[StackInfo]:
+        """The stacks in the state. `deleted` includes deleted stacks."""
         stacks = self._workspace.visible(deleted=deleted)
-        return [stack_info.stack_info(each, runner_of(self._workspace, each)) for each in stacks]
+        return [stack_info.stack_info(stack, runner_of(self._workspace, stack)) for stack in stacks]
 
     def show(self, name: str) -> StackInfo:
+        """One stack, with its parameters and protections."""
         stack = self._workspace.find(name)
         return stack_info.stack_info(
             stack, runner_of(self._workspace, stack), self._workspace.store.detail(stack.id)
         )
 
     def runner(self, name: str) -> str | None:
-        """Who is running the stack now."""
+        """The process that is running the stack now, if any."""
         return runner_of(self._workspace, self._workspace.find(name))
 
     def source(self, name: str) -> Source:
-        """What the stack was last given. Its parameters and files are in clear."""
+        """The template, files and parameters that the stack was last given, in clear."""
         source = self._workspace.store.detail(self._workspace.find(name).id).source
         if source is None:
             raise NotFound(f"Stack {name} has no template yet.", hint="Give it one with `up -t`.")
         return source
 
     def resources(self, name: str, *, nested: bool = False) -> builtins.list[ResourceInfo]:
+        """The stack's resources. `nested` includes the resources of nested stacks."""
         stack, store = self._workspace.find(name), self._workspace.store
         instances = store.instances(stack.id, scope=None if nested else "")
         tree = stack_info.ResourceTree(instances, deleting=stack.action is Action.DELETE)
@@ -341,12 +350,13 @@ class Stacks:
         ]
 
     def output_details(self, name: str) -> builtins.list[OutputInfo]:
+        """Each output, with its description and any error."""
         stack = self._workspace.find(name)
         detail = self._workspace.store.detail(stack.id)
         return stack_info.output_infos(mark_outputs(detail.outputs, detail.parameters))
 
     def outputs(self, name: str) -> dict[str, Value]:
-        """In clear. Raises if one has failed: `output_details` gives the others."""
+        """The output values, in clear. Raises if an output has failed: see `output_details`."""
         outputs = self.output_details(name)
         for output in outputs:
             if output.error:
@@ -356,7 +366,7 @@ class Stacks:
     def events(
         self, name: str, *, after: int = 0, resource: str | None = None
     ) -> builtins.list[Event]:
-        """Oldest first, from after the event with that `sequence`. A deleted stack has them too."""
+        """The events whose `sequence` is above `after`, oldest first. The stack may be deleted."""
         stack = self._workspace.find(name, deleted=True)
         store = self._workspace.store
         events = store.events(stack.id, after=after, path=resource)

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from stoker.model.clock import now
 from stoker.model.plan import Drift
 from stoker.model.stack import Source
-from stoker.operations import export
 from stoker.operations.workspace import SANDBOX, Workspace
 
 if TYPE_CHECKING:
@@ -14,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class State:
-    """Resources are given by path, such as `web/2/port`."""
+    """Edits to the state. Resources are given by path, such as `web/2/port`."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -26,6 +25,7 @@ class State:
 
     @property
     def key_file(self) -> Path | None:
+        """The file that holds the state's key, if the key comes from a file."""
         return self._workspace.store.key_file
 
     @property
@@ -35,6 +35,7 @@ class State:
 
     @property
     def sandbox_file(self) -> Path | None:
+        """The sandbox's database, or None if the state is not a file."""
         return self._workspace.sandbox_file
 
     def init(self) -> bool:
@@ -48,26 +49,31 @@ class State:
         state_edits.move(self._workspace, name, old, new)
 
     async def adopt(self, name: str, resource: str, id: str, source: Source) -> Drift | None:
-        """Take an object in as a resource of the template, and return how it differs from that."""
+        """Adopt an object as a resource, and return how it differs from the template."""
         from stoker.operations import adopt_resource
 
         return await adopt_resource.adopt(self._workspace, name, resource, id, source)
 
     def forget(self, name: str, resource: str | None = None) -> list[str]:
-        """Let a resource or the whole stack go, and return the IDs of what is left in the cloud."""
+        """Remove a resource or the stack from the state. Returns the IDs left in the cloud."""
         from stoker.operations import state_edits
 
         return state_edits.forget(self._workspace, name, resource)
 
     def export(self, name: str) -> str:
         """The whole stack as text, encrypted with the state's key."""
+        from stoker.operations import export
+
         return export.export(self._workspace, name)
 
     def restore(self, exported: str | bytes, *, key_file: Path | None = None) -> str:
-        """Returns the stack's name. `key_file` is that of the state that it came from."""
+        """Store an exported stack and return its name. `key_file` is the exporting state's."""
+        from stoker.operations import export
+
         return export.restore(self._workspace, exported, key_file)
 
     def rotate_key(self) -> None:
+        """Encrypt the whole state with a new key."""
         self._workspace.store.rotate_key()
 
     def purge(self, older_than: float) -> tuple[int, int]:
@@ -76,6 +82,7 @@ class State:
         return purged.stacks, purged.events
 
     def reset_sandbox(self) -> None:
+        """Forget every stack in the sandbox, and delete the sandbox's file."""
         for stack in self._workspace.store.stacks():
             if stack.cloud == SANDBOX:
                 self.forget(stack.id)

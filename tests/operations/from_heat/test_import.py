@@ -1,4 +1,4 @@
-"""A stack that the lab's Heat made becomes Stoker's, and nothing changes on the way."""
+"""Importing a stack from the lab's Heat changes nothing in the cloud."""
 
 import json
 import time
@@ -25,7 +25,7 @@ def stoker(*words, status=0):
 
 
 class Heat:
-    """By its port, since other tests point the catalog elsewhere."""
+    """Reaches Heat by its port, since other tests point the catalog elsewhere."""
 
     def __init__(self, project):
         self.url = f"http://127.0.0.1:8004/v1/{project.client.project_id}"
@@ -35,14 +35,14 @@ class Heat:
         return self._client.call(None, method, self.url + path, body)
 
     def create(self, name):
-        files = {each.name: each.read_text() for each in FILES.iterdir()}
+        files = {file.name: file.read_text() for file in FILES.iterdir()}
         request = {"stack_name": name, "template": files.pop("main.yaml"), "files": files}
         request["parameters"] = {"password": "swordfish"}
         self.path = f"/stacks/{name}/{self.call('POST', '/stacks', request)['stack']['id']}"
         while (stack := self.call("GET", self.path)["stack"])["stack_status"].endswith("PROGRESS"):
             time.sleep(1)
         assert stack["stack_status"] == "CREATE_COMPLETE", stack["stack_status_reason"]
-        return {each["output_key"]: each["output_value"] for each in stack["outputs"]}
+        return {output["output_key"]: output["output_value"] for output in stack["outputs"]}
 
 
 @pytest.fixture
@@ -56,21 +56,21 @@ def project(lab_clouds, monkeypatch, tmp_path):
         yield project
 
 
-def revisions(survey):
+def revisions(inventory):
     return {
-        id: [found.get(field) for field in ("revision_number", "updated", "updated_at")]
-        for objects in survey.values()
-        for id, found in objects.items()
+        id: [body.get(field) for field in ("revision_number", "updated", "updated_at")]
+        for objects in inventory.values()
+        for id, body in objects.items()
     }
 
 
-def test_import_plan_let_go_and_delete(project, tmp_path):
+def test_import_then_plan_abandon_and_delete(project, tmp_path):
     empty = oracle.inventory(project)
     outputs = project.heat.create("moved")
-    made = oracle.inventory(project)
+    created = oracle.inventory(project)
 
     assert "-P password=VALUE" in stoker("import", "moved", "--from-heat", status=1).output
-    [network_id] = made["networks"].keys() - empty["networks"].keys()
+    [network_id] = created["networks"].keys() - empty["networks"].keys()
     other = tmp_path / "other.json"
     other.write_text(json.dumps(hot({"net": resource("OS::Neutron::Net")})))
     stoker("state", "adopt", "other", "net", network_id, "-t", str(other))
@@ -86,13 +86,13 @@ def test_import_plan_let_go_and_delete(project, tmp_path):
     own_files = ["-t", str(FILES / "main.yaml"), *PARAMETERS]
     stoker("plan", "moved", *own_files, "--exit-code")
     stoker("up", "moved", *own_files, "--yes")
-    assert revisions(oracle.inventory(project)) == revisions(made)
+    assert revisions(oracle.inventory(project)) == revisions(created)
     assert "already has" in stoker("import", "moved", "--from-heat", status=1).output
 
     project.heat.call("DELETE", f"{project.heat.path}/abandon")
     stoker("up", "moved", "--existing", "-P", "password=changed", "--yes")
     [server] = oracle.inventory(project)["servers"].values()
-    assert server["id"] in made["servers"]
+    assert server["id"] in created["servers"]
     assert server["metadata"].items() >= {"password": "changed", "word": outputs["word"]}.items()
     stoker("down", "moved", "--yes")
     oracle.assert_empty(project, empty)

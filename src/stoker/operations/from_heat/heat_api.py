@@ -28,11 +28,16 @@ class HeatStack:
     @classmethod
     async def open(cls, cloud: Cloud, name: str, id: str) -> "HeatStack":
         listed = await _get(cloud, "stacks", name, id, "resources")
-        return cls(cloud, name, id, {each["resource_name"]: each for each in listed["resources"]})
+        return cls(
+            cloud,
+            name,
+            id,
+            {resource["resource_name"]: resource for resource in listed["resources"]},
+        )
 
     async def nested(self, resource: str) -> "HeatStack | None":
         links = self.resources[resource]["links"]
-        if url := next((each["href"] for each in links if each["rel"] == "nested"), None):
+        if url := next((link["href"] for link in links if link["rel"] == "nested"), None):
             return await HeatStack.open(self.cloud, *url.rstrip("/").split("/")[-2:])
         return None
 
@@ -46,55 +51,58 @@ class HeatStack:
 
 async def find(cloud: Cloud, name: str) -> Json:
     reply = await cloud.request("orchestration", "GET", "/stacks", query={"name": name})
-    found = [
-        each
-        for each in reply.json["stacks"]
-        if each["stack_name"] == name and each.get("project") in (None, cloud.project_id)
+    matches = [
+        stack
+        for stack in reply.json["stacks"]
+        if stack["stack_name"] == name and stack.get("project") in (None, cloud.project_id)
     ]
-    if not found:
+    if not matches:
         raise NotFound(
             f"Heat has no stack named {name} in the project {cloud.project_name}.",
             hint="`openstack stack list` shows those that it has.",
         )
-    state = found[0]["stack_status"]
+    state = matches[0]["stack_status"]
     if not state.endswith("_COMPLETE") or state.startswith("SUSPEND"):
         raise Refused(
             f"Heat's stack {name} is {state}, so its template may not say what exists.",
             hint="Have Heat finish, resume or roll it back first.",
         )
-    return dict(found[0])
+    return dict(matches[0])
 
 
 async def source_of(stack: HeatStack, own: Source | None, given: Mapping[str, Value]) -> Source:
-    """Heat's files and values, under the user's `own` files and `given` parameters, if any."""
+    """Heat's files and values, overridden by the user's `own` files and `given` parameters."""
     template, environment, files = await asyncio.gather(
         *(stack.get(part) for part in ("template", "environment", "files"))
     )
     declared = template.get("parameters") or template.get("Parameters") or {}
-    parameters, lacking = dict(given), set()
+    parameters, missing = dict(given), set()
     for section in _VALUE_SECTIONS:
         values = environment[section] = dict(environment.get(section) or {})
         for name in [name for name, value in values.items() if value == MASK]:
             del values[name]
             if name not in given:
-                lacking.add(name)
+                missing.add(name)
             elif name not in declared:
                 values[name] = parameters.pop(name, given[name])
-    if lacking:
-        options = " ".join(shell_option("-P", f"{name}=VALUE") for name in sorted(lacking))
+    if missing:
+        options = " ".join(shell_option("-P", f"{name}=VALUE") for name in sorted(missing))
         raise Refused(
-            f"Heat does not give out hidden parameters: {', '.join(sorted(lacking))}.",
+            f"Heat does not give out hidden parameters: {', '.join(sorted(missing))}.",
             hint=f"Supply the values that the stack was made with: {options}",
         )
     if own:
-        # The registry names Heat's copies of files, which the user's own stand in for.
+        # The registry names Heat's copies of files, which the user's own files replace.
         values_only = {section: environment[section] for section in _VALUE_SECTIONS}
         files = {**own.files, _ENVIRONMENT: json.dumps(values_only)}
         return Source(own.template, files, [_ENVIRONMENT, *own.environments], parameters)
     kept = {key: environment.get(key) or {} for key in (*_VALUE_SECTIONS, "resource_registry")}
-    made = {_TEMPLATE: json.dumps(template, indent=2), _ENVIRONMENT: json.dumps(kept, indent=2)}
+    generated = {
+        _TEMPLATE: json.dumps(template, indent=2),
+        _ENVIRONMENT: json.dumps(kept, indent=2),
+    }
     texts = {k: v if isinstance(v, str) else json.dumps(v) for k, v in (files or {}).items()}
-    return Source(_TEMPLATE, {**texts, **made}, [_ENVIRONMENT], parameters)
+    return Source(_TEMPLATE, {**texts, **generated}, [_ENVIRONMENT], parameters)
 
 
 async def _get(cloud: Cloud, *parts: str) -> Json:
