@@ -121,7 +121,7 @@ class Adoption(DryRun):
 
     async def run(self) -> None:
         self._ids.check_scope(self.root)
-        await self.run()
+        await super().run()
         if self._refusal:
             raise self._refusal
         if self.errors:
