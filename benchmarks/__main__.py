@@ -1,7 +1,7 @@
-"""Runs Stoker and its peers side by side, and prints medians and ratios as Markdown.
+"""Runs Stoker, Heat and OpenTofu side by side, and prints medians and ratios as Markdown.
 
     python -m benchmarks                         every suite, in about 25 minutes
-    python -m benchmarks engine cloud=cloud:3    chosen suites, with their own workloads or others
+    python -m benchmarks engine cloud=cloud:3    chosen suites, with default or given workloads
 
 `engine` and `cloud` need the lab and its Heat, with nothing else using them.
 """
@@ -18,7 +18,7 @@ from pathlib import Path
 from benchmarks import commands, critical_path, lab, services
 from benchmarks.meter import memory_mib
 
-UPS = {"create": "1", "unchanged": "1", "one change": "2"}
+REVISIONS = {"create": "1", "unchanged": "1", "one change": "2"}
 COLUMNS = {"wall": "Wall s", "cpu": "CPU s", "mib": "MiB", "requests": "Requests", "rows": "Rows"}
 SUITES = {
     # The workloads, with the rounds of each.
@@ -32,7 +32,7 @@ SUITES = {
 
 
 class Tools(ExitStack):
-    """Each is started when first needed, and ended with the run."""
+    """Starts each tool on first use, and stops all tools when the run ends."""
 
     @cached_property
     def scratch(self):
@@ -48,11 +48,11 @@ class Tools(ExitStack):
             self.enter_context(services.stoker(self.auth, self.scratch)),
             services.heat(self.auth),
         ]
-        for each in both:
-            life(each, "chain:2")  # So that neither is charged for loading its code.
+        for service in both:
+            run_lifecycle(service, "chain:2")  # Warm up, so that imports are not measured.
         return both
 
-    def of(self, suite):
+    def for_suite(self, suite):
         match suite:
             case "engine":
                 return self.services
@@ -63,11 +63,11 @@ class Tools(ExitStack):
         return [commands.StokerCommand(self.scratch)]
 
 
-def life(tool, workload):
-    """The cost of each step in the life of one stack."""
+def run_lifecycle(tool, workload):
+    """The cost of each step in the lifecycle of one stack."""
     tool.prepare(workload)
     try:
-        costs = {step: tool.up(revision) for step, revision in UPS.items()}
+        costs = {step: tool.up(revision) for step, revision in REVISIONS.items()}
     finally:
         deletion = tool.down()
     return {**costs, "delete": deletion}
@@ -78,21 +78,21 @@ def compare(tools, workload, rounds):
     for number in range(rounds):
         first = number % len(tools)
         for tool in tools[first:] + tools[:first]:
-            for step, cost in life(tool, workload).items():
+            for step, cost in run_lifecycle(tool, workload).items():
                 costs[step][tool.name].append(cost)
     print(f"\n`{workload}`, rounds: {rounds}. In brackets, the multiple of Stoker's figure.\n")
     print_row("Step", "Tool", *COLUMNS.values())
     print_row(*["---"] * (2 + len(COLUMNS)))
     for step, by_tool in costs.items():
         ours = medians(by_tool["Stoker"])
-        for name, each in by_tool.items():
+        for name, samples in by_tool.items():
             bases = [None] * len(ours) if name == "Stoker" else ours
-            print_row(step, name, *map(cell, medians(each), bases))
+            print_row(step, name, *map(cell, medians(samples), bases))
 
 
 def medians(costs):
     columns = ([getattr(cost, column) for cost in costs] for column in COLUMNS)
-    return [None if None in each else statistics.median(each) for each in columns]
+    return [None if None in values else statistics.median(values) for values in columns]
 
 
 def cell(value, ours):
@@ -108,19 +108,19 @@ def print_row(*cells):
 
 def against_critical_path(workload):
     seconds, requests = critical_path.create_fleet(int(workload.split(":")[1]))
-    least = critical_path.critical_path()
+    baseline = critical_path.critical_path()
     print(
         f"\n`{workload}`: {seconds:.1f} virtual s and {len(requests):,} requests. "
-        f"That is {seconds / least:.2f} times the critical path, of {least:.1f} s."
+        f"That is {seconds / baseline:.2f} times the critical path, of {baseline:.1f} s."
     )
 
 
 def against_imports(command, rounds, folder):
     bare = "import click" if command == "--help" else "import click, sqlalchemy"
     both = [("-m", "stoker", command), ("-c", bare)]
-    walls = [[commands.time_python(folder, *each).wall for each in both] for _ in range(rounds)]
-    ours, least = map(statistics.median, zip(*walls, strict=True))
-    print(f"\n`stoker {command}`: {ours:.3f} s, which is {ours / least:.2f} times `{bare}`.")
+    walls = [[commands.time_python(folder, *args).wall for args in both] for _ in range(rounds)]
+    ours, baseline = map(statistics.median, zip(*walls, strict=True))
+    print(f"\n`stoker {command}`: {ours:.3f} s, which is {ours / baseline:.2f} times `{bare}`.")
 
 
 def suite(text):
@@ -135,7 +135,7 @@ def main():
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("suites", nargs="*", type=suite, help=", ".join(SUITES))
-    parser.add_argument("--rounds", type=int, help="for every workload, instead of its own")
+    parser.add_argument("--rounds", type=int, help="for every workload, instead of the default")
     options = parser.parse_args()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed Stoker has its bytecode.
     with Tools() as tools:
@@ -146,9 +146,9 @@ def main():
                 elif name == "start":
                     against_imports(workload, options.rounds or rounds, tools.scratch)
                 else:
-                    compare(tools.of(name), workload, options.rounds or rounds)
+                    compare(tools.for_suite(name), workload, options.rounds or rounds)
         if "services" in vars(tools):
-            ours, heats = (memory_mib(each.processes) for each in tools.services)
+            ours, heats = (memory_mib(service.processes) for service in tools.services)
             print(
                 f"\nIdle afterwards, in MiB: Stoker {cell(ours, None)}, Heat {cell(heats, ours)}."
             )

@@ -34,13 +34,13 @@ def _measure(command, folder, **env):
 
 
 def time_python(folder, *arguments):
-    """Runs the interpreter, with a state of Stoker's in the folder."""
+    """Time the Python interpreter, with Stoker's state in the folder."""
     state = {"STOKER_STATE": f"sqlite:///{folder}/state.db", "STOKER_KEY_FILE": f"{folder}/key"}
     return _measure([sys.executable, *arguments], folder, **state)
 
 
 class StokerCommand:
-    """It signs in to the sandbox, so it is for workloads that need no cloud."""
+    """Runs against the sandbox, so use it only for workloads that need no cloud."""
 
     name = "Stoker"
 
@@ -52,7 +52,7 @@ class StokerCommand:
         self._state = self._folder / "state.db"
         for name, text in workloads.build(workload).items():
             (self._folder / name).write_text(text)
-        self._run("list")  # Makes the database, as `tofu init` makes its folder.
+        self._run("list")  # Creates the database, like `tofu init`.
 
     def up(self, revision):
         return self._step("up", "bench", "-t", "main.yaml", "-P", f"revision={revision}", "--yes")
@@ -71,7 +71,7 @@ class StokerCommand:
         return time_python(self._folder, "-m", "stoker", *arguments, "--sandbox")
 
     def _rows(self):
-        """Each write seals a record with a new nonce, so even rewriting the same shows."""
+        """Hash every row. Each write uses a new nonce, so an identical rewrite also shows."""
         with closing(sqlite3.connect(self._state)) as state:
             tables = state.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
             return {

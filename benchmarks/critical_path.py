@@ -1,7 +1,7 @@
-"""Times `fleet` on the sandbox with realistic delays, on a virtual clock, where CPU is free.
+"""Times `fleet` on the sandbox with realistic delays, on a virtual clock that ignores CPU time.
 
-The critical path is measured apart from Stoker: a bare client makes the longest chain for one
-server. It signs in for free, looks nothing up, and learns of each change as it happens.
+The critical path is measured without Stoker. A minimal client creates the longest chain of objects
+for one server. Its sign-in is not timed, it looks nothing up, and it sees each change immediately.
 """
 
 import asyncio
@@ -19,7 +19,7 @@ def critical_path():
 
 
 def create_fleet(size):
-    """Returns the seconds that it took, and the requests."""
+    """Return the elapsed virtual seconds, and the request log."""
     return run_virtual(_create(size))
 
 

@@ -1,4 +1,4 @@
-"""A project of our own on the lab, and the requests that the lab's logs show."""
+"""Creates a temporary lab project, and counts requests in the lab's access logs."""
 
 import asyncio
 import os
@@ -19,7 +19,7 @@ _ACCESS = re.compile(r'^ACCESS \[.*?\] "(\S+ \S+) \S+" \d+ \d+ms "(.*)"$', re.MU
 _TOOLS = re.compile(r"stoker|heat-engine|HashiCorp Terraform")
 # Heat shares these clients with the services, which call each other. Only the requests that no
 # service makes are counted, so Heat's figure is a little low.
-_ONLY_HEAT_ASKS = {
+_HEAT_ONLY_REQUESTS = {
     "python-novaclient": re.compile(r"\w+ /v2.1(?!/os-server-external-events)"),
     "python-glanceclient": re.compile(r"GET /v2/images\?name="),
     "python-neutronclient": re.compile(
@@ -36,12 +36,12 @@ def project():
     """Yields the `auth` of a member of a new project."""
     admin = yaml.safe_load(CLOUDS.read_text())["clouds"]["lab-admin"]
     with asyncio.Runner() as runner:
-        made = own_project(admin)
-        entry = runner.run(made.__aenter__())
+        manager = own_project(admin)
+        entry = runner.run(manager.__aenter__())
         try:
             yield entry["auth"]
         finally:
-            runner.run(made.__aexit__(None, None, None))
+            runner.run(manager.__aexit__(None, None, None))
 
 
 def pid_of(daemon):
@@ -49,13 +49,13 @@ def pid_of(daemon):
 
 
 class RequestCounter:
-    """Counts from the moment that it is made. Nothing else may use the lab meanwhile."""
+    """Counts requests since its creation. Nothing else may use the lab meanwhile."""
 
     def __init__(self):
         self._starts = {log: log.stat().st_size for log in _LOGS}
 
     def count(self):
-        return sum(_is_a_tools(request, agent) for request, agent in self._logged())
+        return sum(_is_from_tool(request, agent) for request, agent in self._logged())
 
     def _logged(self):
         for log, start in self._starts.items():
@@ -64,7 +64,7 @@ class RequestCounter:
                 yield from _ACCESS.findall(file.read())
 
 
-def _is_a_tools(request, agent):
-    if agent in _ONLY_HEAT_ASKS:
-        return bool(_ONLY_HEAT_ASKS[agent].match(request))
+def _is_from_tool(request, agent):
+    if agent in _HEAT_ONLY_REQUESTS:
+        return bool(_HEAT_ONLY_REQUESTS[agent].match(request))
     return bool(_TOOLS.match(agent))

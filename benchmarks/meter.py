@@ -20,7 +20,7 @@ class Cost:
     rows: int | None = None
 
 
-def family(roots):
+def process_tree(roots):
     """These processes and all of their descendants."""
     children = defaultdict(list)
     for pid in filter(str.isdigit, os.listdir("/proc")):
@@ -34,15 +34,15 @@ def family(roots):
 
 
 def cpu_seconds(roots):
-    """From each process's CPU clock, as clock_getcpuclockid(3) names it. Ticks are too coarse."""
-    return sum(time.clock_gettime(~pid << 3 | 2) for pid in family(roots))
+    """Sum the processes' CPU clocks (see clock_getcpuclockid(3)). Ticks are too coarse."""
+    return sum(time.clock_gettime(~pid << 3 | 2) for pid in process_tree(roots))
 
 
 def memory_mib(roots):
     """The proportional set size, in which a page that forked workers share counts once."""
     kib = 0
-    for pid in family(roots):
-        with suppress(OSError, IndexError):  # It has just ended.
+    for pid in process_tree(roots):
+        with suppress(OSError, IndexError):  # The process has just exited.
             kib += int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0])
     return kib / 1024
 
@@ -52,19 +52,19 @@ class PeakMemory(threading.Thread):
         super().__init__()
         self.mib = 0
         self._roots = roots
-        self._over = threading.Event()
+        self._stopped = threading.Event()
 
     def __enter__(self):
         self.start()
         return self
 
     def __exit__(self, *_):
-        self._over.set()
+        self._stopped.set()
         self.join()
 
     def run(self):
         while True:
-            over = self._over.wait(_SAMPLE_EVERY)
+            stopped = self._stopped.wait(_SAMPLE_EVERY)
             self.mib = max(self.mib, memory_mib(self._roots))
-            if over:
+            if stopped:
                 return

@@ -1,4 +1,4 @@
-"""Heat and `stoker serve`, driven alike through Heat's API."""
+"""Drives Heat and `stoker serve` with the same requests to Heat's API."""
 
 import http.client
 import json
@@ -15,7 +15,7 @@ from tests.api.service import sign_in_body
 
 _TRAILING_WORK = 0.3
 """Seconds after the final status in which CPU and requests still count."""
-_PATIENCE = 900
+_TIMEOUT = 900
 
 
 def _connect(url):
@@ -34,7 +34,7 @@ def _call(connection, method, path, body=None, token=""):
 
 
 class Service:
-    """CPU is that of the `engines`, and memory that of all the `processes`."""
+    """Measures the CPU of the `engines`, and the memory of all the `processes`."""
 
     def __init__(self, name, url, auth, engines, processes):
         self.name, self.processes = name, processes
@@ -58,14 +58,14 @@ class Service:
     def down(self):
         return self._id and self._measure("DELETE", "DELETE", f"/{self._name}/{self._id}")
 
-    def _ask(self, method, path, body=None):
+    def _call_stacks(self, method, path, body=None):
         return _call(self._connection, method, self._stacks + path, body, self._token)[1]
 
     def _measure(self, action, *request):
         requests, cpu = lab.RequestCounter(), cpu_seconds(self._engines)
         with _connect(self._url) as self._connection, PeakMemory(self.processes) as memory:
             started = time.monotonic()
-            reply = self._ask(*request)
+            reply = self._call_stacks(*request)
             self._id = self._id or reply["stack"]["id"]
             self._wait(action, started)
             wall = time.monotonic() - started
@@ -73,10 +73,10 @@ class Service:
         return Cost(wall, cpu_seconds(self._engines) - cpu, memory.mib, requests.count())
 
     def _wait(self, action, started):
-        """Looks are spaced by a twentieth of the time so far, and at least 50 ms."""
-        while (waited := time.monotonic() - started) < _PATIENCE:
+        """Poll at intervals of a twentieth of the elapsed time, and at least 50 ms."""
+        while (waited := time.monotonic() - started) < _TIMEOUT:
             time.sleep(max(0.05, waited / 20))
-            stacks = self._ask("GET", f"?id={self._id}")["stacks"]
+            stacks = self._call_stacks("GET", f"?id={self._id}")["stacks"]
             status = stacks[0]["stack_status"] if stacks else "DELETE_COMPLETE"
             if status == f"{action}_COMPLETE":
                 return

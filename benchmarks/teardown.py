@@ -27,13 +27,13 @@ from tests.sweep.builder import Builder, own_project
 _SETTLING_SECONDS = 10
 
 
-class Meter:
+class RequestMeter:
     """A refused request is a write that is answered with an error."""
 
     def __init__(self):
         self.requests = self.refused = 0
 
-    def note(self, method, status):
+    def record(self, method, status):
         self.requests += 1
         self.refused += method not in ("GET", "HEAD") and status >= 400
 
@@ -44,7 +44,7 @@ async def with_stoker(entry, meter):
 
         async def metered(method, url, headers, body):
             reply = await send(method, url, headers, body)
-            meter.note(method, reply[0])
+            meter.record(method, reply[0])
             return reply
 
         cloud.transport.send = metered
@@ -59,7 +59,7 @@ async def with_the_sdk(entry, meter):
         with openstack.connect(load_yaml_config=False, load_envvars=False, **settings) as cloud:
             cloud.authorize()
             cloud.session.session.hooks["response"].append(
-                lambda reply, **_: meter.note(reply.request.method, reply.status_code)
+                lambda reply, **_: meter.record(reply.request.method, reply.status_code)
             )
             started = time.monotonic()
             cloud.project_cleanup(dry_run=False, wait_timeout=1800)
@@ -69,14 +69,14 @@ async def with_the_sdk(entry, meter):
 
 
 def all_but_stacks(project):
-    """The project has no stacks, so counting and tidying up need not depend on Heat."""
+    """The project has no stacks, so counting and cleanup need not depend on Heat."""
     return Selection(project=project, skip_services=["orchestration"])
 
 
-async def what_is_left(stacks, project):
+async def count_remaining(stacks, project):
     async with stacks.prepare_sweep(all_but_stacks(project)) as pending:
         assert not pending.plan.unread, pending.plan.unread
-        return dict(Counter(each.kind for each in pending.plan.objects))
+        return dict(Counter(item.kind for item in pending.plan.objects))
 
 
 async def measure(tool, admin, scale, trunks):
@@ -85,11 +85,11 @@ async def measure(tool, admin, scale, trunks):
             async with await connect(entry) as cloud:
                 sizes = {"servers": 6 * scale, "balancers": 2 * scale, "objects": 2000 * scale}
                 await Builder(cloud).cluster("bench-x7k2p", trunks=trunks, **sizes)
-            before, meter = await what_is_left(stacks, entry["name"]), Meter()
+            before, meter = await count_remaining(stacks, entry["name"]), RequestMeter()
             seconds = await tool(entry, meter)
             # The SDK returns while deletions that it has asked for are still under way.
             await asyncio.sleep(_SETTLING_SECONDS)
-            left = await what_is_left(stacks, entry["name"])
+            left = await count_remaining(stacks, entry["name"])
         finally:
             await stacks.sweep(all_but_stacks(entry["name"]))
     return {
@@ -105,7 +105,7 @@ async def measure(tool, admin, scale, trunks):
 def main():
     tools = {"stoker": with_stoker, "sdk": with_the_sdk}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--scale", type=int, default=1, help="times 6 servers, and so on")
+    parser.add_argument("--scale", type=int, default=1, help="multiplies the number of objects")
     parser.add_argument("--runs", type=int, default=1)
     parser.add_argument("--only", choices=tools)
     parser.add_argument(

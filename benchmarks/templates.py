@@ -1,4 +1,4 @@
-"""Times `check` against a bare YAML parse, and the refusal of each runaway template.
+"""Times `check` against a bare YAML parse, and the refusal of templates that exceed a limit.
 
 python -m benchmarks.templates
 """

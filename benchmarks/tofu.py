@@ -36,13 +36,13 @@ def cloud(n, auth):
         "router_interface": {"it": {"router_id": _read("router"), "subnet_id": subnet}},
         "secgroup": {"it": {"name": "bench"}},
         "secgroup_rule": {
-            f"tcp{each}": {
+            f"tcp{number}": {
                 **rule,
                 "protocol": "tcp",
-                "port_range_min": each,
-                "port_range_max": each,
+                "port_range_min": number,
+                "port_range_max": number,
             }
-            for each in (22, 443)
+            for number in (22, 443)
         },
         "port": {f"r{i}": port for i in range(n)},
         "instance": {
@@ -75,7 +75,7 @@ def cloud(n, auth):
         "terraform": {"required_providers": {"openstack": {"source": PROVIDER}}},
         "provider": {"openstack": account},
         "data": {_type("network"): {"public": {"name": "public"}}},
-        "resource": {_type(kind): each for kind, each in resources.items()},
+        "resource": {_type(kind): blocks for kind, blocks in resources.items()},
         "output": {
             "result": {"value": [_read("floatingip", f"r{i}", "address") for i in range(n)]}
         },

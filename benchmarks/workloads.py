@@ -151,10 +151,10 @@ def fleet(n):
     return main, files
 
 
-WORKLOADS = {each.__name__: each for each in (wide, chain, group, nested, cloud, fleet)}
+WORKLOADS = {builder.__name__: builder for builder in (wide, chain, group, nested, cloud, fleet)}
 
 
 def build(workload):
     kind, size = workload.split(":")
     main, files = WORKLOADS[kind](int(size))
-    return {name: json.dumps(each, indent=1) for name, each in {"main.yaml": main, **files}.items()}
+    return {name: json.dumps(data, indent=1) for name, data in {"main.yaml": main, **files}.items()}

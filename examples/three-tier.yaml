@@ -1,7 +1,7 @@
 heat_template_version: wallaby
 description: >
   A load balancer in front of a group of application servers, and a database whose data is on a
-  volume that outlives its server. Change `size` to scale, and `image` to roll the servers.
+  volume that outlives its server. Change `size` to scale, and `image` to rebuild the servers.
 
 parameters:
   size:
@@ -9,7 +9,7 @@ parameters:
     default: 2
     description: How many application servers.
     constraints: [{range: {min: 1, max: 50}}]
-  image: {type: string, default: cirros, description: For the application servers.}
+  image: {type: string, default: cirros, description: The application servers' image.}
   database_image: {type: string, default: cirros}
   flavor: {type: string, default: m1.small}
   key_name: {type: string, default: default}
@@ -62,7 +62,7 @@ resources:
 
 outputs:
   url:
-    description: Where the application is.
+    description: The application's URL.
     value: {get_attr: [balancer, url]}
   servers:
     description: The addresses of the application servers.

@@ -11,7 +11,7 @@ parameters:
   admin_range:
     type: string
     default: 192.0.2.0/24
-    description: Where SSH is allowed from.
+    description: The address range that may connect over SSH.
     constraints: [{custom_constraint: net_cidr}]
 
 resources:
@@ -71,6 +71,6 @@ resources:
 
 outputs:
   url:
-    description: Where the site is.
+    description: The site's URL.
     value:
       make_url: {scheme: http, host: {get_attr: [address, floating_ip_address]}}

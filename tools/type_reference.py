@@ -38,7 +38,9 @@ def proven() -> str:
         for case in import_module(f"tests.resources.lifecycle.cases.{file.stem}").CASES:
             patches = ["", *(change.patch for change in case.changes if change.on_lab)]
             for patch in patches if case.on_lab else ():
-                names |= {each["type"] for each in case.resources(case.full, patch).values()}
+                names |= {
+                    resource["type"] for resource in case.resources(case.full, patch).values()
+                }
     return "".join(f"{name}\n" for name in catalogue().names() if name in names)
 
 
@@ -46,19 +48,19 @@ def pages() -> dict[str, str]:
     families = defaultdict(list)
     for type in Stacks().types():
         families["AWS" if type.name.startswith("AWS::") else type.name.split("::")[1]].append(type)
-    idle = {name for name, types in families.items() if all(t.support == "no-op" for t in types)}
-    written = {"README.md": _index(families, idle)}
-    for family in families.keys() - idle:
+    no_op = {name for name, types in families.items() if all(t.support == "no-op" for t in types)}
+    written = {"README.md": _index(families, no_op)}
+    for family in families.keys() - no_op:
         written[f"{family.lower()}.md"] = _page(family, families[family])
     return {name: "\n".join([_STAMP, *lines]).rstrip() + "\n" for name, lines in written.items()}
 
 
-def _index(families: dict[str, list[TypeInfo]], idle: set[str]) -> Iterator[str]:
+def _index(families: dict[str, list[TypeInfo]], no_op: set[str]) -> Iterator[str]:
     yield _INTRODUCTION
     rows = []
     for family, types in sorted(families.items()):
         totals = Counter(type.support for type in types)
-        link = family if family in idle else f"[{family}]({family.lower()}.md)"
+        link = family if family in no_op else f"[{family}]({family.lower()}.md)"
         rows.append([link, *(str(totals[key] or "") for key in SUPPORT)])
     yield from _table(["Family", *SUPPORT.values()], rows)
 
@@ -73,12 +75,14 @@ def _page(family: str, types: Sequence[TypeInfo]) -> Iterator[str]:
             continue
         yield from _properties("Property", type.properties)
         yield from _properties("Update policy", type.update_policy)
-        rows = [[f"`{each.name}`", each.type, _text(each.description)] for each in type.attributes]
+        rows = [[f"`{item.name}`", item.type, _text(item.description)] for item in type.attributes]
         yield from _table(["Attribute", "Type", "Meaning"], rows)
 
 
 def _properties(heading: str, properties: Sequence[PropertyInfo]) -> Iterator[str]:
-    rows = [[f"`{e.name}`", e.type, e.change or "", _text(e.remarks)] for e in properties]
+    rows = [
+        [f"`{item.name}`", item.type, item.change or "", _text(item.remarks)] for item in properties
+    ]
     return _table([heading, "Type", "A change", "Meaning"], rows)
 
 
@@ -90,7 +94,7 @@ def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[s
 
 def _text(words: str) -> str:
     """As Markdown for a table's cell. What is between backticks stays as it is."""
-    escaped = re.sub(r"(`[^`]*`)|([<*\\])", lambda found: found[1] or f"\\{found[2]}", words)
+    escaped = re.sub(r"(`[^`]*`)|([<*\\])", lambda match: match[1] or f"\\{match[2]}", words)
     return " ".join(escaped.replace("|", r"\|").split())
 
 

@@ -1,5 +1,5 @@
 heat_template_version: wallaby
-description: One web server, and its place in the load balancer's pool.
+description: One web server, as a member of the load balancer's pool.
 
 parameters:
   image: {type: string}

@@ -74,6 +74,6 @@ resources:
 
 outputs:
   url:
-    description: Where the site is.
+    description: The site's URL.
     value:
       make_url: {scheme: http, host: {get_attr: [address, floating_ip_address]}}

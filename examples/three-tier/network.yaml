@@ -1,5 +1,5 @@
 heat_template_version: wallaby
-description: A private network with a way out.
+description: A private network with a router to the external network.
 
 parameters:
   cidr: {type: string, constraints: [{custom_constraint: net_cidr}]}

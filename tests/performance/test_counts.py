@@ -1,4 +1,4 @@
-"""What the benchmarks' workloads cost in requests, queries, commits, rows and calls."""
+"""Counts the requests, queries, commits, rows and calls of the benchmarks' workloads."""
 
 import cProfile
 import gc
@@ -15,7 +15,7 @@ from tests.support.world import World
 STEPS = {"create": "1", "unchanged": "1", "one change": "2", "delete": None}
 
 
-def take(world, workload, step):
+def run_step(world, workload, step):
     if revision := STEPS[step]:
         world.up(Source("main.yaml", workloads.build(workload), [], {"revision": revision}))
     else:
@@ -49,7 +49,7 @@ def sql_of(sql, workload):
     with closing(World()) as world:
         for step in STEPS:
             sql.clear()
-            take(world, workload, step)
+            run_step(world, workload, step)
             counts[step] = sql.copy()
     return counts
 
@@ -87,7 +87,7 @@ def test_requests_for_ten_servers(world):
     counts = {}
     for step in STEPS:
         before = len(world.sandbox.requests)
-        take(world, "cloud:10", step)
+        run_step(world, "cloud:10", step)
         counts[step] = len(world.sandbox.requests) - before
     assert counts["unchanged"] == 0
     assert counts["create"] <= 80 and counts["one change"] <= 4 and counts["delete"] <= 56, counts
@@ -95,7 +95,7 @@ def test_requests_for_ten_servers(world):
 
 def test_waiting_for_a_fleet_takes_few_requests_for_each_server():
     _, requests = critical_path.create_fleet(40)
-    assert sum(each.method == "GET" for each in requests) <= 40 * 5 + 100
+    assert sum(request.method == "GET" for request in requests) <= 40 * 5 + 100
 
 
 def calls_of(workload):
@@ -104,10 +104,10 @@ def calls_of(workload):
         # Files are parsed once in a process, and other tests may have used some of these.
         world.plan(Source("main.yaml", workloads.build(workload)))
         for step in STEPS:
-            gc.collect()  # Or the last stack's finalizers would be counted.
+            gc.collect()  # Otherwise the last stack's finalizers would be counted.
             with cProfile.Profile() as profile:
-                take(world, workload, step)
-            counts[step] = sum(each.callcount for each in profile.getstats())
+                run_step(world, workload, step)
+            counts[step] = sum(entry.callcount for entry in profile.getstats())
     return counts
 
 

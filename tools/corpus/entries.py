@@ -1,4 +1,4 @@
-"""A corpus of other people's templates: a folder with an index.jsonl, one line for each."""
+"""Reads a corpus of public templates: a folder whose index.jsonl has one line per template."""
 
 import json
 from dataclasses import dataclass
@@ -24,17 +24,17 @@ class Entry:
 
     @property
     def is_measured(self) -> bool:
-        """It stands alone, and Heat would begin to create it."""
+        """True if no other template includes this one, and Heat accepts its create request."""
         return not self.facts["nested"] and self.facts["create_verdict"] == "accepted"
 
     def source(self) -> Source:
         facts = self.facts
-        environments = [str(self.folder / each) for each in facts["environment"] or ()]
+        environments = [str(self.folder / name) for name in facts["environment"] or ()]
         values = {**(facts["cloud_overrides"] or {}), **(facts["parameters"] or {})}
         return gather(str(self.folder / self.path), environments, values, read=self._read)
 
     def _read(self, location: str) -> bytes:
-        """Only from the corpus: templates name URLs, and none is to be fetched."""
+        """Read only files in the corpus. URLs in the templates must not be fetched."""
         url = urlsplit(location)
         file = Path(unquote(url.path) if url.scheme else location).resolve()
         if url.scheme not in ("", "file") or not file.is_relative_to(self.folder):

@@ -1,8 +1,8 @@
-"""Bring templates of a corpus up and down on the lab and in the sandbox, and compare the two.
+"""Run a corpus's templates on the lab and in the sandbox, and compare the results.
 
 python -m tools.corpus.lab FOLDER [--count N] [--most-writes N] [--projects N] [--only TEXT...]
 
-Nothing is assumed on either side, so it takes the templates that name only what both start with.
+No objects are assumed, so a template may refer only to objects that both clouds start with.
 """
 
 import argparse
@@ -26,10 +26,10 @@ from stoker.rehearsal.fake_guests import FakeGuests
 from stoker.sandbox import Sandbox
 from stoker.stacks import Options, StokerError
 from tools.corpus.entries import Entry, entries
-from tools.corpus.tenancy import FURNITURE, census, tenancy
+from tools.corpus.project import INITIAL_OBJECTS, count_objects, temporary_project
 
 _STACK = "corpus"
-_NOBODY = "http://stoker.invalid"
+_UNREACHABLE_URL = "http://stoker.invalid"
 # The lab cannot delete a backup, must fetch no image, and lacks the other services.
 _NOT_FOR_THE_LAB = re.compile(r"/backups|/images|/vpn/|/fwaas/|/sfc/|/taas/|l2-gateway")
 _SERVICES = {
@@ -41,12 +41,12 @@ _SERVICES = {
 @dataclass
 class Result:
     failed: dict[str, str] = field(default_factory=dict)
-    """By command and resource, the message."""
+    """The failure messages, by command and resource."""
     refused: list[str] = field(default_factory=list)
     left: Counter[str] = field(default_factory=Counter)
     warnings: set[str] = field(default_factory=set)
     services: set[str] = field(default_factory=set)
-    """Those that were written to, and that they write to in turn."""
+    """The services that were written to, directly or by another service."""
 
     @property
     def is_clean(self) -> bool:
@@ -59,8 +59,8 @@ class Result:
         return mine == theirs
 
 
-class Witness(FakeGuests):
-    """A transport and an observer, which notes what the cloud refuses."""
+class Recorder(FakeGuests):
+    """A transport and an observer that records refused writes and warnings."""
 
     def __init__(self, transport) -> None:
         super().__init__()
@@ -78,43 +78,43 @@ class Witness(FakeGuests):
 
 
 async def attempt(entry: Entry, account: dict, transport, services: Set[str]) -> Result:
-    witness = Witness(transport)
-    result = witness.result
-    async with await connect(account, transport=witness) as cloud:
+    recorder = Recorder(transport)
+    result = recorder.result
+    async with await connect(account, transport=recorder) as cloud:
         workspace = Workspace("sqlite://", cloud=cloud)
-        workspace.guest_urls = GuestUrls(_NOBODY, _NOBODY)
-        cast = asyncio.create_task(witness.respond(workspace, _STACK))
+        workspace.guest_urls = GuestUrls(_UNREACHABLE_URL, _UNREACHABLE_URL)
+        guests = asyncio.create_task(recorder.respond(workspace, _STACK))
         try:
             async with prepare_up(workspace, _STACK, entry.source(), Options()) as pending:
-                up = await pending.apply(observer=witness, timeout=600)
+                up = await pending.apply(observer=recorder, timeout=600)
             outputs = workspace.store.detail(workspace.find(_STACK).id).outputs
             result.warnings |= {f"{name} fails" for name, e in outputs.items() if "error" in e}
             async with prepare_down(workspace, _STACK, foresee=False) as pending:
-                down = await pending.apply(observer=witness, timeout=600)
+                down = await pending.apply(observer=recorder, timeout=600)
             for verb, outcome in (("up", up), ("down", down)):
                 result.failed |= {f"{verb} {e.resource}": e.message for e in outcome.failures}
         except StokerError as error:
             result.failed["plan"] = error.message
         finally:
-            cast.cancel()
+            guests.cancel()
             await workspace.close()
-        result.left = await census(cloud, services) - FURNITURE
+        result.left = await count_objects(cloud, services) - INITIAL_OBJECTS
     return result
 
 
 async def in_sandbox(entry: Entry, most_writes: int) -> Result | None:
-    """None if it is no test of the lab, or too long a one."""
+    """Return None if the lab cannot run the template, or it has no writes or too many."""
     sandbox = Sandbox(clock=now)
     result = await attempt(entry, sandbox.credentials(), sandbox, _SERVICES)
     writes = sandbox.requests.writes
-    unfit = any(e.service not in _SERVICES or _NOT_FOR_THE_LAB.search(e.path) for e in writes)
+    unsupported = any(e.service not in _SERVICES or _NOT_FOR_THE_LAB.search(e.path) for e in writes)
     result.services = {e.service for e in writes}
     result.services |= {"network", "block-storage"} if "compute" in result.services else {"network"}
-    return result if 0 < len(writes) <= most_writes and not unfit else None
+    return result if 0 < len(writes) <= most_writes and not unsupported else None
 
 
 def choose(candidates: list[Entry], count: int, most_writes: int) -> list[tuple[Entry, Result]]:
-    """Each next one is that whose types and repository have been seen least."""
+    """Choose templates for variety: prefer the types and repositories seen least so far."""
     seen, chosen = Counter(), []
 
     def novelty(entry: Entry) -> float:
@@ -135,15 +135,15 @@ async def on_the_lab(chosen: list[tuple[Entry, Result]], admin: dict, projects: 
 
     async def work() -> None:
         while waiting:
-            async with tenancy(admin) as account:
+            async with temporary_project(admin) as account:
                 is_fresh = True
                 while waiting and is_fresh:
                     entry, expected = waiting.pop(0)
-                    found = await attempt(entry, account, transport, expected.services)
-                    is_fresh = not found.left
-                    clean.extend([entry] * found.is_clean)
-                    differing.extend([entry] * (not found.agrees_with(expected)))
-                    _report(entry, expected, found)
+                    actual = await attempt(entry, account, transport, expected.services)
+                    is_fresh = not actual.left
+                    clean.extend([entry] * actual.is_clean)
+                    differing.extend([entry] * (not actual.agrees_with(expected)))
+                    _report(entry, expected, actual)
 
     await asyncio.gather(*(work() for _ in range(min(projects, len(chosen)))))
     await transport.close()
@@ -152,13 +152,15 @@ async def on_the_lab(chosen: list[tuple[Entry, Result]], admin: dict, projects: 
     print(f"The lab and the sandbox disagree on {len(differing)}.")
 
 
-def _report(entry: Entry, expected: Result, found: Result) -> None:
-    if not found.agrees_with(expected):
-        print(f"DIFFERS {entry.path}\n  sandbox: {expected}\n  lab: {found}", flush=True)
-    elif found.is_clean:
+def _report(entry: Entry, expected: Result, actual: Result) -> None:
+    if not actual.agrees_with(expected):
+        print(f"DIFFERS {entry.path}\n  sandbox: {expected}\n  lab: {actual}", flush=True)
+    elif actual.is_clean:
         print(f"clean   {entry.path}", flush=True)
     else:
-        print(f"alike   {entry.path}\n  {found.failed or found.refused or found.left}", flush=True)
+        print(
+            f"same    {entry.path}\n  {actual.failed or actual.refused or actual.left}", flush=True
+        )
 
 
 def main() -> None:
@@ -168,13 +170,13 @@ def main() -> None:
     parser.add_argument("--most-writes", type=int, default=40, help="skip larger templates")
     parser.add_argument("--projects", type=int, default=3, help="how many run at a time")
     parser.add_argument("--only", nargs="*", default=[""], help="parts of paths")
-    given = parser.parse_args()
-    measured = (entry for entry in entries(given.folder) if entry.is_measured)
-    candidates = [entry for entry in measured if any(text in entry.path for text in given.only)]
+    options = parser.parse_args()
+    measured = (entry for entry in entries(options.folder) if entry.is_measured)
+    candidates = [entry for entry in measured if any(text in entry.path for text in options.only)]
     home = Path(os.environ.get("LAB_HOME", "~/.cache/stoker-lab")).expanduser()
     admin = yaml.safe_load((home / "clouds.yaml").read_text())["clouds"]["lab-admin"]
     asyncio.run(
-        on_the_lab(choose(candidates, given.count, given.most_writes), admin, given.projects)
+        on_the_lab(choose(candidates, options.count, options.most_writes), admin, options.projects)
     )
 
 

@@ -1,4 +1,4 @@
-"""Rehearse the templates of a corpus, and say why each that fails does.
+"""Rehearse the templates of a corpus, and print the causes of each failure.
 
 python -m tools.corpus.rehearse FOLDER [--others] [--faults N] [--only TEXT]
 """
@@ -20,31 +20,31 @@ def rehearse(entry: Entry, faults: int = 0) -> Rehearsal:
 
 
 def causes(rehearsal: Rehearsal) -> Iterator[str]:
-    for each in rehearsal.diagnostics:
-        if each.severity == "error":
-            yield f"template: {each.resource or ''}: {each.message}"
-    for take in rehearsal.takes:
-        under = f" under schedule {take.schedule}" if take.schedule else ""
-        for verb, outcome in (("up", take.up), ("down", take.down)):
+    for diagnostic in rehearsal.diagnostics:
+        if diagnostic.severity == "error":
+            yield f"template: {diagnostic.resource or ''}: {diagnostic.message}"
+    for trial in rehearsal.takes:
+        under = f" under schedule {trial.schedule}" if trial.schedule else ""
+        for verb, outcome in (("up", trial.up), ("down", trial.down)):
             yield from (f"{verb}{under}: {e.resource}: {e.message}" for e in outcome.failures)
-        yield from (f"left{under}: {e.kind} {e.name}" for e in take.leftovers if not e.kept_by)
+        yield from (f"left{under}: {e.kind} {e.name}" for e in trial.leftovers if not e.kept_by)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--others", action="store_true", help="those that are not measured")
-    parser.add_argument("--faults", type=int, default=0, help="fault schedules for each")
+    parser.add_argument("--others", action="store_true", help="only the unmeasured templates")
+    parser.add_argument("--faults", type=int, default=0, help="fault schedules per template")
     parser.add_argument("--only", nargs="*", default=[""], help="parts of paths")
-    given = parser.parse_args()
+    options = parser.parse_args()
     chosen = [
         entry
-        for entry in entries(given.folder)
-        if entry.is_measured != given.others and any(text in entry.path for text in given.only)
+        for entry in entries(options.folder)
+        if entry.is_measured != options.others and any(text in entry.path for text in options.only)
     ]
     passed = 0
     for entry in chosen:
-        rehearsal = rehearse(entry, given.faults)
+        rehearsal = rehearse(entry, options.faults)
         passed += rehearsal.ok
         if not rehearsal.ok:
             print(entry.path, *list(causes(rehearsal))[:3], sep="\n    ", flush=True)

@@ -1,4 +1,4 @@
-"""Damages sample templates at random, and reports any that Stoker does not refuse cleanly.
+"""Mutates sample templates at random, and reports any that Stoker does not refuse cleanly.
 
     python tools/fuzz/templates.py [--seconds N] [--seed N] [FOLDER...]
 
@@ -23,7 +23,7 @@ from stoker.resources import catalogue
 from stoker.template import VERSIONS, check, gather, open_root, outline, read_data
 
 SAMPLES = Path(__file__).parents[2] / "tests/template/mistakes"
-SPLINTERS = [
+FRAGMENTS = [
     *(bytes([byte]) for byte in b"[]{}:,-#&*!|>'\"%@?\t\n\r\0\xff "),
     *(b"&a ", b"*a", b"<<: ", b"!!int ", b"!!binary ", b"---\n", b"\xef\xbb\xbf", b"\\ud800"),
 ]
@@ -42,40 +42,40 @@ resource_registry:
 CATALOGUE = catalogue()
 
 
-class Reference(yaml.CSafeLoader):
+class HeatLoader(yaml.CSafeLoader):
     """PyYAML as Heat sets it up."""
 
 
-Reference.add_constructor("tag:yaml.org,2002:timestamp", Reference.construct_scalar)
+HeatLoader.add_constructor("tag:yaml.org,2002:timestamp", HeatLoader.construct_scalar)
 
 
-def damage_bytes(content, chance):
-    start = chance.randrange(len(content) + 1)
-    end = start + chance.choice([0, 0, 1, 8, 80])
-    patch = chance.choice([b"", chance.choice(SPLINTERS), content[start:end] * 2])
+def mutate_bytes(content, rng):
+    start = rng.randrange(len(content) + 1)
+    end = start + rng.choice([0, 0, 1, 8, 80])
+    patch = rng.choice([b"", rng.choice(FRAGMENTS), content[start:end] * 2])
     return content[:start] + patch + content[end:]
 
 
-def damage_data(content, chance):
+def mutate_data(content, rng):
     data = read_data(content.decode(), "sample")
-    places, pending = [], [data]
+    slots, pending = [], [data]
     while pending:
         node = pending.pop()
         if isinstance(node, dict | list):
             keys = list(node if isinstance(node, dict) else range(len(node)))
-            places += [(node, key) for key in keys]
+            slots += [(node, key) for key in keys]
             pending += [node[key] for key in keys]
-    (holder, key), (other, other_key) = chance.choice(places), chance.choice(places)
-    odd = chance.choice([*ODD_VALUES, *[json.loads(json.dumps(other[other_key]))] * 4])
-    call = {chance.choice(FUNCTIONS): chance.choice([odd, [odd, holder[key]], [holder[key], odd]])}
-    holder[key] = chance.choice([odd, odd, call])
+    (parent, key), (other, other_key) = rng.choice(slots), rng.choice(slots)
+    odd = rng.choice([*ODD_VALUES, *[json.loads(json.dumps(other[other_key]))] * 4])
+    call = {rng.choice(FUNCTIONS): rng.choice([odd, [odd, parent[key]], [parent[key], odd]])}
+    parent[key] = rng.choice([odd, odd, call])
     return json.dumps(data).encode()
 
 
-def damage(content, chance):
-    for _ in range(chance.randint(1, 4)):
+def mutate(content, rng):
+    for _ in range(rng.randint(1, 4)):
         with contextlib.suppress(StokerError, UnicodeError, IndexError):
-            content = chance.choice([damage_bytes, *[damage_data] * 3])(content, chance)
+            content = rng.choice([mutate_bytes, *[mutate_data] * 3])(content, rng)
     return content
 
 
@@ -83,7 +83,7 @@ def compare_with_pyyaml(content):
     try:
         text = content.decode()
         ours = read_data(text, "case")
-        theirs = json.loads(json.dumps(yaml.load(text, Reference)))
+        theirs = json.loads(json.dumps(yaml.load(text, HeatLoader)))
     except (StokerError, yaml.YAMLError, ValueError, TypeError):
         return
     is_json, merges_keys = (
@@ -119,25 +119,25 @@ def main():
     options = parser.parse_args()
     paths = sorted(p for folder in options.folders for p in folder.rglob("*") if p.is_file())
     samples = [p.read_bytes() for p in paths if p.suffix in (".yaml", ".json", ".template")]
-    samples = [each for each in samples if len(each) < 20_000]
-    chance, failures, cases = random.Random(options.seed), set(), 0
+    samples = [sample for sample in samples if len(sample) < 20_000]
+    rng, failures, cases = random.Random(options.seed), set(), 0
     deadline = time.monotonic() + options.seconds
     while time.monotonic() < deadline:
         cases += 1
         files = {
-            "main.yaml": damage(chance.choice(samples), chance),
+            "main.yaml": mutate(rng.choice(samples), rng),
             "parts/member.yaml": (SAMPLES / "parts/member.yaml").read_bytes(),
             "env1.yaml": ENVIRONMENT,
-            "env2.yaml": damage(ENVIRONMENT, chance),
+            "env2.yaml": mutate(ENVIRONMENT, rng),
         }
         started = time.monotonic()
         try:
             exercise(files)
             assert time.monotonic() - started < 5, "too slow"
         except Exception as error:
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            if (place.filename, place.lineno) not in failures:
-                failures.add((place.filename, place.lineno))
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            if (frame.filename, frame.lineno) not in failures:
+                failures.add((frame.filename, frame.lineno))
                 folder = Path(tempfile.mkdtemp(prefix="stoker-fuzz-"))
                 for name in ("main.yaml", "env1.yaml", "env2.yaml"):
                     (folder / name).write_bytes(files[name])

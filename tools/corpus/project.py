@@ -1,4 +1,4 @@
-"""A throwaway project on the lab, which starts with what the sandbox's own project has."""
+"""Creates a temporary lab project with the same initial objects as the sandbox's project."""
 
 import uuid
 from collections import Counter
@@ -25,8 +25,7 @@ _LISTINGS = [
     Collection("key-manager", "/containers", None, "containers"),
     Collection("key-manager", "/orders", None, "orders"),
 ]
-FURNITURE = Counter(networks=1, subnets=1, ports=1, routers=1, security_groups=1, keypairs=1)
-"""What a project has from the start."""
+INITIAL_OBJECTS = Counter(networks=1, subnets=1, ports=1, routers=1, security_groups=1, keypairs=1)
 _QUOTAS = {
     ("network", "/quotas", "quota"): (
         *("network", "subnet", "port", "router", "floatingip"),
@@ -37,25 +36,25 @@ _QUOTAS = {
 }
 
 
-async def census(cloud: Cloud, services: Container[str]) -> Counter[str]:
+async def count_objects(cloud: Cloud, services: Container[str]) -> Counter[str]:
     """How many objects of each kind the project has, by the services' own listings."""
-    found = Counter()
-    for kind in (each for each in _LISTINGS if each.service in services):
+    counts = Counter()
+    for kind in (listing for listing in _LISTINGS if listing.service in services):
         query = {"project_id": cloud.project_id} if kind.service == "network" else None
-        found[kind.list_key] = len(await cloud.list(kind, query))
+        counts[kind.list_key] = len(await cloud.list(kind, query))
     if "object-store" in services:
         account = await cloud.request("object-store", "GET", "", query={"format": "json"})
-        found["swift containers"] = len(account.json or ())
-    return found
+        counts["swift containers"] = len(account.json or ())
+    return counts
 
 
 @asynccontextmanager
-async def tenancy(admin_entry: dict) -> AsyncIterator[dict]:
-    """The clouds.yaml entry of a new member of a new project."""
+async def temporary_project(admin_entry: dict) -> AsyncIterator[dict]:
+    """Yield the clouds.yaml entry of a new member of a new project."""
     name, password = f"corpus-{uuid.uuid4().hex[:8]}", uuid.uuid4().hex
     async with await connect(admin_entry) as admin:
-        project = await _make(admin, "identity", "project", name=name, domain_id="default")
-        user = await _make(admin, "identity", "user", name=name, password=password)
+        project = await _create(admin, "identity", "project", name=name, domain_id="default")
+        user = await _create(admin, "identity", "user", name=name, password=password)
         [role] = await admin.list(
             Collection("identity", "/roles", None, "roles"), {"name": "member"}
         )
@@ -68,7 +67,7 @@ async def tenancy(admin_entry: dict) -> AsyncIterator[dict]:
         login = {"username": name, "password": password, "project_name": name}
         entry = admin_entry | {"auth": admin_entry["auth"] | login}
         try:
-            await _furnish(entry)
+            await _create_initial_objects(entry)
             yield entry
         finally:
             async with Stacks("sqlite://", cloud=entry) as stacks:
@@ -82,23 +81,23 @@ async def tenancy(admin_entry: dict) -> AsyncIterator[dict]:
             await admin.request("identity", "DELETE", f"/projects/{project}")
 
 
-async def _furnish(entry: dict) -> None:
+async def _create_initial_objects(entry: dict) -> None:
     async with await connect(entry) as cloud:
         networks = Collection("network", "/networks", None, "networks")
         [public] = await cloud.list(networks, {"name": "public"})
-        network = await _make(cloud, "network", "network", name="private")
+        network = await _create(cloud, "network", "network", name="private")
         addressing = {"network_id": network, "cidr": "10.0.0.0/22", "ip_version": 4}
-        subnet = await _make(cloud, "network", "subnet", name="private-subnet", **addressing)
+        subnet = await _create(cloud, "network", "subnet", name="private-subnet", **addressing)
         gateway = {"external_gateway_info": {"network_id": public["id"]}}
-        router = await _make(cloud, "network", "router", name="router", **gateway)
-        joining = f"/routers/{router}/add_router_interface"
-        await cloud.request("network", "PUT", joining, json={"subnet_id": subnet}, repeatable=False)
+        router = await _create(cloud, "network", "router", name="router", **gateway)
+        path = f"/routers/{router}/add_router_interface"
+        await cloud.request("network", "PUT", path, json={"subnet_id": subnet}, repeatable=False)
         key = Ed25519PrivateKey.generate().public_key()
         text = key.public_bytes(serialization.Encoding.OpenSSH, serialization.PublicFormat.OpenSSH)
         pair = {"keypair": {"name": "default", "public_key": text.decode()}}
         await cloud.request("compute", "POST", "/os-keypairs", json=pair)
 
 
-async def _make(cloud: Cloud, service: str, kind: str, **fields: object) -> str:
+async def _create(cloud: Cloud, service: str, kind: str, **fields: object) -> str:
     reply = await cloud.request(service, "POST", f"/{kind}s", json={kind: fields})
     return reply.json[kind]["id"]
