@@ -1,4 +1,4 @@
-"""The manual's commands run, its examples rehearse, and its links lead somewhere."""
+"""The manual's commands run, its examples rehearse, and its links and paths exist."""
 
 import os
 import re
@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-EXAMPLES = [*sorted(each.name for each in ROOT.glob("examples/*.yaml")), "load-balanced/site.yaml"]
+from tests.docs.manual import PAGES, ROOT, blocks, code_spans
+
+EXAMPLES = [*sorted(path.name for path in ROOT.glob("examples/*.yaml")), "load-balanced/site.yaml"]
 
 
 @pytest.fixture
@@ -30,10 +30,6 @@ def run(tmp_path):
     return run
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
-
-
 def test_the_tutorial(run):
     output = run("sh", "-exc", "".join(blocks("docs/tutorial.md", "sh")))
     assert "DATA WILL BE LOST" in output and "shop DELETE_COMPLETE" in output
@@ -41,7 +37,7 @@ def test_the_tutorial(run):
 
 def test_the_readmes_stoker_commands(run):
     lines = "".join(blocks("README.md", "sh")).splitlines()
-    commands = [each for each in lines if each.startswith("stoker ")]
+    commands = [line for line in lines if line.startswith("stoker ")]
     output = run("sh", "-exc", "\n".join(commands))
     shown = re.search(r"prints:\n\n```\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1]
     assert shown in output and "DELETE_COMPLETE" in output
@@ -68,7 +64,23 @@ def test_every_link_leads_to_a_page_and_every_page_is_linked_to():
             if anchor:
                 headings = re.findall(r"^#+ (.*)", path.read_text(), re.M)
                 slugs = [
-                    re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings
+                    re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-")
+                    for heading in headings
                 ]
                 assert anchor in slugs, f"{page.name} links to {target}#{anchor}"
     assert set(PAGES[1:]) <= linked
+
+
+def test_every_source_path_in_the_manual_exists():
+    bases = [ROOT, ROOT / "src", ROOT / "src/stoker"]
+    folders = "src|stoker|tests|tools|benchmarks|examples"
+    packages = "|".join(path.parent.name for path in ROOT.glob("src/stoker/*/__init__.py"))
+    paths = {
+        word
+        for page in PAGES
+        for span in code_spans(page.read_text())
+        for word in span.split()
+        if re.fullmatch(rf"({folders}|{packages})/[\w./-]*", word)
+    }
+    assert paths
+    assert [path for path in paths if not any((base / path).exists() for base in bases)] == []

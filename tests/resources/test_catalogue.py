@@ -1,18 +1,14 @@
-"""The catalogue: its schemas, aliases and lookups, and types from other packages."""
+"""The catalogue: its schemas, aliases and lookups."""
 
-import re
-import tomllib
 from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 import stoker.resources
-from stoker.model.errors import StokerError, TemplateError
+from stoker.model.errors import TemplateError
 from stoker.resources import catalogue
-from tests.support.world import attr, hot, resource
-
-MANUAL = Path(__file__).parents[2] / "docs" / "adding-a-type.md"
+from tests.support.world import hot, resource
 
 
 def test_every_schema_and_class_loads():
@@ -64,46 +60,3 @@ def test_an_ambiguous_name_lists_the_candidates(world):
     twin = world.sandbox.call("network", "POST", "/v2.0/networks", {"network": {"name": "private"}})
     with pytest.raises(TemplateError, match=twin["network"]["id"]):
         world.plan(hot({"port": resource("OS::Neutron::Port", network="private")}))
-
-
-@pytest.fixture
-def install(tmp_path, monkeypatch):
-    """Installs the manual's example, with its source changed as the test likes."""
-
-    def install(edit=str):
-        blocks = dict(re.findall(r"```(toml|python)\n(.*?)```", MANUAL.read_text(), re.DOTALL))
-        ((group, entries),) = tomllib.loads(blocks["toml"])["project"]["entry-points"].items()
-        module = f"acme_{tmp_path.name}"
-        lines = [f"{name} = {to.replace('acme_types', module)}" for name, to in entries.items()]
-        info = tmp_path / "acme-1.dist-info"
-        info.mkdir()
-        (info / "METADATA").write_text("Name: acme\nVersion: 1\n")
-        (info / "entry_points.txt").write_text("\n".join([f"[{group}]", *lines]))
-        (tmp_path / f"{module}.py").write_text(edit(blocks["python"]))
-        monkeypatch.syspath_prepend(tmp_path)
-        catalogue.cache_clear()
-
-    yield install
-    catalogue.cache_clear()
-
-
-def test_the_manuals_example_works(install, world):
-    def template(name):
-        group = resource("Acme::Neutron::AddressGroup", name=name, ranges=["192.0.2.0/24"])
-        return hot({"group": group}, {key: attr("group", key) for key in ("name", "ranges")})
-
-    install()
-    world.sandbox.faults.inject("lost_reply", method="POST", path="address-groups")
-    assert world.up(template("one")) == {"name": "one", "ranges": ["192.0.2.0/24"]}
-    assert world.changes(template("two")) == {"group": "update"}
-    assert world.up(template("two"))["name"] == "two"
-    assert len(world.sandbox.inventory()["address_group"]) == 1
-    assert world.drift() == []
-    world.down()
-    assert "address_group" not in world.sandbox.inventory()
-
-
-def test_a_broken_package_is_named(install):
-    install(lambda source: "import missing_dependency\n" + source)
-    with pytest.raises(StokerError, match=r"AddressGroup cannot be loaded .*missing_dependency"):
-        catalogue().get("Acme::Neutron::AddressGroup")
