@@ -1,0 +1,3 @@
+from tests.api.conftest import api, service
+
+__all__ = ["api", "service"]
