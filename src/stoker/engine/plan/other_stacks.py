@@ -14,7 +14,7 @@ from stoker.engine.session import Session
 from stoker.model.errors import Blocker, CloudError
 from stoker.model.instance import Instance
 from stoker.model.resource import Health
-from stoker.model.usage import Reference, Use, UsedByAnotherStack
+from stoker.model.usage import Reference, Use
 from stoker.model.values import leaves, reveal
 
 # A shorter ID is a name, which identifies an object only within one project and region.
@@ -157,8 +157,3 @@ def uses_among(session: Session, path: str, blockers: Iterable[Blocker]) -> list
 
 async def find_all_uses(session: Session, to_delete: Sequence[Instance]) -> list[Use]:
     return await find_uses(session, to_delete) + await _find_indirect_uses(session, to_delete)
-
-
-async def refuse_if_used(session: Session, to_delete: Sequence[Instance]) -> None:
-    if uses := await find_all_uses(session, to_delete):
-        raise UsedByAnotherStack(uses)
