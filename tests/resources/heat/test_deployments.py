@@ -148,12 +148,18 @@ def test_another_stack_can_deploy_to_the_server(world, guests, agent):
     assert world.run(guests.poll(agent.settings))["deployments"] == []
 
 
-def test_a_delete_action_does_not_wait_for_a_server_that_is_gone(world, agent):
-    id = world.ids()["server"]
+def test_a_delete_action_does_not_wait_for_a_server_that_is_gone(world, guests):
+    booted = resource(
+        "OS::Nova::Server", image="cirros", flavor="m1.tiny", user_data_format="SOFTWARE_CONFIG"
+    )
+    id = world.up(hot({"server": booted}, {"id": ref("server")}))["id"]
     step = resource("OS::Heat::SoftwareDeployment", server=id, actions=["DELETE"])
     world.up(hot({"step": step}), name="other")
-    world.down()
-    assert world.try_down(name="other").seconds < 5
+    world.sandbox.call("compute", "DELETE", f"/v2.1/servers/{id}")
+    world.sleep(5)
+    outcome = world.try_down(name="other")
+    assert outcome.ok
+    assert outcome.seconds < 5
 
 
 def test_a_delete_action_does_not_wait_for_a_soft_deleted_server(world):
