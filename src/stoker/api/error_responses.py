@@ -1,4 +1,4 @@
-"""Every error as Heat's clients expect it: a status, a type, and a body in the API's dialect."""
+"""Turns each error into the status, type and body that Heat's clients expect."""
 
 from http import HTTPStatus
 
@@ -23,7 +23,7 @@ _STATUSES = {
     "HTTPServiceUnavailable": 503,
 }
 """Any other type is a 400."""
-_KINDS: list[tuple[type | tuple[type, ...], str]] = [
+_ERROR_TYPES: list[tuple[type | tuple[type, ...], str]] = [
     (errors.NotFound, "NotFound"),
     (errors.AuthenticationFailed, "HTTPUnauthorized"),
     (errors.Forbidden, "Forbidden"),
@@ -52,31 +52,31 @@ _CFN_CODES = {
 }
 
 
-def as_fault(error: errors.StokerError) -> ApiError:
+def as_api_error(error: errors.StokerError) -> ApiError:
     if isinstance(error, ApiError):
         return error
     if isinstance(error, errors.TemplateError):
         return template_errors.as_api_error(error)
     if isinstance(error, errors.StateError):
-        # Its own words name the database, which is the operator's business.
+        # The original message names the database, which only the operator should see.
         return ApiError("HTTPServiceUnavailable", "The service cannot use its database.")
-    kind = next((kind for classes, kind in _KINDS if isinstance(error, classes)), "Invalid")
+    kind = next((kind for classes, kind in _ERROR_TYPES if isinstance(error, classes)), "Invalid")
     return ApiError(kind, " ".join(filter(None, [error.message, error.hint])))
 
 
-def native_reply(fault: ApiError) -> ApiResponse:
-    status = HTTPStatus(_STATUSES.get(fault.kind, 400))
-    error = {"type": fault.kind, "traceback": None, "message": fault.message}
+def native_reply(error: ApiError) -> ApiResponse:
+    status = HTTPStatus(_STATUSES.get(error.kind, 400))
+    detail = {"type": error.kind, "traceback": None, "message": error.message}
     summary = {"code": status.value, "title": status.phrase}
     if status is HTTPStatus.UNAUTHORIZED:
-        return ApiResponse.json({"error": {**summary, "message": fault.message}}, status)
+        return ApiResponse.json({"error": {**summary, "message": error.message}}, status)
     headers = {"Retry-After": "5"} if status in (429, 503) else {}
-    body = {**summary, "explanation": status.description, "error": error}
+    body = {**summary, "explanation": status.description, "error": detail}
     return ApiResponse.json(body, status, **headers)
 
 
-def cfn_reply(fault: ApiError) -> ApiResponse:
-    status, code = _CFN_CODES.get(fault.kind, (400, "InvalidParameterValue"))
-    blame = "Server" if status >= 500 else "Sender"
-    error = {"Type": blame, "Code": code, "Message": fault.message}
-    return ApiResponse(status, as_xml({"ErrorResponse": {"Error": error}}), "application/xml")
+def cfn_reply(error: ApiError) -> ApiResponse:
+    status, code = _CFN_CODES.get(error.kind, (400, "InvalidParameterValue"))
+    side = "Server" if status >= 500 else "Sender"
+    detail = {"Type": side, "Code": code, "Message": error.message}
+    return ApiResponse(status, as_xml({"ErrorResponse": {"Error": detail}}), "application/xml")

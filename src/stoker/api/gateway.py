@@ -1,4 +1,4 @@
-"""Takes each request from the socket to its route. This alone runs on the listener's loop."""
+"""Authenticates each request and passes it to its route. Only this runs on the listener's loop."""
 
 import asyncio
 import logging
@@ -41,7 +41,7 @@ _FORWARDED = {
 
 @dataclass(slots=True)
 class AccessRecord:
-    """What is logged and counted of one request. It has no query, which may hold a secret."""
+    """One request, for the log and the metrics. The query is left out: it may hold a secret."""
 
     method: str
     path: str
@@ -54,39 +54,39 @@ class AccessRecord:
 class Gateway:
     def __init__(self, guests: Guests, users: "Users | None" = None) -> None:
         """With no `users`, it answers guests alone."""
-        self.open_pages: dict[str, Callable[[ApiRequest], ApiResponse]] = {}
-        """By path, what anybody may GET."""
-        self.on_visit: list[Callable[[AccessRecord], None]] = []
+        self.public_pages: dict[str, Callable[[ApiRequest], ApiResponse]] = {}
+        """The pages that need no authentication, by path."""
+        self.on_access: list[Callable[[AccessRecord], None]] = []
         self._guests = guests
         self._users = users
-        self._lanes = ThreadLimits()
+        self._threads = ThreadLimits()
 
     def close(self) -> None:
-        self._lanes.close()
+        self._threads.close()
 
-    async def handle(self, wire: web.Request) -> web.Response:
+    async def handle(self, raw: web.Request) -> web.Response:
         started, id = time.monotonic(), f"req-{uuid.uuid4()}"
         request_id.set(id)
-        target = _printable(wire.rel_url.raw_path_qs)
-        visit = AccessRecord(wire.method, unquote(target.partition("?")[0]))
+        target = _percent_encoded(raw.rel_url.raw_path_qs)
+        access = AccessRecord(raw.method, unquote(target.partition("?")[0]))
         request = ApiRequest(
-            method="GET" if wire.method == "HEAD" else wire.method,
-            origin=_origin(wire),
+            method="GET" if raw.method == "HEAD" else raw.method,
+            origin=_origin(raw),
             target=target,
-            headers=wire.headers,
+            headers=raw.headers,
         )
         try:
-            reply = await self._answer(wire, request, visit)
+            reply = await self._respond(raw, request, access)
         except Exception as error:
             as_reply = (
                 error_responses.cfn_reply
-                if _CFN_PATH.match(visit.path)
+                if _CFN_PATH.match(access.path)
                 else error_responses.native_reply
             )
-            reply = as_reply(_explained(error))
-        visit.status, visit.seconds = reply.status, time.monotonic() - started
-        for listener in self.on_visit:
-            listener(visit)
+            reply = as_reply(_to_api_error(error))
+        access.status, access.seconds = reply.status, time.monotonic() - started
+        for listener in self.on_access:
+            listener(access)
         headers = {"Content-Type": reply.content_type, "X-Openstack-Request-Id": id}
         if reply.status == 401 and self._users:
             headers["WWW-Authenticate"] = 'Keystone realm="stoker"'
@@ -94,48 +94,50 @@ class Gateway:
             status=reply.status, body=reply.body, headers=headers | {**reply.headers}
         )
 
-    async def _answer(
-        self, wire: web.Request, request: ApiRequest, visit: AccessRecord
+    async def _respond(
+        self, raw: web.Request, request: ApiRequest, access: AccessRecord
     ) -> ApiResponse:
-        if request.method == "GET" and (page := self.open_pages.get(visit.path)):
-            visit.route = visit.path
-            async with self._lanes.turn("open pages"):
-                return await self._lanes.run(partial(page, request))
-        who = await self._identify(wire, request, visit)
+        if request.method == "GET" and (page := self.public_pages.get(access.path)):
+            access.route = access.path
+            async with self._threads.slot("public pages"):
+                return await self._threads.run(partial(page, request))
+        who = await self._identify(raw, request, access)
         call: UserCall | GuestCall
         if isinstance(who, Caller):
             assert self._users
-            visit.who = {"project_id": who.project_id, "user_id": who.user_id}
-            route, parts = self._users.routes.match(request.method, visit.path)
-            visit.route, role = route.name, route.role_for(request.method)
+            access.who = {"project_id": who.project_id, "user_id": who.user_id}
+            route, parts = self._users.routes.match(request.method, access.path)
+            access.route, role = route.name, route.role_for(request.method)
             call = self._users.admit(request, who, role, parts.pop("project", None))
-            lane, most = who.project_id, self._users.app.settings.max_body_bytes
+            group, max_bytes = who.project_id, self._users.app.settings.max_body_bytes
         else:
-            visit.who = {"project_id": who.project_id, "guest_key": who.id}
-            route, parts = _guest_route(request.method, visit.path, who)
-            visit.route, call = route.name, GuestCall(request, self._guests, who)
-            lane, most = f"guests of {who.project_id}", _GUEST_BYTES
-        async with self._lanes.turn(lane):
-            request.body = request.body or await _read(wire, most)
-            return await self._lanes.run(partial(_carry_out, route, call, parts))
+            access.who = {"project_id": who.project_id, "guest_key": who.id}
+            route, parts = _guest_route(request.method, access.path, who)
+            access.route, call = route.name, GuestCall(request, self._guests, who)
+            group, max_bytes = f"guests of {who.project_id}", _GUEST_BYTES
+        async with self._threads.slot(group):
+            request.body = request.body or await _read_body(raw, max_bytes)
+            return await self._threads.run(partial(_run_route, route, call, parts))
 
     async def _identify(
-        self, wire: web.Request, request: ApiRequest, visit: AccessRecord
+        self, raw: web.Request, request: ApiRequest, access: AccessRecord
     ) -> Caller | GuestKey:
         who: Caller | GuestKey | None = None
         if (token := request.headers.get("X-Auth-Token", "")).startswith(TOKEN_PREFIX):
             who = await self._look_up(partial(self._guests.by_token, token))
         elif token and self._users:
             who = await self._users.by_token(token)
-        elif _CFN_PATH.match(visit.path):
-            return await self._signer(wire, request)
+        elif _CFN_PATH.match(access.path):
+            return await self._identify_by_signature(raw, request)
         if who is None:
             raise ApiError("HTTPUnauthorized", "The request you have made requires authentication.")
         return who
 
-    async def _signer(self, wire: web.Request, request: ApiRequest) -> Caller | GuestKey:
-        """A signature may cover the body, so that is read first."""
-        request.body = await _read(wire, _GUEST_BYTES)
+    async def _identify_by_signature(
+        self, raw: web.Request, request: ApiRequest
+    ) -> Caller | GuestKey:
+        """A signature may cover the body, so the body is read first."""
+        request.body = await _read_body(raw, _GUEST_BYTES)
 
         def guest() -> GuestKey | None:
             if not (request.form.get("Signature") or "Authorization" in request.headers):
@@ -150,12 +152,14 @@ class Gateway:
         if who is None and self._users:
             who = await self._users.by_signature(request)
         if who is None:
-            raise ApiError("SignatureDoesNotMatch", "The signature is wrong, or its key has ended.")
+            raise ApiError(
+                "SignatureDoesNotMatch", "The signature is wrong, or its key has expired."
+            )
         return who
 
     async def _look_up(self, find: Callable[[], GuestKey | None]) -> GuestKey | None:
-        async with self._lanes.turn("strangers"):
-            return await self._lanes.run(find)
+        async with self._threads.slot("unauthenticated"):
+            return await self._threads.run(find)
 
 
 def _guest_route(method: str, path: str, key: GuestKey) -> tuple[Route, dict[str, str]]:
@@ -168,24 +172,24 @@ def _guest_route(method: str, path: str, key: GuestKey) -> tuple[Route, dict[str
     return route, parts
 
 
-def _carry_out(route: Route, call: UserCall | GuestCall, parts: Mapping[str, str]) -> ApiResponse:
+def _run_route(route: Route, call: UserCall | GuestCall, parts: Mapping[str, str]) -> ApiResponse:
     result = route.handler(call, **parts)
     return result if isinstance(result, ApiResponse) else ApiResponse.json(result)
 
 
-async def _read(wire: web.Request, most: int) -> bytes:
+async def _read_body(raw: web.Request, max_bytes: int) -> bytes:
     too_large = ApiError(
         "HTTPRequestEntityTooLarge",
-        f"Request limit exceeded: the body exceeds the maximum allowed size ({most} bytes).",
+        f"Request limit exceeded: the body exceeds the maximum allowed size ({max_bytes} bytes).",
     )
-    if (wire.content_length or 0) > most:
+    if (raw.content_length or 0) > max_bytes:
         raise too_large
     body = bytearray()
     try:
         async with asyncio.timeout(_BODY_SECONDS):
-            while chunk := await wire.content.readany():
+            while chunk := await raw.content.readany():
                 body += chunk
-                if len(body) > most:
+                if len(body) > max_bytes:
                     raise too_large
     except TimeoutError:
         raise ApiError(
@@ -196,7 +200,7 @@ async def _read(wire: web.Request, most: int) -> bytes:
     return bytes(body)
 
 
-def _explained(error: Exception) -> ApiError:
+def _to_api_error(error: Exception) -> ApiError:
     if not isinstance(error, StokerError):
         log.error("a bug in a route", exc_info=error)
         return ApiError(
@@ -204,21 +208,21 @@ def _explained(error: Exception) -> ApiError:
         )
     if isinstance(error, StateError):
         log.error("%s", error.message)
-    return error_responses.as_fault(error)
+    return error_responses.as_api_error(error)
 
 
-def _printable(target: str) -> str:
-    """Bytes that should have been percent-encoded now are."""
+def _percent_encoded(target: str) -> str:
+    """Percent-encode the bytes that the client should have encoded."""
     raw = target.encode(errors="surrogateescape")
     return re.sub(rb"[^!-~]", lambda byte: b"%%%02X" % byte[0][0], raw).decode()
 
 
-def _origin(wire: web.Request) -> str:
-    """A proxy's headers shape only the links in this one reply, so they need not be trusted."""
+def _origin(raw: web.Request) -> str:
+    """A proxy's headers affect only the links in this response, so a forged one is harmless."""
 
     def forwarded(name: str, *otherwise: str) -> str:
-        given = wire.headers.get(f"X-Forwarded-{name}", "").partition(",")[0].strip().rstrip("/")
+        given = raw.headers.get(f"X-Forwarded-{name}", "").partition(",")[0].strip().rstrip("/")
         return next((each for each in (given, *otherwise) if _FORWARDED[name].fullmatch(each)), "")
 
-    host = forwarded("Host", wire.headers.get("Host", ""), "localhost")
-    return f"{forwarded('Proto', wire.scheme, 'http')}://{host}{forwarded('Prefix')}"
+    host = forwarded("Host", raw.headers.get("Host", ""), "localhost")
+    return f"{forwarded('Proto', raw.scheme, 'http')}://{host}{forwarded('Prefix')}"

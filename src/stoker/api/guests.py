@@ -1,4 +1,4 @@
-"""The only routes that a guest's secret opens."""
+"""The only routes that a guest's secret gives access to."""
 
 import logging
 
@@ -17,14 +17,14 @@ ARN = "arn:openstack:heat::{project}:stacks/{stack_name}/{stack_id}/resources/{r
 
 
 def details(request: ApiRequest) -> Value:
-    """Guests label their bodies carelessly, so the content type is not looked at."""
+    """The signal's body. Guests often send a wrong content type, so the type is ignored."""
     return storable(parse_signal(request.body))
 
 
 @routes.on("POST", RESOURCE + "/signal")
 @routes.on("POST", f"/v1/signal/{ARN}")
 def signal(call: GuestCall, stack_name: str, stack_id: str, resource_name: str) -> None:
-    """As in Heat, a malformed signal gets a plain reply. The wait's timeout tells of it."""
+    """As in Heat, a malformed signal gets a normal reply. A wait that times out reports it."""
     try:
         call.guests.signal(call.key, stack_id, resource_name, details(call.request))
     except Refused as refusal:

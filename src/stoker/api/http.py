@@ -1,4 +1,4 @@
-"""A request as a route sees it, and the reply that the route gives."""
+"""The request that a route receives, and the response that it returns."""
 
 import json
 import math
@@ -17,10 +17,10 @@ if TYPE_CHECKING:
     from stoker.service.credentials import Caller
     from stoker.service.guests import GuestKey, Guests
 
-_DEEPEST = 100
-_MOST_FIELDS = 2000
+_MAX_DEPTH = 100
+_MAX_FIELDS = 2000
 _FORM_PATHS = ("/v1", "/v1/")
-_KINDS: dict[type, str] = {str: "a string", dict: "a map", list: "a list"}
+_TYPE_NAMES: dict[type, str] = {str: "a string", dict: "a map", list: "a list"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -48,10 +48,10 @@ class QueryParams:
             self.pairs = [
                 pair
                 for text in encoded
-                for pair in parse_qsl(text, keep_blank_values=True, max_num_fields=_MOST_FIELDS)
+                for pair in parse_qsl(text, keep_blank_values=True, max_num_fields=_MAX_FIELDS)
             ]
         except ValueError:
-            raise bad_request(f"A request has at most {_MOST_FIELDS:,} parameters.") from None
+            raise bad_request(f"A request has at most {_MAX_FIELDS:,} parameters.") from None
         self.last = dict(self.pairs)
 
     def get(self, name: str) -> str | None:
@@ -104,7 +104,7 @@ class ApiRequest:
 
 @dataclass(frozen=True, slots=True)
 class UserCall:
-    """From a user."""
+    """A request from an authenticated user."""
 
     request: ApiRequest
     app: "ServiceApp"
@@ -113,6 +113,8 @@ class UserCall:
 
 @dataclass(frozen=True, slots=True)
 class GuestCall:
+    """A request from a guest, with the key that it presented."""
+
     request: ApiRequest
     guests: "Guests"
     key: "GuestKey"
@@ -124,7 +126,7 @@ class JsonBody(dict[str, Value]):
     def typed(self, name: str, *kinds: type) -> Any:
         value = self.get(name)
         if value is not None and not isinstance(value, kinds):
-            raise bad_request(f"{name} must be {' or '.join(_KINDS[kind] for kind in kinds)}.")
+            raise bad_request(f"{name} must be {' or '.join(_TYPE_NAMES[kind] for kind in kinds)}.")
         return value
 
     def strings(self, name: str) -> list[str]:
@@ -152,7 +154,7 @@ def count(name: str, value: Value) -> int:
 def storable(data: Value) -> Value:
     """Refuse JSON that could not be stored and read back as it is."""
     level = [data]
-    for _ in range(_DEEPEST):
+    for _ in range(_MAX_DEPTH):
         maps = [each for each in level if isinstance(each, dict)]
         keys = [key for each in maps for key in each]
         texts = [*keys, *(each for each in level if isinstance(each, str))]
@@ -164,4 +166,4 @@ def storable(data: Value) -> Value:
         level += [item for each in maps for item in each.values()]
         if not level:
             return data
-    raise bad_request(f"The request's body is nested more than {_DEEPEST} deep.")
+    raise bad_request(f"The request's body is nested more than {_MAX_DEPTH} deep.")

@@ -17,7 +17,7 @@ from stoker.stacks import Stacks
 Address: TypeAlias = tuple[str, int]
 
 _BACKLOG = 1024
-_LONGEST_LINE = 2**16
+_MAX_LINE_BYTES = 2**16
 """CloudFormation clients put whole templates in the query."""
 _DRAIN_SECONDS = 10
 
@@ -36,12 +36,12 @@ def tls_context(certificate: str, key: str | None) -> ssl.SSLContext:
 
 @contextmanager
 def bound(addresses: Sequence[Address]) -> Iterator[list[socket.socket]]:
-    with ExitStack() as held:
-        yield [held.enter_context(_bind(*address)) for address in addresses]
+    with ExitStack() as exit_stack:
+        yield [exit_stack.enter_context(_bind(*address)) for address in addresses]
 
 
 def url_of(listener: socket.socket, *, secure: bool = False) -> str:
-    """One that listens on every address goes by the machine's name."""
+    """A socket that listens on every address is given the machine's name."""
     host, port = listener.getsockname()[:2]
     name = socket.getfqdn() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     return f"{'https' if secure else 'http'}://{name}:{port}"
@@ -51,11 +51,11 @@ def url_of(listener: socket.socket, *, secure: bool = False) -> str:
 async def answering(
     gateway: Gateway, listeners: Sequence[socket.socket], tls: ssl.SSLContext | None = None
 ) -> AsyncIterator[None]:
-    """On leaving, requests that are under way are given time to finish."""
+    """Serve the gateway during the block. On exit, requests in flight get time to finish."""
     app = web.Application()
     app.router.add_route("*", r"/{path:[\s\S]*}", gateway.handle)
     runner = web.AppRunner(
-        app, access_log=None, shutdown_timeout=_DRAIN_SECONDS, max_line_size=_LONGEST_LINE
+        app, access_log=None, shutdown_timeout=_DRAIN_SECONDS, max_line_size=_MAX_LINE_BYTES
     )
     await runner.setup()
     try:

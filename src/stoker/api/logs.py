@@ -33,13 +33,13 @@ def to_stderr() -> None:
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(JsonLines())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
-    logging.captureWarnings(True)  # Or a library's warning would be a line that is not JSON.
-    ours = logging.getLogger("stoker")
-    ours.setLevel(ours.level or logging.INFO)
+    logging.captureWarnings(True)  # Otherwise a library's warning would be a line that is not JSON.
+    stoker_log = logging.getLogger("stoker")
+    stoker_log.setLevel(stoker_log.level or logging.INFO)
 
 
-def note(visit: AccessRecord) -> None:
-    routine = visit.route in _PROBES and visit.status == 200
-    facts = {"method": visit.method, "path": visit.path[:500], "status": visit.status}
-    facts |= {"seconds": round(visit.seconds, 4), **visit.who}
+def log_access(access: AccessRecord) -> None:
+    routine = access.route in _PROBES and access.status == 200
+    facts = {"method": access.method, "path": access.path[:500], "status": access.status}
+    facts |= {"seconds": round(access.seconds, 4), **access.who}
     log.log(logging.DEBUG if routine else logging.INFO, "request", extra={"facts": facts})

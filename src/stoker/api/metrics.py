@@ -36,10 +36,10 @@ class Metrics:
         )
         unfinished.set_function(app.jobs.count)
 
-    def count_visit(self, visit: AccessRecord) -> None:
-        method = visit.method if visit.method in _METHODS else "other"
-        self._requests.labels(method, visit.route, visit.status).inc()
-        self._request_seconds.labels(method, visit.route).observe(visit.seconds)
+    def count_request(self, access: AccessRecord) -> None:
+        method = access.method if access.method in _METHODS else "other"
+        self._requests.labels(method, access.route, access.status).inc()
+        self._request_seconds.labels(method, access.route).observe(access.seconds)
 
     def count_outcome(self, outcome: Outcome) -> None:
         self._operation_seconds.labels(outcome.state).observe(outcome.seconds)

@@ -1,4 +1,4 @@
-"""Tables of routes. As in Heat, a path is decoded before it is matched, and so is its slash."""
+"""Route tables. As in Heat, a path is decoded before it is matched, encoded slashes included."""
 
 import re
 from collections.abc import Callable
@@ -23,7 +23,7 @@ _PART = re.compile(r"\{(\w+)(?::([^}]+))?\}")
 class Route:
     methods: list[str]
     name: str
-    """Its path, with the parts left as names. Logs and metrics use it."""
+    """The path, with the parts left as names. Logs and metrics use it."""
     pattern: re.Pattern[str]
     handler: Handler
     role: Role | None
@@ -51,12 +51,12 @@ class Routes:
         return add
 
     def match(self, method: str, path: str) -> tuple[Route, dict[str, str]]:
-        known = False
+        path_exists = False
         for route in self.all:
-            if found := route.pattern.fullmatch(path):
+            if matched := route.pattern.fullmatch(path):
                 if method in route.methods:
-                    return route, found.groupdict()
-                known = True
-        if known:
+                    return route, matched.groupdict()
+                path_exists = True
+        if path_exists:
             raise ApiError("HTTPMethodNotAllowed", f"{method} is not allowed on this resource.")
         raise ApiError("HTTPNotFound", "The resource could not be found.")

@@ -1,4 +1,4 @@
-"""Puts the service together, starts it, and stops it cleanly."""
+"""Assembles the service, starts it, and stops it cleanly."""
 
 import asyncio
 import logging
@@ -39,22 +39,24 @@ async def serving(
 ) -> AsyncIterator[list[str]]:
     """Serve for the length of the block, and yield the URL of each address.
 
-    On leaving, operations stop where they are, and the next start continues them.
+    On exit, running operations are interrupted, and the next start continues them.
     """
     app.store.unlock()
-    async with AsyncExitStack() as held:
-        listeners = held.enter_context(listening.bound(addresses))
-        urls = [listening.url_of(each, secure=tls is not None) for each in listeners]
+    async with AsyncExitStack() as exit_stack:
+        listeners = exit_stack.enter_context(listening.bound(addresses))
+        urls = [listening.url_of(listener, secure=tls is not None) for listener in listeners]
         app.own_url = urls[0]
         await app.sign_in()
         if not app.can_hold_trusts:
             log.warning("this kind of service account cannot hold trusts: give it a password")
         app.dispatcher = dispatcher(app)
-        held.push_async_callback(asyncio.to_thread, app.dispatcher.close)
-        tokens = Tokens(app, await held.enter_async_context(app.transport()))
-        await held.enter_async_context(listening.answering(_gateway(app, tokens), listeners, tls))
-        held.callback(asyncio.create_task(_adopt_orphans(app)).cancel)
-        held.callback(asyncio.create_task(_clean_up_trusts(app)).cancel)
+        exit_stack.push_async_callback(asyncio.to_thread, app.dispatcher.close)
+        tokens = Tokens(app, await exit_stack.enter_async_context(app.transport()))
+        await exit_stack.enter_async_context(
+            listening.answering(_gateway(app, tokens), listeners, tls)
+        )
+        exit_stack.callback(asyncio.create_task(_resume_orphan_jobs(app)).cancel)
+        exit_stack.callback(asyncio.create_task(_clean_up_trusts(app)).cancel)
         log.info("listening", extra={"facts": {"urls": urls, "region": app.region}})
         yield urls
 
@@ -67,9 +69,9 @@ def advertise(sandbox: "Sandbox", url: str) -> None:
 
 def _gateway(app: ServiceApp, tokens: Tokens) -> Gateway:
     gateway, metrics = Gateway(Guests(app.store, app), Users(app, tokens)), Metrics(app)
-    gateway.on_visit += [logs.note, metrics.count_visit]
+    gateway.on_access += [logs.log_access, metrics.count_request]
     app.on_outcome.append(metrics.count_outcome)
-    gateway.open_pages = {
+    gateway.public_pages = {
         "/": _versions,
         "/healthcheck": partial(_health, app),
         "/metrics": metrics.page,
@@ -90,8 +92,8 @@ def _health(app: ServiceApp, request: ApiRequest) -> ApiResponse:
     return ApiResponse(200, b"OK", "text/plain")
 
 
-async def _adopt_orphans(app: ServiceApp) -> None:
-    """What was running before a restart, or in another process that has died."""
+async def _resume_orphan_jobs(app: ServiceApp) -> None:
+    """Resume jobs that were running before a restart, or in a process that has died."""
     while True:
         try:
             await asyncio.to_thread(dispatch_orphans, app)

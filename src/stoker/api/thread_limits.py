@@ -1,4 +1,4 @@
-"""Threads for the routes, shared out so that no project can take them all."""
+"""The thread pool for routes, with limits so that no project can take every thread."""
 
 import asyncio
 import contextvars
@@ -13,30 +13,31 @@ from stoker.service.errors import ApiError
 T = TypeVar("T")
 
 _THREADS = 256
-_AT_ONCE = 8
-_MOST_QUEUED = 1000
+_MAX_RUNNING = 8
+_MAX_QUEUED = 1000
 
 
 class ThreadLimits:
     def __init__(self) -> None:
         self._pool = ThreadPoolExecutor(_THREADS, "request")
-        self._turns: dict[str, asyncio.Semaphore] = {}
-        self._present: Counter[str] = Counter()
+        self._semaphores: dict[str, asyncio.Semaphore] = {}
+        self._requests: Counter[str] = Counter()
 
     @asynccontextmanager
-    async def turn(self, lane: str) -> AsyncIterator[None]:
-        if self._present[lane] >= _MOST_QUEUED:
+    async def slot(self, group: str) -> AsyncIterator[None]:
+        """Wait until fewer than `_MAX_RUNNING` requests of this group, such as a project, run."""
+        if self._requests[group] >= _MAX_QUEUED:
             raise ApiError(
-                "TooManyRequests", f"{_MOST_QUEUED:,} requests are waiting before this one."
+                "TooManyRequests", f"{_MAX_QUEUED:,} requests are waiting before this one."
             )
-        self._present[lane] += 1
+        self._requests[group] += 1
         try:
-            async with self._turns.setdefault(lane, asyncio.Semaphore(_AT_ONCE)):
+            async with self._semaphores.setdefault(group, asyncio.Semaphore(_MAX_RUNNING)):
                 yield
         finally:
-            self._present[lane] -= 1
-            if not self._present[lane]:
-                del self._present[lane], self._turns[lane]
+            self._requests[group] -= 1
+            if not self._requests[group]:
+                del self._requests[group], self._semaphores[group]
 
     async def run(self, work: Callable[[], T]) -> T:
         context = contextvars.copy_context()

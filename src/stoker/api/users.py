@@ -1,4 +1,4 @@
-"""Lets users in: their token or signature, their project, and their role."""
+"""Authenticates users by token or signature, and checks their project and role."""
 
 import hashlib
 
@@ -24,7 +24,7 @@ from stoker.service.tokens import Tokens
 
 # The order matters where a word, such as `preview`, could also be a stack's name.
 _MODULES = (actions, previews, stacks, stack_changes, resources, events, snapshots, software)
-ROUTES = Routes(*(each.routes for each in (*_MODULES, templates, types, service_info)))
+ROUTES = Routes(*(module.routes for module in (*_MODULES, templates, types, service_info)))
 
 
 class Users:
@@ -58,8 +58,12 @@ class Users:
     ) -> UserCall:
         if not caller.project_id or not (project in (None, caller.project_id) or caller.is_admin):
             raise ApiError("HTTPForbidden", "The token is not for the project that the URL names.")
-        holds = {"reader": caller.is_reader, "member": caller.is_member, "admin": caller.is_admin}
-        if not holds[role]:
+        has_role = {
+            "reader": caller.is_reader,
+            "member": caller.is_member,
+            "admin": caller.is_admin,
+        }
+        if not has_role[role]:
             raise ApiError("Forbidden", f"You are not authorized: this takes the role {role}.")
         return UserCall(request, self.app, caller)
 

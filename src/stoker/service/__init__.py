@@ -1,8 +1,8 @@
-"""What the HTTP service and its workers need of the facade. None of it is public API.
+"""The logic behind the HTTP service and its workers. None of it is public API.
 
-A request is checked and stored as an *order* (`commands`, `orders`). A dispatcher then has
-`runner.run_stored` called for that stack, which needs nothing but the store. So a restart, or
-another machine, carries on where this one stopped.
+A request is checked and stored as a *job* (`accept`, `jobs`). A dispatcher then arranges a call of
+`runner.run_stored` for that stack. The runner needs only the store, so the job can continue after
+a restart or on another machine.
 
 Apart from `tokens`, `runner` and `orphan_trusts`, these modules block: call them from a thread
 with no event loop.

@@ -1,4 +1,4 @@
-"""Accepts requests to change a stack: each is checked, stored as an order, and dispatched."""
+"""Accepts requests to change a stack: each is checked, stored as a job, and dispatched."""
 
 import time
 from collections.abc import Callable
@@ -28,7 +28,7 @@ from stoker.service.jobs import Job, JobPayload, still_due
 from stoker.service.stack_refs import StackRef
 from stoker.template import open_root
 
-_LETTING_GO_SECONDS = 2
+_LOCK_WAIT_SECONDS = 2
 _SUPERSEDABLE = (Action.CREATE, Action.UPDATE, Action.ROLLBACK, Action.CHECK)
 
 
@@ -66,9 +66,9 @@ def create(
         session = new_session(app, cloud, name)
         stack, detail = session.stack, session.detail
         if adopted is None:
-            drafted = await job_handlers.plan(session, PlanRequest(source))
-            await check_name(app.store, session, drafted)
-            frame = drafted.frame
+            prepared = await job_handlers.plan(session, PlanRequest(source))
+            await check_name(app.store, session, prepared)
+            frame = prepared.frame
         else:
             await refuse_if_marked(session)
             frame = open_root(source, app.catalogue, root_identity(stack), lambda warning: None)
@@ -77,7 +77,9 @@ def create(
         stack.reason = stack_refs.stack_reason(action, Status.IN_PROGRESS)
         detail.source, detail.parameters, detail.extras = source, frame.parameters, options.settings
         detail.extras["first_outputs"] = dict(frame.outputs)
-        detail.resource_types = {name: each.type for name, each in frame.definitions.items()}
+        detail.resource_types = {
+            name: definition.type for name, definition in frame.definitions.items()
+        }
         job_fields = {
             "roll_back": options.disable_rollback is False,
             "abandon": adopted is not None,
@@ -99,25 +101,29 @@ def create(
 def update(
     app: ServiceApp, caller: Caller, ref: StackRef, source: Source, options: RunOptions
 ) -> None:
-    """It supersedes a create, update, rollback or check that the service is running."""
+    """Supersedes any create, update, rollback or check that the service is running."""
     stack = updatable(ref)
     if stack.status is Status.IN_PROGRESS and stack.action not in _SUPERSEDABLE:
         raise in_progress(stack.name, stack.action)
-    _make_way(app, stack)
+    _wait_for_other_runner(app, stack)
     detail, earlier = app.store.detail(stack.id), _latest_payload(app, stack)
     tags = earlier.tags if options.tags is None else options.tags
     payload = JobPayload(source, tags, earlier.settings | options.settings)
     detail.extras |= payload.settings
 
-    async def vet(cloud: Connection) -> None:
+    async def validate(cloud: Connection) -> None:
         try:
             await job_handlers.plan(app.workspace(cloud).session(stack, cloud), PlanRequest(source))
         except TemplateError as error:
-            # As in Heat, a sound template that this stack cannot take fails in the update itself.
-            if not all(each.refusal for each in error.diagnostics if each.severity == "error"):
+            # As in Heat, a valid template that this stack refuses fails later, in the update.
+            if not all(
+                diagnostic.refusal
+                for diagnostic in error.diagnostics
+                if diagnostic.severity == "error"
+            ):
                 raise
 
-    app.with_cloud(acting_as(app, caller, stack), vet)
+    app.with_cloud(acting_as(app, caller, stack), validate)
     roll_back = detail.extras.get("disable_rollback") is False
     _accept(
         app,
@@ -132,7 +138,7 @@ def update(
 
 
 def abandon(app: ServiceApp, caller: Caller, ref: StackRef) -> dict[str, Value]:
-    """Only when it is at rest, so that the export leaves nothing out."""
+    """Refused while the stack is in progress, so that the export is complete."""
     if _root(ref, "Abandoning").status is Status.IN_PROGRESS:
         raise in_progress(ref.name, ref.stack.action)
     exported = abandon_data.export(app, ref)
@@ -148,13 +154,13 @@ def delete(app: ServiceApp, caller: Caller, ref: StackRef, *, abandon: bool = Fa
         raise ApiError("StackProtected", message)
     if not abandon:
         _refuse_if_used(app, caller, stack)
-    _make_way(app, stack)
+    _wait_for_other_runner(app, stack)
     _accept(app, caller, stack, detail, Action.DELETE, abandon=abandon)
 
 
 def act(app: ServiceApp, caller: Caller, ref: StackRef, action: Action) -> None:
     """Suspend, resume or check."""
-    stack = _idle(app, ref, f"{action.capitalize()} of")
+    stack = _idle_root(app, ref, f"{action.capitalize()} of")
     if action is Action.CHECK and stack.action is Action.SUSPEND:
         raise unsupported("Checking a stack when it is suspended")
     if (stack.action, stack.status, action) != (Action.SUSPEND, Status.COMPLETE, Action.SUSPEND):
@@ -174,12 +180,12 @@ def cancel(app: ServiceApp, ref: StackRef, *, roll_back: bool) -> None:
 
 
 def snapshot(app: ServiceApp, caller: Caller, ref: StackRef, name: str | None) -> Document:
-    stack = _idle(app, ref, "Snapshotting")
-    detail, most = app.store.detail(stack.id), app.settings.max_snapshots
+    stack = _idle_root(app, ref, "Snapshotting")
+    detail, limit = app.store.detail(stack.id), app.settings.max_snapshots
     if detail.source is None or stack.action is Action.SUSPEND:
         raise unsupported(f"Snapshotting a stack when it is {stack.state}")
-    if len(snapshots.list_all(app, ref)) >= most:
-        raise over_limit("snapshots per stack", most, "snapshots")
+    if len(snapshots.list_all(app, ref)) >= limit:
+        raise over_limit("snapshots per stack", limit, "snapshots")
     document = snapshots.begin(app, ref, name, detail.source)
     try:
         _accept(app, caller, stack, detail, Action.SNAPSHOT, snapshot_id=document.id)
@@ -190,13 +196,13 @@ def snapshot(app: ServiceApp, caller: Caller, ref: StackRef, name: str | None) -
 
 
 def restore(app: ServiceApp, caller: Caller, ref: StackRef, snapshot: Document) -> None:
-    stack = updatable(StackRef(_idle(app, ref, "Restoring")))
+    stack = updatable(StackRef(_idle_root(app, ref, "Restoring")))
     payload = JobPayload(snapshots.restoring_source(snapshot))
     _accept(app, caller, stack, app.store.detail(stack.id), Action.RESTORE, payload)
 
 
 def latest_source(app: ServiceApp, ref: StackRef) -> Source | None:
-    """What the stack was last given, even if that is still waiting to be run."""
+    """The stack's latest source, even if its update is still queued."""
     return _latest_payload(app, ref.stack).source or app.store.detail(ref.stack.id).source
 
 
@@ -225,7 +231,7 @@ def new_session(app: ServiceApp, cloud: Connection, name: str) -> Session:
 
 
 def acting_as(app: ServiceApp, caller: Caller, stack: Stack) -> Caller | Credentials:
-    """An admin's token is for another project, so the stack's own trust has to serve."""
+    """An admin's token may be for another project. The stack's own trust is then used."""
     if caller.project_id == stack.project_id:
         return caller
     if trust := trusts.stored_trust(app.store.detail(stack.id)):
@@ -264,7 +270,7 @@ def submit(app: ServiceApp, job: Job, payload: JobPayload | None = None) -> None
 
 
 def _refuse_if_used(app: ServiceApp, caller: Caller, stack: Stack) -> None:
-    """A delete that failed later would leave a stack that takes no more updates."""
+    """Checked early, because a stack whose delete has failed accepts no more updates."""
 
     async def check(cloud: Connection) -> None:
         await stack_users.refuse_if_used(app, app.workspace(cloud).session(stack, cloud))
@@ -287,7 +293,7 @@ def _accept(
     if isinstance(who := acting_as(app, caller, stack), Credentials):
         submit(app, new_job(app, stack, detail, action, who, **job_fields), payload)
         return
-    known = [trusts.stored_trust(detail), *(e.credentials.trust for e in app.jobs.of(stack.id))]
+    known = [trusts.stored_trust(detail), *(job.credentials.trust for job in app.jobs.of(stack.id))]
     latest = next(filter(None, reversed(known)), None)
 
     async def add_job(cloud: Connection) -> None:
@@ -305,66 +311,66 @@ def _store_new(
     app: ServiceApp, caller: Caller, entry: JournalEntry, add_job: Callable[[], None]
 ) -> None:
     stack = entry.stack
-    give_up = time.monotonic() + _LETTING_GO_SECONDS
+    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
     while True:
         try:
             with app.store.lock(stack.project_id, stack.region, stack.name) as writer:
                 refuse_if_taken(app, caller, stack.name)
-                # An order with no stack is dropped, whereas a stack with no order would hang.
+                # The job is stored first: a job with no stack is dropped, but the reverse hangs.
                 add_job()
                 return writer.commit(entry)
         except StackBusy:
-            # The runner of a stack that had this name may only be tidying up.
+            # The runner of a deleted stack with this name may be about to release its lock.
             refuse_if_taken(app, caller, stack.name)
-            if time.monotonic() > give_up:
+            if time.monotonic() > deadline:
                 raise in_progress(stack.name, Action.CREATE) from None
             time.sleep(0.02)
 
 
 def _latest_payload(app: ServiceApp, stack: Stack) -> JobPayload:
-    """Of an update that may not have reached the stack's own record yet. Otherwise it is empty."""
-    updates = [each for each in still_due(app.jobs.of(stack.id)) if each.action is Action.UPDATE]
+    """The payload of a queued or running update, or else an empty payload."""
+    updates = [job for job in still_due(app.jobs.of(stack.id)) if job.action is Action.UPDATE]
     return app.jobs.payload(updates[0]) if updates else JobPayload()
 
 
-def _root(ref: StackRef, doing: str) -> Stack:
+def _root(ref: StackRef, verb: str) -> Stack:
     if ref.stack.deleted_at:
         raise missing("Stack", ref.name)
     if ref.holder:
-        raise unsupported(f"{doing} a nested stack", f"Act on its root stack, {ref.stack.name}.")
+        raise unsupported(f"{verb} a nested stack", f"Act on its root stack, {ref.stack.name}.")
     return ref.stack
 
 
-def _idle(app: ServiceApp, ref: StackRef, doing: str) -> Stack:
-    stack = _root(ref, doing)
+def _idle_root(app: ServiceApp, ref: StackRef, verb: str) -> Stack:
+    stack = _root(ref, verb)
     if stack.status is Status.IN_PROGRESS:
         raise in_progress(stack.name, stack.action)
     if stack.action is Action.DELETE:
-        raise unsupported(f"{doing} a stack when it is {stack.state}")
-    _make_way(app, stack)
+        raise unsupported(f"{verb} a stack when it is {stack.state}")
+    _wait_for_other_runner(app, stack)
     return stack
 
 
-def _make_way(app: ServiceApp, stack: Stack) -> None:
-    """The service supersedes its own work, but not that of someone at a command line."""
-    give_up = time.monotonic() + _LETTING_GO_SECONDS
+def _wait_for_other_runner(app: ServiceApp, stack: Stack) -> None:
+    """A job may supersede the service's own jobs, but not a run from the command line."""
+    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
     while not app.jobs.of(stack.id):
         if app.store.runner(stack.project_id, stack.region, stack.name) is None:
             return _check_operation_limit(app, stack.project_id)
-        if time.monotonic() > give_up:
+        if time.monotonic() > deadline:
             raise in_progress(stack.name, stack.action)
         time.sleep(0.02)
     return None
 
 
 def _check_stack_limit(app: ServiceApp, caller: Caller) -> None:
-    most = app.settings.max_stacks
-    if app.store.count_stacks(caller.project_id, app.region) >= most:
-        raise over_limit("stacks per tenant", most, "stacks")
+    limit = app.settings.max_stacks
+    if app.store.count_stacks(caller.project_id, app.region) >= limit:
+        raise over_limit("stacks per tenant", limit, "stacks")
 
 
 def _check_operation_limit(app: ServiceApp, project_id: str) -> None:
-    busy = {each.stack_id for each in app.jobs.in_project(project_id)}
-    if len(busy) >= (most := app.settings.max_operations):
-        message = f"This project has {most} operations running. Try again when one has ended."
+    busy = {job.stack_id for job in app.jobs.in_project(project_id)}
+    if len(busy) >= (limit := app.settings.max_operations):
+        message = f"This project has {limit} operations running. Try again when one has ended."
         raise ApiError("TooManyRequests", message)

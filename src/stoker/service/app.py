@@ -1,4 +1,4 @@
-"""One service: its state, its account in the cloud, and the connections that it makes for users."""
+"""The service's shared context: its store, its cloud account, and connections made for users."""
 
 import asyncio
 import re
@@ -27,31 +27,31 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 request_id: ContextVar[str] = ContextVar("request_id", default="")
-"""Of the request that the current work is for. It follows an order to its runner."""
+"""The ID of the request being served. A job passes it on to its runner."""
 
-_REQUEST_PATIENCE = 10.0
-_SCOPE = ("project_", "tenant_", "system_scope", "trust_id")
-_VERSION_ONWARDS = re.compile(r"/v1(/[^/]*)?/?$")
+_REQUEST_READY_TIMEOUT = 10.0
+_SCOPE_KEYS = ("project_", "tenant_", "system_scope", "trust_id")
+_VERSION_SUFFIX = re.compile(r"/v1(/[^/]*)?/?$")
 
 
 class Dispatcher(Protocol):
-    """Sees to it that `runner.run_stored` is called, here or on another machine."""
+    """Arranges for `runner.run_stored` to be called, in this process or on another machine."""
 
     def dispatch(self, stack_id: str) -> None:
-        """The stack has a stored order. Any thread may call this, and may repeat the call.
+        """Report that the stack has a new job. Any thread may call this, and may repeat the call.
 
         A call of `run_stored` must begin after this one, and be repeated until one returns.
         """
 
     def remind(self, stack_id: str) -> None:
-        """The stack has an order and no runner. It is said again for as long as that lasts."""
+        """Report that the stack has a job and no runner. Repeated while that is true."""
 
     def close(self) -> None:
-        """Stop what runs in this process. Its orders stay stored."""
+        """Stop the stacks that run in this process. Their jobs stay stored."""
 
 
 class ServiceApp:
-    """It is thread-safe, and belongs to no event loop. Call `sign_in` before anything else.
+    """One service. Thread-safe, and bound to no event loop. Call `sign_in` first.
 
     `state`, `cloud`, `region` and `sandbox` are as for `Stacks`, but `cloud` is the service
     account, which needs no role beyond one that lets it sign in.
@@ -61,7 +61,7 @@ class ServiceApp:
     user_id: str
     jobs: JobQueue
     dispatcher: Dispatcher
-    """Set by whoever accepts requests. A worker has none."""
+    """Set by the HTTP server. A worker has none."""
 
     def __init__(
         self,
@@ -75,7 +75,7 @@ class ServiceApp:
     ) -> None:
         self.settings = settings or ServiceSettings()
         self.own_url: str | None = None
-        """What guests are given if neither the policy nor the catalog says."""
+        """The URL that guests are given if neither the settings nor the catalog has one."""
         self.on_outcome: list[Callable[[Outcome], None]] = []
         self._sandbox = sandbox
         self._wanted_region = region
@@ -92,7 +92,7 @@ class ServiceApp:
         self.trust_intents = TrustIntents(self.store)
 
     async def sign_in(self) -> None:
-        """Prove the service account, and learn its user and region."""
+        """Authenticate the service account, and learn its user and region."""
         async with self.transport() as transport, await self.as_service(transport) as cloud:
             self.region, self.user_id = cloud.region, cloud.user_id
         self.jobs = JobQueue(self.store, f"{SANDBOX if self._sandbox else 'cloud'}/{self.region}")
@@ -106,16 +106,16 @@ class ServiceApp:
 
     @property
     def can_hold_trusts(self) -> bool:
-        """Keystone gives no other scope to an application credential, and a token runs out."""
+        """Keystone cannot scope an application credential to a trust, and a token expires."""
         return self._account.method not in ("applicationcredential", "token")
 
     def serves(self, stack: Stack) -> bool:
-        """The state may also hold the stacks of other regions, and the sandbox's."""
+        """Whether the stack is in this service's cloud and region. The state may hold others."""
         in_sandbox = self._account.name == SANDBOX  # Built in, or from `stoker sandbox serve`.
         return stack.region == self.region and (stack.cloud == SANDBOX) == in_sandbox
 
     def unstored_stack(self, job: Job) -> Stack:
-        """Stands for the stack of a create that was cut off before the stack was stored."""
+        """A placeholder for a stack whose create was interrupted before the stack was stored."""
         stack = Stack(job.stack_id, job.stack_name, job.project_id, self.region)
         stack.cloud = self._account.name
         return stack
@@ -130,7 +130,7 @@ class ServiceApp:
     async def transport(
         self, may_send: Callable[[], bool] | None = None
     ) -> AsyncIterator[Transport]:
-        """One for the running event loop."""
+        """A transport for the running event loop."""
         if self._sandbox:
             yield self._sandbox
             return
@@ -148,7 +148,7 @@ class ServiceApp:
     async def connected(
         self, who: Caller | Credentials, may_send: Callable[[], bool] | None = None
     ) -> AsyncIterator[Connection]:
-        """Act as a user. A caller is waiting for its reply, so it gets less patience."""
+        """Connect as a user. A caller is waiting for a reply, so its ready timeout is shorter."""
         async with (
             self.transport(may_send) as transport,
             await self._connect(who, transport) as cloud,
@@ -158,7 +158,7 @@ class ServiceApp:
     def with_cloud(
         self, who: Caller | Credentials, work: Callable[[Connection], Awaitable[T]]
     ) -> T:
-        """For a request's thread: do some work in the cloud, on an event loop of its own."""
+        """Run `work` with a cloud connection, on a new event loop. For a request's thread."""
 
         async def connected() -> T:
             async with self.connected(who) as cloud:
@@ -176,7 +176,7 @@ class ServiceApp:
         if self.settings.guest_url:
             return GuestUrls(self.settings.guest_url, self.settings.guest_url)
         native, cfn = (
-            _VERSION_ONWARDS.sub("", cloud.endpoint(service, "public") or "")
+            _VERSION_SUFFIX.sub("", cloud.endpoint(service, "public") or "")
             for service in ("orchestration", "cloudformation")
         )
         return GuestUrls(native or cfn or self.own_url, cfn or native or self.own_url)
@@ -190,29 +190,29 @@ class ServiceApp:
                 transport=transport,
                 region=self.region,
                 settings=entry,
-                ready_timeout=min(_REQUEST_PATIENCE, self._ready_timeout),
+                ready_timeout=min(_REQUEST_READY_TIMEOUT, self._ready_timeout),
             )
         auth = _unscoped(self._account.auth)
-        ways: list[dict[str, Any]] = []
+        auth_methods: list[dict[str, Any]] = []
         if who.trust:
-            ways.append({"auth": {**auth, "trust_id": who.trust.id}})
+            auth_methods.append({"auth": {**auth, "trust_id": who.trust.id}})
         if who.token:
-            ways.append(
+            auth_methods.append(
                 {"auth_type": "token", "auth": {"auth_url": auth["auth_url"], "token": who.token}}
             )
-        refusal = AuthenticationFailed("there is neither a trust nor a token to act with")
-        for way in ways:
+        failure = AuthenticationFailed("there is neither a trust nor a token to act with")
+        for auth_method in auth_methods:
             try:
                 return await connect(
-                    {**_unscoped(entry), **way},
+                    {**_unscoped(entry), **auth_method},
                     transport=transport,
                     region=self.region,
                     ready_timeout=self._ready_timeout,
                 )
             except AuthenticationFailed as error:
-                refusal = error
-        raise refusal
+                failure = error
+        raise failure
 
 
 def _unscoped(settings: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in settings.items() if not key.startswith(_SCOPE)}
+    return {key: value for key, value in settings.items() if not key.startswith(_SCOPE_KEYS)}

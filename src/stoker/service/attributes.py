@@ -1,4 +1,4 @@
-"""The attributes of stored resources, as the cloud gives them now."""
+"""Reads the current attributes of stored resources from the cloud."""
 
 import asyncio
 import logging
@@ -24,11 +24,11 @@ log = logging.getLogger(__name__)
 def read(
     app: ServiceApp, caller: Caller, resources: Sequence[ListedResource], extra: Sequence[str] = ()
 ) -> list[dict[str, Value]]:
-    """For each resource of one root stack. One that cannot be read is null, as in Heat."""
+    """The attributes of resources of one root stack. As in Heat, an unreadable one is null."""
 
     async def read_all(cloud: Connection) -> list[dict[str, Value]]:
         session = app.workspace(cloud).session(resources[0].ref.stack, cloud)
-        readings = (_read(session, each, extra, caller.is_member) for each in resources)
+        readings = (_read(session, resource, extra, caller.is_member) for resource in resources)
         return await asyncio.gather(*readings)
 
     return app.with_cloud(caller, read_all) if resources else []
@@ -44,7 +44,7 @@ async def _read(
     type, schemas = ctx.type, ctx.type.schema.attributes
     contents = _StoredContents(session, instance)
 
-    async def one(name: str) -> Value:
+    async def read_attribute(name: str) -> Value:
         try:
             if isinstance(type, ScopeType):
                 value = select(*type.scope_attribute(contents, name, ()))
@@ -55,7 +55,7 @@ async def _read(
         except StateError:
             raise
         except Exception:
-            # Types expect to be asked only about what is complete, and this may be anything.
+            # Types expect a complete resource, but this resource may be in any state.
             if log.isEnabledFor(logging.DEBUG):
                 cause = session.scrub(traceback.format_exc())
                 log.debug("%s of %s cannot be read\n%s", name, instance.path, cause)
@@ -63,20 +63,23 @@ async def _read(
         if in_clear:
             return reveal(value)
         secret = has_secret(instance.properties) or (name in schemas and schemas[name].secret)
-        # Stoker's own objects, such as a deployment, hold what others gave them without marks.
+        # Stoker's own objects, such as a deployment, store their inputs without secret marks.
         secret |= instance.secret_external_id or (name == "show" and not type.service)
         if secret and value is not None:
             return MASK
         return scrub_value(display(value), session.secrets)
 
-    if type.service and isinstance(shown := await one("show"), dict):
-        return {**shown, **{name: await one(name) for name in extra if name not in shown}}
+    if type.service and isinstance(shown := await read_attribute("show"), dict):
+        return {
+            **shown,
+            **{name: await read_attribute(name) for name in extra if name not in shown},
+        }
     names = [*schemas, *(contents.output_names if not schemas else ()), *extra]
-    return {name: await one(name) for name in names}
+    return {name: await read_attribute(name) for name in names}
 
 
 class _StoredContents:
-    """Implements `Contents`, with the attributes that the stack has read before."""
+    """Implements `Contents`, from the attributes that earlier runs stored."""
 
     def __init__(self, session: Session, holder: Instance) -> None:
         self._session = session

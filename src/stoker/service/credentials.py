@@ -1,4 +1,4 @@
-"""Who is asking, and what an operation later signs in with."""
+"""The caller of a request, and the credentials that its job later signs in with."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -8,7 +8,7 @@ from stoker.model.cloud import Json
 
 @dataclass(frozen=True, slots=True)
 class Caller:
-    """The bearer of a token that Keystone has vouched for."""
+    """The holder of a token that Keystone has validated."""
 
     token: str = field(repr=False)
     body: Json = field(repr=False)
@@ -54,7 +54,7 @@ class Caller:
 
 @dataclass(frozen=True, slots=True)
 class Trust:
-    """A user's leave, recorded in Keystone, for the service account to act as that user."""
+    """A user's permission, recorded in Keystone, for the service account to act as that user."""
 
     id: str
     user_id: str

@@ -1,95 +1,63 @@
-"""Runs stored orders in this process: each stack on a thread and an event loop of its own.
+"""Starts a thread in this process for each stack that has jobs."""
 
-So a long plan or a slow commit holds up only its own stack.
-"""
-
-import asyncio
-import logging
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from functools import partial
 
 from stoker.model.clock import backoff
-from stoker.model.errors import StackBusy, StokerError
 from stoker.service.app import ServiceApp
-
-log = logging.getLogger(__name__)
-
-STOP_SECONDS = 35
-"""A little more than the engine allows for the replies to writes in flight."""
+from stoker.service.stack_thread import STOP_SECONDS, StackThread
 
 
 def dispatch_orphans(app: ServiceApp) -> None:
-    """Dispatch every stack that has an order and no runner, as after a restart."""
-    for job in {each.stack_id: each for each in app.jobs.of()}.values():
+    """Dispatch every stack that has a job and no runner, as after a restart."""
+    for job in {job.stack_id: job for job in app.jobs.of()}.values():
         if app.store.runner(job.project_id, app.region, job.stack_name) is None:
             app.dispatcher.remind(job.stack_id)
 
 
 class ThreadDispatcher:
-    """Implements `Dispatcher`."""
+    """Implements `Dispatcher`. It retries a stack whose thread fails, with growing pauses."""
 
     def __init__(self, app: ServiceApp) -> None:
         self._app = app
         self._lock = threading.Lock()
-        self._closed = threading.Event()
-        self._threads: dict[str, threading.Thread] = {}
-        self._wanted: set[str] = set()
-        self._stops: dict[asyncio.Event, asyncio.AbstractEventLoop] = {}
+        self._closed = False
+        self._threads: dict[str, StackThread] = {}
+        self._dispatched_again: set[str] = set()
+        """Stacks that were dispatched while their thread ran, which may have missed a new job."""
 
     def dispatch(self, stack_id: str) -> None:
         with self._lock:
-            self._wanted.add(stack_id)
-            if stack_id not in self._threads and not self._closed.is_set():
-                thread = threading.Thread(target=self._serve, args=[stack_id], daemon=True)
-                thread.start()
-                self._threads[stack_id] = thread
+            if stack_id in self._threads:
+                self._dispatched_again.add(stack_id)
+            else:
+                self._start(stack_id, backoff(first=0.05, longest=5))
 
     remind = dispatch
 
     def close(self) -> None:
         with self._lock:
-            self._closed.set()
+            self._closed = True
             threads = list(self._threads.values())
-            for stop, loop in self._stops.items():
-                loop.call_soon_threadsafe(stop.set)
+        for thread in threads:
+            thread.stop()
         deadline = time.monotonic() + STOP_SECONDS
         for thread in threads:
             thread.join(max(0, deadline - time.monotonic()))
 
-    def _serve(self, stack_id: str) -> None:
-        pauses = backoff(first=0.05, longest=5)
-        while self._claim(stack_id):
-            try:
-                with suppress(StackBusy):
-                    asyncio.run(self._run(stack_id))
-                    continue
-            except StokerError as error:
-                log.warning("stack %s has to wait: %s", stack_id, error.message)
-            except Exception:
-                log.exception("stack %s could not be run", stack_id)
-            self._wanted.add(stack_id)
-            self._closed.wait(next(pauses))
+    def _start(self, stack_id: str, pauses: Iterator[float], delay: float = 0) -> None:
+        """The caller holds `_lock`."""
+        self._dispatched_again.discard(stack_id)
+        if not self._closed:
+            on_finished = partial(self._on_finished, stack_id, pauses)
+            self._threads[stack_id] = StackThread(self._app, stack_id, on_finished, delay)
 
-    def _claim(self, stack_id: str) -> bool:
-        """Whether there is reason to go round again. If not, the thread is struck off."""
+    def _on_finished(self, stack_id: str, pauses: Iterator[float], done: bool) -> None:
         with self._lock:
-            wanted = stack_id in self._wanted and not self._closed.is_set()
-            self._wanted.discard(stack_id)
-            if not wanted:
-                del self._threads[stack_id]
-            return wanted
-
-    async def _run(self, stack_id: str) -> None:
-        from stoker.service.runner import run_stored
-
-        stop = asyncio.Event()
-        with self._lock:
-            if self._closed.is_set():
-                return
-            self._stops[stop] = asyncio.get_running_loop()
-        try:
-            await run_stored(self._app, stack_id, stop)
-        finally:
-            with self._lock:
-                del self._stops[stop]
+            del self._threads[stack_id]
+            if not done:
+                self._start(stack_id, pauses, next(pauses))
+            elif stack_id in self._dispatched_again:
+                self._start(stack_id, pauses)

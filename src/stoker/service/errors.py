@@ -1,4 +1,4 @@
-"""Refusals that Heat's clients know by name."""
+"""Errors with the type names that Heat's clients know."""
 
 from stoker.model.errors import StokerError
 
@@ -15,8 +15,8 @@ def missing(entity: str, name: str) -> ApiError:
     return ApiError("EntityNotFound", f"The {entity} ({name}) could not be found.")
 
 
-def unsupported(what: str, advice: str = "") -> ApiError:
-    return ApiError("NotSupported", f"{what} is not supported. {advice}".rstrip())
+def unsupported(feature: str, advice: str = "") -> ApiError:
+    return ApiError("NotSupported", f"{feature} is not supported. {advice}".rstrip())
 
 
 def in_progress(stack: str, action: str) -> ApiError:
@@ -25,8 +25,8 @@ def in_progress(stack: str, action: str) -> ApiError:
     )
 
 
-def over_limit(limit: str, most: int, things: str) -> ApiError:
-    message = f"You have reached the maximum {limit}, {most}. Please delete some {things}."
+def over_limit(limit: str, maximum: int, plural: str) -> ApiError:
+    message = f"You have reached the maximum {limit}, {maximum}. Please delete some {plural}."
     return ApiError("RequestLimitExceeded", message)
 
 

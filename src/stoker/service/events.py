@@ -1,4 +1,4 @@
-"""A stack's events as Heat tells them: each belongs to one stack, nested or not."""
+"""Lists a stack's events as Heat does: each event belongs to one stack, root or nested."""
 
 import uuid
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ class StackEvent:
 def list_events(
     app: ServiceApp, ref: StackRef, *, depth: int = 0, since: str | None = None
 ) -> list[StackEvent]:
-    """Oldest first. `since` is an event's ID, and spares reading those before that one."""
+    """Oldest first. `since` is an event's ID, and earlier events are then not read."""
     store, stack_id = app.store, ref.stack.id
     after = max(_sequence_in(since) - 1, 0) if since else 0
     events = store.events(stack_id, after=after, scope=None if depth else ref.path)
@@ -34,11 +34,11 @@ def list_events(
         events += store.events(stack_id, after=after, path=ref.path)
         events.sort(key=lambda event: event.sequence)
     events = events and mask_events(events, store.detail(stack_id).parameters)
-    teller = _Teller(app, ref, depth)
-    return [each for event in events for each in teller.tell(event)]
+    converter = _EventConverter(app, ref, depth)
+    return [converted for event in events for converted in converter.convert(event)]
 
 
-class _Teller:
+class _EventConverter:
     def __init__(self, app: ServiceApp, ref: StackRef, depth: int) -> None:
         self._app = app
         self._ref = ref
@@ -47,39 +47,40 @@ class _Teller:
         self._identities = {"": root, ref.path: replace(root, name=ref.name, id=ref.id)}
         self._prefix = uuid.uuid5(uuid.NAMESPACE_URL, root.id).int >> _NUMBER_BITS << _NUMBER_BITS
 
-    def tell(self, event: Event) -> Iterator[StackEvent]:
-        """What happens to a resource that holds a stack also happens to that stack."""
+    def convert(self, event: Event) -> Iterator[StackEvent]:
+        """An event of a nested stack's resource is also listed as an event of that stack."""
         scope, _, name = event.path.rpartition("/")
-        if not event.about_stack and self._reaches(scope):
+        if not event.about_stack and self._is_listed(scope):
             yield StackEvent(self._id(event, 0), event, self._identity(scope), name)
-        if self._reaches(event.path) and (event.about_stack or self._is_about_holder(event)):
+        if self._is_listed(event.path) and (event.about_stack or self._is_about_holder(event)):
             stack = self._identity(event.path)
             reason = stack_reason(event.action, event.status, event.reason)
-            told = replace(event, type=_STACK_TYPE, physical_id=stack.id, about_stack=True)
-            told = told if event.about_stack else replace(told, reason=reason)
-            yield StackEvent(self._id(event, 1), told, stack, stack.name)
+            stack_event = replace(event, type=_STACK_TYPE, physical_id=stack.id, about_stack=True)
+            stack_event = stack_event if event.about_stack else replace(stack_event, reason=reason)
+            yield StackEvent(self._id(event, 1), stack_event, stack, stack.name)
 
-    def _reaches(self, scope: str) -> bool:
+    def _is_listed(self, scope: str) -> bool:
         return is_under(scope, self._ref.path) and _level(scope) <= self._deepest
 
     def _is_about_holder(self, event: Event) -> bool:
         scope, _, name = event.path.rpartition("/")
         known = self._identities.get(event.path) or nested_identity(self._identity(scope), name)
+        # A stored event has no field that marks a hook, only the reason that Heat's clients match.
         return event.physical_id == known.id and "Hook " not in event.reason
 
     def _identity(self, path: str) -> StackIdentity:
-        """One that has been deleted is worked out again."""
+        """The identity of a deleted nested stack is computed again from its name."""
         if path not in self._identities:
             scope, _, name = path.rpartition("/")
-            found = nested_identity(self._identity(scope), name)
-            for each in self._app.store.instances(self._ref.stack.id, path=path):
-                if is_nested_stack(each):
-                    found = replace(found, name=each.label, id=each.physical_id or "")
-            self._identities[path] = found
+            identity = nested_identity(self._identity(scope), name)
+            for instance in self._app.store.instances(self._ref.stack.id, path=path):
+                if is_nested_stack(instance):
+                    identity = replace(identity, name=instance.label, id=instance.physical_id or "")
+            self._identities[path] = identity
         return self._identities[path]
 
-    def _id(self, event: Event, telling: int) -> str:
-        return str(uuid.UUID(int=self._prefix | event.sequence << 1 | telling))
+    def _id(self, event: Event, index: int) -> str:
+        return str(uuid.UUID(int=self._prefix | event.sequence << 1 | index))
 
 
 def _level(path: str) -> int:

@@ -1,6 +1,6 @@
 """Fetches a template for a tenant, without letting the tenant reach the service's own network.
 
-The test is made on the very address that a socket is about to connect to. So it holds for
+The check is made on the address that a socket is about to connect to. So it holds for
 literals in any notation, for every redirect, and for a name that resolves differently each time.
 """
 
@@ -15,9 +15,9 @@ import aiohttp
 
 from stoker.service.settings import ServiceSettings
 
-_MOST_SECONDS = 30
-_MOST_FILES = 100
-_MOST_REDIRECTS = 5
+_MAX_SECONDS = 30
+_MAX_FILES = 100
+_MAX_REDIRECTS = 5
 _NAT64 = IPv6Network("64:ff9b::/96")
 _GLOBAL_UNICAST = IPv6Network("2000::/3")
 _PROTOCOL_ASSIGNMENTS = IPv4Network("192.0.0.0/24")
@@ -25,8 +25,8 @@ _NOT_PUBLIC = "its address is not public, and the operator has not allowed it (-
 
 
 def may_connect(host: str, allowed: Sequence[IPv4Network | IPv6Network] = ()) -> bool:
-    """`host` is a numeric address. One that carries an IPv4 address is judged by that."""
-    address = _innermost(ip_address(host.partition("%")[0]))
+    """`host` is a numeric address. If it embeds an IPv4 address, that address is checked."""
+    address = _embedded_ipv4_or_self(ip_address(host.partition("%")[0]))
     if any(address in network for network in allowed):
         return True
     if isinstance(address, IPv6Address):
@@ -34,7 +34,7 @@ def may_connect(host: str, allowed: Sequence[IPv4Network | IPv6Network] = ()) ->
     return address.is_global and not address.is_multicast and address not in _PROTOCOL_ASSIGNMENTS
 
 
-def _innermost(address: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
+def _embedded_ipv4_or_self(address: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
     if isinstance(address, IPv4Address):
         return address
     if address in _NAT64:
@@ -43,25 +43,25 @@ def _innermost(address: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
 
 
 class Fetcher:
-    """The fetches of one request, which share its limits on time, size and number."""
+    """Fetches the files of one request, within shared limits on time, size and number."""
 
     def __init__(self, settings: ServiceSettings) -> None:
         self._allowed = settings.allowed_networks
         self._bytes_left = settings.max_body_bytes
-        self._files_left = _MOST_FILES
-        self._deadline = time.monotonic() + _MOST_SECONDS
+        self._files_left = _MAX_FILES
+        self._deadline = time.monotonic() + _MAX_SECONDS
 
     def fetch(self, url: str) -> bytes:
-        """Raises OSError, with a reason that is fit to show."""
+        """Raises OSError, with a reason that is safe to show to the user."""
         if not url.lower().startswith(("http://", "https://")):
             raise OSError("the service reads only http and https URLs; send it in `files`")
         self._files_left -= 1
         if self._files_left < 0:
-            raise OSError(f"the service fetches at most {_MOST_FILES} files for one request")
+            raise OSError(f"the service fetches at most {_MAX_FILES} files for one request")
         try:
             return asyncio.run(self._fetch(url))
         except TimeoutError:
-            raise OSError(f"fetching took more than {_MOST_SECONDS} s") from None
+            raise OSError(f"fetching took more than {_MAX_SECONDS} s") from None
         except aiohttp.ClientConnectorError as error:
             refused = error.os_error.errno == errno.EPERM
             raise OSError(_NOT_PUBLIC if refused else "its server cannot be reached") from None
@@ -75,7 +75,7 @@ class Fetcher:
         async with (
             asyncio.timeout(self._deadline - time.monotonic()),
             aiohttp.ClientSession(connector=connector) as session,
-            session.get(url, max_redirects=_MOST_REDIRECTS) as reply,
+            session.get(url, max_redirects=_MAX_REDIRECTS) as reply,
         ):
             if reply.status != 200:
                 raise OSError(f"its server answered {reply.status}")

@@ -1,4 +1,4 @@
-"""Answers guests, who have a secret for one resource and no account. It needs only the store."""
+"""Serves guests, which have a secret for one resource and no account. Needs only the store."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
@@ -22,7 +22,7 @@ parse_signal = signals.parse
 
 class Guests:
     def __init__(self, store: "Store", app: "ServiceApp | None" = None) -> None:
-        """With no site, as beside `stoker up`, nothing can be scaled."""
+        """Without `app`, as in the listener of `stoker up`, scaling signals are refused."""
         self._store = store
         self._app = app
 
@@ -45,7 +45,9 @@ class Guests:
 
     def signal(self, key: GuestKey, stack: str, resource: str, details: Value) -> dict[str, Value]:
         """Returns the resource's metadata. `stack` is a name or an ID."""
-        if not any(key.allows(each, stack, resource) for each in (Purpose.SIGNAL, Purpose.SCALE)):
+        if not any(
+            key.allows(purpose, stack, resource) for purpose in (Purpose.SIGNAL, Purpose.SCALE)
+        ):
             raise _denied()
         self.deliver(key.project_id, key.root_id, key.target, details, key.purpose == Purpose.SCALE)
         return receive.metadata(self._store.documents(key.project_id), key.target) or {}
@@ -59,14 +61,16 @@ class Guests:
         reason = receive.signal(self._store.documents(project_id), physical_id, details)
         stack = self._store.stack(root_id)
         if reason and stack and stack.status is Status.IN_PROGRESS:
-            said = {"physical_id": physical_id, "reason": reason}
-            self._store.send(root_id, Message("signal", said))
+            body = {"physical_id": physical_id, "reason": reason}
+            self._store.send(root_id, Message("signal", body))
         return None
 
-    def deliver_for_user(self, project_id: str, root_id: str, to: Instance, details: Value) -> None:
-        scales = to.kind.endswith("::ScalingPolicy")
+    def deliver_for_user(
+        self, project_id: str, root_id: str, instance: Instance, details: Value
+    ) -> None:
+        scales = instance.kind.endswith("::ScalingPolicy")
         try:
-            self.deliver(project_id, root_id, to.physical_id or "", details, scales)
+            self.deliver(project_id, root_id, instance.physical_id or "", details, scales)
         except NotFound:
             raise ApiError(
                 "ResourceActionNotSupported", "signal is not supported for resource."
@@ -84,15 +88,15 @@ class Guests:
 
     def _resource(self, key: GuestKey, name: str) -> Instance:
         holders = [
-            each.path
-            for stack_id, each in self._store.find_instances(key.stack_id)
-            if stack_id == key.root_id and each.is_scope
+            instance.path
+            for stack_id, instance in self._store.find_instances(key.stack_id)
+            if stack_id == key.root_id and instance.is_scope
         ]
         for scope in [""] if key.stack_id == key.root_id else holders:
             path = f"{scope}/{name}" if scope else name
-            for each in self._store.instances(key.root_id, scope=scope, path=path):
-                if each.phase is Phase.CURRENT:
-                    return each
+            for instance in self._store.instances(key.root_id, scope=scope, path=path):
+                if instance.phase is Phase.CURRENT:
+                    return instance
         raise missing("Resource", name)
 
     def _scale(self, root_id: str, policy_id: str, details: Value) -> None:

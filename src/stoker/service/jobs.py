@@ -1,7 +1,7 @@
-"""Accepted requests, kept in the store until they have been carried out.
+"""The job queue: accepted requests, kept in the store until they have run.
 
-Each order is a document of its own, so accepting one never contends with a runner. An update or a
-delete supersedes the orders before it. Any other waits its turn.
+Each job is a separate document, so accepting a job never contends with a runner. An update or a
+delete supersedes the jobs before it. Any other job waits its turn.
 """
 
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ _JOB, _PAYLOAD = "order", "order_brief"
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Job:
-    """It is small, because its runner keeps reading it. What is large is in its `JobPayload`."""
+    """An accepted request. Its runner rereads it often, so large data is in `JobPayload`."""
 
     id: str
     stack_id: str
@@ -36,20 +36,20 @@ class Job:
     credentials: Credentials
     request_id: str = ""
     follows: str | None = None
-    """The stack's last operation when this was accepted."""
+    """The stack's last operation when this job was accepted."""
     roll_back: bool = False
-    """If it fails or is cancelled."""
+    """Whether to roll back if the job fails or is cancelled."""
     cancelled: bool = False
     repair: bool = False
     abandon: bool = False
-    """Whatever it removes from the stack stays in the cloud."""
+    """Whether the objects that the job removes from the stack stay in the cloud."""
     policy_id: str | None = None
-    """The scaling policy that an update is only to apply."""
+    """For an update that only applies a scaling policy: that policy's ID."""
     snapshot_id: str | None = None
 
     @property
     def step(self) -> str:
-        """Names it in an operation's record. Its rollback is a step of its own."""
+        """Identifies the job in an operation's record. Its rollback is a separate step."""
         return f"{self.id}/{self.action}"
 
     @property
@@ -73,13 +73,13 @@ class Job:
         return operation is not None and operation.record.get("order") == self.step
 
     def is_overtaken(self, last: Operation | None) -> bool:
-        """The command line has run the stack since, as it can while no service is up."""
+        """Whether the command line has run the stack since, as it can while no service is up."""
         return last is not None and last.id != self.follows and "order" not in last.record
 
 
 @dataclass(frozen=True, slots=True)
 class JobPayload:
-    """What a stack is to become."""
+    """The template and settings that a job applies to its stack."""
 
     source: Source | None = None
     tags: list[str] | None = None
@@ -90,57 +90,57 @@ class JobPayload:
 
 
 class JobQueue:
-    def __init__(self, store: "Store", app: str, writer: StackWriter | None = None) -> None:
+    def __init__(self, store: "Store", service_key: str, writer: StackWriter | None = None) -> None:
         self._store = store
-        self._app = app
-        self._shelf = store.documents(f"service/{app}", fenced_by=writer)
+        self._service_key = service_key
+        self._documents = store.documents(f"service/{service_key}", fenced_by=writer)
 
     def under(self, writer: StackWriter) -> "JobQueue":
-        """For a runner, which may change them only while it holds the stack."""
-        return JobQueue(self._store, self._app, writer)
+        """The queue for a runner, which may change jobs only while it has the stack locked."""
+        return JobQueue(self._store, self._service_key, writer)
 
     def add(self, job: Job, payload: JobPayload | None = None) -> None:
         parts = {_JOB: job, _PAYLOAD: payload}
-        bodies = {kind: {"json": codec.encode(each)} for kind, each in parts.items() if each}
-        self._shelf.add_together(job.id, bodies, job.stack_id)
+        bodies = {kind: {"json": codec.encode(part)} for kind, part in parts.items() if part}
+        self._documents.add_together(job.id, bodies, job.stack_id)
 
     def amend(self, job: Job, **changes: Any) -> None:
         def edit(body: dict[str, Value]) -> dict[str, Value]:
             return {"json": codec.encode(replace(codec.decode(Job, body["json"]), **changes))}
 
-        self._shelf.change(_JOB, job.id, edit)
+        self._documents.change(_JOB, job.id, edit)
 
     def remove(self, job: Job) -> None:
-        self._shelf.delete_together(job.id, [_JOB, _PAYLOAD])
+        self._documents.delete_together(job.id, [_JOB, _PAYLOAD])
 
     def of(self, stack_id: str | None = None) -> list[Job]:
-        """One stack's, or everyone's. Oldest first."""
-        return _decoded(self._shelf.list(_JOB, stack_id))
+        """The jobs of one stack, or of every stack. Oldest first."""
+        return _decoded(self._documents.list(_JOB, stack_id))
 
     def in_project(self, project_id: str) -> list[Job]:
-        return _decoded(self._shelf.owned_by_stacks(_JOB, project_id))
+        return _decoded(self._documents.owned_by_stacks(_JOB, project_id))
 
     def count(self) -> int:
-        return self._shelf.count(_JOB)
+        return self._documents.count(_JOB)
 
     def payload(self, job: Job) -> JobPayload:
-        document = self._shelf.get(_PAYLOAD, job.id)
+        document = self._documents.get(_PAYLOAD, job.id)
         return codec.decode(JobPayload, document.body["json"]) if document else JobPayload()
 
     def last_operation(self, stack_id: str) -> Operation | None:
         return next(iter(self._store.operations(stack_id, limit=1)), None)
 
     def started_at(self, job: Job) -> float:
-        """When the order's first operation began. A restart or a rollback adds operations."""
+        """When the job's first operation began. A restart or a rollback adds operations."""
         starts = [
-            each.started_at
-            for each in self._store.operations(job.stack_id)
-            if each.record.get("order", "").startswith(f"{job.id}/")
+            operation.started_at
+            for operation in self._store.operations(job.stack_id)
+            if operation.record.get("order", "").startswith(f"{job.id}/")
         ]
         return min(starts, default=job.accepted_at)
 
     def waiting(self, jobs: Sequence[Job]) -> Job | None:
-        """Of one stack's orders, the one that has the last word, if it has not begun."""
+        """Of one stack's jobs, the last that will run, unless it has already begun."""
         if not jobs:
             return None
         job, last = still_due(jobs)[-1], self.last_operation(jobs[0].stack_id)
@@ -148,12 +148,12 @@ class JobQueue:
 
 
 def _decoded(documents: Sequence[Document]) -> list[Job]:
-    return [codec.decode(Job, each.body["json"]) for each in documents]
+    return [codec.decode(Job, document.body["json"]) for document in documents]
 
 
 def still_due(jobs: Sequence[Job]) -> list[Job]:
-    """Those of one stack's orders that nothing supersedes. The first is the one to run."""
-    if deletions := [each for each in jobs if each.action is Action.DELETE]:
+    """The jobs of one stack that no later job supersedes. The first is the next to run."""
+    if deletions := [job for job in jobs if job.action is Action.DELETE]:
         return deletions[-1:]
-    start = max((index for index, each in enumerate(jobs) if each.supersedes), default=0)
+    start = max((index for index, job in enumerate(jobs) if job.supersedes), default=0)
     return list(jobs[start:])

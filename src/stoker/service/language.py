@@ -1,4 +1,4 @@
-"""What templates may be written in: the versions, and the resource types."""
+"""The template versions and resource types that the service supports."""
 
 from stoker.model.schema import Schema
 from stoker.model.scope import PROVIDER_TEMPLATE
@@ -11,14 +11,16 @@ __all__ = ["VERSIONS", "json_parameters", "read_data", "schema", "schemas", "ver
 
 
 def version(name: str) -> TemplateVersion:
-    for each in VERSIONS:
-        if name == each.name or (each.alias and name == f"{each.key}.{each.alias}"):
-            return each
+    for candidate in VERSIONS:
+        if name == candidate.name or (
+            candidate.alias and name == f"{candidate.key}.{candidate.alias}"
+        ):
+            return candidate
     raise ApiError("NotFound", f"Template with version {name} not found")
 
 
 def schemas(app: ServiceApp, caller: Caller) -> dict[str, Schema]:
-    """Of the types that can be made in the caller's cloud."""
+    """The schemas of the types that can be created in the caller's cloud."""
     types = {name: app.catalogue.get(name) for name in app.catalogue.names()}
     return {
         name: type.schema

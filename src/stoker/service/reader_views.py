@@ -1,4 +1,4 @@
-"""A stack's files as a reader sees them: with no value of a hidden parameter."""
+"""A stack's files for a caller with only the reader role: hidden parameters are masked."""
 
 import json
 
@@ -27,7 +27,7 @@ def template(app: ServiceApp, ref: StackRef, data: dict[str, Value]) -> dict[str
 
 
 def properties(app: ServiceApp, ref: StackRef, displayed: Value) -> Value:
-    """Earlier versions stored the keys of a secret map with no mark."""
+    """Earlier versions stored the keys of a secret map without a secret mark."""
     secrets = secret_texts([app.store.detail(ref.stack.id).parameters])
     return scrub_value(_without_hidden_defaults(displayed), set(filter(is_distinctive, secrets)))
 
@@ -42,7 +42,7 @@ def files(source: Source) -> dict[str, str]:
 
 
 def _without_hidden_defaults(value: Value) -> Value:
-    """Templates are found at any depth, since a property may hold the text of one."""
+    """Templates are found at any depth, since a property may hold a template's text."""
     if isinstance(value, str):
         return _masked_text(value)
     if isinstance(value, list):

@@ -1,4 +1,4 @@
-"""Turns what a client sends into a Source. No file of this machine is ever read."""
+"""Builds a `Source` from a client's request. No local file is ever read."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -17,9 +17,9 @@ from stoker.template import VERSIONS, gather, outline, read_data
 from stoker.template.locations import is_remote
 
 TEMPLATE, ENVIRONMENT, _EARLIER = "(template)", "(environment)", "(earlier environment)"
-"""Keys in a Source's files, for what was not sent as a file."""
+"""Keys in a Source's files, for content that was sent inline."""
 
-_MOST_OBJECTS = 2000
+_MAX_OBJECTS = 2000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,15 +28,15 @@ class RequestInputs:
     template_url: str | None = None
     environment: str | dict[str, Value] | None = None
     base_environment: dict[str, Value] | None = None
-    """One that the others are laid over, such as an adopted stack's."""
+    """An environment that the others override, such as an adopted stack's."""
     environment_files: Sequence[str] = ()
     files: Mapping[str, Value] = field(default_factory=dict)
     files_container: str | None = None
     parameters: Mapping[str, Value] = field(default_factory=dict)
     existing: bool = False
-    """What is not given stays as the stack has it."""
+    """Whether the stack keeps its earlier inputs where none is given."""
     cleared: Sequence[str] = ()
-    """Parameters that lose their earlier values all the same."""
+    """Parameters that lose their earlier values even with `existing`."""
 
 
 def source_of(
@@ -70,7 +70,7 @@ def source_of(
         environments, files[_EARLIER] = [_EARLIER, *environments], _text(given.base_environment)
     source = Source(root, files, environments, dict(given.parameters))
     if earlier:
-        source = _on_top_of(earlier, source, given)
+        source = _merge_with_earlier(earlier, source, given)
     return _with_remote_files(source, fetcher)
 
 
@@ -81,12 +81,12 @@ def own_files(source: Source) -> dict[str, str]:
 
 
 def sets_parameters(text: str) -> bool:
-    """Whether a file is an environment with values. One may outlast its use as an environment."""
+    """Whether a file is an environment with values. It may no longer be used as one."""
     try:
         data = read_data(text, ENVIRONMENT) if "parameter" in text else None
     except TemplateError:
         return False
-    if not isinstance(data, dict) or any(each.key in data for each in VERSIONS):
+    if not isinstance(data, dict) or any(version.key in data for version in VERSIONS):
         return False
     return bool(data.get("parameters") or data.get("parameter_defaults"))
 
@@ -95,8 +95,8 @@ def _text(content: Value) -> str:
     return content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
 
 
-def _on_top_of(earlier: Source, source: Source, given: RequestInputs) -> Source:
-    """The earlier environments become one, without what is now given, cleared or undeclared."""
+def _merge_with_earlier(earlier: Source, source: Source, given: RequestInputs) -> Source:
+    """Merge the earlier environments, less the values now given, cleared or undeclared."""
     kept, new = outline(earlier).environment, outline(source)
     wanted = new.parameters.keys() - set(given.cleared)
     kept["parameters"] = {k: v for k, v in kept["parameters"].items() if k in wanted}
@@ -114,34 +114,34 @@ def _on_top_of(earlier: Source, source: Source, given: RequestInputs) -> Source:
 
 
 def _with_remote_files(source: Source, fetcher: Fetcher) -> Source:
-    """Add what is referred to by URL and was not sent, as a `TemplateURL` never is."""
-    if not is_remote(source.template) and not any("://" in it for it in source.files.values()):
+    """Fetch the files that are named by URL and were not sent, such as a `TemplateURL`."""
+    if not is_remote(source.template) and not any("://" in text for text in source.files.values()):
         return source
 
     def read(location: str) -> bytes:
         sent = source.files.get(location)
         return fetcher.fetch(location) if sent is None else sent.encode()
 
-    found = gather(source.template, source.environments, read=read)
-    unreadable = {name: why for name, why in found.unreadable.items() if is_remote(name)}
-    return replace(source, files={**found.files, **source.files}, unreadable=unreadable)
+    gathered = gather(source.template, source.environments, read=read)
+    unreadable = {name: why for name, why in gathered.unreadable.items() if is_remote(name)}
+    return replace(source, files={**gathered.files, **source.files}, unreadable=unreadable)
 
 
 async def _download(app: ServiceApp, cloud: Connection, given: RequestInputs) -> dict[str, str]:
     path = "/" + quote(given.files_container or "", safe="")
-    query = {"format": "json", "limit": _MOST_OBJECTS + 1}
+    query = {"format": "json", "limit": _MAX_OBJECTS + 1}
     try:
         listed = (await cloud.request("object-store", "GET", path, query=query)).json or []
-        size = sum(each["bytes"] for each in listed)
-        if len(listed) > _MOST_OBJECTS or size > app.settings.max_body_bytes:
+        size = sum(entry["bytes"] for entry in listed)
+        if len(listed) > _MAX_OBJECTS or size > app.settings.max_body_bytes:
             message = (
-                f"The container {given.files_container} holds more than {_MOST_OBJECTS:,} files "
+                f"The container {given.files_container} holds more than {_MAX_OBJECTS:,} files "
                 f"or {app.settings.max_body_bytes:,} bytes."
             )
             raise ApiError("DownloadLimitExceeded", message)
-        # What is listed as empty is not read, since it may stand for segments of any size.
-        files = {each["name"]: "" for each in listed}
-        for name in (each["name"] for each in listed if each["bytes"]):
+        # An object listed as empty is not read: it may be a manifest for segments of any size.
+        files = {entry["name"]: "" for entry in listed}
+        for name in (entry["name"] for entry in listed if entry["bytes"]):
             reply = await cloud.request("object-store", "GET", f"{path}/{quote(name)}")
             files[name] = reply.body.decode(errors="replace")
         return files

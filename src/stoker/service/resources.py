@@ -20,7 +20,7 @@ from stoker.service.errors import ApiError, in_progress, missing
 from stoker.service.stack_refs import StackRef, is_nested_stack
 from stoker.template.registry import HOOKS
 
-_LETTING_GO_SECONDS = 2
+_LOCK_WAIT_SECONDS = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +29,7 @@ class ListedResource:
     name: str
     type: str
     instance: Instance | None = None
-    """None until work on it has begun."""
+    """None until a run has started on the resource."""
     required_by: list[str] = field(default_factory=list)
 
     @property
@@ -44,35 +44,43 @@ def listing(app: ServiceApp, ref: StackRef, depth: int = 0) -> list[ListedResour
     instances = store.instances(stack.id, scope=None if depth else ref.path)
     tree = ResourceTree(instances, deleting=stack.action is Action.DELETE)
 
-    def walk(ref: StackRef, holds: Mapping[str, str], depth: int) -> Iterator[ListedResource]:
-        for name, instance in tree.members(ref.path, holds):
+    def walk(
+        ref: StackRef, resource_types: Mapping[str, str], depth: int
+    ) -> Iterator[ListedResource]:
+        for name, instance in tree.members(ref.path, resource_types):
             if instance is None:
-                yield ListedResource(ref, name, holds[name])
+                yield ListedResource(ref, name, resource_types[name])
                 continue
-            made = ListedResource(
+            resource = ListedResource(
                 ref, name, instance.type, instance, tree.required_by[instance.uid]
             )
-            yield made
-            if depth and made.nested:
-                yield from walk(made.nested, instance.resource_types, depth - 1)
+            yield resource
+            if depth and resource.nested:
+                yield from walk(resource.nested, instance.resource_types, depth - 1)
 
-    holds = ref.holder.resource_types if ref.holder else store.detail(stack.id).resource_types
-    return list(walk(ref, holds, depth))
+    resource_types = (
+        ref.holder.resource_types if ref.holder else store.detail(stack.id).resource_types
+    )
+    return list(walk(ref, resource_types, depth))
 
 
 def named(app: ServiceApp, ref: StackRef, name: str, *, or_id: bool = False) -> ListedResource:
     resources = listing(app, ref)
-    found = [each for each in resources if each.name == name]
-    if or_id and not found:
-        found = [each for each in resources if each.instance and each.instance.physical_id == name]
-    if not found:
+    matches = [resource for resource in resources if resource.name == name]
+    if or_id and not matches:
+        matches = [
+            resource
+            for resource in resources
+            if resource.instance and resource.instance.physical_id == name
+        ]
+    if not matches:
         message = f"The Resource ({name}) could not be found in Stack {ref.name}."
         raise ApiError("ResourceNotFound", message)
-    return found[0]
+    return matches[0]
 
 
 def metadata(app: ServiceApp, resource: ListedResource, *, in_clear: bool) -> dict[str, Value]:
-    """What a guest is sent holds its secrets, so it is given only `in_clear`."""
+    """The metadata that guests receive contains secrets, so it is returned only `in_clear`."""
     instance = resource.instance
     if instance is None:
         return {}
@@ -96,21 +104,28 @@ def clear_hook(app: ServiceApp, resource: ListedResource, hook: Value) -> None:
 
 
 def mark_unhealthy(app: ServiceApp, resource: ListedResource, unhealthy: bool, reason: str) -> None:
-    """The next update replaces it, or everything in it if it holds a stack."""
+    """The next update replaces the resource or, for a nested stack, all of its resources."""
     path = resource.ref.path_of(resource.name)
-    with ExitStack() as held:
-        writer = _hold(app, resource.ref.stack, held)
+    with ExitStack() as exit_stack:
+        writer = _lock(app, resource.ref.stack, exit_stack)
         stack = app.store.stack(resource.ref.stack.id) or resource.ref.stack
-        instances = [e for e in app.store.instances(stack.id) if e.phase is Phase.CURRENT]
-        target = next((each for each in instances if each.path == path), None)
+        instances = [
+            instance
+            for instance in app.store.instances(stack.id)
+            if instance.phase is Phase.CURRENT
+        ]
+        target = next((instance for instance in instances if instance.path == path), None)
         if target is None:
             raise missing("Resource", resource.name)
         is_marked = (target.action, target.status) == (Action.CHECK, Status.FAILED)
         if target.action is Action.DELETE or not (unhealthy or is_marked):
             return
-        marked = [target, *(each for each in instances if each.path.startswith(f"{path}/"))]
-        for each in marked:
-            each.tainted = unhealthy
+        marked = [
+            target,
+            *(instance for instance in instances if instance.path.startswith(f"{path}/")),
+        ]
+        for instance in marked:
+            instance.tainted = unhealthy
         target.action, target.reason = Action.CHECK, reason
         target.status = Status.FAILED if unhealthy else Status.COMPLETE
         event = Event(
@@ -120,14 +135,16 @@ def mark_unhealthy(app: ServiceApp, resource: ListedResource, unhealthy: bool, r
         writer.commit(JournalEntry(stack, stack_changed=True, instances=marked, events=[event]))
 
 
-def _hold(app: ServiceApp, stack: Stack, held: ExitStack) -> StackWriter:
-    """A runner lets go a moment after its stack is seen to be complete."""
-    give_up = time.monotonic() + _LETTING_GO_SECONDS
+def _lock(app: ServiceApp, stack: Stack, exit_stack: ExitStack) -> StackWriter:
+    """Retries briefly, since a runner unlocks a moment after its stack shows as complete."""
+    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
     while True:
         try:
-            return held.enter_context(app.store.lock(stack.project_id, stack.region, stack.name))
+            return exit_stack.enter_context(
+                app.store.lock(stack.project_id, stack.region, stack.name)
+            )
         except StackBusy:
             stack = stack_refs.current(app, stack.id) or stack
-            if stack.status is Status.IN_PROGRESS or time.monotonic() > give_up:
+            if stack.status is Status.IN_PROGRESS or time.monotonic() > deadline:
                 raise in_progress(stack.name, stack.action) from None
             time.sleep(0.02)

@@ -1,4 +1,4 @@
-"""What the operator decides for a service. This is cheap to import."""
+"""The operator's settings for the service. This module is cheap to import."""
 
 from dataclasses import dataclass
 from ipaddress import IPv4Network, IPv6Network
@@ -9,15 +9,15 @@ class ServiceSettings:
     guest_url: str | None = None
     """Where guests reach the service. By default, the catalog's public endpoint."""
     hidden_tags: frozenset[str] = frozenset({"hidden", "data-processing-cluster"})
-    """A stack with one of these is listed only on request."""
+    """A stack with one of these tags is listed only on request."""
     allowed_networks: tuple[IPv4Network | IPv6Network, ...] = ()
     """Addresses that templates may be fetched from, although they are not public."""
     max_body_bytes: int = 10 * 2**20
     max_stacks: int = 5000
-    """For each project, as are the next three."""
+    """Per project, as are the next three limits."""
     max_operations: int = 200
     max_software_configs: int = 4096
     max_software_deployments: int = 4096
     max_snapshots: int = 32
-    """For each stack."""
+    """Per stack."""
     token_cache_seconds: float = 30

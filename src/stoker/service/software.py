@@ -12,57 +12,62 @@ View = dict[str, Value]
 
 
 class Software:
-    """The caller's own project's. Another's are not found."""
+    """The configs and deployments of the caller's project. Other projects' are not found."""
 
     def __init__(self, app: ServiceApp, caller: Caller) -> None:
         self._app = app
         self._caller = caller
-        self._shelf = app.store.documents(caller.project_id)
+        self._documents = app.store.documents(caller.project_id)
 
     def configs(self) -> list[View]:
-        return [configs.view(each, detail=False) for each in self._shelf.list(configs.KIND)]
+        return [
+            configs.view(document, detail=False) for document in self._documents.list(configs.KIND)
+        ]
 
     def config(self, id: str) -> View:
-        return configs.view(configs.get(self._shelf, id))
+        return configs.view(configs.get(self._documents, id))
 
     def create_config(self, fields: Mapping[str, Value]) -> View:
-        held = self._shelf.count(configs.KIND, owner="")
-        _check_limit("configs", held, self._app.settings.max_software_configs)
-        return configs.view(configs.create(self._shelf, fields))
+        count = self._documents.count(configs.KIND, owner="")
+        _check_limit("configs", count, self._app.settings.max_software_configs)
+        return configs.view(configs.create(self._documents, fields))
 
     def delete_config(self, id: str) -> None:
-        deployments.delete_config(self._shelf, id)
+        deployments.delete_config(self._documents, id)
 
     def deployments(self, server_id: str | None) -> list[View]:
-        return [deployments.view(each) for each in self._shelf.list(deployments.KIND, server_id)]
+        return [
+            deployments.view(document)
+            for document in self._documents.list(deployments.KIND, server_id)
+        ]
 
     def deployment(self, id: str) -> View:
-        return deployments.view(deployments.get(self._shelf, id))
+        return deployments.view(deployments.get(self._documents, id))
 
     def for_server(self, server_id: str) -> list[View]:
-        return deployments.for_server(self._shelf, server_id)
+        return deployments.for_server(self._documents, server_id)
 
     def create_deployment(self, fields: Mapping[str, Value]) -> View:
-        held = self._shelf.count(deployments.KIND)
-        _check_limit("deployments", held, self._app.settings.max_software_deployments)
-        return self._published(deployments.view(deployments.create(self._shelf, fields)))
+        count = self._documents.count(deployments.KIND)
+        _check_limit("deployments", count, self._app.settings.max_software_deployments)
+        return self._published(deployments.view(deployments.create(self._documents, fields)))
 
     def update_deployment(self, id: str, fields: Mapping[str, Value]) -> View:
-        return self._published(deployments.view(deployments.update(self._shelf, id, fields)))
+        return self._published(deployments.view(deployments.update(self._documents, id, fields)))
 
     def delete_deployment(self, id: str) -> None:
         deleted = self.deployment(id)
-        self._shelf.delete(deployments.KIND, id)
+        self._documents.delete(deployments.KIND, id)
         self._published(deleted)
 
     def _published(self, deployment: View) -> View:
         server_id = deployment["server_id"]
         self._app.with_cloud(
-            self._caller, lambda cloud: servers.publish(cloud, self._shelf, server_id)
+            self._caller, lambda cloud: servers.publish(cloud, self._documents, server_id)
         )
         return deployment
 
 
-def _check_limit(what: str, held: int, most: int) -> None:
-    if held >= most:
-        raise over_limit(f"software {what} per tenant", most, what)
+def _check_limit(plural: str, count: int, limit: int) -> None:
+    if count >= limit:
+        raise over_limit(f"software {plural} per tenant", limit, plural)

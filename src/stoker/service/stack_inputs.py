@@ -1,4 +1,4 @@
-"""What a stack, nested or not, was built from: its template, parameters and environment."""
+"""Reads the template, parameters and environment of a root or nested stack."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -32,16 +32,21 @@ class StackInputs:
 
 def read_inputs(app: ServiceApp, ref: StackRef) -> StackInputs:
     detail = app.store.detail(ref.stack.id)
-    timeout, keep = detail.extras.get("timeout_mins"), detail.extras.get("disable_rollback", True)
+    timeout, disable_rollback = (
+        detail.extras.get("timeout_mins"),
+        detail.extras.get("disable_rollback", True),
+    )
     if ref.holder is None:
         # Until a stack is first complete, Heat lists its outputs with no values.
-        promised = {} if detail.last_good else detail.extras.get("first_outputs", {})
-        outputs = detail.outputs or {name: {"description": it} for name, it in promised.items()}
+        declared = {} if detail.last_good else detail.extras.get("first_outputs", {})
+        outputs = detail.outputs or {name: {"description": text} for name, text in declared.items()}
         outputs = mark_outputs(outputs, detail.parameters)
         values = detail.parameters
-        has_lists = any(isinstance(each, list) for each in values.values())
+        has_lists = any(isinstance(value, list) for value in values.values())
         in_json = json_parameters(detail.source) if has_lists and detail.source else ()
-        return StackInputs(ref.stack.description, values, outputs, timeout, keep, in_json)
+        return StackInputs(
+            ref.stack.description, values, outputs, timeout, disable_rollback, in_json
+        )
     frame = _frame(app, ref, detail)
     identity = {"OS::stack_id": ref.id, "OS::stack_name": ref.name}
     parameters = frame.parameters if frame else {**identity, "OS::project_id": ref.project_id}
@@ -60,25 +65,25 @@ def template(app: ServiceApp, ref: StackRef) -> dict[str, Value]:
         return dict(plain(frame.template.document.root))
     members = app.store.instances(ref.stack.id, scope=ref.path)
     resources = {
-        each.name: {"type": each.type, "properties": display(each.properties)}
-        for each in members
-        if each.phase is Phase.CURRENT
+        member.name: {"type": member.type, "properties": display(member.properties)}
+        for member in members
+        if member.phase is Phase.CURRENT
     }
     return {"heat_template_version": "2016-10-14", "resources": resources}
 
 
 def environment(app: ServiceApp, ref: StackRef, *, for_reader: bool) -> dict[str, Value]:
-    """Hidden parameters are masked. For a reader, so are those that no template declares."""
+    """Hidden parameters are masked. For a reader, so are defaults that no template declares."""
     detail = app.store.detail(ref.stack.id)
     if detail.source is None:
         return {}
-    merged, library = outline(detail.source).environment, SourceFiles(detail.source)
+    merged, source_files = outline(detail.source).environment, SourceFiles(detail.source)
     if ref.holder:
         given = read_inputs(app, ref).parameters
         merged["parameters"] = {k: display(v) for k, v in given.items() if "::" not in k}
-    hidden = set(library.hidden_names)
+    hidden = set(source_files.hidden_names)
     if for_reader:
-        hidden |= merged["parameter_defaults"].keys() - library.public_names
+        hidden |= merged["parameter_defaults"].keys() - source_files.public_names
     for section in ("parameters", "parameter_defaults"):
         merged[section] = {k: MASK if k in hidden else v for k, v in merged[section].items()}
     return merged
@@ -105,7 +110,7 @@ def _frame(app: ServiceApp, ref: StackRef, detail: StackDetail) -> Frame | None:
             expansion = _expansion(type, resolved, holder, child)
             frame = frame.enter(holder.name, resolved, expansion, own)
     except StokerError:
-        return None  # An update has moved the template on, and has not reached this stack yet.
+        return None  # An update has changed the template, and has not reached this stack yet.
     return None if frame.is_group else frame
 
 
@@ -117,7 +122,7 @@ def _with_every_key(frame: Frame, holder: Instance) -> dict[str, Value]:
 def _expansion(
     type: ScopeType, resolved: Resolved, holder: Instance, child: Instance | None
 ) -> NestedTemplate | Group:
-    """Of a group, which alone keeps data, only the member on the way is needed."""
+    """Only a group has `data`. Of its members, only the one on the path is needed."""
     if not holder.data:
         return type.expand(ScopeInput(resolved.properties))
     return Group({child.name: Member(child.type, child.properties)} if child else {})

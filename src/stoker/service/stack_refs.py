@@ -12,11 +12,13 @@ from stoker.service.credentials import Caller
 from stoker.service.errors import missing
 from stoker.service.jobs import Job
 
-_GENERATED = re.compile(r".+-[a-zA-Z0-9]{12}")
+_NESTED_STACK_NAME = re.compile(r".+-[a-zA-Z0-9]{12}")
 
 
 @dataclass(frozen=True, slots=True)
 class StackRef:
+    """Refers to a root stack, or to a nested stack inside it."""
+
     stack: Stack
     """The root stack."""
     holder: Instance | None = None
@@ -41,7 +43,7 @@ class StackRef:
 
     @property
     def subject(self) -> Instance | Stack:
-        """Whichever has its action, status and times."""
+        """The record that has this stack's action, status and times."""
         return self.holder or self.stack
 
     @property
@@ -58,7 +60,7 @@ class StackRef:
 
 
 def stack_reason(action: Action, status: Status, reason: str = "") -> str:
-    """A resource's reason, as a stack would put it."""
+    """A resource's status reason, worded for a stack."""
     if status is Status.FAILED:
         return reason
     return f"Stack {action} {'completed successfully' if status is Status.COMPLETE else 'started'}"
@@ -75,7 +77,7 @@ def by_id(app: ServiceApp, caller: Caller, id: str) -> StackRef | None:
     for stack_id, instance in app.store.find_instances(id):
         stack = app.store.stack(stack_id) if is_nested_stack(instance) else None
         if stack and _is_visible(app, caller, stack):
-            return _around(app, stack, instance)
+            return _nested_ref(app, stack, instance)
     return None
 
 
@@ -85,7 +87,7 @@ def look_up(app: ServiceApp, caller: Caller, name: str) -> StackRef:
         return ref
     for stack in app.store.stacks(name=name, project_id=caller.project_id, region=app.region):
         return StackRef(current(app, stack.id) or stack)
-    if _GENERATED.fullmatch(name):
+    if _NESTED_STACK_NAME.fullmatch(name):
         for stack in app.store.stacks(project_id=caller.project_id, region=app.region):
             for ref in _nested(app, stack) if name.startswith(f"{stack.name}-") else ():
                 if ref.name == name:
@@ -105,16 +107,16 @@ def holding(app: ServiceApp, caller: Caller, physical_id: str) -> StackRef:
 def at(app: ServiceApp, stack: Stack, path: str) -> StackRef:
     for instance in app.store.instances(stack.id, path=path) if path else ():
         if is_nested_stack(instance):
-            return _around(app, stack, instance)
+            return _nested_ref(app, stack, instance)
     return StackRef(stack)
 
 
 def current(app: ServiceApp, stack_id: str) -> Stack | None:
-    """A root stack, which is in progress from the moment that an order for it is accepted."""
-    # In this order, a runner that gets in between can only make the row newer.
+    """A root stack, which is in progress from the moment that a job for it is accepted."""
+    # The jobs are read first, so a runner that acts between the reads only makes the row newer.
     waiting = app.jobs.waiting(app.jobs.of(stack_id))
     stack = app.store.stack(stack_id)
-    return stack and _promised(stack, waiting)
+    return stack and _with_queued_job(stack, waiting)
 
 
 def listing(
@@ -125,17 +127,17 @@ def listing(
     nested: bool = False,
     only: str | None = None,
 ) -> list[StackRef]:
-    """Oldest first. As in Heat, an admin's has every project's. `only` is a root stack's ID."""
+    """Oldest first. As in Heat, an admin sees every project. `only` is a root stack's ID."""
     project_id = None if caller.is_admin else caller.project_id
     jobs: dict[str, list[Job]] = defaultdict(list)
     due = app.jobs.of(only) if only or not project_id else app.jobs.in_project(project_id)
     for job in due:
         jobs[job.stack_id].append(job)
-    waiting = {id: app.jobs.waiting(each) for id, each in jobs.items()}
+    waiting = {id: app.jobs.waiting(queued) for id, queued in jobs.items()}
     stacks = app.store.stacks(id=only, project_id=project_id, deleted=deleted)
     refs = []
     for stack in filter(app.serves, stacks):
-        refs.append(StackRef(_promised(stack, waiting.get(stack.id))))
+        refs.append(StackRef(_with_queued_job(stack, waiting.get(stack.id))))
         refs += _nested(app, stack) if nested else ()
     return refs
 
@@ -144,7 +146,7 @@ def _is_visible(app: ServiceApp, caller: Caller, stack: Stack) -> bool:
     return app.serves(stack) and (caller.is_admin or stack.project_id == caller.project_id)
 
 
-def _promised(stack: Stack, job: Job | None) -> Stack:
+def _with_queued_job(stack: Stack, job: Job | None) -> Stack:
     if job is None or stack.deleted_at:
         return stack
     return replace(
@@ -156,14 +158,20 @@ def _promised(stack: Stack, job: Job | None) -> Stack:
     )
 
 
-def _around(app: ServiceApp, stack: Stack, holder: Instance) -> StackRef:
+def _nested_ref(app: ServiceApp, stack: Stack, holder: Instance) -> StackRef:
     outer = app.store.instances(stack.id, path=holder.scope) if holder.scope else []
-    parent = next((each.physical_id for each in outer if is_nested_stack(each)), stack.id)
+    parent = next(
+        (instance.physical_id for instance in outer if is_nested_stack(instance)), stack.id
+    )
     return StackRef(stack, holder, parent)
 
 
 def _nested(app: ServiceApp, stack: Stack) -> Iterator[StackRef]:
-    holders = {each.path: each for each in app.store.instances(stack.id) if is_nested_stack(each)}
+    holders = {
+        instance.path: instance
+        for instance in app.store.instances(stack.id)
+        if is_nested_stack(instance)
+    }
     for holder in holders.values():
         parent = holders.get(holder.scope)
         yield StackRef(stack, holder, parent.physical_id if parent else stack.id)

@@ -1,4 +1,4 @@
-"""Asks Keystone who a request is from. This runs on the listener's loop, and only waits."""
+"""Validates tokens and signatures with Keystone. Runs on the listener's loop, and never blocks."""
 
 import asyncio
 import json
@@ -13,8 +13,8 @@ from stoker.service.app import ServiceApp
 from stoker.service.credentials import Caller
 
 _TOKEN = re.compile(r"[!-~]{1,4096}")
-_MOST_CACHED = 2000
-_PATIENCE = 15
+_MAX_CACHED = 2000
+_TIMEOUT_SECONDS = 15
 
 
 class Tokens:
@@ -25,7 +25,7 @@ class Tokens:
         self._service: Connection | None = None
 
     async def validate(self, token: str) -> Caller | None:
-        """None if Keystone refuses it. A token vouches for itself, so this takes no privilege."""
+        """None if Keystone refuses the token. A token can validate itself, so no role is needed."""
         until, caller = self._cache.get(token, (0, None))
         if until > now():
             return caller
@@ -34,7 +34,7 @@ class Tokens:
             return None
         headers = {"x-auth-token": token, "x-subject-token": token}
         if caller := await self._ask("GET", "/auth/tokens", headers, None, token):
-            if len(self._cache) >= _MOST_CACHED:
+            if len(self._cache) >= _MAX_CACHED:
                 del self._cache[next(iter(self._cache))]
             until = min(now() + self._app.settings.token_cache_seconds, caller.expires_at)
             self._cache[token] = until, caller
@@ -52,11 +52,13 @@ class Tokens:
     ) -> Caller | None:
         url = self._app.identity_url + path
         try:
-            async with asyncio.timeout(_PATIENCE):
-                status, answer, content = await self._transport.send(method, url, headers, body)
+            async with asyncio.timeout(_TIMEOUT_SECONDS):
+                status, reply_headers, content = await self._transport.send(
+                    method, url, headers, body
+                )
             if status in (400, 401, 403, 404):
                 return None
-            return Caller(token or answer["x-subject-token"], json.loads(content)["token"])
+            return Caller(token or reply_headers["x-subject-token"], json.loads(content)["token"])
         except (CloudError, OSError, ValueError, KeyError, TypeError) as error:
             raise NotReady(
                 "Keystone could not be asked about these credentials.",

@@ -1,7 +1,7 @@
-"""Many machines: Temporal hands each stack's stored orders to one of any number of workers.
+"""Runs the service on many machines: Temporal gives each stack with jobs to one worker.
 
-Temporal is told a stack's ID and nothing else. It decides who should run the stack, and notices
-when that worker dies. The store decides who may, and holds all that there is to do.
+Temporal receives only a stack's ID. It chooses a worker, and notices when that worker dies. The
+store holds the jobs, and the lease that permits a worker to run the stack.
 
 Only `settings` can be imported without the extra `temporal`.
 """

@@ -1,4 +1,4 @@
-"""Connects to Temporal, and explains why that fails."""
+"""Connects to Temporal, and explains a failure to connect."""
 
 import logging
 import ssl
@@ -14,17 +14,17 @@ from stoker.model.errors import NotReady, Refused
 from stoker.workers.settings import TemporalSettings
 
 
-def tls_of(temporal: TemporalSettings) -> TLSConfig | bool:
+def load_tls(temporal: TemporalSettings) -> TLSConfig | bool:
     ca, cert, key = temporal.ca, temporal.cert, temporal.key or temporal.cert
     try:
         # Temporal's library would report a bad file as a failure to connect.
-        trial = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         if ca:
-            trial.load_verify_locations(ca)
+            context.load_verify_locations(ca)
         if cert:
-            trial.load_cert_chain(cert, key, password="")
+            context.load_cert_chain(cert, key, password="")
     except OSError as error:
-        files = ", ".join(dict.fromkeys(str(each) for each in (ca, cert, key) if each))
+        files = ", ".join(dict.fromkeys(str(file) for file in (ca, cert, key) if file))
         raise Refused(
             f"Cannot use {files} for TLS to Temporal: {error.strerror}",
             hint="Give readable PEM files, and a key that has no passphrase.",
@@ -39,8 +39,8 @@ async def connect(temporal: TemporalSettings, tls: TLSConfig | bool) -> Client:
     address, namespace = temporal.address, temporal.namespace
     try:
         client = await Client.connect(address, namespace=namespace, tls=tls, runtime=_runtime())
-        question = DescribeNamespaceRequest(namespace=namespace)
-        await client.workflow_service.describe_namespace(question)
+        request = DescribeNamespaceRequest(namespace=namespace)
+        await client.workflow_service.describe_namespace(request)
     except (RPCError, RuntimeError) as error:
         if isinstance(error, RPCError) and error.status is RPCStatusCode.NOT_FOUND:
             raise Refused(
@@ -57,9 +57,9 @@ def _read(path: Path | None) -> bytes | None:
 
 @cache
 def _runtime() -> Runtime:
-    """The library's native half would otherwise write to the console, in a format of its own."""
+    """Forward the library's native logs, which would go to the console in another format."""
     forwarding = LogForwardingConfig(logging.getLogger("temporalio"))
-    # In an outage, these would warn of each try of each stack's heartbeat.
+    # In an outage, these loggers would warn about every heartbeat attempt of every stack.
     quiet = "temporalio_client::retry=ERROR,temporalio_sdk_core::worker::activities=ERROR"
     logs = LoggingConfig(f"ERROR,temporalio_sdk_core=WARN,{quiet}", forwarding)
     return Runtime(telemetry=TelemetryConfig(logging=logs))

@@ -1,7 +1,7 @@
-"""The service's side: tells Temporal which stacks have orders.
+"""Runs in `stoker serve`, and tells Temporal which stacks have jobs.
 
-No request waits for Temporal. What it has not yet been told is kept here and tried again; if this
-process dies meanwhile, any service finds the orders in the store.
+No request waits for Temporal. Unsent notifications are kept in memory and retried. If this process
+dies first, any service finds the jobs in the store.
 """
 
 import asyncio
@@ -17,14 +17,14 @@ from temporalio.service import RPCError
 from stoker.model.clock import backoff
 from stoker.model.errors import StokerError
 from stoker.service.app import ServiceApp
-from stoker.workers.client import connect, tls_of
+from stoker.workers.client import connect, load_tls
 from stoker.workers.settings import TemporalSettings, require_shared_state
 from stoker.workers.workflow import NEW_JOB, WORKFLOW
 
 log = logging.getLogger(__name__)
 
-_AT_ONCE = 20
-_PATIENCE = timedelta(seconds=10)
+_BATCH_SIZE = 20
+_RPC_TIMEOUT = timedelta(seconds=10)
 _STOP_SECONDS = 2
 
 
@@ -34,22 +34,22 @@ class TemporalDispatcher:
     def __init__(self, temporal: TemporalSettings, app: ServiceApp) -> None:
         require_shared_state(app)
         self._temporal = temporal
-        self._tls = tls_of(temporal)
+        self._tls = load_tls(temporal)
         self._queue = temporal.queue_of(app)
         self._client: Client | None = None
-        self._untold: dict[str, bool] = {}
-        """For each stack, whether its order is new."""
+        self._unsent: dict[str, bool] = {}
+        """For each stack, whether it has a new job."""
         self._changed = asyncio.Event()
         self._closing = False
         self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._serve, name="stoker-dispatch", daemon=True)
+        self._thread = threading.Thread(target=self._main, name="stoker-dispatch", daemon=True)
         self._thread.start()
 
     def dispatch(self, stack_id: str) -> None:
         self._post(stack_id, True)
 
     def remind(self, stack_id: str) -> None:
-        """It sends no signal, so a history does not grow while its stack waits for a worker."""
+        """Sends no signal, so a workflow's history does not grow while it waits for a worker."""
         self._post(stack_id, False)
 
     def close(self) -> None:
@@ -60,20 +60,20 @@ class TemporalDispatcher:
 
     def _post(self, stack_id: str, is_new: bool) -> None:
         with suppress(RuntimeError):  # The loop has closed.
-            self._loop.call_soon_threadsafe(self._note, stack_id, is_new)
+            self._loop.call_soon_threadsafe(self._add_unsent, stack_id, is_new)
 
-    def _note(self, stack_id: str, is_new: bool) -> None:
-        self._untold[stack_id] = is_new or self._untold.get(stack_id, False)
+    def _add_unsent(self, stack_id: str, is_new: bool) -> None:
+        self._unsent[stack_id] = is_new or self._unsent.get(stack_id, False)
         self._changed.set()
 
-    def _serve(self) -> None:
+    def _main(self) -> None:
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
-            runner.run(self._keep_telling())
+            runner.run(self._notify_until_closed())
 
-    async def _keep_telling(self) -> None:
+    async def _notify_until_closed(self) -> None:
         while True:
             for pause in backoff(longest=5):
-                if await self._catch_up() or self._closing:
+                if await self._send_unsent() or self._closing:
                     break
                 await asyncio.sleep(pause)
             if self._closing:
@@ -81,16 +81,16 @@ class TemporalDispatcher:
             await self._changed.wait()
             self._changed.clear()
 
-    async def _catch_up(self) -> bool:
+    async def _send_unsent(self) -> bool:
         try:
             client = self._client = self._client or await connect(self._temporal, self._tls)
-            while some := list(self._untold)[:_AT_ONCE]:
-                tellings = [self._tell(client, each, self._untold.pop(each)) for each in some]
-                for error in await asyncio.gather(*tellings, return_exceptions=True):
+            while batch := list(self._unsent)[:_BATCH_SIZE]:
+                sends = [self._notify(client, id, self._unsent.pop(id)) for id in batch]
+                for error in await asyncio.gather(*sends, return_exceptions=True):
                     if error:
                         raise error
         except (StokerError, RPCError) as error:
-            facts = {"stacks": len(self._untold)}
+            facts = {"stacks": len(self._unsent)}
             log.warning("operations wait for Temporal: %s", error, extra={"facts": facts})
             return False
         except Exception:
@@ -98,7 +98,7 @@ class TemporalDispatcher:
             return False
         return True
 
-    async def _tell(self, client: Client, stack_id: str, is_new: bool) -> None:
+    async def _notify(self, client: Client, stack_id: str, is_new: bool) -> None:
         try:
             await client.start_workflow(
                 WORKFLOW,
@@ -107,8 +107,8 @@ class TemporalDispatcher:
                 task_queue=self._queue,
                 id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
                 start_signal=NEW_JOB if is_new else None,
-                rpc_timeout=_PATIENCE,
+                rpc_timeout=_RPC_TIMEOUT,
             )
         except Exception:
-            self._note(stack_id, is_new)
+            self._add_unsent(stack_id, is_new)
             raise

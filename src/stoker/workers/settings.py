@@ -1,4 +1,4 @@
-"""Where Temporal is, and what must hold before it is used."""
+"""The settings for Temporal, and the checks to make before using it."""
 
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -17,7 +17,7 @@ class TemporalSettings:
     namespace: str = "default"
     queue: str | None = None
     tls: bool = False
-    """Any of the files below implies it."""
+    """Any of the files below also turns TLS on."""
     ca: Path | None = None
     cert: Path | None = None
     key: Path | None = None
@@ -41,5 +41,5 @@ def require_shared_state(app: "ServiceApp") -> None:
             hint="Set STOKER_STATE to a PostgreSQL or MariaDB URL, and give every machine the same"
             " key file. One `stoker serve` needs no Temporal.",
         )
-    # A process that lacks the key must fail now, and not with a stack in its hands.
+    # A process that lacks the key must fail now, before it has taken a stack.
     app.store.unlock()

@@ -1,4 +1,4 @@
-"""The query actions, which are the native API under other names, and signals from users."""
+"""CloudFormation's query actions, which map onto the native API, and signals from users."""
 
 import json
 import re
@@ -75,9 +75,9 @@ def _cancel(call: UserCall) -> Value:
 
 def _list(call: UserCall) -> Value:
     summaries = [
-        {**_summary(each), "TemplateDescription": each.stack.description}
-        | {"DeletionTime": formatting.timestamp(each.stack.deleted_at)}
-        for each in _visible(call)
+        {**_summary(ref), "TemplateDescription": ref.stack.description}
+        | {"DeletionTime": formatting.timestamp(ref.stack.deleted_at)}
+        for ref in _visible(call)
     ]
     return {"StackSummaries": summaries}
 
@@ -98,7 +98,10 @@ def _describe(call: UserCall) -> Value:
             "DisableRollback": inputs.disable_rollback,
             "TimeoutInMinutes": inputs.timeout_mins,
             "Parameters": [{"ParameterKey": k, "ParameterValue": v} for k, v in parameters],
-            "Outputs": [{ours: each[theirs] for ours, theirs in names.items()} for each in outputs],
+            "Outputs": [
+                {cfn_key: each[native_key] for cfn_key, native_key in names.items()}
+                for each in outputs
+            ],
         }
 
     chosen = [_stack(call)] if call.request.form.get("StackName") else _visible(call)
@@ -107,21 +110,25 @@ def _describe(call: UserCall) -> Value:
 
 def _events(call: UserCall) -> Value:
     chosen = [_stack(call)] if call.request.form.get("StackName") else _visible(call)
-    told = [(ref, each) for ref in chosen for each in events.list_events(call.app, ref)]
+    events_by_stack = [
+        (ref, event) for ref in chosen for event in events.list_events(call.app, ref)
+    ]
     listed = [
         {
-            "EventId": each.id,
+            "EventId": event.id,
             "StackId": _arn(ref),
             "StackName": ref.name,
-            "Timestamp": formatting.timestamp(each.event.time),
-            "LogicalResourceId": each.resource_name,
-            "PhysicalResourceId": each.event.physical_id,
-            "ResourceType": each.event.type,
-            "ResourceStatus": each.event.state,
-            "ResourceStatusReason": each.event.reason,
+            "Timestamp": formatting.timestamp(event.event.time),
+            "LogicalResourceId": event.resource_name,
+            "PhysicalResourceId": event.event.physical_id,
+            "ResourceType": event.event.type,
+            "ResourceStatus": event.event.state,
+            "ResourceStatusReason": event.event.reason,
             "ResourceProperties": json.dumps({}),
         }
-        for ref, each in sorted(told, key=lambda pair: pair[1].event.sequence, reverse=True)
+        for ref, event in sorted(
+            events_by_stack, key=lambda pair: pair[1].event.sequence, reverse=True
+        )
     ]
     return {"StackEvents": listed}
 
@@ -129,7 +136,7 @@ def _events(call: UserCall) -> Value:
 def _describe_resource(call: UserCall) -> Value:
     resource = resources.named(call.app, _stack(call), _required(call, "LogicalResourceId"))
     metadata = resources.metadata(call.app, resource, in_clear=call.caller.is_member)
-    detail = _resource(call, resource, "LastUpdatedTimestamp") | _whose(resource)
+    detail = _resource(call, resource, "LastUpdatedTimestamp") | _stack_fields(resource)
     return {"StackResourceDetail": {**detail, "Metadata": metadata}}
 
 
@@ -140,16 +147,22 @@ def _describe_resources(call: UserCall) -> Value:
         message = "Use `StackName` or `PhysicalResourceId` but not both"
         raise ApiError("InvalidParameterCombination", message)
     ref = stack_refs.holding(call.app, call.caller, physical_id) if physical_id else _stack(call)
-    chosen = [each for each in resources.listing(call.app, ref) if name in (None, each.name)]
+    chosen = [
+        resource for resource in resources.listing(call.app, ref) if name in (None, resource.name)
+    ]
     return {
-        "StackResources": [_resource(call, each, "Timestamp") | _whose(each) for each in chosen]
+        "StackResources": [
+            _resource(call, resource, "Timestamp") | _stack_fields(resource) for resource in chosen
+        ]
     }
 
 
 def _list_resources(call: UserCall) -> Value:
     listed = resources.listing(call.app, _stack(call))
     return {
-        "StackResourceSummaries": [_resource(call, each, "LastUpdatedTimestamp") for each in listed]
+        "StackResourceSummaries": [
+            _resource(call, resource, "LastUpdatedTimestamp") for resource in listed
+        ]
     }
 
 
@@ -158,11 +171,11 @@ def _validate(call: UserCall) -> Value:
     parameters = [
         {
             "ParameterKey": name,
-            "DefaultValue": "" if each.default is None else each.default,
-            "Description": each.description,
-            "NoEcho": str(each.hidden).lower(),
+            "DefaultValue": "" if parameter.default is None else parameter.default,
+            "Description": parameter.description,
+            "NoEcho": str(parameter.hidden).lower(),
         }
-        for name, each in interface.parameters.items()
+        for name, parameter in interface.parameters.items()
     ]
     return {
         "Description": interface.description or formatting.NO_DESCRIPTION,
@@ -178,7 +191,7 @@ _READING: dict[str, Callable[[UserCall], Value]] = {
     "DescribeStackResources": _describe_resources,
     "ListStackResources": _list_resources,
     "GetTemplate": lambda call: {"TemplateBody": shown_template(call, _stack(call))},
-    # Stoker knows no prices, so there is no page to point at.
+    # Stoker knows no prices, so there is no page to link to.
     "EstimateTemplateCost": lambda call: {"Url": "about:blank"},
 }
 _WRITING: dict[str, Callable[[UserCall], Value]] = {
@@ -203,7 +216,7 @@ def _stack(call: UserCall) -> StackRef:
 def _visible(call: UserCall) -> list[StackRef]:
     hidden = call.app.settings.hidden_tags
     listed = stack_refs.listing(call.app, call.caller)
-    return [each for each in reversed(listed) if hidden.isdisjoint(each.stack.tags)]
+    return [ref for ref in reversed(listed) if hidden.isdisjoint(ref.stack.tags)]
 
 
 def _source(call: UserCall) -> Source:
@@ -222,16 +235,18 @@ def _source(call: UserCall) -> Source:
 
 def _options(call: UserCall) -> accept.RunOptions:
     form = call.request.form
-    keep, on_failure = form.get("DisableRollback"), form.get("OnFailure")
-    if keep and on_failure:
+    disable_rollback, on_failure = form.get("DisableRollback"), form.get("OnFailure")
+    if disable_rollback and on_failure:
         message = "DisableRollback and OnFailure may not be used together"
         raise ApiError("InvalidParameterCombination", message)
     if on_failure:
-        keep = {"DO_NOTHING": "true", "ROLLBACK": "false", "DELETE": "false"}.get(on_failure, "?")
+        disable_rollback = {"DO_NOTHING": "true", "ROLLBACK": "false", "DELETE": "false"}.get(
+            on_failure, "?"
+        )
     minutes = form.get("TimeoutInMinutes")
     return accept.RunOptions(
         timeout_mins=count("TimeoutInMinutes", minutes or 0) or None,
-        disable_rollback=boolean("DisableRollback", keep) if keep else None,
+        disable_rollback=boolean("DisableRollback", disable_rollback) if disable_rollback else None,
     )
 
 
@@ -262,5 +277,5 @@ def _resource(call: UserCall, resource: ListedResource, time_key: str) -> dict[s
     }
 
 
-def _whose(resource: ListedResource) -> dict[str, Value]:
+def _stack_fields(resource: ListedResource) -> dict[str, Value]:
     return {"Description": "", "StackId": _arn(resource.ref), "StackName": resource.ref.name}

@@ -25,14 +25,14 @@ def as_xml(data: Value) -> bytes:
 
 def _content(value: Value) -> str:
     if isinstance(value, list):
-        return "".join(_element("member", each) for each in value)
+        return "".join(_element("member", item) for item in value)
     if isinstance(value, dict):
-        return "".join(_element(key, each) for key, each in value.items())
+        return "".join(_element(key, item) for key, item in value.items())
     return escape(_NOT_IN_XML.sub("\ufffd", str(value)))
 
 
 def _element(name: str, value: Value) -> str:
-    """An output's own keys become names too, and they can be anything."""
+    """An output's keys become element names too, and may contain any character."""
     tag = _NOT_IN_TAG.sub(".", name)
     tag = tag if tag[:1].isalpha() else f"_{tag}"
     return f"<{tag}>{_content(json.dumps(value) if name in _AS_JSON else value)}</{tag}>"

@@ -31,23 +31,23 @@ def index(
     states, actions = query.all("resource_status"), query.all("resource_action")
     types = query.all("resource_type")
 
-    def wanted(each: StackEvent) -> bool:
+    def wanted(event: StackEvent) -> bool:
         return (
-            matches(names, each.resource_name)
-            and matches_state(states, each.event.state)
-            and matches(actions, each.event.action)
-            and matches(types, each.event.type)
+            matches(names, event.resource_name)
+            and matches_state(states, event.event.state)
+            and matches(actions, event.event.action)
+            and matches(types, event.event.type)
         )
 
-    following = is_ascending(query) and "resource_type" not in query.all("sort_keys")
-    found = events.list_events(
-        call.app, ref, depth=depth, since=query.get("marker") if following else None
+    reads_forward = is_ascending(query) and "resource_type" not in query.all("sort_keys")
+    all_events = events.list_events(
+        call.app, ref, depth=depth, since=query.get("marker") if reads_forward else None
     )
-    shown = page(query, found, lambda each: each.id, _SORT_KEYS, wanted)
+    shown = page(query, all_events, lambda event: event.id, _SORT_KEYS, wanted)
     if resource_name and not shown:
         raise ApiError("HTTPNotFound", f"No events found for resource {resource_name}")
     root = [link("root_stack", call, ref.name, ref.id)] if depth else []
-    return {"events": [_summary(call, each, root) for each in shown]}
+    return {"events": [_summary(call, event, root) for event in shown]}
 
 
 @routes.on("GET", RESOURCE + "/events/{event_id}")
@@ -55,26 +55,30 @@ def show(
     call: UserCall, stack_name: str, stack_id: str, resource_name: str, event_id: str
 ) -> Value:
     ref = stack_at(call, stack_name, stack_id, deleted=True)
-    for each in events.list_events(call.app, ref, since=event_id):
-        if (each.id, each.resource_name) == (event_id, resource_name):
-            # Events keep no properties, so these are the resource's present ones.
-            held = (it.instance for it in resources.listing(call.app, ref) if it.instance)
-            properties = next((it.properties for it in held if it.path == each.event.path), {})
+    for event in events.list_events(call.app, ref, since=event_id):
+        if (event.id, event.resource_name) == (event_id, resource_name):
+            # Events keep no properties, so these are the resource's current ones.
+            instances = (
+                item.instance for item in resources.listing(call.app, ref) if item.instance
+            )
+            properties = next(
+                (item.properties for item in instances if item.path == event.event.path), {}
+            )
             shown = display(properties)
             if not call.caller.is_member:
                 shown = reader_views.properties(call.app, ref, shown)
-            more = {"resource_type": each.event.type, "resource_properties": shown}
-            return {"event": _summary(call, each, []) | more}
+            more = {"resource_type": event.event.type, "resource_properties": shown}
+            return {"event": _summary(call, event, []) | more}
     raise ApiError("HTTPNotFound", f"No event {event_id} found")
 
 
-def _summary(call: UserCall, happening: StackEvent, root: list[Value]) -> dict[str, Value]:
-    event, name = happening.event, happening.resource_name
-    stack = (happening.stack.name, happening.stack.id)
+def _summary(call: UserCall, stack_event: StackEvent, root: list[Value]) -> dict[str, Value]:
+    event, name = stack_event.event, stack_event.resource_name
+    stack = (stack_event.stack.name, stack_event.stack.id)
     return {
-        "id": happening.id,
+        "id": stack_event.id,
         "links": [
-            link("self", call, *stack, "resources", name, "events", happening.id),
+            link("self", call, *stack, "resources", name, "events", stack_event.id),
             link("resource", call, *stack, "resources", name),
             link("stack", call, *stack),
             *root,

@@ -1,4 +1,4 @@
-"""Pieces that several of Heat's bodies share."""
+"""Formats the parts that several of Heat's response bodies share."""
 
 import json
 from collections.abc import Collection, Mapping

@@ -12,8 +12,8 @@ from stoker.service.language import read_data
 from stoker.service.request_inputs import RequestInputs, source_of
 from stoker.service.stack_refs import StackRef
 
-_LONGEST_TAG = 80
-_MOST_TAGS = 100
+_MAX_TAG_LENGTH = 80
+_MAX_TAGS = 100
 
 
 def stack_name(call: UserCall) -> str:
@@ -23,7 +23,7 @@ def stack_name(call: UserCall) -> str:
 
 
 def source(call: UserCall, ref: StackRef | None = None, adopting: JsonBody | None = None) -> Source:
-    """With PATCH, the stack at `place` fills in what is not given."""
+    """With PATCH, the stack `ref` supplies the inputs that are not given."""
     body = call.request.document
     given = RequestInputs(
         template=body.typed("template", str, dict),
@@ -49,7 +49,7 @@ def source(call: UserCall, ref: StackRef | None = None, adopting: JsonBody | Non
 
 def options(call: UserCall) -> accept.RunOptions:
     body = call.request.document
-    keep, converge = body.get("disable_rollback"), body.get("converge")
+    disable_rollback, converge = body.get("disable_rollback"), body.get("converge")
     if converge is not None and call.request.method == "POST":
         raise bad_request(
             "converge flag only supported in stack update (or update preview) request."
@@ -57,7 +57,9 @@ def options(call: UserCall) -> accept.RunOptions:
     tags = _tags(body)
     return accept.RunOptions(
         timeout_mins=count("timeout_mins", body.get("timeout_mins") or 0) or None,
-        disable_rollback=None if keep is None else boolean("disable_rollback", keep),
+        disable_rollback=None
+        if disable_rollback is None
+        else boolean("disable_rollback", disable_rollback),
         tags=tags if call.request.method == "PATCH" else tags or [],
         repair=converge is not None and boolean("converge", converge),
     )
@@ -81,11 +83,11 @@ def _tags(body: JsonBody) -> list[str] | None:
     if given is None:
         return None
     tags = given.split(",") if isinstance(given, str) else body.strings("tags")
-    if len(tags) > _MOST_TAGS:
-        raise bad_request(f"A stack has at most {_MOST_TAGS} tags.")
+    if len(tags) > _MAX_TAGS:
+        raise bad_request(f"A stack has at most {_MAX_TAGS} tags.")
     for tag in tags:
-        if len(tag) > _LONGEST_TAG:
-            raise bad_request(f'Invalid tag, "{tag}" is longer than {_LONGEST_TAG} characters')
+        if len(tag) > _MAX_TAG_LENGTH:
+            raise bad_request(f'Invalid tag, "{tag}" is longer than {_MAX_TAG_LENGTH} characters')
         if "," in tag:
             raise bad_request(f'Invalid tag, "{tag}" contains a comma')
     return list(dict.fromkeys(filter(None, tags)))

@@ -26,7 +26,7 @@ def page(
     keys: Mapping[str, Callable[[T], Value]],
     wanted: Callable[[T], bool] = lambda item: True,
 ) -> list[T]:
-    """The marker need not be among the wanted, since its status may have moved on."""
+    """Sort, filter and cut a listing. The marker may fail the filter, if its status changed."""
     chosen = [keys[name] for name in query.all("sort_keys") if name in keys]
     items = sorted(oldest_first, key=lambda item: [key(item) for key in chosen])
     if not is_ascending(query):
@@ -45,7 +45,7 @@ def next_links(request: ApiRequest, ids: list[str]) -> dict[str, Value]:
 
 
 def matches_state(wanted: list[str], state: str) -> bool:
-    """Each is a status, such as `FAILED`, or has its action too: `CREATE_FAILED`."""
+    """Each filter is a status, such as `FAILED`, or an action and status: `CREATE_FAILED`."""
     return not wanted or any(each.upper() in (state, state.partition("_")[2]) for each in wanted)
 
 

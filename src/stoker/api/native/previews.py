@@ -25,10 +25,10 @@ def preview_create(call: UserCall) -> Value:
     def listed(resources: list[PreviewedResource]) -> list[Value]:
         """A nested stack is a list of its own."""
         return [
-            {**_resource(call, each, name, NO_ID), "properties": each.properties}
-            if each.inside is None
-            else listed(each.inside)
-            for each in resources
+            {**_resource(call, resource, name, NO_ID), "properties": resource.properties}
+            if resource.inside is None
+            else listed(resource.inside)
+            for resource in resources
         ]
 
     description = preview.description or formatting.NO_DESCRIPTION
@@ -62,27 +62,27 @@ def preview_update(call: UserCall, stack_name: str, stack_id: str) -> Value:
     changes: dict[str, list[Value]] = {
         outcome: [] for outcome in ("unchanged", "updated", "replaced", "added", "deleted")
     }
-    for each in (*_flattened(preview.resources), *preview.deleted):
-        if nested or "/" not in each.path:
-            changes[each.outcome].append(_resource(call, each, stack_name, stack_id))
+    for resource in (*_flattened(preview.resources), *preview.deleted):
+        if nested or "/" not in resource.path:
+            changes[resource.outcome].append(_resource(call, resource, stack_name, stack_id))
     return {"resource_changes": changes}
 
 
 def _flattened(resources: list[PreviewedResource]) -> Iterator[PreviewedResource]:
-    for each in resources:
-        yield each
-        yield from _flattened(each.inside or [])
+    for resource in resources:
+        yield resource
+        yield from _flattened(resource.inside or [])
 
 
 def _resource(
     call: UserCall, resource: PreviewedResource, root_name: str, root_id: str
 ) -> dict[str, Value]:
-    *around, name = resource.path.split("/")
-    stack_name = "-".join([root_name, *around])
+    *parents, name = resource.path.split("/")
+    stack_name = "-".join([root_name, *parents])
     identity = {
         "tenant": call.caller.project_id,
         "stack_name": stack_name,
-        "stack_id": NO_ID if around else root_id,
+        "stack_id": NO_ID if parents else root_id,
     }
     facts = formatting.resource_facts(name, resource.type, resource.instance, in_clear=False)
     action, _, status = facts["resource_status"].partition("_")
@@ -93,7 +93,7 @@ def _resource(
         "resource_identity": {**identity, "path": f"/resources/{name}"},
         "stack_identity": {**identity, "path": ""},
         "stack_name": stack_name,
-        **({"parent_resource": around[-1]} if around else {}),
+        **({"parent_resource": parents[-1]} if parents else {}),
         "required_by": resource.required_by,
         "description": resource.description,
         "metadata": resource.metadata,

@@ -45,14 +45,14 @@ def index(call: UserCall, stack_name: str, stack_id: str) -> Value:
     everything = resources.listing(call.app, ref, query.count("nested_depth") or 0)
     chosen = list(filter(wanted, everything))
     if query.flag("with_detail"):
-        return {"resources": _in_detail(call, chosen)}
+        return {"resources": _with_attributes(call, chosen)}
     return {"resources": [_summary(call, each) for each in chosen]}
 
 
 @routes.on("GET", RESOURCE)
 def show(call: UserCall, stack_name: str, stack_id: str, resource_name: str) -> Value:
     resource = resources.named(call.app, stack_at(call, stack_name, stack_id), resource_name)
-    return {"resource": _in_detail(call, [resource])[0]}
+    return {"resource": _with_attributes(call, [resource])[0]}
 
 
 @routes.on("GET", RESOURCE + "/metadata")
@@ -117,7 +117,7 @@ def _summary(call: UserCall, resource: ListedResource) -> dict[str, Value]:
     }
 
 
-def _in_detail(call: UserCall, chosen: list[ListedResource]) -> list[dict[str, Value]]:
+def _with_attributes(call: UserCall, chosen: list[ListedResource]) -> list[dict[str, Value]]:
     values = attributes.read(call.app, call.caller, chosen, call.request.query.all("with_attr"))
     return [
         {**_summary(call, resource), "description": "", "attributes": read}

@@ -1,4 +1,4 @@
-"""The service about itself."""
+"""The routes that describe the service itself."""
 
 import socket
 import uuid
@@ -23,7 +23,7 @@ def build_info(call: UserCall) -> Value:
 
 @routes.on("GET", PROJECT + "/services", "admin")
 def services(call: UserCall) -> Value:
-    """Only the process that answers is listed: there is no register of others."""
+    """Only the process that answers is listed: the others are not recorded anywhere."""
     this = {
         **dict.fromkeys(["id", "engine_id"], _ID),
         **dict.fromkeys(["host", "hostname"], socket.gethostname()),

@@ -21,8 +21,8 @@ def create(call: UserCall, stack_name: str, stack_id: str) -> Value:
 
 @routes.on("GET", STACK + "/snapshots")
 def index(call: UserCall, stack_name: str, stack_id: str) -> Value:
-    found = snapshots.list_all(call.app, stack_at(call, stack_name, stack_id))
-    return {"snapshots": [_shown(call, each) for each in found]}
+    documents = snapshots.list_all(call.app, stack_at(call, stack_name, stack_id))
+    return {"snapshots": [_shown(call, snapshot) for snapshot in documents]}
 
 
 @routes.on("GET", _SNAPSHOT)
@@ -47,7 +47,7 @@ def restore(call: UserCall, stack_name: str, stack_id: str, id: str) -> ApiRespo
 
 
 def _shown(call: UserCall, snapshot: Document) -> dict[str, Value]:
-    """Its data is an export, which a reader may not see."""
+    """A snapshot's data is an export of the stack, which a reader may not see."""
     status, reason = snapshots.status(call.app, snapshot)
     return {
         "id": snapshot.id,

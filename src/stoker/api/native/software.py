@@ -39,8 +39,8 @@ def delete_config(call: UserCall, id: str) -> ApiResponse:
 
 @routes.on("GET", _DEPLOYMENTS)
 def list_deployments(call: UserCall) -> Value:
-    found = _software(call).deployments(call.request.query.get("server_id"))
-    return {"software_deployments": [_deployment(call, each) for each in found]}
+    deployments = _software(call).deployments(call.request.query.get("server_id"))
+    return {"software_deployments": [_deployment(call, deployment) for deployment in deployments]}
 
 
 @routes.on("POST", _DEPLOYMENTS)
@@ -50,7 +50,7 @@ def create_deployment(call: UserCall) -> Value:
 
 @routes.on("GET", _DEPLOYMENTS + "/metadata/{server_id}")
 def server_metadata(call: UserCall, server_id: str) -> Value:
-    return {"metadata": [_config(call, each) for each in _software(call).for_server(server_id)]}
+    return {"metadata": [_config(call, config) for config in _software(call).for_server(server_id)]}
 
 
 @routes.on("GET", _DEPLOYMENTS + "/{id}")
@@ -70,7 +70,7 @@ def delete_deployment(call: UserCall, id: str) -> ApiResponse:
 
 
 def _config(call: UserCall, config: dict[str, Value]) -> dict[str, Value]:
-    """What a guest is sent holds signal URLs and hidden parameters, with no mark on them."""
+    """Masked for a reader: a config holds signal URLs and hidden parameters, with no marks."""
     if call.caller.is_member:
         return config
     inputs = [

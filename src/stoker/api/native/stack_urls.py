@@ -1,4 +1,4 @@
-"""From the names in a request to a stack, and from a stack to its URL."""
+"""Finds the stack that a request names, and builds a stack's URLs."""
 
 from urllib.parse import quote
 
@@ -23,13 +23,13 @@ def stack_named(call: UserCall, name: str) -> StackRef:
     return stack_refs.look_up(call.app, call.caller, name)
 
 
-def url(call: UserCall, stack_name: str, stack_id: str, *beneath: str) -> str:
-    """Under the caller's own project, since clients follow only what is under their endpoint."""
-    steps = [call.caller.project_id, "stacks", stack_name, stack_id, *beneath]
+def url(call: UserCall, stack_name: str, stack_id: str, *subpath: str) -> str:
+    """Uses the caller's project, since clients follow only links under their own endpoint."""
+    steps = [call.caller.project_id, "stacks", stack_name, stack_id, *subpath]
     return f"{call.request.origin}/v1/" + "/".join(quote(step, safe="") for step in steps)
 
 
 def link(
-    rel: str, call: UserCall, stack_name: str, stack_id: str, *beneath: str
+    rel: str, call: UserCall, stack_name: str, stack_id: str, *subpath: str
 ) -> dict[str, Value]:
-    return {"href": url(call, stack_name, stack_id, *beneath), "rel": rel}
+    return {"href": url(call, stack_name, stack_id, *subpath), "rel": rel}

@@ -43,7 +43,7 @@ def index(call: UserCall) -> Value:
     if query.flag("global_tenant") and not call.caller.is_admin:
         raise ApiError("Forbidden", "You are not authorized to use stacks:global_index.")
     ids, deleted, nested = query.all("id"), query.flag("show_deleted"), query.flag("show_nested")
-    # Clients poll one stack this way, and that must not cost more in a crowded project.
+    # Clients poll one stack this way, so it must stay cheap in a project with many stacks.
     only = ids[0] if len(ids) == 1 and not nested and not query.get("marker") else None
     everything = stack_refs.listing(
         call.app, call.caller, deleted=deleted, nested=nested, only=only
@@ -51,14 +51,14 @@ def index(call: UserCall) -> Value:
     wanted = _wanted(call)
     shown = page(query, everything, lambda ref: ref.id, _SORT_KEYS, wanted)
     counted = {"count": sum(map(wanted, everything))} if query.flag("with_count") else {}
-    links = next_links(call.request, [each.id for each in shown])
-    return {"stacks": [_summary(call, each) for each in shown], **links, **counted}
+    links = next_links(call.request, [ref.id for ref in shown])
+    return {"stacks": [_summary(call, ref) for ref in shown], **links, **counted}
 
 
 @routes.on("GET", PROJECT + "/stacks/detail")
 def index_in_detail(call: UserCall) -> Value:
     shown = filter(_wanted(call), reversed(stack_refs.listing(call.app, call.caller)))
-    return {"stacks": [_detail(call, each, outputs=False) for each in shown]}
+    return {"stacks": [_detail(call, ref, outputs=False) for ref in shown]}
 
 
 @routes.on("GET POST PUT PATCH DELETE", PROJECT + "/stacks/{name}")

@@ -63,11 +63,11 @@ def validate(call: UserCall) -> Value:
 def versions(call: UserCall) -> Value:
     listed = [
         {
-            "version": each.name,
-            "type": "hot" if each.dialect.is_hot else "cfn",
-            "aliases": [f"{each.key}.{each.alias}"] if each.alias else [],
+            "version": version.name,
+            "type": "hot" if version.dialect.is_hot else "cfn",
+            "aliases": [f"{version.key}.{version.alias}"] if version.alias else [],
         }
-        for each in language.VERSIONS
+        for version in language.VERSIONS
     ]
     return {"template_versions": listed}
 
@@ -103,18 +103,20 @@ def camel(word: str) -> str:
 
 def _interface(interface: Interface) -> dict[str, Value]:
     parameters = {}
-    for name, each in interface.parameters.items():
-        optional = {"Default": each.default, "Value": interface.values.get(name)}
+    for name, parameter in interface.parameters.items():
+        optional = {"Default": parameter.default, "Value": interface.values.get(name)}
         parameters[name] = {
-            "Type": camel(each.type),
-            "Description": each.description,
-            "NoEcho": str(each.hidden).lower(),
-            "Label": each.label,
+            "Type": camel(parameter.type),
+            "Description": parameter.description,
+            "NoEcho": str(parameter.hidden).lower(),
+            "Label": parameter.label,
             **{key: value for key, value in optional.items() if value is not None},
-            **({"Tags": each.tags} if each.tags else {}),
-            **constraint_keys(each.constraints),
+            **({"Tags": parameter.tags} if parameter.tags else {}),
+            **constraint_keys(parameter.constraints),
         }
-    nested = {name: {"Type": it.type, **_interface(it)} for name, it in interface.nested.items()}
+    nested = {
+        name: {"Type": inner.type, **_interface(inner)} for name, inner in interface.nested.items()
+    }
     sections = {"ParameterGroups": interface.groups, "NestedParameters": nested}
     return {
         "Description": interface.description or formatting.NO_DESCRIPTION,

@@ -1,4 +1,4 @@
-"""The resource types: their names, their schemas, and a first template for each."""
+"""The resource types: their names, their schemas, and a starter template for each."""
 
 import fnmatch
 from collections.abc import Mapping
@@ -43,7 +43,7 @@ def index(call: UserCall) -> Value:
 
 
 def _as_glob(expression: str) -> str:
-    """Heat takes a regular expression. This much of one cannot be made to run away."""
+    """Heat takes a regular expression. Only this subset is safe from runaway backtracking."""
     if len(expression) > 100 or set(expression.replace(".*", "")) & set("\\|()*+?{}"):
         raise bad_request("The name may have 100 characters, and use only . .* [...] ^ and $")
     glob = expression.removeprefix("^").replace(".*", "*").replace(".", "?").replace("[^", "[!")
@@ -55,10 +55,10 @@ def show(call: UserCall, name: str) -> Value:
     schema = language.schema(call.app, name)
     attributes = {
         key: {
-            "description": each.description,
-            **({"type": each.type} if each.type != "any" else {}),
+            "description": attribute.description,
+            **({"type": attribute.type} if attribute.type != "any" else {}),
         }
-        for key, each in {**schema.attributes, **_SHOW}.items()
+        for key, attribute in {**schema.attributes, **_SHOW}.items()
     }
     support = {
         "status": schema.status.upper(),
@@ -77,7 +77,7 @@ def show(call: UserCall, name: str) -> Value:
 
 
 @routes.on("GET", _TYPES + "/{name}/template")
-def first_template(call: UserCall, name: str) -> Value:
+def starter_template(call: UserCall, name: str) -> Value:
     dialect = (call.request.query.get("template_type") or "cfn").lower()
     if dialect not in ("cfn", "hot"):
         raise bad_request("Template type is not supported: valid types are cfn and hot.")
