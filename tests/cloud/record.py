@@ -1,4 +1,4 @@
-"""Provoke the lab's services, and save their refusals for the error table's tests.
+"""Send failing requests to the lab, and save the error replies for the error table's tests.
 
     eval "$(tools/lab/lab env)"; python -m tests.cloud.record [SERVICE...]
 
@@ -20,7 +20,7 @@ from stoker.model.errors import Gone
 
 RECORDINGS = Path(__file__).parent / "recordings"
 KEPT_HEADERS = ("content-type", "retry-after", "x-openstack-request-id", "x-trans-id")
-NOTHING = "0badc0de-0000-4000-8000-000000000000"
+MISSING_ID = "0badc0de-0000-4000-8000-000000000000"
 SERVERS = Collection("compute", "/servers", "server", "servers")
 VOLUMES = Collection("block-storage", "/volumes", "volume", "volumes")
 SNAPSHOTS = Collection("block-storage", "/snapshots", "snapshot", "snapshots")
@@ -32,7 +32,7 @@ class Caught(Exception):
     pass
 
 
-class Tap:
+class RecordingTransport:
     """A transport that can hand a reply to the recorder before the connection acts on it."""
 
     def __init__(self):
@@ -68,13 +68,15 @@ class Recorder:
         )
 
     async def basics(self, path, update=None, method="PUT"):
-        await self.case("Gone", "read a missing object", "GET", f"{path}/{NOTHING}")
-        await self.case("Gone", "delete a missing object", "DELETE", f"{path}/{NOTHING}")
+        await self.case("Gone", "read a missing object", "GET", f"{path}/{MISSING_ID}")
+        await self.case("Gone", "delete a missing object", "DELETE", f"{path}/{MISSING_ID}")
         if update:
-            await self.case("Gone", "update a missing object", method, f"{path}/{NOTHING}", update)
-        await self.case("NotReady", "read an unknown route", "GET", f"/nowhere/{NOTHING}")
+            await self.case(
+                "Gone", "update a missing object", method, f"{path}/{MISSING_ID}", update
+            )
+        await self.case("NotReady", "read an unknown route", "GET", f"/nowhere/{MISSING_ID}")
         means = "Invalid" if self.service == "load-balancer" else "NotReady"  # There it is a 405.
-        await self.case(means, "delete an unknown route", "DELETE", f"/nowhere/{NOTHING}")
+        await self.case(means, "delete an unknown route", "DELETE", f"/nowhere/{MISSING_ID}")
         bad_token = {"x-auth-token": "expired"}
         await self.case("AuthenticationFailed", "a bad token", "GET", path, headers=bad_token)
 
@@ -110,14 +112,16 @@ class Recorder:
 async def identity(r):
     project, user = r.user.project_id, r.user.user_id
     for method, body in (("GET", None), ("DELETE", None), ("PATCH", {"user": {"name": "x"}})):
-        await r.case("Gone", f"{method} a missing user", method, f"/users/{NOTHING}", body, admin=1)
-    await r.case("NotReady", "an unknown route", "GET", f"/nowhere/{NOTHING}")
+        await r.case(
+            "Gone", f"{method} a missing user", method, f"/users/{MISSING_ID}", body, admin=1
+        )
+    await r.case("NotReady", "an unknown route", "GET", f"/nowhere/{MISSING_ID}")
     subject = {"x-subject-token": "expired"}
     await r.case("Gone", "validate a bad token", "GET", "/auth/tokens", headers=subject, admin=True)
     same = {"project": {"name": r.user.project_name}}
     await r.case("Duplicate", "a taken name", "POST", "/projects", same, admin=True)
     await r.case("Forbidden", "a member makes a project", "POST", "/projects", same)
-    lost = {"group": {"name": "x", "domain_id": NOTHING.replace("-", "")}}
+    lost = {"group": {"name": "x", "domain_id": MISSING_ID.replace("-", "")}}
     await r.case("Invalid", "a group in a missing domain", "POST", "/groups", lost, admin=True)
     child = {"name": f"{r.user.project_name}-child", "parent_id": project}
     await r.make("identity", "/projects", "project", child, admin=True)
@@ -137,9 +141,9 @@ async def network(r):
     body = {"network_id": net, "fixed_ips": [{"ip_address": "10.9.0.9"}]}
     port = await r.make("network", "/ports", "port", body | {"security_groups": [group]})
     await r.case("Duplicate", "a taken address", "POST", "/ports", {"port": body})
-    lost = {"port": {"network_id": NOTHING}}
+    lost = {"port": {"network_id": MISSING_ID}}
     await r.case("Invalid", "a port on a missing network", "POST", "/ports", lost)
-    lost = {"port": {"security_groups": [NOTHING]}}
+    lost = {"port": {"security_groups": [MISSING_ID]}}
     await r.case("Invalid", "a missing group for a port", "PUT", f"/ports/{port}", lost)
     await r.case("InUse", "a network with a port", "DELETE", f"/networks/{net}")
     await r.case("InUse", "a subnet with a port", "DELETE", f"/subnets/{subnet}")
@@ -158,10 +162,10 @@ async def network(r):
     floating, link = f"/floatingips/{floating}", {"floatingip": {"port_id": port}}
     await r.case("Invalid", "a floating IP with no route", "PUT", floating, link)
     add, remove = f"{router}/add_router_interface", f"{router}/remove_router_interface"
-    ours, missing = {"subnet_id": subnet}, {"subnet_id": NOTHING}
+    ours, missing = {"subnet_id": subnet}, {"subnet_id": MISSING_ID}
     await r.case("Gone", "remove a missing interface", "PUT", remove, ours)
     await r.case("Gone", "remove the interface of a missing subnet", "PUT", remove, missing)
-    await r.case("Gone", "remove the interface of a port", "PUT", remove, {"port_id": NOTHING})
+    await r.case("Gone", "remove the interface of a port", "PUT", remove, {"port_id": MISSING_ID})
     await r.case("Invalid", "add a missing subnet", "PUT", add, missing)
     await r.user.request("network", "PUT", add, json=ours)
     r.undo.push_async_callback(r.user.request, "network", "PUT", remove, json=ours)
@@ -188,10 +192,10 @@ async def network(r):
 async def compute(r):
     await r.basics("/servers", {"server": {"name": "x"}})
     await r.case("Gone", "a missing key pair", "DELETE", "/os-keypairs/no-such-key")
-    await r.case("Gone", "a missing server group", "DELETE", f"/os-server-groups/{NOTHING}")
+    await r.case("Gone", "a missing server group", "DELETE", f"/os-server-groups/{MISSING_ID}")
     await r.case("Gone", "a missing flavor", "GET", "/flavors/m9.huge")
     stop = {"os-stop": None}
-    await r.case("Gone", "stop a missing server", "POST", f"/servers/{NOTHING}/action", stop)
+    await r.case("Gone", "stop a missing server", "POST", f"/servers/{MISSING_ID}/action", stop)
     flavor = {"flavor": {"name": "x", "ram": 1, "vcpus": 1, "disk": 1}}
     await r.case("Forbidden", "a member makes a flavor", "POST", "/flavors", flavor)
     await r.make("compute", "/os-keypairs", "keypair", {"name": "key"})
@@ -202,7 +206,7 @@ async def compute(r):
     r.undo.push_async_callback(r.until, VOLUMES, volume, "available")
     image = (await r.user.request("image", "GET", "/images?name=cirros")).json["images"][0]["id"]
     body = {"name": "x", "flavorRef": "1", "imageRef": image, "networks": [{"port": port}]}
-    lost = {"server": body | {"imageRef": NOTHING}}
+    lost = {"server": body | {"imageRef": MISSING_ID}}
     await r.case("Invalid", "a missing image", "POST", "/servers", lost)
     id = await r.make("compute", "/servers", "server", body, lingers=SERVERS)
     server = f"/servers/{id}"
@@ -213,11 +217,13 @@ async def compute(r):
     await r.case("Invalid", "start a running server", "POST", f"{server}/action", start)
     await r.case("InUse", "a port of another server", "POST", "/servers", {"server": body})
     attachments = f"{server}/os-volume_attachments"
-    lost, ours = ({"volumeAttachment": {"volumeId": each}} for each in (NOTHING, volume))
+    lost, ours = (
+        {"volumeAttachment": {"volumeId": object_id}} for object_id in (MISSING_ID, volume)
+    )
     await r.case("Invalid", "attach a missing volume", "POST", attachments, lost)
     await r.case("Gone", "detach a volume that is not", "DELETE", f"{attachments}/{volume}")
     await r.case("Gone", "read a missing attachment", "GET", f"{attachments}/{volume}")
-    await r.case("Gone", "a missing interface", "GET", f"{server}/os-interface/{NOTHING}")
+    await r.case("Gone", "a missing interface", "GET", f"{server}/os-interface/{MISSING_ID}")
     await r.user.request("compute", "POST", attachments, json=ours)
     await r.until(VOLUMES, volume, "in-use")
     await r.user.request("compute", "POST", f"{server}/action", json={"reboot": {"type": "HARD"}})
@@ -234,7 +240,7 @@ async def compute(r):
 async def block_storage(r):
     await r.basics("/volumes", {"volume": {"name": "x"}})
     for what, key in (("snapshot", "snapshot_id"), ("type", "volume_type")):
-        lost = {"volume": {"size": 1, key: NOTHING}}
+        lost = {"volume": {"size": 1, key: MISSING_ID}}
         await r.case("Invalid", f"a volume from a missing {what}", "POST", "/volumes", lost)
     default = {"volume_type": {"name": "__DEFAULT__"}}
     await r.case("Forbidden", "a member makes a type", "POST", "/types", default)
@@ -273,9 +279,9 @@ async def image(r):
     id = await r.make("image", "/images", None, {"name": "x"})
     await r.case("Duplicate", "a taken ID", "POST", "/images", {"id": id})
     await r.case("Forbidden", "a member publishes", "POST", "/images", {"visibility": "public"})
-    await r.case("Gone", "tag a missing image", "PUT", f"/images/{NOTHING}/tags/x")
+    await r.case("Gone", "tag a missing image", "PUT", f"/images/{MISSING_ID}/tags/x")
     await r.case("Gone", "a missing tag", "DELETE", f"/images/{id}/tags/nothing")
-    await r.case("Gone", "a missing member", "DELETE", f"/images/{id}/members/{NOTHING}")
+    await r.case("Gone", "a missing member", "DELETE", f"/images/{id}/members/{MISSING_ID}")
     tags = {"tags": [str(number) for number in range(200)]}
     await r.case("QuotaExceeded", "too many tags", "POST", "/images", tags)
 
@@ -283,12 +289,12 @@ async def image(r):
 async def load_balancer(r):
     path = BALANCERS.path
     await r.basics(path, {"loadbalancer": {"name": "x"}})
-    await r.case("NotReady", "an unknown route in lbaas", "GET", f"/lbaas/nowhere/{NOTHING}")
+    await r.case("NotReady", "an unknown route in lbaas", "GET", f"/lbaas/nowhere/{MISSING_ID}")
     await r.case("Forbidden", "a member lists amphorae", "GET", "/octavia/amphorae")
-    listener = {"loadbalancer_id": NOTHING, "protocol": "TCP", "protocol_port": 80}
+    listener = {"loadbalancer_id": MISSING_ID, "protocol": "TCP", "protocol_port": 80}
     lost = {"listener": listener}
     await r.case("Invalid", "a listener on a missing balancer", "POST", "/lbaas/listeners", lost)
-    member = f"/lbaas/pools/{NOTHING}/members/{uuid.UUID(int=1)}"
+    member = f"/lbaas/pools/{MISSING_ID}/members/{uuid.UUID(int=1)}"
     await r.case("Gone", "a member of a missing pool", "DELETE", member)
     body = {"vip_subnet_id": (await r.subnet())[1]}
     id = await r.make("load-balancer", path, "loadbalancer", body, lingers=BALANCERS)
@@ -325,8 +331,8 @@ async def dns(r):
     record = {"name": f"www.{zone['name']}", "type": "A", "records": ["192.0.2.1"]}
     await r.user.request("dns", "POST", sets, json=record)
     await r.case("Duplicate", "a record set twice", "POST", sets, record)
-    await r.case("Gone", "a missing record set", "DELETE", f"{sets}/{NOTHING}")
-    await r.case("Gone", "add to a missing zone", "POST", f"/zones/{NOTHING}/recordsets", record)
+    await r.case("Gone", "a missing record set", "DELETE", f"{sets}/{MISSING_ID}")
+    await r.case("Gone", "add to a missing zone", "POST", f"/zones/{MISSING_ID}/recordsets", record)
     await r.case("Invalid", "a record set with no type", "POST", sets, {"name": record["name"]})
     await r.make("dns", "/zones", None, zone | {"name": f"sub.{zone['name']}"}, lingers=ZONES)
     await r.case("InUse", "a zone with a subzone", "DELETE", f"/zones/{id}")
@@ -340,10 +346,10 @@ async def dns(r):
 
 async def key_manager(r):
     await r.basics("/secrets")
-    await r.case("Gone", "a missing container", "DELETE", f"/containers/{NOTHING}")
-    await r.case("Gone", "a missing order", "GET", f"/orders/{NOTHING}")
+    await r.case("Gone", "a missing container", "DELETE", f"/containers/{MISSING_ID}")
+    await r.case("Gone", "a missing order", "GET", f"/orders/{MISSING_ID}")
     await r.case("Forbidden", "a member lists quotas", "GET", "/project-quotas")
-    reference = f"{r.user.endpoint('key-manager')}/v1/secrets/{NOTHING}"
+    reference = f"{r.user.endpoint('key-manager')}/v1/secrets/{MISSING_ID}"
     lost = {"type": "generic", "secret_refs": [{"name": "x", "secret_ref": reference}]}
     await r.case("Invalid", "a container of a missing secret", "POST", "/containers", lost)
     await r.quota("key-manager", "/project-quotas", {"project_quotas": {"secrets": 0}})
@@ -387,7 +393,7 @@ async def record(service, admin, tap):
 
 
 async def main(services):
-    tap = Tap()
+    tap = RecordingTransport()
     admin = await connect("lab-admin", transport=tap)
     runs = (record(service, admin, tap) for service in services)
     results = await asyncio.gather(*runs, return_exceptions=True)

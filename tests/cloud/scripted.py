@@ -71,7 +71,7 @@ class Sent:
         return parse_qs(urlsplit(self.url).query)
 
 
-class Scripted:
+class ScriptedTransport:
     """Answers are used in turn, and the last one for ever. Each is an exception, a function of the
     request, or (status, body[, headers]).
     """
@@ -117,7 +117,7 @@ class Scripted:
         return run_virtual(main())
 
 
-class Noting(Activity):
+class RecordingActivity(Activity):
     def __init__(self):
         self.notes = []
 

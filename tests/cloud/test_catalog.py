@@ -8,7 +8,7 @@ from stoker.cloud import Connection
 from stoker.model import errors
 from stoker.model.clock import run_virtual
 from stoker.model.cloud import Collection
-from tests.cloud.scripted import BARE_404, PORTS, Scripted, neutron_error, token_body
+from tests.cloud.scripted import BARE_404, PORTS, ScriptedTransport, neutron_error, token_body
 
 OK = (200, {})
 NOVA = {
@@ -36,16 +36,16 @@ def read(service):
     ],
 )
 def test_the_versioned_root_costs_no_request(service, listed_as, endpoint, root):
-    transport = Scripted(OK, token=token_body({listed_as: endpoint}))
+    transport = ScriptedTransport(OK, token=token_body({listed_as: endpoint}))
     transport.run(read(service))
-    assert [each.url for each in transport.sent] == [f"{root}/x"]
+    assert [request.url for request in transport.sent] == [f"{root}/x"]
 
 
 def test_a_service_that_the_catalog_lacks_is_absent():
-    assert Scripted().run(lambda cloud: cloud.endpoint("alarming")) is None
-    assert Scripted().run(lambda cloud: cloud.supports("baremetal", "1.50")) is False
+    assert ScriptedTransport().run(lambda cloud: cloud.endpoint("alarming")) is None
+    assert ScriptedTransport().run(lambda cloud: cloud.supports("baremetal", "1.50")) is False
     with pytest.raises(errors.ServiceAbsent, match="no alarming service in region One"):
-        Scripted().run(read("alarming"))
+        ScriptedTransport().run(read("alarming"))
 
 
 def test_interfaces_and_overrides_do_not_change_the_public_endpoint():
@@ -53,9 +53,9 @@ def test_interfaces_and_overrides_do_not_change_the_public_endpoint():
 
     def endpoints(cloud):
         asked = [("network",), ("network", "public"), ("block-storage",), ("volumev3", "public")]
-        return [cloud.endpoint(*each) for each in asked]
+        return [cloud.endpoint(*arguments) for arguments in asked]
 
-    assert Scripted().run(endpoints, settings=settings) == [
+    assert ScriptedTransport().run(endpoints, settings=settings) == [
         "http://internal.network",
         "http://network",
         "http://o/p1",
@@ -64,7 +64,7 @@ def test_interfaces_and_overrides_do_not_change_the_public_endpoint():
 
 
 def test_another_region_shares_the_token_but_not_the_overrides():
-    transport = Scripted(OK, token=token_body(regions=("One", "Two")))
+    transport = ScriptedTransport(OK, token=token_body(regions=("One", "Two")))
     settings = {"network_endpoint_override": "http://o"}
     transport.run(lambda c: read("network")(c.in_region("Two")), region="One", settings=settings)
     assert transport.sent[0].url == "http://two.network/v2.0/x"
@@ -72,9 +72,9 @@ def test_another_region_shares_the_token_but_not_the_overrides():
 
 
 @pytest.mark.parametrize(("region", "words"), [("Three", "no region 'Three'"), (None, "several")])
-def test_a_wrong_or_open_region_lists_the_choices(region, words):
+def test_a_wrong_or_missing_region_lists_the_choices(region, words):
     with pytest.raises(errors.StokerError, match=words) as caught:
-        Scripted(token=token_body(regions=("One", "Two"))).run(print, region=region)
+        ScriptedTransport(token=token_body(regions=("One", "Two"))).run(print, region=region)
     assert "One, Two" in caught.value.hint
 
 
@@ -84,24 +84,26 @@ def test_microversions_are_discovered_once_and_negotiated_down():
         await asyncio.gather(*(cloud.request("compute", "GET", "", microversion=v) for v in wanted))
         return [await cloud.supports("compute", version) for version in ("2.7", "2.60", "2.100")]
 
-    transport = Scripted((200, NOVA), OK)
+    transport = ScriptedTransport((200, NOVA), OK)
     assert transport.run(use) == [True, True, False]
-    sent = [each.headers.get("openstack-api-version") for each in transport.sent]
+    sent = [request.headers.get("openstack-api-version") for request in transport.sent]
     assert sent == [None, "compute 2.7", "compute 2.60"]
 
 
 @pytest.mark.parametrize("root", [BARE_404, (200, b"<html>Welcome</html>"), (403, b""), (302, b"")])
-def test_a_hidden_root_is_no_obstacle_to_discovery(root):
+def test_discovery_works_when_the_root_url_is_hidden(root):
     versioned = (200, {"version": NOVA["versions"][1]})
-    transport = Scripted(lambda request: versioned if request.path == "/v2.1/" else root)
+    transport = ScriptedTransport(lambda request: versioned if request.path == "/v2.1/" else root)
     assert transport.run(lambda cloud: cloud.supports("compute", "2.60"))
 
 
 def test_ids_and_queries_stay_text():
-    transport = Scripted((200, {"port": {}, "ports": []}))
+    transport = ScriptedTransport((200, {"port": {}, "ports": []}))
     transport.run(lambda cloud: cloud.get(PORTS, "a b?c#%é"))
     transport.run(lambda cloud: cloud.list(PORTS, {"id": ["a&b", "c"], "up": True, "no": None}))
-    assert [each.url.removeprefix("http://network/v2.0/ports") for each in transport.sent] == [
+    assert [
+        request.url.removeprefix("http://network/v2.0/ports") for request in transport.sent
+    ] == [
         "/a%20b%3Fc%23%25%C3%A9",
         "?id=a%26b&id=c&up=true",
     ]
@@ -110,12 +112,14 @@ def test_ids_and_queries_stay_text():
 @pytest.mark.parametrize("id", ["", "..", "a/b"])
 def test_an_id_cannot_address_something_else(id):
     with pytest.raises(errors.Invalid, match="not an ID"):
-        Scripted().run(lambda cloud: cloud.get(PORTS, id))
+        ScriptedTransport().run(lambda cloud: cloud.get(PORTS, id))
 
 
-def test_a_header_cannot_hold_another():
+def test_a_header_cannot_inject_another():
     with pytest.raises(errors.Invalid, match="line break"):
-        Scripted().run(lambda c: c.request("image", "GET", "/", headers={"a": "b\r\nc: d"}))
+        ScriptedTransport().run(
+            lambda c: c.request("image", "GET", "/", headers={"a": "b\r\nc: d"})
+        )
 
 
 LINK = "http://elsewhere/v9/things?marker=a"
@@ -131,34 +135,36 @@ LINK = "http://elsewhere/v9/things?marker=a"
     ],
 )
 def test_a_next_link_gives_only_its_query(link):
-    transport = Scripted((200, {"things": [{"id": "a"}], **link}), (200, {"things": [{"id": "b"}]}))
+    transport = ScriptedTransport(
+        (200, {"things": [{"id": "a"}], **link}), (200, {"things": [{"id": "b"}]})
+    )
     things = Collection("dns", "/things", None, "things")
     assert transport.run(lambda cloud: cloud.list(things, {"k": "v"})) == [{"id": "a"}, {"id": "b"}]
     assert transport.sent[1].url == "http://dns/v2/things?k=v&marker=a"
 
 
 def test_swift_is_paged_by_the_last_name():
-    transport = Scripted((200, [{"name": "a"}]), (200, [{"name": "b"}]), (204, b""))
+    transport = ScriptedTransport((200, [{"name": "a"}]), (200, [{"name": "b"}]), (204, b""))
     listed = transport.run(lambda cloud: cloud.list(Collection("object-store", "/box", None, None)))
     assert listed == [{"name": "a"}, {"name": "b"}]
-    assert [each.query.get("marker") for each in transport.sent] == [None, ["a"], ["b"]]
+    assert [request.query.get("marker") for request in transport.sent] == [None, ["a"], ["b"]]
 
 
 def test_a_listing_starts_again_when_its_marker_is_deleted():
     first = (200, {"ports": [{"id": "a"}], "ports_links": [{"rel": "next", "href": LINK}]})
     lost = neutron_error(404, "PortNotFound", "Port a could not be found.")
-    transport = Scripted(first, lost, (200, {"ports": [{"id": "b"}]}))
+    transport = ScriptedTransport(first, lost, (200, {"ports": [{"id": "b"}]}))
     assert transport.run(lambda cloud: cloud.list(PORTS)) == [{"id": "b"}]
 
 
 @pytest.mark.parametrize("body", [b"<html>Back soon</html>", {"ports": [], "truncated": True}])
-def test_what_is_not_a_whole_listing_is_an_error(body):
+def test_an_incomplete_listing_is_an_error(body):
     with pytest.raises(errors.CloudError):
-        Scripted((200, body)).run(lambda cloud: cloud.list(PORTS))
+        ScriptedTransport((200, body)).run(lambda cloud: cloud.list(PORTS))
 
 
 def test_a_callers_token_is_used_as_it_is_and_never_exchanged_for_ours():
-    transport = Scripted(OK, (401, b""))
+    transport = ScriptedTransport(OK, (401, b""))
 
     async def main():
         ours = {"auth": {"password": "x"}, "interface": "internal"}

@@ -10,7 +10,7 @@ import yaml
 from stoker.cloud import connect
 from stoker.model import errors
 from stoker.model.clock import run_virtual
-from tests.cloud.scripted import AUTH, BARE_404, Scripted, token_body
+from tests.cloud.scripted import AUTH, BARE_404, ScriptedTransport, token_body
 
 DEFAULT = {"id": "default"}
 
@@ -24,7 +24,7 @@ def clouds(tmp_path, monkeypatch):
 
 
 def sign_in(cloud=None, transport=None):
-    transport = transport or Scripted()
+    transport = transport or ScriptedTransport()
     connection = run_virtual(connect(cloud, transport=transport))
     return connection, transport.sign_ins[0]
 
@@ -67,7 +67,9 @@ def test_variables_change_the_project_and_region_of_a_named_cloud_but_not_its_us
 ):
     set_variables(monkeypatch, cloud="two", username="x", password="x")
     set_variables(monkeypatch, project_name="other", region_name="Two")
-    connection, asked = sign_in(transport=Scripted(token=token_body(regions=("One", "Two"))))
+    connection, asked = sign_in(
+        transport=ScriptedTransport(token=token_body(regions=("One", "Two")))
+    )
     assert asked["identity"]["password"]["user"]["password"] == "s3cret"
     assert asked["identity"]["password"]["user"]["name"] == "u"
     assert asked["scope"]["project"]["name"] == "other"
@@ -109,7 +111,7 @@ def test_bad_settings(clouds, name, text, words, hint):
 
 
 def test_a_wrong_password_is_tried_once():
-    transport = Scripted()
+    transport = ScriptedTransport()
     transport.keystone = (401, {"error": {"message": "The request requires authentication."}})
     with pytest.raises(errors.AuthenticationFailed, match="Cannot sign in") as caught:
         sign_in({"auth": AUTH}, transport)
@@ -119,14 +121,14 @@ def test_a_wrong_password_is_tried_once():
 
 def test_credentials_with_no_project():
     with pytest.raises(errors.AuthenticationFailed, match="no project"):
-        sign_in({"auth": AUTH}, Scripted(token={"token": {"user": {"id": "u1"}}}))
+        sign_in({"auth": AUTH}, ScriptedTransport(token={"token": {"user": {"id": "u1"}}}))
 
 
 @pytest.mark.parametrize(
     "keystone", [ConnectionRefusedError(), BARE_404, lambda _: asyncio.sleep(999)]
 )
-def test_first_contact_gives_up_after_ten_seconds(keystone):
-    transport = Scripted()
+def test_the_first_sign_in_times_out_after_ten_seconds(keystone):
+    transport = ScriptedTransport()
     transport.keystone = keystone
 
     async def main():

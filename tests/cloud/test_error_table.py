@@ -6,35 +6,37 @@ from pathlib import Path
 import pytest
 
 from stoker.model import errors
-from tests.cloud.scripted import BARE_404, ID, Scripted, neutron_error
+from tests.cloud.scripted import BARE_404, ID, ScriptedTransport, neutron_error
 
 RECORDED = [
     pytest.param(file.stem, case, id=f"{file.stem}: {case['name']}")
     for file in sorted((Path(__file__).parent / "recordings").glob("*.json"))
     for case in json.loads(file.read_text())
 ]
-SERVICES = sorted({each.values[0] for each in RECORDED})
+SERVICES = sorted({param.values[0] for param in RECORDED})
 
 
 def refusal(service, method, path, *answers):
     with pytest.raises(errors.CloudError) as caught:
-        Scripted(*answers).run(lambda cloud: cloud.request(service, method, path), ready_timeout=1)
+        ScriptedTransport(*answers).run(
+            lambda cloud: cloud.request(service, method, path), ready_timeout=1
+        )
     return caught.value
 
 
 @pytest.mark.parametrize(("service", "case"), RECORDED)
-def test_recorded_refusal(service, case):
+def test_recorded_error_reply(service, case):
     recorded = (case["status"], case["body"].encode(), case["headers"])
 
     def answer(request):
         if request.method == case["method"] and request.path.endswith(case["path"]):
             return recorded
-        # A look at the parent finds what the recorder had set up.
+        # A read of the parent finds the objects that the recorder created.
         if service == "compute":
             return recorded if case["means"] == "Gone" else (200, {"server": {"status": "BUILD"}})
         return 200, {"tags": []} if service == "image" else []
 
-    transport = Scripted(answer)
+    transport = ScriptedTransport(answer)
     path = case["path"].replace("/auth/tokens", "/users") if case["status"] == 401 else case["path"]
     case = case | {"path": path}
     with pytest.raises(errors.CloudError) as caught:
@@ -66,22 +68,22 @@ def test_a_bare_404_proves_nothing(service, method, body):
     assert type(refusal(service, method, f"/things/{ID}", (404, body))) is errors.NotReady
 
 
-def test_a_delete_that_trips_over_another_missing_object_is_sent_again():
+def test_a_delete_that_fails_on_another_missing_object_is_retried():
     other = neutron_error(404, "PortNotFound", f"Port {ID.replace('1', '9')} could not be found.")
-    transport = Scripted(other, (204, b""))
+    transport = ScriptedTransport(other, (204, b""))
     reply = transport.run(lambda cloud: cloud.request("network", "DELETE", f"/subnets/{ID}"))
     assert reply.status == 204
 
 
 def test_swift_404_for_an_object_that_is_still_listed_is_retried():
-    transport = Scripted(BARE_404, (200, [{"name": "a b"}]), (204, b""))
+    transport = ScriptedTransport(BARE_404, (200, [{"name": "a b"}]), (204, b""))
     transport.run(lambda cloud: cloud.request("object-store", "DELETE", "/box/a%20b"))
-    assert [each.method for each in transport.sent] == ["DELETE", "GET", "DELETE"]
+    assert [request.method for request in transport.sent] == ["DELETE", "GET", "DELETE"]
     assert transport.sent[1].query["prefix"] == ["a b"]
 
 
 def test_swift_404_for_an_upload_is_not_settled_by_the_absence_of_the_object():
-    transport = Scripted(BARE_404, (200, [{"name": "box"}]), (201, b""))
+    transport = ScriptedTransport(BARE_404, (200, [{"name": "box"}]), (201, b""))
     reply = transport.run(lambda cloud: cloud.request("object-store", "PUT", "/box/new"))
     assert reply.status == 201
 
@@ -93,7 +95,7 @@ def test_a_maintenance_page_is_not_an_empty_swift_listing():
     assert type(refusal("object-store", "DELETE", "/box/thing", answer)) is errors.NotReady
 
 
-def test_the_clouds_words_are_one_bounded_line():
+def test_the_clouds_message_is_one_bounded_line():
     error = refusal("network", "POST", "/ports", neutron_error(400, "Bad", "no\n\x1b[2Jway " * 999))
     assert error.message.startswith("Neutron refused POST /ports: no [2Jway no")
     assert len(error.message) < 600

@@ -70,7 +70,7 @@ def test_a_write_on_a_kept_connection_that_drops_is_lost_and_not_repeated(method
     asyncio.run(main())
 
 
-def test_a_refused_connection_never_left_and_silence_is_a_lost_reply():
+def test_a_refused_connection_is_unsent_and_a_timeout_is_a_lost_reply():
     async def main():
         async with transport(timeout=0.1) as http:
             with socket.socket() as own:
@@ -154,7 +154,7 @@ def test_a_client_certificate(pem):
         ({"cert": "missing.pem"}, "Cannot load the client certificate"),
     ],
 )
-def test_tls_mistakes(pem, settings, words):
+def test_tls_configuration_errors(pem, settings, words):
     with pytest.raises(errors.StokerError, match=words) as caught:
         over_tls(pem, settings)
     assert "clouds.yaml" in caught.value.hint

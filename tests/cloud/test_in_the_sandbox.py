@@ -9,7 +9,7 @@ from stoker.model.clock import now, run_virtual
 from stoker.model.cloud import Collection
 from stoker.sandbox import Sandbox
 
-NOTHING = "0badc0de-0000-4000-8000-000000000000"
+MISSING_ID = "0badc0de-0000-4000-8000-000000000000"
 
 
 def in_sandbox(use, **options):
@@ -37,10 +37,10 @@ def in_sandbox(use, **options):
 )
 def test_every_service_can_prove_that_an_object_is_gone(service, path):
     collection = Collection(service, path, None, None)
-    assert in_sandbox(lambda cloud, _: cloud.get(collection, NOTHING)) is None
+    assert in_sandbox(lambda cloud, _: cloud.get(collection, MISSING_ID)) is None
 
 
-def test_a_hundred_servers_are_made_and_awaited_across_an_expiring_token():
+def test_a_hundred_servers_are_created_and_awaited_across_an_expiring_token():
     servers = Collection("compute", "/servers", "server", "servers", "/servers/detail", "2.999")
 
     async def use(cloud, sandbox):
@@ -59,9 +59,9 @@ def test_a_hundred_servers_are_made_and_awaited_across_an_expiring_token():
             return await cloud.watch(servers, id, lambda found: found["status"] != "BUILD", "it")
 
         made = await asyncio.gather(*(make() for _ in range(100)))
-        assert {each["status"] for each in made} == {"ACTIVE"}
+        assert {server["status"] for server in made} == {"ACTIVE"}
         assert len(sandbox.inventory()["server"]) == 100
-        assert sum(each.path.endswith("/auth/tokens") for each in sandbox.requests) > 1
+        assert sum(request.path.endswith("/auth/tokens") for request in sandbox.requests) > 1
         assert len(sandbox.requests) < 400
 
     in_sandbox(use, delays="realistic", token_lifetime=5)

@@ -109,7 +109,7 @@ def test_pages_and_versions(auth):
         async with await connect("lab") as cloud:
             for collection, seeded in ((flavors, 6), (images, 3), (NETWORKS, 2)):
                 query = {"limit": 2, "fields": ["id"] if collection is NETWORKS else None}
-                ids = [each["id"] for each in await cloud.list(collection, query)]
+                ids = [item["id"] for item in await cloud.list(collection, query)]
                 assert len(set(ids)) == len(ids) >= seeded
             assert await cloud.supports("block-storage", "3.50")
             assert not await cloud.supports("compute", "2.999")
@@ -137,8 +137,8 @@ def test_pages_and_versions(auth):
 def test_waiters_share_a_listing_that_the_service_accepts(auth, caplog, collection, body):
     caplog.set_level("DEBUG", "stoker.cloud")
 
-    def settled(found):
-        return found["status"] in ("available", "queued", "ACTIVE", "ERROR")
+    def settled(item):
+        return item["status"] in ("available", "queued", "ACTIVE", "ERROR")
 
     async def main():
         async with await connect("lab") as cloud, asyncio.timeout(120):
@@ -162,10 +162,10 @@ def test_waiters_share_a_listing_that_the_service_accepts(auth, caplog, collecti
 
             ids = await asyncio.gather(make(), make(), make())
             try:
-                assert [found["id"] for found in await watch(settled)] == ids
+                assert [item["id"] for item in await watch(settled)] == ids
             finally:
                 await asyncio.gather(*(send("DELETE", f"{collection.path}/{id}") for id in ids))
-            assert await watch(lambda found: found is None) == [None] * 3
+            assert await watch(lambda item: item is None) == [None] * 3
 
     asyncio.run(main())
     listings = [line for line in caplog.messages if "limit=" in line]

@@ -1,4 +1,4 @@
-"""Waiting: few requests, little delay, and no wait that ends on stale news."""
+"""Polling: few requests, little delay, and no wait that ends on a stale listing."""
 
 import asyncio
 
@@ -6,10 +6,10 @@ import pytest
 
 from stoker.model import errors
 from stoker.model.activity import activity
-from tests.cloud.scripted import PORTS, SERVERS, VOLUMES, Noting, Scripted
+from tests.cloud.scripted import PORTS, SERVERS, VOLUMES, RecordingActivity, ScriptedTransport
 
 
-class Service(Scripted):
+class Service(ScriptedTransport):
     """Objects named by when they become ACTIVE. `listed` is what listings show instead."""
 
     def __init__(self, collection, ready_at, listed=None):
@@ -24,7 +24,11 @@ class Service(Scripted):
         id = request.path.rpartition("/")[2]
         if id in ("ports", "detail"):
             ids = request.query.get("id", self.ready_at)
-            items = [self.show(each, request.time) for each in ids if each in self.ready_at]
+            items = [
+                self.show(object_id, request.time)
+                for object_id in ids
+                if object_id in self.ready_at
+            ]
             listed = items if self.listed is None else self.listed
             if isinstance(listed, tuple):
                 return listed
@@ -35,7 +39,7 @@ class Service(Scripted):
 
     @property
     def listings(self):
-        return [each for each in self.sent if each.path.endswith(("ports", "detail"))]
+        return [request for request in self.sent if request.path.endswith(("ports", "detail"))]
 
     async def wait(self, cloud, id, after=0):
         """When the wait ended."""
@@ -90,14 +94,14 @@ def test_waiters_that_are_never_due_together_share_too():
     service.run(
         lambda cloud: asyncio.gather(*(service.wait(cloud, id, at) for id, at in starts.items()))
     )
-    shared = [each for each in service.sent if 30 < each.time < 59]
-    assert shared and all(each in service.listings for each in shared)
+    shared = [request for request in service.sent if 30 < request.time < 59]
+    assert shared and all(request in service.listings for request in shared)
 
 
 def test_neutron_is_asked_for_the_waiters_objects_only_in_short_urls():
     service = Service(PORTS, objects(1000, 0))
     service.wait_for_all(list(objects(250, 0)))
-    assert sorted(len(each.query["id"]) for each in service.listings) == [50, 100, 100]
+    assert sorted(len(request.query["id"]) for request in service.listings) == [50, 100, 100]
 
 
 def test_a_project_too_big_to_list_is_not_listed_again_and_again():
@@ -106,7 +110,7 @@ def test_a_project_too_big_to_list_is_not_listed_again_and_again():
     assert len(service.listings) == 1
 
 
-def test_a_crowd_shares_listings_although_its_first_few_were_lost_in_one():
+def test_many_waiters_share_listings_after_one_was_too_large_for_a_few():
     service = Service(VOLUMES, objects(200, 20))
     service.listed = [{"id": n} for n in range(200)]
 
@@ -138,7 +142,7 @@ def test_an_object_that_is_gone_is_given_as_none():
     assert service.run(lambda cloud: cloud.watch(SERVERS, "id-1", active, "it")) is None
 
 
-def test_a_forbidden_listing_falls_back_on_reading_each():
+def test_a_forbidden_listing_falls_back_on_reading_each_object():
     service = Service(VOLUMES, objects(5, 3), listed=(403, b""))
     assert max(service.wait_for_all()) < 4
     assert len(service.listings) == 1
@@ -149,15 +153,17 @@ def test_errors_reach_the_waiters_and_no_activity_is_charged_with_the_polling():
         activity.set(work)
         await cloud.watch(PORTS, id, active, id)
 
-    works = {id: Noting() for id in objects(5, 0)}
-    waits = lambda cloud: (wait(cloud, *each) for each in works.items())  # noqa: E731
-    results = Scripted((503, b"")).run(lambda c: asyncio.gather(*waits(c), return_exceptions=True))
-    assert {type(each) for each in results} == {errors.NotReady}
+    works = {id: RecordingActivity() for id in objects(5, 0)}
+    waits = lambda cloud: (wait(cloud, *pair) for pair in works.items())  # noqa: E731
+    results = ScriptedTransport((503, b"")).run(
+        lambda c: asyncio.gather(*waits(c), return_exceptions=True)
+    )
+    assert {type(result) for result in results} == {errors.NotReady}
     assert all(work.notes == [f"waiting for {id}"] for id, work in works.items())
 
 
-def test_what_done_raises_reaches_its_own_waiter():
-    broken = Scripted((200, {"port": {"id": "a", "status": "ERROR"}}))
+def test_an_exception_from_done_reaches_only_its_own_waiter():
+    broken = ScriptedTransport((200, {"port": {"id": "a", "status": "ERROR"}}))
     with pytest.raises(errors.ResourceFailed):
         broken.run(lambda cloud: cloud.watch(PORTS, "a", active, "it"))
 

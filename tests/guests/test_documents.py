@@ -23,7 +23,11 @@ def deploy(documents, name="step", **config):
 def test_a_servers_deployments_are_in_order_of_name(documents):
     for name in "bca":
         deploy(documents, name)
-    assert [each["name"] for each in deployments.for_server(documents, "server")] == ["a", "b", "c"]
+    assert [config["name"] for config in deployments.for_server(documents, "server")] == [
+        "a",
+        "b",
+        "c",
+    ]
     assert deployments.for_server(documents, "other") == []
 
 
@@ -36,7 +40,7 @@ def test_a_servers_deployments_are_in_order_of_name(documents):
         ({"problem": "no disk"}, "FAILED", "problem : no disk"),
     ],
 )
-def test_an_answer_decides_the_status(documents, answer, status, reason):
+def test_a_signal_decides_the_status(documents, answer, status, reason):
     id = deploy(documents, outputs=[{"name": "problem", "error_output": True}]).id
     receive.signal(documents, id, answer)
     shown = deployments.view(deployments.get(documents, id))
@@ -44,7 +48,7 @@ def test_an_answer_decides_the_status(documents, answer, status, reason):
     assert reason in shown["status_reason"]
 
 
-def test_only_the_first_answer_and_its_declared_outputs_count(documents):
+def test_only_the_first_signal_and_its_declared_outputs_count(documents):
     id = deploy(documents, outputs=[{"name": "result"}]).id
     receive.signal(documents, id, {"result": 1, "other": 2})
     assert receive.signal(documents, id, {"result": 3}) is None
@@ -52,7 +56,7 @@ def test_only_the_first_answer_and_its_declared_outputs_count(documents):
     assert outputs == {"result": 1, **dict.fromkeys(deployments.STANDARD_OUTPUTS)}
 
 
-def test_an_update_leaves_what_it_does_not_name(documents):
+def test_an_update_keeps_the_fields_that_it_omits(documents):
     before = deploy(documents)
     after = deployments.update(documents, before.id, {"action": "UPDATE", "server_id": "other"})
     assert after.body == before.body | {"action": "UPDATE"}

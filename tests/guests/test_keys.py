@@ -70,7 +70,7 @@ def test_a_version_2_signature_is_accepted(find, host):
         ("GET", "/v1/", {"AWSAccessKeyId": "\0"}),
     ],
 )
-def test_an_altered_request_is_nobodys(find, method, path, change):
+def test_an_altered_request_matches_no_key(find, method, path, change):
     assert keys.by_signature(find, method, "stoker.example:8000", path, VERSION_2 | change) is None
 
 
@@ -81,7 +81,7 @@ def test_a_version_4_signature_covers_the_whole_request(find):
     assert keys.by_authorization(find, "GET", TARGET, {"Authorization": "Basic"}, b"") is None
 
 
-def test_only_the_whole_token_will_do(find):
+def test_only_the_whole_token_is_accepted(find):
     assert keys.by_token(find, KEY.token) == KEY
     for token in ("", KEY.id, KEY.token[:-1], KEY.token + "b", KEY.token[:-1] + "é"):
         assert keys.by_token(find, token) is None

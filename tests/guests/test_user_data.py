@@ -12,10 +12,10 @@ from stoker.model.errors import Refused
 
 
 def parts(text):
-    found = [each for each in email.message_from_string(text).walk() if not each.is_multipart()]
+    leaves = [part for part in email.message_from_string(text).walk() if not part.is_multipart()]
     return [
-        (each.get_filename(), each.get_content_type(), each.get_payload(decode=True).decode())
-        for each in found
+        (part.get_filename(), part.get_content_type(), part.get_payload(decode=True).decode())
+        for part in leaves
     ]
 
 
@@ -25,7 +25,7 @@ def contents(text):
 
 def test_the_default_format_has_the_parts_that_the_cfn_tools_read():
     text = user_data.cfn_tools("#!/bin/sh\n", {"a": 1}, "https://stoker.example:8000")
-    assert [each[:2] for each in parts(text)] == [
+    assert [part[:2] for part in parts(text)] == [
         ("cloud-config", "text/cloud-config"),
         ("boothook.sh", "text/cloud-boothook"),
         ("part-handler.py", "text/part-handler"),
@@ -113,7 +113,7 @@ def test_ignition_gets_the_metadata_as_files():
         "files"
     ]
     assert own == {"path": "/own"}
-    assert [each["path"] for each in added] == [
+    assert [file["path"] for file in added] == [
         "/var/lib/heat-cfntools/cfn-init-data",
         "/var/lib/cloud/data/cfn-init-data",
     ]

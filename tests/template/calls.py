@@ -66,7 +66,7 @@ class Calls:
         if depth and kind < 0.15:
             return self.some(lambda: self.value(depth - 1))
         if depth and kind < 0.3:
-            return {self.pick(WORDS[1:]): each for each in self.some(lambda: self.value(depth - 1))}
+            return {self.pick(WORDS[1:]): item for item in self.some(lambda: self.value(depth - 1))}
         return self.pick(WORDS if kind < 0.8 else SCALARS)
 
     def declare(self, value):
@@ -93,7 +93,7 @@ class Calls:
         return self.usually(self.some(self.value, 0, 4))
 
     def map(self):
-        return self.usually({self.pick(WORDS[1:]): each for each in self.some(self.value)})
+        return self.usually({self.pick(WORDS[1:]): item for item in self.some(self.value)})
 
     def selectable(self):
         return self.pick([self.list, self.map, self.word, lambda: '["x", {"a": 1}]'])()

@@ -45,8 +45,8 @@ def heat_outputs(lab_clouds):
         finally:
             client.request("orchestration", "DELETE", path)
         return {
-            each["output_key"]: FAILS if "output_error" in each else each["output_value"]
-            for each in stack["outputs"]
+            output["output_key"]: FAILS if "output_error" in output else output["output_value"]
+            for output in stack["outputs"]
         }
 
     return outputs
@@ -128,12 +128,14 @@ def test_heat_creates_the_odd_template(heat_outputs):
     assert heat_outputs(ODD["main.yaml"], [environment], ODD) == ODD_OUTPUTS
 
 
-def test_the_odd_template_is_only_warned_of_and_gives_the_same(world):
+def test_the_odd_template_gives_only_warnings_and_heats_outputs(world):
     source = source_of(ODD["main.yaml"], files=ODD, environment=ODD["environment.yaml"])
-    assert {each.severity for each in check(source, CATALOGUE)} == {"warning"}
+    assert {diagnostic.severity for diagnostic in check(source, CATALOGUE)} == {"warning"}
     world.up(source)
     details = world.stacks.output_details(world.name)
-    assert {each.name: FAILS if each.error else each.value for each in details} == ODD_OUTPUTS
+    assert {
+        output.name: FAILS if output.error else output.value for output in details
+    } == ODD_OUTPUTS
     assert world.changes(source) == {}
 
 
@@ -155,10 +157,12 @@ def test_a_port_with_null_security_groups_has_none(world):
     assert world.up(NULL_GROUPS) == {"groups": []}
 
 
-def test_a_call_that_a_group_evaluates_is_not_warned_of():
+def test_a_call_that_a_group_evaluates_gives_no_warning():
     warnings = check(source_of(ODD["groups.yaml"]), CATALOGUE)
     lines = ODD["groups.yaml"].splitlines()
-    assert [lines[each.position.line - 1].split()[0] for each in warnings] == ["outside:"]
+    assert [lines[diagnostic.position.line - 1].split()[0] for diagnostic in warnings] == [
+        "outside:"
+    ]
 
 
 def test_a_pattern_has_no_posix_classes():

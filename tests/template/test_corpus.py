@@ -11,8 +11,8 @@ from tools.corpus.entries import entries
 
 pytestmark = pytest.mark.shared
 
-# Heat's reasons for refusing what Stoker runs, or only warns of.
-NO_OBSTACLE = ("The public_key property is required", "Expiration time is out of date")
+# Heat's reasons for refusing templates that Stoker runs, at most with a warning.
+TOLERATED_BY_STOKER = ("The public_key property is required", "Expiration time is out of date")
 
 
 @pytest.fixture(scope="module")
@@ -22,18 +22,20 @@ def verdicts(shared):
             source = entry.source()
         except TemplateError as error:
             return error.diagnostics
-        return [each for each in check(source, CATALOGUE) if each.severity == "error"]
+        return [
+            diagnostic for diagnostic in check(source, CATALOGUE) if diagnostic.severity == "error"
+        ]
 
     return [(entry.facts, errors(entry)) for entry in entries(shared / "corpus")]
 
 
-def test_all_that_heat_accepts_pass(verdicts):
+def test_templates_that_heat_accepts_pass(verdicts):
     accepted = [errors for entry, errors in verdicts if entry["create_verdict"] == "accepted"]
     assert accepted
     assert [str(errors[0]) for errors in accepted if errors] == []
 
 
-def test_all_that_heat_rejects_have_a_fault_or_can_run(verdicts):
+def test_templates_that_heat_rejects_have_an_error_or_can_run(verdicts):
     rejected = [
         (entry["path"], entry["create_cause"] or entry["cause"], errors)
         for entry, errors in verdicts
@@ -41,10 +43,12 @@ def test_all_that_heat_rejects_have_a_fault_or_can_run(verdicts):
     ]
     assert rejected
     passed = [(path, cause) for path, cause, errors in rejected if not errors]
-    assert [each for each in passed if not any(why in each[1] for why in NO_OBSTACLE)] == []
+    assert [
+        entry for entry in passed if not any(why in entry[1] for why in TOLERATED_BY_STOKER)
+    ] == []
 
 
-def test_the_versions_are_heats(shared):
+def test_the_versions_match_heat(shared):
     reference = json.loads((shared / "reference/heat-template-versions.json").read_text())
     assert [version.name for version in VERSIONS] == list(reference)
     for version in VERSIONS:

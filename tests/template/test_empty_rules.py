@@ -37,9 +37,9 @@ def ingress_rules(world):
     rules = world.sandbox.call("network", "GET", "/v2.0/security-group-rules")
     id = world.ids()["group"]
     return [
-        each
-        for each in rules["security_group_rules"]
-        if each["security_group_id"] == id and each["direction"] == "ingress"
+        rule
+        for rule in rules["security_group_rules"]
+        if rule["security_group_id"] == id and rule["direction"] == "ingress"
     ]
 
 
@@ -67,7 +67,7 @@ def test_a_firewall_rule_with_a_null_address_is_refused(world):
 
 
 @pytest.mark.parametrize("form", [inline, separate])
-def test_an_attribute_that_leads_nowhere_opens_nothing(world, form):
+def test_a_missing_attribute_path_opens_no_rule(world, form):
     resources = form(remote_ip_prefix=attr("net", "subnets", 0))
     outcome = world.try_up(hot(resources | {"net": resource("OS::Neutron::Net")}))
     assert "would lift this restriction" in outcome.reason
@@ -84,4 +84,4 @@ def test_null_ports_do_not_open_every_port(world, form):
 def test_an_if_with_no_second_branch_leaves_the_range_out(world, form):
     template = hot(form(remote_ip_prefix={"if": [False, "192.0.2.0/24"]}))
     world.up(template | {"heat_template_version": "2021-04-16"})
-    assert [each["remote_ip_prefix"] for each in ingress_rules(world)] == [None]
+    assert [rule["remote_ip_prefix"] for rule in ingress_rules(world)] == [None]

@@ -175,9 +175,11 @@ SCRIPT = "#!/bin/sh\necho café\n"
     ],
     ids=lambda each: "",
 )
-def test_a_script_that_its_editor_has_spoilt_is_warned_of(content, words):
-    found = checked(reads("boot"), {"boot": content})
-    assert [(e.severity, words in e.message) for e in found] == [("warning", True)] * bool(words)
+def test_a_script_saved_in_a_form_that_cannot_run_gives_a_warning(content, words):
+    diagnostics = checked(reads("boot"), {"boot": content})
+    assert [(e.severity, words in e.message) for e in diagnostics] == [("warning", True)] * bool(
+        words
+    )
 
 
 def test_files_as_heatclient_sends_them():
@@ -224,11 +226,11 @@ def test_outline():
           out: {value: 1, description: One.}
         """)
     environment = "resource_registry: {A: B, resources: {a: {hooks: pre-create}}}"
-    found = outline(source(main, environments=[environment], size=2))
-    assert (found.description, found.outputs) == ("Two things.", {"out": "One."})
-    assert found.version.alias == "wallaby"
-    assert found.parameter_groups == found.template["parameter_groups"]
-    assert found.parameters["size"].constraints == [{"range": {"min": 1}}]
-    assert found.environment["parameters"] == {"size": 2}
+    described = outline(source(main, environments=[environment], size=2))
+    assert (described.description, described.outputs) == ("Two things.", {"out": "One."})
+    assert described.version.alias == "wallaby"
+    assert described.parameter_groups == described.template["parameter_groups"]
+    assert described.parameters["size"].constraints == [{"range": {"min": 1}}]
+    assert described.environment["parameters"] == {"size": 2}
     registry = {"A": "B", "resources": {"a": {"hooks": ["pre-create"]}}}
-    assert found.environment["resource_registry"] == registry
+    assert described.environment["resource_registry"] == registry

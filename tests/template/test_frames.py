@@ -90,7 +90,7 @@ def test_the_other_parts_of_a_resource():
     assert result.metadata == {"m": "id"}
 
 
-def test_properties_that_the_type_ignores_cannot_stop_it():
+def test_errors_in_ignored_properties_do_not_fail_the_resource():
     warnings, main = [], one("Optional::Part", {"a": {"get_param": "absent"}})
     environments = [{"resource_registry": {"Optional::*": NONE}}]
     frame = open_frame(main, environments=environments, warnings=warnings)
@@ -98,7 +98,7 @@ def test_properties_that_the_type_ignores_cannot_stop_it():
     assert warnings == checked(main, environments=environments) != []
 
 
-def test_a_siblings_failure_is_reported_at_its_reader():
+def test_a_siblings_failure_is_reported_where_its_value_is_read():
     class Failing(Siblings):
         def attribute(self, name, attribute, path):
             raise StokerError("its output failed", hint="Correct it.")
@@ -147,13 +147,13 @@ def test_a_broken_output_fails_only_when_it_is_read():
     ],
 )
 def test_the_registry(registries, expected):
-    environments = [{"resource_registry": each} for each in registries]
+    environments = [{"resource_registry": registry} for registry in registries]
     frame = open_frame(one("My::Value", {}), {"lib/part.yaml": hot("")}, environments=environments)
     assert (frame.definitions["a"].type, frame.definitions["a"].kind) == ("My::Value", expected)
 
 
 @pytest.mark.parametrize("registry", [{"A": "B", "B": "A"}, {"A*": "AA*"}])
-def test_a_registry_that_goes_round_names_no_type(registry):
+def test_a_cyclic_registry_resolves_to_no_type(registry):
     [error] = checked(one("A", {}), environments=[{"resource_registry": registry}])
     assert "no resource type" in error.message
 
@@ -218,7 +218,7 @@ def test_resource_facade():
     assert inner.output("o", Siblings()) == [{"m": 1}, "Retain"]
 
 
-def test_an_unknown_condition_keeps_its_resource_and_forgives_its_values():
+def test_an_unknown_condition_keeps_its_resource_and_tolerates_its_values():
     part = hot("""
         parameters: {mode: {type: string}, address: {type: string, default: none}}
         conditions:
@@ -232,7 +232,9 @@ def test_an_unknown_condition_keeps_its_resource_and_forgives_its_values():
           absent: {type: OS::Heat::None, condition: never}
         """)
     inner = enter(open_frame(one("part.yaml", {"mode": X}), {"part.yaml": part}), "a")
-    assert [(each.name, each.undecided) for each in inner.definitions.values()] == [("port", True)]
+    assert [
+        (definition.name, definition.undecided) for definition in inner.definitions.values()
+    ] == [("port", True)]
     assert inner.resolve("port", Siblings()).properties["network"] == "n"
 
 
@@ -258,6 +260,6 @@ def test_a_retired_type_names_its_successor():
     ],
 )
 def test_check_only_warns_of_what_heat_validates_but_cannot_run(kind, properties):
-    assert {each.severity for each in checked(one(kind, properties))} == {"warning"}
+    assert {diagnostic.severity for diagnostic in checked(one(kind, properties))} == {"warning"}
     with pytest.raises(TemplateError):
         resolved(kind, properties)

@@ -95,7 +95,7 @@ def test_cloudformation_results(call, expected):
         ({"resource_facade": "metadata"}, "2021-04-16", "no parent"),
     ],
 )
-def test_refusals(call, version, words):
+def test_invalid_calls(call, version, words):
     with pytest.raises(TemplateError, match=words):
         evaluate(call, version)
 
@@ -113,7 +113,7 @@ def test_a_missing_path_keeps_heats_value_and_names_the_nearest_key():
     frame = open_frame(with_outputs(paths, parameters=parameters), warnings=warnings)
     assert [frame.output(name, Siblings()) for name in ("wrong", "right", "wrong")] == ["", "a", ""]
     assert evaluate({"get_attr": ["r", "x", "hots"]}, x={"host": 1}, warnings=warnings) is None
-    assert [each.suggestion for each in warnings] == ['did you mean "host"?'] * 2
+    assert [diagnostic.suggestion for diagnostic in warnings] == ['did you mean "host"?'] * 2
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ def test_a_missing_path_keeps_heats_value_and_names_the_nearest_key():
         ({"contains": ["a", [X, "a"]]}, True),
     ],
 )
-def test_what_can_be_known_is_kept(call, expected):
+def test_the_known_parts_of_a_result_are_kept(call, expected):
     assert evaluate(call, x=LATER) == expected
 
 
@@ -158,12 +158,12 @@ def test_unknown_results_are_equal_only_for_the_same_call():
 )
 @pytest.mark.parametrize("secret", ["hunter2 )", "98765"])
 def test_no_message_shows_a_secret(call, secret):
-    said = []
+    shown = []
     try:
-        said.append(display(evaluate(call, x=Secret(secret), y={"a": 1}, warnings=said)))
+        shown.append(display(evaluate(call, x=Secret(secret), y={"a": 1}, warnings=shown)))
     except TemplateError as error:
-        said += error.diagnostics
-    assert secret not in repr(said)
+        shown += error.diagnostics
+    assert secret not in repr(shown)
 
 
 def _outputs(template, wrap):
@@ -197,7 +197,7 @@ class Hiding(Calls):
 
 @settings(max_examples=15)
 @given(st.integers())
-def test_what_is_said_before_values_are_known_stays_true(seed):
+def test_partial_results_agree_with_final_results(seed):
     template = Hiding(VERSIONS[-1], seed).template(4)
     whole = _outputs(template, lambda name, value: value)
     for name, partial in _outputs(template, lambda name, value: Unknown(name)).items():
@@ -207,7 +207,7 @@ def test_what_is_said_before_values_are_known_stays_true(seed):
 
 @settings(max_examples=15)
 @given(st.integers())
-def test_a_secret_changes_no_result_and_marks_each_that_it_enters(seed):
+def test_a_secret_changes_no_result_and_makes_dependent_results_secret(seed):
     template = Hiding(VERSIONS[-1], seed).template(4)
     clear = _outputs(template, lambda name, value: value)
     for name, result in _outputs(template, lambda name, value: Secret(value)).items():

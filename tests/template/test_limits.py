@@ -1,4 +1,4 @@
-"""Input that would never end, or not fit in memory, is refused with its cause."""
+"""Input that would never finish, or would not fit in memory, is refused with the cause."""
 
 import pytest
 
@@ -40,7 +40,7 @@ def chain(length, width):
     return level("1.yaml"), files | {f"{length}.yaml": level("OS::Heat::None")}
 
 
-RUNAWAYS = {
+OVER_LIMIT = {
     "aliases": (
         "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(30)),
         "VALUES",
@@ -75,9 +75,9 @@ RUNAWAYS = {
 }
 
 
-@pytest.mark.parametrize("name", RUNAWAYS)
-def test_a_runaway_is_refused_once_naming_the_limit(name):
-    main, limit = RUNAWAYS[name]
+@pytest.mark.parametrize("name", OVER_LIMIT)
+def test_excessive_input_is_refused_once_naming_the_limit(name):
+    main, limit = OVER_LIMIT[name]
     [error] = checked(main)
     assert error.position
     assert error.suggestion.endswith(f"STOKER_MAX_{limit}")
@@ -89,13 +89,13 @@ def test_yaql_works_after_its_process_was_ended():
     assert evaluate({"yaql": {"expression": "6 * 7"}}) == 42
 
 
-def test_after_one_runaway_no_other_is_started():
-    runaway = RUNAWAYS["repeat"][0]["resources"]["a"]
+def test_evaluation_stops_after_the_first_exceeded_limit():
+    runaway = OVER_LIMIT["repeat"][0]["resources"]["a"]
     frame = open_frame(template(a=runaway, b=runaway))
     for name in "ab":
         with pytest.raises(TemplateError) as caught:
             frame.resolve(name, Siblings())
-        assert [each.resource for each in caught.value.diagnostics] == ["a"]
+        assert [diagnostic.resource for diagnostic in caught.value.diagnostics] == ["a"]
 
 
 def test_a_pattern_with_large_counts_is_matched():
@@ -142,20 +142,20 @@ def test_a_limit_can_be_raised(monkeypatch):
     assert checked(*chain(65, 1)) == []
 
 
-def test_a_file_may_be_large_but_not_endless(monkeypatch):
+def test_a_large_file_is_read_up_to_the_limit(monkeypatch):
     assert checked(hot("description: " + "x" * 2**24).encode()) == []
     monkeypatch.setenv("STOKER_MAX_FILE_BYTES", "100")
     with pytest.raises(TemplateError, match="larger than 100 bytes"):
         source(hot("#" * 100))
 
 
-def test_a_limit_that_is_no_number(monkeypatch):
+def test_a_limit_that_is_not_a_number(monkeypatch):
     monkeypatch.setenv("STOKER_MAX_DEPTH", "deep")
     with pytest.raises(StokerError, match="STOKER_MAX_DEPTH"):
         checked(hot(""))
 
 
-def test_a_flood_of_mistakes_is_cut_short():
+def test_checking_stops_after_too_many_errors():
     resources = {f"r{n}": {"type": "OS::Heat::None", "depends_on": f"q{n}"} for n in range(1200)}
     stopped, *errors = checked(template(**resources))
     assert ("stopped after" in stopped.message, len(errors)) == (True, 1000)

@@ -71,7 +71,7 @@ def test_constraints(kind, constraint, good, bad):
 
 
 @pytest.mark.parametrize("given", ["", "n/a", "nan", "inf", [1]])
-def test_what_is_no_number(given):
+def test_values_that_are_not_numbers(given):
     [error] = checked(declaring("number"), p=given)
     assert "not a number" in error.message
 

@@ -22,7 +22,7 @@ from stoker.model.resource import StackIdentity
 from stoker.resources import catalogue
 from stoker.template import VERSIONS, check, gather, open_root, outline, read_data
 
-SAMPLES = Path(__file__).parents[2] / "tests/template/mistakes"
+SAMPLES = Path(__file__).parents[2] / "tests/template/invalid"
 FRAGMENTS = [
     *(bytes([byte]) for byte in b"[]{}:,-#&*!|>'\"%@?\t\n\r\0\xff "),
     *(b"&a ", b"*a", b"<<: ", b"!!int ", b"!!binary ", b"---\n", b"\xef\xbb\xbf", b"\\ud800"),

@@ -1,4 +1,4 @@
-"""One authenticated connection: catalog, transport, error classes, pacing, paging and waiting."""
+"""The OpenStack client: authentication, catalog, retries, error classes, paging and polling."""
 
 from stoker.cloud.connection import Connection, connect, http_transport
 from stoker.cloud.transport import Tls, Transport

@@ -1,4 +1,4 @@
-"""One service in one region: its URLs, its microversions, and reading its collections."""
+"""The client for one service in one region: URLs, microversions and reading collections."""
 
 import json as jsonlib
 from collections.abc import AsyncIterator, Mapping
@@ -20,7 +20,7 @@ from stoker.model.errors import CloudError, Forbidden, Gone, Invalid, NotReady
 _PATH_CHARACTERS = "/%?:@!$&'()*+,;="
 _LISTING_ATTEMPTS = 4
 _CLIENT_ID = "5f0c3a52-7b1e-4c59-9d55-73746f6b6572"
-"""Zaqar uses it to keep a client from reading its own messages, and Stoker posts none."""
+"""Zaqar uses this ID to hide a client's own messages. Stoker posts none, so a constant will do."""
 
 
 class ServiceClient:
@@ -30,12 +30,12 @@ class ServiceClient:
         endpoint: str,
         transport: Transport,
         session: TokenSession,
-        patience: float,
+        ready_timeout: float,
     ) -> None:
         self._service = service
         self._endpoint = endpoint
         self._root = service.root(endpoint)
-        self._channel = Channel(service, self._root, transport, session, patience)
+        self._channel = Channel(service, self._root, transport, session, ready_timeout)
         self._versions = SharedTask(self._discover_versions)
         self._extensions = SharedTask(self._discover_extensions)
 
@@ -75,7 +75,7 @@ class ServiceClient:
                     service=self._service.type,
                 )
             sent[name.lower()] = value
-        call = ServiceRequest(
+        request = ServiceRequest(
             method,
             path,
             (self._url(path, query),),
@@ -85,7 +85,7 @@ class ServiceClient:
             repeatable=method != "POST" if repeatable is None else repeatable,
             prove_gone=partial(is_gone, self._read, self._service.type, method, path),
         )
-        return await self._channel.send(call)
+        return await self._channel.send(request)
 
     async def get(self, collection: Collection, id: str) -> Json | None:
         if id in ("", ".", "..") or ("/" in id and self._service.type != "object-store"):
@@ -96,10 +96,10 @@ class ServiceClient:
             reply = await self.request("GET", path, microversion=collection.microversion)
         except Gone:
             return None
-        found: Json = self._unwrap(reply, path, collection.item_key, dict)
-        return found
+        item: Json = self._unwrap(reply, path, collection.item_key, dict)
+        return item
 
-    async def everything(self, collection: Collection, query: Query | None) -> list[Json]:
+    async def list_all(self, collection: Collection, query: Query | None) -> list[Json]:
         attempts_left = _LISTING_ATTEMPTS
         while True:
             attempts_left -= 1
@@ -108,7 +108,7 @@ class ServiceClient:
                 async for page in self.pages(collection, query):
                     pages.append(page)
             except (Gone, Invalid):
-                # Past the first page, the object that marked our place has been deleted.
+                # After the first page, this means that the marker object has been deleted.
                 if not (pages and attempts_left):
                     raise
             else:
@@ -116,16 +116,16 @@ class ServiceClient:
 
     async def pages(self, collection: Collection, query: Query | None) -> AsyncIterator[list[Json]]:
         path = collection.detail_path or collection.path
-        asked: list[Query] = []
-        following: Query | None = dict(query or {})
-        while following is not None and following not in asked:
-            asked.append(following)
+        sent_queries: list[Query] = []
+        page_query: Query | None = dict(query or {})
+        while page_query is not None and page_query not in sent_queries:
+            sent_queries.append(page_query)
             reply = await self.request(
-                "GET", path, query=following, microversion=collection.microversion
+                "GET", path, query=page_query, microversion=collection.microversion
             )
             items = self._items(reply, path, collection.list_key)
             yield items
-            following = next_query(collection, following, reply, items)
+            page_query = next_query(collection, page_query, reply, items)
 
     async def _read(self, path: str, query: Query) -> Reply:
         return await self.request("GET", path, query=query)
@@ -133,10 +133,10 @@ class ServiceClient:
     def _url(self, path: str, query: Query | None) -> str:
         url = self._root + quote(path, safe=_PATH_CHARACTERS)
         pairs = [
-            (name, str(each).lower() if isinstance(each, bool) else each)
+            (name, str(item).lower() if isinstance(item, bool) else item)
             for name, value in (query or {}).items()
-            for each in (value if isinstance(value, list | tuple | set | frozenset) else [value])
-            if each is not None
+            for item in (value if isinstance(value, list | tuple | set | frozenset) else [value])
+            if item is not None
         ]
         separator = "&" if "?" in url else "?"
         return url + separator + urlencode(pairs, quote_via=quote) if pairs else url
@@ -158,7 +158,7 @@ class ServiceClient:
         if key:
             content = content.get(key) if isinstance(content, dict) else None
         if not isinstance(content, shape):
-            # A maintenance page must not pass for an empty listing.
+            # A maintenance page must not be read as an empty listing.
             raise NotReady(
                 f"The reply to GET {self._root}{path} is not what {self._service.title} sends.",
                 hint="A proxy may be answering for it, or its address in the catalog is wrong.",
@@ -179,7 +179,7 @@ class ServiceClient:
 
     async def _discover_versions(self) -> tuple[Microversion, Microversion] | None:
         urls = self._service.version_documents(self._endpoint)
-        # The root may be closed to us, or be a web server's welcome page.
+        # The root URL may be forbidden, or be a web server's welcome page.
         with suppress(Forbidden, Invalid):
             reply = await self._channel.send(ServiceRequest("GET", "/", urls))
             if versions := self._service.version_range(reply.json):
@@ -189,4 +189,4 @@ class ServiceClient:
 
     async def _discover_extensions(self) -> frozenset[str]:
         extensions = Collection(self._service.type, "/extensions", "extension", "extensions")
-        return frozenset(each["alias"] for each in await self.everything(extensions, None))
+        return frozenset(extension["alias"] for extension in await self.list_all(extensions, None))

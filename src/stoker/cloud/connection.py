@@ -1,4 +1,4 @@
-"""One project in one region, as the rest of Stoker uses it."""
+"""The connection to one project in one region, which the rest of Stoker uses."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, Self
@@ -38,9 +38,9 @@ async def connect(
     region: str | None = None,
     ready_timeout: float = _READY_TIMEOUT,
 ) -> "Connection":
-    """Sign in to a cloud: a name in clouds.yaml, an entry as a mapping, or what OS_* describes.
+    """Sign in to a cloud, given as a name in clouds.yaml, as a mapping, or by the OS_* variables.
 
-    A mapping may give itself a `name`. A `transport` that is handed in is not closed with the
+    A mapping may include a `name`. A `transport` that is passed in is not closed with the
     connection, so it can be shared.
     """
     if isinstance(cloud, Mapping):
@@ -52,8 +52,8 @@ async def connect(
         transport = own = http_transport(settings.tls, settings.timeout)
         close_transport = own.close
     try:
-        sign_in = Authenticator(settings, transport, ready_timeout)
-        session = TokenSession(await sign_in.first(), sign_in.again)
+        authenticator = Authenticator(settings, transport, ready_timeout)
+        session = TokenSession(await authenticator.sign_in(), authenticator.renew)
         region = region or settings.region
         return Connection(settings, session, transport, region, ready_timeout, close_transport)
     except BaseException:
@@ -95,10 +95,11 @@ class Connection:
         settings: Mapping[str, Any] | None = None,
         ready_timeout: float = _READY_TIMEOUT,
     ) -> Self:
-        """Act for a caller, from Keystone's reply to validating the token, catalog included.
+        """Connect with a caller's token. `body` is Keystone's validation reply, with the catalog.
 
-        It sends no request and lasts as long as the token. `settings` is a clouds.yaml entry, for
-        the name, interface and endpoint overrides. Its credentials are never used.
+        This sends no request, and the connection lasts as long as the token. `settings` is a
+        clouds.yaml entry that supplies the name, interface and endpoint overrides. Its credentials
+        are never used.
         """
         entry = {key: value for key, value in (settings or {}).items() if key != "auth"}
         own = CloudSettings(str(entry.get("name", "default")), entry)
@@ -133,12 +134,13 @@ class Connection:
         return await self._session.fresh()
 
     def endpoint(self, service: str, interface: str | None = None) -> str | None:
-        known = service_of(service)
-        # An override is Stoker's own way in. Whoever names an interface wants the catalog's.
-        if interface is None and (override := self._settings.endpoint_override(known)):
+        info = service_of(service)
+        # An override is only for Stoker's requests. A caller that names an interface wants the
+        # catalog's URL.
+        if interface is None and (override := self._settings.endpoint_override(info)):
             return override.replace("%(project_id)s", self.project_id)
-        chosen = interface.removesuffix("URL") if interface else self._settings.interface(known)
-        return self._session.token.endpoint(known, chosen, self._region)
+        chosen = interface.removesuffix("URL") if interface else self._settings.interface(info)
+        return self._session.token.endpoint(info, chosen, self._region)
 
     async def supports(self, service: str, feature: str) -> bool:
         return self.endpoint(service) is not None and await self._client(service).supports(feature)
@@ -171,7 +173,7 @@ class Connection:
         return await self._client(collection.service).get(collection, id)
 
     async def list(self, collection: Collection, query: Query | None = None) -> list[Json]:
-        return await self._client(collection.service).everything(collection, query)
+        return await self._client(collection.service).list_all(collection, query)
 
     async def watch(
         self,
@@ -205,7 +207,7 @@ class Connection:
         return self._regions[region]
 
     async def close(self) -> None:
-        """End the connection, in every region that it has reached."""
+        """Close the connection in every region that it has used."""
         self._session.close()
         for connection in self._regions.values():
             for watcher in connection._watchers.values():
@@ -222,26 +224,26 @@ class Connection:
         await self.close()
 
     def _client(self, service: str) -> ServiceClient:
-        known = service_of(service)
-        if known.type not in self._clients:
+        info = service_of(service)
+        if info.type not in self._clients:
             endpoint = self.endpoint(service)
             if endpoint is None:
                 raise ServiceAbsent(
-                    f"The catalog of cloud '{self.name}' has no {known.type} service in region "
-                    f"{self._region}, on the {self._settings.interface(known)} interface.",
+                    f"The catalog of cloud '{self.name}' has no {info.type} service in region "
+                    f"{self._region}, on the {self._settings.interface(info)} interface.",
                     hint="`openstack catalog list` shows what the cloud offers.",
-                    service=known.type,
+                    service=info.type,
                 )
-            self._clients[known.type] = ServiceClient(
-                known, endpoint, self.transport, self._session, self._ready_timeout
+            self._clients[info.type] = ServiceClient(
+                info, endpoint, self.transport, self._session, self._ready_timeout
             )
-        return self._clients[known.type]
+        return self._clients[info.type]
 
 
 def _choose_region(cloud: str, token: Token, wanted: str | None) -> str:
     regions = token.regions()
     hint = f"Set `region_name` in clouds.yaml, or OS_REGION_NAME, to one of: {', '.join(regions)}."
-    if wanted and regions and all(wanted != each.region for each in token.endpoints):
+    if wanted and regions and all(wanted != endpoint.region for endpoint in token.endpoints):
         code = DiagnosticCode(DiagnosticKind.UNKNOWN_REGION, wanted)
         raise StokerError(
             f"Cloud '{cloud}' has no region '{wanted}'.", hint=hint, diagnostic_code=code

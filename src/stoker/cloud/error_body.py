@@ -1,4 +1,4 @@
-"""Finds the error type and the message in a refusal, which every service wraps differently."""
+"""Extracts the error type and message from an error reply. Each service wraps them differently."""
 
 import html
 import json
@@ -23,12 +23,12 @@ class ErrorBody:
     type: str
     message: str
     structured: bool
-    """Whether it came as JSON, and not as a page that anything on the way could have sent."""
+    """Whether the body was JSON. Any other body may come from a proxy."""
 
     @classmethod
     def of(cls, reply: Reply) -> "ErrorBody":
-        if found := _unwrap(reply.json):
-            return cls(found[0], _plain(found[1]), structured=True)
+        if parsed := _unwrap(reply.json):
+            return cls(parsed[0], _plain(parsed[1]), structured=True)
         return cls("", _plain(reply.body[:_MOST_READ].decode(errors="replace")), structured=False)
 
 
@@ -43,8 +43,8 @@ def _unwrap(body: Any, wrapper: str = "") -> tuple[str, str] | None:
         return None
     # Designate lists the faults of a body one level further down.
     for key in ("NeutronError", "error", "errors", "error_message"):
-        if isinstance(body.get(key), dict | list) and (found := _unwrap(body[key], key)):
-            return str(body.get("type") or found[0]), found[1]
+        if isinstance(body.get(key), dict | list) and (parsed := _unwrap(body[key], key)):
+            return str(body.get("type") or parsed[0]), parsed[1]
     error_type = str(body.get("type") or body.get("faultcode") or wrapper)
     for key in _MESSAGE_KEYS:
         if body.get(key) and isinstance(body[key], str):
@@ -57,6 +57,6 @@ def _unwrap(body: Any, wrapper: str = "") -> tuple[str, str] | None:
 
 
 def _plain(text: str) -> str:
-    """One line, with no markup and nothing that a terminal would obey."""
+    """Reduce text to one line, without markup or control characters."""
     words = html.unescape(_MARKUP.sub(" ", text[:_MOST_READ])).split()
     return "".join(filter(str.isprintable, " ".join(words)))

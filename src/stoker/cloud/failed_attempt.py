@@ -1,4 +1,4 @@
-"""One failed attempt at a request, and the error that it becomes if it is the last."""
+"""One failed attempt at a request, and the exception to raise if there is no retry."""
 
 import math
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from stoker.model import errors
 from stoker.model.clock import now
 from stoker.model.cloud import Reply
 
-_MOST_WORDS = 500
+_LONGEST_MESSAGE = 500
 _REQUEST_ID_HEADERS = ("x-openstack-request-id", "x-compute-request-id", "x-trans-id")
 _ERRORS: dict[ErrorKind, tuple[type[errors.CloudError], str | None]] = {
     ErrorKind.GONE: (errors.Gone, None),
@@ -49,8 +49,8 @@ _BARE_404 = (
 
 @dataclass(frozen=True, slots=True)
 class FailedAttempt:
-    verdict: ErrorKind
-    words: str
+    kind: ErrorKind
+    message: str
     status: int | None = None
     error_type: str = ""
     request_id: str = ""
@@ -60,40 +60,40 @@ class FailedAttempt:
     def of_reply(
         cls, service: ServiceInfo, method: str, path: str, reply: Reply
     ) -> "FailedAttempt":
-        said = ErrorBody.of(reply)
-        words = said.message
+        body = ErrorBody.of(reply)
+        message = body.message
         if reply.status < 400 and "location" in reply.headers:
-            words = f"redirected to {reply.headers['location']}"
+            message = f"redirected to {reply.headers['location']}"
         return cls(
-            classify(service.type, method, path, reply.status, said),
-            words if len(words) <= _MOST_WORDS else words[: _MOST_WORDS - 1] + "…",
+            classify(service.type, method, path, reply.status, body),
+            message if len(message) <= _LONGEST_MESSAGE else message[: _LONGEST_MESSAGE - 1] + "…",
             reply.status,
-            said.type,
+            body.type,
             request_id(reply),
             _retry_after(reply.headers.get("retry-after", "")),
         )
 
     @classmethod
-    def of_silence(cls, error: OSError) -> "FailedAttempt":
-        verdict = (
+    def of_no_reply(cls, error: OSError) -> "FailedAttempt":
+        kind = (
             ErrorKind.NOT_READY if isinstance(error, ConnectionRefusedError) else ErrorKind.UNSURE
         )
-        return cls(verdict, str(error) or "no reply in time")
+        return cls(kind, str(error) or "no reply in time")
 
     def __str__(self) -> str:
         if self.status is None:
-            return self.words
-        facts = ", ".join(filter(None, (f"HTTP {self.status}", self.request_id)))
-        return f"{self.words} ({facts})" if self.words else facts
+            return self.message
+        details = ", ".join(filter(None, (f"HTTP {self.status}", self.request_id)))
+        return f"{self.message} ({details})" if self.message else details
 
-    def error(self, service: ServiceInfo, lead: str) -> errors.CloudError:
-        error_class, hint = _ERRORS[self.verdict]
-        if self.verdict is ErrorKind.NOT_READY and self.status == 404:
+    def error(self, service: ServiceInfo, prefix: str) -> errors.CloudError:
+        error_class, hint = _ERRORS[self.kind]
+        if self.kind is ErrorKind.NOT_READY and self.status == 404:
             hint = _BARE_404
         elif self.status and self.status < 400:
             hint = "Stoker follows no redirects. Use the final address in the settings or catalog."
         return error_class(
-            f"{lead[0].upper()}{lead[1:]}: {self}",
+            f"{prefix[0].upper()}{prefix[1:]}: {self}",
             hint=hint,
             service=service.type,
             status=self.status,

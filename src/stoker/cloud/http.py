@@ -1,4 +1,4 @@
-"""The transport over real HTTP: kept connections, TLS and proxies. It never repeats a write."""
+"""The HTTP transport, with keep-alive, TLS and proxies. It never repeats a write."""
 
 import ipaddress
 import os
@@ -18,7 +18,7 @@ from stoker.model.errors import CloudError, StokerError
 
 _CONNECT_TIMEOUT = 10.0
 _REPLY_TIMEOUT = 120.0
-# Apache drops an idle connection after 5 s, and a write that crosses the drop is unsure.
+# Apache closes an idle connection after 5 s. A write sent at that moment has an unknown outcome.
 _IDLE_TIMEOUT = 4.0
 _MOST_CONNECTIONS = 512
 
@@ -110,7 +110,7 @@ class HttpTransport:
 
 
 class _GuardedSocket(socket.socket):
-    """A process that is frozen while a request is being prepared must not send it on waking."""
+    """Checks `may_send` first, so that a process that was frozen sends no stale request."""
 
     def __init__(self, may_send: Callable[[], bool], address: aiohttp.AddrInfoType) -> None:
         super().__init__(*address[:3])

@@ -25,12 +25,13 @@ from stoker.model.errors import (
 )
 
 _KEYSTONE = service_of("identity")
-_FIRST_CONTACT = 10.0
-_WHAT_TO_CHECK = {
+_FIRST_SIGN_IN_TIMEOUT = 10.0
+_DIRECT_METHODS = {
     "password": "Check the user name, password, project and their domains",
     "applicationcredential": "Check the application credential's ID, secret and expiry",
     "token": "The token may have expired. Put a new one",
 }
+"""The methods that need no keystoneauth, each with the hint for a failed sign-in."""
 
 
 class Authenticator:
@@ -42,18 +43,18 @@ class Authenticator:
         self._plugin: Any = None
         self._url = _KEYSTONE.root(self._auth_url())
 
-    async def first(self) -> Token:
-        """Give up soon, because a cloud that has never answered is more likely mistyped."""
-        if self._settings.method not in _WHAT_TO_CHECK:
-            return await self.again()
-        patience = min(_FIRST_CONTACT, self._ready_timeout)
+    async def sign_in(self) -> Token:
+        """Sign in with a short timeout, because no answer at first usually means a wrong URL."""
+        if self._settings.method not in _DIRECT_METHODS:
+            return await self.renew()
+        ready_timeout = min(_FIRST_SIGN_IN_TIMEOUT, self._ready_timeout)
         hint = "Check `auth_url` in clouds.yaml, or OS_AUTH_URL, and your network or proxy."
         try:
-            async with asyncio.timeout(_FIRST_CONTACT + 1):
-                return await self._directly(patience)
+            async with asyncio.timeout(_FIRST_SIGN_IN_TIMEOUT + 1):
+                return await self._with_transport(ready_timeout)
         except TimeoutError:
             raise NotReady(
-                f"Keystone at {self._url} did not answer within {_FIRST_CONTACT:g} s",
+                f"Keystone at {self._url} did not answer within {_FIRST_SIGN_IN_TIMEOUT:g} s",
                 hint=hint,
                 service="identity",
             ) from None
@@ -61,26 +62,30 @@ class Authenticator:
             error.hint = hint
             raise
 
-    async def again(self) -> Token:
-        if self._settings.method in _WHAT_TO_CHECK:
-            return await self._directly(self._ready_timeout)
-        return await asyncio.to_thread(self._through_plugin)
+    async def renew(self) -> Token:
+        if self._settings.method in _DIRECT_METHODS:
+            return await self._with_transport(self._ready_timeout)
+        return await asyncio.to_thread(self._with_keystoneauth)
 
-    async def _directly(self, patience: float) -> Token:
-        given = self._need("token") if self._settings.method == "token" else None
+    async def _with_transport(self, ready_timeout: float) -> Token:
+        given = self._required("token") if self._settings.method == "token" else None
         url = f"{self._url}/auth/tokens"
         if given and not self._scope():
-            # With no project to change to, the token is used as it is.
+            # With no project to rescope to, the token is used as it is.
             headers = {"x-auth-token": given, "x-subject-token": given}
-            call = ServiceRequest("GET", "/auth/tokens", (url,), headers)
+            request = ServiceRequest("GET", "/auth/tokens", (url,), headers)
         else:
             body = json.dumps({"auth": self._request()}).encode()
             headers = {"content-type": "application/json"}
-            call = ServiceRequest("POST", "/auth/tokens", (url,), headers, body, writes=False)
+            request = ServiceRequest("POST", "/auth/tokens", (url,), headers, body, writes=False)
         try:
-            reply = await Channel(_KEYSTONE, self._url, self._transport, None, patience).send(call)
+            reply = await Channel(_KEYSTONE, self._url, self._transport, None, ready_timeout).send(
+                request
+            )
         except (AuthenticationFailed, Forbidden, Gone, Invalid) as error:
-            check = f"{_WHAT_TO_CHECK[self._settings.method]} in clouds.yaml or the OS_* variables."
+            check = (
+                f"{_DIRECT_METHODS[self._settings.method]} in clouds.yaml or the OS_* variables."
+            )
             raise AuthenticationFailed(
                 f"Cannot sign in to cloud '{self._settings.name}'. {error.message}",
                 hint=check if (error.status or 0) >= 400 else error.hint,
@@ -100,33 +105,33 @@ class Authenticator:
     def _request(self) -> Json:
         method = self._settings.method
         if method == "applicationcredential":
-            credential: Json = {"secret": self._need("application_credential_secret")}
+            credential: Json = {"secret": self._required("application_credential_secret")}
             if name := self._auth.get("application_credential_name"):
                 credential |= {"name": str(name), "user": self._user()}
             if "application_credential_id" in self._auth or not name:
-                credential["id"] = self._need("application_credential_id")
-            # The credential carries its project, and Keystone refuses a scope beside it.
+                credential["id"] = self._required("application_credential_id")
+            # The credential includes its project, and Keystone refuses a separate scope.
             return {"identity": _identity("application_credential", credential)}
         if method == "token":
-            identity = _identity("token", {"id": self._need("token")})
+            identity = _identity("token", {"id": self._required("token")})
         else:
-            user = {**self._user(), "password": self._need("password")}
+            user = {**self._user(), "password": self._required("password")}
             identity = _identity("password", {"user": user})
         scope = self._scope()
         return {"identity": identity, "scope": scope} if scope else {"identity": identity}
 
     def _user(self) -> Json:
         if "user_id" in self._auth:
-            return {"id": self._need("user_id")}
-        return {"name": self._need("username"), "domain": self._domain("user")}
+            return {"id": self._required("user_id")}
+        return {"name": self._required("username"), "domain": self._domain("user")}
 
     def _scope(self) -> Json | None:
         if "trust_id" in self._auth:
-            return {"OS-TRUST:trust": {"id": self._need("trust_id")}}
+            return {"OS-TRUST:trust": {"id": self._required("trust_id")}}
         if "project_id" in self._auth:
-            return {"project": {"id": self._need("project_id")}}
+            return {"project": {"id": self._required("project_id")}}
         if "project_name" in self._auth:
-            name = self._need("project_name")
+            name = self._required("project_name")
             return {"project": {"name": name, "domain": self._domain("project")}}
         return None
 
@@ -134,10 +139,10 @@ class Authenticator:
         for prefix in (f"{owner}_domain", "default_domain", "domain"):
             for key in ("id", "name"):
                 if f"{prefix}_{key}" in self._auth:
-                    return {key: self._need(f"{prefix}_{key}")}
+                    return {key: self._required(f"{prefix}_{key}")}
         return {"id": self._auth.get("default_domain", "default")}
 
-    def _need(self, key: str) -> str:
+    def _required(self, key: str) -> str:
         if key not in self._auth:
             raise AuthenticationFailed(
                 f"The settings of cloud '{self._settings.name}' have no {key}.",
@@ -147,7 +152,7 @@ class Authenticator:
         return str(self._auth[key])
 
     def _auth_url(self) -> str:
-        url = self._need("auth_url").strip()
+        url = self._required("auth_url").strip()
         if not url.lower().startswith(("http://", "https://")):
             raise StokerError(
                 f"The auth_url of cloud '{self._settings.name}' is not a web address: {url}",
@@ -155,7 +160,7 @@ class Authenticator:
             )
         return url
 
-    def _through_plugin(self) -> Token:
+    def _with_keystoneauth(self) -> Token:
         from keystoneauth1 import exceptions, session
 
         settings, tls = self._settings, self._settings.tls
@@ -163,7 +168,7 @@ class Authenticator:
         http = session.Session(
             verify=tls.verify and (tls.ca_bundle or True),
             cert=certificate,
-            timeout=settings.timeout or _FIRST_CONTACT,
+            timeout=settings.timeout or _FIRST_SIGN_IN_TIMEOUT,
         )
         try:
             if self._plugin is None:
@@ -194,10 +199,10 @@ def _load_plugin(settings: CloudSettings) -> Any:
     if isinstance(factors, str):
         factors = given["auth_methods"] = factors.split(",")
     name = settings.entry["auth_type"]
-    known = {opt.dest for each in (name, *factors) for opt in loading.get_plugin_options(each)}
+    known = {opt.dest for plugin in (name, *factors) for opt in loading.get_plugin_options(plugin)}
     options = {key: given[key] for key in known if given.get(key) is not None}
     return loading.get_plugin_loader(name).load_from_options(**options)
 
 
-def _identity(method: str, proof: Json) -> Json:
-    return {"methods": [method], method: proof}
+def _identity(method: str, credentials: Json) -> Json:
+    return {"methods": [method], method: credentials}

@@ -1,4 +1,4 @@
-"""Settles the 404s that a service gives both for what is gone and for other reasons."""
+"""Decides whether an ambiguous 404 means that the object is gone."""
 
 from collections.abc import Awaitable, Callable
 from typing import TypeAlias
@@ -11,7 +11,7 @@ Read: TypeAlias = Callable[[str, Query], Awaitable[Reply]]
 
 
 async def is_gone(read: Read, service: str, method: str, path: str) -> bool:
-    """Whether a successful read of the parent, or proof that the parent is gone, bears it out."""
+    """True if a read of the parent object confirms the 404, or if the parent is gone too."""
     path = path.partition("?")[0].lstrip("/")
     try:
         if service == "object-store":

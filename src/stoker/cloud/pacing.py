@@ -1,7 +1,7 @@
-"""Decides how many requests one service gets at once, from how it copes.
+"""Adapts the number of concurrent requests to one service to the service's latency.
 
-The allowance grows while replies are as quick as ever, and shrinks when they slow down (requests
-are queueing at the service, so more would gain nothing) or when the service refuses.
+The limit grows while replies stay fast. It shrinks when the service refuses requests or replies
+slow down, because requests are then queueing at the service and more would gain nothing.
 """
 
 import asyncio
@@ -9,51 +9,52 @@ import math
 from collections import Counter, deque
 from collections.abc import Hashable
 
-_AT_FIRST = 16
-_AT_MOST = 256
-_WHEN_SLOW = 6
+_INITIAL_LIMIT = 16
+_MAX_LIMIT = 256
+_MIN_LIMIT_WHEN_SLOW = 6
 _SLOW_FACTOR = 2.5
 _JITTER = 0.05
 """Seconds of delay that say nothing about load."""
-_UNHURRIED_FACTOR, _BRISK = 1.25, 1.0
-"""A reply that is within both found an idle worker, so there are likely to be more."""
+_FAST_FACTOR, _FAST_SECONDS = 1.25, 1.0
+"""A reply within both bounds found an idle worker, so more workers are probably idle."""
 _NEAR_TIMEOUT = 20.0
-"""A service that shares one core slows all replies alike, even the first. Proxies wait 60 s."""
+"""A service on one core slows all replies equally, even the first. Proxies time out after 60 s."""
 _CAUTIOUS_FOR = 30.0
 
 
 class Pacer:
     def __init__(self) -> None:
-        self._allowed: float = _AT_FIRST
+        self._limit: float = _INITIAL_LIMIT
         self._running = 0
         self._queue: deque[tuple[Hashable, asyncio.Future[None]]] = deque()
-        self._errands: Counter[Hashable] = Counter()
+        self._queued_by_route: Counter[Hashable] = Counter()
         self._quickest: dict[Hashable, float] = {}
         self._shrunk_at = -math.inf
         self._full_at = -math.inf
-        """When the whole allowance was last in use. One that is not used proves nothing."""
+        """When the limit was last reached. A limit that is never reached is not raised."""
         self._paused_until = -math.inf
         self._resumption: asyncio.TimerHandle | None = None
 
-    async def enter(self, errand: Hashable, *, first_in_line: bool = False) -> None:
-        """Wait for a turn, which must be ended with `leave`.
+    async def enter(self, route: Hashable, *, first_in_line: bool = False) -> None:
+        """Wait for a slot, which must be released with `leave`.
 
-        One whose `errand` nobody else is queueing for goes first. A crowd may be waiting on it, as
-        500 servers do on the router interface that would otherwise follow their 500 ports.
+        A request goes first if no other request for its `route` is queued, because many may depend
+        on it. For example, 500 servers wait for a router interface, which must not queue behind
+        their 500 ports.
         """
-        if not self._queue and self._has_room():
+        if not self._queue and self._has_free_slot():
             self._running += 1
-            if not self._has_room():
+            if not self._has_free_slot():
                 self._full_at = asyncio.get_running_loop().time()
             return
-        turn = asyncio.get_running_loop().create_future()
-        goes_first = first_in_line or not self._errands[errand]
-        (self._queue.appendleft if goes_first else self._queue.append)((errand, turn))
-        self._errands[errand] += 1
+        slot = asyncio.get_running_loop().create_future()
+        goes_first = first_in_line or not self._queued_by_route[route]
+        (self._queue.appendleft if goes_first else self._queue.append)((route, slot))
+        self._queued_by_route[route] += 1
         try:
-            await turn
+            await slot
         except asyncio.CancelledError:
-            if not turn.cancelled():
+            if not slot.cancelled():
                 self.leave()
             raise
 
@@ -62,26 +63,26 @@ class Pacer:
         self._admit()
 
     def answered(self, kind: Hashable, sent_at: float) -> None:
-        """Learn from a success. Only requests of one `kind` can be compared."""
+        """Adjust the limit after a success. Latency is compared only within one `kind`."""
         now = asyncio.get_running_loop().time()
         took = now - sent_at
-        # A reply that is slow when we send little is not our doing, so the record then fades.
-        fade = 1.02 if self._running <= _WHEN_SLOW else 1
+        # Slow replies under light load are not caused by Stoker, so the baseline drifts up.
+        fade = 1.02 if self._running <= _MIN_LIMIT_WHEN_SLOW else 1
         quickest = self._quickest[kind] = min(took, self._quickest.get(kind, took) * fade)
         if took > min(quickest * _SLOW_FACTOR + _JITTER, _NEAR_TIMEOUT):
-            self._shrink(sent_at, 0.75, _WHEN_SLOW)
+            self._shrink(sent_at, 0.75, _MIN_LIMIT_WHEN_SLOW)
         elif (self._queue or sent_at <= self._full_at) and took < _NEAR_TIMEOUT / _SLOW_FACTOR:
             if now - self._shrunk_at < _CAUTIOUS_FOR:
-                step = 0.25 / self._allowed
+                step = 0.25 / self._limit
             else:
-                step = 3 if took <= min(quickest * _UNHURRIED_FACTOR, _BRISK) else 1
-            self._allowed = min(_AT_MOST, self._allowed + step)
+                step = 3 if took <= min(quickest * _FAST_FACTOR, _FAST_SECONDS) else 1
+            self._limit = min(_MAX_LIMIT, self._limit + step)
 
     def overloaded(self, sent_at: float) -> None:
-        self._shrink(sent_at, 0.75, _WHEN_SLOW)
+        self._shrink(sent_at, 0.75, _MIN_LIMIT_WHEN_SLOW)
 
     def throttled(self, sent_at: float, pause: float) -> None:
-        """Send nothing for a while, and less afterwards."""
+        """Pause all requests, and lower the limit."""
         self._shrink(sent_at, 0.5, 1)
         loop = asyncio.get_running_loop()
         if loop.time() + pause > self._paused_until:
@@ -91,22 +92,22 @@ class Pacer:
             self._resumption = loop.call_later(pause, self._resume)
 
     def _shrink(self, sent_at: float, factor: float, floor: int) -> None:
-        # Requests that left before the last cut tell of the old allowance.
-        if sent_at > self._shrunk_at and self._allowed > floor:
-            self._allowed = max(floor, self._allowed * factor)
+        # Requests sent before the last reduction reflect the old limit.
+        if sent_at > self._shrunk_at and self._limit > floor:
+            self._limit = max(floor, self._limit * factor)
             self._shrunk_at = asyncio.get_running_loop().time()
 
     def _resume(self) -> None:
         self._resumption = None
         self._admit()
 
-    def _has_room(self) -> bool:
-        return self._resumption is None and self._running < int(self._allowed)
+    def _has_free_slot(self) -> bool:
+        return self._resumption is None and self._running < int(self._limit)
 
     def _admit(self) -> None:
-        while self._queue and self._has_room():
-            errand, turn = self._queue.popleft()
-            self._errands[errand] -= 1
-            if not turn.cancelled():
+        while self._queue and self._has_free_slot():
+            route, slot = self._queue.popleft()
+            self._queued_by_route[route] -= 1
+            if not slot.cancelled():
                 self._running += 1
-                turn.set_result(None)
+                slot.set_result(None)

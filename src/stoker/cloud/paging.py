@@ -11,10 +11,11 @@ _SWIFT_COUNTS = ("x-container-object-count", "x-account-container-count")
 def next_query(
     collection: Collection, query: Query, reply: Reply, items: list[Json]
 ) -> Query | None:
-    """The query for the page after this one, if there is any.
+    """Return the query for the next page, or None after the last page.
 
-    Only a link's query is used. Behind a proxy its host is often wrong, and the token must go
-    nowhere else. Octavia leaves the filters out of it, so they are kept from the first query.
+    Only the query of a link is used. Behind a proxy the link's host is often wrong, and the token
+    must not be sent elsewhere. Octavia omits the filters from links, so they are kept from the
+    first query.
     """
     if collection.service == "object-store":
         complete = any(reply.headers.get(name) == str(len(items)) for name in _SWIFT_COUNTS)

@@ -1,4 +1,4 @@
-"""What differs between services before any request is made: names, roots and microversions."""
+"""The table of OpenStack services: catalog types, root URLs and microversion headers."""
 
 import re
 from dataclasses import dataclass
@@ -18,11 +18,11 @@ class ServiceInfo:
     version: str | None = None
     """The path segment of the API that Stoker speaks. None: the catalog's URL is used as it is."""
     aliases: tuple[str, ...] = ()
-    """Other types that catalogs list it under, best first."""
+    """Other catalog types for the service, in order of preference."""
     microversion_name: str | None = None
-    """Its name in the OpenStack-API-Version header."""
+    """The service's name in the OpenStack-API-Version header."""
     microversion_header: str | None = None
-    """A header of its own, which older releases read instead."""
+    """A service-specific header, which older releases read instead."""
     names_client: bool = False
     """Every request needs a Client-ID header."""
 
@@ -57,7 +57,7 @@ class ServiceInfo:
             )
             if newest and major in (None, str(newest[0])):
                 ranges.append((parse_version(entry.get("min_version")) or (newest[0], 0), newest))
-        return max(ranges, key=lambda found: found[1], default=None)
+        return max(ranges, key=lambda bounds: bounds[1], default=None)
 
     def microversion_headers(self, version: Microversion) -> dict[str, str]:
         text = f"{version[0]}.{version[1]}"
@@ -119,9 +119,9 @@ def parse_version(text: object) -> Microversion | None:
 
 
 def _around_version(endpoint: str) -> tuple[str, str]:
-    """What comes before and after the version in a URL. After it there may be a project ID."""
+    """Split a URL around its version segment. The second part may hold a project ID."""
     parts = urlsplit(endpoint)
     origin, path = f"{parts.scheme}://{parts.netloc}", parts.path.rstrip("/")
-    if found := list(_VERSION_SEGMENT.finditer(path)):
-        return origin + path[: found[-1].start()], path[found[-1].end() :]
+    if matches := list(_VERSION_SEGMENT.finditer(path)):
+        return origin + path[: matches[-1].start()], path[matches[-1].end() :]
     return origin + path, ""

@@ -1,4 +1,4 @@
-"""Keeps one valid token for everyone who uses the same credentials."""
+"""Keeps one valid token for all requests that use the same credentials."""
 
 import asyncio
 import math
@@ -10,12 +10,12 @@ from stoker.model.errors import AuthenticationFailed
 
 # A service passes the token on to others while it works, so it must not be about to expire.
 _RENEWAL_MARGIN = 120.0
-# Keystone may lock an account if every queued request tries a changed password in its turn.
-_REFUSAL_STANDS_FOR = 60.0
+# Keystone may lock an account if every queued request retries an outdated password.
+_RETRY_SIGN_IN_AFTER = 60.0
 
 
 class TokenSession:
-    """Without `sign_in`, the token is somebody else's and cannot be renewed."""
+    """Without `sign_in`, the token belongs to a caller and cannot be renewed."""
 
     def __init__(self, token: Token, sign_in: Callable[[], Awaitable[Token]] | None) -> None:
         self.token = token
@@ -30,7 +30,7 @@ class TokenSession:
         return self.token.value
 
     async def replace(self, refused: str) -> None:
-        """Get another token, unless somebody who met the same refusal already has."""
+        """Get a new token, unless another request has already replaced the refused one."""
         if refused == self.token.value:
             await self._renewal.again()
 
@@ -46,7 +46,7 @@ class TokenSession:
                 status=401,
             )
         loop = asyncio.get_running_loop()
-        if self._refusal and loop.time() < self._refusal[0] + _REFUSAL_STANDS_FOR:
+        if self._refusal and loop.time() < self._refusal[0] + _RETRY_SIGN_IN_AFTER:
             raise self._refusal[1]
         try:
             self.token = await self._sign_in()

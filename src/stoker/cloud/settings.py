@@ -1,4 +1,4 @@
-"""One cloud's settings, from a mapping or from where the `openstack` client reads them."""
+"""Loads one cloud's settings, from a mapping or from the same sources as the `openstack` client."""
 
 import getpass
 import logging
@@ -50,9 +50,11 @@ class CloudSettings:
 
     @property
     def auth(self) -> dict[str, Any]:
-        """The credentials, which may also be written beside `auth`, as OS_* variables arrive."""
-        beside = {key: self.entry.get(key) for key in (*_AUTH_KEYS, *_OLD_NAMES, "default_domain")}
-        given = (*beside.items(), *(self.entry.get("auth") or {}).items())
+        """The credentials, from `auth` or from the top level, where OS_* variables put them."""
+        top_level = {
+            key: self.entry.get(key) for key in (*_AUTH_KEYS, *_OLD_NAMES, "default_domain")
+        }
+        given = (*top_level.items(), *(self.entry.get("auth") or {}).items())
         named = ((key.replace("-", "_"), value) for key, value in given if value not in (None, ""))
         return {_OLD_NAMES.get(key, key): value for key, value in named}
 
@@ -60,7 +62,8 @@ class CloudSettings:
     def method(self) -> str:
         """The authentication plugin's name, without the version."""
         method = str(self.entry.get("auth_type") or "password")
-        if method == "password":  # The default, so the credentials may say better.
+        # This is the default, so the credentials may imply another method.
+        if method == "password":
             auth = self.auth
             if "password" not in auth and "application_credential_secret" in auth:
                 return "applicationcredential"
@@ -107,7 +110,7 @@ class CloudSettings:
 
 
 def is_configured(name: str) -> bool:
-    """Whether clouds.yaml has a cloud of this name. Trouble with the file is raised."""
+    """Whether clouds.yaml has a cloud of this name. Raises if the file cannot be read."""
     try:
         load_settings(name, None)
     except NotFound:
@@ -127,17 +130,17 @@ def load_settings(name: str | None, region: str | None) -> CloudSettings:
     if region:
         overrides["region_name"] = region
     try:
-        with warnings.catch_warnings(action="ignore"), _no_skipping_broken_files():
+        with warnings.catch_warnings(action="ignore"), _raise_on_broken_files():
             files = openstack.config.OpenStackConfig()
             known = sorted(set(files.get_cloud_names()) - {"defaults", "envvars"})
             if name and name not in files.get_cloud_names():
                 raise _unknown_cloud(name, known, files.config_filename)
-            found = files.get_one(name, validate=False, **overrides)
+            cloud_region = files.get_one(name, validate=False, **overrides)
     except yaml.MarkedYAMLError as error:
         # The error's own text would quote the line, which may hold a password.
         mark = error.problem_mark
-        place = f"{mark.name}:{mark.line + 1}" if mark else "clouds.yaml"
-        raise StokerError(f"{place}: {error.problem}", hint="Correct the YAML there.") from None
+        location = f"{mark.name}:{mark.line + 1}" if mark else "clouds.yaml"
+        raise StokerError(f"{location}: {error.problem}", hint="Correct the YAML there.") from None
     except (SDKException, ClientException, yaml.YAMLError, OSError, ValueError) as error:
         raise StokerError(
             f"Cannot read the cloud's settings: {error}",
@@ -148,7 +151,7 @@ def load_settings(name: str | None, region: str | None) -> CloudSettings:
             "clouds.yaml is not laid out as expected.",
             hint="It needs a mapping `clouds`, with a mapping of settings for each cloud.",
         ) from error
-    settings = CloudSettings(found.name, dict(found.config))
+    settings = CloudSettings(cloud_region.name, dict(cloud_region.config))
     if not name and "auth_url" not in settings.auth:
         choice = f" clouds.yaml has: {', '.join(known)}." if known else ""
         raise StokerError(f"No cloud is configured.{choice}", hint=_HOW_TO_CONFIGURE)
@@ -156,8 +159,10 @@ def load_settings(name: str | None, region: str | None) -> CloudSettings:
 
 
 @contextmanager
-def _no_skipping_broken_files() -> Iterator[None]:
-    """The library logs a file that it cannot parse and tries the next: maybe another cloud."""
+def _raise_on_broken_files() -> Iterator[None]:
+    """Raise for a file that cannot be parsed. openstacksdk would try the next, maybe another
+    cloud's.
+    """
 
     def raise_the_cause(record: logging.LogRecord) -> bool:
         for argument in record.args or ():

@@ -1,8 +1,9 @@
-"""A stack's mark: the record in the cloud that shows other states that the stack is live.
+"""A stack's mark: a record in the cloud that tells other state databases that the stack is live.
 
-It is a hidden Glance image with no data. Nearly every cloud lets a member make one, it needs no
-storage, no template can read it, and one listing finds all of a project's marks. Stoker chooses
-the ID, and Glance never accepts an ID twice, so a repeated or late request makes no second mark.
+The mark is a hidden Glance image with no data. Nearly every cloud lets a member create one, it
+needs no storage, no template can read it, and one listing finds all of a project's marks. Stoker
+chooses the ID, and Glance never accepts an ID twice, so a repeated or late request creates no
+second mark.
 """
 
 import base64
@@ -35,7 +36,7 @@ class StackMark:
     stack_name: str
     created_at: str
     digests: frozenset[str] | None
-    """Of the IDs of the stack's objects. None until a run of the stack has ended."""
+    """Digests of the IDs of the stack's objects. None until a run of the stack has ended."""
 
     def lists(self, object_id: str) -> bool:
         return _digest(object_id) in (self.digests or ())
@@ -46,12 +47,12 @@ def is_mark(image: Json) -> bool:
 
 
 def object_list(ids: Iterable[str]) -> str:
-    """Digests are shorter than IDs, and an ID may be a hidden value."""
+    """Encode IDs as digests, which are shorter and do not reveal an ID that is a hidden value."""
     return "".join(sorted(set(map(_digest, ids))))
 
 
 async def find(cloud: Cloud, stack_name: str | None = None) -> list[StackMark]:
-    """The marks in the project and region, or those of the stacks with one name."""
+    """List the marks in the project and region, optionally only for one stack name."""
     if not cloud.endpoint(GLANCE):
         return []
     wanted = {"name": _IMAGE_NAME, "owner": cloud.project_id, _REGION: cloud.region}

@@ -1,4 +1,4 @@
-"""A Keystone token: who it stands for, how long it lasts, and its catalog."""
+"""A Keystone token: its user, project, lifetime and catalog."""
 
 import math
 from collections.abc import Mapping
@@ -26,7 +26,7 @@ class Token:
     project_name: str
     roles: frozenset[str]
     lifetime: float
-    """In seconds from its issue, so that it does not matter whether our clock agrees."""
+    """Seconds from the time of issue, so that the local clock need not agree with Keystone's."""
     endpoints: tuple[CatalogEndpoint, ...]
 
     @classmethod
@@ -58,22 +58,24 @@ class Token:
         )
 
     def regions(self) -> list[str]:
-        """The regions that offer something. One with only Keystone counts if there is no other."""
-        placed = [each for each in self.endpoints if each.region]
-        offering = [each for each in placed if each.type != "identity"] or placed
-        return sorted({str(each.region) for each in offering})
+        """The catalog's regions. One that has only Keystone counts only if there is no other."""
+        regional = [endpoint for endpoint in self.endpoints if endpoint.region]
+        usable = [endpoint for endpoint in regional if endpoint.type != "identity"] or regional
+        return sorted({str(endpoint.region) for endpoint in usable})
 
     def endpoint(self, service: ServiceInfo, interface: str, region: str) -> str | None:
         offered = [
-            each
+            endpoint
             for service_type in service.types
-            for each in self.endpoints
-            if (each.type, each.interface) == (service_type, interface)
+            for endpoint in self.endpoints
+            if (endpoint.type, endpoint.interface) == (service_type, interface)
         ]
-        local = [each for each in offered if each.region == region]
+        local = [endpoint for endpoint in offered if endpoint.region == region]
         # One Keystone serves every region, wherever it is listed.
-        common = [each for each in offered if not each.region or service.type == "identity"]
-        return next((each.url for each in local + common), None)
+        common = [
+            endpoint for endpoint in offered if not endpoint.region or service.type == "identity"
+        ]
+        return next((endpoint.url for endpoint in local + common), None)
 
 
 def _lifetime(token: Mapping[str, Any]) -> float:

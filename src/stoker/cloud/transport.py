@@ -1,4 +1,4 @@
-"""The seam between a connection and the network, or a sandbox."""
+"""The interface through which a connection sends requests, to the network or to a sandbox."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class ClosableTransport(Transport, Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Tls:
-    """Whom to trust, and the client's own certificate. The strings are paths."""
+    """Server verification and the client certificate. The strings are file paths."""
 
     verify: bool = True
     ca_bundle: str | None = None

@@ -1,7 +1,7 @@
-"""Lets all who wait on one collection share their polling.
+"""Polls one collection on behalf of all the tasks that wait for its objects.
 
-A listing only tells a waiter when to look. It may be older than the waiter's own write, or leave
-objects out, so a wait always ends on a GET of the object itself.
+A listing only tells a waiter when to read its object. The listing may be older than the waiter's
+own write, or omit objects, so a wait always ends with a GET of the object itself.
 """
 
 import asyncio
@@ -21,13 +21,13 @@ _FIRST_PAUSE = 0.02
 _SHORTEST_PAUSE = 0.25
 _LONGEST_PAUSE = 15.0
 _SHARE_OF_WAIT = 0.1
-_WORTH_A_LISTING = 3
-"""Waiters."""
+_MIN_WAITERS_FOR_LISTING = 3
+"""The number of waiters from which one listing replaces their GETs."""
 _TRUST_LISTINGS_FOR = 60.0
 _IDS_IN_A_QUERY = 100
-"""Makes a URL of 4 kB, half of what web servers take."""
+"""Gives a URL of 4 kB, half of the usual limit of web servers."""
 _ITEMS_FOR_A_WAITER = 20
-"""Beyond this, the project is so big that GETs are cheaper."""
+"""With more listed items than this for each waiter, GETs are cheaper."""
 _NEW_SERVERS_WITHIN = 120
 
 
@@ -37,22 +37,22 @@ class _Waiter:
     done: Callable[[Json | None], bool]
     started: float
     read_at: float
-    """When it last saw the object itself."""
+    """When the waiter last read the object with a GET."""
     pause: float = _FIRST_PAUSE
     due: float = 0.0
     updated: str | None = None
     """When the object last changed, by the service's clock."""
 
-    def put_off(self, seen: Json | None, moment: float) -> None:
+    def reschedule(self, seen: Json | None, moment: float) -> None:
         share = (moment - self.started) * _SHARE_OF_WAIT
         self.pause = min(max(share, _SHORTEST_PAUSE), _LONGEST_PAUSE)
         self.due = moment + self.pause
         self.updated = seen.get("updated") if seen else None
 
-    def may_be_over(self, listed: Json) -> bool:
+    def may_be_done(self, listed: Json) -> bool:
         try:
             return listed.get("status") == "DELETED" or self.done(listed)
-        except Exception:  # If it is true, it will be raised again on the object itself.
+        except Exception:  # A real error is raised again after the GET.
             return True
 
 
@@ -65,8 +65,10 @@ class Watcher:
         self._arrival = asyncio.Event()
         self._poller: asyncio.Task[None] | None = None
         self._no_listing_until = -math.inf
-        self._too_few = 0
-        """How many waiters were last lost in a listing. Twice as many may be worth another."""
+        self._waiters_at_useless_listing = 0
+        """The number of waiters when a listing was last too large. Twice as many justify another
+        try.
+        """
 
     async def wait(self, id: str, done: Callable[[Json | None], bool]) -> Json | None:
         loop = asyncio.get_running_loop()
@@ -74,12 +76,12 @@ class Watcher:
         self.waiters += 1
         try:
             while True:
-                await self._time_to_look(waiter)
-                found = await self._client.get(self._collection, id)
-                if done(found):
-                    return found
+                await self._wait_until_due(waiter)
+                item = await self._client.get(self._collection, id)
+                if done(item):
+                    return item
                 waiter.read_at = loop.time()
-                waiter.put_off(found, loop.time())
+                waiter.reschedule(item, loop.time())
         finally:
             self.waiters -= 1
             if not self.waiters:
@@ -89,35 +91,35 @@ class Watcher:
         if self._poller:
             self._poller.cancel()
             self._poller = None
-        for turn in self._parked.values():
-            turn.cancel()
+        for wakeup in self._parked.values():
+            wakeup.cancel()
 
-    async def _time_to_look(self, waiter: _Waiter) -> None:
-        turn = self._parked[waiter] = asyncio.get_running_loop().create_future()
+    async def _wait_until_due(self, waiter: _Waiter) -> None:
+        wakeup = self._parked[waiter] = asyncio.get_running_loop().create_future()
         self._arrival.set()
         if self._poller is None:
-            # It works for all of the waiters, so it is part of no one's activity.
+            # The poller serves all waiters, so it runs outside any waiter's activity.
             self._poller = asyncio.create_task(self._poll(), context=contextvars.Context())
         try:
-            await turn
+            await wakeup
         finally:
             self._parked.pop(waiter, None)
 
     def _release(self, waiter: _Waiter, error: Exception | None = None) -> None:
-        turn = self._parked.pop(waiter, None)
-        if turn is None or turn.done():
+        wakeup = self._parked.pop(waiter, None)
+        if wakeup is None or wakeup.done():
             return
         if error:
-            turn.set_exception(error)
+            wakeup.set_exception(error)
         else:
-            turn.set_result(None)
+            wakeup.set_result(None)
 
     async def _poll(self) -> None:
         loop = asyncio.get_running_loop()
         while True:
-            await self._until_someone_is_due()
+            await self._sleep_until_next_due()
             began = loop.time()
-            ready = [each for each in self._parked if each.due - each.pause / 2 <= began]
+            ready = [waiter for waiter in self._parked if waiter.due - waiter.pause / 2 <= began]
             if not self._is_worth_listing(len(ready), began):
                 for waiter in ready:
                     if _is_due(waiter, began):
@@ -128,16 +130,16 @@ class Watcher:
             except Exception as error:
                 for waiter in ready:
                     self._release(waiter, error)
-            # A stream of newcomers must not keep the service listing without a break.
+            # Pause, so that a stream of new waiters cannot cause continuous listing.
             await asyncio.sleep(min(max(loop.time() - began, _SHORTEST_PAUSE / 2), 1.0))
 
     def _is_worth_listing(self, ready: int, moment: float) -> bool:
         if moment < self._no_listing_until:
-            return ready >= max(_WORTH_A_LISTING, 2 * self._too_few)
-        # Those who are not ready count too: on a slow service they would never be ready together.
-        return ready > 0 and self.waiters >= _WORTH_A_LISTING
+            return ready >= max(_MIN_WAITERS_FOR_LISTING, 2 * self._waiters_at_useless_listing)
+        # Count waiters that are not due too: on a slow service they are never due together.
+        return ready > 0 and self.waiters >= _MIN_WAITERS_FOR_LISTING
 
-    async def _until_someone_is_due(self) -> None:
+    async def _sleep_until_next_due(self) -> None:
         loop = asyncio.get_running_loop()
         while True:
             first = min(self._parked, key=lambda waiter: waiter.due, default=None)
@@ -147,32 +149,34 @@ class Watcher:
             with suppress(TimeoutError):
                 async with asyncio.timeout_at(first.due if first else None):
                     await self._arrival.wait()
-            # Those who arrive together are considered together.
+            # Let waiters that arrive at about the same time be handled together.
             await asyncio.sleep(_FIRST_PAUSE / 2)
 
     async def _share_a_listing(self, ready: list[_Waiter]) -> None:
-        audience = list(self._parked)
+        parked = list(self._parked)
         try:
             listed, useless = await self._list(ready)
-        except (Forbidden, Gone, Invalid):  # Each waiter's own GET may fare better.
+        except (Forbidden, Gone, Invalid):  # Each waiter's own GET may still succeed.
             listed, useless = {}, True
         moment = asyncio.get_running_loop().time()
         if useless:
             self._no_listing_until = moment + _TRUST_LISTINGS_FOR
-            self._too_few = len(ready)
+            self._waiters_at_useless_listing = len(ready)
         sought = set(ready)
-        for waiter in audience:
+        for waiter in parked:
             item = listed.get(waiter.id)
             if waiter not in self._parked or (item is None and waiter not in sought):
                 continue
             overdue = moment - waiter.read_at > _TRUST_LISTINGS_FOR
-            if item is None or overdue or waiter.may_be_over(item):
+            if item is None or overdue or waiter.may_be_done(item):
                 self._release(waiter)
             else:
-                waiter.put_off(item, moment)
+                waiter.reschedule(item, moment)
 
     async def _list(self, waiters: list[_Waiter]) -> tuple[dict[str, Json], bool]:
-        """The objects by ID, and whether the waiters' own were lost among too many others."""
+        """Return the objects by ID, and whether the listing was too large to reach the waiters'
+        objects.
+        """
         wanted = {waiter.id for waiter in waiters}
         budget = 100 + _ITEMS_FOR_A_WAITER * len(wanted)
         listed: dict[str, Json] = {}
@@ -190,9 +194,9 @@ class Watcher:
         try:
             count = max(await asyncio.gather(*reads))
         finally:
-            for each in reads:
-                each.cancel()
-        return listed, count >= budget and len(wanted & listed.keys()) < _WORTH_A_LISTING
+            for task in reads:
+                task.cancel()
+        return listed, count >= budget and len(wanted & listed.keys()) < _MIN_WAITERS_FOR_LISTING
 
     def _queries(self, waiters: list[_Waiter], budget: int) -> Iterator[Query]:
         """The narrowest listings that should hold the waiters' objects."""
@@ -209,7 +213,7 @@ class Watcher:
         elif (collection.service, collection.path) == ("compute", "/servers"):
             # Nova has no ID filter for tenants.
             lately = datetime.fromtimestamp(now() - _NEW_SERVERS_WITHIN, UTC)
-            changes = [each.updated or f"{lately:%Y-%m-%dT%H:%M:%SZ}" for each in waiters]
+            changes = [waiter.updated or f"{lately:%Y-%m-%dT%H:%M:%SZ}" for waiter in waiters]
             yield {"changes-since": min(changes), **page}
         else:
             yield page if collection.service in ("block-storage", "dns", "load-balancer") else {}

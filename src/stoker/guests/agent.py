@@ -1,6 +1,6 @@
-"""All that a server type has to do for the software inside it.
+"""The steps that a server type takes to set up user data and the os-collect-config agent.
 
-    create:  text = await agent.user_data(ctx); make the server; await agent.connect(ctx)
+    create:  text = await agent.user_data(ctx); create the server; await agent.connect(ctx)
     update:  await agent.connect(ctx), if the metadata or the transport changed
     delete:  await agent.disconnect(ctx)
 
@@ -24,7 +24,7 @@ _SETTINGS = "os-collect-config"
 
 
 def check_cfn_user_data(properties: Properties, property: str) -> Iterator[PropertyIssue]:
-    """The HEAT_CFNTOOLS format runs a program, and does nothing with any other text."""
+    """Warn of user data that is not a program, because the HEAT_CFNTOOLS format ignores it."""
     text, remedy = properties[property], "set user_data_format to RAW"
     if "user_data_format" not in properties:
         remedy = "use an OS::Nova::Server whose user_data_format is RAW"
@@ -47,7 +47,8 @@ def check_cfn_user_data(properties: Properties, property: str) -> Iterator[Prope
 def preflight(ctx: Context) -> Iterator[PropertyIssue]:
     if not _has_agent(ctx):
         return
-    # Many servers have this format only for cloud-init's sake. It is a deployment that is refused.
+    # Only a warning, as many servers use this format just for cloud-init. A deployment gets an
+    # error.
     yield from urls.plan_issues(ctx, prefer_swift=_prefers_swift(ctx), if_no_way="warning")
     if ctx.properties["software_config_transport"] == "ZAQAR_MESSAGE":
         message = "Zaqar is not used: the agent is told to poll a URL instead"
@@ -62,26 +63,26 @@ async def user_data(ctx: Context) -> str:
     if not _has_agent(ctx):
         return cfn_user_data(ctx, text)
     text = SignalUrlRewriter(ctx, "boot").text(configs.text(ctx.documents, text))
-    await _arrange(ctx)
+    await _configure_transport(ctx)
     return formats.software_config(text, {**_metadata(ctx), "deployments": []})
 
 
 def cfn_user_data(ctx: Context, text: str) -> str:
     """The HEAT_CFNTOOLS format, which is all that AWS::EC2::Instance needs."""
-    sender = SignalUrlRewriter(ctx, "boot")
-    return formats.cfn_tools(sender.text(text), sender.value(ctx.metadata), urls.listener(ctx))
+    rewriter = SignalUrlRewriter(ctx, "boot")
+    return formats.cfn_tools(rewriter.text(text), rewriter.value(ctx.metadata), urls.listener(ctx))
 
 
 async def connect(ctx: Context) -> None:
-    """Give the agent something to poll. The server must have its physical ID."""
+    """Publish the metadata that the agent polls. The server must already have its physical ID."""
     if not _has_agent(ctx) or ctx.physical_id is None:
         return
-    await _arrange(ctx)
+    await _configure_transport(ctx)
     agent = ctx.data["agent"]
     if agent["listener"]:
         keys.issue(ctx, keys.Purpose.READ, agent["listener"], [ctx.name])
     if (container := GuestContainer.of(ctx)) and not await container.exists(ctx.cloud):
-        await container.make(ctx.cloud)
+        await container.create(ctx.cloud)
     record = {
         "metadata": _metadata(ctx),
         "reachable": agent["collector"] is not None,
@@ -99,7 +100,7 @@ async def disconnect(ctx: Context) -> None:
     ctx.documents.delete(servers.KIND, ctx.physical_id or "")
     keys.revoke(ctx)
     if container := GuestContainer.of(ctx):
-        await _vacate(ctx, container)
+        await _release_container(ctx, container)
 
 
 def collect_config(ctx: Context) -> dict[str, Value]:
@@ -109,8 +110,8 @@ def collect_config(ctx: Context) -> dict[str, Value]:
     agent = ctx.data.get("agent")
     if agent is None:
         return settings
-    # The agent merges what it polls over what it had, so a collector is turned off with nulls.
-    # Its URL stays, because the agent exits on an empty one.
+    # The agent merges new settings over its old ones, so nulls turn a collector off.
+    # The collector's URL stays, because the agent exits if the URL is empty.
     for name, block in agent["blocks"].items():
         turned_off = dict.fromkeys(block) | {"metadata_url": block["metadata_url"]}
         settings[name] = block if name == agent["collector"] else turned_off
@@ -118,27 +119,29 @@ def collect_config(ctx: Context) -> dict[str, Value]:
     return {**settings, "collectors": [name for name in collectors if name]}
 
 
-async def _arrange(ctx: Context) -> None:
-    """Decide how the agent polls. An earlier way stays open, so that it can learn the new one."""
+async def _configure_transport(ctx: Context) -> None:
+    """Choose how the agent polls. The previous transport stays open, to tell the agent of the
+    change.
+    """
     agent = ctx.data.setdefault(
         "agent", {"wish": None, "collector": None, "blocks": {}, "listener": None, "object": None}
     )
-    named = ctx.properties["deployment_swift_data"] or {}
-    wish = [
+    swift_data = ctx.properties["deployment_swift_data"] or {}
+    requested = [
         ctx.properties["software_config_transport"],
-        named.get("container"),
-        named.get("object"),
+        swift_data.get("container"),
+        swift_data.get("object"),
     ]
-    if agent["wish"] == wish or not (urls.listener(ctx) or urls.swift_root(ctx)):
+    if agent["wish"] == requested or not (urls.listener(ctx) or urls.swift_root(ctx)):
         return
     if listener := urls.choose(ctx, prefer_swift=_prefers_swift(ctx)):
         agent["listener"] = listener
         await ctx.save()
         collector, block = "cfn", _cfn_block(ctx, listener)
     else:
-        collector, block = "request", await _swift_block(ctx, named)
+        collector, block = "request", await _swift_block(ctx, swift_data)
     agent["blocks"][collector] = block
-    agent.update(wish=wish, collector=collector)
+    agent.update({"wish": requested, "collector": collector})
     await ctx.save()
 
 
@@ -153,18 +156,18 @@ def _cfn_block(ctx: Context, listener: str) -> dict[str, Value]:
     }
 
 
-async def _swift_block(ctx: Context, named: dict[str, Value]) -> dict[str, Value]:
+async def _swift_block(ctx: Context, swift_data: dict[str, Value]) -> dict[str, Value]:
     agent, earlier = ctx.data["agent"], GuestContainer.of(ctx)
-    name = named.get("object") or agent["object"] or str(derived_id(ctx, "object"))
-    shared = named.get("container") or (earlier.name if earlier and earlier.shared else None)
+    name = swift_data.get("object") or agent["object"] or str(derived_id(ctx, "object"))
+    shared = swift_data.get("container") or (earlier.name if earlier and earlier.shared else None)
     if earlier and (name != agent["object"] or shared not in (None, earlier.name)):
-        await _vacate(ctx, earlier)
+        await _release_container(ctx, earlier)
     agent["object"] = name
     container = await (GuestContainer.share(ctx, shared) if shared else GuestContainer.open(ctx))
     return {"metadata_url": container.url(ctx, name, "GET")}
 
 
-async def _vacate(ctx: Context, container: GuestContainer) -> None:
+async def _release_container(ctx: Context, container: GuestContainer) -> None:
     if container.shared:
         await container.leave(ctx.cloud, ctx.data["agent"]["object"])
     else:
@@ -179,7 +182,7 @@ def _metadata(ctx: Context) -> dict[str, Value]:
 
 
 def _in_nova(ctx: Context) -> bool:
-    """A server with no user data is one that was deployed by other means."""
+    """False for a server that was deployed outside Nova, whose type has no user data."""
     return "user_data_format" in ctx.properties
 
 

@@ -1,4 +1,4 @@
-"""Software configs: documents that never change, in the shape that the Heat API gives them."""
+"""Software configs: immutable documents in the format of the Heat API."""
 
 import re
 import uuid
@@ -58,15 +58,15 @@ def body(fields: Mapping[str, Value]) -> dict[str, Value]:
             raise Refused(f"a software config's {key} must be a string")
     inputs = _declarations(fields.get("inputs"), "input", _INPUT_KEYS)
     outputs = _declarations(fields.get("outputs"), "output", _OUTPUT_KEYS)
-    for each in inputs:
-        if not each.get("replace_on_change"):
-            each.pop("replace_on_change", None)
+    for declaration in inputs:
+        if not declaration.get("replace_on_change"):
+            declaration.pop("replace_on_change", None)
     return {
         "name": fields.get("name"),
         "group": fields.get("group"),
         "config": fields.get("config"),
         "inputs": inputs,
-        "outputs": [{"error_output": False, **each} for each in outputs],
+        "outputs": [{"error_output": False, **declaration} for declaration in outputs],
         "options": fields.get("options") or {},
     }
 
@@ -75,18 +75,22 @@ def timestamp(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def _declarations(given: Value, what: str, allowed: set[str]) -> list[dict[str, Value]]:
+def _declarations(given: Value, noun: str, allowed: set[str]) -> list[dict[str, Value]]:
     if not isinstance(given, list | None):
-        raise Refused(f"a software config's {what}s must be a list")
+        raise Refused(f"a software config's {noun}s must be a list")
     declared = []
-    for each in given or []:
-        if not isinstance(each, dict) or not isinstance(each.get("name"), str):
-            raise Refused(f"each {what} of a software config must be a map with a name")
-        if unknown := each.keys() - allowed:
-            raise Refused(f"the {what} {each['name']} has an unknown key: {min(map(str, unknown))}")
+    for declaration in given or []:
+        if not isinstance(declaration, dict) or not isinstance(declaration.get("name"), str):
+            raise Refused(f"each {noun} of a software config must be a map with a name")
+        if unknown := declaration.keys() - allowed:
+            raise Refused(
+                f"the {noun} {declaration['name']} has an unknown key: {min(map(str, unknown))}"
+            )
         # A null value is still a value: the guest's hooks expect the key.
-        present = {key: item for key, item in each.items() if item is not None or key == "value"}
+        present = {
+            key: item for key, item in declaration.items() if item is not None or key == "value"
+        }
         if present.setdefault("type", "String") not in _VALUE_TYPES:
-            raise Refused(f"the type of {what} {each['name']} must be one of {_VALUE_TYPES}")
+            raise Refused(f"the type of {noun} {declaration['name']} must be one of {_VALUE_TYPES}")
         declared.append(present)
     return declared

@@ -1,4 +1,4 @@
-"""Software deployments: documents listed under their server, in the shape of the Heat API."""
+"""Software deployments: documents in the format of the Heat API, indexed by server ID."""
 
 import uuid
 from collections.abc import Mapping
@@ -40,13 +40,13 @@ def create(
 
 
 def get(documents: DocumentStore, id: str) -> Document:
-    return _found(documents.get(KIND, id), id)
+    return _require(documents.get(KIND, id), id)
 
 
 def update(documents: DocumentStore, id: str, fields: Mapping[str, Value]) -> Document:
     """Change the fields that are given and not empty. The server cannot change."""
     given = _checked(documents, {**fields, "server_id": None})
-    return _found(documents.change(KIND, id, lambda body: body | given), id)
+    return _require(documents.change(KIND, id, lambda body: body | given), id)
 
 
 def view(document: Document) -> dict[str, Value]:
@@ -60,26 +60,28 @@ def view(document: Document) -> dict[str, Value]:
 def for_server(documents: DocumentStore, server_id: str) -> list[dict[str, Value]]:
     """The configs that a server's agent is to apply, in order."""
     listed = documents.list(KIND, server_id)
-    found = (documents.get(configs.KIND, each.body["config_id"]) for each in listed)
-    views = [configs.view(config) for config in found if config]
+    stored_configs = (
+        documents.get(configs.KIND, deployment.body["config_id"]) for deployment in listed
+    )
+    views = [configs.view(config) for config in stored_configs if config]
     return sorted(views, key=lambda config: config["name"] or "")
 
 
 def delete_config(documents: DocumentStore, id: str) -> None:
     """For the API, which refuses to delete a config that a deployment uses."""
     configs.get(documents, id)
-    if any(each.body["config_id"] == id for each in documents.list(KIND)):
+    if any(deployment.body["config_id"] == id for deployment in documents.list(KIND)):
         raise Refused(f"Software config with id {id} can not be deleted as it is referenced.")
     documents.delete(configs.KIND, id)
 
 
 def is_open(body: Mapping[str, Value]) -> bool:
-    """A guest runs a config only once, so its answer counts even if nobody was waiting for it."""
+    """Whether a signal is accepted. A guest runs a config only once, even if cancelled."""
     return bool(body["status"] == IN_PROGRESS or body["status_reason"] == CANCELLED)
 
 
 def record(documents: DocumentStore, id: str, details: Value) -> str | None:
-    """Store a guest's answer, and return the reason for its event. None if it was not awaited."""
+    """Store a guest's signal, and return the reason for its event. None if it was not expected."""
     if not isinstance(details, dict | None):
         raise Refused("a deployment's signal must be a JSON object")
     deployment = get(documents, id).body
@@ -98,16 +100,20 @@ def record(documents: DocumentStore, id: str, details: Value) -> str | None:
 
 
 def _result(declared: list[dict[str, Value]], details: Mapping[str, Value]) -> dict[str, Value]:
-    given = [each for each in declared if each["name"] in details]
-    faults = [f"{each['name']} : {details[each['name']]}" for each in given if each["error_output"]]
+    given = [output for output in declared if output["name"] in details]
+    errors = [
+        f"{output['name']} : {details[output['name']]}"
+        for output in given
+        if output["error_output"]
+    ]
     code = details.get("deploy_status_code")
     if code and str(code) != "0":
         exited = f"Deployment exited with non-zero status code: {code}"
-        faults.insert(0, f"deploy_status_code : {exited}")
-    names = [*(each["name"] for each in given), *STANDARD_OUTPUTS]
+        errors.insert(0, f"deploy_status_code : {exited}")
+    names = [*(output["name"] for output in given), *STANDARD_OUTPUTS]
     return {
-        "status": FAILED if faults else COMPLETE,
-        "status_reason": ", ".join(faults) or "Outputs received",
+        "status": FAILED if errors else COMPLETE,
+        "status_reason": ", ".join(errors) or "Outputs received",
         "output_values": {name: details.get(name) for name in names},
     }
 
@@ -123,7 +129,7 @@ def _checked(documents: DocumentStore, fields: Mapping[str, Value]) -> dict[str,
     return given
 
 
-def _found(document: Document | None, id: str) -> Document:
+def _require(document: Document | None, id: str) -> Document:
     if document is None:
         raise NotFound(f"Deployment with id {id} not found")
     return document

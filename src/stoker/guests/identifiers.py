@@ -1,4 +1,4 @@
-"""IDs that are worked out, not drawn, so that a repeated step writes the same document."""
+"""Deterministic IDs, so that a repeated step writes the same document."""
 
 import uuid
 
@@ -8,5 +8,5 @@ _NAMESPACE = uuid.UUID("5b1f0c0e-7d0b-4a53-9a55-3f6f6b657221")
 
 
 def derived_id(ctx: Context, *purpose: object) -> uuid.UUID:
-    """The same for one instance and purpose, and for nothing else."""
+    """A UUID that is stable and unique for one instance and purpose."""
     return uuid.uuid5(_NAMESPACE, "/".join(map(str, (ctx.mark, *purpose))))

@@ -1,4 +1,4 @@
-"""A guest's secret: good for one resource, and sent as a token or used to sign a URL."""
+"""Guest credentials. A key is issued for one resource, and is sent as a token or signs a URL."""
 
 import hashlib
 import hmac
@@ -17,10 +17,10 @@ from stoker.model.resource import Context
 KIND = "guest_key"
 POLICY = "access_policy"
 TOKEN_PREFIX = "stoker_"
-"""Tells a guest's token from one that only Keystone can check."""
+"""Distinguishes a guest's token from a Keystone token."""
 
 Find: TypeAlias = Callable[[str, str], Document | None]
-"""Gives a document of any project, by its kind and ID."""
+"""Looks up a document in any project, by kind and ID."""
 
 _ID_LENGTH = 32
 
@@ -40,17 +40,17 @@ class GuestKey:
     secret: str = field(repr=False)
     purpose: str
     target: str
-    """The physical ID of the resource that it was issued for."""
+    """The physical ID of the resource that the key was issued for."""
     project_id: str
     root_id: str
     stack_id: str
     stack_name: str
     resources: list[str] | None
-    """The names, in that stack, that it is good for. None stands for all of them."""
+    """The names of the resources in the stack that the key may access. None means all."""
     base: str
-    """The URL that the guest was given, which a proxy may have changed on the way."""
+    """The base URL that the guest was given. A proxy may rewrite it in requests."""
     policies: list[str] = field(default_factory=list)
-    """Access policies in that stack. When the key is used, each narrows its `resources`."""
+    """Names of access policies in the stack. Each one narrows `resources` when the key is used."""
 
     @property
     def token(self) -> str:
@@ -85,7 +85,7 @@ def issue(
     resources: list[str] | None,
     policies: Sequence[str] = (),
 ) -> GuestKey:
-    """The instance's one key. Issuing it again keeps its secret."""
+    """Create or update the instance's only key. Issuing the key again keeps its secret."""
     earlier = current(ctx)
     key = GuestKey(
         id=key_id(ctx),
@@ -110,7 +110,7 @@ def revoke(ctx: Context) -> None:
 
 
 def by_token(find: Find, token: str) -> GuestKey | None:
-    """The key that an X-Auth-Token header proves its sender to hold."""
+    """The key that matches the token in an X-Auth-Token header."""
     key = _load(find, token.removeprefix(TOKEN_PREFIX)[:_ID_LENGTH])
     return key if key and _equal(key.token, token) else None
 
@@ -125,12 +125,14 @@ def by_signature(
     given = urlsplit(key.base)
     hosts = {host, host.rpartition(":")[0] or host, given.netloc}
     signatures = [
-        signing.version_2(key.secret, method, each, prefix + unquote(path), parameters)
-        for each in hosts
+        signing.version_2(key.secret, method, signed_host, prefix + unquote(path), parameters)
+        for signed_host in hosts
         for prefix in {"", given.path}
     ]
     return (
-        key if any(_equal(each, parameters.get("Signature", "")) for each in signatures) else None
+        key
+        if any(_equal(signature, parameters.get("Signature", "")) for signature in signatures)
+        else None
     )
 
 
@@ -156,7 +158,9 @@ def _load(find: Find, id: str) -> GuestKey | None:
     for name in key.policies:
         policy = find(POLICY, policy_id(key.stack_id, name))
         allowed = policy.body["resources"] if policy else []
-        both = [each for each in allowed if key.resources is None or each in key.resources]
+        both = [
+            resource for resource in allowed if key.resources is None or resource in key.resources
+        ]
         key = replace(key, resources=both)
     return key
 

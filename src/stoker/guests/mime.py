@@ -21,7 +21,7 @@ def part(text: str, filename: str | None = None, subtype: str | None = None) -> 
 
 def join(parts: Sequence[Message]) -> str:
     """The same parts always give the same text."""
-    payloads = "".join(str(each.get_payload()) for each in parts)
+    payloads = "".join(str(message.get_payload()) for message in parts)
     digest = hashlib.sha256(payloads.encode()).hexdigest()
     return MIMEMultipart(boundary=f"=={digest[:32]}==", _subparts=parts).as_string()
 
@@ -31,7 +31,7 @@ def split(text: str) -> list[Message] | None:
     message = email.message_from_string(text)
     if not message.is_multipart():
         return None
-    return [_in_ascii(each) for each in message.walk() if not each.is_multipart()]
+    return [_in_ascii(subpart) for subpart in message.walk() if not subpart.is_multipart()]
 
 
 def edit_encoded_parts(text: str, edit: Callable[[str], str]) -> str:
@@ -39,14 +39,14 @@ def edit_encoded_parts(text: str, edit: Callable[[str], str]) -> str:
     if "base64" not in text or not (message := email.message_from_string(text)).is_multipart():
         return text
     changed = False
-    for each in message.walk():
-        content = each.get_payload(decode=True)
-        if each["Content-Transfer-Encoding"] != "base64" or not isinstance(content, bytes):
+    for subpart in message.walk():
+        content = subpart.get_payload(decode=True)
+        if subpart["Content-Transfer-Encoding"] != "base64" or not isinstance(content, bytes):
             continue
         # Latin-1 carries any bytes through unchanged.
         edited = edit(content.decode("latin-1")).encode("latin-1")
         if edited != content:
-            each.set_payload(base64.encodebytes(edited).decode())
+            subpart.set_payload(base64.encodebytes(edited).decode())
             changed = True
     return message.as_string() if changed else text
 

@@ -1,4 +1,4 @@
-"""What a listener does with a guest's request, once `keys` has said whose it is."""
+"""Handles a guest's signal or metadata request, after `keys` has authenticated the guest."""
 
 from dataclasses import dataclass
 
@@ -21,17 +21,17 @@ def signal(documents: DocumentStore, physical_id: str, details: Value) -> str | 
 
 
 def metadata(documents: DocumentStore, physical_id: str) -> dict[str, Value] | None:
-    """A server's or a handle's metadata. None if the template's `metadata` is all there is."""
+    """A server's or a handle's metadata. None if there is only the template's `metadata`."""
     handle = documents.get(signals.KIND, physical_id)
     return signals.metadata(handle) if handle else servers.document(documents, physical_id)
 
 
 def poll(documents: DocumentStore, physical_id: str) -> dict[str, Value] | None:
-    """`metadata`, for the resource's own guest, which is then known to have its deployments."""
-    found = metadata(documents, physical_id)
-    if found and "deployments" in found:
-        servers.record_fetch(documents, physical_id, found)
-    return found
+    """Return `metadata` to the resource's own guest, and record which deployments it fetched."""
+    document = metadata(documents, physical_id)
+    if document and "deployments" in document:
+        servers.record_fetch(documents, physical_id, document)
+    return document
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,11 +40,11 @@ class ExpectedSignal:
 
     physical_id: str
     success: dict[str, Value]
-    """What a guest for which all went well would give to `signal`."""
+    """The details that a successful guest would pass to `signal`."""
 
 
 def awaited(documents: DocumentStore) -> list[ExpectedSignal]:
-    """Everything that waits for a guest, so that a rehearsal can play the guests."""
+    """List the signals that are still expected, so that a rehearsal can simulate the guests."""
     missing = [
         ExpectedSignal(handle.id, success)
         for handle in documents.list(signals.KIND)
@@ -53,15 +53,19 @@ def awaited(documents: DocumentStore) -> list[ExpectedSignal]:
     for deployment in documents.list(deployments.KIND):
         if deployment.body["status"] == deployments.IN_PROGRESS:
             declared = configs.get(documents, deployment.body["config_id"]).body["outputs"]
-            outputs = {each["name"]: _sample(each) for each in declared if not each["error_output"]}
+            outputs = {
+                output["name"]: _sample(output) for output in declared if not output["error_output"]
+            }
             standard = {"deploy_stdout": "", "deploy_stderr": "", "deploy_status_code": 0}
             missing.append(ExpectedSignal(deployment.id, standard | outputs))
     return missing
 
 
 def _missing_signals(handle: Document) -> list[dict[str, Value]]:
-    have = handle.body["signals"]
-    successes = sum(each["status"] == signals.SUCCESS for each in have.values())
+    received = handle.body["signals"]
+    successes = sum(
+        received_signal["status"] == signals.SUCCESS for received_signal in received.values()
+    )
     lacking = max(handle.body["conditions"].values(), default=0) - successes
     if handle.body["dialect"] != signals.SignalFormat.AWS:
         return [{"data": "played"} for _ in range(lacking)]

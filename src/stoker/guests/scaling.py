@@ -1,4 +1,4 @@
-"""What a call to a scaling policy's webhook does to its group's private data."""
+"""Applies a scaling policy to its group's private data, when the policy's webhook is called."""
 
 import math
 
@@ -20,7 +20,7 @@ _AWS_NAMES = {
 
 
 class NoAction(Refused):
-    """The call was in order, but there is nothing to do now. Its sender is not told."""
+    """The call was valid, but there is nothing to do now. The caller gets no error."""
 
 
 def native_properties(policy: Properties) -> Properties:
@@ -46,12 +46,12 @@ def adjust(policy: Instance, group: Instance) -> dict[str, Value]:
     size = min(max(_resized(data["size"], rule), data["min_size"]), data["max_size"])
     if size == data["size"]:
         raise NoAction(f"{group.path} stays at {size} members")
-    rest = data["cooldown"] if rule.get("cooldown") is None else rule["cooldown"]
-    return with_cooldown({**data, "size": size, "rest": rest})
+    cooldown = data["cooldown"] if rule.get("cooldown") is None else rule["cooldown"]
+    return with_cooldown({**data, "size": size, "rest": cooldown})
 
 
 def with_cooldown(data: dict[str, Value]) -> dict[str, Value]:
-    """The data with its cooldown counted from now: for when the resize has finished."""
+    """Return the data with the cooldown starting now. Call this when the resize has finished."""
     return {**data, "resting_until": now() + max(data["rest"], 0)}
 
 

@@ -1,4 +1,4 @@
-"""The document that a server's agent polls. It is put together when read, as any stack can add."""
+"""The metadata that a server's agent polls. It is built on each read, as any stack can deploy."""
 
 import json
 
@@ -9,9 +9,12 @@ from stoker.model.documents import DocumentStore
 from stoker.model.values import Value
 
 KIND = "guest_server"
-"""By server ID: its `metadata`, the `swift` container and `object` that hold a copy, if any, and
-whether it is `reachable` and `in_nova`. `fetched` has the IDs of the configs that its agent was
-last given by a listener."""
+"""One document for each server ID.
+
+It holds the server's `metadata`, the `swift` container and `object` with a copy, if any, and the
+flags `reachable` and `in_nova`. `fetched` lists the IDs of the configs that a listener last gave to
+the agent.
+"""
 
 
 def document(documents: DocumentStore, server_id: str) -> dict[str, Value] | None:
@@ -44,12 +47,14 @@ def has_fetched(documents: DocumentStore, server_id: str, config_id: str) -> boo
 
 
 async def publish(cloud: Cloud, documents: DocumentStore, server_id: str) -> bool:
-    """Refresh the copy in Swift, and say if there is one. Call it after changing a deployment."""
+    """Update the copy in Swift, and return whether one exists. Call this after a deployment
+    changes.
+    """
     server = documents.get(KIND, server_id)
     if server is None or not server.body["swift"]:
         return False
     container, written = GuestContainer(**server.body["swift"]), None
-    # Another writer's older copy may have landed after ours, but then it too goes round again.
+    # Another writer may overwrite this copy with an older one, but that writer then loops too.
     while (latest := document(documents, server_id)) not in (written, None):
         await container.write(cloud, server.body["object"], json.dumps(latest).encode())
         written = latest

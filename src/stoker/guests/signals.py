@@ -1,4 +1,4 @@
-"""A wait handle's signals. However they travel, they end up in one document on the shelf."""
+"""Stores a wait handle's signals in one document, whichever transport they arrive by."""
 
 import hashlib
 import itertools
@@ -33,7 +33,7 @@ def open_handle(
     dialect: SignalFormat,
     route: Mapping[str, Value],
 ) -> None:
-    """`route` has the `url` that guests get, without its secret, and any `swift` container."""
+    """`route` holds the guests' `url`, without its secret, and the `swift` container, if any."""
     body = {
         "dialect": dialect.value,
         **route,
@@ -48,7 +48,7 @@ def open_handle(
 
 
 def find(documents: DocumentStore, reference: str) -> Document | None:
-    """By what a template's reference to the handle gives: an ID or a URL."""
+    """Find a handle by the value of a template's reference to it: an ID or a URL."""
     return next(iter(documents.list(KIND, _digest(reference))), None)
 
 
@@ -68,7 +68,7 @@ def record(documents: DocumentStore, id: str, details: Value) -> str:
 
 
 def collect(documents: DocumentStore, id: str, uploads: Mapping[str, bytes]) -> None:
-    """Store what was uploaded to Swift, each upload once, by its key."""
+    """Store the signals that were uploaded to Swift. An upload's key prevents storing it twice."""
 
     def add(handle: dict[str, Value]) -> dict[str, Value]:
         for key, content in uploads.items():
@@ -82,7 +82,7 @@ def collect(documents: DocumentStore, id: str, uploads: Mapping[str, bytes]) -> 
 
 def parse(content: bytes) -> Value:
     """A request's body: None if it is empty, and its text if it is not JSON."""
-    # curl joins the empty --data-binary of our own command to the template's with an ampersand.
+    # curl joins the empty --data-binary in `curl_cli` to the template's data with an ampersand.
     text = content.decode("utf-8-sig", "replace").removeprefix("&").strip()
     try:
         return json.loads(text) if text else None
@@ -139,5 +139,5 @@ def _checked(details: Value, dialect: SignalFormat) -> dict[str, Value]:
 
 
 def _digest(reference: str) -> str:
-    """An owner is stored in clear, and a reference may hold a secret."""
+    """Hash the reference, which may hold a secret, because a document's owner is not encrypted."""
     return hashlib.sha256(reference.encode()).hexdigest()

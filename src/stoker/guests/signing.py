@@ -35,13 +35,13 @@ class Authorization:
 
     @classmethod
     def parse(cls, header: str) -> "Authorization | None":
-        found = _AUTHORIZATION.fullmatch(header)
-        return cls(*found.groups()) if found else None
+        match = _AUTHORIZATION.fullmatch(header)
+        return cls(*match.groups()) if match else None
 
     def expected(
         self, secret: str, method: str, target: str, headers: Mapping[str, str], body: bytes
     ) -> str:
-        """What the signature should be. The names in `headers` are in lower case."""
+        """Compute the expected signature. The names in `headers` must be in lower case."""
         path, _, query = target.partition("?")
         lines = [
             f"{name}:{' '.join(headers.get(name, '').split())}\n"
@@ -58,7 +58,7 @@ class Authorization:
 
 
 def _canonical(query: Mapping[str, str]) -> str:
-    pairs = ([quote(_bytes(each), safe="") for each in pair] for pair in sorted(query.items()))
+    pairs = ([quote(_bytes(part), safe="") for part in pair] for pair in sorted(query.items()))
     return "&".join(map("=".join, pairs))
 
 

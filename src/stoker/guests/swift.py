@@ -1,7 +1,7 @@
-"""A container in Swift that a guest reaches by temporary URLs.
+"""A Swift container that a guest reaches through temporary URLs.
 
-The URLs are signed with the container's own key. So they open nothing else, and the account's key,
-which others may rely on, is left alone.
+The URLs are signed with the container's own key. They therefore give access to nothing else, and
+the account's key, which others may rely on, is not changed.
 """
 
 import asyncio
@@ -23,15 +23,15 @@ from stoker.model.errors import Gone, InUse
 from stoker.model.resource import Context, Difference
 from stoker.model.values import Value
 
-_KEY = "x-container-meta-temp-url-key"
-_OURS = "x-container-meta-stoker"
+_KEY_HEADER = "x-container-meta-temp-url-key"
+_STOKER_HEADER = "x-container-meta-stoker"
 # The last moment that a signed 32-bit clock can hold, less a minute.
 _EXPIRES = 2**31 - 61
 _LONGEST_NAME = 200
-# An older version is named by the length of its object's name, that name, and its time.
+# An archived version's name has the length of the object's name, that name, and a timestamp.
 _ARCHIVED = re.compile(r"[0-9a-f]{3}(?P<name>.+)/(?P<time>\d+\.\d+)(_\w+)?")
 
-_turns: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+_locks: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +39,7 @@ class GuestContainer:
     name: str
     key: str = field(repr=False)
     shared: bool = False
-    """The template named it, so it may hold what others put there."""
+    """The template named the container, so it may hold other users' objects."""
 
     @classmethod
     def of(cls, ctx: Context) -> "GuestContainer | None":
@@ -48,29 +48,33 @@ class GuestContainer:
 
     @classmethod
     async def open(cls, ctx: Context, *, keep_versions: bool = False) -> "GuestContainer":
-        """The instance's own container. It is on record before Swift hears of it."""
+        """Create the instance's own container. The container is recorded before the request is
+        sent.
+        """
         container = cls.of(ctx)
         if container is None:
             name = ctx.generated_name.encode("ascii", "replace").decode().replace("/", "-")
             container = await cls(name[-_LONGEST_NAME:], secrets.token_hex(20))._record(ctx)
-        await container.make(ctx.cloud, keep_versions=keep_versions)
+        await container.create(ctx.cloud, keep_versions=keep_versions)
         return container
 
     @classmethod
     async def share(cls, ctx: Context, name: str) -> "GuestContainer":
-        """A container that the template names. It is made, or given a key, only if need be."""
-        async with _turns.setdefault((ctx.cloud.project_id, name), asyncio.Lock()):
-            found = await _read(ctx.cloud, "HEAD", f"/{quote(name, safe='')}")
-            key = found.headers.get(_KEY) if found else None
+        """Use a container that the template names. Create it, or set its key, only if necessary."""
+        async with _locks.setdefault((ctx.cloud.project_id, name), asyncio.Lock()):
+            reply = await _read(ctx.cloud, "HEAD", f"/{quote(name, safe='')}")
+            key = reply.headers.get(_KEY_HEADER) if reply else None
             container = await cls(name, key or secrets.token_hex(20), shared=True)._record(ctx)
             if key is None:
-                headers = {_KEY: container.key} | ({} if found else {_OURS: "guests"})
+                headers = {_KEY_HEADER: container.key} | (
+                    {} if reply else {_STOKER_HEADER: "guests"}
+                )
                 await ctx.cloud.request(SWIFT, "PUT", container._path(), headers=headers)
             return container
 
-    async def make(self, cloud: Cloud, *, keep_versions: bool = False) -> None:
-        """Made again after a loss, it has the same key, so the URLs inside guests work again."""
-        headers = {_KEY: self.key, _OURS: "guests"}
+    async def create(self, cloud: Cloud, *, keep_versions: bool = False) -> None:
+        """A recreated container gets the same key, so the URLs that guests hold work again."""
+        headers = {_KEY_HEADER: self.key, _STOKER_HEADER: "guests"}
         if keep_versions:
             headers["x-versions-location"] = quote(self.name)
         await cloud.request(SWIFT, "PUT", self._path(), headers=headers)
@@ -79,7 +83,7 @@ class GuestContainer:
         return await _read(cloud, "HEAD", self._path()) is not None
 
     def url(self, ctx: Context, name: str, method: str, *, as_prefix: bool = False) -> str:
-        """With `as_prefix`, it stays valid when more is added to the object's name."""
+        """With `as_prefix`, the URL is valid for every object whose name starts with `name`."""
         folder = (swift_root(ctx) or "").rstrip("/") + self._path() + "/"
         signature = self.signature(folder, name, method, as_prefix=as_prefix)
         url = f"{folder}{quote(name)}?temp_url_sig={signature}&temp_url_expires={_EXPIRES}"
@@ -98,20 +102,22 @@ class GuestContainer:
         await cloud.request(SWIFT, "PUT", self._path(name), data=content, headers=headers)
 
     async def read(self, cloud: Cloud, name: str) -> Reply | None:
-        """An object that is likely not there yet. A listing says so more cheaply than a 404."""
+        """Read an object that probably does not exist yet. A listing is cheaper than checking a
+        404.
+        """
         listed = name in await self._names(cloud)
         return await _read(cloud, "GET", self._path(name)) if listed else None
 
     async def uploads(self, cloud: Cloud, main: str, seen: Set[str]) -> dict[str, bytes]:
-        """Every version of every object whose key is not among those seen, oldest first.
+        """Read every version of every object whose key is not in `seen`, oldest first.
 
-        A key is the upload's time, and then the object's name unless that is `main`.
+        A key is the upload's time, followed by the object's name unless the name is `main`.
         """
 
         def key(name: str, time: float) -> str:
             return f"{time:016.5f}" + ("" if name == main else f" {name}")
 
-        found: dict[str, bytes] = {}
+        contents: dict[str, bytes] = {}
 
         async def fetch(entry: dict[str, Value]) -> None:
             name, archived = entry["name"], _ARCHIVED.fullmatch(entry["name"])
@@ -120,25 +126,33 @@ class GuestContainer:
             else:
                 modified = datetime.fromisoformat(entry["last_modified"]).replace(tzinfo=UTC)
                 listed = key(name, modified.timestamp())
-            if listed in seen or listed in found:
+            if listed in seen or listed in contents:
                 return
             if reply := await _read(cloud, "GET", self._path(name)):
                 # The object may have been written again since the listing.
                 written = float(reply.headers["x-timestamp"].partition("_")[0])
-                found[listed if archived else key(name, written)] = reply.body
+                contents[listed if archived else key(name, written)] = reply.body
 
         await asyncio.gather(*map(fetch, await self._listing(cloud)))
-        if found:
-            # A version that was archived meanwhile has to be counted before the one that follows.
+        if contents:
+            # A version that was archived meanwhile must be counted before the next version.
             entries = await self._listing(cloud)
-            await asyncio.gather(*(fetch(it) for it in entries if _ARCHIVED.fullmatch(it["name"])))
-        return {each: found[each] for each in sorted(found) if each not in seen}
+            await asyncio.gather(
+                *(fetch(entry) for entry in entries if _ARCHIVED.fullmatch(entry["name"]))
+            )
+        return {
+            upload_key: contents[upload_key]
+            for upload_key in sorted(contents)
+            if upload_key not in seen
+        }
 
     async def remove(self, cloud: Cloud) -> None:
-        """Delete an instance's own container, with all that it holds."""
+        """Delete an instance's own container and all of its objects."""
         for pause in backoff():
-            # Archived versions go first, or Swift would bring them back.
-            for name in sorted(await self._names(cloud), key=lambda it: not _ARCHIVED.match(it)):
+            # Delete archived versions first, or Swift would restore them.
+            for name in sorted(
+                await self._names(cloud), key=lambda name: not _ARCHIVED.match(name)
+            ):
                 await self._delete(cloud, name)
             with contextlib.suppress(InUse):
                 await self._delete(cloud)
@@ -147,10 +161,10 @@ class GuestContainer:
             await asyncio.sleep(pause)
 
     async def leave(self, cloud: Cloud, name: str) -> None:
-        """Delete one object of a shared container, and the container if it is ours and empty."""
+        """Delete one object. Delete the container too, if Stoker created it and it is empty."""
         await self._delete(cloud, name)
-        found = await _read(cloud, "HEAD", self._path())
-        if found and _OURS in found.headers and not await self._names(cloud):
+        reply = await _read(cloud, "HEAD", self._path())
+        if reply and _STOKER_HEADER in reply.headers and not await self._names(cloud):
             with contextlib.suppress(InUse):
                 await self._delete(cloud)
 

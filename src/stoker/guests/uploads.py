@@ -1,9 +1,8 @@
-"""Signals through Swift, where each sender writes to an object of its own.
+"""Signals through Swift, where each sender writes to its own object.
 
-Swift answers 201 to two overlapping PUTs of one object and keeps one of them, even with versioning.
-So `curl_cli` makes up an object name each time it runs, and every mention of a handle's URL in a
-guest's user data or deployment is given its own name. Versions keep the signals that follow one
-another at one name.
+Swift answers 201 to two overlapping PUTs of one object but keeps only one, even with versioning. So
+`curl_cli` generates an object name each time it runs, and each copy of a handle's URL in a guest's
+user data or deployment gets its own name. Versioning keeps successive signals to one name.
 """
 
 import itertools
@@ -15,7 +14,7 @@ from stoker.model.resource import Context
 from stoker.model.values import Value
 
 OBJECT = "signal"
-"""The object behind a handle's own URL. Every other signal's name starts with it."""
+"""The name of the object at a handle's own URL, and the prefix of every other signal's name."""
 SIGNATURE = "?temp_url_sig="
 
 # No quotes or spaces, so it survives inside a quoted string, and is a valid name with no shell.
@@ -30,11 +29,11 @@ def shell_word(prefix_url: str) -> str:
 
 
 class SignalUrlRewriter:
-    """Rewrites the handles' URLs in whatever one guest is given. `place` names that content."""
+    """Gives each handle URL in a guest's data its own object name. `label` identifies that data."""
 
-    def __init__(self, ctx: Context, place: str) -> None:
+    def __init__(self, ctx: Context, label: str) -> None:
         self._ctx = ctx
-        self._names = (f"{OBJECT}-{ctx.mark}-{place}-{n}" for n in itertools.count())
+        self._names = (f"{OBJECT}-{ctx.mark}-{label}-{n}" for n in itertools.count())
 
     def value(self, value: Value) -> Value:
         if isinstance(value, dict):
@@ -60,9 +59,9 @@ class SignalUrlRewriter:
     def _renamed(self, text: str, url: str, container: GuestContainer) -> str:
         folder = url.removesuffix(OBJECT)
 
-        def rename(found: re.Match[str]) -> str:
+        def rename(match: re.Match[str]) -> str:
             name = next(self._names)
-            if found["signed"] is None:
+            if match["signed"] is None:
                 return f"{folder}{name}-"
             return folder + name + SIGNATURE + container.signature(folder, name, "PUT")
 

@@ -1,4 +1,4 @@
-"""Which way a guest reaches Stoker, the URLs that it is given, and whether they can work."""
+"""Chooses how a guest reaches Stoker, builds the guest's URLs, and checks that they can work."""
 
 import ipaddress
 from collections.abc import Iterator
@@ -14,12 +14,14 @@ from stoker.model.resource import Context
 
 SWIFT = "object-store"
 
-_NO_WAY = "guests have no way to reach Stoker: nothing listens for them, and the cloud has no Swift"
-_GIVE_A_WAY = "give --listen an address that servers can reach, or use `stoker serve`"
+_NO_TRANSPORT = (
+    "guests have no way to reach Stoker: nothing listens for them, and the cloud has no Swift"
+)
+_NO_TRANSPORT_HINT = "give --listen an address that servers can reach, or use `stoker serve`"
 
 
 def listener(ctx: Context, *, native: bool = False) -> str | None:
-    """Where Stoker listens. Any one of its addresses serves both APIs."""
+    """The URL of Stoker's listener. Each of its addresses serves both APIs."""
     given = ctx.guest_urls
     url = (given.native or given.cfn) if native else (given.cfn or given.native)
     return url.rstrip("/") if url else None
@@ -41,7 +43,7 @@ def choose(ctx: Context, *, prefer_swift: bool, native: bool = False) -> str | N
     if (prefer_swift or url is None) and swift_root(ctx):
         return None
     if url is None:
-        raise Refused(_NO_WAY, hint=f"To go on, {_GIVE_A_WAY}.")
+        raise Refused(_NO_TRANSPORT, hint=f"To go on, {_NO_TRANSPORT_HINT}.")
     return url
 
 
@@ -52,14 +54,14 @@ def plan_issues(
     native: bool = False,
     if_no_way: Literal["error", "warning"] = "error",
 ) -> Iterator[PropertyIssue]:
-    """What a plan should say about the URL that `choose` will give."""
+    """The warnings and errors for a plan about the URL that `choose` will return."""
     if not listener(ctx) and not swift_root(ctx):
-        yield PropertyIssue(_NO_WAY, suggestion=_GIVE_A_WAY, severity=if_no_way)
+        yield PropertyIssue(_NO_TRANSPORT, suggestion=_NO_TRANSPORT_HINT, severity=if_no_way)
         return
     url = choose(ctx, prefer_swift=prefer_swift, native=native) or swift_root(ctx) or ""
-    if doubt := _why_unreachable(ctx, url):
+    if reason := _why_unreachable(ctx, url):
         yield PropertyIssue(
-            f"guests will be given {urlsplit(url).scheme}://{urlsplit(url).netloc}, {doubt}",
+            f"guests will be given {urlsplit(url).scheme}://{urlsplit(url).netloc}, {reason}",
             suggestion="listen on an address that servers can reach, or name one with --guest-url",
             severity="warning",
         )

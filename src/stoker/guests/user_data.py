@@ -1,4 +1,4 @@
-"""The user data that Nova is given, in each format."""
+"""Builds the user data for Nova, in each `user_data_format`."""
 
 import json
 from collections.abc import Mapping
@@ -10,9 +10,9 @@ from stoker.model.errors import Refused
 from stoker.model.values import Value
 
 _DIRECTORIES = ("/var/lib/heat-cfntools", "/var/lib/cloud/data")
-_SAVED = "x-cfninitdata"
+_INIT_DATA_SUBTYPE = "x-cfninitdata"
 # With no endpoint of their own, the cfn tools send the key's ID and the stack's name to Amazon.
-_NOWHERE = "https://no-listener.invalid"
+_DUMMY_ENDPOINT = "https://no-listener.invalid"
 
 _LOG_EVERYTHING = """\
 output:
@@ -31,12 +31,12 @@ exit 0
 # This runs on the guest's Python, which may be as old as 2.6.
 _PART_HANDLER = f'''\
 #part-handler
-"""Saves each {_SAVED} part where the agents look for it."""
+"""Saves each {_INIT_DATA_SUBTYPE} part where the agents look for it."""
 import os
 
 
 def list_types():
-    return ["text/{_SAVED}"]
+    return ["text/{_INIT_DATA_SUBTYPE}"]
 
 
 def handle_part(data, ctype, filename, payload):
@@ -76,13 +76,15 @@ def cfn_tools(text: str, metadata: Mapping[str, Value], listener: str | None) ->
     """The text is run if it starts with `#!`, and the cfn tools are told where the listener is."""
     parts = [
         *_preamble(),
-        mime.part(text, "cfn-userdata", _SAVED),
+        mime.part(text, "cfn-userdata", _INIT_DATA_SUBTYPE),
         mime.part(_RUN_AND_LOG, "loguserdata.py", "x-shellscript"),
         *_init_data(metadata),
     ]
     if listener:
-        parts.append(mime.part(_with_port(listener), "cfn-metadata-server", _SAVED))
-    parts.append(mime.part(_boto_settings(listener or _NOWHERE), "cfn-boto-cfg", _SAVED))
+        parts.append(mime.part(_with_port(listener), "cfn-metadata-server", _INIT_DATA_SUBTYPE))
+    parts.append(
+        mime.part(_boto_settings(listener or _DUMMY_ENDPOINT), "cfn-boto-cfg", _INIT_DATA_SUBTYPE)
+    )
     return mime.join(parts)
 
 
@@ -104,7 +106,9 @@ def _preamble() -> list[Message]:
 
 
 def _init_data(metadata: Mapping[str, Value]) -> list[Message]:
-    return [mime.part(json.dumps(metadata), "cfn-init-data", _SAVED)] if metadata else []
+    return (
+        [mime.part(json.dumps(metadata), "cfn-init-data", _INIT_DATA_SUBTYPE)] if metadata else []
+    )
 
 
 def _with_port(listener: str) -> str:

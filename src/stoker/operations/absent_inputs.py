@@ -138,4 +138,4 @@ def _describe(node: Node) -> _Resource:
 def _secret_parameters(frame: Frame | None) -> Iterator[Value]:
     while frame:
         yield from filter(has_secret, frame.parameters.values())
-        frame = frame.setting.parent
+        frame = frame.settings.parent

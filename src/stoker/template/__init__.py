@@ -1,7 +1,8 @@
-"""Text to checked template. Nothing here reads a file, except through the reader handed in.
+"""Parses, checks and evaluates templates. Only `gather` reads files, through its `read` argument.
 
-`gather` collects files into a Source. `check` reports a Source's mistakes. `open_root` binds it to
-its parameters as a Frame, which evaluates resources and outputs and opens the frames inside it.
+`gather` collects files into a Source. `check` reports the issues in a Source. `open_root` binds a
+Source to its parameters and returns a Frame, which evaluates resources and outputs and opens the
+frames of nested stacks.
 """
 
 from stoker.template.checking import check, refuse_if_too_large

@@ -1,4 +1,4 @@
-"""Gives each of a template's parameters its value, from the first place that has one."""
+"""Binds a template's parameters: to a given value, else `parameter_defaults`, else the default."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -14,8 +14,8 @@ from stoker.template.limits import Limits
 from stoker.template.parser import Template
 
 _AWS_REGION = "ap-southeast-1"
-"""What Heat answers on every cloud. Templates use it as a key in their mappings."""
-_UNBORN = Unknown("the stack's ARN", is_reference=True)
+"""Heat returns this region on every cloud. Templates use it as a key in their mappings."""
+_UNKNOWN_ARN = Unknown("the stack's ARN", is_reference=True)
 
 
 @dataclass(slots=True)
@@ -24,11 +24,11 @@ class BoundParameters:
     defaulted: set[str] = field(default_factory=set)
     errors: list[Diagnostic] = field(default_factory=list)
     halted: bool = False
-    arn: Value = _UNBORN
+    arn: Value = _UNKNOWN_ARN
 
 
 def pseudo_parameters(template: Template, stack: StackIdentity | None) -> dict[str, Value]:
-    """With no stack, as when checking, they are Unknown."""
+    """Without a stack, as when checking, the values are Unknown."""
     name, id, project = (stack.name, stack.id, stack.project_id) if stack else ("", "", "")
     values = {"OS::stack_name": name, "OS::stack_id": id, "OS::project_id": project}
     if not template.version.dialect.is_hot:
@@ -46,7 +46,7 @@ def bind(
     limits: Limits,
     *,
     caller: str | None,
-    may_lack: bool,
+    allow_missing: bool,
 ) -> BoundParameters:
     """`caller` is the path of the resource that gives the values, and None for a root stack."""
     bound = BoundParameters(pseudo_parameters(template, stack))
@@ -56,34 +56,34 @@ def bind(
         bound.values[name] = str(defaults[name].value)
     for name in given:
         if name not in template.parameters:
-            mistake = no_such("parameter", name, template.parameters)
-            mistake.with_code(DiagnosticKind.UNKNOWN_PARAMETER, name)
-            bound.errors.append(mistake.at(locate(name), resource=caller))
+            issue = no_such("parameter", name, template.parameters)
+            issue.with_code(DiagnosticKind.UNKNOWN_PARAMETER, name)
+            bound.errors.append(issue.at(locate(name), resource=caller))
     for name, parameter in template.parameters.items():
         bound.values[name] = FAILED
         if (value := given.get(name)) is None:
             value = defaults[name].value if name in defaults else parameter.default
             if name not in defaults and value is not None:
                 bound.defaulted.add(name)
-        if value is None and may_lack:
+        if value is None and allow_missing:
             bound.values[name] = Unknown(f"the parameter {name}")
         elif value is None:
             option = shell_option("-P", f"{name}=VALUE")
             advice = "give it one" if caller else f"give it with {option}"
-            mistake = TemplateIssue(f"the parameter {quote(name)} has no value", advice)
-            mistake.with_code(DiagnosticKind.MISSING_PARAMETER, name)
+            issue = TemplateIssue(f"the parameter {quote(name)} has no value", advice)
+            issue.with_code(DiagnosticKind.MISSING_PARAMETER, name)
             where = locate(name) or template.locate("parameters", name)
-            bound.errors.append(mistake.at(where, resource=caller))
+            bound.errors.append(issue.at(where, resource=caller))
         elif not bound.halted:
             try:
                 bound.values[name] = parameter.accept(value, limits)
-            except TemplateIssue as mistake:
+            except TemplateIssue as issue:
                 if name in bound.defaulted:
                     where = template.locate("parameters", name, "default")
                 elif given.get(name) is None:
                     where = defaults[name].position or template.locate("parameters", name)
                 else:
                     where = locate(name) or template.locate("parameters", name)
-                bound.errors.append(mistake.at(where, f"the parameter {quote(name)}", caller))
-                bound.halted = isinstance(mistake, OverLimit)
+                bound.errors.append(issue.at(where, f"the parameter {quote(name)}", caller))
+                bound.halted = isinstance(issue, OverLimit)
     return bound

@@ -1,4 +1,4 @@
-"""Finds a Source's mistakes with no cloud, by evaluating it with Unknowns for what is missing."""
+"""Checks a Source without a cloud, by evaluating it with Unknown for missing values."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -29,26 +29,33 @@ _MOST_DIAGNOSTICS = 1000
 
 
 class _Stop(Exception):
-    """A limit was reached, and that has been reported."""
+    """Ends the check after a limit has been reached and reported."""
 
 
 def check(source: Source, catalogue: TypeCatalogue) -> list[Diagnostic]:
-    """In the order of the files and their lines. A parameter with no value is no mistake."""
+    """Return the diagnostics, sorted by file and line. A parameter may lack a value."""
     context, report = _examine_source(source, catalogue)
     files = {name: rank for rank, name in enumerate([source.template, *source.files][::-1])}
 
-    def place(each: Diagnostic) -> tuple[int, int, int]:
-        at = each.position
-        return (-files.get(at.file, 0), at.line, at.column) if at else (-len(files) - 1, 0, 0)
+    def sort_key(diagnostic: Diagnostic) -> tuple[int, int, int]:
+        position = diagnostic.position
+        return (
+            (-files.get(position.file, 0), position.line, position.column)
+            if position
+            else (-len(files) - 1, 0, 0)
+        )
 
-    return sorted(map(context.library.quoted, report.found.values()), key=place)
+    return sorted(map(context.source_files.quoted, report.diagnostics.values()), key=sort_key)
 
 
 def refuse_if_too_large(source: Source, catalogue: TypeCatalogue) -> None:
-    """Checking goes depth first and samples big groups, so it finds a runaway without making it."""
+    """Raise if the stack has too many resources.
+
+    Checking is depth first and samples large groups, so it never expands the whole stack.
+    """
     context, _ = _examine_source(source, catalogue)
     if context.size_error:
-        raise TemplateError([context.library.quoted(context.size_error)])
+        raise TemplateError([context.source_files.quoted(context.size_error)])
 
 
 def _examine_source(source: Source, catalogue: TypeCatalogue) -> tuple[TemplateContext, "_Report"]:
@@ -57,43 +64,45 @@ def _examine_source(source: Source, catalogue: TypeCatalogue) -> tuple[TemplateC
     context = TemplateContext(source, catalogue, report.add, zones, checking=True)
     with suppress(_Stop):
         try:
-            _Scope(root_frame(context, None), report).examine()
+            _FrameChecker(root_frame(context, None), report).examine()
         except TemplateError as error:
             report.add(*error.diagnostics)
     return context, report
 
 
 class _Report:
-    """Keeps one diagnostic for a mistake, however many stacks or members share it."""
+    """Keeps one diagnostic for each issue, however many stacks or members share the issue."""
 
     def __init__(self) -> None:
-        self.found: dict[object, Diagnostic] = {}
+        self.diagnostics: dict[object, Diagnostic] = {}
         self.seen_undecided: set[Template] = set()
         self._errors = 0
 
     def add(self, *diagnostics: Diagnostic) -> None:
-        for each in diagnostics:
-            key = (each.position, each.message)
-            if key in self.found and each.severity == "warning":
+        for diagnostic in diagnostics:
+            key = (diagnostic.position, diagnostic.message)
+            if key in self.diagnostics and diagnostic.severity == "warning":
                 continue
-            if key not in self.found or self.found[key].severity == "warning":
-                self.found[key] = each
-                self._errors += each.severity == "error"
+            if key not in self.diagnostics or self.diagnostics[key].severity == "warning":
+                self.diagnostics[key] = diagnostic
+                self._errors += diagnostic.severity == "error"
             if self._errors >= _MOST_DIAGNOSTICS:
                 message = f"checking stopped after {_MOST_DIAGNOSTICS:,} mistakes"
-                self.found[None] = Diagnostic("error", message, suggestion="correct these first")
+                self.diagnostics[None] = Diagnostic(
+                    "error", message, suggestion="correct these first"
+                )
                 raise _Stop
 
 
-class _Scope:
-    """One frame being checked. It answers for its resources, to each other and to its parent."""
+class _FrameChecker:
+    """Checks one frame, and predicts its resources' values for their siblings and its parent."""
 
     def __init__(self, frame: Frame, report: _Report, data: Mapping[str, Value] = {}) -> None:
         self._frame = frame
         self._report = report
-        self._path = frame.setting.path
+        self._path = frame.settings.path
         self._resolved: dict[str, Resolved] = {}
-        self._children: dict[str, _Scope] = {}
+        self._children: dict[str, _FrameChecker] = {}
         self._outputs: dict[str, Value] = {}
         self._failures: dict[str, Diagnostic] = {}
         self.data = data
@@ -106,106 +115,108 @@ class _Scope:
             raise _Stop
         names = frame.order
         if frame.is_group and len(names) > 2 * _MEMBERS_AT_EACH_END:
-            names = list(self._distinct_members())
+            names = list(self._sample_members())
         for name in names:
             self._examine_resource(frame.definitions[name])
         nested = sum(child.size for child in self._children.values())
         self.size += nested * len(frame.order) // max(len(names), 1)
         if not frame.is_group:
-            self._examine_the_rest()
-            self._examine_what_is_off()
+            self._examine_outputs_and_conditions()
+            self._examine_disabled_branches()
 
-    def _distinct_members(self) -> Iterator[str]:
-        """Members of one type differ only by their index, so the two ends stand for the rest."""
+    def _sample_members(self) -> Iterator[str]:
+        """Sample a large group. Members of one type differ only by index, so the ends suffice."""
         order, types = self._frame.order, set()
         for index, name in enumerate(order):
-            kind = self._frame.definitions[name].type
-            if min(index, len(order) - 1 - index) < _MEMBERS_AT_EACH_END or kind not in types:
-                types.add(kind)
+            type_name = self._frame.definitions[name].type
+            if min(index, len(order) - 1 - index) < _MEMBERS_AT_EACH_END or type_name not in types:
+                types.add(type_name)
                 yield name
 
     def _examine_resource(self, definition: Definition) -> None:
         frame, name = self._frame, definition.name
-        run = frame.evaluation(name, _Siblings(self))
-        resolved = resolution.resolve(definition, frame.template.version, run)
-        self._take(run)
-        kind = definition.implementation.type
-        if not frame.setting.context.catalogue.is_built(kind.name):
-            message = f"Stoker cannot create {kind.name} yet"
+        evaluation = frame.evaluation(name, _Siblings(self))
+        resolved = resolution.resolve(definition, frame.template.version, evaluation)
+        self._report_errors(evaluation)
+        resource_type = definition.implementation.type
+        if not frame.settings.context.catalogue.is_built(resource_type.name):
+            message = f"Stoker cannot create {resource_type.name} yet"
             advice = "map it to a template or to OS::Heat::None in an environment"
-            run.warn(message, definition.resource.locate("type"), advice)
-        if not isinstance(kind, ScopeType):
-            if not run.errors and not resolved.external_id:
+            evaluation.warn(message, definition.resource.locate("type"), advice)
+        if not isinstance(resource_type, ScopeType):
+            if not evaluation.errors and not resolved.external_id:
                 self._resolved[name] = resolved
             return
-        path = run.resource
+        path = evaluation.resource
         try:
-            expansion = kind.expand(ScopeInput(resolved.properties, resolved.update_policy))
+            expansion = resource_type.expand(
+                ScopeInput(resolved.properties, resolved.update_policy)
+            )
             inner = frame.child(name, resolved, expansion, None)
-            child = _Scope(
+            child = _FrameChecker(
                 inner, self._report, expansion.data if isinstance(expansion, Group) else {}
             )
             child.examine()
             if child.size > frame.bindings.limits.resources:
-                raise frame.setting.context.too_many_resources()
+                raise frame.settings.context.too_many_resources()
             if not inner.unknown:
                 self._children[name] = child
         except TemplateError as error:
             self._report.add(*error.diagnostics)
         except StokerError as error:
-            if not run.errors:
+            if not evaluation.errors:
                 self._report.add(
                     TemplateIssue(error.message, error.hint).at(definition.position, "", path)
                 )
-        except TemplateIssue as mistake:
-            diagnostic = mistake.at(definition.position, "", path)
-            if isinstance(mistake, TooManyResources):
-                frame.setting.context.size_error = diagnostic
+        except TemplateIssue as issue:
+            diagnostic = issue.at(definition.position, "", path)
+            if isinstance(issue, TooManyResources):
+                frame.settings.context.size_error = diagnostic
             self._report.add(diagnostic)
-            if isinstance(mistake, OverLimit):
+            if isinstance(issue, OverLimit):
                 raise _Stop from None
 
-    def _examine_the_rest(self) -> None:
-        """What `up` survives until something depends on it, and so may be only a warning."""
+    def _examine_outputs_and_conditions(self) -> None:
+        """Some errors here are only warnings, because `up` fails only if the value is read."""
         frame = self._frame
         for name in frame.outputs:
-            run = frame.evaluation("", _Siblings(self))
-            self._outputs[name] = frame.evaluate_output(name, run)
-            if run.errors:
+            evaluation = frame.evaluation("", _Siblings(self))
+            self._outputs[name] = frame.evaluate_output(name, evaluation)
+            if evaluation.errors:
                 self._outputs[name] = FAILED
-            for mistake, error in run.errors:
-                if _is_survivable(mistake):
+            for issue, error in evaluation.errors:
+                if _is_survivable(issue):
                     self._failures.setdefault(name, error)
-            self._take(run, lenient=True)
-        run = frame.evaluation("", UnknownSiblings())
+            self._report_errors(evaluation, lenient=True)
+        evaluation = frame.evaluation("", UnknownSiblings())
         conditions = frame.template.document.root.get(frame.template.version.dialect("conditions"))
         for name in frame.template.conditions:
-            Condition(Constant(name), conditions.marks[name][0]).evaluate(run)
-        self._take(run, lenient=True)
+            Condition(Constant(name), conditions.marks[name][0]).evaluate(evaluation)
+        self._report_errors(evaluation, lenient=True)
 
-    def _examine_what_is_off(self) -> None:
-        """Warn of what would be wrong under other parameters, by making them all Unknown."""
-        template, setting = self._frame.template, self._frame.setting
-        names = [name for name, each in template.resources.items() if each.is_conditional]
+    def _examine_disabled_branches(self) -> None:
+        """Warn of errors that other parameter values would cause, by making all values Unknown."""
+        template, settings = self._frame.template, self._frame.settings
+        names = [name for name, resource in template.resources.items() if resource.is_conditional]
         if not names or template in self._report.seen_undecided:
             return
         self._report.seen_undecided.add(template)
         values = {name: Unknown(name) for name in self._frame.parameters}
-        frame = Frame(template, BoundParameters(values), setting)
+        frame = Frame(template, BoundParameters(values), settings)
         errors = list(frame.errors)
         for name in frame.definitions.keys() & names:
-            run = frame.evaluation(name, UnknownSiblings())
-            resolution.resolve(frame.definitions[name], template.version, run)
-            errors += [error for mistake, error in run.errors if mistake.certain]
-            if run.halted:
+            evaluation = frame.evaluation(name, UnknownSiblings())
+            resolution.resolve(frame.definitions[name], template.version, evaluation)
+            errors += [error for issue, error in evaluation.errors if issue.certain]
+            if evaluation.halted:
                 break
-        self._report.add(*(replace(each, severity="warning") for each in errors))
+        self._report.add(*(replace(error, severity="warning") for error in errors))
 
-    def _take(self, run: Evaluation, *, lenient: bool = False) -> None:
-        for mistake, error in run.errors:
-            harmless = lenient and _is_survivable(mistake)
+    def _report_errors(self, evaluation: Evaluation, *, lenient: bool = False) -> None:
+        for issue, error in evaluation.errors:
+            harmless = lenient and _is_survivable(issue)
             self._report.add(replace(error, severity="warning") if harmless else error)
-        if run.halted:
+        if evaluation.halted:
             raise _Stop
 
     def _unknown(self, *steps: Value) -> Unknown:
@@ -219,18 +230,18 @@ class _Scope:
             return self._scope_type(name).scope_attribute(self._children[name], attribute, path)
         if name in self._resolved:
             properties = self._resolved[name].properties
-            kind = self._frame.definitions[name].implementation.type
-            if attribute in (predicted := kind.predict(reveal(properties))):
+            resource_type = self._frame.definitions[name].implementation.type
+            if attribute in (predicted := resource_type.predict(reveal(properties))):
                 value = predicted[attribute]
                 return conceal(value) if has_secret(properties) else value, path
         return value, path
 
     def _scope_type(self, name: str) -> ScopeType:
-        kind = self._frame.definitions[name].implementation.type
-        assert isinstance(kind, ScopeType)
-        return kind
+        resource_type = self._frame.definitions[name].implementation.type
+        assert isinstance(resource_type, ScopeType)
+        return resource_type
 
-    # The rest is `Contents`, through which a scope's type reads it.
+    # The members below implement `Contents`, through which a scope type reads the scope.
 
     @property
     def stack_id(self) -> Value:
@@ -261,21 +272,21 @@ class _Scope:
     def attribute(self, name: str, attribute: str, path: Sequence[Value] = ()) -> Value:
         schema = self._frame.bindings.schemas[name]
         if not has_attribute(schema, attribute):
-            mistake = no_such("attribute named", attribute, schema.attributes)
-            raise NotFound(f"in {name}, {mistake.message}", hint=mistake.suggestion)
+            issue = no_such("attribute named", attribute, schema.attributes)
+            raise NotFound(f"in {name}, {issue.message}", hint=issue.suggestion)
         return select(*self.read(name, attribute, path))
 
     def attributes(self, name: str) -> Value:
         return self._unknown(name)
 
 
-def _is_survivable(mistake: TemplateIssue) -> bool:
-    """In an output or condition that nothing reads."""
-    return isinstance(mistake, LatentIssue) or not mistake.certain
+def _is_survivable(issue: TemplateIssue) -> bool:
+    """Whether the issue is harmless in an output or condition that nothing reads."""
+    return isinstance(issue, LatentIssue) or not issue.certain
 
 
 class _Siblings:
-    def __init__(self, scope: _Scope) -> None:
+    def __init__(self, scope: _FrameChecker) -> None:
         self.reference = scope.reference
         self.attribute = scope.read
         self.attributes = scope.attributes

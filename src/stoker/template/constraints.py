@@ -1,4 +1,4 @@
-"""Constraints, as HOT writes them, on parameters and on the properties of resource types."""
+"""Parses and enforces the constraints on parameters and properties, in HOT's format."""
 
 import contextlib
 import functools
@@ -26,8 +26,8 @@ APPLIES_TO = {
     "allowed_pattern": ("string",),
     "custom_constraint": ("string", "number", "boolean", "comma_delimited_list"),
 }
-"""Of several in one item, the first of these counts."""
-_BOUNDLESS = (("min", -math.inf), ("max", math.inf))
+"""The parameter types for each constraint. If one item has several, the first listed here wins."""
+_INFINITE_BOUNDS = (("min", -math.inf), ("max", math.inf))
 _matcher = SubprocessWorker(
     Path(__file__).with_name("pattern_worker.py"), "matches patterns", "run the command again"
 )
@@ -45,7 +45,7 @@ def as_number(value: Value) -> int | float:
 
 
 def parse(kind: str, rule: Value) -> Value:
-    """The rule with its numbers as numbers. Raises if it could never be applied."""
+    """Return the rule with its numbers converted. Raises if the rule is invalid."""
     if kind == "allowed_values":
         return rule if isinstance(rule, list) else [rule]
     if kind in ("allowed_pattern", "custom_constraint"):
@@ -65,7 +65,7 @@ def parse(kind: str, rule: Value) -> Value:
         if key not in keys:
             raise no_such(f"{kind} setting", key, keys)
     given = {key: value for key, value in rule.items() if value is not None}
-    numbers = {k: as_number(v) for k, v in given.items() if (k, v) not in _BOUNDLESS}
+    numbers = {k: as_number(v) for k, v in given.items() if (k, v) not in _INFINITE_BOUNDS}
     if kind == "modulo":
         step, offset = numbers.get("step"), numbers.get("offset")
         if not step or offset is None or step % 1 or offset % 1 or offset % step != offset:
@@ -82,23 +82,23 @@ def enforce(
     convert: Callable[[Value], Value],
     limits: Limits,
 ) -> None:
-    """`value` has no secret marks. `convert` makes an allowed value comparable with it."""
+    """`value` must not contain `Secret`. `convert` makes an allowed value comparable."""
     for constraint in constraints:
         try:
             _enforce(constraint, value, convert, limits)
         except OverLimit:
             raise
-        except TemplateIssue as mistake:
+        except TemplateIssue as issue:
             if description := constraint.get("description"):
-                mistake.message += f" ({' '.join(str(description).split())})"
+                issue.message += f" ({' '.join(str(description).split())})"
             raise
 
 
 def _enforce(
     constraint: Constraint, value: Value, convert: Callable[[Value], Value], limits: Limits
 ) -> None:
-    each_value = value if isinstance(value, list) else [value]
-    each_value = [each for each in each_value if not isinstance(each, Unknown)]
+    items = value if isinstance(value, list) else [value]
+    items = [item for item in items if not isinstance(item, Unknown)]
     if (rule := constraint.get("range")) is not None:
         if not _within(value, rule):
             raise TemplateIssue("it is out of range", f"give {_bounds(rule)}", detail=quote(value))
@@ -110,22 +110,22 @@ def _enforce(
             advice = f"give a multiple of {rule['step']}, plus {rule['offset']}"
             raise TemplateIssue("it is not an allowed number", advice, detail=quote(value))
     elif (rule := constraint.get("allowed_values")) is not None:
-        for each in each_value:
-            if each not in rule and not any(_matches(each, choice, convert) for choice in rule):
+        for item in items:
+            if item not in rule and not any(_matches(item, choice, convert) for choice in rule):
                 raise TemplateIssue(
-                    "it is not an allowed value", suggest(each, rule), detail=quote(each)
+                    "it is not an allowed value", suggest(item, rule), detail=quote(item)
                 )
     elif (rule := constraint.get("allowed_pattern")) is not None:
-        if not _fits(rule, value, limits):
+        if not _matches_pattern(rule, value, limits):
             message = f"it does not match {quote(rule)}"
             raise TemplateIssue(
                 message, "give a value that matches as a whole", detail=quote(value)
             )
     elif (rule := constraint.get("custom_constraint")) is not None:
-        for each in each_value:
-            if expected := custom_constraints.expected_instead(rule, str(each)):
+        for item in items:
+            if expected := custom_constraints.expected_instead(rule, str(item)):
                 message = f"it does not pass {rule}"
-                raise TemplateIssue(message, f"give {expected}", detail=quote(each))
+                raise TemplateIssue(message, f"give {expected}", detail=quote(item))
 
 
 def _within(number: float, rule: Mapping[str, float]) -> bool:
@@ -156,8 +156,8 @@ def _check_pattern(pattern: str) -> None:
         ) from None
 
 
-def _fits(pattern: str, text: str, limits: Limits) -> bool:
-    """As in Heat, the first match must cover the text: `a|ab` does not fit "ab"."""
+def _matches_pattern(pattern: str, text: str, limits: Limits) -> bool:
+    """As in Heat, the first match must cover the whole text: `a|ab` does not match "ab"."""
     reply = _matcher.ask(json.dumps([pattern, text]), (limits.pattern_seconds,))
     if not reply:
         message = "matching it against allowed_pattern took more than {} s"

@@ -1,4 +1,4 @@
-"""What all the frames under one root share."""
+"""State shared by all the frames under one root: files, limits, warnings and resolved types."""
 
 import difflib
 from collections.abc import Callable, Iterable, Sequence
@@ -29,14 +29,16 @@ class TemplateContext:
         checking: bool = False,
     ) -> None:
         self.checking = checking
-        self.library = SourceFiles(source)
-        self.limits = self.library.limits
+        self.source_files = SourceFiles(source)
+        self.limits = self.source_files.limits
         self.catalogue = catalogue
         self.zones = zones
         self.circular: set[TemplateResource] = set()
-        """Those through which a template always includes itself."""
-        self.overrun: list[Diagnostic] = []
-        """Once a resource has reached a limit, all later ones fail at once with its errors."""
+        """The resources through which a template always includes itself."""
+        self.limit_errors: list[Diagnostic] = []
+        """The errors of the first resource to reach a limit. Later resources fail with them at
+        once.
+        """
         self.size_error: Diagnostic | None = None
         """Set when checking finds that the stack has too many resources."""
         self._warn = warn
@@ -46,29 +48,29 @@ class TemplateContext:
         self._total = 0
 
     def warn(self, warning: Diagnostic) -> None:
-        """Once for each place, however many stacks are made from it."""
+        """Warn once for each position, however many stacks use the template."""
         if (key := (warning.position, warning.message)) not in self._warned:
             self._warned.add(key)
-            self._warn(self.library.quoted(warning))
+            self._warn(self.source_files.quoted(warning))
 
     def errors_among(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
-        """The warnings are passed on."""
+        """Return the errors, and report the warnings."""
         errors = []
-        for each in diagnostics:
-            if each.severity == "error":
-                errors.append(each)
+        for diagnostic in diagnostics:
+            if diagnostic.severity == "error":
+                errors.append(diagnostic)
             else:
-                self.warn(each)
+                self.warn(diagnostic)
         return errors
 
     def failure(self, errors: Iterable[Diagnostic], *, final: bool = False) -> TemplateError:
-        failure = TemplateError(map(self.library.quoted, dict.fromkeys(errors)))
+        failure = TemplateError(map(self.source_files.quoted, dict.fromkeys(errors)))
         if final:
-            self.overrun = failure.diagnostics
+            self.limit_errors = failure.diagnostics
         return failure
 
     def count(self, path: str, size: int, copies: int) -> None:
-        """Note the size of the stack at a path, of which groups make about so many copies."""
+        """Record the size of the stack at a path. `copies` estimates how often groups repeat it."""
         total = self._total + size - self._sizes.get(path, 0)
         if max(total, size * copies) > self.limits.resources:
             raise self.too_many_resources()
@@ -86,18 +88,18 @@ class TemplateContext:
         defaults: dict[str, ParameterValue],
         origins: tuple[str, ...],
     ) -> Implementation:
-        """Raises a Mistake if there is no such type, and TemplateError for a broken template."""
+        """Raises `TemplateIssue` for an unknown type, and `TemplateError` for a broken template."""
         key = (name, registry, id(defaults), origins, resource in registry.resources and resource)
         if key not in self._implementations:
             try:
                 target = registry.resolve(name, resource, self._is_type)
                 if target.is_file:
-                    found = self._from_template(target, defaults, origins)
+                    implementation = self._from_template(target, defaults, origins)
                 else:
-                    found = self._built_in(name, target, registry)
-                self._implementations[key] = found
-            except TemplateIssue as mistake:
-                self._implementations[key] = mistake
+                    implementation = self._built_in(name, target, registry)
+                self._implementations[key] = implementation
+            except TemplateIssue as issue:
+                self._implementations[key] = issue
         result = self._implementations[key]
         if isinstance(result, TemplateIssue):
             raise result.with_traceback(None)
@@ -109,34 +111,36 @@ class TemplateContext:
     def _built_in(
         self, written: str, target: RegistryTarget, registry: ResourceRegistry
     ) -> Implementation:
-        found = self.catalogue.get(target.name)
-        if found and self._is_type(target.name):
-            return Implementation(target, found, found.schema)
+        resource_type = self.catalogue.get(target.name)
+        if resource_type and self._is_type(target.name):
+            return Implementation(target, resource_type, resource_type.schema)
         names = [*self.catalogue.names(), *(name for name in registry.types if name != target.name)]
         advice = "map it in an environment's resource_registry, or see `stoker types`"
-        mistake = no_such("resource type", target.name, _same_family(target.name, names), advice)
+        issue = no_such("resource type", target.name, _similar_types(target.name, names), advice)
         if target.name != written:
-            mistake.message += f", to which {target.position} maps {quote(written)}"
+            issue.message += f", to which {target.position} maps {quote(written)}"
         else:
-            mistake.with_code(DiagnosticKind.UNKNOWN_TYPE, written)
-        raise mistake
+            issue.with_code(DiagnosticKind.UNKNOWN_TYPE, written)
+        raise issue
 
     def _from_template(
         self, target: RegistryTarget, defaults: dict[str, ParameterValue], origins: tuple[str, ...]
     ) -> Implementation:
         if target.position:
-            reference = target.name if target.name in self.library.source.files else target.written
+            reference = (
+                target.name if target.name in self.source_files.source.files else target.written
+            )
             origins = () if reference == target.name else (target.position.file,)
         else:
             reference = target.name
-        template = self.library.template(self.library.find(reference, origins))
+        template = self.source_files.template(self.source_files.find(reference, origins))
         properties = {
             name: Property(
-                required=each.default is None and name not in defaults,
+                required=parameter.default is None and name not in defaults,
                 update=True,
-                secret=each.hidden,
+                secret=parameter.hidden,
             )
-            for name, each in template.parameters.items()
+            for name, parameter in template.parameters.items()
         }
         schema = Schema(
             template.description, properties, dict.fromkeys(template.outputs, Attribute("output"))
@@ -145,11 +149,12 @@ class TemplateContext:
         return Implementation(target, provider, schema, template)
 
 
-def _same_family(name: str, names: Sequence[str]) -> list[str]:
-    """Type names share long prefixes, which alone must not make one look like another."""
+def _similar_types(name: str, names: Sequence[str]) -> list[str]:
+    """Filter by the last segment, because a long shared prefix makes any two types look alike."""
     last = name.rpartition(":")[2].lower()
     return [
-        each
-        for each in names
-        if difflib.SequenceMatcher(None, last[:80], each.rpartition(":")[2].lower()).ratio() >= 0.65
+        candidate
+        for candidate in names
+        if difflib.SequenceMatcher(None, last[:80], candidate.rpartition(":")[2].lower()).ratio()
+        >= 0.65
     ]

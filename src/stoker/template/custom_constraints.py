@@ -84,11 +84,11 @@ NAMES = [*_FORMATS, *_FORMATS_OR_EMPTY]
 
 
 def expected_instead(name: str, text: str) -> str | None:
-    """What the text should have been. None if it is that, or if only a cloud could tell."""
-    found = _FORMATS.get(name) or (_FORMATS_OR_EMPTY.get(name) if text else None)
-    if found is None:
+    """Describe the expected format. None if the text is valid, or if only a cloud can check it."""
+    text_format = _FORMATS.get(name) or (_FORMATS_OR_EMPTY.get(name) if text else None)
+    if text_format is None:
         return None
-    test, description = found
+    test, description = text_format
     try:
         return None if test(text) else description
     except (ValueError, LookupError, OSError, RecursionError):

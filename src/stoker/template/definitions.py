@@ -1,4 +1,4 @@
-"""The resources that a template has under its parameters: their types, and what each needs."""
+"""Resource definitions in a frame: their types, their dependencies and their order."""
 
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
@@ -20,30 +20,30 @@ _LONGEST_CYCLE_SHOWN = 20
 
 @dataclass(frozen=True, slots=True)
 class Implementation:
-    """What a type's name turned out to mean."""
+    """The resource type or template that a type name resolves to."""
 
     target: RegistryTarget
     type: ResourceType
     schema: Schema
     template: Template | None = None
-    """For a template that is used as a type. The schema comes from it."""
+    """Set if a template is used as the type. The schema is then derived from the template."""
 
 
 @dataclass(slots=True, eq=False)
 class Definition:
     name: str
     type: str
-    """As written."""
+    """The type name as the template writes it."""
     kind: str
-    """The name of the `ResourceType` that carries it out."""
+    """The name of the `ResourceType` that implements the resource."""
     resource: TemplateResource
     implementation: Implementation
     hooks: Set[str] = frozenset()
     restricted_actions: Set[str] = frozenset()
     undecided: bool = False
-    """Its condition is Unknown, so it may turn out not to exist."""
+    """The condition is Unknown, so the resource may turn out not to exist."""
     dependencies: dict[str, str] = field(default_factory=dict)
-    """The reason for each, such as "get_attr in user_data"."""
+    """The reason for each dependency, such as "get_attr in user_data"."""
 
     @property
     def position(self) -> Position:
@@ -55,56 +55,56 @@ class Definition:
         return self.resource.locate("properties", *property.split("."), key=True)
 
 
-def link(definitions: Mapping[str, Definition], run: Evaluation, prefix: str) -> list[str]:
+def link(definitions: Mapping[str, Definition], evaluation: Evaluation, prefix: str) -> list[str]:
     """Fill in the dependencies, and return the names in an order that satisfies them."""
     tentative: set[tuple[str, str]] = set()
     for name, definition in definitions.items():
-        run.resource, run.doubtful = prefix + name, definition.undecided
-        _depend_explicitly(definition, definitions, run)
-        for mention in definition.resource.mentions:
-            taken = _is_taken(mention.guards, run) if mention.guards else True
+        evaluation.resource, evaluation.speculative = prefix + name, definition.undecided
+        _depend_explicitly(definition, definitions, evaluation)
+        for reference in definition.resource.references:
+            taken = _is_taken(reference.guards, evaluation) if reference.guards else True
             if taken is False:
                 continue
-            with run.in_doubt():
-                other = reveal(mention.resource.evaluate(run))
-            # A name that is wrong is reported when the function is evaluated.
+            with evaluation.speculatively():
+                other = reveal(reference.resource.evaluate(evaluation))
+            # A wrong name is reported when the function is evaluated.
             if not isinstance(other, str) or other not in definitions:
                 continue
             if other not in definition.dependencies:
-                definition.dependencies[other] = f"{mention.function} in {mention.part}"
+                definition.dependencies[other] = f"{reference.function} in {reference.part}"
                 if taken is None or definition.undecided:
                     tentative.add((name, other))
             elif taken and not definition.undecided:
                 tentative.discard((name, other))
-    run.doubtful = False
-    return _order(definitions, tentative, run, prefix)
+    evaluation.speculative = False
+    return _order(definitions, tentative, evaluation, prefix)
 
 
 def _depend_explicitly(
-    definition: Definition, definitions: Mapping[str, Definition], run: Evaluation
+    definition: Definition, definitions: Mapping[str, Definition], evaluation: Evaluation
 ) -> None:
     for index, other in enumerate(definition.resource.depends_on):
         if isinstance(other, dict | list):
-            mistake = TemplateIssue(
+            issue = TemplateIssue(
                 "it takes only names", "write the resource's name alone", certain=True
             )
         elif str(other) in definitions:
             definition.dependencies[str(other)] = "depends_on"
             continue
-        elif str(other) in run.bindings.declared:
+        elif str(other) in evaluation.bindings.declared:
             continue
         else:
-            mistake = run.bindings.absence(str(other))
+            issue = evaluation.bindings.missing_resource(str(other))
         resource = definition.resource
-        run.fail(mistake, resource.locate("depends_on", index), resource.dialect("depends_on"))
+        evaluation.fail(issue, resource.locate("depends_on", index), resource.dialect("depends_on"))
 
 
-def _is_taken(guards: Guards, run: Evaluation) -> bool | None:
-    """None if that is not known yet."""
+def _is_taken(guards: Guards, evaluation: Evaluation) -> bool | None:
+    """Whether all the enclosing branches are taken. None if a condition is still Unknown."""
     taken: bool | None = True
     for condition, wanted in guards:
-        with run.in_doubt():
-            truth = condition.evaluate(run)
+        with evaluation.speculatively():
+            truth = condition.evaluate(evaluation)
         if isinstance(truth, Unknown):
             taken = None
         elif truth != wanted:
@@ -115,12 +115,16 @@ def _is_taken(guards: Guards, run: Evaluation) -> bool | None:
 def _order(
     definitions: Mapping[str, Definition],
     tentative: Set[tuple[str, str]],
-    run: Evaluation,
+    evaluation: Evaluation,
     prefix: str,
 ) -> list[str]:
-    """A cycle through an undecided branch may never exist, so it is cut, and is no mistake."""
+    """Sort the resources. A cycle through an undecided branch may never exist, so it is cut
+    silently.
+    """
     while True:
-        order, cycles = graph.sort({name: each.dependencies for name, each in definitions.items()})
+        order, cycles = graph.sort(
+            {name: definition.dependencies for name, definition in definitions.items()}
+        )
         cuts = [
             next((edge for edge in pairwise(cycle) if edge in tentative), None) for cycle in cycles
         ]
@@ -132,9 +136,9 @@ def _order(
         edges = list(pairwise(cycle))[:_LONGEST_CYCLE_SHOWN]
         path = " -> ".join(cycle[: len(edges) + 1]) + " -> ..." * (len(cycle) > len(edges) + 1)
         reasons = "; ".join(f"{a} on {b} by {definitions[a].dependencies[b]}" for a, b in edges)
-        run.resource = prefix + cycle[0]
-        mistake = TemplateIssue(
+        evaluation.resource = prefix + cycle[0]
+        issue = TemplateIssue(
             f"there is a dependency cycle: {path}", f"remove one link: {reasons}"
         ).with_code(DiagnosticKind.DEPENDENCY_CYCLE, path)
-        run.fail(mistake, definitions[cycle[0]].position)
+        evaluation.fail(issue, definitions[cycle[0]].position)
     return order

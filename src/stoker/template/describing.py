@@ -1,4 +1,4 @@
-"""A Source as plain data, for those who show it and do not run it."""
+"""Describes a Source as plain data, for callers that display a template without running it."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ from stoker.template.versions import TemplateVersion
 
 @dataclass(frozen=True, slots=True)
 class Outline:
-    """Values are in clear. `Parameter.hidden` says which of them must not be shown."""
+    """Values are not masked. `Parameter.hidden` says which must not be shown."""
 
     template: dict[str, Value]
     version: TemplateVersion
@@ -24,18 +24,18 @@ class Outline:
     parameters: dict[str, Parameter]
     parameter_groups: list[Value]
     outputs: dict[str, str]
-    """The description of each."""
+    """The description of each output."""
     environment: dict[str, Value]
     """All of the environments and the Source's own parameters, merged."""
 
 
 def outline(source: Source) -> Outline:
-    """Raises `TemplateError` only if the root is no template. `check` finds other mistakes."""
-    library = SourceFiles(source)
+    """Raises `TemplateError` only if the root file is not a template. `check` finds the rest."""
+    source_files = SourceFiles(source)
     try:
-        template = library.template(source.template)
+        template = source_files.template(source.template)
     except TemplateError as error:
-        raise TemplateError(map(library.quoted, error.diagnostics)) from None
+        raise TemplateError(map(source_files.quoted, error.diagnostics)) from None
     return Outline(
         plain(template.document.root),
         template.version,
@@ -43,7 +43,7 @@ def outline(source: Source) -> Outline:
         template.parameters,
         template.parameter_groups,
         {name: output.description for name, output in template.outputs.items()},
-        merge_environments(library, template.parameters).as_data(),
+        merge_environments(source_files, template.parameters).as_data(),
     )
 
 
@@ -52,5 +52,5 @@ def json_parameters(source: Source) -> set[str]:
 
 
 def read_data(text: str, name: str) -> Value:
-    """Untrusted YAML or JSON, read as a template is and within the same limits."""
+    """Parse untrusted YAML or JSON with the same rules and limits as a template."""
     return plain(load_cached(name, text, Limits.current()).document.root)

@@ -1,4 +1,4 @@
-"""A parsed file: JSON data in which every key and value knows where it was written."""
+"""A parsed YAML or JSON file, with the position of every key and value."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from stoker.model.diagnostics import Diagnostic, Position
 from stoker.model.values import Value
 
 Mark: TypeAlias = int
-"""A line and a column, both from 0, in one number: a large file has millions of them."""
+"""A line and a column, both from 0, packed into one integer because a large file has millions."""
 KeyPath: TypeAlias = Sequence[str | int]
 
 LINE_SHIFT = 32
@@ -17,7 +17,7 @@ LINE_SHIFT = 32
 class Map(dict[str, Value]):
     __slots__ = ("marks",)
     marks: dict[str, tuple[Mark, Mark]]
-    """Of each key and of its value."""
+    """The position of each key and of its value."""
 
 
 class List(list[Value]):
@@ -39,14 +39,16 @@ def plain(value: Value) -> Value:
 
 @dataclass(slots=True, eq=False)
 class YamlDocument:
-    """Shared by all who read the same text, so nobody changes it."""
+    """Do not modify a document: it is cached and shared."""
 
     file: str
     root: Value
     warnings: list[Diagnostic] = field(default_factory=list)
 
     def locate(self, path: KeyPath, *, key: bool = False) -> Position:
-        """Where the value at a path is, or its key; failing that, as near as the path leads."""
+        """The position of the value at a path, or of its key. A missing path gives the nearest
+        parent.
+        """
         node, mark = self.root, 0
         for count, step in enumerate(path, 1):
             if isinstance(node, Map) and isinstance(step, str) and step in node:

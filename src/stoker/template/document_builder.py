@@ -1,4 +1,4 @@
-"""Assembles a Document from a parser's events, without recursion and within the limits."""
+"""Builds a YamlDocument from a parser's events, without recursion and within the limits."""
 
 import json
 
@@ -14,7 +14,7 @@ MERGE_KEY = object()
 _DEPENDS_ON = ("depends_on", "DependsOn")
 
 
-class _Open:
+class _OpenNode:
     """A list or map whose end has not been read yet."""
 
     __slots__ = ("anchor", "key", "key_mark", "mark", "merges", "node")
@@ -32,13 +32,13 @@ class DocumentBuilder:
     def __init__(self, file: str, limits: Limits) -> None:
         self.document = YamlDocument(file, None)
         self._limits = limits
-        self._open: list[_Open] = []
+        self._open: list[_OpenNode] = []
         self._anchors: dict[str, Value] = {}
         self._sizes: dict[int, tuple[Value, int, int, int]] = {}
         self._aliased_values = self._aliased_text = 0
 
     def start(self, is_map: bool, mark: Mark, anchor: str | None = None) -> None:
-        self._allow_depth(1)
+        self._check_depth(1)
         node: Map | List
         if is_map:
             node = Map()
@@ -46,7 +46,7 @@ class DocumentBuilder:
         else:
             node = List()
             node.marks = []
-        self._open.append(_Open(node, mark, anchor))
+        self._open.append(_OpenNode(node, mark, anchor))
 
     def end(self) -> None:
         done = self._open.pop()
@@ -75,7 +75,7 @@ class DocumentBuilder:
     def alias(self, anchor: str, mark: Mark) -> None:
         if anchor not in self._anchors:
             raise TemplateIssue(
-                # It is not named, since it may be a password that lacks its quotes.
+                # The alias is not shown, because it may be a password that lacks its quotes.
                 "this alias has no finished anchor before it",
                 "define its &anchor earlier, or quote the text if it is not an alias",
             )
@@ -83,28 +83,30 @@ class DocumentBuilder:
         _, values, text, depth = self._size(value)
         self._aliased_values += values
         self._aliased_text += text
-        self._allow_depth(depth)
+        self._check_depth(depth)
         try:
             self._limits.allow(self._aliased_values, self._aliased_text)
-        except OverLimit as refusal:
-            refusal.message = f"with its aliases expanded, {refusal.message}"
+        except OverLimit as issue:
+            issue.message = f"with its aliases expanded, {issue.message}"
             raise
         self.add(value, mark)
 
     def too_deep(self) -> OverLimit:
         return self._limits.exceeded("depth", "lists and maps are nested more than {} deep")
 
-    def _put(self, parent: _Open, node: Map, value: Value, mark: Mark) -> None:
+    def _put(self, parent: _OpenNode, node: Map, value: Value, mark: Mark) -> None:
         key, parent.key = parent.key, None
         if key is MERGE_KEY:
             parent.merges.extend(reversed(value) if isinstance(value, list) else [value])
             return
         if key in node:
-            value = self._repeated(node, key, value, parent.key_mark, mark)
+            value = self._handle_duplicate_key(node, key, value, parent.key_mark, mark)
         node[key] = value
         node.marks[key] = (parent.key_mark, mark)
 
-    def _repeated(self, node: Map, key: str, value: Value, key_mark: Mark, mark: Mark) -> Value:
+    def _handle_duplicate_key(
+        self, node: Map, key: str, value: Value, key_mark: Mark, mark: Mark
+    ) -> Value:
         file = self.document.file
         outcome, advice = "the last one wins", "remove one of them"
         if key in _DEPENDS_ON:
@@ -117,12 +119,15 @@ class DocumentBuilder:
         )
         return value
 
-    def _allow_depth(self, more: int) -> None:
+    def _check_depth(self, more: int) -> None:
         if len(self._open) + more > self._limits.depth:
             raise self.too_deep()
 
     def _size(self, value: Value) -> tuple[Value, int, int, int]:
-        """The value (held, so that its id stays its own), and its count, text and depth."""
+        """The value, its count of values, its text length and its depth.
+
+        The value is cached too, so that its `id` cannot be reused.
+        """
         if not isinstance(value, dict | list):
             return value, 1, len(value) if isinstance(value, str) else 0, 0
         if id(value) not in self._sizes:
@@ -147,7 +152,7 @@ def _as_key(value: Value) -> Value:
 
 
 def _merge(node: Map, sources: list[Value]) -> None:
-    """Later sources win over earlier ones, and the map's own keys over all."""
+    """Later sources override earlier ones, and the map's own keys override them all."""
     own = Map(node)
     own.marks = node.marks
     node.clear()

@@ -1,4 +1,4 @@
-"""Checks on the outline of a template or environment, noting each fault and reading on."""
+"""Checks the structure of a template or environment, and collects diagnostics without stopping."""
 
 from collections.abc import Collection, Mapping
 
@@ -13,19 +13,19 @@ class DocumentValidator:
         self.document = document
         self.diagnostics = list(document.warnings)
 
-    def error(self, path: KeyPath, mistake: TemplateIssue, *, key: bool = False) -> None:
-        self.diagnostics.append(mistake.at(self.document.locate(path, key=key)))
+    def error(self, path: KeyPath, issue: TemplateIssue, *, key: bool = False) -> None:
+        self.diagnostics.append(issue.at(self.document.locate(path, key=key)))
 
     def warn(self, path: KeyPath, message: str, advice: str | None, *, key: bool = False) -> None:
         where = self.document.locate(path, key=key)
         self.diagnostics.append(Diagnostic("warning", message, where, advice))
 
-    def as_map(self, value: Value, path: KeyPath, what: str) -> Mapping[str, Value]:
-        """Nothing at all is an empty map."""
+    def as_map(self, value: Value, path: KeyPath, subject: str) -> Mapping[str, Value]:
+        """An empty value counts as an empty map."""
         if isinstance(value, dict):
             return value
         if value:
-            message = f"{what} must be a map, not {kind_of(value)}"
+            message = f"{subject} must be a map, not {kind_of(value)}"
             self.error(path, TemplateIssue(message, "write it as indented `key: value` lines"))
         return {}
 
@@ -33,16 +33,16 @@ class DocumentValidator:
         self,
         data: Mapping[str, Value],
         path: KeyPath,
-        what: str,
+        subject: str,
         allowed: Collection[str],
         *,
         tolerated: bool = False,
     ) -> None:
         for key in data:
             if key not in allowed:
-                mistake = no_such(what, key, allowed)
+                issue = no_such(subject, key, allowed)
                 if tolerated:
-                    message = f"{mistake.message}, so it is ignored"
-                    self.warn([*path, key], message, mistake.suggestion, key=True)
+                    message = f"{issue.message}, so it is ignored"
+                    self.warn([*path, key], message, issue.suggestion, key=True)
                 else:
-                    self.error([*path, key], mistake, key=True)
+                    self.error([*path, key], issue, key=True)

@@ -1,4 +1,4 @@
-"""Environment files, merged in order into one."""
+"""Merges environment files, in order, into one environment."""
 
 import json
 from collections.abc import Mapping
@@ -39,35 +39,35 @@ class Environment:
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
     def as_data(self) -> dict[str, Value]:
-        """With every value in clear."""
+        """The environment as plain data. Hidden values are not masked."""
         registry = RegistryRules(self.rules.types).as_data()
         registry["resources"] = RegistryRules(inside=self.rules.inside).as_data()
         return {
-            "parameters": {name: each.value for name, each in self.parameters.items()},
-            "parameter_defaults": {n: each.value for n, each in self.parameter_defaults.items()},
+            "parameters": {name: given.value for name, given in self.parameters.items()},
+            "parameter_defaults": {n: given.value for n, given in self.parameter_defaults.items()},
             "resource_registry": registry,
             **self.lists,
         }
 
 
-def merge_environments(library: SourceFiles, declared: Mapping[str, Parameter]) -> Environment:
+def merge_environments(source_files: SourceFiles, declared: Mapping[str, Parameter]) -> Environment:
     """`declared` are the root template's parameters."""
-    merger = _Merger(library, declared)
+    merger = _Merger(source_files, declared)
     environment = merger.environment
-    for file in library.source.environments:
+    for file in source_files.source.environments:
         try:
-            reader = DocumentValidator(library.document(file))
+            validator = DocumentValidator(source_files.document(file))
         except TemplateError as error:
             environment.diagnostics += error.diagnostics
             continue
-        merger.add(reader)
-        environment.diagnostics += reader.diagnostics
+        merger.add(validator)
+        environment.diagnostics += validator.diagnostics
     for target in environment.rules.targets():
-        if reason := library.source.unreadable.get(target.name):
+        if reason := source_files.source.unreadable.get(target.name):
             message = f"cannot read {target.name}: {reason}"
             warning = Diagnostic("warning", message, target.position, PATH_ADVICE)
             environment.diagnostics.append(warning)
-    for name, value in library.source.parameters.items():
+    for name, value in source_files.source.parameters.items():
         if name not in declared:
             issue = no_such("parameter", name, declared).with_code(
                 DiagnosticKind.UNKNOWN_PARAMETER, name
@@ -79,69 +79,76 @@ def merge_environments(library: SourceFiles, declared: Mapping[str, Parameter]) 
 
 
 class _Merger:
-    def __init__(self, library: SourceFiles, declared: Mapping[str, Parameter]) -> None:
+    def __init__(self, source_files: SourceFiles, declared: Mapping[str, Parameter]) -> None:
         self.environment = Environment()
-        self._library = library
+        self._source_files = source_files
         self._declared = declared
         self._strategies: dict[str, str] = {}
 
-    def add(self, reader: DocumentValidator) -> None:
-        document, environment = reader.document, self.environment
-        root = reader.as_map(document.root, (), "an environment")
-        reader.only_keys(root, (), "environment section", _SECTIONS)
-        strategies = reader.as_map(root.get(_STRATEGY_SECTION), [_STRATEGY_SECTION], "this section")
+    def add(self, validator: DocumentValidator) -> None:
+        document, environment = validator.document, self.environment
+        root = validator.as_map(document.root, (), "an environment")
+        validator.only_keys(root, (), "environment section", _SECTIONS)
+        strategies = validator.as_map(
+            root.get(_STRATEGY_SECTION), [_STRATEGY_SECTION], "this section"
+        )
         for name, strategy in strategies.items():
             if strategy not in _STRATEGIES:
-                mistake = no_such("merge strategy", strategy, _STRATEGIES)
-                reader.warn([_STRATEGY_SECTION, name], mistake.message, mistake.suggestion)
-        strategies = {name: each for name, each in strategies.items() if each in _STRATEGIES}
+                issue = no_such("merge strategy", strategy, _STRATEGIES)
+                validator.warn([_STRATEGY_SECTION, name], issue.message, issue.suggestion)
+        strategies = {
+            name: strategy for name, strategy in strategies.items() if strategy in _STRATEGIES
+        }
         for section in _VALUE_SECTIONS:
             self._add_values(
-                reader.as_map(root.get(section), [section], section), section, strategies, reader
+                validator.as_map(root.get(section), [section], section),
+                section,
+                strategies,
+                validator,
             )
         path = ["resource_registry"]
-        environment.rules.read(root.get(path[0]), path, document.file, reader)
+        environment.rules.read(root.get(path[0]), path, document.file, validator)
         for section in _LIST_SECTIONS:
             if isinstance(root.get(section), list):
                 environment.lists[section] += plain(root[section])
             elif root.get(section):
-                reader.error(
+                validator.error(
                     [section], TemplateIssue(f"{section} must be a list", "write [ITEM, ...]")
                 )
         if root.get("event_sinks"):
-            reader.warn(["event_sinks"], "no events are sent to these", "use `stoker events`")
+            validator.warn(["event_sinks"], "no events are sent to these", "use `stoker events`")
 
     def _add_values(
         self,
         values: Mapping[str, Value],
         section: str,
         strategies: Mapping[str, str],
-        reader: DocumentValidator,
+        validator: DocumentValidator,
     ) -> None:
         merged: dict[str, ParameterValue] = getattr(self.environment, section)
         is_first = not merged
         for name, value in values.items():
             path = (section, name)
             if section == "parameters" and name not in self._declared:
-                mistake = no_such(
+                issue = no_such(
                     "parameter", masked_key(name), self._declared, "move it to parameter_defaults"
                 ).with_code(DiagnosticKind.UNKNOWN_PARAMETER, masked_key(name))
                 if is_first:
-                    reader.error(path, mistake, key=True)
-                else:  # Heat passes over these in all files but the first.
-                    reader.warn(path, mistake.message, mistake.suggestion, key=True)
+                    validator.error(path, issue, key=True)
+                else:  # Heat ignores undeclared parameters in all files but the first.
+                    validator.warn(path, issue.message, issue.suggestion, key=True)
             elif value is not None:
                 try:
                     strategy, value = self._strategy(name, strategies), plain(value)
                     if name in merged and strategy != "overwrite":
                         kind = self._type(name)
                         value = _combine(kind, merged[name].value, value, strategy == "deep_merge")
-                    merged[name] = ParameterValue(value, reader.document.locate(path))
-                except TemplateIssue as mistake:
-                    reader.error(path, mistake, key=True)
+                    merged[name] = ParameterValue(value, validator.document.locate(path))
+                except TemplateIssue as issue:
+                    validator.error(path, issue, key=True)
 
     def _strategy(self, name: str, strategies: Mapping[str, str]) -> str:
-        """The first file that gives a parameter a value decides."""
+        """The first file that gives the parameter a value decides the merge strategy."""
         chosen = strategies.get(name, strategies.get("default", "overwrite"))
         first = self._strategies.setdefault(name, chosen)
         if name in strategies and chosen != first:
@@ -154,7 +161,7 @@ class _Merger:
     def _type(self, name: str) -> str | None:
         if name in self._declared:
             return self._declared[name].type
-        nested = (each.parameters.get(name) for each in self._library.all_templates())
+        nested = (template.parameters.get(name) for template in self._source_files.all_templates())
         return next((parameter.type for parameter in nested if parameter), None)
 
 

@@ -1,7 +1,7 @@
-"""What an expression is evaluated against, and what becomes of its mistakes.
+"""The state of one evaluation: the names in scope, the conditions, and the errors so far.
 
-A mistake is recorded and its result is Unknown, so that one pass finds them all and none is
-reported twice.
+An expression that has an issue records the issue and evaluates to Unknown. One pass therefore finds
+every issue, and reports each only once.
 """
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -22,7 +22,9 @@ _MOST_SEARCHES = 100
 
 
 class Siblings(Protocol):
-    """The other resources of a template. Any answer may be Unknown or Secret, or a StokerError."""
+    """The other resources of a template. A method may return Unknown or Secret, or raise
+    StokerError.
+    """
 
     def reference(self, name: str) -> Value: ...
 
@@ -35,7 +37,7 @@ class Siblings(Protocol):
 
 
 class UnknownSiblings:
-    """Siblings of which nothing is known."""
+    """Siblings that are not yet created, so every value is Unknown."""
 
     def reference(self, name: str) -> Value:
         return Unknown(name, is_reference=True)
@@ -52,14 +54,14 @@ class UnknownSiblings:
 class Expression:
     __slots__ = ()
 
-    def evaluate(self, run: "Evaluation") -> Value:
-        """The result may share parts with other results, so nobody changes it."""
+    def evaluate(self, evaluation: "Evaluation") -> Value:
+        """Do not modify the result: it may share parts with other results."""
         raise NotImplementedError
 
 
 @dataclass(slots=True, eq=False)
 class Bindings:
-    """What the names in one template stand for, in one stack."""
+    """The values of the names in one template, for one stack."""
 
     file: str
     limits: Limits
@@ -74,19 +76,19 @@ class Bindings:
     warn: Callable[[Diagnostic], None]
     checking: bool
     schemas: dict[str, Schema] = field(default_factory=dict)
-    """Of the resources that are present."""
+    """The schemas of the resources whose condition is not false."""
     decided: dict[str, bool | Unknown] = field(default_factory=dict)
     _absent: dict[str, TemplateIssue] = field(default_factory=dict)
 
-    def absence(self, name: str) -> TemplateIssue:
-        """Why a resource cannot be referred to."""
+    def missing_resource(self, name: str) -> TemplateIssue:
+        """The issue to report for a reference to a resource that is absent."""
         if name in self.declared:
             return TemplateIssue(
                 f"the resource {quote(name)} does not exist, as its condition is false",
                 "refer to it only under the same condition",
             )
         if name not in self._absent:
-            # Each search reads every name, which thousands of mistakes would make quadratic.
+            # A search for a similar name reads every name, so thousands would take quadratic time.
             choices = self.declared if len(self._absent) < _MOST_SEARCHES else ()
             self._absent[name] = no_such("resource", name, choices, "add it, or correct the name")
         return self._absent[name]
@@ -99,11 +101,11 @@ class Evaluation:
         "_deciding",
         "bindings",
         "defines_members",
-        "doubtful",
         "errors",
         "halted",
         "resource",
         "siblings",
+        "speculative",
     )
 
     def __init__(self, bindings: Bindings, siblings: Siblings, resource: str | None = None) -> None:
@@ -111,19 +113,19 @@ class Evaluation:
         self.siblings = siblings
         self.resource = resource
         self.errors: list[tuple[TemplateIssue, Diagnostic]] = []
-        self.doubtful = False
-        """This may never be evaluated in earnest, so only certain mistakes count."""
+        self.speculative = False
+        """The expression may be in a branch that is never taken, so only `certain` issues count."""
         self.defines_members = False
-        """The values are a group's, and so are evaluated again for each member."""
+        """The values define a group's members, and are evaluated again for each member."""
         self.halted = False
         self._deciding: list[str] = []
 
-    def fail(self, mistake: TemplateIssue, where: Mark | Position, subject: str = "") -> Unknown:
-        if mistake.certain or not self.doubtful:
+    def fail(self, issue: TemplateIssue, where: Mark | Position, subject: str = "") -> Unknown:
+        if issue.certain or not self.speculative:
             if isinstance(where, int):
                 where = position(self.bindings.file, where)
-            self.errors.append((mistake, mistake.at(where, subject, self.resource)))
-            self.halted = self.halted or isinstance(mistake, OverLimit)
+            self.errors.append((issue, issue.at(where, subject, self.resource)))
+            self.halted = self.halted or isinstance(issue, OverLimit)
         return FAILED
 
     def warn(
@@ -133,29 +135,29 @@ class Evaluation:
         suggestion: str | None,
         dead_end: str | None = None,
     ) -> None:
-        if not self.doubtful:
+        if not self.speculative:
             if isinstance(where, int):
                 where = position(self.bindings.file, where)
             about = (message, where, suggestion, self.resource)
             self.bindings.warn(Diagnostic("warning", *about, dead_end=dead_end))
 
-    def soften(self, start: int = 0) -> None:
-        """Make warnings of the errors from this one on, where Heat carries on."""
+    def downgrade_errors(self, start: int = 0) -> None:
+        """Turn the errors from index `start` into warnings, for cases that Heat tolerates."""
         if not self.halted:
             for _, error in self.errors[start:]:
                 self.bindings.warn(replace(error, severity="warning"))
             del self.errors[start:]
 
     @contextmanager
-    def in_doubt(self) -> Iterator[None]:
-        before, self.doubtful = self.doubtful, True
+    def speculatively(self) -> Iterator[None]:
+        before, self.speculative = self.speculative, True
         try:
             yield
         finally:
-            self.doubtful = before
+            self.speculative = before
 
     def truth(self, condition: Value) -> bool | Unknown:
-        """Of a condition's name, or of what a condition function gave."""
+        """The truth value of a condition's name, or of a condition function's result."""
         bare = reveal(condition)
         if isinstance(bare, bool | Unknown):
             return bare
@@ -174,18 +176,18 @@ class Evaluation:
 
     def _decide(self, name: str) -> bool | Unknown:
         if name in self._deciding:
-            circle = " -> ".join([*self._deciding[self._deciding.index(name) :], name])
+            cycle = " -> ".join([*self._deciding[self._deciding.index(name) :], name])
             raise TemplateIssue(
-                f"conditions depend on each other: {circle}", "break the circle", certain=True
+                f"conditions depend on each other: {cycle}", "break the circle", certain=True
             )
         if len(self._deciding) > self.bindings.limits.depth:
             raise self.bindings.limits.exceeded("depth", "conditions are nested more than {} deep")
         self._deciding.append(name)
-        doubtful, self.doubtful = self.doubtful, False
+        speculative, self.speculative = self.speculative, False
         try:
             result = reveal(self.bindings.conditions[name].evaluate(self))
         finally:
-            self.doubtful = doubtful
+            self.speculative = speculative
             self._deciding.pop()
         if not isinstance(result, bool | Unknown):
             raise TemplateIssue(

@@ -1,4 +1,4 @@
-"""The lines of a file as diagnostics may quote them, with no hidden value in them."""
+"""Masks hidden values in the source lines that diagnostics quote."""
 
 import re
 from collections import defaultdict
@@ -15,17 +15,17 @@ _PUBLIC_SECTIONS = ("resource_registry", "parameter_merge_strategies", "encrypte
 
 
 def masked_key(key: str) -> str:
-    """YAML reads `name:value` and `name=value` as one key."""
+    """Mask the value in `name:value` or `name=value`, which YAML reads as one key."""
     return _VALUE_IN_KEY.sub(rf"\1{MASK}", key)
 
 
 def template_lines(lines: list[str], template: Template) -> list[str]:
     """Each line is cut where the default of a hidden parameter begins."""
-    document, word = template.document, template.version.dialect
+    document, dialect = template.document, template.version.dialect
     masked = list(lines)
-    for name in (each.name for each in template.parameters.values() if each.hidden):
-        declaration = document.root[word("parameters")][name]
-        if isinstance(declaration, Map) and (key := word("default")) in declaration:
+    for name in (parameter.name for parameter in template.parameters.values() if parameter.hidden):
+        declaration = document.root[dialect("parameters")][name]
+        if isinstance(declaration, Map) and (key := dialect("default")) in declaration:
             for mark in _marks(declaration[key], declaration.marks[key][1]):
                 start = position(document.file, mark)
                 if start.line <= len(masked) and len(masked[start.line - 1]) >= start.column:
@@ -34,7 +34,7 @@ def template_lines(lines: list[str], template: Template) -> list[str]:
 
 
 def broken_template_lines(lines: list[str]) -> list[str]:
-    """It is not known which defaults are hidden, so all are masked, with the lines under them."""
+    """Mask every default and the lines under it, as it is not known which are hidden."""
     masked, default_indent = [], None
     for line in lines:
         indent = len(line) - len(line.lstrip(" \t-"))
@@ -49,7 +49,7 @@ def broken_template_lines(lines: list[str]) -> list[str]:
 def environment_lines(
     lines: list[str], document: YamlDocument, public: Container[str]
 ) -> list[str]:
-    """Only text that is known to be harmless is kept. `public` parameters are not hidden."""
+    """Keep only text that is known to be safe. `public` names the parameters not hidden."""
     starts: dict[int, list[tuple[int, bool]]] = defaultdict(list)
     for mark, is_public in _environment_marks(document.root, public):
         start = position(document.file, mark)
@@ -83,7 +83,7 @@ def _environment_marks(root: object, public: Container[str]) -> Iterator[tuple[M
 
 
 def _marks(value: object, mark: Mark) -> Iterator[Mark]:
-    """Where a value begins, and every key and value inside it."""
+    """The positions of a value and of every key and value inside it."""
     yield mark
     if isinstance(value, Map):
         for key, item in value.items():

@@ -1,4 +1,4 @@
-"""Template data compiled, once for each file, into expressions that are cheap to evaluate."""
+"""Compiles template data, once for each file, into expressions that are cheap to evaluate."""
 
 import json
 from collections.abc import Collection
@@ -15,26 +15,26 @@ from stoker.template.lookalikes import lookalike, unavailable
 from stoker.template.versions import GROUP_VERSION, TemplateVersion
 
 OMITTED = object()
-"""What a false `if` with no third argument gives: its key or item is left out."""
+"""The result of a false `if` with no third argument. The enclosing key or item is left out."""
 
 _RESOURCE_READERS = {"get_resource": False, "get_attr": True, "Fn::GetAtt": True}
-"""Whether the resource's name is the first of a list."""
+"""For each function that reads a resource: whether the name is the first item of a list."""
 _UNVALIDATED = frozenset(
     {"get_param", "get_resource", "Ref", "digest", "str_split", "map_merge", "map_replace"}
     | {"list_concat", "list_concat_unique", "and", "or", "not", "Fn::And", "Fn::Or", "Fn::Not"}
 )
-"""Heat looks into their arguments only when it needs the result."""
+"""Heat validates the arguments of these functions only when it needs the result."""
 _FIXED_ARGUMENTS = frozenset({"list_join", "filter", "contains", "repeat", "yaql"})
-"""An argument that `if` leaves out keeps its place, as null."""
+"""In these functions, an argument that `if` leaves out becomes null and keeps its position."""
 _KEY_MAKERS = frozenset({"yaql", "map_replace"})
-"""Their results can have keys that are not text."""
+"""These functions can return maps whose keys are not strings."""
 
 
 @dataclass(slots=True, eq=False)
 class Constant(Expression):
     value: Value
 
-    def evaluate(self, run: Evaluation) -> Value:
+    def evaluate(self, evaluation: Evaluation) -> Value:
         return self.value
 
 
@@ -42,19 +42,19 @@ class Constant(Expression):
 class ListOf(Expression):
     items: list[Expression]
 
-    def evaluate(self, run: Evaluation) -> Value:
-        return [value for item in self.items if (value := item.evaluate(run)) is not OMITTED]
+    def evaluate(self, evaluation: Evaluation) -> Value:
+        return [value for item in self.items if (value := item.evaluate(evaluation)) is not OMITTED]
 
 
 @dataclass(slots=True, eq=False)
 class MapOf(Expression):
     items: dict[str, Expression]
 
-    def evaluate(self, run: Evaluation) -> Value:
+    def evaluate(self, evaluation: Evaluation) -> Value:
         return {
             key: value
             for key, item in self.items.items()
-            if (value := item.evaluate(run)) is not OMITTED
+            if (value := item.evaluate(evaluation)) is not OMITTED
         }
 
 
@@ -62,8 +62,8 @@ class MapOf(Expression):
 class OrNull(Expression):
     inner: Expression
 
-    def evaluate(self, run: Evaluation) -> Value:
-        value = self.inner.evaluate(run)
+    def evaluate(self, evaluation: Evaluation) -> Value:
+        value = self.inner.evaluate(evaluation)
         return None if value is OMITTED else value
 
 
@@ -74,40 +74,40 @@ class FunctionCall(Expression):
     arguments: Expression
     mark: Mark
 
-    def evaluate(self, run: Evaluation) -> Value:
-        arguments = self.arguments.evaluate(run)
-        if run.halted:
+    def evaluate(self, evaluation: Evaluation) -> Value:
+        arguments = self.arguments.evaluate(evaluation)
+        if evaluation.halted:
             return FAILED
         try:
-            return self.function(arguments, run, self.mark)
+            return self.function(arguments, evaluation, self.mark)
         except Undecided as undecided:
             return undecided.result(self.name, arguments)
-        except TemplateIssue as mistake:
+        except TemplateIssue as issue:
             is_latent = self.name in _UNVALIDATED
-            return run.fail(mistake.latent() if is_latent else mistake, self.mark, self.name)
+            return evaluation.fail(issue.latent() if is_latent else issue, self.mark, self.name)
         except (RecursionError, UnicodeError):
             unusable = TemplateIssue(
                 "a value is too deeply nested, or not valid text", "simplify it"
             )
-            return run.fail(unusable, self.mark, self.name)
+            return evaluation.fail(unusable, self.mark, self.name)
 
 
 @dataclass(slots=True, eq=False)
 class TextKeys(Expression):
-    """In Heat a key keeps its kind between functions, and becomes text when it is stored."""
+    """Converts keys to strings after the outermost call, as Heat keeps their types until then."""
 
     call: FunctionCall
 
-    def evaluate(self, run: Evaluation) -> Value:
-        value = self.call.evaluate(run)
+    def evaluate(self, evaluation: Evaluation) -> Value:
+        value = self.call.evaluate(evaluation)
         try:
-            measure(value, run.bindings.limits)
+            measure(value, evaluation.bindings.limits)
             return _with_text_keys(value)
-        except TemplateIssue as mistake:
-            return run.fail(mistake, self.call.mark, self.call.name)
+        except TemplateIssue as issue:
+            return evaluation.fail(issue, self.call.mark, self.call.name)
         except RecursionError:
             too_deep = TemplateIssue("a value is too deeply nested", "simplify it")
-            return run.fail(too_deep, self.call.mark, self.call.name)
+            return evaluation.fail(too_deep, self.call.mark, self.call.name)
 
 
 @dataclass(slots=True, eq=False)
@@ -115,11 +115,11 @@ class Condition(Expression):
     test: Expression
     mark: Mark
 
-    def evaluate(self, run: Evaluation) -> bool | Unknown:
+    def evaluate(self, evaluation: Evaluation) -> bool | Unknown:
         try:
-            return run.truth(self.test.evaluate(run))
-        except TemplateIssue as mistake:
-            return run.fail(mistake, self.mark)
+            return evaluation.truth(self.test.evaluate(evaluation))
+        except TemplateIssue as issue:
+            return evaluation.fail(issue, self.mark)
 
 
 @dataclass(slots=True, eq=False)
@@ -128,43 +128,43 @@ class IfExpression(Expression):
     if_true: Expression
     if_false: Expression
 
-    def evaluate(self, run: Evaluation) -> Value:
-        truth = self.condition.evaluate(run)
+    def evaluate(self, evaluation: Evaluation) -> Value:
+        truth = self.condition.evaluate(evaluation)
         if not isinstance(truth, Unknown):
-            return (self.if_true if truth else self.if_false).evaluate(run)
-        with run.in_doubt():
-            both = [self.if_true.evaluate(run), self.if_false.evaluate(run)]
+            return (self.if_true if truth else self.if_false).evaluate(evaluation)
+        with evaluation.speculatively():
+            both = [self.if_true.evaluate(evaluation), self.if_false.evaluate(evaluation)]
         return Undecided(truth).result("if", [None if v is OMITTED else v for v in both])
 
 
 @dataclass(slots=True, eq=False)
 class InvalidCall(Expression):
-    """A mistake that counts only if it is reached: Heat ignores a branch that is not taken."""
+    """An invalid call, reported only if evaluated: Heat ignores a branch that is not taken."""
 
     name: str
-    mistake: TemplateIssue
+    issue: TemplateIssue
     mark: Mark
 
-    def evaluate(self, run: Evaluation) -> Value:
-        return run.fail(self.mistake, self.mark, self.name)
+    def evaluate(self, evaluation: Evaluation) -> Value:
+        return evaluation.fail(self.issue, self.mark, self.name)
 
 
 @dataclass(slots=True, eq=False)
 class Lookalike(Expression):
-    """Data that was probably meant as a call. Heat takes it as data, and so do we."""
+    """Data that was probably meant as a function call. As in Heat it stays data, with a warning."""
 
     name: str
-    mistake: TemplateIssue
+    issue: TemplateIssue
     mark: Mark
     data: Expression
 
-    def evaluate(self, run: Evaluation) -> Value:
-        if not (run.defines_members and self.name in GROUP_VERSION.functions):
-            where = position(run.bindings.file, self.mark)
-            run.bindings.warn(
-                replace(self.mistake.at(where, self.name, run.resource), severity="warning")
+    def evaluate(self, evaluation: Evaluation) -> Value:
+        if not (evaluation.defines_members and self.name in GROUP_VERSION.functions):
+            where = position(evaluation.bindings.file, self.mark)
+            evaluation.bindings.warn(
+                replace(self.issue.at(where, self.name, evaluation.resource), severity="warning")
             )
-        return self.data.evaluate(run)
+        return self.data.evaluate(evaluation)
 
 
 Guards: TypeAlias = tuple[tuple[Condition, bool], ...]
@@ -190,11 +190,11 @@ class Compiler:
         self._in_condition = False
         self._open_calls = 0
         self._makes_keys = False
-        self.mentions: list[ResourceReference] = []
+        self.references: list[ResourceReference] = []
         self.has_branches = False
 
     def part(self, data: Value, name: str, *, by_key: bool = False) -> Expression:
-        """With `by_key`, the references in a map are said to be in its keys, not in `name`."""
+        """Compile part of a resource. `by_key` attributes references to the map's keys."""
         self._part = name
         if by_key and isinstance(data, Map) and (len(data) != 1 or not self._is_call(*data)):
             return _map_of({key: self.part(item, key) for key, item in data.items()})
@@ -221,9 +221,9 @@ class Compiler:
                 [name] = data
                 if self._is_call(name):
                     return self._call(name, data[name], data.marks[name][0])
-                if mistake := lookalike(name, data[name], self._version):
+                if issue := lookalike(name, data[name], self._version):
                     inside = _map_of({name: self._compile(data[name])})
-                    return Lookalike(name, mistake, data.marks[name][0], inside)
+                    return Lookalike(name, issue, data.marks[name][0], inside)
             return _map_of({key: self._compile(item) for key, item in data.items()})
         if isinstance(data, List):
             items = [self._compile(item) for item in data]
@@ -237,14 +237,14 @@ class Compiler:
         if name == version.conditional and not self._in_condition:
             return self._choice(name, data, mark)
         if name not in functions:
-            mistake = unavailable(name, version)
+            issue = unavailable(name, version)
             if name not in version.removed:
                 allowed = ", ".join(functions)
-                mistake = TemplateIssue(
+                issue = TemplateIssue(
                     "it cannot be used in a condition", f"use {allowed}", certain=True
                 )
-            return InvalidCall(name, mistake, mark)
-        # The region that Fn::GetAZs is given is never looked at.
+            return InvalidCall(name, issue, mark)
+        # The region argument of Fn::GetAZs is ignored.
         self._open_calls += 1
         function, arguments = functions[name], self._compile(None if name == "Fn::GetAZs" else data)
         self._open_calls -= 1
@@ -255,7 +255,9 @@ class Compiler:
         elif name in _RESOURCE_READERS:
             resource = _first(arguments) if _RESOURCE_READERS[name] else arguments
         if resource:
-            self.mentions.append(ResourceReference(resource, name, self._part, mark, self._guards))
+            self.references.append(
+                ResourceReference(resource, name, self._part, mark, self._guards)
+            )
         if name in _FIXED_ARGUMENTS and isinstance(arguments, ListOf):
             arguments = ListOf(list(map(or_null, arguments.items)))
         elif name in _FIXED_ARGUMENTS and isinstance(arguments, MapOf):
@@ -284,7 +286,7 @@ class Compiler:
 
 
 def or_null(expression: Expression) -> Expression:
-    """For a place from which nothing can be left out."""
+    """Wrap an expression whose value cannot be left out, so that it gives null instead."""
     return OrNull(expression) if isinstance(expression, IfExpression) else expression
 
 

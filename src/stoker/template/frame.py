@@ -1,7 +1,7 @@
 """A frame: one template, or one group, bound to its parameter values and environment.
 
-Building a frame never raises for a user's mistake: it lists them in `errors`, so that `check` can
-read on. The methods that the engine calls raise.
+Building a frame does not raise for an issue in the template. The issues go to `errors`, so that
+`check` can continue. The methods that the engine calls do raise.
 """
 
 from collections.abc import Mapping
@@ -27,14 +27,14 @@ from stoker.template.registry import ResourceRegistry
 from stoker.template.resolution import Resolved
 from stoker.template.resource_count import self_inclusion
 
-_ANYTHING = Schema(unknown_properties="allowed", any_attribute=True)
+_PERMISSIVE_SCHEMA = Schema(unknown_properties="allowed", any_attribute=True)
 _NO_DEFAULTS: dict[str, ParameterValue] = {}
 _NO_REGISTRY = ResourceRegistry({}, {})
 
 
 @dataclass(frozen=True, slots=True)
 class FrameSettings:
-    """What a frame takes from the frames around it."""
+    """The settings that a frame inherits from its parent frames."""
 
     context: TemplateContext
     registry: ResourceRegistry
@@ -43,7 +43,7 @@ class FrameSettings:
     path: str = ""
     parent: "Frame | None" = None
     origins: tuple[str, ...] = ()
-    """The templates that led here, nearest first."""
+    """The files of the enclosing templates, nearest first."""
     depth: int = 0
     copies: int = 1
 
@@ -53,29 +53,29 @@ class Frame:
         self,
         template: Template,
         bound: BoundParameters,
-        setting: FrameSettings,
+        settings: FrameSettings,
         members: Mapping[str, TemplateResource] | None = None,
     ) -> None:
-        """A group has `members`, and the template that the group is written in."""
-        context, file = setting.context, template.document.file
+        """For a group, pass its `members` and the template that defines the group."""
+        context, file = settings.context, template.document.file
         self.template = template
-        self.setting = setting
+        self.settings = settings
         self.is_group = members is not None
         self.description = "" if self.is_group else template.description
         self.parameters = bound.values
-        """Hidden ones are Secret. The pseudo parameters are among them."""
+        """Includes the pseudo parameters. Hidden parameters are Secret."""
         self.defaulted = bound.defaulted
         self.definitions: dict[str, Definition] = {}
-        """In the template's order, without those whose condition is false."""
+        """In the template's order, without the resources whose condition is false."""
         self.outputs = (
             {} if self.is_group else {n: o.description for n, o in template.outputs.items()}
         )
         self.unknown: Unknown | None = None
-        """Set, on an empty frame, while what the nested stack holds cannot be known."""
+        """Set on an empty frame, while the contents of the nested stack cannot be known."""
         self.errors = list(bound.errors)
         self._arn = bound.arn
-        self._prefix = f"{setting.path}/" if setting.path else ""
-        self._origins = tuple(dict.fromkeys((file, *setting.origins)))
+        self._prefix = f"{settings.path}/" if settings.path else ""
+        self._origins = tuple(dict.fromkeys((file, *settings.origins)))
         resources = template.resources if members is None else members
         self.bindings = Bindings(
             file,
@@ -84,39 +84,41 @@ class Frame:
             template.mappings,
             template.conditions,
             resources,
-            setting.facade,
+            settings.facade,
             context.zones,
             self._read_file,
             context.warn,
             context.checking,
         )
-        run = Evaluation(self.bindings, UnknownSiblings())
-        run.halted = bound.halted
+        evaluation = Evaluation(self.bindings, UnknownSiblings())
+        evaluation.halted = bound.halted
         for resource in resources.values():
-            self._define(resource, run)
-        self.order = link(self.definitions, run, self._prefix)
-        self.halted = run.halted
-        self.errors += [error for _, error in run.errors]
+            self._define(resource, evaluation)
+        self.order = link(self.definitions, evaluation, self._prefix)
+        self.halted = evaluation.halted
+        self.errors += [error for _, error in evaluation.errors]
         if not self.is_group:
             self.errors[:0] = context.errors_among(template.diagnostics)
 
     def resolve(self, name: str, siblings: Siblings) -> Resolved:
-        context = self.setting.context
-        if context.overrun:
-            raise TemplateError(context.overrun)
-        run = self.evaluation(name, siblings)
-        resolved = resolution.resolve(self.definitions[name], self.template.version, run)
-        if run.errors:
-            raise context.failure((error for _, error in run.errors), final=run.halted)
+        context = self.settings.context
+        if context.limit_errors:
+            raise TemplateError(context.limit_errors)
+        evaluation = self.evaluation(name, siblings)
+        resolved = resolution.resolve(self.definitions[name], self.template.version, evaluation)
+        if evaluation.errors:
+            raise context.failure(
+                (error for _, error in evaluation.errors), final=evaluation.halted
+            )
         return resolved
 
     def output(self, name: str, siblings: Siblings) -> Value:
         if name not in self.outputs:
             raise TemplateError([no_such("output", name, self.outputs).at(None)])
-        run = self.evaluation("", siblings)
-        value = self.evaluate_output(name, run)
-        if run.errors:
-            raise self.setting.context.failure(error for _, error in run.errors)
+        evaluation = self.evaluation("", siblings)
+        value = self.evaluate_output(name, evaluation)
+        if evaluation.errors:
+            raise self.settings.context.failure(error for _, error in evaluation.errors)
         return value
 
     def enter(
@@ -126,12 +128,12 @@ class Frame:
         expansion: NestedTemplate | Group,
         identity: StackIdentity,
     ) -> "Frame":
-        context = self.setting.context
+        context = self.settings.context
         try:
             child = self.child(name, resolved, expansion, identity)
-        except TemplateIssue as mistake:
-            error = mistake.at(self.definitions[name].position, "", self._prefix + name)
-            raise context.failure([error], final=isinstance(mistake, OverLimit)) from None
+        except TemplateIssue as issue:
+            error = issue.at(self.definitions[name].position, "", self._prefix + name)
+            raise context.failure([error], final=isinstance(issue, OverLimit)) from None
         except TemplateError as broken:
             raise context.failure(broken.diagnostics) from None
         if child.errors:
@@ -139,42 +141,46 @@ class Frame:
         return child
 
     def refuse_immutable_changes(self, before: Mapping[str, Value]) -> None:
-        """`before` is what `parameters` was in the last operation."""
+        """`before` is the value of `parameters` in the last operation."""
         advice = "keep its value, or make a new stack"
         errors = [
             TemplateIssue(f"the parameter {quote(name)} is immutable, but has changed", advice)
             .with_code(DiagnosticKind.IMMUTABLE_PARAMETER, name)
-            .at(self.template.locate("parameters", name), resource=self.setting.path or None)
+            .at(self.template.locate("parameters", name), resource=self.settings.path or None)
             for name, value in self.parameters.items()
             if name in before and name in self.template.parameters
             if self.template.parameters[name].immutable and is_known(value)
             if not same(reveal(value), reveal(before[name]))
         ]
         if errors:
-            raise self.setting.context.failure(errors)
+            raise self.settings.context.failure(errors)
 
     def evaluation(self, name: str, siblings: Siblings) -> Evaluation:
-        path = self._prefix + name if name else self.setting.path
+        path = self._prefix + name if name else self.settings.path
         return Evaluation(self.bindings, siblings, path or None)
 
-    def evaluate_output(self, name: str, run: Evaluation) -> Value:
+    def evaluate_output(self, name: str, evaluation: Evaluation) -> Value:
         output = self.template.outputs[name]
-        truth = output.condition.evaluate(run) if output.condition else True
+        truth = output.condition.evaluate(evaluation) if output.condition else True
         if truth is False:
             return None
-        run.doubtful = isinstance(truth, Unknown)
-        value = output.value.evaluate(run)
+        evaluation.speculative = isinstance(truth, Unknown)
+        value = output.value.evaluate(evaluation)
         try:
-            measure(value, run.bindings.limits)
-        except OverLimit as refusal:
-            value = run.fail(refusal, self.template.locate("outputs", name))
-        run.errors = [
-            (mistake, replace(error, message=f"the output {quote(name)}: {error.message}"))
-            for mistake, error in run.errors
+            measure(value, evaluation.bindings.limits)
+        except OverLimit as over_limit:
+            value = evaluation.fail(over_limit, self.template.locate("outputs", name))
+        evaluation.errors = [
+            (issue, replace(error, message=f"the output {quote(name)}: {error.message}"))
+            for issue, error in evaluation.errors
         ]
-        if name == "OS::stack_id" and self.setting.parent and _fails_by_itself(run):
-            run.soften()
-            value = self._arn  # As in Heat, the parent then knows the stack by its ARN.
+        if (
+            name == "OS::stack_id"
+            and self.settings.parent
+            and _has_only_template_errors(evaluation)
+        ):
+            evaluation.downgrade_errors()
+            value = self._arn  # As in Heat, the parent then refers to the stack by its ARN.
         return Undecided(truth).result("if", value) if isinstance(truth, Unknown) else value
 
     def child(
@@ -184,14 +190,14 @@ class Frame:
         expansion: NestedTemplate | Group,
         identity: StackIdentity | None,
     ) -> "Frame":
-        """Raises a Mistake or TemplateError only if there is no frame to be had."""
-        definition, outer = self.definitions[name], self.setting
+        """Raises `TemplateIssue` or `TemplateError` only if the frame cannot be built at all."""
+        definition, outer = self.definitions[name], self.settings
         context = outer.context
         if outer.depth >= context.limits.nesting:
             raise context.limits.exceeded("nesting", "stacks are nested more than {} deep")
         inherits = isinstance(expansion, Group) or expansion.inherits_environment
         target = definition.implementation.target
-        setting = FrameSettings(
+        settings = FrameSettings(
             context,
             outer.registry.inside(name, target) if inherits else _NO_REGISTRY,
             outer.defaults if inherits else _NO_DEFAULTS,
@@ -207,57 +213,60 @@ class Frame:
             outer.copies * (len(self.definitions) if self.is_group else 1),
         )
         if isinstance(expansion, Group):
-            context.count(setting.path, len(expansion.members), setting.copies)
+            context.count(settings.path, len(expansion.members), settings.copies)
             return Frame(
-                self.template, BoundParameters({}), setting, member_resources(definition, expansion)
+                self.template,
+                BoundParameters({}),
+                settings,
+                member_resources(definition, expansion),
             )
         if unknown := first_unknown([expansion.text, expansion.file]):
-            return self._unopened(setting, unknown)
+            return self._unopened(settings, unknown)
         template = self._nested_template(definition, expansion)
-        context.count(setting.path, len(template.resources), setting.copies)
+        context.count(settings.path, len(template.resources), settings.copies)
         given: Value = expansion.parameters or {}
         if isinstance(given, Unknown):
-            given = {each: Undecided(given).result(each, given) for each in template.parameters}
+            given = {key: Undecided(given).result(key, given) for key in template.parameters}
         is_provider = definition.implementation.template is not None
-        holder = () if is_provider else (definition.resource.dialect("parameters"),)
+        parameters_path = () if is_provider else (definition.resource.dialect("parameters"),)
         bound = bind(
             template,
             identity,
             given,
-            lambda key: definition.resource.locate("properties", *holder, key),
-            setting.defaults,
+            lambda key: definition.resource.locate("properties", *parameters_path, key),
+            settings.defaults,
             context.limits,
-            caller=setting.path,
-            may_lack=False,
+            caller=settings.path,
+            allow_missing=False,
         )
         if definition.undecided and not bound.halted:
             bound.errors.clear()
         if template.document.file in self._origins:
             # A template may include itself until a condition stops it, which needs known values.
-            unknown = first_unknown([bound.values[each] for each in template.parameters])
+            unknown = first_unknown([bound.values[key] for key in template.parameters])
             if unknown or definition.undecided or definition.resource in context.circular:
-                return self._unopened(setting, unknown or Unknown(setting.path))
-            self._refuse_recursion(template, bound, setting.registry)
-        return Frame(template, bound, setting)
+                return self._unopened(settings, unknown or Unknown(settings.path))
+            self._refuse_recursion(template, bound, settings.registry)
+        return Frame(template, bound, settings)
 
-    def _unopened(self, setting: FrameSettings, cause: Unknown) -> "Frame":
-        frame = Frame(self.template, BoundParameters({}), setting, {})
+    def _unopened(self, settings: FrameSettings, cause: Unknown) -> "Frame":
+        frame = Frame(self.template, BoundParameters({}), settings, {})
         frame.unknown = cause
         return frame
 
     def _nested_template(self, definition: Definition, expansion: NestedTemplate) -> Template:
-        library = self.setting.context.library
+        source_files = self.settings.context.source_files
         if expansion.text is not None:
-            return library.template(library.adopt(expansion.text, self._origins[0]))
+            return source_files.template(source_files.add_inline(expansion.text, self._origins[0]))
         if expansion.file is not None:
-            return library.template(library.find(expansion.file, self._origins))
+            return source_files.template(source_files.find(expansion.file, self._origins))
         assert definition.implementation.template, f"{definition.kind} named no template"
         return definition.implementation.template
 
     def _refuse_recursion(
         self, template: Template, bound: BoundParameters, registry: ResourceRegistry
     ) -> None:
-        """With the same values as before, it would never stop."""
+        """Raise if a template includes itself with the same values, which would never end."""
         frame: Frame | None = self
         files = [template.document.file]
         while frame:
@@ -265,46 +274,54 @@ class Frame:
                 files.append(frame.template.document.file)
                 if (
                     frame.template is template
-                    and frame.setting.registry is registry
+                    and frame.settings.registry is registry
                     and all(frame.parameters[n] == bound.values[n] for n in template.parameters)
                 ):
                     raise self_inclusion(files[::-1])
-            frame = frame.setting.parent
+            frame = frame.settings.parent
 
     def _read_file(self, reference: str) -> str:
-        library = self.setting.context.library
-        return library.source.files[library.find(reference, self._origins)]
+        source_files = self.settings.context.source_files
+        return source_files.source.files[source_files.find(reference, self._origins)]
 
-    def _define(self, resource: TemplateResource, run: Evaluation) -> None:
-        name, setting = resource.name, self.setting
-        run.resource = self._prefix + name
-        truth = resource.condition.evaluate(run) if resource.condition else True
+    def _define(self, resource: TemplateResource, evaluation: Evaluation) -> None:
+        name, settings = resource.name, self.settings
+        evaluation.resource = self._prefix + name
+        truth = resource.condition.evaluate(evaluation) if resource.condition else True
         if truth is False:
             return
-        self.bindings.schemas[name] = _ANYTHING
+        self.bindings.schemas[name] = _PERMISSIVE_SCHEMA
         if resource.type is None:
             return
         try:
-            found = setting.context.implementation(
-                resource.type, name, setting.registry, setting.defaults, self._origins
+            implementation = settings.context.implementation(
+                resource.type, name, settings.registry, settings.defaults, self._origins
             )
-        except TemplateIssue as mistake:
-            run.fail(mistake, resource.locate("type"))
+        except TemplateIssue as issue:
+            evaluation.fail(issue, resource.locate("type"))
             return
         except TemplateError as error:
             self.errors += error.diagnostics
             return
-        self.bindings.schemas[name] = found.schema
-        definition = Definition(name, resource.type, found.type.name, resource, found)
-        if successor := found.schema.successor:
-            run.warn(f"{found.type.name} is retired", resource.locate("type"), f"use {successor}")
+        self.bindings.schemas[name] = implementation.schema
+        definition = Definition(
+            name, resource.type, implementation.type.name, resource, implementation
+        )
+        if successor := implementation.schema.successor:
+            evaluation.warn(
+                f"{implementation.type.name} is retired",
+                resource.locate("type"),
+                f"use {successor}",
+            )
         definition.undecided = isinstance(truth, Unknown)
-        if setting.registry.resources:
-            definition.hooks = setting.registry.flags(name, "hooks")
-            definition.restricted_actions = setting.registry.flags(name, "restricted_actions")
+        if settings.registry.resources:
+            definition.hooks = settings.registry.flags(name, "hooks")
+            definition.restricted_actions = settings.registry.flags(name, "restricted_actions")
         self.definitions[name] = definition
 
 
-def _fails_by_itself(run: Evaluation) -> bool:
-    """The cloud had no part in it, so it would fail again."""
-    return bool(run.errors) and not any(isinstance(each, SiblingIssue) for each, _ in run.errors)
+def _has_only_template_errors(evaluation: Evaluation) -> bool:
+    """Whether the errors come from the template alone, so that a retry would fail too."""
+    return bool(evaluation.errors) and not any(
+        isinstance(issue, SiblingIssue) for issue, _ in evaluation.errors
+    )

@@ -24,9 +24,9 @@ def gather(
     *,
     read: Callable[[str], bytes] = read_location,
 ) -> Source:
-    """Raises `TemplateError` if one of the files named here cannot be read.
+    """Raises `TemplateError` if the template or an environment cannot be read.
 
-    A file that they only refer to is reported later, at the line that needs it.
+    An unreadable file that they refer to is reported later, at the line that needs the file.
     """
     source = Source(template, {}, list(environments), dict(parameters))
     gatherer = _Gatherer(source, read)
@@ -34,8 +34,8 @@ def gather(
     for location in (template, *environments):
         try:
             source.files[location] = decode(gatherer.fetch(location))
-        except TemplateIssue as mistake:
-            problems.append(mistake.at(None, f"cannot read {location}"))
+        except TemplateIssue as issue:
+            problems.append(issue.at(None, f"cannot read {location}"))
     if problems:
         raise TemplateError(problems)
     gatherer.follow_all()
@@ -73,7 +73,9 @@ class _Gatherer:
                 self._add(join(origin, reference), origin, as_template=as_template)
 
     def _parse(self, location: str) -> Value:
-        """A file that cannot be parsed refers to nothing. Its reader reports why."""
+        """Return None for a file that cannot be parsed. The error is reported when the file is
+        used.
+        """
         try:
             return load_cached(location, self._source.files[location], self._limits).document.root
         except TemplateError:
@@ -84,16 +86,16 @@ class _Gatherer:
         if location in files or location in unreadable:
             return
         if len(files) + len(unreadable) >= self._limits.files:
-            refusal = self._limits.exceeded("files", "more than {} files are referred to")
-            raise TemplateError([refusal.at(None, origin)])
+            over_limit = self._limits.exceeded("files", "more than {} files are referred to")
+            raise TemplateError([over_limit.at(None, origin)])
         try:
             if is_remote(origin) and not is_remote(location):
                 raise TemplateIssue("a file from the network may not read local files")
             content = self.fetch(location)
             text = decode(content) if as_template else self._template_text(location, content)
-        except TemplateIssue as mistake:
-            advice = f"; {mistake.suggestion}" if isinstance(mistake, OverLimit) else ""
-            unreadable[location] = mistake.message + advice
+        except TemplateIssue as issue:
+            advice = f"; {issue.suggestion}" if isinstance(issue, OverLimit) else ""
+            unreadable[location] = issue.message + advice
             return
         if text is None:
             files[location] = as_text(content)
@@ -102,7 +104,7 @@ class _Gatherer:
             self._unscanned.append(location)
 
     def _template_text(self, location: str, content: bytes) -> str | None:
-        """`get_file` can give a template to a nested stack, and then its references count too."""
+        """The text, if the file is a template. `get_file` can pass one to a nested stack."""
         with contextlib.suppress(TemplateIssue, TemplateError):
             text = decode(content)
             if any(key in text for key in VERSION_KEYS) and is_template(
@@ -113,7 +115,7 @@ class _Gatherer:
 
 
 def _references(root: Value) -> Iterator[tuple[str, bool]]:
-    """Each file's name, and whether it has to be a template."""
+    """Yield the name of each file that is referred to, and whether it must be a template."""
     pending, seen = [root], set()
     while pending:
         node = pending.pop()

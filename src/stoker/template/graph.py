@@ -1,12 +1,12 @@
-"""The order of one template's resources, and the cycles that prevent one."""
+"""Sorts one template's resources by their dependencies, and finds cycles."""
 
 from collections.abc import Iterable, Mapping
 
 
 def sort(dependencies: Mapping[str, Iterable[str]]) -> tuple[list[str], list[list[str]]]:
-    """Each name after those that it depends on; and cycles, no two of which share a name.
+    """Return the names in dependency order, and the cycles.
 
-    A cycle ends with the name that it begins with.
+    No two cycles share a name. A cycle's last name repeats its first.
     """
     order: list[str] = []
     cycles: list[list[str]] = []
@@ -15,21 +15,21 @@ def sort(dependencies: Mapping[str, Iterable[str]]) -> tuple[list[str], list[lis
         if start in seen:
             continue
         seen.add(start)
-        trail, depths, reported = [(start, iter(first))], {start: 0}, -1
-        while trail:
-            name, remaining = trail[-1]
+        stack, depths, reported = [(start, iter(first))], {start: 0}, -1
+        while stack:
+            name, remaining = stack[-1]
             for other in remaining:
                 if other not in seen:
                     seen.add(other)
-                    depths[other] = len(trail)
-                    trail.append((other, iter(dependencies[other])))
+                    depths[other] = len(stack)
+                    stack.append((other, iter(dependencies[other])))
                     break
                 if depths.get(other, -1) > reported:
-                    cycles.append([*(each for each, _ in trail[depths[other] :]), other])
-                    reported = len(trail) - 1
+                    cycles.append([*(ancestor for ancestor, _ in stack[depths[other] :]), other])
+                    reported = len(stack) - 1
             else:
-                trail.pop()
+                stack.pop()
                 del depths[name]
-                reported = min(reported, len(trail) - 1)
+                reported = min(reported, len(stack) - 1)
                 order.append(name)
     return order, cycles

@@ -21,9 +21,9 @@ def evaluates_members(definition: Definition) -> bool:
 
 
 def member_resources(definition: Definition, group: Group) -> dict[str, TemplateResource]:
-    """Each is positioned at the property that describes it, if there is one."""
-    holder = definition.resource
-    path: KeyPath = (*holder.path, holder.dialect("properties"))
+    """Each member takes the position of the group property that defines it, if there is one."""
+    group_resource = definition.resource
+    path: KeyPath = (*group_resource.path, group_resource.dialect("properties"))
     for name, schema in definition.implementation.schema.properties.items():
         if schema.type == "map" and name.startswith("resource"):
             path = (*path, name)
@@ -34,7 +34,7 @@ def member_resources(definition: Definition, group: Group) -> dict[str, Template
         values = _parts(member)
         parts = {part: Constant(value) for part, value in values.items()}
         resource = TemplateResource(
-            name, member.type, holder.document, path, HOT, parts, member.after
+            name, member.type, group_resource.document, path, HOT, parts, member.after
         )
         if is_evaluated and any(map(_has_call, values.values())):
             _compile(resource, values, group.members)
@@ -61,11 +61,11 @@ def _compile(resource: TemplateResource, values: dict[str, Value], names: Collec
     resource.parts = {
         part: compiler.part(_marked(value, mark), part) for part, value in values.items()
     }
-    resource.mentions = compiler.mentions
+    resource.references = compiler.references
 
 
 def _marked(value: Value, mark: Mark) -> Value:
-    """The value as if it had been read from a file, with all of it written at `mark`."""
+    """Copy a value into document nodes, all of which have the position `mark`."""
     if isinstance(value, dict):
         as_map = Map({key: _marked(item, mark) for key, item in value.items()})
         as_map.marks = dict.fromkeys(value, (mark, mark))

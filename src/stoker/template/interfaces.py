@@ -1,4 +1,4 @@
-"""The parameters that a template takes, and those of the templates inside it."""
+"""Describes the parameters of a template and of its nested templates."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -20,7 +20,7 @@ from stoker.template.root import root_frame
 
 @dataclass(frozen=True, slots=True)
 class Interface:
-    """One template, as its user sees it."""
+    """The description and parameters of one template, with its nested templates."""
 
     type: str
     description: str
@@ -50,27 +50,27 @@ def _interface(frame: Frame, type: str, values: Value, providers: dict[str, str]
         {} if frame.is_group else frame.template.parameters,
         {name: display(value) for name, value in given.items() if is_known(value)},
         [] if frame.is_group else frame.template.parameter_groups,
-        {name: each for name, each in inner.items() if each},
+        {name: interface for name, interface in inner.items() if interface},
     )
 
 
 def _nested(frame: Frame, name: str, providers: dict[str, str]) -> Interface | None:
-    """One member stands for a whole group."""
+    """Describe a nested stack. The first member represents a whole group."""
     definition = frame.definitions[name]
     type = definition.implementation.type
     if not isinstance(type, ScopeType):
         return None
-    run = frame.evaluation(name, UnknownSiblings())
+    evaluation = frame.evaluation(name, UnknownSiblings())
     if definition.implementation.template:
-        providers[run.resource or name] = definition.type
+        providers[evaluation.resource or name] = definition.type
     try:
-        resolved = resolution.resolve(definition, frame.template.version, run)
+        resolved = resolution.resolve(definition, frame.template.version, evaluation)
         expansion = type.expand(ScopeInput(resolved.properties, resolved.update_policy))
         if isinstance(expansion, Group):
             first = dict(islice(expansion.members.items(), 1))
             expansion = replace(expansion, members=first)
         child = frame.child(name, resolved, expansion, None)
     except (StokerError, TemplateIssue):
-        return None  # What it holds depends on values that were not given.
+        return None  # The nested stack depends on values that were not given.
     values = {} if isinstance(expansion, Group) else expansion.parameters
     return _interface(child, definition.type, values, providers)

@@ -1,4 +1,4 @@
-"""A user's mistake before it has a position, and the words for describing one."""
+"""Errors in a template that have no position yet, and helpers for wording them."""
 
 import difflib
 import json
@@ -13,10 +13,10 @@ _MOST_CHOICES = 8
 
 
 class TemplateIssue(Exception):
-    """Whoever catches it knows where it is, and whether the values involved are secret.
+    """An error in a template. The code that catches it adds the position and masks secrets.
 
-    Only `detail` and `suggestion` may quote a value. `certain` means that it is wrong whatever the
-    parameters are, as a misspelt name is.
+    Only `detail` and `suggestion` may quote a value. `certain` means that no parameter values can
+    fix the error, as with a misspelt name.
     """
 
     def __init__(
@@ -34,14 +34,14 @@ class TemplateIssue(Exception):
         self.certain = certain
         self.code: DiagnosticCode | None = None
         self.masks_line = False
-        """The source line may hold the secret itself."""
+        """Whether the source line may contain the secret."""
 
     def with_code(self, kind: DiagnosticKind, name: Value = "") -> Self:
         self.code = DiagnosticCode(kind, str(display(name)))
         return self
 
     def conceal(self, *, masks_line: bool = False) -> None:
-        """Drop whatever was made from the values."""
+        """Remove the parts of the message that may quote a value."""
         self.masks_line = masks_line
         if self.detail is not None:
             self.detail, self.suggestion = None, "correct the hidden value"
@@ -62,18 +62,18 @@ class TemplateIssue(Exception):
 
 
 class LatentIssue(TemplateIssue):
-    """One that Heat's validation passes. It counts only when the value is needed."""
+    """An issue that Heat's validation accepts. It is an error only when the value is needed."""
 
 
 class SiblingIssue(TemplateIssue):
-    """Another resource could not give a value. It may be the cloud's doing, not the template's."""
+    """Another resource could not supply a value. The cause may be the cloud, not the template."""
 
     def latent(self) -> TemplateIssue:
         return self
 
 
 class OverLimit(TemplateIssue):
-    """Work stops at the first of these, so that many cannot add up to a long wait."""
+    """A limit was exceeded. Evaluation stops at the first, so that many cannot add up."""
 
     def __init__(self, message: str, suggestion: str | None) -> None:
         super().__init__(message, suggestion, certain=True)
@@ -118,6 +118,6 @@ def suggest(word: Value, choices: Iterable[Value], otherwise: str | None = None)
     return f"choose from {', '.join(listed[:_MOST_CHOICES])}" + f" and {more} more" * (more > 0)
 
 
-def no_such(what: str, word: Value, choices: Iterable[Value], otherwise: str = "") -> TemplateIssue:
+def no_such(noun: str, word: Value, choices: Iterable[Value], otherwise: str = "") -> TemplateIssue:
     suggestion = suggest(word, choices, otherwise) or "there are none here, so remove it"
-    return TemplateIssue(f"there is no {what} {quote(word)}", suggestion, certain=True)
+    return TemplateIssue(f"there is no {noun} {quote(word)}", suggestion, certain=True)

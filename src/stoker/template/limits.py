@@ -1,4 +1,4 @@
-"""How much a template may ask for. STOKER_MAX_<NAME> in the environment changes a limit."""
+"""Size and time limits for templates. The variable STOKER_MAX_<NAME> overrides a limit."""
 
 import os
 from dataclasses import dataclass, fields
@@ -15,14 +15,14 @@ class Limits:
     file_bytes: int = 32 * MIB
     files: int = 10_000
     depth: int = 100
-    """Of lists and maps inside each other, in one file."""
+    """How deeply lists and maps may be nested in one file."""
     values: int = 1_000_000
-    """In what a file's aliases stand for, in one function call, and in one resource."""
+    """Applies to a file's expanded aliases, to one function call, and to one resource."""
     text_bytes: int = 64 * MIB
-    """In the same places."""
+    """Applies wherever `values` does."""
     resources: int = 250_000
     nesting: int = 64
-    """Of stacks and groups inside each other."""
+    """How deeply stacks and groups may be nested."""
     pattern_seconds: int = 1
     yaql_seconds: int = 1
     yaql_bytes: int = 512 * MIB
@@ -40,15 +40,17 @@ class Limits:
                 changed[field.name] = int(text)
         return cls(**changed)
 
-    def exceeded(self, name: str, what: str) -> OverLimit:
-        """`what` has a `{}` for the limit."""
+    def exceeded(self, name: str, message: str) -> OverLimit:
+        """`message` contains `{}` where the limit goes."""
         return OverLimit(
-            what.format(f"{getattr(self, name):,}"),
+            message.format(f"{getattr(self, name):,}"),
             f"if that is intended, raise {_variable(name)}",
         )
 
     def allow(self, values: int = 0, text: int = 0) -> None:
-        """Refuse a value of this size, before it is built."""
+        """Raise if a value of this size would exceed the limits. Call this before building the
+        value.
+        """
         if values > self.values:
             raise self.exceeded("values", "it comes to more than {} values")
         if text > self.text_bytes:

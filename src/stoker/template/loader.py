@@ -1,6 +1,6 @@
-"""Bytes to text, and text to a Document: as JSON if it is JSON, and otherwise as YAML 1.1.
+"""Decodes and parses a file: as JSON if it is valid JSON, and otherwise as YAML 1.1.
 
-PyYAML's own composer recurses in C and crashes on deep nesting, so only its events are used.
+PyYAML's composer recurses in C and crashes on deep nesting, so only PyYAML's events are used.
 """
 
 import json
@@ -47,8 +47,8 @@ def decode(content: bytes) -> str:
 def load(file: str, text: str, limits: Limits) -> YamlDocument:
     text = text.removeprefix("\ufeff")
     if len(text) > limits.file_bytes:
-        refusal = limits.exceeded("file_bytes", "the file is larger than {} bytes")
-        raise TemplateError([refusal.at(Position(file, 1))])
+        over_limit = limits.exceeded("file_bytes", "the file is larger than {} bytes")
+        raise TemplateError([over_limit.at(Position(file, 1))])
     json_error = None
     if re.match(r'\s*\{\s*["/]', text):
         try:
@@ -56,7 +56,8 @@ def load(file: str, text: str, limits: Limits) -> YamlDocument:
         except json.JSONDecodeError as error:
             json_error = error
         except (RecursionError, ValueError):
-            pass  # Too deep, or too long a number. The YAML reader says where.
+            # The nesting is too deep or a number too long. The YAML parser reports the position.
+            pass
         else:
             return _read_json(text, DocumentBuilder(file, limits))
     try:
@@ -66,7 +67,7 @@ def load(file: str, text: str, limits: Limits) -> YamlDocument:
 
 
 def _read_json(text: str, builder: DocumentBuilder) -> YamlDocument:
-    """The text is known to be valid, so commas and colons can be passed over."""
+    """The text is known to be valid JSON, so commas and colons are skipped."""
     line = line_start = mark = 0
     try:
         for match in _JSON_TOKEN.finditer(text):
@@ -82,8 +83,8 @@ def _read_json(text: str, builder: DocumentBuilder) -> YamlDocument:
                 builder.add(token[1:-1], mark)
             else:
                 builder.add(_storable(json.loads(token)), mark)
-    except TemplateIssue as mistake:
-        raise TemplateError([mistake.at(position(builder.document.file, mark))]) from None
+    except TemplateIssue as issue:
+        raise TemplateError([issue.at(position(builder.document.file, mark))]) from None
     return builder.document
 
 
@@ -123,10 +124,10 @@ def _read_yaml(text: str, builder: DocumentBuilder) -> YamlDocument:
                     raise TemplateIssue(
                         "a second YAML document begins here", "keep one in each file"
                     )
-    except TemplateIssue as mistake:
-        raise TemplateError([mistake.at(position(builder.document.file, mark))]) from None
+    except TemplateIssue as issue:
+        raise TemplateError([issue.at(position(builder.document.file, mark))]) from None
     except yaml.MarkedYAMLError as error:
-        # libyaml reads ahead, and its newer releases have a limit of their own.
+        # libyaml reads ahead. Newer releases have their own depth limit, which has no error code.
         if "nesting depth" not in str(error.problem):
             raise
         raise TemplateError(
@@ -173,7 +174,7 @@ def _storable(value: Value) -> Value:
 
 
 def _unknown_tag(tag: str) -> TemplateIssue:
-    """Any other tag may be a password that lacks its quotes, and so is not repeated."""
+    """Only well-known tags are shown. Any other may be a password that lacks its quotes."""
     familiar = tag.startswith(_TAG) or tag[1:] in _SHORT_FUNCTIONS
     return TemplateIssue(
         f"the YAML tag {tag.replace(_TAG, '!!') if familiar else 'here'} is not supported",
@@ -202,7 +203,7 @@ def _syntax_error(file: str, text: str, error: Exception) -> Diagnostic:
             if line >= mark.line:
                 advice = f"replace the no-break space on line {line} with an ordinary one"
         return Diagnostic("error", message, Position(file, mark.line + 1, mark.column + 1), advice)
-    index = found.start() if (found := _UNPRINTABLE.search(text)) else 0
+    index = match.start() if (match := _UNPRINTABLE.search(text)) else 0
     where = Position(file, text.count("\n", 0, index) + 1, index - text.rfind("\n", 0, index))
     message = f"the control character U+{ord(text[index]):04X} cannot be in a YAML file"
     return Diagnostic("error", message, where, "remove it; a binary file is not a template")

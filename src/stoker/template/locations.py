@@ -1,4 +1,4 @@
-"""Where a reference to a file leads, and reading what is there."""
+"""Resolves references to files, and reads local files and URLs."""
 
 import os
 import re
@@ -33,12 +33,12 @@ def join(origin: str, reference: str) -> str:
 
 
 def read_location(location: str) -> bytes:
-    """A local file or an http(s) URL, up to just past the size limit. Raises OSError."""
-    most = Limits.current().file_bytes + 1
+    """Read a local file or an http(s) URL, up to one byte past the size limit. Raises OSError."""
+    max_bytes = Limits.current().file_bytes + 1
     if not is_remote(location):
         path = unquote(urlsplit(location).path) if is_url(location) else location
         with open(path, "rb") as file:
-            return file.read(most)
+            return file.read(max_bytes)
     if not location.lower().startswith(("http://", "https://")):
         raise OSError("only files and http or https URLs can be read")
     from http.client import HTTPException
@@ -46,8 +46,8 @@ def read_location(location: str) -> bytes:
 
     try:
         with urlopen(location, timeout=_FETCH_SECONDS) as reply:
-            content: bytes = reply.read(most)
-            if reply.length and len(content) < most:
+            content: bytes = reply.read(max_bytes)
+            if reply.length and len(content) < max_bytes:
                 raise OSError("the reply was cut short")
             return content
     except HTTPException as error:

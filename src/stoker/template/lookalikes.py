@@ -1,4 +1,4 @@
-"""Maps that look like a function call but are plain data in this version, and what to say."""
+"""Detects maps that look like a function call but are plain data in this template version."""
 
 import difflib
 import functools
@@ -25,9 +25,9 @@ _REPLACEMENTS = {
 
 
 def unavailable(name: str, version: TemplateVersion) -> TemplateIssue:
-    """For a function of some other version."""
-    having = [each for each in VERSIONS if name in each.function_names]
-    same_dialect = [each for each in having if each.dialect == version.dialect]
+    """The issue for a function that only other versions have."""
+    versions = [other for other in VERSIONS if name in other.function_names]
+    same_dialect = [other for other in versions if other.dialect == version.dialect]
     if version.dialect.is_hot and name in _REPLACEMENTS:
         advice = f"use {_REPLACEMENTS[name]}"
     elif same_dialect:
@@ -41,13 +41,13 @@ def unavailable(name: str, version: TemplateVersion) -> TemplateIssue:
 
 
 def lookalike(name: str, arguments: Value, version: TemplateVersion) -> TemplateIssue | None:
-    """Of a map's only key."""
+    """The warning for a map whose only key is `name`, if the map was probably meant as a call."""
     if name in _FUNCTIONS:
-        if not _has_the_form(name, arguments):
+        if not _has_call_arguments(name, arguments):
             return None
-        mistake = unavailable(name, version)
-        mistake.message += ", so it is taken as data"
-        return mistake
+        issue = unavailable(name, version)
+        issue.message += ", so it is taken as data"
+        return issue
     if name.startswith(_PREFIXES) and (meant := _nearest(name, version)):
         advice = f"did you mean {quote(meant)}?"
         if name.startswith(f"{meant}:"):
@@ -56,8 +56,8 @@ def lookalike(name: str, arguments: Value, version: TemplateVersion) -> Template
     return None
 
 
-def _has_the_form(name: str, arguments: Value) -> bool:
-    """Some functions are named by everyday words, which data has as keys too."""
+def _has_call_arguments(name: str, arguments: Value) -> bool:
+    """Check the arguments too, because names such as `filter` are also common keys in data."""
     if name == "repeat":
         return isinstance(arguments, dict) and "for_each" in arguments
     if name == "yaql":
@@ -72,7 +72,7 @@ def _has_the_form(name: str, arguments: Value) -> bool:
 
 @functools.lru_cache(maxsize=1024)
 def _nearest(name: str, version: TemplateVersion) -> str | None:
-    names = {each.lower(): each for each in version.function_names}
+    names = {function.lower(): function for function in version.function_names}
     close = difflib.get_close_matches(name.lower().split(": ")[0][:40], names, n=1, cutoff=0.8)
-    glued = [each for each in names if name.startswith(f"{each}:")]
-    return next((names[each] for each in glued + close), None)
+    without_space = [function for function in names if name.startswith(f"{function}:")]
+    return next((names[function] for function in without_space + close), None)

@@ -1,4 +1,4 @@
-"""Parameter definitions in either dialect, and how a given value becomes a parameter's."""
+"""Parses parameter definitions in both dialects, and converts and validates their values."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -39,7 +39,7 @@ _CFN_KEYS = (
 class Parameter:
     name: str
     type: str
-    """As HOT spells it, whatever the dialect."""
+    """The type's name in HOT, whatever the dialect."""
     default: Value = None
     description: str = ""
     label: str = ""
@@ -49,7 +49,7 @@ class Parameter:
     tags: Sequence[Value] = ()
 
     def accept(self, given: Value, limits: Limits) -> Value:
-        """Convert a value and test it. Secret marks and Unknowns are kept."""
+        """Convert a value and check its constraints. Secret and Unknown values are preserved."""
         secret = self.hidden or has_secret(given)
         bare = reveal(given) if secret else given
         if isinstance(bare, Unknown):
@@ -57,22 +57,24 @@ class Parameter:
         try:
             value = self._convert(bare)
             if self.type == "json" and isinstance(bare, str):
-                _allow_depth(value, limits)
+                _check_depth(value, limits)
             if self.constraints:
                 convert = str if self.type == LIST else self._convert
                 constraints.enforce(self.constraints, value, convert, limits)
         except Undecided as undecided:
             return undecided.result(self.type, given)
-        except TemplateIssue as mistake:
+        except TemplateIssue as issue:
             if secret:
-                mistake.conceal(masks_line=self.hidden)
+                issue.conceal(masks_line=self.hidden)
             raise
         if secret and not self.hidden and self.type == "json" and isinstance(given, dict | list):
             return given
         return conceal(value) if secret else value
 
     def from_property(self, given: Value) -> Value:
-        """What a template used as a type receives: null is empty, and a list is sent as text."""
+        """Convert a property for a template used as a type: null becomes empty, and lists pass as
+        text.
+        """
         bare = reveal(given) if self.type != "json" else given
         if bare is None:
             return self._convert(_EMPTY[self.type])
@@ -123,7 +125,7 @@ class Parameter:
             raise TemplateIssue("it is not JSON", advice, detail=quote(value)) from None
 
 
-def _allow_depth(value: Value, limits: Limits) -> None:
+def _check_depth(value: Value, limits: Limits) -> None:
     level = [value]
     for _ in range(limits.depth + 1):
         inside = (
@@ -141,25 +143,29 @@ def _as_text(value: Value) -> str:
 
 
 def read_parameter(
-    name: str, data: Value, version: TemplateVersion, reader: DocumentValidator
+    name: str, data: Value, version: TemplateVersion, validator: DocumentValidator
 ) -> Parameter:
-    """A definition that is wrong still gives a Parameter, so that its readers are not blamed."""
-    word = version.dialect
-    path = (word("parameters"), name)
-    fields = reader.as_map(data, path, f"the parameter {quote(name)}")
+    """An invalid definition still gives a Parameter, so that its uses cause no further errors."""
+    dialect = version.dialect
+    path = (dialect("parameters"), name)
+    fields = validator.as_map(data, path, f"the parameter {quote(name)}")
     hot_keys = (*_HOT_KEYS, "immutable", *["tags"] * version.since("2018-03-02"))
-    reader.only_keys(fields, path, "parameter setting", hot_keys if word.is_hot else _CFN_KEYS)
-    spellings = {word(each): each for each in TYPES}
-    written = fields.get(word("type"))
+    validator.only_keys(
+        fields, path, "parameter setting", hot_keys if dialect.is_hot else _CFN_KEYS
+    )
+    spellings = {dialect(type_name): type_name for type_name in TYPES}
+    written = fields.get(dialect("type"))
     kind = spellings.get(str(written))
     if written is None and isinstance(data, dict | None):
-        advice = f"add `{word('type')}: {word('string')}`"
-        reader.error(
+        advice = f"add `{dialect('type')}: {dialect('string')}`"
+        validator.error(
             path, TemplateIssue(f"the parameter {quote(name)} has no type", advice), key=True
         )
     elif written is not None and kind is None:
-        reader.error((*path, word("type")), no_such("parameter type", written, spellings))
-    rules = _hot_rules(fields, path, version, reader) if word.is_hot else _cfn_rules(fields, path)
+        validator.error((*path, dialect("type")), no_such("parameter type", written, spellings))
+    rules = (
+        _hot_rules(fields, path, version, validator) if dialect.is_hot else _cfn_rules(fields, path)
+    )
     parsed = []
     for where, rule_kind, rule, description in rules if kind else ():
         try:
@@ -169,19 +175,19 @@ def read_parameter(
                 )
             described = {"description": description} if description else {}
             parsed.append({rule_kind: constraints.parse(rule_kind, plain(rule)), **described})
-        except TemplateIssue as mistake:
-            reader.error(where, mistake)
+        except TemplateIssue as issue:
+            validator.error(where, issue)
     tags = fields.get("tags") or []
     if not isinstance(tags, list):
-        reader.error((*path, "tags"), TemplateIssue("tags must be a list", "write [TAG, ...]"))
-    default = plain(fields.get(word("default")))
+        validator.error((*path, "tags"), TemplateIssue("tags must be a list", "write [TAG, ...]"))
+    default = plain(fields.get(dialect("default")))
     return Parameter(
         name,
         kind or "json",
         default if kind else Unknown(name),
-        str(fields.get(word("description")) or ""),
-        str(fields.get(word("label")) or name),
-        str(fields.get("hidden" if word.is_hot else "NoEcho") or False).lower() not in _FALSE,
+        str(fields.get(dialect("description")) or ""),
+        str(fields.get(dialect("label")) or name),
+        str(fields.get("hidden" if dialect.is_hot else "NoEcho") or False).lower() not in _FALSE,
         bool(fields.get("immutable")),
         parsed,
         plain(tags),
@@ -192,30 +198,35 @@ _Rules = Iterator[tuple[KeyPath, str, Value, Value]]
 
 
 def _hot_rules(
-    fields: Mapping[str, Value], path: KeyPath, version: TemplateVersion, reader: DocumentValidator
+    fields: Mapping[str, Value],
+    path: KeyPath,
+    version: TemplateVersion,
+    validator: DocumentValidator,
 ) -> _Rules:
     path, listed = (*path, "constraints"), fields.get("constraints") or []
     if not isinstance(listed, list):
-        reader.error(path, TemplateIssue("constraints must be a list", "begin each one with `- `"))
+        validator.error(
+            path, TemplateIssue("constraints must be a list", "begin each one with `- `")
+        )
         return
-    for index, each in enumerate(listed):
+    for index, item in enumerate(listed):
         where = (*path, index)
-        data = reader.as_map(each, where, "a constraint")
-        reader.only_keys(data, where, "constraint", [*constraints.APPLIES_TO, "description"])
+        data = validator.as_map(item, where, "a constraint")
+        validator.only_keys(data, where, "constraint", [*constraints.APPLIES_TO, "description"])
         kinds = [kind for kind in constraints.APPLIES_TO if kind in data]
         if "modulo" in kinds and not version.since("2017-02-24"):
             advice = "set heat_template_version to 2017-02-24 or later"
-            reader.error(
+            validator.error(
                 where, TemplateIssue(f"version {version.date} does not have modulo", advice)
             )
         elif kinds:
             yield (*where, kinds[0]), kinds[0], data[kinds[0]], data.get("description")
-        elif isinstance(each, dict | None) and set(data) <= {"description"}:
+        elif isinstance(item, dict | None) and set(data) <= {"description"}:
             advice = "put the description in the same item as its constraint"
-            reader.error(where, TemplateIssue("this constrains nothing", advice))
+            validator.error(where, TemplateIssue("this constrains nothing", advice))
         for ignored in kinds[1:]:
             message = f"{ignored} is ignored beside {kinds[0]}"
-            reader.warn((*where, ignored), message, "give it an item of its own", key=True)
+            validator.warn((*where, ignored), message, "give it an item of its own", key=True)
 
 
 def _cfn_rules(fields: Mapping[str, Value], path: KeyPath) -> _Rules:
@@ -231,28 +242,28 @@ def _cfn_rules(fields: Mapping[str, Value], path: KeyPath) -> _Rules:
 
 
 def check_groups(
-    groups: Value, parameters: Mapping[str, Parameter], reader: DocumentValidator
+    groups: Value, parameters: Mapping[str, Parameter], validator: DocumentValidator
 ) -> None:
     if not isinstance(groups, list):
-        mistake = TemplateIssue("parameter_groups must be a list", "begin each group with `- `")
-        reader.error(["parameter_groups"], mistake)
+        issue = TemplateIssue("parameter_groups must be a list", "begin each group with `- `")
+        validator.error(["parameter_groups"], issue)
         return
     grouped: set[str] = set()
     for index, group in enumerate(groups):
         path = ("parameter_groups", index, "parameters")
         names = group.get("parameters") if isinstance(group, dict) else None
         if not isinstance(names, list):
-            reader.error(
+            validator.error(
                 path, TemplateIssue("the group lists no parameters", "add `parameters: [...]`")
             )
             continue
-        for place, name in enumerate(map(str, names)):
+        for name_index, name in enumerate(map(str, names)):
             if name in grouped:
-                mistake = TemplateIssue(f"{quote(name)} is in a group already", "list it only once")
-                reader.error((*path, place), mistake)
+                issue = TemplateIssue(f"{quote(name)} is in a group already", "list it only once")
+                validator.error((*path, name_index), issue)
             elif name not in parameters and not name.startswith("OS::"):
                 unknown = no_such("parameter", name, parameters)
-                reader.error(
-                    (*path, place), unknown.with_code(DiagnosticKind.UNKNOWN_PARAMETER, name)
+                validator.error(
+                    (*path, name_index), unknown.with_code(DiagnosticKind.UNKNOWN_PARAMETER, name)
                 )
             grouped.add(name)

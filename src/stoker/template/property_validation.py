@@ -1,4 +1,4 @@
-"""Fits values to a type's schema: checks, converts as Heat does, renames and fills in defaults."""
+"""Validates values against a type's schema: checks, converts, renames and fills in defaults."""
 
 from collections.abc import Callable, Mapping
 from typing import Literal
@@ -13,10 +13,10 @@ from stoker.template.functions.arguments import conceal, wrong_kind
 from stoker.template.issues import TemplateIssue, closest, no_such, quote
 from stoker.template.limits import Limits
 
-Place = tuple[str | int, ...]
+PropertyPath = tuple[str | int, ...]
 IssueKind = Literal["key", "missing", "value", "warning"]
 """An unknown key, a missing required key, a wrong value, or only a warning."""
-Complain = Callable[[Place, TemplateIssue, IssueKind], None]
+ReportIssue = Callable[[PropertyPath, TemplateIssue, IssueKind], None]
 
 _EXPIRATION = {"custom_constraint": "expiration"}
 _EMPTY: dict[str, Callable[[], Value]] = {
@@ -60,7 +60,7 @@ _SCALARS: dict[str, Callable[[Value], Value]] = {
 
 
 def marked_at_leaves(value: Value, secret: bool = False) -> Value:
-    """A copy in which no list is itself marked. A map keeps its mark, which hides its keys."""
+    """Copy a value, moving `Secret` from lists to their items. A secret map hides its keys too."""
     while isinstance(value, Secret):
         value, secret = value.value, True
     if isinstance(value, dict) and secret and value:
@@ -73,52 +73,58 @@ def marked_at_leaves(value: Value, secret: bool = False) -> Value:
 
 
 def with_public_keys(value: Value) -> Value:
-    """Moves a map's mark down to its values. For a map whose keys a schema gives."""
+    """Move `Secret` from a map to its values. Use it for a map whose keys come from a schema."""
     if isinstance(value, Secret) and isinstance(value.value, dict):
         return {key: marked_at_leaves(item, secret=True) for key, item in value.value.items()}
     return value
 
 
 class PropertyValidator:
-    """A value that is wrong is complained of, and becomes Unknown."""
+    """Converts values as Heat does. An invalid value is reported, and becomes Unknown."""
 
-    def __init__(self, complain: Complain, limits: Limits, *, demands: bool = True) -> None:
-        self._complain = complain
+    def __init__(
+        self, report: ReportIssue, limits: Limits, *, enforce_required: bool = True
+    ) -> None:
+        self._report = report
         self._limits = limits
-        self._demands = demands
-        self.met_strangers = False
-        """Some key is not in its schema."""
-        self.met_empty_names = False
-        """Some name or ID was "", which counts as not given."""
+        self._enforce_required = enforce_required
+        self.has_unknown_keys = False
+        """Whether any key was missing from its schema."""
+        self.has_empty_names = False
+        """Whether any name or ID was "", which counts as not given."""
 
     def keys(
         self,
         given: Properties,
         schemas: Mapping[str, Property],
-        place: Place = (),
+        path: PropertyPath = (),
         others: Literal["error", "warning", "allowed"] = "error",
     ) -> Properties:
-        """`given` has its secret marks where `marked_at_leaves` puts them."""
+        """Validate a map. `given` must have been through `marked_at_leaves`."""
         result: Properties = dict.fromkeys(schemas)
         misspelt = []
         for key, value in given.items():
             schema = schemas.get(key)
             if schema is None:
                 if others != "allowed":
-                    current = [name for name, each in schemas.items() if not each.deprecated]
-                    mistake = no_such("property", key, current)
-                    if not place:
-                        mistake.with_code(DiagnosticKind.UNKNOWN_PROPERTY, key)
+                    current = [
+                        name
+                        for name, known_schema in schemas.items()
+                        if not known_schema.deprecated
+                    ]
+                    issue = no_such("property", key, current)
+                    if not path:
+                        issue.with_code(DiagnosticKind.UNKNOWN_PROPERTY, key)
                     misspelt.append(closest(key, current))
-                    self._complain((*place, key), mistake, "key" if others == "error" else others)
+                    self._report((*path, key), issue, "key" if others == "error" else others)
                 if others == "error":
-                    self.met_strangers = True
+                    self.has_unknown_keys = True
                 else:
                     result[key] = value
             elif schema.restricts and reveal(value) in (None, ""):
                 message = "it is empty, which would lift this restriction"
                 advice = "give a value, or leave the property out"
-                self._complain((*place, key), TemplateIssue(message, advice), "value")
+                self._report((*path, key), TemplateIssue(message, advice), "value")
                 result[key] = FAILED
             elif value is not None:
                 name = key
@@ -126,57 +132,61 @@ class PropertyValidator:
                     name = newer
                     if schemas[name].type == "list" and schema.type == "string":
                         value, schema = [value], schemas[name]
-                self._set(result, name, self._fit(value, schemas[name], (*place, key)), place, key)
+                self._set(
+                    result, name, self._validate(value, schemas[name], (*path, key)), path, key
+                )
         for name, schema in schemas.items():
             if result[name] is not None or schema.renamed_to:
                 continue
             if schema.default is not None:
                 result[name] = marked_at_leaves(plain(schema.default), schema.secret)
                 if schema.keys and isinstance(result[name], dict):
-                    result[name] = self.keys(result[name], schema.keys, (*place, name))
+                    result[name] = self.keys(result[name], schema.keys, (*path, name))
             elif name in given and (schema.required or schema.null_is_empty):
-                result[name] = self._fit(_EMPTY[schema.type](), schema, (*place, name))
-            elif schema.required and self._demands:
+                result[name] = self._validate(_EMPTY[schema.type](), schema, (*path, name))
+            elif schema.required and self._enforce_required:
                 if name not in misspelt:
                     message = f"the property {quote(name)} is required"
                     absent = TemplateIssue(message, "add it", certain=True)
-                    if not place:
+                    if not path:
                         absent.with_code(DiagnosticKind.MISSING_PROPERTY, name)
-                    self._complain(place, absent, "missing")
+                    self._report(path, absent, "missing")
                 result[name] = FAILED
         return result
 
-    def _set(self, result: Properties, name: str, value: Value, place: Place, key: str) -> None:
+    def _set(
+        self, result: Properties, name: str, value: Value, path: PropertyPath, key: str
+    ) -> None:
         if result[name] in (None, "", []):
             result[name] = value
         elif value not in (None, "", [], result[name]):
             message = f"{quote(name)} is also given under an older name"
-            self._complain((*place, key), TemplateIssue(message, f"keep only {name}"), "value")
+            self._report((*path, key), TemplateIssue(message, f"keep only {name}"), "value")
 
-    def _fit(self, value: Value, schema: Property, place: Place) -> Value:
+    def _validate(self, value: Value, schema: Property, path: PropertyPath) -> Value:
         if isinstance(value, Unknown):
             return value
         if schema.secret:
             value = marked_at_leaves(value, secret=True)
         try:
-            return self._convert(value, schema, place)
-        except TemplateIssue as mistake:
+            return self._convert(value, schema, path)
+        except TemplateIssue as issue:
             if has_secret(value):
-                mistake.conceal(masks_line=schema.secret)
-            self._complain(place, mistake, "value")
+                issue.conceal(masks_line=schema.secret)
+            self._report(path, issue, "value")
             return FAILED
 
-    def _convert(self, value: Value, schema: Property, place: Place) -> Value:
+    def _convert(self, value: Value, schema: Property, path: PropertyPath) -> Value:
         convert = _SCALARS.get(schema.type)
         if convert:
             secret = isinstance(value, Secret)
             bare = convert(value.value if secret else value)
             if bare == "" and schema.lookup and not schema.required:
-                self.met_empty_names = True
+                self.has_empty_names = True
                 return None
             if schema.constraints:
                 constraints.enforce(schema.constraints, bare, convert, self._limits)
-                # Only a warning, or a stack could never be updated once the time had come.
+                # Only a warning. Otherwise the stack could not be updated after it expires.
                 if (
                     bare
                     and _EXPIRATION in schema.constraints
@@ -185,23 +195,23 @@ class PropertyValidator:
                     expired = TemplateIssue(
                         "this time has passed", "give one that is still to come"
                     )
-                    self._complain(place, expired, "warning")
+                    self._report(path, expired, "warning")
             return Secret(bare) if secret else bare
         if schema.type == "list":
             if not isinstance(value, list):
                 raise wrong_kind("it", "a list", reveal(value))
             if schema.items:
-                value = [self._item(v, schema.items, (*place, i)) for i, v in enumerate(value)]
+                value = [self._item(v, schema.items, (*path, i)) for i, v in enumerate(value)]
         elif schema.type == "map":
             if not isinstance(with_public_keys(value), dict):
                 raise wrong_kind("it", "a map", reveal(value))
             if schema.keys:
-                value = self.keys(with_public_keys(value), schema.keys, place)
+                value = self.keys(with_public_keys(value), schema.keys, path)
         if schema.constraints:
             constraints.enforce(schema.constraints, reveal(value), str, self._limits)
         return value
 
-    def _item(self, value: Value, schema: Property, place: Place) -> Value:
+    def _item(self, value: Value, schema: Property, path: PropertyPath) -> Value:
         empty = _EMPTY[schema.type]()
-        fitted = self._fit(empty if value is None else value, schema, place)
-        return empty if fitted is None else fitted
+        validated = self._validate(empty if value is None else value, schema, path)
+        return empty if validated is None else validated

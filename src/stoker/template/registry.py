@@ -1,4 +1,4 @@
-"""An environment's `resource_registry`: what a type name stands for, hooks and restrictions."""
+"""An environment's `resource_registry`: type mappings, hooks and restricted actions."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -49,47 +49,49 @@ def registry_files(rules: Value, origin: str) -> Iterator[str]:
 
 @dataclass(slots=True, eq=False)
 class RegistryRules:
-    """For the resources that one name or pattern matches, or for all."""
+    """The rules for all resources, or for the resources that one name or pattern matches."""
 
     types: dict[str, RegistryTarget] = field(default_factory=dict)
     flags: dict[str, frozenset[str]] = field(default_factory=dict)
     inside: dict[str, "RegistryRules"] = field(default_factory=dict)
 
-    def read(self, data: Value, path: KeyPath, origin: str, reader: DocumentValidator) -> None:
-        """Add what one more file says. Null takes an earlier entry away."""
-        entries = reader.as_map(data, path, str(path[-1]))
+    def read(self, data: Value, path: KeyPath, origin: str, validator: DocumentValidator) -> None:
+        """Merge in the entries of one more file. Null removes an earlier entry."""
+        entries = validator.as_map(data, path, str(path[-1]))
         origin, top = _base(entries, origin), len(path) == 1
         for key, value in entries.items():
             where = (*path, key)
             if top and key == "resources":
-                for name, rules in reader.as_map(value, where, key).items():
+                for name, rules in validator.as_map(value, where, key).items():
                     self.inside.setdefault(name, RegistryRules()).read(
-                        rules, (*where, name), origin, reader
+                        rules, (*where, name), origin, validator
                     )
             elif key in _FLAGS and not top and not isinstance(value, dict):
                 words = value if isinstance(value, list) else [value] if value else []
                 for index, word in enumerate(words):
                     if word not in _FLAGS[key]:
-                        reader.error((*where, index), no_such(key[:-1], word, _FLAGS[key]))
+                        validator.error((*where, index), no_such(key[:-1], word, _FLAGS[key]))
                 self.flags[key] = frozenset(map(str, words))
             elif value is None:
                 for name in list(self.types):
                     if name == key or (key.endswith("*") and name.startswith(key[:-1])):
                         del self.types[name]
             elif isinstance(value, dict) and not top:
-                self.inside.setdefault(key, RegistryRules()).read(value, where, origin, reader)
+                self.inside.setdefault(key, RegistryRules()).read(value, where, origin, validator)
             elif isinstance(value, dict):
                 advice = "rules for one resource go under `resources`"
-                reader.warn(where, f"{quote(key)} is mapped to a map, so it is ignored", advice)
+                validator.warn(where, f"{quote(key)} is mapped to a map, so it is ignored", advice)
             elif not isinstance(value, str):
                 advice = "give a type or a template"
-                reader.error(where, TemplateIssue(f"{quote(key)} is not mapped to a name", advice))
+                validator.error(
+                    where, TemplateIssue(f"{quote(key)} is not mapped to a name", advice)
+                )
             elif key != "base_url":
                 is_file = _names_file(value)
                 name = join(origin, value) if is_file else value
                 entry = key if top and is_file else None
                 self.types[key] = RegistryTarget(
-                    name, is_file, entry, value, reader.document.locate(where)
+                    name, is_file, entry, value, validator.document.locate(where)
                 )
 
     def targets(self) -> Iterator[RegistryTarget]:
@@ -106,7 +108,7 @@ class RegistryRules:
 
 
 class ResourceRegistry:
-    """The rules as one stack sees them."""
+    """The registry rules that apply to one stack."""
 
     def __init__(
         self, types: Mapping[str, RegistryTarget], resources: Mapping[str, RegistryRules]
@@ -117,7 +119,7 @@ class ResourceRegistry:
         self._children: dict[tuple[str | None, tuple[RegistryRules, ...]], Self] = {}
 
     def resolve(self, name: str, resource: str, is_type: Callable[[str], bool]) -> RegistryTarget:
-        """Follow the mappings. If none leads to a type or template, the result is no type."""
+        """Follow the mappings. If none reaches a type or template, return the last name tried."""
         own = self.resources.get(resource)
         tried: dict[str, RegistryTarget] = {}
         pending = [RegistryTarget(name)]
@@ -133,12 +135,14 @@ class ResourceRegistry:
                     return target
                 continue
             tried[target.name] = dead_end = target
-            # Once its mappings have all led nowhere, the name stands for itself.
+            # If none of its mappings resolves, the name is tried as a type itself.
             pending += [target, *reversed(list(self._mappings(target.name, own)))]
         return dead_end
 
     def _mappings(self, name: str, own: RegistryRules | None) -> Iterator[RegistryTarget]:
-        """In Heat's order: a resource's own first, then alphabetically, wildcard or not."""
+        """In Heat's order: the resource's own mapping, then the others alphabetically, wildcard or
+        not.
+        """
         if own and name in own.types:
             yield own.types[name]
         keys = [key for key in self._wildcards if name.startswith(key[:-1])]
@@ -165,12 +169,12 @@ class ResourceRegistry:
         return frozenset(word for rules in matching for word in rules.flags.get(kind, ()))
 
     def inside(self, resource: str, target: RegistryTarget) -> Self:
-        """For a nested stack. A template that shadows a type sees the original type."""
+        """The registry of a nested stack. A template that overrides a type sees the original."""
         key = (target.entry, self._matching(resource) if self.resources else ())
         if target.entry is None and not self.resources:
             return self
         if key not in self._children:
-            types = {name: each for name, each in self.types.items() if name != target.entry}
-            resources = {name: each for rules in key[1] for name, each in rules.inside.items()}
+            types = {name: mapped for name, mapped in self.types.items() if name != target.entry}
+            resources = {name: inner for rules in key[1] for name, inner in rules.inside.items()}
             self._children[key] = type(self)(types, resources)
         return self._children[key]

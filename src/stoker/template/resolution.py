@@ -1,4 +1,4 @@
-"""One resource's definition, evaluated and fitted to its type."""
+"""Evaluates one resource's definition, and validates the result against the resource's type."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ from stoker.template.issues import TemplateIssue, suggest
 from stoker.template.parser import Template, TemplateResource
 from stoker.template.property_validation import (
     IssueKind,
-    Place,
+    PropertyPath,
     PropertyValidator,
     marked_at_leaves,
     with_public_keys,
@@ -32,7 +32,7 @@ from stoker.template.versions import TemplateVersion
 @dataclass(slots=True)
 class Resolved:
     properties: Properties
-    """Every key of the schema, None if unset. Secret marks are on scalars and free-form maps."""
+    """Every key of the schema, None if unset. Only scalars and free-form maps can be Secret."""
     metadata: Value = field(default_factory=dict)
     """A map, which may be secret as a whole."""
     update_policy: Properties = field(default_factory=dict)
@@ -40,114 +40,126 @@ class Resolved:
     external_id: Value = None
 
 
-def resolve(definition: Definition, version: TemplateVersion, run: Evaluation) -> Resolved:
-    """Mistakes go to `run`."""
+def resolve(definition: Definition, version: TemplateVersion, evaluation: Evaluation) -> Resolved:
+    """Issues are recorded in `evaluation`, not raised."""
     resource, schema = definition.resource, definition.implementation.schema
-    run.doubtful = definition.undecided
-    run.defines_members = evaluates_members(definition)
+    evaluation.speculative = definition.undecided
+    evaluation.defines_members = evaluates_members(definition)
     resolved = Resolved({})
     if "external_id" in resource.parts:
-        resolved.external_id = _external_id(resource, run)
-    resolved.properties = _properties(definition, run, is_external=bool(resolved.external_id))
+        resolved.external_id = _external_id(resource, evaluation)
+    resolved.properties = _properties(
+        definition, evaluation, is_external=bool(resolved.external_id)
+    )
     if "metadata" in resource.parts:
-        metadata = _section(resource, "metadata", run)
+        metadata = _section(resource, "metadata", evaluation)
         resolved.metadata = {"": metadata} if isinstance(metadata, Unknown) else metadata
     if "update_policy" in resource.parts or schema.update_policy:
-        policy = _section(resource, "update_policy", run)
+        policy = _section(resource, "update_policy", evaluation)
         resolved.update_policy = {} if isinstance(policy, Unknown) else policy
         if schema.update_policy:
-            complain = partial(_complain, resource, "update_policy", run)
-            conformer = PropertyValidator(complain, run.bindings.limits)
-            resolved.update_policy = conformer.keys(resolved.update_policy, schema.update_policy)
+            report = partial(_report_issue, resource, "update_policy", evaluation)
+            validator = PropertyValidator(report, evaluation.bindings.limits)
+            resolved.update_policy = validator.keys(resolved.update_policy, schema.update_policy)
     if "deletion_policy" in resource.parts:
-        resolved.deletion_policy = _deletion_policy(resource, version, run)
+        resolved.deletion_policy = _deletion_policy(resource, version, evaluation)
     return resolved
 
 
-def _evaluate(resource: TemplateResource, part: str, run: Evaluation) -> Value:
-    return resource.parts[part].evaluate(run) if part in resource.parts else None
+def _evaluate(resource: TemplateResource, part: str, evaluation: Evaluation) -> Value:
+    return resource.parts[part].evaluate(evaluation) if part in resource.parts else None
 
 
-def _section(resource: TemplateResource, part: str, run: Evaluation) -> Value:
-    """A map or an Unknown."""
-    value = _evaluate(resource, part, run)
+def _section(resource: TemplateResource, part: str, evaluation: Evaluation) -> Value:
+    """Evaluate one part of a resource to a map, or to Unknown."""
+    value = _evaluate(resource, part, evaluation)
     try:
-        measure(value, run.bindings.limits)
+        measure(value, evaluation.bindings.limits)
         marked = marked_at_leaves(value)
         value = with_public_keys(marked)
         if isinstance(value, dict | Unknown):
-            # Only in `metadata` are the keys the user's own.
+            # Only `metadata` has keys that the user chooses, which may be secret.
             return marked if part == "metadata" else value
         if reveal(value) in (None, ""):
             return {}
         raise wrong_kind("it", "a map", reveal(value))
     except RecursionError:
-        mistake = TemplateIssue("it is too deeply nested", "simplify it")
-        return run.fail(mistake, resource.locate(part), resource.dialect(part))
-    except TemplateIssue as mistake:
-        return run.fail(mistake, resource.locate(part), resource.dialect(part))
+        issue = TemplateIssue("it is too deeply nested", "simplify it")
+        return evaluation.fail(issue, resource.locate(part), resource.dialect(part))
+    except TemplateIssue as issue:
+        return evaluation.fail(issue, resource.locate(part), resource.dialect(part))
 
 
-def _external_id(resource: TemplateResource, run: Evaluation) -> Value:
-    value = _evaluate(resource, "external_id", run)
+def _external_id(resource: TemplateResource, evaluation: Evaluation) -> Value:
+    value = _evaluate(resource, "external_id", evaluation)
     if isinstance(reveal(value), str | Unknown | None):
         return value if reveal(value) else None
-    mistake = wrong_kind("it", "a string", reveal(value))
-    return run.fail(mistake, resource.locate("external_id"), "external_id")
+    issue = wrong_kind("it", "a string", reveal(value))
+    return evaluation.fail(issue, resource.locate("external_id"), "external_id")
 
 
-def _deletion_policy(resource: TemplateResource, version: TemplateVersion, run: Evaluation) -> str:
-    """While it is Unknown, the resource is taken to be one that must be kept."""
-    policy = reveal(_evaluate(resource, "deletion_policy", run))
+def _deletion_policy(
+    resource: TemplateResource, version: TemplateVersion, evaluation: Evaluation
+) -> str:
+    """An Unknown policy counts as Retain, so that nothing is deleted by accident."""
+    policy = reveal(_evaluate(resource, "deletion_policy", evaluation))
     if policy is None or policy in version.deletion_policies:
         return str(policy or "Delete").title()
     if not isinstance(policy, Unknown):
         advice = suggest(policy, version.deletion_policies[:3])
-        run.fail(
+        evaluation.fail(
             TemplateIssue("this is not a deletion policy", advice),
             resource.locate("deletion_policy"),
         )
     return "Retain"
 
 
-def _complain(
+def _report_issue(
     resource: TemplateResource,
     part: str,
-    run: Evaluation,
-    place: Place,
-    mistake: TemplateIssue,
-    about: IssueKind,
+    evaluation: Evaluation,
+    path: PropertyPath,
+    issue: TemplateIssue,
+    kind: IssueKind,
 ) -> None:
-    where = resource.locate(part, *place, key=about != "value")
-    if about == "warning":
-        run.warn(mistake.message, where, mistake.suggestion)
+    where = resource.locate(part, *path, key=kind != "value")
+    if kind == "warning":
+        evaluation.warn(issue.message, where, issue.suggestion)
         return
     written = resource.parts.get(part)
-    if isinstance(written, MapOf) and place:
-        written = written.items.get(str(place[0]))
-    mistake.certain = mistake.certain or isinstance(written, Constant)
-    inside = place[:-1] if about == "key" else place
-    run.fail(mistake, where, ".".join(map(str, inside)))
+    if isinstance(written, MapOf) and path:
+        written = written.items.get(str(path[0]))
+    issue.certain = issue.certain or isinstance(written, Constant)
+    inside = path[:-1] if kind == "key" else path
+    evaluation.fail(issue, where, ".".join(map(str, inside)))
 
 
-def _properties(definition: Definition, run: Evaluation, *, is_external: bool) -> Properties:
+def _properties(definition: Definition, evaluation: Evaluation, *, is_external: bool) -> Properties:
     resource, implementation = definition.resource, definition.implementation
-    schema, checking = implementation.schema, run.bindings.checking
-    start = len(run.errors)
-    given = _section(resource, "properties", run)
-    if run.errors[start:] and schema.unknown_properties == "allowed" and not schema.properties:
+    schema, checking = implementation.schema, evaluation.bindings.checking
+    start = len(evaluation.errors)
+    given = _section(resource, "properties", evaluation)
+    if (
+        evaluation.errors[start:]
+        and schema.unknown_properties == "allowed"
+        and not schema.properties
+    ):
         # Heat never evaluates the properties of a type that ignores them.
-        run.soften(start)
+        evaluation.downgrade_errors(start)
         given = {}
     if isinstance(given, Unknown):
-        current = (name for name, each in schema.properties.items() if not each.renamed_to)
+        current = (
+            name for name, field_schema in schema.properties.items() if not field_schema.renamed_to
+        )
         unknowns = {name: Undecided(given).result(name, given) for name in current}
         return dict.fromkeys(schema.properties) | unknowns
-    complain = partial(_complain, resource, "properties", run)
+    report = partial(_report_issue, resource, "properties", evaluation)
     if implementation.template:
-        _convert_for_template(given, implementation.template, complain)
-    conformer = PropertyValidator(complain, run.bindings.limits, demands=not is_external)
-    properties = conformer.keys(given, schema.properties, (), schema.unknown_properties)
+        _convert_for_template(given, implementation.template, report)
+    validator = PropertyValidator(
+        report, evaluation.bindings.limits, enforce_required=not is_external
+    )
+    properties = validator.keys(given, schema.properties, (), schema.unknown_properties)
     if implementation.template:
         return properties
     described = schema.properties.get("description")
@@ -157,38 +169,42 @@ def _properties(definition: Definition, run: Evaluation, *, is_external: bool) -
         return properties
     properties = implementation.type.normalise(properties)
     # A property that was misspelt is absent, and the type would report that too.
-    if not conformer.met_strangers and not run.halted:
-        judged = len(run.errors)
-        _relay(implementation.type.check(reveal(properties)), properties, definition, run)
-        if checking and conformer.met_empty_names:
-            run.soften(judged)  # Such as an ID that defaults to "" until the user gives one.
+    if not validator.has_unknown_keys and not evaluation.halted:
+        errors_before = len(evaluation.errors)
+        _report_type_issues(
+            implementation.type.check(reveal(properties)), properties, definition, evaluation
+        )
+        if checking and validator.has_empty_names:
+            evaluation.downgrade_errors(
+                errors_before
+            )  # For example, an ID that defaults to "" until the user gives one.
     if checking and schema.unknown_properties == "warning":
-        run.soften(start)  # In Heat the type does nothing, and so takes anything.
+        evaluation.downgrade_errors(start)  # In Heat the type does nothing, so it accepts anything.
     return properties
 
 
-def _convert_for_template(given: Properties, template: Template, complain: "partial[None]") -> None:
+def _convert_for_template(given: Properties, template: Template, report: "partial[None]") -> None:
     for name in given.keys() & template.parameters.keys():
         try:
             given[name] = marked_at_leaves(template.parameters[name].from_property(given[name]))
-        except TemplateIssue as mistake:
-            complain((name,), mistake, "value")
+        except TemplateIssue as issue:
+            report((name,), issue, "value")
             given[name] = FAILED
 
 
-def _relay(
-    remarks: Iterable[PropertyIssue],
+def _report_type_issues(
+    issues: Iterable[PropertyIssue],
     properties: Properties,
     definition: Definition,
-    run: Evaluation,
+    evaluation: Evaluation,
 ) -> None:
-    for remark in remarks:
-        message = remark.message
-        advice = remark.suggestion or f"see `stoker types {definition.kind}`"
+    for issue in issues:
+        message = issue.message
+        advice = issue.suggestion or f"see `stoker types {definition.kind}`"
         secrets = secret_texts([properties])
         message, advice = scrub(message, secrets), scrub(advice, secrets)
-        where = definition.locate(remark.property)
-        if remark.severity == "warning":
-            run.warn(message, where, advice)
+        where = definition.locate(issue.property)
+        if issue.severity == "warning":
+            evaluation.warn(message, where, advice)
         else:
-            run.fail(TemplateIssue(message, advice), where)
+            evaluation.fail(TemplateIssue(message, advice), where)

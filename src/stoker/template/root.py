@@ -16,9 +16,9 @@ from stoker.template.resource_count import ResourceCounter
 
 
 def root_frame(context: TemplateContext, identity: StackIdentity | None) -> Frame:
-    """With no identity, as when checking, whatever has no value is Unknown."""
-    template = context.library.template(context.library.source.template)
-    environment = merge_environments(context.library, template.parameters)
+    """Without an identity, as when checking, parameters that have no value are Unknown."""
+    template = context.source_files.template(context.source_files.source.template)
+    environment = merge_environments(context.source_files, template.parameters)
     given = environment.parameters
 
     def locate(name: str) -> Position | None:
@@ -27,25 +27,26 @@ def root_frame(context: TemplateContext, identity: StackIdentity | None) -> Fram
     bound = bind(
         template,
         identity,
-        {name: each.value for name, each in given.items()},
+        {name: parameter.value for name, parameter in given.items()},
         locate,
         environment.parameter_defaults,
         context.limits,
         caller=None,
-        may_lack=identity is None or any(d.severity == "error" for d in environment.diagnostics),
+        allow_missing=identity is None
+        or any(d.severity == "error" for d in environment.diagnostics),
     )
     bound.errors[:0] = context.errors_among(environment.diagnostics)
     registry = ResourceRegistry(environment.rules.types, environment.rules.inside)
-    sizer = ResourceCounter(context, environment.parameter_defaults)
-    sizer.measure(template, registry)
-    bound.errors += sizer.circles
-    setting = FrameSettings(
+    counter = ResourceCounter(context, environment.parameter_defaults)
+    counter.measure(template, registry)
+    bound.errors += counter.cycle_errors
+    settings = FrameSettings(
         context,
         registry,
         environment.parameter_defaults,
         None if identity else Unknown("the parent resource"),
     )
-    return Frame(template, bound, setting)
+    return Frame(template, bound, settings)
 
 
 def open_root(
@@ -56,7 +57,7 @@ def open_root(
     *,
     zones: Sequence[str] = ("nova",),
 ) -> Frame:
-    """`zones` is what `Fn::GetAZs` gives. `needs_zones` says whether it is worth asking for."""
+    """`zones` is the result of `Fn::GetAZs`. `needs_zones` says whether the template uses it."""
     context = TemplateContext(source, catalogue, warn, list(zones))
     try:
         frame = root_frame(context, identity)

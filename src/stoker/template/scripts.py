@@ -1,4 +1,4 @@
-"""What `get_file` gives for a file's bytes, and the ways of saving a script that spoil it."""
+"""Converts a file's bytes for `get_file`, and detects scripts saved in a form that cannot run."""
 
 import base64
 import codecs
@@ -22,14 +22,14 @@ def as_text(content: bytes) -> str:
     return base64.encodebytes(content).decode()
 
 
-def script_flaw(text: str) -> str | None:
-    """It is passed on as it is, as in Heat, and a guest would fail on it without a word."""
+def script_problem(text: str) -> str | None:
+    """Say why a guest would silently fail to run the script. As in Heat, it is not corrected."""
     if _CARRIAGE_RETURN.match(text):
         return "has a carriage return on its #! line, so Linux will not run it"
-    if text.startswith(tuple(f"\ufeff{each}" for each in _BEGINNINGS)):
+    if text.startswith(tuple(f"\ufeff{beginning}" for beginning in _BEGINNINGS)):
         return "begins with a byte-order mark, which hides its first line from a guest"
     if text.startswith(_ENCODED_BEGINNINGS):
-        # A script that its author encoded is UTF-8 underneath, and does not come out the same.
+        # Base64 that the author wrote decodes to UTF-8, so this round trip changes it.
         with contextlib.suppress(ValueError):
             if as_text(base64.b64decode(text)) == text:
                 return "is not UTF-8, so it is given as base64"

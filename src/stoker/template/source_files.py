@@ -1,4 +1,4 @@
-"""The files of one Source: found by reference, parsed once, and quoted in diagnostics."""
+"""The files of one Source: finds them by reference, parses them, and quotes them in diagnostics."""
 
 import contextlib
 import hashlib
@@ -26,7 +26,7 @@ from stoker.template.parser import VERSION_KEYS, Template
 PATH_ADVICE = "a relative path starts from the file that it is written in"
 
 _LINE_END = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
-_HIDING = re.compile("hidden|NoEcho")
+_HIDDEN_KEYWORD = re.compile("hidden|NoEcho")
 _LONGEST_LINE = 400
 
 
@@ -35,21 +35,21 @@ class SourceFiles:
         self.source = source
         self.limits = Limits.current()
         self._texts = dict(source.files)
-        self._found: dict[tuple[str, Sequence[str]], str] = {}
+        self._resolved_keys: dict[tuple[str, Sequence[str]], str] = {}
         self._templates: dict[str, Template | TemplateError] = {}
         self._lines: dict[str, list[str]] = {}
 
     def find(self, reference: str, origins: tuple[str, ...]) -> str:
-        """The key of a file. `origins` are the referring file and those that led to it."""
-        if (reference, origins) in self._found:
-            return self._found[reference, origins]
+        """Return a file's key. `origins` are the referring file and the files that include it."""
+        if (reference, origins) in self._resolved_keys:
+            return self._resolved_keys[reference, origins]
         beside = [join(origin, reference) for origin in origins]
         for key in (*beside[:1], reference, *beside[1:]):
             if key in self.source.unreadable:
                 reason = self.source.unreadable[key]
                 raise TemplateIssue(f"cannot read {key}: {reason}", PATH_ADVICE, certain=True)
             if key in self._texts:
-                self._found[reference, origins] = key
+                self._resolved_keys[reference, origins] = key
                 return key
         raise TemplateIssue(
             f"{quote(reference)} is not among the stack's files",
@@ -57,11 +57,13 @@ class SourceFiles:
             certain=True,
         )
 
-    def adopt(self, text: str, origin: str) -> str:
-        """The key for a template that is given as text: its file's, if `get_file` gave it."""
-        keys = [key for key, each in self._texts.items() if each == text]
+    def add_inline(self, text: str, origin: str) -> str:
+        """Return a key for a template given as text: the file's key, if the text came from
+        `get_file`.
+        """
+        keys = [key for key, content in self._texts.items() if content == text]
         if keys:
-            # Two files may have the same text, but `get_file` gave this very string.
+            # Two files may have equal text, but `get_file` returned this exact string object.
             return next((key for key in keys if self._texts[key] is text), keys[0])
         key = f"{origin}#{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:8]}"
         self._texts[key] = text
@@ -72,10 +74,10 @@ class SourceFiles:
 
     def _load(self, key: str) -> CachedFile:
         if key not in self._texts:
-            mistake = TemplateIssue(
+            issue = TemplateIssue(
                 f"{quote(key)} is not among the stack's files", "send it in `files`"
             )
-            raise TemplateError([mistake.at(None)])
+            raise TemplateError([issue.at(None)])
         return load_cached(key, self._texts[key], self.limits)
 
     def template(self, key: str) -> Template:
@@ -84,10 +86,10 @@ class SourceFiles:
                 self._templates[key] = self._load(key).template
             except TemplateError as error:
                 self._templates[key] = error
-        found = self._templates[key]
-        if isinstance(found, TemplateError):
-            raise TemplateError(found.diagnostics)
-        return found
+        template = self._templates[key]
+        if isinstance(template, TemplateError):
+            raise TemplateError(template.diagnostics)
+        return template
 
     def all_templates(self) -> Iterator[Template]:
         for key, text in self.source.files.items():
@@ -96,7 +98,7 @@ class SourceFiles:
                     yield self.template(key)
 
     def quoted(self, diagnostic: Diagnostic) -> Diagnostic:
-        """With its source line, and with the values of hidden parameters masked throughout."""
+        """Add the source line to a diagnostic, and mask the values of hidden parameters."""
         where = diagnostic.position
         if not where or where.file not in self._texts or diagnostic.source_line not in (None, MASK):
             return mask_diagnostic(diagnostic, self._hidden_texts)
@@ -111,25 +113,31 @@ class SourceFiles:
 
     @cached_property
     def hidden_names(self) -> set[str]:
-        """The parameters that any template hides, or that an environment wants encrypted."""
+        """The parameters that any template hides, or that are listed in `encrypted_param_names`."""
         lists = (root.get("encrypted_param_names") for root in self._environments())
         encrypted = {str(name) for names in lists if isinstance(names, list) for name in names}
-        return {each.name for each in self._parameters if each.hidden} | encrypted
+        return {parameter.name for parameter in self._parameters if parameter.hidden} | encrypted
 
     @cached_property
     def public_names(self) -> set[str]:
-        """The parameters known not to be hidden. A name that nothing declares may be misspelt."""
-        return {each.name for each in self._parameters} - self.hidden_names
+        """The parameters known not to be hidden. An undeclared name may be a misspelling."""
+        return {parameter.name for parameter in self._parameters} - self.hidden_names
 
     @cached_property
     def _parameters(self) -> list[Parameter]:
-        return [each for template in self.all_templates() for each in template.parameters.values()]
+        return [
+            parameter
+            for template in self.all_templates()
+            for parameter in template.parameters.values()
+        ]
 
     @cached_property
     def _hidden_texts(self) -> set[str]:
-        """Without ordinary words, which would be masked in the names that messages quote."""
+        """The strings to mask. Ordinary words are left out, or names in messages would be masked
+        too.
+        """
         sections = [section for root in self._environments() for section in root.values()]
-        values = [each.default for each in self._parameters if each.hidden]
+        values = [parameter.default for parameter in self._parameters if parameter.hidden]
         for given in (self.source.parameters, *sections):
             if isinstance(given, Mapping):
                 values += [given[name] for name in self.hidden_names & given.keys()]
@@ -152,7 +160,9 @@ class SourceFiles:
                 return excerpts.template_lines(lines, self.template(file))
             # With no version, it may be an environment that was given as a template.
             if any(word in text for word in VERSION_KEYS):
-                return excerpts.broken_template_lines(lines) if _HIDING.search(text) else lines
+                return (
+                    excerpts.broken_template_lines(lines) if _HIDDEN_KEYWORD.search(text) else lines
+                )
         try:
             return excerpts.environment_lines(lines, self.document(file), self.public_names)
         except TemplateError:

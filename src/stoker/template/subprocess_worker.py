@@ -16,7 +16,7 @@ from stoker.template.issues import TemplateIssue
 
 class SubprocessWorker:
     def __init__(self, script: Path, purpose: str, advice: str) -> None:
-        """`purpose` and `advice` make up the error for a process that stops by itself."""
+        """`purpose` and `advice` are used in the error if the process exits unexpectedly."""
         self._script, self._purpose, self._advice = script, purpose, advice
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
@@ -24,7 +24,7 @@ class SubprocessWorker:
         atexit.register(self._stop)
 
     def ask(self, request: str, bounds: tuple[int, ...]) -> bytes:
-        """One line, or nothing if the time ran out. `bounds` are the script's arguments."""
+        """Return the reply line, or b"" after a timeout. `bounds` are the script's arguments."""
         with self._lock:
             process = self._running(bounds)
             assert process.stdin and process.stdout
@@ -53,7 +53,7 @@ class SubprocessWorker:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
-                start_new_session=True,  # Ctrl-C is for the run, which stops in its own time.
+                start_new_session=True,  # Ctrl-C must reach only Stoker, which stops gracefully.
             )
             self._started_for = wanted
         return self._process

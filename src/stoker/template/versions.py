@@ -1,4 +1,4 @@
-"""The 13 template versions: each one's words, sections and functions."""
+"""The 13 template versions, with the keywords, sections and functions of each."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -29,7 +29,7 @@ class TemplateVersion:
     alias: str | None = None
     condition_functions: Mapping[str, Function] = field(default_factory=dict)
     conditional: str | None = None
-    """The name of `if`, which is no ordinary function: it evaluates only one branch."""
+    """The name of the `if` function, which is special because it evaluates only one branch."""
     removed: frozenset[str] = frozenset()
 
     @property
@@ -41,7 +41,7 @@ class TemplateVersion:
         return HOT if self.key == "heat_template_version" else CFN
 
     def since(self, date: str) -> bool:
-        """Whether it is HOT of that date or later."""
+        """Whether this is a HOT version of that date or later."""
         return self.dialect.is_hot and self.date >= date
 
     @property
@@ -65,7 +65,7 @@ class TemplateVersion:
     @property
     def deletion_policies(self) -> list[str]:
         policies = ["Delete", "Retain", "Snapshot"]
-        return policies + [each.lower() for each in policies] * self.since("2016-10-14")
+        return policies + [policy.lower() for policy in policies] * self.since("2016-10-14")
 
 
 _CFN_FUNCTIONS: dict[str, Function] = {
@@ -79,10 +79,10 @@ _CFN_FUNCTIONS: dict[str, Function] = {
     ),
     "Fn::Select": pure(structures.select),
     "Fn::Split": pure(strings.cfn_split),
-    # The compiler makes a Ref to a resource into get_resource.
+    # The compiler turns a Ref to a resource into get_resource.
     "Ref": lookups.ref_parameter,
 }
-_AND, _OR = (partial(lookups.junction, decisive=decisive) for decisive in (False, True))
+_AND, _OR = (partial(lookups.and_or, decisive=decisive) for decisive in (False, True))
 
 _HEAT_CFN = TemplateVersion(
     "HeatTemplateFormatVersion",
@@ -121,7 +121,7 @@ def _hot_versions() -> list[TemplateVersion]:
         **added: Function,
     ) -> None:
         last = versions[-1]
-        kept = {name: each for name, each in last.functions.items() if name not in drop}
+        kept = {name: function for name, function in last.functions.items() if name not in drop}
         condition_functions = {**last.condition_functions, **conditions}
         versions.append(
             replace(
@@ -204,5 +204,5 @@ def _hot_versions() -> list[TemplateVersion]:
 VERSIONS = [_AWS, _HEAT_CFN, *_hot_versions()]
 """The HOT versions are in order of age."""
 
-GROUP_VERSION = next(each for each in VERSIONS if each.date == "2015-04-30")
+GROUP_VERSION = next(version for version in VERSIONS if version.date == "2015-04-30")
 """Heat writes a group's members into a template of this version, and evaluates that template."""

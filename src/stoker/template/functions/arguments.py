@@ -1,7 +1,7 @@
-"""How functions take their arguments, so that none has to think about Unknown or Secret.
+"""Argument helpers that handle Unknown and Secret on behalf of the intrinsic functions.
 
-A function asks for each argument as the kind that it needs. If that one is Unknown, so is the
-result. What it never asks about passes through, and so a list keeps its length.
+A function asks for each argument as the type that it needs. If that argument is Unknown, so is the
+result. Values that the function never asks for pass through, so a list keeps its length.
 """
 
 import zlib
@@ -25,7 +25,7 @@ class Undecided(Exception):
         self.start = start
 
     def result(self, function: str, arguments: Value) -> Unknown:
-        """Equal to another only if both are the same call on the same things."""
+        """Two results are equal only if they come from the same function and arguments."""
         if self.unknown is FAILED:
             return FAILED
         call = zlib.crc32(ascii(display(arguments)).encode())
@@ -40,7 +40,7 @@ class ValueSize(NamedTuple):
 
 
 def measure(value: Value, limits: Limits) -> ValueSize:
-    """Measure a value. Shared parts can make it vast, so this stops at the limits."""
+    """Measure a value. Shared parts can make it huge, so this raises at the limits."""
     values, text, secret = 1, 0, False
     pending = [value]
     while pending:
@@ -67,16 +67,16 @@ def conceal(value: Value) -> Value:
 
 
 def pure(function: Callable[[Value, Limits], Value]) -> Function:
-    """For a function of its arguments alone. Any secret among them makes its result secret."""
+    """Wrap a function that needs only its arguments. A secret argument makes the result secret."""
 
-    def call(arguments: Value, run: Evaluation, mark: Mark) -> Value:
-        limits = run.bindings.limits
+    def call(arguments: Value, evaluation: Evaluation, mark: Mark) -> Value:
+        limits = evaluation.bindings.limits
         if not measure(arguments, limits).secret:
             return function(arguments, limits)
         try:
             return conceal(function(reveal(arguments), limits))
-        except TemplateIssue as mistake:
-            mistake.conceal()
+        except TemplateIssue as issue:
+            issue.conceal()
             raise
 
     return call
@@ -93,36 +93,36 @@ def wholly_known(value: Value) -> Value:
     return value
 
 
-def wrong_kind(what: str, wanted: str, value: Value) -> TemplateIssue:
+def wrong_kind(subject: str, wanted: str, value: Value) -> TemplateIssue:
     advice = f"give {wanted}"
     if "string" in wanted and isinstance(value, int | float):
         advice = "put it in quotes, or pass it through str_replace"
-    return TemplateIssue(f"{what} must be {wanted}, not {kind_of(value)}", advice)
+    return TemplateIssue(f"{subject} must be {wanted}, not {kind_of(value)}", advice)
 
 
-def text(value: Value, what: str) -> str:
+def text(value: Value, subject: str) -> str:
     if isinstance(value, str):
         return value
-    raise wrong_kind(what, "a string", known(value))
+    raise wrong_kind(subject, "a string", known(value))
 
 
-def items(value: Value, what: str) -> list[Value]:
+def items(value: Value, subject: str) -> list[Value]:
     if isinstance(value, list):
         return value
-    raise wrong_kind(what, "a list", known(value))
+    raise wrong_kind(subject, "a list", known(value))
 
 
-def mapping(value: Value, what: str) -> dict[str, Value]:
+def mapping(value: Value, subject: str) -> dict[str, Value]:
     if isinstance(value, dict):
         return value
-    raise wrong_kind(what, "a map", known(value))
+    raise wrong_kind(subject, "a map", known(value))
 
 
-def integer(value: Value, what: str) -> int:
+def integer(value: Value, subject: str) -> int:
     try:
         return int(known(value))
     except (TypeError, ValueError, OverflowError):
-        raise wrong_kind(what, "a whole number", value) from None
+        raise wrong_kind(subject, "a whole number", value) from None
 
 
 def misuse(form: str) -> TemplateIssue:

@@ -18,24 +18,26 @@ from stoker.template.functions.arguments import (
     text,
 )
 from stoker.template.issues import SiblingIssue, TemplateIssue, kind_of, no_such, quote, suggest
-from stoker.template.scripts import script_flaw
+from stoker.template.scripts import script_problem
 
 
-def _name(value: Value, what: str) -> str:
-    return value if isinstance(value, str) else text(reveal(value), what)
+def _name(value: Value, subject: str) -> str:
+    return value if isinstance(value, str) else text(reveal(value), subject)
 
 
 def _follow(
     value: Value,
     path: Sequence[Value],
-    run: Evaluation,
+    evaluation: Evaluation,
     mark: Mark,
     *,
     start: str,
     in_param: bool,
     attribute: str | None = None,
 ) -> Value:
-    """A missing path gives Heat's empty value, which templates rely on, and a warning."""
+    """Follow a path into a value. A missing path warns and gives Heat's empty value, as templates
+    expect.
+    """
     secret = False
     for count, marked_step in enumerate(path):
         secret = secret or isinstance(value, Secret) or isinstance(marked_step, Secret)
@@ -51,7 +53,7 @@ def _follow(
         except (LookupError, TypeError, ValueError):
             reached = ".".join([start, *map(str, path[:count])])
             outcome = "an empty string" if in_param else "null"
-            run.warn(
+            evaluation.warn(
                 f"{reached} has no {quote(marked_step)}, so the result is {outcome}",
                 mark,
                 "check the path" if secret else _nearest_step(value, step),
@@ -69,110 +71,116 @@ def _nearest_step(value: Value, step: Value) -> str | None:
     return f"it is {kind_of(value)}, so end the path there"
 
 
-def _parameter(name: Value, run: Evaluation) -> Value:
-    parameters = run.bindings.parameters
+def _parameter(name: Value, evaluation: Evaluation) -> Value:
+    parameters = evaluation.bindings.parameters
     try:
         return parameters[_name(name, "the parameter's name")]
     except KeyError:
         advice = "declare it under parameters"
-        if reveal(name) in run.bindings.declared:
+        if reveal(name) in evaluation.bindings.declared:
             advice = "it is a resource, so use get_resource or get_attr"
         issue = no_such("parameter", name, parameters, advice)
         raise issue.with_code(DiagnosticKind.UNDECLARED_PARAMETER, name) from None
 
 
-def get_param(arguments: Value, run: Evaluation, mark: Mark) -> Value:
+def get_param(arguments: Value, evaluation: Evaluation, mark: Mark) -> Value:
     if isinstance(arguments, Secret) and isinstance(arguments.value, list):
         arguments = list(map(conceal, arguments.value))
     if isinstance(arguments, str | Secret):
-        return _parameter(arguments, run)
+        return _parameter(arguments, evaluation)
     name, *path = positional(arguments, "NAME or [NAME, KEY, ...]", 1, math.inf)
     return _follow(
-        _parameter(name, run), path, run, mark, start=f"the parameter {name}", in_param=True
+        _parameter(name, evaluation),
+        path,
+        evaluation,
+        mark,
+        start=f"the parameter {name}",
+        in_param=True,
     )
 
 
-def ref_parameter(arguments: Value, run: Evaluation, mark: Mark) -> Value:
-    name, bindings = _name(arguments, "the name"), run.bindings
+def ref_parameter(arguments: Value, evaluation: Evaluation, mark: Mark) -> Value:
+    name, bindings = _name(arguments, "the name"), evaluation.bindings
     if name not in bindings.parameters:
         choices = [*bindings.parameters, *bindings.declared]
         raise no_such("parameter or resource", arguments, choices, "declare it")
     return bindings.parameters[name]
 
 
-def _resource(name: Value, run: Evaluation) -> tuple[str, Schema]:
+def _resource(name: Value, evaluation: Evaluation) -> tuple[str, Schema]:
     bare = _name(name, "the resource's name")
-    if bare not in run.bindings.schemas:
+    if bare not in evaluation.bindings.schemas:
         if isinstance(name, Secret):
             raise TemplateIssue("a hidden value names no resource", "correct the hidden parameter")
-        raise run.bindings.absence(bare)
-    return bare, run.bindings.schemas[bare]
+        raise evaluation.bindings.missing_resource(bare)
+    return bare, evaluation.bindings.schemas[bare]
 
 
-def _refusal(error: StokerError) -> TemplateIssue:
+def _sibling_issue(error: StokerError) -> TemplateIssue:
     return SiblingIssue(error.message, error.hint)
 
 
-def get_resource(arguments: Value, run: Evaluation, mark: Mark) -> Value:
+def get_resource(arguments: Value, evaluation: Evaluation, mark: Mark) -> Value:
     if isinstance(arguments, list | dict):
         raise misuse("the resource's name alone")
     try:
-        return run.siblings.reference(_resource(arguments, run)[0])
+        return evaluation.siblings.reference(_resource(arguments, evaluation)[0])
     except StokerError as error:
-        raise _refusal(error) from error
+        raise _sibling_issue(error) from error
 
 
 def get_attr(
     arguments: Value,
-    run: Evaluation,
+    evaluation: Evaluation,
     mark: Mark,
     *,
     least: int = 1,
     most: float = math.inf,
     passes_path: bool = True,
 ) -> Value:
-    """In the oldest versions the resource never sees the path, which matters to groups."""
+    """In the oldest versions the path is not passed to the resource, which matters for groups."""
     form = "[RESOURCE, ATTRIBUTE, KEY, ...]" if most > 2 else "[RESOURCE, ATTRIBUTE]"
     given, *rest = positional(arguments, form, least, most)
-    name, schema = _resource(given, run)
+    name, schema = _resource(given, evaluation)
     try:
         if not rest or (rest[0] is None and least == 1):
-            return run.siblings.attributes(name)
+            return evaluation.siblings.attributes(name)
         attribute, path = _name(rest[0], "the attribute's name"), rest[1:]
         if not has_attribute(schema, attribute):
             choices = [*schema.attributes, "show"]
-            mistake = no_such(f"attribute of {quote(name)} named", rest[0], choices)
-            of_template = all(each.type == "output" for each in schema.attributes.values())
-            raise mistake.latent() if of_template else mistake
+            issue = no_such(f"attribute of {quote(name)} named", rest[0], choices)
+            of_template = all(output.type == "output" for output in schema.attributes.values())
+            raise issue.latent() if of_template else issue
         if passes_path:
-            value, remaining = run.siblings.attribute(
+            value, remaining = evaluation.siblings.attribute(
                 name, attribute, [known(reveal(step)) for step in path]
             )
             taken = len(path) - len(remaining)
             if taken > 0 and isinstance(value, list) and value.count(None) == len(value) > 0:
                 message = f"no member of {quote(name)} has a value at this path"
-                run.warn(message, mark, "check the path")
+                evaluation.warn(message, mark, "check the path")
             path = path[taken:] if taken >= 0 else list(remaining)
         else:
-            value, remaining = run.siblings.attribute(name, attribute, ())
+            value, remaining = evaluation.siblings.attribute(name, attribute, ())
             path = [*remaining, *path]
     except StokerError as error:
-        raise _refusal(error) from error
+        raise _sibling_issue(error) from error
     if attribute in schema.attributes and schema.attributes[attribute].secret:
         value = value if value is None or has_secret(value) else conceal(value)
     if not path or (value is None and schema.unknown_properties == "allowed"):
         return value
-    # Templates probe the outputs of nested ones for keys that only some of them have.
+    # Templates often try keys that only some nested templates put in their outputs.
     declared = schema.attributes.get(attribute)
     fixed = attribute if declared and declared.type != "output" else None
     start = f"{name}.{attribute}"
-    return _follow(value, path, run, mark, start=start, in_param=False, attribute=fixed)
+    return _follow(value, path, evaluation, mark, start=start, in_param=False, attribute=fixed)
 
 
 def has_attribute(schema: Schema, name: str) -> bool:
-    """`resource.NAME` reaches into a nested stack, whose type judges it.
+    """Whether `get_attr` may read this attribute.
 
-    A retired type that takes any property, as it does in Heat, also has any attribute.
+    `resource.NAME` reads from a nested stack, and the stack's type checks the name. A retired type
+    that accepts any property, as it does in Heat, also has any attribute.
     """
     return (
         name in schema.attributes
@@ -183,25 +191,27 @@ def has_attribute(schema: Schema, name: str) -> bool:
     )
 
 
-def get_file(arguments: Value, run: Evaluation, mark: Mark) -> Value:
+def get_file(arguments: Value, evaluation: Evaluation, mark: Mark) -> Value:
     if isinstance(arguments, Secret):
         raise TemplateIssue("the file's name is hidden", "write the name in the template")
-    content = run.bindings.read_file(text(arguments, "the file's name"))
-    if flaw := script_flaw(content):
-        run.warn(f"{arguments} {flaw}", mark, "save it as UTF-8, with no BOM and LF line ends")
+    content = evaluation.bindings.read_file(text(arguments, "the file's name"))
+    if problem := script_problem(content):
+        evaluation.warn(
+            f"{arguments} {problem}", mark, "save it as UTF-8, with no BOM and LF line ends"
+        )
     return content
 
 
 def resource_facade(
     arguments: Value,
-    run: Evaluation,
+    evaluation: Evaluation,
     mark: Mark,
     *,
     names: Sequence[str] = ("metadata", "deletion_policy", "update_policy"),
 ) -> Value:
     if known(arguments) not in names:
         raise no_such("part of a resource named", arguments, names)
-    facade = known(run.bindings.facade)
+    facade = known(evaluation.bindings.facade)
     if facade is None:
         raise TemplateIssue(
             "this stack has no parent resource", "use this template as a resource's type"
@@ -209,38 +219,38 @@ def resource_facade(
     return list(facade.values())[names.index(arguments)]
 
 
-def find_in_map(arguments: Value, run: Evaluation, mark: Mark) -> Value:
-    value: Value = run.bindings.mappings
+def find_in_map(arguments: Value, evaluation: Evaluation, mark: Mark) -> Value:
+    value: Value = evaluation.bindings.mappings
     keys = positional(arguments, "[MAPPING, KEY, KEY]", 3)
-    for what, marked in zip(("mapping", "key", "key"), keys, strict=True):
+    for subject, marked in zip(("mapping", "key", "key"), keys, strict=True):
         key = known(reveal(marked))
         if isinstance(value, list) and isinstance(key, int):
             value = {str(index): item for index, item in enumerate(value)}
         choices = mapping(value, "what the key is looked up in")
         if isinstance(key, dict | list) or str(key) not in choices:
             advice = "add it" if has_secret(keys) else suggest(key, choices) or "add it to Mappings"
-            raise TemplateIssue(f"there is no {what} {quote(marked)}", advice)
+            raise TemplateIssue(f"there is no {subject} {quote(marked)}", advice)
         value = choices[str(key)]
     return conceal(value) if has_secret(keys) else value
 
 
-def availability_zones(arguments: Value, run: Evaluation, mark: Mark) -> Value:
-    return run.bindings.zones
+def availability_zones(arguments: Value, evaluation: Evaluation, mark: Mark) -> Value:
+    return evaluation.bindings.zones
 
 
-def negation(arguments: Value, run: Evaluation, mark: Mark) -> Value:
-    return not known(run.truth(arguments))
+def negation(arguments: Value, evaluation: Evaluation, mark: Mark) -> Value:
+    return not known(evaluation.truth(arguments))
 
 
-def cfn_negation(arguments: Value, run: Evaluation, mark: Mark) -> Value:
-    return negation(positional(arguments, "[CONDITION]", 1)[0], run, mark)
+def cfn_negation(arguments: Value, evaluation: Evaluation, mark: Mark) -> Value:
+    return negation(positional(arguments, "[CONDITION]", 1)[0], evaluation, mark)
 
 
-def junction(arguments: Value, run: Evaluation, mark: Mark, *, decisive: bool) -> Value:
-    """`or` is decided by one true condition and `and` by one false, whatever is Unknown."""
+def and_or(arguments: Value, evaluation: Evaluation, mark: Mark, *, decisive: bool) -> Value:
+    """One true condition decides `or`, and one false decides `and`, even if others are Unknown."""
     undecided = None
     for condition in positional(arguments, "[CONDITION, CONDITION, ...]", 2, math.inf):
-        truth = run.truth(condition)
+        truth = evaluation.truth(condition)
         if truth is decisive:
             return decisive
         if isinstance(truth, Unknown):

@@ -1,4 +1,4 @@
-"""Functions that make or split text."""
+"""Intrinsic functions that build or split strings."""
 
 import hashlib
 import json
@@ -49,7 +49,9 @@ def str_replace(
                 "a value is empty", "give it one, or use str_replace", detail=quote(key)
             )
         replacements[key] = value
-    pieces, used = _cut(text(given["template"], "the template"), replacements, limits)
+    pieces, used = _split_at_placeholders(
+        text(given["template"], "the template"), replacements, limits
+    )
     if all_used and (unused := [key for key in replacements if key not in used]):
         raise TemplateIssue(
             "some params are not in the template",
@@ -64,8 +66,12 @@ def str_replace(
     return _join("", pieces, limits)
 
 
-def _cut(template: str, keys: dict[str, Value], limits: Limits) -> tuple[list[str], list[str]]:
-    """Text and placeholders in turn. Longer keys go first, and nothing is looked at twice."""
+def _split_at_placeholders(
+    template: str, keys: dict[str, Value], limits: Limits
+) -> tuple[list[str], list[str]]:
+    """Split into alternating text and placeholders. Longer keys go first, and no text is matched
+    twice.
+    """
     pieces, used = [template], []
     for key in sorted(keys, key=lambda key: (-len(key), key)):
         if key not in template:
@@ -128,7 +134,7 @@ def join_strings(arguments: Value, limits: Limits) -> str:
 
 def join_lists(arguments: Value, limits: Limits) -> str:
     delimiter, *lists = positional(arguments, "[DELIMITER, [ITEM, ...], ...]", 2, math.inf)
-    parts = [part for each in lists if each for part in items(each, "what is joined")]
+    parts = [part for sublist in lists if sublist for part in items(sublist, "what is joined")]
     for part in parts:
         if isinstance(part, int | float):
             raise wrong_kind("each item", "a string, list or map", part)
@@ -167,7 +173,7 @@ def cfn_split(arguments: Value, limits: Limits) -> list[str]:
 
 
 def base64(arguments: Value, limits: Limits) -> str:
-    """Unchanged, as in Heat: user data is encoded when it is sent."""
+    """Return the text unchanged, as Heat does: user data is encoded when it is sent."""
     if isinstance(arguments, Unknown):
         raise Undecided(arguments, arguments.start)
     return text(arguments, "the argument")
@@ -176,7 +182,9 @@ def base64(arguments: Value, limits: Limits) -> str:
 def digest(arguments: Value, limits: Limits) -> str:
     name, value = positional(arguments, "[ALGORITHM, TEXT]", 2)
     algorithm = text(name, "the algorithm").lower()
-    available = sorted(each for each in hashlib.algorithms_available if "shake" not in each)
+    available = sorted(
+        candidate for candidate in hashlib.algorithms_available if "shake" not in candidate
+    )
     if algorithm not in available:
         raise TemplateIssue(
             "there is no such algorithm", suggest(name, available), detail=quote(name)

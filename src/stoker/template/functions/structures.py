@@ -1,4 +1,4 @@
-"""Functions on lists and maps."""
+"""Intrinsic functions on lists and maps."""
 
 import itertools
 import json
@@ -24,27 +24,27 @@ from stoker.template.issues import TemplateIssue, quote
 from stoker.template.limits import Limits
 
 
-def _identity(value: Value) -> Hashable:
-    """Equal where Python finds the values equal, so that membership need not be a search."""
+def _hashable(value: Value) -> Hashable:
+    """A hashable key that is equal for equal values, so that membership tests can use a set."""
     if isinstance(value, dict):
-        return frozenset((key, _identity(item)) for key, item in value.items())
-    return tuple(map(_identity, value)) if isinstance(value, list) else known(value)
+        return frozenset((key, _hashable(item)) for key, item in value.items())
+    return tuple(map(_hashable, value)) if isinstance(value, list) else known(value)
 
 
-def _optional_map(value: Value, what: str) -> dict[str, Value]:
-    return {} if value is None else mapping(value, what)
+def _optional_map(value: Value, subject: str) -> dict[str, Value]:
+    return {} if value is None else mapping(value, subject)
 
 
 def map_merge(arguments: Value, limits: Limits) -> Value:
     merged: dict[str, Value] = {}
-    for each in () if arguments == "" else positional(arguments, "[MAP, MAP, ...]", 0, math.inf):
-        merged.update(_optional_map(each, "each item"))
+    for item in () if arguments == "" else positional(arguments, "[MAP, MAP, ...]", 0, math.inf):
+        merged.update(_optional_map(item, "each item"))
     return merged
 
 
 def map_replace(arguments: Value, limits: Limits) -> Value:
     form = "[MAP, {keys: {OLD: NEW}, values: {OLD: NEW}}]"
-    source, changes = (_optional_map(each, "each item") for each in positional(arguments, form, 2))
+    source, changes = (_optional_map(item, "each item") for item in positional(arguments, form, 2))
     named(changes, form, (), ("keys", "values"))
     keys, values = (_optional_map(changes.get(part), part) for part in ("keys", "values"))
     result = {}
@@ -68,13 +68,15 @@ def map_replace(arguments: Value, limits: Limits) -> Value:
 
 def list_concat(arguments: Value, limits: Limits) -> list[Value]:
     lists = positional(arguments, "[LIST, LIST, ...]", 0, math.inf)
-    return [item for each in lists if each is not None for item in items(each, "each item")]
+    return [
+        item for sublist in lists if sublist is not None for item in items(sublist, "each item")
+    ]
 
 
 def list_concat_unique(arguments: Value, limits: Limits) -> list[Value]:
     unique: dict[Hashable, Value] = {}
     for item in list_concat(arguments, limits):
-        unique.setdefault(_identity(item), item)
+        unique.setdefault(_hashable(item), item)
     return list(unique.values())
 
 
@@ -82,8 +84,8 @@ def filter_list(arguments: Value, limits: Limits) -> Value:
     unwanted, sequence = positional(arguments, "[[UNWANTED, ...], LIST]", 2)
     if not sequence or not items(sequence, "what is filtered") or not unwanted:
         return sequence
-    dropped = set(map(_identity, items(unwanted, "the unwanted values")))
-    return [item for item in sequence if _identity(item) not in dropped]
+    dropped = set(map(_hashable, items(unwanted, "the unwanted values")))
+    return [item for item in sequence if _hashable(item) not in dropped]
 
 
 def contains(arguments: Value, limits: Limits) -> bool:
@@ -101,9 +103,9 @@ def equals(arguments: Value, limits: Limits) -> bool:
     left, right = positional(arguments, "[VALUE, VALUE]", 2)
     if left == right and is_known(left):
         return True
-    for one, other in ((left, right), (right, left)):
-        # Templates ask whether an ID was passed in, and one that is still to come is not empty.
-        if isinstance(one, Unknown) and one.is_reference and other in ("", None):
+    for first, second in ((left, right), (right, left)):
+        # Templates test whether an ID was passed in. An ID that is not yet known is never empty.
+        if isinstance(first, Unknown) and first.is_reference and second in ("", None):
             return False
     wholly_known(arguments)
     return False
@@ -157,9 +159,9 @@ def repeat(
     for placeholder in loops:
         text(placeholder, "each placeholder")
     lists = [
-        list(each) if isinstance(each, dict) and over_maps and permute else items(each, "each loop")
-        for each in loops.values()
-        if each is not None
+        list(loop) if isinstance(loop, dict) and over_maps and permute else items(loop, "each loop")
+        for loop in loops.values()
+        if loop is not None
     ]
     lengths = list(map(len, lists))
     if not permute and len(set(lengths)) > 1:
@@ -172,12 +174,12 @@ def repeat(
     rounds: Iterable[Sequence[Value]] = (
         itertools.product(*lists) if permute else zip(*lists, strict=True)
     )
-    filler = _Filler(limits)
-    return [filler.fill(given["template"], list(zip(loops, each, strict=True))) for each in rounds]
+    filler = _PlaceholderFiller(limits)
+    return [filler.fill(given["template"], list(zip(loops, row, strict=True))) for row in rounds]
 
 
-class _Filler:
-    """Fills in placeholders one after another, and counts the text that this makes."""
+class _PlaceholderFiller:
+    """Replaces the placeholders of `repeat` in order, and limits the amount of text produced."""
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits

@@ -1,4 +1,4 @@
-"""The `yaql` function. The library has no limit on time, so it runs in a process of its own."""
+"""The `yaql` function. The library has no time limit, so it runs in a separate process."""
 
 import functools
 from pathlib import Path
@@ -10,14 +10,14 @@ from stoker.template.issues import TemplateIssue
 from stoker.template.limits import Limits
 from stoker.template.subprocess_worker import SubprocessWorker
 
-_LONGEST_REMEMBERED = 64 * 1024
+_LONGEST_CACHED_REQUEST = 64 * 1024
 
 _worker = SubprocessWorker(
     Path(yaql_worker.__file__),
     "evaluates expressions",
     "check that the yaql package is installed, and STOKER_MAX_YAQL_BYTES",
 )
-_remembered = functools.lru_cache(maxsize=1024)(_worker.ask)
+_ask_cached = functools.lru_cache(maxsize=1024)(_worker.ask)
 
 
 def yaql(arguments: Value, limits: Limits) -> Value:
@@ -28,7 +28,7 @@ def yaql(arguments: Value, limits: Limits) -> Value:
     # With no data yet, the expression is only parsed.
     request = yaql_worker.encode([expression, data] if is_known(data) else [expression])
     bounds = (limits.yaql_seconds, limits.yaql_bytes, limits.values, limits.text_bytes)
-    line = (_remembered if len(request) < _LONGEST_REMEMBERED else _worker.ask)(request, bounds)
+    line = (_ask_cached if len(request) < _LONGEST_CACHED_REQUEST else _worker.ask)(request, bounds)
     if not line:
         raise limits.exceeded("yaql_seconds", "the expression ran for more than {} s")
     outcome, result = yaql_worker.decode(line)

@@ -1,6 +1,6 @@
-"""A script that evaluates yaql: one line of JSON in, one out. It imports nothing of Stoker's.
+"""A script that evaluates yaql. It reads and writes lines of JSON, and does not import Stoker.
 
-The kernel ends it when an expression's time is up, even in the middle of a C call.
+The kernel kills the process when an expression runs out of time, even during a C call.
 """
 
 import collections.abc
@@ -33,13 +33,13 @@ def _with_pairs(value: object) -> object:
 
 
 def serve(seconds: int, memory: int, values: int, text: int) -> None:
-    import yaql  # Only after collections.abc, which it uses without importing.
+    import yaql  # Must follow collections.abc, which yaql uses without importing.
     from yaql.language import exceptions
 
     engine = yaql.YaqlFactory().create({"yaql.limitIterators": values, "yaql.memoryQuota": text})
     parse = functools.lru_cache(maxsize=1024)(engine)
     context = yaql.create_context()
-    with contextlib.suppress(ValueError, OSError):  # The cap is lower already, or unsupported.
+    with contextlib.suppress(ValueError, OSError):  # The limit is already lower, or unsupported.
         resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
 
     def answer(expression: str, *data: Any) -> str:
@@ -62,7 +62,7 @@ def serve(seconds: int, memory: int, values: int, text: int) -> None:
             reply = json.dumps(["text_bytes", "bytes for one value"])
         except MemoryError:
             reply = json.dumps(["yaql_bytes", "bytes of memory"])
-        except Exception as error:  # An expression can raise anything that Python can.
+        except Exception as error:  # An expression can raise any exception.
             reply = json.dumps(["failed", f"{type(error).__name__}: {error}"[:200]])
         signal.setitimer(signal.ITIMER_PROF, 0)
         print(reply, flush=True)
