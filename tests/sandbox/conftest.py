@@ -8,7 +8,7 @@ from tests.support.rest import Client, SandboxTransport
 
 @pytest.fixture
 def open_sandbox():
-    """Make a sandbox with the given options, and return its member's view of Neutron."""
+    """Create a sandbox with the given options, and return a member's Neutron client."""
     with ExitStack() as stack:
         yield lambda **options: Neutron(
             Client(stack.enter_context(closing(SandboxTransport(**options))))

@@ -1,4 +1,4 @@
-"""Assumed objects stand for somebody's real ones, and refuse nothing that those might allow."""
+"""Assumed objects stand for real objects, and allow everything that a real object might."""
 
 import pytest
 
@@ -33,8 +33,8 @@ def test_an_assumed_network_is_routed_and_holds_any_address(net, sandbox, name):
         {"ip_address": "10.0.0.1"},
         {"subnet_id": subnet_id, "ip_address": "172.16.0.9"},
     ):
-        port = net.make("ports", network_id=inside, fixed_ips=[fixed])
-        floating = net.make("floatingips", floating_network_id=outside, port_id=port["id"])
+        port = net.create("ports", network_id=inside, fixed_ips=[fixed])
+        floating = net.create("floatingips", floating_network_id=outside, port_id=port["id"])
         assert floating["fixed_ip_address"] == fixed["ip_address"]
     net.client.clean_up()
     assert sandbox.inventory() == {}
@@ -44,7 +44,7 @@ def test_a_template_s_own_subnet_still_needs_its_router(net, sandbox):
     outside, subnet = sandbox.assume("network", "ext"), net.subnet()
     bound = {"floating_network_id": outside, "port_id": net.port(subnet)["id"]}
     assert refusal(net.post("floatingips", **bound))[0] == 404
-    net.join({"id": sandbox.assume("router", "theirs")}, subnet_id=subnet["id"])
+    net.add_interface({"id": sandbox.assume("router", "theirs")}, subnet_id=subnet["id"])
     assert net.post("floatingips", **bound).status == 201
 
 

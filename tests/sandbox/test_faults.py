@@ -5,7 +5,7 @@ import pytest
 from stoker.sandbox import Fault
 
 
-def made(sandbox):
+def count_created(sandbox):
     return len(sandbox.inventory().get("network", ()))
 
 
@@ -22,7 +22,7 @@ def test_a_fault_answers_once_in_html(net, sandbox, fault, status, count):
     sandbox.faults.inject(fault, method="POST", path="networks$", status=502, seconds=2)
     assert net.request("GET", "networks").status == 200
     reply = net.post("networks")
-    assert (reply.status, reply.headers["content-type"], made(sandbox)) == (
+    assert (reply.status, reply.headers["content-type"], count_created(sandbox)) == (
         status,
         "text/html",
         count,
@@ -44,7 +44,7 @@ def test_a_fault_breaks_the_connection(net, sandbox, fault, error, count):
     sandbox.faults.inject(fault, number=len(sandbox.requests) + 1)
     with pytest.raises(error):
         net.post("networks")
-    assert made(sandbox) == count
+    assert count_created(sandbox) == count
     assert (sandbox.requests[-1].status, sandbox.requests[-1].fault) == (None, fault)
 
 
@@ -54,10 +54,10 @@ def test_late_requests_land_in_time_or_when_told(net, sandbox):
         with pytest.raises(TimeoutError):
             net.post("networks")
     net.client.transport.sleep(11)
-    assert made(sandbox) == 1
+    assert count_created(sandbox) == 1
     sandbox.land_late_requests()
     net.client.transport.sleep(1000)
-    assert made(sandbox) == 2
+    assert count_created(sandbox) == 2
 
 
 def test_an_expired_token_stays_expired(net, sandbox):
@@ -67,15 +67,15 @@ def test_an_expired_token_stays_expired(net, sandbox):
 
 def test_an_object_goes_to_error(net, sandbox):
     sandbox.faults.inject(Fault.ERROR_STATE, path="routers")
-    assert [net.make("routers")["status"] for _ in range(2)] == ["ERROR", "ACTIVE"]
+    assert [net.create("routers")["status"] for _ in range(2)] == ["ERROR", "ACTIVE"]
 
 
 def test_a_stale_listing_shows_the_past_and_a_get_the_present(net, sandbox):
     sandbox.faults.inject(Fault.STALE_LISTING, service="network", times=float("inf"), seconds=5)
-    old = net.make("networks", name="old", description="watched")
+    old = net.create("networks", name="old", description="watched")
     net.client.transport.sleep(10)
     net.delete("networks", old)
-    new = net.make("networks", name="new", description="watched")
+    new = net.create("networks", name="new", description="watched")
     before = sandbox.inventory()
     assert [n["name"] for n in net.find("networks", "description=watched")] == ["old"]
     assert net.show("networks", new)["name"] == "new"

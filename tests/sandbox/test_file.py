@@ -40,7 +40,7 @@ def test_changes_tokens_and_pending_states_cross_between_users_of_a_file(open_sa
     first, second = open_sandbox(path=path), open_sandbox(path=path)
     second.client.token = first.client.token
     port = first.port(first.subnet())
-    tap = first.make("taas/tap_services", port_id=port["id"])
+    tap = first.create("taas/tap_services", port_id=port["id"])
     assert second.show("taas/tap_services", tap)["status"] == "DOWN"
     second.client.transport.sleep(1)
     assert second.show("taas/tap_services", tap)["status"] == "ACTIVE"

@@ -1,4 +1,4 @@
-"""The sandbox's own surface: its seed, log, inventory, hooks, tokens and time."""
+"""The Sandbox class: its seed, log, inventory, hooks, tokens and time."""
 
 import asyncio
 import subprocess
@@ -19,7 +19,7 @@ def test_a_seed_decides_ids_but_not_those_of_the_seeded_objects(open_sandbox):
     assert (first.public["id"], first.project_id) == (other.public["id"], other.project_id)
 
 
-def test_the_inventory_holds_what_was_made_and_no_more(net, sandbox):
+def test_the_inventory_lists_only_created_objects(net, sandbox):
     Neutron(net.client.as_user("lab-alt")).find("security-groups", "name=default")
     assert sandbox.inventory() == {}
     net.router(subnet := net.subnet())
@@ -44,21 +44,21 @@ def test_a_refused_request_changes_nothing_and_is_logged(net, sandbox):
 
 def test_call_acts_unlogged_and_raises_refusals(net, sandbox):
     logged = len(sandbox.requests)
-    made = sandbox.call("network", "POST", "/v2.0/networks", {"network": {}}, cloud="lab-alt")
+    created = sandbox.call("network", "POST", "/v2.0/networks", {"network": {}}, cloud="lab-alt")
     with pytest.raises(Refusal) as refused:
-        sandbox.call("network", "DELETE", f"/v2.0/networks/{made['network']['id']}")
+        sandbox.call("network", "DELETE", f"/v2.0/networks/{created['network']['id']}")
     assert (refused.value.status, len(sandbox.requests)) == (404, logged)
 
 
-@pytest.mark.parametrize(("hooks", "made"), [("before_request", 0), ("after_request", 1)])
-def test_a_hook_cuts_the_run(net, sandbox, hooks, made):
+@pytest.mark.parametrize(("hooks", "created"), [("before_request", 0), ("after_request", 1)])
+def test_a_hook_that_raises_stops_the_request(net, sandbox, hooks, created):
     def cut(exchange):
         raise InterruptedError(exchange.path)
 
     getattr(sandbox, hooks).append(cut)
     with pytest.raises(InterruptedError, match="networks"):
         net.post("networks")
-    assert len(sandbox.inventory().get("network", ())) == made
+    assert len(sandbox.inventory().get("network", ())) == created
 
 
 def test_a_token_expires(open_sandbox):
@@ -76,7 +76,7 @@ def test_a_service_can_be_left_out(open_sandbox):
 
 
 def test_the_member_can_be_made_an_admin(open_sandbox):
-    assert open_sandbox(admin=True).make("networks", shared=True)["shared"] is True
+    assert open_sandbox(admin=True).create("networks", shared=True)["shared"] is True
 
 
 def test_bad_json_and_foreign_addresses(net):
@@ -86,7 +86,7 @@ def test_bad_json_and_foreign_addresses(net):
 
 
 def test_a_subnet_at_the_end_of_the_address_space_is_refused(net):
-    last = {"network_id": net.make("networks")["id"], "cidr": "255.255.255.255/32"}
+    last = {"network_id": net.create("networks")["id"], "cidr": "255.255.255.255/32"}
     assert net.post("subnets", **last, ip_version=4).status == 400
 
 

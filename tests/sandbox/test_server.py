@@ -1,4 +1,4 @@
-"""Clients that we did not write can use the sandbox on a port."""
+"""Third-party clients can use the sandbox on a port."""
 
 import asyncio
 

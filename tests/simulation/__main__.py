@@ -1,4 +1,4 @@
-"""Run many seeds, or tell the story of one."""
+"""Run many seeds, or print the trace of one seed."""
 
 import argparse
 import sys
@@ -6,33 +6,37 @@ import traceback
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
-from tests.simulation.harness import STORIES, simulate
+from tests.simulation.harness import SCENARIOS, simulate
 
 
-def failure_of(story, seed):
+def failure_of(scenario, seed):
     try:
-        simulate(seed, story=story)
+        simulate(seed, scenario=scenario)
     except Exception as error:
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        return f"seed {seed}: {place.name}:{place.lineno}: {type(error).__name__}: {error}"[:400]
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        return f"seed {seed}: {frame.name}:{frame.lineno}: {type(error).__name__}: {error}"[:400]
     return None
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.simulation", description=__doc__)
-    parser.add_argument("--story", choices=STORIES, default="single")
+    parser.add_argument("--scenario", choices=SCENARIOS, default="single")
     parser.add_argument("--seeds", type=int, default=1000, help="how many to run")
     parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--jobs", type=int, help="processes (default: one for each core)")
-    parser.add_argument("--tell", type=int, metavar="SEED", help="print all that one seed does")
+    parser.add_argument(
+        "--trace", type=int, metavar="SEED", help="print everything that one seed does"
+    )
     args = parser.parse_args()
-    if args.tell is not None:
-        simulate(args.tell, print, args.story)
+    if args.trace is not None:
+        simulate(args.trace, print, args.scenario)
         return 0
     failed = 0
     with ProcessPoolExecutor(args.jobs) as pool:
         seeds = range(args.first, args.first + args.seeds)
-        for failure in filter(None, pool.map(partial(failure_of, args.story), seeds, chunksize=10)):
+        for failure in filter(
+            None, pool.map(partial(failure_of, args.scenario), seeds, chunksize=10)
+        ):
             print(failure, flush=True)
             failed += 1
     print(f"{args.seeds - failed} passed, {failed} failed")

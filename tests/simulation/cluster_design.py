@@ -35,7 +35,7 @@ class ClusterDesign(Design):
     sharers: set = field(default_factory=set)
     """The hosts that the multiattach volume is attached to."""
     has_archive: bool = False
-    """A volume that the stack attaches to nothing, so a stranger can."""
+    """A volume that the stack does not attach, so another user's server can attach it."""
 
     @classmethod
     def draw(cls, random):
@@ -90,7 +90,7 @@ class ClusterDesign(Design):
         return roles
 
     def name(self, role):
-        """A renamed group would be a new one, with new members."""
+        """The group keeps its name, since a rename would replace all of its members."""
         return role if role == "workers" else super().name(role)
 
     def _is_nested(self, role):

@@ -1,4 +1,4 @@
-"""Random stacks. A design is a few choices, from which come both a template and what to expect."""
+"""Random stacks. A design is a set of choices that gives a template and the expected cloud."""
 
 import copy
 from dataclasses import dataclass, field
@@ -37,7 +37,7 @@ class Design:
     nested: set = field(default_factory=set)
     order: float = 0.0
     kept: dict = field(default_factory=dict)
-    """The host that may still have each address, having stopped asking for it."""
+    """For each address, the host that no longer asks for it but may still have it."""
 
     @classmethod
     def draw(cls, random):
@@ -57,14 +57,14 @@ class Design:
         return design.made_valid()
 
     def _mutate(self, random):
-        what = random.choice(["stack"] * 3 + ["host"] * 6 + ["rename"] * 2 + ["nest", "hosts"])
-        if what == "stack" or (what == "host" and self.hosts):
-            table = STACK_CHOICES if what == "stack" else HOST_CHOICES
-            target = self.choices if what == "stack" else random.choice([*self.hosts.values()])
+        mutation = random.choice(["stack"] * 3 + ["host"] * 6 + ["rename"] * 2 + ["nest", "hosts"])
+        if mutation == "stack" or (mutation == "host" and self.hosts):
+            table = STACK_CHOICES if mutation == "stack" else HOST_CHOICES
+            target = self.choices if mutation == "stack" else random.choice([*self.hosts.values()])
             name = random.choice([*table])
             target[name] = random.choice([v for v in table[name] if v != target[name]])
-        elif what in ("rename", "nest"):
-            toggled = self.renamed if what == "rename" else self.nested
+        elif mutation in ("rename", "nest"):
+            toggled = self.renamed if mutation == "rename" else self.nested
             toggled ^= {random.choice([*self.roles()])}
         elif not self.hosts.pop(name := f"h{random.randrange(3)}", None):
             self.hosts[name] = _draw(HOST_CHOICES, random)
@@ -92,7 +92,7 @@ class Design:
         return role in self.nested and role not in ("spares", "secret")
 
     def roles(self):
-        """Each resource, by the part that it plays."""
+        """Each resource's definition, by its role."""
         choices = self.choices
 
         def to(role):
@@ -104,7 +104,7 @@ class Design:
                 "OS::Neutron::Subnet",
                 network=to("net"),
                 cidr=choices["cidr"],
-                # Fixed addresses stay out of the pool, or a neighbour could be given one first.
+                # Fixed addresses stay out of the pool, or another port could get one first.
                 allocation_pools=[_pool(choices["cidr"])],
             ),
         }
@@ -184,10 +184,10 @@ class Design:
         return roles
 
     def source(self):
-        """With no depends_on, in a shuffled order, and with some resources in nested stacks."""
+        """The template: no depends_on, a shuffled order, and some resources in nested stacks."""
         resources, files = {}, {}
         roles = [*self.roles().items()]
-        roles.sort(key=lambda each: (sum(each[0].encode()) * self.order) % 1)
+        roles.sort(key=lambda item: (sum(item[0].encode()) * self.order) % 1)
         for role, definition in roles:
             properties = {k: v for k, v in definition["properties"].items() if v is not None}
             type = definition["type"]

@@ -1,10 +1,10 @@
-"""Others in the project who use what the story's stack has made. Faults do not reach them."""
+"""Other users in the project who use the stack's objects. Their requests have no faults."""
 
 from contextlib import suppress
 
 from stoker.sandbox import Refusal
 from tests.simulation import oracle
-from tests.simulation.entrances import without_faults
+from tests.simulation.drivers import without_faults
 from tests.support.world import hot, resource
 
 _NOVA = {"openstack-api-version": "compute 2.60"}
@@ -26,33 +26,37 @@ class SecondStack:
         self._port = world.ids(self.NAME)["port"]
 
     def assert_unharmed(self, requests):
-        for each in requests:
-            id = each.path.rpartition("/")[2]
-            assert not (each.is_write and id == self._port), f"touched the second stack: {each}"
-            is_deleted = each.method == "DELETE" and id in self._used
-            assert not is_deleted, f"tried to delete what the second stack uses: {each}"
+        for request in requests:
+            id = request.path.rpartition("/")[2]
+            assert not (request.is_write and id == self._port), (
+                f"touched the second stack: {request}"
+            )
+            is_deleted = request.method == "DELETE" and id in self._used
+            assert not is_deleted, f"tried to delete what the second stack uses: {request}"
 
     def leave(self):
         with without_faults(self._world.sandbox):
             self._world.down(name=self.NAME)
 
 
-class ShelvedStranger:
+class OtherUsersServer:
     """A server that is in no stack. It attaches one of the stack's volumes, and is shelved."""
 
     def __init__(self, world, volume):
         self._world, self._volume = world, volume["id"]
         names = oracle.images_and_flavors(world.sandbox)
         server = {"name": "stranger", "imageRef": names["cirros"], "flavorRef": names["m1.tiny"]}
-        made = _nova(world, "POST", "", {"server": {**server, "networks": "none"}})
-        self._id = made["server"]["id"]
+        created = _nova(world, "POST", "", {"server": {**server, "networks": "none"}})
+        self._id = created["server"]["id"]
         attachment = {"volumeAttachment": {"volumeId": self._volume}}
         _nova(world, "POST", f"/{self._id}/os-volume_attachments", attachment)
         _nova(world, "POST", f"/{self._id}/action", {"shelve": None})
 
     def assert_unharmed(self, requests):
-        for each in requests:
-            assert not (each.is_write and self._id in each.path), f"touched the stranger: {each}"
+        for request in requests:
+            assert not (request.is_write and self._id in request.path), (
+                f"touched the stranger: {request}"
+            )
         volume = oracle.inventory(self._world.sandbox)["volumes"].get(self._volume, {})
         assert volume.get("status") == "reserved", "a stranger's shelved server lost its volume"
 

@@ -1,4 +1,4 @@
-"""Says whether a cloud is exactly what a design asks for, from the cloud's own API."""
+"""Checks, through the cloud's own API, that a cloud has exactly the objects of a design."""
 
 LISTINGS = {
     "networks": ("network", "/v2.0/networks"),
@@ -15,13 +15,13 @@ LISTINGS = {
 
 def inventory(sandbox):
     """Every object that the project can see, by kind and ID."""
-    found = {}
+    by_kind = {}
     for kind, (service, path) in LISTINGS.items():
         objects = sandbox.call(service, "GET", path)[kind]
         if kind == "keypairs":
-            objects = [{"id": each["keypair"]["name"]} for each in objects]
-        found[kind] = {each["id"]: each for each in objects}
-    return found
+            objects = [{"id": item["keypair"]["name"]} for item in objects]
+        by_kind[kind] = {item["id"]: item for item in objects}
+    return by_kind
 
 
 def assert_empty(sandbox, bystanders):
@@ -47,8 +47,8 @@ def assert_matches(sandbox, bystanders, design, ids, checked=None):
         return cloud[kind][id]
 
     def ports_of(device):
-        ports = [each for each in cloud["ports"].values() if each["device_id"] == device["id"]]
-        expected["ports"] |= {each["id"] for each in ports}
+        ports = [port for port in cloud["ports"].values() if port["device_id"] == device["id"]]
+        expected["ports"] |= {port["id"] for port in ports}
         return ports
 
     def assert_addressed(port, address=None):
@@ -67,7 +67,7 @@ def assert_matches(sandbox, bystanders, design, ids, checked=None):
         assert_addressed(inside[0])
     if "group" in roles:
         rules = get("security_groups", "group")["security_group_rules"]
-        opened = sorted(each["port_range_min"] for each in rules if each["direction"] == "ingress")
+        opened = sorted(rule["port_range_min"] for rule in rules if rule["direction"] == "ingress")
         assert tuple(opened) == choices["open_ports"]
     if "key" in roles:
         get("keypairs", "key")
@@ -101,19 +101,19 @@ def assert_matches(sandbox, bystanders, design, ids, checked=None):
                 "attached_mode"
             }
             assert volume["status"] == ("in-use" if server else "available")
-            users = [each["server_id"] for each in volume["attachments"]]
+            users = [link["server_id"] for link in volume["attachments"]]
             assert users == ([server["id"]] if server else [])
     _assert_exactly(cloud, bystanders, expected)
 
 
 def _assert_exactly(cloud, bystanders, expected):
     for kind, objects in cloud.items():
-        surplus = objects.keys() - bystanders[kind].keys() - expected.get(kind, set())
-        assert not surplus, f"surplus {kind}: {[objects[id] for id in sorted(surplus)]}"
+        unexpected = objects.keys() - bystanders[kind].keys() - expected.get(kind, set())
+        assert not unexpected, f"unexpected {kind}: {[objects[id] for id in sorted(unexpected)]}"
         assert bystanders[kind].keys() <= objects.keys(), f"a bystander among the {kind} is gone"
 
 
 def images_and_flavors(sandbox):
     images = sandbox.call("image", "GET", "/v2/images")["images"]
     flavors = sandbox.call("compute", "GET", "/v2.1/flavors")["flavors"]
-    return {each["name"]: each["id"] for each in images + flavors}
+    return {item["name"]: item["id"] for item in images + flavors}

@@ -12,16 +12,18 @@ from tests.simulation.harness import simulate
 
 
 @pytest.mark.parametrize(
-    ("story", "first"),
+    ("scenario", "first"),
     [("single", first) for first in range(0, 400, 50)]
     + [("shared", first) for first in range(0, 150, 50)],
 )
-def test_every_promise_holds(story, first):
+def test_every_promise_holds(scenario, first):
     for seed in range(first, first + 50):
         try:
-            simulate(seed, story=story)
+            simulate(seed, scenario=scenario)
         except Exception as error:
-            error.add_note(f"To see it: python -m tests.simulation --story {story} --tell {seed}")
+            error.add_note(
+                f"To see it: python -m tests.simulation --scenario {scenario} --trace {seed}"
+            )
             raise
 
 
@@ -30,21 +32,21 @@ def test_seeds_that_have_found_faults(seed):
     assert simulate(seed)
 
 
-def test_one_seed_tells_one_story_in_any_process():
-    command = [sys.executable, "-m", "tests.simulation", "--tell", "7"]
+def test_a_seed_gives_the_same_trace_in_any_process():
+    command = [sys.executable, "-m", "tests.simulation", "--trace", "7"]
     first, second = (subprocess.check_output(command, text=True).splitlines() for _ in range(2))
     assert len(first) > 20
     # Bodies hold passwords, which are drawn from the system whatever the seed.
     assert [line.partition("{")[0] for line in first] == [line.partition("{")[0] for line in second]
 
 
-def assert_caught(match, story="single"):
+def assert_caught(match, scenario="single"):
     with pytest.raises(AssertionError, match=match):
         for seed in range(100):
-            simulate(seed, story=story)
+            simulate(seed, scenario=scenario)
 
 
-def test_it_catches_a_journal_that_does_not_wait_for_the_disk(monkeypatch):
+def test_the_simulation_catches_a_journal_that_does_not_wait_for_the_disk(monkeypatch):
     real_flush = Journal.flush
 
     async def flush_only_the_stack(journal):
@@ -52,15 +54,15 @@ def test_it_catches_a_journal_that_does_not_wait_for_the_disk(monkeypatch):
             await real_flush(journal)
 
     monkeypatch.setattr(Journal, "flush", flush_only_the_stack)
-    assert_caught("surplus|exists already|already allocated|overlaps")
+    assert_caught("unexpected|exists already|already allocated|overlaps")
 
 
-def test_it_catches_a_dropped_ordering_rule(monkeypatch):
+def test_the_simulation_catches_a_dropped_ordering_rule(monkeypatch):
     monkeypatch.setattr(ordering, "needs_to_bind", lambda *_: ())
     assert_caught("not reachable|InUse|floating")
 
 
-def test_it_catches_a_write_that_is_sent_again_after_a_503(monkeypatch):
+def test_the_simulation_catches_a_write_that_is_sent_again_after_a_503(monkeypatch):
     row = error_table.ErrorRule(error_table.ErrorKind.NOT_READY, status=503)
     monkeypatch.setattr(error_table, "_SERVICES", (row, *error_table._SERVICES))
-    assert_caught("surplus|exists already|already allocated|overlaps|blocked by", "shared")
+    assert_caught("unexpected|exists already|already allocated|overlaps|blocked by", "shared")

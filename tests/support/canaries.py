@@ -1,7 +1,7 @@
-"""A stack with hidden values in many positions, for tests that search everything that is shown.
+"""A stack with hidden values in many positions, for tests that search all output for leaks.
 
 Each value has the word CANARY beside characters that URLs, JSON, HTML and shells escape. So a
-search for that word finds the value however it is spelt, and also finds a part of it.
+search for that word finds the value however it is escaped, and also finds a part of the value.
 """
 
 import json
@@ -12,7 +12,7 @@ CANARY = "zq9canary"
 
 
 def leaks(text):
-    """The surroundings of each appearance of the word."""
+    """The text around each occurrence of CANARY."""
     lowered = text.lower()
     starts = (n for n in range(len(text)) if lowered.startswith(CANARY, n))
     return [text[max(start - 80, 0) : start + 40] for start in starts] if CANARY in lowered else []

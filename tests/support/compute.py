@@ -40,21 +40,21 @@ def server_in(client, id, *statuses):
 
 def volume_in(client, id, status, kind="volume"):
     def arrived():
-        found = client.get("block-storage", f"/{kind}s/{id}")[kind]
-        return found["status"] == status and found
+        current = client.get("block-storage", f"/{kind}s/{id}")[kind]
+        return current["status"] == status and current
 
     return client.wait(arrived, what=f"{kind} {id} to be {status}")
 
 
 def new_volume(client, **fields):
-    made = client.create("block-storage", "/volumes", {"volume": {"size": 1} | fields})
-    return volume_in(client, made["id"], "available")
+    volume = client.create("block-storage", "/volumes", {"volume": {"size": 1} | fields})
+    return volume_in(client, volume["id"], "available")
 
 
 def server(**properties):
-    """A server for a template, with no network unless it is given one."""
-    usual = {"image": "cirros", "flavor": "m1.micro", "networks": [{"allocate_network": "none"}]}
-    given = {name: value for name, value in (usual | properties).items() if value is not None}
+    """A server for a template. It has no network unless `networks` is given."""
+    defaults = {"image": "cirros", "flavor": "m1.micro", "networks": [{"allocate_network": "none"}]}
+    given = {name: value for name, value in (defaults | properties).items() if value is not None}
     return resource("OS::Nova::Server", **given)
 
 
@@ -71,7 +71,7 @@ def attachment(server_name, volume="volume"):
 
 
 def shared_volume(volume_type, *attached):
-    """Two servers, and a multiattach volume on those that are named."""
+    """Two servers, and a multiattach volume that is attached to the named servers."""
     volume = resource("OS::Cinder::Volume", size=1, volume_type=volume_type)
     links = {f"on_{name}": attachment(name) for name in attached}
     return {"first": server(), "second": server(), "volume": volume, **links}
@@ -91,7 +91,7 @@ def attached_volume(**properties):
 
 
 class ManualChanges:
-    """Acts on the sandbox as someone else would, for tests that run in real time."""
+    """Changes the sandbox as another user would, for tests that run in real time."""
 
     def __init__(self, sandbox):
         self.sandbox = sandbox
@@ -109,7 +109,7 @@ class ManualChanges:
         return self.cinder("GET", f"/volumes/{id}")["volume"]
 
     def attached_to(self, volume):
-        return [each["server_id"] for each in self.volume(volume)["attachments"]]
+        return [attachment["server_id"] for attachment in self.volume(volume)["attachments"]]
 
     def multiattach_type(self):
         fields = {"name": "shared", "extra_specs": {"multiattach": "<is> True"}}

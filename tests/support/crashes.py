@@ -13,43 +13,43 @@ class Killed(Exception):
 
 
 class CrashInjector:
-    """Counts the moments of a run, just before and just after each commit and each request."""
+    """Kills a run at a chosen moment. The moments are before and after each commit and request."""
 
     def __init__(self, sandbox):
         self.moments = 0
         self._sandbox = sandbox
-        self._fatal = None
-        self._victim = None
+        self._kill_at = None
+        self._task = None
         self._dead = False
 
     async def run(self, coroutine, *, kill_at=None):
         """Raises Killed if the run reaches that moment."""
-        self.moments, self._fatal, self._dead = 0, kill_at, False
+        self.moments, self._kill_at, self._dead = 0, kill_at, False
         others = asyncio.all_tasks()
-        with self._watching():
-            self._victim = asyncio.create_task(coroutine)
-            await asyncio.wait([self._victim])
+        with self._counting_moments():
+            self._task = asyncio.create_task(coroutine)
+            await asyncio.wait([self._task])
             if not self._dead:
-                return self._victim.result()
+                return self._task.result()
             while survivors := asyncio.all_tasks() - others:
                 for task in survivors:
                     task.cancel()
                 await asyncio.gather(*survivors, return_exceptions=True)
-        if not self._victim.cancelled():
-            self._victim.exception()
+        if not self._task.cancelled():
+            self._task.exception()
         raise Killed
 
     def kill_at_next_moment(self):
-        self._fatal = self.moments + 1
+        self._kill_at = self.moments + 1
 
     def _tick(self):
         self.moments += 1
-        if self.moments == self._fatal:
+        if self.moments == self._kill_at:
             self._dead = True
-            self._victim.cancel()
+            self._task.cancel()
 
     @contextmanager
-    def _watching(self):
+    def _counting_moments(self):
         real_commit = SqlStackWriter.commit
 
         def commit(writer, entry):
@@ -66,11 +66,11 @@ class CrashInjector:
                 raise asyncio.CancelledError
 
         hooks = (self._sandbox.before_request, self._sandbox.after_request)
-        for each in hooks:
-            each.append(on_request)
+        for hook_list in hooks:
+            hook_list.append(on_request)
         try:
             with patch.object(SqlStackWriter, "commit", commit):
                 yield
         finally:
-            for each in hooks:
-                each.remove(on_request)
+            for hook_list in hooks:
+                hook_list.remove(on_request)

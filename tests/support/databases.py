@@ -1,6 +1,6 @@
 """Throwaway PostgreSQL and MariaDB servers, from the system's packages.
 
-Import the fixtures `postgresql` and `mariadb` into a conftest, and mark their users `servers`.
+Import the fixtures `postgresql` and `mariadb` into a conftest. Mark tests that use them `servers`.
 `server.new_database()` gives a URL for STOKER_STATE.
 """
 
@@ -30,8 +30,8 @@ def free_port():
 
 def _program(name, package):
     folders = [*sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin"))), "/usr/sbin"]
-    found = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *folders]))
-    return found or pytest.skip(f"needs {name}: install the package {package}")
+    path = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *folders]))
+    return path or pytest.skip(f"needs {name}: install the package {package}")
 
 
 class Server:

@@ -1,4 +1,4 @@
-"""A group of nodes in the shape of Magnum's: each is referred to by its server's ID."""
+"""A group of nodes like Magnum's, where a node's reference is its server's ID."""
 
 from tests.support.world import hot, ref, resource
 
@@ -15,7 +15,7 @@ def nodes(count, *removed, mode="append", name="node-%index%"):
 
 
 def files(trouble=None, flavor="m1.tiny"):
-    """`trouble` is what happens to node 1 once it has its server: "booting" or "failed"."""
+    """`trouble` is node 1's state after its server is created: "booting" or "failed"."""
 
     def if_node_1(then, otherwise):
         return {"if": [{"equals": [{"get_param": "name"}, "node-1"]}, then, otherwise]}

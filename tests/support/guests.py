@@ -1,4 +1,4 @@
-"""Plays the software inside servers, against a World's sandbox and a listener in memory."""
+"""Simulates the software inside servers, against a World's sandbox and an in-memory listener."""
 
 import asyncio
 import json
@@ -30,17 +30,17 @@ class Guests:
     def documents(self):
         kinds = ("guest_key", "guest_server", "wait_handle", "access_policy")
         kinds += ("software_config", "software_deployment")
-        return [each for kind in kinds for each in self.document_store.list(kind)]
+        return [document for kind in kinds for document in self.document_store.list(kind)]
 
-    def during(self, operation, play):
-        """Run an operation while `play()` acts, and return the operation's outcome."""
+    def during(self, operation, guest):
+        """Run an operation and `guest()` concurrently, and return the operation's outcome."""
 
         async def both():
-            player = asyncio.create_task(play())
+            guest_task = asyncio.create_task(guest())
             outcome = await operation
-            if player.done():
-                player.result()
-            player.cancel()
+            if guest_task.done():
+                guest_task.result()
+            guest_task.cancel()
             return outcome
 
         return self.world.run(both())
@@ -73,14 +73,14 @@ class Guests:
             return 400, error.message
 
     async def curl(self, command, body=None):
-        """Send what curl would, and return the status."""
+        """Send the request that the curl command describes, and return the status."""
         words = shlex.split(command)
 
         def option(name):
             return [words[index + 1] for index, word in enumerate(words) if word == name]
 
         data = option("--data-binary") + ([] if body is None else [json.dumps(body)])
-        headers = dict(each.split(": ") for each in option("-H"))
+        headers = dict(header.split(": ") for header in option("-H"))
         return (await self.send(option("-X")[0], words[-1], "&".join(data).encode(), headers))[0]
 
     async def poll(self, settings):
@@ -125,7 +125,7 @@ class Agent:
             await asyncio.sleep(1)
 
     async def _run(self, config):
-        inputs = {each["name"]: each["value"] for each in config["inputs"]}
+        inputs = {entry["name"]: entry["value"] for entry in config["inputs"]}
         answer = self.answer(config, inputs)
         if answer is not None and "deploy_signal_id" in inputs:
             body = json.dumps({"deploy_status_code": 0, **answer}).encode()

@@ -1,4 +1,4 @@
-"""Stacks' marks, and a second state that reaches the same cloud."""
+"""Lists stack marks, and gives a test a second state database for the same cloud."""
 
 from contextlib import contextmanager
 

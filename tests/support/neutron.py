@@ -1,4 +1,4 @@
-"""Neutron calls in few words, for tests that use a rest.Client."""
+"""Short helpers for Neutron calls, for tests that use a rest.Client."""
 
 MISSING = "11111111-1111-4111-8111-111111111111"
 
@@ -15,7 +15,7 @@ def refusal(reply):
 
 
 class Neutron:
-    """`make` and `change` must succeed. `post`, `put`, `act` and `delete` return the reply."""
+    """`create` and `update` must succeed. `post`, `put`, `act` and `delete` return the reply."""
 
     def __init__(self, client):
         self.client = client
@@ -24,20 +24,20 @@ class Neutron:
     def request(self, method, path, body=None, headers=None):
         return self.client.request("network", method, f"/v2.0/{path}", body, headers)
 
-    def make(self, path, **attributes):
+    def create(self, path, **attributes):
         return self.client.create("network", f"/v2.0/{path}", {_key(path): attributes})
 
     def post(self, path, **attributes):
         reply = self.request("POST", path, {_key(path): attributes})
         if reply.status < 300:
-            made = reply.json[_key(path)]
-            self.client.defer(self.client.remove, "network", f"/v2.0/{path}/{made['id']}")
+            created = reply.json[_key(path)]
+            self.client.defer(self.client.remove, "network", f"/v2.0/{path}/{created['id']}")
         return reply
 
     def put(self, path, target, **attributes):
         return self.request("PUT", f"{path}/{target['id']}", {_key(path): attributes})
 
-    def change(self, path, target, **attributes):
+    def update(self, path, target, **attributes):
         reply = self.put(path, target, **attributes)
         assert reply.status == 200, reply
         return reply.json[_key(path)]
@@ -60,25 +60,25 @@ class Neutron:
         return self.find("networks", "name=public&router:external=true")[0]
 
     def subnet(self, cidr="10.1.0.0/24", network=None, **attributes):
-        network_id = (network or self.make("networks"))["id"]
+        network_id = (network or self.create("networks"))["id"]
         version = 6 if ":" in cidr else 4
-        return self.make(
+        return self.create(
             "subnets", network_id=network_id, cidr=cidr, ip_version=version, **attributes
         )
 
     def port(self, subnet, **attributes):
-        return self.make("ports", network_id=subnet["network_id"], **attributes)
+        return self.create("ports", network_id=subnet["network_id"], **attributes)
 
     def router(self, *subnets, gateway=True):
         info = {"network_id": self.public["id"]} if gateway else None
-        router = self.make("routers", external_gateway_info=info)
+        router = self.create("routers", external_gateway_info=info)
         for subnet in subnets:
-            assert self.join(router, subnet_id=subnet["id"]).status == 200
+            assert self.add_interface(router, subnet_id=subnet["id"]).status == 200
         return router
 
-    def join(self, router, **what):
-        self.client.defer(lambda: self.leave(router, **what))
-        return self.act("routers", router, "add_router_interface", **what)
+    def add_interface(self, router, **body):
+        self.client.defer(lambda: self.remove_interface(router, **body))
+        return self.act("routers", router, "add_router_interface", **body)
 
-    def leave(self, router, **what):
-        return self.act("routers", router, "remove_router_interface", **what)
+    def remove_interface(self, router, **body):
+        return self.act("routers", router, "remove_router_interface", **body)

@@ -1,4 +1,4 @@
-"""A throwaway project on the lab, for tests that look at everything in one."""
+"""A temporary project on the lab, for tests that look at every object in a project."""
 
 from contextlib import contextmanager
 from urllib.parse import urlsplit
@@ -7,7 +7,7 @@ from tests.support.rest import Client, LabTransport
 
 
 class Project:
-    """`cloud` is its clouds.yaml entry. `call` is as the sandbox's."""
+    """`cloud` is the project's clouds.yaml entry. `call` works like `Sandbox.call`."""
 
     def __init__(self, transport, cloud):
         self.cloud = cloud

@@ -1,4 +1,4 @@
-"""A small, raw OpenStack client that speaks alike to the lab and to a sandbox."""
+"""A small, raw OpenStack client that works with both the lab and a sandbox."""
 
 import asyncio
 import http.client
@@ -47,7 +47,7 @@ class LabTransport:
             connection.close()
 
 
-class _HastyLoop(asyncio.SelectorEventLoop):
+class _NoDelayLoop(asyncio.SelectorEventLoop):
     def call_later(self, delay, callback, *args, context=None):
         return self.call_soon(callback, *args, context=context)
 
@@ -59,7 +59,7 @@ class SandboxTransport:
 
     def __init__(self, **options):
         self._time = 1_800_000_000.0
-        self._loop = _HastyLoop()
+        self._loop = _NoDelayLoop()
         self.sandbox = Sandbox(**{"clock": self.now, "seed": 0} | options)
         self.credentials = self.sandbox.credentials
         self.tokens = {}
@@ -94,7 +94,7 @@ class Client:
         self.user_id = self.token_body["user"]["id"]
 
     def as_user(self, cloud):
-        """Another user of the same cloud, whose clean-ups are run with this one's."""
+        """A client for another user of the same cloud. Both clients share their clean-ups."""
         return Client(self.transport, cloud, self._cleanups)
 
     def _log_in(self):
@@ -134,10 +134,10 @@ class Client:
 
     def create(self, service, path, body, headers=None):
         """POST to a collection, return the object unwrapped, and delete it after the test."""
-        made = self.call(service, "POST", path, body, headers)
-        made = next(iter(made.values())) if len(made) == 1 else made
-        self.defer(self.remove, service, f"{path}/{made['id']}")
-        return made
+        created = self.call(service, "POST", path, body, headers)
+        created = next(iter(created.values())) if len(created) == 1 else created
+        self.defer(self.remove, service, f"{path}/{created['id']}")
+        return created
 
     def remove(self, service, path):
         """Delete an object if it is there, and wait until it has gone."""
@@ -153,7 +153,7 @@ class Client:
             )
 
     def defer(self, function, *args):
-        """Run this after the test, latest first."""
+        """Run a function after the test. The last function deferred runs first."""
         self._cleanups.append((function, args))
 
     def clean_up(self):

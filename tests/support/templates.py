@@ -15,7 +15,7 @@ HOT = "heat_template_version: 2021-04-16\n"
 
 
 class Siblings:
-    """Answers from a map of `name` and `name.attribute`. The rest is Unknown."""
+    """Fake sibling resources, from a map of `name` and `name.attribute`. Others are Unknown."""
 
     def __init__(self, answers=None):
         self._answers = answers or {}
@@ -43,7 +43,9 @@ def _content(file):
 
 def source(main, files=None, *, environments=(), **parameters):
     files = {"main.yaml": main, **(files or {})}
-    files |= {f"env{number}.yaml": each for number, each in enumerate(environments, 1)}
+    files |= {
+        f"env{number}.yaml": environment for number, environment in enumerate(environments, 1)
+    }
 
     def read(location):
         if location not in files:
@@ -72,14 +74,14 @@ def enter(frame, name, answers=None):
 
 def with_outputs(expressions, version="2021-04-16", **sections):
     """A template in any version, with one output for each expression."""
-    [found] = [each for each in VERSIONS if each.date == version]
-    word = found.dialect
-    outputs = {name: {word("value"): each} for name, each in expressions.items()}
-    return {found.key: version, word("outputs"): outputs, **sections}
+    [template_version] = [known for known in VERSIONS if known.date == version]
+    word = template_version.dialect
+    outputs = {name: {word("value"): expression} for name, expression in expressions.items()}
+    return {template_version.key: version, word("outputs"): outputs, **sections}
 
 
 def evaluate(expression, version="2021-04-16", *, warnings=None, **attributes):
-    """`{"get_attr": ["r", NAME]}` gives the keyword argument NAME, whatever it holds."""
+    """Evaluate an expression. `{"get_attr": ["r", NAME]}` gives the keyword argument NAME."""
     is_hot = version > "2013"
     section, key = ("resources", "type") if is_hot else ("Resources", "Type")
     resources = {section: {"r": {key: "OS::Heat::None"}}}

@@ -1,4 +1,4 @@
-"""A sandbox and a state to run stacks in, through the public API, on a virtual clock.
+"""Runs stacks on a sandbox and a state database, through the public API, on a virtual clock.
 
     def test_something(world):            # the fixture is in conftest.py
         world.up(hot({"net": {"type": "OS::Neutron::Net"}}))
@@ -19,7 +19,7 @@ from stoker.sandbox import Sandbox
 from stoker.stacks import Options, Source, Stacks
 from stoker.store import Store
 
-_OPTIONS = {each.name for each in fields(Options)}
+_OPTIONS = {field.name for field in fields(Options)}
 
 
 def hot(resources, outputs=None, **sections):
@@ -39,7 +39,7 @@ def resource(type, /, depends_on=None, **properties):
 
 
 def unknown_value(character, **properties):
-    """A resource whose attribute `value` is this character, though no plan can know it."""
+    """A resource whose attribute `value` will be this character, but is Unknown in a plan."""
     alphabet = {"character_classes": [], "character_sequences": [{"sequence": character}]}
     return resource("OS::Heat::RandomString", length=1, **alphabet, **properties)
 
@@ -84,7 +84,7 @@ class World:
             self.stacks = Stacks(self.store, sandbox=self.sandbox)
 
     def restart(self):
-        """Carry on as a new process would, with the same state and sandbox."""
+        """Continue as a new process would, with the same state and sandbox."""
         self.run(self.stacks.close())
         self.stacks = Stacks(self.store, sandbox=self.sandbox)
 
@@ -103,16 +103,16 @@ class World:
         self._runner.close()
 
     def plan(self, template, *, name=None, **given):
-        source, options, _ = _sorted_out(template, given)
+        source, options, _ = _split_arguments(template, given)
         return self.run(self.stacks.plan(name or self.name, source, options))
 
     def changes(self, template, **given):
         """The plan as {path: action}."""
-        return {each.resource: each.action for each in self.plan(template, **given).changes}
+        return {change.resource: change.action for change in self.plan(template, **given).changes}
 
     def up_coroutine(self, template, *, name=None, **given):
-        """The coroutine, for tests that act while it runs."""
-        source, options, rest = _sorted_out(template, given)
+        """The coroutine of `up`, for tests that act while it runs."""
+        source, options, rest = _split_arguments(template, given)
         return self.stacks.up(name or self.name, source, options, **rest)
 
     def try_up(self, template, **given):
@@ -123,7 +123,7 @@ class World:
         outcome = self.try_up(template, **given)
         assert outcome.ok, (outcome.reason, outcome.failures)
         details = self.stacks.output_details(given.get("name") or self.name)
-        return {each.name: each.value for each in details if not each.error}
+        return {output.name: output.value for output in details if not output.error}
 
     def rollback(self, *, name=None, **options):
         async def roll_back():
@@ -145,11 +145,11 @@ class World:
     def ids(self, name=None):
         """The physical ID of every resource, by path."""
         resources = self.stacks.resources(name or self.name, nested=True)
-        return {each.path: each.physical_resource_id for each in resources}
+        return {resource.path: resource.physical_resource_id for resource in resources}
 
     def states(self, name=None):
         resources = self.stacks.resources(name or self.name, nested=True)
-        return {each.path: each.resource_status for each in resources}
+        return {resource.path: resource.resource_status for resource in resources}
 
 
 def unique_name():
@@ -160,8 +160,8 @@ async def _now():
     return now()
 
 
-def _sorted_out(template, given):
+def _split_arguments(template, given):
     inputs = {k: given.pop(k) for k in ("parameters", "files", "environment") if k in given}
-    given.setdefault("reset_inputs", True)  # Each call states the whole of what it wants.
+    given.setdefault("reset_inputs", True)  # Each call gives all of its inputs.
     options = Options(**{k: given.pop(k) for k in _OPTIONS & given.keys()})
     return source_of(template, **inputs), options, given

@@ -1,6 +1,6 @@
-"""A cloud in a box: OpenStack's REST APIs, with their refusals and pending states.
+"""A simulated OpenStack cloud: the REST APIs, with their errors and pending states.
 
-It imports nothing from the rest of Stoker, so that it can disagree with it.
+The sandbox imports nothing from the rest of Stoker, so it cannot share Stoker's mistakes.
 """
 
 from stoker.sandbox.core.faults import Fault, Faults

@@ -1,16 +1,18 @@
-"""Aodh: alarms of every type. None is ever evaluated."""
+"""Aodh: alarms of every type. No alarm is ever evaluated."""
 
 from urllib.parse import urlsplit
 
 from stoker.sandbox.core import Json, Refusal, Reply, Request
-from stoker.sandbox.tabular import Api, Kind, wsme_fault
+from stoker.sandbox.generic import GenericCollection, GenericService, wsme_fault
 
-service = Api("alarming", lambda status, text: Refusal(status, {"error_message": wsme_fault(text)}))
+service = GenericService(
+    "alarming", lambda status, text: Refusal(status, {"error_message": wsme_fault(text)})
+)
 
 _COMPARED = {"comparison_operator": "eq", "evaluation_periods": 1}
 _GNOCCHI = _COMPARED | {"granularity": 60}
 _AGGREGATED = ("threshold", "aggregation_method")
-# By type: the fields that its rule must have, and the defaults of the others.
+# For each alarm type: the required fields of its rule, and the defaults of the other fields.
 _RULES: dict[str, tuple[tuple[str, ...], Json]] = {
     "threshold": (
         ("meter_name", "threshold"),
@@ -33,7 +35,7 @@ _RULES: dict[str, tuple[tuple[str, ...], Json]] = {
 _ACTIONS = ("alarm_actions", "ok_actions", "insufficient_data_actions")
 _SCHEMES = ("http", "https", "log", "test", "zaqar", "heat")
 
-ALARMS = Kind(
+ALARMS = GenericCollection(
     api=service,
     table="alarm",
     path="/v2/alarms",
@@ -51,7 +53,7 @@ ALARMS = Kind(
         **{f"{type}_rule": None for type in _RULES},
     },
     filters=("q.field", "q.op", "q.value"),
-).readable()
+).serve_reads()
 
 
 def _checked(request: Request) -> Json:

@@ -1,18 +1,18 @@
-"""Blazar: leases, and the hosts that can be reserved. There is always room, and no lease starts."""
+"""Blazar: leases and reservable hosts. Capacity is unlimited, and no lease ever starts."""
 
 from datetime import datetime
 
 from stoker.sandbox.core import Json, Refusal, Reply, Request
-from stoker.sandbox.tabular import Api, Kind
+from stoker.sandbox.generic import GenericCollection, GenericService
 
 
 def _error(status: int, message: str) -> Refusal:
     return Refusal(status, {"error_code": status, "error_message": message, "error_name": status})
 
 
-service = Api("reservation", _error)
+service = GenericService("reservation", _error)
 
-# By resource type: the fields that a reservation must have, and those that it may.
+# For each resource type: a reservation's required fields, and its optional field.
 _RESERVATIONS = {
     "physical:host": (("min", "max", "hypervisor_properties", "resource_properties"), "before_end"),
     "virtual:instance": (
@@ -31,7 +31,7 @@ _HARDWARE = {
     "status": None,
 }
 
-LEASES = Kind(
+LEASES = GenericCollection(
     api=service,
     table="lease",
     path="/v1/leases",
@@ -39,8 +39,8 @@ LEASES = Kind(
     item_key="lease",
     list_key="leases",
     unique="name",
-).readable()
-HOSTS = Kind(
+).serve_reads()
+HOSTS = GenericCollection(
     api=service,
     table="reservable_host",
     path="/v1/os-hosts",
@@ -49,7 +49,7 @@ HOSTS = Kind(
     list_key="hosts",
     unique="hypervisor_hostname",
     is_global=True,
-).readable()
+).serve_reads()
 
 
 def _date(text: object) -> str:
@@ -86,11 +86,13 @@ def create_lease(request: Request) -> Reply:
         "name": given["name"],
         "start_date": start,
         "end_date": end,
-        "reservations": [_reservation(request, each) for each in given["reservations"]],
+        "reservations": [
+            _reservation(request, reservation) for reservation in given["reservations"]
+        ],
         "events": [*given.get("events", ()), *events],
-        "status": "ERROR" if request.world.doomed else "PENDING",
+        "status": "ERROR" if request.world.should_fail else "PENDING",
         "degraded": False,
-        "user_id": request.who.user_id,
+        "user_id": request.caller.user_id,
         "trust_id": request.world.new_hex(),
     }
     return LEASES.reply(LEASES.add(request, fields), 201)

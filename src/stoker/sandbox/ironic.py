@@ -4,18 +4,18 @@ import json
 import re
 
 from stoker.sandbox.core import Json, Refusal, Reply, Request
-from stoker.sandbox.tabular import Api, Kind, wsme_fault
+from stoker.sandbox.generic import GenericCollection, GenericService, wsme_fault
 
 
 def _error(status: int, message: str) -> Refusal:
     return Refusal(status, {"error_message": json.dumps(wsme_fault(message))})
 
 
-service = Api("baremetal", _error, ("1.1", "1.96"))
+service = GenericService("baremetal", _error, ("1.1", "1.96"))
 
 
-def _assumed(noun: str) -> Kind:
-    kind = Kind(
+def _assumed(noun: str) -> GenericCollection:
+    kind = GenericCollection(
         api=service,
         table=f"baremetal_{noun}",
         path=f"/v1/{noun}s",
@@ -25,11 +25,11 @@ def _assumed(noun: str) -> Kind:
         is_global=True,
         filters=(),
     )
-    return kind.readable().assumable(noun)
+    return kind.serve_reads().assumable(noun)
 
 
 NODES, GROUPS = _assumed("node"), _assumed("portgroup")
-PORTS = Kind(
+PORTS = GenericCollection(
     api=service,
     table="baremetal_port",
     path="/v1/ports",
@@ -48,7 +48,7 @@ PORTS = Kind(
     unique="address",
     is_global=True,
     filters=("address",),
-).readable()
+).serve_reads()
 
 
 def _checked(request: Request, port: Json) -> Json:
@@ -72,7 +72,7 @@ def create_port(request: Request) -> Reply:
 def update_port(request: Request, id: str) -> Reply:
     port = PORTS.patched(request, PORTS.find(request, id), [*PORTS.required, *PORTS.optional])
     port = _checked(request, port)
-    PORTS.refuse_twin(request, port)
+    PORTS.refuse_duplicate(request, port)
     return PORTS.reply(request.world[PORTS.table].put(port))
 
 

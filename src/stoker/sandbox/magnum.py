@@ -1,9 +1,9 @@
-"""Magnum: cluster templates and clusters. A cluster makes no servers."""
+"""Magnum: cluster templates and clusters. A cluster creates no servers."""
 
 from stoker.sandbox.core import Json, Reply, Request, Row
-from stoker.sandbox.tabular import Api, Kind, listed_error
+from stoker.sandbox.generic import GenericCollection, GenericService, listed_error
 
-service = Api("container-infrastructure-management", listed_error, ("1.1", "1.11"))
+service = GenericService("container-infrastructure-management", listed_error, ("1.1", "1.11"))
 
 _TEXTS = (
     "name flavor_id master_flavor_id keypair_id external_network_id fixed_network fixed_subnet "
@@ -21,7 +21,7 @@ _REFERENCES = {
 }
 
 TEMPLATES = (
-    Kind(
+    GenericCollection(
         api=service,
         table="cluster_template",
         path="/v1/clustertemplates",
@@ -34,10 +34,10 @@ TEMPLATES = (
         | dict.fromkeys(_FLAGS.split(), False),
         filters=(),
     )
-    .readable()
+    .serve_reads()
     .assumable("cluster_template", coe="kubernetes", master_lb_enabled=True)
 )
-CLUSTERS = Kind(
+CLUSTERS = GenericCollection(
     api=service,
     table="cluster",
     path="/v1/clusters",
@@ -48,10 +48,10 @@ CLUSTERS = Kind(
     optional={"node_count": 1, "master_count": 1, "create_timeout": 60}
     | dict.fromkeys(("name", "keypair", "discovery_url")),
     filters=(),
-).readable()
+).serve_reads()
 
 
-def _patched(request: Request, kind: Kind, row: Row, *changeable: str) -> Json:
+def _patched(request: Request, kind: GenericCollection, row: Row, *changeable: str) -> Json:
     changed = kind.patched(request, row, changeable)
     for step in request.json if isinstance(request.json, list) else [request.json]:
         if step["op"] == "add" and row[step["path"].removeprefix("/")] is not None:
@@ -69,8 +69,8 @@ def create_template(request: Request) -> Reply:
     given = TEMPLATES.given(request)
     for name, (type, table) in _REFERENCES.items():
         if given[name]:
-            service.elsewhere(request, type, table, given[name])
-    if given["public"] and not request.who.is_admin:
+            service.find_in_service(request, type, table, given[name])
+    if given["public"] and not request.caller.is_admin:
         raise service.error(403, "Not authorized to set public flag for cluster template.")
     return TEMPLATES.reply(TEMPLATES.add(request, given), 201)
 
@@ -91,7 +91,7 @@ def delete_template(request: Request, id: str) -> None:
 
 def _begin(request: Request, id: str, action: str, result: Json | None) -> Json:
     request.world["cluster"].update(id, status=f"{action}_IN_PROGRESS")
-    if request.world.doomed:
+    if request.world.should_fail:
         result = {"status": f"{action}_FAILED", "status_reason": "No valid host was found."}
     elif result is not None:
         result = result | {"status": f"{action}_COMPLETE", "status_reason": None}

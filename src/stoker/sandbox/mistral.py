@@ -9,16 +9,16 @@ import json
 import yaml
 
 from stoker.sandbox.core import Json, Refusal, Reply, Request, Row
-from stoker.sandbox.tabular import Api, Kind, wsme_fault
+from stoker.sandbox.generic import GenericCollection, GenericService, wsme_fault
 
-service = Api("workflow", lambda status, text: Refusal(status, wsme_fault(text)))
+service = GenericService("workflow", lambda status, text: Refusal(status, wsme_fault(text)))
 
 _SECTIONS = ("type", "description", "tags", "input", "output", "task-defaults", "vars")
 _TRANSITIONS = ("on-success", "on-error", "on-complete")
 _COMMANDS = ("fail", "succeed", "pause", "noop")
 
 WORKFLOWS = (
-    Kind(
+    GenericCollection(
         api=service,
         table="workflow",
         path="/v2/workflows",
@@ -26,10 +26,10 @@ WORKFLOWS = (
         list_key="workflows",
         unique="name",
     )
-    .readable()
+    .serve_reads()
     .assumable("workflow", definition="", _spec=None)
 )
-TRIGGERS = Kind(
+TRIGGERS = GenericCollection(
     api=service,
     table="cron_trigger",
     path="/v2/cron_triggers",
@@ -42,16 +42,16 @@ TRIGGERS = Kind(
         **dict.fromkeys(("first_execution_time", "remaining_executions")),
     },
     unique="name",
-).readable()
-EXECUTIONS = Kind(
+).serve_reads()
+EXECUTIONS = GenericCollection(
     api=service,
-    table="_execution",  # They are history, which Mistral expires by itself.
+    table="_execution",  # Hidden from the inventory, as Mistral expires executions itself.
     path="/v2/executions",
     missing="WorkflowExecution not found [id={}]",
     list_key="executions",
     optional={"description": "", "input": "{}", "params": "{}"}
     | dict.fromkeys(("id", "workflow_name", "workflow_id")),
-).readable()
+).serve_reads()
 
 
 def _parsed(request: Request) -> Json:
@@ -73,14 +73,14 @@ def _parsed(request: Request) -> Json:
     return {"name": name, "definition": request.body.decode(), "_spec": spec}
 
 
-def _started(request: Request, given: Json, input_key: str) -> Row:
-    """The workflow that a trigger or an execution names, if the input suits it."""
+def _resolve_workflow(request: Request, given: Json, input_key: str) -> Row:
+    """The workflow that a trigger or an execution names. Refuse input that does not fit it."""
     workflow = WORKFLOWS.find(request, given["workflow_id"] or given["workflow_name"])
     values = service.decoded(input_key, given[input_key])
     if workflow["_spec"]:
         declared = workflow["_spec"].get("input", [])
-        required = {each for each in declared if isinstance(each, str)}
-        optional = {name for each in declared if isinstance(each, dict) for name in each}
+        required = {entry for entry in declared if isinstance(entry, str)}
+        optional = {name for entry in declared if isinstance(entry, dict) for name in entry}
         missing, extra = sorted(required - {*values}), sorted({*values} - required - optional)
         if missing or extra:
             faults = f"name={workflow['name']}, missing={missing}, unexpected={extra}"
@@ -117,7 +117,7 @@ def create_trigger(request: Request) -> Reply:
         raise service.error(400, "Pattern or first_execution_time must be specified.")
     if not given["pattern"] and (count or 1) > 1:
         raise service.error(400, "Pattern must be provided if count is superior to 1.")
-    _started(request, given, "workflow_input")
+    _resolve_workflow(request, given, "workflow_input")
     soon = request.world.timestamp("%Y-%m-%d %H:%M:00", at=request.world.now + 60)
     given["next_execution_time"] = f"{first}:00" if first else soon
     return TRIGGERS.reply(TRIGGERS.add(request, given), 201)
@@ -133,11 +133,13 @@ def start_execution(request: Request) -> Reply:
     world, given = request.world, EXECUTIONS.given(request)
     if earlier := EXECUTIONS.get(request, given["id"]):
         return EXECUTIONS.reply(earlier, 201)
-    spec = _started(request, given, "input")["_spec"] or {"tasks": {}}
+    spec = _resolve_workflow(request, given, "input")["_spec"] or {"tasks": {}}
     running = {"id": given["id"] or world.new_id(), "state": "RUNNING", "output": "{}"}
-    made = EXECUTIONS.add(request, given | running | {"state_info": None})
+    execution = EXECUTIONS.add(request, given | running | {"state_info": None})
     end = {"state": "SUCCESS", "output": json.dumps(spec.get("output", {}))}
-    if world.doomed or any(task.get("action") == "std.fail" for task in spec["tasks"].values()):
+    if world.should_fail or any(
+        task.get("action") == "std.fail" for task in spec["tasks"].values()
+    ):
         end = {"state": "ERROR", "state_info": "Failure caused by error in tasks"}
-    service.after(world, 3, EXECUTIONS.table, made["id"], end)
-    return EXECUTIONS.reply(made, 201)
+    service.after(world, 3, EXECUTIONS.table, execution["id"], end)
+    return EXECUTIONS.reply(execution, 201)

@@ -1,15 +1,15 @@
-"""The services of the sandbox. Each is imported and seeded when it is first used."""
+"""The sandbox's services. A service is imported and seeded on first use."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogEntry:
     """One service in the catalog."""
 
     type: str
-    name: str  # Also its module or package under stoker.sandbox, which exports `service`.
-    path: str = ""  # What its endpoint adds to its root. May hold {project_id}.
+    name: str  # Also the module or package under stoker.sandbox that exports `service`.
+    path: str = ""  # Appended to the root URL to form the endpoint. May contain {project_id}.
     at_root: bool = False  # Served from "/" and not "/<type>", as signed URLs need.
 
     @property
@@ -17,25 +17,25 @@ class Entry:
         return "" if self.at_root else f"/{self.type}"
 
 
-ENTRIES = (
-    Entry("identity", "keystone", "/v3"),
-    Entry("network", "neutron"),
-    Entry("image", "glance"),
-    Entry("block-storage", "cinder", "/v3"),
-    Entry("compute", "nova", "/v2.1"),
-    Entry("load-balancer", "octavia"),
-    Entry("object-store", "swift", "/v1/AUTH_{project_id}", at_root=True),
-    Entry("dns", "designate"),
-    Entry("key-manager", "barbican"),
-    Entry("shared-file-system", "manila", "/v2"),
-    Entry("alarming", "aodh"),
-    Entry("workflow", "mistral", "/v2"),
-    Entry("message", "zaqar"),
-    Entry("container-infrastructure-management", "magnum", "/v1"),
-    Entry("database", "trove", "/v1.0/{project_id}"),
-    Entry("reservation", "blazar", "/v1"),
-    Entry("application-container", "zun", "/v1"),
-    Entry("baremetal", "ironic"),
+CATALOG = (
+    CatalogEntry("identity", "keystone", "/v3"),
+    CatalogEntry("network", "neutron"),
+    CatalogEntry("image", "glance"),
+    CatalogEntry("block-storage", "cinder", "/v3"),
+    CatalogEntry("compute", "nova", "/v2.1"),
+    CatalogEntry("load-balancer", "octavia"),
+    CatalogEntry("object-store", "swift", "/v1/AUTH_{project_id}", at_root=True),
+    CatalogEntry("dns", "designate"),
+    CatalogEntry("key-manager", "barbican"),
+    CatalogEntry("shared-file-system", "manila", "/v2"),
+    CatalogEntry("alarming", "aodh"),
+    CatalogEntry("workflow", "mistral", "/v2"),
+    CatalogEntry("message", "zaqar"),
+    CatalogEntry("container-infrastructure-management", "magnum", "/v1"),
+    CatalogEntry("database", "trove", "/v1.0/{project_id}"),
+    CatalogEntry("reservation", "blazar", "/v1"),
+    CatalogEntry("application-container", "zun", "/v1"),
+    CatalogEntry("baremetal", "ironic"),
 )
 
-BY_TYPE = {entry.type: entry for entry in ENTRIES}
+BY_TYPE = {entry.type: entry for entry in CATALOG}

@@ -1,4 +1,4 @@
-"""The sandbox as its users see it: a transport to send to, and a cloud to look into."""
+"""The `Sandbox` class: a transport for requests, and methods to inspect the simulated cloud."""
 
 import asyncio
 import math
@@ -19,10 +19,10 @@ from stoker.sandbox.core.http import Identity, Json, Refusal, Reply, bare_error
 from stoker.sandbox.core.log import Exchange, RequestLog
 from stoker.sandbox.core.request import Request
 from stoker.sandbox.core.service import load_service
-from stoker.sandbox.core.store import Row, thaw
-from stoker.sandbox.core.world import REGION, Settings, World, as_uuid, stable_id
+from stoker.sandbox.core.tables import Row, thaw
+from stoker.sandbox.core.world import REGION, World, WorldSettings, as_uuid, stable_id
 from stoker.sandbox.keystone import accounts, tokens
-from stoker.sandbox.registry import BY_TYPE, ENTRIES, Entry
+from stoker.sandbox.registry import BY_TYPE, CATALOG, CatalogEntry
 
 Response = tuple[int, Mapping[str, str], bytes]
 
@@ -31,12 +31,12 @@ Response = tuple[int, Mapping[str, str], bytes]
 class _Profile:
     read: float  # Seconds for a request.
     write: float
-    pace: float  # How long pending states last, against a real cloud's.
+    pace: float  # The length of pending states, as a fraction of a real cloud's.
 
 
 _PROFILES = {"quick": _Profile(0.001, 0.002, 0.01), "realistic": _Profile(0.05, 0.3, 1.0)}
 
-# No resolver answers for .invalid, so a request that misses the seam goes nowhere.
+# .invalid names never resolve, so a request that bypasses `Sandbox.send` reaches no host.
 _ORIGINS = {name: f"http://{name}.sandbox.invalid" for name in ("public", "internal", "admin")}
 
 
@@ -61,7 +61,9 @@ class Sandbox:
         self._salt = os.urandom(16).hex() if seed is None else str(seed)
         self._clock = clock
         self._profile = _PROFILES[delays]
-        settings = Settings(self._profile.pace, _ORIGINS, frozenset(without), token_lifetime, admin)
+        settings = WorldSettings(
+            self._profile.pace, _ORIGINS, frozenset(without), token_lifetime, admin
+        )
         self._world = World(settings, self._salt, load_service)
         self._history = History(self._world)
         self._file = SandboxFile(Path(path)) if path else None
@@ -70,7 +72,7 @@ class Sandbox:
         self._sent = 0
         self.faults = Faults(clock, self._salt)
         self.requests = RequestLog()
-        # Called before a request takes effect, and after. What they raise reaches the sender.
+        # Hooks that run before and after a request takes effect. Exceptions reach the sender.
         self.before_request: list[Callable[[Exchange], None]] = []
         self.after_request: list[Callable[[Exchange], None]] = []
 
@@ -99,16 +101,16 @@ class Sandbox:
         self._world.settings.origins = {"public": public, "internal": internal, "admin": internal}
 
     def advertise(self, service_type: str, url: str) -> None:
-        """List in the catalog a service that something else provides. `{project_id}` is filled."""
-        self._world.settings.outsiders[service_type] = url
+        """Add an external service to the catalog. `{project_id}` in the URL is filled in."""
+        self._world.settings.external_urls[service_type] = url
 
     async def send(
         self, method: str, url: str, headers: Mapping[str, str], body: bytes | None
     ) -> Response:
         """Answer a request, with latency and faults.
 
-        Raises ConnectionRefusedError if it never arrived, and ConnectionResetError or TimeoutError
-        if its reply was lost.
+        Raises ConnectionRefusedError if the request never arrived, and ConnectionResetError or
+        TimeoutError if the reply was lost.
         """
         request = self._parse(method, url, headers, body)
         latency = self._profile.read if method in ("GET", "HEAD") else self._profile.write
@@ -149,7 +151,7 @@ class Sandbox:
         cloud: str = "lab",
         headers: Mapping[str, str] = {},
     ) -> Any:
-        """Act behind the clients' backs: at once, with no fault and no entry in the log.
+        """Call a service directly: with no delay, no fault and no entry in the request log.
 
         The path starts at the service's root. Returns the reply's JSON, or raises Refusal.
         """
@@ -157,8 +159,8 @@ class Sandbox:
             return thaw(world.call(self._user(cloud), service, method, path, body, headers))
 
     def assume(self, kind: str, name_or_id: str, **hints: Any) -> str:
-        """Make an object part of the seed, unless it exists, and return its ID."""
-        for entry in ENTRIES:
+        """Return an object's ID. If the object does not exist, create it as a seed object."""
+        for entry in CATALOG:
             if assumer := load_service(entry.type).assumers.get(kind):
                 with self._transaction() as world, world.seeding("assumed"):
                     world.service(entry.type)
@@ -167,22 +169,23 @@ class Sandbox:
 
     @staticmethod
     def assumable_kinds() -> set[str]:
-        return {kind for entry in ENTRIES for kind in load_service(entry.type).assumers}
+        return {kind for entry in CATALOG for kind in load_service(entry.type).assumers}
 
     def inventory(self, *, with_seed: bool = False) -> dict[str, list[Json]]:
-        """Every object that is not in the seed, by kind. Kinds with none are left out.
+        """Every object that is not a seed object, by kind. Empty kinds are left out.
 
-        So is a hidden image with no format, such as a stack's mark. `with_seed` shows everything.
+        Hidden images with no format, such as a stack's mark, are also left out.
+        `with_seed` shows everything.
         """
         with self._transaction() as world:
-            for entry in ENTRIES if with_seed else ():
+            for entry in CATALOG if with_seed else ():
                 world.service(entry.type)
-            found = {
-                kind: [thaw(r) for r in table if with_seed or _is_counted(world, kind, r)]
+            objects = {
+                kind: [thaw(row) for row in table if with_seed or _is_counted(world, kind, row)]
                 for kind, table in sorted(world.tables.items())
                 if not kind.startswith("_")
             }
-        return {kind: rows for kind, rows in found.items() if rows}
+        return {kind: rows for kind, rows in objects.items() if rows}
 
     def has_made(self, id: str) -> bool:
         """Whether an object with this ID is in the inventory."""
@@ -191,7 +194,7 @@ class Sandbox:
             return any(not kind.startswith("_") and not world.in_seed(kind, id) for kind in kinds)
 
     def land_late_requests(self) -> None:
-        """Carry out now every request that a LATE fault is holding."""
+        """Run every request that a LATE fault has delayed, without further delay."""
         self._late = [(-math.inf, request) for _, request in self._late]
         with self._transaction():
             pass
@@ -258,12 +261,12 @@ class Sandbox:
             return bare_error(404).reply
         world.service(request.service)  # Seeds the service on first use.
         service = load_service(request.service)
-        who = tokens.identify(world, request.headers.get("x-auth-token"))
-        request.who = who or request.who
-        world.doomed = injection is not None and injection.fault is Fault.ERROR_STATE
+        caller = tokens.identify(world, request.headers.get("x-auth-token"))
+        request.caller = caller or request.caller
+        world.should_fail = injection is not None and injection.fault is Fault.ERROR_STATE
         try:
             route, parts = service.match(request.method, request.path)
-            if who is None and not route.public:
+            if caller is None and not route.public:
                 raise tokens.unauthorized(world)
             if injection and injection.fault is Fault.STALE_LISTING and route.is_listing:
                 with self._history.rewound(injection.seconds):
@@ -272,11 +275,11 @@ class Sandbox:
         except Refusal as refusal:
             return refusal.reply
         finally:
-            world.doomed = False
+            world.should_fail = False
 
     @contextmanager
     def _transaction(self) -> Iterator[World]:
-        """Bring the world up to the present, and keep all of the block's changes or none."""
+        """Advance the world to the present, and keep all of the block's changes or none."""
         world, tables = self._world, self._world.tables
         with self._lock:
             late = self._late
@@ -285,7 +288,7 @@ class Sandbox:
                 self._file.transaction(tables) if self._file else nullcontext(),
             ):
                 now = self._clock()
-                for due, request in sorted(late, key=lambda held: held[0]):
+                for due, request in sorted(late, key=lambda delayed: delayed[0]):
                     if due <= now:
                         world.advance(due if due > world.now else now)
                         self._answer(request)
@@ -297,11 +300,11 @@ class Sandbox:
             tables.changes.clear()
 
 
-def _mounted_at(path: str) -> Entry | None:
+def _mounted_at(path: str) -> CatalogEntry | None:
     entry = BY_TYPE.get(path[1:].partition("/")[0])
     if entry and not entry.at_root:
         return entry
-    return next((entry for entry in ENTRIES if entry.at_root), None)
+    return next((entry for entry in CATALOG if entry.at_root), None)
 
 
 def _is_counted(world: World, kind: str, row: Row) -> bool:

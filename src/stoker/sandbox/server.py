@@ -1,4 +1,4 @@
-"""The sandbox on a TCP port, for other processes and other clients."""
+"""Serves the sandbox on a TCP port, for other processes and other clients."""
 
 import socket
 from collections.abc import AsyncIterator
@@ -9,7 +9,7 @@ from aiohttp import web
 from stoker.sandbox.core.file import SandboxFileError
 from stoker.sandbox.sandbox import Sandbox
 
-_LARGEST_BODY = 64 * 2**20
+_MAX_BODY_BYTES = 64 * 2**20
 _LOG_LENGTH = 100_000
 
 
@@ -17,10 +17,10 @@ _LOG_LENGTH = 100_000
 async def serve(
     sandbox: Sandbox, host: str = "127.0.0.1", port: int = 0, *, public_url: str | None = None
 ) -> AsyncIterator[str]:
-    """Serve for the length of the block, and yield the URL at which the catalog now points.
+    """Serve while the block runs, and yield the URL that the catalog now points to.
 
-    Port 0 takes a free one. Give `public_url` when clients reach the host by another name.
-    Raises OSError if the address cannot be had.
+    Port 0 picks a free port. Give `public_url` when clients reach the host by another name.
+    Raises OSError if the address cannot be bound.
     """
     is_ipv6 = ":" in host
     family = socket.AF_INET6 if is_ipv6 else socket.AF_INET
@@ -38,7 +38,7 @@ async def serve(
             origin = internal if internal == f"http://{request.host}" else public
             return await _relay(sandbox, request, origin)
 
-        app = web.Application(client_max_size=_LARGEST_BODY)
+        app = web.Application(client_max_size=_MAX_BODY_BYTES)
         app.router.add_route("*", "/{path:.*}", handle)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
         await runner.setup()
@@ -58,7 +58,7 @@ async def _relay(sandbox: Sandbox, request: web.Request, origin: str) -> web.Res
     except SandboxFileError as error:
         return web.Response(status=503, text=str(error))
     except (ConnectionError, TimeoutError):
-        # An injected fault. Over TCP, the nearest thing is to hang up.
+        # An injected fault. The closest equivalent over TCP is to close the connection.
         if request.transport:
             request.transport.abort()
         return web.Response(status=502)

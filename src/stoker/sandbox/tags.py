@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 
 TAG_FILTERS: Mapping[str, Callable[[set[str], set[str]], bool]] = {
-    "tags": lambda wanted, held: wanted <= held,
-    "tags-any": lambda wanted, held: bool(wanted & held),
-    "not-tags": lambda wanted, held: not wanted <= held,
-    "not-tags-any": lambda wanted, held: not wanted & held,
+    "tags": lambda wanted, tags: wanted <= tags,
+    "tags-any": lambda wanted, tags: bool(wanted & tags),
+    "not-tags": lambda wanted, tags: not wanted <= tags,
+    "not-tags-any": lambda wanted, tags: not wanted & tags,
 }

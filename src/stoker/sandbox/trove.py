@@ -3,10 +3,10 @@
 from typing import Any
 
 from stoker.sandbox.core import Json, Reply, Request, Row
-from stoker.sandbox.dialect import action_of, fault
-from stoker.sandbox.tabular import Api, Kind
+from stoker.sandbox.generic import GenericCollection, GenericService
+from stoker.sandbox.nova_style import action_of, fault
 
-service = Api("database", fault)
+service = GenericService("database", fault)
 
 _ROOT = "/v1.0/{project}"
 _INSTANCE = f"{_ROOT}/instances/{{id}}"
@@ -14,7 +14,7 @@ _MISSING = "Resource {} cannot be found."
 _DATASTORE = {"type": "mysql", "version": "8.0"}
 
 INSTANCES = (
-    Kind(
+    GenericCollection(
         api=service,
         table="database_instance",
         path=f"{_ROOT}/instances",
@@ -25,10 +25,10 @@ INSTANCES = (
         optional={"databases": [], "users": [], "nics": [], "datastore": {}, "replica_count": 1}
         | dict.fromkeys(("flavorRef", "volume", "availability_zone", "restorePoint", "replica_of")),
     )
-    .readable()
+    .serve_reads()
     .assumable("database_instance", status="ACTIVE")
 )
-CLUSTERS = Kind(
+CLUSTERS = GenericCollection(
     api=service,
     table="database_cluster",
     path=f"{_ROOT}/clusters",
@@ -36,10 +36,10 @@ CLUSTERS = Kind(
     item_key="cluster",
     list_key="clusters",
     required=("name", "datastore", "instances"),
-).readable()
+).serve_reads()
 
 
-def _placed(request: Request, given: Json) -> Json:
+def _instance_fields(request: Request, given: Json) -> Json:
     """The fields of one instance, alone or in a cluster."""
     address = f"203.0.113.{request.world.count('databases') % 250 + 1}"
     for nic in given.get("nics", ()):
@@ -49,19 +49,21 @@ def _placed(request: Request, given: Json) -> Json:
             raise fault(400, "Instance subnet needs to be specified.")
         for key, table in (("net-id", "network"), ("subnet_id", "subnet")):
             if key in nic:
-                service.elsewhere(request, "network", table, nic[key])
+                service.find_in_service(request, "network", table, nic[key])
         address = nic.get("ip_address", address)
-    flavor = service.elsewhere(request, "compute", "flavor", given["flavorRef"])
+    flavor = service.find_in_service(request, "compute", "flavor", given["flavorRef"])
     volume = service.fields(given["volume"], ("size",))
     return {"flavor": {"id": flavor["id"]}, "volume": volume, "ip": [address], "status": "BUILD"}
 
 
 def _named(entries: list[Json]) -> dict[str, Json]:
-    return {each["name"]: each for each in entries}
+    return {entry["name"]: entry for entry in entries}
 
 
 def _users(entries: list[Json]) -> dict[str, Json]:
-    users = [service.fields(each, ("name", "password"), ("host", "databases")) for each in entries]
+    users = [
+        service.fields(entry, ("name", "password"), ("host", "databases")) for entry in entries
+    ]
     return {f"{u['name']}@{u.get('host', '%')}": {"host": "%", "databases": []} | u for u in users}
 
 
@@ -75,7 +77,7 @@ def _ready(request: Request, id: str) -> Row:
 def _begin(request: Request, id: str, status: str, result: Json | None) -> None:
     request.world[INSTANCES.table].update(id, status=status)
     result = None if result is None else result | {"status": "ACTIVE"}
-    if request.world.doomed:
+    if request.world.should_fail:
         result = {"status": "ERROR", "fault": {"message": "The guest agent did not answer."}}
     service.after(request.world, 60, INSTANCES.table, id, result)
 
@@ -104,9 +106,9 @@ def create_instance(request: Request, project: str) -> Reply:
         "_databases": _named(given["databases"]),
         "_users": _users(given["users"]),
     }
-    made = INSTANCES.add(request, fields | _placed(request, given))
+    instance = INSTANCES.add(request, fields | _instance_fields(request, given))
     _begin(request, id, "BUILD", {})
-    return INSTANCES.reply(made)
+    return INSTANCES.reply(instance)
 
 
 @service.route("PUT", _INSTANCE, status=202)
@@ -122,7 +124,7 @@ def resize_instance(request: Request, project: str, id: str) -> None:
         if wanted["volume"]["size"] <= instance["volume"]["size"]:
             raise fault(400, "The new volume 'size' must be larger than the current volume size.")
         return _begin(request, id, "RESIZE", {"volume": wanted["volume"]})
-    flavor = service.elsewhere(request, "compute", "flavor", wanted.get("flavorRef"))["id"]
+    flavor = service.find_in_service(request, "compute", "flavor", wanted.get("flavorRef"))["id"]
     if flavor == instance["flavor"]["id"]:
         raise fault(400, "The new flavor id must be different than the current flavor id.")
     return _begin(request, id, "RESIZE", {"flavor": {"id": flavor}})
@@ -138,63 +140,63 @@ def delete_instance(request: Request, project: str, id: str) -> None:
 
 
 def _kind(request: Request) -> str:
-    """What follows the instance's ID in the path."""
+    """The path segment after the instance's ID: "users" or "databases"."""
     return request.path.split("/")[5]
 
 
 def _contents(request: Request, id: str, kind: str, name: str | None = None) -> dict[str, Any]:
-    """A copy of an instance's databases or users, which has to hold `name`."""
-    held = dict(_ready(request, id)[f"_{kind}"])
-    if name is not None and name not in held:
+    """A copy of an instance's databases or users. Refuse if `name` is not among them."""
+    contents = dict(_ready(request, id)[f"_{kind}"])
+    if name is not None and name not in contents:
         raise fault(404, f"{name} cannot be found on the instance.")
-    return held
+    return contents
 
 
 @service.route("GET", f"{_INSTANCE}/users")
 @service.route("GET", f"{_INSTANCE}/databases")
 def list_contents(request: Request, project: str, id: str) -> Json:
     kind = _kind(request)
-    held = _contents(request, id, kind).values()
-    return {kind: [{k: v for k, v in each.items() if k != "password"} for each in held]}
+    contents = _contents(request, id, kind).values()
+    return {kind: [{k: v for k, v in entry.items() if k != "password"} for entry in contents]}
 
 
 @service.route("POST", f"{_INSTANCE}/users", status=202)
 @service.route("POST", f"{_INSTANCE}/databases", status=202)
 def add_contents(request: Request, project: str, id: str) -> None:
     kind = _kind(request)
-    held = _contents(request, id, kind)
+    contents = _contents(request, id, kind)
     new = (_users if kind == "users" else _named)(service.fields(request.json, (kind,))[kind])
-    if twins := held.keys() & new.keys():
-        raise fault(400, f"One with the name {min(twins)} already exists.")
-    request.world[INSTANCES.table].update(id, {f"_{kind}": held | new})
+    if duplicates := contents.keys() & new.keys():
+        raise fault(400, f"One with the name {min(duplicates)} already exists.")
+    request.world[INSTANCES.table].update(id, {f"_{kind}": contents | new})
 
 
 @service.route("DELETE", f"{_INSTANCE}/users/{{name}}", status=202)
 @service.route("DELETE", f"{_INSTANCE}/databases/{{name}}", status=202)
 def drop_contents(request: Request, project: str, id: str, name: str) -> None:
     kind, name = _kind(request), name.replace("%2e", ".")
-    held = _contents(request, id, kind, name)
-    del held[name]
-    request.world[INSTANCES.table].update(id, {f"_{kind}": held})
+    contents = _contents(request, id, kind, name)
+    del contents[name]
+    request.world[INSTANCES.table].update(id, {f"_{kind}": contents})
 
 
 @service.route("PUT", f"{_INSTANCE}/users", status=202)
 def change_passwords(request: Request, project: str, id: str) -> None:
     for name, user in _users(service.fields(request.json, ("users",))["users"]).items():
-        held = _contents(request, id, "users", name)
-        held[name] = held[name] | {"password": user["password"]}
-        request.world[INSTANCES.table].update(id, _users=held)
+        contents = _contents(request, id, "users", name)
+        contents[name] = contents[name] | {"password": user["password"]}
+        request.world[INSTANCES.table].update(id, _users=contents)
 
 
 @service.route("PUT", f"{_INSTANCE}/users/{{name}}/databases", status=202)
 @service.route("DELETE", f"{_INSTANCE}/users/{{name}}/databases/{{database}}", status=202)
 def set_access(request: Request, project: str, id: str, name: str, database: str = "") -> None:
     name = name.replace("%2e", ".")
-    held = _contents(request, id, "users", name)
-    granted = _named([*held[name]["databases"], *(request.json or {}).get("databases", ())])
+    contents = _contents(request, id, "users", name)
+    granted = _named([*contents[name]["databases"], *(request.json or {}).get("databases", ())])
     granted.pop(database, None)
-    held[name] = held[name] | {"databases": list(granted.values())}
-    request.world[INSTANCES.table].update(id, _users=held)
+    contents[name] = contents[name] | {"databases": list(granted.values())}
+    request.world[INSTANCES.table].update(id, _users=contents)
 
 
 @service.route("POST", CLUSTERS.path)
@@ -202,19 +204,21 @@ def create_cluster(request: Request, project: str) -> Reply:
     world, given = request.world, CLUSTERS.given(request)
     members = [
         {"id": world.new_id()}
-        | _placed(
-            request, service.fields(each, ("flavorRef", "volume"), ("nics", "availability_zone"))
+        | _instance_fields(
+            request, service.fields(member, ("flavorRef", "volume"), ("nics", "availability_zone"))
         )
-        for each in given["instances"]
+        for member in given["instances"]
     ]
-    made = CLUSTERS.add(request, given | {"instances": members, "task": {"name": "BUILDING"}})
+    cluster = CLUSTERS.add(request, given | {"instances": members, "task": {"name": "BUILDING"}})
     built = {
         "task": {"name": "NONE"},
-        "ip": [each["ip"][0] for each in members],
-        "instances": [each | {"status": "ERROR" if world.doomed else "ACTIVE"} for each in members],
+        "ip": [member["ip"][0] for member in members],
+        "instances": [
+            member | {"status": "ERROR" if world.should_fail else "ACTIVE"} for member in members
+        ],
     }
-    service.after(world, 90, CLUSTERS.table, made["id"], built)
-    return CLUSTERS.reply(made)
+    service.after(world, 90, CLUSTERS.table, cluster["id"], built)
+    return CLUSTERS.reply(cluster)
 
 
 @service.route("DELETE", f"{CLUSTERS.path}/{{id}}", status=202)

@@ -1,6 +1,6 @@
 """Zaqar: queues and subscriptions. It carries no messages.
 
-Queues are lazy: reading or deleting one that does not exist succeeds, and subscribing makes it.
+Reading or deleting a queue that does not exist succeeds, and subscribing creates the queue.
 """
 
 import re
@@ -9,14 +9,14 @@ from http import HTTPStatus
 from urllib.parse import urlencode
 
 from stoker.sandbox.core import Json, Refusal, Reply, Request, Row, is_uuid, stable_id
-from stoker.sandbox.tabular import Api, Kind
+from stoker.sandbox.generic import GenericCollection, GenericService
 
 
 def _error(status: int, message: str) -> Refusal:
     return Refusal(status, {"title": HTTPStatus(status).phrase, "description": message})
 
 
-service = Api("message", _error)
+service = GenericService("message", _error)
 
 _QUEUE = "/v2/queues/{name}"
 _PAGE = 10
@@ -24,8 +24,8 @@ _PATCH = "application/openstack-messaging-v2.0-json-patch"
 _RESERVED = {"_max_messages_post_size": 262144, "_default_message_ttl": 3600}
 _SUBSCRIBERS = ("http", "https", "mailto", "trust+http", "trust+https")
 
-QUEUES = Kind(api=service, table="queue", path="/v2/queues", unique="name")
-SUBSCRIPTIONS = Kind(
+QUEUES = GenericCollection(api=service, table="queue", path="/v2/queues", unique="name")
+SUBSCRIPTIONS = GenericCollection(
     api=service,
     table="subscription",
     path=f"{_QUEUE}/subscriptions",
@@ -43,9 +43,9 @@ def require_client(request: Request, proceed: Callable[[], Reply]) -> Reply:
 
 
 def _page(request: Request, key: str, items: list[Json], order: str) -> Json:
-    """Every page but an empty one links to a next."""
-    later = (each for each in items if each[order] > (request.param("marker") or ""))
-    page = sorted(later, key=lambda each: str(each[order]))[:_PAGE]
+    """Every page that is not empty links to a next page."""
+    later = (item for item in items if item[order] > (request.param("marker") or ""))
+    page = sorted(later, key=lambda item: str(item[order]))[:_PAGE]
     query = urlencode({"marker": page[-1][order]}) if page else None
     return {key: page, "links": [{"rel": "next", "href": f"{request.path}?{query}"}] * bool(page)}
 
@@ -96,7 +96,7 @@ def update_queue(request: Request, name: str) -> Json:
 
 @service.route("DELETE", _QUEUE)
 def delete_queue(request: Request, name: str) -> None:
-    request.world["queue"].delete_where(project_id=request.who.project_id, name=name)
+    request.world["queue"].delete_where(project_id=request.caller.project_id, name=name)
 
 
 @service.route("POST", f"{_QUEUE}/share")
@@ -110,7 +110,7 @@ def sign(request: Request, name: str) -> Json:
         "paths": [f"/v2/queues/{name}/{path}" for path in paths],
         "methods": sorted(given.get("methods") or ["GET"]),
         "expires": given.get("expires", tomorrow),
-        "project": request.who.project_id,
+        "project": request.caller.project_id,
     }
     return signed | {"signature": stable_id(str(signed))}
 

@@ -1,11 +1,11 @@
-"""Zun: containers. Each has real ports in the sandbox's Neutron, and runs nothing."""
+"""Zun: containers. A container has ports in the sandbox's Neutron, but runs nothing."""
 
 from contextlib import suppress
 
 from stoker.sandbox.core import Json, Refusal, Reply, Request, Row
-from stoker.sandbox.tabular import Api, Kind, listed_error
+from stoker.sandbox.generic import GenericCollection, GenericService, listed_error
 
-service = Api("application-container", listed_error, ("1.1", "1.40"))
+service = GenericService("application-container", listed_error, ("1.1", "1.40"))
 
 _CONTAINER = "/v1/containers/{id}"
 _OTHERS = (
@@ -13,7 +13,7 @@ _OTHERS = (
     "interactive tty image_driver hints hostname"
 )
 
-CONTAINERS = Kind(
+CONTAINERS = GenericCollection(
     api=service,
     table="application_container",
     path="/v1/containers",
@@ -23,43 +23,45 @@ CONTAINERS = Kind(
     required=("image",),
     optional=dict.fromkeys(_OTHERS.split()) | {"security_groups": [], "mounts": [], "nets": []},
     unique="name",
-).readable()
+).serve_reads()
 
 
 def _plug(request: Request, container: Row, wanted: Json) -> Row:
     world = request.world
     owner = {"device_id": container["id"], "device_owner": "compute:zun"}
     if wanted.get("port"):
-        port = service.elsewhere(request, "network", "port", wanted["port"])
+        port = service.find_in_service(request, "network", "port", wanted["port"])
         if port["device_id"]:
             raise service.error(400, f"Port {port['id']} is still in use.")
     else:
-        network = service.elsewhere(request, "network", "network", wanted.get("network"))
+        network = service.find_in_service(request, "network", "network", wanted.get("network"))
         fields: Json = {"network_id": network["id"]}
         if address := wanted.get("v4-fixed-ip") or wanted.get("fixed_ip"):
             fields["fixed_ips"] = [{"ip_address": address}]
         if container["security_groups"]:
             fields["security_groups"] = container["security_groups"]
-        port = world.call(request.who, "network", "POST", "/v2.0/ports", {"port": fields})["port"]
+        port = world.call(request.caller, "network", "POST", "/v2.0/ports", {"port": fields})[
+            "port"
+        ]
     world.call(world.admin, "network", "PUT", f"/v2.0/ports/{port['id']}", {"port": owner})
     new = [
         {
-            "addr": each["ip_address"],
-            "version": 6 if ":" in each["ip_address"] else 4,
+            "addr": fixed["ip_address"],
+            "version": 6 if ":" in fixed["ip_address"] else 4,
             "port": port["id"],
-            "subnet_id": each["subnet_id"],
+            "subnet_id": fixed["subnet_id"],
             "preserve_on_delete": bool(wanted.get("port")),
         }
-        for each in port["fixed_ips"]
+        for fixed in port["fixed_ips"]
     ]
-    held = container["addresses"]
-    addresses = held | {port["network_id"]: [*held.get(port["network_id"], ()), *new]}
+    current = container["addresses"]
+    addresses = current | {port["network_id"]: [*current.get(port["network_id"], ()), *new]}
     return world[CONTAINERS.table].update(container["id"], addresses=addresses)
 
 
 def _unplug(request: Request, id: str, port: str) -> None:
-    world, held = request.world, request.world[CONTAINERS.table][id]["addresses"]
-    own = [each for entries in held.values() for each in entries if each["port"] == port]
+    world, current = request.world, request.world[CONTAINERS.table][id]["addresses"]
+    own = [entry for entries in current.values() for entry in entries if entry["port"] == port]
     if not own:
         raise service.error(400, f"Port {port} is not attached to the container.")
     with suppress(Refusal):  # Someone has deleted the port.
@@ -68,7 +70,9 @@ def _unplug(request: Request, id: str, port: str) -> None:
             world.call(world.admin, "network", "PUT", f"/v2.0/ports/{port}", free)
         else:
             world.call(world.admin, "network", "DELETE", f"/v2.0/ports/{port}")
-    kept = {net: [each for each in entries if each not in own] for net, entries in held.items()}
+    kept = {
+        net: [entry for entry in entries if entry not in own] for net, entries in current.items()
+    }
     world[CONTAINERS.table].update(id, addresses={net: kept[net] for net in kept if kept[net]})
 
 
@@ -79,28 +83,28 @@ def create_container(request: Request) -> Reply:
         raise service.error(400, "Invalid input for field 'command': it is not of type 'array'.")
     for mount in given.pop("mounts"):
         if "source" in service.fields(mount, ("destination",), ("type", "source", "size")):
-            service.elsewhere(request, "block-storage", "volume", mount["source"])
+            service.find_in_service(request, "block-storage", "volume", mount["source"])
     given["security_groups"] = [
-        service.elsewhere(request, "network", "security_group", each)["id"]
-        for each in given["security_groups"]
+        service.find_in_service(request, "network", "security_group", group)["id"]
+        for group in given["security_groups"]
     ]
     nets = given.pop("nets") or [{"network": "private"}]
     given |= {"name": given["name"] or world.new_hex(), "addresses": {}, "status_reason": None}
-    made = CONTAINERS.add(request, given | {"status": "Creating"})
+    container = CONTAINERS.add(request, given | {"status": "Creating"})
     for wanted in nets:
-        made = _plug(request, made, wanted)
+        container = _plug(request, container, wanted)
     end = {"status": "Running" if request.param("run") == "true" else "Created"}
-    if world.doomed:
+    if world.should_fail:
         end = {"status": "Error", "status_reason": "The image could not be pulled."}
-    service.after(world, 10, CONTAINERS.table, made["id"], end)
-    return CONTAINERS.reply(made, 202)
+    service.after(world, 10, CONTAINERS.table, container["id"], end)
+    return CONTAINERS.reply(container, 202)
 
 
 @service.route("PATCH", _CONTAINER)
 def update_container(request: Request, id: str) -> Reply:
     changes = service.fields(request.json, (), ("name", "cpu", "memory"))
     changed = {**CONTAINERS.find(request, id), **changes}
-    CONTAINERS.refuse_twin(request, changed)
+    CONTAINERS.refuse_duplicate(request, changed)
     return CONTAINERS.reply(request.world[CONTAINERS.table].put(changed))
 
 
@@ -120,7 +124,9 @@ def delete_container(request: Request, id: str) -> None:
     id, status = container["id"], container["status"]
     if status == "Creating" or (status == "Running" and request.param("stop") != "true"):
         raise service.error(409, f"Cannot delete container {id} in {status} state")
-    for port in sorted({e["port"] for each in container["addresses"].values() for e in each}):
+    for port in sorted(
+        {entry["port"] for entries in container["addresses"].values() for entry in entries}
+    ):
         _unplug(request, id, port)
     request.world[CONTAINERS.table].update(id, status="Deleting")
     service.after(request.world, 3, CONTAINERS.table, id, None)

@@ -8,14 +8,14 @@ from tests.support.rest import Client, LabTransport, SandboxTransport
 
 
 @pytest.fixture(scope="session")
-def lab_wire(lab_clouds):
+def lab_transport(lab_clouds):
     return LabTransport(lab_clouds)
 
 
 @pytest.fixture(params=["sandbox", pytest.param("lab", marks=pytest.mark.lab)])
 def transport(request):
     if request.param == "lab":
-        yield request.getfixturevalue("lab_wire")
+        yield request.getfixturevalue("lab_transport")
     else:
         with closing(SandboxTransport()) as transport:
             yield transport

@@ -41,10 +41,10 @@ def test_a_bad_body_is_refused(cloud, noun, body):
 
 def test_listings_page_by_offset_and_match_names_as_patterns(cloud):
     name = cloud.unique()
-    made = {create(cloud, "secret", {"name": f"{name}-{n}"}) for n in range(2)}
+    created = {create(cloud, "secret", {"name": f"{name}-{n}"}) for n in range(2)}
     first = cloud.get(KEYS, f"/v1/secrets?name={name}-_&limit=1")
     second = cloud.get(KEYS, first["next"])
-    assert {each["secret_ref"] for each in first["secrets"] + second["secrets"]} == made
+    assert {secret["secret_ref"] for secret in first["secrets"] + second["secrets"]} == created
     assert "next" not in second
 
 

@@ -33,7 +33,7 @@ def test_a_quota_error_looks_like_throttling(alt):
     assert reply.headers["retry-after"] == "0"
 
 
-def test_a_volume_grows_and_is_held_by_its_snapshot(cloud):
+def test_a_volume_grows_and_its_snapshot_blocks_deletion(cloud):
     id = new_volume(cloud, metadata={"a": "b"})["id"]
     assert act(cloud, id, "os-extend", new_size=1).status == 400
     assert act(cloud, id, "os-retype", new_type="__DEFAULT__").status == 400
@@ -45,7 +45,7 @@ def test_a_volume_grows_and_is_held_by_its_snapshot(cloud):
     volume_in(cloud, snapshot, "available", "snapshot")
     assert "have snapshots" in refusal(cloud.request(CINDER, "DELETE", f"/volumes/{id}"))[2]
     listed = cloud.get(CINDER, f"/snapshots/detail?volume_id={id}")["snapshots"]
-    assert [each["id"] for each in listed] == [snapshot]
+    assert [item["id"] for item in listed] == [snapshot]
 
 
 def test_stuck_volumes(cloud, admin):
@@ -90,10 +90,10 @@ def test_a_private_encrypted_type_with_qos(cloud, admin):
     assert twice("DELETE", f"{path}/encryption/provider") == [202, 404]
 
     specs = {"qos_specs": {"name": admin.unique(), "iops": "1", "consumer": "both"}}
-    made = admin.call(CINDER, "POST", "/qos-specs", specs)["qos_specs"]
-    qos = f"/qos-specs/{made['id']}"
+    created = admin.call(CINDER, "POST", "/qos-specs", specs)["qos_specs"]
+    qos = f"/qos-specs/{created['id']}"
     admin.defer(admin.request, CINDER, "DELETE", f"{qos}?force=true")
-    assert (made["consumer"], made["specs"]) == ("both", {"iops": "1"})
+    assert (created["consumer"], created["specs"]) == ("both", {"iops": "1"})
     assert twice("GET", f"{qos}/associate?vol_type_id={id}") == [202, 202]
     assert refusal(admin.request(CINDER, "DELETE", qos))[::2] == (400, "Qos specs still in use.")
     assert admin.request(CINDER, "PUT", f"{qos}/delete_keys", {"keys": ["none"]}).status == 404

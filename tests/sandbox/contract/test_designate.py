@@ -34,7 +34,7 @@ def test_a_zone_is_pending_then_active_and_its_name_is_unique(cloud, alt, zone):
 def test_record_sets_are_checked_paged_and_deleted(cloud, zone):
     path, name = f"/v2/zones/{zone['id']}/recordsets", f"www.{zone['name']}"
     good = {"name": name, "type": "A", "records": ["192.0.2.1"]}
-    made = cloud.call(DNS, "POST", path, good)
+    created = cloud.call(DNS, "POST", path, good)
     for change, expected in [
         ({}, (409, "duplicate_recordset")),
         ({"name": "www"}, (400, "invalid_object")),
@@ -47,11 +47,15 @@ def test_record_sets_are_checked_paged_and_deleted(cloud, zone):
 
     first = cloud.get(DNS, path + "?limit=2")
     rest = cloud.get(DNS, first["links"]["next"])
-    assert {each["type"] for each in first["recordsets"] + rest["recordsets"]} == {"NS", "SOA", "A"}
+    assert {recordset["type"] for recordset in first["recordsets"] + rest["recordsets"]} == {
+        "NS",
+        "SOA",
+        "A",
+    }
     assert refusal(cloud.request(DNS, "GET", path + "?colour=red")) == (400, "bad_request")
 
-    assert cloud.request(DNS, "DELETE", f"{path}/{made['id']}").status == 202
-    assert refusal(cloud.request(DNS, "GET", f"{path}/{made['id']}")) == (
+    assert cloud.request(DNS, "DELETE", f"{path}/{created['id']}").status == 202
+    assert refusal(cloud.request(DNS, "GET", f"{path}/{created['id']}")) == (
         404,
         "recordset_not_found",
     )

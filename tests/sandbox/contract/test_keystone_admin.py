@@ -11,14 +11,15 @@ def create(admin, kind, **fields):
 
 @pytest.mark.parametrize("kind", ["project", "user", "group", "role"])
 def test_names_are_unique_and_only_an_admin_lists_them(cloud, admin, kind):
-    made = create(admin, kind)
+    created = create(admin, kind)
     assert (
-        admin.request(IDENTITY, "POST", f"/{kind}s", {kind: {"name": made["name"]}}).status == 409
+        admin.request(IDENTITY, "POST", f"/{kind}s", {kind: {"name": created["name"]}}).status
+        == 409
     )
-    listed = admin.get(IDENTITY, f"/{kind}s?name={made['name']}")[f"{kind}s"]
-    assert [each["id"] for each in listed] == [made["id"]]
+    listed = admin.get(IDENTITY, f"/{kind}s?name={created['name']}")[f"{kind}s"]
+    assert [item["id"] for item in listed] == [created["id"]]
     move = {kind: {"domain_id": "elsewhere"}}
-    assert admin.request(IDENTITY, "PATCH", f"/{kind}s/{made['id']}", move).status == 400
+    assert admin.request(IDENTITY, "PATCH", f"/{kind}s/{created['id']}", move).status == 400
     assert cloud.request(IDENTITY, "GET", f"/{kind}s").status == 403
 
 
@@ -27,7 +28,7 @@ def test_a_member_reads_its_own_project_and_domain(cloud):
     assert cloud.get(IDENTITY, "/domains/default")["domain"]["name"] == "Default"
 
 
-def test_a_domain_is_disabled_first_and_takes_its_contents_along(admin):
+def test_a_domain_is_disabled_first_and_deleted_with_its_contents(admin):
     domain = admin.call(IDENTITY, "POST", "/domains", {"domain": {"name": admin.unique()}})[
         "domain"
     ]
@@ -35,8 +36,8 @@ def test_a_domain_is_disabled_first_and_takes_its_contents_along(admin):
     project = create(admin, "project", domain_id=domain["id"])
     create(admin, "project", domain_id=domain["id"], parent_id=project["id"])
     refusals = [
-        admin.request(IDENTITY, "DELETE", each).status
-        for each in (path, f"/projects/{project['id']}")
+        admin.request(IDENTITY, "DELETE", target).status
+        for target in (path, f"/projects/{project['id']}")
     ]
     admin.call(IDENTITY, "PATCH", path, {"domain": {"enabled": False}})
     admin.call(IDENTITY, "DELETE", path)
@@ -45,7 +46,7 @@ def test_a_domain_is_disabled_first_and_takes_its_contents_along(admin):
     assert gone.json["error"]["message"] == f"Could not find project: {project['id']}."
 
 
-def test_grants_and_memberships_go_with_their_group(admin):
+def test_grants_and_memberships_are_deleted_with_their_group(admin):
     user, group, project, role = (
         create(admin, k)["id"] for k in ("user", "group", "project", "role")
     )
@@ -55,7 +56,7 @@ def test_grants_and_memberships_go_with_their_group(admin):
         admin.call(IDENTITY, "PUT", path)
     (listed,) = admin.get(IDENTITY, f"/role_assignments?role.id={role}")["role_assignments"]
     assert (listed["group"], listed["scope"]) == ({"id": group}, {"project": {"id": project}})
-    assert [each["id"] for each in admin.get(IDENTITY, f"/users/{user}/groups")["groups"]] == [
+    assert [item["id"] for item in admin.get(IDENTITY, f"/users/{user}/groups")["groups"]] == [
         group
     ]
     admin.call(IDENTITY, "DELETE", f"/groups/{group}")
@@ -63,7 +64,7 @@ def test_grants_and_memberships_go_with_their_group(admin):
     assert admin.get(IDENTITY, f"/users/{user}/groups")["groups"] == []
 
 
-def test_an_endpoint_holds_its_region_and_goes_with_its_service(admin):
+def test_an_endpoint_blocks_deleting_its_region_and_is_deleted_with_its_service(admin):
     region = create(admin, "region", id=admin.unique())["id"]
     service = create(admin, "service", type=admin.unique())["id"]
     where = {"interface": "public", "url": "http://service.invalid", "enabled": False}

@@ -1,4 +1,4 @@
-"""Tokens: how they are got, what they hold, and when they stop working."""
+"""Tokens: how they are issued, what they contain, and when they stop working."""
 
 from tests.support.rest import Response
 
@@ -57,14 +57,18 @@ def test_a_token_is_rescoped_validated_and_revoked(cloud, alt, admin):
 
 def test_an_application_credential_gives_its_project(cloud):
     path = f"/users/{cloud.user_id}/application_credentials"
-    made = cloud.create("identity", path, {"application_credential": {"name": cloud.unique()}})
-    reply = log_in(cloud, "application_credential", {"id": made["id"], "secret": made["secret"]})
+    created = cloud.create("identity", path, {"application_credential": {"name": cloud.unique()}})
+    reply = log_in(
+        cloud, "application_credential", {"id": created["id"], "secret": created["secret"]}
+    )
     assert reply.json["token"]["project"]["id"] == cloud.project_id
     assert reply.json["token"]["application_credential"]["restricted"] is True
-    assert log_in(cloud, "application_credential", {"id": made["id"], "secret": "x"}).status == 401
+    assert (
+        log_in(cloud, "application_credential", {"id": created["id"], "secret": "x"}).status == 401
+    )
 
 
-def test_a_trust_lends_a_project_to_its_trustee_alone(cloud, alt, admin):
+def test_a_trust_delegates_a_project_to_its_trustee_alone(cloud, alt, admin):
     trust = {
         "trustor_user_id": cloud.user_id,
         "trustee_user_id": alt.user_id,
@@ -72,8 +76,8 @@ def test_a_trust_lends_a_project_to_its_trustee_alone(cloud, alt, admin):
         "impersonation": True,
         "roles": [{"name": "member"}],
     }
-    made = cloud.create("identity", "/OS-TRUST/trusts", {"trust": trust})
-    scope = {"OS-TRUST:trust": {"id": made["id"]}}
+    created = cloud.create("identity", "/OS-TRUST/trusts", {"trust": trust})
+    scope = {"OS-TRUST:trust": {"id": created["id"]}}
     token = log_in(alt, "password", password(alt), scope).json["token"]
     assert (token["user"]["id"], token["project"]["id"]) == (cloud.user_id, cloud.project_id)
     assert log_in(admin, "password", password(admin), scope).status == 403

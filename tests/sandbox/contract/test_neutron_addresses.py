@@ -84,28 +84,28 @@ def test_addresses_run_out_and_are_given_back(net):
     assert addresses(port) == {"10.1.0.2"}
     reply = net.post("ports", network_id=subnet["network_id"])
     assert refusal(reply) == (409, "IpAddressGenerationFailure")
-    kept = net.change("ports", port, fixed_ips=[{"subnet_id": subnet["id"]}])
+    kept = net.update("ports", port, fixed_ips=[{"subnet_id": subnet["id"]}])
     assert addresses(kept) == {"10.1.0.2"}
-    net.change("ports", port, fixed_ips=[])
+    net.update("ports", port, fixed_ips=[])
     assert addresses(net.port(subnet)) == {"10.1.0.2"}
 
 
-def test_an_automatic_subnet_gives_and_takes_back_addresses(net):
+def test_an_automatic_subnet_assigns_and_releases_addresses(net):
     first = net.subnet()
     port = net.port(first, mac_address="fa:16:3e:94:58:d1")
     network = {"id": first["network_id"]}
     automatic = net.subnet("fd00::/64", network, ipv6_address_mode="slaac", ipv6_ra_mode="slaac")
     assert "fd00::f816:3eff:fe94:58d1" in addresses(net.show("ports", port))
     assert len(addresses(net.port(first, fixed_ips=[]))) == 1
-    assert len(addresses(net.change("ports", net.port(first), fixed_ips=[]))) == 1
+    assert len(addresses(net.update("ports", net.port(first), fixed_ips=[]))) == 1
     reply = net.post("ports", network_id=network["id"], fixed_ips=[{"ip_address": "fd00::5"}])
     assert refusal(reply) == (400, "AllocationOnAutoAddressSubnet")
     assert net.delete("subnets", automatic).status == 204
     assert addresses(net.show("ports", port)) == addresses(port)
 
 
-def test_a_port_holds_its_subnet_network_and_group(net):
-    subnet, group = net.subnet(), net.make("security-groups")
+def test_a_port_blocks_deleting_its_subnet_network_and_group(net):
+    subnet, group = net.subnet(), net.create("security-groups")
     network, port = {"id": subnet["network_id"]}, net.port(subnet, security_groups=[group["id"]])
     assert net.find("ports", f"fixed_ips=subnet_id%3D{subnet['id']}&fields=id") == [
         {"id": port["id"]}
@@ -119,14 +119,14 @@ def test_a_port_holds_its_subnet_network_and_group(net):
 
 def test_a_member_cannot_delete_a_port_that_nova_owns(net, admin):
     port = net.port(net.subnet(), device_owner="compute:nova", device_id=MISSING)
-    assert Neutron(admin).change("ports", port, **{"binding:host_id": "a"})["status"] == "ACTIVE"
+    assert Neutron(admin).update("ports", port, **{"binding:host_id": "a"})["status"] == "ACTIVE"
     assert refusal(net.delete("ports", port)) == (403, "PolicyNotAuthorized")
-    net.change("ports", port, device_owner="", device_id="")
+    net.update("ports", port, device_owner="", device_id="")
     assert net.delete("ports", port).status == 204
 
 
-def test_a_group_starts_open_outwards_and_default_is_special(net):
-    rules = net.make("security-groups")["security_group_rules"]
+def test_a_group_starts_with_egress_rules_and_default_is_special(net):
+    rules = net.create("security-groups")["security_group_rules"]
     assert {(r["direction"], r["ethertype"]) for r in rules} == {
         ("egress", "IPv4"),
         ("egress", "IPv6"),
@@ -138,17 +138,17 @@ def test_a_group_starts_open_outwards_and_default_is_special(net):
 
 
 def test_rules_are_normalised_and_checked(net):
-    group, remote = net.make("security-groups"), net.make("security-groups")
+    group, remote = net.create("security-groups"), net.create("security-groups")
     usual = {"security_group_id": group["id"], "direction": "ingress"}
 
     def tcp(low, high):
         return {"protocol": "TCP", "port_range_min": low, "port_range_max": high}
 
-    rule = net.make("security-group-rules", **usual, **tcp("22", 22), remote_ip_prefix="1.1.1.1")
+    rule = net.create("security-group-rules", **usual, **tcp("22", 22), remote_ip_prefix="1.1.1.1")
     assert (rule["protocol"], rule["port_range_min"]) == ("tcp", 22)
     assert rule["remote_ip_prefix"] == "1.1.1.1/32"
-    assert net.make("security-group-rules", **usual, **tcp(1, 65535))["port_range_max"] is None
-    ping = net.make("security-group-rules", **usual, protocol="icmp", ethertype="IPv6")
+    assert net.create("security-group-rules", **usual, **tcp(1, 65535))["port_range_max"] is None
+    ping = net.create("security-group-rules", **usual, protocol="icmp", ethertype="IPv6")
     assert ping["protocol"] == "ipv6-icmp"
     for change, expected in [
         ({"protocol": 6}, (409, "SecurityGroupRuleExists")),
@@ -165,6 +165,6 @@ def test_rules_are_normalised_and_checked(net):
         ({"remote_group_id": MISSING}, (404, "SecurityGroupNotFound")),
     ]:
         assert refusal(net.post("security-group-rules", **usual | change)) == expected, change
-    naming = net.make("security-group-rules", **usual, remote_group_id=remote["id"])
+    naming = net.create("security-group-rules", **usual, remote_group_id=remote["id"])
     assert net.delete("security-groups", remote).status == 204
     assert refusal(net.delete("security-group-rules", naming)) == (404, "SecurityGroupRuleNotFound")

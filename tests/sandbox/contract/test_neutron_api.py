@@ -1,4 +1,4 @@
-"""What holds for all of Neutron's collections: parsing, listings, tags, quotas and visibility."""
+"""Behaviour shared by Neutron's collections: parsing, listings, tags, quotas and visibility."""
 
 import pytest
 
@@ -51,12 +51,12 @@ def test_a_bad_network_is_refused(net, attributes, expected):
 
 
 def test_an_admin_attribute_may_have_its_default_only_at_creation(net):
-    network = net.make("networks", shared=False)
+    network = net.create("networks", shared=False)
     assert refusal(net.put("networks", network, shared=False)) == (403, "PolicyNotAuthorized")
 
 
 def test_a_project_sees_only_its_own_and_an_admin_sees_more(net, alt, admin):
-    network = net.make("networks")
+    network = net.create("networks")
     assert refusal(Neutron(alt).delete("networks", network)) == (404, "NetworkNotFound")
     assert Neutron(alt).find("networks", f"id={network['id']}") == []
     assert "provider:network_type" not in network
@@ -64,8 +64,8 @@ def test_a_project_sees_only_its_own_and_an_admin_sees_more(net, alt, admin):
 
 
 def test_a_stale_revision_is_refused(net):
-    network = net.make("networks")
-    assert net.change("networks", network, name="a")["revision_number"] > network["revision_number"]
+    network = net.create("networks")
+    assert net.update("networks", network, name="a")["revision_number"] > network["revision_number"]
     stale = {"If-Match": f"revision_number={network['revision_number']}"}
     reply = net.request("PUT", f"networks/{network['id']}", {"network": {"name": "b"}}, stale)
     assert refusal(reply) == (412, "RevisionNumberConstraintFailed")
@@ -73,7 +73,7 @@ def test_a_stale_revision_is_refused(net):
 
 def test_listings_page_sort_and_select(net, cloud):
     mark = cloud.unique()
-    made = [net.make("networks", name=name, description=mark) for name in "bca"]
+    created = [net.create("networks", name=name, description=mark) for name in "bca"]
     seen, url = [], f"/v2.0/networks?description={mark}&limit=2&fields=id"
     while url:
         page = cloud.get("network", url)
@@ -81,7 +81,7 @@ def test_listings_page_sort_and_select(net, cloud):
         url = next(
             (li["href"] for li in page.get("networks_links", ()) if li["rel"] == "next"), None
         )
-    assert seen == [{"id": id} for id in sorted(network["id"] for network in made)]
+    assert seen == [{"id": id} for id in sorted(network["id"] for network in created)]
     by_name = net.find("networks", f"description={mark}&sort_key=name&sort_dir=desc")
     assert [network["name"] for network in by_name] == ["c", "b", "a"]
     assert len(net.find("networks", f"description={mark}&name=a&name=b")) == 2
@@ -91,7 +91,7 @@ def test_listings_page_sort_and_select(net, cloud):
 
 def test_tags_are_set_and_filter_listings(net, cloud):
     mark = cloud.unique()
-    both, one = (net.make("networks", name=name, description=mark) for name in ("both", "one"))
+    both, one = (net.create("networks", name=name, description=mark) for name in ("both", "one"))
     assert net.act("networks", both, "tags", tags=["a", "b"]).status == 200
     assert net.request("PUT", f"networks/{one['id']}/tags/a").status == 201
     for query, names in {
@@ -110,8 +110,10 @@ def test_a_bulk_create_is_all_or_nothing(net, cloud):
     port = {"network_id": network_id, "fixed_ips": [{"ip_address": "10.1.0.9"}]}
     assert net.request("POST", "ports", {"ports": [port, port]}).status == 409
     assert net.find("ports", f"network_id={network_id}") == []
-    made = net.request("POST", "ports", {"ports": [{"network_id": network_id}] * 2}).json["ports"]
-    assert [net.delete("ports", port).status for port in made] == [204, 204]
+    created = net.request("POST", "ports", {"ports": [{"network_id": network_id}] * 2}).json[
+        "ports"
+    ]
+    assert [net.delete("ports", port).status for port in created] == [204, 204]
 
 
 def test_quotas(net, admin, cloud):
@@ -120,8 +122,8 @@ def test_quotas(net, admin, cloud):
     assert refusal(net.request("GET", f"quotas/{project['id']}")) == (403, "PolicyNotAuthorized")
     assert net.show("quotas", {"id": net.project_id})["port"] == -1
     cloud.defer(boss.delete, "quotas", project)
-    assert boss.change("quotas", project, router=1)["network"] == 100
-    boss.make("routers", project_id=project["id"])
+    assert boss.update("quotas", project, router=1)["network"] == 100
+    boss.create("routers", project_id=project["id"])
     assert refusal(boss.post("routers", project_id=project["id"])) == (409, "OverQuota")
     details = boss.request("GET", f"quotas/{project['id']}/details").json["quota"]
     assert details["router"] == {"limit": 1, "used": 1, "reserved": 0}

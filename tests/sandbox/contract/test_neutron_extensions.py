@@ -13,7 +13,7 @@ def net(cloud):
 
 
 @pytest.fixture
-def boss(admin):
+def admin_net(admin):
     return Neutron(admin)
 
 
@@ -21,10 +21,10 @@ def vlan(port, number):
     return [{"port_id": port["id"], "segmentation_type": "vlan", "segmentation_id": number}]
 
 
-def test_a_trunk_holds_its_ports(net, boss):
+def test_a_trunk_blocks_deleting_its_ports(net, admin_net):
     subnet = net.subnet()
     parent, child, other = (net.port(subnet) for _ in range(3))
-    trunk = net.make("trunks", port_id=parent["id"], sub_ports=vlan(child, 5))
+    trunk = net.create("trunks", port_id=parent["id"], sub_ports=vlan(child, 5))
     assert net.show("ports", parent)["trunk_details"]["trunk_id"] == trunk["id"]
     for subports, expected in [
         (vlan(other, 5), (409, "DuplicateSubPort")),
@@ -33,51 +33,55 @@ def test_a_trunk_holds_its_ports(net, boss):
         (vlan(other, 5000), (400, "InvalidInput")),
     ]:
         assert refusal(net.act("trunks", trunk, "add_subports", sub_ports=subports)) == expected
-    net.change("trunks", trunk, admin_state_up=False)
+    net.update("trunks", trunk, admin_state_up=False)
     assert refusal(net.delete("trunks", trunk)) == (409, "TrunkDisabled")
-    net.change("trunks", trunk, admin_state_up=True)
+    net.update("trunks", trunk, admin_state_up=True)
     assert refusal(net.delete("ports", parent)) == (409, "PortInUseAsTrunkParent")
     assert refusal(net.delete("ports", child)) == (409, "PortInUseAsSubPort")
     reply = net.act("trunks", trunk, "remove_subports", sub_ports=vlan(child, 5))
     assert reply.json["sub_ports"] == []
 
-    boss.change("ports", parent, **{"binding:host_id": "a"})
+    admin_net.update("ports", parent, **{"binding:host_id": "a"})
     reply = net.delete("trunks", trunk)
-    boss.change("ports", parent, **{"binding:host_id": ""})
+    admin_net.update("ports", parent, **{"binding:host_id": ""})
     assert refusal(reply) == (409, "TrunkInUse")
 
 
-def test_qos_is_for_admins_and_rules_must_agree(net, boss):
+def test_qos_is_for_admins_and_rules_must_agree(net, admin_net):
     assert refusal(net.post("qos/policies")) == FORBIDDEN
-    policy = boss.make("qos/policies", project_id=net.project_id)
+    policy = admin_net.create("qos/policies", project_id=net.project_id)
     path = f"qos/policies/{policy['id']}"
-    limit = boss.make(f"{path}/bandwidth_limit_rules", max_kbps=10)
-    assert refusal(boss.post(f"{path}/bandwidth_limit_rules", max_kbps=9)) == (
+    limit = admin_net.create(f"{path}/bandwidth_limit_rules", max_kbps=10)
+    assert refusal(admin_net.post(f"{path}/bandwidth_limit_rules", max_kbps=9)) == (
         409,
         "QoSRulesConflict",
     )
-    reply = boss.post(f"{path}/minimum_bandwidth_rules", min_kbps=50)
+    reply = admin_net.post(f"{path}/minimum_bandwidth_rules", min_kbps=50)
     assert refusal(reply) == (409, "QoSRuleParameterConflict")
     assert net.show("qos/policies", policy)["rules"] == [
         limit | {"type": "bandwidth_limit", "qos_policy_id": policy["id"]}
     ]
-    net.make("networks", qos_policy_id=policy["id"])
-    assert refusal(boss.delete("qos/policies", policy)) == (409, "QosPolicyInUse")
+    net.create("networks", qos_policy_id=policy["id"])
+    assert refusal(admin_net.delete("qos/policies", policy)) == (409, "QosPolicyInUse")
 
 
-def test_a_subnet_pool_hands_out_prefixes(net):
-    scope = net.make("address-scopes", ip_version=4)
+def test_a_subnet_pool_allocates_prefixes(net):
+    scope = net.create("address-scopes", ip_version=4)
     scoped = {"name": "pool", "address_scope_id": scope["id"]}
-    pool = net.make(
+    pool = net.create(
         "subnetpools", prefixes=["10.8.0.0/16", "10.9.0.0/16"], default_prefixlen=24, **scoped
     )
     assert pool["prefixes"] == ["10.8.0.0/15"]
     reply = net.post("subnetpools", prefixes=["10.8.0.0/17"], **scoped)
     assert refusal(reply) == (409, "AddressScopePrefixConflict")
-    usual = {"network_id": net.make("networks")["id"], "ip_version": 4, "subnetpool_id": pool["id"]}
-    assert net.make("subnets", **usual)["cidr"] == "10.8.0.0/24"
-    assert net.make("subnets", **usual, prefixlen=26)["cidr"] == "10.8.1.0/26"
-    assert net.make("subnets", **usual, gateway_ip=None)["gateway_ip"] is None
+    usual = {
+        "network_id": net.create("networks")["id"],
+        "ip_version": 4,
+        "subnetpool_id": pool["id"],
+    }
+    assert net.create("subnets", **usual)["cidr"] == "10.8.0.0/24"
+    assert net.create("subnets", **usual, prefixlen=26)["cidr"] == "10.8.1.0/26"
+    assert net.create("subnets", **usual, gateway_ip=None)["gateway_ip"] is None
     assert refusal(net.post("subnets", **usual, prefixlen=9)) == (500, "SubnetAllocationError")
     reply = net.put("subnetpools", pool, prefixes=["10.8.0.0/16"])
     assert refusal(reply) == (400, "IllegalSubnetPoolPrefixUpdate")
@@ -85,13 +89,13 @@ def test_a_subnet_pool_hands_out_prefixes(net):
     assert refusal(net.delete("address-scopes", scope)) == (409, "AddressScopeInUse")
 
 
-def test_rbac_lets_a_guest_make_plain_ports(net, alt):
+def test_rbac_lets_another_project_create_plain_ports(net, alt):
     subnet, guest = net.subnet(), Neutron(alt)
     network = {"id": subnet["network_id"]}
     share = {"object_type": "network", "object_id": network["id"], "action": "access_as_shared"}
     assert refusal(net.post("rbac-policies", **share, target_tenant="*")) == FORBIDDEN
     assert net.post("rbac-policies", **share, target_tenant="a name").status == 400
-    policy = net.make("rbac-policies", **share, target_tenant=alt.project_id)
+    policy = net.create("rbac-policies", **share, target_tenant=alt.project_id)
     assert guest.show("networks", network)["shared"] is True
     assert net.show("networks", network)["shared"] is False
     reply = guest.post("ports", network_id=network["id"], fixed_ips=[{"ip_address": "10.1.0.9"}])
@@ -102,34 +106,34 @@ def test_rbac_lets_a_guest_make_plain_ports(net, alt):
     assert net.delete("ports", port).status == 204
 
 
-def test_provider_networks_take_a_segment_each(boss, cloud):
+def test_provider_networks_take_a_segment_each(admin_net, cloud):
     flat = {"provider:network_type": "flat", "provider:physical_network": cloud.unique()}
-    assert boss.make("networks", **flat)["mtu"] == 1500
-    assert refusal(boss.post("networks", **flat)) == (409, "FlatNetworkInUse")
+    assert admin_net.create("networks", **flat)["mtu"] == 1500
+    assert refusal(admin_net.post("networks", **flat)) == (409, "FlatNetworkInUse")
     for type in ("vlan", "vxlan", "gre"):
-        reply = boss.post("networks", **flat | {"provider:network_type": type})
+        reply = admin_net.post("networks", **flat | {"provider:network_type": type})
         assert refusal(reply) == (400, "InvalidInput")
 
 
-def test_a_routed_network_defers_addresses(net, boss):
-    network = boss.make("networks")
+def test_a_routed_network_defers_addresses(net, admin_net):
+    network = admin_net.create("networks")
     tunnel = {"network_id": network["id"], "network_type": "vxlan"}
     assert refusal(net.post("segments", **tunnel)) == FORBIDDEN
-    segment = boss.make("segments", **tunnel)
-    assert len(boss.show("networks", network)["segments"]) == 2
-    subnet = boss.subnet(network=network, segment_id=segment["id"])
-    assert boss.port(subnet)["ip_allocation"] == "deferred"
-    assert refusal(boss.delete("segments", segment)) == (409, "SegmentInUse")
+    segment = admin_net.create("segments", **tunnel)
+    assert len(admin_net.show("networks", network)["segments"]) == 2
+    subnet = admin_net.subnet(network=network, segment_id=segment["id"])
+    assert admin_net.port(subnet)["ip_allocation"] == "deferred"
+    assert refusal(admin_net.delete("segments", segment)) == (409, "SegmentInUse")
 
 
-def test_metering_rules_may_not_overlap(net, boss):
+def test_metering_rules_may_not_overlap(net, admin_net):
     assert refusal(net.post("metering/metering-labels")) == FORBIDDEN
     usual = {
-        "metering_label_id": boss.make("metering/metering-labels")["id"],
+        "metering_label_id": admin_net.create("metering/metering-labels")["id"],
         "direction": "ingress",
     }
-    boss.make("metering/metering-label-rules", **usual, remote_ip_prefix="10.0.0.0/24")
-    reply = boss.post("metering/metering-label-rules", **usual, remote_ip_prefix="10.0.0.0/25")
+    admin_net.create("metering/metering-label-rules", **usual, remote_ip_prefix="10.0.0.0/24")
+    reply = admin_net.post("metering/metering-label-rules", **usual, remote_ip_prefix="10.0.0.0/25")
     assert refusal(reply) == (409, "MeteringLabelRuleOverlaps")
 
 

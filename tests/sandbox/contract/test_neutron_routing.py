@@ -1,4 +1,4 @@
-"""Routers, floating IPs and port forwardings: what must exist before what."""
+"""Routers, floating IPs and port forwardings: the order of creation and deletion."""
 
 import pytest
 
@@ -12,31 +12,31 @@ def net(cloud):
     return Neutron(cloud)
 
 
-def test_a_floating_ip_needs_and_then_holds_interface_and_gateway(net, cloud):
+def test_a_floating_ip_needs_and_then_blocks_removing_interface_and_gateway(net, cloud):
     subnet, gateway = net.subnet(), {"network_id": net.public["id"]}
     port, router = net.port(subnet), net.router(gateway=False)
     bound = {"floating_network_id": gateway["network_id"], "port_id": port["id"]}
     assert refusal(net.post("floatingips", **bound)) == UNREACHABLE
-    net.join(router, subnet_id=subnet["id"])
+    net.add_interface(router, subnet_id=subnet["id"])
     assert refusal(net.post("floatingips", **bound)) == UNREACHABLE
-    net.change("routers", router, external_gateway_info=gateway)
-    floating = net.make("floatingips", **bound)
+    net.update("routers", router, external_gateway_info=gateway)
+    floating = net.create("floatingips", **bound)
     assert floating["router_id"] == router["id"]
     cloud.wait(lambda: net.show("floatingips", floating)["status"] == "ACTIVE")
 
     assert refusal(net.post("floatingips", **bound)) == (409, "FloatingIPPortAlreadyAssociated")
-    reply = net.leave(router, subnet_id=subnet["id"])
+    reply = net.remove_interface(router, subnet_id=subnet["id"])
     assert refusal(reply) == (409, "RouterInterfaceInUseByFloatingIP")
     reply = net.put("routers", router, external_gateway_info=None)
     assert refusal(reply) == (409, "RouterExternalGatewayInUseByFloatingIp")
 
     assert net.delete("ports", port).status == 204
     assert net.show("floatingips", floating)["port_id"] is None
-    assert net.leave(router, subnet_id=subnet["id"]).status == 200
+    assert net.remove_interface(router, subnet_id=subnet["id"]).status == 200
 
 
-def test_what_a_member_may_not_ask_of_an_external_network(net):
-    public, private = net.public["id"], net.make("networks")["id"]
+def test_a_member_s_use_of_an_external_network_is_limited(net):
+    public, private = net.public["id"], net.create("networks")["id"]
     reply = net.post("routers", external_gateway_info={"network_id": public, "enable_snat": True})
     assert refusal(reply) == (403, "PolicyNotAuthorized")
     reply = net.post("floatingips", floating_network_id=public, floating_ip_address="198.18.200.2")
@@ -46,14 +46,17 @@ def test_what_a_member_may_not_ask_of_an_external_network(net):
     assert refusal(net.post("floatingips", floating_network_id=private)) == (400, "BadRequest")
 
 
-def test_an_interface_takes_the_gateway_address_and_holds_the_router(net):
+def test_an_interface_takes_the_gateway_address_and_blocks_deleting_the_router(net):
     subnet, router, other = net.subnet(), net.router(gateway=False), net.router(gateway=False)
     on_subnet = {"subnet_id": subnet["id"]}
-    assert refusal(net.leave(router, **on_subnet)) == (404, "RouterInterfaceNotFoundForSubnet")
-    interface = {"id": net.join(router, **on_subnet).json["port_id"]}
-    assert refusal(net.join(router, **on_subnet)) == (400, "BadRequest")
-    assert refusal(net.join(other, **on_subnet)) == (409, "IpAddressAlreadyAllocated")
-    assert refusal(net.join(router, subnet_id=net.subnet("10.1.0.0/23")["id"])) == (
+    assert refusal(net.remove_interface(router, **on_subnet)) == (
+        404,
+        "RouterInterfaceNotFoundForSubnet",
+    )
+    interface = {"id": net.add_interface(router, **on_subnet).json["port_id"]}
+    assert refusal(net.add_interface(router, **on_subnet)) == (400, "BadRequest")
+    assert refusal(net.add_interface(other, **on_subnet)) == (409, "IpAddressAlreadyAllocated")
+    assert refusal(net.add_interface(router, subnet_id=net.subnet("10.1.0.0/23")["id"])) == (
         400,
         "BadRequest",
     )
@@ -64,22 +67,25 @@ def test_an_interface_takes_the_gateway_address_and_holds_the_router(net):
 
 def test_removing_an_interface_deletes_the_port_that_was_given(net):
     port, router = net.port(net.subnet()), net.router(gateway=False)
-    assert refusal(net.leave(router, port_id=port["id"])) == (404, "RouterInterfaceNotFound")
-    assert net.join(router, port_id=port["id"]).status == 200
-    assert refusal(net.join(router, port_id=port["id"])) == (409, "PortInUse")
-    assert net.leave(router, port_id=port["id"]).status == 200
+    assert refusal(net.remove_interface(router, port_id=port["id"])) == (
+        404,
+        "RouterInterfaceNotFound",
+    )
+    assert net.add_interface(router, port_id=port["id"]).status == 200
+    assert refusal(net.add_interface(router, port_id=port["id"])) == (409, "PortInUse")
+    assert net.remove_interface(router, port_id=port["id"]).status == 200
     assert refusal(net.delete("ports", port)) == (404, "PortNotFound")
 
 
-def test_a_route_needs_and_then_holds_its_interface(net):
+def test_a_route_needs_and_then_blocks_removing_its_interface(net):
     subnet, router = net.subnet(), net.router(gateway=False)
     routes = [{"destination": "9.0.0.0/8", "nexthop": "10.1.0.9"}]
     assert refusal(net.put("routers", router, routes=routes)) == (400, "InvalidRoutes")
-    net.join(router, subnet_id=subnet["id"])
+    net.add_interface(router, subnet_id=subnet["id"])
     for _ in range(2):
         added = net.act("routers", router, "add_extraroutes", router={"routes": routes})
         assert added.json["router"]["routes"] == routes
-    assert refusal(net.leave(router, subnet_id=subnet["id"])) == (
+    assert refusal(net.remove_interface(router, subnet_id=subnet["id"])) == (
         409,
         "RouterInterfaceInUseByRoute",
     )
@@ -87,10 +93,10 @@ def test_a_route_needs_and_then_holds_its_interface(net):
     assert removed.json["router"]["routes"] == []
 
 
-def test_a_port_forwarding_holds_its_floating_ip_and_interface(net):
+def test_a_port_forwarding_blocks_deleting_its_floating_ip_and_interface(net):
     subnet = net.subnet()
     port, router = net.port(subnet), net.router()
-    floating = net.make("floatingips", floating_network_id=net.public["id"])
+    floating = net.create("floatingips", floating_network_id=net.public["id"])
     path = f"floatingips/{floating['id']}/port_forwardings"
     ssh = {
         "internal_port_id": port["id"],
@@ -100,9 +106,9 @@ def test_a_port_forwarding_holds_its_floating_ip_and_interface(net):
         "protocol": "tcp",
     }
     assert refusal(net.post(path, **ssh)) == (400, "BadRequest")
-    net.join(router, subnet_id=subnet["id"])
-    assert net.make(path, **ssh)["external_port_range"] == "2222:2222"
+    net.add_interface(router, subnet_id=subnet["id"])
+    assert net.create(path, **ssh)["external_port_range"] == "2222:2222"
     assert refusal(net.post(path, **ssh)) == (400, "BadRequest")
     assert refusal(net.delete("floatingips", floating)) == (409, "FipInUseByPortForwarding")
-    reply = net.leave(router, subnet_id=subnet["id"])
+    reply = net.remove_interface(router, subnet_id=subnet["id"])
     assert refusal(reply) == (409, "RouterInterfaceInUseByFloatingIP")

@@ -66,12 +66,12 @@ def test_a_server_with_ports_and_a_volume(cloud):
     path = f"/servers/{id}"
     assert "vm_state building" in refusal(act(cloud, id, suspend=None))[2]
     server = server_in(cloud, id, "ACTIVE")
-    assert [each["OS-EXT-IPS:type"] for each in server["addresses"]["private"]] == ["fixed"] * 2
+    assert [item["OS-EXT-IPS:type"] for item in server["addresses"]["private"]] == ["fixed"] * 2
     assert (server["tags"], server["flavor"]["id"]) == (["t"], "1")
 
     ports = cloud.get("network", f"/v2.0/ports?device_id={id}")["ports"]
     assert [port["device_owner"] for port in ports] == ["compute:nova"] * 2
-    (made,) = {port["id"] for port in ports} - {given}
+    (created_port,) = {port["id"] for port in ports} - {given}
     assert cloud.request(NOVA, "POST", "/servers", body, at("2.52")).status == 409
     again = {"interfaceAttachment": {"port_id": given}}
     assert cloud.request(NOVA, "POST", f"{path}/os-interface", again).status == 409
@@ -105,13 +105,13 @@ def test_a_server_with_ports_and_a_volume(cloud):
 
     name = body["server"]["name"]
     listing = f"/servers/detail?name={name}&uuid={MISSING}"
-    assert [each["id"] for each in cloud.get(NOVA, listing)["servers"]] == [id]
+    assert [item["id"] for item in cloud.get(NOVA, listing)["servers"]] == [id]
     cloud.remove(NOVA, path)
     assert cloud.get(NOVA, listing)["servers"] == []
     (deleted,) = cloud.get(NOVA, f"{listing}&changes-since=2020-01-01T00:00:00Z")["servers"]
     assert deleted["status"] == "DELETED"
     assert cloud.get("network", f"/v2.0/ports/{given}")["port"]["device_id"] == ""
-    assert cloud.request("network", "GET", f"/v2.0/ports/{made}").status == 404
+    assert cloud.request("network", "GET", f"/v2.0/ports/{created_port}").status == 404
     volume_in(cloud, volume, "available")
 
 
@@ -135,12 +135,12 @@ def test_key_pairs(cloud):
     assert "'public_key' is a required property" in refusal(post("2.92"))[2]
     assert "failed to generate fingerprint" in refusal(post("2.2", public_key="ssh-rsa x"))[2]
     assert post("2.10", public_key=KEY, name="a.b").status == 400
-    made = post("2.2", public_key=KEY)
+    created = post("2.2", public_key=KEY)
     cloud.defer(cloud.remove, NOVA, f"/os-keypairs/{name}")
-    assert made.status == 201
-    assert made.json["keypair"]["fingerprint"].startswith("0f:a2:0a:d7")
+    assert created.status == 201
+    assert created.json["keypair"]["fingerprint"].startswith("0f:a2:0a:d7")
     assert post("2.2", public_key=KEY).status == 409
-    assert name in [each["keypair"]["name"] for each in cloud.get(NOVA, "/os-keypairs")["keypairs"]]
+    assert name in [item["keypair"]["name"] for item in cloud.get(NOVA, "/os-keypairs")["keypairs"]]
 
 
 def test_a_private_flavor_and_the_quota_that_it_exceeds(alt, admin):
@@ -150,8 +150,8 @@ def test_a_private_flavor_and_the_quota_that_it_exceeds(alt, admin):
     id = admin.create(NOVA, "/flavors", body)["id"]
     assert admin.request(NOVA, "POST", "/flavors", body).status == 409
     assert alt.request(NOVA, "GET", f"/flavors/{id}").status == 404
-    assert id not in [each["id"] for each in admin.get(NOVA, "/flavors")["flavors"]]
-    assert id in [each["id"] for each in admin.get(NOVA, "/flavors?is_public=None")["flavors"]]
+    assert id not in [item["id"] for item in admin.get(NOVA, "/flavors")["flavors"]]
+    assert id in [item["id"] for item in admin.get(NOVA, "/flavors?is_public=None")["flavors"]]
     access = {"addTenantAccess": {"tenant": alt.project_id}}
     statuses = [admin.request(NOVA, "POST", f"/flavors/{id}/action", access).status for _ in "12"]
     assert statuses == [200, 409]
@@ -164,7 +164,7 @@ def test_a_private_flavor_and_the_quota_that_it_exceeds(alt, admin):
 def test_a_listing_is_paged(cloud):
     first = cloud.get(NOVA, "/flavors?limit=2")
     second = cloud.get(NOVA, first["flavors_links"][0]["href"])
-    assert len({each["id"] for each in first["flavors"] + second["flavors"]}) == 4
+    assert len({item["id"] for item in first["flavors"] + second["flavors"]}) == 4
 
 
 def test_aggregates(cloud, admin):

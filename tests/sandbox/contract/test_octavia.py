@@ -10,8 +10,8 @@ PLURALS = {"l7policy": "l7policies"}
 class Balancer:
     def __init__(self, cloud, subnet):
         self.cloud = cloud
-        self.made = self.post("loadbalancer", vip_subnet_id=subnet["id"]).json["loadbalancer"]
-        self.id = self.made["id"]
+        self.created = self.post("loadbalancer", vip_subnet_id=subnet["id"]).json["loadbalancer"]
+        self.id = self.created["id"]
         self.path = f"/v2/lbaas/loadbalancers/{self.id}"
         cloud.defer(cloud.remove, LB, self.path + "?cascade=true")
 
@@ -46,14 +46,14 @@ def subnet(cloud):
 def test_a_load_balancer_is_immutable_while_pending_and_owns_a_port(cloud, alt, subnet):
     lb = Balancer(cloud, subnet)
     listener = {"loadbalancer_id": lb.id, "protocol": "HTTP", "protocol_port": 80}
-    assert lb.made["provisioning_status"] == "PENDING_CREATE"
+    assert lb.created["provisioning_status"] == "PENDING_CREATE"
     assert refused(lb.post("listener", **listener), 409, "is immutable")
     lb.add("listener", **listener)
 
-    port_path = f"/v2.0/ports/{lb.made['vip_port_id']}"
+    port_path = f"/v2.0/ports/{lb.created['vip_port_id']}"
     port = cloud.get("network", port_path)["port"]
     assert (port["device_owner"], port["device_id"]) == ("Octavia", f"lb-{lb.id}")
-    for address, status in ((lb.made["vip_address"], 409), ("10.1.1.1", 500)):
+    for address, status in ((lb.created["vip_address"], 409), ("10.1.1.1", 500)):
         assert (
             lb.post("loadbalancer", vip_subnet_id=subnet["id"], vip_address=address).status
             == status
@@ -67,7 +67,7 @@ def test_a_load_balancer_is_immutable_while_pending_and_owns_a_port(cloud, alt, 
     assert cloud.request("network", "GET", port_path).status == 404
 
 
-def test_parts_have_natural_keys_and_hold_one_another(cloud, subnet):
+def test_parts_have_natural_keys_and_depend_on_one_another(cloud, subnet):
     lb = Balancer(cloud, subnet)
     listener = {"loadbalancer_id": lb.id, "protocol": "HTTP", "protocol_port": 80}
     listener_id = lb.add("listener", **listener)
@@ -110,7 +110,7 @@ def test_a_missing_object_parent_and_route_are_told_apart(cloud):
     assert cloud.request(LB, "GET", "/v2/lbaas/pools?colour=red").status == 400
 
 
-def test_a_profile_in_use_is_frozen(cloud, admin):
+def test_a_profile_in_use_cannot_change(cloud, admin):
     given = {"name": admin.unique(), "provider_name": "amphora", "flavor_data": "{}"}
     profile = admin.create(LB, "/v2/lbaas/flavorprofiles", {"flavorprofile": given})
     flavor = {"flavor": {"name": admin.unique(), "flavor_profile_id": profile["id"]}}

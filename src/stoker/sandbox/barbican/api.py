@@ -1,4 +1,4 @@
-"""Barbican's errors, and what its secrets, containers and orders share."""
+"""Barbican's errors, and the code that secrets, containers and orders share."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -35,8 +35,8 @@ def show_quotas(_request: Request) -> Json:
 
 
 @dataclass(frozen=True)
-class Kind:
-    """A collection whose objects are known by URL. `details` gives what is particular to one."""
+class BarbicanCollection:
+    """A collection whose objects are identified by URL. `details` gives their specific fields."""
 
     noun: str
     table: str
@@ -81,7 +81,7 @@ class Kind:
         return str(row["id"])
 
     def created(self, request: Request, fields: Json) -> Json:
-        id = self.add(request.world, request.who.project_id, request.who.user_id, fields)
+        id = self.add(request.world, request.caller.project_id, request.caller.user_id, fields)
         return {f"{self.noun}_ref": self.url(request.world, id)}
 
     def find(self, request: Request, id: str) -> Row:
@@ -90,7 +90,7 @@ class Kind:
         row = request.world[self.table].get(id)
         if row is None or _has_expired(request.world, row):
             raise error(404, self.missing)
-        if row["project_id"] != request.who.project_id:
+        if row["project_id"] != request.caller.project_id:
             advice = "please review your user/project privileges"
             raise error(403, f"{self.noun.title()} retrieval attempt not allowed - {advice}")
         return row
@@ -109,17 +109,17 @@ class Kind:
         """The name is a pattern for SQL's LIKE."""
         world, name = request.world, request.param("name")
         pattern = (name or "%").translate({ord("%"): "*", ord("_"): "?", ord("["): "[[]"}).lower()
-        found = [
+        rows = [
             row
-            for row in world[self.table].where(project_id=request.who.project_id)
+            for row in world[self.table].where(project_id=request.caller.project_id)
             if fnmatchcase((row.get("name") or "").lower(), pattern)
             and not _has_expired(world, row)
         ]
         offset = _number(request, "offset", 0)
         limit = min(_number(request, "limit", _DEFAULT_LIMIT) or 1, _MAX_LIMIT)
-        shown = [self.show(world, row) for row in found[offset : offset + limit]]
-        body: Json = {f"{self.noun}s": shown, "total": len(found)}
-        if offset + limit < len(found):
+        shown = [self.show(world, row) for row in rows[offset : offset + limit]]
+        body: Json = {f"{self.noun}s": shown, "total": len(rows)}
+        if offset + limit < len(rows):
             query = {"limit": limit, "offset": offset + limit} | ({"name": name} if name else {})
             body["next"] = f"{request.root}{request.path}?{urlencode(query)}"
         return body

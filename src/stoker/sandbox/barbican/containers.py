@@ -1,10 +1,10 @@
 """Containers: named references to secrets."""
 
-from stoker.sandbox.barbican.api import Kind, error, service
+from stoker.sandbox.barbican.api import BarbicanCollection, error, service
 from stoker.sandbox.barbican.secrets import SECRETS
 from stoker.sandbox.core import Json, Request, Row, World
 
-# The names that a type of container needs, and the further ones that it allows.
+# For each type of container: the required secret names, and the optional ones.
 _SHAPES = {
     "rsa": ({"public_key", "private_key"}, {"private_key_passphrase"}),
     "certificate": ({"certificate"}, {"private_key", "private_key_passphrase", "intermediates"}),
@@ -13,14 +13,16 @@ _SHAPES = {
 
 def _details(world: World, row: Row) -> Json:
     references = [
-        {"name": each["name"], "secret_ref": SECRETS.url(world, each["id"])}
-        for each in row["secrets"]
-        if each["id"] in world[SECRETS.table]
+        {"name": secret["name"], "secret_ref": SECRETS.url(world, secret["id"])}
+        for secret in row["secrets"]
+        if secret["id"] in world[SECRETS.table]
     ]
     return {"name": row["name"], "type": row["type"], "secret_refs": references, "consumers": []}
 
 
-CONTAINERS = Kind("container", "secret_container", "Secrets container not found.", _details)
+CONTAINERS = BarbicanCollection(
+    "container", "secret_container", "Secrets container not found.", _details
+)
 CONTAINERS.serve()
 
 
@@ -33,19 +35,21 @@ def create_container(request: Request) -> Json:
             "type", f"{kind!r} is not one of ['generic', 'rsa', 'certificate']"
         )
     secrets = [
-        {"name": each.get("name"), "id": str(each.get("secret_ref")).rpartition("/")[2]}
-        for each in given.get("secret_refs") or ()
+        {"name": secret.get("name"), "id": str(secret.get("secret_ref")).rpartition("/")[2]}
+        for secret in given.get("secret_refs") or ()
     ]
-    names = {each["name"] for each in secrets}
-    if len(names) < len(secrets) or len({each["id"] for each in secrets}) < len(secrets):
+    names = {secret["name"] for secret in secrets}
+    if len(names) < len(secrets) or len({secret["id"] for secret in secrets}) < len(secrets):
         raise CONTAINERS.invalid("secret_refs", "Duplicate references are not allowed")
     needed, optional = _SHAPES.get(kind, (set(), names))
     if secrets and not needed <= names <= needed | optional:
         problem = f"The minimum required reference names are {sorted(needed)} for {kind} type"
         raise CONTAINERS.invalid("secret_refs", problem)
-    for each in secrets:
-        if not request.world[SECRETS.table].first(id=each["id"], project_id=request.who.project_id):
-            raise error(404, f"Secret provided for '{each['name']}' doesn't exist.")
+    for secret in secrets:
+        if not request.world[SECRETS.table].first(
+            id=secret["id"], project_id=request.caller.project_id
+        ):
+            raise error(404, f"Secret provided for '{secret['name']}' doesn't exist.")
     return CONTAINERS.created(
         request, {"name": given.get("name"), "type": kind, "secrets": secrets}
     )

@@ -2,7 +2,7 @@
 
 import base64
 
-from stoker.sandbox.barbican.api import Kind, service
+from stoker.sandbox.barbican.api import BarbicanCollection, service
 from stoker.sandbox.barbican.containers import CONTAINERS
 from stoker.sandbox.barbican.secrets import BINARY, DESCRIBED_BY, SECRETS, stored
 from stoker.sandbox.core import Json, Request, Row, World
@@ -18,7 +18,7 @@ def _details(world: World, row: Row) -> Json:
     return details
 
 
-ORDERS = Kind("order", "secret_order", "Order not found.", _details)
+ORDERS = BarbicanCollection("order", "secret_order", "Order not found.", _details)
 ORDERS.serve()
 
 
@@ -36,8 +36,8 @@ def create_order(request: Request) -> Json:
         raise ORDERS.invalid("bit_length", "Must be a positive integer that is a multiple of 8")
     meta["expiration"] = ORDERS.expiration(world, meta.get("expiration"))
     order = {"type": kind, "meta": meta, "status": "PENDING"}
-    id = ORDERS.add(world, request.who.project_id, request.who.user_id, order)
-    world.later(1.0, fill_order, id=id, fails=world.doomed)
+    id = ORDERS.add(world, request.caller.project_id, request.caller.user_id, order)
+    world.later(1.0, fill_order, id=id, fails=world.should_fail)
     return {"order_ref": ORDERS.url(world, id)}
 
 

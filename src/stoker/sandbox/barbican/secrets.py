@@ -2,7 +2,7 @@
 
 import base64
 
-from stoker.sandbox.barbican.api import Kind, error, service
+from stoker.sandbox.barbican.api import BarbicanCollection, error, service
 from stoker.sandbox.core import Json, Reply, Request, Row, World
 
 BINARY = "application/octet-stream"
@@ -18,7 +18,7 @@ def _details(_world: World, row: Row) -> Json:
     )
 
 
-SECRETS = Kind("secret", "secret", "Secret not found.", _details)
+SECRETS = BarbicanCollection("secret", "secret", "Secret not found.", _details)
 SECRETS.serve()
 
 

@@ -1,13 +1,21 @@
-"""What can be done to a volume. `os-reserve` and `os-reset_status` leave one stuck, for tests."""
+"""Volume actions. Tests use `os-reserve` and `os-reset_status` to leave a volume stuck."""
 
 from stoker.sandbox.cinder import attachments, quotas, types, volumes
 from stoker.sandbox.cinder.api import begin, change, require_status, service
 from stoker.sandbox.core import Request, Row
-from stoker.sandbox.dialect import action_of, fault, flag, given, require_admin, since, whole
+from stoker.sandbox.nova_style import (
+    action_of,
+    fault,
+    flag,
+    integer,
+    read_body,
+    require_admin,
+    since,
+)
 
 
 def _extend(request: Request, volume: Row) -> None:
-    size = whole("new_size", given(request, "os-extend", ["new_size"])["new_size"], 1)
+    size = integer("new_size", read_body(request, "os-extend", ["new_size"])["new_size"], 1)
     require_status(volume, *(("available", "in-use") if since(request, 42) else ("available",)))
     if size <= volume["size"]:
         raise fault(
@@ -21,26 +29,26 @@ def _extend(request: Request, volume: Row) -> None:
 
 
 def _retype(request: Request, volume: Row) -> None:
-    new = types.find(request, given(request, "os-retype", ["new_type"])["new_type"])
+    new = types.find(request, read_body(request, "os-retype", ["new_type"])["new_type"])
     if volume["status"] not in ("available", "in-use") or new["id"] == volume["volume_type_id"]:
         raise fault(
             400,
             "Invalid volume: Retype needs volume to be in available or in-use state, and the "
             "requested type has to be different that the one from the volume.",
         )
-    # A retype that fails leaves no trace but the old type.
+    # A failed retype shows no error: the volume keeps its old type.
     then = {"status": volume["status"], "volume_type_id": new["id"]}
     begin(request.world, "volume", volume["id"], "retyping", 6, then, volume["status"])
 
 
 def _set_readonly(request: Request, volume: Row) -> None:
-    readonly = flag(given(request, "os-update_readonly_flag", ["readonly"])["readonly"])
+    readonly = flag(read_body(request, "os-update_readonly_flag", ["readonly"])["readonly"])
     require_status(volume, "available")
     change(request.world, "volume", volume["id"], readonly=readonly)
 
 
 def _set_bootable(request: Request, volume: Row) -> None:
-    bootable = flag(given(request, "os-set_bootable", ["bootable"])["bootable"])
+    bootable = flag(read_body(request, "os-set_bootable", ["bootable"])["bootable"])
     change(request.world, "volume", volume["id"], bootable=bootable)
 
 
@@ -63,13 +71,13 @@ def _roll_detaching(request: Request, volume: Row) -> None:
 
 
 def _detach(request: Request, volume: Row) -> None:
-    for each in request.world["volume_attachment"].where(volume_id=volume["id"]):
-        attachments.delete_attachment(request, each["id"])
+    for attachment in request.world["volume_attachment"].where(volume_id=volume["id"]):
+        attachments.delete_attachment(request, attachment["id"])
 
 
 def _reset_status(request: Request, volume: Row) -> None:
     require_admin(request, "volume_extension:volume_admin_actions:reset_status")
-    body = given(request, "os-reset_status")
+    body = read_body(request, "os-reset_status")
     if body.get("attach_status") == "detached":
         request.world["volume_attachment"].delete_where(volume_id=volume["id"])
     change(request.world, "volume", volume["id"], status=body.get("status", volume["status"]))

@@ -1,7 +1,7 @@
 """Cinder's version document, and the life cycle that volumes, snapshots and backups share."""
 
 from stoker.sandbox.core import Json, Reply, Request, Row, Service, World
-from stoker.sandbox.dialect import PRECISE_TIME, fault, negotiate, route_error
+from stoker.sandbox.nova_style import PRECISE_TIME, fault, negotiate, route_error
 
 NEWEST = "3.71"
 
@@ -44,8 +44,8 @@ def require_status(volume: Row, *allowed: str) -> None:
 def begin(
     world: World, kind: str, id: str, status: str, seconds: float, then: Json | None, failed: str
 ) -> Row:
-    """Hold a pending status, and then take on the fields in `then`, or vanish if it is None."""
-    outcome = {"status": failed} if world.doomed else then
+    """Set a pending status. Later, set the fields in `then`, or delete the object if it is None."""
+    outcome = {"status": failed} if world.should_fail else then
     world.later(seconds, finish, kind=kind, id=id, pending=status, outcome=outcome)
     return change(world, kind, id, status=status)
 

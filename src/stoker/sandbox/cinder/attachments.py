@@ -1,17 +1,17 @@
-"""Cinder's record of which server has a volume. Nova keeps it up to date."""
+"""Volume attachments: Cinder's record of which server uses a volume. Nova updates them."""
 
 from stoker.sandbox.cinder.api import change, require_status, service
 from stoker.sandbox.cinder.volumes import volume_of
 from stoker.sandbox.core import Json, Request, Row, World
-from stoker.sandbox.dialect import (
+from stoker.sandbox.nova_style import (
     PRECISE_TIME,
     action_of,
     fault,
-    given,
+    find_owned,
     in_scope,
     matching,
-    owned,
     page,
+    read_body,
     require_version,
 )
 
@@ -35,41 +35,43 @@ def reserve(world: World, volume: Row, server_id: str | None, device: str | None
 
 def complete(world: World, volume_id: str, server_id: str) -> None:
     now = world.timestamp(PRECISE_TIME)
-    for each in world["volume_attachment"].where(volume_id=volume_id, instance=server_id):
-        world["volume_attachment"].update(each["id"], status="attached", attached_at=now)
+    for attachment in world["volume_attachment"].where(volume_id=volume_id, instance=server_id):
+        world["volume_attachment"].update(attachment["id"], status="attached", attached_at=now)
         change(world, "volume", volume_id, status="in-use")
 
 
 def disconnect(world: World, volume_id: str, server_id: str) -> None:
     """Keep the volume reserved for a server that has left its host."""
-    for each in world["volume_attachment"].where(volume_id=volume_id, instance=server_id):
-        world["volume_attachment"].update(each["id"], status="reserved", attached_at="")
-        _follow_attachments(world, volume_id)
+    for attachment in world["volume_attachment"].where(volume_id=volume_id, instance=server_id):
+        world["volume_attachment"].update(attachment["id"], status="reserved", attached_at="")
+        _update_volume_status(world, volume_id)
 
 
 def release(world: World, volume_id: str, server_id: str) -> None:
     table = world["volume_attachment"]
     if table.first(volume_id=volume_id, instance=server_id):
         table.delete_where(volume_id=volume_id, instance=server_id)
-        _follow_attachments(world, volume_id)
+        _update_volume_status(world, volume_id)
 
 
-def _follow_attachments(world: World, volume_id: str) -> None:
-    rest = {each["status"] for each in world["volume_attachment"].where(volume_id=volume_id)}
-    status = "in-use" if "attached" in rest else "reserved" if rest else "available"
+def _update_volume_status(world: World, volume_id: str) -> None:
+    statuses = {
+        attachment["status"] for attachment in world["volume_attachment"].where(volume_id=volume_id)
+    }
+    status = "in-use" if "attached" in statuses else "reserved" if statuses else "available"
     change(world, "volume", volume_id, status=status)
 
 
-def _shown(row: Row) -> Json:
+def _view(row: Row) -> Json:
     return {name: row[name] for name in ("id", "status", "instance", "volume_id", "attached_at")}
 
 
 @service.route("POST", "/v3/attachments")
 def create_attachment(request: Request) -> Json:
     require_version(request, 27)
-    body = given(request, "attachment", ["volume_uuid"])
+    body = read_body(request, "attachment", ["volume_uuid"])
     volume = volume_of(request, body["volume_uuid"])
-    return {"attachment": _shown(reserve(request.world, volume, body.get("instance_uuid")))}
+    return {"attachment": _view(reserve(request.world, volume, body.get("instance_uuid")))}
 
 
 @service.route("GET", "/v3/attachments")
@@ -77,27 +79,27 @@ def create_attachment(request: Request) -> Json:
 def list_attachments(request: Request) -> Json:
     require_version(request, 27)
     rows = matching(request, in_scope(request, "volume_attachment"), "volume_id", "status")
-    return page(request, "attachments", rows, _shown)
+    return page(request, "attachments", rows, _view)
 
 
 @service.route("GET", "/v3/attachments/{id}")
 def show_attachment(request: Request, id: str) -> Json:
-    return {"attachment": _shown(owned(request, "volume_attachment", id, "Volume attachment"))}
+    return {"attachment": _view(find_owned(request, "volume_attachment", id, "Volume attachment"))}
 
 
 @service.route("POST", "/v3/attachments/{id}/action", status=204)
 def complete_attachment(request: Request, id: str) -> None:
     require_version(request, 44)
     action_of(request, ["os-complete"])
-    row = owned(request, "volume_attachment", id, "Volume attachment")
+    row = find_owned(request, "volume_attachment", id, "Volume attachment")
     complete(request.world, row["volume_id"], row["instance"])
 
 
 @service.route("DELETE", "/v3/attachments/{id}")
 def delete_attachment(request: Request, id: str) -> Json:
-    row = owned(request, "volume_attachment", id, "Volume attachment")
-    held = request.world["_server_volume"].get(f"{row['instance']}/{row['volume_id']}")
-    if held and row["status"] == "attached":
+    row = find_owned(request, "volume_attachment", id, "Volume attachment")
+    nova_link = request.world["_server_volume"].get(f"{row['instance']}/{row['volume_id']}")
+    if nova_link and row["status"] == "attached":
         raise fault(
             409,
             f"ConflictNovaUsingAttachment: Detach volume from instance {row['instance']} using "

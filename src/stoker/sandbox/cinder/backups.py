@@ -1,4 +1,4 @@
-"""Backups, which outlive their volumes. The lab has no backup service to compare them with."""
+"""Backups, which remain after their volume is deleted. The lab has no backup service."""
 
 from typing import Any
 
@@ -6,17 +6,26 @@ from stoker.sandbox.cinder import quotas, types, volumes
 from stoker.sandbox.cinder.api import begin, require_status, service
 from stoker.sandbox.cinder.snapshots import assume_copy, copy_of, summary
 from stoker.sandbox.core import Identity, Json, Request, Row, World
-from stoker.sandbox.dialect import fault, flag, given, has_trait, in_scope, matching, owned, page
+from stoker.sandbox.nova_style import (
+    fault,
+    find_owned,
+    flag,
+    has_trait,
+    in_scope,
+    matching,
+    page,
+    read_body,
+)
 
 _BACKUP = "/v3/backups/{id}"
 
 
 @service.assumes("backup")
-def assume_backup(world: World, who: Identity, name: str, **_hints: Any) -> str:
-    return assume_copy(world, who, "backup", name)
+def assume_backup(world: World, caller: Identity, name: str, **_hints: Any) -> str:
+    return assume_copy(world, caller, "backup", name)
 
 
-def _shown(world: World, backup: Row) -> Json:
+def _view(world: World, backup: Row) -> Json:
     return summary(backup) | {
         "fail_reason": backup.get("fail_reason"),
         "is_incremental": bool(backup.get("parent_id")),
@@ -26,7 +35,7 @@ def _shown(world: World, backup: Row) -> Json:
 
 @service.route("POST", "/v3/backups", status=202)
 def create_backup(request: Request) -> Json:
-    world, body = request.world, given(request, "backup", ["volume_id"])
+    world, body = request.world, read_body(request, "backup", ["volume_id"])
     volume = volumes.volume_of(request, body["volume_id"])
     require_status(volume, "available", *(("in-use",) if flag(body.get("force")) else ()))
     quotas.reserve(world, volume["project_id"], backups=1, backup_gigabytes=volume["size"])
@@ -46,28 +55,30 @@ def create_backup(request: Request) -> Json:
     return {"backup": {"id": row["id"], "name": row["name"]}}
 
 
-def _listed(request: Request) -> list[Row]:
+def _filtered(request: Request) -> list[Row]:
     return matching(request, in_scope(request, "backup"), "name", "status", "volume_id")
 
 
 @service.route("GET", "/v3/backups")
 def list_backups(request: Request) -> Json:
-    return page(request, "backups", _listed(request), lambda b: {"id": b["id"], "name": b["name"]})
+    return page(
+        request, "backups", _filtered(request), lambda b: {"id": b["id"], "name": b["name"]}
+    )
 
 
 @service.route("GET", "/v3/backups/detail")
 def list_backups_in_detail(request: Request) -> Json:
-    return page(request, "backups", _listed(request), lambda row: _shown(request.world, row))
+    return page(request, "backups", _filtered(request), lambda row: _view(request.world, row))
 
 
 @service.route("GET", _BACKUP)
 def show_backup(request: Request, id: str) -> Json:
-    return {"backup": _shown(request.world, owned(request, "backup", id, "Backup"))}
+    return {"backup": _view(request.world, find_owned(request, "backup", id, "Backup"))}
 
 
 @service.route("DELETE", _BACKUP, status=202)
 def delete_backup(request: Request, id: str) -> None:
-    if owned(request, "backup", id, "Backup")["status"] not in ("available", "error"):
+    if find_owned(request, "backup", id, "Backup")["status"] not in ("available", "error"):
         raise fault(400, "Invalid backup: Backup status must be available or error")
     if request.world["backup"].first(parent_id=id):
         raise fault(400, "Invalid backup: Incremental backups exist for this backup.")
@@ -76,15 +87,15 @@ def delete_backup(request: Request, id: str) -> None:
 
 @service.route("POST", _BACKUP + "/restore", status=202)
 def restore_backup(request: Request, id: str) -> Json:
-    world, backup = request.world, owned(request, "backup", id, "Backup")
-    body = given(request, "restore")
+    world, backup = request.world, find_owned(request, "backup", id, "Backup")
+    body = read_body(request, "restore")
     if backup["status"] != "available":
         raise fault(400, "Invalid backup: Backup status must be available")
     if body.get("volume_id"):
         volume = volumes.volume_of(request, body["volume_id"])
     else:
         default, name = types.find(request, types.DEFAULT), body.get("name")
-        volume = volumes.add(world, request.who, default, size=backup["size"], name=name)
+        volume = volumes.add(world, request.caller, default, size=backup["size"], name=name)
     require_status(volume, "available")
     if volume["size"] < backup["size"]:
         raise fault(400, f"Invalid volume: volume size {volume['size']} is too small to restore.")

@@ -5,7 +5,7 @@ from typing import Any
 from stoker.sandbox.cinder import types
 from stoker.sandbox.cinder.api import service
 from stoker.sandbox.core import Identity, Json, Request, Row, World, is_uuid
-from stoker.sandbox.dialect import fault, flag, given, links, page, require_admin
+from stoker.sandbox.nova_style import fault, flag, links, page, read_body, require_admin
 
 _ALL = "/v3/qos-specs"
 _ONE = _ALL + "/{id}"
@@ -29,16 +29,16 @@ def _store(world: World, row: Row, pairs: Json) -> Row:
 
 
 @service.assumes("qos_specs")
-def assume_specs(world: World, _who: Identity, name: str, **_hints: Any) -> str:
-    found = world["qos_specs"].named(name)
+def assume_specs(world: World, _caller: Identity, name: str, **_hints: Any) -> str:
+    existing = world["qos_specs"].named(name)
     new = {"id": name if is_uuid(name) else world.new_id(), "name": name}
-    return str((found or _store(world, new, {}))["id"])
+    return str((existing or _store(world, new, {}))["id"])
 
 
 @service.route("POST", _ALL)
 def create_specs(request: Request) -> Json:
     require_admin(request, "volume_extension:qos_specs_manage:create")
-    pairs = dict(given(request, "qos_specs", ["name"]))
+    pairs = dict(read_body(request, "qos_specs", ["name"]))
     name = pairs.pop("name")
     if request.world["qos_specs"].first(name=name):
         raise fault(409, f"QoS Specs {name} already exists.")
@@ -59,7 +59,7 @@ def show_specs(request: Request, id: str) -> Json:
 
 @service.route("PUT", _ONE)
 def set_keys(request: Request, id: str) -> Any:
-    _store(request.world, _specs(request, id), given(request, "qos_specs"))
+    _store(request.world, _specs(request, id), read_body(request, "qos_specs"))
     return request.json
 
 
@@ -92,8 +92,8 @@ def associate(request: Request, id: str) -> None:
     _specs(request, id)
     row = types.find(request, request.param("vol_type_id") or "")
     if row["qos_specs_id"] not in (None, id):
-        why = f"Type {row['id']} is already associated with another qos specs"
-        raise fault(400, f"Invalid volume type: {why}: {row['qos_specs_id']}")
+        reason = f"Type {row['id']} is already associated with another qos specs"
+        raise fault(400, f"Invalid volume type: {reason}: {row['qos_specs_id']}")
     request.world["volume_type"].update(row["id"], qos_specs_id=id)
 
 
@@ -107,5 +107,5 @@ def disassociate(request: Request, id: str) -> None:
 
 @service.route("GET", _ONE + "/disassociate_all", status=202)
 def disassociate_all(request: Request, id: str) -> None:
-    for each in list_associations(request, id)["qos_associations"]:
-        request.world["volume_type"].update(each["id"], qos_specs_id=None)
+    for volume_type in list_associations(request, id)["qos_associations"]:
+        request.world["volume_type"].update(volume_type["id"], qos_specs_id=None)

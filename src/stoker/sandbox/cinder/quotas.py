@@ -1,8 +1,8 @@
-"""How much storage a project may have, and how much it has."""
+"""Cinder's quotas: each project's limits and usage."""
 
 from stoker.sandbox.cinder.api import service
 from stoker.sandbox.core import Json, Request, World, stable_id
-from stoker.sandbox.dialect import fault, flag, quota_of, require_admin, set_quota
+from stoker.sandbox.nova_style import fault, flag, quota_of, require_admin, set_quota
 
 _DEFAULTS = {
     "volumes": 10,
@@ -61,16 +61,16 @@ def reserve(world: World, project: str, **wanted: int) -> None:
 
 @service.route("GET", "/v3/limits")
 def show_limits(request: Request) -> Json:
-    world, project = request.world, request.who.project_id
+    world, project = request.world, request.caller.project_id
     limits, absolute = _limits(world, project), dict[str, int]()
-    for name, (most, used) in _LIMIT_NAMES.items():
-        absolute |= {most: limits[name], used: _used(world, project, name)}
+    for name, (max_name, used) in _LIMIT_NAMES.items():
+        absolute |= {max_name: limits[name], used: _used(world, project, name)}
     return {"limits": {"rate": [], "absolute": absolute}}
 
 
 @service.route("GET", "/v3/os-quota-sets/{project}")
 def show_quota(request: Request, project: str) -> Json:
-    if project != request.who.project_id:
+    if project != request.caller.project_id:
         require_admin(request, "volume_extension:quotas:show")
     limits = _limits(request.world, project)
     if flag(request.param("usage")):
@@ -93,8 +93,8 @@ def update_quota(request: Request, project: str) -> Json:
     limits = _limits(request.world, project)
     for name in request.json["quota_set"]:
         if name in limits and 0 <= limits[name] < _used(request.world, project, name):
-            why = f"Quota {name} limit must be equal or greater than existing resources."
-            raise fault(400, why)
+            reason = f"Quota {name} limit must be equal or greater than existing resources."
+            raise fault(400, reason)
     return {"quota_set": limits}
 
 

@@ -1,27 +1,27 @@
-"""Volumes: made, listed, renamed and deleted."""
+"""Volumes: create, list, update and delete."""
 
 from typing import Any
 
 from stoker.sandbox.cinder import quotas, types
 from stoker.sandbox.cinder.api import begin, change, require_status, service, stamp
 from stoker.sandbox.core import Identity, Json, Request, Row, World, is_uuid
-from stoker.sandbox.dialect import (
+from stoker.sandbox.glance import api as glance
+from stoker.sandbox.nova_style import (
     fault,
+    find_owned,
     flag,
-    given,
     has_zone,
     in_scope,
+    integer,
     links,
     matching,
-    owned,
     page,
+    read_body,
     require_admin,
     since,
     text,
     texts,
-    whole,
 )
-from stoker.sandbox.glance import api as glance
 
 _VOLUME = "/v3/volumes/{id}"
 _DELETABLE = ("available", "error", "error_restoring", "error_extending", "error_managing")
@@ -34,15 +34,15 @@ _SHOWN = (
 
 
 def volume_of(request: Request, id: object) -> Row:
-    return owned(request, "volume", id, "Volume")
+    return find_owned(request, "volume", id, "Volume")
 
 
-def add(world: World, who: Identity, volume_type: Row, **fields: Any) -> Row:
-    quotas.reserve(world, who.project_id, volumes=1, gigabytes=fields["size"])
+def add(world: World, caller: Identity, volume_type: Row, **fields: Any) -> Row:
+    quotas.reserve(world, caller.project_id, volumes=1, gigabytes=fields["size"])
     row = {
         "id": world.new_id(),
-        "project_id": who.project_id,
-        "user_id": who.user_id,
+        "project_id": caller.project_id,
+        "user_id": caller.user_id,
         "status": "available",
         "availability_zone": "nova",
         "metadata": {},
@@ -56,27 +56,27 @@ def add(world: World, who: Identity, volume_type: Row, **fields: Any) -> Row:
 
 
 @service.assumes("volume")
-def assume_volume(world: World, who: Identity, name: str, **_hints: Any) -> str:
-    if found := world["volume"].named(name):
-        return str(found["id"])
+def assume_volume(world: World, caller: Identity, name: str, **_hints: Any) -> str:
+    if existing := world["volume"].named(name):
+        return str(existing["id"])
     default = world["volume_type"].where(name=types.DEFAULT)[0]
     id = name if is_uuid(name) else world.new_id()
-    return str(add(world, who, default, id=id, name=name, size=1, bootable=True)["id"])
+    return str(add(world, caller, default, id=id, name=name, size=1, bootable=True)["id"])
 
 
-def shown(request: Request, volume: Row) -> Json:
+def view(request: Request, volume: Row) -> Json:
     id, world = volume["id"], request.world
     attachments = [
         {
             "id": id,
-            "attachment_id": each["id"],
+            "attachment_id": attachment["id"],
             "volume_id": id,
-            "server_id": each["instance"],
+            "server_id": attachment["instance"],
             "host_name": None,
-            "device": each["device"],
-            "attached_at": each["attached_at"],
+            "device": attachment["device"],
+            "attached_at": attachment["attached_at"],
         }
-        for each in world["volume_attachment"].where(volume_id=id, status="attached")
+        for attachment in world["volume_attachment"].where(volume_id=id, status="attached")
     ]
     readonly = {} if volume["readonly"] is None else {"readonly": str(volume["readonly"])}
     return {name: volume[name] for name in _SHOWN} | {
@@ -91,11 +91,11 @@ def shown(request: Request, volume: Row) -> Json:
 
 
 def _source(request: Request, body: Json) -> Row:
-    """What the volume is made from, as its least size and what it inherits."""
+    """The new volume's source, which gives its minimum size and its inherited fields."""
     if len([name for name in _SOURCES if body.get(name)]) > 1:
         raise fault(400, "Invalid input received: May specify only one of " + ", ".join(_SOURCES))
     if body.get("imageRef"):
-        image = glance.visible(request.world, request.who, body["imageRef"])
+        image = glance.visible(request.world, request.caller, body["imageRef"])
         if image is None:
             raise fault(400, "Invalid image identifier or unable to access requested image.")
         if image["status"] != "active":
@@ -103,7 +103,7 @@ def _source(request: Request, body: Json) -> Row:
         return {"least": image["min_disk"], "bootable": True}
     for field, kind in (("snapshot_id", "snapshot"), ("backup_id", "backup")):
         if body.get(field):
-            copy = owned(request, kind, body[field], kind.title())
+            copy = find_owned(request, kind, body[field], kind.title())
             if copy["status"] != "available":
                 raise fault(400, f"Invalid {kind}: Originating {kind} status must be available")
             return copy
@@ -117,14 +117,14 @@ def _source(request: Request, body: Json) -> Row:
 @service.route("POST", "/v3/volumes", status=202)
 def create_volume(request: Request) -> Json:
     world, known = request.world, (*_FIELDS, *_SOURCES, "multiattach", "consistencygroup_id")
-    body = given(request, "volume", (), known if since(request, 53) else None)
+    body = read_body(request, "volume", (), known if since(request, 53) else None)
     body = {name: value for name, value in body.items() if value is not None}
     if not since(request, 47):
         body.pop("backup_id", None)
     if flag(body.get("multiattach")):
         raise fault(400, "multiattach parameter has been removed. Use a multiattach volume type.")
     source = _source(request, body)
-    size = whole("size", body.get("size", source.get("size")), 1)
+    size = integer("size", body.get("size", source.get("size")), 1)
     if size < source.get("least", source.get("size", 0)):
         raise fault(400, f"Invalid input received: Volume size '{size}'GB is too small.")
     if not has_zone(world, zone := body.get("availability_zone", "nova")):
@@ -132,7 +132,7 @@ def create_volume(request: Request) -> Json:
     volume_type = body.get("volume_type") or source.get("volume_type_id") or types.DEFAULT
     volume = add(
         world,
-        request.who,
+        request.caller,
         types.find(request, volume_type),
         size=size,
         availability_zone=zone,
@@ -141,37 +141,39 @@ def create_volume(request: Request) -> Json:
         **{n: text(n, body[n]) for n in ("name", "description", *_SOURCES[1:3]) if n in body},
     )
     volume = begin(world, "volume", volume["id"], "creating", 4, {"status": "available"}, "error")
-    return {"volume": shown(request, volume)}
+    return {"volume": view(request, volume)}
 
 
-def _listed(request: Request) -> list[Row]:
+def _filtered(request: Request) -> list[Row]:
     rows = in_scope(request, "volume")
     return matching(request, rows, "name", "status", "availability_zone")
 
 
 @service.route("GET", "/v3/volumes")
 def list_volumes(request: Request) -> Json:
-    return page(request, "volumes", _listed(request), lambda v: {"id": v["id"], "name": v["name"]})
+    return page(
+        request, "volumes", _filtered(request), lambda v: {"id": v["id"], "name": v["name"]}
+    )
 
 
 @service.route("GET", "/v3/volumes/detail")
 def list_volumes_in_detail(request: Request) -> Json:
-    return page(request, "volumes", _listed(request), lambda volume: shown(request, volume))
+    return page(request, "volumes", _filtered(request), lambda volume: view(request, volume))
 
 
 @service.route("GET", _VOLUME)
 def show_volume(request: Request, id: str) -> Json:
-    return {"volume": shown(request, volume_of(request, id))}
+    return {"volume": view(request, volume_of(request, id))}
 
 
 @service.route("PUT", _VOLUME)
 def update_volume(request: Request, id: str) -> Json:
     volume_of(request, id)
-    body = given(request, "volume", (), ("name", "description", "metadata"))
+    body = read_body(request, "volume", (), ("name", "description", "metadata"))
     for name, value in body.items():
         if value is not None:
             (texts if name == "metadata" else text)(name, value)
-    return {"volume": shown(request, change(request.world, "volume", id, **body))}
+    return {"volume": view(request, change(request.world, "volume", id, **body))}
 
 
 @service.route("GET", _VOLUME + "/metadata")
@@ -182,7 +184,7 @@ def show_metadata(request: Request, id: str) -> Json:
 @service.route("POST", _VOLUME + "/metadata")
 @service.route("PUT", _VOLUME + "/metadata")
 def set_metadata(request: Request, id: str) -> Json:
-    old, new = volume_of(request, id)["metadata"], texts("metadata", given(request, "metadata"))
+    old, new = volume_of(request, id)["metadata"], texts("metadata", read_body(request, "metadata"))
     metadata = {**old, **new} if request.method == "POST" else new
     return {"metadata": change(request.world, "volume", id, metadata=metadata)["metadata"]}
 

@@ -1,4 +1,4 @@
-"""Which requests go wrong, and how: by chance from a seed, or by script."""
+"""Fault injection: chooses which requests fail, at random from a seed or by explicit rules."""
 
 import random
 import re
@@ -18,13 +18,13 @@ class Fault(StrEnum):
     REFUSED = "refused"  # ConnectionRefusedError.
     THROTTLED = "throttled"  # 429 with Retry-After.
     EXPIRED_TOKEN = "expired_token"  # The token stops working.
-    ERROR_STATE = "error_state"  # The object that the request starts on goes to ERROR.
+    ERROR_STATE = "error_state"  # The object that the request changes goes to ERROR.
     STALE_LISTING = "stale_listing"  # A listing shows the cloud as it was a moment ago.
 
 
 @dataclass(frozen=True)
 class Injection:
-    """`seconds` is how late, how stale, or how long to hold off."""
+    """`seconds` is the delay (LATE), the age (STALE_LISTING) or the Retry-After (THROTTLED)."""
 
     fault: Fault
     status: int = 500
@@ -40,7 +40,7 @@ class _Rule:
 
 
 _STATUSES = dict.fromkeys((Fault.ERROR_BEFORE, Fault.ERROR_AFTER), (500, 502, 503, 504))
-_LONGEST = {Fault.LATE: 60, Fault.THROTTLED: 3, Fault.STALE_LISTING: 3}
+_MAX_SECONDS = {Fault.LATE: 60, Fault.THROTTLED: 3, Fault.STALE_LISTING: 3}
 
 
 def _can_happen(fault: Fault, exchange: Exchange) -> bool:
@@ -60,7 +60,7 @@ class Faults:
         self._random: random.Random | None = None
 
     def schedule(self, rates: float | Mapping[Fault, float], *, seed: object = None) -> None:
-        """Fail requests by chance: at a rate for each fault, or one rate shared among all."""
+        """Fail requests at random: at a rate for each fault, or at one rate shared by all."""
         if not isinstance(rates, Mapping):
             rates = dict.fromkeys(Fault, rates / len(Fault))
         self._rates = {Fault(fault): rate for fault, rate in rates.items()}
@@ -82,7 +82,7 @@ class Faults:
     ) -> None:
         """Fail the next `times` requests that match, after letting `skip` of them pass.
 
-        `path` is a regular expression to search for, and `number` a place in the request log.
+        `path` is a regular expression to search for. `number` is a position in the request log.
         """
         pattern = re.compile(path)
 
@@ -105,7 +105,7 @@ class Faults:
         )
 
     def stop(self) -> None:
-        """Inject nothing more. Late requests that are on their way still land."""
+        """Stop injecting faults. Requests that a LATE fault has delayed still take effect."""
         self._rules.clear()
         self._rates = {}
 
@@ -131,6 +131,6 @@ class Faults:
         for fault, rate in self._rates.items():
             if 0 <= draw < rate and _can_happen(fault, exchange):
                 status = self._random.choice(_STATUSES.get(fault, (500,)))
-                return Injection(fault, status, self._random.randint(1, _LONGEST.get(fault, 1)))
+                return Injection(fault, status, self._random.randint(1, _MAX_SECONDS.get(fault, 1)))
             draw -= rate
         return None

@@ -11,7 +11,7 @@ Json = dict[str, Any]
 
 @dataclass(frozen=True)
 class Identity:
-    """Whom a token speaks for. The project is "" when the token has no project scope."""
+    """The user and scope of a token. `project_id` is "" if the token has no project scope."""
 
     user_id: str
     project_id: str
@@ -43,7 +43,7 @@ class Reply:
 
 
 class Refusal(Exception):
-    """An error reply. Raising it undoes all that the request has changed."""
+    """An error reply. Raising it undoes all of the request's changes."""
 
     def __init__(self, status: int, body: Any = None, headers: Mapping[str, str] = {}) -> None:
         super().__init__(status, body)
@@ -53,6 +53,6 @@ class Refusal(Exception):
 
 
 def bare_error(status: int, _message: str = "") -> Refusal:
-    """What a proxy answers: HTML that says nothing about any object."""
+    """A proxy's error page: HTML that names no cloud object."""
     page = f"<html><body><h1>{status} {HTTPStatus(status).phrase}</h1></body></html>"
     return Refusal(status, page.encode(), {"content-type": "text/html"})

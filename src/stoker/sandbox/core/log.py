@@ -1,4 +1,4 @@
-"""The record of what clients asked and were told."""
+"""The log of clients' requests and their replies."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ READS = frozenset({"GET", "HEAD"})
 
 @dataclass
 class Exchange:
-    """One request. Its status is None until it is answered, and if it never is."""
+    """One request and its result. `status` is None while there is no reply."""
 
     number: int  # From 1.
     service: str
@@ -17,12 +17,12 @@ class Exchange:
     query: str = ""
     body: bytes = b""
     status: int | None = None
-    refusal: bytes = b""  # The body of an error that the service itself gave.
+    refusal: bytes = b""  # The body of the service's error reply. Empty for an injected fault.
     fault: str | None = None
 
     @property
     def is_write(self) -> bool:
-        """Whether it asks for a change. Asking for a token does not."""
+        """Whether the request changes the cloud. A request for a token does not count."""
         return self.method not in READS and not self.path.endswith("/auth/tokens")
 
 

@@ -20,7 +20,7 @@ class Request:
     query: dict[str, list[str]] = field(default_factory=dict)
     headers: Mapping[str, str] = field(default_factory=dict)  # Names are lower-case.
     body: bytes = b""
-    who: Identity = NOBODY
+    caller: Identity = NOBODY
     notes: Json = field(default_factory=dict)  # From middleware, such as the microversion.
 
     def param(self, name: str, default: str | None = None) -> str | None:

@@ -1,4 +1,4 @@
-"""A service: its routes, its seed, its timed transitions and what it can assume."""
+"""A sandbox service: its routes, seed objects, timed transitions and assumable kinds."""
 
 from __future__ import annotations
 
@@ -34,12 +34,12 @@ class _Node:
     routes: dict[str, Route] = field(default_factory=dict)
 
 
-# Keys that no literal segment can equal.
+# Keys for "{name}" and "{name...}" segments. No literal segment can equal them.
 _ONE, _REST = "/one", "/rest"
 
 
 class Service:
-    """`error(status, message)` words the refusals that no handler makes: 400, 404 and 405."""
+    """`error(status, message)` builds the errors raised outside handlers: 400, 404 and 405."""
 
     def __init__(self, type: str, *, error: Callable[[int, str], Refusal] = bare_error) -> None:
         self.type = type
@@ -56,7 +56,7 @@ class Service:
         """Serve `handler(request, **parts)` at a pattern such as "/v1/{box}/{name...}".
 
         The handler returns a Reply, or JSON (200) or None (204), unless `status` says otherwise.
-        A public route needs no token, but `request.who` is set if a good one came.
+        A public route needs no token, but `request.caller` is set if a valid token was sent.
         """
 
         def register(handler: F) -> F:
@@ -78,12 +78,12 @@ class Service:
         return wrap
 
     def seed(self, seeder: F) -> F:
-        """Run `seeder(world)` before first use. What it makes is not in the inventory."""
+        """Run `seeder(world)` before first use. The inventory leaves out seed objects."""
         self.seeders.append(seeder)
         return seeder
 
     def assumes(self, kind: str) -> Callable[[F], F]:
-        """`assumer(world, who, name_or_id, **hints)` finds or makes one, and returns its ID."""
+        """`assumer(world, caller, name_or_id, **hints)` returns a found or new object's ID."""
 
         def register(assumer: F) -> F:
             self.assumers[kind] = assumer
@@ -92,7 +92,10 @@ class Service:
         return register
 
     def transition(self, step: F) -> F:
-        """Let `step(world, **args)` be given to `World.later`. Files store its name."""
+        """Register `step(world, **args)` for use with `World.later`.
+
+        The sandbox file stores the names of the step and its arguments, so do not rename them.
+        """
         if self.transitions.setdefault(step.__name__, step) is not step:
             raise ValueError(f"{self.type} has two transitions named {step.__name__}")
         step.service_type = self.type  # type: ignore[attr-defined]
@@ -100,10 +103,10 @@ class Service:
 
     def match(self, method: str, path: str) -> tuple[Route, dict[str, str]]:
         segments = [unquote(segment) for segment in path.split("/")[1:]]
-        found = _find(self._root, segments, [])
-        if found is None:
+        matched = _find(self._root, segments, [])
+        if matched is None:
             raise self.error(404, "The resource could not be found.")
-        node, values = found
+        node, values = matched
         if method not in node.routes:
             raise self.error(405, f"The method {method} is not allowed for this resource.")
         route = node.routes[method]
@@ -122,7 +125,7 @@ class Service:
     def call(
         self,
         world: World,
-        who: Identity,
+        caller: Identity,
         method: str,
         path: str,
         body: Any,
@@ -139,7 +142,7 @@ class Service:
             parse_qs(query, keep_blank_values=True) if query else {},
             {name.lower(): value for name, value in headers.items()},
             body if isinstance(body, bytes) else b"" if body is None else json.dumps(body).encode(),
-            who,
+            caller,
         )
         return self.run(request, *self.match(method, path)).body
 
@@ -152,14 +155,14 @@ def load_service(type: str) -> Service:
 
 
 def _find(node: _Node, segments: list[str], values: list[str]) -> tuple[_Node, list[str]] | None:
-    """Prefer a literal segment to a named one, and that to the rest of the path."""
+    """Match a path. A literal segment wins over "{name}", which wins over "{name...}"."""
     if not segments or segments == [""]:
         return (node, values) if node.routes else None
     head, *tail = segments
-    if head in node.children and (found := _find(node.children[head], tail, values)):
-        return found
-    if _ONE in node.children and (found := _find(node.children[_ONE], tail, [*values, head])):
-        return found
+    if head in node.children and (matched := _find(node.children[head], tail, values)):
+        return matched
+    if _ONE in node.children and (matched := _find(node.children[_ONE], tail, [*values, head])):
+        return matched
     if _REST in node.children:
         return node.children[_REST], [*values, "/".join(segments)]
     return None

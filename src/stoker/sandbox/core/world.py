@@ -1,4 +1,4 @@
-"""What the services share: tables, time, IDs and a way to call one another."""
+"""The state that all services share: tables, time, IDs, and calls between services."""
 
 import hashlib
 import heapq
@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from stoker.sandbox.core.http import Identity, Refusal
-from stoker.sandbox.core.store import Row, Store, Table
+from stoker.sandbox.core.tables import Row, Table, Tables
 from stoker.sandbox.registry import BY_TYPE
 
 REGION = "RegionOne"
@@ -34,13 +34,13 @@ def as_uuid(digits: str) -> str:
 
 
 @dataclass
-class Settings:
-    pace: float  # What a realistic delay is multiplied by.
+class WorldSettings:
+    pace: float  # The factor by which realistic delays are multiplied.
     origins: dict[str, str]  # Scheme and host, for each interface.
     absent: frozenset[str]  # Service types that the catalog lacks.
     token_lifetime: float
     lab_is_admin: bool
-    outsiders: dict[str, str] = field(default_factory=dict)  # The URLs of others' services.
+    external_urls: dict[str, str] = field(default_factory=dict)  # URLs of external services.
 
 
 class ServiceInterface(Protocol):
@@ -54,7 +54,7 @@ class ServiceInterface(Protocol):
     def call(
         self,
         world: "World",
-        who: Identity,
+        caller: Identity,
         method: str,
         path: str,
         body: Any,
@@ -63,9 +63,12 @@ class ServiceInterface(Protocol):
 
 
 class World:
-    """`world["port"]` is a table. One whose name starts with "_" is left out of the inventory."""
+    """The simulated cloud's state.
 
-    # For a service that acts in its own right, as Nova does to bind a port.
+    `world["port"]` is a table. The inventory leaves out tables whose names start with "_".
+    """
+
+    # The identity of a service that acts for itself, as Nova does to bind a port.
     admin = Identity(
         stable_id("user/admin"),
         stable_id("project/service"),
@@ -73,13 +76,13 @@ class World:
     )
 
     def __init__(
-        self, settings: Settings, salt: str, load_service: Callable[[str], ServiceInterface]
+        self, settings: WorldSettings, salt: str, load_service: Callable[[str], ServiceInterface]
     ) -> None:
         self.settings = settings
-        self.tables = Store()
+        self.tables = Tables()
         self.now = 0.0
-        # A fault asks that whatever this request starts should end in an error state.
-        self.doomed = False
+        # Set by the ERROR_STATE fault: work that this request starts must end in an error state.
+        self.should_fail = False
         self._salt = salt
         self._load_service = load_service
         self._stream = "requests"
@@ -110,7 +113,7 @@ class World:
         return value
 
     def new_hex(self) -> str:
-        """32 hex digits: the only source of chance, so that a seed decides everything."""
+        """32 hex digits. All randomness comes from here, so a seed makes a run repeatable."""
         salt = self._salt if self._stream == "requests" else ""
         return stable_id(f"{salt}/{self._stream}/{self.count(f'ids/{self._stream}')}")
 
@@ -125,7 +128,7 @@ class World:
         return type in BY_TYPE and type not in self.settings.absent
 
     def service(self, type: str) -> ServiceInterface:
-        """Import and seed a service. Call this before reading its tables from another one."""
+        """Import and seed a service. Call this before another service reads its tables."""
         service = self._load_service(type)
         if type not in self["_seeded"]:
             with self.seeding(type):
@@ -136,15 +139,15 @@ class World:
 
     @contextmanager
     def seeding(self, stream: str) -> Iterator[None]:
-        """What the block makes joins the seed, with the same IDs in every sandbox."""
-        outer = self._stream, self.doomed
-        self._stream, self.doomed = stream, False
-        mark = len(self.tables.changes)
+        """Objects created in the block become seed objects, with the same IDs in every sandbox."""
+        outer = self._stream, self.should_fail
+        self._stream, self.should_fail = stream, False
+        savepoint = len(self.tables.changes)
         try:
             yield
         finally:
-            self._stream, self.doomed = outer
-        for kind, id, before in self.tables.changes[mark:]:
+            self._stream, self.should_fail = outer
+        for kind, id, before in self.tables.changes[savepoint:]:
             if before is None and kind not in BOOKKEEPING:
                 self["_seed"].put({"id": f"{kind}/{id}"})
 
@@ -153,7 +156,7 @@ class World:
 
     def call(
         self,
-        who: Identity,
+        caller: Identity,
         type: str,
         method: str,
         path: str,
@@ -161,14 +164,14 @@ class World:
         headers: Mapping[str, str] = {},
     ) -> Any:
         """Call a service's API at once, and return the reply's body or raise its Refusal."""
-        return self.service(type).call(self, who, method, path, body, headers)
+        return self.service(type).call(self, caller, method, path, body, headers)
 
     def later(self, seconds: float, step: Callable[..., None], /, **args: Any) -> None:
-        """Run a transition after what a real cloud would take. The delay profile scales it."""
+        """Run a transition later. `seconds` is a real cloud's delay, which `pace` scales."""
         self.at(self.now + seconds * self.settings.pace, step, **args)
 
     def at(self, due: float, step: Callable[..., None], /, **args: Any) -> None:
-        """Run a transition at a time. By then its object may have changed or gone."""
+        """Run a transition at time `due`. Its object may be changed or deleted by then."""
         self["_timer"].put(
             {
                 "id": str(self.count("timers")),
@@ -185,7 +188,7 @@ class World:
         while self._due and self._due[0][0] <= now:
             due, _, id = heapq.heappop(self._due)
             timer: Row | None = timers.get(id)
-            # A timer that was undone leaves its entry here, and its ID is used again.
+            # An undone timer leaves its entry in the heap, and its ID is used again.
             if timer and timer["due"] == due:
                 timers.delete(id)
                 self.now = due

@@ -75,9 +75,11 @@ def check_name(name: object, noun: str) -> str:
 
 
 def visible(request: Request) -> Json:
-    """The filter for what a request may see: even an admin has to ask for other projects."""
+    """The filter for the rows that a request may see. Even an admin must ask for all projects."""
     wants_all = request.headers.get("x-auth-all-projects", "").lower() == "true"
-    return {} if wants_all and request.who.is_admin else {"project_id": request.who.project_id}
+    return (
+        {} if wants_all and request.caller.is_admin else {"project_id": request.caller.project_id}
+    )
 
 
 def find(request: Request, kind: str, id: str, **wanted: str) -> Row:
@@ -98,25 +100,25 @@ def page(request: Request, key: str, rows: Iterable[Row], filters: Collection[st
     if unknown := request.query.keys() - _PAGING - set(filters):
         raise error(400, "bad_request", f"Invalid filters {', '.join(sorted(unknown))}")
     query = {name: values[-1] for name, values in request.query.items()}
-    found = [
+    matches = [
         row
         for row in rows
         if all(fnmatchcase(str(row[n]).lower(), query[n].lower()) for n in query.keys() - _PAGING)
     ]
-    total = len(found)
+    total = len(matches)
     if marker := query.get("marker"):
-        ids = [row["id"] for row in found]
+        ids = [row["id"] for row in matches]
         if marker not in ids:
             raise error(400, "marker_not_found", f"Marker {marker} could not be found")
-        found = found[ids.index(marker) + 1 :]
-    asked = query.get("limit", str(_DEFAULT_LIMIT)).replace("max", str(_MAX_LIMIT))
-    if not asked.isdigit() or not 0 < int(asked) <= _MAX_LIMIT:
+        matches = matches[ids.index(marker) + 1 :]
+    limit = query.get("limit", str(_DEFAULT_LIMIT)).replace("max", str(_MAX_LIMIT))
+    if not limit.isdigit() or not 0 < int(limit) <= _MAX_LIMIT:
         raise error(400, "invalid_limit", f"limit should be an integer from 1 to {_MAX_LIMIT}")
-    found = found[: int(asked)]
+    matches = matches[: int(limit)]
     links = {"self": request.root + request.path}
-    if len(found) == int(asked):
-        links["next"] = f"{links['self']}?{urlencode(query | {'marker': found[-1]['id']})}"
-    shown = [show(request, row) for row in found]
+    if len(matches) == int(limit):
+        links["next"] = f"{links['self']}?{urlencode(query | {'marker': matches[-1]['id']})}"
+    shown = [show(request, row) for row in matches]
     return {key: shown, "links": links, "metadata": {"total_count": total}}
 
 
@@ -128,7 +130,7 @@ def begin(request: Request, kind: str, row: Row, action: str) -> Reply:
     row = world[kind].put(
         {**row, **times, "status": "PENDING", "action": action, "version": version}
     )
-    change = {"kind": kind, "id": row["id"], "version": version, "fails": world.doomed}
+    change = {"kind": kind, "id": row["id"], "version": version, "fails": world.should_fail}
     world.later(_PROPAGATION_SECONDS, propagate, **change)
     return Reply(202, show(request, row))
 

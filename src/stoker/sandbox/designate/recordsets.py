@@ -27,8 +27,8 @@ _FORMATS: Mapping[str, Callable[[str], object]] = {
 @service.route("GET", _RECORDSETS)
 def list_recordsets(request: Request, zone_id: str = "") -> Json:
     wanted = {"zone_id": api.find(request, "zone", zone_id)["id"]} if zone_id else {}
-    found = request.world["recordset"].where(**wanted, **api.visible(request))
-    return api.page(request, "recordsets", found, _FILTERS)
+    rows = request.world["recordset"].where(**wanted, **api.visible(request))
+    return api.page(request, "recordsets", rows, _FILTERS)
 
 
 @service.route("GET", _RECORDSETS + "/{id}")
@@ -67,7 +67,7 @@ def update_recordset(request: Request, zone_id: str, id: str) -> Reply:
 def delete_recordset(request: Request, zone_id: str, id: str) -> Reply:
     zone = writable_zone(request, zone_id)
     reply = _change(request, zone, _unmanaged(request, zone, id), "DELETE")
-    # The reply says that it is pending, but it has gone already.
+    # The reply says PENDING, but the record set is already deleted.
     request.world["recordset"].delete(id)
     return reply
 

@@ -1,4 +1,4 @@
-"""Zones, each born with its NS and SOA record sets."""
+"""Zones. A zone is created with its NS and SOA record sets."""
 
 from stoker.sandbox.core import Identity, Json, Reply, Request, Row, World, is_uuid
 from stoker.sandbox.designate import api
@@ -28,7 +28,7 @@ def create_zone(request: Request) -> Reply:
     name = api.check_name(given.get("name"), "Domain")
     if name.count(".") < 2:
         raise error(400, "invalid_zone_name", "More than one label is required")
-    zone = _new_zone(world, request.who, world.new_id(), name)
+    zone = _new_zone(world, request.caller, world.new_id(), name)
     zone |= {key: value for key, value in given.items() if value is not None}
     _check(zone, given)
     for other in world["zone"]:
@@ -65,14 +65,14 @@ def delete_zone(request: Request, id: str) -> Reply:
 
 
 @service.assumes("zone")
-def assume_zone(world: World, who: Identity, name_or_id: str) -> str:
-    """One that is known only by its ID is named ".", and so holds any name."""
+def assume_zone(world: World, caller: Identity, name_or_id: str) -> str:
+    """A zone that is known only by its ID is named ".", so any name is inside it."""
     name = name_or_id.removesuffix(".") + "."
     zone = world["zone"].get(name_or_id) or world["zone"].first(name=name)
     if zone is None:
         id, name = (name_or_id, ".") if is_uuid(name_or_id) else (world.new_id(), name)
         state = {"status": "ACTIVE", "action": "NONE", "version": 1}
-        zone = world["zone"].put(_new_zone(world, who, id, name) | state)
+        zone = world["zone"].put(_new_zone(world, caller, id, name) | state)
     return str(zone["id"])
 
 
@@ -84,15 +84,19 @@ def writable_zone(request: Request, id: str) -> Row:
 
 
 def new_recordset(world: World, zone: Row) -> Json:
-    place = {"zone_id": zone["id"], "zone_name": zone["name"], "project_id": zone["project_id"]}
-    return {"id": world.new_id(), "records": [], "description": None, "ttl": None, **place}
+    zone_fields = {
+        "zone_id": zone["id"],
+        "zone_name": zone["name"],
+        "project_id": zone["project_id"],
+    }
+    return {"id": world.new_id(), "records": [], "description": None, "ttl": None, **zone_fields}
 
 
-def _new_zone(world: World, who: Identity, id: str, name: str) -> Json:
+def _new_zone(world: World, caller: Identity, id: str, name: str) -> Json:
     return {
         "id": id,
         "name": name,
-        "project_id": who.project_id,
+        "project_id": caller.project_id,
         "type": "PRIMARY",
         "email": None,
         "description": None,

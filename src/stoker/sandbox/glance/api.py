@@ -23,17 +23,19 @@ def list_versions(request: Request) -> Reply:
     )
 
 
-def visible(world: World, who: Identity, id: object) -> Row | None:
+def visible(world: World, caller: Identity, id: object) -> Row | None:
     world.service("image")
     image = world["image"].get(id)
-    if image is None or who.is_admin or image["owner"] == who.project_id:
+    if image is None or caller.is_admin or image["owner"] == caller.project_id:
         return image
-    shared = image["visibility"] == "shared" and f"{id}/{who.project_id}" in world["image_member"]
+    shared = (
+        image["visibility"] == "shared" and f"{id}/{caller.project_id}" in world["image_member"]
+    )
     return image if shared or image["visibility"] in ("public", "community") else None
 
 
 def readable(request: Request, id: str) -> Row:
-    image = visible(request.world, request.who, id)
+    image = visible(request.world, request.caller, id)
     if image is None:
         raise error(404, f"No image found with ID {id}")
     return image
@@ -41,7 +43,7 @@ def readable(request: Request, id: str) -> Row:
 
 def writable(request: Request, id: str, action: str) -> Row:
     image = readable(request, id)
-    if not request.who.is_admin and image["owner"] != request.who.project_id:
+    if not request.caller.is_admin and image["owner"] != request.caller.project_id:
         raise forbidden(action)
     return image
 

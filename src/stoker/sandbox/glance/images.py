@@ -1,11 +1,11 @@
-"""Images. Their bytes are counted and thrown away, and no URL is ever fetched."""
+"""Images. Uploaded data is measured and discarded, and no URL is ever fetched."""
 
 from typing import Any
 from urllib.parse import urlencode
 
 from stoker.sandbox.core import Identity, Json, Request, Row, World, is_uuid, stable_id
-from stoker.sandbox.dialect import flag, has_trait
 from stoker.sandbox.glance.api import error, forbidden, readable, service, visible, writable
+from stoker.sandbox.nova_style import flag, has_trait
 
 _DEFAULTS: Json = {
     "name": None,
@@ -31,8 +31,13 @@ def _add(world: World, owner: str, fields: Json) -> Row:
     id, now = fields.get("id") or world.new_id(), world.timestamp()
     blank = {"status": "queued", "size": None, "virtual_size": None, "checksum": None}
     urls = {"self": f"/v2/images/{id}", "file": f"/v2/images/{id}/file"}
-    made = {"owner": owner, "created_at": now, "updated_at": now, "schema": "/v2/schemas/image"}
-    return world["image"].put(_DEFAULTS | blank | urls | made | fields | {"id": id})
+    generated = {
+        "owner": owner,
+        "created_at": now,
+        "updated_at": now,
+        "schema": "/v2/schemas/image",
+    }
+    return world["image"].put(_DEFAULTS | blank | urls | generated | fields | {"id": id})
 
 
 @service.seed
@@ -42,7 +47,7 @@ def seed(world: World) -> None:
 
 
 @service.assumes("image")
-def assume_image(world: World, _who: Identity, name: str, **_hints: Any) -> str:
+def assume_image(world: World, _caller: Identity, name: str, **_hints: Any) -> str:
     fields = {"name": name, "id": name if is_uuid(name) else None, "visibility": "public"}
     stored = {"status": "active", "size": 1024, "disk_format": "raw", "container_format": "bare"}
     image = world["image"].named(name)
@@ -52,16 +57,16 @@ def assume_image(world: World, _who: Identity, name: str, **_hints: Any) -> str:
 def _check(request: Request, name: str, value: object) -> None:
     if name in _READ_ONLY:
         raise error(403, f"Attribute '{name}' is read-only.")
-    usual = _DEFAULTS.get(name)
-    fits = isinstance(value, str if usual is None else type(usual))
+    default = _DEFAULTS.get(name)
+    fits = isinstance(value, str if default is None else type(default))
     if name in _CHOICES:
         fits = value in _CHOICES[name].split()
-    if not fits and not (value is None and name in _DEFAULTS and usual is None):
+    if not fits and not (value is None and name in _DEFAULTS and default is None):
         raise error(400, f"Provided object does not match schema 'image': {name} is {value!r}")
-    if not request.who.is_admin:
+    if not request.caller.is_admin:
         if (name, value) == ("visibility", "public"):
             raise forbidden("publicize_image")
-        if name == "owner" and value != request.who.project_id:
+        if name == "owner" and value != request.caller.project_id:
             raise forbidden("add_image")
 
 
@@ -75,12 +80,12 @@ def create_image(request: Request) -> Row:
         raise error(400, f"Provided object does not match schema 'image': id is {id!r}")
     if id in request.world["image"] or id in request.world["_deleted_image"]:
         raise error(409, f"Image ID {id} already exists!")
-    return _add(request.world, request.who.project_id, fields)
+    return _add(request.world, request.caller.project_id, fields)
 
 
 @service.route("GET", "/v2/images")
 def list_images(request: Request) -> Json:
-    rows = [image for image in request.world["image"] if _listed(request, image)][::-1]
+    rows = [image for image in request.world["image"] if _matches_filters(request, image)][::-1]
     if marker := request.param("marker"):
         ids = [row["id"] for row in rows]
         if marker not in ids:
@@ -96,22 +101,22 @@ def list_images(request: Request) -> Json:
     return body
 
 
-def _listed(request: Request, image: Row) -> bool:
-    """Any filter that Glance does not know is taken for a property that the image must have."""
-    who, wanted = request.who, {name: values[-1] for name, values in request.query.items()}
+def _matches_filters(request: Request, image: Row) -> bool:
+    """Glance treats an unknown filter as a property that the image must have."""
+    caller, wanted = request.caller, {name: values[-1] for name, values in request.query.items()}
     for name in ("limit", "marker", "sort", "sort_key", "sort_dir", "tag", "member_status"):
         wanted.pop(name, None)
     if image["os_hidden"] != flag(wanted.pop("os_hidden", False)):
         return False
-    if image["owner"] != who.project_id:
-        member = request.world["image_member"].get(f"{image['id']}/{who.project_id}")
-        unwanted = member and member["status"] != "accepted" and not who.is_admin
+    if image["owner"] != caller.project_id:
+        member = request.world["image_member"].get(f"{image['id']}/{caller.project_id}")
+        unwanted = member and member["status"] != "accepted" and not caller.is_admin
         if unwanted or (image["visibility"] == "community" and "visibility" not in wanted):
             return False
     if wanted.get("visibility") == "all":
         del wanted["visibility"]
     return (
-        visible(request.world, who, image["id"]) is not None
+        visible(request.world, caller, image["id"]) is not None
         and set(request.query.get("tag", ())) <= set(image["tags"])
         and all(
             image.get(name) in (value[3:].split(",") if value.startswith("in:") else [value])
@@ -161,7 +166,7 @@ def delete_image(request: Request, id: str) -> None:
     request.world["_deleted_image"].put({"id": id})
 
 
-def _empty(request: Request, id: str) -> Row:
+def _queued_image(request: Request, id: str) -> Row:
     image = writable(request, id, "modify_image")
     if image["status"] != "queued":
         raise error(409, f"Image status transition from {image['status']} is not allowed")
@@ -175,7 +180,7 @@ def _empty(request: Request, id: str) -> Row:
 @service.route("PUT", "/v2/images/{id}/file")
 def upload(request: Request, id: str) -> None:
     request.world["image"].update(
-        _empty(request, id)["id"], status="active", size=len(request.body)
+        _queued_image(request, id)["id"], status="active", size=len(request.body)
     )
 
 
@@ -195,8 +200,8 @@ def import_image(request: Request, id: str) -> None:
     if not str(method.get("uri")).startswith(("http://", "https://")):
         raise error(400, f"URI for web-download does not pass filtering: {method.get('uri')}")
     stores = {"os_glance_importing_to_stores": "files", "os_glance_failed_import": ""}
-    world["image"].update(_empty(request, id)["id"], stores, status="importing")
-    world.later(20, finish_import, id=id, failed=world.doomed)
+    world["image"].update(_queued_image(request, id)["id"], stores, status="importing")
+    world.later(20, finish_import, id=id, failed=world.should_fail)
 
 
 @service.transition

@@ -11,7 +11,7 @@ def _require_shared(image: Row) -> None:
         raise error(403, "Only shared images have members.")
 
 
-def _shown(member: Row) -> Json:
+def _view(member: Row) -> Json:
     return {name: member[name] for name in ("image_id", "member_id", "status")}
 
 
@@ -31,20 +31,22 @@ def add_member(request: Request, id: str) -> Json:
     if f"{id}/{project}" in request.world["image_member"]:
         raise error(409, f"The target member {project} is already associated with image {id}.")
     member = {"id": f"{id}/{project}", "image_id": id, "member_id": project, "status": "pending"}
-    return _shown(request.world["image_member"].put(member))
+    return _view(request.world["image_member"].put(member))
 
 
 @service.route("GET", _MEMBERS)
 def list_members(request: Request, id: str) -> Json:
     _require_shared(readable(request, id))
-    return {"members": [_shown(each) for each in request.world["image_member"].where(image_id=id)]}
+    return {
+        "members": [_view(member) for member in request.world["image_member"].where(image_id=id)]
+    }
 
 
 @service.route("PUT", _MEMBERS + "/{project}")
-def answer_offer(request: Request, id: str, project: str) -> Json:
+def set_member_status(request: Request, id: str, project: str) -> Json:
     _require_shared(readable(request, id))
     key = _member(request, id, project)["id"]
-    return _shown(request.world["image_member"].update(key, status=request.json["status"]))
+    return _view(request.world["image_member"].update(key, status=request.json["status"]))
 
 
 @service.route("DELETE", _MEMBERS + "/{project}")

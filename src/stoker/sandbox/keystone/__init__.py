@@ -1,6 +1,6 @@
 """Keystone, the identity service."""
 
-from stoker.sandbox.keystone import accounts, assignments, auth, delegation, directory, tokens
+from stoker.sandbox.keystone import accounts, admin, assignments, auth, delegation, tokens
 from stoker.sandbox.keystone.api import service
 
-__all__ = ["accounts", "assignments", "auth", "delegation", "directory", "service", "tokens"]
+__all__ = ["accounts", "admin", "assignments", "auth", "delegation", "service", "tokens"]

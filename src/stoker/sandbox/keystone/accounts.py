@@ -1,4 +1,4 @@
-"""Domains, projects, users and roles: the seeded ones, and who holds which role where."""
+"""The seeded domain, projects, users and roles, and the lookup of a user's roles."""
 
 from stoker.sandbox.core import Row, World, stable_id
 from stoker.sandbox.keystone.api import service
@@ -17,8 +17,10 @@ def seed(world: World) -> None:
         world["role"].put({"id": stable_id(f"role/{name}"), "name": name, "domain_id": None})
     common["domain_id"] = "default"
     for name in (*CLOUDS.values(), "service"):
-        place = {"parent_id": "default", "is_domain": False, "tags": []}
-        world["project"].put({"id": stable_id(f"project/{name}"), "name": name, **place, **common})
+        hierarchy = {"parent_id": "default", "is_domain": False, "tags": []}
+        world["project"].put(
+            {"id": stable_id(f"project/{name}"), "name": name, **hierarchy, **common}
+        )
     for name in CLOUDS.values():
         user_id = stable_id(f"user/{name}")
         world["user"].put({"id": user_id, "name": name, "password": PASSWORD, **common})
@@ -39,7 +41,7 @@ def grant(world: World, actor_id: str, target_id: str, role_id: str) -> None:
 
 
 def roles_of(world: World, user_id: str, target_id: str) -> list[Row]:
-    """A user's roles on a project or domain, with those from groups and those implied."""
+    """A user's roles on a project or domain, including group roles and implied roles."""
     groups = [row["group_id"] for row in world["group_membership"].where(user_id=user_id)]
     ids = [
         assignment["role_id"]

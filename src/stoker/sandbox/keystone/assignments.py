@@ -1,9 +1,9 @@
-"""Who is in which group, and who is given which role on a project or domain."""
+"""Group memberships, and role assignments on projects and domains."""
 
 from stoker.sandbox.core import Json, Request, Row, World
 from stoker.sandbox.keystone import accounts
+from stoker.sandbox.keystone.admin import find, listing, require_admin
 from stoker.sandbox.keystone.api import error, service
-from stoker.sandbox.keystone.directory import find, listing, require_admin
 
 _MEMBERSHIP = "/v3/groups/{group_id}/users/{user_id}"
 _ASSIGNMENT_FILTERS = {
@@ -42,7 +42,7 @@ def list_users_of_group(request: Request, id: str) -> Json:
 
 
 def _list_memberships(request: Request, kind: str, id: str, other: str) -> Json:
-    if id != request.who.user_id:
+    if id != request.caller.user_id:
         require_admin(request, f"list_{other}s_for_{kind}")
     world = request.world
     rows = world["group_membership"].where(**{f"{kind}_id": find(world, kind, id)["id"]})
@@ -83,12 +83,12 @@ def list_assignments(request: Request) -> Json:
     wanted = {f: request.param(q) for q, f in _ASSIGNMENT_FILTERS.items() if q in request.query}
     rows = request.world["role_assignment"].where(**wanted)
     return {
-        "role_assignments": [_shown(request.world, row) for row in rows],
+        "role_assignments": [_view(request.world, row) for row in rows],
         "links": {"next": None},
     }
 
 
-def _shown(world: World, row: Row) -> Json:
+def _view(world: World, row: Row) -> Json:
     actor = "user" if row["actor_id"] in world["user"] else "group"
     target = "project" if row["target_id"] in world["project"] else "domain"
     return {

@@ -1,4 +1,4 @@
-"""Getting, checking and revoking tokens."""
+"""Issuing, validating and revoking tokens."""
 
 import math
 from typing import Any
@@ -49,14 +49,14 @@ def revoke_token(request: Request) -> None:
 
 @service.route("GET", "/v3/auth/catalog")
 def show_catalog(request: Request) -> Json:
-    if not request.who.project_id:
+    if not request.caller.project_id:
         raise error(403, "A project-scoped token is required to produce a service catalog.")
-    return {"catalog": tokens.catalog(request.world, request.who.project_id)}
+    return {"catalog": tokens.catalog(request.world, request.caller.project_id)}
 
 
 @service.route("GET", "/v3/auth/projects")
 def list_own_projects(request: Request) -> Json:
-    world, user_id = request.world, request.who.user_id
+    world, user_id = request.world, request.caller.user_id
     return {"projects": [p for p in world["project"] if accounts.roles_of(world, user_id, p["id"])]}
 
 
@@ -69,7 +69,10 @@ def _subject(request: Request, action: str) -> Row:
     token = tokens.find(request.world, request.headers.get("x-subject-token"))
     if token is None:
         raise error(404, "Could not recognize Fernet token")
-    if token["user_id"] != request.who.user_id and not request.who.roles & {"admin", "service"}:
+    if token["user_id"] != request.caller.user_id and not request.caller.roles & {
+        "admin",
+        "service",
+    }:
         raise forbidden(action)
     return token
 
@@ -155,9 +158,9 @@ def _trust_scope(world: World, claims: Json, trust_id: object) -> Json:
         raise tokens.unauthorized(world)
     if trust["trustee_user_id"] != claims["user_id"]:
         raise error(403, "You are not authorized to perform the requested action.")
-    held = accounts.roles_of(world, trust["trustor_user_id"], trust["project_id"])
+    trustor_roles = accounts.roles_of(world, trust["trustor_user_id"], trust["project_id"])
     delegated = [role["id"] for role in trust["roles"]]
-    if not set(delegated) <= {role["id"] for role in held}:
+    if not set(delegated) <= {role["id"] for role in trustor_roles}:
         raise error(403, "Trustee has no delegated roles.")
     if trust["remaining_uses"]:
         world["trust"].update(trust["id"], remaining_uses=trust["remaining_uses"] - 1)

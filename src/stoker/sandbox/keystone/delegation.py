@@ -1,4 +1,4 @@
-"""Trusts and application credentials: a user's roles, lent to someone or something else."""
+"""Trusts and application credentials, which delegate a user's roles."""
 
 from datetime import UTC, datetime
 from typing import Any
@@ -15,7 +15,7 @@ _CREDENTIALS = "/v3/users/{user_id}/application_credentials"
 def create_trust(request: Request) -> Json:
     world = request.world
     given = _given(request, "trust", "trustor_user_id", "trustee_user_id", "impersonation")
-    if given["trustor_user_id"] != request.who.user_id:
+    if given["trustor_user_id"] != request.caller.user_id:
         raise forbidden("create_trust")
     _refuse_restricted(request, "trusts")
     if given["trustee_user_id"] not in world["user"]:
@@ -23,33 +23,33 @@ def create_trust(request: Request) -> Json:
     if not given.get("project_id") or not given.get("roles"):
         raise error(403, "At least one role should be specified")
     trust = {
-        # Keystone stores the fields that it does not know, and gives them back.
+        # Keystone stores unknown fields and returns them.
         **{key: value for key, value in given.items() if key != "allow_redelegation"},
         "id": world.new_hex(),
         "trustor_user_id": given["trustor_user_id"],
         "trustee_user_id": given["trustee_user_id"],
         "impersonation": given["impersonation"],
         "project_id": given["project_id"],
-        "roles": _lent_roles(request, given["project_id"], given["roles"]),
+        "roles": _delegated_roles(request, given["project_id"], given["roles"]),
         "remaining_uses": given.get("remaining_uses"),
         "redelegation_count": 3 if given.get("allow_redelegation") else 0,
         "redelegated_trust_id": None,
         **_expiry(request, given.get("expires_at")),
     }
-    return {"trust": _shown(world["trust"].put(trust))}
+    return {"trust": _view(world["trust"].put(trust))}
 
 
 @service.route("GET", _TRUSTS)
 def list_trusts(request: Request) -> Json:
     wanted = {k: v[-1] for k, v in request.query.items() if k.endswith("_user_id")}
-    if request.who.user_id not in wanted.values() and not request.who.is_admin:
+    if request.caller.user_id not in wanted.values() and not request.caller.is_admin:
         raise forbidden("list_trusts")
-    return {"trusts": [_shown(trust) for trust in request.world["trust"].where(**wanted)]}
+    return {"trusts": [_view(trust) for trust in request.world["trust"].where(**wanted)]}
 
 
 @service.route("GET", _TRUSTS + "/{id}")
 def show_trust(request: Request, id: str) -> Json:
-    return {"trust": _shown(_trust(request, id, "get_trust", "trustor", "trustee"))}
+    return {"trust": _view(_trust(request, id, "get_trust", "trustor", "trustee"))}
 
 
 @service.route("DELETE", _TRUSTS + "/{id}")
@@ -60,41 +60,41 @@ def delete_trust(request: Request, id: str) -> None:
 
 @service.route("POST", _CREDENTIALS, status=201)
 def create_credential(request: Request, user_id: str) -> Json:
-    world, who = request.world, request.who
+    world, caller = request.world, request.caller
     given = _given(request, "application_credential", "name")
-    if user_id != who.user_id or not who.project_id:
+    if user_id != caller.user_id or not caller.project_id:
         raise forbidden("create_application_credential")
     _refuse_restricted(request, "application credentials")
     if world["application_credential"].first(user_id=user_id, name=given["name"]):
         raise error(409, f"Duplicate entry found with name {given['name']}.")
-    roles = given.get("roles") or [{"name": name} for name in sorted(who.roles)]
+    roles = given.get("roles") or [{"name": name} for name in sorted(caller.roles)]
     credential = {
         "id": world.new_hex(),
         "name": given["name"],
         "description": given.get("description"),
         "user_id": user_id,
-        "project_id": who.project_id,
-        "roles": _lent_roles(request, who.project_id, roles),
+        "project_id": caller.project_id,
+        "roles": _delegated_roles(request, caller.project_id, roles),
         "unrestricted": bool(given.get("unrestricted")),
         "secret": given.get("secret") or world.new_hex(),
         **_expiry(request, given.get("expires_at")),
     }
     world["application_credential"].put(credential)
-    return {"application_credential": _shown(credential) | {"secret": credential["secret"]}}
+    return {"application_credential": _view(credential) | {"secret": credential["secret"]}}
 
 
 @service.route("GET", _CREDENTIALS)
 def list_credentials(request: Request, user_id: str) -> Json:
     name = request.param("name")
-    found = _credentials(request, user_id, "list_application_credentials")
-    return {"application_credentials": [_shown(c) for c in found if name in (None, c["name"])]}
+    credentials = _credentials(request, user_id, "list_application_credentials")
+    return {"application_credentials": [_view(c) for c in credentials if name in (None, c["name"])]}
 
 
 @service.route("GET", _CREDENTIALS + "/{id}")
 def show_credential(request: Request, user_id: str, id: str) -> Json:
     for credential in _credentials(request, user_id, "get_application_credential"):
         if credential["id"] == id:
-            return {"application_credential": _shown(credential)}
+            return {"application_credential": _view(credential)}
     raise not_found("Application Credential", id)
 
 
@@ -118,36 +118,36 @@ def _trust(request: Request, id: str, action: str, *parties: str) -> Row:
     if trust is None:
         raise not_found("trust", id)
     allowed = [trust[f"{party}_user_id"] for party in parties]
-    if request.who.user_id not in allowed and not request.who.is_admin:
+    if request.caller.user_id not in allowed and not request.caller.is_admin:
         raise forbidden(action)
     return trust
 
 
 def _credentials(request: Request, user_id: str, action: str) -> list[Row]:
-    if user_id != request.who.user_id and not request.who.is_admin:
+    if user_id != request.caller.user_id and not request.caller.is_admin:
         raise forbidden(action)
     return request.world["application_credential"].where(user_id=user_id)
 
 
-def _refuse_restricted(request: Request, what: str) -> None:
+def _refuse_restricted(request: Request, noun: str) -> None:
     world = request.world
-    token = world["_token"].get(request.who.token) or {}
+    token = world["_token"].get(request.caller.token) or {}
     credential = world["application_credential"].get(token.get("application_credential_id"))
     if credential and not credential["unrestricted"]:
-        message = f"Using method 'application_credential' is not allowed for managing {what}."
+        message = f"Using method 'application_credential' is not allowed for managing {noun}."
         raise error(403, message)
 
 
-def _lent_roles(request: Request, project_id: str, wanted: list[Json]) -> list[Json]:
-    held = accounts.roles_of(request.world, request.who.user_id, project_id)
-    lent = []
+def _delegated_roles(request: Request, project_id: str, wanted: list[Json]) -> list[Json]:
+    own_roles = accounts.roles_of(request.world, request.caller.user_id, project_id)
+    delegated = []
     for reference in wanted:
         key = "id" if "id" in reference else "name"
-        role = next((role for role in held if role[key] == reference.get(key)), None)
+        role = next((role for role in own_roles if role[key] == reference.get(key)), None)
         if role is None:
             raise not_found("role", reference.get(key))
-        lent.append({"id": role["id"], "name": role["name"]})
-    return lent
+        delegated.append({"id": role["id"], "name": role["name"]})
+    return delegated
 
 
 def _expiry(request: Request, text: Any) -> Json:
@@ -163,5 +163,5 @@ def _expiry(request: Request, text: Any) -> Json:
     return {"expires": expires, "expires_at": request.world.timestamp(TIME, at=expires)}
 
 
-def _shown(row: Row) -> Json:
+def _view(row: Row) -> Json:
     return {name: value for name, value in row.items() if name not in ("secret", "expires")}

@@ -1,11 +1,11 @@
-"""Issued tokens: whom each speaks for, whether it still holds, and its document."""
+"""Issued tokens: their identity, their validity, the token document and the catalog."""
 
 from stoker.sandbox.core import Identity, Json, Refusal, Row, World, stable_id
 from stoker.sandbox.keystone.api import TIME, error, service
-from stoker.sandbox.registry import ENTRIES
+from stoker.sandbox.registry import CATALOG
 
-# A token dies with any of these, or when one is disabled.
-_RESTS_ON = ("user", "project", "domain", "trust", "application_credential")
+# A token stops working when any of these objects is deleted or disabled.
+_DEPENDS_ON = ("user", "project", "domain", "trust", "application_credential")
 
 
 def unauthorized(world: World) -> Refusal:
@@ -29,10 +29,10 @@ def find(world: World, id: object) -> Row | None:
     token = world["_token"].get(id)
     if token is None:
         return None
-    for kind in _RESTS_ON:
-        if holder_id := token.get(f"{kind}_id"):
-            holder = world[kind].get(holder_id)
-            if holder is None or not holder.get("enabled", True):
+    for kind in _DEPENDS_ON:
+        if dependency_id := token.get(f"{kind}_id"):
+            dependency = world[kind].get(dependency_id)
+            if dependency is None or not dependency.get("enabled", True):
                 return None
     return token
 
@@ -81,12 +81,12 @@ def catalog(world: World, project_id: str | None) -> list[Json]:
     origins = world.settings.origins
     own = [
         (entry.type, entry.name, {k: v + entry.mount + entry.path for k, v in origins.items()})
-        for entry in ENTRIES
+        for entry in CATALOG
         if world.has(entry.type)
     ]
-    outsiders = world.settings.outsiders.items()
-    others = [(type, type, dict.fromkeys(origins, url)) for type, url in outsiders]
-    # An assumed region is another name for the one that there is.
+    external = world.settings.external_urls.items()
+    others = [(type, type, dict.fromkeys(origins, url)) for type, url in external]
+    # An assumed region is another name for the sandbox's only region.
     regions = [row["id"] for row in world["region"] if world.in_seed("region", row["id"])]
     return [
         {

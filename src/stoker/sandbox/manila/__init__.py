@@ -1,4 +1,4 @@
-"""Manila: shares and all that goes with them. The lab has no Manila to compare it with."""
+"""Manila: shares and their related objects. The lab has no Manila to compare with."""
 
 from stoker.sandbox.manila import settings, shares, snapshots
 from stoker.sandbox.manila.api import service

@@ -1,8 +1,8 @@
 """Manila's version document, and the life cycle that shares and snapshots have in common."""
 
 from stoker.sandbox.core import Json, Refusal, Reply, Request, Row, World
-from stoker.sandbox.dialect import PRECISE_TIME, fault, negotiate, route_error
-from stoker.sandbox.tabular import Api
+from stoker.sandbox.generic import GenericService
+from stoker.sandbox.nova_style import PRECISE_TIME, fault, negotiate, route_error
 
 NEWEST = "2.81"
 
@@ -12,7 +12,7 @@ def _error(status: int, message: str) -> Refusal:
     return route_error(status, message) if is_unrouted else fault(status, message)
 
 
-service = Api("shared-file-system", _error)
+service = GenericService("shared-file-system", _error)
 negotiate(service, "shared-file-system", "2.0", lambda _: NEWEST)
 
 
@@ -30,18 +30,18 @@ def create(request: Request, kind: str, given: Json, **fields: object) -> Row:
         "id": world.new_id(),
         "name": given.get("name"),
         "description": given.get("description"),
-        "project_id": request.who.project_id,
+        "project_id": request.caller.project_id,
         "created_at": world.timestamp(PRECISE_TIME),
         "status": "creating",
     }
     id = world[kind].put(row | fields)["id"]
-    world.later(10, finish, kind=kind, id=id, status="error" if world.doomed else "available")
+    world.later(10, finish, kind=kind, id=id, status="error" if world.should_fail else "available")
     return world[kind][id]
 
 
 def delete(world: World, kind: str, id: str) -> None:
     world[kind].update(id, status="deleting")
-    world.later(5, finish, kind=kind, id=id, status="error_deleting" if world.doomed else None)
+    world.later(5, finish, kind=kind, id=id, status="error_deleting" if world.should_fail else None)
 
 
 @service.transition

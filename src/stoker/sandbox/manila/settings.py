@@ -1,15 +1,15 @@
-"""What shares are made with: share types, share networks and security services."""
+"""The objects that shares refer to: share types, share networks and security services."""
 
 from stoker.sandbox.core import Json, Reply, Request
-from stoker.sandbox.dialect import action_of, fault, given, texts
+from stoker.sandbox.generic import GenericCollection
 from stoker.sandbox.manila.api import service
-from stoker.sandbox.tabular import Kind
+from stoker.sandbox.nova_style import action_of, fault, read_body, texts
 
 _DRIVER = "driver_handles_share_servers"
-_PLACE = ("neutron_net_id", "neutron_subnet_id")
+_NEUTRON_FIELDS = ("neutron_net_id", "neutron_subnet_id")
 
 TYPES = (
-    Kind(
+    GenericCollection(
         api=service,
         table="share_type",
         path="/v2/types",
@@ -21,24 +21,24 @@ TYPES = (
         unique="name",
         is_global=True,
     )
-    .readable()
+    .serve_reads()
     .assumable("share_type", extra_specs={})
 )
 NETWORKS = (
-    Kind(
+    GenericCollection(
         api=service,
         table="share_network",
         path="/v2/share-networks",
         missing="Share network {} could not be found.",
         item_key="share_network",
         list_key="share_networks",
-        optional=dict.fromkeys(("name", "description", *_PLACE)),
+        optional=dict.fromkeys(("name", "description", *_NEUTRON_FIELDS)),
     )
-    .readable()
+    .serve_reads()
     .assumable("share_network", _services=[])
 )
 SERVICES = (
-    Kind(
+    GenericCollection(
         api=service,
         table="security_service",
         path="/v2/security-services",
@@ -50,7 +50,7 @@ SERVICES = (
             ("name", "description", "dns_ip", "server", "domain", "user", "password")
         ),
     )
-    .readable()
+    .serve_reads()
     .assumable("security_service", type="assumed")
 )
 
@@ -66,7 +66,7 @@ def create_type(request: Request) -> Reply:
 @service.route("POST", "/v2/types/{id}/extra_specs")
 def set_specs(request: Request, id: str) -> Json:
     TYPES.authorise(request)
-    new = texts("extra_specs", given(request, "extra_specs"))
+    new = texts("extra_specs", read_body(request, "extra_specs"))
     request.world[TYPES.table].update(id, extra_specs=TYPES.find(request, id)["extra_specs"] | new)
     return {"extra_specs": new}
 
@@ -90,46 +90,49 @@ def delete_type(request: Request, id: str) -> None:
     request.world[TYPES.table].delete(id)
 
 
-def _placed(request: Request, fields: Json) -> Json:
-    network, subnet = (fields[name] for name in _PLACE)
+def _with_subnet_details(request: Request, fields: Json) -> Json:
+    network, subnet = (fields[name] for name in _NEUTRON_FIELDS)
     if bool(network) != bool(subnet):
         raise fault(400, "A neutron net and subnet must be given together.")
-    found = service.elsewhere(request, "network", "subnet", subnet) if subnet else {}
-    if found and found["network_id"] != network:
+    details = service.find_in_service(request, "network", "subnet", subnet) if subnet else {}
+    if details and details["network_id"] != network:
         raise fault(400, f"The subnet {subnet} is not on the network {network}.")
     facts = ("cidr", "ip_version", "network_type", "segmentation_id")
-    return fields | {name: found.get(name) for name in facts}
+    return fields | {name: details.get(name) for name in facts}
 
 
 @service.route("POST", NETWORKS.path)
 def create_network(request: Request) -> Reply:
-    fields: Json = _placed(request, NETWORKS.given(request)) | {"_services": []}
+    fields: Json = _with_subnet_details(request, NETWORKS.given(request)) | {"_services": []}
     return NETWORKS.reply(NETWORKS.add(request, fields))
 
 
 @service.route("PUT", "/v2/share-networks/{id}")
 def update_network(request: Request, id: str) -> Reply:
-    changes = given(request, "share_network", (), NETWORKS.optional)
-    if changes.keys() & {*_PLACE} and request.world["share"].count("share_network_id", id):
+    changes = read_body(request, "share_network", (), NETWORKS.optional)
+    if changes.keys() & {*_NEUTRON_FIELDS} and request.world["share"].count("share_network_id", id):
         raise fault(403, f"Cannot update share network {id}. It is used by share servers.")
-    changed = _placed(request, {**NETWORKS.find(request, id), **changes})
+    changed = _with_subnet_details(request, {**NETWORKS.find(request, id), **changes})
     return NETWORKS.reply(request.world[NETWORKS.table].put(changed))
 
 
 @service.route("POST", "/v2/share-networks/{id}/action")
 def link_service(request: Request, id: str) -> Reply:
     action, argument = action_of(request, ["add_security_service", "remove_security_service"])
-    held = NETWORKS.find(request, id)["_services"]
+    service_ids = NETWORKS.find(request, id)["_services"]
     other = SERVICES.find(request, argument.get("security_service_id"))
     if action == "add_security_service":
-        if any(SERVICES.find(request, each)["type"] == other["type"] for each in held):
+        if any(
+            SERVICES.find(request, service_id)["type"] == other["type"]
+            for service_id in service_ids
+        ):
             raise fault(409, f"Security service with '{other['type']}' type already exists.")
-        held = [*held, other["id"]]
-    elif other["id"] in held:
-        held = [each for each in held if each != other["id"]]
+        service_ids = [*service_ids, other["id"]]
+    elif other["id"] in service_ids:
+        service_ids = [service_id for service_id in service_ids if service_id != other["id"]]
     else:
         raise fault(400, "No association defined.")
-    return NETWORKS.reply(request.world[NETWORKS.table].update(id, _services=held))
+    return NETWORKS.reply(request.world[NETWORKS.table].update(id, _services=service_ids))
 
 
 @service.route("DELETE", "/v2/share-networks/{id}", status=202)
@@ -154,7 +157,7 @@ def create_service(request: Request) -> Reply:
 
 @service.route("PUT", "/v2/security-services/{id}")
 def update_service(request: Request, id: str) -> Reply:
-    changes = given(request, "security_service", (), SERVICES.optional)
+    changes = read_body(request, "security_service", (), SERVICES.optional)
     id = SERVICES.find(request, id)["id"]
     return SERVICES.reply(request.world[SERVICES.table].update(id, changes))
 

@@ -1,21 +1,21 @@
-"""Shares. One that has snapshots cannot be deleted."""
+"""Shares. A share that has snapshots cannot be deleted."""
 
 from stoker.sandbox.core import Json, Reply, Request
-from stoker.sandbox.dialect import (
-    action_of,
-    fault,
-    given,
-    in_scope,
-    matching,
-    owned,
-    page,
-    require_version,
-    texts,
-    whole,
-)
 from stoker.sandbox.manila import api
 from stoker.sandbox.manila.api import service
 from stoker.sandbox.manila.settings import NETWORKS, TYPES
+from stoker.sandbox.nova_style import (
+    action_of,
+    fault,
+    find_owned,
+    in_scope,
+    integer,
+    matching,
+    page,
+    read_body,
+    require_version,
+    texts,
+)
 
 _SHARE = "/v2/shares/{id}"
 _PROTOCOLS = ("NFS", "CIFS", "CEPHFS", "GLUSTERFS", "HDFS", "MAPRFS")
@@ -30,18 +30,18 @@ _RULES = "share_access"
 
 @service.route("POST", "/v2/shares")
 def create_share(request: Request) -> Json:
-    body = given(request, "share", ["share_proto", "size"])
+    body = read_body(request, "share", ["share_proto", "size"])
     if (protocol := str(body["share_proto"]).upper()) not in _PROTOCOLS:
         raise fault(400, f"Invalid input received: Invalid share protocol provided: {protocol}.")
     if source := body.get("snapshot_id"):
-        owned(request, "share_snapshot", source, "Snapshot")
+        find_owned(request, "share_snapshot", source, "Snapshot")
     type, network = body.get("share_type"), body.get("share_network_id")
     share = api.create(
         request,
         "share",
         body,
         share_proto=protocol,
-        size=whole("size", body["size"], 1),
+        size=integer("size", body["size"], 1),
         snapshot_id=source,
         share_type=type and TYPES.find(request, type)["id"],
         share_network_id=network and NETWORKS.find(request, network)["id"],
@@ -65,12 +65,12 @@ def list_shares(request: Request) -> Json:
 
 @service.route("GET", _SHARE)
 def show_share(request: Request, id: str) -> Json:
-    return {"share": owned(request, "share", id, "Share")}
+    return {"share": find_owned(request, "share", id, "Share")}
 
 
 @service.route("DELETE", _SHARE, status=202)
 def delete_share(request: Request, id: str) -> None:
-    if owned(request, "share", id, "Share")["status"] not in _DELETABLE:
+    if find_owned(request, "share", id, "Share")["status"] not in _DELETABLE:
         raise fault(403, f"Invalid share: Share status must be one of {_DELETABLE}.")
     if count := request.world["share_snapshot"].count("share_id", id):
         raise fault(403, f"Invalid share: Share still has {count} dependent snapshots.")
@@ -80,36 +80,36 @@ def delete_share(request: Request, id: str) -> None:
 
 @service.route("PUT", _SHARE)
 def update_share(request: Request, id: str) -> Json:
-    owned(request, "share", id, "Share")
-    body = given(request, "share")
+    find_owned(request, "share", id, "Share")
+    body = read_body(request, "share")
     changes = {field: body[name] for name, field in _CHANGEABLE.items() if name in body}
     return {"share": request.world["share"].update(id, changes)}
 
 
 @service.route("PUT", f"{_SHARE}/metadata")
 def replace_metadata(request: Request, id: str) -> Json:
-    owned(request, "share", id, "Share")
-    metadata = texts("metadata", given(request, "metadata"))
+    find_owned(request, "share", id, "Share")
+    metadata = texts("metadata", read_body(request, "metadata"))
     request.world["share"].update(id, metadata=metadata)
     return {"metadata": metadata}
 
 
 @service.route("GET", f"{_SHARE}/export_locations")
 def list_exports(request: Request, id: str) -> Json:
-    owned(request, "share", id, "Share")
+    find_owned(request, "share", id, "Share")
     return {"export_locations": [{"path": f"192.0.2.20:/shares/share-{id}"}]}
 
 
 @service.route("GET", "/v2/share-access-rules")
 def list_rules(request: Request) -> Json:
     require_version(request, 45)
-    share = owned(request, "share", request.param("share_id"), "Share", 400)
+    share = find_owned(request, "share", request.param("share_id"), "Share", 400)
     return {"access_list": request.world[_RULES].where(share_id=share["id"])}
 
 
 @service.route("POST", f"{_SHARE}/action")
 def manage_access(request: Request, id: str) -> Json | Reply:
-    world, share = request.world, owned(request, "share", id, "Share")
+    world, share = request.world, find_owned(request, "share", id, "Share")
     action, argument = action_of(request, ["allow_access", "deny_access"])
     if share["status"] != "available":
         raise fault(400, "Invalid share: Share status must be available.")
@@ -127,5 +127,7 @@ def manage_access(request: Request, id: str) -> Json | Reply:
     rule = world[_RULES].put(
         key | {"id": world.new_id(), "access_level": level, "state": "queued_to_apply"}
     )
-    service.after(world, 2, _RULES, rule["id"], {"state": "error" if world.doomed else "active"})
+    service.after(
+        world, 2, _RULES, rule["id"], {"state": "error" if world.should_fail else "active"}
+    )
     return {"access": rule}

@@ -1,9 +1,9 @@
 """Snapshots of shares."""
 
 from stoker.sandbox.core import Identity, Json, Request, World
-from stoker.sandbox.dialect import fault, given, in_scope, matching, owned, page
 from stoker.sandbox.manila import api
 from stoker.sandbox.manila.api import service
+from stoker.sandbox.nova_style import fault, find_owned, in_scope, matching, page, read_body
 
 _KIND = "share_snapshot"
 _SNAPSHOT = "/v2/snapshots/{id}"
@@ -11,8 +11,8 @@ _SNAPSHOT = "/v2/snapshots/{id}"
 
 @service.route("POST", "/v2/snapshots", status=202)
 def create_snapshot(request: Request) -> Json:
-    body = given(request, "snapshot", ["share_id"])
-    share = owned(request, "share", body["share_id"], "Share")
+    body = read_body(request, "snapshot", ["share_id"])
+    share = find_owned(request, "share", body["share_id"], "Share")
     if share["status"] != "available":
         raise fault(400, "Invalid share: Source share status must be available.")
     inherited = {
@@ -34,18 +34,23 @@ def list_snapshots(request: Request) -> Json:
 
 @service.route("GET", _SNAPSHOT)
 def show_snapshot(request: Request, id: str) -> Json:
-    return {"snapshot": owned(request, _KIND, id, "Snapshot")}
+    return {"snapshot": find_owned(request, _KIND, id, "Snapshot")}
 
 
 @service.route("DELETE", _SNAPSHOT, status=202)
 def delete_snapshot(request: Request, id: str) -> None:
-    if owned(request, _KIND, id, "Snapshot")["status"] not in ("available", "error"):
+    if find_owned(request, _KIND, id, "Snapshot")["status"] not in ("available", "error"):
         raise fault(400, "Invalid share snapshot: Its status must be available or error.")
     api.delete(request.world, _KIND, id)
 
 
 @service.assumes("share_snapshot")
-def assume_snapshot(world: World, who: Identity, name: str, **_hints: object) -> str:
-    found = world[_KIND].named(name)
-    fields = {"name": name, "project_id": who.project_id, "status": "available", "share_id": None}
-    return str((found or world[_KIND].put({"id": world.new_id(), **fields}))["id"])
+def assume_snapshot(world: World, caller: Identity, name: str, **_hints: object) -> str:
+    existing = world[_KIND].named(name)
+    fields = {
+        "name": name,
+        "project_id": caller.project_id,
+        "status": "available",
+        "share_id": None,
+    }
+    return str((existing or world[_KIND].put({"id": world.new_id(), **fields}))["id"])

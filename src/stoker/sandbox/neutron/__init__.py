@@ -1,4 +1,4 @@
-"""Neutron, the networking service. Importing a module gives its collections their routes."""
+"""Neutron, the networking service. Importing a module registers its routes."""
 
 from stoker.sandbox.neutron import (
     addons,

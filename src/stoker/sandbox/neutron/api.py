@@ -1,4 +1,4 @@
-"""Neutron's errors, in the types and words that clients match."""
+"""Neutron's errors, with the types and messages that clients match."""
 
 from stoker.sandbox.core import Refusal, Service
 

@@ -1,7 +1,7 @@
-"""What all of Neutron's objects have in common: ownership, references, revisions and hooks.
+"""The base class of Neutron's collections: ownership, references, revisions and hooks.
 
 A stored attribute whose name starts with "_" is never shown. "_assumed" marks an object that stands
-for one in somebody's real cloud, about which the sandbox knows nothing and so refuses little.
+for an object in a real cloud. The sandbox knows nothing about it, so it skips most checks.
 """
 
 from collections import defaultdict
@@ -17,17 +17,17 @@ WriteHook = Callable[[Request, Row | None, Json], None]
 DeleteHook = Callable[[Request, Row], None]
 ShowHook = Callable[[Request, Json], None]
 
-COLLECTIONS: dict[str, "Collection"] = {}
-_REFERRERS: dict[str, list[tuple["Collection", str]]] = defaultdict(list)
+COLLECTIONS: dict[str, "NeutronCollection"] = {}
+_REFERRERS: dict[str, list[tuple["NeutronCollection", str]]] = defaultdict(list)
 
 
 def elevated(request: Request) -> Request:
-    return replace(request, who=request.world.admin)
+    return replace(request, caller=request.world.admin)
 
 
 def owns(request: Request, row: Row) -> bool:
-    who = request.who
-    return who.is_admin or row["project_id"] == who.project_id or "_assumed" in row
+    caller = request.caller
+    return caller.is_admin or row["project_id"] == caller.project_id or "_assumed" in row
 
 
 def fabric_is_assumed(request: Request) -> bool:
@@ -35,9 +35,9 @@ def fabric_is_assumed(request: Request) -> bool:
 
 
 def granted(request: Request, row: Row, action: str) -> bool:
-    """Whether an RBAC policy opens the object to the caller's project."""
+    """Whether an RBAC policy grants the caller's project this action on the object."""
     return any(
-        policy["action"] == action and policy["target_tenant"] in ("*", request.who.project_id)
+        policy["action"] == action and policy["target_tenant"] in ("*", request.caller.project_id)
         for policy in request.world["rbac_policy"].where(object_id=row["id"])
     )
 
@@ -46,23 +46,23 @@ def is_shared(request: Request, row: Row) -> bool:
     return bool(row.get("shared")) or granted(request, row, "access_as_shared")
 
 
-class Collection:
-    """One kind of object. A subclass declares its attributes and overrides what is special."""
+class NeutronCollection:
+    """One kind of object. A subclass declares its attributes and overrides the hooks it needs."""
 
-    kind: str  # The table.
+    kind: str  # The table's name.
     path: str  # Under /v2.0.
-    key: str  # Of one object in a body. By default the kind.
-    title: str  # As in "<title>NotFound". By default from the kind.
-    missing: str  # The message of that error.
+    key: str  # The key of one object in a body. Defaults to the kind.
+    title: str  # As in "<title>NotFound". Defaults to the kind in CamelCase.
+    missing: str  # The message of the NotFound error.
     fields: Mapping[str, Field]
     initial: Json = {}  # Stored, but not set by clients.
-    derived: tuple[str, ...] = ()  # Added when shown.
+    derived: tuple[str, ...] = ()  # Not stored, but added to replies.
     parent: str | None = None  # The field that "{parent}" in the path gives.
-    writer = "member"  # The role that may change it.
-    revised = True  # Whether it has timestamps and a revision number.
+    writer = "member"  # The role that may change the objects.
+    revised = True  # Whether the objects have timestamps and a revision number.
     tagged = False
     shows_project = True
-    can_fail: ClassVar[bool] = False  # Whether a fault may leave it in ERROR.
+    can_fail: ClassVar[bool] = False  # Whether a fault may leave an object in ERROR.
 
     def __init__(self, **declared: Any) -> None:
         vars(self).update(declared)
@@ -89,7 +89,7 @@ class Collection:
                 _REFERRERS[field.refers].append((self, name))
 
     def before_write(self, hook: WriteHook) -> WriteHook:
-        """Call `hook(request, old, new)` before an object is made or changed."""
+        """Call `hook(request, old, new)` before an object is created or changed."""
         self._write_hooks.append(hook)
         return hook
 
@@ -115,10 +115,10 @@ class Collection:
         return owns(request, row)
 
     def authorize(self, request: Request, old: Row | None, given: Row) -> None:
-        """Refuse what policy forbids, beyond the fields that are marked `admin`."""
+        """Apply the policy rules that the fields' `admin` flags do not cover."""
 
     def before_listing(self, request: Request) -> None:
-        """Make what Neutron makes on demand."""
+        """Create the objects that Neutron creates on demand."""
 
     def find(self, request: Request, id: object) -> Row:
         row = request.world[self.kind].get(id)
@@ -127,7 +127,7 @@ class Collection:
         return row
 
     def show(self, request: Request, row: Row) -> Json:
-        hidden = () if request.who.is_admin else self._hidden
+        hidden = () if request.caller.is_admin else self._hidden
         shown = {k: v for k, v in row.items() if k[0] != "_" and k not in hidden}
         if self.shows_project:
             shown["tenant_id"] = row["project_id"]
@@ -146,14 +146,14 @@ class Collection:
     def create(self, request: Request, given: Row) -> Row:
         world = request.world
         self._check_references(request, given)
-        new = {"id": given.get("id") or world.new_id(), "project_id": request.who.project_id}
+        new = {"id": given.get("id") or world.new_id(), "project_id": request.caller.project_id}
         new |= self._defaults | self.initial | dict(given)
         if self.tagged:
             new.setdefault("tags", [])
         if self.revised:
             now = world.timestamp()
             new |= {"created_at": now, "updated_at": now, "revision_number": 1}
-        if self.can_fail and world.doomed:
+        if self.can_fail and world.should_fail:
             new["status"] = "ERROR"
         return self._write(request, None, new, given)
 
@@ -167,10 +167,10 @@ class Collection:
         return table.update(id, changes | self._revision(request, table[id]))
 
     def prepare(self, request: Request, old: Row | None, new: Json, given: Row) -> None:
-        """Check an object that is about to be stored, and fill in what follows from it."""
+        """Check an object that is about to be stored, and fill in its computed attributes."""
 
     def finish(self, request: Request, old: Row | None, new: Row) -> None:
-        """Make the other changes that follow from a stored object."""
+        """Update related objects after this object is stored."""
 
     def delete(self, request: Request, row: Row) -> None:
         for hook in self._delete_hooks:

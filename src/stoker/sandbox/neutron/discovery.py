@@ -1,4 +1,4 @@
-"""What Neutron says about itself: its version, extensions, and the agents that it lacks."""
+"""Neutron's discovery routes: versions, extensions, zones and agents (there are none)."""
 
 from stoker.sandbox.core import Json, Refusal, Request
 from stoker.sandbox.neutron.api import error, service
@@ -86,6 +86,6 @@ def schedule_on_agent(request: Request, id: str) -> None:
 
 @service.route("GET", "/v2.0/auto-allocated-topology/{project_id}")
 def allocate_topology(request: Request, project_id: str) -> None:
-    """The lab has no default external network or subnet pool to build one from."""
+    """The lab has no default external network or subnet pool to build a topology from."""
     message = "Deployment error: No default router:external network."
     raise error(409, "AutoAllocationFailure", message)

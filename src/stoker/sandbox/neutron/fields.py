@@ -18,7 +18,7 @@ Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 Prefix = ipaddress.IPv4Network | ipaddress.IPv6Network
 
 REQUIRED: Any = object()
-UNSET: Any = object()  # No default: the collection works one out.
+UNSET: Any = object()  # No default: the collection computes the value.
 
 
 @dataclass(frozen=True)
@@ -27,14 +27,14 @@ class Field:
     default: Any = UNSET
     post: bool = True
     put: bool = True
-    admin: bool = False  # Only an admin may set it.
-    hidden: bool = False  # Only an admin sees it.
-    refers: str | None = None  # The kind of object whose ID, or IDs, it holds.
-    on_delete: Literal["refuse", "cascade", "ignore"] = "refuse"  # When that object is deleted.
+    admin: bool = False  # Only an admin may set the field.
+    hidden: bool = False  # Only an admin sees the field.
+    refers: str | None = None  # The kind of object whose ID, or IDs, the field holds.
+    on_delete: Literal["refuse", "cascade", "ignore"] = "refuse"  # When the target is deleted.
 
 
 def reference(kind: str, *, required: bool = False, **options: Any) -> Field:
-    """An ID of another object. One that is required cannot be changed."""
+    """A field that holds another object's ID. A required reference cannot be changed."""
     if required:
         return Field(uuid, REQUIRED, put=False, refers=kind, **options)
     return Field(optional(uuid), None, refers=kind, **options)
@@ -51,8 +51,8 @@ def as_prefix(value: str) -> Prefix:
 
 
 def overlap(first: str, second: str) -> bool:
-    one, other = as_prefix(first), as_prefix(second)
-    return one.version == other.version and one.overlaps(other)
+    left, right = as_prefix(first), as_prefix(second)
+    return left.version == right.version and left.overlaps(right)
 
 
 def anything(value: Any) -> Any:
@@ -161,14 +161,14 @@ def one_of(*allowed: Any, convert: Check = anything) -> Check:
     return check
 
 
-def list_of(item: Check, *, unique: bool = True) -> Check:
+def list_of(check_item: Check, *, unique: bool = True) -> Check:
     def check(value: Any) -> list[Any]:
         if not isinstance(value, list | None):
             raise ValueError(f"'{value}' is not a list")
-        items = [item(each) for each in value or ()]
-        for position, each in enumerate(items if unique else ()):
-            if each in items[:position]:
-                raise ValueError(f"Duplicate items in the list: '{each}'")
+        items = [check_item(item) for item in value or ()]
+        for position, item in enumerate(items if unique else ()):
+            if item in items[:position]:
+                raise ValueError(f"Duplicate items in the list: '{item}'")
         return items
 
     return check

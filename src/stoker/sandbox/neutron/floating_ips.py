@@ -5,7 +5,7 @@ from typing import Any
 from stoker.sandbox.core import Json, Refusal, Request, Row, World
 from stoker.sandbox.neutron import fields
 from stoker.sandbox.neutron.api import bad_request, error, service
-from stoker.sandbox.neutron.collection import Collection, elevated
+from stoker.sandbox.neutron.collection import NeutronCollection, elevated
 from stoker.sandbox.neutron.fields import QOS, REQUIRED, Field, optional, reference
 from stoker.sandbox.neutron.networks import usable_as_external
 from stoker.sandbox.neutron.ports import PORTS
@@ -28,14 +28,14 @@ def _router_between(world: World, subnet_id: str, external_id: str) -> str | Non
         if router and any(fixed["subnet_id"] == subnet_id for fixed in interface["fixed_ips"]):
             gateway = gateway_port(world, router["id"])
             uplink = world["network"][gateway["network_id"]] if gateway else {}
-            # Two assumed networks may be one, given once by name and once by ID.
+            # Two assumed networks may be the same network, given by name and by ID.
             same = uplink is external or ("_assumed" in uplink and "_assumed" in external)
             if same or "_assumed" in router:
                 return str(router["id"])
     return str(subnet["_router_id"]) if "_assumed" in subnet else None
 
 
-class FloatingIPs(Collection):
+class FloatingIPs(NeutronCollection):
     kind = "floatingip"
     path = "floatingips"
     title = "FloatingIP"
@@ -69,7 +69,7 @@ class FloatingIPs(Collection):
         if "port_id" not in given:
             return
         if world["port_forwarding"].count("floatingip_id", new["id"]):
-            raise _forwarding_in_the_way(new)
+            raise _in_use_by_forwarding(new)
         if new["port_id"]:
             _associate(world, new, given.get("fixed_ip_address"))
         else:
@@ -85,7 +85,7 @@ class FloatingIPs(Collection):
         ]
 
     def in_use(self, row: Row, kind: str, users: list[Row]) -> Refusal:
-        return _forwarding_in_the_way(row)
+        return _in_use_by_forwarding(row)
 
     def delete(self, request: Request, row: Row) -> None:
         super().delete(request, row)
@@ -93,23 +93,23 @@ class FloatingIPs(Collection):
             PORTS.discard(request, port)
 
 
-def _forwarding_in_the_way(floating: Row) -> Refusal:
+def _in_use_by_forwarding(floating: Row) -> Refusal:
     message = f"Floating IP {floating['id']} in use by Port Forwarding resources."
     return error(409, "FipInUseByPortForwarding", message)
 
 
 def _allocate(request: Request, floating: Json) -> None:
-    """Take an address on the external network, held by a port of no project."""
+    """Allocate an address on the external network, on a port that belongs to no project."""
     world, network_id = request.world, floating["floating_network_id"]
     if not usable_as_external(request, world["network"][network_id]):
         raise bad_request("floatingip", f"Network {network_id} is not a valid external network")
     if not world["subnet"].first(network_id=network_id, ip_version=4):
         raise bad_request("floatingip", f"Network {network_id} does not contain any IPv4 subnet")
-    asked = {
+    requested = {
         "subnet_id": floating.pop("subnet_id", None),
         "ip_address": floating["floating_ip_address"],
     }
-    wanted = {name: value for name, value in asked.items() if value}
+    wanted = {name: value for name, value in requested.items() if value}
     port = PORTS.create(
         elevated(request),
         {
@@ -201,7 +201,7 @@ def _ports(forwarding: Row, side: str) -> range:
     return range(first, last + 1)
 
 
-class PortForwardings(Collection):
+class PortForwardings(NeutronCollection):
     kind = "port_forwarding"
     path = "floatingips/{parent}/port_forwardings"
     missing = "Port Forwarding {id} could not be found."
@@ -263,13 +263,13 @@ class PortForwardings(Collection):
             ("internal", ("internal_port_id", "internal_ip_address", "protocol")),
             ("external", ("floatingip_id", "protocol")),
         ):
-            mine = _ports(new, side)
+            new_ports = _ports(new, side)
             for other in world[self.kind].where(**{name: new[name] for name in shared}):
-                theirs = _ports(other, side)
+                other_ports = _ports(other, side)
                 if (
                     other["id"] != new["id"]
-                    and mine.start < theirs.stop
-                    and theirs.start < mine.stop
+                    and new_ports.start < other_ports.stop
+                    and other_ports.start < new_ports.stop
                 ):
                     raise bad_request(
                         self.kind, f"There is a port collision with the {side}_port_range"

@@ -1,4 +1,4 @@
-"""Which port holds which address. The table "_address" has a row for each, by "subnet/address"."""
+"""IP address allocation. The table "_address" has a row for each "subnet/address" in use."""
 
 from collections.abc import Sequence
 
@@ -15,9 +15,9 @@ def is_router_port(port: Row) -> bool:
 
 
 def assign(request: Request, port: Row, wanted: Sequence[Row] | None) -> list[Json]:
-    """Give a port the addresses that it asks for, or with None one of each family."""
+    """Assign the requested addresses to a port. With None, assign one of each IP version."""
     world = request.world
-    held = list(port.get("fixed_ips", ()))
+    current = list(port.get("fixed_ips", ()))
     release(world, port["id"])
     subnets = [s for s in world["subnet"].where(network_id=port["network_id"]) if _serves(s, port)]
     subnets.sort(key=lambda subnet: "_assumed" in subnet)
@@ -25,16 +25,16 @@ def assign(request: Request, port: Row, wanted: Sequence[Row] | None) -> list[Js
         assigned = []
         for version in (4, 6):
             if family := [s for s in subnets if s["ip_version"] == version and not is_automatic(s)]:
-                assigned.append(_draw(world, port, family))
+                assigned.append(_allocate_free(world, port, family))
     else:
-        # Named addresses go first, so that a drawn one cannot take them.
-        order = sorted(range(len(wanted)), key=lambda at: "ip_address" not in wanted[at])
-        taken = {at: _assign_one(request, port, wanted[at], held) for at in order}
-        assigned = [taken[at] for at in sorted(taken)]
+        # Explicit addresses go first, so that a random choice cannot take them.
+        order = sorted(range(len(wanted)), key=lambda index: "ip_address" not in wanted[index])
+        taken = {index: _assign_one(request, port, wanted[index], current) for index in order}
+        assigned = [taken[index] for index in sorted(taken)]
     if not is_router_port(port):
-        # A new port gets every automatic address, and an update cannot take one away.
+        # A new port gets every automatic address, and an update cannot remove any of them.
         used = {fixed["subnet_id"] for fixed in assigned}
-        had = {fixed["subnet_id"] for fixed in held} or {s["id"] for s in subnets}
+        had = {fixed["subnet_id"] for fixed in current} or {s["id"] for s in subnets}
         extra = [s for s in subnets if is_automatic(s) and s["id"] in had - used]
         assigned += [take_automatic(world, port, subnet) for subnet in extra]
     return assigned
@@ -55,20 +55,24 @@ def _serves(subnet: Row, port: Row) -> bool:
     return not subnet["service_types"] or port["device_owner"] in subnet["service_types"]
 
 
-def _holds(subnet: Row, address: str) -> bool:
+def _contains(subnet: Row, address: str) -> bool:
     network, parsed = as_prefix(subnet["cidr"]), as_address(address)
     if parsed.version != network.version:
         return False
     return int(parsed) in hosts(network) or (address == subnet["gateway_ip"] and parsed in network)
 
 
-def _assign_one(request: Request, port: Row, wanted: Row, held: list[Row]) -> Json:
+def _assign_one(request: Request, port: Row, wanted: Row, current: list[Row]) -> Json:
     world, address = request.world, wanted.get("ip_address")
     subnet = _subnet_for(request, port, wanted)
-    mine = [fixed["ip_address"] for fixed in held if fixed["subnet_id"] == subnet["id"]]
+    current_addresses = [
+        fixed["ip_address"] for fixed in current if fixed["subnet_id"] == subnet["id"]
+    ]
     if address is None:
-        address = next((a for a in mine if f"{subnet['id']}/{a}" not in world["_address"]), None)
-    if is_automatic(subnet) and not is_router_port(port) and address not in mine:
+        address = next(
+            (a for a in current_addresses if f"{subnet['id']}/{a}" not in world["_address"]), None
+        )
+    if is_automatic(subnet) and not is_router_port(port) and address not in current_addresses:
         if address is None:
             return take_automatic(world, port, subnet)
         raise error(
@@ -77,7 +81,7 @@ def _assign_one(request: Request, port: Row, wanted: Row, held: list[Row]) -> Js
             f"IPv6 address {address} cannot be directly assigned to a port on subnet"
             f" {subnet['id']} as the subnet is configured for automatic addresses",
         )
-    return _take(world, port, subnet, address) if address else _draw(world, port, [subnet])
+    return _take(world, port, subnet, address) if address else _allocate_free(world, port, [subnet])
 
 
 def _subnet_for(request: Request, port: Row, wanted: Row) -> Row:
@@ -91,20 +95,20 @@ def _subnet_for(request: Request, port: Row, wanted: Row) -> Row:
                 f"Failed to create port on network {network_id},"
                 f" because fixed_ips included invalid subnet {subnet['id']}"
             )
-        if address and not _holds(subnet, address):
-            raise _outside("Subnet", address, "the specified subnet")
+        if address and not _contains(subnet, address):
+            raise _invalid_ip("Subnet", address, "the specified subnet")
         return subnet
     if address is None:
         raise invalid("IP allocation requires subnet_id or ip_address")
     subnets = world["subnet"].where(network_id=network_id)
-    for subnet in [s for s in subnets if _holds(s, address)] + [
+    for subnet in [s for s in subnets if _contains(s, address)] + [
         s for s in subnets if "_assumed" in s
     ]:
         return subnet
-    raise _outside("Network", address, "any of the subnets on the specified network")
+    raise _invalid_ip("Network", address, "any of the subnets on the specified network")
 
 
-def _outside(scope: str, address: str, where: str) -> Refusal:
+def _invalid_ip(scope: str, address: str, where: str) -> Refusal:
     return error(
         400, f"InvalidIpFor{scope}", f"IP address {address} is not a valid IP for {where}."
     )
@@ -113,7 +117,7 @@ def _outside(scope: str, address: str, where: str) -> Refusal:
 def _take(world: World, port: Row, subnet: Row, address: str) -> Json:
     id = f"{subnet['id']}/{address}"
     holder = world["_address"].get(id)
-    # The seed's own ports do not exist in the cloud that an assumed subnet stands for.
+    # Seed ports do not exist in the real cloud that an assumed subnet stands for.
     if holder and not ("_assumed" in subnet and world.in_seed("port", holder["port_id"])):
         message = f"IP address {address} already allocated in subnet {subnet['id']}"
         raise error(409, "IpAddressAlreadyAllocated", message)
@@ -121,15 +125,15 @@ def _take(world: World, port: Row, subnet: Row, address: str) -> Json:
     return {"subnet_id": subnet["id"], "ip_address": address}
 
 
-def _draw(world: World, port: Row, subnets: list[Row]) -> Json:
-    chance = int(world.new_hex(), 16)
+def _allocate_free(world: World, port: Row, subnets: list[Row]) -> Json:
+    random_number = int(world.new_hex(), 16)
     for subnet in subnets:
-        spell = type(as_prefix(subnet["cidr"]).network_address)
+        address_type = type(as_prefix(subnet["cidr"]).network_address)
         for span in map(pool_range, subnet["allocation_pools"]):
             size = span.stop - span.start
-            offset = chance % min(size, _WINDOW)
+            offset = random_number % min(size, _WINDOW)
             for step in range(size):
-                address = str(spell(span.start + (offset + step) % size))
+                address = str(address_type(span.start + (offset + step) % size))
                 if f"{subnet['id']}/{address}" not in world["_address"]:
                     return _take(world, port, subnet, address)
     message = f"No more IP addresses available on network {port['network_id']}."

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from stoker.sandbox.core import Json, Request, Row
 from stoker.sandbox.neutron.api import bad_request, malformed
-from stoker.sandbox.neutron.collection import Collection
+from stoker.sandbox.neutron.collection import NeutronCollection
 from stoker.sandbox.neutron.fields import boolean
 from stoker.sandbox.tags import TAG_FILTERS
 
@@ -16,7 +16,7 @@ _REVISED = frozenset({"created_at", "updated_at", "revision_number"})
 _INDEXED = ("device_id", "port_id", "name", "mac_address", "network_id", "security_group_id")
 
 
-def attributes(collection: Collection) -> set[str]:
+def attributes(collection: NeutronCollection) -> set[str]:
     names = {*collection.fields, *collection.initial, *collection.derived, *_STANDARD}
     return names | (_REVISED if collection.revised else set()) | _tags(collection, {"tags"})
 
@@ -27,30 +27,33 @@ def select(request: Request, shown: Json) -> Json:
     return {name: shown[name] for name in wanted if name in shown} if wanted else shown
 
 
-def listing(request: Request, collection: Collection, parent: str | None) -> Json:
+def listing(request: Request, collection: NeutronCollection, parent: str | None) -> Json:
     filters = {name: values for name, values in request.query.items() if name not in _CONTROLS}
     known = attributes(collection) | _tags(collection, set(TAG_FILTERS)) | {"changed_since"}
     if unknown := sorted(filters.keys() - known):
         raise malformed(f"{unknown} is invalid attribute for filtering")
     if unknown := sorted(set(request.query.get("sort_key", ())) - known):
         raise malformed(f"{unknown} is invalid attribute for sort_keys")
-    found = []
+    items = []
     for row in _candidates(request, collection, filters, parent):
         if collection.visible(request, row):
             shown = collection.show(request, row)
             if all(_matches(shown, name, values) for name, values in filters.items()):
-                found.append(shown)
-    page, links = _page(request, collection, found)
+                items.append(shown)
+    page, links = _page(request, collection, items)
     body: Json = {collection.plural: [select(request, shown) for shown in page]}
     return body | ({f"{collection.plural}_links": links} if links else {})
 
 
-def _tags(collection: Collection, names: set[str]) -> set[str]:
+def _tags(collection: NeutronCollection, names: set[str]) -> set[str]:
     return names if collection.tagged else set()
 
 
 def _candidates(
-    request: Request, collection: Collection, filters: dict[str, list[str]], parent: str | None
+    request: Request,
+    collection: NeutronCollection,
+    filters: dict[str, list[str]],
+    parent: str | None,
 ) -> list[Row]:
     table = request.world[collection.kind]
     if collection.parent:
@@ -70,18 +73,18 @@ def _matches(shown: Json, name: str, values: list[str]) -> bool:
         return bool(shown.get("updated_at", "")[:19] >= values[0][:19])
     if name == "fixed_ips":
         return any(_address_matches(fixed, values) for fixed in shown[name])
-    held = shown.get(name)
-    if isinstance(held, bool):
-        return held in map(boolean, values)
-    if isinstance(held, list):
-        return any(value in held for value in values)
-    return held is not None and str(held) in values
+    actual = shown.get(name)
+    if isinstance(actual, bool):
+        return actual in map(boolean, values)
+    if isinstance(actual, list):
+        return any(value in actual for value in values)
+    return actual is not None and str(actual) in values
 
 
 def _address_matches(fixed: Row, values: list[str]) -> bool:
-    """Each value is such as "subnet_id=ID". Values of one key are alternatives."""
+    """A value has the form "subnet_id=ID". Values with the same key are alternatives."""
     met: dict[str, bool] = {}
-    for key, _, value in (each.partition("=") for each in values):
+    for key, _, value in (condition.partition("=") for condition in values):
         hit = (
             value in fixed["ip_address"] if key == "ip_address_substr" else fixed.get(key) == value
         )
@@ -90,23 +93,23 @@ def _address_matches(fixed: Row, values: list[str]) -> bool:
 
 
 def _page(
-    request: Request, collection: Collection, found: list[Json]
+    request: Request, collection: NeutronCollection, items: list[Json]
 ) -> tuple[list[Json], list[Json]]:
     limit = request.param("limit") or "0"
     if not limit.isdecimal():
         raise bad_request("limit", f"Limit must be an integer 0 or greater and not '{limit}'")
     size = int(limit)
     marker = request.param("marker") if size else None
-    if marker and not any(shown["id"] == marker for shown in found):
-        found.append(collection.show(request, collection.find(request, marker)))
-    _sort(request, found)
+    if marker and not any(shown["id"] == marker for shown in items):
+        items.append(collection.show(request, collection.find(request, marker)))
+    _sort(request, items)
     backwards = boolean(request.param("page_reverse", "false"))
     if not size:
-        return found, []
+        return items, []
     if backwards:
-        found.reverse()
-    start = [shown["id"] for shown in found].index(marker) + 1 if marker else 0
-    page = found[start : start + size][:: -1 if backwards else 1]
+        items.reverse()
+    start = [shown["id"] for shown in items].index(marker) + 1 if marker else 0
+    page = items[start : start + size][:: -1 if backwards else 1]
     if not page:
         return page, []
     kept = {k: v for k, v in request.query.items() if k not in ("marker", "page_reverse")}
@@ -119,12 +122,12 @@ def _page(
     return page, links
 
 
-def _sort(request: Request, found: list[Json]) -> None:
+def _sort(request: Request, items: list[Json]) -> None:
     keys, directions = request.query.get("sort_key", []), request.query.get("sort_dir", [])
     if len(keys) != len(directions):
         raise malformed("The number of sort_keys and sort_dirs must be same")
     for key, direction in [("id", "asc"), *reversed(list(zip(keys, directions, strict=True)))]:
-        found.sort(key=_by(key), reverse=direction == "desc")
+        items.sort(key=_by(key), reverse=direction == "desc")
 
 
 def _by(key: str) -> Callable[[Json], tuple[bool, Any]]:

@@ -3,7 +3,7 @@
 from stoker.sandbox.core import Json, Request, Row
 from stoker.sandbox.neutron import fields
 from stoker.sandbox.neutron.api import error
-from stoker.sandbox.neutron.collection import Collection
+from stoker.sandbox.neutron.collection import NeutronCollection
 from stoker.sandbox.neutron.fields import REQUIRED, Field, optional, reference
 from stoker.sandbox.neutron.rest import serve
 
@@ -11,7 +11,7 @@ _TEXT = Field(fields.text, "", put=False)
 _PREFIX = Field(optional(fields.cidr), None, put=False)
 
 
-class Rules(Collection):
+class Rules(NeutronCollection):
     kind = "metering_label_rule"
     path = "metering/metering-label-rules"
     missing = "Metering label rule '{id}' does not exist."
@@ -38,7 +38,7 @@ class Rules(Collection):
 
 serve(Rules())
 serve(
-    Collection(
+    NeutronCollection(
         kind="metering_label",
         path="metering/metering-labels",
         missing="Metering label '{id}' does not exist.",

@@ -4,7 +4,7 @@ from stoker.sandbox.core import Json, Refusal, Request, Row
 from stoker.sandbox.neutron import fields
 from stoker.sandbox.neutron.api import error, invalid
 from stoker.sandbox.neutron.collection import (
-    Collection,
+    NeutronCollection,
     elevated,
     fabric_is_assumed,
     granted,
@@ -42,7 +42,7 @@ def check_zones(request: Request, given: Row) -> None:
         raise error(404, "AvailabilityZoneNotFound", f"AvailabilityZone {zone} could not be found.")
 
 
-class Networks(Collection):
+class Networks(NeutronCollection):
     kind = "network"
     path = "networks"
     fields = {
@@ -79,8 +79,8 @@ class Networks(Collection):
             types = [segment.get("provider:network_type") for segment in wanted]
         else:
             self._check_update(request, old, new, provider)
-            held = request.world["segment"].where(network_id=old["id"])
-            types = [segment["network_type"] for segment in held]
+            segments = request.world["segment"].where(network_id=old["id"])
+            types = [segment["network_type"] for segment in segments]
         largest = min((MTU.get(type, 1500) for type in types), default=1500)
         new["mtu"] = new["mtu"] or largest
         if new["mtu"] > largest and not fabric_is_assumed(request):
@@ -91,8 +91,8 @@ class Networks(Collection):
         shown = self.show(request, old)
         if any(shown.get(name) != value for name, value in provider.items()):
             raise invalid("Plugin does not support updating the provider network attributes")
-        guests = {port["project_id"] for port in ports} - {old["project_id"], ""}
-        if old["shared"] and not new["shared"] and guests:
+        other_projects = {port["project_id"] for port in ports} - {old["project_id"], ""}
+        if old["shared"] and not new["shared"] and other_projects:
             message = f"Unable to reconfigure sharing settings for network {old['name']}."
             raise error(409, "InvalidSharedSetting", f"{message} Multiple projects are using it.")
         has_gateway = any(port["device_owner"] == "network:router_gateway" for port in ports)
@@ -121,7 +121,7 @@ class Networks(Collection):
         for subnet in subnets:
             if pool := world["subnetpool"].get(subnet["subnetpool_id"]):
                 shown[f"ipv{subnet['ip_version']}_address_scope"] = pool["address_scope_id"]
-        if request.who.is_admin:
+        if request.caller.is_admin:
             segments = [
                 {name: segment[name.removeprefix("provider:")] for name in _PROVIDER}
                 for segment in world["segment"].where(network_id=row["id"])

@@ -1,11 +1,11 @@
-"""Ports: addresses, security, binding, and the subnets and networks that they hold in use."""
+"""Ports: addresses, security and binding. A port blocks deleting its subnet and network."""
 
 from typing import Any
 
 from stoker.sandbox.core import Json, Request, Row
 from stoker.sandbox.neutron import fields, ipam
 from stoker.sandbox.neutron.api import error, forbidden
-from stoker.sandbox.neutron.collection import Collection, fabric_is_assumed, is_shared, owns
+from stoker.sandbox.neutron.collection import NeutronCollection, fabric_is_assumed, is_shared, owns
 from stoker.sandbox.neutron.fields import ADMIN_STATE, NAMED, QOS, Field, optional, reference
 from stoker.sandbox.neutron.networks import NETWORKS
 from stoker.sandbox.neutron.rest import serve
@@ -14,7 +14,7 @@ from stoker.sandbox.neutron.subnets import SUBNETS, is_automatic
 
 _DNS_DOMAIN = "lab.test."
 _DHCP = "network:dhcp"
-_MOST_PAIRS = 10
+_MAX_ADDRESS_PAIRS = 10
 _SERVICE_DEVICES = ("compute:", "baremetal:", "manila:")
 _VNIC_TYPES = (
     "normal", "direct", "macvtap", "baremetal", "direct-physical", "virtio-forwarder",
@@ -36,7 +36,7 @@ def _pair(value: Any) -> Json:
     return dict(fields.record(ip_address=fields.text, mac_address=fields.mac)(value))
 
 
-class Ports(Collection):
+class Ports(NeutronCollection):
     kind = "port"
     path = "ports"
     fields = {
@@ -69,18 +69,18 @@ class Ports(Collection):
 
     def visible(self, request: Request, row: Row) -> bool:
         network = request.world["network"][row["network_id"]]
-        return owns(request, row) or network["project_id"] == request.who.project_id
+        return owns(request, row) or network["project_id"] == request.caller.project_id
 
     def may_change(self, request: Request, row: Row, verb: str) -> bool:
         if verb == "delete":
-            return request.who.is_admin or not row["device_owner"].startswith(_SERVICE_DEVICES)
+            return request.caller.is_admin or not row["device_owner"].startswith(_SERVICE_DEVICES)
         return owns(request, row)
 
     def authorize(self, request: Request, old: Row | None, given: Row) -> None:
         action = "update_port" if old else "create_port"
-        roles = request.who.roles
-        # Most clouds allow an admin what the lab keeps for services.
-        trusted = "service" in roles or (request.who.is_admin and fabric_is_assumed(request))
+        roles = request.caller.roles
+        # The lab allows this only to services, but most clouds also allow it to an admin.
+        trusted = "service" in roles or (request.caller.is_admin and fabric_is_assumed(request))
         if "binding:profile" in given and not trusted:
             raise forbidden(action, "binding:profile")
         if old and "mac_address" in given and not roles & {"admin", "manager"}:
@@ -194,8 +194,8 @@ def _set_security(request: Request, old: Row | None, port: Json, given: Row) -> 
             message = "Port has security group associated. Cannot disable port security."
             raise error(409, "PortSecurityPortHasSecurityGroup", message)
     pairs = [{"mac_address": port["mac_address"], **pair} for pair in port["allowed_address_pairs"]]
-    if len(pairs) > _MOST_PAIRS:
-        message = f"The number of allowed address pair exceeds the maximum {_MOST_PAIRS}."
+    if len(pairs) > _MAX_ADDRESS_PAIRS:
+        message = f"The number of allowed address pair exceeds the maximum {_MAX_ADDRESS_PAIRS}."
         raise error(400, "AllowedAddressPairExhausted", message)
     if len({(pair["mac_address"], pair["ip_address"]) for pair in pairs}) < len(pairs):
         raise error(
@@ -225,7 +225,7 @@ def _drop_dhcp_ports(request: Request, network: Row) -> None:
 
 
 @SUBNETS.before_write
-def _give_automatic_addresses(request: Request, old: Row | None, subnet: Row) -> None:
+def _assign_automatic_addresses(request: Request, old: Row | None, subnet: Row) -> None:
     if old is None and is_automatic(subnet):
         for port in request.world["port"].where(network_id=subnet["network_id"]):
             if not port["device_owner"].startswith(
@@ -236,12 +236,12 @@ def _give_automatic_addresses(request: Request, old: Row | None, subnet: Row) ->
 
 
 @SUBNETS.before_delete
-def _take_back_addresses(request: Request, subnet: Row) -> None:
+def _release_addresses(request: Request, subnet: Row) -> None:
     world = request.world
     for address in world["_address"].where(subnet_id=subnet["id"]):
         port = world["port"][address["port_id"]]
-        yields = port["device_owner"] == _DHCP or is_automatic(subnet)
-        if not yields or ipam.is_router_port(port):
+        is_releasable = port["device_owner"] == _DHCP or is_automatic(subnet)
+        if not is_releasable or ipam.is_router_port(port):
             raise error(
                 409,
                 "SubnetInUse",

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from stoker.sandbox.core import Json, Refusal, Request, Row, World
 from stoker.sandbox.neutron import fields
 from stoker.sandbox.neutron.api import error, service
-from stoker.sandbox.neutron.collection import Collection
+from stoker.sandbox.neutron.collection import NeutronCollection
 from stoker.sandbox.neutron.fields import NAMED, REQUIRED, Field, one_of, reference
 from stoker.sandbox.neutron.networks import NETWORKS
 from stoker.sandbox.neutron.ports import PORTS
@@ -36,7 +36,7 @@ def _rules(world: World, policy_id: str) -> list[tuple[str, Row]]:
     ]
 
 
-class Policies(Collection):
+class Policies(NeutronCollection):
     kind = "qos_policy"
     path = "qos/policies"
     key = "policy"
@@ -72,7 +72,7 @@ class Policies(Collection):
         super().delete(request, row)
 
 
-class Rules(Collection):
+class Rules(NeutronCollection):
     title = "QosRule"
     missing = "QoS rule {id} could not be found."
     parent = "qos_policy_id"
@@ -92,8 +92,8 @@ class Rules(Collection):
             if other["id"] == new["id"] or other.get("direction") != new.get("direction"):
                 continue
             if self.key == f"{type}_rule":
-                what = f"Rule {type} conflicts with rule {other['id']}"
-                message = f"{what} which already exists in QoS Policy {policy_id}."
+                conflict = f"Rule {type} conflicts with rule {other['id']}"
+                message = f"{conflict} which already exists in QoS Policy {policy_id}."
                 raise error(409, "QoSRulesConflict", message)
             both = {**other, **new}
             for low, high in (("min_kbps", "max_kbps"), ("min_kpps", "max_kpps")):

@@ -1,4 +1,4 @@
-"""Each project's limits, and its use of them."""
+"""Neutron's quotas: each project's limits and usage."""
 
 from stoker.sandbox.core import Json, Request, World
 from stoker.sandbox.neutron import fields
@@ -25,7 +25,7 @@ def limits(world: World, project_id: str) -> dict[str, int]:
 
 
 def claim(world: World, project_id: str, kind: str, amount: int = 1) -> None:
-    """Refuse to make more objects than the project may have."""
+    """Refuse to create objects beyond the project's quota."""
     limit = limits(world, project_id).get(kind, -1)
     if 0 <= limit < _used(world, project_id, kind) + amount:
         raise error(409, "OverQuota", f"Quota exceeded for resources: {[kind]}.")
@@ -38,7 +38,7 @@ def _used(world: World, project_id: str, kind: str) -> int:
 
 
 def _allow(request: Request, action: str, own_project: str | None = None) -> None:
-    if not request.who.is_admin and own_project != request.who.project_id:
+    if not request.caller.is_admin and own_project != request.caller.project_id:
         raise forbidden(action)
 
 

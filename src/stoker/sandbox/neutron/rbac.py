@@ -1,9 +1,9 @@
-"""RBAC policies, which open an object to one other project or to all."""
+"""RBAC policies, which share an object with one other project or with all projects."""
 
 from stoker.sandbox.core import Json, Request, Row, is_uuid
 from stoker.sandbox.neutron import fields
 from stoker.sandbox.neutron.api import error, forbidden, invalid
-from stoker.sandbox.neutron.collection import COLLECTIONS, Collection, owns
+from stoker.sandbox.neutron.collection import COLLECTIONS, NeutronCollection, owns
 from stoker.sandbox.neutron.fields import REQUIRED, Field
 from stoker.sandbox.neutron.rest import serve
 
@@ -18,7 +18,7 @@ _USERS = {
 }
 
 
-class Policies(Collection):
+class Policies(NeutronCollection):
     kind = "rbac_policy"
     path = "rbac-policies"
     missing = "RBAC policy of type unknown with ID {id} not found"
@@ -31,7 +31,7 @@ class Policies(Collection):
     revised = False
 
     def authorize(self, request: Request, old: Row | None, given: Row) -> None:
-        if given.get("target_tenant") == "*" and not request.who.is_admin:
+        if given.get("target_tenant") == "*" and not request.caller.is_admin:
             raise forbidden(f"{'update' if old else 'create'}_rbac_policy", "target_tenant")
 
     def prepare(self, request: Request, old: Row | None, new: Json, given: Row) -> None:

@@ -5,17 +5,17 @@ from typing import Any, TypeVar
 from stoker.sandbox.core import Json, Reply, Request, Row
 from stoker.sandbox.neutron import fields, quotas
 from stoker.sandbox.neutron.api import error, forbidden, invalid, malformed, service
-from stoker.sandbox.neutron.collection import COLLECTIONS, Collection
+from stoker.sandbox.neutron.collection import COLLECTIONS, NeutronCollection
 from stoker.sandbox.neutron.fields import REQUIRED, Check
 from stoker.sandbox.neutron.listing import attributes, listing, select
 
-C = TypeVar("C", bound=Collection)
+C = TypeVar("C", bound=NeutronCollection)
 
-_MOST_TAGS = 50
+_MAX_TAGS = 50
 
 
 def serve(collection: C) -> C:
-    """Give a collection its routes."""
+    """Register a collection's routes."""
     routes, path = _Routes(collection), f"/v2.0/{collection.path}"
     service.route("GET", path)(routes.index)
     service.route("POST", path, status=201)(routes.create)
@@ -47,7 +47,9 @@ def checked(name: str, check: Check, value: Any) -> Any:
         raise malformed(f"Invalid input for {name}. Reason: {reason}.") from None
 
 
-def changeable(request: Request, collection: Collection, id: str, verb: str = "update") -> Row:
+def changeable(
+    request: Request, collection: NeutronCollection, id: str, verb: str = "update"
+) -> Row:
     """An object that the caller may change."""
     row = collection.find(request, id)
     if not _may_write(request, collection) or not collection.may_change(request, row, verb):
@@ -55,12 +57,12 @@ def changeable(request: Request, collection: Collection, id: str, verb: str = "u
     return row
 
 
-def _may_write(request: Request, collection: Collection) -> bool:
-    return request.who.is_admin or collection.writer in request.who.roles
+def _may_write(request: Request, collection: NeutronCollection) -> bool:
+    return request.caller.is_admin or collection.writer in request.caller.roles
 
 
 class _Routes:
-    def __init__(self, collection: Collection) -> None:
+    def __init__(self, collection: NeutronCollection) -> None:
         self.collection = collection
 
     def index(self, request: Request, parent: str | None = None) -> Json:
@@ -102,11 +104,11 @@ class _Routes:
         given = self._parse(request, item, creating=True)
         if not _may_write(request, collection):
             raise forbidden(f"create_{collection.key}")
-        if collection.parent and (holder := self._parent(request, parent)):
-            given |= {collection.parent: parent, "project_id": holder["project_id"]}
+        if collection.parent and (parent_row := self._parent(request, parent)):
+            given |= {collection.parent: parent, "project_id": parent_row["project_id"]}
         self._authorize(request, None, given)
         quotas.claim(
-            request.world, given.get("project_id", request.who.project_id), collection.kind
+            request.world, given.get("project_id", request.caller.project_id), collection.kind
         )
         return collection.show(request, collection.create(request, given))
 
@@ -147,7 +149,7 @@ class _Routes:
     def _authorize(self, request: Request, old: Row | None, given: Json) -> None:
         collection = self.collection
         action = f"{'update' if old else 'create'}_{collection.key}"
-        for name, value in () if request.who.is_admin else given.items():
+        for name, value in () if request.caller.is_admin else given.items():
             field = collection.fields.get(name)
             if field and field.admin and (old or value != field.default):
                 raise forbidden(action, name)
@@ -155,13 +157,13 @@ class _Routes:
 
 
 def _project(request: Request, item: Json, *, creating: bool) -> Json:
-    """Take the project out of a request's attributes."""
+    """Remove the project ID from a request's attributes, and return it after checking."""
     named = [item.pop(name) for name in ("project_id", "tenant_id") if name in item]
     if not named:
         return {}
     if named[0] != named[-1]:
         raise malformed("'project_id' and 'tenant_id' do not match")
-    if named[0] != request.who.project_id and not request.who.is_admin:
+    if named[0] != request.caller.project_id and not request.caller.is_admin:
         raise malformed(
             "Specifying 'project_id' other than the authenticated project in request"
             " is not allowed for the current user."
@@ -179,7 +181,7 @@ def _check_revision(request: Request, row: Row) -> None:
 
 
 class _Tags:
-    def __init__(self, collection: Collection) -> None:
+    def __init__(self, collection: NeutronCollection) -> None:
         self.collection = collection
 
     def index(self, request: Request, id: str) -> Json:
@@ -202,7 +204,7 @@ class _Tags:
 
     def remove(self, request: Request, id: str, tag: str) -> None:
         self.confirm(request, id, tag)
-        self._set(request, id, [held for held in self.index(request, id)["tags"] if held != tag])
+        self._set(request, id, [other for other in self.index(request, id)["tags"] if other != tag])
 
     def clear(self, request: Request, id: str) -> None:
         self._set(request, id, [])
@@ -213,6 +215,6 @@ class _Tags:
             tags = sorted(fields.list_of(fields.text)(tags))
         except ValueError as reason:
             raise invalid(str(reason)) from None
-        if len(tags) > _MOST_TAGS:
-            raise invalid(f"The number of tags exceed the per-resource limit of {_MOST_TAGS}")
+        if len(tags) > _MAX_TAGS:
+            raise invalid(f"The number of tags exceed the per-resource limit of {_MAX_TAGS}")
         return {"tags": self.collection.touch(request, id, tags=tags)["tags"]}

@@ -5,7 +5,13 @@ from typing import Any
 from stoker.sandbox.core import Json, Refusal, Request, Row, World
 from stoker.sandbox.neutron import fields, ipam, quotas
 from stoker.sandbox.neutron.api import bad_request, error, forbidden, service
-from stoker.sandbox.neutron.collection import COLLECTIONS, Collection, elevated, is_shared, owns
+from stoker.sandbox.neutron.collection import (
+    COLLECTIONS,
+    NeutronCollection,
+    elevated,
+    is_shared,
+    owns,
+)
 from stoker.sandbox.neutron.fields import ADMIN_STATE, NAMED, Field, as_address, as_prefix, optional
 from stoker.sandbox.neutron.networks import NETWORKS, check_zones, usable_as_external
 from stoker.sandbox.neutron.ports import PORTS
@@ -40,7 +46,7 @@ def _subnets(world: World, ports: list[Row]) -> list[Row]:
     return [world["subnet"][fixed["subnet_id"]] for port in ports for fixed in port["fixed_ips"]]
 
 
-class Routers(Collection):
+class Routers(NeutronCollection):
     kind = "router"
     path = "routers"
     missing = "Router {id} could not be found"
@@ -65,7 +71,7 @@ class Routers(Collection):
 
     def authorize(self, request: Request, old: Row | None, given: Row) -> None:
         for name in ("enable_snat", "external_fixed_ips"):
-            if name in (given.get("external_gateway_info") or ()) and not request.who.is_admin:
+            if name in (given.get("external_gateway_info") or ()) and not request.caller.is_admin:
                 action = "update_router" if old else "create_router"
                 raise forbidden(action, f"external_gateway_info:{name}")
 
@@ -277,12 +283,12 @@ def _find_interface(request: Request, id: str, subnet_id: str | None, port_id: s
 
 
 def _check_unused(world: World, router: Row, subnet: Row) -> None:
-    def needed(type: str, what: str) -> Refusal:
+    def needed(type: str, users: str) -> Refusal:
         return error(
             409,
             f"RouterInterfaceInUseBy{type}",
             f"Router interface for subnet {subnet['id']} on router {router['id']} cannot be"
-            f" deleted, as it is required by one or more {what}.",
+            f" deleted, as it is required by one or more {users}.",
         )
 
     for kind in ("floatingip", "port_forwarding"):
@@ -315,6 +321,6 @@ def remove_routes(request: Request, id: str) -> Json:
 
 
 @PORTS.before_write
-def _keep_interface_address(request: Request, old: Row | None, port: Row) -> None:
+def _refuse_interface_address_change(request: Request, old: Row | None, port: Row) -> None:
     if old and old["device_owner"] == INTERFACE and old["fixed_ips"] != port["fixed_ips"]:
         raise bad_request("port", f"Can not change IP address for a port {port['id']} of a router")

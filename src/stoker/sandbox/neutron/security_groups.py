@@ -5,7 +5,7 @@ from typing import Any
 from stoker.sandbox.core import Json, Refusal, Request, Row
 from stoker.sandbox.neutron import fields, quotas
 from stoker.sandbox.neutron.api import error, forbidden
-from stoker.sandbox.neutron.collection import Collection, elevated, owns
+from stoker.sandbox.neutron.collection import NeutronCollection, elevated, owns
 from stoker.sandbox.neutron.fields import NAMED, REQUIRED, Field, optional, reference
 from stoker.sandbox.neutron.rest import serve
 
@@ -55,7 +55,7 @@ def _remote_prefix(value: Any) -> str:
         raise error(400, "InvalidCIDR", f"Invalid CIDR {value} given as IP prefix.") from None
 
 
-class SecurityGroups(Collection):
+class SecurityGroups(NeutronCollection):
     kind = "security_group"
     path = "security-groups"
     missing = "Security group {id} does not exist"
@@ -65,7 +65,7 @@ class SecurityGroups(Collection):
     tagged = True
 
     def default(self, request: Request, project_id: str) -> Row:
-        """A project's default group, which appears when it is first needed."""
+        """A project's default group, which is created on first use."""
         world = request.world
         if group := world[self.kind].first(_default_of=project_id):
             return group
@@ -76,8 +76,8 @@ class SecurityGroups(Collection):
             )
 
     def before_listing(self, request: Request) -> None:
-        if request.who.project_id:
-            self.default(request, request.who.project_id)
+        if request.caller.project_id:
+            self.default(request, request.caller.project_id)
 
     def prepare(self, request: Request, old: Row | None, new: Json, given: Row) -> None:
         if "_default_of" in new:
@@ -111,13 +111,13 @@ class SecurityGroups(Collection):
         return error(409, "SecurityGroupInUse", f"Security Group {row['id']} in use.")
 
     def delete(self, request: Request, row: Row) -> None:
-        if "_default_of" in row and not request.who.is_admin:
+        if "_default_of" in row and not request.caller.is_admin:
             message = "Insufficient rights for removing default security group."
             raise error(409, "SecurityGroupCannotRemoveDefault", message)
         super().delete(request, row)
 
 
-class Rules(Collection):
+class Rules(NeutronCollection):
     kind = "security_group_rule"
     path = "security-group-rules"
     missing = "Security group rule {id} does not exist"
@@ -166,7 +166,7 @@ class Rules(Collection):
                 raise _refused("RuleParameterConflict", message)
         group = request.world[GROUPS.kind][new["security_group_id"]]
         new["belongs_to_default_sg"] = "_default_of" in group
-        new["_meaning"] = _meaning(new)
+        new["_meaning"] = _duplicate_key(new)
         if not old and (same := request.world[self.kind].first(_meaning=new["_meaning"])):
             message = f"Security group rule already exists. Rule id is {same['id']}."
             raise error(409, "SecurityGroupRuleExists", message)
@@ -179,8 +179,8 @@ def _number(rule: Row) -> int | None:
     return _PROTOCOLS[protocol] if protocol in _PROTOCOLS else int(protocol)
 
 
-def _meaning(rule: Row) -> str:
-    """The same text for two rules that Neutron takes as duplicates."""
+def _duplicate_key(rule: Row) -> str:
+    """A key that is equal for two rules that Neutron treats as duplicates."""
     remote = None if rule["remote_ip_prefix"] in ("0.0.0.0/0", "::/0") else rule["remote_ip_prefix"]
     names = ("security_group_id", "direction", "ethertype", "port_range_min", "port_range_max")
     return repr([remote, _number(rule), *(rule[name] for name in (*names, *_REMOTES[1:]))])
@@ -215,7 +215,7 @@ def _check_ports(rule: Row) -> None:
 GROUPS = serve(SecurityGroups())
 RULES = serve(Rules())
 serve(
-    Collection(
+    NeutronCollection(
         kind="address_group",
         path="address-groups",
         fields={**NAMED, "addresses": Field(fields.list_of(fields.prefix), [], put=False)},

@@ -1,4 +1,4 @@
-"""What Neutron starts with, and the objects that a rehearsal can assume."""
+"""Neutron's seed objects, and the objects that a rehearsal can assume."""
 
 from collections.abc import Callable
 from typing import Any
@@ -12,14 +12,17 @@ from stoker.sandbox.neutron.routers import ROUTERS, attach_subnet
 from stoker.sandbox.neutron.subnets import SUBNETS
 
 
-def _acting(world: World, who: Identity) -> Request:
-    return Request(world, service.type, "POST", "", world.url(service.type), who=who)
+def _request_as(world: World, caller: Identity) -> Request:
+    return Request(world, service.type, "POST", "", world.url(service.type), caller=caller)
 
 
 @service.seed
 def seed(world: World) -> None:
-    admin, demo = _acting(world, world.member("admin")), _acting(world, world.member("demo"))
-    world["network_quota"].put({"id": demo.who.project_id, **dict.fromkeys(quotas.DEFAULTS, -1)})
+    admin, demo = (
+        _request_as(world, world.member("admin")),
+        _request_as(world, world.member("demo")),
+    )
+    world["network_quota"].put({"id": demo.caller.project_id, **dict.fromkeys(quotas.DEFAULTS, -1)})
     public = NETWORKS.create(admin, {"name": "public", "router:external": True})
     SUBNETS.create(admin, _subnet_of(public, "198.18.0.0/16") | {"enable_dhcp": False})
     private = NETWORKS.create(demo, {"name": "private"})
@@ -56,7 +59,7 @@ def _public(request: Request) -> str:
     return str(request.world["network"].where(name="public")[0]["id"])
 
 
-# What each kind needs besides its name.
+# The attributes that each kind needs besides its name.
 _ASSUMED: dict[str, Callable[[Request], Json]] = {
     "network": lambda _: {},
     "subnet": lambda request: {
@@ -78,7 +81,7 @@ _ASSUMED: dict[str, Callable[[Request], Json]] = {
 
 
 def _route(request: Request, row: Row) -> None:
-    """Mark a subnet, or those of a network, as holding any address and reaching any network."""
+    """Let a subnet, or a network's subnets, accept any address and reach any network."""
     world = request.world
     subnets = [row] if "cidr" in row else world["subnet"].where(network_id=row["id"])
     if not subnets:
@@ -89,19 +92,19 @@ def _route(request: Request, row: Row) -> None:
 
 
 def _assumer(kind: str) -> Callable[..., str]:
-    def assume(world: World, who: Identity, name_or_id: str, **attributes: Any) -> str:
-        request, collection = _acting(world, who), COLLECTIONS[kind]
+    def assume(world: World, caller: Identity, name_or_id: str, **attributes: Any) -> str:
+        request, collection = _request_as(world, caller), COLLECTIONS[kind]
         label = "floating_ip_address" if kind == "floatingip" and "." in name_or_id else "name"
-        found = (
+        matches = (
             [row]
             if (row := world[kind].get(name_or_id))
             else world[kind].where(**{label: name_or_id})
         )
-        mine = [row for row in found if row["project_id"] == who.project_id]
+        own_matches = [row for row in matches if row["project_id"] == caller.project_id]
         if attributes.pop("external", False):
             attributes["router:external"] = True
-        if found and (mine or kind != "security_group"):
-            row = (mine or found)[0]
+        if matches and (own_matches or kind != "security_group"):
+            row = (own_matches or matches)[0]
         else:
             given = _ASSUMED[kind](request) | {label: name_or_id}
             row = collection.create(
@@ -121,7 +124,7 @@ service.assumes("floating_ip")(_assumer("floatingip"))
 
 
 @service.assumes("fabric")
-def assume_fabric(world: World, who: Identity, name: str) -> str:
-    """Somebody's real fabric may have any zone, MTU, network type and physical network."""
+def assume_fabric(world: World, caller: Identity, name: str) -> str:
+    """Accept any zone, MTU, network type and physical network, as a real cloud might."""
     world["_fabric"].put({"id": name})
     return name

@@ -3,7 +3,7 @@
 from stoker.sandbox.core import Json, Refusal, Request, Row
 from stoker.sandbox.neutron import fields
 from stoker.sandbox.neutron.api import error, invalid
-from stoker.sandbox.neutron.collection import Collection, fabric_is_assumed
+from stoker.sandbox.neutron.collection import NeutronCollection, fabric_is_assumed
 from stoker.sandbox.neutron.fields import REQUIRED, Field, optional, reference
 from stoker.sandbox.neutron.rest import serve
 
@@ -12,7 +12,7 @@ _HIGHEST_ID = {"vxlan": 2**24 - 1, "vlan": 4094}
 _VLAN_NETWORK = "physnet1"
 
 
-class Segments(Collection):
+class Segments(NeutronCollection):
     kind = "segment"
     path = "segments"
     fields = {
@@ -27,7 +27,7 @@ class Segments(Collection):
     shows_project = False
 
     def visible(self, request: Request, row: Row) -> bool:
-        return request.who.is_admin
+        return request.caller.is_admin
 
     def in_use(self, row: Row, kind: str, users: list[Row]) -> Refusal:
         ids = ", ".join(user["id"] for user in users)
@@ -82,8 +82,8 @@ def _taken(type: str, physical: str, number: int | None) -> Refusal:
         message = f"Unable to create the flat network. Physical network {physical} is in use."
         return error(409, "FlatNetworkInUse", message)
     if type == "vlan":
-        what = f"The VLAN {number} on physical network {physical}"
-        return error(409, "VlanIdInUse", f"Unable to create the network. {what} is in use.")
+        vlan = f"The VLAN {number} on physical network {physical}"
+        return error(409, "VlanIdInUse", f"Unable to create the network. {vlan} is in use.")
     message = f"Unable to create the network. The tunnel ID {number} is in use."
     return error(409, "TunnelIdInUse", message)
 

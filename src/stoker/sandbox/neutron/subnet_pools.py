@@ -1,4 +1,4 @@
-"""Subnet pools, which hand out prefixes, and the address scopes that keep them apart."""
+"""Subnet pools, which allocate prefixes, and address scopes, which prevent overlaps."""
 
 import ipaddress
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from typing import Any
 from stoker.sandbox.core import Json, Refusal, Request, Row
 from stoker.sandbox.neutron import fields
 from stoker.sandbox.neutron.api import error, invalid
-from stoker.sandbox.neutron.collection import Collection
+from stoker.sandbox.neutron.collection import NeutronCollection
 from stoker.sandbox.neutron.fields import NAME, NAMED, REQUIRED, SHARED, Field, as_prefix, reference
 from stoker.sandbox.neutron.rest import serve
 
@@ -29,7 +29,7 @@ def _within(prefix: str, prefixes: Iterable[str]) -> bool:
     return any(fields.overlap(prefix, p) and as_prefix(p).prefixlen <= length for p in prefixes)
 
 
-class SubnetPools(Collection):
+class SubnetPools(NeutronCollection):
     kind = "subnetpool"
     path = "subnetpools"
     title = "SubnetPool"
@@ -71,8 +71,15 @@ class SubnetPools(Collection):
             new.setdefault("min_prefixlen", shortest),
             new.setdefault("max_prefixlen", longest),
         )
-        if not low <= (usual := new.setdefault("default_prefixlen", low)) <= high <= longest:
-            bounds = f"min_prefixlen={low}, default_prefixlen={usual}, max_prefixlen={high}"
+        if (
+            not low
+            <= (default_length := new.setdefault("default_prefixlen", low))
+            <= high
+            <= longest
+        ):
+            bounds = (
+                f"min_prefixlen={low}, default_prefixlen={default_length}, max_prefixlen={high}"
+            )
             raise error(400, "IllegalSubnetPoolPrefixBounds", f"Illegal prefix bounds: {bounds}.")
         default = self.default(request, new["ip_version"])
         if new["is_default"] and default and default["id"] != new["id"]:
@@ -90,7 +97,9 @@ class SubnetPools(Collection):
             )
         others = request.world[self.kind].where(address_scope_id=scope["id"])
         taken = [prefix for o in others if o["id"] != pool["id"] for prefix in o["prefixes"]]
-        if any(fields.overlap(one, other) for one in pool["prefixes"] for other in taken):
+        if any(
+            fields.overlap(new_prefix, other) for new_prefix in pool["prefixes"] for other in taken
+        ):
             message = "Subnetpools within an address scope must have unique prefixes."
             raise error(409, "AddressScopePrefixConflict", message)
 
@@ -98,7 +107,7 @@ class SubnetPools(Collection):
         return request.world[self.kind].first(is_default=True, ip_version=ip_version)
 
     def allocate(self, request: Request, pool: Row, cidr: str | None, length: int | None) -> str:
-        """The prefix that was asked for, or the first free one of a length."""
+        """The requested prefix, or the first free prefix of the given length."""
         if cidr and "_assumed" in pool:
             return cidr
         length = as_prefix(cidr).prefixlen if cidr else length or pool["default_prefixlen"]
@@ -135,7 +144,7 @@ def _first_free(pool: Row, taken: list[str], length: int) -> str | None:
 
 POOLS = serve(SubnetPools())
 serve(
-    Collection(
+    NeutronCollection(
         kind="address_scope",
         path="address-scopes",
         fields={**NAME, **SHARED, "ip_version": Field(fields.ip_version, REQUIRED, put=False)},

@@ -6,7 +6,7 @@ from typing import Any
 from stoker.sandbox.core import Json, Request, Row
 from stoker.sandbox.neutron import fields
 from stoker.sandbox.neutron.api import bad_request, error, forbidden, invalid
-from stoker.sandbox.neutron.collection import Collection, owns
+from stoker.sandbox.neutron.collection import NeutronCollection, owns
 from stoker.sandbox.neutron.fields import (
     NAMED,
     REQUIRED,
@@ -31,7 +31,7 @@ _LIMITS = (
 
 
 def is_automatic(subnet: Row) -> bool:
-    """Whether its addresses follow from MAC addresses."""
+    """Whether the subnet's addresses are derived from MAC addresses."""
     return subnet["ipv6_address_mode"] in _AUTOMATIC or subnet["ipv6_ra_mode"] in _AUTOMATIC
 
 
@@ -54,7 +54,7 @@ def _cidr(value: Any) -> str:
         raise invalid(f"{value} is not in a CIDR format") from None
 
 
-class Subnets(Collection):
+class Subnets(NeutronCollection):
     kind = "subnet"
     path = "subnets"
     fields = {
@@ -104,16 +104,16 @@ class Subnets(Collection):
         _check_versions(new)
         if new["enable_dhcp"]:
             _check_dhcp(network)
-        for name, limit, type, what in _LIMITS:
+        for name, limit, type, noun in _LIMITS:
             if len(new[name]) > limit:
-                raise error(400, type, f"The number of {what} exceeds the limit {limit}.")
+                raise error(400, type, f"The number of {noun} exceeds the limit {limit}.")
         if old and old["gateway_ip"] != new["gateway_ip"]:
             _check_gateway_unused(request, old)
         if old is None and not new.get("allocation_pools"):
             new["allocation_pools"] = _default_pools(network, new["gateway_ip"])
         _check_pools(new)
         if old is None:
-            _check_neighbours(request, new)
+            _check_other_subnets(request, new)
 
 
 def _choose_prefix(request: Request, subnet: Json) -> None:
@@ -129,8 +129,8 @@ def _choose_prefix(request: Request, subnet: Json) -> None:
         pool = {**pool, "ip_version": 6, "prefixes": ["fd64::/32"], "default_prefixlen": 64}
         pool["max_prefixlen"] = 128
     if pool and pool["ip_version"] != version:
-        what = f"IPv{version} subnet from IPv{pool['ip_version']} subnet pool"
-        raise bad_request("subnets", f"Cannot allocate {what}")
+        description = f"IPv{version} subnet from IPv{pool['ip_version']} subnet pool"
+        raise bad_request("subnets", f"Cannot allocate {description}")
     if pool:
         subnet["cidr"] = POOLS.allocate(request, pool, subnet["cidr"], length)
     elif not subnet["cidr"]:
@@ -174,18 +174,24 @@ def _check_dhcp(network: Prefix) -> None:
 
 def _check_gateway_unused(request: Request, subnet: Row) -> None:
     world, gateway = request.world, subnet["gateway_ip"]
-    held = world["_address"].get(f"{subnet['id']}/{gateway}")
-    if held and world["port"][held["port_id"]]["device_owner"].startswith("network:router"):
-        message = f"Current gateway ip {gateway} already in use by port {held['port_id']}."
+    allocation = world["_address"].get(f"{subnet['id']}/{gateway}")
+    if allocation and world["port"][allocation["port_id"]]["device_owner"].startswith(
+        "network:router"
+    ):
+        message = f"Current gateway ip {gateway} already in use by port {allocation['port_id']}."
         raise error(409, "GatewayIpInUse", f"{message} Unable to update.")
 
 
 def _default_pools(network: Prefix, gateway: str | None) -> list[Json]:
-    usable, spell = hosts(network), type(network.network_address)
+    usable, address_type = hosts(network), type(network.network_address)
     ranges = [usable]
     if gateway and (number := int(as_address(gateway))) in usable:
         ranges = [range(usable.start, number), range(number + 1, usable.stop)]
-    return [{"start": str(spell(r.start)), "end": str(spell(r.stop - 1))} for r in ranges if r]
+    return [
+        {"start": str(address_type(r.start)), "end": str(address_type(r.stop - 1))}
+        for r in ranges
+        if r
+    ]
 
 
 def _check_pools(subnet: Row) -> None:
@@ -212,7 +218,7 @@ def _check_pools(subnet: Row) -> None:
             raise error(409, "OverlappingAllocationPools", message)
 
 
-def _check_neighbours(request: Request, subnet: Row) -> None:
+def _check_other_subnets(request: Request, subnet: Row) -> None:
     world, network_id = request.world, subnet["network_id"]
     segment = world["segment"].get(subnet["segment_id"])
     if segment and segment["network_id"] != network_id and "_assumed" not in segment:
@@ -222,8 +228,8 @@ def _check_neighbours(request: Request, subnet: Row) -> None:
         if "_assumed" in other:
             continue
         if fields.overlap(subnet["cidr"], other["cidr"]):
-            what = f"Requested subnet with cidr: {subnet['cidr']} for network: {network_id}"
-            raise invalid(f"{what} overlaps with another subnet")
+            description = f"Requested subnet with cidr: {subnet['cidr']} for network: {network_id}"
+            raise invalid(f"{description} overlaps with another subnet")
         same_family = other["ip_version"] == subnet["ip_version"]
         if same_family and other["subnetpool_id"] != subnet["subnetpool_id"]:
             message = "Subnets hosted on the same network must come from the same subnet pool."

@@ -3,7 +3,7 @@
 from stoker.sandbox.core import Json, Refusal, Request, Row, World
 from stoker.sandbox.neutron import fields
 from stoker.sandbox.neutron.api import error, invalid, service
-from stoker.sandbox.neutron.collection import Collection
+from stoker.sandbox.neutron.collection import NeutronCollection
 from stoker.sandbox.neutron.fields import ADMIN_STATE, NAMED, Field, reference
 from stoker.sandbox.neutron.ports import PORTS
 from stoker.sandbox.neutron.rest import changeable, checked, serve, unwrap
@@ -37,8 +37,8 @@ def _is_bound(world: World, port_id: str) -> bool:
     return bool(world["port"][port_id]["binding:host_id"])
 
 
-class Trunks(Collection):
-    """As in the lab, a trunk cannot be made or deleted while its parent port is bound."""
+class Trunks(NeutronCollection):
+    """As in the lab, a trunk cannot be created or deleted while its parent port is bound."""
 
     kind = "trunk"
     path = "trunks"
@@ -58,10 +58,10 @@ class Trunks(Collection):
                 raise _in_another_trunk(parent_id)
             if trunks.count("port_id", parent_id) or _is_bound(request.world, parent_id):
                 raise _not_a_parent(parent_id)
-        held = old["sub_ports"] if old else []
+        current = old["sub_ports"] if old else []
         kept: list[Row] = []
         for position, subport in enumerate(new["sub_ports"]):
-            if subport not in held or subport in new["sub_ports"][:position]:
+            if subport not in current or subport in new["sub_ports"][:position]:
                 subport = _check_subport(request, new, subport, kept)
             kept.append(subport)
         new |= {"sub_ports": kept, "_subport_ids": [subport["port_id"] for subport in kept]}
@@ -96,8 +96,10 @@ def _check_subport(request: Request, trunk: Row, subport: Row, others: list[Row]
         message = f"Port {port['id']} already has an attached device {port['device_id']}."
         raise error(409, "PortInUse", message)
     if any(other["segmentation_id"] == number for other in others):
-        what = f"segmentation_type {type} and segmentation_id {number}"
-        raise error(409, "DuplicateSubPort", f"{what} already in use on trunk {trunk['id']}.")
+        description = f"segmentation_type {type} and segmentation_id {number}"
+        raise error(
+            409, "DuplicateSubPort", f"{description} already in use on trunk {trunk['id']}."
+        )
     return {"port_id": port["id"], "segmentation_type": type, "segmentation_id": number}
 
 
@@ -136,7 +138,7 @@ def remove_subports(request: Request, id: str) -> Json:
 
 
 @PORTS.before_delete
-def _keep_trunk_ports(request: Request, port: Row) -> None:
+def _refuse_deleting_trunk_port(request: Request, port: Row) -> None:
     for field, type, role in (
         ("port_id", "PortInUseAsTrunkParent", "parent port"),
         ("_subport_ids", "PortInUseAsSubPort", "subport"),

@@ -1,18 +1,8 @@
-"""What can be done to a server: resize, rebuild, stop, suspend, lock, snapshot and the like."""
+"""Server actions: resize, rebuild, stop, suspend, lock, snapshot and others."""
 
 from collections.abc import Callable
 
 from stoker.sandbox.core import Json, Reply, Request, World
-from stoker.sandbox.dialect import (
-    action_of,
-    fault,
-    given,
-    has_trait,
-    require_admin,
-    require_version,
-    since,
-    text,
-)
 from stoker.sandbox.nova import boot, flavors, quotas, servers, shelving
 from stoker.sandbox.nova.api import (
     SERVER,
@@ -23,8 +13,18 @@ from stoker.sandbox.nova.api import (
     server_of,
     service,
 )
+from stoker.sandbox.nova_style import (
+    action_of,
+    fault,
+    has_trait,
+    read_body,
+    require_admin,
+    require_version,
+    since,
+    text,
+)
 
-# The states that each starts from, its task state, and the state that it ends in.
+# For each action: the allowed start states, the task state, and the end state.
 _POWER = {
     "os-stop": (("active", "error"), "powering-off", "stopped"),
     "os-start": (("stopped",), "powering-on", "active"),
@@ -40,7 +40,7 @@ _POWER = {
 def _resize(request: Request, id: str) -> None:
     server = ready_for(request, id, "resize", ("active", "stopped"))
     old = server["flavor"]
-    new = flavors.flavor_of(request, given(request, "resize", ["flavorRef"])["flavorRef"], 400)
+    new = flavors.flavor_of(request, read_body(request, "resize", ["flavorRef"])["flavorRef"], 400)
     if new["id"] == old["id"]:
         raise fault(400, "When resizing, instances must change flavor!")
     more = {"cores": new["vcpus"] - old["vcpus"], "ram": new["ram"] - old["ram"]}
@@ -69,7 +69,7 @@ def _rebuild(request: Request, id: str) -> Reply:
         "user_data" if since(request, 57) else "personality",
         *(["key_name"] * since(request, 54)),
     ]
-    body = given(request, "rebuild", ["imageRef"], known)
+    body = read_body(request, "rebuild", ["imageRef"], known)
     server = ready_for(request, id, "rebuild", ("active", "stopped", "error"))
     if not server["launched_at"]:
         raise fault(409, f"Cannot 'rebuild' instance {id} while it has never been launched")
@@ -83,11 +83,11 @@ def _rebuild(request: Request, id: str) -> Reply:
     change(request.world, id, image=server["image"] and image, metadata=metadata, **fields)
     state = "stopped" if server["vm_state"] == "stopped" else "active"
     server = begin(request.world, id, "rebuilding", 15, vm_state=state)
-    return Reply(202, {"server": servers.shown(request, server)})
+    return Reply(202, {"server": servers.view(request, server)})
 
 
 def _change_password(request: Request, id: str) -> None:
-    text("adminPass", given(request, "changePassword", ["adminPass"])["adminPass"])
+    text("adminPass", read_body(request, "changePassword", ["adminPass"])["adminPass"])
     ready_for(request, id, "changePassword", ("active",))
 
 
@@ -103,19 +103,19 @@ def _force_delete(request: Request, id: str) -> None:
 
 def _reset_state(request: Request, id: str) -> None:
     require_admin(request, "os_compute_api:os-admin-actions:reset_state")
-    state = given(request, "os-resetState", ["state"])["state"]
+    state = read_body(request, "os-resetState", ["state"])["state"]
     change(request.world, server_of(request, id)["id"], vm_state=state, task_state=None)
 
 
 def _create_image(request: Request, id: str) -> Reply:
-    world, body = request.world, given(request, "createImage", ["name"], ["metadata"])
+    world, body = request.world, read_body(request, "createImage", ["name"], ["metadata"])
     ready_for(request, id, "createImage", ("active", "stopped", "paused", "suspended"))
     fields = {"name": body["name"], "instance_uuid": id, "image_type": "snapshot"}
     formats = {"disk_format": "raw", "container_format": "bare", "visibility": "private"}
     fields |= formats | body.get("metadata", {})
-    image_id = world.call(request.who, "image", "POST", "/v2/images", fields)["id"]
-    world.later(20, finish_snapshot, image_id=image_id, failed=world.doomed)
-    world.doomed = False
+    image_id = world.call(request.caller, "image", "POST", "/v2/images", fields)["id"]
+    world.later(20, finish_snapshot, image_id=image_id, failed=world.should_fail)
+    world.should_fail = False
     begin(world, id, "image_uploading", 20)
     if since(request, 45):
         return Reply(202, {"image_id": image_id})
@@ -160,10 +160,10 @@ def act(request: Request, id: str) -> Reply | None:
 @service.route("POST", SERVER + "/remote-consoles")
 def open_console(request: Request, id: str) -> Json:
     require_version(request, 6)
-    world, wish = request.world, given(request, "remote_console", ["protocol", "type"], [])
+    world, console = request.world, read_body(request, "remote_console", ["protocol", "type"], [])
     server_of(request, id)
-    if wish["type"] != "novnc" or not has_trait(world, "consoles"):
-        raise fault(400, f"Unavailable console type {wish['type']}.")
+    if console["type"] != "novnc" or not has_trait(world, "consoles"):
+        raise fault(400, f"Unavailable console type {console['type']}.")
     return {
-        "remote_console": wish | {"url": f"{request.root}/vnc_auto.html?token={world.new_id()}"}
+        "remote_console": console | {"url": f"{request.root}/vnc_auto.html?token={world.new_id()}"}
     }

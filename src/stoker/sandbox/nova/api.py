@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from stoker.sandbox.core import Identity, Json, Request, Row, Service, World
-from stoker.sandbox.dialect import TRAITS, fault, has_trait, negotiate, owned, route_error
+from stoker.sandbox.nova_style import TRAITS, fault, find_owned, has_trait, negotiate, route_error
 
 OFFLOADED = "shelved_offloaded"
 SERVER = "/v2.1/servers/{id}"
@@ -31,14 +31,14 @@ def list_versions(request: Request) -> Json:
 
 
 @service.seed
-def seed_neighbours(world: World) -> None:
-    """Nova reads their tables."""
+def seed_dependencies(world: World) -> None:
+    """Seed the services whose tables Nova reads."""
     for other in ("network", "image", "block-storage"):
         world.service(other)
 
 
 @service.assumes("trait")
-def assume_trait(world: World, _who: Identity, name: str, **_hints: Any) -> str:
+def assume_trait(world: World, _caller: Identity, name: str, **_hints: Any) -> str:
     if name not in TRAITS:
         raise LookupError(f"The sandbox has no trait {name!r}. It has {', '.join(TRAITS)}.")
     world["_trait"].put({"id": name})
@@ -46,11 +46,11 @@ def assume_trait(world: World, _who: Identity, name: str, **_hints: Any) -> str:
 
 
 def server_of(request: Request, id: str) -> Row:
-    return owned(request, "server", id, "Instance")
+    return find_owned(request, "server", id, "Instance")
 
 
 def require_unlocked(request: Request, server: Row) -> None:
-    if server["locked"] and not request.who.is_admin:
+    if server["locked"] and not request.caller.is_admin:
         raise fault(409, f"Instance {server['id']} is locked")
 
 
@@ -60,7 +60,7 @@ def ready_for(
     action: str,
     states: Collection[str] = ("active", "paused", "stopped"),
 ) -> Row:
-    """The server, if it is unlocked, in one of these states and doing nothing else."""
+    """Return the server. Refuse unless it is unlocked, idle and in one of these states."""
     server = server_of(request, id)
     require_unlocked(request, server)
     refusal = f"Cannot '{action}' instance {id} while it is in"
@@ -81,8 +81,8 @@ def failure(world: World, message: str) -> Json:
 
 
 def begin(world: World, id: str, task: str | None, seconds: float, **then: Any) -> Row:
-    """Hold a task state, and then take on the fields in `then`."""
-    outcome = failure(world, "The hypervisor failed.") if world.doomed else then
+    """Set a task state for `seconds`, and then set the fields in `then`."""
+    outcome = failure(world, "The hypervisor failed.") if world.should_fail else then
     world.later(seconds, finish_task, id=id, task=task, outcome=outcome)
     return change(world, id, task_state=task)
 

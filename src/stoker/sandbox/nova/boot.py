@@ -1,26 +1,26 @@
-"""Creating a server: what Nova refuses at once, and what it finds out while building."""
+"""Server creation: the checks on the request, and the failures during the build."""
 
 import base64
 import re
 from typing import Any
 
 from stoker.sandbox.core import Identity, Json, Refusal, Request, Row, World, is_uuid
-from stoker.sandbox.dialect import (
-    PRECISE_TIME,
-    fault,
-    flag,
-    given,
-    has_trait,
-    invalid,
-    links,
-    since,
-    text,
-    texts,
-)
 from stoker.sandbox.glance import api as glance
 from stoker.sandbox.glance import images
 from stoker.sandbox.nova import disks, flavors, groups, hosts, interfaces, quotas
 from stoker.sandbox.nova.api import change, failure, service
+from stoker.sandbox.nova_style import (
+    PRECISE_TIME,
+    fault,
+    flag,
+    has_trait,
+    invalid,
+    links,
+    read_body,
+    since,
+    text,
+    texts,
+)
 
 _FIELDS = (
     *("imageRef", "networks", "metadata", "key_name", "user_data", "security_groups"),
@@ -28,11 +28,11 @@ _FIELDS = (
     *("adminPass", "OS-DCF:diskConfig", "accessIPv4", "accessIPv6", "min_count", "max_count"),
     "return_reservation_id",
 )
-_ARRIVALS = {"description": 19, "tags": 52, "hostname": 90}
+_FIELD_MICROVERSIONS = {"description": 19, "tags": 52, "hostname": 90}
 
 
 def usable_image(request: Request, id: object, flavor: Row) -> str:
-    image = glance.visible(request.world, request.who, id)
+    image = glance.visible(request.world, request.caller, id)
     if image is None:
         raise fault(400, "Can not find requested image")
     if image["status"] != "active":
@@ -47,7 +47,7 @@ def usable_image(request: Request, id: object, flavor: Row) -> str:
 
 
 def check_user_data(value: object) -> str:
-    encoded = text("user_data", value, longest=65535)
+    encoded = text("user_data", value, max_length=65535)
     try:
         base64.b64decode(encoded, validate=True)
     except ValueError:
@@ -60,7 +60,7 @@ def check_metadata(request: Request, value: object) -> Json:
     for key in metadata:
         if not re.fullmatch(r"[a-zA-Z0-9_:. -]+", key):
             raise invalid("metadata", metadata, f"'{key}' does not match any of the regexes")
-    limit = quotas.limits_of(request.world, request.who.project_id)["metadata_items"]
+    limit = quotas.limits_of(request.world, request.caller.project_id)["metadata_items"]
     if 0 <= limit < len(metadata):
         raise fault(403, f"Maximum number of metadata items exceeds {limit}")
     return metadata
@@ -85,7 +85,7 @@ def check_name(value: object) -> str:
 def _placement(request: Request, body: Json) -> Json:
     world = request.world
     zone, _, host = (body.get("availability_zone") or "nova").partition(":")
-    if host and not request.who.is_admin:
+    if host and not request.caller.is_admin:
         raise fault(
             403, "Policy doesn't allow os_compute_api:servers:create:forced_host to be performed."
         )
@@ -99,9 +99,12 @@ def _placement(request: Request, body: Json) -> Json:
 
 @service.route("POST", "/v2.1/servers", status=202)
 def create_server(request: Request) -> Json:
-    world, who = request.world, request.who
-    known = [*_FIELDS, *(name for name, minor in _ARRIVALS.items() if since(request, minor))]
-    body = given(
+    world, caller = request.world, request.caller
+    known = [
+        *_FIELDS,
+        *(name for name, minor in _FIELD_MICROVERSIONS.items() if since(request, minor)),
+    ]
+    body = read_body(
         request,
         "server",
         ["name", "flavorRef", *(["networks"] * since(request, 37))],
@@ -113,19 +116,19 @@ def create_server(request: Request) -> Json:
     if not body.get("imageRef") and not from_volume:
         raise fault(400, "Missing imageRef attribute")
     key_name = text("key_name", body["key_name"], 1) if "key_name" in body else None
-    if key_name and f"{who.user_id}/{key_name}" not in world["keypair"]:
+    if key_name and f"{caller.user_id}/{key_name}" not in world["keypair"]:
         raise fault(400, "Invalid key_name provided.")
     if isinstance(body.get("networks"), str) and not since(request, 37):
         raise invalid("networks", body["networks"], "It is not of type 'array'")
-    wishes = interfaces.check_wishes(request, body.get("networks"))
+    networks = interfaces.check_networks(request, body.get("networks"))
     group_ids = interfaces.group_ids(request, [g["name"] for g in body.get("security_groups", ())])
-    quotas.reserve(world, who.project_id, instances=1, cores=flavor["vcpus"], ram=flavor["ram"])
+    quotas.reserve(world, caller.project_id, instances=1, cores=flavor["vcpus"], ram=flavor["ram"])
     row = {
         "id": world.new_id(),
         "name": check_name(body["name"]),
         "description": body.get("description"),
-        "project_id": who.project_id,
-        "user_id": who.user_id,
+        "project_id": caller.project_id,
+        "user_id": caller.user_id,
         "flavor": flavor,
         "image": None if from_volume else usable_image(request, body["imageRef"], flavor),
         "metadata": check_metadata(request, body.get("metadata", {})),
@@ -147,42 +150,46 @@ def create_server(request: Request) -> Json:
     }
     id = world["server"].put(row)["id"]
     disks.prepare(request, id, mappings)
-    world.later(2, allocate, id=id, wishes=wishes, group_ids=group_ids, doomed=world.doomed)
+    world.later(2, allocate, id=id, wishes=networks, group_ids=group_ids, doomed=world.should_fail)
     password = body.get("adminPass") or world.new_hex()[:12]
     return {"server": {"id": id, "links": links(request, f"/servers/{id}"), "adminPass": password}}
 
 
 @service.assumes("server")
-def assume_server(world: World, who: Identity, name: str, **_hints: Any) -> str:
-    if found := world["server"].named(name):
-        return str(found["id"])
+def assume_server(world: World, caller: Identity, name: str, **_hints: Any) -> str:
+    if existing := world["server"].named(name):
+        return str(existing["id"])
     body = {"name": name, "flavorRef": "1", "networks": "none"}
-    body["imageRef"] = images.assume_image(world, who, "cirros")
+    body["imageRef"] = images.assume_image(world, caller, "cirros")
     version = {"openstack-api-version": "compute 2.37"}
-    made = world.call(who, "compute", "POST", "/v2.1/servers", {"server": body}, version)
-    row = world["server"][made["server"]["id"]]
+    created = world.call(caller, "compute", "POST", "/v2.1/servers", {"server": body}, version)
+    row = world["server"][created["server"]["id"]]
     world["server"].delete(row["id"])
     running = {"vm_state": "active", "task_state": None, "launched_at": row["created"]}
     id: str = name if is_uuid(name) else row["id"]
     server = world["server"].put({**row, **running, "id": id})
-    network = world.service("network").assumers["network"](world, who, f"network of {id}")
+    network = world.service("network").assumers["network"](world, caller, f"network of {id}")
     interfaces.plug(world, server, {"uuid": network}, [])
     return id
 
 
 @service.transition
 def allocate(world: World, id: str, wishes: list[Json], group_ids: list[str], doomed: bool) -> None:
+    """Schedule a server and plug in the networks in `wishes`. With `doomed`, the boot fails later.
+
+    The sandbox file stores these argument names, so they cannot change.
+    """
     server = world["server"].get(id)
     if server is None or server["task_state"] != "spawning":
         return
-    if not groups.has_room(world, server["group"]):
+    if not groups.has_capacity(world, server["group"]):
         message = "No valid host was found. There are not enough hosts available."
         change(world, id, **failure(world, message))
         return
     try:
         with world.tables.atomic():
-            for wish in wishes:
-                interfaces.plug(world, server, wish, group_ids)
+            for network in wishes:
+                interfaces.plug(world, server, network, group_ids)
     except Refusal:
         message = f"Build of instance {id} aborted: Failed to allocate the network(s)."
         change(world, id, **failure(world, message))
@@ -202,6 +209,6 @@ def finish_boot(world: World, id: str, doomed: bool) -> None:
             world, id, **failure(world, f"Build of instance {id} aborted: The hypervisor failed.")
         )
         return
-    for link in disks.held_by(world, id):
+    for link in disks.volumes_of(world, id):
         disks.finish_attaching_volume(world, id, link["volume_id"])
     change(world, id, vm_state="active", task_state=None)

@@ -3,19 +3,19 @@
 from typing import Any
 
 from stoker.sandbox.core import Identity, Json, Request, Row, World
-from stoker.sandbox.dialect import (
+from stoker.sandbox.nova.api import service
+from stoker.sandbox.nova_style import (
     action_of,
     fault,
     flag,
-    given,
+    integer,
     links,
     page,
+    read_body,
     require_admin,
     since,
     text,
-    whole,
 )
-from stoker.sandbox.nova.api import service
 
 EPHEMERAL = "OS-FLV-EXT-DATA:ephemeral"
 _PUBLIC = "os-flavor-access:is_public"
@@ -43,30 +43,30 @@ def seed(world: World) -> None:
 
 
 @service.assumes("flavor")
-def assume_flavor(world: World, _who: Identity, name: str, **_hints: Any) -> str:
-    found = world["flavor"].named(name)
-    return str((found or _add(world, name, name, 2048, 1, 20))["id"])
+def assume_flavor(world: World, _caller: Identity, name: str, **_hints: Any) -> str:
+    existing = world["flavor"].named(name)
+    return str((existing or _add(world, name, name, 2048, 1, 20))["id"])
 
 
-def _visible(who: Identity, flavor: Row) -> bool:
-    return flavor[_PUBLIC] or who.is_admin or who.project_id in flavor["projects"]
+def _visible(caller: Identity, flavor: Row) -> bool:
+    return flavor[_PUBLIC] or caller.is_admin or caller.project_id in flavor["projects"]
 
 
 def flavor_of(request: Request, id: object, status: int = 404) -> Row:
     flavor = request.world["flavor"].get(str(id))
-    if flavor is None or not _visible(request.who, flavor):
+    if flavor is None or not _visible(request.caller, flavor):
         raise fault(status, f"Flavor {id} could not be found.")
     return flavor
 
 
-def _managed(request: Request, id: str) -> Row:
+def _find_as_admin(request: Request, id: str) -> Row:
     require_admin(request, "os_compute_api:os-flavor-manage:update")
     return flavor_of(request, id)
 
 
-def _shown(request: Request, flavor: Row) -> Json:
-    arrivals = {"description": 55, "extra_specs": 61, "projects": 10_000}
-    shown = {name: v for name, v in flavor.items() if since(request, arrivals.get(name, 0))}
+def _view(request: Request, flavor: Row) -> Json:
+    microversions = {"description": 55, "extra_specs": 61, "projects": 10_000}
+    shown = {name: v for name, v in flavor.items() if since(request, microversions.get(name, 0))}
     if since(request, 102):
         del shown["rxtx_factor"]
     swap = flavor["swap"] or (0 if since(request, 75) else "")
@@ -77,39 +77,39 @@ def _shown(request: Request, flavor: Row) -> Json:
 def create_flavor(request: Request) -> Json:
     require_admin(request, "os_compute_api:os-flavor-manage:create")
     world = request.world
-    body = dict(given(request, "flavor", ["name", "ram", "vcpus", "disk"], ["id", *_DEFAULTS]))
-    for name, least in (("ram", 1), ("vcpus", 1), ("disk", 0), ("swap", 0), (EPHEMERAL, 0)):
-        body[name] = whole(name, body.get(name, 0), least)
+    body = dict(read_body(request, "flavor", ["name", "ram", "vcpus", "disk"], ["id", *_DEFAULTS]))
+    for name, minimum in (("ram", 1), ("vcpus", 1), ("disk", 0), ("swap", 0), (EPHEMERAL, 0)):
+        body[name] = integer(name, body.get(name, 0), minimum)
     if world["flavor"].first(name=text("name", body["name"], 1)):
         raise fault(409, f"Flavor with name {body['name']} already exists.")
     body["id"] = str(body.get("id") or world.new_id())
     if body["id"] in world["flavor"]:
         raise fault(409, f"Flavor with ID {body['id']} already exists.")
-    return {"flavor": _shown(request, _add(world, **body))}
+    return {"flavor": _view(request, _add(world, **body))}
 
 
 @service.route("GET", "/v2.1/flavors")
 @service.route("GET", "/v2.1/flavors/detail")
 def list_flavors(request: Request) -> Json:
-    rows = [row for row in request.world["flavor"] if _visible(request.who, row)]
+    rows = [row for row in request.world["flavor"] if _visible(request.caller, row)]
     public = (request.param("is_public") or "true").lower()
-    if request.who.is_admin and public != "none":
-        mine = request.who.project_id
-        rows = [r for r in rows if (r[_PUBLIC] or mine in r["projects"]) == flag(public)]
+    if request.caller.is_admin and public != "none":
+        own_project = request.caller.project_id
+        rows = [r for r in rows if (r[_PUBLIC] or own_project in r["projects"]) == flag(public)]
     rows.sort(key=lambda row: row["id"])
     if "detail" in request.path:
-        return page(request, "flavors", rows, lambda row: _shown(request, row))
+        return page(request, "flavors", rows, lambda row: _view(request, row))
     return page(request, "flavors", rows, lambda row: {"id": row["id"], "name": row["name"]})
 
 
 @service.route("GET", _FLAVOR)
 def show_flavor(request: Request, id: str) -> Json:
-    return {"flavor": _shown(request, flavor_of(request, id))}
+    return {"flavor": _view(request, flavor_of(request, id))}
 
 
 @service.route("DELETE", _FLAVOR, status=202)
 def delete_flavor(request: Request, id: str) -> None:
-    request.world["flavor"].delete(_managed(request, id)["id"])
+    request.world["flavor"].delete(_find_as_admin(request, id)["id"])
 
 
 @service.route("GET", _FLAVOR + "/os-extra_specs")
@@ -119,7 +119,7 @@ def list_specs(request: Request, id: str) -> Json:
 
 @service.route("POST", _FLAVOR + "/os-extra_specs")
 def set_specs(request: Request, id: str) -> Json:
-    old, new = _managed(request, id)["extra_specs"], given(request, "extra_specs")
+    old, new = _find_as_admin(request, id)["extra_specs"], read_body(request, "extra_specs")
     for key, value in new.items():
         text(key, str(value) if type(value) in (int, float) else value)
     request.world["flavor"].update(id, extra_specs={**old, **{k: str(v) for k, v in new.items()}})
@@ -128,7 +128,7 @@ def set_specs(request: Request, id: str) -> Json:
 
 @service.route("DELETE", _FLAVOR + "/os-extra_specs/{key}", status=200)
 def unset_spec(request: Request, id: str, key: str) -> None:
-    specs = dict(_managed(request, id)["extra_specs"])
+    specs = dict(_find_as_admin(request, id)["extra_specs"])
     if specs.pop(key, None) is None:
         raise fault(404, f"Flavor {id} has no extra specs with key {key}.")
     request.world["flavor"].update(id, extra_specs=specs)
@@ -136,17 +136,19 @@ def unset_spec(request: Request, id: str, key: str) -> None:
 
 @service.route("GET", _FLAVOR + "/os-flavor-access")
 def list_access(request: Request, id: str) -> Json:
-    flavor = _managed(request, id)
+    flavor = _find_as_admin(request, id)
     if flavor[_PUBLIC]:
         raise fault(404, "Access list not available for public flavors.")
-    return {"flavor_access": [{"flavor_id": id, "tenant_id": each} for each in flavor["projects"]]}
+    return {
+        "flavor_access": [{"flavor_id": id, "tenant_id": project} for project in flavor["projects"]]
+    }
 
 
 @service.route("POST", _FLAVOR + "/action")
 def change_access(request: Request, id: str) -> Json:
-    flavor = _managed(request, id)
+    flavor = _find_as_admin(request, id)
     action, _ = action_of(request, ("addTenantAccess", "removeTenantAccess"))
-    project, projects = given(request, action, ["tenant"])["tenant"], set(flavor["projects"])
+    project, projects = read_body(request, action, ["tenant"])["tenant"], set(flavor["projects"])
     if flavor[_PUBLIC]:
         raise fault(409, "Can not add access to a public flavor.")
     if action == "addTenantAccess" and project in projects:

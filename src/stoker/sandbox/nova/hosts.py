@@ -1,10 +1,10 @@
-"""The one compute host, the aggregates that it can join, and availability zones."""
+"""The single compute host, host aggregates, and availability zones."""
 
 from typing import Any
 
 from stoker.sandbox.core import Identity, Json, Request, Row, World
-from stoker.sandbox.dialect import action_of, fault, given, has_trait, require_admin, text
 from stoker.sandbox.nova.api import service
+from stoker.sandbox.nova_style import action_of, fault, has_trait, read_body, require_admin, text
 
 HOST = "lab"
 _ALL = "/v2.1/os-aggregates"
@@ -12,7 +12,7 @@ _ZONE = "availability_zone"
 
 
 @service.assumes("availability_zone")
-def assume_zone(world: World, _who: Identity, name: str, **_hints: Any) -> str:
+def assume_zone(world: World, _caller: Identity, name: str, **_hints: Any) -> str:
     if name != "nova":
         world["_zone"].put({"id": name})
     return name
@@ -31,7 +31,7 @@ def list_zones(request: Request) -> Json:
     return {"availabilityZoneInfo": [{"zoneName": name} | state for name in zones(request.world)]}
 
 
-def _shown(row: Row) -> Json:
+def _view(row: Row) -> Json:
     return {**row, "id": int(row["id"]), _ZONE: row["metadata"].get(_ZONE)}
 
 
@@ -50,30 +50,30 @@ def _store(world: World, row: Row, body: Json, metadata: Json) -> Json:
         raise fault(409, f"Aggregate {name} already exists.")
     merged = {**row["metadata"], **metadata, **({_ZONE: body[_ZONE]} if _ZONE in body else {})}
     kept = {key: text(key, value) for key, value in merged.items() if value is not None}
-    return {"aggregate": _shown(world["aggregate"].put({**row, "name": name, "metadata": kept}))}
+    return {"aggregate": _view(world["aggregate"].put({**row, "name": name, "metadata": kept}))}
 
 
 @service.route("POST", _ALL)
 def create_aggregate(request: Request) -> Json:
     require_admin(request, "os_compute_api:os-aggregates:create")
     row = {"id": str(request.world.count("aggregates")), "hosts": [], "metadata": {}}
-    return _store(request.world, row, given(request, "aggregate", ["name"], [_ZONE]), {})
+    return _store(request.world, row, read_body(request, "aggregate", ["name"], [_ZONE]), {})
 
 
 @service.route("GET", _ALL)
 def list_aggregates(request: Request) -> Json:
     require_admin(request, "os_compute_api:os-aggregates:index")
-    return {"aggregates": [_shown(row) for row in request.world["aggregate"]]}
+    return {"aggregates": [_view(row) for row in request.world["aggregate"]]}
 
 
 @service.route("GET", _ALL + "/{id}")
 def show_aggregate(request: Request, id: str) -> Json:
-    return {"aggregate": _shown(_aggregate(request, id))}
+    return {"aggregate": _view(_aggregate(request, id))}
 
 
 @service.route("PUT", _ALL + "/{id}")
 def update_aggregate(request: Request, id: str) -> Json:
-    body = given(request, "aggregate", (), ["name", _ZONE])
+    body = read_body(request, "aggregate", (), ["name", _ZONE])
     return _store(request.world, _aggregate(request, id), body, {})
 
 
@@ -89,8 +89,8 @@ def change_aggregate(request: Request, id: str) -> Json:
     world, row = request.world, _aggregate(request, id)
     action, _ = action_of(request, ("add_host", "remove_host", "set_metadata"))
     if action == "set_metadata":
-        return _store(world, row, {}, given(request, action, ["metadata"])["metadata"])
-    host, hosts = given(request, action, ["host"])["host"], set(row["hosts"])
+        return _store(world, row, {}, read_body(request, action, ["metadata"])["metadata"])
+    host, hosts = read_body(request, action, ["host"])["host"], set(row["hosts"])
     if action == "remove_host" and host not in hosts:
         raise fault(404, f"Cannot remove host {host} in aggregate {id}")
     if action == "add_host" and host in hosts:

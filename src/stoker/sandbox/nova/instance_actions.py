@@ -1,8 +1,8 @@
 """A server's log of actions. The sandbox records only the attaching and detaching of volumes."""
 
 from stoker.sandbox.core import Json, Request, Row, World
-from stoker.sandbox.dialect import PRECISE_TIME, fault, since
 from stoker.sandbox.nova.api import SERVER, server_of, service
+from stoker.sandbox.nova_style import PRECISE_TIME, fault, since
 
 _ALL = SERVER + "/os-instance-actions"
 
@@ -22,12 +22,12 @@ def start(world: World, server_id: str, action: str, volume_id: str) -> None:
 
 def finish(world: World, server_id: str, volume_id: str) -> None:
     table = world["_server_action"]
-    for each in table.where(server_id=server_id, volume_id=volume_id):
-        if each["finish_time"] is None:
-            table.update(each["id"], finish_time=world.timestamp(PRECISE_TIME))
+    for action in table.where(server_id=server_id, volume_id=volume_id):
+        if action["finish_time"] is None:
+            table.update(action["id"], finish_time=world.timestamp(PRECISE_TIME))
 
 
-def _shown(row: Row) -> Json:
+def _view(row: Row) -> Json:
     ids = {"request_id": row["id"], "instance_uuid": row["server_id"]}
     return ids | {"action": row["action"], "start_time": row["start_time"], "message": None}
 
@@ -36,7 +36,7 @@ def _shown(row: Row) -> Json:
 def list_actions(request: Request, id: str) -> Json:
     rows = request.world["_server_action"].where(server_id=server_of(request, id)["id"])
     rows = sorted(rows, key=lambda row: row["start_time"], reverse=True)
-    return {"instanceActions": [_shown(row) for row in rows]}
+    return {"instanceActions": [_view(row) for row in rows]}
 
 
 @service.route("GET", _ALL + "/{request_id}")
@@ -46,4 +46,4 @@ def show_action(request: Request, id: str, request_id: str) -> Json:
         raise fault(404, f"Action {request_id} not found")
     times = {name: row[name] for name in ("start_time", "finish_time")}
     events = {"events": [{"event": f"compute_{row['action']}", **times}]}
-    return {"instanceAction": _shown(row) | (events if since(request, 51) else {})}
+    return {"instanceAction": _view(row) | (events if since(request, 51) else {})}

@@ -1,8 +1,8 @@
-"""How much computing a project may have, and how much it has."""
+"""Nova's quotas: each project's limits and usage."""
 
 from stoker.sandbox.core import Json, Request, World, stable_id
-from stoker.sandbox.dialect import fault, flag, quota_of, require_admin, set_quota, since
 from stoker.sandbox.nova.api import service
+from stoker.sandbox.nova_style import fault, flag, quota_of, require_admin, set_quota, since
 
 _DEFAULTS = {
     "instances": 10,
@@ -45,7 +45,7 @@ def _used(world: World, project: str, name: str) -> int:
     if name not in ("instances", "cores", "ram"):
         return 0
     servers = world["server"].where(project_id=project)
-    flavors = [each["flavor"] for each in servers if each["vm_state"] != "soft-delete"]
+    flavors = [server["flavor"] for server in servers if server["vm_state"] != "soft-delete"]
     return sum(flavor.get({"cores": "vcpus"}.get(name, name), 1) for flavor in flavors)
 
 
@@ -54,12 +54,12 @@ def reserve(world: World, project: str, **wanted: int) -> None:
     for name, amount in wanted.items():
         limit = limits[name]
         if limit >= 0 and amount > 0 and (used := _used(world, project, name)) + amount > limit:
-            why = f"Requested {amount}, but already used {used} of {limit} {name}"
-            raise fault(403, f"Quota exceeded for {name}: {why}")
+            reason = f"Requested {amount}, but already used {used} of {limit} {name}"
+            raise fault(403, f"Quota exceeded for {name}: {reason}")
 
 
 def _known(request: Request) -> list[str]:
-    """Network quotas left the API in 2.36, and those of injected files in 2.57."""
+    """Network quotas left the API in 2.36, and the quotas on injected files in 2.57."""
     return [
         name
         for name in _DEFAULTS
@@ -69,16 +69,16 @@ def _known(request: Request) -> list[str]:
 
 @service.route("GET", "/v2.1/limits")
 def show_limits(request: Request) -> Json:
-    world, project = request.world, request.who.project_id
+    world, project = request.world, request.caller.project_id
     limits, absolute = limits_of(world, project), dict[str, int]()
-    for name, (most, used) in _LIMIT_NAMES.items():
-        absolute |= {most: limits[name]} | ({used: _used(world, project, name)} if used else {})
+    for name, (max_name, used) in _LIMIT_NAMES.items():
+        absolute |= {max_name: limits[name]} | ({used: _used(world, project, name)} if used else {})
     return {"limits": {"rate": [], "absolute": absolute}}
 
 
 @service.route("GET", _QUOTA)
 def show_quota(request: Request, project: str) -> Json:
-    if project != request.who.project_id:
+    if project != request.caller.project_id:
         require_admin(request, "os_compute_api:os-quota-sets:show")
     limits = limits_of(request.world, project)
     return {"quota_set": {"id": project} | {name: limits[name] for name in _known(request)}}
@@ -96,8 +96,8 @@ def update_quota(request: Request, project: str) -> Json:
     body, limits = request.json["quota_set"], limits_of(request.world, project)
     for name in () if flag(body.get("force")) else body.keys() & limits.keys():
         if 0 <= limits[name] < (used := _used(request.world, project, name)):
-            why = f"must be greater than or equal to already used and reserved {used}."
-            raise fault(400, f"Quota limit {limits[name]} for {name} {why}")
+            reason = f"must be greater than or equal to already used and reserved {used}."
+            raise fault(400, f"Quota limit {limits[name]} for {name} {reason}")
     return show_quota(request, project)
 
 

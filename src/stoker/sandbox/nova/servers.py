@@ -1,21 +1,21 @@
-"""Servers: shown, listed, renamed, labelled and deleted."""
+"""Servers: show, list, update, metadata, tags and delete."""
 
 import re
 from datetime import UTC, datetime
 
 from stoker.sandbox.core import Json, Reply, Request, Row, World
-from stoker.sandbox.dialect import (
+from stoker.sandbox.nova import boot, disks, flavors, hosts, interfaces
+from stoker.sandbox.nova.api import SERVER, change, ready_for, require_unlocked, server_of, service
+from stoker.sandbox.nova_style import (
     fault,
-    given,
     has_trait,
     in_scope,
     links,
     page,
+    read_body,
     require_version,
     since,
 )
-from stoker.sandbox.nova import boot, disks, flavors, hosts, interfaces
-from stoker.sandbox.nova.api import SERVER, change, ready_for, require_unlocked, server_of, service
 
 _STATUSES = {
     "building": "BUILD",
@@ -33,7 +33,7 @@ _COPIED = (
     *("id", "name", "user_id", "metadata", "created", "updated", "key_name", "config_drive"),
     *("accessIPv4", "accessIPv6", "OS-DCF:diskConfig"),
 )
-_ARRIVALS = {"locked": 9, "description": 19, "tags": 26}
+_FIELD_MICROVERSIONS = {"locked": 9, "description": 19, "tags": 26}
 _EDITABLE = ("active", "paused", "suspended", "stopped")
 _RECLAIM_SECONDS = 3600
 
@@ -50,7 +50,7 @@ def _flavor(request: Request, flavor: Row) -> Json:
     return sizes | {"original_name": flavor["name"], "ephemeral": flavor[flavors.EPHEMERAL]}
 
 
-def shown(request: Request, server: Row) -> Json:
+def view(request: Request, server: Row) -> Json:
     world, id = request.world, server["id"]
     ports = world["port"].where(device_id=id)
     groups = [world["security_group"][g]["name"] for p in ports for g in p["security_groups"]]
@@ -67,25 +67,27 @@ def shown(request: Request, server: Row) -> Json:
         "OS-SRV-USG:launched_at": server["launched_at"],
         "os-extended-volumes:volumes_attached": [
             {"id": link["volume_id"], "delete_on_termination": link["delete_on_termination"]}
-            for link in disks.held_by(world, id)
+            for link in disks.volumes_of(world, id)
         ],
     }
-    body |= {name: server[name] for name, minor in _ARRIVALS.items() if since(request, minor)}
+    body |= {
+        name: server[name] for name, minor in _FIELD_MICROVERSIONS.items() if since(request, minor)
+    }
     if groups:
         body["security_groups"] = [{"name": name} for name in groups]
     if server["vm_state"] == "error" and "fault" in server:
         body["fault"] = server["fault"]
     if since(request, 71):
         body["server_groups"] = [server["group"]] * (server["group"] in world["server_group"])
-    if request.who.is_admin:
+    if request.caller.is_admin:
         body["OS-EXT-SRV-ATTR:host"] = hosts.HOST
         body["OS-EXT-SRV-ATTR:instance_name"] = f"instance-{server['number']:08x}"
         body["OS-EXT-SRV-ATTR:user_data"] = server["user_data"]
     return body
 
 
-def _listed(request: Request) -> list[Row]:
-    """Filters that are not known here, such as an ID, are ignored."""
+def _filtered(request: Request) -> list[Row]:
+    """Apply the request's filters. Unknown filters, such as an ID, are ignored."""
     rows = in_scope(request, "server")
     if moment := request.param("changes-since"):
         try:
@@ -114,25 +116,27 @@ def _listed(request: Request) -> list[Row]:
 
 @service.route("GET", "/v2.1/servers")
 def list_servers(request: Request) -> Json:
-    return page(request, "servers", _listed(request), lambda s: {"id": s["id"], "name": s["name"]})
+    return page(
+        request, "servers", _filtered(request), lambda s: {"id": s["id"], "name": s["name"]}
+    )
 
 
 @service.route("GET", "/v2.1/servers/detail")
 def list_servers_in_detail(request: Request) -> Json:
-    return page(request, "servers", _listed(request), lambda server: shown(request, server))
+    return page(request, "servers", _filtered(request), lambda server: view(request, server))
 
 
 @service.route("GET", SERVER)
 def show_server(request: Request, id: str) -> Json:
-    return {"server": shown(request, server_of(request, id))}
+    return {"server": view(request, server_of(request, id))}
 
 
 @service.route("PUT", SERVER)
 def update_server(request: Request, id: str) -> Json:
     known = ("name", "accessIPv4", "accessIPv6", "OS-DCF:diskConfig")
-    body = given(request, "server", (), (*known, *(["description"] * since(request, 19))))
+    body = read_body(request, "server", (), (*known, *(["description"] * since(request, 19))))
     boot.check_name(body.get("name", server_of(request, id)["name"]))
-    return {"server": shown(request, change(request.world, id, **body))}
+    return {"server": view(request, change(request.world, id, **body))}
 
 
 @service.route("GET", SERVER + "/metadata")
@@ -144,7 +148,7 @@ def show_metadata(request: Request, id: str) -> Json:
 @service.route("PUT", SERVER + "/metadata")
 def set_metadata(request: Request, id: str) -> Json:
     old = ready_for(request, id, "update metadata", _EDITABLE)["metadata"]
-    new = {**(old if request.method == "POST" else {}), **given(request, "metadata")}
+    new = {**(old if request.method == "POST" else {}), **read_body(request, "metadata")}
     change(request.world, id, metadata=boot.check_metadata(request, new))
     return {"metadata": new}
 
@@ -188,7 +192,7 @@ def remove_tag(request: Request, id: str, tag: str) -> None:
     old = show_tags(request, id)["tags"]
     if tag not in old:
         raise fault(404, f"Server {id} has no tag '{tag}'")
-    _store_tags(request, id, [each for each in old if each != tag])
+    _store_tags(request, id, [other for other in old if other != tag])
 
 
 @service.route("DELETE", SERVER)

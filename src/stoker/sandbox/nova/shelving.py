@@ -1,4 +1,4 @@
-"""Shelving a server. As by Nova's default, a shelved server leaves its host at once."""
+"""Shelving. A shelved server is offloaded from its host at once, which is Nova's default."""
 
 from stoker.sandbox.cinder import attachments
 from stoker.sandbox.core import Request, World
@@ -25,18 +25,20 @@ def _is_doing(world: World, id: str, task: str) -> bool:
 @service.transition
 def finish_shelving(world: World, id: str) -> None:
     if _is_doing(world, id, "shelving"):
-        for link in disks.held_by(world, id):
+        for link in disks.volumes_of(world, id):
             attachments.disconnect(world, link["volume_id"], id)
         change(world, id, vm_state=OFFLOADED, task_state=None)
 
 
 @service.transition
 def finish_unshelving(world: World, id: str) -> None:
-    """A server stays shelved for good if Cinder has lost the record of one of its volumes."""
+    """The server stays shelved if Cinder has lost the attachment of one of its volumes."""
     if not _is_doing(world, id, "unshelving"):
         return
-    volume_ids = [link["volume_id"] for link in disks.held_by(world, id)]
-    if all(world["volume_attachment"].first(volume_id=each, instance=id) for each in volume_ids):
+    volume_ids = [link["volume_id"] for link in disks.volumes_of(world, id)]
+    if all(
+        world["volume_attachment"].first(volume_id=volume, instance=id) for volume in volume_ids
+    ):
         for volume_id in volume_ids:
             attachments.complete(world, volume_id, id)
         change(world, id, vm_state="active")

@@ -64,7 +64,7 @@ class Field:
     expected: str
     default: Any = None
     required: bool = False
-    fixed: bool = False  # Not known to an update.
+    fixed: bool = False  # An update refuses the field as unknown.
 
 
 def text(default: str | None = None, **options: bool) -> Field:
@@ -146,32 +146,36 @@ def page(
     filters: Collection[str],
 ) -> Json:
     """One page of a listing. An unknown filter is refused."""
-    found = list(rows)
+    matches = list(rows)
     for given, values in request.query.items():
         name = _FILTER_ALIASES.get(given, given)
         if name in TAG_FILTERS:
             wanted = {tag for value in values for tag in value.split(",")}
-            found = [row for row in found if TAG_FILTERS[name](wanted, set(row.get("tags", ())))]
+            matches = [
+                row for row in matches if TAG_FILTERS[name](wanted, set(row.get("tags", ())))
+            ]
         elif name in filters:
-            found = [row for row in found if _filter_text(row.get(name)) == values[-1]]
+            matches = [row for row in matches if _filter_text(row.get(name)) == values[-1]]
         elif name not in _PAGING:
             raise fault(400, "One or more arguments are either duplicate or invalid")
     if marker := request.param("marker"):
-        ids = [row["id"] for row in found]
+        ids = [row["id"] for row in matches]
         if marker not in ids:
             raise fault(400, f"Supplied pagination marker '{marker}' is not valid.")
-        found = found[ids.index(marker) + 1 :]
-    asked = request.param("limit") or ""
-    limit = min(int(asked), PAGE_LIMIT) if asked.isdigit() and int(asked) else PAGE_LIMIT
-    found = found[:limit]
+        matches = matches[ids.index(marker) + 1 :]
+    limit_text = request.param("limit") or ""
+    limit = (
+        min(int(limit_text), PAGE_LIMIT) if limit_text.isdigit() and int(limit_text) else PAGE_LIMIT
+    )
+    matches = matches[:limit]
     links = []
-    if len(found) == limit:
-        # As in Octavia, the link forgets the filters, and a full last page has one too.
-        query = urlencode({"limit": limit, "marker": found[-1]["id"]})
+    if len(matches) == limit:
+        # As in Octavia, the link drops the filters, and a full last page also has a link.
+        query = urlencode({"limit": limit, "marker": matches[-1]["id"]})
         links.append({"href": f"{request.root}{request.path}?{query}", "rel": "next"})
-    shown = [show(row) for row in found]
+    shown = [show(row) for row in matches]
     if names := request.query.get("fields"):
-        shown = [{name: each[name] for name in names if name in each} for each in shown]
+        shown = [{name: item[name] for name in names if name in item} for item in shown]
     return {key: shown, f"{key}_links": links}
 
 

@@ -1,4 +1,4 @@
-"""Load balancers and their parts that a rehearsal can assume. They pair with any other."""
+"""The Octavia objects that a rehearsal can assume. They skip the protocol pairing checks."""
 
 from collections.abc import Callable
 
@@ -14,29 +14,29 @@ _SETTINGS: dict[str, Json] = {
 }
 
 
-def _add(world: World, who: Identity, table: str, name: str) -> Row:
+def _add(world: World, caller: Identity, table: str, name: str) -> Row:
     id = name if is_uuid(name) else world.new_id()
     row = {key: field.default for key, field in PARTS[table].fields.items()} | _SETTINGS[table]
     if table == "loadbalancer":
-        port = world["port"][world.service("network").assumers["port"](world, who, f"vip-{id}")]
+        port = world["port"][world.service("network").assumers["port"](world, caller, f"vip-{id}")]
         [address] = port["fixed_ips"]
         row |= {"loadbalancer_id": id, "vip_port_id": port["id"]}
         row |= {"vip_network_id": port["network_id"], "vip_subnet_id": address["subnet_id"]}
         row |= {"vip_address": address["ip_address"]}
     elif table == "l7policy":
-        listener = _add(world, who, "listener", "")
+        listener = _add(world, caller, "listener", "")
         row |= {"listener_id": listener["id"], "loadbalancer_id": listener["loadbalancer_id"]}
     else:
-        row["loadbalancer_id"] = _add(world, who, "loadbalancer", "")["id"]
-    row |= {"id": id, "name": name, "project_id": who.project_id, "_assumed": True}
+        row["loadbalancer_id"] = _add(world, caller, "loadbalancer", "")["id"]
+    row |= {"id": id, "name": name, "project_id": caller.project_id, "_assumed": True}
     row |= {"provisioning_status": "ACTIVE", "operating_status": "ONLINE"}
     return world[table].put(row | {"created_at": world.timestamp(TIME), "updated_at": None})
 
 
 def _assumer(table: str) -> Callable[[World, Identity, str], str]:
-    def assume(world: World, who: Identity, name_or_id: str) -> str:
-        found = world[table].named(name_or_id)
-        return str((found or _add(world, who, table, name_or_id))["id"])
+    def assume(world: World, caller: Identity, name_or_id: str) -> str:
+        existing = world[table].named(name_or_id)
+        return str((existing or _add(world, caller, table, name_or_id))["id"])
 
     return assume
 

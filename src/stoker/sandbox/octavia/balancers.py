@@ -27,9 +27,9 @@ class LoadBalancer(Part):
     }
 
     def balancer_of(self, request: Request, values: Json) -> str:
-        who = request.who
-        values["project_id"] = values["project_id"] or values["tenant_id"] or who.project_id
-        if values["project_id"] != who.project_id and not who.is_admin:
+        caller = request.caller
+        values["project_id"] = values["project_id"] or values["tenant_id"] or caller.project_id
+        if values["project_id"] != caller.project_id and not caller.is_admin:
             raise api.forbidden()
         return str(values["id"])
 
@@ -44,7 +44,7 @@ class LoadBalancer(Part):
                 raise invalid(f"Invalid {name}.")
         row["owns_port"] = not row["vip_port_id"]
         if row["owns_port"]:
-            port = _make_port(request, row)
+            port = _create_port(request, row)
         else:
             port = neutron_object(request, "port", row["vip_port_id"])
         if not port["fixed_ips"]:
@@ -61,7 +61,7 @@ class LoadBalancer(Part):
         if not cascade and any(self.relations(request.world, row).values()):
             raise invalid(f"Cannot delete Load Balancer {row['id']} - it has children")
 
-    def hold(self, world: World, balancer: Row, change: str) -> None:
+    def lock(self, world: World, balancer: Row, change: str) -> None:
         status = balancer["provisioning_status"]
         if status != "ACTIVE" and (status, change) != ("ERROR", "PENDING_DELETE"):
             raise fault(409, f"Invalid state {status} of loadbalancer resource {balancer['id']}")
@@ -77,7 +77,7 @@ class LoadBalancer(Part):
         return {f"{t}s": ids(world, t, loadbalancer_id=row["id"]) for t in ("listener", "pool")}
 
 
-def _make_port(request: Request, row: Json) -> Json:
+def _create_port(request: Request, row: Json) -> Json:
     subnet_id = row["vip_subnet_id"]
     if not subnet_id and row["vip_network_id"]:
         subnets = neutron_object(request, "network", row["vip_network_id"])["subnets"]

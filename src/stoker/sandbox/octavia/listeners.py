@@ -1,4 +1,4 @@
-"""Listeners, and the L7 policies and rules that steer their requests."""
+"""Listeners, and the L7 policies and rules that route their requests."""
 
 import ipaddress
 from urllib.parse import urlsplit

@@ -1,4 +1,4 @@
-"""What an operator sets up: providers, flavors, availability zones, their profiles, and quotas."""
+"""The operator's settings: providers, flavors, availability zones, profiles and quotas."""
 
 import json
 from collections.abc import Mapping
@@ -13,21 +13,21 @@ _OLD_QUOTA_NAMES = {"load_balancer": "loadbalancer", "health_monitor": "healthmo
 
 
 def _require_admin(request: Request) -> None:
-    if not request.who.is_admin:
+    if not request.caller.is_admin:
         raise api.forbidden()
 
 
 @dataclass(frozen=True)
 class Setting:
-    """A flavor or an availability zone, which everyone can read, or the profile behind one."""
+    """A flavor or availability zone, which everyone can read, or its admin-only profile."""
 
     table: str
     title: str
     key: str
     fields: Mapping[str, Field]
-    used_by: tuple[str, str]  # A table, and its field that refers to this.
+    used_by: tuple[str, str]  # A table, and its field that refers to this setting.
     profile: "Setting | None" = None
-    has_id: bool = True  # Otherwise the name serves as one.
+    has_id: bool = True  # Otherwise the name serves as the ID.
 
     def serve(self) -> None:
         path = f"/{self.key.replace('_', '')}s"
@@ -121,7 +121,7 @@ _serve(
 
 
 @service.assumes("lb_flavor")
-def assume_flavor(world: World, _who: Identity, name_or_id: str) -> str:
+def assume_flavor(world: World, _caller: Identity, name_or_id: str) -> str:
     flavors = world["lb_flavor"]
     id = name_or_id if is_uuid(name_or_id) else world.new_id()
     flavor = flavors.named(name_or_id)
@@ -129,7 +129,7 @@ def assume_flavor(world: World, _who: Identity, name_or_id: str) -> str:
 
 
 @service.assumes("lb_zone")
-def assume_zone(world: World, _who: Identity, name: str) -> str:
+def assume_zone(world: World, _caller: Identity, name: str) -> str:
     if name not in world["lb_zone"]:
         world["lb_zone"].put({"id": name, "name": name, "enabled": True})
     return name
@@ -142,7 +142,7 @@ def list_providers(_request: Request) -> Json:
 
 @route("GET", "/quotas/{project_id}")
 def show_quota(request: Request, project_id: str) -> Json:
-    if project_id != request.who.project_id:
+    if project_id != request.caller.project_id:
         _require_admin(request)
     limits = dict.fromkeys(PARTS, -1) | quota(request.world, project_id)
     old = {old: limits[new] for old, new in _OLD_QUOTA_NAMES.items()}

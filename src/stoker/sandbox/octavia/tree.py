@@ -1,6 +1,6 @@
 """A load balancer and its parts form a tree, which takes one change at a time.
 
-While any part is pending so is the load balancer, and it refuses every other write.
+While any part is pending, the load balancer is also pending and refuses every other write.
 """
 
 from collections.abc import Mapping
@@ -45,13 +45,13 @@ class Part:
         raise NotImplementedError
 
     def check(self, request: Request, row: Json, given: Json) -> None:
-        """Refuse, or complete, an object as it will be after a create or an update."""
+        """Validate an object as it will be after a create or update, and fill in its fields."""
 
     def check_delete(self, request: Request, row: Row) -> None:
         """Refuse to delete an object that is in use."""
 
     def release(self, world: World, row: Row) -> None:
-        """Remove what goes with a deleted object."""
+        """Delete the children of a deleted object, and clear the references to it."""
 
     def relations(self, world: World, row: Row) -> Json:
         return {}
@@ -62,8 +62,8 @@ class Part:
         return shown | {"tenant_id": row["project_id"]} | self.relations(world, row)
 
     def list(self, request: Request, parent: str = "") -> Json:
-        world, who = request.world, request.who
-        wanted = {} if who.is_admin else {"project_id": who.project_id}
+        world, caller = request.world, request.caller
+        wanted = {} if caller.is_admin else {"project_id": caller.project_id}
         if parent:
             wanted = {f"{self.parent}_id": self._parent(request, parent)}
         return api.page(
@@ -90,7 +90,7 @@ class Part:
         row["loadbalancer_id"] = self.balancer_of(request, row)
         if balancer := world["loadbalancer"].get(row["loadbalancer_id"]):
             row["project_id"] = balancer["project_id"]
-            self.hold(world, balancer, "PENDING_CREATE")
+            self.lock(world, balancer, "PENDING_CREATE")
         limit = quota(world, row["project_id"]).get(self.table, -1)
         if 0 <= limit <= world[self.table].count("project_id", row["project_id"]):
             name = self.title.replace(" ", "")
@@ -102,7 +102,7 @@ class Part:
         world = request.world
         given = api.read_body(request, self.key, self.fields)
         row = {**self._find(request, id, parent), **given, "updated_at": world.timestamp(TIME)}
-        self.hold(world, world["loadbalancer"][row["loadbalancer_id"]], "PENDING_UPDATE")
+        self.lock(world, world["loadbalancer"][row["loadbalancer_id"]], "PENDING_UPDATE")
         self.check(request, row, given)
         return self._begin(world, row, "PENDING_UPDATE")
 
@@ -110,10 +110,10 @@ class Part:
         world = request.world
         row = self._find(request, id, parent)
         self.check_delete(request, row)
-        self.hold(world, world["loadbalancer"][row["loadbalancer_id"]], "PENDING_DELETE")
+        self.lock(world, world["loadbalancer"][row["loadbalancer_id"]], "PENDING_DELETE")
         self._begin(world, row, "PENDING_DELETE")
 
-    def hold(self, world: World, balancer: Row, _change: str) -> None:
+    def lock(self, world: World, balancer: Row, _change: str) -> None:
         id = balancer["id"]
         if balancer["provisioning_status"] != "ACTIVE":
             raise fault(409, f"Load Balancer {id} is immutable and cannot be updated.")
@@ -124,12 +124,14 @@ class Part:
     def _begin(self, world: World, row: Row, status: str) -> Json:
         touched = {"updated_at": world.timestamp(TIME)} if status == "PENDING_DELETE" else {}
         row = world[self.table].put({**row, "provisioning_status": status, **touched})
-        world.later(self.seconds, finish_change, table=self.table, id=row["id"], fails=world.doomed)
+        world.later(
+            self.seconds, finish_change, table=self.table, id=row["id"], fails=world.should_fail
+        )
         return {self.key: self.show(world, row)}
 
     def _parent(self, request: Request, id: str) -> str:
         if id not in request.world[self.parent]:
-            # The router looks the parent up, and words its own refusal.
+            # Octavia's URL router looks up the parent, and has its own error format.
             description = f"{PARTS[self.parent].title} {id} not found."
             raise Refusal(404, {"code": 404, "title": "Bad Request", "description": description})
         return str(find(request, self.parent, id)["id"])
@@ -149,7 +151,7 @@ def find(request: Request, table: str, id: Any) -> Row:
     row = request.world[table].get(id)
     if row is None:
         raise fault(404, f"{PARTS[table].title} {id} not found.")
-    if row["project_id"] != request.who.project_id and not request.who.is_admin:
+    if row["project_id"] != request.caller.project_id and not request.caller.is_admin:
         raise api.forbidden()
     return row
 
@@ -160,7 +162,9 @@ def ids(world: World, table: str, **wanted: Any) -> list[Json]:
 
 def neutron_object(request: Request, kind: str, id: str) -> Json:
     try:
-        return dict(request.world.call(request.who, "network", "GET", f"/v2.0/{kind}s/{id}")[kind])
+        return dict(
+            request.world.call(request.caller, "network", "GET", f"/v2.0/{kind}s/{id}")[kind]
+        )
     except Refusal:
         raise fault(400, f"{kind.title()} {id} not found.") from None
 

@@ -1,4 +1,4 @@
-"""Who may do what: the account's owner, a container's ACLs and temporary URLs."""
+"""Swift's access control: the account's owner, container ACLs and temporary URLs."""
 
 import hmac
 from urllib.parse import unquote
@@ -8,8 +8,8 @@ from stoker.sandbox.swift.api import TEMP_URL_DIGESTS, account_headers, error
 
 
 def owns(request: Request, account: str) -> bool:
-    who = request.who
-    return account == f"AUTH_{who.project_id}" and bool(who.roles & {"member", "admin"})
+    caller = request.caller
+    return account == f"AUTH_{caller.project_id}" and bool(caller.roles & {"member", "admin"})
 
 
 def authorise(request: Request, account: str, container: str = "", name: str = "") -> None:
@@ -26,15 +26,17 @@ def authorise(request: Request, account: str, container: str = "", name: str = "
         return
     if owns(request, account):
         return
-    who = request.who
+    caller = request.caller
     reads = request.method in ("GET", "HEAD")
     acl = set(headers.get("x-container-read" if reads else "x-container-write", "").split(","))
     if reads and ".r:*" in acl and (name or ".rlistings" in acl):
         return
-    if not who.user_id:
+    if not caller.user_id:
         raise error(401)
     names = {
-        f"{project}:{user}" for project in (who.project_id, "*") for user in (who.user_id, "*")
+        f"{project}:{user}"
+        for project in (caller.project_id, "*")
+        for user in (caller.user_id, "*")
     }
     if not (acl & names and (reads or name)):
         raise error(403)

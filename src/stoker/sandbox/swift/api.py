@@ -26,7 +26,7 @@ _EXPLANATIONS = {
 
 
 def error(status: int, message: str = "") -> Refusal:
-    """A page that names no object, unless the request was malformed."""
+    """An HTML page that names no object. A malformed request gets the message instead."""
     if status in _EXPLANATIONS:
         message = f"<html><h1>{HTTPStatus(status).phrase}</h1><p>{_EXPLANATIONS[status]}</p></html>"
     return Refusal(status, message.encode(), _HTML)
@@ -72,7 +72,7 @@ def account_headers(world: World, account: str) -> Json:
 
 
 def merge_headers(request: Request, kept: Row, *prefixes: str) -> Json:
-    """Stored headers after a request. An empty value or an X-Remove- header removes one."""
+    """The stored headers after a request. An empty value or X-Remove- header removes a header."""
     merged = dict(kept)
     for name, value in request.headers.items():
         # The WSGI server in front of Swift drops these.
@@ -96,19 +96,19 @@ def listing(request: Request, entries: Iterable[Json], headers: Json) -> Reply:
     prefix, marker, end, delimiter = (
         request.param(name) or "" for name in ("prefix", "marker", "end_marker", "delimiter")
     )
-    found: dict[str, Json] = {}
+    by_name: dict[str, Json] = {}
     for entry in sorted(entries, key=lambda entry: entry["name"]):
         name = entry["name"]
         if not name.startswith(prefix) or name <= marker or (end and name >= end):
             continue
         cut = name.find(delimiter, len(prefix)) if delimiter else -1
         if cut < 0:
-            found[name] = entry
+            by_name[name] = entry
         elif (folder := name[: cut + len(delimiter)]) != marker:
-            found[folder] = {"subdir": folder}
-    names = list(found)[:limit]
+            by_name[folder] = {"subdir": folder}
+    names = list(by_name)[:limit]
     if request.param("format") == "json" or "json" in request.headers.get("accept", ""):
-        body = json.dumps([found[name] for name in names]).encode()
+        body = json.dumps([by_name[name] for name in names]).encode()
         return Reply(200, body, headers | {"content-type": "application/json; charset=utf-8"})
     body = "".join(f"{name}\n" for name in names).encode()
     return Reply(

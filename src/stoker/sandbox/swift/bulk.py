@@ -45,7 +45,7 @@ def _bulk_delete(request: Request, account: str) -> Json:
             break
         try:
             target = f"/v1/{account}/{path.lstrip('/')}"
-            request.world.call(request.who, service.type, "DELETE", target)
+            request.world.call(request.caller, service.type, "DELETE", target)
             outcome["Number Deleted"] += 1
         except Refusal as refusal:
             if refusal.status == 404:

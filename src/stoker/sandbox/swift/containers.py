@@ -43,8 +43,8 @@ def create_container(request: Request, account: str, name: str) -> Reply:
     id = f"{account}/{name}"
     is_new = id not in world["container"]
     if is_new:
-        place = {"account": account, "project_id": request.who.project_id}
-        world["container"].put({"id": id, "name": name, "made": world.now, "headers": {}, **place})
+        owner = {"account": account, "project_id": request.caller.project_id}
+        world["container"].put({"id": id, "name": name, "made": world.now, "headers": {}, **owner})
     update_container(request, account, name)
     return Reply(201 if is_new else 202)
 
@@ -81,9 +81,9 @@ def list_objects(request: Request, account: str, name: str) -> Reply:
     if request.method == "HEAD":
         return Reply(204, None, headers)
     entries = (
-        {key: each[key] for key in ("name", "bytes", "hash", "content_type")}
-        | {"last_modified": world.timestamp(LISTED_TIME, at=each["made"])}
-        for each in world["object"].where(container=row["id"])
+        {key: stored[key] for key in ("name", "bytes", "hash", "content_type")}
+        | {"last_modified": world.timestamp(LISTED_TIME, at=stored["made"])}
+        for stored in world["object"].where(container=row["id"])
     )
     return listing(request, entries, headers)
 
@@ -102,6 +102,6 @@ def _summary(world: World, container: Row) -> Json:
     return {
         "name": container["name"],
         "count": len(objects),
-        "bytes": sum(each["bytes"] for each in objects),
+        "bytes": sum(stored["bytes"] for stored in objects),
         "last_modified": world.timestamp(LISTED_TIME, at=container["made"]),
     }

@@ -1,4 +1,4 @@
-"""Objects, and the older versions that a container can keep of them."""
+"""Objects, and object versioning."""
 
 import base64
 import hashlib
@@ -18,7 +18,7 @@ from stoker.sandbox.swift.api import (
 
 _OBJECT = "/v1/{account}/{container}/{name...}"
 _DELETE_MARKER = "application/x-deleted;swift_versions_deleted=1"
-# Swift's stamps have five decimals, and no two writes to one object share one.
+# Swift's timestamps have five decimals, and two writes to one object never share a timestamp.
 _TICK = 2e-5
 
 
@@ -26,20 +26,20 @@ _TICK = 2e-5
 def put_object(request: Request, account: str, container: str, name: str) -> Reply:
     authorise(request, account, container, name)
     world = request.world
-    box = existing_container(world, account, container)
+    container_row = existing_container(world, account, container)
     if (length := len(name.encode())) > MAX_OBJECT_NAME:
         raise error(400, f"Object name length of {length} longer than {MAX_OBJECT_NAME}")
-    old = world["object"].get(f"{box['id']}/{name}")
+    old = world["object"].get(f"{container_row['id']}/{name}")
     if old and request.headers.get("if-none-match") == "*":
         raise error(412)
-    if old and (archive := _archive(world, box)):
+    if old and (archive := _archive(world, container_row)):
         _store(world, archive, _version_name(old), old)
     content_type = request.headers.get("content-type") or mimetypes.guess_type(name)[0]
     content: Json = _content(request.body, content_type or "application/octet-stream") | {
         "headers": merge_headers(request, {}, "x-object-meta-"),
         "made": max(world.now, old["made"] + _TICK if old else 0),
     }
-    _store(world, box, name, content)
+    _store(world, container_row, name, content)
     return Reply(201, None, {"etag": content["hash"]})
 
 
@@ -64,15 +64,15 @@ def update_object(request: Request, account: str, container: str, name: str) -> 
 
 @service.route("DELETE", _OBJECT, public=True)
 def delete_object(request: Request, account: str, container: str, name: str) -> None:
-    """X-Versions-Location brings the version before back. X-History-Location keeps this one."""
+    """X-Versions-Location restores the previous version. X-History-Location archives this one."""
     world = request.world
     row = _existing(request, account, container, name)
-    box = existing_container(world, account, container)
+    container_row = existing_container(world, account, container)
     world["object"].delete(row["id"])
-    archive = _archive(world, box, required=False)
+    archive = _archive(world, container_row, required=False)
     if archive is None:
         return
-    if "x-history-location" in box["headers"]:
+    if "x-history-location" in container_row["headers"]:
         marker = {
             **row,
             **_content(b"", _DELETE_MARKER),
@@ -82,11 +82,11 @@ def delete_object(request: Request, account: str, container: str, name: str) -> 
             _store(world, archive, _version_name(version), version)
         return
     kept = world["object"].where(container=archive["id"])
-    versions = [each for each in kept if each["name"].startswith(_version_prefix(name))]
+    versions = [version for version in kept if version["name"].startswith(_version_prefix(name))]
     if versions:
         latest = max(versions, key=lambda version: version["name"])
         world["object"].delete(latest["id"])
-        _store(world, box, name, latest)
+        _store(world, container_row, name, latest)
 
 
 def _existing(request: Request, account: str, container: str, name: str) -> Row:
@@ -107,8 +107,8 @@ def _content(data: bytes, content_type: str) -> Json:
 
 
 def _store(world: World, container: Row, name: str, content: Row) -> None:
-    place = {"id": f"{container['id']}/{name}", "container": container["id"], "name": name}
-    world["object"].put({**content, **place, "project_id": container["project_id"]})
+    location = {"id": f"{container['id']}/{name}", "container": container["id"], "name": name}
+    world["object"].put({**content, **location, "project_id": container["project_id"]})
 
 
 def _archive(world: World, container: Row, *, required: bool = True) -> Row | None:

@@ -1,4 +1,4 @@
-"""Extensions that the lab lacks, so that no contract test can check them."""
+"""Neutron extensions that the lab lacks. No contract test can check them."""
 
 from stoker.sandbox.neutron.addons import firewall, l2_gateway, mirroring, service_chains, vpn
 

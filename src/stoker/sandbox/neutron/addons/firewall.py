@@ -4,7 +4,7 @@ from typing import Any
 
 from stoker.sandbox.core import Json, Request, Row
 from stoker.sandbox.neutron import fields
-from stoker.sandbox.neutron.addons.table import declare
+from stoker.sandbox.neutron.addons.declared import declare
 from stoker.sandbox.neutron.api import error, service
 from stoker.sandbox.neutron.fields import (
     ADMIN_STATE,
@@ -105,7 +105,7 @@ def _set_status(request: Request, old: Row | None, group: Json) -> None:
 
 
 @GROUPS.before_delete
-def _keep_active_group(request: Request, group: Row) -> None:
+def _refuse_deleting_active_group(request: Request, group: Row) -> None:
     if group["status"] == "ACTIVE":
         raise error(409, "FirewallGroupInUse", f"Firewall group {group['id']} is still active.")
 

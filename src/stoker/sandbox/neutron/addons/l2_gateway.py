@@ -1,7 +1,7 @@
 """Layer 2 gateways, which join a network to a switch's VLAN."""
 
 from stoker.sandbox.neutron import fields
-from stoker.sandbox.neutron.addons.table import declare
+from stoker.sandbox.neutron.addons.declared import declare
 from stoker.sandbox.neutron.fields import NAME, REQUIRED, Field, optional, reference
 
 _INTERFACE = fields.record(("name",), name=fields.text, segmentation_id=fields.anything)

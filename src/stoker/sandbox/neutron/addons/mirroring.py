@@ -1,7 +1,7 @@
 """Tap as a service: copies of a port's traffic, sent to another port."""
 
 from stoker.sandbox.neutron import fields
-from stoker.sandbox.neutron.addons.table import declare
+from stoker.sandbox.neutron.addons.declared import declare
 from stoker.sandbox.neutron.fields import NAMED, REQUIRED, Field, one_of, optional, reference
 
 declare(

@@ -2,7 +2,7 @@
 
 from stoker.sandbox.core import Json, Request, Row
 from stoker.sandbox.neutron import fields
-from stoker.sandbox.neutron.addons.table import declare
+from stoker.sandbox.neutron.addons.declared import declare
 from stoker.sandbox.neutron.api import error
 from stoker.sandbox.neutron.fields import NAMED, REQUIRED, Field, one_of, optional, reference
 

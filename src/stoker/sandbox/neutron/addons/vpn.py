@@ -4,7 +4,7 @@ from typing import Any
 
 from stoker.sandbox.core import Json, Request, Row
 from stoker.sandbox.neutron import fields
-from stoker.sandbox.neutron.addons.table import declare
+from stoker.sandbox.neutron.addons.declared import declare
 from stoker.sandbox.neutron.api import bad_request, error
 from stoker.sandbox.neutron.fields import ADMIN_STATE, NAMED, REQUIRED, Field, one_of, reference
 from stoker.sandbox.neutron.routers import gateway_port, interfaces
@@ -75,7 +75,7 @@ SERVICES = declare(
         "subnet_id": reference("subnet", put=False),
     },
     title="VPNService",
-    # It stays so until it has a connection.
+    # The service stays in PENDING_CREATE until it has a connection.
     initial={"status": "PENDING_CREATE", "external_v4_ip": None, "external_v6_ip": None},
 )
 CONNECTIONS = declare(

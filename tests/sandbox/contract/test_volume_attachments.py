@@ -17,7 +17,7 @@ def attach(cloud, server, volume, **fields):
 
 def records(cloud, volume):
     listed = cloud.call(CINDER, "GET", f"/attachments?volume_id={volume}", None, at("3.27"))
-    return {each["instance"]: each["status"] for each in listed["attachments"]}
+    return {attachment["instance"]: attachment["status"] for attachment in listed["attachments"]}
 
 
 def test_a_shelved_server_keeps_its_volumes_reserved(cloud):
@@ -36,9 +36,9 @@ def test_a_shelved_server_keeps_its_volumes_reserved(cloud):
     assert cloud.request(CINDER, "DELETE", f"/volumes/{kept}").status == 400
 
     actions = cloud.get(NOVA, f"{path}/os-instance-actions")["instanceActions"]
-    request = next(each["request_id"] for each in actions if each["action"] == "attach_volume")
+    request = next(entry["request_id"] for entry in actions if entry["action"] == "attach_volume")
     action = cloud.call(NOVA, "GET", f"{path}/os-instance-actions/{request}", None, at("2.51"))
-    assert {bool(each["finish_time"]) for each in action["instanceAction"]["events"]} == {True}
+    assert {bool(event["finish_time"]) for event in action["instanceAction"]["events"]} == {True}
 
     assert cloud.request(NOVA, "DELETE", f"{path}/os-volume_attachments/{kept}").status == 409
     for volume in (kept, doomed):

@@ -11,14 +11,14 @@ _FILTERS = ("name", "domain_id", "parent_id", "type", "service_id", "interface",
 
 
 @dataclass(frozen=True)
-class Kind:
-    """One collection. Keystone stores, and gives back, any field that it does not know."""
+class KeystoneCollection:
+    """One of Keystone's collections. Keystone stores unknown fields and returns them."""
 
     name: str
     defaults: Json
     required: tuple[str, ...] = ("name",)
-    refers_to: Mapping[str, str] = field(default_factory=dict)  # Fields, and their kinds.
-    longest_name: int = 64
+    refers_to: Mapping[str, str] = field(default_factory=dict)  # The kind of each reference.
+    max_name_length: int = 64
 
     def serve(self) -> None:
         path = f"/v3/{self.name}s"
@@ -40,9 +40,13 @@ class Kind:
         return listing(request, self.name, request.world[self.name].where(**wanted))
 
     def get(self, request: Request, id: str) -> Json:
-        who = request.who
-        home = request.world["project"].get(who.project_id) or {}
-        if self.name != "region" and id not in (who.user_id, who.project_id, home.get("domain_id")):
+        caller = request.caller
+        home = request.world["project"].get(caller.project_id) or {}
+        if self.name != "region" and id not in (
+            caller.user_id,
+            caller.project_id,
+            home.get("domain_id"),
+        ):
             require_admin(request, f"get_{self.name}")
         return {self.name: show(request, self.name, find(request.world, self.name, id))}
 
@@ -58,7 +62,7 @@ class Kind:
         if row["id"] in world[self.name]:
             raise self._conflict(f"Duplicate ID, {row['id']}.")
         if self.name == "project":
-            _place_project(world, row)
+            _set_parent(world, row)
         return self._save(request, row)
 
     def update(self, request: Request, id: str) -> Json:
@@ -88,7 +92,7 @@ class Kind:
         if not isinstance(given, dict):
             raise error(400, f"Expecting to find {self.name} in the request body.")
         name = given.get("name", "-")
-        if not isinstance(name, str) or not 0 < len(name) <= self.longest_name:
+        if not isinstance(name, str) or not 0 < len(name) <= self.max_name_length:
             problem = f"{name!r} is too {'long' if name else 'short'}"
             raise error(400, f"Invalid input for field/attribute name. Value: {name}. {problem}")
         return given
@@ -111,34 +115,36 @@ class Kind:
 _IN_DOMAIN = {"domain_id": "domain"}
 _DESCRIBED = {"description": "", "enabled": True, "tags": [], "options": {}}
 _KINDS = (
-    Kind("domain", _DESCRIBED),
-    Kind(
+    KeystoneCollection("domain", _DESCRIBED),
+    KeystoneCollection(
         "project", _DESCRIBED | {"domain_id": "default", "is_domain": False}, refers_to=_IN_DOMAIN
     ),
-    Kind(
+    KeystoneCollection(
         "user",
         {"domain_id": "default", "enabled": True, "password_expires_at": None, "options": {}},
         refers_to=_IN_DOMAIN,
-        longest_name=255,
+        max_name_length=255,
     ),
-    Kind("group", {"domain_id": "default", "description": ""}, refers_to=_IN_DOMAIN),
-    Kind("role", {"domain_id": None, "description": None}, refers_to=_IN_DOMAIN, longest_name=255),
-    Kind(
+    KeystoneCollection("group", {"domain_id": "default", "description": ""}, refers_to=_IN_DOMAIN),
+    KeystoneCollection(
+        "role", {"domain_id": None, "description": None}, refers_to=_IN_DOMAIN, max_name_length=255
+    ),
+    KeystoneCollection(
         "region", {"description": "", "parent_region_id": None}, (), {"parent_region_id": "region"}
     ),
-    Kind("service", {"enabled": True}, ("type",), longest_name=255),
-    Kind(
+    KeystoneCollection("service", {"enabled": True}, ("type",), max_name_length=255),
+    KeystoneCollection(
         "endpoint",
         {"enabled": True, "region_id": None},
         ("service_id", "interface", "url"),
         {"service_id": "service", "region_id": "region"},
-        longest_name=255,
+        max_name_length=255,
     ),
 )
 
 
 def require_admin(request: Request, action: str) -> None:
-    if not request.who.is_admin:
+    if not request.caller.is_admin:
         raise forbidden(action)
 
 
@@ -158,7 +164,7 @@ def listing(request: Request, kind: str, rows: list[Row]) -> Json:
     return {f"{kind}s": [show(request, kind, row) for row in rows], "links": links}
 
 
-def _place_project(world: World, project: Json) -> None:
+def _set_parent(world: World, project: Json) -> None:
     domain_id = project["domain_id"]
     if project.setdefault("parent_id", domain_id) == domain_id:
         return
@@ -172,7 +178,7 @@ def _place_project(world: World, project: Json) -> None:
 
 
 def _remove(world: World, kind: str, id: str) -> None:
-    """Delete an object and all that belongs to it."""
+    """Delete an object and the objects that belong to it."""
     if kind == "region" and world["endpoint"].count("region_id", id):
         raise error(
             403,
@@ -202,9 +208,9 @@ def seed_catalog(world: World) -> None:
             world["endpoint"].put(endpoint | {"service_id": entry["id"], "enabled": True})
 
 
-def _assume(kind: Kind) -> None:
+def _assume(kind: KeystoneCollection) -> None:
     @service.assumes(kind.name)
-    def assume(world: World, _who: Identity, name_or_id: str) -> str:
+    def assume(world: World, _caller: Identity, name_or_id: str) -> str:
         table = world[kind.name]
         id = name_or_id if is_uuid(name_or_id) or kind.name == "region" else world.new_hex()
         row = table.named(name_or_id)

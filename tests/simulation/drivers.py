@@ -1,4 +1,4 @@
-"""The two ways in which a story starts an operation: the Python API, and Heat's API."""
+"""The two drivers through which a scenario runs operations: the Python API and Heat's API."""
 
 import asyncio
 import json
@@ -30,27 +30,27 @@ class Interruption:
 
 
 def without_faults(sandbox):
-    """For what other people do, and for the story's own sign-in."""
+    """Suspend faults, for other users' requests and for the scenario's own sign-in."""
     return patch.object(sandbox.faults, "choose", return_value=None)
 
 
-class Library(Observer):
+class PythonDriver(Observer):
     """The Python API, which the command line calls."""
 
-    def __init__(self, world, say):
-        self.world, self.say = world, say
+    def __init__(self, world, trace):
+        self.world, self.trace = world, trace
         self.crash_injector = CrashInjector(world.sandbox)
         self.plan = None
         self.touched = set()
         """The resources that had an event in the last operation."""
 
     def event(self, event):
-        self.say(f"    {event.time % 1e5:9.2f} {event.path} {event.state} {event.reason}")
+        self.trace(f"    {event.time % 1e5:9.2f} {event.path} {event.state} {event.reason}")
         if event.path and not event.type.endswith((".yaml", "ResourceGroup")):
             self.touched.add(event.path)
 
     def retrying(self, path, why):
-        self.say(f"              {path} retries: {why}")
+        self.trace(f"              {path} retries: {why}")
 
     def perform(self, step, source, interruption):
         """Returns the outcome, or raises Killed or the refusal."""
@@ -72,7 +72,7 @@ class Library(Observer):
             preparing = stacks.prepare_up(name, source)
         async with preparing as pending:
             self.plan, stop = pending.plan, asyncio.Event()
-            self.say(
+            self.trace(
                 f"    plan: {[(c.resource, c.action, c.replacement) for c in self.plan.changes]}"
             )
             if cancel_after is not None:
@@ -80,15 +80,15 @@ class Library(Observer):
             return await pending.apply(allow_data_loss=True, observer=self, stop=stop)
 
 
-class Service:
-    """Heat's API, from its routes inwards. With no socket and no thread, the clock is virtual.
+class ServiceDriver:
+    """Heat's API, called at its routes. There is no socket or thread, so the clock is virtual.
 
-    A killed service leaves its orders stored. The next request supersedes them, or `resume`
+    A killed service leaves its jobs stored. The next request supersedes them, or `resume`
     continues them.
     """
 
-    def __init__(self, world, say):
-        self.world, self.say = world, say
+    def __init__(self, world, trace):
+        self.world, self.trace = world, trace
         self.crash_injector = CrashInjector(world.sandbox)
         self._kill_at = None
         self._outcomes = []
@@ -105,17 +105,17 @@ class Service:
                 self._send(caller, "PUT", self._stack_path(), _body(source))
             else:
                 self._send(caller, "POST", "", {"stack_name": self.world.name, **_body(source)})
-            self._run(self._run_orders(caller, interruption))
+            self._run(self._run_jobs(caller, interruption))
         except Killed:
             self._start()
             raise
         return self._outcomes[-1] if self._outcomes else None
 
     def resume(self):
-        """What the service does in the background."""
+        """Do the service's background work: delete orphan trusts and run the stored jobs."""
         self._kill_at = None
         self._run(delete_orphan_trusts(self._app))
-        self._run(self._run_orders(None, Interruption()))
+        self._run(self._run_jobs(None, Interruption()))
 
     def _start(self):
         app = self._app = ServiceApp(self.world.store, sandbox=self.world.sandbox)
@@ -135,8 +135,8 @@ class Service:
         return Caller(headers["x-subject-token"], json.loads(reply)["token"])
 
     def _stack_path(self):
-        found = self.world.store.stacks(name=self.world.name)
-        return "".join(f"/{stack.name}/{stack.id}" for stack in found)
+        stacks = self.world.store.stacks(name=self.world.name)
+        return "".join(f"/{stack.name}/{stack.id}" for stack in stacks)
 
     def _send(self, caller, method, path, body=None):
         target = f"/v1/{caller.project_id}/stacks{path}"
@@ -156,13 +156,13 @@ class Service:
         return self._run(connected())
 
     def _run(self, coroutine):
-        """The moments of a request and of its orders are counted as one run."""
+        """The crash injector counts the moments of a request and of its jobs as one run."""
         result = self.world.run(self.crash_injector.run(coroutine, kill_at=self._kill_at))
         if self._kill_at:
             self._kill_at -= self.crash_injector.moments
         return result
 
-    async def _run_orders(self, caller, interruption):
+    async def _run_jobs(self, caller, interruption):
         if interruption.cancel_after is None:
             return await self._dispatch()
         timer = asyncio.get_running_loop().call_later(

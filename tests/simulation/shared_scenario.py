@@ -1,4 +1,4 @@
-"""The story of a cluster in a project that others share, run by either entrance.
+"""The scenario of a cluster in a shared project, run through either driver.
 
 Between its operations a second stack or a stranger may start to use the cluster's objects, a
 server may be shelved, and a worker may be removed by its server's ID before it has finished.
@@ -10,9 +10,9 @@ from contextlib import contextmanager
 from stoker.sandbox import Fault
 from tests.simulation import cluster_oracle, neighbours, oracle
 from tests.simulation.cluster_design import MULTIATTACH, SETUP_SECONDS, ClusterDesign
-from tests.simulation.entrances import Interruption, Service
-from tests.simulation.neighbours import SecondStack, ShelvedStranger
-from tests.simulation.story import ENDINGS, Story
+from tests.simulation.drivers import Interruption, ServiceDriver
+from tests.simulation.neighbours import OtherUsersServer, SecondStack
+from tests.simulation.scenario import ENDINGS, Scenario
 
 _STEPS = ["up"] * 6 + ["retry", "rollback", "down", "down", "remove a worker", "remove a worker"]
 _ENDINGS = [*ENDINGS, "finish", "finish", "kill after a write"]
@@ -20,21 +20,21 @@ _EVENTS = [None] * 3 + ["second stack"] * 2 + ["stranger"] * 2 + ["shelve"]
 _LONGEST_CLEANUP_PAUSE = 3600
 
 
-class SharedStory(Story):
+class SharedScenario(Scenario):
     design_type = ClusterDesign
 
-    def __init__(self, world, random, say):
-        super().__init__(world, random, say)
+    def __init__(self, world, random, trace):
+        super().__init__(world, random, trace)
         volume_type = {"name": MULTIATTACH, "extra_specs": {"multiattach": "<is> True"}}
         body = {"volume_type": volume_type}
         self.sandbox.call("block-storage", "POST", "/v3/types", body, cloud="lab-admin")
-        self.is_served = random.random() < 0.4
-        if self.is_served:
-            self.entrance = Service(world, say)
+        self.uses_service = random.random() < 0.4
+        if self.uses_service:
+            self.driver = ServiceDriver(world, trace)
         self.neighbours = {}
-        say(f"through the {type(self.entrance).__name__.lower()}")
+        trace(f"through the {type(self.driver).__name__}")
 
-    def tell(self):
+    def run(self):
         random = self.random
         self._start_faults()
         self.operate("retry", random.choice(_ENDINGS))
@@ -49,9 +49,9 @@ class SharedStory(Story):
         if step != "down":
             neighbours.unshelve_all(self.world)
         self.end_with(step)
-        if self.is_served:
+        if self.uses_service:
             self.world.sleep(_LONGEST_CLEANUP_PAUSE)
-            self.entrance.resume()
+            self.driver.resume()
             cluster_oracle.assert_trusts(self.sandbox, stacks=0 if step == "down" else 1)
 
     def _start_faults(self):
@@ -59,20 +59,20 @@ class SharedStory(Story):
         self.sandbox.faults.schedule(rate)
         has_flaky_gateway = self.random.random() < 0.2
         if has_flaky_gateway:
-            self.say("a gateway answers 503 to some writes that it has passed on")
+            self.trace("a gateway answers 503 to some writes that it has passed on")
             self.sandbox.faults.inject(
                 Fault.ERROR_AFTER,
                 status=503,
                 when=lambda request: request.is_write and self.random.random() < 0.2,
                 times=float("inf"),
             )
-        self.is_calm = not (rate or has_flaky_gateway)
+        self.expects_success = not (rate or has_flaky_gateway)
 
     def _take_step(self, step):
         if self._can_only_go_down():
             step = "down"
-        elif step == "rollback" and (self.is_served or self.design.removed):
-            step = "up"  # The service rolls back only after a cancel, and a removal is for good.
+        elif step == "rollback" and (self.uses_service or self.design.removed):
+            step = "up"  # The service rolls back only after a cancel, and a removal is permanent.
         if step == "remove a worker":
             self._remove_an_unfinished_worker()
             step = "retry"
@@ -83,7 +83,7 @@ class SharedStory(Story):
             self.design.removed = {}
 
     def _remove_an_unfinished_worker(self):
-        """Grows the group, interrupts that, and names one of the servers in the next design."""
+        """Grow the group, interrupt the update, and remove one server in the next design."""
         self.design.workers += 2
         self.operate("retry", "cancel during setup")
         wanted = self.design.worker_names()
@@ -97,26 +97,29 @@ class SharedStory(Story):
     def _let_others_act(self, event):
         if event is None or event in self.neighbours or self._stack() is None:
             return
-        self.sandbox.land_late_requests()  # A deletion that is on its way cannot be called back.
+        self.sandbox.land_late_requests()  # A delayed deletion cannot be cancelled.
         self.world.sleep(5)
         cloud = oracle.inventory(self.sandbox)
-        finished = {each.physical_resource_id for each in self.complete_objects().values()}
+        finished = {resource.physical_resource_id for resource in self.complete_objects().values()}
 
         def pick(kind, status=None):
-            found = [each for id, each in cloud[kind].items() if id in finished]
-            found = [each for each in found if each.get("status") == status]
-            return self.random.choice(found) if found else None
+            candidates = [item for id, item in cloud[kind].items() if id in finished]
+            candidates = [item for item in candidates if item.get("status") == status]
+            return self.random.choice(candidates) if candidates else None
 
         if event == "second stack" and (subnet := pick("subnets")):
             self.neighbours[event] = SecondStack(self.world, subnet)
         elif event == "stranger" and (volume := pick("volumes", "available")):
-            self.neighbours[event], self.is_calm = ShelvedStranger(self.world, volume), False
+            self.neighbours[event], self.expects_success = (
+                OtherUsersServer(self.world, volume),
+                False,
+            )
         elif event == "shelve" and (server := pick("servers", "ACTIVE")):
             neighbours.shelve(self.world, server)
-            self.is_calm = False
+            self.expects_success = False
         else:
             return
-        self.say(f"meanwhile: {event}")
+        self.trace(f"meanwhile: {event}")
 
     def _stack(self):
         return next(iter(self.world.store.stacks(name=self.world.name)), None)
@@ -124,7 +127,7 @@ class SharedStory(Story):
     def _can_only_go_down(self):
         """As in Heat, the API updates no stack that is being deleted."""
         is_going = (stack := self._stack()) and stack.action == "DELETE"
-        return is_going and (self.is_served or self.design.removed)
+        return is_going and (self.uses_service or self.design.removed)
 
     def interruption(self, ending):
         if ending == "cancel during setup":
@@ -134,17 +137,17 @@ class SharedStory(Story):
         return interruption
 
     def operate(self, step, ending, *, must_succeed=False):
-        if step == "down" and self._stack() is None and self.is_served:
+        if step == "down" and self._stack() is None and self.uses_service:
             return None
         first_request = len(self.sandbox.requests)
         write = self.random.choice([1, 1, 2, 4, 8]) if ending == "kill after a write" else None
         with self._killed_after(write):
             outcome = super().operate(step, ending, must_succeed=must_succeed)
-        if self.is_served and not outcome and (step == "down" or self.random.random() < 0.5):
-            self.say("the service continues its stored orders")
-            self.entrance.resume()
-        for each in self.neighbours.values():
-            each.assert_unharmed(self.sandbox.requests[first_request:])
+        if self.uses_service and not outcome and (step == "down" or self.random.random() < 0.5):
+            self.trace("the service continues its stored jobs")
+            self.driver.resume()
+        for neighbour in self.neighbours.values():
+            neighbour.assert_unharmed(self.sandbox.requests[first_request:])
         return outcome
 
     @contextmanager
@@ -153,7 +156,7 @@ class SharedStory(Story):
 
         def count(request):
             if request.is_write and next(numbers) == write:
-                self.entrance.crash_injector.kill_at_next_moment()
+                self.driver.crash_injector.kill_at_next_moment()
 
         self.sandbox.after_request.append(count)
         try:
@@ -162,18 +165,22 @@ class SharedStory(Story):
             self.sandbox.after_request.remove(count)
 
     def may_be_refused(self, step, refusal, outcome, requests):
-        """Besides, it may be refused for the second stack's sake, if that is before any write."""
+        """An operation may also be refused to protect the second stack, before any write."""
         reason = str(refusal or (outcome and not outcome.ok and outcome.reason))
         if "second stack" in self.neighbours and SecondStack.NAME in reason:
-            writes = [each for each in requests if each.is_write and each.service != "identity"]
+            writes = [
+                request
+                for request in requests
+                if request.is_write and request.service != "identity"
+            ]
             assert not writes, f"the refusal came after {writes}"
             return True
-        return not self.is_served and super().may_be_refused(step, refusal, outcome, requests)
+        return not self.uses_service and super().may_be_refused(step, refusal, outcome, requests)
 
     def assert_changed_as_asked(self, step, before, requests):
         if step not in ("down", "rollback") and self.design.removed:
             cluster_oracle.assert_wanted_workers_kept(self.design, before, requests)
-        if not self.is_served:  # The API shows no plan.
+        if not self.uses_service:  # The API shows no plan.
             super().assert_changed_as_asked(step, before, requests)
 
     def assert_matches_design(self):

@@ -1,4 +1,7 @@
-"""What Nova and Cinder have in common: faults, microversions, paging, quotas and traits."""
+"""Nova's API conventions: errors, microversions, validation, paging and quotas.
+
+Cinder, Manila and Trove share them. The traits, which switch on cloud variations, are also here.
+"""
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -39,15 +42,15 @@ def fault(status: int, message: str) -> Refusal:
 
 
 def route_error(status: int, message: str) -> Refusal:
-    """An unknown route is answered by the framework, in a shape that names no object."""
+    """The web framework answers an unknown route, with a body that names no cloud object."""
     if status == 400:
         return fault(status, message)
     body = {"message": f"{message}<br /><br />\n\n\n", "code": "404 Not Found"}
     return Refusal(404, body | {"title": "Not Found"})
 
 
-def invalid(field: str, value: object, why: str) -> Refusal:
-    return fault(400, f"Invalid input for field/attribute {field}. Value: {value}. {why}")
+def invalid(field: str, value: object, reason: str) -> Refusal:
+    return fault(400, f"Invalid input for field/attribute {field}. Value: {value}. {reason}")
 
 
 def has_trait(world: World, trait: str) -> bool:
@@ -67,30 +70,30 @@ def negotiate(
     def read_microversion(request: Request, proceed: Callable[[], Reply]) -> Reply:
         newest = newest_in(request.world)
         header = request.headers.get("openstack-api-version", "")
-        named = re.search(rf"{header_name} +([^\s,]+)", header)
+        match = re.search(rf"{header_name} +([^\s,]+)", header)
         legacy = header_name == "compute" and request.headers.get("x-openstack-nova-api-version")
-        asked = named[1] if named else legacy or oldest
-        asked = newest if asked == "latest" else asked
-        if not re.fullmatch(r"\d+\.\d+", asked):
-            raise fault(400, f"API Version String {asked} is of invalid format.")
-        if not _numbers(oldest) <= _numbers(asked) <= _numbers(newest):
+        requested = match[1] if match else legacy or oldest
+        requested = newest if requested == "latest" else requested
+        if not re.fullmatch(r"\d+\.\d+", requested):
+            raise fault(400, f"API Version String {requested} is of invalid format.")
+        if not _parse_version(oldest) <= _parse_version(requested) <= _parse_version(newest):
             raise fault(
                 406,
-                f"Version {asked} is not supported by the API. "
+                f"Version {requested} is not supported by the API. "
                 f"Minimum is {oldest} and maximum is {newest}.",
             )
-        request.notes["minor"] = _numbers(asked)[1]
+        request.notes["minor"] = _parse_version(requested)[1]
         reply = proceed()
-        reply.headers["openstack-api-version"] = f"{header_name} {asked}"
+        reply.headers["openstack-api-version"] = f"{header_name} {requested}"
         return reply
 
 
-def _numbers(version: str) -> tuple[int, ...]:
+def _parse_version(version: str) -> tuple[int, ...]:
     return tuple(map(int, version.split(".")))
 
 
 def since(request: Request, minor: int) -> bool:
-    """Whether the request's microversion is at least this one."""
+    """Whether the request's minor microversion is at least `minor`."""
     return bool(request.notes["minor"] >= minor)
 
 
@@ -100,17 +103,17 @@ def require_version(request: Request, minor: int) -> None:
 
 
 def require_admin(request: Request, rule: str) -> None:
-    if not request.who.is_admin:
+    if not request.caller.is_admin:
         raise fault(403, f"Policy doesn't allow {rule} to be performed.")
 
 
-def given(
+def read_body(
     request: Request,
     key: str,
     required: Collection[str] = (),
     optional: Collection[str] | None = None,
 ) -> Json:
-    """The object that a body wraps. With `optional`, any field not listed is refused."""
+    """The object under `key` in the body. With `optional`, an unlisted field is refused."""
     body = request.json.get(key) if isinstance(request.json, dict) else None
     if not isinstance(body, dict):
         raise fault(400, f"'{key}' is a required property")
@@ -126,24 +129,24 @@ def check_fields(
             raise invalid(key, body, f"'{name}' is a required property")
     for name in body if optional is not None else ():
         if name not in required and name not in (optional or ()):
-            why = f"Additional properties are not allowed ('{name}' was unexpected)"
-            raise invalid(key, body, why)
+            reason = f"Additional properties are not allowed ('{name}' was unexpected)"
+            raise invalid(key, body, reason)
 
 
-def text(field: str, value: object, shortest: int = 0, longest: int = 255) -> str:
+def text(field: str, value: object, min_length: int = 0, max_length: int = 255) -> str:
     if not isinstance(value, str):
         raise invalid(field, value, f"{value!r} is not of type 'string'")
-    if not shortest <= len(value) <= longest:
-        length = "short" if len(value) < shortest else "long"
+    if not min_length <= len(value) <= max_length:
+        length = "short" if len(value) < min_length else "long"
         raise invalid(field, value[:300], f"{value[:300]!r} is too {length}")
     return value
 
 
-def whole(field: str, value: object, least: int = 0) -> int:
+def integer(field: str, value: object, minimum: int = 0) -> int:
     if not re.fullmatch(r"-?\d+", str(value)):
         raise invalid(field, value, f"{value!r} is not of type 'integer'")
-    if int(str(value)) < least:
-        raise invalid(field, value, f"{value} is less than the minimum of {least}")
+    if int(str(value)) < minimum:
+        raise invalid(field, value, f"{value} is less than the minimum of {minimum}")
     return int(str(value))
 
 
@@ -166,36 +169,36 @@ def action_of(request: Request, known: Collection[str]) -> tuple[str, Any]:
     return name, argument
 
 
-def owned(request: Request, kind: str, id: object, noun: str, status: int = 404) -> Row:
+def find_owned(request: Request, kind: str, id: object, noun: str, status: int = 404) -> Row:
     """An object of the caller's project, or of any project for an admin."""
     row = request.world[kind].get(id)
-    if not row or not (request.who.is_admin or row["project_id"] == request.who.project_id):
+    if not row or not (request.caller.is_admin or row["project_id"] == request.caller.project_id):
         raise fault(status, f"{noun} {id} could not be found.")
     return row
 
 
 def in_scope(request: Request, kind: str) -> list[Row]:
-    """What a listing starts from, newest first. Even an admin must ask for other projects."""
-    project: str | None = request.who.project_id
-    if request.who.is_admin and flag(request.param("all_tenants", "no") or "yes"):
+    """The rows to list, newest first. Even an admin must ask for other projects' rows."""
+    project: str | None = request.caller.project_id
+    if request.caller.is_admin and flag(request.param("all_tenants", "no") or "yes"):
         project = request.param("project_id") or request.param("tenant_id")
     table = request.world[kind]
     return (table.where(project_id=project) if project else list(table))[::-1]
 
 
 def matching(request: Request, rows: Sequence[Row], *fields: str) -> list[Row]:
-    wanted = {name: request.param(name) for name in fields if name in request.query}
-    return [row for row in rows if all(row[name] == value for name, value in wanted.items())]
+    filters = {name: request.param(name) for name in fields if name in request.query}
+    return [row for row in rows if all(row[name] == value for name, value in filters.items())]
 
 
 def page(request: Request, key: str, rows: Sequence[Row], show: Callable[[Row], Json]) -> Json:
-    """One page. A full page links to a next one, even if that will be empty."""
+    """One page of a listing. A full page links to the next page, even if that will be empty."""
     if marker := request.param("marker"):
         ids = [row["id"] for row in rows]
         if marker not in ids:
             raise fault(400, f"marker [{marker}] not found")
         rows = rows[ids.index(marker) + 1 :]
-    limit = min(whole("limit", request.param("limit", "0")) or PAGE_SIZE, PAGE_SIZE)
+    limit = min(integer("limit", request.param("limit", "0")) or PAGE_SIZE, PAGE_SIZE)
     body = {key: [show(row) for row in rows[:limit]]}
     if len(rows) >= limit:
         query = urlencode(request.query | {"marker": [rows[limit - 1]["id"]]}, doseq=True)
@@ -212,13 +215,13 @@ def links(request: Request, path: str) -> list[Json]:
 
 
 def quota_of(world: World, kind: str, project_id: str, defaults: Mapping[str, int]) -> Json:
-    """A project's limits, where -1 means none."""
+    """A project's limits, where -1 means unlimited."""
     row = world[kind].get(project_id)
     return {**defaults, **(row["limits"] if row else {})}
 
 
 def set_quota(request: Request, kind: str, project_id: str, known: Collection[str]) -> None:
-    body = given(request, "quota_set", (), [*known, "force", "tenant_id"])
-    limits = {name: whole(name, value, -1) for name, value in body.items() if name in known}
+    body = read_body(request, "quota_set", (), [*known, "force", "tenant_id"])
+    limits = {name: integer(name, value, -1) for name, value in body.items() if name in known}
     limits = quota_of(request.world, kind, project_id, {}) | limits
     request.world[kind].put({"id": project_id, "limits": limits})

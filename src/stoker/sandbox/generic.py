@@ -1,6 +1,6 @@
-"""Services whose collections differ only in their fields, their checks and their words.
+"""A generic service, for APIs that differ only in their fields, checks and error messages.
 
-These are the services that the lab lacks, so they follow each one's API reference alone.
+The lab lacks these services, so each is written from its API reference alone.
 """
 
 import json
@@ -11,7 +11,7 @@ from typing import Any
 
 from stoker.sandbox.core import Identity, Json, Refusal, Reply, Request, Row, Service, World
 
-Wording = Callable[[int, str], Refusal]
+ErrorFactory = Callable[[int, str], Refusal]
 
 
 def wsme_fault(message: str) -> Json:
@@ -19,15 +19,17 @@ def wsme_fault(message: str) -> Json:
 
 
 def listed_error(status: int, message: str) -> Refusal:
-    """The API working group's shape, which Magnum and Zun use."""
+    """The API working group's error format, which Magnum and Zun use."""
     error = {"status": status, "code": "client", "title": HTTPStatus(status).phrase}
     return Refusal(status, {"errors": [error | {"detail": message, "links": []}]})
 
 
-class Api(Service):
-    """With `microversions`, the oldest and the newest, it publishes a version document."""
+class GenericService(Service):
+    """A service that publishes a version document if given `microversions` (oldest, newest)."""
 
-    def __init__(self, type: str, error: Wording, microversions: tuple[str, str] | None = None):
+    def __init__(
+        self, type: str, error: ErrorFactory, microversions: tuple[str, str] | None = None
+    ):
         super().__init__(type, error=error)
 
         def settle(world: World, table: str, id: str, changes: Json | None) -> None:
@@ -43,14 +45,16 @@ class Api(Service):
             document = {"versions": [version | {"max_version": newest}]}
             self.route("GET", "/", public=True)(lambda _request: document)
 
-    def after(self, world: World, seconds: float, table: str, id: str, to: Json | None) -> None:
-        """Change a row later, or with None, delete it."""
-        world.later(seconds, self._settle, table=table, id=id, changes=to)
+    def after(
+        self, world: World, seconds: float, table: str, id: str, changes: Json | None
+    ) -> None:
+        """Apply `changes` to a row later. With None, delete the row."""
+        world.later(seconds, self._settle, table=table, id=id, changes=changes)
 
     def fields(
         self, body: object, required: Collection[str] = (), optional: Collection[str] = ()
     ) -> Json:
-        """The fields that are not null. One that is missing or unknown is refused."""
+        """The fields that are not null. A missing or unknown field is refused."""
         if not isinstance(body, dict):
             raise self.error(400, "Invalid input: the value is not of type 'object'.")
         for name in required:
@@ -61,7 +65,7 @@ class Api(Service):
         return {name: value for name, value in body.items() if value is not None}
 
     def decoded(self, name: str, text: object) -> Json:
-        """A field that holds a JSON object as text."""
+        """Parse a field that holds a JSON object as text."""
         try:
             value = json.loads(text) if isinstance(text, str) else None
         except ValueError:
@@ -70,19 +74,19 @@ class Api(Service):
             raise self.error(400, f"Invalid input for field {name}: it is not a JSON object.")
         return value
 
-    def elsewhere(self, request: Request, type: str, table: str, name: object) -> Row:
+    def find_in_service(self, request: Request, type: str, table: str, name: object) -> Row:
         """An object of another service, by its ID or name."""
         request.world.service(type)
-        if found := request.world[table].named(str(name)):
-            return found
+        if row := request.world[table].named(str(name)):
+            return row
         raise self.error(400, f"Unable to find {table} {name}.")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Kind:
+class GenericCollection:
     """One collection. Fields that start with "_" are stored but never shown."""
 
-    api: Api
+    api: GenericService
     table: str
     path: str
     missing: str = "{} could not be found."
@@ -91,25 +95,25 @@ class Kind:
     id_key: str = "id"
     required: tuple[str, ...] = ()
     optional: Mapping[str, Any] = field(default_factory=dict)
-    """With their defaults."""
+    """The optional fields, with their defaults."""
     unique: str | None = None
-    """A field that no two have alike, and by which one can also be addressed."""
+    """A field whose value is unique, and which can be used in place of the ID."""
     is_global: bool = False
-    """It belongs to no project, and only an admin may write."""
+    """The objects belong to no project, and only an admin may write them."""
     filters: tuple[str, ...] | None = None
-    """The only ones that a listing takes. With None it takes any field, and ignores the rest."""
+    """The filters that a listing accepts. With None, it filters by any field and ignores others."""
 
     def visible(self, request: Request) -> list[Row]:
         rows = request.world[self.table]
-        return list(rows) if self.is_global else rows.where(project_id=request.who.project_id)
+        return list(rows) if self.is_global else rows.where(project_id=request.caller.project_id)
 
     def get(self, request: Request, id: object) -> Row | None:
-        fits = (r for r in self.visible(request) if id in (r["id"], r[self.unique or "id"]))
-        return next(fits, None)
+        matches = (r for r in self.visible(request) if id in (r["id"], r[self.unique or "id"]))
+        return next(matches, None)
 
     def find(self, request: Request, id: object, status: int = 404) -> Row:
-        if found := self.get(request, id):
-            return found
+        if row := self.get(request, id):
+            return row
         raise self.api.error(status, self.missing.format(id))
 
     def given(self, request: Request) -> Json:
@@ -120,23 +124,25 @@ class Kind:
         return {**self.optional, **self.api.fields(body, self.required, self.optional)}
 
     def authorise(self, request: Request) -> None:
-        if self.is_global and not request.who.is_admin:
+        if self.is_global and not request.caller.is_admin:
             raise self.api.error(403, f"Policy doesn't allow changes to a {self.table}.")
 
     def add(self, request: Request, fields: Row) -> Row:
         self.authorise(request)
-        self.refuse_twin(request, fields)
-        return self.put(request.world, request.who, fields)
+        self.refuse_duplicate(request, fields)
+        return self.put(request.world, request.caller, fields)
 
-    def refuse_twin(self, request: Request, fields: Row) -> None:
-        twin = self.get(request, fields[self.unique]) if self.unique else None
-        if twin and twin["id"] != fields.get("id"):
-            raise self.api.error(409, f"Duplicate entry: {twin[str(self.unique)]} already exists.")
+    def refuse_duplicate(self, request: Request, fields: Row) -> None:
+        duplicate = self.get(request, fields[self.unique]) if self.unique else None
+        if duplicate and duplicate["id"] != fields.get("id"):
+            raise self.api.error(
+                409, f"Duplicate entry: {duplicate[str(self.unique)]} already exists."
+            )
 
-    def put(self, world: World, who: Identity, fields: Row) -> Row:
-        own = {} if self.is_global else {"project_id": who.project_id}
-        made = {"id": world.new_id(), "created_at": world.timestamp(), "updated_at": None}
-        return world[self.table].put({**made, **own, **fields})
+    def put(self, world: World, caller: Identity, fields: Row) -> Row:
+        owner = {} if self.is_global else {"project_id": caller.project_id}
+        generated = {"id": world.new_id(), "created_at": world.timestamp(), "updated_at": None}
+        return world[self.table].put({**generated, **owner, **fields})
 
     def patched(self, request: Request, row: Row, changeable: Collection[str]) -> Json:
         """The row after the request's JSON patch."""
@@ -158,8 +164,8 @@ class Kind:
     def reply(self, row: Row, status: int = 200) -> Reply:
         return Reply(status, {self.item_key: self.view(row)} if self.item_key else self.view(row))
 
-    def readable(self) -> "Kind":
-        """Serve its listings, and each of its objects."""
+    def serve_reads(self) -> "GenericCollection":
+        """Add the routes that list the collection and show one object."""
 
         def show(request: Request, id: str, **_parents: str) -> Reply:
             return self.reply(self.find(request, id))
@@ -170,25 +176,25 @@ class Kind:
             wanted = {name: values[-1] for name, values in request.query.items()}
             if "q.field" in wanted:
                 wanted = {wanted["q.field"]: wanted.get("q.value", "")}
-            found = [
+            items = [
                 self.view(row)
                 for row in self.visible(request)
                 if all(row.get(name, value) == value for name, value in wanted.items())
             ]
-            return {self.list_key: found} if self.list_key else found
+            return {self.list_key: items} if self.list_key else items
 
         self.api.route("GET", self.path)(index)
         self.api.route("GET", f"{self.path}/detail")(index)
         self.api.route("GET", f"{self.path}/{{id}}")(show)
         return self
 
-    def assumable(self, kind: str, **fields: Any) -> "Kind":
-        """Let one be assumed by its name or ID, with these fields."""
+    def assumable(self, kind: str, **fields: Any) -> "GenericCollection":
+        """Let `Sandbox.assume` create an object of this kind, with these fields."""
 
         @self.api.assumes(kind)
-        def assume(world: World, who: Identity, name: str, **_hints: Any) -> str:
-            found = world[self.table].named(name)
-            made = {**self.optional, **fields, "name": name}
-            return str((found or self.put(world, who, made))["id"])
+        def assume(world: World, caller: Identity, name: str, **_hints: Any) -> str:
+            existing = world[self.table].named(name)
+            new = {**self.optional, **fields, "name": name}
+            return str((existing or self.put(world, caller, new))["id"])
 
         return self

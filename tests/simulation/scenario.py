@@ -1,12 +1,12 @@
-"""One stack's story: operations under faults, the invariants after each, and a calm ending.
+"""One stack's scenario: operations under faults, each one checked, then one without faults.
 
-Tests pin seeds that have found faults, so a change to the random draws here changes those tests.
+Tests list the seeds that have found bugs, so a change to the random draws changes those tests.
 """
 
 from stoker.stacks import StokerError
 from tests.simulation import oracle
 from tests.simulation.designs import Design
-from tests.simulation.entrances import Interruption, Library
+from tests.simulation.drivers import Interruption, PythonDriver
 from tests.support.crashes import Killed
 
 _STEPS = ["up"] * 6 + ["retry", "retry", "rollback", "down"]
@@ -14,22 +14,22 @@ ENDINGS = ["finish"] * 3 + ["kill"] * 2 + ["cancel"]
 _HOLD_DATA = ("OS::Nova::Server", "OS::Cinder::Volume")
 
 
-class Story:
+class Scenario:
     design_type = Design
 
-    def __init__(self, world, random, say):
-        self.world, self.sandbox, self.random, self.say = world, world.sandbox, random, say
-        self.entrance = Library(world, say)
+    def __init__(self, world, random, trace):
+        self.world, self.sandbox, self.random, self.trace = world, world.sandbox, random, trace
+        self.driver = PythonDriver(world, trace)
         self.design = self.design_type.draw(random)
-        self.is_calm = True
+        self.expects_success = True
         """Nothing has gone wrong yet, so every operation must succeed."""
         _add_bystanders(self.sandbox)
         self.bystanders = oracle.inventory(self.sandbox)
 
-    def tell(self):
+    def run(self):
         random = self.random
         rate = random.choice([0, 0.02, 0.05, 0.15])
-        self.is_calm = not rate
+        self.expects_success = not rate
         self.sandbox.faults.schedule(rate)
         for number in range(random.randint(2, 4)):
             step = random.choice(_STEPS) if number else "retry"
@@ -65,26 +65,26 @@ class Story:
 
     def operate(self, step, ending, *, must_succeed=False):
         sandbox = self.sandbox
-        self.say(f"{step}, {ending}: {self.design if step in ('up', 'retry') else ''}")
+        self.trace(f"{step}, {ending}: {self.design if step in ('up', 'retry') else ''}")
         before, first_request = self.complete_objects(), len(sandbox.requests)
         outcome = refusal = None
         try:
-            outcome = self.entrance.perform(step, self.design.source(), self.interruption(ending))
-            self.say(f"    {outcome}")
+            outcome = self.driver.perform(step, self.design.source(), self.interruption(ending))
+            self.trace(f"    {outcome}")
         except Killed:
-            self.say("    killed")
+            self.trace("    killed")
         except StokerError as error:
-            self.say(f"    refused: {error}")
+            self.trace(f"    refused: {error}")
             refusal = error
         requests = sandbox.requests[first_request:]
-        for each in requests:
-            self.say(_told(each))
+        for request in requests:
+            self.trace(_format_request(request))
         if not self.may_be_refused(step, refusal, outcome, requests):
-            assert not (refusal and (must_succeed or self.is_calm)), refusal
-            if outcome and (must_succeed or (self.is_calm and ending == "finish")):
+            assert not (refusal and (must_succeed or self.expects_success)), refusal
+            if outcome and (must_succeed or (self.expects_success and ending == "finish")):
                 assert outcome.ok, (outcome.reason, outcome.failures)
-        self.is_calm &= ending == "finish"
-        if self.is_calm:
+        self.expects_success &= ending == "finish"
+        if self.expects_success:
             assert not sandbox.requests.refused_writes, sandbox.requests.refused_writes
         for failure in outcome.failures if outcome else ():
             assert "a bug in Stoker" not in failure.message, failure
@@ -94,49 +94,55 @@ class Story:
 
     def may_be_refused(self, step, refusal, outcome, requests):
         """There was nothing to take down, or nothing to roll back to."""
-        return refusal and step in ("down", "rollback") and self.entrance.plan is None
+        return refusal and step in ("down", "rollback") and self.driver.plan is None
 
     def complete_objects(self):
         if not self.world.store.stacks(name=self.world.name):
             return {}
         resources = self.world.stacks.resources(self.world.name, nested=True)
-        complete = [each for each in resources if each.resource_status.endswith("E_COMPLETE")]
-        return {each.path: each for each in complete}
+        complete = [
+            resource for resource in resources if resource.resource_status.endswith("E_COMPLETE")
+        ]
+        return {resource.path: resource for resource in complete}
 
     def _assert_bystanders_untouched(self, requests):
         theirs = {id for objects in self.bystanders.values() for id in objects}
-        for each in requests:
-            assert not (each.is_write and theirs & {*each.path.split("/")}), f"touched: {each}"
+        for request in requests:
+            assert not (request.is_write and theirs & {*request.path.split("/")}), (
+                f"touched: {request}"
+            )
 
     def assert_changed_as_asked(self, step, before, requests):
         """Nothing was done outside the plan, and the plan named every loss of data."""
-        plan, touched = self.entrance.plan, self.entrance.touched
+        plan, touched = self.driver.plan, self.driver.touched
         changes = plan.changes if plan else []
-        planned = {each.resource for each in changes}
+        planned = {change.resource for change in changes}
         assert touched <= planned, f"not planned: {touched - planned}"
-        doomed = {each.resource for each in changes if each.action in ("replace", "delete")}
-        wiped = doomed | {each.resource for each in changes if each.rebuild}
-        lossy = {each.resource for each in changes if each.loses_data}
-        made = {each.resource for each in changes if each.action == "create"}
+        to_delete = {
+            change.resource for change in changes if change.action in ("replace", "delete")
+        }
+        wiped = to_delete | {change.resource for change in changes if change.rebuild}
+        lossy = {change.resource for change in changes if change.loses_data}
+        to_create = {change.resource for change in changes if change.action == "create"}
         owners = {
             resource.physical_resource_id: path
             for path, resource in before.items()
             if not resource.resource_type.endswith(("Attachment", "Association", ".yaml"))
-            and path not in made
+            and path not in to_create
         }
-        for each in requests:
+        for request in requests:
             # A path with more parts is about something attached to the object.
-            id, *rest = each.path.split("/")[3:] or [None]
-            if (path := owners.get(id)) and each.method == "DELETE" and not rest:
-                assert path in doomed, f"{path} was deleted outside the plan"
+            id, *rest = request.path.split("/")[3:] or [None]
+            if (path := owners.get(id)) and request.method == "DELETE" and not rest:
+                assert path in to_delete, f"{path} was deleted outside the plan"
                 if before[path].resource_type in _HOLD_DATA:
                     assert path in lossy, f"{path} was deleted with no warning of data loss"
-            if path and b'"rebuild"' in each.body:
+            if path and b'"rebuild"' in request.body:
                 assert path in wiped, f"{path} was rebuilt outside the plan"
                 assert path in lossy, f"{path} was rebuilt with no warning of data loss"
 
 
-def _told(request):
+def _format_request(request):
     result = f"{request.status} {request.fault or ''} {request.refusal[:200].decode()}"
     asked = f"{request.method} {request.path} {request.body[:200].decode()}"
     return f"      {request.time % 1e5:9.2f} {asked} -> {result}"
@@ -152,6 +158,6 @@ def _reset_undeletable_volumes(sandbox):
 
 
 def _add_bystanders(sandbox):
-    """They bear the names that the designs use."""
+    """Add objects that are in no stack, with the names that the designs use."""
     sandbox.call("network", "POST", "/v2.0/networks", {"network": {"name": "shared"}})
     sandbox.call("block-storage", "POST", "/v3/volumes", {"volume": {"name": "data", "size": 1}})

@@ -1,7 +1,7 @@
-"""Tables of read-only rows in memory, with indexes made on demand and an undo log.
+"""In-memory tables of read-only rows, with indexes built on demand and an undo log.
 
-A row changes only by being replaced. That is what lets a refused request be undone, a listing be
-served from the past, and a file be told exactly what changed.
+A row changes only by being replaced. This makes it possible to undo a refused request, to serve
+a stale listing, and to write only the changed rows to the sandbox file.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
@@ -47,7 +47,7 @@ def thaw(value: Any) -> Any:
     return value
 
 
-class Change(NamedTuple):
+class RowChange(NamedTuple):
     kind: str
     id: str
     before: Row | None
@@ -61,7 +61,7 @@ def _index_keys(value: Any) -> Iterable[Hashable]:
 class Table:
     """The objects of one kind, by their "id", oldest first."""
 
-    def __init__(self, kind: str, changes: list[Change]) -> None:
+    def __init__(self, kind: str, changes: list[RowChange]) -> None:
         self.kind = kind
         self.on_write: Callable[[Row], None] | None = None
         self._changes = changes
@@ -83,15 +83,15 @@ class Table:
     def get(self, id: object) -> Row | None:
         return self._rows.get(id) if isinstance(id, str) else None
 
-    def where(self, **wanted: Any) -> list[Row]:
-        """Rows with these values, found by index. A list matches each of its items."""
-        if not wanted:
+    def where(self, **filters: Any) -> list[Row]:
+        """Rows with these values, found by index. A list field matches any of its items."""
+        if not filters:
             return list(self)
-        matches = sorted((self._ids(field, value) for field, value in wanted.items()), key=len)
+        matches = sorted((self._ids(field, value) for field, value in filters.items()), key=len)
         return [self._rows[id] for id in matches[0] if all(id in ids for ids in matches[1:])]
 
-    def first(self, **wanted: Any) -> Row | None:
-        return next(iter(self.where(**wanted)), None)
+    def first(self, **filters: Any) -> Row | None:
+        return next(iter(self.where(**filters)), None)
 
     def named(self, name_or_id: str) -> Row | None:
         return self.get(name_or_id) or self.first(name=name_or_id)
@@ -102,21 +102,21 @@ class Table:
     def put(self, row: Row) -> Row:
         """Add a row, or replace the one with its "id"."""
         stored: Row = freeze(row)
-        self._changes.append(Change(self.kind, row["id"], self._rows.get(row["id"])))
+        self._changes.append(RowChange(self.kind, row["id"], self._rows.get(row["id"])))
         self.restore(row["id"], stored)
         return stored
 
     def update(self, id: str, changes: Row | None = None, /, **more: Any) -> Row:
-        """Return the new row. One that was read earlier keeps its old values."""
+        """Return the new row. A row that was read earlier keeps its old values."""
         return self.put({**self._rows[id], **(changes or {}), **more})
 
     def delete(self, id: str) -> None:
         if id in self._rows:
-            self._changes.append(Change(self.kind, id, self._rows[id]))
+            self._changes.append(RowChange(self.kind, id, self._rows[id]))
             self.restore(id, None)
 
-    def delete_where(self, **wanted: Any) -> None:
-        for row in self.where(**wanted):
+    def delete_where(self, **filters: Any) -> None:
+        for row in self.where(**filters):
             self.delete(row["id"])
 
     def restore(self, id: str, row: Row | None) -> None:
@@ -146,12 +146,12 @@ class Table:
         return {} if isinstance(value, dict | list) else index.get(value, {})
 
 
-class Store(dict[str, Table]):
-    """Every table by kind. A table exists once it is named."""
+class Tables(dict[str, Table]):
+    """All tables, by kind. A table is created on first access."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.changes: list[Change] = []
+        self.changes: list[RowChange] = []
 
     def __missing__(self, kind: str) -> Table:
         table = self[kind] = Table(kind, self.changes)
@@ -160,14 +160,14 @@ class Store(dict[str, Table]):
     @contextmanager
     def atomic(self) -> Iterator[None]:
         """Undo the block's changes if it raises."""
-        mark = len(self.changes)
+        savepoint = len(self.changes)
         try:
             yield
         except BaseException:
-            self.undo(mark)
+            self.undo(savepoint)
             raise
 
-    def undo(self, mark: int) -> None:
-        while len(self.changes) > mark:
+    def undo(self, savepoint: int) -> None:
+        while len(self.changes) > savepoint:
             kind, id, before = self.changes.pop()
             self[kind].restore(id, before)
