@@ -148,9 +148,9 @@ class ServiceDriver:
         with patch("stoker.model.clock.time", SimpleNamespace(time=self.world.now)):
             route.handler(UserCall(request, self._app, caller), **parts)
 
-    def _with_cloud(self, who, work):
+    def _with_cloud(self, identity, work):
         async def connected():
-            async with self._app.connected(who) as cloud:
+            async with self._app.connected(identity) as cloud:
                 return await work(cloud)
 
         return self._run(connected())
@@ -174,9 +174,9 @@ class ServiceDriver:
             timer.cancel()
 
     async def _dispatch(self):
-        while orders := self._app.jobs.of():
+        while jobs := self._app.jobs.of():
             try:
-                await run_stored(self._app, orders[0].stack_id)
+                await run_stored(self._app, jobs[0].stack_id)
             except NotReady:
                 await asyncio.sleep(5)
 

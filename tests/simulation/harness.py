@@ -17,6 +17,8 @@ def simulate(seed, trace=lambda line: None, scenario="single"):
         world = World(seed=seed)
         try:
             SCENARIOS[scenario](world, random.Random(seed), trace).run()
-            return [(each.time, each.method, each.path) for each in world.sandbox.requests]
+            return [
+                (request.time, request.method, request.path) for request in world.sandbox.requests
+            ]
         finally:
             world.close()

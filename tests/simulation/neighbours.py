@@ -45,7 +45,7 @@ class OtherUsersServer:
     def __init__(self, world, volume):
         self._world, self._volume = world, volume["id"]
         names = oracle.images_and_flavors(world.sandbox)
-        server = {"name": "stranger", "imageRef": names["cirros"], "flavorRef": names["m1.tiny"]}
+        server = {"name": "other", "imageRef": names["cirros"], "flavorRef": names["m1.tiny"]}
         created = _nova(world, "POST", "", {"server": {**server, "networks": "none"}})
         self._id = created["server"]["id"]
         attachment = {"volumeAttachment": {"volumeId": self._volume}}
@@ -55,10 +55,10 @@ class OtherUsersServer:
     def assert_unharmed(self, requests):
         for request in requests:
             assert not (request.is_write and self._id in request.path), (
-                f"touched the stranger: {request}"
+                f"touched another user's server: {request}"
             )
         volume = oracle.inventory(self._world.sandbox)["volumes"].get(self._volume, {})
-        assert volume.get("status") == "reserved", "a stranger's shelved server lost its volume"
+        assert volume.get("status") == "reserved", "another user's shelved server lost its volume"
 
     def leave(self):
         _nova(self._world, "DELETE", f"/{self._id}")

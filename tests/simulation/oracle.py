@@ -108,8 +108,8 @@ def assert_matches(sandbox, bystanders, design, ids, checked=None):
 
 def _assert_exactly(cloud, bystanders, expected):
     for kind, objects in cloud.items():
-        unexpected = objects.keys() - bystanders[kind].keys() - expected.get(kind, set())
-        assert not unexpected, f"unexpected {kind}: {[objects[id] for id in sorted(unexpected)]}"
+        orphans = objects.keys() - bystanders[kind].keys() - expected.get(kind, set())
+        assert not orphans, f"orphan {kind}: {[objects[id] for id in sorted(orphans)]}"
         assert bystanders[kind].keys() <= objects.keys(), f"a bystander among the {kind} is gone"
 
 

@@ -1,6 +1,6 @@
 """The scenario of a cluster in a shared project, run through either driver.
 
-Between its operations a second stack or a stranger may start to use the cluster's objects, a
+Between its operations a second stack or another user may start to use the cluster's objects, a
 server may be shelved, and a worker may be removed by its server's ID before it has finished.
 """
 
@@ -16,7 +16,7 @@ from tests.simulation.scenario import ENDINGS, Scenario
 
 _STEPS = ["up"] * 6 + ["retry", "rollback", "down", "down", "remove a worker", "remove a worker"]
 _ENDINGS = [*ENDINGS, "finish", "finish", "kill after a write"]
-_EVENTS = [None] * 3 + ["second stack"] * 2 + ["stranger"] * 2 + ["shelve"]
+_EVENTS = [None] * 3 + ["second stack"] * 2 + ["other user"] * 2 + ["shelve"]
 _LONGEST_CLEANUP_PAUSE = 3600
 
 
@@ -109,7 +109,7 @@ class SharedScenario(Scenario):
 
         if event == "second stack" and (subnet := pick("subnets")):
             self.neighbours[event] = SecondStack(self.world, subnet)
-        elif event == "stranger" and (volume := pick("volumes", "available")):
+        elif event == "other user" and (volume := pick("volumes", "available")):
             self.neighbours[event], self.expects_success = (
                 OtherUsersServer(self.world, volume),
                 False,

@@ -54,7 +54,7 @@ def test_the_simulation_catches_a_journal_that_does_not_wait_for_the_disk(monkey
             await real_flush(journal)
 
     monkeypatch.setattr(Journal, "flush", flush_only_the_stack)
-    assert_caught("unexpected|exists already|already allocated|overlaps")
+    assert_caught("orphan|exists already|already allocated|overlaps")
 
 
 def test_the_simulation_catches_a_dropped_ordering_rule(monkeypatch):
@@ -65,4 +65,4 @@ def test_the_simulation_catches_a_dropped_ordering_rule(monkeypatch):
 def test_the_simulation_catches_a_write_that_is_sent_again_after_a_503(monkeypatch):
     row = error_table.ErrorRule(error_table.ErrorKind.NOT_READY, status=503)
     monkeypatch.setattr(error_table, "_SERVICES", (row, *error_table._SERVICES))
-    assert_caught("unexpected|exists already|already allocated|overlaps|blocked by", "shared")
+    assert_caught("orphan|exists already|already allocated|overlaps|blocked by", "shared")

@@ -80,11 +80,11 @@ def test_a_server_with_ports_and_a_volume(cloud):
     attach = {"volumeAttachment": {"volumeId": volume, "device": "/dev/vdc"}}
     link = cloud.call(NOVA, "POST", f"{path}/os-volume_attachments", attach)["volumeAttachment"]
     assert (link["id"], link["device"]) == (volume, "/dev/sdc")
-    (held,) = volume_in(cloud, volume, "in-use")["attachments"]
-    assert held["server_id"] == id
+    (attachment,) = volume_in(cloud, volume, "in-use")["attachments"]
+    assert attachment["server_id"] == id
     assert cloud.request(NOVA, "POST", f"{path}/os-volume_attachments", attach).status == 400
     assert cloud.request("block-storage", "DELETE", f"/volumes/{volume}").status == 400
-    behind_nova = f"/attachments/{held['attachment_id']}"
+    behind_nova = f"/attachments/{attachment['attachment_id']}"
     assert cloud.request("block-storage", "DELETE", behind_nova, None, at("3.27")).status == 409
 
     assert "must change flavor" in refusal(act(cloud, id, resize={"flavorRef": "1"}))[2]

@@ -21,11 +21,13 @@ def records(cloud, volume):
 
 
 def test_a_shelved_server_keeps_its_volumes_reserved(cloud):
-    kept, doomed = new_volume(cloud)["id"], new_volume(cloud)["id"]
+    kept, to_delete = new_volume(cloud)["id"], new_volume(cloud)["id"]
     server = new_server(cloud)
     path = f"/servers/{server}"
-    for volume in (kept, doomed):
-        assert attach(cloud, server, volume, delete_on_termination=volume == doomed).status == 200
+    for volume in (kept, to_delete):
+        assert (
+            attach(cloud, server, volume, delete_on_termination=volume == to_delete).status == 200
+        )
         volume_in(cloud, volume, "in-use")
 
     cloud.call(NOVA, "POST", f"{path}/action", {"shelve": None})
@@ -41,10 +43,10 @@ def test_a_shelved_server_keeps_its_volumes_reserved(cloud):
     assert {bool(event["finish_time"]) for event in action["instanceAction"]["events"]} == {True}
 
     assert cloud.request(NOVA, "DELETE", f"{path}/os-volume_attachments/{kept}").status == 409
-    for volume in (kept, doomed):
+    for volume in (kept, to_delete):
         cloud.call(NOVA, "DELETE", f"{path}/os-volume_attachments/{volume}", None, at("2.20"))
     volume_in(cloud, kept, "available")
-    cloud.wait(lambda: cloud.request(CINDER, "GET", f"/volumes/{doomed}").status == 404)
+    cloud.wait(lambda: cloud.request(CINDER, "GET", f"/volumes/{to_delete}").status == 404)
 
     assert attach(cloud, server, kept).status == 200
     assert records(cloud, kept) == {server: "attached"}

@@ -200,7 +200,7 @@ def allocate(world: World, id: str, wishes: list[Json], group_ids: list[str], do
 
 @service.transition
 def finish_boot(world: World, id: str, doomed: bool) -> None:
-    """A boot that fails this late leaves its ports bound and its volumes reserved."""
+    """With `doomed`, the boot fails, and leaves its ports bound and its volumes reserved."""
     server = world["server"].get(id)
     if server is None or server["task_state"] != "spawning":
         return
