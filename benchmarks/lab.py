@@ -8,7 +8,7 @@ from pathlib import Path
 
 import yaml
 
-from tests.sweep.builder import own_project
+from tests.support.object_builder import own_project
 
 HOME = Path(os.environ.get("LAB_HOME", "~/.cache/stoker-lab")).expanduser()
 CLOUDS = HOME / "clouds.yaml"

@@ -22,7 +22,7 @@ import yaml
 
 from stoker.cloud import connect
 from stoker.stacks import Selection, Stacks
-from tests.sweep.builder import Builder, own_project
+from tests.support.object_builder import Builder, own_project
 
 _SETTLING_SECONDS = 10
 

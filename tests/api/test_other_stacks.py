@@ -3,8 +3,8 @@
 import pytest
 
 from tests.api.service import eventually
+from tests.support.shared_objects import ROUTED, ZONE
 from tests.support.world import hot, ref, resource
-from tests.sweep.shared_objects import ROUTED, ZONE
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.support.shared_objects import ROUTED
 from tests.support.world import hot, resource
-from tests.sweep.shared_objects import ROUTED
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,9 @@ def test_json(stoker):
     assert found["ok"] and found["assumed"] == [{"kind": "image", "name": "jammy"}]
     [run] = found["runs"]
     assert run["up"]["stack_status"] == "CREATE_COMPLETE" and run["left"] == []
-    assert [(each["kind"], each["kept_by"]) for each in run["retained"]] == [("volume", "disk")]
+    assert [(leftover["kind"], leftover["kept_by"]) for leftover in run["retained"]] == [
+        ("volume", "disk")
+    ]
     assert "Retained" in stoker("rehearse -t main.yaml").stdout
 
 

@@ -11,6 +11,6 @@ from tools.corpus.rehearse import causes, rehearse
 def test_nineteen_in_twenty_rehearse_and_none_meets_a_bug(shared):
     measured = [entry for entry in entries(shared / "corpus") if entry.is_measured]
     rehearsals = ((entry.path, rehearse(entry)) for entry in measured)
-    failed = {path: [*causes(each)][:3] for path, each in rehearsals if not each.ok}
+    failed = {path: [*causes(rehearsal)][:3] for path, rehearsal in rehearsals if not rehearsal.ok}
     assert len(failed) <= len(measured) / 20, failed
     assert "a bug in Stoker" not in str(failed), failed

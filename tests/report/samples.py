@@ -1,4 +1,4 @@
-"""Templates for the tests of pictures, and a way to read a page without a browser."""
+"""Templates for the report tests, and a way to read a page without a browser."""
 
 import json
 import re
@@ -52,7 +52,7 @@ def crowd(pairs):
 
 
 def delays(**waits):
-    """Each is its seconds, and what it comes after."""
+    """Each argument is a resource: its duration in seconds, then its dependencies."""
     return hot(
         {
             name: resource("OS::Heat::Delay", depends_on=after, min_wait=seconds)

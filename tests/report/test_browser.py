@@ -58,9 +58,11 @@ def reports():
     big = world.run(gallery.of_template(source_of(template, files=nested)))
     world.close()
     # Making 2,000 resources would test the engine, and slowly.
-    paths = [each.path for each in big.resources if not each.nested]
+    paths = [resource.path for resource in big.resources if not resource.nested]
     spans = [Span(path, "CREATE_COMPLETE", n, n + 9) for n, path in enumerate(paths)]
-    plan = Plan("big", True, [Change(each.path, each.type, "create") for each in big.resources])
+    plan = Plan(
+        "big", True, [Change(resource.path, resource.type, "create") for resource in big.resources]
+    )
     found["big"] = replace(
         big, plan=plan, runs=[RunTimeline("CREATE_COMPLETE", "", None, 2010, spans)]
     )
@@ -92,11 +94,15 @@ def show(browser, reports, tmp_path):
         return page
 
     yield show
-    for each in contexts:
-        each.close()
+    for context in contexts:
+        context.close()
     assert errors == []
     assert (
-        requests and [e for e in requests if not e.startswith((tmp_path.as_uri(), "blob:"))] == []
+        requests
+        and [
+            request for request in requests if not request.startswith((tmp_path.as_uri(), "blob:"))
+        ]
+        == []
     )
 
 
@@ -131,7 +137,7 @@ def test_inferred_edges_look_different_and_give_their_reason(show):
     inferred, written = page.locator(".edge.inferred"), page.locator(".edge.written")
     expect(written.first.locator(".stroke")).to_have_css("stroke-dasharray", "none")
     expect(inferred.first.locator(".stroke")).not_to_have_css("stroke-dasharray", "none")
-    assert all(" needs " in each for each in inferred.locator("title").all_text_contents())
+    assert all(" needs " in title for title in inferred.locator("title").all_text_contents())
     few = inferred.count()
     page.get_by_role("button", name="Implied edges").click()
     expect(inferred.nth(few)).to_be_attached()

@@ -11,7 +11,7 @@ from tests.support.world import hot, ref, resource
 
 
 def links(graph):
-    return {(each["resource"], each["waits_for"]): each for each in graph["links"]}
+    return {(link["resource"], link["waits_for"]): link for link in graph["links"]}
 
 
 def test_a_template_needs_no_cloud_and_no_state(stoker, tmp_path):
@@ -25,9 +25,13 @@ def test_a_template_needs_no_cloud_and_no_state(stoker, tmp_path):
 
 def test_a_stack_has_the_order_of_its_template(stoker):
     stoker(f"up demo -t {SITE} --sandbox --yes")
-    stored, sketched = (links(stoker.json(f"graph {each}")) for each in ("demo", f"-t {SITE}"))
+    stored, from_template = (
+        links(stoker.json(f"graph {arguments}")) for arguments in ("demo", f"-t {SITE}")
+    )
     assert stored["web/0/server", "front_interface"]["inferred"]
-    written = [{k for k, v in each.items() if not v["inferred"]} for each in (stored, sketched)]
+    written = [
+        {k for k, v in graph.items() if not v["inferred"]} for graph in (stored, from_template)
+    ]
     assert written[0] == written[1]
     assert ("web/0/server", "firewall") not in stored, "the group already waits for it"
 
@@ -40,10 +44,12 @@ def test_parameters_may_lack_values(stoker):
     )
     parameters = {"size": {"type": "number"}, "net": {"type": "string", "hidden": True}}
     stoker.write(hot({"group": group}, parameters=parameters))
-    assert "group" in [each["path"] for each in stoker.json("graph -t main.yaml")["resources"]]
+    assert "group" in [
+        resource["path"] for resource in stoker.json("graph -t main.yaml")["resources"]
+    ]
     stoker.write({"parameters": {"size": 2}}, "env.yaml")
     found = stoker.json("graph -t main.yaml -e env.yaml")["resources"]
-    assert [each["path"] for each in found] == ["group", "group/0", "group/1"]
+    assert [link["path"] for link in found] == ["group", "group/0", "group/1"]
 
 
 def test_a_stack_in_another_region_is_drawn(stoker):
@@ -53,7 +59,7 @@ def test_a_stack_in_another_region_is_drawn(stoker):
     assert stoker.json("graph -t main.yaml")["resources"][-1]["path"] == "far/net"
 
 
-def test_a_name_that_the_stack_bears_is_an_inferred_link(stoker):
+def test_a_name_that_the_stack_creates_is_an_inferred_link(stoker):
     net = resource("OS::Neutron::Net", name="own")
     stoker.write(hot({"port": resource("OS::Neutron::Port", network="own"), "net": net}))
     link = links(stoker.json("graph -t main.yaml"))["port", "net"]
@@ -89,7 +95,7 @@ def test_the_suffix_chooses_the_format(stoker):
 def test_why_crosses_nested_stacks(stoker):
     def why(waiter, awaited):
         found = stoker.json(f"graph -t {SITE} --why {waiter} {awaited}")
-        return [each["waits_for"] for each in found]
+        return [link["waits_for"] for link in found]
 
     assert why("web/1/server", "listener") == ["web/1", "web", "pool", "listener"]
     assert why("web", "web/2/member") == ["web/2", "web/2/member"]
@@ -112,9 +118,13 @@ def test_wrong_usage(stoker, words):
 def test_markup_stays_text(stoker):
     stoker.write(MARKED_UP)
     line = next(
-        e for e in stoker("graph -t main.yaml --format mermaid").stdout.split("\n") if "img" in e
+        line
+        for line in stoker("graph -t main.yaml --format mermaid").stdout.split("\n")
+        if "img" in line
     )
     label = re.fullmatch(r' +r\d+\["([^"<>&`*%{}\\\]|]*)<br>OS::Neutron::Net"\]', line)[1]
-    assert re.sub(r"#(\d+);", lambda e: chr(int(e[1])), label) == MARKUP.replace("\x1b", "\\x1b")
+    assert re.sub(r"#(\d+);", lambda match: chr(int(match[1])), label) == MARKUP.replace(
+        "\x1b", "\\x1b"
+    )
     assert "\x1b" not in stoker(f"graph -t main.yaml --why after '{MARKUP}'").stdout
     assert "\x1b" not in stoker("graph -t main.yaml").stdout

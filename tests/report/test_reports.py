@@ -22,10 +22,10 @@ def test_up_and_down(stoker):
     stoker("down demo --sandbox --yes --report down.html")
     stoker("report demo -o gone.html")
     up, dry, down, gone = (read(f"{name}.html")[1] for name in ("up", "dry", "down", "gone"))
-    assert [each["state"] for each in up["runs"]] == ["CREATE_COMPLETE"]
-    assert dry["runs"] == [] and {each["action"] for each in dry["changes"]} == {"delete"}
+    assert [run["state"] for run in up["runs"]] == ["CREATE_COMPLETE"]
+    assert dry["runs"] == [] and {change["action"] for change in dry["changes"]} == {"delete"}
     assert down["devices"] == up["devices"]
-    assert {each["state"] for each in down["resources"]} == {"DELETE_COMPLETE"}
+    assert {node["state"] for node in down["resources"]} == {"DELETE_COMPLETE"}
     assert down["runs"] == gone["runs"] and len(gone["runs"][0]["spans"]) == 8
 
 
@@ -36,7 +36,7 @@ def test_a_failure_leads_with_its_cause_and_line(stoker):
         summary, data = read(file)
         assert summary.count("Root cause") == 1
         assert "<span>main.yaml:4</span><code>broken:</code>" in summary
-        states = {each["path"]: each["state"] for each in data["resources"]}
+        states = {node["path"]: node["state"] for node in data["resources"]}
         assert states == {"first": "CREATE_COMPLETE", "broken": "CREATE_FAILED", "later": ""}
         assert len(data["links"]) == 2
 
@@ -45,7 +45,7 @@ def test_a_rollback_keeps_the_failure_that_led_to_it(stoker):
     stoker.up(hot({}))
     stoker.up(FAILING, "--rollback --report r.html", status=1)
     summary, data = read("r.html")
-    assert [each["state"] for each in data["runs"]] == ["UPDATE_FAILED", "ROLLBACK_COMPLETE"]
+    assert [run["state"] for run in data["runs"]] == ["UPDATE_FAILED", "ROLLBACK_COMPLETE"]
     assert "main.yaml:4" in summary
 
 
@@ -67,7 +67,7 @@ def test_blockers_are_named(stoker, cloud):
 def test_rehearse(stoker):
     stoker(f"rehearse -t {WEB_SERVER} --report r.html")
     data = read("r.html")[1]
-    assert [each["state"] for each in data["runs"]] == ["CREATE_COMPLETE", "DELETE_COMPLETE"]
+    assert [run["state"] for run in data["runs"]] == ["CREATE_COMPLETE", "DELETE_COMPLETE"]
     assert len(data["devices"]) == 4
     stoker.write(FAILING)
     stoker("rehearse -t main.yaml --report r.html", 1)
@@ -79,23 +79,23 @@ def test_sweep(stoker, cloud):
     network = made["network"]["id"]
     cloud.call("network", "POST", "/v2.0/ports", {"port": {"network_id": network, "name": "p"}})
     stoker("sweep --project demo --sandbox --dry-run --report r.html")
-    assert "stray" in [each["name"] for each in read("r.html")[1]["swept"]]
+    assert "stray" in [swept["name"] for swept in read("r.html")[1]["swept"]]
     stoker("sweep --project demo --sandbox --yes --report r.html")
     [run] = read("r.html")[1]["runs"]
-    stray = next(each for each in run["spans"] if "stray" in each["resource"])
+    stray = next(span for span in run["spans"] if "stray" in span["resource"])
     assert stray["after"].startswith("port")
 
 
 def test_a_sweep_is_drawn_with_its_order_and_its_neighbours(stoker, cloud):
     url = stoker.json(f"up demo -t {WEB_SERVER} --sandbox --yes")["outputs"]["url"]
     ids = stoker.ids()
-    [mark] = marks_in(cloud)  # While it is there, a sweep spares the objects.
+    [mark] = marks_in(cloud)  # While it is there, a sweep keeps the objects.
     cloud.call("image", "DELETE", f"/v2/images/{mark['id']}")
     stoker("state forget demo --yes")
     stoker("sweep --project demo --sandbox --dry-run --report r.html")
     data = read("r.html")[1]
-    paths = {each["physical_id"]: each["path"] for each in data["resources"]}
-    [server] = [each for each in data["devices"] if each["resource"] == paths[ids["server"]]]
+    paths = {node["physical_id"]: node["path"] for node in data["resources"]}
+    [server] = [device for device in data["devices"] if device["resource"] == paths[ids["server"]]]
     assert server["floating_ips"] == [url.removeprefix("http://")]
     numbers = list(paths)
     assert [numbers.index(ids["port"]), numbers.index(ids["server"])] in [
@@ -105,7 +105,7 @@ def test_a_sweep_is_drawn_with_its_order_and_its_neighbours(stoker, cloud):
     cloud.call("network", "PUT", f"/v2.0/networks/{ids['network']}/tags", {"tags": ["old"]})
     stoker("sweep --tag old --sandbox --dry-run --report r.html")
     data = read("r.html")[1]
-    drawn = {each["kind"]: bool(each["resource"]) for each in data["devices"]}
+    drawn = {device["kind"]: bool(device["resource"]) for device in data["devices"]}
     assert drawn == {"network": True, "router": False, "server": False}
     assert len(data["wires"]) == 2
 
@@ -118,7 +118,10 @@ def test_a_report_that_could_not_be_written_is_refused_first(stoker):
 def test_no_secret_appears(stoker):
     template, secrets = with_secrets()
     stoker.write(template)
-    texts = [stoker(f"graph -t main.yaml --format {e}").stdout for e in ("dot", "mermaid", "html")]
+    texts = [
+        stoker(f"graph -t main.yaml --format {format}").stdout
+        for format in ("dot", "mermaid", "html")
+    ]
     stoker("plan demo -t main.yaml --sandbox --report plan.html")
     stoker("rehearse -t main.yaml --report rehearse.html")
     stoker.up(template, "--report up.html")
@@ -129,6 +132,6 @@ def test_no_secret_appears(stoker):
     stoker.up(template, "--report failed.html", status=1)
     stoker("report demo -o report.html")
     stoker("down demo --sandbox --yes --report down.html")
-    texts += [each.read_text() for each in Path().glob("*.html")]
+    texts += [file.read_text() for file in Path().glob("*.html")]
     assert len(texts) == 10 and "******" in read("up.html")[1]["devices"][-1]["details"]
     assert [secret for secret in secrets if any(secret in text for text in texts)] == []

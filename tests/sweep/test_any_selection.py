@@ -1,4 +1,4 @@
-"""Whatever is marked or kept, a sweep does what its dry run said and is never refused."""
+"""For any selection, a sweep matches its dry run and the cloud refuses no request."""
 
 import os
 import random
@@ -8,9 +8,9 @@ import pytest
 SEEDS = range(int(os.environ.get("STOKER_TEST_SEEDS", "25")))
 
 
-def scatter(site, chance):
-    """A tangled project, in which each object is marked by chance."""
-    make, share = site.make, chance.choice([0.3, 0.6, 0.9])
+def scatter(world, chance):
+    """A project of interdependent objects, each tagged at random."""
+    create, share = world.create, chance.choice([0.3, 0.6, 0.9])
 
     def tags():
         return ["run=7"] * (chance.random() < share)
@@ -21,35 +21,37 @@ def scatter(site, chance):
     def some(choices, most):
         return chance.sample(choices, chance.randint(0, min(most, len(choices))))
 
-    networks = [make.neutron("network", tags())["id"] for _ in range(2)]
-    subnets = [make.subnet(f"10.{n}.0.0/24", tags(), chance.choice(networks)) for n in (1, 2, 3)]
-    router = make.router(*subnets, tags=tags())
-    make.route(router["id"], f"10.{chance.randint(1, 3)}.0.200")
-    groups = [make.neutron("security_group", tags())["id"] for _ in range(2)]
+    networks = [create.neutron("network", tags())["id"] for _ in range(2)]
+    subnets = [create.subnet(f"10.{n}.0.0/24", tags(), chance.choice(networks)) for n in (1, 2, 3)]
+    router = create.router(*subnets, tags=tags())
+    create.route(router["id"], f"10.{chance.randint(1, 3)}.0.200")
+    groups = [create.neutron("security_group", tags())["id"] for _ in range(2)]
 
     def port():
         name = chance.choice(["", "port"])
-        return make.port(chance.choice(subnets), tags(), name=name, security_groups=some(groups, 2))
+        return create.port(
+            chance.choice(subnets), tags(), name=name, security_groups=some(groups, 2)
+        )
 
     ports = [port() for _ in range(4)]
     for parent in some(ports, 2):
-        make.trunk(parent, port(), tags=tags())
-    balancer = make.balancer(chance.choice(subnets), tags=tags())
-    for id in some([balancer["vip_port_id"], *(each["id"] for each in ports)], 3):
-        make.floating_ip(id, tags())
-    site.sleep(2)  # A port is older than the server that it is given to.
+        create.trunk(parent, port(), tags=tags())
+    balancer = create.balancer(chance.choice(subnets), tags=tags())
+    for id in some([balancer["vip_port_id"], *(port["id"] for port in ports)], 3):
+        create.floating_ip(id, tags())
+    world.sleep(2)  # A port is older than the server that it is given to.
     for on in some([*ports, subnets[0]], 3):
-        server = make.server("server", on, tags=tags())
-        volume = make.volume("volume", server["id"], chance.random() < 0.5, metadata=metadata())
+        server = create.server("server", on, tags=tags())
+        volume = create.volume("volume", server["id"], chance.random() < 0.5, metadata=metadata())
         if chance.random() < 0.4:
-            make.copy("snapshot", volume["id"], metadata=metadata())
+            create.copy("snapshot", volume["id"], metadata=metadata())
         if chance.random() < 0.15:
-            make.call("POST", f"/servers/{server['id']}/action", {"lock": None})
+            create.call("POST", f"/servers/{server['id']}/action", {"lock": None})
 
 
-def real_objects(site):
-    """Leaving out what stands for a link, or is a part of a load balancer."""
-    rows = site.sandbox.inventory()
+def real_objects(world):
+    """Without links and the parts of load balancers."""
+    rows = world.sandbox.inventory()
     kinds = ("server", "trunk", "floatingip", "router", "subnet", "network", "security_group")
     found = {
         row["id"]
@@ -57,29 +59,31 @@ def real_objects(site):
         for row in rows.get(kind, ())
     }
     return found | {
-        e["id"] for e in rows.get("port", ()) if not e["device_owner"].startswith("network:")
+        port["id"]
+        for port in rows.get("port", ())
+        if not port["device_owner"].startswith("network:")
     }
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_the_dry_run_is_the_truth(site, seed):
+def test_the_sweep_matches_its_dry_run(world, seed):
     chance = random.Random(seed)
-    scatter(site, chance)
-    before = real_objects(site)
-    own = sorted(before & set().union(*site.left().values()))
+    scatter(world, chance)
+    before = real_objects(world)
+    own = sorted(before & set().union(*world.left().values()))
     keep = chance.sample(own, chance.choice([0, 0, 1, 2]))
-    plan = site.dry_run(tag="run=7", keep=keep)
+    plan = world.dry_run(tag="run=7", keep=keep)
     if chance.random() < 0.5:
-        named = sorted({each.id for blocked in plan.objects for each in blocked.blockers})
+        named = sorted({blocker.id for blocked in plan.objects for blocker in blocked.blockers})
         options = {"remove_blockers": chance.sample(named, chance.randint(0, len(named)))}
-        plan = site.dry_run(tag="run=7", keep=keep, **options)
+        plan = world.dry_run(tag="run=7", keep=keep, **options)
     else:
         options = {}
 
-    sweep = site.sweep(tag="run=7", keep=keep, ok=plan.ok, **options)
+    sweep = world.sweep(tag="run=7", keep=keep, ok=plan.ok, **options)
     links = ("floating IP binding", "server lock")
-    planned = {each.id for each in plan.having("planned") if each.kind not in links}
-    assert before - real_objects(site) == planned & before
+    planned = {swept.id for swept in plan.having("planned") if swept.kind not in links}
+    assert before - real_objects(world) == planned & before
     assert planned.isdisjoint(keep)
     assert not sweep.having("failed", "planned")
-    assert all(each.blockers or each.reason for each in sweep.having("blocked"))
+    assert all(swept.blockers or swept.reason for swept in sweep.having("blocked"))

@@ -1,20 +1,20 @@
-"""The ports of Octavia's OVN provider are the load balancer's, and not a stranger's."""
+"""The ports of Octavia's OVN provider belong to the load balancer, and are not foreign ports."""
 
 import json
 
 import pytest
 
+from tests.support.teardown_stacks import NETWORK, named
 from tests.support.world import hot, ref, resource
-from tests.sweep.stacks import NETWORK, named
 
 BALANCED = hot(NETWORK | {"lb": resource("OS::Octavia::LoadBalancer", vip_subnet=ref("subnet"))})
 NO_BALANCER = "11111111-1111-4111-8111-111111111111"
 
 
 @pytest.fixture(params=["owned VIP port", "VIP port with no owner"])
-def site(site, request):
+def world(world, request):
     """The sandbox shows its ports as the OVN provider makes them."""
-    send = site.sandbox.send
+    send = world.sandbox.send
 
     async def as_ovn(method, url, headers, body):
         status, headers, body = await send(method, url, headers, body)
@@ -30,43 +30,43 @@ def site(site, request):
                 port.update(device_owner="ovn-lb-hm:distributed", device_id=port["name"])
         return status, headers, json.dumps(shown).encode()
 
-    site.sandbox.send = as_ovn
-    return site
+    world.sandbox.send = as_ovn
+    return world
 
 
-def health_check_port(site):
-    ids = site.ids()
-    return site.make.port({"network_id": ids["net"]}, name=f"ovn-lb-hm-{ids['subnet']}")["id"]
+def health_check_port(world):
+    ids = world.ids()
+    return world.create.port({"network_id": ids["net"]}, name=f"ovn-lb-hm-{ids['subnet']}")["id"]
 
 
-def test_they_block_nothing_and_a_sweep_that_spares_the_stack_leaves_them(site):
-    site.up(BALANCED)
-    health_check_port(site)
-    assert site.foresee().blockers == {}
-    before = site.left()["port"]
-    site.sweep(project="demo")
-    assert before <= site.left()["port"]
+def test_the_ports_block_nothing_and_a_sweep_that_keeps_the_stack_leaves_them(world):
+    world.up(BALANCED)
+    health_check_port(world)
+    assert world.plan_down().blockers == {}
+    before = world.left()["port"]
+    world.sweep(project="demo")
+    assert before <= world.left()["port"]
 
 
-def test_a_foreign_load_balancer_is_named_and_not_its_ports(site, make):
-    site.up(hot(NETWORK))
-    balancer = make.balancer({"id": site.ids()["subnet"]})["id"]
-    health_check_port(site)
-    assert named(site.try_down()) == {balancer}
+def test_a_foreign_load_balancer_is_named_and_not_its_ports(world, create):
+    world.up(hot(NETWORK))
+    balancer = create.balancer({"id": world.ids()["subnet"]})["id"]
+    health_check_port(world)
+    assert named(world.try_down()) == {balancer}
 
 
-def test_a_kept_load_balancer_keeps_them(site, make):
-    subnet = make.subnet()
-    balancer = make.balancer(subnet)
-    probe = make.port(subnet, name=f"ovn-lb-hm-{subnet['id']}")["id"]
-    site.sweep(project="demo", keep=[balancer["id"]])
-    assert {probe, balancer["vip_port_id"]} <= site.left()["port"]
+def test_a_kept_load_balancer_keeps_them(world, create):
+    subnet = create.subnet()
+    balancer = create.balancer(subnet)
+    probe = create.port(subnet, name=f"ovn-lb-hm-{subnet['id']}")["id"]
+    world.sweep(project="demo", keep=[balancer["id"]])
+    assert {probe, balancer["vip_port_id"]} <= world.left()["port"]
 
 
-def test_those_that_a_deleted_load_balancer_left_are_plain_ports(site, make):
-    site.up(hot(NETWORK))
-    vip = make.port({"network_id": site.ids()["net"]}, name=f"ovn-lb-vip-{NO_BALANCER}")["id"]
-    ports = {vip, health_check_port(site)}
-    assert named(site.try_down()) == ports
-    site.down(remove_blockers=sorted(ports))
-    assert site.left() == {}
+def test_ports_that_a_deleted_load_balancer_left_are_plain_ports(world, create):
+    world.up(hot(NETWORK))
+    vip = create.port({"network_id": world.ids()["net"]}, name=f"ovn-lb-vip-{NO_BALANCER}")["id"]
+    ports = {vip, health_check_port(world)}
+    assert named(world.try_down()) == ports
+    world.down(remove_blockers=sorted(ports))
+    assert world.left() == {}

@@ -1,7 +1,7 @@
 """Pairs of stacks: the first has a resource `shared`, and the second uses it."""
 
+from tests.support.teardown_stacks import NETWORK, server
 from tests.support.world import attr, hot, ref, resource
-from tests.sweep.stacks import NETWORK, server
 
 ROUTED = NETWORK | {
     "router": resource("OS::Neutron::Router", external_gateway_info={"network": "public"}),
@@ -98,10 +98,10 @@ _PAIRS = {
 NAMES = list(_PAIRS)
 
 
-def share(site, name):
-    """Makes both stacks, the second as `app`. Returns the first one's template."""
+def share(world, name):
+    """Creates both stacks, the second as `app`. Returns the first stack's template."""
     resources, output, user = _PAIRS[name]
     template = hot(resources, {"shared": output})
-    site.up(template)
-    site.up(hot({"user": user(site.stacks.outputs(site.name)["shared"])}), name="app")
+    world.up(template)
+    world.up(hot({"user": user(world.stacks.outputs(world.name)["shared"])}), name="app")
     return template

@@ -14,7 +14,7 @@ from tests.support.world import attr, hot, ref, resource
 from tools import type_reference
 
 STALE = "run `python -m tools.type_reference`"
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 
 
 def test_proven_types_are_those_whose_lifecycle_runs_on_the_lab():
@@ -28,7 +28,7 @@ def test_the_reference_is_up_to_date():
 
 
 def test_the_listing_says_how_far_each_type_is_proven(stoker):
-    support = {each["name"]: each["support"] for each in stoker.json("types")}
+    support = {type["name"]: type["support"] for type in stoker.json("types")}
     assert support["OS::Nova::Server"] == "proven"
     assert support["OS::Neutron::VPNService"] == "sandbox-only"
     assert support["OS::Sahara::Cluster"] == "no-op"
@@ -38,7 +38,7 @@ def test_the_listing_says_how_far_each_type_is_proven(stoker):
 
 def test_one_type_is_described(stoker):
     port = stoker.json("types OS::Quantum::Port")
-    properties = {each["name"]: each for each in port["properties"]}
+    properties = {property["name"]: property for property in port["properties"]}
     assert port["name"] == "OS::Neutron::Port"
     assert (properties["name"]["change"], properties["network"]["change"]) == (
         "in place",

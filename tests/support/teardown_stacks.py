@@ -49,5 +49,5 @@ WHOLE = hot(
 
 def named(outcome):
     """The IDs of the blockers. Any other kind of failure fails the test."""
-    assert all(each.blockers for each in outcome.failures), outcome.failures
-    return {each.id for failure in outcome.failures for each in failure.blockers}
+    assert all(failure.blockers for failure in outcome.failures), outcome.failures
+    return {blocker.id for failure in outcome.failures for blocker in failure.blockers}

@@ -7,13 +7,13 @@ import pytest
 from stoker.sandbox import Fault
 from stoker.stacks import Observer, Selection, Stacks
 from tests.api.service import Service
+from tests.support.teardown_stacks import server
 from tests.support.world import hot, resource
-from tests.sweep.stacks import server
 
 
 @pytest.fixture
 def service(tmp_path):
-    """Stopped, after it has made a stack and a snapshot of it."""
+    """A stopped service that has created a stack and a snapshot."""
     service = Service(f"sqlite:///{tmp_path}/state.db").start()
     try:
         api, disk = service.client(), resource("OS::Cinder::Volume", size=1)
@@ -37,7 +37,7 @@ def left(service):
     return service.sandbox.inventory().keys() - {"security_group", "security_group_rule"}
 
 
-def test_a_sweep_spares_the_copies_and_down_shows_and_takes_them_with_the_trust(service):
+def test_a_sweep_keeps_the_copies_and_down_shows_and_takes_them_with_the_trust(service):
     assert {"image", "backup", "trust"} <= (before := left(service))
     assert run(service, lambda stacks: stacks.sweep(Selection(project="demo"))).ok
     assert left(service) == before

@@ -26,7 +26,7 @@ _MANILA = "shared-file-system"
 
 
 class Builder:
-    """Each method that makes an object returns it once it is usable."""
+    """Each method returns its object when the object is usable."""
 
     def __init__(self, cloud):
         self.cloud = cloud
@@ -64,7 +64,7 @@ class Builder:
         return (await self.get("/networks?name=public"))[0]["id"]
 
     async def subnet(self, cidr="10.1.0.0/24", tags=(), network=None, **fields):
-        """With a network of its own, tagged alike, unless one is given."""
+        """Also creates a network with the same tags, unless `network` is given."""
         network = (
             network or (await self.neutron("network", tags, name=fields.get("name", "")))["id"]
         )
@@ -107,8 +107,8 @@ class Builder:
 
     async def trunk(self, parent, *subports, tags=()):
         entries = [
-            {"port_id": each["id"], "segmentation_type": "vlan", "segmentation_id": 100 + number}
-            for number, each in enumerate(subports)
+            {"port_id": subport["id"], "segmentation_type": "vlan", "segmentation_id": 100 + number}
+            for number, subport in enumerate(subports)
         ]
         return await self.neutron("trunk", tags, port_id=parent["id"], sub_ports=entries)
 
@@ -117,8 +117,11 @@ class Builder:
         return await self.call("POST", "/os-server-groups", body)
 
     async def server(self, name, *on, group=None, **fields):
-        """`on` holds ports, and subnets on which Nova is to make one."""
-        networks = [{"uuid": e["network_id"]} if "cidr" in e else {"port": e["id"]} for e in on]
+        """`on` holds ports, and subnets on which Nova creates a port."""
+        networks = [
+            {"uuid": target["network_id"]} if "cidr" in target else {"port": target["id"]}
+            for target in on
+        ]
         images = await self.cloud.request("image", "GET", "/images?name=cirros")
         server = {
             "name": name,
@@ -130,15 +133,20 @@ class Builder:
         made = await self.call("POST", "/servers", {"server": server | fields, **hints})
         return await self.until(f"/servers/{made['id']}", "ACTIVE")
 
-    async def volume(self, name="", server_id=None, doomed=False, **fields):
+    async def volume(self, name="", server_id=None, delete_on_termination=False, **fields):
         made = await self.call("POST", "/volumes", {"volume": {"size": 1, "name": name, **fields}})
         made = await self.until(f"/volumes/{made['id']}", "available")
         if server_id:
-            await self.attach(made["id"], server_id, doomed)
+            await self.attach(made["id"], server_id, delete_on_termination)
         return made
 
-    async def attach(self, volume_id, server_id, doomed=False):
-        body = {"volumeAttachment": {"volumeId": volume_id, "delete_on_termination": doomed}}
+    async def attach(self, volume_id, server_id, delete_on_termination=False):
+        body = {
+            "volumeAttachment": {
+                "volumeId": volume_id,
+                "delete_on_termination": delete_on_termination,
+            }
+        }
         await self.call("POST", f"/servers/{server_id}/os-volume_attachments", body)
         await self.until(f"/volumes/{volume_id}", "in-use")
 
@@ -191,7 +199,7 @@ class Builder:
         return share
 
     async def service_balancer(self, subnet, cluster, service="web"):
-        """As Kubernetes makes one, with the floating IP that it allocates."""
+        """A load balancer and its floating IP, as Kubernetes creates them."""
         purpose = f"Kubernetes external service default/{service} from cluster {cluster}"
         name = f"kube_service_{cluster}_default_{service}"
         made = await self.balancer(subnet, name=name, description=purpose)
@@ -201,7 +209,7 @@ class Builder:
     async def cluster(
         self, id, *, servers=2, balancers=1, objects=5, cidr="10.128.0.0/20", trunks=True
     ):
-        """As the OpenShift installer and Kubernetes leave one. Returns its subnet."""
+        """The objects of an installed OpenShift cluster. Returns the cluster's subnet."""
         tags = [f"{CLUSTER_KEY}={id}"]
         subnet = await self.subnet(cidr, tags, name=f"{id}-nodes")
         await self.router(subnet, tags=tags, name=f"{id}-router")

@@ -1,4 +1,4 @@
-"""What a picture holds: the network, and the timeline with its critical path."""
+"""The report data: the network, and the timeline with its critical path."""
 
 import asyncio
 
@@ -14,7 +14,7 @@ def stored(world):
     return world.run(world.stacks.reports.of_stack(world.name))
 
 
-def sketched(world, template):
+def from_template(world, template):
     return world.run(world.stacks.reports.of_template(source_of(template)))
 
 
@@ -23,19 +23,21 @@ def made(world, template):
     return stored(world)
 
 
-def wires(picture):
-    return {(picture.devices[e.upper].name, picture.devices[e.lower].name) for e in picture.wires}
+def wires(report):
+    return {
+        (report.devices[wire.upper].name, report.devices[wire.lower].name) for wire in report.wires
+    }
 
 
 def critical(run):
     return [run.spans[number].resource for number in critical_path(run.spans)]
 
 
-@pytest.mark.parametrize("picture_of", [sketched, made])
-def test_the_network_is_drawn_as_an_operator_would(world, picture_of):
-    picture = picture_of(world, SITE)
+@pytest.mark.parametrize("report_of", [from_template, made])
+def test_the_network_is_drawn_as_an_operator_would(world, report_of):
+    report = report_of(world, SITE)
     servers = [f"web/{n}/server" for n in range(3)]
-    assert wires(picture) == {
+    assert wires(report) == {
         ("public", "router"),
         ("router", "front"),
         ("router", "back"),
@@ -43,7 +45,7 @@ def test_the_network_is_drawn_as_an_operator_would(world, picture_of):
         ("back", "database"),
         *((upper, server) for upper in ("front", "balancer") for server in servers),
     }
-    devices = {each.name: each for each in picture.devices}
+    devices = {device.name: device for device in report.devices}
     assert (devices["public"].kind, devices["public"].resource) == ("external", None)
     assert devices["back"].details == ["10.30.0.0/24"]
     assert "HTTP 80" in devices["balancer"].details
@@ -52,7 +54,7 @@ def test_the_network_is_drawn_as_an_operator_would(world, picture_of):
 
 def test_a_port_and_its_floating_ip_belong_to_their_server(world):
     url = world.up(WEB_SERVER)["url"]
-    devices = {each.name: each for each in stored(world).devices}
+    devices = {device.name: device for device in stored(world).devices}
     assert devices.keys() == {"public", "router", "network", "server"}
     assert devices["server"].floating_ips == [url.removeprefix("http://")]
     assert devices["server"].details[0].startswith("10.10.0.")
@@ -64,15 +66,15 @@ def test_addresses_are_shown_although_the_template_reads_none(world):
         "OS::Neutron::FloatingIP", floating_network="public", port_id=attr("lb", "vip_port_id")
     )
     devices = made(world, hot({"lb": balancer, "ip": address})).devices
-    [drawn] = [each for each in devices if each.kind == "balancer"]
+    [drawn] = [device for device in devices if device.kind == "balancer"]
     objects = world.sandbox.inventory()
     [made_balancer], [made_address] = objects["loadbalancer"], objects["floatingip"]
     assert drawn.details == [made_balancer["vip_address"]]
     assert drawn.floating_ips == [made_address["floating_ip_address"]]
 
 
-@pytest.mark.parametrize("picture_of", [sketched, made])
-def test_older_load_balancers_are_drawn_with_their_members(world, picture_of):
+@pytest.mark.parametrize("report_of", [from_template, made])
+def test_older_load_balancers_are_drawn_with_their_members(world, report_of):
     place, servers = "private-subnet", [ref("web")]
     listener = {"LoadBalancerPort": "80", "InstancePort": "80", "Protocol": "HTTP"}
     pool = {"protocol": "HTTP", "lb_method": "ROUND_ROBIN", "vip": {"protocol_port": 80}}
@@ -91,7 +93,7 @@ def test_older_load_balancers_are_drawn_with_their_members(world, picture_of):
             "OS::Neutron::LoadBalancer", pool_id=ref("pool"), protocol_port=80, members=servers
         ),
     }
-    assert wires(picture_of(world, hot(resources))) >= {("elastic", "web"), ("pool", "web")}
+    assert wires(report_of(world, hot(resources))) >= {("elastic", "web"), ("pool", "web")}
 
 
 def test_what_is_not_the_stacks_own_is_drawn_by_name(world):
@@ -102,7 +104,7 @@ def test_what_is_not_the_stacks_own_is_drawn_by_name(world):
             "join": resource("OS::Neutron::RouterInterface", router="edge", subnet=ref("subnet")),
         }
     )
-    assert wires(sketched(world, template)) == {("shared", "spare"), ("edge", "shared")}
+    assert wires(from_template(world, template)) == {("shared", "spare"), ("edge", "shared")}
 
 
 def test_the_critical_path_follows_the_slowest_need(world):
@@ -134,18 +136,18 @@ def test_a_deletion_has_a_critical_path(world):
 
 def test_retries_and_waits_are_kept(world):
     world.sandbox.faults.inject(Fault.REFUSED, method="POST", path="/v2.0/routers")
-    spans = {each.resource: each for each in made(world, WEB_SERVER).runs[0].spans}
+    spans = {span.resource: span for span in made(world, WEB_SERVER).runs[0].spans}
     assert len(spans["router"].retries) == 1
     assert "boot" in spans["server"].waits[0][1]
 
 
-def test_a_run_that_has_not_ended_is_told_from_its_events(world):
+def test_a_run_that_has_not_ended_is_built_from_its_events(world):
     async def look_half_way():
         running = asyncio.create_task(world.up_coroutine(delays(one=[5], two=[60, "one"])))
         await asyncio.sleep(20)
-        picture = await world.stacks.reports.of_stack(world.name)
+        report = await world.stacks.reports.of_stack(world.name)
         await running
-        return picture
+        return report
 
     [run] = world.run(look_half_way()).runs
-    assert [each.state for each in run.spans] == ["CREATE_COMPLETE", "CREATE_IN_PROGRESS"]
+    assert [span.state for span in run.spans] == ["CREATE_COMPLETE", "CREATE_IN_PROGRESS"]

@@ -1,4 +1,4 @@
-"""What a rehearsal assumes, what it plays, and the mistakes that it still finds."""
+"""The objects that a rehearsal assumes, its simulated guests, and the errors that it finds."""
 
 import pytest
 
@@ -29,13 +29,18 @@ def port(**properties):
 
 
 def assumed(rehearsal):
-    return {(each.kind, each.name) for each in rehearsal.assumed}
+    return {(assumption.kind, assumption.name) for assumption in rehearsal.assumed}
 
 
 def errors(rehearsal):
-    said = [str(each) for each in rehearsal.diagnostics if each.severity == "error"]
+    said = [
+        str(diagnostic) for diagnostic in rehearsal.diagnostics if diagnostic.severity == "error"
+    ]
     outcomes = (outcome for take in rehearsal.takes for outcome in (take.up, take.down))
-    return "\n".join(said + [f"{e.resource}: {e.message}" for o in outcomes for e in o.failures])
+    return "\n".join(
+        said
+        + [f"{failure.resource}: {failure.message}" for o in outcomes for failure in o.failures]
+    )
 
 
 def passes(rehearsal):
@@ -43,7 +48,7 @@ def passes(rehearsal):
     return rehearsal
 
 
-def test_what_the_author_names_is_assumed_and_said():
+def test_what_the_author_names_is_assumed_and_reported():
     found = rehearse(
         {
             "port": port(network=ID, fixed_ips=[{"ip_address": "172.31.9.9"}]),
@@ -137,10 +142,10 @@ def test_a_network_named_like_the_sandboxs_own_holds_any_address():
         ({"type": "OS::Nova::Server", "external_id": ID}, {"server"}),
         ({"type": "OS::Neutron::FloatingIP", "external_id": ID}, {"floatingip"}),
     ],
-    ids=lambda each: each["type"] if isinstance(each, dict) else "",
+    ids=lambda value: value["type"] if isinstance(value, dict) else "",
 )
 def test_others_objects_are_assumed(definition, kinds):
-    assert {each.kind for each in passes(rehearse({"it": definition})).assumed} == kinds
+    assert {assumption.kind for assumption in passes(rehearse({"it": definition})).assumed} == kinds
 
 
 def test_an_assumed_floating_ip_is_on_the_network_that_the_router_leads_to():
@@ -164,7 +169,7 @@ def test_another_region_is_assumed():
     assert ("region", "East") in assumed(passes(found))
 
 
-def test_a_name_that_the_stack_bears_is_not_assumed():
+def test_a_name_that_the_stack_creates_is_not_assumed():
     found = rehearse(
         {
             **NETWORK,
@@ -185,7 +190,7 @@ def test_there_is_no_quota():
     assert passes(rehearse({"many": resource("OS::Heat::ResourceGroup", **group)})).resources == 12
 
 
-def test_guests_are_played_and_hooks_cleared():
+def test_guests_are_simulated_and_hooks_cleared():
     found = rehearse(
         {
             "handle": resource("OS::Heat::WaitConditionHandle"),
@@ -242,7 +247,7 @@ def test_a_member_is_refused_what_takes_an_admin():
     ],
     ids=["overlap", "address", "route", "path", "misspelt", "unreferenced", "wrong attribute"],
 )
-def test_mistakes_are_found(resources, said):
+def test_template_errors_are_found(resources, said):
     found = rehearse(NETWORK | resources)
     assert not found.ok and said in errors(found)
     assert not any(take.leftovers for take in found.takes)
@@ -254,13 +259,16 @@ def test_a_bad_path_in_an_output_is_found(path):
     assert not found.ok and "fixed_ip" in errors(found)
 
 
-def test_a_path_that_may_be_sound_is_only_a_warning():
+def test_a_path_that_may_be_valid_is_only_a_warning():
     found = rehearse(
         {"vm": server(networks=[{"network": ID}]), "inner": resource("inner.yaml")},
         {"by name": attr("vm", "networks", "theirs", 0), "probe": attr("inner", "data", "extra")},
         files={"inner.yaml": hot({}, {"data": {"usual": 1}})},
     )
-    assert [each.severity for each in passes(found).diagnostics] == ["warning", "warning"]
+    assert [diagnostic.severity for diagnostic in passes(found).diagnostics] == [
+        "warning",
+        "warning",
+    ]
 
 
 def test_a_path_that_no_member_of_a_group_has_is_a_warning():
@@ -289,11 +297,11 @@ def test_a_lookalike_can_be_declared_to_exist():
         ("net-1-11", "net-11-1", False),
     ],
 )
-def test_slips(written, meant, slip):
+def test_typos(written, meant, slip):
     assert is_typo(written, meant) is slip
 
 
-def test_what_the_template_keeps_is_said_and_is_no_failure():
+def test_what_the_template_keeps_is_reported_and_is_no_failure():
     disk = {"image": "jammy", "volume_size": 1, "delete_on_termination": False}
     found = rehearse(
         {
@@ -302,7 +310,7 @@ def test_what_the_template_keeps_is_said_and_is_no_failure():
             "vm": server(image=None, block_device_mapping_v2=[disk]),
         }
     )
-    kept = {(each.kind, each.kept_by) for each in passes(found).takes[0].leftovers}
+    kept = {(leftover.kind, leftover.kept_by) for leftover in passes(found).takes[0].leftovers}
     assert kept >= {("security_group", "group"), ("backup", "data"), ("volume", "vm")}
 
 
@@ -313,7 +321,7 @@ def test_a_leak_fails_it(monkeypatch):
     kept = resource("OS::Cinder::Volume", size=1) | {"deletion_policy": "Retain"}
     found = rehearse({"net": NETWORK["net"], "kept": kept})
     assert not found.ok and errors(found) == ""
-    keepers = {each.kind: each.kept_by for each in found.takes[0].leftovers}
+    keepers = {leftover.kind: leftover.kept_by for leftover in found.takes[0].leftovers}
     assert (keepers["network"], keepers["volume"]) == ("", "kept")
 
 

@@ -1,0 +1,1 @@
+from tests.support.sweep_world import create, new_sweep_world, world  # noqa: F401
