@@ -27,8 +27,8 @@ async def from_template(source: Source) -> ReportData:
 async def from_dry_run(session: Session, source: Source) -> ReportData:
     """Resources that cannot be resolved are left out, and `diagnostics` says why."""
     dry_run = await _dry_run(session, source, {})
-    if bearers := dry_run.name_index():
-        dry_run = await _dry_run(session, source, bearers)
+    if name_index := dry_run.name_index():
+        dry_run = await _dry_run(session, source, name_index)
     dry_run.infer_order([])
     nodes, secrets = dry_run.nodes, session.secrets
     written = {
@@ -50,8 +50,8 @@ async def from_dry_run(session: Session, source: Source) -> ReportData:
     )
 
 
-async def _dry_run(session: Session, source: Source, bearers: NameIndex) -> DryRun:
-    dry_run = DryRun(session, source, bearers, DiffOptions(skip_cloud_checks=True))
+async def _dry_run(session: Session, source: Source, name_index: NameIndex) -> DryRun:
+    dry_run = DryRun(session, source, name_index, DiffOptions(skip_cloud_checks=True))
     await dry_run.run()
     return dry_run
 

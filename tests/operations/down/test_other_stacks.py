@@ -33,7 +33,7 @@ def with_cidr(cidr):
 def test_a_used_object_stays_until_its_user_has_gone(world, name):
     template = share(world, name)
     refused(world, world.try_down)
-    refused(world, world.foresee)
+    refused(world, world.plan_down)
     refused(world, lambda: world.up(hot({}), allow_data_loss=True))
     refused(world, lambda: world.up(template, replace=["shared"], allow_data_loss=True))
     world.down(name="app")

@@ -159,14 +159,14 @@ class Diagram {
     this.edges = edges.filter((each) => each.points);
     for (const edge of this.edges) edge.element = this.edgeElement(edge, route(edge));
     this.size = [width + 2 * MARGIN, height + 2 * MARGIN];
-    this.picture = svg(
+    this.svgRoot = svg(
       "svg",
       { viewBox: [-MARGIN, -MARGIN, ...this.size].join(" "), role: "group" },
       frames,
       this.edges.map((each) => each.element),
       [...this.cards.values()],
     );
-    this.canvas.replaceChildren(this.picture);
+    this.canvas.replaceChildren(this.svgRoot);
   }
 
   cardElement(item) {
@@ -211,7 +211,7 @@ class Diagram {
   }
 
   light(key) {
-    this.picture?.classList.toggle("lit", this.cards.has(key));
+    this.svgRoot?.classList.toggle("lit", this.cards.has(key));
     for (const { from, to, element } of this.edges) {
       element.classList.toggle("near", from.key === key || to.key === key);
     }
@@ -219,26 +219,26 @@ class Diagram {
 
   // Shows a card, and redraws only if new cards are needed.
   show(key, isStale) {
-    if (isStale || !this.picture) return this.draw(key);
+    if (isStale || !this.svgRoot) return this.draw(key);
     this.mark(key);
     this.cards.get(key)?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
   fit(least = 0.05) {
-    if (!this.picture) return;
+    if (!this.svgRoot) return;
     const { offsetWidth, offsetHeight } = this.canvas;
     const scale = Math.min((offsetWidth - 2) / this.size[0], (offsetHeight - 2) / this.size[1]);
     this.zoom(Math.max(least, Math.min(1.2, scale)));
   }
 
   zoom(scale) {
-    if (!this.picture) return;
+    if (!this.svgRoot) return;
     const { canvas } = this;
     const across = (canvas.scrollLeft + canvas.clientWidth / 2) / canvas.scrollWidth;
     const down = (canvas.scrollTop + canvas.clientHeight / 2) / canvas.scrollHeight;
     this.scale = Math.max(0.05, Math.min(3, scale));
     const [width, height] = this.size.map((each) => Math.floor(each * this.scale));
-    build(this.picture, { width, height }, []);
+    build(this.svgRoot, { width, height }, []);
     canvas.scrollTo(
       across * canvas.scrollWidth - canvas.clientWidth / 2,
       down * canvas.scrollHeight - canvas.clientHeight / 2,

@@ -178,7 +178,7 @@ function graphView() {
     element: diagram.element,
     show(path) {
       const isStale = resources.has(path) && folding.revealWithNeighbours(path);
-      diagram.show(path ?? (diagram.picture ? null : failures[0]), isStale);
+      diagram.show(path ?? (diagram.svgRoot ? null : failures[0]), isStale);
     },
   };
 }
