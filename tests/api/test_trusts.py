@@ -74,16 +74,16 @@ def test_the_service_deletes_the_trust_that_down_may_not(service, api):
 
 
 def test_the_trust_of_a_slow_request_is_left_alone(service, api, monkeypatch):
-    app, hold = service.app, service.app.store.hold
+    app, lock = service.app, service.app.store.lock
     waiting, go_on = threading.Event(), threading.Event()
 
-    def slow_hold(project_id, region, name):
+    def slow_lock(project_id, region, name):
         if name == "demo":
             waiting.set()
             go_on.wait()
-        return hold(project_id, region, name)
+        return lock(project_id, region, name)
 
-    monkeypatch.setattr(app.store, "hold", slow_hold)
+    monkeypatch.setattr(app.store, "lock", slow_lock)
     (request := threading.Thread(target=api.create, args=[simple()])).start()
     waiting.wait()
     asyncio.run(delete_orphan_trusts(app))
