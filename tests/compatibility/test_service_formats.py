@@ -19,7 +19,7 @@ from stoker.sandbox import Sandbox
 from tests.api.service import Service
 from tests.support.world import hot
 
-FOLDERS = sorted(each.name for each in Path(__file__).parent.glob("service-format-*"))
+FOLDERS = sorted(folder.name for folder in Path(__file__).parent.glob("service-format-*"))
 
 
 @pytest.fixture(params=FOLDERS)
@@ -59,7 +59,7 @@ def test_the_snapshot_and_the_configs_are_readable(service):
 
 def test_the_tombstone_finds_the_late_duplicate(service):
     api = service.client()
-    assert [each["name"] for each in service.objects("network")] == ["late"]
+    assert [network["name"] for network in service.objects("network")] == ["late"]
     api.update(path_of(api, "tombstone"), hot({}))
     assert service.objects("network") == []
 
@@ -71,4 +71,4 @@ def test_deleting_leaves_only_the_retained_volume(service):
         api.delete(path_of(api, name))
     service.stop()  # A trust is deleted after its stack is reported as deleted.
     assert list(service.sandbox.inventory()) == ["volume"]
-    assert [each["name"] for each in service.objects("volume")] == ["kept"]
+    assert [volume["name"] for volume in service.objects("volume")] == ["kept"]

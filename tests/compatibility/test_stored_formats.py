@@ -1,4 +1,4 @@
-"""What a release has stored opens, whole, in every later one.
+"""The data that a release stored opens in full in every later release.
 
 Each folder holds examples/three-tier.yaml, brought up in the sandbox with `size=1`, its export, and
 a saved plan for `size=2`. Never change a folder: add one when a format changes.
@@ -15,7 +15,7 @@ from stoker.cli.app import stoker as command_line
 from stoker.sandbox import Sandbox
 
 
-@pytest.fixture(params=sorted(each.name for each in Path(__file__).parent.glob("format-*")))
+@pytest.fixture(params=sorted(folder.name for folder in Path(__file__).parent.glob("format-*")))
 def stored(request, tmp_path, monkeypatch):
     folder = shutil.copytree(Path(__file__).parent / request.param, tmp_path / "stored")
     monkeypatch.setenv("STOKER_STATE", f"sqlite:///{folder}/state.db")
@@ -28,7 +28,7 @@ def stoker(*words):
     return result.stdout
 
 
-def test_the_stack_is_unchanged_takes_its_saved_plan_and_goes_down(stored):
+def test_the_stack_is_unchanged_applies_its_saved_plan_and_is_deleted(stored):
     stoker("plan", "shop", "--existing", "--sandbox", "--exit-code")
     stoker("drift", "shop", "--sandbox", "--exit-code")
     stoker("up", "shop", "--plan", stored / "grow.plan", "--sandbox")

@@ -100,7 +100,7 @@ def test_a_condition_that_turns_false_needs_consent(world):
 
 
 @pytest.mark.parametrize("successor", [{}, {"app": resource("OS::Heat::None")}])
-def test_a_nested_stack_that_goes_needs_consent(world, successor):
+def test_removing_a_nested_stack_needs_consent(world, successor):
     world.up(hot({"app": resource("node.yaml")}), files=FILES)
     assert_needs_consent(world, hot(successor), ["app/server"])
 
@@ -256,7 +256,7 @@ def retained_subnet(world):
     world.up(hot({"net": net, "subnet": subnet | {"deletion_policy": "Retain"}}))
 
 
-def test_a_sweep_of_the_project_takes_a_retained_subnet(world, retained_subnet):
+def test_a_sweep_of_the_project_deletes_a_retained_subnet(world, retained_subnet):
     assert world.run(world.stacks.sweep(Selection(project="demo", stacks=True))).ok
     assert "subnet" not in world.sandbox.inventory()
 

@@ -1,4 +1,4 @@
-"""A gateway's error does not say whether the service carried the write out."""
+"""A gateway's error does not say whether the service carried out the write."""
 
 import pytest
 

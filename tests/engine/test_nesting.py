@@ -14,22 +14,25 @@ def value(expression):
     return resource("OS::Heat::Value", value=expression)
 
 
-def made(text, **more):
+def fake_resource(text, **more):
     return resource("OS::Heat::TestResource", value=text, **more)
 
 
-def test_the_reported_case(world):
+def test_a_connection_string_is_built_from_nested_outputs(world):
     assert world.up(SCENARIO) == {"connection": "mysql+pymysql://glance@192.0.2.10/glance"}
 
 
 @pytest.mark.parametrize("waits", [(0, 0), (0, 9), (9, 0)])
 def test_an_output_is_complete_under_every_schedule(world, waits):
     inner = hot(
-        {"host": made("db", wait_secs=waits[0]), "port": made("3306", wait_secs=waits[1])},
+        {
+            "host": fake_resource("db", wait_secs=waits[0]),
+            "port": fake_resource("3306", wait_secs=waits[1]),
+        },
         {"address": {"list_join": [":", [attr("host", "output"), attr("port", "output")]]}},
     )
     template = hot(
-        {"reader": made(attr("inner", "address")), "inner": resource("inner.yaml")},
+        {"reader": fake_resource(attr("inner", "address")), "inner": resource("inner.yaml")},
         {"read": attr("reader", "output")},
     )
     assert world.up(template, files={"inner.yaml": inner}) == {"read": "db:3306"}
@@ -59,10 +62,15 @@ def test_a_failing_output_that_nobody_reads_blocks_nothing(world):
 
 
 def test_an_output_and_its_reader_can_be_added_together(world):
-    world.up(hot({"inner": resource("inner.yaml")}), files={"inner.yaml": hot({"a": made("a")})})
-    inner = hot({"a": made("a"), "b": made("b", wait_secs=5)}, {"new": attr("b", "output")})
+    world.up(
+        hot({"inner": resource("inner.yaml")}), files={"inner.yaml": hot({"a": fake_resource("a")})}
+    )
+    inner = hot(
+        {"a": fake_resource("a"), "b": fake_resource("b", wait_secs=5)},
+        {"new": attr("b", "output")},
+    )
     template = hot(
-        {"inner": resource("inner.yaml"), "reader": made(attr("inner", "new"))},
+        {"inner": resource("inner.yaml"), "reader": fake_resource(attr("inner", "new"))},
         {"read": attr("reader", "output")},
     )
     assert world.changes(template, files={"inner.yaml": inner}) == {
@@ -87,7 +95,7 @@ def test_a_missing_path_that_only_a_run_can_find_is_a_warning(world):
 
 
 def test_strict_makes_that_warning_an_error_in_the_run_and_then_in_the_plan(world):
-    assert [each.resource for each in world.try_up(MISSING_PATH, strict=True).failures] == [
+    assert [failure.resource for failure in world.try_up(MISSING_PATH, strict=True).failures] == [
         "reader"
     ]
     with pytest.raises(TemplateError, match="nmae"):
@@ -95,7 +103,10 @@ def test_strict_makes_that_warning_an_error_in_the_run_and_then_in_the_plan(worl
 
 
 def test_a_failure_is_reported_by_every_stack_around_it(world):
-    files = {"a.yaml": hot({"b": resource("b.yaml")}), "b.yaml": hot({"c": made("x", fail=True)})}
+    files = {
+        "a.yaml": hot({"b": resource("b.yaml")}),
+        "b.yaml": hot({"c": fake_resource("x", fail=True)}),
+    }
     outcome = world.try_up(hot({"a": resource("a.yaml")}), files=files)
     assert "resources.a.resources.b.resources.c" in outcome.reason
     assert world.states() == dict.fromkeys(["a", "a/b", "a/b/c"], "CREATE_FAILED")

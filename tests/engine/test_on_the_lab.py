@@ -52,7 +52,7 @@ def test_up_and_down_survive_being_killed_again_and_again(project, tmp_path):
         stoker(*up, kill_at_write=writes)
     stoker(*up)
     resources = json.loads(stoker("resources", "killed", "--nested", "--json"))
-    ids = {each["path"]: each["physical_resource_id"] for each in resources}
+    ids = {entry["path"]: entry["physical_resource_id"] for entry in resources}
     oracle.assert_matches(project, project.bystanders, DESIGN, ids)
     for writes in (2, 3, 2):
         stoker("down", "killed", "--yes", kill_at_write=writes)
@@ -77,7 +77,7 @@ def test_each_kind_of_replacement(project):
         before = world.ids()
         for change, path, replacement in steps:
             design = replace(design, **change)
-            planned = {each.resource: each for each in world.plan(design.source()).changes}
+            planned = {change.resource: change for change in world.plan(design.source()).changes}
             assert planned[path].replacement == replacement
             world.up(design.source(), allow_data_loss=True)
             oracle.assert_matches(project, project.bystanders, design, world.ids())

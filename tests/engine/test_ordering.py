@@ -1,4 +1,4 @@
-"""Order that no template writes: inferred from facts and names, across nested stacks."""
+"""Order that is inferred from facts and names, also across nested stacks."""
 
 from tests.support.world import attr, hot, ref, resource, unknown_value
 
@@ -11,7 +11,7 @@ def param(name):
 
 def order_of(world, action):
     events = world.stacks.events("demo")
-    return [(each.path, each.status) for each in events if each.action == action]
+    return [(event.path, event.status) for event in events if event.action == action]
 
 
 def assert_before(order, earlier, later):
@@ -116,7 +116,7 @@ def test_independent_resources_run_at_once(world):
     assert outcome.ok and 30 <= outcome.seconds < 31
 
 
-def test_a_failure_holds_back_only_what_needs_it(world):
+def test_a_failure_blocks_only_its_dependants(world):
     outcome = world.try_up(
         hot(
             {
@@ -126,7 +126,7 @@ def test_a_failure_holds_back_only_what_needs_it(world):
             }
         )
     )
-    assert [each.resource for each in outcome.failures] == ["broken"]
+    assert [failure.resource for failure in outcome.failures] == ["broken"]
     assert outcome.skipped == ["dependant"]
     assert world.states() == {
         "broken": "CREATE_FAILED",

@@ -1,4 +1,4 @@
-"""Nothing is lost and nothing is made twice, wherever the process dies or a reply goes missing."""
+"""After any crash or lost reply, no object is lost and none is created twice."""
 
 import itertools
 
@@ -33,7 +33,7 @@ DESIGN = Design(CHOICES, {"h0": HOST}, nested={"interface"})
 NETWORK = hot({"net": resource("OS::Neutron::Net", name="named")})
 
 
-class Scene(World):
+class RecoveryWorld(World):
     def __init__(self):
         super().__init__()
         self.bystanders = oracle.inventory(self.sandbox)
@@ -53,58 +53,58 @@ class Scene(World):
         oracle.assert_empty(self.sandbox, self.bystanders)
 
 
-def scenes():
-    """A fresh scene for each number from 1, until the caller breaks."""
+def fresh_worlds():
+    """A new world for each number from 1, until the caller breaks."""
     for number in itertools.count(1):
-        scene = Scene()
-        yield number, scene
-        scene.close()
+        world = RecoveryWorld()
+        yield number, world
+        world.close()
 
 
 def test_up_finishes_after_a_kill_at_any_commit_or_request():
-    for moment, scene in scenes():
-        if not scene.is_killed(scene.up_coroutine(DESIGN.source()), moment):
+    for moment, world in fresh_worlds():
+        if not world.is_killed(world.up_coroutine(DESIGN.source()), moment):
             break
-        scene.up(DESIGN.source())
-        scene.assert_complete()
+        world.up(DESIGN.source())
+        world.assert_complete()
     assert moment > 100
 
 
 def test_down_leaves_nothing_after_a_kill_at_any_moment_of_up():
-    for moment, scene in scenes():
-        if not scene.is_killed(scene.up_coroutine(DESIGN.source()), moment):
+    for moment, world in fresh_worlds():
+        if not world.is_killed(world.up_coroutine(DESIGN.source()), moment):
             break
-        if scene.stacks.list():
-            scene.down()
-        scene.assert_empty()
+        if world.stacks.list():
+            world.down()
+        world.assert_empty()
     assert moment > 100
 
 
 def test_down_finishes_after_a_kill_at_any_moment_of_down():
-    for moment, scene in scenes():
-        scene.up(DESIGN.source())
-        if not scene.is_killed(scene.stacks.down("demo"), moment):
+    for moment, world in fresh_worlds():
+        world.up(DESIGN.source())
+        if not world.is_killed(world.stacks.down("demo"), moment):
             break
-        scene.down()
-        scene.assert_empty()
+        world.down()
+        world.assert_empty()
     assert moment > 50
 
 
 @pytest.mark.parametrize("fault", [Fault.LOST_REPLY, Fault.LATE])
 def test_any_request_may_lose_its_reply_or_land_late(fault):
-    for number, scene in scenes():
-        scene.sandbox.faults.inject(fault, number=number, seconds=1000)
-        scene.up(DESIGN.source())
+    for number, world in fresh_worlds():
+        world.sandbox.faults.inject(fault, number=number, seconds=1000)
+        world.up(DESIGN.source())
         if fault is Fault.LATE:
-            scene.sandbox.land_late_requests()
-            scene.sleep(10)
-            scene.up(DESIGN.source())
-        scene.assert_complete()
-        scene.down()
-        scene.sandbox.land_late_requests()
-        scene.down()
-        scene.assert_empty()
-        if number > len(scene.sandbox.requests):
+            world.sandbox.land_late_requests()
+            world.sleep(10)
+            world.up(DESIGN.source())
+        world.assert_complete()
+        world.down()
+        world.sandbox.land_late_requests()
+        world.down()
+        world.assert_empty()
+        if number > len(world.sandbox.requests):
             break
     assert number > 50
 
@@ -126,7 +126,9 @@ def test_a_request_that_lands_after_down_is_removed_by_the_next_down(world):
 def test_a_request_that_lands_after_down_is_removed_by_the_next_up(world):
     late_network(world)
     world.up(NETWORK)
-    assert [each["id"] for each in world.sandbox.inventory()["network"]] == [world.ids()["net"]]
+    assert [network["id"] for network in world.sandbox.inventory()["network"]] == [
+        world.ids()["net"]
+    ]
 
 
 def test_a_request_that_never_lands_is_not_looked_for_for_ever(world):
@@ -136,16 +138,18 @@ def test_a_request_that_never_lands_is_not_looked_for_for_ever(world):
     world.up(NETWORK)
     sent = len(world.sandbox.requests)
     world.up(NETWORK)
-    assert [each for each in world.sandbox.requests[sent:] if each.service == "network"] == []
+    assert [
+        request for request in world.sandbox.requests[sent:] if request.service == "network"
+    ] == []
 
 
-def test_a_namesake_of_someone_else_is_never_adopted(world):
+def test_a_foreign_object_of_the_same_name_is_never_adopted(world):
     body = {"network": {"name": "named"}}
     theirs = world.sandbox.call("network", "POST", "/v2.0/networks", body)["network"]["id"]
     world.sandbox.faults.inject(Fault.ERROR_BEFORE, method="POST", path="/networks")
     world.up(NETWORK)
     world.down()
-    assert [each["id"] for each in world.sandbox.inventory()["network"]] == [theirs]
+    assert [network["id"] for network in world.sandbox.inventory()["network"]] == [theirs]
 
 
 def test_a_bare_404_is_waited_out_on_create(world):

@@ -21,7 +21,7 @@ def test_a_delete_is_applied_once(world):
         world.run(apply_twice())
 
 
-def test_a_plan_that_does_not_settle_is_refused(world, monkeypatch):
+def test_a_plan_that_never_becomes_stable_is_refused(world, monkeypatch):
     # The first pass finds that the name means the stack's own network, so a second is needed.
     monkeypatch.setattr(passes, "_MAX_PASSES", 1)
     with pytest.raises(Refused, match="still changing"):

@@ -66,7 +66,9 @@ def test_a_name_that_is_not_found_is_not_repeated_if_it_is_secret(world):
     port = resource("OS::Neutron::Port", network={"get_param": "password"})
     with pytest.raises(TemplateError) as raised:
         world.plan(hot({"port": port}, parameters=HIDDEN), parameters=GIVEN)
-    assert PASSWORD not in str(raised.value) + repr([e.message for e in raised.value.diagnostics])
+    assert PASSWORD not in str(raised.value) + repr(
+        [diagnostic.message for diagnostic in raised.value.diagnostics]
+    )
 
 
 def test_generated_secrets_are_hidden(world, tmp_path, caplog):

@@ -1,4 +1,4 @@
-"""A plan tells the truth, and `up` does nothing beyond it."""
+"""A plan shows every change, and `up` makes no other change."""
 
 import pytest
 
@@ -6,7 +6,7 @@ from stoker.stacks import Refused, TemplateError
 from tests.support.world import attr, hot, ref, resource, unknown_value
 
 
-def made(value="a", **more):
+def fake_resource(value="a", **more):
     return resource("OS::Heat::TestResource", value=value, **more)
 
 
@@ -48,10 +48,12 @@ def test_a_change_shows_before_and_after_and_what_forces_a_replacement(world):
     assert shown == [("name", "old", "new", False), ("cidr", "10.1.0.0/24", "10.2.0.0/24", True)]
 
 
-def test_a_consequence_names_its_cause(world):
+def test_an_indirect_change_names_its_cause(world):
     def template(length):
         word = resource("OS::Heat::RandomString", length=length)
-        return hot({"word": word, "user": made(update_replace_value=attr("word", "value"))})
+        return hot(
+            {"word": word, "user": fake_resource(update_replace_value=attr("word", "value"))}
+        )
 
     world.up(template(8))
     _, user = world.plan(template(9)).changes
@@ -61,7 +63,9 @@ def test_a_consequence_names_its_cause(world):
 def test_an_unknown_that_turns_out_the_same_replaces_nothing(world):
     def template(salt):
         word = unknown_value("x", salt=salt)
-        return hot({"word": word, "user": made(update_replace_value=attr("word", "value"))})
+        return hot(
+            {"word": word, "user": fake_resource(update_replace_value=attr("word", "value"))}
+        )
 
     world.up(template("a"))
     before = world.ids()["user"]
@@ -74,7 +78,7 @@ def test_up_stops_before_a_deletion_that_the_plan_did_not_show(world):
     def template(digit):
         size = unknown_value(digit)
         group = resource(
-            "OS::Heat::ResourceGroup", count=attr("size", "value"), resource_def=made()
+            "OS::Heat::ResourceGroup", count=attr("size", "value"), resource_def=fake_resource()
         )
         return hot({"size": size, "group": group})
 
@@ -127,10 +131,10 @@ def test_protection_refuses_replacing_and_deleting_but_not_updating(world, resou
 
 def test_restricted_actions(world):
     environment = {"resource_registry": {"resources": {"it": {"restricted_actions": "replace"}}}}
-    world.up(hot({"it": made()}), environment=environment)
-    world.up(hot({"it": made("b")}), environment=environment)
+    world.up(hot({"it": fake_resource()}), environment=environment)
+    world.up(hot({"it": fake_resource("b")}), environment=environment)
     with pytest.raises(TemplateError, match="replace is restricted"):
-        world.plan(hot({"it": made(update_replace_value="x")}), environment=environment)
+        world.plan(hot({"it": fake_resource(update_replace_value="x")}), environment=environment)
 
 
 def test_replace_forces_one_replacement(world):
@@ -142,15 +146,15 @@ def test_replace_forces_one_replacement(world):
 
 
 def test_only_runs_a_resource_and_what_it_needs(world):
-    world.up(hot({"old": made(), "other": made()}))
-    template = network(other=made("changed"))
+    world.up(hot({"old": fake_resource(), "other": fake_resource()}))
+    template = network(other=fake_resource("changed"))
     assert world.changes(template, only=["subnet"]) == {"net": "create", "subnet": "create"}
     world.up(template, only=["subnet"])
     assert world.changes(template) == {"other": "update", "old": "delete"}
 
 
 def test_only_reaches_into_a_nested_stack(world):
-    files = {"inner.yaml": hot({"a": made(), "b": made()})}
+    files = {"inner.yaml": hot({"a": fake_resource(), "b": fake_resource()})}
     world.up(hot({"inner": resource("inner.yaml")}), files=files, only=["inner/a"])
     assert world.changes(hot({"inner": resource("inner.yaml")}), files=files) == {
         "inner/b": "create"
@@ -183,7 +187,7 @@ def test_every_bad_name_is_reported_before_any_write(world):
     ports = {name: resource("OS::Neutron::Port", network=name) for name in ("nowhere", "absent")}
     with pytest.raises(TemplateError) as raised:
         world.up(network(**ports))
-    assert {each.resource for each in raised.value.diagnostics} == {"nowhere", "absent"}
+    assert {diagnostic.resource for diagnostic in raised.value.diagnostics} == {"nowhere", "absent"}
     assert world.sandbox.requests.writes == []
 
 
@@ -251,10 +255,10 @@ def test_a_port_follows_its_subnet_through_a_rename(world):
     del template["resources"]["subnet"]
     world.up(template)
     [port] = world.sandbox.inventory()["port"]
-    assert [each["subnet_id"] for each in port["fixed_ips"]] == [world.ids()["moved"]]
+    assert [address["subnet_id"] for address in port["fixed_ips"]] == [world.ids()["moved"]]
 
 
-def test_a_plan_speaks_in_the_names_that_the_template_gave(world):
+def test_a_plan_shows_the_names_that_the_template_gave(world):
     def server(flavor):
         networks = [{"network": "private"}]
         return hot(
@@ -262,5 +266,5 @@ def test_a_plan_speaks_in_the_names_that_the_template_gave(world):
         )
 
     world.up(server("m1.tiny"))
-    [[flavor]] = (each.properties for each in world.plan(server("m1.small")).changes)
+    [[flavor]] = (change.properties for change in world.plan(server("m1.small")).changes)
     assert (flavor.name, flavor.before, flavor.after) == ("flavor", "m1.tiny", "m1.small")

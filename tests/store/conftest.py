@@ -1,4 +1,4 @@
-"""`store` is on every database, `url` on each that outlives a process, `server` on both servers."""
+"""Fixtures: `store` covers every database, `url` the persistent ones, `server` both servers."""
 
 import pytest
 

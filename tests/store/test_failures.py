@@ -1,4 +1,4 @@
-"""Whatever is wrong with the state, the error says what, and what to do, and gives no password."""
+"""Each state error names its cause and the next step, and shows no password."""
 
 import sqlite3
 import sys
@@ -86,13 +86,13 @@ except Exception as error:
 """
     with another_process(code) as process:
         assert process.stdout.read().startswith("StateError The disk may be full")
-    assert [each.path for each in open_store().instances("id")] == ["kept"]
+    assert [record.path for record in open_store().instances("id")] == ["kept"]
 
 
 def test_after_kill_9_the_stack_is_free_at_once_and_its_commits_are_kept(open_store):
     code = """
-with Store().lock(*WEB) as ledger:
-    ledger.commit(Entry(STACK, instances=[instance("a")]))
+with Store().lock(*WEB) as writer:
+    writer.commit(JournalEntry(STACK, instances=[instance("a")]))
     print(flush=True)
     input()
 """

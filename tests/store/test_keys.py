@@ -45,7 +45,7 @@ def test_no_file_holds_a_private_value_or_is_open_to_others(open_store):
 
 
 @pytest.mark.parametrize(
-    ("content", "complaint"),
+    ("content", "error_text"),
     [
         (None, "is missing"),
         (base64.b64encode(bytes(32)), "holds a different key"),
@@ -53,7 +53,7 @@ def test_no_file_holds_a_private_value_or_is_open_to_others(open_store):
         (b"\xff\xfe", "not a key file"),
     ],
 )
-def test_a_bad_key_is_reported_and_left_alone(open_store, content, complaint):
+def test_a_bad_key_is_reported_and_left_alone(open_store, content, error_text):
     fill(open_store())
     store = open_store()
     store.key_file.unlink()
@@ -62,7 +62,7 @@ def test_a_bad_key_is_reported_and_left_alone(open_store, content, complaint):
 
     assert [stack.name for stack in store.stacks()] == ["web"]
     for use in (lambda: store.detail("id"), lambda: write(store), store.rotate_key):
-        with pytest.raises(StateError, match=complaint) as caught:
+        with pytest.raises(StateError, match=error_text) as caught:
             use()
         assert "STOKER_KEY_FILE" in caught.value.hint
     assert (store.key_file.read_bytes() if store.key_file.exists() else None) == content

@@ -24,10 +24,10 @@ def test_a_frozen_runner_is_replaced_and_then_writes_nothing(server, open_store)
 import sys
 from stoker.store import lease
 lease.TERM = 1.5
-with Store(sys.argv[1]).lock(*WEB) as ledger:
+with Store(sys.argv[1]).lock(*WEB) as writer:
     print(flush=True)
     input()
-    for act in ledger.verify, lambda: ledger.commit(Entry(STACK, events=[event()])):
+    for act in writer.verify, lambda: writer.commit(JournalEntry(STACK, events=[event()])):
         try:
             act()
         except Exception as error:
@@ -48,28 +48,28 @@ with Store(sys.argv[1]).lock(*WEB) as ledger:
                 writer.commit(JournalEntry(STACK, events=[event("successor")]))
                 break
             time.sleep(0.05)
-    assert [each.path for each in store.events("id")] == ["successor"]
+    assert [event.path for event in store.events("id")] == ["successor"]
 
 
-def test_a_locked_or_lost_lease_holds_up_no_other(server, open_store, monkeypatch):
+def test_a_locked_or_lost_lease_blocks_no_other_lease(server, open_store, monkeypatch):
     monkeypatch.setattr(lease, "TERM", 2.0)
     store = open_store(url := server.new_database())
     rival = create_engine(locate(url).url)
     with ExitStack() as held:
         held.callback(rival.dispose)
-        ledgers = [held.enter_context(store.lock("p", "r", f"s{n}")) for n in range(30)]
+        writers = [held.enter_context(store.lock("p", "r", f"s{n}")) for n in range(30)]
         with rival.connect() as frozen:
             first, second = frozen.scalars(text("SELECT name FROM leases LIMIT 2"))
             frozen.execute(text("UPDATE leases SET token = 'x' WHERE name = :n"), {"n": first})
             frozen.commit()
             frozen.execute(text("SELECT * FROM leases WHERE name = :n FOR UPDATE"), {"n": second})
             time.sleep(2.2)
-            stopped = sorted(filter(None, map(complaint, ledgers)))
+            stopped = sorted(filter(None, map(error_text, writers)))
         assert stopped == ["Another runner has", "This run could"]
-        eventually(lambda: len(list(filter(None, map(complaint, ledgers)))) == 1)
+        eventually(lambda: len(list(filter(None, map(error_text, writers)))) == 1)
 
 
-def complaint(writer):
+def error_text(writer):
     try:
         writer.verify()
     except lease.LeaseLost as error:
@@ -77,14 +77,16 @@ def complaint(writer):
     return None
 
 
-def test_each_runner_of_a_process_hears_of_its_own_messages_alone(server, open_store):
+def test_each_runner_of_a_process_sees_only_its_own_messages(server, open_store):
     store = open_store(server.new_database())
     with store.lock(*WEB) as writer:
         assert not any(map(writer.may_have_messages, ["id", "other"]))
         store.send("id", Message("cancel"))
         eventually(lambda: writer.may_have_messages("id"))
         assert not writer.may_have_messages("other")
-        writer.commit(JournalEntry(STACK, consumed=[each.sequence for each in writer.inbox("id")]))
+        writer.commit(
+            JournalEntry(STACK, consumed=[message.sequence for message in writer.inbox("id")])
+        )
         eventually(lambda: not writer.may_have_messages("id"))
 
 
@@ -103,7 +105,7 @@ def test_a_restart_loses_nothing(server, open_store, monkeypatch):
             restart.start()
         writer.commit(JournalEntry(STACK, events=[event("during")]))
         restart.join()
-    assert [each.path for each in store.events("id")] == ["before", "during"]
+    assert [event.path for event in store.events("id")] == ["before", "during"]
 
 
 @contextmanager
@@ -150,5 +152,5 @@ def test_a_commit_whose_reply_is_lost_takes_effect_once(server, open_store):
         documents.change("signal", "s", lambda body: {"count": body["count"] + 1})
 
         assert triggers == []
-        assert [each.path for each in store.events("id")] == ["once", "next"]
+        assert [event.path for event in store.events("id")] == ["once", "next"]
         assert documents.get("signal", "s").body == {"count": 1}

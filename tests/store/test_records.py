@@ -1,4 +1,4 @@
-"""What is written comes back, the same on every database."""
+"""Records are read back as they were written, on every database."""
 
 import os
 import time
@@ -41,7 +41,7 @@ def test_every_record_comes_back_as_written(store):
     assert store.detail("other").source is None
 
 
-def test_changes_keep_their_place_and_touch_nothing_else(store):
+def test_an_update_keeps_the_order_and_changes_no_other_record(store):
     first = Operation("z", "id", Action.CREATE, 1)
     write(store, instances=[instance(p) for p in ("z", "a/x", "a", "m")], operation=first)
     write(store, Stack("id2", "db", "project", "region"), instances=[instance("m")])
@@ -49,13 +49,16 @@ def test_changes_keep_their_place_and_touch_nothing_else(store):
     moved = instance("a/z", uid="z", physical_id="new")
     write(store, instances=[moved], removed=["m"], operation=replace(first, status=Status.FAILED))
 
-    assert [each.path for each in store.instances("id")] == ["a/z", "a/x", "a"]
-    assert [each.path for each in store.instances("id", scope="")] == ["a"]
-    assert [each.uid for each in store.instances("id", scope="a")] == ["z", "a/x"]
-    assert [each.uid for each in store.instances("id", path="a/z")] == ["z"]
+    assert [record.path for record in store.instances("id")] == ["a/z", "a/x", "a"]
+    assert [record.path for record in store.instances("id", scope="")] == ["a"]
+    assert [record.uid for record in store.instances("id", scope="a")] == ["z", "a/x"]
+    assert [record.uid for record in store.instances("id", path="a/z")] == ["z"]
     assert len(store.instances("id2")) == 1
-    assert [each.status for each in store.operations("id")] == [Status.IN_PROGRESS, Status.FAILED]
-    assert [each.id for each in store.operations("id", limit=1)] == ["a"]
+    assert [operation.status for operation in store.operations("id")] == [
+        Status.IN_PROGRESS,
+        Status.FAILED,
+    ]
+    assert [operation.id for operation in store.operations("id", limit=1)] == ["a"]
 
 
 def test_names_are_exact_whatever_their_length_or_alphabet(store):
@@ -63,12 +66,12 @@ def test_names_are_exact_whatever_their_length_or_alphabet(store):
     names = ["web", "WEB", "web ", "wéb", "стек🔥", "a\0b", "\udcff", "%", "#", long, long + "2"]
     for number, name in enumerate(names):
         stack = Stack(str(number), name, "project", "region", reason=name)
-        parts = [instance(f"{each}/x", physical_id=each) for each in names]
-        write(store, stack, instances=parts, events=[event(each, reason=each) for each in names])
+        parts = [instance(f"{name}/x", physical_id=name) for name in names]
+        write(store, stack, instances=parts, events=[event(name, reason=name) for name in names])
     for name in names:
         assert [stack.reason for stack in store.stacks(name=name)] == [name]
-        assert [each.physical_id for each in store.instances("0", scope=name)] == [name]
-        assert [each.reason for each in store.events("0", path=name)] == [name]
+        assert [record.physical_id for record in store.instances("0", scope=name)] == [name]
+        assert [event.reason for event in store.events("0", path=name)] == [name]
 
 
 def test_stacks_are_filtered_and_oldest_first(store):
@@ -130,7 +133,7 @@ def test_one_runner_at_a_time(store):
     write(store)
 
 
-def test_threads_that_race_never_hold_a_stack_together(store):
+def test_racing_threads_never_lock_a_stack_together(store):
     inside = []
 
     def contend(_):
@@ -149,7 +152,7 @@ def test_threads_that_race_never_hold_a_stack_together(store):
         assert set(pool.map(contend, range(100))) == {1}
 
 
-def test_a_shelf_belongs_to_one_project(store):
+def test_documents_belong_to_one_project(store):
     ours, theirs = store.documents("ours"), store.documents("theirs")
     first = ours.put("config", "z", {"v": 1}, owner="server")
     ours.put("config", "a", {})
@@ -158,7 +161,7 @@ def test_a_shelf_belongs_to_one_project(store):
     theirs.delete("config", "z")
 
     assert (again.created_at, bool(again.updated_at)) == (first.created_at, True)
-    assert [each.id for each in ours.list("config")] == ["z", "a"]
+    assert [document.id for document in ours.list("config")] == ["z", "a"]
     assert ours.list("config", "server") == [again] == [store.document("config", "z")]
     assert (theirs.get("config", "z"), theirs.list("config")) == (None, [])
     ours.delete("config", "z")
@@ -177,13 +180,15 @@ def test_concurrent_changes_to_a_document_are_all_kept(store):
 def test_purge_keeps_what_is_alive_or_may_still_be_needed(store):
     recent = time.time() - 60
     write(store, instances=[instance("a")], events=[event(time=1.0), event(time=recent + 50)])
-    write(store, Stack("old", "old", "p", "r", deleted_at=2.0), instances=[instance("ghost")])
-    write(store, Stack("new", "new", "p", "r", deleted_at=recent), instances=[instance("ghost")])
+    write(store, Stack("old", "old", "p", "r", deleted_at=2.0), instances=[instance("tombstone")])
+    write(
+        store, Stack("new", "new", "p", "r", deleted_at=recent), instances=[instance("tombstone")]
+    )
 
     assert store.purge(before=recent + 1) == Purged(stacks=1, events=1)
     assert [stack.id for stack in store.stacks(deleted=True)] == ["id", "new"]
     assert [len(store.instances(id)) for id in ("id", "old", "new")] == [1, 0, 1]
-    assert [each.time for each in store.events("id")] == [recent + 50]
+    assert [event.time for event in store.events("id")] == [recent + 50]
 
 
 def test_a_record_survives_fields_being_added():

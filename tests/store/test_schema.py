@@ -38,7 +38,10 @@ def test_the_migrations_build_the_same_schema_as_the_tables(database):
         return compare_metadata(context, tables.metadata)
 
     database.write(schema.upgrade)
-    assert database.read(lambda it: it.scalar(select(tables.version))) == tables.VERSION
+    assert (
+        database.read(lambda connection: connection.scalar(select(tables.version)))
+        == tables.VERSION
+    )
     assert database.read(differences) == []
     migrated = database.read(layout)
 
@@ -62,12 +65,14 @@ def test_an_older_schema_is_migrated_with_its_data(
 
     assert [stack.name for stack in open_store(url).stacks()] == ["web"]
     assert database.read(lambda connection: inspect(connection).has_index("stacks", "added"))
-    assert database.read(lambda it: it.scalar(select(tables.version))) == "9999"
+    assert database.read(lambda connection: connection.scalar(select(tables.version))) == "9999"
 
 
 def test_a_newer_schema_is_refused(url, database, open_store):
     open_store(url)
-    database.write(lambda it: it.execute(update(tables.version).values(version_num="9999")))
+    database.write(
+        lambda connection: connection.execute(update(tables.version).values(version_num="9999"))
+    )
     with pytest.raises(StateError, match="version 9999") as caught:
         open_store(url)
     assert "Upgrade Stoker" in caught.value.hint

@@ -42,12 +42,12 @@ class ClaimIndex(Generic[T]):
             self._claims[key].append((claim, holder))
 
     def colliding(self, claim: Claim) -> list[tuple[Claim, T]]:
-        found = self._claims.get(self._key(claim), [])
+        candidates = self._claims.get(self._key(claim), [])
         if not isinstance(wanted := claim.value, IPv4Network | IPv6Network):
-            return list(found)
+            return list(candidates)
         return [
             (held, holder)
-            for held, holder in found
+            for held, holder in candidates
             if isinstance(held.value, type(wanted)) and wanted.overlaps(held.value)
         ]
 

@@ -148,9 +148,9 @@ class InstanceContext:
                 self.forget(part)
         if part not in self.instance.intents:
             intent = Intent(part, self._mark_for(part), hint or {}, natural)
-            if natural and (found := await self.type.find(self, intent)):
+            if natural and (existing := await self.type.find(self, intent)):
                 raise Duplicate(
-                    f"{found[0]} exists already, and was not made for this resource",
+                    f"{existing[0]} exists already, and was not made for this resource",
                     hint="Delete it, choose another name, or take it in with `stoker state adopt`.",
                 )
             self.instance.intents[part] = intent
@@ -160,9 +160,9 @@ class InstanceContext:
         """Search for an object that an unanswered request created, and record it in the intent."""
         if not intent.unanswered:
             return False
-        found = await self.type.find(self, intent)
+        ids = await self.type.find(self, intent)
         others = self.session.inventory.owners_of
-        free = [id for id in found if intent.natural or not others(id)]
+        free = [id for id in ids if intent.natural or not others(id)]
         if free:
             await self._record(intent, free[0])
         return bool(free)

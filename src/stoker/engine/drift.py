@@ -18,8 +18,8 @@ async def find_drift(session: Session) -> list[Drift]:
         if not instance.is_scope and not instance.external
     ]
     with masking_errors(session.secrets):
-        found = await asyncio.gather(*(drift_of(session, instance) for instance in instances))
-    return [drift for drift in found if drift]
+        drifts = await asyncio.gather(*(drift_of(session, instance) for instance in instances))
+    return [drift for drift in drifts if drift]
 
 
 async def drift_of(session: Session, instance: Instance) -> Drift | None:

@@ -52,7 +52,7 @@ def is_under(path: str, scope: str) -> bool:
 
 def ancestors(path: str) -> list[str]:
     """The scopes that contain a path, innermost first, without the root stack."""
-    found = []
+    scopes = []
     while path := path.rpartition("/")[0]:
-        found.append(path)
-    return found
+        scopes.append(path)
+    return scopes

@@ -151,12 +151,12 @@ class Inventory:
         return {value for value in values if value in self._holders}
 
     def type_of(self, instance: Instance) -> ResourceType:
-        if (found := self._catalogue.get(instance.kind)) is None:
+        if (type := self._catalogue.get(instance.kind)) is None:
             raise StokerError(
                 f"{instance.path} is of the type {instance.kind}, which is not installed",
                 hint="Install the package that provides it, or use `stoker state forget`.",
             )
-        return found
+        return type
 
     def peer(self, instance: Instance) -> Peer:
         type = self.type_of(instance)

@@ -36,10 +36,10 @@ class PeerIndex:
     def get(self, reference: Value) -> Peer | None:
         if reference is None or not isinstance(reference, Hashable):
             return None
-        found = list(self._by_reference.get(reference, {}).values())
-        if len(found) > 1:
-            found.sort(key=owns_reference)
-        return found[-1] if found else None
+        peers = list(self._by_reference.get(reference, {}).values())
+        if len(peers) > 1:
+            peers.sort(key=owns_reference)
+        return peers[-1] if peers else None
 
     def having(self, kind: str, name: str, value: Value) -> list[Peer]:
         indexes = self._by_property.setdefault(kind, {})

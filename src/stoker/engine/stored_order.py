@@ -64,7 +64,7 @@ class StoredOrder:
 
     def dependants(self, *, by_facts: bool = True) -> dict[str, dict[str, Instance]]:
         """By uid, the instances that may block the deletion of that instance."""
-        found: dict[str, dict[str, Instance]] = defaultdict(dict)
+        dependants: dict[str, dict[str, Instance]] = defaultdict(dict)
         pairs = [(edge.node, edge.needs) for edge in self._implied_by_values()]
         pairs += [
             (key, provider)
@@ -75,8 +75,8 @@ class StoredOrder:
         ]
         for (_, uid), (_, needed) in pairs:
             if uid != needed:
-                found[needed][uid] = self.instances[uid]
-        return found
+                dependants[needed][uid] = self.instances[uid]
+        return dependants
 
     def _written(self) -> Iterator[Edge[Key]]:
         for instance in self.instances.values():

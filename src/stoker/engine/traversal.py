@@ -171,16 +171,16 @@ class Traversal:
         reader = AttributeReader(self.session, f"{scope.path}/", afresh=scope.has_changes)
 
         def outputs(view: ScopeView) -> dict[str, dict[str, Value]]:
-            found: dict[str, dict[str, Value]] = {}
+            values: dict[str, dict[str, Value]] = {}
             for name, description in scope.frame.outputs.items():
                 try:
-                    found[name] = {"value": scope.frame.output(name, view)}
+                    values[name] = {"value": scope.frame.output(name, view)}
                     if scope.has_secret_template:
-                        found[name] = self._marked(found[name])
+                        values[name] = self._marked(values[name])
                 except TemplateError as error:
-                    found[name] = {"error": self.session.scrub(error.message)}
-                found[name]["description"] = description
-            return found
+                    values[name] = {"error": self.session.scrub(error.message)}
+                values[name]["description"] = description
+            return values
 
         scope.outputs = await self.evaluate(reader, scope, outputs)
 

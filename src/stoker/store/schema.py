@@ -32,19 +32,19 @@ def upgrade(connection: Connection) -> None:
 def _version(connection: Connection) -> str | None:
     if not inspect(connection).has_table(tables.version.name):
         return None
-    found: str | None = connection.scalar(select(tables.version.c.version_num))
-    return found
+    version: str | None = connection.scalar(select(tables.version.c.version_num))
+    return version
 
 
 def _bring_up_to_date(database: Database, connection: Connection) -> None:
     with _schema_lock(database.backend, connection):
-        found = _version(connection)
-        if found is None:
+        version = _version(connection)
+        if version is None:
             _create(connection, resuming=True)
-        elif found < tables.VERSION:
+        elif version < tables.VERSION:
             upgrade(connection)
-        elif found > tables.VERSION:
-            cause = f"its schema is version {found}, and this Stoker knows up to {tables.VERSION}"
+        elif version > tables.VERSION:
+            cause = f"its schema is version {version}, and this Stoker knows up to {tables.VERSION}"
             raise unusable(database.location, cause, "A newer Stoker wrote it. Upgrade Stoker.")
         connection.commit()
 

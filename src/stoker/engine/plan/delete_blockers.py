@@ -35,22 +35,22 @@ async def find_blockers(session: Session, retained: Collection[str]) -> BlockerR
     Do not reuse the session afterwards: the `retained` uids are dropped from it, so that types see
     their objects as foreign.
     """
-    found = BlockerReport()
+    report = BlockerReport()
 
     async def blockers_of(instance: Instance) -> list[Blocker]:
         try:
             return await lasting_blockers(session, instance)
         except CloudError as error:
             message = f"its blockers are not known: {explain(session, error)}"
-            found.warnings.append(Diagnostic("warning", message, resource=instance.path))
+            report.warnings.append(Diagnostic("warning", message, resource=instance.path))
             return []
 
     to_delete = _drop_retained(session.inventory, retained)
     answers = await asyncio.gather(*map(blockers_of, to_delete))
     for instance, blockers in zip(to_delete, answers, strict=True):
         if blockers:
-            found.blockers.setdefault(instance.path, []).extend(blockers)
-    return found
+            report.blockers.setdefault(instance.path, []).extend(blockers)
+    return report
 
 
 async def find_upcoming_blockers(

@@ -116,10 +116,10 @@ class DryRun(Traversal):
             if isinstance(error, CloudError | StateError) and not isinstance(error, ServiceAbsent):
                 raise
             position = node.definition.position
-            found = Diagnostic(
+            diagnostic = Diagnostic(
                 "error", error.message, position, error.hint, node.path, code=error.diagnostic_code
             )
-            self.errors.append(replace(found, refusal=isinstance(error, Refused)))
+            self.errors.append(replace(diagnostic, refusal=isinstance(error, Refused)))
 
     @cached_property
     def participants(self) -> dict[str, Participant]:

@@ -27,19 +27,19 @@ def check_readers(dry_run: DryRun, changing: Iterable[Node]) -> Iterator[Diagnos
             for name in readers
             if name != _ROOT_OUTPUTS
         ]
-        seen, found = set(pending), []
+        seen, peers = set(pending), []
         while pending:
             kind, path = key = pending.pop()
             participant = dry_run.participants.get(path) if kind == START else None
             if participant and participant.type.awaits_readers_of:
                 continue
             if participant:
-                found.append(participant.peer)
+                peers.append(participant.peer)
             if not (participant and participant.type.service):
                 following = set(dependents.get(key, ())) - seen
                 seen |= following
                 pending += following
-        return found
+        return peers
 
     for node in conditions:
         condition = dry_run.participants.get(node.path)

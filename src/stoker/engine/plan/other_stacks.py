@@ -103,8 +103,8 @@ async def find_uses(session: Session, to_delete: Iterable[Instance]) -> list[Use
                 return []
         return uses
 
-    found = await asyncio.gather(*map(uses_of, existing)) if by_id else []
-    return [use for uses in found for use in uses]
+    results = await asyncio.gather(*map(uses_of, existing)) if by_id else []
+    return [use for uses in results for use in uses]
 
 
 def _refers_to(session: Session, use: Use, instance: Instance) -> bool:

@@ -97,22 +97,26 @@ class _Planner:
         to_delete = self.passes.removed(selected) + self._reused_as_temporary(selected)
         retention = Retention(dry_run, to_delete, selected)
         refusals = self._describe(plan, selected, to_delete, retention)
-        found = [*dry_run.errors, *dry_run.warnings, *self.passes.collisions, *refusals]
-        found += retention.diagnostics(self._deleted_first(plan))
+        diagnostics = [*dry_run.errors, *dry_run.warnings, *self.passes.collisions, *refusals]
+        diagnostics += retention.diagnostics(self._deleted_first(plan))
         leaving = [*to_delete, *retention.replaced]
         refuse = self.request.upholds_retention
-        found += check_retained_dependencies(self.inventory, leaving, retention.kept, refuse=refuse)
-        found += [warnings.dropped_edge(dry_run, edge) for edge in dropped]
-        found += warnings.failing_outputs(dry_run)
+        diagnostics += check_retained_dependencies(
+            self.inventory, leaving, retention.kept, refuse=refuse
+        )
+        diagnostics += [warnings.dropped_edge(dry_run, edge) for edge in dropped]
+        diagnostics += warnings.failing_outputs(dry_run)
         if not self.request.reset_inputs:
-            found += warnings.defaulted_parameters(dry_run)
-        if not any(diagnostic.severity == "error" for diagnostic in found):
-            found += await self._preflight(plan)
-            found += await check_deletions(self.session, retention.to_delete, retention.replaced)
-            found += await collateral_losses(
+            diagnostics += warnings.defaulted_parameters(dry_run)
+        if not any(diagnostic.severity == "error" for diagnostic in diagnostics):
+            diagnostics += await self._preflight(plan)
+            diagnostics += await check_deletions(
+                self.session, retention.to_delete, retention.replaced
+            )
+            diagnostics += await collateral_losses(
                 self.session, retention.to_delete, retention.backed_up, self._deleted_first(plan)
             )
-        plan.diagnostics = self._finish_diagnostics(found)
+        plan.diagnostics = self._finish_diagnostics(diagnostics)
         return PreparedPlan(
             self.request,
             plan,
@@ -213,15 +217,15 @@ class _Planner:
         ]
 
     def _deletions(self, to_delete: Sequence[Instance], retained: set[str]) -> dict[str, Change]:
-        found = {}
+        deletions = {}
         for instance in StoredOrder(self.inventory, to_delete).deletion_order():
             uid, scaled_in = instance.uid, is_scaled_in(instance.path, self.dry_run.nodes)
-            found[uid] = changes.describe_deletion(
+            deletions[uid] = changes.describe_deletion(
                 self.inventory, instance, retained=uid in retained, scaled_in=scaled_in
             )
             if uid in self.passes.yields_to:
-                found[uid].note = f"it goes first, to make way for {self.passes.yields_to[uid]}"
-        return found
+                deletions[uid].note = f"it goes first, to make way for {self.passes.yields_to[uid]}"
+        return deletions
 
     async def _preflight(self, plan: Plan) -> list[Diagnostic]:
         dry_run = self.dry_run
@@ -230,8 +234,8 @@ class _Planner:
             (dry_run.nodes[p], dry_run.decisions[p]) for p in paths if p in dry_run.decisions
         ]
         early = {*self._deleted_first(plan), *self._deleted_between_batches(changing)}
-        found = await preflight(self.session, changing, early)
-        return [*found, *check_readers(dry_run, (node for node, _ in changing))]
+        diagnostics = await preflight(self.session, changing, early)
+        return [*diagnostics, *check_readers(dry_run, (node for node, _ in changing))]
 
     def _deleted_first(self, plan: Plan) -> dict[Instance, str]:
         """The instances that conflicts delete early, each with the path that it conflicts with."""
@@ -257,15 +261,16 @@ class _Planner:
             if decision.replaces and not early.isdisjoint([node.path, *ancestors(node.path)])
         ]
 
-    def _finish_diagnostics(self, found: list[Diagnostic]) -> list[Diagnostic]:
-        found = [
-            mask_diagnostic(diagnostic, self.session.secrets) for diagnostic in dict.fromkeys(found)
+    def _finish_diagnostics(self, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+        diagnostics = [
+            mask_diagnostic(diagnostic, self.session.secrets)
+            for diagnostic in dict.fromkeys(diagnostics)
         ]
         if self.request.strict:
-            found = [replace(diagnostic, severity="error") for diagnostic in found]
-        if any(diagnostic.severity == "error" for diagnostic in found):
-            raise TemplateError(found)
-        return found
+            diagnostics = [replace(diagnostic, severity="error") for diagnostic in diagnostics]
+        if any(diagnostic.severity == "error" for diagnostic in diagnostics):
+            raise TemplateError(diagnostics)
+        return diagnostics
 
     def _uids_to_replace(self) -> set[str]:
         uids = set()

@@ -21,7 +21,7 @@ Quota = tuple[str | None, str, str]
 async def preflight(
     session: Session, changing: Sequence[tuple[Node, Decision]], deleted_first: Iterable[Instance]
 ) -> list[Diagnostic]:
-    if refusals := [found for node, _ in changing if (found := _unavailable(session, node))]:
+    if refusals := [refusal for node, _ in changing if (refusal := _unavailable(session, node))]:
         return refusals
     needed: Counter[Quota] = Counter()
     with_checks = [pair for pair in changing if _has_checks(pair[0].type)]

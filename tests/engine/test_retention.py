@@ -1,4 +1,4 @@
-"""What an operator asked to keep is kept, and a plan says so only when it is true."""
+"""Retained and protected objects are kept, and a plan reports this accurately."""
 
 import pytest
 
@@ -10,7 +10,7 @@ DISK = resource("OS::Cinder::Volume", size=1)
 BOX = resource("OS::Swift::Container", name="box")
 
 
-def under(policy, definition):
+def with_policy(policy, definition):
     return definition | {"deletion_policy": policy}
 
 
@@ -19,7 +19,7 @@ def booted(user_data, policy="Delete"):
         image=None, user_data=user_data, block_device_mapping_v2=[{"volume_id": ref("root")}]
     )
     root = resource("OS::Cinder::Volume", size=1, image="cirros")
-    return hot({"root": root, "server": under(policy, booting)})
+    return hot({"root": root, "server": with_policy(policy, booting)})
 
 
 def disk_and_user(*, fail=False):
@@ -47,7 +47,7 @@ def rolling(count, member, **pace):
 
 
 @pytest.mark.parametrize("before", ["Delete", "Retain"])
-def test_a_retained_object_is_never_deleted_to_make_way(world, before):
+def test_a_retained_object_is_never_deleted_to_resolve_a_conflict(world, before):
     world.up(booted("a", before))
     with pytest.raises(TemplateError, match=r"deleted first .* but is to be retained"):
         world.plan(booted("b", "Retain"))
@@ -56,9 +56,9 @@ def test_a_retained_object_is_never_deleted_to_make_way(world, before):
 
 
 def test_a_retained_object_that_holds_a_name_stays_in_the_stack(world):
-    world.up(hot({"old": under("Retain", BOX)}))
+    world.up(hot({"old": with_policy("Retain", BOX)}))
     with pytest.raises(TemplateError, match="old has to be deleted first"):
-        world.plan(hot({"new": under("Retain", BOX)}))
+        world.plan(hot({"new": with_policy("Retain", BOX)}))
 
 
 def test_a_new_snapshot_policy_covers_what_is_deleted_first(world):
@@ -71,12 +71,12 @@ def test_a_new_snapshot_policy_covers_what_is_deleted_first(world):
 
 def test_snapshot_is_refused_where_no_copy_can_be_made(world):
     with pytest.raises(TemplateError, match="does not support the deletion policy Snapshot"):
-        world.plan(hot({"box": under("Snapshot", BOX)}))
+        world.plan(hot({"box": with_policy("Snapshot", BOX)}))
 
 
-def test_a_retained_subnet_whose_network_goes_is_refused(world):
+def test_deleting_the_network_of_a_retained_subnet_is_refused(world):
     resources = network()
-    world.up(hot(resources | {"subnet": under("Retain", resources["subnet"])}))
+    world.up(hot(resources | {"subnet": with_policy("Retain", resources["subnet"])}))
     with pytest.raises(TemplateError, match="subnet: it is retained, but needs net, which is not"):
         world.plan(hot({}))
 
@@ -107,19 +107,19 @@ def test_protection_covers_what_a_failed_run_has_replaced(world):
         world.plan(disk_and_user())
 
 
-def test_only_shows_the_old_instance_that_it_will_delete(world):
+def test_the_only_option_shows_the_old_instance_that_it_will_delete(world):
     half_replaced(world)
     assert world.changes(disk_and_user(), only=["user"]) == {"user": "update", "disk": "delete"}
 
 
-def test_a_replacement_that_only_left_out_does_not_linger(world):
+def test_a_replacement_that_the_only_option_skips_is_not_remembered(world):
     template = hot({"disk": DISK, "other": resource("OS::Heat::None")})
     world.up(template)
     world.up(template, only=["other"], replace=["disk"])
     assert world.changes(template) == {}
 
 
-def test_a_plan_shows_the_spare_when_only_a_members_template_changes(world):
+def test_a_plan_shows_the_temporary_member_when_only_a_members_template_changes(world):
     def files(value):
         return {"member.yaml": hot({"app": resource("OS::Heat::TestResource", value=value)})}
 
@@ -149,7 +149,7 @@ def test_a_rolling_update_needs_quota_for_one_batch(world):
 
 @pytest.mark.parametrize("policy", ["Delete", "Retain"])
 def test_a_change_of_type_loses_the_data_of_the_old_type(world, policy):
-    nothing = hot({"disk": under(policy, resource("OS::Heat::None"))})
+    nothing = hot({"disk": with_policy(policy, resource("OS::Heat::None"))})
     world.up(hot({"disk": DISK}))
     with pytest.raises(Refused, match="lose the data of disk"):
         world.up(nothing)
@@ -160,9 +160,14 @@ def test_a_change_of_type_loses_the_data_of_the_old_type(world, policy):
 def test_a_safeguard_that_ends_is_pointed_out(world):
     private = world.sandbox.call("network", "GET", "/v2.0/networks?name=private")["networks"][0]
     net = resource("OS::Neutron::Net")
-    world.up(hot({"disk": under("Retain", DISK), "net": net | {"external_id": private["id"]}}))
-    said = {e.resource: e.message for e in world.plan(hot({"disk": DISK, "net": net})).diagnostics}
-    assert "from Retain to Delete" in said["disk"] and "no longer external" in said["net"]
+    world.up(
+        hot({"disk": with_policy("Retain", DISK), "net": net | {"external_id": private["id"]}})
+    )
+    messages = {
+        diagnostic.resource: diagnostic.message
+        for diagnostic in world.plan(hot({"disk": DISK, "net": net})).diagnostics
+    }
+    assert "from Retain to Delete" in messages["disk"] and "no longer external" in messages["net"]
 
 
 def test_restricted_actions_cover_what_a_nested_stack_holds(world):

@@ -8,19 +8,25 @@ from stoker.stacks import NotFound, Refused, StackBusy, Stacks
 from tests.support.world import hot, ref, resource
 
 
-def made(value="a", depends_on=None, **more):
+def fake_resource(value="a", depends_on=None, **more):
     return resource("OS::Heat::TestResource", depends_on, value=value, **more)
 
 
-GOOD = hot({"kept": made(), "swapped": made(update_replace_value="1"), "dropped": made()})
-BAD = hot(
+GOOD = hot(
     {
-        "kept": made("b"),
-        "swapped": made(update_replace_value="2"),
-        "broken": made(depends_on=["kept", "swapped"], fail=True),
+        "kept": fake_resource(),
+        "swapped": fake_resource(update_replace_value="1"),
+        "dropped": fake_resource(),
     }
 )
-SLOW = hot({"slow": made(wait_secs=600), "next": made(depends_on="slow")})
+BAD = hot(
+    {
+        "kept": fake_resource("b"),
+        "swapped": fake_resource(update_replace_value="2"),
+        "broken": fake_resource(depends_on=["kept", "swapped"], fail=True),
+    }
+)
+SLOW = hot({"slow": fake_resource(wait_secs=600), "next": fake_resource(depends_on="slow")})
 
 
 def during(world, template, act, **given):
@@ -37,8 +43,13 @@ def during(world, template, act, **given):
 
 
 def test_up_continues_from_where_it_failed(world):
-    world.try_up(hot({"first": made(), "second": made(depends_on="first", fail=True)}))
-    first, fixed = world.ids()["first"], hot({"first": made(), "second": made(depends_on="first")})
+    world.try_up(
+        hot({"first": fake_resource(), "second": fake_resource(depends_on="first", fail=True)})
+    )
+    first, fixed = (
+        world.ids()["first"],
+        hot({"first": fake_resource(), "second": fake_resource(depends_on="first")}),
+    )
     assert world.changes(fixed) == {"second": "create"}
     world.up(fixed)
     assert world.ids()["first"] == first
@@ -57,12 +68,14 @@ def test_up_can_roll_back_by_itself_and_still_reports_the_failure(world):
     before = world.ids()
     outcome = world.try_up(BAD, rollback=True)
     assert (outcome.state, outcome.ok) == ("ROLLBACK_COMPLETE", False)
-    assert [each.resource for each in outcome.failures] == ["broken"]
+    assert [failure.resource for failure in outcome.failures] == ["broken"]
     assert world.ids() == before
 
 
 def test_rolling_back_a_first_run_leaves_nothing(world):
-    template = hot({"net": resource("OS::Neutron::Net"), "broken": made("a", "net", fail=True)})
+    template = hot(
+        {"net": resource("OS::Neutron::Net"), "broken": fake_resource("a", "net", fail=True)}
+    )
     assert world.try_up(template, rollback=True).state == "ROLLBACK_COMPLETE"
     assert world.sandbox.inventory() == {}
     with pytest.raises(Refused, match="never been complete"):
@@ -101,9 +114,9 @@ def test_a_second_runner_is_refused_and_told_who_runs(world):
 
 
 @pytest.mark.parametrize("hook", ["pre-create", "post-create"])
-def test_a_hook_holds_the_run_until_it_is_cleared(world, hook):
+def test_a_hook_pauses_the_run_until_it_is_cleared(world, hook):
     environment = {"resource_registry": {"resources": {"first": {"hooks": hook}}}}
-    template = hot({"first": made(), "second": made(depends_on="first")})
+    template = hot({"first": fake_resource(), "second": fake_resource(depends_on="first")})
 
     def clear():
         first, second = world.stacks.resources("demo")

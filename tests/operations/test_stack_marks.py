@@ -1,4 +1,4 @@
-"""A state that does not know a live stack neither builds it again nor sweeps it away."""
+"""A state database that does not know a live stack neither creates it again nor sweeps it."""
 
 import asyncio
 from contextlib import closing, suppress
@@ -76,7 +76,7 @@ def test_the_mark_costs_few_requests_and_changes_no_object(world):
     def glance_requests(step, *arguments):
         world.sandbox.requests.clear()
         step(*arguments)
-        return [each.method for each in world.sandbox.requests if each.service == "image"]
+        return [request.method for request in world.sandbox.requests if request.service == "image"]
 
     template = STACK | {"outputs": {"net": {"value": attr("net", "show")}}}
     assert glance_requests(world.up, template) == ["GET", "POST", "GET", "PATCH"]
@@ -135,7 +135,7 @@ def test_of_two_runs_at_once_at_most_one_builds(world):
             return await asyncio.gather(first, world.up_coroutine(STACK))
 
         outcomes = world.run(race())
-    built = sum(each.ok for each in outcomes)
+    built = sum(outcome.ok for outcome in outcomes)
     assert built <= 1
     assert len(world.sandbox.inventory().get("network", ())) == built
     assert len(marks_in(world.sandbox)) == built
@@ -208,16 +208,16 @@ def test_what_a_stack_with_no_mark_retained_does_not_hold_the_name(world):
         world.up(kept)
 
 
-def test_a_sweep_spares_the_stack_of_another_state(world):
+def test_a_sweep_keeps_the_stack_of_another_state(world):
     sweep(world, project="demo")  # The sandbox starts with a network and a router.
     world.up(hot({"net": NET, "files": NAMED["container"], "data": VOLUME}))
     before = world.sandbox.inventory()
-    world.sandbox.call("network", "POST", "/v2.0/networks", {"network": {"name": "stray"}})
+    world.sandbox.call("network", "POST", "/v2.0/networks", {"network": {"name": "unowned"}})
     with another_state(world):
         assert sweep(world, tag="ci", stacks=True).having("deleted") == []
         swept = sweep(world, project="demo")
-        assert [each.name for each in swept.having("deleted")] == ["stray"]
-        assert "it belongs to another state's stack demo" in {e.reason for e in swept.objects}
+        assert [obj.name for obj in swept.having("deleted")] == ["unowned"]
+        assert "it belongs to another state's stack demo" in {obj.reason for obj in swept.objects}
         assert sweep(world, project="demo", stacks=True, keep=["demo"]).having("deleted") == []
         assert world.sandbox.inventory() == before
 
@@ -226,7 +226,7 @@ def test_a_sweep_spares_the_stack_of_another_state(world):
         assert marks_in(world.sandbox) == []
 
 
-def test_a_sweep_spares_generated_names_that_the_mark_does_not_list_yet(world):
+def test_a_sweep_keeps_generated_names_that_the_mark_does_not_list_yet(world):
     sweep(world, project="demo")
     world.sandbox.faults.inject(Fault.ERROR_BEFORE, service="image", method="PATCH", status=403)
     world.up(UNNAMED)
@@ -256,14 +256,14 @@ def test_the_mark_on_a_real_glance(lab_clouds):
                 with pytest.raises(StackExists):
                     world.up(template)
                 swept = sweep(world, tag="ci", skip_services=["orchestration"])
-                assert [(e.name, e.fate) for e in swept.objects] == [("front", "skipped")]
+                assert [(obj.name, obj.fate) for obj in swept.objects] == [("front", "skipped")]
 
             more = {"net": NET, "group": resource("OS::Neutron::SecurityGroup")}
             world.up(hot(more))
             assert len(marks_in(project)[0]["stoker_objects_0"]) > len(mark["stoker_objects_0"])
             project.call("image", "DELETE", f"/v2/images/{mark['id']}")
             world.up(template)
-            assert [each["id"] != mark["id"] for each in marks_in(project)] == [True]
+            assert [image["id"] != mark["id"] for image in marks_in(project)] == [True]
             world.down()
             assert marks_in(project) == []
         finally:

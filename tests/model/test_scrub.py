@@ -1,4 +1,4 @@
-"""Secrets are found in other people's text however it spells them, and nothing else is masked."""
+"""Secrets are masked in text however they are quoted, and nothing else is masked."""
 
 import base64
 import html

@@ -1,4 +1,4 @@
-"""The reported case: 19 resources, no DependsOn, and associations that race the router."""
+"""A template with 19 resources, no DependsOn, and floating IP associations that need a router."""
 
 import json
 import random
@@ -21,9 +21,9 @@ def up_and_down(world, template):
     world.up(template, parameters=PARAMETERS)
     assert list(world.states().values()) == ["CREATE_COMPLETE"] * 19
     ids, cloud = world.ids(), world.sandbox.inventory()
-    ports = {each["id"]: each for each in cloud["port"]}
+    ports = {port["id"]: port for port in cloud["port"]}
     assert ports[ids["Client1Port"]]["security_groups"] == [ids["MinimalSecurityGroup"]]
-    assert {each["port_id"] for each in cloud["floatingip"]} == {
+    assert {address["port_id"] for address in cloud["floatingip"]} == {
         ids[name] for name in ("DNSServerPort", "Client1Port", "Client2Port")
     }
     assert world.changes(template, parameters=PARAMETERS) == {}
@@ -66,4 +66,4 @@ def test_on_real_openstack(lab_world, case, caplog):
         lab_world.down()
     writes = [m for m in caplog.messages if m.startswith(("POST", "PUT", "DELETE"))]
     assert len(writes) > 38
-    assert [each for each in writes if " -> 2" not in each] == []
+    assert [write for write in writes if " -> 2" not in write] == []
