@@ -1,4 +1,4 @@
-"""The command line. It calls nothing under `stoker.stacks`, and loads one command at a time."""
+"""The command line. It runs stacks through `stoker.stacks`, and loads one command at a time."""
 
 from stoker.cli.app import main
 

@@ -18,14 +18,14 @@ def _start_debugging(context: click.Context, _option: click.Parameter, wanted: b
 
         context.meta[_DEBUG] = True
         logging.basicConfig(format="%(asctime)s %(name)s: %(message)s")
-        # Only ours: other libraries log passwords and tokens at this level.
+        # Only Stoker's logger: other libraries log passwords and tokens at this level.
         logging.getLogger("stoker").setLevel(logging.DEBUG)
 
 
 def _with_debug(command: click.Command) -> click.Command:
     if isinstance(command, click.Group):
-        for each in command.commands.values():
-            _with_debug(each)
+        for subcommand in command.commands.values():
+            _with_debug(subcommand)
     elif not any(option.name == "debug" for option in command.params):
         click.option(
             "--debug",
@@ -48,7 +48,7 @@ class _Root(click.Group):
             return None
         from difflib import get_close_matches
 
-        guess = _USUAL_NAMES.get(cmd_name) or next(iter(get_close_matches(cmd_name, COMMANDS)), "")
+        guess = _SYNONYMS.get(cmd_name) or next(iter(get_close_matches(cmd_name, COMMANDS)), "")
         question = f" Did you mean {guess!r}?" if guess else ""
         raise click.UsageError(f"No such command {cmd_name!r}.{question}", ctx)
 
@@ -76,14 +76,14 @@ class _Root(click.Group):
         except (click.ClickException, click.exceptions.Exit):
             raise
         except (Exception, KeyboardInterrupt) as error:
-            from stoker.cli.failure import report
+            from stoker.cli.errors import report
 
             report(error, debug=ctx.meta.get(_DEBUG, False))
             ctx.exit(1)
 
 
-# What Heat and other tools call the same thing.
-_USUAL_NAMES = {
+# The names that Heat and other tools use for our commands.
+_SYNONYMS = {
     **dict.fromkeys(["create", "update", "apply", "deploy"], "up"),
     **dict.fromkeys(["delete", "destroy"], "down"),
     **dict.fromkeys(["validate", "lint"], "check"),
@@ -97,7 +97,7 @@ _USUAL_NAMES = {
     cls=_Root,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Options follow the command: see `stoker COMMAND --help`. "
-    "With no cloud at hand, add --sandbox.",
+    "If you have no cloud, add --sandbox.",
 )
 @click.version_option(package_name="stoker", message="stoker %(version)s")
 def stoker() -> None:
@@ -105,9 +105,9 @@ def stoker() -> None:
 
 
 def main() -> None:
-    # A stack's objects live as long as its run, so frequent collections only walk them again.
+    # A stack's objects live as long as its run, so frequent garbage collection frees nothing.
     gc.set_threshold(400_000, 5, 5)
     try:
         stoker(prog_name="stoker")
     finally:
-        gc.freeze()  # Nor is there any use in collecting them on the way out.
+        gc.freeze()  # Skips the collection at exit too.

@@ -1,4 +1,4 @@
-"""What `up`, `down` and `rollback` share: show the plan, ask, run, and say how it went."""
+"""The steps that `up`, `down` and `rollback` share: show the plan, ask, apply, and report."""
 
 import asyncio
 import glob
@@ -13,9 +13,9 @@ from contextlib import (
 )
 from typing import Any
 
-from stoker.cli.asking import confirm, place
-from stoker.cli.opening import command_line
+from stoker.cli.context import command_line
 from stoker.cli.progress import Progress, progress
+from stoker.cli.prompts import confirm, target_phrase
 from stoker.cli.terminal import Span, err, out
 from stoker.cli.views.diagnostics import diagnostic_lines
 from stoker.cli.views.outcome import outcome_json, outcome_lines
@@ -30,19 +30,19 @@ _QUIT = b"\nQuit. Nothing is lost: run the same command again to continue.\n"
 
 @asynccontextmanager
 async def planned(preparing: AbstractAsyncContextManager[Pending]) -> AsyncIterator[Pending]:
-    async with AsyncExitStack() as held:
+    async with AsyncExitStack() as exit_stack:
         with progress("Planning"):
-            pending = await held.enter_async_context(preparing)
+            pending = await exit_stack.enter_async_context(preparing)
         yield pending
 
 
 def stack_phrase(plan: Plan, target: Target) -> list[Span]:
     age = "new" if plan.new else "existing"
-    where = place(target.cloud, target.project, target.region)
+    where = target_phrase(target.cloud, target.project, target.region)
     return [f"the {age} stack ", (plan.stack, "strong"), " ", *where]
 
 
-async def carry_out(
+async def confirm_and_apply(
     pending: Pending,
     verb: str,
     *,
@@ -51,7 +51,7 @@ async def carry_out(
     allow_data_loss: bool = False,
     allow_data_loss_of: Sequence[str] = (),
 ) -> Outcome:
-    """`verb` begins the question, as "Create" does."""
+    """Show the plan, ask, and apply it. `verb` begins the question, such as "Create"."""
     plan = pending.plan
     subject = stack_phrase(plan, pending.target)
     err.lines(diagnostic_lines(plan.diagnostics))
@@ -61,14 +61,14 @@ async def carry_out(
             loss: list[Span] = [", and ", ("lose data", "error")] if plan.loses_data else []
             confirm(f"{verb} ", *subject, *loss, "?")
             # The answer covers the losses that were shown, and not those of a later rollback.
-            shown = [glob.escape(each.resource) for each in plan.changes if each.loses_data]
+            shown = [glob.escape(change.resource) for change in plan.changes if change.loses_data]
             allow_data_loss_of = [*allow_data_loss_of, *shown]
     else:
         err.line("No resource changes in ", *subject, ".")
     if plan.absent_inputs and not yes:
         confirm("Go on without ", (" and ".join(plan.absent_inputs), "strong"), "?")
         pending.reset_inputs()
-    limit: dict[str, Any] = {} if timeout is None else {"timeout": timeout or None}
+    timeout_argument: dict[str, Any] = {} if timeout is None else {"timeout": timeout or None}
     with (
         progress(plan.stack, [change.resource for change in plan.changes]) as observer,
         stopped_by_signals(observer) as stop,
@@ -79,12 +79,12 @@ async def carry_out(
             allow_data_loss_of=allow_data_loss_of,
             observer=observer,
             stop=stop,
-            **limit,
+            **timeout_argument,
         )
 
 
-def conclude(stacks: Stacks, plan: Plan, outcome: Outcome, *, as_json: bool) -> int:
-    """Returns the exit status. What is printed here ends up in logs, so secrets are masked."""
+def report_outcome(stacks: Stacks, plan: Plan, outcome: Outcome, *, as_json: bool) -> int:
+    """Print the outcome, and return the exit status. Secrets are masked, as this may be logged."""
     err.lines([[], *outcome_lines(outcome)])
     deleting = outcome.state.startswith("DELETE")
     succeeded = outcome.ok and not outcome.cancelled
@@ -92,7 +92,7 @@ def conclude(stacks: Stacks, plan: Plan, outcome: Outcome, *, as_json: bool) -> 
     blockers = {each.id: None for failure in outcome.failures for each in failure.blockers}
     if blockers and deleting:
         removals = " ".join(shell_option("--remove-blocker", id) for id in blockers)
-        err.line("Clear the way and run the same command again. To have Stoker clear it, add:")
+        err.line("Remove the blockers and run the same command again. To let Stoker do it, add:")
         err.line("  ", (removals, "active"))
     elif not outcome.state.endswith("_COMPLETE"):
         err.line("Everything so far is recorded. To continue, run the same command again.")
@@ -112,7 +112,7 @@ def conclude(stacks: Stacks, plan: Plan, outcome: Outcome, *, as_json: bool) -> 
 
 @contextmanager
 def stopped_by_signals(observer: Progress) -> Iterator[asyncio.Event]:
-    """The first signal sets the event. A second ends the process, which the journal allows."""
+    """The first signal sets the event. A second ends the process, which the journal makes safe."""
     loop, stop, received = asyncio.get_running_loop(), asyncio.Event(), False
 
     def stop_cleanly() -> None:
@@ -120,7 +120,7 @@ def stopped_by_signals(observer: Progress) -> Iterator[asyncio.Event]:
         observer.say((_STOPPING, "warning"))
         stop.set()
 
-    # Not the loop's own handlers: a second signal has to work while the loop is blocked.
+    # The loop's own handlers are not used, because a second signal must work while it is blocked.
     def on_signal(*_: object) -> None:
         nonlocal received
         if received:
@@ -131,9 +131,11 @@ def stopped_by_signals(observer: Progress) -> Iterator[asyncio.Event]:
         received = True
         loop.call_soon_threadsafe(stop_cleanly)
 
-    earlier = {each: signal.signal(each, on_signal) for each in (signal.SIGINT, signal.SIGTERM)}
+    old_handlers = {
+        number: signal.signal(number, on_signal) for number in (signal.SIGINT, signal.SIGTERM)
+    }
     try:
         yield stop
     finally:
-        for number, handler in earlier.items():
+        for number, handler in old_handlers.items():
             signal.signal(number, handler)

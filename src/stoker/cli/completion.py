@@ -1,4 +1,4 @@
-"""What the shell offers for an argument. It reads the state and never asks a cloud."""
+"""Shell completion for arguments. It reads the state and never calls a cloud."""
 
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 _Completer = Callable[[click.Context, click.Parameter | None, str], list[str]]
 
 
-def _offering(candidates: Callable[["Stacks", str], Iterable[str]]) -> _Completer:
+def _completer(candidates: Callable[["Stacks", str], Iterable[str]]) -> _Completer:
     """`candidates` is given the name of the stack, if one has been typed."""
 
     def complete(context: click.Context, _: click.Parameter | None, typed: str) -> list[str]:
@@ -21,23 +21,23 @@ def _offering(candidates: Callable[["Stacks", str], Iterable[str]]) -> _Complete
         # While an option still lacks its value, click leaves the arguments unassigned.
         name = context.params.get("name") or next(iter(context.args), "")
         try:
-            return sorted({each for each in candidates(Stacks(), name) if each.startswith(typed)})
+            return sorted({word for word in candidates(Stacks(), name) if word.startswith(typed)})
         except StokerError:
             return []
 
     return complete
 
 
-stack_names = _offering(lambda stacks, _: (each.stack_name for each in stacks.list()))
-type_names = _offering(lambda stacks, _: (each.name for each in stacks.types()))
-output_names = _offering(lambda stacks, name: (each.name for each in stacks.output_details(name)))
-resource_paths = _offering(
-    lambda stacks, name: (each.path for each in stacks.resources(name, nested=True))
+stack_names = _completer(lambda stacks, _: (stack.stack_name for stack in stacks.list()))
+type_names = _completer(lambda stacks, _: (type.name for type in stacks.types()))
+output_names = _completer(lambda stacks, name: (item.name for item in stacks.output_details(name)))
+resource_paths = _completer(
+    lambda stacks, name: (resource.path for resource in stacks.resources(name, nested=True))
 )
 
 
-class TakingTypeName(click.Command):
-    """Bash breaks a word at its colons, and replaces only what follows the last of them."""
+class TypeNameCommand(click.Command):
+    """Completes a type's name. Bash splits a word at colons, and replaces only the last part."""
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         typed = "".join([ctx.params.get("name") or "", *ctx.args, incomplete])

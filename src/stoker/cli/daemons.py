@@ -1,4 +1,4 @@
-"""What `serve` and `worker` share: the options for Temporal, and the life of a daemon."""
+"""The options and the process setup that `serve` and `worker` share."""
 
 import asyncio
 import gc
@@ -21,19 +21,25 @@ temporal_details = options.together(
     click.option(
         "--temporal-queue", metavar="NAME", help="The task queue.  [default: stoker-REGION]"
     ),
-    click.option("--temporal-tls", is_flag=True, help="Use TLS, with the system's authorities."),
-    click.option("--temporal-ca", type=options.FILE, help="Use TLS, with this PEM authority."),
-    click.option("--temporal-cert", type=options.FILE, help="Use TLS, with this PEM identity."),
-    click.option("--temporal-key", type=options.FILE, help="Its key, if that is a separate file."),
+    click.option("--temporal-tls", is_flag=True, help="Use TLS, with the system's CAs."),
+    click.option("--temporal-ca", type=options.FILE, help="Use TLS, with this PEM CA file."),
+    click.option(
+        "--temporal-cert", type=options.FILE, help="Use TLS, with this PEM client certificate."
+    ),
+    click.option(
+        "--temporal-key", type=options.FILE, help="The client key, if in a separate file."
+    ),
 )
 
 
 def take_temporal(
     address: tuple[str, int] | None, given: dict[str, Any]
 ) -> TemporalSettings | None:
-    """Removes the `temporal_details` from a command's arguments."""
+    """Build the settings, and remove the `temporal_details` options from `given`."""
     names = [name for name in given if name.startswith("temporal_")]
-    details = {name.removeprefix("temporal_"): each for name in names if (each := given.pop(name))}
+    details = {
+        name.removeprefix("temporal_"): value for name in names if (value := given.pop(name))
+    }
     if address is None:
         if details:
             raise click.UsageError(f"--temporal-{next(iter(details))} needs --temporal.")
@@ -54,8 +60,8 @@ def stop_on_signals() -> asyncio.Event:
     return stop
 
 
-def prepare_for_a_long_life() -> None:
-    """Each running operation has sockets of its own, and leaves garbage when it ends."""
+def tune_process() -> None:
+    """Raise the open file limit and collect garbage more often, for many operations."""
     gc.set_threshold(50_000, 5, 5)
     _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):

@@ -6,19 +6,19 @@ from typing import Any
 import click
 
 from stoker.cli import options
-from stoker.cli.opening import Command
+from stoker.cli.context import Command
 from stoker.stacks import Stacks
 
 _listen = click.option(
     "--listen",
     type=options.address,
     metavar="HOST:PORT",
-    help="Answer servers' signals and polls here, and not through Swift.",
+    help="Receive servers' signals and polls at this address, instead of through Swift.",
 )
 
 
 def with_listener(command: Command) -> Command:
-    """For an async command that takes `stacks`. It goes beneath `with_stacks`."""
+    """For an async command that takes `stacks`. Put it below `with_stacks`."""
 
     @wraps(command)
     async def listening(

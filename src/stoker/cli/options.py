@@ -23,7 +23,7 @@ def duration(unit: str) -> Callable[[str], float]:
         text += unit if re.fullmatch(r"[\d.]+", text) else ""
         if not re.fullmatch(f"(?:{_AMOUNT})+", text):
             raise click.BadParameter(f"{given!r} is not a duration such as 90s, 20m, 1h30m or 7d.")
-        return sum(float(number) * _UNITS[each] for number, each in re.findall(_AMOUNT, text))
+        return sum(float(number) * _UNITS[suffix] for number, suffix in re.findall(_AMOUNT, text))
 
     return duration
 
@@ -53,7 +53,7 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
 
 
 def _as_mapping(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
-    parts = [each.partition("=") for each in given]
+    parts = [text.partition("=") for text in given]
     if not all(name and equals for name, equals, _value in parts):
         # The text is not repeated, as it may be a password.
         raise click.BadParameter("write each one as NAME=VALUE.")
@@ -70,7 +70,7 @@ def resources(flag: str, help: str) -> Callable[[F], F]:
     )
 
 
-# A URL is allowed too, and a missing file is a failure, not wrong usage.
+# Click does not check these paths: a URL is allowed, and a missing file exits with 1, not 2.
 LOCATION = click.Path(readable=False)
 FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 
@@ -86,14 +86,14 @@ remove_blockers = click.option(
     "remove_blockers",
     metavar="ID",
     multiple=True,
-    help="Also clear this blocker, although it is someone else's.",
+    help="Also remove this blocker, although it belongs to someone else.",
 )
 strict = click.option("--strict", is_flag=True, help="Treat warnings as errors.")
 exit_code = click.option("--exit-code", is_flag=True, help="Exit with 3 if there are changes.")
 timeout = click.option(
     "--timeout",
     type=duration("s"),
-    help="Give up after this long: seconds, or 20m, 2h. 0 is never.  [default: 1h]",
+    help="Give up after this long: seconds, or 20m, 2h. 0 is no limit.  [default: 1h]",
 )
 guest_url = click.option(
     "--guest-url", type=web_url, metavar="URL", help="The address at which servers reach Stoker."
@@ -106,7 +106,7 @@ allow_data_loss = together(
         "--allow-data-loss-of",
         metavar="GLOB",
         multiple=True,
-        help="Accept it only for the resources that match, such as 'web/*'.",
+        help="Accept data loss only for matching resources, such as 'web/*'.",
     ),
 )
 template = click.option(
@@ -120,7 +120,7 @@ inputs = together(
         type=LOCATION,
         metavar="FILE",
         multiple=True,
-        help="An environment file. Later ones win.",
+        help="An environment file. Later files override earlier ones.",
     ),
     click.option(
         "-P",
@@ -129,6 +129,6 @@ inputs = together(
         metavar="NAME=VALUE",
         multiple=True,
         callback=_as_mapping,
-        help="A parameter. It wins over environment files.",
+        help="A parameter's value. It overrides environment files.",
     ),
 )

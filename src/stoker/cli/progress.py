@@ -1,7 +1,7 @@
 """Progress on stderr: live on a terminal, and plain lines elsewhere.
 
-The engine's calls only take notes. A thread prints them ten times a second, so a slow terminal
-never holds up a run, and a frame has as few lines for 20,000 resources as for 20.
+The engine's calls only record what happened. A thread prints ten times a second, so a slow terminal
+never delays a run, and a frame has no more lines for 20,000 resources than for 20.
 """
 
 import threading
@@ -12,7 +12,7 @@ from typing import Self
 
 from stoker.cli.terminal import Line, Span, err
 from stoker.cli.views.diagnostics import diagnostic_lines
-from stoker.cli.views.stacks import is_news
+from stoker.cli.views.stacks import is_informative
 from stoker.cli.views.text import column_width, count, duration, one_line, padded, state_span
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.instance import Status
@@ -21,9 +21,9 @@ from stoker.model.stack import Event
 
 _FRAME_SECONDS = 0.1
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
-_MOST_ROWS = 16
-_MOST_FINISHED_IN_A_FRAME = 40
-_MOST_FAILED = 20
+_MAX_ROWS = 16
+_MAX_FINISHED_PER_FRAME = 40
+_MAX_FAILED = 20
 _QUIET_SECONDS = 5
 _NO_WRAP, _WRAP, _ERASE_BELOW = "\x1b[?7l", "\x1b[?7h", "\x1b[J"
 
@@ -45,7 +45,7 @@ class Progress(Observer):
         self._retries: dict[str, str] = {}
         self._unprinted: list[Line] = []
         self._lock = threading.Lock()
-        self._over = threading.Event()
+        self._finished = threading.Event()
         self._printer = threading.Thread(target=self._keep_printing, daemon=True)
 
     def __enter__(self) -> Self:
@@ -53,7 +53,7 @@ class Progress(Observer):
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._over.set()
+        self._finished.set()
         self._printer.join()
 
     def event(self, event: Event) -> None:
@@ -66,7 +66,7 @@ class Progress(Observer):
             else:
                 for notes in (self._running, self._waits, self._retries):
                     notes.pop(event.path, None)
-            self._note(event, started)
+            self._add_event(event, started)
 
     def waiting(self, path: str, what: str | None) -> None:
         with self._lock:
@@ -94,7 +94,7 @@ class Progress(Observer):
     def _keep_printing(self) -> None:
         last = False
         while not last:
-            last = self._over.wait(_FRAME_SECONDS)
+            last = self._finished.wait(_FRAME_SECONDS)
             with self._lock:
                 lines, self._unprinted = self._unprinted, []
                 status = [] if last else list(self._status())
@@ -103,7 +103,7 @@ class Progress(Observer):
     def _prefix(self) -> Span:
         raise NotImplementedError
 
-    def _note(self, event: Event, started: Event | None) -> None:
+    def _add_event(self, event: Event, started: Event | None) -> None:
         raise NotImplementedError
 
     def _status(self) -> Iterator[Line]:
@@ -117,39 +117,39 @@ class Progress(Observer):
 
 
 class _Plain(Progress):
-    """A line for each event and, when nothing has happened for a while, what is awaited."""
+    """Prints a line for each event and, after a quiet period, what each resource waits for."""
 
     def __init__(self, title: str, paths: Sequence[str]) -> None:
         super().__init__(title, paths)
-        self._spoke_at = self._began
-        self._told: set[tuple[str, str]] = set()
+        self._printed_at = self._began
+        self._printed_waits: set[tuple[str, str]] = set()
 
     def _prefix(self) -> Span:
         return time.strftime("%H:%M:%S  "), "dim"
 
-    def _note(self, event: Event, started: Event | None) -> None:
-        reason = f"  {one_line(event.reason)}" if is_news(event.reason) else ""
+    def _add_event(self, event: Event, started: Event | None) -> None:
+        reason = f"  {one_line(event.reason)}" if is_informative(event.reason) else ""
         name = padded(event.path, self._columns)
         self._unprinted.append([self._prefix(), *name, state_span(event.state), reason])
 
     def _status(self) -> Iterator[Line]:
-        if time.monotonic() - self._spoke_at < _QUIET_SECONDS:
+        if time.monotonic() - self._printed_at < _QUIET_SECONDS:
             return
-        self._spoke_at = time.monotonic()
+        self._printed_at = time.monotonic()
         paths = chain(filter(self._waits.__contains__, self._running), self._not_started())
-        for path in islice(paths, _MOST_ROWS):
-            if (wait := (path, self._waits[path])) not in self._told:
-                self._told.add(wait)
+        for path in islice(paths, _MAX_ROWS):
+            if (wait := (path, self._waits[path])) not in self._printed_waits:
+                self._printed_waits.add(wait)
                 yield [self._prefix(), *padded(path, self._columns), f"waiting for {wait[1]}"]
 
     def _print(self, lines: list[Line], status: list[Line]) -> None:
         if lines:
-            self._spoke_at = time.monotonic()
+            self._printed_at = time.monotonic()
         err.lines(lines + status)
 
 
 class _Live(Progress):
-    """What has finished scrolls away above a panel of what runs and what waits."""
+    """Prints finished resources above a panel that shows the running and waiting ones."""
 
     def __init__(self, title: str, paths: Sequence[str]) -> None:
         super().__init__(title, paths)
@@ -162,19 +162,19 @@ class _Live(Progress):
     def _prefix(self) -> Span:
         return "  ↻ ", "warn"
 
-    def _note(self, event: Event, started: Event | None) -> None:
+    def _add_event(self, event: Event, started: Event | None) -> None:
         if event.status is Status.IN_PROGRESS:
             return
         name = padded(event.path, self._columns)
         if event.status is Status.FAILED:
             self._failed.add(event.path)
             # The rest are counted in the panel, and the report that follows has the root causes.
-            if len(self._failed) <= _MOST_FAILED:
+            if len(self._failed) <= _MAX_FAILED:
                 self._unprinted.append([("  ✗ ", "error"), *name, (_verb(event, " failed"), "bad")])
             return
         if event.path in self._expected:
             self._done.add(event.path)
-        if len(self._unprinted) >= _MOST_FINISHED_IN_A_FRAME:
+        if len(self._unprinted) >= _MAX_FINISHED_PER_FRAME:
             self._unlisted += 1
             return
         took = f" in {duration(event.time - started.time)}" if started else ""
@@ -183,18 +183,18 @@ class _Live(Progress):
     def _status(self) -> Iterator[Line]:
         elapsed = time.monotonic() - self._began
         spinner = (_SPINNER[int(elapsed / _FRAME_SECONDS) % len(_SPINNER)], "active")
-        room = max(min(_MOST_ROWS, err.size().lines - 4), 0)
+        max_rows = max(min(_MAX_ROWS, err.size().lines - 4), 0)
         idle = len(self._waits) - len(self._waits.keys() & self._running.keys())
-        # Nested stacks only wait for what is in them, so they get the rows that are left over.
-        at_work = (each for each in self._running.values() if each.path not in self._scopes)
-        around = (each for each in self._running.values() if each.path in self._scopes)
-        running = list(islice(chain(at_work, around), room - min(idle, room // 3)))
+        # A nested stack only waits for its resources, so it is shown only if rows remain.
+        resources = (each for each in self._running.values() if each.path not in self._scopes)
+        nested_stacks = (each for each in self._running.values() if each.path in self._scopes)
+        running = list(islice(chain(resources, nested_stacks), max_rows - min(idle, max_rows // 3)))
         for event in running:
             wait = f"  waiting for {what}" if (what := self._waits.get(event.path)) else ""
             doing = f"{_verb(event, 'ing')} {duration(max(time.time() - event.time, 0))}"
             name = padded(event.path, self._columns)
             yield ["  ", spinner, " ", *name, (doing, "active"), (wait, "dim")]
-        waiting = list(islice(self._not_started(), room - len(running)))
+        waiting = list(islice(self._not_started(), max_rows - len(running)))
         for path in waiting:
             name = padded((path, "dim"), self._columns)
             yield [("  · ", "dim"), *name, (f"waiting for {self._waits[path]}", "dim")]

@@ -1,31 +1,31 @@
 """Every subcommand, as `stoker --help` shows it. Each is `command` in `commands/<name>.py`."""
 
 SECTIONS = {
-    "Make and change stacks": {
+    "Create and change stacks": {
         "check": "Find every mistake in a template, offline.",
-        "rehearse": "Bring a template up and down in a throwaway sandbox.",
+        "rehearse": "Create and delete a stack in a temporary sandbox.",
         "plan": "Show what `up` would do.",
         "up": "Create, update or resume a stack.",
         "down": "Delete a stack.",
         "sweep": "Delete objects by tag, cluster or project, with no stack.",
         "rollback": "Return to the last template that worked.",
     },
-    "Look at stacks": {
+    "Inspect stacks": {
         "list": "List the stacks.",
         "show": "Show a stack's status, parameters and outputs.",
         "resources": "List a stack's resources.",
         "outputs": "Print a stack's outputs.",
-        "events": "Print what has happened to a stack.",
+        "events": "Print a stack's events.",
         "drift": "Show how the cloud differs from a stack.",
-        "graph": "Draw what waits for what, or say why.",
+        "graph": "Draw the dependency graph, or explain a dependency.",
         "report": "Write a page with a stack's network and last run.",
     },
-    "Steer and protect": {
+    "Control and protect": {
         "cancel": "Stop a run from another shell.",
         "hook": "Release a resource that is paused at a hook.",
         "protect": "Forbid replacing or deleting a stack or a resource.",
-        "unprotect": "Lift a protection.",
-        "state": "Move, adopt or forget resources, and look after the state.",
+        "unprotect": "Remove a protection.",
+        "state": "Move, adopt or forget resources, and maintain the state.",
     },
     "More": {
         "types": "List the resource types, or describe one.",

@@ -11,8 +11,8 @@ from typing import Any
 import click
 
 from stoker.cli import options
+from stoker.cli.context import Command
 from stoker.cli.files import write_privately
-from stoker.cli.opening import Command
 from stoker.cli.terminal import err
 from stoker.model.clock import now
 from stoker.model.diagnostics import Diagnostic
@@ -23,26 +23,26 @@ from stoker.stacks import Stacks
 
 @dataclass(slots=True)
 class Report:
-    """The command replaces `picture` once it has a better one."""
+    """The command replaces `data` as it learns more."""
 
-    picture: ReportData
+    data: ReportData
     began: float = field(default_factory=now)
 
 
-def _in_a_folder(_: click.Context, __: click.Parameter, file: Path | None) -> Path | None:
-    """Better said now than after an hour's run."""
+def _check_writable(_: click.Context, __: click.Parameter, file: Path | None) -> Path | None:
+    """Fail now, and not after an hour's run."""
     if file and not (file.exists() or os.access(f"{file.parent}/.", os.W_OK)):
         raise click.BadParameter(f"{file.parent} is not a folder that can be written to.")
     return file
 
 
 report_option = click.option(
-    "--report", type=options.FILE, callback=_in_a_folder, help="Also write a report, as HTML."
+    "--report", type=options.FILE, callback=_check_writable, help="Also write a report, as HTML."
 )
 
 
 def with_report(command: Command) -> Command:
-    """Passes `report`, or None, to an async command. It goes beneath `with_stacks`."""
+    """Passes `report`, or None, to an async command. Put it below `with_stacks`."""
 
     @wraps(command)
     async def reported(stacks: Stacks, report: Path | None, **arguments: Any) -> Any:
@@ -62,14 +62,14 @@ def reporting(file: Path | None, name: str) -> Iterator[Report | None]:
         yield report
     except StokerError as error:
         own = [Diagnostic("error", error.message, suggestion=error.hint)]
-        report.picture.diagnostics += error.diagnostics if isinstance(error, TemplateError) else own
-        write_page(file, report.picture)
+        report.data.diagnostics += error.diagnostics if isinstance(error, TemplateError) else own
+        write_page(file, report.data)
         raise
-    write_page(file, report.picture)
+    write_page(file, report.data)
 
 
-def write_page(file: Path, picture: ReportData) -> None:
+def write_page(file: Path, data: ReportData) -> None:
     from stoker.report.page import page
 
-    write_privately(file, page(picture))
+    write_privately(file, page(data))
     err.line("Report: ", (str(file), "active"))

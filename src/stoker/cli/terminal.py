@@ -1,4 +1,4 @@
-"""Everything that is printed goes through here, so that users' text can only ever be text.
+"""All output goes through here, so that users' text cannot send escape codes to the terminal.
 
 A line is a sequence of spans. A span is a string, or a string and the name of a style.
 """
@@ -37,16 +37,16 @@ def safe(text: str) -> str:
 
 
 def width(text: str) -> int:
-    """In columns, once it has been made safe."""
+    """The number of columns that the text takes after `safe`."""
     text = safe(text)
     if text.isascii():
         return len(text)
-    spacing = [each for each in text if not unicodedata.combining(each)]
-    return len(spacing) + sum(unicodedata.east_asian_width(each) in "WF" for each in spacing)
+    spacing = [char for char in text if not unicodedata.combining(char)]
+    return len(spacing) + sum(unicodedata.east_asian_width(char) in "WF" for char in spacing)
 
 
 class Stream:
-    """If its reader goes away, the rest is dropped, and the command keeps its own exit status."""
+    """Stdout or stderr. If the reader closes it, output is dropped and the exit status is kept."""
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -66,7 +66,7 @@ class Stream:
         return self.is_terminal and os.environ.get("TERM") != "dumb"
 
     def size(self) -> os.terminal_size:
-        """A pipe has no edge."""
+        """A pipe has no size limit."""
         if not (self._file and self.is_terminal):
             return os.terminal_size((sys.maxsize, sys.maxsize))
         columns, rows = os.get_terminal_size(self._file.fileno())
@@ -82,7 +82,7 @@ class Stream:
         self.write(json.dumps(data, indent=2, default=str) + "\n")
 
     def verbatim(self, text: str) -> None:
-        """Exactly as it is for a program, and harmless for a terminal."""
+        """Write the text unchanged to a pipe or file, and escaped to a terminal."""
         if self.is_terminal:
             self.lines([line] for line in text.splitlines())
         else:
@@ -103,7 +103,7 @@ class Stream:
             file.flush()
         except OSError as error:
             self.abandoned = True
-            # Python flushes again on exit, and would complain again.
+            # Python flushes again on exit, which would fail again.
             os.dup2(os.open(os.devnull, os.O_WRONLY), file.fileno())
             # Data that was lost is a failure. Progress that was lost must not stop a run.
             if self._name == "stdout" and not isinstance(error, BrokenPipeError):

@@ -3,7 +3,7 @@
 import click
 
 from stoker.cli import options
-from stoker.cli.opening import command_line, with_stacks
+from stoker.cli.context import command_line, with_stacks
 from stoker.cli.terminal import err
 from stoker.stacks import Stacks
 
@@ -15,7 +15,7 @@ from stoker.stacks import Stacks
 def command(stacks: Stacks, name: str, rollback: bool) -> None:
     """Stop a run from another shell.
 
-    The runner starts nothing new, and records the replies that are on their way.
+    The runner sends no new requests, and records the replies to those in flight.
     """
     stacks.cancel(name, rollback=rollback)
     watch = command_line("events", name, "--follow")

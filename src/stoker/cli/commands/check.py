@@ -9,11 +9,11 @@ import click
 
 from stoker.cli import options
 from stoker.cli.terminal import out
-from stoker.cli.views.diagnostics import diagnostic_json, diagnostic_lines, tally
+from stoker.cli.views.diagnostics import diagnostic_json, diagnostic_lines, severity_counts
 from stoker.cli.views.text import count
 from stoker.stacks import Diagnostic, Stacks, TemplateError
 
-# In YAML it begins a line. In JSON it is a quoted key.
+# In YAML the version key begins a line. In JSON it is a quoted key.
 _VERSION = re.compile(
     r"""(^|["'])(heat_template_version|(AWS|Heat)TemplateFormatVersion)["']?\s*:""", re.MULTILINE
 )
@@ -41,25 +41,25 @@ def command(
     """Find every mistake in a template, with no cloud and no state.
 
     It looks inside groups and nested templates. A parameter may be left without a value.
-    Warnings alone exit with 0.
+    If there are only warnings, the exit status is 0.
     """
     if files[1:] and not is_batch:
         raise click.UsageError("Give environments with -e, or several templates with --each.")
-    templates = [each for each in files if not is_batch or _may_be_template(each)]
-    # A nested template is met on its own, and again inside each that uses it.
+    templates = [file for file in files if not is_batch or _may_be_template(file)]
+    # A nested template is checked alone and inside each parent, so duplicates are dropped.
     distinct = {
         (each.position, each.message): each
         for template in templates
         for each in _check(template, environments, parameters)
     }
-    found = list(distinct.values())
+    diagnostics = list(distinct.values())
     if strict:
-        found = [replace(each, severity="error") for each in found]
-    valid = all(each.severity != "error" for each in found)
+        diagnostics = [replace(each, severity="error") for each in diagnostics]
+    valid = all(each.severity != "error" for each in diagnostics)
     if as_json:
-        out.json({"valid": valid, "diagnostics": [diagnostic_json(each) for each in found]})
-    elif found:
-        out.lines([*diagnostic_lines(found), [(tally(found), "strong")]])
+        out.json({"valid": valid, "diagnostics": [diagnostic_json(each) for each in diagnostics]})
+    elif diagnostics:
+        out.lines([*diagnostic_lines(diagnostics), [(severity_counts(diagnostics), "strong")]])
     else:
         checked = templates[0] if len(templates) == 1 else count(len(templates), "template")
         out.line(("✓", "success"), f" No mistakes in {checked}.")
@@ -75,7 +75,7 @@ def _check(template: str, environments: list[str], parameters: dict[str, str]) -
 
 
 def _may_be_template(file: str) -> bool:
-    """By its text, since a template that does not parse is the first that should be checked."""
+    """Judged by the text, since a template that does not parse most needs checking."""
     try:
         content = Path(file).read_bytes()
     except OSError:

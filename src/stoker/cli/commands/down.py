@@ -3,9 +3,9 @@
 import click
 
 from stoker.cli import options
-from stoker.cli.applying import carry_out, conclude, planned, stack_phrase
+from stoker.cli.applying import confirm_and_apply, planned, report_outcome, stack_phrase
+from stoker.cli.context import with_stacks
 from stoker.cli.listener import with_listener
-from stoker.cli.opening import with_stacks
 from stoker.cli.reporting import Report, with_report
 from stoker.cli.terminal import err, out
 from stoker.cli.views.diagnostics import diagnostic_lines
@@ -35,20 +35,20 @@ async def command(
     as_json: bool,
     report: Report | None,
 ) -> int:
-    """Delete a stack. It needs no template, and takes nothing that is not the stack's own."""
+    """Delete a stack. It needs no template, and deletes only the stack's own objects."""
     preparing = stacks.prepare_down(
         name, retain=retain, remove_blockers=remove_blockers, foresee=dry_run or not yes
     )
     async with planned(preparing) as pending:
         if report:
-            report.picture = await stacks.reports.of_stack(name, pending.plan, since=report.began)
+            report.data = await stacks.reports.of_stack(name, pending.plan, since=report.began)
         if dry_run:
             _show(pending, as_json=as_json)
             return 0
-        outcome = await carry_out(pending, "Delete", yes=yes, timeout=timeout)
+        outcome = await confirm_and_apply(pending, "Delete", yes=yes, timeout=timeout)
     if report:
-        stacks.reports.add_deletion(report.picture, since=report.began)
-    return conclude(stacks, pending.plan, outcome, as_json=as_json)
+        stacks.reports.add_deletion(report.data, since=report.began)
+    return report_outcome(stacks, pending.plan, outcome, as_json=as_json)
 
 
 def _show(pending: Pending, *, as_json: bool) -> None:

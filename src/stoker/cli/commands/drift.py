@@ -3,7 +3,7 @@
 import click
 
 from stoker.cli import options
-from stoker.cli.opening import command_line, with_stacks
+from stoker.cli.context import command_line, with_stacks
 from stoker.cli.progress import progress
 from stoker.cli.terminal import err, out
 from stoker.cli.views.drift import drift_json, drift_lines
@@ -17,15 +17,15 @@ from stoker.stacks import Stacks
 @options.as_json
 @with_stacks
 async def command(stacks: Stacks, name: str, exit_code: bool, as_json: bool) -> int:
-    """Show what has been changed, deleted or added behind Stoker's back."""
+    """Show what has been changed, deleted or added outside Stoker."""
     with progress("Comparing"):
         drifts = await stacks.drift(name)
     if as_json:
-        out.json({"stack": name, "drift": [drift_json(each) for each in drifts]})
+        out.json({"stack": name, "drift": [drift_json(drift) for drift in drifts]})
     elif drifts:
         out.lines([["From the stack → to what the cloud has:"], [], *drift_lines(drifts), []])
         out.line(("Drift: ", "strong"), f"{count(len(drifts), 'resource')}.")
-        if not any(each.obstacles for each in drifts):
+        if not any(drift.obstacles for drift in drifts):
             repair = command_line("up", name, "--existing", "--repair")
             err.line("To put it back: ", (repair, "active"))
     else:

@@ -8,7 +8,7 @@ from contextlib import suppress
 import click
 
 from stoker.cli import options
-from stoker.cli.opening import with_stacks
+from stoker.cli.context import with_stacks
 from stoker.cli.terminal import out
 from stoker.cli.views.stacks import event_json, event_line
 from stoker.cli.views.text import column_width
@@ -24,27 +24,27 @@ _POLL_SECONDS = 0.25
 @options.as_json
 @with_stacks
 def command(stacks: Stacks, name: str, resource: str | None, follow: bool, as_json: bool) -> None:
-    """Print what has happened to a stack or one resource, oldest first.
+    """Print the events of a stack or of one resource, oldest first.
 
-    With --follow, --json prints one object a line.
+    With --follow, --json prints one object per line.
     """
     if as_json and not follow:
-        out.json([event_json(name, each) for each in stacks.events(name, resource=resource)])
+        out.json([event_json(name, event) for event in stacks.events(name, resource=resource)])
         return
     columns = 0
     with suppress(KeyboardInterrupt):
         for events in _batches(stacks, name, resource, follow):
-            columns = max(columns, column_width([each.path or name for each in events]))
+            columns = max(columns, column_width([event.path or name for event in events]))
             if as_json:
-                out.write("".join(json.dumps(event_json(name, each)) + "\n" for each in events))
+                out.write("".join(json.dumps(event_json(name, event)) + "\n" for event in events))
             else:
-                out.lines(event_line(name, each, columns) for each in events)
+                out.lines(event_line(name, event, columns) for event in events)
 
 
 def _batches(stacks: Stacks, name: str, path: str | None, follow: bool) -> Iterator[list[Event]]:
     after = 0
     while True:
-        # Asked first, so that the run's last events are not missed.
+        # Checked before reading, so that the run's last events are not missed.
         running = follow and _is_running(stacks, name)
         if events := stacks.events(name, after=after, resource=path):
             after = events[-1].sequence

@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from stoker.cli import completion, options
+from stoker.cli.context import with_stacks
 from stoker.cli.files import write_privately
-from stoker.cli.opening import with_stacks
 from stoker.cli.terminal import Line, err, out
 from stoker.cli.views.diagnostics import diagnostic_lines
 from stoker.model.plan import Link
@@ -29,7 +29,7 @@ _SUFFIXES = {".html": "html", ".htm": "html", ".mmd": "mermaid", ".mermaid": "me
 @click.option(
     "--format",
     type=click.Choice(list(_FORMATS)),
-    help="[default: what the output's suffix says, or dot]",
+    help="[default: from the output file's suffix, or dot]",
 )
 @click.option("-o", "--output", type=options.FILE, help="Write to this file.")
 @click.option(
@@ -37,7 +37,7 @@ _SUFFIXES = {".html": "html", ".htm": "html", ".mmd": "mermaid", ".mermaid": "me
     nargs=2,
     metavar="A B",
     shell_complete=completion.resource_paths,
-    help="Print the chain that makes A wait for B.",
+    help="Print the dependencies that make A wait for B.",
 )
 @options.as_json
 @with_stacks
@@ -52,7 +52,7 @@ async def command(
     why: tuple[str, str] | None,
     as_json: bool,
 ) -> int:
-    """Draw what waits for what, in a stack or in a template.
+    """Draw the dependency graph of a stack or of a template.
 
     With -t it needs no cloud and no state, and a parameter may be left without a value.
     """
@@ -60,36 +60,36 @@ async def command(
         raise click.UsageError("--why and --json print text, and take no --format or --output.")
     if template and not name:
         source = stacks.gather(template, environments, parameters)
-        picture = await stacks.reports.of_template(source)
+        data = await stacks.reports.of_template(source)
     elif name and not (template or environments or parameters):
-        picture = replace(await stacks.reports.of_stack(name), runs=[])
+        data = replace(await stacks.reports.of_stack(name), runs=[])
     else:
         raise click.UsageError("Give either a stack's name, or a template with -t and its inputs.")
-    err.lines(diagnostic_lines(picture.diagnostics))
-    status = 1 if picture.diagnostics else 0
+    err.lines(diagnostic_lines(data.diagnostics))
+    status = 1 if data.diagnostics else 0
     if why:
-        return _explain(picture, *why, as_json=as_json) or status
+        return _explain(data, *why, as_json=as_json) or status
     if as_json:
-        resources = [{"path": each.path, "type": each.type} for each in picture.resources]
-        out.json({"resources": resources, "links": [asdict(each) for each in picture.links]})
+        resources = [{"path": each.path, "type": each.type} for each in data.resources]
+        out.json({"resources": resources, "links": [asdict(each) for each in data.links]})
         return status
     draw = _FORMATS[format or _SUFFIXES.get(output.suffix.lower() if output else "", "dot")]
     if output:
-        write_privately(output, draw(picture))
+        write_privately(output, draw(data))
     else:
-        out.verbatim(draw(picture))
+        out.verbatim(draw(data))
     return status
 
 
-def _explain(picture: ReportData, waiter: str, awaited: str, *, as_json: bool) -> int:
-    links = wait_chain(picture, waiter, awaited)
+def _explain(data: ReportData, waiter: str, awaited: str, *, as_json: bool) -> int:
+    links = wait_chain(data, waiter, awaited)
     if as_json:
         out.json([asdict(each) for each in links])
     elif links:
         out.lines(_chain_lines(links))
     else:
         out.line((waiter, "strong"), " does not wait for ", (awaited, "strong"), ".")
-        if opposite := wait_chain(picture, awaited, waiter):
+        if opposite := wait_chain(data, awaited, waiter):
             out.lines([["It is the other way round:"], [], *_chain_lines(opposite)])
     return 0 if links else 1
 

@@ -3,7 +3,7 @@
 import click
 
 from stoker.cli import options
-from stoker.cli.opening import with_stacks
+from stoker.cli.context import with_stacks
 from stoker.cli.terminal import err
 from stoker.stacks import Stacks
 
@@ -16,9 +16,7 @@ def command() -> None:
 @command.command()
 @options.name
 @options.resource()
-@click.option(
-    "--hook", metavar="HOOK", help="Only if it is paused at this one, such as pre-create."
-)
+@click.option("--hook", metavar="HOOK", help="Release it only from this hook, such as pre-create.")
 @with_stacks
 def clear(stacks: Stacks, name: str, resource: str, hook: str | None) -> None:
     """Release a resource that is paused at a hook."""

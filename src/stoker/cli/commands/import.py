@@ -3,7 +3,7 @@
 import click
 
 from stoker.cli import options
-from stoker.cli.opening import command_line, with_stacks
+from stoker.cli.context import command_line, with_stacks
 from stoker.cli.progress import progress
 from stoker.cli.terminal import err, out
 from stoker.cli.views.diagnostics import diagnostic_json, diagnostic_lines
@@ -13,7 +13,7 @@ from stoker.stacks import Stacks
 
 @click.command()
 @click.argument("name")
-@click.option("--from-heat", is_flag=True, help="Read it from the Heat in the cloud's catalog.")
+@click.option("--from-heat", is_flag=True, help="Read the stack from the cloud's Heat service.")
 @options.template
 @options.inputs
 @options.as_json
@@ -29,7 +29,7 @@ async def command(
 ) -> int:
     """Take over a stack from Heat. Nothing changes in the cloud, or in Heat.
 
-    Heat's own copies of the files are used unless -t and -e give yours. Heat does not give out
+    Heat's own copies of the files are used unless -t and -e give yours. Heat does not return
     hidden parameters, so supply those with -P.
     """
     if not from_heat:
@@ -52,7 +52,7 @@ async def command(
                 (command_line("plan", name, "--existing"), "active"),
             ],
             [("Heat still owns it too, and deleting Heat's stack would delete it all.", "warn")],
-            ["To make Heat let go: ", (abandon, "active")],
+            ["To remove it from Heat: ", (abandon, "active")],
             ["If that is disabled, update Heat's stack so that every resource has"],
             ["`deletion_policy: Retain`, and then delete it."],
         ]

@@ -7,12 +7,12 @@ import click
 
 from stoker.cli import options
 from stoker.cli.applying import stack_phrase
-from stoker.cli.desired import Desired, desired_options
+from stoker.cli.context import command_line, with_stacks
 from stoker.cli.files import write_privately
 from stoker.cli.listener import with_listener
-from stoker.cli.opening import command_line, with_stacks
 from stoker.cli.progress import progress
 from stoker.cli.reporting import Report, with_report
+from stoker.cli.stack_options import StackOptions, stack_options
 from stoker.cli.terminal import err, out
 from stoker.cli.views.diagnostics import diagnostic_lines
 from stoker.cli.views.plan import plan_json, plan_lines
@@ -21,7 +21,7 @@ from stoker.stacks import Stacks
 
 @click.command()
 @options.name
-@desired_options
+@stack_options
 @click.option("--out", "file", type=options.FILE, help="Save the plan, for `up --plan`.")
 @options.exit_code
 @options.as_json
@@ -38,7 +38,7 @@ async def command(
     **given: Any,
 ) -> int:
     """Show what `up` would do, and change nothing."""
-    desired = Desired(**given)
+    desired = StackOptions(**given)
     source = desired.source(stacks, name)
     with progress("Planning"):
         target = await stacks.target()
@@ -48,7 +48,7 @@ async def command(
         else:
             plan = await stacks.plan(name, source, desired.options())
         if report:
-            report.picture = await stacks.reports.of_plan(plan, source)
+            report.data = await stacks.reports.of_plan(plan, source)
     err.lines(diagnostic_lines(plan.diagnostics))
     if as_json:
         out.json(plan_json(plan))

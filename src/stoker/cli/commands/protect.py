@@ -3,7 +3,7 @@
 import click
 
 from stoker.cli import options
-from stoker.cli.opening import with_stacks
+from stoker.cli.context import with_stacks
 from stoker.cli.terminal import err
 from stoker.stacks import Stacks
 
@@ -13,6 +13,9 @@ from stoker.stacks import Stacks
 @options.resource(required=False)
 @with_stacks
 def command(stacks: Stacks, name: str, resource: str | None) -> None:
-    """Make any plan fail that would replace, rebuild or delete RESOURCE, or any resource at all."""
+    """Forbid any plan that would replace, rebuild or delete RESOURCE.
+
+    Without RESOURCE, every resource in the stack is protected.
+    """
     stacks.protect(name, resource)
     err.line(f"Protected {resource or 'everything'} in {name}.")

@@ -28,7 +28,7 @@ from stoker.stacks import Rehearsal, Stacks, TemplateError
     "--assume",
     metavar="NAME",
     multiple=True,
-    help="This does exist, although it looks like a misspelling of one of the stack's own.",
+    help="Assume that NAME exists, although it looks like a misspelt name from the stack.",
 )
 @options.as_json
 @report_option
@@ -42,10 +42,11 @@ def command(
     as_json: bool,
     report: Path | None,
 ) -> None:
-    """Bring a template up and down in a throwaway sandbox, with no cloud, credentials or state.
+    """Create and delete a stack in a temporary sandbox, with no cloud, credentials or state.
 
-    Images, flavors, networks and whatever else it names are assumed to exist, and its guests are
-    played. It exits with 0 if the stack went up and left nothing.
+    The images, flavors, networks and other objects that the template names are assumed to exist,
+    and guest signals are simulated. It exits with 0 if the stack was created, and its deletion
+    left nothing behind.
     """
     if template is None:
         raise click.UsageError("Give a template with -t.")
@@ -53,15 +54,15 @@ def command(
     try:
         source = stacks.gather(template, environments, parameters)
         with progress("Rehearsing"):
-            found = stacks.rehearse(
+            rehearsal = stacks.rehearse(
                 source, member=member, faults=faults, assume=assume, pictured=bool(report)
             )
     except TemplateError as error:
-        found = Rehearsal(diagnostics=error.diagnostics)
+        rehearsal = Rehearsal(diagnostics=error.diagnostics)
     if as_json:
-        out.json(rehearsal_json(found))
+        out.json(rehearsal_json(rehearsal))
     else:
-        out.lines(rehearsal_lines(found, template))
+        out.lines(rehearsal_lines(rehearsal, template))
     if report:
-        write_page(report, stacks.reports.of_rehearsal(found, template))
-    click.get_current_context().exit(0 if found.ok else 1)
+        write_page(report, stacks.reports.of_rehearsal(rehearsal, template))
+    click.get_current_context().exit(0 if rehearsal.ok else 1)

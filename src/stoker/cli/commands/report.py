@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from stoker.cli import options
-from stoker.cli.opening import with_stacks
+from stoker.cli.context import with_stacks
 from stoker.cli.reporting import write_page
 from stoker.stacks import Stacks
 
@@ -17,6 +17,6 @@ from stoker.stacks import Stacks
 async def command(stacks: Stacks, name: str, output: Path) -> None:
     """Write one page with a stack's network, its dependencies and its last run.
 
-    The page works offline and shows no secrets. The cloud is not asked anything.
+    The page works offline and shows no secrets. No request is sent to the cloud.
     """
     write_page(output, await stacks.reports.of_stack(name))

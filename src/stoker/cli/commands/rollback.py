@@ -3,9 +3,9 @@
 import click
 
 from stoker.cli import options
-from stoker.cli.applying import carry_out, conclude, planned
+from stoker.cli.applying import confirm_and_apply, planned, report_outcome
+from stoker.cli.context import with_stacks
 from stoker.cli.listener import with_listener
-from stoker.cli.opening import with_stacks
 from stoker.stacks import Stacks
 
 
@@ -28,7 +28,7 @@ async def command(
 ) -> int:
     """Return a stack to the last template that was applied in full. It shows the plan first."""
     async with planned(stacks.prepare_rollback(name)) as pending:
-        outcome = await carry_out(
+        outcome = await confirm_and_apply(
             pending,
             "Roll back",
             yes=yes,
@@ -36,4 +36,4 @@ async def command(
             allow_data_loss=allow_data_loss,
             allow_data_loss_of=allow_data_loss_of,
         )
-    return conclude(stacks, pending.plan, outcome, as_json=as_json)
+    return report_outcome(stacks, pending.plan, outcome, as_json=as_json)

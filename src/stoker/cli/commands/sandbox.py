@@ -10,10 +10,10 @@ import click
 import yaml
 
 from stoker.cli import daemons, options
-from stoker.cli.asking import confirm
 from stoker.cli.files import write_privately
+from stoker.cli.prompts import confirm
 from stoker.cli.terminal import err, out
-from stoker.cli.views.text import count, some
+from stoker.cli.views.text import count, name_list
 from stoker.sandbox import Sandbox
 from stoker.stacks import Stacks, StokerError
 
@@ -22,7 +22,7 @@ _ACCOUNTS = {"sandbox": "lab", "sandbox-alt": "lab-alt", "sandbox-admin": "lab-a
 
 @click.group()
 def command() -> None:
-    """Look after the built-in cloud that --sandbox uses."""
+    """Manage the built-in cloud that --sandbox uses."""
 
 
 @command.command()
@@ -32,9 +32,9 @@ def command() -> None:
     metavar="HOST:PORT",
     default="127.0.0.1:8800",
     show_default=True,
-    help="Port 0 takes a free one.",
+    help="Port 0 chooses a free port.",
 )
-@click.option("--public-url", metavar="URL", help="For the catalog, if clients use another name.")
+@click.option("--public-url", metavar="URL", help="The URL in the catalog, if not --listen.")
 @click.option("--clouds-yaml", type=options.FILE, help="Write the credentials here, not to stdout.")
 @click.option("--throwaway", is_flag=True, help="Start empty, and keep nothing.")
 @click.option("--realistic", is_flag=True, help="Be as slow as a real cloud.")
@@ -48,9 +48,9 @@ def serve(
     """Serve the sandbox on a port, for any OpenStack client.
 
     It prints a clouds.yaml with the clouds sandbox, sandbox-alt and sandbox-admin. Their password
-    is no secret, so keep the port to yourself.
+    is public, so do not expose the port to others.
     """
-    daemons.prepare_for_a_long_life()
+    daemons.tune_process()
     file = None if throwaway else Stacks().state.sandbox_file
     with closing(Sandbox(file, delays="realistic" if realistic else "quick")) as sandbox:
         asyncio.run(_serve(sandbox, listen, public_url, clouds_yaml))
@@ -90,9 +90,11 @@ async def _serve(
 def reset(yes: bool) -> None:
     """Empty the sandbox, and forget its stacks. Stop `sandbox serve` first."""
     stacks = Stacks(sandbox=True)
-    names = [each.stack_name for each in stacks.list()]
+    names = [stack.stack_name for stack in stacks.list()]
     if not yes:
-        held = f" and forget {some(names)}" if names else ""
-        confirm("Empty every project and region of the cloud ", ("sandbox", "strong"), held, "?")
+        forgotten = f" and forget {name_list(names)}" if names else ""
+        confirm(
+            "Empty every project and region of the cloud ", ("sandbox", "strong"), forgotten, "?"
+        )
     stacks.state.reset_sandbox()
     err.line(f"Emptied the sandbox, and forgot {count(len(names), 'stack')}.")

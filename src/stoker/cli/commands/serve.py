@@ -44,7 +44,7 @@ def _limit(name: str, help: str) -> Callable[[options.F], options.F]:
 )
 @options.guest_url
 @click.option("--tls-cert", type=click.Path(), help="Serve HTTPS with this PEM certificate chain.")
-@click.option("--tls-key", type=click.Path(), help="Its key, if that is in a file of its own.")
+@click.option("--tls-key", type=click.Path(), help="The certificate's key, if in a separate file.")
 @click.option(
     "--allow-fetch",
     "allowed_networks",
@@ -62,11 +62,11 @@ def _limit(name: str, help: str) -> Callable[[options.F], options.F]:
     show_default=True,
     help="Stacks with this tag are listed only on request.",
 )
-@_limit("max-body-bytes", "The largest request.")
-@_limit("max-stacks", "For each project.")
-@_limit("max-operations", "Running at once, for each project.")
-@_limit("max-software-configs", "Made outside stacks, for each project.")
-@_limit("max-software-deployments", "For each project. Stacks may go beyond it.")
+@_limit("max-body-bytes", "The largest request body.")
+@_limit("max-stacks", "The most stacks in one project.")
+@_limit("max-operations", "The most operations running at once in one project.")
+@_limit("max-software-configs", "The most configs outside stacks in one project.")
+@_limit("max-software-deployments", "The most deployments in one project. Stacks may exceed it.")
 @click.option("--sandbox", is_flag=True, help="Use the built-in cloud, and serve that too.")
 @daemons.service_account
 @click.option(
@@ -88,10 +88,10 @@ def command(
     temporal_address: tuple[str, int] | None,
     **limits: Any,
 ) -> None:
-    """Serve Heat's API, for the `openstack` client and all else that speaks it.
+    """Serve Heat's API, for the `openstack` client and any other Heat client.
 
     It keeps its stacks in STOKER_STATE, as the other commands do, and logs JSON lines to stderr.
-    SIGTERM or Ctrl-C stops it, and the next start continues whatever was running.
+    SIGTERM or Ctrl-C stops it, and the next start continues the unfinished operations.
     """
     from stoker.api import listening, logs
 
@@ -103,7 +103,7 @@ def command(
     tls = listening.tls_context(tls_cert, tls_key) if tls_cert else None
     settings = replace(_DEFAULTS, hidden_tags=frozenset(hidden_tags), **limits)
     logs.to_stderr()
-    daemons.prepare_for_a_long_life()
+    daemons.tune_process()
     account = {"cloud": os_cloud, "region": os_region_name}
     asyncio.run(_serve(addresses, tls, sandbox, temporal, settings=settings, **account))
 
@@ -118,34 +118,36 @@ async def _serve(
     from stoker.api import server
     from stoker.service.app import ServiceApp
 
-    how: dict[str, Any] = {"tls": tls}
+    server_options: dict[str, Any] = {"tls": tls}
     if temporal:
         from stoker.workers.dispatcher import TemporalDispatcher
 
-        how["dispatcher"] = partial(TemporalDispatcher, temporal)
+        server_options["dispatcher"] = partial(TemporalDispatcher, temporal)
     stop = daemons.stop_on_signals()
-    async with AsyncExitStack() as held:
-        sandbox = await _serve_sandbox(held) if in_sandbox else None
-        app = held.enter_context(closing(ServiceApp(sandbox=sandbox, **given)))
-        urls = await held.enter_async_context(server.serving(app, addresses, **how))
+    async with AsyncExitStack() as exit_stack:
+        sandbox = await _serve_sandbox(exit_stack) if in_sandbox else None
+        app = exit_stack.enter_context(closing(ServiceApp(sandbox=sandbox, **given)))
+        urls = await exit_stack.enter_async_context(
+            server.serving(app, addresses, **server_options)
+        )
         if sandbox:
             server.advertise(sandbox, urls[0])
-            _welcome(sandbox)
+            _print_sandbox_usage(sandbox)
         await stop.wait()
 
 
-async def _serve_sandbox(held: AsyncExitStack) -> "Sandbox":
-    """Its password is no secret, so it stays on loopback."""
+async def _serve_sandbox(exit_stack: AsyncExitStack) -> "Sandbox":
+    """The sandbox's password is public, so it listens only on loopback."""
     from stoker.sandbox import Sandbox, server
     from stoker.stacks import Stacks
 
     async with Stacks() as stacks:
-        sandbox = held.enter_context(closing(Sandbox(stacks.state.sandbox_file)))
-    await held.enter_async_context(server.serve(sandbox))
+        sandbox = exit_stack.enter_context(closing(Sandbox(stacks.state.sandbox_file)))
+    await exit_stack.enter_async_context(server.serve(sandbox))
     return sandbox
 
 
-def _welcome(sandbox: "Sandbox") -> None:
+def _print_sandbox_usage(sandbox: "Sandbox") -> None:
     import yaml
     from platformdirs import user_data_path
 

@@ -5,7 +5,7 @@ from dataclasses import asdict
 import click
 
 from stoker.cli import options
-from stoker.cli.opening import command_line, with_stacks
+from stoker.cli.context import command_line, with_stacks
 from stoker.cli.terminal import err, out
 from stoker.cli.views.stacks import masked, stack_lines
 from stoker.stacks import Stacks
@@ -28,7 +28,7 @@ def command(stacks: Stacks, name: str, template: bool, as_json: bool) -> None:
     stack = stacks.show(name)
     outputs = stacks.output_details(stack.id)
     if as_json:
-        out.json({**asdict(stack), "outputs": {each.name: masked(each) for each in outputs}})
+        out.json({**asdict(stack), "outputs": {output.name: masked(output) for output in outputs}})
         return
     out.lines(stack_lines(stack, outputs))
     if stack.interrupted:

@@ -5,18 +5,18 @@ from pathlib import Path
 import click
 
 from stoker.cli import options
-from stoker.cli.asking import confirm, place
+from stoker.cli.context import command_line, with_stacks
 from stoker.cli.files import write_privately
-from stoker.cli.opening import command_line, with_stacks
+from stoker.cli.prompts import confirm, target_phrase
 from stoker.cli.terminal import err, out
 from stoker.cli.views.drift import drift_lines
-from stoker.cli.views.text import count, some
+from stoker.cli.views.text import count, name_list
 from stoker.stacks import Stacks
 
 
 @click.group()
 def command() -> None:
-    """Edit and look after the state. None of these commands writes to the cloud."""
+    """Edit and maintain the state. None of these commands writes to the cloud."""
 
 
 @command.command()
@@ -66,10 +66,10 @@ async def adopt(
     environments: list[str],
     parameters: dict[str, str],
 ) -> None:
-    """Take an existing object in as a resource.
+    """Adopt an existing cloud object as a resource.
 
-    The resource must be in the stack's template, or in the one given with -t, and then the stack
-    may be new. From now on the object is the stack's, and `down` deletes it.
+    The resource must be in the stack's template, or in the template given with -t. With -t, the
+    stack may be new. The stack then owns the object, and `down` deletes it.
     """
     existing = None if template else name
     source = stacks.gather(template, environments, parameters, existing=existing)
@@ -86,9 +86,9 @@ async def adopt(
 @options.yes
 @with_stacks
 def forget(stacks: Stacks, name: str, resource: str | None, yes: bool) -> None:
-    """Let a resource, or the whole stack, go.
+    """Remove a resource, or the whole stack, from the state.
 
-    Its objects stay in the cloud, and Stoker no longer knows of them.
+    Its objects stay in the cloud, and Stoker no longer tracks them.
     """
     stack = stacks.show(name)
     if not yes:
@@ -97,18 +97,18 @@ def forget(stacks: Stacks, name: str, resource: str | None, yes: bool) -> None:
             if resource
             else "Forget the existing stack "
         )
-        where = place(stack.cloud, stack.project, stack.region)
+        where = target_phrase(stack.cloud, stack.project, stack.region)
         confirm(what, (stack.stack_name, "strong"), " ", *where, "?")
     ids = stacks.state.forget(stack.id, resource)
-    err.line(f"Forgot {resource or name}.", f" Left as they are: {some(ids)}" if ids else "")
+    err.line(f"Forgot {resource or name}.", f" Left as they are: {name_list(ids)}" if ids else "")
 
 
 @command.command()
 @options.name
-@click.option("-o", "--out", "file", type=options.FILE, help="Write it here, not to stdout.")
+@click.option("-o", "--out", "file", type=options.FILE, help="Write to this file, not to stdout.")
 @with_stacks
 def export(stacks: Stacks, name: str, file: Path | None) -> None:
-    """Write out a whole stack, encrypted."""
+    """Export a whole stack, encrypted."""
     archive = stacks.state.export(name)
     if file:
         write_privately(file, archive)
@@ -119,7 +119,7 @@ def export(stacks: Stacks, name: str, file: Path | None) -> None:
 
 @command.command()
 @click.argument("file", type=click.Path(dir_okay=False, readable=False, allow_dash=True))
-@click.option("--key-file", type=options.FILE, help="The key of the state that it came from.")
+@click.option("--key-file", type=options.FILE, help="The key of the state that exported it.")
 @with_stacks
 def restore(stacks: Stacks, file: str, key_file: Path | None) -> None:
     """Put an exported stack into this state."""
@@ -144,14 +144,14 @@ def rotate_key(stacks: Stacks) -> None:
     type=options.duration("d"),
     default="30d",
     show_default=True,
-    help="Days, or 12h, 90m.",
+    help="A number of days, or a duration such as 12h or 90m.",
 )
 @options.as_json
 @with_stacks
 def purge(stacks: Stacks, older_than: float, as_json: bool) -> None:
-    """Drop old events and deleted stacks, of every cloud."""
-    gone, events = stacks.state.purge(older_than)
+    """Remove old events and deleted stacks from the state, for every cloud."""
+    purged, events = stacks.state.purge(older_than)
     if as_json:
-        out.json({"stacks": gone, "events": events})
+        out.json({"stacks": purged, "events": events})
     else:
-        out.line(f"Purged {count(gone, 'deleted stack')} and {count(events, 'event')}.")
+        out.line(f"Purged {count(purged, 'deleted stack')} and {count(events, 'event')}.")

@@ -7,9 +7,9 @@ import click
 
 from stoker.cli import options
 from stoker.cli.applying import stopped_by_signals
-from stoker.cli.asking import confirm, place
-from stoker.cli.opening import with_stacks
+from stoker.cli.context import with_stacks
 from stoker.cli.progress import progress
+from stoker.cli.prompts import confirm, target_phrase
 from stoker.cli.reporting import Report, with_report
 from stoker.cli.terminal import Span, err, out
 from stoker.cli.views.sweep import plan_lines, result_lines, sweep_json
@@ -18,38 +18,40 @@ from stoker.stacks import PendingSweep, Selection, Stacks, Sweep
 
 
 def _age(given: str) -> float:
-    """A bare number is refused: taking days for seconds would delete what is in use."""
+    """A bare number is refused: reading days as seconds would delete objects that are in use."""
     if not given.strip()[-1:].isalpha():
         raise click.BadParameter(f"{given!r} needs a unit, as in 90m, 12h or 7d.")
     return options.duration("s")(given)
 
 
 @click.command()
-@click.option("--tag", metavar="TAG", help="Objects with this tag. KEY=VALUE also fits metadata.")
+@click.option(
+    "--tag", metavar="TAG", help="Objects with this tag. KEY=VALUE also matches metadata."
+)
 @click.option(
     "--openshift",
     type=options.LOCATION,
     metavar="DIR",
-    help="The cluster in this installer directory, and what Kubernetes made for it.",
+    help="The cluster in this installer directory, and the objects that Kubernetes created.",
 )
 @click.option("--project", metavar="NAME", help="Everything in the credentials' own project.")
 @click.option(
     "--keep",
     metavar="ID|NAME|KIND",
     multiple=True,
-    help="Leave this, and all that it needs.",
+    help="Keep this object or kind, and its dependencies.",
 )
 @click.option(
     "--older-than",
     type=_age,
     metavar="AGE",
-    help="Leave what is newer than this, such as 12h or 7d, and all that it needs.",
+    help="Keep objects newer than this, such as 12h or 7d, and their dependencies.",
 )
 @click.option(
     "--stacks",
     "with_their_stacks",
     is_flag=True,
-    help="Delete the stacks that selected objects belong to, instead of sparing them.",
+    help="Delete the stacks that selected objects belong to, instead of keeping them.",
 )
 @options.remove_blockers
 @click.option(
@@ -79,34 +81,36 @@ async def command(
     if [chosen[name] for name in ("tag", "openshift", "project")].count(None) != 2:
         raise click.UsageError("Give exactly one of --tag, --openshift and --project.")
     selection = Selection(stacks=with_their_stacks, **chosen)
-    async with AsyncExitStack() as held:
+    async with AsyncExitStack() as exit_stack:
         with progress("Listing"):
-            pending = await held.enter_async_context(stacks.prepare_sweep(selection))
+            pending = await exit_stack.enter_async_context(stacks.prepare_sweep(selection))
         sweep = pending.plan
         if not dry_run:
-            sweep = await _carry_out(pending, yes=yes, timeout=timeout)
+            sweep = await _confirm_and_apply(pending, yes=yes, timeout=timeout)
     if report:
-        report.picture = stacks.reports.of_sweep(pending, sweep)
+        report.data = stacks.reports.of_sweep(pending, sweep)
     if as_json:
         out.json(sweep_json(sweep))
     elif dry_run:
-        out.lines([["Sweep ", *_place(pending), ":"], [], *plan_lines(sweep)])
+        out.lines([["Sweep ", *_target_phrase(pending), ":"], [], *plan_lines(sweep)])
     else:
         out.lines(result_lines(sweep))
-    # A dry run has done its job when it names a blocker, but not if it could not look.
+    # A dry run succeeds even if it finds a blocker, but not if a listing failed.
     return 0 if sweep.ok or (dry_run and not sweep.unread) else 1
 
 
-async def _carry_out(pending: PendingSweep, *, yes: bool, timeout: float | None) -> Sweep:
+async def _confirm_and_apply(pending: PendingSweep, *, yes: bool, timeout: float | None) -> Sweep:
     if not (planned := pending.plan.having("planned")):
         return pending.plan
-    err.lines([["Sweep ", *_place(pending), ":"], [], *plan_lines(pending.plan), []])
+    err.lines([["Sweep ", *_target_phrase(pending), ":"], [], *plan_lines(pending.plan), []])
     if not yes:
-        confirm(f"Delete {count(len(planned), 'object')} ", *_place(pending), "?")
-    limit: dict[str, Any] = {} if timeout is None else {"timeout": timeout or None}
+        confirm(f"Delete {count(len(planned), 'object')} ", *_target_phrase(pending), "?")
+    timeout_argument: dict[str, Any] = {} if timeout is None else {"timeout": timeout or None}
     with progress("Sweeping") as observer, stopped_by_signals(observer) as stop:
-        return await pending.apply(allow_new_data_loss=yes, observer=observer, stop=stop, **limit)
+        return await pending.apply(
+            allow_new_data_loss=yes, observer=observer, stop=stop, **timeout_argument
+        )
 
 
-def _place(pending: PendingSweep) -> list[Span]:
-    return place(pending.target.cloud, pending.target.project, pending.target.region)
+def _target_phrase(pending: PendingSweep) -> list[Span]:
+    return target_phrase(pending.target.cloud, pending.target.project, pending.target.region)

@@ -10,12 +10,12 @@ from stoker.cli.views.types import listing_json, listing_lines, type_lines
 from stoker.stacks import Stacks
 
 
-@click.command(cls=completion.TakingTypeName)
+@click.command(cls=completion.TypeNameCommand)
 @click.argument("name", metavar="[TYPE]", required=False, shell_complete=completion.type_names)
 @click.option("--json-schema", is_flag=True, help="Print a JSON Schema of templates, for editors.")
 @options.as_json
 def command(name: str | None, json_schema: bool, as_json: bool) -> None:
-    """List the resource types and how far each is proven, or describe one.
+    """List the resource types and how well each is tested, or describe one type.
 
     The end of a name is enough, as in `stoker types nova::server`.
     """

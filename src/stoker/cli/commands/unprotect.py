@@ -3,7 +3,7 @@
 import click
 
 from stoker.cli import options
-from stoker.cli.opening import with_stacks
+from stoker.cli.context import with_stacks
 from stoker.cli.terminal import err
 from stoker.stacks import Stacks
 
@@ -13,7 +13,7 @@ from stoker.stacks import Stacks
 @options.resource(required=False)
 @with_stacks
 def command(stacks: Stacks, name: str, resource: str | None) -> None:
-    """Lift the protection of RESOURCE, or every protection in the stack."""
+    """Remove the protection of RESOURCE, or every protection in the stack."""
     stacks.unprotect(name, resource)
     lifted = f"the protection of {resource}" if resource else "every protection"
     err.line(f"Lifted {lifted} in {name}.")

@@ -6,17 +6,17 @@ from typing import Any
 import click
 
 from stoker.cli import options
-from stoker.cli.applying import carry_out, conclude, planned
-from stoker.cli.desired import Desired, desired_options
+from stoker.cli.applying import confirm_and_apply, planned, report_outcome
+from stoker.cli.context import with_stacks
 from stoker.cli.listener import with_listener
-from stoker.cli.opening import with_stacks
 from stoker.cli.reporting import Report, with_report
+from stoker.cli.stack_options import StackOptions, stack_options
 from stoker.stacks import Stacks
 
 
 @click.command()
 @options.name
-@desired_options
+@stack_options
 @click.option("--plan", "saved", type=options.FILE, help="Apply a saved plan, without asking.")
 @click.option(
     "--rollback", is_flag=True, help="After a failure, go back to the last good template."
@@ -47,7 +47,7 @@ async def command(
     again to continue.
     """
     if saved is None:
-        desired = Desired(**given)
+        desired = StackOptions(**given)
         source = desired.source(stacks, name)
         preparing = stacks.prepare_up(name, source, desired.options(rollback=rollback))
     elif any(value for option, value in given.items() if option != "reset_inputs"):
@@ -58,8 +58,8 @@ async def command(
         if given["reset_inputs"]:
             pending.reset_inputs()
         if report:
-            report.picture.plan = pending.plan
-        outcome = await carry_out(
+            report.data.plan = pending.plan
+        outcome = await confirm_and_apply(
             pending,
             "Create" if pending.plan.new else "Update",
             yes=yes or saved is not None,
@@ -67,7 +67,7 @@ async def command(
             allow_data_loss=allow_data_loss,
             allow_data_loss_of=allow_data_loss_of,
         )
-    status = conclude(stacks, pending.plan, outcome, as_json=as_json)
+    status = report_outcome(stacks, pending.plan, outcome, as_json=as_json)
     if report:
-        report.picture = await stacks.reports.of_stack(name, pending.plan, since=report.began)
+        report.data = await stacks.reports.of_stack(name, pending.plan, since=report.began)
     return status

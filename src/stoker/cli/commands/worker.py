@@ -26,7 +26,7 @@ from stoker.cli import daemons, options
     metavar="N",
     default=200,
     show_default=True,
-    help="The most stacks to take at once.",
+    help="The most stacks to run at once.",
 )
 @daemons.service_account
 def command(
@@ -54,7 +54,7 @@ def command(
         await work(app, temporal, concurrency, daemons.stop_on_signals())
 
     logs.to_stderr()
-    daemons.prepare_for_a_long_life()
+    daemons.tune_process()
     settings = ServiceSettings(guest_url=guest_url)
     with closing(ServiceApp(cloud=os_cloud, region=os_region_name, settings=settings)) as app:
         asyncio.run(run(app))

@@ -1,1 +1,1 @@
-"""Data in, lines of text out. Nothing here prints, or reads the state."""
+"""Formats data as lines of text or JSON. Nothing here prints, or reads the state."""

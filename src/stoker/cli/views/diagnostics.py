@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from stoker.cli.terminal import Line, Span, width
-from stoker.cli.views.text import count, some
+from stoker.cli.views.text import count, name_list
 from stoker.model.diagnostics import Diagnostic, Position
 from stoker.model.values import Value
 from stoker.report.text import short_path
 
 _CONTEXT = 60
-_MOST_SHARERS = 3
+_MAX_RESOURCES = 3
 
 
 def problem_lines(message: str, hint: str | None, *where: Span) -> Iterator[Line]:
@@ -21,40 +21,40 @@ def problem_lines(message: str, hint: str | None, *where: Span) -> Iterator[Line
 
 
 def diagnostic_lines(diagnostics: Sequence[Diagnostic]) -> Iterator[Line]:
-    """A mistake in a nested template is told once, with the resources that share it."""
+    """An error in a nested template is shown once, with all the resources that have it."""
     alike: dict[Diagnostic, list[str]] = {}
-    for each in diagnostics:
-        sharers = alike.setdefault(replace(each, resource=None), [])
-        sharers += [each.resource] if each.resource else []
-    for each, resources in alike.items():
-        where = f"{short_path(str(each.position))}: " if each.position else ""
-        first, *rest = each.message.splitlines() or [""]
-        subject = f"{some(resources, _MOST_SHARERS)}: " if resources else ""
-        yield [(where, "strong"), (f"{each.severity}: ", each.severity), subject, first]
+    for diagnostic in diagnostics:
+        paths = alike.setdefault(replace(diagnostic, resource=None), [])
+        paths += [diagnostic.resource] if diagnostic.resource else []
+    for diagnostic, resources in alike.items():
+        where = f"{short_path(str(diagnostic.position))}: " if diagnostic.position else ""
+        first, *rest = diagnostic.message.splitlines() or [""]
+        subject = f"{name_list(resources, _MAX_RESOURCES)}: " if resources else ""
+        yield [(where, "strong"), (f"{diagnostic.severity}: ", diagnostic.severity), subject, first]
         yield from (["  ", line] for line in rest)
-        if each.position and each.source_line:
-            yield from _excerpt(each.position, each.source_line, each.severity)
-        yield from _hint_lines(each.suggestion)
+        if diagnostic.position and diagnostic.source_line:
+            yield from _excerpt(diagnostic.position, diagnostic.source_line, diagnostic.severity)
+        yield from _hint_lines(diagnostic.suggestion)
         yield []
 
 
-def tally(diagnostics: Sequence[Diagnostic]) -> str:
-    errors = sum(each.severity == "error" for each in diagnostics)
+def severity_counts(diagnostics: Sequence[Diagnostic]) -> str:
+    errors = sum(diagnostic.severity == "error" for diagnostic in diagnostics)
     counts = {"error": errors, "warning": len(diagnostics) - errors}
     return " and ".join(count(number, noun) for noun, number in counts.items() if number) + "."
 
 
-def diagnostic_json(each: Diagnostic) -> dict[str, Value]:
-    position = each.position
+def diagnostic_json(diagnostic: Diagnostic) -> dict[str, Value]:
+    position = diagnostic.position
     return {
-        "severity": each.severity,
-        "message": each.message,
+        "severity": diagnostic.severity,
+        "message": diagnostic.message,
         "file": position and short_path(position.file),
         "line": position and position.line,
         "column": position and position.column,
-        "resource": each.resource,
-        "suggestion": each.suggestion,
-        "source_line": each.source_line,
+        "resource": diagnostic.resource,
+        "suggestion": diagnostic.suggestion,
+        "source_line": diagnostic.source_line,
     }
 
 

@@ -1,4 +1,4 @@
-"""How the cloud differs from a stack."""
+"""Formats the differences between a stack and the cloud."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""How a run ended: root causes first, then what was left undone."""
+"""Formats how a run ended: root causes first, then the resources that were not started."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -7,12 +7,12 @@ from pathlib import PurePosixPath
 from stoker.cli.terminal import Line
 from stoker.cli.views.diagnostics import problem_lines
 from stoker.cli.views.sweep import blocker_lines
-from stoker.cli.views.text import count, duration, some
+from stoker.cli.views.text import count, duration, name_list
 from stoker.model.progress import Failure, Outcome
 from stoker.model.values import Value
 from stoker.report.text import short_path
 
-_MOST_FAILURES = 10
+_MAX_FAILURES = 10
 
 
 def outcome_json(outcome: Outcome) -> dict[str, Value]:
@@ -29,16 +29,18 @@ def outcome_json(outcome: Outcome) -> dict[str, Value]:
 
 def outcome_lines(outcome: Outcome) -> Iterator[Line]:
     # Each blocker needs a decision from the user, so none is left out.
-    rest = [each for each in outcome.failures[_MOST_FAILURES:] if not each.blockers]
+    rest = [each for each in outcome.failures[_MAX_FAILURES:] if not each.blockers]
     for failure in (each for each in outcome.failures if each not in rest):
         yield from _failure_lines(failure)
         yield []
     if rest:
-        yield [f"{count(len(rest), 'more failure')}: {some([each.resource for each in rest])}"]
-    # A nested stack with a failure in it was started, though it never got to its end.
-    begun = {str(up) for each in outcome.failures for up in PurePosixPath(each.resource).parents}
+        yield [f"{count(len(rest), 'more failure')}: {name_list([each.resource for each in rest])}"]
+    # A nested stack with a failure in it was started, although it is listed as skipped.
+    begun = {
+        str(parent) for each in outcome.failures for parent in PurePosixPath(each.resource).parents
+    }
     if unstarted := [path for path in outcome.skipped if path not in begun]:
-        yield [(f"Not started: {some(unstarted)}", "dim")]
+        yield [(f"Not started: {name_list(unstarted)}", "dim")]
     mark, style = ("✓", "success") if outcome.ok else ("✗", "error")
     why = f": {outcome.reason}" if outcome.reason and not (outcome.ok or outcome.failures) else ""
     took = f" in {duration(outcome.seconds)}"

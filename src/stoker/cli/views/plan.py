@@ -1,4 +1,4 @@
-"""A plan, for people and for programs. What does harm is said twice: in place, and last of all."""
+"""Formats a plan as text or JSON. Harms are shown twice: with each change, and in the summary."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from dataclasses import asdict
 from stoker.cli.terminal import Line, Span
 from stoker.cli.views.diagnostics import diagnostic_json
 from stoker.cli.views.sweep import blocker_lines, removal_lines
-from stoker.cli.views.text import column_width, padded, some
+from stoker.cli.views.text import column_width, name_list, padded
 from stoker.cli.views.values import change_lines, value_lines
 from stoker.model.plan import Change, Plan, Verb
 from stoker.model.shell import shell_command
@@ -30,7 +30,7 @@ _HARMS: dict[str, Span] = {
     "data_loss": ("DATA WILL BE LOST", "alarm"),
 }
 _INDENT = "      "
-_MOST_CREATES = 50
+_MAX_CREATES = 50
 
 
 def plan_json(plan: Plan) -> dict[str, Value]:
@@ -52,20 +52,26 @@ def plan_json(plan: Plan) -> dict[str, Value]:
 
 
 def plan_lines(plan: Plan, *, brief: bool = False) -> Iterator[Line]:
-    """`brief` leaves out the properties of new resources, and the names of most if many."""
+    """`brief` leaves out the properties of new resources, and lists only the first of many."""
     if not (plan.changes or plan.removals):
         yield [("No changes.", "success"), f" Stack {plan.stack} needs nothing done."]
         return
-    harmless = [each for each in plan.changes if each.action == "create" and not each.harms]
-    unlisted = {each.resource for each in harmless[_MOST_CREATES:]} if brief else set()
-    listed = [e for e in plan.changes if e.action != "create" or e.resource not in unlisted]
+    harmless = [change for change in plan.changes if change.action == "create" and not change.harms]
+    unlisted = {change.resource for change in harmless[_MAX_CREATES:]} if brief else set()
+    listed = [
+        change
+        for change in plan.changes
+        if change.action != "create" or change.resource not in unlisted
+    ]
     yield from removal_lines(plan.removals)
     names = column_width([change.resource for change in listed])
     types = column_width([change.type for change in listed])
     for change in listed:
         sign, style = _SIGNS[change.action]
         kind: Span = (change.type, "dim")
-        tail = [*padded(kind, types), (manner, style)] if (manner := _manner(change)) else [kind]
+        tail = (
+            [*padded(kind, types), (label, style)] if (label := _action_label(change)) else [kind]
+        )
         yield ["  ", (sign, style), " ", *padded((change.resource, "strong"), names), *tail]
         yield from _consequences(change)
         yield from blocker_lines(plan.blockers.get(change.resource, ()), _INDENT)
@@ -76,7 +82,7 @@ def plan_lines(plan: Plan, *, brief: bool = False) -> Iterator[Line]:
     yield from _summary(plan)
 
 
-def _manner(change: Change) -> str:
+def _action_label(change: Change) -> str:
     if change.replacement:
         return f"replace ({change.replacement})"
     if change.action == "update":
@@ -90,7 +96,7 @@ def _consequences(change: Change) -> Iterator[Line]:
     notes = [
         "" if change.note or change.retained else _REPLACEMENTS.get(change.replacement or ""),
         "the old object stays in the cloud" if change.retained else "",
-        f"because of {some(change.because_of)}" if change.because_of else "",
+        f"because of {name_list(change.because_of)}" if change.because_of else "",
         *change.note.splitlines(),
     ]
     for note in filter(None, notes):
@@ -110,19 +116,21 @@ def _summary(plan: Plan) -> Iterator[Line]:
     for old, new in plan.renames:
         command = shell_command("stoker state move", plan.stack, old, new)
         yield [f"{old} → {new} looks like a rename. To keep the object: ", (command, "active")]
-    counts = Counter("retain" if _manner(e) == "retain" else e.action for e in plan.changes)
+    counts = Counter(
+        "retain" if _action_label(change) == "retain" else change.action for change in plan.changes
+    )
     styles = [*((verb, style) for verb, (_, style) in _SIGNS.items()), ("retain", "dim")]
     parts = [(f"{counts[v]:,} to {v}", style) for v, style in styles if counts[v]]
     if parts:
         yield [("Plan: ", "strong"), *[span for part in parts for span in (part, ", ")][:-1], "."]
     for harm, label in _HARMS.items():
         if harmed := [change.resource for change in plan.changes if harm in change.harms]:
-            yield [label, ": ", some(harmed)]
+            yield [label, ": ", name_list(harmed)]
     if lost := [f"{each.kind} {each.id}" for each in plan.removals if each.loses_data]:
-        yield [_HARMS["data_loss"], ": ", some(lost)]
+        yield [_HARMS["data_loss"], ": ", name_list(lost)]
     if plan.blockers:
         yield [
             ("Blocked", "error"),
-            f": {some(list(plan.blockers))}. All else that can go will go.",
+            f": {name_list(list(plan.blockers))}. All else that can go will go.",
         ]
         yield ["To have Stoker clear a blocker, add ", ("--remove-blocker ID", "active"), "."]

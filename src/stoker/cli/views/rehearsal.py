@@ -1,13 +1,13 @@
-"""What a rehearsal assumed, what it found, and its verdict."""
+"""Formats a rehearsal: its assumptions, its findings and its result."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import groupby
 
 from stoker.cli.terminal import Line
-from stoker.cli.views.diagnostics import diagnostic_json, diagnostic_lines, tally
+from stoker.cli.views.diagnostics import diagnostic_json, diagnostic_lines, severity_counts
 from stoker.cli.views.outcome import outcome_json, outcome_lines
-from stoker.cli.views.text import count, pairs, some
+from stoker.cli.views.text import count, name_list, pairs
 from stoker.model.rehearsal import Leftover, Rehearsal, Trial
 from stoker.model.values import Value
 
@@ -18,20 +18,20 @@ def rehearsal_json(rehearsal: Rehearsal) -> dict[str, Value]:
         "resources": rehearsal.resources,
         "assumed": [asdict(each) for each in rehearsal.assumed],
         "diagnostics": [diagnostic_json(each) for each in rehearsal.diagnostics],
-        "runs": [_take_json(take) for take in rehearsal.takes],
+        "runs": [_trial_json(trial) for trial in rehearsal.takes],
     }
 
 
-def _take_json(take: Trial) -> dict[str, Value]:
+def _trial_json(trial: Trial) -> dict[str, Value]:
     return {
-        "ok": take.ok,
-        "fault_schedule": take.schedule,
-        "faults": take.faults,
-        "reruns": take.reruns,
-        "up": outcome_json(take.up),
-        "down": outcome_json(take.down),
-        "retained": [asdict(each) for each in take.leftovers if each.kept_by],
-        "left": [asdict(each) for each in take.leftovers if not each.kept_by],
+        "ok": trial.ok,
+        "fault_schedule": trial.schedule,
+        "faults": trial.faults,
+        "reruns": trial.reruns,
+        "up": outcome_json(trial.up),
+        "down": outcome_json(trial.down),
+        "retained": [asdict(each) for each in trial.leftovers if each.kept_by],
+        "left": [asdict(each) for each in trial.leftovers if not each.kept_by],
     }
 
 
@@ -41,30 +41,33 @@ def rehearsal_lines(rehearsal: Rehearsal, template: str) -> Iterator[Line]:
         rows = [(noun, ", ".join(each.name for each in group)) for noun, group in by_noun]
         yield from [["Assumed to exist:"], *pairs(rows, "  "), []]
     yield from diagnostic_lines(rehearsal.diagnostics)
-    for take in rehearsal.takes:
-        if take.schedule is None:
-            kept = [each for each in take.leftovers if each.kept_by]
+    for trial in rehearsal.takes:
+        if trial.schedule is None:
+            kept = [each for each in trial.leftovers if each.kept_by]
             yield from _objects("Retained, as the template asks:", kept)
-        if not take.ok:
-            yield from _trouble(take)
+        if not trial.ok:
+            yield from _failure_lines(trial)
     yield from _verdict(rehearsal, template)
 
 
-def _trouble(take: Trial) -> Iterator[Line]:
-    if take.schedule:
-        yield [(f"Under fault schedule {take.schedule}, and again once it had ended:", "strong")]
-    for outcome in (take.up, take.down):
+def _failure_lines(trial: Trial) -> Iterator[Line]:
+    if trial.schedule:
+        yield [(f"Under fault schedule {trial.schedule}, and again once it had ended:", "strong")]
+    for outcome in (trial.up, trial.down):
         if not outcome.ok:
             *causes, verdict = outcome_lines(outcome)
             yield from causes if outcome.failures else [verdict]
-    yield from _objects("Left behind:", [each for each in take.leftovers if not each.kept_by])
+    yield from _objects("Left behind:", [each for each in trial.leftovers if not each.kept_by])
 
 
 def _objects(heading: str, objects: Sequence[Leftover]) -> Iterator[Line]:
     if not objects:
         return
     rows = [
-        (kind.replace("_", " "), some([each.kept_by or each.name or each.id for each in group]))
+        (
+            kind.replace("_", " "),
+            name_list([each.kept_by or each.name or each.id for each in group]),
+        )
         for kind, group in groupby(objects, lambda each: each.kind)
     ]
     yield from [[heading], *pairs(rows, "  "), []]
@@ -73,15 +76,15 @@ def _objects(heading: str, objects: Sequence[Leftover]) -> Iterator[Line]:
 def _verdict(rehearsal: Rehearsal, template: str) -> Iterator[Line]:
     if not rehearsal.ok:
         has_errors = any(each.severity == "error" for each in rehearsal.diagnostics)
-        why = f": {tally(rehearsal.diagnostics)}" if has_errors else "."
+        why = f": {severity_counts(rehearsal.diagnostics)}" if has_errors else "."
         yield [("✗", "error"), f" The rehearsal of {template} failed{why}"]
         return
-    calm, *troubled = rehearsal.takes
-    rest = "nothing else" if calm.leftovers else "nothing"
-    made = count(rehearsal.resources, "resource")
-    yield [("✓", "success"), f" {template} went up, with {made}, and left {rest}."]
-    if troubled:
-        faults = count(sum(take.faults for take in troubled), "fault")
-        reruns = count(sum(take.reruns for take in troubled), "rerun")
-        schedules = count(len(troubled), "fault schedule")
+    baseline, *with_faults = rehearsal.takes
+    rest = "nothing else" if baseline.leftovers else "nothing"
+    created = count(rehearsal.resources, "resource")
+    yield [("✓", "success"), f" {template} went up, with {created}, and left {rest}."]
+    if with_faults:
+        faults = count(sum(trial.faults for trial in with_faults), "fault")
+        reruns = count(sum(trial.reruns for trial in with_faults), "rerun")
+        schedules = count(len(with_faults), "fault schedule")
         yield [("✓", "success"), f" It did the same under {schedules}: {faults}, {reruns}."]

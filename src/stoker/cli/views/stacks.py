@@ -1,4 +1,4 @@
-"""Stacks, their resources, outputs and events."""
+"""Formats stacks, and their resources, outputs and events."""
 
 from collections.abc import Iterator, Sequence
 
@@ -22,14 +22,14 @@ _LONGEST_STATE = len("CREATE_IN_PROGRESS")
 def listing_lines(stacks: Sequence[StackInfo]) -> Iterator[Line]:
     rows: list[Line] = [
         [
-            (each.stack_name, "strong"),
-            _status(each),
-            each.cloud,
-            each.project,
-            each.region,
-            (local_time(each.deletion_time or each.updated_time or each.creation_time), "dim"),
+            (stack.stack_name, "strong"),
+            _status(stack),
+            stack.cloud,
+            stack.project,
+            stack.region,
+            (local_time(stack.deletion_time or stack.updated_time or stack.creation_time), "dim"),
         ]
-        for each in stacks
+        for stack in stacks
     ]
     return table(["NAME", "STATUS", "CLOUD", "PROJECT", "REGION", "CHANGED"], rows)
 
@@ -69,19 +69,21 @@ def output_lines(outputs: Sequence[OutputInfo], *, indent: str = "") -> Iterator
             return f"failed: {output.error}", "bad"
         return bare(masked(output))
 
-    return pairs([(each.name, shown(each)) for each in outputs], indent)
+    return pairs([(output.name, shown(output)) for output in outputs], indent)
 
 
 def resource_lines(resources: Sequence[ResourceInfo]) -> Iterator[Line]:
     rows: list[Line] = [
         [
-            (each.path, "strong"),
-            each.resource_type,
-            _resource_status(each),
-            (each.physical_resource_id, "dim"),
-            one_line(each.resource_status_reason) if "FAILED" in each.resource_status else "",
+            (resource.path, "strong"),
+            resource.resource_type,
+            _resource_status(resource),
+            (resource.physical_resource_id, "dim"),
+            one_line(resource.resource_status_reason)
+            if "FAILED" in resource.resource_status
+            else "",
         ]
-        for each in resources
+        for resource in resources
     ]
     return table(["RESOURCE", "TYPE", "STATUS", "ID", "REASON"], rows)
 
@@ -89,7 +91,7 @@ def resource_lines(resources: Sequence[ResourceInfo]) -> Iterator[Line]:
 def event_line(stack: str, event: Event, columns: int) -> Line:
     name = (event.path or stack, "strong" if event.about_stack else "")
     moment = (local_time(iso_time(event.time)) + "  ", "dim")
-    if not is_news(event.reason):
+    if not is_informative(event.reason):
         return [moment, *padded(name, columns), state_span(event.state)]
     state = padded(state_span(event.state), _LONGEST_STATE)
     return [moment, *padded(name, columns), *state, one_line(event.reason)]
@@ -109,8 +111,8 @@ def event_json(stack: str, event: Event) -> dict[str, Value]:
     }
 
 
-def is_news(reason: str) -> bool:
-    """Heat's clients expect "state changed" on an event that has nothing to add."""
+def is_informative(reason: str) -> bool:
+    """Whether a reason is worth showing. "state changed" is only filler for Heat's clients."""
     return reason not in ("", "state changed")
 
 

@@ -1,4 +1,4 @@
-"""A sweep, before and after, and the blockers that it and `down` name."""
+"""Formats a sweep's plan and result, and the blockers that `sweep` and `down` report."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator

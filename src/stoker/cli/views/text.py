@@ -15,9 +15,9 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
-def some(names: Sequence[str], most: int = 8) -> str:
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
+def name_list(names: Sequence[str], limit: int = 8) -> str:
+    rest = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + rest
 
 
 def duration(seconds: float) -> str:
@@ -54,7 +54,7 @@ def padded(span: Span, columns: int) -> list[Span]:
 
 
 def column_width(texts: Sequence[str]) -> int:
-    """One very long cell pushes its own row out, not everybody's."""
+    """Very long cells are ignored, so that they widen only their own row."""
     return max((each for each in map(width, texts) if each <= _WIDEST_COLUMN), default=0)
 
 

@@ -1,4 +1,4 @@
-"""The resource types: all of them in brief, or one in full."""
+"""Formats the list of resource types, or the details of one type."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

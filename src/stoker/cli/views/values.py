@@ -1,4 +1,4 @@
-"""A property's value, or how it changes: in one line where it fits, and otherwise as a diff."""
+"""Formats a property's value or its change: on one line if it fits, and otherwise as a diff."""
 
 from collections.abc import Iterator
 

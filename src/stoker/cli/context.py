@@ -1,4 +1,4 @@
-"""Gives a command its `Stacks`, and the options that say which cloud it is for."""
+"""Gives a command its `Stacks`, and the options that choose the cloud."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -12,12 +12,12 @@ from stoker.stacks import Stacks
 
 Command = Callable[..., Any]
 
-_place = options.together(
+_cloud_options = options.together(
     click.option("--sandbox", is_flag=True, help="Use the built-in cloud instead of a real one."),
     click.option("--os-cloud", metavar="NAME", help="A cloud in clouds.yaml.  [env: OS_CLOUD]"),
     click.option("--os-region-name", metavar="NAME", help="The region.  [env: OS_REGION_NAME]"),
 )
-_patience = click.option(
+_ready_timeout_option = click.option(
     "--ready-timeout",
     type=options.duration("s"),
     default="120s",
@@ -27,7 +27,7 @@ _patience = click.option(
 
 
 def with_stacks(command: Command) -> Command:
-    """Passes `stacks` first. An async command may use the cloud; another never loads asyncio."""
+    """Passes `stacks` first. Only an async command may use the cloud, or loads asyncio."""
 
     @wraps(command)
     def opened(
@@ -48,7 +48,7 @@ def with_stacks(command: Command) -> Command:
             status = command(stacks, **arguments)
         click.get_current_context().exit(status or 0)
 
-    return _place(_patience(opened) if iscoroutinefunction(command) else opened)
+    return _cloud_options(_ready_timeout_option(opened) if iscoroutinefunction(command) else opened)
 
 
 async def _closing(stacks: Stacks, command: Command, arguments: dict[str, Any]) -> Any:
@@ -57,12 +57,12 @@ async def _closing(stacks: Stacks, command: Command, arguments: dict[str, Any]) 
 
 
 def command_line(*words: str) -> str:
-    """A command to suggest, aimed at the same cloud as this one."""
+    """A command to suggest to the user, with the current command's cloud options."""
     from shlex import join
 
     given = click.get_current_context().params
-    place = ["--sandbox"] if given.get("sandbox") else []
+    cloud_options = ["--sandbox"] if given.get("sandbox") else []
     for option in ("os-cloud", "os-region-name"):
         if value := given.get(option.replace("-", "_")):
-            place += [f"--{option}", value]
-    return join(["stoker", *words, *place])
+            cloud_options += [f"--{option}", value]
+    return join(["stoker", *words, *cloud_options])

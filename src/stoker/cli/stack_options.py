@@ -1,4 +1,4 @@
-"""The options with which `plan` and `up` say what a stack should be."""
+"""The options with which `plan` and `up` describe the desired stack."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import click
 from stoker.cli import options
 from stoker.stacks import Options, Source, Stacks
 
-desired_options = options.together(
+stack_options = options.together(
     options.template,
     options.inputs,
     click.option(
@@ -20,18 +20,18 @@ desired_options = options.together(
     click.option(
         "--reset-inputs",
         is_flag=True,
-        help="Go on without the last run's environments and parameters that are not given.",
+        help="Drop the last run's environments and parameters that are not given again.",
     ),
-    options.resources("--only", "Change only this resource and what it needs."),
+    options.resources("--only", "Change only this resource and its dependencies."),
     options.resources("--replace", "Replace this resource, even if it has not changed."),
-    click.option("--repair", is_flag=True, help="Also put back what has drifted."),
+    click.option("--repair", is_flag=True, help="Also undo drift in the cloud."),
     click.option("--tag", "tags", metavar="TAG", multiple=True, help="Set the stack's tags."),
     options.strict,
 )
 
 
 @dataclass(frozen=True, slots=True)
-class Desired:
+class StackOptions:
     template: str | None
     environments: Sequence[str]
     parameters: dict[str, str]

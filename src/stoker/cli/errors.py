@@ -1,11 +1,11 @@
-"""Turns whatever ended a command into a short message and a next step."""
+"""Prints the error that ended a command as a short message and a next step."""
 
 import traceback
 
 import click
 
 from stoker.cli.terminal import err
-from stoker.cli.views.diagnostics import diagnostic_lines, problem_lines, tally
+from stoker.cli.views.diagnostics import diagnostic_lines, problem_lines, severity_counts
 from stoker.model.errors import StokerError, TemplateError
 from stoker.model.known_secrets import scrub_known
 
@@ -17,7 +17,7 @@ def report(error: BaseException, *, debug: bool) -> None:
         error = error.exceptions[0]
     if isinstance(error, TemplateError):
         err.lines(diagnostic_lines(error.diagnostics))
-        err.line((tally(error.diagnostics), "strong"))
+        err.line((severity_counts(error.diagnostics), "strong"))
     elif isinstance(error, KeyboardInterrupt | click.Abort):
         err.lines([[], ["Interrupted."]])
     else:
@@ -37,8 +37,8 @@ def _explain(error: BaseException) -> tuple[str, str | None]:
     if isinstance(error, SandboxFileError):
         return str(error), None
     # The text of an unexpected error can hold a secret, so it is shown only on request.
-    place = traceback.extract_tb(error.__traceback__)[-1]
+    frame = traceback.extract_tb(error.__traceback__)[-1]
     return (
-        f"Stoker met a bug: {type(error).__name__} in {place.name}.",
-        "Whatever was made stays recorded. Run it again with --debug, and report what that prints.",
+        f"Stoker met a bug: {type(error).__name__} in {frame.name}.",
+        "Everything created so far is recorded. Run it again with --debug, and report the output.",
     )

@@ -1,4 +1,4 @@
-"""Asks before anything is changed."""
+"""Asks the user for confirmation before a change."""
 
 import signal
 import sys
@@ -14,7 +14,7 @@ class CannotAsk(click.ClickException):
 
 
 def confirm(*question: Span) -> None:
-    """Returns only on a yes."""
+    """Raises unless the answer is yes."""
     if not (sys.stdin and sys.stdin.isatty()):
         raise CannotAsk("There is no terminal to ask on. Add --yes to go ahead without asking.")
     # asyncio's own handler would wait for the answer before it acted on Ctrl-C.
@@ -28,6 +28,6 @@ def confirm(*question: Span) -> None:
         raise Refused("The answer was not yes, so nothing was changed.")
 
 
-def place(cloud: str, project: str, region: str) -> list[Span]:
+def target_phrase(cloud: str, project: str, region: str) -> list[Span]:
     spans: list[Span] = ["in cloud ", (cloud, "strong"), ", project ", (project, "strong")]
     return [*spans, ", region ", (region or "(default)", "strong")]
