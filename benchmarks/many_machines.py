@@ -151,7 +151,7 @@ class Scenario:
         self.for_all(signal_or_cancel, paths[half:], shift=half + 1)
         self.settle()
         states, signalled = fleet.states(), [path for path in paths if path not in to_cancel]
-        heard = sum(self.for_all(stacks.heard_its_own_signal, signalled))
+        heard = sum(self.for_all(stacks.received_its_own_signal, signalled))
         self.check(heard == len(signalled), f"{heard} of {len(signalled)} heard their own signal")
         expected = {
             path.split("/")[2]: "CREATE_FAILED" if path in to_cancel else "CREATE_COMPLETE"

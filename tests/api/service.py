@@ -17,10 +17,10 @@ from stoker.service.settings import ServiceSettings
 from stoker.stacks import Stacks
 
 
-def eventually(look):
-    """The first answer that is true."""
+def eventually(check):
+    """Call `check` until it returns a true value, and return that value."""
     pause, deadline = 0.01, time.monotonic() + 200
-    while not (answer := look()):
+    while not (answer := check()):
         assert time.monotonic() < deadline, "it did not happen in time"
         time.sleep(pause := min(pause * 1.3, 1))
     return answer
@@ -149,13 +149,13 @@ class Client:
 
 
 class Service:
-    """On the sandbox. It can be stopped and started again, on the same state and port."""
+    """The service, on the sandbox. It can be restarted on the same state and port."""
 
     def __init__(self, state):
         self.state, self.sandbox = state, Sandbox(seed=1)
         self.url, self._thread = None, None
 
-    def start(self, tls=None, dispatcher=None, **policy):
+    def start(self, tls=None, dispatcher=None, **settings):
         self.stop()
         port = urlsplit(self.url).port if self.url else 0
         options = {"dispatcher": dispatcher} if dispatcher else {}
@@ -163,7 +163,7 @@ class Service:
 
         async def serve():
             with closing(
-                ServiceApp(self.state, sandbox=self.sandbox, settings=ServiceSettings(**policy))
+                ServiceApp(self.state, sandbox=self.sandbox, settings=ServiceSettings(**settings))
             ) as app:
                 async with server.serving(app, [("127.0.0.1", port)], tls=tls, **options) as urls:
                     self.app = app

@@ -1,4 +1,4 @@
-"""The API drops earlier inputs as Heat does. The command line misses those that the API stored."""
+"""The API drops earlier inputs as Heat does. `up` notices if those it stored are absent."""
 
 import asyncio
 import json
@@ -30,7 +30,7 @@ def up(service, **inputs):
             return await stacks.up("demo", source_of(TEMPLATE, **inputs))
 
     def attempt():
-        # The service still holds the stack for a moment after it reports COMPLETE.
+        # The service still has the stack locked for a moment after it reports COMPLETE.
         with suppress(StackBusy):
             return asyncio.run(run())
 
@@ -38,7 +38,7 @@ def up(service, **inputs):
 
 
 @pytest.mark.parametrize("name", INPUTS)
-def test_an_input_that_the_api_stored_is_missed(service, api, name):
+def test_up_notices_the_absence_of_an_input_that_the_api_stored(service, api, name):
     stack = api.create(TEMPLATE, **INPUTS[name])
     with pytest.raises(Refused, match=name):
         up(service)

@@ -1,4 +1,4 @@
-"""No adoption takes an object that a stack in the state owns, whichever entrance is asked."""
+"""Neither the API nor the command line adopts an object that a stack in the state owns."""
 
 import json
 
@@ -15,16 +15,16 @@ SECRET = resource("OS::Barbican::Secret", payload="x", payload_content_type="tex
 KEY = resource("OS::Nova::KeyPair", name="deploy")
 
 
-def begin_adopt(api, data, name="heir"):
+def begin_adopt(api, data, name="adopter"):
     body = {"stack_name": name, "adopt_stack_data": json.dumps(data)}
     return f"/stacks/{name}/{api('POST', '/stacks', body, 201).json['stack']['id']}"
 
 
 def refusal_of(service, api, data):
-    """Also deletes the stack that failed, which must take nothing with it."""
+    """Also deletes the stack that failed, which must delete no object."""
     before = service.sandbox.inventory() | {"trust": None}
-    reason = api.settles(heir := begin_adopt(api, data), "ADOPT_FAILED")["stack_status_reason"]
-    api.delete(heir)
+    reason = api.settles(adopter := begin_adopt(api, data), "ADOPT_FAILED")["stack_status_reason"]
+    api.delete(adopter)
     assert service.sandbox.inventory() | {"trust": None} == before
     return reason
 
@@ -39,7 +39,7 @@ def refusal(request, service, api):
             data = {"template": template, "resources": {"it": {"resource_id": id}}}
             return refusal_of(service, api, data)
         with pytest.raises(Refused) as caught:
-            service.use_stacks(lambda s: s.state.adopt("heir", "it", id, source_of(template)))
+            service.use_stacks(lambda s: s.state.adopt("adopter", "it", id, source_of(template)))
         assert api.names() == ["demo"]
         return caught.value.message
 
@@ -110,7 +110,7 @@ def test_one_object_is_not_adopted_as_two_resources(service, api):
     made = service.sandbox.call("network", "POST", "/v2.0/networks", {"network": {}})["network"]
     template = hot({name: resource("OS::Neutron::Net") for name in "ab"})
     data = {"template": template, "resources": {name: {"resource_id": made["id"]} for name in "ab"}}
-    assert "of the stack heir" in refusal_of(service, api, data)
+    assert "of the stack adopter" in refusal_of(service, api, data)
 
 
 def test_only_one_of_two_simultaneous_adoptions_gets_the_object(service, api):

@@ -45,7 +45,7 @@ def settled(api, arn, state):
     return eventually(described)
 
 
-def test_a_stacks_life(api):
+def test_a_stack_is_created_updated_and_deleted(api):
     def given(word):
         member = "Parameters.member.1.Parameter"
         pair = {f"{member}Key": "Word", f"{member}Value": word}

@@ -1,4 +1,4 @@
-"""An update through the API is its own consent, as in Heat, but not for what it retains."""
+"""As in Heat, an API update needs no consent to lose data. Retained objects still stay."""
 
 from tests.support.disks import BOOT_VOLUME, VOLUME, group, server, server_on
 from tests.support.world import hot, ref, resource

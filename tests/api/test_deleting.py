@@ -66,7 +66,7 @@ def test_a_rollback_keeps_the_data_of_an_earlier_request(service, api, was_compl
     eventually(lambda: service.sandbox.inventory() == {})
 
 
-def test_a_rollback_deletes_what_its_own_request_made_and_no_snapshot(service, api):
+def test_a_rollback_deletes_its_own_requests_objects_and_no_snapshot(service, api):
     api.settles(stack := api.begin(hot({"broken": value(fail=True)})), "CREATE_FAILED")
     take_snapshot(api, stack)
     api.update(stack, hot(DISK | BROKEN), "ROLLBACK_COMPLETE", disable_rollback=False)

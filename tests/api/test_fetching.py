@@ -77,7 +77,7 @@ def test_loopback_is_not_fetched_from_in_any_way(api, sites):
     assert sites[0].visits == []
 
 
-def test_an_allowed_address_is_fetched_from_with_what_its_template_refers_to(service, api, sites):
+def test_a_template_and_its_files_are_fetched_from_an_allowed_address(service, api, sites):
     service.start(allowed_networks=ONLY_ALLOWED)
     sites[0].pages["/main.yaml"] = hot({"it": resource("inner.yaml")}, {"said": attr("it", "said")})
     assert api.outputs(api.create(None, template_url=f"{sites[0].url}/main.yaml")) == {
@@ -95,7 +95,7 @@ def test_a_redirect_is_checked_too(sites):
     assert barred.visits == []
 
 
-def test_a_name_that_changes_its_address_gains_nothing(sites, monkeypatch):
+def test_dns_rebinding_does_not_bypass_the_check(sites, monkeypatch):
     answers, resolve = iter([ALLOWED]), socket.getaddrinfo
     monkeypatch.setattr(
         socket, "getaddrinfo", lambda _, *a, **k: resolve(next(answers, BARRED), *a, **k)

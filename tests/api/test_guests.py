@@ -1,4 +1,4 @@
-"""What a guest's secret opens, and what it does not."""
+"""A guest's secret gives access to its own resource, and to nothing else."""
 
 import asyncio
 import base64
@@ -64,7 +64,7 @@ def test_a_signed_url_signals_an_aws_handle(api):
     assert b"SignatureDoesNotMatch" in send("PUT", url.replace("/handle?", "/wait?"), signal).body
     assert send("PUT", url.partition("?")[0], signal).status == 403
     assert send("PUT", url, {"Status": "SUCCESS"}).status == 400
-    # cfn-signal's curl calls its JSON a form.
+    # cfn-signal's curl sends its JSON with a form's content type.
     form = {"Content-Type": "application/x-www-form-urlencoded"}
     assert send("PUT", url, json.dumps(signal).encode(), form).json == {
         "resource": "handle",
@@ -120,7 +120,7 @@ def test_a_user_can_signal_a_policy_up_to_the_groups_limit(service, api):
         assert len(api.resources(api.nested(stack, "group"))) == size
 
 
-def robot_of(service, api):
+def application_credential_client(service, api):
     path = f"/v3/users/{api.user_id}/application_credentials"
     made = service.sandbox.call(
         "identity", "POST", path, {"application_credential": {"name": "ci"}}
@@ -130,8 +130,8 @@ def robot_of(service, api):
     return service.signed_in({"auth": {"identity": identity}})
 
 
-def test_a_caller_who_cannot_make_a_trust_still_gets_a_stack(service, api):
-    robot = robot_of(service, api)
+def test_a_caller_who_cannot_create_a_trust_still_gets_a_stack(service, api):
+    robot = application_credential_client(service, api)
     stack = robot.create(SCALING)
     refusal = send("POST", robot.outputs(stack)["grow"])
     assert (refusal.status, b"no trust" in refusal.body) == (400, True)
@@ -142,7 +142,7 @@ def test_a_caller_who_cannot_make_a_trust_still_gets_a_stack(service, api):
     eventually(lambda: len(service.objects("network")) == 2)
 
 
-def test_a_stack_keeps_one_trust_that_of_its_last_user(service, api):
+def test_a_stack_keeps_only_its_last_users_trust(service, api):
     stack = api.create(hot({}))
     [first] = service.objects("trust")
     api.update(stack, hot({}))
@@ -189,7 +189,7 @@ def test_one_users_template_never_runs_on_anothers_trust(service, api):
     api.act(stack, "check", "CHECK_COMPLETE")
     eventually(lambda: len(trustors()) == 1)
     assert trustors() == [colleague.user_id]
-    robot_of(service, api).update(stack, SCALING)
+    application_credential_client(service, api).update(stack, SCALING)
     refusal = send("POST", api.outputs(stack)["grow"])
     assert (refusal.status, b"no trust" in refusal.body) == (400, True)
     eventually(lambda: not trustors())

@@ -52,7 +52,7 @@ def inputs(version="1"):
     return {"files": files, "environment_files": ["env.yaml"]}
 
 
-def test_a_reader_is_shown_nothing_in_a_stacks_whole_life(service, api, caplog):
+def test_a_reader_sees_no_hidden_value_from_create_to_delete(service, api, caplog):
     caplog.set_level(logging.DEBUG, "stoker")
     stack, reader = api.create(canaries.TEMPLATE, **inputs()), service.user_with("reader")
     assert leaks_to(reader, api) == {}
@@ -76,7 +76,7 @@ def test_a_member_still_gets_outputs_and_ids(service, api):
 @pytest.mark.parametrize(
     "mistake", [each for each in canaries.INVALID_RESOURCES if each != "a path"]
 )
-def test_nothing_is_shown_about_a_mistake(service, api, caplog, mistake):
+def test_a_template_error_shows_no_hidden_value(service, api, caplog, mistake):
     caplog.set_level(logging.DEBUG, "stoker")
     names = ["net", "keys"]
     resources = {name: canaries.RESOURCES[name] for name in names}

@@ -156,7 +156,7 @@ def test_the_service_does_not_supersede_the_command_line(service, api):
         assert api("DELETE", stack).error == (409, "ActionInProgress")
 
 
-def test_an_order_waits_for_a_keystone_that_is_down(service, api):
+def test_a_job_waits_for_a_keystone_that_is_down(service, api):
     service.start(dispatcher=Idle)
     stack = api.begin(simple())
     service.sandbox.faults.inject(Fault.ERROR_BEFORE, service="identity", method="POST", status=503)
@@ -164,7 +164,7 @@ def test_an_order_waits_for_a_keystone_that_is_down(service, api):
     api.settles(stack, "CREATE_COMPLETE")
 
 
-def test_an_order_whose_credentials_have_ended_fails_and_says_so(service, api):
+def test_a_job_whose_credentials_have_expired_fails_and_says_so(service, api):
     service.start(dispatcher=Idle)
     stack = api.begin(simple())
     trust = service.objects("trust")[0]["id"]
@@ -231,7 +231,7 @@ def test_an_unhealthy_member_is_replaced_by_the_next_update(api, unmarked):
     assert [old == new for old, new in zip(before, leaves(), strict=True)] == [True, unmarked]
 
 
-def test_what_heat_would_replace_is_replaced_although_it_loses_data(service, api):
+def test_a_replacement_that_loses_data_goes_ahead_as_in_heat(service, api):
     stack = api.create(hot({"server": server(user_data="one")}))
     old = api.ids(stack)["server"]
     api.update(stack, hot({"server": server(user_data="two")}))
@@ -246,7 +246,7 @@ def test_a_restricted_change_is_accepted_and_then_fails(api):
     assert api.outputs(stack) == {"said": "one"}
 
 
-def test_a_volume_is_never_lost_only_because_it_is_in_the_way(service):
+def test_a_volume_is_never_deleted_only_to_resolve_a_conflict(service):
     def template(name):
         disk = resource("OS::Cinder::Volume", size=1, volume_type=ref(name))
         return hot({name: resource("OS::Cinder::VolumeType", name="fast"), "disk": disk})

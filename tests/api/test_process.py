@@ -38,7 +38,7 @@ def serve(tmp_path):
         process.communicate()
 
 
-def test_it_continues_after_a_kill_and_stops_cleanly_on_sigterm(serve):
+def test_the_service_continues_after_a_kill_and_stops_cleanly_on_sigterm(serve):
     process, api = serve()
     stack = api.begin(waiting(**NETWORK))
     api.reaches(stack, "subnet", "CREATE_COMPLETE")

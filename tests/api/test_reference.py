@@ -28,7 +28,7 @@ def test_every_listed_type_has_a_schema(service):
 
 
 @pytest.mark.parametrize("dialect", ["hot", "cfn"])
-def test_a_types_first_template_is_valid(api, dialect):
+def test_a_types_starter_template_is_valid(api, dialect):
     template = api.get(f"/resource_types/OS::Heat::RandomString/template?template_type={dialect}")
     length = api("POST", "/validate", {"template": template}, 200).json["Parameters"]["length"]
     assert (length["Type"], length["Default"], length["MaxValue"]) == ("Number", 32, 512)
@@ -50,7 +50,7 @@ def test_validation_describes_nested_parameters(api):
     assert (parameters["word"]["Value"], parameters["pin"]["NoEcho"]) == ("w0", "true")
 
 
-def test_validation_forgives_only_a_nested_templates_missing_properties(api):
+def test_validation_allows_only_a_nested_templates_missing_properties(api):
     files = {"inner.yaml": json.dumps(INNER)}
     api("POST", "/validate", {"template": hot({"it": resource("inner.yaml")}), "files": files}, 200)
     api("POST", "/validate", {"template": hot({"it": value(valeu=1)})}, 400)

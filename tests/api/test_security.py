@@ -1,4 +1,4 @@
-"""Tokens, roles, projects, limits, and requests that make no sense."""
+"""Tokens, roles, projects, limits, and malformed requests."""
 
 import json
 import re
@@ -23,7 +23,7 @@ BODY_KEYS = [
 ]
 
 
-def furnished(api):
+def stack_with_every_route(api):
     """A stack, and a real value for every part of a route."""
     stack = api.create(simple())
     snapshot = api("POST", f"{stack}/snapshots", {}, 200).json["id"]
@@ -52,7 +52,7 @@ def furnished(api):
 
 
 def test_every_route_takes_a_token_a_role_and_the_right_project(service, api):
-    stack, routes = furnished(api)
+    stack, routes = stack_with_every_route(api)
     stranger, reader = service.client("lab-alt"), service.user_with("reader")
     nobody = service.user_with("heat_stack_user", "nobody")
     for route, method, url in routes(api.project_id):
@@ -129,7 +129,7 @@ def test_no_route_gives_a_reader_a_guests_secret_or_a_hidden_parameter(service, 
     api.delete(stack)
 
 
-def test_a_reader_is_not_shown_an_environment_file_that_has_gone_out_of_use(service, api):
+def test_a_reader_is_not_shown_an_environment_file_that_is_no_longer_used(service, api):
     template = hot({}, parameters={"pin": {"type": "string", "hidden": True}})
     files = {"env.yaml": "parameters: {pin: '4711'}", "inner.yaml": json.dumps(template)}
     stack = api.create(template, files=files, environment_files=["env.yaml"])
@@ -185,7 +185,7 @@ def test_limits_give_clear_refusals(service, api):
     api.delete(busy)
 
 
-def test_a_project_has_only_so_many_software_configs_and_deployments(service, api):
+def test_software_configs_and_deployments_are_limited_per_project(service, api):
     service.start(max_software_configs=1, max_software_deployments=1)
     api.create(hot({name: resource("OS::Heat::SoftwareConfig") for name in "ab"}))
     config = api("POST", "/software_configs", {}, 200).json["software_config"]["id"]
@@ -251,7 +251,7 @@ def test_malformed_http_is_refused(service, api):
 
 
 def test_no_value_of_any_field_or_parameter_gives_a_500(api):
-    stack, routes = furnished(api)
+    stack, routes = stack_with_every_route(api)
     base = {"stack_name": "other", "template": simple()}
     for odd in ODD:
         for key in BODY_KEYS:

@@ -78,7 +78,7 @@ def test_a_taken_name_is_a_conflict(api):
         ),
     ],
 )
-def test_a_mistake_is_refused_in_heats_words(service, api, template, fields, kind, words):
+def test_a_template_error_has_heats_type_and_message(service, api, template, fields, kind, words):
     refusal = api("POST", "/stacks", {"stack_name": "demo", "template": template, **fields})
     assert refusal.error == (400, kind)
     assert words in refusal.message
@@ -245,7 +245,7 @@ def test_the_command_line_and_the_service_share_their_stacks(service, api):
     assert api("DELETE", served).error == (409, "StackProtected")
 
 
-def test_a_list_is_shown_as_its_parameters_type_would_take_it_back(api):
+def test_a_list_parameter_is_shown_in_the_format_of_its_type(api):
     parameters = {
         "commas": {"type": "comma_delimited_list", "default": ["a", "b"]},
         "json": {"type": "json", "default": ["a", "b"]},

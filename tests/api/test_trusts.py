@@ -22,7 +22,7 @@ def fail(service, fault, method, **how):
 
 
 def trustors(service):
-    """Once the service has nothing left to do."""
+    """The users who have a trust, once the service is idle."""
     eventually(lambda: not service.app.jobs.of() and not service.app.trust_intents.of())
     return [each["trustor_user_id"] for each in service.objects("trust")]
 
@@ -36,7 +36,7 @@ def test_a_trust_whose_reply_is_lost_is_found_and_used(service, api, fault):
     assert trustors(service) == []
 
 
-def test_a_trust_that_is_made_late_is_deleted(service, api):
+def test_a_trust_that_is_created_late_is_deleted(service, api):
     fail(service, Fault.LATE, "POST", seconds=0.5)
     api.create(simple())
     assert trustors(service) == [api.user_id]
@@ -51,21 +51,21 @@ def test_the_trust_of_a_request_that_failed_is_deleted(service, api):
     assert trustors(service) == []
 
 
-def test_a_trust_that_fails_to_go_with_its_stack_is_deleted_later(service, api):
+def test_a_trust_not_deleted_with_its_stack_is_deleted_later(service, api):
     stack = api.create(simple())
     fail(service, Fault.ERROR_BEFORE, "DELETE", status=403, times=2)
     api.delete(stack)
     assert trustors(service) == []
 
 
-def test_a_replaced_trust_that_fails_to_go_is_deleted_later(service, api):
+def test_the_failed_deletion_of_a_replaced_trust_is_retried(service, api):
     stack, other = api.create(simple()), service.user_with("member")
     fail(service, Fault.ERROR_BEFORE, "DELETE", status=403)
     other.update(stack, simple("two"))
     assert trustors(service) == [other.user_id]
 
 
-def test_the_service_deletes_the_trust_that_down_may_not(service, api):
+def test_the_service_deletes_a_trust_that_down_cannot_delete(service, api):
     service.user_with("member").create(simple())
     service.stop()
     assert service.use_stacks(lambda stacks: stacks.down("demo")).ok

@@ -40,7 +40,7 @@ class CommandLine:
         return {each["path"]: each["physical_resource_id"] for each in resources}
 
     def start(self, words, **streams):
-        """As a process, for what needs signals, pipes or a terminal."""
+        """Run as a process, for tests that need signals, pipes or a terminal."""
         piped = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         command = [sys.executable, "-m", "stoker", *shlex.split(words)]
         self.processes.append(subprocess.Popen(command, text=True, **piped | streams))

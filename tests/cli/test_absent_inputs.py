@@ -112,7 +112,7 @@ def test_existing_keeps_the_inputs_and_reset_inputs_drops_them(stoker):
     stoker(UP)
 
 
-def test_a_value_that_a_remaining_file_also_gives_is_still_missed(stoker):
+def test_an_absent_value_is_noticed_although_a_remaining_file_also_sets_it(stoker):
     stoker(f"{UP} -e base.yaml -e prod.yaml -P label=x")
     assert "had -P label," in refusal(stoker, f"{UP} -e base.yaml -e prod.yaml")
     stoker.write({"parameter_defaults": {"n": 3}}, "prod.yaml")
@@ -166,7 +166,7 @@ def test_a_checkout_may_move_and_be_edited(stoker):
     assert members(stoker) == 2
 
 
-def test_a_file_may_be_renamed_but_not_swapped_for_one_that_says_less(stoker):
+def test_a_file_may_be_renamed_but_not_swapped_for_one_with_fewer_values(stoker):
     stoker(f"{UP} -e prod.yaml")
     Path("prod.yaml").rename("live.yaml")
     stoker(f"{UP} -e live.yaml")
@@ -177,7 +177,7 @@ def test_a_file_may_be_renamed_but_not_swapped_for_one_that_says_less(stoker):
 
 
 @pytest.mark.parametrize("suffix", ["edited", {"get_resource": "new"}], ids=str)
-def test_a_hidden_parameter_is_missed_although_its_resource_changes_anyway(stoker, suffix):
+def test_an_absent_hidden_parameter_is_noticed_although_its_resource_changes_anyway(stoker, suffix):
     stoker(f"{UP} -P pw={PASSWORD}")
     joined = value({"list_join": ["-", [param("pw"), suffix]]})
     resources = {"pw": joined, "new": resource("OS::Neutron::Net")}

@@ -1,4 +1,4 @@
-"""Each gets its cause and the next step, exit status 1 or 2, and no traceback."""
+"""Bad input gets its cause and the next step, exit status 1 or 2, and no traceback."""
 
 import resource as limits
 import signal
@@ -93,7 +93,7 @@ def test_an_exhausted_quota(stoker, cloud):
     assert stoker.ids()["net"] == cloud.inventory()["network"][0]["id"]
 
 
-def test_a_full_disk_keeps_what_was_made(stoker, cloud):
+def test_a_full_disk_keeps_the_created_resources_on_record(stoker, cloud):
     stoker.up(hot({"net": NET}))
     noise = resource("OS::Heat::RandomString", "more", length=512)
     stoker.write(hot({"net": NET, "more": NET, **{f"r{n}": noise for n in range(300)}}))
@@ -124,13 +124,13 @@ def test_a_bug_shows_its_text_only_with_debug(stoker, monkeypatch):
     assert "Traceback" in stoker("list --debug", 1).stderr
 
 
-def test_a_mistake_that_a_whole_group_shares_is_told_once(stoker):
+def test_an_error_that_a_whole_group_shares_is_shown_once(stoker):
     server = resource("OS::Nova::Server", image="absent", flavor="m1.tiny")
     group = resource("OS::Heat::ResourceGroup", count=30, resource_def=server)
     said = stoker.up(hot({"web": group}), status=1).stderr
     assert said.count("'absent'") == 1 and "web/0, web/1, web/2 and 27 more: " in said
 
 
-def test_a_template_in_the_place_of_the_name(stoker):
+def test_a_template_given_instead_of_the_name(stoker):
     stoker.write(hot({}))
     assert "NAME -t main.yaml" in stoker("up main.yaml --sandbox", 2).stderr

@@ -1,4 +1,4 @@
-"""What the command line does so that no signal, deployment or group member is lost."""
+"""The command line loses no signal, deployment or group member."""
 
 import json
 

@@ -38,40 +38,40 @@ def watched(stoker, caplog):
     return run
 
 
-def read_everything(watched, place):
+def read_everything(watched, cloud_option):
     for words in READING:
-        watched(f"{words} {place}")
-        watched(f"{words} {place} --json")
+        watched(f"{words} {cloud_option}")
+        watched(f"{words} {cloud_option} --json")
     watched("outputs demo")
     watched("report demo -o stack.html")
 
 
-def live_through_an_update(stoker, watched, place, caplog):
-    watched(f"plan demo {FILES} {place} --report plan.html")
-    watched(f"plan demo {FILES} {place} --json")
-    watched(f"up demo {FILES} {place} --yes --report up.html")
+def create_and_update(stoker, watched, cloud_option, caplog):
+    watched(f"plan demo {FILES} {cloud_option} --report plan.html")
+    watched(f"plan demo {FILES} {cloud_option} --json")
+    watched(f"up demo {FILES} {cloud_option} --yes --report up.html")
     assert "/******" in caplog.text
-    read_everything(watched, place)
-    watched(f"plan demo {FILES} {place} --exit-code")
+    read_everything(watched, cloud_option)
+    watched(f"plan demo {FILES} {cloud_option} --exit-code")
 
     stoker.write(canaries.environment("2"), "env.yaml")
-    watched(f"plan demo {FILES} {place} --report plan.html")
-    watched(f"up demo {FILES} {place} --yes --allow-data-loss --json --report up.html")
-    watched(f"events demo {place} --json")
-    watched(f"down demo {place} --dry-run --json")
-    watched(f"down demo {place} --yes --report down.html")
+    watched(f"plan demo {FILES} {cloud_option} --report plan.html")
+    watched(f"up demo {FILES} {cloud_option} --yes --allow-data-loss --json --report up.html")
+    watched(f"events demo {cloud_option} --json")
+    watched(f"down demo {cloud_option} --dry-run --json")
+    watched(f"down demo {cloud_option} --yes --report down.html")
     watched("events demo --json")
 
 
-def test_nothing_is_shown_in_a_stacks_whole_life(stoker, watched, caplog):
+def test_no_hidden_value_is_shown_from_create_to_delete(stoker, watched, caplog):
     watched("check main.yaml -e env.yaml")
     watched(f"graph {FILES} -o graph.html")
     watched(f"rehearse {FILES} --report rehearsal.html")
-    live_through_an_update(stoker, watched, "--sandbox", caplog)
+    create_and_update(stoker, watched, "--sandbox", caplog)
 
 
 @pytest.mark.lab
-def test_nothing_is_shown_on_the_lab(stoker, watched, caplog, lab_clouds, monkeypatch):
+def test_no_hidden_value_is_shown_on_the_lab(stoker, watched, caplog, lab_clouds, monkeypatch):
     names = ["net", "subnet", "port", "box", "key", "ids"]
     resources = {name: canaries.RESOURCES[name] for name in names}
     stoker.write(hot(resources, {"box": ref("box")}, parameters=canaries.PARAMETERS))
@@ -79,7 +79,7 @@ def test_nothing_is_shown_on_the_lab(stoker, watched, caplog, lab_clouds, monkey
         for name, value in project.environment.items():
             monkeypatch.setenv(name, value)
         try:
-            live_through_an_update(stoker, watched, "", caplog)
+            create_and_update(stoker, watched, "", caplog)
         finally:
             for stack in stoker.json("list"):
                 stoker(f"down {stack['stack_name']} --yes")
@@ -110,7 +110,7 @@ def test_the_rest_of_an_unquoted_value_is_not_repeated(watched):
 
 
 @pytest.mark.parametrize("mistake", canaries.INVALID_RESOURCES)
-def test_nothing_is_shown_about_a_mistake(stoker, watched, mistake):
+def test_a_template_error_shows_no_hidden_value(stoker, watched, mistake):
     stoker(f"up demo {FILES} --sandbox --yes")
     stoker.write(canaries.with_resource(canaries.INVALID_RESOURCES[mistake]))
     for words in ("check main.yaml -e env.yaml", f"graph {FILES}"):

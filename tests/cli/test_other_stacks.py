@@ -1,4 +1,4 @@
-"""The command line refuses to take from another stack, and names that stack."""
+"""The command line refuses to delete an object that another stack uses, and names that stack."""
 
 import pytest
 
@@ -16,7 +16,7 @@ from tests.support.world import hot, resource
         "up demo -t main.yaml --yes --replace subnet",
     ],
 )
-def test_it_exits_with_1_and_changes_nothing(stoker, command):
+def test_the_command_exits_with_1_and_changes_nothing(stoker, command):
     stoker.up(hot(ROUTED))
     stoker.write(hot({}), "empty.yaml")
     stoker.write(

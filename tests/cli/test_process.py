@@ -1,4 +1,4 @@
-"""What only a real process shows: signals, terminals, pipes and what gets imported."""
+"""Behaviour that needs a real process: signals, terminals, pipes and imports."""
 
 import json
 import os

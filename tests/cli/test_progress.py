@@ -6,7 +6,7 @@ from stoker.model.instance import Action, Status
 from stoker.model.stack import Event
 
 
-def test_a_burst_of_events_is_summed_up(monkeypatch, capsys):
+def test_a_burst_of_events_is_summarised(monkeypatch, capsys):
     monkeypatch.setattr(Stream, "takes_escapes", True)
     paths = [f"group/{number}" for number in range(20_000)]
     view = progress("big", paths)

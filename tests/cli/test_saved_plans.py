@@ -1,4 +1,4 @@
-"""`up --plan` applies what was saved, or nothing."""
+"""`up --plan` applies exactly the saved plan, or nothing."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ SAVE = "plan demo --sandbox --out saved"
 APPLY = "up demo --sandbox --plan saved"
 
 
-def test_it_applies_once_and_needs_no_other_file(stoker, cloud):
+def test_a_saved_plan_applies_once_and_needs_no_other_file(stoker, cloud):
     stoker.write(hot({"net": resource("OS::Neutron::Net", name={"get_param": "OS::stack_id"})}))
     [change] = stoker.json(f"{SAVE} -t main.yaml")["changes"]
     Path("main.yaml").unlink()
@@ -26,7 +26,7 @@ def test_it_applies_once_and_needs_no_other_file(stoker, cloud):
     assert "has changed since" in stoker(APPLY, 1).stderr
 
 
-def test_it_is_refused_if_it_would_now_do_more(stoker, cloud):
+def test_a_saved_plan_is_refused_if_it_would_now_do_more(stoker, cloud):
     stoker.up(NETWORK)
     stoker(f"{SAVE} --existing --repair -P label=second")
     cloud.call("network", "DELETE", f"/v2.0/subnets/{stoker.ids()['subnet']}")
@@ -34,7 +34,7 @@ def test_it_is_refused_if_it_would_now_do_more(stoker, cloud):
     assert cloud.inventory()["network"][0]["name"] == "first"
 
 
-def test_it_does_not_stand_for_consent_to_lose_data(stoker):
+def test_a_saved_plan_is_not_consent_to_lose_data(stoker):
     stoker.up(volume(1))
     stoker(f"{SAVE} --existing --replace disk")
     assert "--allow-data-loss" in stoker(APPLY, 1).stderr
@@ -51,7 +51,7 @@ def test_it_does_not_stand_for_consent_to_lose_data(stoker):
         (lambda text: text.replace('"sealed": "AAAA', '"sealed": "BAAA'), "altered"),
     ],
 )
-def test_a_spoilt_file_is_refused(stoker, spoil, complaint):
+def test_a_corrupt_file_is_refused(stoker, spoil, complaint):
     stoker.write(hot({"net": NET}))
     stoker(f"{SAVE} -t main.yaml")
     Path("saved").write_text(spoil(Path("saved").read_text()))

@@ -85,7 +85,7 @@ def test_a_run_outlives_a_crash_of_its_database(stoker, cloud, request, monkeypa
     server.crash()
     server.start()
     while not stoker.json("show demo")["runner"] and runner.poll() is None:
-        time.sleep(0.1)  # A slow restart outlasts the lease, which the runner then takes up again.
+        time.sleep(0.1)  # A slow restart outlasts the lease, which the runner then takes again.
     stoker("hook clear demo slow")
 
     assert "demo CREATE_COMPLETE" in runner.communicate()[1]

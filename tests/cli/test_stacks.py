@@ -1,4 +1,4 @@
-"""A stack's life, through the command line."""
+"""Creating, inspecting, updating and deleting a stack through the command line."""
 
 import json
 from pathlib import Path
@@ -9,7 +9,7 @@ from tests.support.world import hot, resource
 PLAN = "plan demo -t main.yaml --sandbox"
 
 
-def test_up_look_and_down(stoker, cloud):
+def test_up_inspect_and_down(stoker, cloud):
     up = stoker.up(NETWORK)
     assert "new stack demo in cloud sandbox, project demo, region RegionOne" in up.stderr
     assert "demo CREATE_COMPLETE" in up.stderr
@@ -78,7 +78,7 @@ def test_plan_says_what_would_change(stoker):
     assert [(each["resource"], each["action"]) for each in forced] == [("token", "replace")]
 
 
-def test_data_loss_needs_its_own_consent_and_protection_beats_that(stoker):
+def test_data_loss_needs_consent_and_protection_overrides_consent(stoker):
     stoker.up(volume(1))
     before = stoker.ids()
     refusal = stoker.up(volume(1), "--replace disk", status=1).stderr
@@ -106,7 +106,7 @@ def test_drift_and_repair(stoker, cloud):
     stoker("drift demo --sandbox --exit-code")
 
 
-def test_a_failure_leads_with_its_cause_and_can_be_rolled_back(stoker):
+def test_a_failure_shows_its_cause_first_and_can_be_rolled_back(stoker):
     broken = hot({"net": NET, "bad": resource("OS::Heat::TestResource", fail=True)})
     stoker.up(hot({"net": NET}))
     failed = stoker.up(broken, "--json", status=1)

@@ -1,4 +1,4 @@
-"""Refactoring, lost state and upkeep."""
+"""`stoker state`: moving resources, recovering a lost state, and maintenance."""
 
 import pytest
 
@@ -54,7 +54,7 @@ def test_a_resource_moves_into_a_new_nested_stack_with_it_and_out_again(stoker, 
     assert cloud.inventory() == {}
 
 
-def test_a_move_that_makes_no_sense_changes_nothing(stoker):
+def test_an_invalid_move_changes_nothing(stoker):
     stoker.up(FLAT)
     before = stoker.ids()
     for paths, complaint in {
@@ -93,7 +93,7 @@ def test_a_lost_stack_is_noticed_and_adopted_piece_by_piece(stoker, cloud):
     assert cloud.inventory() == {}
 
 
-def test_an_object_that_no_update_can_bring_into_line_is_not_adopted(stoker, cloud):
+def test_an_object_that_cannot_be_updated_to_match_is_not_adopted(stoker, cloud):
     stoker.up(FLAT, "--only net")
     fields = {"network_id": stoker.ids()["net"], "cidr": "172.16.0.0/24", "ip_version": 4}
     id = cloud.call("network", "POST", "/v2.0/subnets", {"subnet": fields})["subnet"]["id"]
@@ -102,7 +102,7 @@ def test_an_object_that_no_update_can_bring_into_line_is_not_adopted(stoker, clo
     assert actions(stoker, FLAT) == {"subnet": "create"}
 
 
-def test_an_adopted_object_is_brought_into_line_and_a_forgotten_one_stays(stoker, cloud):
+def test_an_adopted_object_is_updated_and_a_forgotten_one_stays(stoker, cloud):
     stoker.write(NETWORK)
     made = cloud.call("network", "POST", "/v2.0/networks", {"network": {"name": "by hand"}})
     adopted = stoker(f"state adopt demo net {made['network']['id']} -t main.yaml --sandbox")
@@ -116,7 +116,7 @@ def test_an_adopted_object_is_brought_into_line_and_a_forgotten_one_stays(stoker
 
 
 @pytest.mark.parametrize("same_state", [True, False])
-def test_an_exported_stack_carries_on_where_it_is_restored(stoker, monkeypatch, same_state):
+def test_an_exported_stack_works_after_it_is_restored(stoker, monkeypatch, same_state):
     config = resource("OS::Heat::SoftwareConfig", config="echo")
     template = NETWORK | {"resources": NETWORK["resources"] | {"config": config}}
     stoker.up(template)

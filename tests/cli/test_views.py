@@ -1,4 +1,4 @@
-"""How plans, diagnostics and tables read."""
+"""The formatting of plans, diagnostics and tables."""
 
 import pytest
 

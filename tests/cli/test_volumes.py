@@ -1,4 +1,4 @@
-"""Volumes and servers that others hold or have changed."""
+"""Volumes and servers that others use or have changed."""
 
 from tests.support.compute import ManualChanges, booted_from, server, shared_volume
 from tests.support.world import hot, ref, resource
@@ -6,7 +6,7 @@ from tests.support.world import hot, ref, resource
 VOLUME = {"volume": resource("OS::Cinder::Volume", size=1, image="cirros")}
 
 
-def test_down_spares_the_volume_of_a_foreign_shelved_server(stoker, cloud):
+def test_down_keeps_the_volume_of_a_foreign_shelved_server(stoker, cloud):
     stoker.up(hot(VOLUME))
     stoker.write(hot({"server": server()}), "other.yaml")
     stoker("up other -t other.yaml --sandbox --yes")

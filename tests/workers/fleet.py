@@ -60,7 +60,7 @@ class Process(subprocess.Popen):
 
 
 class Relay(socketserver.ThreadingTCPServer):
-    """An HTTP proxy for one port, which notes the writes."""
+    """An HTTP proxy for one port, which records the writes."""
 
     daemon_threads, request_queue_size = True, 1024
 
@@ -171,7 +171,7 @@ class Fleet:
         return {name for name, who in self.sql(live) if any(each in who for each in marks)}
 
     def unclaimed(self, worker):
-        """How many of its leases, live or run out, nobody has taken over."""
+        """How many of the worker's leases, live or expired, nobody has taken over."""
         count = "SELECT count(*) FROM leases WHERE runner LIKE %s AND expires_at > 0"
         return self.sql(count, f"%pid {worker.pid},%")[0][0]
 
@@ -182,7 +182,7 @@ class Fleet:
         return self.sql("SELECT count(*) FROM documents WHERE kind = 'order'")[0][0]
 
     def audit(self):
-        """From now on, note who writes each row."""
+        """From now on, record who writes each row."""
         for statement in (_AUDIT, *map(_TRIGGER.format, _AUDITED)):
             self._database.execute(statement)
 
@@ -204,7 +204,7 @@ class Fleet:
         worker.send_signal(signal.SIGCONT)
 
     def states(self):
-        """Of every stack that is not deleted, by name."""
+        """The state of every stack that is not deleted, by name."""
         stacks = self.clients[-1].get("/stacks")["stacks"]
         return {each["stack_name"]: each["stack_status"] for each in stacks}
 

@@ -1,4 +1,4 @@
-"""The stack that the fleet is tried on: it writes, waits for a signal, and writes again."""
+"""The stack for the fleet's tests: it writes, waits for a signal, and writes again."""
 
 import json
 
@@ -45,7 +45,7 @@ def signal(api, stack):
     api("POST", f"{stack}/resources/handle/signal", {"data": stack}, 200)
 
 
-def heard_its_own_signal(api, stack):
+def received_its_own_signal(api, stack):
     return list(json.loads(api.outputs(stack)["heard"]).values()) == [stack]
 
 

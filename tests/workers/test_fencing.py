@@ -1,4 +1,4 @@
-"""The two ways out that a runner has besides its commits: documents, and its sockets."""
+"""A runner that has lost its lease can write no document and send no request."""
 
 import asyncio
 from contextlib import closing
@@ -33,7 +33,7 @@ def test_a_replaced_runner_changes_no_document(postgresql):
         assert documents.get("note", "one").body == {"by": "holder"}
 
 
-def test_a_request_does_not_leave_once_the_right_to_send_has_lapsed():
+def test_no_request_is_sent_after_the_lease_has_expired():
     async def main():
         sandbox, allowed = Sandbox(), [True]
         transport = http_transport(may_send=lambda: allowed[0])

@@ -1,4 +1,4 @@
-"""Real processes, and the harm that they must survive. benchmarks/many_machines.py does more."""
+"""Real processes, and the failures they must survive. benchmarks/many_machines.py does more."""
 
 import asyncio
 import shlex
@@ -42,7 +42,7 @@ def test_stacks_outlive_their_workers_and_temporal(fleet):
     assert min(written) > 0
     assert fleet.writes_of(first) == written
 
-    # SIGTERM gives the leases up, and does not leave them to run out.
+    # SIGTERM releases the leases, and does not leave them to expire.
     second.send_signal(signal.SIGTERM)
     assert (second.wait(120), fleet.unclaimed(second)) == (0, 0)
     wait_with(first)
@@ -62,11 +62,11 @@ def test_stacks_outlive_their_workers_and_temporal(fleet):
     api.settles(early, "DELETE_COMPLETE")
     api.settles(late, "CREATE_COMPLETE")
     assert "cancelled" in api.settles(cancelled, "CREATE_FAILED")["stack_status_reason"]
-    assert stacks.heard_its_own_signal(api, late)
+    assert stacks.received_its_own_signal(api, late)
     eventually(lambda: not fleet.jobs())
     assert made() == stacks.objects_of(finished=1, cancelled=1)
 
-    # The only process that knows of these dies with Temporal. Its successor finds them.
+    # The only process that knows of these jobs dies with Temporal. Its successor finds them.
     fleet.temporal.end()
     for each in paths:
         api("DELETE", each, status=204)

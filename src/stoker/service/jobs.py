@@ -19,6 +19,7 @@ from stoker.store import codec
 if TYPE_CHECKING:
     from stoker.store import Store
 
+# Stored data calls a job an "order", here and in an operation's record.
 _JOB, _PAYLOAD = "order", "order_brief"
 
 

@@ -28,8 +28,8 @@ def cloud_objects(service):
 
 
 def adopt(api, data, ends="ADOPT_COMPLETE", **fields):
-    body = {"stack_name": "heir", "adopt_stack_data": json.dumps(data), **fields}
-    stack = f"/stacks/heir/{api('POST', '/stacks', body, 201).json['stack']['id']}"
+    body = {"stack_name": "adopter", "adopt_stack_data": json.dumps(data), **fields}
+    stack = f"/stacks/adopter/{api('POST', '/stacks', body, 201).json['stack']['id']}"
     return stack, api.settles(stack, ends)
 
 
@@ -40,12 +40,12 @@ def test_an_abandoned_stack_is_adopted_with_no_change_to_the_cloud(service, api)
     assert api("DELETE", f"{stack}/abandon", status=200).json == exported
     api.settles(stack, "DELETE_COMPLETE")
 
-    heir, _ = adopt(api, exported)
-    assert api.outputs(heir) == outputs
-    api("PATCH", heir, {}, 202)
-    api.settles(heir, "UPDATE_COMPLETE")
+    adopter, _ = adopt(api, exported)
+    assert api.outputs(adopter) == outputs
+    api("PATCH", adopter, {}, 202)
+    api.settles(adopter, "UPDATE_COMPLETE")
     assert cloud_objects(service) == objects
-    api.delete(heir)
+    api.delete(adopter)
     assert cloud_objects(service) == {}
 
 
@@ -53,9 +53,9 @@ def test_heats_own_abandon_data_is_enough(service, api):
     made = service.sandbox.call("network", "POST", "/v2.0/networks", {"network": {"name": "old"}})
     template = hot({"net": resource("OS::Neutron::Net", name="old")}, {"id": ref("net")})
     entry = {"name": "net", "resource_id": made["network"]["id"], "resource_data": {}}
-    heir, _ = adopt(api, {"template": template, "resources": {"net": entry}})
-    assert api.outputs(heir) == {"id": made["network"]["id"]}
-    api.delete(heir)
+    adopter, _ = adopt(api, {"template": template, "resources": {"net": entry}})
+    assert api.outputs(adopter) == {"id": made["network"]["id"]}
+    api.delete(adopter)
     assert service.objects("network") == []
 
 
@@ -64,17 +64,17 @@ def test_a_group_is_adopted_from_data_written_by_hand(api):
     group = resource("OS::Heat::ResourceGroup", count=2, resource_def=member)
     members = {n: {"resource_id": f"ID-{n}", "resource_data": {"value": n * 3}} for n in "01"}
     template = hot({"group": group}, {"values": attr("group", "value")})
-    heir, _ = adopt(api, {"template": template, "resources": {"group": {"resources": members}}})
-    assert api.outputs(heir) == {"values": ["000", "111"]}
+    adopter, _ = adopt(api, {"template": template, "resources": {"group": {"resources": members}}})
+    assert api.outputs(adopter) == {"values": ["000", "111"]}
 
 
-def test_an_adoption_that_fails_makes_and_deletes_nothing(service, api):
+def test_an_adoption_that_fails_creates_and_deletes_nothing(service, api):
     exported = api("DELETE", f"{api.create(hot(NETWORK))}/abandon", status=200).json
     objects = cloud_objects(service)
     exported["resources"]["subnet"]["resource_id"] = None
-    heir, _ = adopt(api, exported, "ROLLBACK_COMPLETE", disable_rollback=False)
-    assert "Resource ID was not provided" in api.events(heir)[0]["resource_status_reason"]
-    api.delete(heir)
+    adopter, _ = adopt(api, exported, "ROLLBACK_COMPLETE", disable_rollback=False)
+    assert "Resource ID was not provided" in api.events(adopter)[0]["resource_status_reason"]
+    api.delete(adopter)
     assert cloud_objects(service) == objects
 
 
@@ -82,9 +82,9 @@ def test_another_projects_object_is_not_adopted(service, api):
     listed = service.sandbox.call("network", "GET", "/v2.0/networks?name=public")["networks"]
     resources = {"net": {"resource_id": listed[0]["id"]}}
     data = {"template": hot({"net": resource("OS::Neutron::Net")}), "resources": resources}
-    heir, _ = adopt(api, data, "ADOPT_FAILED")
-    assert "belongs to another project" in api.get(heir)["stack"]["stack_status_reason"]
-    api.delete(heir)
+    adopter, _ = adopt(api, data, "ADOPT_FAILED")
+    assert "belongs to another project" in api.get(adopter)["stack"]["stack_status_reason"]
+    api.delete(adopter)
     assert {each.method for each in service.sandbox.requests if each.service == "network"} == {
         "GET"
     }
@@ -168,7 +168,7 @@ def test_a_snapshot_that_would_miss_a_boot_disk_fails(api):
     assert "can keep no copy" in api.settles(stack, "SNAPSHOT_FAILED")["stack_status_reason"]
 
 
-def test_a_snapshot_whose_copy_fails_to_go_is_not_forgotten(service, api):
+def test_a_snapshot_is_kept_if_its_copy_cannot_be_deleted(service, api):
     stack = api.create(hot({"disk": resource("OS::Cinder::Volume", size=1)}))
     path, [backup] = snapshot(api, stack), service.objects("backup")
     service.sandbox.faults.inject(Fault.ERROR_STATE, method="DELETE", path="/backups/")

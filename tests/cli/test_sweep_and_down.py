@@ -1,4 +1,4 @@
-"""`sweep`, and what `down` says of blockers."""
+"""`sweep`, and how `down` reports blockers."""
 
 import json
 from contextlib import closing
@@ -18,15 +18,15 @@ NETWORK = hot(
 )
 
 
-def make(cloud, kind, *tags, **fields):
+def create(cloud, kind, *tags, **fields):
     id = cloud.call("network", "POST", f"/v2.0/{kind}s", {kind: fields})[kind]["id"]
     cloud.call("network", "PUT", f"/v2.0/{kind}s/{id}/tags", {"tags": tags})
     return id
 
 
 def test_sweep_shows_asks_deletes_and_counts(stoker, cloud):
-    network = make(cloud, "network", "ci", name="a/b\x1b[2J")
-    make(cloud, "port", "ci", network_id=network)
+    network = create(cloud, "network", "ci", name="a/b\x1b[2J")
+    create(cloud, "port", "ci", network_id=network)
     shown = stoker("sweep --tag ci --dry-run --sandbox").stdout
     assert (
         shown.index("Step 1") < shown.index("port") < shown.index("Step 2") < shown.index(network)
@@ -42,7 +42,7 @@ def test_sweep_shows_asks_deletes_and_counts(stoker, cloud):
 
 
 def test_a_blocked_sweep_exits_1_and_names_the_blocker(stoker, cloud):
-    port = make(cloud, "port", network_id=make(cloud, "network", "ci"), name="printer")
+    port = create(cloud, "port", network_id=create(cloud, "network", "ci"), name="printer")
     assert f"openstack port delete {port}" in stoker("sweep --tag ci --dry-run --sandbox").stdout
     report = stoker.json("sweep --tag ci --sandbox --yes", status=1)
     assert (report["ok"], report["summary"]["blocked"]) == (False, 1)
@@ -60,7 +60,7 @@ def test_wrong_usage_of_sweep(stoker):
 
 
 def test_the_installers_cloud_is_used_unless_one_is_chosen(stoker, monkeypatch):
-    # Neither has an address, so the complaint shows which was tried.
+    # Neither has an address, so the error shows which was tried.
     Path("clouds.yaml").write_text(yaml.safe_dump({"clouds": {"built": {}, "chosen": {}}}))
     monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", "clouds.yaml")
     monkeypatch.setenv("OS_CLOUD", "chosen")
@@ -74,9 +74,9 @@ def test_the_installers_cloud_is_used_unless_one_is_chosen(stoker, monkeypatch):
         assert tried in stoker(f"sweep --openshift . {options}", status=1).stderr
 
 
-def test_down_shows_blockers_and_data_loss_before_anything_goes(stoker, cloud):
+def test_down_shows_blockers_and_data_loss_before_it_deletes(stoker, cloud):
     stoker.up(NETWORK)
-    port = make(cloud, "port", network_id=stoker.ids()["net"], name="printer")
+    port = create(cloud, "port", network_id=stoker.ids()["net"], name="printer")
     dry_run, prompt = stoker("down demo --sandbox --dry-run"), stoker("down demo --sandbox", 2)
     for shown in (dry_run.stdout, prompt.stderr):
         assert f"blocked by port {port} (printer), owned by project " in shown
@@ -110,7 +110,7 @@ def test_a_blocked_down_ends_with_the_option_that_finishes_it(stoker, cloud):
     assert "network" not in cloud.inventory()
 
 
-def test_down_asks_before_it_takes_the_snapshots_of_a_stack_with_no_resources(stoker):
+def test_down_asks_before_it_deletes_the_snapshots_of_a_stack_with_no_resources(stoker):
     stoker.up(hot({}))
     copied = {"disk": ["OS::Cinder::Volume", "replaced", None]}
     with closing(Store()) as store:
