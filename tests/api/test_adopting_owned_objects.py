@@ -118,7 +118,7 @@ def test_only_one_of_two_simultaneous_adoptions_gets_the_object(service, api):
     exported = api("DELETE", f"{stack}/abandon", status=200).json
     service.sandbox.faults.inject(Fault.THROTTLED, method="GET", path="/subnets/", times=2)
     heirs = [begin_adopt(api, exported, name) for name in ("first", "second")]
-    eventually(lambda: not service.app.jobs.of())
+    eventually(lambda: not service.app.jobs.unfinished())
     assert sorted(api.show(each)["stack_status"] for each in heirs) == [
         "ADOPT_COMPLETE",
         "ADOPT_FAILED",

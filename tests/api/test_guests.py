@@ -104,7 +104,7 @@ def test_a_webhook_scales_on_the_trust_and_keeps_its_cooldown(service, api):
 
     def call(name, body=None):
         assert send("POST", hooks[name], body).status == 200
-        eventually(lambda: not service.app.jobs.of())
+        eventually(lambda: not service.app.jobs.unfinished())
         return api.outputs(stack)["size"], len(service.objects("network"))
 
     assert call("grow", {"current": "ok"}) == (1, 1)
@@ -183,7 +183,7 @@ def test_one_users_template_never_runs_on_anothers_trust(service, api):
     stack = colleague.create(SCALING)
 
     def trustors():
-        eventually(lambda: not service.app.jobs.of())
+        eventually(lambda: not service.app.jobs.unfinished())
         return [each["trustor_user_id"] for each in service.objects("trust")]
 
     api.act(stack, "check", "CHECK_COMPLETE")

@@ -145,7 +145,7 @@ def test_a_restart_does_not_undo_what_the_command_line_did_meanwhile(service, ap
     api("PUT", stack, {"template": simple("stale")}, 202)
     asyncio.run(up())
     service.start()
-    eventually(lambda: not service.app.jobs.of())
+    eventually(lambda: not service.app.jobs.unfinished())
     assert api.outputs(stack) == {"said": "typed"}
 
 

@@ -177,7 +177,7 @@ def test_limits_give_clear_refusals(service, api):
     body = {"stack_name": "more", "template": hot({})}
     assert api("POST", "/stacks", {**body, "padding": "x" * 2000}).status == 413
     idle = api.create(hot({}), "idle")
-    eventually(lambda: not service.app.jobs.of())
+    eventually(lambda: not service.app.jobs.unfinished())
     busy = api.begin(waiting(), "busy")
     assert api("PUT", idle, body).error == (429, "TooManyRequests")
     assert "maximum stacks per tenant, 2" in api("POST", "/stacks", body, 400).message

@@ -23,7 +23,7 @@ def fail(service, fault, method, **how):
 
 def trustors(service):
     """The users who have a trust, once the service is idle."""
-    eventually(lambda: not service.app.jobs.of() and not service.app.trust_intents.of())
+    eventually(lambda: not service.app.jobs.unfinished() and not service.app.trust_intents.of())
     return [each["trustor_user_id"] for each in service.objects("trust")]
 
 

@@ -52,7 +52,7 @@ class Api:
 
     def _final_state(self):
         app = self._service.app
-        eventually(lambda: not app.jobs.of())
+        eventually(lambda: not app.jobs.unfinished())
         eventually(lambda: not app.store.runner(self._api.project_id, app.region, "demo"))
         return self._api.show(self.path)["stack_status"]
 

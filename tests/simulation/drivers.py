@@ -174,7 +174,7 @@ class ServiceDriver:
             timer.cancel()
 
     async def _dispatch(self):
-        while jobs := self._app.jobs.of():
+        while jobs := self._app.jobs.unfinished():
             try:
                 await run_stored(self._app, jobs[0].stack_id)
             except NotReady:

@@ -95,7 +95,7 @@ async def wait_to_adopt(app: ServiceApp, stack: Stack) -> AsyncIterator[None]:
         return in_project and job.action is Action.DELETE and job.abandon
 
     deadline = now() + _ABANDON_SECONDS
-    while now() < deadline and any(map(is_abandoning, app.jobs.of())):
+    while now() < deadline and any(map(is_abandoning, app.jobs.unfinished())):
         await asyncio.sleep(0.2)
     async with adoption_lock(app.store, stack.project_id, stack.region):
         yield

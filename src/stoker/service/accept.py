@@ -172,7 +172,7 @@ def cancel(app: ServiceApp, ref: StackRef, *, roll_back: bool) -> None:
     allowed = (Action.UPDATE,) if roll_back else (Action.UPDATE, Action.CREATE)
     if stack.status is not Status.IN_PROGRESS or stack.action not in allowed:
         raise unsupported(f"Cancelling update when stack is {stack.state}")
-    if jobs := app.jobs.of(stack.id):
+    if jobs := app.jobs.unfinished(stack.id):
         for job in still_due(jobs):
             app.jobs.amend(job, cancelled=True, roll_back=roll_back and job.can_roll_back)
     else:
@@ -293,7 +293,10 @@ def _accept(
     if isinstance(who := acting_as(app, caller, stack), Credentials):
         submit(app, new_job(app, stack, detail, action, who, **job_fields), payload)
         return
-    known = [trusts.stored_trust(detail), *(job.credentials.trust for job in app.jobs.of(stack.id))]
+    known = [
+        trusts.stored_trust(detail),
+        *(job.credentials.trust for job in app.jobs.unfinished(stack.id)),
+    ]
     latest = next(filter(None, reversed(known)), None)
 
     async def add_job(cloud: Connection) -> None:
@@ -329,7 +332,9 @@ def _store_new(
 
 def _latest_payload(app: ServiceApp, stack: Stack) -> JobPayload:
     """The payload of a queued or running update, or else an empty payload."""
-    updates = [job for job in still_due(app.jobs.of(stack.id)) if job.action is Action.UPDATE]
+    updates = [
+        job for job in still_due(app.jobs.unfinished(stack.id)) if job.action is Action.UPDATE
+    ]
     return app.jobs.payload(updates[0]) if updates else JobPayload()
 
 
@@ -354,7 +359,7 @@ def _idle_root(app: ServiceApp, ref: StackRef, verb: str) -> Stack:
 def _wait_for_other_runner(app: ServiceApp, stack: Stack) -> None:
     """A job may supersede the service's own jobs, but not a run from the command line."""
     deadline = time.monotonic() + _LOCK_WAIT_SECONDS
-    while not app.jobs.of(stack.id):
+    while not app.jobs.unfinished(stack.id):
         if app.store.runner(stack.project_id, stack.region, stack.name) is None:
             return _check_operation_limit(app, stack.project_id)
         if time.monotonic() > deadline:

@@ -12,7 +12,7 @@ from stoker.service.stack_thread import STOP_SECONDS, StackThread
 
 def dispatch_orphans(app: ServiceApp) -> None:
     """Dispatch every stack that has a job and no runner, as after a restart."""
-    for job in {job.stack_id: job for job in app.jobs.of()}.values():
+    for job in {job.stack_id: job for job in app.jobs.unfinished()}.values():
         if app.store.runner(job.project_id, app.region, job.stack_name) is None:
             app.dispatcher.remind(job.stack_id)
 

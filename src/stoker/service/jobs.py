@@ -114,7 +114,7 @@ class JobQueue:
     def remove(self, job: Job) -> None:
         self._documents.delete_together(job.id, [_JOB, _PAYLOAD])
 
-    def of(self, stack_id: str | None = None) -> list[Job]:
+    def unfinished(self, stack_id: str | None = None) -> list[Job]:
         """The jobs of one stack, or of every stack. Oldest first."""
         return _decoded(self._documents.list(_JOB, stack_id))
 

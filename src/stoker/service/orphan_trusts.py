@@ -45,7 +45,7 @@ def _due(app: ServiceApp) -> list[TrustIntent]:
         if intent.trust_id is None:
             return trusts.is_being_created(app, stack)
         runner = app.store.runner(stack.project_id, stack.region, stack.name)
-        return bool(runner or app.jobs.of(stack.id))
+        return bool(runner or app.jobs.unfinished(stack.id))
 
     return [
         intent

@@ -30,10 +30,10 @@ async def run_stored(app: ServiceApp, stack_id: str, stop: asyncio.Event | None 
     blocks on SQL and on planning, so give it an event loop of its own.
     """
     stop = stop or asyncio.Event()
-    if not (jobs := app.jobs.of(stack_id)):
+    if not (jobs := app.jobs.unfinished(stack_id)):
         return
     with app.store.lock(jobs[0].project_id, app.region, jobs[0].stack_name) as writer:
-        while not stop.is_set() and (jobs := app.jobs.of(stack_id)):
+        while not stop.is_set() and (jobs := app.jobs.unfinished(stack_id)):
             job = still_due(jobs)[0]
             request_id.set(job.request_id)
             writer.verify()
@@ -150,7 +150,7 @@ class _JobAttempt:
 
     def _reload_job(self) -> bool:
         """Read the job again, to see a cancel. Returns False if it has been superseded."""
-        due = still_due(self._app.jobs.of(self._job.stack_id))
+        due = still_due(self._app.jobs.unfinished(self._job.stack_id))
         if not due or due[0].id != self._job.id:
             return False
         self._job = due[0]

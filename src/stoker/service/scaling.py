@@ -26,7 +26,7 @@ def _submit_job(app: ServiceApp, stack_id: str, policy_id: str, details: Value) 
     alarm = details if isinstance(details, dict) else {}
     if (state := str(alarm.get("current", alarm.get("state", "alarm"))).lower()) != "alarm":
         raise scaling.NoAction(f"the alarm's state is {state[:40]!r}")
-    jobs, last = app.jobs.of(stack_id), app.jobs.last_operation(stack_id)
+    jobs, last = app.jobs.unfinished(stack_id), app.jobs.last_operation(stack_id)
     jobs = [job for job in jobs if not (last and job.began(last) and last.ended_at)]
     stack, detail = app.store.stack(stack_id), app.store.detail(stack_id)
     if stack is None or stack.deleted_at or not app.serves(stack):

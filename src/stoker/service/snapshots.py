@@ -53,7 +53,7 @@ def status(app: ServiceApp, snapshot: Document) -> tuple[str, str]:
     body = snapshot.body
     if body["status"] != Status.IN_PROGRESS:
         return body["status"], body["status_reason"]
-    if any(job.snapshot_id == snapshot.id for job in app.jobs.of(snapshot.owner)):
+    if any(job.snapshot_id == snapshot.id for job in app.jobs.unfinished(snapshot.owner)):
         return body["status"], ""
     latest = app.store.documents(snapshot.project_id).get(SNAPSHOT, snapshot.id) or snapshot
     if latest.body["status"] != Status.IN_PROGRESS:

@@ -114,7 +114,7 @@ def at(app: ServiceApp, stack: Stack, path: str) -> StackRef:
 def current(app: ServiceApp, stack_id: str) -> Stack | None:
     """A root stack, which is in progress from the moment that a job for it is accepted."""
     # The jobs are read first, so a runner that acts between the reads only makes the row newer.
-    waiting = app.jobs.waiting(app.jobs.of(stack_id))
+    waiting = app.jobs.waiting(app.jobs.unfinished(stack_id))
     stack = app.store.stack(stack_id)
     return stack and _with_queued_job(stack, waiting)
 
@@ -130,7 +130,7 @@ def listing(
     """Oldest first. As in Heat, an admin sees every project. `only` is a root stack's ID."""
     project_id = None if caller.is_admin else caller.project_id
     jobs: dict[str, list[Job]] = defaultdict(list)
-    due = app.jobs.of(only) if only or not project_id else app.jobs.in_project(project_id)
+    due = app.jobs.unfinished(only) if only or not project_id else app.jobs.in_project(project_id)
     for job in due:
         jobs[job.stack_id].append(job)
     waiting = {id: app.jobs.waiting(queued) for id, queued in jobs.items()}

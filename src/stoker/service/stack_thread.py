@@ -66,7 +66,7 @@ class StackThread:
         # Set before `_stopping` is read, so that a concurrent `stop` is never missed.
         self._loop = asyncio.get_running_loop()
         app, stack_id = self._app, self._stack_id
-        if app.store.stack(stack_id) is None and not app.jobs.of(stack_id):
+        if app.store.stack(stack_id) is None and not app.jobs.unfinished(stack_id):
             log.warning("stack %s is not in this state: check the task queue", stack_id)
         pauses = backoff(first=0.05, longest=1)
         while self.waits_for_lock and not self._stopping.is_set():

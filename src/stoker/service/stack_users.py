@@ -21,7 +21,7 @@ async def refuse_if_used(app: ServiceApp, session: Session) -> None:
 
 
 def _is_being_deleted(app: ServiceApp, stack_id: str) -> bool:
-    if any(job.action is Action.DELETE for job in app.jobs.of(stack_id)):
+    if any(job.action is Action.DELETE for job in app.jobs.unfinished(stack_id)):
         return True
     stack = app.store.stack(stack_id)
     return stack is None or stack.deleted_at is not None

@@ -72,7 +72,7 @@ def is_being_created(app: ServiceApp, stack: Stack) -> bool:
 def in_use(app: ServiceApp, stack_id: str) -> set[str]:
     """The IDs of the trusts that the stack and its jobs hold."""
     # Jobs are read first, because a trust passes from a job to its stack.
-    held = [job.credentials.trust for job in app.jobs.of(stack_id)]
+    held = [job.credentials.trust for job in app.jobs.unfinished(stack_id)]
     if (stack := app.store.stack(stack_id)) and not stack.deleted_at:
         held.append(stored_trust(app.store.detail(stack_id)))
     return {trust.id for trust in held if trust}
