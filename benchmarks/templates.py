@@ -15,7 +15,7 @@ import yaml
 
 from stoker.template import check, gather
 from tests.support.templates import CATALOGUE, HOT
-from tests.template.test_limits import RUNAWAYS
+from tests.template.test_limits import OVER_LIMIT
 
 GIB = 1 << 30
 PORT = """\
@@ -50,7 +50,7 @@ def time_checks():
 
 def time_refusals(folder):
     itself = HOT + "resources: {a: {type: main.yaml}}"
-    cases = {name: case for name, (case, _) in RUNAWAYS.items()}
+    cases = {name: case for name, (case, _) in OVER_LIMIT.items()}
     for name, case in {**cases, "itself": itself, "binary": "\0\1\2"}.items():
         (folder / "main.yaml").write_text(case if isinstance(case, str) else json.dumps(case))
         started = time.monotonic()
