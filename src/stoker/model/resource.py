@@ -22,6 +22,7 @@ from stoker.model.errors import Blocker, Refused
 from stoker.model.facts import Claim, Fact, Need, Peer, Peers
 from stoker.model.instance import Instance, Intent
 from stoker.model.schema import Schema
+from stoker.model.shell import shell_option
 from stoker.model.values import Properties, Value
 
 LAST_READ = "object"
@@ -91,6 +92,15 @@ class Difference:
     actual: Value
     obstacle: PropertyIssue | None = None
     """Why `update` cannot repair the difference, if it cannot."""
+
+
+def cannot_update(name: str, path: str) -> PropertyIssue:
+    return PropertyIssue(
+        f"the object has another {name}, which no update can change",
+        name,
+        "put the object's value in the template, "
+        f"or get a new object with {shell_option('--replace', path)}",
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -366,9 +376,35 @@ class ResourceType:
         """Read the object's health. Called only when the instance has a physical ID."""
         return Health.HEALTHY
 
+    async def observe(self, ctx: Context) -> Properties:
+        """The live object as a template would give it, with IDs in place of names.
+
+        This includes the properties that cannot be updated, and omits those that the cloud does
+        not report. Called only when the object is not missing, and possibly with no properties.
+        """
+        return {}
+
+    def wanted(self, ctx: Context) -> Properties:
+        """What `observe` gives if nothing has drifted. An omitted property may have any value."""
+        return {name: value for name, value in ctx.properties.items() if value is not None}
+
+    def matches(self, ctx: Context, name: str, wanted: Value, actual: Value) -> bool:
+        """Whether an observed value means the same as the wanted value."""
+        return bool(wanted == actual)
+
+    def obstacle(self, ctx: Context, name: str, actual: Value) -> PropertyIssue | None:
+        """Why no update can change an observed value to the wanted value, if none can."""
+        return None if self.schema.properties[name].update else cannot_update(name, ctx.path)
+
     async def drift(self, ctx: Context) -> Iterable[Difference]:
         """Compare the object with its properties. Called only when the object is not missing."""
-        return ()
+        live, wanted = await self.observe(ctx), self.wanted(ctx)
+        return [
+            Difference(name, wanted[name], live[name], self.obstacle(ctx, name, live[name]))
+            for name in self.schema.properties
+            if name in live and name in wanted
+            if not self.matches(ctx, name, wanted[name], live[name])
+        ]
 
     async def collateral(self, ctx: Context) -> Mapping[str, PropertyIssue]:
         """By ID, objects that should stay, but that this cloud would delete with this object."""

@@ -1,9 +1,10 @@
-"""Helpers that turn property values into request bodies."""
+"""Helpers that turn property values into request bodies, and replies into property values."""
 
 import json
 from collections.abc import Mapping
 
 from stoker.model.cloud import Json
+from stoker.model.schema import Property
 from stoker.model.values import Properties, Value
 
 
@@ -27,6 +28,19 @@ def as_specs(mapping: Mapping[str, Value] | None) -> dict[str, str]:
 def compact(entry: Properties, **fields: str) -> Json:
     """A map without its nulls, and with some keys renamed."""
     return {fields.get(key, key): value for key, value in entry.items() if value is not None}
+
+
+def in_template_form(schema: Property, value: Value) -> Value:
+    """A field's value with only the keys that its schema has. `subnet` may be `subnet_id`."""
+    if schema.items and isinstance(value, list):
+        return [in_template_form(schema.items, item) for item in value]
+    if schema.keys and isinstance(value, dict):
+        return {
+            key: in_template_form(inner, held)
+            for key, inner in schema.keys.items()
+            if not inner.renamed_to and (held := value.get(key, value.get(f"{key}_id"))) is not None
+        }
+    return value
 
 
 def json_patch(fields: Json, op: str) -> list[Json]:

@@ -11,7 +11,7 @@ recorded, and is then set to the user's text. An object with no name or descript
 """
 
 import re
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Mapping, Set
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -24,6 +24,7 @@ from stoker.model.errors import Gone, ResourceFailed
 from stoker.model.instance import Intent
 from stoker.model.resource import LAST_READ, Context, Difference, Health, Impact, ResourceType
 from stoker.model.values import Properties, Value
+from stoker.resources.bodies import in_template_form
 from stoker.resources.compare import satisfies
 from stoker.resources.lookup import owner_of
 from stoker.resources.shared_entries import own_part
@@ -202,26 +203,40 @@ class RestType(ResourceType):
             return self.encode(name, value) if value or name != self.name_field else {}
         return self.encode(name, self.resets[name]) if name in self.resets else {}
 
-    def without_foreign_labels(self, ctx: Context, found: Json) -> Json:
-        return found | {
-            name: own_part(found[name], self.expected(ctx, name).get(name))
-            for name in self.labels & found.keys() & self.schema.properties.keys()
-        }
+    def decode(self, name: str, found: Json) -> Properties:
+        """The inverse of `encode`: one property, if `found` has its fields."""
+        field = self.fields.get(name, name)
+        if name in self.unsent or field not in found:
+            return {}
+        return {name: in_template_form(self.schema.properties[name], found[field])}
 
-    async def drift(self, ctx: Context) -> Iterable[Difference]:
-        found = self.without_foreign_labels(ctx, await self.current(ctx))
-        differences = []
+    def properties_of(self, found: Json) -> Properties:
+        properties: Properties = {}
         for name, schema in self.schema.properties.items():
-            if not schema.update or schema.renamed_to or schema.secret:
-                continue
-            wanted = {key: each for key, each in self.expected(ctx, name).items() if key in found}
-            if not all(satisfies(found[key], each) for key, each in wanted.items()):
-                actual = {key: found[key] for key in wanted}
-                if wanted.keys() == {field := self.fields.get(name, name)}:
-                    differences.append(Difference(name, wanted[field], actual[field]))
-                else:
-                    differences.append(Difference(name, wanted, actual))
-        return differences
+            if not (schema.renamed_to or schema.secret):
+                properties |= self.decode(name, found)
+        return properties
+
+    async def observe(self, ctx: Context) -> Properties:
+        return self.properties_of(await self.current(ctx))
+
+    def wanted(self, ctx: Context) -> Properties:
+        # Encoding and decoding a value gives it the form in which it is observed.
+        wanted: Properties = {}
+        for name, schema in self.schema.properties.items():
+            if not (schema.renamed_to or schema.secret):
+                wanted |= self.decode(name, self.expected(ctx, name))
+        return wanted
+
+    def matches(self, ctx: Context, name: str, wanted: Value, actual: Value) -> bool:
+        if name in self.labels:
+            actual = own_part(actual, wanted)
+        if satisfies(actual, wanted):
+            return True
+        if self.schema.properties[name].update:
+            return False
+        is_comparable = _is_plain(wanted) and _is_plain(actual)
+        return not is_comparable or str(actual).lower() == str(wanted).lower()
 
     async def fixed_differences(self, ctx: Context) -> list[Difference]:
         """The differences in scalar values that no update can change."""

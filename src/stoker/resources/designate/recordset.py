@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from stoker.model.cloud import Collection, Json
 from stoker.model.errors import NotFound
 from stoker.model.facts import Claim, Peer, Peers
-from stoker.model.resource import Context, Difference
+from stoker.model.resource import LAST_READ, Context, Difference
 from stoker.model.values import Properties, Value, is_known
 from stoker.resources.designate.zone import ZONES, recordsets_of
 from stoker.resources.rest import RestType
@@ -57,6 +57,11 @@ class RecordSet(RestType):
         if name == "records":
             value = list(dict.fromkeys(map(str, value)))
         return super().encode(name, value)
+
+    def matches(self, ctx: Context, name: str, wanted: Value, actual: Value) -> bool:
+        if name == "name" and not wanted.endswith("."):
+            wanted = f"{wanted}.{ctx.memo[LAST_READ]['zone_name']}"
+        return super().matches(ctx, name, wanted, actual)
 
     async def create_body(self, ctx: Context) -> Json:
         label = re.sub(r"[^\w-]", "-", ctx.generated_name, flags=re.ASCII)[-_LONGEST_LABEL:]

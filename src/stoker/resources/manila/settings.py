@@ -36,7 +36,10 @@ class ShareType(NamedType):
         }
 
     def expected(self, ctx: Context, name: str) -> Json:
-        return {name: _specs(ctx.properties)}
+        return self.body(ctx.properties)
+
+    def decode(self, name: str, found: Json) -> Properties:
+        return super().decode(name, found | {"is_public": found.get("share_type_access:is_public")})
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         held, wanted = (await self.current(ctx, fresh=True))["extra_specs"], _specs(ctx.properties)

@@ -10,6 +10,7 @@ from stoker.model.errors import Blocker
 from stoker.model.facts import Peer
 from stoker.model.resource import LAST_READ, Context, Impact, ResourceType
 from stoker.model.values import Properties, Value, leaves
+from stoker.resources.bodies import present
 from stoker.resources.compare import satisfies
 from stoker.resources.neutron import addons, api
 from stoker.resources.rest import RestType, item_path
@@ -106,6 +107,23 @@ class NeutronType(Networking, RestType):
         specs = ctx.properties.get("value_specs") or {}
         fields = super().expected(ctx, name)
         return fields if name == "value_specs" else {k: fields[k] for k in fields if k not in specs}
+
+    async def observe(self, ctx: Context) -> Properties:
+        live = await super().observe(ctx)
+        if specs := ctx.properties.get("value_specs"):
+            found = await self.current(ctx)
+            live["value_specs"] = {key: found[key] for key in specs if key in found}
+        return live
+
+    def wanted(self, ctx: Context) -> Properties:
+        return super().wanted(ctx) | present(value_specs=ctx.properties.get("value_specs"))
+
+    def matches(self, ctx: Context, name: str, wanted: Value, actual: Value) -> bool:
+        if name == "value_specs":  # Neutron does not show every field that it accepts.
+            wanted = {key: wanted[key] for key in actual}
+        elif actual is None and wanted:
+            return False
+        return super().matches(ctx, name, wanted, actual)
 
     async def with_key(self, ctx: Context, collection: Collection, key: Json) -> list[Json]:
         # Neutron refuses unknown filters, so send only those that it always supports.

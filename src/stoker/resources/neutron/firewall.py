@@ -8,7 +8,7 @@ from collections.abc import Iterable, Set
 from stoker.model.cloud import Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Need, Peers
-from stoker.model.resource import Context, Difference
+from stoker.model.resource import Context
 from stoker.model.values import Properties, Value
 from stoker.resources import ordering
 from stoker.resources.neutron import api, routing
@@ -35,6 +35,13 @@ class Firewall(NeutronType):
         if name == "firewall_policy_id":
             return {f"{way}_firewall_policy_id": value for way in ("ingress", "egress")}
         return super().encode(name, value)
+
+    def decode(self, name: str, found: Json) -> Properties:
+        decoded = super().decode(name, found)
+        if decoded and name == "firewall_policy_id":
+            guards_both_ways = decoded[name] == found.get("egress_firewall_policy_id")
+            return decoded if guards_both_ways else {name: None}
+        return decoded
 
     async def create_body(self, ctx: Context) -> Json:
         return await self._with_ports(ctx, self.body(ctx.properties))
@@ -73,16 +80,10 @@ class FirewallPolicy(NeutronType):
     extension = "fwaas_v2"
     resets = {"firewall_rules": []}
 
-    async def drift(self, ctx: Context) -> Iterable[Difference]:
-        found = [
-            difference
-            for difference in await super().drift(ctx)
-            if difference.property != "firewall_rules"
-        ]
-        wanted = ctx.properties["firewall_rules"] or []
-        held = (await self.current(ctx))["firewall_rules"]
-        # The first rule that matches decides, so here the order counts.
-        return found + ([Difference("firewall_rules", wanted, held)] if held != wanted else [])
+    def matches(self, ctx: Context, name: str, wanted: Value, actual: Value) -> bool:
+        if name == "firewall_rules":  # The first rule that matches decides, so the order counts.
+            return bool(wanted == actual)
+        return super().matches(ctx, name, wanted, actual)
 
 
 class FirewallRule(NeutronType):
@@ -94,6 +95,10 @@ class FirewallRule(NeutronType):
 
     def encode(self, name: str, value: Value) -> Json:
         return super().encode(name, None if (name, value) == ("protocol", "any") else value)
+
+    def decode(self, name: str, found: Json) -> Properties:
+        decoded = super().decode(name, found)
+        return {name: "any"} if decoded == {"protocol": None} else decoded
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         if name not in ("firewall_policy_id", "position"):

@@ -14,7 +14,7 @@ from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, InUse
 from stoker.model.facts import Claim, Need, Peer, Peers
 from stoker.model.instance import Phase
-from stoker.model.resource import LAST_READ, Context, Difference, Harm, Impact
+from stoker.model.resource import LAST_READ, Context, Harm, Impact
 from stoker.model.values import Properties, Unknown, Value, leaves
 from stoker.resources import ordering
 from stoker.resources.bodies import compact
@@ -163,15 +163,15 @@ class Port(PortBase):
             return {"fixed_ips": _with_automatic(seen["fixed_ips"], fields["fixed_ips"])}
         return fields
 
-    async def drift(self, ctx: Context) -> Iterable[Difference]:
-        found, port = list(await super().drift(ctx)), await self.current(ctx)
-        takes_any = "fixed_ips" not in self.body(ctx.properties)
-        awaits_host = port.get("ip_allocation") == "deferred"
-        if takes_any and not awaits_host and all(map(_is_automatic, port["fixed_ips"])):
-            subnets = await api.having(ctx.cloud, api.SUBNETS, network_id=port["network_id"])
-            if not all(map(is_self_assigned, subnets)):
-                found.append(Difference("fixed_ips", "any address", port["fixed_ips"]))
-        return found
+    async def observe(self, ctx: Context) -> Properties:
+        live, port = await super().observe(ctx), await self.current(ctx)
+        return live | {"no_fixed_ips": await _lacks_addresses(ctx, port)}
+
+    def wanted(self, ctx: Context) -> Properties:
+        wanted = super().wanted(ctx)
+        if "fixed_ips" not in wanted:
+            wanted["no_fixed_ips"] = bool(ctx.properties["no_fixed_ips"])
+        return wanted
 
     async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
         body = await super().update_body(ctx, changed - _ADDRESSING)
@@ -227,6 +227,18 @@ def _may_be_on(entry: Properties, subnet: Peer) -> bool:
 def _is_automatic(address: Json) -> bool:
     """Whether the address is derived from the MAC address, as on a SLAAC subnet."""
     return ip_address(address["ip_address"]).packed[11:13] == b"\xff\xfe"
+
+
+async def _lacks_addresses(ctx: Context, port: Json) -> bool:
+    """Whether the port is without the addresses that Neutron would give a new port."""
+    if not all(map(_is_automatic, port["fixed_ips"])):
+        return False
+    if ctx.properties["no_fixed_ips"]:
+        return True
+    if port.get("ip_allocation") == "deferred":
+        return False
+    subnets = await api.having(ctx.cloud, api.SUBNETS, network_id=port["network_id"])
+    return not all(map(is_self_assigned, subnets))
 
 
 def _with_automatic(held: list[Json], wanted: list[Json]) -> list[Json]:

@@ -249,12 +249,24 @@ class SecurityGroupRule(NeutronType):
     collection = api.SECURITY_GROUP_RULES
     extension = "security-group"
     fields = {"security_group": "security_group_id", "remote_group": "remote_group_id"}
+    resets = dict.fromkeys(("port_range_min", "port_range_max", "remote_group", "remote_ip_prefix"))
     name_field = None
     natural_key = ("security_group_id", *FIELDS)
     quota = "security_group_rule"
 
     def encode(self, name: str, value: Value) -> Json:
         return super().encode(name, protocol_name(value) if name == "protocol" else value)
+
+    def decode(self, name: str, found: Json) -> Properties:
+        decoded = super().decode(name, found)
+        return {name: "any"} if decoded == {"protocol": None} else decoded
+
+    def matches(self, ctx: Context, name: str, wanted: Value, actual: Value) -> bool:
+        if self.fields.get(name, name) not in FIELDS:
+            return super().matches(ctx, name, wanted, actual)
+        held = ctx.memo[LAST_READ]
+        is_same_rule = Rule.of(held) == Rule.of(self.body(ctx.properties))
+        return is_same_rule or Rule.of(held) == Rule.of(held | self.encode(name, wanted))
 
     def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         yield from at_most_one(properties, "remote_group", "remote_ip_prefix")

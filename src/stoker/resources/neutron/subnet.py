@@ -49,6 +49,10 @@ class Subnet(NeutronType):
             return {} if value == "auto" else {name: None if value in _NO_GATEWAY else value}
         return super().encode(name, value)
 
+    def decode(self, name: str, found: Json) -> Properties:
+        decoded = super().decode(name, found)
+        return {name: ""} if decoded == {"gateway_ip": None} else decoded
+
     async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
         body = await super().update_body(ctx, changed)
         if "gateway_ip" in changed and ctx.properties["gateway_ip"] == "auto":

@@ -55,3 +55,8 @@ class SiteConnection(NeutronType):
 
     def encode(self, name: str, value: Value) -> Json:
         return super().encode(name, compact(value, actions="action") if name == "dpd" else value)
+
+    def decode(self, name: str, found: Json) -> Properties:
+        if name == "dpd" and name in found:
+            return {name: compact(found[name], action="actions")}
+        return super().decode(name, found)

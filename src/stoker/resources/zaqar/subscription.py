@@ -15,6 +15,7 @@ from stoker.resources.rest import RestType, item_path
 from stoker.resources.zaqar.queue import QUEUES, ZAQAR
 
 _SCHEMES = ("http", "https", "mailto", "trust+http", "trust+https")
+_EXECUTION = ("workflow_id", "input", "params")
 
 
 def _uses_trust(properties: Properties) -> bool:
@@ -79,9 +80,17 @@ class MistralTrigger(Subscription):
     """Zaqar posts each message to Mistral, as a request for an execution."""
 
     def expected(self, ctx: Context, name: str) -> Json:
-        if name == "workflow_id":
+        if name in _EXECUTION:
             return {"options": self._options(ctx.properties)}
-        return super().expected(ctx, name) if name == "ttl" else {}
+        return super().expected(ctx, name)
+
+    def decode(self, name: str, found: Json) -> Properties:
+        if name not in _EXECUTION:
+            return super().decode(name, found)
+        try:
+            return {name: json.loads(found["options"]["post_data"])[name]}
+        except (KeyError, TypeError, ValueError):
+            return {name: None}
 
     async def create_body(self, ctx: Context) -> Json:
         if (endpoint := ctx.cloud.endpoint(MISTRAL)) is None:
