@@ -85,3 +85,29 @@ def test_an_if_with_no_second_branch_leaves_the_range_out(world, form):
     template = hot(form(remote_ip_prefix={"if": [False, "192.0.2.0/24"]}))
     world.up(template | {"heat_template_version": "2021-04-16"})
     assert [rule["remote_ip_prefix"] for rule in ingress_rules(world)] == [None]
+
+
+def ec2_group(**source):
+    rule = {"IpProtocol": "tcp", "FromPort": "22", "ToPort": "22"} | source
+    return resource("AWS::EC2::SecurityGroup", GroupDescription="ssh", SecurityGroupIngress=[rule])
+
+
+@pytest.mark.parametrize(
+    "source", [{"CidrIp": ""}, {"CidrIp": None}, {"SourceSecurityGroupId": ""}]
+)
+def test_an_aws_rule_with_an_empty_source_is_refused(world, source):
+    with pytest.raises(TemplateError, match="would admit every address"):
+        world.up(hot({"group": ec2_group(**source)}))
+    assert world.sandbox.requests.writes == []
+
+
+@pytest.mark.parametrize("empty", [None, ""])
+def test_an_aws_rule_with_a_source_group_needs_no_range(world, empty):
+    group = ec2_group(CidrIp=empty, SourceSecurityGroupId=ref("peers"))
+    world.up(hot({"group": group, "peers": resource(GROUP)}))
+    assert [rule["remote_group_id"] for rule in ingress_rules(world)] == [world.ids()["peers"]]
+
+
+def test_an_aws_rule_with_an_empty_protocol_is_refused(world):
+    with pytest.raises(TemplateError, match="would lift this restriction"):
+        world.up(hot({"group": ec2_group(CidrIp="192.0.2.0/24", IpProtocol="")}))

@@ -183,7 +183,7 @@ class PropertyValidator:
             bare = convert(value.value if secret else value)
             if bare == "" and schema.lookup and not schema.required:
                 self.has_empty_names = True
-                return None
+                return "" if schema.null_is_empty else None
             if schema.constraints:
                 constraints.enforce(schema.constraints, bare, convert, self._limits)
                 # Only a warning. Otherwise the stack could not be updated after it expires.

@@ -23,6 +23,7 @@ from stoker.resources.neutron.rules import (
     protocol_number,
 )
 
+_EC2_REMOTES = ("CidrIp", "SourceSecurityGroupId", "SourceSecurityGroupName")
 _USUAL_DEFAULTS = [
     {"direction": "egress", "ethertype": ethertype} for ethertype in ("IPv4", "IPv6")
 ]
@@ -201,6 +202,13 @@ class EC2SecurityGroup(GroupBase):
             for entry in properties[name] or []
         ]
 
+    def normalise(self, properties: Properties) -> Properties:
+        """An empty source stays empty, so that `property_issues` can refuse the rule."""
+        name, normal = "SecurityGroupIngress", super().normalise(properties)
+        if any(map(_has_empty_source, ordering.entries(properties.get(name)))):
+            return normal | {name: properties[name]}
+        return normal
+
     def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         for name in self.rule_lists.values():
             for entry in ordering.entries(properties[name]):
@@ -212,6 +220,16 @@ class EC2SecurityGroup(GroupBase):
                 if entry.get("SourceSecurityGroupOwnerId"):
                     message = "SourceSecurityGroupOwnerId has no effect: the group is enough"
                     yield PropertyIssue(message, name, severity="warning")
+        for entry in ordering.entries(properties["SecurityGroupIngress"]):
+            if _has_empty_source(entry):
+                message = "a rule's source is empty, which would admit every address"
+                advice = "give a CidrIp or a source group. For every address, give 0.0.0.0/0"
+                yield PropertyIssue(message, "SecurityGroupIngress", advice)
+
+
+def _has_empty_source(entry: Properties) -> bool:
+    remotes = [entry.get(key) for key in _EC2_REMOTES]
+    return "" in remotes and not any(remotes)
 
 
 def _ec2_rule(entry: Properties, direction: str) -> Rule:
