@@ -91,6 +91,15 @@ def test_a_server_on_a_volume_of_the_stack_loses_nothing(world):
     assert world.ids() == {"disk": volume_id} and world.drift() == []
 
 
+def test_the_ephemeral_disk_of_a_flavor_is_data(admin_world):
+    flavor = {"flavor": resource("OS::Nova::Flavor", ram=512, vcpus=1, ephemeral=1)}
+    it = server_on(KEPT_BOOT_VOLUME)
+    it["properties"]["flavor"] = ref("flavor")
+    admin_world.up(hot(flavor | {"it": it}))
+    assert losses_of_down(admin_world) == ["it"]
+    assert_needs_consent(admin_world, hot(flavor), ["it"])
+
+
 def test_a_condition_that_turns_false_needs_consent(world):
     def template(wanted):
         return hot({"db": server() | {"condition": "wanted"}}, conditions={"wanted": wanted})

@@ -242,7 +242,15 @@ class ServerBase(RestType, ImportHooks):
         if ctx.data.pop("booting", None):
             server_ports.note_addresses(ctx, server, spec)
             ctx.data["no_volumes"] = not server[api.VOLUMES_HELD]
+        await self._note_ephemeral_disk(ctx, spec)
         ctx.memo[LAST_READ] = server | await self._relabel(ctx, server, {"metadata", "tags"})
+
+    async def _note_ephemeral_disk(self, ctx: Context, spec: Properties) -> None:
+        """A flavor can give a local disk to a server that boots from a volume."""
+        if server_disks.boots_from_volume(spec):
+            flavor = await self._flavor(ctx) or {}
+            if flavor.get("OS-FLV-EXT-DATA:ephemeral"):
+                ctx.data["ephemeral_disk"] = True
 
     async def _boot(self, ctx: Context, spec: Properties) -> Json:
         if (id := ctx.physical_id) is None:
@@ -287,6 +295,7 @@ class ServerBase(RestType, ImportHooks):
             await server_disks.rearrange(ctx, server, before, spec)
         if "flavor" in changed:
             server = await server_changes.resize(ctx, server, spec["flavor"])
+            await self._note_ephemeral_disk(ctx, spec)
         new_image = "image" in changed and await server_changes.needs_image(
             ctx, server, before, spec
         )

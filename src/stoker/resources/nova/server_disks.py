@@ -71,6 +71,8 @@ def data_lost(spec: Properties, deletion: Deletion) -> set[DataKind]:
     on_volume, lost = boots_from_volume(spec), set()
     if deletion.finished and not on_volume and not deletion.backed_up:
         lost.add(DataKind.ROOT_DISK)
+    if deletion.finished and deletion.data.get("ephemeral_disk"):
+        lost.add(DataKind.OTHER)
     for device in devices(spec):
         delete_with_server = device.get("delete_on_termination") and not (
             deletion.backed_up and on_volume
