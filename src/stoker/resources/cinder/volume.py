@@ -116,6 +116,11 @@ class Volume(RestType):
                 for name in changed
                 if spec[name] != volume.get(name)
             ]
+        flips = "read_only" in changed and spec["read_only"] != _is_read_only(volume)
+        if flips and (foreign := _foreign_servers(ctx, volume)):
+            message = f"the change would detach the volume from server {foreign[0]}"
+            advice = f"run `openstack server remove volume {foreign[0]} {volume['id']}` first"
+            return [PropertyIssue(f"{message}, which is not this stack's", "read_only", advice)]
         return []
 
     async def quota_usage(self, ctx: Context) -> Mapping[tuple[str, str], int]:
@@ -317,6 +322,17 @@ async def _shelved_holder(ctx: Context, volume: Json) -> str | None:
     """The ID of the shelved server that the volume is reserved for."""
     servers = await attached_servers.servers(ctx, volume) if volume["status"] == "reserved" else []
     return next((server["id"] for server in servers if nova.is_offloaded(server)), None)
+
+
+def _foreign_servers(ctx: Context, volume: Json) -> list[str]:
+    """The attached servers that are not the stack's, and that the stack did not attach."""
+    attachments = ctx.peers.having("OS::Cinder::VolumeAttachment", "volume_id", volume["id"])
+    own = {attachment.properties["instance_uuid"] for attachment in attachments}
+    return [
+        id
+        for id in attached_servers.attached_to(volume)
+        if id and id not in own and not ctx.peer(id)
+    ]
 
 
 def _is_read_only(volume: Json) -> bool:
