@@ -157,6 +157,23 @@ def test_a_glance_that_is_down_is_not_taken_for_no_mark(world):
         world.up(STACK)
 
 
+@pytest.mark.parametrize("template", [STACK, UNNAMED])
+def test_a_stack_comes_and_goes_while_glance_is_down(world, template):
+    world.sandbox.faults.start_late("image", 1e6)
+    world.up(template)
+    with another_state(world), pytest.raises(NotReady):
+        world.up(template)
+    world.down()
+    assert world.sandbox.inventory() == {}
+
+
+def test_down_finishes_if_glance_forbids_deleting_the_mark(world):
+    world.up(STACK)
+    world.sandbox.faults.inject(Fault.ERROR_BEFORE, service="image", status=403, times=1e9)
+    world.down()
+    assert world.stacks.list() == []
+
+
 def test_deleting_the_mark_as_the_hint_says_frees_the_name(world):
     world.up(UNNAMED)
     with another_state(world):

@@ -13,10 +13,11 @@ from stoker.cloud import stack_marks
 from stoker.engine.identity import MARKED
 from stoker.engine.plan.planner import PreparedPlan
 from stoker.engine.session import Session
-from stoker.model.cloud import Cloud, Query
+from stoker.model.cloud import Cloud, Collection, Query
 from stoker.model.diagnostics import Diagnostic
-from stoker.model.errors import Forbidden, StackExists, TemplateError
+from stoker.model.errors import CloudError, Forbidden, StackExists, TemplateError
 from stoker.model.instance import Action
+from stoker.model.values import Value, is_known, reveal
 from stoker.operations.stack_marks import has_objects, reserve_mark, second_copy_error
 from stoker.resources.lookup import owner_of
 from stoker.resources.rest import RestType
@@ -41,7 +42,18 @@ class _NamedObject:
 async def check_name(store: Store, session: Session, prepared: PreparedPlan) -> None:
     """Raise `StackExists` if the plan builds a second copy, and otherwise reserve a mark."""
     if prepared.cloud_nodes and not has_objects(session) and session.stack.mark_digest is None:
-        await refuse_if_marked(session)
+        try:
+            await refuse_if_marked(session)
+        except CloudError as error:
+            if not await _is_free_by_names(session, prepared):
+                error.hint = (
+                    f"The project may hold another stack named {session.stack.name}, and only its "
+                    "mark in Glance can tell. Try again when Glance works."
+                )
+                raise
+            message = f"the stack starts without a mark: {error.message}"
+            prepared.plan.diagnostics.append(Diagnostic("warning", message))
+            return
         await _check_generated_names(store, session, prepared)
         reserve_mark(session)
 
@@ -50,6 +62,23 @@ async def refuse_if_marked(session: Session) -> None:
     for mark in await stack_marks.find(session.cloud(), session.stack.name):
         if mark.stack_id != session.stack.id:
             raise second_copy_error(mark)
+
+
+async def _is_free_by_names(session: Session, prepared: PreparedPlan) -> bool:
+    """Whether the objects' names, without the marks, show that there is no earlier copy."""
+    cloud = session.cloud()
+    names: dict[Collection, set[Value]] = {}
+    for node in prepared.cloud_nodes:
+        if isinstance(node.type, RestType) and node.type.collection.path in _COLLECTIONS:
+            name = reveal((node.properties or {}).get("name"))
+            if is_known(name) and cloud.endpoint(node.type.collection.service):
+                names.setdefault(node.type.collection, set()).add(name)
+    for collection, given in names.items():
+        for name in filter(None, given):
+            listed = await cloud.list(collection, {"name": name})
+            if any(body.get("name") == name for body in listed):
+                return False
+    return bool(names) and not await _find_named_objects(session, prepared)
 
 
 async def _check_generated_names(store: Store, session: Session, prepared: PreparedPlan) -> None:

@@ -134,7 +134,23 @@ class _Marker:
                 await self._write(objects, digest)
 
     async def delete(self, ids: list[str]) -> None:
-        """`ids` are the objects that the stack had before the delete."""
+        """`ids` are the objects that the stack had before the delete.
+
+        The delete fails only if the mark certainly exists and another try may remove it.
+        """
+        try:
+            await self._delete(ids)
+        except CloudError as error:
+            if self._stack.mark_digest is not None and not isinstance(error, Forbidden | Invalid):
+                error.hint = (
+                    "Only the stack's mark is left. Delete the stack again when Glance works."
+                )
+                raise
+            if id := self._stack.mark_id:
+                message = f"the stack's mark may be left, and would hold its name: {error.message}"
+                self.warn(message, f"run `openstack image delete {id}`, or ask an admin to")
+
+    async def _delete(self, ids: list[str]) -> None:
         stack = self._stack
         if not self._cloud.endpoint(GLANCE):
             return
@@ -149,8 +165,7 @@ class _Marker:
             await stack_marks.delete(self._cloud, stack.mark_id)
             self._record("", None)
 
-    def warn(self, message: str) -> None:
-        advice = "the next `up` tries again"
+    def warn(self, message: str, advice: str = "the next `up` tries again") -> None:
         self._session.observer.warning(Diagnostic("warning", message, suggestion=advice))
 
     async def _other_marks(self, ids: list[str]) -> list[StackMark]:
