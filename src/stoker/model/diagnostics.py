@@ -1,5 +1,6 @@
 """Errors and warnings about a template, with their positions in its files."""
 
+import re
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Literal
@@ -14,6 +15,11 @@ class Position:
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}:{self.column}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Position | None":
+        found = re.fullmatch(r"(.*):(\d+):(\d+)", text, re.DOTALL)
+        return cls(found[1], int(found[2]), int(found[3])) if found else None
 
 
 class DiagnosticKind(Enum):

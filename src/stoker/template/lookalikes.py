@@ -4,6 +4,7 @@ import difflib
 import functools
 
 from stoker.model.values import Value
+from stoker.template.invisible import without_invisible
 from stoker.template.issues import TemplateIssue, quote
 from stoker.template.versions import VERSIONS, TemplateVersion
 
@@ -48,7 +49,8 @@ def lookalike(name: str, arguments: Value, version: TemplateVersion) -> Template
         issue = unavailable(name, version)
         issue.message += ", so it is taken as data"
         return issue
-    if name.startswith(_PREFIXES) and (meant := _nearest(name, version)):
+    name = without_invisible(name)
+    if (name in _FUNCTIONS or name.startswith(_PREFIXES)) and (meant := _nearest(name, version)):
         advice = f"did you mean {quote(meant)}?"
         if name.startswith(f"{meant}:"):
             advice = "put a space after the colon"

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from stoker.model.diagnostics import Diagnostic
+from stoker.model.diagnostics import Diagnostic, Position
 from stoker.model.errors import TemplateError
 from stoker.model.masking import mask_diagnostic
 from stoker.model.scrub import is_distinctive, secret_texts
@@ -17,6 +17,7 @@ from stoker.model.values import MASK, Secret
 from stoker.template import excerpts
 from stoker.template.document import Map, YamlDocument
 from stoker.template.file_cache import CachedFile, load_cached
+from stoker.template.invisible import with_invisible_named
 from stoker.template.issues import TemplateIssue, quote
 from stoker.template.limits import Limits
 from stoker.template.locations import join
@@ -109,7 +110,12 @@ class SourceFiles:
         if diagnostic.source_line == MASK:
             line = line[: min(where.column - 1, line.find(":") + 2)] + MASK
         masked = mask_diagnostic(replace(diagnostic, source_line=line), self._hidden_texts)
-        return replace(masked, source_line=(masked.source_line or "")[:_LONGEST_LINE] or None)
+        line = (masked.source_line or "")[:_LONGEST_LINE]
+        return with_invisible_named(replace(masked, source_line=line or None))
+
+    def line_at(self, position: Position) -> str:
+        """The line with hidden values masked, or "" if there is no such line."""
+        return self.quoted(Diagnostic("error", "", position)).source_line or ""
 
     @cached_property
     def hidden_names(self) -> set[str]:
