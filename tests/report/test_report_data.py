@@ -126,6 +126,39 @@ def test_the_critical_path_passes_over_what_did_not_change_and_ends_in_the_clean
     assert critical(made(world, template("b")).runs[0]) == ["first", "last", "old"]
 
 
+def test_a_rolling_update_is_the_reason_for_a_members_wait(world):
+    def template(value):
+        definition = {"type": "member.yaml", "properties": {"value": value}}
+        group = resource("OS::Heat::ResourceGroup", count=2, resource_def=definition)
+        policy = {"rolling_update": {"max_batch_size": 1, "pause_time": 30}}
+        return hot({"group": group | {"update_policy": policy}})
+
+    work = resource("OS::Heat::TestResource", depends_on=["same"], value={"get_param": "value"})
+    member = hot(
+        {
+            "same": resource("OS::Heat::None"),
+            "work": work,
+            "after": resource("OS::Heat::None", depends_on=["work"]),
+        },
+        parameters={"value": {"type": "string"}},
+    )
+    for value in "ab":
+        world.up(template(value), files={"member.yaml": member})
+    first, second = stored(world).runs[0].spans
+    assert (second.after, second.whole, second.via) == ("group/0/work", "group/0", "group/1")
+    assert second.why == "the group's max_batch_size"
+    assert second.pauses[0] == pytest.approx((first.end, first.end + 30), abs=1)
+
+
+def test_a_wait_for_a_nested_stack_names_that_stack(world):
+    template = hot(
+        {"inner": resource("inner.yaml"), "last": resource("OS::Heat::None", depends_on=["inner"])}
+    )
+    world.up(template, files={"inner.yaml": delays(slow=[30], quick=[5])})
+    last = stored(world).runs[0].spans[-1]
+    assert (last.after, last.whole, last.via, last.why) == ("inner/slow", "inner", "", "depends_on")
+
+
 def test_a_deletion_has_a_critical_path(world):
     world.up(WEB_SERVER)
     world.down()

@@ -46,7 +46,7 @@ def test_a_rollback_keeps_the_failure_that_led_to_it(stoker):
     stoker.up(FAILING, "--rollback --report r.html", status=1)
     summary, data = read("r.html")
     assert [run["state"] for run in data["runs"]] == ["UPDATE_FAILED", "ROLLBACK_COMPLETE"]
-    assert "main.yaml:4" in summary
+    assert "<span>main.yaml:4</span><code>broken:</code>" in summary
 
 
 def test_a_plan_that_cannot_be_made_is_reported(stoker):

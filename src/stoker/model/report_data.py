@@ -60,6 +60,12 @@ class Span:
     waits: list[tuple[float, str]] = field(default_factory=list)
     """The start time and description of each wait during the action."""
     retries: list[tuple[float, str]] = field(default_factory=list)
+    whole: str = ""
+    """The nested stack around `after`, if the wait was for all of that stack."""
+    via: str = ""
+    """The resource or nested stack that `why` is about, if the action's own resource is not."""
+    pauses: list[tuple[float, float]] = field(default_factory=list)
+    """The start and end of each `pause_time` that the action waited for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +86,8 @@ class RunTimeline:
     spans: list[Span] = field(default_factory=list)
     """In the order in which they ended."""
     causes: list[Cause] = field(default_factory=list)
+    interrupted: bool = False
+    """The run has not ended, and no process is running it."""
 
 
 @dataclass(slots=True)

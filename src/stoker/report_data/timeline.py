@@ -1,6 +1,5 @@
 """Builds timelines and root causes from the records of operations and sweeps."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -29,10 +28,12 @@ def of_stack(
     elif recent[1:] and (recent[0].action, recent[1].status) != (Action.ROLLBACK, Status.FAILED):
         recent = recent[:1]
     runs = [_run(store, operation, secrets) for operation in reversed(recent)]
-    # After a rollback the stack has its earlier template, so only the last run can quote lines.
+    if runs and recent[0].ended_at is None:
+        runs[-1].interrupted = not store.runner(stack.project_id, stack.region, stack.name)
+    # The release stored failures without their lines. The stack still has its last run's template.
     if runs and source:
-        library = SourceFiles(source)
-        runs[-1].causes = [_quoted(cause, library, secrets) for cause in runs[-1].causes]
+        files = SourceFiles(source)
+        runs[-1].causes = [_quoted(cause, files, secrets) for cause in runs[-1].causes]
     return runs
 
 
@@ -42,7 +43,7 @@ def of_sweep(
     spans = [_span(entry, began) for entry in entries]
     for span in spans:
         span.resource, span.after = scrub(span.resource, secrets), scrub(span.after, secrets)
-        span.why = scrub(span.why, secrets)
+        span.why, span.via = scrub(span.why, secrets), scrub(span.via, secrets)
         span.waits = [(time, scrub(text, secrets)) for time, text in span.waits]
         span.retries = [(time, scrub(text, secrets)) for time, text in span.retries]
     state = f"{Action.DELETE}_{Status.COMPLETE if sweep.ok else Status.FAILED}"
@@ -61,7 +62,7 @@ def _run(store: Store, operation: Operation, secrets: set[str]) -> RunTimeline:
     reasons = {reason: scrub(reason, secrets) for reason in {span.why for span in spans}}
     for span in spans:
         span.why = reasons[span.why]
-    causes = [_cause(failure) for failure in operation.record.get("failures", ())]
+    causes = [_cause(failure, secrets) for failure in operation.record.get("failures", ())]
     return RunTimeline(state, operation.reason, began, operation.ended_at - began, spans, causes)
 
 
@@ -90,20 +91,27 @@ def _span(entry: dict[str, Value], began: float) -> Span:
         entry.get("why", ""),
         [(time - began, what) for time, what in entry.get("waits", ())],
         [(time - began, why) for time, why in entry.get("retries", ())],
+        entry.get("whole", ""),
+        entry.get("via", ""),
+        [(start - began, end - began) for start, end in entry.get("pauses", ())],
     )
 
 
-def _cause(entry: dict[str, Value]) -> Cause:
-    place = re.fullmatch(r"(.*):(\d+):(\d+)", entry["position"], re.DOTALL)
-    position = Position(place[1], int(place[2]), int(place[3])) if place else None
+def _cause(entry: dict[str, Value], secrets: set[str]) -> Cause:
+    position = Position.parse(entry["position"])
+    line = _safe_line(entry.get("source_line", ""), secrets)
     diagnostic = Diagnostic(
-        "error", entry["message"], position, entry.get("hint"), entry["resource"]
+        "error", entry["message"], position, entry.get("hint"), entry["resource"], line
     )
     return Cause(diagnostic, tuple(Blocker(**blocker) for blocker in entry.get("blockers", ())))
 
 
-def _quoted(cause: Cause, library: SourceFiles, secrets: set[str]) -> Cause:
-    line = library.quoted(cause.diagnostic).source_line
-    if not line or len(line) > _MAX_QUOTE_LENGTH:
+def _quoted(cause: Cause, files: SourceFiles, secrets: set[str]) -> Cause:
+    if cause.diagnostic.source_line or not cause.diagnostic.position:
         return cause
-    return replace(cause, diagnostic=replace(cause.diagnostic, source_line=scrub(line, secrets)))
+    line = _safe_line(files.line_at(cause.diagnostic.position), secrets)
+    return replace(cause, diagnostic=replace(cause.diagnostic, source_line=line))
+
+
+def _safe_line(line: str, secrets: set[str]) -> str | None:
+    return scrub(line, secrets) if 0 < len(line) <= _MAX_QUOTE_LENGTH else None

@@ -4,7 +4,8 @@ from collections.abc import Collection, Sequence
 
 from stoker.engine.apply import steps
 from stoker.engine.apply.kept_routes import KeptRoutes
-from stoker.engine.apply.operation import FailureLog, note_waits
+from stoker.engine.apply.operation import FailureLog
+from stoker.engine.apply.waits import note_waits
 from stoker.engine.graph import Graph
 from stoker.engine.identity import ancestors
 from stoker.engine.inventory import Inventory
@@ -99,7 +100,8 @@ class _Deletion:
             for instance in self.order.instances.values()
             if not instance.is_scope
         }
-        note_waits(timeline[before:], walker, workers)
+        instances = self.order.instances
+        note_waits(timeline[before:], walker, workers, lambda key: instances[key[1]].path, {})
         return walker
 
     def _visit(self, key: Key) -> Visit:

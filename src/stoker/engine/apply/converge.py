@@ -11,7 +11,8 @@ from typing import TypeVar
 
 from stoker.engine.apply.applier import Applier
 from stoker.engine.apply.cleanup import delete_instances, unneeded
-from stoker.engine.apply.operation import FailureLog, note_waits
+from stoker.engine.apply.operation import FailureLog
+from stoker.engine.apply.waits import note_waits
 from stoker.engine.decide import Decision, DiffOptions
 from stoker.engine.graph import Edge
 from stoker.engine.guard import Guard
@@ -57,6 +58,7 @@ class Convergence(Traversal):
             path for changed_path in changed for path in (changed_path, *ancestors(changed_path))
         }
         self._batches: dict[Key, tuple[Scope, list[str]]] = {}
+        self._pauses: dict[Key, tuple[float, float]] = {}
         self._temporary: list[str] = []
         for key, needs in prepared.graph.needs.items():
             if self.includes(key):
@@ -78,7 +80,7 @@ class Convergence(Traversal):
         await session.controls.walk(self.walker)
         failure_log.add_walk(self.walker, self._subject)
         workers = {node.first: path for path, node in self.nodes.items() if not node.is_scope}
-        note_waits(session.timeline, self.walker, workers)
+        note_waits(session.timeline, self.walker, workers, lambda key: key[1], self._pauses)
         if failure_log.is_clean:
             await self._leave_partial_scopes()
             await self._clean_up()
@@ -271,17 +273,18 @@ class Convergence(Traversal):
             edges.append(Edge(barrier, previous, ""))
             previous = barrier
             edges += [Edge(barrier, node.last, "") for node in earlier]
-            edges += [Edge(node.first, barrier, "the group's update_policy") for node in later]
+            edges += [Edge(node.first, barrier, "the group's max_batch_size") for node in later]
         self.graph.link_where_possible(edges)
         return [edge.node for edge in edges]
 
     def _visit(self, key: Key) -> Visit:
         if key[0] == BATCH:
-            return self._between_batches(*self._batches[key])
+            return self._between_batches(key)
         return super()._visit(key)
 
-    async def _between_batches(self, scope: Scope, finished: list[str]) -> None:
+    async def _between_batches(self, barrier: Key) -> None:
         """Delete the instances that the last batch replaced, so that little quota is needed."""
+        scope, finished = self._batches[barrier]
         assert scope.group
         inventory = self.session.inventory
         replaced = [
@@ -291,7 +294,10 @@ class Convergence(Traversal):
             and any(is_under(instance.path, path) for path in finished)
         ]
         await delete_instances(self.session, unneeded(inventory, replaced), self._failure_log)
+        paused_at = now()
         await asyncio.sleep(scope.group.pause)
+        if scope.group.pause:
+            self._pauses[barrier] = (paused_at, now())
 
     # The end of the run.
 

@@ -1,7 +1,7 @@
 """Runs one operation: records it, watches its deadline and inbox, and sets the final status."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import asdict
 from typing import Any
 
@@ -14,6 +14,7 @@ from stoker.engine.tree import END, START, Key
 from stoker.engine.walker import Walker
 from stoker.engine.work import explain
 from stoker.model.clock import now
+from stoker.model.diagnostics import Position
 from stoker.model.errors import Blocked, Blocker, StateError, StokerError
 from stoker.model.instance import Action, Instance, Status
 from stoker.model.masking import mask_blocker
@@ -21,6 +22,7 @@ from stoker.model.progress import Failure, Outcome
 from stoker.model.stack import Event, Operation
 from stoker.model.stack_writer import StackWriter
 from stoker.model.values import Value
+from stoker.template.source_files import SourceFiles
 
 _INBOX_SECONDS = 0.5
 _TIMED_OUT = "timed out"
@@ -110,25 +112,6 @@ async def run_operation(
         stack.name, stack.state, stack.reason, failure_log.failures, failure_log.skipped, cancelled,
         now() - started,
     )  # fmt: skip
-
-
-def note_waits(
-    spans: Sequence[dict[str, Value]], walker: Walker[Key], paths: Mapping[Key, str]
-) -> None:
-    """Add to each timeline span the resource that it waited for. This gives the critical path.
-
-    `paths` has the path of each vertex that does a resource's work. Vertices with no span are
-    skipped.
-    """
-    first = {span["resource"]: span for span in reversed(spans)}
-    worked = {key: first[path] for key, path in paths.items() if path in first}
-    for key, span in worked.items():
-        why = ""
-        while needed := walker.released_by.get(key):
-            why, key = why or walker.graph.needs[key].get(needed, ""), needed
-            if key in worked:
-                span |= {"after": paths[key], "why": why}
-                break
 
 
 def _begin(session: Session, writer: StackWriter, operation: Operation) -> None:
@@ -248,11 +231,23 @@ def _finish(session: Session, operation: Operation, failure_log: FailureLog) -> 
         if instance.is_scope and instance.status is Status.IN_PROGRESS:
             reason = causes.get(instance.path, stopped)
             session.transition(instance, instance.action, Status.FAILED, reason)
-    operation.record["failures"] = [asdict(failure) for failure in failure_log.failures]
+    operation.record["failures"] = _failure_records(session, failure_log.failures)
     reason = causes.get("", stopped)
     if session.controls.stopping == _TIMED_OUT:
         reason = f"Timed out: {reason}"
     _set_stack_status(session, operation, Status.FAILED, reason)
+
+
+def _failure_records(session: Session, failures: list[Failure]) -> list[dict[str, Value]]:
+    """Each record has its template line, because a rollback replaces the stored template."""
+    source = session.detail.source
+    files = SourceFiles(source) if source else None
+    records = []
+    for failure in failures:
+        position = Position.parse(failure.position)
+        line = files.line_at(position) if files and position else ""
+        records.append(asdict(failure) | {"source_line": session.scrub(line)})
+    return records
 
 
 def _reason(action: Action, failure: Failure, scope: str) -> str:
