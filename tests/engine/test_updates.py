@@ -29,11 +29,11 @@ def test_a_plan_writes_nothing(world):
     assert world.sandbox.requests.writes == [] and world.stacks.list() == []
 
 
-def test_an_unchanged_template_asks_the_cloud_nothing(world):
+def test_without_a_refresh_an_unchanged_template_asks_the_cloud_nothing(world):
     template = network(port=resource("OS::Neutron::Port", network="private"))
     template["outputs"] = {"ips": {"value": attr("port", "fixed_ips")}}
     outputs, sent = world.up(template), len(world.sandbox.requests)
-    assert world.up(template) == outputs
+    assert world.up(template, refresh=False) == outputs
     assert world.sandbox.requests[sent:] == []
 
 
@@ -224,7 +224,7 @@ def test_drift_is_found_and_repaired(world):
     net, subnet = world.drift()
     assert [(p.name, p.before, p.after) for p in net.properties] == [("name", "ours", "theirs")]
     assert subnet.state == "missing"
-    assert world.changes(network(name="ours")) == {}
+    assert world.changes(network(name="ours")) == {"subnet": "create"}
     assert world.changes(network(name="ours"), repair=True) == {"net": "update", "subnet": "create"}
     world.up(network(name="ours"), repair=True)
     assert world.drift() == []

@@ -18,6 +18,7 @@ from stoker.cli.progress import Progress, progress
 from stoker.cli.prompts import confirm, target_phrase
 from stoker.cli.terminal import Span, err, out
 from stoker.cli.views.diagnostics import diagnostic_lines
+from stoker.cli.views.drift import refresh_lines
 from stoker.cli.views.outcome import outcome_json, outcome_lines
 from stoker.cli.views.plan import plan_json, plan_lines
 from stoker.cli.views.stacks import masked, output_lines
@@ -64,6 +65,7 @@ async def confirm_and_apply(
             shown = [glob.escape(change.resource) for change in plan.changes if change.loses_data]
             allow_data_loss_of = [*allow_data_loss_of, *shown]
     else:
+        err.lines(refresh_lines(plan))
         err.line("No resource changes in ", *subject, ".")
     if plan.absent_inputs and not yes:
         confirm("Go on without ", (" and ".join(plan.absent_inputs), "strong"), "?")

@@ -25,6 +25,7 @@ stack_options = options.together(
     options.resources("--only", "Change only this resource and its dependencies."),
     options.resources("--replace", "Replace this resource, even if it has not changed."),
     click.option("--repair", is_flag=True, help="Also undo drift in the cloud."),
+    click.option("--no-refresh", is_flag=True, help="Trust the state, and do not read the cloud."),
     click.option("--tag", "tags", metavar="TAG", multiple=True, help="Set the stack's tags."),
     options.strict,
 )
@@ -40,6 +41,7 @@ class StackOptions:
     only: Sequence[str]
     replace: Sequence[str]
     repair: bool
+    no_refresh: bool
     tags: Sequence[str]
     strict: bool
 
@@ -47,6 +49,10 @@ class StackOptions:
         if self.existing and self.reset_inputs:
             raise click.UsageError(
                 "--existing keeps the earlier inputs and --reset-inputs drops them. Give only one."
+            )
+        if self.repair and self.no_refresh:
+            raise click.UsageError(
+                "--repair reads the cloud and --no-refresh does not. Give only one."
             )
         if self.template is None and not self.existing:
             if Path(name).is_file():
@@ -60,6 +66,7 @@ class StackOptions:
             only=self.only,
             replace=self.replace,
             repair=self.repair,
+            refresh=not self.no_refresh,
             strict=self.strict,
             tags=self.tags or None,
             rollback=rollback,

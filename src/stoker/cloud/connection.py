@@ -1,6 +1,8 @@
 """The connection to one project in one region, which the rest of Stoker uses."""
 
-from collections.abc import Awaitable, Callable, Mapping
+import copy
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from typing import Any, Self
 
 from stoker.cloud.client import ServiceClient
@@ -8,6 +10,7 @@ from stoker.cloud.keystone import Authenticator
 from stoker.cloud.services import service_of
 from stoker.cloud.session import TokenSession
 from stoker.cloud.settings import CloudSettings, load_settings
+from stoker.cloud.shared_reads import SharedReads
 from stoker.cloud.token import Token
 from stoker.cloud.transport import ClosableTransport, Tls, Transport
 from stoker.cloud.watcher import Watcher
@@ -83,6 +86,7 @@ class Connection:
         self._clients: dict[str, ServiceClient] = {}
         self._watchers: dict[Collection, Watcher] = {}
         self._regions = {self._region: self}
+        self._shared_reads: SharedReads | None = None
 
     @classmethod
     def from_token(
@@ -170,10 +174,22 @@ class Connection:
         )
 
     async def get(self, collection: Collection, id: str) -> Json | None:
-        return await self._client(collection.service).get(collection, id)
+        client = self._client(collection.service)
+        if self._shared_reads:
+            return await self._shared_reads.get(client, collection, id)
+        return await client.get(collection, id)
 
     async def list(self, collection: Collection, query: Query | None = None) -> list[Json]:
-        return await self._client(collection.service).list_all(collection, query)
+        client = self._client(collection.service)
+        if self._shared_reads:
+            return await self._shared_reads.list(client, collection, query or {})
+        return await client.list_all(collection, query)
+
+    @contextmanager
+    def sharing_reads(self) -> Iterator["Connection"]:
+        view = copy.copy(self)
+        with closing(SharedReads()) as view._shared_reads:
+            yield view
 
     async def watch(
         self,

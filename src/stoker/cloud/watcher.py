@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from stoker.cloud.client import ServiceClient
+from stoker.cloud.listings import chunked, id_filter
 from stoker.model.clock import now
 from stoker.model.cloud import Collection, Json, Query
 from stoker.model.errors import Forbidden, Gone, Invalid
@@ -24,8 +25,6 @@ _SHARE_OF_WAIT = 0.1
 _MIN_WAITERS_FOR_LISTING = 3
 """The number of waiters from which one listing replaces their GETs."""
 _TRUST_LISTINGS_FOR = 60.0
-_IDS_IN_A_QUERY = 100
-"""Gives a URL of 4 kB, half of the usual limit of web servers."""
 _ITEMS_FOR_A_WAITER = 20
 """With more listed items than this for each waiter, GETs are cheaper."""
 _NEW_SERVERS_WITHIN = 120
@@ -202,14 +201,12 @@ class Watcher:
         """The narrowest listings that should hold the waiters' objects."""
         collection = self._collection
         page = {"limit": min(budget, 1000)}
-        if collection.service == "network" or collection.path == "/images":
-            ids = sorted({waiter.id for waiter in waiters})
-            for start in range(0, len(ids), _IDS_IN_A_QUERY):
-                batch = ids[start : start + _IDS_IN_A_QUERY]
-                if collection.service == "network":
-                    yield {collection.id_key: batch}
-                else:
-                    yield {"id": "in:" + ",".join(batch), "limit": _IDS_IN_A_QUERY}
+        chunks = chunked(sorted({waiter.id for waiter in waiters}))
+        if filters := [query for chunk in chunks if (query := id_filter(collection, chunk))]:
+            # Glance's default page has only 25 images.
+            yield from (
+                {**query, **page} if collection.service == "image" else query for query in filters
+            )
         elif (collection.service, collection.path) == ("compute", "/servers"):
             # Nova has no ID filter for tenants.
             lately = datetime.fromtimestamp(now() - _NEW_SERVERS_WITHIN, UTC)

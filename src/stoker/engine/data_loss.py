@@ -1,13 +1,15 @@
 """Decides which deletions destroy data. Every kind of plan uses this module, so they all agree."""
 
 from collections.abc import Mapping, Set
+from dataclasses import replace
 
+from stoker.engine.decide import Decision
 from stoker.engine.identity import ancestors
 from stoker.engine.inventory import Inventory
 from stoker.engine.retained import is_retained
 from stoker.engine.tree import Node
-from stoker.model.instance import Instance
-from stoker.model.resource import DataKind, Deletion
+from stoker.model.instance import Action, Instance
+from stoker.model.resource import DataKind, Deletion, Health
 
 
 def data_lost(
@@ -30,6 +32,18 @@ def data_lost(
             Deletion(properties, instance.data, inventory, instance.was_created, backed_up)
         )
     }
+
+
+def replaces_lost_data(inventory: Inventory, decision: Decision) -> bool:
+    """Whether an empty object would take the place of a store of data that has gone missing.
+
+    A root disk does not count, as a new server gets its contents from the image.
+    """
+    old = decision.replaces
+    if old is None or decision.health is not Health.MISSING or old.action is Action.DELETE:
+        return False
+    # No deletion policy has kept a copy of an object that somebody else deleted.
+    return DataKind.OTHER in data_lost(inventory, replace(old, deletion_policy="Delete"))
 
 
 def is_scaled_in(path: str, nodes: Mapping[str, Node]) -> bool:

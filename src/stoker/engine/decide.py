@@ -6,8 +6,8 @@ Planning and applying both call `decide`, which is why they agree.
 from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, field
 
-from stoker.engine.context import InstanceContext
 from stoker.engine.inventory import plain
+from stoker.engine.readings import Reading, read
 from stoker.engine.session import Session
 from stoker.engine.tree import Node
 from stoker.model.errors import Refused
@@ -79,6 +79,10 @@ class DiffOptions:
     stale_members: Set[str] = frozenset()
     """The paths of group members that change although their definitions do not."""
     rolling_back: bool = False
+    readings: Mapping[str, Reading] = field(default_factory=dict)
+    """By uid, the objects as the plan found them."""
+    to_read_again: Set[str] = frozenset()
+    """The uids whose readings are confirmed before the run acts on them."""
 
 
 def changed_properties(before: Properties, after: Properties) -> set[str]:
@@ -177,17 +181,26 @@ async def _examine(
 async def _inspect(
     session: Session, decision: Decision, instance: Instance, diff_options: DiffOptions
 ) -> None:
-    """Read the object's health and drift, but only if the state may be out of date."""
+    """Use the plan's reading of the object. Read it now if the state may be out of date."""
     unfinished = instance.status is not Status.COMPLETE
-    deleting = instance.action is Action.DELETE
-    suspect = diff_options.repair or deleting or session.inventory.has_unconfirmed_write(instance)
-    if not instance.physical_id or not (unfinished or suspect):
+    in_doubt = instance.action is Action.DELETE or session.inventory.has_unconfirmed_write(instance)
+    repairing = (diff_options.repair or in_doubt) and instance.was_created
+    reading = diff_options.readings.get(instance.uid)
+    must_read = unfinished or in_doubt or instance.uid in diff_options.to_read_again
+    if reading is None and not must_read:
+        # A rollback must not give up the current object for an older object that is gone.
+        taken_back = diff_options.rolling_back and instance.phase is Phase.RETIRED
+        must_read = diff_options.repair or taken_back
+    if must_read and instance.physical_id:
+        reading = await read(session, instance, compare=repairing)
+    if reading is None:
         return
-    ctx = InstanceContext(session, instance)
-    decision.health = await ctx.type.health(ctx)
-    if suspect and instance.was_created and decision.health is Health.HEALTHY:
+    if reading.error and (must_read or repairing):
+        raise reading.error
+    decision.health = reading.health
+    if repairing and decision.health is Health.HEALTHY:
         decision.must_repair = diff_options.repair or instance.action is Action.ADOPT
-        for difference in await ctx.type.drift(ctx):
+        for difference in reading.differences:
             # The type's preflight checks a new value against the cloud.
             is_stuck = difference.obstacle and difference.property not in decision.changed
             (decision.irreparable if is_stuck else decision.differences).append(difference)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from stoker.engine.data_loss import data_lost
+from stoker.engine.data_loss import data_lost, replaces_lost_data
 from stoker.engine.decide import Decision
 from stoker.engine.identity import is_under
 from stoker.engine.session import Session
@@ -59,6 +59,13 @@ class Guard:
             because = f", because of {', '.join(sorted(forcing))}" if forcing else ""
             in_place = "rebuild" if decision.impact.rebuild else "erase"
             self._check(node.path, "replace" if verb == "replace" else in_place, because)
+        is_approved = self._approved is None or (node.path, "erase") in self._approved
+        if not is_approved and replaces_lost_data(self._inventory, decision):
+            raise Refused(
+                "it no longer exists and would be created without its data, "
+                "which the plan did not show",
+                hint="Run `stoker up` again to see a plan that does.",
+            )
 
     def check_deletion(self, instance: Instance, *, retained: bool = False) -> None:
         if instance.was_created:

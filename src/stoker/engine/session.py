@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cache
 
@@ -68,12 +69,27 @@ class Session:
         self.lookups: dict[tuple[str | None, str, str], str] = {}
         """The ID found for each region, kind and name. Plan and run share them, so they agree."""
         self._clouds = {None: cloud, cloud.region: cloud}
+        self._shared_view: Callable[[Cloud], Cloud] | None = None
 
     def cloud(self, region: str | None = None) -> Cloud:
         if region not in self._clouds:
             assert region
             self._clouds[region] = self._clouds[None].in_region(region)
-        return self._clouds[region]
+        cloud = self._clouds[region]
+        return self._shared_view(cloud) if self._shared_view else cloud
+
+    @contextmanager
+    def sharing_reads(self) -> Iterator[None]:
+        """In this block each object is read once, with others if possible. Nothing may write."""
+        if self._shared_view:
+            yield
+            return
+        with ExitStack() as views:
+            self._shared_view = cache(lambda cloud: views.enter_context(cloud.sharing_reads()))
+            try:
+                yield
+            finally:
+                self._shared_view = None
 
     async def lookup(self, region: str | None, kind: str, name: str) -> str:
         if self.inventory.owners_of(name):

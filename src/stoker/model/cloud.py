@@ -1,6 +1,7 @@
 """The cloud interface for resource types: one project in one region, with classified errors."""
 
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
 
@@ -99,6 +100,12 @@ class Cloud(Protocol):
 
         `done` may raise. Callers that watch the same collection share their requests. The
         operation's deadline is the time limit.
+        """
+
+    def sharing_reads(self) -> AbstractContextManager["Cloud"]:
+        """A view in which concurrent `get` and `list` calls share requests.
+
+        The view remembers every answer, so it suits only work that writes nothing.
         """
 
     def in_region(self, region: str) -> "Cloud":

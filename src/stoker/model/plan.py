@@ -79,6 +79,12 @@ class Plan:
     """For `down`: objects outside the stack that the user asked to remove as blockers."""
     absent_inputs: list[str] = field(default_factory=list)
     """The last run's inputs whose absence changes the plan, such as `-e prod.yaml`."""
+    drift: list["Drift"] = field(default_factory=list)
+    """What was changed or deleted outside Stoker, whether or not the plan acts on it."""
+    unread: list[str] = field(default_factory=list)
+    """The resources that the cloud would not show. The plan takes them to be as stored."""
+    refresh_skipped: bool = False
+    """The user asked for a plan from the state alone."""
 
     @property
     def loses_data(self) -> bool:
@@ -98,3 +104,5 @@ class Drift:
     properties: list[PropertyChange] = field(default_factory=list)
     obstacles: list[str] = field(default_factory=list)
     """For each difference that a repair cannot undo, the reason and the next step."""
+    overwritten: list[str] = field(default_factory=list)
+    """In a plan, the properties whose values in the cloud the plan overwrites."""

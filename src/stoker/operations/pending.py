@@ -33,6 +33,8 @@ class Options:
     """None keeps the stack's tags."""
     reset_inputs: bool = False
     """Continue without the last run's environments and parameters that are not given again."""
+    refresh: bool = True
+    """Read the stack's objects from the cloud. Otherwise the plan trusts the state."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,6 +20,9 @@ async def make_plan(session: Session, request: PlanRequest, policy: Policy) -> P
     await load_zones(session, request.source)
     if not request.rolling_back:
         request = replace(request, upholds_retention=policy.upholds_retention)
+    # A rollback undoes one run, so it leaves alone whatever else has happened to the stack.
+    refresh = request.refresh and policy.refreshes and not request.rolling_back
+    request = replace(request, refresh=refresh)
     planner = plan_with_absent_inputs if policy.reports_absent_inputs else prepare_plan
     return await planner(session, request, new=stack.revision == 0)
 

@@ -22,6 +22,8 @@ class Policy:
     """The plan refuses to delete an object that a retained object needs."""
     refuses_suspended: bool
     """Planning refuses a suspended stack. The service checks this when it accepts a request."""
+    refreshes: bool
+    """A plan reads the cloud, and creates missing objects again. Otherwise only a repair does."""
     protects_retained: bool
     """Protection stops a delete even if the protected object would stay in the cloud."""
     waits_for_other_stacks: bool
@@ -34,6 +36,7 @@ COMMAND_LINE = Policy(
     reports_absent_inputs=True,
     upholds_retention=True,
     refuses_suspended=True,
+    refreshes=True,
     protects_retained=False,
     waits_for_other_stacks=False,
 )
@@ -44,6 +47,7 @@ SERVICE = Policy(
     reports_absent_inputs=False,
     upholds_retention=False,
     refuses_suspended=False,
+    refreshes=False,
     protects_retained=True,
     waits_for_other_stacks=True,
 )

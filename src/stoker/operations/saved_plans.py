@@ -1,8 +1,8 @@
 """Saves a plan, and applies it later only if it still shows every change."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 
 from stoker.cloud import Connection
 from stoker.model.errors import Refused
@@ -26,6 +26,8 @@ class _SavedPlan:
     changes: list[Change]
     lookups: list[list[Value]]
     """Region, kind, name and ID, so that each name resolves as it did in the plan."""
+    overwrites: list[str] = field(default_factory=list)
+    """The hand changes that the plan overwrites, as `_overwrites` gives them."""
 
 
 _FILE = SealedFile(
@@ -46,7 +48,7 @@ async def save(
     plan = (await plan_up(workspace, session, source, options)).plan
     lookups = [[*key, id] for key, id in session.lookups.items()]
     planned = replace(stack, project_name=cloud.project_name)
-    saved = _SavedPlan(planned, source, options, plan.changes, lookups)
+    saved = _SavedPlan(planned, source, options, plan.changes, lookups, list(_overwrites(plan)))
     return plan, _FILE.pack(workspace.store, name, saved)
 
 
@@ -61,14 +63,10 @@ async def prepare(
         session.lookups.update({(region, kind, n): id for region, kind, n, id in saved.lookups})
         options = replace(saved.options, rollback=rollback or saved.options.rollback)
         prepared = await plan_up(workspace, session, saved.source, options)
-        approved = set(map(_effect, saved.changes))
-        for change in prepared.plan.changes:
-            if _effect(change) not in approved:
-                raise Refused(
-                    f"The cloud has changed since the plan was saved: {change.resource} "
-                    f"would now {change.action} in a way that the plan did not show.",
-                    hint=_PLAN_AGAIN,
-                )
+        if difference := next(_differences(saved, prepared.plan), None):
+            raise Refused(
+                f"The cloud has changed since the plan was saved: {difference}.", hint=_PLAN_AGAIN
+            )
         action = Action.UPDATE if session.detail.last_good else Action.CREATE
         yield PendingUp(workspace, cloud, writer, session, prepared, options, action)
 
@@ -87,6 +85,31 @@ def _unchanged_stack(workspace: Workspace, cloud: Connection, name: str, planned
     if (stack.id, stack.revision) != (planned.id, planned.revision):
         raise Refused(f"Stack {name} has changed since the plan was saved.", hint=_PLAN_AGAIN)
     return stack
+
+
+def _differences(saved: _SavedPlan, plan: Plan) -> Iterator[str]:
+    """The ways in which a plan made now differs from the saved plan."""
+    approved = set(map(_effect, saved.changes))
+    for change in plan.changes:
+        if _effect(change) not in approved:
+            yield f"{change.resource} would now {change.action} in a way that the plan did not show"
+    for overwrite, path in _overwrites(plan).items():
+        if overwrite not in saved.overwrites:
+            yield f"{path} was changed by hand, and the plan would overwrite that change"
+    needed = {change.resource for change in plan.changes}
+    for change in saved.changes:
+        if change.action in ("create", "replace") and change.resource not in needed:
+            yield f"there is no longer a need to {change.action} {change.resource}"
+
+
+def _overwrites(plan: Plan) -> dict[str, str]:
+    """Each hand change that the plan overwrites, as text, with the path of its resource."""
+    return {
+        dumps([drift.resource, change.name, change.after]): drift.resource
+        for drift in plan.drift
+        for change in drift.properties
+        if change.name in drift.overwritten
+    }
 
 
 def _effect(change: Change) -> str:

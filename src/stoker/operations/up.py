@@ -69,9 +69,14 @@ async def prepare_rollback(workspace: Workspace, name: str) -> AsyncIterator["Pe
 async def plan_up(
     workspace: Workspace, session: Session, source: Source, options: Options
 ) -> PreparedPlan:
+    if options.repair and not options.refresh:
+        raise Refused(
+            "A repair has to read the cloud.", hint="Leave out --no-refresh, or --repair."
+        )
     request = PlanRequest(source, options.only, options.replace, options.repair, options.strict)
-    request = replace(request, reset_inputs=options.reset_inputs)
+    request = replace(request, reset_inputs=options.reset_inputs, refresh=options.refresh)
     prepared = await make_plan(session, request, COMMAND_LINE)
+    prepared.plan.refresh_skipped = not options.refresh
     await check_name(workspace.store, session, prepared)
     return prepared
 

@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 from stoker.cli.terminal import Line, Span
 from stoker.cli.views.diagnostics import diagnostic_json
+from stoker.cli.views.drift import refresh_json, refresh_lines
 from stoker.cli.views.sweep import blocker_lines, removal_lines
 from stoker.cli.views.text import column_width, name_list, padded
 from stoker.cli.views.values import change_lines, value_lines
@@ -40,6 +41,7 @@ def plan_json(plan: Plan) -> dict[str, Value]:
         "changes": [display(asdict(change)) for change in plan.changes],
         "loses_data": plan.loses_data,
         "absent_inputs": plan.absent_inputs,
+        **refresh_json(plan),
         "blockers": [
             {"resource": path, **asdict(each)}
             for path, blockers in plan.blockers.items()
@@ -53,6 +55,7 @@ def plan_json(plan: Plan) -> dict[str, Value]:
 
 def plan_lines(plan: Plan, *, brief: bool = False) -> Iterator[Line]:
     """`brief` leaves out the properties of new resources, and lists only the first of many."""
+    yield from refresh_lines(plan)
     if not (plan.changes or plan.removals):
         yield [("No changes.", "success"), f" Stack {plan.stack} needs nothing done."]
         return

@@ -32,6 +32,7 @@ from stoker.model.clock import now
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import Refused, StokerError, TemplateError, TimedOut
 from stoker.model.instance import Action, Instance, Phase, Status
+from stoker.model.resource import Health
 from stoker.model.values import is_known
 
 T = TypeVar("T")
@@ -51,6 +52,13 @@ class Convergence(Traversal):
             prepared.request.repair,
             to_replace=dict.fromkeys(prepared.tainted, ""),
             rolling_back=prepared.request.rolling_back,
+            readings=prepared.readings,
+            to_read_again={
+                uid
+                for uid, reading in prepared.readings.items()
+                if reading.health is not Health.HEALTHY
+                or (prepared.request.repair and reading.differences)
+            },
         )
         self._name_by_path = {path: name for name, (path, _) in prepared.name_index.items()}
         changed = [change.resource for change in prepared.plan.changes]

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from stoker.engine.conflicts import Move
-from stoker.engine.data_loss import data_lost
+from stoker.engine.data_loss import data_lost, replaces_lost_data
 from stoker.engine.decide import METADATA, Decision, changed_properties
 from stoker.engine.inventory import Inventory
 from stoker.engine.name_lookup import as_named
@@ -63,6 +63,9 @@ def describe(
         wiped = {Harm.DATA_LOSS, Harm.DOWNTIME} if change.rebuild else set()
         change.harms = _names({*decision.impact.harms, *wiped})
         change.scaled_in = decision.impact.scales_in
+    if replaces_lost_data(inventory, decision):
+        change.harms = _names({Harm.DATA_LOSS})
+        change.note = "it no longer exists, and its data does not come back with it"
     if node.scope.group and node.definition.name in node.scope.group.temporary:
         change.note = "it only keeps the group in service during the update"
     return change

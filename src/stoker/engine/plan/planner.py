@@ -1,6 +1,6 @@
 """Builds a plan: runs the dry run until it is stable, then checks and describes the changes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from stoker.engine.conflicts import ClaimStrength
@@ -17,7 +17,9 @@ from stoker.engine.plan.dry_run import DryRun
 from stoker.engine.plan.handle_readers import check_readers
 from stoker.engine.plan.passes import PATH_HINT, DryRunPasses
 from stoker.engine.plan.preflight import preflight
+from stoker.engine.plan.refresh import add_drift
 from stoker.engine.plan.retention import Retention, check_retained_dependencies
+from stoker.engine.readings import Reading, read_all
 from stoker.engine.repairs import irreparable
 from stoker.engine.session import Session
 from stoker.engine.stored_order import StoredOrder
@@ -42,6 +44,8 @@ class PlanRequest:
     reset_inputs: bool = False
     upholds_retention: bool = False
     """Refuse to delete an object that a retained object needs. Heat deletes it."""
+    refresh: bool = True
+    """Read every object from the cloud. A repair always does."""
 
 
 @dataclass(slots=True)
@@ -63,11 +67,13 @@ class PreparedPlan:
     selected: set[Key] | None = None
     cloud_nodes: list[Node] = field(default_factory=list)
     """The resources that have an object of their own in the cloud."""
+    readings: Mapping[str, Reading] = field(default_factory=dict)
+    """By uid, the objects as the plan found them."""
 
 
 async def prepare_plan(session: Session, request: PlanRequest, *, new: bool) -> PreparedPlan:
     """Raises `TemplateError`, with every error found, unless the plan can be applied."""
-    with masking_errors(session.secrets):
+    with masking_errors(session.secrets), session.sharing_reads():
         return await _Planner(session, request).prepared(new)
 
 
@@ -85,6 +91,8 @@ class _Planner:
         tainted = self._uids_to_replace()
         options = DiffOptions(self.request.repair, rolling_back=self.request.rolling_back)
         options.to_replace = dict.fromkeys(tainted, "--replace was given")
+        if self.request.refresh or self.request.repair:
+            options.readings = await read_all(self.session, self.inventory)
         await self.passes.run(options)
         tainted |= self.passes.taken_along
         dry_run = self.dry_run = self.passes.dry_run
@@ -98,6 +106,7 @@ class _Planner:
         retention = Retention(dry_run, to_delete, selected)
         refusals = self._describe(plan, selected, to_delete, retention)
         diagnostics = [*dry_run.errors, *dry_run.warnings, *self.passes.collisions, *refusals]
+        diagnostics += add_drift(plan, dry_run, selected)
         diagnostics += retention.diagnostics(self._deleted_first(plan))
         leaving = [*to_delete, *retention.replaced]
         refuse = self.request.upholds_retention
@@ -128,6 +137,7 @@ class _Planner:
             retention.backed_up,
             selected,
             [node for node in dry_run.nodes.values() if _makes_object(node)],
+            options.readings,
         )
 
     def _conflict_edges(self) -> list[Edge[Key]]:
