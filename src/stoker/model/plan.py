@@ -31,6 +31,8 @@ class Change:
     rebuild: bool = False
     harms: list[str] = field(default_factory=list)
     """Any of `downtime`, `new_address` and `data_loss`."""
+    exposure: list[str] = field(default_factory=list)
+    """The ways in that the change adds or widens, such as "opens tcp/22 to 0.0.0.0/0"."""
     because_of: list[str] = field(default_factory=list)
     """The resources whose changes cause this change."""
     collateral: bool = False

@@ -21,6 +21,7 @@ from stoker.model.documents import DocumentStore
 from stoker.model.errors import Blocker, Refused
 from stoker.model.facts import Claim, Fact, Need, Peer, Peers
 from stoker.model.instance import Instance, Intent
+from stoker.model.opening import Opening
 from stoker.model.schema import Schema
 from stoker.model.shell import shell_option
 from stoker.model.values import Properties, Value
@@ -312,6 +313,10 @@ class ResourceType:
         """Classify a change. Called even if nothing changed, as some types are always replaced."""
         schemas = self.schema.properties
         return Impact(replace={n for n in changed if n in schemas and not schemas[n].update})
+
+    def openings(self, properties: Properties) -> Iterable[Opening]:
+        """The ways in from outside that the properties state. Any value may be Unknown."""
+        return ()
 
     def data_lost(self, deletion: Deletion) -> Set[DataKind]:
         """The kinds of data that deleting the object destroys, with no copy left."""

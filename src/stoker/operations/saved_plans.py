@@ -114,5 +114,7 @@ def _overwrites(plan: Plan) -> dict[str, str]:
 
 def _effect(change: Change) -> str:
     """The change without its explanation. Consent is checked against the new plan."""
-    bare = replace(change, note="", position="", because_of=[], harms=[], scaled_in=False)
+    bare = replace(
+        change, note="", position="", because_of=[], harms=[], exposure=[], scaled_in=False
+    )
     return dumps(asdict(bare))

@@ -11,11 +11,12 @@ from typing import ClassVar
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import NotFound, ResourceFailed
 from stoker.model.facts import Claim, Fact, Need, Peer, Peers
+from stoker.model.opening import Opening
 from stoker.model.resource import Context, Difference, Harm, Health, Impact
 from stoker.model.values import Properties, Value
 from stoker.resources import ordering
 from stoker.resources.lookup import is_uuid
-from stoker.resources.neutron import api, port_operations, routing
+from stoker.resources.neutron import api, openings, port_operations, routing
 from stoker.resources.neutron.base import Networking, at_least_one, exactly_one
 from stoker.resources.neutron.vpc import router_of_vpc
 
@@ -47,6 +48,9 @@ class Association(Networking):
     port: ClassVar[str] = ""
     server: ClassVar[str] = ""
     harms = {Harm.DOWNTIME}
+
+    def openings(self, properties: Properties) -> Iterable[Opening]:
+        return openings.of_binding(self._floating_ip(properties), self._holder(properties))
 
     def _floating_ip(self, properties: Properties) -> Value:
         return next((properties[name] for name in self.floating_ips if properties[name]), None)

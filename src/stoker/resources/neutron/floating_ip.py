@@ -7,11 +7,12 @@ from stoker.model.cloud import Collection, Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Claim, Fact, Need, Peer, Peers
 from stoker.model.instance import Instance
+from stoker.model.opening import Opening
 from stoker.model.resource import LAST_READ, Context, Difference, Harm, Impact
 from stoker.model.values import Properties, Value
 from stoker.resources import ordering
 from stoker.resources.import_hooks import HeatResource, ImportHooks
-from stoker.resources.neutron import api, port_operations, routing
+from stoker.resources.neutron import api, openings, port_operations, routing
 from stoker.resources.neutron.association import ROUTE_CARRIERS, address_of, target_claim
 from stoker.resources.neutron.base import NeutronType
 
@@ -37,6 +38,9 @@ class FloatingIPBase(NeutronType):
 
 class FloatingIP(FloatingIPBase):
     fields = {"floating_network": "floating_network_id", "floating_subnet": "subnet_id"}
+
+    def openings(self, properties: Properties) -> Iterable[Opening]:
+        return openings.of_binding(properties["floating_network"], properties["port_id"])
 
     def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         if properties["fixed_ip_address"] and not properties["port_id"]:
@@ -129,6 +133,9 @@ class ElasticIP(FloatingIPBase, ImportHooks):
     fields = {"AllocationId": "id"}
     unsent = {"Domain", "InstanceId"}
 
+    def openings(self, properties: Properties) -> Iterable[Opening]:
+        return openings.of_binding(None, properties["InstanceId"])
+
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
         if not properties["InstanceId"]:
             return ()
@@ -187,6 +194,11 @@ class PortForward(NeutronType):
     unsent = {"floating_ip"}
     name_field = None
     natural_key = ("protocol", "external_port")
+
+    def openings(self, properties: Properties) -> Iterable[Opening]:
+        traffic = f"{properties['protocol']}/{properties['external_port']}"
+        ends = ("floating_ip", "internal_port", "internal_port_number")
+        yield Opening(f"forwards {traffic} of a floating IP", (traffic, *map(properties.get, ends)))
 
     def where(self, ctx: Context) -> Collection:
         return api.forwardings_of(ctx.properties["floating_ip"])
