@@ -56,7 +56,7 @@ async def confirm_and_apply(
     plan = pending.plan
     subject = stack_phrase(plan, pending.target)
     err.lines(diagnostic_lines(plan.diagnostics))
-    if plan.changes or plan.new or plan.removals:
+    if plan.has_changes:
         err.lines([["Plan for ", *subject, ":"], [], *plan_lines(plan, brief=True), []])
         if not yes:
             loss: list[Span] = [", and ", ("lose data", "error")] if plan.loses_data else []
@@ -72,7 +72,7 @@ async def confirm_and_apply(
         pending.reset_inputs()
     timeout_argument: dict[str, Any] = {} if timeout is None else {"timeout": timeout or None}
     with (
-        progress(plan.stack, [change.resource for change in plan.changes]) as observer,
+        progress(plan.stack, [change.resource for change in plan.work]) as observer,
         stopped_by_signals(observer) as stop,
     ):
         observer.warned.update(plan.diagnostics)

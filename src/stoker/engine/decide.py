@@ -20,7 +20,7 @@ METADATA = "@metadata"
 """Stands for the `metadata` section among changed properties."""
 
 _WRITES = (Action.CREATE, Action.UPDATE, Action.DELETE)
-_TAKEN_BACK = "the earlier one still exists, and is taken back"
+_TAKEN_BACK = "the object that was replaced still exists, and is used again"
 
 
 @dataclass(slots=True)

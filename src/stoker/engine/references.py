@@ -139,7 +139,7 @@ class ScopeView:
         self._scope = scope
 
     def reference(self, name: str) -> Value:
-        node = self._node(name)
+        node = self.node(name)
         if isinstance(node.type, ScopeType) and node.inner:
             return node.type.scope_reference(_Contents(self._reader, node.inner))
         return self._reader.reference(node)
@@ -147,7 +147,7 @@ class ScopeView:
     def attribute(
         self, name: str, attribute: str, path: Sequence[Value]
     ) -> tuple[Value, Sequence[Value]]:
-        node = self._node(name)
+        node = self.node(name)
         if not isinstance(node.type, ScopeType):
             return self._reader.attribute(node, attribute), path
         if node.inner is None or not is_known(list(path)):
@@ -155,7 +155,7 @@ class ScopeView:
         return node.type.scope_attribute(_Contents(self._reader, node.inner), attribute, path)
 
     def attributes(self, name: str) -> Value:
-        node = self._node(name)
+        node = self.node(name)
         names = list(node.type.schema.attributes)
         if isinstance(node.type, ScopeType):
             if node.inner is None:
@@ -163,7 +163,7 @@ class ScopeView:
             names = list(node.type.scope_attribute_names(_Contents(self._reader, node.inner)))
         return {attribute: self.attribute(name, attribute, ())[0] for attribute in names}
 
-    def _node(self, name: str) -> Node:
+    def node(self, name: str) -> Node:
         if name not in self._scope.nodes:
             raise NotFound(f"{self._scope.path or 'the stack'} has no resource {name!r}")
         return self._scope.nodes[name]

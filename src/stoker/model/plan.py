@@ -18,6 +18,21 @@ class PropertyChange:
     before: Value
     after: Value
     forces_replacement: bool = False
+    after_unknown: Value = False
+    """True if `after` is not known yet. If only parts are, a map or list of the same shape."""
+
+
+@dataclass(frozen=True, slots=True)
+class OutputChange:
+    """A change to one of the root stack's outputs."""
+
+    name: str
+    action: Verb
+    before: Value
+    after: Value
+    after_unknown: Value = False
+    note: str = ""
+    """What changes, if the value does not."""
 
 
 @dataclass(slots=True)
@@ -45,6 +60,10 @@ class Change:
     """The old object leaves the stack, but stays in the cloud."""
     scaled_in: bool = False
     """The only data lost is the root disk of a member that a lower group size removes."""
+    settings: list[PropertyChange] = field(default_factory=list)
+    """Changes to `deletion_policy`, `hooks`, `restricted_actions` and `external_id`."""
+    state_only: bool = False
+    """Only `settings` change, so nothing is sent to the cloud."""
 
     @property
     def loses_data(self) -> bool:
@@ -87,6 +106,16 @@ class Plan:
     """The resources that the cloud would not show. The plan takes them to be as stored."""
     refresh_skipped: bool = False
     """The user asked for a plan from the state alone."""
+    outputs: list[OutputChange] = field(default_factory=list)
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self.changes or self.outputs or self.removals or self.new)
+
+    @property
+    def work(self) -> list[Change]:
+        """The changes that create, update or delete a resource."""
+        return [change for change in self.changes if not change.state_only]
 
     @property
     def loses_data(self) -> bool:

@@ -93,6 +93,8 @@ class Difference:
     actual: Value
     obstacle: PropertyIssue | None = None
     """Why `update` cannot repair the difference, if it cannot."""
+    partial: bool = False
+    """`expected` has only the items that a list lacks, and `actual` only its extra items."""
 
 
 def cannot_update(name: str, path: str) -> PropertyIssue:
@@ -255,6 +257,8 @@ class ResourceType:
     """The service type that the catalog must have."""
     harms: ClassVar[Set[Harm]] = frozenset()
     """The harms of a replacement. A deletion has only data loss, which `data_lost` can refine."""
+    address_property: ClassVar[str | None] = None
+    """The property that fixes the object's IP address, so that a replacement keeps the address."""
     named_as: ClassVar[tuple[str, str] | None] = None
     """The lookup kind, and the property that holds the object's name: `("network", "name")`."""
     updates_metadata: ClassVar[bool] = False
@@ -317,6 +321,13 @@ class ResourceType:
     def openings(self, properties: Properties) -> Iterable[Opening]:
         """The ways in from outside that the properties state. Any value may be Unknown."""
         return ()
+
+    def keeps_addresses(
+        self, before: Properties, after: Properties, data: Mapping[str, Value], peers: Peers
+    ) -> bool:
+        """Whether every IP address survives a change that has the harm `NEW_ADDRESS`."""
+        name = self.address_property
+        return bool(name and after[name] and after[name] in (before[name], data.get("address")))
 
     def data_lost(self, deletion: Deletion) -> Set[DataKind]:
         """The kinds of data that deleting the object destroys, with no copy left."""

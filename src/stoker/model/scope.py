@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from stoker.model.resource import ResourceType
-from stoker.model.values import Properties, Value, reveal
+from stoker.model.values import Properties, Unknown, Value, reveal
 
 PROVIDER_TEMPLATE = "Stoker::Template"
 """The kind of a resource whose type is a template. Its properties are the parameters."""
@@ -40,8 +40,12 @@ class Member:
     @property
     def fingerprint(self) -> str:
         definition = reveal([self.type, self.properties, self.metadata])
-        text = json.dumps(definition, sort_keys=True, default=str)
+        text = json.dumps(definition, sort_keys=True, default=_as_text)
         return hashlib.sha256(text.encode()).hexdigest()[:24]
+
+
+def _as_text(value: object) -> str:
+    return value.source if isinstance(value, Unknown) else str(value)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
 """Template values: JSON data in which any part may be `Unknown` or `Secret`."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
@@ -9,6 +10,8 @@ Value: TypeAlias = Any
 Properties: TypeAlias = dict[str, Value]
 
 MASK = "******"
+
+_CALL_DIGEST = re.compile(r"( via \S+) [0-9a-f]{8}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +25,12 @@ class Unknown:
     """How the text will begin, as far as that is known. It may be secret, so it is never shown."""
 
     def __str__(self) -> str:
-        return f"(known after {self.source})"
+        return without_call_digests(f"(known after {self.source})")
+
+
+def without_call_digests(text: str) -> str:
+    """The source of a function's Unknown result has a digest that tells two calls apart."""
+    return _CALL_DIGEST.sub(r"\1", text)
 
 
 @dataclass(frozen=True, slots=True, repr=False)

@@ -7,12 +7,12 @@ from dataclasses import asdict, dataclass, field, replace
 from stoker.cloud import Connection
 from stoker.model.errors import Refused
 from stoker.model.instance import Action
-from stoker.model.plan import Change, Plan
+from stoker.model.plan import Change, OutputChange, Plan
 from stoker.model.stack import Source, Stack
-from stoker.model.values import Value, dumps
+from stoker.model.values import Value, dumps, without_call_digests
 from stoker.operations.pending import Options
 from stoker.operations.sealed_file import SealedFile
-from stoker.operations.up import PendingUp, find_or_new_stack, plan_up
+from stoker.operations.up import PendingUp, find_or_new_stack, plan_up, plan_without_lock
 from stoker.operations.workspace import Workspace
 
 _PLAN_AGAIN = "Make a new plan, and look at it."
@@ -28,6 +28,8 @@ class _SavedPlan:
     """Region, kind, name and ID, so that each name resolves as it did in the plan."""
     overwrites: list[str] = field(default_factory=list)
     """The hand changes that the plan overwrites, as `_overwrites` gives them."""
+    outputs: list[OutputChange] | None = None
+    """None in a plan from a version that did not show outputs."""
 
 
 _FILE = SealedFile(
@@ -45,10 +47,12 @@ async def save(
     cloud = await workspace.connect()
     stack = find_or_new_stack(workspace, cloud, name)
     session = workspace.session(stack, cloud)
-    plan = (await plan_up(workspace, session, source, options)).plan
+    plan = await plan_without_lock(workspace, session, source, options)
     lookups = [[*key, id] for key, id in session.lookups.items()]
     planned = replace(stack, project_name=cloud.project_name)
-    saved = _SavedPlan(planned, source, options, plan.changes, lookups, list(_overwrites(plan)))
+    saved = _SavedPlan(
+        planned, source, options, plan.changes, lookups, list(_overwrites(plan)), plan.outputs
+    )
     return plan, _FILE.pack(workspace.store, name, saved)
 
 
@@ -90,7 +94,7 @@ def _unchanged_stack(workspace: Workspace, cloud: Connection, name: str, planned
 def _differences(saved: _SavedPlan, plan: Plan) -> Iterator[str]:
     """The ways in which a plan made now differs from the saved plan."""
     approved = set(map(_effect, saved.changes))
-    for change in plan.changes:
+    for change in plan.work:
         if _effect(change) not in approved:
             yield f"{change.resource} would now {change.action} in a way that the plan did not show"
     for overwrite, path in _overwrites(plan).items():
@@ -100,6 +104,10 @@ def _differences(saved: _SavedPlan, plan: Plan) -> Iterator[str]:
     for change in saved.changes:
         if change.action in ("create", "replace") and change.resource not in needed:
             yield f"there is no longer a need to {change.action} {change.resource}"
+    for output in plan.outputs if saved.outputs is not None else ():
+        # A new output may read a value that changes all the time, such as a zone's serial.
+        if output.action == "update" and output not in (saved.outputs or ()):
+            yield f"the output {output.name} would now change in a way that the plan did not show"
 
 
 def _overwrites(plan: Plan) -> dict[str, str]:
@@ -113,8 +121,11 @@ def _overwrites(plan: Plan) -> dict[str, str]:
 
 
 def _effect(change: Change) -> str:
-    """The change without its explanation. Consent is checked against the new plan."""
-    bare = replace(
-        change, note="", position="", because_of=[], harms=[], exposure=[], scaled_in=False
-    )
-    return dumps(asdict(bare))
+    """The change without its explanation. Consent is checked against the new plan.
+
+    Settings depend only on the saved source and on the stack, which are both unchanged.
+    """
+    bare = replace(change, note="", position="", because_of=[], harms=[], scaled_in=False)
+    bare.settings, bare.exposure = [], []
+    bare.properties = [replace(property, after_unknown=False) for property in change.properties]
+    return without_call_digests(dumps(asdict(bare)))

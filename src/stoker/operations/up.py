@@ -9,6 +9,7 @@ from functools import partial
 from stoker.cloud import Connection
 from stoker.engine.plan.planner import PlanRequest, PreparedPlan
 from stoker.engine.session import Session
+from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import Refused, StateError, StokerError
 from stoker.model.instance import Action, Status
 from stoker.model.plan import Plan
@@ -31,7 +32,22 @@ from stoker.operations.workspace import Workspace
 async def plan(workspace: Workspace, name: str, source: Source, options: Options) -> Plan:
     cloud = await workspace.connect()
     session = workspace.session(find_or_new_stack(workspace, cloud, name), cloud)
-    return (await plan_up(workspace, session, source, options)).plan
+    return await plan_without_lock(workspace, session, source, options)
+
+
+async def plan_without_lock(
+    workspace: Workspace, session: Session, source: Source, options: Options
+) -> Plan:
+    """Another run may be changing the stack, and the plan then has a warning that says so."""
+    stack = session.stack
+    find_runner = partial(workspace.store.runner, stack.project_id, stack.region, stack.name)
+    runner = find_runner()
+    plan = (await plan_up(workspace, session, source, options)).plan
+    if runner := runner or find_runner():
+        message = f"another run is in progress on this stack ({runner}), so the plan may be wrong"
+        advice = "plan again when that run has ended"
+        plan.diagnostics.append(Diagnostic("warning", message, suggestion=advice))
+    return plan
 
 
 @asynccontextmanager

@@ -63,7 +63,10 @@ def _run(run: RunTimeline) -> Value:
 
 
 def _change(change: Change) -> Value:
-    shown = (_property(property, change.action == "create") for property in change.properties)
+    shown = (
+        _property(property, change.action == "create")
+        for property in [*change.settings, *change.properties]
+    )
     return {
         **display(asdict(change)),
         "position": short_path(change.position),

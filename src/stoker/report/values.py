@@ -1,11 +1,12 @@
 """Formats values and their differences as lines of text, for the terminal and the page."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from difflib import unified_diff
 from itertools import islice
 
-from stoker.model.values import Value
+from stoker.model.values import Value, leaves
 
 _MAX_SHORT_LENGTH = 80
 
@@ -16,11 +17,35 @@ def literal(value: Value, indent: int | None = None) -> str:
 
 def difference(before: Value, after: Value) -> list[tuple[str, str]]:
     """Each line with its sign: `+`, `-`, a space, or `@` where lines are left out."""
+    if items := _item_difference(before, after):
+        return items
     old, new = (
         [] if value in (None, [], {}) else list(yaml_like_lines(value)) for value in (before, after)
     )
     lines = islice(unified_diff(old, new, n=2, lineterm=""), 3, None)
     return [(line[0], "" if line[0] == "@" else line[1:]) for line in lines]
+
+
+def _item_difference(before: Value, after: Value) -> list[tuple[str, str]]:
+    """The items that a list loses and gains. Lists that hold scripts are compared by line."""
+    if not (isinstance(before, list) and isinstance(after, list)):
+        return []
+    if any(isinstance(leaf, str) and "\n" in leaf for leaf in leaves([before, after])):
+        return []
+    old, new = ([literal(_with_sorted_keys(item)) for item in side] for side in (before, after))
+    removed, added = Counter(old) - Counter(new), Counter(new) - Counter(old)
+    lines = [("-", item) for item in removed.elements()] + [
+        ("+", item) for item in added.elements()
+    ]
+    if lines and (kept := len(old) - removed.total()):
+        lines.append((" ", f"({kept:,} unchanged)"))
+    return lines
+
+
+def _with_sorted_keys(value: Value) -> Value:
+    if isinstance(value, dict):
+        return {key: _with_sorted_keys(value[key]) for key in sorted(value, key=str)}
+    return [_with_sorted_keys(item) for item in value] if isinstance(value, list) else value
 
 
 def without_unset(value: Value) -> Value:

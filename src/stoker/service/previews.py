@@ -117,10 +117,10 @@ async def _preview(session: Session, request: PlanRequest) -> Preview:
 
 def _outcomes(plan: Plan) -> dict[str, str]:
     """A nested stack is updated if anything in it changes."""
-    enclosing = {path: "updated" for change in plan.changes for path in ancestors(change.resource)}
+    enclosing = {path: "updated" for change in plan.work for path in ancestors(change.resource)}
     own = {
         change.resource: _OUTCOMES[change.action]
-        for change in plan.changes
+        for change in plan.work
         if change.action != "delete"
     }
     return enclosing | own

@@ -21,7 +21,7 @@ from stoker.model.errors import (
     StokerError,
     TemplateError,
 )
-from stoker.model.plan import Change, Drift, Plan, PropertyChange
+from stoker.model.plan import Change, Drift, OutputChange, Plan, PropertyChange
 from stoker.model.progress import Failure, Observer, Outcome
 from stoker.model.rehearsal import Rehearsal
 from stoker.model.report_data import ReportData
@@ -49,6 +49,7 @@ __all__ = [
     "Observer",
     "Options",
     "Outcome",
+    "OutputChange",
     "OutputInfo",
     "Pending",
     "PendingSweep",

@@ -140,6 +140,10 @@ class Frame:
             raise context.failure(child.errors, final=child.halted)
         return child
 
+    def restricted_actions(self, path: str) -> list[str]:
+        """The actions that the environments restrict for a resource at any depth."""
+        return sorted(self.settings.registry.flags_at(path, "restricted_actions"))
+
     def refuse_immutable_changes(self, before: Mapping[str, Value]) -> None:
         """`before` is the value of `parameters` in the last operation."""
         advice = "keep its value, or make a new stack"

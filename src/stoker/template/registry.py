@@ -168,6 +168,13 @@ class ResourceRegistry:
         matching = self._matching(resource)
         return frozenset(word for rules in matching for word in rules.flags.get(kind, ()))
 
+    def flags_at(self, path: str, kind: str) -> frozenset[str]:
+        """The flags of a resource at any depth, such as `web/2/port`."""
+        name, _, rest = path.partition("/")
+        if not (rest and self.resources):
+            return self.flags(name, kind)
+        return self.inside(name, RegistryTarget(name)).flags_at(rest, kind)
+
     def inside(self, resource: str, target: RegistryTarget) -> Self:
         """The registry of a nested stack. A template that overrides a type sees the original."""
         key = (target.entry, self._matching(resource) if self.resources else ())

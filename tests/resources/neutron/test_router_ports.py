@@ -66,7 +66,7 @@ def test_on_the_lab(lab_world, addresses, change):
 def test_the_plan_says_why_the_port_is_replaced(world):
     world.up(stack(FIXED))
     notes = {each.resource: each.note for each in world.plan(stack(FIXED, "right")).changes}
-    assert notes["leg"] == "the cloud deletes it with interface, so it is made again"
+    assert notes["leg"] == "the cloud deletes it with interface, so it is created again"
 
 
 def test_the_port_stays_while_its_interface_is_left_out_of_the_run(world):

@@ -57,4 +57,4 @@ async def command(
     if file:
         apply = command_line("up", name, "--plan", str(file))
         err.line("To apply exactly this: ", (apply, "active"))
-    return 3 if exit_code and (plan.changes or plan.new) else 0
+    return 3 if exit_code and plan.has_changes else 0

@@ -8,9 +8,9 @@ from stoker.cli.terminal import Line, Span
 from stoker.cli.views.diagnostics import diagnostic_json
 from stoker.cli.views.drift import refresh_json, refresh_lines
 from stoker.cli.views.sweep import blocker_lines, removal_lines
-from stoker.cli.views.text import column_width, name_list, padded
+from stoker.cli.views.text import column_width, count, name_list, padded
 from stoker.cli.views.values import change_lines, value_lines
-from stoker.model.plan import Change, Plan, Verb
+from stoker.model.plan import Change, OutputChange, Plan, Verb
 from stoker.model.shell import shell_command
 from stoker.model.values import Value, display
 
@@ -21,9 +21,9 @@ _SIGNS: dict[Verb, tuple[str, str]] = {
     "delete": ("-", "bad"),
 }
 _REPLACEMENTS = {
-    "create-first": "the new one is made before the old one is deleted",
-    "hand-over": "the old one gives up what the new one needs, and is deleted last",
-    "delete-first": "the old one is deleted before the new one is made",
+    "create-first": "the new object is created before the old object is deleted",
+    "hand-over": "the old object first releases what both need, such as a port or an address",
+    "delete-first": "the old object is deleted before the new object is created",
 }
 _HARMS: dict[str, Span] = {
     "downtime": ("Downtime", "warning"),
@@ -38,7 +38,8 @@ def plan_json(plan: Plan) -> dict[str, Value]:
     return {
         "stack": plan.stack,
         "new": plan.new,
-        "changes": [display(asdict(change)) for change in plan.changes],
+        "changes": [display(asdict(change, dict_factory=_as_json)) for change in plan.changes],
+        "outputs": [asdict(output, dict_factory=_as_json) for output in plan.outputs],
         "loses_data": plan.loses_data,
         "absent_inputs": plan.absent_inputs,
         **refresh_json(plan),
@@ -53,10 +54,15 @@ def plan_json(plan: Plan) -> dict[str, Value]:
     }
 
 
+def _as_json(fields: list[tuple[str, Value]]) -> dict[str, Value]:
+    """Only a value with unknown parts has the key `after_unknown`."""
+    return {name: value for name, value in fields if value or name != "after_unknown"}
+
+
 def plan_lines(plan: Plan, *, brief: bool = False) -> Iterator[Line]:
-    """`brief` leaves out the properties of new resources, and lists only the first of many."""
+    """`brief` lists only the first of many new resources."""
     yield from refresh_lines(plan)
-    if not (plan.changes or plan.removals):
+    if not (plan.changes or plan.outputs or plan.removals):
         yield [("No changes.", "success"), f" Stack {plan.stack} needs nothing done."]
         return
     harmless = [change for change in plan.changes if change.action == "create" and not change.harms]
@@ -78,9 +84,14 @@ def plan_lines(plan: Plan, *, brief: bool = False) -> Iterator[Line]:
         yield ["  ", (sign, style), " ", *padded((change.resource, "strong"), names), *tail]
         yield from _consequences(change)
         yield from blocker_lines(plan.blockers.get(change.resource, ()), _INDENT)
-        yield from _properties(change, brief)
+        yield from _properties(change)
     if unlisted:
         yield ["  ", _SIGNS["create"], f" … and {len(unlisted):,} more, which `stoker plan` lists"]
+    if plan.outputs:
+        yield from [[]] if listed else []
+        yield [("Outputs:", "strong")]
+    for output in plan.outputs:
+        yield from _output(output)
     yield []
     yield from _summary(plan)
 
@@ -88,6 +99,8 @@ def plan_lines(plan: Plan, *, brief: bool = False) -> Iterator[Line]:
 def _action_label(change: Change) -> str:
     if change.replacement:
         return f"replace ({change.replacement})"
+    if change.state_only:
+        return "update in the state only"
     if change.action == "update":
         return "rebuild" if change.rebuild else "update in place"
     return "" if change.action == "create" else "retain" if change.retained else change.action
@@ -106,12 +119,23 @@ def _consequences(change: Change) -> Iterator[Line]:
         yield [_INDENT, (f"# {note}", "dim")]
 
 
-def _properties(change: Change, brief: bool) -> Iterator[Line]:
-    for each in change.properties:
+def _output(output: OutputChange) -> Iterator[Line]:
+    label = ["  ", _SIGNS[output.action], " ", (output.name, "strong")]
+    if output.note:
+        yield [*label, (f"  # {output.note}", "dim")]
+    elif output.action == "update":
+        yield from change_lines(label, output.before, output.after)
+    else:
+        value = output.after if output.action == "create" else output.before
+        yield from list(value_lines(label, value)) or [label]
+
+
+def _properties(change: Change) -> Iterator[Line]:
+    for each in [*change.settings, *change.properties]:
         if change.action in ("update", "replace"):
             remark = ("  forces replacement" if each.forces_replacement else "", "special")
             yield from change_lines(each.name, each.before, each.after, remark)
-        elif change.action == "create" and not brief:
+        elif change.action == "create":
             yield from value_lines(each.name, each.after)
 
 
@@ -124,6 +148,8 @@ def _summary(plan: Plan) -> Iterator[Line]:
     )
     styles = [*((verb, style) for verb, (_, style) in _SIGNS.items()), ("retain", "dim")]
     parts = [(f"{counts[v]:,} to {v}", style) for v, style in styles if counts[v]]
+    if plan.outputs:
+        parts.append((f"{count(len(plan.outputs), 'output')} to change", "warn"))
     if parts:
         yield [("Plan: ", "strong"), *[span for part in parts for span in (part, ", ")][:-1], "."]
     for harm, label in _HARMS.items():

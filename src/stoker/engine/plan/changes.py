@@ -1,35 +1,30 @@
 """Turns a dry run into the changes that a plan shows: one `Change` for each affected resource."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from stoker.engine.conflicts import Move
 from stoker.engine.data_loss import data_lost, replaces_lost_data
 from stoker.engine.decide import METADATA, Decision, changed_properties
-from stoker.engine.inventory import Inventory
+from stoker.engine.inventory import Inventory, plain
 from stoker.engine.name_lookup import as_named
 from stoker.engine.plan.exposure import new_exposure
 from stoker.engine.plan.retention import Retention
+from stoker.engine.plan.shown_values import value_change
 from stoker.engine.tree import Node
 from stoker.model.instance import Instance, Phase
 from stoker.model.masking import marked_id
 from stoker.model.plan import Change, PropertyChange
 from stoker.model.resource import DataKind, Harm
 from stoker.model.values import (
-    MASK,
-    Properties,
     Secret,
     Unknown,
     Value,
-    display,
     has_secret,
     is_known,
     leaves,
     reveal,
     same,
 )
-
-_MAX_RENAME_PAIRS = 100_000
 
 
 def describe(
@@ -56,7 +51,7 @@ def describe(
         change.because_of = sorted({_resource_of(source, node) for source in sources} - {""})
     if yields_to and yields_to != node.path:
         change.because_of = sorted({*change.because_of, yields_to})
-        change.note = change.note or f"it makes way for {yields_to}, and is then put back"
+        change.note = change.note or f"it conflicts with {yields_to}, so it changes temporarily"
     if decision.replaces and change.action == "replace":
         _describe_replacement(change, node, decision.replaces, moves, yields_to)
         _describe_loss(change, decision.replaces, inventory, retention)
@@ -68,8 +63,11 @@ def describe(
     if replaces_lost_data(inventory, decision):
         change.harms = _names({Harm.DATA_LOSS})
         change.note = "it no longer exists, and its data does not come back with it"
+    may_keep = Harm.NEW_ADDRESS in change.harms and not decision.differences
+    if old and may_keep and _keeps_addresses(node, old, inventory):
+        change.harms.remove(Harm.NEW_ADDRESS)
     if node.scope.group and node.definition.name in node.scope.group.temporary:
-        change.note = "it only keeps the group in service during the update"
+        change.note = "this extra member is deleted when the rolling update ends"
     return change
 
 
@@ -80,14 +78,14 @@ def describe_scope(node: Node, current: Instance | None) -> Change | None:
     if node.inner and node.inner.group:
         after = node.properties or {}
         settings = [
-            PropertyChange(name, display(before.get(name)), display(after.get(name)))
+            value_change(name, before.get(name), after.get(name))
             for name in sorted(changed_properties(reveal(before), reveal(after)))
             if isinstance(after.get(name), int | float | Unknown)
         ]
     change = Change(node.path, node.definition.type, "create", settings)
     change.position = str(node.definition.position)
     if node.inner is None:
-        change.note = "what it holds is not known yet"
+        change.note = "its resources are not known yet"
     if current and current.physical_id:
         change.action = "update" if current.is_scope else "replace"
         change.physical_id = marked_id(current)
@@ -109,37 +107,11 @@ def describe_deletion(
     return change
 
 
-def likely_renames(
-    deleted: Iterable[Instance], created: Iterable[Node], inventory: Inventory
-) -> list[tuple[Instance, Node]]:
-    """Pairs of a deleted and a created resource that match each other, and no other resource."""
-    by_kind: dict[str, list[Node]] = defaultdict(list)
-    for node in created:
-        by_kind[node.type.name].append(node)
-    old = [
-        instance for instance in deleted if instance.was_created and instance.phase is Phase.CURRENT
-    ]
-    old = [
-        instance
-        for instance in old
-        if not instance.is_scope and inventory.type_of(instance).service
-    ]
-    if sum(len(by_kind[instance.kind]) for instance in old) > _MAX_RENAME_PAIRS:
-        return []
-    pairs = []
-    for instance in old:
-        alike = [n for n in by_kind[instance.kind] if _alike(instance.properties, n.properties)]
-        if len(alike) > 1:
-            alike = [node for node in alike if node.definition.name == instance.name]
-        if len(alike) == 1:
-            pairs.append((instance, alike[0]))
-    match_counts = Counter(node.path for _, node in pairs)
-    return [(instance, node) for instance, node in pairs if match_counts[node.path] == 1]
-
-
-def _alike(before: Properties, after: Properties | None) -> bool:
-    before, after = reveal(before), reveal(after or {})
-    return all(not is_known(after.get(name)) for name in changed_properties(before, after))
+def _keeps_addresses(node: Node, old: Instance, inventory: Inventory) -> bool:
+    if old.kind != node.type.name or old.region != node.scope.region:
+        return False
+    before, after = plain(node.type, old.properties), plain(node.type, node.properties or {})
+    return node.type.keeps_addresses(before, after, old.data, inventory)
 
 
 def _describe_replacement(
@@ -168,29 +140,32 @@ def _describe_loss(
     backed_up = old.uid in retention.backed_up
     if data_lost(inventory, old, retained=change.retained, backed_up=backed_up):
         harms.add(Harm.DATA_LOSS)
-    if change.replacement == "hand-over" and not change.retained:
-        change.note = change.note or "the old one gives up what the new one needs"
     change.harms = _names(harms)
 
 
 def _properties(node: Node, decision: Decision, old: Instance | None) -> list[PropertyChange]:
     assert node.resolved and node.properties is not None
     after = {**node.properties, METADATA: node.resolved.metadata or None}
-    named_after = as_named(node.type, after, node.resolved_names)
+    named_after = dict(as_named(node.type, after, node.resolved_names))
     if old is None:
         schemas = node.type.schema.properties
         return [
-            PropertyChange(name, None, display(value))
+            value_change(name, None, value)
             for name, value in named_after.items()
             if value is not None and not (name in schemas and same(value, schemas[name].default))
         ]
     before = {**old.properties, METADATA: old.metadata or None}
     names = changed_properties(reveal(before), reveal(after))
     for difference in decision.differences:
-        stored = before.get(difference.property)
-        actual = Secret(difference.actual) if has_secret(stored) else difference.actual
-        before[difference.property] = actual
-        names.add(difference.property)
+        name, actual = difference.property, difference.actual
+        is_secret = has_secret([before.get(name), after.get(name)])
+        if difference.partial and not is_secret and isinstance(after.get(name) or [], list):
+            stored, wanted = before.get(name) or [], after.get(name) or []
+            actual = [*(item for item in stored if item not in wanted), *actual]
+            after[name] = [*(item for item in wanted if item not in stored), *difference.expected]
+            named_after[name] = after[name]
+        before[name] = Secret(actual) if is_secret else actual
+        names.add(name)
     forcing = decision.impact.replace
     names |= {name for name in forcing if name in after}
     named_before = as_named(node.type, before, old.resolved_names)
@@ -200,34 +175,16 @@ def _properties(node: Node, decision: Decision, old: Instance | None) -> list[Pr
         named = named_before.get(name), named_after.get(name)
         return (before.get(name), after.get(name)) if named[0] == named[1] else named
 
-    return [PropertyChange(name, *_shown(*sides(name)), name in forcing) for name in sorted(names)]
-
-
-def _shown(before: Value, after: Value) -> tuple[Value, Value]:
-    """Mask both values if either is secret, because one value would give the other away."""
-    if has_secret(before) != has_secret(after):
-        return _masked(before), _masked(after)
-    if isinstance(before, dict) and isinstance(after, dict):
-        both = {key: _shown(before[key], after[key]) for key in before.keys() & after.keys()}
-        return (
-            {key: both[key][0] if key in both else display(item) for key, item in before.items()},
-            {key: both[key][1] if key in both else display(item) for key, item in after.items()},
-        )
-    if isinstance(before, list) and isinstance(after, list) and len(before) == len(after):
-        pairs = list(map(_shown, before, after))
-        return [pair[0] for pair in pairs], [pair[1] for pair in pairs]
-    if isinstance(before, Secret) or isinstance(after, Secret):
-        return _masked(before), _masked(after)
-    return display(before), display(after)
-
-
-def _masked(value: Value) -> Value:
-    return display(value) if value is None or isinstance(value, Unknown) else MASK
+    return [
+        value_change(name, *sides(name), forces_replacement=name in forcing)
+        for name in sorted(names)
+    ]
 
 
 def _resource_of(source: str, reader: Node) -> str:
     """The path in `path.attribute`. Names may have dots, so sibling names are tried first."""
     siblings: Mapping[str, Node] = reader.scope.nodes
+    source = source.partition(" via ")[0]
     if source.rpartition("/")[2] in siblings:
         return source
     scope, slash, name = source.rpartition("/")

@@ -39,6 +39,7 @@ class DryRun(Traversal):
         self, session: Session, source: Source, name_index: NameIndex, diff_options: DiffOptions
     ) -> None:
         super().__init__(session, source, name_index)
+        self.source = source
         self.diff_options = diff_options
         self.decisions: dict[str, Decision] = {}
         self.errors: list[Diagnostic] = []

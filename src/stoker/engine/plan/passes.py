@@ -152,7 +152,7 @@ class DryRunPasses:
         ]
         uids = {instance.uid for instance in leaving if not is_retained(instance)}
         newly_affected = {
-            kept.uid: f"the cloud deletes it with {taker.path}, so it is made again"
+            kept.uid: f"the cloud deletes it with {taker.path}, so it is created again"
             for decision in decisions.values()
             if (kept := decision.instance)
             and not kept.external
@@ -181,7 +181,7 @@ class DryRunPasses:
                     self.yields_to.setdefault(uid, path)
                 if uid in kept and move.properties is None:
                     to_replace[uid], newly_affected = (
-                        f"it is in the way of {path}, and is made again",
+                        f"it conflicts with {path}, so it is deleted and created again",
                         True,
                     )
                 elif uid in kept and not move.changed <= yielded[uid]:

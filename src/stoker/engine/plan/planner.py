@@ -15,10 +15,13 @@ from stoker.engine.plan.collateral import collateral_losses
 from stoker.engine.plan.deletion_checks import check_deletions
 from stoker.engine.plan.dry_run import DryRun
 from stoker.engine.plan.handle_readers import check_readers
+from stoker.engine.plan.outputs import output_changes
 from stoker.engine.plan.passes import PATH_HINT, DryRunPasses
 from stoker.engine.plan.preflight import preflight
 from stoker.engine.plan.refresh import add_drift
+from stoker.engine.plan.renames import likely_renames
 from stoker.engine.plan.retention import Retention, check_retained_dependencies
+from stoker.engine.plan.settings import with_settings
 from stoker.engine.readings import Reading, read_all
 from stoker.engine.repairs import irreparable
 from stoker.engine.session import Session
@@ -126,6 +129,8 @@ class _Planner:
                 self.session, retention.to_delete, retention.backed_up, self._deleted_first(plan)
             )
         plan.diagnostics = self._finish_diagnostics(diagnostics)
+        plan.changes = with_settings(plan.changes, dry_run, selected)
+        plan.outputs = list(output_changes(dry_run, selected))
         return PreparedPlan(
             self.request,
             plan,
@@ -146,7 +151,7 @@ class _Planner:
         existing = [(node.path, node.instance) for node in self.dry_run.nodes.values()]
         existing += [(path, decision.replaces) for path, decision in self.dry_run.decisions.items()]
         return [
-            Edge((START, path), (START, yields_to[instance.uid]), "it makes way first")
+            Edge((START, path), (START, yields_to[instance.uid]), "it resolves a conflict first")
             for path, instance in existing
             if instance and instance.uid in yields_to
         ]
@@ -186,8 +191,7 @@ class _Planner:
         created = (
             dry_run.nodes[change.resource] for change in plan.changes if change.action == "create"
         )
-        for instance, node in changes.likely_renames(to_delete, created, self.inventory):
-            plan.renames.append((instance.path, node.path))
+        plan.renames = likely_renames(to_delete, created, self.inventory)
         plan.changes += deletions.values()
         if self.request.rolling_back:
             # A rollback may lower a size, but the user has not asked for that size.
@@ -233,8 +237,8 @@ class _Planner:
             deletions[uid] = changes.describe_deletion(
                 self.inventory, instance, retained=uid in retained, scaled_in=scaled_in
             )
-            if uid in self.passes.yields_to:
-                deletions[uid].note = f"it goes first, to make way for {self.passes.yields_to[uid]}"
+            if rival := self.passes.yields_to.get(uid):
+                deletions[uid].note = f"it conflicts with {rival}, so it is deleted first"
         return deletions
 
     async def _preflight(self, plan: Plan) -> list[Diagnostic]:

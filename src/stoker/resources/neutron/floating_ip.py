@@ -38,6 +38,7 @@ class FloatingIPBase(NeutronType):
 
 class FloatingIP(FloatingIPBase):
     fields = {"floating_network": "floating_network_id", "floating_subnet": "subnet_id"}
+    address_property = "floating_ip_address"
 
     def openings(self, properties: Properties) -> Iterable[Opening]:
         return openings.of_binding(properties["floating_network"], properties["port_id"])

@@ -24,7 +24,7 @@ class Net(NeutronType):
     ready = UP_OR_DOWN
     quota = "network"
     named_as = ("network", "name")
-    harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS}
+    harms = {Harm.DOWNTIME}
 
     def openings(self, properties: Properties) -> Iterable[Opening]:
         return openings.of_port_security(properties)

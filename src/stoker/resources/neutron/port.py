@@ -145,8 +145,23 @@ class Port(PortBase):
         attributes = {*impact.attributes, *(["dns_assignment"] if "dns_name" in changed else [])}
         if changed & _ADDRESSING:
             attributes |= {"fixed_ips", "subnets", "dns_assignment"}
-            return replace(impact, harms={Harm.NEW_ADDRESS}, attributes=attributes)
+            old, new = (ordering.entries(side["fixed_ips"]) for side in (before, after))
+            only_adds = 0 < len(old) < len(new) and all(entry in new for entry in old)
+            harms = set() if only_adds else {Harm.NEW_ADDRESS}
+            return replace(impact, harms=harms, attributes=attributes)
         return replace(impact, attributes=attributes)
+
+    def keeps_addresses(
+        self, before: Properties, after: Properties, data: Mapping[str, Value], peers: Peers
+    ) -> bool:
+        if before["no_fixed_ips"] is True:
+            return after["no_fixed_ips"] is True
+        old, new = (
+            [canonical(entry.get("ip_address")) for entry in ordering.entries(side["fixed_ips"])]
+            for side in (before, after)
+        )
+        held = [canonical(address) for _, address in data.get("addresses", ())] or old
+        return bool(held) and all(address and address in new for address in held)
 
     def predict(self, properties: Properties) -> Mapping[str, Value]:
         return {"network_id": properties["network"]}

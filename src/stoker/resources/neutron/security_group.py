@@ -86,7 +86,7 @@ class GroupBase(NeutronType):
                 for rules in (missing, added)
             )
             if expected or actual:
-                found.append(Difference(name, expected, actual))
+                found.append(Difference(name, expected, actual, partial=True))
         return found
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:

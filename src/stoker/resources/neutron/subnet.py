@@ -29,6 +29,7 @@ class Subnet(NeutronType):
     quota = "subnet"
     named_as = ("subnet", "name")
     harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS}
+    address_property = "cidr"
 
     def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         yield from exactly_one(properties, "subnetpool", "cidr")

@@ -1,11 +1,12 @@
 """Trunks: one port that carries others on VLANs."""
 
 from collections.abc import Iterable, Set
+from dataclasses import replace
 
 from stoker.model.cloud import Collection, Json
 from stoker.model.errors import Blocker
 from stoker.model.facts import Claim, Fact, Peers
-from stoker.model.resource import LAST_READ, Context, Harm
+from stoker.model.resource import LAST_READ, Context, Harm, Impact
 from stoker.model.values import Properties, Value
 from stoker.resources import ordering
 from stoker.resources.bodies import compact
@@ -43,6 +44,14 @@ class Trunk(NeutronType):
             return None
         kept = [subport for subport in properties["sub_ports"] if subport["port"] != claim.within]
         return properties | {"sub_ports": kept}
+
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        """Neutron changes a VLAN by removing the subport and adding it again."""
+        impact = super().impact(before, after, changed)
+        kept = ordering.entries(after["sub_ports"])
+        if any(subport not in kept for subport in ordering.entries(before["sub_ports"])):
+            return replace(impact, harms={*impact.harms, Harm.DOWNTIME})
+        return impact
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         if "sub_ports" in changed:

@@ -52,7 +52,7 @@ class VPC(NeutronType):
         "InstanceTenancy": "OpenStack has no dedicated tenancy",
     }
     ready = UP_OR_DOWN
-    harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS}
+    harms = {Harm.DOWNTIME}
 
     async def quota_usage(self, ctx: Context) -> Mapping[tuple[str, str], int]:
         return {(api.NETWORK, "network"): 1, (api.NETWORK, "router"): 1}
@@ -115,6 +115,7 @@ class Subnet(NeutronType):
     without_effect = _NO_TAGS | {"AvailabilityZone": "a Neutron subnet spans its network"}
     quota = "subnet"
     harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS}
+    address_property = "CidrBlock"
 
     def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
         vpc = properties["VpcId"]

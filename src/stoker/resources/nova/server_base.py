@@ -122,6 +122,11 @@ class ServerBase(RestType, ImportHooks):
         replace = own(found.replace) | set(super().impact(before, after, changed).replace)
         return Impact(replace, own(found.rebuild), found.harms, found.attributes)
 
+    def keeps_addresses(
+        self, before: Properties, after: Properties, data: Mapping[str, Value], peers: Peers
+    ) -> bool:
+        return server_nics.keeps_addresses(self.to_spec(before), self.to_spec(after), peers)
+
     def data_lost(self, deletion: Deletion) -> Set[DataKind]:
         return server_disks.data_lost(self.to_spec(deletion.properties), deletion)
 

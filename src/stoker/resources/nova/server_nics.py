@@ -29,6 +29,21 @@ def is_automatic(properties: Properties) -> bool:
     return all(entry.get("allocate_network") == "auto" for entry in listed)
 
 
+def keeps_addresses(before: Properties, after: Properties, peers: Peers) -> bool:
+    """A port resource has its own change in the plan, which says if its address is new."""
+
+    def address_source(nic: Properties) -> Value:
+        if not (port := nic.get("port")):
+            return canonical(nic.get("fixed_ip"))
+        if isinstance(port, Unknown):
+            return port.source
+        return peer.path if (peer := peers.get(port)) else port
+
+    kept = [address_source(nic) for nic in nics(after)]
+    sources = [address_source(nic) for nic in nics(before)]
+    return not is_automatic(before) and all(source and source in kept for source in sources)
+
+
 def needs_own_port(nic: Properties) -> bool:
     """Nova creates the port for an entry with only a network. Otherwise Stoker creates it."""
     exact = any(nic.get(key) for key in ("subnet", "fixed_ip", "floating_ip", EXTRAS))

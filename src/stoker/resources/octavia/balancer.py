@@ -28,6 +28,7 @@ class LoadBalancer(Provisioned):
     fields = {"vip_subnet": "vip_subnet_id", "flavor": "flavor_id", "tenant_id": "project_id"}
     quota = "loadbalancer"
     harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS}
+    address_property = "vip_address"
     named_as = ("loadbalancer", "name")
 
     @property

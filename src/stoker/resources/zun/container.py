@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 from dataclasses import replace
 
@@ -102,6 +102,15 @@ class Container(NamedType):
         if "networks" not in changed:
             return impact
         return replace(impact, harms={Harm.NEW_ADDRESS}, attributes={"addresses"})
+
+    def keeps_addresses(
+        self, before: Properties, after: Properties, data: Mapping[str, Value], peers: Peers
+    ) -> bool:
+        old, new = (
+            [entry.get("port") or entry.get("fixed_ip") for entry in entries(side["networks"])]
+            for side in (before, after)
+        )
+        return bool(old) and all(source and source in new for source in old)
 
     def encode(self, name: str, value: Value) -> Json:
         if value in ("", []) and name != "name":

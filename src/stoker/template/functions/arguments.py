@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Callable, Collection
 from typing import NamedTuple, TypeAlias
 
-from stoker.model.values import Secret, Unknown, Value, display, first_unknown, reveal
+from stoker.model.values import Secret, Unknown, Value, display, first_unknown, leaves, reveal
 from stoker.template.document import Mark
 from stoker.template.evaluation import FAILED, Evaluation
 from stoker.template.issues import TemplateIssue, kind_of, no_such
@@ -28,7 +28,8 @@ class Undecided(Exception):
         """Two results are equal only if they come from the same function and arguments."""
         if self.unknown is FAILED:
             return FAILED
-        call = zlib.crc32(ascii(display(arguments)).encode())
+        sources = [leaf.source for leaf in leaves(arguments) if isinstance(leaf, Unknown)]
+        call = zlib.crc32(ascii([display(arguments), sources]).encode())
         source = f"{self.unknown.source.partition(' via ')[0]} via {function} {call:08x}"
         return Unknown(source, start=self.start)
 
