@@ -7,6 +7,7 @@ import json
 import shlex
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 from stoker.api import server
 from stoker.stacks import Stacks
@@ -212,6 +213,18 @@ def test_servers_that_signal_through_swift_do_not_share_an_object(service, api):
     assert len({url.partition("?")[0] for url in urls}) == 3
     for url in urls:
         assert asyncio.run(service.sandbox.send("PUT", url, {}, b"{}"))[0] == 201
+    api.settles(stack, "CREATE_COMPLETE")
+
+
+def test_signals_that_would_share_an_object_in_swift_come_to_the_service(service, api):
+    stack = api.begin(signalling.signalled("swift_endpoint", 6, servers=1))
+    eventually(lambda: len(service.objects("server")) == 1)
+    url = base64.b64decode(service.objects("server")[0]["user_data"]).decode().split()[-1]
+    assert service.objects("container") == []
+
+    with ThreadPoolExecutor(6) as pool:
+        replies = pool.map(lambda id: send("PUT", url, {"id": id}), range(6))
+        assert {reply.status for reply in replies} == {200}
     api.settles(stack, "CREATE_COMPLETE")
 
 

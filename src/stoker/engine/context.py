@@ -81,6 +81,10 @@ class InstanceContext:
         return self.session.memos[self.instance.uid]
 
     @property
+    def plan_notes(self) -> dict[str, Value]:
+        return self.session.plan_notes[self.instance.path]
+
+    @property
     def parts(self) -> Mapping[str, Intent]:
         intents = self.instance.intents
         return {key: intent for key, intent in intents.items() if not key.startswith(ABANDONED)}

@@ -61,6 +61,8 @@ class Session:
         known_secrets.track(self.secrets)
         self._secret_names = cache(secret_names)
         self.memos: dict[str, dict[str, Value]] = defaultdict(dict)
+        self.plan_notes: dict[str, dict[str, Value]] = defaultdict(dict)
+        """By path."""
         self.locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.reverting = False
         self.in_progress: set[str] = set()

@@ -181,6 +181,10 @@ class Context(Protocol):
         """A cache for this instance, kept until the run ends. See `LAST_READ`."""
 
     @property
+    def plan_notes(self) -> dict[str, Value]:
+        """Choices that the plan made for this resource. Every run plans, so they are not stored."""
+
+    @property
     def parts(self) -> Mapping[str, Intent]:
         """The intents of `make`, by part. In `delete`, each has an ID if its object exists."""
 

@@ -144,6 +144,15 @@ def test_the_plan_refuses_signals_that_would_share_an_object(world, swift, case)
     assert world.plan(SHARING[case]).diagnostics == []
 
 
+def test_the_service_refuses_to_share_the_object_of_an_existing_handle(world, swift):
+    swift.listen(LISTENER)
+    handle = {"handle": resource("OS::Heat::SwiftSignalHandle")}
+    assert "temp_url_sig" in world.up(hot(handle, {"it": target("swift_endpoint")}))["it"]
+    with pytest.raises(TemplateError, match="Swift loses signals that overlap") as refusal:
+        world.try_up(SHARING["a Swift signal"])
+    assert "rename the handle" in refusal.value.diagnostics[0].suggestion
+
+
 def test_a_swift_signal_goes_to_the_listener_of_a_command(world, swift):
     swift.listen(LISTENER, temporary=True)
     handle = {"handle": resource("OS::Heat::SwiftSignalHandle")}

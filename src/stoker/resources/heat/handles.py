@@ -14,6 +14,9 @@ from stoker.model.resource import Context, Difference, Health, Impact
 from stoker.model.values import Properties, Secret, Value
 from stoker.resources.import_hooks import RENEW, HeatResource, ImportHooks
 
+AVOID_SWIFT = "avoid_swift"
+"""A key in `Context.plan_notes`: Swift could lose this handle's signals, so use the listener."""
+
 _JSON = "-H 'Content-Type: application/json'"
 
 
@@ -108,9 +111,10 @@ class Handle(ImportHooks):
 
     def _url_options(self, ctx: Context) -> dict[str, Value]:
         transport = self.transport(ctx.properties)
+        # `--listen` is how a user keeps signals out of Swift without editing the template.
+        avoid_swift = ctx.guest_urls.temporary or ctx.plan_notes.get(AVOID_SWIFT)
         return {
-            # `--listen` is how a user keeps signals out of Swift without editing the template.
-            "prefer_swift": transport == "TEMP_URL_SIGNAL" and not ctx.guest_urls.temporary,
+            "prefer_swift": transport == "TEMP_URL_SIGNAL" and not avoid_swift,
             "native": transport == "TOKEN_SIGNAL",
         }
 

@@ -1,4 +1,7 @@
-"""Refuses a wait condition whose signals would have to share one object in Swift."""
+"""Finds a wait condition whose signals would have to share one object in Swift.
+
+A new handle then uses the listener. With no listener, or a handle that exists, the plan is refused.
+"""
 
 from collections.abc import Iterator
 
@@ -7,7 +10,7 @@ from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Peer
 from stoker.model.resource import Context, Readers
 from stoker.model.values import Unknown, Value, leaves
-from stoker.resources.heat.handles import Handle
+from stoker.resources.heat.handles import AVOID_SWIFT, Handle
 
 _USER_DATA = ("user_data", "UserData")
 _DEPLOYED = ("config", "input_values")
@@ -28,6 +31,9 @@ def check(count: Value, readers: Readers) -> Iterator[PropertyIssue]:
     senders = sum(_gets_own_url(ctx, peer) for peer in readers.reached(shared | own))
     if isinstance(count, int) and senders >= count:
         return
+    if urls.listener(ctx) and "swift" not in ctx.data:
+        ctx.plan_notes[AVOID_SWIFT] = True
+        return
 
     wanted = count if isinstance(count, int) else "its"
     message = (
@@ -35,12 +41,13 @@ def check(count: Value, readers: Readers) -> Iterator[PropertyIssue]:
         f"with a URL of their own, and Swift loses signals that overlap at one URL"
     )
     remedies = ["signal with curl_cli"] if own else []
-    remedies += ["run with --listen" + (f" and --replace {ctx.path}" if exists else "")]
-    # An older handle's guests already have its URL, and the service accepts all that Heat does.
+    if urls.listener_lasts(ctx):
+        remedies.append("rename the handle, so that a new handle is created at the service")
+    else:
+        remedies.append("run with --listen" + (f" and --replace {ctx.path}" if exists else ""))
+    # An older handle's guests already have its URL.
     is_older = exists and "prefix_url" not in ctx.data
-    on_service = urls.listener_lasts(ctx)
-    suggestion = ", or ".join(remedies)
-    yield PropertyIssue(message, None, suggestion, "warning" if is_older or on_service else "error")
+    yield PropertyIssue(message, None, ", or ".join(remedies), "warning" if is_older else "error")
 
 
 def _gets_own_url(ctx: Context, peer: Peer) -> bool:
