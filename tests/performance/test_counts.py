@@ -93,6 +93,17 @@ def test_requests_for_ten_servers(world):
     assert counts["create"] <= 80 and counts["delete"] <= 56, counts
 
 
+@pytest.mark.parametrize("workload", ["fleet:10", "cloud:100"])
+def test_reading_the_cloud_takes_few_requests_at_any_size(world, workload):
+    source = Source("main.yaml", workloads.build(workload))
+    world.up(source)
+    for command in (world.plan, world.up, lambda _: world.drift()):
+        world.restart()
+        world.sandbox.requests.clear()
+        command(source)
+        assert len(world.sandbox.requests) <= 15
+
+
 def test_waiting_for_a_fleet_takes_few_requests_for_each_server():
     _, requests = critical_path.create_fleet(40)
     assert sum(request.method == "GET" for request in requests) <= 40 * 5 + 100

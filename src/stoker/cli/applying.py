@@ -18,7 +18,7 @@ from stoker.cli.progress import Progress, progress
 from stoker.cli.prompts import confirm, target_phrase
 from stoker.cli.terminal import Span, err, out
 from stoker.cli.views.diagnostics import diagnostic_lines
-from stoker.cli.views.drift import refresh_lines
+from stoker.cli.views.drift import refresh_json, refresh_lines
 from stoker.cli.views.outcome import outcome_json, outcome_lines
 from stoker.cli.views.plan import plan_json, plan_lines
 from stoker.cli.views.stacks import masked, output_lines
@@ -103,9 +103,11 @@ def report_outcome(stacks: Stacks, plan: Plan, outcome: Outcome, *, as_json: boo
             err.line("To undo: ", (command_line(undo, outcome.stack), "active"))
     if as_json:
         values = {each.name: masked(each) for each in outputs}
-        out.json(
-            {**outcome_json(outcome), "changes": plan_json(plan)["changes"], "outputs": values}
-        )
+        planned = {
+            "changes": plan_json(plan)["changes"],
+            **({} if deleting else refresh_json(plan)),
+        }
+        out.json({**outcome_json(outcome), **planned, "outputs": values})
     elif outputs:
         err.line()
         out.lines(output_lines(outputs))

@@ -24,7 +24,7 @@ stack_options = options.together(
     ),
     options.resources("--only", "Change only this resource and its dependencies."),
     options.resources("--replace", "Replace this resource, even if it has not changed."),
-    click.option("--repair", is_flag=True, help="Also undo drift in the cloud."),
+    click.option("--repair", is_flag=True, help="Also undo changes made by hand."),
     click.option("--no-refresh", is_flag=True, help="Trust the state, and do not read the cloud."),
     click.option("--tag", "tags", metavar="TAG", multiple=True, help="Set the stack's tags."),
     options.strict,

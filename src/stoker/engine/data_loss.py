@@ -37,13 +37,14 @@ def data_lost(
 def replaces_lost_data(inventory: Inventory, decision: Decision) -> bool:
     """Whether an empty object would take the place of a store of data that has gone missing.
 
-    A root disk does not count, as a new server gets its contents from the image.
+    A root disk counts only while it could be restored, as a new server starts from the image.
     """
     old = decision.replaces
     if old is None or decision.health is not Health.MISSING or old.action is Action.DELETE:
         return False
     # No deletion policy has kept a copy of an object that somebody else deleted.
-    return DataKind.OTHER in data_lost(inventory, replace(old, deletion_policy="Delete"))
+    lost = data_lost(inventory, replace(old, deletion_policy="Delete"))
+    return bool(lost) if decision.restorable else DataKind.OTHER in lost
 
 
 def is_scaled_in(path: str, nodes: Mapping[str, Node]) -> bool:

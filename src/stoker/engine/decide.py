@@ -33,6 +33,8 @@ class Decision:
     changed: set[str] = field(default_factory=set)
     impact: Impact = field(default_factory=Impact)
     health: Health = Health.HEALTHY
+    restorable: bool = False
+    """The missing object could be restored, and creating it again destroys it for good."""
     differences: list[Difference] = field(default_factory=list)
     irreparable: list[Difference] = field(default_factory=list)
     """The differences that no update can undo."""
@@ -114,7 +116,7 @@ async def decide(session: Session, node: Node, diff_options: DiffOptions) -> Dec
             replacement.replaces = candidate
         elif decision.instance:
             decision.replaces, decision.health = replacement.replaces, replacement.health
-            decision.note = _TAKEN_BACK
+            decision.restorable, decision.note = replacement.restorable, _TAKEN_BACK
             return decision
     return replacement
 
@@ -197,7 +199,7 @@ async def _inspect(
         return
     if reading.error and (must_read or repairing):
         raise reading.error
-    decision.health = reading.health
+    decision.health, decision.restorable = reading.health, reading.restorable
     if repairing and decision.health is Health.HEALTHY:
         decision.must_repair = diff_options.repair or instance.action is Action.ADOPT
         for difference in reading.differences:

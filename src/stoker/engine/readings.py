@@ -19,6 +19,8 @@ class Reading:
     differences: Sequence[Difference] = ()
     error: CloudError | None = None
     """Why the object could not be read, or not in full."""
+    restorable: bool = False
+    """The object is missing, but the cloud can still bring it back."""
 
 
 async def read_all(session: Session, instances: Iterable[Instance]) -> dict[str, Reading]:
@@ -35,6 +37,8 @@ async def read(session: Session, instance: Instance, *, compare: bool = True) ->
     ctx = InstanceContext(session, instance)
     try:
         health = await ctx.type.health(ctx)
+        if health is Health.MISSING:
+            return Reading(health, restorable=await ctx.type.is_restorable(ctx))
         if not compare or instance.external or health is not Health.HEALTHY:
             return Reading(health)
         return Reading(health, list(await ctx.type.drift(ctx)))
@@ -46,11 +50,8 @@ async def read(session: Session, instance: Instance, *, compare: bool = True) ->
 
 
 def _has_object(session: Session, instance: Instance) -> bool:
-    if (
-        instance.is_scope
-        or instance.is_no_op
-        or not (instance.was_created and instance.physical_id)
-    ):
+    exists = instance.was_created and instance.physical_id
+    if instance.is_scope or instance.is_no_op or not exists:
         return False
     type = session.inventory.type_of(instance)
     kind = type.__class__

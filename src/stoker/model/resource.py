@@ -271,6 +271,8 @@ class ResourceType:
     """The property that names a wait handle. The resource finishes after the handle's readers."""
     makes_unrecorded_ports: ClassVar[bool] = False
     """The service creates ports that Stoker does not record, so they look like foreign ports."""
+    keeps_added_entries: ClassVar[Set[str]] = frozenset()
+    """The lists and maps in which an update leaves others' entries. Only a repair removes them."""
 
     def __init__(self, name: str, schema: Schema) -> None:
         self.name = name
@@ -395,6 +397,10 @@ class ResourceType:
     async def health(self, ctx: Context) -> Health:
         """Read the object's health. Called only when the instance has a physical ID."""
         return Health.HEALTHY
+
+    async def is_restorable(self, ctx: Context) -> bool:
+        """Whether a missing object can still be brought back, until `delete` is called."""
+        return False
 
     async def observe(self, ctx: Context) -> Properties:
         """The live object as a template would give it, with IDs in place of names.

@@ -40,7 +40,7 @@ async def take_over(
     if type.service:
         instance.intents[""] = Intent("", instance.mark, id=instance.physical_id)
     if type.service and await type.health(ctx) is Health.MISSING:
-        notes.append(("the cloud no longer has it", "`stoker up --repair` makes it again"))
+        notes.append(("the cloud no longer has it", "`stoker up` makes it again"))
     return notes
 
 

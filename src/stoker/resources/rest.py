@@ -43,7 +43,7 @@ def unchanged_for(found: Json) -> float:
 
 
 def gone_error(what: str) -> Gone:
-    return Gone(f"{what} no longer exists", hint="`stoker up --repair` makes it again.")
+    return Gone(f"{what} no longer exists", hint="`stoker up` makes it again.")
 
 
 def _is_plain(value: Value) -> bool:

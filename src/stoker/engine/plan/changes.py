@@ -61,8 +61,12 @@ def describe(
         change.harms = _names({*decision.impact.harms, *wiped})
         change.scaled_in = decision.impact.scales_in
     if replaces_lost_data(inventory, decision):
-        change.harms = _names({Harm.DATA_LOSS})
-        change.note = "it no longer exists, and its data does not come back with it"
+        change.harms = sorted({*change.harms, str(Harm.DATA_LOSS)})
+        change.note = (
+            "it was deleted, and can be restored only until it is created again"
+            if decision.restorable
+            else "it no longer exists, and its data does not come back with it"
+        )
     may_keep = Harm.NEW_ADDRESS in change.harms and not decision.differences
     if old and may_keep and _keeps_addresses(node, old, inventory):
         change.harms.remove(Harm.NEW_ADDRESS)

@@ -1,6 +1,6 @@
 """Compares three ways, the template, the state and the cloud, and tells the plan what differs."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 
 from stoker.engine.decide import Decision
 from stoker.engine.drift import describe_drift
@@ -10,7 +10,7 @@ from stoker.engine.tree import START, Key, Node
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import CloudError, Forbidden, Gone, Invalid, ServiceAbsent
 from stoker.model.instance import Instance
-from stoker.model.plan import Plan
+from stoker.model.plan import Change, Plan
 from stoker.model.resource import Difference, Health
 from stoker.model.values import reveal, same
 
@@ -31,16 +31,33 @@ def add_drift(plan: Plan, dry_run: DryRun, selected: Set[Key] | None) -> list[Di
         elif instance.external:
             if reading.health is Health.MISSING and decision.instance is instance:
                 warnings.append(_missing_external(node))
-        elif drift := describe_drift(dry_run.session, instance, _by_hand(node, instance, reading)):
-            names = [change.name for change in drift.properties]
-            drift.overwritten = [name for name in names if _overwrites(decision, instance, name)]
-            plan.drift.append(drift)
-            repaired = {difference.property for difference in decision.differences}
-            by_template = [name for name in drift.overwritten if name not in repaired]
-            if by_template and (change := changes.get(node.path)):
-                note = f"it overwrites the change made by hand to {', '.join(by_template)}"
-                change.note = "\n".join(filter(None, [change.note, note]))
+        else:
+            by_hand = [
+                each for each in reading.differences if not _is_expected(node, instance, each)
+            ]
+            if drift := describe_drift(dry_run.session, instance, Reading(reading.health, by_hand)):
+                drift.overwritten = _overwritten(node, decision, by_hand)
+                plan.drift.append(drift)
+                _note_overwrites(changes.get(node.path), decision, drift.overwritten)
     return warnings
+
+
+def _overwritten(node: Node, decision: Decision, by_hand: Sequence[Difference]) -> list[str]:
+    return [
+        difference.property
+        for difference in by_hand
+        if decision.replaces
+        or difference in decision.differences
+        or (difference.property in decision.changed and not _survives_update(node, difference))
+    ]
+
+
+def _note_overwrites(change: Change | None, decision: Decision, overwritten: list[str]) -> None:
+    """A repair has a note of its own."""
+    repaired = {difference.property for difference in decision.differences}
+    if change and (names := [name for name in overwritten if name not in repaired]):
+        note = f"it overwrites the change made by hand to {', '.join(names)}"
+        change.note = "\n".join(filter(None, [change.note, note]))
 
 
 def _compared(
@@ -57,22 +74,24 @@ def _compared(
             yield dry_run.nodes[path], decision, instance
 
 
-def _by_hand(node: Node, instance: Instance, reading: Reading) -> Reading:
-    """The reading without Stoker's own unfinished writes, or values that the template now has."""
-
-    def is_expected(difference: Difference) -> bool:
-        name = difference.property
-        wanted = reveal((node.properties or {}).get(name))
-        is_edited = not same(wanted, reveal(instance.properties.get(name)))
-        return name in instance.pending_properties or (
-            is_edited and same(wanted, difference.actual)
-        )
-
-    return Reading(reading.health, [each for each in reading.differences if not is_expected(each)])
+def _is_expected(node: Node, instance: Instance, difference: Difference) -> bool:
+    """Whether an unfinished update explains the value, or the template now asks for it."""
+    name = difference.property
+    wanted = reveal((node.properties or {}).get(name))
+    is_edited = not same(wanted, reveal(instance.properties.get(name)))
+    return name in instance.pending_properties or (is_edited and same(wanted, difference.actual))
 
 
-def _overwrites(decision: Decision, instance: Instance, name: str) -> bool:
-    return decision.instance is not instance or name in decision.changed
+def _survives_update(node: Node, difference: Difference) -> bool:
+    """Whether the hand change only added entries, of a kind that an update leaves in place."""
+    if difference.property not in node.type.keeps_added_entries:
+        return False
+    expected, actual = difference.expected or (), difference.actual or ()
+    if isinstance(actual, dict):
+        return all(actual.get(key) == value for key, value in dict(expected).items())
+    # The cloud fills in entries that are maps, so those are only counted.
+    kept = all(entry in actual for entry in expected if not isinstance(entry, dict))
+    return kept and len(actual) > len(expected)
 
 
 def _unread(node: Node, error: CloudError) -> Diagnostic:

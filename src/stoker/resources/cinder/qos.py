@@ -16,6 +16,7 @@ from stoker.resources.shared_entries import removable
 
 class QosSpecs(RestType):
     collection = api.QOS_SPECS
+    keeps_added_entries = {"specs"}
     named_as = ("qos_specs", "name")
     natural_key = ("name",)
     unfiltered = {}

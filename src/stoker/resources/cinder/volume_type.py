@@ -21,6 +21,7 @@ _ACCESS = ("addProjectAccess", "removeProjectAccess", "project")
 
 class VolumeType(RestType):
     collection = api.TYPES
+    keeps_added_entries = {"metadata", "projects"}
     unsent = {"metadata", "projects"}
     resets = {"description": ""}
     named_as = ("volume_type", "name")

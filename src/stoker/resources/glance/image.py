@@ -27,6 +27,7 @@ _PATCH = {"content-type": "application/openstack-images-v2.1-json-patch"}
 
 class WebImage(RestType):
     collection = IMAGES
+    keeps_added_entries = {"members", "tags"}
     unsent = {"location", "active", "members"}
     resets = {"tags": []}
     named_as = ("image", "name")

@@ -30,6 +30,7 @@ def _shown(keys: Iterable[tuple[str, ...]]) -> list[Json]:
 
 class Share(RestType):
     collection = SHARES
+    keeps_added_entries = {"access_rules"}
     harms = {Harm.DATA_LOSS, Harm.NEW_ADDRESS}
     fields = {
         "share_protocol": "share_proto",

@@ -73,6 +73,8 @@ class Networking(ResourceType):
 
 
 class NeutronType(Networking, RestType):
+    keeps_added_entries = {"tags"}
+
     def encode(self, name: str, value: Value) -> Json:
         if name == "value_specs":
             return dict(value)

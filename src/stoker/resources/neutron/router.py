@@ -214,7 +214,7 @@ class RouterInterface(Networking, LinkType):
         if key["port"] and not await ctx.cloud.get(api.PORTS, key["port"]):
             raise ResourceFailed(
                 f"port {key['port']} no longer exists: Neutron deletes a port with its interface",
-                hint="`stoker up --repair` makes the port again.",
+                hint="`stoker up` makes the port again.",
             )
         await routing.add_interface(ctx, key["router"], _target(key))
         return _interface_id(key)

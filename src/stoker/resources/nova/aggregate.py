@@ -26,6 +26,7 @@ def zone(name: Value) -> Fact:
 
 class HostAggregate(RestType):
     collection = api.AGGREGATES
+    keeps_added_entries = {"hosts", "metadata"}
     unsent = {"hosts", "metadata"}
     natural_key = ("name",)
     unfiltered = {}

@@ -18,6 +18,7 @@ _ACCESS = ("addTenantAccess", "removeTenantAccess", "tenant")
 
 class Flavor(RestType):
     collection = api.FLAVORS
+    keeps_added_entries = {"extra_specs", "tenants"}
     fields = {
         "flavorid": "id",
         "ephemeral": "OS-FLV-EXT-DATA:ephemeral",

@@ -23,6 +23,7 @@ from stoker.resources.nova.server_base import ServerBase
 
 
 class Server(ServerBase):
+    keeps_added_entries = {"networks", "tags"}
     fields = {"instance_name": "OS-EXT-SRV-ATTR:instance_name"}
     updates_metadata = True
 

@@ -144,6 +144,10 @@ class ServerBase(RestType, ImportHooks):
             else await super().health(ctx)
         )
 
+    async def is_restorable(self, ctx: Context) -> bool:
+        found = await super().read(ctx)
+        return found is not None and found["status"] == "SOFT_DELETED"
+
     async def preflight(self, ctx: Context) -> list[PropertyIssue]:
         """Check the image. An existing server is not affected if its image was retired since."""
         spec = self.to_spec(ctx.properties)

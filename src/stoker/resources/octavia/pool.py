@@ -80,6 +80,7 @@ class Pool(Part):
 
 class Member(Part):
     collection = api.members_of("")
+    keeps_added_entries = {"tags"}
     fields = {"subnet": "subnet_id"}
     unsent = {"pool"}
     resets = {"tags": []}

@@ -25,6 +25,7 @@ def _database_names(properties: Properties) -> set[Value]:
 
 class Instance(NamedType):
     collection = api.INSTANCES
+    keeps_added_entries = {"users"}
     makes_unrecorded_ports = True
     named_as = ("database_instance", "name")
     harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS, Harm.DATA_LOSS}
