@@ -6,14 +6,15 @@ only decides. `apply/applier.py` makes the moves.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Hashable, Iterable
+from collections.abc import Container, Hashable, Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 from ipaddress import IPv4Network, IPv6Network, ip_address
 from typing import Generic, TypeVar
 
-from stoker.engine.decide import changed_properties
+from stoker.engine.claims import ClaimReader
+from stoker.engine.decide import Decision, changed_properties
 from stoker.engine.inventory import Inventory
 from stoker.engine.ordering import is_identity
 from stoker.engine.stored_order import StoredOrder
@@ -85,14 +86,39 @@ class ClaimStrength(IntEnum):
     FIRM = 2
 
 
+@dataclass(slots=True)
+class HandOverRules:
+    """Which instances give up which claims. A plan decides this, and its run follows."""
+
+    reader: ClaimReader = field(default_factory=ClaimReader)
+    strengths: dict[str, ClaimStrength] = field(default_factory=dict)
+    """By uid, for the instances that the plan keeps. All others are LEAVING."""
+    dropped: set[tuple[str, Claim]] = field(default_factory=set)
+    """The uid and claim, for each claim that a kept instance has now and will not have."""
+    gives_place_to: dict[str, str] = field(default_factory=dict)
+    """By uid, the path of the resource that takes an instance's pooled claim."""
+
+    def yields(self, holder: Instance, held: Claim, claimant: str, *, weak: bool) -> bool:
+        """`weak` means that the claim is shared, or that the cloud assigned it."""
+        if held.pooled:
+            return self.gives_place_to.get(holder.uid) == claimant
+        strength = self.strengths.get(holder.uid, ClaimStrength.LEAVING)
+        if strength is ClaimStrength.CHANGING:
+            return not weak or (holder.uid, held) in self.dropped
+        return strength is ClaimStrength.LEAVING
+
+
 class ConflictResolver:
     """Indexes the claims of the instances that exist when the resolver is created."""
 
-    def __init__(self, inventory: Inventory) -> None:
+    def __init__(self, inventory: Inventory, rules: HandOverRules) -> None:
         self._inventory = inventory
+        self._rules = rules
+        self.claims_of: dict[str, set[Claim]] = defaultdict(set)
+        """By uid, the claims that an instance's properties make."""
         self._firm_claims: ClaimIndex[Instance] = ClaimIndex()
         self._weak_claims: ClaimIndex[Instance] = ClaimIndex()
-        """Claims that are shared, or that the cloud assigned. Only LEAVING gives these up."""
+        """Claims that are shared, or that the cloud assigned."""
         self.taken_along: dict[str, Instance] = {}
         """By an object's ID, the instance whose deletion also deletes that object."""
         for instance in inventory:
@@ -101,7 +127,8 @@ class ConflictResolver:
             type = inventory.type_of(instance)
             for properties in inventory.versions(instance):
                 self.taken_along |= dict.fromkeys(type.takes_along(properties), instance)
-                for claim in type.claims(properties, inventory):
+                for claim in rules.reader.held(type, properties, instance, inventory):
+                    self.claims_of[instance.uid].add(claim)
                     (self._weak_claims if claim.shared else self._firm_claims).add(claim, instance)
             for claim in type.assigned_claims(instance.data):
                 self._weak_claims.add(claim, instance)
@@ -110,17 +137,21 @@ class ConflictResolver:
         return bool(self._firm_claims or self._weak_claims)
 
     def moves(
-        self, claims: Iterable[Claim], claim_strength: Callable[[Instance], ClaimStrength]
+        self, path: str, decision: Decision, claims: Iterable[Claim], keeping: Container[str] = ()
     ) -> list[Move]:
-        """The moves that free these claims."""
-        search = _Search(self._inventory, self.taken_along)
-        for claim in claims:
-            for index, weakest in (
-                (self._firm_claims, ClaimStrength.CHANGING),
-                (self._weak_claims, ClaimStrength.LEAVING),
-            ):
+        """The moves that free these claims. The uids in `keeping` give up nothing."""
+        search = _Search(self._inventory, self._rules.reader, self.taken_along)
+        # A pooled claim needs a deletion, after which the same instance needs no hand-over.
+        active = (claim for claim in claims if not claim.passive)
+        for claim in sorted(active, key=lambda claim: not claim.pooled):
+            for index in (self._firm_claims, self._weak_claims):
                 for held, holder in index.colliding(claim):
-                    if holder in self._inventory and claim_strength(holder) <= weakest:
+                    if (
+                        holder in self._inventory
+                        and holder is not decision.instance
+                        and holder.uid not in keeping
+                        and self._rules.yields(holder, held, path, weak=index is self._weak_claims)
+                    ):
                         search.free(held, holder)
         return search.finish()
 
@@ -128,7 +159,10 @@ class ConflictResolver:
 class _Search:
     """Collects the moves that free the claims of one resource."""
 
-    def __init__(self, inventory: Inventory, taken_along: Container[str | None]) -> None:
+    def __init__(
+        self, inventory: Inventory, reader: ClaimReader, taken_along: Container[str | None]
+    ) -> None:
+        self._reader = reader
         self.moves: list[Move] = []
         self._taken_along = taken_along
         self._inventory = inventory
@@ -145,7 +179,7 @@ class _Search:
             holder.data
         )
         for properties in self._versions(holder):
-            if assigned_claims or claim in type.claims(properties, self._inventory):
+            if assigned_claims or claim in self._claims(holder, properties):
                 self._reduce(holder, properties, type.give_up(properties, claim))
                 return
 
@@ -161,6 +195,10 @@ class _Search:
                 move.after += [self._latest[uid] for uid in dependants if uid in self._latest]
         return self.moves
 
+    def _claims(self, instance: Instance, properties: Properties) -> list[Claim]:
+        type = self._inventory.type_of(instance)
+        return self._reader.held(type, properties, instance, self._inventory)
+
     def _reduce(self, instance: Instance, before: Properties, after: Properties | None) -> None:
         if after is None or not instance.was_created or instance.physical_id in self._taken_along:
             self._delete(instance, before)
@@ -170,8 +208,7 @@ class _Search:
     def _delete(self, instance: Instance, properties: Properties) -> None:
         self._deleting.add(instance.uid)
         peer, after = self._inventory.peer(instance), []
-        claims = self._inventory.type_of(instance).claims(properties, self._inventory)
-        ranges = [claim for claim in claims if is_range(claim)]
+        ranges = [claim for claim in self._claims(instance, properties) if is_range(claim)]
         for dependant in self._dependants.get(instance.uid, {}).values():
             unaffected = dependant.external or self._is_outside(dependant, ranges, peer)
             if dependant.uid not in self._deleting and not unaffected:

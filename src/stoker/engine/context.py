@@ -38,6 +38,7 @@ class InstanceContext:
         self.metadata: dict[str, Value] = reveal(instance.metadata)
         self.repairs: Set[str] = frozenset()
         self.resolving_conflict = False
+        self.deleted_first: Set[str] = frozenset()
         self.unanswered_writes = 0
 
     @property

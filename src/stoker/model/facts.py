@@ -6,6 +6,9 @@ from typing import Protocol
 
 from stoker.model.values import Properties, Value
 
+ITSELF: Hashable = object()
+"""As a claim's `within`: the ID of the resource that makes the claim."""
+
 
 @dataclass(frozen=True, slots=True)
 class Fact:
@@ -47,6 +50,10 @@ class Claim:
     value: Hashable = None
     shared: bool = False
     """Several resources may make this claim, but a departing instance must give it up first."""
+    passive: bool = False
+    """The shared claim displaces nothing. It matters only to another type's `claims_to_free`."""
+    pooled: bool = False
+    """The shared claim is one of several equal places, so only one departing instance makes way."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -143,6 +143,8 @@ class Context(Protocol):
     """In `update`, the properties that are changed because the cloud differs from the stack."""
     resolving_conflict: bool
     """In `delete`, whether another resource is waiting to take over this resource's claims."""
+    deleted_first: Set[str]
+    """In `preflight`, the physical IDs of the resources that the plan deletes early."""
 
     @property
     def possible_properties(self) -> Sequence[Properties]:
@@ -304,6 +306,15 @@ class ResourceType:
         """The things that only one resource can have at a time, such as a fixed IP address."""
         return ()
 
+    def claims_to_free(
+        self, properties: Properties, changed: Set[str], peers: Peers
+    ) -> Iterable[Claim]:
+        """Claims that block this change, although the resource does not hold them afterwards.
+
+        For a new resource, every property counts as changed.
+        """
+        return ()
+
     def assigned_claims(self, data: Mapping[str, Value]) -> Iterable[Claim]:
         """Claims that the cloud assigned, such as an address, read from the private data.
 
@@ -389,6 +400,13 @@ class ResourceType:
     async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
         """While planning: reasons why this cloud would refuse. Properties may hold Unknowns."""
         return ()
+
+    async def claim_subjects(self, ctx: Context) -> Mapping[str, Peer]:
+        """While planning an update: cloud objects that `claims` can then get from its peers.
+
+        For example, the network of a subnet that is not in the stack. Properties may hold Unknowns.
+        """
+        return {}
 
     async def quota_usage(self, ctx: Context) -> Mapping[tuple[str, str], int]:
         """The quota that the resource uses, by service and quota name: `("compute", "cores")`."""

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from stoker.engine.apply.applier import Applier
+from stoker.engine.conflicts import HandOverRules
 from stoker.engine.context import InstanceContext
 from stoker.engine.decide import Decision, DiffOptions
 from stoker.engine.guard import Guard
@@ -115,7 +116,7 @@ class Adoption(DryRun):
         self.notes: list[Diagnostic] = []
         self._ids = ids
         self._owners = OwnerIndex(store, session)
-        self._applier = Applier(session, Guard(session), {})
+        self._applier = Applier(session, Guard(session), HandOverRules())
         self._stacks: dict[str, ExistingStack] = {}
         self._refusal: NotFound | Refused | None = None
 

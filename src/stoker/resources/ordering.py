@@ -15,9 +15,14 @@ SUBNET = "OS::Neutron::Subnet"
 PORT = "OS::Neutron::Port"
 ROUTER_INTERFACE = "OS::Neutron::RouterInterface"
 SERVER = "OS::Nova::Server"
+FLOATING_IP = "OS::Neutron::FloatingIP"
 EC2_SUBNET = "AWS::EC2::Subnet"
 EC2_INTERFACE = "AWS::EC2::NetworkInterface"
 EC2_INSTANCE = "AWS::EC2::Instance"
+
+# Extra properties of the peers that `claim_subjects.py` reads from the cloud.
+CURRENT_GATEWAY = "@gateway"
+ATTACHED_TO = "@device"
 
 
 def subject(value: Value) -> Hashable:
@@ -110,14 +115,19 @@ def address_claim(network: Value, address: Value) -> Claim:
     return Claim("address", network, address)
 
 
+def address_claim_on(subnet: Value, address: Value, peers: Peers) -> Claim:
+    """An address on the network of this subnet."""
+    return address_claim(location(peers, subnet=subnet).network or subnet, address)
+
+
+def router_claim(subnet: Value) -> Claim:
+    """A router's presence on a subnet, which keeps the subnet's gateway from changing."""
+    return Claim("router on the subnet", subnet, shared=True, passive=True)
+
+
 def port_claim(port: Value) -> Claim:
     """The use of a port, by a server or a router."""
     return Claim("port", port)
-
-
-def binding_claim(floating_ip: Value) -> Claim:
-    """The right to choose a floating IP's target."""
-    return Claim("floating IP binding", floating_ip)
 
 
 def volume_claim(volume: Value) -> Claim:

@@ -1,10 +1,10 @@
 """Applies the decision for one resource, after resolving any conflicts with older instances."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 
 from stoker.engine.apply import steps
-from stoker.engine.conflicts import ClaimStrength, ConflictResolver, Move
+from stoker.engine.conflicts import ConflictResolver, HandOverRules, Move
 from stoker.engine.context import InstanceContext
 from stoker.engine.decide import Decision
 from stoker.engine.graph import Edge, Graph
@@ -24,15 +24,13 @@ _MAX_ROUNDS = 4
 
 
 class Applier:
-    def __init__(
-        self, session: Session, guard: Guard, claim_strengths: Mapping[str, ClaimStrength]
-    ) -> None:
+    def __init__(self, session: Session, guard: Guard, hand_overs: HandOverRules) -> None:
         self.final: set[str] = set()
         """The uids of the instances that this run has finished with, and keeps."""
         self._session = session
         self._guard = guard
-        self._claim_strengths = claim_strengths
-        self._resolver = ConflictResolver(session.inventory)
+        self._claims = hand_overs.reader
+        self._resolver = ConflictResolver(session.inventory, hand_overs)
 
     async def apply(self, node: Node, decide: Callable[[], Awaitable[Decision]]) -> Decision:
         """Resolving a conflict may change the resource's own instance, so it is decided again."""
@@ -159,17 +157,14 @@ class Applier:
         assert node.resolved and node.properties is not None
         if not (self._resolver and decision.verb) or node.resolved.external_id is not None:
             return []
-
-        def claim_strength(holder: Instance) -> ClaimStrength:
+        keeping = self.final
+        if decision.replaces and decision.health is Health.MISSING:
             # A missing object has only its record left, which is deleted first in any case.
-            missing = holder is decision.replaces and decision.health is Health.MISSING
-            if missing or holder is decision.instance or holder.uid in self.final:
-                return ClaimStrength.FIRM
-            return self._claim_strengths.get(holder.uid, ClaimStrength.LEAVING)
-
-        properties = plain(node.type, node.properties)
-        claims = node.type.claims(properties, self._session.inventory)
-        return self._resolver.moves(claims, claim_strength)
+            keeping = keeping | {decision.replaces.uid}
+        properties, peers = plain(node.type, node.properties), self._session.inventory
+        claims = self._claims.held(node.type, properties, decision.instance, peers)
+        claims += self._claims.to_free(node.type, properties, decision, peers)
+        return self._resolver.moves(node.path, decision, claims, keeping)
 
     async def _resolve_conflicts(self, moves: Sequence[Move]) -> None:
         graph: Graph[Move] = Graph()

@@ -47,7 +47,7 @@ class Convergence(Traversal):
         self._new_warnings: list[Diagnostic] = []
         super().__init__(session, prepared.request.source, {})
         self._guard = guard
-        self._applier = Applier(session, guard, prepared.claim_strengths)
+        self._applier = Applier(session, guard, prepared.hand_overs)
         self._diff_options = DiffOptions(
             prepared.request.repair,
             to_replace=dict.fromkeys(prepared.tainted, ""),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from stoker.engine.conflicts import ClaimStrength
+from stoker.engine.conflicts import HandOverRules
 from stoker.engine.data_loss import is_scaled_in
 from stoker.engine.decide import Decision, DiffOptions
 from stoker.engine.graph import Edge, Graph
@@ -63,8 +63,7 @@ class PreparedPlan:
     name_index: NameIndex
     tainted: set[str]
     """The uids that are replaced although their own definitions do not call for it."""
-    claim_strengths: dict[str, ClaimStrength]
-    """By uid, for the instances that the plan keeps."""
+    hand_overs: HandOverRules
     backed_up: set[str]
     """The uids that are replaced by a resource whose deletion policy is Snapshot."""
     selected: set[Key] | None = None
@@ -138,7 +137,7 @@ class _Planner:
             dry_run.graph,
             dry_run.names.name_index,
             tainted,
-            self.passes.claim_strengths,
+            self.passes.hand_overs,
             retention.backed_up,
             selected,
             [node for node in dry_run.nodes.values() if _makes_object(node)],

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 
 from stoker.engine.context import InstanceContext
@@ -19,13 +19,14 @@ Quota = tuple[str | None, str, str]
 
 
 async def preflight(
-    session: Session, changing: Sequence[tuple[Node, Decision]], deleted_first: Iterable[Instance]
+    session: Session, changing: Sequence[tuple[Node, Decision]], deleted_first: Set[Instance]
 ) -> list[Diagnostic]:
     if refusals := [refusal for node, _ in changing if (refusal := _unavailable(session, node))]:
         return refusals
     needed: Counter[Quota] = Counter()
     with_checks = [pair for pair in changing if _has_checks(pair[0].type)]
-    checked = await asyncio.gather(*(_check(session, *pair, needed) for pair in with_checks))
+    gone = {instance.physical_id for instance in deleted_first if instance.physical_id}
+    checked = await asyncio.gather(*(_check(session, *pair, needed, gone) for pair in with_checks))
     for instance in deleted_first:
         needed.subtract(await _quota_usage(InstanceContext(session, instance)))
     return [issue for issues in checked for issue in issues] + await _over_quota(session, +needed)
@@ -50,13 +51,18 @@ def _unavailable(session: Session, node: Node) -> Diagnostic | None:
 
 
 async def _check(
-    session: Session, node: Node, decision: Decision, needed: Counter[Quota]
+    session: Session,
+    node: Node,
+    decision: Decision,
+    needed: Counter[Quota],
+    deleted_first: Set[str],
 ) -> list[Diagnostic]:
     assert node.resolved and node.properties is not None
     if node.resolved.external_id is not None:
         return []
     kept = decision.instance
     ctx = planned_context(session, node, decision)
+    ctx.deleted_first = deleted_first
     needed.update(await _quota_usage(ctx))
     if kept and kept.physical_id:
         existing = InstanceContext(session, kept)

@@ -1,6 +1,6 @@
 """The retired OS::Designate::Record: one value in a record set, which other records may share."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 
 from stoker.model.cloud import Json
@@ -10,7 +10,7 @@ from stoker.model.facts import Claim, Peer, Peers
 from stoker.model.resource import Context, Difference
 from stoker.model.values import Properties, Value, is_known
 from stoker.resources.compare import canonical
-from stoker.resources.designate.recordset import in_full, name_claims
+from stoker.resources.designate.recordset import as_record_claim, foreign_zone, in_full, name_claims
 from stoker.resources.designate.zone import DNS, recordsets_of
 from stoker.resources.link import LinkType
 from stoker.resources.rest import gone_error, item_path
@@ -45,11 +45,29 @@ class Record(LinkType):
         return str(properties["domain"])
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
-        zone, name, kind = properties["domain"], properties["name"], properties["type"]
-        if kind == "CNAME":
-            yield from name_claims(zone, name, kind, [kind], peers)
-        elif is_known([name, kind, properties["data"], properties["priority"]]):
-            yield Claim("record", zone, (name, kind, _value(properties)))
+        zone, kind = properties["domain"], properties["type"]
+        for claim in self._name_claims(properties, peers):
+            if kind == "CNAME":
+                yield claim
+                continue
+            yield as_record_claim(claim)
+            if is_known([properties["data"], properties["priority"]]):
+                yield Claim("record", zone, (claim.value, kind, canonical(_value(properties))))
+
+    def claims_to_free(
+        self, properties: Properties, changed: Set[str], peers: Peers
+    ) -> Iterable[Claim]:
+        claims = self._name_claims(properties, peers)
+        return map(as_record_claim, claims) if properties["type"] == "CNAME" else claims
+
+    def _name_claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        kinds = self.schema.properties["type"].constraints[0]["allowed_values"]
+        return name_claims(
+            properties["domain"], properties["name"], properties["type"], kinds, peers
+        )
+
+    async def claim_subjects(self, ctx: Context) -> Mapping[str, Peer]:
+        return await foreign_zone(ctx, ctx.properties["domain"])
 
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
         return None if other.reference == properties["domain"] else properties

@@ -1,13 +1,15 @@
 """OS::Designate::RecordSet."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Set
+from dataclasses import replace
 
 from stoker.model.cloud import Collection, Json
 from stoker.model.errors import NotFound
 from stoker.model.facts import Claim, Peer, Peers
 from stoker.model.resource import LAST_READ, Context, Difference
 from stoker.model.values import Properties, Value, is_known
+from stoker.resources import claim_subjects
 from stoker.resources.designate.zone import ZONES, recordsets_of
 from stoker.resources.rest import RestType
 
@@ -30,9 +32,20 @@ def name_claims(
     if not name or not is_known([name, kind]):
         return
     if (peer := peers.get(zone)) and isinstance(suffix := peer.properties.get("name"), str):
-        name = name.removesuffix(f".{suffix}")
+        name = name.lower().removesuffix(f".{suffix.lower()}")
     for record_type in kinds if kind == "CNAME" else [kind]:
         yield Claim(f"{record_type} records", zone, name.lower())
+
+
+def as_record_claim(claim: Claim) -> Claim:
+    """The claim on a name, as made by the single records that share one set."""
+    return replace(claim, kind=f"single {claim.kind}", shared=True, passive=True)
+
+
+async def foreign_zone(ctx: Context, id: Value) -> dict[str, Peer]:
+    """The zone's name tells whether a short name and a full name are the same."""
+    zones = await claim_subjects.read_foreign(ctx, ZONES, [id])
+    return {id: Peer("", "OS::Designate::Zone", id, {"name": zones[id]["name"]}) for id in zones}
 
 
 class RecordSet(RestType):
@@ -49,6 +62,14 @@ class RecordSet(RestType):
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         kinds = self.schema.properties["type"].constraints[0]["allowed_values"]
         return name_claims(properties["zone"], properties["name"], properties["type"], kinds, peers)
+
+    def claims_to_free(
+        self, properties: Properties, changed: Set[str], peers: Peers
+    ) -> Iterable[Claim]:
+        return map(as_record_claim, self.claims(properties, peers))
+
+    async def claim_subjects(self, ctx: Context) -> Mapping[str, Peer]:
+        return await foreign_zone(ctx, ctx.properties["zone"])
 
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
         return None if other.reference == properties["zone"] else properties

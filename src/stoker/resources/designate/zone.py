@@ -89,7 +89,8 @@ class Zone(RestType):
             )
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
-        yield Claim("zone", properties["name"])
+        name = properties["name"]
+        yield Claim("zone", name.lower() if isinstance(name, str) else name)
 
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
         return None if other.kind.startswith("OS::Designate::") else properties

@@ -25,8 +25,12 @@ class Entry(api.KeystoneType):
     natural_key = ("name", "domain_id")
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
-        if properties["name"]:
-            yield Claim(f"{self.noun} name", properties.get("domain"), properties["name"])
+        if name := properties["name"]:
+            # A role with no domain is global. Keystone puts other objects in the default domain.
+            domain = properties.get("domain") or (None if self.noun == "role" else "default")
+            yield Claim(
+                f"{self.noun} name", domain, name.lower() if isinstance(name, str) else name
+            )
 
     def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
         return properties | {"name": None}

@@ -4,7 +4,7 @@ Binding can be repeated, so there is no object to find again. Each pair of float
 recorded before the request, and is unbound only if the floating IP is still on that port.
 """
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
 from typing import ClassVar
 
@@ -13,10 +13,10 @@ from stoker.model.errors import NotFound, ResourceFailed
 from stoker.model.facts import Claim, Fact, Need, Peer, Peers
 from stoker.model.opening import Opening
 from stoker.model.resource import Context, Difference, Harm, Health, Impact
-from stoker.model.values import Properties, Value
-from stoker.resources import ordering
+from stoker.model.values import Properties, Value, reveal
+from stoker.resources import claim_subjects, ordering
 from stoker.resources.lookup import is_uuid
-from stoker.resources.neutron import api, openings, port_operations, routing
+from stoker.resources.neutron import api, binding_claims, openings, port_operations, routing
 from stoker.resources.neutron.base import Networking, at_least_one, exactly_one
 from stoker.resources.neutron.vpc import router_of_vpc
 
@@ -29,11 +29,6 @@ ROUTE_CARRIERS = (
     "AWS::EC2::VPCGatewayAttachment",
 )
 """The types whose deletion a bound floating IP blocks."""
-
-
-def target_claim(network: Value, holder: Value, address: Value = None) -> Claim:
-    """An address can have only one floating IP from each external network."""
-    return Claim("floating IP of", (network, holder), address)
 
 
 async def address_of(ctx: Context, server: str) -> tuple[str, str]:
@@ -71,12 +66,28 @@ class Association(Networking):
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         if holder := self._holder(properties):
             floating_ip = self._floating_ip(properties)
-            yield ordering.binding_claim(floating_ip)
+            yield from binding_claims.of_binding(floating_ip, holder, peers)
             peer = peers.get(floating_ip) if ordering.subject(floating_ip) else None
             # A floating IP that names the port itself has made this claim already.
             if not peer or peer.properties.get("port_id") != holder:
                 network = peer.properties.get("floating_network") if peer else None
-                yield target_claim(network, holder, properties.get("fixed_ip_address"))
+                yield binding_claims.exact_target(
+                    network, holder, properties.get("fixed_ip_address")
+                )
+
+    def claims_to_free(
+        self, properties: Properties, changed: Set[str], peers: Peers
+    ) -> Iterable[Claim]:
+        holder = self._holder(properties)
+        return (
+            binding_claims.of_forwarding(self._floating_ip(properties), holder, peers)
+            if holder
+            else ()
+        )
+
+    async def claim_subjects(self, ctx: Context) -> Mapping[str, Peer]:
+        ports = await claim_subjects.ports(ctx, [ctx.properties.get(self.port)])
+        return ports | await claim_subjects.floating_ips(ctx, [self._floating_ip(ctx.properties)])
 
     def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
         return self._unbound(properties)
@@ -115,8 +126,9 @@ class Association(Networking):
         await port_operations.bind(ctx.cloud, floating_ip, port, address)
 
     async def delete(self, ctx: Context) -> None:
-        for pair in await self._bound(ctx):
-            await port_operations.unbind(ctx.cloud, *pair)
+        for floating_ip, port in await self._bound(ctx):
+            if not _binds_itself(ctx, floating_ip, [port, self._holder(ctx.before)]):
+                await port_operations.unbind(ctx.cloud, floating_ip, port)
         ctx.data["bound"] = []
 
     async def health(self, ctx: Context) -> Health:
@@ -157,6 +169,15 @@ class Association(Networking):
         port = await ctx.cloud.get(api.PORTS, id) if id else None
         ours = port and self._holder(ctx.before) in (id, port["device_id"])
         return [[found["id"], id]] if ours else []
+
+
+def _binds_itself(ctx: Context, floating_ip: str, holders: list[Value]) -> bool:
+    """Whether the floating IP's own properties ask for this binding too."""
+    own = ctx.peer(floating_ip)
+    if own is None or own.external:
+        return False
+    target = reveal(own.properties.get("port_id") or own.properties.get("InstanceId"))
+    return bool(target) and target in holders
 
 
 async def _id_of(ctx: Context, floating_ip: str) -> str:

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from stoker.model.cloud import Collection, Json
 from stoker.model.diagnostics import PropertyIssue
-from stoker.model.facts import Claim, Fact, Need, Peer, Peers
+from stoker.model.facts import ITSELF, Claim, Fact, Need, Peer, Peers
 from stoker.model.instance import Instance
 from stoker.model.opening import Opening
 from stoker.model.resource import LAST_READ, Context, Difference, Harm, Impact
 from stoker.model.values import Properties, Value
-from stoker.resources import ordering
+from stoker.resources import claim_subjects, ordering
 from stoker.resources.import_hooks import HeatResource, ImportHooks
-from stoker.resources.neutron import api, openings, port_operations, routing
-from stoker.resources.neutron.association import ROUTE_CARRIERS, address_of, target_claim
+from stoker.resources.neutron import api, binding_claims, openings, port_operations, routing
+from stoker.resources.neutron.association import ROUTE_CARRIERS, address_of
 from stoker.resources.neutron.base import NeutronType
 
 _BINDING = frozenset({"port_id", "fixed_ip_address"})
@@ -69,8 +69,18 @@ class FloatingIP(FloatingIPBase):
         network = properties["floating_network"]
         if properties["floating_ip_address"]:
             yield ordering.address_claim(network, properties["floating_ip_address"])
-        if properties["port_id"]:
-            yield target_claim(network, properties["port_id"], properties["fixed_ip_address"])
+        if port := properties["port_id"]:
+            yield binding_claims.exact_target(network, port, properties["fixed_ip_address"])
+            yield from binding_claims.of_binding(ITSELF, port, peers)
+
+    def claims_to_free(
+        self, properties: Properties, changed: Set[str], peers: Peers
+    ) -> Iterable[Claim]:
+        port = properties["port_id"]
+        return binding_claims.of_forwarding(ITSELF, port, peers) if port else ()
+
+    async def claim_subjects(self, ctx: Context) -> Mapping[str, Peer]:
+        return await claim_subjects.ports(ctx, [ctx.properties["port_id"]])
 
     def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
         return None if claim.kind == "address" else properties | dict.fromkeys(_BINDING)
@@ -148,7 +158,15 @@ class ElasticIP(FloatingIPBase, ImportHooks):
             yield ordering.floating_address(properties["InstanceId"])
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
-        return [target_claim(None, properties["InstanceId"])] if properties["InstanceId"] else ()
+        if server := properties["InstanceId"]:
+            yield binding_claims.exact_target(None, server)
+            yield from binding_claims.of_binding(ITSELF, server, peers)
+
+    def claims_to_free(
+        self, properties: Properties, changed: Set[str], peers: Peers
+    ) -> Iterable[Claim]:
+        server = properties["InstanceId"]
+        return binding_claims.of_forwarding(ITSELF, server, peers) if server else ()
 
     def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
         return properties | {"InstanceId": None}
@@ -217,6 +235,19 @@ class PortForward(NeutronType):
         inside = (properties["internal_port"], properties["internal_ip_address"])
         yield Claim(kind, properties["floating_ip"], properties["external_port"])
         yield Claim(kind, inside, properties["internal_port_number"])
+        yield from binding_claims.of_forwarding(
+            properties["floating_ip"], properties["internal_port"], peers
+        )
+
+    def claims_to_free(
+        self, properties: Properties, changed: Set[str], peers: Peers
+    ) -> Iterable[Claim]:
+        return binding_claims.of_binding(
+            properties["floating_ip"], properties["internal_port"], peers
+        )
+
+    async def claim_subjects(self, ctx: Context) -> Mapping[str, Peer]:
+        return await claim_subjects.ports(ctx, [ctx.properties["internal_port"]])
 
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
         return None if other.kind in ROUTE_CARRIERS else super().let_go(properties, other)

@@ -34,6 +34,16 @@ class PortBase(NeutronType):
     quota = "port"
     harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS}
 
+    def assigned_claims(self, data: Mapping[str, Value]) -> Iterable[Claim]:
+        return [ordering.address_claim(*pair) for pair in data.get("addresses", ())]
+
+    async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
+        await super().follow_up(ctx, changed)
+        port = await self.current(ctx)
+        ctx.data["addresses"] = [
+            [port["network_id"], fixed_ip["ip_address"]] for fixed_ip in port["fixed_ips"]
+        ]
+
     async def delete(self, ctx: Context) -> None:
         try:
             if ctx.physical_id:
@@ -111,9 +121,6 @@ class Port(PortBase):
                 yield ordering.address_claim(properties["network"], entry["ip_address"])
         if isinstance(mac := properties["mac_address"], str):
             yield Claim("MAC address", properties["network"], canonical(mac))
-
-    def assigned_claims(self, data: Mapping[str, Value]) -> Iterable[Claim]:
-        return [ordering.address_claim(*pair) for pair in data.get("addresses", ())]
 
     def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
         if claim.kind != "address":
@@ -205,13 +212,6 @@ class Port(PortBase):
         if properties["security_groups"] is None:
             body["security_groups"] = await self.default_groups(ctx) if secured else []
         return body
-
-    async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
-        await super().follow_up(ctx, changed)
-        port = await self.current(ctx)
-        ctx.data["addresses"] = [
-            [port["network_id"], fixed_ip["ip_address"]] for fixed_ip in port["fixed_ips"]
-        ]
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         if changed & _ADDRESSING:

@@ -1,6 +1,6 @@
 """Routers, and their links to subnets and to an external network."""
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ from stoker.model.errors import Blocked, Blocker, Gone, ResourceFailed
 from stoker.model.facts import Claim, Fact, Need, Peer, Peers
 from stoker.model.resource import Context, Difference, Harm, Impact
 from stoker.model.values import Properties, Unknown, Value, reveal
-from stoker.resources import ordering
+from stoker.resources import claim_subjects, ordering
 from stoker.resources.bodies import compact
 from stoker.resources.compare import as_range
 from stoker.resources.link import LinkType
@@ -23,6 +23,7 @@ from stoker.resources.neutron.base import (
     at_most_one,
     exactly_one,
 )
+from stoker.resources.neutron.subnet import gateway_of
 
 GATEWAY = "external_gateway_info"
 
@@ -80,6 +81,9 @@ class Router(RouterBase):
             for entry in ordering.entries(gateway.get("external_fixed_ips")):
                 if entry.get("ip_address"):
                     yield ordering.address_claim(gateway["network"], entry["ip_address"])
+
+    def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
+        return properties | {GATEWAY: None}
 
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
         if other.kind == ordering.SUBNET and other.properties["network"] == _external(properties):
@@ -165,11 +169,18 @@ class RouterInterface(Networking, LinkType):
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         if properties["subnet"]:
             yield Claim("gateway address", properties["subnet"])
+            own = peers.get(properties["subnet"])
+            if own and (address := gateway_of(own.properties)):
+                yield ordering.address_claim_on(properties["subnet"], address, peers)
         else:
             yield ordering.port_claim(properties["port"])
+        yield from map(ordering.router_claim, _subnet_ids(properties, peers))
         for subnet in _subnets(properties, peers):
             if cidr := as_range(subnet.properties.get("cidr")):
                 yield Claim("address range on a router", properties["router"], cidr)
+
+    async def claim_subjects(self, ctx: Context) -> Mapping[str, Peer]:
+        return await claim_subjects.subnets(ctx, [ctx.properties["subnet"]])
 
     def connects(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[str]:
         return _subnet_ids(properties, peers)
@@ -272,8 +283,7 @@ def _target(key: Json) -> Json:
 
 
 def _interface_id(key: Json) -> str:
-    ((field, id),) = _target(key).items()
-    return f"{key['router']}:{field}={id}"
+    return routing.interface_id(key["router"], _target(key))
 
 
 class RouterGateway(Networking, LinkType):

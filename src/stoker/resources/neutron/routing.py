@@ -178,6 +178,12 @@ async def only_external_network(cloud: Cloud) -> str:
     return str(external[0]["id"])
 
 
+def interface_id(router: str, target: Json) -> str:
+    """The physical ID of an interface. `target` has its `subnet_id` or its `port_id`."""
+    ((field, id),) = target.items()
+    return f"{router}:{field}={id}"
+
+
 def route_id(router: str, route: Json) -> str:
     return f"{router}:{route['destination']}:{route['nexthop']}"
 

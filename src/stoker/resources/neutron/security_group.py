@@ -11,7 +11,7 @@ from stoker.model.errors import Blocker, InUse
 from stoker.model.facts import Claim, Fact, Peers
 from stoker.model.opening import Opening
 from stoker.model.resource import LAST_READ, Context, Difference, Impact
-from stoker.model.values import Properties, Value, is_known, reveal
+from stoker.model.values import Properties, Value, is_known
 from stoker.resources import ordering
 from stoker.resources.neutron import api, blockers, openings
 from stoker.resources.neutron.base import NeutronType, at_most_one
@@ -119,15 +119,7 @@ class GroupBase(NeutronType):
 
     async def _compare(self, ctx: Context) -> tuple[list[Rule], list[Json]]:
         """The group's missing rules, and its unwanted rules."""
-        listed = self.listed(ctx.properties, self.object_id(ctx))
-        own_egress = any(rule.is_egress for rule in listed)
-        defaults = map(Rule.of, ctx.data.get("defaults", _USUAL_DEFAULTS))
-        wanted: dict[Rule, Rule] = {}
-        for rule in [
-            *listed,
-            *(default for default in defaults if not (default.is_egress and own_egress)),
-        ]:
-            wanted.setdefault(rule, rule)
+        wanted = _wanted_rules(self.listed(ctx.properties, self.object_id(ctx)), ctx.data)
         unwanted = []
         for held_rule in (await self.current(ctx))["security_group_rules"]:
             rule = Rule.of(held_rule)
@@ -137,6 +129,16 @@ class GroupBase(NeutronType):
             else:
                 unwanted.append(held_rule)
         return list(wanted), unwanted
+
+
+def _wanted_rules(listed: list[Rule], data: Mapping[str, Value]) -> dict[Rule, Rule]:
+    """A group's listed rules and remaining default rules, each under its own meaning."""
+    own_egress = any(rule.is_egress for rule in listed)
+    defaults = map(Rule.of, data.get("defaults", _USUAL_DEFAULTS))
+    wanted: dict[Rule, Rule] = {}
+    for rule in [*listed, *(rule for rule in defaults if not (rule.is_egress and own_egress))]:
+        wanted.setdefault(rule, rule)
+    return wanted
 
 
 class SecurityGroup(GroupBase):
@@ -331,11 +333,47 @@ class SecurityGroupRule(NeutronType):
         rules = group["security_group_rules"] if group else []
         return [rule for rule in rules if Rule.of(rule) == Rule.of(key)]
 
+    async def create(self, ctx: Context) -> None:
+        """Neutron refuses a duplicate, so a rule that the group has anyway is shared with it."""
+        rule = Rule.of(body := self.body(ctx.properties))
+        is_default = _is_foreign_group(ctx) and rule in map(Rule.of, _USUAL_DEFAULTS)
+        if "" not in ctx.parts and (is_default or _as_group_rule(ctx, rule)):
+            for existing in await self.with_key(ctx, self.collection, body):
+                if is_default or _fits(rule, Rule.of(existing)):
+                    ctx.data["borrowed"] = is_default
+                    ctx.identify(existing["id"])
+                    return
+                # A rule's description cannot be changed.
+                await api.delete(ctx.cloud, self.collection, existing["id"])
+        await super().create(ctx)
+
     async def delete(self, ctx: Context) -> None:
-        # A rule that has been moved into its group's own list is now the group's.
-        id = ctx.properties.get("security_group") or ""
-        if (group := ctx.peer(id)) and "rules" in group.properties and not group.external:
-            listed = SecurityGroup.listed(reveal(group.properties), id)
-            if Rule.of(self.body(ctx.properties)) in listed:
-                return
+        """A rule that the group has anyway stays, with the group's description."""
+        body = self.body(ctx.properties)
+        wanted = _as_group_rule(ctx, Rule.of(body))
+        if ctx.data.get("borrowed") or (wanted and _fits(Rule.of(body), wanted)):
+            return
         await super().delete(ctx)
+        if wanted and not await self.with_key(ctx, self.collection, body):
+            group = {"security_group_id": body["security_group_id"]}
+            await self.send(ctx, "POST", wanted.fields | group)
+
+
+def _fits(rule: Rule, equal: Rule) -> bool:
+    """Whether an equal rule also has the description that `rule` asks for, if it asks for any."""
+    return rule.description in ("", equal.description)
+
+
+def _is_foreign_group(ctx: Context) -> bool:
+    group = ctx.peer(ctx.properties["security_group"] or "")
+    return group is None or group.external
+
+
+def _as_group_rule(ctx: Context, rule: Rule) -> Rule | None:
+    """The equal rule that the stack's group lists or has by default, if there is such a rule."""
+    id = ctx.properties["security_group"] or ""
+    group, peer = ctx.peer(id), ctx.peers.get(id)
+    if not group or not peer or group.external:
+        return None
+    kind = SecurityGroup if "rules" in peer.properties else EC2SecurityGroup
+    return _wanted_rules(kind.listed(peer.properties, id), group.data).get(rule)

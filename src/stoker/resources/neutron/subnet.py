@@ -7,7 +7,7 @@ from ipaddress import collapse_addresses, ip_address
 from stoker.model.cloud import Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker
-from stoker.model.facts import Claim, Fact, Peers
+from stoker.model.facts import ITSELF, Claim, Fact, Peers
 from stoker.model.resource import Context, Harm, Impact
 from stoker.model.shell import shell_option
 from stoker.model.values import Properties, Value, is_known, leaves
@@ -16,6 +16,7 @@ from stoker.resources.compare import as_range, is_within, satisfies
 from stoker.resources.neutron import api, blockers
 from stoker.resources.neutron.base import NeutronType, at_most_one, exactly_one
 from stoker.resources.neutron.port_roles import INTERFACE_OWNERS
+from stoker.resources.neutron.routing import interface_id
 
 _NO_GATEWAY = ("", "~")
 _SELF_ASSIGNED = ("slaac", "dhcpv6-stateless")
@@ -70,11 +71,20 @@ class Subnet(NeutronType):
         if not ctx.physical_id or wanted == ctx.before["gateway_ip"] or not is_known(wanted):
             return ()
         subnet = await self.read(ctx)
-        if not subnet or satisfies(subnet["gateway_ip"], wanted) or wanted == "auto":
+        if not subnet:
+            return ()
+        if satisfies(
+            subnet["gateway_ip"], gateway_of({"gateway_ip": wanted, "cidr": subnet["cidr"]})
+        ):
             return ()
         for port in await api.having(ctx.cloud, api.PORTS, network_id=subnet["network_id"]):
             is_router = port["device_owner"] in INTERFACE_OWNERS
-            if is_router and subnet["gateway_ip"] in leaves(port["fixed_ips"]):
+            interface_ids = {
+                interface_id(port["device_id"], {"subnet_id": subnet["id"]}),
+                interface_id(port["device_id"], {"port_id": port["id"]}),
+            }
+            stays = interface_ids.isdisjoint(ctx.deleted_first)
+            if is_router and stays and subnet["gateway_ip"] in leaves(port["fixed_ips"]):
                 message = "Neutron cannot change gateway_ip while a router holds that address"
                 advice = f"replace the subnet: {shell_option('--replace', ctx.path)}"
                 return [PropertyIssue(message, "gateway_ip", advice)]
@@ -88,6 +98,11 @@ class Subnet(NeutronType):
             yield Claim("address range", properties["network"], cidr)
         # Without this claim, a port that names only the network would stay on the old subnet.
         yield Claim("ports of a subnet", properties["network"], shared=True)
+
+    def claims_to_free(
+        self, properties: Properties, changed: Set[str], peers: Peers
+    ) -> Iterable[Claim]:
+        return [ordering.router_claim(ITSELF)] if "gateway_ip" in changed else ()
 
     def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
         impact = super().impact(before, after, changed)
@@ -111,6 +126,16 @@ class Subnet(NeutronType):
         if is_self_assigned(subnet):
             ports = [port for port in ports if port["device_owner"] in INTERFACE_OWNERS]
         return [*await blockers.holders(ctx, ports), *await super().blockers(ctx)]
+
+
+def gateway_of(properties: Properties) -> str | None:
+    """A subnet's gateway address, or None if it has no gateway or the address is not known."""
+    given = properties.get("gateway_ip")
+    if given not in (None, "auto"):
+        return given if isinstance(given, str) and given not in _NO_GATEWAY else None
+    if cidr := as_range(properties.get("cidr")):
+        return str(cidr[1 if cidr.version == 4 else 0]) if cidr.num_addresses > 1 else None
+    return properties.get(ordering.CURRENT_GATEWAY)
 
 
 def _without(address: str, pools: list[Json]) -> Iterator[Json]:

@@ -5,11 +5,11 @@ from contextlib import suppress
 
 from stoker.model.cloud import Cloud, Json
 from stoker.model.errors import Ambiguous, Blocker, Gone, InUse, NotFound
-from stoker.model.facts import Claim, Fact, Need, Peers
+from stoker.model.facts import Claim, Fact, Need, Peer, Peers
 from stoker.model.instance import Intent
 from stoker.model.resource import Context, Harm, Health
 from stoker.model.values import Properties, Value
-from stoker.resources import ordering
+from stoker.resources import claim_subjects, ordering
 from stoker.resources.compare import as_range
 from stoker.resources.link import LinkType
 from stoker.resources.lookup import owner_of
@@ -294,8 +294,11 @@ class NetworkInterface(PortBase):
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         if address := properties["PrivateIpAddress"]:
-            where = ordering.location(peers, subnet=properties["SubnetId"])
-            yield ordering.address_claim(where.network or properties["SubnetId"], address)
+            yield ordering.address_claim_on(properties["SubnetId"], address, peers)
+
+    async def claim_subjects(self, ctx: Context) -> Mapping[str, Peer]:
+        given = [ctx.properties["SubnetId"]] if ctx.properties["PrivateIpAddress"] else []
+        return await claim_subjects.subnets(ctx, given)
 
     async def create_body(self, ctx: Context) -> Json:
         id, address = ctx.properties["SubnetId"], ctx.properties["PrivateIpAddress"]

@@ -24,7 +24,7 @@ from stoker.model.resource import (
     Impact,
 )
 from stoker.model.values import Properties, Value, leaves, same
-from stoker.resources import backup_on_delete, ordering
+from stoker.resources import backup_on_delete, claim_subjects, ordering
 from stoker.resources.bodies import as_texts
 from stoker.resources.cinder import attach_waits, attaching
 from stoker.resources.cinder.api import STORAGE, use_of
@@ -34,6 +34,7 @@ from stoker.resources.neutron import port_operations
 from stoker.resources.nova import (
     aggregate,
     api,
+    group_places,
     server_boot,
     server_changes,
     server_disks,
@@ -89,12 +90,21 @@ class ServerBase(RestType, ImportHooks):
         for nic in server_nics.nics(spec):
             yield from server_nics.claims_of(nic, peers)
         yield from (use_of(volume, peers) for volume in server_disks.volumes_named(spec))
+        yield from group_places.claims(spec, peers)
+
+    def claims_to_free(
+        self, properties: Properties, changed: Set[str], peers: Peers
+    ) -> Iterator[Claim]:
+        for nic in server_nics.nics(self.to_spec(properties)):
+            yield from server_nics.claims_to_free(nic, peers)
 
     def assigned_claims(self, data: Mapping[str, Value]) -> list[Claim]:
         return [ordering.address_claim(*pair) for pair in data.get("addresses", ())]
 
     def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
         spec = self.to_spec(properties)
+        if claim.kind == group_places.PLACE:
+            return None
         if claim.kind == ordering.volume_claim(None).kind:
             less = server_disks.without(spec, claim.within)
         else:
@@ -178,6 +188,12 @@ class ServerBase(RestType, ImportHooks):
             PropertyIssue(f"the image {problem}", self._property_name(ctx.properties, "image"))
             for problem in problems
         ]
+
+    async def claim_subjects(self, ctx: Context) -> Mapping[str, Peer]:
+        spec = self.to_spec(ctx.properties)
+        fixed = [nic for nic in server_nics.nics(spec) if nic.get("fixed_ip")]
+        subnets = [nic.get("subnet") for nic in fixed if not nic.get("network")]
+        return await claim_subjects.subnets(ctx, subnets) | await group_places.full_group(ctx, spec)
 
     async def _flavor(self, ctx: Context) -> Json | None:
         id = self.to_spec(ctx.properties)["flavor"]

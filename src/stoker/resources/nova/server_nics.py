@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from stoker.model.cloud import Json
 from stoker.model.diagnostics import PropertyIssue
-from stoker.model.facts import Claim, Peer, Peers
+from stoker.model.facts import ITSELF, Claim, Peer, Peers
 from stoker.model.values import Properties, Unknown, Value
 from stoker.resources import ordering
 from stoker.resources.compare import canonical
+from stoker.resources.neutron import binding_claims
 
 EXTRAS = "port_extra_properties"
 UNPLUGGED = [{"allocate_network": "none"}]
@@ -146,9 +147,15 @@ def claims_of(nic: Properties, peers: Peers) -> Iterator[Claim]:
         yield ordering.port_claim(nic["port"])
     if nic.get("fixed_ip"):
         network = ordering.location(peers, nic.get("network"), nic.get("subnet")).network
-        yield ordering.address_claim(network, nic["fixed_ip"])
+        yield ordering.address_claim(network or nic.get("subnet"), nic["fixed_ip"])
     if nic.get("floating_ip"):
-        yield ordering.binding_claim(nic["floating_ip"])
+        yield from binding_claims.of_binding(nic["floating_ip"], nic.get("port") or ITSELF, peers)
+
+
+def claims_to_free(nic: Properties, peers: Peers) -> list[Claim]:
+    if not nic.get("floating_ip"):
+        return []
+    return binding_claims.of_forwarding(nic["floating_ip"], nic.get("port") or ITSELF, peers)
 
 
 def give_up(properties: Properties, claim: Claim) -> Properties:
@@ -160,8 +167,11 @@ def give_up(properties: Properties, claim: Claim) -> Properties:
             network, nic["fixed_ip"]
         )
 
-    if claim.kind == ordering.binding_claim(None).kind:
+    if claim.kind == binding_claims.BINDING:
         return _unbound(properties, lambda nic: nic["floating_ip"] == claim.within)
+    if claim.kind == binding_claims.TARGET:
+        is_port = any(nic.get("port") == claim.within for nic in nics(properties))
+        return _unbound(properties, lambda nic: not is_port or nic.get("port") == claim.within)
     if any(map(holds, nics(properties))):
         return _without(properties, holds)
 

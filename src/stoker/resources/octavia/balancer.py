@@ -1,15 +1,17 @@
 """OS::Octavia::LoadBalancer."""
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 
 from stoker.model.cloud import Collection, Json
 from stoker.model.errors import Blocker
 from stoker.model.facts import Claim, Need, Peer, Peers
 from stoker.model.resource import Context, Harm
 from stoker.model.values import Properties, Value
-from stoker.resources import ordering
+from stoker.resources import claim_subjects, ordering
 from stoker.resources.octavia import api
 from stoker.resources.octavia.part import Provisioned, unless_held
+
+_RECORDED = ("vip_address", "vip_port_id", "vip_network_id")
 
 
 def needs_of_vip(subnet: Value, peers: Peers) -> Iterator[Need]:
@@ -19,8 +21,7 @@ def needs_of_vip(subnet: Value, peers: Peers) -> Iterator[Need]:
 
 
 def claims_of_vip(subnet: Value, address: Value, peers: Peers) -> list[Claim]:
-    network = ordering.location(peers, subnet=subnet).network
-    return [ordering.address_claim(network or subnet, address)] if address else []
+    return [ordering.address_claim_on(subnet, address, peers)] if address else []
 
 
 class LoadBalancer(Provisioned):
@@ -41,6 +42,14 @@ class LoadBalancer(Provisioned):
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         return claims_of_vip(properties["vip_subnet"], properties["vip_address"], peers)
 
+    def assigned_claims(self, data: Mapping[str, Value]) -> Iterable[Claim]:
+        if "vip_network_id" in data:
+            yield ordering.address_claim(data["vip_network_id"], data["vip_address"])
+
+    async def claim_subjects(self, ctx: Context) -> Mapping[str, Peer]:
+        given = [ctx.properties["vip_subnet"]] if ctx.properties["vip_address"] else []
+        return await claim_subjects.subnets(ctx, given)
+
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
         held = ("vip_subnet", "flavor", "availability_zone")
         return unless_held(properties, other, map(properties.get, held))
@@ -50,9 +59,9 @@ class LoadBalancer(Provisioned):
         return super().encode(name, value) if value != "" or name in ("name", "description") else {}
 
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
-        if changed is None:  # For reports, which do not query the cloud.
+        if changed is None:  # For claims and reports, which do not query the cloud.
             found = await self.current(ctx)
-            ctx.data.update({name: found[name] for name in ("vip_address", "vip_port_id")})
+            ctx.data.update({name: found[name] for name in _RECORDED})
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         found = await self.read(ctx)

@@ -13,6 +13,7 @@ from stoker.model.errors import NotFound
 from stoker.model.facts import Claim, Need, Peer, Peers
 from stoker.model.resource import Context, Harm, Impact, ResourceType
 from stoker.model.values import Properties, Value, is_known, reveal
+from stoker.resources import claim_subjects
 from stoker.resources.octavia import api, registration
 from stoker.resources.octavia.balancer import claims_of_vip, needs_of_vip
 from stoker.resources.octavia.composite import Component, CompositeType, address_of, id_of
@@ -77,6 +78,10 @@ class PoolV1(CompositeType):
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         return claims_of_vip(_vip_subnet(properties), _vip(properties, "address"), peers)
+
+    async def claim_subjects(self, ctx: Context) -> Mapping[str, Peer]:
+        given = [_vip_subnet(ctx.properties)] if _vip(ctx.properties, "address") else []
+        return await claim_subjects.subnets(ctx, given)
 
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
         return unless_held(properties, other, (properties["subnet"], _vip_subnet(properties)))

@@ -1,5 +1,6 @@
 """Servers: show, list, update, metadata, tags and delete."""
 
+import hashlib
 import re
 from datetime import UTC, datetime
 
@@ -50,6 +51,13 @@ def _flavor(request: Request, flavor: Row) -> Json:
     return sizes | {"original_name": flavor["name"], "ephemeral": flavor[flavors.EPHEMERAL]}
 
 
+def _host_id(world: World, server: Row) -> str:
+    """Nova hides a host's name behind a hash that differs between projects."""
+    host = server["id"] if has_trait(world, "many_hosts") else "host"
+    digest = hashlib.sha224(f"{server['project_id']}{host}".encode()).hexdigest()
+    return digest if server["launched_at"] else ""
+
+
 def view(request: Request, server: Row) -> Json:
     world, id = request.world, server["id"]
     ports = world["port"].where(device_id=id)
@@ -61,6 +69,7 @@ def view(request: Request, server: Row) -> Json:
         "image": {"id": server["image"]} if server["image"] else "",
         "addresses": interfaces.addresses(world, id),
         "links": links(request, f"/servers/{id}"),
+        "hostId": _host_id(world, server),
         "OS-EXT-AZ:availability_zone": server["zone"],
         "OS-EXT-STS:vm_state": server["vm_state"],
         "OS-EXT-STS:task_state": server["task_state"],
