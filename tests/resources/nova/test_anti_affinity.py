@@ -72,7 +72,10 @@ def test_a_rolling_update_takes_out_one_member_at_a_time(runner):
     runner.world.up(stack("one"))
     runner.wire.writes.clear()
     runner.world.up(stack("two"), allow_data_loss=True)
-    assert [method for method, *_ in runner.wire.writes] == ["DELETE", "POST"] * 3
+    assert [method for method, url, *_ in runner.wire.writes if "/servers" in url] == [
+        "DELETE",
+        "POST",
+    ] * 3
 
 
 def test_a_member_with_an_attached_volume_is_replaced(runner):

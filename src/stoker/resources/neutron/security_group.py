@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from stoker.model.cloud import Collection, Json
 from stoker.model.diagnostics import PropertyIssue
-from stoker.model.errors import Blocker, InUse
+from stoker.model.errors import Blocker, Duplicate, InUse
 from stoker.model.facts import Claim, Fact, Peers
 from stoker.model.opening import Opening
 from stoker.model.resource import LAST_READ, Context, Difference, Impact
@@ -336,16 +336,23 @@ class SecurityGroupRule(NeutronType):
     async def create(self, ctx: Context) -> None:
         """Neutron refuses a duplicate, so a rule that the group has anyway is shared with it."""
         rule = Rule.of(body := self.body(ctx.properties))
-        is_default = _is_foreign_group(ctx) and rule in map(Rule.of, _USUAL_DEFAULTS)
-        if "" not in ctx.parts and (is_default or _as_group_rule(ctx, rule)):
+        is_foreign = _is_foreign_group(ctx)
+        is_shared = rule in map(Rule.of, _USUAL_DEFAULTS) if is_foreign else _as_group_rule(ctx, rule)
+        if is_shared and "" not in ctx.parts:
             for existing in await self.with_key(ctx, self.collection, body):
-                if is_default or _fits(rule, Rule.of(existing)):
-                    ctx.data["borrowed"] = is_default
+                if _fits(rule, Rule.of(existing)):
+                    ctx.data["borrowed"] = is_foreign
                     ctx.identify(existing["id"])
                     return
-                # A rule's description cannot be changed.
-                await api.delete(ctx.cloud, self.collection, existing["id"])
-        await super().create(ctx)
+                if not is_foreign:  # A rule's description cannot be changed.
+                    await api.delete(ctx.cloud, self.collection, existing["id"])
+        try:
+            await super().create(ctx)
+        except Duplicate as error:
+            raise Duplicate(
+                f"its security group has an equal rule: {error.message}",
+                hint="Delete that rule, or take this resource out of the template.",
+            ) from error
 
     async def delete(self, ctx: Context) -> None:
         """A rule that the group has anyway stays, with the group's description."""
