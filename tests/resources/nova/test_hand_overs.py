@@ -183,6 +183,16 @@ def test_an_address_that_the_cloud_chose_is_handed_over(runner, first):
         assert held["device_id"] == runner.world.ids()["b"]
 
 
+def test_a_kept_port_hands_over_the_address_that_the_cloud_chose(runner):
+    with Site(runner, network(runner), foreign=True) as site:
+        outputs = {"address": attr("z", "fixed_ips", 0, "ip_address")}
+        address = runner.world.up(hot({"z": port(site, None)}, outputs))["address"]
+        later = port(site, OTHER) | {"depends_on": "a"}
+        assert runner.world.up(hot({"a": port(site, address), "z": later}, outputs)) == {
+            "address": OTHER
+        }
+
+
 # Floating IP bindings.
 
 

@@ -9,25 +9,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from stoker.engine.conflicts import (
-    ClaimIndex,
-    ClaimStrength,
-    ConflictResolver,
-    HandOverRules,
     Move,
-    is_range,
 )
-from stoker.engine.context import InstanceContext
 from stoker.engine.decide import DiffOptions
 from stoker.engine.identity import ancestors, is_under
 from stoker.engine.name_lookup import NameIndex, declared_name
 from stoker.engine.plan.dry_run import DryRun
-from stoker.engine.plan.preflight import planned_context
-from stoker.engine.retained import is_retained, retained_among
+from stoker.engine.plan.hand_overs import HandOverPlanner
+from stoker.engine.retained import is_retained
 from stoker.engine.session import Session
 from stoker.engine.tree import START, Key
-from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import NotFound, Refused
-from stoker.model.facts import Claim
 from stoker.model.instance import Instance
 from stoker.model.stack import Source
 
@@ -45,15 +37,13 @@ class DryRunPasses:
         """By path, the moves that resolve each resource's conflicts."""
         self.yields_to: dict[str, str] = {}
         """By uid, the path of the resource for which an instance is updated or deleted early."""
-        self.hand_overs = HandOverRules()
-        self.collisions: list[Diagnostic] = []
+        self.hand_overs = HandOverPlanner(session)
         self.taken_along: set[str] = set()
         """The uids that are replaced because the cloud deletes their objects with other objects."""
         self._session = session
         self._inventory = session.inventory
         self._source = source
         self._only = only
-        self._resolver = ConflictResolver(session.inventory, self.hand_overs)
 
     async def run(self, options: DiffOptions) -> None:
         """Raises `Refused` if the result never becomes stable."""
@@ -69,7 +59,7 @@ class DryRunPasses:
             }
             name_index = dry_run.name_index()
             if name_index == used:
-                await self._read_claim_subjects()
+                await self.hand_overs.read_subjects(dry_run)
             if (
                 name_index != used
                 or self._take_along(to_replace)
@@ -150,31 +140,9 @@ class DryRunPasses:
         changed += [instance.path for instance in self.removed(None)]
         return seemingly_unchanged & {scope for path in changed for scope in ancestors(path)}
 
-    async def _read_claim_subjects(self) -> None:
-        """Only an update that changes something can have conflicts, so no other plan reads."""
-        session, dry_run = self._session, self.dry_run
-        stored = [instance for instance in self._inventory if not instance.is_scope]
-        if not stored or not any(decision.verb for decision in dry_run.decisions.values()):
-            return
-        wanted = [
-            planned_context(session, dry_run.nodes[path], decision)
-            for path, decision in dry_run.decisions.items()
-            if decision.verb and not dry_run.participants[path].external
-        ]
-        unchanged = {
-            d.instance.uid for d in dry_run.decisions.values() if d.instance and not d.verb
-        }
-        holders = [
-            InstanceContext(session, instance)
-            for instance in stored
-            if instance.uid not in unchanged and not instance.external
-        ]
-        if await self.hand_overs.reader.read_subjects([*wanted, *holders]):
-            self._resolver = ConflictResolver(self._inventory, self.hand_overs)
-
     def _take_along(self, to_replace: dict[str, str]) -> bool:
         """Replace kept instances that the cloud deletes with another. Returns whether any exist."""
-        if not self._resolver.taken_along:
+        if not (takers := self.hand_overs.resolver.taken_along):
             return False
         selected, decisions = self.selection(), self.dry_run.decisions
         leaving = self.removed(selected) + [
@@ -188,7 +156,7 @@ class DryRunPasses:
             for decision in decisions.values()
             if (kept := decision.instance)
             and not kept.external
-            and (taker := self._resolver.taken_along.get(kept.physical_id or ""))
+            and (taker := takers.get(kept.physical_id or ""))
             and taker.uid in uids
         }
         to_replace |= newly_affected
@@ -199,20 +167,10 @@ class DryRunPasses:
         """Find the moves. Returns whether they affect an instance that this pass left alone."""
         decisions = self.dry_run.decisions
         kept = {decision.instance.uid for decision in decisions.values() if decision.instance}
-        claims = self._claims()
-        self._assign_places(claims)
-        self.moves, newly_affected = {}, False
-        for path, held in claims.items():
-            if not (decision := decisions[path]).verb:
-                continue
-            participant = self.dry_run.participants[path]
-            to_free = self.hand_overs.reader.to_free(
-                participant.type, participant.peer.properties, decision, self.dry_run.peers
-            )
-            if not (held or to_free):
-                continue
-            self.moves[path] = self._resolver.moves(path, decision, [*held, *to_free])
-            for move in self.moves[path]:
+        self.moves = self.hand_overs.moves(self.dry_run, [] if self._only else self.removed(None))
+        newly_affected = False
+        for path, moves in self.moves.items():
+            for move in moves:
                 uid = move.instance.uid
                 if move.properties is None or uid in kept:
                     self.yields_to.setdefault(uid, path)
@@ -226,83 +184,6 @@ class DryRunPasses:
                     newly_affected = True
         return newly_affected
 
-    def _assign_places(self, claims: dict[str, list[Claim]]) -> None:
-        """Give each new resource the pooled claim of its predecessor, or of a removed instance.
-
-        A retained instance keeps its place, because the pool may have room after all.
-        """
-        decisions, nodes = self.dry_run.decisions, self.dry_run.nodes
-        wanted = [
-            (path, claim)
-            for path, held in claims.items()
-            for claim in held
-            if claim.pooled and decisions[path].must_create
-        ]
-        places = self.hand_overs.gives_place_to = {}
-        if not wanted:
-            return
-        leaving = [
-            instance
-            for instance in self._inventory
-            if instance.uid not in self.hand_overs.strengths
-        ]
-        retained = retained_among(self._inventory, leaving)
-        removed = [instance for instance in self.removed(None) if instance.path not in decisions]
-        for path, claim in wanted:
-            candidates = [
-                instance
-                for instance in (*self._inventory.at(path), *(() if self._only else removed))
-                if claim in self._resolver.claims_of[instance.uid]
-                and instance.uid not in self.hand_overs.strengths
-                and instance.uid not in retained
-                and instance.uid not in places
-            ]
-            resolved = nodes[path].resolved
-            assert resolved
-            if predecessors := [instance for instance in candidates if instance.path == path]:
-                if resolved.deletion_policy != "Retain":
-                    places |= {instance.uid: path for instance in predecessors}
-            elif candidates:
-                places[candidates[0].uid] = path
-
-    def _claims(self) -> dict[str, list[Claim]]:
-        """The claims by path. Also sets `collisions`, and which kept instances yield."""
-        dry_run, decisions = self.dry_run, self.dry_run.decisions
-        wanted: ClaimIndex[str] = ClaimIndex()
-        claims: dict[str, list[Claim]] = {}
-        firm = {path for path, decision in decisions.items() if decision.verb is None}
-        self.collisions = []
-        for path, participant in dry_run.participants.items():
-            if participant.external or path not in decisions:
-                continue
-            claims[path] = self.hand_overs.reader.held(
-                participant.type,
-                participant.peer.properties,
-                decisions[path].instance,
-                dry_run.peers,
-            )
-            for claim in claims[path]:
-                if claim.shared:
-                    continue
-                for held, rival in wanted.colliding(claim):
-                    if rival != path and (decisions[path].verb or decisions[rival].verb):
-                        firm |= {path, rival}
-                        self.collisions.append(self._collision(path, claim, rival, held))
-                        break
-                wanted.add(claim, path)
-        self.hand_overs.strengths = {
-            decision.instance.uid: ClaimStrength.FIRM if path in firm else ClaimStrength.CHANGING
-            for path, decision in decisions.items()
-            if decision.instance
-        }
-        self.hand_overs.dropped = {
-            (kept.uid, claim)
-            for path, future in claims.items()
-            if (kept := decisions[path].instance) and path not in firm
-            for claim in self._resolver.claims_of[kept.uid].difference(future)
-        }
-        return claims
-
     def _stored_name_index(self) -> NameIndex:
         """The name index from the state. It is already right if no name has changed."""
         name_index = {}
@@ -312,12 +193,3 @@ class DryRunPasses:
             if name and instance.physical_id:
                 name_index[name] = (instance.path, type.reference(instance))
         return name_index
-
-    def _collision(self, path: str, claim: Claim, rival: str, held: Claim) -> Diagnostic:
-        position = self.dry_run.nodes[path].definition.position
-        if is_range(claim):
-            message = f"its {claim.kind} {claim.value} overlaps {held.value}, of {rival}"
-            return Diagnostic("error", message, position, "give them separate ranges", path)
-        what = f"the {claim.kind} {claim.value}" if claim.value else f"the same {claim.kind}"
-        message = f"it takes {what}, as does {rival}, and only one can have it"
-        return Diagnostic("warning", message, position, resource=path)

@@ -107,7 +107,12 @@ class _Planner:
         to_delete = self.passes.removed(selected) + self._reused_as_temporary(selected)
         retention = Retention(dry_run, to_delete, selected)
         refusals = self._describe(plan, selected, to_delete, retention)
-        diagnostics = [*dry_run.errors, *dry_run.warnings, *self.passes.collisions, *refusals]
+        diagnostics = [
+            *dry_run.errors,
+            *dry_run.warnings,
+            *self.passes.hand_overs.collisions,
+            *refusals,
+        ]
         diagnostics += add_drift(plan, dry_run, selected)
         diagnostics += retention.diagnostics(self._deleted_first(plan))
         leaving = [*to_delete, *retention.replaced]
@@ -137,7 +142,7 @@ class _Planner:
             dry_run.graph,
             dry_run.names.name_index,
             tainted,
-            self.passes.hand_overs,
+            self.passes.hand_overs.rules,
             retention.backed_up,
             selected,
             [node for node in dry_run.nodes.values() if _makes_object(node)],

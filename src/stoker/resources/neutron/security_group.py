@@ -337,7 +337,9 @@ class SecurityGroupRule(NeutronType):
         """Neutron refuses a duplicate, so a rule that the group has anyway is shared with it."""
         rule = Rule.of(body := self.body(ctx.properties))
         is_foreign = _is_foreign_group(ctx)
-        is_shared = rule in map(Rule.of, _USUAL_DEFAULTS) if is_foreign else _as_group_rule(ctx, rule)
+        is_shared = (
+            rule in map(Rule.of, _USUAL_DEFAULTS) if is_foreign else _as_group_rule(ctx, rule)
+        )
         if is_shared and "" not in ctx.parts:
             for existing in await self.with_key(ctx, self.collection, body):
                 if _fits(rule, Rule.of(existing)):
