@@ -113,6 +113,13 @@ class InstanceContext:
     async def lookup(self, kind: str, name: str) -> str:
         return await self.session.lookup(self.instance.region, kind, name)
 
+    async def once(self, key: str, read: Callable[[], Awaitable[Value]]) -> Value:
+        results = self.session.memos[f"region {self.instance.region}"]
+        async with self.session.locks[f"once {self.instance.region} {key}"]:
+            if key not in results:
+                results[key] = await read()
+        return results[key]
+
     def peer(self, physical_id: str) -> Instance | None:
         holders = self.session.inventory.owners_of(physical_id)
         return next((instance for instance in holders if instance.physical_id == physical_id), None)

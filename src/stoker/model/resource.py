@@ -227,6 +227,9 @@ class Context(Protocol):
     async def lookup(self, kind: str, name: str) -> str:
         """Resolve a name or ID to an ID, for cases that the schema's `lookup` cannot express."""
 
+    async def once(self, key: str, read: Callable[[], Awaitable[Value]]) -> Value:
+        """The result of `read`, which runs once for all of the stack's resources in this region."""
+
     def peer(self, physical_id: str) -> Instance | None:
         """The instance with this ID under the same root stack. Do not change it."""
 

@@ -9,8 +9,8 @@ from stoker.model.errors import NotFound
 from stoker.model.facts import Claim, Peer, Peers
 from stoker.model.resource import LAST_READ, Context, Difference
 from stoker.model.values import Properties, Value, is_known
-from stoker.resources import claim_subjects
 from stoker.resources.designate.zone import ZONES, recordsets_of
+from stoker.resources.foreign_objects import read_foreign
 from stoker.resources.rest import RestType
 
 _LONGEST_LABEL = 63
@@ -44,7 +44,7 @@ def as_record_claim(claim: Claim) -> Claim:
 
 async def foreign_zone(ctx: Context, id: Value) -> dict[str, Peer]:
     """The zone's name tells whether a short name and a full name are the same."""
-    zones = await claim_subjects.read_foreign(ctx, ZONES, [id])
+    zones = await read_foreign(ctx, ZONES, [id])
     return {id: Peer("", "OS::Designate::Zone", id, {"name": zones[id]["name"]}) for id in zones}
 
 

@@ -14,9 +14,16 @@ from stoker.model.facts import Claim, Fact, Need, Peer, Peers
 from stoker.model.opening import Opening
 from stoker.model.resource import Context, Difference, Harm, Health, Impact
 from stoker.model.values import Properties, Value, reveal
-from stoker.resources import claim_subjects, ordering
+from stoker.resources import ordering
 from stoker.resources.lookup import is_uuid
-from stoker.resources.neutron import api, binding_claims, openings, port_operations, routing
+from stoker.resources.neutron import (
+    api,
+    binding_claims,
+    claim_subjects,
+    openings,
+    port_operations,
+    routing,
+)
 from stoker.resources.neutron.base import Networking, at_least_one, exactly_one
 from stoker.resources.neutron.vpc import router_of_vpc
 

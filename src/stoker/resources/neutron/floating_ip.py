@@ -10,9 +10,16 @@ from stoker.model.instance import Instance
 from stoker.model.opening import Opening
 from stoker.model.resource import LAST_READ, Context, Difference, Harm, Impact
 from stoker.model.values import Properties, Value
-from stoker.resources import claim_subjects, ordering
+from stoker.resources import ordering
 from stoker.resources.import_hooks import HeatResource, ImportHooks
-from stoker.resources.neutron import api, binding_claims, openings, port_operations, routing
+from stoker.resources.neutron import (
+    api,
+    binding_claims,
+    claim_subjects,
+    openings,
+    port_operations,
+    routing,
+)
 from stoker.resources.neutron.association import ROUTE_CARRIERS, address_of
 from stoker.resources.neutron.base import NeutronType
 

@@ -10,11 +10,11 @@ from stoker.model.errors import Blocked, Blocker, Gone, ResourceFailed
 from stoker.model.facts import Claim, Fact, Need, Peer, Peers
 from stoker.model.resource import Context, Difference, Harm, Impact
 from stoker.model.values import Properties, Unknown, Value, reveal
-from stoker.resources import claim_subjects, ordering
+from stoker.resources import ordering
 from stoker.resources.bodies import compact
 from stoker.resources.compare import as_range
 from stoker.resources.link import LinkType
-from stoker.resources.neutron import addons, api, blockers, routing
+from stoker.resources.neutron import addons, api, blockers, claim_subjects, routing
 from stoker.resources.neutron.agents import L3
 from stoker.resources.neutron.base import (
     UP_OR_DOWN,

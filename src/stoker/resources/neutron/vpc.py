@@ -9,11 +9,11 @@ from stoker.model.facts import Claim, Fact, Need, Peer, Peers
 from stoker.model.instance import Intent
 from stoker.model.resource import Context, Harm, Health
 from stoker.model.values import Properties, Value
-from stoker.resources import claim_subjects, ordering
+from stoker.resources import ordering
 from stoker.resources.compare import as_range
 from stoker.resources.link import LinkType
 from stoker.resources.lookup import owner_of
-from stoker.resources.neutron import api, blockers, routing
+from stoker.resources.neutron import api, blockers, claim_subjects, routing
 from stoker.resources.neutron.base import UP_OR_DOWN, Networking, NeutronType
 from stoker.resources.neutron.port import PortBase
 from stoker.resources.neutron.router import RouterBase

@@ -4,10 +4,8 @@ Nova does not tell a project how many hosts it has. So a group counts as full un
 servers show enough hosts for every member and a replacement of each.
 """
 
-import asyncio
-from weakref import WeakKeyDictionary
+from functools import partial
 
-from stoker.model.clock import now
 from stoker.model.cloud import Cloud
 from stoker.model.facts import Claim, Peer, Peers
 from stoker.model.resource import Context
@@ -17,8 +15,6 @@ from stoker.resources.nova import api
 PLACE = "place in the server group"
 
 _SERVERS_SAMPLED = 200
-_FRESH_FOR = 5.0
-_host_counts: WeakKeyDictionary[Cloud, tuple[asyncio.Lock, dict[str, float]]] = WeakKeyDictionary()
 
 
 def claims(spec: Properties, peers: Peers) -> list[Claim]:
@@ -32,11 +28,12 @@ async def full_group(ctx: Context, spec: Properties) -> dict[str, Peer]:
     if not (name := _group_of(spec)):
         return {}
     id = await ctx.lookup("server_group", name)
-    group = await api.cached_get(ctx.cloud, api.SERVER_GROUPS, id)
+    group = await ctx.once(_key(id), partial(ctx.cloud.get, api.SERVER_GROUPS, id))
     if not group or "anti-affinity" not in (group.get("policy"), *group.get("policies", ())):
         return {}
     per_host = int(group.get("rules", {}).get("max_server_per_host", 1))
-    if 2 * len(group["members"]) <= per_host * await _known_hosts(ctx.cloud):
+    hosts = await ctx.once("known hosts", partial(_known_hosts, ctx.cloud))
+    if 2 * len(group["members"]) <= per_host * hosts:
         return {}
     return {_key(name): Peer("", "OS::Nova::ServerGroup", id, {})}
 
@@ -52,13 +49,8 @@ def _key(name: str) -> str:
     return f"server group {name}"
 
 
-async def _known_hosts(cloud: Cloud) -> float:
-    """The hosts that one page of the project's servers is on. Read once for a whole plan."""
-    lock, kept = _host_counts.setdefault(cloud, (asyncio.Lock(), {}))
-    async with lock:
-        if not kept or now() - kept["at"] > _FRESH_FOR:
-            query = {"limit": _SERVERS_SAMPLED}
-            reply = await cloud.request(api.COMPUTE, "GET", "/servers/detail", query=query)
-            hosts = {server.get("hostId") for server in reply.json["servers"]} - {"", None}
-            kept.update(count=max(1, len(hosts)), at=now())
-    return kept["count"]
+async def _known_hosts(cloud: Cloud) -> int:
+    """The number of hosts that one page of the project's servers is on."""
+    query = {"limit": _SERVERS_SAMPLED}
+    reply = await cloud.request(api.COMPUTE, "GET", "/servers/detail", query=query)
+    return max(1, len({server.get("hostId") for server in reply.json["servers"]} - {"", None}))

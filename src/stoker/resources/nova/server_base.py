@@ -24,13 +24,13 @@ from stoker.model.resource import (
     Impact,
 )
 from stoker.model.values import Properties, Value, leaves, same
-from stoker.resources import backup_on_delete, claim_subjects, ordering
+from stoker.resources import backup_on_delete, ordering
 from stoker.resources.bodies import as_texts
 from stoker.resources.cinder import attach_waits, attaching
 from stoker.resources.cinder.api import STORAGE, use_of
 from stoker.resources.glance.api import IMAGES
 from stoker.resources.import_hooks import AGENT_POLLS_HEAT, HeatResource, ImportHooks
-from stoker.resources.neutron import port_operations
+from stoker.resources.neutron import claim_subjects, port_operations
 from stoker.resources.nova import (
     aggregate,
     api,

@@ -7,7 +7,8 @@ from stoker.model.errors import Blocker
 from stoker.model.facts import Claim, Need, Peer, Peers
 from stoker.model.resource import Context, Harm
 from stoker.model.values import Properties, Value
-from stoker.resources import claim_subjects, ordering
+from stoker.resources import ordering
+from stoker.resources.neutron import claim_subjects
 from stoker.resources.octavia import api
 from stoker.resources.octavia.part import Provisioned, unless_held
 

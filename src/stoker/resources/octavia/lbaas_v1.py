@@ -13,7 +13,7 @@ from stoker.model.errors import NotFound
 from stoker.model.facts import Claim, Need, Peer, Peers
 from stoker.model.resource import Context, Harm, Impact, ResourceType
 from stoker.model.values import Properties, Value, is_known, reveal
-from stoker.resources import claim_subjects
+from stoker.resources.neutron import claim_subjects
 from stoker.resources.octavia import api, registration
 from stoker.resources.octavia.balancer import claims_of_vip, needs_of_vip
 from stoker.resources.octavia.composite import Component, CompositeType, address_of, id_of
