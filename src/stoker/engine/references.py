@@ -3,12 +3,12 @@
 Evaluation is pure, but reading an attribute may need a request. So a missing attribute first
 evaluates to Unknown. The missing attributes are then fetched together, and the expression is
 evaluated again. Each value is cached on its instance, so an unchanged template gives unchanged
-properties.
+properties. A plan drops the values that the cloud contradicts.
 """
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 from stoker.engine.context import InstanceContext
 from stoker.engine.inventory import plain
@@ -21,17 +21,30 @@ from stoker.model.values import Secret, Unknown, Value, has_secret, is_known, se
 
 T = TypeVar("T")
 
+WillChange: TypeAlias = Callable[[Node, str, str], bool]
+"""Given a resource, an attribute and its cache key: whether the plan changes that value."""
+
+ROOT_OUTPUTS = "/"
+"""The name under which the root stack's outputs read."""
 _SHOW = "show"
 
 
 class AttributeReader:
     """Reads references and attributes for one resource, or for the outputs of one scope."""
 
-    def __init__(self, session: Session, name: str, *, afresh: bool = False) -> None:
+    def __init__(
+        self,
+        session: Session,
+        name: str,
+        *,
+        afresh: bool = False,
+        will_change: WillChange | None = None,
+    ) -> None:
         self.errors: dict[tuple[Node, str], StokerError] = {}
         self._session = session
         self._name = name
         self._afresh = afresh
+        self._will_change = will_change
         self._missing: dict[Node, dict[str, str]] = {}
         self._fetched: set[tuple[Node, str]] = set()
 
@@ -74,6 +87,8 @@ class AttributeReader:
         # Other resources can change a volatile attribute, so each reader caches its own value.
         volatile = name == _SHOW or (name in schema.attributes and schema.attributes[name].volatile)
         key = f"{name}@{self._name}" if volatile else name
+        if self._will_change and self._will_change(node, name, key):
+            return unknown
         stale = volatile and self._afresh and (node, name) not in self._fetched
         if key in node.instance.attributes and not stale:
             return node.instance.attributes[key]

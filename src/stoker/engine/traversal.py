@@ -14,7 +14,7 @@ from stoker.engine.decide import Decision, DiffOptions, decide
 from stoker.engine.graph import Graph
 from stoker.engine.identity import nested_identity, root_identity
 from stoker.engine.name_lookup import NameIndex, NameResolver
-from stoker.engine.references import AttributeReader, ScopeView
+from stoker.engine.references import AttributeReader, ScopeView, WillChange
 from stoker.engine.session import Session
 from stoker.engine.tree import END, START, Key, Node, Scope
 from stoker.engine.walker import Visit, Walker
@@ -65,6 +65,10 @@ class Traversal:
     def is_up_to_date(self, member: Instance) -> bool:
         return True
 
+    def will_change(self, reader: Key | None) -> WillChange | None:
+        """A test for the attributes that change before this vertex, or the root's outputs, run."""
+        return None
+
     def report(self, problems: list[Diagnostic]) -> None:
         raise TemplateError(problems)
 
@@ -101,9 +105,8 @@ class Traversal:
     async def resolve(self, node: Node) -> None:
         """Evaluate the functions in the node's definition, and set `node.resolved`."""
         resolve = partial(node.scope.frame.resolve, node.definition.name)
-        node.resolved = await self.evaluate(
-            AttributeReader(self.session, node.path), node.scope, resolve
-        )
+        reader = AttributeReader(self.session, node.path, will_change=self.will_change(node.first))
+        node.resolved = await self.evaluate(reader, node.scope, resolve)
         if overrides := self._overrides.get(node.path):
             properties = {**node.resolved.properties, **overrides}
             node.resolved = replace(node.resolved, properties=properties)
@@ -168,7 +171,10 @@ class Traversal:
 
     async def read_outputs(self, scope: Scope) -> None:
         """Evaluate a scope's outputs. Errors are stored, so an unused output fails nothing."""
-        reader = AttributeReader(self.session, f"{scope.path}/", afresh=scope.has_changes)
+        will_change = self.will_change((END, scope.path) if scope.path else None)
+        reader = AttributeReader(
+            self.session, f"{scope.path}/", afresh=scope.has_changes, will_change=will_change
+        )
 
         def outputs(view: ScopeView) -> dict[str, dict[str, Value]]:
             values: dict[str, dict[str, Value]] = {}

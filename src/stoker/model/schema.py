@@ -49,6 +49,12 @@ class Attribute:
     secret: bool = False
     volatile: bool = False
     """Other resources can change it, as a floating IP changes a server's addresses."""
+    derived_from: Sequence[str] = ()
+    """Each `Type.attribute` that it is built from, on the resources that this resource uses."""
+    linked_by: Sequence[str] = ()
+    """Each `Type.property` through which another resource names this resource, and changes it."""
+    editable: bool = False
+    """It can be changed by hand, although no property has its name."""
 
 
 @dataclass(frozen=True, slots=True)

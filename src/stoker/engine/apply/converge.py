@@ -19,6 +19,7 @@ from stoker.engine.guard import Guard
 from stoker.engine.identity import ancestors, is_under
 from stoker.engine.inventory import compact
 from stoker.engine.ordering import add_late_scope
+from stoker.engine.plan.cached_attributes import drop_attributes
 from stoker.engine.plan.dry_run import DryRun
 from stoker.engine.plan.planner import PreparedPlan
 from stoker.engine.references import AttributeReader, ScopeView
@@ -84,6 +85,8 @@ class Convergence(Traversal):
                 # A conflict may delete the instance before the walk reaches its replacement.
                 instance.deletion_policy = "Snapshot"
                 session.journal.save(instance)
+        for instance, keys in self._prepared.outdated_attributes.items():
+            drop_attributes(session, instance, keys)
         self.open(self.root)
         await session.controls.walk(self.walker)
         failure_log.add_walk(self.walker, self._subject)

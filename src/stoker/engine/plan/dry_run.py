@@ -2,7 +2,7 @@
 
 from collections.abc import Coroutine
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from stoker.engine.decide import Decision, DiffOptions, altered_attributes
@@ -11,6 +11,8 @@ from stoker.engine.inventory import plain
 from stoker.engine.name_lookup import NameIndex, declared_name
 from stoker.engine.ordering import FactIndex, Participant
 from stoker.engine.peers import PeerIndex
+from stoker.engine.plan.derived import DerivedAttributes
+from stoker.engine.references import WillChange
 from stoker.engine.session import Session
 from stoker.engine.traversal import Traversal
 from stoker.engine.tree import END, START, Key, Node
@@ -42,6 +44,7 @@ class DryRun(Traversal):
         self.source = source
         self.diff_options = diff_options
         self.decisions: dict[str, Decision] = {}
+        self.derived = DerivedAttributes(self.graph)
         self.errors: list[Diagnostic] = []
         self._unsized: Source | None = source
 
@@ -53,6 +56,9 @@ class DryRun(Traversal):
 
     def report(self, problems: list[Diagnostic]) -> None:
         self.errors += problems
+
+    def will_change(self, reader: Key | None) -> WillChange:
+        return partial(self.derived.will_change, reader=reader)
 
     def is_up_to_date(self, member: Instance) -> bool:
         diff_options = self.diff_options
@@ -93,6 +99,8 @@ class DryRun(Traversal):
             node.instance = instance
             if decision.changed:
                 node.is_altered = altered_attributes(node.type, decision.changed, decision.impact)
+        if decision.verb and self.session.stack.revision:
+            self.derived.note_change(node, decision)
         predicted = node.resolved.external_id
         if predicted is None:
             predicted = node.type.predict_reference(plain(node.type, node.properties))

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from stoker.engine.plan.dry_run import DryRun
 from stoker.engine.plan.shown_values import value_change
-from stoker.engine.references import AttributeReader, ScopeView
+from stoker.engine.references import ROOT_OUTPUTS, AttributeReader, ScopeView
 from stoker.engine.tree import Key, Node
 from stoker.model.errors import TemplateError
 from stoker.model.masking import mark_outputs
@@ -51,5 +51,7 @@ def _reads_skipped_resource(dry_run: DryRun, output: str, selected: Set[Key]) ->
 
     root = dry_run.root
     with suppress(TemplateError):
-        root.frame.output(output, RecordingView(AttributeReader(dry_run.session, "/"), root))
+        root.frame.output(
+            output, RecordingView(AttributeReader(dry_run.session, ROOT_OUTPUTS), root)
+        )
     return any(node.first not in selected for node in read)

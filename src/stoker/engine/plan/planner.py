@@ -11,6 +11,7 @@ from stoker.engine.guard import Guard, restricted
 from stoker.engine.identity import ancestors, is_under
 from stoker.engine.name_lookup import NameIndex
 from stoker.engine.plan import changes, warnings
+from stoker.engine.plan.cached_attributes import drop_stale_attributes
 from stoker.engine.plan.collateral import collateral_losses
 from stoker.engine.plan.deletion_checks import check_deletions
 from stoker.engine.plan.dry_run import DryRun
@@ -71,6 +72,8 @@ class PreparedPlan:
     """The resources that have an object of their own in the cloud."""
     readings: Mapping[str, Reading] = field(default_factory=dict)
     """By uid, the objects as the plan found them."""
+    outdated_attributes: Mapping[Instance, set[str]] = field(default_factory=dict)
+    """The cache keys of the attributes that change because another resource changes."""
 
 
 async def prepare_plan(session: Session, request: PlanRequest, *, new: bool) -> PreparedPlan:
@@ -95,16 +98,18 @@ class _Planner:
         options.to_replace = dict.fromkeys(tainted, "--replace was given")
         if self.request.refresh or self.request.repair:
             options.readings = await read_all(self.session, self.inventory)
+            await drop_stale_attributes(self.session, options.readings)
         await self.passes.run(options)
         tainted |= self.passes.taken_along
         dry_run = self.dry_run = self.passes.dry_run
         if self.session.detail.last_good:
             dry_run.root.frame.refuse_immutable_changes(self.session.detail.parameters)
         dropped = dry_run.infer_order(self._conflict_edges())
-        await dry_run.read_outputs(dry_run.root)
         selected = self.passes.selection()
         plan = Plan(self.session.stack.name, new)
         to_delete = self.passes.removed(selected) + self._reused_as_temporary(selected)
+        dry_run.derived.note_deletions(to_delete)
+        await dry_run.read_outputs(dry_run.root)
         retention = Retention(dry_run, to_delete, selected)
         refusals = self._describe(plan, selected, to_delete, retention)
         diagnostics = [
@@ -147,6 +152,7 @@ class _Planner:
             selected,
             [node for node in dry_run.nodes.values() if _makes_object(node)],
             options.readings,
+            dry_run.derived.outdated,
         )
 
     def _conflict_edges(self) -> list[Edge[Key]]:

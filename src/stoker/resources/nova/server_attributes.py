@@ -26,9 +26,9 @@ def fixed_addresses(ports: Iterable[Json]) -> list[str]:
 
 
 async def floating_addresses(cloud: Cloud, ports: Sequence[Json]) -> list[Json]:
-    ids = [port["id"] for port in ports]
-    listed = await cloud.list(neutron.FLOATING_IPS, {"port_id": ids}) if ids else []
-    return [floating_ip for id in ids for floating_ip in listed if floating_ip["port_id"] == id]
+    """Each port has its own query, which a plan combines with those of other servers."""
+    queries = (neutron.having(cloud, neutron.FLOATING_IPS, port_id=port["id"]) for port in ports)
+    return [floating_ip for listed in await asyncio.gather(*queries) for floating_ip in listed]
 
 
 async def addresses(cloud: Cloud, ports: Sequence[Json], *, in_full: bool) -> dict[str, list[Json]]:

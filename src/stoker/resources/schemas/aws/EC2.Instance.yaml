@@ -107,7 +107,43 @@ properties:
         VirtualName: {description: "Refused, because OpenStack has no equivalent.", type: string}
 attributes:
   AvailabilityZone: {description: The instance's availability zone., type: string}
-  PrivateDnsName: {description: The same as PrivateIp., type: string}
-  PublicDnsName: {description: The same as PublicIp., type: string, volatile: true}
-  PrivateIp: {description: The instance's first fixed address., type: string}
-  PublicIp: {description: "The instance's floating IP, or else its first fixed address.", type: string, volatile: true}
+  PrivateDnsName:
+    description: The same as PrivateIp.
+    type: string
+    derived_from:
+    - OS::Neutron::Port.fixed_ips
+    - AWS::EC2::NetworkInterface.PrivateIpAddress
+  PublicDnsName:
+    description: The same as PublicIp.
+    type: string
+    volatile: true
+    derived_from:
+    - OS::Neutron::Port.fixed_ips
+    - AWS::EC2::NetworkInterface.PrivateIpAddress
+    linked_by:
+    - OS::Neutron::FloatingIP.port_id
+    - OS::Neutron::FloatingIPAssociation.port_id
+    - OS::Nova::FloatingIPAssociation.server_id
+    - AWS::EC2::EIP.InstanceId
+    - AWS::EC2::EIPAssociation.InstanceId
+    - AWS::EC2::EIPAssociation.NetworkInterfaceId
+  PrivateIp:
+    description: The instance's first fixed address.
+    type: string
+    derived_from:
+    - OS::Neutron::Port.fixed_ips
+    - AWS::EC2::NetworkInterface.PrivateIpAddress
+  PublicIp:
+    description: The instance's floating IP, or else its first fixed address.
+    type: string
+    volatile: true
+    derived_from:
+    - OS::Neutron::Port.fixed_ips
+    - AWS::EC2::NetworkInterface.PrivateIpAddress
+    linked_by:
+    - OS::Neutron::FloatingIP.port_id
+    - OS::Neutron::FloatingIPAssociation.port_id
+    - OS::Nova::FloatingIPAssociation.server_id
+    - AWS::EC2::EIP.InstanceId
+    - AWS::EC2::EIPAssociation.InstanceId
+    - AWS::EC2::EIPAssociation.NetworkInterfaceId

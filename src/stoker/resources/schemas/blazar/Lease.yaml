@@ -90,5 +90,11 @@ attributes:
   user_id: {type: string, description: The ID of the lease's user.}
   project_id: {type: string, description: The ID of the lease's project.}
   trust_id: {type: string, description: The ID of the trust that Blazar acts on.}
-  reservations: {type: list, description: The lease's reservations.}
-  events: {type: list, description: The lease's events.}
+  reservations:
+    type: list
+    description: The lease's reservations.
+    volatile: true
+  events:
+    type: list
+    description: The lease's events.
+    volatile: true

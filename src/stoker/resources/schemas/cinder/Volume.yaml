@@ -56,16 +56,39 @@ attributes:
   availability_zone: {description: The volume's availability zone., type: string}
   size: {description: "The volume's size in GB, as text.", type: string}
   snapshot_id: {description: The source snapshot., type: string}
-  display_name: {description: The volume's name., type: string}
-  display_description: {description: The volume's description., type: string}
+  display_name:
+    description: The volume's name.
+    type: string
+    editable: true
+  display_description:
+    description: The volume's description.
+    type: string
+    editable: true
   volume_type: {description: The name of the volume's type., type: string}
-  metadata: {description: "The volume's metadata, as JSON text.", type: string}
+  metadata:
+    description: The volume's metadata, as JSON text.
+    type: string
+    volatile: true
   source_volid: {description: The source volume., type: string}
   status: {description: The volume's status., type: string, volatile: true}
   created_at: {description: When the volume was created., type: string}
   bootable: {description: "Whether a server can boot from the volume, as text.", type: string}
   metadata_values: {description: "The volume's metadata, as a map.", type: map}
   encrypted: {description: "Whether the volume is encrypted, as text.", type: string}
-  attachments: {description: "The volume's attachments, as text.", type: string, volatile: true}
-  attachments_list: {description: The volume's attachments., type: list, volatile: true}
+  attachments:
+    description: The volume's attachments, as text.
+    type: string
+    volatile: true
+    linked_by:
+    - OS::Cinder::VolumeAttachment.volume_id
+    - AWS::EC2::VolumeAttachment.VolumeId
+    - OS::Nova::Server.block_device_mapping_v2
+  attachments_list:
+    description: The volume's attachments.
+    type: list
+    volatile: true
+    linked_by:
+    - OS::Cinder::VolumeAttachment.volume_id
+    - AWS::EC2::VolumeAttachment.VolumeId
+    - OS::Nova::Server.block_device_mapping_v2
   multiattach: {description: Whether the volume can be attached to several servers at once., type: boolean}

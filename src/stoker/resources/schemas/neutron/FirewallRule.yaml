@@ -45,7 +45,11 @@ properties:
 attributes:
   name: {description: The rule's name., type: string}
   description: {description: The rule's description., type: string}
-  firewall_policy_id: {description: The ID of the rule's policy., type: string, volatile: true}
+  firewall_policy_id:
+    description: The ID of the rule's policy.
+    type: string
+    volatile: true
+    linked_by: ["OS::Neutron::FirewallPolicy.firewall_rules"]
   shared: {description: Whether every project can use the rule., type: string}
   protocol: {description: The IP protocol., type: string}
   ip_version: {description: The IP version., type: string}

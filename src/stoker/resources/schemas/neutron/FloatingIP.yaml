@@ -55,9 +55,28 @@ properties:
     - {custom_constraint: dns_domain}
     immutable: true
 attributes:
-  router_id: {description: The ID of the router that carries the floating IP's traffic., type: string, volatile: true}
+  router_id:
+    description: The ID of the router that carries the floating IP's traffic.
+    type: string
+    volatile: true
+    linked_by:
+    - OS::Neutron::FloatingIPAssociation.floatingip_id
+    - OS::Nova::FloatingIPAssociation.floating_ip
   tenant_id: {description: The project that owns the floating IP., type: string}
   floating_network_id: {description: The ID of the floating IP's external network., type: string}
-  fixed_ip_address: {description: The associated fixed address., type: string, volatile: true}
+  fixed_ip_address:
+    description: The associated fixed address.
+    type: string
+    volatile: true
+    derived_from: ["OS::Neutron::Port.fixed_ips"]
+    linked_by:
+    - OS::Neutron::FloatingIPAssociation.floatingip_id
+    - OS::Nova::FloatingIPAssociation.floating_ip
   floating_ip_address: {description: The floating address., type: string}
-  port_id: {description: The ID of the associated port., type: string, volatile: true}
+  port_id:
+    description: The ID of the associated port.
+    type: string
+    volatile: true
+    linked_by:
+    - OS::Neutron::FloatingIPAssociation.floatingip_id
+    - OS::Nova::FloatingIPAssociation.floating_ip

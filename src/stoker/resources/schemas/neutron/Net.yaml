@@ -34,12 +34,26 @@ properties:
 attributes:
   status: {description: The network's status in Neutron., type: string}
   name: {description: The network's name., type: string}
-  subnets: {description: The IDs of the network's subnets., type: list, volatile: true}
+  subnets:
+    description: The IDs of the network's subnets.
+    type: list
+    volatile: true
+    linked_by: ["OS::Neutron::Subnet.network"]
   admin_state_up: {description: Whether the network is administratively up., type: string}
   tenant_id: {description: The project that owns the network., type: string}
   port_security_enabled: {description: Whether the network's new ports have security groups and anti-spoofing.,
     type: boolean}
-  mtu: {description: 'The largest packet, in bytes.', type: integer}
-  qos_policy_id: {description: The ID of the network's QoS policy., type: string}
+  mtu:
+    description: The largest packet, in bytes.
+    type: integer
+    editable: true
+  qos_policy_id:
+    description: The ID of the network's QoS policy.
+    type: string
+    editable: true
   l2_adjacency: {description: Whether the whole network is one layer 2 domain., type: boolean}
-  segments: {description: "The network's segments, starting with the segment that it was created with.", type: list, volatile: true}
+  segments:
+    description: The network's segments, starting with the segment that it was created with.
+    type: list
+    volatile: true
+    linked_by: ["OS::Neutron::Segment.network"]

@@ -117,7 +117,14 @@ properties:
   no_fixed_ips: {description: Gives the port no address at all., type: boolean, default: false, update: true}
 attributes:
   admin_state_up: {description: Whether the port is administratively up., type: string}
-  device_id: {description: The ID of the device that uses the port., type: string, volatile: true}
+  device_id:
+    description: The ID of the device that uses the port.
+    type: string
+    volatile: true
+    linked_by:
+    - OS::Nova::Server.networks
+    - AWS::EC2::Instance.NetworkInterfaces
+    - OS::Neutron::RouterInterface.port
   device_owner: {description: The kind of device that uses the port., type: string, volatile: true}
   fixed_ips: {description: "The port's addresses, each with ip_address and subnet_id, in the template's order.",
     type: list}
@@ -128,10 +135,31 @@ attributes:
   status: {description: The port's status in Neutron., type: string, volatile: true}
   tenant_id: {description: The project that owns the port., type: string}
   allowed_address_pairs: {description: Other addresses that the port may send from., type: list}
-  subnets: {description: The full details of each address's subnet., type: list, volatile: true}
+  subnets:
+    description: The full details of each address's subnet.
+    type: list
+    volatile: true
+    derived_from:
+    - OS::Neutron::Subnet.name
+    - OS::Neutron::Subnet.gateway_ip
+    - OS::Neutron::Subnet.dns_nameservers
+    - OS::Neutron::Subnet.host_routes
+    - OS::Neutron::Subnet.allocation_pools
+    - OS::Neutron::Subnet.enable_dhcp
   port_security_enabled: {description: Whether security groups and anti-spoofing apply., type: boolean}
-  qos_policy_id: {description: The ID of the port's QoS policy., type: string}
+  qos_policy_id:
+    description: The ID of the port's QoS policy.
+    type: string
+    editable: true
   dns_assignment: {description: The host names of the port's addresses., type: map}
-  network: {description: The full details of the port's network., type: map, volatile: true}
+  network:
+    description: The full details of the port's network.
+    type: map
+    volatile: true
+    derived_from:
+    - OS::Neutron::Net.name
+    - OS::Neutron::ProviderNet.name
+    - OS::Neutron::Net.qos_policy
+    - OS::Neutron::Net.dns_domain
   propagate_uplink_status: {description: Whether an SR-IOV card follows the state of its physical link.,
     type: boolean}

@@ -30,5 +30,13 @@ properties:
   tenant_id: {description: The project that owns the network. Only an admin can name another project., type: string}
 attributes:
   status: {description: The network's status in Neutron., type: string}
-  subnets: {description: The IDs of the network's subnets., type: list, volatile: true}
-  segments: {description: "The network's segments, starting with the segment that it was created with.", type: list, volatile: true}
+  subnets:
+    description: The IDs of the network's subnets.
+    type: list
+    volatile: true
+    linked_by: ["OS::Neutron::Subnet.network"]
+  segments:
+    description: The network's segments, starting with the segment that it was created with.
+    type: list
+    volatile: true
+    linked_by: ["OS::Neutron::Segment.network"]

@@ -5,4 +5,12 @@ properties:
   shared: {description: Whether every project can use the policy., type: boolean, default: false, update: true}
   tenant_id: {description: The project that owns the policy. Only an admin can name another project., type: string}
 attributes:
-  rules: {description: The policy's rules., type: list, volatile: true}
+  rules:
+    description: The policy's rules.
+    type: list
+    volatile: true
+    linked_by:
+    - OS::Neutron::QoSBandwidthLimitRule.policy
+    - OS::Neutron::QoSDscpMarkingRule.policy
+    - OS::Neutron::QoSMinimumBandwidthRule.policy
+    - OS::Neutron::QoSMinimumPacketRateRule.policy

@@ -49,7 +49,11 @@ properties:
   tenant_id: {description: The project that owns the router. Only an admin can name another project., type: string}
 attributes:
   status: {description: The router's status in Neutron., type: string}
-  external_gateway_info: {description: "The router's gateway, with its external addresses.", type: map, volatile: true}
+  external_gateway_info:
+    description: The router's gateway, with its external addresses.
+    type: map
+    volatile: true
+    linked_by: ["OS::Neutron::RouterGateway.router_id"]
   name: {description: The router's name., type: string}
   admin_state_up: {description: Whether the router is administratively up., type: string}
   tenant_id: {description: The project that owns the router., type: string}

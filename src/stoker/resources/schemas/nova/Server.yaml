@@ -291,14 +291,55 @@ properties:
         - length: {min: 1}
 attributes:
   name: {description: The server's name., type: string}
-  addresses: {description: 'Each address with its port, subnets and network, by the network''s name
-      and by its ID.', type: map, volatile: true}
-  networks: {description: "The server's fixed and floating addresses, by the network's name and by its ID.",
-    type: map, volatile: true}
-  first_address: {description: The first address of the server's first port., type: any}
+  addresses:
+    description: Each address with its port, subnets and network, by the network's name and by its ID.
+    type: map
+    volatile: true
+    derived_from:
+    - OS::Neutron::Port.fixed_ips
+    - AWS::EC2::NetworkInterface.PrivateIpAddress
+    - OS::Neutron::Net.name
+    - OS::Neutron::ProviderNet.name
+    - OS::Neutron::Subnet.gateway_ip
+    - OS::Neutron::Subnet.dns_nameservers
+    linked_by:
+    - OS::Neutron::FloatingIP.port_id
+    - OS::Neutron::FloatingIPAssociation.port_id
+    - OS::Nova::FloatingIPAssociation.server_id
+    - AWS::EC2::EIP.InstanceId
+    - AWS::EC2::EIPAssociation.InstanceId
+    - AWS::EC2::EIPAssociation.NetworkInterfaceId
+  networks:
+    description: The server's fixed and floating addresses, by the network's name and by its ID.
+    type: map
+    volatile: true
+    derived_from:
+    - OS::Neutron::Port.fixed_ips
+    - AWS::EC2::NetworkInterface.PrivateIpAddress
+    - OS::Neutron::Net.name
+    - OS::Neutron::ProviderNet.name
+    linked_by:
+    - OS::Neutron::FloatingIP.port_id
+    - OS::Neutron::FloatingIPAssociation.port_id
+    - OS::Nova::FloatingIPAssociation.server_id
+    - AWS::EC2::EIP.InstanceId
+    - AWS::EC2::EIPAssociation.InstanceId
+    - AWS::EC2::EIPAssociation.NetworkInterfaceId
+  first_address:
+    description: The first address of the server's first port.
+    type: any
+    derived_from:
+    - OS::Neutron::Port.fixed_ips
+    - AWS::EC2::NetworkInterface.PrivateIpAddress
   instance_name: {description: "The hypervisor's name for the server, which only admins see.", type: string}
-  accessIPv4: {description: "The IPv4 address that was set for reaching the server, if any.", type: string}
-  accessIPv6: {description: "The IPv6 address that was set for reaching the server, if any.", type: string}
+  accessIPv4:
+    description: The IPv4 address that was set for reaching the server, if any.
+    type: string
+    editable: true
+  accessIPv6:
+    description: The IPv6 address that was set for reaching the server, if any.
+    type: string
+    editable: true
   console_urls: {description: 'The URL of each kind of console, such as novnc.', type: map, secret: true}
   tags: {description: The server's tags., type: list}
   os_collect_config: {description: The settings of the agent in the server., type: map, secret: true}

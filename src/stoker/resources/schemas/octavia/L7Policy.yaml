@@ -49,3 +49,4 @@ attributes:
     type: list
     description: The policy's rules.
     volatile: true
+    linked_by: ["OS::Octavia::L7Rule.l7policy"]

@@ -74,3 +74,4 @@ attributes:
     type: string
     description: The ID of the listener's default pool.
     volatile: true
+    linked_by: ["OS::Octavia::Pool.listener"]

@@ -61,6 +61,7 @@ attributes:
     type: list
     description: The load balancer's pools.
     volatile: true
+    linked_by: ["OS::Octavia::Pool.loadbalancer"]
   flavor_id:
     type: string
     description: The ID of the load balancer's flavor.

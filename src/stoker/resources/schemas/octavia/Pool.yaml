@@ -63,11 +63,14 @@ attributes:
     type: string
     description: The ID of the pool's health monitor.
     volatile: true
+    linked_by: ["OS::Octavia::HealthMonitor.pool"]
   listeners:
     type: list
     description: The listeners that use the pool.
     volatile: true
+    linked_by: ["OS::Octavia::Listener.default_pool"]
   members:
     type: list
     description: The pool's members.
     volatile: true
+    linked_by: ["OS::Octavia::PoolMember.pool"]

@@ -68,4 +68,10 @@ properties:
           - {custom_constraint: neutron.port}
 attributes:
   name: {type: string, description: The container's name.}
-  addresses: {type: map, description: "The container's addresses, by each network's ID and name."}
+  addresses:
+    type: map
+    description: The container's addresses, by each network's ID and name.
+    derived_from:
+    - OS::Neutron::Port.fixed_ips
+    - OS::Neutron::Net.name
+    - OS::Neutron::ProviderNet.name
