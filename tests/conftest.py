@@ -14,12 +14,19 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 LAB_HOME = Path(os.environ.get("LAB_HOME", "~/.cache/stoker-lab")).expanduser()
-LAB_PORTS = {"lab": 5000, "heat": 8004}
+LAB_PORTS = {"lab": 5000, "heat": 8004, "ceph": 7480}
 
 
 def _listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def pytest_collection_modifyitems(config, items):
+    """Ceph is an optional part of the lab, so its tests run only if `-m` names them."""
+    if "ceph" not in config.getoption("markexpr"):
+        config.hook.pytest_deselected(items=[it for it in items if it.get_closest_marker("ceph")])
+        items[:] = [it for it in items if not it.get_closest_marker("ceph")]
 
 
 def pytest_runtest_setup(item):
@@ -63,9 +70,12 @@ def shared():
 
 
 @pytest.fixture(scope="session")
-def lab_clouds():
-    """The lab's clouds.yaml, with the clouds `lab`, `lab-alt` and `lab-admin`."""
-    return LAB_HOME / "clouds.yaml"
+def lab_clouds(request):
+    """The lab's clouds.yaml, with the clouds `lab`, `lab-alt` and `lab-admin`.
+
+    `tests.support.object_stores` chooses a file in which Ceph's gateway replaces Swift.
+    """
+    return LAB_HOME / getattr(request, "param", "clouds.yaml")
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 from urllib.parse import quote, urlencode
 
+from stoker.cloud import swift_features
 from stoker.cloud.channel import Channel, ServiceRequest
 from stoker.cloud.not_found import is_gone
 from stoker.cloud.paging import next_query
@@ -36,6 +37,7 @@ class ServiceClient:
         self._endpoint = endpoint
         self._root = service.root(endpoint)
         self._channel = Channel(service, self._root, transport, session, ready_timeout)
+        self._anonymous = Channel(service, self._root, transport, None, ready_timeout)
         self._versions = SharedTask(self._discover_versions)
         self._extensions = SharedTask(self._discover_extensions)
 
@@ -60,6 +62,7 @@ class ServiceClient:
         headers: Mapping[str, str] | None = None,
         microversion: str | None = None,
         repeatable: bool | None = None,
+        anonymous: bool = False,
     ) -> Reply:
         method = method.upper()
         sent = await self._negotiate(microversion) if microversion else {}
@@ -85,7 +88,7 @@ class ServiceClient:
             repeatable=method != "POST" if repeatable is None else repeatable,
             prove_gone=partial(is_gone, self._read, self._service.type, method, path),
         )
-        return await self._channel.send(request)
+        return await (self._anonymous if anonymous else self._channel).send(request)
 
     async def get(self, collection: Collection, id: str) -> Json | None:
         if id in ("", ".", "..") or ("/" in id and self._service.type != "object-store"):
@@ -188,5 +191,7 @@ class ServiceClient:
         return self._service.version_range(reply.json)
 
     async def _discover_extensions(self) -> frozenset[str]:
+        if self._service.type == "object-store":
+            return await swift_features.discover(self._service, self._endpoint, self._channel)
         extensions = Collection(self._service.type, "/extensions", "extension", "extensions")
         return frozenset(extension["alias"] for extension in await self.list_all(extensions, None))

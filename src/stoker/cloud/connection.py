@@ -161,6 +161,7 @@ class Connection:
         headers: Mapping[str, str] | None = None,
         microversion: str | None = None,
         repeatable: bool | None = None,
+        anonymous: bool = False,
     ) -> Reply:
         return await self._client(service).request(
             method,
@@ -171,6 +172,7 @@ class Connection:
             headers=headers,
             microversion=microversion,
             repeatable=repeatable,
+            anonymous=anonymous,
         )
 
     async def get(self, collection: Collection, id: str) -> Json | None:

@@ -10,6 +10,7 @@ nothing for a server that has no agent.
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from stoker.guests import configs, keys, servers, urls
 from stoker.guests import user_data as formats
@@ -44,15 +45,16 @@ def check_cfn_user_data(properties: Properties, property: str) -> Iterator[Prope
         )
 
 
-def preflight(ctx: Context) -> Iterator[PropertyIssue]:
+async def preflight(ctx: Context) -> list[PropertyIssue]:
     if not _has_agent(ctx):
-        return
+        return []
     # Only a warning, as many servers use this format just for cloud-init. A deployment gets an
     # error.
-    yield from urls.plan_issues(ctx, prefer_swift=_prefers_swift(ctx), if_no_way="warning")
+    issues = await urls.plan_issues(ctx, prefer_swift=_prefers_swift(ctx), if_no_way="warning")
     if ctx.properties["software_config_transport"] == "ZAQAR_MESSAGE":
         message = "Zaqar is not used: the agent is told to poll a URL instead"
-        yield PropertyIssue(message, "software_config_transport", severity="warning")
+        issues.append(PropertyIssue(message, "software_config_transport", severity="warning"))
+    return issues
 
 
 async def user_data(ctx: Context) -> str:
@@ -132,14 +134,20 @@ async def _configure_transport(ctx: Context) -> None:
         swift_data.get("container"),
         swift_data.get("object"),
     ]
-    if agent["wish"] == requested or not (urls.listener(ctx) or urls.swift_root(ctx)):
+    if agent["wish"] == requested:
         return
-    if listener := urls.choose(ctx, prefer_swift=_prefers_swift(ctx)):
+    try:
+        open_swift = partial(_open_container, ctx, swift_data)
+        listener = await urls.choose(ctx, open_swift, prefer_swift=_prefers_swift(ctx))
+    except urls.NoTransport:
+        return  # The server may need only cloud-init. A deployment to it is refused.
+    if listener:
         agent["listener"] = listener
         await ctx.save()
         collector, block = "cfn", _cfn_block(ctx, listener)
     else:
-        collector, block = "request", await _swift_block(ctx, swift_data)
+        url = GuestContainer(**ctx.data["swift"]).url(ctx, agent["object"], "GET")
+        collector, block = "request", {"metadata_url": url}
     agent["blocks"][collector] = block
     agent.update({"wish": requested, "collector": collector})
     await ctx.save()
@@ -156,20 +164,19 @@ def _cfn_block(ctx: Context, listener: str) -> dict[str, Value]:
     }
 
 
-async def _swift_block(ctx: Context, swift_data: dict[str, Value]) -> dict[str, Value]:
+async def _open_container(ctx: Context, swift_data: dict[str, Value]) -> None:
     agent, earlier = ctx.data["agent"], GuestContainer.of(ctx)
     name = swift_data.get("object") or agent["object"] or str(derived_id(ctx, "object"))
     shared = swift_data.get("container") or (earlier.name if earlier and earlier.shared else None)
     if earlier and (name != agent["object"] or shared not in (None, earlier.name)):
         await _release_container(ctx, earlier)
     agent["object"] = name
-    container = await (GuestContainer.share(ctx, shared) if shared else GuestContainer.open(ctx))
-    return {"metadata_url": container.url(ctx, name, "GET")}
+    await (GuestContainer.share(ctx, shared) if shared else GuestContainer.open(ctx, "GET"))
 
 
 async def _release_container(ctx: Context, container: GuestContainer) -> None:
     if container.shared:
-        await container.leave(ctx.cloud, ctx.data["agent"]["object"])
+        await container.leave(ctx, ctx.data["agent"]["object"])
     else:
         await container.remove(ctx.cloud)
 

@@ -1,23 +1,31 @@
 """Chooses how a guest reaches Stoker, builds the guest's URLs, and checks that they can work."""
 
 import ipaddress
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable
 from typing import Literal
 from urllib.parse import quote, unquote, urlencode, urlsplit
 
 from stoker.guests import keys, signing
 from stoker.guests.configs import timestamp
 from stoker.model.clock import now
+from stoker.model.cloud import Cloud
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Refused
 from stoker.model.resource import Context
 
 SWIFT = "object-store"
 
-_NO_TRANSPORT = (
-    "guests have no way to reach Stoker: nothing listens for them, and the cloud has no Swift"
-)
 _NO_TRANSPORT_HINT = "give --listen an address that servers can reach, or use `stoker serve`"
+
+
+class NoTransport(Refused):
+    """Guests cannot use Swift, for the given reason, and no listener replaces it."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(
+            f"guests have no way to reach Stoker: nothing listens for them, and {reason}",
+            hint=f"To go on, {_NO_TRANSPORT_HINT}.",
+        )
 
 
 def listener(ctx: Context, *, native: bool = False) -> str | None:
@@ -37,34 +45,61 @@ def swift_root(ctx: Context) -> str | None:
     return ctx.cloud.endpoint(SWIFT, "public")
 
 
-def choose(ctx: Context, *, prefer_swift: bool, native: bool = False) -> str | None:
-    """The listener's URL, or None for Swift. Raises if there is neither."""
+async def why_no_swift(cloud: Cloud) -> str | None:
+    """Why guests cannot use the object store, as far as reads can tell."""
+    if not (cloud.endpoint(SWIFT, "public") and cloud.endpoint(SWIFT)):
+        return "the cloud has no Swift"
+    if not await cloud.supports(SWIFT, "account"):
+        return "these credentials may not use the object store"
+    if not await cloud.supports(SWIFT, "tempurl"):
+        return "the object store has no temporary URLs for GET and PUT"
+    return None
+
+
+async def choose(
+    ctx: Context,
+    open_swift: Callable[[], Awaitable[object]] | None = None,
+    *,
+    prefer_swift: bool,
+    native: bool = False,
+) -> str | None:
+    """The listener's URL, or None for Swift. Raises `NoTransport` if neither can be used.
+
+    `open_swift` is called if Swift is chosen. If it raises `NoTransport`, the listener is used.
+    """
     url = listener(ctx, native=native)
-    if (prefer_swift or url is None) and swift_root(ctx):
-        return None
-    if url is None:
-        raise Refused(_NO_TRANSPORT, hint=f"To go on, {_NO_TRANSPORT_HINT}.")
-    return url
+    if url and not prefer_swift:
+        return url
+    try:
+        if reason := await why_no_swift(ctx.cloud):
+            raise NoTransport(reason)
+        if open_swift:
+            await open_swift()
+    except NoTransport:
+        if url is None:
+            raise
+        return url
+    return None
 
 
-def plan_issues(
+async def plan_issues(
     ctx: Context,
     *,
     prefer_swift: bool,
     native: bool = False,
     if_no_way: Literal["error", "warning"] = "error",
-) -> Iterator[PropertyIssue]:
+) -> list[PropertyIssue]:
     """The warnings and errors for a plan about the URL that `choose` will return."""
-    if not listener(ctx) and not swift_root(ctx):
-        yield PropertyIssue(_NO_TRANSPORT, suggestion=_NO_TRANSPORT_HINT, severity=if_no_way)
-        return
-    url = choose(ctx, prefer_swift=prefer_swift, native=native) or swift_root(ctx) or ""
-    if reason := _why_unreachable(ctx, url):
-        yield PropertyIssue(
-            f"guests will be given {urlsplit(url).scheme}://{urlsplit(url).netloc}, {reason}",
-            suggestion="listen on an address that servers can reach, or name one with --guest-url",
-            severity="warning",
-        )
+    try:
+        url = await choose(ctx, prefer_swift=prefer_swift, native=native) or swift_root(ctx) or ""
+    except NoTransport as refusal:
+        return [PropertyIssue(refusal.message, None, _NO_TRANSPORT_HINT, if_no_way)]
+    reason = why_unreachable(ctx.cloud, url)
+    if reason is None:
+        return []
+    message = f"guests will be given {urlsplit(url).scheme}://{urlsplit(url).netloc}, {reason}"
+    suggestion = "listen on an address that servers can reach, or name one with --guest-url"
+    return [PropertyIssue(message, None, suggestion, "warning")]
 
 
 def native_signal(ctx: Context, base: str) -> str:
@@ -90,13 +125,13 @@ def without_secret(url: str) -> str:
     return url.partition("?")[0]
 
 
-def _why_unreachable(ctx: Context, url: str) -> str | None:
+def why_unreachable(cloud: Cloud, url: str) -> str | None:
     parts = urlsplit(url)
     if _is_loopback(parts.hostname or ""):
         return "a loopback address, which a server cannot reach"
     for service in ("orchestration", "cloudformation", SWIFT):
         public, internal = (
-            urlsplit(ctx.cloud.endpoint(service, interface) or "").netloc
+            urlsplit(cloud.endpoint(service, interface) or "").netloc
             for interface in ("public", "internal")
         )
         if parts.netloc == internal != public:

@@ -66,7 +66,10 @@ class Cloud(Protocol):
         """The catalog's URL, on the connection's own interface by default. None if absent."""
 
     async def supports(self, service: str, feature: str) -> bool:
-        """Whether the service has a microversion, such as "2.67", or a Neutron extension."""
+        """Whether the service has a microversion, such as "2.67", or a Neutron extension.
+
+        The object store's features are "account", if the credentials may use it, and "tempurl".
+        """
 
     async def request(
         self,
@@ -80,8 +83,12 @@ class Cloud(Protocol):
         headers: Mapping[str, str] | None = None,
         microversion: str | None = None,
         repeatable: bool | None = None,
+        anonymous: bool = False,
     ) -> Reply:
-        """Send one request. `microversion` is the newest that the caller understands."""
+        """Send one request. `microversion` is the newest that the caller understands.
+
+        An `anonymous` request has no token, like a guest's.
+        """
 
     async def get(self, collection: Collection, id: str) -> Json | None:
         """One object, or None if the service confirms that it does not exist."""

@@ -1,4 +1,4 @@
-"""With no listener, guests reach the lab's real Swift with real curl."""
+"""With no listener, guests reach the lab's real Swift, or Ceph's gateway, with real curl."""
 
 import asyncio
 import contextlib
@@ -8,10 +8,11 @@ import shlex
 import pytest
 
 from tests.support.guests import Agent, Guests
+from tests.support.object_stores import on_each_object_store
 from tests.support.signalling import KINDS, body, signalled, target
 from tests.support.world import attr, hot, ref, resource
 
-pytestmark = pytest.mark.lab
+pytestmark = [pytest.mark.lab, on_each_object_store]
 
 
 async def shell(command):

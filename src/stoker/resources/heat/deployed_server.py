@@ -17,7 +17,7 @@ class DeployedServer(ImportHooks):
         return Impact(attributes={"os_collect_config"} if changed - {"name"} else set())
 
     async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
-        return list(agent.preflight(ctx))
+        return await agent.preflight(ctx)
 
     async def drift(self, ctx: Context) -> Iterable[Difference]:
         return await swift.drift(ctx)

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 from collections.abc import Iterable, Set
+from functools import partial
 
 from stoker.guests import configs, deployments, keys, servers, signals, uploads, urls
 from stoker.guests.identifiers import derived_id
@@ -39,7 +40,7 @@ class SoftwareDeployment(ImportHooks):
         return Impact(replace=replace, attributes={"*"} if changed else set())
 
     async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
-        issues = list(urls.plan_issues(ctx, prefer_swift=_prefers_swift(ctx)))
+        issues = await urls.plan_issues(ctx, prefer_swift=_prefers_swift(ctx))
         if ctx.properties["signal_transport"] == "ZAQAR_SIGNAL":
             message = "Zaqar is not used: the agent is told to answer at a URL instead"
             issues.append(PropertyIssue(message, "signal_transport", severity="warning"))
@@ -220,13 +221,13 @@ def _drop_sent_configs(ctx: Context, keep: str | None = None) -> None:
 
 async def _open_reply(ctx: Context, config_id: str) -> dict[str, str]:
     """The inputs that tell the agent where to answer. In Swift, each action has its own object."""
-    if listener := urls.choose(ctx, prefer_swift=_prefers_swift(ctx)):
+    open_swift = partial(GuestContainer.open, ctx, "PUT")
+    if listener := await urls.choose(ctx, open_swift, prefer_swift=_prefers_swift(ctx)):
         await ctx.save()
         key = keys.issue(ctx, keys.Purpose.SIGNAL, listener, [ctx.name])
         url, verb = urls.presigned(ctx, key, "signal"), "POST"
     else:
-        container = await GuestContainer.open(ctx)
-        url, verb = container.url(ctx, config_id, "PUT"), "PUT"
+        url, verb = GuestContainer(**ctx.data["swift"]).url(ctx, config_id, "PUT"), "PUT"
     ctx.data.update(reply_url=urls.without_secret(url), reply_in_swift=listener is None)
     return {"deploy_signal_id": url, "deploy_signal_verb": verb}
 

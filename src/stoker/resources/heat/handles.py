@@ -3,6 +3,7 @@
 import json
 import shlex
 from collections.abc import Iterable, Set
+from functools import partial
 
 from stoker.guests import keys, signals, swift, uploads, urls
 from stoker.guests.identifiers import derived_id
@@ -33,7 +34,7 @@ class Handle(ImportHooks):
             return GuestContainer.of(ctx) is not None
         if self.transport(ctx.properties) == "NO_SIGNAL" or not urls.swift_root(ctx):
             return False
-        return urls.choose(ctx, **self._url_options(ctx)) is None
+        return bool(self._url_options(ctx)["prefer_swift"] or not urls.listener(ctx))
 
     def url_attributes(self, ctx: Context) -> tuple[set[str], set[str]]:
         """The attributes with a shared Swift URL, and those that name a new object for each signal.
@@ -49,7 +50,7 @@ class Handle(ImportHooks):
     async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
         if self.transport(ctx.properties) == "NO_SIGNAL":
             return ()
-        return list(urls.plan_issues(ctx, **self._url_options(ctx)))
+        return await urls.plan_issues(ctx, **self._url_options(ctx))
 
     async def create(self, ctx: Context) -> None:
         id = ctx.physical_id or derived_id(ctx).hex
@@ -76,8 +77,8 @@ class Handle(ImportHooks):
         return await swift.drift(ctx)
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
-        if GuestContainer.of(ctx):
-            await self._open(ctx)
+        if container := GuestContainer.of(ctx):
+            await container.create(ctx.cloud, keep_versions=True)
 
     async def delete(self, ctx: Context) -> None:
         keys.revoke(ctx)
@@ -99,10 +100,12 @@ class Handle(ImportHooks):
         transport = self.transport(ctx.properties)
         if transport == "NO_SIGNAL":
             return None
-        listener = None if GuestContainer.of(ctx) else urls.choose(ctx, **self._url_options(ctx))
+        # An earlier attempt that chose Swift has left a container, so the choice stands.
+        options = self._url_options(ctx) | ({"prefer_swift": True} if "swift" in ctx.data else {})
+        open_swift = partial(GuestContainer.open, ctx, "PUT", for_signals=True)
+        listener = await urls.choose(ctx, open_swift, **options)
         if listener is None:
-            container = await GuestContainer.open(ctx, keep_versions=True)
-            return container.url(ctx, uploads.OBJECT, "PUT")
+            return GuestContainer(**ctx.data["swift"]).url(ctx, uploads.OBJECT, "PUT")
         key = keys.issue(ctx, keys.Purpose.SIGNAL, listener, [ctx.name])
         if transport == "TOKEN_SIGNAL":
             ctx.data["token"] = key.token

@@ -29,7 +29,7 @@ class ScalingPolicy(ImportHooks):
 
     async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
         if urls.listener(ctx):
-            return list(urls.plan_issues(ctx, prefer_swift=False))
+            return await urls.plan_issues(ctx, prefer_swift=False)
         message = (
             "nothing listens for this policy's webhook, so calls to it will not scale the group"
         )

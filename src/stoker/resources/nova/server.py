@@ -54,7 +54,7 @@ class Server(ServerBase):
         return {"name": properties["name"]} if properties["name"] else {}
 
     async def preflight(self, ctx: Context) -> list[PropertyIssue]:
-        return [*await super().preflight(ctx), *agent.preflight(ctx)]
+        return [*await super().preflight(ctx), *await agent.preflight(ctx)]
 
     async def user_data(self, ctx: Context) -> str:
         return await agent.user_data(ctx)
