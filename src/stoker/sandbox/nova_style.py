@@ -15,9 +15,11 @@ PRECISE_TIME = "%Y-%m-%dT%H:%M:%S.000000"
 
 TRAITS = {
     "any_zone": "every availability zone exists",
+    "ceph_gateway": "the object store is Ceph's gateway, version 16, with its default settings",
     "consoles": "servers have remote consoles",
     "many_hosts": "an anti-affinity group never runs out of hosts",
     "no_backups": "Cinder has no backup service, so a backup ends in error",
+    "no_temp_urls": "the object store has no temporary URLs",
     "no_web_download": "Glance imports no image from a URL",
     "one_network": "a server that names no network gets the newest, where Nova would refuse",
     "slow_detach": "a guest takes 160 seconds to release a volume",

@@ -6,6 +6,7 @@ from stoker.cloud import connect
 from stoker.model.errors import Refused
 from stoker.resources.swift import api
 from stoker.sandbox import Fault
+from tests.support.object_stores import on_each_object_store
 from tests.support.world import hot, resource
 
 SWIFT = "object-store"
@@ -83,6 +84,7 @@ def test_an_acl_opened_from_outside_is_drift_and_is_repaired(world):
 
 
 @pytest.mark.lab
+@on_each_object_store
 def test_a_purge_on_the_lab(lab_world):
     world = lab_world
     world.up(box(world.name, PurgeOnDelete=True))

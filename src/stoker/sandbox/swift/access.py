@@ -4,7 +4,8 @@ import hmac
 from urllib.parse import unquote
 
 from stoker.sandbox.core import Request
-from stoker.sandbox.swift.api import TEMP_URL_DIGESTS, account_headers, error
+from stoker.sandbox.nova_style import has_trait
+from stoker.sandbox.swift.api import TEMP_URL_DIGESTS, account_headers, error, is_ceph
 
 
 def owns(request: Request, account: str) -> bool:
@@ -16,13 +17,16 @@ def authorise(request: Request, account: str, container: str = "", name: str = "
     row = request.world["container"].get(f"{account}/{container}")
     headers = row["headers"] if row else {}
     if "temp_url_sig" in request.query:
+        on_ceph = is_ceph(request.world)
+        with_keys = account_headers(request.world, account) | ({} if on_ceph else headers)
         keys = [
             value
-            for header, value in (account_headers(request.world, account) | headers).items()
+            for header, value in with_keys.items()
             if header.endswith(("-meta-temp-url-key", "-meta-temp-url-key-2"))
         ]
-        if not name or not _is_signed(request, keys, name):
-            raise error(401)
+        is_offered = not has_trait(request.world, "no_temp_urls")
+        if not (is_offered and name and _is_signed(request, keys, name)):
+            raise error(403 if on_ceph else 401)
         return
     if owns(request, account):
         return
@@ -56,5 +60,5 @@ def _is_signed(request: Request, keys: list[str], name: str) -> bool:
         hmac.digest(key.encode(), f"{method}\n{expires}\n{path}".encode(), digest).hex()
         for key in keys
         for method in methods
-        for digest in TEMP_URL_DIGESTS
+        for digest in (("sha1",) if is_ceph(request.world) else TEMP_URL_DIGESTS)
     }

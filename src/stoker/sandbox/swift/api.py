@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from http import HTTPStatus
 
 from stoker.sandbox.core import Json, Refusal, Reply, Request, Row, Service, World
+from stoker.sandbox.nova_style import has_trait
 
 LISTING_LIMIT = 10_000
 MAX_CONTAINER_NAME = 256
@@ -36,8 +37,8 @@ service = Service("object-store", error=error)
 
 
 @service.route("GET", "/info", public=True)
-def show_info(_request: Request) -> Json:
-    return {
+def show_info(request: Request) -> Json:
+    info: Json = {
         "swift": {
             "version": "2.38.3",
             "policies": [{"name": "Policy-0", "aliases": "Policy-0", "default": True}],
@@ -58,6 +59,16 @@ def show_info(_request: Request) -> Json:
             "max_failed_deletes": MAX_FAILED_DELETES,
         },
     }
+    if is_ceph(request.world):
+        info["swift"]["version"] = "16.2.15"
+        del info["versioned_writes"], info["tempurl"]["allowed_digests"]
+    if has_trait(request.world, "no_temp_urls"):
+        del info["tempurl"]
+    return info
+
+
+def is_ceph(world: World) -> bool:
+    return has_trait(world, "ceph_gateway")
 
 
 def existing_container(world: World, account: str, name: str) -> Row:
@@ -76,8 +87,9 @@ def merge_headers(request: Request, kept: Row, *prefixes: str) -> Json:
     merged = dict(kept)
     for name, value in request.headers.items():
         # The WSGI server in front of Swift drops these.
-        if "_" in name:
+        if "_" in name and not is_ceph(request.world):
             continue
+        name = name.replace("_", "-")
         if name.startswith("x-remove-"):
             merged.pop(name.replace("x-remove-", "x-", 1), None)
         elif name.startswith(prefixes):

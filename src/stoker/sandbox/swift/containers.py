@@ -8,6 +8,7 @@ from stoker.sandbox.swift.api import (
     account_headers,
     error,
     existing_container,
+    is_ceph,
     listing,
     merge_headers,
     service,
@@ -40,6 +41,7 @@ def create_container(request: Request, account: str, name: str) -> Reply:
     world = request.world
     if (length := len(name.encode())) > MAX_CONTAINER_NAME:
         raise error(400, f"Container name length of {length} longer than {MAX_CONTAINER_NAME}")
+    _refuse_versioning_on_ceph(request)
     id = f"{account}/{name}"
     is_new = id not in world["container"]
     if is_new:
@@ -53,6 +55,7 @@ def create_container(request: Request, account: str, name: str) -> Reply:
 def update_container(request: Request, account: str, name: str) -> None:
     authorise(request, account)
     row = existing_container(request.world, account, name)
+    _refuse_versioning_on_ceph(request)
     headers = merge_headers(request, row["headers"], "x-container-meta-", *_ACLS, *_VERSIONING)
     for acl in headers.keys() & _ACLS:
         headers[acl] = ",".join(filter(None, map(str.strip, headers[acl].split(","))))
@@ -95,6 +98,11 @@ def delete_container(request: Request, account: str, name: str) -> None:
     if request.world["object"].count("container", row["id"]):
         raise error(409)
     request.world["container"].delete(row["id"])
+
+
+def _refuse_versioning_on_ceph(request: Request) -> None:
+    if is_ceph(request.world) and "x-versions-location" in request.headers:
+        raise error(412)
 
 
 def _summary(world: World, container: Row) -> Json:
