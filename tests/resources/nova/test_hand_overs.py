@@ -1,7 +1,7 @@
 """Every way to hold an address, a floating IP binding or a name hands over to every other way.
 
 Each test updates one stack back and forth between two ways, and compares the cloud after each
-update with the cloud after a fresh create. On the lab, only neighbours are paired.
+update with the cloud after a fresh create. On the lab, one stack takes every way in turn.
 """
 
 import json
@@ -62,11 +62,14 @@ class Site:
         assert (self.world.drift(), self.world.changes(template)) == ([], {})
 
 
-def partners(runner, table, first):
-    """On the sandbox, this way and every later way. On the lab, the next way."""
+def partners(table, first):
+    """This way and every later way. Each pair is tested in both directions."""
     names = list(table)
-    index = names.index(first)
-    return names[index:] if runner.sandbox else [names[(index + 1) % len(names)]]
+    return names[names.index(first) :]
+
+
+def on_the_lab(test):
+    return pytest.mark.lab(pytest.mark.parametrize("anywhere", ["lab"], indirect=True)(test))
 
 
 both_sites = pytest.mark.parametrize("foreign", [False, True], ids=["own", "foreign"])
@@ -151,8 +154,8 @@ ADDRESS_HOLDERS = {
 
 @both_sites
 @pytest.mark.parametrize("first", ADDRESS_HOLDERS)
-def test_an_address_is_handed_over(anywhere, first, foreign):
-    with Site(anywhere, network(anywhere), foreign=foreign) as site:
+def test_an_address_is_handed_over(runner, first, foreign):
+    with Site(runner, network(runner), foreign=foreign) as site:
 
         def owners():
             ports = site.list("ports", f"network_id={site.id('net')}")
@@ -160,14 +163,25 @@ def test_an_address_is_handed_over(anywhere, first, foreign):
             return sorted(pair for pair in held if pair[0] in (GATEWAY, OTHER))
 
         pairs, one = [], ADDRESS_HOLDERS[first]
-        for second in partners(anywhere, ADDRESS_HOLDERS, first):
+        for second in partners(ADDRESS_HOLDERS, first):
             two = ADDRESS_HOLDERS[second]
             pairs.append((second, one(site, "a", GATEWAY), two(site, "b", GATEWAY)))
-            if anywhere.sandbox and "interface by" not in first + second:
+            if "interface by" not in first + second:
                 before = one(site, "a", GATEWAY) | two(site, "b", OTHER)
                 after = one(site, "a", OTHER) | two(site, "b", GATEWAY)
                 pairs.append((f"swapped with {second}", before, after))
         site.check_updates(pairs, owners)
+
+
+@on_the_lab
+def test_an_address_passes_through_every_holder(anywhere):
+    with Site(anywhere, network(anywhere), foreign=True) as site:
+        query, earlier = f"network_id={site.id('net')}&fixed_ips=ip_address={GATEWAY}", []
+        for number, (kind, holder) in enumerate(ADDRESS_HOLDERS.items()):
+            site.world.up(hot(holder(site, f"holder{number}", GATEWAY)), allow_data_loss=True)
+            (held,) = site.list("ports", query)
+            assert held["id"] not in earlier, kind
+            earlier.append(held["id"])
 
 
 @pytest.mark.parametrize("first", ["port", "load balancer", "AWS interface", "AWS instance"])
@@ -243,10 +257,10 @@ BINDERS = {
 
 @both_sites
 @pytest.mark.parametrize("first", BINDERS)
-def test_a_binding_is_handed_over(anywhere, first, foreign):
+def test_a_binding_is_handed_over(runner, first, foreign):
     """The second way binds the same floating IP, and then another, to the same port."""
-    objects = routed_network(anywhere) | {"one": floating(), "two": floating()}
-    with Site(anywhere, objects, foreign=foreign) as site:
+    objects = routed_network(runner) | {"one": floating(), "two": floating()}
+    with Site(runner, objects, foreign=foreign) as site:
         target = {"port": port(site, OTHER), "vm": server({"port": ref("port")})}
 
         def way(kind, name, fip):
@@ -264,10 +278,26 @@ def test_a_binding_is_handed_over(anywhere, first, foreign):
 
         pairs = [
             (f"{second} of {fip}", way(first, "a", "one"), way(second, "b", fip))
-            for second in partners(anywhere, BINDERS, first)
+            for second in partners(BINDERS, first)
             for fip in ("one", "two")
         ]
         site.check_updates(pairs, bound)
+
+
+@on_the_lab
+def test_a_binding_passes_through_every_binder(anywhere):
+    """Each step changes the binder, and every second step the floating IP too."""
+    with Site(anywhere, routed_network(anywhere), foreign=True) as site:
+        kept = {"port": port(site, OTHER), "vm": server({"port": ref("port")})}
+        kept |= {"one": floating(), "two": floating()}
+        site.world.up(hot(kept))
+        for number, (kind, binder) in enumerate(BINDERS.items()):
+            fip, name = ("one", "two")[number // 2 % 2], f"binder{number}"
+            added = binder(name, fip, ref(fip), attr(fip, "floating_ip_address"))
+            site.world.up(hot(kept | added))
+            ids = site.world.ids()
+            (bound,) = site.list("floatingips", f"port_id={ids['port']}")
+            assert bound["id"] == ids.get(f"{name}_eip", ids[fip]), kind
 
 
 def test_a_binding_stays_when_an_association_that_repeats_it_is_removed(runner):
@@ -322,17 +352,31 @@ NAME_HOLDERS = {
 
 @both_sites
 @pytest.mark.parametrize("first", NAME_HOLDERS)
-def test_a_dns_name_is_handed_over(anywhere, first, foreign):
-    suffix = f"{anywhere.world.name}.example.org."
+def test_a_dns_name_is_handed_over(runner, first, foreign):
+    suffix = f"{runner.world.name}.example.org."
     zone = resource("OS::Designate::Zone", name=suffix, email="admin@example.org")
-    with Site(anywhere, {"zone": zone}, foreign=foreign) as site:
+    with Site(runner, {"zone": zone}, foreign=foreign) as site:
 
         def records():
-            sets = anywhere.send("dns", "GET", f"/zones/{site.id('zone')}/recordsets")["recordsets"]
+            sets = runner.send("dns", "GET", f"/zones/{site.id('zone')}/recordsets")["recordsets"]
             return [(s["type"], s["records"]) for s in sets if s["name"].lower().startswith("www")]
 
         def way(kind, name):
             return {name: NAME_HOLDERS[kind](site.ref("zone"), suffix)}
 
-        seconds = partners(anywhere, NAME_HOLDERS, first)
+        seconds = partners(NAME_HOLDERS, first)
         site.check_updates([(each, way(first, "a"), way(each, "b")) for each in seconds], records)
+
+
+@on_the_lab
+def test_a_dns_name_passes_through_every_holder(anywhere):
+    suffix = f"{anywhere.world.name}.example.org."
+    zone = resource("OS::Designate::Zone", name=suffix, email="admin@example.org")
+    with Site(anywhere, {"zone": zone}, foreign=True) as site:
+        path = f"/zones/{site.id('zone')}/recordsets?name=www.{suffix}"
+        for number, (kind, holder) in enumerate(NAME_HOLDERS.items()):
+            definition = holder(site.id("zone"), suffix)
+            site.world.up(hot({f"holder{number}": definition}))
+            given = definition["properties"]
+            (held,) = anywhere.send("dns", "GET", path)["recordsets"]
+            assert held["records"] == given.get("records", [given.get("data")]), kind
