@@ -35,6 +35,7 @@ def test_a_rule_that_equals_a_default_rule_comes_and_goes(anywhere):
     for resources, expected in [
         (plain | rule, [v4, v6]),
         (plain, [v4, v6]),
+        (plain | {"rule": egress_rule(ref("group"), protocol="0")}, [v4, v6, ("IPv6", "0", "")]),
         (plain | described, [v4, ("IPv6", "", "out")]),
         (plain, [v4, v6]),
         (plain | rule, [v4, v6]),

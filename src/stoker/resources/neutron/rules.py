@@ -73,7 +73,7 @@ class Rule:
             for name in (*FIELDS, "description")
             if given.get(name) != "" and given.get(name) is not None
         }
-        protocol = protocol_number(fields.get("protocol")) or None
+        protocol = protocol_number(fields.get("protocol"))
         if protocol in ICMP and fields.get("ethertype") == "IPv6":
             protocol = PROTOCOLS["ipv6-icmp"]
         ports = (fields.get("port_range_min"), fields.get("port_range_max"))
