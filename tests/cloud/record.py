@@ -14,7 +14,7 @@ from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
 from stoker.cloud import connect, http_transport
-from stoker.cloud.settings import load_settings
+from stoker.cloud.settings_loader import load_settings
 from stoker.model.cloud import Collection
 from stoker.model.errors import Gone
 

@@ -63,6 +63,53 @@ def test_interfaces_and_overrides_do_not_change_the_public_endpoint():
     ]
 
 
+def test_the_first_listed_interface_that_the_catalog_has_is_used():
+    settings = {"interface": ["admin", "internal", "public"], "image_interface": "public"}
+    found = ScriptedTransport().run(
+        lambda cloud: (cloud.endpoint("network"), cloud.endpoint("image")), settings=settings
+    )
+    assert found == ("http://internal.network", "http://image")
+
+
+@pytest.mark.parametrize(
+    ("settings", "url"),
+    [
+        ({}, None),
+        ({"object_store_region_name": "Storage"}, "http://two.swift"),
+        ({"object_store_endpoint_override": "http://o"}, "http://o"),
+    ],
+)
+def test_a_service_outside_the_region_serves_stoker_and_guests(settings, url):
+    body = token_body({"network": "http://network"})
+    body["token"]["catalog"] += token_body({"object-store": "http://swift"}, ["Storage"])["token"][
+        "catalog"
+    ]
+
+    def endpoints(cloud):
+        return cloud.endpoint("object-store"), cloud.endpoint("object-store", "public")
+
+    transport = ScriptedTransport(token=body)
+    assert transport.run(endpoints, settings=settings, region="One") == (url, url)
+
+
+@pytest.mark.parametrize(
+    ("settings", "url"),
+    [
+        ({}, "http://first"),
+        ({"compute_service_name": "second"}, "http://second"),
+        ({"compute_service_type": "compute_legacy"}, "http://third"),
+        ({"has_compute": False}, None),
+    ],
+)
+def test_settings_choose_among_services(settings, url):
+    body = token_body({})
+    for name, type in (("first", "compute"), ("second", "compute"), ("third", "compute_legacy")):
+        [service] = token_body({type: f"http://{name}"})["token"]["catalog"]
+        body["token"]["catalog"].append(service | {"name": name})
+    transport = ScriptedTransport(token=body)
+    assert transport.run(lambda cloud: cloud.endpoint("compute"), settings=settings) == url
+
+
 def test_another_region_shares_the_token_but_not_the_overrides():
     transport = ScriptedTransport(OK, token=token_body(regions=("One", "Two")))
     settings = {"network_endpoint_override": "http://o"}
@@ -94,6 +141,15 @@ def test_microversions_are_discovered_once_and_negotiated_down():
 def test_discovery_works_when_the_root_url_is_hidden(root):
     versioned = (200, {"version": NOVA["versions"][1]})
     transport = ScriptedTransport(lambda request: versioned if request.path == "/v2.1/" else root)
+    assert transport.run(lambda cloud: cloud.supports("compute", "2.60"))
+
+
+@pytest.mark.parametrize("hiccup", [(429, b""), (503, b""), ConnectionResetError()])
+@pytest.mark.parametrize("hidden", [(302, b"", {"location": "https://dashboard/"}), (403, b"")])
+@pytest.mark.parametrize("working", ["/", "/v2.1/"])
+def test_discovery_returns_to_the_only_document_after_a_passing_failure(hiccup, hidden, working):
+    answers = [hiccup, hiccup, (200, NOVA)]
+    transport = ScriptedTransport(lambda r: answers.pop(0) if r.path == working else hidden)
     assert transport.run(lambda cloud: cloud.supports("compute", "2.60"))
 
 

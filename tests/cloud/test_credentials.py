@@ -95,6 +95,7 @@ def test_secure_yaml_and_a_password_that_looks_like_a_number(clouds, tmp_path, m
         (None, None, "No cloud is configured. clouds.yaml has: one, two", "--sandbox"),
         ("three", None, "no cloud 'three'", "one, two"),
         ("one", "clouds:\n  one:\n    password: s3cret: x\n", "clouds.yaml:3", "YAML"),
+        ("one", "clouds: {one: {auth_type: none}}", "skips Keystone", "auth_type"),
         ("one", "clouds: [one]", "clouds.yaml", "mapping"),
         ("one", "clouds: {one: {auth: {auth_url: keystone}}}", "not a web address", "https://"),
         ("one", "clouds: {one: {auth: {auth_url: 'http://k', username: u}}}", "no password", "OS_"),
@@ -125,19 +126,60 @@ def test_credentials_with_no_project():
 
 
 @pytest.mark.parametrize(
-    "keystone", [ConnectionRefusedError(), BARE_404, lambda _: asyncio.sleep(999)]
+    ("keystone", "options", "seconds"),
+    [
+        (ConnectionRefusedError(), {}, 10),
+        (BARE_404, {}, 10),
+        (ConnectionRefusedError(), {"ready_timeout": 300}, 300),
+        (lambda _: asyncio.sleep(999), {}, 131),
+    ],
 )
-def test_the_first_sign_in_times_out_after_ten_seconds(keystone):
-    transport = ScriptedTransport()
+def test_how_long_the_first_sign_in_is_tried(keystone, options, seconds):
+    transport = ScriptedTransport(BARE_404)
     transport.keystone = keystone
 
     async def main():
         with pytest.raises(errors.NotReady, match="http://identity/v3") as caught:
-            await connect({"auth": AUTH}, transport=transport)
+            await connect({"auth": AUTH}, transport=transport, **options)
         assert "auth_url" in caught.value.hint
         return asyncio.get_running_loop().time()
 
-    assert 10 <= run_virtual(main()) <= 11.01
+    assert run_virtual(main()) == pytest.approx(seconds, abs=1)
+
+
+def test_a_slow_keystone_is_waited_for():
+    assert sign_in({"auth": AUTH}, ScriptedTransport(latency=90))[0].project_id == "p1"
+
+
+def test_keystone_is_found_at_the_path_in_its_version_document():
+    link = {"rel": "self", "href": "http://identity/v3/"}
+    document = (300, {"versions": {"values": [{"id": "v3.14", "links": [link]}]}})
+    transport = ScriptedTransport(lambda r: document if r.method == "GET" else BARE_404)
+    entry = {"auth": AUTH | {"auth_url": "http://identity/old"}}
+    assert sign_in(entry, transport)[0].project_id == "p1"
+
+
+@pytest.mark.parametrize(
+    ("variables", "domain"),
+    [
+        ({"default_domain_name": "corp"}, {"name": "corp"}),
+        ({"default_domain_id": "c1"}, {"id": "c1"}),
+        ({"default_domain": "c1"}, {"id": "c1"}),
+        ({"domain_name": "corp"}, {"name": "corp"}),
+    ],
+)
+@pytest.mark.parametrize("named", [False, True])
+def test_default_domains(clouds, monkeypatch, variables, domain, named):
+    set_variables(monkeypatch, **({"cloud": "one"} if named else AUTH), **variables)
+    asked = sign_in()[1]
+    assert asked["identity"]["password"]["user"]["domain"] == domain
+    assert asked["scope"] == {"project": {"name": "p", "domain": domain}}
+
+
+def test_roles_are_compared_without_case():
+    body = token_body()
+    body["token"]["roles"] = [{"name": "Admin"}]
+    assert sign_in({"auth": AUTH}, ScriptedTransport(token=body))[0].roles == {"admin"}
 
 
 def test_the_sandbox_is_reached_without_the_slow_imports():

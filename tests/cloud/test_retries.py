@@ -242,3 +242,22 @@ def test_requests_are_logged_without_secrets(caplog):
     assert "PUT http://network/v2.0/x?temp_url_sig=***&limit=1 -> 200" in caplog.text
     assert "s3cret" not in caplog.text
     assert "token-1" not in caplog.text
+
+
+def test_a_failed_renewal_does_not_end_a_run_whose_token_still_works():
+    async def use(cloud):
+        transport.keystone = EXPIRED
+        await asyncio.sleep(3550)
+        await create(cloud)
+
+    transport = ScriptedTransport(OK)
+    transport.run(use)
+    assert [request.headers["x-auth-token"] for request in transport.sent] == ["token-1"]
+
+
+def test_neutron_having_no_segment_left_is_a_refusal():
+    transport = ScriptedTransport(neutron_error(503, "NoNetworkAvailable", "Unable to create."))
+    with pytest.raises(errors.QuotaExceeded, match="Unable to create") as caught:
+        transport.run(create)
+    assert "operator" in caught.value.hint
+    assert len(transport.sent) == 1

@@ -10,6 +10,7 @@ from typing import TypeAlias
 from aiohttp import web
 
 from stoker.api.gateway import Gateway
+from stoker.model.cloud import LONGEST_TOKEN
 from stoker.model.errors import StokerError
 from stoker.service.guests import Guests
 from stoker.stacks import Stacks
@@ -55,7 +56,11 @@ async def answering(
     app = web.Application()
     app.router.add_route("*", r"/{path:[\s\S]*}", gateway.handle)
     runner = web.AppRunner(
-        app, access_log=None, shutdown_timeout=_DRAIN_SECONDS, max_line_size=_MAX_LINE_BYTES
+        app,
+        access_log=None,
+        shutdown_timeout=_DRAIN_SECONDS,
+        max_line_size=_MAX_LINE_BYTES,
+        max_field_size=LONGEST_TOKEN,
     )
     await runner.setup()
     try:

@@ -12,6 +12,7 @@ from typing import Any
 from stoker.cloud.error_table import ErrorKind
 from stoker.cloud.failed_attempt import FailedAttempt, request_id
 from stoker.cloud.pacing import Pacer
+from stoker.cloud.redirects import MOST_REDIRECTS, redirect_target
 from stoker.cloud.services import ServiceInfo
 from stoker.cloud.session import TokenSession
 from stoker.cloud.transport import Transport
@@ -34,7 +35,7 @@ class ServiceRequest:
     method: str
     path: str
     urls: tuple[str, ...]
-    """Equivalent URLs. Each attempt uses the next one."""
+    """Equivalent URLs. A retry uses the next one, unless the request was throttled."""
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     body: bytes | None = field(default=None, repr=False)
     writes: bool = False
@@ -65,11 +66,11 @@ class Channel:
         urls, pauses = itertools.cycle(request.urls), backoff(longest=5.0)
         failing_since: float | None = None
         unanswered = False
-        renewals = 0
+        url, renewals = next(urls), 0
         while True:
             pause = next(pauses)
             retry = failing_since is not None or renewals > 0
-            outcome, token = await self._attempt(request, next(urls), pause, retry)
+            outcome, token = await self._attempt(request, url, pause, retry)
             if isinstance(outcome, Reply):
                 return outcome
             failure = await self._resolve_not_found(request, outcome)
@@ -108,6 +109,7 @@ class Channel:
             )
             # Otherwise the pacer pauses the whole queue.
             if failure.kind is not ErrorKind.THROTTLED:
+                url = next(urls)
                 await asyncio.sleep(min(max(pause, failure.retry_after), left))
 
     async def _attempt(
@@ -139,7 +141,7 @@ class Channel:
             self._pacer.leave()
 
     async def _exchange(
-        self, request: ServiceRequest, url: str, headers: Mapping[str, str]
+        self, request: ServiceRequest, url: str, headers: Mapping[str, str], redirects: int = 0
     ) -> Reply | FailedAttempt:
         loop = asyncio.get_running_loop()
         sent_at = loop.time()
@@ -156,6 +158,11 @@ class Channel:
         # A version document comes as 300 Multiple Choices.
         if status < 300 or status == 304 or (status == 300 and request.path == "/"):
             return reply
+        target = redirect_target(url, request.path, status, reply_headers)
+        if target and redirects < MOST_REDIRECTS:
+            if request.writes:
+                await activity.get().before_write()
+            return await self._exchange(request, target, headers, redirects + 1)
         return FailedAttempt.of_reply(self._service, request.method, request.path, reply)
 
     async def _resolve_not_found(

@@ -16,10 +16,11 @@ from stoker.cloud.session import TokenSession
 from stoker.cloud.shared_task import SharedTask
 from stoker.cloud.transport import Transport
 from stoker.model.cloud import Collection, Json, Query, Reply
-from stoker.model.errors import CloudError, Forbidden, Gone, Invalid, NotReady
+from stoker.model.errors import AuthenticationFailed, CloudError, Forbidden, Gone, Invalid, NotReady
 
 _PATH_CHARACTERS = "/%?:@!$&'()*+,;="
 _LISTING_ATTEMPTS = 4
+_HIDDEN = (AuthenticationFailed, Forbidden, Gone, Invalid)
 _CLIENT_ID = "5f0c3a52-7b1e-4c59-9d55-73746f6b6572"
 """Zaqar uses this ID to hide a client's own messages. Stoker posts none, so a constant will do."""
 
@@ -182,12 +183,18 @@ class ServiceClient:
 
     async def _discover_versions(self) -> tuple[Microversion, Microversion] | None:
         urls = self._service.version_documents(self._endpoint)
-        # The root URL may be forbidden, or be a web server's welcome page.
-        with suppress(Forbidden, Invalid):
-            reply = await self._channel.send(ServiceRequest("GET", "/", urls))
-            if versions := self._service.version_range(reply.json):
+        # Either URL may be refused or redirected, and the root may be a web server's welcome page.
+        with suppress(*_HIDDEN):
+            if versions := await self._version_range(urls):
                 return versions
-        reply = await self._channel.send(ServiceRequest("GET", "/", urls[::-1]))
+        with suppress(*_HIDDEN):
+            return await self._version_range(urls[-1:])
+        return await self._version_range(urls[:1])
+
+    async def _version_range(
+        self, urls: tuple[str, ...]
+    ) -> tuple[Microversion, Microversion] | None:
+        reply = await self._channel.send(ServiceRequest("GET", "/", urls))
         return self._service.version_range(reply.json)
 
     async def _discover_extensions(self) -> frozenset[str]:

@@ -3,23 +3,23 @@
 import copy
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from typing import Any, Self
 
+from stoker.cloud.authenticator import Authenticator
 from stoker.cloud.client import ServiceClient
-from stoker.cloud.keystone import Authenticator
-from stoker.cloud.services import service_of
+from stoker.cloud.services import ServiceInfo, service_of
 from stoker.cloud.session import TokenSession
-from stoker.cloud.settings import CloudSettings, load_settings
+from stoker.cloud.settings import CloudSettings
+from stoker.cloud.settings_loader import load_settings
 from stoker.cloud.shared_reads import SharedReads
 from stoker.cloud.token import Token
-from stoker.cloud.transport import ClosableTransport, Tls, Transport
+from stoker.cloud.transport import READY_TIMEOUT, ClosableTransport, Tls, Transport
 from stoker.cloud.watcher import Watcher
 from stoker.model.activity import activity
 from stoker.model.cloud import Collection, Json, Query, Reply
 from stoker.model.diagnostics import DiagnosticCode, DiagnosticKind
 from stoker.model.errors import ServiceAbsent, StokerError
-
-_READY_TIMEOUT = 120.0
 
 
 def http_transport(
@@ -35,21 +35,18 @@ def http_transport(
 
 
 async def connect(
-    cloud: str | Mapping[str, Any] | None = None,
+    cloud: str | Mapping[str, Any] | CloudSettings | None = None,
     *,
     transport: Transport | None = None,
     region: str | None = None,
-    ready_timeout: float = _READY_TIMEOUT,
+    ready_timeout: float = READY_TIMEOUT,
 ) -> "Connection":
     """Sign in to a cloud, given as a name in clouds.yaml, as a mapping, or by the OS_* variables.
 
     A mapping may include a `name`. A `transport` that is passed in is not closed with the
     connection, so it can be shared.
     """
-    if isinstance(cloud, Mapping):
-        settings = CloudSettings(str(cloud.get("name", "default")), cloud)
-    else:
-        settings = load_settings(cloud, region)
+    settings = cloud if isinstance(cloud, CloudSettings) else load_settings(cloud, region)
     close_transport = None
     if transport is None:
         transport = own = http_transport(settings.tls, settings.timeout)
@@ -97,7 +94,7 @@ class Connection:
         transport: Transport,
         region: str | None = None,
         settings: Mapping[str, Any] | None = None,
-        ready_timeout: float = _READY_TIMEOUT,
+        ready_timeout: float = READY_TIMEOUT,
     ) -> Self:
         """Connect with a caller's token. `body` is Keystone's validation reply, with the catalog.
 
@@ -138,13 +135,18 @@ class Connection:
         return await self._session.fresh()
 
     def endpoint(self, service: str, interface: str | None = None) -> str | None:
-        info = service_of(service)
-        # An override is only for Stoker's requests. A caller that names an interface wants the
-        # catalog's URL.
-        if interface is None and (override := self._settings.endpoint_override(info)):
-            return override.replace("%(project_id)s", self.project_id)
-        chosen = interface.removesuffix("URL") if interface else self._settings.interface(info)
-        return self._session.token.endpoint(info, chosen, self._region)
+        wanted = self._settings.service(service_of(service))
+        override = wanted.endpoint_override
+        if override:
+            override = override.replace("%(project_id)s", self.project_id)
+            override = override.replace("%(user_id)s", self.user_id)
+        if interface is None:
+            return override or self._session.token.endpoint(wanted, self._region)
+        # A caller that names an interface wants the catalog's URL. An override may be private to
+        # this machine, so it serves as the public URL only if the catalog has none.
+        wanted = replace(wanted, interfaces=(interface.removesuffix("URL"),))
+        listed = self._session.token.endpoint(wanted, self._region)
+        return listed or (override if wanted.interfaces == ("public",) else None)
 
     async def supports(self, service: str, feature: str) -> bool:
         return self.endpoint(service) is not None and await self._client(service).supports(feature)
@@ -212,11 +214,11 @@ class Connection:
 
     def in_region(self, region: str) -> "Connection":
         if region not in self._regions:
-            # Overrides are addresses in the first region.
+            # Overrides, and a service's own region, belong to the first region.
             entry = {
                 key: value
                 for key, value in self._settings.entry.items()
-                if not key.endswith(("_endpoint", "_endpoint_override"))
+                if not key.endswith(("_endpoint", "_endpoint_override", "_region_name"))
             }
             settings = CloudSettings(self.name, entry)
             other = Connection(settings, self._session, self.transport, region, self._ready_timeout)
@@ -246,16 +248,28 @@ class Connection:
         if info.type not in self._clients:
             endpoint = self.endpoint(service)
             if endpoint is None:
-                raise ServiceAbsent(
-                    f"The catalog of cloud '{self.name}' has no {info.type} service in region "
-                    f"{self._region}, on the {self._settings.interface(info)} interface.",
-                    hint="`openstack catalog list` shows what the cloud offers.",
-                    service=info.type,
-                )
+                raise self._absent(info)
             self._clients[info.type] = ServiceClient(
                 info, endpoint, self.transport, self._session, self._ready_timeout
             )
         return self._clients[info.type]
+
+    def _absent(self, info: ServiceInfo) -> ServiceAbsent:
+        wanted, prefix = self._settings.service(info), info.type.replace("-", "_")
+        if not wanted.types:
+            return ServiceAbsent(
+                f"The settings of cloud '{self.name}' turn the {info.type} service off.",
+                hint=f"Set `has_{prefix}: true` in clouds.yaml.",
+                service=info.type,
+            )
+        named = f" named {wanted.name}" if wanted.name else ""
+        return ServiceAbsent(
+            f"The catalog of cloud '{self.name}' has no {wanted.types[0]} service{named} in region "
+            f"{wanted.region or self._region}, on the {' or '.join(wanted.interfaces)} interface.",
+            hint="`openstack catalog list` shows what the cloud offers. If the service is in "
+            f"another region, set `{prefix}_region_name` in clouds.yaml.",
+            service=info.type,
+        )
 
 
 def _choose_region(cloud: str, token: Token, wanted: str | None) -> str:

@@ -16,6 +16,8 @@ _MARKUP = re.compile(
     re.DOTALL | re.IGNORECASE,
 )
 _MOST_READ = 8192
+AUTH_RECEIPT = "AuthReceipt"
+"""The error type that Stoker gives to Keystone's request for more authentication methods."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +29,11 @@ class ErrorBody:
 
     @classmethod
     def of(cls, reply: Reply) -> "ErrorBody":
+        if "openstack-auth-receipt" in reply.headers:
+            with suppress(KeyError, TypeError):
+                rules = ", or ".join(map(" and ".join, reply.json["required_auth_methods"]))
+                message = _plain(f"the user needs a second factor, and must sign in with {rules}")
+                return cls(AUTH_RECEIPT, message, structured=True)
         if parsed := _unwrap(reply.json):
             return cls(parsed[0], _plain(parsed[1]), structured=True)
         return cls("", _plain(reply.body[:_MOST_READ].decode(errors="replace")), structured=False)

@@ -26,6 +26,8 @@ class ErrorKind(Enum):
     THROTTLED = auto()
     EXPIRED = auto()
     QUOTA = auto()
+    EXHAUSTED = auto()
+    """The cloud itself has run out of something, whatever the project's quota."""
     FORBIDDEN = auto()
     INVALID = auto()
 
@@ -89,6 +91,7 @@ _SERVICES = (
         message="not a leaf|is enabled|child|has associated",
     ),
     #
+    ErrorRule(ErrorKind.EXHAUSTED, "network", 503, type="NoNetworkAvailable|ResourceExhausted"),
     ErrorRule(ErrorKind.NOT_READY, "network", 404, type="HTTPNotFound"),
     ErrorRule(ErrorKind.NOT_READY, "network", 404, message="^the resource could not be found"),
     ErrorRule(

@@ -22,6 +22,10 @@ _ERRORS: dict[ErrorKind, tuple[type[errors.CloudError], str | None]] = {
         errors.QuotaExceeded,
         "Free some of the project's quota (`openstack quota show --usage`), or ask for more.",
     ),
+    ErrorKind.EXHAUSTED: (
+        errors.QuotaExceeded,
+        "The cloud has none left to give. Delete some that you do not need, or tell its operator.",
+    ),
     ErrorKind.FORBIDDEN: (
         errors.Forbidden,
         "Use credentials with a role that allows this, or ask the cloud's operator.",
@@ -41,6 +45,10 @@ _ERRORS: dict[ErrorKind, tuple[type[errors.CloudError], str | None]] = {
         "The service may be down or starting. Try again, or allow longer with --ready-timeout.",
     ),
 }
+_REDIRECT = (
+    "Stoker follows no redirect to another server or page, because the request holds credentials. "
+    "If you trust the new address, put it in `auth_url` or `SERVICE_endpoint_override`."
+)
 _BARE_404 = (
     "This 404 does not say that an object is missing. The service may be starting or lack this "
     "feature, or its address in the catalog may be wrong. --ready-timeout allows longer."
@@ -91,7 +99,7 @@ class FailedAttempt:
         if self.kind is ErrorKind.NOT_READY and self.status == 404:
             hint = _BARE_404
         elif self.status and self.status < 400:
-            hint = "Stoker follows no redirects. Use the final address in the settings or catalog."
+            hint = _REDIRECT
         return error_class(
             f"{prefix[0].upper()}{prefix[1:]}: {self}",
             hint=hint,

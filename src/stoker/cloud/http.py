@@ -13,11 +13,11 @@ from typing import Any
 import aiohttp
 from yarl import URL
 
-from stoker.cloud.transport import Tls
+from stoker.cloud.transport import REPLY_TIMEOUT, Tls
+from stoker.model.cloud import LONGEST_TOKEN
 from stoker.model.errors import CloudError, StokerError
 
 _CONNECT_TIMEOUT = 10.0
-_REPLY_TIMEOUT = 120.0
 # Apache closes an idle connection after 5 s. A write sent at that moment has an unknown outcome.
 _IDLE_TIMEOUT = 4.0
 _MOST_CONNECTIONS = 512
@@ -29,7 +29,7 @@ class HttpTransport:
     ) -> None:
         self._tls = tls
         self._sockets = partial(_GuardedSocket, may_send) if may_send else None
-        self._timeout = timeout or _REPLY_TIMEOUT
+        self._timeout = timeout or REPLY_TIMEOUT
         self._session: aiohttp.ClientSession | None = None
         self._context: ssl.SSLContext | None = None
         self._proxies: dict[tuple[str, str | None, int | None], str | None] = {}
@@ -93,6 +93,8 @@ class HttpTransport:
                 ),
                 # Connections with different credentials may share this transport.
                 cookie_jar=aiohttp.DummyCookieJar(),
+                max_line_size=LONGEST_TOKEN,
+                max_field_size=LONGEST_TOKEN,
             )
         return self._session
 

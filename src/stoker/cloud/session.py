@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 
 from stoker.cloud.shared_task import SharedTask
 from stoker.cloud.token import Token
-from stoker.model.errors import AuthenticationFailed
+from stoker.model.errors import AuthenticationFailed, CloudError
 
 # A service passes the token on to others while it works, so it must not be about to expire.
 _RENEWAL_MARGIN = 120.0
@@ -26,7 +26,11 @@ class TokenSession:
 
     async def fresh(self) -> str:
         if self._sign_in and asyncio.get_running_loop().time() >= self._renew_at:
-            await self._renewal.again()
+            try:
+                await self._renewal.again()
+            except CloudError:
+                # The token still works. The next attempt comes when a service refuses it.
+                self._renew_at = math.inf
         return self.token.value
 
     async def replace(self, refused: str) -> None:

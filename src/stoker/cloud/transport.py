@@ -4,6 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
+REPLY_TIMEOUT = 120.0
+"""The default number of seconds to wait for one reply."""
+READY_TIMEOUT = 120.0
+"""The default number of seconds for which a request is retried."""
+
 
 class Transport(Protocol):
     async def send(

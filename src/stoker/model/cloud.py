@@ -8,6 +8,9 @@ from typing import Any, Protocol, TypeAlias
 Json: TypeAlias = dict[str, Any]
 Query: TypeAlias = Mapping[str, Any]
 
+LONGEST_TOKEN = 128 * 1024
+"""Some clouds issue signed documents of up to 100,000 characters as tokens."""
+
 
 @dataclass(frozen=True, slots=True)
 class Reply:

@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
 from stoker.cloud import Connection
-from stoker.cloud.settings import is_configured
+from stoker.cloud.settings_loader import is_configured
 from stoker.model.clock import now
 from stoker.model.errors import Refused, ResourceFailed
 from stoker.model.masking import MaskingObserver, mask_sweep

@@ -5,11 +5,14 @@ import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from stoker.cloud import Connection, Transport, connect, http_transport
+from stoker.cloud.plugins import SCOPE_OPTIONS
+from stoker.cloud.prompts import with_all_credentials
 from stoker.cloud.services import service_of
-from stoker.cloud.settings import CloudSettings, load_settings
+from stoker.cloud.settings_loader import load_settings
 from stoker.cloud.token import Token
 from stoker.model.errors import AuthenticationFailed
 from stoker.model.progress import Outcome
@@ -30,7 +33,6 @@ request_id: ContextVar[str] = ContextVar("request_id", default="")
 """The ID of the request being served. A job passes it on to its runner."""
 
 _REQUEST_READY_TIMEOUT = 10.0
-_SCOPE_KEYS = ("project_", "tenant_", "system_scope", "trust_id")
 _VERSION_SUFFIX = re.compile(r"/v1(/[^/]*)?/?$")
 
 
@@ -82,10 +84,9 @@ class ServiceApp:
         self._ready_timeout = ready_timeout
         if sandbox:
             cloud = {**sandbox.credentials("lab-admin"), "name": SANDBOX}
-        if isinstance(cloud, Mapping):
-            self._account = CloudSettings(str(cloud.get("name", "default")), cloud)
-        else:
-            self._account = load_settings(cloud, region)
+        # The service signs in for each job, so it asks now, and keeps no token on disk.
+        account = with_all_credentials(load_settings(cloud, region))
+        self._account = replace(account, interactive=False)
         self._shared = Workspace(state)
         self.store = self._shared.store
         self.catalogue = self._shared.catalogue
@@ -124,7 +125,7 @@ class ServiceApp:
         """Whether the caller's catalog lists the service in this region."""
         known = service_of(service)
         token = Token.parse(caller.token, caller.body)
-        return token.endpoint(known, self._account.interface(known), self.region) is not None
+        return token.endpoint(self._account.service(known), self.region) is not None
 
     @asynccontextmanager
     async def transport(
@@ -141,8 +142,7 @@ class ServiceApp:
             await transport.close()
 
     async def as_service(self, transport: Transport) -> Connection:
-        entry = {**self._account.entry, "name": self._account.name}
-        return await connect(entry, transport=transport, region=self._wanted_region)
+        return await connect(self._account, transport=transport, region=self._wanted_region)
 
     @asynccontextmanager
     async def connected(
@@ -192,19 +192,19 @@ class ServiceApp:
                 settings=entry,
                 ready_timeout=min(_REQUEST_READY_TIMEOUT, self._ready_timeout),
             )
-        auth = _unscoped(self._account.auth)
+        auth = {k: v for k, v in self._account.auth.items() if not k.startswith(SCOPE_OPTIONS)}
         auth_methods: list[dict[str, Any]] = []
         if who.trust:
             auth_methods.append({"auth": {**auth, "trust_id": who.trust.id}})
         if who.token:
             auth_methods.append(
-                {"auth_type": "token", "auth": {"auth_url": auth["auth_url"], "token": who.token}}
+                {"auth_type": "v3token", "auth": {"auth_url": auth["auth_url"], "token": who.token}}
             )
         failure = AuthenticationFailed("there is neither a trust nor a token to act with")
         for auth_method in auth_methods:
             try:
                 return await connect(
-                    {**_unscoped(entry), **auth_method},
+                    replace(self._account, entry={**entry, **auth_method}),
                     transport=transport,
                     region=self.region,
                     ready_timeout=self._ready_timeout,
@@ -212,7 +212,3 @@ class ServiceApp:
             except AuthenticationFailed as error:
                 failure = error
         raise failure
-
-
-def _unscoped(settings: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in settings.items() if not key.startswith(_SCOPE_KEYS)}

@@ -7,12 +7,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from stoker.cloud import Connection, Transport
+from stoker.cloud.redirects import MOST_REDIRECTS, redirect_target
 from stoker.model.clock import now
+from stoker.model.cloud import LONGEST_TOKEN
 from stoker.model.errors import CloudError, NotReady
 from stoker.service.app import ServiceApp
 from stoker.service.credentials import Caller
 
-_TOKEN = re.compile(r"[!-~]{1,4096}")
+_TOKEN = re.compile(rf"[!-~]{{1,{LONGEST_TOKEN}}}")
 _MAX_CACHED = 2000
 _TIMEOUT_SECONDS = 15
 
@@ -53,9 +55,13 @@ class Tokens:
         url = self._app.identity_url + path
         try:
             async with asyncio.timeout(_TIMEOUT_SECONDS):
-                status, reply_headers, content = await self._transport.send(
-                    method, url, headers, body
-                )
+                for _ in range(MOST_REDIRECTS + 1):
+                    status, reply_headers, content = await self._transport.send(
+                        method, url, headers, body
+                    )
+                    if not (target := redirect_target(url, path, status, reply_headers)):
+                        break
+                    url = target
             if status in (400, 401, 403, 404):
                 return None
             return Caller(token or reply_headers["x-subject-token"], json.loads(content)["token"])
