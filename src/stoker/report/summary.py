@@ -48,7 +48,10 @@ def _facts(report: ReportData) -> Iterator[str]:
         yield _count(nested, "nested stack")
     if report.plan:
         actions = Counter(change.action for change in report.plan.changes)
-        planned = ", ".join(f"{n:,} to {action}" for action, n in actions.items()) or "no changes"
+        parts = [f"{n:,} to {action}" for action, n in actions.items()]
+        if report.plan.outputs and not report.plan.new:
+            parts.append(f"{_count(len(report.plan.outputs), 'output')} to change")
+        planned = ", ".join(parts) or "no changes"
         yield f"the plan was {planned}" if report.runs else planned
     if report.sweep:
         words = {"planned": "to delete", "already_gone": "already gone"}

@@ -120,7 +120,7 @@ def _consequences(change: Change) -> Iterator[Line]:
 
 
 def _output(output: OutputChange) -> Iterator[Line]:
-    label = ["  ", _SIGNS[output.action], " ", (output.name, "strong")]
+    label: Line = ["  ", _SIGNS[output.action], " ", (output.name, "strong")]
     if output.note:
         yield [*label, (f"  # {output.note}", "dim")]
     elif output.action == "update":

@@ -7,8 +7,8 @@ from stoker.model.values import MASK, Secret, Unknown, Value, display, has_secre
 def value_change(
     name: str, before: Value, after: Value, *, forces_replacement: bool = False
 ) -> PropertyChange:
-    shown = (None, display(after)) if before is None else _shown(before, after)
-    return PropertyChange(name, *shown, forces_replacement, _unknown_parts(after, shown[1]))
+    old, new = (None, display(after)) if before is None else _shown(before, after)
+    return PropertyChange(name, old, new, forces_replacement, _unknown_parts(after, new))
 
 
 def _unknown_parts(value: Value, shown: Value) -> Value:
