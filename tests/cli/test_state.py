@@ -93,13 +93,13 @@ def test_a_lost_stack_is_noticed_and_adopted_piece_by_piece(stoker, cloud):
     assert cloud.inventory() == {}
 
 
-def test_an_object_that_cannot_be_updated_to_match_is_not_adopted(stoker, cloud):
+def test_an_object_that_cannot_be_updated_to_match_is_reported_and_kept(stoker, cloud):
     stoker.up(FLAT, "--only net")
     fields = {"network_id": stoker.ids()["net"], "cidr": "172.16.0.0/24", "ip_version": 4}
     id = cloud.call("network", "POST", "/v2.0/subnets", {"subnet": fields})["subnet"]["id"]
-    refusal = stoker(f"state adopt demo subnet {id} --sandbox", 1).stderr
-    assert "cidr is '172.16.0.0/24', not" in refusal
-    assert actions(stoker, FLAT) == {"subnet": "create"}
+    assert "172.16.0.0/24" in stoker(f"state adopt demo subnet {id} --sandbox").stderr
+    assert "--replace subnet" in stoker("up demo -y --sandbox", 1).stderr
+    assert stoker.ids()["subnet"] == id
 
 
 def test_an_adopted_object_is_updated_and_a_forgotten_one_stays(stoker, cloud):

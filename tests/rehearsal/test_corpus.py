@@ -3,14 +3,20 @@
 import pytest
 
 from tools.corpus.entries import entries
-from tools.corpus.rehearse import causes, rehearse
+from tools.corpus.rehearse import causes, drift, rehearse
 
 
 @pytest.mark.shared
 @pytest.mark.timeout(900)
-def test_nineteen_in_twenty_rehearse_and_none_meets_a_bug(shared):
-    measured = [entry for entry in entries(shared / "corpus") if entry.is_measured]
-    rehearsals = ((entry.path, rehearse(entry)) for entry in measured)
-    failed = {path: [*causes(rehearsal)][:3] for path, rehearsal in rehearsals if not rehearsal.ok}
-    assert len(failed) <= len(measured) / 20, failed
+def test_nineteen_in_twenty_rehearse_and_none_meets_a_bug_or_drifts(shared):
+    failed, drifted = {}, {}
+    corpus = list(entries(shared / "corpus"))
+    for entry in corpus:
+        rehearsal = rehearse(entry)
+        if entry.is_measured and not rehearsal.ok:
+            failed[entry.path] = [*causes(rehearsal)][:3]
+        if differences := drift(rehearsal):
+            drifted[entry.path] = differences
+    assert len(failed) <= sum(entry.is_measured for entry in corpus) / 20, failed
     assert "a bug in Stoker" not in str(failed), failed
+    assert drifted == {}

@@ -1,4 +1,4 @@
-"""Rehearse the templates of a corpus, and print the causes of each failure.
+"""Rehearse the templates of a corpus, and print the causes of each failure and any drift.
 
 python -m tools.corpus.rehearse FOLDER [--others] [--faults N] [--only TEXT]
 """
@@ -30,6 +30,15 @@ def causes(rehearsal: Rehearsal) -> Iterator[str]:
         yield from (f"left{under}: {e.kind} {e.name}" for e in trial.leftovers if not e.kept_by)
 
 
+def drift(rehearsal: Rehearsal) -> list[str]:
+    """A stack that was just created should have none."""
+    return [
+        f"drift: {each.resource}: {each.properties or each.state}"
+        for trial in rehearsal.takes
+        for each in trial.drift
+    ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("folder", type=Path)
@@ -42,13 +51,16 @@ def main() -> None:
         for entry in entries(options.folder)
         if entry.is_measured != options.others and any(text in entry.path for text in options.only)
     ]
-    passed = 0
+    passed = drifted = 0
     for entry in chosen:
         rehearsal = rehearse(entry, options.faults)
         passed += rehearsal.ok
-        if not rehearsal.ok:
-            print(entry.path, *list(causes(rehearsal))[:3], sep="\n    ", flush=True)
+        drifted += bool(drift(rehearsal))
+        if not rehearsal.ok or drift(rehearsal):
+            problems = [*causes(rehearsal), *drift(rehearsal)]
+            print(entry.path, *problems[:3], sep="\n    ", flush=True)
     print(f"{passed} of {len(chosen)} rehearse, in {time.process_time():.0f} s of CPU.")
+    print(f"{drifted} show drift once created.")
 
 
 if __name__ == "__main__":

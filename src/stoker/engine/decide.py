@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, field
 
 from stoker.engine.inventory import plain
+from stoker.engine.observation import already_true, still_unmatched
 from stoker.engine.readings import Reading, read
 from stoker.engine.session import Session
 from stoker.engine.tree import Node
@@ -31,6 +32,8 @@ class Decision:
     """The existing instance to keep. None means that a new instance is created."""
     replaces: Instance | None = None
     changed: set[str] = field(default_factory=set)
+    restated: set[str] = field(default_factory=set)
+    """Properties that change only in the state, because the object already fits the new value."""
     impact: Impact = field(default_factory=Impact)
     health: Health = Health.HEALTHY
     restorable: bool = False
@@ -56,7 +59,7 @@ class Decision:
         if self.instance is None or not self.instance.was_created:
             return "create"
         unfinished = self.instance.status is not Status.COMPLETE or self.must_create
-        return "update" if self.changed or unfinished or self.replaces else None
+        return "update" if self.changed or self.restated or unfinished or self.replaces else None
 
     @property
     def destroys(self) -> bool:
@@ -159,11 +162,23 @@ async def _examine(
 
     before, after = plain(node.type, instance.properties), plain(node.type, node.properties)
     changed = changed_properties(before, after)
+    is_forced = instance.tainted or instance.uid in diff_options.to_replace
+    unmatched = [] if is_forced else still_unmatched(session, instance, after, changed)
+    changed -= {difference.property for difference in unmatched}
+    reading = diff_options.readings.get(instance.uid)
+    may_keep = not (is_forced or instance.external)
+    restated = await already_true(session, instance, after, changed, reading) if may_keep else set()
+    changed -= restated
     _refuse_immutable(node, instance, changed, after)
     changed |= {*instance.pending_properties, *diff_options.yielded.get(instance.uid, ())}
-    decision = Decision(instance, changed=changed)
+    decision = Decision(instance, changed=changed, restated=restated)
+    if restated:
+        decision.note = f"the object already fits the new {', '.join(sorted(restated))}"
     if not instance.external and not diff_options.skip_cloud_checks:
         await _inspect(session, decision, instance, diff_options)
+    decision.irreparable = [d for d in decision.irreparable if d.property not in restated]
+    decision.irreparable += unmatched
+    decision.must_repair |= bool(unmatched)
     decision.impact = node.type.impact(before, after, changed - {METADATA})
     changed |= decision.impact.forced
     if not same(reveal(instance.metadata), reveal(node.resolved.metadata or {})):
@@ -172,10 +187,12 @@ async def _examine(
     if decision.health is not Health.HEALTHY:
         missing = decision.health is Health.MISSING
         decision.note = "it no longer exists" if missing else "it is broken"
-    elif instance.tainted or instance.uid in diff_options.to_replace:
+    elif is_forced:
         decision.note = diff_options.to_replace.get(instance.uid, "it was marked for replacement")
     elif not decision.impact.replace:
         return decision
+    elif restated:
+        decision.note = ""
     decision.instance = None
     return decision
 

@@ -109,6 +109,10 @@ class Instance:
     """The properties that an unfinished update may have left at the old or the new value."""
     attempted: list[Properties] = field(default_factory=list)
     """Other sets of properties that unfinished work may have applied to the object."""
+    unmatched: list[str] = field(default_factory=list)
+    """The properties in which an adopted object differs from the template, beyond any update."""
+    restated: list[str] = field(default_factory=list)
+    """The properties that the template left out, and later set to the cloud's own choice."""
     tainted: bool = field(default=False, metadata=stored_as("condemned"))
     """The instance is to be replaced, even if its properties are unchanged."""
     unconfirmed_at: float | None = field(default=None, metadata=stored_as("doubted_at"))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from stoker.model.diagnostics import Diagnostic
+from stoker.model.plan import Drift
 from stoker.model.progress import Outcome
 from stoker.model.report_data import ReportData
 
@@ -43,6 +44,8 @@ class Trial:
     """How many requests were hit by a fault."""
     reruns: int = 0
     """How many commands failed under faults, and were run again."""
+    drift: list[Drift] = field(default_factory=list)
+    """The drift right after `up`. Only the trial with no faults looks for drift."""
 
     @property
     def ok(self) -> bool:

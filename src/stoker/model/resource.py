@@ -278,6 +278,8 @@ class ResourceType:
     """The service creates ports that Stoker does not record, so they look like foreign ports."""
     keeps_added_entries: ClassVar[Set[str]] = frozenset()
     """The lists and maps in which an update leaves others' entries. Only a repair removes them."""
+    labels: ClassVar[Set[str]] = frozenset()
+    """Maps such as metadata, in which entries that others added are not drift."""
 
     def __init__(self, name: str, schema: Schema) -> None:
         self.name = name
@@ -446,6 +448,8 @@ class ResourceType:
     async def drift(self, ctx: Context) -> Iterable[Difference]:
         """Compare the object with its properties. Called only when the object is not missing."""
         live, wanted = await self.observe(ctx), self.wanted(ctx)
+        for name in self.labels & live.keys() & wanted.keys():
+            live[name] = {k: v for k, v in (live[name] or {}).items() if k in wanted[name]}
         return [
             Difference(name, wanted[name], live[name], self.obstacle(ctx, name, live[name]))
             for name in self.schema.properties

@@ -5,6 +5,7 @@ from contextlib import AsyncExitStack
 from stoker.engine.context import InstanceContext
 from stoker.engine.decide import DiffOptions
 from stoker.engine.drift import drift_of
+from stoker.engine.inventory import compact
 from stoker.engine.plan.dry_run import DryRun
 from stoker.engine.session import Session
 from stoker.engine.tree import Node
@@ -15,7 +16,7 @@ from stoker.model.plan import Drift
 from stoker.model.resource import ResourceType
 from stoker.model.shell import shell_command
 from stoker.model.stack import Source
-from stoker.model.values import has_secret
+from stoker.model.values import Properties, Secret, has_secret
 from stoker.operations.adopt import Adoption, ExistingObject, IdSource, adoption_lock
 from stoker.operations.plan import load_zones
 from stoker.operations.up import find_or_new_stack
@@ -52,11 +53,12 @@ async def adopt(
                 f"What the template describes as {path} has the ID {instance.physical_id}, "
                 f"not {id}."
             )
-        await _refuse_fixed_differences(session, instance)
-        if drift := await drift_of(session, instance):
-            # This makes the next plan compare the instance with the cloud, not with the state.
+        drift = await drift_of(session, instance)
+        await _record_real_values(session, instance)
+        if drift and await drift_of(session, instance):
+            # The next plan then compares the remaining lists and maps with the cloud.
             instance.unconfirmed_at = now()
-            session.journal.save(instance)
+        session.journal.save(instance)
 
         stack, detail = session.stack, session.detail
         if stack.revision == 0:
@@ -101,24 +103,34 @@ class _OneObject(IdSource):
             raise _no_object_error(node)
 
 
-async def _refuse_fixed_differences(session: Session, instance: Instance) -> None:
-    """No later plan would show a difference that cannot be updated, and the ID may be wrong."""
+async def _record_real_values(session: Session, instance: Instance) -> None:
+    """Store the object's values where they differ from the template's.
+
+    A list or map that can be updated keeps the template's value. Otherwise the entries that others
+    added would count as the stack's own.
+    """
     ctx = InstanceContext(session, instance)
-    if not isinstance(ctx.type, RestType):
-        return
-    differences = [
-        f"{difference.property} differs"
-        if has_secret(instance.properties.get(difference.property))
-        else f"{difference.property} is {difference.actual!r}, not {difference.expected!r}"
-        for difference in await ctx.type.fixed_differences(ctx)
-    ]
-    if differences:
+    if isinstance(ctx.type, RestType):
+        await ctx.type.record_cloud_choices(ctx, ctx.type.cloud_chooses)
+    real: Properties = {}
+    for difference in await ctx.type.drift(ctx):
+        name, actual = difference.property, difference.actual
+        if difference.obstacle:
+            _refuse_other_parent(ctx, name)
+            instance.unmatched.append(name)
+        elif name not in instance.properties or not isinstance(actual, str | int | float):
+            continue
+        real[name] = Secret(actual) if has_secret(instance.properties.get(name)) else actual
+    instance.properties = compact(instance.properties | real)
+
+
+def _refuse_other_parent(ctx: InstanceContext, name: str) -> None:
+    """The ID is probably wrong, and the stack would be deleted in the wrong order."""
+    value = ctx.properties[name]
+    if isinstance(value, str) and (parent := ctx.peer(value)):
         raise Refused(
-            session.scrub(
-                f"The object does not match {instance.path}, and no update can change that: "
-                f"{'; '.join(differences)}."
-            ),
-            hint="Check the ID, or give the object's own values in the template.",
+            f"The object's {name} is not {parent.path}, and no update can change that.",
+            hint=f"Check the ID, or give the object's own {name} in the template.",
         )
 
 

@@ -9,10 +9,12 @@ from stoker.engine.inventory import Inventory
 from stoker.model.clock import now
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import CloudError, TemplateError
+from stoker.model.plan import Drift
 from stoker.model.progress import Outcome
 from stoker.model.rehearsal import Rehearsal, Trial
 from stoker.model.scrub import scrub
 from stoker.model.stack import Source
+from stoker.operations import actions
 from stoker.operations.delete import retained_by_policy
 from stoker.operations.down import prepare_down
 from stoker.operations.offline import STACK
@@ -64,6 +66,7 @@ class TrialRunner(FakeGuests):
             up = await self._run_with_faults(
                 lambda: self._up(source), schedule and f"up {schedule}"
             )
+            drifts = await self._check_drift() if up.ok and self._is_fault_free else []
             reports, down_started_at = ReportBuilder(environment), now()
             report = await reports.of_stack(STACK, since=0) if with_report else None
             down = await self._run_with_faults(self._down, schedule and f"down {schedule}")
@@ -80,7 +83,7 @@ class TrialRunner(FakeGuests):
             for leftover in leftovers(sandbox, self._kept)
         ]
         faults = sum(request.fault is not None for request in sandbox.requests)
-        self._rehearsal.takes.append(Trial(schedule, up, down, left, faults, self._reruns))
+        self._rehearsal.takes.append(Trial(schedule, up, down, left, faults, self._reruns, drifts))
         if report and (self._is_fault_free or not self._rehearsal.ok):
             reports.add_deletion(report, since=down_started_at)
             self._rehearsal.picture = report
@@ -137,6 +140,17 @@ class TrialRunner(FakeGuests):
                 self._rehearsal.diagnostics += self._scan.failed_outputs(pending.session.detail)
             self._note_objects(pending.session.inventory)
             return outcome
+
+    async def _check_drift(self) -> list[Drift]:
+        """A new stack that has drifted has resources that undo each other's work."""
+        drifts = await actions.drift(self._environment, STACK)
+        for drift in drifts:
+            names = ", ".join(change.name for change in drift.properties)
+            problem = f"differs from the template in {names}" if names else f"is {drift.state}"
+            message = f"once the stack is created, its object {problem}"
+            advice = "look for another resource that changes the same object"
+            self.warning(Diagnostic("warning", message, None, advice, drift.resource))
+        return drifts
 
     async def _down(self) -> Outcome:
         async with prepare_down(self._environment, STACK, foresee=False) as pending:

@@ -4,6 +4,7 @@ A link is found by its natural key. Stoker owns a link only if the link was abse
 request was sent, and removes it only if it still joins the same objects.
 """
 
+import re
 from contextlib import suppress
 from typing import ClassVar
 
@@ -11,7 +12,7 @@ from stoker.model.cloud import Json
 from stoker.model.errors import Gone
 from stoker.model.instance import Instance, Intent
 from stoker.model.resource import Context, Health
-from stoker.model.values import Value
+from stoker.model.values import Properties, Value
 from stoker.resources.import_hooks import HeatResource, ImportHooks
 
 
@@ -19,11 +20,17 @@ class LinkType(ImportHooks):
     noun: ClassVar[str] = "link"
     key_properties: ClassVar[tuple[str, ...]] = ()
     """The properties that identify the linked objects."""
+    id_pattern: ClassVar[str] = ""
+    """Matches the physical ID, with a named group for each key property."""
     tolerates_existing: ClassVar[bool] = False
     """Accept a link that already exists, and leave it in place when the resource is deleted."""
 
     def key(self, ctx: Context) -> Json:
-        return {name: ctx.properties.get(name) for name in self.key_properties}
+        key = {name: ctx.properties.get(name) for name in self.key_properties}
+        if ctx.physical_id and not any(key.values()):
+            parsed = re.fullmatch(self.id_pattern, ctx.physical_id)
+            return key | parsed.groupdict() if parsed else key
+        return key
 
     async def locate(self, ctx: Context, key: Json) -> str | None:
         """The link's physical ID, if the cloud has it now."""
@@ -57,6 +64,10 @@ class LinkType(ImportHooks):
 
     async def health(self, ctx: Context) -> Health:
         return Health.HEALTHY if await self.locate(ctx, self.key(ctx)) else Health.MISSING
+
+    async def observe(self, ctx: Context) -> Properties:
+        """A link that is not missing joins the objects in its key."""
+        return {name: value for name, value in self.key(ctx).items() if name in self.key_properties}
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         return self.key(ctx) if name == "show" else await super().attribute(ctx, name)

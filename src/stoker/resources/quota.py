@@ -9,9 +9,8 @@ from stoker.model.cloud import Cloud, Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import CloudError, Forbidden, Gone, Unsure
 from stoker.model.facts import Claim, Peers
-from stoker.model.resource import Context, Difference, ResourceType
+from stoker.model.resource import Context, ResourceType
 from stoker.model.values import Properties, Value
-from stoker.resources.compare import differences
 
 
 class ProjectQuota(ResourceType):
@@ -39,9 +38,10 @@ class ProjectQuota(ResourceType):
         """The values to send for limits that were removed from the template."""
         return await self._request(ctx, "GET", self.defaults_path)
 
-    async def drift(self, ctx: Context) -> Iterable[Difference]:
-        held, limits = await self.held(ctx), _limits(ctx.properties)
-        return differences({name: (limits[name], held.get(name)) for name in limits})
+    async def observe(self, ctx: Context) -> Properties:
+        held = await self.held(ctx)
+        limits = {name: held.get(name) for name in self.schema.properties}
+        return limits | {"project": ctx.properties["project"]}
 
     async def create(self, ctx: Context) -> None:
         is_first = ctx.data.pop("refused", False) or not ctx.physical_id

@@ -11,7 +11,7 @@ recorded, and is then set to the user's text. An object with no name or descript
 """
 
 import re
-from collections.abc import Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -22,12 +22,12 @@ from stoker.model.clock import now
 from stoker.model.cloud import Collection, Json, Query
 from stoker.model.errors import Gone, ResourceFailed
 from stoker.model.instance import Intent
-from stoker.model.resource import LAST_READ, Context, Difference, Health, Impact, ResourceType
+from stoker.model.resource import LAST_READ, Context, Health, Impact, ResourceType
 from stoker.model.values import Properties, Value
+from stoker.resources import cloud_choices
 from stoker.resources.bodies import in_template_form
 from stoker.resources.compare import satisfies
 from stoker.resources.lookup import owner_of
-from stoker.resources.shared_entries import own_part
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:")
 
@@ -61,8 +61,10 @@ class RestType(ResourceType):
     """Properties that are not sent as fields. The type implements them in another way."""
     resets: ClassVar[Mapping[str, Value]] = {}
     """The value that a property has in the cloud when the template leaves it out."""
-    labels: ClassVar[Set[str]] = frozenset()
-    """Maps such as metadata, in which entries that others added are not drift."""
+    cloud_chooses: ClassVar[Set[str]] = frozenset()
+    """Properties whose default differs between clouds. Drift expects the value seen at creation."""
+    parent: ClassVar[tuple[str, Collection] | None] = None
+    """The property that `where` puts in the path, and the collection of the object it names."""
     name_field: ClassVar[str | None] = "name"
     mark_field: ClassVar[str | None] = "description"
     """An updatable text field that holds the mark during creation."""
@@ -167,6 +169,8 @@ class RestType(ResourceType):
 
     async def read(self, ctx: Context) -> Json | None:
         """The object as it was last seen in this run, or None if it is gone."""
+        if self.parent and ctx.properties[self.parent[0]] is None:
+            return await self._search_parents(ctx, *self.parent)
         if LAST_READ not in ctx.memo:
             found = await ctx.cloud.get(self.where(ctx), self.object_id(ctx))
             if found is None:
@@ -174,6 +178,15 @@ class RestType(ResourceType):
             ctx.memo[LAST_READ] = found
         seen: Json = ctx.memo[LAST_READ]
         return seen
+
+    async def _search_parents(self, ctx: Context, name: str, parents: Collection) -> Json | None:
+        """Find an object of which only the ID is known, and put its parent in the properties."""
+        for parent in await ctx.cloud.list(parents):
+            ctx.properties[name] = parent[parents.id_key]
+            if found := await self.read(ctx):
+                return found
+        ctx.properties[name] = None
+        return None
 
     async def current(self, ctx: Context, *, fresh: bool = False) -> Json:
         """Like `read`, but raises `Gone` if the object does not exist."""
@@ -218,19 +231,23 @@ class RestType(ResourceType):
         return properties
 
     async def observe(self, ctx: Context) -> Properties:
-        return self.properties_of(await self.current(ctx))
+        live = self.properties_of(await self.current(ctx))
+        return live | {self.parent[0]: ctx.properties[self.parent[0]]} if self.parent else live
 
     def wanted(self, ctx: Context) -> Properties:
-        # Encoding and decoding a value gives it the form in which it is observed.
-        wanted: Properties = {}
+        wanted, chosen = {}, cloud_choices.recorded(ctx)
         for name, schema in self.schema.properties.items():
-            if not (schema.renamed_to or schema.secret):
+            is_left_out = cloud_choices.is_left_out(ctx, name)
+            if schema.renamed_to or schema.secret:
+                continue
+            if name in chosen and (is_left_out or not schema.update):
+                wanted[name] = chosen[name]
+            elif not (is_left_out and name in self.cloud_chooses):
+                # Encoding and decoding a value gives it the form in which it is observed.
                 wanted |= self.decode(name, self.expected(ctx, name))
         return wanted
 
     def matches(self, ctx: Context, name: str, wanted: Value, actual: Value) -> bool:
-        if name in self.labels:
-            actual = own_part(actual, wanted)
         if satisfies(actual, wanted):
             return True
         if self.schema.properties[name].update:
@@ -238,18 +255,19 @@ class RestType(ResourceType):
         is_comparable = _is_plain(wanted) and _is_plain(actual)
         return not is_comparable or str(actual).lower() == str(wanted).lower()
 
-    async def fixed_differences(self, ctx: Context) -> list[Difference]:
-        """The differences in scalar values that no update can change."""
-        found = await self.current(ctx)
-        return [
-            Difference(name, wanted, found[field])
-            for name, schema in self.schema.properties.items()
-            if not (schema.update or schema.renamed_to or schema.secret)
-            for field, wanted in self.expected(ctx, name).items()
-            if _is_plain(wanted) and _is_plain(found.get(field))
-            if not satisfies(str(found[field]).lower(), str(wanted).lower())
-            if found[field] != wanted
-        ]
+    async def record_cloud_choices(self, ctx: Context, names: Iterable[str]) -> None:
+        """Record the values of these properties that the cloud, and not the template, has set."""
+        live, wanted = self.properties_of(await self.current(ctx)), self.wanted(ctx)
+        chosen = {}
+        for name in live.keys() & names:
+            differs = name in wanted and not self.matches(ctx, name, wanted[name], live[name])
+            if cloud_choices.is_left_out(ctx, name):
+                is_chosen = differs or name in self.cloud_chooses
+            else:
+                is_chosen = differs and not self.schema.properties[name].update
+            if is_chosen and name not in self.labels:
+                chosen[name] = live[name]
+        cloud_choices.record(ctx, chosen)
 
     async def quota_usage(self, ctx: Context) -> Mapping[tuple[str, str], int]:
         return {(self.collection.service, self.quota): 1} if self.quota else {}
@@ -301,6 +319,7 @@ class RestType(ResourceType):
         await self.make(ctx, body)
         if self.has_mark(await self.settle(ctx), _mark(ctx)):
             await self.remove_mark(ctx, body)
+        await self.record_cloud_choices(ctx, self.schema.properties)
         await self.follow_up(ctx, None)
 
     async def make(self, ctx: Context, body: Json) -> str:
@@ -329,8 +348,13 @@ class RestType(ResourceType):
         """Send further requests, such as for tags. `changed` is None after a create."""
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
-        if body := await self.update_body(ctx, changed):
+        body, defaults = await self.update_body(ctx, changed), cloud_choices.defaults(ctx)
+        for name in changed & defaults.keys():
+            body |= self.encode(name, defaults[name])
+        if body:
             await self.put(ctx, body)
+        if unrecorded := changed & self.cloud_chooses:
+            await self.record_cloud_choices(ctx, unrecorded)
         await self.follow_up(ctx, changed)
 
     async def put(self, ctx: Context, body: Json) -> Json:

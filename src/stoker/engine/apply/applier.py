@@ -115,10 +115,11 @@ class Applier:
             return instance
         external_id = reveal(node.resolved.external_id)
         metadata = node.resolved.metadata or {}
-        template_fields = {
+        template_fields: dict[str, object] = {
             "properties": compact(node.properties),
             "metadata": metadata,
             "resolved_names": node.resolved_names,
+            "unmatched": [],
         }
         if decision.must_create:
             physical_id = instance.physical_id if external_id is None else external_id
@@ -137,6 +138,8 @@ class Applier:
             edges = dict(instance.edges)
             self.refresh(instance, node, external=external_id is not None)
             instance.edges = {**edges, **instance.edges}
+            left_out = decision.restated - instance.properties.keys()
+            instance.restated = sorted({*instance.restated, *left_out})
             repairs = {difference.property for difference in decision.differences}
             await steps.update(
                 session,

@@ -65,11 +65,31 @@ class VolumeAttachment(ResourceType):
 
     async def health(self, ctx: Context) -> Health:
         """An update interrupted after detaching counts as healthy, so it can resume."""
-        ends = self._joined(ctx)
-        there = ctx.data.get("moving") or await attached_servers.holding(
-            ctx, ends["server"], ends["volume"]
+        ends = await self._observed_ends(ctx)
+        there = ctx.data.get("moving") or (
+            ends["server"] and await attached_servers.holding(ctx, ends["server"], ends["volume"])
         )
         return Health.HEALTHY if there else Health.MISSING
+
+    async def observe(self, ctx: Context) -> Properties:
+        ends = await self._observed_ends(ctx)
+        return {name: ends[end] for end, name in self.property_names.items()}
+
+    def wanted(self, ctx: Context) -> Properties:
+        """An attachment with other ends is missing, and a hypervisor may choose another device."""
+        return {}
+
+    async def _observed_ends(self, ctx: Context) -> Json:
+        """Given only the volume's ID, these are the ends of the volume's first attachment."""
+        if (ends := self._joined(ctx))["server"]:
+            return ends
+        volume = await ctx.cloud.get(api.VOLUMES, str(ctx.physical_id)) or {}
+        held: Json = next(iter(volume.get("attachments", ())), {})
+        return {
+            "server": held.get("server_id"),
+            "volume": ctx.physical_id,
+            "device": held.get("device"),
+        }
 
     async def blockers(self, ctx: Context) -> list[Blocker]:
         ends = self._joined(ctx)

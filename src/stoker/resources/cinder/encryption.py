@@ -6,7 +6,7 @@ from contextlib import suppress
 from stoker.model.cloud import Json
 from stoker.model.errors import Blocker, Gone
 from stoker.model.facts import Claim, Fact, Peers
-from stoker.model.resource import Context, Difference
+from stoker.model.resource import Context
 from stoker.model.values import Properties, Value
 from stoker.resources.bodies import present
 from stoker.resources.cinder import api
@@ -33,9 +33,12 @@ class EncryptedVolumeType(LinkType):
     async def attribute(self, ctx: Context, name: str) -> Value:
         return await _read(ctx, self.key(ctx))
 
-    async def drift(self, ctx: Context) -> list[Difference]:
-        held, wanted = await _read(ctx, self.key(ctx)), ctx.properties
-        return [Difference(n, wanted[n], held[n]) for n in _SETTINGS if wanted[n] != held[n]]
+    async def observe(self, ctx: Context) -> Properties:
+        held = await _read(ctx, self.key(ctx))
+        return await super().observe(ctx) | {name: held[name] for name in _SETTINGS}
+
+    def wanted(self, ctx: Context) -> Properties:
+        return {name: ctx.properties[name] for name in _SETTINGS}
 
     async def blockers(self, ctx: Context) -> list[Blocker]:
         return await volumes_of_type(ctx, ctx.properties["volume_type"])

@@ -6,7 +6,7 @@ from contextlib import suppress
 from stoker.model.cloud import Json
 from stoker.model.errors import Blocker, Gone
 from stoker.model.facts import Claim, Fact, Peer, Peers
-from stoker.model.resource import LAST_READ, Context, Difference, Health, ResourceType
+from stoker.model.resource import LAST_READ, Context, Health, ResourceType
 from stoker.model.values import Properties, Value
 from stoker.resources.bodies import as_specs
 from stoker.resources.cinder import api
@@ -29,10 +29,17 @@ class QosSpecs(RestType):
     def encode(self, name: str, value: Value) -> Json:
         return {"consumer": "back-end"} | as_specs(value) if name == "specs" else {name: value}
 
-    async def drift(self, ctx: Context) -> list[Difference]:
-        found, wanted = await self.current(ctx), self.encode("specs", ctx.properties["specs"])
-        held = found["specs"] | {"consumer": found["consumer"]}
-        return [] if held == wanted else [Difference("specs", wanted, held)]
+    async def observe(self, ctx: Context) -> Properties:
+        live, found = await super().observe(ctx), await self.current(ctx)
+        return live | {"specs": found["specs"] | {"consumer": found["consumer"]}}
+
+    def wanted(self, ctx: Context) -> Properties:
+        return super().wanted(ctx) | {"specs": self.encode("specs", ctx.properties["specs"])}
+
+    def matches(self, ctx: Context, name: str, wanted: Value, actual: Value) -> bool:
+        if name == "specs":
+            return bool(wanted == actual)
+        return super().matches(ctx, name, wanted, actual)
 
     async def blockers(self, ctx: Context) -> list[Blocker]:
         types = await _associated(ctx, self.object_id(ctx)) if ctx.physical_id else {}
@@ -78,10 +85,14 @@ class QosAssociation(ResourceType):
         found = await ctx.cloud.get(api.QOS_SPECS, ctx.properties["qos_specs"])
         return Health.HEALTHY if found else Health.MISSING
 
-    async def drift(self, ctx: Context) -> list[Difference]:
-        held, wanted = await _associated(ctx, ctx.properties["qos_specs"]), _types(ctx.properties)
-        present = [type_id for type_id in wanted if type_id in held]
-        return [] if present == wanted else [Difference("volume_types", wanted, present)]
+    async def observe(self, ctx: Context) -> Properties:
+        """Other resources may associate more volume types with the same specs."""
+        held = await _associated(ctx, specs := ctx.properties["qos_specs"])
+        kept = [type_id for type_id in _types(ctx.properties) if type_id in held]
+        return {"qos_specs": specs, "volume_types": kept}
+
+    def wanted(self, ctx: Context) -> Properties:
+        return {"volume_types": _types(ctx.properties)}
 
     async def create(self, ctx: Context) -> None:
         ctx.identify(ctx.generated_name)

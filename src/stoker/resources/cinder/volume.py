@@ -11,7 +11,7 @@ from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, Refused, ResourceFailed
 from stoker.model.facts import Need, Peer, Peers
 from stoker.model.instance import Intent
-from stoker.model.resource import LAST_READ, Context, Difference, Harm, Health, Impact
+from stoker.model.resource import LAST_READ, Context, Harm, Health, Impact
 from stoker.model.shell import shell_option
 from stoker.model.values import Properties, Unknown, Value
 from stoker.resources import backup_on_delete, copies, shared_entries
@@ -37,6 +37,7 @@ class Volume(RestType):
         "attachments_list": "attachments",
     }
     unsent = {"scheduler_hints", "read_only", "multiattach"}
+    labels = {"metadata"}
     named_as: ClassVar[tuple[str, str] | None] = ("volume", "name")
     harms = frozenset({Harm.DATA_LOSS, Harm.DOWNTIME})
     ready = {*api.USABLE, *api.ATTACHING_OR_DETACHING}
@@ -130,28 +131,32 @@ class Volume(RestType):
             (api.STORAGE, "gigabytes"): size if isinstance(size, int) else 0,
         }
 
-    async def drift(self, ctx: Context) -> list[Difference]:
-        volume, spec = await self.current(ctx), ctx.properties
-        wanted = spec | {
-            "metadata": as_texts(spec["metadata"]),
-            "description": spec["description"] or "",
+    async def observe(self, ctx: Context) -> Properties:
+        live, volume = await super().observe(ctx), await self.current(ctx)
+        live["metadata"] = {
+            k: v for k, v in volume["metadata"].items() if k not in _ADMINS_METADATA
         }
-        held = volume | {
-            "metadata": shared_entries.own_part(volume["metadata"], wanted["metadata"]),
-            "description": volume["description"] or "",
-            "read_only": _is_read_only(volume),
-            "volume_type": await _type_of(ctx, volume) if spec["volume_type"] else None,
+        live["read_only"] = _is_read_only(volume)
+        if ctx.properties["volume_type"] or volume.get("volume_type_id"):
+            live["volume_type"] = await _type_of(ctx, volume)
+        # A copy, or a restored volume, shows the image of its source.
+        is_copy = live.get("snapshot_id") or live.get("source_volid") or ctx.properties["backup_id"]
+        if not is_copy and "volume_image_metadata" in volume:
+            live |= present(image=volume["volume_image_metadata"].get("image_id"))
+        return live
+
+    def wanted(self, ctx: Context) -> Properties:
+        spec = ctx.properties
+        metadata = {
+            k: v for k, v in as_texts(spec["metadata"]).items() if k not in _ADMINS_METADATA
         }
-        optional = [name for name in ("name", "size", "volume_type") if spec[name]]
-        optional += ["read_only"] if spec["read_only"] is not None else []
-        names = ("description", "metadata", *optional)
-        has_grown = spec["size"] and spec["size"] < volume["size"]
-        obstacles = {"size": _cannot_shrink(volume["size"])} if has_grown else {}
-        return [
-            Difference(n, wanted[n], held[n], obstacles.get(n))
-            for n in names
-            if wanted[n] != held[n]
-        ]
+        given = present(**super().wanted(ctx), read_only=spec["read_only"])
+        return {"description": ""} | given | {"metadata": metadata}
+
+    def obstacle(self, ctx: Context, name: str, actual: Value) -> PropertyIssue | None:
+        if name == "size" and ctx.properties[name] < actual:
+            return _cannot_shrink(actual)
+        return super().obstacle(ctx, name, actual)
 
     async def blockers(self, ctx: Context) -> list[Blocker]:
         volume = await self.read(ctx) if ctx.physical_id else None

@@ -6,11 +6,10 @@ from stoker.model.cloud import Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker
 from stoker.model.facts import Claim, Peers
-from stoker.model.resource import LAST_READ, Context, Difference
-from stoker.model.values import Properties
+from stoker.model.resource import LAST_READ, Context
+from stoker.model.values import Properties, Value
 from stoker.resources.bodies import as_specs
 from stoker.resources.cinder import api
-from stoker.resources.compare import differences
 from stoker.resources.lookup import owner_of
 from stoker.resources.rest import RestType
 from stoker.resources.shared_entries import removable
@@ -42,13 +41,20 @@ class VolumeType(RestType):
         body["os-volume-type-access:is_public"] = body.pop("is_public")
         return body | {"extra_specs": as_specs(ctx.properties["metadata"])}
 
-    async def drift(self, ctx: Context) -> list[Difference]:
-        specs = (await self.current(ctx))["extra_specs"]
-        pairs = {
-            "metadata": (as_specs(ctx.properties["metadata"]), specs),
-            "projects": (sorted(set(ctx.properties["projects"] or ())), await self._projects(ctx)),
+    async def observe(self, ctx: Context) -> Properties:
+        live, specs = await super().observe(ctx), (await self.current(ctx))["extra_specs"]
+        return live | {"metadata": specs, "projects": await self._projects(ctx)}
+
+    def wanted(self, ctx: Context) -> Properties:
+        return super().wanted(ctx) | {
+            "metadata": as_specs(ctx.properties["metadata"]),
+            "projects": sorted(set(ctx.properties["projects"] or ())),
         }
-        return [*await super().drift(ctx), *differences(pairs)]
+
+    def matches(self, ctx: Context, name: str, wanted: Value, actual: Value) -> bool:
+        if name in self.unsent:
+            return bool(wanted == actual)
+        return super().matches(ctx, name, wanted, actual)
 
     async def blockers(self, ctx: Context) -> list[Blocker]:
         return await volumes_of_type(ctx, self.object_id(ctx)) if ctx.physical_id else []

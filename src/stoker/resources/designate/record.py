@@ -7,7 +7,7 @@ from stoker.model.cloud import Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Gone, ResourceFailed
 from stoker.model.facts import Claim, Peer, Peers
-from stoker.model.resource import Context, Difference
+from stoker.model.resource import Context
 from stoker.model.values import Properties, Value, is_known
 from stoker.resources.compare import canonical
 from stoker.resources.designate.recordset import as_record_claim, foreign_zone, in_full, name_claims
@@ -84,14 +84,14 @@ class Record(LinkType):
     async def attribute(self, ctx: Context, name: str) -> Value:
         return await self._recordset(ctx, self.key(ctx))
 
-    async def drift(self, ctx: Context) -> Iterable[Difference]:
+    async def observe(self, ctx: Context) -> Properties:
         found = await self._recordset(ctx, self.key(ctx)) or {}
-        # The records of a set share its settings, so drift is defined only for a single record.
-        return [
-            Difference(name, ctx.properties[name], found[name])
-            for name in (_SETTINGS if len(found.get("records", ())) == 1 else ())
-            if ctx.properties[name] and ctx.properties[name] != found[name]
-        ]
+        # The records of a set share its settings, so the settings are only a single record's own.
+        own = _SETTINGS if len(found.get("records", ())) == 1 else ()
+        return {name: found[name] for name in own}
+
+    def wanted(self, ctx: Context) -> Properties:
+        return {name: ctx.properties[name] for name in _SETTINGS if ctx.properties[name]}
 
     async def join(self, ctx: Context) -> str:
         key = self.key(ctx)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from stoker.model.cloud import Collection, Json
 from stoker.model.errors import NotFound
 from stoker.model.facts import Claim, Peer, Peers
-from stoker.model.resource import LAST_READ, Context, Difference
+from stoker.model.resource import LAST_READ, Context
 from stoker.model.values import Properties, Value, is_known
 from stoker.resources.designate.zone import ZONES, recordsets_of
 from stoker.resources.foreign_objects import read_foreign
@@ -50,6 +50,7 @@ async def foreign_zone(ctx: Context, id: Value) -> dict[str, Peer]:
 
 class RecordSet(RestType):
     collection = recordsets_of("")
+    parent = ("zone", ZONES)
     unsent = {"zone"}
     natural_key = ("name", "type")
     resets = {"description": None, "ttl": None}
@@ -90,11 +91,3 @@ class RecordSet(RestType):
             ctx, ctx.properties["zone"], ctx.properties["name"] or label.lstrip("-")
         )
         return await super().create_body(ctx) | {"name": name}
-
-    async def fixed_differences(self, ctx: Context) -> list[Difference]:
-        name = await in_full(ctx, ctx.properties["zone"], ctx.properties["name"] or ".")
-        return [
-            difference
-            for difference in await super().fixed_differences(ctx)
-            if difference.property != "name" or difference.actual.lower() != name.lower()
-        ]

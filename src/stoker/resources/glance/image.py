@@ -12,7 +12,7 @@ from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, InUse, ResourceFailed
 from stoker.model.facts import Claim, Peers
 from stoker.model.instance import Intent
-from stoker.model.resource import LAST_READ, Context, Difference, Health
+from stoker.model.resource import LAST_READ, Context, Health
 from stoker.model.values import Properties, Value
 from stoker.resources.bodies import as_specs, pointer
 from stoker.resources.compare import satisfies
@@ -83,22 +83,32 @@ class WebImage(RestType):
             else await super().health(ctx)
         )
 
-    async def drift(self, ctx: Context) -> list[Difference]:
-        found, spec = await self.current(ctx), ctx.properties
-        differences = [
-            Difference(name, wanted, {key: found.get(key) for key in wanted})
-            for name, schema in self.schema.properties.items()
-            if schema.update
-            and (wanted := self.expected(ctx, name))
-            and not satisfies(found, wanted)
-        ]
-        pairs = {
-            "active": (spec.get("active", True), found["status"] == "active"),
-            "members": (sorted(set(spec.get("members") or ())), await self._members(ctx, found)),
+    async def observe(self, ctx: Context) -> Properties:
+        found = await self.current(ctx)
+        # Glance keeps extra properties among the image's own fields.
+        extras = {
+            key: found[key] for key in ctx.properties.get("extra_properties") or () if key in found
         }
-        return differences + [
-            Difference(n, *p) for n, p in pairs.items() if n in spec and p[0] != p[1]
-        ]
+        return await super().observe(ctx) | {
+            "extra_properties": extras,
+            "active": found["status"] == "active",
+            "members": await self._members(ctx, found),
+        }
+
+    def decode(self, name: str, found: Json) -> Properties:
+        """Glance leaves out a field that has no value."""
+        is_whole = "status" in found
+        return super().decode(
+            name, {self.fields.get(name, name): None} | found if is_whole else found
+        )
+
+    def wanted(self, ctx: Context) -> Properties:
+        spec = ctx.properties
+        return super().wanted(ctx) | {
+            "extra_properties": as_specs(spec.get("extra_properties")),
+            "active": spec.get("active", True),
+            "members": sorted(set(spec.get("members") or ())),
+        }
 
     async def blockers(self, ctx: Context) -> list[Blocker]:
         found = await self.read(ctx) if ctx.physical_id else None
@@ -185,3 +195,8 @@ class LegacyImage(WebImage):
         if name == "is_public":
             return {"visibility": "public" if value else "private"}
         return super().encode(name, value)
+
+    def decode(self, name: str, found: Json) -> Properties:
+        if name == "is_public" and "visibility" in found:
+            return {name: found["visibility"] == "public"}
+        return super().decode(name, found)

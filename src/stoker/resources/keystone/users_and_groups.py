@@ -6,7 +6,7 @@ from typing import ClassVar
 from stoker.model.cloud import Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Claim, Peer, Peers
-from stoker.model.resource import Context, Difference, ResourceType
+from stoker.model.resource import Context, ResourceType
 from stoker.model.values import Properties, Value, is_known
 from stoker.resources.keystone import api, grants
 from stoker.resources.keystone.directory import Entry
@@ -21,12 +21,11 @@ async def _grant_roles(ctx: Context, kind: str, actor: str, roles: Value) -> Non
     await grants.converge(ctx, "roles", before, wanted, held)
 
 
-async def _revoked_roles(ctx: Context, kind: str, actor: str) -> list[Difference]:
-    """Extra roles are not drift, because other resources may have granted them."""
+async def _roles_kept(ctx: Context, kind: str, actor: str) -> list[Json]:
+    """The resource's roles that the actor still has. Other resources may have granted more."""
     roles = ctx.properties["roles"] or []
     held = await grants.roles_held(ctx.cloud, kind, actor) if roles else set()
-    kept = [grant for grant in roles if grants.role_paths(kind, actor, [grant]) <= held]
-    return [] if kept == roles else [Difference("roles", roles, kept)]
+    return [grant for grant in roles if grants.role_paths(kind, actor, [grant]) <= held]
 
 
 def _without_grants_on(properties: Properties, other: Peer) -> Properties:
@@ -46,11 +45,17 @@ class Group(Entry):
         is_home = other.reference == properties["domain"]
         return None if is_home else _without_grants_on(properties, other)
 
-    async def drift(self, ctx: Context) -> Iterable[Difference]:
-        return [
-            *await super().drift(ctx),
-            *await _revoked_roles(ctx, self.noun, self.object_id(ctx)),
-        ]
+    async def observe(self, ctx: Context) -> Properties:
+        roles = await _roles_kept(ctx, self.noun, self.object_id(ctx))
+        return await super().observe(ctx) | {"roles": roles}
+
+    def wanted(self, ctx: Context) -> Properties:
+        return super().wanted(ctx) | {name: ctx.properties[name] or [] for name in self.unsent}
+
+    def matches(self, ctx: Context, name: str, wanted: Value, actual: Value) -> bool:
+        if name in self.unsent:
+            return bool(wanted == actual)
+        return super().matches(ctx, name, wanted, actual)
 
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
         if changed is None or "roles" in changed:
@@ -69,12 +74,11 @@ class User(Group):
         # As in Heat, a password that leaves the template stays in force.
         return {name: value for name, value in body.items() if value or name != "password"}
 
-    async def drift(self, ctx: Context) -> Iterable[Difference]:
+    async def observe(self, ctx: Context) -> Properties:
         user, groups = self.object_id(ctx), ctx.properties["groups"] or []
         held = await grants.groups_held(ctx.cloud, user) if groups else set()
         kept = [group for group in groups if grants.group_paths(user, [group]) <= held]
-        left = [] if kept == groups else [Difference("groups", groups, kept)]
-        return [*await super().drift(ctx), *left]
+        return await super().observe(ctx) | {"groups": kept}
 
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
         if changed is None or "groups" in changed:
@@ -109,8 +113,9 @@ class UserRoleAssignment(ResourceType):
         is_actor = other.reference == properties[self.actor]
         return None if is_actor else _without_grants_on(properties, other)
 
-    async def drift(self, ctx: Context) -> Iterable[Difference]:
-        return await _revoked_roles(ctx, self.actor, ctx.properties[self.actor])
+    async def observe(self, ctx: Context) -> Properties:
+        actor = ctx.properties[self.actor]
+        return {self.actor: actor, "roles": await _roles_kept(ctx, self.actor, actor)}
 
     async def create(self, ctx: Context) -> None:
         ctx.identify(ctx.generated_name)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from stoker.model.cloud import Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, NotFound
-from stoker.model.resource import LAST_READ, Context, Difference
+from stoker.model.resource import LAST_READ, Context
 from stoker.model.values import Properties, Value
 from stoker.resources.bodies import as_specs
 from stoker.resources.manila import api
@@ -89,12 +89,12 @@ class ShareNetwork(RestType):
                 action, body = f"{verb}_security_service", {"security_service_id": id}
                 await api.act(ctx.cloud, api.NETWORKS, self.object_id(ctx), action, body)
 
-    async def drift(self, ctx: Context) -> Iterable[Difference]:
-        differences = list(await super().drift(ctx))
-        held, wanted = await self._services(ctx), {*(ctx.properties["security_services"] or ())}
-        if held != wanted:
-            differences.append(Difference("security_services", sorted(wanted), sorted(held)))
-        return differences
+    async def observe(self, ctx: Context) -> Properties:
+        return await super().observe(ctx) | {"security_services": sorted(await self._services(ctx))}
+
+    def wanted(self, ctx: Context) -> Properties:
+        services = sorted({*(ctx.properties["security_services"] or ())})
+        return super().wanted(ctx) | {"security_services": services}
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         return [

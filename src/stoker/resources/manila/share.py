@@ -7,8 +7,8 @@ from contextlib import suppress
 from stoker.model.clock import backoff
 from stoker.model.cloud import Collection, Json
 from stoker.model.errors import Blocker, Duplicate, ResourceFailed
-from stoker.model.resource import LAST_READ, Context, Difference, Harm
-from stoker.model.values import Value
+from stoker.model.resource import LAST_READ, Context, Harm
+from stoker.model.values import Properties, Value
 from stoker.resources.bodies import as_specs
 from stoker.resources.manila import api
 from stoker.resources.manila.api import MANILA, SHARES
@@ -64,12 +64,12 @@ class Share(RestType):
         if "access_rules" in changed if changed is not None else ctx.properties["access_rules"]:
             await self._set_rules(ctx)
 
-    async def drift(self, ctx: Context) -> Iterable[Difference]:
-        differences = list(await super().drift(ctx))
-        wanted, held = self._wanted(ctx), {*map(_key, await self._rules(ctx))}
-        if held != wanted:
-            differences.append(Difference("access_rules", _shown(wanted), _shown(held)))
-        return differences
+    async def observe(self, ctx: Context) -> Properties:
+        rules = _shown({*map(_key, await self._rules(ctx))})
+        return await super().observe(ctx) | {"access_rules": rules}
+
+    def wanted(self, ctx: Context) -> Properties:
+        return super().wanted(ctx) | {"access_rules": _shown(self._wanted(ctx))}
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         if name != "export_locations":

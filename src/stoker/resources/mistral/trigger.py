@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from stoker.model.cloud import Json
 from stoker.model.diagnostics import PropertyIssue
-from stoker.model.resource import Context, Difference, Health
+from stoker.model.resource import Context, Health
 from stoker.model.values import Properties, Value
 from stoker.resources.mistral.workflow import TRIGGERS, naming
 from stoker.resources.named import NamedType
@@ -31,9 +31,9 @@ class CronTrigger(NamedType):
     async def health(self, ctx: Context) -> Health:
         return Health.HEALTHY if _runs_out(ctx.properties) else await super().health(ctx)
 
-    async def drift(self, ctx: Context) -> Iterable[Difference]:
-        """Nothing about a trigger can be changed."""
-        return ()
+    def wanted(self, ctx: Context) -> Properties:
+        """Nothing about a trigger can be changed, and Mistral counts its executions down."""
+        return {}
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         if _runs_out(ctx.properties) and await self.read(ctx) is None:

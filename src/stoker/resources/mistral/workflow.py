@@ -8,9 +8,8 @@ import yaml
 from stoker.model.cloud import Collection, Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, Refused
-from stoker.model.resource import LAST_READ, Context, Difference
+from stoker.model.resource import LAST_READ, Context
 from stoker.model.values import Properties, Value, is_known
-from stoker.resources.compare import differences
 from stoker.resources.lookup import ByName, is_uuid
 from stoker.resources.named import NamedType
 from stoker.resources.ordering import entries
@@ -50,6 +49,22 @@ def _spec(properties: Properties) -> Json:
     return _dashed({name: value or None for name, value in spec.items()})
 
 
+def _from_spec(spec: Json) -> Properties:
+    """The inverse of `_spec`. A task's policies stay among the task's own keys."""
+    properties = {name: _underscored(spec).get(name) for name in _SECTIONS}
+    inputs = (each if isinstance(each, dict) else {each: None} for each in spec.get("input", ()))
+    tasks = sorted(spec.get("tasks", {}).items())
+    return properties | {
+        "input": {name: value for each in inputs for name, value in each.items()},
+        "task_defaults": _underscored(properties["task_defaults"] or {}),
+        "tasks": [{"name": name} | _underscored(task) for name, task in tasks],
+    }
+
+
+def _underscored(fields: Json) -> Json:
+    return {name.replace("-", "_"): value for name, value in fields.items()}
+
+
 class Workflow(NamedType):
     collection = WORKFLOWS
     named_as = ("workflow", "name")
@@ -87,12 +102,15 @@ class Workflow(NamedType):
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         await self._define(ctx, "PUT", self.object_id(ctx))
 
-    async def drift(self, ctx: Context) -> Iterable[Difference]:
+    async def observe(self, ctx: Context) -> Properties:
         held = yaml.safe_load((await self.current(ctx))["definition"]).get(ctx.physical_id, {})
-        wanted = _spec(ctx.properties)
-        keys = {name: name.replace("_", "-") for name in _SECTIONS}
-        pairs = {name: (wanted.get(key), held.get(key)) for name, key in keys.items()}
-        return differences(pairs)
+        return _from_spec(held)
+
+    def wanted(self, ctx: Context) -> Properties:
+        return _from_spec(_spec(ctx.properties))
+
+    def matches(self, ctx: Context, name: str, wanted: Value, actual: Value) -> bool:
+        return bool(wanted == actual)
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         return [

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from stoker.model.cloud import Cloud
-from stoker.model.resource import Difference
 from stoker.resources.neutron import api
 
 
@@ -26,10 +25,6 @@ class Scheduler:
             if agent not in hosts:
                 body = {f"{self.hosted}_id": id}
                 await cloud.request(api.NETWORK, "POST", self._path(agent), json=body)
-
-    async def drift(self, cloud: Cloud, id: str, name: str, agents: list[str]) -> list[Difference]:
-        hosts = await self.hosts(cloud, id) if agents else []
-        return [Difference(name, agents, hosts)] if set(hosts) != set(agents) else []
 
     def _path(self, agent: str) -> str:
         return f"/agents/{agent}/{self.agent}-{self.hosted}s"

@@ -12,7 +12,7 @@ from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import NotFound, ResourceFailed
 from stoker.model.facts import Claim, Fact, Need, Peer, Peers
 from stoker.model.opening import Opening
-from stoker.model.resource import Context, Difference, Harm, Health, Impact
+from stoker.model.resource import Context, Harm, Health, Impact
 from stoker.model.values import Properties, Value, reveal
 from stoker.resources import ordering
 from stoker.resources.lookup import is_uuid
@@ -36,6 +36,17 @@ ROUTE_CARRIERS = (
     "AWS::EC2::VPCGatewayAttachment",
 )
 """The types whose deletion a bound floating IP blocks."""
+
+_ASSOCIATIONS = {
+    "OS::Neutron::FloatingIPAssociation": "floatingip_id",
+    "OS::Nova::FloatingIPAssociation": "floating_ip",
+    "AWS::EC2::EIPAssociation": "AllocationId",
+}
+
+
+def is_associated(floating_ip: str, peers: Peers) -> bool:
+    """Whether an association of the stack binds this floating IP."""
+    return any(peers.having(kind, name, floating_ip) for kind, name in _ASSOCIATIONS.items())
 
 
 async def address_of(ctx: Context, server: str) -> tuple[str, str]:
@@ -141,25 +152,30 @@ class Association(Networking):
     async def health(self, ctx: Context) -> Health:
         return Health.HEALTHY if await self._read(ctx, ctx.properties) else Health.MISSING
 
-    async def drift(self, ctx: Context) -> Iterable[Difference]:
-        found, properties = await self._read(ctx, ctx.properties) or {}, ctx.properties
-        name = self.port if properties.get(self.port) else self.server or self.port
-        actual = found.get("port_id")
-        if actual and name == self.server:
-            actual = (await ctx.cloud.get(api.PORTS, actual) or {}).get("device_id")
-        if actual != properties[name]:
-            return [Difference(name, properties[name], actual)]
-        wanted, actual = properties.get("fixed_ip_address"), found.get("fixed_ip_address")
-        return (
-            [Difference("fixed_ip_address", wanted, actual)] if wanted not in (None, actual) else []
-        )
+    async def observe(self, ctx: Context) -> Properties:
+        found, holder = await self._read(ctx, ctx.properties) or {}, self._holder_name(ctx)
+        live: Properties = {holder: found.get("port_id")}
+        if live[holder] and holder == self.server:
+            live[holder] = (await ctx.cloud.get(api.PORTS, live[holder]) or {}).get("device_id")
+        if "fixed_ip_address" in self.schema.properties:
+            live["fixed_ip_address"] = found.get("fixed_ip_address")
+        named = {name: ctx.properties[name] for name in self.floating_ips if ctx.properties[name]}
+        return live | (named or {self.floating_ips[0]: found.get("id")})
+
+    def wanted(self, ctx: Context) -> Properties:
+        holder = self._holder_name(ctx)
+        return super().wanted(ctx) | {holder: ctx.properties[holder]}
+
+    def _holder_name(self, ctx: Context) -> str:
+        return self.port if ctx.properties.get(self.port) else self.server or self.port
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         return await self._read(ctx, ctx.properties) if name == "show" else None
 
     async def _read(self, ctx: Context, properties: Properties) -> Value:
+        """With no properties, the physical ID is taken to be the floating IP's."""
         try:
-            id = await _id_of(ctx, self._floating_ip(properties))
+            id = await _id_of(ctx, self._floating_ip(properties) or str(ctx.physical_id))
         except NotFound:
             return None
         return await ctx.cloud.get(api.FLOATING_IPS, id)

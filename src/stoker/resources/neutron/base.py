@@ -10,6 +10,7 @@ from stoker.model.errors import Blocker
 from stoker.model.facts import Peer
 from stoker.model.resource import LAST_READ, Context, Impact, ResourceType
 from stoker.model.values import Properties, Value, leaves
+from stoker.resources import cloud_choices
 from stoker.resources.bodies import present
 from stoker.resources.compare import satisfies
 from stoker.resources.neutron import addons, api
@@ -142,6 +143,7 @@ class NeutronType(Networking, RestType):
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
         tags = ctx.properties.get("tags")
         if tags if changed is None else "tags" in changed:
+            tags = tags or cloud_choices.defaults(ctx).get("tags")
             held = (await self.current(ctx, fresh=changed is not None)).get("tags", ())
             await self.set_tags(ctx, merged_list(held, removable(ctx, "tags", held), tags or ()))
 

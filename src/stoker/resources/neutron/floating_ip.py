@@ -8,9 +8,10 @@ from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import ITSELF, Claim, Fact, Need, Peer, Peers
 from stoker.model.instance import Instance
 from stoker.model.opening import Opening
-from stoker.model.resource import LAST_READ, Context, Difference, Harm, Impact
+from stoker.model.resource import LAST_READ, Context, Harm, Impact
 from stoker.model.values import Properties, Value
 from stoker.resources import ordering
+from stoker.resources.bodies import present
 from stoker.resources.import_hooks import HeatResource, ImportHooks
 from stoker.resources.neutron import (
     api,
@@ -20,7 +21,7 @@ from stoker.resources.neutron import (
     port_operations,
     routing,
 )
-from stoker.resources.neutron.association import ROUTE_CARRIERS, address_of
+from stoker.resources.neutron.association import ROUTE_CARRIERS, address_of, is_associated
 from stoker.resources.neutron.base import NeutronType
 
 _BINDING = frozenset({"port_id", "fixed_ip_address"})
@@ -114,6 +115,13 @@ class FloatingIP(FloatingIPBase):
         known = {"floating_network_id": properties["floating_network"]}
         return known | ({"floating_ip_address": address} if address else {})
 
+    def wanted(self, ctx: Context) -> Properties:
+        wanted = super().wanted(ctx)
+        if "port_id" in wanted and is_associated(self.object_id(ctx), ctx.peers):
+            # The association is applied later, so the association decides the binding.
+            return {name: value for name, value in wanted.items() if name not in _BINDING}
+        return wanted
+
     async def make(self, ctx: Context, body: Json) -> str:
         # Bind later, because Neutron repeats the costly binding at every update, even of a
         # description.
@@ -198,13 +206,13 @@ class ElasticIP(FloatingIPBase, ImportHooks):
         elif changed and "InstanceId" in changed:
             await self.put(ctx, {"port_id": None})
 
-    async def drift(self, ctx: Context) -> Iterable[Difference]:
-        if not (server := ctx.properties["InstanceId"]):
-            return ()
+    async def observe(self, ctx: Context) -> Properties:
         id = (await self.current(ctx))["port_id"]
         port = await ctx.cloud.get(api.PORTS, id) if id else None
-        actual = port["device_id"] if port else None
-        return [Difference("InstanceId", server, actual)] if actual != server else []
+        return {"InstanceId": port["device_id"] if port else None}
+
+    def wanted(self, ctx: Context) -> Properties:
+        return present(InstanceId=ctx.properties["InstanceId"])
 
     async def import_from_heat(
         self, ctx: Context, instance: Instance, source: HeatResource
@@ -217,6 +225,7 @@ class PortForward(NeutronType):
     collection = api.forwardings_of("")
     extension = "floating-ip-port-forwarding"
     fields = {"internal_port": "internal_port_id", "internal_port_number": "internal_port"}
+    parent = ("floating_ip", api.FLOATING_IPS)
     unsent = {"floating_ip"}
     name_field = None
     natural_key = ("protocol", "external_port")

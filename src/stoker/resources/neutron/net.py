@@ -7,13 +7,15 @@ from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, InUse
 from stoker.model.facts import Claim, Peers
 from stoker.model.opening import Opening
-from stoker.model.resource import Context, Difference, Harm, Impact
+from stoker.model.resource import Context, Harm, Impact
 from stoker.model.values import Properties, Value, is_known
+from stoker.resources.bodies import present
 from stoker.resources.neutron import api, blockers, openings
 from stoker.resources.neutron.agents import DHCP
 from stoker.resources.neutron.base import UP_OR_DOWN, NeutronType
 
 _TUNNELS = ("vxlan", "gre", "geneve")
+_GRANTED = ("shared", "router_external")
 
 
 class Net(NeutronType):
@@ -21,6 +23,7 @@ class Net(NeutronType):
     fields = {"qos_policy": "qos_policy_id"}
     unsent = {"dhcp_agent_ids"}
     resets = {"port_security_enabled": True, "qos_policy": None}
+    cloud_chooses = {"port_security_enabled", "qos_policy"}
     ready = UP_OR_DOWN
     quota = "network"
     named_as = ("network", "name")
@@ -44,19 +47,20 @@ class Net(NeutronType):
         # The network's original segment has no name, and templates expect it to be first.
         return sorted(segments, key=lambda segment: segment["name"] is not None)
 
-    async def drift(self, ctx: Context) -> Iterable[Difference]:
-        id, found = self.object_id(ctx), list(await super().drift(ctx))
-        switched_on = [
-            difference
-            for difference in found
-            if difference.property in ("shared", "router_external") and difference.actual
-        ]
+    async def observe(self, ctx: Context) -> Properties:
+        live = await super().observe(ctx)
+        if ctx.properties.get("dhcp_agent_ids"):  # Only admins may list agents.
+            live["dhcp_agent_ids"] = await DHCP.hosts(ctx.cloud, self.object_id(ctx))
+        # An RBAC policy for every project also switches these on.
+        switched_on = [n for n in _GRANTED if live.get(n) and ctx.properties[n] is False]
         if switched_on:
-            policies = await api.having(ctx.cloud, api.RBAC_POLICIES, object_id=id)
+            policies = await api.having(ctx.cloud, api.RBAC_POLICIES, object_id=self.object_id(ctx))
             if any(ctx.peer(policy["id"]) for policy in policies):
-                found = [difference for difference in found if difference not in switched_on]
-        agents = ctx.properties.get("dhcp_agent_ids") or []
-        return found + await DHCP.drift(ctx.cloud, id, "dhcp_agent_ids", agents)
+                live |= dict.fromkeys(switched_on, False)
+        return live
+
+    def wanted(self, ctx: Context) -> Properties:
+        return super().wanted(ctx) | present(dhcp_agent_ids=ctx.properties.get("dhcp_agent_ids"))
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         ports = await api.having(ctx.cloud, api.PORTS, network_id=self.object_id(ctx))

@@ -7,7 +7,7 @@ from stoker.model.cloud import Json
 from stoker.model.errors import Duplicate, Gone
 from stoker.model.facts import Claim, Need, Peer, Peers
 from stoker.model.instance import Instance
-from stoker.model.resource import Context, Difference, Health
+from stoker.model.resource import Context, Health
 from stoker.model.values import Properties, Value, is_known, reveal
 from stoker.resources import ordering
 from stoker.resources.compare import canonical
@@ -33,6 +33,7 @@ class ExtraRoute(Networking, LinkType):
     extension = "extraroute"
     noun = "route"
     key_properties = ("router_id", "destination", "nexthop")
+    id_pattern = r"(?P<router_id>[^:]+):(?P<destination>.+/\d+):(?P<nexthop>.+)"
 
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
         return _needs(properties["router_id"])
@@ -113,14 +114,16 @@ class ExtraRouteSet(Networking):
                 await self._converge(ctx, [])
 
     async def health(self, ctx: Context) -> Health:
-        found = await ctx.cloud.get(api.ROUTERS, ctx.properties["router"])
+        found = await ctx.cloud.get(api.ROUTERS, ctx.properties["router"] or str(ctx.physical_id))
         return Health.HEALTHY if found else Health.MISSING
 
-    async def drift(self, ctx: Context) -> Iterable[Difference]:
-        wanted = ctx.properties["routes"] or []
-        held = await routing.routes_of(ctx.cloud, ctx.properties["router"])
-        present = [route for route in wanted if routing.has_route(held, route)]
-        return [Difference("routes", wanted, present)] if present != wanted else []
+    async def observe(self, ctx: Context) -> Properties:
+        """Given only a router's ID, the set has all of the router's routes."""
+        router, routes = ctx.properties["router"], ctx.properties["routes"] or []
+        held = await routing.routes_of(ctx.cloud, router or str(ctx.physical_id))
+        if router is None:
+            return {"router": ctx.physical_id, "routes": held}
+        return {"router": router, "routes": [r for r in routes if routing.has_route(held, r)]}
 
     async def _converge(self, ctx: Context, wanted: list[Json]) -> None:
         router = ctx.properties["router"]

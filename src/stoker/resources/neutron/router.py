@@ -8,10 +8,10 @@ from stoker.model.cloud import Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocked, Blocker, Gone, ResourceFailed
 from stoker.model.facts import Claim, Fact, Need, Peer, Peers
-from stoker.model.resource import Context, Difference, Harm, Impact
+from stoker.model.resource import Context, Harm, Impact
 from stoker.model.values import Properties, Unknown, Value, reveal
 from stoker.resources import ordering
-from stoker.resources.bodies import compact
+from stoker.resources.bodies import compact, present
 from stoker.resources.compare import as_range
 from stoker.resources.link import LinkType
 from stoker.resources.neutron import addons, api, blockers, claim_subjects, routing
@@ -128,10 +128,14 @@ class Router(RouterBase):
         if agents if changed is None else "l3_agent_ids" in changed:
             await L3.place(ctx.cloud, self.object_id(ctx), agents or [])
 
-    async def drift(self, ctx: Context) -> Iterable[Difference]:
-        agents = ctx.properties["l3_agent_ids"] or []
-        misplaced = await L3.drift(ctx.cloud, self.object_id(ctx), "l3_agent_ids", agents)
-        return [*await super().drift(ctx), *misplaced]
+    async def observe(self, ctx: Context) -> Properties:
+        live = await super().observe(ctx)
+        if ctx.properties["l3_agent_ids"]:  # Only admins may list agents.
+            live["l3_agent_ids"] = await L3.hosts(ctx.cloud, self.object_id(ctx))
+        return live
+
+    def wanted(self, ctx: Context) -> Properties:
+        return super().wanted(ctx) | present(l3_agent_ids=ctx.properties["l3_agent_ids"])
 
 
 def _external(properties: Properties) -> Value:
@@ -153,6 +157,7 @@ class RouterInterface(Networking, LinkType):
     extension = "router"
     noun = "router interface"
     key_properties = ("router", "subnet", "port")
+    id_pattern = r"(?P<router>[^:]+):(?:subnet_id=(?P<subnet>.+)|port_id=(?P<port>.+))"
     harms = {Harm.DOWNTIME}
 
     def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
@@ -290,6 +295,7 @@ class RouterGateway(Networking, LinkType):
     extension = "router"
     noun = "router gateway"
     key_properties = ("router_id", "network")
+    id_pattern = r"(?P<router_id>[^:]+):(?P<network>.+)"
     tolerates_existing = True
     harms = {Harm.DOWNTIME, Harm.NEW_ADDRESS}
 

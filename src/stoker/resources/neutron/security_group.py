@@ -13,6 +13,7 @@ from stoker.model.opening import Opening
 from stoker.model.resource import LAST_READ, Context, Difference, Impact
 from stoker.model.values import Properties, Value, is_known
 from stoker.resources import ordering
+from stoker.resources.bodies import present
 from stoker.resources.neutron import api, blockers, openings
 from stoker.resources.neutron.base import NeutronType, at_most_one
 from stoker.resources.neutron.rules import (
@@ -43,6 +44,11 @@ class GroupBase(NeutronType):
 
     @staticmethod
     def listed(properties: Properties, group: str) -> list[Rule]:
+        raise NotImplementedError
+
+    @staticmethod
+    def entry(rule: Rule, group: str) -> Properties:
+        """The inverse of `listed`, for one rule."""
         raise NotImplementedError
 
     async def quota_usage(self, ctx: Context) -> Mapping[tuple[str, str], int]:
@@ -76,18 +82,43 @@ class GroupBase(NeutronType):
                 ctx.memo.pop(LAST_READ, None)
                 await api.delete(ctx.cloud, api.SECURITY_GROUP_RULES, held_rule["id"])
 
-    async def drift(self, ctx: Context) -> Iterable[Difference]:
-        found = list(await super().drift(ctx))
+    async def observe(self, ctx: Context) -> Properties:
+        """The lists include the cloud's default rules, but no rule that is a separate resource."""
         missing, unwanted = await self._compare(ctx)
-        added = [Rule.of(held_rule) for held_rule in unwanted]
-        for name in dict.fromkeys(self.rule_lists.values()):
-            expected, actual = (
-                [rule.fields for rule in rules if self.rule_lists[rule.fields["direction"]] == name]
-                for rules in (missing, added)
+        kept = [rule for rule in self._own_rules(ctx) if rule not in missing]
+        return await super().observe(ctx) | self._as_lists(ctx, [*kept, *map(Rule.of, unwanted)])
+
+    def wanted(self, ctx: Context) -> Properties:
+        return super().wanted(ctx) | self._as_lists(ctx, self._own_rules(ctx))
+
+    def matches(self, ctx: Context, name: str, wanted: Value, actual: Value) -> bool:
+        if name in self.rule_lists.values():  # A rule with one more key is another rule.
+            return bool(wanted == actual)
+        return super().matches(ctx, name, wanted, actual)
+
+    async def drift(self, ctx: Context) -> Iterable[Difference]:
+        """Of a list of rules, report only the rules that differ."""
+        return [
+            replace(
+                each,
+                expected=[rule for rule in each.expected if rule not in each.actual],
+                actual=[rule for rule in each.actual if rule not in each.expected],
+                partial=True,
             )
-            if expected or actual:
-                found.append(Difference(name, expected, actual, partial=True))
-        return found
+            if each.property in self.rule_lists.values()
+            else each
+            for each in await super().drift(ctx)
+        ]
+
+    def _as_lists(self, ctx: Context, rules: Iterable[Rule]) -> Properties:
+        lists: Properties = {name: [] for name in self.rule_lists.values()}
+        for rule in rules:
+            entry = self.entry(rule, self.object_id(ctx))
+            lists[self.rule_lists[rule.fields["direction"]]].append(entry)
+        return lists
+
+    def _own_rules(self, ctx: Context) -> list[Rule]:
+        return list(_wanted_rules(self.listed(ctx.properties, self.object_id(ctx)), ctx.data))
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         id = self.object_id(ctx)
@@ -164,6 +195,15 @@ class SecurityGroup(GroupBase):
             rules.append(Rule.of(entry | remote | {"protocol": protocol_name(entry["protocol"])}))
         return rules
 
+    @staticmethod
+    def entry(rule: Rule, group: str) -> Properties:
+        entry = dict(rule.fields)
+        if "remote_group_id" in entry:
+            entry["remote_mode"] = "remote_group_id"
+        if entry.get("remote_group_id") == group:
+            del entry["remote_group_id"]
+        return entry
+
     def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         if properties["name"] == "default":
             yield PropertyIssue("the name default is kept for a project's own group", "name")
@@ -213,6 +253,19 @@ class EC2SecurityGroup(GroupBase):
             for direction, name in EC2SecurityGroup.rule_lists.items()
             for entry in properties[name] or []
         ]
+
+    @staticmethod
+    def entry(rule: Rule, group: str) -> Properties:
+        fields = rule.fields
+        everywhere = "::/0" if fields["ethertype"] == "IPv6" else "0.0.0.0/0"
+        source = fields.get("remote_group_id")
+        return present(
+            IpProtocol=fields.get("protocol", "-1"),
+            FromPort=str(fields.get("port_range_min", "")),
+            ToPort=str(fields.get("port_range_max", "")),
+            CidrIp=None if source else fields.get("remote_ip_prefix", everywhere),
+            SourceSecurityGroupId=source,
+        )
 
     def normalise(self, properties: Properties) -> Properties:
         """An empty source stays empty, so that `property_issues` can refuse the rule."""

@@ -26,6 +26,7 @@ class Subnet(NeutronType):
     collection = api.SUBNETS
     fields = {"network": "network_id", "subnetpool": "subnetpool_id", "segment": "segment_id"}
     resets = {"host_routes": []}
+    cloud_chooses = {"dns_nameservers"}
     meaningful_blanks = {"gateway_ip"}
     quota = "subnet"
     named_as = ("subnet", "name")

@@ -6,10 +6,9 @@ from contextlib import suppress
 from stoker.model.cloud import Collection, Json
 from stoker.model.errors import Gone
 from stoker.model.facts import Claim, Fact, Peers
-from stoker.model.resource import LAST_READ, Context, Difference
+from stoker.model.resource import LAST_READ, Context
 from stoker.model.values import Properties, Value
 from stoker.resources.bodies import as_specs, present
-from stoker.resources.compare import differences
 from stoker.resources.nova import api
 from stoker.resources.rest import RestType, item_path
 from stoker.resources.shared_entries import merged_map, removable
@@ -44,16 +43,15 @@ class HostAggregate(RestType):
         """Nova can remove an availability zone only through the metadata."""
         return present(**await super().update_body(ctx, changed))
 
-    async def drift(self, ctx: Context) -> list[Difference]:
-        found, properties = await self.current(ctx), ctx.properties
-        metadata = {key: value for key, value in found["metadata"].items() if key != _ZONE}
-        pairs = {
-            "hosts": (sorted(set(properties["hosts"] or ())), sorted(found["hosts"])),
-            "metadata": ({k: v for k, v in _metadata(properties).items() if k != _ZONE}, metadata),
-            "name": (properties["name"], found["name"]),
-            _ZONE: (_metadata(properties).get(_ZONE), found[_ZONE]),
-        }
-        return differences(pairs)
+    async def observe(self, ctx: Context) -> Properties:
+        found = await self.current(ctx)
+        return _as_properties(found, found["metadata"] | {_ZONE: found[_ZONE]})
+
+    def wanted(self, ctx: Context) -> Properties:
+        return _as_properties(ctx.properties, _metadata(ctx.properties))
+
+    def matches(self, ctx: Context, name: str, wanted: Value, actual: Value) -> bool:
+        return bool(wanted == actual)
 
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
         found = await self.current(ctx, fresh=True)
@@ -80,3 +78,13 @@ class HostAggregate(RestType):
 
 def _metadata(properties: Properties) -> Json:
     return as_specs(properties["metadata"]) | present(availability_zone=properties[_ZONE])
+
+
+def _as_properties(aggregate: Json, metadata: Json) -> Properties:
+    """Nova keeps the availability zone in the metadata."""
+    return {
+        "name": aggregate["name"],
+        "hosts": sorted(set(aggregate["hosts"] or ())),
+        "metadata": {key: value for key, value in metadata.items() if key != _ZONE},
+        _ZONE: metadata.get(_ZONE),
+    }

@@ -10,6 +10,7 @@ from stoker.guests import agent
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.resource import Context, Impact
 from stoker.model.values import Properties, Unknown, Value
+from stoker.resources.bodies import present
 from stoker.resources.nova import server_attributes, server_disks, server_nics, server_ports
 from stoker.resources.nova.server_base import ServerBase
 from stoker.resources.octavia import registration
@@ -69,6 +70,34 @@ class Instance(ServerBase):
             return less
         ports = [nic["port"] for nic in server_nics.nics(spec) if nic.get("port")]
         return less | {"NetworkInterfaces": ports or [_NO_INTERFACE]}
+
+    def spelled(self, properties: Properties, observed: Properties) -> Properties:
+        names = {
+            "image": "ImageId",
+            "flavor": "InstanceType",
+            "key_name": "KeyName",
+            "availability_zone": "AvailabilityZone",
+            "security_groups": self._property_name(properties, "security_groups"),
+        }
+        spelled = {name: observed[key] for key, name in names.items() if key in observed}
+        spelled["Tags"] = [{"Key": k, "Value": v} for k, v in observed["metadata"].items()]
+        spelled["Volumes"] = [
+            present(VolumeId=volume, Device=device.get("device_name"))
+            for volume, device in server_disks.removable_volumes(observed).items()
+        ]
+        nics = server_nics.nics(observed)
+        if properties["NetworkInterfaces"] or any(nic.get("port") for nic in nics):
+            spelled["NetworkInterfaces"] = [nic.get("port") for nic in nics]
+        if "networks" in observed and not properties["NetworkInterfaces"]:
+            only = nics[0] if len(nics) == 1 else {}
+            spelled["SubnetId"] = only.get("subnet")
+            spelled |= present(PrivateIpAddress=only.get("fixed_ip"))
+        return spelled
+
+    def matches(self, ctx: Context, name: str, wanted: Value, actual: Value) -> bool:
+        if name == "Tags":  # Tags that others added are not drift.
+            return all(tag in actual for tag in wanted)
+        return super().matches(ctx, name, wanted, actual)
 
     def check(self, properties: Properties) -> Iterator[PropertyIssue]:
         for name in _NO_EQUIVALENT:

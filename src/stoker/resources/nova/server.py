@@ -6,7 +6,7 @@ from stoker.guests import agent
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import ResourceFailed
 from stoker.model.opening import Opening
-from stoker.model.resource import Context, Difference
+from stoker.model.resource import Context
 from stoker.model.values import Properties, Value
 from stoker.resources import copies
 from stoker.resources.glance.api import IMAGES
@@ -25,6 +25,7 @@ from stoker.resources.nova.server_base import ServerBase
 class Server(ServerBase):
     keeps_added_entries = {"networks", "tags"}
     fields = {"instance_name": "OS-EXT-SRV-ATTR:instance_name"}
+    labels = {"metadata"}
     updates_metadata = True
 
     def openings(self, properties: Properties) -> Iterable[Opening]:
@@ -62,14 +63,11 @@ class Server(ServerBase):
     async def connect(self, ctx: Context) -> None:
         await agent.connect(ctx)
 
-    async def drift(self, ctx: Context) -> list[Difference]:
+    def matches(self, ctx: Context, name: str, wanted: Value, actual: Value) -> bool:
         """A restored image is not drift. Otherwise a repair would erase the disk."""
-        restored = ("image", ctx.data.get(copies.RESTORED, {}).get("image"))
-        return [
-            difference
-            for difference in await super().drift(ctx)
-            if (difference.property, difference.actual) != restored
-        ]
+        restored = ctx.data.get(copies.RESTORED, {}).get("image")
+        is_restored = name == "image" and restored is not None and actual == restored
+        return is_restored or super().matches(ctx, name, wanted, actual)
 
     async def snapshot(self, ctx: Context, name: str) -> Properties | None:
         """A server that boots from a volume has no disk of its own to snapshot."""

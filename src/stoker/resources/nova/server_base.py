@@ -18,14 +18,13 @@ from stoker.model.resource import (
     Context,
     DataKind,
     Deletion,
-    Difference,
     Harm,
     Health,
     Impact,
+    cannot_update,
 )
 from stoker.model.values import Properties, Value, leaves, same
 from stoker.resources import backup_on_delete, ordering
-from stoker.resources.bodies import as_texts
 from stoker.resources.cinder import attach_waits, attaching
 from stoker.resources.cinder.api import STORAGE, use_of
 from stoker.resources.glance.api import IMAGES
@@ -40,11 +39,11 @@ from stoker.resources.nova import (
     server_disks,
     server_kept_volumes,
     server_nics,
+    server_observation,
     server_port_updates,
     server_ports,
 )
 from stoker.resources.rest import RestType
-from stoker.resources.shared_entries import own_part
 
 
 class ServerBase(RestType, ImportHooks):
@@ -59,6 +58,10 @@ class ServerBase(RestType, ImportHooks):
     def from_spec(self, properties: Properties, spec: Properties) -> Properties | None:
         """The properties for a spec from which some ports or volumes were removed."""
         return spec
+
+    def spelled(self, properties: Properties, observed: Properties) -> Properties:
+        """An observed spec as this type's properties, in the spelling that `properties` uses."""
+        return observed
 
     async def user_data(self, ctx: Context) -> str:
         raise NotImplementedError
@@ -212,29 +215,25 @@ class ServerBase(RestType, ImportHooks):
         }
         return {key: amount for key, amount in taken.items() if amount}
 
-    async def drift(self, ctx: Context) -> list[Difference]:
+    async def observe(self, ctx: Context) -> Properties:
         server, spec = await self.current(ctx), self.to_spec(ctx.properties)
-        held = {volume["id"] for volume in server[api.VOLUMES_HELD]}
-        volumes = sorted(server_disks.removable_volumes(spec))
-        form = next((name for name in server_disks.PROPERTIES if spec[name]), "")
-        metadata, tags = as_texts(spec["metadata"]), sorted(set(spec["tags"] or ()))
-        pairs = {
-            "name": (spec["name"] or server["name"], server["name"]),
-            "flavor": (spec["flavor"], server["flavor"]["id"]),
-            "image": (spec["image"], server["image"]["id"] if server["image"] else spec["image"]),
-            "metadata": (metadata, own_part(server["metadata"], metadata)),
-            "tags": (tags, sorted(server.get("tags", ()))),
-            form: (volumes, [volume_id for volume_id in volumes if volume_id in held]),
-        }
-        found = [Difference(key, *pair) for key, pair in pairs.items() if not same(*pair)]
-        found += await server_port_updates.drift(ctx, spec)
-        named = [
-            (self._property_name(ctx.properties, difference.property), difference)
-            for difference in found
-        ]
-        return [
-            Difference(n, d.expected, d.actual) for n, d in named if n in self.schema.properties
-        ]
+        return self.spelled(ctx.properties, await server_observation.observe(ctx, server, spec))
+
+    def wanted(self, ctx: Context) -> Properties:
+        return self.spelled(ctx.properties, server_observation.wanted(self.to_spec(ctx.properties)))
+
+    def matches(self, ctx: Context, name: str, wanted: Value, actual: Value) -> bool:
+        return same(wanted, actual)
+
+    def obstacle(self, ctx: Context, name: str, actual: Value) -> PropertyIssue | None:
+        spec, key = self.to_spec(ctx.properties), self.property_names.get(name, name)
+        if key == "image" and actual is None:  # The server boots from a volume.
+            return cannot_update(name, ctx.path)
+        if name in server_disks.PROPERTIES:
+            wanted = server_disks.fixed_devices(server_observation.wanted(spec))
+            if server_disks.fixed_devices({name: actual}) != wanted:
+                return cannot_update(name, ctx.path)
+        return super().obstacle(ctx, name, actual)
 
     async def blockers(self, ctx: Context) -> list[Blocker]:
         server = await self.read(ctx) if ctx.physical_id else None

@@ -13,7 +13,8 @@ from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Peers
 from stoker.model.instance import Intent
 from stoker.model.resource import LAST_READ, Context
-from stoker.model.values import Properties
+from stoker.model.values import Properties, Value
+from stoker.resources.compare import satisfies
 from stoker.resources.nova import api
 from stoker.resources.rest import RestType
 
@@ -41,6 +42,14 @@ class ServerGroup(RestType):
 
     def lock(self, properties: Properties, peers: Peers) -> str | None:
         return f"server group {properties['name']}" if properties["name"] else None
+
+    def decode(self, name: str, found: Json) -> Properties:
+        if name == "policies" and (policy := found.get("policy") or found.get(name)):
+            return {name: policy[:1] if isinstance(policy, list) else [policy]}
+        return super().decode(name, found)
+
+    def matches(self, ctx: Context, name: str, wanted: Value, actual: Value) -> bool:
+        return satisfies(actual, wanted)
 
     async def create_body(self, ctx: Context) -> Json:
         name, policy = ctx.properties["name"] or ctx.generated_name, ctx.properties["policies"][0]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from stoker.model.cloud import Json
 from stoker.model.errors import Ambiguous
-from stoker.model.resource import Context, Difference
+from stoker.model.resource import Context
 from stoker.model.values import Properties
 from stoker.resources.bodies import present
 from stoker.resources.compare import satisfies
@@ -94,7 +94,7 @@ async def _surely_attached(ctx: Context, properties: Properties) -> list[Json]:
     """Reads each port, because a listing may still show a port that this run has detached."""
     listed = await server_ports.attached(ctx, properties)
     read = await asyncio.gather(*(ctx.cloud.get(neutron.PORTS, port["id"]) for port in listed))
-    return [port for port in read if port and port["device_id"] == ctx.physical_id]
+    return _plugged_in(ctx, [p for p in read if p and p["device_id"] == ctx.physical_id])
 
 
 def _ours(ctx: Context, ports: Sequence[Json], before: Properties, after: Properties) -> list[str]:
@@ -177,22 +177,61 @@ async def _update_kept_ports(
             await neutron.put(ctx.cloud, neutron.PORTS, port["id"], changes)
 
 
-async def drift(ctx: Context, properties: Properties) -> list[Difference]:
-    ports, groups = await server_ports.attached(ctx, properties), properties["security_groups"]
-    if server_nics.is_automatic(properties):
-        slots = [_Slot({}, port, {}) for port in ports]
+async def observe(ctx: Context, properties: Properties) -> Properties:
+    """The server's `networks` and `security_groups`. An entry that is met keeps its spelling."""
+    ports = _plugged_in(ctx, await server_ports.attached(ctx, properties))
+    slots = _slots(ctx, nics(properties), ports, properties)
+    met = {slot.port["id"]: slot.nic for slot in slots if slot.port and await _is_met(ctx, slot)}
+    others = [port for port in ports if port["id"] not in met]
+    entries = {id: present(**nic) for id, nic in met.items()}
+    entries |= {port["id"]: _entry_for(ctx, port) for port in others}
+    for slot in slots:
+        # A port given by ID fails its entry only by losing the entry's floating IP.
+        if slot.port and slot.port["id"] not in met and slot.nic.get("port"):
+            entries[slot.port["id"]] = present(**slot.nic | {"floating_ip": None})
+    groups = properties["security_groups"] or []
+    if not groups:
+        secured = [port for port in ports if "port" not in entries[port["id"]]]
+    elif server_nics.is_automatic(properties):
+        secured = [port for port in ports if not _has_groups({}, port, groups)]
     else:
-        slots = _slots(ctx, nics(properties), ports, properties)
-    differences = [
-        Difference("security_groups", groups, slot.port["security_groups"])
-        for slot in slots
-        if slot.port and groups and not _has_groups(slot.nic, slot.port, groups)
-    ][:1]
-    if len(ports) != len(slots) or not all([await _is_met(ctx, slot) for slot in slots]):
-        shown = ("id", "network_id", "fixed_ips", "allowed_address_pairs", "admin_state_up")
-        actual = [{key: port.get(key) for key in shown} for port in ports]
-        differences.append(Difference("networks", [present(**s.nic) for s in slots], actual))
-    return differences
+        secured = [s.port for s in slots if s.port and not _has_groups(s.nic, s.port, groups)]
+    return {
+        "networks": list(entries.values()) or list(server_nics.UNPLUGGED),
+        "security_groups": secured[0]["security_groups"] if secured else groups,
+    }
+
+
+def _plugged_in(ctx: Context, ports: Sequence[Json]) -> list[Json]:
+    """Without the stack's ports that only name the server as their `device_id`."""
+    return [
+        port
+        for port in ports
+        if not ((peer := ctx.peer(port["id"])) and peer.properties.get("device_id"))
+        or port["device_owner"].startswith("compute:")
+    ]
+
+
+def _entry_for(ctx: Context, port: Json) -> Properties:
+    """The entry of `networks` that describes a port. Ports that Nova creates have no name."""
+    if ctx.peer(port["id"]) or (port["name"] and not server_ports.is_made_for_a_server(port)):
+        return {"port": port["id"]}
+    address: Json = next(iter(port["fixed_ips"]), {})
+    extras = present(
+        allowed_address_pairs=port.get("allowed_address_pairs"),
+        qos_policy=port.get("qos_policy_id"),
+        **{
+            key: False
+            for key in ("admin_state_up", "port_security_enabled")
+            if port.get(key) is False
+        },
+    )
+    return present(
+        network=port["network_id"],
+        subnet=address.get("subnet_id"),
+        fixed_ip=address.get("ip_address"),
+        port_extra_properties=extras,
+    )
 
 
 def _has_groups(nic: Properties, port: Json, groups: Sequence[str]) -> bool:

@@ -50,12 +50,17 @@ async def attached(ctx: Context, properties: Properties) -> list[Json]:
     return sorted(ports, key=lambda p: order.index(p["id"]) if p["id"] in order else len(order))
 
 
+def is_made_for_a_server(port: Json) -> bool:
+    """Whether the port has a name such as Stoker and Heat give to a server's own ports."""
+    return bool(_MADE_FOR_A_SERVER.search(port["name"]))
+
+
 async def made_by_heat(ctx: Context, properties: Properties) -> dict[str, str]:
     """The IDs of the ports that Heat, or another state, created for a server, by part name."""
     wanted = nics(properties)
     ports = server_nics.match(wanted, await attached(ctx, properties), {})
     owned = [
-        bool(port and not nic.get("port") and _MADE_FOR_A_SERVER.search(port["name"]))
+        bool(port and not nic.get("port") and is_made_for_a_server(port))
         for nic, port in zip(wanted, ports, strict=True)
     ]
     parts = parts_for(wanted, owned, ())

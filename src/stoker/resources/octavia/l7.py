@@ -62,6 +62,7 @@ class Policy(Part):
 
 class Rule(Part):
     collection = api.rules_of("")
+    parent = ("l7policy", api.POLICIES)
     unsent = {"l7policy"}
     resets = {"key": None}
     name_field = None

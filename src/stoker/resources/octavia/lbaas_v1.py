@@ -173,7 +173,7 @@ class PoolV1(CompositeType):
 class MemberV1(Member):
     unsent = {"pool_id"}
     resets = {"weight": 1}
-    pool_property = "pool_id"
+    parent = ("pool_id", api.POOLS)
 
     async def create_body(self, ctx: Context) -> Json:
         subnet = _members_subnet(ctx)

@@ -92,6 +92,14 @@ class Part(Provisioned):
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
         return unless_held(properties, other, map(properties.get, (*_PARENTS, *self.built_on)))
 
+    async def observe(self, ctx: Context) -> Properties:
+        """Octavia shows a part's parents as lists."""
+        live, found = await super().observe(ctx), await self.current(ctx)
+        for name in _PARENTS.keys() & self.schema.properties.keys():
+            if ids := [parent["id"] for parent in found.get(f"{name}s") or ()]:
+                live[name] = ctx.properties[name] if ctx.properties[name] in ids else ids[0]
+        return live
+
     async def find(self, ctx: Context, intent: Intent) -> list[str]:
         # A part is in its load balancer's project, which need not be ours.
         project = ctx.data.get("project", intent.hint["project"])

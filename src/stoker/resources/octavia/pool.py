@@ -1,6 +1,7 @@
 """OS::Octavia::Pool, PoolMember and HealthMonitor."""
 
 from collections.abc import Iterable, Iterator, Set
+from typing import ClassVar
 
 from stoker.model.cloud import Collection, Json
 from stoker.model.diagnostics import PropertyIssue
@@ -68,6 +69,14 @@ class Pool(Part):
     def encode(self, name: str, value: Value) -> Json:
         return super().encode(name, (value or None) if name == "session_persistence" else value)
 
+    async def observe(self, ctx: Context) -> Properties:
+        live = await super().observe(ctx)
+        # A pool also lists the listeners that only redirect to the pool. Listeners have the
+        # exact link, as `default_pool`.
+        if live.get("listener") != ctx.properties["listener"]:
+            live.pop("listener", None)
+        return live
+
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         listed = await ctx.cloud.list(api.POLICIES, {"redirect_pool_id": ctx.physical_id})
         command = "openstack loadbalancer l7policy delete"
@@ -82,15 +91,15 @@ class Member(Part):
     collection = api.members_of("")
     keeps_added_entries = {"tags"}
     fields = {"subnet": "subnet_id"}
+    parent: ClassVar[tuple[str, Collection]] = ("pool", api.POOLS)
     unsent = {"pool"}
     resets = {"tags": []}
     built_on = ("subnet",)
     quota = "member"
     harms = frozenset()
-    pool_property = "pool"
 
     def where(self, ctx: Context) -> Collection:
-        return api.members_of(ctx.properties[self.pool_property])
+        return api.members_of(ctx.properties[self.parent[0]])
 
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
         where = [ordering.location(peers, subnet=properties.get("subnet"))]
@@ -99,7 +108,7 @@ class Member(Part):
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         address, port = properties["address"], properties["protocol_port"]
         if is_known([address, port]):
-            yield Claim("member", properties[self.pool_property], (canonical(address), port))
+            yield Claim("member", properties[self.parent[0]], (canonical(address), port))
 
     def encode(self, name: str, value: Value) -> Json:
         return {} if value == "" else super().encode(name, value)

@@ -12,9 +12,10 @@ from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, Gone, InUse
 from stoker.model.facts import Claim, Peer, Peers
 from stoker.model.instance import Intent
-from stoker.model.resource import Context, Difference, Harm, Health, ResourceType
+from stoker.model.resource import Context, Harm, Health, ResourceType
 from stoker.model.shell import shell_command
 from stoker.model.values import Properties, Value
+from stoker.resources.bodies import present
 from stoker.resources.swift import api
 from stoker.resources.swift.api import SWIFT
 
@@ -27,6 +28,12 @@ _OF_ACCOUNT = "x-account-"
 
 def meta(prefix: str, values: Mapping[str, Value] | None) -> Headers:
     return {f"{prefix}-{key}".lower(): str(value) for key, value in (values or {}).items()}
+
+
+def meta_in(headers: Headers, prefix: str) -> dict[str, str]:
+    """The inverse of `meta`. Swift keeps neither a key's case nor the spaces around a value."""
+    start = f"{prefix.lower()}-"
+    return {k.removeprefix(start): v.strip() for k, v in headers.items() if k.startswith(start)}
 
 
 class BaseContainer(ResourceType):
@@ -59,17 +66,19 @@ class BaseContainer(ResourceType):
         found = await api.headers_of(ctx.cloud, str(ctx.physical_id))
         return Health.MISSING if found is None else Health.HEALTHY
 
-    async def drift(self, ctx: Context) -> Iterable[Difference]:
-        expected = self.headers(ctx, ctx.properties)
+    def properties_of(self, ctx: Context, headers: Headers) -> Properties:
+        """The inverse of `headers`."""
+        raise NotImplementedError
+
+    async def observe(self, ctx: Context) -> Properties:
         found = dict(await api.headers_of(ctx.cloud, str(ctx.physical_id)) or {})
-        if any(key.startswith(_OF_ACCOUNT) for headers in expected.values() for key in headers):
+        if ctx.properties.get("X-Account-Meta"):
             found |= (await ctx.cloud.request(SWIFT, "HEAD", "")).headers
-        differences = []
-        for name, wanted in expected.items():
-            actual = {key: found.get(key, "") for key in wanted}
-            if any(_tidy(actual[key]) != _tidy(value) for key, value in wanted.items()):
-                differences.append(Difference(name, wanted, actual))
-        return differences
+        return self.properties_of(ctx, found)
+
+    def wanted(self, ctx: Context) -> Properties:
+        by_property = self.headers(ctx, ctx.properties).values()
+        return self.properties_of(ctx, {k: v for each in by_property for k, v in each.items() if v})
 
     async def find(self, ctx: Context, intent: Intent) -> list[str]:
         name = intent.hint["name"]
@@ -130,6 +139,8 @@ class BaseContainer(ResourceType):
 
 
 class Container(BaseContainer):
+    labels = {"X-Container-Meta", "X-Account-Meta"}
+
     def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         if isinstance(name := properties["name"], str) and ("/" in name or name in (".", "..")):
             yield PropertyIssue("a container's name cannot hold a slash, or be only dots", "name")
@@ -146,7 +157,29 @@ class Container(BaseContainer):
             name: meta(name, properties[name]) for name in ("X-Container-Meta", "X-Account-Meta")
         }
 
+    def properties_of(self, ctx: Context, headers: Headers) -> Properties:
+        acls = ("X-Container-Read", "X-Container-Write")
+        return {
+            "name": ctx.physical_id,
+            **{name: tidy_acl(headers.get(name.lower(), "")) for name in acls},
+            **{name: meta_in(headers, name) for name in self.labels},
+        }
 
-def _tidy(value: str) -> list[str]:
+    def wanted(self, ctx: Context) -> Properties:
+        return super().wanted(ctx) | present(name=ctx.properties["name"])
+
+    async def observe(self, ctx: Context) -> Properties:
+        """A temporary URL key is a secret, so it is shown only if the template sets the key."""
+        live, wanted = await super().observe(ctx), self.wanted(ctx)
+        for name in self.labels:
+            live[name] = {
+                key: value
+                for key, value in live[name].items()
+                if key in wanted[name] or not key.startswith("temp-url-key")
+            }
+        return live
+
+
+def tidy_acl(value: str) -> str:
     """Swift takes the spaces out of an ACL, and shortens `.referrer:` to `.r:`."""
-    return [item.strip().replace(".referrer:", ".r:") for item in value.split(",")]
+    return ",".join(item.strip().replace(".referrer:", ".r:") for item in value.split(","))

@@ -3,13 +3,13 @@
 Zaqar answers a GET for a missing queue as if it existed, so only a listing shows whether it does.
 """
 
-from collections.abc import Iterable, Set
+from collections.abc import Set
 from datetime import UTC, datetime
 from urllib.parse import urlencode
 
 from stoker.model.clock import now
 from stoker.model.cloud import Collection, Json
-from stoker.model.resource import LAST_READ, Context, Difference, Harm, ResourceType
+from stoker.model.resource import LAST_READ, Context, Harm, ResourceType
 from stoker.model.values import Properties, Value
 from stoker.resources.bodies import pointer
 from stoker.resources.named import NamedType
@@ -24,6 +24,7 @@ _PATCH = {"content-type": "application/openstack-messaging-v2.0-json-patch"}
 
 class Queue(NamedType):
     collection = QUEUES
+    labels = {"metadata"}
     longest_name = 64
     harms = {Harm.DATA_LOSS}
 
@@ -61,10 +62,11 @@ class Queue(NamedType):
                 ZAQAR, "PATCH", path, json=steps, headers=_PATCH, repeatable=False
             )
 
-    async def drift(self, ctx: Context) -> Iterable[Difference]:
-        wanted = ctx.properties["metadata"] or {}
-        held = own_part((await self.current(ctx)).get("metadata") or {}, wanted)
-        return [] if held == wanted else [Difference("metadata", wanted, held)]
+    async def observe(self, ctx: Context) -> Properties:
+        return {
+            "name": ctx.physical_id,
+            "metadata": (await self.current(ctx)).get("metadata") or {},
+        }
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         if name == "href":

@@ -10,9 +10,10 @@ from stoker.model.cloud import Collection, Json, Query
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Gone, ResourceFailed
 from stoker.model.facts import Claim, Need, Peers
-from stoker.model.resource import LAST_READ, Context, Difference, Harm, Impact
+from stoker.model.resource import LAST_READ, Context, Harm, Impact
 from stoker.model.values import Properties, Value
 from stoker.resources import ordering
+from stoker.resources.bodies import present
 from stoker.resources.named import NamedType
 from stoker.resources.neutron.api import NETWORKS
 from stoker.resources.ordering import entries
@@ -156,12 +157,34 @@ class Container(NamedType):
             await self._request(ctx, "POST", f"{path}/network_attach", query)
         await self._until(ctx, wanted, side=1)
 
-    async def drift(self, ctx: Context) -> Iterable[Difference]:
-        differences = list(await super().drift(ctx))
-        found, wanted = await self.current(ctx), ctx.properties["networks"]
-        if wanted and any(_unmatched(found, wanted)):
-            differences.append(Difference("networks", wanted, found["addresses"]))
-        return differences
+    def decode(self, name: str, found: Json) -> Properties:
+        decoded = super().decode(name, found)
+        if name == "command" and isinstance(command := decoded.get(name), list):
+            return {name: shlex.join(command)}
+        if name == "restart_policy" and (policy := decoded.get(name)):
+            count = int(policy.get("MaximumRetryCount") or 0)
+            return {name: f"{policy['Name']}:{count}" if count else policy["Name"]}
+        return decoded
+
+    async def observe(self, ctx: Context) -> Properties:
+        found, networks = await self.current(ctx), ctx.properties["networks"]
+        if not networks or any(_unmatched(found, networks)):
+            networks = [
+                {"port": address["port"]}
+                if address["preserve_on_delete"]
+                else {"network": network, "fixed_ip": address["addr"]}
+                for network, addresses in (found["addresses"] or {}).items()
+                for address in addresses
+            ]
+        return await super().observe(ctx) | {"networks": networks}
+
+    def wanted(self, ctx: Context) -> Properties:
+        return super().wanted(ctx) | present(networks=ctx.properties["networks"])
+
+    def matches(self, ctx: Context, name: str, wanted: Value, actual: Value) -> bool:
+        if name == "networks":
+            return bool(wanted == actual)
+        return super().matches(ctx, name, wanted, actual)
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         """Addresses are listed under each network's ID, and again under its name."""

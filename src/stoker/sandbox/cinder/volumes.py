@@ -79,7 +79,9 @@ def view(request: Request, volume: Row) -> Json:
         for attachment in world["volume_attachment"].where(volume_id=id, status="attached")
     ]
     readonly = {} if volume["readonly"] is None else {"readonly": str(volume["readonly"])}
+    image = volume.get("image_id")
     return {name: volume[name] for name in _SHOWN} | {
+        **({"volume_image_metadata": {"image_id": image}} if image else {}),
         "volume_type": world["volume_type"][volume["volume_type_id"]]["name"],
         "metadata": {**volume["metadata"], **readonly},
         "bootable": str(volume["bootable"]).lower(),
@@ -100,7 +102,7 @@ def _source(request: Request, body: Json) -> Row:
             raise fault(400, "Invalid image identifier or unable to access requested image.")
         if image["status"] != "active":
             raise fault(400, f"Invalid input received: Image {image['id']} is not active.")
-        return {"least": image["min_disk"], "bootable": True}
+        return {"least": image["min_disk"], "bootable": True, "image_id": image["id"]}
     for field, kind in (("snapshot_id", "snapshot"), ("backup_id", "backup")):
         if body.get(field):
             copy = find_owned(request, kind, body[field], kind.title())
@@ -138,6 +140,7 @@ def create_volume(request: Request) -> Json:
         availability_zone=zone,
         metadata=texts("metadata", body.get("metadata", {})),
         bootable=source.get("bootable", False),
+        image_id=source.get("image_id"),
         **{n: text(n, body[n]) for n in ("name", "description", *_SOURCES[1:3]) if n in body},
     )
     volume = begin(world, "volume", volume["id"], "creating", 4, {"status": "available"}, "error")
