@@ -520,5 +520,5 @@ class TypeCatalogue(Protocol):
     async def lookup(self, cloud: Cloud, kind: str, name: str) -> str:
         """The ID for a name or ID. Raises `NotFound` or `Ambiguous`."""
 
-    async def free_quota(self, cloud: Cloud, service: str) -> Mapping[str, int]:
-        """How much of each limited quota is free. Empty if the cloud does not say."""
+    async def free_quota(self, cloud: Cloud, service: str) -> Mapping[str, int | None]:
+        """How much of each limited quota is free. None: the limit may not be enforced."""

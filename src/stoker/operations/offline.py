@@ -81,7 +81,7 @@ class OfflineCatalogue:
     async def lookup(self, cloud: Cloud, kind: str, name: str) -> str:
         return name
 
-    async def free_quota(self, cloud: Cloud, service: str) -> Mapping[str, int]:
+    async def free_quota(self, cloud: Cloud, service: str) -> Mapping[str, int | None]:
         return {}
 
 

@@ -33,12 +33,15 @@ class ByName:
     """The service can filter by name. If not, all objects are listed, and IDs may be any text."""
     prefer_own: bool = False
     """If several objects have the name, choose the project's own, as for the group `default`."""
+    colon_prefix: str = ""
+    """Goes before a filter that has a colon, if the service reads an operator there."""
 
     async def __call__(self, cloud: Cloud, name: str) -> str:
         id_key = self.collection.id_key
         if is_uuid(name) and await cloud.get(self.collection, name):
             return name
-        listed = await cloud.list(self.collection, {self.name_key: name} if self.filtered else None)
+        query = {self.name_key: self.colon_prefix + name if ":" in name else name}
+        listed = await cloud.list(self.collection, query if self.filtered else None)
         if any(candidate[id_key] == name for candidate in listed):
             return name
         named = [candidate for candidate in listed if candidate.get(self.name_key) == name]

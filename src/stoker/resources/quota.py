@@ -81,15 +81,19 @@ def _limits(properties: Properties) -> Json:
 
 
 async def free_of(
-    cloud: Cloud, service: str, limits: Mapping[str, tuple[str, str]]
-) -> dict[str, int]:
+    cloud: Cloud,
+    service: str,
+    limits: Mapping[str, tuple[str, str]],
+    *,
+    zero_is_unsure: bool = False,
+) -> dict[str, int | None]:
     """Read the free quota from `/limits`, which has the same format in Nova and Cinder."""
     try:
         said = (await cloud.request(service, "GET", "/limits")).json["limits"]["absolute"]
     except Forbidden:
         return {}
     return {
-        name: said[most] - said.get(used, 0)
+        name: None if zero_is_unsure and said[most] == 0 else said[most] - said.get(used, 0)
         for name, (most, used) in limits.items()
         if said.get(most, -1) >= 0
     }

@@ -75,7 +75,7 @@ class Registry:
         # If this kind has no lookup, the value is sent to the cloud unchanged.
         return str(await finder(cloud, name)) if finder else name
 
-    async def free_quota(self, cloud: Cloud, service: str) -> Mapping[str, int]:
+    async def free_quota(self, cloud: Cloud, service: str) -> Mapping[str, int | None]:
         reader = self._imported("quotas", service)
         return dict(await reader(cloud)) if reader else {}
 

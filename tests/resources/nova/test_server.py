@@ -165,6 +165,12 @@ def test_the_plan_checks_the_quota_and_the_image(runner):
         runner.world.plan(hot({"server": server(image="big")}))
 
 
+def test_an_image_name_may_have_a_colon(runner):
+    runner.send("image", "POST", "/images", {"name": "ubuntu:22.04"})
+    with pytest.raises(TemplateError, match="is queued"):
+        runner.world.plan(hot({"server": server(image="ubuntu:22.04")}))
+
+
 def test_console_urls(runner):
     runner.sandbox.assume("trait", "consoles")
     urls = runner.world.up(hot({"server": server()}, {"urls": attr("server", "console_urls")}))[

@@ -152,7 +152,7 @@ class _SingleTypeCatalogue:
     async def lookup(self, cloud: Cloud, kind: str, name: str) -> NoReturn:
         raise AssertionError("objects without a stack are known by ID")
 
-    async def free_quota(self, cloud: Cloud, service: str) -> Mapping[str, int]:
+    async def free_quota(self, cloud: Cloud, service: str) -> Mapping[str, int | None]:
         return {}
 
 

@@ -7,15 +7,13 @@ from dataclasses import replace
 
 from stoker.engine.context import InstanceContext
 from stoker.engine.decide import Decision
+from stoker.engine.plan.quota_check import Quota, check_quotas
 from stoker.engine.session import Session
 from stoker.engine.tree import Node
 from stoker.model.diagnostics import Diagnostic, PropertyIssue
-from stoker.model.errors import Forbidden, Invalid, NotFound, ServiceAbsent
+from stoker.model.errors import Forbidden, Invalid, NotFound
 from stoker.model.instance import Instance
 from stoker.model.resource import ResourceType
-
-Quota = tuple[str | None, str, str]
-"""Region, service, and that service's name for the quota."""
 
 
 async def preflight(
@@ -29,7 +27,7 @@ async def preflight(
     checked = await asyncio.gather(*(_check(session, *pair, needed, gone) for pair in with_checks))
     for instance in deleted_first:
         needed.subtract(await _quota_usage(InstanceContext(session, instance)))
-    return [issue for issues in checked for issue in issues] + await _over_quota(session, +needed)
+    return [issue for issues in checked for issue in issues] + await check_quotas(session, +needed)
 
 
 def _has_checks(type: ResourceType) -> bool:
@@ -100,25 +98,3 @@ async def _quota_usage(ctx: InstanceContext) -> Mapping[Quota, int]:
     except (NotFound, Invalid, Forbidden):
         return {}
     return {(ctx.instance.region, *quota): amount for quota, amount in quota_usage.items()}
-
-
-async def _over_quota(session: Session, needed: Mapping[Quota, int]) -> list[Diagnostic]:
-    async def free_quota(region: str | None, service: str) -> Mapping[str, int]:
-        try:
-            return await session.catalogue.free_quota(session.cloud(region), service)
-        except (Forbidden, Invalid, ServiceAbsent):
-            return {}
-
-    services = list(dict.fromkeys(quota[:2] for quota in needed))
-    answers = await asyncio.gather(*(free_quota(*service) for service in services))
-    free = dict(zip(services, answers, strict=True))
-    return [
-        Diagnostic(
-            "error",
-            f"the {service} quota for {name} is too small: this needs {amount} more at its peak, "
-            f"and {max(0, free[region, service][name])} are free",
-            suggestion="delete what is not needed, or ask for a larger quota",
-        )
-        for (region, service, name), amount in needed.items()
-        if amount > free[region, service].get(name, amount)
-    ]

@@ -27,5 +27,5 @@ async def volume_type(cloud: Cloud, name: str) -> str:
     return await _listed_type(cloud, name)
 
 
-async def free_quota(cloud: Cloud) -> dict[str, int]:
+async def free_quota(cloud: Cloud) -> dict[str, int | None]:
     return await free_of(cloud, api.STORAGE, _LIMITS)

@@ -6,4 +6,4 @@ from stoker.resources.lookup import ByName
 IMAGE = "image"
 IMAGES = Collection(IMAGE, "/images", None, "images")
 
-image = ByName("image", IMAGES)
+image = ByName("image", IMAGES, colon_prefix="eq:")

@@ -33,5 +33,6 @@ async def keypair(cloud: Cloud, name: str) -> str:
     )
 
 
-async def free_quota(cloud: Cloud) -> dict[str, int]:
-    return await free_of(cloud, api.COMPUTE, _LIMITS)
+async def free_quota(cloud: Cloud) -> dict[str, int | None]:
+    # With unified limits, Nova reports 0 for a limit that is not registered, and may ignore it.
+    return await free_of(cloud, api.COMPUTE, _LIMITS, zero_is_unsure=True)

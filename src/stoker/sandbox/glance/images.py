@@ -115,6 +115,13 @@ def _matches_filters(request: Request, image: Row) -> bool:
             return False
     if wanted.get("visibility") == "all":
         del wanted["visibility"]
+    operator, colon, operand = wanted.get("name", "").partition(":")
+    if colon and operator not in ("eq", "in"):
+        raise error(400, "Unable to filter by unknown operator.")
+    if colon and operator == "eq":
+        del wanted["name"]
+        if image["name"] != operand:
+            return False
     return (
         visible(request.world, caller, image["id"]) is not None
         and set(request.query.get("tag", ())) <= set(image["tags"])
