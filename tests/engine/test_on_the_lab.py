@@ -5,14 +5,20 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
+from stoker.cloud import connect
+from stoker.resources.cinder.api import VOLUMES
+from stoker.resources.designate.zone import recordsets_of
+from stoker.resources.nova.api import SERVERS
 from tests.engine.test_recovery import CHOICES, DESIGN, HOST
 from tests.simulation import oracle
+from tests.support.compute import server
 from tests.support.projects import own_project
-from tests.support.world import World
+from tests.support.world import World, hot, ref, resource, unique_name
 
 pytestmark = pytest.mark.lab
 
@@ -88,3 +94,43 @@ def test_each_kind_of_replacement(project):
         world.down()
         world.close()
     oracle.assert_empty(project, project.bystanders)
+
+
+def test_shared_listings_show_objects_as_their_own_requests_do(project):
+    zone = resource("OS::Designate::Zone", name=f"{unique_name()}.example.", email="a@example.org")
+    resources = {"zone": zone}
+    for n in range(3):
+        resources |= {
+            f"server{n}": server(metadata={"n": str(n)}, tags=["t"]),
+            f"volume{n}": resource("OS::Cinder::Volume", size=1, read_only=True),
+            f"record{n}": resource(
+                "OS::Designate::RecordSet",
+                zone=ref("zone"),
+                name=f"r{n}",
+                type="A",
+                records=["10.0.0.1"],
+            ),
+        }
+
+    async def compare(ids):
+        collections = {"server": SERVERS, "volume": VOLUMES, "record": recordsets_of(ids["zone"])}
+        async with await connect(project.cloud) as cloud:
+            for kind, collection in collections.items():
+                listed = await cloud.list(collection)
+                own = [item for item in listed if item["id"] in ids.values()]
+                assert len(own) == 3, kind
+                for item in own:
+                    read = await cloud.get(collection, item["id"])
+                    # A record set may become ACTIVE between the two requests.
+                    assert read.keys() == item.keys() if kind == "record" else read == item
+                following = await cloud.list(collection, {"marker": listed[0]["id"], "limit": 9})
+                assert [item["id"] for item in following] == [item["id"] for item in listed[1:]]
+
+    with closing(World(cloud=project.cloud)) as world:
+        try:
+            world.up(hot(resources))
+            world.run(compare(world.ids()))
+            plan = world.plan(hot(resources))
+            assert (plan.changes, plan.drift, plan.unread) == ([], [], [])
+        finally:
+            world.down()

@@ -30,7 +30,8 @@ async def by_id(
     client: ServiceClient, collection: Collection, ids: Sequence[str]
 ) -> dict[str, Json]:
     """As many of these objects as a few listings can find."""
-    if collection.path.startswith(_PAGED_BY_MARKER.get(collection.service, ())):
+    paths = _PAGED_BY_MARKER.get(collection.service, ())
+    if collection.id_key == "id" and collection.path.startswith(paths):
         return await _by_paging(client, collection, ids)
     chunks = [(chunk, query) for chunk in chunked(ids) if (query := id_filter(collection, chunk))]
     # The limit bounds the reply of a service that ignores the filter. With a limit of exactly the
