@@ -115,14 +115,6 @@ def test_only_the_command_line_asks_for_consent_to_delete_a_volume(caller, servi
         assert cloud(service) == {}
 
 
-def test_only_the_command_line_creates_a_missing_object_again_unasked(caller, service):
-    caller.up({"net": NETWORK["net"]})
-    [network] = service.objects("network")
-    service.sandbox.call("network", "DELETE", f"/v2.0/networks/{network['id']}")
-    assert caller.up({"net": NETWORK["net"]}) == "UPDATE_COMPLETE"
-    assert cloud(service)["network"] == isinstance(caller, CommandLine)
-
-
 def test_protection_of_a_retained_volume_stops_only_the_services_delete(caller, service, api):
     caller.up(RETAINED_DISK)
     Stacks(service.state).protect("demo", "disk")

@@ -112,7 +112,8 @@ async def _read(
     client: ServiceClient, collection: Collection, query: Query, ids: Sequence[str], budget: int
 ) -> tuple[dict[str, Json], bool]:
     """Look for `ids` among about `budget` objects. Also returns whether the listing ended."""
-    wanted, found, count = set(ids), {}, 0
+    found: dict[str, Json] = {}
+    wanted, count = set(ids), 0
     async for page in client.pages(collection, {**query, "limit": min(budget, _LARGEST_PAGE)}):
         found |= {id: item for item in page if (id := item.get(collection.id_key)) in wanted}
         count += len(page)

@@ -71,27 +71,31 @@ class Session:
         self.lookups: dict[tuple[str | None, str, str], str] = {}
         """The ID found for each region, kind and name. Plan and run share them, so they agree."""
         self._clouds = {None: cloud, cloud.region: cloud}
-        self._shared_view: Callable[[Cloud], Cloud] | None = None
+        self._sharing: ExitStack | None = None
+        self._shared_views: dict[str, Cloud] = {}
 
     def cloud(self, region: str | None = None) -> Cloud:
         if region not in self._clouds:
             assert region
             self._clouds[region] = self._clouds[None].in_region(region)
         cloud = self._clouds[region]
-        return self._shared_view(cloud) if self._shared_view else cloud
+        if self._sharing is None:
+            return cloud
+        if cloud.region not in self._shared_views:
+            self._shared_views[cloud.region] = self._sharing.enter_context(cloud.sharing_reads())
+        return self._shared_views[cloud.region]
 
     @contextmanager
     def sharing_reads(self) -> Iterator[None]:
         """In this block each object is read once, with others if possible. Nothing may write."""
-        if self._shared_view:
+        if self._sharing:
             yield
             return
-        with ExitStack() as views:
-            self._shared_view = cache(lambda cloud: views.enter_context(cloud.sharing_reads()))
-            try:
+        try:
+            with ExitStack() as self._sharing:
                 yield
-            finally:
-                self._shared_view = None
+        finally:
+            self._sharing, self._shared_views = None, {}
 
     async def lookup(self, region: str | None, kind: str, name: str) -> str:
         if self.inventory.owners_of(name):

@@ -43,6 +43,17 @@ def test_limits_run_to_plan_only_on_the_command_line(users, cli_user, api_user):
     assert cli_user.cloud == api_user.cloud
 
 
+def test_refreshes_only_on_the_command_line(users, cli_user, api_user):
+    for user in users:
+        user.up(hot(NET))
+        user.sandbox.call("network", "DELETE", f"/v2.0/networks/{user.id_of('net')}")
+        assert user.up(hot(NET)).state == "UPDATE_COMPLETE"
+    assert (len(cli_user.labels), len(api_user.labels)) == (1, 0)
+
+    api_user.up(hot(NET), repair=True)
+    assert cli_user.cloud == api_user.cloud
+
+
 def test_reports_absent_inputs_only_on_the_command_line(users, cli_user, api_user):
     template = hot(
         {"net": resource("OS::Neutron::Net", name={"get_param": "label"})},

@@ -213,9 +213,9 @@ def drift_is_repaired_only_on_request(user):
     user.up(template)
     renamed = {"network": {"name": "theirs"}}
     user.sandbox.call("network", "PUT", f"/v2.0/networks/{user.id_of('net')}", renamed)
-    user.sandbox.call("network", "DELETE", f"/v2.0/subnets/{user.id_of('subnet')}")
     user.up(template)
-    assert (user.labels, user.cloud["network:ours"]["name"]) == ({"network:ours"}, "theirs")
+    assert user.cloud["network:ours"]["name"] == "theirs"
+    user.sandbox.call("network", "DELETE", f"/v2.0/subnets/{user.id_of('subnet')}")
     assert user.up(template, repair=True).state == "UPDATE_COMPLETE"
     assert user.labels == {"network:ours", "subnet:demo-subnet#2"}
     assert user.cloud["network:ours"]["name"] == "ours"
