@@ -42,7 +42,7 @@ def reports():
 
     async def of_sweep():
         async with world.stacks.prepare_sweep(Selection(project="demo", stacks=True)) as pending:
-            return gallery.of_sweep(pending, pending.plan)
+            return await gallery.of_sweep(pending, pending.plan)
 
     world.sandbox.faults.inject(Fault.REFUSED, method="POST", path="/v2.0/routers")
     found = {

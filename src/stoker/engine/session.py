@@ -24,7 +24,10 @@ from stoker.model.scrub import scrub, secret_texts
 from stoker.model.stack import Event, Stack, StackDetail
 from stoker.model.stack_writer import StackWriter
 from stoker.model.usage import OtherStacks
-from stoker.model.values import Value
+from stoker.model.values import NamedId, Value
+
+_DRAWN_KINDS = ("network", "subnet", "port", "router")
+"""The kinds of outside object that a report's network diagram shows."""
 
 
 class Session:
@@ -109,13 +112,16 @@ class Session:
 
     async def _find(self, region: str | None, kind: str, name: str) -> str:
         try:
-            return await self.catalogue.lookup(self.cloud(region), kind, name)
+            id = await self.catalogue.lookup(self.cloud(region), kind, name)
         except NotFound as error:
             if name in self.secrets:  # A similar name would give most of the secret away.
                 error.hint = "Correct the hidden value."
             elif error.hint:
                 error.hint = scrub(error.hint, self.secrets_in_project())
             raise
+        if isinstance(id, NamedId) and id.name and kind in _DRAWN_KINDS:
+            self.detail.object_names[name] = id.name
+        return str(id)
 
     def identity(self, scope: str) -> StackIdentity:
         root = root_identity(self.stack)

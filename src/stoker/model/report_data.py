@@ -12,6 +12,13 @@ DeviceKind: TypeAlias = Literal["external", "network", "router", "balancer", "se
 
 
 @dataclass(frozen=True, slots=True)
+class Address:
+    address: str
+    network: str = ""
+    """The path of the stack's own network, or the name of another. Empty if it is not known."""
+
+
+@dataclass(frozen=True, slots=True)
 class Resource:
     path: str
     type: str
@@ -22,6 +29,9 @@ class Resource:
     """Empty if work on the resource has not begun."""
     reason: str = ""
     physical_id: str = ""
+    name: str = ""
+    """Its name in the cloud."""
+    addresses: tuple[Address, ...] = ()
 
 
 @dataclass(slots=True)
@@ -98,6 +108,8 @@ class ReportData:
     description: str = ""
     resources: list[Resource] = field(default_factory=list)
     """In an order in which they could be made."""
+    outgoing: list[Resource] = field(default_factory=list)
+    """For a plan, the stored resources that it deletes or replaces."""
     links: list[Link] = field(default_factory=list)
     devices: list[Device] = field(default_factory=list)
     wires: list[NetworkLink] = field(default_factory=list)

@@ -74,6 +74,8 @@ class StackDetail:
     """The type of each resource in the template by name, including those not yet created."""
     protected: list[str] = field(default_factory=list)
     """Paths. "" stands for the whole stack."""
+    object_names: dict[str, str] = field(default_factory=dict)
+    """By ID, the names of the outside objects that the template gives by ID. Reports show them."""
     extras: dict[str, Value] = field(default_factory=dict)
     """Data that an interface stores with the stack, such as the service's Keystone trust."""
 

@@ -52,6 +52,12 @@ class SecretId(str):
         return MASK
 
 
+class NamedId(str):
+    """An ID that a lookup has confirmed, with the name that the object had."""
+
+    name = ""
+
+
 def leaves(value: Value) -> Iterator[Value]:
     """Every scalar and Unknown inside a value, secret or not."""
     pending = [value]

@@ -3,23 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from stoker.model.plan import Change, PropertyChange
-from stoker.model.report_data import ReportData, RunTimeline, Span
-from stoker.model.values import MASK, Value, display
+from stoker.model.report_data import ReportData, Resource, RunTimeline, Span
+from stoker.model.sweep import Swept
+from stoker.model.values import Value
+from stoker.report.change_rows import change_rows
+from stoker.report.risks import RISKS, swept_risks
 from stoker.report.text import short_path, visible
-from stoker.report.values import difference, without_unset, yaml_like_lines
-
-_MAX_LINES = 200
 
 
 def page_data(report: ReportData) -> Value:
     numbers = {resource.path: number for number, resource in enumerate(report.resources)}
     reasons = {reason: n for n, reason in enumerate({link.reason: 0 for link in report.links})}
     data = {
-        "resources": [
-            {**asdict(resource), "position": short_path(resource.position)}
-            for resource in report.resources
-        ],
+        "resources": list(map(_resource, report.resources)),
+        "outgoing": list(map(_resource, report.outgoing)),
         # There can be many more links than resources, so each link is a compact list.
         "links": [
             [numbers[link.resource], numbers[link.waits_for], reasons[link.reason], link.inferred]
@@ -28,8 +25,9 @@ def page_data(report: ReportData) -> Value:
         "reasons": list(reasons),
         "devices": [asdict(device) for device in report.devices],
         "wires": [asdict(wire) for wire in report.wires],
-        "changes": report.plan and [_change(change) for change in report.plan.changes],
-        "swept": report.sweep and [asdict(swept) for swept in report.sweep.objects],
+        "changes": report.plan and change_rows(report.plan),
+        "swept": report.sweep and list(map(_swept, report.sweep.objects)),
+        "risks": RISKS,
         "runs": [_run(run) for run in report.runs],
     }
     return _all_visible(data)
@@ -59,32 +57,20 @@ def _run(run: RunTimeline) -> Value:
     spans = [asdict(span) for span in run.spans]
     for number in critical_path(run.spans):
         spans[number]["critical"] = True
-    return {"state": run.state, "seconds": run.seconds, "spans": spans}
-
-
-def _change(change: Change) -> Value:
-    shown = (
-        _property(property, change.action == "create")
-        for property in [*change.settings, *change.properties]
-    )
     return {
-        **display(asdict(change)),
-        "position": short_path(change.position),
-        "properties": [property for property in shown if property["lines"]],
+        "state": run.state,
+        "interrupted": run.interrupted,
+        "seconds": run.seconds,
+        "spans": spans,
     }
 
 
-def _property(change: PropertyChange, is_new: bool) -> Value:
-    before, after = without_unset(change.before), without_unset(change.after)
-    if is_new:
-        lines = [] if after in (None, [], {}) else [(" ", line) for line in yaml_like_lines(after)]
-    elif before == after == MASK:
-        lines = [("@", "a secret that changes")]
-    else:
-        lines = difference(before, after) or [("@", "only hidden values or line endings differ")]
-    if len(lines) > _MAX_LINES:
-        lines[_MAX_LINES:] = [("@", f"{len(lines) - _MAX_LINES:,} more lines")]
-    return {"name": change.name, "forces_replacement": change.forces_replacement, "lines": lines}
+def _resource(resource: Resource) -> Value:
+    return {**asdict(resource), "position": short_path(resource.position)}
+
+
+def _swept(swept: Swept) -> Value:
+    return {**asdict(swept), "risks": swept_risks(swept)}
 
 
 def _all_visible(value: Value) -> Value:

@@ -7,9 +7,13 @@ from importlib.resources import files
 
 from stoker.model.report_data import ReportData
 from stoker.report.data import page_data
-from stoker.report.summary import escape, summary
+from stoker.report.markup import escape
+from stoker.report.summary import summary
 
-_SCRIPTS = ("dom", "stack", "layout", "diagram", "network", "graph", "changes", "timeline", "main")
+_SCRIPTS = (
+    *("dom", "stack", "address", "panel", "details", "search"),
+    *("layout", "diagram", "network", "graph", "changes", "timeline", "main"),
+)
 _CREDIT = """Layout is by Graphviz (Eclipse Public License; source at https://graphviz.org),
 as built for browsers by @hpcc-js/wasm-graphviz (Apache License 2.0)."""
 

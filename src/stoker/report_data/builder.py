@@ -19,6 +19,8 @@ from stoker.report_data import timeline
 from stoker.report_data.from_state import add_unstarted, after_deletion, from_state
 from stoker.report_data.from_template import from_dry_run, from_template
 
+_REMOVING = ("delete", "replace")
+
 
 class ReportBuilder:
     def __init__(self, workspace: Workspace) -> None:
@@ -36,6 +38,14 @@ class ReportBuilder:
         )
         await load_zones(session, source)
         report = await from_dry_run(session, source)
+        leaving = {change.resource for change in plan.changes if change.action in _REMOVING}
+        if leaving:
+            stored = from_state(
+                session.inventory, session.secrets_in_project(), session.detail.object_names
+            )
+            report.outgoing = [
+                resource for resource in stored.resources if resource.path in leaving
+            ]
         place = _location(cloud.name, cloud.project_name, cloud.region)
         return replace(report, name=plan.stack, place=place, plan=plan, diagnostics=[])
 
@@ -44,7 +54,9 @@ class ReportBuilder:
     ) -> ReportData:
         """Reads only the state, also of a deleted stack. Has the last run, or the runs `since`."""
         stack, detail, inventory, secrets = self._load(name)
-        report = from_state(inventory, secrets)
+        # An outside network's name may be another stack's secret.
+        in_project = secrets | self._workspace.secret_names(stack.project_id)
+        report = from_state(inventory, in_project, detail.object_names)
         report.name, report.description = stack.name, stack.description
         report.place = _location(stack.cloud, stack.project_name, stack.region)
         report.plan = plan
@@ -79,14 +91,15 @@ class ReportBuilder:
             diagnostics=[*rehearsal.diagnostics, *leaks],
         )
 
-    def of_sweep(self, pending: PendingSweep, sweep: Sweep) -> ReportData:
+    async def of_sweep(self, pending: PendingSweep, sweep: Sweep) -> ReportData:
         from stoker.operations.sweep import PreparedSweep
-        from stoker.report_data.from_sweep import from_sweep
+        from stoker.report_data.from_sweep import from_sweep, name_outside_networks
 
         target = pending.target
         assert isinstance(pending, PreparedSweep)
         place = _location(target.cloud, target.project, target.region)
         report = from_sweep(pending.deletion_plan, sweep, pending.secrets)
+        await name_outside_networks(report, await self._workspace.connect(), pending.secrets)
         if record := pending.record:
             report.runs = [
                 timeline.of_sweep(sweep, record.started_at, record.timeline, pending.secrets)

@@ -1,5 +1,6 @@
 """Report data for an existing stack, from its stored instances."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from stoker.engine.identity import ancestors
@@ -12,13 +13,17 @@ from stoker.model.masking import shown_id
 from stoker.model.plan import Link
 from stoker.model.report_data import ReportData, Resource
 from stoker.model.stack import StackDetail
+from stoker.report_data.addresses import outside_names, with_names_and_addresses
 from stoker.report_data.from_template import from_template
 from stoker.report_data.links import links_in
 from stoker.report_data.network import network_diagram
 from stoker.report_data.network_roles import DiagramResource
 
 
-def from_state(inventory: Inventory, secrets: set[str]) -> ReportData:
+def from_state(
+    inventory: Inventory, secrets: set[str], stored_names: Mapping[str, str]
+) -> ReportData:
+    """`stored_names` is `StackDetail.object_names`."""
     shown = {
         instance.uid: instance
         for instance in inventory
@@ -40,14 +45,17 @@ def from_state(inventory: Inventory, secrets: set[str]) -> ReportData:
             instance.properties,
             instance.resolved_names,
             instance,
+            "name" in inventory.type_of(instance).schema.properties,
         )
         for instance in shown.values()
         if not instance.is_scope
     ]
-    devices, wires = network_diagram(diagram_resources)
+    names = outside_names(diagram_resources, stored_names, secrets)
+    devices, wires = network_diagram(diagram_resources, names)
+    resources = [_resource(shown[uid]) for kind, uid in graph.in_order() if kind == START]
     return ReportData(
         "",
-        resources=[_resource(shown[uid]) for kind, uid in graph.in_order() if kind == START],
+        resources=with_names_and_addresses(resources, diagram_resources, names, secrets),
         links=[link for link in links if not _repeats_written_link(link, written)],
         devices=devices,
         wires=wires,
@@ -88,7 +96,7 @@ async def add_unstarted(report: ReportData, inventory: Inventory, detail: StackD
 
 def after_deletion(resource: Resource, inventory: Inventory) -> Resource:
     if left := inventory.at(resource.path):
-        return _resource(left[0])
+        return replace(_resource(left[0]), name=resource.name, addresses=resource.addresses)
     return replace(resource, state="DELETE_COMPLETE", reason="") if resource.state else resource
 
 

@@ -2,16 +2,22 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 
+from stoker.model.cloud import Cloud
+from stoker.model.errors import CloudError
 from stoker.model.masking import mask_id
 from stoker.model.plan import Link
 from stoker.model.report_data import Device, NetworkLink, ReportData, Resource
 from stoker.model.scrub import scrub
 from stoker.model.sweep import Sweep
 from stoker.model.values import Properties
+from stoker.report_data.addresses import AddressBook
 from stoker.report_data.network import network_diagram
 from stoker.report_data.network_roles import DiagramResource
+from stoker.resources.lookup import is_uuid
+from stoker.resources.neutron.api import NETWORKS
 from stoker.sweep.delete import labels
 from stoker.sweep.deletion_plan import DeletionPlan
 from stoker.sweep.inventory import ProjectInventory, server_of
@@ -34,15 +40,40 @@ def from_sweep(plan: DeletionPlan, sweep: Sweep, secrets: set[str]) -> ReportDat
         for predecessor in (order.needs[item] if item in order.needs else graph.holders[item])
         if predecessor in paths and predecessor.key in listed
     ]
-    devices, wires = _network(graph.inventory, {item: paths[item] for item in shown})
+    selected = {item: paths[item] for item in shown}
+    described = {
+        item: DiagramResource(str(n), kind, item.id, {**given, "name": item.name}, {}, None)
+        for n, (item, kind, given) in enumerate(_as_resources(graph.inventory))
+    }
+    devices, wires = _network(described, selected)
     for device in devices:
         device.name = scrub(device.name, secrets)
-    resources = [
-        Resource(paths[item], item.kind, physical_id=mask_id(item.id, secrets)) for item in shown
-    ]
+    book = AddressBook(list(described.values()), {})
+    networks = {resource.path: scrub(item.name, secrets) for item, resource in described.items()}
+
+    def resource(item: Item) -> Resource:
+        found = book.addresses_of(described[item]) if item in described else []
+        addresses = tuple(replace(one, network=networks.get(one.network, "")) for one in found)
+        id, name = mask_id(item.id, secrets), scrub(item.name, secrets)
+        return Resource(paths[item], item.kind, physical_id=id, name=name, addresses=addresses)
+
+    resources = list(map(resource, shown))
     return ReportData(
         "sweep", resources=resources, links=links, devices=devices, wires=wires, sweep=sweep
     )
+
+
+async def name_outside_networks(report: ReportData, cloud: Cloud, secrets: set[str]) -> None:
+    """A sweep lists only the project's own networks, so the others have their IDs as names."""
+    unnamed = {
+        device.name: device
+        for device in report.devices
+        if not device.resource and device.kind in ("network", "external") and is_uuid(device.name)
+    }
+    with suppress(CloudError):  # The report is also written when the cloud has failed.
+        for network in await cloud.list(NETWORKS, {"id": list(unnamed)}) if unnamed else ():
+            if network["id"] in unnamed and network["name"]:
+                unnamed[network["id"]].name = scrub(network["name"], secrets)
 
 
 def _masked(paths: Mapping[Item, str], secrets: set[str]) -> dict[Item, str]:
@@ -62,19 +93,14 @@ def _link_reason(item: Item, predecessor: Item, plan: DeletionPlan) -> str:
 
 
 def _network(
-    inventory: ProjectInventory, selected: Mapping[Item, str]
+    described: Mapping[Item, DiagramResource], selected: Mapping[Item, str]
 ) -> tuple[list[Device], list[NetworkLink]]:
     """The selected devices, and the devices that are directly connected to them."""
-    described = {str(n): entry for n, entry in enumerate(_as_resources(inventory))}
-    devices, wires = network_diagram(
-        [
-            DiagramResource(n, kind, item.id, given, {}, None)
-            for n, (item, kind, given) in described.items()
-        ]
-    )
+    items = {resource.path: item for item, resource in described.items()}
+    devices, wires = network_diagram(list(described.values()), {})
     for device in devices:
         if device.resource:
-            item = described[device.resource][0]
+            item = items[device.resource]
             device.name, device.resource = item.name or item.id, selected.get(item)
     own = {number for number, device in enumerate(devices) if device.resource}
     ends = (

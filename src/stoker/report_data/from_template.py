@@ -11,6 +11,7 @@ from stoker.model.masking import mask_diagnostic, shown_id
 from stoker.model.report_data import ReportData, Resource
 from stoker.model.stack import Source
 from stoker.model.values import Unknown, reveal
+from stoker.report_data.addresses import outside_names, with_names_and_addresses
 from stoker.report_data.links import links_in
 from stoker.report_data.network import network_diagram
 from stoker.report_data.network_roles import DiagramResource
@@ -30,19 +31,20 @@ async def from_dry_run(session: Session, source: Source) -> ReportData:
     if name_index := dry_run.name_index():
         dry_run = await _dry_run(session, source, name_index)
     dry_run.infer_order([])
-    nodes, secrets = dry_run.nodes, session.secrets
+    nodes, secrets = dry_run.nodes, session.secrets_in_project()
     written = {
         (path, node.scope.path_of(name))
         for path, node in nodes.items()
         for name in node.definition.dependencies
     }
-    devices, wires = network_diagram(
-        [_diagram_resource(nodes[path]) for path in dry_run.participants]
-    )
+    details = [_diagram_resource(nodes[path]) for path in dry_run.participants]
+    names = outside_names(details, session.detail.object_names, secrets)
+    devices, wires = network_diagram(details, names)
+    resources = [_resource(nodes[key[1]]) for key in dry_run.graph.in_order() if key[0] == START]
     return ReportData(
         source.template.rpartition("/")[2],
         description=dry_run.root.frame.description,
-        resources=[_resource(nodes[key[1]]) for key in dry_run.graph.in_order() if key[0] == START],
+        resources=with_names_and_addresses(resources, details, names, secrets),
         links=links_in(dry_run.graph, lambda key: key[1], written, secrets),
         devices=devices,
         wires=wires,
@@ -79,5 +81,11 @@ def _resource(node: Node) -> Resource:
 def _diagram_resource(node: Node) -> DiagramResource:
     reference, properties = reveal(node.reference), node.properties or {}
     return DiagramResource(
-        node.path, node.type.name, reference, properties, node.resolved_names, node.instance
+        node.path,
+        node.type.name,
+        reference,
+        properties,
+        node.resolved_names,
+        node.instance,
+        "name" in node.type.schema.properties,
     )

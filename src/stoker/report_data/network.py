@@ -4,7 +4,7 @@ Only a few chosen properties are shown, so user data and the like can never reac
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from stoker.model.report_data import Device, DeviceKind, NetworkLink
 from stoker.model.values import Unknown, Value
@@ -16,13 +16,17 @@ _BOUND_TO = ("port_id", "server_id", "InstanceId", "NetworkInterfaceId")
 _UNALLOCATED = "floating IP"
 
 
-def network_diagram(resources: Sequence[DiagramResource]) -> tuple[list[Device], list[NetworkLink]]:
-    diagram = _Diagram([resource for resource in resources if resource.role])
+def network_diagram(
+    resources: Sequence[DiagramResource], names: Mapping[str, str]
+) -> tuple[list[Device], list[NetworkLink]]:
+    """`names` has the names of objects outside the stack, by ID."""
+    diagram = _Diagram([resource for resource in resources if resource.role], names)
     return diagram.devices, list(diagram.wires)
 
 
 class _Diagram:
-    def __init__(self, resources: Sequence[DiagramResource]) -> None:
+    def __init__(self, resources: Sequence[DiagramResource], names: Mapping[str, str]) -> None:
+        self._names = names
         self.devices: list[Device] = []
         self.wires: dict[NetworkLink, None] = {}
         self._by_path = {resource.path: resource for resource in resources}
@@ -150,11 +154,7 @@ class _Diagram:
             self.devices[device].floating_ips += [*map(self._floating_ip, own)] or [_UNALLOCATED]
 
     def _floating_ip(self, resource: DiagramResource) -> str:
-        address = resource.stored_attribute("address") or resource.stored_attribute(
-            "floating_ip_address"
-        )
-        asked = resource.details("floating_ip_address")
-        return resource.shown(address) if address else next(iter(asked), _UNALLOCATED)
+        return resource.floating_address or _UNALLOCATED
 
     def _add(self, resource: DiagramResource, kind: DeviceKind) -> int:
         self._drawn_as[resource] = len(self.devices)
@@ -211,7 +211,7 @@ class _Diagram:
     def _outside_device(self, resource: DiagramResource, value: Value, kind: DeviceKind) -> int:
         if value not in self._outside:
             self._outside[value] = len(self.devices)
-            self.devices.append(Device(kind, resource.shown(value)))
+            self.devices.append(Device(kind, self._names.get(value) or resource.shown(value)))
         if kind == "external":
             self.devices[self._outside[value]].kind = kind
         return self._outside[value]

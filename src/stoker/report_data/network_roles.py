@@ -50,6 +50,8 @@ class DiagramResource:
     properties: Properties
     pins: Mapping[str, str]
     instance: Instance | None
+    can_be_named: bool = False
+    """The object gets a generated name if the template gives none."""
 
     @property
     def role(self) -> str:
@@ -82,6 +84,11 @@ class DiagramResource:
             found += [leaf for leaf in reversed([*leaves(level)]) if leaf not in (None, "")]
         return found
 
+    def entries(self, name: str) -> list[Properties]:
+        """The maps in a list property. Secrets are revealed."""
+        listed = reveal(self.properties.get(name))
+        return [item for item in listed if isinstance(item, dict)] if type(listed) is list else []
+
     def shown(self, value: Value) -> str:
         """The value as the template wrote it, with secrets masked."""
         if isinstance(value, Unknown):
@@ -96,6 +103,19 @@ class DiagramResource:
         return [
             self.shown(value) for value in self.values(*names) if not isinstance(value, Unknown)
         ]
+
+    @property
+    def name(self) -> str:
+        """Its name in the cloud. An adopted object, which has no intents, kept its own name."""
+        if given := self.values("name"):
+            return "" if isinstance(given[0], Unknown) else self.shown(given[0])
+        is_named = self.can_be_named or self.role in ("server", "network")
+        return self.instance.label if is_named and self.instance and self.instance.intents else ""
+
+    @property
+    def floating_address(self) -> str:
+        given = self.stored_attribute("address") or self.stored_attribute("floating_ip_address")
+        return self.shown(given) if given else next(iter(self.details("floating_ip_address")), "")
 
     @property
     def addresses(self) -> list[str]:

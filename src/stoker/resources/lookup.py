@@ -7,6 +7,7 @@ from difflib import get_close_matches
 
 from stoker.model.cloud import Cloud, Collection, Json
 from stoker.model.errors import Ambiguous, NotFound
+from stoker.model.values import NamedId
 
 _UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
 _MOST_LISTED = 10
@@ -38,8 +39,10 @@ class ByName:
 
     async def __call__(self, cloud: Cloud, name: str) -> str:
         id_key = self.collection.id_key
-        if is_uuid(name) and await cloud.get(self.collection, name):
-            return name
+        if is_uuid(name) and (found := await cloud.get(self.collection, name)):
+            id = NamedId(name)
+            id.name = str(found.get(self.name_key) or "")
+            return id
         query = {self.name_key: self.colon_prefix + name if ":" in name else name}
         listed = await cloud.list(self.collection, query if self.filtered else None)
         if any(candidate[id_key] == name for candidate in listed):

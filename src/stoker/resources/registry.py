@@ -14,7 +14,7 @@ from stoker.model.errors import StokerError
 from stoker.model.resource import ResourceType
 from stoker.model.schema import Schema
 from stoker.model.scope import PROVIDER_TEMPLATE
-from stoker.model.values import Properties
+from stoker.model.values import NamedId, Properties
 from stoker.resources.family import Family
 
 ENTRY_POINTS = "stoker.resource_types"
@@ -73,7 +73,8 @@ class Registry:
     async def lookup(self, cloud: Cloud, kind: str, name: str) -> str:
         finder = self._imported("lookups", kind)
         # If this kind has no lookup, the value is sent to the cloud unchanged.
-        return str(await finder(cloud, name)) if finder else name
+        id = await finder(cloud, name) if finder else name
+        return id if isinstance(id, NamedId) else str(id)
 
     async def free_quota(self, cloud: Cloud, service: str) -> Mapping[str, int | None]:
         reader = self._imported("quotas", service)

@@ -88,7 +88,7 @@ async def command(
         if not dry_run:
             sweep = await _confirm_and_apply(pending, yes=yes, timeout=timeout)
     if report:
-        report.data = stacks.reports.of_sweep(pending, sweep)
+        report.data = await stacks.reports.of_sweep(pending, sweep)
     if as_json:
         out.json(sweep_json(sweep))
     elif dry_run:

@@ -1,31 +1,23 @@
 // The plan's differences, and the objects of a sweep.
 
-const HARMS = { data_loss: "Data will be lost", downtime: "Downtime", new_address: "New IP address" };
 const LINE_LOOKS = { "+": "added", "-": "removed", "@": "quiet", " ": "" };
 const MOST_OPEN = 25;
 
-function mannerOf({ action, replacement, rebuild }) {
-  const manner = replacement ? `replace (${replacement})` : rebuild ? "rebuild" : action;
-  return html("span", { class: `badge ${action}` }, manner);
-}
+const mannerOf = ({ action, label }) => html("span", { class: `badge ${action}` }, label);
+const exposureLines = ({ exposure }) => exposure.map((text) => html("p", { class: "exposed" }, `This change ${text}.`));
 
-function changeBody(change) {
-  const notes = [
-    change.note,
-    change.retained && "The old object stays in the cloud.",
-    change.because_of.length > 0 && `Because of ${change.because_of.join(", ")}.`,
-  ];
+function changeBody({ notes, properties }) {
   const line = ([sign, text]) =>
     html("div", { class: LINE_LOOKS[sign] }, { "@": `⋮ ${text}`, " ": text }[sign] ?? `${sign} ${text}`);
-  const property = ({ name, forces_replacement, lines }) => [
-    html("dt", {}, name, forces_replacement && html("em", {}, "forces replacement")),
+  const property = ({ name, remark, lines }) => [
+    html("dt", {}, name, remark && html("em", {}, remark)),
     html("dd", {}, lines.map(line)),
   ];
   return html(
     "div",
     { class: "difference" },
-    notes.filter(Boolean).map((note) => html("p", { class: "quiet" }, note)),
-    html("dl", {}, change.properties.map(property)),
+    notes.map((note) => html("p", { class: "quiet" }, note)),
+    html("dl", {}, properties.map(property)),
   );
 }
 
@@ -33,71 +25,95 @@ function changeBody(change) {
 function entry(heading, body, isOpen) {
   const element = html("details", { class: "entry" }, html("summary", { tabindex: -1 }, heading));
   const fill = () => element.childElementCount === 1 && element.append(body());
+  const open = () => {
+    element.open = true;
+    fill();
+  };
   element.addEventListener("toggle", fill);
-  if ((element.open = isOpen)) fill();
-  return element;
+  if (isOpen) open();
+  return { element, open };
 }
 
-// `rows` are pairs of a category and an element. Each category gets a filter button.
+const detailsButton = (path) => path && button("Details", () => select(path), { class: "link" });
+
+// Each row is an entry with a `path`, a `category` and `risks`. Each category and each risk gets a filter.
 function listView(rows, nothing) {
-  const list = html("div", { class: "list" }, rows.map(([, element]) => element));
-  if (!rows.length) list.append(html("p", { class: "empty" }, nothing));
-  const choose = (category, chosen) => {
-    for (const each of filters) each.setAttribute("aria-pressed", each === chosen);
-    const shown = rows.filter(([each]) => !category || each === category).map(([, each]) => each);
-    list.replaceChildren(html("div", {}, shown));
-    shown[0].firstChild.tabIndex = 0;
+  const list = html("div", { class: "list" });
+  const rowsBy = new Map([
+    ["", rows],
+    ...groupBy(rows, (row) => row.category),
+    ...Object.keys(data.risks).map((risk) => [risk, rows.filter((row) => row.risks.includes(risk))]),
+  ].filter(([, matching]) => matching.length));
+  const buttons = new Map([...rowsBy].map(([name, matching]) => {
+    const label = `${data.risks[name]?.replace(/^./, (first) => first.toLowerCase()) ?? (name || "all")} ${number(matching.length)}`;
+    const choose = () => {
+      view.filterBy(name);
+      rememberView();
+    };
+    return [name, button(label, choose, { class: name in data.risks ? `risk ${name}` : null })];
+  }));
+  const view = {
+    element: html("div", { class: "sheet" }, rows.length > 0 && html("div", { class: "bar" }, [...buttons.values()]), list),
+    filter: "",
+    filterBy(name) {
+      view.filter = rowsBy.has(name) ? name : "";
+      for (const [other, element] of buttons) element.setAttribute("aria-pressed", other === view.filter);
+      const shown = rowsBy.get(view.filter)?.map((row) => row.element) ?? [html("p", { class: "empty" }, nothing)];
+      list.replaceChildren(html("div", {}, shown));
+      list.querySelector("summary")?.setAttribute("tabindex", 0);
+    },
+    show(path) {
+      const chosen = path ? rows.filter((row) => row.path === path) : [];
+      for (const { element } of rows) element.classList.remove("selected");
+      if (chosen.length && !chosen.some(({ element }) => element.isConnected)) view.filterBy("");
+      for (const row of chosen) {
+        row.element.classList.add("selected");
+        row.open();
+      }
+      chosen.find(({ element }) => element.isConnected)?.element.scrollIntoView({ block: "nearest" });
+    },
   };
-  const filters = [["", rows], ...groupBy(rows, ([category]) => category)].map(([category, each]) =>
-    button(`${category || "all"} ${number(each.length)}`, ({ target }) => choose(category, target)),
-  );
-  if (rows.length) choose("", filters[0]);
+  view.filterBy("");
   rove(list, "summary", nextInList);
-  return html("div", { class: "sheet" }, rows.length > 0 && html("div", { class: "bar" }, filters), list);
+  return view;
 }
 
 function changesView() {
   let opened = 0;
-  const elements = new Map();
   const rows = data.changes.map((change) => {
+    const { action, resource, risks } = change;
     const heading = [
       mannerOf(change),
-      html("strong", {}, change.resource),
+      html("strong", {}, change.title),
       html("span", { class: "quiet" }, change.type),
-      change.harms.map((harm) => html("span", { class: `badge harm ${harm}` }, HARMS[harm] ?? harm)),
+      riskBadges(risks),
       html("span", { class: "gap" }),
       html("span", { class: "quiet" }, change.position),
     ];
-    const isOpen = ["update", "replace"].includes(change.action) && ++opened <= MOST_OPEN;
-    elements.set(change.resource, entry(heading, () => changeBody(change), isOpen));
-    return [change.action, elements.get(change.resource)];
+    const body = () => html("div", { class: "body" }, exposureLines(change), changeBody(change), detailsButton(resource));
+    const isOpen = (risks.length > 0 || !["create", "delete"].includes(action)) && ++opened <= MOST_OPEN;
+    return { ...entry(heading, body, isOpen), path: resource, category: action, risks };
   });
-  return {
-    element: listView(rows, "No changes."),
-    show: (path) => elements.get(path)?.scrollIntoView({ block: "nearest" }),
-  };
+  return listView(rows, "No changes.");
 }
 
 function sweepView() {
   const tones = { planned: "delete", deleted: "good", blocked: "bad", failed: "bad" };
-  const elements = new Map();
+  const pathOf = new Map([...resources.keys()].map((path) => [sweptAt(path), path]));
   const rows = data.swept.map((swept) => {
-    const { kind, id, name, why, fate, reason, step, loses_data } = swept;
-    const said = fate.replace("_", " ");
+    const { kind, id, name, why, fate, reason, step, risks } = swept;
+    const category = fate.replace("_", " ");
     const heading = [
-      html("span", { class: classes("badge", tones[fate]) }, said),
+      html("span", { class: classes("badge", tones[fate]) }, category),
       html("strong", {}, name || id),
       html("span", { class: "quiet" }, kind),
-      loses_data && fate === "planned" && html("span", { class: "badge harm data_loss" }, HARMS.data_loss),
+      riskBadges(risks),
       html("span", { class: "gap" }),
       html("span", { class: "quiet" }, reason || (step && `step ${step}`)),
     ];
-    const body = () => html("div", { class: "difference" }, facts({ ID: id, Selected: why, Left: reason }));
-    elements.set(swept, entry(heading, body, false));
-    return [said, elements.get(swept)];
+    const path = pathOf.get(swept);
+    const body = () => html("div", { class: "body difference" }, facts({ ID: id, Selected: why, Left: reason }), detailsButton(path));
+    return { ...entry(heading, body, false), path, category, risks };
   });
-  return {
-    element: listView(rows, "Nothing was selected."),
-    show: (path) => elements.get(sweptAt(path))?.scrollIntoView({ block: "nearest" }),
-  };
+  return listView(rows, "Nothing was selected.");
 }

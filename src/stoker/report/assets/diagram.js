@@ -93,7 +93,8 @@ class Diagram {
     ];
     const keys = Object.entries(legend).map(([look, text]) => html("span", { class: `key ${look}` }, text));
     const bar = html("div", { class: "bar" }, keys, html("span", { class: "gap" }), tools, zoomers);
-    this.element = html("div", { class: "diagram" }, bar, this.canvas);
+    const loading = html("p", { class: "loading", role: "status" }, "Laying out the diagram…");
+    this.element = html("div", { class: "diagram" }, bar, this.canvas, loading);
     rove(this.canvas, ".card", nearest);
     this.listen();
   }
@@ -128,7 +129,8 @@ class Diagram {
       this.canvas.replaceChildren(html("p", { class: "empty" }, `Graphviz failed: ${size.message}`));
     } else {
       this.paint(scene, size);
-      this.fit(0.7);
+      // A phone shows the whole diagram at first, unless a card was asked for.
+      this.fit(phone.matches && !this.cards.has(around) ? 0 : 0.7);
       this.mark(selection.path);
       const element = this.cards.get(around);
       if (element) this.centre(element);
@@ -260,7 +262,7 @@ function pile(key, paths, title, line, icon) {
     mark: failed.length ? "failed" : marks.size === 1 ? markOf(paths[0]) : "",
     act: () => {
       announce(null);
-      openPanel(`${number(paths.length)} × ${title}`, listing("", [...new Set([...failed, ...paths])], pathButton));
+      openPanel(`${number(paths.length)} × ${title}`, listing("", [...new Set([...failed, ...paths.toSorted(inNaturalOrder)])], pathWithRisks));
     },
   });
 }

@@ -23,6 +23,8 @@ const classes = (...names) => names.filter(Boolean).join(" ");
 const number = (value) => value.toLocaleString("en");
 const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 
+const inNaturalOrder = new Intl.Collator("en", { numeric: true }).compare;
+
 function duration(seconds) {
   if (seconds < 1) return `${Math.round(seconds * 1000)} ms`;
   if (seconds < 60) return `${Number(seconds.toFixed(1))} s`;

@@ -1,4 +1,4 @@
-// The tabs, the search box and the theme. A view is built when its tab is first chosen.
+// The tabs and the theme. A view is built when its tab is first chosen.
 
 const tabs = [
   ["Network", data.devices.length, networkView],
@@ -20,33 +20,30 @@ function choose(tab) {
     tab.view = tab.make();
     tab.page.append(tab.view.element);
   }
-  tab.view.show(selection.path);
+  showSelection();
 }
 
-function searchBox() {
-  const paths = [...new Set([...resources.keys(), ...changesOf.keys(), ...spansOf.keys()])];
-  const matching = () => {
-    const wanted = box.value.trim().toLowerCase();
-    const text = (path) => [path, resources.get(path)?.type, resources.get(path)?.physical_id].join("\n");
-    const found = wanted ? paths.filter((path) => text(path).toLowerCase().includes(wanted)) : [];
-    return [...new Set([...found.filter((path) => path.toLowerCase() === wanted), ...found])];
-  };
-  const box = html("input", {
-    type: "search",
-    placeholder: "Find a name, type or ID   /",
-    "aria-label": "Find a resource",
-    oninput() {
-      const found = matching();
-      if (box.value) openPanel(`${number(found.length)} found`, listing("", found, pathButton));
-      else closePanel();
-    },
-    onkeydown(event) {
-      const [best] = matching();
-      if (event.key === "Enter" && best) select(best);
-      if (event.key === "ArrowDown") panel.querySelector(".link")?.focus();
-    },
-  });
-  return box;
+function showSelection() {
+  current.view.show(selection.path);
+  rememberView();
+}
+
+function rememberView() {
+  writeAddress({ tab: current.page.id, resource: selection.path, show: current.view.filter });
+}
+
+function followAddress() {
+  const { tab, resource, show } = readAddress();
+  const named = (name) => tabs.find((each) => each.page.id === name);
+  const needsReview = !data.runs.length && data.changes?.some(({ action, risks }) => action !== "create" || risks.length);
+  const first = named(data.swept ? "objects" : needsReview ? "changes" : "") ?? tabs[0];
+  const isKnown = knownPaths.has(resource);
+  selection.path = isKnown ? resource : null;
+  panel.hidden = !isKnown;
+  choose(named(tab) ?? current ?? first);
+  current.view.filterBy?.(show);
+  if (isKnown) select(resource);
+  rememberView();
 }
 
 function showViews() {
@@ -61,7 +58,7 @@ function showViews() {
   rove(tablist, "[role=tab]", nextInList);
   rove(panel, ".link", nextInList);
   document.body.append(html("nav", {}, tablist, search), html("main", {}, tabs.map((each) => each.page), panel));
-  selection.listeners.push((path) => current.view.show(path));
+  selection.listeners.push(showSelection);
   document.addEventListener("keydown", (event) => {
     if (event.key === "Escape") closePanel();
     if (event.key === "/" && event.target !== search) {
@@ -69,10 +66,8 @@ function showViews() {
       search.select();
     }
   });
-  const isOnlyPlanned = data.changes?.some(({ action }) => action !== "create") && !data.runs.length;
-  const first = data.swept ? "objects" : isOnlyPlanned ? "changes" : "";
-  const named = (name) => tabs.find((each) => each.page.id === name);
-  choose(named(location.hash.slice(1)) ?? named(first) ?? tabs[0]);
+  addEventListener("hashchange", followAddress);
+  followAddress();
 }
 
 document.getElementById("scriptless").remove();
@@ -81,10 +76,4 @@ document.getElementById("theme").addEventListener("click", () => {
   const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   dataset.theme = isDark ? "light" : "dark";
 });
-for (const link of document.querySelectorAll("[data-resource]")) {
-  link.addEventListener("click", (event) => {
-    event.preventDefault();
-    if (tabs.length) select(link.dataset.resource);
-  });
-}
 if (tabs.length) showViews();

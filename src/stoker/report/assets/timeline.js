@@ -1,7 +1,22 @@
 // The timeline: when each resource was worked on, what it waited for, and the critical path.
 
+const pausedFor = (span) => span.pauses.reduce((sum, [start, end]) => sum + end - start, 0);
+
+function waitStory({ after, whole, via, why }) {
+  const awaited = whole ? ["all of ", pathButton(whole)] : pathButton(after);
+  return html(
+    "p",
+    {},
+    via ? [pathButton(via), " waited for "] : "After ",
+    awaited,
+    why && ` (${why})`,
+    whole && [", where ", pathButton(after), " ended last"],
+  );
+}
+
 function spanStory(span) {
   const moments = [
+    ...span.pauses.map(([start, end]) => [start, "quiet", `Paused for ${duration(end - start)} between batches (the group's pause_time)`]),
     ...span.waits.map(([time, what]) => [time, "quiet", `Waited for ${what}`]),
     ...span.retries.map(([time, why]) => [time, "retried", `Retried: ${why}`]),
   ].sort(([a], [b]) => a - b);
@@ -9,7 +24,7 @@ function spanStory(span) {
   return [
     html("strong", {}, span.state),
     html("p", {}, took, span.critical && ", on the critical path"),
-    span.after && html("p", {}, "After ", pathButton(span.after), span.why && ` (${span.why})`),
+    span.after && waitStory(span),
     moments.map(([time, look, text]) => html("p", { class: look }, `${duration(time)}: ${text}`)),
   ];
 }
@@ -27,7 +42,8 @@ function spanRow(span, share) {
   const notes = [
     span.state.endsWith("IN_PROGRESS") && "unfinished",
     span.retries.length > 0 && `retried ${span.retries.length} ×`,
-    span.after && `after ${span.after}`,
+    span.pauses.length > 0 && `pause_time ${duration(pausedFor(span))}`,
+    span.after && `after ${span.whole ? `all of ${span.whole}` : span.after}${span.why && ` (${span.why})`}`,
     span.waits.length > 0 && `waited for ${span.waits.at(-1)[1]}`,
   ].filter(Boolean).join(" · ");
   const extent = (from, to) => ({ left: share(from), width: share(to - from) });
@@ -41,21 +57,22 @@ function spanRow(span, share) {
       "span",
       { class: "track" },
       html("i", { class: "queued", style: extent(0, span.after ? span.start : 0) }),
+      span.pauses.map(([start, end]) => html("i", { class: "pause", title: "pause_time", style: extent(start, end) })),
       html("i", { class: "work", style: extent(span.start, span.end) }),
       span.retries.map(([time, why]) => html("i", { class: "retry", title: why, style: { left: share(time) } })),
     ),
     html("span", { class: "took" }, duration(span.end - span.start)),
-    html("span", { class: "quiet", title: notes }, notes),
+    html("span", { class: "quiet notes", title: notes }, notes),
   );
 }
 
 function timelineView() {
   const rows = new Map();
-  const sections = data.runs.map(({ state, seconds, spans }) => {
+  const sections = data.runs.map(({ state, seconds, spans, interrupted }) => {
     const total = Math.max(seconds, 0.001);
     const share = (time) => `${(100 * time) / total}%`;
     const ticks = ticksUpTo(total).map(([time, label]) => html("span", { style: { left: share(time) } }, label));
-    const heading = html("h2", {}, `${state} in ${duration(seconds)}`);
+    const heading = html("h2", {}, interrupted ? `Interrupted after ${duration(seconds)}` : `${state} in ${duration(seconds)}`);
     const ordered = [...spans].sort((a, b) => a.start - b.start);
     for (const span of ordered) rows.set(span, spanRow(span, share));
     return html(
@@ -84,6 +101,7 @@ function timelineView() {
   showOnly(filters[0][1]);
   rove(list, ".row:not([hidden])", nextInList);
   const keys = { critical: "Critical path", work: "Other work", retry: "Retry" };
+  if ([...rows.keys()].some((span) => span.pauses.length)) keys.pause = "Pause between batches";
   const legend = Object.entries(keys).map(([look, text]) => html("span", { class: `key ${look}` }, text));
   const bar = html("div", { class: "bar" }, legend, html("span", { class: "gap" }), filters.map(([each]) => each));
   return {

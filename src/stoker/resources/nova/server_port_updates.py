@@ -83,6 +83,7 @@ async def rearrange(ctx: Context, server: Json, before: Properties, after: Prope
             await server_ports.detach(ctx, server["id"], id)
         implicit = (p for p in ports if p["id"] in kept and p["id"] not in named)
         ctx.data["addresses"] = server_ports.addresses_of(implicit)
+        ctx.data.pop("address_networks", None)
         await server_attachments.sync_security_groups(ctx, after)
         ids = await _attach_missing(ctx, server["id"], slots, after)
     await _update_kept_ports(ctx, slots, before, after)

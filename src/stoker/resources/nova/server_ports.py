@@ -148,12 +148,21 @@ def addresses_of(ports: Iterable[Json]) -> list[list[str]]:
 
 
 def note_addresses(ctx: Context, server: Json, properties: Properties) -> None:
-    """Nova shows network names and not IDs, so each address is recorded under every network."""
+    """Nova shows network names and not IDs, so each address is recorded under every network.
+
+    Reports use the names.
+    """
     bare = [nic for nic in nics(properties) if not nic.get("port")]
     networks = {nic["network"] for nic in bare if not server_nics.needs_own_port(nic)}
     held = [address["addr"] for listed in server["addresses"].values() for address in listed]
     guessed = [[network, address] for network in sorted(networks) for address in held]
     ctx.data["addresses"] = [*ctx.data.get("addresses", ()), *guessed]
+    ctx.data["address_networks"] = {
+        address["addr"]: name
+        for name, listed in server["addresses"].items()
+        for address in listed
+        if address.get("OS-EXT-IPS:type") != "floating"
+    }
 
 
 async def inherit(ctx: Context, properties: Properties) -> None:
