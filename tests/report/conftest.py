@@ -1,3 +1,4 @@
 from tests.cli.conftest import cloud, stoker
+from tests.report.browser import browser, show
 
-__all__ = ["cloud", "stoker"]
+__all__ = ["browser", "cloud", "show", "stoker"]

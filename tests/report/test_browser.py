@@ -1,33 +1,22 @@
-"""The page, in a real Chromium. Every test also proves that it fetches nothing and throws nothing.
+"""The page's diagrams, timeline and keys, in Chromium."""
 
-Playwright keeps an event loop running, so the pages are all made before it starts.
-"""
-
-import shutil
 from base64 import b64encode
 from dataclasses import replace
 from importlib.resources import files
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from stoker.model.plan import Change, Plan
 from stoker.model.report_data import RunTimeline, Span
 from stoker.model.sweep import Selection, Sweep, Swept
 from stoker.report.diagrams import dot
-from stoker.report.page import page as page_of
 from stoker.sandbox import Fault
+from tests.report.browser import TIMES, card, in_chromium
 from tests.report.samples import CLOSER, FAILING, MARKED_UP, MARKUP, MARKUP_SHOWN, SITE, crowd
 from tests.support.world import World, source_of
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-TIMES = "\N{MULTIPLICATION SIGN}"
-
-pytestmark = [
-    pytest.mark.browser,
-    pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on PATH: apt-get install chromium"),
-]
-expect.set_options(timeout=30_000)
+pytestmark = in_chromium
 
 
 @pytest.fixture(scope="module")
@@ -69,48 +58,6 @@ def reports():
     return found
 
 
-@pytest.fixture(scope="module")
-def browser(reports):
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=CHROMIUM) as it,
-    ):
-        yield it
-
-
-@pytest.fixture
-def show(browser, reports, tmp_path):
-    contexts, requests, errors = [], [], []
-
-    def show(name, tab="", **options):
-        file = tmp_path / f"{name}.html"
-        file.write_text(page_of(reports[name]), encoding="utf-8")
-        contexts.append(browser.new_context(offline=True, **options))
-        contexts[-1].on("request", lambda request: requests.append(request.url))
-        page = contexts[-1].new_page()
-        page.on("pageerror", errors.append)
-        page.on("console", lambda message: errors.append(message.text))
-        page.goto(f"{file.as_uri()}#{tab}")
-        return page
-
-    yield show
-    for context in contexts:
-        context.close()
-    assert errors == []
-    assert (
-        requests
-        and [
-            request for request in requests if not request.startswith((tmp_path.as_uri(), "blob:"))
-        ]
-        == []
-    )
-
-
-def card(page, name):
-    named = f'[aria-label="{name}"], [aria-label^="{name},"]'
-    return page.locator(f"[role=tabpanel]:visible .card:is({named})")
-
-
 def test_the_network_runs_from_the_outside_in(show):
     page = show("site")
     names = ("public", "router", "front", "balancer", "web/0/server")
@@ -146,7 +93,8 @@ def test_inferred_edges_look_different_and_give_their_reason(show):
 def test_the_keyboard_reaches_everything(show):
     page = show("site")
     press, focused = page.keyboard.press, page.locator(":focus")
-    for key in ("Tab", "Tab", "ArrowRight"):
+    page.locator("header a").last.focus()
+    for key in ("Tab", "ArrowRight"):
         press(key)
     expect(card(page, "web")).to_be_visible()
     for _ in range(8):

@@ -10,7 +10,7 @@ from stoker.report.markup import count, escape, resource_link
 from stoker.report.text import short_path
 
 _LEADING_CARDS = 3
-_ID_OR_ADDRESS = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}|\b\d+(\.\d+){3}\b")
+_ID_OR_NUMBER = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}|\d+")
 _INTERRUPTED = Diagnostic(
     "error",
     "The run was interrupted: it has not ended, and no process is running it.",
@@ -41,11 +41,9 @@ def causes_of(report: ReportData) -> Iterator[Cause]:
 
 def cause_cards(causes: list[Cause], names: Mapping[str, str]) -> str:
     """`names` has each resource's name in the cloud, by path."""
-    groups: dict[object, list[Cause]] = defaultdict(list)
-    for cause in causes:
-        groups[_likeness(cause, names)].append(cause)
-    errors = [group for group in groups.values() if group[0].diagnostic.severity == "error"]
-    warnings = [group for group in groups.values() if group[0].diagnostic.severity != "error"]
+    groups = _groups(causes, names)
+    errors = [group for group in groups if group[0].diagnostic.severity == "error"]
+    warnings = [group for group in groups if group[0].diagnostic.severity != "error"]
     return "".join(
         [
             *map(_card, errors[:_LEADING_CARDS]),
@@ -55,15 +53,24 @@ def cause_cards(causes: list[Cause], names: Mapping[str, str]) -> str:
     )
 
 
-def _likeness(cause: Cause, names: Mapping[str, str]) -> object:
-    """Equal for causes that differ only in the resource's own name, and in IDs and addresses."""
-    diagnostic = cause.diagnostic
-    if not diagnostic.resource:
-        return cause
-    text = _ID_OR_ADDRESS.sub("", diagnostic.message)
-    for own in (names.get(diagnostic.resource), diagnostic.resource):
-        text = re.sub(rf"(?<!\w){re.escape(own)}(?!\w)", "", text) if own else text
-    return diagnostic.severity, text, cause.blockers
+def _groups(causes: list[Cause], names: Mapping[str, str]) -> list[list[Cause]]:
+    """Causes are alike if they differ only in IDs, numbers and their resources' own names."""
+    groups: dict[object, list[Cause]] = defaultdict(list)
+    patterns: dict[str, str] = {}
+    for cause in causes:
+        diagnostic = cause.diagnostic
+        if not (path := diagnostic.resource):
+            groups[cause].append(cause)
+            continue
+        own = [names.get(path), path, path.rpartition("/")[2]]
+        words = "|".join(re.escape(name) for name in own if name)
+        nameless = re.sub(rf"(?<![\w-])({words})(?![\w-])", "0", diagnostic.message)
+        # A name may also be a word of the message, which must not separate equal messages.
+        pattern = patterns.setdefault(
+            _ID_OR_NUMBER.sub("0", diagnostic.message), _ID_OR_NUMBER.sub("0", nameless)
+        )
+        groups[diagnostic.severity, pattern, cause.blockers].append(cause)
+    return list(groups.values())
 
 
 def _collapsed(groups: list[list[Cause]], noun: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 
-from stoker.model.plan import Change, Drift, Plan, PropertyChange
+from stoker.model.plan import Change, Drift, OutputChange, Plan, PropertyChange
 from stoker.model.sweep import Swept
 from stoker.model.values import MASK, Value, display
 from stoker.report.risks import change_risks, drift_risks, swept_risks
@@ -35,6 +35,7 @@ def change_rows(plan: Plan) -> list[Value]:
     rows = [
         *map(_removal, plan.removals),
         *map(_change, plan.changes),
+        *map(_output, plan.outputs),
         *map(_drift, plan.drift),
         *map(_unread, plan.unread),
     ]
@@ -47,6 +48,7 @@ def _change(change: Change) -> _Row:
         "The old object stays in the cloud." if change.retained else "",
         f"Because of {', '.join(change.because_of)}." if change.because_of else "",
     ]
+    properties = [*change.settings, *change.properties]
     return _Row(
         change.action,
         _label(change),
@@ -58,16 +60,28 @@ def _change(change: Change) -> _Row:
         risks=change_risks(change),
         exposure=change.exposure,
         notes=list(filter(None, notes)),
-        properties=list(_properties(change.properties, is_new=change.action == "create")),
+        properties=list(_properties(properties, is_new=change.action == "create")),
     )
 
 
 def _label(change: Change) -> str:
     if change.replacement:
         return f"replace ({change.replacement})"
+    if change.state_only:
+        return "update in the state only"
     if change.action == "delete" and change.retained:
         return "retain"
     return "rebuild" if change.rebuild else change.action
+
+
+def _output(output: OutputChange) -> _Row:
+    row = _Row("output", f"{output.action} output", output.name, "")
+    if output.note:
+        row.notes = [output.note]
+    else:
+        value = PropertyChange("value", output.before, output.after)
+        row.properties = list(_properties([value], is_new=output.action == "create"))
+    return row
 
 
 def _removal(swept: Swept) -> _Row:
@@ -79,6 +93,8 @@ def _removal(swept: Swept) -> _Row:
 def _drift(drift: Drift) -> _Row:
     row = _Row("drift", _DRIFT_LABELS[drift.state], drift.resource, drift.type, drift.resource)
     row.physical_id, row.risks = display(drift.physical_id), drift_risks(drift)
+    if drift.state == "missing":
+        row.notes.append("The cloud no longer has this object.")
     if drift.properties:
         row.notes.append("The stack's value is marked -, and the cloud's value is marked +.")
     row.notes += drift.obstacles

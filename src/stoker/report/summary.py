@@ -55,6 +55,8 @@ def _facts(report: ReportData) -> Iterator[str]:
 def _planned(plan: Plan) -> str:
     actions = Counter(change.action for change in plan.changes)
     parts = [f"{n:,} to {action}" for action, n in actions.items()]
+    if plan.outputs and not plan.new:
+        parts.append(f"{count(len(plan.outputs), 'output')} to change")
     if plan.removals:
         parts.append(f"{count(len(plan.removals), 'blocker')} to remove")
     return ", ".join(parts) or "no changes"

@@ -54,6 +54,9 @@ class AddressBook:
             for resource in resources
             if resource.role in ("network", "subnet", "port", "floating") and resource.reference
         }
+        self._floating = {
+            resource.floating_address for resource in resources if resource.role == "floating"
+        }
         self._network_paths = {
             resource.name: resource.path for resource in resources if resource.role == "network"
         }
@@ -101,9 +104,11 @@ class AddressBook:
             yield Address(server.shown(address), self._network_paths.get(name, name))
         # An address whose network is not known is stored once for each of the server's networks.
         pairs = server.data.get("addresses", ())
-        for _, address in pairs:
-            [network, *others] = {id for id, held in pairs if held == address}
-            yield Address(server.shown(address), "" if others else self._network(server, network))
+        for address in server.addresses if pairs else ():
+            networks = {id for id, held in pairs if held == address}
+            if address not in self._floating:
+                known = self._network(server, networks.pop()) if len(networks) == 1 else ""
+                yield Address(server.shown(address), known)
         for nic in server.entries("networks"):
             if isinstance(address := nic.get("fixed_ip"), str):
                 network = self._network(server, nic.get("network") or nic.get("subnet"))

@@ -124,7 +124,8 @@ class DiagramResource:
         if self.role == "balancer":
             given = [self.stored_attribute("vip_address")]
         elif self.role in ("port", "server"):
-            given = [address for _, address in self.data.get("addresses", ())]
+            stored = [address for _, address in self.data.get("addresses", ())]
+            given = [*self.data.get("address_networks", stored)]
         asked = ("fixed_ips.ip_address", "networks.fixed_ip", "vip_address", "vip.address")
         found = given if any(given) else self.values(*asked)
         return [address for address in dict.fromkeys(found) if isinstance(address, str)]

@@ -35,8 +35,9 @@ function rememberView() {
 function followAddress() {
   const { tab, resource, show } = readAddress();
   const named = (name) => tabs.find((each) => each.page.id === name);
-  const needsReview = !data.runs.length && data.changes?.some(({ action, risks }) => action !== "create" || risks.length);
-  const first = named(data.swept ? "objects" : needsReview ? "changes" : "") ?? tabs[0];
+  const needsReview = !data.runs.length && data.changes?.some(({ action, risks }) => risks.length || !["create", "output"].includes(action));
+  const onlyOutputs = !data.runs.length && data.changes?.length && data.changes.every(({ action }) => action === "output");
+  const first = named(data.swept ? "objects" : needsReview || onlyOutputs ? "changes" : "") ?? tabs[0];
   const isKnown = knownPaths.has(resource);
   selection.path = isKnown ? resource : null;
   panel.hidden = !isKnown;

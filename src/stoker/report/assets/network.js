@@ -34,12 +34,14 @@ function networkScene(apart) {
     neighbours[upper].push(lower);
     neighbours[lower].push(upper);
   }
+  // A phone has no room for a row of devices.
+  const mostAlike = phone.matches ? 1 : MOST_ALIKE;
   const indexes = [...data.devices.keys()];
   const gather = (likeness) =>
     [...groupBy(indexes, (index) => {
       const { kind, resource } = data.devices[index];
       return resource && !apart.has(resource) ? `${kind} ${likeness(index)}` : index;
-    }).values()].flatMap((group) => (group.length > MOST_ALIKE ? [group] : group.map((each) => [each])));
+    }).values()].flatMap((group) => (group.length > mostAlike ? [group] : group.map((each) => [each])));
   // web/1/server and web/2/server have the same role, and db/server has another.
   const byPart = (group) => {
     const parts = groupBy(group, (index) => data.devices[index].resource?.replaceAll(/\d+/g, ""));
@@ -71,7 +73,7 @@ function networkScene(apart) {
   // A network is a bar as long as the row of devices below it. A device on several networks counts partly for each.
   const drops = edges.filter(({ from }) => isSegment(from));
   const homes = groupBy(drops, (each) => each.to);
-  for (const [segment, own] of groupBy(drops, (each) => each.from)) {
+  for (const [segment, own] of phone.matches ? [] : groupBy(drops, (each) => each.from)) {
     const row = own.reduce((sum, { to }) => sum + (to.width + 22) / homes.get(to).length, 0);
     segment.width = Math.max(segment.width, Math.ceil(row));
   }
