@@ -115,6 +115,7 @@ def session_of(runner, name):
     return workspace.session(workspace.find_in_project(runner.cloud, name), runner.cloud)
 
 
+@pytest.mark.timeout(900)
 @pytest.mark.parametrize("resources", [COMPUTE, SERVICES], ids=["compute", "services"])
 def test_an_id_is_enough_to_observe_what_the_template_gave(account, resources):
     with closing(CaseRunner(Case("", NETWORK + resources), lab=account)) as runner:
