@@ -31,6 +31,10 @@ class CronTrigger(NamedType):
     async def health(self, ctx: Context) -> Health:
         return Health.HEALTHY if _runs_out(ctx.properties) else await super().health(ctx)
 
+    async def observe(self, ctx: Context) -> Properties:
+        """A trigger that has run out is healthy, but has no object."""
+        return await super().observe(ctx) if await self.read(ctx) else {}
+
     def wanted(self, ctx: Context) -> Properties:
         """Nothing about a trigger can be changed, and Mistral counts its executions down."""
         return {}
