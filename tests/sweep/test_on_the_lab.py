@@ -7,6 +7,7 @@ import yaml
 
 from stoker.stacks import Refused, TemplateError
 from tests.support.object_builder import CLUSTER_KEY, own_project
+from tests.support.object_stores import on_each_object_store
 from tests.support.shared_objects import ROUTED
 from tests.support.teardown_stacks import WHOLE, named, server
 from tests.support.world import World, hot, ref, resource, unique_name
@@ -54,6 +55,7 @@ def watch_refusals(world):
     return refused
 
 
+@on_each_object_store
 def test_a_cluster_goes_with_no_refusal_and_what_is_the_users_stays(world, create):
     id = "demo-1"
     subnet = create.cluster(id, servers=1, objects=3)
@@ -86,6 +88,15 @@ def test_a_cluster_goes_with_no_refusal_and_what_is_the_users_stays(world, creat
         "zone",
     ]
     assert refused == []
+
+
+@on_each_object_store
+def test_containers_are_swept_by_their_metadata_and_emptied(world, create):
+    ours, theirs = unique_name(), unique_name()
+    create.container(ours, 30, run="7")
+    create.container(theirs, 1, run="70")
+    assert [swept.id for swept in world.sweep(tag="run=7").having("deleted")] == [ours]
+    assert [swept.id for swept in world.sweep(project=world.project).having("deleted")] == [theirs]
 
 
 def test_down_names_its_blockers_first_and_copes_with_the_rest(world, create, admin_entry):

@@ -28,6 +28,7 @@ SECTIONS = {
         "state": "Move, adopt or forget resources, and maintain the state.",
     },
     "More": {
+        "doctor": "Check whether Stoker will work with a cloud.",
         "types": "List the resource types, or describe one.",
         "import": "Take over a stack from Heat.",
         "serve": "Serve Heat's API.",

@@ -46,6 +46,13 @@ class ServiceClient:
         self._versions.cancel()
         self._extensions.cancel()
 
+    async def version(self) -> str | None:
+        if self._service.type == "object-store":
+            info = await swift_features.info(self._service, self._endpoint, self._channel)
+            return info["swift"].get("version") if info else None
+        versions = await self._versions.once()
+        return "{}.{}".format(*versions[1]) if versions else None
+
     async def supports(self, feature: str) -> bool:
         if wanted := parse_version(feature):
             versions = await self._versions.once()

@@ -148,6 +148,10 @@ class Connection:
         listed = self._session.token.endpoint(wanted, self._region)
         return listed or (override if wanted.interfaces == ("public",) else None)
 
+    async def version(self, service: str) -> str | None:
+        """The newest API version that the service offers, or the object store's release."""
+        return await self._client(service).version()
+
     async def supports(self, service: str, feature: str) -> bool:
         return self.endpoint(service) is not None and await self._client(service).supports(feature)
 

@@ -2,7 +2,10 @@
 
 from stoker.cloud.channel import Channel, ServiceRequest
 from stoker.cloud.services import ServiceInfo
+from stoker.model.cloud import Json
 from stoker.model.errors import AuthenticationFailed, CloudError, Forbidden
+
+_METHODS = ("GET", "PUT")
 
 
 async def discover(service: ServiceInfo, endpoint: str, channel: Channel) -> frozenset[str]:
@@ -10,25 +13,23 @@ async def discover(service: ServiceInfo, endpoint: str, channel: Channel) -> fro
         await channel.send(ServiceRequest("HEAD", "", (service.root(endpoint),)))
     except (Forbidden, AuthenticationFailed):  # Ceph answers 401 to a role that it does not accept.
         return frozenset()
-    has_tempurl = await _may_have_tempurl(service.version_documents(endpoint)[0] + "info", channel)
+    document = await info(service, endpoint, channel)
+    # Only a document that was read can rule temporary URLs out.
+    has_tempurl = document is None or (
+        "tempurl" in document and set(_METHODS) <= set(document["tempurl"].get("methods", _METHODS))
+    )
     return frozenset(["account", "tempurl"] if has_tempurl else ["account"])
 
 
-async def _may_have_tempurl(info_url: str, channel: Channel) -> bool:
-    """Operators can hide `/info`, so only a document that was read can rule the feature out."""
+async def info(service: ServiceInfo, endpoint: str, channel: Channel) -> Json | None:
+    """The document at `/info`. None if it cannot be read, as when the operator hides it."""
 
     async def is_hidden() -> bool:
         return True
 
+    url = service.version_documents(endpoint)[0] + "info"
     try:
-        reply = await channel.send(
-            ServiceRequest("GET", "/info", (info_url,), prove_gone=is_hidden)
-        )
+        reply = await channel.send(ServiceRequest("GET", "/info", (url,), prove_gone=is_hidden))
     except CloudError:
-        return True
-    if not isinstance(reply.json, dict) or "swift" not in reply.json:
-        return True
-    if "tempurl" not in reply.json:
-        return False
-    methods = reply.json["tempurl"].get("methods")
-    return methods is None or {"GET", "PUT"} <= set(methods)
+        return None
+    return reply.json if isinstance(reply.json, dict) and "swift" in reply.json else None

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from stoker.model.resource import GuestUrls, TypeCatalogue
     from stoker.sandbox import Sandbox
     from stoker.store import Store
+    from stoker.store.location import Location
 
 SANDBOX = "sandbox"
 """The name of the cloud, for stacks that are in the sandbox."""
@@ -42,7 +43,7 @@ class Workspace:
         self._cloud = cloud
         self._sandbox = sandbox
         self._region = region
-        self._ready_timeout = ready_timeout
+        self.ready_timeout = ready_timeout
         self._connection = None if isinstance(cloud, str | Mapping) else cloud
 
     @property
@@ -54,6 +55,14 @@ class Workspace:
         from stoker.store import Store
 
         return self._state if isinstance(self._state, Store) else Store(self._state)
+
+    @property
+    def state_location(self) -> "Location":
+        """Unlike `store`, this does not open or create the state."""
+        from stoker.store import Store
+        from stoker.store.location import locate
+
+        return self._state.location if isinstance(self._state, Store) else locate(self._state)
 
     @cached_property
     def catalogue(self) -> "TypeCatalogue":
@@ -84,7 +93,7 @@ class Workspace:
     def with_cloud(self, cloud: str, region: str | None) -> "Workspace":
         """The same state, with another cloud."""
         region = self._region or region
-        return Workspace(self.store, cloud=cloud, region=region, ready_timeout=self._ready_timeout)
+        return Workspace(self.store, cloud=cloud, region=region, ready_timeout=self.ready_timeout)
 
     async def connect(self) -> "Connection":
         if self._connection is None:
@@ -101,7 +110,7 @@ class Workspace:
             account = cloud if isinstance(cloud, Mapping) else transport.credentials()
             cloud = {**account, "name": SANDBOX}
         return await connect(
-            cloud, transport=transport, region=self._region, ready_timeout=self._ready_timeout
+            cloud, transport=transport, region=self._region, ready_timeout=self.ready_timeout
         )
 
     async def close(self) -> None:

@@ -52,7 +52,7 @@ ALARMS = GenericCollection(
         **{name: [] for name in _ACTIONS},
         **{f"{type}_rule": None for type in _RULES},
     },
-    filters=("q.field", "q.op", "q.value"),
+    filters=("q.field", "q.op", "q.value", "limit"),
 ).serve_reads()
 
 

@@ -9,6 +9,7 @@ Only the names in `__all__` are public. Importing this is cheap: the engine load
 
 from typing import TYPE_CHECKING
 
+from stoker.model.diagnosis import Diagnosis, Finding
 from stoker.model.diagnostics import Diagnostic, Position
 from stoker.model.errors import (
     Ambiguous,
@@ -41,10 +42,12 @@ __all__ = [
     "Blocker",
     "Change",
     "CloudError",
+    "Diagnosis",
     "Diagnostic",
     "Drift",
     "Event",
     "Failure",
+    "Finding",
     "NotFound",
     "Observer",
     "Options",

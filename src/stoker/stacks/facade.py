@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import TYPE_CHECKING, Any, Self
 
+from stoker.model.diagnosis import Diagnosis
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import NotFound, Refused, StokerError
 from stoker.model.instance import Action
@@ -162,6 +163,12 @@ class Stacks:
         from stoker.operations.run import target_of
 
         return target_of(await self._workspace.connect())
+
+    async def diagnose(self, *, probe: bool = False) -> Diagnosis:
+        """Check the cloud and the state. `probe` also creates, signals and deletes a stack."""
+        from stoker.operations.doctor import diagnose
+
+        return await diagnose(self._workspace, probe=probe)
 
     async def plan(self, name: str, source: Source, options: Options = _DEFAULTS) -> Plan:
         """The changes that `up` would make. Writes nothing, and may raise `TemplateError`."""

@@ -76,12 +76,15 @@ class RecordCipher:
         opened = (cipher.open(sealed) for cipher in self._export_ciphers(key_file))
         return next((codec.decode(kind, data.decode()) for data in opened if data), None)
 
+    def has_key(self) -> bool:
+        return bool(self._database.read(_wrapped_keys))
+
     def initialize(self) -> bool:
         """Create the first key.
 
         Returns False if a key exists, and raises if it cannot be loaded.
         """
-        is_new = not (self._database.location.in_memory or self._database.read(_wrapped_keys))
+        is_new = not (self._database.location.in_memory or self.has_key())
         if is_new:
             self._make_first_key()
         self.unlock()

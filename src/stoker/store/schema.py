@@ -8,6 +8,7 @@ from sqlalchemy import Connection, exc, insert, inspect, select
 
 from stoker.store import tables
 from stoker.store.database import Database, unusable
+from stoker.store.location import Location
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 _ADVISORY_LOCK = int.from_bytes(b"stoker")
@@ -16,7 +17,7 @@ _ADVISORY_LOCK = int.from_bytes(b"stoker")
 def prepare(database: Database) -> None:
     if database.location.in_memory:
         database.write(lambda connection: _create(connection, resuming=False))
-    elif database.read(_version) != tables.VERSION:
+    elif database.read(stored_version) != tables.VERSION:
         database.write(lambda connection: _bring_up_to_date(database, connection))
 
 
@@ -29,23 +30,27 @@ def upgrade(connection: Connection) -> None:
     command.upgrade(config, "head")
 
 
-def _version(connection: Connection) -> str | None:
+def stored_version(connection: Connection) -> str | None:
     if not inspect(connection).has_table(tables.version.name):
         return None
     version: str | None = connection.scalar(select(tables.version.c.version_num))
     return version
 
 
+def refuse_if_newer(location: Location, version: str | None) -> None:
+    if version and version > tables.VERSION:
+        cause = f"its schema is version {version}, and this Stoker knows up to {tables.VERSION}"
+        raise unusable(location, cause, "A newer Stoker wrote it. Upgrade Stoker.")
+
+
 def _bring_up_to_date(database: Database, connection: Connection) -> None:
     with _schema_lock(database.backend, connection):
-        version = _version(connection)
+        version = stored_version(connection)
+        refuse_if_newer(database.location, version)
         if version is None:
             _create(connection, resuming=True)
         elif version < tables.VERSION:
             upgrade(connection)
-        elif version > tables.VERSION:
-            cause = f"its schema is version {version}, and this Stoker knows up to {tables.VERSION}"
-            raise unusable(database.location, cause, "A newer Stoker wrote it. Upgrade Stoker.")
         connection.commit()
 
 

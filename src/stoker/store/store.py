@@ -49,8 +49,8 @@ class Store:
     """
 
     def __init__(self, url: str | None = None) -> None:
-        self._location = locate(url)
-        self._database = Database(self._location)
+        self.location = locate(url)
+        self._database = Database(self.location)
         self._cipher = RecordCipher(self._database)
         self._inbox_poller = InboxPoller(self._database)
         self._locks = _locks_for(self._database)
@@ -62,7 +62,7 @@ class Store:
 
     @property
     def directory(self) -> Path | None:
-        return self._location.directory
+        return self.location.directory
 
     @property
     def key_file(self) -> Path | None:

@@ -1,0 +1,47 @@
+"""Describes a state without creating it, upgrading it or giving it a key."""
+
+import os
+from contextlib import closing
+from dataclasses import dataclass
+
+from stoker.store import schema, tables
+from stoker.store.database import FILE_HINT, Database, unusable
+from stoker.store.encryption import RecordCipher
+from stoker.store.location import Location
+
+
+@dataclass(frozen=True, slots=True)
+class DatabaseFacts:
+    server_version: str | None
+    """None for a file that does not exist yet."""
+    schema_version: str | None
+    """None if the tables have not been created yet."""
+
+    @property
+    def needs_upgrade(self) -> bool:
+        return self.schema_version not in (None, tables.VERSION)
+
+
+def inspect_database(location: Location) -> DatabaseFacts:
+    """Raises `StateError` if Stoker could not use the database."""
+    if location.file:
+        nearest = next(it for it in (location.file, *location.file.parents) if os.path.exists(it))
+        is_misplaced = nearest != location.file and not nearest.is_dir()
+        if is_misplaced or not os.access(nearest, os.W_OK):
+            raise unusable(location, f"{nearest} cannot be written to", FILE_HINT)
+        if nearest != location.file:
+            return DatabaseFacts(None, None)
+    with closing(Database(location)) as database:
+        server = database.read(lambda connection: connection.dialect.server_version_info)
+        version = database.read(schema.stored_version)
+    schema.refuse_if_newer(location, version)
+    return DatabaseFacts(".".join(map(str, server or ())), version)
+
+
+def key_opens(location: Location) -> bool:
+    """False if the state has no key yet. Raises `StateError` if its key is missing or wrong."""
+    with closing(Database(location)) as database:
+        cipher = RecordCipher(database)
+        if cipher.has_key():
+            cipher.unlock()
+        return cipher.has_key()
