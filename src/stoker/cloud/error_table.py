@@ -178,6 +178,9 @@ _SERVICES = (
     ErrorRule(ErrorKind.IN_USE, "load-balancer", (400, 409), "DELETE", message="children|in use"),
     #
     ErrorRule(ErrorKind.PERHAPS_GONE, "object-store", 404),
+    # Ceph's gateway creates a project's account on first use, and concurrent requests collide.
+    ErrorRule(ErrorKind.NOT_READY, "object-store", 409, "GET"),
+    ErrorRule(ErrorKind.NOT_READY, "object-store", 409, "HEAD"),
     ErrorRule(ErrorKind.DUPLICATE, "object-store", 412, "PUT"),
     ErrorRule(ErrorKind.THROTTLED, "object-store", 498),
     #

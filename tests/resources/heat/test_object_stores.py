@@ -101,6 +101,25 @@ def test_a_changed_account_key_is_drift_that_a_replacement_mends(ceph):
     assert account_keys(ceph) == {SECOND_KEY: "rotated"}
 
 
+def test_a_containers_settings_are_not_drift(ceph):
+    settings = {"X-Container-Read": ".r:*,.rlistings", "X-Container-Meta": {"my_key": "v"}}
+    bucket = resource("AWS::S3::Bucket", AccessControl="PublicRead")
+    ceph.up(hot({"box": resource("OS::Swift::Container", **settings), "bucket": bucket}))
+    assert ceph.drift() == []
+
+
+def test_a_public_container_can_be_made_private(ceph):
+    acls = {"X-Container-Read": ".r:*,.rlistings", "X-Container-Write": "*:*"}
+    url = ceph.up(
+        hot({"box": resource("OS::Swift::Container", **acls)}, {"it": attr("box", "WebsiteURL")})
+    )["it"]
+    transport = cloud_of(ceph).transport
+    assert ceph.run(transport.send("GET", f"{url}/absent", {}, None))[0] == 404
+    ceph.up(hot({"box": resource("OS::Swift::Container")}))
+    assert ceph.run(transport.send("GET", f"{url}/absent", {}, None))[0] in (401, 403)
+    assert ceph.drift() == []
+
+
 @pytest.mark.lab
 @on_each_gateway
 def test_a_signal_counts_once_when_a_later_signal_replaces_it(lab_world):
@@ -124,6 +143,12 @@ def test_an_agent_is_deployed_to_through_the_gateway(world, swift_data):
     assert agent.actions == ["CREATE"]
     world.down()
     assert world.sandbox.inventory() == {}
+
+
+def test_a_conflict_while_the_gateway_creates_the_account_passes(world):
+    conflicts = iter([True, True])
+    intercept(world, 409, lambda _, url: "/AUTH_" in url and next(conflicts, False))
+    assert put(world, world.up(HANDLE)["url"], {}) == 201
 
 
 def test_swift_needs_no_account_key_even_if_it_hides_its_info(world):

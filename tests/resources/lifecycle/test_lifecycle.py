@@ -10,6 +10,7 @@ import yaml
 
 from stoker.sandbox import Fault
 from tests.resources.lifecycle.runner import CaseRunner
+from tests.support.object_stores import on_each_gateway
 
 THOROUGH = bool(os.environ.get("STOKER_TEST_THOROUGH"))
 """On the lab, also lose each create reply, and make the changes that are left out for speed."""
@@ -112,6 +113,17 @@ def test_deleted_from_outside(case, tmp_path):
 @pytest.mark.timeout(900)
 @cases(lambda case: case.on_lab)
 def test_on_the_lab(case, lab_clouds):
+    _run_on_the_lab(case, lab_clouds)
+
+
+@pytest.mark.lab
+@on_each_gateway
+@cases(lambda case: case.name == "containers" and case.on_lab)
+def test_on_cephs_gateway(case, lab_clouds):
+    _run_on_the_lab(case, lab_clouds)
+
+
+def _run_on_the_lab(case, lab_clouds):
     account = yaml.safe_load(lab_clouds.read_text())["clouds"][case.user]
     with closing(CaseRunner(case, lab=account)) as runner:
         runner.wire.loses_creations = THOROUGH

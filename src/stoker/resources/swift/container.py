@@ -31,9 +31,23 @@ def meta(prefix: str, values: Mapping[str, Value] | None) -> Headers:
 
 
 def meta_in(headers: Headers, prefix: str) -> dict[str, str]:
-    """The inverse of `meta`. Swift keeps neither a key's case nor the spaces around a value."""
+    """The inverse of `meta`. Swift keeps neither a key's case nor the spaces around a value.
+
+    Ceph's gateway turns an underscore in a key into a hyphen, so the two count as equal.
+    """
     start = f"{prefix.lower()}-"
-    return {k.removeprefix(start): v.strip() for k, v in headers.items() if k.startswith(start)}
+    return {
+        name.removeprefix(start).replace("_", "-"): value.strip()
+        for name, value in headers.items()
+        if name.startswith(start)
+    }
+
+
+def _removal(header: str) -> Headers:
+    """No value is empty, because proxies drop empty headers."""
+    if header in ("x-container-read", "x-container-write"):
+        return {header: ","}  # A list of nobody. Ceph's gateway ignores X-Remove- for an ACL.
+    return {f"x-remove-{header[2:]}": "x"}
 
 
 class BaseContainer(ResourceType):
@@ -133,7 +147,7 @@ class BaseContainer(ResourceType):
         by_path: dict[str, Headers] = {}
         for key, value in headers.items():
             path = "" if key.startswith(_OF_ACCOUNT) else api.path_of(str(ctx.physical_id))
-            by_path.setdefault(path, {})[key if value else f"x-remove-{key[2:]}"] = value or "x"
+            by_path.setdefault(path, {}).update({key: value} if value else _removal(key))
         for path, sent in by_path.items():
             await ctx.cloud.request(SWIFT, "POST", path, headers=sent, repeatable=True)
 

@@ -59,6 +59,11 @@ def update_container(request: Request, account: str, name: str) -> None:
     headers = merge_headers(request, row["headers"], "x-container-meta-", *_ACLS, *_VERSIONING)
     for acl in headers.keys() & _ACLS:
         headers[acl] = ",".join(filter(None, map(str.strip, headers[acl].split(","))))
+    if is_ceph(request.world):  # X-Remove- has no effect on an ACL there.
+        headers = {
+            acl: row["headers"].get(acl) for acl in _ACLS if acl not in request.headers
+        } | headers
+    headers = {header: value for header, value in headers.items() if value}
     for grantee in headers.get("x-container-write", "").split(","):
         if grantee.startswith(".r:"):
             raise error(400, f"Referrers not allowed in write ACL: {grantee!r}")
