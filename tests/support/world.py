@@ -70,17 +70,17 @@ class World:
     """`plan` and `up` take the keywords of `source_of`, Options and `Stacks.up`."""
 
     def __init__(self, state="sqlite://", *, cloud=None, name="demo", **sandbox_options):
-        """`cloud` names a real cloud, and then time is real too."""
+        """`cloud` names a real cloud, and then time is real too. `state` may be an open Store."""
+        self._owns_store = not isinstance(state, Store)
+        self.store = Store(state) if self._owns_store else state
         self.name = name
         self._runner = asyncio.Runner(loop_factory=None if cloud else VirtualLoop)
         if cloud:
             self.sandbox = None
-            self.store = Store(state)
             self.stacks = Stacks(self.store, cloud=cloud)
         else:
             self._time = self.run(_now())
             self.sandbox = Sandbox(**{"seed": 1, "clock": self.now, **sandbox_options})
-            self.store = Store(state)
             self.stacks = Stacks(self.store, sandbox=self.sandbox)
 
     def restart(self):
@@ -99,7 +99,8 @@ class World:
 
     def close(self):
         self.run(self.stacks.close())
-        self.store.close()
+        if self._owns_store:
+            self.store.close()
         self._runner.close()
 
     def plan(self, template, *, name=None, **given):

@@ -17,9 +17,13 @@ class Recorder:
         self.inner = inner
         self.writes = []
         self.loses_creations = False
+        self.replies = None
+        """If this is a list, the JSON reply to each GET is added to it."""
 
     async def send(self, method, url, headers, body):
         status, reply_headers, reply = await self.inner.send(method, url, headers, body)
+        if self.replies is not None and method == "GET" and reply.startswith(b"{"):
+            self.replies.append(reply)
         if method not in ("GET", "HEAD") and not url.endswith("/auth/tokens"):
             self.writes.append((method, url, status, reply[:300] if status >= 400 else b""))
             if self.loses_creations and method == "POST" and status == 201:
@@ -37,9 +41,9 @@ class CaseRunner:
     With `lab`, a clouds.yaml entry, the cloud is real.
     """
 
-    def __init__(self, case, *, folder=None, lab=None):
+    def __init__(self, case, *, folder=None, lab=None, world=None):
         self.case, self.folder = case, folder
-        self.world = World(cloud=lab, name=unique_name() if lab else "trial")
+        self.world = world or World(cloud=lab, name=unique_name() if lab else "trial")
         self.sandbox = self.world.sandbox
         if self.sandbox and case.prepare:
             case.prepare(self.sandbox)
@@ -141,7 +145,7 @@ class CaseRunner:
         return {kind: rows for kind, rows in kept.items() if rows}
 
     def _open(self):
-        state = "sqlite://"
+        state = self.world.store
         if self.folder:
             (self.folder / "state").mkdir(exist_ok=True)
             state = f"sqlite:///{self.folder}/state/stoker.db"

@@ -1,26 +1,14 @@
 """Every resource type goes through the same lifecycle. The cases are in cases/, by family."""
 
-import os
 from contextlib import closing
-from importlib import import_module
-from pathlib import Path
 
 import pytest
 import yaml
 
 from stoker.sandbox import Fault
+from tests.resources.lifecycle.all_cases import CASES, THOROUGH
 from tests.resources.lifecycle.runner import CaseRunner
 from tests.support.object_stores import on_each_gateway
-
-THOROUGH = bool(os.environ.get("STOKER_TEST_THOROUGH"))
-"""On the lab, also lose each create reply, and make the changes that are left out for speed."""
-
-MODULES = sorted(file.stem for file in Path(__file__).with_name("cases").glob("*.py"))
-CASES = {
-    f"{module}: {case.name}": case
-    for module in MODULES
-    for case in import_module(f"tests.resources.lifecycle.cases.{module}").CASES
-}
 
 
 def cases(where=lambda case: True):

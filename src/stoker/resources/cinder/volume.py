@@ -18,6 +18,7 @@ from stoker.resources import backup_on_delete, copies, shared_entries
 from stoker.resources.bodies import as_texts, present
 from stoker.resources.cinder import api, attach_waits, attached_servers, attaching, removal
 from stoker.resources.nova import api as nova
+from stoker.resources.removals import no_default
 from stoker.resources.rest import RestType, gone_error
 
 _SOURCES = ("image", "snapshot_id", "source_volid", "backup_id")
@@ -99,6 +100,11 @@ class Volume(RestType):
         spec, before = self.to_spec(ctx.properties), self.to_spec(ctx.before)
         if spec["backup_id"] and not await ctx.cloud.supports(api.STORAGE, "3.47"):
             return [PropertyIssue("this Cinder is too old to make a volume from a backup")]
+        if before["volume_type"] and not spec["volume_type"] and ctx.physical_id:
+            # A new volume takes its type from its source, its image or the cloud's settings.
+            default = await ctx.cloud.request(api.STORAGE, "GET", "/types/default")
+            if before["volume_type"] != default.json["volume_type"]["id"] and not ctx.reverting:
+                return [no_default(ctx, "volume_type", "volume_type")]
         changed = [n for n in _NEED_A_HOST if spec[n] not in (None, before[n])]
         if not (ctx.physical_id and changed and (volume := await self.read(ctx))):
             return []

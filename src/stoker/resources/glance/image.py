@@ -163,6 +163,8 @@ class WebImage(RestType):
             n: ctx.properties[n] for n, each in self.schema.properties.items() if each.update
         }
         wanted: Json = {"tags": [], **self.body(changeable)}
+        if ctx.before["owner"]:
+            wanted.setdefault("owner", ctx.cloud.project_id)
         ours = removable(ctx, "tags", found["tags"])
         wanted["tags"] = merged_list(found["tags"], ours, wanted["tags"])
         former = [

@@ -71,8 +71,7 @@ class User(Group):
 
     async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
         body = await super().update_body(ctx, changed)
-        # As in Heat, a password that leaves the template stays in force.
-        return {name: value for name, value in body.items() if value or name != "password"}
+        return body | {"password": body["password"] or None} if "password" in body else body
 
     async def observe(self, ctx: Context) -> Properties:
         user, groups = self.object_id(ctx), ctx.properties["groups"] or []

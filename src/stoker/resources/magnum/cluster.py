@@ -8,6 +8,7 @@ from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, ResourceFailed
 from stoker.model.facts import Need, Peers
 from stoker.model.resource import LAST_READ, Context, Harm, Impact
+from stoker.model.shell import shell_option
 from stoker.model.values import Properties, is_known
 from stoker.resources.bodies import json_patch
 from stoker.resources.lookup import ByName
@@ -95,6 +96,15 @@ class Cluster(NamedType):
 
     def expected(self, ctx: Context, name: str) -> Json:
         return {} if name.endswith("create_timeout") else super().expected(ctx, name)
+
+    async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
+        names = ("master_count", "discovery_url") if ctx.physical_id else ()
+        advice = f"replace the cluster: {shell_option('--replace', ctx.path)}"
+        return [
+            PropertyIssue(f"Magnum cannot change a cluster's {name}", name, advice)
+            for name in names
+            if is_known(ctx.properties[name]) and ctx.properties[name] != ctx.before[name]
+        ]
 
     def fault(self, found: Json) -> str:
         return f": {found['status_reason']}" if found.get("status_reason") else ""

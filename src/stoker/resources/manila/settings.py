@@ -6,9 +6,9 @@ from dataclasses import replace
 from stoker.model.cloud import Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, NotFound
-from stoker.model.resource import LAST_READ, Context
+from stoker.model.resource import LAST_READ, Context, Impact
 from stoker.model.values import Properties, Value
-from stoker.resources.bodies import as_specs
+from stoker.resources.bodies import as_specs, compact
 from stoker.resources.manila import api
 from stoker.resources.named import NamedType
 from stoker.resources.neutron import blockers
@@ -72,8 +72,12 @@ class ShareNetwork(RestType):
         if properties["neutron_network"] and not properties["neutron_subnet"]:
             yield PropertyIssue("a neutron_network needs a neutron_subnet", "neutron_network")
 
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        impact = super().impact(before, after, changed)
+        return replace(impact, attributes={"*"}) if changed & _NETWORK_FIELDS.keys() else impact
+
     async def create_body(self, ctx: Context) -> Json:
-        return await super().create_body(ctx) | await self._network_fields(ctx)
+        return await super().create_body(ctx) | compact(await self._network_fields(ctx))
 
     async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
         body = await super().update_body(ctx, changed)
@@ -115,4 +119,4 @@ class ShareNetwork(RestType):
             if (found := await ctx.cloud.get(SUBNETS, subnet)) is None:
                 raise NotFound(f"subnet {subnet} no longer exists")
             network = found["network_id"]
-        return dict(zip(_NETWORK_FIELDS.values(), (network, subnet), strict=True)) if subnet else {}
+        return dict(zip(_NETWORK_FIELDS.values(), (network, subnet), strict=True))

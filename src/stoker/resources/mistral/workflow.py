@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterable, Set
+from dataclasses import replace
 
 import yaml
 
 from stoker.model.cloud import Collection, Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, Refused
-from stoker.model.resource import LAST_READ, Context
+from stoker.model.resource import LAST_READ, Context, Impact
 from stoker.model.values import Properties, Value, is_known
 from stoker.resources.lookup import ByName, is_uuid
 from stoker.resources.named import NamedType
@@ -120,6 +121,10 @@ class Workflow(NamedType):
             # A trigger of the stack may have the same name, and so the same ID, as the workflow.
             and not ctx.peers.having("OS::Mistral::CronTrigger", "name", trigger["name"])
         ]
+
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        impact = super().impact(before, after, changed)
+        return replace(impact, attributes={"data"}) if "input" in changed else impact
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         if name == "alarm_url":

@@ -13,7 +13,7 @@ from stoker.model.values import Properties, Value, leaves
 from stoker.resources import cloud_choices
 from stoker.resources.bodies import present
 from stoker.resources.compare import satisfies
-from stoker.resources.neutron import addons, api
+from stoker.resources.neutron import addons, api, value_specs
 from stoker.resources.rest import RestType, item_path
 from stoker.resources.shared_entries import merged_list, removable
 
@@ -74,6 +74,9 @@ class Networking(ResourceType):
 
 
 class NeutronType(Networking, RestType):
+    handled_specs: ClassVar[Set[str]] = frozenset()
+    """The keys of `value_specs` that the type resets by itself when they are taken out."""
+
     keeps_added_entries = {"tags"}
 
     def encode(self, name: str, value: Value) -> Json:
@@ -88,21 +91,32 @@ class NeutronType(Networking, RestType):
         attributes = {self.fields[name] for name in changed if name in self.fields}
         if "value_specs" in changed:
             specs = after["value_specs"]
+            attributes |= set(before["value_specs"] or ())
             attributes |= set(specs if isinstance(specs, dict) else self.schema.attributes)
         return replace(super().impact(before, after, changed), attributes=attributes)
 
+    def _properties_by_field(self) -> dict[str, str]:
+        schemas = self.schema.properties
+        return {self.fields.get(name, name): name for name in schemas if schemas[name].update}
+
+    async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
+        resettable = self._properties_by_field().keys() | self.handled_specs
+        removals = value_specs.removal_issues(ctx, resettable)
+        return [*await super().preflight(ctx), *removals]
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        # A property applies again once `value_specs` no longer overrides it.
+        names = self._properties_by_field()
+        uncovered = {names[key] for key in value_specs.removed_keys(ctx) & names.keys()}
+        await super().update(ctx, changed | uncovered)
+
     async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
         body = await super().update_body(ctx, changed - {"value_specs"})
-        if "value_specs" in changed:
-            # Send only the differing fields, because some fields can be set only at creation.
-            found = await self.current(ctx, fresh=True)
-            specs, earlier = ctx.properties["value_specs"] or {}, ctx.before["value_specs"] or {}
-            emptied = {key: _EMPTY_SPECS[key] for key in _EMPTY_SPECS.keys() & earlier.keys()}
-            wanted = emptied | specs
-            body |= {
-                k: v for k, v in wanted.items() if k not in found or not satisfies(found[k], v)
-            }
-        return body
+        specs = ctx.properties.get("value_specs") or {}
+        body = {field: value for field, value in body.items() if field not in specs}
+        if "value_specs" not in changed:
+            return body
+        return await value_specs.changed_fields(ctx, await self.current(ctx, fresh=True)) | body
 
     def expected(self, ctx: Context, name: str) -> Json:
         if name == "tags":
@@ -153,9 +167,6 @@ class NeutronType(Networking, RestType):
         await ctx.cloud.request(api.NETWORK, "PUT", path, json={"tags": tags})
         if LAST_READ in ctx.memo:
             ctx.memo[LAST_READ] = ctx.memo[LAST_READ] | {"tags": tags}
-
-
-_EMPTY_SPECS: Json = {"description": "", "extra_dhcp_opts": [], "qos_policy_id": None}
 
 
 def at_most_one(properties: Properties, *names: str) -> Iterator[PropertyIssue]:

@@ -20,6 +20,8 @@ class Firewall(NeutronType):
     extension = "fwaas_v2"
     fields = {"firewall_policy_id": "ingress_firewall_policy_id"}
     ready = UP_OR_DOWN | {"INACTIVE", "CREATED"}
+    resets = {"shared": False}
+    handled_specs = {"router_ids", "ports"}
     lingers = True
 
     def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:

@@ -16,6 +16,7 @@ from stoker.model.facts import Claim, Need, Peer, Peers
 from stoker.model.instance import Phase
 from stoker.model.opening import Opening
 from stoker.model.resource import LAST_READ, Context, Harm, Impact
+from stoker.model.shell import shell_option
 from stoker.model.values import Properties, Unknown, Value, leaves
 from stoker.resources import ordering
 from stoker.resources.bodies import compact
@@ -26,6 +27,7 @@ from stoker.resources.neutron.port_roles import INTERFACE_OWNERS
 from stoker.resources.neutron.subnet import is_self_assigned
 
 _ADDRESSING = frozenset({"fixed_ips", "no_fixed_ips"})
+_UPDATABLE_UPLINK = "uplink-status-propagation-updatable"
 
 
 class PortBase(NeutronType):
@@ -150,6 +152,8 @@ class Port(PortBase):
             always = {"replacement_policy"}
             return replace(impact, replace={*impact.replace, *always}, forced=always)
         attributes = {*impact.attributes, *(["dns_assignment"] if "dns_name" in changed else [])}
+        if "port_security_enabled" in changed:
+            attributes.add("security_groups")
         if changed & _ADDRESSING:
             attributes |= {"fixed_ips", "subnets", "dns_assignment"}
             old, new = (ordering.entries(side["fixed_ips"]) for side in (before, after))
@@ -169,6 +173,15 @@ class Port(PortBase):
         )
         held = [canonical(address) for _, address in data.get("addresses", ())] or old
         return bool(held) and all(address and address in new for address in held)
+
+    async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
+        issues, name = list(await super().preflight(ctx)), "propagate_uplink_status"
+        changes = ctx.physical_id and ctx.properties[name] != ctx.before[name]
+        if changes and not await ctx.cloud.supports(api.NETWORK, _UPDATABLE_UPLINK):
+            message = f"Neutron cannot change {name} without the extension {_UPDATABLE_UPLINK}"
+            advice = f"replace the port: {shell_option('--replace', ctx.path)}"
+            issues.append(PropertyIssue(message, name, advice))
+        return issues
 
     def predict(self, properties: Properties) -> Mapping[str, Value]:
         return {"network_id": properties["network"]}
@@ -202,6 +215,8 @@ class Port(PortBase):
     async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
         body = await super().update_body(ctx, changed - _ADDRESSING)
         properties = ctx.properties
+        if "propagate_uplink_status" in changed and properties["propagate_uplink_status"] is None:
+            body["propagate_uplink_status"] = True
         if not changed & {"security_groups", "port_security_enabled"}:
             return body
         secured = properties["port_security_enabled"]

@@ -1,8 +1,8 @@
 """Subnets, subnet pools and address scopes."""
 
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
-from ipaddress import collapse_addresses, ip_address
+from ipaddress import collapse_addresses, ip_address, ip_network
 
 from stoker.model.cloud import Json
 from stoker.model.diagnostics import PropertyIssue
@@ -19,6 +19,8 @@ from stoker.resources.neutron.port_roles import INTERFACE_OWNERS
 from stoker.resources.neutron.routing import interface_id
 
 _NO_GATEWAY = ("", "~")
+_PREFIX_LENGTHS = {4: (8, 32), 6: (64, 128)}
+"""By IP version, a subnet pool's default shortest and longest prefix."""
 _SELF_ASSIGNED = ("slaac", "dhcpv6-stateless")
 
 
@@ -58,16 +60,38 @@ class Subnet(NeutronType):
 
     async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
         body = await super().update_body(ctx, changed)
-        if "gateway_ip" in changed and ctx.properties["gateway_ip"] == "auto":
-            cidr = as_range((await self.current(ctx))["cidr"])
-            assert cidr is not None
-            body["gateway_ip"] = str(cidr[1 if cidr.version == 4 else 0])
-        if body.get("gateway_ip") and "allocation_pools" not in body | self.body(ctx.properties):
-            pools = (await self.current(ctx))["allocation_pools"]
-            body["allocation_pools"] = list(_without(body["gateway_ip"], pools))
+        if not changed & {"gateway_ip", "allocation_pools"}:
+            return body
+        found, given = await self.current(ctx, fresh=True), self.body(ctx.properties)
+        if "gateway_ip" in changed and "gateway_ip" not in given:
+            body["gateway_ip"] = gateway_of({"cidr": found["cidr"]})
+        if not given.get("allocation_pools"):
+            pools = found["allocation_pools"]
+            # Pools that were changed by hand stay, unless the template changes them too.
+            if "allocation_pools" in changed or _has_default_pools(found):
+                pools = _all_hosts(found["cidr"])
+            body["allocation_pools"] = _without((found | body)["gateway_ip"], pools)
         return body
 
     async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
+        issues = await super().preflight(ctx)
+        return [*issues, *await self._gateway_issues(ctx), *await self._segment_issues(ctx)]
+
+    async def _segment_issues(self, ctx: Context) -> Iterable[PropertyIssue]:
+        wanted = ctx.properties["segment"]
+        if not (ctx.physical_id and wanted and ctx.before["segment"] is None):
+            return ()
+        if not (subnet := await self.read(ctx)) or subnet.get("segment_id") == wanted:
+            return ()
+        segments = await api.having(ctx.cloud, api.SEGMENTS, network_id=subnet["network_id"])
+        subnets = await api.having(ctx.cloud, api.SUBNETS, network_id=subnet["network_id"])
+        if [segment["id"] for segment in segments] == [wanted] and len(subnets) == 1:
+            return ()
+        message = "Neutron puts a subnet on a segment later only if its network has one of each"
+        advice = f"replace the subnet: {shell_option('--replace', ctx.path)}"
+        return [PropertyIssue(message, "segment", advice)]
+
+    async def _gateway_issues(self, ctx: Context) -> Iterable[PropertyIssue]:
         wanted = ctx.properties["gateway_ip"]
         if not ctx.physical_id or wanted == ctx.before["gateway_ip"] or not is_known(wanted):
             return ()
@@ -109,6 +133,8 @@ class Subnet(NeutronType):
         impact = super().impact(before, after, changed)
         if "segment" in changed and before["segment"] is not None:
             return replace(impact, replace={*impact.replace, "segment"})
+        if "gateway_ip" in changed:
+            return replace(impact, attributes={*impact.attributes, "allocation_pools"})
         return impact
 
     def predict(self, properties: Properties) -> Mapping[str, Value]:
@@ -139,15 +165,35 @@ def gateway_of(properties: Properties) -> str | None:
     return properties.get(ordering.CURRENT_GATEWAY)
 
 
-def _without(address: str, pools: list[Json]) -> Iterator[Json]:
+def _all_hosts(cidr: str) -> list[Json]:
+    """One allocation pool with every address that Neutron would give to a port."""
+    network = ip_network(cidr)
+    first, last = network[0], network[-1]
+    if network.version == 6 and first != last:
+        first = network[1]
+    elif network.num_addresses > 2:
+        first, last = network[1], network[-2]
+    return [{"start": str(first), "end": str(last)}]
+
+
+def _has_default_pools(subnet: Json) -> bool:
+    default = _without(subnet["gateway_ip"], _all_hosts(subnet["cidr"]))
+    return satisfies(subnet["allocation_pools"], default)
+
+
+def _without(address: str | None, pools: list[Json]) -> list[Json]:
     """The allocation pools, split where necessary to exclude an address."""
+    if not address:
+        return pools
     hole: Value = ip_address(address)
+    parts = []
     for pool in pools:
         start, end = ip_address(pool["start"]), ip_address(pool["end"])
         if start < hole:
-            yield {"start": str(start), "end": str(min(end, hole - 1))}
+            parts.append({"start": str(start), "end": str(min(end, hole - 1))})
         if end > hole:
-            yield {"start": str(max(start, hole + 1)), "end": str(end)}
+            parts.append({"start": str(max(start, hole + 1)), "end": str(end)})
+    return parts
 
 
 def is_self_assigned(subnet: Json) -> bool:
@@ -186,6 +232,19 @@ class SubnetPool(NeutronType):
         if name == "prefixes":
             return {name: _merged(ctx.properties[name])}
         return super().expected(ctx, name)
+
+    async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
+        body = await super().update_body(ctx, changed)
+        shortest, longest = _PREFIX_LENGTHS[(await self.current(ctx))["ip_version"]]
+        defaults = {
+            "min_prefixlen": shortest,
+            "max_prefixlen": longest,
+            "default_prefixlen": ctx.properties["min_prefixlen"] or shortest,
+            "default_quota": 0,  # Neutron refuses a null, and reads 0 as no quota.
+        }
+        if "min_prefixlen" in changed:
+            changed = changed | {"default_prefixlen"}
+        return body | {n: defaults[n] for n in changed & set(defaults) if ctx.properties[n] is None}
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         subnets = await api.having(ctx.cloud, api.SUBNETS, subnetpool_id=self.object_id(ctx))

@@ -1,6 +1,6 @@
 """Site-to-site IPsec."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 from stoker.model.cloud import Json
 from stoker.model.facts import Need, Peer, Peers
@@ -35,11 +35,19 @@ class IKEPolicy(NeutronType):
     resets = {"lifetime": {"units": "seconds", "value": 3600}}
 
     async def create_body(self, ctx: Context) -> Json:
-        body = self.body(ctx.properties)
-        if "auth_algorithm" not in body:
-            modern = await ctx.cloud.supports(api.NETWORK, "vpn-no-sha1-3des")
-            body["auth_algorithm"] = "sha256" if modern else "sha1"
+        return self.body(ctx.properties) | {"auth_algorithm": await _auth_algorithm(ctx)}
+
+    async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
+        body = await super().update_body(ctx, changed)
+        if "auth_algorithm" in changed:
+            body["auth_algorithm"] = await _auth_algorithm(ctx)
         return body
+
+
+async def _auth_algorithm(ctx: Context) -> str:
+    if given := ctx.properties["auth_algorithm"]:
+        return str(given)
+    return "sha256" if await ctx.cloud.supports(api.NETWORK, "vpn-no-sha1-3des") else "sha1"
 
 
 class IPsecPolicy(IKEPolicy):

@@ -39,6 +39,10 @@ class KeyPair(ImportHooks):
     def claims(self, properties: Properties, peers: Peers) -> Iterator[Claim]:
         yield Claim("key pair", properties["user"] or "", properties["name"])
 
+    def link_ends(self, properties: Properties) -> Value:
+        # The physical ID is the name, which another user's key pair may have too.
+        return [properties["user"] or "", properties["name"]]
+
     def predict(self, properties: Properties) -> Mapping[str, Value]:
         given = properties["public_key"]
         return {"public_key": given} if isinstance(given, str) and given else {}

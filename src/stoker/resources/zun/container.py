@@ -17,6 +17,7 @@ from stoker.resources.bodies import present
 from stoker.resources.named import NamedType
 from stoker.resources.neutron.api import NETWORKS
 from stoker.resources.ordering import entries
+from stoker.resources.removals import refuse_removal
 from stoker.resources.rest import item_path
 
 ZUN = "application-container"
@@ -140,6 +141,9 @@ class Container(NamedType):
         await super().create(ctx)
         if ctx.properties["interactive"] and (await self.current(ctx))["status"] == "Stopped":
             raise ResourceFailed(f"container {ctx.physical_id} is interactive, but has stopped")
+
+    async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
+        return refuse_removal(ctx, "cpu", "memory", "networks")
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         await super().update(ctx, changed - {"networks"})

@@ -109,6 +109,10 @@ class Subnets(NeutronCollection):
                 raise error(400, type, f"The number of {noun} exceeds the limit {limit}.")
         if old and old["gateway_ip"] != new["gateway_ip"]:
             _check_gateway_unused(request, old)
+        if old and not old["segment_id"] and new["segment_id"]:
+            for kind in ("segment", "subnet"):
+                if request.world[kind].count("network_id", new["network_id"]) > 1:
+                    raise error(400, "BadRequest", f"The network has multiple {kind}s.")
         if old is None and not new.get("allocation_pools"):
             new["allocation_pools"] = _default_pools(network, new["gateway_ip"])
         _check_pools(new)

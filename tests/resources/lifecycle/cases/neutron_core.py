@@ -65,7 +65,7 @@ ROUTED = Case(
             expect={
                 "net.mtu": 1300,
                 "net.show.description": "",
-                "subnet.allocation_pools": [],
+                "subnet.allocation_pools": [{"start": "10.1.0.2", "end": "10.1.0.254"}],
                 "port.security_groups": [],
                 "router.show.tags": ["c"],
             },

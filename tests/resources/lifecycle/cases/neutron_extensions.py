@@ -65,7 +65,8 @@ PROVIDER = Case(
         subnet:
           type: OS::Neutron::Subnet
           properties:
-            {network: {get_resource: provider}, subnetpool: {get_resource: pool}, prefixlen: 24}
+            {network: {get_resource: provider}, subnetpool: {get_resource: pool}, prefixlen: 24,
+             segment: {get_resource: segment}}
         access:
           type: OS::Neutron::RBACPolicy
           properties:
@@ -81,7 +82,6 @@ PROVIDER = Case(
         pool:
           {name: UNIQUE, address_scope: {get_resource: scope}, min_prefixlen: 20,
            default_prefixlen: 24, max_prefixlen: 28, default_quota: 4096, tags: [a]}
-        subnet: {segment: {get_resource: segment}}
     """,
     expect={"subnet.cidr": "10.8.0.0/24", "provider.segments.1.description": "a rack"},
     changes=[
