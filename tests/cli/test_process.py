@@ -7,6 +7,7 @@ import re
 import signal
 import subprocess
 import sys
+import time
 from contextlib import suppress
 
 import pytest
@@ -19,9 +20,9 @@ UP = "up demo -t main.yaml --sandbox"
 
 
 class Terminal:
-    def __init__(self, stoker, words):
+    def __init__(self, stoker, words, **options):
         self._ours, theirs = pty.openpty()
-        self.process = stoker.start(words, stdin=theirs, stdout=theirs, stderr=theirs)
+        self.process = stoker.start(words, stdin=theirs, stdout=theirs, stderr=theirs, **options)
         os.close(theirs)
         self.raw = b""
 
@@ -56,6 +57,19 @@ def test_a_terminal_is_asked_sees_live_progress_and_can_stop_it(stoker):
     assert terminal.finish("To continue, run the same command again") == 1
     assert b"\x1b[32m" in terminal.raw
     assert "CREATE_COMPLETE" in stoker(f"{UP} --yes -P wait=0").stderr
+
+
+def test_live_progress_does_not_erase_a_password_prompt(stoker, monkeypatch):
+    stoker.write(NETWORK)
+    monkeypatch.setenv("OS_AUTH_URL", "http://keystone.invalid")
+    monkeypatch.setenv("OS_USERNAME", "u")
+    # A new session keeps the prompt off the terminal that runs the tests.
+    terminal = Terminal(stoker, "plan demo -t main.yaml", start_new_session=True)
+    terminal.expect("Password for u")
+    time.sleep(0.3)
+    terminal.type("\n")
+    assert terminal.finish("have no password") == 1
+    assert re.search(rb"Password for u on envvars: \r\n", terminal.raw)
 
 
 @pytest.mark.parametrize("answer", ["\n", signal.SIGINT])

@@ -96,6 +96,7 @@ def test_secure_yaml_and_a_password_that_looks_like_a_number(clouds, tmp_path, m
         ("three", None, "no cloud 'three'", "one, two"),
         ("one", "clouds:\n  one:\n    password: s3cret: x\n", "clouds.yaml:3", "YAML"),
         ("one", "clouds: {one: {auth_type: none}}", "skips Keystone", "auth_type"),
+        ("one", "clouds: {one: {interface: {a: b}}}", "`interface` must be", "clouds.yaml"),
         ("one", "clouds: [one]", "clouds.yaml", "mapping"),
         ("one", "clouds: {one: {auth: {auth_url: keystone}}}", "not a web address", "https://"),
         ("one", "clouds: {one: {auth: {auth_url: 'http://k', username: u}}}", "no password", "OS_"),

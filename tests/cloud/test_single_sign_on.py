@@ -39,7 +39,10 @@ async def provider(redirects=None):
             return web.json_response(codes | {"expires_in": 60})
         body = token_body()
         body["token"] |= {"methods": ["openid"], "expires_at": "2999-01-01T00:00:00Z"}
-        token = request.headers.get("x-subject-token", "scoped")
+        remote = f"{request.url.origin()}/remote/v3/OS-FEDERATION/auth"
+        body["token"]["service_providers"] = [{"id": "sp", "auth_url": remote, "sp_url": remote}]
+        issued = "remote" if request.path == "/remote/v3/auth/tokens" else "scoped"
+        token = request.headers.get("x-subject-token", issued)
         return web.json_response(body, headers={"x-subject-token": token})
 
     app = web.Application(handler_args={"max_field_size": 2 * len(LONG_TOKEN)})
@@ -117,6 +120,17 @@ def test_a_redirect_on_the_same_server_is_followed(sign_in):
             return await sign_in(url, "v3oidcaccesstoken", access_token="a")
 
     assert asyncio.run(main()) == "scoped"
+
+
+def test_a_service_provider_issues_the_token():
+    async def main():
+        async with provider() as (url, _):
+            auth = {"auth_url": url, "username": "u", "password": "p", "project_id": "p1"}
+            entry = {"auth": auth, "service_provider": "sp", "remote_project_id": "p2"}
+            async with await connect(entry) as cloud:
+                return await cloud.token()
+
+    assert asyncio.run(main()) == "remote"
 
 
 def test_a_long_token_is_received():

@@ -7,6 +7,7 @@ never delays a run, and a frame has no more lines for 20,000 resources than for 
 import threading
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Self
 
@@ -17,6 +18,7 @@ from stoker.cli.views.text import column_width, count, duration, one_line, padde
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.instance import Status
 from stoker.model.progress import Observer
+from stoker.model.prompting import pause_display
 from stoker.model.stack import Event
 
 _FRAME_SECONDS = 0.1
@@ -45,14 +47,18 @@ class Progress(Observer):
         self._retries: dict[str, str] = {}
         self._unprinted: list[Line] = []
         self._lock = threading.Lock()
+        self._printing = threading.Lock()
         self._finished = threading.Event()
         self._printer = threading.Thread(target=self._keep_printing, daemon=True)
 
     def __enter__(self) -> Self:
         self._printer.start()
+        self._outer_pause = pause_display.get()
+        pause_display.set(self._paused)
         return self
 
     def __exit__(self, *_: object) -> None:
+        pause_display.set(self._outer_pause)
         self._finished.set()
         self._printer.join()
 
@@ -98,7 +104,15 @@ class Progress(Observer):
             with self._lock:
                 lines, self._unprinted = self._unprinted, []
                 status = [] if last else list(self._status())
-            self._print(lines, status)
+            with self._printing:
+                self._print(lines, status)
+
+    @contextmanager
+    def _paused(self) -> Iterator[None]:
+        """Erase the live panel. Its next frame would otherwise erase a prompt."""
+        with self._printing:
+            self._print([], [])
+            yield
 
     def _prefix(self) -> Span:
         raise NotImplementedError

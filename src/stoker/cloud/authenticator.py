@@ -26,7 +26,9 @@ class Authenticator:
         self._keystone = Keystone(settings, transport)
         self._ready_timeout = ready_timeout
         may_cache = settings.interactive and settings.cache_tokens is not False
-        self._cache = TokenCache(settings) if may_cache else None
+        # This Keystone could not check a token that a service provider's Keystone issued.
+        is_local = not settings.entry.get("service_provider")
+        self._cache = TokenCache(settings) if may_cache and is_local else None
         self._last_value: str | None = None
 
     async def sign_in(self) -> Token:

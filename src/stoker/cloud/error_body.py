@@ -32,8 +32,8 @@ class ErrorBody:
         if "openstack-auth-receipt" in reply.headers:
             with suppress(KeyError, TypeError):
                 rules = ", or ".join(map(" and ".join, reply.json["required_auth_methods"]))
-                message = _plain(f"the user needs a second factor, and must sign in with {rules}")
-                return cls(AUTH_RECEIPT, message, structured=True)
+                message = f"the user needs a second factor: {rules or 'this method is not allowed'}"
+                return cls(AUTH_RECEIPT, _plain(message), structured=True)
         if parsed := _unwrap(reply.json):
             return cls(parsed[0], _plain(parsed[1]), structured=True)
         return cls("", _plain(reply.body[:_MOST_READ].decode(errors="replace")), structured=False)

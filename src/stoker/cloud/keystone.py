@@ -13,7 +13,7 @@ from stoker.cloud.channel import Channel, ServiceRequest
 from stoker.cloud.error_body import AUTH_RECEIPT
 from stoker.cloud.plugin_sign_in import run_plugin, token_request
 from stoker.cloud.plugins import SCOPE_OPTIONS
-from stoker.cloud.prompts import MissingSetting, interruptible
+from stoker.cloud.prompts import MissingSetting, waiting_for_user
 from stoker.cloud.redirects import is_same_server
 from stoker.cloud.services import service_of
 from stoker.cloud.settings import CloudSettings
@@ -40,6 +40,10 @@ _SINGLE_REQUEST_METHODS = {
     "multifactor": "Try a new passcode, and check the user name, password and project",
 }
 """Each with the hint for a failed sign-in."""
+_MORE_FACTORS = (
+    "Set `auth_type: v3multifactor`, and list the user's methods in `auth_methods`. An application "
+    "credential works only if the user's `multi_factor_auth_rules` allow it."
+)
 _BROWSER_METHODS = ("oidcdeviceauthz", "websso")
 
 
@@ -59,7 +63,7 @@ class Keystone:
     async def issue(self, settings: CloudSettings, ready_timeout: float) -> Token:
         """Sign in with settings that have all their credentials."""
         if needs_a_person(settings):
-            with interruptible():  # In a thread, the wait would outlast Ctrl-C.
+            with waiting_for_user():  # In a thread, the wait would outlast Ctrl-C.
                 return run_plugin(settings)
         if settings.method not in _SINGLE_REQUEST_METHODS or settings.entry.get("service_provider"):
             return await asyncio.to_thread(run_plugin, settings)
@@ -74,7 +78,7 @@ class Keystone:
             check = _SINGLE_REQUEST_METHODS[settings.method]
             hint = f"{check} in clouds.yaml or the OS_* variables."
             if error.error_type == AUTH_RECEIPT:
-                hint = "Set `auth_type: v3multifactor`, and list those methods in `auth_methods`."
+                hint = _MORE_FACTORS
             raise AuthenticationFailed(
                 f"Cannot sign in to cloud '{self._cloud}'. {error.message}",
                 hint=hint if error.status >= 400 else error.hint,

@@ -11,6 +11,7 @@ from dataclasses import replace
 from stoker.cloud.plugins import plugin_options
 from stoker.cloud.settings import CloudSettings
 from stoker.model.errors import AuthenticationFailed
+from stoker.model.prompting import pause_display
 
 _ALWAYS_NEEDED = ("password", "passcode", "token")
 """keystoneauth does not mark these as required, but no sign-in succeeds without them."""
@@ -51,7 +52,14 @@ def with_all_credentials(settings: CloudSettings) -> CloudSettings:
 
 
 @contextmanager
-def interruptible() -> Iterator[None]:
+def waiting_for_user() -> Iterator[None]:
+    """Wrap a blocking call that writes to the terminal and waits for the user."""
+    with pause_display.get()(), _interruptible():
+        yield
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
     """Let Ctrl-C end a blocking call. asyncio's handler would wait for the call to return."""
     if threading.current_thread() is not threading.main_thread():
         yield
@@ -65,6 +73,6 @@ def interruptible() -> Iterator[None]:
 
 def _ask(question: str) -> str | None:
     if sys.stdin and sys.stdin.isatty():
-        with interruptible(), suppress(EOFError):
+        with waiting_for_user(), suppress(EOFError):
             return getpass.getpass(question)
     return None

@@ -80,12 +80,20 @@ def _sdk_config(**options: Any) -> Any:
 
 def _with_plugin_options(entry: Mapping[str, Any], variables: Mapping[str, str]) -> dict[str, Any]:
     """Gather the credentials under `auth`. Variables only fill the gaps."""
+    _check_interfaces(entry)
     stated = [*entry.items(), *(entry.get("auth") or {}).items()]
     given = {**variables, **{key: value for key, value in stated if value not in (None, "")}}
     plugin = choose_plugin(entry.get("auth_type"), given)
     # Keystone may ask for a second factor that the plugin has no option for.
     passcode = {"passcode": given["passcode"]} if "passcode" in given else {}
     return {**entry, **passcode, "auth_type": plugin, "auth": option_values(plugin, given)}
+
+
+def _check_interfaces(entry: Mapping[str, Any]) -> None:
+    for key, value in entry.items():
+        names = value if isinstance(value, list) else [value or ""]
+        if key.endswith("interface") and not all(isinstance(name, str) for name in names):
+            raise ValueError(f"`{key}` must be a name, such as public, or a list of names")
 
 
 @contextmanager

@@ -8,7 +8,6 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from stoker.cloud.plugins import REMOTE_SETTINGS
 from stoker.cloud.settings import CloudSettings
 
 log = logging.getLogger("stoker.cloud")
@@ -24,8 +23,10 @@ class TokenCache:
         from platformdirs import user_cache_path
 
         auth = {key: value for key, value in settings.auth.items() if key not in _NOT_IN_THE_NAME}
-        others = [settings.entry.get(key) for key in ("cert", "service_provider", *REMOTE_SETTINGS)]
-        identity = json.dumps([settings.name, settings.auth_type, auth, others], sort_keys=True)
+        certificate = settings.entry.get("cert")
+        identity = json.dumps(
+            [settings.name, settings.auth_type, auth, certificate], sort_keys=True
+        )
         self._directory = user_cache_path("stoker") / "tokens"
         self._path = self._directory / hashlib.sha256(identity.encode()).hexdigest()
 
