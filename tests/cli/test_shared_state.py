@@ -24,6 +24,20 @@ def key_files():
 
 
 @pytest.mark.servers
+def test_doctor_asks_for_a_key_and_makes_none(stoker, new_database):
+    def state_findings():
+        report = stoker.json("doctor --os-cloud nowhere", status=1)
+        return [each for each in report["findings"] if each["section"] == "state"]
+
+    database, key = state_findings()
+    assert database["details"]["version"] and database["details"]["schema"] is None
+    assert key["status"] == "error" and "stoker state init" in key["remedy"]
+    assert key_files() == []
+    stoker("state init")
+    assert [each["status"] for each in state_findings()] == ["ok", "ok"]
+
+
+@pytest.mark.servers
 def test_only_init_makes_a_key(stoker, new_database, monkeypatch):
     monkeypatch.setenv("STOKER_KEY", "")  # As a pipeline sets a secret that does not exist.
     assert "stoker state init" in stoker.up(FLAT, status=1).stderr

@@ -18,7 +18,7 @@ from urllib.parse import quote, unquote, urlsplit
 from weakref import WeakValueDictionary
 
 from stoker.guests import account_key
-from stoker.guests.urls import SWIFT, NoTransport, swift_root
+from stoker.guests.urls import SWIFT, NoTransport, listener, swift_root
 from stoker.model.activity import activity
 from stoker.model.clock import backoff
 from stoker.model.cloud import Cloud, Reply
@@ -70,8 +70,11 @@ class GuestContainer:
         if container is None:
             name = ctx.generated_name.encode("ascii", "replace").decode().replace("/", "-")
             container = await cls(name[-_LONGEST_NAME:], secrets.token_hex(20))._record(ctx)
-        await container.create(ctx.cloud, keep_versions=for_signals)
+        is_versioned = await container.create(ctx.cloud, keep_versions=for_signals)
         try:
+            if for_signals and not is_versioned and listener(ctx):
+                # A signal could overwrite another, so the caller falls back to the listener.
+                raise NoTransport("the object store keeps no versions")
             return await container._with_accepted_signature(ctx, method, as_prefix=for_signals)
         except NoTransport:
             if earlier is None or for_signals:
@@ -94,8 +97,11 @@ class GuestContainer:
                 await ctx.cloud.request(SWIFT, "PUT", container._path(), headers=headers)
         return await container._with_accepted_signature(ctx, "GET")
 
-    async def create(self, cloud: Cloud, *, keep_versions: bool = False) -> None:
-        """A recreated container gets the same key, so the URLs that guests hold work again."""
+    async def create(self, cloud: Cloud, *, keep_versions: bool = False) -> bool:
+        """Return whether the container keeps versions.
+
+        A recreated container gets the same key, so the URLs that guests hold work again.
+        """
         headers = {_STOKER_HEADER: "guests"}
         if not self.key_is_accounts:
             headers[_KEY_HEADER] = self.key
@@ -104,8 +110,9 @@ class GuestContainer:
             # A 412 means that versioning is turned off, which is Ceph's default.
             with contextlib.suppress(Duplicate):
                 await cloud.request(SWIFT, "PUT", self._path(), headers=versioned)
-                return
+                return True
         await cloud.request(SWIFT, "PUT", self._path(), headers=headers)
+        return False
 
     async def exists(self, cloud: Cloud) -> bool:
         return await _read(cloud, "HEAD", self._path()) is not None

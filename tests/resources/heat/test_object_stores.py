@@ -181,8 +181,12 @@ def test_a_url_that_fails_its_trial_is_not_handed_out(world):
     assert world.up(HANDLE)["url"].startswith(LISTENER)
 
 
-def test_the_service_takes_the_signals_if_the_trial_fails(world, listener):
-    intercept(world, 401, lambda _, url: "temp_url_sig" in url)
+@pytest.mark.parametrize("store", ["refuses the trial", "keeps no versions"])
+def test_the_service_takes_the_signals_that_the_object_store_would_lose(world, listener, store):
+    if store == "keeps no versions":
+        world.sandbox.assume("trait", "ceph_gateway")
+    else:
+        intercept(world, 401, lambda _, url: "temp_url_sig" in url)
     handle = {"handle": resource("OS::Heat::SwiftSignalHandle")}
     assert world.up(hot(handle, {"url": attr("handle", "endpoint")}))["url"].startswith(LISTENER)
     assert world.sandbox.inventory() == {}
