@@ -98,7 +98,7 @@ def test_an_object_that_cannot_be_updated_to_match_is_reported_and_kept(stoker, 
     fields = {"network_id": stoker.ids()["net"], "cidr": "172.16.0.0/24", "ip_version": 4}
     id = cloud.call("network", "POST", "/v2.0/subnets", {"subnet": fields})["subnet"]["id"]
     assert "172.16.0.0/24" in stoker(f"state adopt demo subnet {id} --sandbox").stderr
-    assert "--replace subnet" in stoker("up demo -y --sandbox", 1).stderr
+    assert "--replace subnet" in stoker("up demo --existing -y --sandbox", 1).stderr
     assert stoker.ids()["subnet"] == id
 
 

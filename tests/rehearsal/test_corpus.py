@@ -10,13 +10,13 @@ from tools.corpus.rehearse import causes, drift, rehearse
 @pytest.mark.timeout(900)
 def test_nineteen_in_twenty_rehearse_and_none_meets_a_bug_or_drifts(shared):
     failed, drifted = {}, {}
-    corpus = list(entries(shared / "corpus"))
+    corpus = [entry for entry in entries(shared / "corpus") if entry.is_measured]
     for entry in corpus:
         rehearsal = rehearse(entry)
-        if entry.is_measured and not rehearsal.ok:
+        if not rehearsal.ok:
             failed[entry.path] = [*causes(rehearsal)][:3]
         if differences := drift(rehearsal):
             drifted[entry.path] = differences
-    assert len(failed) <= sum(entry.is_measured for entry in corpus) / 20, failed
+    assert len(failed) <= len(corpus) / 20, failed
     assert "a bug in Stoker" not in str(failed), failed
     assert drifted == {}

@@ -78,7 +78,7 @@ async def already_true(
         return set()
     # A stored value that has not drifted is the object's value, so the new value is not.
     stored = instance.properties.keys() - {each.property for each in reading.differences}
-    if given & stored or not all(after[n] is not None and is_known(after[n]) for n in given):
+    if given & stored or not all(after[n] not in (None, []) and is_known(after[n]) for n in given):
         return set()
     ctx = InstanceContext(session, instance)
     live: Properties = {}
