@@ -13,11 +13,11 @@ import socket
 import subprocess
 import tempfile
 import time
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-import sqlalchemy
 
 PASSWORD = "hunter2-of-the-tests"
 
@@ -28,7 +28,7 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def _program(name, package):
+def program(name, package):
     folders = [*sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin"))), "/usr/sbin"]
     path = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *folders]))
     return path or pytest.skip(f"needs {name}: install the package {package}")
@@ -41,6 +41,7 @@ class Server:
         self.port = free_port()
         self.home = Path(tempfile.mkdtemp(prefix=f"stoker-{self.scheme}-"))
         self._numbers = itertools.count()
+        self.arguments = []  # Added to the server's command line.
         self._process = None
         self._options = {"cwd": self.home, "stderr": subprocess.STDOUT}
         # Neither server will run as root.
@@ -54,18 +55,19 @@ class Server:
 
     def new_database(self):
         name = f"state{next(self._numbers)}"
-        self._administer(f"CREATE DATABASE {name}")
+        self.execute(f"CREATE DATABASE {name}")
         return self.url(name)
 
     def start(self):
         log = self.home / "log"
         with log.open("ab") as output:
-            self._process = subprocess.Popen(self._command(), stdout=output, **self._options)
+            command = [*self._command(), *self.arguments]
+            self._process = subprocess.Popen(command, stdout=output, **self._options)
         deadline = time.monotonic() + 120
         while self._process.poll() is None and time.monotonic() < deadline:
             try:
-                return self._administer("SELECT 1")
-            except sqlalchemy.exc.OperationalError:
+                return self.execute("SELECT 1")
+            except import_module(self.driver).OperationalError:
                 time.sleep(0.05)
         raise RuntimeError(f"{self.scheme} did not start:\n{log.read_text()}")
 
@@ -77,38 +79,46 @@ class Server:
 
     def serve(self):
         try:
-            done = subprocess.run(self._installer(), stdout=subprocess.PIPE, **self._options)
-            assert done.returncode == 0, done.stdout.decode()
+            self._install()
             self.start()
             yield self
         finally:
             self.crash()
             shutil.rmtree(self.home)
 
-    def _administer(self, statement):
-        url = self.url(self.first_database, f"+{self.driver}")
-        options = {"isolation_level": "AUTOCOMMIT", "poolclass": sqlalchemy.NullPool}
-        with sqlalchemy.create_engine(url, **options).connect() as connection:
-            connection.exec_driver_sql(statement)
+    def _install(self):
+        done = subprocess.run(self._installer(), stdout=subprocess.PIPE, **self._options)
+        assert done.returncode == 0, done.stdout.decode()
+
+    def execute(self, statement):
+        """Uses the bare driver, because Galera with no quorum refuses SQLAlchemy's setup."""
+        login = {"host": "127.0.0.1", "port": self.port, "user": "stoker", "password": PASSWORD}
+        connect = import_module(self.driver).connect
+        with connect(**login, **self.login_options, autocommit=True) as connection:
+            cursor = connection.cursor()
+            cursor.execute(statement)
+            return list(cursor.fetchall()) if cursor.description else None
 
 
 class PostgreSQL(Server):
     scheme, driver, first_database = "postgresql", "psycopg", "postgres"
     crash_signal = signal.SIGQUIT
+    login_options = {"dbname": "postgres"}
 
     def _installer(self):
         (self.home / "password").write_text(PASSWORD)
         options = "-D data -U stoker -A password --pwfile=password -E UTF8 --no-locale --no-sync"
-        return [_program("initdb", "postgresql"), *options.split()]
+        return [program("initdb", "postgresql"), *options.split()]
 
     def _command(self):
         options = f"-D data -h 127.0.0.1 -p {self.port} -c unix_socket_directories= -F"
-        return [_program("postgres", "postgresql"), *options.split()]
+        return [program("postgres", "postgresql"), *options.split()]
 
 
 class MariaDB(Server):
     scheme, driver, first_database = "mariadb", "pymysql", "mysql"
     crash_signal = signal.SIGKILL
+    login_options = {"ssl_disabled": True}
 
     def _common(self):
         return ["--no-defaults", f"--datadir={self.home}/data", "--innodb-log-file-size=16M"]
@@ -117,11 +127,11 @@ class MariaDB(Server):
         (self.home / "init.sql").write_text(
             f"GRANT ALL ON *.* TO stoker@'127.0.0.1' IDENTIFIED BY '{PASSWORD}';\n"
         )
-        return [_program("mariadb-install-db", "mariadb-server"), *self._common(), "--skip-test-db"]
+        return [program("mariadb-install-db", "mariadb-server"), *self._common(), "--skip-test-db"]
 
     def _command(self):
         return [
-            _program("mariadbd", "mariadb-server"),
+            program("mariadbd", "mariadb-server"),
             *self._common(),
             *f"--bind-address=127.0.0.1 --port={self.port} --skip-name-resolve --skip-ssl".split(),
             f"--socket={self.home}/socket",

@@ -21,8 +21,10 @@ from sqlalchemy import (
     event,
     exc,
 )
+from sqlalchemy.engine import ExceptionContext
 
 from stoker.model.errors import StateError
+from stoker.store import servers
 from stoker.store.location import Location
 
 T = TypeVar("T")
@@ -31,27 +33,23 @@ Row = dict[str, Any]
 RETRY_SECONDS = 120.0
 """Seconds for which to keep retrying a server that has answered before."""
 
-# A process that is frozen inside a transaction must lose its row locks before its lease ends.
-_IDLE_SECONDS = 8
 _SMALLEST_SQLITE_FILE = 512
-_SESSION = {
-    "sqlite": [
-        "PRAGMA journal_mode = WAL",
-        "PRAGMA synchronous = FULL",
-        "PRAGMA fullfsync = ON",
-        "PRAGMA cache_size = -16384",
-    ],
-    "postgresql": [f"SET idle_in_transaction_session_timeout = '{_IDLE_SECONDS}s'"],
-    "mariadb": [f"SET time_zone = '+00:00', idle_transaction_timeout = {_IDLE_SECONDS}"],
-}
+_SQLITE_SETTINGS = (
+    "PRAGMA journal_mode = WAL",
+    "PRAGMA synchronous = FULL",
+    "PRAGMA fullfsync = ON",
+    "PRAGMA cache_size = -16384",
+)
 _CONNECT: dict[str, dict[str, Any]] = {
     "sqlite": {"isolation_level": None, "check_same_thread": False, "timeout": 60},
-    "postgresql": {"connect_timeout": 10, "keepalives_idle": 10, "tcp_user_timeout": 30_000},
+    "postgresql": {
+        "connect_timeout": 10,
+        "keepalives_idle": 10,
+        "tcp_user_timeout": 30_000,
+        "target_session_attrs": "read-write",  # A standby's data may be out of date.
+    },
     "mariadb": {"connect_timeout": 10, "read_timeout": 120, "write_timeout": 120},
 }
-# Lost connections, a server that is stopping, starting or full, and deadlocks.
-_TRANSIENT_SQLSTATES = ("08", "57P", "40", "25P03", "53300")
-_TRANSIENT_MARIADB_CODES = {0, 1040, 1053, 1205, 1213, 1927, 2002, 2003, 2006, 2013}
 
 
 class Database:
@@ -111,9 +109,7 @@ class Database:
                     if writing and self.backend == "sqlite":
                         connection.exec_driver_sql("BEGIN IMMEDIATE")
                     elif self.backend == "postgresql":
-                        # With autocommit, a read takes one round trip instead of three.
-                        driver: Any = connection.connection.driver_connection
-                        driver.autocommit = not writing
+                        servers.begin_on_postgresql(connection, writing=writing)
                     result = work(connection)
                     if writing:
                         connection.commit()
@@ -131,15 +127,7 @@ class Database:
         if self.backend == "sqlite":
             # Switching a new file to WAL does not wait for other processes, as writes do.
             return bool(getattr(cause, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY)
-        if not self._answered:
-            return False
-        if error.connection_invalidated:
-            return True
-        if self.backend == "mariadb":
-            return bool(cause.args) and cause.args[0] in _TRANSIENT_MARIADB_CODES
-        if cause.sqlstate is None:
-            return isinstance(error, exc.OperationalError)
-        return bool(cause.sqlstate.startswith(_TRANSIENT_SQLSTATES))
+        return self._answered and servers.is_transient(self.backend, error)
 
     def _explain(self, cause: BaseException) -> StateError:
         message = str(cause.args[-1] if cause.args else cause).strip().partition("\n")[0][:300]
@@ -148,8 +136,7 @@ class Database:
         for password in (self.location.url.password, self.location.url.query.get("password")):
             if isinstance(password, str) and password:
                 message = message.replace(password, "***")
-        hint = "Check that the server is running and has room, and that STOKER_STATE is right."
-        return unusable(self.location, message, hint)
+        return unusable(self.location, message, servers.hint_for(cause))
 
 
 def unusable(location: Location, cause: str | None, hint: str) -> StateError:
@@ -183,6 +170,8 @@ def _engine(location: Location) -> Engine:
         # Overflow connections are closed after each use, which is costly for a server.
         options = {"pool_size": 12, "max_overflow": 4, "isolation_level": "READ COMMITTED"}
     arguments = {k: v for k, v in _CONNECT[backend].items() if k not in location.url.query}
+    if backend == "postgresql":
+        arguments["prepare_threshold"] = None  # Prepared statements do not survive a pooler.
     try:
         engine = create_engine(location.url, connect_args=arguments, **options)
     except ImportError:
@@ -196,19 +185,34 @@ def _engine(location: Location) -> Engine:
     @event.listens_for(engine, "do_connect")
     def connect(dialect: Dialect, _record: object, args: Any, options: Any) -> Any:
         try:
-            return dialect.connect(*args, **options)
+            connection = dialect.connect(*args, **options)
         except (TypeError, ValueError, OSError) as error:
             raise unusable(location, str(error), _OPTION_HINT) from None
+        try:
+            _start_session(location, connection)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
 
-    @event.listens_for(engine, "connect")
-    def configure(connection: Any, _record: object) -> None:
-        cursor = connection.cursor()
-        for statement in _SESSION[backend]:
-            cursor.execute(statement)
-        cursor.close()
-        connection.commit()
+    @event.listens_for(engine, "handle_error")
+    def leave_demoted_server(context: ExceptionContext) -> None:
+        # This closes the whole pool, so that new connections can reach the new primary.
+        if servers.is_not_primary(context.original_exception):
+            context.is_disconnect = True
 
     return engine
+
+
+def _start_session(location: Location, connection: Any) -> None:
+    if location.backend == "sqlite":
+        for statement in _SQLITE_SETTINGS:
+            connection.execute(statement).close()
+        return
+    try:
+        servers.start_session(location.backend, connection)
+    except servers.UnsupportedServer as error:
+        raise unusable(location, str(error), servers.VERSIONS_HINT) from None
 
 
 def _refuse_if_truncated(location: Location) -> None:

@@ -2,7 +2,8 @@
 
 Every takeover raises the lease's epoch, and every commit first updates the lease's row at its own
 epoch, so a runner that has been replaced can write nothing. The row also counts the commits. If the
-reply to a commit is lost, that count shows whether the commit took effect.
+reply to a commit is lost, that count shows whether the commit took effect. It also shows when a
+failover has lost commits.
 """
 
 import os
@@ -12,7 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from sqlalchemy import Connection, Double, literal_column, select, update
+from sqlalchemy import Connection, Double, and_, literal_column, select, update
 
 from stoker.model.errors import LeaseLost, StateError
 from stoker.store.database import Database
@@ -108,14 +109,21 @@ class _Lease(HeldLock):
         self.token = os.urandom(16).hex()
         self.taken_over = False
         self._renewed_at = self._fenced_at = 0.0
+        self._fenced_commit = self._confirmed_commit = 0
+        self._commits_were_lost = False
         epoch = database.write(self._take)
-        self._ours = (leases.c.name == name) & (leases.c.epoch == epoch)
+        # A failover can lose the takeover, and then another runner gets the same epoch.
+        self._ours = and_(
+            leases.c.name == name, leases.c.epoch == epoch, leases.c.token == self.token
+        )
         self._renewal = update(leases).where(self._ours).values(expires_at=self._now + TERM)
 
     def verify(self) -> None:
         super().verify()
         if self.taken_over:
             raise self._replaced()
+        if self._commits_were_lost:
+            raise self._lost_commits()
         if _uptime() - self._renewed_at > TERM * _STOP_SENDING_AFTER:
             raise LeaseLost(
                 "This run could not renew its hold on the stack in time, so it has stopped.",
@@ -125,19 +133,21 @@ class _Lease(HeldLock):
     def fence(self, connection: Connection, commit: int) -> bool:
         # An expired lease may still commit if nobody has taken over, so cloud results are kept.
         super().verify()
-        self._fenced_at = _uptime()
-        advance = self._renewal.where(leases.c.commits < commit).values(commits=commit)
-        if connection.execute(advance).rowcount:
+        self._fenced_at, self._fenced_commit = _uptime(), commit
+        is_next = leases.c.commits.between(self._confirmed_commit, commit - 1)
+        if connection.execute(self._renewal.where(is_next).values(commits=commit)).rowcount:
             return True
-        if connection.execute(self._renewal).rowcount:
+        if connection.execute(self._renewal.where(leases.c.commits >= commit)).rowcount:
             return False
-        raise self._replaced()
+        self.guard(connection)
+        raise self._lost_commits()
 
     def guard(self, connection: Connection) -> None:
         if not connection.execute(self._renewal).rowcount:
             raise self._replaced()
 
     def committed(self) -> None:
+        self._confirmed_commit = self._fenced_commit
         self.renewed(self._fenced_at)
 
     def renewed(self, began: float) -> None:
@@ -160,10 +170,20 @@ class _Lease(HeldLock):
         take = update(leases).where(named, free)
         take = take.values(epoch=leases.c.epoch + 1, commits=0, expires_at=self._now + TERM)
         taken = connection.execute(take.values(token=self.token, runner=this_runner())).rowcount
-        row = connection.execute(select(leases).where(named)).one()
         if not taken:
-            raise LockTaken(row.runner)
-        return int(row.epoch)
+            raise LockTaken(connection.execute(select(leases.c.runner).where(named)).scalar_one())
+        # Renewals use SKIP LOCKED and hide their errors, so a server that lacks it must fail here.
+        epoch = select(leases.c.epoch).where(named).with_for_update(skip_locked=True)
+        return int(connection.execute(epoch).scalar_one())
+
+    def _lost_commits(self) -> LeaseLost:
+        self._commits_were_lost = True
+        return LeaseLost(
+            "The state database has lost this run's latest commits, so the run has stopped.",
+            hint="A failover to a standby that lagged does this: make replication synchronous. "
+            "Run the same command again, then check the project for objects that the stack "
+            "created and does not list.",
+        )
 
     def _replaced(self) -> LeaseLost:
         self.taken_over = True

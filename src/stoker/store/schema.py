@@ -6,12 +6,13 @@ from pathlib import Path
 
 from sqlalchemy import Connection, exc, insert, inspect, select
 
-from stoker.store import tables
+from stoker.store import servers, tables
 from stoker.store.database import Database, unusable
 from stoker.store.location import Location
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 _ADVISORY_LOCK = int.from_bytes(b"stoker")
+_MARIADB_NOT_SUPPORTED = 1235
 
 
 def prepare(database: Database) -> None:
@@ -69,14 +70,24 @@ def _schema_lock(backend: str, connection: Connection) -> Iterator[None]:
     """Keep other processes out. On SQLite the write transaction already does."""
     if backend == "postgresql":
         connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_ADVISORY_LOCK})")
-    if backend != "mariadb":
+    if backend != "mariadb" or not _take_named_lock(connection):
         yield
         return
-    while not connection.exec_driver_sql("SELECT GET_LOCK(MD5(DATABASE()), 60)").scalar():
-        continue
     try:
         yield
     finally:
         # A broken connection has given the lock up already.
         with suppress(exc.SQLAlchemyError):
             connection.exec_driver_sql("SELECT RELEASE_LOCK(MD5(DATABASE()))")
+
+
+def _take_named_lock(connection: Connection) -> bool:
+    """False where Galera refuses GET_LOCK. The loser of a race then fails, and can be run again."""
+    try:
+        while not connection.exec_driver_sql("SELECT GET_LOCK(MD5(DATABASE()), 60)").scalar():
+            continue
+    except exc.DBAPIError as error:
+        if servers.mariadb_code(error.orig) != _MARIADB_NOT_SUPPORTED:
+            raise
+        return False
+    return True
