@@ -199,7 +199,9 @@ class GuestContainer:
         """Delete one object. Delete the container too, if Stoker created it and it is empty."""
         cloud = ctx.cloud
         await self._delete(cloud, name)
-        await self._delete(cloud, _TRIAL + ctx.mark)
+        # The trial object is left only by a run that was interrupted.
+        if await _read(cloud, "HEAD", self._path(trial := _TRIAL + ctx.mark)):
+            await self._delete(cloud, trial)
         reply = await _read(cloud, "HEAD", self._path())
         if reply and _STOKER_HEADER in reply.headers and not await self._names(cloud):
             with contextlib.suppress(InUse):
