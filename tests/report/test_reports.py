@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tests.report.samples import FAILING, WEB_SERVER, read, with_secrets
 from tests.support.marks import marks_in
-from tests.support.world import hot, resource
+from tests.support.world import hot, ref, resource
 
 
 def test_plan_shows_differences(stoker):
@@ -108,6 +108,36 @@ def test_a_sweep_is_drawn_with_its_order_and_its_neighbours(stoker, cloud):
     drawn = {device["kind"]: bool(device["resource"]) for device in data["devices"]}
     assert drawn == {"network": True, "router": False, "server": False}
     assert len(data["wires"]) == 2
+
+
+def test_an_outside_network_that_is_given_by_id_is_named(stoker, cloud):
+    [public] = cloud.call("network", "GET", "/v2.0/networks?name=public")["networks"]
+    gateway = {"network": public["id"]}
+    stoker.write(hot({"router": resource("OS::Neutron::Router", external_gateway_info=gateway)}))
+    stoker("plan demo -t main.yaml --sandbox --out saved --report plan.html")
+    stoker("up demo --plan saved --sandbox --yes")
+    stoker("report demo -o stored.html")
+    stoker("sweep --project demo --stacks --sandbox --dry-run --report sweep.html")
+    for file in ("plan.html", "stored.html", "sweep.html"):
+        devices = read(file)[1]["devices"]
+        assert [device["name"] for device in devices if device["kind"] == "external"] == ["public"]
+
+
+def test_the_secret_name_of_another_stacks_network_is_masked(stoker):
+    hidden = {"name": {"type": "string", "hidden": True, "default": "covert-network"}}
+    resources = {
+        "net": resource("OS::Neutron::Net", name={"get_param": "name"}),
+        "subnet": resource("OS::Neutron::Subnet", network=ref("net"), cidr="10.9.0.0/24"),
+    }
+    stoker.up(hot(resources, parameters=hidden))
+    networks = [{"network": stoker.ids()["net"]}]
+    server = resource("OS::Nova::Server", image="cirros", flavor="m1.tiny", networks=networks)
+    stoker.write(hot({"server": server}))
+    stoker("plan other -t main.yaml --sandbox --report plan.html")
+    stoker("up other -t main.yaml --sandbox --yes --report up.html")
+    for file in ("plan.html", "up.html"):
+        assert "******" in [device["name"] for device in read(file)[1]["devices"]]
+        assert "covert-network" not in Path(file).read_text()
 
 
 def test_a_report_that_could_not_be_written_is_refused_first(stoker):

@@ -30,6 +30,8 @@ class _SavedPlan:
     """The hand changes that the plan overwrites, as `_overwrites` gives them."""
     outputs: list[OutputChange] | None = None
     """None in a plan from a version that did not show outputs."""
+    object_names: dict[str, str] = field(default_factory=dict)
+    """The names that the lookups found, as in `StackDetail`."""
 
 
 _FILE = SealedFile(
@@ -51,7 +53,14 @@ async def save(
     lookups = [[*key, id] for key, id in session.lookups.items()]
     planned = replace(stack, project_name=cloud.project_name)
     saved = _SavedPlan(
-        planned, source, options, plan.changes, lookups, list(_overwrites(plan)), plan.outputs
+        planned,
+        source,
+        options,
+        plan.changes,
+        lookups,
+        list(_overwrites(plan)),
+        plan.outputs,
+        session.detail.object_names,
     )
     return plan, _FILE.pack(workspace.store, name, saved)
 
@@ -65,6 +74,7 @@ async def prepare(
     with workspace.store.lock(cloud.project_id, cloud.region, name) as writer:
         session = workspace.session(_unchanged_stack(workspace, cloud, name, saved.stack), cloud)
         session.lookups.update({(region, kind, n): id for region, kind, n, id in saved.lookups})
+        session.detail.object_names |= saved.object_names
         options = replace(saved.options, rollback=rollback or saved.options.rollback)
         prepared = await plan_up(workspace, session, saved.source, options)
         if difference := next(_differences(saved, prepared.plan), None):
