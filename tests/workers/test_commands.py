@@ -37,6 +37,7 @@ def test_sqlite_is_refused(monkeypatch):
         (["worker", "--temporal=7233"], "not HOST:PORT"),
         (["worker", _ADDRESS, "--temporal-key=key.pem"], "needs --temporal-cert"),
         (["serve", "--temporal-queue=other"], "--temporal-queue needs --temporal"),
+        (["serve", f"--temporal-api-key-file={__file__}"], "--temporal-api-key-file needs"),
         (["serve", "--sandbox", _ADDRESS], "stoker sandbox serve"),
     ],
 )

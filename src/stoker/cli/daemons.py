@@ -29,6 +29,9 @@ temporal_details = options.together(
     click.option(
         "--temporal-key", type=options.FILE, help="The client key, if in a separate file."
     ),
+    click.option(
+        "--temporal-api-key-file", type=options.FILE, help="Use TLS, with the API key in this file."
+    ),
 )
 
 
@@ -42,7 +45,8 @@ def take_temporal(
     }
     if address is None:
         if details:
-            raise click.UsageError(f"--temporal-{next(iter(details))} needs --temporal.")
+            option = next(iter(details)).replace("_", "-")
+            raise click.UsageError(f"--temporal-{option} needs --temporal.")
         return None
     if "key" in details and "cert" not in details:
         raise click.UsageError("--temporal-key needs --temporal-cert.")

@@ -1,6 +1,7 @@
 """Connects to Temporal, and explains a failure to connect."""
 
 import logging
+import re
 import ssl
 from functools import cache
 from pathlib import Path
@@ -30,15 +31,30 @@ def load_tls(temporal: TemporalSettings) -> TLSConfig | bool:
             hint="Give readable PEM files, and a key that has no passphrase.",
         ) from None
     if not (ca or cert):
-        return temporal.tls
+        return temporal.tls or temporal.api_key_file is not None
     return TLSConfig(_read(ca), client_cert=_read(cert), client_private_key=_read(key))
 
 
-async def connect(temporal: TemporalSettings, tls: TLSConfig | bool) -> Client:
+def load_api_key(temporal: TemporalSettings) -> str | None:
+    if (path := temporal.api_key_file) is None:
+        return None
+    hint = "Give a readable file that holds the key alone, on one line."
+    try:
+        key = path.read_text(encoding="utf-8-sig", errors="replace").strip()
+    except OSError as error:
+        raise Refused(f"Cannot read {path}: {error.strerror}", hint=hint) from None
+    if not re.fullmatch("[!-~]+", key):
+        raise Refused(f"{path} does not hold an API key for Temporal.", hint=hint)
+    return key
+
+
+async def connect(temporal: TemporalSettings, tls: TLSConfig | bool, api_key: str | None) -> Client:
     """Raises `NotReady` if waiting may help. Once connected, the client reconnects by itself."""
     address, namespace = temporal.address, temporal.namespace
     try:
-        client = await Client.connect(address, namespace=namespace, tls=tls, runtime=_runtime())
+        client = await Client.connect(
+            address, namespace=namespace, tls=tls, api_key=api_key, runtime=_runtime()
+        )
         request = DescribeNamespaceRequest(namespace=namespace)
         await client.workflow_service.describe_namespace(request)
     except (RPCError, RuntimeError) as error:

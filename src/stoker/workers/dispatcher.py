@@ -11,13 +11,13 @@ from contextlib import suppress
 from datetime import timedelta
 
 from temporalio.client import Client
-from temporalio.common import WorkflowIDConflictPolicy
+from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError
 
 from stoker.model.clock import backoff
 from stoker.model.errors import StokerError
 from stoker.service.app import ServiceApp
-from stoker.workers.client import connect, load_tls
+from stoker.workers.client import connect, load_api_key, load_tls
 from stoker.workers.settings import TemporalSettings, require_shared_state
 from stoker.workers.workflow import NEW_JOB, WORKFLOW
 
@@ -35,6 +35,7 @@ class TemporalDispatcher:
         require_shared_state(app)
         self._temporal = temporal
         self._tls = load_tls(temporal)
+        self._api_key = load_api_key(temporal)
         self._queue = temporal.queue_of(app)
         self._client: Client | None = None
         self._unsent: dict[str, bool] = {}
@@ -83,7 +84,8 @@ class TemporalDispatcher:
 
     async def _send_unsent(self) -> bool:
         try:
-            client = self._client = self._client or await connect(self._temporal, self._tls)
+            client = self._client or await connect(self._temporal, self._tls, self._api_key)
+            self._client = client
             while batch := list(self._unsent)[:_BATCH_SIZE]:
                 sends = [self._notify(client, id, self._unsent.pop(id)) for id in batch]
                 for error in await asyncio.gather(*sends, return_exceptions=True):
@@ -105,10 +107,12 @@ class TemporalDispatcher:
                 stack_id,
                 id=f"stack-{stack_id}",
                 task_queue=self._queue,
-                id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
                 start_signal=NEW_JOB if is_new else None,
                 rpc_timeout=_RPC_TIMEOUT,
             )
+        except WorkflowAlreadyStartedError:
+            # A reminder found the workflow running. Older servers have no ID conflict policy.
+            return
         except Exception:
             self._add_unsent(stack_id, is_new)
             raise

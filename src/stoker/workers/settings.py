@@ -21,6 +21,7 @@ class TemporalSettings:
     ca: Path | None = None
     cert: Path | None = None
     key: Path | None = None
+    api_key_file: Path | None = None
 
     def queue_of(self, app: "ServiceApp") -> str:
         return self.queue or f"stoker-{app.region}"

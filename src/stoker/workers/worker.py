@@ -11,7 +11,7 @@ from stoker.model.clock import backoff
 from stoker.model.errors import NotReady, StokerError
 from stoker.service.app import ServiceApp
 from stoker.workers.activity import StackActivity
-from stoker.workers.client import connect, load_tls
+from stoker.workers.client import connect, load_api_key, load_tls
 from stoker.workers.settings import TemporalSettings, require_shared_state
 from stoker.workers.workflow import HEARTBEAT, HEARTBEAT_TIMEOUT, StackWorkflow
 
@@ -61,10 +61,10 @@ async def work(
 
 
 async def _connect_when_ready(temporal: TemporalSettings, stop: asyncio.Event) -> Client | None:
-    tls, pauses = load_tls(temporal), backoff(longest=5)
+    tls, api_key, pauses = load_tls(temporal), load_api_key(temporal), backoff(longest=5)
     while not stop.is_set():
         try:
-            return await connect(temporal, tls)
+            return await connect(temporal, tls, api_key)
         except NotReady as error:
             log.warning("%s", error.message)
         with suppress(TimeoutError):
