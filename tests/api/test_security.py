@@ -75,6 +75,24 @@ def test_every_route_takes_a_token_a_role_and_the_right_project(service, api):
     assert api.show(stack)["stack_status"] == "SNAPSHOT_COMPLETE"
 
 
+def test_a_clouds_own_roles_can_count_as_member_and_reader(service):
+    for name in ("Stack_Owner", "auditor", "billing"):
+        role = {"role": {"name": name}}
+        service.sandbox.call("identity", "POST", "/v3/roles", role, cloud="lab-admin")
+    service.start(member_roles={"stack_OWNER"}, reader_roles={"auditor"})
+    owner, auditor, other = (
+        service.user_with(role, role) for role in ("Stack_Owner", "auditor", "billing")
+    )
+    key = resource("OS::Heat::RandomString")
+    stack = owner.create(hot({"key": key}, {"key": attr("key", "value")}))
+    assert owner.outputs(stack) != auditor.outputs(stack) == {"key": "******"}
+    assert auditor("DELETE", stack).status == 403
+    refusal = other("GET", stack, status=403).message
+    assert "Your roles are billing." in refusal
+    assert "--reader-role" in refusal
+    owner.delete(stack)
+
+
 def test_a_reader_is_not_shown_secrets(service, api):
     stack = api.create(
         hot({"key": resource("OS::Heat::RandomString")}, {"key": attr("key", "value")})

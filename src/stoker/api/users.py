@@ -64,7 +64,13 @@ class Users:
             "admin": caller.is_admin,
         }
         if not has_role[role]:
-            raise ApiError("Forbidden", f"You are not authorized: this takes the role {role}.")
+            message = f"You are not authorized: this takes the role {role}."
+            if not caller.is_reader and role != "admin":
+                message += (
+                    f" Your roles are {', '.join(sorted(caller.roles))}. The operator can accept"
+                    f" another role with `stoker serve --{role}-role`."
+                )
+            raise ApiError("Forbidden", message)
         return UserCall(request, self.app, caller)
 
 

@@ -13,6 +13,9 @@ class Caller:
     token: str = field(repr=False)
     body: Json = field(repr=False)
     """Keystone's description of the token."""
+    member_roles: frozenset[str] = frozenset()
+    """The cloud's own roles that count as `member`, in lower case."""
+    reader_roles: frozenset[str] = frozenset()
 
     @property
     def user_id(self) -> str:
@@ -41,11 +44,13 @@ class Caller:
 
     @property
     def is_member(self) -> bool:
-        return not self.roles.isdisjoint({"admin", "manager", "member", "_member_"})
+        return not self.roles.isdisjoint(
+            {"admin", "manager", "member", "_member_", *self.member_roles}
+        )
 
     @property
     def is_reader(self) -> bool:
-        return self.is_member or "reader" in self.roles
+        return self.is_member or not self.roles.isdisjoint({"reader", *self.reader_roles})
 
     @property
     def expires_at(self) -> float:

@@ -10,6 +10,10 @@ class ServiceSettings:
     """Where guests reach the service. By default, the catalog's public endpoint."""
     hidden_tags: frozenset[str] = frozenset({"hidden", "data-processing-cluster"})
     """A stack with one of these tags is listed only on request."""
+    member_roles: frozenset[str] = frozenset()
+    """The cloud's own roles that count as `member`."""
+    reader_roles: frozenset[str] = frozenset()
+    """The cloud's own roles that count as `reader`."""
     allowed_networks: tuple[IPv4Network | IPv6Network, ...] = ()
     """Addresses that templates may be fetched from, although they are not public."""
     max_body_bytes: int = 10 * 2**20

@@ -64,7 +64,12 @@ class Tokens:
                     url = target
             if status in (400, 401, 403, 404):
                 return None
-            return Caller(token or reply_headers["x-subject-token"], json.loads(content)["token"])
+            return Caller(
+                token or reply_headers["x-subject-token"],
+                json.loads(content)["token"],
+                member_roles=frozenset(map(str.lower, self._app.settings.member_roles)),
+                reader_roles=frozenset(map(str.lower, self._app.settings.reader_roles)),
+            )
         except (CloudError, OSError, ValueError, KeyError, TypeError) as error:
             raise NotReady(
                 "Keystone could not be asked about these credentials.",

@@ -62,6 +62,20 @@ def _limit(name: str, help: str) -> Callable[[options.F], options.F]:
     show_default=True,
     help="Stacks with this tag are listed only on request.",
 )
+@click.option(
+    "--member-role",
+    "member_roles",
+    metavar="ROLE",
+    multiple=True,
+    help="Let this role change stacks, as `member` does. May be repeated.",
+)
+@click.option(
+    "--reader-role",
+    "reader_roles",
+    metavar="ROLE",
+    multiple=True,
+    help="Let this role read stacks, as `reader` does. May be repeated.",
+)
 @_limit("max-body-bytes", "The largest request body.")
 @_limit("max-stacks", "The most stacks in one project.")
 @_limit("max-operations", "The most operations running at once in one project.")
@@ -85,6 +99,8 @@ def command(
     os_cloud: str | None,
     os_region_name: str | None,
     hidden_tags: tuple[str, ...],
+    member_roles: tuple[str, ...],
+    reader_roles: tuple[str, ...],
     temporal_address: tuple[str, int] | None,
     **limits: Any,
 ) -> None:
@@ -101,7 +117,13 @@ def command(
         raise click.UsageError("Workers cannot share --sandbox. Use `stoker sandbox serve`.")
     temporal = daemons.take_temporal(temporal_address, limits)
     tls = listening.tls_context(tls_cert, tls_key) if tls_cert else None
-    settings = replace(_DEFAULTS, hidden_tags=frozenset(hidden_tags), **limits)
+    settings = replace(
+        _DEFAULTS,
+        hidden_tags=frozenset(hidden_tags),
+        member_roles=frozenset(member_roles),
+        reader_roles=frozenset(reader_roles),
+        **limits,
+    )
     logs.to_stderr()
     daemons.tune_process()
     account = {"cloud": os_cloud, "region": os_region_name}
