@@ -70,9 +70,8 @@ class World:
     """`plan` and `up` take the keywords of `source_of`, Options and `Stacks.up`."""
 
     def __init__(self, state="sqlite://", *, cloud=None, name="demo", **sandbox_options):
-        """`cloud` names a real cloud, and then time is real too. `state` may be an open Store."""
-        self._owns_store = not isinstance(state, Store)
-        self.store = Store(state) if self._owns_store else state
+        """`cloud` names a real cloud, and then time is real too."""
+        self.store = Store(state)
         self.name = name
         self._runner = asyncio.Runner(loop_factory=None if cloud else VirtualLoop)
         if cloud:
@@ -99,8 +98,7 @@ class World:
 
     def close(self):
         self.run(self.stacks.close())
-        if self._owns_store:
-            self.store.close()
+        self.store.close()
         self._runner.close()
 
     def plan(self, template, *, name=None, **given):

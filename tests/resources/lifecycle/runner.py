@@ -41,9 +41,9 @@ class CaseRunner:
     With `lab`, a clouds.yaml entry, the cloud is real.
     """
 
-    def __init__(self, case, *, folder=None, lab=None, world=None):
+    def __init__(self, case, *, folder=None, lab=None):
         self.case, self.folder = case, folder
-        self.world = world or World(cloud=lab, name=unique_name() if lab else "trial")
+        self.world = World(cloud=lab, name=unique_name() if lab else "trial")
         self.sandbox = self.world.sandbox
         if self.sandbox and case.prepare:
             case.prepare(self.sandbox)

@@ -1,0 +1,80 @@
+"""An update from A to B leaves the cloud as creating B would, or the plan refuses it.
+
+For each property of each type, a resource goes from unset to set, to another value and back. After
+each step the cloud is compared with a fresh create. values.yaml says how to help the generator.
+"""
+
+import pytest
+import yaml
+
+from stoker.resources import catalogue
+from stoker.resources.registry import Retired
+from tests.resources.convergence.clouds import FreshCreates
+from tests.resources.convergence.runs import on_lab, on_sandbox
+from tests.resources.convergence.templates import settings
+from tests.resources.convergence.values import TABLES, listed
+from tests.resources.convergence.walks import groups_of
+from tests.resources.lifecycle.all_cases import THOROUGH
+
+TYPES = {
+    name: type
+    for name in catalogue().names()
+    if catalogue().is_built(name) and not isinstance(type := catalogue().get(name), Retired)
+}
+
+
+def properties_of(type):
+    """An old name is left out, because a type receives only the new name."""
+    return [
+        name
+        for name, schema in type.schema.properties.items()
+        if not schema.renamed_to and not listed("untested", type.name, name)
+    ]
+
+
+@pytest.mark.parametrize("name", [name for name in TYPES if properties_of(TYPES[name])])
+def test_on_the_sandbox(name, record_property):
+    """Properties share a walk for speed. With STOKER_TEST_THOROUGH, each has its own."""
+    type, fresh = TYPES[name], FreshCreates()
+    names = properties_of(type)
+    groups = [[each] for each in names] if THOROUGH else groups_of(type, names)
+    check([each for group in groups for each in on_sandbox(type, group, fresh)], record_property)
+
+
+def check(results, record_property):
+    for result in results:
+        record_property("walk", result.summary())
+    if problems := [problem for result in results for problem in result.problems]:
+        pytest.fail("\n".join(problems), pytrace=False)
+
+
+def test_values_yaml_names_only_real_properties():
+    for table in ("values", "siblings", "as_admin", "untested", "not_on_lab"):
+        for types, entries in TABLES[table].items():
+            owners = TYPES.values() if types == "*" else [TYPES[name] for name in types.split()]
+            known = {"*"}.union(*(type.schema.properties for type in owners))
+            assert set(" ".join(entries).split()) <= known, types
+
+
+def updatable_properties(type):
+    return [name for name in properties_of(type) if type.schema.properties[name].update]
+
+
+LAB_TYPES = [
+    name
+    for name, type in TYPES.items()
+    if type.service and updatable_properties(type)
+    if any(setting.case.on_lab for setting in settings()[name])
+]
+
+
+@pytest.mark.lab
+@pytest.mark.timeout(1800)
+@pytest.mark.parametrize("name", LAB_TYPES if THOROUGH else ["OS::Neutron::Subnet"])
+def test_on_the_lab(name, lab_clouds, record_property):
+    """The lab is slow, so it tests only updates in place, and several properties at a time."""
+    type, fresh = TYPES[name], FreshCreates()
+    names = [n for n in updatable_properties(type) if not listed("not_on_lab", name, n)]
+    accounts = yaml.safe_load(lab_clouds.read_text())["clouds"]
+    walks = [r.walk for group in groups_of(type, names) for r in on_sandbox(type, group, fresh)]
+    check([on_lab(walk, accounts[walk.setting.case.user]) for walk in walks], record_property)
