@@ -153,7 +153,10 @@ class Subnet(NeutronType):
             for p in ports
             if any(fixed_ip["subnet_id"] == ctx.physical_id for fixed_ip in p["fixed_ips"])
         ]
-        return await blockers.holders(ctx, on_it)
+        # `delete` takes the subnet off its VPC's router.
+        router = await router_of_vpc(ctx.cloud, ctx.properties["VpcId"]) if on_it else None
+        others = [port for port in on_it if not router or port["device_id"] != router["id"]]
+        return await blockers.holders(ctx, others)
 
 
 async def _put_on(ctx: Context, router: str, subnet: str) -> None:
