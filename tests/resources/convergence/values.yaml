@@ -180,6 +180,8 @@ siblings:
       {protocol: TERMINATED_HTTPS, default_tls_container_ref: {get_resource: a_secret}}
   OS::Heat::ScalingPolicy:
     min_adjustment_step: {adjustment_type: percent_change_in_capacity}
+  OS::Neutron::FirewallRule:
+    source_port: {protocol: tcp}
   OS::Neutron::RouterInterface:
     port: {subnet: null}
   OS::Neutron::Segment:
