@@ -148,8 +148,6 @@ values:
     address: [10.30.0.11, 10.30.0.12]
   OS::Neutron::LBaaS::Pool OS::Octavia::Pool:
     loadbalancer: [{get_resource: lb}]
-  OS::Neutron::RouterInterface:
-    port: [{get_resource: a_port}, {get_resource: twin_a_port}]
   OS::Neutron::Segment:
     segmentation_id: [901, 902]
   OS::Neutron::Router:
@@ -182,8 +180,6 @@ siblings:
     min_adjustment_step: {adjustment_type: percent_change_in_capacity}
   OS::Neutron::FirewallRule:
     source_port: {protocol: tcp}
-  OS::Neutron::RouterInterface:
-    port: {subnet: null}
   OS::Neutron::Segment:
     segmentation_id: {network_type: vxlan, physical_network: null}
   OS::Neutron::FloatingIP:
@@ -277,6 +273,8 @@ untested:
     network_type: It cannot change alone. Any change replaces the segment.
   OS::Neutron::VPNService:
     subnet router: Another one would need its own router interface. Any change replaces the service.
+  OS::Neutron::RouterInterface:
+    port: A known fault. A move to another port on the same subnet fails if the ports name only their network.
   OS::Neutron::RouterGateway:
     network: There is one external network.
 

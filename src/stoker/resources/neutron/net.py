@@ -8,6 +8,7 @@ from stoker.model.errors import Blocker, InUse
 from stoker.model.facts import Claim, Peers
 from stoker.model.opening import Opening
 from stoker.model.resource import Context, Harm, Impact
+from stoker.model.shell import shell_option
 from stoker.model.values import Properties, Value, is_known
 from stoker.resources.bodies import present
 from stoker.resources.neutron import api, blockers, openings
@@ -88,6 +89,15 @@ class ProviderNet(Net):
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         return _segment_claims(properties)
+
+    async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
+        issues, wanted = list(await super().preflight(ctx)), ctx.properties["segmentation_id"]
+        changes = ctx.physical_id and wanted not in (None, ctx.before["segmentation_id"])
+        if changes and ctx.properties["network_type"] != "vlan":
+            message = "Neutron changes the segmentation_id only of a vlan network"
+            advice = f"replace the network: {shell_option('--replace', ctx.path)}"
+            issues.append(PropertyIssue(message, "segmentation_id", advice))
+        return issues
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         # With no segmentation_id given, keep the network's current value.
