@@ -207,6 +207,7 @@ ignored:
   OS::Designate::Zone: [/recordset/0/records/] # The SOA record has the serial number.
   OS::Heat::RandomString: [value]
   OS::Neutron::Port: [ip_allocation] # It records how the port was created.
+  OS::Neutron::ProviderNet: [_segments] # The sandbox keeps the create request here.
   OS::Neutron::TaaS::TapService: [status] # It changes some time after the create.
   OS::Neutron::VPNService: [status] # It changes with the first connection.
   OS::Designate::Domain: [/recordset/0/records/]
