@@ -1,6 +1,5 @@
 """Authenticates each request and passes it to its route. Only this runs on the listener's loop."""
 
-import asyncio
 import logging
 import re
 import time
@@ -12,16 +11,16 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from aiohttp import web
-from aiohttp.http import HttpProcessingError
 
 from stoker.api import error_responses, guests
+from stoker.api.bodies import BodyLimits, read_body
 from stoker.api.http import ApiRequest, ApiResponse, GuestCall, UserCall
 from stoker.api.routing import Route
 from stoker.api.thread_limits import ThreadLimits
 from stoker.model.errors import StateError, StokerError
 from stoker.service.app import request_id
 from stoker.service.credentials import Caller
-from stoker.service.errors import ApiError, bad_request
+from stoker.service.errors import ApiError
 from stoker.service.guests import TOKEN_PREFIX, GuestKey, Guests
 
 if TYPE_CHECKING:
@@ -30,7 +29,6 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _GUEST_BYTES = 2**20
-_BODY_SECONDS = 120
 _CFN_PATH = re.compile(r"/v1/?$|/v1/(signal|waitcondition)/")
 _FORWARDED = {
     "Proto": re.compile("https?"),
@@ -60,6 +58,7 @@ class Gateway:
         self._guests = guests
         self._users = users
         self._threads = ThreadLimits()
+        self._bodies = BodyLimits()
 
     def close(self) -> None:
         self._threads.close()
@@ -115,8 +114,9 @@ class Gateway:
             route, parts = _guest_route(request.method, access.path, who)
             access.route, call = route.name, GuestCall(request, self._guests, who)
             group, max_bytes = f"guests of {who.project_id}", _GUEST_BYTES
-        async with self._threads.slot(group):
-            request.body = request.body or await _read_body(raw, max_bytes)
+        # The body comes first, so that a stalled upload does not hold one of the group's slots.
+        async with self._bodies.read(raw, group, max_bytes) as body, self._threads.slot(group):
+            request.body = request.body or body
             return await self._threads.run(partial(_run_route, route, call, parts))
 
     async def _identify(
@@ -137,7 +137,7 @@ class Gateway:
         self, raw: web.Request, request: ApiRequest
     ) -> Caller | GuestKey:
         """A signature may cover the body, so the body is read first."""
-        request.body = await _read_body(raw, _GUEST_BYTES)
+        request.body = await read_body(raw, _GUEST_BYTES)
 
         def guest() -> GuestKey | None:
             if not (request.form.get("Signature") or "Authorization" in request.headers):
@@ -175,29 +175,6 @@ def _guest_route(method: str, path: str, key: GuestKey) -> tuple[Route, dict[str
 def _run_route(route: Route, call: UserCall | GuestCall, parts: Mapping[str, str]) -> ApiResponse:
     result = route.handler(call, **parts)
     return result if isinstance(result, ApiResponse) else ApiResponse.json(result)
-
-
-async def _read_body(raw: web.Request, max_bytes: int) -> bytes:
-    too_large = ApiError(
-        "HTTPRequestEntityTooLarge",
-        f"Request limit exceeded: the body exceeds the maximum allowed size ({max_bytes} bytes).",
-    )
-    if (raw.content_length or 0) > max_bytes:
-        raise too_large
-    body = bytearray()
-    try:
-        async with asyncio.timeout(_BODY_SECONDS):
-            while chunk := await raw.content.readany():
-                body += chunk
-                if len(body) > max_bytes:
-                    raise too_large
-    except TimeoutError:
-        raise ApiError(
-            "HTTPRequestTimeout", f"The body took more than {_BODY_SECONDS} s."
-        ) from None
-    except (OSError, HttpProcessingError, web.RequestPayloadError):
-        raise bad_request("The request's body could not be read.") from None
-    return bytes(body)
 
 
 def _to_api_error(error: Exception) -> ApiError:
