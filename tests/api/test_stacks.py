@@ -258,3 +258,17 @@ def test_a_list_parameter_is_shown_in_the_format_of_its_type(api):
     stack = api.create(template, files=files)
     for shown in (preview, api.show(stack), api.show(api.nested(stack, "inner"))):
         assert [shown["parameters"][name] for name in parameters] == ["a,b", '["a", "b"]', "[]"]
+
+
+@pytest.mark.parametrize(
+    ("order", "rest"),
+    [("", ["b", "a"]), ("sort_dir=asc", ["d", "e"]), ("sort_keys=stack_name", ["d", "e"])],
+)
+def test_paging_continues_after_the_markers_stack_is_deleted(api, order, rest):
+    stacks = {name: api.create(hot({}), name) for name in "abcde"}
+    first = api.get(f"/stacks?limit=3&with_count=true&{order}")
+    api.delete(stacks["c"])
+    api.delete(api.create(hot({}), "f"))
+    second = api.get(first["links"][0]["href"])
+    assert [stack["stack_name"] for stack in second["stacks"]] == rest
+    assert second["count"] == 4

@@ -1,6 +1,7 @@
 """Reading stacks: listings, one stack, its inputs and its outputs."""
 
 from collections.abc import Callable
+from functools import partial
 
 from stoker.api.http import ApiResponse, UserCall
 from stoker.api.native import formatting
@@ -43,12 +44,19 @@ def index(call: UserCall) -> Value:
     if query.flag("global_tenant") and not call.caller.is_admin:
         raise ApiError("Forbidden", "You are not authorized to use stacks:global_index.")
     ids, deleted, nested = query.all("id"), query.flag("show_deleted"), query.flag("show_nested")
+    marker = query.get("marker")
     # Clients poll one stack this way, so it must stay cheap in a project with many stacks.
-    only = ids[0] if len(ids) == 1 and not nested and not query.get("marker") else None
-    everything = stack_refs.listing(
-        call.app, call.caller, deleted=deleted, nested=nested, only=only
-    )
-    wanted = _wanted(call)
+    only = ids[0] if len(ids) == 1 and not nested and not marker else None
+    listing = partial(stack_refs.listing, call.app, call.caller, nested=nested, only=only)
+    everything = listing(deleted=deleted)
+    if marker and not deleted and all(ref.id != marker for ref in everything):
+        # As in Heat, a deleted stack still marks its place. `wanted` keeps it off the page.
+        everything = listing(deleted=True)
+    passes_filters = _wanted(call)
+
+    def wanted(ref: StackRef) -> bool:
+        return (deleted or not ref.stack.deleted_at) and passes_filters(ref)
+
     shown = page(query, everything, lambda ref: ref.id, _SORT_KEYS, wanted)
     counted = {"count": sum(map(wanted, everything))} if query.flag("with_count") else {}
     links = next_links(call.request, [ref.id for ref in shown])
