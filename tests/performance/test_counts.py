@@ -9,7 +9,9 @@ import pytest
 from sqlalchemy import Engine, event
 
 from benchmarks import critical_path, workloads
+from stoker.cloud.connection import Connection
 from stoker.stacks import Source
+from tests.report.samples import subnets_with_ports
 from tests.support.world import World
 
 STEPS = {"create": "1", "unchanged": "1", "one change": "2", "delete": None}
@@ -102,6 +104,24 @@ def test_reading_the_cloud_takes_few_requests_at_any_size(world, workload):
         world.sandbox.requests.clear()
         command(source)
         assert len(world.sandbox.requests) <= 15
+
+
+def test_planning_a_deletion_lists_each_port_at_most_twice(world, monkeypatch):
+    world.up(subnets_with_ports(12))
+    listed, list_objects = Counter(), Connection.list
+
+    async def counting(cloud, collection, query=None):
+        found = await list_objects(cloud, collection, query)
+        listed.update(item["id"] for item in found if "fixed_ips" in item)
+        return found
+
+    async def plan_deletion():
+        async with world.stacks.prepare_down(world.name) as pending:
+            return pending.plan
+
+    monkeypatch.setattr(Connection, "list", counting)
+    assert not world.run(plan_deletion()).blockers
+    assert max(listed.values()) == 2, "once for its network, and once for its subnet"
 
 
 def test_waiting_for_a_fleet_takes_few_requests_for_each_server():

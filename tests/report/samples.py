@@ -106,3 +106,13 @@ def _server(port):
     return resource(
         "OS::Nova::Server", image="cirros", flavor="m1.tiny", networks=[{"port": ref(port)}]
     )
+
+
+def subnets_with_ports(count):
+    resources = {"net": resource("OS::Neutron::Net")}
+    for n in range(count):
+        on_net = {"network": ref("net")}
+        resources[f"s{n}"] = resource("OS::Neutron::Subnet", cidr=f"10.0.{n}.0/24", **on_net)
+        fixed_ips = [{"subnet": ref(f"s{n}")}]
+        resources[f"p{n}"] = resource("OS::Neutron::Port", fixed_ips=fixed_ips, **on_net)
+    return hot(resources)

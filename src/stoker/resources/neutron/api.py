@@ -58,6 +58,16 @@ async def having(cloud: Cloud, among: Collection, **fields: str) -> list[Json]:
     ]
 
 
+async def ports_on(cloud: Cloud, subnet_id: str) -> list[Json]:
+    """The ports with an address on this subnet."""
+    listed = await cloud.list(PORTS, {"fixed_ips": f"subnet_id={subnet_id}"})
+    return [
+        port
+        for port in listed
+        if any(fixed_ip["subnet_id"] == subnet_id for fixed_ip in port["fixed_ips"])
+    ]
+
+
 async def put(cloud: Cloud, among: Collection, id: str, fields: Mapping[str, object]) -> Json:
     body = {among.item_key: fields}
     reply = await cloud.request(NETWORK, "PUT", item_path(among, id), json=body)

@@ -102,7 +102,7 @@ class Subnet(NeutronType):
             subnet["gateway_ip"], gateway_of({"gateway_ip": wanted, "cidr": subnet["cidr"]})
         ):
             return ()
-        for port in await api.having(ctx.cloud, api.PORTS, network_id=subnet["network_id"]):
+        for port in await api.ports_on(ctx.cloud, subnet["id"]):
             is_router = port["device_owner"] in INTERFACE_OWNERS
             interface_ids = {
                 interface_id(port["device_id"], {"subnet_id": subnet["id"]}),
@@ -145,11 +145,7 @@ class Subnet(NeutronType):
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         if (subnet := await self.read(ctx)) is None:
             return ()
-        ports = [
-            port
-            for port in await api.having(ctx.cloud, api.PORTS, network_id=subnet["network_id"])
-            if any(fixed_ip["subnet_id"] == subnet["id"] for fixed_ip in port["fixed_ips"])
-        ]
+        ports = await api.ports_on(ctx.cloud, subnet["id"])
         if is_self_assigned(subnet):
             ports = [port for port in ports if port["device_owner"] in INTERFACE_OWNERS]
         return [*await blockers.holders(ctx, ports), *await super().blockers(ctx)]

@@ -147,12 +147,7 @@ class Subnet(NeutronType):
         await super().delete(ctx)
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
-        ports = await api.having(ctx.cloud, api.PORTS, network_id=ctx.properties["VpcId"])
-        on_it = [
-            p
-            for p in ports
-            if any(fixed_ip["subnet_id"] == ctx.physical_id for fixed_ip in p["fixed_ips"])
-        ]
+        on_it = await api.ports_on(ctx.cloud, self.object_id(ctx))
         # `delete` takes the subnet off its VPC's router.
         router = await router_of_vpc(ctx.cloud, ctx.properties["VpcId"]) if on_it else None
         others = [port for port in on_it if not router or port["device_id"] != router["id"]]
