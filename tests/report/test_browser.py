@@ -12,8 +12,17 @@ from stoker.model.report_data import RunTimeline, Span
 from stoker.model.sweep import Selection, Sweep, Swept
 from stoker.report.diagrams import dot
 from stoker.sandbox import Fault
-from tests.report.browser import TIMES, card, in_chromium
-from tests.report.samples import CLOSER, FAILING, MARKED_UP, MARKUP, MARKUP_SHOWN, SITE, crowd
+from tests.report.browser import TIMES, card, find, in_chromium
+from tests.report.samples import (
+    CLOSER,
+    FAILING,
+    MARKED_UP,
+    MARKUP,
+    MARKUP_SHOWN,
+    SITE,
+    crowd,
+    subnets_with_ports,
+)
 from tests.support.world import World, source_of
 
 pytestmark = in_chromium
@@ -43,6 +52,7 @@ def reports():
     found["markup"].sweep = Sweep([Swept("port", MARKUP, CLOSER, MARKUP, "failed", MARKUP)])
     resized = source_of(SITE, {"flavor": "m1.tiny", "servers": 2})
     found["plan"] = world.run(gallery.of_plan(world.plan(resized, name="site"), resized))
+    found["subnets"] = world.run(gallery.of_template(source_of(subnets_with_ports(12))))
     template, nested = crowd(500)
     big = world.run(gallery.of_template(source_of(template, files=nested)))
     world.close()
@@ -88,6 +98,11 @@ def test_inferred_edges_look_different_and_give_their_reason(show):
     few = inferred.count()
     page.get_by_role("button", name="Implied edges").click()
     expect(inferred.nth(few)).to_be_attached()
+
+
+def test_a_resource_lists_the_links_of_its_link_group(show):
+    panel = find(show("subnets"), "p3")
+    expect(panel.get_by_text("its network's other subnets")).to_have_count(11)
 
 
 def test_the_keyboard_reaches_everything(show):

@@ -12,6 +12,15 @@ DeviceKind: TypeAlias = Literal["external", "network", "router", "balancer", "se
 
 
 @dataclass(frozen=True, slots=True)
+class LinkGroup:
+    """Inferred links from each of many resources to each of many others, stated once."""
+
+    resources: list[str]
+    waits_for: list[str]
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
 class Address:
     address: str
     network: str = ""
@@ -111,6 +120,7 @@ class ReportData:
     outgoing: list[Resource] = field(default_factory=list)
     """For a plan, the stored resources that it deletes or replaces."""
     links: list[Link] = field(default_factory=list)
+    link_groups: list[LinkGroup] = field(default_factory=list)
     devices: list[Device] = field(default_factory=list)
     wires: list[NetworkLink] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)

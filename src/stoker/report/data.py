@@ -22,6 +22,14 @@ def page_data(report: ReportData) -> Value:
             [numbers[link.resource], numbers[link.waits_for], reasons[link.reason], link.inferred]
             for link in report.links
         ],
+        "link_groups": [
+            [
+                [numbers[path] for path in group.resources],
+                [numbers[path] for path in group.waits_for],
+                group.reason,
+            ]
+            for group in report.link_groups
+        ],
         "reasons": list(reasons),
         "devices": [asdict(device) for device in report.devices],
         "wires": [asdict(wire) for wire in report.wires],

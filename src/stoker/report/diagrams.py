@@ -41,6 +41,12 @@ def dot(report: ReportData) -> str:
         label = _dot_text(*wrap(link.reason, _REASON_COLUMNS))
         style = f', style=dashed, color="{_INFERRED}", fontcolor="{_INFERRED}"' * link.inferred
         lines.append(f"  {ids[link.resource]} -> {ids[link.waits_for]} [label={label}{style}];")
+    for number, group in enumerate(report.link_groups):
+        label = _dot_text(*wrap(group.reason, _REASON_COLUMNS))
+        style = f'style=dashed, color="{_INFERRED}"'
+        lines.append(f"  g{number} [label={label}, shape=ellipse, {style}];")
+        lines += [f"  {ids[path]} -> g{number} [{style}];" for path in group.resources]
+        lines += [f"  g{number} -> {ids[path]} [{style}];" for path in group.waits_for]
     return "\n".join([*lines, "}", ""])
 
 
@@ -64,6 +70,10 @@ def mermaid(report: ReportData) -> str:
     for link in report.links:
         arrow, reason = "-.->" if link.inferred else "-->", _mermaid_text(link.reason)
         lines.append(f'  {ids[link.resource]} {arrow}|"{reason}"| {ids[link.waits_for]}')
+    for number, group in enumerate(report.link_groups):
+        lines.append(f'  g{number}(["{_mermaid_text(group.reason)}"])')
+        lines += [f"  {ids[path]} -.-> g{number}" for path in group.resources]
+        lines += [f"  g{number} -.-> {ids[path]}" for path in group.waits_for]
     return "\n".join([*lines, ""])
 
 

@@ -20,12 +20,22 @@ def wait_chain(report: ReportData, waiter: str, awaited: str) -> list[Link]:
             similar += get_close_matches(path, paths, n=1)
             hint = f"Did you mean {similar[0]}?" if similar else "Write a path such as web/2/port."
             raise NotFound(f"{report.name} has no resource {path!r}.", hint=hint)
-    needs = _needs(report)
+    needs, groups_of = _needs(report), defaultdict(list)
+    for number, group in enumerate(report.link_groups):
+        for path in group.resources:
+            groups_of[path, False].append(number)
+    unvisited = dict(enumerate(report.link_groups))
     start, goal = (waiter, awaited.startswith(f"{waiter}/")), (awaited, True)
     chains: dict[_Vertex, tuple[_Vertex, Link | None]] = {start: (start, None)}
     pending = deque([start])
     while pending and goal not in chains:
         vertex = pending.popleft()
+        # The first member to be reached has the shortest chain through its group.
+        for group in [unvisited.pop(number) for number in groups_of[vertex] if number in unvisited]:
+            needs[vertex] += [
+                ((path, True), Link(vertex[0], path, group.reason, inferred=True))
+                for path in group.waits_for
+            ]
         for needed, link in needs[vertex]:
             if needed not in chains:
                 chains[needed] = vertex, link

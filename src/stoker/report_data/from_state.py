@@ -36,7 +36,7 @@ def from_state(
         for uid in instance.edges
         if uid in shown
     }
-    links = links_in(graph, lambda key: shown[key[1]].path, written, secrets)
+    links, link_groups = links_in(graph, lambda key: shown[key[1]].path, written, secrets)
     diagram_resources = [
         DiagramResource(
             instance.path,
@@ -57,6 +57,7 @@ def from_state(
         "",
         resources=with_names_and_addresses(resources, diagram_resources, names, secrets),
         links=[link for link in links if not _repeats_written_link(link, written)],
+        link_groups=link_groups,
         devices=devices,
         wires=wires,
     )
@@ -92,6 +93,11 @@ async def add_unstarted(report: ReportData, inventory: Inventory, detail: StackD
     report.links += [
         link for link in whole.links if link.resource in new and link.waits_for in known
     ]
+    for group in whole.link_groups:
+        waiting = [path for path in group.resources if path in new]
+        awaited = [path for path in group.waits_for if path in known]
+        if waiting and awaited:
+            report.link_groups.append(replace(group, resources=waiting, waits_for=awaited))
 
 
 def after_deletion(resource: Resource, inventory: Inventory) -> Resource:

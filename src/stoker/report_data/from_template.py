@@ -41,11 +41,13 @@ async def from_dry_run(session: Session, source: Source) -> ReportData:
     names = outside_names(details, session.detail.object_names, secrets)
     devices, wires = network_diagram(details, names)
     resources = [_resource(nodes[key[1]]) for key in dry_run.graph.in_order() if key[0] == START]
+    links, link_groups = links_in(dry_run.graph, lambda key: key[1], written, secrets)
     return ReportData(
         source.template.rpartition("/")[2],
         description=dry_run.root.frame.description,
         resources=with_names_and_addresses(resources, details, names, secrets),
-        links=links_in(dry_run.graph, lambda key: key[1], written, secrets),
+        links=links,
+        link_groups=link_groups,
         devices=devices,
         wires=wires,
         diagnostics=[mask_diagnostic(error, secrets) for error in dict.fromkeys(dry_run.errors)],

@@ -1,12 +1,16 @@
 """Turns the engine's graph into links between resources, without its barriers and scope exits."""
 
-from collections.abc import Callable, Container, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Container
 from functools import cache
 
 from stoker.engine.graph import Graph
 from stoker.engine.tree import FACT, START, Key
 from stoker.model.plan import Link
+from stoker.model.report_data import LinkGroup
 from stoker.model.scrub import scrub
+
+_MAX_LINKS_PER_MEMBER = 4
 
 
 def links_in(
@@ -14,27 +18,46 @@ def links_in(
     path_of: Callable[[Key], str],
     written: Container[tuple[str, str]],
     secrets: set[str],
-) -> list[Link]:
-    """`written` holds the pairs of paths whose order the template states."""
+) -> tuple[list[Link], list[LinkGroup]]:
+    """`written` holds the pairs of paths whose order the template states.
+
+    A barrier with many resources on both sides becomes one group, so the result stays linear.
+    """
     safe = cache(lambda reason: scrub(reason, secrets))
     links: dict[tuple[str, str], Link] = {}
-    for key, needed, reason in _edges(graph):
+
+    def add(key: Key, needed: Key, reason: str) -> None:
         pair = path_of(key), path_of(needed)
         if pair[0] != pair[1] and pair not in links:
             inferred = pair not in written
             links[pair] = Link(*pair, safe(reason) if inferred else reason, inferred)
-    return list(links.values())
 
-
-def _edges(graph: Graph[Key]) -> Iterator[tuple[Key, Key, str]]:
-    """An edge with no reason only joins a scope to its members. Direct edges come first."""
+    # An edge with no reason only joins a scope to its members.
     edges = [
         (key, needed, reason)
         for key, needs in graph.needs.items()
         for needed, reason in needs.items()
         if key[0] == START and reason
     ]
-    yield from (edge for edge in edges if edge[1][0] != FACT)
+    waiting: dict[tuple[Key, str], list[Key]] = defaultdict(list)
     for key, needed, reason in edges:
         if needed[0] == FACT:
-            yield from ((key, provider, reason) for provider in graph.needs[needed])
+            waiting[needed, reason].append(key)
+        else:
+            add(key, needed, reason)
+    groups = {
+        (barrier, reason): LinkGroup(
+            list(map(path_of, keys)), list(map(path_of, graph.needs[barrier])), safe(reason)
+        )
+        for (barrier, reason), keys in waiting.items()
+        if _is_dense(len(keys), len(graph.needs[barrier]))
+    }
+    for key, needed, reason in edges:
+        if needed[0] == FACT and (needed, reason) not in groups:
+            for provider in graph.needs[needed]:
+                add(key, provider, reason)
+    return list(links.values()), list(groups.values())
+
+
+def _is_dense(consumers: int, providers: int) -> bool:
+    return consumers * providers > _MAX_LINKS_PER_MEMBER * (consumers + providers)

@@ -71,7 +71,8 @@ async def command(
         return _explain(data, *why, as_json=as_json) or status
     if as_json:
         resources = [{"path": each.path, "type": each.type} for each in data.resources]
-        out.json({"resources": resources, "links": [asdict(each) for each in data.links]})
+        links, groups = list(map(asdict, data.links)), list(map(asdict, data.link_groups))
+        out.json({"resources": resources, "links": links, "link_groups": groups})
         return status
     draw = _FORMATS[format or _SUFFIXES.get(output.suffix.lower() if output else "", "dot")]
     if output:

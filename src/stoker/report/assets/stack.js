@@ -10,6 +10,16 @@ const links = data.links.map(([waiter, awaited, reason, inferred]) => ({
   reason: data.reasons[reason],
   inferred,
 }));
+const linked = new Set(data.links.map(([waiter, awaited]) => `${waiter} ${awaited}`));
+for (const [waiters, awaitedByAll, reason] of data.link_groups) {
+  for (const waiter of waiters) {
+    for (const awaited of awaitedByAll) {
+      if (linked.has(`${waiter} ${awaited}`)) continue;
+      linked.add(`${waiter} ${awaited}`);
+      links.push({ waiter: data.resources[waiter].path, awaited: data.resources[awaited].path, reason, inferred: true });
+    }
+  }
+}
 const linksFrom = groupBy(links, (each) => each.waiter);
 const linksTo = groupBy(links, (each) => each.awaited);
 const changesOf = groupBy(data.changes?.filter((each) => each.resource) ?? [], (each) => each.resource);
