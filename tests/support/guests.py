@@ -28,7 +28,7 @@ class Guests:
         return self.store.documents(self.store.stacks(deleted=True)[0].project_id)
 
     def documents(self):
-        kinds = ("guest_key", "guest_server", "wait_handle", "access_policy")
+        kinds = ("guest_key", "guest_server", "wait_handle", "wait_handle_part", "access_policy")
         kinds += ("software_config", "software_deployment")
         return [document for kind in kinds for document in self.document_store.list(kind)]
 

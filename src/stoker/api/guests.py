@@ -33,8 +33,8 @@ def signal(call: GuestCall, stack_name: str, stack_id: str, resource_name: str) 
 
 @routes.on("PUT", f"/v1/waitcondition/{ARN}")
 def wait_condition(call: GuestCall, stack_name: str, stack_id: str, resource_name: str) -> Value:
-    metadata = call.guests.signal(call.key, stack_id, resource_name, details(call.request))
-    return {"resource": resource_name, "metadata": metadata}
+    call.guests.signal(call.key, stack_id, resource_name, details(call.request))
+    return {"resource": resource_name, "metadata": call.guests.target_metadata(call.key)}
 
 
 @routes.on("GET", RESOURCE + "/metadata")

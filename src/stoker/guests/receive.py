@@ -23,7 +23,9 @@ def signal(documents: DocumentStore, physical_id: str, details: Value) -> str | 
 def metadata(documents: DocumentStore, physical_id: str) -> dict[str, Value] | None:
     """A server's or a handle's metadata. None if there is only the template's `metadata`."""
     handle = documents.get(signals.KIND, physical_id)
-    return signals.metadata(handle) if handle else servers.document(documents, physical_id)
+    if handle:
+        return signals.metadata(documents, handle)
+    return servers.document(documents, physical_id)
 
 
 def poll(documents: DocumentStore, physical_id: str) -> dict[str, Value] | None:
@@ -62,10 +64,7 @@ def awaited(documents: DocumentStore) -> list[ExpectedSignal]:
 
 
 def _missing_signals(handle: Document) -> list[dict[str, Value]]:
-    received = handle.body["signals"]
-    successes = sum(
-        received_signal["status"] == signals.SUCCESS for received_signal in received.values()
-    )
+    successes = signals.counts(handle.body)[signals.SUCCESS]
     lacking = max(handle.body["conditions"].values(), default=0) - successes
     if handle.body["dialect"] != signals.SignalFormat.AWS:
         return [{"data": "played"} for _ in range(lacking)]

@@ -1,12 +1,18 @@
-"""Stores a wait handle's signals in one document, whichever transport they arrive by."""
+"""Stores a wait handle's signals, whichever transport they arrive by.
+
+Each signal is a part of the handle's document, so storing one does not rewrite the others. The
+body counts them by status. A handle from an older state has its signals in the body, under
+`signals`, until its next signal moves them.
+"""
 
 import hashlib
 import itertools
 import json
+from collections import Counter
 from collections.abc import Mapping
 from enum import StrEnum
 
-from stoker.model.documents import Document, DocumentStore
+from stoker.model.documents import Document, DocumentStore, Parts
 from stoker.model.errors import NotFound, Refused
 from stoker.model.values import Value
 
@@ -38,12 +44,15 @@ def open_handle(
         "dialect": dialect.value,
         **route,
         "signals": {},
+        "counts": {},
         "received": 0,
         "malformed": [],
         "collected": [],
         "conditions": {},
         "suspended": False,
     }
+    if documents.get(KIND, id):
+        documents.delete(KIND, id)  # An earlier attempt's signals would not match the new counts.
     documents.put(KIND, id, body, _digest(reference))
 
 
@@ -56,11 +65,11 @@ def record(documents: DocumentStore, id: str, details: Value) -> str:
     """Store a signal, and return the reason for its event. Raises `Refused` if it is malformed."""
     outcome: list[str | Refused] = []
 
-    def add(handle: dict[str, Value]) -> dict[str, Value]:
-        outcome[:] = [_add(handle, details)]
+    def add(handle: dict[str, Value], parts: Parts) -> dict[str, Value]:
+        outcome[:] = [_add(handle, parts, details)]
         return handle
 
-    if documents.change(KIND, id, add) is None:
+    if documents.change_with_parts(KIND, id, add) is None:
         raise NotFound(f"there is no wait handle {id}")
     if isinstance(outcome[0], Refused):
         raise outcome[0]
@@ -70,14 +79,38 @@ def record(documents: DocumentStore, id: str, details: Value) -> str:
 def collect(documents: DocumentStore, id: str, uploads: Mapping[str, bytes]) -> None:
     """Store the signals that were uploaded to Swift. An upload's key prevents storing it twice."""
 
-    def add(handle: dict[str, Value]) -> dict[str, Value]:
+    def add(handle: dict[str, Value], parts: Parts) -> dict[str, Value]:
         for key, content in uploads.items():
             if key not in handle["collected"]:
                 handle["collected"].append(key)
-                _add(handle, parse(content))
+                _add(handle, parts, parse(content))
         return handle
 
-    documents.change(KIND, id, add)
+    documents.change_with_parts(KIND, id, add)
+
+
+def remove_condition(documents: DocumentStore, id: str, mark: str) -> None:
+    """A later condition starts with no signals, but this condition's replacement keeps them."""
+
+    def remove(handle: dict[str, Value], parts: Parts) -> dict[str, Value]:
+        handle["conditions"].pop(mark, None)
+        if handle["conditions"]:
+            return handle
+        parts.clear()
+        return handle | {"signals": {}, "counts": {}, "malformed": []}
+
+    documents.change_with_parts(KIND, id, remove)
+
+
+def counts(handle: Mapping[str, Value]) -> Counter[str]:
+    """The number of signals with each status, from a handle's body."""
+    in_body = Counter(signal["status"] for signal in handle["signals"].values())
+    return in_body + Counter(handle.get("counts", {}))
+
+
+def read_all(documents: DocumentStore, handle: Document) -> dict[str, Value]:
+    """The signals by ID, oldest first. Some may have arrived since `handle` was read."""
+    return {**handle.body["signals"], **documents.parts(KIND, handle.id)}
 
 
 def parse(content: bytes) -> Value:
@@ -90,36 +123,43 @@ def parse(content: bytes) -> Value:
         return text
 
 
-def metadata(handle: Document) -> dict[str, Value]:
+def metadata(documents: DocumentStore, handle: Document) -> dict[str, Value]:
     """The signals by ID, as the API shows a handle's metadata."""
     aws = handle.body["dialect"] == SignalFormat.AWS
     return {
         id: {key.capitalize() if aws else key: signal[key] for key in ("status", "reason", "data")}
-        for id, signal in handle.body["signals"].items()
+        for id, signal in read_all(documents, handle).items()
     }
 
 
-def _add(handle: dict[str, Value], details: Value) -> str | Refused:
+def _add(handle: dict[str, Value], parts: Parts, details: Value) -> str | Refused:
     if handle["suspended"]:
         return Refused("a suspended handle takes no signals")
-    signals = handle["signals"]
     try:
         given = _checked(details, SignalFormat(handle["dialect"]))
     except Refused as refusal:
         handle["malformed"] = [*handle["malformed"][-9:], refusal.message]
         return refusal
-    number = next(n for n in itertools.count(len(signals) + 1) if str(n) not in signals)
+    by_status = handle["counts"] = dict(counts(handle))
+    for id, signal in handle["signals"].items():
+        parts.put(id, signal)
+    handle["signals"], total = {}, sum(by_status.values())
+    number = next(n for n in itertools.count(total + 1) if "id" in given or not parts.get(str(n)))
     id = str(given.get("id", number))
-    if id not in signals and len(signals) >= MOST_SIGNALS:
+    if earlier := parts.get(id):
+        by_status[earlier["status"]] -= 1
+    elif total >= MOST_SIGNALS:
         return Refused(f"a handle keeps at most {MOST_SIGNALS:,} signals")
     handle["received"] += 1
     named = id if handle["dialect"] == SignalFormat.SWIFT else number
-    signals[id] = signal = {
+    signal = {
         "status": given.get("status", SUCCESS),
         "reason": given.get("reason", f"Signal {named} received"),
         "data": given.get("data"),
         "serial": handle["received"],
     }
+    parts.put(id, signal)
+    by_status[signal["status"]] = by_status.get(signal["status"], 0) + 1
     return f"status:{signal['status']} reason:{signal['reason']}"
 
 

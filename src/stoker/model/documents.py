@@ -19,6 +19,17 @@ class Document:
     updated_at: float | None = None
 
 
+class Parts(Protocol):
+    """A document's parts, during one change. Each is stored alone, so the others cost nothing."""
+
+    def get(self, key: str) -> Value:
+        """None if there is no such part."""
+
+    def put(self, key: str, value: Value) -> None: ...
+
+    def clear(self) -> None: ...
+
+
 class DocumentStore(Protocol):
     """One project's documents. Any process may write, and a write is durable when it returns."""
 
@@ -31,9 +42,18 @@ class DocumentStore(Protocol):
     ) -> Document | None:
         """Rewrite a body atomically. None if there is no such document."""
 
+    def change_with_parts(
+        self, kind: str, id: str, edit: Callable[[dict[str, Value], Parts], dict[str, Value]]
+    ) -> Document | None:
+        """As `change`, and `edit` may change the document's parts in the same transaction."""
+
+    def parts(self, kind: str, id: str) -> dict[str, Value]:
+        """A document's parts by key, oldest first."""
+
     def list(self, kind: str, owner: str | None = None) -> list[Document]:
         """Oldest first."""
 
     def count(self, kind: str, owner: str | None = None) -> int: ...
 
-    def delete(self, kind: str, id: str) -> None: ...
+    def delete(self, kind: str, id: str) -> None:
+        """Delete a document and its parts."""

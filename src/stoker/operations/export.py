@@ -65,10 +65,11 @@ def restore(workspace: Workspace, text: str | bytes, key_file: Path | None) -> s
         if earlier := store.stack(stack.id):
             stack.revision = max(stack.revision, earlier.revision) + 1
         # The stack's own row goes last, so a restore that is cut off can simply be repeated.
+        documents = store.documents(stack.project_id)
         for document in archive.documents:
-            store.documents(stack.project_id).put(
-                document.kind, document.id, document.body, document.owner
-            )
+            # An earlier copy may have parts that the archive lacks. A document precedes its parts.
+            documents.delete(document.kind, document.id)
+            documents.put(document.kind, document.id, document.body, document.owner)
         for operation in archive.operations:
             writer.commit(JournalEntry(stack, operation=operation))
         events = [] if earlier else archive.events

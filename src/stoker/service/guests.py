@@ -43,13 +43,16 @@ class Guests:
             return keys.by_signature(find, method, headers.get("Host", ""), path, parameters)
         return keys.by_authorization(find, method, target, headers, body)
 
-    def signal(self, key: GuestKey, stack: str, resource: str, details: Value) -> dict[str, Value]:
-        """Returns the resource's metadata. `stack` is a name or an ID."""
+    def signal(self, key: GuestKey, stack: str, resource: str, details: Value) -> None:
+        """`stack` is a name or an ID."""
         if not any(
             key.allows(purpose, stack, resource) for purpose in (Purpose.SIGNAL, Purpose.SCALE)
         ):
             raise _denied()
         self.deliver(key.project_id, key.root_id, key.target, details, key.purpose == Purpose.SCALE)
+
+    def target_metadata(self, key: GuestKey) -> dict[str, Value]:
+        """The metadata of the resource that a key signals. Call it only after `signal`."""
         return receive.metadata(self._store.documents(key.project_id), key.target) or {}
 
     def deliver(

@@ -47,16 +47,12 @@ class WaitCondition(ImportHooks):
         handle = signals.find(ctx.documents, _setting(ctx, "handle"))
         if handle is None:
             return ""
-        return json.dumps({id: each["data"] for id, each in handle.body["signals"].items()})
+        received = signals.read_all(ctx.documents, handle)
+        return json.dumps({id: signal["data"] for id, signal in received.items()})
 
     async def delete(self, ctx: Context) -> None:
-        def leave(handle: dict[str, Value]) -> dict[str, Value]:
-            handle["conditions"].pop(ctx.mark, None)
-            # A later condition starts with no signals, but this condition's replacement keeps them.
-            return handle if handle["conditions"] else handle | {"signals": {}, "malformed": []}
-
         if handle := signals.find(ctx.documents, _setting(ctx, "handle") or ""):
-            ctx.documents.change(signals.KIND, handle.id, leave)
+            signals.remove_condition(ctx.documents, handle.id, ctx.mark)
 
     async def _wait(self, ctx: Context) -> None:
         count = _setting(ctx, "count")
@@ -74,13 +70,13 @@ class WaitCondition(ImportHooks):
 
         reported = None
         for pause in pauses(in_swift=bool(handle.body["swift"])):
-            if failure := _failure(ctx, handle.body):
+            if failure := _failure(ctx, handle):
                 await _give_up(ctx, handle, failure)
-            successes = len(_reasons(handle.body, signals.SUCCESS))
+            successes = signals.counts(handle.body)[signals.SUCCESS]
             if successes >= count:
                 break
             if (left := ctx.data["deadline"] - now()) <= 0:
-                await _give_up(ctx, handle, _timeout(ctx, handle.body))
+                await _give_up(ctx, handle, _timeout(ctx, handle))
             if successes != reported:
                 reported = successes
                 ctx.waiting(f"signals at {handle.body['url']} ({successes} of {count} received)")
@@ -113,33 +109,33 @@ async def _read_handle(ctx: Context) -> Document:
     return handle
 
 
-def _reasons(handle: dict[str, Value], status: str, after: int = 0) -> list[str]:
-    found = handle["signals"].values()
+def _reasons(ctx: Context, handle: Document, status: str, after: int = 0) -> list[str]:
+    if not signals.counts(handle.body)[status]:
+        return []
     return [
         str(signal["reason"])
-        for signal in found
-        if signal["status"] == status and signal["serial"] > after
+        for signal in signals.read_all(ctx.documents, handle).values()
+        if signal["status"] == status and after < signal["serial"] <= handle.body["received"]
     ]
 
 
-def _failure(ctx: Context, handle: dict[str, Value]) -> ResourceFailed | None:
-    reasons = _reasons(handle, signals.FAILURE, after=ctx.data.get("answered_for", 0))
-    if handle["dialect"] == signals.SignalFormat.SWIFT:
-        reasons += handle["malformed"]
+def _failure(ctx: Context, handle: Document) -> ResourceFailed | None:
+    reasons = _reasons(ctx, handle, signals.FAILURE, after=ctx.data.get("answered_for", 0))
+    if handle.body["dialect"] == signals.SignalFormat.SWIFT:
+        reasons += handle.body["malformed"]
     return ResourceFailed(";".join(reasons)[:_LONGEST_REASONS]) if reasons else None
 
 
-def _timeout(ctx: Context, handle: dict[str, Value]) -> TimedOut:
-    reasons, malformed = _reasons(handle, signals.SUCCESS), handle["malformed"]
+def _timeout(ctx: Context, handle: Document) -> TimedOut:
+    reasons, malformed = _reasons(ctx, handle, signals.SUCCESS), handle.body["malformed"]
     message = f"{len(reasons)} of {_setting(ctx, 'count')} received"
     if reasons:
         message += f" - {';'.join(reasons)[:_LONGEST_REASONS]}"
-    message += (
-        f" (timed out after {_setting(ctx, 'timeout'):g} s; guests were given {handle['url']})"
-    )
+    url = handle.body["url"]
+    message += f" (timed out after {_setting(ctx, 'timeout'):g} s; guests were given {url})"
     if malformed:
         hint = f"A signal came, but was refused. {malformed[-1]}."
-    elif handle["swift"]:
+    elif handle.body["swift"]:
         hint = (
             "Check that the server can reach that URL, and that it sends a PUT, as curl_cli does."
         )
