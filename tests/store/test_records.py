@@ -177,6 +177,24 @@ def test_concurrent_changes_to_a_document_are_all_kept(store):
     assert documents.get("signal", "s").body == {"count": 40}
 
 
+def test_a_documents_parts_change_with_it_and_go_with_it(store):
+    documents = store.documents("project")
+    documents.put("signal", "s", {"count": 0})
+
+    def add(body, parts):
+        parts.put("total", (parts.get("total") or 0) + 1)
+        parts.put(f"n\u00e9 {body['count']}", body["count"])
+        return {"count": body["count"] + 1}
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: documents.change_with_parts("signal", "s", add), range(20)))
+    with pytest.raises(ZeroDivisionError):
+        documents.change_with_parts("signal", "s", lambda body, parts: (add(body, parts), 1 / 0))
+    assert list(documents.parts("signal", "s").values()) == [20, *range(20)]
+    documents.delete("signal", "s")
+    assert store.list_documents("project") == []
+
+
 def test_purge_keeps_what_is_alive_or_may_still_be_needed(store):
     recent = time.time() - 60
     write(store, instances=[instance("a")], events=[event(time=1.0), event(time=recent + 50)])

@@ -225,3 +225,14 @@ def test_a_rehearsal_can_simulate_every_guest(world, guests):
     assert guests.during(world.up_coroutine(template), play).ok
     assert world.stacks.outputs("demo")["n"] == 1
     assert receive.awaited(guests.document_store) == []
+
+
+def test_a_restored_handle_has_the_signals_of_its_export(world, guests):
+    world.up(hot(HANDLE))
+    handle, state = world.ids()["handle"], world.stacks.state
+    receive.signal(guests.document_store, handle, {"id": "before"})
+    exported = state.export("demo")
+    receive.signal(guests.document_store, handle, {"id": "after"})
+    state.forget("demo")
+    state.restore(exported)
+    assert json.loads(world.up(waiting())["data"]) == {"before": None}
