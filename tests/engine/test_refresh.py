@@ -10,7 +10,11 @@ from tests.support.compute import server
 from tests.support.world import hot, ref, resource, source_of
 
 DISK = resource("OS::Cinder::Volume", size=1)
+FLOATING_IP = "OS::Neutron::FloatingIP"
 PATHS = {
+    "router": ("network", "/v2.0/routers"),
+    "ip_a": ("network", "/v2.0/floatingips"),
+    "ip_b": ("network", "/v2.0/floatingips"),
     "net": ("network", "/v2.0/networks"),
     "port": ("network", "/v2.0/ports"),
     "server": ("compute", "/v2.1/servers"),
@@ -243,3 +247,41 @@ def test_a_plan_that_was_saved_without_a_refresh_is_applied_without_one(world):
     by_hand(world, "DELETE", "net")
     assert apply_saved(world, saved).ok
     assert "network" not in world.sandbox.inventory()
+
+
+def routed():
+    """Two ports behind a router, each with a floating IP."""
+    port = resource("OS::Neutron::Port", network=ref("net"))
+    return hot(
+        {
+            "net": net(),
+            "subnet": resource("OS::Neutron::Subnet", network=ref("net"), cidr="10.66.0.0/24"),
+            "router": resource("OS::Neutron::Router", external_gateway_info={"network": "public"}),
+            "interface": resource(
+                "OS::Neutron::RouterInterface", router=ref("router"), subnet=ref("subnet")
+            ),
+            "port_a": port,
+            "port_b": port,
+            "ip_a": resource(FLOATING_IP, floating_network="public", port_id=ref("port_a")),
+            "ip_b": resource(FLOATING_IP, floating_network="public", port_id=ref("port_b")),
+        }
+    )
+
+
+def bind(world, name, port):
+    by_hand(world, "PUT", name, {"floatingip": {"port_id": world.ids().get(port)}})
+
+
+def test_a_missing_object_makes_no_other_resource_give_way(world):
+    world.up(routed())
+    bind(world, "ip_a", None)
+    bind(world, "ip_b", None)
+    subnet = {"subnet_id": world.ids()["subnet"]}
+    by_hand(world, "PUT", "router", subnet, "/remove_router_interface")
+    plan = world.plan(routed())
+    assert [(change.resource, change.action) for change in plan.changes] == [
+        ("interface", "create")
+    ]
+    assert not any(drift.overwritten for drift in plan.drift)
+    world.up(routed(), repair=True)
+    assert world.drift() == []

@@ -20,6 +20,7 @@ from stoker.engine.ordering import is_identity
 from stoker.engine.stored_order import StoredOrder
 from stoker.model.facts import Claim, Peer
 from stoker.model.instance import Instance, Status
+from stoker.model.resource import Health
 from stoker.model.values import Properties, Unknown, leaves
 
 T = TypeVar("T")
@@ -141,6 +142,8 @@ class ConflictResolver:
     ) -> list[Move]:
         """The moves that free these claims. The uids in `keeping` give up nothing."""
         search = _Search(self._inventory, self._rules.reader, self.taken_along)
+        # A missing object has only its record left, which is deleted first in any case.
+        missing = decision.replaces if decision.health is Health.MISSING else None
         # A pooled claim needs a deletion, after which the same instance needs no hand-over.
         active = (claim for claim in claims if not claim.passive)
         for claim in sorted(active, key=lambda claim: not claim.pooled):
@@ -149,6 +152,7 @@ class ConflictResolver:
                     if (
                         holder in self._inventory
                         and holder is not decision.instance
+                        and holder is not missing
                         and holder.uid not in keeping
                         and self._rules.yields(holder, held, path, weak=index is self._weak_claims)
                     ):

@@ -160,14 +160,10 @@ class Applier:
         assert node.resolved and node.properties is not None
         if not (self._resolver and decision.verb) or node.resolved.external_id is not None:
             return []
-        keeping = self.final
-        if decision.replaces and decision.health is Health.MISSING:
-            # A missing object has only its record left, which is deleted first in any case.
-            keeping = keeping | {decision.replaces.uid}
         properties, peers = plain(node.type, node.properties), self._session.inventory
         claims = self._claims.held(node.type, properties, decision.instance, peers)
         claims += self._claims.to_free(node.type, properties, decision, peers)
-        return self._resolver.moves(node.path, decision, claims, keeping)
+        return self._resolver.moves(node.path, decision, claims, self.final)
 
     async def _resolve_conflicts(self, moves: Sequence[Move]) -> None:
         graph: Graph[Move] = Graph()
