@@ -285,3 +285,13 @@ def test_a_missing_object_makes_no_other_resource_give_way(world):
     assert not any(drift.overwritten for drift in plan.drift)
     world.up(routed(), repair=True)
     assert world.drift() == []
+
+
+@pytest.mark.parametrize(("moved", "displaced"), ["ab", "ba"])
+def test_a_repair_first_takes_back_a_floating_ip_that_is_in_the_way(world, moved, displaced):
+    world.up(routed())
+    bind(world, f"ip_{displaced}", None)
+    bind(world, f"ip_{moved}", f"port_{displaced}")
+    assert list(world.changes(routed(), repair=True)) == [f"ip_{moved}", f"ip_{displaced}"]
+    world.up(routed(), repair=True)
+    assert world.drift() == []

@@ -1,6 +1,6 @@
 """Decides which instances give up which claims, from the result of one dry run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from stoker.engine.conflicts import (
     ClaimIndex,
@@ -30,6 +30,7 @@ class HandOverPlanner:
         self.collisions: list[Diagnostic] = []
         """For each claim that two resources of the template both make."""
         self.resolver = ConflictResolver(session.inventory, self.rules)
+        self._claims: dict[str, list[Claim]] = {}
         self._session = session
         self._inventory = session.inventory
 
@@ -60,7 +61,7 @@ class HandOverPlanner:
     def moves(self, dry_run: DryRun, removed: Sequence[Instance]) -> dict[str, list[Move]]:
         """By path, the moves that resolve each changing resource's conflicts."""
         decisions, reader = dry_run.decisions, self.rules.reader
-        claims = {
+        claims = self._claims = {
             path: reader.held(
                 participant.type,
                 participant.peer.properties,
@@ -81,6 +82,21 @@ class HandOverPlanner:
                 )
                 moves[path] = self.resolver.moves(path, decision, [*claims[path], *to_free])
         return moves
+
+    def repairs_first(self, dry_run: DryRun) -> Iterator[tuple[str, str]]:
+        """Pairs of paths. The second resource has the first one's claim, until it is repaired."""
+        by_hand: ClaimIndex[str] = ClaimIndex()
+        for path, decision in dry_run.decisions.items():
+            live = {d.property: d.actual for d in decision.differences if isinstance(d.actual, str)}
+            if live and (kept := decision.instance):
+                type = self._inventory.type_of(kept)
+                properties = plain(type, kept.properties) | live
+                for claim in self.rules.reader.held(type, properties, kept, self._inventory):
+                    if claim not in self.resolver.claims_of[kept.uid]:
+                        by_hand.add(claim, path)
+        for path, claims in self._claims.items() if by_hand else ():
+            for claim in (claim for claim in claims if not claim.shared):
+                yield from ((path, other) for _, other in by_hand.colliding(claim) if other != path)
 
     def _set_strengths(self, dry_run: DryRun, claims: dict[str, list[Claim]]) -> None:
         """A kept instance gives up nothing if it does not change, or if its claims collide."""

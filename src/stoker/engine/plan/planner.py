@@ -156,7 +156,10 @@ class _Planner:
         )
 
     def _conflict_edges(self) -> list[Edge[Key]]:
-        """A resource that gives up a claim is visited after the resource that takes the claim."""
+        """A resource that gives up a claim is visited after the resource that takes the claim.
+
+        A claim that was taken by hand is freed by the holder's own repair, so that comes first.
+        """
         yields_to = self.passes.yields_to
         existing = [(node.path, node.instance) for node in self.dry_run.nodes.values()]
         existing += [(path, decision.replaces) for path, decision in self.dry_run.decisions.items()]
@@ -164,6 +167,9 @@ class _Planner:
             Edge((START, path), (START, yields_to[instance.uid]), "it resolves a conflict first")
             for path, instance in existing
             if instance and instance.uid in yields_to
+        ] + [
+            Edge((START, path), (START, holder), "a repair frees its claim")
+            for path, holder in self.passes.hand_overs.repairs_first(self.dry_run)
         ]
 
     def _describe(
