@@ -120,6 +120,8 @@ class ConflictResolver:
         self._firm_claims: ClaimIndex[Instance] = ClaimIndex()
         self._weak_claims: ClaimIndex[Instance] = ClaimIndex()
         """Claims that are shared, or that the cloud assigned."""
+        self.assigned: ClaimIndex[Instance] = ClaimIndex()
+        """The claims that the cloud assigned."""
         self.taken_along: dict[str, Instance] = {}
         """By an object's ID, the instance whose deletion also deletes that object."""
         for instance in inventory:
@@ -133,6 +135,7 @@ class ConflictResolver:
                     (self._weak_claims if claim.shared else self._firm_claims).add(claim, instance)
             for claim in type.assigned_claims(instance.data):
                 self._weak_claims.add(claim, instance)
+                self.assigned.add(claim, instance)
 
     def __bool__(self) -> bool:
         return bool(self._firm_claims or self._weak_claims)

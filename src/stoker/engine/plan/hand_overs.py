@@ -1,6 +1,6 @@
 """Decides which instances give up which claims, from the result of one dry run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from stoker.engine.conflicts import (
     ClaimIndex,
@@ -97,6 +97,24 @@ class HandOverPlanner:
         for path, claims in self._claims.items() if by_hand else ():
             for claim in (claim for claim in claims if not claim.shared):
                 yield from ((path, other) for _, other in by_hand.colliding(claim) if other != path)
+
+    def kept_by_others(
+        self, dry_run: DryRun, moves: Mapping[str, Sequence[Move]]
+    ) -> Iterator[tuple[str, Claim, Instance]]:
+        """Each new claim that the cloud assigned to an instance which does not give it up."""
+        moving = {move.instance.uid for listed in moves.values() for move in listed}
+        for path in moves:
+            for claim in (claim for claim in self._claims[path] if not claim.shared):
+                holders = self.resolver.assigned.colliding(claim)
+                # A server also records its ports' addresses, so one holder may speak for another.
+                if holders and not any(
+                    holder.path == path
+                    or holder.uid in moving
+                    or held in self.resolver.claims_of[holder.uid]
+                    or self.rules.yields(holder, held, path, weak=True)
+                    for held, holder in holders
+                ):
+                    yield path, claim, holders[0][1]
 
     def _set_strengths(self, dry_run: DryRun, claims: dict[str, list[Claim]]) -> None:
         """A kept instance gives up nothing if it does not change, or if its claims collide."""
