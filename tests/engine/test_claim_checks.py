@@ -54,3 +54,16 @@ def test_a_servers_port_can_ask_for_the_address_that_it_has(world):
     machine = server(networks=[{"network": "private"}, {"port": ref("old")}])
     address = address_of_old(world, old=port(), server=machine)
     assert world.try_up(hot({"old": port(address), "server": machine})).ok
+
+
+@pytest.mark.parametrize(("target", "warned"), [("a", []), ("b", ["association"])])
+def test_a_floating_ip_that_is_bound_to_two_ports_is_a_warning(world, target, warned):
+    resources = {
+        "a": port(),
+        "b": port(),
+        "ip": resource("OS::Neutron::FloatingIP", floating_network="public", port_id=ref("a")),
+        "association": resource(
+            "OS::Neutron::FloatingIPAssociation", floatingip_id=ref("ip"), port_id=ref(target)
+        ),
+    }
+    assert [each.resource for each in world.plan(hot(resources)).diagnostics] == warned

@@ -402,6 +402,10 @@ class ResourceType:
     async def attribute(self, ctx: Context, name: str) -> Value:
         return self.predict(ctx.properties).get(name)
 
+    def peer_issues(self, properties: Properties, peers: Peers) -> Iterable[PropertyIssue]:
+        """While planning: ways in which the resource contradicts another resource of the stack."""
+        return ()
+
     async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
         """While planning: reasons why this cloud would refuse. Properties may hold Unknowns."""
         return ()

@@ -1,10 +1,12 @@
 """Finds resources that ask for something which another resource of the stack has."""
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
 
 from stoker.engine.context import InstanceContext
 from stoker.engine.identifiers import identifiers
+from stoker.engine.plan.dry_run import DryRun
 from stoker.engine.plan.passes import DryRunPasses
+from stoker.engine.plan.preflight import issues_as_diagnostics
 from stoker.engine.session import Session
 from stoker.engine.tree import START, Key
 from stoker.model.diagnostics import Diagnostic
@@ -33,6 +35,13 @@ async def taken_claims(passes: DryRunPasses, selected: Set[Key] | None) -> list[
         if (selected is None or (START, path) in selected)
         and await _still_has(dry_run.session, holder, claim)
     ]
+
+
+def contradictions(dry_run: DryRun) -> Iterator[Diagnostic]:
+    for path, participant in dry_run.participants.items():
+        if path in dry_run.decisions and not participant.external:
+            issues = participant.type.peer_issues(participant.peer.properties, dry_run.peers)
+            yield from issues_as_diagnostics(dry_run.nodes[path], issues)
 
 
 async def _still_has(session: Session, holder: Instance, claim: Claim) -> bool:

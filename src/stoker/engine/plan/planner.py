@@ -12,7 +12,7 @@ from stoker.engine.identity import ancestors, is_under
 from stoker.engine.name_lookup import NameIndex
 from stoker.engine.plan import changes, warnings
 from stoker.engine.plan.cached_attributes import drop_stale_attributes
-from stoker.engine.plan.claim_checks import taken_claims
+from stoker.engine.plan.claim_checks import contradictions, taken_claims
 from stoker.engine.plan.collateral import collateral_losses
 from stoker.engine.plan.deletion_checks import check_deletions
 from stoker.engine.plan.dry_run import DryRun
@@ -118,6 +118,7 @@ class _Planner:
             *dry_run.warnings,
             *self.passes.hand_overs.collisions,
             *await taken_claims(self.passes, selected),
+            *contradictions(dry_run),
             *refusals,
         ]
         diagnostics += add_drift(plan, dry_run, selected)

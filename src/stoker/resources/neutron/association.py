@@ -103,6 +103,23 @@ class Association(Networking):
             else ()
         )
 
+    def peer_issues(self, properties: Properties, peers: Peers) -> Iterable[PropertyIssue]:
+        floating_ip, holder = self._floating_ip(properties), self._holder(properties)
+        peer = peers.get(floating_ip) if ordering.subject(floating_ip) else None
+        if not (holder and peer and (port := peer.properties.get("port_id"))):
+            return
+        server = peers.get(holder) if ordering.subject(holder) else None
+        if port not in (
+            holder,
+            *(ordering.ports_of(server.kind, server.properties) if server else ()),
+        ):
+            yield PropertyIssue(
+                f"it binds {peer.path}, which also has a port_id, and only one binding can hold",
+                self.port if properties.get(self.port) else self.server,
+                f"take the port_id out of {peer.path}",
+                severity="warning",
+            )
+
     async def claim_subjects(self, ctx: Context) -> Mapping[str, Peer]:
         ports = await claim_subjects.ports(ctx, [ctx.properties.get(self.port)])
         return ports | await claim_subjects.floating_ips(ctx, [self._floating_ip(ctx.properties)])
