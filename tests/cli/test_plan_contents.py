@@ -199,3 +199,17 @@ def test_a_plan_during_another_run_says_so(stoker):
     assert f"pid {process.pid}" in stoker(PLAN).stderr
     [warning] = stoker.json(f"{PLAN} --out saved")["warnings"]
     assert "another run is in progress" in warning["message"]
+
+
+def test_a_nested_output_that_nothing_reads_is_a_change(stoker):
+    stoker.write(hot({}, {"edited": 1, "old": 2, "same": 3}), "inner.yaml")
+    stoker.up(hot({"inner": {"type": "inner.yaml"}}))
+    stoker.write(hot({}, {"edited": 4, "new": 5, "same": 3}), "inner.yaml")
+    outputs = stoker.json(f"{PLAN} --exit-code", 3)["outputs"]
+    assert {each["name"]: each["action"] for each in outputs} == {
+        "inner/edited": "update",
+        "inner/new": "create",
+        "inner/old": "delete",
+    }
+    stoker("up demo -t main.yaml --sandbox --yes")
+    stoker(f"{PLAN} --exit-code")

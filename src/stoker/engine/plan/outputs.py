@@ -1,7 +1,8 @@
-"""Compares the root stack's stored outputs with the outputs that a run would leave."""
+"""Compares the stored outputs with the outputs that a run would leave."""
 
 from collections.abc import Iterator, Set
 from contextlib import suppress
+from dataclasses import replace
 
 from stoker.engine.plan.dry_run import DryRun
 from stoker.engine.plan.shown_values import value_change
@@ -17,12 +18,34 @@ def output_changes(dry_run: DryRun, selected: Set[Key] | None) -> Iterator[Outpu
     detail = dry_run.session.detail
     before = mark_outputs(detail.outputs, detail.parameters)
     after = mark_outputs(dry_run.root.outputs, dry_run.root.frame.parameters)
+    for change in _differences(before, after):
+        is_partial = selected is not None and change.action == "update"
+        if not (is_partial and _reads_skipped_resource(dry_run, change.name, selected or set())):
+            yield change
+    yield from _nested_changes(dry_run, selected)
+
+
+def _nested_changes(dry_run: DryRun, selected: Set[Key] | None) -> Iterator[OutputChange]:
+    """Named like `web/address`. A value that follows from a resource's change is left out."""
+    session = dry_run.session
+    for path, node in sorted(dry_run.nodes.items()):
+        stored = session.inventory.current(path)
+        if not (node.inner and stored and stored.was_created and stored.outputs is not None):
+            continue
+        if node.inner.group or (selected is not None and node.last not in selected):
+            continue
+        before = mark_outputs(stored.outputs, session.detail.parameters)
+        after = mark_outputs(node.inner.outputs, dry_run.root.frame.parameters)
+        for change in _differences(before, after):
+            if change.action != "update" or not change.after_unknown:
+                yield replace(change, name=f"{path}/{change.name}")
+
+
+def _differences(before: dict[str, Value], after: dict[str, Value]) -> Iterator[OutputChange]:
     for name in {**after, **before}:
         old, new = before.get(name, {}), after.get(name, {})
         note = ""
         if old and new:
-            if selected is not None and _reads_skipped_resource(dry_run, name, selected):
-                continue
             is_same = same(reveal(old["value"]), reveal(new["value"]))
             if is_same and not (note := _other_difference(old, new)):
                 continue
