@@ -150,7 +150,8 @@ class HandOverPlanner:
         for claim in type.assigned_claims(kept.data):
             before = plain(type, kept.properties)
             after = type.give_up(before, claim)
-            if after is not None and changed & changed_properties(before, after):
+            governing = {type.address_property, *changed_properties(before, after or before)}
+            if after is not None and not changed.isdisjoint(governing):
                 claims.add(claim)
         return claims
 

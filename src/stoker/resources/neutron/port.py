@@ -79,6 +79,7 @@ class PortBase(NeutronType):
 
 
 class Port(PortBase):
+    address_property = "fixed_ips"
     fields = {"network": "network_id", "qos_policy": "qos_policy_id"}
     unsent = {"replacement_policy"}
     resets = {"allowed_address_pairs": [], "qos_policy": None}
