@@ -211,6 +211,8 @@ def test_the_prompt_asks_even_if_only_a_restriction_is_lifted(stoker):
     stoker(asking, 2)
     for answer, ending, status in (("n", "nothing was changed", 1), ("y", "UPDATE_COMPLETE", 0)):
         terminal = Terminal(stoker, asking)
+        terminal.expect(r"Update the existing stack .*\[y/N\]")
+        terminal.type("y\n")
         terminal.expect(r"Go on without -e locked\.yaml\?")
         terminal.type(f"{answer}\n")
         assert terminal.finish(ending) == status
