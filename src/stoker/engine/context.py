@@ -99,6 +99,10 @@ class InstanceContext:
         return self.session.reverting
 
     @property
+    def restores_defaults(self) -> bool:
+        return self.session.restores_defaults
+
+    @property
     def guest_urls(self) -> GuestUrls:
         return self.session.guest_urls
 

@@ -68,6 +68,7 @@ class Session:
         """By path."""
         self.locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.reverting = False
+        self.restores_defaults = True
         self.in_progress: set[str] = set()
         """The uids of the instances with an action in progress."""
         self.timeline: list[dict[str, Value]] = []

@@ -200,6 +200,10 @@ class Context(Protocol):
     def reverting(self) -> bool:
         """The last good template is being applied again, so keep changes that cannot be undone."""
 
+    @property
+    def restores_defaults(self) -> bool:
+        """A property that is taken out returns to its default. If False, do what Heat does."""
+
     async def make(
         self,
         send: Callable[[Intent], Awaitable[str]],

@@ -18,6 +18,7 @@ async def make_plan(session: Session, request: PlanRequest, policy: Policy) -> P
     if policy.refuses_suspended and stack.action is Action.SUSPEND:
         raise Refused(f"Stack {stack.name} is suspended.", hint="Resume it, or delete it.")
     await load_zones(session, request.source)
+    session.restores_defaults = policy.restores_defaults or request.rolling_back
     if not request.rolling_back:
         request = replace(request, upholds_retention=policy.upholds_retention)
     # A rollback undoes one run, so it leaves alone whatever else has happened to the stack.

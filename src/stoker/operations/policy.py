@@ -24,6 +24,8 @@ class Policy:
     """Planning refuses a suspended stack. The service checks this when it accepts a request."""
     refreshes: bool
     """A plan reads the cloud, and creates missing objects again. Otherwise only a repair does."""
+    restores_defaults: bool
+    """A property that is taken out returns to its default, even where Heat does otherwise."""
     protects_retained: bool
     """Protection stops a delete even if the protected object would stay in the cloud."""
     waits_for_other_stacks: bool
@@ -37,6 +39,7 @@ COMMAND_LINE = Policy(
     upholds_retention=True,
     refuses_suspended=True,
     refreshes=True,
+    restores_defaults=True,
     protects_retained=False,
     waits_for_other_stacks=False,
 )
@@ -48,6 +51,7 @@ SERVICE = Policy(
     upholds_retention=False,
     refuses_suspended=False,
     refreshes=False,
+    restores_defaults=False,
     protects_retained=True,
     waits_for_other_stacks=True,
 )

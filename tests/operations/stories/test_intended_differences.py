@@ -54,6 +54,23 @@ def test_refreshes_only_on_the_command_line(users, cli_user, api_user):
     assert cli_user.cloud == api_user.cloud
 
 
+def test_restores_defaults_only_on_the_command_line(users, cli_user, api_user):
+    def template(**given):
+        plain = {"name": "inner", "network": ref("net"), "cidr": "10.7.0.0/24"}
+        return hot(NET | {"subnet": resource("OS::Neutron::Subnet", **plain, **given)})
+
+    def addressing(user):
+        subnet = user.cloud["subnet:inner"]
+        return subnet["gateway_ip"], subnet["allocation_pools"]
+
+    pools = [{"start": "10.7.0.10", "end": "10.7.0.20"}]
+    for user in users:
+        user.up(template(gateway_ip="10.7.0.5", allocation_pools=pools))
+        assert user.up(template()).state == "UPDATE_COMPLETE"
+    assert addressing(cli_user) == ("10.7.0.1", [{"start": "10.7.0.2", "end": "10.7.0.254"}])
+    assert addressing(api_user) == (None, [])
+
+
 def test_reports_absent_inputs_only_on_the_command_line(users, cli_user, api_user):
     template = hot(
         {"net": resource("OS::Neutron::Net", name={"get_param": "label"})},

@@ -71,7 +71,11 @@ class User(Group):
 
     async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
         body = await super().update_body(ctx, changed)
-        return body | {"password": body["password"] or None} if "password" in body else body
+        if "password" in body and not body["password"]:
+            body["password"] = None
+            if not ctx.restores_defaults:  # In Heat, the password stays in force.
+                del body["password"]
+        return body
 
     async def observe(self, ctx: Context) -> Properties:
         user, groups = self.object_id(ctx), ctx.properties["groups"] or []

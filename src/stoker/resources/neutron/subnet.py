@@ -63,9 +63,12 @@ class Subnet(NeutronType):
         if not changed & {"gateway_ip", "allocation_pools"}:
             return body
         found, given = await self.current(ctx, fresh=True), self.body(ctx.properties)
-        if "gateway_ip" in changed and "gateway_ip" not in given:
+        # Heat leaves the subnet with no gateway, or with no pools, if the property is taken out.
+        default_gateway = ctx.restores_defaults or ctx.properties["gateway_ip"] == "auto"
+        clears_pools = "allocation_pools" in changed and not ctx.restores_defaults
+        if "gateway_ip" in changed and "gateway_ip" not in given and default_gateway:
             body["gateway_ip"] = gateway_of({"cidr": found["cidr"]})
-        if not given.get("allocation_pools"):
+        if not given.get("allocation_pools") and not clears_pools:
             pools = found["allocation_pools"]
             # Pools that were changed by hand stay, unless the template changes them too.
             if "allocation_pools" in changed or _has_default_pools(found):
