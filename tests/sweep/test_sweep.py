@@ -190,25 +190,21 @@ def test_a_server_stays_while_the_volumes_that_it_would_take_cannot_be_listed(wo
     assert world.left()["server"] == {server}
 
 
-def test_a_server_in_a_cell_that_is_down_does_not_stop_the_rest(world, create, monkeypatch):
+def test_a_server_in_a_cell_that_is_down_does_not_stop_the_rest(world, create):
     create.server("unreachable")
     create.subnet(tags=CI)
-    send = world.sandbox.send
-
-    async def with_little_known(method, url, headers, body):
-        status, headers, body = await send(method, url, headers, body)
-        if "/servers/detail" in url:
-            known = ("id", "tenant_id", "created", "links")
-            listed = json.loads(body)["servers"]
-            servers = [
-                {key: server[key] for key in known} | {"status": "UNKNOWN"} for server in listed
-            ]
-            body = json.dumps({"servers": servers}).encode()
-        return status, headers, body
-
-    monkeypatch.setattr(world.sandbox, "send", with_little_known)
+    world.sandbox.assume("trait", "down_cell")
     sweep = world.sweep(tag="run=7", ok=False)
     assert (list(sweep.unread), world.left().keys()) == (["server"], {"server"})
+
+
+def test_the_image_of_a_server_in_a_cell_that_is_down_is_kept(world, create):
+    image = create.image("base", tags=CI)["id"]
+    create.call("PUT", f"/images/{image}/file")
+    create.server("unreachable", imageRef=image)
+    world.sandbox.assume("trait", "down_cell")
+    world.sweep(tag="run=7", ok=False)
+    assert world.left()["image"] == {image}
 
 
 def test_a_sweep_that_selects_nothing_says_where_it_looked(world):

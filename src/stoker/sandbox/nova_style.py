@@ -17,6 +17,8 @@ TRAITS = {
     "any_zone": "every availability zone exists",
     "ceph_gateway": "the object store is Ceph's gateway, version 16, with its default settings",
     "consoles": "servers have remote consoles",
+    "down_cell": "Nova cannot read the cell that has the servers",
+    "image_clones": "Glance cannot delete an image while a server or a volume is made from it",
     "many_hosts": "an anti-affinity group never runs out of hosts",
     "no_backups": "Cinder has no backup service, so a backup ends in error",
     "no_temp_urls": "the object store has no temporary URLs",
@@ -24,7 +26,8 @@ TRAITS = {
     "one_network": "a server that names no network gets the newest, where Nova would refuse",
     "slow_detach": "a guest takes 160 seconds to release a volume",
     "soft_delete": "a deleted server keeps its ports and volumes for an hour",
-    "train": "Nova's microversions end at 2.79",
+    "train": "Nova's microversions end at 2.79, and Glance shows no progress of an import",
+    "unnamed_store": "Glance's one store has no name, so a failed import lists no store",
 }
 
 _FAULTS = {

@@ -3,7 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from urllib.parse import unquote
 
@@ -20,6 +20,9 @@ from stoker.resources.swift import api as swift
 from stoker.sweep.kinds import APP_CONTAINER, FORWARDING, KINDS, Item
 
 _NETWORKS_PER_QUERY = 50
+# Before this microversion, Nova's listing leaves out the servers of a cell that it cannot reach.
+# A filter or a page size has the same effect.
+_LISTS_DOWN_CELLS = "2.69"
 _CONTAINER_META = "x-container-meta-"
 _OWNER_KEYS = (
     "owner",
@@ -115,8 +118,10 @@ async def _list(cloud: Cloud, name: str) -> list[Json]:
     # Neutron's 404 for a missing extension looks like the reply of a service that is starting.
     if kind.extension and not await cloud.supports(neutron.NETWORK, kind.extension):
         return []
-    queries = await _queries(cloud, name)
-    pages = await asyncio.gather(*(cloud.list(kind.collection, query) for query in queries))
+    collection, queries = kind.collection, await _queries(cloud, name)
+    if name == "server":
+        collection = replace(collection, microversion=_LISTS_DOWN_CELLS)
+    pages = await asyncio.gather(*(cloud.list(collection, query) for query in queries))
     return [body for page in pages for body in page if not is_mark(body)]
 
 

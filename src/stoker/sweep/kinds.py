@@ -69,7 +69,7 @@ KINDS: Mapping[str, Kind] = {
     "backup": Kind(
         replace(cinder.BACKUPS, microversion="3.43"), "volume backup delete", holds_data=True
     ),
-    "image": Kind(IMAGES, "image delete", holds_data=True),
+    "image": Kind(IMAGES, "image delete", holds_data=True, held_by=("server",)),
     "container": Kind(
         Collection(SWIFT, "", None, None, id_key="name"),
         "container delete --recursive",

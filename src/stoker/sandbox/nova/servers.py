@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Callable
 from datetime import UTC, datetime
 
 from stoker.sandbox.core import Json, Reply, Request, Row, World
@@ -123,21 +124,34 @@ def _filtered(request: Request) -> list[Row]:
     return rows
 
 
+def _listing(request: Request, show: Callable[[Row], Json]) -> Json:
+    """A cell that is down shows only in a plain listing from 2.69, and with few fields."""
+    rows = _filtered(request)
+    if not has_trait(request.world, "down_cell"):
+        return page(request, "servers", rows, show)
+    if not since(request, 69) or request.query.keys() - {"all_tenants"}:
+        return {"servers": []}
+    known = ("id", "tenant_id", "created", "links")
+    shown = ({key: value for key, value in show(row).items() if key in known} for row in rows)
+    return {"servers": [server | {"status": "UNKNOWN"} for server in shown]}
+
+
 @service.route("GET", "/v2.1/servers")
 def list_servers(request: Request) -> Json:
-    return page(
-        request, "servers", _filtered(request), lambda s: {"id": s["id"], "name": s["name"]}
-    )
+    return _listing(request, lambda server: {"id": server["id"], "name": server["name"]})
 
 
 @service.route("GET", "/v2.1/servers/detail")
 def list_servers_in_detail(request: Request) -> Json:
-    return page(request, "servers", _filtered(request), lambda server: view(request, server))
+    return _listing(request, lambda server: view(request, server))
 
 
 @service.route("GET", SERVER)
 def show_server(request: Request, id: str) -> Json:
-    return {"server": view(request, server_of(request, id))}
+    server = server_of(request, id)
+    if has_trait(request.world, "down_cell"):
+        raise fault(500, "Unexpected API Error. <class 'nova.exception.NovaException'>")
+    return {"server": view(request, server)}
 
 
 @service.route("PUT", SERVER)
