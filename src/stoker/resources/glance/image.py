@@ -16,12 +16,15 @@ from stoker.model.resource import LAST_READ, Context, Health
 from stoker.model.values import Properties, Value
 from stoker.resources.bodies import as_specs, pointer
 from stoker.resources.compare import satisfies
+from stoker.resources.glance import imports
 from stoker.resources.glance.api import IMAGE, IMAGES
+from stoker.resources.glance.clones import clones_of
 from stoker.resources.rest import RestType
 from stoker.resources.shared_entries import merged_list, removable
 
 _AMAZON_FORMATS = ("ami", "ari", "aki")
 _OPTIONAL = ("architecture", "kernel_id", "ramdisk_id", "os_distro", "os_version")
+_HAS_CLONES = "has clones"
 _PATCH = {"content-type": "application/openstack-images-v2.1-json-patch"}
 
 
@@ -59,7 +62,7 @@ class WebImage(RestType):
         )
 
     def is_usable(self, found: Json) -> bool:
-        if found.get("os_glance_failed_import"):
+        if imports.shows_failure(found) or imports.is_idle(found):
             raise ResourceFailed(
                 f"Glance could not download image {found['id']}",
                 hint="Check that its location can be reached from the cloud.",
@@ -77,11 +80,9 @@ class WebImage(RestType):
 
     async def health(self, ctx: Context) -> Health:
         found = await self.read(ctx)
-        return (
-            Health.BROKEN
-            if found and found.get("os_glance_failed_import")
-            else await super().health(ctx)
-        )
+        if found and imports.shows_failure(found):
+            return Health.BROKEN
+        return await super().health(ctx)
 
     async def observe(self, ctx: Context) -> Properties:
         found = await self.current(ctx)
@@ -112,8 +113,11 @@ class WebImage(RestType):
 
     async def blockers(self, ctx: Context) -> list[Blocker]:
         found = await self.read(ctx) if ctx.physical_id else None
-        if not found or not found["protected"]:
+        if not found:
             return []
+        if not found["protected"]:
+            # Most stores copy an image, and only Glance's refusal shows that this store clones it.
+            return await clones_of(ctx.cloud, found["id"]) if ctx.memo.get(_HAS_CLONES) else []
         id, owner = found["id"], f"project {found['owner']}"
         command = f"openstack image set --unprotected {id}"
         return [Blocker("protected image", id, found["name"] or "", owner, command)]
@@ -132,10 +136,9 @@ class WebImage(RestType):
 
         hint = {"path": IMAGES.path, "id": id}
         await ctx.make(send, hint=hint, natural=bool(ctx.properties["id"]))
-        found = await self.current(ctx)
-        if found["status"] == "queued" and not found.get("os_glance_importing_to_stores"):
-            method = {"name": "web-download", "uri": ctx.properties["location"]}
-            await ctx.cloud.request(IMAGE, "POST", f"/images/{id}/import", json={"method": method})
+        if imports.shows_no_import(await self.current(ctx)):
+            del ctx.memo[LAST_READ]
+            await imports.start(ctx.cloud, id, ctx.properties["location"])
         return id
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
@@ -188,8 +191,17 @@ class WebImage(RestType):
         found = await ctx.cloud.get(collection, id)
         if found and found["protected"]:
             raise InUse(f"image {id} is protected")
-        if found:
+        if not found:
+            return
+        try:
             await super().remove(ctx, collection, id)
+        except InUse as error:
+            ctx.memo[_HAS_CLONES] = True
+            error.hint = (
+                "Servers or volumes that were made from the image still use its data, perhaps in"
+                " other projects. Keep the image with --retain, or try again when they are gone."
+            )
+            raise
 
 
 class LegacyImage(WebImage):

@@ -24,6 +24,7 @@ _CHOICES = {
     "visibility": "public private community shared",
 }
 _READ_ONLY = {"status", "size", "virtual_size", "checksum", "created_at", "updated_at", "self"}
+_IMPORT_LOCK = "os_glance_import_task"
 _PATCH_TYPE = "application/openstack-images-v2.1-json-patch"
 
 
@@ -168,9 +169,21 @@ def add_tag(request: Request, id: str, tag: str) -> None:
 def delete_image(request: Request, id: str) -> None:
     if writable(request, id, "delete_image")["protected"]:
         raise error(403, f"Image {id} is protected and cannot be deleted.")
+    if has_trait(request.world, "image_clones") and _has_clones(request.world, id):
+        raise error(
+            409,
+            f"Image {id} could not be deleted because it is in use: The image cannot be deleted"
+            " because it is in use through the backend store outside of Glance.",
+        )
     request.world["image"].delete(id)
     request.world["image_member"].delete_where(image_id=id)
     request.world["_deleted_image"].put({"id": id})
+
+
+def _has_clones(world: World, id: str) -> bool:
+    return any(server["image"] == id for server in world["server"]) or any(
+        volume.get("image_id") == id for volume in world["volume"]
+    )
 
 
 def _queued_image(request: Request, id: str) -> Row:
@@ -206,17 +219,40 @@ def import_image(request: Request, id: str) -> None:
         raise error(400, f"Unknown import method name '{method.get('name')}'.")
     if not str(method.get("uri")).startswith(("http://", "https://")):
         raise error(400, f"URI for web-download does not pass filtering: {method.get('uri')}")
-    stores = {"os_glance_importing_to_stores": "files", "os_glance_failed_import": ""}
-    world["image"].update(_queued_image(request, id)["id"], stores, status="importing")
-    world.later(20, finish_import, id=id, failed=world.should_fail)
+    if _IMPORT_LOCK in _queued_image(request, id):
+        raise error(
+            409,
+            f"New operation on image '{id}' is not permitted as prior operation is still in"
+            " progress",
+        )
+    if not has_trait(world, "train"):
+        world["image"].update(id, {_IMPORT_LOCK: stable_id(f"import/{id}")})
+    world.later(1, start_import, id=id, failed=world.should_fail)
+
+
+def _progress(world: World, *, importing: bool = False, failed: bool = False) -> Json:
+    if has_trait(world, "train"):
+        return {}
+    store = "" if has_trait(world, "unnamed_store") else "files"
+    return {
+        "os_glance_importing_to_stores": store if importing else "",
+        "os_glance_failed_import": store if failed else "",
+    }
+
+
+@service.transition
+def start_import(world: World, id: str, failed: bool) -> None:
+    if id in world["image"]:
+        world["image"].update(id, _progress(world, importing=True), status="importing")
+        world.later(19, finish_import, id=id, failed=failed)
 
 
 @service.transition
 def finish_import(world: World, id: str, failed: bool) -> None:
-    if id in world["image"]:
-        stored = {"status": "active", "size": 1024}
-        outcome = {"status": "queued", "os_glance_failed_import": "files"} if failed else stored
-        world["image"].update(id, outcome, os_glance_importing_to_stores="")
+    if image := world["image"].get(id):
+        unlocked = {name: value for name, value in image.items() if name != _IMPORT_LOCK}
+        outcome: Json = {"status": "queued"} if failed else {"status": "active", "size": 1024}
+        world["image"].put(unlocked | outcome | _progress(world, failed=failed))
 
 
 @service.route("POST", "/v2/images/{id}/actions/{action}")
