@@ -7,7 +7,8 @@ differs.
 An object is created with a mark, so that it can be found after a lost reply. If the user gave no
 name, the generated name is the mark. Otherwise the description holds the mark until the ID is
 recorded, and is then set to the user's text. An object with no name or description is found by its
-`natural_key`.
+`natural_key`. On a cloud that has no descriptions, the object is created with the generated name,
+and then renamed.
 """
 
 import re
@@ -145,6 +146,15 @@ class RestType(ResourceType):
         return dict(answer.get(key) or {}) if key else answer
 
     # Marks.
+
+    async def has_mark_field(self, ctx: Context) -> bool:
+        """Whether this cloud's objects have the `mark_field`."""
+        return True
+
+    async def _name_holds_mark(self, ctx: Context, body: Json) -> bool:
+        """Whether the user's name has to wait until the object's ID is recorded."""
+        is_named = self.name_field is not None and bool(body.get(self.name_field))
+        return is_named and not self.natural_key and not await self.has_mark_field(ctx)
 
     def with_mark(self, body: Json, mark: str) -> Json:
         """The create request, with the mark in it."""
@@ -290,7 +300,7 @@ class RestType(ResourceType):
                     for candidate in listed
                     if candidate.get(self.name_field) == hint["name"]
                 ]
-            if self.has_mark(self.with_mark({}, mark), mark):
+            if self.has_mark(self.with_mark({}, mark), mark) and await self.has_mark_field(ctx):
                 listed = await ctx.cloud.list(collection, self.mark_query(mark))
                 found += [candidate for candidate in listed if self.has_mark(candidate, mark)]
         own = (candidate for candidate in found if owner_of(candidate) in (None, hint["project"]))
@@ -319,6 +329,8 @@ class RestType(ResourceType):
         await self.make(ctx, body)
         if self.has_mark(await self.settle(ctx), _mark(ctx)):
             await self.remove_mark(ctx, body)
+        elif self.name_field and await self._name_holds_mark(ctx, body):
+            await self.put(ctx, {self.name_field: body[self.name_field]})
         await self.record_cloud_choices(ctx, self.schema.properties)
         await self.follow_up(ctx, None)
 
@@ -331,6 +343,7 @@ class RestType(ResourceType):
             "project": owner_of(body) or ctx.cloud.project_id,
         }
         unnamed = self.name_field is not None and not body.get(self.name_field)
+        unnamed = unnamed or await self._name_holds_mark(ctx, body)
         if self.name_field and unnamed:
             body = body | {self.name_field: ctx.generated_name}
         if self.natural_key:

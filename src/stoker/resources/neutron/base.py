@@ -13,7 +13,7 @@ from stoker.model.values import Properties, Value, leaves
 from stoker.resources import cloud_choices
 from stoker.resources.bodies import present
 from stoker.resources.compare import satisfies
-from stoker.resources.neutron import addons, api, value_specs
+from stoker.resources.neutron import addons, api, extension_needs, value_specs
 from stoker.resources.rest import RestType, item_path
 from stoker.resources.shared_entries import merged_list, removable
 
@@ -52,7 +52,7 @@ class Networking(ResourceType):
         if self.extension and not await ctx.cloud.supports(api.NETWORK, self.extension):
             message = f"{self.name} needs Neutron's extension {self.extension}"
             return [PropertyIssue(f"{message}, which this cloud does not have")]
-        return ()
+        return await extension_needs.issues(self, ctx)
 
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
         """Remove the references to `other`, if an update can do that."""
@@ -141,6 +141,9 @@ class NeutronType(Networking, RestType):
         elif actual is None and wanted:
             return False
         return super().matches(ctx, name, wanted, actual)
+
+    async def has_mark_field(self, ctx: Context) -> bool:
+        return await ctx.cloud.supports(api.NETWORK, extension_needs.DESCRIPTIONS)
 
     async def with_key(self, ctx: Context, collection: Collection, key: Json) -> list[Json]:
         # Neutron refuses unknown filters, so send only those that it always supports.

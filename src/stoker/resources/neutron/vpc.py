@@ -280,7 +280,8 @@ class VPCGatewayAttachment(Networking):
 
     async def _routers(self, ctx: Context) -> list[Json]:
         vpc = ctx.properties["VpcId"]
-        tagged = await ctx.cloud.list(api.ROUTERS, {"tags": _vpc_tag(vpc)})
+        has_tags = await ctx.cloud.supports(api.NETWORK, "standard-attr-tag")
+        tagged = await ctx.cloud.list(api.ROUTERS, {"tags": _vpc_tag(vpc)}) if has_tags else []
         tables = [router for router in tagged if _vpc_tag(vpc) in router.get("tags", ())]
         return [own, *tables] if (own := await router_of_vpc(ctx.cloud, vpc)) else tables
 
