@@ -38,8 +38,8 @@ class ClusterDesign(Design):
     """A volume that the stack does not attach, so another user's server can attach it."""
 
     @classmethod
-    def draw(cls, random):
-        design = super().draw(random)
+    def draw(cls, random, traits):
+        design = super().draw(random, traits)
         design.workers = random.choice([0, 0, 1])
         design.has_archive = random.random() < 0.6
         if random.random() < 0.3:

@@ -38,11 +38,13 @@ class Design:
     order: float = 0.0
     kept: dict = field(default_factory=dict)
     """For each address, the host that no longer asks for it but may still have it."""
+    traits: list = field(default_factory=list)
+    """The sandbox's traits, which rule some choices out."""
 
     @classmethod
-    def draw(cls, random):
+    def draw(cls, random, traits):
         hosts = {f"h{n}": _draw(HOST_CHOICES, random) for n in range(random.choice([1, 1, 2]))}
-        design = cls(_draw(STACK_CHOICES, random), hosts, order=random.random())
+        design = cls(_draw(STACK_CHOICES, random), hosts, order=random.random(), traits=traits)
         design.nested = {role for role in design.roles() if random.random() < 0.12}
         return design.made_valid()
 
@@ -70,11 +72,15 @@ class Design:
             self.hosts[name] = _draw(HOST_CHOICES, random)
 
     def made_valid(self):
+        if "port_security_off" in self.traits:
+            self.choices["open_ports"] = None
         taken = set()
         for name, host in self.hosts.items():
             if host["address"] in taken or self.kept.get(host["address"], name) != name:
                 host["address"] = None
             taken.add(host["address"])
+            if "no_descriptions" in self.traits:
+                host["floating"] = None
             if host["port"] == "implicit":
                 host["server"], host["floating"] = True, None
         return self

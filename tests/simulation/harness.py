@@ -5,18 +5,25 @@ from unittest.mock import patch
 
 from tests.simulation.scenario import Scenario
 from tests.simulation.shared_scenario import SharedScenario
+from tests.support.traits import assume_traits, draw_traits
 from tests.support.world import World
 
 SCENARIOS = {"single": Scenario, "shared": SharedScenario}
 
 
-def simulate(seed, trace=lambda line: None, scenario="single"):
-    """Raises AssertionError if a promise is broken. Returns the requests that were sent."""
+def simulate(seed, trace=lambda line: None, scenario="single", traits=None):
+    """Raises AssertionError if a promise is broken. Returns the requests that were sent.
+
+    The sandbox's traits are drawn from the seed, unless they are given.
+    """
+    traits = draw_traits(seed) if traits is None else traits
+    trace(f"traits: {', '.join(traits) or 'none'}")
     random.seed(seed)  # The jitter of retries.
     with patch("os.urandom", random.Random(f"ids/{seed}").randbytes):
         world = World(seed=seed)
         try:
-            SCENARIOS[scenario](world, random.Random(seed), trace).run()
+            assume_traits(world.sandbox, traits)
+            SCENARIOS[scenario](world, random.Random(seed), trace, traits).run()
             return [
                 (request.time, request.method, request.path) for request in world.sandbox.requests
             ]

@@ -20,6 +20,8 @@ def inventory(sandbox):
         objects = sandbox.call(service, "GET", path)[kind]
         if kind == "keypairs":
             objects = [{"id": item["keypair"]["name"]} for item in objects]
+        if kind == "ports":  # OVN's metadata port comes and goes with its network.
+            objects = [port for port in objects if port["device_owner"] != "network:distributed"]
         by_kind[kind] = {item["id"]: item for item in objects}
     return by_kind
 
@@ -59,6 +61,10 @@ def assert_matches(sandbox, bystanders, design, ids, checked=None):
     net, subnet = get("networks", "net"), get("subnets", "subnet")
     assert choices["label"] in (None, net["name"]) and not net["description"]
     assert (subnet["network_id"], subnet["cidr"]) == (net["id"], choices["cidr"])
+    has_other_defaults = "other_defaults" in design.traits
+    provider_keys = ["provider:billing"] if has_other_defaults else []
+    assert bool(subnet["dns_nameservers"]) == has_other_defaults
+    assert net["port_security_enabled"] == ("port_security_off" not in design.traits)
     if "router" in roles:
         router = get("routers", "router")
         assert router["external_gateway_info"], "the router has no gateway"
@@ -88,7 +94,7 @@ def assert_matches(sandbox, bystanders, design, ids, checked=None):
             assert len(attached) == 1, f"{name} has {len(attached)} ports"
             port = attached[0]
             assert server["status"] == "ACTIVE"
-            assert server["metadata"].keys() == {"role", "token"}
+            assert server["metadata"].keys() == {"role", "token", *provider_keys}
             assert server["metadata"]["role"] == host["role"]
             assert server["image"]["id"] == names[host["image"]]
             assert server["flavor"]["id"] == names[host["flavor"]]

@@ -17,10 +17,10 @@ _HOLD_DATA = ("OS::Nova::Server", "OS::Cinder::Volume")
 class Scenario:
     design_type = Design
 
-    def __init__(self, world, random, trace):
+    def __init__(self, world, random, trace, traits):
         self.world, self.sandbox, self.random, self.trace = world, world.sandbox, random, trace
         self.driver = PythonDriver(world, trace)
-        self.design = self.design_type.draw(random)
+        self.design = self.design_type.draw(random, traits)
         self.expects_success = True
         """Nothing has gone wrong yet, so every operation must succeed."""
         _add_bystanders(self.sandbox)

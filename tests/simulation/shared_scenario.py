@@ -23,8 +23,8 @@ _LONGEST_CLEANUP_PAUSE = 3600
 class SharedScenario(Scenario):
     design_type = ClusterDesign
 
-    def __init__(self, world, random, trace):
-        super().__init__(world, random, trace)
+    def __init__(self, world, random, trace, traits):
+        super().__init__(world, random, trace, traits)
         volume_type = {"name": MULTIATTACH, "extra_specs": {"multiattach": "<is> True"}}
         body = {"volume_type": volume_type}
         self.sandbox.call("block-storage", "POST", "/v3/types", body, cloud="lab-admin")

@@ -29,7 +29,7 @@ def test_every_promise_holds(scenario, first):
 
 @pytest.mark.parametrize("seed", [446, 1002, 1582, 1936, 2481, 2819, 3704, 5117, 7533, 9356, 31531])
 def test_seeds_that_have_found_faults(seed):
-    assert simulate(seed)
+    assert simulate(seed, traits=[])
 
 
 def test_a_seed_gives_the_same_trace_in_any_process():
@@ -43,7 +43,7 @@ def test_a_seed_gives_the_same_trace_in_any_process():
 def assert_caught(match, scenario="single"):
     with pytest.raises(AssertionError, match=match):
         for seed in range(100):
-            simulate(seed, scenario=scenario)
+            simulate(seed, scenario=scenario, traits=[])
 
 
 def test_the_simulation_catches_a_journal_that_does_not_wait_for_the_disk(monkeypatch):
@@ -54,7 +54,7 @@ def test_the_simulation_catches_a_journal_that_does_not_wait_for_the_disk(monkey
             await real_flush(journal)
 
     monkeypatch.setattr(Journal, "flush", flush_only_the_stack)
-    assert_caught("orphan|exists already|already allocated|overlaps")
+    assert_caught("orphan|exists already|already allocated|overlaps|has 2 ports")
 
 
 def test_the_simulation_catches_a_dropped_ordering_rule(monkeypatch):

@@ -1,6 +1,6 @@
 """Nova's API conventions: errors, microversions, validation, paging and quotas.
 
-Cinder, Manila and Trove share them. The traits, which switch on cloud variations, are also here.
+Cinder, Manila and Trove share them.
 """
 
 import re
@@ -9,26 +9,10 @@ from typing import Any
 from urllib.parse import urlencode
 
 from stoker.sandbox.core import Json, Refusal, Reply, Request, Row, Service, World
+from stoker.sandbox.traits import has_trait, page_size, page_url
 
 PAGE_SIZE = 1000
 PRECISE_TIME = "%Y-%m-%dT%H:%M:%S.000000"
-
-TRAITS = {
-    "any_zone": "every availability zone exists",
-    "ceph_gateway": "the object store is Ceph's gateway, version 16, with its default settings",
-    "consoles": "servers have remote consoles",
-    "down_cell": "Nova cannot read the cell that has the servers",
-    "image_clones": "Glance cannot delete an image while a server or a volume is made from it",
-    "many_hosts": "an anti-affinity group never runs out of hosts",
-    "no_backups": "Cinder has no backup service, so a backup ends in error",
-    "no_temp_urls": "the object store has no temporary URLs",
-    "no_web_download": "Glance imports no image from a URL",
-    "one_network": "a server that names no network gets the newest, where Nova would refuse",
-    "slow_detach": "a guest takes 160 seconds to release a volume",
-    "soft_delete": "a deleted server keeps its ports and volumes for an hour",
-    "train": "Nova's microversions end at 2.79, and Glance shows no progress of an import",
-    "unnamed_store": "Glance's one store has no name, so a failed import lists no store",
-}
 
 _FAULTS = {
     400: "badRequest",
@@ -48,7 +32,7 @@ def fault(status: int, message: str) -> Refusal:
 
 def route_error(status: int, message: str) -> Refusal:
     """The web framework answers an unknown route, with a body that names no cloud object."""
-    if status == 400:
+    if status in (400, 403):
         return fault(status, message)
     body = {"message": f"{message}<br /><br />\n\n\n", "code": "404 Not Found"}
     return Refusal(404, body | {"title": "Not Found"})
@@ -56,10 +40,6 @@ def route_error(status: int, message: str) -> Refusal:
 
 def invalid(field: str, value: object, reason: str) -> Refusal:
     return fault(400, f"Invalid input for field/attribute {field}. Value: {value}. {reason}")
-
-
-def has_trait(world: World, trait: str) -> bool:
-    return trait in world["_trait"]
 
 
 def has_zone(world: World, zone: str) -> bool:
@@ -204,10 +184,11 @@ def page(request: Request, key: str, rows: Sequence[Row], show: Callable[[Row], 
             raise fault(400, f"marker [{marker}] not found")
         rows = rows[ids.index(marker) + 1 :]
     limit = min(integer("limit", request.param("limit", "0")) or PAGE_SIZE, PAGE_SIZE)
+    limit = page_size(request, limit)
     body = {key: [show(row) for row in rows[:limit]]}
     if len(rows) >= limit:
         query = urlencode(request.query | {"marker": [rows[limit - 1]["id"]]}, doseq=True)
-        body[f"{key}_links"] = [{"rel": "next", "href": f"{request.root}{request.path}?{query}"}]
+        body[f"{key}_links"] = [{"rel": "next", "href": f"{page_url(request)}?{query}"}]
     return body
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import parse_qs, urlsplit
 
+from stoker.sandbox import envoy
 from stoker.sandbox.core.faults import Fault, Faults, Injection
 from stoker.sandbox.core.file import SandboxFile
 from stoker.sandbox.core.history import History
@@ -23,6 +24,7 @@ from stoker.sandbox.core.tables import Row, thaw
 from stoker.sandbox.core.world import REGION, World, WorldSettings, as_uuid, stable_id
 from stoker.sandbox.keystone import accounts, tokens
 from stoker.sandbox.registry import BY_TYPE, CATALOG, CatalogEntry
+from stoker.sandbox.traits import has_trait, is_denied_by_policy
 
 Response = tuple[int, Mapping[str, str], bytes]
 
@@ -223,6 +225,7 @@ class Sandbox:
             parse_qs(parts.query, keep_blank_values=True) if parts.query else {},
             {name.lower(): value for name, value in headers.items()},
             body or b"",
+            from_client=True,
         )
 
     def _deliver(self, request: Request, exchange: Exchange) -> Reply:
@@ -233,27 +236,36 @@ class Sandbox:
         fault = injection.fault
         if fault not in (Fault.ERROR_STATE, Fault.STALE_LISTING):
             exchange.fault = fault
-        match fault:
-            case Fault.REFUSED:
-                raise ConnectionRefusedError("Connection refused")
-            case Fault.LATE:
-                self._late.append((exchange.time + injection.seconds, request))
-                raise TimeoutError("No reply in time")
-            case Fault.BARE_404:
-                return bare_error(404).reply
-            case Fault.ERROR_BEFORE:
-                return bare_error(injection.status).reply
-            case Fault.THROTTLED:
-                reply = bare_error(429).reply
-                reply.headers["retry-after"] = str(math.ceil(injection.seconds))
-                return reply
+        if fault is Fault.LATE:
+            self._late.append((exchange.time + injection.seconds, request))
+        if fault is Fault.ERROR_BEFORE:
+            return bare_error(injection.status).reply
+        if fault in (Fault.REFUSED, Fault.LATE, Fault.BARE_404, Fault.THROTTLED):
+            return self._fail(injection)
         with self._transaction() as world:
             if fault is Fault.EXPIRED_TOKEN:
                 world["_token"].delete(request.headers.get("x-auth-token", ""))
             reply = self._answer(request, injection)
         if fault is Fault.LOST_REPLY:
-            raise ConnectionResetError("Connection reset by peer")
+            return self._fail(injection)
         return bare_error(injection.status).reply if fault is Fault.ERROR_AFTER else reply
+
+    def _fail(self, injection: Injection) -> Reply:
+        """What the client gets in place of the service's reply."""
+        if has_trait(self._world, "envoy"):
+            return envoy.answer_for(injection.fault)
+        match injection.fault:
+            case Fault.REFUSED:
+                raise ConnectionRefusedError("Connection refused")
+            case Fault.LATE:
+                raise TimeoutError("No reply in time")
+            case Fault.LOST_REPLY:
+                raise ConnectionResetError("Connection reset by peer")
+            case Fault.THROTTLED:
+                reply = bare_error(429).reply
+                reply.headers["retry-after"] = str(math.ceil(injection.seconds))
+                return reply
+        return bare_error(404).reply
 
     def _answer(self, request: Request, injection: Injection | None = None) -> Reply:
         world = self._world
@@ -268,6 +280,8 @@ class Sandbox:
             route, parts = service.match(request.method, request.path)
             if caller is None and not route.public:
                 raise tokens.unauthorized(world)
+            if is_denied_by_policy(request):
+                raise service.error(403, "Policy doesn't allow this request to be performed.")
             if injection and injection.fault is Fault.STALE_LISTING and route.is_listing:
                 with self._history.rewound(injection.seconds):
                     return service.run(request, route, parts)

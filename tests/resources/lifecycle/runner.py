@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from stoker.cloud import connect, http_transport
 from stoker.stacks import Stacks
+from tests.support.traits import assume_traits
 from tests.support.world import World, hot, unique_name
 
 
@@ -41,10 +42,11 @@ class CaseRunner:
     With `lab`, a clouds.yaml entry, the cloud is real.
     """
 
-    def __init__(self, case, *, folder=None, lab=None):
+    def __init__(self, case, *, folder=None, lab=None, traits=()):
         self.case, self.folder = case, folder
         self.world = World(cloud=lab, name=unique_name() if lab else "trial")
         self.sandbox = self.world.sandbox
+        assume_traits(self.sandbox, traits)
         if self.sandbox and case.prepare:
             case.prepare(self.sandbox)
         self.wire = Recorder(self.sandbox or http_transport())

@@ -8,6 +8,7 @@ import yaml
 from stoker.sandbox import Fault
 from tests.resources.lifecycle.all_cases import CASES, THOROUGH
 from tests.resources.lifecycle.runner import CaseRunner
+from tests.resources.lifecycle.traits import traits_for
 from tests.support.object_stores import on_each_gateway
 
 
@@ -17,8 +18,18 @@ def cases(where=lambda case: True):
 
 
 @pytest.fixture
-def runner(case):
-    with closing(CaseRunner(case)) as runner:
+def traits(case, request):
+    """Each test has its own kind of cloud. One test of each case keeps the plain sandbox."""
+    if request.function is test_minimal_then_full:
+        return []
+    traits = traits_for(case, request.node.name)
+    print("The sandbox's traits:", traits)
+    return traits
+
+
+@pytest.fixture
+def runner(case, traits):
+    with closing(CaseRunner(case, traits=traits)) as runner:
         yield runner
 
 
@@ -60,7 +71,7 @@ def test_drift_is_noticed_and_repaired(runner, case):
 
 @cases()
 @pytest.mark.parametrize("fault", [Fault.LOST_REPLY, Fault.LATE])
-def test_every_write_goes_unanswered_once(runner, case, fault):
+def test_every_write_goes_unanswered_once(runner, case, traits, fault):
     seen = set()
 
     def is_new(request):
@@ -71,7 +82,7 @@ def test_every_write_goes_unanswered_once(runner, case, fault):
     runner.up(case.full)
     runner.sandbox.land_late_requests()
     runner.verify(case.expect)
-    with closing(CaseRunner(case)) as undisturbed:
+    with closing(CaseRunner(case, traits=traits)) as undisturbed:
         undisturbed.up(case.full)
         assert _census(runner) == _census(undisturbed)
     runner.down()
@@ -82,8 +93,8 @@ def _census(runner):
 
 
 @cases()
-def test_deleted_from_outside(case, tmp_path):
-    with closing(CaseRunner(case, folder=tmp_path)) as runner:
+def test_deleted_from_outside(case, traits, tmp_path):
+    with closing(CaseRunner(case, folder=tmp_path, traits=traits)) as runner:
         runner.up(case.full)
         whole = _census(runner)
         with runner.discarding_state():

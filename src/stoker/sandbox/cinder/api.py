@@ -2,17 +2,22 @@
 
 from stoker.sandbox.core import Json, Reply, Request, Row, Service, World
 from stoker.sandbox.nova_style import PRECISE_TIME, fault, negotiate, route_error
+from stoker.sandbox.traits import has_trait
 
-NEWEST = "3.71"
+
+def _newest(world: World) -> str:
+    return "3.59" if has_trait(world, "train") else "3.71"
+
 
 service = Service("block-storage", error=route_error)
-negotiate(service, "volume", "3.0", lambda _: NEWEST)
+negotiate(service, "volume", "3.0", _newest)
 
 
 @service.route("GET", "/", public=True)
 @service.route("GET", "/v3", public=True)
 def list_versions(request: Request) -> Reply:
-    version = {"id": "v3.0", "status": "CURRENT", "version": NEWEST, "min_version": "3.0"}
+    newest = _newest(request.world)
+    version = {"id": "v3.0", "status": "CURRENT", "version": newest, "min_version": "3.0"}
     link = {"rel": "self", "href": f"{request.root}/v3/"}
     return Reply(200 if "v3" in request.path else 300, {"versions": [version | {"links": [link]}]})
 

@@ -6,16 +6,8 @@ from stoker.sandbox.cinder import quotas, types, volumes
 from stoker.sandbox.cinder.api import begin, require_status, service
 from stoker.sandbox.cinder.snapshots import assume_copy, copy_of, summary
 from stoker.sandbox.core import Identity, Json, Request, Row, World
-from stoker.sandbox.nova_style import (
-    fault,
-    find_owned,
-    flag,
-    has_trait,
-    in_scope,
-    matching,
-    page,
-    read_body,
-)
+from stoker.sandbox.nova_style import fault, find_owned, flag, in_scope, matching, page, read_body
+from stoker.sandbox.traits import has_trait
 
 _BACKUP = "/v3/backups/{id}"
 

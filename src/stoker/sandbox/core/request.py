@@ -22,6 +22,7 @@ class Request:
     body: bytes = b""
     caller: Identity = NOBODY
     notes: Json = field(default_factory=dict)  # From middleware, such as the microversion.
+    from_client: bool = False  # False for a call from inside the sandbox.
 
     def param(self, name: str, default: str | None = None) -> str | None:
         return self.query[name][-1] if name in self.query else default

@@ -39,7 +39,7 @@ _ONE, _REST = "/one", "/rest"
 
 
 class Service:
-    """`error(status, message)` builds the errors raised outside handlers: 400, 404 and 405."""
+    """`error(status, message)` builds the errors raised outside handlers: 400 and 403 to 405."""
 
     def __init__(self, type: str, *, error: Callable[[int, str], Refusal] = bare_error) -> None:
         self.type = type

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from urllib.parse import urlencode
 
 from stoker.sandbox.core import Json, Refusal, Reply, Request, Row, Service, World, is_uuid
+from stoker.sandbox.traits import page_size, page_url
 
 TIME = "%Y-%m-%dT%H:%M:%S.000000"
 NAME = re.compile(r"(\*\.)?([A-Za-z0-9_-]{1,63}\.)+")
@@ -114,9 +115,10 @@ def page(request: Request, key: str, rows: Iterable[Row], filters: Collection[st
     limit = query.get("limit", str(_DEFAULT_LIMIT)).replace("max", str(_MAX_LIMIT))
     if not limit.isdigit() or not 0 < int(limit) <= _MAX_LIMIT:
         raise error(400, "invalid_limit", f"limit should be an integer from 1 to {_MAX_LIMIT}")
-    matches = matches[: int(limit)]
-    links = {"self": request.root + request.path}
-    if len(matches) == int(limit):
+    size = page_size(request, int(limit))
+    matches = matches[:size]
+    links = {"self": page_url(request)}
+    if len(matches) == size:
         links["next"] = f"{links['self']}?{urlencode(query | {'marker': matches[-1]['id']})}"
     shown = [show(request, row) for row in matches]
     return {key: shown, "links": links, "metadata": {"total_count": total}}

@@ -5,7 +5,8 @@ from urllib.parse import urlencode
 
 from stoker.sandbox.core import Identity, Json, Request, Row, World, is_uuid, stable_id
 from stoker.sandbox.glance.api import error, forbidden, readable, service, visible, writable
-from stoker.sandbox.nova_style import flag, has_trait
+from stoker.sandbox.nova_style import flag
+from stoker.sandbox.traits import has_trait, page_size
 
 _DEFAULTS: Json = {
     "name": None,
@@ -94,9 +95,10 @@ def list_images(request: Request) -> Json:
         rows = rows[ids.index(marker) + 1 :]
     if not (limit := request.param("limit") or "25").isdecimal():
         raise error(400, "limit param must be an integer")
-    shown = rows[: min(int(limit), 1000)]
+    size = min(int(limit), page_size(request, 1000))
+    shown = rows[:size]
     body = {"images": shown, "first": "/v2/images", "schema": "/v2/schemas/images"}
-    if shown and len(shown) == min(int(limit), 1000):
+    if shown and len(shown) == size:
         query = urlencode(request.query | {"marker": [shown[-1]["id"]]}, doseq=True)
         body["next"] = f"/v2/images?{query}"
     return body

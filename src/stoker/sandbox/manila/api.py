@@ -3,8 +3,11 @@
 from stoker.sandbox.core import Json, Refusal, Reply, Request, Row, World
 from stoker.sandbox.generic import GenericService
 from stoker.sandbox.nova_style import PRECISE_TIME, fault, negotiate, route_error
+from stoker.sandbox.traits import has_trait
 
-NEWEST = "2.81"
+
+def _newest(world: World) -> str:
+    return "2.51" if has_trait(world, "train") else "2.81"
 
 
 def _error(status: int, message: str) -> Refusal:
@@ -13,13 +16,14 @@ def _error(status: int, message: str) -> Refusal:
 
 
 service = GenericService("shared-file-system", _error)
-negotiate(service, "shared-file-system", "2.0", lambda _: NEWEST)
+negotiate(service, "shared-file-system", "2.0", _newest)
 
 
 @service.route("GET", "/", public=True)
 @service.route("GET", "/v2", public=True)
 def list_versions(request: Request) -> Reply:
-    version = {"id": "v2.0", "status": "CURRENT", "version": NEWEST, "min_version": "2.0"}
+    newest = _newest(request.world)
+    version = {"id": "v2.0", "status": "CURRENT", "version": newest, "min_version": "2.0"}
     link = {"rel": "self", "href": f"{request.root}/v2/"}
     return Reply(200 if "v2" in request.path else 300, {"versions": [version | {"links": [link]}]})
 

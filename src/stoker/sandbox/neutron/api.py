@@ -2,7 +2,12 @@
 
 from stoker.sandbox.core import Refusal, Service
 
-_GENERIC = {400: "HTTPBadRequest", 404: "HTTPNotFound", 405: "HTTPMethodNotAllowed"}
+_GENERIC = {
+    400: "HTTPBadRequest",
+    403: "PolicyNotAuthorized",
+    404: "HTTPNotFound",
+    405: "HTTPMethodNotAllowed",
+}
 
 
 def error(status: int, type: str, message: str) -> Refusal:

@@ -2,6 +2,7 @@
 
 from stoker.sandbox.core import Json, Refusal, Request
 from stoker.sandbox.neutron.api import error, service
+from stoker.sandbox.neutron.missing_extensions import missing_aliases
 
 _EXTENSIONS = """
     address-group address-scope agent allowed-address-pairs auto-allocated-topology
@@ -55,12 +56,13 @@ def list_resources(request: Request) -> Json:
 
 @service.route("GET", "/v2.0/extensions")
 def list_extensions(request: Request) -> Json:
-    return {"extensions": [_extension(alias) for alias in _ALIASES]}
+    missing = missing_aliases(request)
+    return {"extensions": [_extension(alias) for alias in _ALIASES if alias not in missing]}
 
 
 @service.route("GET", "/v2.0/extensions/{alias}")
 def show_extension(request: Request, alias: str) -> Json:
-    if alias not in _ALIASES:
+    if alias not in _ALIASES or alias in missing_aliases(request):
         message = f"Extension with alias {alias} does not exist"
         raise Refusal(404, {"message": message, "code": "404 Not Found", "title": "Not Found"})
     return {"extension": _extension(alias)}

@@ -9,6 +9,7 @@ from stoker.sandbox.neutron.api import bad_request, malformed
 from stoker.sandbox.neutron.collection import NeutronCollection
 from stoker.sandbox.neutron.fields import boolean
 from stoker.sandbox.tags import TAG_FILTERS
+from stoker.sandbox.traits import page_size, page_url
 
 _CONTROLS = frozenset({"fields", "limit", "marker", "page_reverse", "sort_key", "sort_dir"})
 _STANDARD = frozenset({"id", "project_id", "tenant_id"})
@@ -98,7 +99,7 @@ def _page(
     limit = request.param("limit") or "0"
     if not limit.isdecimal():
         raise bad_request("limit", f"Limit must be an integer 0 or greater and not '{limit}'")
-    size = int(limit)
+    size = page_size(request, int(limit))
     marker = request.param("marker") if size else None
     if marker and not any(shown["id"] == marker for shown in items):
         items.append(collection.show(request, collection.find(request, marker)))
@@ -113,7 +114,7 @@ def _page(
     if not page:
         return page, []
     kept = {k: v for k, v in request.query.items() if k not in ("marker", "page_reverse")}
-    base = f"{request.root}{request.path}?{urlencode(kept, doseq=True)}&marker="
+    base = f"{page_url(request)}?{urlencode(kept, doseq=True)}&marker="
     links = []
     if len(page) == size or backwards:
         links.append({"rel": "next", "href": base + page[-1]["id"]})

@@ -8,12 +8,13 @@ from stoker.sandbox.neutron.api import error, forbidden
 from stoker.sandbox.neutron.collection import NeutronCollection, fabric_is_assumed, is_shared, owns
 from stoker.sandbox.neutron.fields import ADMIN_STATE, NAMED, QOS, Field, optional, reference
 from stoker.sandbox.neutron.networks import NETWORKS
+from stoker.sandbox.neutron.provider_traits import METADATA_OWNER
 from stoker.sandbox.neutron.rest import serve
 from stoker.sandbox.neutron.security_groups import GROUPS
 from stoker.sandbox.neutron.subnets import SUBNETS, is_automatic
 
 _DNS_DOMAIN = "lab.test."
-_DHCP = "network:dhcp"
+_REMOVED_WITH_NETWORK = ("network:dhcp", METADATA_OWNER)
 _MAX_ADDRESS_PAIRS = 10
 _SERVICE_DEVICES = ("compute:", "baremetal:", "manila:")
 _VNIC_TYPES = (
@@ -219,9 +220,10 @@ PORTS = serve(Ports())
 
 
 @NETWORKS.before_delete
-def _drop_dhcp_ports(request: Request, network: Row) -> None:
-    for port in request.world["port"].where(network_id=network["id"], device_owner=_DHCP):
-        PORTS.discard(request, port)
+def _drop_service_ports(request: Request, network: Row) -> None:
+    for port in request.world["port"].where(network_id=network["id"]):
+        if port["device_owner"] in _REMOVED_WITH_NETWORK:
+            PORTS.discard(request, port)
 
 
 @SUBNETS.before_write
@@ -240,7 +242,7 @@ def _release_addresses(request: Request, subnet: Row) -> None:
     world = request.world
     for address in world["_address"].where(subnet_id=subnet["id"]):
         port = world["port"][address["port_id"]]
-        is_releasable = port["device_owner"] == _DHCP or is_automatic(subnet)
+        is_releasable = port["device_owner"] in _REMOVED_WITH_NETWORK or is_automatic(subnet)
         if not is_releasable or ipam.is_router_port(port):
             raise error(
                 409,

@@ -3,7 +3,7 @@
 from typing import Any, TypeVar
 
 from stoker.sandbox.core import Json, Reply, Request, Row
-from stoker.sandbox.neutron import fields, quotas
+from stoker.sandbox.neutron import fields, provider_traits, quotas
 from stoker.sandbox.neutron.api import error, forbidden, invalid, malformed, service
 from stoker.sandbox.neutron.collection import COLLECTIONS, NeutronCollection
 from stoker.sandbox.neutron.fields import REQUIRED, Check
@@ -110,7 +110,10 @@ class _Routes:
         quotas.claim(
             request.world, given.get("project_id", request.caller.project_id), collection.kind
         )
-        return collection.show(request, collection.create(request, given))
+        provider_traits.apply_defaults(request, collection.kind, given)
+        row = collection.create(request, given)
+        provider_traits.add_metadata_port(request, collection.kind, row)
+        return collection.show(request, row)
 
     def _parent(self, request: Request, id: str | None) -> Row | None:
         if self.collection.parent is None:

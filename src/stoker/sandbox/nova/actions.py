@@ -16,13 +16,13 @@ from stoker.sandbox.nova.api import (
 from stoker.sandbox.nova_style import (
     action_of,
     fault,
-    has_trait,
     read_body,
     require_admin,
     require_version,
     since,
     text,
 )
+from stoker.sandbox.traits import has_trait
 
 # For each action: the allowed start states, the task state, and the end state.
 _POWER = {

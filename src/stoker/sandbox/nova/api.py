@@ -4,7 +4,8 @@ from collections.abc import Collection
 from typing import Any
 
 from stoker.sandbox.core import Identity, Json, Request, Row, Service, World
-from stoker.sandbox.nova_style import TRAITS, fault, find_owned, has_trait, negotiate, route_error
+from stoker.sandbox.nova_style import fault, find_owned, negotiate, route_error
+from stoker.sandbox.traits import TRAITS, has_trait
 
 OFFLOADED = "shelved_offloaded"
 SERVER = "/v2.1/servers/{id}"

@@ -13,7 +13,6 @@ from stoker.sandbox.nova_style import (
     PRECISE_TIME,
     fault,
     flag,
-    has_trait,
     invalid,
     links,
     read_body,
@@ -21,6 +20,7 @@ from stoker.sandbox.nova_style import (
     text,
     texts,
 )
+from stoker.sandbox.traits import has_trait
 
 _FIELDS = (
     *("imageRef", "networks", "metadata", "key_name", "user_data", "security_groups"),
@@ -53,6 +53,10 @@ def check_user_data(value: object) -> str:
     except ValueError:
         raise invalid("user_data", encoded[:100], "It is not a 'base64'") from None
     return encoded
+
+
+def _provider_metadata(world: World) -> Json:
+    return {"provider:billing": "hourly"} if has_trait(world, "other_defaults") else {}
 
 
 def check_metadata(request: Request, value: object) -> Json:
@@ -131,7 +135,7 @@ def create_server(request: Request) -> Json:
         "user_id": caller.user_id,
         "flavor": flavor,
         "image": None if from_volume else usable_image(request, body["imageRef"], flavor),
-        "metadata": check_metadata(request, body.get("metadata", {})),
+        "metadata": check_metadata(request, body.get("metadata", {})) | _provider_metadata(world),
         "tags": check_tags(body.get("tags", [])),
         "user_data": check_user_data(body["user_data"]) if "user_data" in body else None,
         "key_name": key_name,

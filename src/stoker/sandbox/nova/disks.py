@@ -13,11 +13,11 @@ from stoker.sandbox.nova_style import (
     fault,
     find_owned,
     flag,
-    has_trait,
     invalid,
     read_body,
     since,
 )
+from stoker.sandbox.traits import has_trait
 
 _ALL = SERVER + "/os-volume_attachments"
 _ATTACHABLE = ("active", "paused", "stopped", "resized", "soft-delete")

@@ -5,16 +5,8 @@ from typing import Any
 from stoker.sandbox.core import Identity, Json, Request, Row, World
 from stoker.sandbox.nova import quotas
 from stoker.sandbox.nova.api import service
-from stoker.sandbox.nova_style import (
-    fault,
-    find_owned,
-    has_trait,
-    integer,
-    invalid,
-    read_body,
-    since,
-    text,
-)
+from stoker.sandbox.nova_style import fault, find_owned, integer, invalid, read_body, since, text
+from stoker.sandbox.traits import has_trait
 
 _ALL = "/v2.1/os-server-groups"
 

@@ -4,7 +4,8 @@ from typing import Any
 
 from stoker.sandbox.core import Identity, Json, Request, Row, World
 from stoker.sandbox.nova.api import service
-from stoker.sandbox.nova_style import action_of, fault, has_trait, read_body, require_admin, text
+from stoker.sandbox.nova_style import action_of, fault, read_body, require_admin, text
+from stoker.sandbox.traits import has_trait
 
 HOST = "lab"
 _ALL = "/v2.1/os-aggregates"

@@ -6,7 +6,8 @@ from urllib.parse import urlencode
 from stoker.sandbox.core import Identity, Json, Refusal, Request, Row, World, is_uuid
 from stoker.sandbox.nova.api import SERVER, change, ready_for, server_of, service
 from stoker.sandbox.nova.hosts import HOST
-from stoker.sandbox.nova_style import check_fields, fault, has_trait, read_body, since
+from stoker.sandbox.nova_style import check_fields, fault, read_body, since
+from stoker.sandbox.traits import has_trait
 
 _ALL = SERVER + "/os-interface"
 _ATTACHABLE = ("active", "paused", "stopped")

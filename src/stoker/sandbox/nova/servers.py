@@ -10,7 +10,6 @@ from stoker.sandbox.nova import boot, disks, flavors, hosts, interfaces
 from stoker.sandbox.nova.api import SERVER, change, ready_for, require_unlocked, server_of, service
 from stoker.sandbox.nova_style import (
     fault,
-    has_trait,
     in_scope,
     links,
     page,
@@ -18,6 +17,7 @@ from stoker.sandbox.nova_style import (
     require_version,
     since,
 )
+from stoker.sandbox.traits import has_trait
 
 _STATUSES = {
     "building": "BUILD",

@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 
 from stoker.sandbox.core import Json, Refusal, Request, Row, Service, is_uuid
 from stoker.sandbox.tags import TAG_FILTERS
+from stoker.sandbox.traits import page_size, page_url
 
 TIME = "%Y-%m-%dT%H:%M:%S"
 PAGE_LIMIT = 1000
@@ -32,7 +33,7 @@ def forbidden() -> Refusal:
 
 
 def routing_error(status: int, message: str) -> Refusal:
-    if status == 400:
+    if status in (400, 403):
         return fault(status, message)
     return Refusal(status, {"code": status, "title": HTTPStatus(status).phrase, "description": ""})
 
@@ -167,12 +168,13 @@ def page(
     limit = (
         min(int(limit_text), PAGE_LIMIT) if limit_text.isdigit() and int(limit_text) else PAGE_LIMIT
     )
+    limit = page_size(request, limit)
     matches = matches[:limit]
     links = []
     if len(matches) == limit:
         # As in Octavia, the link drops the filters, and a full last page also has a link.
         query = urlencode({"limit": limit, "marker": matches[-1]["id"]})
-        links.append({"href": f"{request.root}{request.path}?{query}", "rel": "next"})
+        links.append({"href": f"{page_url(request)}?{query}", "rel": "next"})
     shown = [show(row) for row in matches]
     if names := request.query.get("fields"):
         shown = [{name: item[name] for name in names if name in item} for item in shown]

@@ -6,6 +6,7 @@ from stoker.sandbox.core import Json, Refusal, Request, Row, World
 from stoker.sandbox.octavia import api
 from stoker.sandbox.octavia.api import fault, invalid
 from stoker.sandbox.octavia.tree import COMMON, PARTS, Part, ids, neutron_object, remove
+from stoker.sandbox.traits import has_trait
 
 
 class LoadBalancer(Part):
@@ -97,6 +98,8 @@ def _create_port(request: Request, row: Json) -> Json:
         "fixed_ips": [{"subnet_id": subnet_id, **address}],
     }
     world = request.world
+    if has_trait(world, "ovn"):
+        port |= {"name": f"ovn-lb-vip-{row['id']}", "device_id": "", "device_owner": ""}
     try:
         return dict(
             world.call(world.admin, "network", "POST", "/v2.0/ports", {"port": port})["port"]

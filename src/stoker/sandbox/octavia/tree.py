@@ -7,8 +7,9 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from stoker.sandbox.core import Json, Refusal, Request, Row, World
-from stoker.sandbox.octavia import api
+from stoker.sandbox.octavia import api, ovn
 from stoker.sandbox.octavia.api import TIME, Field, fault, route, service
+from stoker.sandbox.traits import has_trait
 
 COMMON = {
     "name": api.text(""),
@@ -191,3 +192,5 @@ def finish_change(world: World, table: str, id: str, fails: bool) -> None:
     else:
         operating = "ONLINE" if row["admin_state_up"] else "OFFLINE"
         world[table].update(id, provisioning_status="ACTIVE", operating_status=operating)
+    if has_trait(world, "ovn"):
+        ovn.update_health_check_ports(world)

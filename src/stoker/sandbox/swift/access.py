@@ -4,8 +4,8 @@ import hmac
 from urllib.parse import unquote
 
 from stoker.sandbox.core import Request
-from stoker.sandbox.nova_style import has_trait
 from stoker.sandbox.swift.api import TEMP_URL_DIGESTS, account_headers, error, is_ceph
+from stoker.sandbox.traits import has_trait
 
 
 def owns(request: Request, account: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from http import HTTPStatus
 
 from stoker.sandbox.core import Json, Refusal, Reply, Request, Row, Service, World
-from stoker.sandbox.nova_style import has_trait
+from stoker.sandbox.traits import has_trait
 
 LISTING_LIMIT = 10_000
 MAX_CONTAINER_NAME = 256
