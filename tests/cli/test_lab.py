@@ -18,8 +18,8 @@ def test_a_stack_is_noticed_adopted_moved_and_deleted(stoker, lab_clouds, monkey
         ids = {r["path"]: r["physical_resource_id"] for r in stoker.json(f"resources {name}")}
         with monkeypatch.context() as lost:
             lost.setenv("STOKER_STATE", "sqlite:///new.db")
-            warning = stoker(f"plan {name} -t main.yaml").stderr
-            assert ids["net"] in warning and ids["disk"] in warning
+            refusal = stoker(f"plan {name} -t main.yaml", status=1).stderr
+            assert f"already holds a stack named {name}" in refusal
             for path, id in ids.items():
                 stoker(f"state adopt {name} {path} {id} -t main.yaml")
             stoker(f"state move {name} disk data")
