@@ -130,7 +130,7 @@ def _lost_safeguard(node: Node) -> str | None:
     old, new = node.instance, node.resolved
     if not (old and new) or new.external_id is not None or new.deletion_policy != "Delete":
         return None
-    if old.external:
+    if old.external and not old.is_no_op:
         return "it is no longer external: the stack takes it over, and may delete it"
     if old.deletion_policy != "Delete":
         return f"its deletion_policy changes from {old.deletion_policy} to Delete"

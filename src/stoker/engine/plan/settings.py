@@ -51,7 +51,8 @@ def _differences(
             root.restricted_actions(node.path),
         ),
     }
-    if old and old.external != (external_id is not None):
+    # A no-op that was imported from Heat is stored as external, and stays so.
+    if old and not old.is_no_op and old.external != (external_id is not None):
         sides["external_id"] = (marked_id(old) if old.external else None, external_id)
     for name, (before, after) in sides.items():
         if before != after:
