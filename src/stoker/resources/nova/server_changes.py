@@ -88,11 +88,16 @@ async def relabel(
     return {"metadata": metadata, "tags": tags}
 
 
+def _disk_config(server: Json) -> Json:
+    """A resize or a rebuild resets `diskConfig`, unless the request repeats it."""
+    return {"OS-DCF:diskConfig": "AUTO"} if server.get("OS-DCF:diskConfig") == "AUTO" else {}
+
+
 async def resize(ctx: Context, server: Json, flavor: str) -> Json:
     if server["flavor"]["id"] == flavor:
         return server
     id = server["id"]
-    await api.act(ctx.cloud, id, "resize", {"flavorRef": flavor})
+    await api.act(ctx.cloud, id, "resize", {"flavorRef": flavor} | _disk_config(server))
     server = await api.confirmed(ctx, await api.wait(ctx, id, "be resized"))
     api.require_status(server, "ACTIVE", "SHUTOFF")
     if server["flavor"]["id"] != flavor:
@@ -118,6 +123,7 @@ async def needs_image(ctx: Context, server: Json, before: Properties, spec: Prop
 async def rebuild(ctx: Context, server: Json, spec: Properties, user_data: str | None) -> None:
     """If `user_data` is None, the server keeps its current user data."""
     body = {"imageRef": spec["image"]} | present(adminPass=spec["admin_pass"])
+    body |= _disk_config(server)
     if spec["image_update_policy"] == "REBUILD_PRESERVE_EPHEMERAL":
         body["preserve_ephemeral"] = True
     booted_with = ctx.data.get("user_data")

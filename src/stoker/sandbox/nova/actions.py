@@ -40,11 +40,13 @@ _POWER = {
 def _resize(request: Request, id: str) -> None:
     server = ready_for(request, id, "resize", ("active", "stopped"))
     old = server["flavor"]
-    new = flavors.flavor_of(request, read_body(request, "resize", ["flavorRef"])["flavorRef"], 400)
+    body = read_body(request, "resize", ["flavorRef"], ["OS-DCF:diskConfig"])
+    new = flavors.flavor_of(request, body["flavorRef"], 400)
     if new["id"] == old["id"]:
         raise fault(400, "When resizing, instances must change flavor!")
     more = {"cores": new["vcpus"] - old["vcpus"], "ram": new["ram"] - old["ram"]}
     quotas.reserve(request.world, server["project_id"], **more)
+    change(request.world, id, **{"OS-DCF:diskConfig": body.get("OS-DCF:diskConfig", "MANUAL")})
     before = {"flavor": old, "vm_state": server["vm_state"]}
     begin(request.world, id, "resize_migrating", 20, vm_state="resized", flavor=new, before=before)
 
@@ -77,6 +79,7 @@ def _rebuild(request: Request, id: str) -> Reply:
     if not server["image"] and not since(request, 93):
         raise fault(400, "Unable to rebuild with a different image for a volume-backed server.")
     fields = {name: body[name] for name in ("name", "key_name", "user_data") if name in body}
+    fields["OS-DCF:diskConfig"] = body.get("OS-DCF:diskConfig", "MANUAL")
     if fields.get("user_data") is not None:
         boot.check_user_data(fields["user_data"])
     metadata = boot.check_metadata(request, body.get("metadata", server["metadata"]))
