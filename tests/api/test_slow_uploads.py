@@ -44,8 +44,17 @@ def test_a_project_is_served_while_its_uploads_stall(api, start_upload):
 def test_the_memory_that_a_projects_uploads_hold_is_limited(service, api, start_upload):
     service.start(max_body_bytes=len(BODY))
     stalled = [start_upload() for _ in range(32)]
-    eventually(lambda: api("POST", "/validate", b"{}".ljust(33)).status == 429)
+
+    def is_full():
+        if api("POST", "/validate", b"{}".ljust(33)).status == 429:
+            return True
+        # That request may have taken the place of an upload which was still arriving.
+        stalled.append(start_upload())
+        return False
+
+    eventually(is_full)
     assert api.names() == []
     service.client("lab-alt")("POST", "/validate", BODY, 200)
-    stalled[0].close()
+    for connection in stalled:
+        connection.close()
     eventually(lambda: api("POST", "/validate", BODY).status == 200)

@@ -138,9 +138,11 @@ def test_a_request_that_never_lands_is_not_looked_for_for_ever(world):
     world.up(NETWORK)
     sent = len(world.sandbox.requests)
     world.up(NETWORK)
-    assert [
-        request for request in world.sandbox.requests[sent:] if request.service == "network"
-    ] == []
+    # The plan reads the network by its ID, and does not search for a duplicate.
+    paths = [
+        request.path for request in world.sandbox.requests[sent:] if request.service == "network"
+    ]
+    assert paths == [f"/v2.0/networks/{world.ids()['net']}"]
 
 
 def test_a_foreign_object_of_the_same_name_is_never_adopted(world):

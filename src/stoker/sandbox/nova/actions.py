@@ -78,7 +78,7 @@ def _rebuild(request: Request, id: str) -> Reply:
     image = boot.usable_image(request, body["imageRef"], server["flavor"])
     if not server["image"] and not since(request, 93):
         raise fault(400, "Unable to rebuild with a different image for a volume-backed server.")
-    fields = {name: body[name] for name in ("name", "key_name", "user_data") if name in body}
+    fields: Json = {name: body[name] for name in ("name", "key_name", "user_data") if name in body}
     fields["OS-DCF:diskConfig"] = body.get("OS-DCF:diskConfig", "MANUAL")
     if fields.get("user_data") is not None:
         boot.check_user_data(fields["user_data"])
