@@ -60,6 +60,21 @@ def test_a_port_and_its_floating_ip_belong_to_their_server(world):
     assert devices["server"].details[0].startswith("10.10.0.")
 
 
+def test_a_server_does_not_show_the_hidden_address_of_its_port(world):
+    fixed_ips = [{"ip_address": {"get_param": "address"}}]
+    resources = {
+        "net": resource("OS::Neutron::Net"),
+        "subnet": resource("OS::Neutron::Subnet", network=ref("net"), cidr="10.9.0.0/24"),
+        "port": resource("OS::Neutron::Port", network=ref("net"), fixed_ips=fixed_ips),
+        "server": resource(
+            "OS::Nova::Server", image="cirros", flavor="m1.tiny", networks=[{"port": ref("port")}]
+        ),
+    }
+    parameters = {"address": {"type": "string", "hidden": True, "default": "10.9.0.77"}}
+    report = made(world, hot(resources, parameters=parameters))
+    assert "10.9.0.0/24" in repr(report) and "10.9.0.77" not in repr(report)
+
+
 def test_addresses_are_shown_although_the_template_reads_none(world):
     balancer = resource("OS::Octavia::LoadBalancer", vip_subnet="private-subnet")
     address = resource(

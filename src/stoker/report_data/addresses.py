@@ -32,10 +32,10 @@ def with_names_and_addresses(
     book, by_path = AddressBook(details, names), {detail.path: detail for detail in details}
 
     def complete(resource: Resource, detail: DiagramResource) -> Resource:
-        addresses = [
+        addresses = dict.fromkeys(
             Address(scrub(address.address, secrets), scrub(address.network, secrets))
             for address in book.addresses_of(detail)
-        ]
+        )
         return replace(resource, name=scrub(detail.name, secrets), addresses=tuple(addresses))
 
     return [

@@ -51,7 +51,7 @@ def from_state(
         if not instance.is_scope
     ]
     names = outside_names(diagram_resources, stored_names, secrets)
-    devices, wires = network_diagram(diagram_resources, names)
+    devices, wires = network_diagram(diagram_resources, names, secrets)
     resources = [_resource(shown[uid]) for kind, uid in graph.in_order() if kind == START]
     return ReportData(
         "",

@@ -97,7 +97,7 @@ def _network(
 ) -> tuple[list[Device], list[NetworkLink]]:
     """The selected devices, and the devices that are directly connected to them."""
     items = {resource.path: item for item, resource in described.items()}
-    devices, wires = network_diagram(list(described.values()), {})
+    devices, wires = network_diagram(list(described.values()), {}, set())
     for device in devices:
         if device.resource:
             item = items[device.resource]

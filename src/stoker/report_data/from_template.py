@@ -39,7 +39,7 @@ async def from_dry_run(session: Session, source: Source) -> ReportData:
     }
     details = [_diagram_resource(nodes[path]) for path in dry_run.participants]
     names = outside_names(details, session.detail.object_names, secrets)
-    devices, wires = network_diagram(details, names)
+    devices, wires = network_diagram(details, names, secrets)
     resources = [_resource(nodes[key[1]]) for key in dry_run.graph.in_order() if key[0] == START]
     links, link_groups = links_in(dry_run.graph, lambda key: key[1], written, secrets)
     return ReportData(

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from stoker.model.report_data import Device, DeviceKind, NetworkLink
+from stoker.model.scrub import scrub
 from stoker.model.values import Unknown, Value
 from stoker.report_data.network_roles import DiagramResource
 
@@ -17,10 +18,14 @@ _UNALLOCATED = "floating IP"
 
 
 def network_diagram(
-    resources: Sequence[DiagramResource], names: Mapping[str, str]
+    resources: Sequence[DiagramResource], names: Mapping[str, str], secrets: set[str]
 ) -> tuple[list[Device], list[NetworkLink]]:
     """`names` has the names of objects outside the stack, by ID."""
     diagram = _Diagram([resource for resource in resources if resource.role], names)
+    # A device also shows values of other resources, such as the address of a server's port.
+    for device in diagram.devices:
+        device.details = list(dict.fromkeys(scrub(text, secrets) for text in device.details))
+        device.floating_ips = [scrub(text, secrets) for text in device.floating_ips]
     return diagram.devices, list(diagram.wires)
 
 
