@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from stoker.cloud import connect
+from stoker.cloud.settings import CloudSettings
 from stoker.model import errors
 from stoker.model.clock import run_virtual
 from tests.cloud.scripted import AUTH, BARE_404, ScriptedTransport, token_body
@@ -194,3 +195,9 @@ print({"aiohttp", "openstack", "keystoneauth1"} & sys.modules.keys())
 """
     output = subprocess.check_output([sys.executable, "-c", program], text=True)
     assert output.split() == ["demo", "set()"]
+
+
+def test_verify_may_name_the_ca_bundle():
+    tls = CloudSettings("it", {"verify": "/etc/ca.pem"}).tls
+    assert tls == CloudSettings("it", {"cacert": "/etc/ca.pem"}).tls
+    assert CloudSettings("it", {"verify": True}).tls == CloudSettings("it", {}).tls != tls

@@ -141,3 +141,20 @@ def test_a_long_token_is_received():
                 return await cloud.token()
 
     assert asyncio.run(main()) == LONG_TOKEN
+
+
+@pytest.mark.parametrize(
+    ("auth_type", "auth"),
+    [
+        ("v3oidcaccesstoken", {"access_token": "HUNTER2\n"}),
+        ("v3oidcclientcredentials", {"client_secret": "HUNTER2€"}),
+    ],
+)
+def test_a_malformed_secret_is_not_quoted(sign_in, auth_type, auth):
+    async def main():
+        async with provider() as (url, _):
+            await sign_in(url, auth_type, **auth)
+
+    with pytest.raises(errors.AuthenticationFailed) as caught:
+        asyncio.run(main())
+    assert "HUNTER2" not in caught.value.message

@@ -15,6 +15,7 @@ from stoker.cloud.pacing import Pacer
 from stoker.cloud.redirects import MOST_REDIRECTS, redirect_target
 from stoker.cloud.services import ServiceInfo
 from stoker.cloud.session import TokenSession
+from stoker.cloud.shown_urls import shown_url, without_password
 from stoker.cloud.transport import Transport
 from stoker.model.activity import activity
 from stoker.model.clock import backoff
@@ -188,7 +189,7 @@ class Channel:
             return f"{self._service.title} to finish with a pending object"
         if failure.kind is ErrorKind.THROTTLED:
             return f"{self._service.title} to accept more requests"
-        return f"{self._service.title} at {self._root} to become ready"
+        return f"{self._service.title} at {shown_url(self._root)} to become ready"
 
     def _refused_error(self, request: ServiceRequest, failure: FailedAttempt) -> CloudError:
         prefix = f"{self._service.title} refused {request.method} {request.path}"
@@ -204,7 +205,7 @@ class Channel:
         if failure.kind is ErrorKind.UNSURE:  # A failed read has changed nothing.
             failure = replace(failure, kind=ErrorKind.NOT_READY)
         prefix = (
-            f"{self._service.title} at {self._root} was not ready for "
+            f"{self._service.title} at {shown_url(self._root)} was not ready for "
             f"{request.method} {request.path} within {self._ready_timeout:g} s"
         )
         if failure.retry_after:
@@ -224,5 +225,5 @@ def _json_in(body: bytes) -> Any:
 
 def _log(method: str, url: str, outcome: str, seconds: float) -> None:
     if log.isEnabledFor(logging.DEBUG):
-        shown = _SECRET_PARAMETER.sub(r"\1***", scrub_known(url))
+        shown = _SECRET_PARAMETER.sub(r"\1***", scrub_known(without_password(url)))
         log.debug("%s %s -> %s in %.0f ms", method, shown, outcome, seconds * 1000)

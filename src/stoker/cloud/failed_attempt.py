@@ -7,6 +7,7 @@ from email.utils import parsedate_to_datetime
 from stoker.cloud.error_body import ErrorBody
 from stoker.cloud.error_table import ErrorKind, classify
 from stoker.cloud.services import ServiceInfo
+from stoker.cloud.shown_urls import shown_url
 from stoker.model import errors
 from stoker.model.clock import now
 from stoker.model.cloud import Reply
@@ -71,7 +72,7 @@ class FailedAttempt:
         body = ErrorBody.of(reply)
         message = body.message
         if reply.status < 400 and "location" in reply.headers:
-            message = f"redirected to {reply.headers['location']}"
+            message = f"redirected to {shown_url(reply.headers['location'])}"
         return cls(
             classify(service.type, method, path, reply.status, body),
             message if len(message) <= _LONGEST_MESSAGE else message[: _LONGEST_MESSAGE - 1] + "…",

@@ -13,6 +13,7 @@ from typing import Any
 import aiohttp
 from yarl import URL
 
+from stoker.cloud.shown_urls import shown_url
 from stoker.cloud.transport import REPLY_TIMEOUT, Tls
 from stoker.model.cloud import LONGEST_TOKEN
 from stoker.model.errors import CloudError, StokerError
@@ -66,10 +67,13 @@ class HttpTransport:
         except TimeoutError as error:
             raise TimeoutError(f"no reply within {self._timeout:g} s") from error
         except (aiohttp.NonHttpUrlClientError, ValueError) as error:
+            # The error's own text may quote a header, or the proxy's URL with its password.
+            bad_url = isinstance(error, aiohttp.InvalidURL | aiohttp.NonHttpUrlClientError)
+            invalid = "its URL or the proxy's" if bad_url else "a header or the address"
             raise CloudError(
-                f"Cannot send a request to {url.partition('?')[0]}: {error}",
+                f"Cannot send a request to {shown_url(url)}: {invalid} is not valid",
                 hint="Check the address in the cloud's settings or catalog, and the proxy's.",
-            ) from error
+            ) from None
         except aiohttp.ClientResponseError as error:
             raise ConnectionResetError("the reply is not HTTP") from error
         except aiohttp.ClientError as error:

@@ -17,6 +17,7 @@ from stoker.cloud.prompts import MissingSetting, waiting_for_user
 from stoker.cloud.redirects import is_same_server
 from stoker.cloud.services import service_of
 from stoker.cloud.settings import CloudSettings
+from stoker.cloud.shown_urls import shown_url
 from stoker.cloud.token import Token
 from stoker.cloud.transport import REPLY_TIMEOUT, Transport
 from stoker.model.cloud import Reply
@@ -128,14 +129,14 @@ class Keystone:
             async with asyncio.timeout(limit):
                 return await channel.send(request)
         except TimeoutError:
-            message = f"Keystone at {self.url} did not answer within {limit:g} s"
+            message = f"Keystone at {shown_url(self.url)} did not answer within {limit:g} s"
             raise NotReady(message, service="identity") from None
 
     def _token_in(self, reply: Reply) -> Token:
         value = reply.headers.get("x-subject-token")
         if not (value and isinstance(reply.json, dict)):
             raise AuthenticationFailed(
-                f"{self.url} answered, but not with a token.",
+                f"{shown_url(self.url)} answered, but not with a token.",
                 hint="`auth_url` must be Keystone's address, not the dashboard's.",
                 service="identity",
             )

@@ -9,6 +9,7 @@ from urllib.parse import urljoin
 from stoker.cloud.plugins import load_plugin
 from stoker.cloud.redirects import is_same_server
 from stoker.cloud.settings import CloudSettings
+from stoker.cloud.shown_urls import without_password
 from stoker.cloud.token import Token
 from stoker.cloud.transport import REPLY_TIMEOUT
 from stoker.model.cloud import Json
@@ -105,14 +106,19 @@ def _readable_errors(settings: CloudSettings) -> Iterator[None]:
             service="identity",
         ) from error
     except (exceptions.ClientException, OSError, EOFError, ImportError) as error:
+        # An error about a malformed value, such as a header, quotes that value.
+        if isinstance(error, ValueError) or isinstance(error.__context__, ValueError):
+            message = f"{prefix}: a setting or a reply is malformed."
+            raise AuthenticationFailed(message, hint=_CHECK_SETTINGS, service="identity") from None
         passing = isinstance(error, exceptions.ConnectionError | exceptions.HttpServerError)
         failure = NotReady if passing else AuthenticationFailed
-        message = f"{prefix}: {str(error) or type(error).__name__}"
+        message = f"{prefix}: {without_password(str(error)) or type(error).__name__}"
         raise failure(message, hint=_CHECK_SETTINGS, service="identity") from error
     except (KeyError, TypeError, ValueError) as error:
         # Plugins check neither their options nor the identity provider's replies.
+        cause = repr(error) if isinstance(error, KeyError) else type(error).__name__
         raise AuthenticationFailed(
-            f"{prefix}: a setting or a reply is not what it expects ({error!r}).",
+            f"{prefix}: a setting or a reply is not what it expects ({cause}).",
             hint=_CHECK_SETTINGS,
             service="identity",
         ) from error

@@ -94,9 +94,12 @@ class CloudSettings:
         def path(key: str) -> str | None:
             return os.path.expanduser(self.entry[key]) if self.entry.get(key) else None
 
-        distrusted = str(self.entry.get("verify")).lower() in ("false", "no", "0")
+        verify = str(self.entry.get("verify")).lower()
+        distrusted = verify in ("false", "no", "0")
+        names_bundle = not distrusted and verify not in ("true", "yes", "1", "none")
+        bundle = path("cacert") or (path("verify") if names_bundle else None)
         insecure = str(self.entry.get("insecure")).lower() in ("true", "yes", "1")
-        return Tls(not (distrusted or insecure), path("cacert"), path("cert"), path("key"))
+        return Tls(not (distrusted or insecure), bundle, path("cert"), path("key"))
 
     def service(self, service: ServiceInfo) -> ServiceSettings:
         if self.entry.keys() <= _GENERAL_KEYS:
