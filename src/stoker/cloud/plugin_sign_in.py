@@ -9,7 +9,7 @@ from urllib.parse import urljoin
 from stoker.cloud.plugins import load_plugin
 from stoker.cloud.redirects import is_same_server
 from stoker.cloud.settings import CloudSettings
-from stoker.cloud.shown_urls import without_password
+from stoker.cloud.shown_urls import shown_url, without_password
 from stoker.cloud.token import Token
 from stoker.cloud.transport import REPLY_TIMEOUT
 from stoker.model.cloud import Json
@@ -86,7 +86,7 @@ def _refuse_other_servers(response: Any, **_: object) -> None:
     location = response.headers["location"] = urljoin(request.url, location)
     if has_credentials and not is_same_server(request.url, location):
         raise AuthenticationFailed(
-            f"{request.url} redirects to another server: {location.partition('?')[0]}",
+            f"{shown_url(request.url)} redirects to another server: {shown_url(location)}",
             hint="Stoker sends no credentials there. If you trust it, put it in the settings.",
             service="identity",
         )

@@ -10,5 +10,5 @@ def without_password(url: str) -> str:
 
 
 def shown_url(url: str) -> str:
-    """Also without the query, which may hold a signature."""
+    """The URL without its password, and without its query, which may hold a signature."""
     return without_password(url).partition("?")[0]
