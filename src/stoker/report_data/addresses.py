@@ -16,7 +16,7 @@ def outside_names(
     written = {
         id: name
         for resource in resources
-        for key, id in resource.pins.items()
+        for key, id in resource.resolved_names.items()
         if (name := key.partition(":")[2]) != id
     }
     names = {**stored, **written}

@@ -48,7 +48,7 @@ class DiagramResource:
     kind: str
     reference: Value
     properties: Properties
-    pins: Mapping[str, str]
+    resolved_names: Mapping[str, str]
     instance: Instance | None
     can_be_named: bool = False
     """The object gets a generated name if the template gives none."""
@@ -96,7 +96,7 @@ class DiagramResource:
         secrets = secret_texts([self.properties])
         if str(value) in secrets:
             return MASK
-        names = (pin.partition(":")[2] for pin, id in self.pins.items() if id == value)
+        names = (key.partition(":")[2] for key, id in self.resolved_names.items() if id == value)
         return scrub(next(names, str(value)), secrets)
 
     def details(self, *names: str) -> list[str]:
