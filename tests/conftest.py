@@ -1,6 +1,7 @@
 """What every test shares: isolation from the user's files, and the rules for skipping."""
 
 import os
+import re
 import socket
 from pathlib import Path
 
@@ -15,6 +16,7 @@ settings.load_profile("seeded")
 
 LAB_HOME = Path(os.environ.get("LAB_HOME", "~/.cache/stoker-lab")).expanduser()
 LAB_PORTS = {"lab": 5000, "heat": 8004, "ceph": 7480}
+OPTIONAL = {"full", "ceph"}
 
 
 def _listening(port):
@@ -23,10 +25,14 @@ def _listening(port):
 
 
 def pytest_collection_modifyitems(config, items):
-    """Ceph is an optional part of the lab, so its tests run only if `-m` names them."""
-    if "ceph" not in config.getoption("markexpr"):
-        config.hook.pytest_deselected(items=[it for it in items if it.get_closest_marker("ceph")])
-        items[:] = [it for it in items if not it.get_closest_marker("ceph")]
+    """Leave out each test with an optional marker that `-m` does not name."""
+    unnamed = OPTIONAL - set(re.findall(r"\w+", config.getoption("markexpr")))
+    kept, left_out = [], []
+    for item in items:
+        is_left_out = any(marker.name in unnamed for marker in item.iter_markers())
+        (left_out if is_left_out else kept).append(item)
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = kept
 
 
 def pytest_runtest_setup(item):
