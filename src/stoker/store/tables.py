@@ -21,7 +21,7 @@ from sqlalchemy import (
     TypeDecorator,
 )
 
-VERSION = "0002"
+VERSION = "0003"
 
 
 def digest(text: str) -> str:
@@ -70,6 +70,14 @@ data_keys = Table(
     metadata,
     Column("number", Integer, primary_key=True, autoincrement=False),
     _column("wrapped", Sealed),
+)
+
+# At most one row, which names the Barbican secret that holds the state's key.
+key_location = Table(
+    "key_location",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    _column("body", Clear),
 )
 
 stacks = Table(
@@ -121,6 +129,28 @@ operations = Table(
     Index("operations_by_id", "stack_id", "id", unique=True),
 )
 
+revisions = Table(
+    "revisions",
+    metadata,
+    _sequence(),
+    _column("stack_id"),
+    _column("number", Integer),
+    _column("body", Sealed),
+    Index("revisions_by_number", "stack_id", "number", unique=True),
+)
+
+# The files, inputs and plans of a stack's revisions. Equal texts share a row.
+revision_files = Table(
+    "revision_files",
+    metadata,
+    _sequence(),
+    _column("stack_id"),
+    _column("digest"),
+    _column("last_revision", Integer),
+    _column("body", Sealed),
+    Index("revision_files_by_digest", "stack_id", "digest", unique=True),
+)
+
 events = Table(
     "events",
     metadata,
@@ -169,5 +199,5 @@ leases = Table(
     _column("runner", Clear),
 )
 
-SEALED = (details, instances, operations, messages, documents)
-OF_A_STACK = (details, instances, operations, messages, events)
+SEALED = (details, instances, operations, messages, documents, revisions, revision_files)
+OF_A_STACK = (details, instances, operations, messages, events, revisions, revision_files)
