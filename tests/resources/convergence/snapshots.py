@@ -12,7 +12,7 @@ from stoker.sandbox import Sandbox
 
 _ID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}")
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d)?[.\d]*(Z|\+00:00)?")
-_MARK = re.compile(r"(?<!-[0-9a-f]{4}-[0-9a-f]{4})[-:/][a-z0-9]{12}\b|-port-[0-9a-f]{6}")
+_MARK = re.compile(r"(?<!-[0-9a-f]{4}-[0-9a-f]{4})[-:/][a-z0-9]{12}\b|-port-[0-9a-f]{6}\b")
 _SIGNATURE = re.compile(r"(?i)(signature|temp_url_sig|temp_url_expires|AWSAccessKeyId)=[^&'\"]+")
 _ADDRESS = re.compile(r"\d+(\.\d+){3}|host-\d[-0-9a-f]+|[0-9a-f]*(:[0-9a-f]*){3,7}")
 

@@ -4,6 +4,8 @@ For each property of each type, a resource goes from unset to set, to another va
 each step the cloud is compared with a fresh create. values.yaml says how to help the generator.
 """
 
+import random
+
 import pytest
 import yaml
 
@@ -11,9 +13,10 @@ from stoker.resources import catalogue
 from stoker.resources.registry import Retired
 from tests.resources.convergence.clouds import FreshCreates
 from tests.resources.convergence.runs import on_lab, on_sandbox
+from tests.resources.convergence.snapshots import snapshot
 from tests.resources.convergence.templates import settings
 from tests.resources.convergence.values import TABLES, listed
-from tests.resources.convergence.walks import groups_of
+from tests.resources.convergence.walks import SEED, groups_of
 from tests.resources.lifecycle.all_cases import THOROUGH
 
 TYPES = {
@@ -32,6 +35,18 @@ def properties_of(type):
     ]
 
 
+@pytest.fixture
+def seeded(monkeypatch):
+    """Every run draws the same IDs, marks and secrets. The lab needs new ones each time."""
+    random.seed(SEED)
+    random_bytes = random.Random(SEED).randbytes
+    monkeypatch.setattr("os.urandom", random_bytes)
+    monkeypatch.setattr("random._urandom", random_bytes)  # The source of the `secrets` module.
+    yield
+    random.seed()
+
+
+@pytest.mark.usefixtures("seeded")
 @pytest.mark.parametrize("name", [name for name in TYPES if properties_of(TYPES[name])])
 def test_on_the_sandbox(name, record_property):
     """Properties share a walk for speed. With STOKER_TEST_THOROUGH, each has its own."""
@@ -46,6 +61,12 @@ def check(results, record_property):
         record_property("walk", result.summary())
     if problems := [problem for result in results for problem in result.problems]:
         pytest.fail("\n".join(problems), pytrace=False)
+
+
+@pytest.mark.parametrize("name", ["trial-port-{}", "trial-vm-{}-port-0a1b2c-0"])
+def test_a_mark_that_starts_with_hex_digits_is_masked_like_any_other(name):
+    one, other = ({"name": name.format(mark)} for mark in ("abc234gayw69", "zyxwvugayw69"))
+    assert snapshot(one, {}, "") == snapshot(other, {}, "")
 
 
 def test_values_yaml_names_only_real_properties():

@@ -186,6 +186,8 @@ siblings:
     fixed_ip_address: {port_id: {get_resource: port}}
   OS::Neutron::ProviderNet:
     physical_network: {network_type: flat}
+  OS::Nova::HostAggregate:
+    availability_zone: {hosts: null} # The lab's only host has to stay in its zone.
 
 # Properties that only an administrator may set.
 as_admin:
