@@ -1,10 +1,14 @@
 """The stored records of a root stack: its inputs, its operations and their events."""
 
+import re
 from dataclasses import dataclass, field
 
 from stoker.model.instance import Action, Status
 from stoker.model.stored_names import stored_as
 from stoker.model.values import Value
+
+STACK_NAME = re.compile(r"[a-zA-Z][a-zA-Z0-9_.-]{0,254}")
+NAME_ADVICE = "start with a letter, and use at most 255 letters, digits, '_', '.' and '-'"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,6 @@
 """Runs any operation: records it, and takes over from an interrupted run or a deleted stack."""
 
 import asyncio
-import re
 import uuid
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -17,7 +16,7 @@ from stoker.model.errors import Refused
 from stoker.model.instance import Action, Status
 from stoker.model.progress import Observer, Outcome
 from stoker.model.resource import TypeCatalogue
-from stoker.model.stack import Event, Operation, Stack, StackDetail
+from stoker.model.stack import NAME_ADVICE, STACK_NAME, Event, Operation, Stack, StackDetail
 from stoker.model.stack_writer import JournalEntry, StackWriter
 from stoker.model.values import Value
 from stoker.operations.pending import Target
@@ -30,14 +29,12 @@ __all__ = ["FailureLog", "Work", "new_stack", "record_failure", "run", "target_o
 Work: TypeAlias = Callable[[FailureLog], Awaitable[None]]
 """The body of an operation. It reports each failure to the log that it is given."""
 
-_NAME = re.compile(r"[a-zA-Z][a-zA-Z0-9_.-]{0,254}")
-
 
 def new_stack(cloud: Connection, name: str) -> Stack:
-    if not _NAME.fullmatch(name):
+    if not STACK_NAME.fullmatch(name):
         raise Refused(
             f"{name[:80]!r} cannot be the name of a stack.",
-            hint="Start with a letter, and use at most 255 letters, digits, '_', '.' and '-'.",
+            hint=f"{NAME_ADVICE.capitalize()}.",
         )
     id = str(uuid.UUID(new_id(), version=4))
     return Stack(id, name, cloud.project_id, cloud.region, created_at=now())

@@ -1,0 +1,40 @@
+"""Finds the project file in the current folder, or in the nearest folder above it."""
+
+import os
+from pathlib import Path
+
+from stoker.model.errors import NotFound
+from stoker.project.definition import Project
+
+FILE_NAME = "stoker.yaml"
+
+
+def find_project() -> Project | None:
+    """Returns None if there is no project file. Raises `TemplateError` if the file has errors."""
+    try:
+        here = Path.cwd()
+    except FileNotFoundError:
+        return None
+    for folder in (here, *here.parents):
+        if os.path.lexists(path := folder / FILE_NAME):
+            from stoker.project.parser import is_heat_file
+
+            if not is_heat_file(location := os.path.relpath(path)):
+                return load_project(location)
+    return None
+
+
+def require_project() -> Project:
+    if project := find_project():
+        return project
+    raise NotFound(
+        f"There is no {FILE_NAME} in this folder or above it.",
+        hint="Change to the project's folder, or write the file there.",
+    )
+
+
+def load_project(path: str | Path) -> Project:
+    """Raises `TemplateError` with every error in the file."""
+    from stoker.project.parser import parse_project
+
+    return parse_project(str(path))

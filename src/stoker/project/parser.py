@@ -1,0 +1,208 @@
+"""Parses a project file, and reports all of its errors in one run."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+
+from stoker.model.errors import TemplateError
+from stoker.model.stack import NAME_ADVICE, STACK_NAME
+from stoker.model.values import Value
+from stoker.project.definition import (
+    FromBarbican,
+    FromEnv,
+    FromFile,
+    FromOutput,
+    Project,
+    ProjectStack,
+    ValueSource,
+)
+from stoker.project.json_schema import SECTIONS, STACK_KEYS
+from stoker.project.located_file import LocatedFile
+from stoker.template.document import KeyPath, plain
+from stoker.template.document_validator import DocumentValidator
+from stoker.template.excerpts import masked_key
+from stoker.template.issues import TemplateIssue, kind_of, quote
+from stoker.template.parser import VERSION_KEYS
+
+_HEAT_KEYS = {*VERSION_KEYS, "parameters", "parameter_defaults", "resource_registry"}
+_SOURCE_KEYS = ("stack", "output", "env", "file", "barbican")
+_SOURCE_ADVICE = "write {stack: NAME, output: NAME}, {env: NAME}, {file: PATH} or {barbican: NAME}"
+
+
+def is_heat_file(path: str) -> bool:
+    """Whether the file is a template or an environment that happens to have the project's name."""
+    root = LocatedFile.read(path).document.root
+    return isinstance(root, dict) and "stacks" not in root and not _HEAT_KEYS.isdisjoint(root)
+
+
+def parse_project(path: str) -> Project:
+    file = LocatedFile.read(path)
+    parser = _Parser(file)
+    project = parser.project()
+    # The YAML reader only warns of a repeated key. Here that could drop a protection.
+    errors = [replace(file.quoted(each), severity="error") for each in parser.diagnostics]
+    if errors:
+        errors.sort(key=lambda each: each.position.line if each.position else 0)
+        raise TemplateError(errors)
+    return project
+
+
+class _Parser(DocumentValidator):
+    def __init__(self, file: LocatedFile) -> None:
+        super().__init__(file.document)
+        self._file = file
+
+    def project(self) -> Project:
+        root = self.as_map(self.document.root, (), "a project file")
+        self.only_keys(root, (), "project section", SECTIONS)
+        if not root and not self.diagnostics:
+            self.error((), TemplateIssue("the project file is empty", "add a `stacks:` section"))
+        entries = self.as_map(root.get("stacks"), ["stacks"], "stacks")
+        stacks = {name: self._stack(name, data) for name, data in entries.items()}
+        return Project(file=self._file, stacks=self._in_order(stacks))
+
+    def _stack(self, name: str, data: Value) -> ProjectStack:
+        path = ("stacks", name)
+        if not STACK_NAME.fullmatch(name):
+            issue = TemplateIssue(f"{quote(name)} cannot be the name of a stack", NAME_ADVICE)
+            self.error(path, issue, key=True)
+        fields = self.as_map(data, path, f"the stack {quote(name)}")
+        self.only_keys(fields, path, "stack setting", STACK_KEYS)
+        if "template" not in fields and (fields or not data):
+            issue = TemplateIssue(
+                f"the stack {quote(name)} has no template", "add `template: FILE`"
+            )
+            self.error(path, issue, key=True)
+        parameters = self.as_map(fields.get("parameters"), (*path, "parameters"), "parameters")
+        return ProjectStack(
+            name=name,
+            template=self._location(self._setting(fields, path, "template") or ""),
+            environments=list(map(self._location, self._texts(fields, path, "environments"))),
+            cloud=self._setting(fields, path, "cloud"),
+            region=self._setting(fields, path, "region"),
+            project_id=self._setting(fields, path, "project_id"),
+            parameters=plain(parameters),
+            parameters_from=dict(self._sources(fields, path, parameters)),
+            protect=self._patterns(fields, path, "protect"),
+            allow_data_loss=self._patterns(fields, path, "allow_data_loss"),
+            moved=self._moves(fields, path),
+        )
+
+    def _sources(
+        self, fields: Mapping[str, Value], stack: KeyPath, parameters: Mapping[str, Value]
+    ) -> Iterator[tuple[str, ValueSource]]:
+        section = (*stack, "parameters_from")
+        for name, data in self.as_map(fields.get(section[-1]), section, "parameters_from").items():
+            path = (*section, name)
+            if name in parameters:
+                issue = TemplateIssue(
+                    f"{quote(name)} is also under parameters", "give it only once"
+                )
+                self.error(path, issue, key=True)
+            if isinstance(data, dict) and not data.keys() <= set(_SOURCE_KEYS):
+                self.only_keys(data, path, "source of a value", _SOURCE_KEYS)
+            elif source := self._source(data, path):
+                yield name, source
+            else:
+                message = f"{quote(masked_key(name))} does not name one source"
+                self.error(path, TemplateIssue(message, _SOURCE_ADVICE), key=True)
+
+    def _source(self, data: Value, path: KeyPath) -> ValueSource | None:
+        if not isinstance(data, dict):
+            return None
+        texts = {key: self._setting(data, path, key) or "" for key in data}
+        match sorted(texts):
+            case ["output", "stack"]:
+                return FromOutput(texts["stack"], texts["output"])
+            case ["env"]:
+                return FromEnv(texts["env"])
+            case ["file"]:
+                return FromFile(self._location(texts["file"]))
+            case ["barbican"]:
+                return FromBarbican(texts["barbican"])
+        return None
+
+    def _moves(self, fields: Mapping[str, Value], stack: KeyPath) -> dict[str, str]:
+        section, moves = (*stack, "moved"), dict[str, str]()
+        for old, given in self.as_map(fields.get("moved"), section, "moved").items():
+            path = (*section, old)
+            new = self._text(given, path, "a new path")
+            if new and self._is_path(old, path) and self._is_path(new, path):
+                if issue := _move_issue(old, new, moves):
+                    self.error(path, issue, key=True)
+                else:
+                    moves[old] = new
+        return moves
+
+    def _in_order(self, stacks: dict[str, ProjectStack]) -> dict[str, ProjectStack]:
+        needs = {
+            name: [read.stack for read in stack.outputs_read.values() if read.stack in stacks]
+            for name, stack in stacks.items()
+        }
+        try:
+            return {name: stacks[name] for name in TopologicalSorter(needs).static_order()}
+        except CycleError as error:
+            cycle = error.args[1][::-1]
+        reads = stacks[cycle[0]].outputs_read
+        parameter = next(name for name, read in reads.items() if read.stack == cycle[1])
+        issue = TemplateIssue(
+            f"the stacks read outputs in a cycle: {' → '.join(cycle)}",
+            "move the shared resources to a stack that reads none of these",
+        )
+        self.error(("stacks", cycle[0], "parameters_from", parameter), issue, key=True)
+        return stacks
+
+    def _location(self, reference: str) -> str:
+        return self._file.resolve(os.path.expanduser(reference))
+
+    def _setting(self, fields: Mapping[str, Value], path: KeyPath, key: str) -> str | None:
+        return self._text(fields[key], (*path, key), key) if key in fields else None
+
+    def _text(self, value: Value, path: KeyPath, subject: str) -> str | None:
+        if isinstance(value, str) and value.strip():
+            return value
+        if value is None or isinstance(value, str):
+            issue = TemplateIssue(f"{subject} has no value", "give it one, or remove it")
+        else:
+            advice = "give one name" if isinstance(value, dict | list) else "put it in quotes"
+            issue = TemplateIssue(f"{subject} must be a string, not {kind_of(value)}", advice)
+        self.error(path, issue)
+        return None
+
+    def _texts(self, fields: Mapping[str, Value], path: KeyPath, key: str) -> list[str]:
+        items = fields.get(key)
+        if isinstance(items, list):
+            subject = f"an item of {key}"
+            texts = [self._text(item, (*path, key, n), subject) for n, item in enumerate(items)]
+            return [text or "" for text in texts]
+        if items is not None:
+            message = f"{key} must be a list, not {kind_of(items)}"
+            self.error((*path, key), TemplateIssue(message, "write [ITEM, ...]"))
+        return []
+
+    def _patterns(self, fields: Mapping[str, Value], path: KeyPath, key: str) -> list[str]:
+        patterns = enumerate(self._texts(fields, path, key))
+        return [text for n, text in patterns if text and self._is_path(text, (*path, key, n))]
+
+    def _is_path(self, text: str, path: KeyPath) -> bool:
+        if not (is_valid := all(text.split("/"))):
+            advice = "write it as `port` or `web/0/port`"
+            self.error(path, TemplateIssue(f"the path {quote(text)} has an empty part", advice))
+        return is_valid
+
+
+def _move_issue(old: str, new: str, earlier: Mapping[str, str]) -> TemplateIssue | None:
+    if f"{new}/".startswith(f"{old}/"):
+        advice = "give the new resource another name"
+        return TemplateIssue(f"{old} cannot be moved onto or into itself", advice)
+    if old.split("/").count("*") != new.split("/").count("*"):
+        advice = "write it as `web/*/port: web/*/nic`"
+        return TemplateIssue("the old and the new path need the same number of *", advice)
+    end = new
+    while end in earlier:
+        end = earlier[end]
+    if end == old:
+        advice = "remove the entry that is out of date; to swap two names, take two runs"
+        return TemplateIssue(f"the moves lead from {old} back to {old}", advice)
+    return None
