@@ -80,6 +80,9 @@ class Stack:
             for found in _objects(json.loads(reply), depth=2):
                 if name := names.get(str(found["id"])):
                     objects[name] |= found  # A project and its quota have the same ID.
+        for found in objects.values():
+            if "flavor" in found:
+                found.pop("addresses", None)  # Nova's copy of the ports' addresses lags behind.
         return objects
 
 

@@ -77,25 +77,34 @@ def test_values_yaml_names_only_real_properties():
             assert set(" ".join(entries).split()) <= known, types
 
 
-def updatable_properties(type):
-    return [name for name in properties_of(type) if type.schema.properties[name].update]
+def lab_properties(type, change):
+    """The type's properties whose change is an "update" in place, or those that "replace"."""
+    return [
+        name
+        for name in properties_of(type)
+        if type.schema.properties[name].update == (change == "update")
+        if not listed("not_on_lab", type.name, name)
+    ]
 
 
-LAB_TYPES = [
-    name
+LAB_RUNS = [
+    (name, change)
+    for change in ("update", "replace")
     for name, type in TYPES.items()
-    if type.service and updatable_properties(type)
+    if type.service and lab_properties(type, change)
     if any(setting.case.on_lab for setting in settings()[name])
 ]
 
 
 @pytest.mark.lab
 @pytest.mark.timeout(1800)
-@pytest.mark.parametrize("name", LAB_TYPES if THOROUGH else ["OS::Neutron::Subnet"])
-def test_on_the_lab(name, lab_clouds, record_property):
-    """The lab is slow, so it tests only updates in place, and several properties at a time."""
+@pytest.mark.parametrize(
+    ("name", "change"), LAB_RUNS if THOROUGH else [("OS::Neutron::Subnet", "update")]
+)
+def test_on_the_lab(name, change, lab_clouds, record_property):
+    """The lab is slow, so it tests several properties at a time."""
     type, fresh = TYPES[name], FreshCreates()
-    names = [n for n in updatable_properties(type) if not listed("not_on_lab", name, n)]
     accounts = yaml.safe_load(lab_clouds.read_text())["clouds"]
-    walks = [r.walk for group in groups_of(type, names) for r in on_sandbox(type, group, fresh)]
+    groups = groups_of(type, lab_properties(type, change))
+    walks = [result.walk for group in groups for result in on_sandbox(type, group, fresh)]
     check([on_lab(walk, accounts[walk.setting.case.user]) for walk in walks], record_property)
