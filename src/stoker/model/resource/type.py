@@ -1,4 +1,4 @@
-"""The resource type protocol: the methods of a type, and the `Context` that the engine passes in.
+"""The methods of a resource type.
 
 A type describes one kind of resource and keeps no state: one object serves every resource of the
 type. It does no storing or scheduling. The process can die between any two lines, and the engine
@@ -10,242 +10,27 @@ that take `properties` are pure. They are also called while planning, when any v
 may be `Unknown`.
 """
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass
-from enum import Enum, StrEnum
-from typing import ClassVar, Protocol
+from typing import ClassVar
 
-from stoker.model.cloud import Cloud
 from stoker.model.diagnostics import PropertyIssue
-from stoker.model.documents import DocumentStore
 from stoker.model.errors import Blocker, Refused
 from stoker.model.facts import Claim, Fact, Need, Peer, Peers
 from stoker.model.instance import Instance, Intent
 from stoker.model.opening import Opening
+from stoker.model.resource.context import Context
+from stoker.model.resource.effects import (
+    DataKind,
+    Deletion,
+    Difference,
+    Harm,
+    Health,
+    Impact,
+    cannot_update,
+)
 from stoker.model.schema import Schema
-from stoker.model.shell import shell_option
 from stoker.model.values import Properties, Value
-
-LAST_READ = "object"
-"""The key in `Context.memo` of the object as it was last read. A retry clears this entry."""
-
-
-class Health(Enum):
-    HEALTHY = "sound"
-    """The object exists, and is usable or about to become usable."""
-    BROKEN = "broken"
-    MISSING = "missing"
-
-
-class Harm(StrEnum):
-    """An effect of a change that the user should know about before approving it."""
-
-    DOWNTIME = "downtime"
-    NEW_ADDRESS = "new_address"
-    DATA_LOSS = "data_loss"
-
-
-class DataKind(Enum):
-    """The kinds of data that a deletion can destroy."""
-
-    ROOT_DISK = "root disk"
-    OTHER = "other"
-
-
-@dataclass(frozen=True, slots=True)
-class Deletion:
-    """An object that a plan would delete, as it is stored."""
-
-    properties: Properties
-    data: Mapping[str, Value]
-    """The type's private data."""
-    peers: Peers
-    finished: bool
-    """Its creation was completed, so it may have been used."""
-    backed_up: bool
-    """`back_up` is called first."""
-
-
-@dataclass(frozen=True, slots=True)
-class Impact:
-    """The effect of changing from one set of properties to another."""
-
-    replace: Set[str] = frozenset()
-    """The properties that force a replacement."""
-    rebuild: Set[str] = frozenset()
-    """The properties that are changed in place, but by wiping the object."""
-    harms: Set[Harm] = frozenset()
-    """The harms of the update in place. A replacement has the type's `harms`."""
-    attributes: Set[str] = frozenset()
-    """The attributes that the change in place may alter, besides those named like a property."""
-    forced: Set[str] = frozenset()
-    """Properties that count as changed although they are equal."""
-    scales_in: bool = False
-    """The only data lost is on the root disks of servers that a lower size removes."""
-
-
-@dataclass(frozen=True, slots=True)
-class Difference:
-    """One property whose value in the cloud differs from the stack's value."""
-
-    property: str
-    expected: Value
-    actual: Value
-    obstacle: PropertyIssue | None = None
-    """Why `update` cannot repair the difference, if it cannot."""
-    partial: bool = False
-    """`expected` has only the items that a list lacks, and `actual` only its extra items."""
-
-
-def cannot_update(name: str, path: str) -> PropertyIssue:
-    return PropertyIssue(
-        f"the object has another {name}, which no update can change",
-        name,
-        "put the object's value in the template, "
-        f"or get a new object with {shell_option('--replace', path)}",
-    )
-
-
-@dataclass(frozen=True, slots=True)
-class StackIdentity:
-    """The stack, nested or not, that a resource is in."""
-
-    name: str
-    id: str
-    root_name: str
-    root_id: str
-    project_id: str
-
-    @property
-    def arn(self) -> str:
-        return f"arn:openstack:heat::{self.project_id}:stacks/{self.name}/{self.id}"
-
-
-@dataclass(frozen=True, slots=True)
-class GuestUrls:
-    """Where guests can reach Stoker, as scheme, host and port. None if nothing listens for them."""
-
-    native: str | None = None
-    cfn: str | None = None
-    temporary: bool = False
-    """The listener stops when the command ends."""
-
-
-class Context(Protocol):
-    """A type's access to one instance, its stack and the cloud, during one action."""
-
-    properties: Properties
-    before: Properties
-    """In `update`, the last properties that were fully applied. Otherwise `properties`."""
-    metadata: dict[str, Value]
-    """The resource's `metadata` section."""
-    repairs: Set[str]
-    """In `update`, the properties that are changed because the cloud differs from the stack."""
-    resolving_conflict: bool
-    """In `delete`, whether another resource is waiting to take over this resource's claims."""
-    deleted_first: Set[str]
-    """In `preflight`, the physical IDs of the resources that the plan deletes early."""
-
-    @property
-    def possible_properties(self) -> Sequence[Properties]:
-        """Every set of properties that the object may have, including from unfinished work."""
-
-    @property
-    def cloud(self) -> Cloud: ...
-
-    @property
-    def stack(self) -> StackIdentity: ...
-
-    @property
-    def path(self) -> str: ...
-
-    @property
-    def name(self) -> str:
-        """The resource's name in its template."""
-
-    @property
-    def generated_name(self) -> str:
-        """`STACK-RESOURCE-MARK`, for an object that the user did not name."""
-
-    @property
-    def mark(self) -> str:
-        """12 lower-case letters and digits, unique to this instance."""
-
-    @property
-    def physical_id(self) -> str | None: ...
-
-    @property
-    def data(self) -> dict[str, Value]:
-        """Private data: JSON, stored encrypted when the method returns, or sooner by `save`."""
-
-    @property
-    def memo(self) -> dict[str, Value]:
-        """A cache for this instance, kept until the run ends. See `LAST_READ`."""
-
-    @property
-    def plan_notes(self) -> dict[str, Value]:
-        """Choices that the plan made for this resource. Every run plans, so they are not stored."""
-
-    @property
-    def parts(self) -> Mapping[str, Intent]:
-        """The intents of `make`, by part. In `delete`, each has an ID if its object exists."""
-
-    @property
-    def documents(self) -> DocumentStore: ...
-
-    @property
-    def guest_urls(self) -> GuestUrls: ...
-
-    @property
-    def reverting(self) -> bool:
-        """The last good template is being applied again, so keep changes that cannot be undone."""
-
-    @property
-    def restores_defaults(self) -> bool:
-        """A property that is taken out returns to its default. If False, do what Heat does."""
-
-    async def make(
-        self,
-        send: Callable[[Intent], Awaitable[str]],
-        *,
-        part: str = "",
-        hint: dict[str, Value] | None = None,
-        natural: bool = False,
-    ) -> str:
-        """Create one object exactly once, and return its ID.
-
-        `send` sends the create request and nothing else. It is not called again if the object was
-        created before, or if `find` shows the object after an `Unsure` reply. The main part's ID
-        becomes the physical ID.
-        """
-
-    def forget(self, part: str) -> None:
-        """Record that a part has been deleted, so that `make` would create it again."""
-
-    def identify(self, physical_id: str) -> None:
-        """Set the physical ID of a resource that needs no `make`."""
-
-    async def save(self) -> None:
-        """Return once `data` is on disk."""
-
-    async def lookup(self, kind: str, name: str) -> str:
-        """Resolve a name or ID to an ID, for cases that the schema's `lookup` cannot express."""
-
-    async def once(self, key: str, read: Callable[[], Awaitable[Value]]) -> Value:
-        """The result of `read`, which runs once for all of the stack's resources in this region."""
-
-    def peer(self, physical_id: str) -> Instance | None:
-        """The instance with this ID under the same root stack. Do not change it."""
-
-    def is_in_another_stack(self, physical_id: str) -> bool:
-        """Whether the object is a resource of another root stack in the state."""
-
-    @property
-    def peers(self) -> Peers:
-        """The root stack's instances as they are stored now."""
-
-    def waiting(self, what: str) -> None:
-        """Tell the user what the resource is waiting for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -512,21 +297,3 @@ class ResourceType:
     async def suspend(self, ctx: Context) -> None: ...
 
     async def resume(self, ctx: Context) -> None: ...
-
-
-class TypeCatalogue(Protocol):
-    """The resource types, with name lookups and quotas for the cloud as a whole."""
-
-    def names(self) -> list[str]: ...
-
-    def get(self, name: str) -> ResourceType | None:
-        """By name or built-in alias, such as `OS::Quantum::Net`."""
-
-    def is_built(self, name: str) -> bool:
-        """False for a type that has a schema but no implementation."""
-
-    async def lookup(self, cloud: Cloud, kind: str, name: str) -> str:
-        """The ID for a name or ID. Raises `NotFound` or `Ambiguous`."""
-
-    async def free_quota(self, cloud: Cloud, service: str) -> Mapping[str, int | None]:
-        """How much of each limited quota is free. None: the limit may not be enforced."""
