@@ -94,7 +94,7 @@ class Instance:
     """None if the instance is in the root stack's region."""
     deletion_policy: str = "Delete"
     external: bool = False
-    """The template gives an `external_id`, so the object is read but never written."""
+    """The object is never written: the template gives an `external_id`, or it is a no-op."""
     secret_external_id: bool = False
     """The template gave its ID as a secret value."""
     is_no_op: bool = field(default=False, metadata=stored_as("inert"))
@@ -146,6 +146,11 @@ class Instance:
     @property
     def is_scope(self) -> bool:
         return self.outputs is not None
+
+    @property
+    def has_external_id(self) -> bool:
+        """Whether the template gave an `external_id`. A no-op from Heat is external without one."""
+        return self.external and not self.is_no_op
 
     @property
     def state(self) -> str:

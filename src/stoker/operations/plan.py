@@ -18,14 +18,20 @@ async def make_plan(session: Session, request: PlanRequest, policy: Policy) -> P
     if policy.refuses_suspended and stack.action is Action.SUSPEND:
         raise Refused(f"Stack {stack.name} is suspended.", hint="Resume it, or delete it.")
     await load_zones(session, request.source)
-    session.restores_defaults = policy.restores_defaults or request.rolling_back
-    if not request.rolling_back:
-        request = replace(request, upholds_retention=policy.upholds_retention)
-    # A rollback undoes one run, so it leaves alone whatever else has happened to the stack.
-    refresh = request.refresh and policy.refreshes and not request.rolling_back
-    request = replace(request, refresh=refresh)
     planner = plan_with_absent_inputs if policy.reports_absent_inputs else prepare_plan
-    return await planner(session, request, new=stack.revision == 0)
+    return await planner(session, _under_policy(request, policy), new=stack.revision == 0)
+
+
+def _under_policy(request: PlanRequest, policy: Policy) -> PlanRequest:
+    if request.rolling_back:
+        # A rollback undoes one run, so it leaves alone whatever else has happened to the stack.
+        return replace(request, refresh=False)
+    return replace(
+        request,
+        upholds_retention=policy.upholds_retention,
+        restores_defaults=policy.restores_defaults,
+        refresh=request.refresh and policy.refreshes,
+    )
 
 
 async def load_zones(session: Session, source: Source) -> None:

@@ -49,6 +49,8 @@ class PlanRequest:
     reset_inputs: bool = False
     upholds_retention: bool = False
     """Refuse to delete an object that a retained object needs. Heat deletes it."""
+    restores_defaults: bool = True
+    """A property that is taken out returns to its default, even where Heat does otherwise."""
     refresh: bool = True
     """Read every object from the cloud. A repair always does."""
 
@@ -94,6 +96,7 @@ class _Planner:
 
     async def prepared(self, new: bool) -> PreparedPlan:
         self.session.reverting = self.request.source == self.session.detail.last_good
+        self.session.restores_defaults = self.request.restores_defaults
         tainted = self._uids_to_replace()
         options = DiffOptions(self.request.repair, rolling_back=self.request.rolling_back)
         options.to_replace = dict.fromkeys(tainted, "--replace was given")

@@ -99,7 +99,7 @@ class Retention:
     def _owner_taken_from(self, node: Node) -> Use | None:
         """If the resource loses its `external_id`, the other stack that owns its object."""
         old, new = node.instance, node.resolved
-        if old and old.external and old.physical_id and new and new.external_id is None:
+        if old and old.has_external_id and old.physical_id and new and new.external_id is None:
             return self._dry_run.session.other_stacks.owner_of(old.physical_id)
         return None
 
@@ -130,7 +130,7 @@ def _lost_safeguard(node: Node) -> str | None:
     old, new = node.instance, node.resolved
     if not (old and new) or new.external_id is not None or new.deletion_policy != "Delete":
         return None
-    if old.external and not old.is_no_op:
+    if old.has_external_id:
         return "it is no longer external: the stack takes it over, and may delete it"
     if old.deletion_policy != "Delete":
         return f"its deletion_policy changes from {old.deletion_policy} to Delete"

@@ -51,9 +51,8 @@ def _differences(
             root.restricted_actions(node.path),
         ),
     }
-    # A no-op that was imported from Heat is stored as external, and stays so.
-    if old and not old.is_no_op and old.external != (external_id is not None):
-        sides["external_id"] = (marked_id(old) if old.external else None, external_id)
+    if old and old.has_external_id != (external_id is not None):
+        sides["external_id"] = (marked_id(old) if old.has_external_id else None, external_id)
     for name, (before, after) in sides.items():
         if before != after:
             yield value_change(name, before if old else None, after)
