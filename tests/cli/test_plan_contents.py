@@ -70,6 +70,22 @@ def test_a_deletion_policy_is_a_change_that_writes_nothing_to_the_cloud(stoker):
     stoker(f"{PLAN} --exit-code")
 
 
+def test_an_update_policy_is_a_change(stoker):
+    def planned(**policy):
+        group = resource("OS::Heat::ResourceGroup", resource_def=NET)
+        stoker.write(hot({"group": group | {"update_policy": policy}}))
+        changes = stoker.json(PLAN)["changes"]
+        stoker("up demo -t main.yaml --sandbox --yes")
+        stoker(f"{PLAN} --exit-code")
+        return [(each["before"], each["after"]) for c in changes for each in c["settings"]]
+
+    one, two = ({"batch_create": {"max_batch_size": n, "pause_time": 0}} for n in (1, 2))
+    assert planned(batch_create={"max_batch_size": 1}) == [(None, one)]
+    assert planned(**one) == []
+    assert planned(**two) == [(one, two)]
+    assert planned() == [(two, {})]
+
+
 @pytest.mark.parametrize(
     ("name", "word"), [("hooks", "pre-delete"), ("restricted_actions", "update")]
 )

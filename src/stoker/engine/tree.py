@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from stoker.engine.inventory import compact
 from stoker.model.instance import Instance
 from stoker.model.resource import ResourceType, StackIdentity
 from stoker.model.scope import Group, ScopeType
@@ -79,6 +80,12 @@ class Node:
     @property
     def is_scope(self) -> bool:
         return isinstance(self.type, ScopeType)
+
+    @property
+    def update_policy(self) -> Properties | None:
+        """The policies that the template sets. None for a type on which they have no effect."""
+        assert self.resolved
+        return compact(self.resolved.update_policy) if self.type.schema.update_policy else None
 
     @property
     def first(self) -> Key:

@@ -93,6 +93,8 @@ class Instance:
     region: str | None = None
     """None if the instance is in the root stack's region."""
     deletion_policy: str = "Delete"
+    update_policy: Properties | None = None
+    """For a group, so that a plan can show a change. None if the policy was never recorded."""
     external: bool = False
     """The object is never written: the template gives an `external_id`, or it is a no-op."""
     secret_external_id: bool = False

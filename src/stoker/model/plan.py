@@ -61,7 +61,7 @@ class Change:
     scaled_in: bool = False
     """The only data lost is the root disk of a member that a lower group size removes."""
     settings: list[PropertyChange] = field(default_factory=list)
-    """Changes to `deletion_policy`, `hooks`, `restricted_actions` and `external_id`."""
+    """Changes to `deletion_policy`, `update_policy`, hooks, restrictions and `external_id`."""
     state_only: bool = False
     """Only `settings` change, so nothing is sent to the cloud."""
 

@@ -82,6 +82,7 @@ class Applier:
                 if other
             },
             "deletion_policy": node.resolved.deletion_policy,
+            "update_policy": node.update_policy,
             "hooks": sorted(definition.hooks),
             "position": str(definition.position),
             "secret_external_id": has_secret(node.resolved.external_id),

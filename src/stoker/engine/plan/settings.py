@@ -1,4 +1,4 @@
-"""Adds changes of deletion policies, hooks, restrictions and ownership to a plan."""
+"""Adds changes of deletion and update policies, hooks, restrictions and ownership to a plan."""
 
 from collections.abc import Iterator, Set
 
@@ -9,7 +9,7 @@ from stoker.model.errors import TemplateError
 from stoker.model.instance import Instance
 from stoker.model.masking import marked_id
 from stoker.model.plan import Change, PropertyChange
-from stoker.model.values import Value
+from stoker.model.values import Value, reveal, same
 from stoker.template import Frame, open_root
 
 _DEFAULT_POLICY = "Delete"
@@ -53,8 +53,10 @@ def _differences(
     }
     if old and old.has_external_id != (external_id is not None):
         sides["external_id"] = (marked_id(old) if old.has_external_id else None, external_id)
+    if node.update_policy is not None and (old is None or old.update_policy is not None):
+        sides["update_policy"] = (old.update_policy if old else {}, node.update_policy)
     for name, (before, after) in sides.items():
-        if before != after:
+        if not same(reveal(before), reveal(after)):
             yield value_change(name, before if old else None, after)
 
 
