@@ -77,6 +77,7 @@ class Connection:
         self.transport = transport
         self._settings = settings
         self._session = session
+        self._trustor_token: str | None = None
         self._region = _choose_region(settings.name, session.token, region)
         self._ready_timeout = ready_timeout
         self._close_transport = close_transport
@@ -133,6 +134,14 @@ class Connection:
 
     async def token(self) -> str:
         return await self._session.fresh()
+
+    def use_trustor_token(self, token: str) -> None:
+        """For a connection that signed in with a trust. Call this before the first request.
+
+        Keystone creates no further trust from that trust's token. So the services that create
+        trusts are sent the user's own token, for as long as they accept it.
+        """
+        self._trustor_token = token
 
     def endpoint(self, service: str, interface: str | None = None) -> str | None:
         wanted = self._settings.service(service_of(service))
@@ -226,7 +235,7 @@ class Connection:
             }
             settings = CloudSettings(self.name, entry)
             other = Connection(settings, self._session, self.transport, region, self._ready_timeout)
-            other._regions = self._regions
+            other._regions, other._trustor_token = self._regions, self._trustor_token
             self._regions[region] = other
         return self._regions[region]
 
@@ -253,8 +262,11 @@ class Connection:
             endpoint = self.endpoint(service)
             if endpoint is None:
                 raise self._absent(info)
+            session = self._session
+            if info.creates_trusts and self._trustor_token:
+                session = session.preceded_by(self._trustor_token)
             self._clients[info.type] = ServiceClient(
-                info, endpoint, self.transport, self._session, self._ready_timeout
+                info, endpoint, self.transport, session, self._ready_timeout
             )
         return self._clients[info.type]
 

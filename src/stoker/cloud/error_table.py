@@ -29,6 +29,8 @@ class ErrorKind(Enum):
     EXHAUSTED = auto()
     """The cloud itself has run out of something, whatever the project's quota."""
     FORBIDDEN = auto()
+    NO_TRUST = auto()
+    """The service needs a trust from the request's token, and Keystone refused to create it."""
     INVALID = auto()
 
 
@@ -193,6 +195,9 @@ _SERVICES = (
     ),
     #
     # The rules in this block follow API references, not recordings.
+    # Aodh relays Keystone's refusal of a trust as its own failure, before it stores anything.
+    ErrorRule(ErrorKind.EXPIRED, "alarming", 500, "POST|PUT", message=r"\(HTTP 401\)"),
+    ErrorRule(ErrorKind.NO_TRUST, "alarming", 500, "POST|PUT", message=r"\(HTTP 403\)"),
     ErrorRule(ErrorKind.MISSING, "alarming", 404, message=r"^alarm \S+ not found"),
     ErrorRule(ErrorKind.MISSING, "workflow", 404, message=r"not found \["),
     ErrorRule(ErrorKind.IN_USE, "workflow", 400, "DELETE", message="triggers associated"),

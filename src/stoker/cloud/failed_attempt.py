@@ -31,6 +31,7 @@ _ERRORS: dict[ErrorKind, tuple[type[errors.CloudError], str | None]] = {
         errors.Forbidden,
         "Use credentials with a role that allows this, or ask the cloud's operator.",
     ),
+    ErrorKind.NO_TRUST: (errors.Forbidden, None),
     ErrorKind.EXPIRED: (
         errors.AuthenticationFailed,
         "The service refuses a token that Keystone has just issued. Tell the cloud's operator.",
@@ -49,6 +50,11 @@ _ERRORS: dict[ErrorKind, tuple[type[errors.CloudError], str | None]] = {
 _REDIRECT = (
     "Stoker follows no redirect to another server or page, because the request holds credentials. "
     "If you trust the new address, put it in `auth_url` or `SERVICE_endpoint_override`."
+)
+_NO_TRUST = (
+    "A `trust+` action or a queue needs a Keystone trust. That takes a user's own unexpired token, "
+    "not one from an application credential or another trust. Sign in and update the stack, or use "
+    "the policy's alarm_url, which needs no trust."
 )
 _BARE_404 = (
     "This 404 does not say that an object is missing. The service may be starting or lack this "
@@ -101,8 +107,11 @@ class FailedAttempt:
             hint = _BARE_404
         elif self.status and self.status < 400:
             hint = _REDIRECT
+        message = f"{prefix[0].upper()}{prefix[1:]}: {self}"
+        if self.kind is ErrorKind.NO_TRUST:  # Not a hint, because the API shows no hints.
+            message += f". {_NO_TRUST}"
         return error_class(
-            f"{prefix[0].upper()}{prefix[1:]}: {self}",
+            message,
             hint=hint,
             service=service.type,
             status=self.status,

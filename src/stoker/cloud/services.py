@@ -25,6 +25,8 @@ class ServiceInfo:
     """A service-specific header, which older releases read instead."""
     names_client: bool = False
     """Every request needs a Client-ID header."""
+    creates_trusts: bool = False
+    """It may create a Keystone trust from the request's token, to act for the user later."""
 
     @property
     def types(self) -> tuple[str, ...]:
@@ -81,15 +83,16 @@ _SERVICES = (
     ServiceInfo("key-manager", "Barbican", "v1", (), "key-manager"),
     ServiceInfo("orchestration", "the orchestration service"),
     ServiceInfo("cloudformation", "the CloudFormation service"),
-    ServiceInfo("alarming", "Aodh", "v2", ("alarm",)),
-    ServiceInfo("workflow", "Mistral", "v2", ("workflowv2",)),
-    ServiceInfo("message", "Zaqar", "v2", ("messaging",), names_client=True),
+    ServiceInfo("alarming", "Aodh", "v2", ("alarm",), creates_trusts=True),
+    ServiceInfo("workflow", "Mistral", "v2", ("workflowv2",), creates_trusts=True),
+    ServiceInfo("message", "Zaqar", "v2", ("messaging",), names_client=True, creates_trusts=True),
     ServiceInfo(
         "container-infrastructure-management",
         "Magnum",
         "v1",
         ("container-infrastructure", "container-infra"),
         "container-infra",
+        creates_trusts=True,
     ),
     ServiceInfo(
         "shared-file-system",
@@ -100,7 +103,7 @@ _SERVICES = (
         "x-openstack-manila-api-version",
     ),
     ServiceInfo("database", "Trove", "v1.0"),
-    ServiceInfo("reservation", "Blazar", "v1"),
+    ServiceInfo("reservation", "Blazar", "v1", creates_trusts=True),
     ServiceInfo("application-container", "Zun", "v1", ("container",), "container"),
     ServiceInfo(
         "baremetal", "Ironic", "v1", ("bare-metal",), "baremetal", "x-openstack-ironic-api-version"

@@ -3,6 +3,7 @@
 import asyncio
 import math
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 
 from stoker.cloud.shared_task import SharedTask
 from stoker.cloud.token import Token
@@ -37,6 +38,18 @@ class TokenSession:
         """Get a new token, unless another request has already replaced the refused one."""
         if refused == self.token.value:
             await self._renewal.again()
+
+    def preceded_by(self, token: str) -> "TokenSession":
+        """A session that sends another token of the same user until a service refuses it."""
+
+        async def use_own_token() -> Token:
+            await self.replace(session.token.value)
+            await self.fresh()
+            return self.token
+
+        session = TokenSession(replace(self.token, value=token), use_own_token)
+        session._renew_at = math.inf
+        return session
 
     def close(self) -> None:
         self._renewal.cancel()

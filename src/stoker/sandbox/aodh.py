@@ -2,6 +2,7 @@
 
 from urllib.parse import urlsplit
 
+from stoker.sandbox import service_trusts
 from stoker.sandbox.core import Json, Refusal, Reply, Request
 from stoker.sandbox.generic import GenericCollection, GenericService, wsme_fault
 
@@ -73,17 +74,46 @@ def _checked(request: Request) -> Json:
     return alarm | {key: {name: value for name, value in rule.items() if value is not None}}
 
 
+def _with_trust(request: Request, alarm: Json, trust_id: str | None = None) -> Json:
+    """All the `trust+` actions of an alarm share one trust, which an update keeps."""
+    urls = [urlsplit(str(url)) for name in _ACTIONS for url in alarm[name]]
+    trusted = [url for url in urls if url.scheme.startswith("trust+")]
+    if any("@" in url.netloc for url in trusted):
+        raise service.error(400, "trust URL cannot contain a trust ID.")
+    try:
+        if trusted and not trust_id:
+            trust_id = service_trusts.create_trust(request, "aodh")
+        elif trust_id and not trusted:
+            service_trusts.delete_trust(request, trust_id)
+    except Refusal as refusal:
+        raise _relayed(refusal) from None
+    return alarm | {"_trust_id": trust_id if trusted else None}
+
+
+def _relayed(refusal: Refusal) -> Refusal:
+    """Aodh does not catch Keystone's errors."""
+    return service.error(500, f"{refusal.body['error']['message']} (HTTP {refusal.status})")
+
+
 @service.route("POST", ALARMS.path)
 def create_alarm(request: Request) -> Reply:
-    return ALARMS.reply(ALARMS.add(request, _checked(request)), 201)
+    return ALARMS.reply(ALARMS.add(request, _with_trust(request, _checked(request))), 201)
 
 
 @service.route("PUT", "/v2/alarms/{id}")
 def replace_alarm(request: Request, id: str) -> Reply:
-    ALARMS.find(request, id)
-    return ALARMS.reply(request.world["alarm"].update(id, _checked(request)))
+    trust_id = ALARMS.find(request, id).get("_trust_id")
+    alarm = _with_trust(request, _checked(request), trust_id)
+    return ALARMS.reply(request.world["alarm"].update(id, alarm))
 
 
 @service.route("DELETE", "/v2/alarms/{id}")
-def delete_alarm(request: Request, id: str) -> None:
-    request.world["alarm"].delete(ALARMS.find(request, id)["id"])
+def delete_alarm(request: Request, id: str) -> Reply | None:
+    alarm = ALARMS.find(request, id)
+    request.world["alarm"].delete(alarm["id"])
+    try:
+        if alarm.get("_trust_id"):
+            service_trusts.delete_trust(request, alarm["_trust_id"])
+    except Refusal as refusal:
+        return _relayed(refusal).reply  # The alarm stays deleted.
+    return None

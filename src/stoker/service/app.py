@@ -20,7 +20,7 @@ from stoker.model.resource import GuestUrls
 from stoker.model.stack import Stack
 from stoker.operations.trust_intents import TrustIntents
 from stoker.operations.workspace import SANDBOX, Workspace
-from stoker.service.credentials import Caller, Credentials
+from stoker.service.credentials import Caller, Credentials, Trust
 from stoker.service.jobs import Job, JobQueue
 from stoker.service.settings import ServiceSettings
 
@@ -56,7 +56,7 @@ class ServiceApp:
     """One service. Thread-safe, and bound to no event loop. Call `sign_in` first.
 
     `state`, `cloud`, `region` and `sandbox` are as for `Stacks`, but `cloud` is the service
-    account, which needs no role beyond one that lets it sign in.
+    account, which needs the role `service` only to validate EC2 signatures and trusts' tokens.
     """
 
     region: str
@@ -182,33 +182,61 @@ class ServiceApp:
         return GuestUrls(native or cfn or self.own_url, cfn or native or self.own_url)
 
     async def _connect(self, who: Caller | Credentials, transport: Transport) -> Connection:
-        entry = {**self._account.entry, "name": self._account.name}
         if isinstance(who, Caller):
-            return Connection.from_token(
-                who.token,
-                who.body,
-                transport=transport,
-                region=self.region,
-                settings=entry,
-                ready_timeout=min(_REQUEST_READY_TIMEOUT, self._ready_timeout),
-            )
-        auth = {k: v for k, v in self._account.auth.items() if not k.startswith(SCOPE_OPTIONS)}
-        auth_methods: list[dict[str, Any]] = []
+            ready_timeout = min(_REQUEST_READY_TIMEOUT, self._ready_timeout)
+            return self._from_token(who.token, who.body, transport, ready_timeout)
         if who.trust:
-            auth_methods.append({"auth": {**auth, "trust_id": who.trust.id}})
-        if who.token:
-            auth_methods.append(
-                {"auth_type": "v3token", "auth": {"auth_url": auth["auth_url"], "token": who.token}}
-            )
-        failure = AuthenticationFailed("there is neither a trust nor a token to act with")
-        for auth_method in auth_methods:
             try:
-                return await connect(
-                    replace(self._account, entry={**entry, **auth_method}),
-                    transport=transport,
-                    region=self.region,
-                    ready_timeout=self._ready_timeout,
-                )
-            except AuthenticationFailed as error:
-                failure = error
-        raise failure
+                return await self._connect_with_trust(who.trust, who.token, transport)
+            except AuthenticationFailed:
+                if not who.token:
+                    raise
+        if not who.token:
+            raise AuthenticationFailed("there is neither a trust nor a token to act with")
+        return await self._connect_with_token(who.token, transport)
+
+    async def _connect_with_trust(
+        self, trust: Trust, trustor_token: str | None, transport: Transport
+    ) -> Connection:
+        auth = {k: v for k, v in self._account.auth.items() if not k.startswith(SCOPE_OPTIONS)}
+        cloud = await self._sign_in_with({"auth": {**auth, "trust_id": trust.id}}, transport)
+        if trustor_token:
+            cloud.use_trustor_token(trustor_token)
+        return cloud
+
+    async def _connect_with_token(self, token: str, transport: Transport) -> Connection:
+        auth = {"auth_url": self._account.auth["auth_url"], "token": token}
+        try:
+            return await self._sign_in_with({"auth_type": "v3token", "auth": auth}, transport)
+        except AuthenticationFailed as error:
+            if error.status != 403:
+                raise
+        # The token of a trust with impersonation may not validate itself.
+        async with await self.as_service(transport) as service:
+            headers = {"x-subject-token": token}
+            reply = await service.request("identity", "GET", "/auth/tokens", headers=headers)
+        return self._from_token(token, reply.json, transport, self._ready_timeout)
+
+    async def _sign_in_with(self, method: dict[str, Any], transport: Transport) -> Connection:
+        return await connect(
+            replace(self._account, entry={**self._entry, **method}),
+            transport=transport,
+            region=self.region,
+            ready_timeout=self._ready_timeout,
+        )
+
+    def _from_token(
+        self, token: str, body: Mapping[str, Any], transport: Transport, ready_timeout: float
+    ) -> Connection:
+        return Connection.from_token(
+            token,
+            body,
+            transport=transport,
+            region=self.region,
+            settings=self._entry,
+            ready_timeout=ready_timeout,
+        )
+
+    @property
+    def _entry(self) -> dict[str, Any]:
+        return {**self._account.entry, "name": self._account.name}

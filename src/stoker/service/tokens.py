@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -9,14 +10,21 @@ from typing import Any
 from stoker.cloud import Connection, Transport
 from stoker.cloud.redirects import MOST_REDIRECTS, redirect_target
 from stoker.model.clock import now
-from stoker.model.cloud import LONGEST_TOKEN
-from stoker.model.errors import CloudError, NotReady
+from stoker.model.cloud import LONGEST_TOKEN, Json
+from stoker.model.errors import CloudError, Forbidden, Gone, Invalid, NotReady
 from stoker.service.app import ServiceApp
 from stoker.service.credentials import Caller
+from stoker.service.errors import ApiError
+
+log = logging.getLogger(__name__)
 
 _TOKEN = re.compile(rf"[!-~]{{1,{LONGEST_TOKEN}}}")
 _MAX_CACHED = 2000
 _TIMEOUT_SECONDS = 15
+_NEEDS_SERVICE_ROLE = (
+    "A token from a trust, such as that of an alarm's `trust+` action, could not be validated. "
+    "The operator has to give the role `service` to Stoker's service account."
+)
 
 
 class Tokens:
@@ -27,15 +35,14 @@ class Tokens:
         self._service: Connection | None = None
 
     async def validate(self, token: str) -> Caller | None:
-        """None if Keystone refuses the token. A token can validate itself, so no role is needed."""
+        """None if Keystone refuses the token."""
         until, caller = self._cache.get(token, (0, None))
         if until > now():
             return caller
         self._cache.pop(token, None)
         if not _TOKEN.fullmatch(token):
             return None
-        headers = {"x-auth-token": token, "x-subject-token": token}
-        if caller := await self._ask("GET", "/auth/tokens", headers, None, token):
+        if caller := await self._describe(token):
             if len(self._cache) >= _MAX_CACHED:
                 del self._cache[next(iter(self._cache))]
             until = min(now() + self._app.settings.token_cache_seconds, caller.expires_at)
@@ -44,14 +51,40 @@ class Tokens:
 
     async def by_signature(self, credentials: Mapping[str, Any]) -> Caller | None:
         """For a request that is signed with a user's EC2 credentials, which Keystone holds."""
-        self._service = self._service or await self._app.as_service(self._transport)
-        headers = {"x-auth-token": await self._service.token(), "content-type": "application/json"}
+        service = await self._service_account()
+        headers = {"x-auth-token": await service.token(), "content-type": "application/json"}
         body = json.dumps({"credentials": credentials}).encode()
-        return await self._ask("POST", "/ec2tokens", headers, body)
+        _, caller = await self._ask("POST", "/ec2tokens", headers, body)
+        return caller
+
+    async def _describe(self, token: str) -> Caller | None:
+        """A token validates itself with no role, unless it is from a trust with impersonation."""
+        headers = {"x-auth-token": token, "x-subject-token": token}
+        status, caller = await self._ask("GET", "/auth/tokens", headers, None, token)
+        return await self._describe_as_service(token) if status == 403 else caller
+
+    async def _describe_as_service(self, token: str) -> Caller | None:
+        service, headers = await self._service_account(), {"x-subject-token": token}
+        try:
+            async with asyncio.timeout(_TIMEOUT_SECONDS):
+                reply = await service.request("identity", "GET", "/auth/tokens", headers=headers)
+        except (Gone, Invalid):
+            return None
+        except Forbidden as error:
+            log.warning(_NEEDS_SERVICE_ROLE)
+            raise ApiError("Forbidden", _NEEDS_SERVICE_ROLE) from error
+        except (CloudError, TimeoutError) as error:
+            raise _not_ready() from error
+        return self._caller(token, reply.json)
+
+    async def _service_account(self) -> Connection:
+        self._service = self._service or await self._app.as_service(self._transport)
+        return self._service
 
     async def _ask(
         self, method: str, path: str, headers: dict[str, str], body: bytes | None, token: str = ""
-    ) -> Caller | None:
+    ) -> tuple[int, Caller | None]:
+        """Keystone's status, and the caller unless it refuses."""
         url = self._app.identity_url + path
         try:
             async with asyncio.timeout(_TIMEOUT_SECONDS):
@@ -63,16 +96,24 @@ class Tokens:
                         break
                     url = target
             if status in (400, 401, 403, 404):
-                return None
-            return Caller(
-                token or reply_headers["x-subject-token"],
-                json.loads(content)["token"],
-                member_roles=frozenset(map(str.lower, self._app.settings.member_roles)),
-                reader_roles=frozenset(map(str.lower, self._app.settings.reader_roles)),
-            )
+                return status, None
+            token = token or reply_headers["x-subject-token"]
+            return status, self._caller(token, json.loads(content))
         except (CloudError, OSError, ValueError, KeyError, TypeError) as error:
-            raise NotReady(
-                "Keystone could not be asked about these credentials.",
-                hint="Try again shortly.",
-                service="identity",
-            ) from error
+            raise _not_ready() from error
+
+    def _caller(self, token: str, reply: Json) -> Caller:
+        return Caller(
+            token,
+            reply["token"],
+            member_roles=frozenset(map(str.lower, self._app.settings.member_roles)),
+            reader_roles=frozenset(map(str.lower, self._app.settings.reader_roles)),
+        )
+
+
+def _not_ready() -> NotReady:
+    return NotReady(
+        "Keystone could not be asked about these credentials.",
+        hint="Try again shortly.",
+        service="identity",
+    )

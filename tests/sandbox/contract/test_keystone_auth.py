@@ -1,6 +1,10 @@
 """Tokens: how they are issued, what they contain, and when they stop working."""
 
+import pytest
+
 from tests.support.rest import Response
+
+TRUSTS = "/OS-TRUST/trusts"
 
 
 def log_in(cloud, method, proof, scope=None) -> Response:
@@ -81,3 +85,38 @@ def test_a_trust_delegates_a_project_to_its_trustee_alone(cloud, alt, admin):
     token = log_in(alt, "password", password(alt), scope).json["token"]
     assert (token["user"]["id"], token["project"]["id"]) == (cloud.user_id, cloud.project_id)
     assert log_in(admin, "password", password(admin), scope).status == 403
+
+
+def trust_of(cloud, trustee, **fields):
+    parties = {"trustor_user_id": cloud.user_id, "trustee_user_id": trustee.user_id}
+    grant = {"project_id": cloud.project_id, "impersonation": True, "roles": [{"name": "member"}]}
+    return {"trust": parties | grant | fields}
+
+
+def trust_token(trustee, trust):
+    scope = {"OS-TRUST:trust": {"id": trust["id"]}}
+    return log_in(trustee, "password", password(trustee), scope).headers["x-subject-token"]
+
+
+@pytest.mark.parametrize(("impersonation", "status"), [(True, 403), (False, 200)])
+def test_a_trusts_token_validates_itself_only_without_impersonation(
+    cloud, alt, admin, impersonation, status
+):
+    trust = cloud.create("identity", TRUSTS, trust_of(cloud, alt, impersonation=impersonation))
+    token = trust_token(alt, trust)
+    headers = {"X-Auth-Token": token, "X-Subject-Token": token}
+    assert cloud.request("identity", "GET", "/auth/tokens", headers=headers).status == status
+    assert validate(admin, token).status == 200
+
+
+def test_a_trust_is_passed_on_only_if_it_allows_that_and_ends_with_its_parent(cloud, alt, admin):
+    def pass_on(trust):
+        headers = {"X-Auth-Token": trust_token(alt, trust)}
+        return cloud.request("identity", "POST", TRUSTS, trust_of(cloud, admin), headers)
+
+    assert pass_on(cloud.create("identity", TRUSTS, trust_of(cloud, alt))).status == 403
+    parent = cloud.create("identity", TRUSTS, trust_of(cloud, alt, allow_redelegation=True))
+    child = pass_on(parent).json["trust"]
+    assert (child["redelegated_trust_id"], child["redelegation_count"]) == (parent["id"], 0)
+    cloud.call("identity", "DELETE", f"{TRUSTS}/{parent['id']}")
+    assert cloud.request("identity", "GET", f"{TRUSTS}/{child['id']}").status == 404

@@ -69,10 +69,10 @@ def _subject(request: Request, action: str) -> Row:
     token = tokens.find(request.world, request.headers.get("x-subject-token"))
     if token is None:
         raise error(404, "Could not recognize Fernet token")
-    if token["user_id"] != request.caller.user_id and not request.caller.roles & {
-        "admin",
-        "service",
-    }:
+    # A trust's token belongs to the trustee, even if it acts as the trustor.
+    trust = request.world["trust"].get(token.get("trust_id"))
+    owner = trust["trustee_user_id"] if trust else token["user_id"]
+    if owner != request.caller.user_id and not request.caller.roles & {"admin", "service"}:
         raise forbidden(action)
     return token
 

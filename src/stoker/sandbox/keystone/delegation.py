@@ -3,12 +3,13 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from stoker.sandbox.core import Json, Request, Row
+from stoker.sandbox.core import Json, Request, Row, World
 from stoker.sandbox.keystone import accounts
 from stoker.sandbox.keystone.api import TIME, error, forbidden, not_found, service
 
 _TRUSTS = "/v3/OS-TRUST/trusts"
 _CREDENTIALS = "/v3/users/{user_id}/application_credentials"
+_MOST_REDELEGATIONS = 3
 
 
 @service.route("POST", _TRUSTS, status=201)
@@ -32,10 +33,9 @@ def create_trust(request: Request) -> Json:
         "project_id": given["project_id"],
         "roles": _delegated_roles(request, given["project_id"], given["roles"]),
         "remaining_uses": given.get("remaining_uses"),
-        "redelegation_count": 3 if given.get("allow_redelegation") else 0,
-        "redelegated_trust_id": None,
         **_expiry(request, given.get("expires_at")),
     }
+    trust |= _redelegation(request, trust, allowed=bool(given.get("allow_redelegation")))
     return {"trust": _view(world["trust"].put(trust))}
 
 
@@ -55,7 +55,7 @@ def show_trust(request: Request, id: str) -> Json:
 @service.route("DELETE", _TRUSTS + "/{id}")
 def delete_trust(request: Request, id: str) -> None:
     _trust(request, id, "delete_trust", "trustor")
-    request.world["trust"].delete(id)
+    _delete_with_redelegated(request.world, id)
 
 
 @service.route("POST", _CREDENTIALS, status=201)
@@ -121,6 +121,27 @@ def _trust(request: Request, id: str, action: str, *parties: str) -> Row:
     if request.caller.user_id not in allowed and not request.caller.is_admin:
         raise forbidden(action)
     return trust
+
+
+def _redelegation(request: Request, trust: Json, *, allowed: bool) -> Json:
+    """A trust's token creates a trust only if its own trust allows that, and grants as much."""
+    token = request.world["_token"].get(request.caller.token) or {}
+    parent = request.world["trust"].get(token.get("trust_id"))
+    most = parent["redelegation_count"] - 1 if parent else _MOST_REDELEGATIONS
+    count = trust.get("redelegation_count", most) if allowed else 0
+    if not 0 <= count <= most or (parent and not _role_ids(trust) <= _role_ids(parent)):
+        raise error(403, "You are not authorized to perform the requested action.")
+    return {"redelegation_count": count, "redelegated_trust_id": parent["id"] if parent else None}
+
+
+def _role_ids(trust: Json) -> set[str]:
+    return {role["id"] for role in trust["roles"]}
+
+
+def _delete_with_redelegated(world: World, id: str) -> None:
+    for child in world["trust"].where(redelegated_trust_id=id):
+        _delete_with_redelegated(world, child["id"])
+    world["trust"].delete(id)
 
 
 def _credentials(request: Request, user_id: str, action: str) -> list[Row]:
