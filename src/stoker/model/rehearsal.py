@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from stoker.model.diagnostics import Diagnostic
-from stoker.model.plan import Drift
+from stoker.model.plan import Drift, Plan
 from stoker.model.progress import Outcome
 from stoker.model.report_data import ReportData
 
@@ -29,6 +29,16 @@ class Leftover:
     name: str = ""
     kept_by: str = ""
     """The resource that asks to keep the object. If this is empty, the object has leaked."""
+
+
+@dataclass(slots=True)
+class RehearsedRun:
+    """One operation that was planned and applied in a sandbox."""
+
+    plan: Plan
+    outcome: Outcome
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    """The warnings of the plan and the run. One that shows a mistake has become an error."""
 
 
 @dataclass(slots=True)

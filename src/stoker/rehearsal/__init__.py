@@ -1,7 +1,7 @@
 """`rehearse`: up and down in a throwaway sandbox, on the virtual clock.
 
 A scan of the template finds the names that the template creates. Each trial then gets a new
-environment, in which any other named object is created when it is first looked up.
+simulator, in which any other named object is created when it is first looked up.
 """
 
 from collections.abc import Collection
@@ -11,7 +11,7 @@ from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import StokerError, TemplateError
 from stoker.model.rehearsal import Rehearsal
 from stoker.model.stack import Source
-from stoker.rehearsal.environment import RehearsalEnvironment
+from stoker.rehearsal.simulator import AssumingSimulator
 from stoker.rehearsal.template_scan import TemplateScan
 from stoker.rehearsal.trial import TrialRunner
 from stoker.resources import catalogue
@@ -34,8 +34,8 @@ async def _rehearse(
         scan = await TemplateScan.of(source)
         rehearsal.diagnostics += scan.misspellings(existing)
         for schedule in (None, *range(1, faults + 1)):
-            async with RehearsalEnvironment(member=member) as environment:
-                await TrialRunner(environment, scan, rehearsal).run(source, schedule, with_report)
+            async with AssumingSimulator(member=member) as simulator:
+                await TrialRunner(simulator, scan, rehearsal).run(schedule, with_report)
             if not rehearsal.ok:
                 break
     except TemplateError as error:

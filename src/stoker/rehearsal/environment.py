@@ -1,7 +1,6 @@
-"""A state and a sandbox, both in memory, that last for one `async with`."""
+"""A state and a sandbox, both in memory."""
 
 from collections.abc import Container
-from typing import Self
 
 from stoker.model.clock import now
 from stoker.model.rehearsal import Assumption
@@ -20,11 +19,10 @@ class RehearsalEnvironment(Workspace):
         super().__init__("sqlite://", sandbox=Sandbox(clock=now, seed=STACK, admin=not member))
         self.guest_urls = GuestUrls(_LISTENER, _LISTENER)
 
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self.close()
+    async def reconnect(self) -> None:
+        if self._connection:
+            await self._connection.close()
+        self._connection = await self._sign_in()
 
     def relax_sandbox(self, own: Container[Assumption]) -> None:
         self.sandbox.assume("fabric", "any")

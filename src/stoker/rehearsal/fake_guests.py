@@ -3,6 +3,7 @@
 import asyncio
 
 from stoker.guests import receive
+from stoker.model.diagnostics import Diagnostic
 from stoker.model.progress import Observer
 from stoker.model.stack import Message
 from stoker.operations.workspace import Workspace
@@ -12,7 +13,11 @@ _POLL_SECONDS = 1.0
 
 class FakeGuests(Observer):
     def __init__(self) -> None:
+        self.warnings: list[Diagnostic] = []
         self._paused: list[str] = []
+
+    def warning(self, diagnostic: Diagnostic) -> None:
+        self.warnings.append(diagnostic)
 
     def paused(self, path: str, hook: str) -> None:
         self._paused.append(path)

@@ -17,6 +17,7 @@ from stoker.rehearsal.typos import is_typo
 
 class TemplateScan:
     def __init__(self, source: Source, dry_run: DryRun) -> None:
+        self.source = source
         self._dry_run = dry_run
         self._texts = [*source.files.values(), *map(str, leaves(reveal(source.parameters)))]
         self._names = {name for _, _, name in dry_run.names.users}

@@ -86,6 +86,11 @@ def _route(request: Request, row: Row) -> None:
     subnets = [row] if "cidr" in row else world["subnet"].where(network_id=row["id"])
     if not subnets:
         subnets = [SUBNETS.create(request, _subnet_of(row, _assumed_prefix(world)))]
+    if "cidr" not in row and all(subnet["ip_version"] == 4 for subnet in subnets):
+        # The real network may be dual-stack, so a template may read a port's second address.
+        prefix = f"fd64:ffff:{world.count('assumed IPv6 subnets'):x}::/64"
+        ipv6 = {"name": f"{row['name']}-ipv6-subnet", "ip_version": 6}
+        subnets.append(SUBNETS.create(request, _subnet_of(row, prefix) | ipv6))
     router = next(iter(world["router"]), {"id": world.new_id()})
     for subnet in subnets:
         world["subnet"].update(subnet["id"], _assumed=True, _router_id=router["id"])

@@ -19,7 +19,7 @@ def _add(world: World, caller: Identity, table: str, name: str) -> Row:
     row = {key: field.default for key, field in PARTS[table].fields.items()} | _SETTINGS[table]
     if table == "loadbalancer":
         port = world["port"][world.service("network").assumers["port"](world, caller, f"vip-{id}")]
-        [address] = port["fixed_ips"]
+        address = port["fixed_ips"][0]
         row |= {"loadbalancer_id": id, "vip_port_id": port["id"]}
         row |= {"vip_network_id": port["network_id"], "vip_subnet_id": address["subnet_id"]}
         row |= {"vip_address": address["ip_address"]}
