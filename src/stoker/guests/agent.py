@@ -91,6 +91,7 @@ async def connect(ctx: Context) -> None:
         "swift": ctx.data.get("swift"),
         "object": agent["object"],
         "in_nova": _in_nova(ctx),
+        "temporary_listener": agent.get("temporary_listener", False),
     }
     ctx.documents.put(servers.KIND, ctx.physical_id, record, ctx.stack.root_id)
     await servers.publish(ctx.cloud, ctx.documents, ctx.physical_id)
@@ -142,7 +143,7 @@ async def _configure_transport(ctx: Context) -> None:
     except urls.NoTransport:
         return  # The server may need only cloud-init. A deployment to it is refused.
     if listener:
-        agent["listener"] = listener
+        agent.update(listener=listener, temporary_listener=ctx.guest_urls.temporary)
         await ctx.save()
         collector, block = "cfn", _cfn_block(ctx, listener)
     else:

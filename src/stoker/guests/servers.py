@@ -2,18 +2,20 @@
 
 import json
 
-from stoker.guests import deployments
+from stoker.guests import deployments, urls
 from stoker.guests.swift import GuestContainer
 from stoker.model.cloud import Cloud
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.documents import DocumentStore
+from stoker.model.resource import Context
 from stoker.model.values import Value
 
 KIND = "guest_server"
 """One document for each server ID.
 
 It holds the server's `metadata`, the `swift` container and `object` with a copy, if any, and the
-flags `reachable` and `in_nova`. `fetched` lists the IDs of the configs that a listener last gave to
-the agent.
+flags `reachable`, `in_nova` and `temporary_listener`. `fetched` lists the IDs of the configs that a
+listener last gave to the agent.
 """
 
 
@@ -30,6 +32,21 @@ def listener_polled(documents: DocumentStore, server_id: str) -> str | None:
     server = documents.get(KIND, server_id)
     settings = server.body["metadata"]["os-collect-config"] if server else {}
     return settings["cfn"]["metadata_url"] if "cfn" in settings.get("collectors", ()) else None
+
+
+def polling_issue(ctx: Context, server_id: str) -> PropertyIssue | None:
+    """Whether the server's agent polls an address at which this run does not answer."""
+    server = ctx.documents.get(KIND, server_id)
+    polled = (listener_polled(ctx.documents, server_id) or "").removesuffix("/v1/")
+    if not (server and polled) or polled == urls.listener(ctx):
+        return None
+    was_temporary = server.body.get("temporary_listener")
+    if urls.listener_lasts(ctx) and not was_temporary:
+        return None  # A service may answer under several names.
+    message = f"the agent on server {server_id} polls {polled}, and this run does not listen there"
+    advice = "give --listen that address, or --guest-url if a service answers there"
+    is_certain = was_temporary and not urls.listener(ctx)
+    return PropertyIssue(message, "server", advice, "error" if is_certain else "warning")
 
 
 def record_fetch(documents: DocumentStore, server_id: str, given: dict[str, Value]) -> None:

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from stoker.guests import deployments
+from stoker.model.errors import StokerError
 from tests.support import signalling
 from tests.support.guests import LISTENER, Agent, Guests
 from tests.support.world import attr, hot, ref, resource
@@ -224,24 +225,57 @@ def test_servers_share_a_named_container_and_only_ours_is_deleted(world, listene
     assert world.sandbox.inventory().keys() == before
 
 
-@pytest.mark.parametrize("url", [LISTENER, None], ids=["listening", "no longer listening"])
-def test_no_signal_is_awaited_while_only_the_command_can_hand_it_out(world, listener, url):
+def test_no_signal_is_awaited_while_only_the_command_can_hand_it_out(world, listener):
     listener.listen(LISTENER, temporary=True)
     agent = Agent(listener, world.up(server())["settings"])
     silent = deploying(signal_transport="NO_SIGNAL", actions=EVERY_ACTION)
 
-    listener.listen(url, temporary=bool(url))
     assert not world.try_up(silent, timeout=30).ok
     [step] = [each for each in world.stacks.resources("demo") if each.path == "step"]
     assert f"to fetch the deployment from {LISTENER}" in step.resource_status_reason
-    assert ("--listen" in step.resource_status_reason) == (url is None)
 
-    listener.listen(LISTENER, temporary=True)
     assert up(agent, silent).ok
     silent["resources"]["step"]["properties"]["input_values"] = {"a": "B"}
     assert up(agent, silent).ok
     assert listener.during(world.stacks.down("demo"), agent).ok
     assert agent.actions == EVERY_ACTION
+
+
+def test_an_action_that_the_agent_could_not_fetch_is_refused(world, listener):
+    listener.listen(LISTENER, temporary=True)
+    agent = Agent(listener, world.up(server())["settings"])
+    assert up(agent, deploying(actions=EVERY_ACTION)).ok
+
+    listener.listen(None)
+    for template in (deploying(actions=EVERY_ACTION, input_values={"a": "B"}), server()):
+        with pytest.raises(StokerError, match=f"polls {LISTENER}, and this run does not listen"):
+            world.up(template)
+    assert f"polls {LISTENER}" in world.try_down().reason
+    assert "step" in world.ids()
+
+    listener.listen(LISTENER, temporary=True)
+    assert listener.during(world.stacks.down("demo"), agent).ok
+    assert agent.actions == ["CREATE", "DELETE"]
+
+
+def test_a_change_that_runs_no_action_needs_no_listener(world, listener):
+    listener.listen(LISTENER, temporary=True)
+    agent = Agent(listener, world.up(server())["settings"])
+    assert up(agent, deploying(actions=["CREATE"])).ok
+    listener.listen(None)
+    world.up(deploying(actions=["CREATE"], input_values={"a": "B"}))
+    world.down()
+
+
+@pytest.mark.parametrize(
+    ("temporary", "later"), [(False, None), (True, "http://other.example:8004")]
+)
+def test_the_plan_warns_if_a_service_may_answer_the_agent(world, listener, temporary, later):
+    listener.listen(LISTENER, temporary=temporary)
+    world.up(server())
+    listener.listen(later, temporary=bool(later))
+    [warning] = world.plan(deploying()).diagnostics
+    assert warning.severity == "warning" and f"polls {LISTENER}" in warning.message
 
 
 def test_an_agent_that_leaves_swift_is_not_given_an_empty_url(world, listener):

@@ -40,20 +40,19 @@ def test_curl_cli_completes_a_condition(lab_world, handle, condition):
         f"OS::Heat::{condition}", handle=ref("handle"), count=3, timeout=30
     )
     template = hot(resources, {"data": attr("wait", "data")})
-    bare = "" if handle == "WaitConditionHandle" else "--data-binary ''"
 
     async def play():
         for id in ("disk", "disk", "app"):
             body = shlex.quote(json.dumps({"id": id, "data": "a&b"}))
             assert (await shell(f"{curl} --data-binary {body}"))[0] == 0
         await asyncio.sleep(1)
-        assert (await shell(f"{curl} {bare}"))[0] == 0
+        assert (await shell(curl))[0] == 0
 
     assert Guests(lab_world, None).during(lab_world.up_coroutine(template), play).ok
     data = json.loads(lab_world.stacks.outputs(lab_world.name)["data"])
     assert data == {"disk": "a&b", "app": "a&b", "3": None}
     lab_world.down()
-    assert lab_world.run(shell(f"{curl} {bare}"))[0] != 0
+    assert lab_world.run(shell(curl))[0] != 0
 
 
 def test_an_agent_is_deployed_to_and_undeployed(lab_world):

@@ -161,7 +161,7 @@ def test_a_swift_signal_uses_swift_even_beside_a_listener(world, listener):
     handle = {"handle": resource("OS::Heat::SwiftSignalHandle")}
     template = waiting(handle, "OS::Heat::SwiftSignal", count=2)
     curl = world.up(hot(handle, CURL))["curl"]
-    assert re.fullmatch(r"curl -i -X PUT '.*temp_url_sig.*'", curl)
+    assert re.fullmatch(r"curl -i -X PUT --data-binary '' '.*temp_url_sig.*'", curl)
     world.run(sending(listener, curl, "not a map")())
     assert "must be a JSON object" in world.try_up(template).failures[0].message
     world.run(sending(listener, curl, {"data": "a"}, {"data": "b", "own": 1})())
@@ -236,3 +236,18 @@ def test_a_restored_handle_has_the_signals_of_its_export(world, guests):
     state.forget("demo")
     state.restore(exported)
     assert json.loads(world.up(waiting())["data"]) == {"before": None}
+
+
+def test_the_plan_warns_of_a_handle_whose_listener_has_ended(world, listener):
+    handle = {"handle": resource("OS::Heat::WaitConditionHandle")}
+    world.up(hot(handle))
+    listener.listen(None)
+    wait = resource("OS::Heat::WaitCondition", handle=ref("handle"), timeout=60)
+    [warning] = world.plan(hot(handle | {"wait": wait})).diagnostics
+    assert "this run does not listen there" in warning.message
+
+
+def test_the_plan_warns_of_an_access_key_with_no_listener(world):
+    user, key = resource("AWS::IAM::User"), resource("AWS::IAM::AccessKey", UserName=ref("user"))
+    [warning] = world.plan(hot({"user": user, "key": key})).diagnostics
+    assert (warning.resource, warning.severity) == ("key", "warning")

@@ -1,4 +1,4 @@
-"""Refuses a deletion if the cloud would also delete another object that must stay."""
+"""Refuses a deletion that would also delete an object that must stay, or could never finish."""
 
 import asyncio
 from collections.abc import Collection, Iterable
@@ -26,10 +26,13 @@ async def collateral_losses(
     async def losses(instance: Instance) -> list[Diagnostic]:
         ctx = InstanceContext(session, instance)
         ctx.resolving_conflict = instance in resolving_conflict
+        collateral = await ctx.type.collateral(ctx)
+        issues = [issue for id, issue in collateral.items() if id not in expendable]
+        if not instance.external:
+            issues += await ctx.type.deletion_issues(ctx)
         return [
             Diagnostic("error", issue.message, None, issue.suggestion, instance.path, refusal=True)
-            for id, issue in (await ctx.type.collateral(ctx)).items()
-            if id not in expendable
+            for issue in issues
         ]
 
     return [loss for found in await asyncio.gather(*map(losses, deleted)) for loss in found]

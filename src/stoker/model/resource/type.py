@@ -254,6 +254,10 @@ class ResourceType:
         """By ID, objects that should stay, but that this cloud would delete with this object."""
         return {}
 
+    async def deletion_issues(self, ctx: Context) -> Iterable[PropertyIssue]:
+        """Reasons why `delete` could never finish in this run. Each refuses the deletion."""
+        return ()
+
     async def find(self, ctx: Context, intent: Intent) -> list[str]:
         """Search the cloud, with no cache, for every object that this intent's requests created."""
         return []

@@ -44,7 +44,15 @@ class SoftwareDeployment(ImportHooks):
         if ctx.properties["signal_transport"] == "ZAQAR_SIGNAL":
             message = "Zaqar is not used: the agent is told to answer at a URL instead"
             issues.append(PropertyIssue(message, "signal_transport", severity="warning"))
-        return issues
+        stored = ctx.peer(ctx.physical_id or "")
+        action = "UPDATE" if stored and stored.was_created else "CREATE"
+        return [*issues, *_polling_issues(ctx, action)]
+
+    async def deletion_issues(self, ctx: Context) -> Iterable[PropertyIssue]:
+        if ctx.data.get("undeployed") or _has_lost_config(ctx, ctx.properties):
+            return ()
+        errors = [issue for issue in _polling_issues(ctx, "DELETE") if issue.severity == "error"]
+        return errors if errors and not await _server_is_gone(ctx) else ()
 
     async def create(self, ctx: Context) -> None:
         _require_agent(ctx)
@@ -119,6 +127,22 @@ def _prefers_swift(ctx: Context) -> bool:
     return bool(ctx.properties["signal_transport"] == "TEMP_URL_SIGNAL")
 
 
+def _polling_issues(ctx: Context, action: str) -> list[PropertyIssue]:
+    """The properties may hold Unknowns."""
+    properties = ctx.properties
+    server, config_id = properties["server"], properties["config"]
+    if not isinstance(server, str) or not isinstance(properties["actions"], list):
+        return []
+    stored = ctx.documents.get(configs.KIND, config_id) if isinstance(config_id, str) else None
+    config = stored.body if stored else configs.body({})
+    issue = servers.polling_issue(ctx, server)
+    return [issue] if issue and deployment_config.applies(config, properties, action) else []
+
+
+def _has_lost_config(ctx: Context, properties: Properties) -> bool:
+    return bool(properties["config"]) and not ctx.documents.get(configs.KIND, properties["config"])
+
+
 def _require_agent(ctx: Context) -> None:
     """Refuse a server that no agent can answer from, instead of waiting for the timeout."""
     id = ctx.properties["server"]
@@ -152,11 +176,7 @@ def _must_start_over(ctx: Context) -> bool:
 async def _run(ctx: Context, action: str, properties: Properties) -> None:
     """Run one action, or resume waiting for it if an earlier process sent it."""
     leaving = action == "DELETE"
-    if (
-        leaving
-        and properties["config"]
-        and not ctx.documents.get(configs.KIND, properties["config"])
-    ):
+    if leaving and _has_lost_config(ctx, properties):
         return
     config = deployment_config.source(ctx, properties)
     if not deployment_config.applies(config, properties, action):

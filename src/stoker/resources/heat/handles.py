@@ -19,6 +19,8 @@ AVOID_SWIFT = "avoid_swift"
 """A key in `Context.plan_notes`: Swift could lose this handle's signals, so use the listener."""
 
 _JSON = "-H 'Content-Type: application/json'"
+# Swift refuses a PUT with no length, and a signal with no body is a success.
+_EMPTY_BODY = "--data-binary ''"
 
 
 class Handle(ImportHooks):
@@ -166,8 +168,7 @@ class WaitConditionHandle(Handle):
             headers = f"-H 'X-Auth-Token: {token}' {_JSON} -H 'Accept: application/json'"
             command = f"curl -i -X POST {headers} {url}"
         else:
-            # Swift refuses a PUT with no length, and a signal with no body is a success.
-            command = f"curl -i -X PUT {_JSON} --data-binary '' {_curl_target(ctx)}"
+            command = f"curl -i -X PUT {_JSON} {_EMPTY_BODY} {_curl_target(ctx)}"
         return {"token": token, "endpoint": url, "curl_cli": command}.get(name)
 
 
@@ -178,9 +179,15 @@ class SwiftSignalHandle(Handle):
     def transport(self, properties: Properties) -> Value:
         return "TEMP_URL_SIGNAL"
 
+    async def create(self, ctx: Context) -> None:
+        # Older handles keep their command, as a change would replace their servers.
+        ctx.data["sends_length"] = True
+        await super().create(ctx)
+
     async def attribute(self, ctx: Context, name: str) -> Value:
         url = ctx.data.get("url", "")
-        command = f"curl -i -X PUT {_curl_target(ctx)}"
+        empty_body = f"{_EMPTY_BODY} " if ctx.data.get("sends_length") else ""
+        command = f"curl -i -X PUT {empty_body}{_curl_target(ctx)}"
         return {"token": "", "endpoint": url, "curl_cli": command}.get(name)
 
 

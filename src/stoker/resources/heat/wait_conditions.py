@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Set
 from typing import NoReturn
 
-from stoker.guests import signals
+from stoker.guests import signals, urls
 from stoker.guests.swift import GuestContainer
 from stoker.guests.uploads import OBJECT
 from stoker.model.clock import now
@@ -33,6 +33,17 @@ class WaitCondition(ImportHooks):
 
     def check_readers(self, properties: Properties, readers: Readers) -> Iterable[PropertyIssue]:
         return overlapping_signals.check(properties.get("count", properties.get("Count")), readers)
+
+    async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
+        reference, count = _setting(ctx, "handle"), _setting(ctx, "count")
+        handle = signals.find(ctx.documents, reference) if isinstance(reference, str) else None
+        if handle is None or not handle.body["url"] or handle.body["swift"] or urls.listener(ctx):
+            return ()
+        if not isinstance(count, int) or signals.counts(handle.body)[signals.SUCCESS] >= count:
+            return ()
+        message = f"guests signal at {handle.body['url']}, and this run does not listen there"
+        advice = "give --listen that address, unless a service answers there"
+        return [PropertyIssue(message, None, advice, "warning")]
 
     async def create(self, ctx: Context) -> None:
         ctx.identify(ctx.generated_name)
