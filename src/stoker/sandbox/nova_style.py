@@ -42,7 +42,18 @@ def invalid(field: str, value: object, reason: str) -> Refusal:
     return fault(400, f"Invalid input for field/attribute {field}. Value: {value}. {reason}")
 
 
-def has_zone(world: World, zone: str) -> bool:
+def offered_version(world: World, service: str, newest: str) -> str:
+    """The newest microversion that both the sandbox and the copied cloud have."""
+    return str(min(newest, world.copied(f"{service} version", newest), key=_parse_version))
+
+
+def default_zone(world: World, service: str) -> str:
+    return str(next(iter(world.copied(f"{service} zones", ())), "nova"))
+
+
+def has_zone(world: World, zone: str, service: str = "") -> bool:
+    if copied := world.copied(f"{service} zones"):
+        return zone in copied
     return zone == "nova" or zone in world["_zone"] or has_trait(world, "any_zone")
 
 

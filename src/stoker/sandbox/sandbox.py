@@ -13,6 +13,7 @@ from typing import Any, Literal
 from urllib.parse import parse_qs, urlsplit
 
 from stoker.sandbox import envoy
+from stoker.sandbox.cloud_copy import CloudCopy
 from stoker.sandbox.core.faults import Fault, Faults, Injection
 from stoker.sandbox.core.file import SandboxFile
 from stoker.sandbox.core.history import History
@@ -72,11 +73,25 @@ class Sandbox:
         self._lock = threading.Lock()
         self._late: list[tuple[float, Request]] = []
         self._sent = 0
+        self._copied_account: tuple[str, str, str] | None = None  # User, project and region.
         self.faults = Faults(clock, self._salt)
         self.requests = RequestLog()
         # Hooks that run before and after a request takes effect. Exceptions reach the sender.
         self.before_request: list[Callable[[Exchange], None]] = []
         self.after_request: list[Callable[[Exchange], None]] = []
+
+    @classmethod
+    def copy_of(cls, copy: CloudCopy, *, clock: Callable[[], float] = time.time) -> "Sandbox":
+        """A sandbox in memory in which the cloud `lab` is the copied project."""
+        from stoker.sandbox.copying import load
+
+        sandbox = cls(
+            clock=clock, seed="copy", without=BY_TYPE.keys() - {"identity", *copy.services}
+        )
+        with sandbox._transaction() as world:
+            load(world, copy)
+        sandbox._copied_account = copy.user_id, copy.project_id, copy.region
+        return sandbox
 
     def close(self) -> None:
         if self._file:
@@ -85,12 +100,16 @@ class Sandbox:
     def credentials(self, cloud: str = "lab") -> Json:
         """The clouds.yaml entry for `lab`, `lab-alt` or `lab-admin`."""
         name = accounts.CLOUDS[cloud]
+        auth = {"auth_url": self._world.url("identity") + "/v3", "password": accounts.PASSWORD}
+        if self._copied_account and cloud == "lab":
+            user_id, project_id, region = self._copied_account
+            auth |= {"user_id": user_id, "project_id": project_id}
+            return {"region_name": region, "auth": auth}
         return {
             "region_name": REGION,
             "auth": {
-                "auth_url": self._world.url("identity") + "/v3",
+                **auth,
                 "username": name,
-                "password": accounts.PASSWORD,
                 "project_name": name,
                 "user_domain_name": "Default",
                 "project_domain_name": "Default",
@@ -205,6 +224,8 @@ class Sandbox:
         self._world.service("identity")
         name = accounts.CLOUDS[cloud]
         user_id, project_id = stable_id(f"user/{name}"), stable_id(f"project/{name}")
+        if self._copied_account and cloud == "lab":
+            user_id, project_id, _ = self._copied_account
         roles = accounts.roles_of(self._world, user_id, project_id)
         return Identity(user_id, project_id, frozenset(role["name"] for role in roles))
 

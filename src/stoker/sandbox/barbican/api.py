@@ -30,8 +30,9 @@ def list_versions(request: Request) -> Reply:
 
 
 @service.route("GET", "/v1/quotas")
-def show_quotas(_request: Request) -> Json:
-    return {"quotas": dict.fromkeys(("secrets", "orders", "containers", "consumers", "cas"), -1)}
+def show_quotas(request: Request) -> Json:
+    unlimited = dict.fromkeys(("secrets", "orders", "containers", "consumers", "cas"), -1)
+    return {"quotas": request.world.copied("key-manager quotas", unlimited)}
 
 
 @dataclass(frozen=True)

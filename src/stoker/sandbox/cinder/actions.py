@@ -23,7 +23,8 @@ def _extend(request: Request, volume: Row) -> None:
             "Invalid input received: New size for extend must be greater than current size. "
             f"(current: {volume['size']}, extended: {size}).",
         )
-    quotas.reserve(request.world, volume["project_id"], gigabytes=size - volume["size"])
+    type = request.world["volume_type"][volume["volume_type_id"]]
+    quotas.reserve_volume(request.world, volume["project_id"], type, size, volume["size"])
     then = {"status": volume["status"], "size": size}
     begin(request.world, "volume", volume["id"], "extending", 4, then, "error_extending")
 

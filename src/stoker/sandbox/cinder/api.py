@@ -1,12 +1,12 @@
 """Cinder's version document, and the life cycle that volumes, snapshots and backups share."""
 
 from stoker.sandbox.core import Json, Reply, Request, Row, Service, World
-from stoker.sandbox.nova_style import PRECISE_TIME, fault, negotiate, route_error
+from stoker.sandbox.nova_style import PRECISE_TIME, fault, negotiate, offered_version, route_error
 from stoker.sandbox.traits import has_trait
 
 
 def _newest(world: World) -> str:
-    return "3.59" if has_trait(world, "train") else "3.71"
+    return offered_version(world, "block-storage", "3.59" if has_trait(world, "train") else "3.71")
 
 
 service = Service("block-storage", error=route_error)
@@ -24,7 +24,8 @@ def list_versions(request: Request) -> Reply:
 
 @service.route("GET", "/v3/os-availability-zone")
 def list_zones(request: Request) -> Json:
-    names = ["nova", *(zone["id"] for zone in request.world["_zone"])]
+    world = request.world
+    names = world.copied("block-storage zones", ["nova", *(zone["id"] for zone in world["_zone"])])
     zones = [{"zoneName": name, "zoneState": {"available": True}} for name in names]
     return {"availabilityZoneInfo": zones}
 

@@ -86,7 +86,7 @@ def restore_backup(request: Request, id: str) -> Json:
     if body.get("volume_id"):
         volume = volumes.volume_of(request, body["volume_id"])
     else:
-        default, name = types.find(request, types.DEFAULT), body.get("name")
+        default, name = types.find(request, types.default_name(world)), body.get("name")
         volume = volumes.add(world, request.caller, default, size=backup["size"], name=name)
     require_status(volume, "available")
     if volume["size"] < backup["size"]:

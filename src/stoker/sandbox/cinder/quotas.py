@@ -1,10 +1,10 @@
 """Cinder's quotas: each project's limits and usage."""
 
 from stoker.sandbox.cinder.api import service
-from stoker.sandbox.core import Json, Request, World, stable_id
+from stoker.sandbox.core import Json, Request, Row, World, stable_id
 from stoker.sandbox.nova_style import fault, flag, quota_of, require_admin, set_quota
 
-_DEFAULTS = {
+DEFAULTS = {
     "volumes": 10,
     "snapshots": 10,
     "backups": 10,
@@ -24,28 +24,44 @@ _LIMIT_NAMES = {
 @service.seed
 def seed(world: World) -> None:
     world["volume_quota"].put(
-        {"id": stable_id("project/demo"), "limits": dict.fromkeys(_DEFAULTS, -1)}
+        {"id": stable_id("project/demo"), "limits": dict.fromkeys(DEFAULTS, -1)}
     )
 
 
 def _limits(world: World, project: str) -> Json:
-    return quota_of(world, "volume_quota", project, _DEFAULTS)
+    return quota_of(world, "volume_quota", project, DEFAULTS)
 
 
-def _used(world: World, project: str, name: str) -> int:
+def usage(world: World, project: str, name: str) -> int:
+    measure, _, type_name = name.partition("_")
+    if measure in ("volumes", "gigabytes") and (type := world["volume_type"].first(name=type_name)):
+        of_type = {"project_id": project, "volume_type_id": type["id"]}
+        volumes, snapshots = (world[kind].where(**of_type) for kind in ("volume", "snapshot"))
+        size = sum(row["size"] for row in (*volumes, *snapshots))
+        return len(volumes) if measure == "volumes" else size
     kinds = {"gigabytes": ("volume", "snapshot"), "backup_gigabytes": ("backup",)}
     if name in kinds:
         return sum(r["size"] for kind in kinds[name] for r in world[kind].where(project_id=project))
     return world[name[:-1]].count("project_id", project) if name in _LIMIT_NAMES else 0
 
 
+def reserve_volume(world: World, project: str, type: Row, size: int, grown_from: int = 0) -> None:
+    """Count a new or extended volume against the project's limits, and those for its type."""
+    if 0 <= (limit := _limits(world, project)["per_volume_gigabytes"]) < size:
+        reason = f"Requested volume size {size}G is larger than maximum allowed limit {limit}G."
+        raise fault(413, f"VolumeSizeExceedsLimit: {reason}")
+    wanted = {"gigabytes": size - grown_from} | ({} if grown_from else {"volumes": 1})
+    for suffix in ("", f"_{type['name']}"):
+        reserve(world, project, **{name + suffix: wanted[name] for name in sorted(wanted)[::-1]})
+
+
 def reserve(world: World, project: str, **wanted: int) -> None:
     limits = _limits(world, project)
     for name, amount in wanted.items():
-        limit = limits[name]
-        if limit < 0 or (used := _used(world, project, name)) + amount <= limit:
+        limit = limits.get(name, -1)
+        if limit < 0 or (used := usage(world, project, name)) + amount <= limit:
             continue
-        if name.endswith("gigabytes"):
+        if "gigabytes" in name:
             raise fault(
                 413,
                 f"VolumeSizeExceedsAvailableQuota: Requested volume or snapshot exceeds allowed "
@@ -54,7 +70,7 @@ def reserve(world: World, project: str, **wanted: int) -> None:
             )
         raise fault(
             413,
-            f"{name[:-1].title()}LimitExceeded: Maximum number of {name} allowed ({limit}) "
+            f"{name.partition('_')[0][:-1].title()}LimitExceeded: Maximum number of {name} allowed ({limit}) "
             f"exceeded for quota '{name}'.",
         )
 
@@ -64,7 +80,7 @@ def show_limits(request: Request) -> Json:
     world, project = request.world, request.caller.project_id
     limits, absolute = _limits(world, project), dict[str, int]()
     for name, (max_name, used) in _LIMIT_NAMES.items():
-        absolute |= {max_name: limits[name], used: _used(world, project, name)}
+        absolute |= {max_name: limits[name], used: usage(world, project, name)}
     return {"limits": {"rate": [], "absolute": absolute}}
 
 
@@ -75,7 +91,7 @@ def show_quota(request: Request, project: str) -> Json:
     limits = _limits(request.world, project)
     if flag(request.param("usage")):
         limits = {
-            name: {"limit": limit, "in_use": _used(request.world, project, name), "reserved": 0}
+            name: {"limit": limit, "in_use": usage(request.world, project, name), "reserved": 0}
             for name, limit in limits.items()
         }
     return {"quota_set": limits | {"id": project}}
@@ -83,16 +99,16 @@ def show_quota(request: Request, project: str) -> Json:
 
 @service.route("GET", "/v3/os-quota-sets/{project}/defaults")
 def show_defaults(_request: Request, project: str) -> Json:
-    return {"quota_set": {**_DEFAULTS, "id": project}}
+    return {"quota_set": {**DEFAULTS, "id": project}}
 
 
 @service.route("PUT", "/v3/os-quota-sets/{project}")
 def update_quota(request: Request, project: str) -> Json:
     require_admin(request, "volume_extension:quotas:update")
-    set_quota(request, "volume_quota", project, _DEFAULTS)
+    set_quota(request, "volume_quota", project, DEFAULTS)
     limits = _limits(request.world, project)
     for name in request.json["quota_set"]:
-        if name in limits and 0 <= limits[name] < _used(request.world, project, name):
+        if name in limits and 0 <= limits[name] < usage(request.world, project, name):
             reason = f"Quota {name} limit must be equal or greater than existing resources."
             raise fault(400, reason)
     return {"quota_set": limits}

@@ -21,7 +21,11 @@ _PUBLIC = "os-volume-type-access:is_public"
 _ENCRYPTION = ("provider", "control_location", "cipher", "key_size")
 
 
-def _add(world: World, name: str, **fields: Any) -> Row:
+def default_name(world: World) -> str:
+    return str(world.copied("default volume type", DEFAULT))
+
+
+def add(world: World, name: str, **fields: Any) -> Row:
     blank: Json = {"description": None, "is_public": True, "extra_specs": {}, "qos_specs_id": None}
     hidden: Json = {"projects": [], "encryption": None}
     return world["volume_type"].put({"id": world.new_id(), "name": name} | blank | hidden | fields)
@@ -29,13 +33,13 @@ def _add(world: World, name: str, **fields: Any) -> Row:
 
 @service.seed
 def seed(world: World) -> None:
-    _add(world, DEFAULT, description="Default Volume Type")
+    add(world, DEFAULT, description="Default Volume Type")
 
 
 @service.assumes("volume_type")
 def assume_type(world: World, _caller: Identity, name: str, **_hints: Any) -> str:
     existing = world["volume_type"].named(name)
-    return str((existing or _add(world, name, **({"id": name} if is_uuid(name) else {})))["id"])
+    return str((existing or add(world, name, **({"id": name} if is_uuid(name) else {})))["id"])
 
 
 def _visible(caller: Identity, row: Row) -> bool:
@@ -78,7 +82,7 @@ def create_type(request: Request) -> Json:
     body = read_body(request, "volume_type", ["name"])
     if request.world["volume_type"].first(name=text("name", body["name"], 1)):
         raise fault(409, f"Volume Type {body['name']} already exists.")
-    row = _add(
+    row = add(
         request.world,
         body["name"],
         description=body.get("description"),
@@ -99,7 +103,7 @@ def list_types(request: Request) -> Json:
 
 @service.route("GET", _TYPE)
 def show_type(request: Request, id: str) -> Json:
-    row = find(request, DEFAULT) if id == "default" else _by_id(request, id)
+    row = find(request, default_name(request.world)) if id == "default" else _by_id(request, id)
     return {"volume_type": _view(row)}
 
 

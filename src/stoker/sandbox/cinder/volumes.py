@@ -7,6 +7,7 @@ from stoker.sandbox.cinder.api import begin, change, require_status, service, st
 from stoker.sandbox.core import Identity, Json, Request, Row, World, is_uuid
 from stoker.sandbox.glance import api as glance
 from stoker.sandbox.nova_style import (
+    default_zone,
     fault,
     find_owned,
     flag,
@@ -38,7 +39,7 @@ def volume_of(request: Request, id: object) -> Row:
 
 
 def add(world: World, caller: Identity, volume_type: Row, **fields: Any) -> Row:
-    quotas.reserve(world, caller.project_id, volumes=1, gigabytes=fields["size"])
+    quotas.reserve_volume(world, caller.project_id, volume_type, fields["size"])
     row = {
         "id": world.new_id(),
         "project_id": caller.project_id,
@@ -59,7 +60,7 @@ def add(world: World, caller: Identity, volume_type: Row, **fields: Any) -> Row:
 def assume_volume(world: World, caller: Identity, name: str, **_hints: Any) -> str:
     if existing := world["volume"].named(name):
         return str(existing["id"])
-    default = world["volume_type"].where(name=types.DEFAULT)[0]
+    default = world["volume_type"].where(name=types.default_name(world))[0]
     id = name if is_uuid(name) else world.new_id()
     return str(add(world, caller, default, id=id, name=name, size=1, bootable=True)["id"])
 
@@ -129,9 +130,12 @@ def create_volume(request: Request) -> Json:
     size = integer("size", body.get("size", source.get("size")), 1)
     if size < source.get("least", source.get("size", 0)):
         raise fault(400, f"Invalid input received: Volume size '{size}'GB is too small.")
-    if not has_zone(world, zone := body.get("availability_zone", "nova")):
+    zone = body.get("availability_zone", default_zone(world, service.type))
+    if not has_zone(world, zone, service.type):
         raise fault(400, f"Availability zone '{zone}' is invalid.")
-    volume_type = body.get("volume_type") or source.get("volume_type_id") or types.DEFAULT
+    volume_type = (
+        body.get("volume_type") or source.get("volume_type_id") or types.default_name(world)
+    )
     volume = add(
         world,
         request.caller,

@@ -99,6 +99,11 @@ class World:
         roles = self.admin.roles if project == "admin" else frozenset({"member", "reader"})
         return Identity(stable_id(f"user/{project}"), stable_id(f"project/{project}"), roles)
 
+    def copied(self, setting: str, default: Any = None) -> Any:
+        """A setting of the real cloud, if the sandbox is a copy of one."""
+        row = self["_copied"].get(setting)
+        return row["value"] if row else default
+
     def timestamp(self, layout: str = "%Y-%m-%dT%H:%M:%SZ", *, at: float | None = None) -> str:
         """The time in UTC. The layout may hold %f."""
         moment = self.now if at is None else at

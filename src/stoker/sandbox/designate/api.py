@@ -46,8 +46,9 @@ def list_versions(request: Request) -> Json:
 
 
 @service.route("GET", "/v2/quotas/{project_id}")
-def show_quotas(_request: Request, project_id: str) -> Json:
-    return dict.fromkeys(("zones", "zone_recordsets", "zone_records", "recordset_records"), -1)
+def show_quotas(request: Request, project_id: str) -> Json:
+    names = ("zones", "zone_recordsets", "zone_records", "recordset_records")
+    return dict(request.world.copied("dns quotas", dict.fromkeys(names, -1)))
 
 
 def read_body(request: Request, kind: str, *allowed: str) -> Json:

@@ -29,6 +29,11 @@ _NOT_IN_THE_LAB = (
 _ALIASES = (_EXTENSIONS + _NOT_IN_THE_LAB).split()
 
 
+def _offered(request: Request) -> list[str]:
+    missing = missing_aliases(request)
+    return [alias for alias in request.world.copied("extensions", _ALIASES) if alias not in missing]
+
+
 def _extension(alias: str) -> Json:
     updated = "2012-07-20T10:00:00-00:00"
     return {"alias": alias, "name": alias, "description": "", "updated": updated, "links": []}
@@ -56,13 +61,12 @@ def list_resources(request: Request) -> Json:
 
 @service.route("GET", "/v2.0/extensions")
 def list_extensions(request: Request) -> Json:
-    missing = missing_aliases(request)
-    return {"extensions": [_extension(alias) for alias in _ALIASES if alias not in missing]}
+    return {"extensions": [_extension(alias) for alias in _offered(request)]}
 
 
 @service.route("GET", "/v2.0/extensions/{alias}")
 def show_extension(request: Request, alias: str) -> Json:
-    if alias not in _ALIASES or alias in missing_aliases(request):
+    if alias not in _offered(request):
         message = f"Extension with alias {alias} does not exist"
         raise Refusal(404, {"message": message, "code": "404 Not Found", "title": "Not Found"})
     return {"extension": _extension(alias)}

@@ -32,7 +32,7 @@ def _router_between(world: World, subnet_id: str, external_id: str) -> str | Non
             same = uplink is external or ("_assumed" in uplink and "_assumed" in external)
             if same or "_assumed" in router:
                 return str(router["id"])
-    return str(subnet["_router_id"]) if "_assumed" in subnet else None
+    return subnet.get("_router_id")
 
 
 class FloatingIPs(NeutronCollection):

@@ -55,7 +55,7 @@ def _serves(subnet: Row, port: Row) -> bool:
     return not subnet["service_types"] or port["device_owner"] in subnet["service_types"]
 
 
-def _contains(subnet: Row, address: str) -> bool:
+def contains(subnet: Row, address: str) -> bool:
     network, parsed = as_prefix(subnet["cidr"]), as_address(address)
     if parsed.version != network.version:
         return False
@@ -95,13 +95,13 @@ def _subnet_for(request: Request, port: Row, wanted: Row) -> Row:
                 f"Failed to create port on network {network_id},"
                 f" because fixed_ips included invalid subnet {subnet['id']}"
             )
-        if address and not _contains(subnet, address):
+        if address and not contains(subnet, address):
             raise _invalid_ip("Subnet", address, "the specified subnet")
         return subnet
     if address is None:
         raise invalid("IP allocation requires subnet_id or ip_address")
     subnets = world["subnet"].where(network_id=network_id)
-    for subnet in [s for s in subnets if _contains(s, address)] + [
+    for subnet in [s for s in subnets if contains(s, address)] + [
         s for s in subnets if "_assumed" in s
     ]:
         return subnet

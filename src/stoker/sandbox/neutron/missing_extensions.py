@@ -1,4 +1,4 @@
-"""The extensions that traits remove. Their paths get 404, and their attributes get 400."""
+"""Extensions that a trait or a copied cloud lacks. Their paths get 404, and attributes 400."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -78,6 +78,8 @@ _EXTENSIONS = {
 
 
 def missing_aliases(request: Request) -> set[str]:
+    if request.from_client and (copied := request.world.copied("extensions")) is not None:
+        return _EXTENSIONS.keys() - copied
     return {
         alias
         for trait, aliases in _REMOVED_BY_TRAIT.items()

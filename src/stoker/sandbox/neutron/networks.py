@@ -38,7 +38,9 @@ def usable_as_external(request: Request, network: Row) -> bool:
 
 def check_zones(request: Request, given: Row) -> None:
     """Without agents there are no availability zones."""
-    for zone in () if fabric_is_assumed(request) else given.get("availability_zone_hints", ()):
+    hints = given.get("availability_zone_hints", [])
+    known = request.world.copied("network zones", hints if fabric_is_assumed(request) else ())
+    for zone in (hint for hint in hints if hint not in known):
         raise error(404, "AvailabilityZoneNotFound", f"AvailabilityZone {zone} could not be found.")
 
 

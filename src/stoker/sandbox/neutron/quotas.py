@@ -27,11 +27,11 @@ def limits(world: World, project_id: str) -> dict[str, int]:
 def claim(world: World, project_id: str, kind: str, amount: int = 1) -> None:
     """Refuse to create objects beyond the project's quota."""
     limit = limits(world, project_id).get(kind, -1)
-    if 0 <= limit < _used(world, project_id, kind) + amount:
+    if 0 <= limit < usage(world, project_id, kind) + amount:
         raise error(409, "OverQuota", f"Quota exceeded for resources: {[kind]}.")
 
 
-def _used(world: World, project_id: str, kind: str) -> int:
+def usage(world: World, project_id: str, kind: str) -> int:
     if kind == "router_route":
         return sum(len(router["routes"]) for router in world["router"].where(project_id=project_id))
     return world[kind].count("project_id", project_id)
@@ -69,7 +69,7 @@ def show_details(request: Request, id: str) -> Json:
     _allow(request, "get_quota", id)
     return {
         "quota": {
-            kind: {"limit": limit, "used": _used(request.world, id, kind), "reserved": 0}
+            kind: {"limit": limit, "used": usage(request.world, id, kind), "reserved": 0}
             for kind, limit in limits(request.world, id).items()
         }
     }
@@ -88,7 +88,7 @@ def update_quota(request: Request, id: str) -> Json:
     for kind, limit in changes.items():
         if limit < -1:
             raise malformed(f"Invalid input for {kind}. Reason: '{limit}' is too small.")
-        if not given.get("force") and 0 <= limit < (used := _used(world, id, kind)):
+        if not given.get("force") and 0 <= limit < (used := usage(world, id, kind)):
             raise invalid(f"Quota limit {limit} for {kind} must be at least the {used} in use")
     world["network_quota"].put({"id": id, **(world["network_quota"].get(id) or {}), **changes})
     return show_quota(request, id)

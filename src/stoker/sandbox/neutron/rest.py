@@ -134,6 +134,8 @@ class _Routes:
             raise malformed(f"Unable to find '{self.collection.key}' in request body")
         item = dict(item)
         given = _project(request, item, creating=creating)
+        unchecked = request.world.copied(f"{self.collection.kind} attributes", ())
+        given |= {name: item.pop(name) for name in unchecked if name in item}
         if unknown := sorted(item.keys() - declared.keys() - attributes(self.collection)):
             raise malformed(f"Unrecognized attribute(s) '{', '.join(unknown)}'")
         for name in item:

@@ -166,7 +166,7 @@ class Rules(NeutronCollection):
                 raise _refused("RuleParameterConflict", message)
         group = request.world[GROUPS.kind][new["security_group_id"]]
         new["belongs_to_default_sg"] = "_default_of" in group
-        new["_meaning"] = _duplicate_key(new)
+        new["_meaning"] = duplicate_key(new)
         if not old and (same := request.world[self.kind].first(_meaning=new["_meaning"])):
             message = f"Security group rule already exists. Rule id is {same['id']}."
             raise error(409, "SecurityGroupRuleExists", message)
@@ -176,10 +176,10 @@ def _number(rule: Row) -> int | None:
     protocol = rule["protocol"]
     if protocol is None:
         return None
-    return _PROTOCOLS[protocol] if protocol in _PROTOCOLS else int(protocol)
+    return int(protocol) if protocol.isdecimal() else _PROTOCOLS.get(protocol)
 
 
-def _duplicate_key(rule: Row) -> str:
+def duplicate_key(rule: Row) -> str:
     """A key that is equal for two rules that Neutron treats as duplicates."""
     remote = None if rule["remote_ip_prefix"] in ("0.0.0.0/0", "::/0") else rule["remote_ip_prefix"]
     names = ("security_group_id", "direction", "ethertype", "port_range_min", "port_range_max")

@@ -40,6 +40,10 @@ class Segments(NeutronCollection):
         network = request.world["network"][new["network_id"]]
         type, number = new["network_type"], new["segmentation_id"]
         if fabric_is_assumed(request):
+            slot = {name: new[name] for name in ("network_type", "physical_network")}
+            taken = request.world[self.kind].first(segmentation_id=number, **slot)
+            if taken and (number is not None or type == "flat"):
+                raise _taken(type, new["physical_network"], number)
             return
         _check(new)
         if network["mtu"] > MTU[type]:

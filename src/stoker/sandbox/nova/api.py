@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from stoker.sandbox.core import Identity, Json, Request, Row, Service, World
-from stoker.sandbox.nova_style import fault, find_owned, negotiate, route_error
+from stoker.sandbox.nova_style import fault, find_owned, negotiate, offered_version, route_error
 from stoker.sandbox.traits import TRAITS, has_trait
 
 OFFLOADED = "shelved_offloaded"
@@ -12,7 +12,7 @@ SERVER = "/v2.1/servers/{id}"
 
 
 def _newest(world: World) -> str:
-    return "2.79" if has_trait(world, "train") else "2.104"
+    return offered_version(world, "compute", "2.79" if has_trait(world, "train") else "2.104")
 
 
 service = Service("compute", error=route_error)

@@ -11,8 +11,10 @@ from stoker.sandbox.nova import disks, flavors, groups, hosts, interfaces, quota
 from stoker.sandbox.nova.api import change, failure, service
 from stoker.sandbox.nova_style import (
     PRECISE_TIME,
+    default_zone,
     fault,
     flag,
+    has_zone,
     invalid,
     links,
     read_body,
@@ -88,12 +90,14 @@ def check_name(value: object) -> str:
 
 def _placement(request: Request, body: Json) -> Json:
     world = request.world
-    zone, _, host = (body.get("availability_zone") or "nova").partition(":")
+    zone, _, host = (body.get("availability_zone") or default_zone(world, service.type)).partition(
+        ":"
+    )
     if host and not request.caller.is_admin:
         raise fault(
             403, "Policy doesn't allow os_compute_api:servers:create:forced_host to be performed."
         )
-    if zone not in hosts.zones(world) and not has_trait(world, "any_zone"):
+    if zone not in hosts.zones(world) and not has_zone(world, zone, service.type):
         raise fault(400, "The requested availability zone is not available")
     hints = request.json.get("os:scheduler_hints") or request.json.get("OS-SCH-HNT:scheduler_hints")
     if group := (hints or {}).get("group"):

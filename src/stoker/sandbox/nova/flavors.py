@@ -31,7 +31,7 @@ _SEEDED = (
 )
 
 
-def _add(world: World, id: str, name: str, ram: int, vcpus: int, disk: int, **more: Any) -> Row:
+def add(world: World, id: str, name: str, ram: int, vcpus: int, disk: int, **more: Any) -> Row:
     row = {"id": id, "name": name, "ram": ram, "vcpus": vcpus, "disk": disk}
     return world["flavor"].put(_DEFAULTS | row | {"extra_specs": {}, "projects": []} | more)
 
@@ -39,13 +39,13 @@ def _add(world: World, id: str, name: str, ram: int, vcpus: int, disk: int, **mo
 @service.seed
 def seed(world: World) -> None:
     for flavor in _SEEDED:
-        _add(world, *flavor)
+        add(world, *flavor)
 
 
 @service.assumes("flavor")
 def assume_flavor(world: World, _caller: Identity, name: str, **_hints: Any) -> str:
     existing = world["flavor"].named(name)
-    return str((existing or _add(world, name, name, 2048, 1, 20))["id"])
+    return str((existing or add(world, name, name, 2048, 1, 20))["id"])
 
 
 def _visible(caller: Identity, flavor: Row) -> bool:
@@ -85,7 +85,7 @@ def create_flavor(request: Request) -> Json:
     body["id"] = str(body.get("id") or world.new_id())
     if body["id"] in world["flavor"]:
         raise fault(409, f"Flavor with ID {body['id']} already exists.")
-    return {"flavor": _view(request, _add(world, **body))}
+    return {"flavor": _view(request, add(world, **body))}
 
 
 @service.route("GET", "/v2.1/flavors")

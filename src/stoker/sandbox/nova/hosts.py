@@ -20,6 +20,8 @@ def assume_zone(world: World, _caller: Identity, name: str, **_hints: Any) -> st
 
 
 def zones(world: World) -> list[str]:
+    if copied := world.copied("compute zones"):
+        return list(copied)
     named = [row["metadata"].get(_ZONE) for row in world["aggregate"] if row["hosts"]]
     return list(
         dict.fromkeys(["nova", *(row["id"] for row in world["_zone"]), *filter(None, named)])

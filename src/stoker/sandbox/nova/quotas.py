@@ -17,7 +17,7 @@ _DEFAULTS = {
     "injected_file_path_bytes": 255,
     **dict.fromkeys(("fixed_ips", "floating_ips", "security_groups", "security_group_rules"), -1),
 }
-_LIMIT_NAMES = {
+LIMIT_NAMES = {
     "instances": ("maxTotalInstances", "totalInstancesUsed"),
     "cores": ("maxTotalCores", "totalCoresUsed"),
     "ram": ("maxTotalRAMSize", "totalRAMUsed"),
@@ -31,7 +31,7 @@ _QUOTA = "/v2.1/os-quota-sets/{project}"
 
 @service.seed
 def seed(world: World) -> None:
-    unlimited = {name: -1 for name in _LIMIT_NAMES if name != "metadata_items"}
+    unlimited = {name: -1 for name in LIMIT_NAMES if name != "metadata_items"}
     world["compute_quota"].put({"id": stable_id("project/demo"), "limits": unlimited})
 
 
@@ -39,7 +39,7 @@ def limits_of(world: World, project: str) -> Json:
     return quota_of(world, "compute_quota", project, _DEFAULTS)
 
 
-def _used(world: World, project: str, name: str) -> int:
+def usage(world: World, project: str, name: str) -> int:
     if name == "server_groups":
         return world["server_group"].count("project_id", project)
     if name not in ("instances", "cores", "ram"):
@@ -53,7 +53,7 @@ def reserve(world: World, project: str, **wanted: int) -> None:
     limits = limits_of(world, project)
     for name, amount in wanted.items():
         limit = limits[name]
-        if limit >= 0 and amount > 0 and (used := _used(world, project, name)) + amount > limit:
+        if limit >= 0 and amount > 0 and (used := usage(world, project, name)) + amount > limit:
             reason = f"Requested {amount}, but already used {used} of {limit} {name}"
             raise fault(403, f"Quota exceeded for {name}: {reason}")
 
@@ -63,7 +63,7 @@ def _known(request: Request) -> list[str]:
     return [
         name
         for name in _DEFAULTS
-        if name in _LIMIT_NAMES or not since(request, 57 if "injected" in name else 36)
+        if name in LIMIT_NAMES or not since(request, 57 if "injected" in name else 36)
     ]
 
 
@@ -71,8 +71,8 @@ def _known(request: Request) -> list[str]:
 def show_limits(request: Request) -> Json:
     world, project = request.world, request.caller.project_id
     limits, absolute = limits_of(world, project), dict[str, int]()
-    for name, (max_name, used) in _LIMIT_NAMES.items():
-        absolute |= {max_name: limits[name]} | ({used: _used(world, project, name)} if used else {})
+    for name, (max_name, used) in LIMIT_NAMES.items():
+        absolute |= {max_name: limits[name]} | ({used: usage(world, project, name)} if used else {})
     return {"limits": {"rate": [], "absolute": absolute}}
 
 
@@ -95,7 +95,7 @@ def update_quota(request: Request, project: str) -> Json:
     set_quota(request, "compute_quota", project, _known(request))
     body, limits = request.json["quota_set"], limits_of(request.world, project)
     for name in () if flag(body.get("force")) else body.keys() & limits.keys():
-        if 0 <= limits[name] < (used := _used(request.world, project, name)):
+        if 0 <= limits[name] < (used := usage(request.world, project, name)):
             reason = f"must be greater than or equal to already used and reserved {used}."
             raise fault(400, f"Quota limit {limits[name]} for {name} {reason}")
     return show_quota(request, project)

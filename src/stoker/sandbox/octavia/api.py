@@ -7,16 +7,20 @@ from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlencode
 
-from stoker.sandbox.core import Json, Refusal, Request, Row, Service, is_uuid
+from stoker.sandbox.core import Json, Refusal, Request, Row, Service, World, is_uuid
 from stoker.sandbox.tags import TAG_FILTERS
 from stoker.sandbox.traits import page_size, page_url
 
 TIME = "%Y-%m-%dT%H:%M:%S"
 PAGE_LIMIT = 1000
-PROVIDERS = ("amphora", "octavia")
+_PROVIDERS = ("amphora", "octavia")
 
 _PAGING = {"limit", "marker", "fields", "sort", "sort_key", "sort_dir", "page_reverse"}
 _FILTER_ALIASES = {"load_balancer_id": "loadbalancer_id", "tenant_id": "project_id"}
+
+
+def providers(world: World) -> Collection[str]:
+    return tuple(world.copied("providers", _PROVIDERS))
 
 
 def fault(status: int, message: str) -> Refusal:

@@ -7,7 +7,7 @@ from stoker.sandbox.octavia.api import TIME, service
 from stoker.sandbox.octavia.tree import PARTS
 
 _SETTINGS: dict[str, Json] = {
-    "loadbalancer": {"owns_port": False},
+    "loadbalancer": {"owns_port": False, "provider": "amphora"},
     "listener": {"protocol": "HTTP", "protocol_port": 0},
     "pool": {"protocol": "HTTP", "lb_algorithm": "ROUND_ROBIN"},
     "l7policy": {"action": "REJECT", "position": 1},

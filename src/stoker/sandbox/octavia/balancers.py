@@ -22,7 +22,7 @@ class LoadBalancer(Part):
         "vip_subnet_id": api.reference(fixed=True),
         "vip_network_id": api.reference(fixed=True),
         "vip_qos_policy_id": api.reference(),
-        "provider": api.text("amphora", fixed=True),
+        "provider": api.text(fixed=True),
         "flavor_id": api.reference(fixed=True),
         "availability_zone": api.text(fixed=True),
     }
@@ -37,7 +37,8 @@ class LoadBalancer(Part):
     def check(self, request: Request, row: Json, given: Json) -> None:
         if request.method != "POST":
             return
-        if row["provider"] not in api.PROVIDERS:
+        row["provider"] = row["provider"] or next(iter(api.providers(request.world)))
+        if row["provider"] not in api.providers(request.world):
             raise fault(400, f"Provider '{row['provider']}' is not enabled.")
         for name, table in (("flavor_id", "lb_flavor"), ("availability_zone", "lb_zone")):
             chosen = request.world[table].get(row[name])

@@ -73,7 +73,7 @@ class Setting:
             other = table.first(name=row["name"])
             if other and (request.method == "POST" or other["id"] != row["id"]):
                 raise fault(409, f"A {self.title.lower()} of {row['name']} already exists.")
-        elif row["provider_name"] not in api.PROVIDERS:
+        elif row["provider_name"] not in api.providers(request.world):
             raise fault(400, f"Provider '{row['provider_name']}' is not enabled.")
         for name, value in row.items():
             if name.endswith("_data") and not api.parses(json.loads, value):
@@ -136,8 +136,10 @@ def assume_zone(world: World, _caller: Identity, name: str) -> str:
 
 
 @route("GET", "/providers")
-def list_providers(_request: Request) -> Json:
-    return {"providers": [{"name": name, "description": ""} for name in api.PROVIDERS]}
+def list_providers(request: Request) -> Json:
+    return {
+        "providers": [{"name": name, "description": ""} for name in api.providers(request.world)]
+    }
 
 
 @route("GET", "/quotas/{project_id}")
