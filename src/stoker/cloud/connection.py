@@ -1,13 +1,14 @@
 """The connection to one project in one region, which the rest of Stoker uses."""
 
 import copy
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from typing import Any, Self
 
 from stoker.cloud.authenticator import Authenticator
 from stoker.cloud.client import ServiceClient
+from stoker.cloud.read_only import ReadOnlyTransport
 from stoker.cloud.services import ServiceInfo, service_of
 from stoker.cloud.session import TokenSession
 from stoker.cloud.settings import CloudSettings
@@ -238,6 +239,23 @@ class Connection:
             other._regions, other._trustor_token = self._regions, self._trustor_token
             self._regions[region] = other
         return self._regions[region]
+
+    @property
+    def regions(self) -> Sequence[str]:
+        return self._session.token.regions()
+
+    @contextmanager
+    def read_only(self) -> Iterator["Connection"]:
+        """The same sign-in, on a transport that refuses every write."""
+        transport = ReadOnlyTransport(self.transport)
+        view = Connection(
+            self._settings, self._session, transport, self._region, self._ready_timeout
+        )
+        try:
+            yield view
+        finally:
+            for client in view._clients.values():
+                client.close()
 
     async def close(self) -> None:
         """Close the connection in every region that it has used."""

@@ -29,7 +29,8 @@ class _SkippingSelector(selectors.DefaultSelector):
 class VirtualLoop(asyncio.SelectorEventLoop):
     """An event loop on which waiting takes no time. Real I/O and threads seem very slow on it."""
 
-    def __init__(self) -> None:
+    def __init__(self, epoch: float = _VIRTUAL_EPOCH) -> None:
+        self.epoch = epoch
         self._skipping = _SkippingSelector()
         super().__init__(self._skipping)
         # A large float cannot distinguish two times that are a nanosecond apart.
@@ -39,8 +40,8 @@ class VirtualLoop(asyncio.SelectorEventLoop):
         return self._skipping.elapsed
 
 
-def run_virtual(main: Coroutine[Any, Any, T]) -> T:
-    with asyncio.Runner(loop_factory=VirtualLoop) as runner:
+def run_virtual(main: Coroutine[Any, Any, T], *, start: float = _VIRTUAL_EPOCH) -> T:
+    with asyncio.Runner(loop_factory=lambda: VirtualLoop(start)) as runner:
         return runner.run(main)
 
 
@@ -50,7 +51,7 @@ def now() -> float:
         loop = asyncio.get_running_loop()
     except RuntimeError:
         return time.time()
-    return _VIRTUAL_EPOCH + loop.time() if isinstance(loop, VirtualLoop) else time.time()
+    return loop.epoch + loop.time() if isinstance(loop, VirtualLoop) else time.time()
 
 
 def backoff(first: float = 0.25, longest: float = 10.0) -> Iterator[float]:

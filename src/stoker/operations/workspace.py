@@ -56,6 +56,21 @@ class Workspace:
 
         return self._state if isinstance(self._state, Store) else Store(self._state)
 
+    @contextmanager
+    def read_only_state(self) -> Iterator[None]:
+        """In the block, a state that is not open yet cannot be written, created or upgraded."""
+        from stoker.store import Store
+        from stoker.store.read_only import open_read_only
+
+        if "store" in vars(self) or isinstance(self._state, Store):
+            yield
+            return
+        self.store = open_read_only(self._state)
+        try:
+            yield
+        finally:
+            vars(self).pop("store").close()
+
     @property
     def state_location(self) -> "Location":
         """Unlike `store`, this does not open or create the state."""

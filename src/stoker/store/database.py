@@ -53,8 +53,9 @@ _CONNECT: dict[str, dict[str, Any]] = {
 
 
 class Database:
-    def __init__(self, location: Location) -> None:
+    def __init__(self, location: Location, *, read_only: bool = False) -> None:
         self.location = location
+        self.read_only = read_only
         self.backend = location.backend
         self._engine = _engine(location)
         self._answered = False
@@ -70,6 +71,8 @@ class Database:
 
     def write(self, work: Callable[[Connection], T], *, retry_seconds: float = RETRY_SECONDS) -> T:
         """Run `work` in a transaction. It may run again, even after a commit that took effect."""
+        if self.read_only:
+            raise read_only_error(self.location)
         return self._run(work, writing=True, retry_seconds=retry_seconds)
 
     def upsert(self, table: Table) -> Executable:
@@ -141,6 +144,10 @@ class Database:
 
 def unusable(location: Location, cause: str | None, hint: str) -> StateError:
     return StateError(f"Cannot use the state at {location}: {cause}", hint=hint)
+
+
+def read_only_error(location: Location) -> StateError:
+    return StateError(f"The state at {location} was opened only for reading.")
 
 
 _OPTION_HINT = "Check the options after the ? in STOKER_STATE."

@@ -18,7 +18,7 @@ _MARIADB_NOT_SUPPORTED = 1235
 def prepare(database: Database) -> None:
     if database.location.in_memory:
         database.write(lambda connection: _create(connection, resuming=False))
-    elif database.read(stored_version) != tables.VERSION:
+    elif not database.read_only and database.read(stored_version) != tables.VERSION:
         database.write(lambda connection: _bring_up_to_date(database, connection))
 
 

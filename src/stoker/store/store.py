@@ -48,9 +48,11 @@ class Store:
     `sqlite://` is in memory.
     """
 
+    is_read_only = False
+
     def __init__(self, url: str | None = None) -> None:
         self.location = locate(url)
-        self._database = Database(self.location)
+        self._database = Database(self.location, read_only=self.is_read_only)
         self._cipher = RecordCipher(self._database)
         self._inbox_poller = InboxPoller(self._database)
         self._locks = _locks_for(self._database)

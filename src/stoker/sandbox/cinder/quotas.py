@@ -68,9 +68,10 @@ def reserve(world: World, project: str, **wanted: int) -> None:
                 f"{name} quota. Requested {amount}G, quota is {limit}G and {used}G has been "
                 "consumed.",
             )
+        noun = name.partition("_")[0].removesuffix("s").title()
         raise fault(
             413,
-            f"{name.partition('_')[0][:-1].title()}LimitExceeded: Maximum number of {name} allowed ({limit}) "
+            f"{noun}LimitExceeded: Maximum number of {name} allowed ({limit}) "
             f"exceeded for quota '{name}'.",
         )
 
