@@ -145,7 +145,7 @@ def test_rotation_purge_and_reset(stoker):
     stoker.up(NETWORK)
     stoker("state rotate-key")
     assert stoker("outputs demo token").stdout.strip() == SECRET
-    assert stoker.json("state purge") == {"stacks": 0, "events": 0}
+    assert stoker.json("state purge") == {"stacks": 0, "events": 0, "revisions": 0}
 
     stoker("sandbox reset --yes")
     assert stoker.json("list") == []

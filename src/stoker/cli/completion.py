@@ -31,6 +31,7 @@ def _completer(candidates: Callable[["Stacks", str], Iterable[str]]) -> _Complet
 stack_names = _completer(lambda stacks, _: (stack.stack_name for stack in stacks.list()))
 type_names = _completer(lambda stacks, _: (type.name for type in stacks.types()))
 output_names = _completer(lambda stacks, name: (item.name for item in stacks.output_details(name)))
+revision_numbers = _completer(lambda stacks, name: (str(r.revision) for r in stacks.history(name)))
 resource_paths = _completer(
     lambda stacks, name: (resource.path for resource in stacks.resources(name, nested=True))
 )

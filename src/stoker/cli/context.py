@@ -8,6 +8,8 @@ from typing import Any
 import click
 
 from stoker.cli import options
+from stoker.cli.terminal import err
+from stoker.model.prompting import pause_display
 from stoker.stacks import Stacks
 
 Command = Callable[..., Any]
@@ -35,11 +37,13 @@ def with_stacks(command: Command) -> Command:
         os_cloud: str | None,
         os_region_name: str | None,
         ready_timeout: float = 0,
+        lock_timeout: float = 0,
         **arguments: Any,
     ) -> None:
         stacks = Stacks(
             cloud=os_cloud, sandbox=sandbox, region=os_region_name, ready_timeout=ready_timeout
         )
+        stacks.set_lock_timeout(lock_timeout, _say_waiting)
         if iscoroutinefunction(command):
             import asyncio
 
@@ -49,6 +53,11 @@ def with_stacks(command: Command) -> Command:
         click.get_current_context().exit(status or 0)
 
     return _cloud_options(_ready_timeout_option(opened) if iscoroutinefunction(command) else opened)
+
+
+def _say_waiting(message: str) -> None:
+    with pause_display.get()():
+        err.line(message)
 
 
 async def _closing(stacks: Stacks, command: Command, arguments: dict[str, Any]) -> Any:

@@ -95,6 +95,14 @@ timeout = click.option(
     type=duration("s"),
     help="Give up after this long: seconds, or 20m, 2h. 0 is no limit.  [default: 1h]",
 )
+# `with_stacks` takes this option's value.
+lock_timeout = click.option(
+    "--lock-timeout",
+    type=duration("s"),
+    default="0s",
+    show_default=True,
+    help="How long to wait for another run of the stack to end.",
+)
 guest_url = click.option(
     "--guest-url", type=web_url, metavar="URL", help="The address at which servers reach Stoker."
 )

@@ -8,7 +8,7 @@ SECTIONS = {
         "up": "Create, update or resume a stack.",
         "down": "Delete a stack.",
         "sweep": "Delete objects by tag, cluster or project, with no stack.",
-        "rollback": "Return to the last template that worked.",
+        "rollback": "Return to the last template that worked, or to a revision.",
     },
     "Inspect stacks": {
         "list": "List the stacks.",
@@ -16,6 +16,8 @@ SECTIONS = {
         "resources": "List a stack's resources.",
         "outputs": "Print a stack's outputs.",
         "events": "Print a stack's events.",
+        "history": "List a stack's revisions.",
+        "diff": "Compare the inputs of two revisions.",
         "drift": "Show how the cloud differs from a stack.",
         "graph": "Draw the dependency graph, or explain a dependency.",
         "report": "Write a page with a stack's network and last run.",

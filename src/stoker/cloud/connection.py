@@ -130,6 +130,10 @@ class Connection:
         return self._session.token.user_id
 
     @property
+    def user_name(self) -> str:
+        return self._session.token.user_name
+
+    @property
     def roles(self) -> frozenset[str]:
         return self._session.token.roles
 

@@ -36,6 +36,7 @@ class Token:
     """By Keystone's clock."""
     age: float = 0.0
     """Seconds since its issue when it was received."""
+    user_name: str = ""
 
     @classmethod
     def parse(cls, value: str, body: Mapping[str, Any]) -> "Token":
@@ -66,6 +67,7 @@ class Token:
                 for endpoint in service.get("endpoints", ())
             ),
             expires_at,
+            user_name=token["user"].get("name", ""),
         )
 
     def as_of(self, date: str | None) -> "Token":

@@ -18,6 +18,7 @@ from stoker.model.documents import DocumentStore
 from stoker.model.errors import NotFound
 from stoker.model.instance import Action, Instance, Status
 from stoker.model.masking import shown_id, stored_secrets
+from stoker.model.plan import Plan
 from stoker.model.progress import Observer
 from stoker.model.resource import GuestUrls, StackIdentity, TypeCatalogue
 from stoker.model.scrub import scrub, secret_texts
@@ -58,6 +59,8 @@ class Session:
         self.other_stacks = OtherStacks()
         self.writer: StackWriter | None = None
         """Set only while an operation runs."""
+        self.plan: Plan | None = None
+        """The plan that is being applied, for the operation's revision."""
         self.zones: Sequence[str] = ("nova",)
         """The value of `Fn::GetAZs`."""
         self.secrets = stored_secrets(detail, self.inventory.with_tombstones())

@@ -8,11 +8,12 @@ from dataclasses import replace
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import Blocker, StokerError, TemplateError
 from stoker.model.instance import Instance
+from stoker.model.plan import Plan
 from stoker.model.progress import Observer
 from stoker.model.scrub import is_distinctive, is_made_from, mark_echoes, scrub, secret_texts
 from stoker.model.stack import Event, StackDetail
 from stoker.model.sweep import Sweep, Swept
-from stoker.model.values import MASK, Secret, SecretId, Value, has_secret
+from stoker.model.values import MASK, Secret, SecretId, Value, display, has_secret
 
 _COMMAND_WORD = re.compile("(?<![^ ])[a-z-]+(?![^ ])")
 
@@ -80,6 +81,16 @@ def mask_diagnostic(diagnostic: Diagnostic, secrets: Collection[str]) -> Diagnos
         suggestion=diagnostic.suggestion and scrub(diagnostic.suggestion, secrets),
         source_line=diagnostic.source_line and scrub(diagnostic.source_line, secrets),
         code=(code := diagnostic.code) and replace(code, name=scrub(code.name, secrets)),
+    )
+
+
+def storable_plan(plan: Plan) -> Plan:
+    """A copy that is still safe to show once it is stored, which drops the marks on secret IDs."""
+    return replace(
+        plan,
+        changes=[replace(it, physical_id=display(it.physical_id)) for it in plan.changes],
+        drift=[replace(it, physical_id=display(it.physical_id)) for it in plan.drift],
+        diagnostics=[replace(diagnostic, code=None) for diagnostic in plan.diagnostics],
     )
 
 

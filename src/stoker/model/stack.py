@@ -12,6 +12,15 @@ NAME_ADVICE = "start with a letter, and use at most 255 letters, digits, '_', '.
 
 
 @dataclass(frozen=True, slots=True)
+class Commit:
+    """A git commit."""
+
+    id: str
+    dirty: bool = False
+    """The working tree had changes that were not committed."""
+
+
+@dataclass(frozen=True, slots=True)
 class Source:
     """Everything that a stack is built from, so that no file is ever read again.
 
@@ -29,6 +38,8 @@ class Source:
     """Why each file that is referred to, but is not in `files`, could not be read."""
     overrides: dict[str, dict[str, Value]] = field(default_factory=dict)
     """By path, properties that override the template's, such as a restored snapshot's image."""
+    commit: Commit | None = field(default=None, compare=False)
+    """Where the files came from. It is looked up when the source is planned for a run."""
 
 
 @dataclass(slots=True, eq=False)

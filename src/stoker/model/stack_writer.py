@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from stoker.model.instance import Instance
+from stoker.model.revision import Revision, RevisionFile
 from stoker.model.stack import Event, Message, Operation, Stack, StackDetail
 
 
@@ -24,6 +25,10 @@ class JournalEntry:
     events: Sequence[Event] = ()
     consumed: Sequence[int] = ()
     """The sequence numbers of messages that have been acted on."""
+    revisions: Sequence[Revision] = ()
+    """New or changed, oldest first."""
+    revision_files: Sequence[RevisionFile] = ()
+    """Kept for as long as the last of `revisions` is."""
 
 
 class StackWriter(Protocol):

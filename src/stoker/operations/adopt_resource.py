@@ -18,6 +18,7 @@ from stoker.model.shell import shell_command
 from stoker.model.stack import Source
 from stoker.model.values import Properties, Secret, has_secret
 from stoker.operations.adopt import Adoption, ExistingObject, IdSource, adoption_lock
+from stoker.operations.history.commits import with_commit
 from stoker.operations.plan import load_zones
 from stoker.operations.up import find_or_new_stack
 from stoker.operations.workspace import Workspace
@@ -30,7 +31,7 @@ async def adopt(
 ) -> Drift | None:
     cloud, store = await workspace.connect(), workspace.store
     async with AsyncExitStack() as locks:
-        writer = locks.enter_context(store.lock(cloud.project_id, cloud.region, name))
+        writer = await locks.enter_async_context(workspace.lock(cloud, name))
         await locks.enter_async_context(adoption_lock(store, cloud.project_id, cloud.region))
         session = workspace.session(find_or_new_stack(workspace, cloud, name), cloud)
         await load_zones(session, source)
@@ -65,10 +66,11 @@ async def adopt(
             stack.action, stack.cloud = Action.ADOPT, cloud.name
             stack.project_name = cloud.project_name
             stack.description = adoption.root.frame.description
-            detail.source, detail.resource_types = source, adoption.root.resource_types
+            detail.source = with_commit(source, None)
+            detail.resource_types = adoption.root.resource_types
         stack.revision += 1
         session.journal.save_stack()
-        await session.journal.commit_to(writer)
+        await session.journal.commit_to(workspace.recording(writer, "state adopt", path))
         return drift
 
 

@@ -31,5 +31,6 @@ def approve(session: Session, prepared: PreparedPlan, policy: Policy) -> Work:
 
 def convergence(session: Session, prepared: PreparedPlan, policy: Policy) -> Work:
     """The work for a plan whose consent has been checked."""
+    session.plan = prepared.plan
     guard = Guard(session, prepared.plan.changes if policy.limits_run_to_plan else None)
     return Convergence(session, prepared, guard).run

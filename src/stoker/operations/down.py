@@ -52,7 +52,7 @@ async def prepare_down(
     """
     cloud = await workspace.connect()
     name = workspace.find_in_project(cloud, name, deleted=True).name
-    with workspace.store.lock(cloud.project_id, cloud.region, name) as writer:
+    async with workspace.lock(cloud, name) as writer:
         stack = workspace.find_in_project(cloud, name, deleted=True)
         session = workspace.session(stack, cloud, deleted_with)
         holders, needed = _needs_of_retained(session)
@@ -178,6 +178,7 @@ class PendingDown(Pending):
     ) -> Outcome:
         """Asking to delete a stack is consent to lose its data."""
         self._mark_applied()
+        self.session.plan = self.plan
 
         async def work(failure_log: FailureLog) -> None:
             if self._blocker_removal:

@@ -1,11 +1,12 @@
 """Exports a whole stack to a file and restores it, as a backup or to move it to another state."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from stoker.model.documents import Document
 from stoker.model.errors import Refused
 from stoker.model.instance import Instance
+from stoker.model.revision import Revision, RevisionFile
 from stoker.model.stack import Event, Operation, Stack, StackDetail
 from stoker.model.stack_writer import JournalEntry
 from stoker.operations.sealed_file import SealedFile
@@ -20,6 +21,8 @@ class _Archive:
     operations: list[Operation]
     events: list[Event]
     documents: list[Document]
+    revisions: list[Revision] = field(default_factory=list)
+    revision_files: list[RevisionFile] = field(default_factory=list)
 
 
 _FILE = SealedFile(
@@ -33,7 +36,7 @@ _FILE = SealedFile(
 
 def export(workspace: Workspace, name: str) -> str:
     store, unlocked = workspace.store, workspace.find(name)
-    with store.lock(unlocked.project_id, unlocked.region, unlocked.name):
+    with workspace.lock_stored(unlocked):
         stack = workspace.find(unlocked.id)
         instances = store.instances(stack.id)
         ids = {stack.id, *(instance.physical_id for instance in instances)}
@@ -48,6 +51,8 @@ def export(workspace: Workspace, name: str) -> str:
                 for document in store.list_documents(stack.project_id)
                 if {document.id, document.owner} & ids
             ],
+            store.revisions.of(stack.id),
+            store.revisions.files(stack.id),
         )
     return _FILE.pack(store, stack.name, archive)
 
@@ -56,7 +61,7 @@ def restore(workspace: Workspace, text: str | bytes, key_file: Path | None) -> s
     store = workspace.store
     archive = _FILE.unpack(store, text, key_file)
     stack = archive.stack
-    with store.lock(stack.project_id, stack.region, stack.name) as writer:
+    with workspace.lock_stored(stack) as writer:
         if store.stacks(name=stack.name, project_id=stack.project_id, region=stack.region):
             raise Refused(
                 f"This state already has a stack named {stack.name} in that project and region.",
@@ -72,8 +77,12 @@ def restore(workspace: Workspace, text: str | bytes, key_file: Path | None) -> s
             documents.put(document.kind, document.id, document.body, document.owner)
         for operation in archive.operations:
             writer.commit(JournalEntry(stack, operation=operation))
+        last = store.revisions.last(stack.id)
+        if unseen := [it for it in archive.revisions if it.number > (last.number if last else 0)]:
+            files = archive.revision_files
+            writer.commit(JournalEntry(stack, revisions=unseen, revision_files=files))
         events = [] if earlier else archive.events
-        writer.commit(
+        workspace.recording(writer, "state restore").commit(
             JournalEntry(stack, True, archive.detail, None, archive.instances, events=events)
         )
     return stack.name

@@ -8,7 +8,8 @@ from stoker.operations.workspace import Workspace
 def set_protection(workspace: Workspace, name: str, path: str, *, protected: bool) -> None:
     """The empty path is the whole stack."""
     store = workspace.store
-    with workspace.editing(name) as (stack, writer):
+    operation = "protect" if protected else "unprotect"
+    with workspace.editing(name, operation, path) as (stack, writer):
         detail = store.detail(stack.id)
         if protected and path and not store.instances(stack.id, path=path):
             raise NotFound(

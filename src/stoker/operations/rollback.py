@@ -4,6 +4,7 @@ from collections.abc import Sequence, Set
 
 from stoker.engine.plan.planner import PlanRequest, PreparedPlan
 from stoker.engine.session import Session
+from stoker.model.plan import Plan
 from stoker.model.stack import Source
 from stoker.operations.apply import convergence
 from stoker.operations.delete import StackDeletion
@@ -30,5 +31,6 @@ async def prepare_undo(
         return convergence(session, prepared, policy)
     deletion = StackDeletion(session, policy, retain)
     deletion.refuse_if_protected(include_retained=True)
-    policy.consent.require_for_rollback(deletion.changes(), earlier_ids)
+    session.plan = Plan(session.stack.name, False, deletion.changes())
+    policy.consent.require_for_rollback(session.plan.changes, earlier_ids)
     return deletion.delete_resources

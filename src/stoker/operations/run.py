@@ -19,6 +19,7 @@ from stoker.model.resource import TypeCatalogue
 from stoker.model.stack import NAME_ADVICE, STACK_NAME, Event, Operation, Stack, StackDetail
 from stoker.model.stack_writer import JournalEntry, StackWriter
 from stoker.model.values import Value
+from stoker.operations.history.recording import Draft, RevisionWriter
 from stoker.operations.pending import Target
 from stoker.operations.stack_marks import with_mark
 from stoker.operations.workspace import Workspace
@@ -55,9 +56,22 @@ async def run(
     observer: Observer | None = None,
     stop: asyncio.Event | None = None,
     record: dict[str, Value] | None = None,
+    draft: Draft | None = None,
 ) -> Outcome:
-    """Run `work` as one recorded operation. `record` is stored with the operation."""
+    """Run `work` as one recorded operation. `record` is stored with the operation.
+
+    `draft` describes the revision, where the action and the connection's user do not.
+    """
     cloud, stack = await workspace.connect(), session.stack
+    draft = draft or Draft(action.lower())
+    draft = replace(
+        draft,
+        author=draft.author or workspace.author,
+        plan=session.plan,
+        secrets=session.secrets,
+        only_if_failed=action is Action.UPDATE and _changes_nothing(workspace.store, session),
+    )
+    recording = _recording(workspace.store, writer, action, draft)
     stack.cloud, stack.project_name = cloud.name, cloud.project_name
     session.observer = Observer() if observer is None else observer
     _close_interrupted_operation(workspace.store, stack, writer)
@@ -75,7 +89,7 @@ async def run(
     )
     try:
         return await run_operation(
-            session, writer, action, marked_work, timeout=timeout, stop=stop, record=record
+            session, recording, action, marked_work, timeout=timeout, stop=stop, record=record
         )
     finally:
         session.documents = unfenced
@@ -90,6 +104,7 @@ def record_failure(
     action: Action,
     reason: str,
     record: dict[str, Value],
+    draft: Draft,
 ) -> Outcome:
     """Record an operation that could not begin, or could not continue."""
     moment = now()
@@ -103,8 +118,23 @@ def record_failure(
     operation.ended_at, operation.record = moment, record
     interrupted = note_interruption(Inventory(store.instances(stack.id), catalogue))
     event = Event(moment, "", action, Status.FAILED, reason, stack.id, about_stack=True)
-    writer.commit(JournalEntry(stack, True, detail, operation, interrupted, events=[event]))
+    entry = JournalEntry(stack, True, detail, operation, interrupted, events=[event])
+    _recording(store, writer, action, draft).commit(entry)
     return Outcome(stack.name, stack.state, reason)
+
+
+def _recording(store: Store, writer: StackWriter, action: Action, draft: Draft) -> StackWriter:
+    is_read_only = action in (Action.CHECK, Action.SNAPSHOT)
+    return writer if is_read_only else RevisionWriter(store, writer, draft)
+
+
+def _changes_nothing(store: Store, session: Session) -> bool:
+    """Whether an update repeats the last one, as a pipeline's updates often do."""
+    detail, stored = session.detail, store.stack(session.stack.id)
+    if not session.plan or session.plan.has_changes or stored is None:
+        return False
+    is_same_stack = (stored.status, stored.tags) == (Status.COMPLETE, session.stack.tags)
+    return is_same_stack and detail.source == detail.last_good == store.detail(stored.id).source
 
 
 def _close_interrupted_operation(store: Store, stack: Stack, writer: StackWriter) -> None:

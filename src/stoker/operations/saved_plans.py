@@ -5,14 +5,23 @@ from contextlib import asynccontextmanager
 from dataclasses import asdict, dataclass, field, replace
 
 from stoker.cloud import Connection
+from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import Refused
 from stoker.model.instance import Action
+from stoker.model.masking import storable_plan
 from stoker.model.plan import Change, OutputChange, Plan
 from stoker.model.stack import Source, Stack
 from stoker.model.values import Value, dumps, without_call_digests
-from stoker.operations.pending import Options
+from stoker.operations.history.commits import with_commit
+from stoker.operations.pending import Options, Target
 from stoker.operations.sealed_file import SealedFile
-from stoker.operations.up import PendingUp, find_or_new_stack, plan_up, plan_without_lock
+from stoker.operations.up import (
+    PendingUp,
+    find_or_new_stack,
+    plan_up,
+    plan_without_lock,
+    wait_for_runner,
+)
 from stoker.operations.workspace import Workspace
 
 _PLAN_AGAIN = "Make a new plan, and look at it."
@@ -32,6 +41,8 @@ class _SavedPlan:
     """None in a plan from a version that did not show outputs."""
     object_names: dict[str, str] = field(default_factory=dict)
     """The names that the lookups found, as in `StackDetail`."""
+    shown: Plan | None = None
+    """The whole plan, for `read`. None in a plan from a version that could not show one."""
 
 
 _FILE = SealedFile(
@@ -47,11 +58,13 @@ async def save(
     workspace: Workspace, name: str, source: Source, options: Options
 ) -> tuple[Plan, str]:
     cloud = await workspace.connect()
+    await wait_for_runner(workspace, cloud, name)
     stack = find_or_new_stack(workspace, cloud, name)
     session = workspace.session(stack, cloud)
+    source = with_commit(source, session.detail.source)
     plan = await plan_without_lock(workspace, session, source, options)
     lookups = [[*key, id] for key, id in session.lookups.items()]
-    planned = replace(stack, project_name=cloud.project_name)
+    planned = replace(stack, project_name=cloud.project_name, cloud=cloud.name)
     saved = _SavedPlan(
         planned,
         source,
@@ -61,8 +74,26 @@ async def save(
         list(_overwrites(plan)),
         plan.outputs,
         session.detail.object_names,
+        storable_plan(plan),
     )
     return plan, _FILE.pack(workspace.store, name, saved)
+
+
+def read(workspace: Workspace, text: str | bytes) -> tuple[Plan, Target]:
+    """The plan as it was saved, with a warning if its stack has changed since."""
+    saved = _FILE.unpack(workspace.store, text)
+    planned, plan = saved.stack, saved.shown
+    if plan is None:
+        # The stored IDs have lost the marks that tell which are secret.
+        changes = [replace(change, physical_id=None) for change in saved.changes]
+        plan = Plan(planned.name, not planned.revision, changes, outputs=saved.outputs or [])
+    place = {"name": planned.name, "project_id": planned.project_id, "region": planned.region}
+    live = workspace.store.stacks(**place, deleted=False)
+    stack = next(iter(live), None) or workspace.store.stack(planned.id) or planned
+    if (stack.id, stack.revision) != (planned.id, planned.revision):
+        message = "the stack has changed since this plan was saved, so `up` will refuse the plan"
+        plan.diagnostics.append(Diagnostic("warning", message, suggestion="make a new plan"))
+    return plan, Target(planned.cloud, planned.project_name, planned.project_id, planned.region)
 
 
 @asynccontextmanager
@@ -71,7 +102,7 @@ async def prepare(
 ) -> AsyncIterator[PendingUp]:
     saved = _FILE.unpack(workspace.store, text)
     cloud = await workspace.connect()
-    with workspace.store.lock(cloud.project_id, cloud.region, name) as writer:
+    async with workspace.lock(cloud, name) as writer:
         session = workspace.session(_unchanged_stack(workspace, cloud, name, saved.stack), cloud)
         session.lookups.update({(region, kind, n): id for region, kind, n, id in saved.lookups})
         session.detail.object_names |= saved.object_names

@@ -16,7 +16,7 @@ def move(workspace: Workspace, name: str, old: str, new: str) -> None:
         raise Refused("A path has an empty part.", hint="Write it as `port` or `web/0/port`.")
     if is_under(new, old):
         raise Refused(f"{old} cannot be moved onto or into itself.")
-    with workspace.editing(name) as (stack, writer):
+    with workspace.editing(name, "state move", f"{old} to {new}") as (stack, writer):
         contents = _Contents(workspace, stack)
         moved = contents.under(old)
         if any(is_under(path, new) for path in contents.by_path):
@@ -41,7 +41,7 @@ def move(workspace: Workspace, name: str, old: str, new: str) -> None:
 def forget(workspace: Workspace, name: str, path: str | None) -> list[str]:
     if path == "":
         raise Refused("The resource's path is empty.", hint="To forget the whole stack, give none.")
-    with workspace.editing(name) as (stack, writer):
+    with workspace.editing(name, "state forget", path or "") as (stack, writer):
         contents = _Contents(workspace, stack)
         forgotten, detail = contents.under(path or ""), contents.detail
         if path:

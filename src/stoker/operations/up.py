@@ -19,6 +19,8 @@ from stoker.model.stack_writer import StackWriter
 from stoker.operations.absent_inputs import refuse_absent_inputs
 from stoker.operations.apply import approve
 from stoker.operations.consent import ExplicitConsent
+from stoker.operations.history.commits import with_commit
+from stoker.operations.history.recording import Draft
 from stoker.operations.name_collisions import check_name
 from stoker.operations.pending import DEFAULT_TIMEOUT, Options, Pending
 from stoker.operations.plan import make_plan
@@ -31,8 +33,16 @@ from stoker.operations.workspace import Workspace
 
 async def plan(workspace: Workspace, name: str, source: Source, options: Options) -> Plan:
     cloud = await workspace.connect()
+    await wait_for_runner(workspace, cloud, name)
     session = workspace.session(find_or_new_stack(workspace, cloud, name), cloud)
     return await plan_without_lock(workspace, session, source, options)
+
+
+async def wait_for_runner(workspace: Workspace, cloud: Connection, name: str) -> None:
+    """A plan takes no lock, but with a lock timeout it waits for the stack to be free."""
+    if workspace.lock_wait.timeout and workspace.store.runner(cloud.project_id, cloud.region, name):
+        async with workspace.lock(cloud, name):
+            return
 
 
 async def plan_without_lock(
@@ -55,9 +65,10 @@ async def prepare_up(
     workspace: Workspace, name: str, source: Source, options: Options
 ) -> AsyncIterator["PendingUp"]:
     cloud = await workspace.connect()
-    with workspace.store.lock(cloud.project_id, cloud.region, name) as writer:
+    async with workspace.lock(cloud, name) as writer:
         session = workspace.session(find_or_new_stack(workspace, cloud, name), cloud)
         action = Action.UPDATE if session.detail.last_good else Action.CREATE
+        source = with_commit(source, session.detail.source)
         prepared = await plan_up(workspace, session, source, options)
         yield PendingUp(workspace, cloud, writer, session, prepared, options, action)
 
@@ -66,7 +77,7 @@ async def prepare_up(
 async def prepare_rollback(workspace: Workspace, name: str) -> AsyncIterator["PendingUp"]:
     cloud = await workspace.connect()
     name = workspace.find_in_project(cloud, name).name
-    with workspace.store.lock(cloud.project_id, cloud.region, name) as writer:
+    async with workspace.lock(cloud, name) as writer:
         session = workspace.session(workspace.find_in_project(cloud, name), cloud)
         if session.detail.last_good is None:
             raise Refused(
@@ -77,7 +88,8 @@ async def prepare_rollback(workspace: Workspace, name: str) -> AsyncIterator["Pe
         if not (prepared.plan.changes or _has_unfinished_change(session)):
             raise Refused(
                 f"Stack {name} has nothing to roll back: its last change was applied in full.",
-                hint="To return to an earlier template, give that template to `stoker up`.",
+                hint=f"To return to an earlier revision, add --to N. `stoker history {name}` "
+                "lists them.",
             )
         yield PendingUp(workspace, cloud, writer, session, prepared, Options(), Action.ROLLBACK)
 
@@ -120,6 +132,7 @@ class PendingUp(Pending):
         prepared: PreparedPlan,
         options: Options,
         action: Action,
+        draft: Draft | None = None,
     ) -> None:
         self.plan, self.target = prepared.plan, target_of(cloud)
         self.session = session
@@ -129,6 +142,8 @@ class PendingUp(Pending):
         self._prepared = prepared
         self._options = options
         self._action = action
+        only = f"only {', '.join(options.only)}" if options.only else ""
+        self._draft = draft or Draft(action.lower(), only)
 
     async def apply(
         self,
@@ -149,7 +164,7 @@ class PendingUp(Pending):
         if self._options.tags is not None:
             session.stack.tags = list(self._options.tags)
         run_work = partial(run, self._workspace, timeout=timeout, observer=observer, stop=stop)
-        outcome = await run_work(session, self._writer, self._action, work)
+        outcome = await run_work(session, self._writer, self._action, work, draft=self._draft)
         asked = cancel_asks_for_rollback(session)
         roll_back = self._options.rollback if asked is None else asked
         if outcome.ok or not roll_back or (stop and stop.is_set()):

@@ -1,17 +1,19 @@
 """The state and the cloud that operations work on. Each is opened when first needed."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Collection, Iterator, Mapping
+from contextlib import ExitStack, asynccontextmanager, contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from stoker.model.errors import Ambiguous, NotFound
 from stoker.model.masking import secret_names
+from stoker.model.revision import Author
 from stoker.model.shell import shell_option
 from stoker.model.stack import Stack
 from stoker.model.stack_writer import StackWriter
+from stoker.operations.lock_wait import LockWait
 
 if TYPE_CHECKING:
     from stoker.cloud import Connection
@@ -39,6 +41,7 @@ class Workspace:
         self.guest_urls: GuestUrls | None = None
         self.names_other_projects = True
         """Whether a message may name a stack of another project."""
+        self.lock_wait = LockWait()
         self._state = state
         self._cloud = cloud
         self._sandbox = sandbox
@@ -108,7 +111,9 @@ class Workspace:
     def with_cloud(self, cloud: str, region: str | None) -> "Workspace":
         """The same state, with another cloud."""
         region = self._region or region
-        return Workspace(self.store, cloud=cloud, region=region, ready_timeout=self.ready_timeout)
+        other = Workspace(self.store, cloud=cloud, region=region, ready_timeout=self.ready_timeout)
+        other.lock_wait = self.lock_wait
+        return other
 
     async def connect(self) -> "Connection":
         if self._connection is None:
@@ -200,14 +205,40 @@ class Workspace:
             hint=f"It was last reached with {option}.",
         )
 
+    @asynccontextmanager
+    async def lock(self, cloud: "Connection", name: str) -> AsyncIterator[StackWriter]:
+        """Lock the stack of this name in the connection's project, waiting as `lock_wait` says."""
+        acquire = partial(self.store.lock, cloud.project_id, cloud.region, name)
+        with ExitStack() as held:
+            yield await self.lock_wait.retry(lambda: held.enter_context(acquire()))
+
     @contextmanager
-    def editing(self, name: str) -> Iterator[tuple[Stack, StackWriter]]:
+    def lock_stored(self, stack: Stack) -> Iterator[StackWriter]:
+        """As `lock`, with no cloud. It blocks while it waits."""
+        acquire = partial(self.store.lock, stack.project_id, stack.region, stack.name)
+        with ExitStack() as held:
+            yield self.lock_wait.retry_blocking(lambda: held.enter_context(acquire()))
+
+    @contextmanager
+    def editing(self, name: str, operation: str, note: str) -> Iterator[tuple[Stack, StackWriter]]:
         """Lock a stack for a change to its state alone. The caller commits the stack's row."""
         unlocked = self.find(name)
-        with self.store.lock(unlocked.project_id, unlocked.region, unlocked.name) as writer:
+        with self.lock_stored(unlocked) as writer:
             stack = self.find(unlocked.id)
             stack.revision += 1
-            yield stack, writer
+            yield stack, self.recording(writer, operation, note)
+
+    def recording(self, writer: StackWriter, operation: str, note: str = "") -> StackWriter:
+        """A writer that adds a revision when it commits the stack's row."""
+        from stoker.operations.history.recording import Draft, RevisionWriter
+
+        return RevisionWriter(self.store, writer, Draft(operation, note, self.author))
+
+    @property
+    def author(self) -> Author | None:
+        """The user who has signed in, if any has."""
+        cloud = self._connection
+        return Author(cloud.user_id, cloud.user_name) if cloud else None
 
     def session(
         self, stack: Stack, cloud: "Connection", deleted_with: Collection[str] = ()

@@ -83,6 +83,7 @@ def create(
         job_fields = {
             "roll_back": options.disable_rollback is False,
             "abandon": adopted is not None,
+            "author": caller.author,
         }
         entry, payload = JournalEntry(stack, True, detail), JobPayload(source, adopted=adopted)
         async with trusts.obtain_credentials(app, cloud, caller, stack, None) as (
@@ -290,6 +291,7 @@ def _accept(
     payload: JobPayload | None = None,
     **job_fields: Any,
 ) -> None:
+    job_fields["author"] = caller.author
     if isinstance(who := acting_as(app, caller, stack), Credentials):
         submit(app, new_job(app, stack, detail, action, who, **job_fields), payload)
         return

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from stoker.model.cloud import Json
+from stoker.model.revision import Author
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,10 @@ class Caller:
     @property
     def user_name(self) -> str:
         return str(self.body["user"].get("name", ""))
+
+    @property
+    def author(self) -> Author:
+        return Author(self.user_id, self.user_name)
 
     @property
     def project_id(self) -> str:

@@ -8,6 +8,7 @@ from stoker.engine.plan.planner import PlanRequest, PreparedPlan
 from stoker.engine.session import Session
 from stoker.model.errors import Refused
 from stoker.model.instance import Action
+from stoker.model.plan import Plan
 from stoker.operations import snapshots
 from stoker.operations.actions import prepare_action
 from stoker.operations.apply import prepare_apply
@@ -49,6 +50,7 @@ async def prepare(app: ServiceApp, session: Session, job: Job, *, continuing: bo
             deletion = stack_users.new_deletion(app, session, job.retained)
             with _hint_in_message():
                 deletion.refuse_if_protected()
+            session.plan = Plan(session.stack.name, False, deletion.changes())
             return deletion.run
     payload = app.jobs.payload(job)
     assert payload.source

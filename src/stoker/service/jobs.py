@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from stoker.model.documents import Document
 from stoker.model.instance import Action
+from stoker.model.revision import Author
 from stoker.model.stack import Operation, Source
 from stoker.model.stack_writer import StackWriter
 from stoker.model.values import Value
@@ -47,6 +48,8 @@ class Job:
     policy_id: str | None = None
     """For an update that only applies a scaling policy: that policy's ID."""
     snapshot_id: str | None = None
+    author: Author | None = None
+    """The user who made the request. None for a scaling signal."""
 
     @property
     def step(self) -> str:

@@ -13,9 +13,11 @@ from stoker.model.masking import shown_id
 from stoker.model.stack import Event, Message, Stack
 from stoker.model.stack_writer import JournalEntry, StackWriter
 from stoker.model.values import MASK, Value, display, reveal
+from stoker.operations.history.recording import Draft, RevisionWriter
 from stoker.operations.stack_info import ResourceTree
 from stoker.service import stack_refs
 from stoker.service.app import ServiceApp
+from stoker.service.credentials import Caller
 from stoker.service.errors import ApiError, in_progress, missing
 from stoker.service.stack_refs import StackRef, is_nested_stack
 from stoker.template.registry import HOOKS
@@ -103,7 +105,9 @@ def clear_hook(app: ServiceApp, resource: ListedResource, hook: Value) -> None:
     app.store.send(resource.ref.stack.id, message)
 
 
-def mark_unhealthy(app: ServiceApp, resource: ListedResource, unhealthy: bool, reason: str) -> None:
+def mark_unhealthy(
+    app: ServiceApp, caller: Caller, resource: ListedResource, unhealthy: bool, reason: str
+) -> None:
     """The next update replaces the resource or, for a nested stack, all of its resources."""
     path = resource.ref.path_of(resource.name)
     with ExitStack() as exit_stack:
@@ -132,6 +136,8 @@ def mark_unhealthy(app: ServiceApp, resource: ListedResource, unhealthy: bool, r
             now(), path, Action.CHECK, target.status, reason, shown_id(target), target.type
         )
         stack.revision += 1
+        draft = Draft("mark unhealthy" if unhealthy else "mark healthy", path, caller.author)
+        writer = RevisionWriter(app.store, writer, draft)
         writer.commit(JournalEntry(stack, stack_changed=True, instances=marked, events=[event]))
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from contextlib import AsyncExitStack
+from dataclasses import replace
 
 from stoker.cloud import Connection
 from stoker.engine.session import Session
@@ -13,6 +14,7 @@ from stoker.model.instance import Action, Status
 from stoker.model.progress import Outcome
 from stoker.model.stack import Stack, StackDetail
 from stoker.model.stack_writer import StackWriter
+from stoker.operations.history.recording import Draft
 from stoker.operations.run import FailureLog, Work, record_failure, run
 from stoker.operations.run_control import cancel_asks_for_rollback, polling
 from stoker.service import abandon_data, job_handlers, snapshots, trusts
@@ -103,6 +105,7 @@ class _JobAttempt:
                 self._watched(session, work),
                 timeout=self._seconds_left,
                 record={"order": job.step, "request_id": job.request_id},
+                draft=self._draft(),
             )
         except StateError:
             raise
@@ -173,9 +176,19 @@ class _JobAttempt:
         if job.action in (Action.CREATE, Action.ADOPT):  # Its template is already the stack's.
             self._replace_trust(stack, detail)
         record = {"order": job.step}
+        source = self._app.jobs.payload(job).source if job.brings_template else None
+        draft = replace(self._draft(), rejected_source=source)
+        catalogue = self._app.catalogue
         return record_failure(
-            store, self._app.catalogue, self._writer, stack, detail, job.action, reason, record
+            store, catalogue, self._writer, stack, detail, job.action, reason, record, draft
         )
+
+    def _draft(self) -> Draft:
+        job = self._job
+        if job.policy_id:
+            return Draft("scale", "a signal to a scaling policy")
+        is_abandon = job.abandon and job.action is Action.DELETE
+        return Draft("abandon" if is_abandon else job.action.lower(), author=job.author)
 
     def _report(self, outcome: Outcome) -> None:
         job = self._job

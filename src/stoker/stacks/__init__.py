@@ -28,6 +28,7 @@ from stoker.model.rehearsal import Rehearsal
 from stoker.model.report_data import ReportData
 from stoker.model.stack import Event, Source
 from stoker.model.sweep import Selection, Sweep, Swept
+from stoker.operations.history.info import FileDiff, ParameterDiff, RevisionDiff, RevisionInfo
 from stoker.operations.pending import Options, Pending, PendingSweep, Target
 from stoker.operations.stack_info import OutputInfo, ResourceInfo, StackInfo
 from stoker.operations.type_reference import TypeInfo
@@ -47,6 +48,7 @@ __all__ = [
     "Drift",
     "Event",
     "Failure",
+    "FileDiff",
     "Finding",
     "NotFound",
     "Observer",
@@ -54,6 +56,7 @@ __all__ = [
     "Outcome",
     "OutputChange",
     "OutputInfo",
+    "ParameterDiff",
     "Pending",
     "PendingSweep",
     "Plan",
@@ -64,6 +67,8 @@ __all__ = [
     "ReportBuilder",
     "ReportData",
     "ResourceInfo",
+    "RevisionDiff",
+    "RevisionInfo",
     "Selection",
     "Source",
     "StackBusy",

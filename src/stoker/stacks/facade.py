@@ -1,7 +1,7 @@
 """`Stacks`: the entry point of the Python API."""
 
 import builtins
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import TYPE_CHECKING, Any, Self
 
@@ -17,6 +17,8 @@ from stoker.model.stack import Event, Source
 from stoker.model.sweep import Selection, Sweep
 from stoker.model.values import Value
 from stoker.operations import runner_messages, stack_info
+from stoker.operations.history.info import RevisionDiff, RevisionInfo
+from stoker.operations.lock_wait import LockWait
 from stoker.operations.pending import DEFAULT_TIMEOUT, Options, Pending, PendingSweep, Target
 from stoker.operations.protection import set_protection
 from stoker.operations.runner_messages import runner_of
@@ -75,6 +77,12 @@ class Stacks:
         from stoker.model.resource import GuestUrls
 
         self._workspace.guest_urls = GuestUrls(url, url, temporary)
+
+    def set_lock_timeout(
+        self, seconds: float, on_wait: Callable[[str], None] = lambda message: None
+    ) -> None:
+        """Wait this long for another runner, before `StackBusy`. `on_wait` is told of each wait."""
+        self._workspace.lock_wait = LockWait(seconds, on_wait)
 
     @property
     def state(self) -> State:
@@ -200,10 +208,20 @@ class Stacks:
 
         return saved_plans.prepare(self._workspace, name, saved, rollback=rollback)
 
-    def prepare_rollback(self, name: str) -> AbstractAsyncContextManager[Pending]:
-        """As `prepare_up`, with the last template that was applied in full."""
-        from stoker.operations import up
+    def read_saved(self, saved: str | bytes) -> tuple[Plan, Target]:
+        """The plan that `save_plan` saved, and where it applies."""
+        from stoker.operations import saved_plans
 
+        return saved_plans.read(self._workspace, saved)
+
+    def prepare_rollback(
+        self, name: str, *, to: int | None = None
+    ) -> AbstractAsyncContextManager[Pending]:
+        """As `prepare_up`, with revision `to`, or else the last inputs that were applied in full."""
+        from stoker.operations import return_to_revision, up
+
+        if to is not None:
+            return return_to_revision.prepare(self._workspace, name, to)
         return up.prepare_rollback(self._workspace, name)
 
     def prepare_down(
@@ -369,6 +387,24 @@ class Stacks:
             if output.error:
                 raise StokerError(f"The output {output.name} failed: {output.error}")
         return {output.name: output.value for output in outputs}
+
+    def history(self, name: str) -> builtins.list[RevisionInfo]:
+        """The stack's revisions, oldest first. The stack may be deleted."""
+        from stoker.operations.history.reading import History
+
+        return History.named(self._workspace, name).infos()
+
+    def revision_plan(self, name: str, number: int) -> Plan | None:
+        """The plan that a revision applied. None if the change had no plan."""
+        from stoker.operations.history.reading import History
+
+        return History.named(self._workspace, name).plan(number)
+
+    def diff(self, name: str, before: int, after: int) -> RevisionDiff:
+        """How the inputs of two revisions differ, with secrets masked."""
+        from stoker.operations.history.comparing import compare
+
+        return compare(self._workspace, name, before, after)
 
     def events(
         self, name: str, *, after: int = 0, resource: str | None = None

@@ -77,9 +77,17 @@ class State:
         self._workspace.store.rotate_key()
 
     def purge(self, older_than: float) -> tuple[int, int]:
-        """Drop deleted stacks and events older than this many seconds, and return both counts."""
+        """Drop deleted stacks and events older than this many seconds, and return both counts.
+
+        This includes `purge_revisions`.
+        """
+        self.purge_revisions(older_than)
         purged = self._workspace.store.purge(now() - older_than)
         return purged.stacks, purged.events
+
+    def purge_revisions(self, older_than: float) -> int:
+        """Drop old revisions, and return their count. Each stack keeps its last good old one."""
+        return self._workspace.store.revisions.trim(now() - older_than)
 
     def reset_sandbox(self) -> None:
         """Forget every stack in the sandbox, and delete the sandbox's file."""

@@ -7,6 +7,7 @@ process still writes with an older data key stays readable.
 A sealed record is the key's number (4 bytes), a compression flag (1), a nonce (12) and the data.
 """
 
+import hmac
 import os
 import zlib
 from pathlib import Path
@@ -32,6 +33,7 @@ class _Cipher:
         from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
         self._aes, self._mismatch = AESGCM(key), InvalidTag
+        self._digest_key = hmac.digest(key, b"digests", "sha256")
         self._plain, self._compressed = number.to_bytes(4) + b"\0", number.to_bytes(4) + b"\1"
 
     def seal(self, data: bytes) -> bytes:
@@ -39,6 +41,9 @@ class _Cipher:
         if len(data) > _COMPRESS_ABOVE:
             header, data = self._compressed, zlib.compress(data, 1)
         return header + nonce + self._aes.encrypt(nonce, data, header)
+
+    def digest(self, text: str) -> str:
+        return hmac.digest(self._digest_key, text.encode(), "sha256").hex()
 
     def open(self, sealed: bytes) -> bytes | None:
         """None if the data was sealed with another key, or has been altered."""
@@ -66,6 +71,12 @@ class RecordCipher:
 
     def open(self, kind: type[T], sealed: bytes, **overrides: Any) -> T:
         return codec.decode(kind, self._decrypt(sealed).decode(), **overrides)
+
+    def keyed_digests(self, text: str) -> list[str]:
+        """A digest under each data key, newest first. An unkeyed one would confirm a guess."""
+        if not self._ciphers:
+            self.unlock()
+        return [cipher.digest(text) for cipher in reversed(self._ciphers.values())]
 
     def seal_for_export(self, record: Any) -> bytes:
         """Sealed with the key file's own key, so that it can be opened without this database."""

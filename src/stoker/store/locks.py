@@ -52,13 +52,17 @@ class Locks(Protocol):
     def runner(self, name: str) -> str | None: ...
 
 
-def this_runner() -> str:
+def local_user() -> str:
     try:
         user = getpass.getuser()
     except (KeyError, OSError):
         user = f"uid {os.getuid()}"
+    return f"{user} on {socket.gethostname()}"
+
+
+def this_runner() -> str:
     since = time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime())
-    return f"{user} on {socket.gethostname()}, pid {os.getpid()}, since {since}"
+    return f"{local_user()}, pid {os.getpid()}, since {since}"
 
 
 class MemoryLocks:

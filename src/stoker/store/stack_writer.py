@@ -13,6 +13,7 @@ from stoker.store.database import Database, Row
 from stoker.store.encryption import RecordCipher
 from stoker.store.inbox_poller import InboxPoller
 from stoker.store.locks import HeldLock
+from stoker.store.revisions import SqlRevisions
 from stoker.store.tables import key
 
 Batch = tuple[Executable, Sequence[Row]]
@@ -86,6 +87,8 @@ class SqlStackWriter:
         yield _DROP_INSTANCE, [{"stack": stack_id, "key": key(uid)} for uid in entry.removed]
         yield _ADD_EVENT, [_event_row(stack_id, event) for event in entry.events]
         yield _DROP_MESSAGE, [{"stack": stack_id, "key": number} for number in entry.consumed]
+        if entry.revisions:
+            yield from SqlRevisions(self._database, self._cipher).batches(entry)
 
 
 def _stack_row(stack: Stack) -> Row:

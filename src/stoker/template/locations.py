@@ -20,6 +20,11 @@ def is_remote(location: str) -> bool:
     return is_url(location) and not location.startswith("file:")
 
 
+def local_path(location: str) -> str:
+    """The path of a location that is not remote."""
+    return unquote(urlsplit(location).path) if is_url(location) else location
+
+
 def join(origin: str, reference: str) -> str:
     """The location that `reference` means when it is written in the file at `origin`."""
     if is_url(reference):
@@ -36,8 +41,7 @@ def read_location(location: str) -> bytes:
     """Read a local file or an http(s) URL, up to one byte past the size limit. Raises OSError."""
     max_bytes = Limits.current().file_bytes + 1
     if not is_remote(location):
-        path = unquote(urlsplit(location).path) if is_url(location) else location
-        with open(path, "rb") as file:
+        with open(local_path(location), "rb") as file:
             return file.read(max_bytes)
     if not location.lower().startswith(("http://", "https://")):
         raise OSError("only files and http or https URLs can be read")

@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -26,7 +26,7 @@ from stoker.template.parser import VERSION_KEYS, Template
 
 PATH_ADVICE = "a relative path starts from the file that it is written in"
 
-_LINE_END = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
+LINE_END = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
 _HIDDEN_KEYWORD = re.compile("hidden|NoEcho")
 _LONGEST_LINE = 400
 
@@ -104,7 +104,7 @@ class SourceFiles:
         if not where or where.file not in self._texts or diagnostic.source_line not in (None, MASK):
             return mask_diagnostic(diagnostic, self._hidden_texts)
         if where.file not in self._lines:
-            self._lines[where.file] = self._masked_lines(where.file)
+            self._lines[where.file] = self.masked_lines(where.file, self.public_names)
         lines = self._lines[where.file]
         line = lines[where.line - 1] if where.line <= len(lines) else ""
         if diagnostic.source_line == MASK:
@@ -158,9 +158,10 @@ class SourceFiles:
                 if isinstance(root := self.document(file).root, Map):
                     yield root
 
-    def _masked_lines(self, file: str) -> list[str]:
+    def masked_lines(self, file: str, public_names: Container[str]) -> list[str]:
+        """A template's or an environment's lines, cut where a hidden value begins."""
         text = self._texts[file]
-        lines = _LINE_END.split(text.removeprefix("\ufeff"))
+        lines = LINE_END.split(text.removeprefix("\ufeff"))
         if file not in self.source.environments:
             with contextlib.suppress(TemplateError):
                 return excerpts.template_lines(lines, self.template(file))
@@ -170,6 +171,6 @@ class SourceFiles:
                     excerpts.broken_template_lines(lines) if _HIDDEN_KEYWORD.search(text) else lines
                 )
         try:
-            return excerpts.environment_lines(lines, self.document(file), self.public_names)
+            return excerpts.environment_lines(lines, self.document(file), public_names)
         except TemplateError:
             return []

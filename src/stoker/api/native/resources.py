@@ -91,7 +91,8 @@ def mark_unhealthy(call: UserCall, stack_name: str, stack_id: str, resource_name
     reason = body.typed(_REASON, str) or "state changed by resource_mark_unhealthy api"
     ref = stack_at(call, stack_name, stack_id)
     resource = resources.named(call.app, ref, resource_name, or_id=True)
-    resources.mark_unhealthy(call.app, resource, boolean(_MARK, body[_MARK]), reason[:2000])
+    unhealthy = boolean(_MARK, body[_MARK])
+    resources.mark_unhealthy(call.app, call.caller, resource, unhealthy, reason[:2000])
 
 
 def resource_facts(call: UserCall, resource: ListedResource) -> dict[str, Value]:

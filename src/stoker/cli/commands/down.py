@@ -21,6 +21,7 @@ from stoker.stacks import Pending, Stacks
 @options.yes
 @options.timeout
 @options.as_json
+@options.lock_timeout
 @with_stacks
 @with_report
 @with_listener

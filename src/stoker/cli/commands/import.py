@@ -17,6 +17,7 @@ from stoker.stacks import Stacks
 @options.template
 @options.inputs
 @options.as_json
+@options.lock_timeout
 @with_stacks
 async def command(
     stacks: Stacks,

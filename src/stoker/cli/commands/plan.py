@@ -25,6 +25,7 @@ from stoker.stacks import Stacks
 @click.option("--out", "file", type=options.FILE, help="Save the plan, for `up --plan`.")
 @options.exit_code
 @options.as_json
+@options.lock_timeout
 @with_stacks
 @with_report
 @with_listener

@@ -11,6 +11,7 @@ from stoker.stacks import Stacks
 @click.command()
 @options.name
 @options.resource(required=False)
+@options.lock_timeout
 @with_stacks
 def command(stacks: Stacks, name: str, resource: str | None) -> None:
     """Forbid any plan that would replace, rebuild or delete RESOURCE.

@@ -39,6 +39,7 @@ def init(stacks: Stacks) -> None:
 @options.name
 @options.resource("old")
 @click.argument("new")
+@options.lock_timeout
 @with_stacks
 def move(stacks: Stacks, name: str, old: str, new: str) -> None:
     """Rename a resource, or move it to a nested stack.
@@ -56,6 +57,7 @@ def move(stacks: Stacks, name: str, old: str, new: str) -> None:
 @click.argument("id")
 @options.template
 @options.inputs
+@options.lock_timeout
 @with_stacks
 async def adopt(
     stacks: Stacks,
@@ -84,6 +86,7 @@ async def adopt(
 @options.name
 @options.resource(required=False)
 @options.yes
+@options.lock_timeout
 @with_stacks
 def forget(stacks: Stacks, name: str, resource: str | None, yes: bool) -> None:
     """Remove a resource, or the whole stack, from the state.
@@ -106,6 +109,7 @@ def forget(stacks: Stacks, name: str, resource: str | None, yes: bool) -> None:
 @command.command()
 @options.name
 @click.option("-o", "--out", "file", type=options.FILE, help="Write to this file, not to stdout.")
+@options.lock_timeout
 @with_stacks
 def export(stacks: Stacks, name: str, file: Path | None) -> None:
     """Export a whole stack, encrypted."""
@@ -120,6 +124,7 @@ def export(stacks: Stacks, name: str, file: Path | None) -> None:
 @command.command()
 @click.argument("file", type=click.Path(dir_okay=False, readable=False, allow_dash=True))
 @click.option("--key-file", type=options.FILE, help="The key of the state that exported it.")
+@options.lock_timeout
 @with_stacks
 def restore(stacks: Stacks, file: str, key_file: Path | None) -> None:
     """Put an exported stack into this state."""
@@ -149,9 +154,11 @@ def rotate_key(stacks: Stacks) -> None:
 @options.as_json
 @with_stacks
 def purge(stacks: Stacks, older_than: float, as_json: bool) -> None:
-    """Remove old events and deleted stacks from the state, for every cloud."""
+    """Remove old events, old revisions and deleted stacks from the state, for every cloud."""
+    revisions = stacks.state.purge_revisions(older_than)
     purged, events = stacks.state.purge(older_than)
     if as_json:
-        out.json({"stacks": purged, "events": events})
+        out.json({"stacks": purged, "events": events, "revisions": revisions})
     else:
-        out.line(f"Purged {count(purged, 'deleted stack')} and {count(events, 'event')}.")
+        gone = f"{count(purged, 'deleted stack')} and {count(events, 'event')}"
+        out.line(f"Purged {gone}, and trimmed {count(revisions, 'revision')}.")

@@ -65,6 +65,7 @@ def _age(given: str) -> float:
 @options.yes
 @options.timeout
 @options.as_json
+@options.lock_timeout
 @with_stacks
 @with_report
 async def command(

@@ -25,6 +25,7 @@ from stoker.stacks import Stacks
 @options.allow_data_loss
 @options.timeout
 @options.as_json
+@options.lock_timeout
 @with_stacks
 @with_report
 @with_listener

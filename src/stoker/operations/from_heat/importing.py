@@ -14,6 +14,7 @@ from stoker.model.values import Value
 from stoker.operations.adopt import Adoption, ExistingObject, ExistingStack, IdSource, adoption_lock
 from stoker.operations.from_heat import heat_api
 from stoker.operations.from_heat.heat_api import HeatStack
+from stoker.operations.history.commits import with_commit
 from stoker.operations.plan import load_zones
 from stoker.operations.run import new_stack
 from stoker.operations.workspace import Workspace
@@ -36,7 +37,7 @@ async def import_stack(
     own = gather(template, environments) if template else None
     cloud, store = await workspace.connect(), workspace.store
     async with AsyncExitStack() as locks:
-        writer = locks.enter_context(store.lock(cloud.project_id, cloud.region, name))
+        writer = await locks.enter_async_context(workspace.lock(cloud, name))
         await locks.enter_async_context(adoption_lock(store, cloud.project_id, cloud.region))
         if any(not stack.deleted_at for stack in workspace.stacks_named(cloud, name)):
             raise Refused(
@@ -55,8 +56,8 @@ async def import_stack(
         adoption = Adoption(store, session, source, _HeatIds(heat_stack))
         await adoption.run()
         await adoption.read_outputs(adoption.root)
-        _save_stack(session, source, adoption.root)
-        await session.journal.commit_to(writer)
+        _save_stack(session, with_commit(source, None) if own else source, adoption.root)
+        await session.journal.commit_to(workspace.recording(writer, "import", "from Heat"))
         return adoption.notes
 
 

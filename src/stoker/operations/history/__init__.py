@@ -1,0 +1,1 @@
+"""A stack's revisions: recording them, reading them and comparing them."""
