@@ -217,7 +217,7 @@ class Stacks:
     def prepare_rollback(
         self, name: str, *, to: int | None = None
     ) -> AbstractAsyncContextManager[Pending]:
-        """As `prepare_up`, with revision `to`, or else the last inputs that were applied in full."""
+        """As `prepare_up`, with revision `to`, or the last inputs that were applied in full."""
         from stoker.operations import return_to_revision, up
 
         if to is not None:
