@@ -11,7 +11,8 @@ import pytest
 
 from tests.docs.manual import PAGES, ROOT, blocks, code_spans
 
-EXAMPLES = [*sorted(path.name for path in ROOT.glob("examples/*.yaml")), "load-balanced/site.yaml"]
+EXAMPLES = sorted(path.name for path in ROOT.glob("examples/*.yaml"))
+EXAMPLES += ["autoscaling/site.yaml", "load-balanced/site.yaml"]
 
 
 @pytest.fixture

@@ -24,7 +24,7 @@ class Project:
 
 
 @contextmanager
-def own_project(clouds_file):
+def own_project(clouds_file, role_name="member"):
     admin = Client(LabTransport(clouds_file), "lab-admin")
     keystone, name = admin.auth["auth_url"], admin.unique("project")
     password = admin.auth["password"]
@@ -33,7 +33,7 @@ def own_project(clouds_file):
         user = admin.create(
             None, f"{keystone}/users", {"user": {"name": name, "password": password}}
         )
-        [role] = admin.get(None, f"{keystone}/roles?name=member")["roles"]
+        [role] = admin.get(None, f"{keystone}/roles?name={role_name}")["roles"]
         grant = f"{keystone}/projects/{project['id']}/users/{user['id']}/roles/{role['id']}"
         admin.call(None, "PUT", grant)
         auth = {**admin.auth, "username": name, "project_name": name}
