@@ -13,6 +13,8 @@ from stoker.stacks import Stacks
 from tests.support.databases import mariadb, postgresql  # noqa: F401
 from tests.support.world import hot, resource
 
+ON_A_SERVER = [pytest.mark.servers, pytest.mark.full]
+
 
 def template(value, **properties):
     return hot({"it": resource("OS::Heat::TestResource", value=value, **properties)})
@@ -237,7 +239,7 @@ def test_a_file_is_stored_once_and_purge_keeps_a_way_back(stoker):
 
 @pytest.mark.parametrize(
     "server",
-    [None, *(pytest.param(n, marks=pytest.mark.servers) for n in ("postgresql", "mariadb"))],
+    [None, *(pytest.param(n, marks=ON_A_SERVER) for n in ("postgresql", "mariadb"))],
 )
 def test_revisions_survive_rotation_export_and_purge(stoker, server, request, monkeypatch):
     if server:

@@ -77,6 +77,11 @@ FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 name = click.argument("name", shell_complete=completion.stack_names)
 optional_name = click.argument("name", required=False, shell_complete=completion.stack_names)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+plan_format = click.option(
+    "--format",
+    type=click.Choice(["text", "json", "markdown"]),
+    help="How to print the plan. Markdown suits a pull request.  [default: text]",
+)
 yes = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 dry_run = click.option(
     "--dry-run", is_flag=True, help="Show what would happen, and change nothing."

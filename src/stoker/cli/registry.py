@@ -12,9 +12,10 @@ SECTIONS = {
     },
     "Inspect stacks": {
         "list": "List the stacks.",
-        "show": "Show a stack's status, parameters and outputs.",
+        "show": "Show a stack, one of its resources, or a saved plan.",
         "resources": "List a stack's resources.",
         "outputs": "Print a stack's outputs.",
+        "inventory": "Print a stack's servers as an Ansible inventory.",
         "events": "Print a stack's events.",
         "history": "List a stack's revisions.",
         "diff": "Compare the inputs of two revisions.",

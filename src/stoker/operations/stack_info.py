@@ -75,6 +75,34 @@ class ResourceInfo:
     paused_at: str | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class ResourceDetail:
+    """One resource, with its values. Its secrets are masked."""
+
+    info: ResourceInfo
+    properties: dict[str, Value] = field(default_factory=dict)
+    """As last applied, with names turned into IDs."""
+    metadata: Value = field(default_factory=dict)
+    attributes: dict[str, Value] = field(default_factory=dict)
+    unread: str | None = None
+    """Why the cloud could not be read. `attributes` then has only those that the last run read."""
+
+
+@dataclass(frozen=True, slots=True)
+class Host:
+    """One server of a stack, for an Ansible inventory. Its secrets are masked."""
+
+    name: str
+    """Unique and safe as an Ansible host's name, as `groups` are for groups."""
+    groups: list[str]
+    stack: str
+    path: str
+    id: str
+    server_name: str
+    addresses: list[str]
+    """Floating addresses come first, then public ones, then private ones."""
+
+
 def timestamp(seconds: float | None) -> str | None:
     return None if seconds is None else time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 

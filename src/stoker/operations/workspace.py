@@ -270,12 +270,34 @@ class Workspace:
         )
         return session
 
+    @asynccontextmanager
+    async def reading(self, stack: Stack) -> AsyncIterator["Session"]:
+        """A session that only reads. If no cloud was chosen, it uses the stack's last cloud."""
+        workspace = self
+        if self.has_no_cloud and not cloud_is_in_environment():
+            in_sandbox = stack.cloud == SANDBOX
+            workspace = (
+                Workspace(self.store, sandbox=True)
+                if in_sandbox
+                else self.with_cloud(stack.cloud, stack.region)
+            )
+        try:
+            cloud = await workspace.connect()
+            yield workspace.session(workspace.find_in_project(cloud, stack.id), cloud)
+        finally:
+            if workspace is not self:
+                await workspace.close()
+
     def secret_names(self, project_id: str) -> set[str]:
         """The secret values that the project's stacks use as names of objects."""
         stacks = self.store.stacks(project_id=project_id)
         return secret_names(
             instance for stack in stacks for instance in self.store.instances(stack.id)
         )
+
+
+def cloud_is_in_environment() -> bool:
+    return bool(os.environ.get("OS_CLOUD") or os.environ.get("OS_AUTH_URL"))
 
 
 def _location(stack: Stack) -> dict[str, str]:

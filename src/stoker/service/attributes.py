@@ -3,17 +3,16 @@
 import asyncio
 import logging
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from stoker.cloud import Connection
 from stoker.engine.context import InstanceContext
 from stoker.engine.session import Session
-from stoker.model.errors import NotFound, StateError
-from stoker.model.instance import Instance
-from stoker.model.masking import has_secret_id
+from stoker.model.errors import StateError
 from stoker.model.scope import ScopeType
 from stoker.model.scrub import scrub_value
-from stoker.model.values import MASK, Secret, Value, display, has_secret, reveal, select
+from stoker.model.values import MASK, Value, display, has_secret, reveal, select
+from stoker.operations.stored_contents import StoredContents
 from stoker.service.app import ServiceApp
 from stoker.service.credentials import Caller
 from stoker.service.resources import ListedResource
@@ -42,7 +41,7 @@ async def _read(
         return {}
     ctx = InstanceContext(session, instance)
     type, schemas = ctx.type, ctx.type.schema.attributes
-    contents = _StoredContents(session, instance)
+    contents = StoredContents(session, instance)
 
     async def read_attribute(name: str) -> Value:
         try:
@@ -76,46 +75,3 @@ async def _read(
         }
     names = [*schemas, *(contents.output_names if not schemas else ()), *extra]
     return {name: await read_attribute(name) for name in names}
-
-
-class _StoredContents:
-    """Implements `Contents`, from the attributes that earlier runs stored."""
-
-    def __init__(self, session: Session, holder: Instance) -> None:
-        self._session = session
-        self._holder = holder
-        self.stack_id = holder.physical_id or ""
-        self.data: Mapping[str, Value] = holder.data
-        self.names: Sequence[str] = list(holder.resource_types)
-        self.output_names: Sequence[str] = list(holder.outputs or ())
-
-    @property
-    def arn(self) -> str:
-        return self._session.identity(self._holder.path).arn
-
-    def output(self, name: str) -> Value:
-        return (self._holder.outputs or {}).get(name, {}).get("value")
-
-    def reference(self, name: str) -> Value:
-        member = self._member(name)
-        type = self._session.inventory.type_of(member)
-        if isinstance(type, ScopeType):
-            return type.scope_reference(_StoredContents(self._session, member))
-        reference = type.reference(member)
-        return Secret(reference) if has_secret_id(member) else reference
-
-    def attribute(self, name: str, attribute: str, path: Sequence[Value] = ()) -> Value:
-        member = self._member(name)
-        type = self._session.inventory.type_of(member)
-        if isinstance(type, ScopeType):
-            contents = _StoredContents(self._session, member)
-            return select(*type.scope_attribute(contents, attribute, path))
-        return select(member.attributes.get(attribute), path)
-
-    def attributes(self, name: str) -> Value:
-        return self._member(name).attributes
-
-    def _member(self, name: str) -> Instance:
-        if member := self._session.inventory.current(f"{self._holder.path}/{name}"):
-            return member
-        raise NotFound(f"{name} has not been made yet")

@@ -30,7 +30,7 @@ from stoker.model.stack import Event, Source
 from stoker.model.sweep import Selection, Sweep, Swept
 from stoker.operations.history.info import FileDiff, ParameterDiff, RevisionDiff, RevisionInfo
 from stoker.operations.pending import Options, Pending, PendingSweep, Target
-from stoker.operations.stack_info import OutputInfo, ResourceInfo, StackInfo
+from stoker.operations.stack_info import Host, OutputInfo, ResourceDetail, ResourceInfo, StackInfo
 from stoker.operations.type_reference import TypeInfo
 from stoker.stacks.facade import Stacks
 from stoker.stacks.state import State
@@ -50,6 +50,7 @@ __all__ = [
     "Failure",
     "FileDiff",
     "Finding",
+    "Host",
     "NotFound",
     "Observer",
     "Options",
@@ -66,6 +67,7 @@ __all__ = [
     "Rehearsal",
     "ReportBuilder",
     "ReportData",
+    "ResourceDetail",
     "ResourceInfo",
     "RevisionDiff",
     "RevisionInfo",

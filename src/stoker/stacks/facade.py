@@ -22,7 +22,7 @@ from stoker.operations.lock_wait import LockWait
 from stoker.operations.pending import DEFAULT_TIMEOUT, Options, Pending, PendingSweep, Target
 from stoker.operations.protection import set_protection
 from stoker.operations.runner_messages import runner_of
-from stoker.operations.stack_info import OutputInfo, ResourceInfo, StackInfo
+from stoker.operations.stack_info import Host, OutputInfo, ResourceDetail, ResourceInfo, StackInfo
 from stoker.operations.type_reference import TypeInfo
 from stoker.operations.workspace import Workspace
 from stoker.stacks.state import State
@@ -373,6 +373,18 @@ class Stacks:
         return [
             *tree.walk("", store.detail(stack.id).resource_types, _EVERY_LEVEL if nested else 0)
         ]
+
+    async def resource(self, name: str, resource: str) -> ResourceDetail:
+        """One resource, with its properties and its current attributes."""
+        from stoker.operations import resource_detail
+
+        return await resource_detail.describe(self._workspace, name, resource)
+
+    async def hosts(self, name: str) -> builtins.list[Host]:
+        """The stack's servers, with their current addresses."""
+        from stoker.operations import ansible_inventory
+
+        return await ansible_inventory.hosts(self._workspace, name)
 
     def output_details(self, name: str) -> builtins.list[OutputInfo]:
         """Each output, with its description and any error."""

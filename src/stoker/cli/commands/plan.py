@@ -6,16 +6,14 @@ from typing import Any
 import click
 
 from stoker.cli import options
-from stoker.cli.applying import stack_phrase
 from stoker.cli.context import command_line, with_stacks
 from stoker.cli.files import write_privately
 from stoker.cli.listener import with_listener
+from stoker.cli.plan_output import chosen_format, print_plan
 from stoker.cli.progress import progress
 from stoker.cli.reporting import Report, with_report
 from stoker.cli.stack_options import StackOptions, stack_options
-from stoker.cli.terminal import err, out
-from stoker.cli.views.diagnostics import diagnostic_lines
-from stoker.cli.views.plan import plan_json, plan_lines
+from stoker.cli.terminal import err
 from stoker.stacks import Stacks
 
 
@@ -24,6 +22,7 @@ from stoker.stacks import Stacks
 @stack_options
 @click.option("--out", "file", type=options.FILE, help="Save the plan, for `up --plan`.")
 @options.exit_code
+@options.plan_format
 @options.as_json
 @options.lock_timeout
 @with_stacks
@@ -34,11 +33,13 @@ async def command(
     name: str,
     file: Path | None,
     exit_code: bool,
+    format: str | None,
     as_json: bool,
     report: Report | None,
     **given: Any,
 ) -> int:
     """Show what `up` would do, and change nothing."""
+    format = chosen_format(format, as_json)
     desired = StackOptions(**given)
     source = desired.source(stacks, name)
     with progress("Planning"):
@@ -50,11 +51,7 @@ async def command(
             plan = await stacks.plan(name, source, desired.options())
         if report:
             report.data = await stacks.reports.of_plan(plan, source)
-    err.lines(diagnostic_lines(plan.diagnostics))
-    if as_json:
-        out.json(plan_json(plan))
-    else:
-        out.lines([["Plan for ", *stack_phrase(plan, target), ":"], [], *plan_lines(plan)])
+    print_plan(plan, target, format)
     if file:
         apply = command_line("up", name, "--plan", str(file))
         err.line("To apply exactly this: ", (apply, "active"))

@@ -1,6 +1,7 @@
 """`stoker show`."""
 
 from dataclasses import asdict
+from pathlib import Path
 
 import click
 
@@ -8,23 +9,86 @@ from stoker.cli import options
 from stoker.cli.context import command_line, with_stacks
 from stoker.cli.terminal import err, out
 from stoker.cli.views.stacks import masked, stack_lines
-from stoker.stacks import Stacks
+from stoker.stacks import Refused, ResourceDetail, Stacks
 
 
 @click.command()
-@options.name
+@options.optional_name
+@options.resource(required=False)
+@click.option("--plan", "saved", type=options.FILE, help="Show a saved plan instead.")
+@options.plan_format
 @click.option("--template", is_flag=True, help="Print its template, exactly as it was given.")
 @options.as_json
 @with_stacks
-def command(stacks: Stacks, name: str, template: bool, as_json: bool) -> None:
-    """Show a stack's status, parameters and outputs, with secrets masked."""
-    if template:
-        source = stacks.source(name)
-        if as_json:
-            out.json({"name": source.template, "template": source.files[source.template]})
-        else:
-            out.verbatim(source.files[source.template])
-        return
+def command(
+    stacks: Stacks,
+    name: str | None,
+    resource: str | None,
+    saved: Path | None,
+    format: str | None,
+    template: bool,
+    as_json: bool,
+) -> None:
+    """Show a stack's status, parameters and outputs, with secrets masked.
+
+    With RESOURCE, show that resource's properties, and read its attributes from the cloud.
+    """
+    if (resource is not None) + (saved is not None) + template > 1:
+        raise click.UsageError("Give only one of RESOURCE, --plan and --template.")
+    if saved:
+        _show_plan(stacks, name, saved, format, as_json)
+    elif format:
+        raise click.UsageError("--format is for a saved plan, given with --plan.")
+    elif name is None:
+        raise click.UsageError("Name a stack, or give a saved plan with --plan.")
+    elif resource is not None:
+        _show_resource(stacks, name, resource, as_json)
+    elif template:
+        _show_template(stacks, name, as_json)
+    else:
+        _show_stack(stacks, name, as_json)
+
+
+def _show_plan(
+    stacks: Stacks, name: str | None, saved: Path, format: str | None, as_json: bool
+) -> None:
+    from stoker.cli.plan_output import chosen_format, print_plan
+
+    format = chosen_format(format, as_json)
+    plan, target = stacks.read_saved(saved.read_bytes())
+    if name not in (None, plan.stack):
+        raise Refused(f"The plan is for {plan.stack}, not for {name}.", hint="Leave the name out.")
+    print_plan(plan, target, format)
+
+
+def _show_resource(stacks: Stacks, name: str, path: str, as_json: bool) -> None:
+    import asyncio
+
+    from stoker.cli.views.resource import resource_detail_lines, resource_json
+
+    async def read() -> ResourceDetail:
+        async with stacks:
+            return await stacks.resource(name, path)
+
+    detail = asyncio.run(read())
+    if as_json:
+        out.json(resource_json(detail))
+    else:
+        out.lines(resource_detail_lines(detail))
+    if detail.unread:
+        message = f"these are only the attributes that the last run read. {detail.unread}"
+        err.line(("warning: ", "warning"), message)
+
+
+def _show_template(stacks: Stacks, name: str, as_json: bool) -> None:
+    source = stacks.source(name)
+    if as_json:
+        out.json({"name": source.template, "template": source.files[source.template]})
+    else:
+        out.verbatim(source.files[source.template])
+
+
+def _show_stack(stacks: Stacks, name: str, as_json: bool) -> None:
     stack = stacks.show(name)
     outputs = stacks.output_details(stack.id)
     if as_json:
