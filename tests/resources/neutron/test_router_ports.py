@@ -101,3 +101,65 @@ def test_the_plan_refuses_to_move_a_port_that_the_stack_could_not_make_again(wor
     world.up(link("left"))
     with pytest.raises(TemplateError, match="deletes a port with its interface"):
         world.plan(link("right"))
+
+
+def two_networks(prefix, *names):
+    """Their ranges overlap, so a router can be on only one at a time."""
+    resources = {}
+    for name, cidr in zip(names, ("10.1.0.0/24", "10.1.0.0/23"), strict=True):
+        resources[name] = resource("OS::Neutron::Net", name=f"{prefix}-{name}")
+        resources[f"{name}_subnet"] = resource(
+            "OS::Neutron::Subnet", network=ref(name), cidr=cidr, name=f"{prefix}-{name}_subnet"
+        )
+    return resources
+
+
+def move_between_overlapping_ends(world, is_own):
+    networks = two_networks(world.name, "a", "b")
+    if not is_own:
+        world.up(hot(networks), name=f"{world.name}-networks")
+
+    def named(name):
+        return ref(name) if is_own else f"{world.name}-{name}"
+
+    ends = [("port", "a"), ("port", "a"), ("port", "b"), ("subnet", "a_subnet")]
+    for number, (kind, name) in enumerate([*ends, ("subnet", "b_subnet"), ("port", "b")]):
+        resources = {"router": resource("OS::Neutron::Router"), **(networks if is_own else {})}
+        end = named(name)
+        if kind == "port":
+            resources[f"leg{number}"] = resource("OS::Neutron::Port", network=end)
+            end = ref(f"leg{number}")
+        link = resource("OS::Neutron::RouterInterface", router=ref("router"), **{kind: end})
+        template = hot(resources | {"interface": link})
+        world.up(template)
+        assert world.changes(template) == {}
+    world.down()
+
+
+@pytest.mark.parametrize("is_own", [True, False], ids=["own networks", "foreign networks"])
+def test_an_interface_moves_to_an_overlapping_range_that_its_port_does_not_name(world, is_own):
+    move_between_overlapping_ends(world, is_own)
+    assert world.sandbox.requests.refused_writes == []
+
+
+@pytest.mark.full
+@pytest.mark.lab
+@pytest.mark.timeout(600)
+@pytest.mark.parametrize("is_own", [True, False], ids=["own networks", "foreign networks"])
+def test_an_interface_moves_to_an_overlapping_range_on_the_lab(lab_world, is_own):
+    move_between_overlapping_ends(lab_world, is_own)
+
+
+def test_ports_that_name_no_subnet_share_a_router_with_other_interfaces(world):
+    template = stack(None)
+    world.up(template)
+    before = world.ids()
+    template["resources"] |= {
+        "other_leg": resource("OS::Neutron::Port", network="private"),
+        "other": resource(
+            "OS::Neutron::RouterInterface", router=ref("left"), port=ref("other_leg")
+        ),
+    }
+    assert world.changes(template) == {"other_leg": "create", "other": "create"}
+    world.up(template)
+    assert world.ids().items() > before.items()

@@ -21,7 +21,11 @@ async def subnets(ctx: Context, ids: Iterable[Value]) -> dict[str, Peer]:
             "",
             ordering.SUBNET,
             id,
-            {"network": subnet["network_id"], ordering.CURRENT_GATEWAY: subnet["gateway_ip"]},
+            {
+                "network": subnet["network_id"],
+                "cidr": subnet["cidr"],
+                ordering.CURRENT_GATEWAY: subnet["gateway_ip"],
+            },
         )
         for id, subnet in (await read_foreign(ctx, api.SUBNETS, ids, "subnetpool")).items()
     }

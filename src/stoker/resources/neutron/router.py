@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 from dataclasses import replace
+from ipaddress import ip_network
 
 from stoker.model.cloud import Json
 from stoker.model.diagnostics import PropertyIssue
@@ -12,7 +13,7 @@ from stoker.model.resource import Context, Harm, Impact
 from stoker.model.values import Properties, Unknown, Value, reveal
 from stoker.resources import ordering
 from stoker.resources.bodies import compact, present
-from stoker.resources.compare import as_range
+from stoker.resources.compare import Range, as_range
 from stoker.resources.link import LinkType
 from stoker.resources.neutron import addons, api, blockers, claim_subjects, routing
 from stoker.resources.neutron.agents import L3
@@ -26,6 +27,9 @@ from stoker.resources.neutron.base import (
 from stoker.resources.neutron.subnet import gateway_of
 
 GATEWAY = "external_gateway_info"
+
+_RANGE_ON_ROUTER = "address range on a router"
+_EVERY_RANGE = [ip_network("0.0.0.0/0"), ip_network("::/0")]
 
 
 class RouterBase(NeutronType):
@@ -180,9 +184,11 @@ class RouterInterface(Networking, LinkType):
         else:
             yield ordering.port_claim(properties["port"])
         yield from map(ordering.router_claim, _subnet_ids(properties, peers))
-        for subnet in _subnets(properties, peers):
-            if cidr := as_range(subnet.properties.get("cidr")):
-                yield Claim("address range on a router", properties["router"], cidr)
+        for where in _locations(properties, peers):
+            # A range that the port only may have must not count as a collision with a kept range.
+            is_uncertain = where.subnet is None
+            for cidr in _possible_ranges(where, peers):
+                yield Claim(_RANGE_ON_ROUTER, properties["router"], cidr, shared=is_uncertain)
 
     async def claim_subjects(self, ctx: Context) -> Mapping[str, Peer]:
         return await claim_subjects.subnets(ctx, [ctx.properties["subnet"]])
@@ -269,6 +275,14 @@ def _subnets(properties: Properties, peers: Peers) -> list[Peer]:
     """The stack's subnets that an interface is certainly on."""
     named = (place.subnet for place in _locations(properties, peers) if place.subnet)
     return [peer for subnet in named if (peer := peers.get(subnet))]
+
+
+def _possible_ranges(where: ordering.Location, peers: Peers) -> list[Range]:
+    """A port that names no subnet may be on any subnet of its network."""
+    if where.subnet is None and peers.get(where.network) is None:
+        return _EVERY_RANGE
+    subnets = filter(None, map(peers.get, ordering.subnets_at(where, peers)))
+    return [cidr for subnet in subnets if (cidr := as_range(subnet.properties.get("cidr")))]
 
 
 def _subnet_ids(interface: Properties, peers: Peers) -> list[str]:
