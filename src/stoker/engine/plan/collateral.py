@@ -1,4 +1,4 @@
-"""Refuses a deletion that would also delete an object that must stay, or could never finish."""
+"""Refuses a deletion that is at odds with an object that must stay, or could never finish."""
 
 import asyncio
 from collections.abc import Collection, Iterable

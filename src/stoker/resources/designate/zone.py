@@ -1,6 +1,6 @@
 """OS::Designate::Zone, which also implements the retired OS::Designate::Domain."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 from urllib.parse import quote
 
@@ -18,6 +18,7 @@ ZONES = Collection(DNS, "/zones", None, "zones")
 RECORD_SET = "record set"
 
 _STOCK_TTL = 3600
+_SUBZONES = "subzones"
 _NEEDED = {"PRIMARY": "email", "SECONDARY": "masters"}
 _REFUSED = {"PRIMARY": ("masters",), "SECONDARY": ("email", "ttl")}
 _PUBLISHERS = ("OS::Neutron::Net", "OS::Neutron::ProviderNet", "OS::Neutron::FloatingIP")
@@ -44,6 +45,12 @@ async def free_quota(cloud: Cloud) -> dict[str, int]:
 
 def _kind(properties: Properties) -> Value:
     return properties.get("type", "PRIMARY")
+
+
+def _parents(properties: Properties) -> list[str]:
+    """The names of the zones that may contain this zone."""
+    labels = name.lower().split(".") if isinstance(name := properties["name"], str) else []
+    return [".".join(labels[start:]) for start in range(1, len(labels) - 2)]
 
 
 def _applicable(ctx: Context, fields: Json) -> Json:
@@ -82,15 +89,21 @@ class Zone(RestType):
         return [Fact("DNS zone", name.lower())] if isinstance(name, str) else []
 
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
-        labels = name.lower().split(".") if isinstance(name := properties["name"], str) else []
-        for start in range(1, len(labels) - 2):
-            yield Need(
-                Fact("DNS zone", ".".join(labels[start:])), "a zone has to outlast its subzones"
-            )
+        for parent in _parents(properties):
+            yield Need(Fact("DNS zone", parent), "a zone has to outlast its subzones")
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         name = properties["name"]
-        yield Claim("zone", name.lower() if isinstance(name, str) else name)
+        name = name.lower() if isinstance(name, str) else name
+        yield Claim("zone", name)
+        yield Claim(_SUBZONES, name, shared=True, passive=True)
+
+    def claims_to_free(
+        self, properties: Properties, changed: Set[str], peers: Peers
+    ) -> Iterable[Claim]:
+        """A new subzone would keep a departing parent zone from being deleted."""
+        parents = _parents(properties) if "name" in changed else []
+        return [Claim(_SUBZONES, parent, shared=True) for parent in parents]
 
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
         return None if other.kind.startswith("OS::Designate::") else properties
@@ -112,7 +125,6 @@ class Zone(RestType):
         return found is None
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
-        suffix = f".{ctx.properties['name']}"
         subzones = [
             Blocker(
                 "zone",
@@ -120,15 +132,31 @@ class Zone(RestType):
                 subzone["name"],
                 command=f"openstack zone delete {subzone['id']}",
             )
-            for subzone in await ctx.cloud.list(ZONES, {"name": f"*{suffix}"})
-            if subzone["name"].endswith(suffix) and subzone["action"] != "DELETE"
+            for subzone in await _subzones(ctx)
         ]
         return subzones + await _foreign_record_sets(ctx, self.object_id(ctx))
+
+    async def collateral(self, ctx: Context) -> Mapping[str, PropertyIssue]:
+        """The stack's own subzones. Those of others are blockers."""
+        advice = "Keep this zone, or remove the subzone in this update and add it back in the next."
+        return {
+            subzone["id"]: PropertyIssue(
+                f"it cannot be deleted while its subzone {own.path} stays", suggestion=advice
+            )
+            for subzone in await _subzones(ctx)
+            if (own := ctx.peer(subzone["id"]))
+        }
 
     async def delete(self, ctx: Context) -> None:
         if ctx.physical_id and (record_sets := await _foreign_record_sets(ctx, ctx.physical_id)):
             raise InUse(f"zone {ctx.physical_id} still has {record_sets[0]}")
         await super().delete(ctx)
+
+
+async def _subzones(ctx: Context) -> list[Json]:
+    suffix = f".{ctx.properties['name']}"
+    listed = await ctx.cloud.list(ZONES, {"name": f"*{suffix}"})
+    return [zone for zone in listed if zone["name"].endswith(suffix) and zone["action"] != "DELETE"]
 
 
 async def _foreign_record_sets(ctx: Context, zone: str) -> list[Blocker]:
