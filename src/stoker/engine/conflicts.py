@@ -7,7 +7,7 @@ only decides. `apply/applier.py` makes the moves.
 
 from collections import defaultdict
 from collections.abc import Container, Hashable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 from ipaddress import IPv4Network, IPv6Network, ip_address
@@ -21,7 +21,7 @@ from stoker.engine.stored_order import StoredOrder
 from stoker.model.facts import Claim, Peer
 from stoker.model.instance import Instance, Status
 from stoker.model.resource import Health
-from stoker.model.values import Properties, Unknown, leaves
+from stoker.model.values import Properties, Unknown, leaves, reveal
 
 T = TypeVar("T")
 
@@ -71,6 +71,8 @@ class Move:
     """The properties to update the instance to. None means that it is deleted."""
     after: list["Move"] = field(default_factory=list)
     """The moves that must come first, such as those of the instance's dependants."""
+    is_repair: bool = False
+    """The instance has `before` only in the cloud, through a change made by hand."""
 
     @property
     def changed(self) -> set[str]:
@@ -98,6 +100,8 @@ class HandOverRules:
     """The uid and claim, for each claim that a kept instance has now and will not have."""
     gives_place_to: dict[str, str] = field(default_factory=dict)
     """By uid, the path of the resource that takes an instance's pooled claim."""
+    repairs: dict[str, list[Move]] = field(default_factory=dict)
+    """By path, the hand-overs of claims that other resources took from it by hand."""
 
     def yields(self, holder: Instance, held: Claim, claimant: str, *, weak: bool) -> bool:
         """`weak` means that the claim is shared, or that the cloud assigned it."""
@@ -145,6 +149,11 @@ class ConflictResolver:
     ) -> list[Move]:
         """The moves that free these claims. The uids in `keeping` give up nothing."""
         search = _Search(self._inventory, self._rules.reader, self.taken_along)
+        for move in self._rules.repairs.get(path, ()):
+            holder = move.instance
+            is_done = not changed_properties(reveal(holder.properties), move.properties or {})
+            if holder in self._inventory and holder.uid not in keeping and not is_done:
+                search.add(replace(move, after=[]))
         # A missing object has only its record left, which is deleted first in any case.
         missing = decision.replaces if decision.health is Health.MISSING else None
         # A pooled claim needs a deletion, after which the same instance needs no hand-over.
@@ -210,7 +219,7 @@ class _Search:
         if after is None or not instance.was_created or instance.physical_id in self._taken_along:
             self._delete(instance, before)
         else:
-            self._add(Move(instance, before, after))
+            self.add(Move(instance, before, after))
 
     def _delete(self, instance: Instance, properties: Properties) -> None:
         self._deleting.add(instance.uid)
@@ -222,7 +231,7 @@ class _Search:
                 self._let_go(dependant, peer)
             if move := self._latest.get(dependant.uid):
                 after.append(move)
-        self._add(Move(instance, properties, None, after))
+        self.add(Move(instance, properties, None, after))
 
     def _is_outside(self, dependant: Instance, ranges: list[Claim], other: Peer) -> bool:
         """Whether the dependant's assigned addresses are known to be outside these ranges."""
@@ -239,7 +248,7 @@ class _Search:
                 self._reduce(dependant, properties, reduced)
                 return
 
-    def _add(self, move: Move) -> None:
+    def add(self, move: Move) -> None:
         if earlier := self._latest.get(move.instance.uid):
             move.after.append(earlier)
         self._latest[move.instance.uid] = move

@@ -210,7 +210,10 @@ class Applier:
                 await steps.delete(session, instance, resolving_conflict=True)
             else:
                 properties = _with_marks(move.properties, instance.properties)
-                await steps.update(session, instance, properties, instance.metadata, move.changed)
+                repairs = move.changed if move.is_repair else frozenset[str]()
+                await steps.update(
+                    session, instance, properties, instance.metadata, move.changed, repairs
+                )
 
     async def _cannot_be_updated(self, instance: Instance) -> bool:
         """A missing or broken object cannot be updated for a hand-over, so it is deleted."""

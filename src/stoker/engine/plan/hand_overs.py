@@ -15,6 +15,7 @@ from stoker.engine.decide import changed_properties
 from stoker.engine.inventory import plain
 from stoker.engine.plan.dry_run import DryRun
 from stoker.engine.plan.preflight import planned_context
+from stoker.engine.plan.taken_by_hand import TakenByHand
 from stoker.engine.retained import retained_among
 from stoker.engine.session import Session
 from stoker.model.diagnostics import Diagnostic
@@ -23,12 +24,14 @@ from stoker.model.instance import Instance
 
 
 class HandOverPlanner:
-    """After `moves`, `rules` and `collisions` describe that dry run."""
+    """After `moves`, the attributes describe that dry run."""
 
     def __init__(self, session: Session) -> None:
         self.rules = HandOverRules()
         self.collisions: list[Diagnostic] = []
         """For each claim that two resources of the template both make."""
+        self.repairs_first: list[tuple[str, str]] = []
+        """Pairs of paths. The second resource has the first one's claim, until it is repaired."""
         self.resolver = ConflictResolver(session.inventory, self.rules)
         self._claims: dict[str, list[Claim]] = {}
         self._session = session
@@ -73,6 +76,8 @@ class HandOverPlanner:
         }
         self._set_strengths(dry_run, claims)
         self._assign_places(dry_run, claims, removed)
+        taken = TakenByHand(dry_run, claims, self.resolver, reader)
+        self.rules.repairs, self.repairs_first = taken.hand_overs, taken.order
         moves = {}
         for path, decision in decisions.items():
             if decision.verb and path in claims:
@@ -82,21 +87,6 @@ class HandOverPlanner:
                 )
                 moves[path] = self.resolver.moves(path, decision, [*claims[path], *to_free])
         return moves
-
-    def repairs_first(self, dry_run: DryRun) -> Iterator[tuple[str, str]]:
-        """Pairs of paths. The second resource has the first one's claim, until it is repaired."""
-        by_hand: ClaimIndex[str] = ClaimIndex()
-        for path, decision in dry_run.decisions.items():
-            live = {d.property: d.actual for d in decision.differences if isinstance(d.actual, str)}
-            if live and (kept := decision.instance):
-                type = self._inventory.type_of(kept)
-                properties = plain(type, kept.properties) | live
-                for claim in self.rules.reader.held(type, properties, kept, self._inventory):
-                    if claim not in self.resolver.claims_of[kept.uid]:
-                        by_hand.add(claim, path)
-        for path, claims in self._claims.items() if by_hand else ():
-            for claim in (claim for claim in claims if not claim.shared):
-                yield from ((path, other) for _, other in by_hand.colliding(claim) if other != path)
 
     def kept_by_others(
         self, dry_run: DryRun, moves: Mapping[str, Sequence[Move]]

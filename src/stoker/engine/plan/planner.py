@@ -175,7 +175,7 @@ class _Planner:
             if instance and instance.uid in yields_to
         ] + [
             Edge((START, path), (START, holder), "a repair frees its claim")
-            for path, holder in self.passes.hand_overs.repairs_first(self.dry_run)
+            for path, holder in self.passes.hand_overs.repairs_first
         ]
 
     def _describe(

@@ -144,6 +144,9 @@ class Association(Networking):
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         earlier = await self._bound(ctx)
         if not self._holder(ctx.properties):
+            found = await self._read(ctx, ctx.properties) if ctx.repairs else None
+            if found and found["port_id"]:  # It was bound by hand, so there is no record.
+                await port_operations.unbind(ctx.cloud, found["id"], found["port_id"])
             await self.delete(ctx)
             return
         floating_ip = await _id_of(ctx, self._floating_ip(ctx.properties))
@@ -173,7 +176,8 @@ class Association(Networking):
         found, holder = await self._read(ctx, ctx.properties) or {}, self._holder_name(ctx)
         live: Properties = {holder: found.get("port_id")}
         if live[holder] and holder == self.server:
-            live[holder] = (await ctx.cloud.get(api.PORTS, live[holder]) or {}).get("device_id")
+            port = await ctx.cloud.get(api.PORTS, live[holder]) or {}
+            live[holder] = port.get("device_id") or port.get("id")  # It may be on no server.
         if "fixed_ip_address" in self.schema.properties:
             live["fixed_ip_address"] = found.get("fixed_ip_address")
         named = {name: ctx.properties[name] for name in self.floating_ips if ctx.properties[name]}
