@@ -131,7 +131,10 @@ values:
   OS::Zaqar::MistralTrigger: {workflow_id: [heal, repair]}
   OS::Barbican::CertificateContainer OS::Barbican::RSAContainer:
     private_key_passphrase_ref intermediates_ref: [{get_resource: clone_a_secret}]
-  OS::Barbican::Order: {algorithm: [aes, des], bit_length: [128, 256]}
+  OS::Barbican::Order:
+    algorithm: [aes, des]
+    bit_length: [128, 256]
+    payload_content_type: [application/octet-stream, text/plain]
   OS::Designate::Zone OS::Designate::Domain: {name: [UNIQUE.example., UNIQUE-b.example.]}
   OS::Glance::Image OS::Glance::WebImage:
     id: [11111111-1111-4111-a111-111111111111, 22222222-2222-4222-a222-222222222222]
@@ -215,6 +218,7 @@ ignored:
   OS::Designate::Domain: [/recordset/0/records/]
   OS::Nova::Server: [/container/, /object/, /port/0/name/] # Signed URLs. Nova does not name its own port.
   OS::Nova::KeyPair: [public_key, private_key]
+  OS::Nova::HostAggregate: [id] # Nova counts them.
 
 # Properties that are not tested, each with the reason.
 untested:
@@ -276,8 +280,6 @@ untested:
     network_type: It cannot change alone. Any change replaces the segment.
   OS::Neutron::VPNService:
     subnet router: Another one would need its own router interface. Any change replaces the service.
-  OS::Neutron::RouterInterface:
-    port: A known fault. A move to another port on the same subnet fails if the ports name only their network.
   OS::Neutron::RouterGateway:
     network: There is one external network.
 

@@ -173,6 +173,10 @@ def test_aggregates(cloud, admin):
     path = f"/os-aggregates/{admin.create(NOVA, '/os-aggregates', body)['id']}"
     assert admin.request(NOVA, "POST", "/os-aggregates", body).status == 409
     assert admin.request(NOVA, "POST", f"{path}/action", {"add_host": {"host": "x"}}).status == 404
+    no_zone = {"availability_zone": None}
+    assert admin.request(NOVA, "PUT", path, {"aggregate": no_zone}).status == 400
+    unset = {"set_metadata": {"metadata": no_zone}}
+    assert admin.request(NOVA, "POST", f"{path}/action", unset).status == 400
     admin.call(NOVA, "POST", f"{path}/action", {"add_host": {"host": "lab"}})
     occupied = admin.request(NOVA, "DELETE", path)
     admin.call(NOVA, "POST", f"{path}/action", {"remove_host": {"host": "lab"}})

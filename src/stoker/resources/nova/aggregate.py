@@ -4,9 +4,10 @@ from collections.abc import Iterator, Set
 from contextlib import suppress
 
 from stoker.model.cloud import Collection, Json
+from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Gone
 from stoker.model.facts import Claim, Fact, Peers
-from stoker.model.resource import LAST_READ, Context
+from stoker.model.resource import LAST_READ, Context, Impact, cannot_update
 from stoker.model.values import Properties, Value
 from stoker.resources.bodies import as_specs, present
 from stoker.resources.nova import api
@@ -39,8 +40,18 @@ class HostAggregate(RestType):
     def claims(self, properties: Properties, peers: Peers) -> Iterator[Claim]:
         yield Claim("aggregate", "name", properties["name"])
 
+    def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
+        """Nova can rename an aggregate's availability zone, but cannot remove it."""
+        if before[_ZONE] and not after[_ZONE]:
+            return Impact(replace={_ZONE})
+        return super().impact(before, after, changed)
+
+    def obstacle(self, ctx: Context, name: str, actual: Value) -> PropertyIssue | None:
+        if name == _ZONE and not ctx.properties[_ZONE]:
+            return cannot_update(name, ctx.path)
+        return super().obstacle(ctx, name, actual)
+
     async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
-        """Nova can remove an availability zone only through the metadata."""
         return present(**await super().update_body(ctx, changed))
 
     async def observe(self, ctx: Context) -> Properties:
@@ -57,9 +68,7 @@ class HostAggregate(RestType):
         found = await self.current(ctx, fresh=True)
         del ctx.memo[LAST_READ]
         path, wanted = item_path(api.AGGREGATES, self.object_id(ctx)), _metadata(ctx.properties)
-        ours = removable(ctx, "metadata", found["metadata"])
-        if _ZONE in ctx.repairs or any(properties[_ZONE] for properties in ctx.possible_properties):
-            ours |= found["metadata"].keys() & {_ZONE}
+        ours = removable(ctx, "metadata", found["metadata"]) - {_ZONE}
         if merged_map(found["metadata"], ours, wanted) != found["metadata"]:
             body = {"set_metadata": {"metadata": dict.fromkeys(sorted(ours)) | wanted}}
             await ctx.cloud.request(

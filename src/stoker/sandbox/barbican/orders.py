@@ -7,6 +7,13 @@ from stoker.sandbox.barbican.containers import CONTAINERS
 from stoker.sandbox.barbican.secrets import BINARY, DESCRIBED_BY, SECRETS, stored
 from stoker.sandbox.core import Json, Request, Row, World
 
+_CONTENT_TYPES = [
+    "text/plain",
+    "text/plain;charset=utf-8",
+    "text/plain; charset=utf-8",
+    BINARY,
+    "application/pkcs8",
+]
 _ALGORITHMS = {"key": ("aes", "des", "3des", "hmacsha256"), "asymmetric": ("rsa", "dsa")}
 
 
@@ -34,6 +41,9 @@ def create_order(request: Request) -> Json:
     meta = {"name": None, **given["meta"]}
     if meta["bit_length"] % 8:
         raise ORDERS.invalid("bit_length", "Must be a positive integer that is a multiple of 8")
+    if meta.get("payload_content_type") not in (None, "", *_CONTENT_TYPES):
+        problem = f"payload_content_type is not one of {_CONTENT_TYPES}"
+        raise ORDERS.invalid("payload_content_type", problem)
     meta["expiration"] = ORDERS.expiration(world, meta.get("expiration"))
     order = {"type": kind, "meta": meta, "status": "PENDING"}
     id = ORDERS.add(world, request.caller.project_id, request.caller.user_id, order)

@@ -51,7 +51,10 @@ def _store(world: World, row: Row, body: Json, metadata: Json) -> Json:
     name = text("name", body.get("name", row.get("name")), 1)
     if any(other["id"] != row["id"] for other in world["aggregate"].where(name=name)):
         raise fault(409, f"Aggregate {name} already exists.")
-    merged = {**row["metadata"], **metadata, **({_ZONE: body[_ZONE]} if _ZONE in body else {})}
+    given = metadata | ({_ZONE: body[_ZONE]} if _ZONE in body else {})
+    if "name" in row and _ZONE in given and not given[_ZONE]:
+        raise fault(400, f"Aggregate {name} does not support empty named availability zone.")
+    merged = row["metadata"] | given
     kept = {key: text(key, value) for key, value in merged.items() if value is not None}
     return {"aggregate": _view(world["aggregate"].put({**row, "name": name, "metadata": kept}))}
 

@@ -1,7 +1,10 @@
 description: A named set of compute hosts. Needs the admin role.
 properties:
   name: {description: The host aggregate's name., type: string, required: true, update: true}
-  availability_zone: {description: The zone that the host aggregate's hosts form., type: string, update: true}
+  availability_zone:
+    description: The zone that the host aggregate's hosts form. Taking it out replaces the aggregate.
+    type: string
+    update: true
   hosts:
     description: The names of the host aggregate's hosts.
     type: list
