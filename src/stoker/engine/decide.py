@@ -223,8 +223,12 @@ async def _inspect(
             # The type's preflight checks a new value against the cloud.
             is_stuck = difference.obstacle and difference.property not in decision.changed
             (decision.irreparable if is_stuck else decision.differences).append(difference)
-        decision.changed.update(difference.property for difference in decision.differences)
-    if decision.differences:
+    else:
+        decision.differences = [d for d in reading.differences if d.missing and not d.obstacle]
+    decision.changed.update(difference.property for difference in decision.differences)
+    if any(difference.missing for difference in decision.differences):
+        decision.note = "a part of it no longer exists, and is created again"
+    elif decision.differences:
         decision.note = "the cloud differs from the stack"
     elif unfinished and instance.action in _WRITES:
         decision.note = f"continues from {instance.state}"

@@ -55,6 +55,6 @@ def _has_object(session: Session, instance: Instance) -> bool:
         return False
     type = session.inventory.type_of(instance)
     kind = type.__class__
-    readers = ("health", "observe", "drift")
+    readers = ("health", "observe", "missing_parts", "drift")
     is_readable = any(getattr(kind, name) is not getattr(ResourceType, name) for name in readers)
     return is_readable or type.service is not None

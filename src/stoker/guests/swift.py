@@ -282,8 +282,8 @@ class GuestContainer:
         return f"/{quote(self.name, safe='')}" + (f"/{quote(name)}" if name else "")
 
 
-async def drift(ctx: Context) -> list[Difference]:
-    """A lost container is repaired in place. A new URL would mean replacing its servers."""
+async def missing_parts(ctx: Context) -> list[Difference]:
+    """A lost container is created again in place. A new URL would mean replacing its servers."""
     container = GuestContainer.of(ctx)
     if container is None:
         return []

@@ -101,6 +101,18 @@ def test_a_changed_account_key_is_drift_that_a_replacement_mends(ceph):
     assert account_keys(ceph) == {SECOND_KEY: "rotated"}
 
 
+def test_a_handles_lost_container_is_created_again_under_the_same_url(world):
+    outputs = world.up(HANDLE)
+    [container] = world.sandbox.inventory()["container"]
+    path = f"/{container['name']}"
+    for entry in world.sandbox.inventory().get("object", ()):
+        world.run(cloud_of(world).request("object-store", "DELETE", f"{path}/{entry['name']}"))
+    world.run(cloud_of(world).request("object-store", "DELETE", path))
+    assert world.changes(HANDLE) == {"handle": "update"}
+    assert world.up(HANDLE) == outputs
+    assert put(world, outputs["url"], {"status": "SUCCESS"}) == 201
+
+
 def test_a_containers_settings_are_not_drift(ceph):
     settings = {"X-Container-Read": ".r:*,.rlistings", "X-Container-Meta": {"my_key": "v"}}
     bucket = resource("AWS::S3::Bucket", AccessControl="PublicRead")

@@ -201,15 +201,33 @@ def test_a_foreign_listener_is_named_and_kept(world, scenario):
 
 
 @pytest.mark.parametrize("kind", ["healthmonitor", "listener"])
-def test_repair_puts_back_what_was_deleted_inside_a_v1_pool(world, kind):
+def test_up_puts_back_what_was_deleted_inside_a_v1_pool(world, kind):
     world.up(SCENARIO_V1)
     (found,) = world.sandbox.inventory()[kind]
     world.sandbox.call(OCTAVIA, "DELETE", f"/v2/lbaas/{kind}s/{found['id']}")
     world.sleep(1)
     assert [each.resource for each in world.drift()] == ["pool"]
-    world.up(SCENARIO_V1, repair=True)
+    world.up(SCENARIO_V1)
     assert world.drift() == []
     assert counts(world, kind) == [1]
+
+
+def test_a_hand_change_to_a_v1_pool_is_shown_as_a_property_and_survives_an_update(world):
+    def template(**more):
+        given = {"subnet": ref("subnet"), "protocol": "HTTP", "vip": {"protocol_port": 80}}
+        pool = resource("OS::Neutron::Pool", **given, **{"lb_method": "ROUND_ROBIN", **more})
+        return hot(NETWORK | {"pool": pool})
+
+    world.up(template())
+    body = {"pool": {"lb_algorithm": "SOURCE_IP", "session_persistence": {"type": "SOURCE_IP"}}}
+    world.sandbox.call(OCTAVIA, "PUT", f"/v2/lbaas/pools/{world.ids()['pool']}", body)
+    world.sleep(1)
+    world.up(template(description="new"))
+    [drift] = world.drift()
+    assert [each.name for each in drift.properties] == ["lb_method", "vip"]
+    assert (drift.properties[0].before, drift.properties[0].after) == ("ROUND_ROBIN", "SOURCE_IP")
+    world.up(template(description="new"), repair=True)
+    assert world.drift() == []
 
 
 def test_policies_end_up_in_the_order_of_their_positions(world):

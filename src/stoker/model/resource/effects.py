@@ -75,6 +75,8 @@ class Difference:
     """Why `update` cannot repair the difference, if it cannot."""
     partial: bool = False
     """`expected` has only the items that a list lacks, and `actual` only its extra items."""
+    missing: bool = False
+    """A part of the resource is gone. A plan creates that part again, even without a repair."""
 
 
 def cannot_update(name: str, path: str) -> PropertyIssue:

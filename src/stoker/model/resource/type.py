@@ -11,7 +11,7 @@ may be `Unknown`.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from stoker.model.diagnostics import PropertyIssue
@@ -238,20 +238,27 @@ class ResourceType:
         """Why no update can change an observed value to the wanted value, if none can."""
         return None if self.schema.properties[name].update else cannot_update(name, ctx.path)
 
+    async def missing_parts(self, ctx: Context) -> Iterable[Difference]:
+        """The lost objects, besides the main one. An update of `property` creates each again."""
+        return ()
+
     async def drift(self, ctx: Context) -> Iterable[Difference]:
         """Compare the object with its properties. Called only when the object is not missing."""
         live, wanted = await self.observe(ctx), self.wanted(ctx)
         for name in self.labels & live.keys() & wanted.keys():
             live[name] = {k: v for k, v in (live[name] or {}).items() if k in wanted[name]}
-        return [
-            Difference(name, wanted[name], live[name], self.obstacle(ctx, name, live[name]))
+        found = {
+            name: Difference(name, wanted[name], live[name], self.obstacle(ctx, name, live[name]))
             for name in self.schema.properties
             if name in live and name in wanted
             if not self.matches(ctx, name, wanted[name], live[name])
-        ]
+        }
+        for part in await self.missing_parts(ctx):
+            found[part.property] = replace(found.get(part.property, part), missing=True)
+        return list(found.values())
 
     async def collateral(self, ctx: Context) -> Mapping[str, PropertyIssue]:
-        """By ID, objects that should stay, but that this cloud would delete with this object."""
+        """By ID, objects that should stay, but that cannot outlast this object on this cloud."""
         return {}
 
     async def deletion_issues(self, ctx: Context) -> Iterable[PropertyIssue]:

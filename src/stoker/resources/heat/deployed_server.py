@@ -19,8 +19,8 @@ class DeployedServer(ImportHooks):
     async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
         return await agent.preflight(ctx)
 
-    async def drift(self, ctx: Context) -> Iterable[Difference]:
-        return await swift.drift(ctx)
+    async def missing_parts(self, ctx: Context) -> Iterable[Difference]:
+        return await swift.missing_parts(ctx)
 
     async def create(self, ctx: Context) -> None:
         ctx.identify(ctx.physical_id or str(derived_id(ctx)))

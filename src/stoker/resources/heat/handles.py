@@ -75,8 +75,8 @@ class Handle(ImportHooks):
         lost = "url" in ctx.data and not ctx.documents.get(signals.KIND, ctx.physical_id or "")
         return Health.MISSING if lost else Health.HEALTHY
 
-    async def drift(self, ctx: Context) -> Iterable[Difference]:
-        return await swift.drift(ctx)
+    async def missing_parts(self, ctx: Context) -> Iterable[Difference]:
+        return await swift.missing_parts(ctx)
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         if container := GuestContainer.of(ctx):

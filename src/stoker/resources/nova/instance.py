@@ -141,7 +141,7 @@ class Instance(ServerBase):
         if name not in _ADDRESSES:
             found = await self.current(ctx)
             return found if name == "show" else found.get("OS-EXT-AZ:availability_zone")
-        ports = await server_ports.attached(ctx, self.to_spec(ctx.properties))
+        ports = await server_ports.with_addresses(ctx, self.to_spec(ctx.properties))
         addresses = server_attributes.fixed_addresses(ports)
         if name.startswith("Public"):
             floating = await server_attributes.floating_addresses(ctx.cloud, ports)

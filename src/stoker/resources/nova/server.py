@@ -99,7 +99,7 @@ class Server(ServerBase):
             return await server_attributes.console_urls(ctx.cloud, self.object_id(ctx))
         if name not in ("first_address", "addresses", "networks"):
             return await super().attribute(ctx, name)
-        ports = await server_ports.attached(ctx, ctx.properties)
+        ports = await server_ports.with_addresses(ctx, ctx.properties)
         if name == "first_address":
             return next(iter(server_attributes.fixed_addresses(ports)), "")
         found = await server_attributes.addresses(ctx.cloud, ports, in_full=name == "addresses")

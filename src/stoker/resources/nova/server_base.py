@@ -18,6 +18,7 @@ from stoker.model.resource import (
     Context,
     DataKind,
     Deletion,
+    Difference,
     Harm,
     Health,
     Impact,
@@ -218,6 +219,14 @@ class ServerBase(RestType, ImportHooks):
     async def observe(self, ctx: Context) -> Properties:
         server, spec = await self.current(ctx), self.to_spec(ctx.properties)
         return self.spelled(ctx.properties, await server_observation.observe(ctx, server, spec))
+
+    async def missing_parts(self, ctx: Context) -> Iterable[Difference]:
+        """A port that the template gives by ID is only detached, which is a change made by hand."""
+        spec = self.to_spec(ctx.properties)
+        is_given = any(nic.get("port") for nic in server_nics.nics(spec))
+        if is_given or not await server_ports.has_lost_all(ctx, spec):
+            return ()
+        return [Difference(self._property_name(ctx.properties, "networks"), "a port", None)]
 
     def wanted(self, ctx: Context) -> Properties:
         return self.spelled(ctx.properties, server_observation.wanted(self.to_spec(ctx.properties)))

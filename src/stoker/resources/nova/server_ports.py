@@ -50,6 +50,24 @@ async def attached(ctx: Context, properties: Properties) -> list[Json]:
     return sorted(ports, key=lambda p: order.index(p["id"]) if p["id"] in order else len(order))
 
 
+async def has_lost_all(ctx: Context, properties: Properties) -> bool:
+    """Whether a server that was given ports has none left."""
+    booted_bare = ctx.data.get("address_networks") == {}  # Nova found no network to choose.
+    had_ports = nics(properties) or (server_nics.is_automatic(properties) and not booted_bare)
+    return bool(had_ports) and not await attached(ctx, properties)
+
+
+async def with_addresses(ctx: Context, properties: Properties) -> list[Json]:
+    """The ports from which attributes are read. Readers must not take an empty address."""
+    ports = await attached(ctx, properties)
+    if not ports and await has_lost_all(ctx, properties):
+        raise ResourceFailed(
+            f"server {ctx.physical_id} has no address, because it has lost its ports",
+            hint="`stoker up --repair` attaches them again.",
+        )
+    return ports
+
+
 def is_made_for_a_server(port: Json) -> bool:
     """Whether the port has a name such as Stoker and Heat give to a server's own ports."""
     return bool(_MADE_FOR_A_SERVER.search(port["name"]))

@@ -1,10 +1,10 @@
 """The base class of types that consist of several Octavia objects.
 
 Such a type computes a layout: the components that its properties require, parents first. Create,
-update, repair and drift detection all compare that layout with the cloud.
+update and the search for missing parts all compare that layout with the cloud.
 """
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Container, Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -29,10 +29,20 @@ class Component:
     settings: Mapping[str, Json] = field(default_factory=dict)
     """The fields that can be updated, by the property that they come from."""
 
+    def fields(self, properties: Container[str]) -> Json:
+        """The updatable fields that come from these properties."""
+        chosen = (fields for name, fields in self.settings.items() if name in properties)
+        return {key: value for fields in chosen for key, value in fields.items()}
+
 
 def id_of(ctx: Context, name: str) -> str:
     """The ID of a component, or "" if it has not been created."""
     return (intent.id or "") if (intent := ctx.parts.get(name)) else ""
+
+
+async def read_component(ctx: Context, name: str) -> Json | None:
+    id = id_of(ctx, name)
+    return await ctx.cloud.get(_collection_of(ctx.parts[name]), id) if id else None
 
 
 async def present_address(ctx: Context, server: str, subnet: str | None) -> Json | None:
@@ -71,25 +81,18 @@ class CompositeType(ResourceType):
     async def health(self, ctx: Context) -> Health:
         if self.balancer_component is None:
             return Health.HEALTHY
-        if (balancer := await self._read(ctx, self.balancer_component)) is None:
+        if (balancer := await read_component(ctx, self.balancer_component)) is None:
             return Health.MISSING
-        main = await self._read(ctx, "")
+        main = await read_component(ctx, "")
         is_healthy = main and "ERROR" not in (main[api.STATUS], balancer[api.STATUS])
         return Health.HEALTHY if is_healthy else Health.BROKEN
 
-    async def drift(self, ctx: Context) -> Iterable[Difference]:
-        differences = []
-        for name, component in (await self.layout(ctx)).items():
-            if (found := await self._read(ctx, name)) is None:
-                missing = f"a {component.collection.item_key}"
-                differences.append(Difference(component.property, missing, None))
-                continue
-            for source, wanted in component.settings.items():
-                if _differing(found, wanted):
-                    differences.append(
-                        Difference(source, wanted, {k: found.get(k) for k in wanted})
-                    )
-        return differences
+    async def missing_parts(self, ctx: Context) -> Iterable[Difference]:
+        return [
+            Difference(component.property, f"a {component.collection.item_key}", None)
+            for name, component in (await self.layout(ctx)).items()
+            if await read_component(ctx, name) is None
+        ]
 
     async def find(self, ctx: Context, intent: Intent) -> list[str]:
         return await api.tagged(ctx.cloud, _collection_of(intent), _tag(intent))
@@ -97,22 +100,26 @@ class CompositeType(ResourceType):
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         if self.balancer_component is None:
             return ()
-        return api.foreign_parts(await self._read(ctx, self.balancer_component), _own_ids(ctx))
+        return api.foreign_parts(await read_component(ctx, self.balancer_component), _own_ids(ctx))
 
     async def create(self, ctx: Context) -> None:
+        await self.converge(ctx, ctx.properties.keys())
+
+    async def update(self, ctx: Context, changed: Set[str]) -> None:
+        await self.converge(ctx, changed)
+
+    async def converge(self, ctx: Context, changed: Set[str]) -> None:
+        """Give the cloud the layout. An existing component gets only the `changed` settings."""
         layout = await self.layout(ctx)
         for name in reversed(list(ctx.parts)):
             if name not in layout:
                 await self._drop(ctx, name)
         for name in list(layout):
-            if await self._ensure(ctx, name, layout[name]) and _is_parent(layout[name]):
+            if await self._ensure(ctx, name, layout[name], changed) and _is_parent(layout[name]):
                 layout = await self.layout(ctx)
         for server in list(ctx.data.get("addresses", ())):
             if not any(name.endswith(server) for name in layout):
                 del ctx.data["addresses"][server]
-
-    async def update(self, ctx: Context, changed: Set[str]) -> None:
-        await self.create(ctx)
 
     async def delete(self, ctx: Context) -> None:
         if self.balancer_component is None:
@@ -127,31 +134,27 @@ class CompositeType(ResourceType):
         else:
             await api.delete_part(ctx, ctx.data["balancer"], _collection_of(intent), id)
 
-    async def _read(self, ctx: Context, name: str) -> Json | None:
-        id = id_of(ctx, name)
-        return await ctx.cloud.get(_collection_of(ctx.parts[name]), id) if id else None
-
-    async def _ensure(self, ctx: Context, name: str, component: Component) -> bool:
+    async def _ensure(
+        self, ctx: Context, name: str, component: Component, changed: Set[str]
+    ) -> bool:
         """Create or update one component. Returns whether it was created."""
         collection = component.collection
-        settings = {
-            key: each for fields in component.settings.values() for key, each in fields.items()
-        }
         hint = {"path": collection.path, "key": collection.item_key, "fixed": component.fixed}
-        found = await self._read(ctx, name)
+        found = await read_component(ctx, name)
         if found and found[api.STATUS] != "ACTIVE":
             await api.idle(ctx, await self.balancer(ctx))
-            found = await self._read(ctx, name)
+            found = await read_component(ctx, name)
         is_usable = found and found[api.STATUS] != "ERROR" and ctx.parts[name].hint == hint
         if id_of(ctx, name) and not is_usable:
             await self._drop(ctx, name)
             found = None
         if found is None:
+            settings = component.fields(component.settings)
             given = {
                 key: each for key, each in (component.fixed | settings).items() if each is not None
             }
             await self._make(ctx, name, collection, given, hint)
-        elif changes := _differing(found, settings):
+        elif changes := _differing(found, component.fields(changed)):
             await api.mutable(ctx, await self.balancer(ctx))
             path = item_path(collection, found["id"])
             await ctx.cloud.request(api.OCTAVIA, "PUT", path, json={collection.item_key: changes})
@@ -173,7 +176,7 @@ class CompositeType(ResourceType):
 
     async def _settle(self, ctx: Context, name: str) -> None:
         await api.finished(ctx, await self.balancer(ctx))
-        found, intent = await self._read(ctx, name), ctx.parts[name]
+        found, intent = await read_component(ctx, name), ctx.parts[name]
         if found is None or found[api.STATUS] == "ERROR":
             outcome = "went to ERROR, and only Octavia's logs say why" if found else "was deleted"
             raise ResourceFailed(f"{intent.hint['key']} {intent.id} {outcome}")

@@ -1,7 +1,7 @@
 """AWS::ElasticLoadBalancing::LoadBalancer: a load balancer with a pool for each listener."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 
 from stoker.model.cloud import Json
 from stoker.model.diagnostics import PropertyIssue
@@ -13,7 +13,13 @@ from stoker.model.values import Properties, Value, is_known
 from stoker.resources.neutron.api import NETWORKS, SUBNETS, having
 from stoker.resources.octavia import api, registration
 from stoker.resources.octavia.balancer import needs_of_vip
-from stoker.resources.octavia.composite import Component, CompositeType, address_of, id_of
+from stoker.resources.octavia.composite import (
+    Component,
+    CompositeType,
+    address_of,
+    id_of,
+    read_component,
+)
 from stoker.resources.octavia.pool import for_monitor
 from stoker.resources.ordering import entries
 from stoker.resources.rest import gone_error
@@ -105,8 +111,18 @@ class ElasticLoadBalancer(CompositeType):
                 layout[f"member-{port}-{id}"] = member
         return layout
 
-    async def create(self, ctx: Context) -> None:
-        await super().create(ctx)
+    async def observe(self, ctx: Context) -> Properties:
+        ports = [listener["LoadBalancerPort"] for listener in ctx.properties["Listeners"] or ()]
+        return {
+            "Instances": [
+                id
+                for id in ctx.properties["Instances"] or ()
+                if all([await read_component(ctx, f"member-{port}-{id}") for port in ports])
+            ]
+        }
+
+    async def converge(self, ctx: Context, changed: Set[str]) -> None:
+        await super().converge(ctx, changed)
         _, checked_port = self._monitor(ctx.properties["HealthCheck"])
         pools = {
             id_of(ctx, f"pool-{listener['LoadBalancerPort']}"): {

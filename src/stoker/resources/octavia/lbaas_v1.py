@@ -13,10 +13,18 @@ from stoker.model.errors import NotFound
 from stoker.model.facts import Claim, Need, Peer, Peers
 from stoker.model.resource import Context, Harm, Impact, ResourceType
 from stoker.model.values import Properties, Value, is_known, reveal
+from stoker.resources.bodies import compact
+from stoker.resources.compare import satisfies
 from stoker.resources.neutron import claim_subjects
 from stoker.resources.octavia import api, registration
 from stoker.resources.octavia.balancer import claims_of_vip, needs_of_vip
-from stoker.resources.octavia.composite import Component, CompositeType, address_of, id_of
+from stoker.resources.octavia.composite import (
+    Component,
+    CompositeType,
+    address_of,
+    id_of,
+    read_component,
+)
 from stoker.resources.octavia.lbaas_v2 import RETIRED_PROVIDER, check_provider
 from stoker.resources.octavia.part import lock_above, unless_held
 from stoker.resources.octavia.pool import (
@@ -132,6 +140,44 @@ class PoolV1(CompositeType):
             layout["monitor"] = self._monitor(ctx, given["monitors"][0])
         return layout
 
+    async def observe(self, ctx: Context) -> Properties:
+        balancer, pool, listener = [
+            await read_component(ctx, name) or {} for name in (_BALANCER, "", "listener")
+        ]
+        is_served = listener.get("default_pool_id") == ctx.physical_id
+        vip = {name: balancer.get(name) for name in ("name", "description", "admin_state_up")} | {
+            "subnet": balancer.get("vip_subnet_id"),
+            "address": balancer.get("vip_address"),
+            "protocol_port": listener["protocol_port"] if is_served else None,
+            "connection_limit": listener.get("connection_limit"),
+            "session_persistence": pool.get("session_persistence"),
+        }
+        live = {name: pool.get(name) for name in ("name", "description", "admin_state_up")}
+        return live | {
+            "protocol": pool.get("protocol"),
+            "lb_method": pool.get("lb_algorithm"),
+            "vip": vip,
+            "monitors": await self._observe_monitors(ctx),
+        }
+
+    async def _observe_monitors(self, ctx: Context) -> list[Value]:
+        """A monitor that differs from its definition has its settings in place of the ID."""
+        given, monitor = ctx.properties["monitors"], await read_component(ctx, "monitor")
+        if not (given and monitor):
+            return []
+        wanted = self._monitor(ctx, given[0]).fields({"monitors"})
+        live = {name: monitor.get(name) for name in wanted}
+        return [given[0] if satisfies(live, wanted) else live, *given[1:]]
+
+    def wanted(self, ctx: Context) -> Properties:
+        unset = {"description": "", "admin_state_up": True}
+        vip = unset | {"connection_limit": -1, "session_persistence": {}}
+        vip |= compact(ctx.properties["vip"])
+        return unset | super().wanted(ctx) | {"vip": vip}
+
+    def matches(self, ctx: Context, name: str, wanted: Value, actual: Value) -> bool:
+        return satisfies(actual, wanted)
+
     async def attribute(self, ctx: Context, name: str) -> Value:
         balancer = await ctx.cloud.get(api.BALANCERS, id_of(ctx, _BALANCER))
         pool = await ctx.cloud.get(api.POOLS, id_of(ctx, ""))
@@ -208,9 +254,13 @@ class LoadBalancerV1(CompositeType):
             for id in ctx.properties["members"] or ()
         }
 
-    async def create(self, ctx: Context) -> None:
+    async def observe(self, ctx: Context) -> Properties:
+        servers = ctx.properties["members"] or ()
+        return {"members": [id for id in servers if await read_component(ctx, f"member-{id}")]}
+
+    async def converge(self, ctx: Context, changed: Set[str]) -> None:
         ctx.identify(ctx.generated_name)
-        await super().create(ctx)
+        await super().converge(ctx, changed)
         pools = {ctx.properties["pool_id"]: {"protocol_port": ctx.properties["protocol_port"]}}
         balancer = await self.balancer(ctx)
         await registration.publish_pools(
