@@ -1,4 +1,4 @@
-"""Shell completion for arguments. It reads the state and never calls a cloud."""
+"""Shell completion for arguments. It reads the state, and calls a cloud only for its key."""
 
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING

@@ -8,6 +8,12 @@ from stoker.model.errors import Ambiguous, NotFound
 BARBICAN = "key-manager"
 SECRETS = Collection(BARBICAN, "/secrets", None, "secrets", id_key="secret_ref")
 LONGEST_PAGE = 100
+STATE_KEY_NAME = "stoker-state-key"
+
+
+def is_state_key(body: Json) -> bool:
+    """Whether an object of any service is the secret that holds the key of some state."""
+    return "secret_ref" in body and "secret_type" in body and body.get("name") == STATE_KEY_NAME
 
 
 def uuid_in(url: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Collection, Iterator, Mapping
 from contextlib import ExitStack, asynccontextmanager, contextmanager
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from stoker.model.errors import Ambiguous, NotFound
 from stoker.model.masking import secret_names
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from stoker.model.resource import GuestUrls, TypeCatalogue
     from stoker.sandbox import Sandbox
     from stoker.store import Store
+    from stoker.store.key_location import KeyVault
     from stoker.store.location import Location
 
 SANDBOX = "sandbox"
@@ -57,7 +58,15 @@ class Workspace:
     def store(self) -> "Store":
         from stoker.store import Store
 
-        return self._state if isinstance(self._state, Store) else Store(self._state)
+        return self._state if isinstance(self._state, Store) else Store(self._state, self.key_vault)
+
+    def key_vault(self) -> "KeyVault":
+        """Barbican, for the state's key. It is never the sandbox's, which may be reset."""
+        from stoker.operations.barbican_key import BarbicanKeyVault
+
+        is_account = isinstance(self._cloud, str | Mapping) and not self.in_sandbox
+        account = cast("str | Mapping[str, Any]", self._cloud) if is_account else None
+        return BarbicanKeyVault(account, self._region, self.ready_timeout)
 
     @contextmanager
     def read_only_state(self) -> Iterator[None]:
@@ -68,7 +77,7 @@ class Workspace:
         if "store" in vars(self) or isinstance(self._state, Store):
             yield
             return
-        self.store = open_read_only(self._state)
+        self.store = open_read_only(self._state, self.key_vault)
         try:
             yield
         finally:

@@ -87,7 +87,7 @@ class ServiceApp:
         # The service signs in for each job, so it asks now, and keeps no token on disk.
         account = with_all_credentials(load_settings(cloud, region))
         self._account = replace(account, interactive=False)
-        self._shared = Workspace(state)
+        self._shared = Workspace(state, cloud=cloud, sandbox=sandbox or False, region=region)
         self.store = self._shared.store
         self.catalogue = self._shared.catalogue
         self.trust_intents = TrustIntents(self.store)

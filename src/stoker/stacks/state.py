@@ -1,9 +1,10 @@
-"""`Stacks.state`: edits to the state itself. None of them writes to the cloud."""
+"""`Stacks.state`: edits to the state itself. None of them changes a stack's objects."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from stoker.model.clock import now
+from stoker.model.errors import Refused
 from stoker.model.plan import Drift
 from stoker.model.stack import Source
 from stoker.operations.workspace import SANDBOX, Workspace
@@ -30,7 +31,7 @@ class State:
 
     @property
     def key_source(self) -> str:
-        """The key file's path, or `STOKER_KEY`."""
+        """The key file's path, `STOKER_KEY`, or a description of the Barbican secret."""
         return self._workspace.store.key_source
 
     @property
@@ -38,9 +39,13 @@ class State:
         """The sandbox's database, or None if the state is not a file."""
         return self._workspace.sandbox_file
 
-    def init(self) -> bool:
-        """Give a new database its key, and return False if it has one already."""
-        return self._workspace.store.initialize()
+    def init(self, *, barbican: bool = False) -> bool:
+        """Give a new database its key, and return False if it has one already.
+
+        With `barbican`, the key is stored as a secret of the cloud's project.
+        """
+        self._refuse_sandbox(barbican)
+        return self._workspace.store.initialize(in_barbican=barbican)
 
     def move(self, name: str, old: str, new: str) -> None:
         """Give a resource or a whole nested stack another path. Its parent need not exist yet."""
@@ -72,9 +77,17 @@ class State:
 
         return export.restore(self._workspace, exported, key_file)
 
-    def rotate_key(self) -> None:
-        """Encrypt the whole state with a new key."""
-        self._workspace.store.rotate_key()
+    def rotate_key(self, *, barbican: bool | None = None) -> None:
+        """Encrypt the whole state with a new key. `barbican` moves the key there, or to a file."""
+        self._refuse_sandbox(barbican)
+        self._workspace.store.rotate_key(in_barbican=barbican)
+
+    def _refuse_sandbox(self, barbican: bool | None) -> None:
+        if barbican and self._workspace.in_sandbox:
+            raise Refused(
+                "The sandbox cannot keep the state's key, because a reset would destroy the key.",
+                hint="Choose a real cloud with --os-cloud.",
+            )
 
     def purge(self, older_than: float) -> tuple[int, int]:
         """Drop deleted stacks and events older than this many seconds, and return both counts.

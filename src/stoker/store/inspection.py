@@ -1,12 +1,14 @@
 """Describes a state without creating it, upgrading it or giving it a key."""
 
 import os
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 
 from stoker.store import schema, tables
 from stoker.store.database import FILE_HINT, Database, unusable
 from stoker.store.encryption import RecordCipher
+from stoker.store.key_location import KeyVault
 from stoker.store.location import Location
 
 
@@ -38,10 +40,11 @@ def inspect_database(location: Location) -> DatabaseFacts:
     return DatabaseFacts(".".join(map(str, server or ())), version)
 
 
-def key_opens(location: Location) -> bool:
-    """False if the state has no key yet. Raises `StateError` if its key is missing or wrong."""
+def opening_key(location: Location, vault: Callable[[], KeyVault]) -> str | None:
+    """Where the key is, or None if the state has none. Raises `StateError` if it is wrong."""
     with closing(Database(location)) as database:
-        cipher = RecordCipher(database)
-        if cipher.has_key():
-            cipher.unlock()
-        return cipher.has_key()
+        cipher = RecordCipher(database, vault)
+        if not cipher.has_key():
+            return None
+        cipher.unlock()
+        return cipher.key_source

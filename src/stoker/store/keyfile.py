@@ -6,7 +6,7 @@ STOKER_KEY can hold the same text.
 import base64
 import fcntl
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -18,7 +18,7 @@ KEY_BYTES = 32
 def read(path: Path) -> list[bytes]:
     """The keys, newest first. There are none if there is no file."""
     try:
-        return _parse(path.read_text(encoding="utf-8-sig"))
+        return parse(path.read_text(encoding="utf-8-sig"))
     except FileNotFoundError:
         return []
     except OSError as error:
@@ -37,7 +37,7 @@ def from_environment() -> list[bytes]:
     """The keys in STOKER_KEY, newest first. There are none if it is unset or empty."""
     text = os.environ.get("STOKER_KEY", "").strip()
     try:
-        return _parse(text) if text else []
+        return parse(text) if text else []
     except ValueError:
         raise StateError(
             f"STOKER_KEY is not a key: each line must be {KEY_BYTES} bytes in base64.",
@@ -55,15 +55,20 @@ def read_or_create(path: Path) -> list[bytes]:
     return read(path)
 
 
-def add_key(path: Path) -> bytes:
+def add_key(path: Path, older: Sequence[bytes] = ()) -> bytes:
     """Put a new key first. The old ones stay, for backups and for databases that share the file."""
     with _writing(path) as real_path:
-        keys = [os.urandom(KEY_BYTES), *read(path)]
+        keys = list(dict.fromkeys([os.urandom(KEY_BYTES), *read(path), *older]))
         _publish(real_path, keys, os.replace)
     return keys[0]
 
 
-def _parse(text: str) -> list[bytes]:
+def as_text(keys: Sequence[bytes]) -> str:
+    return "".join(base64.b64encode(key).decode() + "\n" for key in keys)
+
+
+def parse(text: str) -> list[bytes]:
+    """Raises `ValueError` unless the text has at least one key, and nothing else."""
     words = (word for line in text.splitlines() for word in line.partition("#")[0].split())
     keys = [base64.b64decode(word, validate=True) for word in words]
     if not keys or any(len(key) != KEY_BYTES for key in keys):
@@ -96,7 +101,7 @@ def _publish(path: Path, keys: list[bytes], place: Callable[[Path, Path], None])
     prepared = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
     try:
         with open(os.open(prepared, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
-            file.writelines(base64.b64encode(key) + b"\n" for key in keys)
+            file.write(as_text(keys).encode())
             file.flush()
             os.fsync(file.fileno())
         with suppress(FileExistsError):

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -20,6 +20,7 @@ from stoker.store import codec, schema, tables
 from stoker.store.database import Database
 from stoker.store.encryption import RecordCipher
 from stoker.store.inbox_poller import InboxPoller
+from stoker.store.key_location import KeySecret, KeyVault
 from stoker.store.lease import Leases
 from stoker.store.location import locate
 from stoker.store.locks import FileLocks, HeldLock, Locks, LockTaken, MemoryLocks
@@ -51,10 +52,10 @@ class Store:
 
     is_read_only = False
 
-    def __init__(self, url: str | None = None) -> None:
+    def __init__(self, url: str | None = None, vault: Callable[[], KeyVault] | None = None) -> None:
         self.location = locate(url)
         self._database = Database(self.location, read_only=self.is_read_only)
-        self._cipher = RecordCipher(self._database)
+        self._cipher = RecordCipher(self._database, vault)
         self.revisions = SqlRevisions(self._database, self._cipher)
         self._inbox_poller = InboxPoller(self._database)
         self._locks = _locks_for(self._database)
@@ -70,7 +71,7 @@ class Store:
 
     @property
     def key_file(self) -> Path | None:
-        """None if the key comes from STOKER_KEY, or the state is in memory."""
+        """None if the key comes from STOKER_KEY or Barbican, or the state is in memory."""
         return self._cipher.key_file
 
     @property
@@ -79,13 +80,17 @@ class Store:
         return self._cipher.key_source
 
     @property
+    def key_secret(self) -> KeySecret | None:
+        return self._cipher.key_secret
+
+    @property
     def is_shared(self) -> bool:
         """Whether other machines can use it too."""
         return self._database.backend != "sqlite"
 
-    def initialize(self) -> bool:
+    def initialize(self, *, in_barbican: bool = False) -> bool:
         """Give the database its key, and return False if it has one already."""
-        return self._cipher.initialize()
+        return self._cipher.initialize(in_barbican=in_barbican)
 
     def unlock(self) -> None:
         """Raise `StateError` if the key is missing or wrong."""
@@ -222,9 +227,9 @@ class Store:
             self._write(*parts, delete(stacks).where(stacks.c.id == row.id))
         return Purged(stacks=len(to_delete), events=dropped)
 
-    def rotate_key(self) -> None:
-        """Add a new key to the key file and encrypt everything again. Stacks may be running."""
-        self._cipher.rotate()
+    def rotate_key(self, *, in_barbican: bool | None = None) -> None:
+        """Add a new key and encrypt everything again. Stacks may be running."""
+        self._cipher.rotate(in_barbican=in_barbican)
 
     def close(self) -> None:
         self._database.close()

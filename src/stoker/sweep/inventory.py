@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from urllib.parse import unquote
 
+from stoker.cloud.secrets import is_state_key
 from stoker.cloud.stack_marks import is_mark
 from stoker.model.cloud import Cloud, Json, Query
 from stoker.model.errors import CloudError, Forbidden
@@ -122,7 +123,7 @@ async def _list(cloud: Cloud, name: str) -> list[Json]:
     if name == "server":
         collection = replace(collection, microversion=_LISTS_DOWN_CELLS)
     pages = await asyncio.gather(*(cloud.list(collection, query) for query in queries))
-    return [body for page in pages for body in page if not is_mark(body)]
+    return [body for page in pages for body in page if not (is_mark(body) or is_state_key(body))]
 
 
 async def _queries(cloud: Cloud, kind: str) -> list[Query]:

@@ -16,23 +16,36 @@ from stoker.stacks import Stacks
 
 @click.group()
 def command() -> None:
-    """Edit and maintain the state. None of these commands writes to the cloud."""
+    """Edit and maintain the state. None of these commands changes a stack's objects."""
 
 
 @command.command()
+@click.option("--barbican", is_flag=True, help="Keep the key in the project's Barbican.")
 @with_stacks
-def init(stacks: Stacks) -> None:
+def init(stacks: Stacks, barbican: bool) -> None:
     """Give a new database its key.
 
     PostgreSQL and MariaDB need this once. The key is taken from STOKER_KEY or the key file. If
     there is neither, a new key is written to the key file.
+
+    With --barbican, a machine needs only the database's URL and the project's credentials.
     """
     state = stacks.state
-    if not state.init():
+    if not state.init(barbican=barbican):
         err.line(f"The state already has a key, which is in {state.key_source}.")
         return
     err.line(f"The state is ready, and cannot be read without the key in {state.key_source}.")
-    err.line("Back the key up now. Every machine needs it, in a key file or in STOKER_KEY.")
+    if barbican:
+        _say_how_to_back_up(stacks)
+    else:
+        err.line("Back the key up now. Every machine needs it, in a key file or in STOKER_KEY.")
+
+
+def _say_how_to_back_up(stacks: Stacks) -> None:
+    secret = stacks.state.store.key_secret
+    assert secret
+    command = f"openstack secret get --payload -f value {secret.url}"
+    err.line("Back the key up now. To print it: ", (command, "active"))
 
 
 @command.command()
@@ -135,10 +148,19 @@ def restore(stacks: Stacks, file: str, key_file: Path | None) -> None:
 
 
 @command.command("rotate-key")
+@click.option(
+    "--barbican/--no-barbican",
+    default=None,
+    help="Move the key to the project's Barbican, or from there to the key file.",
+)
 @with_stacks
-def rotate_key(stacks: Stacks) -> None:
+def rotate_key(stacks: Stacks, barbican: bool | None) -> None:
     """Encrypt the state with a new key."""
-    stacks.state.rotate_key()
+    stacks.state.rotate_key(barbican=barbican)
+    if secret := stacks.state.store.key_secret:
+        err.line(f"The new key is in {secret}. Wherever STOKER_KEY is set, unset it.")
+        _say_how_to_back_up(stacks)
+        return
     err.line(f"The new key is the first line of {stacks.state.key_file}.")
     err.line("Back that file up, and copy it to every machine that shares this state.")
 

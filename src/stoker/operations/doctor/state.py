@@ -5,7 +5,7 @@ from stoker.model.errors import StateError
 from stoker.operations.doctor.findings import failure
 from stoker.operations.workspace import Workspace
 from stoker.store import keyfile
-from stoker.store.inspection import DatabaseFacts, inspect_database, key_opens
+from stoker.store.inspection import DatabaseFacts, inspect_database, opening_key
 from stoker.store.location import Location
 
 _READABLE_BY_OTHERS = 0o044
@@ -21,7 +21,7 @@ def check_state(workspace: Workspace) -> list[Finding]:
     except StateError as error:
         return [failure("state", "database", error)]
     try:
-        key = _key(location, facts)
+        key = _key(workspace, location, facts)
     except StateError as error:
         key = failure("state", "key", error)
     return [_database(location, facts), key]
@@ -42,17 +42,18 @@ def _database(location: Location, facts: DatabaseFacts) -> Finding:
     return Finding("state", "database", "ok", message, details=details)
 
 
-def _key(location: Location, facts: DatabaseFacts) -> Finding:
+def _key(workspace: Workspace, location: Location, facts: DatabaseFacts) -> Finding:
     is_given = bool(keyfile.from_environment())
     file = None if is_given else location.key_file
     source = str(file or "STOKER_KEY")
     has_file = bool(file and keyfile.read(file))
-    if not (facts.schema_version and key_opens(location)):
+    opening = facts.schema_version and opening_key(location, workspace.key_vault)
+    if not opening:
         if location.file or is_given:
             return Finding("state", "key", "ok", f"none yet; it will be in {source}")
         remedy = "Run `stoker state init` once, or set STOKER_KEY."
         return Finding("state", "key", "error", "the database has no key yet", remedy)
-    if file and has_file and file.stat().st_mode & _READABLE_BY_OTHERS:
+    if file and opening == source and has_file and file.stat().st_mode & _READABLE_BY_OTHERS:
         message = f"{source} opens the state, but other users can read it"
         return Finding("state", "key", "warning", message, "Set its mode to 600.")
-    return Finding("state", "key", "ok", f"{source} opens the state")
+    return Finding("state", "key", "ok", f"{opening} opens the state")
