@@ -34,6 +34,10 @@ def run(tmp_path):
 def test_the_tutorial(run):
     output = run("sh", "-exc", "".join(blocks("docs/tutorial.md", "sh")))
     assert "DATA WILL BE LOST" in output and "shop DELETE_COMPLETE" in output
+    assert "is used by stack dev" in output and "remove data from `protect`" in output
+    assert re.search(r"✓ network +DELETE_COMPLETE", output) and "dev-example" not in re.sub(
+        r"(?m)^\+ export.*", "", output
+    )
 
 
 def test_the_readmes_stoker_commands(run):

@@ -1,13 +1,14 @@
 """Gives a command its `Stacks`, and the options that choose the cloud."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from inspect import iscoroutinefunction
 from typing import Any
 
 import click
 
 from stoker.cli import options
+from stoker.cli.project import stacks_for
 from stoker.cli.terminal import err
 from stoker.model.prompting import pause_display
 from stoker.stacks import Stacks
@@ -44,12 +45,13 @@ def with_stacks(command: Command) -> Command:
             cloud=os_cloud, sandbox=sandbox, region=os_region_name, ready_timeout=ready_timeout
         )
         stacks.set_lock_timeout(lock_timeout, _say_waiting)
+        own = stacks_for(stacks, arguments.get("name"), uses_cloud=iscoroutinefunction(command))
         if iscoroutinefunction(command):
             import asyncio
 
-            status = asyncio.run(_closing(stacks, command, arguments))
+            status = asyncio.run(_closing(stacks, partial(command, own, **arguments)))
         else:
-            status = command(stacks, **arguments)
+            status = command(own, **arguments)
         click.get_current_context().exit(status or 0)
 
     return _cloud_options(_ready_timeout_option(opened) if iscoroutinefunction(command) else opened)
@@ -60,9 +62,9 @@ def _say_waiting(message: str) -> None:
         err.line(message)
 
 
-async def _closing(stacks: Stacks, command: Command, arguments: dict[str, Any]) -> Any:
+async def _closing(stacks: Stacks, command: Command) -> Any:
     async with stacks:
-        return await command(stacks, **arguments)
+        return await command()
 
 
 def command_line(*words: str) -> str:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from stoker.cli import completion
+from stoker.cli.parameter_files import with_parameter_files
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -52,11 +53,13 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
-def _as_mapping(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+def _as_mapping(
+    _: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, str]:
     parts = [text.partition("=") for text in given]
     if not all(name and equals for name, equals, _value in parts):
         # The text is not repeated, as it may be a password.
-        raise click.BadParameter("write each one as NAME=VALUE.")
+        raise click.BadParameter(f"write each one as {option.metavar}.")
     return {name: value for name, _equals, value in parts}
 
 
@@ -144,4 +147,13 @@ inputs = together(
         callback=_as_mapping,
         help="A parameter's value. It overrides environment files.",
     ),
+    click.option(
+        "--parameter-file",
+        "parameter_files",
+        metavar="NAME=FILE",
+        multiple=True,
+        callback=_as_mapping,
+        help="A file whose content is a parameter's value.",
+    ),
+    with_parameter_files,
 )

@@ -40,6 +40,7 @@ class Progress(Observer):
         self.title = title
         self.warned: set[Diagnostic] = set()
         self._expected = frozenset(paths)
+        self._scopes = {path.rpartition("/")[0] for path in paths}
         self._columns = min(column_width(paths), 40)
         self._began = time.monotonic()
         self._running: dict[str, Event] = {}
@@ -92,6 +93,13 @@ class Progress(Observer):
             self.warned.add(diagnostic)
             for line in diagnostic_lines([diagnostic]):
                 self.say(*line)
+
+    def expect(self, paths: Sequence[str]) -> None:
+        """Add resources that are expected to change."""
+        with self._lock:
+            self._expected |= frozenset(paths)
+            self._scopes |= {path.rpartition("/")[0] for path in paths}
+            self._columns = max(self._columns, min(column_width(paths), 40))
 
     def say(self, *spans: Span) -> None:
         with self._lock:
@@ -167,7 +175,6 @@ class _Live(Progress):
 
     def __init__(self, title: str, paths: Sequence[str]) -> None:
         super().__init__(title, paths)
-        self._scopes = {path.rpartition("/")[0] for path in paths}
         self._done: set[str] = set()
         self._failed: set[str] = set()
         self._unlisted = 0

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from stoker.cli import options
+from stoker.cli.project import current_project, not_listed
 from stoker.stacks import Options, Source, Stacks
 
 stack_options = options.together(
@@ -31,6 +32,12 @@ stack_options = options.together(
 )
 
 
+FOR_ONE_STACK = (
+    *("--template", "--environment", "--parameter", "--parameter-file"),
+    *("--existing", "--only", "--replace", "--report"),
+)
+
+
 @dataclass(frozen=True, slots=True)
 class StackOptions:
     template: str | None
@@ -45,7 +52,7 @@ class StackOptions:
     tags: Sequence[str]
     strict: bool
 
-    def source(self, stacks: Stacks, name: str) -> Source:
+    def __post_init__(self) -> None:
         if self.existing and self.reset_inputs:
             raise click.UsageError(
                 "--existing keeps the earlier inputs and --reset-inputs drops them. Give only one."
@@ -54,12 +61,19 @@ class StackOptions:
             raise click.UsageError(
                 "--repair reads the cloud and --no-refresh does not. Give only one."
             )
+
+    async def source(self, stacks: Stacks, name: str) -> Source:
+        project, inputs = current_project(), (self.template, self.environments, self.parameters)
+        if project and name in project.names:
+            stored = stacks.source(name) if self.existing else None
+            return await project.gather(name, *inputs, existing=stored)
         if self.template is None and not self.existing:
             if Path(name).is_file():
                 raise click.UsageError(f"Name the stack, then give the template: NAME -t {name}")
-            raise click.UsageError("Give a template with -t, or keep the stack's with --existing.")
+            advice = "Give a template with -t, or keep the stack's with --existing."
+            raise click.UsageError(f"{not_listed(project, name)} {advice}" if project else advice)
         earlier = name if self.existing else None
-        return stacks.gather(self.template, self.environments, self.parameters, existing=earlier)
+        return stacks.gather(*inputs, existing=earlier)
 
     def options(self, *, rollback: bool = False) -> Options:
         return Options(

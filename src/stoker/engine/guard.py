@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from stoker.engine.data_loss import data_lost, replaces_lost_data
 from stoker.engine.decide import Decision
-from stoker.engine.identity import is_under
+from stoker.engine.identity import covers, is_under
 from stoker.engine.session import Session
 from stoker.engine.tree import Node
 from stoker.model.errors import Refused
@@ -48,6 +48,7 @@ class Guard:
         self._stack = session.stack.name
         self._inventory = session.inventory
         self._protected = session.detail.protected
+        self._project_protected = session.detail.project_protected
         self._approved = None if approved is None else destructive_steps(approved)
 
     def check_change(self, node: Node, decision: Decision) -> None:
@@ -79,6 +80,10 @@ class Guard:
             if is_under(path, protected):
                 command = shell_command("stoker unprotect", self._stack, *filter(None, [protected]))
                 raise Refused(f"{what}, but it is protected", hint=f"To allow it: {command}")
+        for pattern in self._project_protected:
+            if covers(pattern, path):
+                hint = f"To allow it, remove {pattern} from `protect` in stoker.yaml."
+                raise Refused(f"{what}, but it is protected", hint=hint)
         if not planned and self._approved is not None and (path, step) not in self._approved:
             raise Refused(
                 f"{what}, which the plan did not show",

@@ -3,6 +3,7 @@
 import base64
 import os
 import uuid
+from fnmatch import fnmatchcase
 
 from stoker.model.resource import StackIdentity
 from stoker.model.stack import Stack
@@ -48,6 +49,11 @@ def nested_identity(parent: StackIdentity, resource: str) -> StackIdentity:
 def is_under(path: str, scope: str) -> bool:
     """Whether a path is the scope itself or is inside it. "" is the root stack."""
     return not scope or path == scope or path.startswith(f"{scope}/")
+
+
+def covers(pattern: str, path: str) -> bool:
+    """Whether a path or a pattern, such as `web/*`, names this resource or a scope above it."""
+    return any(name == pattern or fnmatchcase(name, pattern) for name in (path, *ancestors(path)))
 
 
 def ancestors(path: str) -> list[str]:

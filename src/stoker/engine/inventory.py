@@ -80,6 +80,13 @@ class Inventory:
         self._by_path[instance.path].remove(instance)
         self._unindexed[instance.uid] = instance
 
+    def move(self, instance: Instance, path: str) -> None:
+        if instance.path in self._unconfirmed.paths:
+            self._unconfirmed.paths.add(path)
+        self.drop(instance)
+        instance.path = path
+        self.put(instance)
+
     def at(self, path: str) -> list[Instance]:
         """The current instance, then the retired ones, newest first."""
         living = [

@@ -107,10 +107,14 @@ class Plan:
     refresh_skipped: bool = False
     """The user asked for a plan from the state alone."""
     outputs: list[OutputChange] = field(default_factory=list)
+    readers: dict[str, list[str]] = field(default_factory=dict)
+    """For each output whose value changes, the names of the stacks that read it."""
+    moves: list[tuple[str, str]] = field(default_factory=list)
+    """The old and new paths of the resources that the project file renames."""
 
     @property
     def has_changes(self) -> bool:
-        return bool(self.changes or self.outputs or self.removals or self.new)
+        return bool(self.changes or self.outputs or self.removals or self.moves or self.new)
 
     @property
     def work(self) -> list[Change]:

@@ -1,7 +1,9 @@
 """The stored records of a root stack: its inputs, its operations and their events."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Container
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from stoker.model.instance import Action, Status
 from stoker.model.stored_names import stored_as
@@ -21,6 +23,36 @@ class Commit:
 
 
 @dataclass(frozen=True, slots=True)
+class OutputLink:
+    """The output of another stack from which a parameter took its value."""
+
+    stack_id: str
+    """Empty while that stack does not exist."""
+    stack: str
+    output: str
+
+
+@dataclass(frozen=True, slots=True)
+class ProjectInputs:
+    """The part of a source that came from a project file."""
+
+    environments: list[str] = field(default_factory=list)
+    parameters: list[str] = field(default_factory=list)
+    links: dict[str, OutputLink] = field(default_factory=dict)
+    """By parameter."""
+    moved: dict[str, str] = field(default_factory=dict)
+    """The new path of each renamed resource, by its old path."""
+
+    def keeping(self, parameters: Container[str]) -> Self:
+        """The inputs that remain when only these parameters keep their values."""
+        return replace(
+            self,
+            parameters=[name for name in self.parameters if name in parameters],
+            links={name: link for name, link in self.links.items() if name in parameters},
+        )
+
+
+@dataclass(frozen=True, slots=True)
 class Source:
     """Everything that a stack is built from, so that no file is ever read again.
 
@@ -33,13 +65,18 @@ class Source:
     environments: list[str] = field(default_factory=list)
     """Keys in `files`. Later environments override earlier ones."""
     parameters: dict[str, Value] = field(default_factory=dict, repr=False)
-    """These override the environments. None leaves the value to the environments."""
+    """These override the environments, unless None. A value may be `Secret` or `Unknown`."""
     unreadable: dict[str, str] = field(default_factory=dict)
     """Why each file that is referred to, but is not in `files`, could not be read."""
     overrides: dict[str, dict[str, Value]] = field(default_factory=dict)
     """By path, properties that override the template's, such as a restored snapshot's image."""
     commit: Commit | None = field(default=None, compare=False)
     """Where the files came from. It is looked up when the source is planned for a run."""
+    project: ProjectInputs | None = None
+
+    @property
+    def links(self) -> dict[str, OutputLink]:
+        return self.project.links if self.project else {}
 
 
 @dataclass(slots=True, eq=False)
@@ -93,6 +130,20 @@ class StackDetail:
     """By ID, the names of the outside objects that the template gives by ID. Reports show them."""
     extras: dict[str, Value] = field(default_factory=dict)
     """Data that an interface stores with the stack, such as the service's Keystone trust."""
+    project_protected: list[str] = field(default_factory=list)
+    """The patterns under `protect` in the project file, as of the last run that had the file."""
+    moved: dict[str, str] = field(default_factory=dict)
+    """The project file's moves that have been applied, so that a rollback can undo them."""
+
+    @property
+    def protections(self) -> list[str]:
+        return sorted({*self.protected, *self.project_protected})
+
+    @property
+    def links(self) -> list[tuple[str, OutputLink]]:
+        """Parameters and their outputs. After a failure, resources may use either source's."""
+        sources = filter(None, [self.source, self.last_good])
+        return list(dict.fromkeys(item for source in sources for item in source.links.items()))
 
 
 @dataclass(slots=True, eq=False)

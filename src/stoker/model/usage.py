@@ -31,6 +31,8 @@ class Use:
     """False if the stack is in a project that the caller may not see."""
     used_path: str = ""
     """The resource that is used, once that is known."""
+    output: str | None = None
+    """The output that is read. The reference's path is then the name of a parameter."""
 
     def of(self, path: str) -> Self:
         return replace(self, used_path=path)
@@ -39,7 +41,8 @@ class Use:
     def user(self) -> str:
         if not self.may_be_named:
             return "a stack of another project"
-        return f"stack {self.stack.name} (resource {self.reference.path})"
+        noun = "parameter" if self.output else "resource"
+        return f"stack {self.stack.name} ({noun} {self.reference.path})"
 
 
 class OtherStacks:
@@ -50,6 +53,10 @@ class OtherStacks:
 
     def uses(self) -> Sequence[Use]:
         """Their references to objects outside themselves."""
+        return ()
+
+    def readers(self) -> Sequence[Use]:
+        """Their parameters that take a value from an output of this stack."""
         return ()
 
     def owner_of(self, *ids: str) -> Use | None:
@@ -70,10 +77,12 @@ class UsedByAnotherStack(Refused):
         self.uses = list(uses)
         by_path: dict[str, list[Use]] = {}
         for use in uses:
-            by_path.setdefault(use.used_path, []).append(use)
+            by_path.setdefault(use.used_path or f"the output {use.output}", []).append(use)
         lines = [f"{path} is used by {users_in(used)}" for path, used in sorted(by_path.items())]
         more = f"; and {len(lines) - _MAX_NAMED} more are used" if lines[_MAX_NAMED:] else ""
+        can_retain = not any(use.output for use in uses)
+        alternative = ", or retain the resources that it uses" if can_retain else ""
         super().__init__(
             f"{'; '.join(lines[:_MAX_NAMED])}{more}, so nothing is deleted.",
-            hint="Change or delete the other stack first, or retain the resources that it uses.",
+            hint=f"Change or delete the other stack first{alternative}.",
         )

@@ -60,7 +60,7 @@ class StackDeletion:
         ]
 
     def refuse_if_protected(self, *, include_retained: bool = False) -> None:
-        if not self._session.detail.protected:
+        if not self._session.detail.protections:
             return
         guard = Guard(self._session)
         include_retained = include_retained or self._policy.protects_retained
@@ -77,6 +77,7 @@ class StackDeletion:
         Returns the uses of those stacks.
         """
         uses = await other_stacks.find_all_uses(self._session, self.to_delete)
+        uses += self._session.other_stacks.readers()
         leaving = set(filter(self._is_being_deleted, {use.stack.id for use in uses}))
         if lasting := [use for use in uses if use.stack.id not in leaving]:
             raise UsedByAnotherStack(lasting)

@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 
 from stoker.model.errors import TemplateError
 from stoker.model.shell import shell_option
-from stoker.model.stack import Source
+from stoker.model.stack import ProjectInputs, Source
 from stoker.model.values import Value, dumps
 from stoker.template import outline, read_data
 from stoker.template.locations import is_remote, is_url
@@ -45,17 +45,20 @@ class EarlierInputs:
         new_files = [location for location in source.environments if location not in kept.values()]
         before, now = file_values(earlier, earlier.environments), file_values(source, new_files)
         moved_to_file = {name for name, value in now.items() if value != before.get(name)}
+        # Taking an input out of the project file is an edit to a file that is still given.
+        edited = (source.project and earlier.project) or ProjectInputs()
         self.absent = [
             *(
                 Input(location, True)
                 for location in dict.fromkeys(earlier.environments)
-                if location not in kept
+                if location not in kept and location not in edited.environments
             ),
             *(
                 Input(name, False)
                 for name, value in earlier.parameters.items()
                 if value is not None and name in self._declared
                 if name not in source.parameters and name not in moved_to_file
+                if name not in edited.parameters
             ),
         ]
 

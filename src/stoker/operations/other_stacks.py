@@ -1,6 +1,7 @@
 """Reads from the state what the other stacks own and use."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import TypeAlias
 from weakref import WeakKeyDictionary
 
@@ -50,6 +51,14 @@ class StoredStacks(OtherStacks):
             uses += [self._use(stack, reference) for reference in references]
         _REFERENCES[self._store] = to_cache
         return uses
+
+    def readers(self) -> Sequence[Use]:
+        return [
+            replace(self._use(stack, Reference(self._own.id, None, name)), output=link.output)
+            for stack in filter(self._is_other_stack, self._store.readers(self._own.id))
+            for name, link in self._store.detail(stack.id).links
+            if link.stack_id == self._own.id
+        ]
 
     def owner_of(self, *ids: str) -> Use | None:
         for id in filter(None, ids):

@@ -9,6 +9,8 @@ from stoker.model.errors import Refused
 from stoker.model.instance import Action
 from stoker.model.stack import Source
 from stoker.operations.absent_inputs import plan_with_absent_inputs
+from stoker.operations.links import readers_of_changes
+from stoker.operations.moves import apply_moves
 from stoker.operations.policy import Policy
 from stoker.template import needs_zones
 
@@ -19,7 +21,11 @@ async def make_plan(session: Session, request: PlanRequest, policy: Policy) -> P
         raise Refused(f"Stack {stack.name} is suspended.", hint="Resume it, or delete it.")
     await load_zones(session, request.source)
     planner = plan_with_absent_inputs if policy.reports_absent_inputs else prepare_plan
-    return await planner(session, _under_policy(request, policy), new=stack.revision == 0)
+    moves, warnings = await apply_moves(session, request)
+    prepared = await planner(session, _under_policy(request, policy), new=stack.revision == 0)
+    prepared.plan.moves, prepared.plan.readers = moves, readers_of_changes(session, prepared.plan)
+    prepared.plan.diagnostics += warnings
+    return prepared
 
 
 def _under_policy(request: PlanRequest, policy: Policy) -> PlanRequest:

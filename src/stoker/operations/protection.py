@@ -18,11 +18,12 @@ def set_protection(workspace: Workspace, name: str, path: str, *, protected: boo
             )
         if protected:
             detail.protected = sorted({*detail.protected, path})
-        elif path and path not in detail.protected:
+        elif path and path not in detail.protections:
             raise NotFound(
                 f"{path} has no protection of its own.",
                 hint=f"`stoker show {name}` says what is protected.",
             )
         else:
-            detail.protected = [other for other in detail.protected if path and other != path]
+            for paths in (detail.protected, detail.project_protected):
+                paths[:] = [other for other in paths if path and other != path]
         writer.commit(JournalEntry(stack, stack_changed=True, detail=detail))

@@ -13,6 +13,7 @@ from stoker.model.plan import Change, OutputChange, Plan
 from stoker.model.stack import Source, Stack
 from stoker.model.values import Value, dumps, without_call_digests
 from stoker.operations.history.commits import with_commit
+from stoker.operations.links import refuse_changed_outputs, refuse_unknown_outputs
 from stoker.operations.pending import Options, Target
 from stoker.operations.sealed_file import SealedFile
 from stoker.operations.up import (
@@ -57,6 +58,7 @@ _FILE = SealedFile(
 async def save(
     workspace: Workspace, name: str, source: Source, options: Options
 ) -> tuple[Plan, str]:
+    refuse_unknown_outputs(name, source)
     cloud = await workspace.connect()
     await wait_for_runner(workspace, cloud, name)
     stack = find_or_new_stack(workspace, cloud, name)
@@ -104,6 +106,7 @@ async def prepare(
     cloud = await workspace.connect()
     async with workspace.lock(cloud, name) as writer:
         session = workspace.session(_unchanged_stack(workspace, cloud, name, saved.stack), cloud)
+        refuse_changed_outputs(workspace.store, saved.source, _PLAN_AGAIN)
         session.lookups.update({(region, kind, n): id for region, kind, n, id in saved.lookups})
         session.detail.object_names |= saved.object_names
         options = replace(saved.options, rollback=rollback or saved.options.rollback)

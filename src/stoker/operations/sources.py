@@ -1,13 +1,15 @@
-"""`--existing`: combines newly given files and parameters with the stack's stored source."""
+"""Inputs that `gather` does not read: a stack's stored source, and the file of a parameter."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from stoker.model.errors import StokerError
+from stoker.model.errors import StokerError, TemplateError
 from stoker.model.stack import Source
 from stoker.model.values import Value
 from stoker.operations.earlier_inputs import file_values
-from stoker.template import gather, outline, read_location
+from stoker.template import Limits, gather, outline, read_location
+from stoker.template.issues import TemplateIssue
+from stoker.template.loader import decode
 
 
 def gather_onto(
@@ -45,4 +47,28 @@ def gather_onto(
         for name, value in earlier.parameters.items()
         if name in declared and value is not None
     }
-    return replace(source, parameters={**inherited, **parameters})
+    kept_names = inherited.keys() - replaced - parameters.keys()
+    project = earlier.project and earlier.project.keeping(kept_names)
+    return replace(source, parameters={**inherited, **parameters}, project=project)
+
+
+def read_parameter_file(name: str, path: str) -> str:
+    try:
+        return read_value_file(path)
+    except TemplateIssue as issue:
+        raise TemplateError([issue.at(None, f"the parameter {name}")]) from None
+
+
+def read_value_file(path: str) -> str:
+    """The whole text, with its last newline. Raises `TemplateIssue`."""
+    limits = Limits.current()
+    try:
+        content = read_location(path)
+        if len(content) > limits.file_bytes:
+            raise limits.exceeded("file_bytes", "it is larger than {} bytes")
+        return decode(content)
+    except OSError as error:
+        reason = error.strerror or error
+        raise TemplateIssue(f"cannot read {path}: {reason}", "check the path") from None
+    except TemplateIssue as issue:
+        raise TemplateIssue(f"cannot read {path}: {issue.message}", issue.suggestion) from None

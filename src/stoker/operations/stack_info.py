@@ -124,7 +124,7 @@ def stack_info(stack: Stack, runner: str | None, detail: StackDetail | None = No
         list(stack.tags),
         runner,
         display(detail.parameters) if detail else {},
-        list(detail.protected) if detail else [],
+        detail.protections if detail else [],
     )
 
 

@@ -21,10 +21,12 @@ from stoker.operations.apply import approve
 from stoker.operations.consent import ExplicitConsent
 from stoker.operations.history.commits import with_commit
 from stoker.operations.history.recording import Draft
+from stoker.operations.links import refuse_deleted_links, refuse_unknown_outputs
 from stoker.operations.name_collisions import check_name
 from stoker.operations.pending import DEFAULT_TIMEOUT, Options, Pending
 from stoker.operations.plan import make_plan
 from stoker.operations.policy import COMMAND_LINE
+from stoker.operations.protect_patterns import refuse_misspelt_protections
 from stoker.operations.rollback import plan_rollback, prepare_undo
 from stoker.operations.run import new_stack, run, target_of
 from stoker.operations.run_control import cancel_asks_for_rollback
@@ -64,6 +66,7 @@ async def plan_without_lock(
 async def prepare_up(
     workspace: Workspace, name: str, source: Source, options: Options
 ) -> AsyncIterator["PendingUp"]:
+    refuse_unknown_outputs(name, source)
     cloud = await workspace.connect()
     async with workspace.lock(cloud, name) as writer:
         session = workspace.session(find_or_new_stack(workspace, cloud, name), cloud)
@@ -105,6 +108,7 @@ async def plan_up(
     request = replace(request, reset_inputs=options.reset_inputs, refresh=options.refresh)
     prepared = await make_plan(session, request, COMMAND_LINE)
     prepared.plan.refresh_skipped = not options.refresh
+    refuse_misspelt_protections(workspace.declared_protections, session, prepared)
     await check_name(workspace.store, session, prepared)
     return prepared
 
@@ -157,6 +161,8 @@ class PendingUp(Pending):
         if not self._inputs_reset:
             refuse_absent_inputs(self.plan.absent_inputs)
         session = self.session
+        refuse_deleted_links(self._workspace.store, session, self._prepared.request.source)
+        allow_data_loss_of = self._workspace.with_allowed_data_loss(allow_data_loss_of)
         policy = replace(COMMAND_LINE, consent=ExplicitConsent(allow_data_loss, allow_data_loss_of))
         work = approve(session, self._prepared, policy)
         self._mark_applied()

@@ -1,7 +1,7 @@
 """The state and the cloud that operations work on. Each is opened when first needed."""
 
 import os
-from collections.abc import AsyncIterator, Collection, Iterator, Mapping
+from collections.abc import AsyncIterator, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager, contextmanager
 from functools import cached_property, partial
 from pathlib import Path
@@ -43,6 +43,10 @@ class Workspace:
         self.names_other_projects = True
         """Whether a message may name a stack of another project."""
         self.lock_wait = LockWait()
+        self.declared_protections: Sequence[str] = ()
+        """The stack's `protect` patterns, in the workspace of a project's stack."""
+        self.closed_with: list[Workspace] = []
+        """The workspaces that were opened for the other clouds of a project."""
         self._state = state
         self._cloud = cloud
         self._sandbox = sandbox
@@ -124,6 +128,16 @@ class Workspace:
         other.lock_wait = self.lock_wait
         return other
 
+    @property
+    def chosen_cloud(self) -> tuple[str | None, str | None]:
+        """The names of the cloud and the region, where the caller gave them."""
+        return self._cloud if isinstance(self._cloud, str) else None, self._region
+
+    def in_location(self, cloud: str | None, region: str | None) -> "Workspace":
+        """A workspace only for signing in. Where a name is None, this workspace's choice stays."""
+        cloud_or_own, region = cloud or self._cloud, region or self._region
+        return Workspace(cloud=cloud_or_own, region=region, ready_timeout=self.ready_timeout)
+
     async def connect(self) -> "Connection":
         if self._connection is None:
             self._connection = await self._sign_in()
@@ -143,6 +157,8 @@ class Workspace:
         )
 
     async def close(self) -> None:
+        for other in self.closed_with:
+            await other.close()
         if self._connection and self._connection is not self._cloud:
             await self._connection.close()
             self._connection = None
@@ -296,6 +312,10 @@ class Workspace:
         finally:
             if workspace is not self:
                 await workspace.close()
+
+    def with_allowed_data_loss(self, patterns: Sequence[str]) -> Sequence[str]:
+        """The caller's patterns, and any that a project file gives for the stack."""
+        return patterns
 
     def secret_names(self, project_id: str) -> set[str]:
         """The secret values that the project's stacks use as names of objects."""

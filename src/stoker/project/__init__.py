@@ -13,7 +13,7 @@ from stoker.project.definition import (
     ProjectStack,
     ValueSource,
 )
-from stoker.project.lookup import FILE_NAME, find_project, load_project, require_project
+from stoker.project.lookup import FILE_NAME, find_project, load_project, require_project_file
 
 __all__ = [
     "FILE_NAME",
@@ -26,5 +26,5 @@ __all__ = [
     "ValueSource",
     "find_project",
     "load_project",
-    "require_project",
+    "require_project_file",
 ]

@@ -33,7 +33,7 @@ _SOURCES = [
     _source(stack="Another stack.", output="An output of that stack."),
     _source(env="An environment variable. Its value is secret."),
     _source(file="A text file. Its content is secret."),
-    _source(barbican="The name or ID of a secret in Barbican."),
+    _source(barbican="The name of a secret in Barbican."),
 ]
 
 STACK_KEYS: dict[str, Value] = {

@@ -11,6 +11,11 @@ FILE_NAME = "stoker.yaml"
 
 def find_project() -> Project | None:
     """Returns None if there is no project file. Raises `TemplateError` if the file has errors."""
+    path = _find_project_file()
+    return load_project(path) if path else None
+
+
+def _find_project_file() -> str | None:
     try:
         here = Path.cwd()
     except FileNotFoundError:
@@ -20,13 +25,13 @@ def find_project() -> Project | None:
             from stoker.project.parser import is_heat_file
 
             if not is_heat_file(location := os.path.relpath(path)):
-                return load_project(location)
+                return location
     return None
 
 
-def require_project() -> Project:
-    if project := find_project():
-        return project
+def require_project_file() -> str:
+    if path := _find_project_file():
+        return path
     raise NotFound(
         f"There is no {FILE_NAME} in this folder or above it.",
         hint="Change to the project's folder, or write the file there.",

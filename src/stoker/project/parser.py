@@ -32,7 +32,10 @@ _SOURCE_ADVICE = "write {stack: NAME, output: NAME}, {env: NAME}, {file: PATH} o
 
 def is_heat_file(path: str) -> bool:
     """Whether the file is a template or an environment that happens to have the project's name."""
-    root = LocatedFile.read(path).document.root
+    try:
+        root = LocatedFile.read(path).document.root
+    except TemplateError:
+        return False
     return isinstance(root, dict) and "stacks" not in root and not _HEAT_KEYS.isdisjoint(root)
 
 
@@ -93,7 +96,9 @@ class _Parser(DocumentValidator):
         self, fields: Mapping[str, Value], stack: KeyPath, parameters: Mapping[str, Value]
     ) -> Iterator[tuple[str, ValueSource]]:
         section = (*stack, "parameters_from")
-        for name, data in self.as_map(fields.get(section[-1]), section, "parameters_from").items():
+        for name, data in self.as_map(
+            fields.get("parameters_from"), section, "parameters_from"
+        ).items():
             path = (*section, name)
             if name in parameters:
                 issue = TemplateIssue(

@@ -62,7 +62,7 @@ def export(app: ServiceApp, ref: StackRef) -> dict[str, Value]:
         "id": stack.id,
         "action": stack.action.value,
         "status": stack.status.value,
-        "environment": root.environment if root else {},
+        "environment": reveal(root.environment) if root else {},
         "files": request_inputs.own_files(source) if source else {},
         "template": root.template if root else {},
         "resources": inside(""),

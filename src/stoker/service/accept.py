@@ -150,7 +150,7 @@ def abandon(app: ServiceApp, caller: Caller, ref: StackRef) -> dict[str, Value]:
 def delete(app: ServiceApp, caller: Caller, ref: StackRef, *, abandon: bool = False) -> None:
     stack = _root(ref, "Deleting")
     detail = app.store.detail(stack.id)
-    if detail.protected:
+    if detail.protections:
         message = f"Stack {stack.name} is protected. `stoker unprotect {stack.name}` lifts that."
         raise ApiError("StackProtected", message)
     if not abandon:

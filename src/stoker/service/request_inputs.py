@@ -8,7 +8,7 @@ from urllib.parse import quote
 from stoker.cloud import Connection
 from stoker.model.errors import Gone, TemplateError
 from stoker.model.stack import Source
-from stoker.model.values import Value
+from stoker.model.values import Value, has_secret
 from stoker.service.app import ServiceApp
 from stoker.service.credentials import Caller
 from stoker.service.errors import ApiError, bad_request
@@ -104,11 +104,17 @@ def _merge_with_earlier(earlier: Source, source: Source, given: RequestInputs) -
         kept[section] = {
             k: v for k, v in kept[section].items() if k not in new.environment[section]
         }
+    project = earlier.project and earlier.project.keeping(kept["parameters"])
+    # An environment is plain text, in which a value would lose its secret mark.
+    secrets = {k: v for k, v in kept["parameters"].items() if has_secret(v)}
+    kept["parameters"] = {k: v for k, v in kept["parameters"].items() if k not in secrets}
     same_template = given.template is None and not given.template_url
     return replace(
         source,
         files={**source.files, _EARLIER: _text(kept)},
         environments=[_EARLIER, *source.environments],
+        parameters={**secrets, **source.parameters},
+        project=project,
         overrides=earlier.overrides if same_template else {},
     )
 

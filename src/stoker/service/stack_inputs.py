@@ -85,7 +85,9 @@ def environment(app: ServiceApp, ref: StackRef, *, for_reader: bool) -> dict[str
     if for_reader:
         hidden |= merged["parameter_defaults"].keys() - source_files.public_names
     for section in ("parameters", "parameter_defaults"):
-        merged[section] = {k: MASK if k in hidden else v for k, v in merged[section].items()}
+        merged[section] = {
+            k: MASK if k in hidden else display(v) for k, v in merged[section].items()
+        }
     return merged
 
 

@@ -30,9 +30,11 @@ from stoker.model.stack import Event, Source
 from stoker.model.sweep import Selection, Sweep, Swept
 from stoker.operations.history.info import FileDiff, ParameterDiff, RevisionDiff, RevisionInfo
 from stoker.operations.pending import Options, Pending, PendingSweep, Target
+from stoker.operations.project.results import ProjectObserver, StackResult
 from stoker.operations.stack_info import Host, OutputInfo, ResourceDetail, ResourceInfo, StackInfo
 from stoker.operations.type_reference import TypeInfo
 from stoker.stacks.facade import Stacks
+from stoker.stacks.project import ProjectStacks
 from stoker.stacks.state import State
 
 if TYPE_CHECKING:
@@ -62,6 +64,8 @@ __all__ = [
     "PendingSweep",
     "Plan",
     "Position",
+    "ProjectObserver",
+    "ProjectStacks",
     "PropertyChange",
     "Refused",
     "Rehearsal",
@@ -75,6 +79,7 @@ __all__ = [
     "Source",
     "StackBusy",
     "StackInfo",
+    "StackResult",
     "Stacks",
     "State",
     "StateError",

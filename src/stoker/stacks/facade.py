@@ -1,6 +1,7 @@
 """`Stacks`: the entry point of the Python API."""
 
 import builtins
+import copy
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import TYPE_CHECKING, Any, Self
@@ -25,11 +26,14 @@ from stoker.operations.runner_messages import runner_of
 from stoker.operations.stack_info import Host, OutputInfo, ResourceDetail, ResourceInfo, StackInfo
 from stoker.operations.type_reference import TypeInfo
 from stoker.operations.workspace import Workspace
+from stoker.stacks.project import ProjectStacks
 from stoker.stacks.state import State
 
 if TYPE_CHECKING:
     import asyncio
+    from pathlib import Path
 
+    from stoker.project import Project
     from stoker.report_data import ReportBuilder
     from stoker.sandbox import Sandbox
 
@@ -95,6 +99,15 @@ class Stacks:
         from stoker.report_data import ReportBuilder
 
         return ReportBuilder(self._workspace)
+
+    def project(self, file: "str | Path | Project | None" = None) -> "ProjectStacks[Self]":
+        """The stacks of a project file: by default, the stoker.yaml here or in a folder above."""
+        return ProjectStacks(self._workspace, file, self._with_workspace)
+
+    def _with_workspace(self, workspace: Workspace) -> Self:
+        stacks = copy.copy(self)
+        stacks._workspace = workspace
+        return stacks
 
     # Templates.
 
@@ -163,6 +176,12 @@ class Stacks:
         from stoker.operations.type_reference.json_schema import template_schema
 
         return template_schema(self._workspace.catalogue)
+
+    def project_schema(self) -> dict[str, Value]:
+        """A JSON Schema of the project file, for editors."""
+        from stoker.project.json_schema import project_schema
+
+        return project_schema()
 
     # Changing a stack.
 

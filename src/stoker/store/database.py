@@ -88,8 +88,12 @@ class Database:
                 dialect=connection.dialect, column_keys=list(rows[0]), for_executemany=True
             )
         compiled = self._compiled[statement]
-        values = map(itemgetter(*compiled.positiontup), rows) if compiled.positional else rows
-        connection.exec_driver_sql(compiled.string, list(values))
+        names = compiled.positiontup if compiled.positional else ()
+        values = list(map(itemgetter(*names), rows) if names else rows)
+        # With one name, `itemgetter` gives the value itself, and not a tuple.
+        connection.exec_driver_sql(
+            compiled.string, list(zip(values)) if len(names) == 1 else values
+        )
 
     def insert_if_absent(self, connection: Connection, table: Table, row: Row) -> None:
         """If several processes race to add the row, the first wins and none fails."""

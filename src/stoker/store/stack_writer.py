@@ -26,6 +26,8 @@ def _deletion(table: Table, column: str) -> Executable:
 
 _DROP_INSTANCE = _deletion(tables.instances, "uid")
 _DROP_MESSAGE = _deletion(tables.messages, "sequence")
+_DROP_LINKS = delete(tables.links).where(tables.links.c.stack_id == bindparam("stack"))
+_ADD_LINK = insert(tables.links)
 _ADD_EVENT = insert(tables.events)
 _INBOX = (
     select(tables.messages.c.sequence, tables.messages.c.body)
@@ -77,6 +79,9 @@ class SqlStackWriter:
             yield upsert(tables.stacks), [_stack_row(stack)]
         if entry.detail:
             yield upsert(tables.details), [{"stack_id": stack_id, "body": seal(entry.detail)}]
+            read = sorted({link.stack_id for _, link in entry.detail.links})
+            yield _DROP_LINKS, [{"stack": stack_id}]
+            yield _ADD_LINK, [{"stack_id": stack_id, "read_stack_id": key(id)} for id in read]
         if operation := entry.operation:
             row = {"stack_id": stack_id, "id": key(operation.id), "body": seal(operation)}
             yield upsert(tables.operations), [row]

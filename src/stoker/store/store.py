@@ -117,6 +117,11 @@ class Store:
     def stack(self, id: str) -> Stack | None:
         return next(iter(self.stacks(id=id, deleted=True)), None)
 
+    def readers(self, stack_id: str) -> list[Stack]:
+        """The stacks, not deleted, that read an output of this stack."""
+        rows = self._find(tables.links, {"read_stack_id": stack_id}, columns=("stack_id",))
+        return [stack for row in rows for stack in self.stacks(id=row.stack_id)]
+
     def detail(self, stack_id: str) -> StackDetail:
         rows = self._find(tables.details, {"stack_id": stack_id})
         return self._cipher.open(StackDetail, rows[0].body) if rows else StackDetail()

@@ -188,6 +188,17 @@ documents = Table(
     Index("documents_by_owner", "project_id", "kind", "owner"),
 )
 
+# An index of the links in `details`, which is encrypted and so cannot be searched.
+links = Table(
+    "links",
+    metadata,
+    _sequence(),
+    _column("stack_id"),
+    _column("read_stack_id"),
+    Index("links_by_stack", "stack_id", "read_stack_id", unique=True),
+    Index("links_by_read_stack", "read_stack_id"),
+)
+
 leases = Table(
     "leases",
     metadata,
@@ -200,4 +211,4 @@ leases = Table(
 )
 
 SEALED = (details, instances, operations, messages, documents, revisions, revision_files)
-OF_A_STACK = (details, instances, operations, messages, events, revisions, revision_files)
+OF_A_STACK = (details, links, instances, operations, messages, events, revisions, revision_files)

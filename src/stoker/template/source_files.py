@@ -13,7 +13,7 @@ from stoker.model.errors import TemplateError
 from stoker.model.masking import mask_diagnostic
 from stoker.model.scrub import is_distinctive, secret_texts
 from stoker.model.stack import Source
-from stoker.model.values import MASK, Secret
+from stoker.model.values import MASK, Secret, secrets_in
 from stoker.template import excerpts
 from stoker.template.document import Map, YamlDocument
 from stoker.template.file_cache import CachedFile, load_cached
@@ -147,6 +147,7 @@ class SourceFiles:
         for given in (self.source.parameters, *sections):
             if isinstance(given, Mapping):
                 values += [given[name] for name in self.hidden_names & given.keys()]
+        values += [secret.value for secret in secrets_in(self.source.parameters)]
         for text in [value for value in values if isinstance(value, str)]:
             with contextlib.suppress(ValueError, RecursionError):
                 values.append(json.loads(text))

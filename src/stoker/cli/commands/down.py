@@ -3,9 +3,11 @@
 import click
 
 from stoker.cli import options
+from stoker.cli.all_stacks import down_all
 from stoker.cli.applying import confirm_and_apply, planned, report_outcome, stack_phrase
 from stoker.cli.context import with_stacks
 from stoker.cli.listener import with_listener
+from stoker.cli.project import name_or_all
 from stoker.cli.reporting import Report, with_report
 from stoker.cli.terminal import err, out
 from stoker.cli.views.diagnostics import diagnostic_lines
@@ -14,7 +16,7 @@ from stoker.stacks import Pending, Stacks
 
 
 @click.command()
-@options.name
+@name_or_all("--retain", "--remove-blocker", "--report")
 @options.resources("--retain", "Leave this resource in the cloud.")
 @options.remove_blockers
 @options.dry_run
@@ -27,7 +29,7 @@ from stoker.stacks import Pending, Stacks
 @with_listener
 async def command(
     stacks: Stacks,
-    name: str,
+    name: str | None,
     retain: list[str],
     remove_blockers: list[str],
     dry_run: bool,
@@ -37,6 +39,8 @@ async def command(
     report: Report | None,
 ) -> int:
     """Delete a stack. It needs no template, and deletes only the stack's own objects."""
+    if name is None:
+        return await down_all(stacks, dry_run=dry_run, yes=yes, timeout=timeout, as_json=as_json)
     preparing = stacks.prepare_down(
         name, retain=retain, remove_blockers=remove_blockers, foresee=dry_run or not yes
     )

@@ -3,8 +3,10 @@
 import click
 
 from stoker.cli import options
+from stoker.cli.all_stacks import drift_all
 from stoker.cli.context import command_line, with_stacks
 from stoker.cli.progress import progress
+from stoker.cli.project import name_or_all
 from stoker.cli.terminal import err, out
 from stoker.cli.views.drift import drift_json, drift_lines
 from stoker.cli.views.text import count
@@ -12,12 +14,14 @@ from stoker.stacks import Stacks
 
 
 @click.command()
-@options.name
+@name_or_all()
 @options.exit_code
 @options.as_json
 @with_stacks
-async def command(stacks: Stacks, name: str, exit_code: bool, as_json: bool) -> int:
+async def command(stacks: Stacks, name: str | None, exit_code: bool, as_json: bool) -> int:
     """Show what has been changed, deleted or added outside Stoker."""
+    if name is None:
+        return await drift_all(stacks, exit_code=exit_code, as_json=as_json)
     with progress("Comparing"):
         drifts = await stacks.drift(name)
     if as_json:

@@ -6,19 +6,21 @@ from typing import Any
 import click
 
 from stoker.cli import options
+from stoker.cli.all_stacks import plan_all
 from stoker.cli.context import command_line, with_stacks
 from stoker.cli.files import write_privately
 from stoker.cli.listener import with_listener
 from stoker.cli.plan_output import chosen_format, print_plan
 from stoker.cli.progress import progress
+from stoker.cli.project import name_or_all
 from stoker.cli.reporting import Report, with_report
-from stoker.cli.stack_options import StackOptions, stack_options
+from stoker.cli.stack_options import FOR_ONE_STACK, StackOptions, stack_options
 from stoker.cli.terminal import err
 from stoker.stacks import Stacks
 
 
 @click.command()
-@options.name
+@name_or_all(*FOR_ONE_STACK, "--out")
 @stack_options
 @click.option("--out", "file", type=options.FILE, help="Save the plan, for `up --plan`.")
 @options.exit_code
@@ -30,7 +32,7 @@ from stoker.stacks import Stacks
 @with_listener
 async def command(
     stacks: Stacks,
-    name: str,
+    name: str | None,
     file: Path | None,
     exit_code: bool,
     format: str | None,
@@ -41,7 +43,9 @@ async def command(
     """Show what `up` would do, and change nothing."""
     format = chosen_format(format, as_json)
     desired = StackOptions(**given)
-    source = desired.source(stacks, name)
+    if name is None:
+        return await plan_all(stacks, desired.options(), exit_code=exit_code, as_json=as_json)
+    source = await desired.source(stacks, name)
     with progress("Planning"):
         target = await stacks.target()
         if file:

@@ -13,8 +13,9 @@ from stoker.stacks import Stacks
 @click.command(cls=completion.TypeNameCommand)
 @click.argument("name", metavar="[TYPE]", required=False, shell_complete=completion.type_names)
 @click.option("--json-schema", is_flag=True, help="Print a JSON Schema of templates, for editors.")
+@click.option("--project-schema", is_flag=True, help="Print a JSON Schema of stoker.yaml.")
 @options.as_json
-def command(name: str | None, json_schema: bool, as_json: bool) -> None:
+def command(name: str | None, json_schema: bool, project_schema: bool, as_json: bool) -> None:
     """List the resource types and how well each is tested, or describe one type.
 
     The end of a name is enough, as in `stoker types nova::server`.
@@ -22,7 +23,11 @@ def command(name: str | None, json_schema: bool, as_json: bool) -> None:
     stacks = Stacks()
     if json_schema and name:
         raise click.UsageError("--json-schema covers every type, so give no TYPE.")
-    if json_schema:
+    if project_schema and (json_schema or name):
+        raise click.UsageError("Give --project-schema alone.")
+    if project_schema:
+        out.json(stacks.project_schema())
+    elif json_schema:
         out.json(stacks.template_schema())
     elif name is None and as_json:
         out.json(listing_json(stacks.types()))

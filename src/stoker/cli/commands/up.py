@@ -6,16 +6,18 @@ from typing import Any
 import click
 
 from stoker.cli import options
+from stoker.cli.all_stacks import up_all
 from stoker.cli.applying import confirm_and_apply, planned, report_outcome
 from stoker.cli.context import with_stacks
 from stoker.cli.listener import with_listener
+from stoker.cli.project import name_or_all
 from stoker.cli.reporting import Report, with_report
-from stoker.cli.stack_options import StackOptions, stack_options
+from stoker.cli.stack_options import FOR_ONE_STACK, StackOptions, stack_options
 from stoker.stacks import Stacks
 
 
 @click.command()
-@options.name
+@name_or_all(*FOR_ONE_STACK, "--plan")
 @stack_options
 @click.option("--plan", "saved", type=options.FILE, help="Apply a saved plan, without asking.")
 @click.option(
@@ -31,7 +33,7 @@ from stoker.stacks import Stacks
 @with_listener
 async def command(
     stacks: Stacks,
-    name: str,
+    name: str | None,
     saved: Path | None,
     rollback: bool,
     yes: bool,
@@ -47,9 +49,13 @@ async def command(
     It shows the plan and asks first. After a failure, a crash or Ctrl-C, run the same command
     again to continue.
     """
+    if name is None:
+        chosen = StackOptions(**given).options(rollback=rollback)
+        consent = (allow_data_loss, allow_data_loss_of)
+        return await up_all(stacks, chosen, *consent, yes=yes, timeout=timeout, as_json=as_json)
     if saved is None:
         desired = StackOptions(**given)
-        source = desired.source(stacks, name)
+        source = await desired.source(stacks, name)
         preparing = stacks.prepare_up(name, source, desired.options(rollback=rollback))
     elif any(value for option, value in given.items() if option != "reset_inputs"):
         raise click.UsageError("A saved plan holds its own template, parameters and options.")

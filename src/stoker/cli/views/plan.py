@@ -49,6 +49,8 @@ def plan_json(plan: Plan) -> dict[str, Value]:
             for each in blockers
         ],
         "removals": [asdict(each) for each in plan.removals],
+        "moves": [{"from": old, "to": new} for old, new in plan.moves],
+        "readers": plan.readers,
         "renames": [{"from": old, "to": new} for old, new in plan.renames],
         "warnings": [diagnostic_json(each) for each in plan.diagnostics],
     }
@@ -62,7 +64,7 @@ def _as_json(fields: list[tuple[str, Value]]) -> dict[str, Value]:
 def plan_lines(plan: Plan, *, brief: bool = False) -> Iterator[Line]:
     """`brief` lists only the first of many new resources."""
     yield from refresh_lines(plan)
-    if not (plan.changes or plan.outputs or plan.removals):
+    if not (plan.changes or plan.outputs or plan.removals or plan.moves):
         yield [("No changes.", "success"), f" Stack {plan.stack} needs nothing done."]
         return
     harmless = [change for change in plan.changes if change.action == "create" and not change.harms]
@@ -73,6 +75,8 @@ def plan_lines(plan: Plan, *, brief: bool = False) -> Iterator[Line]:
         if change.action != "create" or change.resource not in unlisted
     ]
     yield from removal_lines(plan.removals)
+    for old, new in plan.moves:
+        yield ["  ", ("→", "active"), " ", (new, "strong"), (f"  moved from {old}", "active")]
     names = column_width([change.resource for change in listed])
     types = column_width([change.type for change in listed])
     for change in listed:
@@ -88,10 +92,12 @@ def plan_lines(plan: Plan, *, brief: bool = False) -> Iterator[Line]:
     if unlisted:
         yield ["  ", _SIGNS["create"], f" … and {len(unlisted):,} more, which `stoker plan` lists"]
     if plan.outputs:
-        yield from [[]] if listed else []
+        yield from [[]] if listed or plan.moves else []
         yield [("Outputs:", "strong")]
     for output in plan.outputs:
         yield from _output(output)
+        if readers := plan.readers.get(output.name):
+            yield [_INDENT, (f"# read by {name_list(readers)}", "warn")]
     yield []
     yield from _summary(plan)
 
@@ -148,6 +154,8 @@ def _summary(plan: Plan) -> Iterator[Line]:
     )
     styles = [*((verb, style) for verb, (_, style) in _SIGNS.items()), ("retain", "dim")]
     parts = [(f"{counts[v]:,} to {v}", style) for v, style in styles if counts[v]]
+    if plan.moves:
+        parts.insert(0, (f"{len(plan.moves):,} to move", "active"))
     if plan.outputs:
         parts.append((f"{count(len(plan.outputs), 'output')} to change", "warn"))
     if parts:

@@ -1,4 +1,4 @@
-"""Adds the tables for revisions, and for a key that is kept in Barbican.
+"""Adds the tables for revisions, for links between stacks, and for a key that is kept in Barbican.
 
 A migration has no key, so it cannot read a stack's inputs. `store/revisions.py` gives an older
 stack its first revision.
@@ -57,3 +57,7 @@ def upgrade() -> None:
         _column("body", SEALED),
     )
     _index("revision_files_by_digest", "revision_files", ["stack_id", "digest"], unique=True)
+
+    _table("links", _sequence(), _column("stack_id"), _column("read_stack_id"))
+    _index("links_by_stack", "links", ["stack_id", "read_stack_id"], unique=True)
+    _index("links_by_read_stack", "links", ["read_stack_id"])

@@ -1,0 +1,3 @@
+parameters:
+  size: 2
+  gigabytes: 2
