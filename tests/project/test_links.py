@@ -200,3 +200,11 @@ def test_harm_that_was_not_shown_is_refused(stoker, disk):
 
     assert "harm to disk that was not shown" in asyncio.run(run())[1].error.message
     assert ids(stoker, "app")["disk"] == disk
+
+
+def test_one_comment_has_every_plan_and_each_failure(stoker):
+    stoker(f"up --all {YES}")
+    chain("two", last={"template": "missing.yaml"})
+    comment = stoker("plan --all --sandbox --format markdown", status=1).stdout
+    assert comment.startswith("> [!CAUTION]\n> **Not planned** (1)\n> - `last`: ")
+    assert comment.count("### Plan for") == 2 and "> - `word`: `app`" in comment

@@ -11,6 +11,7 @@ from stoker.cli.prompts import confirm
 from stoker.cli.terminal import Line, Span, err, out
 from stoker.cli.views.diagnostics import diagnostic_lines
 from stoker.cli.views.drift import drift_lines
+from stoker.cli.views.markdown import plans_markdown
 from stoker.cli.views.plan import plan_lines
 from stoker.cli.views.project import error_lines, results_json, summary_lines
 from stoker.cli.views.stacks import masked, output_lines
@@ -30,10 +31,10 @@ from stoker.stacks import (
 _Run = Callable[..., Awaitable[list[StackResult]]]
 
 
-async def plan_all(stacks: Stacks, options: Options, *, exit_code: bool, as_json: bool) -> int:
+async def plan_all(stacks: Stacks, options: Options, *, exit_code: bool, format: str) -> int:
     with progress("Planning"):
         results = await stacks.project().plan_all(options)
-    _show_plans(results, as_json=as_json)
+    _show_plans(results, format)
     return _status(results, exit_code and any(r.plan and r.plan.has_changes for r in results))
 
 
@@ -87,7 +88,7 @@ async def down_all(
     if dry_run:
         with progress("Planning"):
             results = await project.plan_down_all()
-        _show_plans(results, as_json=as_json)
+        _show_plans(results, "json" if as_json else "text")
     else:
         approved = None if yes else await _approve(project.plan_down_all, "Delete")
         results = await _apply(project.down_all, approved, timeout)
@@ -128,12 +129,18 @@ async def _apply(
     return results
 
 
-def _show_plans(results: list[StackResult], *, as_json: bool) -> None:
+def _show_plans(results: list[StackResult], format: str) -> None:
     for result in results:
         if result.plan and result.target:
             err.lines(diagnostic_lines(result.plan.diagnostics))
-            out.lines(() if as_json else _plan_lines(result.plan, result.target))
-    _finish(results, as_json=as_json)
+            out.lines(_plan_lines(result.plan, result.target) if format == "text" else ())
+    if format == "markdown":
+        plans = [(each.plan, each.target) for each in results if each.plan and each.target]
+        unplanned = {each.stack: each.skipped or str(each.error) for each in results if not each.ok}
+        out.write(plans_markdown(plans, unplanned))
+        err.lines(error_lines(results))
+    else:
+        _finish(results, as_json=format == "json")
 
 
 def _plan_lines(plan: Plan, target: Target, *, brief: bool = False) -> list[Line]:

@@ -28,7 +28,14 @@ def _completer(candidates: Callable[["Stacks", str], Iterable[str]]) -> _Complet
     return complete
 
 
-stack_names = _completer(lambda stacks, _: (stack.stack_name for stack in stacks.list()))
+def _stack_names(stacks: "Stacks", _: str) -> list[str]:
+    from stoker.project import find_project
+
+    project = find_project()
+    return [*(stack.stack_name for stack in stacks.list()), *(project.stacks if project else ())]
+
+
+stack_names = _completer(_stack_names)
 type_names = _completer(lambda stacks, _: (type.name for type in stacks.types()))
 output_names = _completer(lambda stacks, name: (item.name for item in stacks.output_details(name)))
 revision_numbers = _completer(lambda stacks, name: (str(r.revision) for r in stacks.history(name)))

@@ -44,7 +44,7 @@ async def command(
     format = chosen_format(format, as_json)
     desired = StackOptions(**given)
     if name is None:
-        return await plan_all(stacks, desired.options(), exit_code=exit_code, as_json=as_json)
+        return await plan_all(stacks, desired.options(), exit_code=exit_code, format=format)
     source = await desired.source(stacks, name)
     with progress("Planning"):
         target = await stacks.target()

@@ -6,7 +6,7 @@ and notify nobody.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from stoker.cli.terminal import safe, text_of
@@ -33,10 +33,21 @@ _SIGN = re.compile(r"( {2}| {8})([-+~±])( .*)")
 _LONG_RUN = re.compile("(`{20})`+")
 
 
-def plans_markdown(plans: Sequence[tuple[Plan, Target]]) -> str:
-    """One section for each plan. Those with the worst harms come first, and all share the space."""
+def plans_markdown(plans: Sequence[tuple[Plan, Target]], unplanned: Mapping[str, str] = {}) -> str:
+    """One section for each plan. Those with the worst harms come first, and all share the space.
+
+    `unplanned` has the reason for each stack that could not be planned.
+    """
     ordered = sorted(plans, key=lambda item: _plan_rank(item[0]))
-    sections, room = [], MAX_BYTES - _RESERVE
+    reasons = [f"> - {_code(name)}: {_code(reason)}" for name, reason in unplanned.items()]
+    alert = [
+        "> [!CAUTION]",
+        f"> **Not planned** ({len(reasons):,})",
+        *_fitting(reasons, _MIN_SECTION),
+        "",
+    ]
+    sections = ["\n".join(alert)] if reasons else []
+    room = MAX_BYTES - _RESERVE - _size("".join(sections))
     for index, (plan, target) in enumerate(ordered):
         share = max(room // sum(it.has_changes or it is plan for it, _ in ordered[index:]), 0)
         idle = sum(not it.has_changes for it, _ in ordered[index + 1 :])
@@ -84,6 +95,8 @@ def _alerts(plan: Plan) -> Iterator[tuple[str, str, list[str]]]:
         ],
     )
     yield "WARNING", "Inputs of the last run are missing", list(map(_code, plan.absent_inputs))
+    read = [f"{_code(name)}: {_code(', '.join(stacks))}" for name, stacks in plan.readers.items()]
+    yield "WARNING", "Outputs that other stacks read will change", read
     yield "NOTE", "Not read from the cloud", list(map(_code, plan.unread))
     yield "NOTE", "Warnings", list(dict.fromkeys(_code(str(it)) for it in plan.diagnostics))
 
@@ -98,6 +111,7 @@ def _summary(plan: Plan) -> str:
         for change in plan.changes
     )
     parts = [f"{counts[verb]:,} to {verb}" for verb in (*_VERBS[::-1], "retain") if counts[verb]]
+    parts += [f"{len(plan.moves):,} to move"] if plan.moves else []
     parts += [f"{count(len(plan.outputs), 'output')} to change"] if plan.outputs else []
     return ", ".join(parts) or ("No resource changes" if plan.has_changes else "No changes")
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
 from stoker.engine.guard import destructive_steps
-from stoker.model.errors import Refused
+from stoker.model.errors import Refused, StateError, StokerError
 from stoker.model.plan import Plan
 from stoker.model.stack import Stack
 from stoker.operations import actions, up
@@ -104,7 +104,12 @@ async def _sign_in(workspaces: ProjectWorkspaces) -> dict[str, Stack]:
         workspaces.refuse_other_cloud(entry)
     stored = {}
     for name in workspaces.project.stacks:
-        cloud = await workspaces.of(name).connect()
+        try:
+            cloud = await workspaces.of(name).connect()
+        except (Refused, StateError):
+            raise
+        except StokerError:
+            continue  # The stack's own result reports it.
         for stack in workspaces.base.stacks_named(cloud, name):
             if not stack.deleted_at:
                 stored[name] = stack

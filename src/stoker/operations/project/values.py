@@ -103,19 +103,24 @@ class _Reader:
         entry, store = self._project.stacks.get(name), self._own.store
         cloud = await self._own.connect()
         other = entry.cloud if entry and not self._own.in_sandbox else None
-        if other and other != cloud.name and not is_configured(other):
+        if other and other != cloud.name:
             # Reading an output needs only the state, and not the other team's credentials.
-            return self._only_match(name)
+            matches = self._in_other_cloud(name)
+            if len(matches) == 1 or not is_configured(other):
+                return _only(matches)
         if entry:
             cloud = await self._workspaces.sign_in(entry)
         stacks = store.stacks(name=name, project_id=cloud.project_id, region=cloud.region)
         return stacks[-1] if stacks else None
 
-    def _only_match(self, name: str) -> Stack | None:
+    def _in_other_cloud(self, name: str) -> list[Stack]:
         entry = self._project.stacks[name]
         named = self._own.store.stacks(name=name, project_id=entry.project_id, region=entry.region)
-        matches = [stack for stack in named if entry.project_id or stack.cloud == entry.cloud]
-        if matches[1:]:
-            message = f"the state has several stacks named {name}"
-            raise TemplateIssue(message, "give that stack a project_id and a region")
-        return matches[0] if matches else None
+        return [stack for stack in named if entry.project_id or stack.cloud == entry.cloud]
+
+
+def _only(stacks: list[Stack]) -> Stack | None:
+    if stacks[1:]:
+        message = f"the state has several stacks named {stacks[0].name}"
+        raise TemplateIssue(message, "give that stack a project_id and a region")
+    return stacks[0] if stacks else None

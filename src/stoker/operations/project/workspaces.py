@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from stoker.model.errors import NotFound, Refused
+from stoker.model.errors import NotFound, Refused, StokerError
 from stoker.model.stack import Stack
 from stoker.operations.workspace import Workspace
 from stoker.project import Project, ProjectStack
@@ -28,6 +28,7 @@ class ProjectWorkspaces:
         self.base = base
         self.project = project
         self._clouds: dict[tuple[str | None, str | None], Workspace] = {}
+        self._failures: dict[Workspace, StokerError] = {}
 
     def entry(self, name: str) -> ProjectStack:
         if name not in self.project.stacks:
@@ -59,8 +60,16 @@ class ProjectWorkspaces:
 
     async def sign_in(self, entry: ProjectStack) -> "Connection":
         """Raises `Refused` unless the credentials are for the stack's project."""
+        workspace = self._cloud_of(entry)
         async with self._signing_in:
-            cloud = await self._cloud_of(entry).connect()
+            # A cloud that is down is not waited for again, nor a wrong password sent again.
+            if failure := self._failures.get(workspace):
+                raise failure
+            try:
+                cloud = await workspace.connect()
+            except StokerError as error:
+                self._failures[workspace] = error
+                raise
         if not self.base.in_sandbox:
             self._refuse_other_project(entry, cloud)
         return cloud
@@ -125,7 +134,9 @@ class StackWorkspace(Workspace):
             yield
 
     async def close(self) -> None:
-        """The base workspace owns the state and the connections."""
+        """The state and the connections are the base workspace's."""
+        self._connection = None
+        await self._workspaces.base.close()
 
     async def _sign_in(self) -> "Connection":
         self._workspaces.refuse_other_cloud(self._entry)
