@@ -82,16 +82,22 @@ class StokerCommand:
             }
 
 
+def install_tofu():
+    """Returns the folder that has `bin/tofu` and `plugins`."""
+    if not (_TOFU_HOME / "bin/tofu").exists():
+        if not shutil.which("micromamba"):
+            sys.exit("OpenTofu is fetched with micromamba. Put that on PATH.")
+        create = ["micromamba", "create", "-qy", "-p", _TOFU_HOME, "-c", "conda-forge"]
+        subprocess.run([*create, *_TOFU_PACKAGES], check=True, stdout=sys.stderr)
+    return _TOFU_HOME
+
+
 class Tofu:
     name = "OpenTofu"
 
     def __init__(self, scratch, auth=None):
         self._scratch, self._auth = scratch, auth
-        if not (_TOFU_HOME / "bin/tofu").exists():
-            if not shutil.which("micromamba"):
-                sys.exit("OpenTofu is fetched with micromamba. Put that on PATH.")
-            create = ["micromamba", "create", "-qy", "-p", _TOFU_HOME, "-c", "conda-forge"]
-            subprocess.run([*create, *_TOFU_PACKAGES], check=True, stdout=sys.stderr)
+        install_tofu()
 
     def prepare(self, workload):
         self._folder = Path(tempfile.mkdtemp(dir=self._scratch))

@@ -33,7 +33,7 @@ SECTIONS = {
     "More": {
         "doctor": "Check whether Stoker will work with a cloud.",
         "types": "List the resource types, or describe one.",
-        "import": "Take over a stack from Heat.",
+        "import": "Take over a stack from Heat, or make one of existing objects.",
         "serve": "Serve Heat's API.",
         "worker": "Run the service's operations, on one of many machines.",
         "sandbox": "Serve or reset the built-in cloud.",

@@ -183,6 +183,8 @@ class Connection:
         repeatable: bool | None = None,
         anonymous: bool = False,
     ) -> Reply:
+        if self._shared_reads and method == "HEAD" and not (query or headers or anonymous):
+            return await self._shared_reads.head(self._client(service), path)
         return await self._client(service).request(
             method,
             path,
@@ -212,6 +214,12 @@ class Connection:
         view = copy.copy(self)
         with closing(SharedReads()) as view._shared_reads:
             yield view
+
+    @property
+    def shared_reads(self) -> SharedReads:
+        """Only a view from `sharing_reads` has these."""
+        assert self._shared_reads
+        return self._shared_reads
 
     async def watch(
         self,

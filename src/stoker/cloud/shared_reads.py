@@ -6,13 +6,13 @@ forbid the listing, so whatever a listing does not show is read with a request o
 
 import asyncio
 import copy
-from collections.abc import Awaitable, Callable, Coroutine, Hashable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Hashable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeAlias
 
 from stoker.cloud import listings
 from stoker.cloud.client import ServiceClient
-from stoker.model.cloud import Collection, Json, Query
+from stoker.model.cloud import Collection, Json, Query, Reply
 from stoker.model.errors import CloudError, NotReady
 
 _COLLECTING_SECONDS = 0.002
@@ -27,8 +27,32 @@ class SharedReads:
 
     def __init__(self) -> None:
         self._batchers: dict[Hashable, _Batcher] = {}
+        self._listed: dict[tuple[Collection, str], Json] = {}
+        self._groups: dict[tuple[Collection, str, str], Sequence[Json]] = {}
+
+    def remember(self, collection: Collection, objects: Iterable[Json]) -> None:
+        """Answer `get` from a listing that the caller has made."""
+        self._listed |= {(collection, each[collection.id_key]): each for each in objects}
+
+    def remember_groups(
+        self, collection: Collection, field: str, groups: Mapping[str, Sequence[Json]]
+    ) -> None:
+        """Answer `list` for these values of one ID filter. Each group must be complete."""
+        self._groups |= {(collection, field, value): group for value, group in groups.items()}
+
+    async def head(self, client: ServiceClient, path: str) -> Reply:
+        """Swift shows a container's settings only in the reply to a HEAD request."""
+
+        async def read_many(_paths: Sequence[str]) -> Mapping[str, Any]:
+            return {}
+
+        batcher = self._batcher((client, "HEAD"), read_many, partial(client.request, "HEAD"))
+        reply: Reply = await batcher.read(path)
+        return reply
 
     async def get(self, client: ServiceClient, collection: Collection, id: str) -> Json | None:
+        if (listed := self._listed.get((collection, id))) is not None:
+            return copy.deepcopy(listed)
         read_many = partial(listings.by_id, client, collection)
         batcher = self._batcher(collection, read_many, partial(client.get, collection))
         found: Json | None = await batcher.read(id)
@@ -38,6 +62,8 @@ class SharedReads:
         """Listings that differ only in the value of one ID filter share a request."""
         field = listings.combinable_filter(collection, query)
         others = {name: value for name, value in query.items() if name != field}
+        if field and not others and (collection, field, query[field]) in self._groups:
+            return copy.deepcopy([*self._groups[collection, field, query[field]]])
 
         async def read_many(values: Sequence[str]) -> Mapping[str, Any]:
             assert field

@@ -196,7 +196,9 @@ class _Search:
         )
         for properties in self._versions(holder):
             if assigned_claims or claim in self._claims(holder, properties):
-                self._reduce(holder, properties, type.give_up(properties, claim))
+                in_place = type.can_give_up(holder.data, claim)
+                after = type.give_up(properties, claim) if in_place else None
+                self._reduce(holder, properties, after)
                 return
 
     def finish(self) -> list[Move]:

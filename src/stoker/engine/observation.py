@@ -19,6 +19,7 @@ class Observation:
     properties: Properties
     """As a template would give them, with IDs in place of names."""
     attributes: dict[str, Value]
+    health: Health
 
 
 async def observe_object(
@@ -34,12 +35,12 @@ async def observe_object(
     """
     instance = Instance(f"{type} {id}", id, type, type, dict(known or {}), physical_id=id)
     ctx = InstanceContext(session, instance)
-    if await ctx.type.health(ctx) is Health.MISSING:
+    if (health := await ctx.type.health(ctx)) is Health.MISSING:
         raise NotFound(f"The cloud has no {type} with the ID {id!r}.")
     properties = compact(await ctx.type.observe(ctx))
     ctx.properties |= properties
     values = {name: await ctx.type.attribute(ctx, name) for name in attributes}
-    return Observation(properties, values)
+    return Observation(properties, values, health)
 
 
 def still_unmatched(

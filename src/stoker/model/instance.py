@@ -115,6 +115,8 @@ class Instance:
     """The properties in which an adopted object differs from the template, beyond any update."""
     restated: list[str] = field(default_factory=list)
     """The properties that the template left out, and later set to the cloud's own choice."""
+    not_in_template: list[str] = field(default_factory=list)
+    """Phrases for the settings of an imported object that could not be read or expressed."""
     tainted: bool = field(default=False, metadata=stored_as("condemned"))
     """The instance is to be replaced, even if its properties are unchanged."""
     unconfirmed_at: float | None = field(default=None, metadata=stored_as("doubted_at"))

@@ -6,7 +6,7 @@ Nothing here writes to the cloud, and no instance is stored until the caller com
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
@@ -28,7 +28,7 @@ from stoker.model.instance import Action, Instance, Intent, Status
 from stoker.model.resource import Health, StackIdentity
 from stoker.model.scope import PastMember, ScopeInput
 from stoker.model.shell import shell_command
-from stoker.model.stack import Source
+from stoker.model.stack import Source, Stack
 from stoker.model.values import Value, first_unknown, reveal
 from stoker.operations.ownership import ObjectOwner, OwnerIndex
 from stoker.resources.link import LinkType
@@ -101,6 +101,16 @@ async def adoption_lock(store: "Store", project_id: str, region: str) -> AsyncIt
         yield
 
 
+def refuse_existing(namesakes: Iterable[Stack]) -> None:
+    """An import makes a new stack."""
+    for stack in namesakes:
+        if not stack.deleted_at:
+            raise Refused(
+                f"Stoker already has a stack named {stack.name}.",
+                hint=f"To import it again, first: stoker state forget {stack.name}",
+            )
+
+
 class Adoption(DryRun):
     """A dry run that adopts each resource in turn, so that dependent resources can read it."""
 
@@ -127,6 +137,24 @@ class Adoption(DryRun):
             raise self._refusal
         if self.errors:
             raise TemplateError(list(dict.fromkeys(self.errors)))
+
+    async def save_as_new_stack(self, source: Source) -> None:
+        """After `run` has adopted every resource, put the stack itself in the journal."""
+        session, root, frame = self.session, self.root, self.root.frame
+        await self.read_outputs(root)
+        for instance in session.inventory:
+            # The name of one of the stack's own resources must keep referring to that resource.
+            resolved = instance.resolved_names.items()
+            instance.resolved_names = {
+                name: id for name, id in resolved if not session.inventory.owners_of(id)
+            }
+        stack, detail = session.stack, session.detail
+        stack.action, stack.reason, stack.revision = Action.ADOPT, self._ids.reason, 1
+        stack.description = frame.description
+        detail.source = detail.last_good = source
+        detail.parameters, detail.defaulted = frame.parameters, sorted(frame.defaulted)
+        detail.outputs, detail.resource_types = root.outputs, root.resource_types
+        session.journal.save_stack()
 
     async def decide(self, node: Node, diff_options: DiffOptions) -> Decision:
         try:

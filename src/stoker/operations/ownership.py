@@ -97,9 +97,12 @@ class OwnerIndex:
             None, [instance.physical_id, *(intent.id for intent in instance.intents.values())]
         ):
             uuids = _uuids(id)
-            if isinstance(type, LinkType) or (not collection and named.intersection(uuids)):
+            if isinstance(type, LinkType):
+                # The routes of one router differ only in the rest of their IDs.
+                yield id, (service, uuids, _UUID.sub("", id), named)
+            elif not collection and named.intersection(uuids):
                 # An attachment has its volume's ID, but owns only the link between the two ends.
-                yield id, (service, uuids or id, named)
+                yield id, (service, uuids, named)
             elif uuids and _UUID.fullmatch(id.rstrip("/").rpartition("/")[2].strip()):
                 yield id, uuids[-1]  # Barbican's IDs are URLs, whose host can differ.
             elif service:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from stoker.model.errors import Refused
+from stoker.model.imports import Import
 from stoker.model.plan import Plan
 from stoker.model.progress import Observer, Outcome
 from stoker.model.sweep import Sweep
@@ -100,4 +101,15 @@ class PendingSweep:
         An object that holds data and is not planned for deletion in `plan` is reported as blocked,
         unless `allow_new_data_loss` is set.
         """
+        raise NotImplementedError
+
+
+class PendingImport:
+    """A prepared import. Nothing is written yet, and no other import can take its objects."""
+
+    plan: Import
+    target: Target
+
+    async def apply(self, *, dry_run: bool = False) -> Import:
+        """Write the two files, and store the stack unless this is a dry run."""
         raise NotImplementedError

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from functools import partial
 
 from stoker.cloud import Connection
 from stoker.model.clock import now
@@ -18,26 +19,27 @@ from stoker.sweep.sweeper import SweepControls, Sweeper
 def new_sweeper(
     workspace: Workspace, cloud: Connection, selection: Selection, selector: Selector
 ) -> Sweeper:
+    scanner = Scanner(cloud, selection, selector, partial(stored_owners, workspace, cloud))
+    return Sweeper(cloud, workspace.store.documents(cloud.project_id), scanner)
+
+
+def stored_owners(workspace: Workspace, cloud: Connection) -> list[OwningStack]:
+    """The stacks of this state that may have objects in the project and region."""
     store, documents = workspace.store, workspace.store.documents(cloud.project_id)
-
-    def stacks() -> list[OwningStack]:
-        # A stack in another region can have a nested stack in this region.
-        listed = store.stacks(project_id=cloud.project_id)
-        held = {
-            stack: [
-                instance
-                for instance in store.instances(stack.id)
-                if (instance.region or stack.region) == cloud.region
-            ]
-            for stack in listed
-        }
-        return [
-            stoker_stack(stack, instances, copy_names(documents, stack.id))
-            for stack, instances in held.items()
-            if instances or stack.region == cloud.region
+    # A stack in another region can have a nested stack in this region.
+    held = {
+        stack: [
+            instance
+            for instance in store.instances(stack.id)
+            if (instance.region or stack.region) == cloud.region
         ]
-
-    return Sweeper(cloud, documents, Scanner(cloud, selection, selector, stacks))
+        for stack in store.stacks(project_id=cloud.project_id)
+    }
+    return [
+        stoker_stack(stack, instances, copy_names(documents, stack.id))
+        for stack, instances in held.items()
+        if instances or stack.region == cloud.region
+    ]
 
 
 def sweep_controls(

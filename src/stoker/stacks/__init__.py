@@ -22,6 +22,7 @@ from stoker.model.errors import (
     StokerError,
     TemplateError,
 )
+from stoker.model.imports import Import, ImportedResource, ImportSelection, LeftOut
 from stoker.model.plan import Change, Drift, OutputChange, Plan, PropertyChange
 from stoker.model.progress import Failure, Observer, Outcome
 from stoker.model.rehearsal import Rehearsal
@@ -29,7 +30,7 @@ from stoker.model.report_data import ReportData
 from stoker.model.stack import Event, Source
 from stoker.model.sweep import Selection, Sweep, Swept
 from stoker.operations.history.info import FileDiff, ParameterDiff, RevisionDiff, RevisionInfo
-from stoker.operations.pending import Options, Pending, PendingSweep, Target
+from stoker.operations.pending import Options, Pending, PendingImport, PendingSweep, Target
 from stoker.operations.project.results import ProjectObserver, StackResult
 from stoker.operations.stack_info import Host, OutputInfo, ResourceDetail, ResourceInfo, StackInfo
 from stoker.operations.type_reference import TypeInfo
@@ -53,6 +54,10 @@ __all__ = [
     "FileDiff",
     "Finding",
     "Host",
+    "Import",
+    "ImportSelection",
+    "ImportedResource",
+    "LeftOut",
     "NotFound",
     "Observer",
     "Options",
@@ -61,6 +66,7 @@ __all__ = [
     "OutputInfo",
     "ParameterDiff",
     "Pending",
+    "PendingImport",
     "PendingSweep",
     "Plan",
     "Position",

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from stoker.model.diagnosis import Diagnosis
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import NotFound, Refused, StokerError
+from stoker.model.imports import Import, ImportSelection
 from stoker.model.instance import Action
 from stoker.model.masking import mark_outputs, mask_events
 from stoker.model.plan import Drift, Plan
@@ -20,7 +21,14 @@ from stoker.model.values import Value
 from stoker.operations import runner_messages, stack_info
 from stoker.operations.history.info import RevisionDiff, RevisionInfo
 from stoker.operations.lock_wait import LockWait
-from stoker.operations.pending import DEFAULT_TIMEOUT, Options, Pending, PendingSweep, Target
+from stoker.operations.pending import (
+    DEFAULT_TIMEOUT,
+    Options,
+    Pending,
+    PendingImport,
+    PendingSweep,
+    Target,
+)
 from stoker.operations.protection import set_protection
 from stoker.operations.runner_messages import runner_of
 from stoker.operations.stack_info import Host, OutputInfo, ResourceDetail, ResourceInfo, StackInfo
@@ -318,6 +326,24 @@ class Stacks:
             return await pending.apply(
                 allow_new_data_loss=True, timeout=timeout, observer=observer, stop=stop
             )
+
+    def prepare_import(
+        self, name: str, selection: ImportSelection, directory: str
+    ) -> AbstractAsyncContextManager[PendingImport]:
+        """Prepare `import_from_cloud`, so that the caller can review the resources first."""
+        from stoker.operations.from_cloud import prepare_import
+
+        return prepare_import(self._workspace, name, selection, directory)
+
+    async def import_from_cloud(
+        self, name: str, selection: ImportSelection, directory: str, *, dry_run: bool = False
+    ) -> Import:
+        """Write a template of existing objects, and record them as a new stack.
+
+        Nothing changes in the cloud. A dry run writes the files, and stores no stack.
+        """
+        async with self.prepare_import(name, selection, directory) as pending:
+            return await pending.apply(dry_run=dry_run)
 
     async def import_from_heat(
         self,

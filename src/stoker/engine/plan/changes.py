@@ -67,6 +67,10 @@ def describe(
             if decision.restorable
             else "it no longer exists, and its data does not come back with it"
         )
+    if old and old.not_in_template and (decision.replaces or change.rebuild):
+        verb = "may lose" if change.rebuild else "will lack"
+        lost = f"it {verb} what the import could not put in the template: "
+        change.note = "\n".join(filter(None, [change.note, lost + "; ".join(old.not_in_template)]))
     may_keep = Harm.NEW_ADDRESS in change.harms and not decision.differences
     if old and may_keep and _keeps_addresses(node, old, inventory):
         change.harms.remove(Harm.NEW_ADDRESS)

@@ -152,6 +152,10 @@ class ResourceType:
         """
         return None
 
+    def can_give_up(self, data: Mapping[str, Value], claim: Claim) -> bool:
+        """False if the private data shows that an update would destroy the claimed object."""
+        return True
+
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
         """Properties that detach this resource from its dependency `other`, which is to be deleted.
 

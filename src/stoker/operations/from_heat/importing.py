@@ -4,14 +4,18 @@ from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack
 
 from stoker.engine.context import InstanceContext
-from stoker.engine.session import Session
 from stoker.engine.tree import Node, Scope
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import Refused
-from stoker.model.instance import Action
-from stoker.model.stack import Source
 from stoker.model.values import Value
-from stoker.operations.adopt import Adoption, ExistingObject, ExistingStack, IdSource, adoption_lock
+from stoker.operations.adopt import (
+    Adoption,
+    ExistingObject,
+    ExistingStack,
+    IdSource,
+    adoption_lock,
+    refuse_existing,
+)
 from stoker.operations.from_heat import heat_api
 from stoker.operations.from_heat.heat_api import HeatStack
 from stoker.operations.history.commits import with_commit
@@ -39,11 +43,7 @@ async def import_stack(
     async with AsyncExitStack() as locks:
         writer = await locks.enter_async_context(workspace.lock(cloud, name))
         await locks.enter_async_context(adoption_lock(store, cloud.project_id, cloud.region))
-        if any(not stack.deleted_at for stack in workspace.stacks_named(cloud, name)):
-            raise Refused(
-                f"Stoker already has a stack named {name}.",
-                hint=f"To import it again, first: stoker state forget {name}",
-            )
+        refuse_existing(workspace.stacks_named(cloud, name))
         listed = await heat_api.find(cloud, name)
         heat_stack = await HeatStack.open(cloud, name, listed["id"])
         source = await heat_api.source_of(heat_stack, own, parameters)
@@ -55,26 +55,9 @@ async def import_stack(
         await load_zones(session, source)
         adoption = Adoption(store, session, source, _HeatIds(heat_stack))
         await adoption.run()
-        await adoption.read_outputs(adoption.root)
-        _save_stack(session, with_commit(source, None) if own else source, adoption.root)
+        await adoption.save_as_new_stack(with_commit(source, None) if own else source)
         await session.journal.commit_to(workspace.recording(writer, "import", "from Heat"))
         return adoption.notes
-
-
-def _save_stack(session: Session, source: Source, root: Scope) -> None:
-    for instance in session.inventory:
-        # The name of one of the stack's own resources must keep referring to that resource.
-        resolved = instance.resolved_names.items()
-        instance.resolved_names = {
-            name: id for name, id in resolved if not session.inventory.owners_of(id)
-        }
-    stack, detail, frame = session.stack, session.detail, root.frame
-    stack.action, stack.reason, stack.revision = Action.ADOPT, _REASON, 1
-    stack.description = frame.description
-    detail.source = detail.last_good = source
-    detail.parameters, detail.defaulted = frame.parameters, sorted(frame.defaulted)
-    detail.outputs, detail.resource_types = root.outputs, root.resource_types
-    session.journal.save_stack()
 
 
 class _HeatIds(IdSource):

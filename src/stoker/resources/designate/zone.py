@@ -17,7 +17,7 @@ DNS = "dns"
 ZONES = Collection(DNS, "/zones", None, "zones")
 RECORD_SET = "record set"
 
-_STOCK_TTL = 3600
+STOCK_TTL = 3600
 _SUBZONES = "subzones"
 _NEEDED = {"PRIMARY": "email", "SECONDARY": "masters"}
 _REFUSED = {"PRIMARY": ("masters",), "SECONDARY": ("email", "ttl")}
@@ -116,7 +116,7 @@ class Zone(RestType):
 
     async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
         # A zone's TTL cannot be unset, and the cloud does not say what its default is.
-        ttl = {"ttl": _STOCK_TTL} if "ttl" in changed else {}
+        ttl = {"ttl": STOCK_TTL} if "ttl" in changed else {}
         return _applicable(ctx, ttl | await super().update_body(ctx, changed))
 
     def is_deleted(self, found: Json | None) -> bool:

@@ -47,6 +47,13 @@ FIELDS = (
     "remote_address_group_id",
 )
 
+NO_EGRESS = {
+    "direction": "egress",
+    "remote_ip_prefix": "0.0.0.0/32",
+    "description": "Matches nothing, and removes the default egress rules",
+}
+"""The only way for a template to give a group no egress. Stoker does not create this rule."""
+
 
 def protocol_name(protocol: Value) -> str | None:
     """The protocol in the form that Neutron accepts."""

@@ -19,6 +19,7 @@ from stoker.resources.neutron.base import NeutronType, at_most_one
 from stoker.resources.neutron.rules import (
     FIELDS,
     ICMP,
+    NO_EGRESS,
     PROTOCOLS,
     Rule,
     protocol_name,
@@ -26,9 +27,7 @@ from stoker.resources.neutron.rules import (
 )
 
 _EC2_REMOTES = ("CidrIp", "SourceSecurityGroupId", "SourceSecurityGroupName")
-_USUAL_DEFAULTS = [
-    {"direction": "egress", "ethertype": ethertype} for ethertype in ("IPv4", "IPv6")
-]
+USUAL_DEFAULTS = [{"direction": "egress", "ethertype": ethertype} for ethertype in ("IPv4", "IPv6")]
 
 
 class GroupBase(NeutronType):
@@ -56,7 +55,7 @@ class GroupBase(NeutronType):
         count = sum(len(ordering.entries(ctx.properties[name])) for name in lists)
         return {
             (api.NETWORK, "security_group"): 1,
-            (api.NETWORK, "security_group_rule"): count + len(_USUAL_DEFAULTS),
+            (api.NETWORK, "security_group_rule"): count + len(USUAL_DEFAULTS),
         }
 
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
@@ -165,10 +164,11 @@ class GroupBase(NeutronType):
 def _wanted_rules(listed: list[Rule], data: Mapping[str, Value]) -> dict[Rule, Rule]:
     """A group's listed rules and remaining default rules, each under its own meaning."""
     own_egress = any(rule.is_egress for rule in listed)
-    defaults = map(Rule.of, data.get("defaults", _USUAL_DEFAULTS))
+    defaults = map(Rule.of, data.get("defaults", USUAL_DEFAULTS))
     wanted: dict[Rule, Rule] = {}
     for rule in [*listed, *(rule for rule in defaults if not (rule.is_egress and own_egress))]:
-        wanted.setdefault(rule, rule)
+        if not NO_EGRESS.items() <= rule.fields.items():
+            wanted.setdefault(rule, rule)
     return wanted
 
 
@@ -391,7 +391,7 @@ class SecurityGroupRule(NeutronType):
         rule = Rule.of(body := self.body(ctx.properties))
         is_foreign = _is_foreign_group(ctx)
         is_shared = (
-            rule in map(Rule.of, _USUAL_DEFAULTS) if is_foreign else _as_group_rule(ctx, rule)
+            rule in map(Rule.of, USUAL_DEFAULTS) if is_foreign else _as_group_rule(ctx, rule)
         )
         if is_shared and "" not in ctx.parts:
             for existing in await self.with_key(ctx, self.collection, body):

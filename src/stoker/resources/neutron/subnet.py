@@ -71,7 +71,7 @@ class Subnet(NeutronType):
         if not given.get("allocation_pools") and not clears_pools:
             pools = found["allocation_pools"]
             # Pools that were changed by hand stay, unless the template changes them too.
-            if "allocation_pools" in changed or _has_default_pools(found):
+            if "allocation_pools" in changed or has_default_pools(found):
                 pools = _all_hosts(found["cidr"])
             body["allocation_pools"] = _without((found | body)["gateway_ip"], pools)
         return body
@@ -175,7 +175,7 @@ def _all_hosts(cidr: str) -> list[Json]:
     return [{"start": str(first), "end": str(last)}]
 
 
-def _has_default_pools(subnet: Json) -> bool:
+def has_default_pools(subnet: Json) -> bool:
     default = _without(subnet["gateway_ip"], _all_hosts(subnet["cidr"]))
     return satisfies(subnet["allocation_pools"], default)
 

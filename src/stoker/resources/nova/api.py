@@ -25,6 +25,7 @@ AGGREGATES = Collection(COMPUTE, "/os-aggregates", "aggregate", "aggregates")
 
 DELETED = ("DELETED", "SOFT_DELETED")
 TASK = "OS-EXT-STS:task_state"
+USER_DATA = "OS-EXT-SRV-ATTR:user_data"
 VOLUMES_HELD = "os-extended-volumes:volumes_attached"
 
 _FRESH_FOR = 60.0

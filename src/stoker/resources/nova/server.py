@@ -16,6 +16,7 @@ from stoker.resources.nova import (
     server_attributes,
     server_boot,
     server_disks,
+    server_kept_ports,
     server_nics,
     server_ports,
 )
@@ -55,7 +56,8 @@ class Server(ServerBase):
         return {"name": properties["name"]} if properties["name"] else {}
 
     async def preflight(self, ctx: Context) -> list[PropertyIssue]:
-        return [*await super().preflight(ctx), *await agent.preflight(ctx)]
+        issues = [*await super().preflight(ctx), *await agent.preflight(ctx)]
+        return [*issues, *server_kept_ports.detach_issues(ctx)]
 
     async def user_data(self, ctx: Context) -> str:
         return await agent.user_data(ctx)

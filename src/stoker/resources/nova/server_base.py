@@ -38,6 +38,7 @@ from stoker.resources.nova import (
     server_boot,
     server_changes,
     server_disks,
+    server_kept_ports,
     server_kept_volumes,
     server_nics,
     server_observation,
@@ -114,6 +115,9 @@ class ServerBase(RestType, ImportHooks):
         else:
             less = server_nics.give_up(spec, claim)
         return less and self.from_spec(properties, less)
+
+    def can_give_up(self, data: Mapping[str, Value], claim: Claim) -> bool:
+        return claim not in map(ordering.port_claim, data.get(server_kept_ports.MADE_BY_NOVA, ()))
 
     def let_go(self, properties: Properties, other: Peer) -> Properties | None:
         """A key pair, flavor, image or server group can be deleted while the server runs."""
@@ -354,7 +358,8 @@ class ServerBase(RestType, ImportHooks):
         if id and not (is_plain and await server_boot.remove_unread(ctx, id)):
             await server_ports.inherit(ctx, spec)
             unused = bool(ctx.data.get("booting")) and await self.health(ctx) is Health.BROKEN
-            await server_boot.remove(ctx, id, spec, unused=unused)
+            async with server_kept_ports.keeping(ctx):
+                await server_boot.remove(ctx, id, spec, unused=unused)
         ctx.memo.pop(LAST_READ, None)
         await server_ports.release(ctx)
         await agent.disconnect(ctx)

@@ -1,6 +1,8 @@
 """Turns a live server into a server spec, and gives the spec that the server should match."""
 
 import asyncio
+import base64
+from contextlib import suppress
 
 from stoker.model.cloud import Json
 from stoker.model.resource import Context
@@ -25,6 +27,7 @@ async def observe(ctx: Context, server: Json, spec: Properties) -> Properties:
             availability_zone=server.get("OS-EXT-AZ:availability_zone"),
             diskConfig=server.get("OS-DCF:diskConfig"),
         ),
+        **_user_data(server, spec),
         **await _disks(ctx, server, spec),
         **await server_port_updates.observe(ctx, spec),
     }
@@ -51,6 +54,14 @@ def wanted(spec: Properties) -> Properties:
     )
 
 
+def _user_data(server: Json, spec: Properties) -> Properties:
+    """Only text in the format RAW reaches Nova as the template gives it."""
+    if spec.get("user_data_format") == "RAW" and api.USER_DATA in server:
+        with suppress(ValueError):
+            return {"user_data": base64.b64decode(server[api.USER_DATA] or "").decode()}
+    return {}
+
+
 async def _disks(ctx: Context, server: Json, spec: Properties) -> Properties:
     """The boot volume, and the spec's devices that the server still has.
 
@@ -74,14 +85,18 @@ async def _disks(ctx: Context, server: Json, spec: Properties) -> Properties:
 
 
 async def _boot_volume(ctx: Context, server: Json, ids: list[str]) -> str:
-    """Only admins see the root device's name, so take the bootable volume on the first device."""
     if len(ids) == 1:
         return ids[0]
     volumes = await asyncio.gather(*(ctx.cloud.get(VOLUMES, id) for id in ids))
+    return boot_volume_among(server["id"], [*filter(None, volumes)]) or ids[0]
+
+
+def boot_volume_among(server_id: str, volumes: list[Json]) -> str | None:
+    """Only admins see the root device's name, so take the bootable volume on the first device."""
     ranked = [
         (volume.get("bootable") != "true", attachment.get("device") or "", volume["id"])
-        for volume in filter(None, volumes)
+        for volume in volumes
         for attachment in volume["attachments"]
-        if attachment["server_id"] == server["id"]
+        if attachment["server_id"] == server_id
     ]
-    return str(min(ranked)[-1]) if ranked else ids[0]
+    return str(min(ranked)[-1]) if ranked else None

@@ -12,7 +12,7 @@ from stoker.resources.neutron import claim_subjects
 from stoker.resources.octavia import api
 from stoker.resources.octavia.part import Provisioned, unless_held
 
-_RECORDED = ("vip_address", "vip_port_id", "vip_network_id")
+RECORDED = ("vip_address", "vip_port_id", "vip_network_id")
 
 
 def needs_of_vip(subnet: Value, peers: Peers) -> Iterator[Need]:
@@ -62,7 +62,7 @@ class LoadBalancer(Provisioned):
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
         if changed is None:  # For claims and reports, which do not query the cloud.
             found = await self.current(ctx)
-            ctx.data.update({name: found[name] for name in _RECORDED})
+            ctx.data.update({name: found[name] for name in RECORDED})
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         found = await self.read(ctx)

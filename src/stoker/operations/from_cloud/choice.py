@@ -1,0 +1,64 @@
+"""Applies the user's selection to a project, together with the exclusions."""
+
+from dataclasses import dataclass, field
+
+from stoker.model.errors import Refused
+from stoker.model.imports import ImportSelection
+from stoker.operations.from_cloud import selection
+from stoker.operations.from_cloud.exclusions import exclusions
+from stoker.operations.from_cloud.project import Project
+from stoker.operations.from_cloud.tofu_state import TofuResource, TofuState
+from stoker.sweep.kinds import INTERFACE, Item
+from stoker.sweep.owners import OwnerIndex
+from stoker.sweep.selectors import TagSelector
+
+_WITH_IMPLICIT_PARTS = ("server", "security group", INTERFACE)
+"""A state need not list the parts of these kinds, such as a port that Nova created."""
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    selected: set[Item]
+    """Including those that are excluded, which the import reports."""
+    excluded: dict[Item, str]
+    names: dict[Item, str] = field(default_factory=dict)
+    """The resource names that the other tool has."""
+    tofu: dict[TofuResource, list[Item]] = field(default_factory=dict)
+
+
+def choose(
+    project: Project, owners: OwnerIndex, wanted: ImportSelection, tofu: TofuState | None
+) -> Choice:
+    if tofu:
+        return _from_tofu(project, owners, tofu)
+    excluded = exclusions(project, owners, frozenset())
+    if wanted.server is not None:
+        server = selection.server_named(project, wanted.server)
+        if server in excluded:
+            raise Refused(f"The {server} cannot be imported: {excluded[server]}.")
+        items = [*selection.used_only_by(project, server, excluded)]
+    elif wanted.tag is not None:
+        items = selection.tagged(project, TagSelector(wanted.tag))
+    else:
+        items = selection.whole(project)
+    return Choice(selection.with_followers(project, items, excluded), excluded)
+
+
+def _from_tofu(project: Project, owners: OwnerIndex, state: TofuState) -> Choice:
+    found = state.items(project)
+    names = {
+        item: resource.name
+        for resource, items in found.items()
+        for item in items
+        if not resource.is_setting
+    }
+    excluded = exclusions(project, owners, names.keys())
+    selected = set(names)
+    for item in names.keys() - excluded.keys():
+        for part in project.followers[item]:
+            is_implicit = item.kind in _WITH_IMPLICIT_PARTS and part.id not in state.borrowed_ids
+            if project.parents.get(part) is item and part not in names:
+                selected.add(part)
+                if not is_implicit:
+                    excluded.setdefault(part, "the state file does not have it")
+    return Choice(selected, excluded, names, found)
