@@ -77,6 +77,9 @@ class PreparedPlan:
     """By uid, the objects as the plan found them."""
     outdated_attributes: Mapping[Instance, set[str]] = field(default_factory=dict)
     """The cache keys of the attributes that change because another resource changes."""
+    dry_run: DryRun | None = None
+    leaving: Sequence[Instance] = ()
+    """The deleted and replaced instances whose objects the plan deletes."""
 
 
 async def prepare_plan(session: Session, request: PlanRequest, *, new: bool) -> PreparedPlan:
@@ -159,6 +162,8 @@ class _Planner:
             [node for node in dry_run.nodes.values() if _makes_object(node)],
             options.readings,
             dry_run.derived.outdated,
+            dry_run=dry_run,
+            leaving=retention.to_delete,
         )
 
     def _conflict_edges(self) -> list[Edge[Key]]:

@@ -117,7 +117,7 @@ class GroupBase(NeutronType):
         return lists
 
     def _own_rules(self, ctx: Context) -> list[Rule]:
-        return list(_wanted_rules(self.listed(ctx.properties, self.object_id(ctx)), ctx.data))
+        return list(wanted_rules(self.listed(ctx.properties, self.object_id(ctx)), ctx.data))
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         id = self.object_id(ctx)
@@ -149,7 +149,7 @@ class GroupBase(NeutronType):
 
     async def _compare(self, ctx: Context) -> tuple[list[Rule], list[Json]]:
         """The group's missing rules, and its unwanted rules."""
-        wanted = _wanted_rules(self.listed(ctx.properties, self.object_id(ctx)), ctx.data)
+        wanted = wanted_rules(self.listed(ctx.properties, self.object_id(ctx)), ctx.data)
         unwanted = []
         for held_rule in (await self.current(ctx))["security_group_rules"]:
             rule = Rule.of(held_rule)
@@ -161,7 +161,7 @@ class GroupBase(NeutronType):
         return list(wanted), unwanted
 
 
-def _wanted_rules(listed: list[Rule], data: Mapping[str, Value]) -> dict[Rule, Rule]:
+def wanted_rules(listed: list[Rule], data: Mapping[str, Value]) -> dict[Rule, Rule]:
     """A group's listed rules and remaining default rules, each under its own meaning."""
     own_egress = any(rule.is_egress for rule in listed)
     defaults = map(Rule.of, data.get("defaults", USUAL_DEFAULTS))
@@ -438,4 +438,4 @@ def _as_group_rule(ctx: Context, rule: Rule) -> Rule | None:
     if not group or not peer or group.external:
         return None
     kind = SecurityGroup if "rules" in peer.properties else EC2SecurityGroup
-    return _wanted_rules(kind.listed(peer.properties, id), group.data).get(rule)
+    return wanted_rules(kind.listed(peer.properties, id), group.data).get(rule)
