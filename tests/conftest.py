@@ -15,8 +15,8 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 LAB_HOME = Path(os.environ.get("LAB_HOME", "~/.cache/stoker-lab")).expanduser()
-LAB_PORTS = {"lab": 5000, "heat": 8004, "ceph": 7480}
-OPTIONAL = {"full", "ceph"}
+LAB_PORTS = {"lab": 5000, "heat": 8004, "ceph": 7480, "ovn": 9697}
+OPTIONAL = {"full", "ceph", "ovn"}
 
 
 def _listening(port):

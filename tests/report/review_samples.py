@@ -66,8 +66,15 @@ def _risky(world):
     """39 new resources come before the deletion of a volume."""
     networks = [{"network": "private"}]
     volume = resource("OS::Cinder::Volume", size=1, name="customer-records")
-    world.up(hot({"volume": volume, "app": server(networks)}))
-    resources = {f"net{n}": resource("OS::Neutron::Net") for n in range(38)}
+    public = {
+        "firewall": resource("OS::Neutron::SecurityGroup"),
+        "port": resource("OS::Neutron::Port", network="private", security_groups=[ref("firewall")]),
+        "address": resource(
+            "OS::Neutron::FloatingIP", floating_network="public", port_id=ref("port")
+        ),
+    }
+    world.up(hot(public | {"volume": volume, "app": server(networks)}))
+    resources = public | {f"net{n}": resource("OS::Neutron::Net") for n in range(39)}
     resources["firewall"] = resource("OS::Neutron::SecurityGroup", rules=[SSH])
     return _planned(world, hot(resources | {"app": server(networks, flavor="m1.small")}))
 

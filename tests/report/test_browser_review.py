@@ -23,7 +23,11 @@ def entry(page, text):
 def test_risks_are_on_the_first_screen_without_scripts(show):
     risks = show("risky", java_script_enabled=False, viewport=PHONE).locator("header .risks li")
     expect(risks).to_have_text(
-        ["Data loss: 1volume", "Downtime: 1app", "Exposure: 1firewall opens tcp/22 to 0.0.0.0/0"]
+        [
+            "Data loss: 1volume",
+            "Downtime: 1app",
+            "Exposure: 1firewall opens tcp/22 on port to 0.0.0.0/0",
+        ]
     )
     expect(risks.last).to_be_in_viewport()
 
@@ -45,7 +49,11 @@ def test_risks_have_filters(show):
 
 def test_risks_are_in_the_details_on_every_tab(show):
     page = show("risky")
-    risks = {"volume": "Data loss", "app": "Downtime", "firewall": "opens tcp/22 to 0.0.0.0/0"}
+    risks = {
+        "volume": "Data loss",
+        "app": "Downtime",
+        "firewall": "opens tcp/22 on port to 0.0.0.0/0",
+    }
     for tab in ("Network", "Dependencies", "Changes"):
         page.get_by_role("tab", name=tab).click()
         for path, risk in risks.items():

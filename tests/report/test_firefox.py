@@ -66,7 +66,7 @@ def test_a_plan_is_reviewed(firefox):
     firefox.find("[aria-pressed=true]", "data loss 1")
     assert len(firefox.driver.find_elements(By.CSS_SELECTOR, ".entry")) == 1
     firefox.search("firewall")
-    firefox.find(".entry.selected[open]", "opens tcp/22 to 0.0.0.0/0")
+    firefox.find(".entry.selected[open]", "opens tcp/22 on port to 0.0.0.0/0")
     firefox.find("aside .badge", "Exposure")
 
 

@@ -42,6 +42,9 @@ revision_numbers = _completer(lambda stacks, name: (str(r.revision) for r in sta
 resource_paths = _completer(
     lambda stacks, name: (resource.path for resource in stacks.resources(name, nested=True))
 )
+reach_ends = _completer(
+    lambda stacks, name: ["internet", *(one.path for one in stacks.resources(name, nested=True))]
+)
 
 
 class TypeNameCommand(click.Command):

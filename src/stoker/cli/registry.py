@@ -20,6 +20,7 @@ SECTIONS = {
         "history": "List a stack's revisions.",
         "diff": "Compare the inputs of two revisions.",
         "drift": "Show how the cloud differs from a stack.",
+        "reach": "Say whether one end can connect to another, and why.",
         "graph": "Draw the dependency graph, or explain a dependency.",
         "report": "Write a page with a stack's network and last run.",
     },

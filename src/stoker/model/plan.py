@@ -47,7 +47,7 @@ class Change:
     harms: list[str] = field(default_factory=list)
     """Any of `downtime`, `new_address` and `data_loss`."""
     exposure: list[str] = field(default_factory=list)
-    """The ways in that the change adds or widens, such as "opens tcp/22 to 0.0.0.0/0"."""
+    """The openings to the outside, among those in `Plan.exposure`, that this change causes."""
     because_of: list[str] = field(default_factory=list)
     """The resources whose changes cause this change."""
     collateral: bool = False
@@ -111,6 +111,8 @@ class Plan:
     """For each output whose value changes, the names of the stacks that read it."""
     moves: list[tuple[str, str]] = field(default_factory=list)
     """The old and new paths of the resources that the project file renames."""
+    exposure: list[str] = field(default_factory=list)
+    """The change in who can reach what, such as "opens tcp/22 on web to 0.0.0.0/0"."""
 
     @property
     def has_changes(self) -> bool:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+PROTOCOLS = ("tcp", "udp", "icmp")
+
 
 @dataclass(frozen=True, slots=True)
 class Answer:

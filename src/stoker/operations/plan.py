@@ -9,6 +9,7 @@ from stoker.model.errors import Refused
 from stoker.model.instance import Action
 from stoker.model.stack import Source
 from stoker.operations.absent_inputs import plan_with_absent_inputs
+from stoker.operations.exposure import add_exposure
 from stoker.operations.links import readers_of_changes
 from stoker.operations.moves import apply_moves
 from stoker.operations.policy import Policy
@@ -22,7 +23,10 @@ async def make_plan(session: Session, request: PlanRequest, policy: Policy) -> P
     await load_zones(session, request.source)
     planner = plan_with_absent_inputs if policy.reports_absent_inputs else prepare_plan
     moves, warnings = await apply_moves(session, request)
-    prepared = await planner(session, _under_policy(request, policy), new=stack.revision == 0)
+    with session.sharing_reads():
+        prepared = await planner(session, _under_policy(request, policy), new=stack.revision == 0)
+        if policy.reports_exposure:
+            await add_exposure(session, prepared)
     prepared.plan.moves, prepared.plan.readers = moves, readers_of_changes(session, prepared.plan)
     prepared.plan.diagnostics += warnings
     return prepared

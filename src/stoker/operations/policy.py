@@ -18,6 +18,8 @@ class Policy:
     """The run refuses any replacement or deletion that the plan did not show."""
     reports_absent_inputs: bool
     """The plan names the last run's environments and parameters that are not given again."""
+    reports_exposure: bool
+    """The plan says how it changes who can reach what. Heat's API has no place for that."""
     upholds_retention: bool
     """The plan refuses to delete an object that a retained object needs."""
     refuses_suspended: bool
@@ -36,6 +38,7 @@ COMMAND_LINE = Policy(
     consent=ExplicitConsent(),
     limits_run_to_plan=True,
     reports_absent_inputs=True,
+    reports_exposure=True,
     upholds_retention=True,
     refuses_suspended=True,
     refreshes=True,
@@ -48,6 +51,7 @@ SERVICE = Policy(
     consent=ImpliedConsent(),
     limits_run_to_plan=False,
     reports_absent_inputs=False,
+    reports_exposure=False,
     upholds_retention=False,
     refuses_suspended=False,
     refreshes=False,

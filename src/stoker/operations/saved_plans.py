@@ -152,6 +152,9 @@ def _differences(saved: _SavedPlan, plan: Plan) -> Iterator[str]:
         # A new output may read a value that changes all the time, such as a zone's serial.
         if output.action == "update" and output not in (saved.outputs or ()):
             yield f"the output {output.name} would now change in a way that the plan did not show"
+    for effect in plan.exposure:
+        if saved.shown and effect not in saved.shown.exposure:
+            yield f"the plan now {effect}"
 
 
 def _overwrites(plan: Plan) -> dict[str, str]:

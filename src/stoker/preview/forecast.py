@@ -67,9 +67,10 @@ async def _stable_draft(
     """Predict again until the prediction needs no object that has not been looked for."""
     while True:
         draft = prediction.apply(surroundings.project)
-        if not await surroundings.read(draft.wants):
-            if not await surroundings.read(surroundings.unasked(draft.project, addresses)):
-                return draft
+        if await surroundings.read(draft.wants):
+            continue
+        if not await surroundings.read(surroundings.unasked(draft.project, addresses)):
+            return draft
 
 
 def _changed(before: Project, after: Project, kind: str) -> list[str]:
@@ -90,5 +91,7 @@ def _rerouted_networks(before: Project, after: Project) -> list[str]:
     networks |= {network for network, router in old_links if router in routers}
     subnets = set(_changed(before, after, "subnet"))
     networks |= {subnet["network_id"] for subnet in before.of("subnet") if subnet["id"] in subnets}
-    existing = {subnet["network_id"] for subnet in before.of("subnet") if after.get("subnet", subnet["id"])}
+    existing = {
+        subnet["network_id"] for subnet in before.of("subnet") if after.get("subnet", subnet["id"])
+    }
     return sorted(networks & existing)

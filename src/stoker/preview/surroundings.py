@@ -15,7 +15,7 @@ from stoker.model.errors import CloudError, Forbidden, Gone
 from stoker.model.values import Value
 from stoker.preview.kinds import CHILD_KINDS, KINDS
 from stoker.preview.project import Project
-from stoker.preview.reach.addresses import Address, is_stand_in, parse_range
+from stoker.preview.reach.addresses import Address, is_private, is_stand_in, parse_range
 from stoker.preview.reach.topology import is_interface
 from stoker.resources.neutron.api import NETWORK, PORTS
 
@@ -112,7 +112,9 @@ class Surroundings:
         self.project.add_all(kind, listed)
 
     async def _get(self, kind: str, id: str) -> Json | None:
-        with suppress(Forbidden):  # Another project's object. The model reports it where it matters.
+        with suppress(
+            Forbidden
+        ):  # Another project's object. The model reports it where it matters.
             return await self._cloud.get(KINDS[kind].collection, id)
         return None
 
@@ -128,7 +130,9 @@ class Surroundings:
                 addresses = sorted({f"ip_address={address}" for _, address in chunk})  # type: ignore[misc]
                 yield {"network_id": networks, "fixed_ips": addresses}
         else:
-            yield from ({field: list(chunk)} | (own if field == "name" else {}) for chunk in chunked(values))
+            yield from (
+                {field: list(chunk)} | (own if field == "name" else {}) for chunk in chunked(values)
+            )
 
     async def _read_children(self, kind: str, parent: str) -> None:
         child = CHILD_KINDS[kind]
@@ -206,7 +210,10 @@ def _searches(project: Project, addresses: Sequence[str]) -> Iterator[Want]:
     hosts += [balancer["vip_port_id"] for balancer in balancers]
     if not hosts:
         return
-    yield from (Want(kind, "", "") for kind in ("firewall group", "VPN service", "port chain"))
+    if any(not is_stand_in(port["id"]) for port in ports):
+        yield from (Want(kind, "", "") for kind in ("firewall group", "port chain"))
+    if _may_use_vpn(project, addresses):
+        yield Want("VPN service", "", "")
     bound = {floating["port_id"] for floating in project.of("floating IP")}
     yield from (Want("floating IP", "port_id", id) for id in hosts if id not in bound)
     held = {(port["network_id"], at["ip_address"]) for port in ports for at in port["fixed_ips"]}
@@ -214,7 +221,9 @@ def _searches(project: Project, addresses: Sequence[str]) -> Iterator[Want]:
     known = {address for _, address in held}
     hops = [route["nexthop"] for one in project.of("router") for route in one.get("routes") or ()]
     members = [member["address"] for member in project.of("pool member")]
-    anywhere = [Address.of(one) for one in {*addresses, *hops, *members} - known if parse_range(one)]
+    anywhere = [
+        Address.of(one) for one in {*addresses, *hops, *members} - known if parse_range(one)
+    ]
     places = [
         (port["network_id"], pair["ip_address"])
         for port in ports
@@ -223,7 +232,20 @@ def _searches(project: Project, addresses: Sequence[str]) -> Iterator[Want]:
     ]
     for subnet in project.of("subnet"):
         if not (project.get("network", subnet["network_id"]) or {}).get("router:external"):
-            wanted = [subnet["gateway_ip"], *(r["nexthop"] for r in subnet.get("host_routes") or ())]
+            wanted = [
+                subnet["gateway_ip"],
+                *(r["nexthop"] for r in subnet.get("host_routes") or ()),
+            ]
             wanted += [address.text for address in anywhere if address.within(subnet["cidr"])]
             places += [(subnet["network_id"], address) for address in wanted]
     yield from (Want("port", "address", place) for place in places if place not in held)
+
+
+def _may_use_vpn(project: Project, addresses: Sequence[str]) -> bool:
+    """Whether any question can be about an address that is neither public nor behind one router."""
+    routers, groups = project.of("router"), project.of("security group")
+    prefixes = (r.get("remote_ip_prefix") for one in groups for r in one["security_group_rules"])
+    ranges = (parse_range(prefix) for prefix in prefixes if isinstance(prefix, str))
+    return any(not is_stand_in(router["id"]) for router in routers) and (
+        len(routers) > 1 or bool(addresses) or any(one and is_private(one) for one in ranges)
+    )

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from stoker.model.plan import Change, Drift
+from stoker.model.plan import Change, Drift, Plan
 from stoker.model.report_data import ReportData
 from stoker.model.sweep import Swept
 from stoker.report.markup import escape, fragment, resource_link
@@ -48,6 +48,7 @@ def risk_list(report: ReportData) -> str:
         for risk in swept_risks(swept):
             items[risk].append(escape(f"{swept.kind} {swept.name or swept.id}"))
     lines = "".join(_line(risk, items[risk], tab) for risk in RISKS if items[risk])
+    lines += _other_exposure(report.plan) if report.plan else ""
     title = "Risks in the plan of this run" if report.runs else "Risks"
     return f'<ul class=risks aria-label="{title}">{lines}</ul>' if lines else ""
 
@@ -55,7 +56,21 @@ def risk_list(report: ReportData) -> str:
 def _line(risk: str, items: list[str], tab: str) -> str:
     label = f"{RISKS[risk]}: {len(items):,}"
     badge = f'<a class="badge risk {risk}" href="{fragment(tab, show=risk)}">{label}</a>'
-    text = ", ".join(items[:_LEADING_ITEMS])
+    return f"<li>{badge}<div>{_shortened(items, ', ')}</div></li>"
+
+
+def _other_exposure(plan: Plan) -> str:
+    """The plan's exposure, apart from the openings that are listed with their changes."""
+    listed = {text for change in plan.changes for text in change.exposure}
+    if not (items := [escape(text) for text in plan.exposure if text not in listed]):
+        return ""
+    badge = f'<span class="badge">Connections: {len(items):,}</span>'
+    return f"<li>{badge}<div>{_shortened(items, '; ')}</div></li>"
+
+
+def _shortened(items: list[str], separator: str) -> str:
+    text = separator.join(items[:_LEADING_ITEMS])
     if rest := items[_LEADING_ITEMS:]:
-        text += f" <details><summary>and {len(rest):,} more</summary>{', '.join(rest)}</details>"
-    return f"<li>{badge}<div>{text}</div></li>"
+        more = f"<summary>and {len(rest):,} more</summary>"
+        text += f" <details>{more}{separator.join(rest)}</details>"
+    return text

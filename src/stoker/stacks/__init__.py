@@ -25,6 +25,7 @@ from stoker.model.errors import (
 from stoker.model.imports import Import, ImportedResource, ImportSelection, LeftOut
 from stoker.model.plan import Change, Drift, OutputChange, Plan, PropertyChange
 from stoker.model.progress import Failure, Observer, Outcome
+from stoker.model.reach import Answer
 from stoker.model.rehearsal import Rehearsal
 from stoker.model.report_data import ReportData
 from stoker.model.stack import Event, Source
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Ambiguous",
+    "Answer",
     "Blocker",
     "Change",
     "CloudError",

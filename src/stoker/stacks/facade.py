@@ -14,6 +14,7 @@ from stoker.model.instance import Action
 from stoker.model.masking import mark_outputs, mask_events
 from stoker.model.plan import Drift, Plan
 from stoker.model.progress import Observer, Outcome
+from stoker.model.reach import Answer
 from stoker.model.rehearsal import Rehearsal
 from stoker.model.stack import Event, Source
 from stoker.model.sweep import Selection, Sweep
@@ -366,6 +367,14 @@ class Stacks:
         from stoker.operations import actions
 
         return await actions.drift(self._workspace, name)
+
+    async def reach(
+        self, name: str, source: str, target: str, port: int | None = None, *, protocol: str = "tcp"
+    ) -> Answer:
+        """Whether one end can connect to another. Each is a path, an address or `internet`."""
+        from stoker.operations.reach import reach
+
+        return await reach(self._workspace, name, source, target, protocol, port)
 
     # Controlling a run, from any process.
 

@@ -41,6 +41,7 @@ def plan_json(plan: Plan) -> dict[str, Value]:
         "changes": [display(asdict(change, dict_factory=_as_json)) for change in plan.changes],
         "outputs": [asdict(output, dict_factory=_as_json) for output in plan.outputs],
         "loses_data": plan.loses_data,
+        "exposure": plan.exposure,
         "absent_inputs": plan.absent_inputs,
         **refresh_json(plan),
         "blockers": [
@@ -98,6 +99,11 @@ def plan_lines(plan: Plan, *, brief: bool = False) -> Iterator[Line]:
         yield from _output(output)
         if readers := plan.readers.get(output.name):
             yield [_INDENT, (f"# read by {name_list(readers)}", "warn")]
+    if plan.exposure:
+        yield from ([], [("Exposure:", "strong")])
+    risky = {text for change in plan.changes for text in change.exposure}
+    for text in plan.exposure:
+        yield ["  ", (text, "warn") if text in risky else text]
     yield []
     yield from _summary(plan)
 

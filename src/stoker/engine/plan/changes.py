@@ -7,7 +7,6 @@ from stoker.engine.data_loss import data_lost, replaces_lost_data
 from stoker.engine.decide import METADATA, Decision, changed_properties
 from stoker.engine.inventory import Inventory, plain
 from stoker.engine.name_lookup import as_named
-from stoker.engine.plan.exposure import new_exposure
 from stoker.engine.plan.retention import Retention
 from stoker.engine.plan.shown_values import value_change
 from stoker.engine.tree import Node
@@ -44,7 +43,6 @@ def describe(
     change.position = str(node.definition.position)
     change.physical_id = marked_id(old) if old else None
     change.properties = _properties(node, decision, None if change.action == "create" else old)
-    change.exposure = new_exposure(node, decision, None if change.action == "create" else old)
     if change.action != "create":
         values = [(node.properties or {}).get(changed.name) for changed in change.properties]
         sources = (leaf.source for leaf in leaves(values) if isinstance(leaf, Unknown))

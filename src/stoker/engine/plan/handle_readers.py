@@ -14,6 +14,13 @@ _ROOT_OUTPUTS = "/"
 
 
 def check_readers(dry_run: DryRun, changing: Iterable[Node]) -> Iterator[Diagnostic]:
+    for node, readers in readers_of_handles(dry_run, changing):
+        properties = dry_run.participants[node.path].peer.properties
+        yield from issues_as_diagnostics(node, node.type.check_readers(properties, readers))
+
+
+def readers_of_handles(dry_run: DryRun, changing: Iterable[Node]) -> Iterator[tuple[Node, Readers]]:
+    """Each wait condition among the nodes, with the readers of its handle."""
     conditions = [node for node in changing if node.type.awaits_readers_of]
     if not conditions:
         return
@@ -54,6 +61,4 @@ def check_readers(dry_run: DryRun, changing: Iterable[Node]) -> Iterator[Diagnos
             partial(reached, handle),
             {name for name, readers in handle.read_by.items() if _ROOT_OUTPUTS in readers},
         )
-        yield from issues_as_diagnostics(
-            node, node.type.check_readers(condition.peer.properties, readers)
-        )
+        yield node, readers

@@ -18,7 +18,6 @@ from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, Refused
 from stoker.model.facts import Claim, Fact, Need, Peer, Peers
 from stoker.model.instance import Instance, Intent
-from stoker.model.opening import Opening
 from stoker.model.resource.context import Context
 from stoker.model.resource.effects import (
     DataKind,
@@ -63,6 +62,8 @@ class ResourceType:
     """A change to the `metadata` section calls `update`, with "@metadata" among the changes."""
     awaits_readers_of: ClassVar[str | None] = None
     """The property that names a wait handle. The resource finishes after the handle's readers."""
+    awaits_guest_in: ClassVar[str | None] = None
+    """The property that names the server for whose signal the resource waits."""
     makes_unrecorded_ports: ClassVar[bool] = False
     """The service creates ports that Stoker does not record, so they look like foreign ports."""
     keeps_added_entries: ClassVar[Set[str]] = frozenset()
@@ -128,10 +129,6 @@ class ResourceType:
         """Classify a change. Called even if nothing changed, as some types are always replaced."""
         schemas = self.schema.properties
         return Impact(replace={n for n in changed if n in schemas and not schemas[n].update})
-
-    def openings(self, properties: Properties) -> Iterable[Opening]:
-        """The ways in from outside that the properties state. Any value may be Unknown."""
-        return ()
 
     def keeps_addresses(
         self, before: Properties, after: Properties, data: Mapping[str, Value], peers: Peers
@@ -202,6 +199,10 @@ class ResourceType:
     async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
         """While planning: reasons why this cloud would refuse. Properties may hold Unknowns."""
         return ()
+
+    async def signal_url(self, ctx: Context) -> str | None:
+        """While planning: a URL on the host and port to which guests will send their signals."""
+        return None
 
     async def claim_subjects(self, ctx: Context) -> Mapping[str, Peer]:
         """While planning an update: cloud objects that `claims` can then get from its peers.

@@ -33,7 +33,9 @@ class Signatures:
         public = [Address.of(one["floating_ip_address"]) for one in floating]
         is_shared = any(topology.holders(port, address) != [port] for address in addresses)
         return (
-            tuple((one.subnet_id, frozenset(self._prefixes_with(one))) for one in addresses + public),
+            tuple(
+                (one.subnet_id, frozenset(self._prefixes_with(one))) for one in addresses + public
+            ),
             tuple(one.get("router_id") for one in floating),
             port.get("admin_state_up") is False,
             tuple(pair["ip_address"] for pair in port.get("allowed_address_pairs") or ()),
@@ -48,7 +50,16 @@ class Signatures:
         key = filters.applies_to(port), *sorted(groups)
         if key not in self._filters:
             rules = frozenset(
-                (way, r.version, r.protocol, r.ports, r.icmp, r.prefixes, r.remote_group_id, r.doubt)
+                (
+                    way,
+                    r.version,
+                    r.protocol,
+                    r.ports,
+                    r.icmp,
+                    r.prefixes,
+                    r.remote_group_id,
+                    r.doubt,
+                )
                 for way in _DIRECTIONS
                 for r in filters.rules(port, way)
                 if r.remote_group_id is None or r.remote_group_id in self._joining_groups
@@ -78,18 +89,13 @@ class Signatures:
         texts, lengths = self._prefixes
         if address.text in texts:
             yield address.text
-        if not address.range.prefixlen or address.range.num_addresses > 1:
-            yield "not chosen yet" if any(lengths[address.version]) and self._splits(address) else ""
-            return
-        yield ""
         subnet = parse_range(address.cidr)
-        for length in lengths[address.version]:
-            if length > (subnet.prefixlen if subnet else 0):
-                if (prefix := str(address.range.supernet(new_prefix=length))) in texts:
-                    yield prefix
-
-    def _splits(self, address: Address) -> bool:
-        return max(self._prefixes[1][address.version]) > address.range.prefixlen
+        narrower = [n for n in lengths[address.version] if n > (subnet.prefixlen if subnet else 0)]
+        if address.range.num_addresses > 1:
+            yield from ["not chosen yet"] if narrower else ()
+            return
+        prefixes = (str(address.range.supernet(new_prefix=length)) for length in narrower)
+        yield from texts.intersection(prefixes)
 
     @cached_property
     def _prefixes(self) -> tuple[set[str], dict[int, set[int]]]:
@@ -101,7 +107,9 @@ class Signatures:
         given += [route["destination"] for route in routes]
         given += [cidr for one in project.of("address group") for cidr in one["addresses"]]
         given += [cidr for one in project.of("listener") for cidr in one.get("allowed_cidrs") or ()]
-        pairs = (pair for one in project.of("port") for pair in one.get("allowed_address_pairs") or ())
+        pairs = (
+            pair for one in project.of("port") for pair in one.get("allowed_address_pairs") or ()
+        )
         given += [pair["ip_address"] for pair in pairs]
         texts, lengths = set(), {4: {0}, 6: {0}}
         for text in {one for one in given if isinstance(one, str)}:

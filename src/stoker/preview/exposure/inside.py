@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import pairwise
 
-from stoker.model.reach import Answer, Opening
+from stoker.model.reach import PROTOCOLS, Answer, Opening
 from stoker.preview.exposure.changes import Difference, Ports
 from stoker.preview.exposure.equal_hosts import Signatures
 from stoker.preview.reach import INTERNET, Reachability
@@ -21,7 +21,6 @@ from stoker.preview.reach.addresses import (
     Traffic,
 )
 from stoker.preview.reach.connections import Entrance, transport_of
-from stoker.preview.reach.queries import PROTOCOLS
 from stoker.preview.reach.topology import Host
 from stoker.preview.reach.trace import best
 
@@ -29,7 +28,14 @@ INTERNETS = {4: INTERNET, 6: "the IPv6 internet"}
 
 _QUESTIONS, _QUESTIONS_PER_HOST = 2000, 10
 """The limit on the work, which only a stack with many servers that all differ can reach."""
-_ROUTING_KINDS = ("router", "subnet", "firewall group", "port chain", "flow classifier", "VPN service")
+_ROUTING_KINDS = (
+    "router",
+    "subnet",
+    "firewall group",
+    "port chain",
+    "flow classifier",
+    "VPN service",
+)
 _ABSENT = Answer(False)
 
 _Ask = Callable[[int, Traffic], Answer]
@@ -129,7 +135,11 @@ class InsideComparison:
         senders, receivers = source.hosts[0], target.hosts[-1]
 
         def ask(time: int, traffic: Traffic) -> Answer:
-            sender, receiver, connections = senders[time], receivers[time], self._times[time].connections
+            sender, receiver, connections = (
+                senders[time],
+                receivers[time],
+                self._times[time].connections,
+            )
             if sender is None or receiver is None:
                 return _ABSENT
             self._questions_left -= 1

@@ -9,7 +9,7 @@ from stoker.preview.exposure.changes import Difference, Ports
 from stoker.preview.exposure.from_outside import openings_by_host, outside_differences
 from stoker.preview.exposure.inside import INTERNETS, InsideComparison
 from stoker.preview.forecast import Forecast
-from stoker.preview.reach.addresses import ALL_PORTS, parse_range
+from stoker.preview.reach.addresses import ALL_PORTS, with_normal_forms
 from stoker.preview.surroundings import MOST_NEIGHBOURS
 
 _MOST_NAMES = 4
@@ -33,8 +33,7 @@ def describe_changes(forecast: Forecast, secrets: set[str]) -> list[Sentence]:
     ]
     if doubt := before.doubt or after.doubt:
         differences = [replace(one, doubt=one.doubt or doubt) for one in differences]
-    # A hidden CIDR is shown in its normal form, which may differ from the text that was given.
-    secrets = secrets | {str(cidr) for text in secrets if len(text) < 50 and (cidr := parse_range(text))}
+    secrets = with_normal_forms(secrets)
     words = _Words(secrets)
     ordered = sorted(_joined(differences), key=_order)
     sentences = [Sentence(words.of(one), one.causes) for one in ordered]
@@ -62,7 +61,9 @@ def _joined(differences: Iterable[Difference]) -> list[Difference]:
         return one.opens, one.ports, one.is_from_outside, one.through, bool(one.doubt)
 
     by_target = _merge(differences, lambda d: (rest(d), d.targets, d.is_from_outside and d.sources))
-    return _merge(by_target, lambda d: (rest(d), d.sources, d.targets[0] in INTERNETS.values() and d.targets))
+    return _merge(
+        by_target, lambda d: (rest(d), d.sources, d.targets[0] in INTERNETS.values() and d.targets)
+    )
 
 
 def _merge(

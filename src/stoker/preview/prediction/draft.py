@@ -113,7 +113,9 @@ class Draft:
     def get(self, kind: str, id: str | None) -> Json:
         if found := self.find(kind, id):
             return found
-        raise NotKnown(f"its {kind} is not known" if is_stand_in(id) else f"its {kind} cannot be read")
+        raise NotKnown(
+            f"its {kind} is not known" if is_stand_in(id) else f"its {kind} cannot be read"
+        )
 
     def search(self, kind: str, name: str, value: Value) -> list[Json]:
         if not is_stand_in(value):
@@ -196,9 +198,7 @@ def _address_entries(ports: list[Json]) -> list[Json]:
     ]
 
 
-def put_fields(
-    draft: Draft, resource: Resource, names: tuple[str, ...], defaults: Json
-) -> Json:
+def put_fields(draft: Draft, resource: Resource, names: tuple[str, ...], defaults: Json) -> Json:
     """The fields that the plan sets. An update leaves the other fields as the cloud has them."""
     type: Value = resource.type
 

@@ -109,7 +109,9 @@ def settle_bindings(draft: Draft) -> None:
         ]
         current = floating["router_id"]
         is_hidden = current and not project.get("router", current) and current not in draft.removed
-        fields = {"router_id": current if current in serving or is_hidden else next(iter(serving), None)}
+        fields = {
+            "router_id": current if current in serving or is_hidden else next(iter(serving), None)
+        }
         if floating["port_id"]:
             fields["fixed_ip_address"] = fixed["ip_address"]
         if floating | fields != floating:
@@ -122,7 +124,14 @@ _ASSOCIATION = Effect(
     _remove_association,
 )
 _FLOATING_IP = Effect(
-    ("floating_network", "pool", "floating_ip_address", "port_id", "fixed_ip_address", "InstanceId"),
+    (
+        "floating_network",
+        "pool",
+        "floating_ip_address",
+        "port_id",
+        "fixed_ip_address",
+        "InstanceId",
+    ),
     _put_floating_ip,
     kind=_KIND,
 )

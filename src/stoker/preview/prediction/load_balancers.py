@@ -78,7 +78,12 @@ def _put_member(draft: Draft, resource: Resource) -> None:
 
 def _put_policy(draft: Draft, resource: Resource) -> None:
     draft.get("listener", resource["listener"])
-    store(draft, resource, "L7 policy", put_fields(draft, resource, _POLICY, {"redirect_pool_id": None}))
+    store(
+        draft,
+        resource,
+        "L7 policy",
+        put_fields(draft, resource, _POLICY, {"redirect_pool_id": None}),
+    )
 
 
 def _add_server(draft: Draft, resource: Resource, pool: str, server: str, port: Value) -> None:
@@ -86,14 +91,18 @@ def _add_server(draft: Draft, resource: Resource, pool: str, server: str, port: 
     balancer = draft.get("load balancer", draft.get("pool", pool)["loadbalancers"][0]["id"])
     at = first_address(draft, server, balancer["vip_subnet_id"])
     member = {"address": at["ip_address"], "subnet_id": at["subnet_id"], "protocol_port": int(port)}
-    draft.add("pool member", resource, member | {"id": f"{STAND_IN}{pool} {server}", "pool_id": pool})
+    draft.add(
+        "pool member", resource, member | {"id": f"{STAND_IN}{pool} {server}", "pool_id": pool}
+    )
 
 
 def _remove_parts(draft: Draft, resource: Resource) -> None:
     """A composite's members and listeners are removed, and an update adds them again."""
     for part in resource.instance.intents if resource.instance else ():
         if part.startswith(("member-", "listener")):
-            draft.remove("pool member" if part.startswith("member-") else "listener", resource.part(part))
+            draft.remove(
+                "pool member" if part.startswith("member-") else "listener", resource.part(part)
+            )
 
 
 def _add_service(
@@ -108,7 +117,10 @@ def _put_pool_v1(draft: Draft, resource: Resource) -> None:
     vip, id = resource["vip"], resource.part("balancer")
     state = {"admin_state_up": vip.get("admin_state_up") is not False}
     if resource.instance is None:
-        place = {"vip_subnet_id": vip.get("subnet") or resource["subnet"], "vip_address": vip.get("address")}
+        place = {
+            "vip_subnet_id": vip.get("subnet") or resource["subnet"],
+            "vip_address": vip.get("address"),
+        }
         _add_balancer(draft, resource, place | {"id": id, "provider": resource["provider"]})
     draft.patch("load balancer", id, state)
     listener = {"id": resource.part("listener"), "protocol": resource["protocol"]}
@@ -137,7 +149,9 @@ def _elastic_subnet(draft: Draft, resource: Resource) -> str:
 
 def _put_elastic(draft: Draft, resource: Resource) -> None:
     if resource.instance is None:
-        _add_balancer(draft, resource, {"id": resource.id, "vip_subnet_id": _elastic_subnet(draft, resource)})
+        _add_balancer(
+            draft, resource, {"id": resource.id, "vip_subnet_id": _elastic_subnet(draft, resource)}
+        )
     _remove_parts(draft, resource)
     for entry in resource["Listeners"]:
         port = entry["LoadBalancerPort"]
@@ -152,7 +166,11 @@ def register(draft: Draft, server: Resource) -> None:
     """Add a scaling group's instance to the load balancers that the group names."""
     for reference in draft.resolve(server.metadata.get(BALANCERS)) or ():
         sibling = "/".join([*server.path.split("/")[:-2], str(reference)])
-        front = draft.resources[sibling][0] if sibling in draft.resources else draft.by_id.get(reference)
+        front = (
+            draft.resources[sibling][0]
+            if sibling in draft.resources
+            else draft.by_id.get(reference)
+        )
         if front is None:
             continue
         for entry in front["Listeners"] or ():

@@ -237,7 +237,9 @@ def _put_firewall(draft: Draft, resource: Resource) -> None:
     own = [one.id for one, effect in draft.resources.values() if effect.kind == "router"]
     routers = filter(None, (draft.find("router", id) for id in specs.get("router_ids", own)))
     interfaces = [port["id"] for router in routers for port in draft.ports_of(router["id"])]
-    draft.add("firewall group", resource, {"id": resource.id, "ports": specs.get("ports", interfaces)})
+    draft.add(
+        "firewall group", resource, {"id": resource.id, "ports": specs.get("ports", interfaces)}
+    )
 
 
 def _plain(kind: str, *names: str) -> Effect:

@@ -30,7 +30,9 @@ def _default_groups(draft: Draft) -> list[str]:
 def _add_port(draft: Draft, resource: Resource, fields: Json) -> None:
     """Fill in the fields that Neutron would choose."""
     if not fields.get("network_id"):
-        fields["network_id"] = draft.get("subnet", fields["fixed_ips"][0]["subnet_id"])["network_id"]
+        fields["network_id"] = draft.get("subnet", fields["fixed_ips"][0]["subnet_id"])[
+            "network_id"
+        ]
     network = draft.get("network", fields["network_id"])
     port = _DETACHED | {name: value for name, value in fields.items() if value is not None}
     port.setdefault("port_security_enabled", network.get("port_security_enabled", True))

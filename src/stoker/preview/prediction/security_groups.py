@@ -47,7 +47,11 @@ def _own_rules(resource: Resource) -> Iterator[Json]:
     listed = list(_listed(resource))
     certain = [rule for rule, unknown in listed if not unknown]
     has_egress = any(rule.fields.get("direction") == "egress" for rule, _ in listed)
-    own = [rule for rule in wanted_rules(certain, resource.data) if rule in certain or not (has_egress and rule.is_egress)]
+    own = [
+        rule
+        for rule in wanted_rules(certain, resource.data)
+        if rule in certain or not (has_egress and rule.is_egress)
+    ]
     uncertain = [(rule, unknown) for rule, unknown in listed if unknown]
     for index, (rule, unknown) in enumerate([*((rule, None) for rule in own), *uncertain]):
         yield _body(resource.part(f"rule {index}"), rule, unknown)
@@ -74,7 +78,10 @@ def _put_group(draft: Draft, resource: Resource) -> None:
 def _put_rule(draft: Draft, resource: Resource) -> None:
     given = {name: resource.properties[name] for name in _RULE}
     known = _known_part(given)
-    known |= {"remote_group_id": known["remote_group"], "protocol": protocol_name(known["protocol"])}
+    known |= {
+        "remote_group_id": known["remote_group"],
+        "protocol": protocol_name(known["protocol"]),
+    }
     group = draft.get("security group", resource["security_group"])
     others = [rule for rule in group[_RULES] if rule["id"] != resource.id]
     body = _body(resource.id, Rule.of(known), first_unknown(given))
@@ -88,7 +95,11 @@ def _remove_rule(draft: Draft, resource: Resource) -> None:
     if not group or resource.data.get("borrowed"):
         return
     owner = draft.by_id.get(group["id"])
-    anyway = {Rule.of(rule) for rule in _own_rules(owner) if is_known(rule)} if owner and not owner.is_external else set()
+    anyway = (
+        {Rule.of(rule) for rule in _own_rules(owner) if is_known(rule)}
+        if owner and not owner.is_external
+        else set()
+    )
     rules = [rule for rule in group[_RULES] if rule["id"] != resource.id or Rule.of(rule) in anyway]
     draft.patch("security group", group["id"], {_RULES: rules})
 

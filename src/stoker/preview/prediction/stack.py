@@ -105,9 +105,7 @@ class Prediction:
                 continue
             if not _is_here(self._session, node.scope.region):
                 self._unknown_ends[node.path] = _elsewhere(node.path, node.scope.region)
-            elif not is_selected:
-                self._staying.append((node, effect))
-            elif node.resolved.external_id is not None:
+            elif not is_selected or node.resolved.external_id is not None:
                 self._staying.append((node, effect))
             elif self._is_new(node) or not decision.changed.isdisjoint(effect.properties):
                 self._changing.append((node, effect))
@@ -117,7 +115,7 @@ class Prediction:
     def _is_new(self, node: Node) -> bool:
         assert self._prepared.dry_run
         decision = self._prepared.dry_run.decisions[node.path]
-        return decision.must_create or decision.health is Health.MISSING and bool(decision.verb)
+        return decision.must_create or (decision.health is Health.MISSING and bool(decision.verb))
 
     def _planned(self, node: Node) -> Resource:
         assert self._prepared.dry_run and node.resolved
@@ -132,7 +130,9 @@ class Prediction:
             instance,
             plain(node.type, instance.properties) if instance else {},
             decision.changed,
-            reveal(node.resolved.metadata) if isinstance(reveal(node.resolved.metadata), dict) else {},
+            reveal(node.resolved.metadata)
+            if isinstance(reveal(node.resolved.metadata), dict)
+            else {},
         )
 
     def _unchanged(self) -> Iterator[Entry]:
@@ -145,7 +145,10 @@ class Prediction:
             instance = node.instance if is_selected else self._session.inventory.current(node.path)
             if external_id is not None and is_known(external_id):
                 properties = plain(node.type, {})
-                yield Resource(node.path, node.type, external_id, properties, is_external=True), effect
+                yield (
+                    Resource(node.path, node.type, external_id, properties, is_external=True),
+                    effect,
+                )
             elif instance and instance.physical_id and instance.kind == node.type.name:
                 yield _stored(self._session, instance), effect
 

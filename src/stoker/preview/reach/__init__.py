@@ -9,10 +9,10 @@
 
 `preview.forecast` makes a `Reachability`: `read_live(session)` for the stack as it is, and
 `forecast(session, prepared)` for the stack before and after a plan. The texts may contain secrets,
-so pass them through `Session.scrub`.
+so pass an answer through `masked(answer, session.secrets)`.
 """
 
-from stoker.preview.reach.queries import INTERNET, Reachability
+from stoker.preview.reach.queries import INTERNET, Reachability, masked
 from stoker.preview.reach.topology import StackObjects
 
-__all__ = ["INTERNET", "Reachability", "StackObjects"]
+__all__ = ["INTERNET", "Reachability", "StackObjects", "masked"]

@@ -46,6 +46,12 @@ def is_private(addresses: Range) -> bool:
     return any(contains(private, addresses) for private in _PRIVATE)
 
 
+def with_normal_forms(secrets: set[str]) -> set[str]:
+    """A hidden address or CIDR is shown in its normal form, which may differ from its text."""
+    ranges = [one for text in secrets if ("." in text or ":" in text) and (one := as_range(text))]
+    return secrets | {Address.every(one).text for one in ranges if one.prefixlen}
+
+
 def protocol_called(number: int | None) -> str | None:
     """One name for each protocol, and `icmp` for both versions. None means every protocol."""
     return _PROTOCOL_NAMES.get(number, str(number)) if number else None

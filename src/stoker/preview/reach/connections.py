@@ -67,7 +67,11 @@ class Connections:
         for port in ports:
             for address in self.topology.addresses(port):
                 if address.version == target.version:
-                    rank, preferred = self._route_rank(port, target) if len(ports) > 1 or len(port["fixed_ips"]) > 1 else ((0, False), None)
+                    rank, preferred = (
+                        self._route_rank(port, target)
+                        if len(ports) > 1 or len(port["fixed_ips"]) > 1
+                        else ((0, False), None)
+                    )
                     if preferred in (None, address.subnet_id):
                         ranked[rank].append(Sender(port, address))
         return ranked[max(ranked)] if ranked else []
@@ -87,7 +91,7 @@ class Connections:
             yield Entrance(Address.of(floating["floating_ip_address"]), traffic, port)
 
     def indirect_entrances(self, port: Json) -> Iterator[tuple[Entrance, str, range]]:
-        """Port forwardings and load balancers, each with the protocol and ports that it leads to."""
+        """Port forwardings and load balancers, each with the protocol and ports behind it."""
         topology = self.topology
         for forwarding in topology.having("port forwarding", "internal_port_id", port["id"]):
             if floating := self._project.get("floating IP", forwarding["floatingip_id"]):
@@ -158,9 +162,13 @@ class Connections:
                 raise Dropped(f"{packet.target} is an address of {name}, which answers only icmp")
             return
         source = packet.source
-        is_translated = source.text in self.topology.floating or source.text in self.topology.gateways
+        is_translated = (
+            source.text in self.topology.floating or source.text in self.topology.gateways
+        )
         subnet = self._project.get("subnet", source.subnet_id)
-        is_routed = subnet and not is_translated and not self.topology.is_external(subnet["network_id"])
+        is_routed = (
+            subnet and not is_translated and not self.topology.is_external(subnet["network_id"])
+        )
         if is_routed and source.is_private and not packet.target.is_private:
             raise Dropped(f"no NAT applies to the private address {source}, so no reply comes back")
         if packet.target.is_private and not self._is_on_external_subnet(packet.target):
@@ -204,7 +212,9 @@ class Connections:
         try:
             if port:
                 self._check_reply_port(port, reply)
-                self.filters.check(trace, port, "egress", reply.target, reply.traffic, is_reply=True)
+                self.filters.check(
+                    trace, port, "egress", reply.target, reply.traffic, is_reply=True
+                )
             back = forwarder.from_port(port, reply) if port else forwarder.from_outside(reply)
             self._check_returned(back, sender, sent)
             if sender.port:
@@ -262,9 +272,9 @@ class Connections:
             trace.doubts.append(f"{name} has security groups of its own, which are not modelled")
         if members == ():
             return
-        if members is None and self.topology.having("L7 policy", "listener_id", listener["id"]):
-            if not any(self.members(listener)):
-                raise Undecided(f"{name} has no members, but an L7 policy may answer")
+        has_policies = topology.having("L7 policy", "listener_id", listener["id"])
+        if has_policies and not any(self.members(listener)):
+            raise Undecided(f"{name} has no members, but an L7 policy may answer")
         answers = (
             self.to_member(Membership(balancer, listener, member), packet.source)
             for member in members or self.members(listener)
@@ -317,7 +327,9 @@ class Connections:
         pool = self._project.get("pool", member["pool_id"]) or {}
         for kind, body in (("pool", pool), ("pool member", member)):
             if body.get("admin_state_up") is False:
-                return Answer(False, [], f"{topology.name(kind, body['id'])} has admin_state_up false")
+                return Answer(
+                    False, [], f"{topology.name(kind, body['id'])} has admin_state_up false"
+                )
         if member.get("weight") == 0:
             return Answer(False, [], f"{topology.name('pool member', member['id'])} has weight 0")
         subnet_id = member.get("subnet_id") or balancer["vip_subnet_id"]

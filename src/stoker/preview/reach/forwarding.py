@@ -15,7 +15,7 @@ from stoker.preview.reach.trace import Dropped, Trace, Undecided
 from stoker.preview.reach.unmodelled import Unmodelled
 
 _MOST_HOPS = 16
-_ON_LINK = ("0.0.0.0", "::")  # noqa: S104
+_ON_LINK = ("0.0.0.0", "::")
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,8 +149,14 @@ class Forwarder:
             if topology.may_hide_devices(network_id):
                 raise Undecided(f"this project cannot see a port with {target} on {network}")
             searched = topology.stack.searched
-            if searched is not None and target.text not in searched and not is_stand_in(target.text):
-                raise Undecided(f"{target} is not an address of the stack, so its port was not read")
+            if (
+                searched is not None
+                and target.text not in searched
+                and not is_stand_in(target.text)
+            ):
+                raise Undecided(
+                    f"{target} is not an address of the stack, so its port was not read"
+                )
             raise Dropped(f"no port has {target} on {network}")
         self.trace.steps.append(f"{network} carries it to {target}")
         if is_interface(port):
@@ -188,7 +194,9 @@ class Forwarder:
         gateways = [a for a in topology.gateway_addresses(router) if a.version == target.version]
         is_on_external = self._is_on_external(router, gateways, target, longest)
         if routes and not is_on_external:
-            hops = {route["nexthop"] for route in routes if _length(route["destination"]) == longest}
+            hops = {
+                route["nexthop"] for route in routes if _length(route["destination"]) == longest
+            }
             if len(hops) > 1 or (longest == 0 and gateways):
                 raise Undecided(f"{name} has several equal routes to {target}")
             next_hop = Address.of(text := hops.pop(), target.version)
@@ -224,7 +232,9 @@ class Forwarder:
             return None
         for id, interface in interfaces.items():
             if (subnet := self._project.get("subnet", id)) is None:
-                raise Undecided(f"a subnet of {self._topology.name('router', router['id'])} cannot be read")
+                raise Undecided(
+                    f"a subnet of {self._topology.name('router', router['id'])} cannot be read"
+                )
             is_next_hop = self._topology.port_at(interface["network_id"], address.text)
             if _is_on(address, subnet) or (is_next_hop and not address.range.prefixlen):
                 return subnet
@@ -312,7 +322,9 @@ class Forwarder:
     def _to_fixed_address(self, packet: Packet) -> Arrival:
         """The provider may route a tenant's subnet to a router that applies no NAT to it."""
         topology, target = self._topology, packet.target
-        routers = [self._last_exit] if self.is_reply and self._last_exit else self._routers_for(target)
+        routers = (
+            [self._last_exit] if self.is_reply and self._last_exit else self._routers_for(target)
+        )
         for router in routers:
             self._unmodelled.check_vpn(router["id"], packet.source)
         routed = [
@@ -381,6 +393,8 @@ def _matching(routes: list[Json] | None, target: Address) -> Iterator[Json]:
     for route in routes or ():
         within = target.within(route["destination"])
         if within is None and target.range.prefixlen:
-            raise Undecided(f"the route to {route['destination']} covers only part of {target.range}")
+            raise Undecided(
+                f"the route to {route['destination']} covers only part of {target.range}"
+            )
         if within:
             yield route

@@ -7,7 +7,8 @@ from difflib import get_close_matches
 from urllib.parse import urlsplit
 
 from stoker.model.errors import NotFound, Refused
-from stoker.model.reach import Answer, Opening
+from stoker.model.reach import PROTOCOLS, Answer, Opening
+from stoker.model.scrub import scrub
 from stoker.preview.project import Project
 from stoker.preview.reach.addresses import (
     ALL_PORTS,
@@ -17,6 +18,7 @@ from stoker.preview.reach.addresses import (
     Traffic,
     is_private,
     parse_range,
+    with_normal_forms,
 )
 from stoker.preview.reach.connections import Connections, Entrance, Sender
 from stoker.preview.reach.openings import openings_of
@@ -24,7 +26,6 @@ from stoker.preview.reach.topology import Host, StackObjects, Topology
 from stoker.preview.reach.trace import best
 
 INTERNET = "internet"
-PROTOCOLS = ("tcp", "udp", "icmp")
 
 _ESSENTIAL_KINDS = ("port", "network", "subnet", "router", "floating IP")
 
@@ -109,7 +110,9 @@ class Reachability:
         connections = self.connections
         for end in (source, target):
             if not end.addresses and not any(p["fixed_ips"] for h in end.hosts for p in h.ports):
-                yield Answer(False, [], f"{end.hosts[0].name if end.hosts else 'it'} has no address")
+                yield Answer(
+                    False, [], f"{end.hosts[0].name if end.hosts else 'it'} has no address"
+                )
         entrances = [Entrance(address, traffic) for address in target.addresses] or [
             entrance
             for host in target.hosts
@@ -135,10 +138,11 @@ class Reachability:
         """Names the usual missing link, for a connection from outside that got nowhere."""
         port, address = entrance.port, entrance.address
         is_stuck = answer.reachable is False and not answer.path and sender.port is None
-        if is_stuck and port and address.subnet_id and address.version == 4:
-            if not self.topology.having("floating IP", "port_id", port["id"]):
-                name = self.topology.port_name(port)
-                return replace(answer, reason=f"{name} has no floating IP, and {answer.reason}")
+        if not (is_stuck and port and address.subnet_id and address.version == 4):
+            return answer
+        if not self.topology.having("floating IP", "port_id", port["id"]):
+            name = self.topology.port_name(port)
+            return replace(answer, reason=f"{name} has no floating IP, and {answer.reason}")
         return answer
 
     def _senders(self, source: _End, entrance: Entrance) -> Iterator[Sender]:
@@ -157,7 +161,9 @@ class Reachability:
         if port_id := topology.floating.get(address.text, {}).get("port_id"):
             fixed = topology.floating[address.text]["fixed_ip_address"]
             ports = [port for port in topology.ports_with.get(fixed, ()) if port["id"] == port_id]
-            address = next((a for p in ports for a in topology.addresses(p) if a.text == fixed), address)
+            address = next(
+                (a for p in ports for a in topology.addresses(p) if a.text == fixed), address
+            )
         subnet = self.project.get("subnet", address.subnet_id)
         port = subnet and topology.port_at(subnet["network_id"], address.text)
         sharing = subnet and topology.pairs_for.get((subnet["network_id"], address.text))
@@ -218,7 +224,9 @@ class Reachability:
             return [address]
         ports = topology.ports_with.get(address.text, [])
         ports = [p for p in ports if {p["id"], p.get("device_id")} & paths.keys()] or ports
-        if held := [a for port in ports for a in topology.addresses(port) if a.text == address.text]:
+        if held := [
+            a for port in ports for a in topology.addresses(port) if a.text == address.text
+        ]:
             return held
         subnets = [subnet for subnet in self.project.of("subnet") if address.within(subnet["cidr"])]
         subnets = [subnet for subnet in subnets if subnet["id"] in paths] or subnets
@@ -235,6 +243,12 @@ def checked_traffic(protocol: str, port: int | None) -> Traffic:
     elif port is None or not ALL_PORTS[0] <= port <= ALL_PORTS[1]:
         raise Refused(f"{protocol} needs a port from 1 to 65535.", hint="For example: db:5432")
     return Traffic(protocol, port)
+
+
+def masked(answer: Answer, secrets: set[str]) -> Answer:
+    secrets = with_normal_forms(secrets)
+    path = [scrub(step, secrets) for step in answer.path]
+    return Answer(answer.reachable, path, scrub(answer.reason, secrets))
 
 
 def _special_address(address: Address) -> Answer | None:

@@ -48,7 +48,9 @@ class Unmodelled:
         for service in self._topology.having("VPN service", "router_id", router_id):
             if any(self._leads_to(service, remote)):
                 name = self._topology.name("VPN service", service["id"])
-                raise Undecided(f"{name} may carry traffic with {remote}, and VPNs are not modelled")
+                raise Undecided(
+                    f"{name} may carry traffic with {remote}, and VPNs are not modelled"
+                )
 
     def _leads_to(self, service: Json, remote: Address) -> Iterator[bool]:
         connections = self._topology.having("VPN connection", "vpnservice_id", service["id"])

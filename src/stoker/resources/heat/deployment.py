@@ -32,6 +32,13 @@ _STDERR_TAIL = 500
 class SoftwareDeployment(ImportHooks):
     """Also implements StructuredDeployment, which adds an `input_key`."""
 
+    awaits_guest_in = "server"
+
+    async def signal_url(self, ctx: Context) -> str | None:
+        if ctx.properties["signal_transport"] == "NO_SIGNAL":
+            return None
+        return await urls.choose(ctx, prefer_swift=_prefers_swift(ctx)) or urls.swift_root(ctx)
+
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
         return ordering.needs_whole_server(properties["server"], peers, "a deployment")
 

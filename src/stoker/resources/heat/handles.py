@@ -54,6 +54,11 @@ class Handle(ImportHooks):
             return ()
         return await urls.plan_issues(ctx, **self._url_options(ctx))
 
+    async def signal_url(self, ctx: Context) -> str | None:
+        if self.transport(ctx.properties) == "NO_SIGNAL":
+            return None
+        return await urls.choose(ctx, **self._url_options(ctx)) or urls.swift_root(ctx)
+
     async def create(self, ctx: Context) -> None:
         id = ctx.physical_id or derived_id(ctx).hex
         ctx.identify(id)

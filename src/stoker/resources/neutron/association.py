@@ -11,7 +11,6 @@ from typing import ClassVar
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import NotFound, ResourceFailed
 from stoker.model.facts import Claim, Fact, Need, Peer, Peers
-from stoker.model.opening import Opening
 from stoker.model.resource import Context, Harm, Health, Impact
 from stoker.model.values import Properties, Value, reveal
 from stoker.resources import ordering
@@ -20,7 +19,6 @@ from stoker.resources.neutron import (
     api,
     binding_claims,
     claim_subjects,
-    openings,
     port_operations,
     routing,
 )
@@ -61,9 +59,6 @@ class Association(Networking):
     port: ClassVar[str] = ""
     server: ClassVar[str] = ""
     harms = {Harm.DOWNTIME}
-
-    def openings(self, properties: Properties) -> Iterable[Opening]:
-        return openings.of_binding(self._floating_ip(properties), self._holder(properties))
 
     def _floating_ip(self, properties: Properties) -> Value:
         return next((properties[name] for name in self.floating_ips if properties[name]), None)

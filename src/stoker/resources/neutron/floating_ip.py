@@ -7,7 +7,6 @@ from stoker.model.cloud import Collection, Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import ITSELF, Claim, Fact, Need, Peer, Peers
 from stoker.model.instance import Instance
-from stoker.model.opening import Opening
 from stoker.model.resource import LAST_READ, Context, Harm, Impact
 from stoker.model.values import Properties, Value
 from stoker.resources import ordering
@@ -17,7 +16,6 @@ from stoker.resources.neutron import (
     api,
     binding_claims,
     claim_subjects,
-    openings,
     port_operations,
     routing,
 )
@@ -47,9 +45,6 @@ class FloatingIPBase(NeutronType):
 class FloatingIP(FloatingIPBase):
     fields = {"floating_network": "floating_network_id", "floating_subnet": "subnet_id"}
     address_property = "floating_ip_address"
-
-    def openings(self, properties: Properties) -> Iterable[Opening]:
-        return openings.of_binding(properties["floating_network"], properties["port_id"])
 
     def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         if properties["fixed_ip_address"] and not properties["port_id"]:
@@ -159,9 +154,6 @@ class ElasticIP(FloatingIPBase, ImportHooks):
     fields = {"AllocationId": "id"}
     unsent = {"Domain", "InstanceId"}
 
-    def openings(self, properties: Properties) -> Iterable[Opening]:
-        return openings.of_binding(None, properties["InstanceId"])
-
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
         if not properties["InstanceId"]:
             return ()
@@ -229,11 +221,6 @@ class PortForward(NeutronType):
     unsent = {"floating_ip"}
     name_field = None
     natural_key = ("protocol", "external_port")
-
-    def openings(self, properties: Properties) -> Iterable[Opening]:
-        traffic = f"{properties['protocol']}/{properties['external_port']}"
-        ends = ("floating_ip", "internal_port", "internal_port_number")
-        yield Opening(f"forwards {traffic} of a floating IP", (traffic, *map(properties.get, ends)))
 
     def where(self, ctx: Context) -> Collection:
         return api.forwardings_of(ctx.properties["floating_ip"])

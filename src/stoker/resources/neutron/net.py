@@ -6,12 +6,11 @@ from dataclasses import replace
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, InUse
 from stoker.model.facts import Claim, Peers
-from stoker.model.opening import Opening
 from stoker.model.resource import Context, Harm, Impact
 from stoker.model.shell import shell_option
 from stoker.model.values import Properties, Value, is_known
 from stoker.resources.bodies import present
-from stoker.resources.neutron import api, blockers, openings
+from stoker.resources.neutron import api, blockers
 from stoker.resources.neutron.agents import DHCP
 from stoker.resources.neutron.base import UP_OR_DOWN, NeutronType
 
@@ -29,9 +28,6 @@ class Net(NeutronType):
     quota = "network"
     named_as = ("network", "name")
     harms = {Harm.DOWNTIME}
-
-    def openings(self, properties: Properties) -> Iterable[Opening]:
-        return openings.of_port_security(properties)
 
     async def follow_up(self, ctx: Context, changed: Set[str] | None) -> None:
         await super().follow_up(ctx, changed)

@@ -14,14 +14,13 @@ from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, InUse
 from stoker.model.facts import Claim, Need, Peer, Peers
 from stoker.model.instance import Phase
-from stoker.model.opening import Opening
 from stoker.model.resource import LAST_READ, Context, Harm, Impact
 from stoker.model.shell import shell_option
 from stoker.model.values import Properties, Unknown, Value, leaves
 from stoker.resources import ordering
 from stoker.resources.bodies import compact
 from stoker.resources.compare import as_range, canonical, is_within, satisfies
-from stoker.resources.neutron import api, blockers, openings, port_operations
+from stoker.resources.neutron import api, blockers, port_operations
 from stoker.resources.neutron.base import UP_OR_DOWN, NeutronType, at_most_one
 from stoker.resources.neutron.port_roles import INTERFACE_OWNERS
 from stoker.resources.neutron.subnet import is_self_assigned
@@ -84,9 +83,6 @@ class Port(PortBase):
     unsent = {"replacement_policy"}
     resets = {"allowed_address_pairs": [], "qos_policy": None}
     named_as = ("port", "name")
-
-    def openings(self, properties: Properties) -> Iterable[Opening]:
-        return openings.of_port_security(properties)
 
     def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
         return at_most_one(properties, "fixed_ips", "no_fixed_ips")

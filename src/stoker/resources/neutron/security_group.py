@@ -9,12 +9,11 @@ from stoker.model.cloud import Collection, Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, Duplicate, InUse
 from stoker.model.facts import Claim, Fact, Peers
-from stoker.model.opening import Opening
 from stoker.model.resource import LAST_READ, Context, Difference, Impact
 from stoker.model.values import Properties, Value, is_known
 from stoker.resources import ordering
 from stoker.resources.bodies import present
-from stoker.resources.neutron import api, blockers, openings
+from stoker.resources.neutron import api, blockers
 from stoker.resources.neutron.base import NeutronType, at_most_one
 from stoker.resources.neutron.rules import (
     FIELDS,
@@ -178,11 +177,6 @@ class SecurityGroup(GroupBase):
     rule_lists = {"ingress": "rules", "egress": "rules"}
     named_as = ("security_group", "name")
 
-    def openings(self, properties: Properties) -> Iterable[Opening]:
-        for entry in ordering.entries(properties["rules"]):
-            if not _names_a_group(entry):
-                yield from openings.of_rule(entry | {"remote_group_id": None})
-
     @staticmethod
     def listed(properties: Properties, group: str) -> list[Rule]:
         rules = []
@@ -241,10 +235,6 @@ class EC2SecurityGroup(GroupBase):
     unsent = {"SecurityGroupIngress", "SecurityGroupEgress"}
     without_effect = {"VpcId": "a Neutron security group serves its whole project"}
     rule_lists = {"ingress": "SecurityGroupIngress", "egress": "SecurityGroupEgress"}
-
-    def openings(self, properties: Properties) -> Iterable[Opening]:
-        for entry in ordering.entries(properties["SecurityGroupIngress"]):
-            yield from openings.of_ec2_rule(entry)
 
     @staticmethod
     def listed(properties: Properties, group: str) -> list[Rule]:
@@ -336,10 +326,6 @@ class SecurityGroupRule(NeutronType):
     name_field = None
     natural_key = ("security_group_id", *FIELDS)
     quota = "security_group_rule"
-
-    def openings(self, properties: Properties) -> Iterable[Opening]:
-        rule = properties | {"remote_group_id": properties["remote_group"]}
-        return openings.of_rule(rule, properties["security_group"])
 
     def encode(self, name: str, value: Value) -> Json:
         return super().encode(name, protocol_name(value) if name == "protocol" else value)

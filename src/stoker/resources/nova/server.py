@@ -1,16 +1,14 @@
 """OS::Nova::Server. Its lifecycle is in `server_base`, shared with AWS::EC2::Instance."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from stoker.guests import agent
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import ResourceFailed
-from stoker.model.opening import Opening
 from stoker.model.resource import Context
 from stoker.model.values import Properties, Value
 from stoker.resources import copies
 from stoker.resources.glance.api import IMAGES
-from stoker.resources.neutron import openings
 from stoker.resources.nova import (
     api,
     server_attributes,
@@ -28,14 +26,6 @@ class Server(ServerBase):
     fields = {"instance_name": "OS-EXT-SRV-ATTR:instance_name"}
     labels = {"metadata"}
     updates_metadata = True
-
-    def openings(self, properties: Properties) -> Iterable[Opening]:
-        for nic in server_nics.nics(properties):
-            place = nic.get("port") or nic.get("network") or nic.get("subnet")
-            if nic.get("floating_ip"):
-                yield from openings.of_binding(nic["floating_ip"], place)
-            if isinstance(extras := nic.get(server_nics.EXTRAS), dict):
-                yield from openings.of_port_security(extras, place)
 
     def check(self, properties: Properties) -> Iterator[PropertyIssue]:
         yield from server_nics.check(properties)
