@@ -98,8 +98,8 @@ class Prediction:
             if key[0] != START:
                 continue
             node, is_selected = dry_run.nodes[key[1]], selected is None or key in selected
-            if node.is_scope and node.inner is None and is_selected:
-                self._unknown_links[node.path] = f"the resources of {node.path} are not known yet"
+            if node.is_scope and is_selected:
+                self._note_unknown_scope(node)
             effect, decision = EFFECTS.get(node.type.name), dry_run.decisions.get(node.path)
             if effect is None or decision is None or not node.resolved:
                 continue
@@ -111,6 +111,14 @@ class Prediction:
                 self._changing.append((node, effect))
             else:
                 self._staying.append((node, effect))
+
+    def _note_unknown_scope(self, node: Node) -> None:
+        """A group of unknown size has sample members, which stand for any number of them."""
+        reason, inner = f"the resources of {node.path} are not known yet", node.inner
+        if inner is None or (inner.group and "awaits" in inner.group.data and not inner.nodes):
+            self._unknown_links[node.path] = reason
+        elif inner.group and "awaits" in inner.group.data:
+            self._unknown_ends[node.path] = reason
 
     def _is_new(self, node: Node) -> bool:
         assert self._prepared.dry_run

@@ -188,7 +188,9 @@ class Reachability:
         end, prefix = _End(), f"{text}/"
         unknown = stack.unknown_ends | stack.unknown_links
         for path, reason in unknown.items():
-            if f"{path}/".startswith(prefix) or text.startswith(f"{path}/"):
+            if f"{path}/".startswith(prefix) or (
+                text.startswith(f"{path}/") and text not in stack.ends
+            ):
                 end.unknown = reason
         if text in stack.ends:
             self._add(end, text)
