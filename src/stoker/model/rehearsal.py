@@ -1,6 +1,7 @@
 """The results of a rehearsal. All text in them is safe to show."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.plan import Drift, Plan
@@ -76,3 +77,57 @@ class Rehearsal:
     def ok(self) -> bool:
         valid = all(diagnostic.severity != "error" for diagnostic in self.diagnostics)
         return valid and bool(self.takes) and all(trial.ok for trial in self.takes)
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Loss:
+    """Something that a resource had before a change, and lacks after the change is undone."""
+
+    resource: str
+    kind: Literal["data", "retained_data", "address"]
+    """Retained data stays in the cloud, but the resource gets a new and empty object."""
+    address: str = ""
+    """Empty if the address is not a real one."""
+
+
+@dataclass(slots=True)
+class Undo:
+    """The rehearsed way back from a change."""
+
+    command: Literal["rollback --to", "rollback", "down"]
+    """The first follows a success, the second a failure, and `down` deletes a new stack."""
+    run: RehearsedRun | None = None
+    """None if the command was refused."""
+    refusals: list[Diagnostic] = field(default_factory=list)
+    losses: list[Loss] = field(default_factory=list)
+
+    @property
+    def possible(self) -> bool:
+        return self.run is not None and self.run.outcome.ok and not self.losses
+
+
+@dataclass(slots=True)
+class ChangeRehearsal:
+    """One change to a stack, and the way back from it."""
+
+    stack: str
+    setup: Outcome | None = None
+    """With no cloud: how the creation of the stack from the earlier template ended."""
+    change: RehearsedRun | None = None
+    """None if the change was refused before its first write."""
+    undo: Undo | None = None
+    """None if nothing was changed."""
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    assumed: list[Assumption] = field(default_factory=list)
+    copied: int | None = None
+    """How many objects were copied. None with no cloud."""
+    not_copied: dict[str, str] = field(default_factory=dict)
+    """The reason for each kind that the copy lacks."""
+    not_rehearsed: list[str] = field(default_factory=list)
+    """The changed resources whose steps were taken to succeed, as their objects were not copied."""
+
+    @property
+    def ok(self) -> bool:
+        """Whether the change succeeded. `undo` says whether it can be undone."""
+        valid = all(diagnostic.severity != "error" for diagnostic in self.diagnostics)
+        return valid and self.change is not None and self.change.outcome.ok

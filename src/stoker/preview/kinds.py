@@ -4,10 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from stoker.model.cloud import Collection, Json
+from stoker.resources.cinder import api as cinder
 from stoker.resources.neutron import api as neutron
 from stoker.resources.nova import api as nova
 from stoker.resources.octavia import api as octavia
 from stoker.sweep import kinds as swept
+from stoker.sweep.children import RECORD_SETS
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +46,13 @@ KINDS: Mapping[str, Kind] = {
     "VPN connection": Kind(neutron.SITE_CONNECTIONS, "vpnaas"),
     "port chain": Kind(neutron.PORT_CHAINS, "sfc"),
     "flow classifier": Kind(neutron.FLOW_CLASSIFIERS, "flow_classifier"),
+    "flavor": Kind(nova.FLAVORS),
+    "volume type": Kind(cinder.TYPES),
+    "segment": Kind(neutron.SEGMENTS, "segment"),
+    "RBAC policy": Kind(neutron.RBAC_POLICIES, "rbac-policies"),
+    "record set": Kind(RECORD_SETS),
+    "load balancer flavor": Kind(octavia.FLAVORS),
+    "load balancer zone": Kind(octavia.ZONES),
     "listener": Kind(octavia.LISTENERS, is_numerous=True),
     "pool": Kind(octavia.POOLS, is_numerous=True),
     "health monitor": Kind(octavia.MONITORS, is_numerous=True),

@@ -1,12 +1,13 @@
 """Reads a `Project` from a cloud. It sends only GET requests, for all kinds concurrently."""
 
 import asyncio
-from collections.abc import Awaitable, Iterable
+from collections.abc import Awaitable, Iterable, Mapping, Set
 from contextlib import suppress
+from itertools import chain
 
 from stoker.cloud.stack_marks import is_mark
 from stoker.model.cloud import Cloud, Json, Query
-from stoker.model.errors import CloudError, Gone
+from stoker.model.errors import CloudError, Forbidden, Gone
 from stoker.preview.kinds import ALL_KINDS, CHILD_KINDS, KINDS, RULE
 from stoker.preview.project import Project
 from stoker.resources.barbican.api import BARBICAN, LONGEST_PAGE
@@ -16,11 +17,14 @@ _IDS_PER_QUERY = 50
 _PARENTS = {name: kind.parent for name, kind in CHILD_KINDS.items()} | {RULE: "security group"}
 
 
-async def read_project(cloud: Cloud, kinds: Iterable[str] = ALL_KINDS) -> Project:
+async def read_project(
+    cloud: Cloud, kinds: Iterable[str] = ALL_KINDS, expected: Mapping[str, Set[str]] | None = None
+) -> Project:
     """Reads these kinds and their parents. A kind that fails is noted in `Project.unread`.
 
     A member gets every object that the cloud shows. An admin can see the whole cloud, so gets other
     projects' ports only on the networks that this project can use, with their security groups.
+    `expected` has IDs by kind, which are read one by one if the listing lacks them.
     """
     wanted = set(kinds)
     if unknown := wanted.difference(ALL_KINDS):
@@ -29,6 +33,7 @@ async def read_project(cloud: Cloud, kinds: Iterable[str] = ALL_KINDS) -> Projec
     wanted |= {"network"} if "port" in wanted else set()
     reader = _Reader(cloud)
     await asyncio.gather(*(reader.read(kind) for kind in KINDS if kind in wanted))
+    await asyncio.gather(*(reader.read_unlisted(*ids) for ids in (expected or {}).items()))
     if "admin" in cloud.roles and "port" in wanted:
         await reader.read_neighbours(wanted)
     await asyncio.gather(*(reader.read_children(kind) for kind in CHILD_KINDS if kind in wanted))
@@ -49,6 +54,17 @@ class _Reader:
 
     async def read(self, kind: str, queries: Iterable[Query] | None = None) -> None:
         await self._noting_failure(kind, self._list(kind, queries))
+
+    async def read_unlisted(self, kind: str, ids: Set[str]) -> None:
+        """Listings omit some objects, such as a community image or a soft-deleted server."""
+
+        async def read_one(id: str) -> None:
+            with suppress(Forbidden):
+                self._add(kind, await self._cloud.get(KINDS[kind].collection, id))
+
+        if kind not in self.project.unread and await self._is_offered(kind):
+            missing = sorted(ids - self.project.ids(kind))
+            await asyncio.gather(*(self._noting_failure(kind, read_one(id)) for id in missing))
 
     async def read_children(self, kind: str) -> None:
         child = CHILD_KINDS[kind]
@@ -87,24 +103,31 @@ class _Reader:
         except CloudError as error:
             self.project.unread[kind] = error.message
 
-    async def _list(self, name: str, queries: Iterable[Query] | None) -> None:
-        cloud, kind = self._cloud, KINDS[name]
-        collection = kind.collection
-        if not cloud.endpoint(collection.service):
-            return
+    async def _is_offered(self, name: str) -> bool:
+        service, extension = KINDS[name].collection.service, KINDS[name].extension
+        if not self._cloud.endpoint(service):
+            return False
         # Neutron's 404 for a missing extension looks like the reply of a service that is starting.
-        if kind.extension and not await cloud.supports(collection.service, kind.extension):
+        return not extension or await self._cloud.supports(service, extension)
+
+    async def _list(self, kind: str, queries: Iterable[Query] | None) -> None:
+        if await self._is_offered(kind):
+            queries = self._queries(kind) if queries is None else queries
+            listings = (self._cloud.list(KINDS[kind].collection, query) for query in queries)
+            for body in chain.from_iterable(await asyncio.gather(*listings)):
+                self._add(kind, body)
+
+    def _add(self, kind: str, body: Json | None) -> None:
+        if body is None or is_mark(body):
             return
-        queries = self._queries(name) if queries is None else queries
-        for listed in await asyncio.gather(*(cloud.list(collection, query) for query in queries)):
-            for body in listed:
-                is_deleted = "DELETED" in (body.get("status"), body.get("provisioning_status"))
-                if not is_deleted and not is_mark(body):
-                    self.project.add(name, body, str(body[collection.id_key]))
+        if "DELETED" not in (body.get("status"), body.get("provisioning_status")):
+            self.project.add(kind, body, str(body[KINDS[kind].collection.id_key]))
 
     def _queries(self, kind: str) -> list[Query]:
         if KINDS[kind].is_numerous and "admin" in self._cloud.roles:
             return [{"project_id": self.project.id}]
+        if kind in ("flavor", "volume type"):
+            return [{"is_public": "None"}]  # An admin otherwise gets only the public ones.
         if kind == "image":
             return [{"limit": 1000}, {"limit": 1000, "os_hidden": True}]
         if KINDS[kind].collection.service == BARBICAN:

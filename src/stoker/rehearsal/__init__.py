@@ -7,10 +7,10 @@ simulator, in which any other named object is created when it is first looked up
 from collections.abc import Collection
 
 from stoker.model.clock import run_virtual
-from stoker.model.diagnostics import Diagnostic
-from stoker.model.errors import StokerError, TemplateError
+from stoker.model.errors import StokerError
 from stoker.model.rehearsal import Rehearsal
 from stoker.model.stack import Source
+from stoker.rehearsal.findings import diagnostics_of, without_repeats
 from stoker.rehearsal.simulator import AssumingSimulator
 from stoker.rehearsal.template_scan import TemplateScan
 from stoker.rehearsal.trial import TrialRunner
@@ -38,14 +38,7 @@ async def _rehearse(
                 await TrialRunner(simulator, scan, rehearsal).run(schedule, with_report)
             if not rehearsal.ok:
                 break
-    except TemplateError as error:
-        rehearsal.diagnostics += error.diagnostics
     except StokerError as error:
-        rehearsal.diagnostics.append(Diagnostic("error", error.message, suggestion=error.hint))
-    # The check, the plan and the run can report the same problem. The last report has most detail.
-    latest = {
-        (diagnostic.position, diagnostic.message): diagnostic
-        for diagnostic in rehearsal.diagnostics
-    }
-    rehearsal.diagnostics = list(latest.values())
+        rehearsal.diagnostics += diagnostics_of(error)
+    rehearsal.diagnostics = without_repeats(rehearsal.diagnostics)
     return rehearsal

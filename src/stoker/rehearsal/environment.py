@@ -2,22 +2,20 @@
 
 from collections.abc import Container
 
-from stoker.model.clock import now
 from stoker.model.rehearsal import Assumption
 from stoker.model.resource import GuestUrls
-from stoker.operations.offline import STACK
 from stoker.operations.workspace import Workspace
 from stoker.sandbox import Sandbox
 
-_LISTENER = "http://stoker.sandbox.invalid"
+LISTENER = "http://stoker.sandbox.invalid"
 # The user's cloud is unknown, so the sandbox's size and layout must not cause a refusal.
 _TRAITS = ("any_zone", "many_hosts", "consoles", "one_network")
 
 
 class RehearsalEnvironment(Workspace):
-    def __init__(self, *, member: bool = False) -> None:
-        super().__init__("sqlite://", sandbox=Sandbox(clock=now, seed=STACK, admin=not member))
-        self.guest_urls = GuestUrls(_LISTENER, _LISTENER)
+    def __init__(self, sandbox: Sandbox) -> None:
+        super().__init__("sqlite://", sandbox=sandbox)
+        self.guest_urls = GuestUrls(LISTENER, LISTENER)
 
     async def reconnect(self) -> None:
         if self._connection:

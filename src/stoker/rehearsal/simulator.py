@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Self
 
 from stoker.engine.inventory import Inventory
+from stoker.model.clock import now
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.plan import Plan
 from stoker.model.progress import Outcome
@@ -23,6 +24,7 @@ from stoker.rehearsal.environment import RehearsalEnvironment
 from stoker.rehearsal.fake_guests import FakeGuests
 from stoker.rehearsal.template_scan import TemplateScan
 from stoker.resources.lookup import is_uuid
+from stoker.sandbox import Sandbox
 
 _ALL_INPUTS_GIVEN = Options(reset_inputs=True)
 _BY_NETWORK_NAME = ("networks", "addresses")
@@ -122,7 +124,7 @@ class AssumingSimulator(Simulator):
     """Starts in an empty project, and creates each outside object that a template names."""
 
     def __init__(self, *, member: bool = False, stack: str = STACK) -> None:
-        workspace = RehearsalEnvironment(member=member)
+        workspace = RehearsalEnvironment(Sandbox(clock=now, seed=STACK, admin=not member))
         self._catalogue = workspace.catalogue = AssumingCatalogue(workspace, self._is_external)
         super().__init__(workspace, stack)
         self._scans: list[TemplateScan] = []

@@ -17,7 +17,10 @@ class CloudCopy:
     region: str
     services: Collection[str]
     objects: Mapping[str, Sequence[Json]]
-    """By kind, such as "floating IP". A child has its parent's ID, such as `pool_id`."""
+    """By kind, such as "floating IP". A child has its parent's ID, such as `pool_id`.
+
+    A flavor, volume type or image may have an `access_list`, and a container its `headers`.
+    """
     quotas: Mapping[str, Json] = field(default_factory=dict)
     """A service that is left out has no limits."""
     versions: Mapping[str, str] = field(default_factory=dict)

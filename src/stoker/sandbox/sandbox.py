@@ -189,6 +189,10 @@ class Sandbox:
         raise LookupError(f"The sandbox cannot assume a {kind}.")
 
     @staticmethod
+    def service_types() -> list[str]:
+        return list(BY_TYPE)
+
+    @staticmethod
     def assumable_kinds() -> set[str]:
         return {kind for entry in CATALOG for kind in load_service(entry.type).assumers}
 
@@ -213,6 +217,13 @@ class Sandbox:
         with self._transaction() as world:
             kinds = (kind for kind, table in world.tables.items() if id in table)
             return any(not kind.startswith("_") and not world.in_seed(kind, id) for kind in kinds)
+
+    def release_device(self, id: str) -> None:
+        """Free the ports and volumes of a device that was not copied, as its service would."""
+        from stoker.sandbox.copying import release_device
+
+        with self._transaction() as world:
+            release_device(world, id)
 
     def land_late_requests(self) -> None:
         """Run every request that a LATE fault has delayed, without further delay."""

@@ -26,7 +26,7 @@ from stoker.model.imports import Import, ImportedResource, ImportSelection, Left
 from stoker.model.plan import Change, Drift, OutputChange, Plan, PropertyChange
 from stoker.model.progress import Failure, Observer, Outcome
 from stoker.model.reach import Answer
-from stoker.model.rehearsal import Rehearsal
+from stoker.model.rehearsal import ChangeRehearsal, Rehearsal
 from stoker.model.report_data import ReportData
 from stoker.model.stack import Event, Source
 from stoker.model.sweep import Selection, Sweep, Swept
@@ -47,6 +47,7 @@ __all__ = [
     "Answer",
     "Blocker",
     "Change",
+    "ChangeRehearsal",
     "CloudError",
     "Diagnosis",
     "Diagnostic",

@@ -15,7 +15,7 @@ from stoker.model.masking import mark_outputs, mask_events
 from stoker.model.plan import Drift, Plan
 from stoker.model.progress import Observer, Outcome
 from stoker.model.reach import Answer
-from stoker.model.rehearsal import Rehearsal
+from stoker.model.rehearsal import ChangeRehearsal, Rehearsal
 from stoker.model.stack import Event, Source
 from stoker.model.sweep import Selection, Sweep
 from stoker.model.values import Value
@@ -166,6 +166,23 @@ class Stacks:
         from stoker.rehearsal import rehearse
 
         return rehearse(source, member=member, faults=faults, existing=assume, with_report=pictured)
+
+    def rehearse_between(
+        self, earlier: Source, source: Source, *, member: bool = False, assume: Sequence[str] = ()
+    ) -> ChangeRehearsal:
+        """As `rehearse`, for the update of a stack from `earlier` to `source`, and the way back."""
+        from stoker.model.clock import run_virtual
+        from stoker.rehearsal.change import between_templates
+
+        return run_virtual(between_templates(earlier, source, member=member, existing=assume))
+
+    async def rehearse_live(
+        self, name: str, source: Source, options: Options = _DEFAULTS
+    ) -> ChangeRehearsal:
+        """Run `up`, and then the way back, on a copy of the project. It writes nothing."""
+        from stoker.rehearsal.live import rehearse_live
+
+        return await rehearse_live(self._workspace, name, source, options)
 
     def types(self) -> builtins.list[TypeInfo]:
         """Every resource type that this installation knows, by name."""

@@ -1,5 +1,6 @@
 """`Stacks.state`: edits to the state itself. None of them changes a stack's objects."""
 
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,10 @@ class State:
     def store(self) -> "Store":
         """The database, for Stoker's own guest listener. Its methods are not a stable API."""
         return self._workspace.store
+
+    def read_only(self) -> AbstractContextManager[None]:
+        """In the block, a state that is not open yet cannot be written, created or upgraded."""
+        return self._workspace.read_only_state()
 
     @property
     def key_file(self) -> Path | None:

@@ -19,7 +19,7 @@ from stoker.sweep.inventory import ProjectInventory
 from stoker.sweep.kinds import BALANCER_PART, NETWORK_PART, ROUTE, Item
 from stoker.sweep.owners import HEAT_STACK, OwnerIndex, OwningStack
 
-_RECORD_SETS = Collection(DNS, "/recordsets", None, "recordsets")
+RECORD_SETS = Collection(DNS, "/recordsets", None, "recordsets")
 _LINKED_KINDS = ("server", "volume", "port", "floating IP", "router")
 
 
@@ -126,7 +126,7 @@ async def _balancer_parts(cloud: Cloud, inventory: ProjectInventory) -> list[_Pa
 async def _record_sets(cloud: Cloud) -> list[_Part]:
     return [
         _Part(RECORD_SET, record_set, record_set["zone_id"])
-        for record_set in await cloud.list(_RECORD_SETS)
+        for record_set in await cloud.list(RECORD_SETS)
     ]
 
 

@@ -8,7 +8,8 @@ from stoker.cli.terminal import Line
 from stoker.cli.views.diagnostics import diagnostic_json, diagnostic_lines, severity_counts
 from stoker.cli.views.outcome import outcome_json, outcome_lines
 from stoker.cli.views.text import count, name_list, pairs
-from stoker.model.rehearsal import Leftover, Rehearsal, Trial
+from stoker.model.progress import Outcome
+from stoker.model.rehearsal import Assumption, Leftover, Rehearsal, Trial
 from stoker.model.values import Value
 
 
@@ -35,11 +36,21 @@ def _trial_json(trial: Trial) -> dict[str, Value]:
     }
 
 
-def rehearsal_lines(rehearsal: Rehearsal, template: str) -> Iterator[Line]:
-    if rehearsal.assumed:
-        by_noun = groupby(rehearsal.assumed, lambda each: each.noun)
+def assumed_lines(assumed: Sequence[Assumption]) -> Iterator[Line]:
+    if assumed:
+        by_noun = groupby(assumed, lambda each: each.noun)
         rows = [(noun, ", ".join(each.name for each in group)) for noun, group in by_noun]
         yield from [["Assumed to exist:"], *pairs(rows, "  "), []]
+
+
+def cause_lines(outcome: Outcome) -> Iterator[Line]:
+    """Why a run failed. Its last line is needed only if no resource failed."""
+    *causes, verdict = outcome_lines(outcome)
+    yield from causes if outcome.failures else [verdict]
+
+
+def rehearsal_lines(rehearsal: Rehearsal, template: str) -> Iterator[Line]:
+    yield from assumed_lines(rehearsal.assumed)
     yield from diagnostic_lines(rehearsal.diagnostics)
     for trial in rehearsal.takes:
         if trial.schedule is None:
@@ -55,8 +66,7 @@ def _failure_lines(trial: Trial) -> Iterator[Line]:
         yield [(f"Under fault schedule {trial.schedule}, and again once it had ended:", "strong")]
     for outcome in (trial.up, trial.down):
         if not outcome.ok:
-            *causes, verdict = outcome_lines(outcome)
-            yield from causes if outcome.failures else [verdict]
+            yield from cause_lines(outcome)
     yield from _objects("Left behind:", [each for each in trial.leftovers if not each.kept_by])
 
 

@@ -16,8 +16,13 @@ _READ_TIMEOUT = 10.0
 _IF_EXCEEDED = "if the quota is too small, the run fails at the object that exceeds it"
 
 
+def is_quota_check_skipped() -> bool:
+    """Whether the user has said that the cloud does not enforce its quotas."""
+    return os.environ.get(_SKIP_VARIABLE, "").lower() in ("1", "true", "yes")
+
+
 async def check_quotas(session: Session, needed: Mapping[Quota, int]) -> list[Diagnostic]:
-    if os.environ.get(_SKIP_VARIABLE, "").lower() in ("1", "true", "yes"):
+    if is_quota_check_skipped():
         return []
     by_service: dict[tuple[str | None, str], dict[str, int]] = {}
     for (region, service, name), amount in needed.items():

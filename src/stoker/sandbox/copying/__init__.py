@@ -4,6 +4,7 @@ Objects are stored directly, with no checks, because the real cloud has accepted
 that is in a pending state is stored as finished, as nothing in the sandbox would finish it.
 """
 
+from stoker.sandbox.cinder import attachments
 from stoker.sandbox.cloud_copy import CloudCopy
 from stoker.sandbox.copying import cinder, neutron, nova, octavia, other_services, quotas
 from stoker.sandbox.core import World, stable_id
@@ -19,6 +20,13 @@ def load(world: World, copy: CloudCopy) -> None:
     _load_settings(world, copy)
     for module in (neutron, cinder, nova, octavia, other_services, quotas):
         module.load(world, copy)
+
+
+def release_device(world: World, id: str) -> None:
+    for port in world["port"].where(device_id=id):
+        world.call(world.admin, "network", "DELETE", f"/v2.0/ports/{port['id']}")
+    for attachment in world["volume_attachment"].where(instance=id):
+        attachments.release(world, attachment["volume_id"], id)
 
 
 def _load_account(world: World, copy: CloudCopy) -> None:

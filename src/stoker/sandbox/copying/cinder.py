@@ -13,7 +13,9 @@ def load(world: World, copy: CloudCopy) -> None:
     for body in copy.of("volume type"):
         fields = {name: body[name] for name in ("id", "description", "is_public") if name in body}
         specs = body.get("extra_specs") or {}
-        types.add(world, body["name"], extra_specs=specs, projects=[copy.project_id], **fields)
+        access = body.get("access_list", [{"project_id": copy.project_id}])
+        projects = [row["project_id"] for row in access]
+        types.add(world, body["name"], extra_specs=specs, projects=projects, **fields)
     _type_id(world, types.default_name(world))
     for body in copy.of("volume"):
         _load_volume(world, copy.project_id, body)

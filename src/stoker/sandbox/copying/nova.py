@@ -27,8 +27,10 @@ _ROOT_DEVICES = ("vda", "sda", "hda")
 
 def load(world: World, copy: CloudCopy) -> None:
     for body in copy.of("flavor"):
-        stored = {"swap": body.get("swap") or 0, "projects": [copy.project_id]}
-        flavors.add(world, **{name: body[name] for name in body if name != "links"} | stored)
+        access = body.get("access_list", [{"tenant_id": copy.project_id}])
+        stored = {"swap": body.get("swap") or 0, "projects": [row["tenant_id"] for row in access]}
+        shown = {name: body[name] for name in body.keys() - {"links", "access_list"}}
+        flavors.add(world, **shown | stored)
     for body in copy.of("key pair"):
         owner = {"id": f"{copy.user_id}/{body['name']}", "user_id": copy.user_id}
         world["keypair"].put({"type": "ssh", "created_at": world.timestamp()} | body | owner)

@@ -24,10 +24,13 @@ def load(world: World, copy: CloudCopy) -> None:
 def _load_images(world: World, copy: CloudCopy) -> None:
     for body in reversed(copy.of("image")):  # Glance lists the newest first.
         status = "active" if body["status"] in _PENDING_IMAGES else body["status"]
-        world["image"].put({"os_hidden": False, "owner": None} | body | {"status": status})
-        if body["visibility"] == "shared" and body.get("owner") != copy.project_id:
-            member = {"image_id": body["id"], "member_id": copy.project_id, "status": "accepted"}
-            world["image_member"].put(member | {"id": f"{body['id']}/{copy.project_id}"})
+        image = {"os_hidden": False, "owner": None} | body | {"status": status}
+        members = image.pop("access_list", [])
+        world["image"].put(image)
+        if image["visibility"] == "shared" and image["owner"] != copy.project_id:
+            members = [{"image_id": body["id"], "member_id": copy.project_id, "status": "accepted"}]
+        for member in members:
+            world["image_member"].put(member | {"id": f"{body['id']}/{member['member_id']}"})
 
 
 def _load_containers(world: World, copy: CloudCopy) -> None:
