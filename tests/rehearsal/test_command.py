@@ -135,3 +135,22 @@ def test_options_of_the_other_kind_of_rehearsal_are_refused(stoker):
     assert "--from" in stoker("rehearse -t a.yaml --from b.yaml --faults 1", 2).stderr
     stoker.write(hot({}))
     assert "-t main.yaml" in stoker("rehearse main.yaml", 2).stderr
+
+
+def test_the_project_file_gives_inputs_outputs_moves_and_protections(stoker):
+    def project(**entry):
+        read = {"label": {"stack": "base", "output": "label"}}
+        demo = {"template": "main.yaml", "parameters_from": read, **entry}
+        stoker.write({"stacks": {"base": {"template": "base.yaml"}, "demo": demo}}, "stoker.yaml")
+
+    stoker.write(hot({}, {"label": "a"}), "base.yaml")
+    stoker.write(volumes("data", label=1))
+    project()
+    stoker("up --all --sandbox --yes")
+    assert "No changes" in stoker("rehearse demo --sandbox").stdout
+    project(protect=["data"])
+    assert "protected" in stoker("rehearse demo --sandbox --replace data", 1).stdout
+    stoker.write(volumes("files", label=1))
+    project(moved={"data": "files"})
+    found = stoker.json("rehearse demo --sandbox")
+    assert found["plan"]["changes"] == [] and found["undo"]["possible"]

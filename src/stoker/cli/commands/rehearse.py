@@ -12,6 +12,7 @@ from click.core import ParameterSource
 from stoker.cli import options
 from stoker.cli.context import Command, with_stacks
 from stoker.cli.progress import progress
+from stoker.cli.project import current_project
 from stoker.cli.reporting import report_option, write_page
 from stoker.cli.stack_options import StackOptions, stack_options
 from stoker.cli.terminal import out
@@ -108,11 +109,14 @@ async def command(
     desired = StackOptions(**given)
     if listen or guest_url:
         stacks.set_guest_url(guest_url or "http://localhost", temporary=bool(listen))
-    if desired.template is None and not desired.reset_inputs and not Path(name).is_file():
+    project = current_project()
+    has_inputs = desired.template or (project and name in project.names)
+    # A file in the place of NAME gets the usage error that `up` gives.
+    if not (has_inputs or desired.reset_inputs or Path(name).is_file()):
         desired = replace(desired, existing=True)
     with stacks.state.read_only():
         try:
-            source = desired.source(stacks, name)
+            source = await desired.source(stacks, name)
             with progress("Rehearsing"):
                 rehearsal = await stacks.rehearse_live(name, source, desired.options())
         except TemplateError as error:

@@ -33,7 +33,7 @@ async def rehearse_live(
         result.diagnostics = errors
         return result
     with workspace.read_only_state(), (await workspace.connect()).read_only() as cloud:
-        state = StateCopy.read(workspace.store, cloud, name)
+        state = StateCopy.read(workspace, cloud, name, source)
         # The copy has no marks, so only the real cloud can tell that the name is taken.
         if state.stack is None and (marks := await stack_marks.find(cloud, name)):
             result.diagnostics = diagnostics_of(second_copy_error(marks[0]))

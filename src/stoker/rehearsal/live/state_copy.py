@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
+from stoker.cloud import Connection
 from stoker.guests import configs, deployments, keys, servers, signals
-from stoker.model.cloud import Cloud
 from stoker.model.documents import Document
 from stoker.model.instance import Instance
-from stoker.model.stack import Operation, Stack, StackDetail
+from stoker.model.stack import Operation, Source, Stack, StackDetail
 from stoker.model.stack_writer import JournalEntry
-from stoker.operations.workspace import SANDBOX
+from stoker.operations.workspace import SANDBOX, Workspace
 from stoker.rehearsal.live.redaction import Redactor
 from stoker.store import Store
 
@@ -44,30 +44,33 @@ class StateCopy:
     documents: list[Document]
 
     @classmethod
-    def read(cls, store: Store, cloud: Cloud, name: str) -> Self:
-        in_project = store.stacks(project_id=cloud.project_id)
-        named = store.stacks(
-            name=name, project_id=cloud.project_id, region=cloud.region, deleted=True
-        )
-        # A new stack takes over from the last deleted stack of its name.
-        predecessor = [stack for stack in named if stack.deleted_at][-1:]
-        stacks = [
-            _StoredStack(
+    def read(cls, workspace: Workspace, cloud: Connection, name: str, source: Source) -> Self:
+        store, named = workspace.store, workspace.stacks_named(cloud, name)
+        own = next((stack for stack in reversed(named) if not stack.deleted_at), None)
+        # A session has the project file's protections too.
+        detail = workspace.session(own, cloud).detail if own else StackDetail()
+        links = [*source.links.values(), *(link for _, link in detail.links)]
+        wanted = [
+            # A new stack takes over from the last deleted stack of its name.
+            *[stack for stack in named if stack.deleted_at][-1:],
+            *store.stacks(project_id=cloud.project_id),
+            *filter(None, (store.stack(link.stack_id) for link in links)),
+        ]
+        stacks = {
+            stack.id: _StoredStack(
                 stack,
-                store.detail(stack.id),
+                detail if own and stack.id == own.id else store.detail(stack.id),
                 store.instances(stack.id),
                 next(iter(store.operations(stack.id, limit=1)), None),
             )
-            for stack in (*predecessor, *in_project)
-        ]
+            for stack in wanted
+        }
         documents = [
             document
             for document in store.list_documents(cloud.project_id)
             if document.kind.removesuffix("_part") in _DOCUMENT_KINDS
         ]
-        own = next((stack for stack in reversed(named) if not stack.deleted_at), None)
-        instances = [one for it in stacks if own and it.stack.id == own.id for one in it.instances]
-        return cls(own, instances, stacks, documents)
+        return cls(own, stacks[own.id].instances if own else [], [*stacks.values()], documents)
 
     @property
     def all_instances(self) -> list[Instance]:
