@@ -46,6 +46,7 @@ MISTAKEN = [
     ("shop.yaml", "shpo.yaml", 4, 'did you mean "shop.yaml"'),
     ("size: 3", "sise: 3", 9, 'did you mean "size"'),
     ("size: 3", "size: hunter2", 9, "size"),
+    ("template: shop", "cloud:\xa0a: b\n    template: shop", 4, "U+00A0"),
     ("size: 3", "network: 3", 11, "also under parameters"),
     ("stack: network", "stack: netwrok", 11, 'did you mean "network"'),
     ("stack: network", "stack: shop", 11, "cycle: shop → shop"),

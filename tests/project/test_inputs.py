@@ -90,6 +90,23 @@ def test_secrets_are_masked_although_no_template_hides_them(stoker, cloud, monke
     assert leaks("".join([*shown, *(file.read_text(errors="replace") for file in files)])) == []
 
 
+def test_a_value_that_becomes_secret_is_masked_from_then_on(stoker, monkeypatch):
+    write(
+        "main.yaml",
+        echo("word", resources={"net": resource("OS::Neutron::Net", name=param("word"))}),
+    )
+    project(app=APP | {"parameters": {"word": CANARY}})
+    stoker(f"up app {YES}")
+    monkeypatch.setenv("WORD", CANARY)
+    project(app=APP | {"parameters_from": {"word": {"env": "WORD"}}})
+    stoker(f"up app {YES}")
+    for command in ("show app", "show app net", "outputs app", "diff app 1 2"):
+        assert leaks(stoker(command).output) == [], command
+    write("typed.yaml", {"parameters": {"word": f"{CANARY}-2"}})
+    for options in ("", "--existing"):
+        assert leaks(stoker(f"plan app --sandbox -e typed.yaml {options}").output) == []
+
+
 def test_a_missing_barbican_secret_is_named_at_its_line(stoker):
     project(app=APP | {"parameters_from": {"word": {"barbican": "token"}}})
     error = stoker("plan app --sandbox", status=1).stderr

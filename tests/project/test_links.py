@@ -32,7 +32,7 @@ def change_in(result, name):
 
 
 def test_an_output_is_unknown_until_it_is_final(stoker):
-    assert "known after stack base" in stoker("plan app --sandbox").stdout
+    assert "known after stack base" in stoker("plan app --sandbox --report plan.html").stdout
     for command in (f"up app {YES}", "plan app --sandbox --out saved"):
         assert "`stoker up base` first" in stoker(command, status=1).stderr
     assert [*statuses(stoker.json(f"up --all {YES}"))] == ["base", "app", "last"]

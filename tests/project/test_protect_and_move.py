@@ -96,7 +96,9 @@ def test_a_move_keeps_the_objects_and_applies_once(stoker, cloud, before, after,
     stoker(f"up app {YES}")
     old, volumes = ids(stoker, "app"), cloud.inventory()
     app(*after, moved=moved)
-    assert stoker.json("plan app --sandbox --exit-code --strict --out saved", status=3)["moves"]
+    assert stoker.json(
+        "plan app --sandbox --exit-code --strict --out saved --report plan.html", status=3
+    )["moves"]
     assert ids(stoker, "app") == old
     assert "moved from" in stoker("up app --sandbox --plan saved").stderr
     new = ids(stoker, "app")

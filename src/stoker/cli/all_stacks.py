@@ -123,7 +123,7 @@ async def _apply(
 ) -> list[StackResult]:
     limit: dict[str, Any] = {} if timeout is None else {"timeout": timeout or None}
     with progress("All stacks") as display, stopped_by_signals(display) as stop:
-        observer = _AllProgress(display, shows_plans=approved is None)
+        observer = _AllProgress(display, approved or [])
         results = await run(approved=approved, observer=observer, stop=stop, **limit)
     err.line()
     return results
@@ -163,15 +163,19 @@ def _status(results: list[StackResult], has_findings: bool = False) -> int:
     return 1 if not all(result.ok for result in results) else 3 if has_findings else 0
 
 
+def _steps(plan: Plan) -> set[tuple[str, str]]:
+    return {(change.resource, change.action) for change in plan.changes}
+
+
 class _AllProgress(ProjectObserver):
-    def __init__(self, display: Progress, *, shows_plans: bool) -> None:
+    def __init__(self, display: Progress, approved: list[StackResult]) -> None:
         self._display = display
-        self._shows_plans = shows_plans
+        self._shown = {each.stack: _steps(each.plan) for each in approved if each.plan}
 
     def starting(self, plan: Plan, target: Target) -> Observer:
         observer = _StackProgress(self._display, plan)
         self._display.expect([observer.full_path(change.resource) for change in plan.work])
-        if self._shows_plans:
+        if plan.stack not in self._shown or _steps(plan) - self._shown[plan.stack]:
             lines = _plan_lines(plan, target, brief=True) if plan.has_changes else []
             for line in [*diagnostic_lines(plan.diagnostics), *lines]:
                 self._display.say(*line)

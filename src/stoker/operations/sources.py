@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from stoker.model.errors import StokerError, TemplateError
 from stoker.model.stack import Source
-from stoker.model.values import Value
+from stoker.model.values import Secret, Value, has_secret
 from stoker.operations.earlier_inputs import file_values
 from stoker.template import Limits, gather, outline, read_location
 from stoker.template.issues import TemplateIssue
@@ -37,19 +37,23 @@ def gather_onto(
     declared = outline(source).parameters
     before = file_values(earlier, earlier.environments)
     # A new value in a given file replaces an earlier parameter, which is then stored as None.
-    replaced = {
-        name
-        for name, value in file_values(source, environments, ["parameters"]).items()
-        if value != before.get(name)
-    }
+    in_files = file_values(source, environments, ["parameters"])
+    replaced = {name for name, value in in_files.items() if value != before.get(name)}
     inherited = {
         name: None if name in replaced else value
         for name, value in earlier.parameters.items()
         if name in declared and value is not None
     }
+    given = {name: value for name, value in in_files.items() if name in replaced} | {**parameters}
+    # A value that replaces a secret is secret too, whether or not the template hides it.
+    secrets = {
+        name: Secret(value)
+        for name, value in given.items()
+        if value is not None and name in declared and has_secret(earlier.parameters.get(name))
+    }
     kept_names = inherited.keys() - replaced - parameters.keys()
     project = earlier.project and earlier.project.keeping(kept_names)
-    return replace(source, parameters={**inherited, **parameters}, project=project)
+    return replace(source, parameters={**inherited, **parameters, **secrets}, project=project)
 
 
 def read_parameter_file(name: str, path: str) -> str:

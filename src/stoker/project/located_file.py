@@ -51,4 +51,7 @@ class LocatedFile:
         word = _FIRST_WORD.match(line, len(before))
         if word is None or _INLINE_PARAMETERS.search(before):
             return diagnostic
-        return with_invisible_named(replace(diagnostic, source_line=before + word[0].rstrip()))
+        quote = before + word[0].rstrip()
+        return replace(
+            with_invisible_named(replace(diagnostic, source_line=line)), source_line=quote
+        )

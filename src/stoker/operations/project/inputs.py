@@ -39,7 +39,7 @@ class StackInputs:
         self._values: dict[str, Value] = {}
         self._links: dict[str, OutputLink] = {}
         in_files = file_values(self._files, overrides.environments, ["parameters"])
-        self._overridden = {*overrides.parameters, *in_files}
+        self._overridden = {**in_files, **overrides.parameters}
         for name, value in entry.parameters.items():
             if self._is_wanted("parameters", name):
                 self.set(name, value)
@@ -80,8 +80,8 @@ class StackInputs:
             raise TemplateError(self.errors)
         entry, given = self._entry, dict(self._overrides.parameters)
         for name, source in entry.parameters_from.items():
-            if given.get(name) is not None and not isinstance(source, FromOutput):
-                given[name] = Secret(given[name])
+            if self._overridden.get(name) is not None and not isinstance(source, FromOutput):
+                given[name] = Secret(self._overridden[name])
         inputs = ProjectInputs(
             list(entry.environments), list(self._values), self._links, dict(entry.moved)
         )

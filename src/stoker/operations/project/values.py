@@ -9,7 +9,7 @@ from stoker.cloud.settings_loader import is_configured
 from stoker.model.errors import Ambiguous, CloudError, NotFound
 from stoker.model.plan import Plan
 from stoker.model.stack import OutputLink, ProjectInputs, Source, Stack
-from stoker.model.values import Secret, Unknown, Value, has_secret
+from stoker.model.values import Secret, Unknown, Value
 from stoker.operations.links import changing_outputs, final_outputs
 from stoker.operations.project.inputs import Overrides, StackInputs, missing_output, no_output
 from stoker.operations.project.workspaces import ProjectWorkspaces
@@ -43,11 +43,7 @@ def existing_source(
     workspaces: ProjectWorkspaces, name: str, earlier: Source, overrides: Overrides
 ) -> Source:
     """`--existing` keeps the stored values. Only a new template needs the project file's moves."""
-    given = {
-        key: Secret(value) if has_secret(earlier.parameters.get(key)) else value
-        for key, value in overrides.parameters.items()
-    }
-    source = gather_onto(earlier, overrides.template, overrides.environments, given)
+    source = gather_onto(earlier, overrides.template, overrides.environments, overrides.parameters)
     if overrides.template is None:
         return source
     moved = dict(workspaces.entry(name).moved)

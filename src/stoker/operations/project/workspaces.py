@@ -71,10 +71,10 @@ class ProjectWorkspaces:
                 self._failures[workspace] = error
                 raise
         if not self.base.in_sandbox:
-            self._refuse_other_project(entry, cloud)
+            self._refuse_other_place(entry, cloud)
         return cloud
 
-    def _refuse_other_project(self, entry: ProjectStack, cloud: "Connection") -> None:
+    def _refuse_other_place(self, entry: ProjectStack, cloud: "Connection") -> None:
         path, reached = self.project.file.path, f"{cloud.project_name} ({cloud.project_id})"
         hint = "Check the cloud in clouds.yaml, and any OS_PROJECT_* variables."
         if entry.project_id and entry.project_id != cloud.project_id:
@@ -83,15 +83,28 @@ class ProjectWorkspaces:
                 f"but these credentials are for {reached}.",
                 hint=hint,
             )
-        if entry.project_id or not entry.cloud:
+        if not entry.cloud:
             return
-        # Two people's clouds.yaml may give one name to different projects.
+        # Two people's clouds.yaml may give one name to different projects or regions.
         known = [s for s in self.base.store.stacks(name=entry.name) if s.cloud == entry.cloud]
-        if known and all(stack.project_id != cloud.project_id for stack in known):
+        if (
+            known
+            and not entry.project_id
+            and all(stack.project_id != cloud.project_id for stack in known)
+        ):
             raise Refused(
                 f"Stack {entry.name} is in the project {known[0].project_name} of the cloud "
                 f"{entry.cloud}, but these credentials are for {reached}.",
                 hint=f"{hint} If the change is intended, set project_id in {path}.",
+            )
+
+        regions = [stack.region for stack in known if stack.project_id == cloud.project_id]
+        is_chosen = entry.region or self.base.chosen_cloud[1]
+        if regions and cloud.region not in regions and not is_chosen:
+            raise Refused(
+                f"Stack {entry.name} is in the region {regions[0]} of the cloud {entry.cloud}, "
+                f"but these credentials are for {cloud.region}.",
+                hint=f"Set region in {path}.",
             )
 
     def _cloud_of(self, entry: ProjectStack) -> Workspace:
