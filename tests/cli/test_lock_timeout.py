@@ -1,5 +1,7 @@
 """`--lock-timeout` waits for another runner."""
 
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
@@ -48,3 +50,20 @@ def test_every_command_that_locks_waits_and_then_gives_up(stoker, other_runner):
 def test_a_command_goes_on_when_the_lock_is_released(stoker, other_runner, monkeypatch, command):
     monkeypatch.setattr("stoker.cli.context._say_waiting", lambda _: other_runner.close())
     stoker(f"{command} --lock-timeout 10m")
+
+
+def test_existing_inputs_are_read_after_the_wait(stoker, other_runner, monkeypatch):
+    def other_runner_changes_the_template(_message):
+        other_runner.close()
+        stoker.write(hot({"newer": resource("OS::Heat::None")}))
+        stacks = Stacks(sandbox=True)
+        with ThreadPoolExecutor() as thread:
+            thread.submit(asyncio.run, up(stacks)).result()
+
+    async def up(stacks):
+        async with stacks:
+            assert (await stacks.up("demo", stacks.gather("main.yaml"))).ok
+
+    monkeypatch.setattr("stoker.cli.context._say_waiting", other_runner_changes_the_template)
+    stoker("up demo --existing --sandbox --yes --lock-timeout 10m")
+    assert list(stoker.ids()) == ["newer"]

@@ -9,7 +9,7 @@ from tests.cli.test_show_and_inventory import ansible
 from tests.support.databases import postgresql  # noqa: F401
 from tests.support.projects import own_project
 
-pytestmark = [pytest.mark.lab, pytest.mark.servers, pytest.mark.full]
+pytestmark = [pytest.mark.lab, pytest.mark.servers, pytest.mark.full, pytest.mark.timeout(900)]
 
 TEMPLATE = Path(__file__).parents[2] / "examples" / "web-server.yaml"
 

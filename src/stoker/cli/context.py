@@ -1,9 +1,9 @@
 """Gives a command its `Stacks`, and the options that choose the cloud."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial, wraps
 from inspect import iscoroutinefunction
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
@@ -13,7 +13,10 @@ from stoker.cli.terminal import err
 from stoker.model.prompting import pause_display
 from stoker.stacks import Stacks
 
+T = TypeVar("T")
 Command = Callable[..., Any]
+
+_STACKS = "stoker.stacks"
 
 _cloud_options = options.together(
     click.option("--sandbox", is_flag=True, help="Use the built-in cloud instead of a real one."),
@@ -46,10 +49,9 @@ def with_stacks(command: Command) -> Command:
         )
         stacks.set_lock_timeout(lock_timeout, _say_waiting)
         own = stacks_for(stacks, arguments.get("name"), uses_cloud=iscoroutinefunction(command))
+        click.get_current_context().meta[_STACKS] = stacks
         if iscoroutinefunction(command):
-            import asyncio
-
-            status = asyncio.run(_closing(stacks, partial(command, own, **arguments)))
+            status = run_async(partial(command, own, **arguments))
         else:
             status = command(own, **arguments)
         click.get_current_context().exit(status or 0)
@@ -62,9 +64,15 @@ def _say_waiting(message: str) -> None:
         err.line(message)
 
 
-async def _closing(stacks: Stacks, command: Command) -> Any:
-    async with stacks:
-        return await command()
+def run_async(work: Callable[[], Awaitable[T]]) -> T:
+    """Run the rest of a command on an event loop, and then close its connections."""
+    import asyncio
+
+    async def closing() -> T:
+        async with click.get_current_context().meta[_STACKS]:
+            return await work()
+
+    return asyncio.run(closing())
 
 
 def command_line(*words: str) -> str:

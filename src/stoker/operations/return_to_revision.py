@@ -8,6 +8,7 @@ from stoker.model.errors import Refused
 from stoker.model.instance import Action
 from stoker.operations.history.reading import History
 from stoker.operations.history.recording import Draft
+from stoker.operations.links import refuse_changed_outputs
 from stoker.operations.pending import Options
 from stoker.operations.up import PendingUp, plan_up
 from stoker.operations.workspace import Workspace
@@ -38,6 +39,12 @@ async def prepare(workspace: Workspace, name: str, number: int) -> AsyncIterator
         if not revision.applied:
             message = f"the inputs of revision {number} were not applied in full at the time"
             prepared.plan.diagnostics.append(Diagnostic("warning", message))
+        try:
+            refuse_changed_outputs(workspace.store, source, "")
+        except Refused:
+            message = f"revision {number} has values of other stacks' outputs that have changed"
+            advice = "to use the current ones, revert the files and run `stoker up`"
+            prepared.plan.diagnostics.append(Diagnostic("warning", message, suggestion=advice))
         draft = Draft("rollback", f"to revision {number}")
         yield PendingUp(
             workspace, cloud, writer, session, prepared, options, Action.ROLLBACK, draft

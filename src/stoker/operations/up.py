@@ -1,7 +1,7 @@
 """`up` and `rollback` for the command line: lock the stack, plan, and apply exactly that plan."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
@@ -64,11 +64,19 @@ async def plan_without_lock(
 
 @asynccontextmanager
 async def prepare_up(
-    workspace: Workspace, name: str, source: Source, options: Options
+    workspace: Workspace,
+    name: str,
+    source: Source,
+    options: Options,
+    read_again: Callable[[], Awaitable[Source]] | None = None,
 ) -> AsyncIterator["PendingUp"]:
+    """`read_again` renews a source that came from the state, which may change during a wait."""
     refuse_unknown_outputs(name, source)
     cloud = await workspace.connect()
     async with workspace.lock(cloud, name) as writer:
+        if read_again and workspace.lock_wait.timeout:
+            source = await read_again()
+            refuse_unknown_outputs(name, source)
         session = workspace.session(find_or_new_stack(workspace, cloud, name), cloud)
         action = Action.UPDATE if session.detail.last_good else Action.CREATE
         source = with_commit(source, session.detail.source)

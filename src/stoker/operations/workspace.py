@@ -231,9 +231,9 @@ class Workspace:
         )
 
     @asynccontextmanager
-    async def lock(self, cloud: "Connection", name: str) -> AsyncIterator[StackWriter]:
-        """Lock the stack of this name in the connection's project, waiting as `lock_wait` says."""
-        acquire = partial(self.store.lock, cloud.project_id, cloud.region, name)
+    async def lock(self, place: "Connection | Stack", name: str) -> AsyncIterator[StackWriter]:
+        """Lock the stack of this name in a project and region, waiting as `lock_wait` says."""
+        acquire = partial(self.store.lock, place.project_id, place.region, name)
         with ExitStack() as held:
             yield await self.lock_wait.retry(lambda: held.enter_context(acquire()))
 

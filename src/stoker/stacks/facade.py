@@ -2,7 +2,7 @@
 
 import builtins
 import copy
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import TYPE_CHECKING, Any, Self
 
@@ -230,12 +230,21 @@ class Stacks:
         return await up.plan(self._workspace, name, source, options)
 
     def prepare_up(
-        self, name: str, source: Source, options: Options = _DEFAULTS
+        self,
+        name: str,
+        source: Source,
+        options: Options = _DEFAULTS,
+        *,
+        read_again: Callable[[], Awaitable[Source]] | None = None,
     ) -> AbstractAsyncContextManager[Pending]:
-        """Lock the stack and plan, so that the caller can review the plan before applying it."""
+        """Lock the stack and plan, so that the caller can review the plan before applying it.
+
+        With a lock timeout, `read_again` gives the source once the stack is locked. Pass it if the
+        source came from the state, which the other runner may have changed.
+        """
         from stoker.operations import up
 
-        return up.prepare_up(self._workspace, name, source, options)
+        return up.prepare_up(self._workspace, name, source, options, read_again)
 
     async def save_plan(
         self, name: str, source: Source, options: Options = _DEFAULTS

@@ -6,10 +6,10 @@ from pathlib import Path
 import click
 
 from stoker.cli import options
-from stoker.cli.context import command_line, with_stacks
+from stoker.cli.context import command_line, run_async, with_stacks
 from stoker.cli.terminal import err, out
 from stoker.cli.views.stacks import masked, stack_lines
-from stoker.stacks import Refused, ResourceDetail, Stacks
+from stoker.stacks import Refused, Stacks
 
 
 @click.command()
@@ -62,15 +62,9 @@ def _show_plan(
 
 
 def _show_resource(stacks: Stacks, name: str, path: str, as_json: bool) -> None:
-    import asyncio
-
     from stoker.cli.views.resource import resource_detail_lines, resource_json
 
-    async def read() -> ResourceDetail:
-        async with stacks:
-            return await stacks.resource(name, path)
-
-    detail = asyncio.run(read())
+    detail = run_async(lambda: stacks.resource(name, path))
     if as_json:
         out.json(resource_json(detail))
     else:

@@ -1,5 +1,6 @@
 """`stoker up`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -56,7 +57,10 @@ async def command(
     if saved is None:
         desired = StackOptions(**given)
         source = await desired.source(stacks, name)
-        preparing = stacks.prepare_up(name, source, desired.options(rollback=rollback))
+        is_from_state = desired.existing or source.links
+        read_again = partial(desired.source, stacks, name) if is_from_state else None
+        chosen = desired.options(rollback=rollback)
+        preparing = stacks.prepare_up(name, source, chosen, read_again=read_again)
     elif any(value for option, value in given.items() if option != "reset_inputs"):
         raise click.UsageError("A saved plan holds its own template, parameters and options.")
     else:

@@ -80,11 +80,8 @@ def _alerts(plan: Plan) -> Iterator[tuple[str, str, list[str]]]:
     for harm, (kind, title) in _HARMS.items():
         harmed = (change for change in plan.changes if harm in change.harms)
         yield kind, title, [f"{_code(it.resource)} ({_verb(it)} {_code(it.type)})" for it in harmed]
-    yield (
-        "WARNING",
-        "New exposure",
-        [f"{_code(it.resource)}: {_code(text)}" for it in plan.changes for text in it.exposure],
-    )
+    openings = dict.fromkeys(text for change in plan.changes for text in change.exposure)
+    yield "WARNING", "New exposure", list(map(_code, openings))
     yield (
         "WARNING",
         "Changes made by hand will be overwritten",

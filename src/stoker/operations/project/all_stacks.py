@@ -9,6 +9,7 @@ import glob
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 
 from stoker.engine.guard import destructive_steps
@@ -54,8 +55,10 @@ async def up_all(
 ) -> list[StackResult]:
     async def apply(result: StackResult) -> None:
         name = result.stack
-        source = await read_source(workspaces, name, Overrides())
-        async with up.prepare_up(workspaces.of(name), name, source, options) as pending:
+        read = partial(read_source, workspaces, name, Overrides())
+        source = await read()
+        again = read if source.links else None
+        async with up.prepare_up(workspaces.of(name), name, source, options, again) as pending:
             await _apply(pending, result, settings)
 
     await _sign_in(workspaces)

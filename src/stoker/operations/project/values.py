@@ -7,6 +7,7 @@ from dataclasses import replace
 from stoker.cloud.secrets import read_named_secret
 from stoker.cloud.settings_loader import is_configured
 from stoker.model.errors import Ambiguous, CloudError, NotFound
+from stoker.model.instance import Status
 from stoker.model.plan import Plan
 from stoker.model.stack import OutputLink, ProjectInputs, Source, Stack
 from stoker.model.values import Secret, Unknown, Value
@@ -79,6 +80,10 @@ class _Reader:
         if stack is None and not is_listed:
             others = [other for other in self._project.stacks if other != self._name]
             raise no_such("stack", read.stack, others, "add it to this file, or create it first")
+        if stack and stack.status is Status.IN_PROGRESS and self._own.lock_wait.timeout:
+            # Its outputs are not final until its runner ends.
+            async with self._own.lock(stack, stack.name):
+                stack = store.stack(stack.id)
         link = OutputLink(stack.id if stack else "", read.stack, read.output)
         outputs, plan = final_outputs(store, stack), self._plans.get(read.stack)
         is_changing = plan is not None and read.output in changing_outputs(plan)
