@@ -19,3 +19,9 @@ stacks:
       db_password: {env: PROD_DB_PASSWORD}
     protect: [data]
     allow_data_loss: ["web/*"]
+
+rules:
+  - name: no SSH from the whole internet
+    each: opening
+    where: $.source in ['0.0.0.0/0', '::/0'] and $.protocol in [tcp, any]
+    assert: $.from_port > 22 or $.to_port < 22

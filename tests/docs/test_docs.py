@@ -11,7 +11,7 @@ import pytest
 
 from tests.docs.manual import PAGES, ROOT, blocks, code_spans
 
-EXAMPLES = sorted(path.name for path in ROOT.glob("examples/*.yaml"))
+EXAMPLES = sorted(path.name for path in ROOT.glob("examples/*.yaml") if ".test." not in path.name)
 EXAMPLES += ["autoscaling/site.yaml", "load-balanced/site.yaml"]
 
 

@@ -4,6 +4,7 @@ SECTIONS = {
     "Create and change stacks": {
         "check": "Find every mistake in a template, offline.",
         "rehearse": "Create and delete a stack in a temporary sandbox.",
+        "test": "Run the *.test.yaml files in a temporary sandbox.",
         "plan": "Show what `up` would do.",
         "up": "Create, update or resume a stack.",
         "down": "Delete a stack.",

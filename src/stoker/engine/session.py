@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from copy import copy
 from dataclasses import replace
 from functools import cache
 
@@ -12,6 +13,7 @@ from stoker.engine.identity import root_identity
 from stoker.engine.inventory import Inventory
 from stoker.engine.journal import Journal
 from stoker.model import known_secrets
+from stoker.model.assertion import Assertion
 from stoker.model.clock import now
 from stoker.model.cloud import Cloud
 from stoker.model.documents import DocumentStore
@@ -57,6 +59,7 @@ class Session:
         self.journal = Journal(stack, detail, self.inventory)
         self.controls = Controls()
         self.other_stacks = OtherStacks()
+        self.rules: Sequence[Assertion] = ()
         self.writer: StackWriter | None = None
         """Set only while an operation runs."""
         self.plan: Plan | None = None
@@ -91,6 +94,12 @@ class Session:
         if cloud.region not in self._shared_views:
             self._shared_views[cloud.region] = self._sharing.enter_context(cloud.sharing_reads())
         return self._shared_views[cloud.region]
+
+    def for_reading(self) -> "Session":
+        """The same records, for a reader that uses `sharing_reads` while a run goes on writing."""
+        reader = copy(self)
+        reader._sharing, reader._shared_views = None, {}
+        return reader
 
     @contextmanager
     def sharing_reads(self) -> Iterator[None]:

@@ -1,6 +1,9 @@
 """The answers to questions about who can reach what."""
 
 from dataclasses import dataclass, field
+from ipaddress import ip_network
+
+from stoker.model.errors import Refused
 
 PROTOCOLS = ("tcp", "udp", "icmp")
 
@@ -33,3 +36,32 @@ class Opening:
     """The load balancer or port forwarding on the way, if there is one."""
     doubt: str = ""
     """Why the opening is not certain. A value that is not known yet counts as its widest value."""
+
+
+def parse_target(text: str, option: str | None = None) -> tuple[str, str, int | None]:
+    """The end, protocol and port in a text such as `db:5432`, `dns:53/udp` or `web:icmp`."""
+    target, colon, service = text.rpartition(":")
+    if not colon or text.endswith("]") or _is_address(text):
+        target, service = text, ""
+    words = service.lower().split("/") if service else []
+    named = {word for word in (*words, option) if word in PROTOCOLS}
+    numbers = [word for word in words if word not in PROTOCOLS]
+    if len(named) > 1:
+        raise Refused(f"Give one protocol, not {' and '.join(sorted(named))}.")
+    protocol, target = named.pop() if named else "tcp", target.removeprefix("[").removesuffix("]")
+    if protocol == "icmp":
+        if numbers:
+            raise Refused(f"icmp has no ports. Give just {target}.")
+        return target, protocol, None
+    if len(numbers) != 1 or not numbers[0].isdecimal() or not 0 < int(numbers[0][:6]) < 65536:
+        example = f"[{target}]:443" if ":" in target else f"{target or 'db'}:443"
+        raise Refused(f"TO:PORT needs a port from 1 to 65535, as in {example}.")
+    return target, protocol, int(numbers[0])
+
+
+def _is_address(text: str) -> bool:
+    try:
+        ip_network(text, strict=False)
+    except ValueError:
+        return False
+    return True

@@ -71,6 +71,12 @@ class StackDeletion:
                 except Refused as error:
                     raise Refused(f"{instance.path}: {error.message}", hint=error.hint) from None
 
+    async def refuse_if_against_rules(self) -> None:
+        if self._session.rules:
+            from stoker.preview.assertions.rules import enforce_rules_on_deletion
+
+            await enforce_rules_on_deletion(self._session, self.changes())
+
     async def refuse_if_used(self) -> list[Use]:
         """Raises `UsedByAnotherStack`, unless every stack that uses this one is being deleted.
 

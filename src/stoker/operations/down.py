@@ -58,6 +58,7 @@ async def prepare_down(
         holders, needed = _needs_of_retained(session)
         retain = [*retain, *holders, *(needed if retain_needed else ())]
         pending = PendingDown(workspace, cloud, writer, session, retain)
+        await pending.deletion.refuse_if_against_rules()
         await pending.deletion.refuse_if_used()
         if foresee or remove_blockers:
             await pending.find_blockers()

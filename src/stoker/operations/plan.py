@@ -27,6 +27,11 @@ async def make_plan(session: Session, request: PlanRequest, policy: Policy) -> P
         prepared = await planner(session, _under_policy(request, policy), new=stack.revision == 0)
         if policy.reports_exposure:
             await add_exposure(session, prepared)
+        # A rule must not leave a stack half changed, so undoing a failed run is exempt.
+        if session.rules and not request.rolling_back:
+            from stoker.preview.assertions.rules import enforce_rules
+
+            await enforce_rules(session, prepared)
     prepared.plan.moves, prepared.plan.readers = moves, readers_of_changes(session, prepared.plan)
     prepared.plan.diagnostics += warnings
     return prepared

@@ -18,6 +18,7 @@ from stoker.operations.lock_wait import LockWait
 if TYPE_CHECKING:
     from stoker.cloud import Connection
     from stoker.engine.session import Session
+    from stoker.model.assertion import Assertion
     from stoker.model.resource import GuestUrls, TypeCatalogue
     from stoker.sandbox import Sandbox
     from stoker.store import Store
@@ -45,6 +46,8 @@ class Workspace:
         self.lock_wait = LockWait()
         self.declared_protections: Sequence[str] = ()
         """The stack's `protect` patterns, in the workspace of a project's stack."""
+        self.rules: Sequence[Assertion] = ()
+        """The assertions that every plan must meet."""
         self.closed_with: list[Workspace] = []
         """The workspaces that were opened for the other clouds of a project."""
         self._state = state
@@ -125,7 +128,7 @@ class Workspace:
         """The same state, with another cloud."""
         region = self._region or region
         other = Workspace(self.store, cloud=cloud, region=region, ready_timeout=self.ready_timeout)
-        other.lock_wait = self.lock_wait
+        other.lock_wait, other.rules = self.lock_wait, self.rules
         return other
 
     @property
@@ -286,6 +289,7 @@ class Workspace:
             observer=Observer(),
             secret_names=partial(self.secret_names, stack.project_id),
         )
+        session.rules = self.rules
         session.other_stacks = StoredStacks(
             store,
             self.catalogue,

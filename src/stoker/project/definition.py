@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeAlias
 
+from stoker.model.assertion import Assertion
 from stoker.model.values import Value
 
 if TYPE_CHECKING:
@@ -62,6 +63,7 @@ class Project:
     file: "LocatedFile"
     stacks: Mapping[str, ProjectStack]
     """Each stack comes after the stacks whose outputs it reads."""
+    rules: Sequence[Assertion] = ()
 
     def needs(self, name: str) -> list[str]:
         """The project's stacks whose outputs this stack reads."""

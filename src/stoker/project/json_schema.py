@@ -4,6 +4,7 @@ from copy import deepcopy
 
 from stoker.model.stack import STACK_NAME
 from stoker.model.values import Value
+from stoker.project.assertions import ASSERTIONS_SCHEMA
 
 _PATH = {"type": "string", "pattern": "^[^/]+(/[^/]+)*$"}
 
@@ -54,6 +55,7 @@ SECTIONS: dict[str, Value] = {
         **_map(_record(STACK_KEYS, ["template"]), "The project's stacks, by name."),
         "propertyNames": {"pattern": f"^{STACK_NAME.pattern}$"},
     },
+    "rules": {**ASSERTIONS_SCHEMA, "description": "Assertions that every plan must meet."},
 }
 
 

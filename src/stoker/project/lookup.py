@@ -9,15 +9,15 @@ from stoker.project.definition import Project
 FILE_NAME = "stoker.yaml"
 
 
-def find_project() -> Project | None:
+def find_project(start: str = ".") -> Project | None:
     """Returns None if there is no project file. Raises `TemplateError` if the file has errors."""
-    path = _find_project_file()
+    path = _find_project_file(start)
     return load_project(path) if path else None
 
 
-def _find_project_file() -> str | None:
+def _find_project_file(start: str = ".") -> str | None:
     try:
-        here = Path.cwd()
+        here = Path(os.path.abspath(start))
     except FileNotFoundError:
         return None
     for folder in (here, *here.parents):

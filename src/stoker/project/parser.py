@@ -1,13 +1,12 @@
 """Parses a project file, and reports all of its errors in one run."""
 
-import os
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 from stoker.model.errors import TemplateError
 from stoker.model.stack import NAME_ADVICE, STACK_NAME
 from stoker.model.values import Value
+from stoker.project.assertions import parse_assertions
 from stoker.project.definition import (
     FromBarbican,
     FromEnv,
@@ -17,12 +16,12 @@ from stoker.project.definition import (
     ProjectStack,
     ValueSource,
 )
+from stoker.project.file_parser import FileParser
 from stoker.project.json_schema import SECTIONS, STACK_KEYS
 from stoker.project.located_file import LocatedFile
 from stoker.template.document import KeyPath, plain
-from stoker.template.document_validator import DocumentValidator
 from stoker.template.excerpts import masked_key
-from stoker.template.issues import TemplateIssue, kind_of, quote
+from stoker.template.issues import TemplateIssue, quote
 from stoker.template.parser import VERSION_KEYS
 
 _HEAT_KEYS = {*VERSION_KEYS, "parameters", "parameter_defaults", "resource_registry"}
@@ -43,19 +42,11 @@ def parse_project(path: str) -> Project:
     file = LocatedFile.read(path)
     parser = _Parser(file)
     project = parser.project()
-    # The YAML reader only warns of a repeated key. Here that could drop a protection.
-    errors = [replace(file.quoted(each), severity="error") for each in parser.diagnostics]
-    if errors:
-        errors.sort(key=lambda each: each.position.line if each.position else 0)
-        raise TemplateError(errors)
+    parser.raise_errors()
     return project
 
 
-class _Parser(DocumentValidator):
-    def __init__(self, file: LocatedFile) -> None:
-        super().__init__(file.document)
-        self._file = file
-
+class _Parser(FileParser):
     def project(self) -> Project:
         root = self.as_map(self.document.root, (), "a project file")
         self.only_keys(root, (), "project section", SECTIONS)
@@ -63,7 +54,8 @@ class _Parser(DocumentValidator):
             self.error((), TemplateIssue("the project file is empty", "add a `stacks:` section"))
         entries = self.as_map(root.get("stacks"), ["stacks"], "stacks")
         stacks = {name: self._stack(name, data) for name, data in entries.items()}
-        return Project(file=self._file, stacks=self._in_order(stacks))
+        rules = parse_assertions(self, root.get("rules"), ("rules",))
+        return Project(file=self._file, stacks=self._in_order(stacks), rules=rules)
 
     def _stack(self, name: str, data: Value) -> ProjectStack:
         path = ("stacks", name)
@@ -157,34 +149,6 @@ class _Parser(DocumentValidator):
         )
         self.error(("stacks", cycle[0], "parameters_from", parameter), issue, key=True)
         return stacks
-
-    def _location(self, reference: str) -> str:
-        return self._file.resolve(os.path.expanduser(reference))
-
-    def _setting(self, fields: Mapping[str, Value], path: KeyPath, key: str) -> str | None:
-        return self._text(fields[key], (*path, key), key) if key in fields else None
-
-    def _text(self, value: Value, path: KeyPath, subject: str) -> str | None:
-        if isinstance(value, str) and value.strip():
-            return value
-        if value is None or isinstance(value, str):
-            issue = TemplateIssue(f"{subject} has no value", "give it one, or remove it")
-        else:
-            advice = "give one name" if isinstance(value, dict | list) else "put it in quotes"
-            issue = TemplateIssue(f"{subject} must be a string, not {kind_of(value)}", advice)
-        self.error(path, issue)
-        return None
-
-    def _texts(self, fields: Mapping[str, Value], path: KeyPath, key: str) -> list[str]:
-        items = fields.get(key)
-        if isinstance(items, list):
-            subject = f"an item of {key}"
-            texts = [self._text(item, (*path, key, n), subject) for n, item in enumerate(items)]
-            return [text or "" for text in texts]
-        if items is not None:
-            message = f"{key} must be a list, not {kind_of(items)}"
-            self.error((*path, key), TemplateIssue(message, "write [ITEM, ...]"))
-        return []
 
     def _patterns(self, fields: Mapping[str, Value], path: KeyPath, key: str) -> list[str]:
         patterns = enumerate(self._texts(fields, path, key))

@@ -1,9 +1,12 @@
 """A state and a sandbox, both in memory."""
 
-from collections.abc import Container
+from collections.abc import Collection, Container
 
+from stoker.cloud import Connection
+from stoker.engine.session import Session
 from stoker.model.rehearsal import Assumption
 from stoker.model.resource import GuestUrls
+from stoker.model.stack import Stack
 from stoker.operations.workspace import Workspace
 from stoker.sandbox import Sandbox
 
@@ -16,6 +19,14 @@ class RehearsalEnvironment(Workspace):
     def __init__(self, sandbox: Sandbox) -> None:
         super().__init__("sqlite://", sandbox=sandbox)
         self.guest_urls = GuestUrls(LISTENER, LISTENER)
+
+    def session(
+        self, stack: Stack, cloud: Connection, deleted_with: Collection[str] = ()
+    ) -> Session:
+        session = super().session(stack, cloud, deleted_with)
+        if self.declared_protections:
+            session.detail.project_protected = list(self.declared_protections)
+        return session
 
     async def reconnect(self) -> None:
         if self._connection:

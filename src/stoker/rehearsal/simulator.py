@@ -8,6 +8,8 @@ from dataclasses import replace
 from typing import Self
 
 from stoker.engine.inventory import Inventory
+from stoker.engine.plan.planner import PreparedPlan
+from stoker.engine.session import Session
 from stoker.model.clock import now
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.plan import Plan
@@ -18,7 +20,14 @@ from stoker.model.stack import Source
 from stoker.operations.down import prepare_down
 from stoker.operations.offline import STACK
 from stoker.operations.pending import Options
-from stoker.operations.up import PendingUp, plan, prepare_rollback, prepare_up
+from stoker.operations.up import (
+    PendingUp,
+    find_or_new_stack,
+    plan,
+    plan_up,
+    prepare_rollback,
+    prepare_up,
+)
 from stoker.rehearsal.assumptions import AssumingCatalogue
 from stoker.rehearsal.environment import RehearsalEnvironment
 from stoker.rehearsal.fake_guests import FakeGuests
@@ -57,6 +66,17 @@ class Simulator:
     async def plan(self, source: Source, options: Options = _ALL_INPUTS_GIVEN) -> Plan:
         await self._prepare_for(source)
         return await plan(self.workspace, self.stack, source, options)
+
+    async def session(self) -> Session:
+        """The stack as the state has it now."""
+        cloud = await self.workspace.connect()
+        return self.workspace.session(find_or_new_stack(self.workspace, cloud, self.stack), cloud)
+
+    async def prepare(self, source: Source) -> tuple[Session, PreparedPlan]:
+        """As `plan`, with all that the planner found."""
+        await self._prepare_for(source)
+        session = await self.session()
+        return session, await plan_up(self.workspace, session, source, _ALL_INPUTS_GIVEN)
 
     async def up(self, source: Source, options: Options = _ALL_INPUTS_GIVEN) -> RehearsedRun:
         await self._prepare_for(source)

@@ -154,7 +154,7 @@ def delete(app: ServiceApp, caller: Caller, ref: StackRef, *, abandon: bool = Fa
         message = f"Stack {stack.name} is protected. `stoker unprotect {stack.name}` lifts that."
         raise ApiError("StackProtected", message)
     if not abandon:
-        _refuse_if_used(app, caller, stack)
+        _check_deletion(app, caller, stack)
     _wait_for_other_runner(app, stack)
     _accept(app, caller, stack, detail, Action.DELETE, abandon=abandon)
 
@@ -270,11 +270,11 @@ def submit(app: ServiceApp, job: Job, payload: JobPayload | None = None) -> None
     app.dispatcher.dispatch(job.stack_id)
 
 
-def _refuse_if_used(app: ServiceApp, caller: Caller, stack: Stack) -> None:
+def _check_deletion(app: ServiceApp, caller: Caller, stack: Stack) -> None:
     """Checked early, because a stack whose delete has failed accepts no more updates."""
 
     async def check(cloud: Connection) -> None:
-        await stack_users.refuse_if_used(app, app.workspace(cloud).session(stack, cloud))
+        await stack_users.check_deletion(app, app.workspace(cloud).session(stack, cloud))
 
     try:
         app.with_cloud(acting_as(app, caller, stack), check)

@@ -169,6 +169,7 @@ class ServiceApp:
     def workspace(self, cloud: Connection) -> Workspace:
         workspace = Workspace(self.store, cloud=cloud)
         workspace.guest_urls = self._guest_urls(cloud)
+        workspace.rules = self.settings.rules
         workspace.names_other_projects = "admin" in cloud.roles
         return workspace
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from ipaddress import IPv4Network, IPv6Network
 
+from stoker.model.assertion import Assertion
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ServiceSettings:
@@ -16,6 +18,8 @@ class ServiceSettings:
     """The cloud's own roles that count as `reader`."""
     allowed_networks: tuple[IPv4Network | IPv6Network, ...] = ()
     """Addresses that templates may be fetched from, although they are not public."""
+    rules: tuple[Assertion, ...] = ()
+    """The assertions that every plan must meet."""
     max_body_bytes: int = 10 * 2**20
     max_stacks: int = 5000
     """Per project, as are the next three limits."""

@@ -1,4 +1,4 @@
-"""Keeps the service from deleting a stack that another stack uses."""
+"""Keeps the service from deleting a stack that another stack uses, or against a rule."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -15,9 +15,11 @@ def new_deletion(app: ServiceApp, session: Session, retain: Sequence[str] = ()) 
     return StackDeletion(session, SERVICE, retain, partial(_is_being_deleted, app))
 
 
-async def refuse_if_used(app: ServiceApp, session: Session) -> None:
+async def check_deletion(app: ServiceApp, session: Session) -> None:
     """Raises `UsedByAnotherStack` if a stack that is not being deleted uses this stack."""
-    await new_deletion(app, session).refuse_if_used()
+    deletion = new_deletion(app, session)
+    await deletion.refuse_if_against_rules()
+    await deletion.refuse_if_used()
 
 
 def _is_being_deleted(app: ServiceApp, stack_id: str) -> bool:

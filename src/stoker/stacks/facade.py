@@ -2,7 +2,7 @@
 
 import builtins
 import copy
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import TYPE_CHECKING, Any, Self
 
@@ -18,6 +18,7 @@ from stoker.model.reach import Answer
 from stoker.model.rehearsal import ChangeRehearsal, Rehearsal
 from stoker.model.stack import Event, Source
 from stoker.model.sweep import Selection, Sweep
+from stoker.model.template_test import TemplateTestResult
 from stoker.model.values import Value
 from stoker.operations import runner_messages, stack_info
 from stoker.operations.history.info import RevisionDiff, RevisionInfo
@@ -183,6 +184,15 @@ class Stacks:
         from stoker.rehearsal.live import rehearse_live
 
         return await rehearse_live(self._workspace, name, source, options)
+
+    def test(self, paths: Sequence[str] = (".",)) -> Iterator[TemplateTestResult]:
+        """Run the `*.test.yaml` files at or below these paths, and yield each file's result.
+
+        Like `rehearse`, this runs an event loop of its own.
+        """
+        from stoker.rehearsal.template_tests import run_tests
+
+        return run_tests(paths)
 
     def types(self) -> builtins.list[TypeInfo]:
         """Every resource type that this installation knows, by name."""

@@ -35,6 +35,7 @@ class ProjectStacks(Generic[S]):
             file if isinstance(file, Project) else load_project(file or require_project_file())
         )
         self.definition = project
+        workspace.rules = project.rules
         self._workspaces = ProjectWorkspaces(workspace, project)
         self._as_stacks = as_stacks
 

@@ -76,6 +76,7 @@ def _limit(name: str, help: str) -> Callable[[options.F], options.F]:
     multiple=True,
     help="Let this role read stacks, as `reader` does. May be repeated.",
 )
+@daemons.rules
 @_limit("max-body-bytes", "The largest request body.")
 @_limit("max-stacks", "The most stacks in one project.")
 @_limit("max-operations", "The most operations running at once in one project.")

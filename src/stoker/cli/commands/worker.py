@@ -28,6 +28,7 @@ from stoker.cli import daemons, options
     show_default=True,
     help="The most stacks to run at once.",
 )
+@daemons.rules
 @daemons.service_account
 def command(
     address: tuple[str, int],
@@ -55,6 +56,6 @@ def command(
 
     logs.to_stderr()
     daemons.tune_process()
-    settings = ServiceSettings(guest_url=guest_url)
+    settings = ServiceSettings(guest_url=guest_url, rules=given["rules"])
     with closing(ServiceApp(cloud=os_cloud, region=os_region_name, settings=settings)) as app:
         asyncio.run(run(app))

@@ -99,6 +99,7 @@ class Convergence(Traversal):
             edited = self._prepared.request.source != session.detail.last_good
             self.root.has_changes = edited or bool(session.timeline)
             await self.read_outputs(self.root)
+            await self._prepared.run_checks.after_outputs(self.root)
             session.detail.outputs = _merge_outputs(self.root, session.detail.outputs)
             if self._prepared.selected is None:
                 session.detail.last_good = self._prepared.request.source
@@ -110,8 +111,7 @@ class Convergence(Traversal):
         try:
             async with asyncio.timeout_at(node.scope.deadline):
                 await self.resolve(node)
-                decide = partial(self.decide, node, self._diff_options)
-                decision = await self._applier.apply(node, decide)
+                decision = await self._applier.apply(node, partial(self._decide_and_check, node))
         except TimeoutError:
             raise TimedOut(f"the nested stack {node.scope.path} timed out") from None
         except (TemplateError, Refused) as error:
@@ -123,12 +123,18 @@ class Convergence(Traversal):
             self.names.name_index[self._name_by_path[node.path]] = (node.path, node.reference)
         await self._complete(node, node.instance, was_created, changed=decision.verb is not None)
 
+    async def _decide_and_check(self, node: Node) -> Decision:
+        decision = await self.decide(node, self._diff_options)
+        await self._prepared.run_checks.before_write(node)
+        return decision
+
     async def enter(self, node: Node) -> None:
         session, applier = self.session, self._applier
         await self._pause_before(node)
         try:
             await self.resolve(node)
             scope = node.inner = self.expand(node)
+            await self._prepared.run_checks.before_write(node)
             current = session.inventory.current(node.path)
             if current and not current.is_scope:
                 self._guard.check_change(node, Decision(replaces=current))

@@ -26,6 +26,7 @@ from stoker.engine.plan.retention import Retention, check_retained_dependencies
 from stoker.engine.plan.settings import with_settings
 from stoker.engine.readings import Reading, read_all
 from stoker.engine.repairs import irreparable
+from stoker.engine.run_checks import RunChecks
 from stoker.engine.session import Session
 from stoker.engine.stored_order import StoredOrder
 from stoker.engine.tree import START, Key, Node
@@ -80,6 +81,7 @@ class PreparedPlan:
     dry_run: DryRun | None = None
     leaving: Sequence[Instance] = ()
     """The deleted and replaced instances whose objects the plan deletes."""
+    run_checks: RunChecks = field(default_factory=RunChecks)
 
 
 async def prepare_plan(session: Session, request: PlanRequest, *, new: bool) -> PreparedPlan:

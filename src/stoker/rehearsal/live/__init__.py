@@ -43,7 +43,7 @@ async def rehearse_live(
         message = "a run on this stack has not ended, so the copy may be out of date"
         advice = "if it is still in progress, rehearse again when it has ended"
         result.diagnostics.append(Diagnostic("warning", message, suggestion=advice))
-    copy, start = LiveCopy(name, project, state, workspace.guest_urls), now()
+    copy, start = LiveCopy(name, project, state, workspace.guest_urls, workspace.rules), now()
     await asyncio.to_thread(lambda: run_virtual(_run(copy, source, options, result), start=start))
     return result
 

@@ -1,8 +1,10 @@
 """A simulator whose sandbox and state start as a copy of a live project."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+from stoker.model.assertion import Assertion
 from stoker.model.clock import now
 from stoker.model.plan import Plan
 from stoker.model.rehearsal import Assumption
@@ -24,6 +26,7 @@ class LiveCopy:
     project: ProjectCopy
     state: StateCopy
     guest_urls: GuestUrls | None
+    rules: Sequence[Assertion]
 
 
 class CopySimulator(Simulator):
@@ -45,6 +48,7 @@ class CopySimulator(Simulator):
         # Whether there is a listener decides how guests signal, so the copy must agree.
         given = copy.guest_urls
         workspace.guest_urls = given and GuestUrls(LISTENER, LISTENER, given.temporary)
+        workspace.rules = copy.rules
         cloud = await workspace.connect()
         redactor = Redactor(state.all_instances, state.documents, project.endpoints, cloud)
         state.write(workspace.store, redactor)

@@ -1,6 +1,7 @@
 """The `yaql` function. The library has no time limit, so it runs in a separate process."""
 
 import functools
+from collections.abc import Callable
 from pathlib import Path
 
 from stoker.model.values import Value, is_known
@@ -27,8 +28,22 @@ def yaql(arguments: Value, limits: Limits) -> Value:
     expression, data = text(given["expression"], "the expression"), given.get("data", {})
     # With no data yet, the expression is only parsed.
     request = yaql_worker.encode([expression, data] if is_known(data) else [expression])
-    bounds = (limits.yaql_seconds, limits.yaql_bytes, limits.values, limits.text_bytes)
-    line = (_ask_cached if len(request) < _LONGEST_CACHED_REQUEST else _worker.ask)(request, bounds)
+    ask = _ask_cached if len(request) < _LONGEST_CACHED_REQUEST else _worker.ask
+    result = ask_within_limits(ask, request, limits)
+    wholly_known(data)
+    return result
+
+
+def check_syntax(expression: str) -> None:
+    """Raises `TemplateIssue` if the expression cannot be parsed."""
+    ask_within_limits(_ask_cached, yaql_worker.encode([expression]), Limits.current())
+
+
+def ask_within_limits(
+    ask: Callable[[str, tuple[int, ...]], bytes], request: str, limits: Limits
+) -> Value:
+    """Send a request to a script that runs `yaql_worker.serve`. Raises `TemplateIssue`."""
+    line = ask(request, (limits.yaql_seconds, limits.yaql_bytes, limits.values, limits.text_bytes))
     if not line:
         raise limits.exceeded("yaql_seconds", "the expression ran for more than {} s")
     outcome, result = yaql_worker.decode(line)
@@ -40,5 +55,4 @@ def yaql(arguments: Value, limits: Limits) -> Value:
         raise TemplateIssue("the expression failed", "check it against its data", detail=result)
     if outcome != "value":
         raise limits.exceeded(outcome, f"the expression needs more than {{}} {result}")
-    wholly_known(data)
     return result

@@ -10,6 +10,7 @@ import json
 import resource
 import signal
 import sys
+from collections.abc import Callable
 from typing import Any
 
 
@@ -32,28 +33,40 @@ def _with_pairs(value: object) -> object:
     return value
 
 
-def serve(seconds: int, memory: int, values: int, text: int) -> None:
-    import yaql  # Must follow collections.abc, which yaql uses without importing.
+class Interpreter:
+    def __init__(self, seconds: int, values: int, text: int) -> None:
+        import yaql  # Must follow collections.abc, which yaql uses without importing.
+
+        options = {"yaql.limitIterators": values, "yaql.memoryQuota": text}
+        self.parse = functools.lru_cache(maxsize=1024)(yaql.YaqlFactory().create(options))
+        self.context = yaql.create_context()
+        self._seconds = seconds
+
+    def restart_timer(self) -> None:
+        signal.setitimer(signal.ITIMER_PROF, self._seconds)
+
+
+def _evaluate(interpreter: Interpreter, expression: str, *data: Any) -> Any:
+    """Without data, the expression is only parsed."""
+    statement = interpreter.parse(expression)
+    if not data:
+        return None
+    return statement.evaluate({"data": data[0]}, interpreter.context.create_child_context())
+
+
+def serve(answer: Callable[..., Any], seconds: int, memory: int, values: int, text: int) -> None:
+    """Call `answer` with an interpreter and the items of each request."""
+    interpreter = Interpreter(seconds, values, text)
     from yaql.language import exceptions
 
-    engine = yaql.YaqlFactory().create({"yaql.limitIterators": values, "yaql.memoryQuota": text})
-    parse = functools.lru_cache(maxsize=1024)(engine)
-    context = yaql.create_context()
     with contextlib.suppress(ValueError, OSError):  # The limit is already lower, or unsupported.
         resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
-
-    def answer(expression: str, *data: Any) -> str:
-        result = None
-        statement = parse(expression)
-        if data:
-            result = statement.evaluate({"data": data[0]}, context.create_child_context())
-        reply = encode(["value", result])
-        return reply if len(reply) <= text else json.dumps(["text_bytes", "characters"])
-
     for line in sys.stdin:
-        signal.setitimer(signal.ITIMER_PROF, seconds)
+        interpreter.restart_timer()
         try:
-            reply = answer(*decode(line))
+            reply = encode(["value", answer(interpreter, *decode(line))])
+            if len(reply) > text:
+                reply = json.dumps(["text_bytes", "characters"])
         except exceptions.YaqlParsingException as error:
             reply = json.dumps(["syntax", str(error)[:200]])
         except exceptions.CollectionTooLargeException:
@@ -69,4 +82,4 @@ def serve(seconds: int, memory: int, values: int, text: int) -> None:
 
 
 if __name__ == "__main__":
-    serve(*map(int, sys.argv[1:]))
+    serve(_evaluate, *map(int, sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""Assertions in yaql about a stack and its plan, for `stoker test` and for rules."""

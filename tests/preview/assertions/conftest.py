@@ -1,0 +1,3 @@
+from tests.cli.conftest import cloud, stoker
+
+__all__ = ["cloud", "stoker"]
