@@ -35,6 +35,8 @@ _NUMBERED = frozenset({"segmentation_id", "provider:segmentation_id"})
 """Fields for which the cloud takes the next free number, unless the template gives one."""
 _SAME_AS_UNSET = [("default_quota", 0), ("readonly", "False"), ("readonly", False)]
 """Fields that the cloud cannot unset, each with the value that it treats as unset."""
+_TLS_SETTINGS = frozenset({"tls_ciphers", "tls_versions", "alpn_protocols"})
+"""A pool keeps these when its TLS is turned off. They then have no effect."""
 _RANGES = frozenset({"allocation_pools", "gateway_ip", "cidr", "prefixes"})
 """Fields with addresses that follow from the template, although the template may omit them."""
 _ORDERED = frozenset({"dns_nameservers", "firewall_rules", "port_pair_groups", "command"})
@@ -62,6 +64,8 @@ def snapshot(objects, ids, template, ignored=()):
 
     def clean(value, field="", is_range=False):
         if isinstance(value, dict):
+            if value.get("tls_enabled") is False:
+                value = {key: each for key, each in value.items() if key not in _TLS_SETTINGS}
             return {
                 masked(key, True): clean(each, key, is_range or key in _RANGES)
                 for key, each in value.items()

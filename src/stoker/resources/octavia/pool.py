@@ -18,6 +18,13 @@ from stoker.resources.shared_entries import merged_list, removable
 HTTP_CHECK = {"http_method": "GET", "url_path": "/", "expected_codes": "200"}
 """The fields that only an HTTP or HTTPS monitor may have, with their defaults."""
 
+_TLS_SETTINGS = {
+    "tls_ciphers": None,
+    "tls_versions": None,
+    "alpn_protocols": ["h2", "http/1.1", "http/1.0"],
+}
+"""A null asks for the cloud's default. That fails for ALPN, so its value is Octavia's stock one."""
+
 
 def check_persistence(persistence: Value, name: str) -> Iterator[PropertyIssue]:
     if isinstance(persistence, dict) and is_known(persistence):
@@ -68,6 +75,14 @@ class Pool(Part):
 
     def encode(self, name: str, value: Value) -> Json:
         return super().encode(name, (value or None) if name == "session_persistence" else value)
+
+    async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
+        """Octavia fills in the TLS settings only when it creates a pool."""
+        body = await super().update_body(ctx, changed)
+        pool = await self.current(ctx) if body.get("tls_enabled") else {}
+        return body | {
+            name: value for name, value in _TLS_SETTINGS.items() if name in pool and not pool[name]
+        }
 
     async def observe(self, ctx: Context) -> Properties:
         live = await super().observe(ctx)

@@ -9,6 +9,19 @@ from stoker.sandbox.octavia.listeners import check_pairing
 from stoker.sandbox.octavia.tree import COMMON, Part, find, ids, neutron_object, remove
 
 _HTTP_DEFAULTS = {"http_method": "GET", "url_path": "/", "expected_codes": "200"}
+_TLS_DEFAULTS = {
+    "tls_ciphers": "TLS_AES_128_GCM_SHA256:TLS_AES_256_GCM_SHA384",
+    "tls_versions": ["TLSv1.2", "TLSv1.3"],
+    "alpn_protocols": ["h2", "http/1.1", "http/1.0"],
+}
+
+
+def _fill_in_tls_settings(row: Json, given: Json, *, is_new: bool) -> None:
+    """An update gets a default only by giving a null, and never gets one for ALPN."""
+    for name, default in _TLS_DEFAULTS.items():
+        applies = row["tls_enabled"] if is_new else name != "alpn_protocols"
+        if applies and name in given and given[name] is None:
+            row[name] = default
 
 
 class Pool(Part):
@@ -28,6 +41,9 @@ class Pool(Part):
         ),
         "session_persistence": api.mapping(),
         "tls_enabled": api.flag(False),
+        "tls_ciphers": api.document(),
+        "tls_versions": api.strings(),
+        "alpn_protocols": api.strings(),
     }
 
     def balancer_of(self, request: Request, values: Json) -> str:
@@ -38,6 +54,7 @@ class Pool(Part):
         return str(find(request, "listener", values["listener_id"])["loadbalancer_id"])
 
     def check(self, request: Request, row: Json, given: Json) -> None:
+        _fill_in_tls_settings(row, given, is_new=request.method == "POST")
         if persistence := given.get("session_persistence"):
             kind, cookie = persistence.get("type"), persistence.get("cookie_name")
             if kind not in ("SOURCE_IP", "HTTP_COOKIE", "APP_COOKIE"):
