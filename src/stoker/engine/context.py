@@ -39,6 +39,7 @@ class InstanceContext:
         self.repairs: Set[str] = frozenset()
         self.resolving_conflict = False
         self.deleted_first: Set[str] = frozenset()
+        self.planned_peers: Peers = session.inventory
         self.unanswered_writes = 0
 
     @property

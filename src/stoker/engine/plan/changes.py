@@ -49,7 +49,10 @@ def describe(
         change.because_of = sorted({_resource_of(source, node) for source in sources} - {""})
     if yields_to and yields_to != node.path:
         change.because_of = sorted({*change.because_of, yields_to})
-        change.note = change.note or f"it conflicts with {yields_to}, so it changes temporarily"
+        effect = (
+            "its old object is deleted first" if decision.replaces else "it changes temporarily"
+        )
+        change.note = change.note or f"it conflicts with {yields_to}, so {effect}"
     if decision.replaces and change.action == "replace":
         _describe_replacement(change, node, decision.replaces, moves, yields_to)
         _describe_loss(change, decision.replaces, inventory, retention)
@@ -128,7 +131,7 @@ def _describe_replacement(
         changed.forces_replacement and is_known((node.properties or {}).get(changed.name))
         for changed in change.properties
     )
-    if deleted_first or change.collateral:
+    if deleted_first or yields_to is not None:
         change.replacement = "delete-first"
     else:
         change.replacement = "hand-over" if moves else "create-first"

@@ -92,10 +92,13 @@ async def live_blockers(session: Session, instance: Instance) -> list[Blocker]:
 
 async def lasting_blockers(session: Session, instance: Instance) -> list[Blocker]:
     """The live blockers that are not the stack's own objects."""
-    blockers = await live_blockers(session, instance)
-    return [
-        blocker for blocker in blockers if not _is_deleted_too(session.inventory, instance, blocker)
-    ]
+    return foreign_among(session.inventory, instance, await live_blockers(session, instance))
+
+
+def foreign_among(
+    inventory: Inventory, blocked: Instance, blockers: Sequence[Blocker]
+) -> list[Blocker]:
+    return [blocker for blocker in blockers if not _is_deleted_too(inventory, blocked, blocker)]
 
 
 def _is_deleted_too(inventory: Inventory, blocked: Instance, blocker: Blocker) -> bool:

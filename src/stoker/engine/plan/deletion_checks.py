@@ -4,8 +4,9 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from stoker.engine.plan.delete_blockers import lasting_blockers, may_hide_ports
+from stoker.engine.plan.delete_blockers import foreign_among, live_blockers, may_hide_ports
 from stoker.engine.plan.other_stacks import find_uses, uses_among
+from stoker.engine.plan.unaffected import Unaffected
 from stoker.engine.session import Session
 from stoker.engine.work import explain
 from stoker.model.diagnostics import Diagnostic
@@ -15,7 +16,10 @@ from stoker.model.usage import Use, users_in
 
 
 async def check_deletions(
-    session: Session, to_delete: Sequence[Instance], replaced: Sequence[Instance]
+    session: Session,
+    to_delete: Sequence[Instance],
+    replaced: Sequence[Instance],
+    unaffected: Unaffected,
 ) -> list[Diagnostic]:
     """`to_delete` has every instance whose object would be deleted, including the `replaced`."""
     inventory, replaced_uids = session.inventory, {instance.uid for instance in replaced}
@@ -36,13 +40,17 @@ async def check_deletions(
         path = instance.path
         outcome = f"it would be {'replaced' if instance.uid in replaced_uids else 'deleted'}"
         try:
-            blockers = [] if path in uses else await lasting_blockers(session, instance)
+            live = [] if path in uses else await live_blockers(session, instance)
         except CloudError as error:
             message = f"its blockers are not known: {explain(session, error)}"
             return Diagnostic("warning", message, resource=path)
+        blockers = foreign_among(inventory, instance, live)
         if found := uses.get(path) or uses_among(session, path, blockers):
             hint = "Change or delete that stack first, or apply `deletion_policy: Retain` first."
             return _refusal(f"{outcome}, but is used by {users_in(found)}", hint, path)
+        if holders := unaffected.holders(instance, live):
+            hint = f"Keep {path}, or change or remove {holders[0]} in the same update."
+            return _refusal(f"{outcome}, but is still used by {', '.join(holders)}", hint, path)
         if not blockers or may_have_orphans:
             return None
         if any(may_hide_ports(maker, instance) for maker in port_makers):

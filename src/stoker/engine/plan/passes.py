@@ -21,6 +21,7 @@ from stoker.engine.session import Session
 from stoker.engine.tree import START, Key
 from stoker.model.errors import NotFound, Refused
 from stoker.model.instance import Instance
+from stoker.model.resource import Harm
 from stoker.model.stack import Source
 
 _MAX_PASSES = 20
@@ -67,6 +68,7 @@ class DryRunPasses:
             ):
                 continue
             if not (stale := self._stale_members() - diff_options.stale_members):
+                self._add_harms_of_hand_overs()
                 return
             diff_options.stale_members |= stale
         raise Refused(
@@ -183,6 +185,16 @@ class DryRunPasses:
                     yielded[uid] |= move.changed
                     newly_affected = True
         return newly_affected
+
+    def _add_harms_of_hand_overs(self) -> None:
+        """A resource that returns to its own properties still loses an address on the way."""
+        for move in (move for moves in self.moves.values() for move in moves):
+            decision = self.dry_run.decisions.get(move.instance.path)
+            if decision and decision.instance is move.instance and move.properties is not None:
+                type = self._inventory.type_of(move.instance)
+                harms = type.impact(move.before, move.properties, move.changed).harms
+                harms = {*decision.impact.harms, *(harms - {Harm.DATA_LOSS})}
+                decision.impact = replace(decision.impact, harms=harms)
 
     def _stored_name_index(self) -> NameIndex:
         """The name index from the state. It is already right if no name has changed."""

@@ -24,6 +24,7 @@ from stoker.engine.plan.refresh import add_drift
 from stoker.engine.plan.renames import likely_renames
 from stoker.engine.plan.retention import Retention, check_retained_dependencies
 from stoker.engine.plan.settings import with_settings
+from stoker.engine.plan.unaffected import Unaffected
 from stoker.engine.readings import Reading, read_all
 from stoker.engine.repairs import irreparable
 from stoker.engine.run_checks import RunChecks
@@ -143,7 +144,7 @@ class _Planner:
         if not any(diagnostic.severity == "error" for diagnostic in diagnostics):
             diagnostics += await self._preflight(plan)
             diagnostics += await check_deletions(
-                self.session, retention.to_delete, retention.replaced
+                self.session, retention.to_delete, retention.replaced, Unaffected(dry_run, leaving)
             )
             diagnostics += await collateral_losses(
                 self.session, retention.to_delete, retention.backed_up, self._deleted_first(plan)
@@ -277,7 +278,7 @@ class _Planner:
             (dry_run.nodes[p], dry_run.decisions[p]) for p in paths if p in dry_run.decisions
         ]
         early = {*self._deleted_first(plan), *self._deleted_between_batches(changing)}
-        diagnostics = await preflight(self.session, changing, early)
+        diagnostics = await preflight(self.session, changing, early, dry_run.peers)
         return [*diagnostics, *check_readers(dry_run, (node for node, _ in changing))]
 
     def _deleted_first(self, plan: Plan) -> dict[Instance, str]:

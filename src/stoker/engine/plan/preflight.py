@@ -12,19 +12,25 @@ from stoker.engine.session import Session
 from stoker.engine.tree import Node
 from stoker.model.diagnostics import Diagnostic, PropertyIssue
 from stoker.model.errors import Forbidden, Invalid, NotFound
+from stoker.model.facts import Peers
 from stoker.model.instance import Instance
 from stoker.model.resource import ResourceType
 
 
 async def preflight(
-    session: Session, changing: Sequence[tuple[Node, Decision]], deleted_first: Set[Instance]
+    session: Session,
+    changing: Sequence[tuple[Node, Decision]],
+    deleted_first: Set[Instance],
+    planned: Peers,
 ) -> list[Diagnostic]:
     if refusals := [refusal for node, _ in changing if (refusal := _unavailable(session, node))]:
         return refusals
     needed: Counter[Quota] = Counter()
     with_checks = [pair for pair in changing if _has_checks(pair[0].type)]
     gone = {instance.physical_id for instance in deleted_first if instance.physical_id}
-    checked = await asyncio.gather(*(_check(session, *pair, needed, gone) for pair in with_checks))
+    checked = await asyncio.gather(
+        *(_check(session, *pair, needed, gone, planned) for pair in with_checks)
+    )
     for instance in deleted_first:
         needed.subtract(await _quota_usage(InstanceContext(session, instance)))
     return [issue for issues in checked for issue in issues] + await check_quotas(session, +needed)
@@ -54,13 +60,14 @@ async def _check(
     decision: Decision,
     needed: Counter[Quota],
     deleted_first: Set[str],
+    planned: Peers,
 ) -> list[Diagnostic]:
     assert node.resolved and node.properties is not None
     if node.resolved.external_id is not None:
         return []
     kept = decision.instance
     ctx = planned_context(session, node, decision)
-    ctx.deleted_first = deleted_first
+    ctx.deleted_first, ctx.planned_peers = deleted_first, planned
     needed.update(await _quota_usage(ctx))
     if kept and kept.physical_id:
         existing = InstanceContext(session, kept)

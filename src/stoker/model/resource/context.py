@@ -53,6 +53,8 @@ class Context(Protocol):
     """In `delete`, whether another resource is waiting to take over this resource's claims."""
     deleted_first: Set[str]
     """In `preflight`, the physical IDs of the resources that the plan deletes early."""
+    planned_peers: Peers
+    """In `preflight`, the resources as the template has them. Otherwise `peers`."""
 
     @property
     def possible_properties(self) -> Sequence[Properties]:

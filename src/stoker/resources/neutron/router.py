@@ -104,14 +104,21 @@ class Router(RouterBase):
     async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
         issues, network = list(await super().preflight(ctx)), _external(ctx.before)
         wanted = _external(ctx.properties)
-        # A gateway that leaves the properties may be going to a RouterGateway, and then stays.
-        if not (ctx.physical_id and network and isinstance(wanted, str) and wanted != network):
+        router, planned = ctx.physical_id, ctx.planned_peers
+        if not (router and network) or wanted == network or isinstance(wanted, Unknown):
             return issues
-        bound = await api.having(ctx.cloud, api.FLOATING_IPS, router_id=ctx.physical_id)
+        if not wanted and planned.having("OS::Neutron::RouterGateway", "router_id", router):
+            return issues
+        bound = await api.having(ctx.cloud, api.FLOATING_IPS, router_id=router)
+        outcome = f"its gateway would {'move' if wanted else 'be removed'}"
         if foreign := routing.foreign_floating_ips(ctx, bound):
             blocked = Blocked(foreign)
-            message = f"its gateway would move, but is {blocked.message}"
+            message = f"{outcome}, but is {blocked.message}"
             issues.append(PropertyIssue(message, GATEWAY, blocked.hint))
+        if not wanted and (paths := [path for ip in bound if (path := _still_bound(ctx, ip))]):
+            message = f"{outcome}, but is still used by {', '.join(sorted(paths))}"
+            advice = "keep the gateway, or unbind the floating IPs in the same update"
+            issues.append(PropertyIssue(message, GATEWAY, advice))
         return issues
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
@@ -150,6 +157,17 @@ def _external(properties: Properties) -> Value:
     if isinstance(gateway, dict):
         return gateway.get("network") or gateway.get("network_id")
     return gateway if isinstance(gateway, Unknown) else None
+
+
+def _still_bound(ctx: Context, floating_ip: Json) -> str | None:
+    """The floating IP's path, if the template keeps it on its port, behind this router."""
+    planned, id, port = ctx.planned_peers, floating_ip["id"], floating_ip["port_id"]
+    if not (own := planned.get(id)):
+        return None
+    stays = routing.is_wanted(planned, id, routing.port_of(floating_ip))
+    subnets = set(_subnet_ids({"subnet": None, "port": port}, planned))
+    behind = subnets and subnets <= set(subnets_on(str(ctx.physical_id), planned))
+    return own.path if stays and behind else None
 
 
 def _gateway_needs(network: Value) -> Iterator[Need]:

@@ -100,14 +100,25 @@ async def forwardings(cloud: Cloud, address: Json) -> list[Json]:
     return []
 
 
+def port_of(floating_ip: Json) -> Json:
+    """The `id` and `device_id` of the port that a floating IP is bound to."""
+    device = (floating_ip.get("port_details") or {}).get("device_id")
+    return {"id": floating_ip["port_id"] or "", "device_id": device or ""}
+
+
 def floating_ip_blockers(ctx: Context, bound: Iterable[Json]) -> list[Blocker]:
-    """Skips floating IPs on the stack's ports and servers, because deleting those unbinds them."""
-    return [
-        blockers.bound_floating_ip(floating_ip)
-        for floating_ip in bound
-        if not ctx.peer(floating_ip["port_id"] or "")
-        and not ctx.peer((floating_ip.get("port_details") or {}).get("device_id") or "")
-    ]
+    """Skips floating IPs on the stack's ports and servers, because deleting those unbinds them.
+
+    The stack's own bindings do count, because they are removed first or else stay.
+    """
+
+    def blocks(floating_ip: Json) -> bool:
+        port = port_of(floating_ip)
+        if not (ctx.peer(port["id"]) or ctx.peer(port["device_id"])):
+            return True
+        return bool(ctx.peer(floating_ip["id"])) and is_wanted(ctx.peers, floating_ip["id"], port)
+
+    return [blockers.bound_floating_ip(floating_ip) for floating_ip in filter(blocks, bound)]
 
 
 def foreign_floating_ips(ctx: Context, bound: Iterable[Json]) -> list[Blocker]:
@@ -137,7 +148,7 @@ async def restore_bindings(ctx: Context, router_data: Json, network: str) -> Non
         if not found or found["port_id"] or found["floating_network_id"] != network:
             continue
         port = await ctx.cloud.get(api.PORTS, port_id)
-        if not (port and _is_wanted(ctx.peers, id, port)):
+        if not (port and is_wanted(ctx.peers, id, port)):
             continue
         free = await port_operations.free_addresses(ctx.cloud, port)
         # The port's address may have changed while the floating IP was unbound.
@@ -146,7 +157,7 @@ async def restore_bindings(ctx: Context, router_data: Json, network: str) -> Non
             await port_operations.bind(ctx.cloud, id, port_id, free[0] if has_moved else address)
 
 
-def _is_wanted(peers: Peers, floating_ip: str, port: Json) -> bool:
+def is_wanted(peers: Peers, floating_ip: str, port: Json) -> bool:
     """Whether any resource joins this floating IP to the port, or to the port's server."""
     holders = {port["id"], port["device_id"]} - {""}
     binders = [peers.get(floating_ip)]

@@ -38,9 +38,10 @@ class Trunk(NeutronType):
         for entry in ordering.entries(properties["sub_ports"]):
             if entry.get("port"):
                 yield ordering.port_claim(entry["port"])
+                yield Claim("trunk", entry["port"])  # A subport cannot be a parent too.
 
     def give_up(self, properties: Properties, claim: Claim) -> Properties | None:
-        if claim.kind == "trunk":
+        if claim.within == properties["port"]:
             return None
         kept = [subport for subport in properties["sub_ports"] if subport["port"] != claim.within]
         return properties | {"sub_ports": kept}
