@@ -44,11 +44,11 @@ def gather_onto(
         for name, value in earlier.parameters.items()
         if name in declared and value is not None
     }
-    given = {name: value for name, value in in_files.items() if name in replaced} | {**parameters}
+    values = {name: value for name, value in in_files.items() if name in replaced} | {**parameters}
     # A value that replaces a secret is secret too, whether or not the template hides it.
     secrets = {
         name: Secret(value)
-        for name, value in given.items()
+        for name, value in values.items()
         if value is not None and name in declared and has_secret(earlier.parameters.get(name))
     }
     kept_names = inherited.keys() - replaced - parameters.keys()
