@@ -120,6 +120,8 @@ def test_a_move_means_nothing_to_a_new_stack_or_a_reused_name(stoker):
 def test_a_misspelt_new_path_does_not_delete_the_resource(stoker):
     app({"db": NET})
     stoker(f"up app {YES}")
+    app({"database": NET})
+    assert "add `db: database` under `moved`" in stoker("plan app --sandbox").stdout
     app({"database": NET}, moved={"db": "databse"})
     assert 'did you mean "database"' in stoker(f"up app {YES}", status=1).stderr
 

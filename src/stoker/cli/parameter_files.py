@@ -26,6 +26,7 @@ def _read(name: str, file: str, template: str) -> str:
     """The `openstack` client looks beside the template, but a shell completes from here."""
     from stoker.operations.sources import read_parameter_file
 
+    file = os.path.expanduser(file)
     beside = os.path.join(os.path.dirname(template), file)
     if not os.path.exists(beside):
         return read_parameter_file(name, file)

@@ -111,6 +111,8 @@ class Plan:
     """For each output whose value changes, the names of the stacks that read it."""
     moves: list[tuple[str, str]] = field(default_factory=list)
     """The old and new paths of the resources that the project file renames."""
+    from_project: bool = False
+    """The inputs came from a project file."""
     exposure: list[str] = field(default_factory=list)
     """The change in who can reach what, such as "opens tcp/22 on web to 0.0.0.0/0"."""
 

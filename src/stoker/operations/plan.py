@@ -34,6 +34,7 @@ async def make_plan(session: Session, request: PlanRequest, policy: Policy) -> P
             await enforce_rules(session, prepared)
     prepared.plan.moves, prepared.plan.readers = moves, readers_of_changes(session, prepared.plan)
     prepared.plan.diagnostics += warnings
+    prepared.plan.from_project = request.source.project is not None
     return prepared
 
 

@@ -154,6 +154,8 @@ def _properties(change: Change) -> Iterator[Line]:
 def _summary(plan: Plan) -> Iterator[Line]:
     for old, new in plan.renames:
         command = shell_command("stoker state move", plan.stack, old, new)
+        if plan.from_project:
+            command = f"add `{old}: {new}` under `moved` in stoker.yaml"
         yield [f"{old} → {new} looks like a rename. To keep the object: ", (command, "active")]
     counts = Counter(
         "retain" if _action_label(change) == "retain" else change.action for change in plan.changes
