@@ -7,6 +7,7 @@ update gives one port a name. The project is first one stack, and then belongs t
 """
 
 import argparse
+import gc
 import time
 from contextlib import closing
 
@@ -62,6 +63,7 @@ def measure(world, label, template):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--servers", type=int, default=500)
+    gc.set_threshold(400_000, 5, 5)  # As the command line does.
     made = resources(parser.parse_args().servers)
     named = {"port0": resource("OS::Neutron::Port", network="private", name="first")}
     with closing(World()) as world:

@@ -24,12 +24,18 @@ def summary(plan):
     return changes, {drift.resource: drift.state for drift in plan.drift}
 
 
+async def _plan_and_apply(world, template):
+    options = Options(reset_inputs=True)
+    async with world.stacks.prepare_up(world.name, source_of(template), options) as pending:
+        return pending.plan, await pending.apply(allow_data_loss=True)
+
+
 def compare(world, template, earlier=None):
     """Returns the rehearsal and its verdict. With `earlier`, the way back is compared too."""
     rehearsal = rehearse(world, template)
     rehearsed = rehearsal.change
     try:
-        plan, outcome = world.plan(template), world.try_up(template, allow_data_loss=True)
+        plan, outcome = world.run(_plan_and_apply(world, template))
     except StokerError as error:
         assert rehearsed is None or rehearsal.not_rehearsed, error
         return rehearsal, "refused"

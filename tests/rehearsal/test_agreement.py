@@ -9,7 +9,7 @@ from stoker.stacks import Stacks
 from tests.rehearsal.comparing import compare
 from tests.rehearsal.updates import UPDATES, Stranger
 from tests.support.projects import own_project
-from tests.support.world import World, unique_name
+from tests.support.world import World
 
 QUICK = ("held address", "port removed")
 QUICK_OFFLINE = (*QUICK, "replaced server", "full pool", "volume quota", "server with a signal URL")
@@ -24,7 +24,7 @@ def check(world, cloud, update):
     def send(service, method, path, body):
         return world.run(cloud.request(service, method, path, json=body)).json
 
-    world.up(update.before)
+    world.up(update.before, allow_data_loss=True, repair=True)
     stranger = Stranger(send, world.ids())
     try:
         if update.stranger:
@@ -46,19 +46,17 @@ def test_on_the_sandbox(world, name):
 
 
 @pytest.fixture(scope="module")
-def lab_project(lab_clouds):
-    with own_project(lab_clouds) as project:
-        yield project
+def lab_stack(lab_clouds):
+    """The updates share one stack, because most of their time would go on its network."""
+    with own_project(lab_clouds) as project, closing(World(cloud=project.cloud)) as world:
+        cloud = world.run(connect(project.cloud))
+        yield world, cloud
+        world.run(cloud.close())
+        world.down()
 
 
 @pytest.mark.lab
-@pytest.mark.timeout(600)
+@pytest.mark.timeout(900)
 @updates(QUICK)
-def test_on_the_lab(lab_project, name):
-    with closing(World(cloud=lab_project.cloud, name=unique_name())) as world:
-        cloud = world.run(connect(lab_project.cloud))
-        try:
-            check(world, cloud, UPDATES[name])
-        finally:
-            world.run(cloud.close())
-            world.down()
+def test_on_the_lab(lab_stack, name):
+    check(*lab_stack, UPDATES[name])

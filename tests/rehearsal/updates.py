@@ -136,7 +136,7 @@ def add_subnet(stranger):
 
 def add_listener(stranger):
     fields = {"loadbalancer_id": stranger.ids["lb"], "protocol": "TCP", "protocol_port": 443}
-    stranger.send("load-balancer", "POST", "/lbaas/listeners", {"listener": fields})
+    stranger.create("load-balancer", "/lbaas/listeners", "listener", **fields)
 
 
 def take_mac(stranger):

@@ -1,4 +1,4 @@
-"""`rehearse`: up and down in a throwaway sandbox, on the virtual clock.
+"""`rehearse -t`: up and down in a throwaway sandbox, on the virtual clock.
 
 A scan of the template finds the names that the template creates. Each trial then gets a new
 simulator, in which any other named object is created when it is first looked up.
