@@ -1,6 +1,7 @@
 """The metadata that a server's agent polls. It is built on each read, as any stack can deploy."""
 
 import json
+from collections.abc import Sequence
 
 from stoker.guests import deployments, urls
 from stoker.guests.swift import GuestContainer
@@ -29,9 +30,22 @@ def document(documents: DocumentStore, server_id: str) -> dict[str, Value] | Non
 
 def listener_polled(documents: DocumentStore, server_id: str) -> str | None:
     """The URL of the listener that a server's agent polls. None if it polls Swift, or nothing."""
+    return polled_url(documents, server_id, ["cfn"])
+
+
+def polled_url(
+    documents: DocumentStore, server_id: str, collectors: Sequence[str] = ("cfn", "request")
+) -> str | None:
+    """The URL, without its secret, that a server's agent polls with one of these collectors."""
     server = documents.get(KIND, server_id)
     settings = server.body["metadata"]["os-collect-config"] if server else {}
-    return settings["cfn"]["metadata_url"] if "cfn" in settings.get("collectors", ()) else None
+    in_use = (name for name in collectors if name in settings.get("collectors", ()))
+    return next((urls.without_secret(settings[name]["metadata_url"]) for name in in_use), None)
+
+
+def is_outside_nova(documents: DocumentStore, server_id: str) -> bool:
+    server = documents.get(KIND, server_id)
+    return server is not None and not server.body["in_nova"]
 
 
 def polling_issue(ctx: Context, server_id: str) -> PropertyIssue | None:

@@ -127,7 +127,7 @@ def without_secret(url: str) -> str:
 
 def why_unreachable(cloud: Cloud, url: str) -> str | None:
     parts = urlsplit(url)
-    if _is_loopback(parts.hostname or ""):
+    if is_loopback(parts.hostname or ""):
         return "a loopback address, which a server cannot reach"
     for service in ("orchestration", "cloudformation", SWIFT):
         public, internal = (
@@ -139,7 +139,7 @@ def why_unreachable(cloud: Cloud, url: str) -> str | None:
     return None
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         address = ipaddress.ip_address(host)
     except ValueError:

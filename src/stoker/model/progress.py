@@ -1,5 +1,6 @@
 """How a run reports its progress and its outcome to the caller."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from stoker.model.diagnostics import Diagnostic
@@ -24,6 +25,30 @@ class Observer:
 
 
 @dataclass(frozen=True, slots=True)
+class ServerReport:
+    """The facts about a server whose guest failed, or did not answer."""
+
+    id: str
+    resource: str = ""
+    """Its path, or "" if the server is not in this stack."""
+    name: str = ""
+    findings: Sequence[str] = ()
+    """Sentences about its status, its route out and its security groups."""
+    console: Sequence[str] = ()
+    """The relevant last lines of its console log, with secrets masked."""
+
+    @property
+    def title(self) -> str:
+        first, *others = dict.fromkeys(filter(None, (self.resource, self.name, self.id)))
+        return f"Server {first} ({', '.join(others)})" if others else f"Server {first}"
+
+    @property
+    def summary(self) -> str:
+        """Everything but the console log, which not every reader of a stack may see."""
+        return " ".join([f"{self.title}.", *self.findings])
+
+
+@dataclass(frozen=True, slots=True)
 class Failure:
     resource: str
     message: str
@@ -32,6 +57,8 @@ class Failure:
     error: str = ""
     """The name of the error's class."""
     blockers: tuple[Blocker, ...] = ()
+    servers: tuple[ServerReport, ...] = ()
+    """For a wait condition or a deployment, the servers that it waited for."""
 
 
 @dataclass(slots=True)

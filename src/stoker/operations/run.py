@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from stoker.cloud import Connection
-from stoker.engine.apply.operation import FailureLog, note_interruption, run_operation
+from stoker.engine.apply.operation import TIMED_OUT, FailureLog, note_interruption, run_operation
+from stoker.engine.controls import Stopped
 from stoker.engine.identity import new_id
 from stoker.engine.inventory import Inventory
 from stoker.engine.session import Session
@@ -81,7 +82,12 @@ async def run(
         # The tombstones are now stored under this stack, so their old stack can drop them.
         for entry in predecessors:
             writer.commit(entry)
-        await with_mark(session, action, work, failure_log)
+        try:
+            await with_mark(session, action, work, failure_log)
+        except Stopped:
+            await _explain_failures(session, failure_log)
+            raise
+        await _explain_failures(session, failure_log)
 
     unfenced, session.documents = (
         session.documents,
@@ -135,6 +141,14 @@ def _changes_nothing(store: Store, session: Session) -> bool:
         return False
     is_same_stack = (stored.status, stored.tags) == (Status.COMPLETE, session.stack.tags)
     return is_same_stack and detail.source == detail.last_good == store.detail(stored.id).source
+
+
+async def _explain_failures(session: Session, failure_log: FailureLog) -> None:
+    """A run that was cancelled or handed over ends at once."""
+    if failure_log.failures and session.controls.stopping in (None, TIMED_OUT):
+        from stoker.operations.guest_failures import add_server_reports  # Slow to import.
+
+        await add_server_reports(session, failure_log.failures)
 
 
 def _close_interrupted_operation(store: Store, stack: Stack, writer: StackWriter) -> None:

@@ -212,6 +212,12 @@ class Sandbox:
             }
         return {kind: rows for kind, rows in objects.items() if rows}
 
+    def write_console(self, server_id: str, text: str) -> None:
+        """Add to a server's console log, as its guest would."""
+        with self._transaction() as world:
+            earlier = world["server"][server_id].get("console", "")
+            world["server"].update(server_id, console=earlier + text)
+
     def has_made(self, id: str) -> bool:
         """Whether an object with this ID is in the inventory."""
         with self._transaction() as world:

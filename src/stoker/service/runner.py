@@ -104,7 +104,11 @@ class _JobAttempt:
                 job.action,
                 self._watched(session, work),
                 timeout=self._seconds_left,
-                record={"order": job.step, "request_id": job.request_id},
+                record={
+                    "order": job.step,
+                    "request_id": job.request_id,
+                    "roles": sorted(self._cloud.roles),
+                },
                 draft=self._draft(),
             )
         except StateError:

@@ -24,7 +24,7 @@ from stoker.model.errors import (
 )
 from stoker.model.imports import Import, ImportedResource, ImportSelection, LeftOut
 from stoker.model.plan import Change, Drift, OutputChange, Plan, PropertyChange
-from stoker.model.progress import Failure, Observer, Outcome
+from stoker.model.progress import Failure, Observer, Outcome, ServerReport
 from stoker.model.reach import Answer
 from stoker.model.rehearsal import ChangeRehearsal, Rehearsal
 from stoker.model.report_data import ReportData
@@ -85,6 +85,7 @@ __all__ = [
     "RevisionDiff",
     "RevisionInfo",
     "Selection",
+    "ServerReport",
     "Source",
     "StackBusy",
     "StackInfo",

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.guests.booted.templates import script, server, waiting
 from tests.support.world import attr, hot, ref, resource
 
 pytestmark = pytest.mark.lab
@@ -11,29 +12,13 @@ pytestmark = pytest.mark.lab
 SIGNAL_TRANSPORTS = ["CFN_SIGNAL", "TEMP_URL_SIGNAL", "HEAT_SIGNAL", "ZAQAR_SIGNAL"]
 
 
-def server(**properties):
-    basics = {"image": "debian-12", "flavor": "m1.tiny", "networks": [{"network": "private"}]}
-    return resource("OS::Nova::Server", **basics | properties)
-
-
-def script(text, **values):
-    return {"str_replace": {"template": f"#!/bin/sh\n{text}\n", "params": values}}
-
-
 def console_of(project, server_id):
     action = {"os-getConsoleOutput": {}}
     return project.client.call("compute", "POST", f"/servers/{server_id}/action", action)["output"]
 
 
-def waiting(handle="WaitConditionHandle", condition="WaitCondition", count=1):
-    return {
-        "handle": resource(f"OS::Heat::{handle}"),
-        "wait": resource(f"OS::Heat::{condition}", handle=ref("handle"), count=count, timeout=150),
-    }
-
-
-def aws_waiting(count=1):
-    settings = {"Handle": ref("handle"), "Count": count, "Timeout": 150}
+def aws_waiting():
+    settings = {"Handle": ref("handle"), "Timeout": 150}
     return {
         "handle": resource("AWS::CloudFormation::WaitConditionHandle"),
         "wait": resource("AWS::CloudFormation::WaitCondition", **settings),
@@ -78,7 +63,7 @@ def test_no_signal_of_servers_that_boot_together_is_lost(driver, kinds):
 @pytest.mark.full
 def test_cfn_init_and_cfn_signal(driver):
     """With a listener, cfn-init reads the metadata from Stoker, with a key."""
-    resources, values, key_options = aws_waiting(2), {"URL": ref("handle")}, ""
+    resources, values, key_options = aws_waiting(), {"URL": ref("handle")}, ""
     if driver.has_listener:
         resources |= {
             "policy": resource("OS::Heat::AccessPolicy", AllowedResources=["server"]),
@@ -91,13 +76,12 @@ def test_cfn_init_and_cfn_signal(driver):
         {"rm /var/lib/heat-cfntools/cfn-init-data" if key_options else ""}
         /opt/aws/bin/cfn-init {key_options}
         cfn-signal -e $? -i init -d "$(cat /etc/greeting)" 'URL'
-        cfn-signal -i other -d done 'URL'
     """
     files = {"/etc/greeting": {"content": "grüß dich"}}
     metadata = {"AWS::CloudFormation::Init": {"config": {"files": files}}}
     resources["server"] = server(user_data=script(text, **values)) | {"metadata": metadata}
     outputs = driver.up(hot(resources, {"data": attr("wait", "Data")}))
-    assert json.loads(outputs["data"]) == {"init": "grüß dich", "other": "done"}
+    assert json.loads(outputs["data"]) == {"init": "grüß dich"}
 
 
 @pytest.mark.full

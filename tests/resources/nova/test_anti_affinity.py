@@ -94,3 +94,12 @@ def test_a_member_with_an_attached_volume_is_replaced(runner):
     runner.world.up(stack("two"), allow_data_loss=True)
     (attachment,) = runner.volume()["attachments"]
     assert attachment["server_id"] == runner.world.ids()["server"]
+
+
+def test_no_valid_host_names_the_group(anywhere):
+    resources = {"group": group(name="spread"), "first": member("one")}
+    resources["second"] = member("two") | {"depends_on": "first"}
+    [failure] = anywhere.world.try_up(hot(resources)).failures
+    assert "No valid host" in failure.message
+    assert "in the anti-affinity group spread" in failure.message
+    assert "has 1 other member and allows 1 of them on each host" in failure.message

@@ -14,6 +14,7 @@ from stoker.service import attributes, resources
 from stoker.service.errors import ApiError, bad_request
 from stoker.service.guests import Guests
 from stoker.service.resources import ListedResource
+from stoker.service.server_reports import ServerReports
 
 log = logging.getLogger(__name__)
 routes = Routes()
@@ -46,7 +47,7 @@ def index(call: UserCall, stack_name: str, stack_id: str) -> Value:
     chosen = list(filter(wanted, everything))
     if query.flag("with_detail"):
         return {"resources": _with_attributes(call, chosen)}
-    return {"resources": [_summary(call, each) for each in chosen]}
+    return {"resources": _summaries(call, chosen)}
 
 
 @routes.on("GET", RESOURCE)
@@ -102,6 +103,17 @@ def resource_facts(call: UserCall, resource: ListedResource) -> dict[str, Value]
     )
 
 
+def _summaries(call: UserCall, chosen: list[ListedResource]) -> list[dict[str, Value]]:
+    """All the resources are under one root stack."""
+    if not chosen:
+        return []
+    reports = ServerReports(call.app, call.caller, chosen[0].ref.stack)
+    summaries = [_summary(call, resource) for resource in chosen]
+    for summary, resource in zip(summaries, chosen, strict=True):
+        summary[_REASON] = reports.added_to(summary[_REASON], resource.instance)
+    return summaries
+
+
 def _summary(call: UserCall, resource: ListedResource) -> dict[str, Value]:
     ref, nested = resource.ref, resource.nested
     links = [
@@ -121,6 +133,6 @@ def _summary(call: UserCall, resource: ListedResource) -> dict[str, Value]:
 def _with_attributes(call: UserCall, chosen: list[ListedResource]) -> list[dict[str, Value]]:
     values = attributes.read(call.app, call.caller, chosen, call.request.query.all("with_attr"))
     return [
-        {**_summary(call, resource), "description": "", "attributes": read}
-        for resource, read in zip(chosen, values, strict=True)
+        {**summary, "description": "", "attributes": read}
+        for summary, read in zip(_summaries(call, chosen), values, strict=True)
     ]

@@ -11,6 +11,7 @@ from stoker.api.routing import PROJECT, STACK, Routes
 from stoker.model.values import Value
 from stoker.service import accept, reader_views, request_inputs, stack_inputs, stack_refs
 from stoker.service.errors import ApiError
+from stoker.service.server_reports import ServerReports
 from stoker.service.stack_refs import StackRef
 
 routes = Routes()
@@ -85,7 +86,8 @@ def look_up(call: UserCall, name: str, part: str | None = None) -> ApiResponse:
 def show(call: UserCall, stack_name: str, stack_id: str) -> Value:
     ref = stack_at(call, stack_name, stack_id, deleted=True)
     outputs = call.request.query.flag("resolve_outputs", True) and not ref.stack.deleted_at
-    return {"stack": _detail(call, ref, outputs=outputs)}
+    reason = ServerReports(call.app, call.caller, ref.stack).added_to(ref.reason, ref.subject)
+    return {"stack": _detail(call, ref, outputs=outputs) | {"stack_status_reason": reason}}
 
 
 @routes.on("GET", STACK + "/template")

@@ -8,7 +8,7 @@ from stoker.cli.terminal import Line
 from stoker.cli.views.diagnostics import problem_lines
 from stoker.cli.views.sweep import blocker_lines
 from stoker.cli.views.text import count, duration, name_list
-from stoker.model.progress import Failure, Outcome
+from stoker.model.progress import Failure, Outcome, ServerReport
 from stoker.model.values import Value
 from stoker.report.text import short_path
 
@@ -55,3 +55,13 @@ def _failure_lines(failure: Failure) -> Iterator[Line]:
         return
     message = f"{failure.resource}: {failure.message}" if failure.resource else failure.message
     yield from problem_lines(message, failure.hint, (where, "strong"))
+    for server in failure.servers:
+        yield from _server_lines(server)
+
+
+def _server_lines(server: ServerReport) -> Iterator[Line]:
+    yield ["  ", (server.title, "strong")]
+    yield from (["    ", finding] for finding in server.findings)
+    if server.console:
+        yield ["    The end of its console log:"]
+        yield from ([("    | ", "dim"), line] for line in server.console)

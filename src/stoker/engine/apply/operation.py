@@ -25,7 +25,7 @@ from stoker.model.values import Value
 from stoker.template.source_files import SourceFiles
 
 _INBOX_SECONDS = 0.5
-_TIMED_OUT = "timed out"
+TIMED_OUT = "timed out"
 
 
 class FailureLog:
@@ -62,7 +62,7 @@ class FailureLog:
             path, position = (instance.path, instance.position) if instance else (key[1], "")
             if not isinstance(error, asyncio.CancelledError | Stopped):
                 self.add(path, error, position)
-            elif self._session.controls.stopping == _TIMED_OUT and instance and instance.reason:
+            elif self._session.controls.stopping == TIMED_OUT and instance and instance.reason:
                 hint = "Run it again to continue, with a longer --timeout if the cloud is slow."
                 self.failures.append(Failure(path, instance.reason, hint, position, "TimedOut"))
         unstarted = (subject(key) for key in walker.unstarted if key[0] == START)
@@ -205,7 +205,7 @@ def _watchers(
 
     watchers = [inbox.watch()]
     if timeout:
-        watchers.append(stop_after(lambda: asyncio.sleep(timeout), _TIMED_OUT))
+        watchers.append(stop_after(lambda: asyncio.sleep(timeout), TIMED_OUT))
     if stop:
         watchers.append(stop_after(stop.wait, "cancelled"))
     return watchers
@@ -233,7 +233,7 @@ def _finish(session: Session, operation: Operation, failure_log: FailureLog) -> 
             session.transition(instance, instance.action, Status.FAILED, reason)
     operation.record["failures"] = _failure_records(session, failure_log.failures)
     reason = causes.get("", stopped)
-    if session.controls.stopping == _TIMED_OUT:
+    if session.controls.stopping == TIMED_OUT:
         reason = f"Timed out: {reason}"
     _set_stack_status(session, operation, Status.FAILED, reason)
 
@@ -256,7 +256,8 @@ def _reason(action: Action, failure: Failure, scope: str) -> str:
         return failure.message
     names = failure.resource.removeprefix(f"{scope}/").split("/")
     where = ".".join(f"resources.{name}" for name in names)
-    return f"Resource {action} failed: {failure.error}: {where}: {failure.message}"
+    reason = f"Resource {action} failed: {failure.error}: {where}: {failure.message}"
+    return "\n".join([reason, *(server.summary for server in failure.servers)])
 
 
 def _set_stack_status(session: Session, operation: Operation, status: Status, reason: str) -> None:

@@ -61,6 +61,16 @@ class Connections:
         trace = Trace()
         return trace.answer(partial(self._connect, trace, sender, entrance, client))
 
+    def egress(self, port: Json, target: Address, traffic: Traffic) -> Answer:
+        """Only the port's own filters, for the connection and for its replies."""
+        trace = Trace()
+
+        def check() -> None:
+            self.filters.check(trace, port, "egress", target, traffic)
+            self.filters.check(trace, port, "ingress", target, traffic, is_reply=True)
+
+        return trace.answer(check)
+
     def senders(self, ports: list[Json], target: Address) -> list[Sender]:
         """A guest uses its most specific route. Among equal routes, any may be the one."""
         ranked = defaultdict(list)

@@ -71,13 +71,31 @@ class Reachability:
 
         A host name is not resolved. It counts as an unknown address outside the cloud.
         """
+        return self._between(self._end(source), *self._url_end(url))
+
+    def egress_to_url(self, source: str, url: str) -> Answer:
+        """Whether the security groups of `source` allow that connection, whatever its route."""
+        if self.doubt:
+            return Answer(None, [], self.doubt)
+        target, traffic = self._url_end(url)
+        answers = (
+            self.connections.egress(sender.port, address, traffic)
+            for host in self._end(source).hosts
+            for address in target.addresses
+            for sender in self.connections.senders_of(host, address)
+            if sender.port
+        )
+        unknown = Answer(None, [], f"{source} has no address to connect from")
+        return best(list(answers) or [unknown], "")
+
+    def _url_end(self, url: str) -> tuple[_End, Traffic]:
         parts = urlsplit(url)
         traffic = Traffic("tcp", parts.port or (443 if parts.scheme == "https" else 80))
         host = "127.0.0.1" if parts.hostname == "localhost" else parts.hostname or ""
         if parse_range(host):
-            return self._between(self._end(source), self._end(host), traffic)
+            return self._end(host), traffic
         named = [Address(host, everywhere) for everywhere in EVERYWHERE.values()]
-        return self._between(self._end(source), _End(addresses=named), traffic)
+        return _End(addresses=named), traffic
 
     def openings(self) -> list[Opening]:
         """Everything of the stack, or behind its rules, that is open to public addresses.

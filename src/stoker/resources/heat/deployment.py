@@ -18,6 +18,7 @@ from stoker.model.resource import Context, Impact
 from stoker.model.values import Properties, Secret, Value, same
 from stoker.resources import ordering
 from stoker.resources.heat import deployment_config
+from stoker.resources.heat.awaited import AwaitedGuests, WaitsForGuests
 from stoker.resources.heat.configs import holds_secret
 from stoker.resources.heat.polling import pauses
 from stoker.resources.import_hooks import HeatResource, ImportHooks
@@ -29,7 +30,7 @@ _REPUBLISH_SECONDS = 1.5
 _STDERR_TAIL = 500
 
 
-class SoftwareDeployment(ImportHooks):
+class SoftwareDeployment(ImportHooks, WaitsForGuests):
     """Also implements StructuredDeployment, which adds an `input_key`."""
 
     awaits_guest_in = "server"
@@ -111,6 +112,11 @@ class SoftwareDeployment(ImportHooks):
             known = ", ".join([*declared, *deployments.STANDARD_OUTPUTS])
             raise NotFound(f"the config declares no output {name}", hint=f"It has: {known}.")
         return None
+
+    def awaited_guests(self, ctx: Context) -> AwaitedGuests:
+        server = ctx.properties["server"]
+        called = (servers.polled_url(ctx.documents, server), ctx.data.get("reply_url"))
+        return AwaitedGuests([url for url in called if url], server)
 
     async def import_from_heat(
         self, ctx: Context, instance: Instance, source: HeatResource
@@ -316,8 +322,7 @@ def _set_status(ctx: Context, status: str, reason: str) -> None:
 
 async def _server_is_gone(ctx: Context) -> bool:
     id = ctx.properties["server"]
-    server = ctx.documents.get(servers.KIND, id)
-    if server and not server.body["in_nova"]:
+    if servers.is_outside_nova(ctx.documents, id):
         return False
     try:
         found = await ctx.cloud.get(nova.SERVERS, id) if ctx.cloud.endpoint(nova.COMPUTE) else None

@@ -15,13 +15,14 @@ from stoker.model.errors import NotFound, ResourceFailed, StokerError, TimedOut
 from stoker.model.resource import Context, Impact, Readers
 from stoker.model.values import Properties, Value
 from stoker.resources.heat import overlapping_signals
+from stoker.resources.heat.awaited import AwaitedGuests, WaitsForGuests
 from stoker.resources.heat.polling import pauses
 from stoker.resources.import_hooks import ImportHooks
 
 _LONGEST_REASONS = 2000
 
 
-class WaitCondition(ImportHooks):
+class WaitCondition(ImportHooks, WaitsForGuests):
     """Also OS::Heat::SwiftSignal."""
 
     awaits_readers_of = "handle"
@@ -64,6 +65,10 @@ class WaitCondition(ImportHooks):
     async def delete(self, ctx: Context) -> None:
         if handle := signals.find(ctx.documents, _setting(ctx, "handle") or ""):
             signals.remove_condition(ctx.documents, handle.id, ctx.mark)
+
+    def awaited_guests(self, ctx: Context) -> AwaitedGuests:
+        handle = signals.find(ctx.documents, _setting(ctx, "handle"))
+        return AwaitedGuests([handle.body["url"]] if handle and handle.body["url"] else [])
 
     async def _wait(self, ctx: Context) -> None:
         count = _setting(ctx, "count")
@@ -151,7 +156,7 @@ def _timeout(ctx: Context, handle: Document) -> TimedOut:
             "Check that the server can reach that URL, and that it sends a PUT, as curl_cli does."
         )
     else:
-        hint = "Check that the server can reach that URL, and read its console log."
+        hint = "Check that the server can reach that URL, and that its script gets that far."
     return TimedOut(message, hint=hint)
 
 

@@ -274,6 +274,7 @@ class ServerBase(RestType, ImportHooks):
         spec = self.to_spec(ctx.properties)
         async with attach_waits.lock_volumes(ctx, server_disks.volumes_named(spec)):
             server = await self._boot(ctx, spec)
+        await group_places.explain_no_host(ctx, spec, server)
         # A guest may power itself off as soon as its work is done.
         api.require_status(server, "ACTIVE", "SHUTOFF", "SUSPENDED", "PAUSED")
         if ctx.data.pop("booting", None):

@@ -1,5 +1,6 @@
 """Server actions: resize, rebuild, stop, suspend, lock, snapshot and others."""
 
+import re
 from collections.abc import Callable
 
 from stoker.sandbox.core import Json, Reply, Request, World
@@ -133,6 +134,19 @@ def finish_snapshot(world: World, image_id: str, failed: bool) -> None:
         world["image"].update(image_id, status="active", size=1024)
 
 
+def _get_console_output(request: Request, id: str) -> Reply:
+    """No guest runs, so the log has only the text that `Sandbox.write_console` has added."""
+    body = read_body(request, "os-getConsoleOutput", [], ["length"])
+    server_of(request, id)
+    if "member" not in request.caller.roles:
+        raise fault(403, "Policy doesn't allow os_compute_api:os-console-output to be performed.")
+    lines = request.world["server"][id].get("console", "").split("\n")
+    length = int(body.get("length", -1))
+    text = "\n".join(lines if length < 0 else lines[max(len(lines) - length, 0) :])
+    in_ascii = text.encode().decode("ascii", "replace")
+    return Reply(200, {"output": re.sub("[\x00-\x08\x0b-\x1f]", "", in_ascii)})
+
+
 _ACTIONS: dict[str, Callable[[Request, str], Reply | None]] = {
     "resize": _resize,
     "confirmResize": _confirm_resize,
@@ -144,6 +158,7 @@ _ACTIONS: dict[str, Callable[[Request, str], Reply | None]] = {
     "forceDelete": _force_delete,
     "os-resetState": _reset_state,
     "createImage": _create_image,
+    "os-getConsoleOutput": _get_console_output,
     "shelve": shelving.shelve,
     "unshelve": shelving.unshelve,
 }
