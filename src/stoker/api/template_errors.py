@@ -37,6 +37,7 @@ _HEAT_ERRORS = {
         "The following parameters are immutable and may not be updated: {}",
     ),
     DiagnosticKind.UNKNOWN_TYPE: (_INVALID, "The Resource Type ({}) could not be found."),
+    DiagnosticKind.FORBIDDEN_TYPE: ("Forbidden", "You are not authorized to use {}."),
     DiagnosticKind.UNKNOWN_PROPERTY: (_INVALID, "Unknown Property {}"),
     DiagnosticKind.DEPENDENCY_CYCLE: (
         "CircularDependencyException",

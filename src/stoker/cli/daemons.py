@@ -12,23 +12,6 @@ import click
 from stoker.cli import options
 from stoker.workers.settings import TemporalSettings, require_library
 
-
-def _read_rules(context: click.Context, option: click.Parameter, file: str | None) -> Any:
-    from stoker.project import load_project
-
-    if file is None:
-        return ()
-    if not (found := tuple(load_project(file).rules)):
-        raise click.BadParameter(f"{file} has no `rules:`.")
-    return found
-
-
-rules = click.option(
-    "--rules",
-    type=click.Path(exists=True, dir_okay=False),
-    callback=_read_rules,
-    help="Refuse any plan that breaks a rule in this file. Give it to every serve and worker.",
-)
 service_account = options.together(
     click.option("--os-cloud", metavar="NAME", help="The service account.  [env: OS_CLOUD]"),
     click.option("--os-region-name", metavar="NAME", help="The region.  [env: OS_REGION_NAME]"),

@@ -60,6 +60,7 @@ class Session:
         self.controls = Controls()
         self.other_stacks = OtherStacks()
         self.rules: Sequence[Assertion] = ()
+        self.forbidden_types: Sequence[str] = ()
         self.writer: StackWriter | None = None
         """Set only while an operation runs."""
         self.plan: Plan | None = None

@@ -5,8 +5,9 @@ done. The subclass decides what then happens to the resource.
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from functools import partial
 from typing import TypeVar
 
@@ -18,7 +19,7 @@ from stoker.engine.references import AttributeReader, ScopeView, WillChange
 from stoker.engine.session import Session
 from stoker.engine.tree import END, START, Key, Node, Scope
 from stoker.engine.walker import Visit, Walker
-from stoker.model.diagnostics import Diagnostic
+from stoker.model.diagnostics import Diagnostic, DiagnosticKind
 from stoker.model.errors import TemplateError
 from stoker.model.instance import Instance, Status
 from stoker.model.resource import StackIdentity
@@ -27,6 +28,7 @@ from stoker.model.scrub import mark_echoes, secret_texts
 from stoker.model.stack import Source
 from stoker.model.values import Properties, Value, is_known, reveal
 from stoker.template import open_root
+from stoker.template.issues import TemplateIssue
 
 T = TypeVar("T")
 
@@ -104,6 +106,8 @@ class Traversal:
 
     async def resolve(self, node: Node) -> None:
         """Evaluate the functions in the node's definition, and set `node.resolved`."""
+        if self.session.forbidden_types:
+            _refuse_forbidden_type(node, self.session.forbidden_types)
         resolve = partial(node.scope.frame.resolve, node.definition.name)
         reader = AttributeReader(self.session, node.path, will_change=self.will_change(node.first))
         node.resolved = await self.evaluate(reader, node.scope, resolve)
@@ -238,6 +242,14 @@ class Traversal:
             if node.reference == reference and node.resolved and node.properties is not None:
                 return Member(node.type.name, node.properties, node.resolved.metadata or {})
         return None
+
+
+def _refuse_forbidden_type(node: Node, patterns: Sequence[str]) -> None:
+    for name in (node.definition.type, node.type.name):
+        if any(fnmatchcase(name, pattern) for pattern in patterns):
+            issue = TemplateIssue(f"your roles may not use {name}", "ask the cloud's operator")
+            issue.with_code(DiagnosticKind.FORBIDDEN_TYPE, name)
+            raise TemplateError([issue.at(node.definition.position, resource=node.path)])
 
 
 def _past_reference(scope: Instance) -> Value:

@@ -35,6 +35,7 @@ class DiagnosticKind(Enum):
     MISSING_PARAMETER = auto()
     IMMUTABLE_PARAMETER = auto()
     UNKNOWN_TYPE = auto()
+    FORBIDDEN_TYPE = auto()
     UNKNOWN_PROPERTY = auto()
     """Only for a top-level property, as is `MISSING_PROPERTY`."""
     MISSING_PROPERTY = auto()

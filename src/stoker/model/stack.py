@@ -53,6 +53,16 @@ class ProjectInputs:
 
 
 @dataclass(frozen=True, slots=True)
+class GlobalTypes:
+    """The operator's type mappings, which apply where the stack's own environments have none."""
+
+    registry: dict[str, str]
+    """By name or pattern, another type or the key of a template."""
+    files: list[str]
+    """The keys of the operator's files, among the source's."""
+
+
+@dataclass(frozen=True, slots=True)
 class Source:
     """Everything that a stack is built from, so that no file is ever read again.
 
@@ -73,6 +83,7 @@ class Source:
     commit: Commit | None = field(default=None, compare=False)
     """Where the files came from. It is looked up when the source is planned for a run."""
     project: ProjectInputs | None = None
+    global_types: GlobalTypes | None = None
 
     @property
     def links(self) -> dict[str, OutputLink]:

@@ -53,7 +53,14 @@ def gather_onto(
     }
     kept_names = inherited.keys() - replaced - parameters.keys()
     project = earlier.project and earlier.project.keeping(kept_names)
-    return replace(source, parameters={**inherited, **parameters, **secrets}, project=project)
+    operators = earlier.global_types.files if earlier.global_types else ()
+    return replace(
+        source,
+        files={**source.files, **{name: earlier.files[name] for name in operators}},
+        parameters={**inherited, **parameters, **secrets},
+        project=project,
+        global_types=earlier.global_types,
+    )
 
 
 def read_parameter_file(name: str, path: str) -> str:

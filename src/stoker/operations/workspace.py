@@ -48,6 +48,8 @@ class Workspace:
         """The stack's `protect` patterns, in the workspace of a project's stack."""
         self.rules: Sequence[Assertion] = ()
         """The assertions that every plan must meet."""
+        self.forbidden_types: Sequence[str] = ()
+        """Patterns of the types that no template may use."""
         self.closed_with: list[Workspace] = []
         """The workspaces that were opened for the other clouds of a project."""
         self._state = state
@@ -289,7 +291,7 @@ class Workspace:
             observer=Observer(),
             secret_names=partial(self.secret_names, stack.project_id),
         )
-        session.rules = self.rules
+        session.rules, session.forbidden_types = self.rules, self.forbidden_types
         session.other_stacks = StoredStacks(
             store,
             self.catalogue,

@@ -170,6 +170,7 @@ class ServiceApp:
         workspace = Workspace(self.store, cloud=cloud)
         workspace.guest_urls = self._guest_urls(cloud)
         workspace.rules = self.settings.rules
+        workspace.forbidden_types = self.settings.forbidden_types(cloud.roles)
         workspace.names_other_projects = "admin" in cloud.roles
         return workspace
 

@@ -17,6 +17,8 @@ class Caller:
     member_roles: frozenset[str] = frozenset()
     """The cloud's own roles that count as `member`, in lower case."""
     reader_roles: frozenset[str] = frozenset()
+    admin_roles: frozenset[str] = frozenset()
+    delegated_roles: frozenset[str] = frozenset()
 
     @property
     def user_id(self) -> str:
@@ -41,16 +43,19 @@ class Caller:
 
     @property
     def role_ids(self) -> list[str]:
-        return sorted(role["id"] for role in self.body.get("roles", ()))
+        """The roles to put in a trust."""
+        roles, delegated = self.body.get("roles", ()), self.delegated_roles or self.roles
+        return sorted(role["id"] for role in roles if role["name"].lower() in delegated)
 
     @property
     def is_admin(self) -> bool:
-        return "admin" in self.roles and bool(self.body.get("is_admin_project", True))
+        is_admin = not self.roles.isdisjoint({"admin", *self.admin_roles})
+        return is_admin and bool(self.body.get("is_admin_project", True))
 
     @property
     def is_member(self) -> bool:
         return not self.roles.isdisjoint(
-            {"admin", "manager", "member", "_member_", *self.member_roles}
+            {"admin", "manager", "member", "_member_", *self.member_roles, *self.admin_roles}
         )
 
     @property

@@ -13,6 +13,7 @@ from stoker.service.app import ServiceApp
 from stoker.service.credentials import Caller
 from stoker.service.errors import ApiError, bad_request
 from stoker.service.fetching import Fetcher
+from stoker.service.global_environment import GlobalEnvironment
 from stoker.template import VERSIONS, gather, outline, read_data
 from stoker.template.locations import is_remote
 
@@ -44,7 +45,7 @@ def source_of(
 ) -> Source:
     earlier = earlier if given.existing else None
     fetcher = Fetcher(app.settings)
-    files = dict(earlier.files) if earlier else {}
+    files = GlobalEnvironment().added_to(earlier).files if earlier else {}
     if given.files_container:
         files |= app.with_cloud(caller, lambda cloud: _download(app, cloud, given))
     files |= {name: _text(content) for name, content in given.files.items()}
@@ -71,13 +72,15 @@ def source_of(
     source = Source(root, files, environments, dict(given.parameters))
     if earlier:
         source = _merge_with_earlier(earlier, source, given)
-    return _with_remote_files(source, fetcher)
+    source = _with_remote_files(source, fetcher)
+    return (app.settings.global_environment or GlobalEnvironment()).added_to(source)
 
 
 def own_files(source: Source) -> dict[str, str]:
     """The files that were sent as files."""
     inline = (TEMPLATE, ENVIRONMENT, _EARLIER, source.template)
-    return {name: text for name, text in source.files.items() if name not in inline}
+    operators = source.global_types.files if source.global_types else ()
+    return {name: text for name, text in source.files.items() if name not in (*inline, *operators)}
 
 
 def sets_parameters(text: str) -> bool:

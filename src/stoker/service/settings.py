@@ -1,9 +1,14 @@
 """The operator's settings for the service. This module is cheap to import."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from ipaddress import IPv4Network, IPv6Network
+from typing import TYPE_CHECKING
 
 from stoker.model.assertion import Assertion
+
+if TYPE_CHECKING:
+    from stoker.service.global_environment import GlobalEnvironment
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -16,6 +21,13 @@ class ServiceSettings:
     """The cloud's own roles that count as `member`."""
     reader_roles: frozenset[str] = frozenset()
     """The cloud's own roles that count as `reader`."""
+    admin_roles: frozenset[str] = frozenset()
+    """The cloud's own roles that count as `admin`."""
+    delegated_roles: frozenset[str] = frozenset()
+    """The roles that a trust may have. If empty, it has all of its user's roles."""
+    restricted_types: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    """By type name or pattern, the roles that may use the type, in lower case."""
+    global_environment: "GlobalEnvironment | None" = None
     allowed_networks: tuple[IPv4Network | IPv6Network, ...] = ()
     """Addresses that templates may be fetched from, although they are not public."""
     rules: tuple[Assertion, ...] = ()
@@ -29,3 +41,10 @@ class ServiceSettings:
     max_snapshots: int = 32
     """Per stack."""
     token_cache_seconds: float = 30
+
+    def forbidden_types(self, roles: Iterable[str]) -> list[str]:
+        """The patterns of the types that a user with these roles may not use."""
+        held = set(map(str.lower, roles))
+        restricted = self.restricted_types.items()
+        removed = self.global_environment.removed if self.global_environment else ()
+        return [*removed, *(pattern for pattern, allowed in restricted if held.isdisjoint(allowed))]

@@ -103,11 +103,14 @@ class Tokens:
             raise _not_ready() from error
 
     def _caller(self, token: str, reply: Json) -> Caller:
+        settings = self._app.settings
         return Caller(
             token,
             reply["token"],
-            member_roles=frozenset(map(str.lower, self._app.settings.member_roles)),
-            reader_roles=frozenset(map(str.lower, self._app.settings.reader_roles)),
+            member_roles=frozenset(map(str.lower, settings.member_roles)),
+            reader_roles=frozenset(map(str.lower, settings.reader_roles)),
+            admin_roles=frozenset(map(str.lower, settings.admin_roles)),
+            delegated_roles=frozenset(map(str.lower, settings.delegated_roles)),
         )
 
 

@@ -121,6 +121,9 @@ async def _create(
     app: ServiceApp, cloud: Connection, caller: Caller, stack: Stack
 ) -> tuple[TrustIntent, str] | None:
     """The new trust's intent and ID, or None if Keystone refuses a trust to this caller."""
+    if not caller.role_ids:
+        roles = ", ".join(sorted(caller.delegated_roles))
+        raise Forbidden(f"To change a stack, you need one of these roles in the project: {roles}.")
     wanted = {
         "trustor_user_id": caller.user_id,
         "trustee_user_id": app.user_id,

@@ -6,6 +6,7 @@ from itertools import islice
 
 from stoker.model.errors import StokerError
 from stoker.model.resource import TypeCatalogue
+from stoker.model.schema import Schema
 from stoker.model.scope import Group, ScopeInput, ScopeType
 from stoker.model.stack import Source
 from stoker.model.values import Unknown, Value, display, is_known
@@ -39,6 +40,13 @@ def interface_of(
     )
     providers: dict[str, str] = {}
     return _interface(root_frame(context, None), "", values, providers), providers
+
+
+def schema_of(source: Source, catalogue: TypeCatalogue, resource: str) -> Schema | None:
+    """The schema of one of the root's resources, even if the template has errors."""
+    context = TemplateContext(source, catalogue, lambda _: None, Unknown("zones"), checking=True)
+    definition = root_frame(context, None).definitions.get(resource)
+    return definition.implementation.schema if definition else None
 
 
 def _interface(frame: Frame, type: str, values: Value, providers: dict[str, str]) -> Interface:

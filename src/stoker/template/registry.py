@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Self
 
 from stoker.model.diagnostics import Position
+from stoker.model.stack import GlobalTypes
 from stoker.model.values import Value
 from stoker.template.document import KeyPath
 from stoker.template.document_validator import DocumentValidator
@@ -31,6 +32,14 @@ class RegistryTarget:
 
 def _names_file(value: str) -> bool:
     return value.endswith(TEMPLATE_ENDINGS) or is_url(value) or ("/" in value and "::" not in value)
+
+
+def global_targets(types: GlobalTypes | None) -> dict[str, RegistryTarget]:
+    return {
+        name: RegistryTarget(target, is_file, name if is_file else None, target)
+        for name, target in (types.registry.items() if types else ())
+        for is_file in [_names_file(target)]
+    }
 
 
 def _base(rules: Mapping[str, Value], origin: str) -> str:
@@ -111,12 +120,20 @@ class ResourceRegistry:
     """The registry rules that apply to one stack."""
 
     def __init__(
-        self, types: Mapping[str, RegistryTarget], resources: Mapping[str, RegistryRules]
+        self,
+        types: Mapping[str, RegistryTarget],
+        resources: Mapping[str, RegistryRules],
+        global_types: Mapping[str, RegistryTarget] = {},
     ) -> None:
         self.types = types
         self.resources = resources
-        self._wildcards = [name for name in types if name.endswith("*")]
-        self._children: dict[tuple[str | None, tuple[RegistryRules, ...]], Self] = {}
+        self._global_types = global_types
+        self._layers = [
+            (layer, [name for name in layer if name.endswith("*")])
+            for layer in (types, global_types)
+            if layer
+        ]
+        self._children: dict[tuple[RegistryTarget | None, tuple[RegistryRules, ...]], Self] = {}
 
     def resolve(self, name: str, resource: str, is_type: Callable[[str], bool]) -> RegistryTarget:
         """Follow the mappings. If none reaches a type or template, return the last name tried."""
@@ -140,20 +157,20 @@ class ResourceRegistry:
         return dead_end
 
     def _mappings(self, name: str, own: RegistryRules | None) -> Iterator[RegistryTarget]:
-        """In Heat's order: the resource's own mapping, then the others alphabetically, wildcard or
-        not.
+        """In Heat's order: the resource's own mapping, the stack's, and then the operator's. Within
+        each they go alphabetically, wildcard or not.
         """
         if own and name in own.types:
             yield own.types[name]
-        keys = [key for key in self._wildcards if name.startswith(key[:-1])]
-        for key in sorted([*keys, name] if name in self.types else keys):
-            target = self.types[key]
-            if key.endswith("*") and target.name.endswith("*"):
-                yield RegistryTarget(
-                    target.name[:-1] + name[len(key) - 1 :], position=target.position
-                )
-            elif target.name != name:
-                yield target
+        for types, wildcards in self._layers:
+            keys = [key for key in wildcards if name.startswith(key[:-1])]
+            for key in sorted([*keys, name] if name in types else keys):
+                target = types[key]
+                if key.endswith("*") and target.name.endswith("*"):
+                    renamed = target.name[:-1] + name[len(key) - 1 :]
+                    yield RegistryTarget(renamed, position=target.position)
+                elif target.name != name:
+                    yield target
 
     def _matching(self, resource: str) -> tuple[RegistryRules, ...]:
         exact = self.resources.get(resource)
@@ -177,11 +194,14 @@ class ResourceRegistry:
 
     def inside(self, resource: str, target: RegistryTarget) -> Self:
         """The registry of a nested stack. A template that overrides a type sees the original."""
-        key = (target.entry, self._matching(resource) if self.resources else ())
+        key = (target if target.entry else None, self._matching(resource) if self.resources else ())
         if target.entry is None and not self.resources:
             return self
         if key not in self._children:
-            types = {name: mapped for name, mapped in self.types.items() if name != target.entry}
+            types, global_types = (
+                {name: mapped for name, mapped in layer.items() if mapped != key[0]}
+                for layer in (self.types, self._global_types)
+            )
             resources = {name: inner for rules in key[1] for name, inner in rules.inside.items()}
-            self._children[key] = type(self)(types, resources)
+            self._children[key] = type(self)(types, resources, global_types)
         return self._children[key]

@@ -11,7 +11,7 @@ from stoker.template.binding import bind
 from stoker.template.context import TemplateContext
 from stoker.template.environment import merge_environments
 from stoker.template.frame import Frame, FrameSettings
-from stoker.template.registry import ResourceRegistry
+from stoker.template.registry import ResourceRegistry, global_targets
 from stoker.template.resource_count import ResourceCounter
 
 
@@ -36,7 +36,8 @@ def root_frame(context: TemplateContext, identity: StackIdentity | None) -> Fram
         or any(d.severity == "error" for d in environment.diagnostics),
     )
     bound.errors[:0] = context.errors_among(environment.diagnostics)
-    registry = ResourceRegistry(environment.rules.types, environment.rules.inside)
+    global_types = global_targets(context.source_files.source.global_types)
+    registry = ResourceRegistry(environment.rules.types, environment.rules.inside, global_types)
     counter = ResourceCounter(context, environment.parameter_defaults)
     counter.measure(template, registry)
     bound.errors += counter.cycle_errors

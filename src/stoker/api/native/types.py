@@ -52,7 +52,7 @@ def _as_glob(expression: str) -> str:
 
 @routes.on("GET", _TYPES + "/{name}")
 def show(call: UserCall, name: str) -> Value:
-    schema = language.schema(call.app, name)
+    schema = language.schema(call.app, call.caller, name)
     attributes = {
         key: {
             "description": attribute.description,
@@ -82,7 +82,7 @@ def starter_template(call: UserCall, name: str) -> Value:
     if dialect not in ("cfn", "hot"):
         raise bad_request("Template type is not supported: valid types are cfn and hot.")
     write = _hot if dialect == "hot" else _cfn
-    return write(name.rpartition("::")[2], name, language.schema(call.app, name))
+    return write(name.rpartition("::")[2], name, language.schema(call.app, call.caller, name))
 
 
 def _current(properties: Mapping[str, Property]) -> dict[str, Property]:

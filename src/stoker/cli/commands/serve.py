@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from stoker.cli import daemons, options
+from stoker.cli import daemons, options, service_options
 from stoker.service.settings import ServiceSettings
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from stoker.workers.settings import TemporalSettings
 
 _DEFAULTS = ServiceSettings()
+_SETS = ("hidden_tags", "member_roles", "reader_roles", "admin_roles", "delegated_roles")
 _ACCOUNTS = {"sandbox": "lab", "sandbox-alt": "lab-alt", "sandbox-admin": "lab-admin"}
 
 
@@ -76,7 +77,21 @@ def _limit(name: str, help: str) -> Callable[[options.F], options.F]:
     multiple=True,
     help="Let this role read stacks, as `reader` does. May be repeated.",
 )
-@daemons.rules
+@click.option(
+    "--admin-role",
+    "admin_roles",
+    metavar="ROLE",
+    multiple=True,
+    help="Let this role reach every project's stacks, as `admin` does. May be repeated.",
+)
+@click.option(
+    "--delegated-role",
+    "delegated_roles",
+    metavar="ROLE",
+    multiple=True,
+    help="Put only these of a user's roles in a trust.  [default: all of them]",
+)
+@service_options.shared_settings
 @_limit("max-body-bytes", "The largest request body.")
 @_limit("max-stacks", "The most stacks in one project.")
 @_limit("max-operations", "The most operations running at once in one project.")
@@ -99,11 +114,8 @@ def command(
     sandbox: bool,
     os_cloud: str | None,
     os_region_name: str | None,
-    hidden_tags: tuple[str, ...],
-    member_roles: tuple[str, ...],
-    reader_roles: tuple[str, ...],
     temporal_address: tuple[str, int] | None,
-    **limits: Any,
+    **given: Any,
 ) -> None:
     """Serve Heat's API, for the `openstack` client and any other Heat client.
 
@@ -116,15 +128,9 @@ def command(
         raise click.UsageError("--tls-key needs --tls-cert.")
     if sandbox and temporal_address:
         raise click.UsageError("Workers cannot share --sandbox. Use `stoker sandbox serve`.")
-    temporal = daemons.take_temporal(temporal_address, limits)
+    temporal = daemons.take_temporal(temporal_address, given)
     tls = listening.tls_context(tls_cert, tls_key) if tls_cert else None
-    settings = replace(
-        _DEFAULTS,
-        hidden_tags=frozenset(hidden_tags),
-        member_roles=frozenset(member_roles),
-        reader_roles=frozenset(reader_roles),
-        **limits,
-    )
+    settings = replace(_DEFAULTS, **given | {name: frozenset(given[name]) for name in _SETS})
     logs.to_stderr()
     daemons.tune_process()
     account = {"cloud": os_cloud, "region": os_region_name}

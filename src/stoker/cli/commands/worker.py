@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from stoker.cli import daemons, options
+from stoker.cli import daemons, options, service_options
 
 
 @click.command()
@@ -28,7 +28,7 @@ from stoker.cli import daemons, options
     show_default=True,
     help="The most stacks to run at once.",
 )
-@daemons.rules
+@service_options.shared_settings
 @daemons.service_account
 def command(
     address: tuple[str, int],
@@ -56,6 +56,7 @@ def command(
 
     logs.to_stderr()
     daemons.tune_process()
-    settings = ServiceSettings(guest_url=guest_url, rules=given["rules"])
+    shared = {name: given[name] for name in service_options.SHARED_SETTINGS}
+    settings = ServiceSettings(guest_url=guest_url, **shared)
     with closing(ServiceApp(cloud=os_cloud, region=os_region_name, settings=settings)) as app:
         asyncio.run(run(app))

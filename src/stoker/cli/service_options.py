@@ -1,0 +1,120 @@
+"""The operator's policy for the service, as options of `serve` and `worker`, or in a file."""
+
+from typing import Any
+
+import click
+
+from stoker.cli import options
+
+_FILE = click.Path(exists=True, dir_okay=False)
+
+
+def _read_config(context: click.Context, option: click.Parameter, path: str | None) -> None:
+    """One file serves both commands, so each ignores the options that only the other has."""
+    if path is None:
+        return
+    from stoker.model.errors import TemplateError
+    from stoker.project.file_parser import FileParser
+    from stoker.project.located_file import LocatedFile
+    from stoker.template.issues import TemplateIssue
+
+    root = context.find_root().command
+    assert isinstance(root, click.Group)
+    commands = (root.get_command(context, name) for name in ("serve", "worker"))
+    known = [flag for command in commands if command for flag in _options_of(command)]
+    parser = FileParser(file := LocatedFile.read(path))
+    settings = parser.as_map(file.document.root, (), "the configuration")
+    parser.only_keys(settings, (), "option", known)
+    parser.raise_errors()
+    own, context.default_map = _options_of(context.command), {}
+    for key, value in settings.items():
+        if key not in own or value is None:
+            continue
+        values = value if isinstance(value, list) else [value]
+        if any(isinstance(each, dict | list) for each in values) or (
+            len(values) != 1 and not own[key].multiple
+        ):
+            advice = "write it as on the command line, with a list for a repeated option"
+            raise TemplateError([file.error([key], TemplateIssue(f"{key} is not valid", advice))])
+        texts = list(map(str, values))
+        if isinstance(own[key].type, click.Path):
+            texts = list(map(file.resolve, texts))
+        context.default_map[own[key].name or key] = texts if own[key].multiple else texts[0]
+
+
+def _options_of(command: click.Command) -> dict[str, click.Parameter]:
+    by_flag = {option.opts[-1].removeprefix("--"): option for option in command.params}
+    return {flag: option for flag, option in by_flag.items() if flag != "config"}
+
+
+def _read_rules(context: click.Context, option: click.Parameter, path: str | None) -> Any:
+    from stoker.project import load_project
+
+    if path is None:
+        return ()
+    if not (rules := tuple(load_project(path).rules)):
+        raise click.BadParameter(f"{path} has no `rules:`.")
+    return rules
+
+
+def _read_environment(context: click.Context, option: click.Parameter, folder: str | None) -> Any:
+    from stoker.service.global_environment import read_global_environment
+
+    return read_global_environment(folder) if folder else None
+
+
+def _read_restrictions(
+    context: click.Context, option: click.Parameter, texts: tuple[str, ...]
+) -> dict[str, frozenset[str]]:
+    from fnmatch import fnmatchcase
+
+    from stoker.resources import catalogue
+
+    restrictions = {}
+    for text in texts:
+        pattern, equals, roles = map(str.strip, text.partition("="))
+        if not (pattern and equals) or pattern in restrictions:
+            raise click.BadParameter(f"Write {text!r} as TYPE=ROLE,ROLE, once for each type.")
+        environment = context.params.get("global_environment")
+        own = environment.types.registry if environment and environment.types else ()
+        # A misspelt name would restrict nothing.
+        if not any(fnmatchcase(name, pattern) for name in (*catalogue().names(), *own)):
+            raise click.BadParameter(f"No type matches {pattern}. `stoker types` lists them.")
+        restrictions[pattern] = frozenset(filter(None, map(str.strip, roles.lower().split(","))))
+    return restrictions
+
+
+SHARED_SETTINGS = ("rules", "global_environment", "restricted_types")
+
+shared_settings = options.together(
+    click.option(
+        "--config",
+        type=_FILE,
+        is_eager=True,
+        expose_value=False,
+        callback=_read_config,
+        help="A YAML file of these options. Give the same file to every serve and worker.",
+    ),
+    click.option(
+        "--rules",
+        type=_FILE,
+        callback=_read_rules,
+        help="Refuse any plan that breaks a rule in this file.",
+    ),
+    click.option(
+        "--environment-dir",
+        "global_environment",
+        type=click.Path(exists=True, file_okay=False),
+        is_eager=True,
+        callback=_read_environment,
+        help="A folder of environments whose types every stack may use, like Heat's environment.d.",
+    ),
+    click.option(
+        "--restrict-type",
+        "restricted_types",
+        metavar="TYPE=ROLE,...",
+        multiple=True,
+        callback=_read_restrictions,
+        help="Only these roles may use the type, which may end in *. May be repeated.",
+    ),
+)
