@@ -38,7 +38,7 @@ class StoredStacks(OtherStacks):
         self._ignored_ids = ignored_ids
 
     def exist(self) -> bool:
-        return any(map(self._is_other_stack, self._store.stacks()))
+        return any(map(self._is_other_stack, self._store.scan_stacks()))
 
     def uses(self) -> Sequence[Use]:
         cached, uses = _REFERENCES.get(self._store, {}), []

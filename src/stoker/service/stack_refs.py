@@ -125,21 +125,32 @@ def listing(
     *,
     deleted: bool = False,
     nested: bool = False,
-    only: str | None = None,
-) -> list[StackRef]:
-    """Oldest first. As in Heat, an admin sees every project. `only` is a root stack's ID."""
+    id: str | None = None,
+    name: str | None = None,
+    newest_first: bool = False,
+    after: str | None = None,
+) -> Iterator[StackRef]:
+    """Reads only as far as the caller does. As in Heat, an admin sees every project.
+
+    `id`, `name` and `after` select among the root stacks.
+    """
     project_id = None if caller.is_admin else caller.project_id
     jobs: dict[str, list[Job]] = defaultdict(list)
-    due = app.jobs.unfinished(only) if only or not project_id else app.jobs.in_project(project_id)
+    due = app.jobs.unfinished(id) if id or not project_id else app.jobs.in_project(project_id)
     for job in due:
         jobs[job.stack_id].append(job)
-    waiting = {id: app.jobs.waiting(queued) for id, queued in jobs.items()}
-    stacks = app.store.stacks(id=only, project_id=project_id, deleted=deleted)
-    refs = []
+    waiting = {stack_id: app.jobs.waiting(queued) for stack_id, queued in jobs.items()}
+    stacks = app.store.scan_stacks(
+        id=id,
+        name=name,
+        project_id=project_id,
+        deleted=deleted,
+        newest_first=newest_first,
+        after=after,
+    )
     for stack in filter(app.serves, stacks):
-        refs.append(StackRef(_with_queued_job(stack, waiting.get(stack.id))))
-        refs += _nested(app, stack) if nested else ()
-    return refs
+        yield StackRef(_with_queued_job(stack, waiting.get(stack.id)))
+        yield from _nested(app, stack) if nested else ()
 
 
 def _is_visible(app: ServiceApp, caller: Caller, stack: Stack) -> bool:

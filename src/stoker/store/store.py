@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from sqlalchemy import Connection, Executable, Row, Table, bindparam, delete, exists, select
+from sqlalchemy import Connection, Executable, Row, Table, bindparam, delete, exists, func, select
 
 from stoker.model.documents import Document
 from stoker.model.errors import StackBusy
@@ -34,6 +34,9 @@ T = TypeVar("T")
 
 _LATE_REQUEST_SECONDS = 24 * 3600
 _PURGE_BATCH = 5000
+_FIRST_BATCH, _LARGEST_BATCH = 64, 4096
+_BEYOND = "beyond"
+"""Selects the rows that follow a sequence number in the query's own direction."""
 _AFTER = "after"
 """A pseudo-column for `_find`, which selects the rows after a sequence number."""
 
@@ -110,9 +113,36 @@ class Store:
         rows = self._find(tables.stacks, wanted, live_only=not deleted)
         return [codec.decode(Stack, row.body) for row in rows]
 
+    def scan_stacks(
+        self,
+        *,
+        id: str | None = None,
+        name: str | None = None,
+        project_id: str | None = None,
+        deleted: bool = False,
+        newest_first: bool = False,
+        after: str | None = None,
+    ) -> Iterator[Stack]:
+        """As `stacks`, but reads only as far as the caller does. `after` is a stack's ID."""
+        wanted = {"id": id, "name": name, "project_id": project_id}
+        marks = self._find(tables.stacks, {"id": after}, columns=("sequence",)) if after else ()
+        position, size = marks[0].sequence if marks else None, _FIRST_BATCH
+        while True:
+            shape = {"live_only": not deleted, "newest_first": newest_first, "limit": size}
+            rows = self._find(tables.stacks, wanted | {_BEYOND: position}, **shape)
+            yield from (codec.decode(Stack, row.body) for row in rows)
+            if len(rows) < size:
+                return
+            position, size = rows[-1].sequence, min(size * 4, _LARGEST_BATCH)
+
     def count_stacks(self, project_id: str, region: str) -> int:
-        wanted = {"project_id": project_id, "region": region}
-        return len(self._find(tables.stacks, wanted, live_only=True, columns=("sequence",)))
+        stacks = tables.stacks.c
+        here = (
+            stacks.project_id == project_id,
+            stacks.region == region,
+            stacks.deleted_at.is_(None),
+        )
+        return int(self._rows(select(func.count()).where(*here))[0][0])
 
     def stack(self, id: str) -> Stack | None:
         return next(iter(self.stacks(id=id, deleted=True)), None)
@@ -267,9 +297,10 @@ def _query(
 ) -> Executable:
     """Cached, because building a query costs more than running it."""
     sequence = table.c.sequence
+    beyond = sequence < bindparam(_BEYOND) if newest_first else sequence > bindparam(_BEYOND)
+    cursors = {_AFTER: sequence > bindparam(_AFTER), _BEYOND: beyond}
     tests = [
-        sequence > bindparam(item) if item == _AFTER else table.c[item] == bindparam(item)
-        for item in given
+        cursors[item] if item in cursors else table.c[item] == bindparam(item) for item in given
     ]
     tests += [table.c.deleted_at.is_(None)] if live_only else []
     query = select(*(table.c[name] for name in columns)).where(*tests)

@@ -215,8 +215,8 @@ def _stack(call: UserCall) -> StackRef:
 
 def _visible(call: UserCall) -> list[StackRef]:
     hidden = call.app.settings.hidden_tags
-    listed = stack_refs.listing(call.app, call.caller)
-    return [ref for ref in reversed(listed) if hidden.isdisjoint(ref.stack.tags)]
+    listed = stack_refs.listing(call.app, call.caller, newest_first=True)
+    return [ref for ref in listed if hidden.isdisjoint(ref.stack.tags)]
 
 
 def _source(call: UserCall) -> Source:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 
 from stoker.api.http import ApiResponse, UserCall
 from stoker.api.native import formatting
-from stoker.api.native.paging import matches, matches_state, next_links, page
+from stoker.api.native.paging import is_ascending, matches, matches_state, next_links, page
 from stoker.api.native.stack_urls import link, stack_at, stack_named, url
 from stoker.api.routing import PROJECT, STACK, Routes
 from stoker.model.values import Value
@@ -44,29 +45,33 @@ def index(call: UserCall) -> Value:
     query = call.request.query
     if query.flag("global_tenant") and not call.caller.is_admin:
         raise ApiError("Forbidden", "You are not authorized to use stacks:global_index.")
-    ids, deleted, nested = query.all("id"), query.flag("show_deleted"), query.flag("show_nested")
-    marker = query.get("marker")
-    # Clients poll one stack this way, so it must stay cheap in a project with many stacks.
-    only = ids[0] if len(ids) == 1 and not nested and not marker else None
-    listing = partial(stack_refs.listing, call.app, call.caller, nested=nested, only=only)
-    everything = listing(deleted=deleted)
-    if marker and not deleted and all(ref.id != marker for ref in everything):
-        # As in Heat, a deleted stack still marks its place. `wanted` keeps it off the page.
-        everything = listing(deleted=True)
+    deleted, nested = query.flag("show_deleted"), query.flag("show_nested")
     passes_filters = _wanted(call)
 
     def wanted(ref: StackRef) -> bool:
         return (deleted or not ref.stack.deleted_at) and passes_filters(ref)
 
-    shown = page(query, everything, lambda ref: ref.id, _SORT_KEYS, wanted)
-    counted = {"count": sum(map(wanted, everything))} if query.flag("with_count") else {}
+    listing = partial(stack_refs.listing, call.app, call.caller, nested=nested)
+    # As in Heat, a stack that is deleted or fails the filters still marks its place.
+    marker = query.get("marker")
+    if nested or (_SORT_KEYS.keys() - {"creation_time"}).intersection(query.all("sort_keys")):
+        everything = list(listing(deleted=deleted or bool(marker)))
+        shown = page(query, everything, lambda ref: ref.id, _SORT_KEYS, wanted)
+    else:
+        ids, names = query.all("id"), query.all("name", "stack_name")
+        listing = partial(listing, id=_only(ids), name=_only(names))
+        after = marker if marker and stack_refs.by_id(call.app, call.caller, marker) else None
+        found = listing(deleted=deleted, newest_first=not is_ascending(query), after=after)
+        shown = list(islice(filter(wanted, found), query.count("limit")))
+    is_counted = query.flag("with_count")
+    counted = {"count": sum(map(wanted, listing(deleted=deleted)))} if is_counted else {}
     links = next_links(call.request, [ref.id for ref in shown])
     return {"stacks": [_summary(call, ref) for ref in shown], **links, **counted}
 
 
 @routes.on("GET", PROJECT + "/stacks/detail")
 def index_in_detail(call: UserCall) -> Value:
-    shown = filter(_wanted(call), reversed(stack_refs.listing(call.app, call.caller)))
+    shown = filter(_wanted(call), stack_refs.listing(call.app, call.caller, newest_first=True))
     return {"stacks": [_detail(call, ref, outputs=False) for ref in shown]}
 
 
@@ -149,6 +154,10 @@ def _wanted(call: UserCall) -> Callable[[StackRef], bool]:
         )
 
     return wanted
+
+
+def _only(values: list[str]) -> str | None:
+    return values[0] if len(values) == 1 else None
 
 
 def _tags(ref: StackRef) -> list[str]:
