@@ -126,8 +126,9 @@ class Surroundings:
             yield from ({field: id} for id in values)
         elif field == "address":
             for chunk in chunked(values):
-                networks = sorted({network for network, _ in chunk})  # type: ignore[misc]
-                addresses = sorted({f"ip_address={address}" for _, address in chunk})  # type: ignore[misc]
+                places: Sequence[Value] = chunk
+                networks = sorted({network for network, _ in places})
+                addresses = sorted({f"ip_address={address}" for _, address in places})
                 yield {"network_id": networks, "fixed_ips": addresses}
         else:
             yield from (

@@ -32,8 +32,8 @@ async def signal_senders(prepared: PreparedPlan) -> list[SignalSender]:
     ]
     for node in changing:
         if node.type.awaits_guest_in and node.path in dry_run.participants:
-            ctx = planned_context(dry_run.session, node, dry_run.decisions[node.path])
-            waits.append((node, node.type, ctx, [dry_run.participants[node.path].peer]))
+            planned = planned_context(dry_run.session, node, dry_run.decisions[node.path])
+            waits.append((node, node.type, planned, [dry_run.participants[node.path].peer]))
     senders = []
     for waiter, type, ctx, peers in waits:
         with suppress(Refused):  # The plan already says that guests get no URL.

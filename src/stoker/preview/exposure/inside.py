@@ -11,7 +11,6 @@ from itertools import pairwise
 
 from stoker.model.reach import PROTOCOLS, Answer, Opening
 from stoker.preview.exposure.changes import Difference, Ports
-from stoker.preview.exposure.equal_hosts import Signatures
 from stoker.preview.reach import INTERNET, Reachability
 from stoker.preview.reach.addresses import (
     ALL_PORTS,
@@ -20,13 +19,15 @@ from stoker.preview.reach.addresses import (
     Address,
     Traffic,
 )
-from stoker.preview.reach.connections import Entrance, transport_of
+from stoker.preview.reach.connections import Entrance
+from stoker.preview.reach.equal_hosts import Signatures
+from stoker.preview.reach.load_balancers import traffic_of
 from stoker.preview.reach.topology import Host
 from stoker.preview.reach.trace import best
 
 INTERNETS = {4: INTERNET, 6: "the IPv6 internet"}
 
-_QUESTIONS, _QUESTIONS_PER_HOST = 2000, 10
+_QUESTIONS, _QUESTIONS_PER_HOST = 10_000, 20
 """The limit on the work, which only a stack with many servers that all differ can reach."""
 _ROUTING_KINDS = (
     "router",
@@ -73,7 +74,8 @@ class InsideComparison:
 
     def _equal_hosts(self) -> list[_Class]:
         before, after = self._times
-        old_hosts, signatures = before.topology.hosts_by_key(), list(map(Signatures, self._times))
+        old_hosts = before.topology.hosts_by_key()
+        signatures = [Signatures(time.connections) for time in self._times]
         classes: dict[Hashable, _Class] = {}
         for key, host in sorted(after.topology.hosts_by_key().items()):
             if key not in after.stack.unknown_ends:
@@ -85,7 +87,7 @@ class InsideComparison:
     def differences(self) -> Iterator[Difference]:
         yield from self._to_members()
         for source in self._classes:
-            if not source.is_new and (source.is_changed or self._is_rerouted):
+            if not source.is_new and self._is_affected(source):
                 yield from self._to_internet(source)
         for source, target in self._pairs():
             if self._questions_left <= 0:
@@ -103,19 +105,32 @@ class InsideComparison:
             ports = (port for host in source.hosts[0] if host for port in host.ports)
             for group in {id for port in ports for id in port.get("security_groups") or ()}:
                 in_group[group].append(source)
-        seen = set()
-        for by_group in (True, False):
-            for target in self._classes:
-                groups = {group for _, group in self._admitted(target)}
-                is_affected = target.is_changed or self._is_rerouted
-                if by_group:
-                    candidates = [one for id in sorted(groups - {""}) for one in in_group[id]]
-                else:
-                    candidates = (sources if is_affected else changed) if "" in groups else []
-                for source in candidates:
-                    if (is_affected or source.is_changed) and (source, target) not in seen:
-                        seen.add((source, target))
-                        yield source, target
+        by_group = {}
+        for target in self._classes:
+            groups = sorted({group for _, group in self._admitted(target)})
+            by_group[target] = dict.fromkeys(one for id in groups for one in in_group.get(id, ()))
+            affected = (
+                one for one in by_group[target] if self._is_affected(target) or one.is_changed
+            )
+            yield from ((source, target) for source in affected)
+        for target in self._classes:
+            by_cidr = [ports for ports, group in self._admitted(target) if not group]
+            if target.is_new and {*by_cidr} <= {*self._public(target)}:
+                continue
+            candidates = sources if self._is_affected(target) else changed
+            others = (one for one in candidates if one not in by_group[target])
+            yield from ((source, target) for source in (others if by_cidr else ()))
+
+    def _is_affected(self, hosts: _Class) -> bool:
+        return hosts.is_changed or self._is_rerouted
+
+    def _public(self, hosts: _Class) -> list[Ports]:
+        """The ports that will be open to everyone, which need no further line for each server."""
+        return [
+            Ports(opening.protocol, *opening.ports)
+            for opening in self._openings[self._keys[hosts.hosts[0][1].id]]
+            if opening.source.endswith("/0") and not (opening.through or opening.doubt)
+        ]
 
     def _admitted(self, hosts: _Class, direction: str = "ingress") -> Iterator[tuple[Ports, str]]:
         """The ports of each rule, before and after, with its remote group or "" for a CIDR."""
@@ -123,7 +138,7 @@ class InsideComparison:
             if host and host.balancer:
                 for listener in reachability.topology.listeners(host.balancer):
                     number = listener["protocol_port"]
-                    yield Ports(transport_of(listener), number, number), ""
+                    yield Ports(traffic_of(listener).protocol, number, number), ""
                 continue
             for port in host.ports if host else ():
                 for rule in reachability.connections.filters.rules(port, direction):
@@ -135,11 +150,8 @@ class InsideComparison:
         senders, receivers = source.hosts[0], target.hosts[-1]
 
         def ask(time: int, traffic: Traffic) -> Answer:
-            sender, receiver, connections = (
-                senders[time],
-                receivers[time],
-                self._times[time].connections,
-            )
+            sender, receiver = senders[time], receivers[time]
+            connections = self._times[time].connections
             if sender is None or receiver is None:
                 return _ABSENT
             self._questions_left -= 1
@@ -152,14 +164,9 @@ class InsideComparison:
             return best(attempts, "")
 
         admitted = {ports for ports, _ in self._admitted(target)}
-        public = [
-            Ports(opening.protocol, *opening.ports)
-            for opening in self._openings.get(self._keys[receivers[1].id], ())
-            if opening.source.endswith("/0") and not (opening.through or opening.doubt)
-        ]
+        public = self._public(target)
         boundaries = {*admitted, *public, *(ports for ports, _ in self._admitted(source, "egress"))}
         pieces = [piece for piece in _pieces(boundaries) if _is_within(piece, admitted)]
-        # An opening to everyone needs no further line for each server.
         quiet = {piece for piece in pieces if _is_within(piece, public)}
         if source.is_new or target.is_new:
             pieces = [piece for piece in pieces if piece not in quiet]
@@ -202,7 +209,7 @@ def _member_answers(reachability: Reachability) -> dict[tuple[str, str, Ports], 
     for host in topology.hosts.values():
         for membership in (one for port in host.ports for one in connections.memberships(port)):
             number = membership.member["protocol_port"]
-            ports = Ports(transport_of(membership.listener), number, number)
+            ports = Ports(membership.traffic.protocol, number, number)
             balancer = topology.hosts[membership.balancer["id"]]
             answers[balancer.name, host.name, ports] = connections.to_member(membership)
     return answers

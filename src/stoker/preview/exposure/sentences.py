@@ -52,7 +52,7 @@ def _limits(forecast: Forecast, *, is_complete: bool) -> Iterator[str]:
     if not forecast.has_all_neighbours:
         reasons.append(f"at most {MOST_NEIGHBOURS} ports outside the stack were read")
     if not is_complete:
-        reasons.append("too many servers differ from each other to compare every pair")
+        reasons.append("too many servers differ to compare every pair")
     return (f"may change more than is listed: {reason}" for reason in reasons if reason)
 
 

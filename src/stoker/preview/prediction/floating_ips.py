@@ -82,9 +82,9 @@ def settle_bindings(draft: Draft) -> None:
     """Unbind each floating IP whose port is gone, and find the address and router of the others."""
     project = draft.project
     routers = defaultdict(list)
-    for port in filter(is_interface, project.of("port")):
-        for fixed in port["fixed_ips"]:
-            routers[fixed["subnet_id"]].append(project.get("router", port["device_id"]) or {})
+    for interface in filter(is_interface, project.of("port")):
+        for entry in interface["fixed_ips"]:
+            routers[entry["subnet_id"]].append(project.get("router", interface["device_id"]) or {})
     forwarded = {one["floatingip_id"]: one for one in project.of("port forwarding")}
     vips = {
         one["vip_port_id"]: {"subnet_id": one["vip_subnet_id"], "ip_address": one["vip_address"]}

@@ -46,7 +46,9 @@ def _subnet_of(entry: Json, subnets: list[Json]) -> str:
 def first_address(draft: Draft, server_id: str, subnet_id: str | None = None) -> Json:
     """A server's `port_id`, `subnet_id` and `ip_address`: on this subnet, or else IPv4 if any."""
     ports = draft.ports_of(server_id) or draft.search("port", "device_id", server_id)
-    addresses = [fixed | {"port_id": port["id"]} for port in ports for fixed in port["fixed_ips"]]
+    addresses: list[Json] = [
+        fixed | {"port_id": port["id"]} for port in ports for fixed in port["fixed_ips"]
+    ]
     if not addresses:
         raise NotKnown("the address of its server is not known")
     return min(addresses, key=lambda at: (at["subnet_id"] != subnet_id, draft.version_of(at)))

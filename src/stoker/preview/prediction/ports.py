@@ -17,7 +17,7 @@ _INSTANCE = (
     *("NetworkInterfaces", "SubnetId", "PrivateIpAddress", "SecurityGroups", "SecurityGroupIds"),
     "@metadata",
 )
-_DETACHED = {"device_id": "", "device_owner": ""}
+_DETACHED: Json = {"device_id": "", "device_owner": ""}
 
 
 def _default_groups(draft: Draft) -> list[str]:
@@ -34,7 +34,7 @@ def _add_port(draft: Draft, resource: Resource, fields: Json) -> None:
             "network_id"
         ]
     network = draft.get("network", fields["network_id"])
-    port = _DETACHED | {name: value for name, value in fields.items() if value is not None}
+    port: Json = _DETACHED | {name: value for name, value in fields.items() if value is not None}
     port.setdefault("port_security_enabled", network.get("port_security_enabled", True))
     port["port_security_enabled"] = str(port["port_security_enabled"]).lower() != "false"
     port["fixed_ips"] = fixed_ips(draft, port["id"], network, port.get("fixed_ips"))

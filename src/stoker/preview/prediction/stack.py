@@ -202,7 +202,7 @@ class Prediction:
         return draft
 
     def _remaining_paths(self, entries: dict[str, Entry]) -> dict[str, str]:
-        paths = {}
+        paths: dict[str, str] = {}
         for path, (resource, _) in entries.items():
             parts = resource.instance.intents.values() if resource.instance else ()
             paths |= dict.fromkeys(filter(None, [resource.id, *(part.id for part in parts)]), path)

@@ -101,7 +101,9 @@ class Address:
     def __str__(self) -> str:
         if not is_stand_in(self.text):
             return self.text
-        return f"a new address in {self.range}" if self.range.prefixlen else "a new address"
+        if self.is_every or self.range.num_addresses == 1:
+            return Address.every(self.range).text
+        return f"an address in {self.range}" if self.range.prefixlen else "a new address"
 
 
 @dataclass(frozen=True, slots=True)

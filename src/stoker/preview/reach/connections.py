@@ -1,15 +1,16 @@
 """Tries whole connections: both ends' filters, the way there and back, and load balancers."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 from stoker.model.cloud import Json
 from stoker.model.reach import Answer
 from stoker.preview.reach.addresses import STAND_IN, Address, Packet, Traffic
 from stoker.preview.reach.filters import Filters, may_use
-from stoker.preview.reach.forwarding import Arrival, Forwarder, forwarded_ports, guest_route
+from stoker.preview.reach.forwarding import Arrival, Forwarder, forwarded_ports
+from stoker.preview.reach.load_balancers import LoadBalancers, Membership, traffic_of
+from stoker.preview.reach.routes import sending_addresses
 from stoker.preview.reach.topology import Host, Topology
 from stoker.preview.reach.trace import Dropped, Trace, Undecided, best
 from stoker.preview.reach.unmodelled import Unmodelled
@@ -38,22 +39,12 @@ class Entrance:
     through: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Membership:
-    balancer: Json
-    listener: Json
-    member: Json
-
-
-def transport_of(listener: Json) -> str:
-    return listener["protocol"].lower() if listener["protocol"] in ("UDP", "SCTP") else "tcp"
-
-
 class Connections:
     def __init__(self, topology: Topology) -> None:
         self.topology = topology
         self.filters = Filters(topology)
         self.unmodelled = Unmodelled(topology)
+        self.balancers = LoadBalancers(topology)
         self._project = topology.project
 
     def attempt(self, sender: Sender, entrance: Entrance, client: Address | None = None) -> Answer:
@@ -71,27 +62,36 @@ class Connections:
 
         return trace.answer(check)
 
-    def senders(self, ports: list[Json], target: Address) -> list[Sender]:
-        """A guest uses its most specific route. Among equal routes, any may be the one."""
-        ranked = defaultdict(list)
-        for port in ports:
-            for address in self.topology.addresses(port):
-                if address.version == target.version:
-                    rank, preferred = (
-                        self._route_rank(port, target)
-                        if len(ports) > 1 or len(port["fixed_ips"]) > 1
-                        else ((0, False), None)
-                    )
-                    if preferred in (None, address.subnet_id):
-                        ranked[rank].append(Sender(port, address))
-        return ranked[max(ranked)] if ranked else []
+    def senders_of(self, host: Host, target: Address) -> list[Sender]:
+        topology = self.topology
+        if host.balancer:
+            own = [
+                one for one in self.balancers.memberships(target) if one.balancer is host.balancer
+            ]
+            visitor = self.visitor(
+                own[0].subnet_id if own else host.balancer["vip_subnet_id"], host.name
+            )
+            return [visitor] if visitor and visitor.address.version == target.version else []
+        return [
+            Sender(holder, address)
+            for port, address in sending_addresses(topology, host.ports, target)
+            for holder in topology.holders(port, address)
+        ]
 
-    def _route_rank(self, port: Json, target: Address) -> tuple[tuple[int, bool], str | None]:
-        try:
-            route = guest_route(self.topology, port, target)
-        except Undecided:
-            return (0, False), None
-        return (route.rank, route.address.subnet_id) if route else ((-1, False), None)
+    def visitor(self, subnet_id: str, name: str) -> Sender | None:
+        """A sender on a subnet that has no port in the project, and no security groups."""
+        if (subnet := self._project.get("subnet", subnet_id)) is None:
+            return None
+        text = f"{STAND_IN}{name} on {subnet_id}"
+        if not (port := self.topology.port_at(subnet["network_id"], text)):
+            port = {"id": text, "name": name, "network_id": subnet["network_id"]}
+            port["fixed_ips"] = [{"subnet_id": subnet_id, "ip_address": text}]
+            self.topology.ports_with[text].append(port)  # So that replies find the sender.
+        return Sender(port, self.topology.addresses(port)[0])
+
+    def memberships(self, port: Json) -> list[Membership]:
+        addresses = self.topology.addresses(port)
+        return [one for address in addresses for one in self.balancers.memberships(address)]
 
     def direct_entrances(self, port: Json, traffic: Traffic) -> Iterator[Entrance]:
         """The port's fixed and floating addresses."""
@@ -111,8 +111,7 @@ class Connections:
                 entrance = Entrance(address, outer, port, through=through)
                 yield entrance, outer.protocol, forwarded_ports(forwarding)
         for membership in () if port["id"] in topology.balancer_at else self.memberships(port):
-            listener, member = membership.listener, membership.member
-            outer = Traffic(transport_of(listener), listener["protocol_port"])
+            outer, member = traffic_of(membership.listener), membership.member
             host = topology.hosts[membership.balancer["id"]]
             inner = range(member["protocol_port"], member["protocol_port"] + 1)
             for entrance in self.entrances(host.ports[0], outer):
@@ -124,7 +123,7 @@ class Connections:
         yield from self.direct_entrances(port, traffic)
         for entrance, protocol, ports in self.indirect_entrances(port):
             if protocol == traffic.protocol and traffic.port in ports:
-                outer = (entrance.traffic.port or 0) + ports.index(traffic.port)
+                outer = (entrance.traffic.port or 0) + (traffic.port or 0) - ports[0]
                 yield replace(entrance, traffic=Traffic(protocol, outer))
 
     def _connect(
@@ -135,6 +134,12 @@ class Connections:
         forwarder = Forwarder(topology, self.unmodelled, trace)
         if sender.port:
             self._check_running(sender.port)
+            if (
+                sent.target.text == sent.source.text
+                and sent.target.subnet_id == sent.source.subnet_id
+            ):
+                trace.steps.append(f"{sent.target} is the sender's own address")
+                return
             self.filters.check(trace, sender.port, "egress", sent.target, sent.traffic)
             arrival = forwarder.from_port(sender.port, sent)
         else:
@@ -147,12 +152,15 @@ class Connections:
             if not arrival.router:
                 self._reply(forwarder, None, arrival.packet, sender, sent)
             return
+
+        def finish(holder: Json) -> None:
+            self._receive(forwarder, holder, arrival.packet, entrance, client)
+            self._reply(forwarder, holder, arrival.packet, sender, sent)
+
         answers = []
         for holder in topology.holders(arrival.port, arrival.packet.target):
-            part = forwarder.trace = Trace()
-            receive = partial(self._receive, forwarder, holder, arrival.packet, entrance, client)
-            reply = partial(self._reply, forwarder, holder, arrival.packet, sender, sent)
-            answers.append(part.answer(lambda steps=(receive, reply): [step() for step in steps]))  # type: ignore[misc]
+            forwarder.trace = Trace()
+            answers.append(forwarder.trace.answer(partial(finish, holder)))
         if len({answer.reachable for answer in answers}) > 1:
             raise Undecided(
                 f"several ports share {arrival.packet.target}, and only some admit the traffic"
@@ -233,14 +241,15 @@ class Connections:
                 )
         except Dropped as dropped:
             raise Dropped(f"the reply does not get back: {dropped}") from None
-        outer.steps.append("the reply gets back")
+        if port is None or port["id"] not in self.topology.balancer_at:
+            outer.steps.append("the reply gets back")
 
     def _check_reply_port(self, port: Json, reply: Packet) -> None:
         """A server with several ports may have a better route for the reply on another port."""
         host = self.topology.host_of.get(port["id"])
         if host is None or len(host.ports) == 1:
             return
-        others = [sender.port for sender in self.senders(host.ports, reply.target) if sender.port]
+        others = [other for other, _ in sending_addresses(self.topology, host.ports, reply.target)]
         if not others or any(other["id"] == port["id"] for other in others):
             return
         network = self.topology.name("network", others[0]["network_id"])
@@ -260,123 +269,33 @@ class Connections:
         if not is_home or packet.target.text != sent.source.text:
             raise Dropped(f"it is routed to another holder of {packet.target}")
 
-    # Load balancers.
-
     def _balance(
         self, trace: Trace, balancer: Json, packet: Packet, members: tuple[Json, ...] | None
     ) -> None:
-        topology, traffic = self.topology, packet.traffic
-        name = topology.name("load balancer", balancer["id"])
-        if balancer.get("admin_state_up") is False:
-            raise Dropped(f"{name} has admin_state_up false")
-        for kind in ("listener", "pool", "pool member", "L7 policy"):
-            if kind in self._project.unread:
-                raise Undecided(f"a {kind} of {name} cannot be read")
-        for listener in topology.listeners(balancer):
-            if Traffic(transport_of(listener), listener["protocol_port"]) == traffic:
-                break
-        else:
-            raise Dropped(f"{name} has no listener for {traffic}")
-        self._listen(trace, listener, packet)
-        if balancer.get("vip_sg_ids"):
-            trace.doubts.append(f"{name} has security groups of its own, which are not modelled")
+        listener = self.balancers.accept(trace, balancer, packet)
         if members == ():
             return
-        has_policies = topology.having("L7 policy", "listener_id", listener["id"])
-        if has_policies and not any(self.members(listener)):
+        members = members or tuple(self.balancers.members(listener))
+        name = self.topology.name("load balancer", balancer["id"])
+        if not members and self.balancers.policies(listener):
             raise Undecided(f"{name} has no members, but an L7 policy may answer")
-        answers = (
-            self.to_member(Membership(balancer, listener, member), packet.source)
-            for member in members or self.members(listener)
-        )
-        trace.extend(best(answers, f"{name} has no member for {traffic}"))
-
-    def _listen(self, trace: Trace, listener: Json, packet: Packet) -> None:
-        name = self.topology.name("listener", listener["id"])
-        if listener.get("admin_state_up") is False:
-            raise Dropped(f"{name} has admin_state_up false")
-        allowed = listener.get("allowed_cidrs") or ()
-        results = {packet.source.within(cidr) for cidr in allowed} or {True}
-        if results == {False}:
-            listed = ", ".join(allowed)
-            raise Dropped(f"{packet.source} is not in the allowed_cidrs of {name} ({listed})")
-        if True not in results:
-            trace.doubts.append(f"the allowed_cidrs of {name} may or may not have {packet.source}")
-        trace.steps.append(f"{name} accepts {packet.traffic} from {packet.source}")
-
-    def members(self, listener: Json) -> Iterator[Json]:
-        """The members of the default pool, and of the pools that L7 policies lead to."""
-        policies = self.topology.having("L7 policy", "listener_id", listener["id"])
-        pools = [policy.get("redirect_pool_id") for policy in policies if policy["admin_state_up"]]
-        for id in dict.fromkeys([listener.get("default_pool_id"), *pools]):
-            yield from self.topology.having("pool member", "pool_id", id)
-
-    def memberships(self, port: Json) -> list[Membership]:
-        addresses = self.topology.addresses(port)
-        return [
-            membership
-            for address in addresses
-            for membership in self._memberships.get(address.text, ())
-            if membership.member.get("subnet_id") in (None, address.subnet_id)
-            or len(self.topology.ports_with[address.text]) == 1
-        ]
-
-    @cached_property
-    def _memberships(self) -> dict[str, list[Membership]]:
-        found = defaultdict(list)
-        for balancer in self.topology.balancer_at.values():
-            for listener in self.topology.listeners(balancer):
-                for member in self.members(listener):
-                    address = Address.of(member["address"])
-                    found[address.text].append(Membership(balancer, listener, member))
-        return found
+        memberships = (Membership(balancer, listener, member) for member in members)
+        answers = (self.to_member(membership, packet.source) for membership in memberships)
+        trace.extend(best(answers, f"{name} has no member for {packet.traffic}"))
 
     def to_member(self, membership: Membership, client: Address | None = None) -> Answer:
         """An amphora connects from an address of its own. OVN keeps the client's address."""
-        topology, balancer, member = self.topology, membership.balancer, membership.member
-        pool = self._project.get("pool", member["pool_id"]) or {}
-        for kind, body in (("pool", pool), ("pool member", member)):
-            if body.get("admin_state_up") is False:
-                return Answer(
-                    False, [], f"{topology.name(kind, body['id'])} has admin_state_up false"
-                )
-        if member.get("weight") == 0:
-            return Answer(False, [], f"{topology.name('pool member', member['id'])} has weight 0")
-        subnet_id = member.get("subnet_id") or balancer["vip_subnet_id"]
-        target = Address.of(member["address"])
-        holders = topology.ports_with.get(target.text, ())
-        known = [a for port in holders for a in topology.addresses(port) if a.text == target.text]
-        target = min(known, key=lambda address: address.subnet_id != subnet_id, default=target)
-        traffic = Traffic(transport_of(membership.listener), member["protocol_port"])
-        sender = self.visitor(subnet_id, topology.hosts[balancer["id"]].name)
-        if sender is None:
-            return Answer(None, [], f"the subnet of the member {target} cannot be read")
-        seen_as = client if balancer.get("provider") == "ovn" else None
-        answer = self.attempt(sender, Entrance(target, traffic, members=()), seen_as)
-        return replace(answer, path=[f"it goes on to the member {target}", *answer.path])
+        target, trace = self.balancers.address_of(membership), Trace()
 
-    def visitor(self, subnet_id: str, name: str, address: str | None = None) -> Sender | None:
-        """A sender on a subnet that has no port in the project, and no security groups."""
-        if (subnet := self._project.get("subnet", subnet_id)) is None:
-            return None
-        address = address or f"{STAND_IN}{name} on {subnet_id}"
-        if not (port := self.topology.port_at(subnet["network_id"], address)):
-            fixed = {"subnet_id": subnet_id, "ip_address": address}
-            port = {"id": f"{subnet_id} {address}", "name": name, "fixed_ips": [fixed]}
-            port["network_id"] = subnet["network_id"]
-            self.topology.ports_with[address].append(port)  # So that replies find it.
-        return Sender(port, self.topology.addresses(port)[0])
+        def connect() -> None:
+            self.balancers.check_member(membership.member)
+            trace.steps.append(f"the traffic goes on to the member {target}")
+            name = self.topology.hosts[membership.balancer["id"]].name
+            if (sender := self.visitor(membership.subnet_id, name)) is None:
+                raise Undecided(f"the subnet of the member {target} cannot be read")
+            entrance = Entrance(target, membership.traffic, members=())
+            self._connect(
+                trace, sender, entrance, client if membership.keeps_client_address else None
+            )
 
-    def senders_of(self, host: Host, target: Address) -> list[Sender]:
-        if host.balancer:
-            subnet_id = host.balancer["vip_subnet_id"]
-            memberships = self._memberships.get(target.text, ())
-            own = (one.member for one in memberships if one.balancer is host.balancer)
-            subnet_id = next(own, {}).get("subnet_id") or subnet_id
-            return list(filter(None, [self.visitor(subnet_id, host.name)]))
-        return [
-            Sender(holder, sender.address)
-            for sender in self.senders(host.ports, target)
-            if sender.port
-            for holder in self.topology.holders(sender.port, sender.address)
-        ]
+        return trace.answer(connect)

@@ -4,18 +4,17 @@ Everything beyond the external networks is "outside". The outside is taken to de
 any floating IP, router gateway or port on an external network.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from stoker.model.cloud import Json
-from stoker.preview.reach.addresses import Address, Packet, Traffic, is_stand_in, parse_range
+from stoker.preview.reach.addresses import Address, Packet, Traffic, is_stand_in
 from stoker.preview.reach.filters import may_use
+from stoker.preview.reach.routes import guest_route, is_on, matching, prefix_length
 from stoker.preview.reach.topology import Topology, is_interface
 from stoker.preview.reach.trace import Dropped, Trace, Undecided
 from stoker.preview.reach.unmodelled import Unmodelled
 
 _MOST_HOPS = 16
-_ON_LINK = ("0.0.0.0", "::")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,35 +23,6 @@ class Arrival:
     port: Json | None = None
     """None if the packet has left the cloud, or is for a router's own address."""
     router: Json | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class GuestRoute:
-    rank: tuple[int, bool]
-    """The prefix's length, and whether the target is on the link. The highest is used."""
-    address: Address
-    next_hop: str | None
-    """None if the target is on the link."""
-
-
-def guest_route(topology: Topology, port: Json, target: Address) -> GuestRoute | None:
-    """The best route that the port's subnets give to a guest."""
-    routes = []
-    for address in topology.addresses(port):
-        if address.version != target.version:
-            continue
-        subnet = topology.project.get("subnet", address.subnet_id)
-        if subnet is None:
-            raise Undecided(f"the subnet of {topology.port_name(port)} cannot be read")
-        if _is_on(target, subnet):
-            routes.append(GuestRoute((_length(subnet["cidr"]), True), address, None))
-        host_routes = list(_matching(subnet.get("host_routes"), target))
-        for route in host_routes:
-            next_hop = None if route["nexthop"] in _ON_LINK else route["nexthop"]
-            routes.append(GuestRoute((_length(route["destination"]), False), address, next_hop))
-        if subnet.get("gateway_ip") and not host_routes:
-            routes.append(GuestRoute((0, False), address, subnet["gateway_ip"]))
-    return max(routes, key=lambda route: route.rank, default=None)
 
 
 class Forwarder:
@@ -181,9 +151,9 @@ class Forwarder:
         topology, target = self._topology, packet.target
         name = topology.name("router", router["id"])
         subnet = self._connected(router, target)
-        routes = list(_matching(router.get("routes"), target))
-        longest = max((_length(route["destination"]) for route in routes), default=-1)
-        if subnet and _length(subnet["cidr"]) >= longest:
+        routes = list(matching(router.get("routes"), target))
+        longest = max((prefix_length(route["destination"]) for route in routes), default=-1)
+        if subnet and prefix_length(subnet["cidr"]) >= longest:
             self.trace.steps.append(f"{name} sends it to {topology.name('subnet', subnet['id'])}")
             interface = topology.interfaces[router["id"]][subnet["id"]]
             if any(own.text == target.text for own in topology.addresses(interface)):
@@ -195,7 +165,9 @@ class Forwarder:
         is_on_external = self._is_on_external(router, gateways, target, longest)
         if routes and not is_on_external:
             hops = {
-                route["nexthop"] for route in routes if _length(route["destination"]) == longest
+                route["nexthop"]
+                for route in routes
+                if prefix_length(route["destination"]) == longest
             }
             if len(hops) > 1 or (longest == 0 and gateways):
                 raise Undecided(f"{name} has several equal routes to {target}")
@@ -219,9 +191,10 @@ class Forwarder:
         if not gateways:
             return False
         if cidr := gateways[0].cidr:
-            return bool(target.within(cidr)) and _length(cidr) >= longest_route
+            return bool(target.within(cidr)) and prefix_length(cidr) >= longest_route
         floating = self._topology.floating.get(target.text) or {}
-        return floating.get("floating_network_id") == router["external_gateway_info"]["network_id"]
+        network_id: str = router["external_gateway_info"]["network_id"]
+        return floating.get("floating_network_id") == network_id
 
     def _connected(self, router: Json, address: Address) -> Json | None:
         """The router's subnet that has the address. A router's subnets never overlap."""
@@ -236,7 +209,7 @@ class Forwarder:
                     f"a subnet of {self._topology.name('router', router['id'])} cannot be read"
                 )
             is_next_hop = self._topology.port_at(interface["network_id"], address.text)
-            if _is_on(address, subnet) or (is_next_hop and not address.range.prefixlen):
+            if is_on(address, subnet) or (is_next_hop and not address.range.prefixlen):
                 return subnet
         return None
 
@@ -261,7 +234,7 @@ class Forwarder:
         if not self.is_reply:
             self._private_sources[id], self._last_exit = source, router
         subnet = self._project.get("subnet", gateway.subnet_id)
-        if subnet and not subnet.get("gateway_ip") and not _is_on(packet.target, subnet):
+        if subnet and not subnet.get("gateway_ip") and not is_on(packet.target, subnet):
             raise Dropped(f"the external {topology.name('subnet', subnet['id'])} has no gateway")
         return self.from_outside(replace(packet, source=public))
 
@@ -303,14 +276,14 @@ class Forwarder:
             forwarding, inner_port = _forwarding_for(forwardings, traffic, name)
             port_id, address = forwarding["internal_port_id"], forwarding["internal_ip_address"]
             packet = replace(packet, traffic=Traffic(traffic.protocol, inner_port))
-        port = topology.host_of.get(port_id)
-        fixed = [a for p in (port.ports if port else ()) for a in topology.addresses(p)]
-        if (inner := next((one for one in fixed if one.text == address), None)) is None:
+        inner = topology.address_on(port_id, address)
+        if inner is None:
             raise Undecided(f"{name} leads to a port that this project cannot read")
         changed = f", as {packet.traffic}" if packet.traffic != traffic else ""
         self.trace.steps.append(f"{name} leads to {inner}{changed}")
         if not router_id:
-            if self._topology.may_hide_devices(port.ports[0]["network_id"] if port else ""):
+            subnet = self._project.get("subnet", inner.subnet_id) or {}
+            if topology.may_hide_devices(subnet.get("network_id", "")):
                 raise Undecided(f"this project cannot see the router that serves {name}")
             raise Dropped(f"no router joins the subnet of {inner} to the network of {name}")
         router = self._router(router_id)
@@ -358,7 +331,7 @@ class Forwarder:
         return with_gateways or [
             router
             for router in (self._topology.gateways.values() if routers else ())
-            if any(_matching(router.get("routes"), target))
+            if any(matching(router.get("routes"), target))
         ]
 
     def _enter(self, router: Json, packet: Packet, target: Address) -> Arrival:
@@ -369,7 +342,7 @@ def _forwarding_for(forwardings: list[Json], traffic: Traffic, name: str) -> tup
     for forwarding in forwardings:
         outer, inner = forwarded_ports(forwarding, "external"), forwarded_ports(forwarding)
         if forwarding["protocol"] == traffic.protocol and traffic.port in outer:
-            return forwarding, inner[min(outer.index(traffic.port), len(inner) - 1)]
+            return forwarding, inner[min((traffic.port or 0) - outer[0], len(inner) - 1)]
     raise Dropped(f"{name} has no port forwarding for {traffic}")
 
 
@@ -377,24 +350,3 @@ def forwarded_ports(forwarding: Json, side: str = "internal") -> range:
     given = forwarding.get(f"{side}_port") or forwarding[f"{side}_port_range"]
     first, _, last = str(given).partition(":")
     return range(int(first), int(last or first) + 1)
-
-
-def _is_on(address: Address, subnet: Json) -> bool:
-    return address.subnet_id == subnet["id"] or bool(address.within(subnet["cidr"]))
-
-
-def _length(prefix: str) -> int:
-    """A CIDR that is not chosen yet counts as longer than any route."""
-    known = parse_range(prefix)
-    return known.prefixlen if known else 128
-
-
-def _matching(routes: list[Json] | None, target: Address) -> Iterator[Json]:
-    for route in routes or ():
-        within = target.within(route["destination"])
-        if within is None and target.range.prefixlen:
-            raise Undecided(
-                f"the route to {route['destination']} covers only part of {target.range}"
-            )
-        if within:
-            yield route

@@ -11,12 +11,12 @@ from stoker.preview.reach.addresses import (
     PROTOCOLS_WITH_PORTS,
     Address,
     Traffic,
-    contains,
     is_stand_in,
     parse_range,
 )
-from stoker.preview.reach.connections import Connections, Entrance, Sender, transport_of
+from stoker.preview.reach.connections import Connections, Entrance, Sender
 from stoker.preview.reach.filters import Rule
+from stoker.preview.reach.load_balancers import traffic_of
 from stoker.preview.reach.topology import Host
 from stoker.preview.reach.trace import best
 from stoker.resources.compare import Range
@@ -38,7 +38,7 @@ class _Finder:
 
     def of_listeners(self, balancer: Json) -> Iterator[Opening]:
         for listener in self._topology.listeners(balancer):
-            traffic = Traffic(transport_of(listener), port := listener["protocol_port"])
+            traffic, port = traffic_of(listener), listener["protocol_port"]
             entrances = self._connections.entrances(self._host.ports[0], traffic)
             ways = [replace(entrance, members=()) for entrance in entrances]
             opened_by = self._paths.get(listener["id"])
@@ -70,30 +70,32 @@ class _Finder:
                     opening = self._opening(rule, rule.protocol, rule.ports)
                     yield from self._tried(opening, source, entrances)
         for entrance, protocol, ports in connections.indirect_entrances(port):
-            for rule in rules:
-                first, last = max(ports[0], rule.ports[0]), min(ports[-1], rule.ports[1])
-                if rule.protocol not in (None, protocol) or first > last:
-                    continue
-                opening = self._opening(rule, protocol, (first, last))
-                outer = Traffic(protocol, (entrance.traffic.port or 0) + first - ports[0])
-                for source in self._indirect_sources(port, rule, entrance):
-                    yield from self._tried(opening, source, [replace(entrance, traffic=outer)])
+            proxied = [
+                membership
+                for membership in connections.memberships(port)
+                if entrance.members == (membership.member,) and not membership.keeps_client_address
+            ]
+            for listener in (membership.listener for membership in proxied):
+                opened_by = self._paths.get(listener["id"])
+                opening = Opening(self._host.name, protocol, (ports[0], ports[0]), "", opened_by)
+                for source in (
+                    _allowed_by(listener) if traffic_of(listener) == entrance.traffic else ()
+                ):
+                    yield from self._tried(opening, source, [entrance])
+            for rule in () if proxied else rules:
+                yield from self._forwarded(rule, entrance, protocol, ports)
 
-    def _indirect_sources(self, port: Json, rule: Rule, entrance: Entrance) -> Iterator[Range]:
-        if entrance.members is None:
-            yield from _sources(rule)
-        for membership in self._connections.memberships(port) if entrance.members else ():
-            if membership.member in (entrance.members or ()):
-                if membership.balancer.get("provider") == "ovn":
-                    yield from _sources(rule)
-                elif self._may_admit_amphora(rule, port):
-                    yield from _allowed_by(membership.listener)
-
-    def _may_admit_amphora(self, rule: Rule, port: Json) -> bool:
-        return any(
-            (known := parse_range(prefix)) is None or known.num_addresses > 1
-            for prefix in rule.prefixes
-        )
+    def _forwarded(
+        self, rule: Rule, entrance: Entrance, protocol: str, ports: range
+    ) -> Iterator[Opening]:
+        """The rule sees the client's own address, but the client connects to another port."""
+        first, last = max(ports[0], rule.ports[0]), min(ports[-1], rule.ports[1])
+        if rule.protocol not in (None, protocol) or first > last:
+            return
+        opening = self._opening(rule, protocol, (first, last))
+        outer = Traffic(protocol, (entrance.traffic.port or 0) + first - ports[0])
+        for source in _sources(rule):
+            yield from self._tried(opening, source, [replace(entrance, traffic=outer)])
 
     def _opening(self, rule: Rule, protocol: str | None, ports: tuple[int, int]) -> Opening:
         opened_by = self._paths.get(rule.id) or self._paths.get(rule.group_id)
@@ -102,7 +104,7 @@ class _Finder:
         return Opening(self._host.name, protocol, ports, "", opened_by, doubt=doubt)
 
     def _tried(self, opening: Opening, source: Range, ways: list[Entrance]) -> Iterator[Opening]:
-        if self._is_inside(source):
+        if self._topology.is_inside(source):
             return
         sender = Sender(None, Address.every(source))
         ways = [way for way in ways if way.address.version == source.version]
@@ -112,16 +114,6 @@ class _Finder:
             if answer.reachable is not False:
                 doubt = opening.doubt or answer.reason
                 yield replace(opening, source=str(source), through=through, doubt=doubt)
-
-    def _is_inside(self, source: Range) -> bool:
-        topology = self._topology
-        return any(
-            (cidr := parse_range(address.cidr))
-            and contains(cidr, source)
-            and not topology.is_external(port["network_id"])
-            for port in self._host.ports
-            for address in topology.addresses(port)
-        )
 
 
 def _sources(rule: Rule) -> Iterator[Range]:

@@ -1,7 +1,7 @@
 """Answers questions in which each end is a resource path, an address or `internet`."""
 
 import ipaddress
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from urllib.parse import urlsplit
@@ -13,7 +13,6 @@ from stoker.preview.project import Project
 from stoker.preview.reach.addresses import (
     ALL_PORTS,
     EVERYWHERE,
-    STAND_IN,
     Address,
     Traffic,
     is_private,
@@ -21,6 +20,7 @@ from stoker.preview.reach.addresses import (
     with_normal_forms,
 )
 from stoker.preview.reach.connections import Connections, Entrance, Sender
+from stoker.preview.reach.equal_hosts import Signatures
 from stoker.preview.reach.openings import openings_of
 from stoker.preview.reach.topology import Host, StackObjects, Topology
 from stoker.preview.reach.trace import best
@@ -146,11 +146,16 @@ class Reachability:
                     yield Answer(None, [], "neither end is in this project")
                     continue
                 answer = connections.attempt(sender, entrance)
-                yield self._explained(answer, sender, entrance)
+                is_detour = entrance.port and (entrance.through or not entrance.address.subnet_id)
+                # Between two servers, the reason for the direct way is the useful reason.
+                if not (answer.reachable is False and is_detour and sender.port):
+                    yield self._explained(answer, sender, entrance)
 
     def _is_ours(self, entrance: Entrance) -> bool:
         address, topology = entrance.address, self.topology
-        return bool(address.subnet_id) or address.text in (topology.floating | topology.gateways)
+        return bool(address.subnet_id) or any(
+            address.text in public for public in (topology.floating, topology.gateways)
+        )
 
     def _explained(self, answer: Answer, sender: Sender, entrance: Entrance) -> Answer:
         """Names the usual missing link, for a connection from outside that got nowhere."""
@@ -167,20 +172,17 @@ class Reachability:
         topology, target = self.topology, entrance.address
         receiver = topology.host_of.get(entrance.port["id"]) if entrance.port else None
         for host in source.hosts:
-            if host is not receiver or len(source.hosts) == 1:
-                senders = self.connections.senders_of(host, target)
-                yield from senders
+            if receiver is None or host.id != receiver.id or len(source.hosts) == 1:
+                yield from self.connections.senders_of(host, target)
         for address in source.addresses if not source.hosts else ():
             if address.version == target.version:
                 yield from self._senders_at(address)
 
     def _senders_at(self, address: Address) -> Iterator[Sender]:
         topology = self.topology
-        if port_id := topology.floating.get(address.text, {}).get("port_id"):
-            fixed = topology.floating[address.text]["fixed_ip_address"]
-            ports = [port for port in topology.ports_with.get(fixed, ()) if port["id"] == port_id]
-            address = next(
-                (a for p in ports for a in topology.addresses(p) if a.text == fixed), address
+        if (floating := topology.floating.get(address.text)) and floating["port_id"]:
+            address = (
+                topology.address_on(floating["port_id"], floating["fixed_ip_address"]) or address
             )
         subnet = self.project.get("subnet", address.subnet_id)
         port = subnet and topology.port_at(subnet["network_id"], address.text)
@@ -190,9 +192,8 @@ class Reachability:
         elif sharing:
             yield from (Sender(holder, address) for holder in sharing)
         elif subnet and not topology.is_external(subnet["network_id"]):
-            text = f"{STAND_IN}{address}" if address.is_every else address.text
-            if visitor := self.connections.visitor(subnet["id"], str(address), text):
-                yield Sender(visitor.port, replace(address, text=text))
+            if visitor := self.connections.visitor(subnet["id"], str(address)):
+                yield Sender(visitor.port, replace(address, text=visitor.address.text))
         else:
             yield Sender(None, replace(address, subnet_id=None))
 
@@ -215,6 +216,7 @@ class Reachability:
         for path, (kind, _) in stack.ends.items() if text not in stack.ends else ():
             if path.startswith(prefix) and kind != "floating IP":
                 self._add(end, path)
+        end.hosts = self._distinct(end.hosts) if len(end.hosts) > 2 else end.hosts
         if not (end.hosts or end.addresses or end.unknown):
             similar = get_close_matches(text, [*stack.ends, INTERNET], n=1)
             raise NotFound(
@@ -224,6 +226,24 @@ class Reachability:
                 else "Give a resource's path, an IP address or `internet`.",
             )
         return end
+
+    def _distinct(self, hosts: list[Host]) -> list[Host]:
+        """Two of each set of equal hosts, so that one can still connect to the other."""
+        connections, signatures = self.connections, Signatures(self.connections)
+        equal: dict[Hashable, list[Host]] = {}
+        for host in hosts:
+            ways = [
+                (
+                    way.through,
+                    ports,
+                    [(m.get("weight"), m.get("admin_state_up")) for m in way.members or ()],
+                )
+                for port in host.ports
+                for way, _, ports in connections.indirect_entrances(port)
+            ]
+            status = (self.project.get("server", host.id) or {}).get("status")
+            equal.setdefault((signatures.of(host), repr(ways), status), []).append(host)
+        return [host for group in equal.values() for host in group[:2]]
 
     def _add(self, end: _End, path: str) -> None:
         kind, id = self.stack.ends[path]

@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from stoker.model.cloud import Json
 from stoker.preview.project import Project
 from stoker.preview.reach.addresses import EVERYWHERE, Address, parse_range
+from stoker.resources.compare import Range
 from stoker.resources.lookup import owner_of
 from stoker.resources.neutron.port_roles import INTERFACE_OWNERS, has_compute_owner
 
@@ -144,6 +146,34 @@ class Topology:
     def port_at(self, network_id: str, address: str) -> Json | None:
         ports = self.ports_with.get(address, ())
         return next((port for port in ports if port["network_id"] == network_id), None)
+
+    def held_as(self, text: str) -> list[Address]:
+        """The address with its subnet, once for each port that has it."""
+        ports = self.ports_with.get(text, ())
+        return [one for port in ports for one in self.addresses(port) if one.text == text]
+
+    def address_on(self, port_id: str, text: str | None) -> Address | None:
+        ports = (port for port in self.ports_with.get(text or "", ()) if port["id"] == port_id)
+        return next((one for p in ports for one in self.addresses(p) if one.text == text), None)
+
+    def is_inside(self, addresses: Range) -> bool:
+        """Whether a range lies within a subnet that is not external."""
+        return any(
+            addresses.supernet(new_prefix=length) in self._inner_cidrs
+            for length in self._inner_lengths
+            if length <= addresses.prefixlen
+        )
+
+    @cached_property
+    def _inner_cidrs(self) -> set[Range]:
+        inner = (
+            one for one in self.project.of("subnet") if not self.is_external(one["network_id"])
+        )
+        return {cidr for subnet in inner if (cidr := parse_range(subnet["cidr"]))}
+
+    @cached_property
+    def _inner_lengths(self) -> set[int]:
+        return {cidr.prefixlen for cidr in self._inner_cidrs}
 
     def holders(self, port: Json, address: Address) -> list[Json]:
         """The ports that use an address. A port with no device may only reserve it for others."""

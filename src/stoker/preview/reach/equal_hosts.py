@@ -1,22 +1,22 @@
-"""Gives hosts the same signature if every question about them has the same answer."""
+"""Gives hosts the same signature if their direct connections have the same answers."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from functools import cached_property
 
 from stoker.model.cloud import Json
-from stoker.preview.reach import Reachability
 from stoker.preview.reach.addresses import Address, parse_range
+from stoker.preview.reach.connections import Connections
 from stoker.preview.reach.topology import Host
 
 _DIRECTIONS = ("ingress", "egress")
 
 
 class Signatures:
-    def __init__(self, reachability: Reachability) -> None:
-        self._project = reachability.project
-        self._topology = reachability.topology
-        self._connections = reachability.connections
+    def __init__(self, connections: Connections) -> None:
+        self._project = connections.topology.project
+        self._topology = connections.topology
+        self._connections = connections
         self._filters: dict[Hashable, Hashable] = {}
 
     def of(self, host: Host | None) -> Hashable:
