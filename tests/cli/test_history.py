@@ -74,6 +74,20 @@ def test_a_new_stack_starts_at_one_and_the_deleted_one_is_found_by_id(stoker):
     assert query("SELECT count(DISTINCT stack_id) FROM revision_files") == [(1,)]
 
 
+def test_a_killed_run_is_an_interrupted_revision(stoker):
+    stoker.write(template("one"))
+    stoker.write({"resource_registry": {"resources": {"it": {"hooks": "pre-create"}}}}, "env")
+    runner = stoker.start("up demo -t main.yaml -e env --sandbox --yes")
+    stoker.wait_for_event("it", "pre-create")
+    assert summary(stoker) == [(1, "create", "IN_PROGRESS")]
+    runner.kill()
+    runner.wait()
+    assert summary(stoker) == [(1, "create", "FAILED")]
+    stoker.up(template("one"), "--reset-inputs")
+    assert summary(stoker) == [(1, "create", "FAILED"), (2, "create", "COMPLETE")]
+    assert stoker.json("history demo")[0]["reason"] == "interrupted"
+
+
 def test_rollback_applies_a_revision_without_its_files(stoker):
     stoker.up(template("one"))
     stoker.up(template("two"))

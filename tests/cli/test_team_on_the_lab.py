@@ -66,7 +66,7 @@ def test_a_team_shares_a_state(stoker, project, lab_clouds, monkeypatch):
                 outsider.setenv(name, value)
             assert "Barbican refuses it" in stoker("history demo", 1).stderr
     finally:
-        stoker("down demo --yes")
+        stoker("down demo --yes --lock-timeout 2m")
     stoker(f"sweep --project {project.cloud['auth']['project_name']} --yes")
     assert len(secrets(project)) == 2
     assert list(Path().rglob("*.key")) == []

@@ -42,7 +42,8 @@ async def describe(workspace: Workspace, name: str, path: str) -> ResourceDetail
     shown = (
         scrub_value(display(it), secrets) for it in (properties, instance.metadata, attributes)
     )
-    return ResourceDetail(info, *shown, unread)
+    properties, metadata, attributes = shown
+    return ResourceDetail(info, properties, metadata, attributes, unread)
 
 
 async def _current_attributes(

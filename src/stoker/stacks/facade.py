@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     import asyncio
     from pathlib import Path
 
+    from stoker.operations.history.reading import History
     from stoker.project import Project
     from stoker.report_data import ReportBuilder
     from stoker.sandbox import Sandbox
@@ -492,21 +493,22 @@ class Stacks:
 
     def history(self, name: str) -> builtins.list[RevisionInfo]:
         """The stack's revisions, oldest first. The stack may be deleted."""
-        from stoker.operations.history.reading import History
-
-        return History.named(self._workspace, name).infos()
+        return self._history(name).infos()
 
     def revision_plan(self, name: str, number: int) -> Plan | None:
         """The plan that a revision applied. None if the change had no plan."""
-        from stoker.operations.history.reading import History
-
-        return History.named(self._workspace, name).plan(number)
+        return self._history(name).plan(number)
 
     def diff(self, name: str, before: int, after: int) -> RevisionDiff:
         """How the inputs of two revisions differ, with secrets masked."""
         from stoker.operations.history.comparing import compare
 
-        return compare(self._workspace, name, before, after)
+        return compare(self._history(name), before, after, self._workspace.catalogue)
+
+    def _history(self, name: str) -> "History":
+        from stoker.operations.history.reading import History
+
+        return History.of(self._workspace.store, self._workspace.find(name, deleted=True))
 
     def events(
         self, name: str, *, after: int = 0, resource: str | None = None

@@ -34,7 +34,7 @@ class SqlRevisions:
         self._cipher.unlock()
         keyed = [keyed for digest in digests for keyed in self._cipher.keyed_digests(digest)]
         query = select(revision_files.c.body).where(revision_files.c.stack_id == stack_id)
-        texts = {}
+        texts: dict[str, str] = {}
         for start in range(0, len(keyed), _DIGESTS_PER_QUERY):
             wanted = revision_files.c.digest.in_(keyed[start : start + _DIGESTS_PER_QUERY])
             texts |= {file.digest: file.text for file in self._files(query.where(wanted))}

@@ -43,7 +43,8 @@ def diff_lines(diff: RevisionDiff) -> Iterator[Line]:
         for value in values:
             yield from change_lines([f"  {value.name}"], value.before, value.after)
     for file in diff.files:
-        yield from [[], [(file.name, "strong"), f" ({file.change}):"]]
+        yield []
+        yield [(file.name, "strong"), f" ({file.change}):"]
         yield from ([(line, _DIFF_STYLES[line[0]])] for line in file.lines)
         if not file.lines and file.change == "changed":
             yield [("  (only line endings differ)", "dim")]

@@ -7,13 +7,13 @@ from contextlib import suppress
 from dataclasses import replace
 from difflib import SequenceMatcher
 
+from stoker.model.resource import TypeCatalogue
 from stoker.model.scrub import scrub_value, secret_texts
 from stoker.model.stack import Source
 from stoker.model.values import MASK, Value, display, has_secret, reveal, same
 from stoker.operations.history.contents import Contents
 from stoker.operations.history.info import Difference, FileDiff, ParameterDiff, RevisionDiff
 from stoker.operations.history.reading import History, describe
-from stoker.operations.workspace import Workspace
 from stoker.template.locations import is_remote, local_path
 from stoker.template.masked_files import FileMasker, split_lines
 
@@ -21,15 +21,14 @@ _CONTEXT_LINES = 3
 _NO_SOURCE = Source("", {})
 
 
-def compare(workspace: Workspace, name: str, before: int, after: int) -> RevisionDiff:
-    history = History.named(workspace, name)
+def compare(history: History, before: int, after: int, catalogue: TypeCatalogue) -> RevisionDiff:
     first, second = history.find(before), history.find(after)
     # A value that has been hidden since is masked in the earlier revisions too.
     latest = next((it for it in reversed(history.revisions) if it.secrets_digest), second)
     contents = [history.inputs(revision) for revision in (first, second, latest)]
     sources = [_with_json_indented(it.source or _NO_SOURCE) for it in contents]
     known = secret_texts(it.parameters for it in contents).union(*(it.secrets for it in contents))
-    masker = FileMasker(sources, known, workspace.catalogue)
+    masker = FileMasker(sources, known, catalogue)
     old, new = sources[:2]
     settings = [
         {"environments": [_pairing_name(source, it) for it in source.environments], "tags": tags}

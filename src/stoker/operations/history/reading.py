@@ -10,7 +10,6 @@ from stoker.operations.history.contents import Contents, read_inputs, read_plan
 from stoker.operations.history.info import RevisionInfo
 from stoker.operations.history.recording import as_ended, first_revision
 from stoker.operations.stack_info import timestamp
-from stoker.operations.workspace import Workspace
 from stoker.store import Store
 
 
@@ -28,9 +27,8 @@ class History:
             self.revisions[-1] = as_ended(self.revisions[-1])
 
     @classmethod
-    def named(cls, workspace: Workspace, name: str) -> Self:
-        """If no stack has the name now, the history is that of the last one that had it."""
-        store, stack = workspace.store, workspace.find(name, deleted=True)
+    def of(cls, store: Store, stack: Stack) -> Self:
+        """For a caller that has not locked the stack."""
         runner = store.runner(stack.project_id, stack.region, stack.name)
         history = cls(store, stack, running=runner is not None)
         # A run may have begun since the first look.
