@@ -178,7 +178,8 @@ def test_a_change(world, name):
 
 def test_a_new_stack(world):
     world.up(hot({}))
-    assert checked_exposure(world, shop()) == [
+    assert checked_exposure(world, shop(web_group=group(tcp(443), tcp(22, **OFFICE)))) == [
+        "opens tcp/22 on web to 203.0.113.0/24",
         "opens tcp/443 on web to 0.0.0.0/0",
         "opens tcp/8080 on app to web",
         "opens tcp/5432 on db to app",
@@ -232,6 +233,21 @@ def test_aws_types(world):
     ]
     del resources["bind"], resources["attach"]
     assert "cuts web off from the internet" in checked_exposure(world, resources)
+
+
+def test_a_server_that_gets_its_port_from_a_trunk_and_its_network_by_name(world):
+    named = {"network": attr("front", "name"), "security_groups": [ref("web_group")]}
+    named["value_specs"] = {"description": attr("digit", "value")}
+    changed = {
+        "web_port": resource("OS::Neutron::Port", depends_on="front_link", **named),
+        "digit": unknown_value("1"),
+        "trunk": resource("OS::Neutron::Trunk", port=ref("web_port")),
+        "web": server({"port": attr("trunk", "port_id")}),
+    }
+    world.up(hot({}))
+    assert checked_exposure(world, shop("db", "app", **changed)) == [
+        "opens tcp/443 on web to 0.0.0.0/0"
+    ]
 
 
 def test_a_rule_for_another_stacks_server(world):

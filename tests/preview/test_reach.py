@@ -218,6 +218,14 @@ def test_a_shared_address_is_served_by_the_ports_that_have_it_as_a_pair(world):
     assert answers == [True, None, False]
 
 
+def test_a_port_forwarding_inside_its_own_router_has_two_possible_sources(world):
+    inner = group(tcp(22, remote_ip_prefix="10.0.0.0/8"))
+    world.up(hot(shop("web", "db", **forwarded() | {"bastion_group": inner})))
+    assert verdict(world, "app", "bastion", 22) == (True, "")
+    reachable, reason = verdict(world, "app", "shared", 2222)
+    assert reachable is None and "back ends differ" in reason
+
+
 def test_a_reply_through_another_port_is_dropped(world):
     resources = {
         "router": router(),

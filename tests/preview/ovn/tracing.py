@@ -106,7 +106,9 @@ class Tracer:
         reply = Packet(arrived.target, arrived.source, protocol, arrived.port, is_reply=True)
         if arrived.source == source:
             back = self._deliver(reply)
-            return back is not None and self._comes_from(target, back, arrived)
+            # The sender's own switch may have applied a port forwarding, and then undoes it.
+            is_undone = bool(re.search(r"ls_in_lb .*\n(    .*\n)*? +ct_lb\w*\(backends", request))
+            return back is not None and (is_undone or self._comes_from(target, back, arrived))
         if target not in OUTSIDE:
             holder = self._ports[reply.source]
             _, back = self._trace(holder, self._guest_hop(holder, reply), reply)

@@ -18,6 +18,7 @@ from stoker.preview.reach.addresses import (
     PROTOCOLS_WITH_PORTS,
     Address,
     Traffic,
+    is_stand_in,
 )
 from stoker.preview.reach.connections import Entrance
 from stoker.preview.reach.equal_hosts import Signatures
@@ -68,6 +69,10 @@ class InsideComparison:
         self._openings = openings
         self._keys = {host.id: key for key, host in after.topology.hosts_by_key().items()}
         self._is_rerouted = _routing(before) != _routing(after)
+        self._has_new_external_address = [
+            any(map(is_stand_in, [*time.topology.floating, *time.topology.gateways]))
+            for time in self._times
+        ]
         self._classes = self._equal_hosts()
         self._questions_left = _QUESTIONS + _QUESTIONS_PER_HOST * len(after.topology.hosts)
         self.is_complete = True
@@ -156,12 +161,19 @@ class InsideComparison:
                 return _ABSENT
             self._questions_left -= 1
             attempts = (
-                connections.attempt(one, replace(entrance, members=()))
+                (entrance, connections.attempt(one, replace(entrance, members=())))
                 for port in receiver.ports
                 for entrance in connections.direct_entrances(port, traffic)
                 for one in connections.senders_of(sender, entrance.address)
             )
-            return best(attempts, "")
+            # Any rule may happen to cover a new external address. That is not worth a sentence.
+            counts_doubts = not self._has_new_external_address[time]
+            answers = (
+                answer
+                for entrance, answer in attempts
+                if answer.reachable is not None or entrance.address.subnet_id or counts_doubts
+            )
+            return best(answers, "")
 
         admitted = {ports for ports, _ in self._admitted(target)}
         public = self._public(target)

@@ -31,8 +31,11 @@ def describe_changes(forecast: Forecast, secrets: set[str]) -> list[Sentence]:
         *outside_differences(openings_by_host(before), openings, after),
         *inside.differences(),
     ]
+    # An object that is missing from the model looks like a lost connection.
     if doubt := before.doubt or after.doubt:
-        differences = [replace(one, doubt=one.doubt or doubt) for one in differences]
+        differences = [
+            one if one.opens else replace(one, doubt=one.doubt or doubt) for one in differences
+        ]
     secrets = with_normal_forms(secrets)
     words = _Words(secrets)
     ordered = sorted(_joined(differences), key=_order)
@@ -45,8 +48,8 @@ def describe_changes(forecast: Forecast, secrets: set[str]) -> list[Sentence]:
 def _limits(forecast: Forecast, *, is_complete: bool) -> Iterator[str]:
     after = forecast.after
     reasons = [forecast.before.doubt or after.doubt]
-    newly_unknown = after.stack.unknown_ends.keys() - forecast.before.stack.unknown_ends.keys()
-    if paths := sorted(newly_unknown):
+    unknown_before = forecast.before.stack.unknown_ends
+    if paths := [path for path in after.stack.unknown_ends if path not in unknown_before]:
         more = f" (and {len(paths) - 1} more)" if paths[1:] else ""
         reasons.append(after.stack.unknown_ends[paths[0]] + more)
     if not forecast.has_all_neighbours:

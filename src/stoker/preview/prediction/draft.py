@@ -8,7 +8,7 @@ from stoker.engine.session import Session
 from stoker.model.cloud import Json
 from stoker.model.instance import Instance
 from stoker.model.resource import ResourceType
-from stoker.model.values import Properties, Unknown, Value, first_unknown, select
+from stoker.model.values import Properties, Unknown, Value, is_known, select
 from stoker.preview.project import Project
 from stoker.preview.reach import StackObjects
 from stoker.preview.reach.addresses import STAND_IN, is_stand_in
@@ -22,6 +22,12 @@ _ATTRIBUTE_FIELDS = {
     "vip.address": "vip_address",
     "vip.port_id": "vip_port_id",
 }
+_SPECS = (
+    *("admin_state_up", "port_security_enabled", "security_groups", "allowed_address_pairs"),
+    *("fixed_ips", "router:external", "cidr", "gateway_ip", "host_routes", "routes"),
+    *("external_gateway_info", "ports", "router_ids"),
+)
+"""The keys of `value_specs` whose values matter."""
 
 
 class NotKnown(Exception):
@@ -47,8 +53,10 @@ class Resource:
 
     def __getitem__(self, name: str) -> Value:
         value = self.properties.get(name)
-        if first_unknown(value):
-            raise NotKnown(f"its {name} is not known yet")
+        if name == "value_specs" and isinstance(value, dict):
+            value = {key: value[key] for key in value if key in _SPECS or is_known(value[key])}
+        if not is_known(value):
+            raise NotKnown(f"the value of {name} is not known yet")
         return value
 
     def changes(self, *names: str) -> bool:
@@ -159,6 +167,8 @@ class Draft:
         if value.is_reference:
             return resource.id
         attribute = value.source[len(path) + 1 :].removeprefix("show.")
+        if attribute in ("name", "id"):  # The properties that matter take a name only for an ID.
+            return resource.id
         if effect.kind == "server":
             found = self._server_attribute(resource.id, attribute)
         else:

@@ -177,7 +177,13 @@ def _only_network(draft: Draft) -> str:
     return str(ids.pop())
 
 
+def _put_trunk(draft: Draft, resource: Resource) -> None:
+    """A server may get its port from the trunk. Each subport counts as a host of its own."""
+    draft.add("trunk", resource, {"id": resource.id, "port_id": resource["port"]})
+
+
 EFFECTS = {
+    "OS::Neutron::Trunk": Effect(("port",), _put_trunk, kind="trunk"),
     "OS::Neutron::Port": Effect(_PORT, _put_port, kind="port"),
     "AWS::EC2::NetworkInterface": Effect(_INTERFACE, _put_interface, kind="port"),
     "OS::Nova::Server": Effect(_SERVER, _put_server, _remove_server, "server"),

@@ -218,7 +218,22 @@ class Connections:
             raise Undecided(f"{packet.target} is an address of a load balancer that cannot be read")
         else:
             source = client or packet.source
+            if forwarder.forwarded_client:
+                self._check_both_sources(port, packet, forwarder.forwarded_client)
             self.filters.check(forwarder.trace, port, "ingress", source, packet.traffic)
+
+    def _check_both_sources(self, port: Json, packet: Packet, client: Address) -> None:
+        """Inside its own router, OVN forwards a port with no SNAT. Other back ends apply SNAT."""
+        verdicts = set()
+        for source in (packet.source, client):
+            trace = Trace()
+            check = partial(self.filters.check, trace, port, "ingress", source, packet.traffic)
+            verdicts.add(trace.answer(check).reachable)
+        if len(verdicts) > 1:
+            raise Undecided(
+                f"{self.topology.port_name(port)} admits only one of {client} and {packet.source}, "
+                "and back ends differ in the source that a port forwarding shows"
+            )
 
     def _reply(
         self, forwarder: Forwarder, port: Json | None, arrived: Packet, sender: Sender, sent: Packet

@@ -40,6 +40,8 @@ class Forwarder:
         """By router, the address from which the request came before the router's NAT."""
         self._last_exit: Json | None = None
         self.is_reply = False
+        self.forwarded_client: Address | None = None
+        """The sender's own address, if the sender used a port forwarding of its own router."""
 
     def from_port(self, port: Json, packet: Packet) -> Arrival:
         topology, target = self._topology, packet.target
@@ -276,6 +278,7 @@ class Forwarder:
             forwarding, inner_port = _forwarding_for(forwardings, traffic, name)
             port_id, address = forwarding["internal_port_id"], forwarding["internal_ip_address"]
             packet = replace(packet, traffic=Traffic(traffic.protocol, inner_port))
+            self.forwarded_client = self._private_sources.get(router_id or "")
         inner = topology.address_on(port_id, address)
         if inner is None:
             raise Undecided(f"{name} leads to a port that this project cannot read")
