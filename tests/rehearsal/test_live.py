@@ -47,6 +47,10 @@ def test_the_sandbox_gets_no_real_url_key_trust_or_mark(world, monkeypatch, list
     if listener:
         world.stacks.set_guest_url(listener)
     signed = {"signed": resource("AWS::CloudFormation::WaitConditionHandle")}
+    agent = {"user_data_format": "SOFTWARE_CONFIG", "software_config_transport": "POLL_SERVER_CFN"}
+    signed["polling"] = resource(
+        "OS::Nova::Server", image="cirros", flavor="m1.tiny", networks=[{"network": "private"}], **agent
+    )
     template = hot(LAN | SIGNALS | STORAGE | signed, {"url": ref("signed")})
     world.up(template)
     [stack] = world.store.stacks()
@@ -224,3 +228,24 @@ def test_secrets_are_masked(world):
     template = hot(LAN | {"new": port({"get_param": "address"})}, parameters=hidden)
     rehearsal = rehearse(world, template, parameters={"address": "10.200.0.77"})
     assert rehearsal.change.outcome.failures and "10.200.0.77" not in repr(rehearsal)
+
+
+def test_a_server_keeps_its_first_address_whatever_the_order_of_the_ports(world):
+    first = resource("OS::Neutron::Port", network="private", depends_on="second")
+    nics = [{"port": ref("first")}, {"port": ref("second")}]
+    vm = resource("OS::Nova::Server", image="cirros", flavor="m1.tiny", networks=nics)
+    named = resource("OS::Neutron::Net", name=attr("vm", "first_address"))
+    template = hot(LAN | {"first": first, "second": port(), "vm": vm, "named": named})
+    world.up(template)
+    assert rehearse(world, template).change.plan.changes == []
+
+
+def test_a_distributed_routers_and_a_load_balancers_own_ports_block_nothing(world):
+    world.up(hot(LAN))
+    for fields in (
+        {"device_owner": "network:router_centralized_snat"},
+        {"name": "octavia-lb-vrrp-1"},
+    ):
+        body = {"port": {"network_id": world.ids()["net"], **fields}}
+        world.sandbox.call("network", "POST", "/v2.0/ports", body, cloud="lab-admin")
+    assert rehearse(world, hot({})).ok

@@ -217,7 +217,7 @@ DOOMED = {
     "port has a floating IP": Update(
         ["second"], {"second": _SECOND_ADDRESS}, {"spare": port()}, second_address
     ),
-    "admin only": Update(["net"], {"net": {"shared": True}}),
+    "admin only": Update(["new"], {"new": resource("OS::Neutron::Net", shared=True)}),
     "held listener port": Update(["tls"], {"tls": _TLS}, BALANCER, add_listener),
     "held VIP": Update(
         ["lb"],

@@ -56,7 +56,7 @@ class _Reader:
         await self._noting_failure(kind, self._list(kind, queries))
 
     async def read_unlisted(self, kind: str, ids: Set[str]) -> None:
-        """Listings omit some objects, such as a community image or a soft-deleted server."""
+        """Listings omit some objects, such as a private flavor or a soft-deleted server."""
 
         async def read_one(id: str) -> None:
             with suppress(Forbidden):
@@ -129,7 +129,8 @@ class _Reader:
         if kind in ("flavor", "volume type"):
             return [{"is_public": "None"}]  # An admin otherwise gets only the public ones.
         if kind == "image":
-            return [{"limit": 1000}, {"limit": 1000, "os_hidden": True}]
+            filters: list[Json] = [{}, {"os_hidden": True}, {"visibility": "community"}]
+            return [{"limit": 1000, **wanted} for wanted in filters]
         if KINDS[kind].collection.service == BARBICAN:
             return [{"limit": LONGEST_PAGE}]
         return [{"format": "json"}] if kind == "container" else [{}]

@@ -38,7 +38,7 @@ async def rehearse_live(
         if state.stack is None and (marks := await stack_marks.find(cloud, name)):
             result.diagnostics = diagnostics_of(second_copy_error(marks[0]))
             return result
-        project = await read_project_copy(cloud, state.instances, source)
+        project = await read_project_copy(cloud, state.instances)
     if state.stack and state.stack.status is Status.IN_PROGRESS:
         message = "a run on this stack has not ended, so the copy may be out of date"
         advice = "if it is still in progress, rehearse again when it has ended"

@@ -2,14 +2,16 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any
 
 from stoker.cloud import Connection
 from stoker.cloud.services import service_of
 from stoker.engine.plan.quota_check import is_quota_check_skipped
 from stoker.model.cloud import Json
+from stoker.model.errors import Forbidden
 
-Optional = Callable[[str, Awaitable[Any]], Awaitable[Any]]
+OptionalRead = Callable[[str, Awaitable[Any]], Awaitable[Any]]
 """Awaits a read. If the cloud refuses it, notes the failure under a subject and returns None."""
 
 _WITH_QUOTAS = ("network", "compute", "block-storage", "load-balancer", "dns", "key-manager")
@@ -18,7 +20,7 @@ _WITH_ZONES = ("compute", "block-storage", "network")
 _USUAL_PROVIDER = "amphora"
 
 
-async def read(cloud: Connection, optional: Optional) -> dict[str, Any]:
+async def read(cloud: Connection, optional: OptionalRead) -> dict[str, Any]:
     async def of(service: str, subject: str, reader: Callable[..., Awaitable[Any]]) -> Any:
         if not cloud.endpoint(service):
             return None
@@ -52,8 +54,10 @@ async def _quotas(cloud: Connection, service: str) -> Any:
     project = cloud.project_id
     match service:
         case "network":
-            details = "/details" if await cloud.supports(service, "quota_details") else ""
-            return (await _get(cloud, service, f"/quotas/{project}{details}"))["quota"]
+            if await cloud.supports(service, "quota_details"):
+                with suppress(Forbidden):  # Some clouds show the usage only to an admin.
+                    return (await _get(cloud, service, f"/quotas/{project}/details"))["quota"]
+            return (await _get(cloud, service, f"/quotas/{project}"))["quota"]
         case "compute":
             return (await _get(cloud, service, "/limits"))["limits"]["absolute"]
         case "block-storage":

@@ -1,7 +1,6 @@
 """Reads from the real cloud all that the sandbox needs to stand in for one project."""
 
 import asyncio
-import re
 from collections import defaultdict
 from collections.abc import Awaitable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,7 +11,6 @@ from stoker.cloud.services import service_of
 from stoker.model.cloud import Collection
 from stoker.model.errors import CloudError, Refused
 from stoker.model.instance import Instance
-from stoker.model.stack import Source
 from stoker.preview.kinds import ALL_KINDS, KINDS
 from stoker.preview.project import Project
 from stoker.preview.reading import read_project
@@ -23,8 +21,6 @@ from stoker.resources.owned_ids import owned_ids
 from stoker.resources.swift import api as swift
 from stoker.sandbox import CloudCopy, Sandbox
 
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_MOST_IMAGE_GUESSES = 50
 _NEVER_COPIED = "a rehearsal does not copy these"
 # Every other kind refers to these, so a copy without them would mislead.
 _ESSENTIAL = ("network", "subnet", "port", "router", "floating IP", "security group")
@@ -43,9 +39,7 @@ class ProjectCopy:
     """The real URLs of the services whose URLs a state stores, so that they can be replaced."""
 
 
-async def read_project_copy(
-    cloud: Connection, instances: Sequence[Instance], source: Source
-) -> ProjectCopy:
+async def read_project_copy(cloud: Connection, instances: Sequence[Instance]) -> ProjectCopy:
     """`instances` are those of the stack that is rehearsed."""
     services = [service for service in Sandbox.service_types() if cloud.endpoint(service)]
     kinds = [kind for kind in ALL_KINDS if coverage.is_copied(kind, cloud.roles)]
@@ -59,7 +53,7 @@ async def read_project_copy(
             return None
 
     project, settings = await asyncio.gather(
-        read_project(cloud, kinds, _expected_ids(instances, source)),
+        read_project(cloud, kinds, _expected_ids(instances)),
         cloud_settings.read(cloud, optional),
     )
     for kind in _ESSENTIAL:
@@ -98,24 +92,19 @@ async def read_project_copy(
     return ProjectCopy(copy, len(project), unread, not_copied, cloud.regions, endpoints)
 
 
-def _expected_ids(instances: Sequence[Instance], source: Source) -> dict[str, set[str]]:
+def _expected_ids(instances: Sequence[Instance]) -> dict[str, set[str]]:
     """The IDs that must not be taken for deleted only because a listing lacks them."""
     kinds = {(kind.collection.service, kind.collection.path): name for name, kind in KINDS.items()}
     expected: dict[str, set[str]] = defaultdict(set)
-    for instance in instances:
+    for instance in (instance for instance in instances if not instance.region):
         collection: Collection | None = getattr(catalogue().get(instance.kind), "collection", None)
-        kind = kinds.get((collection.service, collection.path)) if collection else None
-        id = instance.physical_id or ""
-        if kind and coverage.is_copied(kind, ()) and is_uuid(id) and not instance.region:
-            expected[kind].add(id)
+        own_kind = kinds.get((collection.service, collection.path)) if collection else None
+        ids = [(own_kind, instance.physical_id or "")]
         for name, id in instance.resolved_names.items():
-            if (kind := name.partition(":")[0]) in ("image", "flavor") and not instance.region:
+            ids.append((coverage.LOOKUPS.get(name.partition(":")[0]), id))
+        for kind, id in ids:
+            if kind and kind in KINDS and coverage.is_copied(kind, ()) and is_uuid(id):
                 expected[kind].add(id)
-    # An ID in the template may be that of a community image, which is not listed.
-    written = _UUID.findall(
-        " ".join([*source.files.values(), *map(str, source.parameters.values())])
-    )
-    expected["image"].update(list(dict.fromkeys(written))[:_MOST_IMAGE_GUESSES])
     return expected
 
 

@@ -55,9 +55,9 @@ _NEUTRAL = {"port_security_enabled": True, "security_groups": [], "sub_ports": [
 
 def load(world: World, copy: CloudCopy) -> None:
     for kind, table in _TABLES.items():
-        bodies = copy.of(kind)
+        bodies = _ports(copy) if table == "port" else copy.of(kind)
         for body in bodies:
-            _put(world, table, _port(body) if table == "port" else body)
+            _put(world, table, body)
         # The cloud has these attributes through extensions that the sandbox lacks.
         unknown = {name for body in bodies for name in body} - attributes(COLLECTIONS[table])
         world["_copied"].put({"id": f"{table} attributes", "value": sorted(unknown)})
@@ -93,6 +93,21 @@ def _put(world: World, table: str, body: Json) -> Row:
     if str(row.get("status")).startswith(("PENDING", "BUILD")):
         row["status"] = "ACTIVE"
     return world[table].put(row)
+
+
+def _ports(copy: CloudCopy) -> list[Json]:
+    """In the order of each server's addresses, which decides the server's first address."""
+    macs = [
+        address.get("OS-EXT-IPS-MAC:mac_addr")
+        for server in copy.of("server")
+        for addresses in server.get("addresses", {}).values()
+        for address in addresses
+    ]
+    positions = {mac: position for position, mac in enumerate(dict.fromkeys(macs))}
+    ordered = sorted(
+        copy.of("port"), key=lambda port: positions.get(port["mac_address"], len(macs))
+    )
+    return [_port(port) for port in ordered]
 
 
 def _port(port: Json) -> Json:

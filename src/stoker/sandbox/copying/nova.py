@@ -6,7 +6,7 @@ from stoker.sandbox.cloud_copy import CloudCopy
 from stoker.sandbox.core import Json, Row, World
 from stoker.sandbox.nova import flavors
 
-_SHOWN_AS_STORED = {
+_SHOWN_AS_STORED: Json = {
     "id": "",
     "name": "",
     "user_id": "",
@@ -28,13 +28,13 @@ _ROOT_DEVICES = ("vda", "sda", "hda")
 def load(world: World, copy: CloudCopy) -> None:
     for body in copy.of("flavor"):
         access = body.get("access_list", [{"tenant_id": copy.project_id}])
-        stored = {"swap": body.get("swap") or 0, "projects": [row["tenant_id"] for row in access]}
+        stored: Json = {"swap": body.get("swap") or 0, "projects": [row["tenant_id"] for row in access]}
         shown = {name: body[name] for name in body.keys() - {"links", "access_list"}}
         flavors.add(world, **shown | stored)
     for body in copy.of("key pair"):
         owner = {"id": f"{copy.user_id}/{body['name']}", "user_id": copy.user_id}
         world["keypair"].put({"type": "ssh", "created_at": world.timestamp()} | body | owner)
-    groups = {}
+    groups: dict[str, str] = {}
     for body in copy.of("server group"):
         policy = body.get("policy") or body["policies"][0]
         row = {"id": body["id"], "name": body["name"], "rules": body.get("rules") or {}}

@@ -24,7 +24,7 @@ def load(world: World, copy: CloudCopy) -> None:
 def _load_images(world: World, copy: CloudCopy) -> None:
     for body in reversed(copy.of("image")):  # Glance lists the newest first.
         status = "active" if body["status"] in _PENDING_IMAGES else body["status"]
-        image = {"os_hidden": False, "owner": None} | body | {"status": status}
+        image: Json = {"os_hidden": False, "owner": None} | body | {"status": status}
         members = image.pop("access_list", [])
         world["image"].put(image)
         if image["visibility"] == "shared" and image["owner"] != copy.project_id:

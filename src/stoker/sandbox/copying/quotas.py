@@ -32,7 +32,7 @@ def load(world: World, copy: CloudCopy) -> None:
         # With unified limits, Nova reports 0 for a limit that is not registered.
         quota = {
             "limit": absolute.get(limit_name) or _UNLIMITED,
-            "used": absolute.get(used_name, 0),
+            "used": absolute.get(used_name or "", 0),
         }
         limits[name] = _limit(quota, "used", nova.usage(world, project, name))
     world["compute_quota"].put({"id": project, "limits": limits})
