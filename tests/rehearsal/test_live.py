@@ -49,7 +49,11 @@ def test_the_sandbox_gets_no_real_url_key_trust_or_mark(world, monkeypatch, list
     signed = {"signed": resource("AWS::CloudFormation::WaitConditionHandle")}
     agent = {"user_data_format": "SOFTWARE_CONFIG", "software_config_transport": "POLL_SERVER_CFN"}
     signed["polling"] = resource(
-        "OS::Nova::Server", image="cirros", flavor="m1.tiny", networks=[{"network": "private"}], **agent
+        "OS::Nova::Server",
+        image="cirros",
+        flavor="m1.tiny",
+        networks=[{"network": "private"}],
+        **agent,
     )
     template = hot(LAN | SIGNALS | STORAGE | signed, {"url": ref("signed")})
     world.up(template)
@@ -78,7 +82,8 @@ def test_the_sandbox_gets_no_real_url_key_trust_or_mark(world, monkeypatch, list
     keys = re.findall(r'(?:"key":"|"secret":"|_sig=|&Signature=)([\w%]{20,})', stored(world.store))
     assert len(keys) >= 3
     for real in (*keys, "example.com", "the-trust", stack.mark_id):
-        assert real in stored(world.store) and real not in copies[0]
+        assert real in stored(world.store)
+        assert re.findall(f".{{0,60}}{re.escape(real)}.{{0,30}}", copies[0]) == []
 
 
 def test_a_new_stack_is_created_among_the_real_networks(world):

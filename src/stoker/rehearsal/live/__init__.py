@@ -50,7 +50,7 @@ async def rehearse_live(
 
 async def _run(copy: LiveCopy, source: Source, options: Options, result: ChangeRehearsal) -> None:
     async with await CopySimulator.of(copy) as simulator:
-        await rehearse_change(simulator, simulator.redactor.source(source), options, result)
+        await rehearse_change(simulator, simulator.redactor.record(source), options, result)
         result.copied, result.not_copied = copy.project.count, copy.project.not_copied
         result.assumed = simulator.assumed
         if result.change:

@@ -31,7 +31,7 @@ class LiveCopy:
 
 class CopySimulator(Simulator):
     def __init__(self, workspace: RehearsalEnvironment, copy: LiveCopy, redactor: Redactor) -> None:
-        stored = [redactor.record(instance) for instance in copy.state.instances]
+        stored = workspace.store.instances(copy.state.stack.id) if copy.state.stack else []
         self._catalogue = CopyCatalogue(workspace.sandbox, copy.project, stored)
         workspace.catalogue = self._catalogue
         super().__init__(workspace, copy.name)

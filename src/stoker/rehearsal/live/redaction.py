@@ -15,7 +15,6 @@ from stoker.guests import keys
 from stoker.model.cloud import Cloud, Json
 from stoker.model.documents import Document
 from stoker.model.instance import Instance
-from stoker.model.stack import Source
 from stoker.model.values import Value, dumps, loads
 from stoker.rehearsal.environment import LISTENER
 from stoker.resources.owned_ids import owned_ids
@@ -55,13 +54,11 @@ class Redactor:
         barbican = {url.rstrip("/").removesuffix("/v1") for url in real_endpoints["key-manager"]}
         self._swift_root = sandbox.endpoint(SWIFT, "public") or ""
         self._swift = _any_of(real_endpoints[SWIFT], _CONTAINER)
+        self._listener = _any_of(listeners, r"(?![\w.:-])")
         self._roots = [
             (_any_of(barbican, _BARBICAN_OBJECT), sandbox.endpoint("key-manager", "public") or ""),
             (_any_of(listeners, _LISTENER_ROUTE), LISTENER),
         ]
-
-    def source(self, source: Source) -> Source:
-        return self.record(source)
 
     def record(self, record: T) -> T:
         """A stored dataclass, with its real values replaced."""
@@ -69,11 +66,15 @@ class Redactor:
         redacted = self._text(text)
         return record if redacted == text else codec.decode(type(record), redacted)
 
-    def document_body(self, document: Document) -> dict[str, Value]:
-        """A document may hold signatures that are stored nowhere else."""
-        text = _SIGNATURE.sub(lambda found: _substitute(found[0]), dumps(document.body))
-        body: dict[str, Value] = loads(self._text(text))
-        return body | {"base": LISTENER} if document.kind == keys.KIND else body
+    def instance(self, instance: Instance) -> Instance:
+        rest = self.record(replace(instance, data={}))
+        return replace(rest, data=self.private(instance.data))
+
+    def private(self, values: dict[str, Value]) -> dict[str, Value]:
+        """Data that is never compared with the template, so every signature in it is replaced."""
+        text = _SIGNATURE.sub(lambda found: _substitute(found[0]), dumps(values))
+        redacted: dict[str, Value] = loads(self._listener.sub(LISTENER, self._text(text)))
+        return redacted
 
     def _note_secrets(self, data: dict[str, Value]) -> None:
         if data:

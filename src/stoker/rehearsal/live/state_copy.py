@@ -79,13 +79,13 @@ class StateCopy:
     def write(self, store: Store, redactor: Redactor) -> None:
         """Writes the copy without marks, trusts, real keys or real signed URLs."""
         for document in self.documents:
-            body = redactor.document_body(document)
+            body = redactor.private(document.body)
             documents = store.documents(document.project_id)
             documents.put(document.kind, document.id, body, document.owner)
         for stored in self.stacks:
             stack = replace(stored.stack, cloud=SANDBOX, mark_id="", mark_digest=None)
             detail = redactor.record(replace(stored.detail, extras={}))
-            instances = [redactor.record(instance) for instance in stored.instances]
+            instances = [redactor.instance(instance) for instance in stored.instances]
             operation = stored.last_operation and replace(stored.last_operation, record={})
             with store.lock(stack.project_id, stack.region, stack.name) as writer:
                 writer.commit(JournalEntry(stack, True, detail, operation, instances))

@@ -28,7 +28,10 @@ _ROOT_DEVICES = ("vda", "sda", "hda")
 def load(world: World, copy: CloudCopy) -> None:
     for body in copy.of("flavor"):
         access = body.get("access_list", [{"tenant_id": copy.project_id}])
-        stored: Json = {"swap": body.get("swap") or 0, "projects": [row["tenant_id"] for row in access]}
+        stored: Json = {
+            "swap": body.get("swap") or 0,
+            "projects": [row["tenant_id"] for row in access],
+        }
         shown = {name: body[name] for name in body.keys() - {"links", "access_list"}}
         flavors.add(world, **shown | stored)
     for body in copy.of("key pair"):
