@@ -136,6 +136,17 @@ def test_protection_covers_a_resource_before_its_move(stoker):
     assert stoker.json("show app")["protected"] == ["data"]
 
 
+def test_protection_follows_a_move_that_the_file_or_the_state_lacks(stoker):
+    app({"a": group(DISK)})
+    stoker(f"up app {YES}")
+    app({"b": group(DISK)}, moved={"a": "b"}, protect=["b/*"])
+    assert "protected" in stoker(f"down app {YES}", status=1).stderr
+    stoker(f"up app {YES}")
+    assert stoker.json("show app")["protected"] == ["b/*"]
+    app({"a": group(DISK)}, protect=["a/*"])
+    assert "protected" in stoker(f"down app {YES}", status=1).stderr
+
+
 @pytest.mark.parametrize("undo", ["--rollback", "rollback", "rollback --to 1"])
 def test_a_rollback_moves_the_resource_back(stoker, undo):
     app({"db": DISK})

@@ -83,6 +83,7 @@ class Guard:
         for pattern in self._project_protected:
             if covers(pattern, path):
                 hint = f"To allow it, remove {pattern} from `protect` in stoker.yaml."
+                hint += " If it was only renamed, add it to `moved`." * (step == "delete")
                 raise Refused(f"{what}, but it is protected", hint=hint)
         if not planned and self._approved is not None and (path, step) not in self._approved:
             raise Refused(

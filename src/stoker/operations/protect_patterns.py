@@ -1,6 +1,6 @@
-"""Checks the paths under a project file's `protect`, since a misspelt path protects nothing."""
+"""Matches a project file's `protect` to the stack, since a path that is absent protects nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from stoker.engine.identity import covers
 from stoker.engine.plan.planner import PreparedPlan
@@ -9,6 +9,33 @@ from stoker.engine.tree import START
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import TemplateError
 from stoker.template.issues import closest, quote
+
+
+def stored_patterns(
+    patterns: Sequence[str], moved: Mapping[str, str], session: Session
+) -> list[str]:
+    """The patterns, and the paths by which the state knows the same resources.
+
+    The file may be ahead of the state, with a move that is not applied yet. Or it may be behind,
+    as in an old checkout.
+    """
+    renames = [
+        *((new, old) for old, new in reversed([*moved.items()])),
+        *session.detail.moved.items(),
+    ]
+    found = dict.fromkeys(patterns)
+    paths = {instance.path for instance in session.inventory} if patterns and renames else set()
+
+    def exists(pattern: str) -> bool:
+        return any(covers(pattern, path) for path in paths)
+
+    for in_file, in_state in renames:
+        for pattern in list(found) if not exists(in_file) else ():
+            if pattern.startswith(f"{in_file}/"):
+                found[in_state + pattern.removeprefix(in_file)] = None
+            elif covers(pattern, in_file):
+                found[in_state] = None
+    return [pattern for pattern in found if pattern in patterns or exists(pattern)]
 
 
 def refuse_misspelt_protections(

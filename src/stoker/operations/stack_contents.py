@@ -69,7 +69,7 @@ class StackContents:
         for path in filter(is_covered, sorted(instance.path for instance in moved)):
             if not is_covered(after := new + path.removeprefix(old)):
                 detail.project_protected.append(after)
-        detail.project_protected[:] = [p for p in detail.project_protected if p != old]
+        detail.project_protected[:] = [p for p in detail.project_protected if not is_under(p, old)]
 
     def remove_from_scope(self, path: str) -> None:
         self._resources_beside(path).pop(path.rpartition("/")[2], None)

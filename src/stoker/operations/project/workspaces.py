@@ -164,18 +164,11 @@ class StackWorkspace(Workspace):
     def session(
         self, stack: Stack, cloud: "Connection", deleted_with: Collection[str] = ()
     ) -> "Session":
-        from stoker.engine.identity import covers
+        from stoker.operations.protect_patterns import stored_patterns
 
         session, entry = super().session(stack, cloud, deleted_with), self._entry
         if stack.name == entry.name:
-            # Until a move is applied, the state knows the resource by its old path.
-            unmoved = [
-                old
-                for old, new in entry.moved.items()
-                if session.inventory.at(old) and not session.inventory.at(new)
-                if any(covers(pattern, new) for pattern in entry.protect)
-            ]
-            session.detail.project_protected = [*entry.protect, *unmoved]
+            session.detail.project_protected = stored_patterns(entry.protect, entry.moved, session)
         return session
 
     def with_allowed_data_loss(self, patterns: Sequence[str]) -> Sequence[str]:
