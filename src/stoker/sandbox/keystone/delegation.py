@@ -134,7 +134,7 @@ def _redelegation(request: Request, trust: Json, *, allowed: bool) -> Json:
     return {"redelegation_count": count, "redelegated_trust_id": parent["id"] if parent else None}
 
 
-def _role_ids(trust: Json) -> set[str]:
+def _role_ids(trust: Row) -> set[str]:
     return {role["id"] for role in trust["roles"]}
 
 
