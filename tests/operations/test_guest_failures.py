@@ -160,3 +160,9 @@ def test_the_facts_are_read_before_a_rollback_deletes_the_server(world):
     failure = fail(world, waiting(web=calling()), {"web": "last words"}, rollback=True)
     assert failure.servers[0].console == ["last words"]
     assert "server" not in world.sandbox.inventory()
+
+
+def test_a_report_names_the_server_but_has_no_console_log(world):
+    fail(world, waiting(web=calling()), {"web": "last words"})
+    report = repr(world.run(world.stacks.reports.of_stack(world.name)))
+    assert "Its subnet has a route out" in report and "last words" not in report

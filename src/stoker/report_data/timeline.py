@@ -6,6 +6,7 @@ from dataclasses import replace
 from stoker.model.diagnostics import Diagnostic, Position
 from stoker.model.errors import Blocker
 from stoker.model.instance import Action, Status
+from stoker.model.progress import ServerReport
 from stoker.model.report_data import Cause, RunTimeline, Span
 from stoker.model.scrub import scrub
 from stoker.model.stack import Event, Operation, Source, Stack
@@ -100,9 +101,10 @@ def _span(entry: dict[str, Value], began: float) -> Span:
 def _cause(entry: dict[str, Value], secrets: set[str]) -> Cause:
     position = Position.parse(entry["position"])
     line = _safe_line(entry.get("source_line", ""), secrets)
-    diagnostic = Diagnostic(
-        "error", entry["message"], position, entry.get("hint"), entry["resource"], line
-    )
+    # A report is passed around, so it has no console logs.
+    servers = [ServerReport(**server).summary for server in entry.get("servers", ())]
+    hint = " ".join(filter(None, [entry.get("hint"), *servers])) or None
+    diagnostic = Diagnostic("error", entry["message"], position, hint, entry["resource"], line)
     return Cause(diagnostic, tuple(Blocker(**blocker) for blocker in entry.get("blockers", ())))
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.guests.booted.templates import script, server, waiting
+from tests.guests.booted.servers import script, server, waiting
 from tests.support.world import attr, hot, ref, resource
 
 pytestmark = [pytest.mark.lab, pytest.mark.full]

@@ -4,17 +4,12 @@ import json
 
 import pytest
 
-from tests.guests.booted.templates import script, server, waiting
+from tests.guests.booted.servers import console_of, script, server, waiting
 from tests.support.world import attr, hot, ref, resource
 
 pytestmark = pytest.mark.lab
 
 SIGNAL_TRANSPORTS = ["CFN_SIGNAL", "TEMP_URL_SIGNAL", "HEAT_SIGNAL", "ZAQAR_SIGNAL"]
-
-
-def console_of(project, server_id):
-    action = {"os-getConsoleOutput": {}}
-    return project.client.call("compute", "POST", f"/servers/{server_id}/action", action)["output"]
 
 
 def aws_waiting():

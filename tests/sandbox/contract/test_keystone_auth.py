@@ -120,3 +120,20 @@ def test_a_trust_is_passed_on_only_if_it_allows_that_and_ends_with_its_parent(cl
     assert (child["redelegated_trust_id"], child["redelegation_count"]) == (parent["id"], 0)
     cloud.call("identity", "DELETE", f"{TRUSTS}/{parent['id']}")
     assert cloud.request("identity", "GET", f"{TRUSTS}/{child['id']}").status == 404
+
+
+def test_not_even_an_unrestricted_application_credential_manages_trusts(cloud, alt):
+    path = f"/users/{cloud.user_id}/application_credentials"
+    wanted = {"name": cloud.unique(), "unrestricted": True}
+    created = cloud.create("identity", path, {"application_credential": wanted})
+    proof = {"id": created["id"], "secret": created["secret"]}
+    token = log_in(cloud, "application_credential", proof).headers["x-subject-token"]
+    trust = cloud.create("identity", TRUSTS, trust_of(cloud, alt))
+    requests = [
+        ("POST", TRUSTS, trust_of(cloud, alt)),
+        ("GET", f"{TRUSTS}?trustor_user_id={cloud.user_id}", None),
+        ("GET", f"{TRUSTS}/{trust['id']}", None),
+        ("DELETE", f"{TRUSTS}/{trust['id']}", None),
+    ]
+    for request in requests:
+        assert cloud.request("identity", *request, {"X-Auth-Token": token}).status == 403

@@ -18,7 +18,7 @@ def create_trust(request: Request) -> Json:
     given = _given(request, "trust", "trustor_user_id", "trustee_user_id", "impersonation")
     if given["trustor_user_id"] != request.caller.user_id:
         raise forbidden("create_trust")
-    _refuse_restricted(request, "trusts")
+    _refuse_delegated(request)
     if given["trustee_user_id"] not in world["user"]:
         raise not_found("user", given["trustee_user_id"])
     if not given.get("project_id") or not given.get("roles"):
@@ -44,6 +44,7 @@ def list_trusts(request: Request) -> Json:
     wanted = {k: v[-1] for k, v in request.query.items() if k.endswith("_user_id")}
     if request.caller.user_id not in wanted.values() and not request.caller.is_admin:
         raise forbidden("list_trusts")
+    _refuse_delegated(request)
     return {"trusts": [_view(trust) for trust in request.world["trust"].where(**wanted)]}
 
 
@@ -64,7 +65,7 @@ def create_credential(request: Request, user_id: str) -> Json:
     given = _given(request, "application_credential", "name")
     if user_id != caller.user_id or not caller.project_id:
         raise forbidden("create_application_credential")
-    _refuse_restricted(request, "application credentials")
+    _refuse_restricted(request)
     if world["application_credential"].first(user_id=user_id, name=given["name"]):
         raise error(409, f"Duplicate entry found with name {given['name']}.")
     roles = given.get("roles") or [{"name": name} for name in sorted(caller.roles)]
@@ -101,7 +102,7 @@ def show_credential(request: Request, user_id: str, id: str) -> Json:
 @service.route("DELETE", _CREDENTIALS + "/{id}")
 def delete_credential(request: Request, user_id: str, id: str) -> None:
     show_credential(request, user_id, id)
-    _refuse_restricted(request, "application credentials")
+    _refuse_restricted(request)
     request.world["application_credential"].delete(id)
 
 
@@ -120,6 +121,7 @@ def _trust(request: Request, id: str, action: str, *parties: str) -> Row:
     allowed = [trust[f"{party}_user_id"] for party in parties]
     if request.caller.user_id not in allowed and not request.caller.is_admin:
         raise forbidden(action)
+    _refuse_delegated(request)
     return trust
 
 
@@ -150,13 +152,22 @@ def _credentials(request: Request, user_id: str, action: str) -> list[Row]:
     return request.world["application_credential"].where(user_id=user_id)
 
 
-def _refuse_restricted(request: Request, noun: str) -> None:
-    world = request.world
-    token = world["_token"].get(request.caller.token) or {}
-    credential = world["application_credential"].get(token.get("application_credential_id"))
+def _credential_of(request: Request) -> Row | None:
+    token = request.world["_token"].get(request.caller.token) or {}
+    return request.world["application_credential"].get(token.get("application_credential_id"))
+
+
+def _refuse_delegated(request: Request) -> None:
+    """Not even an unrestricted application credential may manage trusts."""
+    if _credential_of(request):
+        raise error(403, "Delegated tokens cannot manage trusts.")
+
+
+def _refuse_restricted(request: Request) -> None:
+    credential = _credential_of(request)
     if credential and not credential["unrestricted"]:
-        message = f"Using method 'application_credential' is not allowed for managing {noun}."
-        raise error(403, message)
+        message = "Using method 'application_credential' is not allowed for managing "
+        raise error(403, message + "application credentials.")
 
 
 def _delegated_roles(request: Request, project_id: str, wanted: list[Json]) -> list[Json]:

@@ -1,4 +1,4 @@
-"""Parts of templates whose servers really boot."""
+"""Parts of templates whose servers really boot, and the console logs of those servers."""
 
 from tests.support.world import ref, resource
 
@@ -17,3 +17,8 @@ def waiting(handle="WaitConditionHandle", condition="WaitCondition", count=1):
         "handle": resource(f"OS::Heat::{handle}"),
         "wait": resource(f"OS::Heat::{condition}", handle=ref("handle"), count=count, timeout=150),
     }
+
+
+def console_of(project, server_id):
+    action = {"os-getConsoleOutput": {}}
+    return project.client.call("compute", "POST", f"/servers/{server_id}/action", action)["output"]
