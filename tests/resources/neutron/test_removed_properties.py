@@ -39,3 +39,11 @@ def test_a_value_spec_with_an_unknown_default_cannot_be_taken_out(world):
     world.up(network(mtu=1300))
     with pytest.raises(TemplateError, match="mtu in value_specs cannot be taken out"):
         world.plan(network())
+
+
+def test_a_named_metering_label_loses_its_description(admin_world):
+    for given in ({"description": "old"}, {}):
+        admin_world.up(hot({"label": resource("OS::Neutron::MeteringLabel", name="a", **given)}))
+    assert [each["description"] for each in admin_world.sandbox.inventory()["metering_label"]] == [
+        ""
+    ]

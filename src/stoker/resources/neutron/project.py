@@ -53,6 +53,10 @@ class MeteringLabel(NeutronType):
     extension = "metering"
     natural_key = ("name", "description", "shared")  # Nothing about it can be updated.
 
+    async def create_body(self, ctx: Context) -> Json:
+        """A key with no description would also match the label that this label replaces."""
+        return {"description": ""} | await super().create_body(ctx)
+
 
 class MeteringRule(NeutronType):
     collection = api.collection("/metering/metering-label-rules", "metering_label_rule")
