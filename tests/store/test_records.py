@@ -9,7 +9,15 @@ import pytest
 
 from stoker.model.errors import LeaseLost, StackBusy, StateError
 from stoker.model.instance import Action, Intent, Phase, Status
-from stoker.model.stack import Message, Operation, Source, Stack, StackDetail
+from stoker.model.stack import (
+    Message,
+    Operation,
+    OutputLink,
+    ProjectInputs,
+    Source,
+    Stack,
+    StackDetail,
+)
 from stoker.model.stack_writer import JournalEntry
 from stoker.model.values import Secret, Unknown
 from stoker.store import Purged, codec
@@ -39,6 +47,15 @@ def test_every_record_comes_back_as_written(store):
     assert isinstance(found.intents[""], Intent)
     assert store.stack("other") is None
     assert store.detail("other").source is None
+
+
+def test_a_stacks_readers_follow_its_stored_sources(store):
+    links = {name: OutputLink("base", "base", name) for name in ("a", "b")}
+    reading, plain = Source("t", {}, project=ProjectInputs(links=links)), Source("t", {})
+    write(store, detail=StackDetail(plain, last_good=reading))
+    assert [stack.id for stack in store.readers("base")] == ["id"]
+    write(store, detail=StackDetail(plain, last_good=plain))
+    assert store.readers("base") == []
 
 
 def test_an_update_keeps_the_order_and_changes_no_other_record(store):
