@@ -19,10 +19,7 @@ from stoker.operations.down import prepare_down
 from stoker.operations.from_cloud import prepare_import
 from stoker.operations.offline import STACK
 from stoker.operations.up import prepare_up
-from stoker.rehearsal.assumptions import AssumingCatalogue
-from stoker.rehearsal.environment import RehearsalEnvironment
-from stoker.rehearsal.fake_guests import FakeGuests
-from stoker.rehearsal.template_scan import TemplateScan
+from stoker.rehearsal.simulator import AssumingSimulator
 from stoker.resources import catalogue
 from stoker.stacks import ImportSelection, Options, Refused, StokerError
 from stoker.template import gather
@@ -39,9 +36,10 @@ def round_trip(entry):
 
 
 async def _round_trip(entry, folder):
-    async with RehearsalEnvironment() as environment:
-        if not await _bring_up(environment, entry):
+    async with AssumingSimulator() as simulator:
+        if not await _bring_up(simulator, entry):
             return None
+        environment = simulator.workspace
         state_edits.forget(environment, STACK, None)
         environment.catalogue = catalogue()
         cloud = await environment.connect()
@@ -60,24 +58,11 @@ async def _round_trip(entry, folder):
         return source, problems | await check_import(environment, imported, source)
 
 
-async def _bring_up(environment, entry):
-    guests, responding = FakeGuests(), None
+async def _bring_up(simulator, entry):
     try:
-        scan = await TemplateScan.of(source := entry.source())
-        assuming = environment.catalogue = AssumingCatalogue(environment, scan.is_external)
-        environment.relax_sandbox(scan.own)
-        for prerequisite in scan.prerequisites():
-            if prerequisite.kind in environment.sandbox.assumable_kinds():
-                assuming.assume(prerequisite)
-        await environment.connect()
-        responding = asyncio.create_task(guests.respond(environment, STACK))
-        async with prepare_up(environment, STACK, source, Options()) as pending:
-            return (await pending.apply(observer=guests)).ok
+        return (await simulator.up(entry.source())).outcome.ok
     except StokerError:
         return False
-    finally:
-        if responding:
-            responding.cancel()
 
 
 async def check_import(workspace, imported, source, elsewhere=None):

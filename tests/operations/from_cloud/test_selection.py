@@ -100,14 +100,18 @@ def test_a_server_takes_what_only_it_uses(project):
     shared, own = project.subnet(name="shared"), project.subnet("10.2.0.0/24", name="own")
     project.router(shared, name="edge")
     common, only = project.group("common"), project.group("only")
-    port = project.port(shared, name="front", security_groups=[common["id"], only["id"]])
+    twin = project.group("twin", {"remote_group_id": only["id"]})
+    project.rule(only, remote_group_id=twin["id"])
+    port = project.port(
+        shared, name="front", security_groups=[g["id"] for g in (common, only, twin)]
+    )
     web = project.server("web", port, own, group=project.server_group("spread"))
     project.server("other", project.port(shared, security_groups=[common["id"]]))
     project.floating_ip(port["id"])
     project.volume("data", web["id"])
     assert project.take(server="web").keys() == {
         *("web", "front", "web_port", "front_floating_ip", "only", "spread"),
-        *("own_network", "own_subnet", "data", "data_attachment"),
+        *("own_network", "own_subnet", "data", "data_attachment", "twin", "twin_rule"),
     }
     project.assert_settled()
     with pytest.raises(Refused, match="belongs to the stack demo"):

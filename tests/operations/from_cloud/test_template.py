@@ -116,6 +116,12 @@ def test_metadata_that_looks_like_a_function_is_not_called(project):
     project.assert_round_trip()
 
 
+def test_a_container_may_have_the_name_of_the_external_network(project):
+    project.container("public")
+    project.take()
+    project.assert_round_trip()
+
+
 def test_groups_that_refer_to_each_other_or_have_no_egress(project):
     a, b, closed = (project.group(name) for name in ("a", "b", "closed"))
     for group, remote in (a, b), (b, a), (a, a):

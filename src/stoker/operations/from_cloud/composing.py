@@ -59,7 +59,8 @@ async def _write(
 ) -> Composition:
     names = resource_names(drafts.project, drafts.by_item, given_names)
     linker = Linker(drafts, names)
-    linked = linker.link(await outside_parameters(session, linker.outside()))
+    own_ids = {item.id for item in drafts.by_item}
+    linked = linker.link(await outside_parameters(session, linker.outside(), own_ids))
     order = {kind: position for position, kind in enumerate(TYPES)}
     ordered = {names[d.item]: d for d in sorted(linked, key=lambda draft: order[draft.item.kind])}
     resources: dict[str, Value] = {}

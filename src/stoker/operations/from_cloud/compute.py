@@ -1,5 +1,6 @@
 """Refines the drafts of servers and volumes."""
 
+from collections.abc import Set
 from contextlib import suppress
 
 from stoker.model.cloud import Cloud
@@ -17,7 +18,8 @@ from stoker.sweep.kinds import Item
 _UNREADABLE = "any admin password, injected files, scheduler hints and extra local disks"
 
 
-async def refine(drafts: Drafts) -> None:
+async def refine(drafts: Drafts, named: Set[Item]) -> None:
+    """A `named` port was created by the other tool, and not by Nova."""
     servers, volumes = drafts.of("server"), drafts.of("volume")
     for service, listed in (nova.COMPUTE, servers), (STORAGE, volumes):
         has_choice = bool(listed) and await _zone_count(drafts.cloud, service) != 1
@@ -28,7 +30,7 @@ async def refine(drafts: Drafts) -> None:
     }
     for draft in servers:
         _server(draft, groups.get(draft.item.id))
-        _server_ports(drafts, draft)
+        _server_ports(drafts, draft, named)
         if not draft.item.body["image"]:
             flavor = await drafts.cloud.get(nova.FLAVORS, draft.properties["flavor"]) or {}
             draft.data["ephemeral_disk"] = bool(flavor.get("OS-FLV-EXT-DATA:ephemeral"))
@@ -82,7 +84,7 @@ def _server(draft: Draft, group: Item | None) -> None:
     draft.lacks.append(f"{_UNREADABLE}, which Nova does not show")
 
 
-def _server_ports(drafts: Drafts, draft: Draft) -> None:
+def _server_ports(drafts: Drafts, draft: Draft, named: Set[Item]) -> None:
     """Every port is a resource, so that its addresses outlast the server."""
     server = draft.item
     # Nova lists the addresses in the order of the guest's interfaces.
@@ -96,7 +98,9 @@ def _server_ports(drafts: Drafts, draft: Draft) -> None:
     ports = sorted(drafts.project.ports_of[server.id], key=position)
     entries = [{"port": port.id} for port in ports]
     draft.properties["networks"] = entries or server_nics.UNPLUGGED
-    draft.data[MADE_BY_NOVA] = [port.id for port in ports if is_made_by_nova(port, server)]
+    draft.data[MADE_BY_NOVA] = [
+        p.id for p in ports if p not in named and is_made_by_nova(p, server)
+    ]
 
 
 async def _volume_source(cloud: Cloud, draft: Draft, *, is_root: bool) -> None:

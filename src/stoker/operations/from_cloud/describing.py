@@ -64,7 +64,7 @@ async def refine(drafts: Drafts, named: Set[Item]) -> None:
                 draft.lacks.append(f"its {name}" if name == "name" else f"its {name} setting")
     security_groups.refine(drafts, named)
     await networking.refine(drafts)
-    await compute.refine(drafts)
+    await compute.refine(drafts, named)
     await services.refine(drafts)
     for item, draft in drafts.by_item.items():
         parts = (p for p in drafts.project.followers[item] if drafts.project.parents.get(p) is item)

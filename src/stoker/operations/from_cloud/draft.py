@@ -78,8 +78,11 @@ class Parameter:
 
     name: str
     description: str
-    value: Value = field(hash=False)
+    value: Value
     hidden: bool = False
+
+    def __hash__(self) -> int:
+        return hash((self.name, str(self.value)))
 
 
 class Call(dict[str, Value]):

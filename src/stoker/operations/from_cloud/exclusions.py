@@ -30,7 +30,8 @@ async def read_owners(workspace: Workspace, cloud: Connection) -> OwnerIndex:
     except CloudError as error:
         raise Refused(
             f"The project's stacks could not be listed: {error.message}",
-            hint="An import must not take their objects. Try again when the service works.",
+            hint="An import must not take their objects. Try again when the service works. "
+            "If the project never used Heat, set `has_orchestration: false` in clouds.yaml.",
         ) from error
     known = {s.id for s in workspace.store.stacks(project_id=cloud.project_id, deleted=True)}
     elsewhere = [stack for stack in marked if stack.id not in known]

@@ -113,6 +113,8 @@ def _port(drafts: Drafts, draft: Draft) -> None:
     draft.drop("mac_address", "device_id", "propagate_uplink_status")
     if role is not Role.PLAIN or body["device_owner"].startswith(("trunk:", "compute:")):
         draft.drop("device_owner")
+    elif body["device_id"]:
+        draft.lacks.append("its device_id")
     if role is Role.SERVER:  # Nova sets it to the server's host name.
         draft.drop("dns_name")
     network = project.get("network", body["network_id"])

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from contextlib import suppress
 
 from stoker.engine.session import Session
@@ -26,7 +26,7 @@ _UNSEEN = (NotFound, Forbidden, ServiceAbsent)
 
 
 async def outside_parameters(
-    session: Session, users: Mapping[Reference, list[Draft]]
+    session: Session, users: Mapping[Reference, list[Draft]], own_ids: Set[str]
 ) -> dict[Reference, Parameter]:
     """A value is the object's name, unless that name would find another object."""
     found = await asyncio.gather(*(_name_of(session, reference) for reference in users))
@@ -39,6 +39,8 @@ async def outside_parameters(
         for draft in users[reference] if name is None else ():
             draft.lacks.append(f"its {noun}, which no longer exists or cannot be seen")
         label = noun if counts[noun] == 1 else f"{noun} {name or ''}"
+        if value in own_ids:  # A container's ID is its name, which may be `public` too.
+            value = reference.id
         parameters[reference] = Parameter(slug(label), f"An existing {noun}", value)
     return parameters
 

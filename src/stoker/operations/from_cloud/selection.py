@@ -65,11 +65,15 @@ def used_only_by(project: Project, server: Item, excluded: Container[Item]) -> s
             uses[user].append(used)
     selected, pending = {server}, [server]
     while pending:
-        for used in uses[user := pending.pop()]:
-            users[used].discard(user)
-            if not users[used] and used not in selected and used not in excluded:
-                selected.add(used)
-                pending.append(used)
+        fresh = {used for used in uses[pending.pop()] if used not in excluded} - selected
+        selected |= fresh
+        pending += fresh
+    # Take away from all that the server reaches, since two groups may use only each other.
+    shared = [item for item in selected if not users[item] <= selected]
+    while shared:
+        if (item := shared.pop()) in selected:
+            selected.remove(item)
+            shared += uses[item]
     return selected
 
 
