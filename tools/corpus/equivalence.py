@@ -14,6 +14,7 @@ _VOLATILE = re.compile(
     r"|revision_number|standard_attr_id|serial|version$|links|.*(project|tenant|user)_id|.*status"
     r"|hostId|binding:(host_id|vif_.*)|provider:segmentation_id|attachment_id|device$|progress"
     r"|OS-EXT-SRV-ATTR:(?!user_data)|OS-EXT-STS:|dns_assignment|port_details|service_uuid"
+    r"|external_fixed_ips"
 )
 _NAMELESS = ("floating IP", "port forwarding", "member", "health monitor")
 """A template cannot name these."""
@@ -88,7 +89,6 @@ def _shapes(objects, copy_name):
 
     def fields(item):
         body = item.body | {"name": "" if item.kind in _NAMELESS else _ID.sub("", item.name)}
-        body["external_gateway_info"] = _without_addresses(body.get("external_gateway_info"))
         body["addresses"] = _without_addresses([*body.get("addresses", {}).values()])
         if item.kind == "subnet":
             literal = ("gateway_ip", "allocation_pools", "dns_nameservers", "host_routes")

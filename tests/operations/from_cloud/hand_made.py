@@ -58,8 +58,9 @@ class HandMadeProject:
 
     def assert_settled(self):
         plan = self.world.plan(self.source, name=self.result.stack)
-        assert (plan.changes, plan.drift) == ([], [])
+        assert (plan.changes, plan.drift) == ([], []), plan
 
     def assert_round_trip(self):
         checking = check_import(self.world.stacks._workspace, self.result, self.source)
-        assert self.world.run(checking) == {"plan": [], "down": [], "copy": []}
+        problems = self.world.run(checking)
+        assert not any(problems.values()), problems

@@ -3,6 +3,8 @@
 import base64
 import re
 
+import pytest
+
 from stoker.cloud.client import ServiceClient
 from tests.support.world import attr, ref
 
@@ -199,3 +201,30 @@ def test_the_requests_do_not_grow_with_the_project(project):
             project.take(dry_run=True)
             counts.append(len(requests) - before)
     assert counts[1] == counts[2]  # The first import also discovers the services.
+
+
+@pytest.mark.parametrize(
+    "traits",
+    [
+        "ovn other_defaults ceph_gateway strict_policy",
+        "train few_extensions no_descriptions no_port_security no_tags",
+        "port_security_off soft_delete",
+    ],
+)
+def test_other_kinds_of_cloud(project, traits):
+    for trait in traits.split():
+        project.world.sandbox.assume("trait", trait)
+    subnet = project.subnet(name="shop")
+    project.router(subnet)
+    server = project.server("web", subnet)
+    project.volume("data", server["id"])
+    project.floating_ip(project.ports_of(server)[0]["id"])
+    project.balancer(subnet, name="front")
+    project.container("assets", team="web")
+    project.call("DELETE", f"/servers/{project.server('deleted')['id']}")
+    project.world.sandbox.assume("trait", "tiny_pages")  # The builder reads no pages.
+    resources = project.take()
+    assert {"web", "web_port", "web_floating_ip", "data", "front", "assets"} <= resources.keys()
+    assert "deleted" not in resources
+    project.assert_settled()
+    project.world.down()
