@@ -19,7 +19,7 @@ _VOLATILE = re.compile(
 _NAMELESS = ("floating IP", "port forwarding", "member", "health monitor")
 """A template cannot name these."""
 _ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_MAC = re.compile(r"fa:16:3[ef](:[0-9a-f]{2}){3}")
+_MAC = re.compile(r"[0-9a-f]{2}(:[0-9a-f]{2}){5}")
 
 
 async def snapshot(cloud):

@@ -10,6 +10,7 @@ from tests.support.world import attr, ref
 
 ID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}")
 SSH = {"protocol": "tcp", "port_range_min": 22, "port_range_max": 22}
+BOOT = [{"opt_name": "67", "opt_value": "boot.ipxe", "ip_version": 4}]
 
 
 def build_shop(project):
@@ -22,11 +23,13 @@ def build_shop(project):
     project.join(router["id"], port_id=project.port(back, name="uplink")["id"])
     group = project.group("ssh", SSH)
     port = project.port(subnet, name="web", security_groups=[group["id"]])
-    project.trunk(port, project.port(back, name="vlan"))
+    project.trunk(port, project.port(back, name="vlan", mac_address=port["mac_address"]))
     web = project.server("web", port, group=project.server_group("spread"), key_name="default")
     project.volume("data", web["id"])
     address = project.floating_ip(port["id"])
-    project.forwarding(project.floating_ip(), project.port(back, name="inside"))
+    project.forwarding(
+        project.floating_ip(), project.port(back, name="inside", extra_dhcp_opts=BOOT)
+    )
     fixed = next(held["ip_address"] for held in port["fixed_ips"] if "." in held["ip_address"])
     routes = [{"destination": f"192.0.{n}.0/24", "nexthop": fixed} for n in (2, 3)]
     project.call("PUT", f"/routers/{router['id']}", {"router": {"routes": routes}})
@@ -68,6 +71,7 @@ def test_a_project_of_every_kind_makes_the_round_trip_with_no_write_id_or_addres
     assert resources["shop_router_route"]["nexthop"] == attr(
         "web_port", "fixed_ips", 0, "ip_address"
     )
+    assert resources["vlan"]["mac_address"] == attr("web_port", "mac_address")
     given = {"image": "cirros", "flavor": "m1.tiny", "external_network": "public"}
     assert given.items() <= project.environment["parameters"].items()
     project.assert_round_trip()

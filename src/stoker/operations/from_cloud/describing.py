@@ -15,10 +15,6 @@ from stoker.resources.rest import RestType
 from stoker.sweep.kinds import Item
 
 _UNEXPRESSED: Mapping[str, Mapping[str, object]] = {
-    "network": {"vlan_transparent": False},
-    "subnet": {"service_types": None, "dns_publish_fixed_ip": False},
-    "port": {"extra_dhcp_opts": None, "dns_domain": None, "binding:profile": None},
-    "floating IP": {"qos_policy_id": None},
     "load balancer": {"vip_qos_policy_id": None, "additional_vips": None},
     "listener": {
         "insert_headers": None,

@@ -89,8 +89,8 @@ class _DraftIds(IdSource):
 
     async def fill_in(self, ctx: InstanceContext) -> list[tuple[str, str]]:
         ctx.instance.not_in_template = self._drafts[ctx.path].lacks
-        if isinstance(ctx.type, RestType) and ctx.type.cloud_chooses:
-            await ctx.type.record_cloud_choices(ctx, ctx.type.cloud_chooses)
+        if isinstance(ctx.type, RestType):
+            await ctx.type.record_cloud_choices(ctx, ctx.type.schema.properties)
         return []
 
 

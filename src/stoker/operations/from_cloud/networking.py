@@ -20,16 +20,18 @@ _USUAL_MTUS = {
 }
 """Neutron does not show its default: the physical network's MTU, less a tunnel's headers."""
 
+_SPECS = {
+    "network": ("vlan_transparent",),
+    "subnet": ("service_types", "dns_publish_fixed_ip"),
+    "port": ("extra_dhcp_opts", "dns_domain"),
+    "floating IP": ("qos_policy_id",),
+}
+"""The fields that have no property, and that `value_specs` can set."""
+
 
 async def refine(drafts: Drafts) -> None:
     for draft in drafts.by_item.values():
-        schemas, description = draft.type.schema.properties, draft.item.description
-        if not description or "description" in schemas:
-            continue
-        if "value_specs" in schemas:
-            _add_spec(draft, "description", description)
-        else:
-            draft.lacks.append("its description")
+        _fields_without_properties(draft)
     for draft in drafts.of("network"):
         _network(draft)
     for draft in drafts.of("subnet"):
@@ -43,7 +45,7 @@ async def refine(drafts: Drafts) -> None:
         _port(drafts, draft)
         _port_addresses(drafts, draft, subnet_counts[draft.item.body["network_id"]])
     for draft in drafts.of("trunk"):
-        draft.properties.get("sub_ports", []).sort(key=lambda entry: entry["segmentation_id"])
+        _trunk(drafts, draft)
     for draft in drafts.of("floating IP"):
         _floating_ip(drafts, draft)
     for draft in drafts.of(FORWARDING):
@@ -51,6 +53,21 @@ async def refine(drafts: Drafts) -> None:
     for address in drafts.project.inventory.of("floating IP"):
         if address not in drafts.by_item and (bound := drafts.get("port", address.body["port_id"])):
             bound.lacks.append(f"the floating IP {address.name}, which is not imported")
+
+
+def _fields_without_properties(draft: Draft) -> None:
+    schemas, body = draft.type.schema.properties, draft.item.body
+    for field in ("description", *_SPECS.get(draft.item.kind, ())):
+        if not (value := body.get(field)) or field in schemas:
+            continue
+        if field == "extra_dhcp_opts":
+            value = sorted(value, key=lambda option: (option["opt_name"], option["ip_version"]))
+        elif field == "qos_policy_id":
+            value = Parameter("qos_policy_id", "The ID of an existing QoS policy", value)
+        if "value_specs" in schemas:
+            _add_spec(draft, field, value)
+        else:
+            draft.lacks.append(f"its {field}")
 
 
 def _add_spec(draft: Draft, field: str, value: object) -> None:
@@ -115,6 +132,8 @@ def _port(drafts: Drafts, draft: Draft) -> None:
         draft.drop("device_owner")
     elif body["device_id"]:
         draft.lacks.append("its device_id")
+    if role is Role.PLAIN and body.get("binding:profile"):
+        draft.lacks.append("its binding:profile")
     if role is Role.SERVER:  # Nova sets it to the server's host name.
         draft.drop("dns_name")
     network = project.get("network", body["network_id"])
@@ -176,6 +195,18 @@ def sorted_addresses(port: Json) -> list[Json]:
         return address.version, int(address)
 
     return sorted(port.get("fixed_ips", ()), key=order)
+
+
+def _trunk(drafts: Drafts, draft: Draft) -> None:
+    """A guest's VLAN interfaces have the parent's MAC address, so subports often have it too."""
+    entries, parent = (
+        draft.properties.get("sub_ports", []),
+        drafts.get("port", draft.observed["port"]),
+    )
+    entries.sort(key=lambda entry: entry["segmentation_id"])
+    for subport in filter(None, (drafts.get("port", entry["port"]) for entry in entries)):
+        if parent and parent.item.body["mac_address"] == subport.item.body["mac_address"]:
+            subport.properties["mac_address"] = Reference("port", parent.item.id, "mac_address")
 
 
 def _floating_ip(drafts: Drafts, draft: Draft) -> None:

@@ -15,6 +15,7 @@ from stoker.operations.from_cloud.draft import Address, Call, Draft, Drafts, Par
 from stoker.operations.from_cloud.kinds import LINKS
 from stoker.operations.from_cloud.names import UniqueNames, slug
 from stoker.operations.from_cloud.networking import pin_address, sorted_addresses
+from stoker.resources.compare import is_within
 from stoker.sweep.kinds import Item
 from stoker.template import VERSIONS
 
@@ -39,6 +40,9 @@ class Linker:
         unreferenced = {*LINKS, "container"}
         self._by_id = {d.item.id: d for d in self._drafts if d.item.kind not in unreferenced}
         self._holders: dict[str, list[_Holder]] = defaultdict(list)
+        self._ranges: dict[str | None, list[str]] = defaultdict(list)
+        for subnet in drafts.project.inventory.of("subnet"):
+            self._ranges[subnet.body["network_id"]].append(subnet.body["cidr"])
         self._placeholders: dict[Draft, list[Value]] = {}
         for draft in self._drafts:
             for address, holder in _addresses_of(draft):
@@ -86,8 +90,12 @@ class Linker:
 
     def _holder(self, address: Address) -> _Holder | None:
         """None if no resource has the address, or if several networks have it."""
-        holders = self._holders.get(address.address, ())
-        fitting = [holder for holder in holders if address.network_id in (None, holder.network_id)]
+        fitting = self._holders.get(address.address, [])
+        ranges = self._ranges[address.network_id]
+        # The ranges of another project's network are not listed, so it counts as having any.
+        is_local = not ranges or any(is_within(address.address, cidr) for cidr in ranges)
+        if address.network_id and is_local:
+            fitting = [holder for holder in fitting if holder.network_id == address.network_id]
         return fitting[0] if len(fitting) == 1 else None
 
     def _pin_addresses(self, drafts: Drafts) -> None:
