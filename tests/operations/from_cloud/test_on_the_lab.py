@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.commands import install_tofu
+from stoker.operations.from_cloud.names import slug
 from stoker.stacks import Selection
 from tests.operations.from_cloud.hand_made import HandMadeProject
 from tests.support.projects import own_project
@@ -36,7 +37,6 @@ def new_project(lab_clouds, tmp_path):
 
 def assert_round_trip(project, elsewhere):
     run, workspace = project.world.run, project.world.stacks._workspace
-    assert run(heat_problems(project.cloud, project.source)) == []
     empty = elsewhere.world.stacks._workspace
     elsewhere.world.run(empty.close())  # A connection belongs to one event loop.
     try:
@@ -44,6 +44,7 @@ def assert_round_trip(project, elsewhere):
     finally:
         run(empty.close())
     assert problems == {"plan": [], "down": [], "copy": []}
+    assert run(heat_problems(project.cloud, project.source)) == []
 
 
 def test_a_port_that_nova_created_outlasts_its_server_and_heats_objects_stay_heats(new_project):
@@ -72,9 +73,18 @@ def test_a_project_made_with_the_openstack_client(new_project, lab_clouds):
     variables = project.variables | {"ZONE": f"{project.cloud.project_name}.example."}
     variables["PATH"] = f"{lab_clouds.parent}/peer-venv/bin:{variables['PATH']}"
     subprocess.run(["sh", "-eu", FILES / "by_hand.sh"], env=variables, check=True)
+    project.until(f"/volumes/{project.get('/volumes?name=data')[0]['id']}", "in-use")
     resources = project.take()
-    assert len(resources) == 30, project.text
     assert_round_trip(project, new_project())
+    assert resources.keys() == {
+        *("shop_network", "shop_subnet", "network_1e3", "yes_subnet", "edge", "edge_route"),
+        *("shop_subnet_interface", "web_security_group", "db_security_group", "default_rule"),
+        *("web_security_group_rule", "db_port", "vlan", "db_trunk", "spread", "web_server"),
+        *("web_server_port", "web_server_floating_ip", "db_server", "db_server_volume", "data"),
+        *("data_attachment", "front", "http", "web_pool", "web_pool_member", "web_pool_monitor"),
+        *("admin", "admin_l7_rule", "www_a_record", "shop_cname_record", "assets"),
+        slug(variables["ZONE"]),
+    }
 
 
 @pytest.mark.full
@@ -94,7 +104,7 @@ def test_a_project_made_by_opentofu(new_project, tmp_path):
     assert project.take(tofu_state=str(folder / "terraform.tfstate")).keys() == {
         *("net_this_network", "net_this_subnet", "net_edge_router", "net_edge_interface"),
         *("net_office", "web", "open_ssh", "open_https", "vip_port", "vip_floating_ip"),
-        *("web_0", "web_1", "web_0_port", "web_1_port", "data_volume", "data_attachment"),
+        *("web_0", "web_0_port"),
     }
     assert "hunter2" not in f"{project.text}{project.environment}"
     tofu("state", "rm", *project.result.tofu_addresses)

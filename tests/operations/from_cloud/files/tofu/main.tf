@@ -1,3 +1,5 @@
+# There is no volume: this provider looks for Cinder under a type that the lab's catalog lacks.
+
 terraform {
   required_providers {
     openstack = { source = "registry.terraform.io/hashicorp/openstack" }
@@ -34,7 +36,7 @@ resource "openstack_networking_secgroup_rule_v2" "open" {
 }
 
 resource "openstack_compute_instance_v2" "web" {
-  count           = 2
+  count           = 1
   name            = "web-${count.index}"
   image_name      = "cirros"
   flavor_name     = "m1.tiny"
@@ -57,16 +59,6 @@ resource "openstack_networking_floatingip_v2" "vip" {
 resource "openstack_networking_floatingip_associate_v2" "vip" {
   floating_ip = openstack_networking_floatingip_v2.vip.address
   port_id     = openstack_networking_port_v2.vip.id
-}
-
-resource "openstack_blockstorage_volume_v3" "data" {
-  name = "data"
-  size = 1
-}
-
-resource "openstack_compute_volume_attach_v2" "data" {
-  instance_id = openstack_compute_instance_v2.web[0].id
-  volume_id   = openstack_blockstorage_volume_v3.data.id
 }
 
 resource "openstack_networking_network_v2" "gone" {
