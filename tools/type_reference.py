@@ -23,7 +23,8 @@ _INTRODUCTION = """\
 
 `stoker types [TYPE]` prints the same. Every type also has the attribute `show`. A type is *proven*
 when the [lifecycle suite](../../tests/resources/lifecycle) creates and deletes it on
-[real OpenStack services](../../tools/lab/README.md). To write your own, see
+[real OpenStack services](../../tools/lab/README.md), some of which have
+[stand-ins](../other-types.md#how-far-they-are-proven) behind them. To write your own, see
 [Adding a type](../adding-a-type.md).
 
 For completion and underlining in an editor, run `stoker types --json-schema > hot.schema.json`,
@@ -38,9 +39,8 @@ def proven() -> str:
         for case in import_module(f"tests.resources.lifecycle.cases.{file.stem}").CASES:
             patches = ["", *(change.patch for change in case.changes if change.on_lab)]
             for patch in patches if case.on_lab else ():
-                names |= {
-                    resource["type"] for resource in case.resources(case.full, patch).values()
-                }
+                resources = case.resources(case.full, patch).values()
+                names |= {catalogue().get(resource["type"]).name for resource in resources}
     return "".join(f"{name}\n" for name in catalogue().names() if name in names)
 
 

@@ -318,7 +318,7 @@ def test_what_is_not_modelled_gives_unknown_only_where_it_is_on_the_path(world):
         subnet_id=ids["back_subnet"],
     )
     policies = {
-        f"{key}_id": post(world, f"vpn/{key[:-1]}ies", key)["id"]
+        f"{key}_id": post(world, f"vpn/{key[:-1]}ies", key, auth_algorithm="sha256")["id"]
         for key in ("ikepolicy", "ipsecpolicy")
     }
     peer = {
@@ -352,7 +352,7 @@ def test_what_is_not_modelled_gives_unknown_only_where_it_is_on_the_path(world):
 def test_a_service_chain_gives_unknown(world):
     world.up(hot(shop("db")))
     chain = {
-        "inspector": port("front", []),
+        "inspector": port("front", [], device_id="appliance"),
         "pair": resource(
             "OS::Neutron::PortPair", ingress=ref("inspector"), egress=ref("inspector")
         ),

@@ -1,4 +1,4 @@
-"""Neutron extensions that the lab lacks: references are checked, and block deletion."""
+"""Neutron's optional plug-ins: references are checked, and block deletion."""
 
 from tests.support.neutron import MISSING, refusal
 
@@ -8,11 +8,13 @@ def test_a_vpn_needs_a_routed_subnet_and_blocks_deleting_its_parts(net, sandbox)
     where = {"router_id": router["id"], "subnet_id": subnet["id"]}
     assert refusal(net.post("vpn/vpnservices", **where)) == (400, "SubnetIsNotConnectedToRouter")
     net.add_interface(router, subnet_id=subnet["id"])
-    vpn, ike = net.create("vpn/vpnservices", **where), net.create("vpn/ikepolicies")
+    assert net.post("vpn/ikepolicies").status == 500
+    strong = {"auth_algorithm": "sha256"}
+    vpn, ike = net.create("vpn/vpnservices", **where), net.create("vpn/ikepolicies", **strong)
     site = {
         "vpnservice_id": vpn["id"],
         "ikepolicy_id": ike["id"],
-        "ipsecpolicy_id": net.create("vpn/ipsecpolicies", lifetime={"value": 60})["id"],
+        "ipsecpolicy_id": net.create("vpn/ipsecpolicies", lifetime={"value": 60}, **strong)["id"],
         "peer_address": "203.0.113.1",
         "peer_id": "peer",
         "psk": "secret",
@@ -50,7 +52,9 @@ def test_a_firewall_orders_its_rules_and_blocks_sharing_its_ports(net):
 
 
 def test_a_chain_blocks_deleting_its_groups_pairs_and_ports(net):
-    port = net.port(net.subnet())
+    subnet = net.subnet()
+    port, loose = net.port(subnet, device_id="appliance"), net.port(subnet)["id"]
+    assert net.post("sfc/port_pairs", ingress=loose, egress=loose).status == 400
     assert refusal(net.post("sfc/port_pairs", ingress=port["id"], egress=MISSING))[0] == 404
     pair = net.create("sfc/port_pairs", ingress=port["id"], egress=port["id"])
     group = net.create("sfc/port_pair_groups", port_pairs=[pair["id"]])

@@ -12,6 +12,14 @@ import yaml
 
 from stoker.sandbox import Sandbox
 
+_ALIASES = {
+    "container-infrastructure-management": "container-infra",
+    "message": "messaging",
+    "shared-file-system": "sharev2",
+    "workflow": "workflowv2",
+}
+"""The lab's catalog has the older names that these services still install with."""
+
 
 @dataclass
 class Response:
@@ -110,7 +118,8 @@ class Client:
         return reply.headers["x-subject-token"], reply.json["token"]
 
     def endpoint(self, service, interface="public"):
-        (entry,) = (e for e in self.token_body["catalog"] if e["type"] == service)
+        types = (service, _ALIASES.get(service))
+        (entry,) = (e for e in self.token_body["catalog"] if e["type"] in types)
         return next(e["url"] for e in entry["endpoints"] if e["interface"] == interface).rstrip("/")
 
     def request(self, service, method, path, body=None, headers=None):

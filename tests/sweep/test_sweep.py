@@ -150,7 +150,8 @@ def test_a_port_forwarding_goes_with_its_port_and_otherwise_blocks_the_router(wo
 def test_a_kind_that_is_not_swept_is_reported_blocks_by_name_and_goes_if_named(world, create):
     subnet = create.subnet()
     vpn = create.vpn(create.router(subnet)["id"], subnet["id"])["id"]
-    policy = create.call("POST", "/vpn/ikepolicies", {"ikepolicy": {"name": "ike"}})["id"]
+    ike = {"name": "ike", "auth_algorithm": "sha256"}
+    policy = create.call("POST", "/vpn/ikepolicies", {"ikepolicy": ike})["id"]
     sweep = world.sweep(project="demo", keep=["private"], ok=False)
     assert {blocker.id for blocked in sweep.objects for blocker in blocked.blockers} == {vpn}
     assert {vpn, policy} <= {swept.id for swept in sweep.having("skipped")}

@@ -194,6 +194,16 @@ _SERVICES = (
         ErrorKind.MISSING, "key-manager", 404, message=r"(^|\s)(secret|container|order|consumer) "
     ),
     #
+    ErrorRule(
+        ErrorKind.PERHAPS_GONE,
+        "shared-file-system",
+        404,
+        type="itemNotFound",
+        message="^the resource could not be found",
+        path="^/[^/]+/[^/]",
+    ),
+    ErrorRule(ErrorKind.FORBIDDEN, "alarming", 401, message="not authorized to (create|access)"),
+    #
     # The rules in this block follow API references, not recordings.
     # Aodh relays Keystone's refusal of a trust as its own failure, before it stores anything.
     ErrorRule(ErrorKind.EXPIRED, "alarming", 500, "POST|PUT", message=r"\(HTTP 401\)"),
@@ -223,7 +233,7 @@ _SERVICES = (
         ErrorKind.BUSY,
         "application-container",
         409,
-        message="in (creating|deleting|rebuilding) state",
+        message="in (creating|deleting|rebuilding|paused|restarting) state",
     ),
     ErrorRule(ErrorKind.BUSY, "baremetal", 409, message="is locked by host"),
     ErrorRule(ErrorKind.IN_USE, "shared-file-system", (400, 403), "DELETE", message="in use"),

@@ -17,6 +17,8 @@ async def is_gone(read: Read, service: str, method: str, path: str) -> bool:
         if service == "object-store":
             return await _is_unlisted(read, method, path)
         collection, id, *rest = path.split("/")
+        if service == "shared-file-system" and not rest:
+            return await _is_missing_from_manila(read, collection, unquote(id))
         if method == "GET" and not rest:
             return False
         parent = await read(f"/{collection}/{id}", {})
@@ -25,6 +27,14 @@ async def is_gone(read: Read, service: str, method: str, path: str) -> bool:
     if service == "image" and isinstance(parent.json, dict):
         return unquote(rest[-1]) not in parent.json.get("tags", ())
     return False
+
+
+async def _is_missing_from_manila(read: Read, collection: str, id: str) -> bool:
+    """Manila's 404 names no object. A listing shows that the route exists, and the object not."""
+    body = (await read(f"/{collection}", {})).json
+    key = "share_types" if collection == "types" else collection.replace("-", "_")
+    listing = body.get(key) if isinstance(body, dict) else None
+    return isinstance(listing, list) and all(item.get("id") != id for item in listing)
 
 
 async def _is_unlisted(read: Read, method: str, path: str) -> bool:

@@ -103,6 +103,11 @@ def trunk_on(port: Value) -> Fact:
     return Fact("trunk", subject(port))
 
 
+def server_on(port: Value) -> Fact:
+    """A port belongs to its server."""
+    return Fact("server", subject(port))
+
+
 # Claims.
 
 

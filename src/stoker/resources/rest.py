@@ -64,6 +64,8 @@ class RestType(ResourceType):
     """The value that a property has in the cloud when the template leaves it out."""
     cloud_chooses: ClassVar[Set[str]] = frozenset()
     """Properties whose default differs between clouds. Drift expects the value seen at creation."""
+    reported_exactly: ClassVar[Set[str]] = frozenset()
+    """The maps, lists and times that drift compares although they cannot be updated."""
     parent: ClassVar[tuple[str, Collection] | None] = None
     """The property that `where` puts in the path, and the collection of the object it names."""
     name_field: ClassVar[str | None] = "name"
@@ -260,7 +262,7 @@ class RestType(ResourceType):
     def matches(self, ctx: Context, name: str, wanted: Value, actual: Value) -> bool:
         if satisfies(actual, wanted):
             return True
-        if self.schema.properties[name].update:
+        if self.schema.properties[name].update or name in self.reported_exactly:
             return False
         is_comparable = _is_plain(wanted) and _is_plain(actual)
         return not is_comparable or str(actual).lower() == str(wanted).lower()

@@ -1,10 +1,12 @@
 """Aodh: alarms of every type. No alarm is ever evaluated."""
 
+import json
 from urllib.parse import urlsplit
 
 from stoker.sandbox import service_trusts
 from stoker.sandbox.core import Json, Refusal, Reply, Request
 from stoker.sandbox.generic import GenericCollection, GenericService, wsme_fault
+from stoker.sandbox.traits import has_trait
 
 service = GenericService(
     "alarming", lambda status, text: Refusal(status, {"error_message": wsme_fault(text)})
@@ -20,7 +22,7 @@ _RULES: dict[str, tuple[tuple[str, ...], Json]] = {
         _COMPARED | {"period": 60, "statistic": "avg", "query": []},
     ),
     "event": ((), {"event_type": "*", "query": []}),
-    "composite": ((), {"and": None, "or": None}),
+    "composite": ((), {}),
     "prometheus": (("threshold", "query"), {"comparison_operator": "eq"}),
     "loadbalancer_member_health": (("pool_id", "stack_id", "autoscaling_group_id"), {}),
     "gnocchi_resources_threshold": (
@@ -57,21 +59,51 @@ ALARMS = GenericCollection(
 ).serve_reads()
 
 
+def _rule(request: Request, type: str, given: object) -> Json:
+    if type == "composite":
+        [(operator, rules)] = service.fields(given, (), ("and", "or")).items()
+        return {operator: [_sub_rule(request, rule) for rule in rules]}
+    required, defaults = _RULES[type]
+    return defaults | service.fields(given, required, defaults)
+
+
+def _sub_rule(request: Request, given: Json) -> Json:
+    if given.keys() in ({"and"}, {"or"}):
+        return _rule(request, "composite", given)
+    rule = dict(given)
+    if not (type := rule.pop("type", None)):
+        raise service.error(400, "type must be set in every rule")
+    if type not in _RULES or not type.startswith(("gnocchi", "prometheus")):
+        raise service.error(400, f"Unsupported sub-rule type :{type} in composite rule")
+    return _rule(request, type, rule) | {"type": type}
+
+
+def _action(request: Request, action: object) -> str:
+    url = urlsplit(str(action))
+    if url.scheme.removeprefix("trust+") not in _SCHEMES:
+        raise service.error(400, f"Unsupported action {action}")
+    if url.scheme in ("log", "test") and not request.caller.is_admin:
+        raise service.error(401, f"You are not authorized to create action: {action}")
+    return str(action) if url.netloc else str(action).replace("://", ":", 1)
+
+
 def _checked(request: Request) -> Json:
     alarm = {name: value for name, value in ALARMS.given(request).items() if value is not None}
+    if "threshold_rule" in alarm and not has_trait(request.world, "train"):
+        raise service.error(400, "Unknown attribute for argument data: threshold_rule")
     key = f"{alarm['type']}_rule"
     if [name for name in alarm if name.endswith("_rule")] != [key]:
         raise service.error(400, f"{key} must be set for {alarm['type']} type alarm")
-    required, defaults = _RULES[alarm["type"]]
-    rule = defaults | service.fields(alarm[key], required, defaults)
+    rule = _rule(request, alarm["type"], alarm[key])
     if alarm["type"] == "gnocchi_aggregation_by_resources_threshold":
-        service.decoded("query", rule["query"])
+        query = service.decoded("query", rule["query"])
+        if not request.caller.is_admin:
+            own = {"=": {"created_by_project_id": request.caller.project_id}}
+            rule["query"] = json.dumps({"and": [own, query]})
     for name in _ACTIONS:
-        for url in alarm[name]:
-            if urlsplit(str(url)).scheme.removeprefix("trust+") not in _SCHEMES:
-                raise service.error(400, f"Unsupported action {url}")
+        alarm[name] = [_action(request, action) for action in alarm[name]]
     alarm["description"] = alarm["description"] or f"{alarm['type']} alarm rule"
-    return alarm | {key: {name: value for name, value in rule.items() if value is not None}}
+    return alarm | {key: rule}
 
 
 def _with_trust(request: Request, alarm: Json, trust_id: str | None = None) -> Json:

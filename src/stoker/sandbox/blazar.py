@@ -98,6 +98,13 @@ def create_lease(request: Request) -> Reply:
     return LEASES.reply(LEASES.add(request, fields), 201)
 
 
+@service.route("PUT", "/v1/leases/{id}")
+def update_lease(request: Request, id: str) -> Reply:
+    given = service.fields(request.json, (), ("name", "start_date", "end_date"))
+    changes = {name: value if name == "name" else _date(value) for name, value in given.items()}
+    return LEASES.reply(request.world["lease"].update(LEASES.find(request, id)["id"], changes))
+
+
 @service.route("DELETE", "/v1/leases/{id}")
 def delete_lease(request: Request, id: str) -> None:
     request.world["lease"].delete(LEASES.find(request, id)["id"])
@@ -114,6 +121,13 @@ def enrol_host(request: Request) -> Reply:
         "trust_id": request.world.new_hex(),
     }
     return HOSTS.reply(HOSTS.add(request, given | _HARDWARE | known), 201)
+
+
+@service.route("PUT", "/v1/os-hosts/{id}")
+def set_capabilities(request: Request, id: str) -> Reply:
+    HOSTS.authorise(request)
+    given = service.fields(request.json, (), request.json or ())
+    return HOSTS.reply(request.world[HOSTS.table].update(HOSTS.find(request, id)["id"], given))
 
 
 @service.route("DELETE", "/v1/os-hosts/{id}")

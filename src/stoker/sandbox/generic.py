@@ -1,7 +1,4 @@
-"""A generic service, for APIs that differ only in their fields, checks and error messages.
-
-The lab lacks these services, so each is written from its API reference alone.
-"""
+"""A generic service, for APIs that differ only in their fields, checks and error messages."""
 
 import json
 from collections.abc import Callable, Collection, Mapping

@@ -70,7 +70,10 @@ def create_port(request: Request) -> Reply:
 
 @service.route("PATCH", "/v1/ports/{id}")
 def update_port(request: Request, id: str) -> Reply:
-    port = PORTS.patched(request, PORTS.find(request, id), [*PORTS.required, *PORTS.optional])
+    old = PORTS.find(request, id)
+    port = PORTS.patched(request, old, [*PORTS.required, *PORTS.optional])
+    if request.json[0]["path"] != "/portgroup_uuid":  # Ironic looks only at the first step.
+        port["portgroup_uuid"] = old["portgroup_uuid"]
     port = _checked(request, port)
     PORTS.refuse_duplicate(request, port)
     return PORTS.reply(request.world[PORTS.table].put(port))

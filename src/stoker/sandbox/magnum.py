@@ -1,7 +1,8 @@
 """Magnum: cluster templates and clusters. A cluster creates no servers."""
 
-from stoker.sandbox.core import Json, Reply, Request, Row
+from stoker.sandbox.core import Json, Reply, Request, Row, World
 from stoker.sandbox.generic import GenericCollection, GenericService, listed_error
+from stoker.sandbox.traits import has_trait
 
 service = GenericService("container-infrastructure-management", listed_error, ("1.1", "1.11"))
 
@@ -70,6 +71,14 @@ def create_template(request: Request) -> Reply:
     for name, (type, table) in _REFERENCES.items():
         if given[name]:
             service.find_in_service(request, type, table, given[name])
+    if given["coe"] != "kubernetes" and not has_trait(request.world, "train"):
+        reason = f"Value: '{given['coe']}'. Value should be one of: kubernetes"
+        raise service.error(400, f"Invalid input for field/attribute coe. {reason}")
+    size = given["docker_volume_size"]
+    if given["docker_storage_driver"] == "devicemapper" and (size or 0) < 3:
+        reason = "expecting minimum value 3GB for devicemapper storage driver."
+        raise service.error(400, f"docker volume size {size} GB is not valid, {reason}")
+    given["docker_storage_driver"] = given["docker_storage_driver"] or "overlay2"
     if given["public"] and not request.caller.is_admin:
         raise service.error(403, "Not authorized to set public flag for cluster template.")
     return TEMPLATES.reply(TEMPLATES.add(request, given), 201)
@@ -89,14 +98,22 @@ def delete_template(request: Request, id: str) -> None:
     request.world[TEMPLATES.table].delete(id)
 
 
+def _outcome(world: World, action: str, result: Json | None) -> Json | None:
+    if world.should_fail:
+        return {"status": f"{action}_FAILED", "status_reason": "No valid host was found."}
+    return result and result | {"status": f"{action}_COMPLETE", "status_reason": None}
+
+
 def _begin(request: Request, id: str, action: str, result: Json | None) -> Json:
-    request.world["cluster"].update(id, status=f"{action}_IN_PROGRESS")
-    if request.world.should_fail:
-        result = {"status": f"{action}_FAILED", "status_reason": "No valid host was found."}
-    elif result is not None:
-        result = result | {"status": f"{action}_COMPLETE", "status_reason": None}
-    service.after(request.world, 120, "cluster", id, result)
+    world = request.world
+    world["cluster"].update(id, status=f"{action}_IN_PROGRESS", updated_at=world.timestamp())
+    service.after(world, 120, "cluster", id, _outcome(world, action, result))
     return {"uuid": id}
+
+
+@service.transition
+def record_cluster(world: World, cluster: Json) -> None:
+    world["cluster"].put(cluster)
 
 
 @service.route("POST", CLUSTERS.path, status=202)
@@ -114,19 +131,33 @@ def create_cluster(request: Request) -> Json:
         "master_addresses": _addresses(10, given["master_count"]),
         "node_addresses": _addresses(50, given["node_count"]),
     }
-    id = CLUSTERS.add(request, given | dict.fromkeys([*built, "status_reason"]))["id"]
-    return _begin(request, id, "CREATE", built)
+    world, id = request.world, request.world.new_id()
+    cluster = given | dict.fromkeys([*built, "status_reason", "updated_at"])
+    cluster |= {"id": id, "project_id": request.caller.project_id, "created_at": world.timestamp()}
+    # The conductor writes the row after the API has answered.
+    world.later(1, record_cluster, cluster=cluster | {"status": "CREATE_IN_PROGRESS"})
+    service.after(world, 120, "cluster", id, _outcome(world, "CREATE", built))
+    return {"uuid": id}
+
+
+def _resize(request: Request, id: str, count: int) -> Json:
+    request.world["cluster"].update(id, node_count=count)
+    return _begin(request, id, "UPDATE", {"node_addresses": _addresses(50, count)})
 
 
 @service.route("PATCH", "/v1/clusters/{id}", status=202)
 def update_cluster(request: Request, id: str) -> Json:
     cluster = CLUSTERS.find(request, id)
     count = _patched(request, CLUSTERS, cluster, "node_count")["node_count"]
-    if cluster["status"].endswith("IN_PROGRESS"):
-        message = f'Updating a cluster when status is "{cluster["status"]}" is not supported.'
-        raise service.error(400, message)
-    grown = {"node_count": count, "node_addresses": _addresses(50, count)}
-    return _begin(request, id, "UPDATE", grown)
+    if not cluster["status"].endswith("COMPLETE"):
+        return {"uuid": id}  # The conductor refuses, after the API has answered.
+    return _resize(request, id, count)
+
+
+@service.route("POST", "/v1/clusters/{id}/actions/resize", status=202)
+def resize_cluster(request: Request, id: str) -> Json:
+    count = service.fields(request.json, ("node_count",))["node_count"]
+    return _resize(request, CLUSTERS.find(request, id)["id"], count)
 
 
 @service.route("DELETE", "/v1/clusters/{id}")

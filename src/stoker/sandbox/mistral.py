@@ -55,6 +55,8 @@ EXECUTIONS = GenericCollection(
 
 
 def _parsed(request: Request) -> Json:
+    if request.headers.get("accept") == "application/json":
+        raise Refusal(406, {"code": 406, "title": "Not Acceptable", "description": None})
     try:
         document = yaml.safe_load(request.body)
     except yaml.YAMLError:

@@ -31,7 +31,7 @@ TRAITS = {
     "soft_delete": "a deleted server keeps its ports and volumes for an hour",
     "strict_policy": "only an admin may read quotas and servers' actions",
     "tiny_pages": "a page of a listing has at most two items",
-    "train": "microversions, Neutron's extensions and Glance's imports are as in Train",
+    "train": "microversions, extensions, imports, alarm types and ciphers are as in Train",
     "unnamed_store": "Glance's one store has no name, so a failed import lists no store",
 }
 

@@ -42,6 +42,8 @@ CLUSTERS = GenericCollection(
 def _instance_fields(request: Request, given: Json) -> Json:
     """The fields of one instance, alone or in a cluster."""
     address = f"203.0.113.{request.world.count('databases') % 250 + 1}"
+    if len(given.get("nics", ())) > 1:
+        raise fault(400, "Validation error: instance['nics'] is too long")
     for nic in given.get("nics", ()):
         if not nic.get("net-id") and not nic.get("subnet_id"):
             raise fault(400, "Instance network or subnet needs to be specified.")
@@ -75,8 +77,9 @@ def _ready(request: Request, id: str) -> Row:
 
 
 def _begin(request: Request, id: str, status: str, result: Json | None) -> None:
-    request.world[INSTANCES.table].update(id, status=status)
-    result = None if result is None else result | {"status": "ACTIVE"}
+    request.world[INSTANCES.table].update(id, status=status, operating_status="")
+    if result is not None:
+        result = result | {"status": "ACTIVE", "operating_status": "HEALTHY"}
     if request.world.should_fail:
         result = {"status": "ERROR", "fault": {"message": "The guest agent did not answer."}}
     service.after(request.world, 60, INSTANCES.table, id, result)
@@ -86,6 +89,10 @@ def _as_replica(given: Json, source: Row) -> Json:
     for key, word in ("flavorRef", "flavor"), ("datastore", "datastore"), ("volume", "volume"):
         if given[key]:
             raise fault(400, f"Cannot specify {word} when creating replicas.")
+    if given["databases"] or given["users"]:
+        raise fault(400, "Cannot create a replica with users or databases.")
+    if any(nic.get("ip_address") for nic in given["nics"]):
+        raise fault(400, "Cannot specify IP address when creating replicas.")
     inherited = {key: source[key] for key in ("datastore", "volume") if key in source}
     flavor = source.get("flavor", {"id": "1"})["id"]
     return given | {"volume": {"size": 1}, "flavorRef": flavor} | inherited

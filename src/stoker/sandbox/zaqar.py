@@ -60,9 +60,13 @@ def _ensure(request: Request, name: str, metadata: Json) -> bool:
 
 @service.route("GET", QUEUES.path)
 def list_queues(request: Request) -> Json:
-    keys = ("name", "metadata") if request.param("detailed") == "true" else ("name",)
+    is_detailed = request.param("detailed") == "true"
     rows = (row for row in QUEUES.visible(request) if (request.param("name") or "") in row["name"])
-    return _page(request, "queues", [{key: row[key] for key in keys} for row in rows], "name")
+    queues = [
+        {"name": row["name"]} | ({"metadata": _RESERVED | row["metadata"]} if is_detailed else {})
+        for row in rows
+    ]
+    return _page(request, "queues", queues, "name")
 
 
 @service.route("PUT", _QUEUE)

@@ -8,6 +8,8 @@ from stoker.sandbox.generic import GenericCollection, GenericService, listed_err
 service = GenericService("application-container", listed_error, ("1.1", "1.40"))
 
 _CONTAINER = "/v1/containers/{id}"
+_ADDRESS_KEYS = ("v4-fixed-ip", "v6-fixed-ip", "fixed_ip")
+_STOPPED = ("Created", "Error", "Stopped", "Deleted", "Dead")
 _OTHERS = (
     "name command cpu memory environment workdir labels image_pull_policy restart_policy "
     "interactive tty image_driver hints hostname"
@@ -36,7 +38,9 @@ def _plug(request: Request, container: Row, wanted: Json) -> Row:
     else:
         network = service.find_in_service(request, "network", "network", wanted.get("network"))
         fields: Json = {"network_id": network["id"]}
-        if address := wanted.get("v4-fixed-ip") or wanted.get("fixed_ip"):
+        if ":" in wanted.get("v4-fixed-ip", ""):
+            raise service.error(400, "Invalid input for field 'v4-fixed-ip': it is not a 'ipv4'.")
+        if address := next((wanted[key] for key in _ADDRESS_KEYS if key in wanted), None):
             fields["fixed_ips"] = [{"ip_address": address}]
         if container["security_groups"]:
             fields["security_groups"] = container["security_groups"]
@@ -81,6 +85,8 @@ def create_container(request: Request) -> Reply:
     world, given = request.world, CONTAINERS.given(request)
     if not isinstance(given["command"], list | None):
         raise service.error(400, "Invalid input for field 'command': it is not of type 'array'.")
+    if not all(isinstance(value, str) for value in (given["environment"] or {}).values()):
+        raise service.error(400, "Invalid input for field 'environment': a value is not a string.")
     for mount in given.pop("mounts"):
         if "source" in service.fields(mount, ("destination",), ("type", "source", "size")):
             service.find_in_service(request, "block-storage", "volume", mount["source"])
@@ -118,11 +124,27 @@ def detach(request: Request, id: str) -> None:
     _unplug(request, CONTAINERS.find(request, id)["id"], request.param("port") or "")
 
 
+@service.route("POST", f"{_CONTAINER}/pause", status=202)
+@service.route("POST", f"{_CONTAINER}/unpause", status=202)
+def pause_or_unpause(request: Request, id: str) -> None:
+    container, verb = CONTAINERS.find(request, id), request.path.rpartition("/")[2]
+    before, after = ("Running", "Paused") if verb == "pause" else ("Paused", "Running")
+    if container["status"] != before:
+        raise service.error(409, f"Cannot {verb} container {id} in {container['status']} state")
+    service.after(request.world, 1, CONTAINERS.table, container["id"], {"status": after})
+
+
 @service.route("DELETE", _CONTAINER)
 def delete_container(request: Request, id: str) -> None:
     container = CONTAINERS.find(request, id)
     id, status = container["id"], container["status"]
-    if status == "Creating" or (status == "Running" and request.param("stop") != "true"):
+    if request.param("force") == "true":
+        if not request.caller.is_admin:
+            raise service.error(403, "Policy doesn't allow container:delete_force to be performed.")
+        is_allowed = status != "Paused"
+    else:
+        is_allowed = status in _STOPPED or (status, request.param("stop")) == ("Running", "true")
+    if not is_allowed:
         raise service.error(409, f"Cannot delete container {id} in {status} state")
     for port in sorted(
         {entry["port"] for entries in container["addresses"].values() for entry in entries}

@@ -113,6 +113,7 @@ def foreign_vpn(create, ids):
 
 
 def foreign_port_pair(create, ids):
+    create.call("PUT", f"/ports/{ids['spare']}", {"port": {"device_id": "appliance"}})
     body = {"port_pair": {"ingress": ids["spare"], "egress": ids["spare"]}}
     return create.call("POST", "/sfc/port_pairs", body)["id"], set()
 

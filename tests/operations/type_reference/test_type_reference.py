@@ -30,7 +30,7 @@ def test_the_reference_is_up_to_date():
 def test_the_listing_says_how_far_each_type_is_proven(stoker):
     support = {type["name"]: type["support"] for type in stoker.json("types")}
     assert support["OS::Nova::Server"] == "proven"
-    assert support["OS::Neutron::VPNService"] == "sandbox-only"
+    assert support["OS::Zun::Container"] == "sandbox-only"
     assert support["OS::Sahara::Cluster"] == "no-op"
     assert support["OS::Neutron::NetworkGateway"] == "not-built"
     assert all(name in stoker("types").stdout for name in ("OS::Nova::Server", "sandbox only"))

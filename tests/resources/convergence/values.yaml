@@ -270,6 +270,8 @@ untested:
     pool: The case has one pool.
   OS::Heat::DeployedServer OS::Nova::Server:
     deployment_swift_data software_config_transport: The guest polls the URL that it was given, so the URL stays.
+  OS::Magnum::ClusterTemplate OS::Magnum::BayModel:
+    coe: Magnum has one orchestrator left.
   OS::Trove::Instance:
     replica_count: It has one valid value.
   OS::Neutron::RBACPolicy:

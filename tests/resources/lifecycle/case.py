@@ -23,6 +23,8 @@ class Change:
     keeps: Sequence[str] = ()
     """Attributes that have to read the same before and after."""
     on_lab: bool = True
+    signals: Mapping[str, Mapping] = field(default_factory=dict)
+    """Signals to send first, each by the attribute that has its temporary URL."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,11 @@ class Case:
     user: str = "lab"
     """Or `lab-admin`."""
     on_lab: bool = True
+    optional: bool = False
+    """On the lab it is marked `full`, because it is slow or needs an optional service."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    pending_reply: bytes | None = None
+    """Text of a refusal that a real service may give while it is busy, and that Stoker retries."""
     prepare: Callable | None = None
     """Called with the sandbox before anything is made."""
 

@@ -70,15 +70,16 @@ class CaseRunner:
         return text.replace("UNIQUE", self.world.name)
 
     def up(self, *patches, outputs=(), **options):
-        self.world.up(self.template(patches, outputs), allow_data_loss=True, **options)
+        template = self.template(patches, outputs)
+        self.world.up(template, files=self.case.files, allow_data_loss=True, **options)
         self.patches = patches
 
     def read(self, attributes):
         """Apply the same resources with these outputs, which has to write nothing."""
         template = self.template(self.patches, attributes)
-        assert self.world.changes(template) == {}
+        assert self.world.changes(template, files=self.case.files) == {}
         sent = len(self.wire.writes)
-        outputs = self.world.up(template)
+        outputs = self.world.up(template, files=self.case.files)
         assert self.wire.writes[sent:] == []
         assert outputs.keys() == set(attributes), self.world.stacks.output_details(self.world.name)
         return outputs
@@ -94,6 +95,9 @@ class CaseRunner:
 
     def change(self, change):
         """Apply one change to the full stack."""
+        for name, url in self.read(change.signals).items() if change.signals else ():
+            body = json.dumps(change.signals[name]).encode()
+            assert self.world.run(self.wire.inner.send("PUT", url, {}, body))[0] == 201
         before, kept = self.world.ids(), self.read(change.keeps) if change.keeps else {}
         self.up(self.case.full, change.patch, outputs=[*kept, *change.expect])
         after = self.world.ids()

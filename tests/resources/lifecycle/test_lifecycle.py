@@ -110,7 +110,14 @@ def test_deleted_from_outside(case, traits, tmp_path):
 
 @pytest.mark.lab
 @pytest.mark.timeout(900)
-@cases(lambda case: case.on_lab)
+@pytest.mark.parametrize(
+    "case",
+    [
+        pytest.param(case, id=name, marks=[pytest.mark.full] if case.optional else [])
+        for name, case in CASES.items()
+        if case.on_lab
+    ],
+)
 def test_on_the_lab(case, lab_clouds):
     _run_on_the_lab(case, lab_clouds)
 
@@ -136,4 +143,7 @@ def _run_on_the_lab(case, lab_clouds):
                 runner.up(case.full)
             runner.change(change)
         runner.down()
-        assert runner.wire.refused == []
+        pending = case.pending_reply
+        assert [
+            write for write in runner.wire.refused if not pending or pending not in write[3]
+        ] == []

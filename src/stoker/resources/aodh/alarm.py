@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable, Set
 from typing import ClassVar
-from urllib.parse import urlencode
+from urllib.parse import parse_qs, quote_plus, urlsplit
 
 from stoker.model.cloud import Collection, Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Peer
-from stoker.model.resource import Context, Difference
+from stoker.model.resource import LAST_READ, Context
 from stoker.model.values import Properties, Value
-from stoker.resources.bodies import compact
+from stoker.resources.bodies import compact, in_template_form
 from stoker.resources.compare import satisfies
 from stoker.resources.named import NamedType
 
@@ -18,27 +18,41 @@ _STATES = ("alarm", "ok", "insufficient_data")
 _SETTINGS = ("description", "enabled", "repeat_actions", "severity", "time_constraints")
 _ACTIONS = tuple(f"{state}_actions" for state in _STATES)
 _COMMON = {*_SETTINGS, *_ACTIONS, *(f"{state}_queues" for state in _STATES)}
-_TRUST = re.compile(r"(?<=://)\w+:delete@")
+_TRUST = re.compile(r"(?<=://)\w+(:delete)?@")
 """Aodh inserts its own trust ID into an action URL that asks for a trust."""
+_NO_HOST = re.compile(r"^([\w+]+:)(?!//)")
+"""Aodh may drop the slashes of a URL that has no host."""
+_QUEUE = "trust+zaqar://?queue_name="
 
 
 def _actions(properties: Properties, state: str) -> list[str]:
     urls = [str(url) for url in properties.get(f"{state}_actions") or () if url]
     queues = properties.get(f"{state}_queues") or ()
-    return urls + [f"trust+zaqar://?{urlencode({'queue_name': queue})}" for queue in queues]
+    return urls + [_QUEUE + quote_plus(queue) for queue in queues]
+
+
+def _queue_of(url: str) -> str:
+    return parse_qs(urlsplit(url).query)["queue_name"][0]
+
+
+def _is_webhook(url: str) -> bool:
+    return "http" in url.partition(":")[0]
 
 
 def _unsigned(urls: list[str]) -> list[str]:
     """The URLs without their queries, because a webhook's query holds its secret."""
-    return [url.partition("?")[0] if "http" in url.partition(":")[0] else url for url in urls]
+    return [url.partition("?")[0] if _is_webhook(url) else url for url in urls]
+
+
+def _held_actions(found: Json, name: str) -> list[str]:
+    return [_NO_HOST.sub(r"\1//", _TRUST.sub("", url)) for url in found.get(name) or ()]
 
 
 class Alarm(NamedType):
     collection = Collection("alarming", "/alarms", None, None, id_key="alarm_id")
     kind: ClassVar[str]
     """Aodh's name for the type."""
-    rewritten: ClassVar[Set[str]] = frozenset()
-    """The rule fields that Aodh restricts to the project, and so cannot be compared."""
+    reported_exactly = {"time_constraints"}
 
     def native(self, properties: Properties) -> Properties:
         """The properties under Aodh's names."""
@@ -80,37 +94,50 @@ class Alarm(NamedType):
 
     async def attribute(self, ctx: Context, name: str) -> Value:
         found = await self.current(ctx)
-        return found | {key: _unsigned(self._held_actions(found, key)) for key in _ACTIONS}
+        return found | {key: _unsigned(_held_actions(found, key)) for key in _ACTIONS}
 
-    async def drift(self, ctx: Context) -> Iterable[Difference]:
-        found, wanted = await self.current(ctx), self._wanted(ctx)
-        key = f"{self.kind}_rule"
-        pairs = {name: (wanted.get(name), found.get(name)) for name in _SETTINGS}
-        for field, value in wanted[key].items():
-            if field not in self.rewritten:
-                pairs[field] = (value, (found.get(key) or {}).get(field))
-        differences = [
-            Difference(self.property_of(field), expected, actual)
-            for field, (expected, actual) in pairs.items()
-            if expected is not None and not satisfies(actual, expected)
-        ]
-        for name in _ACTIONS:
-            if {*(held := self._held_actions(found, name))} != {*wanted[name]}:
-                shown = _unsigned(wanted[name]), _unsigned(held)
-                differences.append(Difference(self.property_of(name), *shown))
+    def from_native(self, native: Properties) -> Properties:
+        """The inverse of `native`."""
+        return native
+
+    def from_rule(self, rule: Json) -> Properties:
+        """The inverse of `rule`."""
+        names = {field: name for name, field in self.fields.items()}
+        return {names.get(field, field): value for field, value in rule.items()}
+
+    def properties_of(self, found: Json) -> Properties:
+        native = {name: found[name] for name in _SETTINGS if name in found}
+        native |= self.from_rule(found.get(f"{self.kind}_rule") or {})
+        for state in _STATES:
+            urls = _unsigned(_held_actions(found, f"{state}_actions"))
+            queues = {url: _queue_of(url) for url in urls if url.startswith(_QUEUE)}
+            if f"{state}_queues" in self.schema.properties:
+                native[f"{state}_queues"] = list(queues.values())
+                urls = [url for url in urls if url not in queues]
+            native[f"{state}_actions"] = urls
         schemas = self.schema.properties
-        return [
-            difference
-            for difference in differences
-            if difference.property in schemas and schemas[difference.property].update
-        ]
+        return {
+            name: in_template_form(schemas[name], value)
+            for name, value in self.from_native(native).items()
+            if name in schemas
+        }
 
-    def property_of(self, field: str) -> str:
-        return next((name for name, each in self.fields.items() if each == field), field)
+    def wanted(self, ctx: Context) -> Properties:
+        return self.properties_of(self._request_body(ctx))
+
+    def matches(self, ctx: Context, name: str, wanted: Value, actual: Value) -> bool:
+        if (field := self.fields.get(name, name)) not in _ACTIONS:
+            return super().matches(ctx, name, wanted, actual)
+        # The observed URLs lack their secrets, which have to match too.
+        urls = _held_actions(ctx.memo[LAST_READ], field), self._request_body(ctx)[field]
+        held, given = ({url for url in side if _is_webhook(url)} for side in urls)
+        return held == given and satisfies(actual, wanted)
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         found = await self.current(ctx, fresh=True)
-        await self.put(ctx, self._wanted(ctx) | {key: found[key] for key in ("name", "state")})
+        await self.put(
+            ctx, self._request_body(ctx) | {key: found[key] for key in ("name", "state")}
+        )
 
     async def suspend(self, ctx: Context) -> None:
         ctx.data["suspended"] = True
@@ -120,8 +147,5 @@ class Alarm(NamedType):
         ctx.data.pop("suspended", None)
         await self.update(ctx, set())
 
-    def _wanted(self, ctx: Context) -> Json:
+    def _request_body(self, ctx: Context) -> Json:
         return self.body(ctx.properties) | ({"enabled": False} if "suspended" in ctx.data else {})
-
-    def _held_actions(self, found: Json, name: str) -> list[str]:
-        return [_TRUST.sub("", url) for url in found.get(name) or ()]

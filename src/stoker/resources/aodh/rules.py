@@ -1,7 +1,12 @@
 """The alarm types whose properties map almost directly to their rule."""
 
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
 from stoker.model.cloud import Json
-from stoker.model.values import Properties
+from stoker.model.diagnostics import PropertyIssue
+from stoker.model.values import Properties, Value, select
 from stoker.resources.aodh.alarm import Alarm
 
 
@@ -11,7 +16,6 @@ class Event(Alarm):
 
 class Prometheus(Alarm):
     kind = "prometheus"
-    rewritten = {"query"}
 
 
 class MemberHealth(Alarm):
@@ -19,25 +23,63 @@ class MemberHealth(Alarm):
     fields = {"pool": "pool_id", "stack": "stack_id"}
 
 
-class OneResource(Alarm):
+class _Gnocchi(Alarm):
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
+        yield from super().check(properties)
+        if properties["aggregation_method"] in (None, ""):
+            yield PropertyIssue(
+                "Aodh requires an aggregation_method", None, "Add one, such as mean."
+            )
+
+
+class OneResource(_Gnocchi):
     kind = "gnocchi_resources_threshold"
 
 
-class ByMetrics(Alarm):
+class ByMetrics(_Gnocchi):
     kind = "gnocchi_aggregation_by_metrics_threshold"
 
 
-class ByResources(Alarm):
+class ByResources(_Gnocchi):
     kind = "gnocchi_aggregation_by_resources_threshold"
-    rewritten = {"query"}
+
+    def from_rule(self, rule: Json) -> Properties:
+        """Aodh joins a filter on the project to a member's query, and reformats the text."""
+        with suppress(KeyError, ValueError):
+            query = json.loads(rule["query"])
+            while _is_project_filter(select(query, ["and", 0])) and len(query["and"]) == 2:
+                query = query["and"][1]
+            return rule | {"query": json.dumps(query, sort_keys=True)}
+        return rule
+
+
+def _is_project_filter(condition: Value) -> bool:
+    paths = (["=", "created_by_project_id"], ["or", 0, "=", "created_by_project_id"])
+    return any(select(condition, path) for path in paths)
 
 
 class Composite(Alarm):
     kind = "composite"
 
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
+        yield from super().check(properties)
+        rules = _simple_rules(select(properties["composite_rule"], ["rules"]))
+        if any(not rule.get("type") for rule in rules):
+            advice = "Give a type such as prometheus or gnocchi_resources_threshold."
+            yield PropertyIssue("Aodh requires a type in each rule", "composite_rule", advice)
+
     def rule(self, properties: Properties) -> Json:
         given = properties["composite_rule"]
         return {given["operator"]: given["rules"]}
 
-    def property_of(self, field: str) -> str:
-        return "composite_rule" if field in ("and", "or") else field
+    def from_rule(self, rule: Json) -> Properties:
+        operator = "and" if "and" in rule else "or"
+        return {"composite_rule": {"operator": operator, "rules": rule.get(operator)}}
+
+
+def _simple_rules(rules: Value) -> Iterator[Json]:
+    for rule in rules if isinstance(rules, list) else ():
+        if isinstance(rule, dict) and rule.keys() in ({"and"}, {"or"}):
+            yield from _simple_rules(*rule.values())
+        elif isinstance(rule, dict):
+            yield rule

@@ -30,7 +30,16 @@ _AWS_NUMBERS = {"Period": int, "EvaluationPeriods": int, "Threshold": float}
 
 class Threshold(Alarm):
     kind = "threshold"
-    rewritten = {"query"}
+
+    def check(self, properties: Properties) -> Iterable[PropertyIssue]:
+        yield from super().check(properties)
+        message = "current releases of Aodh refuse an alarm on a meter"
+        advice = "Use OS::Aodh::GnocchiAggregationByResourcesAlarm or OS::Aodh::PrometheusAlarm."
+        yield PropertyIssue(message, None, advice, "warning")
+
+    def from_rule(self, rule: Json) -> Properties:
+        """Aodh adds conditions of its own to the query, so the query is left out."""
+        return {field: value for field, value in rule.items() if field != "query"}
 
     def rule(self, properties: Properties) -> Json:
         rule = super().rule(properties)
@@ -67,6 +76,7 @@ class CloudWatch(Threshold):
     }
 
     def check(self, properties: Properties) -> Iterable[PropertyIssue]:
+        yield from super().check(properties)
         for name, number in _AWS_NUMBERS.items():
             try:
                 number(properties[name] if isinstance(properties[name], str) else 0)
@@ -82,3 +92,10 @@ class CloudWatch(Threshold):
         native = {field: given[name] for name, field in self.fields.items()}
         matching = _dimensions(properties["Dimensions"] or [])
         return native | {"enabled": True, "repeat_actions": True, "matching_metadata": matching}
+
+    def from_native(self, native: Properties) -> Properties:
+        given = {name: native[field] for name, field in self.fields.items() if field in native}
+        words = {short: word for word, short in _AWS_WORDS.items()}
+        for name in given.keys() & {"Statistic", "ComparisonOperator"}:
+            given[name] = words.get(given[name], given[name])
+        return given | {name: str(given[name]) for name in given.keys() & _AWS_NUMBERS.keys()}

@@ -9,11 +9,13 @@ from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import Fact, Need, Peers
 from stoker.model.resource import Context, Harm
 from stoker.model.values import Properties, Value
+from stoker.resources.bodies import present
 from stoker.resources.named import NamedType
 from stoker.resources.ordering import entries
 
 BLAZAR = "reservation"
 
+_DATE_LENGTH = len("2030-01-01 10:00")
 _HOSTS = Fact("reservable hosts")
 # By resource type: a reservation's required keys, and its optional keys.
 _KEYS = {
@@ -39,6 +41,7 @@ class Lease(_Blazar):
     collection = Collection(BLAZAR, "/leases", "lease", "leases")
     harms = {Harm.DOWNTIME}
     ready = {"PENDING", "ACTIVE", "TERMINATED"}
+    reported_exactly = {"start_date", "end_date"}
 
     def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         for reservation in entries(properties["reservations"]):
@@ -64,9 +67,15 @@ class Lease(_Blazar):
             else value
         }
 
+    def decode(self, name: str, found: Json) -> Properties:
+        if name in self.reported_exactly and found.get(name):
+            return {name: found[name][:_DATE_LENGTH].replace("T", " ")}
+        return super().decode(name, found)
+
 
 class Host(_Blazar):
     collection = Collection(BLAZAR, "/os-hosts", "host", "hosts")
+    reported_exactly = {"extra_capability"}
 
     def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterable[Fact]:
         yield _HOSTS
@@ -82,10 +91,20 @@ class Host(_Blazar):
             if name in (host["hypervisor_hostname"], host.get("service_name"))
         ]
 
+    async def observe(self, ctx: Context) -> Properties:
+        """Blazar mixes capabilities with the host's own fields, so only known keys are read."""
+        found, keys = await self.current(ctx), ctx.properties["extra_capability"] or ()
+        capabilities = {key: found.get(key) for key in keys}
+        return {"name": found["hypervisor_hostname"], "extra_capability": capabilities}
+
+    def wanted(self, ctx: Context) -> Properties:
+        """The template may name the host by its ID or its service, so the name is not compared."""
+        return present(extra_capability=ctx.properties["extra_capability"])
+
     async def attribute(self, ctx: Context, name: str) -> Value:
         found = await self.current(ctx)
         if name == "extra_capability":
-            return {key: found.get(key) for key in ctx.properties[name] or ()}
+            return (await self.observe(ctx))[name]
         if name == "cpu_info":
             with suppress(TypeError, ValueError):
                 return json.loads(found[name])

@@ -54,11 +54,14 @@ class Port(RestType):
         ]
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
+        steps = json_patch(await self.update_body(ctx, changed), "add")
+        # Ironic notices a change of group only in the first step.
+        steps.sort(key=lambda step: step["path"] != "/portgroup_uuid")
         reply = await ctx.cloud.request(
             IRONIC,
             "PATCH",
             item_path(_PORTS, self.object_id(ctx)),
-            json=json_patch(await self.update_body(ctx, changed), "add"),
+            json=steps,
             microversion=_PORTS.microversion,
         )
         ctx.memo[LAST_READ] = reply.json

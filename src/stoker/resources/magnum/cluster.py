@@ -1,5 +1,6 @@
 """Clusters and their templates. Bays and bay models were their earlier names."""
 
+import asyncio
 from collections.abc import Iterable, Set
 from dataclasses import replace
 
@@ -27,6 +28,9 @@ TEMPLATES, CLUSTERS = _collection("clustertemplates"), _collection("clusters")
 template_by_name = ByName("cluster template", TEMPLATES, filtered=False, prefer_own=True)
 
 _VOLUME_DRIVERS = {"kubernetes": "cinder", "swarm": "rexray", "mesos": "rexray"}
+_SMALLEST_DEVICEMAPPER_GB = 3
+_RECORDING_SECONDS = 300
+_RESIZE_VERSION = "1.7"
 _ACTIONS = ("CREATE", "UPDATE", "ROLLBACK", "RESUME", "RESTORE", "SNAPSHOT", "CHECK", "ADOPT")
 
 
@@ -56,6 +60,20 @@ class ClusterTemplate(NamedType):
             yield PropertyIssue(
                 f"the volume driver for {coe} is {_VOLUME_DRIVERS[coe]}", "volume_driver"
             )
+        if is_known(coe) and coe != "kubernetes":
+            message = f"current releases of Magnum refuse {coe}"
+            yield PropertyIssue(message, "coe", "Use kubernetes.", "warning")
+        size, storage = properties["docker_volume_size"], properties["docker_storage_driver"]
+        if storage == "devicemapper" and isinstance(size, int) and size < _SMALLEST_DEVICEMAPPER_GB:
+            message = f"devicemapper needs a volume of at least {_SMALLEST_DEVICEMAPPER_GB} GB"
+            yield PropertyIssue(message, "docker_volume_size")
+
+    def body(self, properties: Properties) -> Json:
+        body = super().body(properties)
+        # Magnum refuses Heat's default driver without a volume, so Magnum chooses the driver.
+        if body.get("docker_storage_driver") == "devicemapper" and "docker_volume_size" not in body:
+            del body["docker_storage_driver"]
+        return body
 
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         await _patch(ctx, TEMPLATES, self.object_id(ctx), await self.update_body(ctx, changed))
@@ -109,6 +127,20 @@ class Cluster(NamedType):
     def fault(self, found: Json) -> str:
         return f": {found['status_reason']}" if found.get("status_reason") else ""
 
+    async def make(self, ctx: Context, body: Json) -> str:
+        """Magnum answers with an ID before its conductor has recorded the cluster."""
+        id = await super().make(ctx, body)
+        ctx.waiting(awaited := f"Magnum to record cluster {id}")
+        try:
+            async with asyncio.timeout(_RECORDING_SECONDS):
+                await ctx.cloud.watch(CLUSTERS, id, lambda now: now is not None, awaited)
+        except TimeoutError:
+            raise ResourceFailed(
+                f"Magnum accepted cluster {id}, but has not recorded it in {_RECORDING_SECONDS} s",
+                hint="Magnum's conductor may be down. Tell the cloud's operator.",
+            ) from None
+        return id
+
     async def update(self, ctx: Context, changed: Set[str]) -> None:
         """The timeout applies only to creation.
 
@@ -121,18 +153,34 @@ class Cluster(NamedType):
         wanted.pop("create_timeout", None)
         retry = found["status"] == "UPDATE_FAILED"
         if fields := {k: v for k, v in wanted.items() if v and (retry or found.get(k) != v)}:
-            await _patch(ctx, CLUSTERS, id, fields)
+            if retry and fields.keys() == {"node_count"}:
+                await self._resize_after_failure(ctx, fields)
+            else:
+                await _patch(ctx, CLUSTERS, id, fields)
             # The status does not change at once, so also wait for the new values.
             found = await self._idle(ctx, fields, since=found)
             if found["status"] != "UPDATE_COMPLETE":
                 raise ResourceFailed(f"cluster {id} went to {found['status']}{self.fault(found)}")
+
+    async def _resize_after_failure(self, ctx: Context, fields: Json) -> None:
+        """In UPDATE_FAILED, Magnum's API accepts a patch and its conductor then drops it."""
+        id = self.object_id(ctx)
+        if not await ctx.cloud.supports(MAGNUM, _RESIZE_VERSION):
+            raise ResourceFailed(
+                f"cluster {id} is in UPDATE_FAILED, and this Magnum cannot resize it",
+                hint=f"Replace the cluster: {shell_option('--replace', ctx.path)}",
+            )
+        path = f"{item_path(CLUSTERS, id)}/actions/resize"
+        await ctx.cloud.request(MAGNUM, "POST", path, json=fields, microversion=_RESIZE_VERSION)
 
     async def _idle(self, ctx: Context, fields: Json, since: Json | None = None) -> Json:
         def is_over(now: Json | None) -> bool:
             if now is None or now["status"].endswith("IN_PROGRESS"):
                 return now is None
             gave_up = now["status"].endswith("FAILED") or now["status"].startswith("ROLLBACK")
-            return now != since and (gave_up or all(now[k] == v for k, v in fields.items()))
+            # The node count changes first, while the status is still that of the last operation.
+            has_begun = since is None or any(now[k] != since[k] for k in ("status", "updated_at"))
+            return has_begun and (gave_up or all(now[k] == v for k, v in fields.items()))
 
         ctx.waiting(awaited := f"cluster {ctx.physical_id} to be updated")
         await ctx.cloud.watch(CLUSTERS, self.object_id(ctx), is_over, awaited)

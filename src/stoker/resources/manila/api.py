@@ -23,6 +23,7 @@ SNAPSHOTS = _collection("/snapshots", "snapshot")
 NETWORKS = _collection("/share-networks", "share_network")
 SERVICES = _collection("/security-services", "security_service")
 RULES = Collection(MANILA, "/share-access-rules", "access", "access_list", microversion=VERSION)
+MESSAGES = Collection(MANILA, "/messages", "message", "messages", microversion=VERSION)
 TYPES = replace(_collection("/types", "share_type"), detail_path="/types?is_public=all")
 
 type_by_name = ByName("share type", TYPES, filtered=False)

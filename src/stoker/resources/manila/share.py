@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from stoker.model.clock import backoff
 from stoker.model.cloud import Collection, Json
-from stoker.model.errors import Blocker, Duplicate, ResourceFailed
+from stoker.model.errors import Blocker, CloudError, Duplicate, ResourceFailed
 from stoker.model.resource import LAST_READ, Context, Harm
 from stoker.model.values import Properties, Value
 from stoker.resources.bodies import as_specs
@@ -50,6 +50,14 @@ class Share(RestType):
         if method == "PUT":
             body = {_ON_UPDATE.get(name, name): value for name, value in body.items()}
         return await super().send(ctx, method, body, id)
+
+    async def settle(self, ctx: Context) -> Json:
+        try:
+            return await super().settle(ctx)
+        except ResourceFailed as failure:
+            if reason := await self._latest_message(ctx):
+                raise ResourceFailed(f"{failure}: {reason}") from None
+            raise
 
     async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
         return await super().update_body(ctx, changed - {"metadata"})
@@ -104,6 +112,14 @@ class Share(RestType):
         if found and found["status"] == "error_deleting":
             raise ResourceFailed(f"share {found['id']} went to error_deleting")
         return found is None
+
+    async def _latest_message(self, ctx: Context) -> str:
+        """Manila gives the reason for a failure in a separate message."""
+        query = {"resource_id": ctx.physical_id, "sort_key": "created_at", "sort_dir": "desc"}
+        with suppress(CloudError):
+            for message in await ctx.cloud.list(api.MESSAGES, query):
+                return str(message["user_message"])
+        return ""
 
     def _wanted(self, ctx: Context) -> set[tuple[str, ...]]:
         return {*map(_key, ctx.properties["access_rules"] or ())}

@@ -145,5 +145,6 @@ class Workflow(NamedType):
         # Mistral refuses YAML aliases. A copy through JSON shares no objects, so none are written.
         document = json.loads(json.dumps({"version": "2.0", name: _spec(ctx.properties)}))
         text = yaml.safe_dump(document, sort_keys=False).encode()
-        headers = {"content-type": "text/plain"}
+        # Mistral offers this route only as text/plain, although it answers in JSON.
+        headers = {"content-type": "text/plain", "accept": "*/*"}
         await ctx.cloud.request(MISTRAL, method, WORKFLOWS.path, data=text, headers=headers)

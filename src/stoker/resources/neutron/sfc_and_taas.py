@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
-from stoker.model.facts import Claim, Peers
+from stoker.model.facts import Claim, Need, Peers
 from stoker.model.values import Properties
+from stoker.resources import ordering
 from stoker.resources.lookup import ByName
 from stoker.resources.neutron import api
 from stoker.resources.neutron.base import UP_OR_DOWN, NeutronType
@@ -19,6 +20,10 @@ class PortPair(NeutronType):
     collection = api.PORT_PAIRS
     extension = "sfc"
     named_as = ("port_pair", "name")
+
+    def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
+        for side in ("ingress", "egress"):
+            yield Need(ordering.server_on(properties[side]), "a port pair needs its ports' server")
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         return [Claim("port pair", properties["ingress"], properties["egress"])]

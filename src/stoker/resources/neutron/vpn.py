@@ -3,13 +3,18 @@
 from collections.abc import Iterable, Set
 
 from stoker.model.cloud import Json
-from stoker.model.facts import Need, Peer, Peers
+from stoker.model.diagnostics import PropertyIssue
+from stoker.model.facts import Claim, Need, Peer, Peers
 from stoker.model.resource import Context, Harm
-from stoker.model.values import Properties, Value
+from stoker.model.shell import shell_option
+from stoker.model.values import Properties, Value, is_known
 from stoker.resources import ordering
 from stoker.resources.bodies import compact
 from stoker.resources.neutron import api
 from stoker.resources.neutron.base import UP_OR_DOWN, NeutronType
+
+_DEFAULT_HASH = "sha256"
+"""Neutron's own default is sha1, which some releases fail to store without saying that they do."""
 
 
 class VPNService(NeutronType):
@@ -18,7 +23,28 @@ class VPNService(NeutronType):
     fields = {"subnet": "subnet_id", "router": "router_id"}
     # A VPN service stays pending until it has a connection, and the connection waits for it.
     ready = UP_OR_DOWN | {"PENDING_CREATE"}
+    # Neutron refuses every update to a pending service, so a mark could not be removed.
+    natural_key = ("name", "router_id", "subnet_id")
     harms = {Harm.DOWNTIME}
+
+    def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
+        if name := properties["name"]:
+            yield Claim("name", (self.name, properties["router"], properties["subnet"]), name)
+
+    async def preflight(self, ctx: Context) -> Iterable[PropertyIssue]:
+        issues = [*await super().preflight(ctx)]
+        if issues or not ctx.physical_id:
+            return issues
+        changed = [
+            name
+            for name, value in ctx.properties.items()
+            if is_known(value) and value != ctx.before.get(name)
+        ]
+        if changed and (found := await self.read(ctx)) and found["status"] == "PENDING_CREATE":
+            message = "Neutron cannot change a VPN service until it has a connection"
+            advice = f"replace the service: {shell_option('--replace', ctx.path)}"
+            return [PropertyIssue(message, changed[0], advice)]
+        return []
 
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
         yield Need(ordering.route(properties["subnet"]), "a VPN needs its subnet to be routed")
@@ -33,21 +59,21 @@ class IKEPolicy(NeutronType):
     collection = api.IKE_POLICIES
     extension = "vpnaas"
     resets = {"lifetime": {"units": "seconds", "value": 3600}}
+    reported_exactly = {"lifetime"}
+
+    def property_issues(self, properties: Properties) -> Iterable[PropertyIssue]:
+        if properties["auth_algorithm"] == "sha1":
+            message = "current releases of Neutron fail to store sha1"
+            yield PropertyIssue(message, "auth_algorithm", f"use {_DEFAULT_HASH}", "warning")
 
     async def create_body(self, ctx: Context) -> Json:
-        return self.body(ctx.properties) | {"auth_algorithm": await _auth_algorithm(ctx)}
+        return {"auth_algorithm": _DEFAULT_HASH} | self.body(ctx.properties)
 
     async def update_body(self, ctx: Context, changed: Set[str]) -> Json:
         body = await super().update_body(ctx, changed)
         if "auth_algorithm" in changed:
-            body["auth_algorithm"] = await _auth_algorithm(ctx)
+            body["auth_algorithm"] = ctx.properties["auth_algorithm"] or _DEFAULT_HASH
         return body
-
-
-async def _auth_algorithm(ctx: Context) -> str:
-    if given := ctx.properties["auth_algorithm"]:
-        return str(given)
-    return "sha256" if await ctx.cloud.supports(api.NETWORK, "vpn-no-sha1-3des") else "sha1"
 
 
 class IPsecPolicy(IKEPolicy):
@@ -59,6 +85,7 @@ class SiteConnection(NeutronType):
     extension = "vpnaas"
     # A connection is DOWN until its peer answers. The peer may be created later or by others.
     ready = UP_OR_DOWN
+    reported_exactly = {"peer_cidrs", "dpd"}
     harms = {Harm.DOWNTIME}
 
     def encode(self, name: str, value: Value) -> Json:

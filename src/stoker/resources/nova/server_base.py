@@ -11,7 +11,7 @@ from stoker.guests import agent
 from stoker.model.cloud import Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker
-from stoker.model.facts import Claim, Need, Peer, Peers
+from stoker.model.facts import Claim, Fact, Need, Peer, Peers
 from stoker.model.instance import Instance, Intent
 from stoker.model.resource import (
     LAST_READ,
@@ -76,6 +76,9 @@ class ServerBase(RestType, ImportHooks):
         return next((name for name in names if properties.get(name)), names[0])
 
     # Order and change.
+
+    def provides(self, reference: Value, properties: Properties, peers: Peers) -> Iterator[Fact]:
+        return map(ordering.server_on, ordering.ports_of(self.name, properties))
 
     def needs(self, properties: Properties, peers: Peers) -> Iterator[Need]:
         spec = self.to_spec(properties)

@@ -17,6 +17,12 @@ CLUSTERS = Collection(TROVE, "/clusters", "cluster", "clusters")
 
 READY = frozenset({"ACTIVE", "HEALTHY"})
 FAILED = frozenset({"ERROR", "FAILED"})
+_DATABASE_DOWN = FAILED | {"SHUTDOWN", "BLOCKED"}
+
+
+def is_down(instance: Json) -> bool:
+    """`status` is the server's, and `operating_status` is the database's."""
+    return instance.get("status") in FAILED or instance.get("operating_status") in _DATABASE_DOWN
 
 
 async def nics(cloud: Cloud, networks: list[Json]) -> list[Json]:
@@ -44,6 +50,8 @@ def datastore(properties: Properties) -> Json:
 
 
 def network_issues(networks: Value, property: str) -> Iterator[PropertyIssue]:
+    if len(entries(networks)) > 1:
+        yield PropertyIssue("Trove puts an instance on only one network", property, "keep one")
     for entry in entries(networks):
         if entry and bool(entry["network"]) == bool(entry["port"]):
             yield PropertyIssue("each of the networks needs either a network or a port", property)

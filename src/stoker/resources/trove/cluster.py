@@ -24,9 +24,7 @@ async def _member(cloud: Cloud, given: Json) -> Json:
 
 
 def _failures(cluster: Json) -> list[str]:
-    return [
-        instance["id"] for instance in cluster["instances"] if instance.get("status") in api.FAILED
-    ]
+    return [instance["id"] for instance in cluster["instances"] if api.is_down(instance)]
 
 
 class Cluster(NamedType):

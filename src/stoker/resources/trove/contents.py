@@ -1,5 +1,6 @@
 """Manages an instance's databases and users, except those that no template listed."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
@@ -18,6 +19,11 @@ def account(user: Json) -> str:
     return f"{user['name']}@{user.get('host') or '%'}"
 
 
+def user_summary(user: Json, databases: Iterable[str]) -> Json:
+    """A user in a template's form, without the password."""
+    return {"name": user["name"], "host": user.get("host") or "%", "databases": sorted(databases)}
+
+
 def _segment(name: str) -> str:
     """Trove treats text after a dot as a file extension, unless the dot is escaped twice."""
     return quote(name, safe="").replace(".", "%252e")
@@ -31,10 +37,9 @@ class Contents:
     async def databases(self) -> set[str]:
         return {database["name"] for database in await self._list("databases")}
 
-    async def grants(self) -> dict[str, set[str]]:
-        """The databases that each account may use."""
+    async def users(self) -> list[Json]:
         users = await self._list("users")
-        return {account(user): {db["name"] for db in user["databases"]} for user in users}
+        return [user_summary(user, (db["name"] for db in user["databases"])) for user in users]
 
     async def set_databases(self, before: list[Json], wanted: list[Json]) -> None:
         held = await self.databases()
@@ -48,7 +53,7 @@ class Contents:
 
     async def set_users(self, before: list[Json], wanted: list[Json], *, repair: bool) -> None:
         """Only a `repair` revokes the access that someone else gave."""
-        held = await self.grants()
+        held = {account(user): {*user["databases"]} for user in await self.users()}
         given = {account(user): {*user["databases"]} for user in before}
         for name in sorted(held.keys() & {*map(account, before)} - {*map(account, wanted)}):
             await self._send("DELETE", f"users/{_segment(name)}")

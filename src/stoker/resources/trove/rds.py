@@ -47,6 +47,23 @@ class DBInstance(Instance):
             "users": [login | {"host": "%", "databases": [database]}],
         }
 
+    async def observe(self, ctx: Context) -> Properties:
+        """Of the instance's databases and users, only the template's own are reported."""
+        live, given = await super().observe(ctx), ctx.properties
+        seen: Properties = {"AllocatedStorage": str(live["size"])} if "size" in live else {}
+        if (name := given["DBInstanceClass"]) and "flavor" in live:
+            is_kept = live["flavor"] == await ctx.lookup("flavor", name.removeprefix("db."))
+            seen["DBInstanceClass"] = name if is_kept else f"db.{live['flavor']}"
+        if "databases" in live:
+            database, user = given["DBName"], given["MasterUsername"]
+            login = {"name": user, "host": "%", "databases": [database]}
+            seen["DBName"] = database if {"name": database} in live["databases"] else None
+            seen["MasterUsername"] = user if login in live["users"] else None
+        return seen
+
+    def wanted(self, ctx: Context) -> Properties:
+        return {name: ctx.properties[name] for name in _PROPERTIES.values()}
+
     async def attribute(self, ctx: Context, name: str) -> Value:
         if name == "Endpoint.Port":
             return _PORT

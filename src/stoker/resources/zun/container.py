@@ -8,12 +8,12 @@ from dataclasses import replace
 
 from stoker.model.cloud import Collection, Json, Query
 from stoker.model.diagnostics import PropertyIssue
-from stoker.model.errors import Gone, ResourceFailed
+from stoker.model.errors import Forbidden, Gone, ResourceFailed
 from stoker.model.facts import Claim, Need, Peers
 from stoker.model.resource import LAST_READ, Context, Harm, Impact
 from stoker.model.values import Properties, Value
 from stoker.resources import ordering
-from stoker.resources.bodies import present
+from stoker.resources.bodies import as_texts, present
 from stoker.resources.named import NamedType
 from stoker.resources.neutron.api import NETWORKS
 from stoker.resources.ordering import entries
@@ -24,12 +24,17 @@ ZUN = "application-container"
 CONTAINERS = Collection(ZUN, "/containers", None, "containers", microversion="1.36", id_key="uuid")
 
 _POLICY = re.compile(r"no|always|unless-stopped|on-failure(:\d*)?")
-_NET_FIELDS = {"network": "network", "port": "port", "fixed_ip": "v4-fixed-ip"}
 _MOUNT_FIELDS = {"mount_path": "destination", "volume_id": "source", "volume_size": "size"}
 
 
 def _renamed(given: Json, fields: dict[str, str]) -> Json:
     return {field: given[name] for name, field in fields.items() if given[name]}
+
+
+def _net(entry: Json) -> Json:
+    version = 6 if ":" in (entry["fixed_ip"] or "") else 4
+    fields = {"network": "network", "port": "port", "fixed_ip": f"v{version}-fixed-ip"}
+    return _renamed(entry, fields)
 
 
 def _unmatched(container: Json, wanted: list[Json]) -> tuple[list[str], list[Json]]:
@@ -120,6 +125,8 @@ class Container(NamedType):
         match name:
             case "command":
                 return {name: shlex.split(value)}
+            case "environment":
+                return {name: as_texts(value)}
             case "restart_policy":
                 policy, _, count = value.partition(":")
                 return {name: {"Name": policy, "MaximumRetryCount": count or "0"}}
@@ -128,7 +135,7 @@ class Container(NamedType):
                     name: [{"type": "volume"} | _renamed(entry, _MOUNT_FIELDS) for entry in value]
                 }
             case "networks":
-                return {"nets": [_renamed(entry, _NET_FIELDS) for entry in value]}
+                return {"nets": [_net(entry) for entry in value]}
         return {name: value}
 
     async def post(self, ctx: Context, body: Json) -> Json:
@@ -204,9 +211,27 @@ class Container(NamedType):
 
     async def remove(self, ctx: Context, collection: Collection, id: str) -> None:
         with suppress(Gone):
-            await self._request(ctx, "DELETE", item_path(collection, id), {"stop": True})
+            await self._request_deletion(ctx, id)
             ctx.waiting(awaited := f"container {id} to be deleted")
             await ctx.cloud.watch(collection, id, self.is_deleted, awaited)
+
+    async def _request_deletion(self, ctx: Context, id: str) -> None:
+        """Zun stops only a running container, and by default only an admin may use force."""
+        path, found = item_path(CONTAINERS, id), await ctx.cloud.get(CONTAINERS, id)
+        status = found and found["status"]
+        if status == "Paused":
+            await self._request(ctx, "POST", f"{path}/unpause", {})
+        elif status in ("Restarting", "Unknown"):
+            try:
+                await self._request(ctx, "DELETE", path, {"force": True})
+                return
+            except Forbidden:
+                if status == "Unknown":
+                    raise ResourceFailed(
+                        f"Zun cannot reach container {id}, so only an admin can delete it",
+                        hint=f"Ask an admin to run: openstack appcontainer delete --force {id}",
+                    ) from None
+        await self._request(ctx, "DELETE", path, {"stop": True})
 
     async def _until(self, ctx: Context, wanted: list[Json], side: int) -> None:
         """Wait until the list at index `side` of `_unmatched` is empty."""

@@ -2,7 +2,14 @@
 
 from stoker.sandbox.core import Json, Refusal, Reply, Request, Row, World
 from stoker.sandbox.generic import GenericService
-from stoker.sandbox.nova_style import PRECISE_TIME, fault, negotiate, route_error
+from stoker.sandbox.nova_style import (
+    PRECISE_TIME,
+    fault,
+    find_owned,
+    negotiate,
+    require_version,
+    route_error,
+)
 from stoker.sandbox.traits import has_trait
 
 
@@ -10,8 +17,12 @@ def _newest(world: World) -> str:
     return "2.51" if has_trait(world, "train") else "2.81"
 
 
+_NOT_FOUND = "The resource could not be found."
+_NO_HOST = "allocate host: No storage could be allocated for this share request."
+
+
 def _error(status: int, message: str) -> Refusal:
-    is_unrouted = status == 405 or message == "The resource could not be found."
+    is_unrouted = status == 405 or message == _NOT_FOUND
     return route_error(status, message) if is_unrouted else fault(status, message)
 
 
@@ -26,6 +37,27 @@ def list_versions(request: Request) -> Reply:
     version = {"id": "v2.0", "status": "CURRENT", "version": newest, "min_version": "2.0"}
     link = {"rel": "self", "href": f"{request.root}/v2/"}
     return Reply(200 if "v2" in request.path else 300, {"versions": [version | {"links": [link]}]})
+
+
+def find(request: Request, kind: str, id: str) -> Row:
+    """The object that a request addresses. Manila's 404 does not name the object."""
+    try:
+        return find_owned(request, kind, id, kind)
+    except Refusal:
+        raise not_found() from None
+
+
+def not_found() -> Refusal:
+    return fault(404, _NOT_FOUND)
+
+
+@service.route("GET", "/v2/messages")
+def list_messages(request: Request) -> Json:
+    require_version(request, 37)
+    share = request.world["share"].get(request.param("resource_id"))
+    if not share or share["status"] != "error":
+        return {"messages": []}
+    return {"messages": [{"id": share["id"], "user_message": _NO_HOST}]}
 
 
 def create(request: Request, kind: str, given: Json, **fields: object) -> Row:

@@ -1,8 +1,8 @@
 """The objects that shares refer to: share types, share networks and security services."""
 
-from stoker.sandbox.core import Json, Reply, Request
+from stoker.sandbox.core import Json, Reply, Request, Row
 from stoker.sandbox.generic import GenericCollection
-from stoker.sandbox.manila.api import service
+from stoker.sandbox.manila.api import not_found, service
 from stoker.sandbox.nova_style import action_of, fault, read_body, texts
 
 _DRIVER = "driver_handles_share_servers"
@@ -85,7 +85,9 @@ def unset_spec(request: Request, id: str, key: str) -> None:
 @service.route("DELETE", "/v2/types/{id}", status=202)
 def delete_type(request: Request, id: str) -> None:
     TYPES.authorise(request)
-    if request.world["share"].count("share_type", TYPES.find(request, id)["id"]):
+    if TYPES.get(request, id) is None:
+        raise not_found()
+    if request.world["share"].count("share_type", id):
         raise fault(400, f"Share type {id} is still in use.")
     request.world[TYPES.table].delete(id)
 
@@ -150,6 +152,17 @@ def list_services(request: Request) -> Json:
     return {"security_services": [{k: row[k] for k in ("id", "name", "type")} for row in rows]}
 
 
+def _addressed_service(request: Request, id: str) -> Row:
+    if row := SERVICES.get(request, id):
+        return row
+    raise not_found()
+
+
+@service.route("GET", "/v2/security-services/{id}")
+def show_service(request: Request, id: str) -> Reply:
+    return SERVICES.reply(_addressed_service(request, id))
+
+
 @service.route("POST", SERVICES.path)
 def create_service(request: Request) -> Reply:
     return SERVICES.reply(SERVICES.add(request, SERVICES.given(request)))
@@ -158,12 +171,12 @@ def create_service(request: Request) -> Reply:
 @service.route("PUT", "/v2/security-services/{id}")
 def update_service(request: Request, id: str) -> Reply:
     changes = read_body(request, "security_service", (), SERVICES.optional)
-    id = SERVICES.find(request, id)["id"]
+    id = _addressed_service(request, id)["id"]
     return SERVICES.reply(request.world[SERVICES.table].update(id, changes))
 
 
 @service.route("DELETE", "/v2/security-services/{id}", status=202)
 def delete_service(request: Request, id: str) -> None:
-    if request.world[NETWORKS.table].count("_services", SERVICES.find(request, id)["id"]):
+    if request.world[NETWORKS.table].count("_services", _addressed_service(request, id)["id"]):
         raise fault(403, f"Security service {id} is in use by a share network.")
     request.world[SERVICES.table].delete(id)

@@ -65,12 +65,12 @@ def list_shares(request: Request) -> Json:
 
 @service.route("GET", _SHARE)
 def show_share(request: Request, id: str) -> Json:
-    return {"share": find_owned(request, "share", id, "Share")}
+    return {"share": api.find(request, "share", id)}
 
 
 @service.route("DELETE", _SHARE, status=202)
 def delete_share(request: Request, id: str) -> None:
-    if find_owned(request, "share", id, "Share")["status"] not in _DELETABLE:
+    if api.find(request, "share", id)["status"] not in _DELETABLE:
         raise fault(403, f"Invalid share: Share status must be one of {_DELETABLE}.")
     if count := request.world["share_snapshot"].count("share_id", id):
         raise fault(403, f"Invalid share: Share still has {count} dependent snapshots.")
@@ -80,7 +80,7 @@ def delete_share(request: Request, id: str) -> None:
 
 @service.route("PUT", _SHARE)
 def update_share(request: Request, id: str) -> Json:
-    find_owned(request, "share", id, "Share")
+    api.find(request, "share", id)
     body = read_body(request, "share")
     changes = {field: body[name] for name, field in _CHANGEABLE.items() if name in body}
     return {"share": request.world["share"].update(id, changes)}

@@ -34,12 +34,12 @@ def list_snapshots(request: Request) -> Json:
 
 @service.route("GET", _SNAPSHOT)
 def show_snapshot(request: Request, id: str) -> Json:
-    return {"snapshot": find_owned(request, _KIND, id, "Snapshot")}
+    return {"snapshot": api.find(request, _KIND, id)}
 
 
 @service.route("DELETE", _SNAPSHOT, status=202)
 def delete_snapshot(request: Request, id: str) -> None:
-    if find_owned(request, _KIND, id, "Snapshot")["status"] not in ("available", "error"):
+    if api.find(request, _KIND, id)["status"] not in ("available", "error"):
         raise fault(400, "Invalid share snapshot: Its status must be available or error.")
     api.delete(request.world, _KIND, id)
 

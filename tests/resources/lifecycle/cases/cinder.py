@@ -77,7 +77,7 @@ ATTACHED = Case(
 
 EC2 = Case(
     "EC2 volume",
-    on_lab=False,
+    optional=True,
     minimal="""
         server: {type: AWS::EC2::Instance, properties: {ImageId: cirros, InstanceType: m1.micro}}
         volume:

@@ -1,17 +1,19 @@
-"""Images. The lab imports none from a URL, and the sandbox fetches nothing."""
+"""Images. The lab imports them from its own web server, and the sandbox fetches nothing."""
 
 from tests.resources.lifecycle.case import Case, Change, OutsideChange
 
 IMAGES = Case(
     "images",
-    on_lab=False,
+    optional=True,
     minimal="""
         image:
           type: OS::Glance::WebImage
-          properties: {location: "http://a.invalid/", disk_format: raw, container_format: bare}
+          properties:
+            {location: "http://127.0.0.1:9293/images/a", disk_format: raw, container_format: bare}
         old:
           type: OS::Glance::Image
-          properties: {location: "http://b.invalid/", disk_format: raw, container_format: bare}
+          properties:
+            {location: "http://127.0.0.1:9293/images/b", disk_format: raw, container_format: bare}
     """,
     full="""
         image:
@@ -45,7 +47,7 @@ IMAGES = Case(
                 "image.show.status": "deactivated",
             },
         ),
-        Change("location", "image: {location: 'http://c.invalid/'}", "image"),
+        Change("location", "image: {location: 'http://127.0.0.1:9293/images/c'}", "image"),
     ],
     outside_changes=[
         OutsideChange("image", "image", "POST", "/images/<image>/members", {"member": "another"}),

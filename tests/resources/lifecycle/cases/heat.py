@@ -1,7 +1,4 @@
-"""The types that Stoker implements itself.
-
-Waiting for a guest is tested in tests/resources/heat.
-"""
+"""The types that Stoker implements itself."""
 
 from tests.resources.lifecycle.case import Case, Change
 
@@ -44,7 +41,7 @@ CONFIGS = Case(
         ),
         Change("by replacing", "test: {value: two, update_replace: true}", replaces="test"),
     ],
-    on_lab=False,
+    optional=True,
 )
 
 GUESTS = Case(
@@ -113,7 +110,131 @@ GROUPS = Case(
         ),
         Change("the policy", "policy: {scaling_adjustment: 1}", keeps=["policy.alarm_url"]),
     ],
-    on_lab=False,
+    optional=True,
 )
 
-CASES = [CONFIGS, GUESTS, GROUPS]
+WAITS = Case(
+    "waits",
+    optional=True,
+    minimal="""
+        net: {type: OS::Neutron::Net}
+        handle: {type: OS::Heat::WaitConditionHandle}
+        swift: {type: OS::Heat::SwiftSignalHandle}
+        aws: {type: AWS::CloudFormation::WaitConditionHandle}
+        url: {type: OS::Heat::Value, properties: {value: {get_resource: aws}}}
+    """,
+    changes=[
+        Change(
+            "after the signals",
+            """
+            wait:
+              type: OS::Heat::WaitCondition
+              properties: {handle: {get_resource: handle}, timeout: 60}
+            swift_wait:
+              type: OS::Heat::SwiftSignal
+              properties: {handle: {get_resource: swift}, timeout: 60}
+            aws_wait:
+              type: AWS::CloudFormation::WaitCondition
+              properties: {Handle: {get_resource: aws}, Timeout: 60}
+            """,
+            signals={
+                "handle.endpoint": {"id": "1", "data": "a"},
+                "swift.endpoint": {"id": "1", "data": "b"},
+                "url.value": {"Status": "SUCCESS", "Reason": "up", "UniqueId": "1", "Data": "c"},
+            },
+            expect={
+                "wait.data": '{"1": "a"}',
+                "swift_wait.data": '{"1": "b"}',
+                "aws_wait.Data": '{"1": "c"}',
+            },
+        )
+    ],
+)
+
+DEPLOYMENTS = Case(
+    "deployments",
+    optional=True,
+    minimal="""
+        net: {type: OS::Neutron::Net}
+        server: {type: OS::Heat::DeployedServer}
+        config: {type: OS::Heat::StructuredConfig, properties: {config: {a: {get_input: a}}}}
+        one:
+          type: OS::Heat::StructuredDeployment
+          properties:
+            server: {get_resource: server}
+            config: {get_resource: config}
+            signal_transport: NO_SIGNAL
+        plain:
+          type: OS::Heat::SoftwareDeploymentGroup
+          properties: &to_all
+            servers: {first: {get_resource: server}}
+            config: {get_resource: config}
+            signal_transport: NO_SIGNAL
+        structured: {type: OS::Heat::StructuredDeploymentGroup, properties: *to_all}
+        old_plain: {type: OS::Heat::SoftwareDeployments, properties: *to_all}
+        old_structured: {type: OS::Heat::StructuredDeployments, properties: *to_all}
+        access: {type: OS::Heat::AccessPolicy, properties: {AllowedResources: [server]}}
+    """,
+    full="{one: {input_values: {a: b}}, structured: {input_values: {a: c}}}",
+    expect={
+        "one.show.input_values": {"a": "b"},
+        "structured.deploy_status_codes": lambda codes: codes.keys() == {"first"},
+    },
+    changes=[Change("inputs", "one: {input_values: {a: d}}", expect={"one.show.action": "UPDATE"})],
+)
+
+_CHILD = """{heat_template_version: wallaby, parameters: {name: {type: string, default: ""}},
+    resources: {net: {type: "OS::Neutron::Net", properties: {name: {get_param: name}}}},
+    outputs: {name: {value: {get_attr: [net, name]}}}}"""
+
+NESTED = Case(
+    "nested stacks",
+    optional=True,
+    files={"child.yaml": _CHILD},
+    minimal="""
+        stack: {type: OS::Heat::Stack, properties: {template: {get_file: child.yaml}}}
+        aws: {type: AWS::CloudFormation::Stack, properties: {TemplateURL: child.yaml}}
+    """,
+    full="{stack: {parameters: {name: UNIQUE}}, aws: {Parameters: {name: UNIQUE}}}",
+    expect={"stack.outputs.name": "UNIQUE"},
+    changes=[
+        Change("a name", "stack: {parameters: {name: b}}", expect={"stack.outputs.name": "b"})
+    ],
+)
+
+INSTANCE_GROUPS = Case(
+    "instance groups",
+    optional=True,
+    minimal="""
+        launch:
+          type: AWS::AutoScaling::LaunchConfiguration
+          properties: {ImageId: cirros, InstanceType: m1.micro}
+        fixed:
+          type: OS::Heat::InstanceGroup
+          properties:
+            {AvailabilityZones: [nova], LaunchConfigurationName: {get_resource: launch}, Size: 1}
+        scaled:
+          type: AWS::AutoScaling::AutoScalingGroup
+          properties:
+            AvailabilityZones: [nova]
+            LaunchConfigurationName: {get_resource: launch}
+            MinSize: 1
+            MaxSize: 2
+        policy:
+          type: AWS::AutoScaling::ScalingPolicy
+          properties:
+            AutoScalingGroupName: {get_resource: scaled}
+            AdjustmentType: ChangeInCapacity
+            ScalingAdjustment: 1
+    """,
+    expect={"fixed.InstanceList": bool},
+    changes=[
+        Change(
+            "a size",
+            "scaled: {DesiredCapacity: 2}",
+            expect={"scaled.InstanceList": lambda addresses: addresses.count(",") == 1},
+        )
+    ],
+)
+
+CASES = [CONFIGS, GUESTS, GROUPS, WAITS, DEPLOYMENTS, NESTED, INSTANCE_GROUPS]

@@ -1,34 +1,121 @@
-"""Aodh, Mistral and Zaqar, which the lab lacks."""
+"""Aodh, Mistral and Zaqar. Only old releases of Aodh have alarms on meters."""
 
 from tests.resources.lifecycle.case import Case, Change, OutsideChange
 
 ALARMS = Case(
     "alarms",
-    on_lab=False,
-    prepare=lambda sandbox: sandbox.assume("pool", "web"),
+    optional=True,
     minimal="""
-        meter: {type: OS::Ceilometer::Alarm, properties: {meter_name: cpu_util, threshold: 50}}
+        net: {type: OS::Neutron::Net}
+        subnet:
+          type: OS::Neutron::Subnet
+          properties: {network: {get_resource: net}, cidr: 10.9.0.0/24}
+        lb: {type: OS::Octavia::LoadBalancer, properties: {vip_subnet: {get_resource: subnet}}}
+        pool:
+          type: OS::Octavia::Pool
+          properties: {loadbalancer: {get_resource: lb}, protocol: HTTP, lb_algorithm: ROUND_ROBIN}
+        health:
+          type: OS::Aodh::LBMemberHealthAlarm
+          properties: {pool: {get_resource: pool}, stack: s, autoscaling_group_id: g}
         event: {type: OS::Aodh::EventAlarm}
         query: {type: OS::Aodh::PrometheusAlarm, properties: {query: up, threshold: 1}}
         one:
           type: OS::Aodh::GnocchiResourcesAlarm
           properties:
-            {metric: cpu, resource_id: x, resource_type: instance,
+            {metric: idle, resource_id: x, resource_type: instance,
              threshold: 1, aggregation_method: mean}
         many:
           type: OS::Aodh::GnocchiAggregationByResourcesAlarm
           properties:
-            {metric: cpu, query: "{}", resource_type: instance,
+            {metric: idle, query: '{"=":{"server_group":"a"}}', resource_type: instance,
              threshold: 1, aggregation_method: mean}
         metrics:
           type: OS::Aodh::GnocchiAggregationByMetricsAlarm
           properties: {metrics: [a, b], threshold: 1, aggregation_method: max}
         both:
           type: OS::Aodh::CompositeAlarm
-          properties: {composite_rule: {operator: and, rules: [{threshold: 1}, {threshold: 2}]}}
-        health:
-          type: OS::Aodh::LBMemberHealthAlarm
-          properties: {pool: web, stack: s, autoscaling_group_id: g}
+          properties:
+            composite_rule:
+              operator: and
+              rules:
+              - &low
+                type: gnocchi_aggregation_by_metrics_threshold
+                metrics: [a]
+                aggregation_method: max
+                threshold: 1
+              - {<<: *low, threshold: 2}
+    """,
+    full="""
+        health: {alarm_actions: ["trust+heat://"]}
+        event:
+          event_type: compute.*
+          query: [{field: traits.state, op: eq, value: error}]
+          alarm_queues: [alerts]
+        one:
+          description: busy
+          granularity: 600
+          alarm_actions: ["https://hooks.invalid/up?Signature=hush"]
+          severity: critical
+          time_constraints: [{name: night, start: 0 23 * * *, duration: 600}]
+    """,
+    expect={
+        "one.show.gnocchi_resources_threshold_rule.granularity": 600,
+        "one.show.alarm_actions": ["https://hooks.invalid/up"],
+        "event.show.alarm_actions": ["trust+zaqar://?queue_name=alerts"],
+    },
+    changes=[
+        Change(
+            "rules",
+            """
+            one: {threshold: 80, granularity: null}
+            many: {query: '{"=":{"server_group":"b"}}'}
+            both:
+              composite_rule:
+                operator: or
+                rules:
+                - &low
+                  type: gnocchi_aggregation_by_metrics_threshold
+                  metrics: [a]
+                  aggregation_method: max
+                  threshold: 1
+                - and: [{<<: *low, threshold: 3}]
+            """,
+            expect={
+                "one.show.gnocchi_resources_threshold_rule.granularity": 60,
+                "both.show.composite_rule": lambda rule: rule.keys() == {"or"},
+            },
+        ),
+        Change("a window", "one: {time_constraints: null}", replaces="one"),
+    ],
+    outside_changes=[
+        OutsideChange(
+            "event",
+            "alarming",
+            "PUT",
+            "/alarms/<event>",
+            {"name": "<event>", "type": "event", "event_rule": {}, "enabled": False},
+        ),
+        OutsideChange(
+            "query",
+            "alarming",
+            "PUT",
+            "/alarms/<query>",
+            {
+                "name": "<query>",
+                "type": "prometheus",
+                "repeat_actions": True,
+                "prometheus_rule": {"query": "down", "threshold": 1},
+            },
+        ),
+    ],
+)
+
+METER_ALARMS = Case(
+    "alarms on meters",
+    on_lab=False,
+    prepare=lambda sandbox: sandbox.assume("trait", "train"),
+    minimal="""
+        meter: {type: OS::Ceilometer::Alarm, properties: {meter_name: cpu_util, threshold: 50}}
         aws:
           type: AWS::CloudWatch::Alarm
           properties:
@@ -40,58 +127,41 @@ ALARMS = Case(
             ComparisonOperator: LessThanThreshold
     """,
     full="""
-        meter:
-          description: busy
-          period: 600
-          statistic: max
-          matching_metadata: {metadata.user_metadata.stack: a}
-          alarm_actions: ["https://hooks.invalid/up?Signature=hush"]
-          severity: critical
-        event:
-          event_type: compute.*
-          query: [{field: traits.state, op: eq, value: error}]
-          alarm_queues: [alerts]
-        aws: {Dimensions: [{Name: AutoScalingGroupName, Value: g}], OKActions: ["log://"]}
+        meter: {period: 600, statistic: max, matching_metadata: {metadata.user_metadata.stack: a}}
+        aws:
+          Dimensions: [{Name: AutoScalingGroupName, Value: g}]
+          OKActions: ["https://hooks.invalid/down?Signature=hush"]
     """,
     expect={
         "meter.show.threshold_rule.query.0.field": "metadata.user_metadata.stack",
-        "meter.show.alarm_actions": ["https://hooks.invalid/up"],
-        "event.show.alarm_actions": ["trust+zaqar://?queue_name=alerts"],
         "aws.show.threshold_rule.comparison_operator": "lt",
         "aws.show.threshold_rule.query.0.field": "metadata.metering.AutoScalingGroupName",
     },
     changes=[
         Change(
-            "rules",
-            """
-            meter: {threshold: 80, period: null}
-            both: {composite_rule: {operator: or, rules: [{threshold: 1}, {threshold: 3}]}}
-            """,
-            expect={
-                "meter.show.threshold_rule.period": 60,
-                "both.show.composite_rule": lambda rule: rule.keys() == {"or"},
-            },
-        ),
-        Change(
-            "a window",
-            "event: {time_constraints: [{name: night, start: 0 23 * * *, duration: 600}]}",
-            replaces="event",
-        ),
+            "a rule",
+            "meter: {threshold: 80, period: null}",
+            expect={"meter.show.threshold_rule.period": 60},
+        )
     ],
     outside_changes=[
         OutsideChange(
-            "event",
+            "aws",
             "alarming",
             "PUT",
-            "/alarms/<event>",
-            {"name": "other", "type": "event", "event_rule": {}, "enabled": False},
+            "/alarms/<aws>",
+            {
+                "name": "other",
+                "type": "threshold",
+                "threshold_rule": {"meter_name": "other", "threshold": 1},
+            },
         )
     ],
 )
 
 WORKFLOWS = Case(
     "workflows",
-    on_lab=False,
+    optional=True,
     minimal="""
         flow:
           type: OS::Mistral::Workflow
@@ -135,7 +205,7 @@ WORKFLOWS = Case(
 
 QUEUES = Case(
     "queues",
-    on_lab=False,
+    optional=True,
     minimal="""
         queue: {type: OS::Zaqar::Queue}
         hook:
@@ -155,12 +225,19 @@ QUEUES = Case(
     expect={
         "queue.queue_id": "UNIQUE",
         "queue.href": lambda url: "/v2/queues/" in url,
-        "trigger.show.subscriber": lambda url: url.endswith("/workflow/v2/executions"),
+        "trigger.show.subscriber": lambda url: url.endswith("/v2/executions"),
         "trigger.show.options.post_data": lambda text: "$zaqar_message$" in text,
         "signed.query_str": lambda query: "methods=GET%2CPOST" in query,
     },
     changes=[
-        Change("metadata", "queue: {metadata: {d: e}}", expect={"queue.show.metadata": {"d": "e"}}),
+        Change(
+            "metadata",
+            "queue: {metadata: {d: e}}",
+            expect={
+                "queue.show.metadata": lambda held: held["d"] == "e" and "a/b" not in held,
+                "queue.show.metadata._default_message_ttl": 3600,
+            },
+        ),
         Change("subscribers", "{hook: {subscriber: 'https://b.invalid'}, trigger: {input: {}}}"),
         Change("a name", "queue: {name: other}", replaces="queue hook trigger signed"),
     ],
@@ -171,4 +248,4 @@ QUEUES = Case(
     ],
 )
 
-CASES = [ALARMS, WORKFLOWS, QUEUES]
+CASES = [ALARMS, METER_ALARMS, WORKFLOWS, QUEUES]

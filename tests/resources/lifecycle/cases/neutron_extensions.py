@@ -1,4 +1,4 @@
-"""Neutron's types for administrators, and those of extensions that the lab lacks."""
+"""Neutron's types for administrators, and those of its plug-ins."""
 
 from tests.resources.lifecycle.case import Case, Change
 
@@ -136,7 +136,8 @@ _ROUTED = """
 
 VPN_AND_FIREWALL = Case(
     "VPN and firewall",
-    on_lab=False,
+    pending_reply=b"is in PENDING_UPDATE",
+    optional=True,
     minimal=_ROUTED
     + """
         vpn:
@@ -183,12 +184,15 @@ VPN_AND_FIREWALL = Case(
 
 STEERING = Case(
     "chains, taps and bridges",
-    on_lab=False,
+    optional=True,
     user="lab-admin",
     minimal="""
         net: {type: OS::Neutron::Net}
-        a: {type: OS::Neutron::Port, properties: {network: {get_resource: net}}}
-        b: {type: OS::Neutron::Port, properties: {network: {get_resource: net}}}
+        subnet:
+          type: OS::Neutron::Subnet
+          properties: {network: {get_resource: net}, cidr: 10.1.0.0/24}
+        a: {type: OS::Neutron::Port, properties: {network: {get_resource: net}, device_id: box}}
+        b: {type: OS::Neutron::Port, properties: {network: {get_resource: net}, device_id: box}}
         classifier: {type: OS::Neutron::FlowClassifier}
         pair:
           type: OS::Neutron::PortPair
@@ -226,7 +230,19 @@ STEERING = Case(
             """,
             replaces="flow connection",
             expect={"chain.show.flow_classifiers": []},
-        )
+        ),
+        Change(
+            "a pair waits for its server",
+            """
+            second:
+              type: OS::Neutron::PortPair
+              properties: {ingress: {get_resource: c}, egress: {get_resource: c}}
+            c: {type: OS::Neutron::Port, properties: {network: {get_resource: net}}}
+            appliance:
+              type: OS::Nova::Server
+              properties: {image: cirros, flavor: m1.tiny, networks: [{port: {get_resource: c}}]}
+            """,
+        ),
     ],
 )
 

@@ -141,7 +141,7 @@ LBAAS_V2 = Case(
         monitor: {type: TCP, url_path: /ignored}
     """,
     expect={"lb.show.provider": "amphora", "pool.healthmonitor_id": bool},
-    on_lab=False,
+    optional=True,
 )
 
 LBAAS_V1 = Case(

@@ -1,4 +1,4 @@
-"""Magnum, Trove, Zun, Manila, Blazar and Ironic, which the lab lacks."""
+"""Magnum, Manila, Blazar and Ironic, and also Trove and Zun, which the lab lacks."""
 
 from tests.resources.lifecycle.case import Case, Change, OutsideChange
 
@@ -11,22 +11,28 @@ _NETWORK = """
 
 CLUSTERS = Case(
     "clusters",
-    on_lab=False,
+    optional=True,
+    prepare=lambda sandbox: sandbox.assume("image", "kubernetes"),
     minimal="""
         template:
           type: OS::Magnum::ClusterTemplate
-          properties: {image: cirros, external_network: public, coe: kubernetes}
+          properties:
+            {image: kubernetes, external_network: public, coe: kubernetes,
+             flavor: m1.tiny, master_flavor: m1.tiny}
         cluster:
           type: OS::Magnum::Cluster
           properties: {cluster_template: {get_resource: template}}
         model:
           type: OS::Magnum::BayModel
-          properties: {image: cirros, external_network: public, coe: swarm}
+          properties:
+            {image: kubernetes, external_network: public, coe: kubernetes,
+             flavor: m1.tiny, master_flavor: m1.tiny}
         bay: {type: OS::Magnum::Bay, properties: {baymodel: {get_resource: model}}}
     """,
     full="""
         template: {name: UNIQUE, flavor: m1.small, volume_driver: cinder, labels: {a: b}}
         cluster: {name: UNIQUE, node_count: 2, create_timeout: 30}
+        model: {docker_volume_size: 5}
         bay: {node_count: 3, bay_create_timeout: 10}
     """,
     expect={
@@ -141,7 +147,7 @@ CONTAINERS = Case(
 
 SHARES = Case(
     "shares",
-    on_lab=False,
+    optional=True,
     user="lab-admin",
     minimal=_NETWORK
     + """
@@ -161,7 +167,7 @@ SHARES = Case(
             share_network: {get_resource: place}
     """,
     full="""
-        kind: {extra_specs: {thin: true}}
+        kind: {extra_specs: {"vendor:thin": true}}
         ldap: {name: UNIQUE, server: ldap.example.org, user: reader, password: sesame}
         place: {name: UNIQUE, security_services: [{get_resource: ldap}]}
         share:
@@ -183,13 +189,13 @@ SHARES = Case(
         Change(
             "in place",
             """
-            kind: {extra_specs: {fast: true}}
+            kind: {extra_specs: {"vendor:fast": true}}
             place: {security_services: []}
             share:
               metadata: {}
               access_rules: [{access_type: ip, access_to: 10.8.0.1}]
             """,
-            expect={"kind.show.extra_specs": lambda specs: "thin" not in specs},
+            expect={"kind.show.extra_specs": lambda specs: "vendor:thin" not in specs},
         ),
         Change("a size", "share: {size: 2}", replaces="share"),
     ],
@@ -206,11 +212,11 @@ SHARES = Case(
 
 HARDWARE = Case(
     "hardware",
-    on_lab=False,
+    optional=True,
     user="lab-admin",
     prepare=lambda sandbox: (sandbox.assume("node", "rack1"), sandbox.assume("portgroup", "bond")),
     minimal="""
-        host: {type: OS::Blazar::Host, properties: {name: compute-1}}
+        host: {type: OS::Blazar::Host, properties: {name: UNIQUE-1}}
         lease:
           type: OS::Blazar::Lease
           properties:
@@ -223,7 +229,7 @@ HARDWARE = Case(
         nic: {type: OS::Ironic::Port, properties: {node: rack1, address: "52:54:00:AA:00:01"}}
     """,
     full="""
-        host: {name: compute-2, extra_capability: {gpu: a100}}
+        host: {name: UNIQUE-2, extra_capability: {gpu: a100}}
         nic: {portgroup: bond, pxe_enabled: false, physical_network: fabric, extra: {a: b}}
     """,
     expect={
@@ -237,7 +243,11 @@ HARDWARE = Case(
         Change("a later end", "lease: {end_date: 2099-02-01 10:00}", replaces="lease"),
         Change(
             "out of its group",
-            "nic: {portgroup: null, pxe_enabled: null, physical_network: null}",
+            """
+            nic:
+              {address: "52:54:00:aa:00:02", portgroup: null, pxe_enabled: null,
+               physical_network: null}
+            """,
             expect={"nic.show.portgroup_uuid": lambda id: not id, "nic.pxe_enabled": True},
         ),
     ],

@@ -60,10 +60,11 @@ properties:
     - {range: {min: 1}}
   docker_storage_driver:
     type: string
-    description: The containers' storage driver.
+    description: The containers' storage driver. Without a docker_volume_size, Magnum's own default
+      takes the place of devicemapper.
     default: devicemapper
     constraints:
-    - {allowed_values: [devicemapper, overlay]}
+    - {allowed_values: [devicemapper, overlay, overlay2]}
   coe:
     type: string
     description: The container orchestrator.

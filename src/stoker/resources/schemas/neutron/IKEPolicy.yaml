@@ -3,7 +3,7 @@ properties:
   name: {description: "The policy's name. By default, a name is generated.", type: string, update: true}
   description: {description: A description of the policy., type: string, update: true}
   auth_algorithm:
-    description: The hash algorithm. The default is sha1, or sha256 on a cloud that has no sha1.
+    description: The hash algorithm. The default is sha256.
     type: string
     update: true
     constraints:

@@ -15,7 +15,7 @@ properties:
     constraints:
     - {allowed_values: [tunnel, transport]}
   auth_algorithm:
-    description: The hash algorithm. The default is sha1, or sha256 on a cloud that has no sha1.
+    description: The hash algorithm. The default is sha256.
     type: string
     constraints:
     - {allowed_values: [sha1, sha256, sha384, sha512, aes-xcbc, aes-cmac]}

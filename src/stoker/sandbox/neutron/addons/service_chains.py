@@ -67,6 +67,10 @@ declare(
 @PAIRS.before_write
 def _check_pair(request: Request, old: Row | None, pair: Json) -> None:
     ends = {side: pair[side] for side in ("ingress", "egress")}
+    for side, port in ends.items() if old is None else ():
+        if not request.world["port"][port]["device_id"]:
+            message = f"Port Pair {side} port {port} does not belong to a host."
+            raise error(400, f"PortPair{side.capitalize()}NoHost", message)
     if old is None and (other := request.world[PAIRS.kind].first(**ends)):
         message = f"Port Pair with these ingress and egress ports already exists: {other['id']}."
         raise error(409, "PortPairIngressEgressInUse", message)

@@ -8,6 +8,7 @@ from stoker.sandbox.neutron.addons.declared import declare
 from stoker.sandbox.neutron.api import bad_request, error
 from stoker.sandbox.neutron.fields import ADMIN_STATE, NAMED, REQUIRED, Field, one_of, reference
 from stoker.sandbox.neutron.routers import gateway_port, interfaces
+from stoker.sandbox.traits import has_trait
 
 _LIFETIME = {"units": "seconds", "value": 3600}
 _DEAD_PEER = {"action": "hold", "interval": 30, "timeout": 120}
@@ -35,7 +36,7 @@ _POLICY = {
     "lifetime": _with_defaults(_LIFETIME, units=one_of("seconds"), value=fields.between(0)),
 }
 
-declare(
+IKE_POLICIES = declare(
     "ikepolicy",
     "vpn/ikepolicies",
     {
@@ -45,7 +46,7 @@ declare(
     },
     title="IKEPolicy",
 )
-declare(
+IPSEC_POLICIES = declare(
     "ipsecpolicy",
     "vpn/ipsecpolicies",
     {
@@ -109,8 +110,22 @@ CONNECTIONS = declare(
 )
 
 
+def _check_hash(request: Request, old: Row | None, policy: Json) -> None:
+    """The API still takes sha1, and has it as its default, but the database does not."""
+    if policy["auth_algorithm"] == "sha1" and not has_trait(request.world, "train"):
+        message = "Request Failed: internal server error while processing your request."
+        raise error(500, "HTTPInternalServerError", message)
+
+
+IKE_POLICIES.before_write(_check_hash)
+IPSEC_POLICIES.before_write(_check_hash)
+
+
 @SERVICES.before_write
 def _check_router(request: Request, old: Row | None, vpn: Json) -> None:
+    if old and old["status"].startswith("PENDING"):
+        message = f"Invalid state {old['status']} of vpnaas resource {old['id']} for updating"
+        raise error(400, "VPNStateInvalidToUpdate", message)
     if old:
         return
     world, router_id, subnet_id = request.world, vpn["router_id"], vpn["subnet_id"]

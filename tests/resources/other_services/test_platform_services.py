@@ -1,4 +1,4 @@
-"""Behaviour beyond the lifecycle cases, for the services that the lab lacks."""
+"""Behaviour beyond the lifecycle cases, for the services that many clouds lack."""
 
 import json
 
@@ -9,10 +9,11 @@ from stoker.stacks import TemplateError
 from tests.support.world import attr, hot, ref, resource
 
 DATABASE = {"flavor": "m1.small", "size": 2}
+REPLICA = DATABASE | {"replica_of": "source"}
+PRIVATE = {"network": "private"}
+TEMPLATE = {"image": "cirros", "external_network": "public", "coe": "kubernetes"}
 CLUSTER = {
-    "template": resource(
-        "OS::Magnum::ClusterTemplate", image="cirros", external_network="public", coe="kubernetes"
-    ),
+    "template": resource("OS::Magnum::ClusterTemplate", **TEMPLATE),
     "it": resource("OS::Magnum::Cluster", cluster_template=ref("template")),
 }
 
@@ -20,6 +21,15 @@ CLUSTER = {
 def workflow(action="std.noop", **properties):
     tasks = [{"name": "only", "action": action}]
     return resource("OS::Mistral::Workflow", type="direct", tasks=tasks, **properties)
+
+
+def database(**properties):
+    return hot({"it": resource("OS::Trove::Instance", **DATABASE | properties)})
+
+
+def change_stored(world, table, **fields):
+    """Put the resource `it` into a state that no request leads to."""
+    world.sandbox._world[table].update(world.ids()["it"], fields)
 
 
 @pytest.mark.parametrize(
@@ -31,6 +41,29 @@ def workflow(action="std.noop", **properties):
         (resource("OS::Zaqar::Subscription", queue_name="q", subscriber="ftp://x"), "starts with"),
         (resource("OS::Trove::Instance", **DATABASE, replica_count=2), "only one replica"),
         (resource("OS::Trove::Instance", **DATABASE, networks=[{"fixed_ip": "10.0.0.9"}]), "port"),
+        (resource("OS::Trove::Instance", **DATABASE, networks=[PRIVATE] * 2), "only one network"),
+        (resource("OS::Trove::Instance", **REPLICA, databases=[{"name": "a"}]), "from its source"),
+        (
+            resource(
+                "OS::Trove::Instance", **REPLICA, networks=[PRIVATE | {"fixed_ip": "10.0.0.9"}]
+            ),
+            "fixed_ip for a replica",
+        ),
+        (
+            resource("OS::Aodh::GnocchiAggregationByMetricsAlarm", metrics=["a"], threshold=1),
+            "requires an aggregation_method",
+        ),
+        (
+            resource(
+                "OS::Aodh::CompositeAlarm",
+                composite_rule={"operator": "or", "rules": [{"type": "prometheus"}, {"or": [{}]}]},
+            ),
+            "type in each rule",
+        ),
+        (
+            resource("OS::Magnum::ClusterTemplate", **TEMPLATE, docker_volume_size=2),
+            "at least 3 GB",
+        ),
         (resource("OS::Zun::Container", image="i", restart_policy="often"), "restart policy"),
         (resource("OS::Zun::Container", image="i", command="echo 'a"), "does not end"),
         (resource("OS::Manila::ShareNetwork", nova_network="n"), "no networks any more"),
@@ -49,7 +82,11 @@ def test_an_invalid_property_is_refused_before_anything_is_made(world, it, words
         (CLUSTER, "/clusters", "No valid host"),
         ({"it": resource("OS::Trove::Instance", **DATABASE)}, "/instances", "guest agent"),
         ({"it": resource("OS::Zun::Container", image="i")}, "/containers", "could not be pulled"),
-        ({"it": resource("OS::Manila::Share", share_protocol="NFS", size=1)}, "/shares", "error"),
+        (
+            {"it": resource("OS::Manila::Share", share_protocol="NFS", size=1)},
+            "/shares",
+            "No storage could be allocated",
+        ),
     ],
     ids=["magnum", "trove", "zun", "manila"],
 )
@@ -166,3 +203,110 @@ def test_a_subscription_always_has_the_trust_that_zaqar_calls_with(world):
 def test_the_description_that_aodh_writes_for_an_empty_one_is_no_drift(world):
     world.up(hot({"it": resource("OS::Aodh::EventAlarm", description="")}))
     assert world.drift() == []
+
+
+def test_an_alarm_on_a_meter_gets_a_warning_that_names_its_successors(world):
+    alarm = resource("OS::Ceilometer::Alarm", meter_name="cpu_util", threshold=50)
+    advice = [warning.suggestion or "" for warning in world.plan(hot({"it": alarm})).diagnostics]
+    assert any("Gnocchi" in text and "Prometheus" in text for text in advice)
+
+
+def test_an_action_that_aodh_forbids_is_not_blamed_on_the_token(world):
+    alarm = resource("OS::Aodh::EventAlarm", alarm_actions=["log://"])
+    [failure] = world.try_up(hot({"it": alarm})).failures
+    assert failure.error == "Forbidden" and "log://" in failure.message
+
+
+def test_a_changed_webhook_secret_is_drift_and_is_not_shown(world):
+    url = "https://hooks.invalid/up?Signature="
+    template = hot({"it": resource("OS::Aodh::EventAlarm", alarm_actions=[f"{url}ours"])})
+    world.up(template)
+    change_stored(world, "alarm", alarm_actions=[f"{url}theirs"])
+    [drift] = world.drift()
+    assert [change.name for change in drift.properties] == ["alarm_actions"]
+    assert "Signature" not in repr(drift)
+    world.up(template, repair=True)
+    assert world.drift() == []
+
+
+def test_a_cluster_is_resized_after_a_failed_update(world):
+    def sized(count):
+        it = resource("OS::Magnum::Cluster", cluster_template=ref("template"), node_count=count)
+        return hot(CLUSTER | {"it": it}, {"nodes": attr("it", "node_addresses")})
+
+    world.up(sized(1))
+    world.sandbox.faults.inject(Fault.ERROR_STATE, when=lambda sent: sent.method == "PATCH")
+    assert "UPDATE_FAILED" in world.try_up(sized(3)).reason
+    assert len(world.up(sized(3))["nodes"]) == 3
+
+
+@pytest.mark.parametrize("status", ["SHUTDOWN", "RESTART_REQUIRED"])
+def test_a_database_that_needs_a_restart_is_not_updated(world, status):
+    world.up(database())
+    change_stored(world, "database_instance", status=status)
+    with pytest.raises(TemplateError, match=f"in {status}, and cannot be updated"):
+        world.up(database(size=3))
+
+
+def test_a_database_without_a_volume_is_compared_and_updated(world):
+    world.up(database())
+    change_stored(world, "database_instance", volume=None)
+    assert world.drift() == []
+    world.up(database(flavor="m1.tiny"))
+    with pytest.raises(TemplateError, match="no volume to resize"):
+        world.up(database(flavor="m1.tiny", size=3))
+
+
+def test_a_dead_database_on_a_running_server_is_broken(world):
+    world.up(database())
+    change_stored(world, "database_instance", operating_status="ERROR")
+    assert [drift.state for drift in world.drift()] == ["broken"]
+
+
+def test_a_container_takes_numbers_in_its_environment_and_an_ipv6_address(world):
+    networks = [{"network": ref("net"), "fixed_ip": "2001:db8::9"}]
+    resources = {
+        "net": resource("OS::Neutron::Net"),
+        "sub": resource(
+            "OS::Neutron::Subnet", network=ref("net"), cidr="2001:db8::/64", ip_version=6
+        ),
+        "it": resource(
+            "OS::Zun::Container", image="i", environment={"PORT": 80}, networks=networks
+        ),
+    }
+    shown = world.up(hot(resources, {"it": attr("it", "show")}))["it"]
+    assert shown["environment"] == {"PORT": "80"} and "2001:db8::9" in str(shown["addresses"])
+    assert world.drift() == []
+
+
+@pytest.mark.parametrize(
+    ("user", "status", "is_deleted"),
+    [
+        ("world", "Paused", True),
+        ("world", "Unknown", False),
+        ("admin_world", "Unknown", True),
+        ("admin_world", "Restarting", True),
+    ],
+)
+def test_deleting_a_container_that_zun_cannot_stop(request, user, status, is_deleted):
+    world = request.getfixturevalue(user)
+    world.up(hot({"it": resource("OS::Zun::Container", image="i")}))
+    change_stored(world, "application_container", status=status)
+    outcome = world.try_down()
+    assert outcome.ok if is_deleted else "only an admin can delete it" in outcome.reason
+
+
+def test_a_change_to_a_lease_or_a_host_is_drift_although_no_update_repairs_it(admin_world):
+    lease = {"name": "ours", "start_date": "2099-01-01 10:00", "end_date": "2099-01-02 10:00"}
+    reservations = [{"resource_type": "physical:host", "min": 1, "max": 1}]
+    resources = {
+        "host": resource("OS::Blazar::Host", name="h", extra_capability={"gpu": "a"}),
+        "lease": resource("OS::Blazar::Lease", **lease, reservations=reservations),
+    }
+    admin_world.up(hot(resources))
+    ids, call = admin_world.ids(), admin_world.sandbox.call
+    call("reservation", "PUT", f"/v1/os-hosts/{ids['host']}", {"gpu": "b"})
+    later = {"name": "theirs", "end_date": "2099-01-03 10:00"}
+    call("reservation", "PUT", f"/v1/leases/{ids['lease']}", later)
+    drifted = {change.name for drift in admin_world.drift() for change in drift.properties}
+    assert drifted == {"extra_capability", "name", "end_date"}
