@@ -285,6 +285,41 @@ def test_a_repair_that_opens_a_rule_again(world):
     ]
 
 
+def test_a_retained_server_is_as_exposed_as_before(world):
+    kept = {name: body | {"deletion_policy": "Retain"} for name, body in shop("db", "app").items()}
+    world.up(hot(kept))
+    del kept["web"], kept["web_port"], kept["address"]
+    assert world.plan(hot(kept | {"db_group": group()})).exposure == []
+
+
+def test_a_scaling_group_joins_its_load_balancer(world):
+    listener = {"LoadBalancerPort": "80", "InstancePort": "8080", "Protocol": "HTTP"}
+    subnets = [ref("front_subnet")]
+    launch = {"ImageId": "cirros", "InstanceType": "m1.tiny", "SecurityGroups": [ref("app_group")]}
+    more = {
+        "app_group": group(tcp(8080)),
+        "elb": resource(
+            "AWS::ElasticLoadBalancing::LoadBalancer",
+            AvailabilityZones=["nova"],
+            Listeners=[listener],
+            Subnets=subnets,
+        ),
+        "launch": resource("AWS::AutoScaling::LaunchConfiguration", **launch),
+        "fleet": resource(
+            "AWS::AutoScaling::AutoScalingGroup",
+            AvailabilityZones=["nova"],
+            LaunchConfigurationName=ref("launch"),
+            LoadBalancerNames=[ref("elb")],
+            VPCZoneIdentifier=subnets,
+            MinSize=1,
+            MaxSize=1,
+        ),
+    }
+    template = hot(shop("db", "app", "web", "web_port", "address", **more))
+    [_, to_member] = world.plan(template).exposure
+    assert to_member.startswith("opens tcp/8080 on fleet/") and to_member.endswith(" to elb")
+
+
 def test_only_the_selected_changes_count(world):
     world.up(hot(shop()))
     both = shop(web_group=group(tcp(443), tcp(22)), db_group=group())

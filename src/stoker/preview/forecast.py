@@ -56,6 +56,9 @@ async def forecast(
             await surroundings.read(surroundings.unasked(live))
             draft = await _stable_draft(prediction, surroundings, addresses)
     stored = stored_objects(session)
+    # An object that joins the stack by its external_id has the same name on both sides.
+    taken = set(stored.paths.values())
+    stored.paths |= {id: path for id, path in draft.stack.paths.items() if path not in taken}
     stored.searched = draft.stack.searched = surroundings.searched
     before, after = Reachability(live, stored), Reachability(draft.project, draft.stack)
     return Forecast(before, after, all(complete))

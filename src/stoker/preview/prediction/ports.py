@@ -15,7 +15,6 @@ _INTERFACE = ("SubnetId", "PrivateIpAddress", "GroupSet")
 _SERVER = ("networks", "security_groups")
 _INSTANCE = (
     *("NetworkInterfaces", "SubnetId", "PrivateIpAddress", "SecurityGroups", "SecurityGroupIds"),
-    "@metadata",
 )
 _DETACHED: Json = {"device_id": "", "device_owner": ""}
 

@@ -10,13 +10,14 @@ from stoker.engine.session import Session
 from stoker.engine.tree import START, Node
 from stoker.model.instance import Instance, Phase
 from stoker.model.resource import Health
-from stoker.model.values import is_known, reveal
+from stoker.model.values import Value, is_known, reveal
 from stoker.preview.prediction import floating_ips, load_balancers, networks, ports, security_groups
 from stoker.preview.prediction.draft import Draft, Effect, NotKnown, Resource
 from stoker.preview.project import Project
 from stoker.preview.reach import StackObjects
 from stoker.preview.reach.addresses import STAND_IN
 from stoker.preview.surroundings import Want
+from stoker.resources.octavia.registration import BALANCERS
 
 EFFECTS: dict[str, Effect] = {
     **networks.EFFECTS,
@@ -69,6 +70,11 @@ def _stored(session: Session, instance: Instance) -> Resource:
     return Resource(instance.path, type, id, properties, instance, is_external=instance.external)
 
 
+def _metadata(section: Value) -> dict[str, Value]:
+    revealed = reveal(section)
+    return revealed if isinstance(revealed, dict) else {}
+
+
 class Prediction:
     """The part of a plan that concerns networking."""
 
@@ -107,7 +113,7 @@ class Prediction:
                 self._unknown_ends[node.path] = _elsewhere(node.path, node.scope.region)
             elif not is_selected or node.resolved.external_id is not None:
                 self._staying.append((node, effect))
-            elif self._is_new(node) or not decision.changed.isdisjoint(effect.properties):
+            elif self._is_new(node) or self._is_updated(node, effect):
                 self._changing.append((node, effect))
             else:
                 self._staying.append((node, effect))
@@ -125,6 +131,15 @@ class Prediction:
         decision = self._prepared.dry_run.decisions[node.path]
         return decision.must_create or (decision.health is Health.MISSING and bool(decision.verb))
 
+    def _is_updated(self, node: Node, effect: Effect) -> bool:
+        """Of a server's metadata, only the list of its load balancers matters."""
+        assert self._prepared.dry_run
+        decision = self._prepared.dry_run.decisions[node.path]
+        stored = _metadata(decision.instance.metadata if decision.instance else None)
+        planned = _metadata(node.resolved and node.resolved.metadata)
+        is_rebalanced = stored.get(BALANCERS) != planned.get(BALANCERS)
+        return is_rebalanced or not decision.changed.isdisjoint(effect.properties)
+
     def _planned(self, node: Node) -> Resource:
         assert self._prepared.dry_run and node.resolved
         decision = self._prepared.dry_run.decisions[node.path]
@@ -138,9 +153,7 @@ class Prediction:
             instance,
             plain(node.type, instance.properties) if instance else {},
             decision.changed,
-            reveal(node.resolved.metadata)
-            if isinstance(reveal(node.resolved.metadata), dict)
-            else {},
+            _metadata(node.resolved.metadata),
         )
 
     def _unchanged(self) -> Iterator[Entry]:
@@ -202,7 +215,11 @@ class Prediction:
         return draft
 
     def _remaining_paths(self, entries: dict[str, Entry]) -> dict[str, str]:
-        paths: dict[str, str] = {}
+        """An object that leaves the stack but stays in the cloud keeps its name."""
+        paths = {
+            id: f"{path} (replaced)" if path in entries else path
+            for id, path in stored_objects(self._session).paths.items()
+        }
         for path, (resource, _) in entries.items():
             parts = resource.instance.intents.values() if resource.instance else ()
             paths |= dict.fromkeys(filter(None, [resource.id, *(part.id for part in parts)]), path)
