@@ -21,7 +21,7 @@ from stoker.engine.tree import END, START, Key, Node, Scope
 from stoker.engine.walker import Visit, Walker
 from stoker.model.diagnostics import Diagnostic, DiagnosticKind
 from stoker.model.errors import TemplateError
-from stoker.model.instance import Instance, Status
+from stoker.model.instance import Action, Instance, Status
 from stoker.model.resource import StackIdentity
 from stoker.model.scope import Group, Member, NestedTemplate, PastMember, ScopeInput, ScopeType
 from stoker.model.scrub import mark_echoes, secret_texts
@@ -37,6 +37,7 @@ class Traversal:
     def __init__(self, session: Session, source: Source, name_index: NameIndex) -> None:
         self.session = session
         self._overrides = source.overrides
+        self._nested_updates = source.nested_updates
         self.names = NameResolver(session, name_index)
         self.graph: Graph[Key] = Graph()
         self.nodes: dict[str, Node] = {}
@@ -153,6 +154,8 @@ class Traversal:
         if made:
             identity = self.session.identity(node.path)
         expansion = node.type.expand(self.scope_input(node, made, identity))
+        if update := self._nested_updates.get(node.path):
+            expansion = update.applied_to(expansion)
         region, deadline = node.scope.region, node.scope.deadline
         if isinstance(expansion, NestedTemplate):
             if not is_known([expansion.file, expansion.text, expansion.region]):
@@ -214,6 +217,8 @@ class Traversal:
                 instance.status is not Status.FAILED and not instance.tainted,
                 instance.created_at,
                 instance.definition if self.is_up_to_date(instance) else "",
+                instance.was_created,
+                instance.tainted and instance.action is Action.CHECK,
             )
             for instance in (inventory.inside(node.path) if past else ())
         }

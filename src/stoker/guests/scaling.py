@@ -41,13 +41,17 @@ def adjust(policy: Instance, group: Instance) -> dict[str, Value]:
         raise Refused(f"{group.path} is not an auto scaling group")
     if group.status != Status.COMPLETE or group.action == "SUSPEND":
         raise NoAction(f"{group.path} is {group.state}")
-    if (left := data.get("resting_until", group.created_at + data["cooldown"]) - now()) > 0:
+    if (left := cooldown_end(group) - now()) > 0:
         raise NoAction(f"{group.path} is in its cooldown for another {math.ceil(left)} s")
     size = min(max(_resized(data["size"], rule), data["min_size"]), data["max_size"])
     if size == data["size"]:
         raise NoAction(f"{group.path} stays at {size} members")
     cooldown = data["cooldown"] if rule.get("cooldown") is None else rule["cooldown"]
     return with_cooldown({**data, "size": size, "rest": cooldown})
+
+
+def cooldown_end(group: Instance) -> float:
+    return float(group.data.get("resting_until", group.created_at + group.data["cooldown"]))
 
 
 def with_cooldown(data: dict[str, Value]) -> dict[str, Value]:

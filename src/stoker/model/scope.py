@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from stoker.model.resource import ResourceType
@@ -64,6 +64,28 @@ class Group:
 
 
 @dataclass(frozen=True, slots=True)
+class NestedUpdate:
+    """A change that was made to a nested stack or group directly, and not through its parent."""
+
+    template: str | None = None
+    """The key of a file to use in place of the nested stack's template."""
+    parameters: Properties = field(default_factory=dict, repr=False)
+    members: dict[str, Properties] = field(default_factory=dict, repr=False)
+    """For a group, the changed properties of each member."""
+
+    def applied_to(self, contents: NestedTemplate | Group) -> NestedTemplate | Group:
+        if isinstance(contents, Group):
+            members = {
+                name: replace(member, properties=member.properties | self.members[name])
+                for name, member in contents.members.items()
+                if self.members.get(name)
+            }
+            return replace(contents, members={**contents.members, **members})
+        contents = replace(contents, parameters=contents.parameters | self.parameters)
+        return replace(contents, file=self.template, text=None) if self.template else contents
+
+
+@dataclass(frozen=True, slots=True)
 class PastMember:
     """A member's state before this operation."""
 
@@ -72,6 +94,9 @@ class PastMember:
     created_at: float
     definition: str
     """The `Member.fingerprint` that was last applied in full, or "" if there is none."""
+    was_created: bool = True
+    is_marked: bool = False
+    """A user has marked it as unhealthy."""
 
 
 @dataclass(frozen=True, slots=True)

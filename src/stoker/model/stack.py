@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from stoker.model.instance import Action, Status
+from stoker.model.scope import NestedUpdate
 from stoker.model.stored_names import stored_as
 from stoker.model.values import Value
 
@@ -84,6 +85,8 @@ class Source:
     """Where the files came from. It is looked up when the source is planned for a run."""
     project: ProjectInputs | None = None
     global_types: GlobalTypes | None = None
+    nested_updates: dict[str, NestedUpdate] = field(default_factory=dict)
+    """By path. A new source from the user has none."""
 
     @property
     def links(self) -> dict[str, OutputLink]:

@@ -6,8 +6,10 @@ from stoker.engine.apply.operation import FailureLog
 from stoker.engine.plan.planner import PlanRequest
 from stoker.engine.session import Session
 from stoker.guests import scaling
+from stoker.model.clock import now
 from stoker.model.errors import Refused
-from stoker.model.instance import Instance, Phase, Status
+from stoker.model.instance import Action, Instance, Phase, Status
+from stoker.model.stack import Event
 from stoker.model.values import Value
 from stoker.operations.apply import prepare_apply
 from stoker.operations.policy import Policy
@@ -38,6 +40,11 @@ async def prepare_scale(
         await converge(failure_log)
         group.data = scaling.with_cooldown(group.data)
         session.journal.save(group)
+        # Clients take a new event of the policy as the sign that the resize has ended.
+        status = Status.COMPLETE if failure_log.is_clean else Status.FAILED
+        signal = (Action.SIGNAL, status, f"the group's size is now {group.data['size']}")
+        path, type = scaling_policy.path, scaling_policy.type
+        session.emit_event(Event(now(), path, *signal, scaling_policy_id, type))
 
     return scale
 

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from stoker.cloud import Connection
@@ -103,8 +103,12 @@ def update(
     app: ServiceApp, caller: Caller, ref: StackRef, source: Source, options: RunOptions
 ) -> None:
     """Supersedes any create, update, rollback or check that the service is running."""
-    stack = updatable(ref)
-    if stack.status is Status.IN_PROGRESS and stack.action not in _SUPERSEDABLE:
+    stack = updatable(replace(ref, holder=None))
+    if ref.holder:
+        # The root stack's own settings stay, and so does its operation.
+        options = RunOptions(repair=options.repair)
+        stack = stack_refs.current(app, stack.id) or stack
+    if stack.status is Status.IN_PROGRESS and (ref.holder or stack.action not in _SUPERSEDABLE):
         raise in_progress(stack.name, stack.action)
     _wait_for_other_runner(app, stack)
     detail, earlier = app.store.detail(stack.id), _latest_payload(app, stack)
@@ -135,6 +139,7 @@ def update(
         payload,
         roll_back=roll_back,
         repair=options.repair,
+        nested_path=ref.path or None,
     )
 
 

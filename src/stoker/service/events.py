@@ -51,7 +51,11 @@ class _EventConverter:
         """An event of a nested stack's resource is also listed as an event of that stack."""
         scope, _, name = event.path.rpartition("/")
         if not event.about_stack and self._is_listed(scope):
-            yield StackEvent(self._id(event, 0), event, self._identity(scope), name)
+            shown = event
+            if event.state == "CREATE_IN_PROGRESS" and self._is_about_holder(event):
+                # python-heatclient finds a nested stack's place in the tree by this name.
+                shown = replace(event, physical_id=self._identity(event.path).name)
+            yield StackEvent(self._id(event, 0), shown, self._identity(scope), name)
         if self._is_listed(event.path) and (event.about_stack or self._is_about_holder(event)):
             stack = self._identity(event.path)
             reason = stack_reason(event.action, event.status, event.reason)

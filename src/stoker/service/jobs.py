@@ -47,6 +47,8 @@ class Job:
     """Whether the objects that the job removes from the stack stay in the cloud."""
     policy_id: str | None = None
     """For an update that only applies a scaling policy: that policy's ID."""
+    nested_path: str | None = None
+    """For an update that was sent to a nested stack: that stack's path."""
     snapshot_id: str | None = None
     author: Author | None = None
     """The user who made the request. None for a scaling signal."""

@@ -48,10 +48,10 @@ def source_of(
     files = GlobalEnvironment().added_to(earlier).files if earlier else {}
     if given.files_container:
         files |= app.with_cloud(caller, lambda cloud: _download(app, cloud, given))
-    files |= {name: _text(content) for name, content in given.files.items()}
+    files |= {name: as_text(content) for name, content in given.files.items()}
     root = TEMPLATE
     if given.template is not None:
-        files[root] = _text(given.template)
+        files[root] = as_text(given.template)
     elif given.template_url:
         root = given.template_url
         try:
@@ -66,9 +66,9 @@ def source_of(
     # Clients send the merged environment as well as its files, for the sake of older servers.
     environments = list(given.environment_files)
     if given.environment and not environments:
-        environments, files[ENVIRONMENT] = [ENVIRONMENT], _text(given.environment)
+        environments, files[ENVIRONMENT] = [ENVIRONMENT], as_text(given.environment)
     if given.base_environment:
-        environments, files[_EARLIER] = [_EARLIER, *environments], _text(given.base_environment)
+        environments, files[_EARLIER] = [_EARLIER, *environments], as_text(given.base_environment)
     source = Source(root, files, environments, dict(given.parameters))
     if earlier:
         source = _merge_with_earlier(earlier, source, given)
@@ -94,7 +94,7 @@ def sets_parameters(text: str) -> bool:
     return bool(data.get("parameters") or data.get("parameter_defaults"))
 
 
-def _text(content: Value) -> str:
+def as_text(content: Value) -> str:
     return content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
 
 
@@ -114,7 +114,7 @@ def _merge_with_earlier(earlier: Source, source: Source, given: RequestInputs) -
     same_template = given.template is None and not given.template_url
     return replace(
         source,
-        files={**source.files, _EARLIER: _text(kept)},
+        files={**source.files, _EARLIER: as_text(kept)},
         environments=[_EARLIER, *source.environments],
         parameters={**secrets, **source.parameters},
         project=project,

@@ -4,8 +4,9 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
-from stoker.guests import receive
+from stoker.guests import receive, scaling
 from stoker.model.clock import now
 from stoker.model.errors import StackBusy
 from stoker.model.instance import Action, Instance, Phase, Status
@@ -86,12 +87,29 @@ def metadata(app: ServiceApp, resource: ListedResource, *, in_clear: bool) -> di
     instance = resource.instance
     if instance is None:
         return {}
+    scaling_state = _scaling_state(app, resource.ref.stack, instance)
     if not in_clear:
         shown = display(instance.metadata)
-        return shown if isinstance(shown, dict) else {MASK: MASK}
+        return (shown if isinstance(shown, dict) else {MASK: MASK}) | scaling_state
     documents = app.store.documents(resource.ref.project_id)
     shared = receive.metadata(documents, instance.physical_id or "")
-    return dict(reveal(instance.metadata if shared is None else shared))
+    return dict(reveal(instance.metadata if shared is None else shared)) | scaling_state
+
+
+def _scaling_state(app: ServiceApp, stack: Stack, group: Instance) -> dict[str, Value]:
+    """Heat keeps this in a scaling group's metadata, where clients read it before they signal."""
+    if not (group.is_scope and "cooldown" in group.data):
+        return {}
+    policies = (
+        policy
+        for job in app.jobs.unfinished(stack.id)
+        for _, policy in (app.store.find_instances(job.policy_id) if job.policy_id else ())
+    )
+    end = datetime.fromtimestamp(scaling.cooldown_end(group), UTC)
+    return {
+        "cooldown_end": {f"{end:%Y-%m-%dT%H:%M:%S.%f}": f"ExactCapacity : {group.data['size']}"},
+        "scaling_in_progress": group.physical_id in map(scaling.group_id, policies),
+    }
 
 
 def clear_hook(app: ServiceApp, resource: ListedResource, hook: Value) -> None:

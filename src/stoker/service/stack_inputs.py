@@ -1,18 +1,18 @@
 """Reads the template, parameters and environment of a root or nested stack."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from stoker.engine.identity import root_identity
 from stoker.model.errors import StokerError
-from stoker.model.instance import Instance, Phase
+from stoker.model.instance import Phase
 from stoker.model.masking import mark_outputs
-from stoker.model.scope import Group, Member, NestedTemplate, ScopeInput, ScopeType
 from stoker.model.stack import StackDetail
 from stoker.model.values import MASK, Value, display
 from stoker.service.app import ServiceApp
 from stoker.service.stack_refs import StackRef
-from stoker.template import Frame, Resolved, json_parameters, open_root, outline
+from stoker.service.stored_scopes import enter_stored
+from stoker.template import Frame, json_parameters, open_root, outline
 from stoker.template.document import plain
 from stoker.template.source_files import SourceFiles
 
@@ -102,29 +102,10 @@ def _frame(app: ServiceApp, ref: StackRef, detail: StackDetail) -> Frame | None:
     try:
         frame = open_root(detail.source, app.catalogue, identity, lambda warning: None)
         for holder, child in zip(chain, [*chain[1:], None], strict=True):
-            if holder.name not in frame.definitions:
+            entered = enter_stored(frame, holder, [child] if child else [], identity, detail.source)
+            if entered is None:
                 return None
-            own = replace(identity, name=holder.label, id=holder.physical_id or "")
-            resolved = Resolved(_with_every_key(frame, holder), holder.metadata)
-            type = frame.definitions[holder.name].implementation.type
-            if not isinstance(type, ScopeType):
-                return None
-            expansion = _expansion(type, resolved, holder, child)
-            frame = frame.enter(holder.name, resolved, expansion, own)
+            frame = entered[0]
     except StokerError:
         return None  # An update has changed the template, and has not reached this stack yet.
     return None if frame.is_group else frame
-
-
-def _with_every_key(frame: Frame, holder: Instance) -> dict[str, Value]:
-    schema = frame.definitions[holder.name].implementation.type.schema
-    return {**dict.fromkeys(schema.properties), **holder.properties}
-
-
-def _expansion(
-    type: ScopeType, resolved: Resolved, holder: Instance, child: Instance | None
-) -> NestedTemplate | Group:
-    """Only a group has `data`. Of its members, only the one on the path is needed."""
-    if not holder.data:
-        return type.expand(ScopeInput(resolved.properties))
-    return Group({child.name: Member(child.type, child.properties)} if child else {})

@@ -174,6 +174,8 @@ def _nested_ref(app: ServiceApp, stack: Stack, holder: Instance) -> StackRef:
     parent = next(
         (instance.physical_id for instance in outer if is_nested_stack(instance)), stack.id
     )
+    if any(job.nested_path == holder.path for job in app.jobs.unfinished(stack.id)):
+        holder = replace(holder, action=Action.UPDATE, status=Status.IN_PROGRESS)
     return StackRef(stack, holder, parent)
 
 

@@ -9,6 +9,7 @@ from stoker.model.values import Value
 from stoker.service import accept
 from stoker.service.errors import bad_request
 from stoker.service.language import read_data
+from stoker.service.nested_updates import source_with_update
 from stoker.service.request_inputs import RequestInputs, source_of
 from stoker.service.stack_refs import StackRef
 
@@ -43,6 +44,8 @@ def source(call: UserCall, ref: StackRef | None = None, adopting: JsonBody | Non
             files={**(adopting.typed("files", dict) or {}), **given.files},
             base_environment=adopting.typed("environment", dict),
         )
+    if ref and ref.holder and (root := accept.latest_source(call.app, ref)):
+        return source_with_update(call.app, ref, root, given)
     earlier = accept.latest_source(call.app, ref) if ref and given.existing else None
     return source_of(call.app, call.caller, given, earlier)
 

@@ -11,6 +11,7 @@ from stoker.api.native.stack_urls import link, stack_at, stack_named, url
 from stoker.api.routing import PROJECT, STACK, Routes
 from stoker.model.values import Value
 from stoker.service import accept, reader_views, request_inputs, stack_inputs, stack_refs
+from stoker.service.current_outputs import current_outputs
 from stoker.service.errors import ApiError
 from stoker.service.server_reports import ServerReports
 from stoker.service.stack_refs import StackRef
@@ -121,16 +122,21 @@ def files(call: UserCall, stack_name: str, stack_id: str) -> Value:
 
 @routes.on("GET", STACK + "/outputs")
 def outputs(call: UserCall, stack_name: str, stack_id: str) -> Value:
-    stored = stack_inputs.read_inputs(call.app, stack_at(call, stack_name, stack_id)).outputs
+    stored = _outputs(call, stack_at(call, stack_name, stack_id))
     return {"outputs": [formatting.output(*each, resolved=False) for each in stored.items()]}
 
 
 @routes.on("GET", STACK + "/outputs/{key:.+?}")
 def output(call: UserCall, stack_name: str, stack_id: str, key: str) -> Value:
-    stored = stack_inputs.read_inputs(call.app, stack_at(call, stack_name, stack_id)).outputs
+    stored = _outputs(call, stack_at(call, stack_name, stack_id))
     if key not in stored:
         raise ApiError("NotFound", f"Specified output key {key} not found.")
     return {"output": formatting.output(key, stored[key], in_clear=call.caller.is_member)}
+
+
+def _outputs(call: UserCall, ref: StackRef) -> dict[str, dict[str, Value]]:
+    stored = stack_inputs.read_inputs(call.app, ref).outputs
+    return current_outputs(call.app, call.caller, ref, stored)
 
 
 def _wanted(call: UserCall) -> Callable[[StackRef], bool]:
@@ -200,6 +206,6 @@ def _detail(call: UserCall, ref: StackRef, *, outputs: bool) -> dict[str, Value]
     if outputs:
         shown["outputs"] = [
             formatting.output(*each, in_clear=call.caller.is_member)
-            for each in inputs.outputs.items()
+            for each in current_outputs(call.app, call.caller, ref, inputs.outputs).items()
         ]
     return shown

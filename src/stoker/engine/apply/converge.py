@@ -63,6 +63,7 @@ class Convergence(Traversal):
         )
         self._name_by_path = {path: name for name, (path, _) in prepared.name_index.items()}
         changed = [change.resource for change in prepared.plan.work]
+        changed += prepared.request.source.nested_updates  # A client waits for their update.
         self._touched = {
             path for changed_path in changed for path in (changed_path, *ancestors(changed_path))
         }

@@ -15,7 +15,7 @@ from stoker.engine.walker import Walker
 from stoker.engine.work import explain
 from stoker.model.clock import now
 from stoker.model.diagnostics import Position
-from stoker.model.errors import Blocked, Blocker, StateError, StokerError
+from stoker.model.errors import Blocked, Blocker, ResourceFailed, StateError, StokerError
 from stoker.model.instance import Action, Instance, Status
 from stoker.model.masking import mask_blocker
 from stoker.model.progress import Failure, Outcome
@@ -226,7 +226,7 @@ def _finish(session: Session, operation: Operation, failure_log: FailureLog) -> 
     causes: dict[str, str] = {}
     for failure in failure_log.failures:
         for scope in ["", *ancestors(failure.resource)]:
-            causes.setdefault(scope, _reason(action, failure, scope))
+            causes.setdefault(scope, _reason(session.inventory, action, failure, scope))
     for instance in session.inventory:
         if instance.is_scope and instance.status is Status.IN_PROGRESS:
             reason = causes.get(instance.path, stopped)
@@ -250,13 +250,21 @@ def _failure_records(session: Session, failures: list[Failure]) -> list[dict[str
     return records
 
 
-def _reason(action: Action, failure: Failure, scope: str) -> str:
+def _reason(inventory: Inventory, action: Action, failure: Failure, scope: str) -> str:
     """The status reason in Heat's format, which clients match."""
     if not failure.resource:
         return failure.message
     names = failure.resource.removeprefix(f"{scope}/").split("/")
+    updated = ""
+    paths = [*reversed(ancestors(failure.resource)), failure.resource]
+    for depth, path in enumerate(paths[-len(names) :] if action is Action.UPDATE else ()):
+        if (instance := inventory.current(path)) and not instance.was_created:
+            outer, names, action = names[:depth], names[depth:], Action.CREATE
+            updated = "".join(f"Resource UPDATE failed: resources.{name}: " for name in outer)
+            break
     where = ".".join(f"resources.{name}" for name in names)
-    reason = f"Resource {action} failed: {failure.error}: {where}: {failure.message}"
+    error = "ResourceInError" if failure.error == ResourceFailed.__name__ else failure.error
+    reason = f"{updated}Resource {action} failed: {error}: {where}: {failure.message}"
     return "\n".join([reason, *(server.summary for server in failure.servers)])
 
 

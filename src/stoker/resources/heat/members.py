@@ -149,7 +149,9 @@ def roll(
     spares: Iterable[tuple[str, Member]] = (),
 ) -> Group:
     """Change the members a batch at a time, after adding enough `spares` to stay in service."""
-    changing = stale(given, members) if batching else []
+    # A member that was never completed serves nobody, so it does not wait for a batch.
+    stale_names = stale(given, members) if batching else []
+    changing = [name for name in stale_names if given.members[name].was_created]
     if batching is None or not changing:
         return Group(members, data)
     new = [name for name in members if name not in given.members]

@@ -48,7 +48,8 @@ class _Sizes:
     def settle(self, given: ScopeInput) -> dict[str, Value]:
         """The group's data, with its size.
 
-        A size that a policy set lasts until a property changes.
+        A size that a policy set lasts until a property changes. Members beyond the desired size
+        that are marked as unhealthy are removed, and not replaced.
         """
         present = given.data.get("size", len(given.members))
         data = {key: value for key, value in given.data.items() if key != "awaits"}
@@ -56,6 +57,10 @@ class _Sizes:
             return {**data, **awaits, "size": present or 1}
         changed = given.before is None or not same(reveal(given.before), reveal(given.properties))
         size = self.desired if changed and self.desired is not None else present
+        is_resizing = present != len(data.get("members", ()))
+        if self.desired is not None and size > self.desired and not is_resizing:
+            marked = sum(member.is_marked for member in given.members.values())
+            size = max(size - marked, self.desired)
         return {
             **data,
             "size": min(max(size, self.least), self.most),

@@ -1,0 +1,123 @@
+"""The outputs that no run has stored: those of a group, and of a stack that is not complete.
+
+Clients read them to find the servers of a cluster that has failed, or that is still growing.
+"""
+
+from contextlib import suppress
+
+from stoker.cloud import Connection
+from stoker.engine.references import AttributeReader, ScopeView
+from stoker.engine.session import Session
+from stoker.engine.traversal import Traversal
+from stoker.engine.tree import Node, Scope
+from stoker.model.errors import StateError, StokerError
+from stoker.model.instance import Action, Instance, Status
+from stoker.model.masking import mark_outputs
+from stoker.model.values import Secret, Unknown, Value, is_known
+from stoker.service.app import ServiceApp
+from stoker.service.credentials import Caller
+from stoker.service.stack_refs import StackRef, is_nested_stack
+from stoker.service.stored_scopes import enter_stored
+
+Outputs = dict[str, dict[str, Value]]
+
+
+def current_outputs(app: ServiceApp, caller: Caller, ref: StackRef, stored: Outputs) -> Outputs:
+    """A root stack that is in progress keeps its stored outputs, so polling it stays cheap."""
+    subject = ref.subject
+    is_group = bool(ref.holder and ref.holder.data)
+    is_unfinished = subject.status is Status.FAILED or (
+        ref.holder is not None and subject.status is Status.IN_PROGRESS
+    )
+    if not (is_group or is_unfinished) or ref.stack.action is Action.DELETE:
+        return stored
+
+    async def read(cloud: Connection) -> Outputs | None:
+        session = app.workspace(cloud).session(ref.stack, cloud)
+        outputs = await _StoredTree(session).outputs(ref.path) if session.detail.source else None
+        return outputs and mark_outputs(outputs, session.detail.parameters)
+
+    try:
+        return app.with_cloud(caller, read) or stored
+    except StateError:
+        raise
+    except StokerError:
+        return stored  # The stack's status must stay readable.
+
+
+class _StoredTree(Traversal):
+    """Takes each resource as it is stored. It decides and writes nothing."""
+
+    def __init__(self, session: Session) -> None:
+        assert session.detail.source
+        self._source = session.detail.source
+        super().__init__(session, self._source, {})
+
+    async def outputs(self, path: str) -> Outputs | None:
+        scope = await self._load(self.root, path)
+        for name in path.split("/") if path else ():
+            node = scope.nodes.get(name)
+            if node is None or node.inner is None:
+                return None
+            scope = node.inner
+        if scope.group:
+            return self._member_references(scope)
+        return {
+            name: output | {"value": _without_unknowns(output.get("value"))}
+            for name, output in scope.outputs.items()
+        }
+
+    async def _load(self, scope: Scope, wanted: str) -> Scope:
+        """Opens the scopes above, at and below the wanted path."""
+        self.open(scope)
+        for node in scope.nodes.values():
+            instance = self.session.inventory.current(node.path)
+            is_related = _leads_to(node.path, wanted) or _leads_to(wanted, node.path)
+            if instance and is_related and instance.kind == node.type.name:
+                await self._bind(node, instance, wanted)
+        if _leads_to(wanted, scope.path):
+            holder = self.scope_instance(scope.path) if scope.path else None
+            if holder and holder.status is Status.COMPLETE:
+                scope.outputs = holder.outputs or {}
+            else:
+                await self.read_outputs(scope)
+        return scope
+
+    async def _bind(self, node: Node, instance: Instance, wanted: str) -> None:
+        if is_nested_stack(instance):
+            members = self.session.inventory.inside(node.path)
+            members = sorted(members, key=lambda member: (len(member.name), member.name))
+            with suppress(StokerError):
+                frame, root = node.scope.frame, self.root.identity
+                if entered := enter_stored(frame, instance, members, root, self._source):
+                    inner = Scope(node.path, *entered[:2], instance.region, group=entered[2])
+                    node.inner = await self._load(inner, wanted)
+        elif instance.physical_id:
+            node.reference = node.type.reference(instance)
+            node.properties = dict.fromkeys(node.type.schema.properties) | instance.properties
+            # A type can read the attributes only of an object that was completed.
+            node.instance, node.predicted = instance if instance.was_created else None, {}
+
+    def _member_references(self, scope: Scope) -> Outputs:
+        view = ScopeView(AttributeReader(self.session, f"{scope.path}/"), scope)
+        references = {}
+        for name in scope.nodes:
+            with suppress(StokerError):
+                references[name] = view.reference(name)
+        known = {name: value for name, value in references.items() if is_known(value)}
+        is_scaled = "members" in (scope.group.data if scope.group else ())
+        return {"references" if is_scaled else "refs_map": {"value": known, "description": ""}}
+
+
+def _leads_to(path: str, inner: str) -> bool:
+    return not path or f"{inner}/".startswith(f"{path}/")
+
+
+def _without_unknowns(value: Value) -> Value:
+    if isinstance(value, dict):
+        return {key: _without_unknowns(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_without_unknowns(item) for item in value]
+    if isinstance(value, Secret):
+        return Secret(_without_unknowns(value.value))
+    return None if isinstance(value, Unknown) else value
