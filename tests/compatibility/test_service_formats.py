@@ -11,11 +11,14 @@ Never change a folder: add one when a format changes.
 """
 
 import shutil
+import time
 from pathlib import Path
 
 import pytest
 
 from stoker.sandbox import Sandbox
+from stoker.service.jobs import JobQueue
+from stoker.store import Store
 from tests.api.service import Service
 from tests.support.world import hot
 
@@ -27,6 +30,9 @@ def service(request, tmp_path):
     folder = shutil.copytree(Path(__file__).parent / request.param, tmp_path / "stored")
     service = Service(f"sqlite:///{folder}/state.db")
     service.sandbox = Sandbox(folder / "sandbox.db")
+    for job in (jobs := JobQueue(store := Store(service.state), "sandbox/RegionOne")).unfinished():
+        jobs.amend(job, accepted_at=time.time())  # The folder is older than the job's timeout.
+    store.close()
     yield service.start()
     service.stop()
     service.sandbox.close()

@@ -13,33 +13,22 @@ def _read_config(context: click.Context, option: click.Parameter, path: str | No
     """One file serves both commands, so each ignores the options that only the other has."""
     if path is None:
         return
-    from stoker.model.errors import TemplateError
-    from stoker.project.file_parser import FileParser
-    from stoker.project.located_file import LocatedFile
-    from stoker.template.issues import TemplateIssue
+    from stoker.project.option_files import read_options
 
     root = context.find_root().command
     assert isinstance(root, click.Group)
     commands = (root.get_command(context, name) for name in ("serve", "worker"))
-    known = [flag for command in commands if command for flag in _options_of(command)]
-    parser = FileParser(file := LocatedFile.read(path))
-    settings = parser.as_map(file.document.root, (), "the configuration")
-    parser.only_keys(settings, (), "option", known)
-    parser.raise_errors()
-    own, context.default_map = _options_of(context.command), {}
-    for key, value in settings.items():
-        if key not in own or value is None:
-            continue
-        values = value if isinstance(value, list) else [value]
-        if any(isinstance(each, dict | list) for each in values) or (
-            len(values) != 1 and not own[key].multiple
-        ):
-            advice = "write it as on the command line, with a list for a repeated option"
-            raise TemplateError([file.error([key], TemplateIssue(f"{key} is not valid", advice))])
-        texts = list(map(str, values))
-        if isinstance(own[key].type, click.Path):
-            texts = list(map(file.resolve, texts))
-        context.default_map[own[key].name or key] = texts if own[key].multiple else texts[0]
+    known = {
+        flag: option for each in commands if each for flag, option in _options_of(each).items()
+    }
+    repeatable = {flag: option.multiple for flag, option in known.items()}
+    paths = [flag for flag, option in known.items() if isinstance(option.type, click.Path)]
+    given = read_options(path, repeatable, paths)
+    context.default_map = {
+        option.name or flag: given[flag] if option.multiple else given[flag][0]
+        for flag, option in _options_of(context.command).items()
+        if flag in given
+    }
 
 
 def _options_of(command: click.Command) -> dict[str, click.Parameter]:
@@ -68,17 +57,16 @@ def _read_restrictions(
 ) -> dict[str, frozenset[str]]:
     from fnmatch import fnmatchcase
 
-    from stoker.resources import catalogue
+    from stoker.service.global_environment import type_names
 
     restrictions = {}
     for text in texts:
         pattern, equals, roles = map(str.strip, text.partition("="))
         if not (pattern and equals) or pattern in restrictions:
             raise click.BadParameter(f"Write {text!r} as TYPE=ROLE,ROLE, once for each type.")
-        environment = context.params.get("global_environment")
-        own = environment.types.registry if environment and environment.types else ()
+        names = type_names(context.params.get("global_environment"))
         # A misspelt name would restrict nothing.
-        if not any(fnmatchcase(name, pattern) for name in (*catalogue().names(), *own)):
+        if not any(fnmatchcase(name, pattern) for name in names):
             raise click.BadParameter(f"No type matches {pattern}. `stoker types` lists them.")
         restrictions[pattern] = frozenset(filter(None, map(str.strip, roles.lower().split(","))))
     return restrictions

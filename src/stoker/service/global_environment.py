@@ -8,6 +8,7 @@ from glob import escape, glob
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import TemplateError
 from stoker.model.stack import GlobalTypes, Source
+from stoker.resources import catalogue
 from stoker.template import gather, read_location
 from stoker.template.environment import merge_environments
 from stoker.template.source_files import SourceFiles
@@ -63,6 +64,12 @@ def read_global_environment(folder: str) -> GlobalEnvironment:
     types = GlobalTypes({name: target.name for name, target in targets.items()}, sorted(files))
     removed = tuple(name for name in nulls if name not in targets)
     return GlobalEnvironment(types if targets else None, files, removed)
+
+
+def type_names(environment: GlobalEnvironment | None) -> list[str]:
+    """The built-in types, and the operator's."""
+    own = environment.types.registry if environment and environment.types else ()
+    return [*catalogue().names(), *own]
 
 
 def _read(location: str) -> bytes:
