@@ -89,7 +89,7 @@ def test_a_tag_takes_the_parts_of_its_objects(project):
     project.volume("other")
     assert project.take(tag="t").keys() == {
         *("shop_network", "shop_subnet", "shop_subnet_interface"),
-        *("web", "web_port", "scratch", "scratch_attachment"),
+        *("web", "web_port", "scratch"),
     }
     project.world.down()
     assert [volume["name"] for volume in project.get("/volumes")] == ["other"]

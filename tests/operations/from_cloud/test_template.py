@@ -26,6 +26,7 @@ def build_shop(project):
     project.trunk(port, project.port(back, name="vlan", mac_address=port["mac_address"]))
     web = project.server("web", port, group=project.server_group("spread"), key_name="default")
     project.volume("data", web["id"])
+    project.volume("scratch", web["id"], delete_on_termination=True)
     address = project.floating_ip(port["id"])
     project.forwarding(
         project.floating_ip(), project.port(back, name="inside", extra_dhcp_opts=BOOT)
@@ -61,6 +62,9 @@ def test_a_project_of_every_kind_makes_the_round_trip_with_no_write_id_or_addres
         "flavor": {"get_param": "flavor"},
         "key_name": {"get_param": "key_pair"},
         "networks": [{"port": ref("web_port")}],
+        "block_device_mapping_v2": [
+            {"volume_id": ref("scratch"), "boot_index": -1, "delete_on_termination": True}
+        ],
         "scheduler_hints": {"group": ref("spread")},
         "user_data_format": "RAW",
     }

@@ -9,17 +9,18 @@ from stoker.operations.from_cloud.draft import Draft, Drafts, Parameter, Referen
 from stoker.operations.from_cloud.names import slug
 from stoker.operations.from_cloud.relations import is_made_by_nova
 from stoker.resources.cinder.api import STORAGE
+from stoker.resources.cinder.removal import link_id
 from stoker.resources.glance.api import IMAGES
 from stoker.resources.nova import api as nova
 from stoker.resources.nova import server_disks, server_nics
 from stoker.resources.nova.server_kept_ports import MADE_BY_NOVA
-from stoker.sweep.kinds import Item
+from stoker.sweep.kinds import VOLUME_ATTACHMENT, Item
 
 _UNREADABLE = "any admin password, injected files, scheduler hints and extra local disks"
 
 
 async def refine(drafts: Drafts, named: Set[Item]) -> None:
-    """A `named` port was created by the other tool, and not by Nova."""
+    """The other tool created the `named` ports and attachments."""
     servers, volumes = drafts.of("server"), drafts.of("volume")
     for service, listed in (nova.COMPUTE, servers), (STORAGE, volumes):
         has_choice = bool(listed) and await _zone_count(drafts.cloud, service) != 1
@@ -42,6 +43,8 @@ async def refine(drafts: Drafts, named: Set[Item]) -> None:
         if not draft.properties.get("read_only"):
             draft.drop("read_only")
         await _volume_source(drafts.cloud, draft, is_root=draft.item.id in roots)
+    for draft in servers:
+        _volumes_deleted_with_server(drafts, draft, named)
 
 
 async def _zone_count(cloud: Cloud, service: str) -> int | None:
@@ -101,6 +104,21 @@ def _server_ports(drafts: Drafts, draft: Draft, named: Set[Item]) -> None:
     draft.data[MADE_BY_NOVA] = [
         p.id for p in ports if p not in named and is_made_by_nova(p, server)
     ]
+
+
+def _volumes_deleted_with_server(drafts: Drafts, draft: Draft, named: Set[Item]) -> None:
+    """An attachment has no `delete_on_termination`, so these become the server's block devices."""
+    server, devices = draft.item, {}
+    for held in server.body[nova.VOLUMES_HELD]:
+        link = drafts.get(VOLUME_ATTACHMENT, link_id(server.id, held["id"]))
+        volume = drafts.get("volume", held["id"])
+        if link and volume and held.get("delete_on_termination") and link.item not in named:
+            del drafts.by_item[link.item]
+            paths = {each["server_id"]: each["device"] for each in volume.item.body["attachments"]}
+            devices[held["id"]] = paths.get(server.id) or ""
+    for id in sorted(devices, key=lambda id: (devices[id], id)):
+        device = {"volume_id": id, "boot_index": -1, "delete_on_termination": True}
+        draft.properties.setdefault(server_disks.NEW, []).append(device)
 
 
 async def _volume_source(cloud: Cloud, draft: Draft, *, is_root: bool) -> None:
