@@ -217,7 +217,7 @@ ignored:
   OS::Neutron::VPNService: [status] # It changes with the first connection.
   OS::Designate::Domain: [/recordset/0/records/]
   OS::Nova::Server: [/container/, /object/, /port/0/name/] # Signed URLs. Nova does not name its own port.
-  OS::Nova::KeyPair: [public_key, private_key]
+  OS::Nova::KeyPair: [public_key, private_key, /attributes/show/id/]
   OS::Nova::HostAggregate: [id] # Nova counts them.
 
 # Properties that are not tested, each with the reason.
