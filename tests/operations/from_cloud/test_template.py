@@ -36,7 +36,10 @@ def build_shop(project):
     project.call("PUT", f"/routers/{router['id']}", {"router": {"routes": routes}})
     root = {"source_type": "image", "destination_type": "volume", "uuid": web["image"]["id"]}
     root |= {"boot_index": 0, "volume_size": 1, "delete_on_termination": True}
-    project.server("db", back, imageRef="", block_device_mapping_v2=[root])
+    db = project.server(
+        "db", back, imageRef="", block_device_mapping_v2=[root], metadata={"client": fixed}
+    )
+    project.port(back, name="unplugged", device_id=db["id"])
     balancer = project.balancer(subnet, name="front")
     member = {"member": {"address": fixed, "protocol_port": 80, "subnet_id": subnet["id"]}}
     project.call("POST", f"/lbaas/pools/{balancer['pools'][0]['id']}/members", member)

@@ -11,6 +11,7 @@ from stoker.operations.from_cloud.relations import is_made_by_nova
 from stoker.resources.cinder.api import STORAGE
 from stoker.resources.cinder.removal import link_id
 from stoker.resources.glance.api import IMAGES
+from stoker.resources.neutron.port_roles import has_compute_owner
 from stoker.resources.nova import api as nova
 from stoker.resources.nova import server_disks, server_nics
 from stoker.resources.nova.server_kept_ports import MADE_BY_NOVA
@@ -98,7 +99,8 @@ def _server_ports(drafts: Drafts, draft: Draft, named: Set[Item]) -> None:
         mac = port.body["mac_address"]
         return macs.index(mac) if mac in macs else len(macs), port.created or 0, port.id
 
-    ports = sorted(drafts.project.ports_of[server.id], key=position)
+    of_device = drafts.project.ports_of[server.id]
+    ports = sorted((port for port in of_device if has_compute_owner(port.body)), key=position)
     entries = [{"port": port.id} for port in ports]
     draft.properties["networks"] = entries or server_nics.UNPLUGGED
     draft.data[MADE_BY_NOVA] = [

@@ -131,7 +131,11 @@ def _port(drafts: Drafts, draft: Draft) -> None:
     if role is not Role.PLAIN or body["device_owner"].startswith(("trunk:", "compute:")):
         draft.drop("device_owner")
     elif body["device_id"]:
-        draft.lacks.append("its device_id")
+        device = body["device_id"]
+        label = Parameter("device_id", "The device that uses a port", device)
+        properties["device_id"] = (
+            Reference("server", device) if drafts.get("server", device) else label
+        )
     if role is Role.PLAIN and body.get("binding:profile"):
         draft.lacks.append("its binding:profile")
     if role is Role.SERVER:  # Nova sets it to the server's host name.

@@ -129,6 +129,8 @@ class Linker:
             elif type(value) is dict and len(value) == 1 and value.keys() <= _FUNCTIONS:
                 # A template would call such a map, but never evaluates a parameter's value.
                 value = Parameter(f"{self._names[draft.item]}_{slug(key)}", f"The {key}", value)
+            elif key == "metadata" and isinstance(value, dict):  # Guests read addresses there.
+                value = {k: Address(v) if v in self._holders else v for k, v in value.items()}
             if isinstance(value, Reference | Address | Parameter):
                 return convert(value)
             if isinstance(value, list):
