@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -14,7 +15,7 @@ from stoker.stacks import Refused, Stacks
 from stoker.store import codec
 from tests.rehearsal.comparing import compare, rehearse
 from tests.rehearsal.updates import NETWORK, SERVER, SIGNALS, STORAGE, port
-from tests.support.world import attr, hot, ref, resource
+from tests.support.world import World, attr, hot, ref, resource
 
 ALWAYS = {"times": float("inf")}
 LAN = {name: NETWORK[name] for name in ("net", "subnet")}
@@ -254,3 +255,14 @@ def test_a_distributed_routers_and_a_load_balancers_own_ports_block_nothing(worl
         body = {"port": {"network_id": world.ids()["net"], **fields}}
         world.sandbox.call("network", "POST", "/v2.0/ports", body, cloud="lab-admin")
     assert rehearse(world, hot({})).ok
+
+
+def test_an_object_that_is_being_deleted_blocks_nothing():
+    with closing(World(delays="realistic")) as world:
+        world.up(hot({"disk": resource("OS::Cinder::Volume", size=1)}))
+        call, body = world.sandbox.call, {"snapshot": {"volume_id": world.ids()["disk"]}}
+        snapshot = call("block-storage", "POST", "/v3/snapshots", body)["snapshot"]
+        world.sleep(60)
+        assert not rehearse(world, hot({})).ok
+        call("block-storage", "DELETE", f"/v3/snapshots/{snapshot['id']}")
+        assert rehearse(world, hot({})).ok

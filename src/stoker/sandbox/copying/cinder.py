@@ -17,10 +17,10 @@ def load(world: World, copy: CloudCopy) -> None:
         projects = [row["project_id"] for row in access]
         types.add(world, body["name"], extra_specs=specs, projects=projects, **fields)
     _type_id(world, types.default_name(world))
-    for body in copy.of("volume"):
+    for body in _remaining(copy, "volume"):
         _load_volume(world, copy.project_id, body)
     for kind in ("snapshot", "backup"):
-        for body in copy.of(kind):
+        for body in _remaining(copy, kind):
             volume = world["volume"].get(body["volume_id"]) or {}
             inherited = {
                 "project_id": copy.project_id,
@@ -29,6 +29,10 @@ def load(world: World, copy: CloudCopy) -> None:
                 "status": _settled(body["status"], "available"),
             }
             world[kind].put(dict.fromkeys(_OPTIONAL) | {"metadata": {}} | body | inherited)
+
+
+def _remaining(copy: CloudCopy, kind: str) -> list[Json]:
+    return [body for body in copy.of(kind) if body["status"] != "deleting"]
 
 
 def _load_volume(world: World, project_id: str, body: Json) -> None:

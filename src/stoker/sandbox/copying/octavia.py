@@ -24,6 +24,8 @@ def load(world: World, copy: CloudCopy) -> None:
         world["lb_zone"].put(body | {"id": body["name"]})
     for kind, (table, parent_table) in _PARTS.items():
         for body in copy.of(kind):
+            if body["provisioning_status"] == "PENDING_DELETE":
+                continue
             row = {name: field.default for name, field in PARTS[table].fields.items()} | body
             row.pop("healthmonitor_id", None)
             if row["provisioning_status"].startswith("PENDING"):
