@@ -145,7 +145,7 @@ def test_a_template_may_be_called_stoker_yaml(stoker):
         "up",
         "up shop --all",
         "up --all -P a=b",
-        "plan --all --out p",
+        "plan --all --report p.html",
         "down --all --retain a",
         "check",
     ],
@@ -153,3 +153,22 @@ def test_a_template_may_be_called_stoker_yaml(stoker):
 def test_wrong_usage(stoker, words):
     write("stoker.yaml", WHOLE)
     stoker(words, status=2)
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("name: another tool\nstatus: [a]", 0),
+        ("- a list", 0),
+        ("listen: 127.0.0.1:8004\nrules: rules.yaml", 0),
+        ("stack: {}", 1),
+        ("rule: []", 1),
+        ("shop: {template: shop.yaml}", 1),
+        ("stacks: [", 1),
+    ],
+)
+def test_a_file_above_is_ignored_only_if_it_is_no_project_file(stoker, monkeypatch, text, status):
+    write("stoker.yaml", text)
+    write("below/main.yaml", echo("word"))
+    monkeypatch.chdir("below")
+    stoker("plan demo -t main.yaml --sandbox", status)

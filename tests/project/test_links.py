@@ -4,6 +4,7 @@ import asyncio
 from pathlib import Path
 
 import pytest
+import yaml
 
 from stoker.stacks import Stacks
 from tests.cli.test_process import Terminal
@@ -56,8 +57,8 @@ def test_an_unknown_output_may_decide_a_condition_or_a_size(stoker):
     }
     write("sized.yaml", echo("word", resources=resources))
     chain("2", app=READER | {"template": "sized.yaml"})
-    stoker("plan --all --sandbox")
-    stoker(f"up --all {YES}")
+    stoker("plan --all --sandbox --out saved")
+    stoker("up --all --sandbox --plan saved")
     assert ids(stoker, "app").keys() == {"held_word", "group", "group/0", "group/1", "maybe"}
     chain("1", app=READER | {"template": "sized.yaml"})
     stoker("plan --all --sandbox --exit-code", status=3)
@@ -200,6 +201,69 @@ def test_harm_that_was_not_shown_is_refused(stoker, disk):
 
     assert "harm to disk that was not shown" in asyncio.run(run())[1].error.message
     assert ids(stoker, "app")["disk"] == disk
+
+
+def test_saved_plans_create_and_update_every_stack_from_the_files_as_they_were(stoker):
+    for word in ("one", "two"):
+        chain(word)
+        planned = stoker("plan --all --sandbox --out saved --format markdown").stdout
+        chain("edited")
+        assert stoker("show --plan saved --format markdown").stdout == planned
+        stoker("up --all --sandbox --plan saved")
+        assert stoker.json("outputs last") == {"word": word}
+    assert stoker.json("show app --plan saved")["stack"] == "app"
+    assert "used by stack app" in stoker(f"down base {YES}", status=1).stderr
+    assert "Give --all" in stoker("up app --sandbox --plan saved", status=1).stderr
+
+
+def test_saved_plans_change_nothing_if_any_stack_has_changed(stoker):
+    stoker(f"up --all {YES}")
+    chain("two")
+    stoker("plan --all --sandbox --out saved")
+    stoker(f"up last {YES} --tag newer")
+    assert "last has changed" in stoker("up --all --sandbox --plan saved", status=1).stderr
+    chain("two", more={"template": "missing.yaml"})
+    assert "has stack more" in stoker("up --all --sandbox --plan saved", status=1).stderr
+    assert stoker.json("outputs base") == {"word": "one"}
+    stoker("plan --all --sandbox --out partial", status=1)
+    assert not Path("partial").exists()
+
+
+def test_a_readers_saved_plan_needs_consent_and_does_only_what_it_showed(stoker, cloud):
+    volume = resource("OS::Cinder::Volume", size=1, scheduler_hints={"word": param("word")})
+    resources = {"disk": volume, "net": resource("OS::Neutron::Net")}
+    write("disk.yaml", echo("word", resources=resources))
+    project(base=APP, app=READER | {"template": "disk.yaml"})
+    stoker(f"up --all {YES}")
+    before = ids(stoker, "app")
+    change_base()
+    stoker("plan --all --sandbox --out saved")
+    cloud.call("network", "DELETE", f"/v2.0/networks/{before['net']}")
+    refused = stoker("up --all --sandbox --plan saved --allow-data-loss", status=1).stderr
+    assert "would change net in a way that the plan did not show" in refused
+    stoker("plan --all --sandbox --out saved")
+    assert "lose the data of disk" in stoker("up --all --sandbox --plan saved", status=1).stderr
+    assert ids(stoker, "app") == before
+
+
+def test_rules_hold_for_all_stacks_and_for_plans_saved_before_them(stoker):
+    chain("two")
+    stoker("plan --all --sandbox --out saved")
+    rule = {"each": "resource", "where": "$stack.name = app", "assert": "$.properties.value != two"}
+    with open("stoker.yaml", "a") as file:
+        file.write(yaml.safe_dump({"rules": [rule]}))
+    expected = {"base": "ok", "app": "failed", "last": "skipped"}
+    for command in ("up --all --plan saved", "up --all --yes", "plan --all"):
+        assert statuses(stoker.json(f"{command} --sandbox", status=1)) == expected
+
+
+def test_down_deletes_nothing_if_any_stack_is_protected(stoker):
+    chain(app=READER | {"protect": ["held_word"]})
+    stoker(f"up --all {YES}")
+    expected = {"last": "skipped", "app": "failed", "base": "skipped"}
+    for consent in ("--yes", ""):
+        assert statuses(stoker.json(f"down --all --sandbox {consent}", status=1)) == expected
+    assert len(stoker.json("list")) == 3
 
 
 def test_one_comment_has_every_plan_and_each_failure(stoker):

@@ -160,3 +160,28 @@ def test_a_rollback_moves_the_resource_back(stoker, undo):
     app({"data": DISK}, moved={"db": "data"})
     stoker(f"up app {YES}")
     assert ids(stoker, "app") == {"data": old["db"]}
+
+
+def apply_disks(stoker, names, moved):
+    write("main.yaml", hot(dict.fromkeys(names, resource("OS::Cinder::Volume", size=1))))
+    project(app={"template": "main.yaml", "moved": moved})
+    stoker(f"up app {YES}")
+    return ids(stoker, "app")
+
+
+def test_names_that_were_passed_along_move_back(stoker):
+    first = apply_disks(stoker, "abc", {})
+    shift = {"a": "b", "b": "c", "c": "d"}
+    assert apply_disks(stoker, "bcd", shift) == {shift[name]: first[name] for name in first}
+    stoker(f"rollback app --to 1 {YES}")
+    assert ids(stoker, "app") == first
+    apply_disks(stoker, "bcd", shift)
+    assert apply_disks(stoker, "abc", {}) == first
+    assert stoker.json("history app")[-1]["changes"] == {"move": 3}
+
+
+def test_a_rollback_warns_if_the_old_name_has_a_new_resource(stoker):
+    apply_disks(stoker, ["db"], {})
+    apply_disks(stoker, ["old_db", "db"], {"db": "old_db"})
+    refused = stoker(f"rollback app --to 1 {YES}", status=1).stderr
+    assert "old_db: it is not moved to db, because the stack already has db" in refused

@@ -3,9 +3,12 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from stoker.cli.applying import stack_phrase, stopped_by_signals
+from stoker.cli.context import command_line
+from stoker.cli.files import write_privately
 from stoker.cli.progress import Progress, progress
 from stoker.cli.prompts import confirm
 from stoker.cli.terminal import Line, Span, err, out
@@ -29,12 +32,25 @@ from stoker.stacks import (
 )
 
 _Run = Callable[..., Awaitable[list[StackResult]]]
+_RUN_AGAIN = "run the same command again"
 
 
-async def plan_all(stacks: Stacks, options: Options, *, exit_code: bool, format: str) -> int:
+async def plan_all(
+    stacks: Stacks, options: Options, file: Path | None, *, exit_code: bool, format: str
+) -> int:
+    project = stacks.project()
     with progress("Planning"):
-        results = await stacks.project().plan_all(options)
-    _show_plans(results, format)
+        results, saved = (
+            await project.save_all(options) if file else (await project.plan_all(options), None)
+        )
+    if file and saved:
+        write_privately(file, saved)
+    show_plans(results, format)
+    if file and saved:
+        apply = command_line("up", "--all", "--plan", str(file))
+        err.line("To apply exactly this: ", (apply, "active"))
+    elif file:
+        err.line(f"{file} was not written, because not every stack could be planned.")
     return _status(results, exit_code and any(r.plan and r.plan.has_changes for r in results))
 
 
@@ -52,6 +68,7 @@ async def drift_all(stacks: Stacks, *, exit_code: bool, as_json: bool) -> int:
 async def up_all(
     stacks: Stacks,
     options: Options,
+    saved: Path | None,
     allow_data_loss: bool,
     allow_data_loss_of: Sequence[str],
     *,
@@ -60,13 +77,19 @@ async def up_all(
     as_json: bool,
 ) -> int:
     project = stacks.project()
-    approved = None if yes else await _approve(partial(project.plan_all, options), "Apply")
-    run = partial(
-        project.up_all,
-        options,
-        allow_data_loss=allow_data_loss,
-        allow_data_loss_of=allow_data_loss_of,
-    )
+    approved = None
+    run: _Run
+    if saved:
+        run = partial(
+            project.up_saved,
+            saved.read_bytes(),
+            rollback=options.rollback,
+            reset_inputs=options.reset_inputs,
+        )
+    else:
+        approved = None if yes else await _approve(partial(project.plan_all, options), "Apply")
+        run = partial(project.up_all, options, approved=approved)
+    run = partial(run, allow_data_loss=allow_data_loss, allow_data_loss_of=allow_data_loss_of)
     results = await _apply(run, approved, timeout)
     done = [result.stack for result in results if result.ok]
     outputs = {name: project.stacks_for(name).output_details(name) for name in done}
@@ -78,6 +101,7 @@ async def up_all(
             out.line()
     values = {name: {each.name: masked(each) for each in outputs[name]} for name in outputs}
     _finish(results, as_json=as_json, outputs=values)
+    _say_how_to_continue(results, "make a new plan" if saved else _RUN_AGAIN)
     return _status(results)
 
 
@@ -88,11 +112,12 @@ async def down_all(
     if dry_run:
         with progress("Planning"):
             results = await project.plan_down_all()
-        _show_plans(results, "json" if as_json else "text")
+        show_plans(results, "json" if as_json else "text")
     else:
         approved = None if yes else await _approve(project.plan_down_all, "Delete")
-        results = await _apply(project.down_all, approved, timeout)
+        results = await _apply(partial(project.down_all, approved=approved), approved, timeout)
         _finish(results, as_json=as_json)
+        _say_how_to_continue(results, _RUN_AGAIN)
     return _status(results)
 
 
@@ -100,6 +125,8 @@ async def _approve(plan: _Run, verb: str) -> list[StackResult]:
     """Show every plan, and ask once."""
     with progress("Planning"):
         results = await plan()
+    if verb == "Delete" and not all(each.ok for each in results):
+        return results  # Nothing will be deleted, so there is nothing to ask.
     plans = [(each.plan, each.target) for each in results if each.plan and each.target]
     for each, target in plans:
         err.lines(diagnostic_lines(each.diagnostics))
@@ -124,12 +151,12 @@ async def _apply(
     limit: dict[str, Any] = {} if timeout is None else {"timeout": timeout or None}
     with progress("All stacks") as display, stopped_by_signals(display) as stop:
         observer = _AllProgress(display, approved or [])
-        results = await run(approved=approved, observer=observer, stop=stop, **limit)
+        results = await run(observer=observer, stop=stop, **limit)
     err.line()
     return results
 
 
-def _show_plans(results: list[StackResult], format: str) -> None:
+def show_plans(results: list[StackResult], format: str) -> None:
     for result in results:
         if result.plan and result.target:
             err.lines(diagnostic_lines(result.plan.diagnostics))
@@ -155,8 +182,11 @@ def _finish(
         out.json(results_json(results, outputs or {}))
     has_run = any(result.outcome for result in results)
     (err if as_json or has_run else out).lines(summary_lines(results))
-    if has_run and not all(result.ok for result in results):
-        err.line("Everything so far is recorded. To continue, run the same command again.")
+
+
+def _say_how_to_continue(results: list[StackResult], step: str) -> None:
+    if any(result.outcome for result in results) and not all(result.ok for result in results):
+        err.line(f"Everything so far is recorded. To continue, {step}.")
 
 
 def _status(results: list[StackResult], has_findings: bool = False) -> int:

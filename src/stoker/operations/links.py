@@ -1,5 +1,7 @@
 """Links between stacks: one stack's parameter takes its value from another stack's output."""
 
+from dataclasses import replace
+
 from stoker.engine.session import Session
 from stoker.model.errors import Refused
 from stoker.model.instance import Action, Status
@@ -22,6 +24,17 @@ def final_outputs(store: Store, stack: Stack | None) -> dict[str, Value] | None:
     if detail.last_good is None and not detail.outputs:
         return None
     return mark_outputs(detail.outputs, detail.parameters)
+
+
+def with_final_outputs(store: Store, source: Source) -> Source:
+    """The source with the present value of each output that was unknown, if it has one now."""
+    parameters = dict(source.parameters)
+    for parameter, link in source.links.items():
+        if not is_known(parameters.get(parameter)):
+            output = (final_outputs(store, store.stack(link.stack_id)) or {}).get(link.output, {})
+            if output.get("value") is not None:
+                parameters[parameter] = output["value"]
+    return replace(source, parameters=parameters)
 
 
 def changing_outputs(plan: Plan) -> set[str]:

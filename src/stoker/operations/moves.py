@@ -92,19 +92,19 @@ class _Mover:
 
     def diagnostics(self) -> Iterator[Diagnostic]:
         """Explain each resource that is left at its old path, and would therefore be deleted."""
-        rules = [rule for rule in self._rules if not rule.undoes] if self._dry_run else []
+        rules = self._rules if self._dry_run else []
         left = [(rule, old, new) for rule in rules for old, new in self._matches(rule)]
         for rule, old, new in left:
             scope = new.rpartition("/")[0]
             is_removed_member = "*" in rule.new and scope and not self._in_template(scope)
             if self._in_template(old) or is_removed_member:
                 continue
-            if self._session.inventory.at(new):
+            if self._session.inventory.at(new) and (not rule.undoes or self._in_template(new)):
                 message = f"it is not moved to {new}, because the stack already has {new}"
                 advice = f"to keep its object, first take {new} out with `stoker state forget`"
-                strict = self._request.strict
+                strict = self._request.strict and not rule.undoes
                 yield Diagnostic("error" if strict else "warning", message, None, advice, old)
-            else:
+            elif not rule.undoes:
                 assert self._dry_run
                 message = f"stoker.yaml moves it to {new}, but the template has no {new}"
                 otherwise = "correct the path under `moved`, or remove the entry"
@@ -126,10 +126,20 @@ class _Mover:
             # The old name may now belong to another resource.
             is_applied = self._session.detail.moved.get(old) == new
             has_arrived = any(old == path for _, path in self.moves)
-            if is_applied or has_arrived or (rule.undoes and not self._request.rolling_back):
+            stays = rule.undoes and not (self._request.rolling_back or self._is_reclaimed(old))
+            if is_applied or has_arrived or stays:
                 return False
         later = [other for other in self._rules if other.undoes == rule.undoes]
         return self._reaches_template(new, later)
+
+    def _is_reclaimed(self, path: str) -> bool:
+        """Whether the resource that had this path before would be deleted unless it moves back."""
+        moved, seen = self._session.detail.moved, {path}
+        while (path := moved.get(path, "")) and path not in seen:
+            if not self._in_template(path):
+                return bool(self._session.inventory.at(path))
+            seen.add(path)
+        return False
 
     def _reaches_template(self, path: str, rules: list[_Rule]) -> bool:
         """A resource may have been renamed several times since this stack was last run."""

@@ -1,6 +1,6 @@
 """Saves a plan, and applies it later only if it still shows every change."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import asdict, dataclass, field, replace
 
@@ -11,11 +11,16 @@ from stoker.model.instance import Action
 from stoker.model.masking import storable_plan
 from stoker.model.plan import Change, OutputChange, Plan
 from stoker.model.stack import Source, Stack
-from stoker.model.values import Value, dumps, without_call_digests
+from stoker.model.values import Value, dumps, is_known, without_call_digests
 from stoker.operations.history.commits import with_commit
-from stoker.operations.links import refuse_changed_outputs, refuse_unknown_outputs
+from stoker.operations.links import (
+    refuse_changed_outputs,
+    refuse_unknown_outputs,
+    with_final_outputs,
+)
 from stoker.operations.pending import Options, Target
 from stoker.operations.sealed_file import SealedFile
+from stoker.operations.unshown import unshown_harm, unshown_work
 from stoker.operations.up import (
     PendingUp,
     find_or_new_stack,
@@ -29,7 +34,7 @@ _PLAN_AGAIN = "Make a new plan, and look at it."
 
 
 @dataclass(frozen=True, slots=True)
-class _SavedPlan:
+class SavedPlan:
     stack: Stack
     source: Source
     options: Options
@@ -46,12 +51,15 @@ class _SavedPlan:
     """The whole plan, for `read`. None in a plan from a version that could not show one."""
 
 
-_FILE = SealedFile(
-    "saved plan",
-    _SavedPlan,
-    1,
-    "stoker plan --out FILE",
-    "Apply it with the state that planned it.",
+@dataclass(frozen=True, slots=True)
+class _ProjectPlans:
+    plans: list[SavedPlan]
+
+
+_KEY_HINT = "Apply it with the state that planned it."
+_FILE = SealedFile("saved plan", SavedPlan, 1, "stoker plan NAME --out FILE", _KEY_HINT)
+_PROJECT_FILE = SealedFile(
+    "saved plan of all stacks", _ProjectPlans, 1, "stoker plan --all --out FILE", _KEY_HINT
 )
 
 
@@ -59,6 +67,34 @@ async def save(
     workspace: Workspace, name: str, source: Source, options: Options
 ) -> tuple[Plan, str]:
     refuse_unknown_outputs(name, source)
+    plan, saved = await make(workspace, name, source, options)
+    return plan, _FILE.pack(workspace.store, name, saved)
+
+
+def pack_all(workspace: Workspace, plans: Sequence[SavedPlan]) -> str:
+    names = ", ".join(saved.stack.name for saved in plans)
+    return _PROJECT_FILE.pack(workspace.store, names, _ProjectPlans(list(plans)))
+
+
+def unpack(workspace: Workspace, text: str | bytes) -> SavedPlan:
+    if _PROJECT_FILE.is_kind_of(text):
+        raise Refused(
+            "This file has the plans of all stacks.", hint="Give --all in place of the name."
+        )
+    return _FILE.unpack(workspace.store, text)
+
+
+def unpack_all(workspace: Workspace, text: str | bytes) -> list[SavedPlan]:
+    if _FILE.is_kind_of(text):
+        raise Refused(
+            "This file has the plan of one stack.", hint="Give its name in place of --all."
+        )
+    return _PROJECT_FILE.unpack(workspace.store, text).plans
+
+
+async def make(
+    workspace: Workspace, name: str, source: Source, options: Options
+) -> tuple[Plan, SavedPlan]:
     cloud = await workspace.connect()
     await wait_for_runner(workspace, cloud, name)
     stack = find_or_new_stack(workspace, cloud, name)
@@ -67,7 +103,7 @@ async def save(
     plan = await plan_without_lock(workspace, session, source, options)
     lookups = [[*key, id] for key, id in session.lookups.items()]
     planned = replace(stack, project_name=cloud.project_name, cloud=cloud.name)
-    saved = _SavedPlan(
+    saved = SavedPlan(
         planned,
         source,
         options,
@@ -78,12 +114,17 @@ async def save(
         session.detail.object_names,
         storable_plan(plan),
     )
-    return plan, _FILE.pack(workspace.store, name, saved)
+    return plan, saved
 
 
-def read(workspace: Workspace, text: str | bytes) -> tuple[Plan, Target]:
+def read_all(workspace: Workspace, text: str | bytes) -> list[tuple[Plan, Target]] | None:
+    if not _PROJECT_FILE.is_kind_of(text):
+        return None
+    return [read(workspace, saved) for saved in unpack_all(workspace, text)]
+
+
+def read(workspace: Workspace, saved: SavedPlan) -> tuple[Plan, Target]:
     """The plan as it was saved, with a warning if its stack has changed since."""
-    saved = _FILE.unpack(workspace.store, text)
     planned, plan = saved.stack, saved.shown
     if plan is None:
         # The stored IDs have lost the marks that tell which are secret.
@@ -100,26 +141,25 @@ def read(workspace: Workspace, text: str | bytes) -> tuple[Plan, Target]:
 
 @asynccontextmanager
 async def prepare(
-    workspace: Workspace, name: str, text: str | bytes, *, rollback: bool
+    workspace: Workspace, name: str, plan: str | bytes | SavedPlan, *, rollback: bool
 ) -> AsyncIterator[PendingUp]:
-    saved = _FILE.unpack(workspace.store, text)
+    saved = plan if isinstance(plan, SavedPlan) else unpack(workspace, plan)
     cloud = await workspace.connect()
     async with workspace.lock(cloud, name) as writer:
-        session = workspace.session(_unchanged_stack(workspace, cloud, name, saved.stack), cloud)
-        refuse_changed_outputs(workspace.store, saved.source, _PLAN_AGAIN)
+        session = workspace.session(unchanged_stack(workspace, cloud, name, saved.stack), cloud)
+        source = with_final_outputs(workspace.store, saved.source)
+        refuse_unknown_outputs(name, source)
+        refuse_changed_outputs(workspace.store, source, _PLAN_AGAIN)
         session.lookups.update({(region, kind, n): id for region, kind, n, id in saved.lookups})
         session.detail.object_names |= saved.object_names
         options = replace(saved.options, rollback=rollback or saved.options.rollback)
-        prepared = await plan_up(workspace, session, saved.source, options)
-        if difference := next(_differences(saved, prepared.plan), None):
-            raise Refused(
-                f"The cloud has changed since the plan was saved: {difference}.", hint=_PLAN_AGAIN
-            )
+        prepared = await plan_up(workspace, session, source, options)
+        _refuse_differences(saved, prepared.plan)
         action = Action.UPDATE if session.detail.last_good else Action.CREATE
         yield PendingUp(workspace, cloud, writer, session, prepared, options, action)
 
 
-def _unchanged_stack(workspace: Workspace, cloud: Connection, name: str, planned: Stack) -> Stack:
+def unchanged_stack(workspace: Workspace, cloud: Connection, name: str, planned: Stack) -> Stack:
     if (planned.name, planned.project_id, planned.region) != (name, cloud.project_id, cloud.region):
         raise Refused(
             f"The plan is for {planned.name} in the project {planned.project_name} and region "
@@ -135,7 +175,21 @@ def _unchanged_stack(workspace: Workspace, cloud: Connection, name: str, planned
     return stack
 
 
-def _differences(saved: _SavedPlan, plan: Plan) -> Iterator[str]:
+def _refuse_differences(saved: SavedPlan, plan: Plan) -> None:
+    if saved.shown and not is_known(saved.source.parameters):
+        if paths := unshown_harm(plan, saved.shown) or unshown_work(plan, saved.shown):
+            raise Refused(
+                f"With the outputs that it reads now known, stack {plan.stack} would change "
+                f"{paths[0]} in a way that the plan did not show.",
+                hint=_PLAN_AGAIN,
+            )
+    elif difference := next(_differences(saved, plan), None):
+        raise Refused(
+            f"The cloud has changed since the plan was saved: {difference}.", hint=_PLAN_AGAIN
+        )
+
+
+def _differences(saved: SavedPlan, plan: Plan) -> Iterator[str]:
     """The ways in which a plan made now differs from the saved plan."""
     approved = set(map(_effect, saved.changes))
     for change in plan.work:

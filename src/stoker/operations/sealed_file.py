@@ -26,6 +26,12 @@ class SealedFile(Generic[T]):
         sealed = base64.b64encode(store.seal(content)).decode()
         return json.dumps({**label, "sealed": sealed}, indent=2) + "\n"
 
+    def is_kind_of(self, text: str | bytes) -> bool:
+        try:
+            return bool(json.loads(text)["stoker"] == self.kind)
+        except (ValueError, KeyError, TypeError, RecursionError):
+            return False
+
     def unpack(self, store: Store, text: str | bytes, key_file: Path | None = None) -> T:
         try:
             file: dict[str, Any] = json.loads(text)

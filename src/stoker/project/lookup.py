@@ -21,10 +21,10 @@ def _find_project_file(start: str = ".") -> str | None:
     except FileNotFoundError:
         return None
     for folder in (here, *here.parents):
-        if os.path.lexists(path := folder / FILE_NAME):
-            from stoker.project.parser import is_heat_file
+        if os.path.lexists(path := folder / FILE_NAME) and not os.path.isdir(path):
+            from stoker.project.parser import is_other_file
 
-            if not is_heat_file(location := os.path.relpath(path)):
+            if not is_other_file(location := os.path.relpath(path), is_above=folder != here):
                 return location
     return None
 

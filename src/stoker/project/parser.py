@@ -1,6 +1,7 @@
 """Parses a project file, and reports all of its errors in one run."""
 
 from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
 
 from stoker.model.errors import TemplateError
@@ -29,13 +30,29 @@ _SOURCE_KEYS = ("stack", "output", "env", "file", "barbican")
 _SOURCE_ADVICE = "write {stack: NAME, output: NAME}, {env: NAME}, {file: PATH} or {barbican: NAME}"
 
 
-def is_heat_file(path: str) -> bool:
-    """Whether the file is a template or an environment that happens to have the project's name."""
+def is_other_file(path: str, *, is_above: bool) -> bool:
+    """Whether the file only happens to have the project file's name.
+
+    A file that cannot be read is not ignored, because it may hold rules and protections.
+    """
     try:
         root = LocatedFile.read(path).document.root
     except TemplateError:
         return False
-    return isinstance(root, dict) and "stacks" not in root and not _HEAT_KEYS.isdisjoint(root)
+    if not isinstance(root, dict):
+        return is_above and root is not None
+    if "stacks" not in root and not _HEAT_KEYS.isdisjoint(root):
+        return True
+    return is_above and bool(root) and not any(map(_looks_like_section, root, root.values()))
+
+
+def _looks_like_section(key: str, value: Value) -> bool:
+    """A section, even a misspelt one, or a stack that is not under `stacks`."""
+    if isinstance(value, dict) and "template" in value:
+        return True
+    return not isinstance(value, str) and bool(
+        get_close_matches(key.lower(), SECTIONS, cutoff=0.75)
+    )
 
 
 def parse_project(path: str) -> Project:

@@ -277,7 +277,13 @@ class Stacks:
         """The plan that `save_plan` saved, and where it applies."""
         from stoker.operations import saved_plans
 
-        return saved_plans.read(self._workspace, saved)
+        return saved_plans.read(self._workspace, saved_plans.unpack(self._workspace, saved))
+
+    def read_all_saved(self, saved: str | bytes) -> Sequence[tuple[Plan, Target]] | None:
+        """The plans that `project().save_all` saved, or None if this is any other text."""
+        from stoker.operations import saved_plans
+
+        return saved_plans.read_all(self._workspace, saved)
 
     def prepare_rollback(
         self, name: str, *, to: int | None = None

@@ -58,12 +58,9 @@ class ProjectStacks(Generic[S]):
         """As `Stacks.check`, and also checks the stack's entry. It reads no secret."""
         from stoker.operations.project.inputs import Overrides, check_stack
 
-        workspaces, overrides = (
-            self._workspaces,
-            Overrides(template, environments, parameters or {}),
-        )
-        entry = workspaces.entry(name)
-        return check_stack(self.definition, entry, overrides, workspaces.base.catalogue)
+        overrides = Overrides(template, environments, parameters or {})
+        entry, catalogue = self._workspaces.entry(name), self._workspaces.base.catalogue
+        return check_stack(self.definition, entry, overrides, catalogue)
 
     async def gather(
         self,
@@ -90,7 +87,37 @@ class ProjectStacks(Generic[S]):
         """An output that does not exist yet, or is about to change, is unknown to its readers."""
         from stoker.operations.project.all_stacks import plan_all
 
-        return await plan_all(self._workspaces, options)
+        results, _ = await plan_all(self._workspaces, options)
+        return results
+
+    async def save_all(self, options: Options = _DEFAULTS) -> tuple[list[StackResult], str | None]:
+        """As `plan_all`, with the text for `up_saved`. There is none if any stack failed."""
+        from stoker.operations.project.all_stacks import plan_all
+        from stoker.operations.saved_plans import pack_all
+
+        results, plans = await plan_all(self._workspaces, options)
+        is_whole = all(result.ok for result in results)
+        return results, pack_all(self._workspaces.base, plans) if is_whole else None
+
+    async def up_saved(
+        self,
+        saved: str | bytes,
+        *,
+        rollback: bool = False,
+        reset_inputs: bool = False,
+        allow_data_loss: bool = False,
+        allow_data_loss_of: Sequence[str] = (),
+        timeout: float | None = DEFAULT_TIMEOUT,
+        observer: ProjectObserver | None = None,
+        stop: "asyncio.Event | None" = None,
+    ) -> list[StackResult]:
+        """Apply the plans from `save_all`. Raises `Refused` if any stack has changed since."""
+        from stoker.operations.project.all_stacks import RunSettings, apply_saved
+
+        observer = observer or ProjectObserver()
+        run = RunSettings(None, timeout, observer, stop, allow_data_loss, allow_data_loss_of)
+        options = Options(rollback=rollback, reset_inputs=reset_inputs)
+        return await apply_saved(self._workspaces, saved, options, run)
 
     async def up_all(
         self,
@@ -118,9 +145,9 @@ class ProjectStacks(Generic[S]):
 
     async def plan_down_all(self) -> list[StackResult]:
         """What `down_all` would delete."""
-        from stoker.operations.project.all_stacks import down_all
+        from stoker.operations.project.all_stacks import plan_down_all
 
-        return await down_all(self._workspaces, None)
+        return await plan_down_all(self._workspaces)
 
     async def down_all(
         self,

@@ -52,7 +52,9 @@ class _Shape(Generic[T]):
         self._kind = kind
         self._names = {stored_name(field): field.name for field in fields(kind)}
         self._renamed = {key: name for key, name in self._names.items() if key != name}
-        self._values = attrgetter(*self._names.values())
+        get = attrgetter(*self._names.values())
+        # With one name, `attrgetter` returns the value and not a tuple.
+        self._values: Convert = get if len(self._names) > 1 else lambda record: (get(record),)
         hints = get_type_hints(kind)
         by_key = {key: hints[name] for key, name in self._names.items()}
         self._encoders = {k: c for k in by_key if (c := _converter(by_key[k], decoding=False))}

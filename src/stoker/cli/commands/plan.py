@@ -20,7 +20,7 @@ from stoker.stacks import Stacks
 
 
 @click.command()
-@name_or_all(*FOR_ONE_STACK, "--out")
+@name_or_all(*FOR_ONE_STACK)
 @stack_options
 @click.option("--out", "file", type=options.FILE, help="Save the plan, for `up --plan`.")
 @options.exit_code
@@ -44,7 +44,7 @@ async def command(
     format = chosen_format(format, as_json)
     desired = StackOptions(**given)
     if name is None:
-        return await plan_all(stacks, desired.options(), exit_code=exit_code, format=format)
+        return await plan_all(stacks, desired.options(), file, exit_code=exit_code, format=format)
     source = await desired.source(stacks, name)
     with progress("Planning"):
         target = await stacks.target()

@@ -9,7 +9,7 @@ from stoker.cli import options
 from stoker.cli.context import command_line, run_async, with_stacks
 from stoker.cli.terminal import err, out
 from stoker.cli.views.stacks import masked, stack_lines
-from stoker.stacks import Refused, Stacks
+from stoker.stacks import Refused, StackResult, Stacks
 
 
 @click.command()
@@ -52,13 +52,20 @@ def command(
 def _show_plan(
     stacks: Stacks, name: str | None, saved: Path, format: str | None, as_json: bool
 ) -> None:
+    from stoker.cli.all_stacks import show_plans
     from stoker.cli.plan_output import chosen_format, print_plan
 
     format = chosen_format(format, as_json)
-    plan, target = stacks.read_saved(saved.read_bytes())
-    if name not in (None, plan.stack):
-        raise Refused(f"The plan is for {plan.stack}, not for {name}.", hint="Leave the name out.")
-    print_plan(plan, target, format)
+    text = saved.read_bytes()
+    all_plans = stacks.read_all_saved(text)
+    if all_plans is not None and name is None:
+        show_plans([StackResult(plan.stack, target, plan) for plan, target in all_plans], format)
+        return
+    plans = {plan.stack: (plan, target) for plan, target in all_plans or [stacks.read_saved(text)]}
+    if name is not None and name not in plans:
+        message = f"The plan is for {', '.join(plans)}, not for {name}."
+        raise Refused(message, hint="Leave the name out.")
+    print_plan(*plans[name or next(iter(plans))], format)
 
 
 def _show_resource(stacks: Stacks, name: str, path: str, as_json: bool) -> None:

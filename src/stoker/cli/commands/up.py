@@ -18,7 +18,7 @@ from stoker.stacks import Stacks
 
 
 @click.command()
-@name_or_all(*FOR_ONE_STACK, "--plan")
+@name_or_all(*FOR_ONE_STACK)
 @stack_options
 @click.option("--plan", "saved", type=options.FILE, help="Apply a saved plan, without asking.")
 @click.option(
@@ -50,10 +50,14 @@ async def command(
     It shows the plan and asks first. After a failure, a crash or Ctrl-C, run the same command
     again to continue.
     """
+    if saved and any(value for option, value in given.items() if option != "reset_inputs"):
+        raise click.UsageError("A saved plan holds its own template, parameters and options.")
     if name is None:
         chosen = StackOptions(**given).options(rollback=rollback)
         consent = (allow_data_loss, allow_data_loss_of)
-        return await up_all(stacks, chosen, *consent, yes=yes, timeout=timeout, as_json=as_json)
+        return await up_all(
+            stacks, chosen, saved, *consent, yes=yes, timeout=timeout, as_json=as_json
+        )
     if saved is None:
         desired = StackOptions(**given)
         source = await desired.source(stacks, name)
@@ -61,8 +65,6 @@ async def command(
         read_again = partial(desired.source, stacks, name) if is_from_state else None
         chosen = desired.options(rollback=rollback)
         preparing = stacks.prepare_up(name, source, chosen, read_again=read_again)
-    elif any(value for option, value in given.items() if option != "reset_inputs"):
-        raise click.UsageError("A saved plan holds its own template, parameters and options.")
     else:
         preparing = stacks.prepare_saved(name, saved.read_bytes(), rollback=rollback)
     async with planned(preparing) as pending:

@@ -8,7 +8,7 @@ from stoker.cli.views.values import change_lines
 from stoker.stacks import RevisionDiff, RevisionInfo
 
 _HEADINGS = ["REVISION", "TIME", "OPERATION", "RESULT", "CHANGES", "USER", "COMMIT", "NOTE"]
-_SIGNS = {"create": "+", "update": "~", "replace": "±", "delete": "-"}
+_SIGNS = {"create": "+", "update": "~", "replace": "±", "delete": "-", "move": "→"}
 _DIFF_STYLES = {"+": "good", "-": "bad", "@": "dim", " ": ""}
 
 

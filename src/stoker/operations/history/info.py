@@ -31,7 +31,7 @@ class RevisionInfo:
     dirty: bool
     """The working tree had changes that were not in `commit`."""
     changes: dict[str, int]
-    """The number of resources that the plan would create, update, replace and delete."""
+    """The number of resources that the plan would create, update, replace, delete and move."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -90,7 +90,8 @@ class RevisionWriter:
 
     def _begin(self, entry: JournalEntry, number: int) -> Revision:
         draft, moment = self._draft, now()
-        changes = draft.plan.changes if draft.plan else []
+        plan = draft.plan
+        verbs = [*(it.action for it in plan.changes), *["move"] * len(plan.moves)] if plan else []
         return Revision(
             number=number,
             operation=draft.operation,
@@ -100,7 +101,7 @@ class RevisionWriter:
             author=draft.author,
             local_user=local_user(),
             tags=list(entry.stack.tags),
-            changes=dict(Counter(change.action for change in changes)),
+            changes=dict(Counter(verbs)),
         )
 
     def _contents(self, entry: JournalEntry, detail: StackDetail) -> Contents:

@@ -6,17 +6,16 @@ planned again, under its lock, just before its run.
 
 import asyncio
 import glob
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Container, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
 
-from stoker.engine.guard import destructive_steps
 from stoker.model.errors import Refused, StateError, StokerError
 from stoker.model.plan import Plan
-from stoker.model.stack import Stack
-from stoker.operations import actions, up
+from stoker.model.stack import Source, Stack
+from stoker.operations import actions, saved_plans, up
 from stoker.operations.down import prepare_down
 from stoker.operations.pending import Options, Pending
 from stoker.operations.project.inputs import Overrides
@@ -25,6 +24,8 @@ from stoker.operations.project.results import ProjectObserver, StackResult
 from stoker.operations.project.values import read_source
 from stoker.operations.project.workspaces import ProjectWorkspaces
 from stoker.operations.run import target_of
+from stoker.operations.saved_plans import SavedPlan
+from stoker.operations.unshown import unshown_harm
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,16 +39,56 @@ class RunSettings:
     allow_data_loss_of: Sequence[str] = ()
 
 
-async def plan_all(workspaces: ProjectWorkspaces, options: Options) -> list[StackResult]:
+async def plan_all(
+    workspaces: ProjectWorkspaces, options: Options
+) -> tuple[list[StackResult], list[SavedPlan]]:
+    """Also returns each plan in the form in which it can be saved."""
     plans: dict[str, Plan] = {}
+    saved: dict[str, SavedPlan] = {}
 
     async def plan(result: StackResult) -> None:
         name = result.stack
         source = await read_source(workspaces, name, Overrides(), plans)
-        result.plan = plans[name] = await up.plan(workspaces.of(name), name, source, options)
+        source = _with_planned_ids(source, saved)
+        plans[name], saved[name] = await saved_plans.make(
+            workspaces.of(name), name, source, options
+        )
+        result.plan = plans[name]
 
     await _sign_in(workspaces)
-    return await _run(workspaces, _needs(workspaces), plan)
+    results = await _run(workspaces, _needs(workspaces), plan)
+    return results, [saved[result.stack] for result in results if result.ok]
+
+
+async def apply_saved(
+    workspaces: ProjectWorkspaces, text: str | bytes, options: Options, settings: RunSettings
+) -> list[StackResult]:
+    """Of `options`, only `rollback` and `reset_inputs` count. A saved plan has its own others."""
+    saved = {each.stack.name: each for each in saved_plans.unpack_all(workspaces.base, text)}
+    if odd := sorted(saved.keys() ^ workspaces.project.stacks.keys()):
+        raise Refused(
+            f"Only one of the saved plan and {workspaces.project.file.path} has stack {odd[0]}.",
+            hint="Check out the commit that was planned, or make a new plan.",
+        )
+    await _sign_in(workspaces)
+    # An outdated plan for any stack is refused before the first stack is changed.
+    for name, each in saved.items():
+        workspace = workspaces.of(name)
+        cloud = await workspace.connect()
+        await up.wait_for_runner(workspace, cloud, name)
+        saved_plans.unchanged_stack(workspace, cloud, name, each.stack)
+
+    async def apply(result: StackResult) -> None:
+        name = result.stack
+        async with saved_plans.prepare(
+            workspaces.of(name), name, saved[name], rollback=options.rollback
+        ) as pending:
+            if options.reset_inputs:
+                pending.reset_inputs()
+            await _apply(pending, result, settings)
+
+    needs = {name: _listed_links(each.source, saved) for name, each in saved.items()}
+    return await _run(workspaces, needs, apply, settings)
 
 
 async def up_all(
@@ -76,29 +117,47 @@ async def drift_all(workspaces: ProjectWorkspaces) -> list[StackResult]:
     return await _run(workspaces, dict.fromkeys(workspaces.project.stacks, ()), compare)
 
 
-async def down_all(
-    workspaces: ProjectWorkspaces, settings: RunSettings | None
+async def plan_down_all(
+    workspaces: ProjectWorkspaces, *, foresee: bool = True
 ) -> list[StackResult]:
-    """With no settings, only plan."""
     stored = await _sign_in(workspaces)
     readers = _readers(workspaces, stored)
+    # The stacks that go first are still there, and would look like blockers.
+    ids = [stack.id for stack in stored.values()]
+
+    async def plan(result: StackResult) -> None:
+        name = result.stack
+        result.absent = name not in stored
+        if not result.absent:
+            has_readers = bool(stored.keys() & readers[name])
+            async with prepare_down(
+                workspaces.of(name), name, foresee=foresee and not has_readers, deleted_with=ids
+            ) as pending:
+                result.plan = pending.plan
+
+    return await _run(workspaces, readers, plan)
+
+
+async def down_all(workspaces: ProjectWorkspaces, settings: RunSettings) -> list[StackResult]:
+    """Nothing is deleted if the deletion of any stack is refused, such as by a protection."""
+    planned = settings.approved or await plan_down_all(workspaces, foresee=False)
+    if refused := " and ".join(result.stack for result in planned if result.error):
+        return [
+            result
+            if result.error or result.absent
+            else StackResult(result.stack, result.target, skipped=f"{refused} cannot be deleted")
+            for result in planned
+        ]
+    stored = await _sign_in(workspaces)
 
     async def delete(result: StackResult) -> None:
         name = result.stack
         result.absent = name not in stored
-        if result.absent:
-            return
-        # In a plan, the stacks that go first are still there, and would look like blockers.
-        earlier = [] if settings else [stack.id for stack in stored.values()]
-        foresee = settings is None and not stored.keys() & readers[name]
-        async with prepare_down(
-            workspaces.of(name), name, foresee=foresee, deleted_with=earlier
-        ) as pending:
-            result.plan = pending.plan
-            if settings:
+        if not result.absent:
+            async with prepare_down(workspaces.of(name), name, foresee=False) as pending:
                 await _apply(pending, result, settings)
 
-    return await _run(workspaces, readers, delete, settings)
+    return await _run(workspaces, _readers(workspaces, stored), delete, settings)
 
 
 async def _sign_in(workspaces: ProjectWorkspaces) -> dict[str, Stack]:
@@ -157,7 +216,7 @@ async def _apply(pending: Pending, result: StackResult, settings: RunSettings) -
 
 
 def _refuse_unshown_harm(plan: Plan, shown: Plan) -> None:
-    if paths := sorted({path for path, _ in _harms(plan) - _harms(shown)}):
+    if paths := unshown_harm(plan, shown):
         raise Refused(
             f"The plan would now do harm to {', '.join(paths)} that was not shown, "
             "so the stack was not changed.",
@@ -165,11 +224,17 @@ def _refuse_unshown_harm(plan: Plan, shown: Plan) -> None:
         )
 
 
-def _harms(plan: Plan) -> set[tuple[str, str]]:
-    """An exposure's text is left out, because it may hold a value that was unknown."""
-    harms = {(change.resource, harm) for change in plan.changes for harm in change.harms}
-    exposed = {(change.resource, "exposure") for change in plan.changes if change.exposure}
-    return destructive_steps(plan.changes) | harms | exposed
+def _with_planned_ids(source: Source, saved: Mapping[str, SavedPlan]) -> Source:
+    """A link to a stack that does not exist yet gets the ID that the stack's plan will give it."""
+    links = {
+        parameter: link if link.stack_id else replace(link, stack_id=saved[link.stack].stack.id)
+        for parameter, link in source.links.items()
+    }
+    return replace(source, project=source.project and replace(source.project, links=links))
+
+
+def _listed_links(source: Source, listed: Container[str]) -> list[str]:
+    return sorted({link.stack for link in source.links.values() if link.stack in listed})
 
 
 def _needs(workspaces: ProjectWorkspaces) -> dict[str, list[str]]:
