@@ -96,7 +96,8 @@ class RandomTopology:
         self._routers_on = {}
         self._holders = {}
         """The port of each fixed address, and of each address in an allowed address pair."""
-        self._floating = []
+        self._floating = {}
+        """The port behind each floating IP."""
         self._external = self._add_external_network()
         routers = [self._add_router(index) for index in range(self._random.randint(1, 3))]
         networks = [
@@ -257,7 +258,7 @@ class RandomTopology:
         fields = {"floating_network_id": self._external, "floating_ip_address": address}
         fields |= {} if is_forwarded else {"port_id": port_id}
         id = self._neutron.create("floatingips", **fields)["id"]
-        self._floating.append(address)
+        self._floating[address] = port_id
         for outer, inner in [(22, 80), (443, 443)] if is_forwarded else ():
             self._neutron.create(
                 f"floatingips/{id}/port_forwardings",
@@ -273,11 +274,10 @@ class RandomTopology:
         found = []
         while len(found) < count:
             source = self._random.choice([*self._holders] + OUTSIDE * 2)
-            target = self._random.choice([*self._holders] + self._floating * 3 + OUTSIDE)
+            target = self._random.choice([*self._holders] + [*self._floating] * 3 + OUTSIDE)
             protocol = self._random.choice(["tcp", "tcp", "udp", "icmp"])
             port = None if protocol == "icmp" else self._random.choice(PORTS)
-            is_self = self._holders.get(source) == self._holders.get(target)
-            is_self = is_self and target not in self._floating
+            is_self = self._holders.get(source) == (self._holders | self._floating).get(target)
             if (":" in source) == (":" in target) and not is_self:
                 found.append((source, target, protocol, port))
         return found

@@ -38,6 +38,13 @@ def _ovn_trace(port, flow, first_state, later_state):
     return _run("ovn-trace", *options, f"neutron-{port['network_id']}", flow).stdout
 
 
+def _pipeline(trace, direction, side, port):
+    """The part of a trace in which a packet leaves or enters this port."""
+    parts = re.split(r"^ *(?=(?:ingress|egress)\()", trace, flags=re.MULTILINE)
+    heading = re.compile(rf'{direction}\(.*{side}="{port["id"]}"')
+    return "".join(filter(heading.match, parts))
+
+
 @dataclass(frozen=True)
 class Packet:
     source: str
@@ -99,9 +106,11 @@ class Tracer:
         if (arrived := self._deliver(sent)) is None:
             return False
         request = "".join(self.traces)
+        holder = self._ports.get(arrived.target, self.provider)
+        sender = self._ports.get(source, self.provider)
         self._states = [
-            "est,rpl" if re.search(rf"{stage}_stateful .*\n.*\n? +ct_commit", request) else "new"
-            for stage in ("ls_out", "ls_in")
+            "est,rpl" if "ct_commit" in _pipeline(request, *where) else "new"
+            for where in (("egress", "outport", holder), ("ingress", "inport", sender))
         ]
         reply = Packet(arrived.target, arrived.source, protocol, arrived.port, is_reply=True)
         if arrived.source == source:
@@ -110,15 +119,13 @@ class Tracer:
             is_undone = bool(re.search(r"ls_in_lb .*\n(    .*\n)*? +ct_lb\w*\(backends", request))
             return back is not None and (is_undone or self._comes_from(target, back, arrived))
         if target not in OUTSIDE:
-            holder = self._ports[reply.source]
             _, back = self._trace(holder, self._guest_hop(holder, reply), reply)
             if not (
                 self._passes("inport", reply.target) and self._comes_from(target, back, arrived)
             ):
                 return False
         inner = Packet(target, source, protocol, port, is_reply=True)
-        holder, _ = self._trace(self.provider, self._provider_hop(reply.target), inner)
-        return holder is self._ports[source]
+        return self._trace(self.provider, self._provider_hop(reply.target), inner)[0] is sender
 
     def _deliver(self, packet):
         """The packet as it gets to the holder of its target address, or None."""
@@ -209,4 +216,6 @@ class Tracer:
             packet = replace(packet, target=address, port=int(number))
         is_answered_by_ovn = re.search(r"^(arp|nd_ns|icmp[46]|tcp_reset)$", text, re.MULTILINE)
         outputs = [] if is_answered_by_ovn else _OUTPUT.findall(text)
-        return self._project.get("port", outputs[-1]) if outputs else None, packet
+        # OVN floods to all ports with no port security. Only the addressed port takes the packet.
+        holders = (self._ports.get(packet.target, self.provider), self.provider)
+        return next((one for one in holders if one["id"] in outputs), None), packet
