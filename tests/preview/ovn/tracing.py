@@ -24,6 +24,7 @@ _NORTHBOUND, _SOUTHBOUND = "tcp:127.0.0.1:6641", "tcp:127.0.0.1:6642"
 _CLIENT_PORT = 40000
 _OUTPUT = re.compile(r'output to "([^"]+)", type ""')
 _NAT = re.compile(r"^ct_([sd])nat\w*\(ip[46]\.(?:src|dst)=([^)]+)\)", re.MULTILINE)
+_COMMIT = re.compile(r"ct_commit|ct_lb\w*\(backends")
 _BACKEND = re.compile(r"^ +ct_lb\w*\(backends=([\d.]+):(\d+)", re.MULTILINE)
 
 
@@ -109,7 +110,7 @@ class Tracer:
         holder = self._ports.get(arrived.target, self.provider)
         sender = self._ports.get(source, self.provider)
         self._states = [
-            "est,rpl" if "ct_commit" in _pipeline(request, *where) else "new"
+            "est,rpl" if _COMMIT.search(_pipeline(request, *where)) else "new"
             for where in (("egress", "outport", holder), ("ingress", "inport", sender))
         ]
         reply = Packet(arrived.target, arrived.source, protocol, arrived.port, is_reply=True)
