@@ -209,13 +209,13 @@ ignored:
   OS::Heat::ResourceGroup: [removed_rsrc_list]
   OS::Barbican::Order: [stoker, payload, private_key, public_key, certificate, intermediates]
   OS::Cinder::Volume: [/attributes/metadata/] # It repeats metadata_values as text.
-  OS::Designate::Zone: [/recordset/0/records/] # The SOA record has the serial number.
+  OS::Designate::Zone: &zone [/recordset/0/records/, action, status] # The serial number, and pending deletions.
   OS::Heat::RandomString: [value]
   OS::Neutron::Port: [ip_allocation] # It records how the port was created.
   OS::Neutron::ProviderNet: [_segments] # The sandbox keeps the create request here.
   OS::Neutron::TaaS::TapService: [status] # It changes some time after the create.
   OS::Neutron::VPNService: [status] # It changes with the first connection.
-  OS::Designate::Domain: [/recordset/0/records/]
+  OS::Designate::Domain: *zone
   OS::Nova::Server: [/container/, /object/, /port/0/name/] # Signed URLs. Nova does not name its own port.
   OS::Nova::KeyPair: [public_key, private_key, /attributes/show/id/]
   OS::Nova::HostAggregate: [id] # Nova counts them.
