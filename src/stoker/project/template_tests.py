@@ -70,7 +70,7 @@ class _TestParser(FileParser):
 
     def _project_stack(self, name: str | None, project: Project | None) -> ProjectStack:
         stacks = project.stacks if project else {}
-        if name in stacks:
+        if name and name in stacks:
             return stacks[name]
         if name:
             advice = "" if project else "put the test in the folder of stoker.yaml, or below it"

@@ -108,7 +108,7 @@ def _scaling_state(app: ServiceApp, stack: Stack, group: Instance) -> dict[str, 
     end = datetime.fromtimestamp(scaling.cooldown_end(group), UTC)
     return {
         "cooldown_end": {f"{end:%Y-%m-%dT%H:%M:%S.%f}": f"ExactCapacity : {group.data['size']}"},
-        "scaling_in_progress": group.physical_id in map(scaling.group_id, policies),
+        "scaling_in_progress": any(scaling.group_id(one) == group.physical_id for one in policies),
     }
 
 

@@ -130,7 +130,8 @@ def command(
         raise click.UsageError("Workers cannot share --sandbox. Use `stoker sandbox serve`.")
     temporal = daemons.take_temporal(temporal_address, given)
     tls = listening.tls_context(tls_cert, tls_key) if tls_cert else None
-    settings = replace(_DEFAULTS, **given | {name: frozenset(given[name]) for name in _SETS})
+    given |= {name: frozenset(given[name]) for name in _SETS}
+    settings = replace(_DEFAULTS, **given)
     logs.to_stderr()
     daemons.tune_process()
     account = {"cloud": os_cloud, "region": os_region_name}

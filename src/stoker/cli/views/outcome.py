@@ -64,4 +64,5 @@ def _server_lines(server: ServerReport) -> Iterator[Line]:
     yield from (["    ", finding] for finding in server.findings)
     if server.console:
         yield ["    The end of its console log:"]
-        yield from ([("    | ", "dim"), line] for line in server.console)
+        for line in server.console:
+            yield [("    | ", "dim"), line]

@@ -34,7 +34,7 @@ def result_lines(result: TemplateTestResult) -> Iterator[Line]:
 
 
 def summary_line(results: Sequence[TemplateTestResult]) -> Line:
-    statuses = Counter(step.status for result in results for step in result.steps)
+    statuses = Counter[str](step.status for result in results for step in result.steps)
     parts = ", ".join(f"{statuses[status]} {status}" for status in _MARKS if statuses[status])
     mark = _MARKS["failed" if statuses["failed"] else "passed"]
     return [mark, f" {count(statuses.total(), 'step')} in {count(len(results), 'file')}: {parts}."]

@@ -79,7 +79,7 @@ _EXTENSIONS = {
 
 def missing_aliases(request: Request) -> set[str]:
     if request.from_client and (copied := request.world.copied("extensions")) is not None:
-        return _EXTENSIONS.keys() - copied
+        return set(_EXTENSIONS).difference(copied)
     return {
         alias
         for trait, aliases in _REMOVED_BY_TRAIT.items()
