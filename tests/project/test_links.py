@@ -61,7 +61,7 @@ def test_an_unknown_output_may_decide_a_condition_or_a_size(stoker):
     stoker("up --all --sandbox --plan saved")
     assert ids(stoker, "app").keys() == {"held_word", "group", "group/0", "group/1", "maybe"}
     chain("1", app=READER | {"template": "sized.yaml"})
-    stoker("plan --all --sandbox --exit-code", status=3)
+    assert "maybe: it may be deleted" in stoker("plan --all --sandbox --exit-code", 3).stderr
     stoker(f"up --all {YES}")
     assert ids(stoker, "app").keys() == {"held_word", "group", "group/0"}
 

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
+from stoker.engine.plan.dry_run import DryRun
 from stoker.engine.session import Session
+from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import Refused
 from stoker.model.instance import Action, Status
 from stoker.model.masking import mark_outputs
@@ -48,6 +50,21 @@ def readers_of_changes(session: Session, plan: Plan) -> dict[str, list[str]]:
             name = use.stack.name if use.may_be_named else use.user
             readers.setdefault(use.output, set()).add(name)
     return {output: sorted(names) for output, names in readers.items()}
+
+
+def possible_deletions(
+    session: Session, source: Source, dry_run: DryRun | None
+) -> list[Diagnostic]:
+    """Warn of each existing resource whose condition depends on an output that is not known."""
+    if dry_run is None or is_known(source.parameters):
+        return []
+    message = "it may be deleted, because its condition depends on a value that is not known yet"
+    advice = "to see the exact plan, first apply the stacks whose outputs this stack reads"
+    return [
+        Diagnostic("warning", message, node.definition.position, advice, path)
+        for path, node in dry_run.nodes.items()
+        if node.definition.undecided and session.inventory.at(path)
+    ]
 
 
 def refuse_unknown_outputs(name: str, source: Source) -> None:

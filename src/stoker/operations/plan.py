@@ -10,7 +10,7 @@ from stoker.model.instance import Action
 from stoker.model.stack import Source
 from stoker.operations.absent_inputs import plan_with_absent_inputs
 from stoker.operations.exposure import add_exposure
-from stoker.operations.links import readers_of_changes
+from stoker.operations.links import possible_deletions, readers_of_changes
 from stoker.operations.moves import apply_moves
 from stoker.operations.policy import Policy
 from stoker.template import needs_zones
@@ -34,6 +34,7 @@ async def make_plan(session: Session, request: PlanRequest, policy: Policy) -> P
             await enforce_rules(session, prepared)
     prepared.plan.moves, prepared.plan.readers = moves, readers_of_changes(session, prepared.plan)
     prepared.plan.diagnostics += warnings
+    prepared.plan.diagnostics += possible_deletions(session, request.source, prepared.dry_run)
     prepared.plan.from_project = request.source.project is not None
     return prepared
 

@@ -13,15 +13,15 @@ def unshown_harm(plan: Plan, shown: Plan) -> list[str]:
 def unshown_work(plan: Plan, shown: Plan) -> list[str]:
     """The paths that only `plan` changes.
 
-    A group or nested stack with an unknown property covers what that value changes inside it.
+    A shown change to a group or nested stack covers its contents, which may have been unknown.
+    It does not cover an object that has been changed by hand since.
     """
     paths = {change.resource for change in shown.changes}
-    undecided = {it.resource for it in shown.changes if any(p.after_unknown for p in it.properties)}
     drifted = {drift.resource for drift in plan.drift}
     return [
         path
         for path in (change.resource for change in plan.work)
-        if path not in paths and (path in drifted or undecided.isdisjoint(ancestors(path)))
+        if path not in paths and (path in drifted or paths.isdisjoint(ancestors(path)))
     ]
 
 
