@@ -204,6 +204,7 @@ ignored:
   OS::Magnum::Bay: &cluster [status, create_timeout] # The timeout applies only to creation.
   OS::Magnum::Cluster: *cluster
   OS::Blazar::Host: [id]
+  OS::Manila::Share: [/port/, _port] # A share server stays on its network after its last share.
   OS::Heat::AutoScalingGroup: [refs_map] # Its keys are random.
   OS::Heat::DeployedServer: [/container/, /object/, action, updated_time] # Signed URLs, and history.
   OS::Heat::ResourceGroup: [removed_rsrc_list]

@@ -38,6 +38,7 @@ class OutsideChange:
     path: str
     """From the service's versioned root, such as `/ports/<port>`."""
     body: Mapping | None = None
+    microversion: str | None = None
 
 
 @dataclass(frozen=True)

@@ -111,7 +111,8 @@ class CaseRunner:
         for each in self.case.outside_changes:
             request = re.sub(r"<([\w/]+)>", lambda m: ids[m[1]], json.dumps([each.path, each.body]))
             path, body = json.loads(request)
-            self.world.run(self.cloud.request(each.service, each.method, path, json=body))
+            options = {"json": body, "microversion": each.microversion}
+            self.world.run(self.cloud.request(each.service, each.method, path, **options))
         noticed = {each.resource for each in self.world.drift()}
         assert noticed == {each.noticed for each in self.case.outside_changes}
         self.up(*self.patches, outputs=self.case.expect, repair=True)

@@ -1,8 +1,10 @@
 """OS::Manila::ShareType, ShareNetwork and SecurityService."""
 
+import asyncio
 from collections.abc import Iterable, Set
 from dataclasses import replace
 
+from stoker.model.clock import backoff, now
 from stoker.model.cloud import Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.errors import Blocker, NotFound
@@ -12,11 +14,12 @@ from stoker.resources.bodies import as_specs, compact
 from stoker.resources.manila import api
 from stoker.resources.named import NamedType
 from stoker.resources.neutron import blockers
-from stoker.resources.neutron.api import SUBNETS
+from stoker.resources.neutron.api import PORTS, SUBNETS
 from stoker.resources.rest import RestType, item_path
 from stoker.resources.specs import set_specs
 
 _NETWORK_FIELDS = {"neutron_network": "neutron_net_id", "neutron_subnet": "neutron_subnet_id"}
+_PORT_RELEASE_SECONDS = 600
 
 
 def _specs(properties: Properties) -> dict[str, str]:
@@ -106,6 +109,22 @@ class ShareNetwork(RestType):
             for share in await ctx.cloud.list(api.SHARES, {"share_network_id": ctx.physical_id})
             if share["share_network_id"] == ctx.physical_id
         ]
+
+    async def delete(self, ctx: Context) -> None:
+        """Manila answers at once, and only then deletes its share servers and their ports."""
+        await super().delete(ctx)
+        subnet = ctx.properties["neutron_subnet"]
+        if not subnet or not ctx.peer(subnet):
+            return
+        networks = await ctx.cloud.list(api.NETWORKS)
+        if any(network["neutron_subnet_id"] == subnet for network in networks):
+            return
+        query = {"device_owner": blockers.SHARE_SERVER, "fixed_ips": f"subnet_id={subnet}"}
+        # A port that outlasts the wait is reported as the subnet's blocker.
+        deadline, pauses = now() + _PORT_RELEASE_SECONDS, backoff(first=1)
+        while now() < deadline and await ctx.cloud.list(PORTS, query):
+            ctx.waiting(f"Manila to delete its ports on subnet {subnet}")
+            await asyncio.sleep(next(pauses))
 
     async def _services(self, ctx: Context) -> set[str]:
         summaries = replace(api.SERVICES, detail_path=None)

@@ -12,6 +12,8 @@ from stoker.resources.neutron import api
 from stoker.resources.neutron.port_roles import PortUse, Role, classify, may_serve_ovn_balancer
 from stoker.resources.octavia import api as octavia
 
+SHARE_SERVER = "manila:share"
+
 
 def named(kind: str, found: Json, noun: str | None = None) -> Blocker:
     """A blocker that `openstack NOUN delete` would remove."""
@@ -67,6 +69,8 @@ def holder(ctx: Context, port: Json, use: PortUse | None = None) -> Blocker:
         return _interface(ctx, port)
     if ctx.peer(id):
         return named("port", port)
+    if port.get("device_owner") == SHARE_SERVER and (network := _share_network(ctx, port)):
+        return named("share network", {"id": network})
     if use.role is Role.FLOATING_IP:
         address = next((fixed_ip["ip_address"] for fixed_ip in port["fixed_ips"]), "")
         return named("floating IP", port | {"id": device, "name": address}, "floating ip")
@@ -85,6 +89,15 @@ def holder(ctx: Context, port: Json, use: PortUse | None = None) -> Blocker:
             return Blocker("server", device, "", _project(port), command)
         return Blocker("port", id, port["name"], f"server {device}", command, attached_to=device)
     return named("port", port)
+
+
+def _share_network(ctx: Context, port: Json) -> str | None:
+    """The stack's share network on the port's subnet. Only an admin can list its share servers."""
+    for fixed_ip in port["fixed_ips"]:
+        subnet = fixed_ip["subnet_id"]
+        for peer in ctx.peers.having("OS::Manila::ShareNetwork", "neutron_subnet", subnet):
+            return str(peer.reference)
+    return None
 
 
 async def foreign_subnets(ctx: Context, network_id: str) -> list[Blocker]:

@@ -1,11 +1,14 @@
 """The objects that shares refer to: share types, share networks and security services."""
 
-from stoker.sandbox.core import Json, Reply, Request, Row
+from contextlib import suppress
+
+from stoker.sandbox.core import Json, Refusal, Reply, Request, Row, World
 from stoker.sandbox.generic import GenericCollection
 from stoker.sandbox.manila.api import not_found, service
 from stoker.sandbox.nova_style import action_of, fault, read_body, texts
 
 _DRIVER = "driver_handles_share_servers"
+_SERVER_DELETION_SECONDS = 60
 _NEUTRON_FIELDS = ("neutron_net_id", "neutron_subnet_id")
 
 TYPES = (
@@ -141,7 +144,28 @@ def link_service(request: Request, id: str) -> Reply:
 def delete_network(request: Request, id: str) -> None:
     if count := request.world["share"].count("share_network_id", NETWORKS.find(request, id)["id"]):
         raise fault(409, f"Can not delete share network {id}, it has {count} share(s).")
+    if port := NETWORKS.find(request, id).get("_port"):
+        request.world.later(_SERVER_DELETION_SECONDS, delete_server_port, port=port)
     request.world[NETWORKS.table].delete(id)
+
+
+def add_server_port(world: World, network: Row) -> None:
+    """A network's first share gets a share server, which stays until the network is deleted."""
+    if network["neutron_subnet_id"] and not network.get("_port"):
+        port = {
+            "network_id": network["neutron_net_id"],
+            "fixed_ips": [{"subnet_id": network["neutron_subnet_id"]}],
+            "device_owner": "manila:share",
+            "device_id": world.new_id(),
+        }
+        reply = world.call(world.admin, "network", "POST", "/v2.0/ports", {"port": port})
+        world[NETWORKS.table].update(network["id"], _port=reply["port"]["id"])
+
+
+@service.transition
+def delete_server_port(world: World, port: str) -> None:
+    with suppress(Refusal):  # Someone has deleted the port.
+        world.call(world.admin, "network", "DELETE", f"/v2.0/ports/{port}")
 
 
 @service.route("GET", SERVICES.path)

@@ -3,7 +3,7 @@
 from stoker.sandbox.core import Json, Reply, Request
 from stoker.sandbox.manila import api
 from stoker.sandbox.manila.api import service
-from stoker.sandbox.manila.settings import NETWORKS, TYPES
+from stoker.sandbox.manila.settings import NETWORKS, TYPES, add_server_port
 from stoker.sandbox.nova_style import (
     action_of,
     fault,
@@ -51,6 +51,8 @@ def create_share(request: Request) -> Json:
         share_server_id=None,
         metadata=texts("metadata", body.get("metadata") or {}),
     )
+    if network:
+        add_server_port(request.world, NETWORKS.find(request, network))
     return {"share": share}
 
 

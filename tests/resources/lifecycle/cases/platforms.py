@@ -206,6 +206,7 @@ SHARES = Case(
             "POST",
             "/shares/<share>/action",
             {"allow_access": {"access_type": "ip", "access_to": "0.0.0.0/0"}},
+            microversion="2.45",
         )
     ],
 )
