@@ -24,7 +24,7 @@ from stoker.model.cloud import Collection, Json, Query
 from stoker.model.errors import Gone, ResourceFailed
 from stoker.model.instance import Intent
 from stoker.model.resource import LAST_READ, Context, Health, Impact, ResourceType
-from stoker.model.values import Properties, Value
+from stoker.model.values import Properties, Value, same
 from stoker.resources import cloud_choices
 from stoker.resources.bodies import in_template_form
 from stoker.resources.compare import satisfies
@@ -366,11 +366,28 @@ class RestType(ResourceType):
         body, defaults = await self.update_body(ctx, changed), cloud_choices.defaults(ctx)
         for name in changed & defaults.keys():
             body |= self.encode(name, defaults[name])
-        if body:
+        if body := await self._without_needless_undoing(ctx, changed, body):
             await self.put(ctx, body)
         if unrecorded := changed & self.cloud_chooses:
             await self.record_cloud_choices(ctx, unrecorded)
         await self.follow_up(ctx, changed)
+
+    async def _without_needless_undoing(self, ctx: Context, changed: Set[str], body: Json) -> Json:
+        """Omit the fields that a failed update did not change, since the same refusal may recur."""
+        undone = {
+            self.fields.get(name, name)
+            for name in changed - ctx.repairs
+            if same(ctx.before.get(name), ctx.properties.get(name))
+        }
+        if undone.isdisjoint(body):
+            return body
+        found = await self.current(ctx, fresh=True)
+        if self.ready and found.get(self.status_field) not in self.ready:
+            return body  # The failed update may still take effect.
+        unchanged = {
+            field for field in undone & found.keys() if same(found[field], body.get(field))
+        }
+        return {field: value for field, value in body.items() if field not in unchanged}
 
     async def put(self, ctx: Context, body: Json) -> Json:
         """Change some fields, and wait until the object is usable again."""
