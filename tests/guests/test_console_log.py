@@ -15,6 +15,12 @@ def test_an_early_error_is_shown_and_routine_lines_are_not():
     assert shown == ["curl: (7) Failed to connect", "...", *(f"step {n}" for n in range(85, 100))]
 
 
+def test_a_scripts_error_is_found_in_the_agents_log():
+    quoted = f'(heat-config) [DEBUG] b"{"input " * 80}\\n[ERROR] Error running script. [3]\\n"\n'
+    polls = "dib-run-parts done\n/var/lib/os-collect-config/local-data not found. Skipping\n" * 50
+    assert excerpt(quoted + polls, ())[-1] == "[ERROR] Error running script. [3]"
+
+
 def test_a_huge_log_gives_a_short_excerpt():
     shown = excerpt(f"error {'x' * 20_000}\nfine\n" * 300, ())
     assert 15 < len(shown) <= 32 and max(map(len, shown)) <= 303

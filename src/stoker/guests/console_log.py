@@ -11,7 +11,7 @@ LINES_READ = 500
 _LAST_LINES = 15
 _EARLIER_ERRORS = 8
 _LONGEST_LINE = 300
-_LONGEST_LINE_READ = 5000
+_MOST_CHARACTERS_READ = 200_000
 _GAP = "..."
 
 # Nova removes the escape character, and leaves the rest of a colour code.
@@ -21,11 +21,12 @@ _ERROR = re.compile(
     r"|no such|no space|out of memory|could not|couldn't|cannot|unable|not executable|curl: \(",
     re.IGNORECASE,
 )
-# Every boot ends with these lines, whatever went wrong before them.
+# Every boot, and every run of the agent, ends with these lines, whatever went wrong before them.
 _ROUTINE = re.compile(
     r"^\W*$|ci-info: [+|]|\[ +OK +\]|^ +(Starting|Mounting) | login: *$"
     r"|SSH HOST KEY|(^|[: ])(ssh-|ecdsa-sha2-)\S+ AAAA| SHA256:\S{43}|#{20}"
     r"|% Total +% Received|Dload +Upload|--:--:--"
+    r"|dib-run-parts |local-data not found|\(os-refresh-config\) \[INFO\]"
 )
 _SECRET_BLOCKS = (
     re.compile(r"(-----BEGIN [A-Z ]*PRIVATE KEY-----).*?(?=-----END |\Z)", re.DOTALL),
@@ -68,11 +69,13 @@ def shows_an_error(lines: Collection[str]) -> bool:
 def _masked_lines(log: str, secrets: Collection[str]) -> Iterator[str]:
     """Lines are masked before they are shortened, since the start of a secret would not match."""
     spellings = {spelling for secret in secrets for spelling in _spellings(secret)}
-    lines = re.split(r"\r*\n|\r", log)[-LINES_READ:]
+    if len(log) > _MOST_CHARACTERS_READ:
+        log = log[-_MOST_CHARACTERS_READ:].partition("\n")[2]
     # Secrets are masked twice, because a secret may hold a colour code or be split by one.
-    text = scrub("\n".join(line[:_LONGEST_LINE_READ] for line in lines), spellings)
+    text = scrub(re.sub(r"\r\n?", "\n", log), spellings)
     text = _ESCAPE_SEQUENCE.sub("", text).replace("\t", "    ")
     text = scrub("".join(char for char in text if char.isprintable() or char == "\n"), spellings)
+    text = text.replace("\\n", "\n")  # heat-config quotes a script's whole log on one line.
     for pattern in _SECRET_BLOCKS:
         text = pattern.sub(rf"\1{MASK}\n", text)
     for pattern in _SECRET_VALUES:

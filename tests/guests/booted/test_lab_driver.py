@@ -7,7 +7,9 @@ from tests.support.world import hot, ref
 
 pytestmark = [pytest.mark.lab, pytest.mark.full]
 
-COUNT_BOOTS = '#cloud-boothook\n#!/bin/sh\necho >>/boots; echo "boot $(wc -l </boots)"\n'
+COUNT_BOOTS = (
+    '#cloud-boothook\n#!/bin/sh\necho >>/boots; echo "boot $(wc -l </boots)" >/dev/console\n'
+)
 
 
 @pytest.mark.parametrize("driver", ["swift"], indirect=True)
