@@ -31,6 +31,7 @@ def run(tmp_path):
     return run
 
 
+@pytest.mark.full
 def test_the_tutorial(run):
     output = run("sh", "-exc", "".join(blocks("docs/tutorial.md", "sh")))
     assert "DATA WILL BE LOST" in output and "shop DELETE_COMPLETE" in output
