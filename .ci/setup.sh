@@ -28,7 +28,7 @@ if [[ -d ../shared ]]; then
     export STOKER_SHARED
 fi
 temporal_folder=$(tools/install-temporal)
-export PATH="$temporal_folder:$PATH" STOKER_NO_SKIPS=1
+export PATH="$temporal_folder:$PATH:$PWD/.venv/bin" STOKER_NO_SKIPS=1
 
 # Takes the names of optional services, as `lab up` does.
 start_fresh_lab() {
