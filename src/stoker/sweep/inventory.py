@@ -44,6 +44,8 @@ class ProjectInventory:
     dead_servers: set[str] = field(default_factory=set)
     """The IDs that ports or volumes still refer to, though Nova has no such server."""
     _items: dict[str, dict[str, Item]] = field(default_factory=lambda: defaultdict(dict))
+    forbidden: set[str] = field(default_factory=set)
+    """The kinds that the cloud does not let this user list."""
 
     def add(self, item: Item) -> Item:
         return self._items[item.kind].setdefault(item.id, item)
@@ -81,6 +83,8 @@ async def list_project(
             is_addon = KINDS[kind].extension and not KINDS[kind].swept
             if not (is_addon and isinstance(error, Forbidden)):
                 inventory.unread[kind] = error.message
+            if isinstance(error, Forbidden):
+                inventory.forbidden.add(kind)
             return []
 
     for kind, listed in zip(kinds, await asyncio.gather(*map(read, kinds)), strict=True):

@@ -96,3 +96,22 @@ def test_a_file_that_is_no_usable_state_is_refused(project, content, problem):
         path.write_text(content)
     with pytest.raises(Refused, match=problem):
         project.take(tofu_state=str(path))
+
+
+def test_a_container_of_the_same_name_in_another_region_is_not_taken(project):
+    project.container("logs"), project.container("backups")
+    containers = [
+        block("openstack_objectstorage_container_v1", name, {"id": name, "region": region})
+        for name, region in [("logs", project.cloud.region), ("backups", "Elsewhere")]
+    ]
+    assert project.take(tofu_state=write(project, *containers)).keys() == {"logs"}
+    assert project.result.tofu_addresses == ["openstack_objectstorage_container_v1.logs"]
+
+
+def test_a_volume_that_another_program_attached_stays_out_of_the_stack(project):
+    node = project.server("node")
+    project.volume("pvc", node["id"])
+    state = write(project, block("openstack_compute_instance_v2", "node", node))
+    assert project.take(tofu_state=state).keys() == {"node"}
+    assert "volume attachment" in project.lacks("node")
+    project.assert_settled()

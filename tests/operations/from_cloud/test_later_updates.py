@@ -3,6 +3,7 @@
 import pytest
 
 from stoker.stacks import TemplateError
+from tests.support.world import hot, resource
 
 
 def addresses(project):
@@ -73,3 +74,21 @@ def test_a_deleted_image_is_listed_and_changes_nothing(project):
     project.assert_settled()
     with pytest.raises(TemplateError, match="no image"):
         project.world.plan(project.source, replace=["web"])
+
+
+def test_down_keeps_the_volumes_that_were_not_imported(project):
+    volumes = {
+        "root": resource("OS::Cinder::Volume", size=1, image="cirros"),
+        "data": resource("OS::Cinder::Volume", size=1),
+    }
+    project.world.up(hot(volumes), name="other")
+    ids = project.world.ids("other")
+    root = {"source_type": "volume", "destination_type": "volume", "uuid": ids["root"]}
+    root |= {"boot_index": 0, "delete_on_termination": True}
+    server = project.server("web", imageRef="", block_device_mapping_v2=[root])
+    project.attach(ids["data"], server["id"], delete_on_termination=True)
+    project.take(server="web")
+    assert "delete_on_termination" not in project.text
+    project.assert_settled()
+    project.world.down()
+    assert [volume["status"] for volume in project.get("/volumes/detail")] == ["available"] * 2

@@ -129,3 +129,37 @@ def test_a_selection_that_finds_nothing_or_too_much_is_refused(project):
     with pytest.raises(Refused, match="nothing to import"):
         project.take(tag="unused")
     assert project.world.stacks.list() == [] and not [*project.folder.glob("out*")]
+
+
+def test_a_server_leaves_a_volume_that_another_server_has_too(admin_project):
+    project = admin_project
+    shareable = {"name": "shareable", "extra_specs": {"multiattach": "<is> True"}}
+    project.call("POST", "/types", {"volume_type": shareable}, "block-storage")
+    volume = project.volume("data", volume_type="shareable")
+    project.attach(volume["id"], project.server("web")["id"], delete_on_termination=True)
+    project.attach(volume["id"], project.server("other")["id"])
+    project.world.sleep(20)
+    assert project.take(server="web").keys() == {"web", "data_attachment"}
+    project.world.down()
+    assert len(project.get(f"/volumes/{volume['id']}")["attachments"]) == 1
+
+
+def test_a_port_takes_the_forwardings_that_neutron_would_delete_with_it(project):
+    project.router(subnet := project.subnet())
+    address = project.floating_ip()
+    project.forwarding(address, project.port(subnet, name="ssh", tags=["t"]))
+    assert len(project.take(tag="t")) == 2
+    assert project.environment["parameters"]["floating_ip"] == address["floating_ip_address"]
+    project.assert_settled()
+    project.world.down()
+    assert project.get(f"/floatingips/{address['id']}")["port_forwardings"] == []
+
+
+def test_a_service_may_be_forbidden_but_not_out_of_order(project):
+    faults = project.world.sandbox.faults
+    faults.inject("error_before", status=403, method="GET", path="/zones")
+    project.take(dry_run=True)
+    assert "no zone is imported" in project.lacks(None)
+    faults.inject("error_before", status=503, method="GET", path="/zones", times=999)
+    with pytest.raises(Refused, match="zone could not be listed"):
+        project.take()

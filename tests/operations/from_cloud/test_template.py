@@ -2,6 +2,7 @@
 
 import base64
 import re
+from pathlib import Path
 
 import pytest
 
@@ -239,3 +240,16 @@ def test_other_kinds_of_cloud(project, traits):
     assert "deleted" not in resources
     project.assert_settled()
     project.world.down()
+
+
+def test_secrets_in_metadata_go_to_a_private_environment(project):
+    public = {"role": "db", "use_token": "true", "bypass": "cache"}
+    project.server("db", metadata={"admin_pass": "hunter2", **public})
+    project.volume("1", metadata={"source": "postgres://app:hunter3@db/shop"})
+    project.container("assets", **{"api-key": "hunter4", "temp-url-key": "hunter5"})
+    resources = project.take()
+    assert resources["db"]["metadata"] == public | {"admin_pass": {"get_param": "db_admin_pass"}}
+    assert "hunter" not in f"{project.text}{project.result}"
+    assert project.environment["parameters"]["assets_api_key"] == "hunter4"
+    assert Path(project.result.environment).stat().st_mode & 0o077 == 0
+    project.assert_settled()

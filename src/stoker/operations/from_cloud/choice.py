@@ -1,5 +1,6 @@
 """Applies the user's selection to a project, together with the exclusions."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 from stoker.model.errors import Refused
@@ -8,12 +9,11 @@ from stoker.operations.from_cloud import selection
 from stoker.operations.from_cloud.exclusions import exclusions
 from stoker.operations.from_cloud.project import Project
 from stoker.operations.from_cloud.tofu_state import TofuResource, TofuState
-from stoker.sweep.kinds import INTERFACE, Item
+from stoker.sweep.kinds import INTERFACE, VOLUME_ATTACHMENT, Item
 from stoker.sweep.owners import OwnerIndex
 from stoker.sweep.selectors import TagSelector
 
 _WITH_IMPLICIT_PARTS = ("server", "security group", INTERFACE)
-"""A state need not list the parts of these kinds, such as a port that Nova created."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,9 +56,19 @@ def _from_tofu(project: Project, owners: OwnerIndex, state: TofuState) -> Choice
     selected = set(names)
     for item in names.keys() - excluded.keys():
         for part in project.followers[item]:
-            is_implicit = item.kind in _WITH_IMPLICIT_PARTS and part.id not in state.borrowed_ids
             if project.parents.get(part) is item and part not in names:
                 selected.add(part)
-                if not is_implicit:
+                if not _is_implicit(project, state, names, part):
                     excluded.setdefault(part, "the state file does not have it")
     return Choice(selected, excluded, names, found)
+
+
+def _is_implicit(project: Project, state: TofuState, named: Container[Item], part: Item) -> bool:
+    """A state has some parts without listing them, such as a port that Nova created."""
+    if part.kind == VOLUME_ATTACHMENT:
+        # Another program, such as Kubernetes, moves its own volumes from server to server.
+        volume = project.get("volume", project.known[part]["volume_id"])
+        assert volume
+        is_made_by_nova = volume in project.parents or not volume.name
+        return is_made_by_nova or volume in named or volume.id in state.borrowed_ids
+    return project.parents[part].kind in _WITH_IMPLICIT_PARTS and part.id not in state.borrowed_ids

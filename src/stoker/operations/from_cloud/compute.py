@@ -15,6 +15,7 @@ from stoker.resources.neutron.port_roles import has_compute_owner
 from stoker.resources.nova import api as nova
 from stoker.resources.nova import server_disks, server_nics
 from stoker.resources.nova.server_kept_ports import MADE_BY_NOVA
+from stoker.resources.nova.server_kept_volumes import NOT_IMPORTED
 from stoker.sweep.kinds import VOLUME_ATTACHMENT, Item
 
 _UNREADABLE = "any admin password, injected files, scheduler hints and extra local disks"
@@ -46,6 +47,7 @@ async def refine(drafts: Drafts, named: Set[Item]) -> None:
         await _volume_source(drafts.cloud, draft, is_root=draft.item.id in roots)
     for draft in servers:
         _volumes_deleted_with_server(drafts, draft, named)
+        _volumes_left_out(drafts, draft)
 
 
 async def _zone_count(cloud: Cloud, service: str) -> int | None:
@@ -75,9 +77,6 @@ def _server(draft: Draft, group: Item | None) -> None:
     draft.drop("security_groups", *(() if properties.get("config_drive") else ["config_drive"]))
     if properties.get("diskConfig") == "MANUAL":
         draft.drop("diskConfig")
-    for device in properties.get(server_disks.NEW, ()):
-        if not device["delete_on_termination"]:
-            del device["delete_on_termination"]
     if group:
         properties["scheduler_hints"] = {"group": Reference("server_group", group.id)}
     if "user_data" not in draft.observed:
@@ -121,6 +120,18 @@ def _volumes_deleted_with_server(drafts: Drafts, draft: Draft, named: Set[Item])
     for id in sorted(devices, key=lambda id: (devices[id], id)):
         device = {"volume_id": id, "boot_index": -1, "delete_on_termination": True}
         draft.properties.setdefault(server_disks.NEW, []).append(device)
+
+
+def _volumes_left_out(drafts: Drafts, draft: Draft) -> None:
+    """`down` must not let Nova delete a volume that is not imported."""
+    left_out = draft.data[NOT_IMPORTED] = [
+        held["id"]
+        for held in draft.item.body[nova.VOLUMES_HELD]
+        if held.get("delete_on_termination") and not drafts.get("volume", held["id"])
+    ]
+    for device in draft.properties.get(server_disks.NEW, ()):
+        if not device["delete_on_termination"] or device["volume_id"] in left_out:
+            del device["delete_on_termination"]
 
 
 async def _volume_source(cloud: Cloud, draft: Draft, *, is_root: bool) -> None:

@@ -11,6 +11,7 @@ from stoker.operations.from_cloud import compute, networking, security_groups, s
 from stoker.operations.from_cloud.draft import Draft, Drafts, without_defaults
 from stoker.operations.from_cloud.kinds import LINKS, PROVIDER_NETWORK, TYPES
 from stoker.operations.from_cloud.project import Project
+from stoker.operations.from_cloud.secrets import hide_secrets
 from stoker.resources.rest import RestType
 from stoker.sweep.kinds import Item
 
@@ -50,6 +51,7 @@ async def refine(drafts: Drafts, named: Set[Item]) -> None:
     """Take out what the cloud chose, and note what is lacking. A `named` rule stays a resource."""
     for item, draft in drafts.by_item.items():
         draft.drop("tenant_id")
+        hide_secrets(draft)
         if "tags" in draft.properties:
             draft.drop("tags")
             draft.properties |= {"tags": tags} if (tags := _user_tags(item)) else {}

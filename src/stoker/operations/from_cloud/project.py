@@ -28,6 +28,7 @@ _OPTIONAL = ("load balancer", "zone", "container")
 @dataclass(slots=True)
 class Project:
     inventory: ProjectInventory
+    region: str | None
     parents: dict[Item, Item] = field(default_factory=dict)
     """For each part, the object that the cloud deletes it with."""
     followers: dict[Item, list[Item]] = field(default_factory=lambda: defaultdict(list))
@@ -79,12 +80,14 @@ async def read_project(cloud: Connection, *, every_kind: bool) -> Project:
         kinds.remove("container")
     inventory = await list_project(cloud, kinds, unread={}, container_metadata=True)
     for kind, error in inventory.unread.items():
-        if kind in TYPES and kind not in _OPTIONAL:
+        if kind in TYPES and not (kind in _OPTIONAL and kind in inventory.forbidden):
             raise Refused(
                 f"The objects of the kind {kind} could not be listed: {error}",
-                hint="The template would be incomplete. Try again when the service works.",
+                hint="The template would be incomplete. Try again when the service works. If the "
+                "project never used the service, turn it off in clouds.yaml, as in "
+                "`has_dns: false`.",
             )
-    project = Project(inventory)
+    project = Project(inventory, cloud.region)
     _index_ports(project)
     await asyncio.gather(
         _remember(cloud, project), _balancer_parts(cloud, project), _record_sets(cloud, project)
@@ -114,6 +117,7 @@ async def _remember(cloud: Connection, project: Project) -> None:
         reads.remember(neutron.forwardings_of(address), [forwarding.body])
         project.known[forwarding] = {"floating_ip": address}
         project.add_part(forwarding, project.get("floating IP", address))
+        project.add_follower(forwarding, project.get("port", forwarding.body["internal_port_id"]))
     ports = {server.id: _bodies(project.ports_of[server.id]) for server in inventory.of("server")}
     reads.remember_groups(neutron.PORTS, "device_id", ports)
     subnets: dict[str, list[Json]] = {network.id: [] for network in project.own("network")}

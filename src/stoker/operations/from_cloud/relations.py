@@ -97,7 +97,8 @@ def _server_parts(project: Project, server: Item) -> None:
     volumes = [volume for id in held if (volume := project.get("volume", id))]
     root = None if server.body["image"] else _boot_volume(server, volumes)
     for volume in volumes:
-        if volume is root or held[volume.id].get("delete_on_termination"):
+        is_shared = any(each["server_id"] != server.id for each in volume.body["attachments"])
+        if volume is root or (held[volume.id].get("delete_on_termination") and not is_shared):
             project.add_part(volume, server)
         if volume is not root:
             ends: Json = {"instance_uuid": server.id, "volume_id": volume.id}

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Set
 
 from stoker.engine.graph import Edge, Graph
+from stoker.model.values import Properties
 from stoker.operations.from_cloud.draft import Draft, Drafts, without_defaults
 from stoker.operations.from_cloud.kinds import RULE
 from stoker.operations.from_cloud.relations import stock_rules
@@ -62,8 +63,14 @@ def _list_rules(drafts: Drafts, draft: Draft, rules: list[Rule]) -> None:
 
     entries = [SecurityGroup.entry(rule, group.id) for rule in sorted(rules, key=order)]
     draft.drop("rules")
-    draft.properties |= without_defaults({"rules": entries}, draft.type.schema.properties, {})
+    if kept := without_defaults({"rules": entries}, draft.type.schema.properties, {}):
+        draft.properties["rules"] = [_protocol_first(entry) for entry in kept["rules"]]
     # An update keeps the rules that the group is recorded to have by default.
     parts = set(drafts.project.followers[group])
-    kept = [Rule.of(rule.body).fields for rule in inexpressible(parts)]
-    draft.data["defaults"] = [*USUAL_DEFAULTS, *kept]
+    left_out = [Rule.of(rule.body).fields for rule in inexpressible(parts)]
+    draft.data["defaults"] = [*USUAL_DEFAULTS, *left_out]
+
+
+def _protocol_first(entry: Properties) -> Properties:
+    leading = ("description", "direction", "ethertype", "protocol")
+    return {key: entry[key] for key in leading if key in entry} | entry

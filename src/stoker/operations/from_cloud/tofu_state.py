@@ -67,6 +67,7 @@ class TofuResource:
     """None if the type cannot be imported."""
     ids: tuple[str, ...]
     is_setting: bool
+    region: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,10 +83,15 @@ class TofuState:
         for item in project.inventory.everything():
             for id in {*item.ids, item.body.get("floating_ip_address") or item.id}:
                 index.setdefault((item.kind, id), []).append(item)
-        return {
-            resource: [item for id in resource.ids for item in index.get((resource.kind, id), ())]
-            for resource in self.resources
-        }
+
+        def find(resource: TofuResource) -> list[Item]:
+            # A container's ID is its name, which another region may have too.
+            is_elsewhere = project.region and resource.region not in (None, project.region)
+            if resource.kind == "container" and is_elsewhere:
+                return []
+            return [item for id in resource.ids for item in index.get((resource.kind, id), ())]
+
+        return {resource: find(resource) for resource in self.resources}
 
 
 def read_state(path: str) -> TofuState:
@@ -127,15 +133,17 @@ def _resource(block: Json, instance: Json, type: str) -> TofuResource:
     address += "".join(f"[{json.dumps(key, ensure_ascii=False)}]" for key in keys)
     modules = re.sub(r"(^|\.)module\.", " ", module)
     name = "_".join([*re.findall(r"[\w-]+", modules), block["name"], *map(str, keys)])
-    if type in _SETTINGS:
-        kind, key = _SETTINGS[type]
-        return TofuResource(address, name, kind, (str(attributes[key]),), is_setting=True)
-    ids = tuple(map(str, _ids(type, attributes)))
-    return TofuResource(address, name, _KINDS.get(type), ids, is_setting=False)
+    kind = _SETTINGS[type][0] if type in _SETTINGS else _KINDS.get(type)
+    ids, region = tuple(map(str, _ids(type, attributes))), attributes.get("region")
+    return TofuResource(
+        address, name, kind, ids, type in _SETTINGS, str(region) if region else None
+    )
 
 
 def _ids(type: str, attributes: Json) -> Iterator[str]:
-    if type in ("networking_router_route", "networking_router_routes"):
+    if type in _SETTINGS:
+        yield attributes[_SETTINGS[type][1]]
+    elif type in ("networking_router_route", "networking_router_routes"):
         for route in attributes.get("routes", [attributes]):
             ends = {"destination": route["destination_cidr"], "nexthop": route["next_hop"]}
             yield route_id(attributes["router_id"], ends)

@@ -11,7 +11,7 @@ from stoker.model.values import Value
 from stoker.operations.from_cloud.draft import Call, Parameter
 
 _VERSION = "wallaby"
-_NUMBER_OR_FLAG = re.compile(r"[-+]?(0[ox][\da-f_]+|[\d_]*\.?[\d_]*e[-+]?\d+|\d+)|[yn]", re.I)
+_NUMBER_OR_FLAG = re.compile(r"[-+]?(0[ox][\da-f_]+|[\d_]*\.?[\d_]*e[-+]?\d+|\d+)|[yn.]", re.I)
 """PyYAML leaves these unquoted, but other YAML readers do not take them as text."""
 
 

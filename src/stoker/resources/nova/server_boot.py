@@ -109,7 +109,7 @@ async def remove(ctx: Context, id: str, spec: Properties, *, unused: bool) -> No
         to_delete = [
             volume["id"] for volume in made if unused or volume.get("delete_on_termination")
         ]
-        if to_delete := [volume_id for volume_id in to_delete if not ctx.peer(volume_id)]:
+        if to_delete := [each for each in to_delete if not server_kept_volumes.is_kept(ctx, each)]:
             ctx.data["doomed"] = sorted({*ctx.data.get("doomed", ()), *to_delete})
         with suppress(Gone):
             await server_kept_volumes.keep_volumes(ctx, server, spec)

@@ -1,6 +1,7 @@
 """Stops Nova from deleting a needed volume together with its server.
 
-A volume is needed if it is a resource itself, or if the server's replacement will use it.
+A volume is needed if it is a resource itself, if the server's replacement will use it, or if the
+server was imported without it.
 """
 
 from stoker.model.cloud import Json
@@ -9,6 +10,13 @@ from stoker.model.resource import Context
 from stoker.model.values import Properties
 from stoker.resources.cinder import attaching
 from stoker.resources.nova import api, server_disks
+
+NOT_IMPORTED = "volumes_not_imported"
+"""The key, in a server's private data, of the volumes that the server's import left out."""
+
+
+def is_kept(ctx: Context, volume_id: str) -> bool:
+    return bool(ctx.peer(volume_id)) or volume_id in ctx.data.get(NOT_IMPORTED, ())
 
 
 async def keep_volumes(ctx: Context, server: Json, spec: Properties) -> None:
@@ -21,7 +29,7 @@ async def keep_volumes(ctx: Context, server: Json, spec: Properties) -> None:
 
 
 async def cannot_keep(ctx: Context, spec: Properties) -> dict[str, PropertyIssue]:
-    asked = any(
+    asked = ctx.data.get(NOT_IMPORTED) or any(
         device.get("volume_id") and device.get("delete_on_termination")
         for device in server_disks.devices(spec)
     )
@@ -48,7 +56,7 @@ def _at_risk(ctx: Context, server: Json, spec: Properties) -> list[str]:
         volume["id"]
         for volume in server[api.VOLUMES_HELD]
         if volume.get("delete_on_termination")
-        and (ctx.peer(volume["id"]) or volume["id"] in handed_over)
+        and (is_kept(ctx, volume["id"]) or volume["id"] in handed_over)
     ]
 
 
