@@ -202,6 +202,7 @@ _SERVICES = (
         message="^the resource could not be found",
         path="^/[^/]+/[^/]",
     ),
+    ErrorRule(ErrorKind.INVALID, "shared-file-system", 403, message="share network is used"),
     ErrorRule(ErrorKind.FORBIDDEN, "alarming", 401, message="not authorized to (create|access)"),
     #
     # The rules in this block follow API references, not recordings.

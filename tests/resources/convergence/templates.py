@@ -74,10 +74,11 @@ class Setting:
 def settings():
     """By type, every resource of every case. The minimal templates come first."""
     found = defaultdict(list)
+    cases = [case for case in CASES.values() if not case.files]  # A template here is one file.
     extra = Case("values.yaml", json.dumps(TABLES["without_case"]), on_lab=False)
-    stages = [(case, []) for case in [*CASES.values(), extra]]
-    stages += [(case, [case.full]) for case in CASES.values()]
-    stages += [(case, [case.full, each.patch]) for case in CASES.values() for each in case.changes]
+    stages = [(case, []) for case in [*cases, extra]]
+    stages += [(case, [case.full]) for case in cases]
+    stages += [(case, [case.full, each.patch]) for case in cases for each in case.changes]
     for case, patches in stages:
         resources = case.resources(*patches)
         for name, definition in resources.items():

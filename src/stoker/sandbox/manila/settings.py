@@ -133,6 +133,8 @@ def link_service(request: Request, id: str) -> Reply:
         ):
             raise fault(409, f"Security service with '{other['type']}' type already exists.")
         service_ids = [*service_ids, other["id"]]
+    elif NETWORKS.find(request, id).get("_port"):
+        raise fault(403, "Cannot remove security services. Share network is used.")
     elif other["id"] in service_ids:
         service_ids = [service_id for service_id in service_ids if service_id != other["id"]]
     else:

@@ -79,7 +79,9 @@ EC2 = Case(
     "EC2 volume",
     optional=True,
     minimal="""
-        server: {type: AWS::EC2::Instance, properties: {ImageId: cirros, InstanceType: m1.micro}}
+        server:
+          type: AWS::EC2::Instance
+          properties: {ImageId: cirros, InstanceType: m1.micro, SubnetId: private-subnet}
         volume:
           type: AWS::EC2::Volume
           properties: {AvailabilityZone: nova, Size: 1, Tags: [{Key: a, Value: b}]}

@@ -209,15 +209,12 @@ INSTANCE_GROUPS = Case(
         launch:
           type: AWS::AutoScaling::LaunchConfiguration
           properties: {ImageId: cirros, InstanceType: m1.micro}
-        fixed:
-          type: OS::Heat::InstanceGroup
-          properties:
-            {AvailabilityZones: [nova], LaunchConfigurationName: {get_resource: launch}, Size: 1}
         scaled:
           type: AWS::AutoScaling::AutoScalingGroup
           properties:
             AvailabilityZones: [nova]
             LaunchConfigurationName: {get_resource: launch}
+            VPCZoneIdentifier: [private-subnet]
             MinSize: 1
             MaxSize: 2
         policy:
@@ -227,13 +224,25 @@ INSTANCE_GROUPS = Case(
             AdjustmentType: ChangeInCapacity
             ScalingAdjustment: 1
     """,
-    expect={"fixed.InstanceList": bool},
     changes=[
         Change(
             "a size",
             "scaled: {DesiredCapacity: 2}",
             expect={"scaled.InstanceList": lambda addresses: addresses.count(",") == 1},
-        )
+        ),
+        Change(
+            "a group that cannot name its network",
+            """
+            fixed:
+              type: OS::Heat::InstanceGroup
+              properties:
+                AvailabilityZones: [nova]
+                LaunchConfigurationName: {get_resource: launch}
+                Size: 1
+            """,
+            expect={"fixed.InstanceList": bool},
+            on_lab=False,
+        ),
     ],
 )
 

@@ -158,6 +158,7 @@ SHARES = Case(
         place:
           type: OS::Manila::ShareNetwork
           properties: {neutron_subnet: {get_resource: subnet}}
+        spare: {type: OS::Manila::ShareNetwork}
         share:
           type: OS::Manila::Share
           properties:
@@ -170,6 +171,7 @@ SHARES = Case(
         kind: {extra_specs: {"vendor:thin": true}}
         ldap: {name: UNIQUE, server: ldap.example.org, user: reader, password: sesame}
         place: {name: UNIQUE, security_services: [{get_resource: ldap}]}
+        spare: {security_services: [{get_resource: ldap}]}
         share:
           name: UNIQUE
           description: files
@@ -190,7 +192,7 @@ SHARES = Case(
             "in place",
             """
             kind: {extra_specs: {"vendor:fast": true}}
-            place: {security_services: []}
+            spare: {security_services: []}
             share:
               metadata: {}
               access_rules: [{access_type: ip, access_to: 10.8.0.1}]
