@@ -64,6 +64,31 @@ def test_a_groups_stack_has_each_members_server_while_it_boots(api):
     api.delete(stack)
 
 
+def test_a_groups_stack_has_the_attributes_that_its_parent_reads(service, api):
+    member = dummy(value={"get_param": "secret"})
+    resources = {
+        "nodes": group(node()),
+        "hidden": group(member),
+        "user": dummy(value={"list_join": [",", {"get_attr": ["nodes", "ip"]}]}),
+    }
+    outputs = {
+        "by_name": {"get_attr": ["nodes", "attributes", "ip"]},
+        "first": {"get_attr": ["nodes", "resource.0"]},
+        "secrets": {"get_attr": ["hidden", "output"]},
+        "by_secret": {"get_attr": ["hidden", "output", {"get_param": "secret"}]},
+    }
+    template = hot(resources, outputs)
+    template["parameters"]["secret"] = {"type": "string", "hidden": True}
+    stack = api.create(template, files=FILES, parameters={"secret": CANARY})
+    assert api.outputs(api.nested(stack, "nodes")) == {
+        "refs_map": {"0": api.outputs(stack)["first"]},
+        "ip": ["192.0.2.7"],
+        "attributes, ip": {"0": "192.0.2.7"},
+    }
+    assert api.outputs(hidden := api.nested(stack, "hidden"))["output"] == [CANARY]
+    assert not leaks(str(service.user_with("reader").get(hidden)))
+
+
 def test_a_second_resize_does_not_keep_a_booting_node_waiting(api):
     def nodes(count):
         policy = {"rolling_update": {"max_batch_size": 1, "pause_time": 600}}
@@ -186,7 +211,7 @@ def test_scaling_shows_its_cooldown_and_can_be_reversed(api, marks, size):
     began = datetime.fromisoformat(last["event_time"])
     assert 499 < (datetime.fromisoformat(end).replace(tzinfo=UTC) - began).total_seconds() < 502
     (added,) = set(api.resources(members)) - before
-    assert set(api.outputs(members)["references"]) == {*before, added}
+    assert set(api.outputs(members)["refs_map"]) == {*before, added}
     if marks:
         api("PATCH", f"{members}/resources/{added}", {"mark_unhealthy": True}, 200)
     api("PATCH", stack, {"parameters": {}}, 202)

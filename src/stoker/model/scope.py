@@ -152,6 +152,8 @@ class ScopeType(ResourceType):
 
     evaluates_members = False
     """Whether a map in a member's values that has the form of a function call is evaluated."""
+    references_output = "refs_map"
+    """The output of a group's own stack that has each member's reference."""
 
     def expand(self, given: ScopeInput) -> NestedTemplate | Group:
         """The scope's contents.
@@ -169,6 +171,10 @@ class ScopeType(ResourceType):
     ) -> tuple[Value, Sequence[Value]]:
         """The attribute, and the part of the path that is still to be followed into it."""
         raise NotImplementedError
+
+    def output_attribute(self, name: str) -> str | None:
+        """The attribute that a group's own stack has as an output, if its parent reads `name`."""
+        return None
 
     def scope_attribute_names(self, contents: ScopeContents) -> Sequence[str]:
         """The attributes that `get_attr` gives when it names none."""

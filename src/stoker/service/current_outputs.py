@@ -6,18 +6,22 @@ Clients read them to find the servers of a cluster that has failed, or that is s
 from contextlib import suppress
 
 from stoker.cloud import Connection
-from stoker.engine.references import AttributeReader, ScopeView
 from stoker.engine.session import Session
 from stoker.engine.traversal import Traversal
 from stoker.engine.tree import Node, Scope
 from stoker.model.errors import StateError, StokerError
 from stoker.model.instance import Action, Instance, Status
 from stoker.model.masking import mark_outputs
-from stoker.model.values import Secret, Unknown, Value, is_known
+from stoker.model.resource import StackIdentity
+from stoker.model.scope import Group, NestedTemplate
+from stoker.model.scrub import secret_texts
+from stoker.model.values import Secret, Unknown, Value
 from stoker.service.app import ServiceApp
 from stoker.service.credentials import Caller
+from stoker.service.group_outputs import group_outputs
 from stoker.service.stack_refs import StackRef, is_nested_stack
 from stoker.service.stored_scopes import enter_stored
+from stoker.template import Frame
 
 Outputs = dict[str, dict[str, Value]]
 
@@ -54,17 +58,19 @@ class _StoredTree(Traversal):
         super().__init__(session, self._source, {})
 
     async def outputs(self, path: str) -> Outputs | None:
-        scope = await self._load(self.root, path)
+        scope, node = await self._load(self.root, path), None
         for name in path.split("/") if path else ():
             node = scope.nodes.get(name)
             if node is None or node.inner is None:
                 return None
             scope = node.inner
-        if scope.group:
-            return self._member_references(scope)
+        outputs = scope.outputs
+        if node and scope.group:
+            values = await group_outputs(self.session, node)
+            outputs = {name: {"value": value, "description": ""} for name, value in values.items()}
         return {
             name: output | {"value": _without_unknowns(output.get("value"))}
-            for name, output in scope.outputs.items()
+            for name, output in outputs.items()
         }
 
     async def _load(self, scope: Scope, wanted: str) -> Scope:
@@ -90,23 +96,23 @@ class _StoredTree(Traversal):
             with suppress(StokerError):
                 frame, root = node.scope.frame, self.root.identity
                 if entered := enter_stored(frame, instance, members, root, self._source):
-                    inner = Scope(node.path, *entered[:2], instance.region, group=entered[2])
-                    node.inner = await self._load(inner, wanted)
+                    node.inner = await self._load(_scope(instance, *entered), wanted)
         elif instance.physical_id:
             node.reference = node.type.reference(instance)
             node.properties = dict.fromkeys(node.type.schema.properties) | instance.properties
             # A type can read the attributes only of an object that was completed.
             node.instance, node.predicted = instance if instance.was_created else None, {}
 
-    def _member_references(self, scope: Scope) -> Outputs:
-        view = ScopeView(AttributeReader(self.session, f"{scope.path}/"), scope)
-        references = {}
-        for name in scope.nodes:
-            with suppress(StokerError):
-                references[name] = view.reference(name)
-        known = {name: value for name, value in references.items() if is_known(value)}
-        is_scaled = "members" in (scope.group.data if scope.group else ())
-        return {"references" if is_scaled else "refs_map": {"value": known, "description": ""}}
+
+def _scope(
+    holder: Instance, frame: Frame, identity: StackIdentity, expansion: NestedTemplate | Group
+) -> Scope:
+    scope = Scope(holder.path, frame, identity, holder.region)
+    if isinstance(expansion, Group):
+        scope.group = expansion
+    else:
+        scope.has_secret_template = expansion.text in secret_texts([holder.properties])
+    return scope
 
 
 def _leads_to(path: str, inner: str) -> bool:

@@ -69,7 +69,7 @@ def template(app: ServiceApp, ref: StackRef) -> dict[str, Value]:
         for member in members
         if member.phase is Phase.CURRENT
     }
-    return {"heat_template_version": "2016-10-14", "resources": resources}
+    return {"heat_template_version": "2015-04-30", "resources": resources}
 
 
 def environment(app: ServiceApp, ref: StackRef, *, for_reader: bool) -> dict[str, Value]:

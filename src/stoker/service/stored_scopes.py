@@ -12,7 +12,7 @@ from stoker.template import Frame, Resolved
 
 def enter_stored(
     frame: Frame, holder: Instance, members: Iterable[Instance], root: StackIdentity, source: Source
-) -> tuple[Frame, StackIdentity, Group | None] | None:
+) -> tuple[Frame, StackIdentity, NestedTemplate | Group] | None:
     """Opens a nested stack or group with its stored properties. A group gets only `members`.
 
     Returns None, or raises `StokerError`, if an update has changed the template but not the holder.
@@ -32,4 +32,4 @@ def enter_stored(
         if update := source.nested_updates.get(holder.path):
             expansion = update.applied_to(expansion)
     inner = frame.enter(holder.name, resolved, expansion, identity)
-    return inner, identity, expansion if isinstance(expansion, Group) else None
+    return inner, identity, expansion

@@ -32,6 +32,10 @@ class _Numbered(ScopeType):
             return members.by_name(contents, names, name, path), ()
         return [contents.attribute(member, name, path) for member in names], ()
 
+    def output_attribute(self, name: str) -> str | None:
+        is_reference = name.startswith("resource.") and name.count(".") == 1
+        return None if is_reference or name == "removed_rsrc_list" else name
+
     def scope_attribute_names(self, contents: ScopeContents) -> Sequence[str]:
         return [name for name in self.schema.attributes if name != "attributes"]
 

@@ -167,6 +167,9 @@ class AutoScalingGroup(_Scaled):
         values = members.by_name(contents, names, name, path)
         return (values if name == "outputs" else list(values.values())), ()
 
+    def output_attribute(self, name: str) -> str | None:
+        return "outputs" if name in ("outputs", "outputs_list") else None
+
     def scope_attribute_names(self, contents: ScopeContents) -> Sequence[str]:
         return ["current_size", "refs", "refs_map"]
 
@@ -177,6 +180,7 @@ class AutoScalingGroup(_Scaled):
 
 class InstanceGroup(_Scaled):
     size_property = "Size"
+    references_output = "references"
     rolling_policy = "RollingUpdate"
     name_tags: Sequence[str] = ()
 
