@@ -59,6 +59,13 @@ def test_a_token_is_rescoped_validated_and_revoked(cloud, alt, admin):
     )
 
 
+def test_a_user_lists_only_their_own_projects_and_domains(cloud, alt):
+    for path in ("/auth/projects", f"/users/{cloud.user_id}/projects"):
+        assert [row["id"] for row in cloud.get("identity", path)["projects"]] == [cloud.project_id]
+    assert cloud.get("identity", "/auth/domains")["domains"] == []
+    assert alt.request("identity", "GET", f"/users/{cloud.user_id}/projects").status == 403
+
+
 def test_an_application_credential_gives_its_project(cloud):
     path = f"/users/{cloud.user_id}/application_credentials"
     created = cloud.create("identity", path, {"application_credential": {"name": cloud.unique()}})

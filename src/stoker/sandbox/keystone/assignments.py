@@ -49,6 +49,29 @@ def _list_memberships(request: Request, kind: str, id: str, other: str) -> Json:
     return listing(request, other, [world[other][row[f"{other}_id"]] for row in rows])
 
 
+@service.route("GET", "/v3/auth/projects")
+def list_own_projects(request: Request) -> Json:
+    return _list_targets(request, "project", request.caller.user_id)
+
+
+@service.route("GET", "/v3/auth/domains")
+def list_own_domains(request: Request) -> Json:
+    return _list_targets(request, "domain", request.caller.user_id)
+
+
+@service.route("GET", "/v3/users/{id}/projects")
+def list_projects_of_user(request: Request, id: str) -> Json:
+    if id != request.caller.user_id:
+        require_admin(request, "list_user_projects")
+    return _list_targets(request, "project", find(request.world, "user", id)["id"])
+
+
+def _list_targets(request: Request, kind: str, user_id: str) -> Json:
+    world = request.world
+    rows = [row for row in world[kind] if accounts.roles_of(world, user_id, row["id"])]
+    return listing(request, kind, rows)
+
+
 def _serve_grants(target: str, actor: str) -> None:
     path = f"/v3/{target}s/{{target_id}}/{actor}s/{{actor_id}}/roles/{{role_id}}"
 

@@ -54,12 +54,6 @@ def show_catalog(request: Request) -> Json:
     return {"catalog": tokens.catalog(request.world, request.caller.project_id)}
 
 
-@service.route("GET", "/v3/auth/projects")
-def list_own_projects(request: Request) -> Json:
-    world, user_id = request.world, request.caller.user_id
-    return {"projects": [p for p in world["project"] if accounts.roles_of(world, user_id, p["id"])]}
-
-
 def _reply(request: Request, status: int, token: Row) -> Reply:
     body = tokens.document(request.world, token, with_catalog="nocatalog" not in request.query)
     return Reply(status, body, {"x-subject-token": token["id"]})
