@@ -1,6 +1,7 @@
 """`stoker serve` in a process of its own."""
 
 import json
+import os
 import subprocess
 import sys
 import uuid
@@ -20,3 +21,17 @@ class Process(subprocess.Popen):
 
     def lines(self):
         return [json.loads(line) for line in self.log.read_text().splitlines()]
+
+
+def environment(folder):
+    """For a process that keeps its state and files in `folder`, and knows no cloud."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("OS_")} | {
+        "STOKER_STATE": f"sqlite:///{folder}/state.db",
+        "XDG_CONFIG_HOME": str(folder),
+        "XDG_DATA_HOME": str(folder),
+    }
+
+
+def lab_environment(folder, clouds_file):
+    account = {"OS_CLOUD": "lab-admin", "OS_INTERFACE": "internal"}
+    return environment(folder) | account | {"OS_CLIENT_CONFIG_FILE": str(clouds_file)}

@@ -20,7 +20,7 @@ import yaml
 
 from stoker.cloud import connect
 from stoker.guests import signing
-from tests.api.process import Process
+from tests.api.process import Process, lab_environment
 from tests.api.service import Client, eventually, send, sign_in_body
 from tests.api.templates import DEPLOYMENT, NETWORK, SCALING, server
 from tests.conftest import LAB_HOME
@@ -45,14 +45,7 @@ def clouds(lab_clouds):
 @pytest.fixture(scope="module")
 def stoker(tmp_path_factory, lab_clouds):
     folder = tmp_path_factory.mktemp("serve")
-    env = {name: value for name, value in os.environ.items() if not name.startswith("OS_")} | {
-        "OS_CLIENT_CONFIG_FILE": str(lab_clouds),
-        "OS_CLOUD": "lab-admin",
-        "OS_INTERFACE": "internal",
-        "STOKER_STATE": f"sqlite:///{folder}/state.db",
-        "XDG_CONFIG_HOME": str(folder),
-        "XDG_DATA_HOME": str(folder),
-    }
+    env = lab_environment(folder, lab_clouds)
     with Process(folder, "--listen=127.0.0.1:0", "--listen=127.0.0.1:0", env=env) as process:
         yield process
         process.terminate()
