@@ -16,7 +16,7 @@ settings.load_profile("seeded")
 
 LAB_HOME = Path(os.environ.get("LAB_HOME", "~/.cache/stoker-lab")).expanduser()
 LAB_PORTS = {"lab": 5000, "heat": 8004, "ceph": 7480, "ovn": 9697}
-OPTIONAL = {"full", "ceph", "ovn"}
+OPTIONAL = {"full", "ceph", "ovn", "clients"}
 
 
 def _listening(port):
