@@ -35,15 +35,18 @@ async def read_live(session: Session) -> Reachability:
 
 
 async def forecast(
-    session: Session, prepared: PreparedPlan, addresses: Sequence[str] = ()
+    session: Session,
+    prepared: PreparedPlan,
+    addresses: Sequence[str] = (),
+    region: str | None = None,
 ) -> Forecast:
     """Reads only the stack's surroundings, and the ports that have these `addresses`.
 
     Inside the plan's own `Session.sharing_reads`, the stack's objects are not read again.
     """
-    prediction = Prediction(session, prepared)
+    prediction = Prediction(session, prepared, region)
     with session.sharing_reads():
-        surroundings = Surroundings(session.cloud())
+        surroundings = Surroundings(session.cloud(region))
         await surroundings.read(prediction.wants())
         draft = await _stable_draft(prediction, surroundings, addresses)
         live, known = surroundings.project, len(surroundings.project)
@@ -55,7 +58,7 @@ async def forecast(
         if len(live) > known:
             await surroundings.read(surroundings.unasked(live))
             draft = await _stable_draft(prediction, surroundings, addresses)
-    stored = stored_objects(session)
+    stored = stored_objects(session, region)
     # An object that joins the stack by its external_id has the same name on both sides.
     taken = set(stored.paths.values())
     stored.paths |= {id: path for id, path in draft.stack.paths.items() if path not in taken}

@@ -106,6 +106,13 @@ class _TestParser(FileParser):
             )
             self.error((*path, "expect"), issue, key=True)
         inputs = self._inputs(fields, path, defaults)
+        if (
+            "error" in fields
+            and "://" not in inputs.template
+            and not os.path.isfile(inputs.template)
+        ):
+            # The error for a missing file might contain the expected text.
+            self.error(path, TemplateIssue(f"the template {inputs.template} does not exist"))
         return Step(
             name=self._setting(fields, path, "name") or f"step {number + 1}",
             position=self.document.locate((*path, "error") if "error" in fields else path),

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from stoker.engine.plan.planner import PlanRequest, prepare_plan
-from stoker.model.assertion import Mismatch
+from stoker.model.assertion import Assertion, Mismatch
 from stoker.model.clock import run_virtual
 from stoker.model.diagnostics import Diagnostic, Position
 from stoker.model.errors import StokerError, TemplateError
@@ -84,6 +84,10 @@ class _StepRunner:
         for assertion in step.assertions:
             verdict = await evaluate_placed(assertion, view)
             failures += map(self._failure, verdict.mismatches)
+            if await _selects_no_resource(assertion, view):
+                message = f"{assertion.title}: `where` selects no resource, so nothing was checked"
+                advice = "correct `where`, or assert that `$.resources.where(...).len() = 0`"
+                failures.append(Diagnostic("error", message, assertion.position, advice))
             if verdict.waits_for and not verdict.mismatches:
                 message = f"{assertion.title}: it reads a value that the plan does not know yet"
                 advice = "move it to a step whose command is up"
@@ -132,6 +136,14 @@ class _StepRunner:
         assertion = mismatch.assertion
         message = self._simulator.readable(f"{assertion.title}: {mismatch}")
         return Diagnostic("error", message, assertion.position, resource=mismatch.resource)
+
+
+async def _selects_no_resource(assertion: Assertion, view: StackView) -> bool:
+    """Finding no change or opening is often the point, but finding no resource is a mistake."""
+    if assertion.each != "resource" or not assertion.where:
+        return False
+    verdict = await evaluate_placed(replace(assertion, expression="false", expected=True), view)
+    return not (verdict.mismatches or verdict.waits_for)
 
 
 def _raise_failures(outcome: Outcome, warnings: list[Diagnostic]) -> None:

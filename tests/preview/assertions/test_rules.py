@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from tests.support.canaries import CANARY, leaks
+from tests.support.world import ref, resource
 
 ROOT = Path(__file__).parents[3]
 (DOCUMENTED,) = re.findall(r"```yaml\n(rules:.*?)```", (ROOT / "docs/testing.md").read_text(), re.S)
@@ -163,6 +164,64 @@ def test_a_limited_run_answers_only_for_its_own_resources(stoker):
     stoker.up(template(old=volume(101), new=volume(1)), status=1)
     stoker.up(template(old=volume(101), new=volume(1)), "--only new")
     stoker.up(template(old=volume(101), new=volume(102)), "--only new", status=1)
+
+
+def web_server(admin_range):
+    return yaml.safe_load(WEB_SERVER.replace("192.0.2.0/24", admin_range)) | {"outputs": {}}
+
+
+def test_a_limited_run_answers_for_the_openings_that_it_adds(stoker):
+    web = web_server("192.0.2.0/24")
+    resources, address = web["resources"], web["resources"].pop("address")
+    resources["ssh"] = resource("OS::Neutron::SecurityGroupRule", security_group=ref("firewall"))
+    stoker.up(web)
+    resources |= {"address": address, "disk": volume(1)}
+    rules(stoker, SSH)
+    assert "ssh: it breaks the rule" in stoker.up(web, "--only address", status=1).stderr
+    rules(stoker)
+    stoker.up(web, "--only address")
+    rules(stoker, SSH)
+    stoker.up(web, "--only disk")
+
+
+def test_a_floating_ip_that_value_specs_bind_is_an_opening(stoker):
+    web = web_server("0.0.0.0/0")
+    properties = web["resources"]["address"]["properties"]
+    properties["value_specs"] = {"port_id": properties.pop("port_id")}
+    rules(stoker, SSH)
+    assert "firewall: it breaks the rule" in stoker.up(web, status=1).stderr
+
+
+def test_openings_in_another_region_are_checked(stoker, cloud):
+    cloud.assume("region", "RegionTwo")
+    rules(stoker, SSH)
+    context, file = {"region_name": "RegionTwo"}, {"get_file": "web.yaml"}
+    stoker.write(template(far=resource("OS::Heat::Stack", context=context, template=file)))
+    stoker.write(web_server("0.0.0.0/0"), "web.yaml")
+    assert "far/firewall: it breaks the rule" in errors(stoker)
+    stoker.write(web_server("192.0.2.0/24"), "web.yaml")
+    stoker("plan demo -t main.yaml --sandbox")
+
+
+def test_a_group_of_unknown_size_is_counted_when_its_size_is_known(stoker, cloud):
+    seed, value = late(2)
+    group = resource("OS::Heat::ResourceGroup", count=value, resource_def=volume(1))
+    member = "resource('group/1').properties.size = 1"
+    rules(stoker, f"$.resources.where({IS_VOLUME}).len() >= 2", SSH, member)
+    stoker.up(template(**seed, group=group))
+    assert sizes(cloud) == [1, 1]
+    seed, group["properties"]["count"] = late(1)
+    rules(stoker, {"each": "change", "where": IS_VOLUME, "assert": "$.action != 'delete'"})
+    said = stoker.up(
+        template(**seed, group=group), "--replace seed --allow-data-loss", status=1
+    ).output
+    assert "breaks the rule" in said and sizes(cloud) == [1, 1]
+
+
+def test_a_count_that_unknown_values_may_yet_meet_is_not_refused(stoker):
+    (seed, small), (_, large) = late(1), late(101)
+    rules(stoker, NONE_LARGE.replace("= 0", "= 1"))
+    stoker.up(template(**seed, small=volume(small), large=volume(large)))
 
 
 def test_a_rule_about_an_unknown_output_fails_the_run(stoker):

@@ -129,6 +129,15 @@ def test_an_unexpected_error_skips_the_later_steps(run):
     assert [step["status"] for step in steps] == ["failed", "skipped"]
 
 
+def test_an_opening_from_a_hidden_range_is_not_shown(stoker):
+    web = (EXAMPLES / "web-server.yaml").read_text()
+    stoker.write(web.replace("default: 192.0.2.0/24", "default: 203.0.113.77/24\n    hidden: true"))
+    expect = [{"each": "opening", "assert": "$.source.split('/')", "equals": 1}]
+    stoker.write({"steps": [{"command": "plan", "expect": expect}]}, "main.test.yaml")
+    said = stoker("test --junit-xml out.xml", 1).output + Path("out.xml").read_text()
+    assert "0.0.0.0" in said and "203.0.113" not in said
+
+
 def test_the_projects_rules_apply(stoker, run):
     stoker.write({"rules": [{"name": "tiny", "assert": "$.parameters.size < 2"}]}, "stoker.yaml")
     run("steps:\n- {}\n- {parameters: {size: 2}, error: tiny}\n")
@@ -145,6 +154,8 @@ def test_the_projects_rules_apply(stoker, run):
         ("steps:\n- expect: [true]\n", 2, "must be a string"),
         ("steps:\n- expect: [a]\n  expect: [b]\n", 3, "also on line 2"),
         ("steps:\n- error: a\n  expect: [b]\n", 3, "no result to check"),
+        ("steps:\n- {template: size.yaml, error: size}\n", 2, "size.yaml does not exist"),
+        ("steps:\n- expect: [{each: resource, where: $.name = a, assert: a}]\n", 2, "selects no"),
         ("stack: shop\nsteps: [{}]\n", 1, 'no stack in the project file "shop"'),
     ],
 )

@@ -15,7 +15,7 @@ from stoker.template.limits import Limits
 from stoker.template.subprocess_worker import SubprocessWorker
 
 _READS_STACK = re.compile(r"\$stack\b|\bresource\s*\(")
-_READS_NETWORK = re.compile(r"\bopenings\b|\breach\s*\(")
+_ASKS_REACH = re.compile(r"\breach\s*\(")
 _LISTS = ("resources", "changes", "openings")
 _MOST_SUSPECTS = 1000
 
@@ -33,9 +33,17 @@ class Verdict:
     """The paths whose unknown values leave some items undecided."""
 
 
+def asks_reach(assertion: Assertion) -> bool:
+    return bool(_ASKS_REACH.search(_text(assertion)))
+
+
+def reads_openings(assertion: Assertion) -> bool:
+    return assertion.each == "opening" or "openings" in _text(assertion)
+
+
 def reads_one_item(assertion: Assertion) -> bool:
     """Whether each result depends on nothing but one resource."""
-    others = _READS_STACK.search(_text(assertion)) or _READS_NETWORK.search(_text(assertion))
+    others = _READS_STACK.search(_text(assertion)) or asks_reach(assertion)
     return assertion.each in ("resource", "change") and not others
 
 
@@ -44,7 +52,7 @@ async def evaluate(assertion: Assertion, view: StackView, only: str | None = Non
     stack = None
     try:
         if assertion.each is None or _READS_STACK.search(_text(assertion)):
-            stack = await view.whole(with_openings="openings" in _text(assertion))
+            stack = await view.whole(with_openings=reads_openings(assertion))
         items = await view.items(assertion.each, only) if assertion.each else [{}]
         results = await _results(assertion, view, stack, items)
     except TemplateIssue as issue:
@@ -76,7 +84,7 @@ async def _culprits(assertion: Assertion, view: StackView) -> list[str]:
 
     There are none if even an empty stack breaks it, as with "there is a load balancer".
     """
-    stack = await view.whole(with_openings="openings" in _text(assertion))
+    stack = await view.whole(with_openings=reads_openings(assertion))
     empty = {**stack, **{name: [] for name in _LISTS}}
     alone: dict[str, Record] = {}
     for name in _LISTS:
@@ -108,6 +116,7 @@ async def _results(
             "where": assertion.where,
             "expected": assertion.expected,
             "stack": stack,
+            "unexpanded": sorted(view.unexpanded) if stack else [],
             "items": [items[index] for index in pending],
             "answers": [[*question, *answer] for question, answer in answers.items()],
         }

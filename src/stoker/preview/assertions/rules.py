@@ -15,7 +15,14 @@ from stoker.model.diagnostics import Diagnostic, Position
 from stoker.model.errors import Refused, TemplateError
 from stoker.model.plan import Change
 from stoker.model.values import Secret, Unknown, Value, same
-from stoker.preview.assertions.evaluation import evaluate, evaluate_placed, reads_one_item
+from stoker.preview.assertions.evaluation import (
+    asks_reach,
+    evaluate,
+    evaluate_placed,
+    reads_one_item,
+    reads_openings,
+)
+from stoker.preview.assertions.outlook import is_unexpanded
 from stoker.preview.assertions.stack_view import OUTPUTS, StackView
 
 
@@ -55,16 +62,18 @@ class _RuleChecks(RunChecks):
             else:
                 verdict = await evaluate_placed(rule, self._view)
             self._waits_for[rule] |= verdict.waits_for
-            found += filter(self._can_correct, verdict.mismatches)
+            found += [each for each in verdict.mismatches if await self._answers_for(each)]
         return found
 
-    def _can_correct(self, mismatch: Mismatch) -> bool:
-        """A run that is limited to some resources cannot correct the others."""
-        node = self._view.nodes.get(mismatch.resource or "")
-        if self._selected is None or node is None:
+    async def _answers_for(self, mismatch: Mismatch) -> bool:
+        """A run that is limited to some resources cannot correct others, but may expose them."""
+        rule, node = mismatch.assertion, self._view.nodes.get(mismatch.resource or "")
+        if self._selected is None or node is None or asks_reach(rule):
             return True
-        scopes = ancestors(node.path)
-        return node.first in self._selected or any((END, path) in self._selected for path in scopes)
+        if not self._selected.isdisjoint([node.first, *((END, p) for p in ancestors(node.path))]):
+            return True
+        assert self._view.outlook
+        return reads_openings(rule) and node.path in await self._view.outlook.in_new_openings()
 
     def undecided(self) -> list[Diagnostic]:
         reason = "reads a value that is not known yet, so the run checks it before the write"
@@ -78,7 +87,7 @@ class _RuleChecks(RunChecks):
         view, path = self._view, node.path
         assert view.outlook
         planned, view.nodes[path] = view.nodes.get(path), node
-        is_late_scope = node.is_scope and not (planned and planned.inner)
+        is_late_scope = is_unexpanded(planned) if planned else node.is_scope
         is_as_planned = planned is not None and _agrees(planned.properties, node.properties)
         due = [
             rule
@@ -101,11 +110,21 @@ class _RuleChecks(RunChecks):
         self._refuse(await self.mismatches(due), OUTPUTS)
 
     def _add_contents(self, scope: str, dry_run: DryRun) -> None:
+        """The contents take the place of any sample members that the plan had."""
+        view, inside = self._view, f"{scope}/"
+        samples = {path for path in view.nodes if path.startswith(inside)} - dry_run.nodes.keys()
+        view.changes = [change for change in view.changes if change.resource not in samples]
+        for path in sorted(samples):
+            type = view.nodes.pop(path).definition.type
+            if self._session.inventory.current(path):
+                view.changes.append(Change(path, type, "delete"))
+        planned = {change.resource for change in view.changes}
         for path, node in dry_run.nodes.items():
-            if path.startswith(f"{scope}/"):
-                self._view.nodes[path] = node
-                if (decision := dry_run.decisions.get(path)) and decision.verb:
-                    self._view.changes.append(Change(path, node.definition.type, decision.verb))
+            if path.startswith(inside):
+                view.nodes[path] = node
+                decision = dry_run.decisions.get(path)
+                if decision and decision.verb and path not in planned:
+                    view.changes.append(Change(path, node.definition.type, decision.verb))
 
     def diagnostic(self, mismatch: Mismatch) -> Diagnostic:
         return Diagnostic(

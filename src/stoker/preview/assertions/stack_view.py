@@ -12,7 +12,7 @@ from stoker.model.masking import mark_outputs
 from stoker.model.plan import Change
 from stoker.model.scope import PROVIDER_TEMPLATE
 from stoker.model.values import Secret, Unknown, Value
-from stoker.preview.assertions.outlook import Outlook
+from stoker.preview.assertions.outlook import Outlook, is_unexpanded
 
 OUTPUTS = ""
 """What an assertion waits for, in place of a resource's path, if it reads an unknown output."""
@@ -37,7 +37,7 @@ class StackView:
     @property
     def unexpanded(self) -> set[str]:
         """The nested stacks and groups whose resources are not known yet."""
-        return {path for path, node in self.nodes.items() if node.is_scope and not node.inner}
+        return {path for path, node in self.nodes.items() if is_unexpanded(node)}
 
     async def reach(self, source: str, target: str) -> tuple[bool | None, str, list[str]]:
         if self.outlook is None:

@@ -32,6 +32,8 @@ class _Trace:
 
     stack: Any = None
     answers: dict[tuple[str, str], Any] = field(default_factory=dict)
+    unexpanded: list[str] = field(default_factory=list)
+    """The nested stacks and groups whose resources are not known yet."""
     guess: bool = False
     """The result to assume for an undecided predicate of `where`, `all` or `any`."""
     waits_for: set[str] = field(default_factory=set)
@@ -95,6 +97,9 @@ def _resource(path: str) -> Any:
     for resource in _trace.stack["resources"]:
         if resource["path"] == path:
             return _read(resource)
+    for scope in _trace.unexpanded:
+        if path.startswith(f"{scope}/"):
+            return _read(Unknown(scope))
     raise LookupError(f"the stack has no resource {path!r}")
 
 
@@ -145,11 +150,19 @@ class _Check:
         """None if the assertion holds. It is broken only if it fails whatever the unknowns are."""
         failure = self._attempt(guess=False)
         is_undecided = bool(_trace.waits_for or _trace.questions)
-        if failure and not _trace.questions and (not is_undecided or self._attempt(guess=True)):
+        if failure and not _trace.questions and (not is_undecided or self._is_certain(failure)):
             return failure
         if is_undecided:
             return {"waits_for": _trace.waits_for, "questions": _trace.questions}
         return None
+
+    def _is_certain(self, failure: dict[str, Any]) -> bool:
+        """A count that is too low for one guess and too high for the other may yet be right."""
+        if (other := self._attempt(guess=True)) is None:
+            return False
+        counts = [failure.get("actual"), failure.get("expected"), other.get("actual")]
+        is_count = not failure.get("relation") and all(type(count) is int for count in counts)
+        return not (is_count and sorted(counts)[1] == failure["expected"])
 
     def _attempt(self, *, guess: bool) -> dict[str, Any] | None:
         from yaql.language import exceptions
@@ -214,7 +227,7 @@ def _answer(interpreter: Interpreter, text: str) -> list[dict[str, Any] | None]:
     results = []
     for item in request["items"]:
         interpreter.restart_timer()
-        _trace = _Trace(request["stack"], answers)
+        _trace = _Trace(request["stack"], answers, request["unexpanded"])
         results.append(_Check(interpreter, request, item or request["stack"]).result())
     return results
 

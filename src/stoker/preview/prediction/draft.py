@@ -26,6 +26,7 @@ _SPECS = (
     *("admin_state_up", "port_security_enabled", "security_groups", "allowed_address_pairs"),
     *("fixed_ips", "router:external", "cidr", "gateway_ip", "host_routes", "routes"),
     *("external_gateway_info", "ports", "router_ids"),
+    *("port_id", "fixed_ip_address", "floating_network_id"),
 )
 """The keys of `value_specs` whose values matter."""
 

@@ -13,6 +13,8 @@ _KIND = "floating IP"
 _UNBOUND = {"port_id": None, "fixed_ip_address": None, "router_id": None}
 _FLOATING_IP_NAMES = ("floatingip_id", "floating_ip", "AllocationId", "EIP")
 _PORT_NAMES, _SERVER_NAMES = ("port_id", "NetworkInterfaceId"), ("server_id", "InstanceId")
+_NETWORK_NAMES = ("floating_network_id", "floating_network", "pool")
+_BINDING = ("port_id", "fixed_ip_address", "InstanceId", "value_specs")
 _FORWARDING = (
     *("floating_ip", "protocol", "external_port"),
     *("internal_port", "internal_port_number", "internal_ip_address"),
@@ -20,12 +22,14 @@ _FORWARDING = (
 
 
 def _first(resource: Resource, names: tuple[str, ...]) -> str | None:
-    return next(filter(None, (resource[name] for name in names)), None)
+    """A key of `value_specs` overrides the property of that name."""
+    specs = resource["value_specs"] or {}
+    return next(filter(None, (specs.get(name, resource[name]) for name in names)), None)
 
 
 def _bind(draft: Draft, id: str, resource: Resource) -> None:
     """The router, and the address if none is given, are filled in by `settle_bindings`."""
-    port, address = _first(resource, _PORT_NAMES), resource["fixed_ip_address"]
+    port, address = _first(resource, _PORT_NAMES), _first(resource, ("fixed_ip_address",))
     if not port and (server := _first(resource, _SERVER_NAMES)):
         port = first_address(draft, server)["port_id"]
     if port and not any(one["vip_port_id"] == port for one in draft.project.of("load balancer")):
@@ -36,11 +40,11 @@ def _bind(draft: Draft, id: str, resource: Resource) -> None:
 
 def _put_floating_ip(draft: Draft, resource: Resource) -> None:
     if resource.instance is None:
-        network = _first(resource, ("floating_network", "pool")) or only_external_network(draft)
+        network = _first(resource, _NETWORK_NAMES) or only_external_network(draft)
         address = resource["floating_ip_address"] or f"{resource.id} address"
         body = {"id": resource.id, "floating_network_id": network, "floating_ip_address": address}
         draft.add(_KIND, resource, body | _UNBOUND)
-    if resource.changes("port_id", "fixed_ip_address", "InstanceId"):
+    if resource.changes(*_BINDING):
         _bind(draft, resource.id, resource)
 
 
@@ -124,14 +128,7 @@ _ASSOCIATION = Effect(
     _remove_association,
 )
 _FLOATING_IP = Effect(
-    (
-        "floating_network",
-        "pool",
-        "floating_ip_address",
-        "port_id",
-        "fixed_ip_address",
-        "InstanceId",
-    ),
+    (*_NETWORK_NAMES, "floating_ip_address", *_BINDING),
     _put_floating_ip,
     kind=_KIND,
 )

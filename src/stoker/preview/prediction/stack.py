@@ -37,14 +37,14 @@ _PARENTS = {
 Entry = tuple[Resource, Effect]
 
 
-def stored_objects(session: Session) -> StackObjects:
-    """The stack's objects as the state has them."""
+def stored_objects(session: Session, region: str | None = None) -> StackObjects:
+    """The stack's objects in a region, by default the stack's own, as the state has them."""
     stack = StackObjects()
     for instance in session.inventory:
         if (effect := EFFECTS.get(instance.kind)) is None or not instance.physical_id:
             continue
         is_current = instance.phase is Phase.CURRENT
-        if not _is_here(session, instance.region):
+        if not is_same_region(session, instance.region, region):
             stack.unknown_ends[instance.path] = _elsewhere(instance.path, instance.region)
             continue
         ids = [instance.physical_id, *(intent.id for intent in instance.intents.values())]
@@ -55,8 +55,15 @@ def stored_objects(session: Session) -> StackObjects:
     return stack
 
 
-def _is_here(session: Session, region: str | None) -> bool:
-    return region in (None, session.cloud().region)
+def is_same_region(session: Session, first: str | None, second: str | None) -> bool:
+    """None stands for the stack's own region."""
+    own = session.cloud().region
+    return (first or own) == (second or own)
+
+
+def has_unknown_size(node: Node) -> bool:
+    """Such a group has sample members, which stand for any number of them."""
+    return bool(node.inner and node.inner.group and "awaits" in node.inner.group.data)
 
 
 def _elsewhere(path: str, region: str | None) -> str:
@@ -76,10 +83,11 @@ def _metadata(section: Value) -> dict[str, Value]:
 
 
 class Prediction:
-    """The part of a plan that concerns networking."""
+    """The part of a plan that concerns the networking of one region."""
 
-    def __init__(self, session: Session, prepared: PreparedPlan) -> None:
+    def __init__(self, session: Session, prepared: PreparedPlan, region: str | None = None) -> None:
         self._session = session
+        self._region = region
         self._prepared = prepared
         self._unknown_ends: dict[str, str] = {}
         self._unknown_links: dict[str, str] = {}
@@ -87,7 +95,8 @@ class Prediction:
             (_stored(session, instance), EFFECTS[instance.kind])
             for instance in prepared.leaving
             if instance.kind in EFFECTS and instance.physical_id
-            if not (instance.external or instance.is_no_op) and _is_here(session, instance.region)
+            if not (instance.external or instance.is_no_op)
+            if is_same_region(session, instance.region, region)
         ]
         self._changing: list[tuple[Node, Effect]] = []
         self._staying: list[tuple[Node, Effect]] = []
@@ -109,7 +118,7 @@ class Prediction:
             effect, decision = EFFECTS.get(node.type.name), dry_run.decisions.get(node.path)
             if effect is None or decision is None or not node.resolved:
                 continue
-            if not _is_here(self._session, node.scope.region):
+            if not is_same_region(self._session, node.scope.region, self._region):
                 self._unknown_ends[node.path] = _elsewhere(node.path, node.scope.region)
             elif not is_selected or node.resolved.external_id is not None:
                 self._staying.append((node, effect))
@@ -119,11 +128,10 @@ class Prediction:
                 self._staying.append((node, effect))
 
     def _note_unknown_scope(self, node: Node) -> None:
-        """A group of unknown size has sample members, which stand for any number of them."""
         reason, inner = f"the resources of {node.path} are not known yet", node.inner
-        if inner is None or (inner.group and "awaits" in inner.group.data and not inner.nodes):
+        if inner is None or (has_unknown_size(node) and not inner.nodes):
             self._unknown_links[node.path] = reason
-        elif inner.group and "awaits" in inner.group.data:
+        elif has_unknown_size(node):
             self._unknown_ends[node.path] = reason
 
     def _is_new(self, node: Node) -> bool:
@@ -218,7 +226,7 @@ class Prediction:
         """An object that leaves the stack but stays in the cloud keeps its name."""
         paths = {
             id: f"{path} (replaced)" if path in entries else path
-            for id, path in stored_objects(self._session).paths.items()
+            for id, path in stored_objects(self._session, self._region).paths.items()
         }
         for path, (resource, _) in entries.items():
             parts = resource.instance.intents.values() if resource.instance else ()
