@@ -22,22 +22,26 @@ async def add_exposure(session: Session, prepared: PreparedPlan) -> None:
         return
     from stoker.preview.exposure import describe_changes
     from stoker.preview.forecast import forecast
-    from stoker.preview.prediction import Prediction
+    from stoker.preview.prediction import Prediction, regions_of
     from stoker.preview.signals import hosts_in_urls, signal_warnings
 
-    changes_networking = Prediction(session, prepared).changes_networking
-    if not (senders or changes_networking):
-        return
-    plan, predicted = prepared.plan, await forecast(session, prepared, hosts_in_urls(senders))
-    for sentence in describe_changes(predicted, session.secrets) if changes_networking else ():
-        plan.exposure.append(sentence.text)
-        causes = (changes[path] for path in chain(sentence.causes, changes) if path in changes)
-        if sentence.causes and (cause := next(causes, None)):
-            cause.exposure.append(sentence.text)
-    warnings = [
-        mask_diagnostic(warning, session.secrets)
-        for warning in signal_warnings(predicted.after, senders)
-    ]
+    plan, warnings = prepared.plan, []
+    for region in regions_of(session, prepared):
+        changes_networking = Prediction(session, prepared, region).changes_networking
+        guests = senders if region is None else []
+        if not (guests or changes_networking):
+            continue
+        predicted = await forecast(session, prepared, hosts_in_urls(guests), region)
+        warnings += [
+            mask_diagnostic(warning, session.secrets)
+            for warning in signal_warnings(predicted.after, guests)
+        ]
+        for sentence in describe_changes(predicted, session.secrets) if changes_networking else ():
+            plan.exposure.append(sentence.text)
+            causes = (changes[path] for path in chain(sentence.causes, changes) if path in changes)
+            if sentence.causes and (cause := next(causes, None)):
+                cause.exposure.append(sentence.text)
+    plan.exposure = list(dict.fromkeys(plan.exposure))
     if warnings and prepared.request.strict:
         raise TemplateError([replace(warning, severity="error") for warning in warnings])
     plan.diagnostics += warnings

@@ -59,6 +59,7 @@ async def forecast(
             await surroundings.read(surroundings.unasked(live))
             draft = await _stable_draft(prediction, surroundings, addresses)
     stored = stored_objects(session, region)
+    stored.unknown_ends |= prediction.elsewhere  # The forecast of their own region has these.
     # An object that joins the stack by its external_id has the same name on both sides.
     taken = set(stored.paths.values())
     stored.paths |= {id: path for id, path in draft.stack.paths.items() if path not in taken}

@@ -200,7 +200,10 @@ def test_openings_in_another_region_are_checked(stoker, cloud):
     stoker.write(web_server("0.0.0.0/0"), "web.yaml")
     assert "far/firewall: it breaks the rule" in errors(stoker)
     stoker.write(web_server("192.0.2.0/24"), "web.yaml")
-    stoker("plan demo -t main.yaml --sandbox")
+    assert stoker.json("plan demo -t main.yaml --sandbox")["exposure"] == [
+        "opens tcp/22 on far/server to 192.0.2.0/24",
+        "opens tcp/80 on far/server to 0.0.0.0/0",
+    ]
 
 
 def test_a_group_of_unknown_size_is_counted_when_its_size_is_known(stoker, cloud):

@@ -13,7 +13,7 @@ from stoker.model.scrub import scrub
 from stoker.model.values import Secret, Unknown, Value, leaves
 from stoker.preview.exposure.from_outside import uncovered
 from stoker.preview.forecast import Forecast, forecast
-from stoker.preview.prediction.stack import EFFECTS, has_unknown_size, is_same_region
+from stoker.preview.prediction.stack import EFFECTS, has_unknown_size, is_same_region, regions_of
 from stoker.preview.reach.addresses import parse_range, with_normal_forms
 from stoker.preview.reach.queries import masked
 from stoker.template.issues import TemplateIssue
@@ -75,9 +75,8 @@ class Outlook:
         return paths
 
     async def _regions(self) -> list[str | None]:
-        nodes = (await self.dry_run()).nodes.values()
-        regions = dict.fromkeys(node.scope.region for node in nodes if node.type.name in EFFECTS)
-        return [None, *(one for one in regions if not is_same_region(self._session, one, None))]
+        await self.dry_run()
+        return regions_of(self._session, self._prepared)
 
     async def _openings_in(self, region: str | None) -> list[dict[str, Value]]:
         """A resource that cannot be predicted yet gives one opening, of which nothing is known."""

@@ -160,7 +160,7 @@ class _Check:
         """A count that is too low for one guess and too high for the other may yet be right."""
         if (other := self._attempt(guess=True)) is None:
             return False
-        counts = [failure.get("actual"), failure.get("expected"), other.get("actual")]
+        counts: list[Any] = [failure.get("actual"), failure.get("expected"), other.get("actual")]
         is_count = not failure.get("relation") and all(type(count) is int for count in counts)
         return not (is_count and sorted(counts)[1] == failure["expected"])
 

@@ -61,6 +61,15 @@ def is_same_region(session: Session, first: str | None, second: str | None) -> b
     return (first or own) == (second or own)
 
 
+def regions_of(session: Session, prepared: PreparedPlan) -> list[str | None]:
+    """The stack's own region, as None, and the other regions in which it has networking."""
+    assert prepared.dry_run
+    nodes = prepared.dry_run.nodes.values()
+    regions = {node.scope.region for node in nodes if node.type.name in EFFECTS}
+    regions |= {instance.region for instance in prepared.leaving if instance.kind in EFFECTS}
+    return [None, *sorted(region for region in regions - {session.cloud().region} if region)]
+
+
 def has_unknown_size(node: Node) -> bool:
     """Such a group has sample members, which stand for any number of them."""
     return bool(node.inner and node.inner.group and "awaits" in node.inner.group.data)
@@ -89,6 +98,8 @@ class Prediction:
         self._session = session
         self._region = region
         self._prepared = prepared
+        self.elsewhere: dict[str, str] = {}
+        """By path, why each resource of another region is not predicted."""
         self._unknown_ends: dict[str, str] = {}
         self._unknown_links: dict[str, str] = {}
         self._leaving = [
@@ -119,7 +130,7 @@ class Prediction:
             if effect is None or decision is None or not node.resolved:
                 continue
             if not is_same_region(self._session, node.scope.region, self._region):
-                self._unknown_ends[node.path] = _elsewhere(node.path, node.scope.region)
+                self.elsewhere[node.path] = _elsewhere(node.path, node.scope.region)
             elif not is_selected or node.resolved.external_id is not None:
                 self._staying.append((node, effect))
             elif self._is_new(node) or self._is_updated(node, effect):
@@ -201,7 +212,7 @@ class Prediction:
         """The project after the plan. `Draft.wants` has the objects that it lacked."""
         changing = [(self._planned(node), effect) for node, effect in self._changing]
         entries = {entry[0].path: entry for entry in (*self._unchanged(), *changing)}
-        stack = StackObjects(unknown_ends=dict(self._unknown_ends))
+        stack = StackObjects(unknown_ends=self.elsewhere | self._unknown_ends)
         stack.unknown_links |= self._unknown_links
         stack.paths = self._remaining_paths(entries)
         draft = Draft(self._session, project.copy(), stack, entries)
