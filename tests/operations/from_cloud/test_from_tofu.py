@@ -115,3 +115,10 @@ def test_a_volume_that_another_program_attached_stays_out_of_the_stack(project):
     assert project.take(tofu_state=state).keys() == {"node"}
     assert "volume attachment" in project.lacks("node")
     project.assert_settled()
+
+
+def test_a_forwarding_to_a_port_of_the_state_is_listed(project):
+    project.router(subnet := project.subnet())
+    project.forwarding(project.floating_ip(), port := project.port(subnet))
+    project.take(tofu_state=write(project, block("openstack_networking_port_v2", "ssh", port)))
+    assert [each.kind for each in project.result.left_out] == ["port forwarding"]

@@ -243,10 +243,10 @@ def test_other_kinds_of_cloud(project, traits):
 
 
 def test_secrets_in_metadata_go_to_a_private_environment(project):
-    public = {"role": "db", "use_token": "true", "bypass": "cache"}
+    public = {"role": "db", "use_token": "true", "bypass": "cache", "secret_name": "db"}
     project.server("db", metadata={"admin_pass": "hunter2", **public})
     project.volume("1", metadata={"source": "postgres://app:hunter3@db/shop"})
-    project.container("assets", **{"api-key": "hunter4", "temp-url-key": "hunter5"})
+    project.container("assets", token="assets", **{"api-key": "hunter4", "temp-url-key": "hunter5"})
     resources = project.take()
     assert resources["db"]["metadata"] == public | {"admin_pass": {"get_param": "db_admin_pass"}}
     assert "hunter" not in f"{project.text}{project.result}"

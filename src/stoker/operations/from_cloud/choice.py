@@ -9,7 +9,7 @@ from stoker.operations.from_cloud import selection
 from stoker.operations.from_cloud.exclusions import exclusions
 from stoker.operations.from_cloud.project import Project
 from stoker.operations.from_cloud.tofu_state import TofuResource, TofuState
-from stoker.sweep.kinds import INTERFACE, VOLUME_ATTACHMENT, Item
+from stoker.sweep.kinds import FORWARDING, INTERFACE, VOLUME_ATTACHMENT, Item
 from stoker.sweep.owners import OwnerIndex
 from stoker.sweep.selectors import TagSelector
 
@@ -55,11 +55,11 @@ def _from_tofu(project: Project, owners: OwnerIndex, state: TofuState) -> Choice
     excluded = exclusions(project, owners, names.keys())
     selected = set(names)
     for item in names.keys() - excluded.keys():
-        for part in project.followers[item]:
-            if project.parents.get(part) is item and part not in names:
-                selected.add(part)
-                if not _is_implicit(project, state, names, part):
-                    excluded.setdefault(part, "the state file does not have it")
+        forwardings = (each for each in project.followers[item] if each.kind == FORWARDING)
+        for part in {*project.parts_of(item), *forwardings} - names.keys():
+            selected.add(part)
+            if not _is_implicit(project, state, names, part):
+                excluded.setdefault(part, "the state file does not have it")
     return Choice(selected, excluded, names, found)
 
 

@@ -11,7 +11,7 @@ from stoker.model.values import Value
 from stoker.operations.from_cloud import describing, security_groups, yaml_text
 from stoker.operations.from_cloud.draft import Draft, Drafts
 from stoker.operations.from_cloud.exclusions import with_parts
-from stoker.operations.from_cloud.kinds import TYPES
+from stoker.operations.from_cloud.kinds import POSITIONS
 from stoker.operations.from_cloud.names import resource_names
 from stoker.operations.from_cloud.outside import outside_parameters
 from stoker.operations.from_cloud.project import Project
@@ -61,8 +61,7 @@ async def _write(
     linker = Linker(drafts, names)
     own_ids = {item.id for item in drafts.by_item}
     linked = linker.link(await outside_parameters(session, linker.outside(), own_ids))
-    order = {kind: position for position, kind in enumerate(TYPES)}
-    ordered = {names[d.item]: d for d in sorted(linked, key=lambda draft: order[draft.item.kind])}
+    ordered = {names[d.item]: d for d in sorted(linked, key=lambda d: POSITIONS[d.item.kind])}
     resources: dict[str, Value] = {}
     for name, draft in ordered.items():
         sections = {

@@ -65,7 +65,7 @@ async def refine(drafts: Drafts, named: Set[Item]) -> None:
     await compute.refine(drafts, named)
     await services.refine(drafts)
     for item, draft in drafts.by_item.items():
-        parts = (p for p in drafts.project.followers[item] if drafts.project.parents.get(p) is item)
+        parts = drafts.project.parts_of(item)
         outside = [p for p in parts if p in drafts.excluded and p.kind not in ("port", "volume")]
         draft.lacks += sorted(f"the {part}, which is not imported" for part in outside)
 

@@ -66,8 +66,8 @@ def with_parts(
     extended, pending = dict(reasons), list(reasons)
     while pending:
         item = pending.pop()
-        for part in project.followers[item]:
-            if project.parents.get(part) is item and part not in extended and part not in but:
+        for part in project.parts_of(item):
+            if part not in extended and part not in but:
                 extended[part] = extended[item]
                 pending.append(part)
     return extended

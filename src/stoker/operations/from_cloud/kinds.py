@@ -34,6 +34,8 @@ TYPES = {
 }
 """In the order in which a template lists them."""
 
+POSITIONS = {kind: position for position, kind in enumerate(TYPES)}
+
 PROVIDER_NETWORK = "OS::Neutron::ProviderNet"
 """For a network on a physical network, which only admins see."""
 

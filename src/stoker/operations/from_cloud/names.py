@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 
-from stoker.operations.from_cloud.kinds import RULE, TYPES
+from stoker.operations.from_cloud.kinds import POSITIONS, RULE
 from stoker.operations.from_cloud.project import Project
 from stoker.resources.designate.zone import RECORD_SET
 from stoker.resources.neutron.port_roles import Role
@@ -53,8 +53,7 @@ def resource_names(
     project: Project, items: Iterable[Item], given: Mapping[Item, str]
 ) -> dict[Item, str]:
     """An object with no name of its own is named after the object that it serves."""
-    order = {kind: position for position, kind in enumerate(TYPES)}
-    unnamed = dict.fromkeys(sorted(items, key=lambda i: (order[i.kind], i.created or 0, i.id)))
+    unnamed = dict.fromkeys(sorted(items, key=lambda i: (POSITIONS[i.kind], i.created or 0, i.id)))
     own = {item: _own_name(project, item, given) for item in unnamed}
     names: dict[Item, str] = {}
     unique = UniqueNames()

@@ -51,6 +51,9 @@ class Project:
     def is_own(self, item: Item) -> bool:
         return item.project == self.inventory.project
 
+    def parts_of(self, item: Item) -> list[Item]:
+        return [part for part in self.followers[item] if self.parents.get(part) is item]
+
     def add(self, kind: str, id: str, body: Json, parent: Item | None, **known: str) -> Item:
         name, created = body.get("name") or "", parse_time(body.get("created_at"))
         item = self.inventory.add(Item(kind, id, name, self.inventory.project, body, created))

@@ -11,6 +11,7 @@ _SECRET_KEY = re.compile(
     r"|(api|access|private|auth|encryption|license).?key",
     re.IGNORECASE,
 )
+_ABOUT_A_SECRET = re.compile(r"[^a-z](name|id|ref|file|path|ttl)$", re.IGNORECASE)
 _SECRET_VALUE = re.compile(r"PRIVATE KEY-----|://[^\s/@:]*:[^\s/@]+@")
 _FLAGS = ("", "true", "false", "yes", "no", "0", "1")
 """Hiding one of these would mask every equal value in the stack's output."""
@@ -24,9 +25,10 @@ def hide_secrets(draft: Draft) -> None:
 
 
 def _is_secret(key: str, value: str) -> bool:
-    return value.lower() not in _FLAGS and bool(
-        _SECRET_KEY.search(key) or _SECRET_VALUE.search(value)
-    )
+    if _SECRET_VALUE.search(value):
+        return True
+    has_secret_key = bool(_SECRET_KEY.search(key)) and not _ABOUT_A_SECRET.search(key)
+    return has_secret_key and value.lower() not in _FLAGS
 
 
 def _parameter(draft: Draft, key: str, value: str) -> Parameter:

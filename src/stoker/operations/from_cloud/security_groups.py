@@ -66,7 +66,7 @@ def _list_rules(drafts: Drafts, draft: Draft, rules: list[Rule]) -> None:
     if kept := without_defaults({"rules": entries}, draft.type.schema.properties, {}):
         draft.properties["rules"] = [_protocol_first(entry) for entry in kept["rules"]]
     # An update keeps the rules that the group is recorded to have by default.
-    parts = set(drafts.project.followers[group])
+    parts = set(drafts.project.parts_of(group))
     left_out = [Rule.of(rule.body).fields for rule in inexpressible(parts)]
     draft.data["defaults"] = [*USUAL_DEFAULTS, *left_out]
 
