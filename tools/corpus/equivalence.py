@@ -90,6 +90,8 @@ def _shapes(objects, copy_name):
     def fields(item):
         body = item.body | {"name": "" if item.kind in _NAMELESS else _ID.sub("", item.name)}
         body["addresses"] = _without_addresses([*body.get("addresses", {}).values()])
+        if item.kind == "server" and body.get("description") == item.name:
+            del body["description"]  # Nova copies the name for a client before version 2.19.
         if item.kind == "port":  # Two networks may have the same address.
             body["fixed_ips"] = _without_addresses(body["fixed_ips"])
         if item.kind == "subnet":

@@ -21,6 +21,14 @@ def vlan(port, number):
     return [{"port_id": port["id"], "segmentation_type": "vlan", "segmentation_id": number}]
 
 
+def test_a_subport_may_not_have_a_larger_mtu_than_its_trunk(net):
+    small, large = (net.create("networks", mtu=mtu) for mtu in (1300, 1400))
+    parent, child = (net.create("ports", network_id=each["id"]) for each in (small, large))
+    trunk = net.create("trunks", port_id=parent["id"])
+    reply = net.act("trunks", trunk, "add_subports", sub_ports=vlan(child, 5))
+    assert refusal(reply) == (409, "SubPortMtuGreaterThanTrunkPortMtu")
+
+
 def test_a_trunk_blocks_deleting_its_ports(net, admin_net):
     subnet = net.subnet()
     parent, child, other = (net.port(subnet) for _ in range(3))

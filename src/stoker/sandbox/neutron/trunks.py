@@ -87,6 +87,13 @@ def _check_subport(request: Request, trunk: Row, subport: Row, others: list[Row]
         raise invalid(f"Segmentation ID '{number}' is not in range")
     if port["id"] == trunk["port_id"]:
         raise _not_a_parent(port["id"])
+    mtu, parent_mtu = (
+        world["network"][each["network_id"]]["mtu"]
+        for each in (port, world["port"][trunk["port_id"]])
+    )
+    if mtu > parent_mtu:
+        message = f"The MTU {mtu} of subport {port['id']} is above the trunk's, {parent_mtu}."
+        raise error(409, "SubPortMtuGreaterThanTrunkPortMtu", message)
     taken = world["trunk"].count("_subport_ids", port["id"]) or any(
         other["port_id"] == port["id"] for other in others
     )

@@ -4,7 +4,7 @@
 openstack <<'END'
 network create shop --description Front --mtu 1400
 subnet create shop --network shop --subnet-range 10.40.0.0/24 --dns-nameserver 9.9.9.9 --allocation-pool start=10.40.0.50,end=10.40.0.200
-network create 1e3
+network create 1e3 --mtu 1400
 subnet create yes --network 1e3 --subnet-range 10.41.0.0/24 --gateway none
 router create edge --external-gateway public
 router add subnet edge shop
