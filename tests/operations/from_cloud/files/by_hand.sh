@@ -1,7 +1,8 @@
 # Builds a project as its owner would, with the `openstack` client. ZONE is a free DNS name.
 # The client is slow to start, so it reads many commands from its input. That mode has no quoting.
+# It also exits with 1 whatever happens, so the test checks that each object was imported.
 
-openstack <<'END'
+openstack <<'END' || true
 network create shop --description Front --mtu 1400
 subnet create shop --network shop --subnet-range 10.40.0.0/24 --dns-nameserver 9.9.9.9 --allocation-pool start=10.40.0.50,end=10.40.0.200
 network create 1e3 --mtu 1400
@@ -38,7 +39,7 @@ egress=$(openstack security group rule list db --egress -f value -c ID)
 address=$(openstack floating ip create public -f value -c floating_ip_address)
 while openstack server list -f value -c Status | grep -q BUILD; do sleep 5; done
 
-openstack <<END
+openstack <<END || true
 server add volume db data
 security group rule delete $(echo $egress)
 server add floating ip web $address
