@@ -84,6 +84,26 @@ def test_reports_absent_inputs_only_on_the_command_line(users, cli_user, api_use
     assert api_user.cloud["network:given"]["name"] == "default"
 
 
+def test_reports_exposure_only_on_the_command_line(users, cli_user, api_user):
+    """Heat's API has no place for it, so the service does not read the way to the internet."""
+
+    def template(*rules):
+        port = resource("OS::Neutron::Port", network="private", security_groups=[ref("group")])
+        address = resource("OS::Neutron::FloatingIP", floating_network="public", port_id=ref("web"))
+        group = resource("OS::Neutron::SecurityGroup", rules=list(rules))
+        return hot({"group": group, "web": port, "address": address})
+
+    def routers_read(user):
+        return [each for each in user.sandbox.requests if "/routers" in each.path]
+
+    for user in users:
+        user.up(template())
+        user.sandbox.requests.clear()
+    opened = template({"protocol": "tcp", "port_range_min": 22, "port_range_max": 22})
+    assert [user.up(opened).state for user in users] == ["UPDATE_COMPLETE"] * 2
+    assert routers_read(cli_user) and not routers_read(api_user)
+
+
 def test_upholds_retention_only_on_the_command_line(users, cli_user, api_user):
     group = {"group": resource("OS::Neutron::SecurityGroup")}
     rule = resource("OS::Neutron::SecurityGroupRule", security_group=ref("group"))

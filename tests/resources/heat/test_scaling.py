@@ -43,7 +43,7 @@ def call_webhook(guests, template, url=None):
         group.data = scaling.adjust(policy, group)
 
     world.run(adjust())
-    with world.stacks._workspace.editing("demo") as (stack, writer):
+    with world.stacks._workspace.editing("demo", "scale", "") as (stack, writer):
         writer.commit(JournalEntry(stack, instances=[group]))
     return world.up(template)
 
