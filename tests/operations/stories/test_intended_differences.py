@@ -84,7 +84,7 @@ def test_reports_absent_inputs_only_on_the_command_line(users, cli_user, api_use
     assert api_user.cloud["network:given"]["name"] == "default"
 
 
-def test_reports_exposure_only_on_the_command_line(users, cli_user, api_user):
+def test_reports_exposure_only_on_the_command_line(stoker, users, api_user):
     """Heat's API has no place for it, so the service does not read the way to the internet."""
 
     def template(*rules):
@@ -93,15 +93,16 @@ def test_reports_exposure_only_on_the_command_line(users, cli_user, api_user):
         group = resource("OS::Neutron::SecurityGroup", rules=list(rules))
         return hot({"group": group, "web": port, "address": address})
 
-    def routers_read(user):
-        return [each for each in user.sandbox.requests if "/routers" in each.path]
-
     for user in users:
         user.up(template())
-        user.sandbox.requests.clear()
+    api_user.sandbox.requests.clear()
     opened = template({"protocol": "tcp", "port_range_min": 22, "port_range_max": 22})
-    assert [user.up(opened).state for user in users] == ["UPDATE_COMPLETE"] * 2
-    assert routers_read(cli_user) and not routers_read(api_user)
+    stoker.write(opened)
+    plan = stoker.json("plan demo -t main.yaml --sandbox")
+    assert plan["exposure"] == ["opens tcp/22 on web to 0.0.0.0/0"]
+    assert api_user.up(opened).state == "UPDATE_COMPLETE"
+    paths = [request.path for request in api_user.sandbox.requests]
+    assert paths and not any("/routers" in path for path in paths)
 
 
 def test_upholds_retention_only_on_the_command_line(users, cli_user, api_user):
