@@ -287,4 +287,6 @@ untested:
     network: There is one external network.
 
 # Properties that are tested only on the sandbox, each with the reason.
-not_on_lab: {}
+not_on_lab:
+  OS::Nova::Server:
+    networks: Nova refuses a server that names none if the project has several. See test_network_updates.py.
