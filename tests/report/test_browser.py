@@ -108,7 +108,7 @@ def test_a_resource_lists_the_links_of_its_link_group(show):
 def test_the_keyboard_reaches_everything(show):
     page = show("site")
     press, focused = page.keyboard.press, page.locator(":focus")
-    page.locator("header a").last.focus()
+    page.locator("header :is(a, summary):visible").last.focus()
     for key in ("Tab", "ArrowRight"):
         press(key)
     expect(card(page, "web")).to_be_visible()

@@ -76,10 +76,11 @@ def single_walk(type, name, fresh):
 
 
 def _settings(type, name):
-    """The settings to try: the first that has the property, and the plainest."""
+    """The settings to try: the first that has the property, the first without it, the plainest."""
     every = settings()[type.name]
     chosen = [setting for setting in every if name in setting.properties][:1]
-    chosen += [] if chosen and chosen[0] is every[0] else every[:1]
+    chosen += [setting for setting in every if name not in setting.properties][:1]
+    chosen += [] if any(setting is every[0] for setting in chosen) else every[:1]
     if listed("as_admin", type.name, name):
         return [replace(each, case=replace(each.case, user="lab-admin")) for each in chosen]
     return chosen
