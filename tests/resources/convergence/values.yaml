@@ -200,6 +200,7 @@ as_admin:
 
 # By type, what differs between two fresh creates: a field's name, or a path from the root.
 ignored:
+  AWS::EC2::Instance: [device] # The hypervisor chooses the name of a volume that is attached later.
   AWS::IAM::AccessKey: [SecretAccessKey]
   OS::Magnum::Bay: &cluster [status, create_timeout] # The timeout applies only to creation.
   OS::Magnum::Cluster: *cluster
