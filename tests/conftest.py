@@ -4,6 +4,7 @@ import os
 import re
 import socket
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import pytest
 from hypothesis import settings
@@ -68,6 +69,12 @@ def _own_files(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+
+
+@pytest.fixture(autouse=True)
+def _own_secrets(monkeypatch):
+    """An earlier test's secrets stay known until they are collected, and would mask this log."""
+    monkeypatch.setattr("stoker.model.known_secrets._tracked", WeakValueDictionary())
 
 
 @pytest.fixture(scope="session")

@@ -97,6 +97,7 @@ LAB_RUNS = [
 
 
 @pytest.mark.lab
+@pytest.mark.full
 @pytest.mark.timeout(1800)
 @pytest.mark.parametrize(
     ("name", "change"), LAB_RUNS if THOROUGH else [("OS::Neutron::Subnet", "update")]

@@ -108,12 +108,15 @@ def test_deleted_from_outside(case, traits, tmp_path):
         runner.down()
 
 
+IN_EVERY_CI_RUN = ("neutron_core: routed", "nova: server")
+
+
 @pytest.mark.lab
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize(
     "case",
     [
-        pytest.param(case, id=name, marks=[pytest.mark.full] if case.optional else [])
+        pytest.param(case, id=name, marks=[] if name in IN_EVERY_CI_RUN else [pytest.mark.full])
         for name, case in CASES.items()
         if case.on_lab
     ],

@@ -69,7 +69,8 @@ def partners(table, first):
 
 
 def on_the_lab(test):
-    return pytest.mark.lab(pytest.mark.parametrize("anywhere", ["lab"], indirect=True)(test))
+    on_lab = pytest.param("lab", marks=[pytest.mark.lab, pytest.mark.full])
+    return pytest.mark.parametrize("anywhere", [on_lab], indirect=True)(test)
 
 
 both_sites = pytest.mark.parametrize("foreign", [False, True], ids=["own", "foreign"])
