@@ -6,6 +6,7 @@ Clients read them to find the servers of a cluster that has failed, or that is s
 from contextlib import suppress
 
 from stoker.cloud import Connection
+from stoker.engine.identity import is_under
 from stoker.engine.session import Session
 from stoker.engine.traversal import Traversal
 from stoker.engine.tree import Node, Scope
@@ -78,10 +79,10 @@ class _StoredTree(Traversal):
         self.open(scope)
         for node in scope.nodes.values():
             instance = self.session.inventory.current(node.path)
-            is_related = _leads_to(node.path, wanted) or _leads_to(wanted, node.path)
+            is_related = is_under(wanted, node.path) or is_under(node.path, wanted)
             if instance and is_related and instance.kind == node.type.name:
                 await self._bind(node, instance, wanted)
-        if _leads_to(wanted, scope.path):
+        if is_under(scope.path, wanted):
             holder = self.scope_instance(scope.path) if scope.path else None
             if holder and holder.status is Status.COMPLETE:
                 scope.outputs = holder.outputs or {}
@@ -113,10 +114,6 @@ def _scope(
     else:
         scope.has_secret_template = expansion.text in secret_texts([holder.properties])
     return scope
-
-
-def _leads_to(path: str, inner: str) -> bool:
-    return not path or f"{inner}/".startswith(f"{path}/")
 
 
 def _without_unknowns(value: Value) -> Value:

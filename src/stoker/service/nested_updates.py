@@ -42,8 +42,9 @@ def source_with_update(
     else:
         update = replace(update, parameters=update.parameters | parameters)
         if given.template is not None:
-            update = replace(update, template=f"(template of {ref.path.replace('/', '.')})")
-            files[update.template or ""] = request_inputs.as_text(given.template)
+            key = f"(template of {ref.path.replace('/', '.')})"
+            files[key] = request_inputs.as_text(given.template)
+            update = replace(update, template=key)
     return replace(source, files=files, nested_updates=source.nested_updates | {ref.path: update})
 
 
