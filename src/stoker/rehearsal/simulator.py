@@ -12,7 +12,6 @@ from stoker.engine.plan.planner import PreparedPlan
 from stoker.engine.session import Session
 from stoker.model.clock import now
 from stoker.model.diagnostics import Diagnostic
-from stoker.model.plan import Plan
 from stoker.model.progress import Outcome
 from stoker.model.rehearsal import Assumption, RehearsedRun
 from stoker.model.scrub import scrub
@@ -23,7 +22,6 @@ from stoker.operations.pending import Options
 from stoker.operations.up import (
     PendingUp,
     find_or_new_stack,
-    plan,
     plan_up,
     prepare_rollback,
     prepare_up,
@@ -63,17 +61,13 @@ class Simulator:
     async def __aexit__(self, *_: object) -> None:
         await self.workspace.close()
 
-    async def plan(self, source: Source, options: Options = _ALL_INPUTS_GIVEN) -> Plan:
-        await self._prepare_for(source)
-        return await plan(self.workspace, self.stack, source, options)
-
     async def session(self) -> Session:
         """The stack as the state has it now."""
         cloud = await self.workspace.connect()
         return self.workspace.session(find_or_new_stack(self.workspace, cloud, self.stack), cloud)
 
     async def prepare(self, source: Source) -> tuple[Session, PreparedPlan]:
-        """As `plan`, with all that the planner found."""
+        """Plans an update, and applies nothing."""
         await self._prepare_for(source)
         session = await self.session()
         return session, await plan_up(self.workspace, session, source, _ALL_INPUTS_GIVEN)
@@ -157,7 +151,7 @@ class AssumingSimulator(Simulator):
         ]
 
     async def use_scan(self, scan: TemplateScan) -> None:
-        """Prepares for the scan's template. `plan` and `up` scan any other template themselves."""
+        """Prepares for the scan's template. `prepare` and `up` scan any other template."""
         if not self._scans:
             self.workspace.relax_sandbox(scan.own)
         self._scans.append(scan)
