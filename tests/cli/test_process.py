@@ -140,6 +140,19 @@ def test_help_and_list_load_only_what_they_need(stoker):
     assert not listing & heavy
 
 
+def test_up_loads_only_what_it_needs(stoker):
+    stoker.up(hot({}))
+    stoker.write(hot({"greeting": {"type": "OS::Heat::Value", "properties": {"value": "hello"}}}))
+    loaded = imported_by(*UP.split(), "--yes")
+    assert "stoker.resources.heat.value" in loaded
+    libraries = {"aiohttp", "alembic", "keystoneauth1", "openstack", "yaql"}
+    features = {"api", "preview", "rehearsal", "report.page", "report_data", "service", "sweep"}
+    features |= {"cli.all_stacks", "project.definition", "stacks.project"}
+    features |= {"resources.neutron.port", "sandbox.neutron", "sandbox.nova"}
+    features |= {f"model.{part}" for part in ("assertion", "imports", "rehearsal", "report_data")}
+    assert not loaded & {*libraries, *(f"stoker.{feature}" for feature in features)}
+
+
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_has_help(stoker, name):
     assert f"  {name} " in stoker("--help").stdout

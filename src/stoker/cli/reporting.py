@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -17,15 +17,17 @@ from stoker.cli.terminal import err
 from stoker.model.clock import now
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import StokerError, TemplateError
-from stoker.model.report_data import ReportData
 from stoker.stacks import Stacks
+
+if TYPE_CHECKING:
+    from stoker.model.report_data import ReportData
 
 
 @dataclass(slots=True)
 class Report:
     """The command replaces `data` as it learns more."""
 
-    data: ReportData
+    data: "ReportData"
     began: float = field(default_factory=now)
 
 
@@ -57,6 +59,8 @@ def reporting(file: Path | None, name: str) -> Iterator[Report | None]:
     if file is None:
         yield None
         return
+    from stoker.model.report_data import ReportData
+
     report = Report(ReportData(name))
     try:
         yield report
@@ -68,7 +72,7 @@ def reporting(file: Path | None, name: str) -> Iterator[Report | None]:
     write_page(file, report.data)
 
 
-def write_page(file: Path, data: ReportData) -> None:
+def write_page(file: Path, data: "ReportData") -> None:
     from stoker.report.page import page
 
     write_privately(file, page(data))

@@ -7,13 +7,13 @@ from contextlib import ExitStack, contextmanager
 from copy import copy
 from dataclasses import replace
 from functools import cache
+from typing import TYPE_CHECKING
 
 from stoker.engine.controls import Controls
 from stoker.engine.identity import root_identity
 from stoker.engine.inventory import Inventory
 from stoker.engine.journal import Journal
 from stoker.model import known_secrets
-from stoker.model.assertion import Assertion
 from stoker.model.clock import now
 from stoker.model.cloud import Cloud
 from stoker.model.documents import DocumentStore
@@ -28,6 +28,9 @@ from stoker.model.stack import Event, Stack, StackDetail
 from stoker.model.stack_writer import StackWriter
 from stoker.model.usage import OtherStacks
 from stoker.model.values import NamedId, Value
+
+if TYPE_CHECKING:
+    from stoker.model.assertion import Assertion
 
 _DRAWN_KINDS = ("network", "subnet", "port", "router")
 """The kinds of outside object that a report's network diagram shows."""

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from stoker.model.errors import Refused
-from stoker.model.imports import Import
 from stoker.model.plan import Plan
 from stoker.model.progress import Observer, Outcome
 from stoker.model.sweep import Sweep
 
 if TYPE_CHECKING:
     import asyncio
+
+    from stoker.model.imports import Import
 
 DEFAULT_TIMEOUT = 3600.0
 
@@ -107,9 +108,9 @@ class PendingSweep:
 class PendingImport:
     """A prepared import. Nothing is written yet, and no other import can take its objects."""
 
-    plan: Import
+    plan: "Import"
     target: Target
 
-    async def apply(self, *, dry_run: bool = False) -> Import:
+    async def apply(self, *, dry_run: bool = False) -> "Import":
         """Write the two files, and store the stack unless this is a dry run."""
         raise NotImplementedError

@@ -2,14 +2,17 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from stoker.model.errors import NotFound
-from stoker.project.definition import Project
+
+if TYPE_CHECKING:
+    from stoker.project.definition import Project
 
 FILE_NAME = "stoker.yaml"
 
 
-def find_project(start: str = ".") -> Project | None:
+def find_project(start: str = ".") -> "Project | None":
     """Returns None if there is no project file. Raises `TemplateError` if the file has errors."""
     path = _find_project_file(start)
     return load_project(path) if path else None
@@ -38,7 +41,7 @@ def require_project_file() -> str:
     )
 
 
-def load_project(path: str | Path) -> Project:
+def load_project(path: str | Path) -> "Project":
     """Raises `TemplateError` with every error in the file."""
     from stoker.project.parser import parse_project
 

@@ -22,7 +22,8 @@ from stoker.model.template_test import (
 from stoker.operations.offline import STACK
 from stoker.preview.assertions.evaluation import evaluate_placed
 from stoker.preview.assertions.stack_view import StackView
-from stoker.project import Project, find_project
+from stoker.project import find_project
+from stoker.project.definition import Project
 from stoker.project.template_tests import find_test_files, parse_test
 from stoker.rehearsal.simulator import AssumingSimulator
 from stoker.template import gather

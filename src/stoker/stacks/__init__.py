@@ -7,9 +7,9 @@
 Only the names in `__all__` are public. Importing this is cheap: the engine loads on first use.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
-from stoker.model.diagnosis import Diagnosis, Finding
 from stoker.model.diagnostics import Diagnostic, Position
 from stoker.model.errors import (
     Ambiguous,
@@ -22,25 +22,26 @@ from stoker.model.errors import (
     StokerError,
     TemplateError,
 )
-from stoker.model.imports import Import, ImportedResource, ImportSelection, LeftOut
 from stoker.model.plan import Change, Drift, OutputChange, Plan, PropertyChange
 from stoker.model.progress import Failure, Observer, Outcome, ServerReport
-from stoker.model.reach import Answer
-from stoker.model.rehearsal import ChangeRehearsal, Rehearsal
-from stoker.model.report_data import ReportData
 from stoker.model.stack import Event, Source
 from stoker.model.sweep import Selection, Sweep, Swept
-from stoker.operations.history.info import FileDiff, ParameterDiff, RevisionDiff, RevisionInfo
 from stoker.operations.pending import Options, Pending, PendingImport, PendingSweep, Target
-from stoker.operations.project.results import ProjectObserver, StackResult
 from stoker.operations.stack_info import Host, OutputInfo, ResourceDetail, ResourceInfo, StackInfo
-from stoker.operations.type_reference import TypeInfo
 from stoker.stacks.facade import Stacks
-from stoker.stacks.project import ProjectStacks
 from stoker.stacks.state import State
 
 if TYPE_CHECKING:
+    from stoker.model.diagnosis import Diagnosis, Finding
+    from stoker.model.imports import Import, ImportedResource, ImportSelection, LeftOut
+    from stoker.model.reach import Answer
+    from stoker.model.rehearsal import ChangeRehearsal, Rehearsal
+    from stoker.model.report_data import ReportData
+    from stoker.operations.history.info import FileDiff, ParameterDiff, RevisionDiff, RevisionInfo
+    from stoker.operations.project.results import ProjectObserver, StackResult
+    from stoker.operations.type_reference import TypeInfo
     from stoker.report_data import ReportBuilder
+    from stoker.stacks.project import ProjectStacks
 
 __all__ = [
     "Ambiguous",
@@ -101,11 +102,27 @@ __all__ = [
     "TypeInfo",
 ]
 
+# These names load on first use, because creating their classes would slow every command's start.
+_LAZY_NAMES = {
+    "model.diagnosis": ("Diagnosis", "Finding"),
+    "model.imports": ("Import", "ImportedResource", "ImportSelection", "LeftOut"),
+    "model.reach": ("Answer",),
+    "model.rehearsal": ("ChangeRehearsal", "Rehearsal"),
+    "model.report_data": ("ReportData",),
+    "operations.history.info": ("FileDiff", "ParameterDiff", "RevisionDiff", "RevisionInfo"),
+    "operations.project.results": ("ProjectObserver", "StackResult"),
+    "operations.type_reference": ("TypeInfo",),
+    "report_data": ("ReportBuilder",),
+    "stacks.project": ("ProjectStacks",),
+}
+
 
 def __getattr__(name: str) -> object:
-    # Importing `ReportBuilder` loads the engine.
-    if name == "ReportBuilder":
-        from stoker.report_data import ReportBuilder
-
-        return ReportBuilder
+    for module, names in _LAZY_NAMES.items():
+        if name in names:
+            return getattr(import_module(f"stoker.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

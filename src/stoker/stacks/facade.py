@@ -6,22 +6,16 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import TYPE_CHECKING, Any, Self
 
-from stoker.model.diagnosis import Diagnosis
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import NotFound, Refused, StokerError
-from stoker.model.imports import Import, ImportSelection
 from stoker.model.instance import Action
 from stoker.model.masking import mark_outputs, mask_events
 from stoker.model.plan import Drift, Plan
 from stoker.model.progress import Observer, Outcome
-from stoker.model.reach import Answer
-from stoker.model.rehearsal import ChangeRehearsal, Rehearsal
 from stoker.model.stack import Event, Source
 from stoker.model.sweep import Selection, Sweep
-from stoker.model.template_test import TemplateTestResult
 from stoker.model.values import Value
 from stoker.operations import runner_messages, stack_info
-from stoker.operations.history.info import RevisionDiff, RevisionInfo
 from stoker.operations.lock_wait import LockWait
 from stoker.operations.pending import (
     DEFAULT_TIMEOUT,
@@ -34,19 +28,25 @@ from stoker.operations.pending import (
 from stoker.operations.protection import set_protection
 from stoker.operations.runner_messages import runner_of
 from stoker.operations.stack_info import Host, OutputInfo, ResourceDetail, ResourceInfo, StackInfo
-from stoker.operations.type_reference import TypeInfo
 from stoker.operations.workspace import Workspace
-from stoker.stacks.project import ProjectStacks
 from stoker.stacks.state import State
 
 if TYPE_CHECKING:
     import asyncio
     from pathlib import Path
 
+    from stoker.model.diagnosis import Diagnosis
+    from stoker.model.imports import Import, ImportSelection
+    from stoker.model.reach import Answer
+    from stoker.model.rehearsal import ChangeRehearsal, Rehearsal
+    from stoker.model.template_test import TemplateTestResult
+    from stoker.operations.history.info import RevisionDiff, RevisionInfo
     from stoker.operations.history.reading import History
-    from stoker.project import Project
+    from stoker.operations.type_reference import TypeInfo
+    from stoker.project.definition import Project
     from stoker.report_data import ReportBuilder
     from stoker.sandbox import Sandbox
+    from stoker.stacks.project import ProjectStacks
 
 _EVERY_LEVEL = 1000
 _DEFAULTS = Options()
@@ -113,6 +113,8 @@ class Stacks:
 
     def project(self, file: "str | Path | Project | None" = None) -> "ProjectStacks[Self]":
         """The stacks of a project file: by default, the stoker.yaml here or in a folder above."""
+        from stoker.stacks.project import ProjectStacks
+
         return ProjectStacks(self._workspace, file, self._with_workspace)
 
     def _with_workspace(self, workspace: Workspace) -> Self:
@@ -159,7 +161,7 @@ class Stacks:
         faults: int = 0,
         assume: Sequence[str] = (),
         pictured: bool = False,
-    ) -> Rehearsal:
+    ) -> "Rehearsal":
         """Run up and down in a temporary sandbox, then under each of `faults` fault schedules.
 
         `assume` lists names that exist in the real cloud, although they look misspelled. This runs
@@ -171,7 +173,7 @@ class Stacks:
 
     def rehearse_between(
         self, earlier: Source, source: Source, *, member: bool = False, assume: Sequence[str] = ()
-    ) -> ChangeRehearsal:
+    ) -> "ChangeRehearsal":
         """As `rehearse`, for the update of a stack from `earlier` to `source`, and the way back."""
         from stoker.model.clock import run_virtual
         from stoker.rehearsal.change import between_templates
@@ -180,13 +182,13 @@ class Stacks:
 
     async def rehearse_live(
         self, name: str, source: Source, options: Options = _DEFAULTS
-    ) -> ChangeRehearsal:
+    ) -> "ChangeRehearsal":
         """Run `up`, and then the way back, on a copy of the project. It writes nothing."""
         from stoker.rehearsal.live import rehearse_live
 
         return await rehearse_live(self._workspace, name, source, options)
 
-    def test(self, paths: Sequence[str] = (".",)) -> Iterator[TemplateTestResult]:
+    def test(self, paths: Sequence[str] = (".",)) -> "Iterator[TemplateTestResult]":
         """Run the `*.test.yaml` files at or below these paths, and yield each file's result.
 
         Like `rehearse`, this runs an event loop of its own.
@@ -195,14 +197,14 @@ class Stacks:
 
         return run_tests(paths)
 
-    def types(self) -> builtins.list[TypeInfo]:
+    def types(self) -> "builtins.list[TypeInfo]":
         """Every resource type that this installation knows, by name."""
         from stoker.operations.type_reference.type_info import describe
 
         catalogue = self._workspace.catalogue
         return [describe(catalogue, name) for name in catalogue.names()]
 
-    def describe_type(self, name: str) -> TypeInfo:
+    def describe_type(self, name: str) -> "TypeInfo":
         """The properties, attributes and support of one resource type."""
         from stoker.operations.type_reference.type_info import describe
 
@@ -228,7 +230,7 @@ class Stacks:
 
         return target_of(await self._workspace.connect())
 
-    async def diagnose(self, *, probe: bool = False) -> Diagnosis:
+    async def diagnose(self, *, probe: bool = False) -> "Diagnosis":
         """Check the cloud and the state. `probe` also creates, signals and deletes a stack."""
         from stoker.operations.doctor import diagnose
 
@@ -372,7 +374,7 @@ class Stacks:
             )
 
     def prepare_import(
-        self, name: str, selection: ImportSelection, directory: str
+        self, name: str, selection: "ImportSelection", directory: str
     ) -> AbstractAsyncContextManager[PendingImport]:
         """Prepare `import_from_cloud`, so that the caller can review the resources first."""
         from stoker.operations.from_cloud import prepare_import
@@ -380,8 +382,8 @@ class Stacks:
         return prepare_import(self._workspace, name, selection, directory)
 
     async def import_from_cloud(
-        self, name: str, selection: ImportSelection, directory: str, *, dry_run: bool = False
-    ) -> Import:
+        self, name: str, selection: "ImportSelection", directory: str, *, dry_run: bool = False
+    ) -> "Import":
         """Write a template of existing objects, and record them as a new stack.
 
         Nothing changes in the cloud. A dry run writes the files, and stores no stack.
@@ -413,7 +415,7 @@ class Stacks:
 
     async def reach(
         self, name: str, source: str, target: str, port: int | None = None, *, protocol: str = "tcp"
-    ) -> Answer:
+    ) -> "Answer":
         """Whether one end can connect to another. Each is a path, an address or `internet`."""
         from stoker.operations.reach import reach
 
@@ -497,7 +499,7 @@ class Stacks:
                 raise StokerError(f"The output {output.name} failed: {output.error}")
         return {output.name: output.value for output in outputs}
 
-    def history(self, name: str) -> builtins.list[RevisionInfo]:
+    def history(self, name: str) -> "builtins.list[RevisionInfo]":
         """The stack's revisions, oldest first. The stack may be deleted."""
         return self._history(name).infos()
 
@@ -505,7 +507,7 @@ class Stacks:
         """The plan that a revision applied. None if the change had no plan."""
         return self._history(name).plan(number)
 
-    def diff(self, name: str, before: int, after: int) -> RevisionDiff:
+    def diff(self, name: str, before: int, after: int) -> "RevisionDiff":
         """How the inputs of two revisions differ, with secrets masked."""
         from stoker.operations.history.comparing import compare
 

@@ -10,7 +10,8 @@ from stoker.model.values import Value
 from stoker.operations.pending import DEFAULT_TIMEOUT, Options
 from stoker.operations.project.results import ProjectObserver, StackResult
 from stoker.operations.workspace import Workspace
-from stoker.project import Project, load_project, require_project_file
+from stoker.project import load_project, require_project_file
+from stoker.project.definition import Project
 
 if TYPE_CHECKING:
     import asyncio

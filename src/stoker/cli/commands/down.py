@@ -3,7 +3,6 @@
 import click
 
 from stoker.cli import options
-from stoker.cli.all_stacks import down_all
 from stoker.cli.applying import confirm_and_apply, planned, report_outcome, stack_phrase
 from stoker.cli.context import with_stacks
 from stoker.cli.listener import with_listener
@@ -40,6 +39,8 @@ async def command(
 ) -> int:
     """Delete a stack. It needs no template, and deletes only the stack's own objects."""
     if name is None:
+        from stoker.cli.all_stacks import down_all
+
         return await down_all(stacks, dry_run=dry_run, yes=yes, timeout=timeout, as_json=as_json)
     preparing = stacks.prepare_down(
         name, retain=retain, remove_blockers=remove_blockers, foresee=dry_run or not yes

@@ -3,7 +3,6 @@
 import click
 
 from stoker.cli import options
-from stoker.cli.all_stacks import drift_all
 from stoker.cli.context import command_line, with_stacks
 from stoker.cli.progress import progress
 from stoker.cli.project import name_or_all
@@ -21,6 +20,8 @@ from stoker.stacks import Stacks
 async def command(stacks: Stacks, name: str | None, exit_code: bool, as_json: bool) -> int:
     """Show what has been changed, deleted or added outside Stoker."""
     if name is None:
+        from stoker.cli.all_stacks import drift_all
+
         return await drift_all(stacks, exit_code=exit_code, as_json=as_json)
     with progress("Comparing"):
         drifts = await stacks.drift(name)

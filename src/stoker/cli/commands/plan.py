@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 from stoker.cli import options
-from stoker.cli.all_stacks import plan_all
 from stoker.cli.context import command_line, with_stacks
 from stoker.cli.files import write_privately
 from stoker.cli.listener import with_listener
@@ -44,6 +43,8 @@ async def command(
     format = chosen_format(format, as_json)
     desired = StackOptions(**given)
     if name is None:
+        from stoker.cli.all_stacks import plan_all
+
         return await plan_all(stacks, desired.options(), file, exit_code=exit_code, format=format)
     source = await desired.source(stacks, name)
     with progress("Planning"):

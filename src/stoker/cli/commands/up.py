@@ -7,7 +7,6 @@ from typing import Any
 import click
 
 from stoker.cli import options
-from stoker.cli.all_stacks import up_all
 from stoker.cli.applying import confirm_and_apply, planned, report_outcome
 from stoker.cli.context import with_stacks
 from stoker.cli.listener import with_listener
@@ -53,6 +52,8 @@ async def command(
     if saved and any(value for option, value in given.items() if option != "reset_inputs"):
         raise click.UsageError("A saved plan holds its own template, parameters and options.")
     if name is None:
+        from stoker.cli.all_stacks import up_all
+
         chosen = StackOptions(**given).options(rollback=rollback)
         consent = (allow_data_loss, allow_data_loss_of)
         return await up_all(

@@ -11,7 +11,7 @@ from stoker.model.resource import TypeCatalogue
 from stoker.model.stack import OutputLink, ProjectInputs, Source
 from stoker.model.values import Secret, Unknown, Value
 from stoker.operations.earlier_inputs import file_values
-from stoker.project import FromOutput, Project, ProjectStack
+from stoker.project.definition import FromOutput, Project, ProjectStack
 from stoker.template import Limits, check, gather, outline
 from stoker.template.excerpts import masked_key
 from stoker.template.issues import TemplateIssue, closest, no_such, quote, suggest

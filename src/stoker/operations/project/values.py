@@ -15,7 +15,7 @@ from stoker.operations.links import changing_outputs, final_outputs
 from stoker.operations.project.inputs import Overrides, StackInputs, missing_output, no_output
 from stoker.operations.project.workspaces import ProjectWorkspaces
 from stoker.operations.sources import gather_onto, read_value_file
-from stoker.project import FromBarbican, FromEnv, FromFile, FromOutput
+from stoker.project.definition import FromBarbican, FromEnv, FromFile, FromOutput
 from stoker.template.issues import TemplateIssue, no_such
 from stoker.template.loader import decode
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from stoker.model.errors import NotFound, Refused, StokerError
 from stoker.model.stack import Stack
 from stoker.operations.workspace import Workspace
-from stoker.project import Project, ProjectStack
+from stoker.project.definition import Project, ProjectStack
 from stoker.template.issues import suggest
 
 if TYPE_CHECKING:
