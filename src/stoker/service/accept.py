@@ -1,5 +1,7 @@
 """Accepts requests to change a stack: each is checked, stored as a job, and dispatched."""
 
+import asyncio
+import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -27,6 +29,8 @@ from stoker.service.errors import ApiError, in_progress, missing, over_limit, un
 from stoker.service.jobs import Job, JobPayload, still_due
 from stoker.service.stack_refs import StackRef
 from stoker.template import open_root
+
+log = logging.getLogger(__name__)
 
 _LOCK_WAIT_SECONDS = 2
 _SUPERSEDABLE = (Action.CREATE, Action.UPDATE, Action.ROLLBACK, Action.CHECK)
@@ -115,20 +119,7 @@ def update(
     tags = earlier.tags if options.tags is None else options.tags
     payload = JobPayload(source, tags, earlier.settings | options.settings)
     detail.extras |= payload.settings
-
-    async def validate(cloud: Connection) -> None:
-        try:
-            await job_handlers.plan(app.workspace(cloud).session(stack, cloud), PlanRequest(source))
-        except TemplateError as error:
-            # As in Heat, a valid template that this stack refuses fails later, in the update.
-            if not all(
-                diagnostic.refusal
-                for diagnostic in error.diagnostics
-                if diagnostic.severity == "error"
-            ):
-                raise
-
-    app.with_cloud(acting_as(app, caller, stack), validate)
+    _check_update(app, caller, stack, source)
     roll_back = detail.extras.get("disable_rollback") is False
     _accept(
         app,
@@ -273,6 +264,28 @@ def new_job(
 def submit(app: ServiceApp, job: Job, payload: JobPayload | None = None) -> None:
     app.jobs.add(job, payload)
     app.dispatcher.dispatch(job.stack_id)
+
+
+def _check_update(app: ServiceApp, caller: Caller, stack: Stack, source: Source) -> None:
+    """Raise for an invalid template. The job plans again before it changes anything.
+
+    As in Heat, a valid template that this stack refuses fails later, in the update. So the reply
+    need not wait for the checks of deletions, which can only refuse.
+    """
+    request = PlanRequest(source, checks_deletions=False)
+
+    async def check(cloud: Connection) -> None:
+        async with asyncio.timeout(app.settings.update_check_seconds):
+            await job_handlers.plan(app.workspace(cloud).session(stack, cloud), request)
+
+    try:
+        app.with_cloud(acting_as(app, caller, stack), check)
+    except TimeoutError:
+        log.warning("checking an update of stack %s took too long: it is accepted", stack.id)
+    except TemplateError as error:
+        errors = (diagnostic for diagnostic in error.diagnostics if diagnostic.severity == "error")
+        if not all(diagnostic.refusal for diagnostic in errors):
+            raise
 
 
 def _check_deletion(app: ServiceApp, caller: Caller, stack: Stack) -> None:

@@ -41,6 +41,8 @@ class ServiceSettings:
     max_snapshots: int = 32
     """Per stack."""
     token_cache_seconds: float = 30
+    update_check_seconds: float = 10
+    """The longest that the reply to an update waits for lookups and quotas."""
 
     def forbidden_types(self, roles: Iterable[str]) -> list[str]:
         """The patterns of the types that a user with these roles may not use."""

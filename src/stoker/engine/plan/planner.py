@@ -55,6 +55,8 @@ class PlanRequest:
     """A property that is taken out returns to its default, even where Heat does otherwise."""
     refresh: bool = True
     """Read every object from the cloud. A repair always does."""
+    checks_deletions: bool = True
+    """Ask the cloud what blocks each deletion. A plan that is to be applied must do so."""
 
 
 @dataclass(slots=True)
@@ -143,12 +145,8 @@ class _Planner:
             diagnostics += warnings.defaulted_parameters(dry_run)
         if not any(diagnostic.severity == "error" for diagnostic in diagnostics):
             diagnostics += await self._preflight(plan)
-            diagnostics += await check_deletions(
-                self.session, retention.to_delete, retention.replaced, Unaffected(dry_run, leaving)
-            )
-            diagnostics += await collateral_losses(
-                self.session, retention.to_delete, retention.backed_up, self._deleted_first(plan)
-            )
+            if self.request.checks_deletions:
+                diagnostics += await self._check_deletions(plan, retention, leaving)
         plan.diagnostics = self._finish_diagnostics(diagnostics)
         plan.changes = with_settings(plan.changes, dry_run, selected)
         plan.outputs = list(output_changes(dry_run, selected))
@@ -280,6 +278,16 @@ class _Planner:
         early = {*self._deleted_first(plan), *self._deleted_between_batches(changing)}
         diagnostics = await preflight(self.session, changing, early, dry_run.peers)
         return [*diagnostics, *check_readers(dry_run, (node for node, _ in changing))]
+
+    async def _check_deletions(
+        self, plan: Plan, retention: Retention, leaving: list[Instance]
+    ) -> list[Diagnostic]:
+        session, to_delete = self.session, retention.to_delete
+        unaffected, deleted_first = Unaffected(self.dry_run, leaving), self._deleted_first(plan)
+        return [
+            *await check_deletions(session, to_delete, retention.replaced, unaffected),
+            *await collateral_losses(session, to_delete, retention.backed_up, deleted_first),
+        ]
 
     def _deleted_first(self, plan: Plan) -> dict[Instance, str]:
         """The instances that conflicts delete early, each with the path that it conflicts with."""
