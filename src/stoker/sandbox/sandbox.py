@@ -76,6 +76,8 @@ class Sandbox:
         self._copied_account: tuple[str, str, str] | None = None  # User, project and region.
         self.faults = Faults(clock, self._salt)
         self.requests = RequestLog()
+        self.logs_requests = True
+        """A long-running server turns this off, because `requests` has no limit."""
         # Hooks that run before and after a request takes effect. Exceptions reach the sender.
         self.before_request: list[Callable[[Exchange], None]] = []
         self.after_request: list[Callable[[Exchange], None]] = []
@@ -148,7 +150,8 @@ class Sandbox:
         )
         for hook in self.before_request:
             hook(exchange)
-        self.requests.append(exchange)
+        if self.logs_requests:
+            self.requests.append(exchange)
         try:
             status, reply_headers, content = self._deliver(request, exchange).encode()
             exchange.status = status

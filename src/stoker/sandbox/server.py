@@ -10,7 +10,6 @@ from stoker.sandbox.core.file import SandboxFileError
 from stoker.sandbox.sandbox import Sandbox
 
 _MAX_BODY_BYTES = 64 * 2**20
-_LOG_LENGTH = 100_000
 
 
 @asynccontextmanager
@@ -50,8 +49,6 @@ async def serve(
 
 
 async def _relay(sandbox: Sandbox, request: web.Request, origin: str) -> web.Response:
-    if len(sandbox.requests) >= 2 * _LOG_LENGTH:
-        del sandbox.requests[:_LOG_LENGTH]
     url, content = origin + request.rel_url.raw_path_qs, await request.read()
     try:
         status, headers, body = await sandbox.send(request.method, url, request.headers, content)

@@ -43,8 +43,7 @@ class Tokens:
         if not _TOKEN.fullmatch(token):
             return None
         if caller := await self._describe(token):
-            if len(self._cache) >= _MAX_CACHED:
-                del self._cache[next(iter(self._cache))]
+            self._drop_old_entries()
             until = min(now() + self._app.settings.token_cache_seconds, caller.expires_at)
             self._cache[token] = until, caller
         return caller
@@ -56,6 +55,15 @@ class Tokens:
         body = json.dumps({"credentials": credentials}).encode()
         _, caller = await self._ask("POST", "/ec2tokens", headers, body)
         return caller
+
+    def _drop_old_entries(self) -> None:
+        """Most tokens are never sent again, and each entry holds a whole catalog."""
+        while self._cache:
+            oldest = next(iter(self._cache))
+            until, _ = self._cache[oldest]
+            if until > now() and len(self._cache) < _MAX_CACHED:
+                return
+            del self._cache[oldest]
 
     async def _describe(self, token: str) -> Caller | None:
         """A token validates itself with no role, unless it is from a trust with impersonation."""

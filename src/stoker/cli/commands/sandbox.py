@@ -61,6 +61,7 @@ async def _serve(
 ) -> None:
     from stoker.sandbox import server
 
+    sandbox.logs_requests = False
     stop = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)

@@ -173,6 +173,7 @@ async def _serve_sandbox(exit_stack: AsyncExitStack) -> "Sandbox":
 
     async with Stacks() as stacks:
         sandbox = exit_stack.enter_context(closing(Sandbox(stacks.state.sandbox_file)))
+    sandbox.logs_requests = False
     await exit_stack.enter_async_context(server.serve(sandbox))
     return sandbox
 
