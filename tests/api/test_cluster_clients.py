@@ -122,6 +122,17 @@ def test_a_failed_stack_has_the_outputs_that_can_be_resolved(service, api):
     assert not leaks(str(service.user_with("reader").get(stack)))
 
 
+def test_a_failed_members_attributes_are_its_outputs(api):
+    stack = api.begin(hot({"nodes": group(node(fails=True))}), files=FILES)
+    api.settles(stack, "CREATE_FAILED")
+    server = api.ids(api.nested(nodes := api.nested(stack, "nodes"), "0"))["server"]
+    shown = api.attributes(stack, "nodes")
+    assert (shown["refs_map"], shown["refs"]) == ({"0": server}, [server])
+    assert api.attributes(nodes, "0") == {"OS::stack_id": server, "ip": "192.0.2.7", "booted": None}
+    listed = api.resources(stack, "with_detail=true&nested_depth=1")
+    assert listed["nodes"]["attributes"] == shown and listed["0"]["attributes"]["ip"] == "192.0.2.7"
+
+
 TACKER = (
     r"Resource CREATE failed: ResourceInError: resources\.(.*)\.(.*): (.*)|"
     r"Resource UPDATE failed: resources\.(.*): Resource CREATE failed: ResourceInError: resources\."
@@ -193,6 +204,50 @@ def test_a_nested_stack_takes_parameters_and_a_template(api):
     )
     assert api("PATCH", nested, {"parameters": {"other": 1}}).status == 400
     assert api("PATCH", nested, {"template": hot({"a": {"type": "No::Such"}})}).status == 400
+
+
+def test_a_chains_stack_is_a_groups_stack(api):
+    properties = {"resources": ["OS::Heat::TestResource"], "resource_properties": {"value": "one"}}
+    chain = {"type": "OS::Heat::ResourceChain", "properties": properties}
+    stack = api.create(hot({"chain": chain}, {"all": {"get_attr": ["chain", "output"]}}))
+    template = api.get(f"{(members := api.nested(stack, 'chain'))}/template")
+    template["resources"]["0"]["properties"]["value"] = "two"
+    api.update(members, template)
+    assert api.outputs(members) == {"output": ["two"]}
+    template["resources"]["0"]["metadata"] = {"a": "b"}
+    assert api("PUT", members, {"template": template}).error == (400, "NotSupported")
+
+
+def test_a_nested_stacks_update_cannot_change_a_file_that_other_stacks_read(api):
+    inner = hot({"server": dummy(value={"get_file": "boot.sh"})})
+    files = {"inner.yaml": json.dumps(inner), "boot.sh": "old"}
+    stack = api.create(hot({name: {"type": "inner.yaml"} for name in "ab"}), files=files)
+    a, b = (api.nested(stack, name) for name in "ab")
+    refused = api("PUT", a, {"template": inner, "files": {"boot.sh": "new"}}, 400)
+    assert "shared file boot.sh" in refused.message
+    inner = hot({"server": dummy(value={"get_file": "boot-2.sh"})})
+    api.update(a, inner, files=files | {"boot-2.sh": "new"})
+    assert [values(api, each)["server"] for each in (a, b)] == ["new", "old"]
+
+
+def test_a_value_that_replaces_a_secret_in_a_nested_stack_is_secret(service, api):
+    inner = hot({"user": dummy(value={"get_param": "word"})})
+    inner["parameters"]["word"] = {"type": "string"}
+    secret = {"get_param": "secret"}
+    nested = {"type": "inner.yaml", "properties": {"word": secret}}
+    root = hot({"inner": nested, "group": group(dummy(value=secret))})
+    root["parameters"]["secret"] = {"type": "string", "hidden": True, "default": "first-secret"}
+    stack = api.create(root, files={"inner.yaml": json.dumps(inner)})
+    nested, members = api.nested(stack, "inner"), api.nested(stack, "group")
+    api("PATCH", nested, {"parameters": {"word": CANARY}}, 202)
+    api.settles(nested, "UPDATE_COMPLETE")
+    template = api.get(f"{members}/template")
+    template["resources"]["0"]["properties"]["value"] = CANARY
+    api.update(members, template)
+    assert [*values(api, nested).values(), *values(api, members).values()] == [CANARY] * 2
+    reader = service.user_with("reader")
+    for page in ("", "/template", "/environment", "/resources?with_detail=true"):
+        assert not leaks(str([reader.get(each + page) for each in (nested, members)]))
 
 
 @pytest.mark.parametrize(("marks", "size"), [(True, 2), (False, 3)])

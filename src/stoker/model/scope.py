@@ -150,10 +150,12 @@ class ScopeContents(Protocol):
 class ScopeType(ResourceType):
     """A scope type does no I/O. It lists its contents, and the engine creates them."""
 
+    is_group = False
+    """Whether `expand` gives a `Group`, and not a nested template."""
     evaluates_members = False
     """Whether a map in a member's values that has the form of a function call is evaluated."""
-    references_output = "refs_map"
-    """The output of a group's own stack that has each member's reference."""
+    references_output: str | None = None
+    """The output of a group's own stack that has each member's reference, if there is one."""
 
     def expand(self, given: ScopeInput) -> NestedTemplate | Group:
         """The scope's contents.

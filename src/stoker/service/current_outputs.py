@@ -3,43 +3,28 @@
 Clients read them to find the servers of a cluster that has failed, or that is still growing.
 """
 
-from contextlib import suppress
-
 from stoker.cloud import Connection
-from stoker.engine.identity import is_under
-from stoker.engine.session import Session
-from stoker.engine.traversal import Traversal
-from stoker.engine.tree import Node, Scope
 from stoker.model.errors import StateError, StokerError
-from stoker.model.instance import Action, Instance, Status
+from stoker.model.instance import Action, Status
 from stoker.model.masking import mark_outputs
-from stoker.model.resource import StackIdentity
-from stoker.model.scope import Group, NestedTemplate
-from stoker.model.scrub import secret_texts
-from stoker.model.values import Secret, Unknown, Value
 from stoker.service.app import ServiceApp
 from stoker.service.credentials import Caller
-from stoker.service.group_outputs import group_outputs
-from stoker.service.stack_refs import StackRef, is_nested_stack
-from stoker.service.stored_scopes import enter_stored
-from stoker.template import Frame
-
-Outputs = dict[str, dict[str, Value]]
+from stoker.service.stack_refs import StackRef, is_group
+from stoker.service.stored_tree import Outputs, StoredTree
 
 
 def current_outputs(app: ServiceApp, caller: Caller, ref: StackRef, stored: Outputs) -> Outputs:
     """A root stack that is in progress keeps its stored outputs, so polling it stays cheap."""
     subject = ref.subject
-    is_group = bool(ref.holder and ref.holder.data)
     is_unfinished = subject.status is Status.FAILED or (
         ref.holder is not None and subject.status is Status.IN_PROGRESS
     )
-    if not (is_group or is_unfinished) or ref.stack.action is Action.DELETE:
+    if not (is_group(app, ref) or is_unfinished) or ref.stack.action is Action.DELETE:
         return stored
 
     async def read(cloud: Connection) -> Outputs | None:
         session = app.workspace(cloud).session(ref.stack, cloud)
-        outputs = await _StoredTree(session).outputs(ref.path) if session.detail.source else None
+        outputs = await StoredTree(session).outputs(ref.path) if session.detail.source else None
         return outputs and mark_outputs(outputs, session.detail.parameters)
 
     try:
@@ -48,79 +33,3 @@ def current_outputs(app: ServiceApp, caller: Caller, ref: StackRef, stored: Outp
         raise
     except StokerError:
         return stored  # The stack's status must stay readable.
-
-
-class _StoredTree(Traversal):
-    """Takes each resource as it is stored. It decides and writes nothing."""
-
-    def __init__(self, session: Session) -> None:
-        assert session.detail.source
-        self._source = session.detail.source
-        super().__init__(session, self._source, {})
-
-    async def outputs(self, path: str) -> Outputs | None:
-        scope, node = await self._load(self.root, path), None
-        for name in path.split("/") if path else ():
-            node = scope.nodes.get(name)
-            if node is None or node.inner is None:
-                return None
-            scope = node.inner
-        outputs = scope.outputs
-        if node and scope.group:
-            values = await group_outputs(self.session, node)
-            outputs = {name: {"value": value, "description": ""} for name, value in values.items()}
-        return {
-            name: output | {"value": _without_unknowns(output.get("value"))}
-            for name, output in outputs.items()
-        }
-
-    async def _load(self, scope: Scope, wanted: str) -> Scope:
-        """Opens the scopes above, at and below the wanted path."""
-        self.open(scope)
-        for node in scope.nodes.values():
-            instance = self.session.inventory.current(node.path)
-            is_related = is_under(wanted, node.path) or is_under(node.path, wanted)
-            if instance and is_related and instance.kind == node.type.name:
-                await self._bind(node, instance, wanted)
-        if is_under(scope.path, wanted):
-            holder = self.scope_instance(scope.path) if scope.path else None
-            if holder and holder.status is Status.COMPLETE:
-                scope.outputs = holder.outputs or {}
-            else:
-                await self.read_outputs(scope)
-        return scope
-
-    async def _bind(self, node: Node, instance: Instance, wanted: str) -> None:
-        if is_nested_stack(instance):
-            members = self.session.inventory.inside(node.path)
-            members = sorted(members, key=lambda member: (len(member.name), member.name))
-            with suppress(StokerError):
-                frame, root = node.scope.frame, self.root.identity
-                if entered := enter_stored(frame, instance, members, root, self._source):
-                    node.inner = await self._load(_scope(instance, *entered), wanted)
-        elif instance.physical_id:
-            node.reference = node.type.reference(instance)
-            node.properties = dict.fromkeys(node.type.schema.properties) | instance.properties
-            # A type can read the attributes only of an object that was completed.
-            node.instance, node.predicted = instance if instance.was_created else None, {}
-
-
-def _scope(
-    holder: Instance, frame: Frame, identity: StackIdentity, expansion: NestedTemplate | Group
-) -> Scope:
-    scope = Scope(holder.path, frame, identity, holder.region)
-    if isinstance(expansion, Group):
-        scope.group = expansion
-    else:
-        scope.has_secret_template = expansion.text in secret_texts([holder.properties])
-    return scope
-
-
-def _without_unknowns(value: Value) -> Value:
-    if isinstance(value, dict):
-        return {key: _without_unknowns(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_without_unknowns(item) for item in value]
-    if isinstance(value, Secret):
-        return Secret(_without_unknowns(value.value))
-    return None if isinstance(value, Unknown) else value

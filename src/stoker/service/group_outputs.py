@@ -29,12 +29,15 @@ async def group_outputs(session: Session, group: Node) -> dict[str, Value]:
                     found[", ".join(map(str, [shown, *path]))] = value
         return found
 
+    outputs = await reader.evaluate(parent, attributes)
+    if type.references_output is None:
+        return outputs
     references, view = {}, ScopeView(reader, members)
     for name in members.nodes:
         with suppress(StokerError):
             references[name] = view.reference(name)
     known = {name: value for name, value in references.items() if is_known(value)}
-    return await reader.evaluate(parent, attributes) | {type.references_output: known}
+    return outputs | {type.references_output: known}
 
 
 def _literal_reads(data: Value) -> Iterator[list[Value]]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from stoker.model.instance import Action, Instance, Phase, Status
+from stoker.model.scope import ScopeType
 from stoker.model.stack import Stack
 from stoker.service.app import ServiceApp
 from stoker.service.credentials import Caller
@@ -68,6 +69,11 @@ def stack_reason(action: Action, status: Status, reason: str = "") -> str:
 
 def is_nested_stack(instance: Instance) -> bool:
     return instance.is_scope and instance.phase is Phase.CURRENT and bool(instance.physical_id)
+
+
+def is_group(app: ServiceApp, ref: StackRef) -> bool:
+    type = app.catalogue.get(ref.holder.kind) if ref.holder else None
+    return isinstance(type, ScopeType) and type.is_group
 
 
 def by_id(app: ServiceApp, caller: Caller, id: str) -> StackRef | None:

@@ -24,7 +24,7 @@ def enter_stored(
     resolved = Resolved(dict.fromkeys(type.schema.properties) | holder.properties, holder.metadata)
     identity = replace(root, name=holder.label, id=holder.physical_id or "")
     expansion: NestedTemplate | Group
-    if holder.data:  # Only a group has data.
+    if type.is_group:
         stored = {member.name: Member(member.type, member.properties) for member in members}
         expansion = Group(stored, holder.data)
     else:

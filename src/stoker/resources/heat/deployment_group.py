@@ -11,6 +11,7 @@ _PLURALS = {f"deploy_{name}s": f"deploy_{name}" for name in ("stdout", "stderr",
 
 
 class SoftwareDeploymentGroup(ScopeType):
+    is_group = True
     evaluates_members = True
     member_type = "OS::Heat::SoftwareDeployment"
 

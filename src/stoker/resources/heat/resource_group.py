@@ -12,6 +12,7 @@ from stoker.resources.heat.removal_policies import Removal
 
 
 class _Numbered(ScopeType):
+    is_group = True
     evaluates_members = True
 
     def scope_attribute(
@@ -41,6 +42,8 @@ class _Numbered(ScopeType):
 
 
 class ResourceGroup(_Numbered):
+    references_output = "refs_map"
+
     def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         return members.too_many(properties["count"], "count")
 

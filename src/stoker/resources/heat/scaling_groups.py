@@ -71,6 +71,7 @@ class _Sizes:
 
 
 class _Scaled(ScopeType):
+    is_group = True
     size_property: str
     limit_property: str | None = None
 
@@ -118,6 +119,7 @@ class AutoScalingGroup(_Scaled):
     size_property = "desired_capacity"
     limit_property = "max_size"
     evaluates_members = True
+    references_output = "refs_map"
 
     def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         yield from self._sizes(properties).property_issues(
