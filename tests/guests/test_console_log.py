@@ -26,6 +26,13 @@ def test_a_huge_log_gives_a_short_excerpt():
     assert 15 < len(shown) <= 32 and max(map(len, shown)) <= 303
 
 
+@pytest.mark.parametrize("word", ["a:", ":ssh-"])
+def test_a_repetitive_line_does_not_hold_up_the_service(word):
+    """A pattern that backtracks would take minutes on this line."""
+    line = word * (199_000 // len(word)) + " end"
+    assert excerpt(f"Set the following 'random' passwords\n{line}", ())[-1].startswith(word)
+
+
 def test_control_characters_are_removed():
     log = "\x1b[31mred\x1b[0m \x1b]0;title\x07a\u202eb\x9bc\r\n[0;32mgreen[0m\rover\x08"
     assert excerpt(log, ()) == ["red ]0;titleabc", "green", "over"]
@@ -43,6 +50,8 @@ def test_control_characters_are_removed():
         '{"secret_access_key": "CANARY"}',
         r"{\"admin_password\": \"CANARY\"}",
         "cfn-init --secret-key CANARY",
+        "+ curl -u admin:CANARY https://shop/",
+        "GET /notify/https%3A%2F%2Fheat%2Fsignal%3FSignature%3DCANARY",
         "Keystone gave gAAAAABCANARYabcdefghijklmnop",
         "-----BEGIN RSA PRIVATE KEY-----\nci: CANARY\n-----END RSA PRIVATE KEY-----",
         "Set the following 'random' passwords\n\nroot:CANARY\nadmin:CANARY",

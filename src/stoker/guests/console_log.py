@@ -14,6 +14,7 @@ _LONGEST_LINE = 300
 _MOST_CHARACTERS_READ = 200_000
 _GAP = "..."
 
+# A guest chooses the text, so no pattern here may take more than linear time.
 # Nova removes the escape character, and leaves the rest of a colour code.
 _ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\[[0-9;]+m")
 _ERROR = re.compile(
@@ -24,13 +25,15 @@ _ERROR = re.compile(
 # Every boot, and every run of the agent, ends with these lines, whatever went wrong before them.
 _ROUTINE = re.compile(
     r"^\W*$|ci-info: [+|]|\[ +OK +\]|^ +(Starting|Mounting) | login: *$"
-    r"|SSH HOST KEY|(^|[: ])(ssh-|ecdsa-sha2-)\S+ AAAA| SHA256:\S{43}|#{20}"
+    r"|SSH HOST KEY|(^|[: ])(ssh-|ecdsa-sha2-)\S{1,64} AAAA| SHA256:\S{43}|#{20}"
     r"|% Total +% Received|Dload +Upload|--:--:--"
     r"|dib-run-parts |local-data not found|\(os-refresh-config\) \[INFO\]"
 )
 _SECRET_BLOCKS = (
     re.compile(r"(-----BEGIN [A-Z ]*PRIVATE KEY-----).*?(?=-----END |\Z)", re.DOTALL),
-    re.compile(r"(Set the following 'random' passwords\s*\n)(?:[^\n]*\S:\S+ *(?:\n|\Z))+"),
+    re.compile(
+        r"(Set the following 'random' passwords\s*\n)(?:[^\n]{0,300}\S:\S{1,256} *(?:\n|\Z))+"
+    ),
 )
 # Each pattern's group is the text before a secret.
 _SECRET_VALUES = tuple(
@@ -42,6 +45,8 @@ _SECRET_VALUES = tuple(
         r"((?:pass(?:word|wd|phrase)|secret|token|signature|_sig|[_-]key|key_?id)[\w-]{0,20}"
         r"\\?['\"]? *[=:] *)(?:\\?\"[^\"\n]*\"|'[^'\n]*'|[^\s'\"]+)",
         r"(--[\w-]{0,20}(?:password|secret|token|key) +)\S+",
+        r"((?:\s-u|--user)[ =]*['\"]?[^\s:'\"]{1,64}:)[^\s'\"]+",
+        r"((?:signature|_sig)%3D)[^\s'\"]+",
         rf"(\b){TOKEN_PREFIX}[0-9a-f]{{16,}}",
         r"(\b)gAAAAA[\w=-]{16,}",
     )
