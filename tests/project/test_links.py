@@ -89,6 +89,12 @@ def test_a_link_survives_export_and_restore(stoker):
     assert "stack last" in stoker(f"down app {YES}", status=1).stderr
 
 
+def test_forgetting_a_stack_warns_of_its_readers_before_it_asks(stoker):
+    stoker(f"up --all {YES}")
+    assert "warning: last will keep" in stoker("state forget app", status=2).stderr
+    assert "warning" not in stoker("state forget last --yes").stderr
+
+
 def test_a_sweep_deletes_readers_first(stoker):
     stoker(f"up --all {YES}")
     stoker(f"sweep --project demo --stacks {YES}")

@@ -70,6 +70,11 @@ class State:
 
         return state_edits.forget(self._workspace, name, resource)
 
+    def readers(self, name: str) -> list[str]:
+        """The names of the stacks that read an output of this stack."""
+        stack = self._workspace.find(name)
+        return sorted({reader.name for reader in self.store.readers(stack.id)})
+
     def export(self, name: str) -> str:
         """The whole stack as text, encrypted with the state's key."""
         from stoker.operations import export

@@ -107,6 +107,12 @@ def forget(stacks: Stacks, name: str, resource: str | None, yes: bool) -> None:
     Its objects stay in the cloud, and Stoker no longer tracks them.
     """
     stack = stacks.show(name)
+    if not resource and (readers := stacks.state.readers(stack.id)):
+        err.line(
+            ("warning: ", "warning"),
+            f"{name_list(readers)} will keep the outputs last read from {stack.stack_name}, "
+            f"and cannot read them again until {stack.stack_name} is restored or imported.",
+        )
     if not yes:
         what = (
             f"Forget {resource} of the existing stack "
