@@ -88,6 +88,7 @@ def test_an_edit_reaches_a_stack_with_its_next_update(service, api, folder):
     ("text", "message"),
     [
         ("resource_registry: {A::B: missing.yaml}", "cannot read"),
+        ("resource_registry: {OS::Nova::Flavor: null}\nresource_registry: {}", "also on line 1"),
         ("resource_registry: [", "not valid YAML"),
         ("resource_registry: {resources: {a: {hooks: pre-create}}}", "under `resources`"),
     ],
@@ -126,6 +127,31 @@ def test_a_restricted_type_is_refused_in_a_template_that_only_the_run_knows(serv
     assert "may not use" in api.settles(api.begin(whole), "CREATE_FAILED")["stack_status_reason"]
 
 
+def test_the_operators_own_type_is_restricted_under_any_name(service, folder):
+    environment = read_global_environment(str(folder))
+    restricted = {"Site::Greeter": frozenset({"admin"})}
+    api = service.start(global_environment=environment, restricted_types=restricted).client()
+    alias = {"resource_registry": {"My::Alias": "Site::Greeter"}}
+    body = {"stack_name": "a", "template": template("My::Alias", whom="me"), "environment": alias}
+    assert "to use Site::Greeter" in api("POST", "/stacks", body, 403).message
+
+
+def test_a_type_may_be_mapped_again_after_a_pattern_has_removed_it(service, folder):
+    registry = {"OS::Cinder::*": None, "OS::Cinder::VolumeType": "OS::Heat::None"}
+    (folder / "more.yaml").write_text(json.dumps({"resource_registry": registry}))
+    api = service.start(global_environment=read_global_environment(str(folder))).client()
+    api.create(template("OS::Cinder::VolumeType"))
+    body = {"stack_name": "a", "template": template("OS::Cinder::Volume", size=1)}
+    api("POST", "/stacks", body, 403)
+
+
+def test_a_role_that_no_trust_has_does_not_lift_a_restriction(service):
+    restricted = {"OS::Heat::None": frozenset({"admin"})}
+    service.start(restricted_types=restricted, delegated_roles=frozenset({"member"}))
+    body = {"stack_name": "a", "template": template("OS::Heat::None")}
+    service.client("lab-admin")("POST", "/stacks", body, 403)
+
+
 def test_another_role_may_count_as_admin(service):
     service.client().create(template("OS::Heat::None"))
     service.client("lab-alt")("GET", "/stacks?global_tenant=true", status=403)
@@ -153,11 +179,11 @@ def parsed(command, *words):
 def test_one_file_configures_the_service_and_its_workers(folder):
     (file := folder.parent / "service.yaml").write_text(
         "temporal: 127.0.0.1:7233\nconcurrency: 7\nmax-stacks: 9\nenvironment-dir: environment.d\n"
-        "member-role: [tenant, dev]\nrestrict-type: OS::Keystone::*=Admin\n"
+        "member-role: [tenant, 'dev, ops']\nrestrict-type: OS::Keystone::*=Admin\n"
     )
     serve = parsed("serve", "--config", str(file), "--max-stacks", "3")
     worker = parsed("worker", "--config", str(file))
-    assert (serve["max_stacks"], serve["member_roles"]) == (3, ("tenant", "dev"))
+    assert (serve["max_stacks"], serve["member_roles"]) == (3, {"tenant", "dev", "ops"})
     assert (worker["concurrency"], worker["address"]) == (7, ("127.0.0.1", 7233))
     for given in (serve, worker):
         assert given["restricted_types"] == {"OS::Keystone::*": {"admin"}}

@@ -250,7 +250,8 @@ class Traversal:
 
 
 def _refuse_forbidden_type(node: Node, patterns: Sequence[str]) -> None:
-    for name in (node.definition.type, node.type.name):
+    registered_as = node.definition.implementation.target.entry
+    for name in filter(None, (node.definition.type, node.type.name, registered_as)):
         if any(fnmatchcase(name, pattern) for pattern in patterns):
             issue = TemplateIssue(f"your roles may not use {name}", "ask the cloud's operator")
             issue.with_code(DiagnosticKind.FORBIDDEN_TYPE, name)

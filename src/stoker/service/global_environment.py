@@ -1,5 +1,6 @@
 """The operator's resource types, read from a folder like Heat's `environment.d`."""
 
+import fnmatch
 import logging
 import os
 from dataclasses import dataclass, field, replace
@@ -23,7 +24,7 @@ class GlobalEnvironment:
     types: GlobalTypes | None = None
     files: dict[str, str] = field(default_factory=dict, repr=False)
     removed: tuple[str, ...] = ()
-    """The names and patterns that are mapped to null."""
+    """The types that are mapped to null."""
 
     def added_to(self, source: Source) -> Source:
         """The stack keeps a copy, so a later edit reaches it only with its next update."""
@@ -40,6 +41,9 @@ def read_global_environment(folder: str) -> GlobalEnvironment:
     environment = merge_environments(source_files, {})
     targets = environment.rules.types
     problems = [each for each in environment.diagnostics if each.severity == "error"]
+    # A repeated key is otherwise a warning. Here it could drop a type's removal.
+    repeated = (each for path in paths for each in source_files.document(path).warnings)
+    problems = problems or [replace(each, severity="error") for each in repeated]
     if environment.rules.inside:
         message = f"the global environment in {folder} has rules under `resources`"
         problems.append(Diagnostic("error", message, suggestion="keep only the mappings of types"))
@@ -62,8 +66,15 @@ def read_global_environment(folder: str) -> GlobalEnvironment:
         name: text for name, text in source.files.items() if name not in (_NO_TEMPLATE, *paths)
     }
     types = GlobalTypes({name: target.name for name, target in targets.items()}, sorted(files))
-    removed = tuple(name for name in nulls if name not in targets)
-    return GlobalEnvironment(types if targets else None, files, removed)
+    removed = (name for null in nulls for name in _types_removed_by(null) if name not in targets)
+    return GlobalEnvironment(types if targets else None, files, tuple(removed))
+
+
+def _types_removed_by(null: str) -> list[str]:
+    """A pattern is expanded, because a later entry may map one of its types again."""
+    if not (names := fnmatch.filter(catalogue().names(), null)):
+        log.warning("%s is mapped to null, but no built-in type has that name", null)
+    return names or [null]
 
 
 def type_names(environment: GlobalEnvironment | None) -> list[str]:

@@ -47,6 +47,8 @@ class ServiceSettings:
     def forbidden_types(self, roles: Iterable[str]) -> list[str]:
         """The patterns of the types that a user with these roles may not use."""
         held = set(map(str.lower, roles))
+        if self.delegated_roles:  # The operation runs on a trust, which has no other role.
+            held &= set(map(str.lower, self.delegated_roles))
         restricted = self.restricted_types.items()
         removed = self.global_environment.removed if self.global_environment else ()
         return [*removed, *(pattern for pattern, allowed in restricted if held.isdisjoint(allowed))]

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from stoker.workers.settings import TemporalSettings
 
 _DEFAULTS = ServiceSettings()
-_SETS = ("hidden_tags", "member_roles", "reader_roles", "admin_roles", "delegated_roles")
 _ACCOUNTS = {"sandbox": "lab", "sandbox-alt": "lab-alt", "sandbox-admin": "lab-admin"}
 
 
@@ -30,6 +29,11 @@ def _limit(name: str, help: str) -> Callable[[options.F], options.F]:
     return click.option(
         f"--{name}", type=kind, metavar="N", default=default, show_default=True, help=help
     )
+
+
+def _as_set(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> Any:
+    """A value may be a list with commas, as in heat.conf."""
+    return frozenset(filter(None, (name.strip() for text in texts for name in text.split(","))))
 
 
 @click.command()
@@ -59,6 +63,7 @@ def _limit(name: str, help: str) -> Callable[[options.F], options.F]:
     "hidden_tags",
     metavar="TAG",
     multiple=True,
+    callback=_as_set,
     default=sorted(_DEFAULTS.hidden_tags),
     show_default=True,
     help="Stacks with this tag are listed only on request.",
@@ -68,6 +73,7 @@ def _limit(name: str, help: str) -> Callable[[options.F], options.F]:
     "member_roles",
     metavar="ROLE",
     multiple=True,
+    callback=_as_set,
     help="Let this role change stacks, as `member` does. May be repeated.",
 )
 @click.option(
@@ -75,6 +81,7 @@ def _limit(name: str, help: str) -> Callable[[options.F], options.F]:
     "reader_roles",
     metavar="ROLE",
     multiple=True,
+    callback=_as_set,
     help="Let this role read stacks, as `reader` does. May be repeated.",
 )
 @click.option(
@@ -82,6 +89,7 @@ def _limit(name: str, help: str) -> Callable[[options.F], options.F]:
     "admin_roles",
     metavar="ROLE",
     multiple=True,
+    callback=_as_set,
     help="Let this role reach every project's stacks, as `admin` does. May be repeated.",
 )
 @click.option(
@@ -89,6 +97,7 @@ def _limit(name: str, help: str) -> Callable[[options.F], options.F]:
     "delegated_roles",
     metavar="ROLE",
     multiple=True,
+    callback=_as_set,
     help="Put only these of a user's roles in a trust.  [default: all of them]",
 )
 @service_options.shared_settings
@@ -130,7 +139,6 @@ def command(
         raise click.UsageError("Workers cannot share --sandbox. Use `stoker sandbox serve`.")
     temporal = daemons.take_temporal(temporal_address, given)
     tls = listening.tls_context(tls_cert, tls_key) if tls_cert else None
-    given |= {name: frozenset(given[name]) for name in _SETS}
     settings = replace(_DEFAULTS, **given)
     logs.to_stderr()
     daemons.tune_process()
