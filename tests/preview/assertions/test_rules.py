@@ -263,3 +263,43 @@ def test_every_mistake_in_the_rules_is_reported_with_its_line(stoker):
     said = errors(stoker)
     assert re.findall(r"stoker.yaml:(\d+)", said) == ["2", "3", "5", "6"]
     assert 'did you mean "resource"?' in said and 'did you mean "assert"?' in said
+
+
+SECURED = [
+    {
+        "each": "resource",
+        "where": "$.type = 'OS::Neutron::Net'",
+        "assert": "$.properties.port_security_enabled != false",
+    },
+    {
+        "each": "resource",
+        "where": "$.type = 'OS::Nova::Server'",
+        "assert": "$.properties.networks[0].port_extra_properties.port_security_enabled != false",
+    },
+]
+
+
+@pytest.mark.parametrize("off", [False, "False", 0])
+def test_a_rule_sees_the_value_specs_that_override_a_property(stoker, off):
+    rules(stoker, *SECURED)
+
+    def stack(value):
+        specs = {"value_specs": {"port_security_enabled": value}}
+        nic = {"network": "private", "port_extra_properties": specs}
+        return template(
+            net=resource("OS::Neutron::Net", port_security_enabled=True, **specs),
+            web=resource("OS::Nova::Server", flavor="m1.tiny", image="cirros", networks=[nic]),
+        )
+
+    said = stoker.up(stack(off), status=1).stderr
+    assert "net: it breaks the rule" in said and "web: it breaks the rule" in said
+    stoker.write(stack(True), "main.yaml")
+    stoker("plan demo -t main.yaml --sandbox")
+
+
+def test_value_specs_that_only_the_run_knows_are_checked_before_the_write(stoker, cloud):
+    rules(stoker, SECURED[0])
+    seed, specs = late({"port_security_enabled": False})
+    net = resource("OS::Neutron::Net", name="open", value_specs=specs)
+    assert "breaks the rule" in stoker.up(template(**seed, net=net), status=1).stderr
+    assert "open" not in [each["name"] for each in cloud.inventory()["network"]]

@@ -89,6 +89,13 @@ class ResourceType:
         """Rewrite spellings that `renamed_to` cannot express. Secret marks are still present."""
         return properties
 
+    def overridden(self, properties: Properties) -> Properties:
+        """The values that other properties take from free-form fields, such as `value_specs`.
+
+        Rules read these values. Secret marks are still present, and any value may be Unknown.
+        """
+        return {}
+
     def needs(self, properties: Properties, peers: Peers) -> Iterable[Need]:
         """The facts that must be true before the resource is created, and until it is deleted."""
         return ()

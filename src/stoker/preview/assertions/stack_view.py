@@ -70,6 +70,7 @@ class StackView:
     def _resource(self, node: Node) -> Record:
         resolved, kind, unknown = node.resolved, node.type.name, Unknown(node.path)
         properties = as_named(node.type, node.properties or {}, node.resolved_names)
+        properties = properties | node.type.overridden(properties)
         detail = self._session.detail
         record = {
             "path": node.path,

@@ -87,6 +87,10 @@ class NeutronType(Networking, RestType):
     def body(self, properties: Properties) -> Json:
         return super().body(properties) | (properties.get("value_specs") or {})
 
+    def overridden(self, properties: Properties) -> Properties:
+        specs = properties.get("value_specs")
+        return value_specs.as_properties(specs, self.schema.properties, self.properties_of)
+
     def impact(self, before: Properties, after: Properties, changed: Set[str]) -> Impact:
         attributes = {self.fields[name] for name in changed if name in self.fields}
         if "value_specs" in changed:

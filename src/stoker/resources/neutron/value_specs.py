@@ -4,12 +4,13 @@ A key that is taken out returns to Neutron's default if Stoker knows the default
 value that an update replaced. If Stoker knows neither, the plan refuses the change.
 """
 
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Mapping, Set
 
 from stoker.model.cloud import Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.resource import Context
-from stoker.model.values import is_known
+from stoker.model.schema import Property
+from stoker.model.values import Properties, Secret, Unknown, Value, has_secret, is_known, reveal
 from stoker.resources.compare import satisfies
 from stoker.resources.removals import no_default
 
@@ -24,8 +25,31 @@ _DEFAULTS: Json = {
     "dns_publish_fixed_ip": False,
     "dns_domain": "",
 }
+_TRUE = ("true", "t", "yes", "y", "on", "1")
+"""Neutron converts a text or a number to the field's type."""
 _REPLACED = "replaced_by_value_specs"
 """The key in the private data of the fields' values from before `value_specs` set them."""
+
+
+def as_properties(
+    specs: Value, schemas: Mapping[str, Property], decode: Callable[[Json], Properties]
+) -> Properties:
+    """The properties that the fields stand for. If the fields are Unknown, any property may be."""
+    fields = reveal(specs)
+    if not isinstance(fields, dict):
+        return dict.fromkeys(schemas, fields) if isinstance(fields, Unknown) else {}
+    decoded = {name: _converted(schemas[name], value) for name, value in decode(fields).items()}
+    return (
+        {name: Secret(value) for name, value in decoded.items()} if has_secret(specs) else decoded
+    )
+
+
+def _converted(schema: Property, value: Value) -> Value:
+    if schema.type == "boolean" and isinstance(value, str | int):
+        return str(value).strip().lower() in _TRUE
+    if schema.type == "integer" and isinstance(value, str) and value.strip().isdecimal():
+        return int(value)
+    return value
 
 
 def removed_keys(ctx: Context) -> set[str]:

@@ -42,6 +42,9 @@ class Server(ServerBase):
             if isinstance(tag, str) and (not 0 < len(tag) <= 60 or "," in tag or "/" in tag):
                 yield PropertyIssue("a tag has 1 to 60 characters, and no comma or slash", "tags")
 
+    def overridden(self, properties: Properties) -> Properties:
+        return server_nics.overridden(properties, self.schema.properties["networks"])
+
     def predict(self, properties: Properties) -> Mapping[str, Value]:
         return {"name": properties["name"]} if properties["name"] else {}
 

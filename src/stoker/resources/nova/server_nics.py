@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from stoker.model.cloud import Json
 from stoker.model.diagnostics import PropertyIssue
 from stoker.model.facts import ITSELF, Claim, Peer, Peers
-from stoker.model.values import Properties, Unknown, Value
+from stoker.model.schema import Property
+from stoker.model.values import Properties, Secret, Unknown, Value, has_secret, reveal, select
 from stoker.resources import ordering
 from stoker.resources.compare import canonical
-from stoker.resources.neutron import binding_claims
+from stoker.resources.neutron import binding_claims, value_specs
 
 EXTRAS = "port_extra_properties"
 UNPLUGGED = [{"allocate_network": "none"}]
@@ -68,6 +69,46 @@ def extra_fields(nic: Properties) -> Json:
     if extras.get("port_security_enabled") is False:
         extras["security_groups"] = []
     return {**specs, **extras, **({"fixed_ips": []} if bare else {})}
+
+
+def overridden(properties: Properties, schema: Property) -> Properties:
+    """`networks` and `security_groups`, with what each port's `value_specs` adds or replaces."""
+    if not isinstance(properties.get("networks"), list):
+        return {}
+    assert schema.items and schema.items.keys
+    entries, groups = [], properties.get("security_groups")
+    for nic in properties["networks"]:
+        specs = select(nic, [EXTRAS, "value_specs"])
+        entries.append(_with_specs(nic, specs, schema.items.keys) if reveal(specs) else nic)
+        if reveal(added := select(specs, ["security_groups"])):
+            both = [reveal(groups) or [], reveal(added)]
+            unknown = next((each for each in both if not isinstance(each, list)), None)
+            joined = unknown or [*both[0], *both[1]]
+            groups = Secret(joined) if has_secret([groups, added]) else joined
+    return {"networks": entries, "security_groups": groups}
+
+
+def _with_specs(nic: Value, specs: Value, schemas: Mapping[str, Property]) -> Value:
+    if isinstance(nic, Secret):
+        return Secret(_with_specs(reveal(nic), reveal(specs), schemas))
+    if isinstance(nic, Unknown):
+        return nic
+    extra_schemas = schemas[EXTRAS].keys or {}
+
+    def own(fields: Json) -> Properties:
+        found = {"network": fields.get("network_id")}
+        found |= {"subnet": select(fields, ["fixed_ips", 0, "subnet_id"])}
+        found |= {"fixed_ip": select(fields, ["fixed_ips", 0, "ip_address"])}
+        return {name: value for name, value in found.items() if value}
+
+    def unset_extras(fields: Json) -> Properties:
+        named = fields | {"qos_policy": fields.get("qos_policy_id")}
+        unset = (name for name in extra_schemas if reveal(select(nic, [EXTRAS, name])) is None)
+        return {name: named[name] for name in unset if named.get(name) is not None}
+
+    extras = {name: select(nic, [EXTRAS, name]) for name in extra_schemas}
+    extras |= value_specs.as_properties(specs, extra_schemas, unset_extras)
+    return nic | value_specs.as_properties(specs, schemas, own) | {EXTRAS: extras}
 
 
 def fits(nic: Properties, port: Json) -> bool:
