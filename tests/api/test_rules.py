@@ -6,6 +6,8 @@ from click.testing import CliRunner
 
 from stoker.cli.app import stoker
 from stoker.project import load_project
+from tests.api.service import eventually
+from tests.api.test_cluster_clients import scaled
 
 RULES = """\
 rules:
@@ -48,3 +50,23 @@ def test_a_file_with_no_rules_stops_the_service_from_starting(tmp_path):
     (file := tmp_path / "rules.yaml").write_text("stacks: {}\n")
     result = CliRunner().invoke(stoker, ["serve", "--sandbox", "--rules", str(file)])
     assert result.exit_code == 2 and "has no `rules:`" in result.output
+
+
+def test_a_scaling_signal_that_breaks_a_rule_leaves_the_stack_as_it_was(service, tmp_path):
+    (file := tmp_path / "rules.yaml").write_text(
+        "rules: [{name: four at most, assert: '$.resources.len() <= 4'}]"
+    )
+    api = service.start(rules=tuple(load_project(file).rules)).client()
+    before = api.show(stack := api.create(scaled()))
+
+    def signal():
+        api("POST", f"{stack}/resources/out/signal", status=200)
+        eventually(lambda: not service.app.jobs.unfinished())
+        return api.get(f"{stack}/resources/out/events?limit=1&sort_dir=desc")["events"][0]
+
+    event = signal()
+    assert event["resource_status"] == "SIGNAL_FAILED"
+    assert "four at most" in event["resource_status_reason"]
+    assert api.show(stack) == before
+    service.start()
+    assert signal()["resource_status_reason"] == "the group's size is now 3"

@@ -42,11 +42,15 @@ async def prepare_scale(
         session.journal.save(group)
         # Clients take a new event of the policy as the sign that the resize has ended.
         status = Status.COMPLETE if failure_log.is_clean else Status.FAILED
-        signal = (Action.SIGNAL, status, f"the group's size is now {group.data['size']}")
-        path, type = scaling_policy.path, scaling_policy.type
-        session.emit_event(Event(now(), path, *signal, scaling_policy_id, type))
+        reason = f"the group's size is now {group.data['size']}"
+        session.emit_event(signal_event(scaling_policy, status, reason))
 
     return scale
+
+
+def signal_event(scaling_policy: Instance, status: Status, reason: str) -> Event:
+    path, id = scaling_policy.path, scaling_policy.physical_id
+    return Event(now(), path, Action.SIGNAL, status, reason, id, scaling_policy.type)
 
 
 def _current_instance(session: Session, physical_id: str) -> Instance:

@@ -13,10 +13,11 @@ from stoker.model.errors import LeaseLost, NotReady, StateError, StokerError
 from stoker.model.instance import Action, Status
 from stoker.model.progress import Outcome
 from stoker.model.stack import Stack, StackDetail
-from stoker.model.stack_writer import StackWriter
+from stoker.model.stack_writer import JournalEntry, StackWriter
 from stoker.operations.history.recording import Draft
 from stoker.operations.run import FailureLog, Work, record_failure, run
 from stoker.operations.run_control import cancel_asks_for_rollback, polling
+from stoker.operations.scale import signal_event
 from stoker.service import abandon_data, job_handlers, snapshots, trusts
 from stoker.service.app import ServiceApp, request_id
 from stoker.service.jobs import Job, still_due
@@ -90,9 +91,7 @@ class _JobAttempt:
         try:
             if job.action is Action.ADOPT:
                 await exit_stack.enter_async_context(abandon_data.wait_to_adopt(app, stack))
-            work = await job_handlers.prepare(
-                app, session, job, continuing=job.began(self._last_operation)
-            )
+            work = await self._prepare(session)
             if self._stop.is_set() or not self._reload_job():
                 return None
             if job.brings_template:
@@ -114,7 +113,7 @@ class _JobAttempt:
         except StateError:
             raise
         except NoAction as reason:
-            log.info("not scaling: %s", reason.message)
+            log.info("not scaling: %s", reason.message, extra={"facts": {"stack_id": stack.id}})
             self._jobs.remove(job)
             return None
         except StokerError as error:
@@ -123,6 +122,24 @@ class _JobAttempt:
             log.exception("a bug stopped stack %s", stack.id)
             return self._fail(stack, f"Stoker met a bug. Its log has it under {job.request_id}.")
         return None if session.controls.handed_over else outcome
+
+    async def _prepare(self, session: Session) -> Work:
+        """A resize that is refused has changed nothing, so only its policy gets a failed event."""
+        job, continuing = self._job, self._job.began(self._last_operation)
+        try:
+            return await job_handlers.prepare(self._app, session, job, continuing=continuing)
+        except (StateError, NoAction):
+            raise
+        except StokerError as error:
+            if continuing or not job.policy_id:
+                raise
+            reason = session.scrub(error.message)
+            events = [
+                signal_event(policy, Status.FAILED, reason)
+                for policy in session.inventory.owners_of(job.policy_id)
+            ]
+            self._writer.commit(JournalEntry(session.stack, events=events))
+            raise NoAction(reason) from None
 
     def _watched(self, session: Session, work: Work) -> Work:
         """Wrap the work, so that it stops if its job is cancelled or superseded."""
