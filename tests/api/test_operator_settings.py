@@ -196,3 +196,9 @@ def test_a_misspelt_setting_is_refused(tmp_path):
         parsed("serve", "--config", str(file))
     with pytest.raises(click.BadParameter, match="No type matches"):
         parsed("serve", "--restrict-type", "OS::Nova::Flavour=admin")
+
+
+def test_a_heat_conf_is_named_as_such(tmp_path):
+    (file := tmp_path / "heat.conf").write_text("[DEFAULT]\r\nmax_stacks_per_tenant = 9\r\n")
+    with pytest.raises(click.BadParameter, match="format of heat"):
+        parsed("serve", "--config", str(file))

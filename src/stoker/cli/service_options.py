@@ -1,10 +1,13 @@
 """The operator's policy for the service, as options of `serve` and `worker`, or in a file."""
 
+import os
+from pathlib import Path
 from typing import Any
 
 import click
 
 from stoker.cli import options
+from stoker.model.errors import TemplateError
 
 _FILE = click.Path(exists=True, dir_okay=False)
 
@@ -23,7 +26,13 @@ def _read_config(context: click.Context, option: click.Parameter, path: str | No
     }
     repeatable = {flag: option.multiple for flag, option in known.items()}
     paths = [flag for flag, option in known.items() if isinstance(option.type, click.Path)]
-    given = read_options(path, repeatable, paths)
+    try:
+        given = read_options(path, repeatable, paths)
+    except TemplateError:
+        if os.path.isfile(path) and b"[DEFAULT]" in Path(path).read_bytes().split():
+            message = f"{path} has the format of heat.conf. Write this command's options as YAML."
+            raise click.BadParameter(message) from None
+        raise
     context.default_map = {
         option.name or flag: given[flag] if option.multiple else given[flag][0]
         for flag, option in _options_of(context.command).items()
