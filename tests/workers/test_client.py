@@ -10,14 +10,26 @@ pytest.importorskip("temporalio", reason="needs the extra: install stoker[tempor
 
 from temporalio.client import Client
 from temporalio.service import RPCError
+from temporalio.worker import Worker
 
+from stoker.model.assertion import Assertion
+from stoker.model.diagnostics import Position
 from stoker.model.errors import NotReady, Refused
+from stoker.service.settings import ServiceSettings
+from stoker.workers import activity
 from stoker.workers.client import connect, load_api_key, load_tls
 from stoker.workers.dispatcher import TemporalDispatcher
 from stoker.workers.settings import TemporalSettings
+from stoker.workers.workflow import StackWorkflow
 from tests.api.service import eventually
 
-APP = SimpleNamespace(region="one", store=SimpleNamespace(is_shared=True, unlock=lambda: None))
+
+def app_with(**settings):
+    store = SimpleNamespace(is_shared=True, unlock=lambda: None)
+    return SimpleNamespace(region="one", store=store, settings=ServiceSettings(**settings))
+
+
+APP = app_with()
 
 
 @pytest.fixture
@@ -58,6 +70,45 @@ def test_a_running_workflow_takes_a_reminder_and_a_new_job(address, caplog):
         added = eventually(lambda: history_of(address, "a")[len(before) :])
     assert added == ["workflow_execution_signaled_event_attributes"]
     assert "could not be handed" not in caplog.text
+
+
+@pytest.mark.servers
+def test_a_worker_runs_no_stack_of_a_service_that_checks_more(address, caplog, monkeypatch):
+    ran = []
+
+    def thread(app, stack_id, on_finished):
+        ran.append(stack_id)
+        on_finished(True)
+
+    monkeypatch.setattr(activity, "StackThread", thread)
+    rule, other = (Assertion(text, Position("rules.yaml", 1, 1)) for text in ("true", "false"))
+    services = {
+        "same": app_with(rules=(rule,)),
+        "none": APP,
+        "other-rule": app_with(rules=(rule, other)),
+        "type": app_with(restricted_types={"OS::Nova::Flavor": frozenset()}),
+    }
+
+    def offer(stack_id, app):
+        with closing(TemporalDispatcher(TemporalSettings(address=address), app)) as dispatcher:
+            dispatcher.dispatch(stack_id)
+            ended = ["workflow_execution_completed_event_attributes"]
+            eventually(lambda: history_of(address, stack_id)[-1:] == ended)
+
+    async def work():
+        activities = [activity.StackActivity(services["same"]).run_jobs]
+        client = await Client.connect(address)
+        async with Worker(
+            client, task_queue="stoker-one", workflows=[StackWorkflow], activities=activities
+        ):
+            for stack_id, app in services.items():
+                await asyncio.to_thread(offer, stack_id, app)
+            assert ran == ["same", "none"]
+            await asyncio.to_thread(offer, "type", APP)
+            await asyncio.to_thread(eventually, lambda: "type" in ran)
+
+    asyncio.run(work())
+    assert caplog.text.count("that this worker lacks") == 2
 
 
 @pytest.mark.servers

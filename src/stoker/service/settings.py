@@ -1,5 +1,7 @@
 """The operator's settings for the service. This module is cheap to import."""
 
+import hashlib
+import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from ipaddress import IPv4Network, IPv6Network
@@ -52,3 +54,14 @@ class ServiceSettings:
         restricted = self.restricted_types.items()
         removed = self.global_environment.removed if self.global_environment else ()
         return [*removed, *(pattern for pattern, allowed in restricted if held.isdisjoint(allowed))]
+
+    def checks(self) -> frozenset[str]:
+        """A digest of each rule and restriction, by which a worker's settings are compared."""
+        removed = self.global_environment.removed if self.global_environment else ()
+        described = [
+            *([rule.each, rule.where, rule.expression, rule.expected] for rule in self.rules),
+            *([pattern, sorted(roles)] for pattern, roles in self.restricted_types.items()),
+            *([name, []] for name in removed),
+        ]
+        texts = (json.dumps(check, sort_keys=True).encode() for check in described)
+        return frozenset(hashlib.sha256(text).hexdigest()[:12] for text in texts)

@@ -6,6 +6,7 @@ activity's next attempt waits for the lease.
 """
 
 import asyncio
+import logging
 from concurrent.futures import Future
 
 from temporalio import activity
@@ -14,6 +15,14 @@ from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 from stoker.service.app import ServiceApp
 from stoker.service.stack_thread import STOP_SECONDS, StackThread
 from stoker.workers.workflow import HEARTBEAT, RUN_JOBS
+
+log = logging.getLogger(__name__)
+
+_LACKS_CHECKS = (
+    "not running a stack, because the service has a rule or a restricted type that this worker "
+    "lacks: start the worker with the service's --config, --rules, --restrict-type and "
+    "--environment-dir"
+)
 
 
 class StackActivity:
@@ -24,8 +33,13 @@ class StackActivity:
         self._stopping = False
 
     @activity.defn(name=RUN_JOBS)
-    async def run_jobs(self, stack_id: str) -> None:
-        """Fails if jobs remain, for whatever reason, so that Temporal tries another worker."""
+    async def run_jobs(self, stack_id: str, checks: list[str] | None = None) -> None:
+        """Fails if the run leaves jobs, so that Temporal tries another worker."""
+        if not self._app.settings.checks().issuperset(checks or ()):
+            # A retry would ask for these checks for ever, even after the operator has dropped them.
+            # So the workflow ends, and a service's reminder starts one with its current checks.
+            log.error(_LACKS_CHECKS, extra={"facts": {"stack_id": stack_id}})
+            return
         if self._stopping or not await self._run_with_heartbeats(stack_id):
             # The cause may quote the cloud or the database, so it stays in our own log.
             raise ApplicationError("handed back", category=ApplicationErrorCategory.BENIGN)

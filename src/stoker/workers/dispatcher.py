@@ -19,7 +19,7 @@ from stoker.model.errors import StokerError
 from stoker.service.app import ServiceApp
 from stoker.workers.client import connect, load_api_key, load_tls
 from stoker.workers.settings import TemporalSettings, require_shared_state
-from stoker.workers.workflow import NEW_JOB, WORKFLOW
+from stoker.workers.workflow import CHECKS, NEW_JOB, WORKFLOW
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +37,7 @@ class TemporalDispatcher:
         self._tls = load_tls(temporal)
         self._api_key = load_api_key(temporal)
         self._queue = temporal.queue_of(app)
+        self._memo = {CHECKS: sorted(app.settings.checks())}
         self._client: Client | None = None
         self._unsent: dict[str, bool] = {}
         """For each stack, whether it has a new job."""
@@ -107,6 +108,7 @@ class TemporalDispatcher:
                 stack_id,
                 id=f"stack-{stack_id}",
                 task_queue=self._queue,
+                memo=self._memo,
                 start_signal=NEW_JOB if is_new else None,
                 rpc_timeout=_RPC_TIMEOUT,
             )

@@ -10,6 +10,8 @@ from temporalio import workflow
 from temporalio.common import RetryPolicy
 
 WORKFLOW, NEW_JOB, RUN_JOBS = "stoker.stack", "new_order", "stoker.run_orders"
+CHECKS = "checks"
+"""The memo that has the digests of the service's rules and restrictions."""
 
 HEARTBEAT = timedelta(seconds=2)
 # This timeout plus the longest retry pause is less than a lease's term, so that the next worker is
@@ -32,13 +34,14 @@ class StackWorkflow:
 
     @workflow.run
     async def run(self, stack_id: str) -> None:
+        checks = workflow.memo_value(CHECKS, None)
         while self._has_jobs:
             if workflow.info().is_continue_as_new_suggested():
                 workflow.continue_as_new(stack_id)
             self._has_jobs = False
             await workflow.execute_activity(
                 RUN_JOBS,
-                stack_id,
+                args=[stack_id, checks] if checks else [stack_id],
                 start_to_close_timeout=_ACTIVITY_TIMEOUT,
                 heartbeat_timeout=HEARTBEAT_TIMEOUT,
                 retry_policy=_RETRIES,
