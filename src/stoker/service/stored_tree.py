@@ -33,7 +33,8 @@ class StoredTree(Traversal):
     async def outputs(self, path: str) -> Outputs | None:
         await self._load(self.root, path)
         node = self.nodes.get(path)
-        if (scope := (node and node.inner) if path else self.root) is None:
+        scope = node.inner if node else self.root
+        if scope is None or scope.path != path:
             return None
         outputs = scope.outputs
         if node and scope.group:
