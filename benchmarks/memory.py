@@ -14,7 +14,7 @@ from pathlib import Path
 
 import yaml
 
-from benchmarks.meter import cpu_seconds, memory_mib
+from benchmarks.meter import cpu_seconds
 from tests.api.process import Process, environment
 from tests.api.service import Client, eventually, send, sign_in_body
 from tests.support.world import hot, ref, resource
@@ -71,6 +71,11 @@ def cycle(api, number, pause=0):
     api.settles(stack, "DELETE_COMPLETE")
 
 
+def resident_mib(pid):
+    """The proportional set size would change whenever another Python process starts or ends."""
+    return int(Path(f"/proc/{pid}/status").read_text().split("VmRSS:")[1].split()[0]) / 1024
+
+
 def run(process, clouds, cycles):
     def cycles_with_one_token(first):
         api = sign_in(process.urls[0], clouds)
@@ -82,7 +87,7 @@ def run(process, clouds, cycles):
         for first in range(0, cycles, _CYCLES_PER_SAMPLE):
             end = first + _CYCLES_PER_SAMPLE
             list(clients.map(cycles_with_one_token, range(first, end, _CYCLES_PER_TOKEN)))
-            mib, cpu = memory_mib([process.pid]), cpu_seconds([process.pid])
+            mib, cpu = resident_mib(process.pid), cpu_seconds([process.pid])
             print(f"{end:6,} {mib:7.1f} {cpu:7.1f}", flush=True)
 
 
