@@ -226,6 +226,16 @@ def test_a_port_forwarding_inside_its_own_router_has_two_possible_sources(world)
     assert reachable is None and "back ends differ" in reason
 
 
+def test_without_snat_back_ends_differ_on_a_public_address_of_the_senders_router(admin_world):
+    changed = {"router": router(enable_snat=False), "web_group": ANYTHING, **forwarded()}
+    admin_world.up(hot(shop(**changed)))
+    for question in [("db", "shared", 2222), ("app", "shared", 2222), ("db", "address", 443)]:
+        reachable, reason = verdict(admin_world, *question)
+        assert reachable is None and "passes no gateway" in reason, question
+    reachable, reason = verdict(admin_world, "app", "address", 443)
+    assert reachable is False and "takes another way" in reason
+
+
 def test_a_reply_through_another_port_is_dropped(world):
     resources = {
         "router": router(),

@@ -249,6 +249,7 @@ class Connections:
                     trace, port, "egress", reply.target, reply.traffic, is_reply=True
                 )
             back = forwarder.from_port(port, reply) if port else forwarder.from_outside(reply)
+            self._check_reply_source(forwarder, back.packet.source, sent)
             self._check_returned(back, sender, sent)
             if sender.port:
                 self.filters.check(
@@ -273,10 +274,22 @@ class Connections:
             raise Undecided(f"{detour}, and the guest's settings decide whether that works")
         raise Dropped(f"{detour}, where port security drops the source {reply.source}")
 
+    def _check_reply_source(self, forwarder: Forwarder, source: Address, sent: Packet) -> None:
+        """A reply that passes no gateway may still have the request's NAT undone.
+
+        OVN undoes a port forwarding at the sender's port. The L3 agent undoes NAT in the router.
+        """
+        if source.text == sent.target.text:
+            return
+        if not (forwarder.forwarded_client or forwarder.reply_passed_nat_router):
+            raise Dropped(f"it takes another way, and comes from {source}")
+        forwarder.trace.doubts.append(
+            f"the reply from {source} passes no gateway, "
+            f"and only some back ends give it the source {sent.target}"
+        )
+
     def _check_returned(self, back: Arrival, sender: Sender, sent: Packet) -> None:
         packet = back.packet
-        if packet.source.text != sent.target.text:
-            raise Dropped(f"it takes another way, and comes from {packet.source}")
         ports = self.topology.holders(back.port, packet.target) if back.port else []
         is_home = not back.router and not ports
         if sender.port:

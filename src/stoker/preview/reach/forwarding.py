@@ -42,6 +42,8 @@ class Forwarder:
         self.is_reply = False
         self.forwarded_client: Address | None = None
         """The sender's own address, if the sender used a port forwarding of its own router."""
+        self.reply_passed_nat_router = False
+        """Whether the reply went through a router that translated the request's target."""
 
     def from_port(self, port: Json, packet: Packet) -> Arrival:
         topology, target = self._topology, packet.target
@@ -147,6 +149,8 @@ class Forwarder:
         self._hops += 1
         if self._hops > _MOST_HOPS:
             raise Dropped(f"the routes of {name} form a loop")
+        if self.is_reply and id in self._public_targets:
+            self.reply_passed_nat_router = True
         return router
 
     def _route(self, router: Json, packet: Packet, *, is_inbound: bool = False) -> Arrival:
