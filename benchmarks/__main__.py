@@ -107,12 +107,16 @@ def print_row(*cells):
 
 
 def against_critical_path(workload):
-    seconds, requests = critical_path.create_fleet(int(workload.split(":")[1]))
-    baseline = critical_path.critical_path()
-    print(
-        f"\n`{workload}`: {seconds:.1f} virtual s and {len(requests):,} requests. "
-        f"That is {seconds / baseline:.2f} times the critical path, of {baseline:.1f} s."
-    )
+    size = int(workload.split(":")[1])
+    baselines = critical_path.critical_paths(size)
+    runs = critical_path.create_and_delete(size) | critical_path.rolling_update(size)
+    print(f"\n`{workload}`, in virtual seconds.\n")
+    print_row("Step", "Stoker", "Critical path", "Ratio", "Requests")
+    print_row(*["---"] * 5)
+    for step, baseline in baselines.items():
+        seconds, requests = runs[step]
+        ratio = f"{seconds / baseline:.2f}"
+        print_row(step, f"{seconds:.1f}", f"{baseline:.1f}", ratio, f"{len(requests):,}")
 
 
 def against_imports(command, rounds, folder):

@@ -4,6 +4,7 @@ Changing the parameter `revision` updates exactly one resource, in place.
 """
 
 import json
+import math
 
 VERSION = "2021-04-16"
 REVISION = {"get_param": "revision"}
@@ -151,7 +152,33 @@ def fleet(n):
     return main, files
 
 
-WORKLOADS = {builder.__name__: builder for builder in (wide, chain, group, nested, cloud, fleet)}
+BATCHES = 5
+
+
+def rolling(n):
+    """`fleet` as a group, whose rolling update rebuilds a fifth of the servers at a time."""
+    single = fleet(1)[0]
+    own = {name: body for name, body in single["resources"].items() if name.endswith("0")}
+    shared = {name: body for name, body in single["resources"].items() if name not in own}
+    defaults = {name: schema["default"] for name, schema in single["parameters"].items()}
+    given = {name: ref(name) for name in ("network", "subnet", "security_group")}
+    port = own["port0"]["properties"]
+    port["network"] = {"get_param": "network"}
+    port["fixed_ips"] = [{"subnet": {"get_param": "subnet"}}]
+    port["security_groups"] = [{"get_param": "security_group"}]
+    del own["address0"]["depends_on"]
+    member = resource("member.yaml", image={"get_param": "image"}, **given)
+    shared["members"] = {
+        **resource("OS::Heat::ResourceGroup", count=n, resource_def=member),
+        "update_policy": {"rolling_update": {"max_batch_size": math.ceil(n / BATCHES)}},
+    }
+    files = {"member.yaml": template(own, {}, **defaults, **dict.fromkeys(given, ""))}
+    return template(shared, {}, **defaults), files
+
+
+WORKLOADS = {
+    builder.__name__: builder for builder in (wide, chain, group, nested, cloud, fleet, rolling)
+}
 
 
 def build(workload):

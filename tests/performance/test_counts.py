@@ -10,9 +10,10 @@ from sqlalchemy import Engine, event
 
 from benchmarks import critical_path, workloads
 from stoker.cloud.connection import Connection
+from stoker.engine.walker import Walker
 from stoker.stacks import Source
 from tests.report.samples import subnets_with_ports
-from tests.support.world import World
+from tests.support.world import World, hot, ref, resource
 
 STEPS = {"create": "1", "unchanged": "1", "one change": "2", "delete": None}
 
@@ -124,8 +125,55 @@ def test_planning_a_deletion_lists_each_port_at_most_twice(world, monkeypatch):
     assert max(listed.values()) == 2, "once for its network, and once for its subnet"
 
 
+def routed_subnets(count, routers):
+    """Subnets of one network, and as many ports that name no subnet, with floating IPs."""
+    resources, on_net = {"net": resource("OS::Neutron::Net")}, {"network": ref("net")}
+    for n in range(count):
+        router = f"router{n % routers}"
+        resources |= {
+            router: resource("OS::Neutron::Router", external_gateway_info={"network": "public"}),
+            f"subnet{n}": resource("OS::Neutron::Subnet", cidr=f"10.0.{n}.0/24", **on_net),
+            f"interface{n}": resource(
+                "OS::Neutron::RouterInterface", router=ref(router), subnet=ref(f"subnet{n}")
+            ),
+            f"route{n}": resource(
+                "OS::Neutron::ExtraRoute",
+                router_id=ref(router),
+                destination=f"10.1.{n}.0/24",
+                nexthop=f"10.0.{n}.200",
+            ),
+            f"port{n}": resource("OS::Neutron::Port", **on_net),
+            f"address{n}": resource(
+                "OS::Neutron::FloatingIP", floating_network="public", port_id=ref(f"port{n}")
+            ),
+        }
+    return hot(resources)
+
+
+@pytest.mark.parametrize("one_router", [True, False])
+def test_edges_grow_linearly_with_subnets_and_ports_that_name_none(monkeypatch, one_router):
+    graphs, run = [], Walker.run
+
+    def recording(walker):
+        graphs.append(walker.graph)
+        return run(walker)
+
+    def edges_of(size):
+        template, counts = routed_subnets(size, 1 if one_router else size), []
+        with closing(World()) as world:
+            for step in (lambda: world.up(template), lambda: world.plan(template), world.down):
+                graphs.clear()
+                step()
+                counts.append(max(sum(map(len, graph.needs.values())) for graph in graphs))
+        return counts
+
+    monkeypatch.setattr(Walker, "run", recording)
+    for small, medium, large in zip(*map(edges_of, (3, 5, 7)), strict=True):
+        assert 0 < large - medium <= medium - small
+
+
 def test_waiting_for_a_fleet_takes_few_requests_for_each_server():
-    _, requests = critical_path.create_fleet(40)
+    _, requests = critical_path.create_and_delete(40)["create"]
     assert sum(request.method == "GET" for request in requests) <= 40 * 5 + 100
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from stoker.model.facts import JointFact
 from stoker.model.schema import Property
 from stoker.model.values import Unknown
 from stoker.resources import catalogue
@@ -34,7 +35,9 @@ def test_unknown_values_raise_no_exception_and_settle_nothing(name):
         given = {key: unknown_at(depth, each, key) for key, each in schemas.items()}
         properties = type.normalise(given)
         list(type.check(properties))
-        facts = [need.fact for need in type.needs(properties, peers)]
+        facts = []
+        for need in type.needs(properties, peers):
+            facts += need.fact.parts() if isinstance(need.fact, JointFact) else [need.fact]
         facts += type.provides(Unknown("it"), properties, peers)
         assert [fact for fact in facts if fact.subject is not None] == []
         set(type.claims(properties, peers))

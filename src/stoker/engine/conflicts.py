@@ -186,8 +186,8 @@ class _Search:
         self._deleting: set[str] = set()
 
     @cached_property
-    def _dependants(self) -> dict[str, dict[str, Instance]]:
-        return StoredOrder(self._inventory, list(self._inventory)).dependants()
+    def _order(self) -> StoredOrder:
+        return StoredOrder(self._inventory, list(self._inventory))
 
     def free(self, claim: Claim, holder: Instance) -> None:
         type = self._inventory.type_of(holder)
@@ -209,8 +209,8 @@ class _Search:
         """
         for move in self.moves if self._deleting else ():
             if move.properties is not None:
-                dependants = self._dependants.get(move.instance.uid, {})
-                move.after += [self._latest[uid] for uid in dependants if uid in self._latest]
+                uids = (dependant.uid for dependant in self._order.dependants_of(move.instance))
+                move.after += [self._latest[uid] for uid in uids if uid in self._latest]
         return self.moves
 
     def _claims(self, instance: Instance, properties: Properties) -> list[Claim]:
@@ -227,7 +227,7 @@ class _Search:
         self._deleting.add(instance.uid)
         peer, after = self._inventory.peer(instance), []
         ranges = [claim for claim in self._claims(instance, properties) if is_range(claim)]
-        for dependant in self._dependants.get(instance.uid, {}).values():
+        for dependant in self._order.dependants_of(instance):
             unaffected = dependant.external or self._is_outside(dependant, ranges, peer)
             if dependant.uid not in self._deleting and not unaffected:
                 self._let_go(dependant, peer)

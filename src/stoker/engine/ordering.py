@@ -5,14 +5,14 @@ stays linear. The same rules order creation and, reversed, deletion.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
 from stoker.engine.graph import Edge, Graph
 from stoker.engine.identity import is_under
 from stoker.engine.tree import FACT, Key
 from stoker.engine.walker import Walker
-from stoker.model.facts import Fact, Need, Peer, Peers
+from stoker.model.facts import Fact, JointFact, Need, Peer, Peers
 from stoker.model.resource import ResourceType
 from stoker.model.values import Unknown
 
@@ -41,6 +41,7 @@ class FactIndex:
     def __init__(self, participants: Sequence[Participant], peers: Peers) -> None:
         self.providers: dict[Key, dict[Key, None]] = defaultdict(dict)
         self.needs: list[tuple[Key, Need]] = []
+        self._joint_barriers: dict[JointFact, list[Key]] = {}
         for participant in participants:
             if participant.external:
                 continue
@@ -52,9 +53,12 @@ class FactIndex:
                 (participant.key, need) for need in participant.type.needs(peer.properties, peers)
             ]
 
-    def barriers(self, need: Need) -> Iterable[Key]:
-        """The barriers that may meet a need. An unknown subject matches any fact of its kind."""
-        fact = need.fact
+    def barriers(self, fact: Fact) -> list[Key]:
+        """The barriers that may provide a fact. An unknown subject matches any fact of its kind."""
+        if isinstance(fact, JointFact):
+            if fact not in self._joint_barriers:
+                self._joint_barriers[fact] = self._join(fact)
+            return self._joint_barriers[fact]
         subjects = [_subject(fact), _UNKNOWABLE] if is_identity(fact.subject) else [_ANYTHING]
         barriers = (_barrier(fact.kind, subject) for subject in subjects)
         return [barrier for barrier in barriers if barrier in self.providers]
@@ -65,7 +69,7 @@ class FactIndex:
             Edge(key, barrier, need.reason, divisible=True)
             for key, need in self.needs
             if need.enforced == enforced
-            for barrier in self.barriers(need)
+            for barrier in self.barriers(need.fact)
         ]
         for edge in edges:
             if edge.needs not in graph:
@@ -73,6 +77,17 @@ class FactIndex:
                     graph.link(edge.needs, provider, "")
         # In a cycle the edge that comes first wins, and that must not depend on the file's order.
         return graph.link_where_possible(sorted(edges))
+
+    def _join(self, fact: JointFact) -> list[Key]:
+        """One barrier for the providers of all the parts. A single part keeps its own barriers."""
+        parts = dict.fromkeys(fact.parts())
+        barriers = {barrier: None for part in parts for barrier in self.barriers(part)}
+        if len(parts) == 1 or not barriers:
+            return list(barriers)
+        joint = _barrier(fact.kind, repr(fact.subject))
+        for barrier in barriers:
+            self.providers[joint] |= self.providers[barrier]
+        return [joint]
 
 
 def add_late_scope(

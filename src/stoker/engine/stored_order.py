@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from stoker.engine.graph import Edge, Graph
 from stoker.engine.inventory import Inventory
@@ -25,6 +26,13 @@ def first_key(instance: Instance) -> Key:
 
 def last_key(instance: Instance) -> Key:
     return END if instance.is_scope else START, instance.uid
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class InstanceGroup:
+    """Instances by uid. A group is compared by identity, so it is cheap as a key."""
+
+    instances: dict[str, Instance] = field(default_factory=dict)
 
 
 class StoredOrder:
@@ -62,21 +70,38 @@ class StoredOrder:
         keys = reversed(self.graph().in_order())
         return [self.instances[uid] for kind, uid in keys if kind == START]
 
-    def dependants(self, *, by_facts: bool = True) -> dict[str, dict[str, Instance]]:
-        """By uid, the instances that may block the deletion of that instance."""
+    def dependants_by_value(self) -> dict[str, dict[str, Instance]]:
+        """By uid, the instances whose properties hold that instance's ID."""
         dependants: dict[str, dict[str, Instance]] = defaultdict(dict)
-        pairs = [(edge.node, edge.needs) for edge in self._implied_by_values()]
-        pairs += [
-            (key, provider)
-            for key, need in self._facts.needs
-            if need.enforced and by_facts
-            for barrier in self._facts.barriers(need)
-            for provider in self._facts.providers[barrier]
-        ]
-        for (_, uid), (_, needed) in pairs:
+        for (_, uid), (_, needed), *_ in self._implied_by_values():
             if uid != needed:
                 dependants[needed][uid] = self.instances[uid]
         return dependants
+
+    @cached_property
+    def dependant_groups(self) -> dict[str, list[InstanceGroup]]:
+        """By uid, the instances that may block the deletion of that instance.
+
+        The providers of a fact share one group, so the result stays linear. Groups may overlap,
+        and may include the instance itself.
+        """
+        groups: dict[str, list[InstanceGroup]] = defaultdict(list)
+        for uid, dependants in self.dependants_by_value().items():
+            groups[uid].append(InstanceGroup(dependants))
+        by_barrier: dict[Key, InstanceGroup] = defaultdict(InstanceGroup)
+        for (_, uid), need in self._facts.needs:
+            for barrier in self._facts.barriers(need.fact) if need.enforced else ():
+                by_barrier[barrier].instances[uid] = self.instances[uid]
+        for barrier, group in by_barrier.items():
+            for _, uid in self._facts.providers[barrier]:
+                groups[uid].append(group)
+        return dict(groups)
+
+    def dependants_of(self, instance: Instance) -> list[Instance]:
+        """The other instances that may block the deletion of this instance."""
+        groups = self.dependant_groups.get(instance.uid, ())
+        merged = {uid: other for group in groups for uid, other in group.instances.items()}
+        return [other for uid, other in merged.items() if uid != instance.uid]
 
     def _written(self) -> Iterator[Edge[Key]]:
         for instance in self.instances.values():

@@ -1,7 +1,7 @@
 """Facts, needs and claims: how a type describes order and conflicts without naming resources."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from stoker.model.values import Properties, Value
@@ -20,6 +20,16 @@ class Fact:
 
     kind: str
     subject: Hashable = None
+
+
+@dataclass(frozen=True, slots=True)
+class JointFact(Fact):
+    """Several facts that are needed together, such as one for each subnet of a network.
+
+    `parts` is called once for all the needs with this kind and subject, and they share a barrier.
+    """
+
+    parts: Callable[[], Iterable[Fact]] = field(compare=False, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ import ipaddress
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 
-from stoker.model.facts import Claim, Fact, Need, Peers
+from stoker.model.facts import Claim, Fact, JointFact, Need, Peer, Peers
 from stoker.model.values import Properties, Unknown, Value
 
 SUBNET = "OS::Neutron::Subnet"
@@ -211,6 +211,31 @@ def subnets_at(where: Location, peers: Peers) -> list[Value]:
     return [subnet.reference for subnet in peers.having(SUBNET, "network", where.network)]
 
 
+def gateway_addresses_at(where: Location, peers: Peers) -> Fact:
+    """Each subnet that the location may be on has its `gateway_address`, if the stack adds one."""
+
+    def parts() -> list[Fact]:
+        interfaces = _interfaces_at(where, peers)
+        return [gateway_address(interface.properties["subnet"]) for interface in interfaces]
+
+    return JointFact("gateway addresses at", where, parts=parts)
+
+
+def _gateways_at(where: Location, external: Hashable, peers: Peers) -> Fact:
+    """The location's routers have their gateways. If the stack shows no router, any may serve."""
+
+    def parts() -> list[Fact]:
+        routers = [interface.properties.get("router") for interface in _interfaces_at(where, peers)]
+        return list(map(gateway, routers)) or [gateway_to(external)]
+
+    return JointFact("gateways at", (where, external), parts=parts)
+
+
+def _interfaces_at(where: Location, peers: Peers) -> Iterator[Peer]:
+    for subnet in subnets_at(where, peers):
+        yield from peers.having(ROUTER_INTERFACE, "subnet", subnet)
+
+
 # Needs.
 
 
@@ -238,13 +263,8 @@ def needs_routes(
     for place in where:
         fact = routes_of(place.network) if place.subnet is None else route(place.subnet)
         yield Need(fact, f"{who} needs its subnet to be on a router", enforced)
-        gateways = [
-            gateway(interface.properties.get("router"))
-            for subnet in subnets_at(place, peers)
-            for interface in peers.having(ROUTER_INTERFACE, "subnet", subnet)
-        ]
-        for fact in dict.fromkeys(gateways) or [gateway_to(external)]:
-            yield Need(fact, f"{who} needs its router's gateway", enforced)
+        gateways = _gateways_at(place, subject(external), peers)
+        yield Need(gateways, f"{who} needs its router's gateway", enforced)
 
 
 def needs_to_bind(floating_ip: Value, where: Iterable[Location], peers: Peers) -> Iterator[Need]:

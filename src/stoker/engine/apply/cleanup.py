@@ -89,7 +89,7 @@ class _Deletion:
                 what = f"{'all that needs ' if needed[0] == END else ''}{path} to be deleted"
                 self._session.observer.waiting(instances[key[1]].path, what)
 
-        creation.link_where_possible(self._routes.edges())
+        self._routes.add_order(creation)
         graph = creation.reversed()
         walker = Walker(graph, visit, None if earlier else on_waiting)
         timeline = self._session.timeline
@@ -161,7 +161,7 @@ def unneeded(inventory: Inventory, to_delete: Sequence[Instance]) -> list[Instan
     everything = list(inventory)
     order = StoredOrder(inventory, everything)
     depends_on: dict[str, list[str]] = {instance.uid: [*instance.edges] for instance in everything}
-    for uid, dependants in order.dependants(by_facts=False).items():
+    for uid, dependants in order.dependants_by_value().items():
         for dependant in dependants:
             depends_on[dependant].append(uid)
     pending = [instance.uid for instance in everything if instance.uid not in uids]

@@ -5,14 +5,16 @@ servers on it would lose their route for no reason. So the interface waits for t
 dependants, and is kept if the cloud still shows a blocker.
 """
 
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache
 
 from stoker.engine.apply.orphans import remove_orphans
-from stoker.engine.graph import Edge
+from stoker.engine.graph import Edge, Graph
 from stoker.engine.plan.delete_blockers import live_blockers, may_hide_ports
 from stoker.engine.session import Session
-from stoker.engine.stored_order import StoredOrder, first_key
-from stoker.engine.tree import Key
+from stoker.engine.stored_order import InstanceGroup, StoredOrder, first_key
+from stoker.engine.tree import FACT, Key
 from stoker.model.errors import Blocker
 from stoker.model.instance import Instance
 
@@ -42,22 +44,48 @@ class KeptRoutes:
             if served := [instance for instance in holders if instance.uid in self._to_delete]:
                 self.served[uid] = served
 
-    def edges(self) -> Iterator[Edge[Key]]:
-        """Edges in creation order, so that a connector is deleted after the subnet's dependants."""
-        if not self.served:
-            return
-        inventory, dependants = self._session.inventory, self._order.dependants()
+    def add_order(self, creation: Graph[Key]) -> None:
+        """Add edges, so that a connector is deleted after its subnets' dependants.
+
+        The edges pass through barriers, as many connectors may wait for the same many dependants.
+        """
+        barriers: dict[InstanceGroup, tuple[list[InstanceGroup], list[InstanceGroup]]] = {}
+        for connectors, dependants in self._waits():
+            # The larger group has a barrier, and the smaller group is added to the other side.
+            if len(connectors.instances) > len(dependants.instances):
+                barriers.setdefault(connectors, ([connectors], []))[1].append(dependants)
+            else:
+                barriers.setdefault(dependants, ([], [dependants]))[0].append(connectors)
+        edges = []
+        for number, (waiting, awaited) in enumerate(barriers.values()):
+            barrier = (FACT, f"connectors {number}")
+            for connector in _members(waiting):
+                creation.link(barrier, first_key(connector), "")
+            edges += [
+                Edge(first_key(dependant), barrier, "", divisible=True)
+                for dependant in _members(awaited)
+                if dependant.uid not in self.served
+            ]
+        creation.link_where_possible(edges)
+
+    def _waits(self) -> Iterator[tuple[InstanceGroup, InstanceGroup]]:
+        """Pairs of connectors of the same subnets, and dependants of one of those subnets."""
+        by_subnets: dict[tuple[Instance, ...], InstanceGroup] = defaultdict(InstanceGroup)
+        for uid, subnets in self.served.items():
+            by_subnets[tuple(subnets)].instances[uid] = self._to_delete[uid]
         port_makers = [
             instance
             for instance in self._to_delete.values()
-            if inventory.type_of(instance).makes_unrecorded_ports
+            if self._session.inventory.type_of(instance).makes_unrecorded_ports
         ]
-        for uid, served in self.served.items():
-            for instance in served:
-                hiding = (other for other in port_makers if may_hide_ports(other, instance))
-                for other in (*dependants.get(instance.uid, {}).values(), *hiding):
-                    if other.uid not in self.served:
-                        yield Edge(first_key(other), first_key(self._to_delete[uid]), "")
+        group_of = cache(lambda members: InstanceGroup({each.uid: each for each in members}))
+        for subnets, connectors in by_subnets.items():
+            groups = []
+            for subnet in subnets:
+                groups += self._order.dependant_groups.get(subnet.uid, ())
+                if hiding := tuple(other for other in port_makers if may_hide_ports(other, subnet)):
+                    groups.append(group_of(hiding))
+            yield from ((connectors, dependants) for dependants in dict.fromkeys(groups))
 
     async def blockers_of(self, instance: Instance) -> list[Blocker]:
         """The instance's blockers that this deletion will not remove."""
@@ -72,3 +100,7 @@ class KeptRoutes:
             for blocker in await live_blockers(self._session, instance)
             if blocker.id not in self._ids_to_delete
         ]
+
+
+def _members(groups: Iterable[InstanceGroup]) -> Iterator[Instance]:
+    return (instance for group in groups for instance in group.instances.values())

@@ -62,14 +62,17 @@ async def find_upcoming_blockers(
     time. `copy` is a second session for the same stack, and must not be reused afterwards.
     """
     to_delete = _drop_retained(copy.inventory, retained)
-    dependants = StoredOrder(copy.inventory, to_delete).dependants()
+    dependants = {
+        uid: sum(len(group.instances) for group in groups)
+        for uid, groups in StoredOrder(copy.inventory, to_delete).dependant_groups.items()
+    }
     tried = {span["resource"] for span in running.timeline}
     waiting = [
         instance
         for instance in to_delete
         if instance.path not in tried and instance.uid in dependants
     ]
-    for instance in nlargest(_MAX_CHECKED, waiting, key=lambda e: len(dependants[e.uid])):
+    for instance in nlargest(_MAX_CHECKED, waiting, key=lambda e: dependants[e.uid]):
         if running.inventory.at(instance.path) and instance.uid not in running.in_progress:
             with suppress(CloudError):
                 if blockers := await lasting_blockers(copy, instance):
@@ -120,7 +123,7 @@ def needed_by_retained(
     if not retain:
         return {}
     order, needed = StoredOrder(inventory, to_delete), {}
-    for uid, dependants in order.dependants(by_facts=False).items():
+    for uid, dependants in order.dependants_by_value().items():
         other = inventory.peer(order.instances[uid])
         holders = [
             instance

@@ -107,12 +107,9 @@ class Port(PortBase):
         yield from ordering.needs_subnets(where, "a port")
         if isinstance(network := properties["network"], Unknown) and network.is_reference:
             return  # On a new network the port is new too, and no floating IP has to follow it.
-        for subnet in dict.fromkeys(
-            s for place in where for s in ordering.subnets_at(place, peers)
-        ):
-            if peers.having(ordering.ROUTER_INTERFACE, "subnet", subnet):
-                reason = "a port's floating IP can follow it only to a subnet that is on a router"
-                yield Need(ordering.gateway_address(subnet), reason, enforced=False)
+        reason = "a port's floating IP can follow it only to a subnet that is on a router"
+        for place in where:
+            yield Need(ordering.gateway_addresses_at(place, peers), reason, enforced=False)
 
     def claims(self, properties: Properties, peers: Peers) -> Iterable[Claim]:
         for entry in ordering.entries(properties["fixed_ips"]):
