@@ -74,6 +74,20 @@ def test_a_signed_url_signals_an_aws_handle(api):
     api.settles(stack, "CREATE_COMPLETE")
 
 
+def test_the_reply_to_a_signal_repeats_only_the_newest_signals(api):
+    stack = api.begin(AWS_WAIT)
+    api.reaches(stack, "url", "CREATE_COMPLETE")
+    url, ids = api.attributes(stack, "url")["value"], [str(n) for n in range(12)]
+    signal = {"Status": "SUCCESS", "Reason": "up", "Data": "d"}
+    replies = [send("PUT", url, signal | {"UniqueId": id}).json for id in ids]
+    assert list(replies[9]["metadata"]) == ids[:10]
+    assert list(replies[11]["metadata"]) == ids[2:]
+    as_user = api("PUT", url.partition("?")[0], signal | {"UniqueId": "last"})
+    assert list(as_user.json["metadata"]) == [*ids[3:], "last"]
+    assert list(api.get(f"{stack}/resources/handle/metadata")["metadata"]) == [*ids, "last"]
+    api.settles(stack, "CREATE_COMPLETE")
+
+
 def test_guests_are_given_the_public_endpoint_or_the_operators_url(service):
     server.advertise(service.sandbox, "https://cloud.example/heat")
     api = service.client()

@@ -20,11 +20,18 @@ def signal(documents: DocumentStore, physical_id: str, details: Value) -> str | 
     raise NotFound(f"no wait handle or deployment has the ID {physical_id}")
 
 
-def metadata(documents: DocumentStore, physical_id: str) -> dict[str, Value] | None:
-    """A server's or a handle's metadata. None if there is only the template's `metadata`."""
+def metadata(
+    documents: DocumentStore, physical_id: str, *, after_signal: bool = False
+) -> dict[str, Value] | None:
+    """A server's or a handle's metadata. None if there is only the template's `metadata`.
+
+    `after_signal` is for the reply to a signal, which has only the handle's newest signals.
+    """
     handle = documents.get(signals.KIND, physical_id)
     if handle:
-        return signals.metadata(documents, handle)
+        return signals.metadata(
+            documents, handle, signals.SIGNALS_IN_REPLY if after_signal else None
+        )
     return servers.document(documents, physical_id)
 
 

@@ -19,6 +19,8 @@ from stoker.model.values import Value
 KIND = "wait_handle"
 SUCCESS, FAILURE = "SUCCESS", "FAILURE"
 MOST_SIGNALS = 10_000
+SIGNALS_IN_REPLY = 10
+"""A reply that repeated every earlier signal, as Heat's does, would make N signals cost N²."""
 
 _AWS_KEYS = {"Status": "status", "Reason": "reason", "Data": "data", "UniqueId": "id"}
 
@@ -108,9 +110,11 @@ def counts(handle: Mapping[str, Value]) -> Counter[str]:
     return in_body + Counter(handle.get("counts", {}))
 
 
-def read_all(documents: DocumentStore, handle: Document) -> dict[str, Value]:
+def read_all(
+    documents: DocumentStore, handle: Document, newest: int | None = None
+) -> dict[str, Value]:
     """The signals by ID, oldest first. Some may have arrived since `handle` was read."""
-    return {**handle.body["signals"], **documents.parts(KIND, handle.id)}
+    return {**handle.body["signals"], **documents.parts(KIND, handle.id, newest)}
 
 
 def parse(content: bytes) -> Value:
@@ -123,12 +127,14 @@ def parse(content: bytes) -> Value:
         return text
 
 
-def metadata(documents: DocumentStore, handle: Document) -> dict[str, Value]:
-    """The signals by ID, as the API shows a handle's metadata."""
+def metadata(
+    documents: DocumentStore, handle: Document, newest: int | None = None
+) -> dict[str, Value]:
+    """The signals by ID, or the `newest` of them, as the API shows a handle's metadata."""
     aws = handle.body["dialect"] == SignalFormat.AWS
     return {
         id: {key.capitalize() if aws else key: signal[key] for key in ("status", "reason", "data")}
-        for id, signal in read_all(documents, handle).items()
+        for id, signal in read_all(documents, handle, newest).items()
     }
 
 

@@ -47,8 +47,8 @@ class DocumentStore(Protocol):
     ) -> Document | None:
         """As `change`, and `edit` may change the document's parts in the same transaction."""
 
-    def parts(self, kind: str, id: str) -> dict[str, Value]:
-        """A document's parts by key, oldest first."""
+    def parts(self, kind: str, id: str, newest: int | None = None) -> dict[str, Value]:
+        """A document's parts by key, oldest first. `newest` limits them to the last so many."""
 
     def list(self, kind: str, owner: str | None = None) -> list[Document]:
         """Oldest first."""

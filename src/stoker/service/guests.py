@@ -53,7 +53,8 @@ class Guests:
 
     def target_metadata(self, key: GuestKey) -> dict[str, Value]:
         """The metadata of the resource that a key signals. Call it only after `signal`."""
-        return receive.metadata(self._store.documents(key.project_id), key.target) or {}
+        documents = self._store.documents(key.project_id)
+        return receive.metadata(documents, key.target, after_signal=True) or {}
 
     def deliver(
         self, project_id: str, root_id: str, physical_id: str, details: Value, scales: bool

@@ -82,7 +82,9 @@ def named(app: ServiceApp, ref: StackRef, name: str, *, or_id: bool = False) -> 
     return matches[0]
 
 
-def metadata(app: ServiceApp, resource: ListedResource, *, in_clear: bool) -> dict[str, Value]:
+def metadata(
+    app: ServiceApp, resource: ListedResource, *, in_clear: bool, after_signal: bool = False
+) -> dict[str, Value]:
     """The metadata that guests receive contains secrets, so it is returned only `in_clear`."""
     instance = resource.instance
     if instance is None:
@@ -92,7 +94,7 @@ def metadata(app: ServiceApp, resource: ListedResource, *, in_clear: bool) -> di
         shown = display(instance.metadata)
         return (shown if isinstance(shown, dict) else {MASK: MASK}) | scaling_state
     documents = app.store.documents(resource.ref.project_id)
-    shared = receive.metadata(documents, instance.physical_id or "")
+    shared = receive.metadata(documents, instance.physical_id or "", after_signal=after_signal)
     return dict(reveal(instance.metadata if shared is None else shared)) | scaling_state
 
 

@@ -27,6 +27,7 @@ _DELETE_OF_OWNER = delete(documents).where(_HAS_KIND & _HAS_OWNER)
 _COUNT = select(func.count()).select_from(documents).where(_HAS_KIND)
 _OF_KIND = select(documents.c.body).where(_HAS_KIND).order_by(documents.c.sequence)
 _OF_OWNER = _OF_KIND.where(_HAS_OWNER)
+_NEWEST_FIRST = _OF_OWNER.order_by(None).order_by(documents.c.sequence.desc())
 _OF_STACKS = _OF_KIND.join(stacks, stacks.c.id == documents.c.owner).where(
     stacks.c.project_id == bindparam("project")
 )
@@ -83,8 +84,11 @@ class SqlDocumentStore:
 
         return self._write(rewrite)
 
-    def parts(self, kind: str, id: str) -> dict[str, Value]:
-        return {part.body["key"]: part.body["value"] for part in self.list(_part_kind(kind), id)}
+    def parts(self, kind: str, id: str, newest: int | None = None) -> dict[str, Value]:
+        parts = self._read(
+            _NEWEST_FIRST.limit(newest), self._parameters(_part_kind(kind), owner=id)
+        )
+        return {part.body["key"]: part.body["value"] for part in reversed(parts)}
 
     def owned_by_stacks(self, kind: str, project_id: str) -> Sequence[Document]:
         """The documents whose owner is one of a project's stacks, oldest first."""

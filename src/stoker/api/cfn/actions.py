@@ -34,7 +34,7 @@ def signal(call: UserCall, stack_name: str, stack_id: str, resource_name: str) -
 def wait_condition(call: UserCall, stack_name: str, stack_id: str, resource_name: str) -> Value:
     resource = resources.named(call.app, stack_at(call, stack_name, stack_id), resource_name)
     native_resources.deliver(call, resource)
-    metadata = resources.metadata(call.app, resource, in_clear=True)
+    metadata = resources.metadata(call.app, resource, in_clear=True, after_signal=True)
     return {"resource": resource_name, "metadata": metadata}
 
 
