@@ -107,6 +107,14 @@ def test_reading_the_cloud_takes_few_requests_at_any_size(world, workload):
         assert len(world.sandbox.requests) <= 15
 
 
+def plan_deletion(world):
+    async def prepare():
+        async with world.stacks.prepare_down(world.name) as pending:
+            return pending.plan
+
+    return world.run(prepare())
+
+
 def test_planning_a_deletion_lists_each_port_at_most_twice(world, monkeypatch):
     world.up(subnets_with_ports(12))
     listed, list_objects = Counter(), Connection.list
@@ -116,12 +124,8 @@ def test_planning_a_deletion_lists_each_port_at_most_twice(world, monkeypatch):
         listed.update(item["id"] for item in found if "fixed_ips" in item)
         return found
 
-    async def plan_deletion():
-        async with world.stacks.prepare_down(world.name) as pending:
-            return pending.plan
-
     monkeypatch.setattr(Connection, "list", counting)
-    assert not world.run(plan_deletion()).blockers
+    assert not plan_deletion(world).blockers
     assert max(listed.values()) == 2, "once for its network, and once for its subnet"
 
 
@@ -170,6 +174,22 @@ def test_edges_grow_linearly_with_subnets_and_ports_that_name_none(monkeypatch, 
     monkeypatch.setattr(Walker, "run", recording)
     for small, medium, large in zip(*map(edges_of, (3, 5, 7)), strict=True):
         assert 0 < large - medium <= medium - small
+
+
+def test_planning_a_deletion_shares_its_listings(world):
+    world.up(routed_subnets(4, routers=1))
+    world.sandbox.requests.clear()
+    assert not plan_deletion(world).blockers
+    reads = Counter(request.path for request in world.sandbox.requests)
+    assert reads["/v2.0/floatingips"] == reads["/v2.0/vpn/vpnservices"] == 1
+
+
+def test_a_small_fleet_stays_close_to_its_critical_path():
+    baselines = critical_path.critical_paths(5)
+    runs = critical_path.create_and_delete(5) | critical_path.rolling_update(5)
+    for step, most in {"create": 1.2, "rolling update": 1.1, "delete": 1.2}.items():
+        seconds, _ = runs[step]
+        assert baselines[step] < seconds <= baselines[step] * most, step
 
 
 def test_waiting_for_a_fleet_takes_few_requests_for_each_server():

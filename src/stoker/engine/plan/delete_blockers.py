@@ -46,7 +46,8 @@ async def find_blockers(session: Session, retained: Collection[str]) -> BlockerR
             return []
 
     to_delete = _drop_retained(session.inventory, retained)
-    answers = await asyncio.gather(*map(blockers_of, to_delete))
+    with session.sharing_reads():
+        answers = await asyncio.gather(*map(blockers_of, to_delete))
     for instance, blockers in zip(to_delete, answers, strict=True):
         if blockers:
             report.blockers.setdefault(instance.path, []).extend(blockers)

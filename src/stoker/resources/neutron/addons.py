@@ -1,5 +1,6 @@
 """The objects of Neutron's add-ons, and the deletions that they block."""
 
+import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -110,10 +111,12 @@ ADDONS = (
 
 async def holding(cloud: Cloud, among: Collection, id: str) -> list[Blocker]:
     """The add-on objects that refer to an object, directly or indirectly."""
+    addons = [addon for addon in ADDONS if among in addon.holds.values()]
+    listings = await asyncio.gather(*(_listed(cloud, addon) for addon in addons))
     found = []
-    for addon in ADDONS:
+    for addon, listed in zip(addons, listings, strict=True):
         fields = [name for name, where in addon.holds.items() if where == among]
-        for holder in await _listed(cloud, addon) if fields else ():
+        for holder in listed:
             if id in leaves([holder.get(name) for name in fields]):
                 found += await _with_its_holders(cloud, addon, holder)
     return list(dict.fromkeys(found))

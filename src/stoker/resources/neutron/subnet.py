@@ -1,5 +1,6 @@
 """Subnets, subnet pools and address scopes."""
 
+import asyncio
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
 from ipaddress import collapse_addresses, ip_address, ip_network
@@ -148,10 +149,12 @@ class Subnet(NeutronType):
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         if (subnet := await self.read(ctx)) is None:
             return ()
-        ports = await api.ports_on(ctx.cloud, subnet["id"])
+        ports, others = await asyncio.gather(
+            api.ports_on(ctx.cloud, subnet["id"]), super().blockers(ctx)
+        )
         if is_self_assigned(subnet):
             ports = [port for port in ports if port["device_owner"] in INTERFACE_OWNERS]
-        return [*await blockers.holders(ctx, ports), *await super().blockers(ctx)]
+        return [*await blockers.holders(ctx, ports), *others]
 
 
 def gateway_of(properties: Properties) -> str | None:
