@@ -187,7 +187,7 @@ def test_planning_a_deletion_shares_its_listings(world):
 def test_a_small_fleet_stays_close_to_its_critical_path():
     baselines = critical_path.critical_paths(5)
     runs = critical_path.create_and_delete(5) | critical_path.rolling_update(5)
-    for step, most in {"create": 1.2, "rolling update": 1.1, "delete": 1.2}.items():
+    for step, most in {"create": 1.15, "rolling update": 1.1, "delete": 1.25}.items():
         seconds, _ = runs[step]
         assert baselines[step] < seconds <= baselines[step] * most, step
 

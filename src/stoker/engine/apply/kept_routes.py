@@ -71,8 +71,8 @@ class KeptRoutes:
     def _waits(self) -> Iterator[tuple[InstanceGroup, InstanceGroup]]:
         """Pairs of connectors of the same subnets, and dependants of one of those subnets."""
         by_subnets: dict[tuple[Instance, ...], InstanceGroup] = defaultdict(InstanceGroup)
-        for uid, subnets in self.served.items():
-            by_subnets[tuple(subnets)].instances[uid] = self._to_delete[uid]
+        for uid, served in self.served.items():
+            by_subnets[tuple(served)].instances[uid] = self._to_delete[uid]
         port_makers = [
             instance
             for instance in self._to_delete.values()
@@ -80,7 +80,7 @@ class KeptRoutes:
         ]
         group_of = cache(lambda members: InstanceGroup({each.uid: each for each in members}))
         for subnets, connectors in by_subnets.items():
-            groups = []
+            groups: list[InstanceGroup] = []
             for subnet in subnets:
                 groups += self._order.dependant_groups.get(subnet.uid, ())
                 if hiding := tuple(other for other in port_makers if may_hide_ports(other, subnet)):
