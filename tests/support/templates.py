@@ -69,7 +69,7 @@ def enter(frame, name, answers=None):
     resolved = frame.resolve(name, Siblings(answers))
     scope = frame.definitions[name].implementation.type
     expansion = scope.expand(ScopeInput(resolved.properties, resolved.update_policy))
-    return frame.enter(name, resolved, expansion, IDENTITY)
+    return frame.enter(name, resolved, expansion, IDENTITY).open()
 
 
 def with_outputs(expressions, version="2021-04-16", **sections):

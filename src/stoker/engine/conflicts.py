@@ -131,7 +131,8 @@ class ConflictResolver:
         for instance in inventory:
             if instance.is_scope or instance.external or not _may_exist(instance):
                 continue
-            type = inventory.type_of(instance)
+            if (type := inventory.type_of(instance)).is_self_contained:
+                continue
             for properties in inventory.versions(instance):
                 self.taken_along |= dict.fromkeys(type.takes_along(properties), instance)
                 for claim in rules.reader.held(type, properties, instance, inventory):

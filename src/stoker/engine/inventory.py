@@ -89,10 +89,9 @@ class Inventory:
 
     def at(self, path: str) -> list[Instance]:
         """The current instance, then the retired ones, newest first."""
-        living = [
-            instance for instance in reversed(self._by_path.get(path, ())) if instance in self
-        ]
-        return sorted(living, key=lambda each: each.phase is not Phase.CURRENT)
+        every = reversed(self._by_path.get(path, ()))
+        living = [instance for instance in every if instance.phase is not Phase.TOMBSTONE]
+        return sorted(living, key=_is_retired) if len(living) > 1 else living
 
     def current(self, path: str) -> Instance | None:
         for instance in self._by_path.get(path, ()):
@@ -112,6 +111,16 @@ class Inventory:
         """The current instances directly in a scope."""
         members = self._by_scope.get(scope, {}).values()
         return [instance for instance in members if instance.phase is Phase.CURRENT]
+
+    def beneath(self, scope: str) -> list[Instance]:
+        """The current and retired instances in a scope, at any depth."""
+        found = []
+        for instance in self._by_scope.get(scope, {}).values():
+            if instance.phase is not Phase.TOMBSTONE:
+                found.append(instance)
+                if instance.is_scope and instance.phase is Phase.CURRENT:
+                    found += self.beneath(instance.path)
+        return found
 
     def owners_of(self, id: str) -> list[Instance]:
         """The instances that have this cloud object as their main object or as a part."""
@@ -166,9 +175,11 @@ class Inventory:
         return type
 
     def peer(self, instance: Instance) -> Peer:
-        type = self.type_of(instance)
-        reference = reveal(type.reference(instance)) if instance.physical_id else None
-        return Peer(instance.path, instance.kind, reference, plain(type, instance.properties))
+        properties = plain(self.type_of(instance), instance.properties)
+        return Peer(instance.path, instance.kind, self.reference(instance), properties)
+
+    def reference(self, instance: Instance) -> Value:
+        return reveal(self.type_of(instance).reference(instance)) if instance.physical_id else None
 
     def versions(self, instance: Instance) -> list[Properties]:
         """Every set of properties that the instance may have in the cloud, in `plain` form."""
@@ -189,6 +200,10 @@ class Inventory:
                 self._peers.drop(uid)
         self._unindexed.clear()
         return self._peers
+
+
+def _is_retired(instance: Instance) -> bool:
+    return instance.phase is Phase.RETIRED
 
 
 def _ids(instance: Instance) -> list[str]:

@@ -22,6 +22,10 @@ class Reading:
     restorable: bool = False
     """The object is missing, but the cloud can still bring it back."""
 
+    @property
+    def is_as_stored(self) -> bool:
+        return self.health is Health.HEALTHY and not self.differences and self.error is None
+
 
 async def read_all(session: Session, instances: Iterable[Instance]) -> dict[str, Reading]:
     """The readings by uid. Call it inside `Session.sharing_reads`."""

@@ -179,6 +179,7 @@ class ScopeView:
         return {attribute: self.attribute(name, attribute, ())[0] for attribute in names}
 
     def node(self, name: str) -> Node:
+        self._scope.load_nodes()
         if name not in self._scope.nodes:
             raise NotFound(f"{self._scope.path or 'the stack'} has no resource {name!r}")
         return self._scope.nodes[name]
@@ -207,6 +208,7 @@ class _Contents:
 
     @property
     def names(self) -> Sequence[str]:
+        self._scope.load_nodes()
         return list(self._scope.resource_types)
 
     @property

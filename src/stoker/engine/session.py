@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from copy import copy
-from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -79,6 +78,8 @@ class Session:
         self.locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.reverting = False
         self.restores_defaults = True
+        self.skips_unchanged = True
+        """If False, a plan has a node for every resource, for a caller that looks at them all."""
         self.in_progress: set[str] = set()
         """The uids of the instances with an action in progress."""
         self.timeline: list[dict[str, Value]] = []
@@ -141,11 +142,11 @@ class Session:
         return str(id)
 
     def identity(self, scope: str) -> StackIdentity:
-        root = root_identity(self.stack)
+        root = self.stack
         for instance in self.inventory.at(scope):
-            if instance.is_scope and instance.physical_id:
-                return replace(root, name=instance.label, id=instance.physical_id)
-        return root
+            if instance.is_scope and (id := instance.physical_id):
+                return StackIdentity(instance.label, id, root.name, root.id, root.project_id)
+        return root_identity(root)
 
     def scrub(self, text: str) -> str:
         return scrub(text, self.secrets)

@@ -1,7 +1,7 @@
 """The walk over a template, shared by planning (`DryRun`) and applying (`Convergence`).
 
 It expands each scope when it reaches it, and evaluates each resource once its dependencies are
-done. The subclass decides what then happens to the resource.
+done. The subclass decides what then happens to the resource, and which scopes are skipped.
 """
 
 import asyncio
@@ -15,6 +15,7 @@ from stoker.engine.decide import Decision, DiffOptions, decide
 from stoker.engine.graph import Graph
 from stoker.engine.identity import nested_identity, root_identity
 from stoker.engine.name_lookup import NameIndex, NameResolver
+from stoker.engine.reads import Reads
 from stoker.engine.references import AttributeReader, ScopeView, WillChange
 from stoker.engine.session import Session
 from stoker.engine.tree import END, START, Key, Node, Scope
@@ -22,30 +23,45 @@ from stoker.engine.walker import Visit, Walker
 from stoker.model.diagnostics import Diagnostic, DiagnosticKind
 from stoker.model.errors import TemplateError
 from stoker.model.instance import Action, Instance, Status
+from stoker.model.masking import marked_id
 from stoker.model.resource import StackIdentity
 from stoker.model.scope import Group, Member, NestedTemplate, PastMember, ScopeInput, ScopeType
-from stoker.model.scrub import mark_echoes, secret_texts
+from stoker.model.scrub import mark_echoes
 from stoker.model.stack import Source
 from stoker.model.values import Properties, Value, is_known, reveal
-from stoker.template import open_root
+from stoker.template import Frame, Resolved, open_root
 from stoker.template.issues import TemplateIssue
 
 T = TypeVar("T")
 
 
 class Traversal:
-    def __init__(self, session: Session, source: Source, name_index: NameIndex) -> None:
+    def __init__(
+        self,
+        session: Session,
+        source: Source,
+        name_index: NameIndex,
+        earlier: "Traversal | None" = None,
+    ) -> None:
+        """`earlier` has walked the same source. Its results are used wherever they still hold."""
         self.session = session
         self._overrides = source.overrides
         self._nested_updates = source.nested_updates
         self.names = NameResolver(session, name_index)
         self.graph: Graph[Key] = Graph()
         self.nodes: dict[str, Node] = {}
+        self.skipped: dict[str, Instance] = {}
+        """By uid, the instances inside the skipped scopes."""
         self.warnings: dict[Diagnostic, None] = {}
         self.walker = Walker(self.graph, self._visit, self.on_waiting)
         identity = root_identity(session.stack)
-        frame = open_root(source, session.catalogue, identity, self.warn, zones=session.zones)
-        self.root = Scope("", frame, identity)
+        self._earlier = earlier.nodes if earlier else {}
+        if earlier:
+            frame = earlier.root.frame
+            frame.settings.context.on_warning = self.warn
+        else:
+            frame = open_root(source, session.catalogue, identity, self.warn, zones=session.zones)
+        self.root: Scope = Scope("", frame, identity)
         session.note_secrets(self.root.frame.parameters)
 
     async def apply(self, node: Node) -> None:
@@ -62,11 +78,17 @@ class Traversal:
 
     def on_waiting(self, key: Key, needed: Key) -> None: ...
 
+    def on_skipped(self, instances: list[Instance]) -> None: ...
+
     def includes(self, key: Key) -> bool:
         return True
 
     def is_up_to_date(self, member: Instance) -> bool:
         return True
+
+    def can_skip(self, scope: Scope, stored: Instance) -> bool:
+        """Whether nothing in an existing nested stack can change."""
+        return False
 
     def will_change(self, reader: Key | None) -> WillChange | None:
         """A test for the attributes that change before this vertex, or the root's outputs, run."""
@@ -80,10 +102,12 @@ class Traversal:
 
     def open(self, scope: Scope, holder: Node | None = None) -> list[Key]:
         """Add a scope's resources to the graph, and return the new or changed vertices."""
+        keys = [holder.last] if holder and self.includes(holder.last) else []
+        if scope.is_skipped:
+            return keys
         for name, definition in scope.frame.definitions.items():
             node = Node(scope.path_of(name), scope, definition, definition.implementation.type)
             scope.nodes[name] = self.nodes[node.path] = node
-        keys = [holder.last] if holder and self.includes(holder.last) else []
         for node in scope.nodes.values():
             if not self.includes(node.first):
                 continue
@@ -109,17 +133,29 @@ class Traversal:
         """Evaluate the functions in the node's definition, and set `node.resolved`."""
         if self.session.forbidden_types:
             _refuse_forbidden_type(node, self.session.forbidden_types)
-        resolve = partial(node.scope.frame.resolve, node.definition.name)
         reader = AttributeReader(self.session, node.path, will_change=self.will_change(node.first))
-        node.resolved = await self.evaluate(reader, node.scope, resolve)
+        resolved = await self.evaluate(reader, node.scope, partial(self._resolved, node))
         if overrides := self._overrides.get(node.path):
-            properties = {**node.resolved.properties, **overrides}
-            node.resolved = replace(node.resolved, properties=properties)
-        resolved = node.resolved
+            resolved = replace(resolved, properties={**resolved.properties, **overrides})
+        node.resolved = resolved
         if node.scope.has_secret_template:
             resolved.properties = self._marked(resolved.properties)
             resolved.metadata = mark_echoes(resolved.metadata, self.session.secrets)
         self.session.note_secrets(resolved.properties, resolved.metadata, resolved.external_id)
+
+    def _resolved(self, node: Node, view: ScopeView) -> Resolved:
+        earlier = self._earlier.get(node.path)
+        if (
+            earlier
+            and earlier.definition is node.definition
+            and earlier.resolved
+            and earlier.reads
+            and earlier.reads.still_hold(view)
+        ):
+            node.reads = earlier.reads
+            return earlier.resolved
+        node.reads = Reads()
+        return node.scope.frame.resolve(node.definition.name, node.reads.recording(view))
 
     def _marked(self, values: Properties) -> Properties:
         secrets = self.session.secrets
@@ -150,12 +186,11 @@ class Traversal:
         node.properties = node.resolved.properties
         past = self.scope_instance(node.path)
         made = past if past and past.physical_id else None
-        identity = nested_identity(node.scope.identity, node.definition.name)
         if made:
             identity = self.session.identity(node.path)
-        expansion = node.type.expand(self.scope_input(node, made, identity))
-        if update := self._nested_updates.get(node.path):
-            expansion = update.applied_to(expansion)
+        else:
+            identity = nested_identity(node.scope.identity, node.definition.name)
+        expansion = self.expansion(node, made, identity)
         region, deadline = node.scope.region, node.scope.deadline
         if isinstance(expansion, NestedTemplate):
             if not is_known([expansion.file, expansion.text, expansion.region]):
@@ -165,19 +200,78 @@ class Traversal:
             if isinstance(expansion.timeout, int | float) and expansion.timeout > 0:
                 own = asyncio.get_running_loop().time() + expansion.timeout
                 deadline = min(own, deadline or own)
-        frame = node.scope.frame.enter(node.definition.name, node.resolved, expansion, identity)
+        frame, expansion = self._frame_for(node, expansion, identity)
         if frame.unknown:
             return None
         self.session.note_secrets(frame.parameters)
         region = None if region == self.session.stack.region else region
-        group = expansion if isinstance(expansion, Group) else None
-        scope = Scope(node.path, frame, identity, region, deadline, group)
-        if isinstance(expansion, NestedTemplate) and expansion.text:
-            scope.has_secret_template = expansion.text in secret_texts([node.properties])
+        scope = Scope(node.path, frame, identity, region, deadline)
+        scope.lineage = f"{node.scope.lineage} {node.definition.type} {frame.bindings.file}"
+        scope.hold(expansion, node.properties)
+        if made and scope.nested and self.can_skip(scope, made):
+            self._skip(scope, made)
+        else:
+            frame.open()
         return scope
+
+    def expansion(
+        self, node: Node, past: Instance | None, identity: StackIdentity
+    ) -> NestedTemplate | Group:
+        assert isinstance(node.type, ScopeType)
+        expansion = node.type.expand(self.scope_input(node, past, identity))
+        update = self._nested_updates.get(node.path)
+        return update.applied_to(expansion) if update else expansion
+
+    def _frame_for(
+        self, node: Node, expansion: NestedTemplate | Group, identity: StackIdentity
+    ) -> tuple[Frame, NestedTemplate | Group]:
+        assert node.resolved
+        earlier = self._earlier.get(node.path)
+        inner = earlier.inner if earlier and earlier.resolved is node.resolved else None
+        if inner and inner.identity == identity:
+            if inner.nested == expansion:
+                return inner.frame, expansion
+            if (
+                isinstance(expansion, Group)
+                and inner.group
+                and inner.group.has_members_of(expansion)
+            ):
+                return inner.frame, replace(expansion, members=inner.group.members)
+        frame = node.scope.frame.enter(node.definition.name, node.resolved, expansion, identity)
+        return frame, expansion
+
+    def _skip(self, scope: Scope, stored: Instance) -> None:
+        scope.is_skipped, scope.outputs = True, stored.outputs or {}
+        scope.load = partial(self._load_skipped, scope)
+        instances = self.session.inventory.beneath(scope.path)
+        self.on_skipped(instances)
+        for instance in instances:
+            self.skipped[instance.uid] = instance
+            if instance.is_scope:
+                scope.frame.settings.context.count(instance.path, len(instance.resource_types), 1)
+
+    def _load_skipped(self, scope: Scope) -> None:
+        """Take each resource of a skipped scope as it is stored."""
+        for name, definition in scope.frame.open().definitions.items():
+            node = Node(scope.path_of(name), scope, definition, definition.implementation.type)
+            scope.nodes[name] = node
+            stored = node.instance = self.session.inventory.current(node.path)
+            assert stored
+            node.properties = dict.fromkeys(definition.implementation.schema.properties)
+            node.properties |= stored.properties
+            node.resolved = Resolved(node.properties, stored.metadata, stored.update_policy or {})
+            if stored.has_external_id:
+                node.resolved.external_id = marked_id(stored)
+            if not node.is_scope:
+                node.reference = node.type.reference(stored)
+            elif inner := self.expand(node):
+                node.inner = inner
+                self._skip(inner, stored)
 
     async def read_outputs(self, scope: Scope) -> None:
         """Evaluate a scope's outputs. Errors are stored, so an unused output fails nothing."""
+        if scope.is_skipped:
+            return
         will_change = self.will_change((END, scope.path) if scope.path else None)
         reader = AttributeReader(
             self.session, f"{scope.path}/", afresh=scope.has_changes, will_change=will_change
@@ -185,9 +279,11 @@ class Traversal:
 
         def outputs(view: ScopeView) -> dict[str, dict[str, Value]]:
             values: dict[str, dict[str, Value]] = {}
+            scope.output_reads = Reads()
+            siblings = scope.output_reads.recording(view)
             for name, description in scope.frame.outputs.items():
                 try:
-                    values[name] = {"value": scope.frame.output(name, view)}
+                    values[name] = {"value": scope.frame.output(name, siblings)}
                     if scope.has_secret_template:
                         values[name] = self._marked(values[name])
                 except TemplateError as error:
@@ -207,20 +303,18 @@ class Traversal:
         return self.apply(node) if kind == START else None
 
     def scope_input(self, node: Node, past: Instance | None, stack: StackIdentity) -> ScopeInput:
-        assert node.resolved
+        assert node.resolved and isinstance(node.type, ScopeType)
         inventory = self.session.inventory
         members = {
             instance.name: PastMember(
-                _past_reference(instance)
-                if instance.is_scope
-                else inventory.peer(instance).reference,
+                _past_reference(instance) if instance.is_scope else inventory.reference(instance),
                 instance.status is not Status.FAILED and not instance.tainted,
                 instance.created_at,
                 instance.definition if self.is_up_to_date(instance) else "",
                 instance.was_created,
                 instance.tainted and instance.action is Action.CHECK,
             )
-            for instance in (inventory.inside(node.path) if past else ())
+            for instance in (inventory.inside(node.path) if past and node.type.is_group else ())
         }
         unset = dict.fromkeys(node.type.schema.properties)
         return ScopeInput(
@@ -230,7 +324,7 @@ class Traversal:
             data=past.data if past else {},
             members=members,
             stack_id=stack.id,
-            definition_of=self._definition_of,
+            definition_of=partial(self._definition_of, node),
             members_holding=partial(self._members_holding, node.path),
         )
 
@@ -242,10 +336,15 @@ class Traversal:
             if instance.path.startswith(prefix) and not instance.external
         }
 
-    def _definition_of(self, reference: Value) -> Member | None:
+    def _definition_of(self, asker: Node, reference: Value) -> Member | None:
+        asker.scope.frame.used.is_complete = False  # The answer may come from any scope.
         for node in self.nodes.values():
             if node.reference == reference and node.resolved and node.properties is not None:
                 return Member(node.type.name, node.properties, node.resolved.metadata or {})
+        for stored in self.skipped.values():
+            if not stored.is_scope and self.session.inventory.reference(stored) == reference:
+                unset = dict.fromkeys(self.session.inventory.type_of(stored).schema.properties)
+                return Member(stored.kind, unset | stored.properties, stored.metadata)
         return None
 
 

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from stoker.engine.inventory import compact
+from stoker.engine.reads import Reads
 from stoker.model.instance import Instance
 from stoker.model.resource import ResourceType, StackIdentity
-from stoker.model.scope import Group, ScopeType
+from stoker.model.scope import Group, NestedTemplate, ScopeType
+from stoker.model.scrub import secret_texts
 from stoker.model.values import Properties, Unknown, Value
 from stoker.template import Definition, Frame, Resolved
 
@@ -35,12 +37,35 @@ class Scope:
     deadline: float | None = None
     """By the event loop's clock."""
     group: Group | None = None
+    nested: NestedTemplate | None = None
+    lineage: str = ""
+    """The types and templates of this scope and those above it, which decide how names resolve."""
+    is_skipped: bool = False
+    """Nothing in it can change, so it is not evaluated. It has its stored outputs, and no nodes."""
+    load: Callable[[], None] | None = None
+    """In a skipped scope, fills in `nodes` from the state, for a reader of `resource.NAME`."""
     nodes: dict[str, "Node"] = field(default_factory=dict)
     outputs: dict[str, dict[str, Value]] = field(default_factory=dict)
+    output_reads: Reads | None = None
     has_changes: bool = False
     """This run changed the scope, so its outputs must read volatile attributes again."""
     has_secret_template: bool = False
     """The template's text was built from a secret, so the values in it have no secret marks."""
+
+    def hold(self, expansion: NestedTemplate | Group, properties: Properties) -> None:
+        """`properties` are those of the resource that the scope belongs to."""
+        if isinstance(expansion, Group):
+            self.group = expansion
+        else:
+            self.nested = expansion
+            self.has_secret_template = bool(expansion.text) and (
+                expansion.text in secret_texts([properties])
+            )
+
+    def load_nodes(self) -> None:
+        if load := self.load:
+            self.load = None
+            load()
 
     def path_of(self, name: str) -> str:
         return f"{self.path}/{name}" if self.path else name
@@ -61,6 +86,8 @@ class Node:
     definition: Definition
     type: ResourceType
     resolved: Resolved | None = None
+    reads: Reads | None = None
+    """What `resolved` took from other resources."""
     properties: Properties | None = None
     """With names turned into IDs. None until the node has been visited."""
     resolved_names: dict[str, str] = field(default_factory=dict)
@@ -73,24 +100,18 @@ class Node:
     inner: Scope | None = None
     read_by: dict[str, set[str]] = field(default_factory=dict)
     """The paths that read each attribute. "" is the reference, and `SCOPE/` a scope's outputs."""
+    is_scope: bool = field(init=False)
+    first: Key = field(init=False)
+    last: Key = field(init=False)
 
     def __post_init__(self) -> None:
         self.reference = Unknown(self.path, is_reference=True)
-
-    @property
-    def is_scope(self) -> bool:
-        return isinstance(self.type, ScopeType)
+        self.is_scope = isinstance(self.type, ScopeType)
+        self.first = START, self.path
+        self.last = (END, self.path) if self.is_scope else self.first
 
     @property
     def update_policy(self) -> Properties | None:
         """The policies that the template sets. None for a type on which they have no effect."""
         assert self.resolved
         return compact(self.resolved.update_policy) if self.type.schema.update_policy else None
-
-    @property
-    def first(self) -> Key:
-        return START, self.path
-
-    @property
-    def last(self) -> Key:
-        return END if self.is_scope else START, self.path

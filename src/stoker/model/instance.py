@@ -60,6 +60,19 @@ class Intent:
     """The IDs of this intent's objects that were deleted. Each accounts for one request."""
 
 
+@dataclass(frozen=True, slots=True)
+class ScopeDigest:
+    """Records that evaluating a nested stack with the same inputs would change nothing."""
+
+    parameters: list[str]
+    """The names of the parameters that its template read."""
+    files: list[str]
+    """The keys of the files that it and the scopes inside it read."""
+    inputs: str
+    contents: str
+    """The digest of the instances inside it, at any depth."""
+
+
 @dataclass(slots=True, eq=False)
 class Instance:
     """One resource, from its creation to its deletion. A replacement is a new instance.
@@ -130,6 +143,8 @@ class Instance:
     """For a scope, the type of each resource in it by name, including those not yet created."""
     definition: str = ""
     """For a group member, the `Member.fingerprint` that was last applied in full."""
+    digest: ScopeDigest | None = None
+    """For a nested stack that plans and runs may skip."""
     hooks: list[str] = field(default_factory=list)
     paused_at: str | None = None
     """The hook at which the instance is paused."""

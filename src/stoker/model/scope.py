@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Protocol
 
 from stoker.model.resource import ResourceType
@@ -26,7 +27,7 @@ class NestedTemplate:
     """In seconds."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Member:
     """One resource of a group. Its values are final, unless the type `evaluates_members`."""
 
@@ -37,7 +38,7 @@ class Member:
     after: tuple[str, ...] = ()
     """The members that it depends on, as in a chain."""
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         definition = reveal([self.type, self.properties, self.metadata])
         text = json.dumps(definition, sort_keys=True, default=_as_text)
@@ -61,6 +62,10 @@ class Group:
     """Extra members that keep the group in service during this update, and are deleted after it."""
     scaled_in: Set[str] = frozenset()
     """Members that are deleted because the user has lowered the group's size."""
+
+    def has_members_of(self, other: "Group") -> bool:
+        """Whether both have the same members, in the same order."""
+        return list(self.members.items()) == list(other.members.items())
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,6 +155,7 @@ class ScopeContents(Protocol):
 class ScopeType(ResourceType):
     """A scope type does no I/O. It lists its contents, and the engine creates them."""
 
+    is_self_contained = True
     is_group = False
     """Whether `expand` gives a `Group`, and not a nested template."""
     evaluates_members = False

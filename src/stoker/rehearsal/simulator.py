@@ -70,6 +70,7 @@ class Simulator:
         """Plans an update, and applies nothing."""
         await self._prepare_for(source)
         session = await self.session()
+        session.skips_unchanged = False
         return session, await plan_up(self.workspace, session, source, _ALL_INPUTS_GIVEN)
 
     async def up(self, source: Source, options: Options = _ALL_INPUTS_GIVEN) -> RehearsedRun:

@@ -110,6 +110,7 @@ class _StepRunner:
         _raise_failures(run.outcome, run.diagnostics)
         session = await simulator.session()
         # Planning again gives every property and output with its final value.
+        session.skips_unchanged = False
         prepared = await prepare_plan(session, PlanRequest(source, refresh=False), new=False)
         return StackView(session, run.plan.changes, prepared)
 

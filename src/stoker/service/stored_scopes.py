@@ -31,5 +31,5 @@ def enter_stored(
         expansion = type.expand(ScopeInput(resolved.properties))
         if update := source.nested_updates.get(holder.path):
             expansion = update.applied_to(expansion)
-    inner = frame.enter(holder.name, resolved, expansion, identity)
+    inner = frame.enter(holder.name, resolved, expansion, identity).open()
     return inner, identity, expansion

@@ -10,14 +10,10 @@ from stoker.engine.tree import Node, Scope
 from stoker.model.errors import StokerError
 from stoker.model.instance import Instance, Status
 from stoker.model.masking import has_secret_id
-from stoker.model.resource import StackIdentity
-from stoker.model.scope import Group, NestedTemplate
-from stoker.model.scrub import secret_texts
 from stoker.model.values import Secret, Unknown, Value, select
 from stoker.service.group_outputs import group_outputs
 from stoker.service.stack_refs import is_nested_stack
 from stoker.service.stored_scopes import enter_stored
-from stoker.template import Frame
 
 Outputs = dict[str, dict[str, Value]]
 
@@ -73,7 +69,10 @@ class StoredTree(Traversal):
             with suppress(StokerError):
                 frame, root = node.scope.frame, self.root.identity
                 if entered := enter_stored(frame, instance, members, root, self._source):
-                    node.inner = await self._load(_scope(instance, *entered), wanted)
+                    inner, identity, expansion = entered
+                    scope = Scope(instance.path, inner, identity, instance.region)
+                    scope.hold(expansion, instance.properties)
+                    node.inner = await self._load(scope, wanted)
         elif instance.physical_id:
             reference = node.type.reference(instance)
             node.reference = Secret(reference) if has_secret_id(instance) else reference
@@ -88,17 +87,6 @@ async def scope_attribute(session: Session, holder: Node, name: str) -> Value:
         holder.scope, lambda view: select(*view.attribute(holder.definition.name, name, ()))
     )
     return _without_unknowns(value)
-
-
-def _scope(
-    holder: Instance, frame: Frame, identity: StackIdentity, expansion: NestedTemplate | Group
-) -> Scope:
-    scope = Scope(holder.path, frame, identity, holder.region)
-    if isinstance(expansion, Group):
-        scope.group = expansion
-    else:
-        scope.has_secret_template = expansion.text in secret_texts([holder.properties])
-    return scope
 
 
 def _without_unknowns(value: Value) -> Value:

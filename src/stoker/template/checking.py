@@ -202,7 +202,7 @@ class _FrameChecker:
             return
         self._report.seen_undecided.add(template)
         values = {name: Unknown(name) for name in self._frame.parameters}
-        frame = Frame(template, BoundParameters(values), settings)
+        frame = Frame(template, BoundParameters(values), settings).defined()
         errors = list(frame.errors)
         for name in frame.definitions.keys() & names:
             evaluation = frame.evaluation(name, UnknownSiblings())

@@ -41,7 +41,7 @@ class TemplateContext:
         """
         self.size_error: Diagnostic | None = None
         """Set when checking finds that the stack has too many resources."""
-        self._warn = warn
+        self.on_warning = warn
         self._warned: set[object] = set()
         self._implementations: dict[object, Implementation | TemplateIssue] = {}
         self._sizes: dict[str, int] = {}
@@ -51,7 +51,7 @@ class TemplateContext:
         """Warn once for each position, however many stacks use the template."""
         if (key := (warning.position, warning.message)) not in self._warned:
             self._warned.add(key)
-            self._warn(self.source_files.quoted(warning))
+            self.on_warning(self.source_files.quoted(warning))
 
     def errors_among(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
         """Return the errors, and report the warnings."""

@@ -59,6 +59,16 @@ class Expression:
         raise NotImplementedError
 
 
+@dataclass(slots=True)
+class UsedInputs:
+    """The inputs that the evaluations in one frame have read so far."""
+
+    parameters: set[str] = field(default_factory=set)
+    files: set[str] = field(default_factory=set)
+    is_complete: bool = True
+    """False if a result depends on more, such as the time, or if there was a warning to repeat."""
+
+
 @dataclass(slots=True, eq=False)
 class Bindings:
     """The values of the names in one template, for one stack."""
@@ -75,10 +85,17 @@ class Bindings:
     read_file: Callable[[str], str]
     warn: Callable[[Diagnostic], None]
     checking: bool
+    used: UsedInputs
     schemas: dict[str, Schema] = field(default_factory=dict)
     """The schemas of the resources whose condition is not false."""
     decided: dict[str, bool | Unknown] = field(default_factory=dict)
     _absent: dict[str, TemplateIssue] = field(default_factory=dict)
+
+    def parameter(self, name: str) -> Value:
+        """Raises `KeyError`."""
+        value = self.parameters[name]
+        self.used.parameters.add(name)
+        return value
 
     def missing_resource(self, name: str) -> TemplateIssue:
         """The issue to report for a reference to a resource that is absent."""

@@ -7,7 +7,7 @@ Building a frame does not raise for an issue in the template. The issues go to `
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from stoker.model.diagnostics import DiagnosticKind
+from stoker.model.diagnostics import Diagnostic, DiagnosticKind
 from stoker.model.errors import TemplateError
 from stoker.model.resource import StackIdentity
 from stoker.model.schema import Schema
@@ -18,7 +18,7 @@ from stoker.template.binding import BoundParameters, bind
 from stoker.template.context import TemplateContext
 from stoker.template.definitions import Definition, link
 from stoker.template.environment import ParameterValue
-from stoker.template.evaluation import Bindings, Evaluation, Siblings, UnknownSiblings
+from stoker.template.evaluation import Bindings, Evaluation, Siblings, UnknownSiblings, UsedInputs
 from stoker.template.functions.arguments import Undecided, measure
 from stoker.template.group_members import member_resources
 from stoker.template.issues import OverLimit, SiblingIssue, TemplateIssue, no_such, quote
@@ -56,7 +56,10 @@ class Frame:
         settings: FrameSettings,
         members: Mapping[str, TemplateResource] | None = None,
     ) -> None:
-        """For a group, pass its `members` and the template that defines the group."""
+        """For a group, pass its `members` and the template that defines the group.
+
+        The frame has no definitions until `defined` or `open` is called.
+        """
         context, file = settings.context, template.document.file
         self.template = template
         self.settings = settings
@@ -73,32 +76,51 @@ class Frame:
         self.unknown: Unknown | None = None
         """Set on an empty frame, while the contents of the nested stack cannot be known."""
         self.errors = list(bound.errors)
+        self.halted = bound.halted
+        self.order: list[str] = []
+        self.used = UsedInputs(files={file})
+        self._is_defined = False
         self._arn = bound.arn
         self._prefix = f"{settings.path}/" if settings.path else ""
         self._origins = tuple(dict.fromkeys((file, *settings.origins)))
-        resources = template.resources if members is None else members
+        self._resources = template.resources if members is None else members
         self.bindings = Bindings(
             file,
             context.limits,
             self.parameters,
             template.mappings,
             template.conditions,
-            resources,
+            self._resources,
             settings.facade,
             context.zones,
             self._read_file,
-            context.warn,
+            self._warn,
             context.checking,
+            self.used,
         )
+
+    def defined(self) -> "Frame":
+        """Decide the conditions, and define the resources. Issues go to `errors`."""
+        if self._is_defined:
+            return self
+        self._is_defined = True
         evaluation = Evaluation(self.bindings, UnknownSiblings())
-        evaluation.halted = bound.halted
-        for resource in resources.values():
+        evaluation.halted = self.halted
+        for resource in self._resources.values():
             self._define(resource, evaluation)
         self.order = link(self.definitions, evaluation, self._prefix)
         self.halted = evaluation.halted
         self.errors += [error for _, error in evaluation.errors]
-        if not self.is_group:
-            self.errors[:0] = context.errors_among(template.diagnostics)
+        if not self.is_group and self.template.diagnostics:
+            self.used.is_complete = False
+            self.errors[:0] = self.settings.context.errors_among(self.template.diagnostics)
+        return self
+
+    def open(self) -> "Frame":
+        """As `defined`, but raises `TemplateError` for the issues."""
+        if self.defined().errors:
+            raise self.settings.context.failure(self.errors, final=self.halted)
+        return self
 
     def resolve(self, name: str, siblings: Siblings) -> Resolved:
         context = self.settings.context
@@ -128,17 +150,16 @@ class Frame:
         expansion: NestedTemplate | Group,
         identity: StackIdentity,
     ) -> "Frame":
+        """The frame of a nested stack or group, with its parameters checked, but not yet open."""
         context = self.settings.context
         try:
-            child = self.child(name, resolved, expansion, identity)
+            child = self._bound_child(name, resolved, expansion, identity)
         except TemplateIssue as issue:
             error = issue.at(self.definitions[name].position, "", self._prefix + name)
             raise context.failure([error], final=isinstance(issue, OverLimit)) from None
         except TemplateError as broken:
             raise context.failure(broken.diagnostics) from None
-        if child.errors:
-            raise context.failure(child.errors, final=child.halted)
-        return child
+        return child.open() if child.errors else child
 
     def restricted_actions(self, path: str) -> list[str]:
         """The actions that the environments restrict for a resource at any depth."""
@@ -195,6 +216,15 @@ class Frame:
         identity: StackIdentity | None,
     ) -> "Frame":
         """Raises `TemplateIssue` or `TemplateError` only if the frame cannot be built at all."""
+        return self._bound_child(name, resolved, expansion, identity).defined()
+
+    def _bound_child(
+        self,
+        name: str,
+        resolved: Resolved,
+        expansion: NestedTemplate | Group,
+        identity: StackIdentity | None,
+    ) -> "Frame":
         definition, outer = self.definitions[name], self.settings
         context = outer.context
         if outer.depth >= context.limits.nesting:
@@ -286,7 +316,13 @@ class Frame:
 
     def _read_file(self, reference: str) -> str:
         source_files = self.settings.context.source_files
-        return source_files.source.files[source_files.find(reference, self._origins)]
+        key = source_files.find(reference, self._origins)
+        self.used.files.add(key)
+        return source_files.source.files[key]
+
+    def _warn(self, warning: Diagnostic) -> None:
+        self.used.is_complete = False
+        self.settings.context.warn(warning)
 
     def _define(self, resource: TemplateResource, evaluation: Evaluation) -> None:
         name, settings = resource.name, self.settings

@@ -90,6 +90,7 @@ class PropertyValidator:
         self._enforce_required = enforce_required
         self.has_unknown_keys = False
         """Whether any key was missing from its schema."""
+        self.has_expiry = False
         self.has_empty_names = False
         """Whether any name or ID was "", which counts as not given."""
 
@@ -187,11 +188,9 @@ class PropertyValidator:
             if schema.constraints:
                 constraints.enforce(schema.constraints, bare, convert, self._limits)
                 # Only a warning. Otherwise the stack could not be updated after it expires.
-                if (
-                    bare
-                    and _EXPIRATION in schema.constraints
-                    and custom_constraints.has_passed(bare)
-                ):
+                expires = bool(bare) and _EXPIRATION in schema.constraints
+                self.has_expiry |= expires
+                if expires and custom_constraints.has_passed(bare):
                     expired = TemplateIssue(
                         "this time has passed", "give one that is still to come"
                     )

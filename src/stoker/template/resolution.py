@@ -160,6 +160,8 @@ def _properties(definition: Definition, evaluation: Evaluation, *, is_external: 
         report, evaluation.bindings.limits, enforce_required=not is_external
     )
     properties = validator.keys(given, schema.properties, (), schema.unknown_properties)
+    if validator.has_expiry:
+        evaluation.bindings.used.is_complete = False
     if implementation.template:
         return properties
     described = schema.properties.get("description")

@@ -47,7 +47,7 @@ def root_frame(context: TemplateContext, identity: StackIdentity | None) -> Fram
         environment.parameter_defaults,
         None if identity else Unknown("the parent resource"),
     )
-    return Frame(template, bound, settings)
+    return Frame(template, bound, settings).defined()
 
 
 def open_root(

@@ -70,6 +70,9 @@ class SourceFiles:
         self._texts[key] = text
         return key
 
+    def text(self, key: str) -> str | None:
+        return self._texts.get(key)
+
     def document(self, key: str) -> YamlDocument:
         return self._load(key).document
 

@@ -176,7 +176,7 @@ def _hot_versions() -> list[TemplateVersion]:
         },
         map_replace=pure(structures.map_replace),
         repeat=pure(partial(structures.repeat, can_pair=False)),
-        yaql=pure(yaql_function.yaql),
+        yaql=yaql_function.yaql,
     )
     release(
         "2017-02-24",
@@ -187,7 +187,7 @@ def _hot_versions() -> list[TemplateVersion]:
     release(
         "2017-09-01",
         "pike",
-        conditions={"contains": pure(structures.contains), "yaql": pure(yaql_function.yaql)},
+        conditions={"contains": pure(structures.contains), "yaql": yaql_function.yaql},
         contains=pure(structures.contains),
         list_concat=pure(structures.list_concat),
         list_concat_unique=pure(structures.list_concat_unique),

@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from stoker.engine.apply.applier import Applier
 from stoker.engine.apply.cleanup import delete_instances, unneeded
+from stoker.engine.apply.digests import record_digests
 from stoker.engine.apply.operation import FailureLog
 from stoker.engine.apply.waits import note_waits
 from stoker.engine.decide import Decision, DiffOptions
@@ -46,7 +47,7 @@ class Convergence(Traversal):
         self._prepared = prepared
         self._known_warnings = set(prepared.plan.diagnostics)
         self._new_warnings: list[Diagnostic] = []
-        super().__init__(session, prepared.request.source, {})
+        super().__init__(session, prepared.request.source, {}, prepared.dry_run)
         self._guard = guard
         self._applier = Applier(session, guard, prepared.hand_overs)
         self._diff_options = DiffOptions(
@@ -103,6 +104,7 @@ class Convergence(Traversal):
             await self._prepared.run_checks.after_outputs(self.root)
             session.detail.outputs = _merge_outputs(self.root, session.detail.outputs)
             if self._prepared.selected is None:
+                await record_digests(self, self._prepared)
                 session.detail.last_good = self._prepared.request.source
 
     # One resource.
@@ -144,10 +146,8 @@ class Convergence(Traversal):
             self._record_failure(node, error)
             raise
         assert scope and node.resolved
-        if any(
-            (START, scope.path_of(name)) not in self._prepared.graph
-            for name in scope.resource_types
-        ):
+        resource_types = {} if scope.is_skipped else scope.resource_types
+        if any((START, scope.path_of(name)) not in self._prepared.graph for name in resource_types):
             await self._order_late_scope(scope)
         instance = node.instance = self.scope_instance(node.path) or applier.begin(node)
         applier.final.add(instance.uid)
@@ -159,7 +159,7 @@ class Convergence(Traversal):
             properties=compact(node.resolved.properties),
             metadata=node.resolved.metadata or {},
             data=scope.group.data if scope.group else {},
-            resource_types=scope.resource_types,
+            resource_types=instance.resource_types if scope.is_skipped else resource_types,
             region=scope.region,
             tainted=False,
         )
@@ -246,6 +246,17 @@ class Convergence(Traversal):
         if member.is_scope:
             return member.path not in self._touched
         return member.uid not in self._prepared.tainted
+
+    def can_skip(self, scope: Scope, stored: Instance) -> bool:
+        skippable, planned = self._prepared.skippable, self._earlier.get(scope.path)
+        if not (skippable and planned and planned.inner):
+            return False
+        if planned.inner.is_skipped and planned.inner.frame is scope.frame:
+            return True
+        return scope.path not in self._touched and skippable.includes(scope, stored)
+
+    def on_skipped(self, instances: list[Instance]) -> None:
+        self._applier.final.update(instance.uid for instance in instances)
 
     def on_waiting(self, key: Key, needed: Key) -> None:
         if key[0] != START or key[1] not in self.nodes:

@@ -14,8 +14,9 @@ from stoker.engine.peers import PeerIndex
 from stoker.engine.plan.derived import DerivedAttributes
 from stoker.engine.references import WillChange
 from stoker.engine.session import Session
+from stoker.engine.skipping import Skippable
 from stoker.engine.traversal import Traversal
-from stoker.engine.tree import END, START, Key, Node
+from stoker.engine.tree import END, START, Key, Node, Scope
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import (
     CloudError,
@@ -38,7 +39,12 @@ class DryRun(Traversal):
     """Errors are collected, not raised. A value that cannot be evaluated stays Unknown."""
 
     def __init__(
-        self, session: Session, source: Source, name_index: NameIndex, diff_options: DiffOptions
+        self,
+        session: Session,
+        source: Source,
+        name_index: NameIndex,
+        diff_options: DiffOptions,
+        skippable: Skippable | None = None,
     ) -> None:
         super().__init__(session, source, name_index)
         self.source = source
@@ -46,6 +52,8 @@ class DryRun(Traversal):
         self.decisions: dict[str, Decision] = {}
         self.derived = DerivedAttributes(self.graph)
         self.errors: list[Diagnostic] = []
+        self.skippable = skippable
+        """Becomes None at the first change that could affect the resources in any other scope."""
         self._unsized: Source | None = source
 
     async def run(self) -> None:
@@ -56,6 +64,14 @@ class DryRun(Traversal):
 
     def report(self, problems: list[Diagnostic]) -> None:
         self.errors += problems
+
+    def can_skip(self, scope: Scope, stored: Instance) -> bool:
+        return self.skippable is not None and self.skippable.includes(scope, stored)
+
+    def stop_skipping(self) -> None:
+        """If a scope has been skipped, the walk ends, and the caller has to repeat it."""
+        self.skippable = None
+        self.walker.halted |= bool(self.skipped)
 
     def will_change(self, reader: Key | None) -> WillChange:
         return partial(self.derived.will_change, reader=reader)
@@ -95,6 +111,8 @@ class DryRun(Traversal):
         decision = self.decisions[node.path] = await self.decide(node, self.diff_options)
         assert node.properties is not None
         instance = decision.instance
+        if self.skippable and self._affects_others(node, decision):
+            self.stop_skipping()
         if instance and instance.was_created:
             node.instance = instance
             if decision.changed:
@@ -113,8 +131,26 @@ class DryRun(Traversal):
         await self.resolve(node)
         node.instance = self.scope_instance(node.path)
         node.inner = self.expand(node)
+        if self.skippable and (not node.inner or self._has_new_dependencies(node, node.instance)):
+            self.stop_skipping()
         if node.inner:
             self.walker.admit(self.open(node.inner, node))
+
+    def _affects_others(self, node: Node, decision: Decision) -> bool:
+        """Order, claims, names and exposure all relate a resource to every other resource."""
+        if decision.verb and not node.type.is_self_contained:
+            return True
+        if (old := decision.replaces) and not self.session.inventory.type_of(old).is_self_contained:
+            return True
+        return self._has_new_dependencies(node, decision.replaces or decision.instance)
+
+    def _has_new_dependencies(self, node: Node, stored: Instance | None) -> bool:
+        """A new dependency may close a cycle with the order that is inferred."""
+        if stored is None:
+            return False
+        paths = map(node.scope.path_of, node.definition.dependencies)
+        needed = map(self.session.inventory.current, paths)
+        return not all(instance and instance.uid in stored.edges for instance in needed)
 
     async def _gathering_errors(self, node: Node, work: Coroutine[Any, Any, None]) -> None:
         try:

@@ -53,6 +53,7 @@ class HandOverPlanner:
             for decision in decisions.values()
             if decision.instance and not decision.verb
         }
+        unchanged.update(dry_run.skipped)
         holders = [
             InstanceContext(session, instance)
             for instance in stored
@@ -126,7 +127,7 @@ class HandOverPlanner:
             decision.instance.uid: ClaimStrength.FIRM if path in firm else ClaimStrength.CHANGING
             for path, decision in decisions.items()
             if decision.instance
-        }
+        } | dict.fromkeys(dry_run.skipped, ClaimStrength.FIRM)
         self.rules.dropped = {
             (kept.uid, claim)
             for path, future in claims.items()

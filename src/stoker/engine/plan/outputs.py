@@ -28,17 +28,21 @@ def output_changes(dry_run: DryRun, selected: Set[Key] | None) -> Iterator[Outpu
 def _nested_changes(dry_run: DryRun, selected: Set[Key] | None) -> Iterator[OutputChange]:
     """Named like `web/address`. A value that follows from a resource's change is left out."""
     session = dry_run.session
-    for path, node in sorted(dry_run.nodes.items()):
-        stored = session.inventory.current(path)
+    for path in sorted(path for path, node in dry_run.nodes.items() if _is_evaluated_stack(node)):
+        node, stored = dry_run.nodes[path], session.inventory.current(path)
         if not (node.inner and stored and stored.was_created and stored.outputs is not None):
             continue
-        if node.inner.group or (selected is not None and node.last not in selected):
+        if selected is not None and node.last not in selected:
             continue
         before = mark_outputs(stored.outputs, session.detail.parameters)
         after = mark_outputs(node.inner.outputs, dry_run.root.frame.parameters)
         for change in _differences(before, after):
             if change.action != "update" or not change.after_unknown:
                 yield replace(change, name=f"{path}/{change.name}")
+
+
+def _is_evaluated_stack(node: Node) -> bool:
+    return bool(node.inner and node.inner.nested and not node.inner.is_skipped)
 
 
 def _differences(before: dict[str, Value], after: dict[str, Value]) -> Iterator[OutputChange]:

@@ -18,6 +18,7 @@ from stoker.engine.plan.dry_run import DryRun
 from stoker.engine.plan.hand_overs import HandOverPlanner
 from stoker.engine.retained import is_retained
 from stoker.engine.session import Session
+from stoker.engine.skipping import Skippable
 from stoker.engine.tree import START, Key
 from stoker.model.errors import NotFound, Refused
 from stoker.model.instance import Instance
@@ -46,15 +47,21 @@ class DryRunPasses:
         self._source = source
         self._only = only
 
-    async def run(self, options: DiffOptions) -> None:
+    async def run(self, options: DiffOptions, skippable: Skippable | None) -> None:
         """Raises `Refused` if the result never becomes stable."""
         diff_options, to_replace = replace(options), dict(options.to_replace)
         name_index = self._stored_name_index()
         yielded: dict[str, set[str]] = defaultdict(set)
         diff_options.to_replace, diff_options.yielded = to_replace, yielded
         for _ in range(_MAX_PASSES):
-            self.dry_run = dry_run = DryRun(self._session, self._source, name_index, diff_options)
+            self.dry_run = dry_run = DryRun(
+                self._session, self._source, name_index, diff_options, skippable
+            )
             await dry_run.run()
+            skippable = dry_run.skippable
+            if dry_run.skipped and not (skippable and self._is_self_contained()):
+                skippable = None
+                continue
             used = {
                 name: entry for name, entry in name_index.items() if name in dry_run.names.users
             }
@@ -102,6 +109,7 @@ class DryRunPasses:
         """The instances that the template no longer has. Replaced instances are not included."""
         dry_run = self.dry_run
         accounted_for = {node.instance.uid for node in dry_run.nodes.values() if node.instance}
+        accounted_for.update(dry_run.skipped)
         for decision in dry_run.decisions.values():
             accounted_for |= {
                 instance.uid for instance in (decision.instance, decision.replaces) if instance
@@ -124,6 +132,13 @@ class DryRunPasses:
                 or any(is_under(instance.path, target) for target in only)
             )
         ]
+
+    def _is_self_contained(self) -> bool:
+        """Whether the skipped scopes are beyond the reach of everything that the pass found."""
+        dry_run, type_of = self.dry_run, self._inventory.type_of
+        return not (dry_run.errors or dry_run.names.users) and all(
+            type_of(instance).is_self_contained for instance in self.removed(None)
+        )
 
     def _stale_members(self) -> set[str]:
         """The group members that change only because a template inside them has changed."""

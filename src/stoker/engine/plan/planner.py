@@ -29,6 +29,7 @@ from stoker.engine.readings import Reading, read_all
 from stoker.engine.repairs import irreparable
 from stoker.engine.run_checks import RunChecks
 from stoker.engine.session import Session
+from stoker.engine.skipping import Skippable
 from stoker.engine.stored_order import StoredOrder
 from stoker.engine.tree import START, Key, Node
 from stoker.model.diagnostics import Diagnostic
@@ -84,6 +85,10 @@ class PreparedPlan:
     dry_run: DryRun | None = None
     leaving: Sequence[Instance] = ()
     """The deleted and replaced instances whose objects the plan deletes."""
+    skippable: Skippable | None = None
+    """None if the run has to visit every resource."""
+    has_ties_across_scopes: bool = False
+    """Only a walk of every scope finds some names or warnings, so no later plan may skip any."""
     run_checks: RunChecks = field(default_factory=RunChecks)
 
 
@@ -111,12 +116,16 @@ class _Planner:
         if self.request.refresh or self.request.repair:
             options.readings = await read_all(self.session, self.inventory)
             await drop_stale_attributes(self.session, options.readings)
-        await self.passes.run(options)
+        skippable = self._skippable(options)
+        await self.passes.run(options, skippable)
         tainted |= self.passes.taken_along
         dry_run = self.dry_run = self.passes.dry_run
         if self.session.detail.last_good:
             dry_run.root.frame.refuse_immutable_changes(self.session.detail.parameters)
         dropped = dry_run.infer_order(self._conflict_edges())
+        # A stack that has such issues skips nothing, so here they would come from absent peers.
+        dropped, issues = ([], []) if dry_run.skipped else (dropped, list(contradictions(dry_run)))
+        has_ties = bool(dropped or issues or dry_run.name_index())
         selected = self.passes.selection()
         plan = Plan(self.session.stack.name, new)
         to_delete = self.passes.removed(selected) + self._reused_as_temporary(selected)
@@ -129,7 +138,7 @@ class _Planner:
             *dry_run.warnings,
             *self.passes.hand_overs.collisions,
             *await taken_claims(self.passes, selected),
-            *contradictions(dry_run),
+            *issues,
             *refusals,
         ]
         diagnostics += add_drift(plan, dry_run, selected)
@@ -165,7 +174,22 @@ class _Planner:
             dry_run.derived.outdated,
             dry_run=dry_run,
             leaving=retention.to_delete,
+            skippable=None if has_ties else skippable,
+            has_ties_across_scopes=has_ties,
         )
+
+    def _skippable(self, options: DiffOptions) -> Skippable | None:
+        request, session = self.request, self.session
+        if (
+            not session.skips_unchanged
+            or request.only
+            or request.repair
+            or request.rolling_back
+            or session.rules
+            or session.detail.source != session.detail.last_good
+        ):
+            return None
+        return Skippable(session, request.source, options)
 
     def _conflict_edges(self) -> list[Edge[Key]]:
         """A resource that gives up a claim is visited after the resource that takes the claim.

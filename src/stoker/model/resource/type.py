@@ -52,6 +52,8 @@ class ResourceType:
 
     service: ClassVar[str | None] = None
     """The service type that the catalog must have."""
+    is_self_contained: ClassVar[bool] = False
+    """It has no cloud object, fact or claim, and affects only the resources that read it."""
     harms: ClassVar[Set[Harm]] = frozenset()
     """The harms of a replacement. A deletion has only data loss, which `data_lost` can refine."""
     address_property: ClassVar[str | None] = None

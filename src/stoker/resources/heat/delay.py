@@ -11,6 +11,8 @@ from stoker.model.values import Properties, Value
 
 
 class Delay(ResourceType):
+    is_self_contained = True
+
     async def create(self, ctx: Context) -> None:
         ctx.identify(ctx.generated_name)
         await self._wait(ctx, "CREATE")
@@ -32,6 +34,8 @@ class Delay(ResourceType):
 
 
 class TestResource(ResourceType):
+    is_self_contained = True
+
     def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         if properties["client_name"]:
             yield PropertyIssue(

@@ -22,6 +22,7 @@ _CLASSES = {
 
 
 class RandomString(ImportHooks):
+    is_self_contained = True
     generates_values = True
     attributes_in_data = True
 

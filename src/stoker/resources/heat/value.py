@@ -11,6 +11,8 @@ from stoker.model.values import Properties, Unknown, Value
 class NamedValue(ResourceType):
     """As in Heat, `type` only checks the value. It does not convert it."""
 
+    is_self_contained = True
+
     def check(self, properties: Properties) -> Iterable[PropertyIssue]:
         value, wanted = properties["value"], properties["type"]
         if not isinstance(value, Unknown | None) and not _fits(value, wanted):
@@ -25,6 +27,8 @@ class NamedValue(ResourceType):
 
 class Nothing(ResourceType):
     """Takes any properties and keeps none, so it never changes. Every attribute is null."""
+
+    is_self_contained = True
 
     def normalise(self, properties: Properties) -> Properties:
         return {}

@@ -74,7 +74,7 @@ def _nearest_step(value: Value, step: Value) -> str | None:
 def _parameter(name: Value, evaluation: Evaluation) -> Value:
     parameters = evaluation.bindings.parameters
     try:
-        return parameters[_name(name, "the parameter's name")]
+        return evaluation.bindings.parameter(_name(name, "the parameter's name"))
     except KeyError:
         advice = "declare it under parameters"
         if reveal(name) in evaluation.bindings.declared:
@@ -104,7 +104,7 @@ def ref_parameter(arguments: Value, evaluation: Evaluation, mark: Mark) -> Value
     if name not in bindings.parameters:
         choices = [*bindings.parameters, *bindings.declared]
         raise no_such("parameter or resource", arguments, choices, "declare it")
-    return bindings.parameters[name]
+    return bindings.parameter(name)
 
 
 def _resource(name: Value, evaluation: Evaluation) -> tuple[str, Schema]:

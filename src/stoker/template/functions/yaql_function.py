@@ -1,17 +1,21 @@
 """The `yaql` function. The library has no time limit, so it runs in a separate process."""
 
 import functools
+import re
 from collections.abc import Callable
 from pathlib import Path
 
-from stoker.model.values import Value, is_known
+from stoker.model.values import Value, is_known, reveal, select
+from stoker.template.document import Mark
+from stoker.template.evaluation import Evaluation
 from stoker.template.functions import yaql_worker
-from stoker.template.functions.arguments import named, text, wholly_known
+from stoker.template.functions.arguments import named, pure, text, wholly_known
 from stoker.template.issues import TemplateIssue
 from stoker.template.limits import Limits
 from stoker.template.subprocess_worker import SubprocessWorker
 
 _LONGEST_CACHED_REQUEST = 64 * 1024
+_UNREPEATABLE = re.compile(r"\b(now|random|localtz|call)\b")
 
 _worker = SubprocessWorker(
     Path(yaql_worker.__file__),
@@ -21,7 +25,13 @@ _worker = SubprocessWorker(
 _ask_cached = functools.lru_cache(maxsize=1024)(_worker.ask)
 
 
-def yaql(arguments: Value, limits: Limits) -> Value:
+def yaql(arguments: Value, evaluation: Evaluation, mark: Mark) -> Value:
+    if _UNREPEATABLE.search(str(reveal(select(arguments, ["expression"])))):
+        evaluation.bindings.used.is_complete = False
+    return pure(_evaluate)(arguments, evaluation, mark)
+
+
+def _evaluate(arguments: Value, limits: Limits) -> Value:
     given = named(
         arguments, "{expression: TEXT, data: VALUE}", ("expression",), ("expression", "data")
     )

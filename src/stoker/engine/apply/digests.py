@@ -1,0 +1,107 @@
+"""At the end of a successful run, stores a digest on each nested stack that later plans may skip.
+
+A stack qualifies if evaluating it again, with the same inputs, would give no change and no warning.
+"""
+
+from stoker.engine.decide import DiffOptions, decide
+from stoker.engine.inventory import plain
+from stoker.engine.plan.planner import PreparedPlan
+from stoker.engine.reads import Reads
+from stoker.engine.references import AttributeReader, ScopeView
+from stoker.engine.session import Session
+from stoker.engine.skipping import ScopeHasher
+from stoker.engine.traversal import Traversal
+from stoker.engine.tree import Node, Scope
+from stoker.model.resource import ResourceType
+from stoker.model.scope import Group
+
+_FROM_STATE = DiffOptions(skip_cloud_checks=True)
+
+
+async def record_digests(run: Traversal, prepared: PreparedPlan) -> None:
+    holders = [node for node in run.root.nodes.values() if node.inner]
+    if holders:
+        allowed = not (prepared.has_ties_across_scopes or _has_contradiction(run.session))
+        recorder = _Recorder(run, ScopeHasher(run.session, prepared.request.source), allowed)
+        for node in holders:
+            await recorder.record(node, is_in_nested_stack=False)
+
+
+class _Recorder:
+    def __init__(self, run: Traversal, hasher: ScopeHasher, allowed: bool) -> None:
+        self._run = run
+        self._session = run.session
+        self._hasher = hasher
+        self._allowed = allowed
+
+    async def record(self, holder: Node, *, is_in_nested_stack: bool) -> set[str] | None:
+        """Returns the files that the scope read, or None if it cannot be skipped."""
+        scope, stored = holder.inner, holder.instance
+        assert scope and stored
+        if stored not in self._session.inventory:
+            return None  # A temporary member of a group.
+        if scope.is_skipped and stored.digest and self._allowed:
+            return set(stored.digest.files)
+        # A group is always expanded, so it matters only to the nested stacks around it.
+        matters = is_in_nested_stack or scope.nested is not None
+        inner = [
+            await self.record(node, is_in_nested_stack=matters)
+            for node in scope.nodes.values()
+            if node.inner and not scope.is_skipped
+        ]
+        files = digest = None
+        if self._allowed and matters and None not in inner and await self._is_stable(holder):
+            files = scope.frame.used.files.union(*filter(None, inner))
+            digest = self._hasher.digest(scope, stored, sorted(files)) if scope.nested else None
+        if stored.digest != digest:
+            stored.digest = digest
+            self._session.journal.save(stored)
+        return files
+
+    async def _is_stable(self, holder: Node) -> bool:
+        scope = holder.inner
+        assert scope
+        if not scope.frame.used.is_complete or scope.has_secret_template:
+            return False
+        # An output that failed is tried again by every run.
+        if any("error" in output for output in scope.outputs.values()):
+            return False
+        if scope.group and not self._has_final_members(holder, scope.group):
+            return False
+        for node in scope.nodes.values():
+            if not await self._needs_no_change(node):
+                return False
+        return self._still_hold(scope.output_reads, scope, f"{scope.path}/")
+
+    def _has_final_members(self, holder: Node, group: Group) -> bool:
+        assert holder.inner
+        again = self._run.expansion(holder, holder.instance, holder.inner.identity)
+        return isinstance(again, Group) and again.has_members_of(group) and again.data == group.data
+
+    async def _needs_no_change(self, node: Node) -> bool:
+        # A hook pauses even an unchanged resource, and a plug-in's code is in no digest.
+        if node.definition.hooks or not type(node.type).__module__.startswith("stoker."):
+            return False
+        if not self._still_hold(node.reads, node.scope, node.path):
+            return False
+        if node.is_scope:
+            return True
+        decision = await decide(self._session, node, _FROM_STATE)
+        return not (decision.verb or decision.irreparable)
+
+    def _still_hold(self, reads: Reads | None, scope: Scope, reader: str) -> bool:
+        """A later step of the run may have changed an attribute after it was read."""
+        assert reads
+        return not reads.calls or reads.still_hold(
+            ScopeView(AttributeReader(self._session, reader), scope)
+        )
+
+
+def _has_contradiction(session: Session) -> bool:
+    """The plan may have missed it, because it did not know every value."""
+    inventory = session.inventory
+    return any(
+        any(True for _ in kind.peer_issues(plain(kind, instance.properties), inventory))
+        for instance in inventory
+        if type(kind := inventory.type_of(instance)).peer_issues is not ResourceType.peer_issues
+    )
