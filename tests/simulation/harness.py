@@ -3,12 +3,14 @@
 import random
 from unittest.mock import patch
 
+from tests.simulation.nested_scenario import NestedScenario
 from tests.simulation.scenario import Scenario
 from tests.simulation.shared_scenario import SharedScenario
+from tests.support.full_plans import comparing_plans
 from tests.support.traits import assume_traits, draw_traits
 from tests.support.world import World
 
-SCENARIOS = {"single": Scenario, "shared": SharedScenario}
+SCENARIOS = {"single": Scenario, "shared": SharedScenario, "nested": NestedScenario}
 
 
 def simulate(seed, trace=lambda line: None, scenario="single", traits=None):
@@ -23,7 +25,9 @@ def simulate(seed, trace=lambda line: None, scenario="single", traits=None):
         world = World(seed=seed)
         try:
             assume_traits(world.sandbox, traits)
-            SCENARIOS[scenario](world, random.Random(seed), trace, traits).run()
+            with comparing_plans() as comparisons:
+                SCENARIOS[scenario](world, random.Random(seed), trace, traits).run()
+            trace(f"plans that skipped a nested stack, and matched: {comparisons.count}")
             return [
                 (request.time, request.method, request.path) for request in world.sandbox.requests
             ]

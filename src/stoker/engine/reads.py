@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from stoker.model.errors import StokerError
-from stoker.model.values import Secret, Value
+from stoker.model.values import Value, identical
 from stoker.template import Siblings
 
 _FAILED = object()
@@ -26,7 +26,7 @@ class Reads:
     def still_hold(self, siblings: Siblings) -> bool:
         try:
             for method, arguments, result in self.calls:
-                if not _identical(getattr(siblings, method)(*arguments), result):
+                if not identical(getattr(siblings, method)(*arguments), result):
                     return False
         except StokerError:
             return False
@@ -61,16 +61,3 @@ class _Recorder:
             return result
         finally:
             self._calls.append((method, arguments, result))
-
-
-def _identical(left: Value, right: Value) -> bool:
-    """Stricter than `same`: a function's result may show a key's place, a mark, or 1.0 for 1."""
-    if left is right:
-        return True
-    if type(left) is not type(right):
-        return False
-    if isinstance(left, dict):
-        return _identical(list(left.items()), list(right.items()))
-    if isinstance(left, list | tuple):
-        return len(left) == len(right) and all(map(_identical, left, right))
-    return _identical(left.value, right.value) if isinstance(left, Secret) else bool(left == right)

@@ -17,7 +17,7 @@ from stoker.engine.tree import Node, Scope
 from stoker.model.errors import NotFound, StateError, StokerError
 from stoker.model.scope import ScopeType
 from stoker.model.scrub import echoes, has_secret_key, is_distinctive, is_made_from, secret_texts
-from stoker.model.values import Secret, Unknown, Value, has_secret, is_known, select
+from stoker.model.values import Secret, Unknown, Value, has_secret, identical, is_known, select
 
 T = TypeVar("T")
 
@@ -113,7 +113,7 @@ class AttributeReader:
                 except StokerError as error:
                     self.errors[node, name] = error
                     continue
-                if key not in instance.attributes or instance.attributes[key] != value:
+                if key not in instance.attributes or not identical(instance.attributes[key], value):
                     instance.attributes[key] = value
                     session.journal.save(instance)
 

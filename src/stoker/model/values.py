@@ -117,11 +117,26 @@ def display(value: Value) -> Value:
 
 def same(left: Value, right: Value) -> bool:
     """JSON equality. Unlike `==`, it treats 1 and true as different."""
+    if left is right:
+        return True
     if isinstance(left, dict) and isinstance(right, dict):
         return left.keys() == right.keys() and all(same(v, right[k]) for k, v in left.items())
     if isinstance(left, list) and isinstance(right, list):
         return len(left) == len(right) and all(map(same, left, right))
     return bool(left == right) and isinstance(left, bool) == isinstance(right, bool)
+
+
+def identical(left: Value, right: Value) -> bool:
+    """Stricter than `same`: a key's place, a secret mark, and 1.0 for 1 all count."""
+    if left is right:
+        return True
+    if type(left) is not type(right):
+        return False
+    if isinstance(left, dict):
+        return list(left) == list(right) and all(map(identical, left.values(), right.values()))
+    if isinstance(left, list | tuple):
+        return len(left) == len(right) and all(map(identical, left, right))
+    return identical(left.value, right.value) if isinstance(left, Secret) else bool(left == right)
 
 
 def select(value: Value, path: Sequence[Value]) -> Value:

@@ -18,9 +18,11 @@ from stoker.model.clock import now
 from stoker.model.errors import Refused
 from stoker.model.instance import Instance, Phase
 from stoker.model.resource import Health
-from stoker.model.values import Properties, Secret, has_secret, reveal, same
+from stoker.model.values import Properties, Secret, has_secret, identical, reveal, same
 
 _MAX_ROUNDS = 4
+_TEMPLATE_VALUES = frozenset({"properties", "metadata", "outputs"})
+"""The fields for which `==` is not enough, because it takes true for 1."""
 
 
 class Applier:
@@ -88,7 +90,12 @@ class Applier:
             "secret_external_id": has_secret(node.resolved.external_id),
             **fields,
         }
-        stale = {name: new for name, new in wanted.items() if getattr(instance, name) != new}
+        stale = {
+            name: new
+            for name, new in wanted.items()
+            if (old := getattr(instance, name)) != new
+            or (name in _TEMPLATE_VALUES and new and not identical(old, new))
+        }
         for name, value in stale.items():
             setattr(instance, name, value)
         if stale:
