@@ -44,7 +44,9 @@ class NestedScenario:
         if outcome.ok:
             with patch.object(Skippable, "includes", return_value=False):
                 plan = self.world.plan(source)
-            assert not (plan.changes or plan.outputs), (plan.changes, plan.outputs)
+            # After a kill, a plan also undoes the differences that a late write may have made.
+            changes = [c for c in plan.changes if c.note != "the cloud differs from the stack"]
+            assert not (changes or plan.outputs), (changes, plan.outputs)
 
     def replace(self):
         if paths := self._paths("label", "port", "token"):

@@ -23,8 +23,9 @@ from stoker.template import Frame
 
 _PACKAGE = Path(__file__).parents[1]
 _EVALUATING_CODE = ("engine", "model", "resources", "template")
+_NEVER_EVALUATED = {"intents", "digest", "reason", "mark", "position", "created_at", "updated_at"}
 
-_fields_of = attrgetter(*(f.name for f in fields(Instance) if f.name not in ("intents", "digest")))
+_fields_of = attrgetter(*(f.name for f in fields(Instance) if f.name not in _NEVER_EVALUATED))
 
 
 class ScopeHasher:

@@ -1,12 +1,12 @@
 """Converts dataclasses to and from JSON.
 
 A field is stored under its own name, or under the name that `stored_as` gives it. A missing key
-takes the field's default, so a new field needs no migration. An unknown key is an error, because
-dropping it would lose data.
+takes the field's default, so a new field needs no migration, and a field that has its empty default
+is left out. An unknown key is an error, because dropping it would lose data.
 """
 
 from collections.abc import Callable
-from dataclasses import fields, is_dataclass
+from dataclasses import Field, fields, is_dataclass
 from enum import Enum
 from functools import cache
 from operator import attrgetter
@@ -51,7 +51,7 @@ class _Shape(Generic[T]):
     def __init__(self, kind: Any) -> None:
         self._kind = kind
         self._names = {stored_name(field): field.name for field in fields(kind)}
-        self._renamed = {key: name for key, name in self._names.items() if key != name}
+        self._empties = [_empty_default(field) for field in fields(kind)]
         get = attrgetter(*self._names.values())
         # With one name, `attrgetter` returns the value and not a tuple.
         self._values: Convert = get if len(self._names) > 1 else lambda record: (get(record),)
@@ -61,18 +61,26 @@ class _Shape(Generic[T]):
         self._decoders = {k: c for k in by_key if (c := _converter(by_key[k], decoding=True))}
 
     def flatten(self, record: T) -> dict[str, Any]:
-        data = dict(zip(self._names, self._values(record), strict=True))
+        items = zip(self._names, self._values(record), self._empties, strict=True)
+        data = {key: value for key, value, empty in items if value or type(value) is not empty}
         return _converted(data, self._encoders)
 
     def build(self, data: dict[str, Any]) -> Any:
-        if unknown := data.keys() - self._names.keys():
-            raise _UnknownKeys(", ".join(sorted(unknown)))
-        data = _converted(data, self._decoders)
-        renamed = {name: data.pop(key) for key, name in self._renamed.items() if key in data}
-        return self._kind(**data, **renamed)
+        names = self._names
+        if not data.keys() <= names.keys():
+            raise _UnknownKeys(", ".join(sorted(data.keys() - names.keys())))
+        items = _converted(data, self._decoders).items()
+        return self._kind(**{names[key]: value for key, value in items})
 
 
 _shape: Callable[[Any], _Shape[Any]] = cache(_Shape)
+
+
+def _empty_default(field: Field[Any]) -> type | None:
+    """The type of the field's default, if that is empty, such as None, "" or []."""
+    if field.default_factory in (dict, list):
+        return field.default_factory  # type: ignore[return-value]
+    return None if field.default else type(field.default)
 
 
 def _converted(data: dict[str, Any], converters: dict[str, Convert]) -> dict[str, Any]:

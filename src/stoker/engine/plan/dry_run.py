@@ -17,6 +17,7 @@ from stoker.engine.session import Session
 from stoker.engine.skipping import Skippable
 from stoker.engine.traversal import Traversal
 from stoker.engine.tree import END, START, Key, Node, Scope
+from stoker.engine.walker import Visit
 from stoker.model.diagnostics import Diagnostic
 from stoker.model.errors import (
     CloudError,
@@ -104,6 +105,10 @@ class DryRun(Traversal):
     async def leave(self, node: Node) -> None:
         if node.inner:
             await self.read_outputs(node.inner)
+
+    def _visit(self, key: Key) -> Visit:
+        is_skipped = key[0] == END and (inner := self.nodes[key[1]].inner) and inner.is_skipped
+        return None if is_skipped else super()._visit(key)
 
     async def _apply(self, node: Node) -> None:
         await self.resolve(node)
