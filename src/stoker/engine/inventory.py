@@ -112,14 +112,17 @@ class Inventory:
         members = self._by_scope.get(scope, {}).values()
         return [instance for instance in members if instance.phase is Phase.CURRENT]
 
+    def living_in(self, scope: str) -> list[Instance]:
+        """The current and retired instances directly in a scope."""
+        members = self._by_scope.get(scope, {}).values()
+        return [instance for instance in members if instance.phase is not Phase.TOMBSTONE]
+
     def beneath(self, scope: str) -> list[Instance]:
-        """The current and retired instances in a scope, at any depth."""
-        found = []
-        for instance in self._by_scope.get(scope, {}).values():
-            if instance.phase is not Phase.TOMBSTONE:
-                found.append(instance)
-                if instance.is_scope and instance.phase is Phase.CURRENT:
-                    found += self.beneath(instance.path)
+        """The current instances in a scope, at any depth."""
+        found = self.inside(scope)
+        for instance in found:  # The list grows as it is read.
+            if instance.is_scope:
+                found += self.inside(instance.path)
         return found
 
     def owners_of(self, id: str) -> list[Instance]:

@@ -7,21 +7,25 @@ properties. A plan drops the values that the cloud contradicts.
 """
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeAlias, TypeVar
 
 from stoker.engine.context import InstanceContext
 from stoker.engine.inventory import plain
 from stoker.engine.session import Session
-from stoker.engine.tree import Node, Scope
+from stoker.engine.stored_contents import StoredContents
+from stoker.engine.tree import Node, Readable, Scope
 from stoker.model.errors import NotFound, StateError, StokerError
-from stoker.model.scope import ScopeType
+from stoker.model.instance import Instance
+from stoker.model.masking import marked_id
+from stoker.model.scope import ScopeContents, ScopeType
 from stoker.model.scrub import echoes, has_secret_key, is_distinctive, is_made_from, secret_texts
 from stoker.model.values import Secret, Unknown, Value, has_secret, identical, is_known, select
+from stoker.template import Resolved
 
 T = TypeVar("T")
 
-WillChange: TypeAlias = Callable[[Node, str, str], bool]
+WillChange: TypeAlias = Callable[[Readable, str, str], bool]
 """Given a resource, an attribute and its cache key: whether the plan changes that value."""
 
 ROOT_OUTPUTS = "/"
@@ -40,13 +44,14 @@ class AttributeReader:
         afresh: bool = False,
         will_change: WillChange | None = None,
     ) -> None:
-        self.errors: dict[tuple[Node, str], StokerError] = {}
-        self._session = session
+        self.errors: dict[tuple[Readable, str], StokerError] = {}
+        self.session = session
         self._name = name
         self._afresh = afresh
         self._will_change = will_change
-        self._missing: dict[Node, dict[str, str]] = {}
-        self._fetched: set[tuple[Node, str]] = set()
+        self._missing: dict[Readable, dict[str, str]] = {}
+        self._fetched: set[tuple[Readable, str]] = set()
+        self._stored: dict[Instance, Readable] = {}
 
     async def evaluate(self, scope: Scope, expression: Callable[["ScopeView"], T]) -> T:
         view = ScopeView(self, scope)
@@ -60,15 +65,15 @@ class AttributeReader:
             else:
                 await asyncio.gather(*(self._fetch(*item) for item in missing.items()))
 
-    def reference(self, node: Node) -> Value:
+    def reference(self, node: Readable) -> Value:
         node.read_by.setdefault("", set()).add(self._name)
         return _marked_reference(node)
 
-    def attribute(self, node: Node, name: str) -> Value:
+    def attribute(self, node: Readable, name: str) -> Value:
         node.read_by.setdefault(name, set()).add(self._name)
         schema = node.type.schema
         if name != _SHOW and name not in schema.attributes and not schema.any_attribute:
-            raise NotFound(f"{node.definition.type} has no attribute {name!r}")
+            raise NotFound(f"{node.written_type} has no attribute {name!r}")
         unknown = Unknown(f"{node.path}.{name}")
         if node.properties is None:
             return unknown
@@ -95,8 +100,21 @@ class AttributeReader:
         self._missing.setdefault(node, {})[name] = key
         return unknown
 
-    async def _fetch(self, node: Node, keys: dict[str, str]) -> None:
-        instance, session = node.instance, self._session
+    def stored(self, instance: Instance) -> Readable:
+        """A resource inside a skipped scope, as a walk would have left it."""
+        if instance not in self._stored:
+            type = self.session.inventory.type_of(instance)
+            properties = dict.fromkeys(type.schema.properties) | instance.properties
+            external_id = marked_id(instance) if instance.has_external_id else None
+            resolved = Resolved(properties, external_id=external_id)
+            self._stored[instance] = Readable(
+                instance.path, type, instance.type, resolved, properties, instance,
+                type.reference(instance),
+            )  # fmt: skip
+        return self._stored[instance]
+
+    async def _fetch(self, node: Readable, keys: dict[str, str]) -> None:
+        instance, session = node.instance, self.session
         assert instance
         async with session.locks[f"read {instance.uid}"]:
             ctx = InstanceContext(session, instance)
@@ -117,15 +135,15 @@ class AttributeReader:
                     instance.attributes[key] = value
                     session.journal.save(instance)
 
-    def _marked(self, node: Node, name: str, value: Value) -> Value:
+    def _marked(self, node: Readable, name: str, value: Value) -> Value:
         if value is None or isinstance(value, Unknown):
             return value
         if not isinstance(value, Secret) and self._is_secret(node, name, value):
             value = Secret(value)
-        self._session.note_secrets(value)
+        self.session.note_secrets(value)
         return value
 
-    def _is_secret(self, node: Node, name: str, value: Value) -> bool:
+    def _is_secret(self, node: Readable, name: str, value: Value) -> bool:
         attribute = node.type.schema.attributes.get(name)
         if attribute and attribute.secret:
             return True
@@ -133,12 +151,12 @@ class AttributeReader:
             return has_secret(node.properties)
         # An attribute may repeat another object's secret name, such as a server's network.
         given = [node.properties, node.resolved and node.resolved.external_id]
-        parameters = filter(is_distinctive, secret_texts([self._session.detail.parameters]))
+        parameters = filter(is_distinctive, secret_texts([self.session.detail.parameters]))
         secrets = secret_texts(given).union(parameters)
-        return echoes(value, secrets) or has_secret_key(value, self._session.secrets)
+        return echoes(value, secrets) or has_secret_key(value, self.session.secrets)
 
 
-def _marked_reference(node: Node) -> Value:
+def _marked_reference(node: Readable) -> Value:
     reference = node.reference
     if not isinstance(reference, str):
         return reference
@@ -156,7 +174,7 @@ class ScopeView:
     def reference(self, name: str) -> Value:
         node = self.node(name)
         if isinstance(node.type, ScopeType) and node.inner:
-            return node.type.scope_reference(_Contents(self._reader, node.inner))
+            return node.type.scope_reference(_contents(self._reader, node.inner))
         return self._reader.reference(node)
 
     def attribute(
@@ -167,7 +185,7 @@ class ScopeView:
             return self._reader.attribute(node, attribute), path
         if node.inner is None or not is_known(list(path)):
             return Unknown(f"{node.path}.{attribute}"), ()
-        return node.type.scope_attribute(_Contents(self._reader, node.inner), attribute, path)
+        return node.type.scope_attribute(_contents(self._reader, node.inner), attribute, path)
 
     def attributes(self, name: str) -> Value:
         node = self.node(name)
@@ -175,14 +193,47 @@ class ScopeView:
         if isinstance(node.type, ScopeType):
             if node.inner is None:
                 return Unknown(node.path)
-            names = list(node.type.scope_attribute_names(_Contents(self._reader, node.inner)))
+            names = list(node.type.scope_attribute_names(_contents(self._reader, node.inner)))
         return {attribute: self.attribute(name, attribute, ())[0] for attribute in names}
 
     def node(self, name: str) -> Node:
-        self._scope.load_nodes()
         if name not in self._scope.nodes:
             raise NotFound(f"{self._scope.path or 'the stack'} has no resource {name!r}")
         return self._scope.nodes[name]
+
+
+def _contents(reader: AttributeReader, scope: Scope) -> ScopeContents:
+    return _SkippedContents(reader, scope.skipped) if scope.skipped else _Contents(reader, scope)
+
+
+class _SkippedContents(StoredContents):
+    """Gives the values that `_Contents` would, so it also fetches uncached attributes."""
+
+    def __init__(self, reader: AttributeReader, holder: Instance) -> None:
+        super().__init__(reader.session, holder)
+        self._reader = reader
+
+    def attribute(self, name: str, attribute: str, path: Sequence[Value] = ()) -> Value:
+        member = self._member(name)
+        if not member.is_scope:
+            return select(self._reader.attribute(self._reader.stored(member), attribute), path)
+        if not is_known(list(path)):
+            return Unknown(f"{member.path}.{attribute}")
+        return super().attribute(name, attribute, path)
+
+    def attributes(self, name: str) -> Value:
+        member = self._member(name)
+        type = self._session.inventory.type_of(member)
+        names: Iterable[str] = type.schema.attributes
+        if isinstance(type, ScopeType):
+            names = type.scope_attribute_names(self._inside(member))
+        return {attribute: self.attribute(name, attribute) for attribute in names}
+
+    def _reference_of(self, member: Instance) -> Value:
+        return self._reader.reference(self._reader.stored(member))
+
+    def _inside(self, member: Instance) -> "_SkippedContents":
+        return _SkippedContents(self._reader, member)
 
 
 class _Contents:
@@ -208,7 +259,6 @@ class _Contents:
 
     @property
     def names(self) -> Sequence[str]:
-        self._scope.load_nodes()
         return list(self._scope.resource_types)
 
     @property

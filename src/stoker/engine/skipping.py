@@ -1,11 +1,11 @@
-"""Finds the nested stacks that need no evaluation, because nothing that they depend on has changed.
+"""Finds the scopes that need no evaluation, because nothing that they depend on has changed.
 
-A run stores a digest of each nested stack's inputs and contents (`apply/digests.py`). A later plan
-or run skips the stack while both digests match, and the cloud agrees with the state.
+A run stores a digest of each scope's inputs and contents (`apply/digests.py`). A later plan
+or run skips the scope while both digests match, and the cloud agrees with the state.
 """
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, fields
 from functools import cache, cached_property
 from operator import attrgetter
@@ -26,6 +26,7 @@ _EVALUATING_CODE = ("engine", "model", "resources", "template")
 _NEVER_EVALUATED = {"intents", "digest", "reason", "mark", "position", "created_at", "updated_at"}
 
 _fields_of = attrgetter(*(f.name for f in fields(Instance) if f.name not in _NEVER_EVALUATED))
+_definition_of = attrgetter("type", "properties", "metadata", "after")
 
 
 class ScopeHasher:
@@ -40,7 +41,7 @@ class ScopeHasher:
     def digest(self, scope: Scope, stored: Instance, files: Sequence[str]) -> ScopeDigest:
         parameters = sorted(scope.frame.used.parameters)
         inputs = self.inputs(scope, parameters, files)
-        return ScopeDigest(parameters, list(files), inputs, self.contents(stored))
+        return ScopeDigest(parameters, list(files), inputs, self.contents(stored, _recorded))
 
     def inputs(self, scope: Scope, parameters: Sequence[str], files: Sequence[str]) -> str:
         """Only the parameters that were read count, so a value may pass by most of a group."""
@@ -50,12 +51,17 @@ class ScopeHasher:
             source_files = frame.settings.context.source_files
             self._files[keys] = _hash([source_files.text(key) for key in keys])
         values = [frame.parameters.get(name) for name in parameters]
+        if group := scope.group:
+            members = [[name, *_definition_of(member)] for name, member in group.members.items()]
+            values = [members, group.data]
         place = [scope.path, scope.lineage, scope.region, scope.identity.arn]
         return _hash([self._shared, self._files[keys], place, frame.settings.facade, values])
 
-    def contents(self, stored: Instance) -> str:
-        inside = sorted(self._session.inventory.beneath(stored.path), key=attrgetter("uid"))
-        return _hash([stored.outputs, stored.resource_types, list(map(_fields_of, inside))])
+    def contents(self, stored: Instance, of_inner: Callable[[Instance], str | None]) -> str:
+        """`of_inner` gives the digest of the contents of a scope inside this one."""
+        inside = sorted(self._session.inventory.living_in(stored.path), key=attrgetter("uid"))
+        inner = [of_inner(instance) for instance in inside if instance.is_scope]
+        return _hash([stored.outputs, stored.resource_types, inner, list(map(_fields_of, inside))])
 
     def _shared_inputs(self, frame: Frame) -> str:
         """The inputs that can affect every scope. A root parameter must be passed to a scope."""
@@ -80,7 +86,7 @@ class ScopeHasher:
 
 
 class Skippable:
-    """The nested stacks that one plan, and its run, may skip."""
+    """The nested stacks and groups that one plan, and its run, may skip."""
 
     def __init__(self, session: Session, source: Source, options: DiffOptions) -> None:
         self._inventory = session.inventory
@@ -91,9 +97,13 @@ class Skippable:
         return (
             (digest := stored.digest) is not None
             and scope.path not in self._in_doubt
+            and not (scope.group and scope.group.batches)
             and digest.inputs == self._hasher.inputs(scope, digest.parameters, digest.files)
-            and digest.contents == self._hasher.contents(stored)
+            and digest.contents == self._contents(stored)
         )
+
+    def _contents(self, stored: Instance) -> str:
+        return self._hasher.contents(stored, self._contents)
 
     @cached_property
     def _in_doubt(self) -> set[str]:
@@ -107,6 +117,10 @@ class Skippable:
             or self._inventory.has_unconfirmed_write(instance)
             for scope in ancestors(instance.path)
         }
+
+
+def _recorded(scope: Instance) -> str | None:
+    return scope.digest.contents if scope.digest else None
 
 
 def _hash(value: Value) -> str:

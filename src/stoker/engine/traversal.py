@@ -23,7 +23,6 @@ from stoker.engine.walker import Visit, Walker
 from stoker.model.diagnostics import Diagnostic, DiagnosticKind
 from stoker.model.errors import TemplateError
 from stoker.model.instance import Action, Instance, Status
-from stoker.model.masking import marked_id
 from stoker.model.resource import StackIdentity
 from stoker.model.scope import Group, Member, NestedTemplate, PastMember, ScopeInput, ScopeType
 from stoker.model.scrub import mark_echoes
@@ -87,7 +86,7 @@ class Traversal:
         return True
 
     def can_skip(self, scope: Scope, stored: Instance) -> bool:
-        """Whether nothing in an existing nested stack can change."""
+        """Whether nothing in an existing scope can change."""
         return False
 
     def will_change(self, reader: Key | None) -> WillChange | None:
@@ -103,10 +102,11 @@ class Traversal:
     def open(self, scope: Scope, holder: Node | None = None) -> list[Key]:
         """Add a scope's resources to the graph, and return the new or changed vertices."""
         keys = [holder.last] if holder and self.includes(holder.last) else []
-        if scope.is_skipped:
+        if scope.skipped:
             return keys
         for name, definition in scope.frame.definitions.items():
-            node = Node(scope.path_of(name), scope, definition, definition.implementation.type)
+            path, type = scope.path_of(name), definition.implementation.type
+            node = Node(path, type, definition.type, scope=scope, definition=definition)
             scope.nodes[name] = self.nodes[node.path] = node
         for node in scope.nodes.values():
             if not self.includes(node.first):
@@ -208,7 +208,7 @@ class Traversal:
         scope = Scope(node.path, frame, identity, region, deadline)
         scope.lineage = f"{node.scope.lineage} {node.definition.type} {frame.bindings.file}"
         scope.hold(expansion, node.properties)
-        if made and scope.nested and self.can_skip(scope, made):
+        if made and self.can_skip(scope, made):
             self._skip(scope, made)
         else:
             frame.open()
@@ -241,8 +241,7 @@ class Traversal:
         return frame, expansion
 
     def _skip(self, scope: Scope, stored: Instance) -> None:
-        scope.is_skipped, scope.outputs = True, stored.outputs or {}
-        scope.load = partial(self._load_skipped, scope)
+        scope.skipped, scope.outputs = stored, stored.outputs or {}
         instances = self.session.inventory.beneath(scope.path)
         self.on_skipped(instances)
         for instance in instances:
@@ -250,27 +249,9 @@ class Traversal:
             if instance.is_scope:
                 scope.frame.settings.context.count(instance.path, len(instance.resource_types), 1)
 
-    def _load_skipped(self, scope: Scope) -> None:
-        """Take each resource of a skipped scope as it is stored."""
-        for name, definition in scope.frame.open().definitions.items():
-            node = Node(scope.path_of(name), scope, definition, definition.implementation.type)
-            scope.nodes[name] = node
-            stored = node.instance = self.session.inventory.current(node.path)
-            assert stored
-            node.properties = dict.fromkeys(definition.implementation.schema.properties)
-            node.properties |= stored.properties
-            node.resolved = Resolved(node.properties, stored.metadata, stored.update_policy or {})
-            if stored.has_external_id:
-                node.resolved.external_id = marked_id(stored)
-            if not node.is_scope:
-                node.reference = node.type.reference(stored)
-            elif inner := self.expand(node):
-                node.inner = inner
-                self._skip(inner, stored)
-
     async def read_outputs(self, scope: Scope) -> None:
         """Evaluate a scope's outputs. Errors are stored, so an unused output fails nothing."""
-        if scope.is_skipped:
+        if scope.skipped:
             return
         will_change = self.will_change((END, scope.path) if scope.path else None)
         reader = AttributeReader(

@@ -40,10 +40,8 @@ class Scope:
     nested: NestedTemplate | None = None
     lineage: str = ""
     """The types and templates of this scope and those above it, which decide how names resolve."""
-    is_skipped: bool = False
-    """Nothing in it can change, so it is not evaluated. It has its stored outputs, and no nodes."""
-    load: Callable[[], None] | None = None
-    """In a skipped scope, fills in `nodes` from the state, for a reader of `resource.NAME`."""
+    skipped: Instance | None = None
+    """If nothing in it can change, its own record. It then has stored outputs, and no nodes."""
     nodes: dict[str, "Node"] = field(default_factory=dict)
     outputs: dict[str, dict[str, Value]] = field(default_factory=dict)
     output_reads: Reads | None = None
@@ -62,11 +60,6 @@ class Scope:
                 expansion.text in secret_texts([properties])
             )
 
-    def load_nodes(self) -> None:
-        if load := self.load:
-            self.load = None
-            load()
-
     def path_of(self, name: str) -> str:
         return f"{self.path}/{name}" if self.path else name
 
@@ -78,28 +71,35 @@ class Scope:
 
 
 @dataclass(slots=True, eq=False)
-class Node:
-    """One resource of the template, during one walk."""
+class Readable:
+    """A resource whose reference and attributes a template can read."""
 
     path: str
-    scope: Scope
-    definition: Definition
     type: ResourceType
+    written_type: str
     resolved: Resolved | None = None
-    reads: Reads | None = None
-    """What `resolved` took from other resources."""
     properties: Properties | None = None
-    """With names turned into IDs. None until the node has been visited."""
-    resolved_names: dict[str, str] = field(default_factory=dict)
+    """With names turned into IDs. None until the resource has been visited."""
     instance: Instance | None = None
     """The instance that attributes are read from. In a plan, None if it is not yet created."""
     reference: Value = None
     is_altered: Callable[[str], bool] | None = None
     """In a plan, which attributes an update will leave Unknown."""
     predicted: Mapping[str, Value] | None = None
-    inner: Scope | None = None
     read_by: dict[str, set[str]] = field(default_factory=dict)
     """The paths that read each attribute. "" is the reference, and `SCOPE/` a scope's outputs."""
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Node(Readable):
+    """One resource of the template, during one walk."""
+
+    scope: Scope
+    definition: Definition
+    reads: Reads | None = None
+    """What `resolved` took from other resources."""
+    resolved_names: dict[str, str] = field(default_factory=dict)
+    inner: Scope | None = None
     is_scope: bool = field(init=False)
     first: Key = field(init=False)
     last: Key = field(init=False)

@@ -62,7 +62,7 @@ class Intent:
 
 @dataclass(frozen=True, slots=True)
 class ScopeDigest:
-    """Records that evaluating a nested stack with the same inputs would change nothing."""
+    """Records that evaluating a scope with the same inputs would change nothing."""
 
     parameters: list[str]
     """The names of the parameters that its template read."""
@@ -144,7 +144,7 @@ class Instance:
     definition: str = ""
     """For a group member, the `Member.fingerprint` that was last applied in full."""
     digest: ScopeDigest | None = None
-    """For a nested stack that plans and runs may skip."""
+    """For a scope that plans and runs may skip."""
     hooks: list[str] = field(default_factory=list)
     paused_at: str | None = None
     """The hook at which the instance is paused."""

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from stoker.engine.context import InstanceContext
 from stoker.engine.session import Session
+from stoker.engine.stored_contents import StoredContents
 from stoker.model.errors import NotFound, StateError, StokerError
 from stoker.model.instance import Action, Instance, Phase
 from stoker.model.masking import stored_secrets
@@ -12,7 +13,6 @@ from stoker.model.scrub import scrub, scrub_value
 from stoker.model.stack import Stack
 from stoker.model.values import MASK, Value, display, has_secret, select
 from stoker.operations.stack_info import ResourceDetail, ResourceTree
-from stoker.operations.stored_contents import StoredContents
 from stoker.operations.workspace import Workspace
 
 

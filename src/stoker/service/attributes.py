@@ -9,13 +9,13 @@ from collections.abc import Mapping, Sequence
 from stoker.cloud import Connection
 from stoker.engine.context import InstanceContext
 from stoker.engine.session import Session
+from stoker.engine.stored_contents import StoredContents
 from stoker.engine.tree import Node
 from stoker.model.errors import StateError, StokerError
 from stoker.model.instance import Status
 from stoker.model.scope import ScopeType
 from stoker.model.scrub import scrub_value
 from stoker.model.values import MASK, Value, display, has_secret, reveal, select
-from stoker.operations.stored_contents import StoredContents
 from stoker.service.app import ServiceApp
 from stoker.service.credentials import Caller
 from stoker.service.resources import ListedResource

@@ -79,7 +79,7 @@ _shape: Callable[[Any], _Shape[Any]] = cache(_Shape)
 def _empty_default(field: Field[Any]) -> type | None:
     """The type of the field's default, if that is empty, such as None, "" or []."""
     if field.default_factory in (dict, list):
-        return field.default_factory  # type: ignore[return-value]
+        return field.default_factory
     return None if field.default else type(field.default)
 
 

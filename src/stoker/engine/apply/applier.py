@@ -21,8 +21,8 @@ from stoker.model.resource import Health
 from stoker.model.values import Properties, Secret, has_secret, identical, reveal, same
 
 _MAX_ROUNDS = 4
-_TEMPLATE_VALUES = frozenset({"properties", "metadata", "outputs"})
-"""The fields for which `==` is not enough, because it takes true for 1."""
+_TEMPLATE_VALUES = frozenset({"properties", "metadata", "outputs", "resource_types"})
+"""The fields for which `==` is not enough, because it ignores order, and takes true for 1."""
 
 
 class Applier:

@@ -146,7 +146,7 @@ class Convergence(Traversal):
             self._record_failure(node, error)
             raise
         assert scope and node.resolved
-        resource_types = {} if scope.is_skipped else scope.resource_types
+        resource_types = {} if scope.skipped else scope.resource_types
         if any((START, scope.path_of(name)) not in self._prepared.graph for name in resource_types):
             await self._order_late_scope(scope)
         instance = node.instance = self.scope_instance(node.path) or applier.begin(node)
@@ -159,7 +159,7 @@ class Convergence(Traversal):
             properties=compact(node.resolved.properties),
             metadata=node.resolved.metadata or {},
             data=scope.group.data if scope.group else {},
-            resource_types=instance.resource_types if scope.is_skipped else resource_types,
+            resource_types=instance.resource_types if scope.skipped else resource_types,
             region=scope.region,
             tainted=False,
         )
@@ -251,7 +251,7 @@ class Convergence(Traversal):
         skippable, planned = self._prepared.skippable, self._earlier.get(scope.path)
         if not (skippable and planned and planned.inner):
             return False
-        if planned.inner.is_skipped and planned.inner.frame is scope.frame:
+        if planned.inner.skipped and planned.inner.frame is scope.frame:
             return True
         return scope.path not in self._touched and skippable.includes(scope, stored)
 

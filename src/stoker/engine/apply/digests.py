@@ -1,6 +1,6 @@
-"""At the end of a successful run, stores a digest on each nested stack that later plans may skip.
+"""At the end of a successful run, stores a digest on each scope that later plans may skip.
 
-A stack qualifies if evaluating it again, with the same inputs, would give no change and no warning.
+A scope qualifies if evaluating it again, with the same inputs, would give no change and no warning.
 """
 
 from stoker.engine.decide import DiffOptions, decide
@@ -12,6 +12,7 @@ from stoker.engine.session import Session
 from stoker.engine.skipping import ScopeHasher
 from stoker.engine.traversal import Traversal
 from stoker.engine.tree import Node, Scope
+from stoker.model.instance import Instance, ScopeDigest
 from stoker.model.resource import ResourceType
 from stoker.model.scope import Group
 
@@ -24,7 +25,7 @@ async def record_digests(run: Traversal, prepared: PreparedPlan) -> None:
         allowed = not (prepared.has_ties_across_scopes or _has_contradiction(run.session))
         recorder = _Recorder(run, ScopeHasher(run.session, prepared.request.source), allowed)
         for node in holders:
-            await recorder.record(node, is_in_nested_stack=False)
+            await recorder.record(node)
 
 
 class _Recorder:
@@ -34,29 +35,33 @@ class _Recorder:
         self._hasher = hasher
         self._allowed = allowed
 
-    async def record(self, holder: Node, *, is_in_nested_stack: bool) -> set[str] | None:
+    async def record(self, holder: Node) -> set[str] | None:
         """Returns the files that the scope read, or None if it cannot be skipped."""
         scope, stored = holder.inner, holder.instance
         assert scope and stored
         if stored not in self._session.inventory:
             return None  # A temporary member of a group.
-        if scope.is_skipped and stored.digest and self._allowed:
-            return set(stored.digest.files)
-        # A group is always expanded, so it matters only to the nested stacks around it.
-        matters = is_in_nested_stack or scope.nested is not None
-        inner = [
-            await self.record(node, is_in_nested_stack=matters)
-            for node in scope.nodes.values()
-            if node.inner and not scope.is_skipped
-        ]
+        if scope.skipped:
+            return self._keep(stored)
+        inner = [await self.record(node) for node in scope.nodes.values() if node.inner]
         files = digest = None
-        if self._allowed and matters and None not in inner and await self._is_stable(holder):
+        if self._allowed and None not in inner and await self._is_stable(holder):
             files = scope.frame.used.files.union(*filter(None, inner))
-            digest = self._hasher.digest(scope, stored, sorted(files)) if scope.nested else None
-        if stored.digest != digest:
-            stored.digest = digest
-            self._session.journal.save(stored)
+            digest = self._hasher.digest(scope, stored, sorted(files))
+        self._store(stored, digest)
         return files
+
+    def _keep(self, skipped: Instance) -> set[str] | None:
+        if self._allowed and skipped.digest:
+            return set(skipped.digest.files)
+        for instance in (skipped, *self._session.inventory.beneath(skipped.path)):
+            self._store(instance, None)
+        return None
+
+    def _store(self, instance: Instance, digest: ScopeDigest | None) -> None:
+        if instance.digest != digest:
+            instance.digest = digest
+            self._session.journal.save(instance)
 
     async def _is_stable(self, holder: Node) -> bool:
         scope = holder.inner
@@ -66,17 +71,18 @@ class _Recorder:
         # An output that failed is tried again by every run.
         if any("error" in output for output in scope.outputs.values()):
             return False
-        if scope.group and not self._has_final_members(holder, scope.group):
+        if scope.group and not self._expands_again(holder, scope):
             return False
         for node in scope.nodes.values():
             if not await self._needs_no_change(node):
                 return False
         return self._still_hold(scope.output_reads, scope, f"{scope.path}/")
 
-    def _has_final_members(self, holder: Node, group: Group) -> bool:
-        assert holder.inner
-        again = self._run.expansion(holder, holder.instance, holder.inner.identity)
-        return isinstance(again, Group) and again.has_members_of(group) and again.data == group.data
+    def _expands_again(self, holder: Node, scope: Scope) -> bool:
+        """Whether a group keeps its members and data, now that its batches are done."""
+        again = self._run.expansion(holder, holder.instance, scope.identity)
+        assert scope.group and isinstance(again, Group)
+        return again.has_members_of(scope.group) and again.data == scope.group.data
 
     async def _needs_no_change(self, node: Node) -> bool:
         # A hook pauses even an unchanged resource, and a plug-in's code is in no digest.

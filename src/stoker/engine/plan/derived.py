@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from stoker.engine.decide import Decision
 from stoker.engine.graph import Graph
 from stoker.engine.identifiers import identifiers
-from stoker.engine.tree import Key, Node
+from stoker.engine.tree import Key, Node, Readable
 from stoker.model.instance import Instance
 from stoker.model.values import Properties, is_known, leaves
 
@@ -44,7 +44,7 @@ class DerivedAttributes:
         for instance in instances:
             self._note_links(instance.kind, instance.properties, None)
 
-    def will_change(self, node: Node, name: str, key: str, reader: Key | None) -> bool:
+    def will_change(self, node: Readable, name: str, key: str, reader: Key | None) -> bool:
         """`reader` is None for the root stack's outputs, which are read after every change."""
         if not (self._changing or self._links):
             return False
@@ -62,7 +62,7 @@ class DerivedAttributes:
                 if isinstance(target, str):
                     self._links[f"{kind}.{name}", target].append(key)
 
-    def _causes(self, node: Node, name: str) -> Iterator[Key | None]:
+    def _causes(self, node: Readable, name: str) -> Iterator[Key | None]:
         attribute, instance = node.type.schema.attributes.get(name), node.instance
         if not (attribute and instance and instance.physical_id):
             return

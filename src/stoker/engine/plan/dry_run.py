@@ -107,7 +107,7 @@ class DryRun(Traversal):
             await self.read_outputs(node.inner)
 
     def _visit(self, key: Key) -> Visit:
-        is_skipped = key[0] == END and (inner := self.nodes[key[1]].inner) and inner.is_skipped
+        is_skipped = key[0] == END and (inner := self.nodes[key[1]].inner) and inner.skipped
         return None if is_skipped else super()._visit(key)
 
     async def _apply(self, node: Node) -> None:

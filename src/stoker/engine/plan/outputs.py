@@ -42,7 +42,7 @@ def _nested_changes(dry_run: DryRun, selected: Set[Key] | None) -> Iterator[Outp
 
 
 def _is_evaluated_stack(node: Node) -> bool:
-    return bool(node.inner and node.inner.nested and not node.inner.is_skipped)
+    return bool(node.inner and node.inner.nested and not node.inner.skipped)
 
 
 def _differences(before: dict[str, Value], after: dict[str, Value]) -> Iterator[OutputChange]:

@@ -32,20 +32,25 @@ class StoredContents:
         member = self._member(name)
         type = self._session.inventory.type_of(member)
         if isinstance(type, ScopeType):
-            return type.scope_reference(StoredContents(self._session, member))
-        reference = type.reference(member)
-        return Secret(reference) if has_secret_id(member) else reference
+            return type.scope_reference(self._inside(member))
+        return self._reference_of(member)
 
     def attribute(self, name: str, attribute: str, path: Sequence[Value] = ()) -> Value:
         member = self._member(name)
         type = self._session.inventory.type_of(member)
         if isinstance(type, ScopeType):
-            contents = StoredContents(self._session, member)
-            return select(*type.scope_attribute(contents, attribute, path))
+            return select(*type.scope_attribute(self._inside(member), attribute, path))
         return select(member.attributes.get(attribute), path)
 
     def attributes(self, name: str) -> Value:
         return self._member(name).attributes
+
+    def _reference_of(self, member: Instance) -> Value:
+        reference = self._session.inventory.type_of(member).reference(member)
+        return Secret(reference) if has_secret_id(member) else reference
+
+    def _inside(self, member: Instance) -> "StoredContents":
+        return StoredContents(self._session, member)
 
     def _member(self, name: str) -> Instance:
         if member := self._session.inventory.current(f"{self._holder.path}/{name}"):
