@@ -91,7 +91,11 @@ class DiffOptions:
 
 
 def changed_properties(before: Properties, after: Properties) -> set[str]:
-    return {name for name in before.keys() | after if not same(before.get(name), after.get(name))}
+    return {
+        name
+        for name in before.keys() | after
+        if (old := before.get(name)) is not (new := after.get(name)) and not same(old, new)
+    }
 
 
 def altered_attributes(
@@ -160,7 +164,7 @@ async def _examine(
     if not instance.was_created and not _has_begun(instance):
         return Decision(instance)
 
-    before, after = plain(node.type, instance.properties), plain(node.type, node.properties)
+    before, after = plain(node.type, instance.properties), node.plain_properties
     changed = changed_properties(before, after)
     is_forced = instance.tainted or instance.uid in diff_options.to_replace
     unmatched = [] if is_forced else still_unmatched(session, instance, after, changed)

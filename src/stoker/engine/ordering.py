@@ -43,7 +43,7 @@ class FactIndex:
         self.needs: list[tuple[Key, Need]] = []
         self._joint_barriers: dict[JointFact, list[Key]] = {}
         for participant in participants:
-            if participant.external:
+            if participant.external or participant.type.is_self_contained:
                 continue
             peer = participant.peer
             for fact in participant.type.provides(peer.reference, peer.properties, peers):

@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeAlias, TypeVar
 
 from stoker.engine.context import InstanceContext
-from stoker.engine.inventory import plain
 from stoker.engine.session import Session
 from stoker.engine.stored_contents import StoredContents
 from stoker.engine.tree import Node, Readable, Scope
@@ -81,8 +80,7 @@ class AttributeReader:
             return None
         if node.predicted is None:
             external = node.resolved and node.resolved.external_id is not None
-            properties = plain(node.type, node.properties)
-            node.predicted = {} if external else node.type.predict(properties)
+            node.predicted = {} if external else node.type.predict(node.plain_properties)
         if name in node.predicted:
             return self._marked(node, name, node.predicted[name])
         if node.instance is None or (node.is_altered and node.is_altered(name)):

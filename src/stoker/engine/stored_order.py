@@ -41,7 +41,7 @@ class StoredOrder:
         self._participants = [
             Participant(first_key(instance), inventory.type_of(instance), peer, instance.external)
             for instance in instances
-            if not instance.is_scope
+            if not (instance.is_scope or inventory.type_of(instance).is_self_contained)
             for peer in _possible_peers(inventory, instance)
         ]
         self._facts = FactIndex(self._participants, inventory)

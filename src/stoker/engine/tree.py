@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from stoker.engine.inventory import compact
+from stoker.engine.inventory import compact, plain
 from stoker.engine.reads import Reads
 from stoker.model.instance import Instance
 from stoker.model.resource import ResourceType, StackIdentity
@@ -88,6 +88,15 @@ class Readable:
     predicted: Mapping[str, Value] | None = None
     read_by: dict[str, set[str]] = field(default_factory=dict)
     """The paths that read each attribute. "" is the reference, and `SCOPE/` a scope's outputs."""
+    _plain: tuple[Properties, Properties] | None = None
+
+    @property
+    def plain_properties(self) -> Properties:
+        """For the type's pure methods. All callers share the copy."""
+        assert self.properties is not None
+        if self._plain is None or self._plain[0] is not self.properties:
+            self._plain = self.properties, plain(self.type, self.properties)
+        return self._plain[1]
 
 
 @dataclass(slots=True, eq=False, kw_only=True)

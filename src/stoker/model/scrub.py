@@ -23,7 +23,7 @@ _ELLIPSES = ("...", "…")
 def secret_texts(values: Iterable[Value]) -> set[str]:
     """The text of every marked value, and those keys of marked maps that are not field names."""
     texts: set[str] = set()
-    for secret in (secret for value in values for secret in secrets_in(value)):
+    for secret in secrets_in(list(values)):
         texts.update(
             str(leaf)
             for leaf in leaves(secret)

@@ -11,6 +11,8 @@ Properties: TypeAlias = dict[str, Value]
 
 MASK = "******"
 
+_SCALARS = frozenset({type(None), str, bool, int, float})
+"""Most values are one of these, and the engine spends much of its time walking values."""
 _CALL_DIGEST = re.compile(r"( via \S+) [0-9a-f]{8}")
 
 
@@ -74,31 +76,39 @@ def leaves(value: Value) -> Iterator[Value]:
 
 
 def first_unknown(value: Value) -> Unknown | None:
-    return next((leaf for leaf in leaves(value) if isinstance(leaf, Unknown)), None)
+    for leaf in leaves(value):
+        if isinstance(leaf, Unknown):
+            return leaf
+    return None
 
 
 def is_known(value: Value) -> bool:
     return first_unknown(value) is None
 
 
-def secrets_in(value: Value) -> Iterator[Secret]:
-    if isinstance(value, Secret):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            if isinstance(item, Secret | dict | list):
-                yield from secrets_in(item)
+def secrets_in(value: Value) -> list[Secret]:
+    """The outermost marked values."""
+    found, pending = [], [value]
+    for item in pending:  # The list grows as it is read.
+        if type(item) in _SCALARS:
+            continue
+        if isinstance(item, dict):
+            pending += item.values()
+        elif isinstance(item, list):
+            pending += item
+        elif isinstance(item, Secret):
+            found.append(item)
+    return found
 
 
 def has_secret(value: Value) -> bool:
-    return next(secrets_in(value), None) is not None
+    return bool(secrets_in(value))
 
 
 def reveal(value: Value) -> Value:
     """A copy of the value without its secret marks."""
     if isinstance(value, dict):
-        # Most properties are unset or text, and this is the engine's most frequent call.
-        return {k: v if v is None or type(v) is str else reveal(v) for k, v in value.items()}
+        return {k: v if type(v) in _SCALARS else reveal(v) for k, v in value.items()}
     if isinstance(value, list):
         return [reveal(item) for item in value]
     return reveal(value.value) if isinstance(value, Secret) else value

@@ -88,7 +88,7 @@ class Holdings:
             if owner is None or (address.holder_id, address.ip) in held:
                 continue
             if address.ip not in in_use or address.ip not in leaves(owner.properties):
-                is_secret = address.ip in leaves(reveal(list(secrets_in(owner.properties))))
+                is_secret = address.ip in leaves(reveal(secrets_in(owner.properties)))
                 yield Loss(owner.path, "address", MASK if is_secret else address.ip)
 
 

@@ -10,7 +10,7 @@ from stoker.engine.decide import Decision
 from stoker.engine.graph import Edge, Graph
 from stoker.engine.guard import Guard
 from stoker.engine.identity import generated_name, instance_mark, new_id
-from stoker.engine.inventory import compact, plain
+from stoker.engine.inventory import compact
 from stoker.engine.session import Session
 from stoker.engine.tree import Node
 from stoker.engine.walker import Walker
@@ -168,7 +168,7 @@ class Applier:
         assert node.resolved and node.properties is not None
         if not (self._resolver and decision.verb) or node.resolved.external_id is not None:
             return []
-        properties, peers = plain(node.type, node.properties), self._session.inventory
+        properties, peers = node.plain_properties, self._session.inventory
         claims = self._claims.held(node.type, properties, decision.instance, peers)
         claims += self._claims.to_free(node.type, properties, decision, peers)
         return self._resolver.moves(node.path, decision, claims, self.final)

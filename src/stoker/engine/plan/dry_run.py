@@ -126,7 +126,7 @@ class DryRun(Traversal):
             self.derived.note_change(node, decision)
         predicted = node.resolved.external_id
         if predicted is None:
-            predicted = node.type.predict_reference(plain(node.type, node.properties))
+            predicted = node.type.predict_reference(node.plain_properties)
         if instance and instance.physical_id and (instance.was_created or node.type.service):
             node.reference = node.type.reference(instance)
         elif predicted is not None and is_known(predicted):

@@ -73,7 +73,8 @@ class HandOverPlanner:
                 dry_run.peers,
             )
             for path, participant in dry_run.participants.items()
-            if path in decisions and not participant.external
+            if path in decisions
+            and not (participant.external or participant.type.is_self_contained)
         }
         self._set_strengths(dry_run, claims)
         self._assign_places(dry_run, claims, removed)
