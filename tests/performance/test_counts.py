@@ -217,3 +217,11 @@ def test_work_grows_linearly(kind, size):
     one, two, three = (calls_of(f"{kind}:{size * batches}") for batches in (1, 2, 3))
     for step in STEPS:
         assert three[step] - two[step] <= (two[step] - one[step]) * 1.05, step
+
+
+def test_a_member_that_a_change_does_not_reach_costs_a_fraction_of_its_creation():
+    calls_of("group:2")
+    few, many = calls_of("group:10"), calls_of("group:30")
+    added = {step: many[step] - few[step] for step in STEPS}
+    assert added["unchanged"] < 0.15 * added["create"], added
+    assert added["one change"] < 0.35 * added["create"], added

@@ -7,6 +7,7 @@ import pytest
 
 from stoker.cloud import error_table
 from stoker.engine.journal import Journal
+from stoker.engine.skipping import ScopeHasher
 from stoker.resources import ordering
 from tests.simulation.harness import simulate
 
@@ -14,7 +15,8 @@ from tests.simulation.harness import simulate
 @pytest.mark.parametrize(
     ("scenario", "first"),
     [("single", first) for first in range(0, 400, 50)]
-    + [("shared", first) for first in range(0, 150, 50)],
+    + [("shared", first) for first in range(0, 150, 50)]
+    + [("nested", first) for first in range(0, 100, 50)],
 )
 def test_every_promise_holds(scenario, first):
     for seed in range(first, first + 50):
@@ -66,3 +68,9 @@ def test_the_simulation_catches_a_write_that_is_sent_again_after_a_503(monkeypat
     row = error_table.ErrorRule(error_table.ErrorKind.NOT_READY, status=503)
     monkeypatch.setattr(error_table, "_SERVICES", (row, *error_table._SERVICES))
     assert_caught("orphan|exists already|already allocated|overlaps|blocked by", "shared")
+
+
+@pytest.mark.parametrize("digest", ["inputs", "contents"])
+def test_the_simulation_catches_a_scope_that_is_skipped_wrongly(monkeypatch, digest):
+    monkeypatch.setattr(ScopeHasher, digest, lambda *_: "the same")
+    assert_caught("skipping changed a plan|Change\\(", "nested")
