@@ -80,6 +80,7 @@ def test_a_subnet_pool_allocates_prefixes(net):
         "subnetpools", prefixes=["10.8.0.0/16", "10.9.0.0/16"], default_prefixlen=24, **scoped
     )
     assert pool["prefixes"] == ["10.8.0.0/15"]
+    assert [pool[f"{name}_prefixlen"] for name in ("min", "default", "max")] == ["8", "24", "32"]
     reply = net.post("subnetpools", prefixes=["10.8.0.0/17"], **scoped)
     assert refusal(reply) == (409, "AddressScopePrefixConflict")
     usual = {

@@ -11,6 +11,7 @@ from stoker.sandbox.neutron.listing import attributes
 from stoker.sandbox.neutron.provider_traits import METADATA_OWNER
 from stoker.sandbox.neutron.routers import GATEWAY, INTERFACE, gateway_port
 from stoker.sandbox.neutron.security_groups import duplicate_key
+from stoker.sandbox.neutron.subnet_pools import PREFIX_LENGTH_FIELDS
 from stoker.sandbox.nova.hosts import HOST
 
 _TABLES = {
@@ -90,6 +91,8 @@ def _put(world: World, table: str, body: Json) -> Row:
         row.pop(name, None)
     if table == "network":
         row = {name: row[name] for name in row if not name.startswith(("provider:", "segments"))}
+    if table == "subnetpool":
+        row |= {name: int(row[name]) for name in PREFIX_LENGTH_FIELDS}
     if str(row.get("status")).startswith(("PENDING", "BUILD")):
         row["status"] = "ACTIVE"
     return world[table].put(row)

@@ -12,6 +12,8 @@ from stoker.sandbox.neutron.fields import NAME, NAMED, REQUIRED, SHARED, Field, 
 from stoker.sandbox.neutron.rest import serve
 
 _LENGTHS = {4: (8, 32), 6: (64, 128)}
+PREFIX_LENGTH_FIELDS = ("default_prefixlen", "min_prefixlen", "max_prefixlen")
+"""Neutron shows these numbers as strings."""
 
 
 def _merged(prefixes: Iterable[str]) -> list[str]:
@@ -52,6 +54,9 @@ class SubnetPools(NeutronCollection):
     def in_use(self, row: Row, kind: str, users: list[Row]) -> Refusal:
         message = "Unable to delete subnet pool: Subnet pool has existing allocations."
         return error(400, "SubnetPoolDeleteError", message)
+
+    def describe(self, request: Request, row: Row, shown: Json) -> None:
+        shown |= {name: str(row[name]) for name in PREFIX_LENGTH_FIELDS}
 
     def prepare(self, request: Request, old: Row | None, new: Json, given: Row) -> None:
         versions = {as_prefix(prefix).version for prefix in new["prefixes"]}
