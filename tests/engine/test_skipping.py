@@ -3,12 +3,16 @@
 tests/simulation's `nested` scenario covers the ordinary inputs. These are the rarer ones.
 """
 
+import json
+from dataclasses import replace
+
 import pytest
 
 from stoker.engine import skipping
+from stoker.model.scope import NestedUpdate
 from stoker.stacks import Observer
 from tests.support.full_plans import comparing_plans
-from tests.support.world import attr, hot, ref, resource, source_of
+from tests.support.world import attr, hot, ref, resource, source_of, unknown_value
 
 VALUE = resource("OS::Heat::Value", value="same")
 
@@ -146,3 +150,90 @@ def test_a_nested_output_that_changes_from_true_to_1_is_stored(world):
         source = nest({}, {"flag": value})
         world.up(source)
         assert world.plan(source).outputs == []
+
+
+def two_deep(leaf, root=None, **given):
+    """The path of the template `leaf` is inner/leaf."""
+    files = {"inner.yaml": hot({"leaf": resource("leaf.yaml")}), "leaf.yaml": leaf}
+    return source_of(root or hot({"inner": resource("inner.yaml")}), files=files, **given)
+
+
+def stored(world, path):
+    (stack,) = world.store.stacks(name=world.name)
+    return next(instance for instance in world.store.instances(stack.id) if instance.path == path)
+
+
+def test_a_repeated_update_of_a_deep_nested_stack_is_recorded(world, compared):
+    source = replace(two_deep(hot({"value": VALUE})), nested_updates={"inner/leaf": NestedUpdate()})
+    world.up(source)
+    for _ in range(2):
+        world.sleep(60)
+        started = world.now()
+        world.up(source)
+        assert stored(world, "inner/leaf").updated_at >= started
+
+
+def test_a_default_that_is_merged_in_another_way_reaches_a_deep_nested_stack(world, compared):
+    """The root template's type for a parameter decides how the environments' defaults merge."""
+    leaf = hot(
+        {"value": resource("OS::Heat::Value", value={"get_param": "names"})},
+        parameters={"names": {"type": "comma_delimited_list"}},
+    )
+    environments = {
+        f"{name}.yaml": json.dumps(
+            {
+                "parameter_defaults": {"names": name},
+                "parameter_merge_strategies": {"names": "merge"},
+            }
+        )
+        for name in "ab"
+    }
+
+    def source(type):
+        root = hot({"inner": resource("inner.yaml")}, parameters={"names": {"type": type}})
+        bare = two_deep(leaf, root)
+        return replace(bare, files=bare.files | environments, environments=list(environments))
+
+    world.up(source("string"))
+    assert world.changes(source("comma_delimited_list")) == {"inner/leaf/value": "update"}
+
+
+def test_a_hidden_default_of_a_deep_nested_stack_stays_a_known_secret(world):
+    """The state has only the password's hash. A compared plan would itself find the password."""
+    hashed = {"digest": ["sha256", {"get_param": "password"}]}
+    leaf = hot(
+        {"hash": resource("OS::Heat::Value", value=hashed)},
+        parameters={"password": {"type": "string", "hidden": True, "default": "c0rrect-h0rse"}},
+    )
+    world.up(two_deep(leaf))
+    lost = resource("OS::Heat::TestResource", fail=True)
+    root = hot({"inner": resource("inner.yaml"), "c0rrect-h0rse": lost})
+    outcome = world.try_up(two_deep(leaf, root))
+    assert "Test Resource failed ******" in outcome.failures[0].message
+
+
+def test_an_inline_template_that_becomes_secret_is_masked(world, compared):
+    text = json.dumps(hot({"value": resource("OS::Heat::Value", value="c0rrect-h0rse")}))
+
+    def source(hidden):
+        parameters = {
+            "text": {"type": "string", "hidden": hidden, "default": text},
+            "password": {"type": "string", "hidden": True, "default": "c0rrect-h0rse"},
+        }
+        stack = resource("OS::Heat::Stack", template={"get_param": "text"})
+        inner = hot({"leaf": stack}, parameters=parameters)
+        return source_of(hot({"inner": resource("inner.yaml")}), files={"inner.yaml": inner})
+
+    world.up(source(hidden=False))
+    world.up(source(hidden=True))
+    assert "c0rrect-h0rse" not in repr(stored(world, "inner/leaf/value").properties)
+
+
+def test_a_name_that_only_the_run_knows_means_the_resource_in_a_skipped_scope(world, compared):
+    inner = {"net": resource("OS::Neutron::Net", name="n")}
+    world.up(hot({"net": resource("OS::Neutron::Net", name="n")}), name="other")
+    world.up(nest(inner))
+    port = resource("OS::Neutron::Port", "inner", network=attr("name", "value"))
+    beside = {"name": unknown_value("n"), "port": port}
+    outputs = world.up(nest(inner, beside=beside, root_outputs={"id": attr("port", "network_id")}))
+    assert outputs == {"id": world.ids()["inner/net"]}

@@ -44,7 +44,7 @@ class ScopeHasher:
         return ScopeDigest(parameters, list(files), inputs, self.contents(stored, _recorded))
 
     def inputs(self, scope: Scope, parameters: Sequence[str], files: Sequence[str]) -> str:
-        """Only the parameters that were read count, so a value may pass by most of a group."""
+        """Only the parameters that were read count, so members that ignore a value are skipped."""
         frame = scope.frame
         self._shared = self._shared or self._shared_inputs(frame)
         if (keys := tuple(files)) not in self._files:
@@ -76,7 +76,10 @@ class ScopeHasher:
         return _hash(
             [
                 _code_digest(),
-                [source.environments, environments, sorted(source.files), source.unreadable],
+                [source.template, sorted(source.files), source.unreadable],
+                [source.environments, environments],
+                # The types that templates declare decide how the environments' defaults merge.
+                {name: default.value for name, default in frame.settings.defaults.items()},
                 [source.overrides, source.global_types and source.global_types.registry],
                 {path: asdict(update) for path, update in source.nested_updates.items()},
                 [list(session.zones), list(session.forbidden_types), repr(source_files.limits)],
@@ -91,12 +94,14 @@ class Skippable:
     def __init__(self, session: Session, source: Source, options: DiffOptions) -> None:
         self._inventory = session.inventory
         self._options = options
+        self._nested_updates = source.nested_updates
         self._hasher = ScopeHasher(session, source)
 
     def includes(self, scope: Scope, stored: Instance) -> bool:
         return (
             (digest := stored.digest) is not None
-            and scope.path not in self._in_doubt
+            and scope.path not in self._to_visit
+            and not scope.has_secret_template
             and not (scope.group and scope.group.batches)
             and digest.inputs == self._hasher.inputs(scope, digest.parameters, digest.files)
             and digest.contents == self._contents(stored)
@@ -106,17 +111,18 @@ class Skippable:
         return self._hasher.contents(stored, self._contents)
 
     @cached_property
-    def _in_doubt(self) -> set[str]:
-        """The scopes with an object that is to be replaced, or that may differ from the state."""
+    def _to_visit(self) -> set[str]:
+        """The scopes around each resource that needs a visit, whatever the digests say."""
         readings, to_replace = self._options.readings, self._options.to_replace
-        return {
-            scope
+        paths = [
+            instance.path
             for instance in self._inventory
             if instance.uid in to_replace
             or (instance.uid in readings and not readings[instance.uid].is_as_stored)
             or self._inventory.has_unconfirmed_write(instance)
-            for scope in ancestors(instance.path)
-        }
+        ]
+        paths += self._nested_updates  # A client waits for their update.
+        return {scope for path in paths for scope in ancestors(path)}
 
 
 def _recorded(scope: Instance) -> str | None:

@@ -256,7 +256,11 @@ class Convergence(Traversal):
         return scope.path not in self._touched and skippable.includes(scope, stored)
 
     def on_skipped(self, instances: list[Instance]) -> None:
-        self._applier.final.update(instance.uid for instance in instances)
+        for instance in instances:
+            self._applier.final.add(instance.uid)
+            if name := self._name_by_path.get(instance.path):
+                reference = self.session.inventory.type_of(instance).reference(instance)
+                self.names.name_index[name] = (instance.path, reference)
 
     def on_waiting(self, key: Key, needed: Key) -> None:
         if key[0] != START or key[1] not in self.nodes:

@@ -13,8 +13,10 @@ from stoker.engine.skipping import ScopeHasher
 from stoker.engine.traversal import Traversal
 from stoker.engine.tree import Node, Scope
 from stoker.model.instance import Instance, ScopeDigest
+from stoker.model.masking import stored_secrets
 from stoker.model.resource import ResourceType
 from stoker.model.scope import Group
+from stoker.model.scrub import secret_texts
 
 _FROM_STATE = DiffOptions(skip_cloud_checks=True)
 
@@ -91,9 +93,17 @@ class _Recorder:
         if not self._still_hold(node.reads, node.scope, node.path):
             return False
         if node.is_scope:
-            return True
+            return self._has_its_secrets_stored(node)
         decision = await decide(self._session, node, _FROM_STATE)
         return not (decision.verb or decision.irreparable)
+
+    def _has_its_secrets_stored(self, holder: Node) -> bool:
+        """A walk that skips the enclosing scope can mask only the secrets that the state has."""
+        assert holder.inner and holder.instance
+        if not (secrets := secret_texts([holder.inner.frame.parameters])):
+            return True
+        instances = [holder.instance, *self._session.inventory.inside(holder.path)]
+        return secrets <= stored_secrets(self._session.detail, instances)
 
     def _still_hold(self, reads: Reads | None, scope: Scope, reader: str) -> bool:
         """A later step of the run may have changed an attribute after it was read."""

@@ -8,9 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from stoker.engine.conflicts import (
-    Move,
-)
+from stoker.engine.conflicts import Move
 from stoker.engine.decide import DiffOptions
 from stoker.engine.identity import ancestors, is_under
 from stoker.engine.name_lookup import NameIndex, declared_name
@@ -134,7 +132,7 @@ class DryRunPasses:
         ]
 
     def _is_self_contained(self) -> bool:
-        """Whether the skipped scopes are beyond the reach of everything that the pass found."""
+        """Whether the pass found no error, name or deletion that could involve a skipped scope."""
         dry_run, type_of = self.dry_run, self._inventory.type_of
         return not (dry_run.errors or dry_run.names.users) and all(
             type_of(instance).is_self_contained for instance in self.removed(None)
