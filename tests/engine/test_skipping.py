@@ -10,7 +10,7 @@ import pytest
 
 from stoker.engine import skipping
 from stoker.model.scope import NestedUpdate
-from stoker.stacks import Observer
+from stoker.stacks import Observer, TemplateError
 from tests.support.full_plans import comparing_plans
 from tests.support.world import attr, hot, ref, resource, source_of, unknown_value
 
@@ -237,3 +237,17 @@ def test_a_name_that_only_the_run_knows_means_the_resource_in_a_skipped_scope(wo
     beside = {"name": unknown_value("n"), "port": port}
     outputs = world.up(nest(inner, beside=beside, root_outputs={"id": attr("port", "network_id")}))
     assert outputs == {"id": world.ids()["inner/net"]}
+
+
+def test_a_skipped_scope_counts_towards_the_limit_on_resources(world, monkeypatch):
+    monkeypatch.setenv("STOKER_MAX_RESOURCES", "12")
+    absent = {f"absent{n}": VALUE | {"condition": False} for n in range(5)}
+    files = {"deep.yaml": hot(absent), "inner.yaml": hot({"deep": resource("deep.yaml")})}
+
+    def source(count):
+        group = resource("OS::Heat::ResourceGroup", count=count, resource_def=VALUE)
+        return source_of(hot({"inner": resource("inner.yaml"), "group": group}), files=files)
+
+    world.up(source(1))
+    with pytest.raises(TemplateError, match="more than 12 resources"):
+        world.plan(source(7))

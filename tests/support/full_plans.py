@@ -31,9 +31,12 @@ def comparing_plans():
     async def prepare_both(planner, new):
         result = await attempt(planner, new)
         if (dry_run := getattr(planner, "dry_run", None)) and dry_run.skipped:
+            masked = set(planner.session.secrets)
             with patch.object(planner.session, "skips_unchanged", False):
                 full = await attempt(_Planner(planner.session, planner.request), new)
             comparisons.count += 1
+            if missed := planner.session.secrets - masked:
+                comparisons.differences.append(f"it would not mask {missed}")
             if _summary(result) != _summary(full):
                 comparisons.differences.append(f"{_summary(result)} != {_summary(full)}")
         if isinstance(result, TemplateError):

@@ -38,10 +38,13 @@ class ScopeHasher:
         self._shared = ""
         self._files: dict[tuple[str, ...], str] = {}
 
-    def digest(self, scope: Scope, stored: Instance, files: Sequence[str]) -> ScopeDigest:
+    def digest(
+        self, scope: Scope, stored: Instance, files: list[str], inner_size: int
+    ) -> ScopeDigest:
         parameters = sorted(scope.frame.used.parameters)
         inputs = self.inputs(scope, parameters, files)
-        return ScopeDigest(parameters, list(files), inputs, self.contents(stored, _recorded))
+        contents = self.contents(stored, _recorded)
+        return ScopeDigest(parameters, files, inputs, contents, inner_size)
 
     def inputs(self, scope: Scope, parameters: Sequence[str], files: Sequence[str]) -> str:
         """Only the parameters that were read count, so members that ignore a value are skipped."""

@@ -244,10 +244,9 @@ class Traversal:
         scope.skipped, scope.outputs = stored, stored.outputs or {}
         instances = self.session.inventory.beneath(scope.path)
         self.on_skipped(instances)
-        for instance in instances:
-            self.skipped[instance.uid] = instance
-            if instance.is_scope:
-                scope.frame.settings.context.count(instance.path, len(instance.resource_types), 1)
+        self.skipped |= {instance.uid: instance for instance in instances}
+        if stored.digest and stored.digest.inner_size:
+            scope.frame.count_inner(stored.digest.inner_size)
 
     async def read_outputs(self, scope: Scope) -> None:
         """Evaluate a scope's outputs. Errors are stored, so an unused output fails nothing."""

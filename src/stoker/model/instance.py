@@ -71,6 +71,8 @@ class ScopeDigest:
     inputs: str
     contents: str
     """The digest of the instances inside it, at any depth."""
+    inner_size: int = 0
+    """The resources that the scopes inside it declare, which count towards the stack's limit."""
 
 
 @dataclass(slots=True, eq=False)

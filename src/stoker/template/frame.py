@@ -161,6 +161,14 @@ class Frame:
             raise context.failure(broken.diagnostics) from None
         return child.open() if child.errors else child
 
+    def count_inner(self, size: int) -> None:
+        """Count the resources of inner scopes that are not entered. Raises at the limit."""
+        context = self.settings.context
+        try:
+            context.count(self._prefix, size, 1)
+        except OverLimit as issue:
+            raise context.failure([issue.at(None, "", self.settings.path)], final=True) from None
+
     def restricted_actions(self, path: str) -> list[str]:
         """The actions that the environments restrict for a resource at any depth."""
         return sorted(self.settings.registry.flags_at(path, "restricted_actions"))

@@ -37,28 +37,29 @@ class _Recorder:
         self._hasher = hasher
         self._allowed = allowed
 
-    async def record(self, holder: Node) -> set[str] | None:
-        """Returns the files that the scope read, or None if it cannot be skipped."""
+    async def record(self, holder: Node) -> ScopeDigest | None:
         scope, stored = holder.inner, holder.instance
         assert scope and stored
         if stored not in self._session.inventory:
             return None  # A temporary member of a group.
-        if scope.skipped:
-            return self._keep(stored)
-        inner = [await self.record(node) for node in scope.nodes.values() if node.inner]
-        files = digest = None
-        if self._allowed and None not in inner and await self._is_stable(holder):
-            files = scope.frame.used.files.union(*filter(None, inner))
-            digest = self._hasher.digest(scope, stored, sorted(files))
-        self._store(stored, digest)
-        return files
+        if not scope.skipped:
+            self._store(stored, await self._digest(holder))
+        elif not self._allowed:
+            for instance in (stored, *self._session.inventory.beneath(stored.path)):
+                self._store(instance, None)
+        return stored.digest
 
-    def _keep(self, skipped: Instance) -> set[str] | None:
-        if self._allowed and skipped.digest:
-            return set(skipped.digest.files)
-        for instance in (skipped, *self._session.inventory.beneath(skipped.path)):
-            self._store(instance, None)
-        return None
+    async def _digest(self, holder: Node) -> ScopeDigest | None:
+        scope, stored = holder.inner, holder.instance
+        assert scope and stored
+        frames = {node: node.inner.frame for node in scope.nodes.values() if node.inner}
+        inner = [digest for node in frames if (digest := await self.record(node))]
+        if not (self._allowed and len(inner) == len(frames) and await self._is_stable(holder)):
+            return None
+        files = scope.frame.used.files.union(*(digest.files for digest in inner))
+        size = sum(len(frame.bindings.declared) for frame in frames.values())
+        size += sum(digest.inner_size for digest in inner)
+        return self._hasher.digest(scope, stored, sorted(files), size)
 
     def _store(self, instance: Instance, digest: ScopeDigest | None) -> None:
         if instance.digest != digest:
