@@ -4,12 +4,13 @@ The sandbox has a process of its own, so its memory does not count.
 """
 
 import argparse
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import yaml
@@ -71,6 +72,17 @@ def cycle(api, number, pause=0):
     api.settles(stack, "DELETE_COMPLETE")
 
 
+def add_deleted_stacks(api, state, count):
+    """Copy the row of one deleted stack, which is far quicker than that many cycles."""
+    cycle(api, "first")
+    with closing(sqlite3.connect(state, timeout=60)) as database, database:
+        database.row_factory = sqlite3.Row
+        row = dict(database.execute("SELECT * FROM stacks").fetchone()) | {"sequence": None}
+        copies = (row | {"id": f"old-{n}", "name": f"old-{n}"} for n in range(count))
+        values = ", ".join(f":{column}" for column in row)
+        database.executemany(f"INSERT INTO stacks VALUES ({values})", copies)
+
+
 def resident_mib(pid):
     """The proportional set size would change whenever another Python process starts or ends."""
     return int(Path(f"/proc/{pid}/status").read_text().split("VmRSS:")[1].split()[0]) / 1024
@@ -94,13 +106,17 @@ def run(process, clouds, cycles):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cycles", type=int, default=5000, help="a multiple of 100")
-    cycles = parser.parse_args().cycles
+    parser.add_argument("--deleted", type=int, default=0, help="deleted stacks to start with")
+    options = parser.parse_args()
     with (
         tempfile.TemporaryDirectory() as folder,
         sandbox(Path(folder)) as clouds,
         service(Path(folder), clouds) as process,
     ):
-        run(process, clouds, cycles)
+        if options.deleted:
+            api = sign_in(process.urls[0], clouds)
+            add_deleted_stacks(api, Path(folder, "state.db"), options.deleted)
+        run(process, clouds, options.cycles)
 
 
 if __name__ == "__main__":

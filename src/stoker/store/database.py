@@ -38,7 +38,10 @@ _SQLITE_SETTINGS = (
     "PRAGMA journal_mode = WAL",
     "PRAGMA synchronous = FULL",
     "PRAGMA fullfsync = ON",
-    "PRAGMA cache_size = -16384",
+    # A service has many connections, and each keeps the pages that it has read. So keep 512 KiB,
+    # but let a large transaction hold 16 MiB of changed pages before it spills them.
+    "PRAGMA cache_size = -512",
+    "PRAGMA cache_spill = 4000",
 )
 _CONNECT: dict[str, dict[str, Any]] = {
     "sqlite": {"isolation_level": None, "check_same_thread": False, "timeout": 60},
