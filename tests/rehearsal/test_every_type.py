@@ -32,6 +32,7 @@ def test_on_the_sandbox(case):
 
 
 @pytest.mark.lab
+@pytest.mark.timeout(900)
 @pytest.mark.parametrize(
     "name", [name for name, case in ONE_FILE.items() if case.on_lab and not case.optional]
 )

@@ -200,6 +200,22 @@ def test_a_foreign_listener_is_named_and_kept(world, scenario):
     assert is_empty(world)
 
 
+@each_scenario
+def test_a_foreign_listener_blocks_until_its_deletion_has_begun(slow_world, scenario):
+    world = slow_world
+    world.up(scenario)
+    (found,) = world.sandbox.inventory()["loadbalancer"]
+    body = {"listener": {"loadbalancer_id": found["id"], "protocol": "TCP", "protocol_port": 22}}
+    foreign = world.sandbox.call(OCTAVIA, "POST", "/v2/lbaas/listeners", body)["listener"]["id"]
+    with pytest.raises(TemplateError, match=f"blocked by listener {foreign}"):
+        world.plan(hot({}))
+    world.sleep(600)
+    world.sandbox.call(OCTAVIA, "DELETE", f"/v2/lbaas/listeners/{foreign}")
+    world.up(hot({}), allow_data_loss=True)
+    assert is_empty(world)
+    assert world.sandbox.requests.refused_writes == []
+
+
 @pytest.mark.parametrize("kind", ["healthmonitor", "listener"])
 def test_up_puts_back_what_was_deleted_inside_a_v1_pool(world, kind):
     world.up(SCENARIO_V1)

@@ -164,6 +164,21 @@ def foreign_parts(balancer: Json | None, own_parts: Set[str] = frozenset()) -> l
     ]
 
 
+async def blocking_parts(
+    ctx: Context, balancer: Json | None, own_parts: Set[str] = frozenset()
+) -> list[Blocker]:
+    """The foreign parts, without those that Octavia is already deleting."""
+    parts = foreign_parts(balancer, own_parts)
+    if _is_idle(balancer):
+        return parts
+    blocking = []
+    for part in parts:
+        found = await ctx.cloud.get(LISTENERS if part.kind == "listener" else POOLS, part.id)
+        if found and found[STATUS] != "PENDING_DELETE":
+            blocking.append(part)
+    return blocking
+
+
 async def _await_deletion(ctx: Context, collection: Collection, id: str) -> None:
     def is_gone(found: Json | None) -> bool:
         if found and found[STATUS] == "ERROR":

@@ -66,7 +66,7 @@ class LoadBalancer(Provisioned):
 
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         found = await self.read(ctx)
-        return api.stuck(found) or api.foreign_parts(found)
+        return api.stuck(found) or await api.blocking_parts(ctx, found)
 
     async def implicit_parts(self, ctx: Context, kind: str) -> Iterable[str]:
         found = await self.read(ctx) if kind == "port" else None

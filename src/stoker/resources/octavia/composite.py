@@ -100,7 +100,8 @@ class CompositeType(ResourceType):
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
         if self.balancer_component is None:
             return ()
-        return api.foreign_parts(await read_component(ctx, self.balancer_component), _own_ids(ctx))
+        balancer = await read_component(ctx, self.balancer_component)
+        return await api.blocking_parts(ctx, balancer, _own_ids(ctx))
 
     async def create(self, ctx: Context) -> None:
         await self.converge(ctx, ctx.properties.keys())
