@@ -55,9 +55,10 @@ async def outcome(
     """Return the volume once Nova has completed or abandoned a request for this server."""
     volume = await _watch(ctx, id, what)
     # A shared volume also becomes idle when another server's change ends.
-    is_busy = bool(volume and volume["multiattach"])
-    while volume and is_busy and not reached(volume):
-        if is_busy := await _has_unfinished_action(ctx, server_id, volume):
+    is_busy, give_up_at = bool(volume and volume["multiattach"]), now() + _LONGEST_WAIT
+    while volume and is_busy and not reached(volume) and now() < give_up_at:
+        server = await ctx.cloud.get(nova.SERVERS, server_id)
+        if is_busy := server is not None and await _is_busy(ctx, server, volume):
             await asyncio.sleep(2)
         volume = await _watch(ctx, id, what)
     return volume
@@ -93,7 +94,10 @@ async def _watch(ctx: Context, id: str, what: str) -> Json | None:
 
 
 async def _is_busy(ctx: Context, server: Json, volume: Json) -> bool:
-    return not nova.is_idle(server) or await _has_unfinished_action(ctx, server["id"], volume)
+    if not nova.is_idle(server):
+        return True
+    # Without a host, Nova finishes an attach or detach before it replies.
+    return not nova.is_offloaded(server) and await _has_unfinished_action(ctx, server["id"], volume)
 
 
 async def _has_unfinished_action(ctx: Context, server_id: str, volume: Json) -> bool:
