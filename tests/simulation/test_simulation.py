@@ -34,6 +34,11 @@ def test_seeds_that_have_found_faults(seed):
     assert simulate(seed, traits=[])
 
 
+@pytest.mark.parametrize("seed", [40095, 40299])
+def test_shared_seeds_that_have_found_faults(seed):
+    assert simulate(seed, scenario="shared")
+
+
 def test_a_seed_gives_the_same_trace_in_any_process():
     command = [sys.executable, "-m", "tests.simulation", "--trace", "7"]
     first, second = (subprocess.check_output(command, text=True).splitlines() for _ in range(2))

@@ -369,13 +369,16 @@ class RouterGateway(Networking, LinkType):
             await routing.restore_bindings(ctx, router.data, ctx.properties["network"])
 
     async def sever(self, ctx: Context, key: Json) -> None:
-        # A gateway that has been moved into the router's own properties is now the router's.
-        router = ctx.peer(key["router_id"])
-        if not router or _external(reveal(router.properties)) != key["network"]:
+        if not self._is_the_routers(ctx, key):
             await routing.set_gateway(ctx, key["router_id"], {})
 
+    def _is_the_routers(self, ctx: Context, key: Json) -> bool:
+        """A gateway that has been moved into the router's own properties stays in the cloud."""
+        router = ctx.peer(key["router_id"])
+        return router is not None and _external(reveal(router.properties)) == key["network"]
+
     async def blockers(self, ctx: Context) -> Iterable[Blocker]:
-        if ctx.data.get("borrowed"):
+        if ctx.data.get("borrowed") or self._is_the_routers(ctx, ctx.properties):
             return ()
         router = ctx.properties["router_id"]
         bound = await api.having(ctx.cloud, api.FLOATING_IPS, router_id=router)
