@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from copy import copy
+from copy import copy, deepcopy
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -101,8 +101,10 @@ class Session:
         return self._shared_views[cloud.region]
 
     def for_reading(self) -> "Session":
-        """The same records, for a reader that uses `sharing_reads` while a run goes on writing."""
+        """A copy of the records as they are now, for a reader that a run must not disturb."""
         reader = copy(self)
+        reader.inventory = Inventory(deepcopy(self.inventory.with_tombstones()), self.catalogue)
+        reader.journal = Journal(self.stack, self.detail, reader.inventory)
         reader._sharing, reader._shared_views = None, {}
         return reader
 

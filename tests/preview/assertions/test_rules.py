@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from stoker.sandbox import Fault
 from tests.support.canaries import CANARY, leaks
 from tests.support.world import ref, resource
 
@@ -134,6 +135,24 @@ def test_an_opening_with_an_unknown_source_is_checked_before_the_write(stoker, c
     assert "not known yet" in said
     made = cloud.call("network", "GET", "/v2.0/security-group-rules")["security_group_rules"]
     assert any(each["port_range_min"] == 22 for each in made) != is_open
+
+
+def test_a_slow_check_is_not_confused_by_what_the_run_creates_meanwhile(world, tmp_path):
+    """The check begins while the subnet is being created, and waits 30 s for an attribute."""
+    seed, value = late("10.0.0.0/8")
+    whole = yaml.safe_load(WEB_SERVER) | {"heat_template_version": "wallaby"}
+    whole["resources"] |= seed | {
+        "pause": resource("OS::Heat::Delay", min_wait=0.5),
+        "slow": resource("OS::Heat::TestResource", attr_wait_secs=30),
+        "reader": resource("OS::Heat::Value", "server", value={"get_attr": ["slow", "output"]}),
+    }
+    whole["resources"]["firewall"]["depends_on"] = "pause"
+    whole["resources"]["firewall"]["properties"]["rules"][1]["remote_ip_prefix"] = value
+    rule = "not reach('internet', 'server:22')"
+    (tmp_path / "stoker.yaml").write_text(yaml.safe_dump({"rules": [rule], "stacks": {}}))
+    world.stacks.project(tmp_path / "stoker.yaml")
+    world.sandbox.faults.inject(Fault.REFUSED, method="POST", path="/subnets", times=4)
+    assert world.try_up(whole).failures == []
 
 
 def test_references_to_new_resources_can_be_compared_in_the_plan(stoker):

@@ -25,7 +25,7 @@ class Outlook:
     """The cloud is read only when an assertion asks about the network."""
 
     def __init__(self, session: Session, prepared: PreparedPlan) -> None:
-        self._session = session
+        self._session = self._running = session
         self._prepared = prepared
         self._is_outdated = False
         self._addresses: set[str] = set()
@@ -37,8 +37,8 @@ class Outlook:
 
     async def dry_run(self) -> DryRun:
         if self._is_outdated:
-            # The run goes on writing, so its session must not share the reads of the forecast.
-            self._session = self._session.for_reading()
+            # The run goes on creating, and a forecast needs the records of one moment.
+            self._session = self._running.for_reading()
             source, names = self._prepared.request.source, self._prepared.name_index
             dry_run = DryRun(self._session, source, names, DiffOptions(skip_cloud_checks=True))
             await dry_run.run()
